@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ostream>
+
+#include "posecast/demo/mannequin/mannequin.h"
+
+namespace posecast::mannequin {
+
+// Writes binary glTF 2.0, in which joint i is node i. A failure sets the stream's state.
+void WriteGlb(const Mannequin& mannequin, std::ostream& out);
+
+}  // namespace posecast::mannequin

@@ -1,0 +1,11 @@
+// What the mannequin holds. Each prop has a joint under the right hand, whose scale shows or stows it.
+#pragma once
+
+#include "posecast/demo/mannequin/mesh.h"
+
+namespace posecast::mannequin {
+
+void AddSword(Mesh& mesh);
+void AddPistol(Mesh& mesh);
+
+}  // namespace posecast::mannequin
