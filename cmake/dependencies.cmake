@@ -1,0 +1,21 @@
+# Newer Protobuf must be found by its own config; Debian's has only CMake's find module.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
+
+find_package(absl CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(TinyGLTF CONFIG REQUIRED)
+
+if(POSECAST_BUILD_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+endif()

@@ -1,0 +1,64 @@
+# How every target is compiled, and what `./dev lint` needs to know about it.
+
+if(NOT MSVC)
+  # Without contraction, logic and import give the same bits on every machine. The kernels ask for fused
+  # multiply-adds by name.
+  add_compile_options(-ffp-contract=off -fno-math-errno)
+  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+endif()
+
+# Other libraries' headers are most of the time that a file takes to compile. Each set is precompiled once, and shared.
+function(posecast_precompile name)
+  set(source ${PROJECT_BINARY_DIR}/precompiled/${name}.cc)
+  file(CONFIGURE OUTPUT ${source} CONTENT "")
+  add_library(posecast_${name}_headers OBJECT EXCLUDE_FROM_ALL ${source})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;USES")
+  target_precompile_headers(posecast_${name}_headers PRIVATE
+    <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
+    <absl/status/statusor.h> <glm/gtc/quaternion.hpp> <google/protobuf/descriptor.pb.h> ${arg_HEADERS})
+  target_link_libraries(posecast_${name}_headers PRIVATE absl::statusor glm::glm protobuf::libprotobuf ${arg_USES})
+endfunction()
+
+posecast_precompile(common)
+posecast_precompile(rpc HEADERS <grpcpp/grpcpp.h> USES gRPC::grpc++)
+if(POSECAST_BUILD_TESTS)
+  posecast_precompile(test HEADERS <gmock/gmock.h> <gtest/gtest.h> USES GTest::gmock)
+endif()
+
+# Writes the units that the linter reads. Parsing headers is most of its time too, so a target's files are merged.
+# Those that Highway includes once for each instruction set stay apart.
+function(posecast_write_lint_units target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "MERGED;APART")
+  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(flags "-std=c++20\n-I$<JOIN:$<FILTER:${includes},EXCLUDE,^/usr/include$>,\n-I>\n-D$<JOIN:NDEBUG;${definitions},\n-D>\n")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/compile_flags.txt CONTENT "${flags}")
+
+  list(TRANSFORM arg_MERGED REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/merged.cc CONTENT "$<JOIN:${arg_MERGED},>")
+  foreach(source IN LISTS arg_APART)
+    cmake_path(GET source FILENAME name)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/${name}
+      CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+  endforeach()
+endfunction()
+
+# posecast_target(NAME STATIC|PROGRAM [HEADERS common|rpc|test] FILES globs... [KERNELS files...]
+#                 [PUBLIC libraries...] [PRIVATE libraries...])
+function(posecast_target target kind)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADERS" "FILES;EXCEPT;KERNELS;PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FILES})
+  list(REMOVE_ITEM sources ${arg_EXCEPT} ${arg_KERNELS})
+  if(kind STREQUAL PROGRAM)
+    add_executable(${target} ${sources})
+  else()
+    add_library(${target} STATIC ${sources} ${arg_KERNELS})
+  endif()
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM posecast_${arg_HEADERS}_headers)
+  endif()
+  set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  posecast_write_lint_units(${target} MERGED ${sources} APART ${arg_KERNELS})
+endfunction()
