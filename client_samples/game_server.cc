@@ -1,0 +1,63 @@
+// A game server: it makes a world, spawns mannequins, and steers them with one batch of commands a tick.
+//
+//   game_server [ADDRESS [SECONDS]]
+
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+#include "posecast/client/control.h"
+
+namespace {
+
+constexpr const char* kWorld = "arena";
+constexpr int kTickRate = 30;
+
+int Fail(const absl::Status& status) {
+  std::cerr << status << '\n';
+  return 1;
+}
+
+// Speeds up and slows down, and rolls every four seconds.
+std::vector<posecast::Command> Steer(int tick) {
+  std::vector<posecast::Command> commands = {posecast::SetParameter{"forward", 2.5 + 2 * std::sin(tick * 0.02)}};
+  if (tick % (4 * kTickRate) == 0) commands.emplace_back(posecast::SetParameter{"roll", true});
+  return commands;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const posecast::ControlClient control(argc > 1 ? argv[1] : "127.0.0.1:7420");
+  const double seconds = argc > 2 ? std::strtod(argv[2], nullptr) : 60;
+
+  // A run that was interrupted leaves its world behind.
+  control.DeleteWorld(kWorld).IgnoreError();
+  if (const absl::Status created = control.CreateWorld(kWorld, {.tick_rate = kTickRate}); !created.ok())
+    return Fail(created);
+
+  std::vector<posecast::CharacterCommands> batch;
+  for (const double x : {-2.0, 0.0, 2.0}) {
+    const auto id = control.Spawn(kWorld, {.graph = "mannequin", .placement = {.position = {x, 0, 0}}});
+    if (!id.ok()) return Fail(id.status());
+    batch.push_back({*id});
+  }
+  std::cout << "Driving " << batch.size() << " characters in world '" << kWorld << "'\n" << std::flush;
+
+  const auto start = std::chrono::steady_clock::now();
+  for (int tick = 0; tick < seconds * kTickRate; ++tick) {
+    for (size_t i = 0; i < batch.size(); ++i) batch[i].commands = Steer(tick + static_cast<int>(i) * kTickRate);
+    const auto results = control.Send(kWorld, batch);
+    if (!results.ok()) return Fail(results.status());
+    // One character's error costs the others nothing.
+    for (const absl::Status& result : *results) {
+      if (!result.ok()) std::cerr << result << '\n';
+    }
+    std::this_thread::sleep_until(start + std::chrono::duration<double>((tick + 1.0) / kTickRate));
+  }
+
+  const absl::Status deleted = control.DeleteWorld(kWorld);
+  return deleted.ok() ? 0 : Fail(deleted);
+}

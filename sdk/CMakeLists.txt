@@ -1,0 +1,24 @@
+posecast_target(posecast_pose STATIC
+  FILES posecast/pose/*.cc posecast/pose/internal/*.cc
+  KERNELS
+    posecast/pose/internal/instruction_set.cc
+    posecast/pose/internal/local_kernels.cc
+    posecast/pose/internal/model_kernels.cc
+  PUBLIC glm::glm
+  PRIVATE hwy::hwy)
+# The kernels keep vectors in structs, which those of no fixed size do not allow. SSSE3 adds nothing to SSE4.
+target_compile_definitions(posecast_pose PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+posecast_target(posecast_wire STATIC HEADERS common
+  FILES posecast/wire/*.cc posecast/wire/internal/*.cc
+  PUBLIC posecast_pose posecast_messages absl::statusor absl::strings)
+
+posecast_target(posecast_playback STATIC HEADERS common
+  FILES posecast/playback/*.cc
+  PUBLIC posecast_wire)
+
+posecast_target(posecast_client STATIC HEADERS rpc
+  FILES posecast/client/*.cc posecast/client/internal/*.cc
+  PUBLIC posecast_playback
+  PRIVATE posecast_services)

@@ -1,0 +1,146 @@
+#include "posecast/client/control.h"
+
+#include <utility>
+
+#include "posecast/client/internal/channel.h"
+#include "posecast/v1/control.grpc.pb.h"
+#include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+using ControlStub = v1::ControlService::Stub;
+
+template <typename Request>
+Request RequestFor(const std::string& world) {
+  Request request;
+  request.set_world(world);
+  return request;
+}
+
+template <typename Message>
+auto ReadAll(const google::protobuf::RepeatedPtrField<Message>& messages) {
+  std::vector<decltype(wire::Read(messages[0]))> all;
+  all.reserve(messages.size());
+  for (const Message& message : messages) all.push_back(wire::Read(message));
+  return all;
+}
+
+absl::Status CheckCount(int results, size_t entries) {
+  return std::cmp_equal(results, entries) ? absl::OkStatus()
+                                          : absl::DataLossError("the server did not answer each entry of the batch");
+}
+
+}  // namespace
+
+class ControlClient::Connection {
+ public:
+  explicit Connection(const std::string& address)
+      : address_(address), stub_(v1::ControlService::NewStub(internal::OpenChannel(address))) {}
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (ControlStub::*method)(grpc::ClientContext*, const Request&, Response*),
+                                const Request& request) const {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + internal::kCallTimeout);
+    Response response;
+    POSECAST_TRY(internal::FromGrpc((*stub_.*method)(&context, request, &response), address_));
+    return response;
+  }
+
+ private:
+  std::string address_;
+  std::unique_ptr<ControlStub> stub_;
+};
+
+ControlClient::ControlClient(const std::string& address) : connection_(std::make_shared<const Connection>(address)) {}
+
+absl::StatusOr<std::vector<GraphInfo>> ControlClient::ListGraphs() const {
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListGraphs, {}));
+  return ReadAll(response.graphs());
+}
+
+absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOptions& options) const {
+  auto request = RequestFor<v1::CreateWorldRequest>(world);
+  request.set_tick_rate(options.tick_rate);
+  request.set_stepped(options.stepped);
+  return connection_->Call(&ControlStub::CreateWorld, request).status();
+}
+
+absl::StatusOr<std::vector<WorldInfo>> ControlClient::ListWorlds() const {
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListWorlds, {}));
+  return ReadAll(response.worlds());
+}
+
+absl::Status ControlClient::DeleteWorld(const std::string& world) const {
+  return connection_->Call(&ControlStub::DeleteWorld, RequestFor<v1::DeleteWorldRequest>(world)).status();
+}
+
+absl::StatusOr<uint64_t> ControlClient::Step(const std::string& world) const {
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Step, RequestFor<v1::StepRequest>(world)));
+  return response.tick();
+}
+
+absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> ControlClient::Spawn(
+    const std::string& world, std::span<const NewCharacter> characters) const {
+  auto request = RequestFor<v1::SpawnRequest>(world);
+  for (const NewCharacter& character : characters) wire::Write(character, *request.add_characters());
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Spawn, request));
+  POSECAST_TRY(CheckCount(response.results_size(), characters.size()));
+  POSECAST_TRY(CheckCount(response.characters_size(), characters.size()));
+
+  std::vector<absl::StatusOr<CharacterId>> ids;
+  for (int i = 0; i < response.results_size(); ++i) {
+    const absl::Status status = wire::Read(response.results(i));
+    ids.push_back(status.ok() ? absl::StatusOr<CharacterId>(response.characters(i)) : status);
+  }
+  return ids;
+}
+
+absl::StatusOr<std::vector<absl::Status>> ControlClient::Despawn(const std::string& world,
+                                                                 std::span<const CharacterId> characters) const {
+  auto request = RequestFor<v1::DespawnRequest>(world);
+  request.mutable_characters()->Add(characters.begin(), characters.end());
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Despawn, request));
+  POSECAST_TRY(CheckCount(response.results_size(), characters.size()));
+  return ReadAll(response.results());
+}
+
+absl::StatusOr<std::vector<absl::Status>> ControlClient::Send(const std::string& world,
+                                                              std::span<const CharacterCommands> batch) const {
+  auto request = RequestFor<v1::SendCommandsRequest>(world);
+  for (const auto& [character, commands] : batch) {
+    v1::CharacterCommands& entry = *request.add_characters();
+    entry.set_character(character);
+    for (const Command& command : commands) wire::Write(command, *entry.add_commands());
+  }
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::SendCommands, request));
+  POSECAST_TRY(CheckCount(response.results_size(), batch.size()));
+  return ReadAll(response.results());
+}
+
+absl::StatusOr<CharacterId> ControlClient::Spawn(const std::string& world, const NewCharacter& character) const {
+  POSECAST_ASSIGN(const auto ids, Spawn(world, std::span(&character, 1)));
+  return ids.front();
+}
+
+absl::Status ControlClient::Despawn(const std::string& world, CharacterId character) const {
+  POSECAST_ASSIGN(const auto results, Despawn(world, std::span(&character, 1)));
+  return results.front();
+}
+
+absl::Status ControlClient::Send(const std::string& world, CharacterId character, std::vector<Command> commands) const {
+  const CharacterCommands entry{character, std::move(commands)};
+  POSECAST_ASSIGN(const auto results, Send(world, std::span(&entry, 1)));
+  return results.front();
+}
+
+absl::StatusOr<CharacterState> ControlClient::GetCharacter(const std::string& world, CharacterId character) const {
+  auto request = RequestFor<v1::GetCharacterRequest>(world);
+  request.set_character(character);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::GetCharacter, request));
+  return wire::Read(response);
+}
+
+}  // namespace posecast

@@ -1,0 +1,73 @@
+#include "posecast/pose/batch.h"
+
+#include <algorithm>
+
+#include "posecast/pose/internal/kernels.h"
+
+namespace posecast {
+namespace {
+
+// How many more poses are on the stack after the operation.
+int StackChange(Operation::Kind kind) {
+  using enum Operation::Kind;
+  if (kind == kRest || kind == kSample) return 1;
+  if (kind == kMix) return -1;
+  return kind == kMixThree || kind == kAdd ? -2 : 0;
+}
+
+}  // namespace
+
+void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
+  shape_ = {.skeleton = &skeleton, .joints = skeleton.size(), .stride = internal::RowStride(skeleton.size())};
+  size_ = static_cast<int>(recipes.size());
+  has_uniform_scale_ = skeleton.has_uniform_scale();
+
+  int deepest = 0;
+  for (const Recipe& recipe : recipes) {
+    int depth = 0;
+    for (const Operation& operation : recipe.operations) {
+      depth += StackChange(operation.kind);
+      deepest = std::max(deepest, depth);
+      if (operation.kind != Operation::Kind::kSample) continue;
+      const Clip& clip = recipe.clip(operation);
+      shape_.translated = std::max(shape_.translated, clip.translations().joints);
+      shape_.scaled = std::max(shape_.scaled, clip.scales().joints);
+      has_uniform_scale_ &= clip.has_uniform_scale();
+    }
+  }
+  if (shape_.joints == 0) return;
+
+  const size_t lines = (kCapacity + deepest) * internal::kPoseRows * shape_.stride / internal::kMaxLanes;
+  if (poses_.size() < lines) poses_.resize(lines);
+  internal::RunRecipes(shape_, recipes, poses_.front().lanes.data());
+}
+
+void PoseBatch::ToModelSpace() {
+  if (shape_.joints == 0) return;
+  const size_t lines = shape_.stride * internal::kModelRows;
+  if (model_.size() < lines) model_.resize(lines);
+  internal::ComputeModelSpace(shape_, pose(0), size_, has_uniform_scale_, model_.front().lanes.data());
+}
+
+const float* PoseBatch::pose(int character) const {
+  return poses_.front().lanes.data() + character * internal::kPoseRows * shape_.stride;
+}
+
+Transform PoseBatch::Model(int character, int joint) const {
+  if (!has_uniform_scale_) return Decompose(ModelMatrix(character, joint));
+  const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
+  return {internal::ReadVector(column + internal::kTranslationRow * kCapacity, kCapacity),
+          internal::ReadRotation(column, kCapacity), glm::vec3(column[internal::kScaleRow * kCapacity])};
+}
+
+glm::mat4 PoseBatch::ModelMatrix(int character, int joint) const {
+  if (has_uniform_scale_) return ToMatrix(Model(character, joint));
+  const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
+  glm::mat4 matrix(1.0f);
+  for (int axis = 0; axis < 4; ++axis) {
+    matrix[axis] = glm::vec4(internal::ReadVector(column + 3 * axis * kCapacity, kCapacity), axis == 3 ? 1.0f : 0.0f);
+  }
+  return matrix;
+}
+
+}  // namespace posecast

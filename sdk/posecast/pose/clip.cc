@@ -1,0 +1,142 @@
+#include "posecast/pose/clip.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/pose/internal/rows.h"
+
+namespace posecast {
+namespace {
+
+// The poses that a clip is made from. A single pose counts as two keys, so that there is always a pair to sample.
+struct KeyPoses {
+  std::span<const Transform> poses;
+  int joints;
+  size_t keys;
+
+  const Transform& at(size_t key, int joint) const {
+    return poses[std::min(key * joints, poses.size() - joints) + joint];
+  }
+
+  // One past the last joint for which some key satisfies `needs_keys`.
+  template <typename Predicate>
+  int Leading(Predicate needs_keys) const {
+    for (int joint = joints - 1; joint >= 0; --joint) {
+      for (size_t key = 0; key < keys; ++key) {
+        if (needs_keys(at(key, joint), joint)) return joint + 1;
+      }
+    }
+    return 0;
+  }
+};
+
+bool EvenlySpaced(std::span<const float> times) {
+  const double step = times.back() / static_cast<double>(times.size() - 1);
+  for (size_t key = 1; key < times.size(); ++key) {
+    // Files hold times as floats, whose rounding grows with the time.
+    if (times[key] == times[key - 1] || std::abs(times[key] - key * step) > 2e-7 * (1 + times[key])) return false;
+  }
+  return true;
+}
+
+Clip::Keys<int16_t> PackRotations(const KeyPoses& source) {
+  Clip::Keys<int16_t> packed;
+  packed.joints = source.Leading([&](const Transform& key, int joint) {
+    const glm::quat& first = source.at(0, joint).rotation;
+    return key.rotation != first && key.rotation != -first;
+  });
+  packed.numbers.resize(source.keys * 4 * packed.joints + internal::kMaxLanes);
+  for (int joint = 0; joint < packed.joints; ++joint) {
+    glm::quat previous = source.at(0, joint).rotation;
+    for (size_t key = 0; key < source.keys; ++key) {
+      // Matching signs here saves the kernels doing it for every sample.
+      glm::quat rotation = source.at(key, joint).rotation;
+      if (glm::dot(rotation, previous) < 0) rotation = -rotation;
+      previous = rotation;
+      const glm::vec4 units = glm::vec4(rotation.x, rotation.y, rotation.z, rotation.w) * Clip::kRotationUnit;
+      for (int component = 0; component < 4; ++component) {
+        packed.numbers[(key * 4 + component) * packed.joints + joint] =
+            static_cast<int16_t>(std::lround(units[component]));
+      }
+    }
+  }
+  return packed;
+}
+
+Clip::Keys<float> PackVectors(const Skeleton& skeleton, const KeyPoses& source, glm::vec3 Transform::* channel) {
+  Clip::Keys<float> packed;
+  packed.joints =
+      source.Leading([&](const Transform& key, int joint) { return key.*channel != skeleton[joint].rest.*channel; });
+  packed.numbers.resize(source.keys * 3 * packed.joints + internal::kMaxLanes);
+  for (size_t key = 0; key < source.keys; ++key) {
+    for (int joint = 0; joint < packed.joints; ++joint) {
+      internal::WriteVector(source.at(key, joint).*channel, &packed.numbers[key * 3 * packed.joints + joint],
+                            packed.joints);
+    }
+  }
+  return packed;
+}
+
+glm::vec3 VectorKey(const Clip::Keys<float>& keys, size_t key, int joint, const glm::vec3& rest) {
+  return joint < keys.joints ? internal::ReadVector(&keys.numbers[key * 3 * keys.joints + joint], keys.joints) : rest;
+}
+
+}  // namespace
+
+Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses)
+    : duration_(times.back()), key_count_(std::max<size_t>(times.size(), 2)) {
+  if (times.size() > 1 && EvenlySpaced(times)) {
+    keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
+  } else if (times.size() > 1) {
+    times_.assign(times.begin(), times.end());
+  }
+
+  const KeyPoses source{poses, skeleton.size(), key_count_};
+  rotations_ = PackRotations(source);
+  translations_ = PackVectors(skeleton, source, &Transform::translation);
+  scales_ = PackVectors(skeleton, source, &Transform::scale);
+  has_uniform_scale_ = std::ranges::all_of(poses, internal::IsUniform, &Transform::scale);
+
+  const int stride = internal::RowStride(skeleton.size());
+  held_rotations_.assign(skeleton.rest_rows(), skeleton.rest_rows() + 4 * stride);
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    internal::WriteRotation(poses[joint].rotation, &held_rotations_[joint], stride);
+  }
+}
+
+size_t Clip::bytes() const {
+  const size_t floats = times_.size() + translations_.numbers.size() + scales_.numbers.size() + held_rotations_.size();
+  return sizeof(Clip) + floats * sizeof(float) + rotations_.numbers.size() * sizeof(int16_t);
+}
+
+Clip::Position Clip::Locate(float time) const {
+  time = std::clamp(time, 0.0f, duration_);
+  if (times_.empty()) {
+    const double keys = time * keys_per_second_;
+    const int64_t key = std::min(static_cast<int64_t>(keys), static_cast<int64_t>(key_count_) - 2);
+    return {static_cast<size_t>(key), static_cast<float>(keys - key)};
+  }
+  // With the tolerance, a playhead that lands on a step is after it however its time was rounded.
+  const auto next = std::upper_bound(times_.begin() + 1, times_.end() - 1, time + kTimeTolerance);
+  const float start = next[-1];
+  const float fraction = *next > start ? std::clamp((time - start) / (*next - start), 0.0f, 1.0f) : 1.0f;
+  return {static_cast<size_t>(next - times_.begin() - 1), fraction};
+}
+
+float Clip::KeyTime(size_t key) const {
+  return times_.empty() ? static_cast<float>(static_cast<double>(duration_) * key / (key_count_ - 1)) : times_[key];
+}
+
+Transform Clip::Key(const Skeleton& skeleton, size_t key, int joint) const {
+  const Transform& rest = skeleton[joint].rest;
+  Transform transform{VectorKey(translations_, key, joint, rest.translation),
+                      internal::ReadRotation(&held_rotations_[joint], internal::RowStride(skeleton.size())),
+                      VectorKey(scales_, key, joint, rest.scale)};
+  if (const int row = rotations_.joints; joint < row) {
+    const int16_t* column = &rotations_.numbers[key * 4 * row + joint];
+    transform.rotation = glm::normalize(glm::quat(column[3 * row], column[0], column[row], column[2 * row]));
+  }
+  return transform;
+}
+
+}  // namespace posecast

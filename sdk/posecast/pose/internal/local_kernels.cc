@@ -1,0 +1,225 @@
+// Sampling and mixing, with a joint in each lane.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "posecast/pose/internal/local_kernels.cc"
+#include <hwy/foreach_target.h>
+
+#include "posecast/pose/internal/kernels.h"
+#include "posecast/pose/internal/lanes-inl.h"
+#include "posecast/pose/internal/procedural.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace posecast::internal::HWY_NAMESPACE {
+namespace {
+
+// Calls `work(offset, joint)` for each vector of the translation rows, or of the scale rows.
+template <typename Work>
+HWY_INLINE void ForEachVector(int first_row, int joints, int stride, Work work) {
+  for (int joint = 0; joint < joints; joint += kLanes) {
+    for (int row = first_row; row < first_row + 3; ++row) work(row * stride + joint, joint);
+  }
+}
+
+template <typename Work>
+HWY_INLINE void ForEachLinearVector(const PoseShape& shape, Work work) {
+  ForEachVector(kTranslationRow, shape.translated, shape.stride, work);
+  ForEachVector(kScaleRow, shape.scaled, shape.stride, work);
+}
+
+HWY_INLINE Floats Share(float weight, const Mask* mask, int joint) {
+  return mask == nullptr ? Splat(weight) : Splat(weight) * Load(mask->row() + joint);
+}
+
+// The weight that slerp gives a key, sin(t a) / sin(a), as a cubic in cos(a) - 1, and per unit of a stored key.
+class ArcWeight {
+ public:
+  HWY_INLINE explicit ArcWeight(float t) {
+    const float c0 = t * (1 / Clip::kRotationUnit);
+    const float c1 = c0 * (t * t - 1) * (1.0f / 3);
+    const float c2 = c1 * (t * t - 4) * (1.0f / 10);
+    const float c3 = c2 * (t * t - 9) * (1.0f / 21);
+    terms_ = {Splat(c0), Splat(c1), Splat(c2), Splat(c3)};
+  }
+
+  HWY_INLINE Floats operator()(Floats bend) const {
+    return hn::MulAdd(hn::MulAdd(hn::MulAdd(terms_.w, bend, terms_.z), bend, terms_.y), bend, terms_.x);
+  }
+
+ private:
+  Quaternions terms_;
+};
+
+HWY_INLINE void SampleRotations(const PoseShape& shape, const Clip& clip, Clip::Position at, float* out) {
+  const int keyed = clip.rotations().joints;
+  const int stride = shape.stride;
+  const int16_t* keys = clip.rotations().numbers.data() + at.key * 4 * keyed;
+  const ArcWeight from_weight(1 - at.fraction);
+  const ArcWeight to_weight(at.fraction);
+
+  int joint = 0;
+  for (; joint < keyed; joint += kLanes) {
+    const Quaternions from = LoadQuaternions(keys + joint, keyed);
+    const Quaternions to = LoadQuaternions(keys + 4 * keyed + joint, keyed);
+    const Floats bend = hn::MulAdd(Dot(from, to), Splat(1 / (Clip::kRotationUnit * Clip::kRotationUnit)), Splat(-1.0f));
+    Quaternions q = ScaleAdd(from, from_weight(bend), Scale(to, to_weight(bend)));
+    // Only rounding keeps it from unit length, so a Newton step from 1 normalizes it.
+    q = Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f)));
+    if (joint + kLanes > keyed) {
+      const auto has_keys = hn::FirstN(kFloat, keyed - joint);
+      const Quaternions held = LoadQuaternions(clip.held_rotations() + joint, stride);
+      q = {hn::IfThenElse(has_keys, q.x, held.x), hn::IfThenElse(has_keys, q.y, held.y),
+           hn::IfThenElse(has_keys, q.z, held.z), hn::IfThenElse(has_keys, q.w, held.w)};
+    }
+    Store(q, out + joint, stride);
+  }
+  for (; joint < shape.joints; joint += kLanes) {
+    Store(LoadQuaternions(clip.held_rotations() + joint, stride), out + joint, stride);
+  }
+}
+
+HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& keys, Clip::Position at, int first_row,
+                              int joints, float* out) {
+  const int keyed = keys.joints;
+  const float* numbers = keys.numbers.data() + at.key * 3 * keyed;
+  for (int joint = 0; joint < joints; joint += kLanes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int offset = (first_row + axis) * shape.stride + joint;
+      Floats value = Load(shape.skeleton->rest_rows() + offset);
+      if (joint < keyed) {
+        const Floats from = Load(numbers + axis * keyed + joint);
+        const Floats to = Load(numbers + (3 + axis) * keyed + joint);
+        const Floats sampled = hn::MulAdd(to - from, Splat(at.fraction), from);
+        value = hn::IfThenElse(hn::FirstN(kFloat, HWY_MIN(keyed - joint, kLanes)), sampled, value);
+      }
+      Store(value, out + offset);
+    }
+  }
+}
+
+HWY_INLINE void Sample(const PoseShape& shape, const Clip& clip, float time, float* out) {
+  const Clip::Position at = clip.Locate(time);
+  SampleRotations(shape, clip, at, out);
+  SampleVectors(shape, clip.translations(), at, kTranslationRow, shape.translated, out);
+  SampleVectors(shape, clip.scales(), at, kScaleRow, shape.scaled, out);
+}
+
+HWY_INLINE void Rest(const PoseShape& shape, float* out) {
+  const float* rest = shape.skeleton->rest_rows();
+  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+    Store(LoadQuaternions(rest + joint, shape.stride), out + joint, shape.stride);
+  }
+  ForEachLinearVector(shape, [&](int at, int /*joint*/) HWY_ATTR { Store(Load(rest + at), out + at); });
+}
+
+HWY_INLINE void Mix(const PoseShape& shape, float* under, const float* over, float weight, const Mask* mask) {
+  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+    const Floats share = Share(weight, mask, joint);
+    const Quaternions a = LoadQuaternions(under + joint, shape.stride);
+    const Quaternions b = LoadQuaternions(over + joint, shape.stride);
+    const Quaternions sum = ScaleAdd(b, MatchSign(share, Dot(a, b)), Scale(a, Splat(1.0f) - share));
+    Store(Normalize(sum), under + joint, shape.stride);
+  }
+  ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR {
+    const Floats a = Load(under + at);
+    Store(hn::MulAdd(Load(over + at) - a, Share(weight, mask, joint), a), under + at);
+  });
+}
+
+HWY_INLINE void MixThree(const PoseShape& shape, float* first, const float* second, const float* third,
+                         float second_weight, float third_weight) {
+  const Floats weight_a = Splat(1 - second_weight - third_weight);
+  const Floats weight_b = Splat(second_weight);
+  const Floats weight_c = Splat(third_weight);
+  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+    const Quaternions a = LoadQuaternions(first + joint, shape.stride);
+    const Quaternions b = LoadQuaternions(second + joint, shape.stride);
+    const Quaternions c = LoadQuaternions(third + joint, shape.stride);
+    Quaternions sum = ScaleAdd(b, MatchSign(weight_b, Dot(a, b)), Scale(a, weight_a));
+    sum = ScaleAdd(c, MatchSign(weight_c, Dot(a, c)), sum);
+    Store(Normalize(sum), first + joint, shape.stride);
+  }
+  ForEachLinearVector(shape, [&](int at, int /*joint*/) HWY_ATTR {
+    Store(Load(first + at) * weight_a + Load(second + at) * weight_b + Load(third + at) * weight_c, first + at);
+  });
+}
+
+HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, const float* reference, float weight,
+                    const Mask* mask) {
+  const Floats one = Splat(1.0f);
+  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+    const Floats share = Share(weight, mask, joint);
+    const Quaternions r = LoadQuaternions(reference + joint, shape.stride);
+    const Quaternions difference =
+        Multiply({hn::Neg(r.x), hn::Neg(r.y), hn::Neg(r.z), r.w}, LoadQuaternions(pose + joint, shape.stride));
+    Quaternions part = Scale(difference, MatchSign(share, difference.w));
+    part.w = part.w + (one - share);
+    Store(Normalize(Multiply(LoadQuaternions(under + joint, shape.stride), part)), under + joint, shape.stride);
+  }
+  ForEachVector(kTranslationRow, shape.translated, shape.stride, [&](int at, int joint) HWY_ATTR {
+    Store(hn::MulAdd(Load(pose + at) - Load(reference + at), Share(weight, mask, joint), Load(under + at)), under + at);
+  });
+  ForEachVector(kScaleRow, shape.scaled, shape.stride, [&](int at, int joint) HWY_ATTR {
+    const Floats r = Load(reference + at);
+    const Floats ratio = hn::IfThenElse(r == hn::Zero(kFloat), one, Load(pose + at) / r);
+    Store(Load(under + at) * hn::MulAdd(ratio - one, Share(weight, mask, joint), one), under + at);
+  });
+}
+
+HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, float* stack) {
+  const int size = kPoseRows * shape.stride;
+  float* free = stack;
+  for (const Operation& operation : recipe.operations) {
+    switch (operation.kind) {
+      case Operation::Kind::kRest:
+        Rest(shape, free);
+        free += size;
+        break;
+      case Operation::Kind::kSample:
+        Sample(shape, recipe.clip(operation), operation.value, free);
+        free += size;
+        break;
+      case Operation::Kind::kMix:
+        free -= size;
+        Mix(shape, free - size, free, operation.value, recipe.mask(operation));
+        break;
+      case Operation::Kind::kMixThree:
+        free -= 2 * size;
+        MixThree(shape, free - size, free, free + size, (&operation)[-1].value, operation.value);
+        break;
+      case Operation::Kind::kAdd:
+        free -= 2 * size;
+        Add(shape, free - size, free, free + size, operation.value, recipe.mask(operation));
+        break;
+      case Operation::Kind::kTwoBoneIk:
+        SolveTwoBoneIk(shape, operation, free - size);
+        break;
+      case Operation::Kind::kArgument:
+        break;
+    }
+  }
+}
+
+}  // namespace
+
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, float* poses) {
+  // A copy, which the compiler knows that no store to a pose can change.
+  const PoseShape local_shape = shape;
+  for (const Recipe& recipe : recipes) {
+    RunRecipe(local_shape, recipe, poses);
+    poses += kPoseRows * shape.stride;
+  }
+}
+
+}  // namespace posecast::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace posecast::internal {
+
+HWY_EXPORT(RunRecipes);
+
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, float* poses) {
+  HWY_DYNAMIC_DISPATCH(RunRecipes)(shape, recipes, poses);
+}
+
+}  // namespace posecast::internal
+#endif

@@ -1,0 +1,38 @@
+#include "posecast/pose/skeleton.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "posecast/pose/internal/rows.h"
+
+namespace posecast {
+
+Skeleton::Skeleton(std::vector<Joint> joints) : joints_(std::move(joints)) {
+  const int stride = internal::RowStride(size());
+  rest_rows_.resize(internal::kPoseRows * stride);
+  // The padding holds identities, so that no lane of a kernel ever divides by zero.
+  for (int joint = 0; joint < stride; ++joint) {
+    const Transform rest = joint < size() ? joints_[joint].rest : Transform{};
+    internal::WriteJoint(rest, rest_rows_.data() + joint, stride);
+    has_uniform_scale_ &= internal::IsUniform(rest.scale);
+  }
+}
+
+std::optional<int> Skeleton::Find(std::string_view name) const {
+  const auto found = std::ranges::find(joints_, name, &Joint::name);
+  if (found == joints_.end()) return std::nullopt;
+  return static_cast<int>(found - joints_.begin());
+}
+
+void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out) {
+  for (size_t joint = 0; joint < out.size(); ++joint) out[joint] = Mix(from[joint], to[joint], share);
+}
+
+void ToModelSpace(const Skeleton& skeleton, std::span<const Transform> local, std::span<glm::mat4> model) {
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    model[joint] = parent == kNoJoint ? ToMatrix(local[joint]) : model[parent] * ToMatrix(local[joint]);
+  }
+}
+
+}  // namespace posecast

@@ -1,0 +1,49 @@
+#include "posecast/pose/transform.h"
+
+namespace posecast {
+namespace {
+
+template <typename T>
+glm::qua<T> MixRotations(const glm::qua<T>& a, const glm::qua<T>& b, T share) {
+  return glm::normalize(a * (1 - share) + b * (glm::dot(a, b) < 0 ? -share : share));
+}
+
+}  // namespace
+
+glm::mat4 ToMatrix(const Transform& transform) {
+  glm::mat4 matrix = glm::mat4_cast(transform.rotation);
+  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
+  matrix[3] = glm::vec4(transform.translation, 1.0f);
+  return matrix;
+}
+
+glm::dmat4 ToMatrix(const Placement& placement) {
+  glm::dmat4 matrix = glm::mat4_cast(placement.rotation);
+  matrix[3] = glm::dvec4(placement.position, 1.0);
+  return matrix;
+}
+
+Transform Decompose(const glm::mat4& matrix) {
+  const glm::dmat3 axes(matrix);
+  glm::dvec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
+  const double volume = glm::determinant(axes);
+  if (volume < 0) scale.x = -scale.x;
+
+  Transform transform{.translation = matrix[3], .scale = scale};
+  if (volume != 0) {
+    const glm::dmat3 rotation(axes[0] / scale.x, axes[1] / scale.y, axes[2] / scale.z);
+    transform.rotation = glm::normalize(glm::quat_cast(rotation));
+  }
+  return transform;
+}
+
+Transform Mix(const Transform& a, const Transform& b, float share) {
+  return {glm::mix(a.translation, b.translation, share), MixRotations(a.rotation, b.rotation, share),
+          glm::mix(a.scale, b.scale, share)};
+}
+
+Placement Mix(const Placement& a, const Placement& b, double share) {
+  return {glm::mix(a.position, b.position, share), MixRotations(a.rotation, b.rotation, share)};
+}
+
+}  // namespace posecast

@@ -1,0 +1,19 @@
+// The plain encoding of a pose: floats, which any language can read with only the .proto files.
+#pragma once
+
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "posecast/pose/batch.h"
+
+namespace posecast::v1 {
+class PlainPose;
+}
+
+namespace posecast::wire {
+
+void WritePlainPose(const PoseBatch& batch, int character, v1::PlainPose& out);
+absl::StatusOr<std::vector<Transform>> ReadPlainPose(const v1::PlainPose& message, const Skeleton& skeleton);
+
+}  // namespace posecast::wire

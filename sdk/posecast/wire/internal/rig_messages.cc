@@ -1,0 +1,128 @@
+#include "posecast/wire/internal/rig_messages.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <glm/gtc/type_ptr.hpp>
+
+#include "posecast/v1/frame.pb.h"
+#include "posecast/wire/hash.h"
+
+namespace posecast::wire {
+namespace {
+
+using Floats = google::protobuf::RepeatedField<float>;
+constexpr int kTransformNumbers = 10;
+
+template <int kLength, typename Number>
+void Append(const glm::vec<kLength, Number>& vector, google::protobuf::RepeatedField<Number>& out) {
+  for (int i = 0; i < kLength; ++i) out.Add(vector[i]);
+}
+
+void WriteTransform(const Transform& transform, Floats& out) {
+  const glm::quat& q = transform.rotation;
+  Append(transform.translation, out);
+  Append(glm::vec4(q.x, q.y, q.z, q.w), out);
+  Append(transform.scale, out);
+}
+
+Transform ReadTransform(const Floats& n) { return {{n[0], n[1], n[2]}, {n[6], n[3], n[4], n[5]}, {n[7], n[8], n[9]}}; }
+
+bool AllBelow(const google::protobuf::RepeatedField<uint32_t>& indices, size_t limit) {
+  return std::ranges::all_of(indices, [&](uint32_t index) { return index < limit; });
+}
+
+}  // namespace
+
+void Write(const RigInfo& rig, v1::RigInfo& out) {
+  out.set_id(rig.id);
+  for (const Joint& joint : rig.skeleton.joints()) {
+    v1::RigInfo::Joint& message = *out.add_joints();
+    message.set_name(joint.name);
+    message.set_parent(joint.parent);
+    message.set_hidden(joint.hidden);
+    WriteTransform(joint.rest, *message.mutable_rest());
+  }
+  for (const Socket& socket : rig.sockets) {
+    v1::RigInfo::Socket& message = *out.add_sockets();
+    message.set_name(socket.name);
+    message.set_joint(socket.joint);
+    WriteTransform(socket.offset, *message.mutable_offset());
+  }
+  for (const Binding& binding : rig.bindings) {
+    v1::RigInfo::Binding& message = *out.add_bindings();
+    message.set_joint(binding.joint);
+    for (int column = 0; column < 4; ++column) Append(binding.inverse_bind[column], *message.mutable_inverse_bind());
+  }
+}
+
+absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
+  const int count = message.joints_size();
+  if (count > kMaxJoints) return absl::DataLossError("a rig has too many joints");
+  std::vector<Joint> joints;
+  for (const v1::RigInfo::Joint& joint : message.joints()) {
+    if (joint.parent() < kNoJoint || joint.parent() >= std::ssize(joints) || joint.rest_size() != kTransformNumbers) {
+      return absl::DataLossError("a rig has a malformed joint");
+    }
+    joints.push_back({joint.name(), joint.parent(), ReadTransform(joint.rest()), joint.hidden()});
+  }
+
+  RigInfo rig{.id = message.id(), .skeleton = Skeleton(std::move(joints))};
+  for (const v1::RigInfo::Socket& socket : message.sockets()) {
+    if (std::cmp_greater_equal(socket.joint(), count) || socket.offset_size() != kTransformNumbers) {
+      return absl::DataLossError("a rig has a malformed socket");
+    }
+    rig.sockets.push_back({socket.name(), static_cast<int>(socket.joint()), ReadTransform(socket.offset())});
+  }
+  for (const v1::RigInfo::Binding& binding : message.bindings()) {
+    if (binding.joint() < kNoJoint || binding.joint() >= count || binding.inverse_bind_size() != 16) {
+      return absl::DataLossError("a rig has a malformed binding");
+    }
+    rig.bindings.push_back({binding.joint(), glm::make_mat4(binding.inverse_bind().data())});
+  }
+  return rig;
+}
+
+void Write(const Mesh& mesh, v1::Mesh& out) {
+  for (const MeshPart& part : mesh) {
+    v1::Mesh::Part& message = *out.add_parts();
+    for (const Vertex& vertex : part.vertices) {
+      Append(vertex.position, *message.mutable_positions());
+      Append(vertex.normal, *message.mutable_normals());
+      Append(vertex.bindings, *message.mutable_bindings());
+      Append(vertex.weights, *message.mutable_weights());
+    }
+    message.mutable_indices()->Add(part.indices.begin(), part.indices.end());
+    Append(part.base_color, *message.mutable_base_color());
+  }
+}
+
+absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig) {
+  Mesh mesh;
+  for (const v1::Mesh::Part& part : message.parts()) {
+    const int count = part.positions_size() / 3;
+    if (part.normals_size() != 3 * count || part.bindings_size() != 4 * count || part.weights_size() != 4 * count ||
+        part.base_color_size() != 4 || part.indices_size() % 3 != 0 || !AllBelow(part.indices(), count) ||
+        !AllBelow(part.bindings(), rig.bindings.size())) {
+      return absl::DataLossError("a mesh has a malformed part");
+    }
+    MeshPart& decoded = mesh.emplace_back(MeshPart{.indices = {part.indices().begin(), part.indices().end()},
+                                                   .base_color = glm::make_vec4(part.base_color().data())});
+    for (int i = 0; i < count; ++i) {
+      decoded.vertices.push_back({glm::make_vec3(&part.positions()[3 * i]), glm::make_vec3(&part.normals()[3 * i]),
+                                  glm::make_vec4(&part.bindings()[4 * i]), glm::make_vec4(&part.weights()[4 * i])});
+    }
+  }
+  return mesh;
+}
+
+uint64_t HashRig(const RigInfo& rig, const Mesh& mesh) {
+  v1::RigInfo rig_message;
+  v1::Mesh mesh_message;
+  Write(rig, rig_message);
+  Write(mesh, mesh_message);
+  rig_message.clear_id();
+  return Hash(rig_message.SerializeAsString() + mesh_message.SerializeAsString());
+}
+
+}  // namespace posecast::wire

@@ -1,0 +1,16 @@
+// Early returns for functions that return absl::Status or absl::StatusOr.
+#pragma once
+
+#include <utility>
+
+#define POSECAST_TRY(expression)                                            \
+  do {                                                                      \
+    if (absl::Status failure = (expression); !failure.ok()) return failure; \
+  } while (false)
+
+#define POSECAST_ASSIGN(target, expression) POSECAST_ASSIGN_ON_LINE(__LINE__, target, expression)
+#define POSECAST_ASSIGN_ON_LINE(line, target, expression) POSECAST_ASSIGN_THROUGH(line, target, expression)
+#define POSECAST_ASSIGN_THROUGH(line, target, expression)            \
+  auto result_##line = (expression);                                 \
+  if (!result_##line.ok()) return std::move(result_##line).status(); \
+  target = *std::move(result_##line) /* NOLINT(bugprone-macro-parentheses): it may be a declaration. */
