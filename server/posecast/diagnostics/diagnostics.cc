@@ -1,0 +1,38 @@
+#include "posecast/diagnostics/diagnostics.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
+
+namespace posecast {
+namespace {
+
+constexpr size_t kMostLines = 200;
+
+}  // namespace
+
+void Diagnostics::Error(const Source& where, std::string_view message) {
+  // However many warnings came first, a failure says why.
+  if (++error_count_ == 1 && lines_.size() >= kMostLines) lines_.resize(kMostLines - 1);
+  Add(where, "error", message);
+}
+
+void Diagnostics::Warning(const Source& where, std::string_view message) { Add(where, "warning", message); }
+
+void Diagnostics::Add(const Source& where, std::string_view severity, std::string_view message) {
+  if (lines_.size() > kMostLines) return;
+  const std::string place = where.ToString();
+  std::string line = Printable(fmt::format("{}{}{}: {}", place, place.empty() ? "" : ": ", severity, message));
+  if (std::ranges::find(lines_, line) != lines_.end()) return;
+  lines_.push_back(lines_.size() < kMostLines ? std::move(line) : "and more: mend these first");
+}
+
+absl::Status Diagnostics::status() const {
+  if (error_count_ == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::to_string(fmt::join(lines_, "\n")));
+}
+
+}  // namespace posecast

@@ -1,0 +1,233 @@
+#include "posecast/import/bake.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/pose_error.h"
+#include "posecast/rig/portable_math.h"
+
+namespace posecast {
+namespace {
+
+// Three, because a symmetric curve crosses its chord in the middle.
+constexpr std::array kProbes = {0.25, 0.5, 0.75};
+constexpr double kShortestSpan = 10 * kTimeTolerance;
+
+struct Key {
+  float time = 0;
+  std::vector<Transform> pose;
+  Motion ground;  // Its turn is wrapped.
+};
+
+Transform Interpolate(const Transform& from, const Transform& to, double fraction) {
+  const auto share = static_cast<float>(fraction);
+  return {glm::mix(from.translation, to.translation, share), PortableSlerp(from.rotation, to.rotation, fraction),
+          glm::mix(from.scale, to.scale, share)};
+}
+
+// The source clip as a function of time.
+class SourcePoses {
+ public:
+  SourcePoses(const Skeleton& skeleton, const ModelClip& clip, std::optional<int> root_joint)
+      : skeleton_(skeleton), clip_(clip), root_joint_(root_joint) {
+    if (root_joint) first_facing_ = Decompose(ModelMatrix(Pose(0, Side::kAfter), *root_joint)).rotation;
+  }
+
+  Key At(double time, Side side = Side::kAfter) const {
+    Key key{static_cast<float>(time), Pose(time, side)};
+    if (root_joint_) key.ground = TakeOutGround(key.pose, *root_joint_);
+    return key;
+  }
+
+ private:
+  std::vector<Transform> Pose(double time, Side side) const {
+    std::vector<Transform> pose;
+    pose.reserve(skeleton_.size());
+    for (const Joint& joint : skeleton_.joints()) pose.push_back(joint.rest);
+    for (const Curve& curve : clip_.curves) curve.Apply(time, side, pose[curve.joint]);
+    return pose;
+  }
+
+  glm::dmat4 ModelMatrix(const std::vector<Transform>& pose, int joint) const {
+    glm::dmat4 matrix(1.0);
+    for (; joint != kNoJoint; joint = skeleton_[joint].parent) matrix = glm::dmat4(ToMatrix(pose[joint])) * matrix;
+    return matrix;
+  }
+
+  Motion TakeOutGround(std::vector<Transform>& pose, int root) const {
+    const glm::dmat4 model = ModelMatrix(pose, root);
+    const glm::dquat change = glm::dquat(Decompose(model).rotation) * glm::conjugate(first_facing_);
+    const Motion ground{model[3].x, model[3].z, portable::Wrap(2 * portable::Atan2(change.y, change.w))};
+
+    const glm::dmat4 parent = ModelMatrix(pose, skeleton_[root].parent);
+    const double volume = glm::determinant(parent);
+    if (volume == 0) return ground;
+    const glm::dmat4 to_parent = glm::inverse(parent);
+    // In a mirrored space, a turn goes the other way round.
+    const glm::dvec3 up = glm::normalize(glm::dvec3(to_parent[1])) * (volume < 0 ? -1.0 : 1.0);
+    const auto [sine, cosine] = portable::SinCos(-ground.turn / 2);
+    pose[root].translation = to_parent * glm::dvec4(0, model[3].y, 0, 1);
+    pose[root].rotation = glm::dquat(cosine, up * sine) * glm::dquat(pose[root].rotation);
+    return ground;
+  }
+
+  const Skeleton& skeleton_;
+  const ModelClip& clip_;
+  std::optional<int> root_joint_;
+  glm::dquat first_facing_{1, 0, 0, 0};
+};
+
+class Baker {
+ public:
+  Baker(const Skeleton& skeleton, const ModelClip& clip, std::optional<int> root_joint)
+      : skeleton_(skeleton), clip_(clip), source_(skeleton, clip, root_joint), error_(skeleton) {}
+
+  // False if the clip is too large.
+  bool ChooseKeys() {
+    const std::vector<float> times = SourceTimes();
+    if (times.size() * skeleton_.size() > kMaxJointKeysInClip) return false;
+    Key last = source_.At(0);
+    Keep(last);
+    for (size_t i = 1; i < times.size(); ++i) {
+      const Key before = source_.At(times[i], Side::kBefore);
+      Key after = source_.At(times[i]);
+      const bool steps = Distance(before, after) > error_.tolerance() / 20;
+      KeepSpan(last, steps ? before : after);
+      if (steps) Keep(after);
+      last = std::move(after);
+    }
+    return !TooLarge();
+  }
+
+  // Exporters key every channel, with rounding noise on those that do not move. Making those still saves their keys.
+  void RemoveNoise() {
+    for (int joint = 0; joint < skeleton_.size(); ++joint) {
+      const Transform& rest = skeleton_[joint].rest;
+      const double unit = error_.rest_scale(skeleton_[joint].parent);
+      Settle(joint, &Transform::translation, rest.translation, unit > 0 ? 4e-6 * error_.extent() / unit : 0);
+      Settle(joint, &Transform::scale, rest.scale, 1e-5 * glm::length(rest.scale));
+      Settle(joint, &Transform::rotation, glm::quat(poses_[joint].rotation), 5e-6);
+    }
+    for (Transform& transform : poses_) transform.scale = WithoutScaleNoise(transform.scale);
+  }
+
+  std::shared_ptr<const Clip> MakeClip() const { return std::make_shared<const Clip>(skeleton_, times_, poses_); }
+  RootTrack MakeRootTrack() const { return {{times_.begin(), times_.end()}, grounds_}; }
+
+  // Reads the stored keys back, so that rounding and everything else that was done to them counts.
+  double Measure(const Clip& clip) {
+    double worst = 0;
+    std::vector<Transform> stored(skeleton_.size());
+    const auto compare = [&](size_t key, double fraction, Side side) {
+      for (int joint = 0; joint < skeleton_.size(); ++joint) {
+        stored[joint] = Interpolate(clip.Key(skeleton_, key, joint), clip.Key(skeleton_, key + 1, joint), fraction);
+      }
+      const double time = glm::mix<double>(clip.KeyTime(key), clip.KeyTime(key + 1), fraction);
+      worst = std::max(worst, error_.Between(source_.At(time, side).pose, stored));
+    };
+    for (size_t key = 0; key + 1 < clip.key_count(); ++key) {
+      if (clip.KeyTime(key + 1) - clip.KeyTime(key) < kShortestSpan / 2) continue;
+      // Other fractions than the keys were chosen by, to see what those missed.
+      for (const double fraction : {0.0, 0.35, 0.65}) compare(key, fraction, Side::kAfter);
+    }
+    compare(clip.key_count() - 2, 1, Side::kAfter);
+    return worst;
+  }
+
+ private:
+  std::vector<float> SourceTimes() const {
+    std::vector<float> times = {0, clip_.duration};
+    for (const Curve& curve : clip_.curves) {
+      if (std::ranges::includes(times, curve.times)) continue;
+      std::vector<float> merged;
+      std::ranges::set_union(times, curve.times, std::back_inserter(merged));
+      times = std::move(merged);
+    }
+    times.erase(std::unique(times.begin(), times.end(), [](float a, float b) { return b - a < kTimeTolerance; }),
+                times.end());
+    return times;
+  }
+
+  bool TooLarge() const { return poses_.size() > kMaxJointKeysInClip; }
+
+  void Keep(const Key& key) {
+    if (TooLarge()) return;
+    times_.push_back(key.time);
+    poses_.insert(poses_.end(), key.pose.begin(), key.pose.end());
+    const double turn = grounds_.empty() ? 0 : grounds_.back().turn;
+    grounds_.push_back({key.ground.x, key.ground.z, turn + portable::Wrap(key.ground.turn - turn)});
+  }
+
+  // Keeps `to`, after the keys that it takes to get there from `from`.
+  void KeepSpan(const Key& from, const Key& to) {
+    const float middle_time = (from.time + to.time) / 2;
+    const bool can_split = std::min(middle_time - from.time, to.time - middle_time) >= kShortestSpan && !TooLarge();
+    if (!can_split || Fits(from, to)) return Keep(to);
+    const Key middle = source_.At(middle_time);
+    KeepSpan(from, middle);
+    KeepSpan(middle, to);
+  }
+
+  bool Fits(const Key& from, const Key& to) {
+    for (int joint = 0; joint < skeleton_.size(); ++joint) {
+      if (std::abs(glm::dot(from.pose[joint].rotation, to.pose[joint].rotation)) < Clip::kWidestArc) return false;
+    }
+    Key between = from;
+    Motion travel = to.ground + from.ground * -1;
+    travel.turn = portable::Wrap(travel.turn);
+    return std::ranges::all_of(kProbes, [&](double fraction) {
+      for (int joint = 0; joint < skeleton_.size(); ++joint) {
+        between.pose[joint] = Interpolate(from.pose[joint], to.pose[joint], fraction);
+      }
+      between.ground = from.ground + travel * fraction;
+      // The rest of the tolerance is left for rounding.
+      return Distance(source_.At(glm::mix<double>(from.time, to.time, fraction)), between) <= 0.4 * error_.tolerance();
+    });
+  }
+
+  double Distance(const Key& a, const Key& b) {
+    const Motion gap = a.ground + b.ground * -1;
+    return error_.Between(a.pose, b.pose) + std::sqrt(gap.x * gap.x + gap.z * gap.z) +
+           std::abs(portable::Wrap(gap.turn)) * error_.extent() / 2;
+  }
+
+  // Sets a channel to `value` throughout, if it never strays further than `noise`.
+  template <typename Channel>
+  void Settle(int joint, Channel Transform::* channel, const Channel& value, double noise) {
+    for (size_t at = joint; at < poses_.size(); at += skeleton_.size()) {
+      if (glm::length(poses_[at].*channel + -value) > noise) return;
+    }
+    for (size_t at = joint; at < poses_.size(); at += skeleton_.size()) poses_[at].*channel = value;
+  }
+
+  const Skeleton& skeleton_;
+  const ModelClip& clip_;
+  SourcePoses source_;
+  PoseError error_;
+  std::vector<float> times_;
+  std::vector<Transform> poses_;
+  std::vector<Motion> grounds_;
+};
+
+}  // namespace
+
+absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, std::optional<int> root_joint) {
+  Baker baker(skeleton, source, root_joint);
+  if (!baker.ChooseKeys()) {
+    return absl::InvalidArgumentError(
+        fmt::format("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(source.name),
+                    kMaxJointKeysInClip));
+  }
+  baker.RemoveNoise();
+  RigClip clip{.name = source.name, .keys = baker.MakeClip()};
+  if (root_joint) clip.root = baker.MakeRootTrack();
+  clip.error = baker.Measure(*clip.keys);
+  return clip;
+}
+
+}  // namespace posecast

@@ -1,0 +1,87 @@
+#include "posecast/import/gltf/animations.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/gltf/accessors.h"
+#include "posecast/rig/references.h"
+#include "posecast/rig/rig.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::gltf {
+namespace {
+
+constexpr double kMaxClipSeconds = 86'400;
+
+absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std::string& owner, int accessor) {
+  POSECAST_ASSIGN(const std::vector<double> times, ReadAccessor(document, owner, accessor, 1));
+  if (!std::ranges::is_sorted(times)) return Invalid("{} has key times that go backwards", owner);
+  if (times.front() < -kTimeTolerance) {
+    return Invalid("{} has a key at {:.4g} s; move its keys to start at 0 or later, and export again", owner,
+                   times.front());
+  }
+  if (times.back() > kMaxClipSeconds) return Invalid("{} lasts longer than the limit of a day", owner);
+  std::vector<float> keys(times.size());
+  std::ranges::transform(times, keys.begin(), [](double time) { return static_cast<float>(std::max(time, 0.0)); });
+  return keys;
+}
+
+absl::Status ReadKeys(const Document& document, const std::string& owner, const tinygltf::AnimationSampler& sampler,
+                      Curve& curve) {
+  if (sampler.interpolation == "STEP") {
+    curve.interpolation = Curve::Interpolation::kStep;
+  } else if (sampler.interpolation == "CUBICSPLINE") {
+    curve.interpolation = Curve::Interpolation::kCubic;
+  } else if (sampler.interpolation != "LINEAR") {
+    return Invalid("{} has the unknown interpolation {}", owner, Quoted(sampler.interpolation));
+  }
+  POSECAST_ASSIGN(curve.times, ReadTimes(document, owner, sampler.input));
+
+  const int width = curve.property == Curve::Property::kRotation ? 4 : 3;
+  const size_t per_key = curve.interpolation == Curve::Interpolation::kCubic ? 3 : 1;
+  POSECAST_ASSIGN(const std::vector<double> numbers, ReadAccessor(document, owner, sampler.output, width));
+  if (numbers.size() != curve.times.size() * per_key * width) {
+    return Invalid("{} has {} key times, but accessor {} has {} values", owner, curve.times.size(), sampler.output,
+                   numbers.size() / width);
+  }
+  if (std::ranges::any_of(numbers, [](double number) { return std::abs(number) > kMaxDistance; })) {
+    return Invalid("{} has a key beyond the limit of {}", owner, kMaxDistance);
+  }
+  curve.values.reserve(numbers.size() / width);
+  for (size_t at = 0; at < numbers.size(); at += width) {
+    curve.values.emplace_back(numbers[at], numbers[at + 1], numbers[at + 2], width == 4 ? numbers[at + 3] : 0);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ModelClip>> ReadAnimations(const Document& document, const Hierarchy& hierarchy) {
+  if (document.animations.size() > kMaxClips) {
+    return Invalid("it has {} animations, over the limit of {}", document.animations.size(), kMaxClips);
+  }
+  std::vector<ModelClip> clips;
+  std::set<std::string> taken;
+  for (const tinygltf::Animation& animation : document.animations) {
+    ModelClip clip{.name = UniqueName(animation.name, "animation", clips.size(), taken)};
+    const std::string owner = "animation " + Quoted(clip.name);
+    for (const tinygltf::AnimationChannel& channel : animation.channels) {
+      POSECAST_TRY(CheckIndex(owner, "sampler", channel.sampler, animation.samplers));
+      const tinygltf::AnimationSampler& sampler = animation.samplers[channel.sampler];
+      if (const std::optional<Curve::Property> property = PropertyOf(channel)) {
+        Curve& curve = clip.curves.emplace_back(Curve{hierarchy.nodes[channel.target_node].joint, *property});
+        POSECAST_TRY(ReadKeys(document, owner, sampler, curve));
+        clip.duration = std::max(clip.duration, curve.times.back());
+      } else {
+        // Morph targets are not played, but the clip lasts as long as they do.
+        POSECAST_ASSIGN(const std::vector<float> times, ReadTimes(document, owner, sampler.input));
+        clip.duration = std::max(clip.duration, times.back());
+      }
+    }
+    clips.push_back(std::move(clip));
+  }
+  return clips;
+}
+
+}  // namespace posecast::gltf

@@ -1,0 +1,172 @@
+// tinygltf parses the structure only. Its own loading of files looks in the working folder, follows "../" anywhere,
+// reads "+" as a space, and fails on images that we never need.
+#include "posecast/import/gltf/document.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <nlohmann/json.hpp>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/files.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::gltf {
+namespace {
+
+constexpr int kMaxDepth = 64;
+
+struct Chunks {
+  std::string json;
+  std::optional<std::string> binary;
+};
+
+uint32_t WordAt(std::string_view bytes, size_t at) {
+  uint32_t word = 0;
+  for (int i = 3; i >= 0; --i) word = word << 8 | static_cast<uint8_t>(bytes[at + i]);
+  return word;
+}
+
+absl::StatusOr<Chunks> SplitChunks(std::string bytes) {
+  if (!bytes.starts_with("glTF")) return Chunks{DecodeText(std::move(bytes))};
+  if (bytes.size() < 20) return Invalid("the file is cut short");
+  if (WordAt(bytes, 4) != 2) return Invalid("this is glTF version {}; export it as glTF 2.0", WordAt(bytes, 4));
+  const size_t length = WordAt(bytes, 8);
+  if (length > bytes.size()) return Invalid("the file is cut short: it has {} of its {} bytes", bytes.size(), length);
+
+  Chunks chunks;
+  for (size_t at = 12; at + 8 <= length; at += 8 + size_t{WordAt(bytes, at)}) {
+    const size_t size = WordAt(bytes, at);
+    if (size > length - at - 8) return Invalid("a chunk runs past the end of the file");
+    const std::string_view type = std::string_view(bytes).substr(at + 4, 4);
+    if (type == "JSON" && chunks.json.empty()) chunks.json = bytes.substr(at + 8, size);
+    if (type.starts_with("BIN") && !chunks.binary) chunks.binary = bytes.substr(at + 8, size);
+  }
+  return chunks;
+}
+
+bool NestsDeeperThan(const nlohmann::json& json, int depth) {
+  if (!json.is_structured()) return false;
+  return depth == 0 || std::ranges::any_of(json, [&](const auto& part) { return NestsDeeperThan(part, depth - 1); });
+}
+
+absl::Status CheckSupport(const nlohmann::json& json) {
+  const std::string version = json.contains("asset") ? json["asset"].value("version", "") : "";
+  if (version.empty()) return Invalid("this is not glTF: it has no asset version");
+  if (!version.starts_with("2.")) return Invalid("this is glTF version {}; export it as glTF 2.0", Quoted(version));
+
+  // Quantized meshes are ordinary accessors to us, and the others only change how a surface looks.
+  constexpr std::array<std::string_view, 5> kHarmless = {"KHR_mesh_quantization", "KHR_materials_", "KHR_texture_",
+                                                         "EXT_texture_", "KHR_lights_"};
+  for (const std::string& name : json.value("extensionsRequired", std::vector<std::string>())) {
+    if (std::ranges::none_of(kHarmless, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
+      return Invalid("it requires the extension {}, which Posecast cannot read; export it without that", Quoted(name));
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::string DecodePercents(std::string_view uri) {
+  std::string path;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    uint8_t byte = uri[i];
+    if (uri[i] == '%' && i + 2 < uri.size()) {
+      const char* digits = &uri[i + 1];
+      if (uint8_t value = 0; std::from_chars(digits, digits + 2, value, 16).ptr == digits + 2) {
+        byte = value;
+        i += 2;
+      }
+    }
+    path += byte == '\\' ? '/' : static_cast<char>(byte);
+  }
+  return path;
+}
+
+absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesystem::path& folder) {
+  if (uri.starts_with("data:")) {
+    constexpr std::string_view kMark = ";base64,";
+    const size_t mark = uri.find(kMark);
+    std::string bytes;
+    if (mark != std::string::npos && absl::Base64Unescape(uri.substr(mark + kMark.size()), &bytes)) return bytes;
+    return Invalid("its data is not base64");
+  }
+  const std::filesystem::path path = std::filesystem::path(DecodePercents(uri)).lexically_normal();
+  if (path.has_root_path() || path.empty() || *path.begin() == "..") {
+    return Invalid("{} is outside the model's folder; keep it beside the model, or export a .glb", Quoted(uri));
+  }
+  absl::StatusOr<std::string> bytes = ReadFile(folder / path, kMaxModelBytes);
+  if (!bytes.ok()) return Invalid("{}: {}", Quoted(path.string()), std::string(bytes.status().message()));
+  return bytes;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffers, std::optional<std::string> binary,
+                                                     const std::filesystem::path& folder) {
+  std::vector<std::string> all;
+  size_t total = 0;
+  for (const nlohmann::json& buffer : buffers) {
+    absl::StatusOr<std::string> bytes = Invalid("it has no uri");
+    if (buffer.contains("uri")) {
+      bytes = ReadUri(buffer["uri"].get<std::string>(), folder);
+    } else if (all.empty() && binary) {
+      bytes = std::exchange(*binary, {});
+    }
+    if (!bytes.ok()) return Invalid("buffer {}: {}", all.size(), std::string(bytes.status().message()));
+    if (const auto length = buffer.value("byteLength", size_t{0}); bytes->size() < length) {
+      return Invalid("buffer {} is cut short: it has {} of its {} bytes", all.size(), bytes->size(), length);
+    }
+    total += bytes->size();
+    if (total > kMaxModelBytes) return Invalid("its buffers are larger than the limit of {} MiB", kMaxModelBytes >> 20);
+    all.push_back(*std::move(bytes));
+  }
+  return all;
+}
+
+void DropUnusedParts(nlohmann::json& json) {
+  for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
+    json.erase(key);
+  // Extensions animate other things than nodes through such channels, and tinygltf refuses them.
+  for (nlohmann::json& animation : json["animations"]) {
+    nlohmann::json kept = nlohmann::json::array();
+    for (nlohmann::json& channel : animation["channels"]) {
+      if (channel["target"].contains("node")) kept.push_back(std::move(channel));
+    }
+    animation["channels"] = std::move(kept);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder) {
+  POSECAST_ASSIGN(Chunks chunks, SplitChunks(std::move(bytes)));
+  try {
+    nlohmann::json json = nlohmann::json::parse(chunks.json);
+    if (NestsDeeperThan(json, kMaxDepth)) return Invalid("its JSON is nested more than {} deep", kMaxDepth);
+    POSECAST_TRY(CheckSupport(json));
+    Document document;
+    POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder));
+
+    DropUnusedParts(json);
+    const std::string structure = json.dump();
+    std::string error;
+    std::string warning;
+    const bool parsed =
+        tinygltf::TinyGLTF().LoadASCIIFromString(&document, &error, &warning, structure.data(), structure.size(), "");
+    if (!parsed) return Invalid("this is not valid glTF: {}", error.substr(0, error.find('\n')));
+    return document;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    return Invalid("this is not valid glTF: {}", what.substr(what.find("] ") + 2, 200));
+  }
+}
+
+std::string UniqueName(const std::string& name, std::string_view kind, size_t index, std::set<std::string>& taken) {
+  std::string unique = name.empty() ? fmt::format("{}_{}", kind, index) : name;
+  while (!taken.insert(unique).second) unique += fmt::format("_{}", index);
+  return unique;
+}
+
+}  // namespace posecast::gltf

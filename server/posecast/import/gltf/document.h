@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <fmt/core.h>
+#include <tiny_gltf.h>
+
+namespace posecast::gltf {
+
+// A file's structure and its buffers. tinygltf checks no index or size, so whoever follows one must.
+struct Document : tinygltf::Model {
+  std::vector<std::string> bytes;  // In place of `buffers`.
+};
+
+absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder);
+
+template <typename... Arguments>
+absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+// "skin 0 names node 99, but the file has 3"
+template <typename Thing>
+absl::Status CheckIndex(std::string_view owner, std::string_view kind, int index, const std::vector<Thing>& things) {
+  if (index >= 0 && index < std::ssize(things)) return absl::OkStatus();
+  return Invalid("{} names {} {}, but the file has {}", owner, kind, index, things.size());
+}
+
+// glTF's names are optional, and need not be unique. An unnamed thing is KIND_INDEX, and a repeated name NAME_INDEX.
+std::string UniqueName(const std::string& name, std::string_view kind, size_t index, std::set<std::string>& taken);
+
+}  // namespace posecast::gltf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "posecast/import/gltf/document.h"
+#include "posecast/import/model.h"
+
+namespace posecast::gltf {
+
+// The file's nodes as a skeleton. Its joints are those of every skin and the nodes that clips move, or all nodes if
+// there is neither. Other nodes above them become hidden joints, unless they change nothing.
+struct Hierarchy {
+  struct Node {
+    int joint = kNoJoint;    // The node's own, or else the nearest above it.
+    glm::mat4 offset{1.0f};  // From the node's space to that joint's.
+    bool in_scene = false;
+  };
+
+  Skeleton skeleton;
+  int default_root = 0;
+  std::vector<Node> nodes;
+};
+
+absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document);
+
+// Nothing for a channel that moves no node, such as a morph target's.
+std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& channel);
+
+}  // namespace posecast::gltf

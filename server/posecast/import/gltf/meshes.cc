@@ -1,0 +1,182 @@
+#include "posecast/import/gltf/meshes.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include <glm/gtc/type_ptr.hpp>
+
+#include "posecast/import/gltf/accessors.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::gltf {
+namespace {
+
+// The bindings that a mesh's joint indices refer to.
+struct BindingRange {
+  uint32_t first = 0;
+  uint32_t count = 0;
+};
+
+absl::StatusOr<BindingRange> BindSkin(const Document& document, const Hierarchy& hierarchy, size_t index,
+                                      Model& model) {
+  const tinygltf::Skin& skin = document.skins[index];
+  const std::string owner = fmt::format("skin {}", index);
+  if (skin.joints.empty()) return Invalid("{} has no joints", owner);
+  std::vector<double> matrices;
+  if (skin.inverseBindMatrices != -1) {
+    POSECAST_ASSIGN(matrices, ReadAccessor(document, owner, skin.inverseBindMatrices, 16));
+    if (matrices.size() < 16 * skin.joints.size())
+      return Invalid("{} has fewer inverse bind matrices than joints", owner);
+  }
+  const BindingRange range{static_cast<uint32_t>(model.bindings.size()), static_cast<uint32_t>(skin.joints.size())};
+  for (size_t i = 0; i < skin.joints.size(); ++i) {
+    model.bindings.push_back({hierarchy.nodes[skin.joints[i]].joint,
+                              matrices.empty() ? glm::mat4(1.0f) : glm::mat4(glm::make_mat4(&matrices[16 * i]))});
+  }
+  return range;
+}
+
+class PrimitiveReader {
+ public:
+  PrimitiveReader(const Document& document, const tinygltf::Primitive& primitive, int mesh)
+      : document_(document), primitive_(primitive), owner_(fmt::format("mesh {}", mesh)) {}
+
+  absl::StatusOr<MeshPart> Read(BindingRange bindings, bool skinned) {
+    POSECAST_ASSIGN(const std::vector<double> positions,
+                    ReadAccessor(document_, owner_, primitive_.attributes.at("POSITION"), 3));
+    if (positions.size() / 3 > kMaxVertices)
+      return Invalid("{} is over the limit of {} vertices", owner_, kMaxVertices);
+    part_.vertices.resize(positions.size() / 3, {.bindings = glm::uvec4(bindings.first), .weights = {1, 0, 0, 0}});
+    for (size_t i = 0; i < part_.vertices.size(); ++i) part_.vertices[i].position = glm::make_vec3(&positions[3 * i]);
+    POSECAST_TRY(ReadTriangles());
+    POSECAST_TRY(ReadNormals());
+    if (skinned) POSECAST_TRY(ReadInfluences(bindings));
+
+    if (primitive_.material != -1) {
+      POSECAST_TRY(CheckIndex(owner_, "material", primitive_.material, document_.materials));
+      const std::vector<double>& color = document_.materials[primitive_.material].pbrMetallicRoughness.baseColorFactor;
+      if (color.size() == 4) part_.base_color = glm::clamp(glm::make_vec4(color.data()), 0.0, 1.0);
+    }
+    return std::move(part_);
+  }
+
+ private:
+  // Empty if the primitive does not have it.
+  absl::StatusOr<std::vector<double>> Attribute(const std::string& name, int width) const {
+    const auto found = primitive_.attributes.find(name);
+    if (found == primitive_.attributes.end()) return std::vector<double>();
+    POSECAST_ASSIGN(std::vector<double> numbers, ReadAccessor(document_, owner_, found->second, width));
+    if (numbers.size() != width * part_.vertices.size())
+      return Invalid("{} has not one {} for each vertex", owner_, name);
+    return numbers;
+  }
+
+  absl::Status ReadTriangles() {
+    std::vector<double> corners(part_.vertices.size());
+    std::iota(corners.begin(), corners.end(), 0);
+    if (primitive_.indices != -1) {
+      POSECAST_ASSIGN(corners, ReadAccessor(document_, owner_, primitive_.indices, 1));
+    }
+    const auto [lowest, highest] = std::ranges::minmax(corners);
+    if (lowest < 0 || highest >= static_cast<double>(part_.vertices.size())) {
+      return Invalid("{} names vertex {}, but has {}", owner_, lowest < 0 ? lowest : highest, part_.vertices.size());
+    }
+    const size_t step = primitive_.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1;
+    for (size_t at = 0; at + 2 < corners.size(); at += step) {
+      const size_t first = primitive_.mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : at;
+      const size_t flip = primitive_.mode == TINYGLTF_MODE_TRIANGLE_STRIP ? at % 2 : 0;
+      for (const size_t corner : {first, at + 1 + flip, at + 2 - flip}) {
+        part_.indices.push_back(static_cast<uint32_t>(corners[corner]));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadNormals() {
+    POSECAST_ASSIGN(const std::vector<double> normals, Attribute("NORMAL", 3));
+    std::vector<Vertex>& vertices = part_.vertices;
+    for (size_t i = 0; i < normals.size() / 3; ++i) vertices[i].normal = glm::make_vec3(&normals[3 * i]);
+    for (size_t at = 0; normals.empty() && at < part_.indices.size(); at += 3) {
+      const auto corner = [&](size_t i) -> Vertex& { return vertices[part_.indices[at + i]]; };
+      const glm::vec3 face =
+          glm::cross(corner(1).position - corner(0).position, corner(2).position - corner(0).position);
+      for (size_t i = 0; i < 3; ++i) corner(i).normal += face;
+    }
+    for (Vertex& vertex : vertices) {
+      vertex.normal = glm::length(vertex.normal) > 0 ? glm::normalize(vertex.normal) : glm::vec3(0, 1, 0);
+    }
+    return absl::OkStatus();
+  }
+
+  // Keeps each vertex's four heaviest joints, of however many sets there are.
+  absl::Status ReadInfluences(BindingRange bindings) {
+    for (Vertex& vertex : part_.vertices) vertex.weights = glm::vec4(0.0f);
+    for (int set = 0;; ++set) {
+      POSECAST_ASSIGN(const std::vector<double> joints, Attribute(fmt::format("JOINTS_{}", set), 4));
+      POSECAST_ASSIGN(const std::vector<double> weights, Attribute(fmt::format("WEIGHTS_{}", set), 4));
+      if (joints.empty() || weights.empty()) break;
+      for (size_t i = 0; i < joints.size(); ++i) {
+        Vertex& vertex = part_.vertices[i / 4];
+        float* lightest = std::min_element(&vertex.weights.x, &vertex.weights.x + 4);
+        if (weights[i] <= *lightest) continue;
+        if (joints[i] < 0 || joints[i] >= bindings.count) {
+          return Invalid("{} names joint {} of a skin that has {}", owner_, joints[i], bindings.count);
+        }
+        *lightest = static_cast<float>(weights[i]);
+        vertex.bindings[static_cast<int>(lightest - &vertex.weights.x)] =
+            bindings.first + static_cast<uint32_t>(joints[i]);
+      }
+    }
+    for (Vertex& vertex : part_.vertices) {
+      const float sum = glm::dot(vertex.weights, glm::vec4(1.0f));
+      vertex.weights = sum > 0 ? vertex.weights / sum : glm::vec4(1, 0, 0, 0);
+    }
+    return absl::OkStatus();
+  }
+
+  const Document& document_;
+  const tinygltf::Primitive& primitive_;
+  std::string owner_;
+  MeshPart part_;
+};
+
+bool HasTriangles(const tinygltf::Primitive& primitive) {
+  return primitive.mode >= TINYGLTF_MODE_TRIANGLES && primitive.mode <= TINYGLTF_MODE_TRIANGLE_FAN &&
+         primitive.attributes.contains("POSITION");
+}
+
+}  // namespace
+
+absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model) {
+  std::vector<BindingRange> skins;
+  for (size_t skin = 0; skin < document.skins.size(); ++skin) {
+    POSECAST_ASSIGN(skins.emplace_back(), BindSkin(document, hierarchy, skin, model));
+  }
+
+  size_t vertices = 0;
+  for (size_t index = 0; index < document.nodes.size(); ++index) {
+    const tinygltf::Node& node = document.nodes[index];
+    if (node.mesh == -1 || !hierarchy.nodes[index].in_scene) continue;
+    const std::string owner = fmt::format("node {}", index);
+    POSECAST_TRY(CheckIndex(owner, "mesh", node.mesh, document.meshes));
+
+    BindingRange bindings{static_cast<uint32_t>(model.bindings.size()), 1};
+    if (node.skin == -1) {
+      model.bindings.push_back({hierarchy.nodes[index].joint, hierarchy.nodes[index].offset});
+    } else {
+      POSECAST_TRY(CheckIndex(owner, "skin", node.skin, skins));
+      bindings = skins[node.skin];
+    }
+    for (const tinygltf::Primitive& primitive : document.meshes[node.mesh].primitives) {
+      if (!HasTriangles(primitive)) continue;
+      POSECAST_ASSIGN(MeshPart part, PrimitiveReader(document, primitive, node.mesh).Read(bindings, node.skin != -1));
+      vertices += part.vertices.size();
+      if (vertices > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
+      model.mesh.push_back(std::move(part));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace posecast::gltf

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "posecast/import/gltf/hierarchy.h"
+
+namespace posecast::gltf {
+
+inline constexpr size_t kMaxVertices = 4'000'000;
+
+// Fills the model's mesh and bindings from the scene's triangles. A mesh without a skin follows the joint above it.
+absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model);
+
+}  // namespace posecast::gltf

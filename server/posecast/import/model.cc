@@ -1,0 +1,66 @@
+#include "posecast/import/model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/pose/clip.h"
+#include "posecast/rig/portable_math.h"
+
+namespace posecast {
+namespace {
+
+glm::dquat AsRotation(const glm::dvec4& value) {
+  return glm::normalize(glm::dquat(value.w, value.x, value.y, value.z));
+}
+
+glm::dvec4 Hermite(const glm::vec4* from, const glm::vec4* to, double seconds, double t) {
+  const double rest = 1 - t;
+  return glm::dvec4(from[1]) * (rest * rest * (1 + 2 * t)) + glm::dvec4(from[2]) * (seconds * t * rest * rest) +
+         glm::dvec4(to[1]) * (t * t * (3 - 2 * t)) - glm::dvec4(to[0]) * (seconds * t * t * rest);
+}
+
+}  // namespace
+
+void Curve::Apply(double time, Side side, Transform& transform) const {
+  const double reached = time + (side == Side::kAfter ? kTimeTolerance : -kTimeTolerance);
+  const size_t next = std::ranges::upper_bound(times, reached) - times.begin();
+  const size_t key = std::max<size_t>(next, 1) - 1;
+  glm::dvec4 value = values[interpolation == Interpolation::kCubic ? 3 * key + 1 : key];
+
+  if (next > 0 && next < times.size() && interpolation != Interpolation::kStep) {
+    const double seconds = static_cast<double>(times[next]) - times[key];
+    const double fraction = std::clamp((time - times[key]) / seconds, 0.0, 1.0);
+    if (interpolation == Interpolation::kCubic) {
+      value = Hermite(&values[3 * key], &values[3 * next], seconds, fraction);
+    } else if (property == Property::kRotation) {
+      transform.rotation = PortableSlerp(AsRotation(value), AsRotation(values[next]), fraction);
+      return;
+    } else {
+      value += (glm::dvec4(values[next]) - value) * fraction;
+    }
+  }
+
+  if (property == Property::kRotation) {
+    transform.rotation = AsRotation(value);
+  } else {
+    (property == Property::kTranslation ? transform.translation : transform.scale) = value;
+  }
+}
+
+glm::vec3 WithoutScaleNoise(const glm::vec3& scale) {
+  constexpr float kNoise = 2e-5f;
+  if (std::max(std::abs(scale.y - scale.x), std::abs(scale.z - scale.x)) > kNoise * std::abs(scale.x)) return scale;
+  return glm::vec3(static_cast<float>((static_cast<double>(scale.x) + scale.y + scale.z) / 3));
+}
+
+glm::dquat PortableSlerp(const glm::dquat& from, glm::dquat to, double fraction) {
+  if (glm::dot(from, to) < 0) to = -to;
+  const double cosine = glm::dot(from, to);
+  // Over so short an arc, the chord is within 1e-7 of it.
+  if (cosine > 0.9999) return glm::normalize(from * (1 - fraction) + to * fraction);
+  const double sine = std::sqrt(1 - cosine * cosine);
+  const portable::SineAndCosine part = portable::SinCos(portable::Atan2(sine, cosine) * fraction);
+  return from * part.cosine + (to + from * -cosine) * (part.sine / sine);
+}
+
+}  // namespace posecast

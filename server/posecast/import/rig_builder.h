@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "posecast/diagnostics/diagnostics.h"
+#include "posecast/import/model.h"
+#include "posecast/rig/rig.h"
+
+namespace posecast {
+
+namespace v1 {
+class Rig;
+}
+
+// Joins a model with what its rig file adds, which for a bare model is an empty message. Null after errors.
+std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, const Source& source,
+                                    Diagnostics& diagnostics);
+
+}  // namespace posecast

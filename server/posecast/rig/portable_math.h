@@ -1,0 +1,18 @@
+// Trigonometry that gives the same bits on every machine, which libm's does not. It uses only the operations that
+// IEEE 754 defines exactly, and is good to about 1e-15.
+#pragma once
+
+namespace posecast::portable {
+
+struct SineAndCosine {
+  double sine;
+  double cosine;
+};
+
+// The same angle, from -pi to pi.
+double Wrap(double radians);
+SineAndCosine SinCos(double radians);
+// From -pi to pi, and 0 at the origin.
+double Atan2(double y, double x);
+
+}  // namespace posecast::portable

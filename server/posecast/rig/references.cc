@@ -1,0 +1,43 @@
+#include "posecast/rig/references.h"
+
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/v1/rig.pb.h"
+
+namespace posecast {
+
+std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, const Source& where,
+                             Diagnostics& diagnostics) {
+  const std::optional<int> joint = skeleton.Find(name);
+  if (!joint) {
+    diagnostics.Error(where,
+                      name.empty() ? "a joint must be named" : NoSuch("joint", name, skeleton.joints(), &Joint::name));
+  }
+  return joint;
+}
+
+Mask ReadMask(const Skeleton& skeleton, const v1::Mask& message, const Source& source, Diagnostics& diagnostics) {
+  constexpr float kInherited = -1;
+  std::vector<float> weights(skeleton.size(), kInherited);
+  for (const auto* entry : SortedByKey(message.weights())) {
+    const auto& [name, weight] = *entry;
+    const std::optional<int> joint = FindJoint(skeleton, name, source[name], diagnostics);
+    if (!(weight >= 0 && weight <= 1)) {
+      diagnostics.Error(source[name],
+                        fmt::format("the weight of {} must be from 0 to 1, not {}", Quoted(name), weight));
+    } else if (joint) {
+      weights[*joint] = static_cast<float>(weight);
+    }
+  }
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    if (weights[joint] == kInherited) weights[joint] = parent == kNoJoint ? 0 : weights[parent];
+  }
+  return Mask(std::move(weights));
+}
+
+}  // namespace posecast

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "posecast/pose/recipe.h"
+#include "posecast/rig/root_motion.h"
+#include "posecast/wire/event.h"
+#include "posecast/wire/hash.h"
+#include "posecast/wire/rig_info.h"
+
+namespace posecast {
+
+inline constexpr int kMaxClips = 16'384;
+inline constexpr int kMaxEventsInClip = 4096;
+
+// What an event says, apart from when. Clips and graphs own these; everything that runs only points to them.
+struct EventType {
+  // Game code gets the first three. ID and foot events are for the graph alone.
+  enum class Kind : uint8_t { kCue = static_cast<int>(EventKind::kCue), kNative, kGraph, kId, kFoot };
+
+  EventType(Kind event_kind, std::string_view event_name, std::string json = "")
+      : kind(event_kind), id(Hash(event_name)), name(event_name), payload(std::move(json)) {}
+
+  Kind kind;
+  uint64_t id;
+  std::string name;
+  std::string payload;  // A JSON object, or empty.
+};
+
+struct ClipEvent {
+  EventType type;
+  double time = 0;
+  // A window covers [time, end), and an end past the clip's duration lies in the next loop. A point has end == time.
+  double end = 0;
+
+  bool is_window() const { return end > time; }
+};
+
+struct RigClip {
+  std::string name;
+  std::shared_ptr<const Clip> keys;
+  std::vector<ClipEvent> events;  // Of every track that is not disabled, by time.
+  std::vector<double> markers;    // The starts of the sync track's events, as listed.
+  RootTrack root;                 // Empty without root motion.
+  double error = 0;               // How far `keys` strays from the source at worst, in metres in model space.
+
+  double duration() const { return keys->duration(); }
+};
+
+// A character's skeleton and mesh, its clips with their events, and its masks and sockets. Immutable once loaded.
+struct Rig {
+  RigInfo info;
+  Mesh mesh;
+  std::vector<RigClip> clips;  // In the model's order.
+  std::map<std::string, Mask, std::less<>> masks;
+
+  const Skeleton& skeleton() const { return info.skeleton; }
+  const RigClip* FindClip(std::string_view name) const;
+};
+
+// Whether clips made for one skeleton can play on the other: the same joints, in the same rest pose.
+bool SameSkeleton(const Skeleton& a, const Skeleton& b);
+
+}  // namespace posecast
