@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "posecast/graph/limits.h"
+
+namespace posecast::graph {
+
+struct SyncStep;
+
+// Two weights less than this apart are equal.
+inline constexpr double kWeightTolerance = 1e-6;
+
+// What the nodes above a node make of it. Each passes down a changed copy.
+struct Branch {
+  double seconds = 0;  // By how much it advances.
+  double weight = 1;   // The product of the blend weights, fades and layer weights above.
+  const SyncStep* sync = nullptr;
+  bool dominant = true;   // Every node above favours it.
+  bool outgoing = false;  // It is in a state that is fading out.
+  bool silent = false;    // It is in a layer that ignores events.
+  bool moves = true;      // Its root motion counts.
+  bool in_layer = false;
+  bool in_state = false;
+
+  Branch Weighted(double share, bool favoured) const {
+    Branch branch = *this;
+    branch.weight *= share;
+    branch.dominant &= favoured;
+    return branch;
+  }
+
+  Branch AtSpeed(double speed) const {
+    Branch branch = *this;
+    branch.seconds = std::min(seconds * speed, kMaxSeconds);
+    return branch;
+  }
+};
+
+// Nodes and states are numbered depth first, so each one's number starts a range that holds all that is inside it.
+// Events carry the number of the one that they came from.
+struct Origins {
+  uint32_t first = 0;
+  uint32_t end = 0;
+
+  bool Contains(uint32_t origin) const { return origin >= first && origin < end; }
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "posecast/graph/context.h"
+
+namespace posecast::graph {
+
+// How a playhead moved in one advance. Times run in the direction of play, so 0 is a reversed clip's end.
+struct Sweep {
+  double from = 0;
+  double to = 0;
+  int64_t wraps = 0;  // Seams crossed on the way.
+  bool loops = false;
+  bool reversed = false;
+  bool is_first = false;  // Then `from` itself is swept too.
+};
+
+// A rig's clip as one node of a program uses it, whatever keeps its time.
+struct ClipPlayer {
+  const RigClip* clip = nullptr;
+  uint16_t index = 0;        // In the program's library.
+  uint32_t first_event = 0;  // In the program's event_types.
+  uint32_t origin = 0;
+
+  // Samples the events that the sweep meets, and returns its root motion.
+  Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const;
+};
+
+}  // namespace posecast::graph

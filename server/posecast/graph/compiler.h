@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "posecast/graph/program.h"
+#include "posecast/rig/sources.h"
+
+namespace posecast::graph {
+
+// Compiles one variation of a graph, or with an empty `variation` its default. Null after errors.
+std::shared_ptr<const Program> Compile(const std::string& name, const GraphSource& graph, const std::string& variation,
+                                       GraphFinder& finder, Diagnostics& diagnostics);
+
+}  // namespace posecast::graph

@@ -1,0 +1,55 @@
+// Expressions compile to a program for a stack of cells, which values.h describes.
+#pragma once
+
+#include <cstdint>
+
+#include "posecast/graph/state.h"
+
+namespace posecast::graph {
+
+inline constexpr int kMaxStackCells = 256;
+
+struct Evaluation;
+
+// Finds its arguments from `cells` on, and leaves its result in their place.
+using Builtin = void (*)(double* cells, const Evaluation& evaluation);
+
+struct Instruction {
+  enum class Code : uint8_t {
+    kConstant,    // Pushes `constant`.
+    kLoad,        // Pushes the field at offset `operand`.
+    kValue,       // Pushes named value `operand`, which is computed once a tick.
+    kCall,        // Calls `builtin` on the top `operand` cells.
+    kJump,        // Skips `operand` instructions.
+    kJumpUnless,  // Pops a bool, and skips them if it is false.
+    kReturn,
+  };
+
+  Code code = Code::kReturn;
+  uint8_t cells = 0;  // How many it pushes.
+  uint32_t operand = 0;
+  union {
+    double constant = 0;
+    Builtin builtin;
+  };
+};
+
+// Most expressions are a bare number or parameter, and those are read without running any code.
+struct Expression {
+  enum class Form : uint8_t { kConstant, kField, kCode };
+
+  static Expression Constant(double value) { return {.constant = value}; }
+
+  Form form = Form::kConstant;
+  uint8_t cells = 1;
+  uint32_t place = 0;  // A field's offset, or the index of the first instruction.
+  double constant = 0;
+};
+
+// The x of a latch(x), and the field that keeps it.
+struct Latch {
+  Expression expression;
+  Field<double> cells;
+};
+
+}  // namespace posecast::graph

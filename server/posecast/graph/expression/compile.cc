@@ -1,0 +1,283 @@
+#include "posecast/graph/expression/compile.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/graph/expression/functions.h"
+#include "posecast/graph/expression/syntax.h"
+#include "posecast/graph/limits.h"
+#include "posecast/graph/values.h"
+
+namespace posecast::graph {
+namespace {
+
+using enum ParameterType;
+using Code = Instruction::Code;
+
+// Code that pushes one result.
+struct Fragment {
+  ParameterType type = kBool;
+  std::vector<Instruction> code;
+  int stack = 0;  // The most cells that it has on the stack at once.
+  int depth = 0;
+  std::vector<int> triggers;
+
+  // Adds code that runs with `under` cells of this fragment's on the stack.
+  void Append(const Fragment& other, int under) {
+    code.insert(code.end(), other.code.begin(), other.code.end());
+    stack = std::max(stack, under + other.stack);
+    depth = std::max(depth, other.depth);
+    triggers.insert(triggers.end(), other.triggers.begin(), other.triggers.end());
+  }
+};
+
+Instruction Push(double constant) { return {.code = Code::kConstant, .cells = 1, .constant = constant}; }
+
+Fragment Literal(ParameterType type, double cell) { return {type, {Push(cell)}, 1}; }
+
+bool Converts(ParameterType from, ParameterType to) {
+  return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);
+}
+
+void Convert(Fragment& fragment, ParameterType to) {
+  if (fragment.type == kVector && to == kTarget) {
+    fragment.code.push_back(Push(static_cast<double>(Target::Space::kCharacter)));
+    fragment.code.push_back(Push(0));
+    fragment.stack = std::max(fragment.stack, kMaxCells);
+  }
+  fragment.type = to;
+}
+
+Expression Emit(std::span<const Instruction> code, int cells, Program& program) {
+  const auto width = static_cast<uint8_t>(cells);
+  if (code.size() == 1 && code[0].code == Code::kConstant) return Expression::Constant(code[0].constant);
+  if (code.size() == 1 && code[0].code == Code::kLoad) return {Expression::Form::kField, width, code[0].operand};
+  const Expression expression{Expression::Form::kCode, width, static_cast<uint32_t>(program.code.size())};
+  program.code.insert(program.code.end(), code.begin(), code.end());
+  program.code.push_back({Code::kReturn});
+  return expression;
+}
+
+std::string Listed(const auto& typed) {
+  std::vector<std::string_view> names;
+  for (const auto& each : typed) names.push_back(NameOf(each.type));
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
+class ExpressionCompiler {
+ public:
+  explicit ExpressionCompiler(const ExpressionSite& site) : site_(site) {}
+
+  std::optional<Fragment> Compile(const Syntax& syntax) {
+    switch (syntax.kind) {
+      case Syntax::Kind::kInt:
+        return Literal(kInt, syntax.number);
+      case Syntax::Kind::kFloat:
+        return Literal(kFloat, syntax.number);
+      case Syntax::Kind::kId:
+        return Literal(kId, IdCell(Hash(syntax.text)));
+      case Syntax::Kind::kName:
+        return Name(syntax);
+      case Syntax::Kind::kCall:
+      case Syntax::Kind::kOperator:
+        break;
+    }
+    std::vector<Fragment> operands;
+    for (const Syntax& operand : syntax.operands) {
+      if (std::optional<Fragment> fragment = Compile(operand)) operands.push_back(*std::move(fragment));
+    }
+    if (operands.size() < syntax.operands.size()) return std::nullopt;
+    if (syntax.text == "?") return Choice(syntax, operands[0], operands[1], operands[2]);
+    if (syntax.text == "&&" || syntax.text == "||") return Logic(syntax, operands);
+    if (syntax.text == "latch" || syntax.text == "peek") {
+      if (operands.size() != 1) return Fail(syntax, fmt::format("{}() takes one argument", syntax.text));
+      return syntax.text == "latch" ? Latched(syntax, operands[0]) : Peeked(syntax, operands[0]);
+    }
+    return Call(syntax, operands);
+  }
+
+  std::nullopt_t Fail(const Syntax& syntax, std::string_view message) const {
+    site_.diagnostics.Error(site_.source.Shifted(syntax.column), message);
+    return std::nullopt;
+  }
+
+  std::optional<Expression> Finish(const Syntax& syntax, const Fragment& fragment) const {
+    if (fragment.stack > kMaxStackCells || fragment.depth > kMaxExpressionDepth) {
+      return Fail(syntax, fmt::format("this expression is nested too deep; the limit is {}", kMaxExpressionDepth));
+    }
+    return Emit(fragment.code, CellsOf(fragment.type), site_.program);
+  }
+
+ private:
+  std::optional<Fragment> Name(const Syntax& syntax) {
+    const bool is_users = site_.names.Has(syntax.text);
+    if (const std::string word = absl::AsciiStrToLower(syntax.text); !is_users && (word == "true" || word == "false")) {
+      return Literal(kBool, word == "true" ? 1 : 0);
+    }
+    const bool is_states = std::ranges::any_of(Functions(), [&](const Function& function) {
+      return function.reads == Function::Reads::kSourceState && function.name == syntax.text;
+    });
+    if (is_states && !is_users) return Call(syntax, {});
+    if (is_states && site_.has_source_state) {
+      return Fail(syntax, fmt::format("{} could be the source state's or the graph's own; rename the graph's",
+                                      Quoted(syntax.text)));
+    }
+
+    const Symbol* symbol = site_.names.Find(syntax.text, site_.source.Shifted(syntax.column));
+    if (symbol == nullptr) return std::nullopt;
+    const Expression& read = symbol->expression;
+    Fragment fragment{symbol->type == kTrigger ? kBool : symbol->type, {}, read.cells, symbol->depth, symbol->triggers};
+    if (read.form == Expression::Form::kConstant) fragment.code = {Push(read.constant)};
+    if (read.form == Expression::Form::kField) fragment.code = {{Code::kLoad, read.cells, read.place}};
+    // A symbol's code is a few pushes at most.
+    for (size_t at = read.place; read.form == Expression::Form::kCode && site_.program.code[at].code != Code::kReturn;
+         ++at) {
+      fragment.code.push_back(site_.program.code[at]);
+    }
+    return fragment;
+  }
+
+  std::optional<Fragment> Choice(const Syntax& syntax, const Fragment& condition, Fragment yes, Fragment no) const {
+    if (condition.type != kBool)
+      return Fail(syntax, "the condition before '?' must be a bool, not " + Described(condition.type));
+    const ParameterType type = Converts(yes.type, no.type) ? no.type : yes.type;
+    if (!Converts(no.type, type)) {
+      return Fail(syntax, fmt::format("'?' chooses between {} and {}", Described(yes.type), Described(no.type)));
+    }
+    Convert(yes, type);
+    Convert(no, type);
+    Fragment choice{type};
+    choice.Append(condition, 0);
+    choice.code.push_back({Code::kJumpUnless, 0, static_cast<uint32_t>(yes.code.size() + 1)});
+    choice.Append(yes, 0);
+    choice.code.push_back({Code::kJump, 0, static_cast<uint32_t>(no.code.size())});
+    choice.Append(no, 0);
+    return choice;
+  }
+
+  // The right side is skipped when it cannot matter, since reading a value fixes it for the tick.
+  std::optional<Fragment> Logic(const Syntax& syntax, const std::vector<Fragment>& sides) const {
+    if (sides[0].type != kBool || sides[1].type != kBool) {
+      return Fail(syntax, fmt::format("'{}' takes (bool, bool), not {}", syntax.text, Listed(sides)));
+    }
+    return syntax.text == "&&" ? Choice(syntax, sides[0], sides[1], Literal(kBool, 0))
+                               : Choice(syntax, sides[0], Literal(kBool, 1), sides[1]);
+  }
+
+  std::optional<Fragment> Latched(const Syntax& syntax, Fragment fragment) {
+    if (site_.latches == nullptr)
+      return Fail(syntax, "latch() needs a node that starts, so it cannot be used in 'values'");
+    const std::optional<Expression> expression = Finish(syntax, fragment);
+    if (!expression) return std::nullopt;
+    const Field<double> cells =
+        site_.program.layout.Add<double>(fmt::format("{}.latch{}", site_.path, latch_count_++), expression->cells);
+    site_.latches->push_back({*expression, cells});
+    fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
+    return fragment;
+  }
+
+  std::optional<Fragment> Peeked(const Syntax& syntax, Fragment fragment) const {
+    if (fragment.type != kBool) return Fail(syntax, "peek() takes a trigger, not " + Described(fragment.type));
+    fragment.triggers.clear();
+    return fragment;
+  }
+
+  const Function* FindFunction(const Syntax& syntax, const std::vector<Fragment>& operands) const {
+    std::vector<std::string> forms;
+    std::vector<std::string> others = {"latch", "peek"};
+    for (const Function& function : Functions()) {
+      if (function.name != syntax.text) continue;
+      if (std::ranges::equal(operands, function.arguments, Converts, &Fragment::type, &Function::Argument::type))
+        return &function;
+      forms.push_back(Listed(function.arguments));
+    }
+    if (!forms.empty()) {
+      Fail(syntax, fmt::format("'{}' takes {}, not {}", syntax.text, fmt::join(forms, " or "), Listed(operands)));
+    } else if (syntax.kind == Syntax::Kind::kOperator) {
+      Fail(syntax, fmt::format("there is no {}; a vector has .x, .y and .z", Quoted(syntax.text)));
+    } else {
+      for (const Function& function : Functions()) {
+        if (IsName(function.name) && function.name != others.back()) others.emplace_back(function.name);
+      }
+      Fail(syntax, NoSuchName("function", syntax.text, std::move(others)));
+    }
+    return nullptr;
+  }
+
+  std::optional<Fragment> Call(const Syntax& syntax, std::vector<Fragment> operands) const {
+    const Function* function = FindFunction(syntax, operands);
+    if (function == nullptr) return std::nullopt;
+    if (function->reads == Function::Reads::kSourceState && !site_.has_source_state) {
+      return Fail(syntax, fmt::format("'{}' can only be used in a transition's 'when'", syntax.text));
+    }
+    site_.program.reads_events |= function->reads == Function::Reads::kEvents;
+
+    Fragment call{.type = function->result, .stack = CellsOf(function->result)};
+    int cells = 0;
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const auto& [type, keywords] = function->arguments[i];
+      if (!keywords.empty()) {
+        const Syntax& written = syntax.operands[i];
+        const std::string keyword = absl::AsciiStrToLower(written.text);
+        if (written.kind != Syntax::Kind::kId || std::ranges::find(keywords, keyword) == keywords.end()) {
+          return Fail(written, fmt::format("here {}() takes '{}'", syntax.text, fmt::join(keywords, "' or '")));
+        }
+        operands[i] = Literal(kId, IdCell(Hash(keyword)));
+      }
+      Convert(operands[i], type);
+      call.Append(operands[i], cells);
+      cells += CellsOf(type);
+    }
+    call.code.push_back({.code = Code::kCall,
+                         .cells = static_cast<uint8_t>(CellsOf(call.type)),
+                         .operand = static_cast<uint32_t>(cells),
+                         .builtin = function->builtin});
+    return call;
+  }
+
+  const ExpressionSite& site_;
+  int latch_count_ = 0;
+};
+
+}  // namespace
+
+std::optional<Symbol> CompileExpression(std::string_view text, std::optional<ParameterType> wanted,
+                                        const ExpressionSite& site) {
+  const std::optional<Syntax> syntax = ParseExpression(text, site.source, site.diagnostics);
+  if (!syntax) return std::nullopt;
+  ExpressionCompiler compiler(site);
+  std::optional<Fragment> fragment = compiler.Compile(*syntax);
+  if (!fragment) return std::nullopt;
+  if (wanted && !Converts(fragment->type, *wanted)) {
+    site.diagnostics.Error(site.source, fmt::format("{} is {}, but {} is needed here", Quoted(text),
+                                                    Described(fragment->type), Described(*wanted)));
+    return std::nullopt;
+  }
+  Convert(*fragment, wanted.value_or(fragment->type));
+  const std::optional<Expression> expression = compiler.Finish(*syntax, *fragment);
+  if (!expression) return std::nullopt;
+
+  std::vector<int>& triggers = fragment->triggers;
+  std::ranges::sort(triggers);
+  triggers.erase(std::unique(triggers.begin(), triggers.end()), triggers.end());
+  return Symbol{"", fragment->type, *expression, std::move(triggers), fragment->depth};
+}
+
+Expression ConstantExpression(std::span<const double> cells, Program& program) {
+  std::vector<Instruction> code;
+  for (const double cell : cells) code.push_back(Push(cell));
+  return Emit(code, static_cast<int>(cells.size()), program);
+}
+
+Expression OnceATick(const Expression& expression, Program& program) {
+  const Instruction read{Code::kValue, expression.cells, static_cast<uint32_t>(program.values.size())};
+  program.values.push_back({expression, program.value_cells});
+  program.value_cells += expression.cells;
+  return Emit({&read, 1}, expression.cells, program);
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "posecast/graph/context.h"
+
+namespace posecast::graph {
+
+// The state that a transition's condition is about.
+struct SourceState {
+  const Node* pose;
+  Origins origins;
+  double seconds;  // Since it was entered.
+};
+
+// What a builtin may look at.
+struct Evaluation {
+  const Context& context;
+  const SourceState* source;  // Null outside a transition's condition.
+};
+
+// Writes expression.cells cells.
+void Evaluate(const Expression& expression, const Context& context, const SourceState* source, double* result);
+
+inline double Number(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
+  if (expression.form == Expression::Form::kConstant) return expression.constant;
+  if (expression.form == Expression::Form::kField) return context[Field<double>{expression.place}];
+  double result = 0;
+  Evaluate(expression, context, source, &result);
+  return result;
+}
+
+inline bool Holds(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
+  return Number(expression, context, source) != 0;
+}
+
+inline void TakeLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
+  for (const Latch& latch : latches) Evaluate(latch.expression, context, source, &context[latch.cells]);
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,63 @@
+#include "posecast/graph/frozen_poses.h"
+
+#include <algorithm>
+
+namespace posecast::graph {
+namespace {
+
+// Frozen poses can hold each other through nested machines, so their size needs a bound of its own.
+constexpr size_t kMaxFrozenOperations = 4096;
+
+}  // namespace
+
+void FrozenPoses::Load(std::span<const Pose> poses, std::span<const Operation> operations) {
+  kept_.clear();
+  if (poses.empty() && poses_.empty()) return;
+  poses_.assign(poses.begin(), poses.end());
+  operations_.assign(operations.begin(), operations.end());
+}
+
+std::optional<uint16_t> FrozenPoses::Add(std::span<const Operation> recipe, double presence) {
+  if (poses_.size() + operations_.size() + recipe.size() > kMaxFrozenOperations) return std::nullopt;
+  uint16_t id = 1;
+  while (std::ranges::find(poses_, id, &Pose::id) != poses_.end()) ++id;
+  poses_.push_back({id, static_cast<uint16_t>(recipe.size()), static_cast<float>(presence)});
+  operations_.insert(operations_.end(), recipe.begin(), recipe.end());
+  kept_.push_back(id);
+  return id;
+}
+
+double FrozenPoses::Describe(uint16_t id, std::vector<Operation>& recipe) const {
+  auto first = operations_.begin();
+  auto pose = poses_.begin();
+  for (; pose->id != id; ++pose) first += pose->operations;
+  recipe.insert(recipe.end(), first, first + pose->operations);
+  return pose->presence;
+}
+
+double FrozenPoses::Keep(uint16_t id) {
+  kept_.push_back(id);
+  return std::ranges::find(poses_, id, &Pose::id)->presence;
+}
+
+void FrozenPoses::Sweep() {
+  auto first = operations_.begin();
+  for (auto pose = poses_.begin(); pose != poses_.end();) {
+    if (std::ranges::find(kept_, pose->id) != kept_.end()) {
+      first += (pose++)->operations;
+    } else {
+      first = operations_.erase(first, first + pose->operations);
+      pose = poses_.erase(pose);
+    }
+  }
+}
+
+void FrozenPoses::Forget(uint8_t library) {
+  for (Operation& operation : operations_) {
+    if (operation.library != library) continue;
+    operation = {operation.kind == Operation::Kind::kSample ? Operation::Kind::kRest : operation.kind, 0,
+                 Operation::kNone, operation.value};
+  }
+}
+
+}  // namespace posecast::graph

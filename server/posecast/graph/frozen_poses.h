@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "posecast/pose/recipe.h"
+
+namespace posecast::graph {
+
+// A state has one set of fields. When it is entered again while it is still fading out, its earlier use lives on
+// here, as the recipe that it had.
+class FrozenPoses {
+ public:
+  struct Pose {
+    uint16_t id;
+    uint16_t operations;
+    float presence;
+  };
+
+  void Load(std::span<const Pose> poses, std::span<const Operation> operations);
+  std::span<const Pose> poses() const { return poses_; }
+  std::span<const Operation> operations() const { return operations_; }
+
+  // Returns its id, which is never 0; or nothing if there is no room for it.
+  std::optional<uint16_t> Add(std::span<const Operation> recipe, double presence);
+  // Appends the pose's operations, and returns its presence.
+  double Describe(uint16_t id, std::vector<Operation>& recipe) const;
+
+  // Says that a machine still fades from the pose, and returns its presence.
+  double Keep(uint16_t id);
+  // Removes those that were neither added nor kept since Load.
+  void Sweep();
+  // Rewrites the operations that name a library which is going away.
+  void Forget(uint8_t library);
+
+ private:
+  std::vector<Pose> poses_;
+  std::vector<Operation> operations_;  // Each pose's, in their order.
+  std::vector<uint16_t> kept_;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,30 @@
+// What a graph may ask for. docs/limits.md lists these for users.
+#pragma once
+
+#include <algorithm>
+
+namespace posecast::graph {
+
+inline constexpr int kMaxNodes = 60'000;  // With states, and with every use of a child graph counted.
+inline constexpr int kMaxNodeDepth = 100;
+inline constexpr int kMaxChildDepth = 16;
+inline constexpr int kMaxSlots = 64;
+inline constexpr int kMaxStates = 4096;  // In one machine.
+inline constexpr int kMaxTransitions = 16'384;
+inline constexpr int kMaxParameters = 4096;  // With values, in one file.
+inline constexpr int kMaxBlendPoints = 128;
+inline constexpr int kMaxExpressionDepth = 100;  // Through the values that it uses, too.
+inline constexpr int kMaxExpressionLength = 65'536;
+inline constexpr int kMaxFades = 12;  // States that one machine mixes at once.
+inline constexpr double kMaxRate = 100;
+inline constexpr double kMaxSpeed = 1000;
+inline constexpr double kMaxLoopsInTick = 256;
+inline constexpr double kMaxSeconds = 1e6;
+inline constexpr double kMaxCoordinate = 1e9;  // Of a blend point.
+
+// A clamp that also takes NaN, which an expression can reach by overflow, to the lowest value.
+constexpr double Bounded(double value, double lowest, double highest) {
+  return value > lowest ? std::min(value, highest) : lowest;
+}
+
+}  // namespace posecast::graph

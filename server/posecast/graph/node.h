@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "posecast/graph/context.h"
+#include "posecast/graph/expression/evaluate.h"
+#include "posecast/graph/recipe_writer.h"
+
+namespace posecast::graph {
+
+class Machine;
+
+// What a node's advance passes up.
+struct Advanced {
+  Motion motion;        // Already scaled by `presence`.
+  double presence = 1;  // The share of its pose that is not off states. Always 1 outside a layer.
+};
+
+// How far a node has played. The defaults are those of a pose that does not play at all.
+struct Timing {
+  double progress = 1;
+  double length = 0;  // Seconds from a progress of 0 to 1, at the present speed.
+  bool finished = true;
+  double tolerance = 0;  // kTimeTolerance, in units of progress.
+};
+
+// A node is immutable, and shared by every character that runs its program: what changes is in fields of the
+// context. It touches no joints. To add a kind, write its message, its file in nodes/ and its line in nodes/kinds.cc.
+class Node {
+ public:
+  using InputVisitor = absl::FunctionRef<void(const Node& input, Context& context, const Branch& branch)>;
+
+  virtual ~Node() = default;
+
+  // Starts afresh, at a progress of `offset`, without any time passing.
+  void Start(Context& context, const Branch& branch, double offset) const {
+    TakeLatches(latches_, context);
+    OnStart(context, branch, offset);
+  }
+
+  virtual Advanced Advance(Context& context, const Branch& branch) const = 0;
+
+  // Writes the operations that push the node's pose, and returns its presence. At a presence of 0 it writes none.
+  virtual double Describe(const Context& context, RecipeWriter recipe) const = 0;
+
+  virtual Timing timing(const Context& /*context*/) const { return {}; }
+
+  // Calls `visit` for each input that is running, with the branch that it last ran in.
+  virtual void VisitInputs(Context& /*context*/, const Branch& /*branch*/, InputVisitor /*visit*/) const {}
+
+  // Adds the clips that follow a synced blend through this node to the workspace. The blend needs their weights
+  // before anything below it advances.
+  virtual void GatherFollowers(Context& /*context*/, double /*weight*/) const {}
+
+  virtual const Machine* AsMachine() const { return nullptr; }
+
+  Origins origins() const { return origins_; }
+
+ private:
+  friend class NodeCompiler;
+
+  virtual void OnStart(Context& context, const Branch& branch, double offset) const = 0;
+
+  Origins origins_;
+  std::vector<Latch> latches_;
+};
+
+using NodePointer = std::unique_ptr<Node>;
+
+// A node that works on the pose of one input, and is that input as far as time and sync go.
+class Modifier : public Node {
+ public:
+  Timing timing(const Context& context) const override { return input_->timing(context); }
+  void GatherFollowers(Context& context, double weight) const override { input_->GatherFollowers(context, weight); }
+  void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override {
+    visit(*input_, context, branch);
+  }
+
+ protected:
+  explicit Modifier(NodePointer input) : input_(std::move(input)) {}
+
+  const Node& input() const { return *input_; }
+
+ private:
+  NodePointer input_;
+};
+
+// Calls `visit` for the node and all that is running inside it, depth first.
+inline void VisitRunning(const Node& node, Context& context, const Branch& branch, Node::InputVisitor visit) {
+  visit(node, context, branch);
+  node.VisitInputs(context, branch, [&](const Node& input, Context& input_context, const Branch& input_branch) {
+    VisitRunning(input, input_context, input_branch, visit);
+  });
+}
+
+}  // namespace posecast::graph

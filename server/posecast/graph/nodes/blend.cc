@@ -1,0 +1,182 @@
+#include "posecast/graph/nodes/blend.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+
+namespace posecast::graph {
+
+double Blend::Weights::Of(size_t input) const {
+  static_assert(sizeof(Weights) == 32 && kMaxBlendPoints <= 256);
+  for (size_t i = 0; i < count; ++i) {
+    if (inputs[i] == input) return weights[i];
+  }
+  return 0;
+}
+
+Blend::Blend(bool syncs, Expression speed, const NodeCompiler& compiler)
+    : speed_(speed), weights_(compiler.AddField<Weights>("weights")), last_speed_(compiler.AddField<double>("speed")) {
+  if (!syncs) return;
+  if (compiler.sync() == nullptr) own_group_ = std::make_unique<SyncGroup>();
+  group_ = own_group_ ? own_group_.get() : compiler.sync();
+  followers_before_ = group_->size();
+}
+
+bool Blend::CheckPointCount(int count, const NodeCompiler& compiler) {
+  if (count >= 1 && count <= kMaxBlendPoints) return true;
+  compiler.Error(compiler["points"], fmt::format("a blend needs 1 to {} 'points', not {}", kMaxBlendPoints, count));
+  return false;
+}
+
+void Blend::AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message) {
+  inputs_.push_back(compiler.Input(key, message, group_));
+}
+
+void Blend::CompleteInputs(const NodeCompiler& compiler) {
+  if (group_ == nullptr || group_->size() == followers_before_) return;
+  role_ = own_group_ ? Role::kLeader : Role::kRelay;
+  if (role_ != Role::kLeader) return;
+  position_ = compiler.AddField<SyncPosition>("position");
+  cycle_seconds_ = compiler.AddField<double>("cycle_seconds");
+  fresh_ = compiler.AddField<bool>("fresh");
+  if (const std::vector<const RigClip*> clips = own_group_->Complete(); !clips.empty()) {
+    compiler.Error(
+        compiler.source(),
+        fmt::format("this blend plays once, so its clips need as many sync markers, but {} has {} and {} has {}",
+                    Quoted(clips[0]->name), clips[0]->markers.size(), Quoted(clips[1]->name),
+                    clips[1]->markers.size()));
+  }
+}
+
+void Blend::ReadExpressions(Context& context) const {
+  Shares shares = Weigh(context);
+  for (const size_t first : {0, 1, 0}) {
+    if (shares[first].input > shares[first + 1].input) std::swap(shares[first], shares[first + 1]);
+  }
+
+  Weights& stored = context[weights_];
+  stored = {.was_heaviest = stored.heaviest};
+  const double most = std::max({shares[0].weight, shares[1].weight, shares[2].weight});
+  bool found_heaviest = false;
+  for (const auto& [input, weight] : shares) {
+    if (weight <= 0) continue;
+    stored.weights[stored.count] = weight;
+    stored.inputs[stored.count++] = static_cast<uint8_t>(input);
+    if (most - weight < kWeightTolerance && !std::exchange(found_heaviest, true)) stored.heaviest = input;
+  }
+  context[last_speed_] = Bounded(Number(speed_, context), 0, kMaxSpeed);
+}
+
+Branch Blend::InputBranch(const Context& context, const Branch& branch, size_t input) const {
+  const Weights& weights = context[weights_];
+  return branch.Weighted(weights.Of(input), input == weights.heaviest);
+}
+
+void Blend::OnStart(Context& context, const Branch& branch, double offset) const {
+  ReadExpressions(context);
+  Branch inner = branch;
+  SyncStep step;
+  if (role_ == Role::kLeader) {
+    step.to = context[position_] = group_->PositionAt(offset);
+    context[cycle_seconds_] = 0;
+    context[fresh_] = true;
+    inner.sync = &step;
+  }
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    inputs_[input]->Start(context, InputBranch(context, inner, input), offset);
+  }
+}
+
+void Blend::GatherFollowers(Context& context, double weight) const {
+  if (role_ != Role::kRelay) return;
+  ReadExpressions(context);
+  GatherFromInputs(context, weight);
+}
+
+void Blend::GatherFromInputs(Context& context, double weight) const {
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    inputs_[input]->GatherFollowers(context, weight * context[weights_].Of(input));
+  }
+}
+
+SyncStep Blend::MovePosition(Context& context, double seconds) const {
+  std::vector<WeightedSpans>& followers = context.workspace().followers;
+  followers.clear();
+  GatherFromInputs(context, 1);
+  group_->Normalize(followers);
+
+  double cycle_seconds = 0;
+  for (const auto& [spans, weight] : followers) cycle_seconds += weight * spans->cycle_length();
+  context[cycle_seconds_] = cycle_seconds;
+
+  const SyncPosition from = context[position_];
+  context[position_] = group_->Advance(from, seconds, followers);
+  return {from, context[position_], std::exchange(context[fresh_], false)};
+}
+
+Advanced Blend::Advance(Context& context, const Branch& branch) const {
+  if (role_ != Role::kRelay) ReadExpressions(context);  // A relay has, for its leader.
+  const Weights& weights = context[weights_];
+  if (weights.heaviest != weights.was_heaviest) {
+    context.events().HandOver(context.Range(inputs_[weights.was_heaviest]->origins()),
+                              context.Range(inputs_[weights.heaviest]->origins()));
+  }
+
+  Branch inner = branch.AtSpeed(context[last_speed_]);
+  SyncStep step;
+  if (role_ == Role::kLeader) {
+    step = MovePosition(context, inner.seconds);
+    inner.sync = &step;
+  }
+
+  Advanced sum{.presence = 0};
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    const double weight = weights.Of(input);
+    const Advanced advanced = inputs_[input]->Advance(context, inner.Weighted(weight, input == weights.heaviest));
+    sum = {sum.motion + advanced.motion * weight, sum.presence + advanced.presence * weight};
+  }
+  return sum;
+}
+
+double Blend::Describe(const Context& context, RecipeWriter recipe) const {
+  const Weights& weights = context[weights_];
+  std::array<double, 3> present{};
+  size_t poses = 0;
+  double total = 0;
+  for (size_t i = 0; i < weights.count; ++i) {
+    const double presence = inputs_[weights.inputs[i]]->Describe(context, recipe);
+    if (presence > 0) total += present[poses++] = Present(weights.weights[i] * presence);
+  }
+  if (poses == 2) recipe.Mix(present[1] / total);
+  if (poses == 3) {
+    recipe.Argument(present[1] / total);
+    recipe.Write(Operation::Kind::kMixThree, present[2] / total);
+  }
+  return std::min(total, 1.0);
+}
+
+Timing Blend::timing(const Context& context) const {
+  Timing timing;
+  if (role_ == Role::kLeader) {
+    const auto& [span, fraction] = context[position_];
+    timing.progress = (static_cast<double>(span) + fraction) / static_cast<double>(group_->spans());
+    timing.length = context[cycle_seconds_];
+    timing.tolerance = timing.length > kTimeTolerance ? kTimeTolerance / timing.length : 0;
+    timing.finished = timing.progress >= 1 - timing.tolerance;
+  } else {
+    timing = inputs_[context[weights_].heaviest]->timing(context);
+  }
+  timing.length = context[last_speed_] > 0 ? timing.length / context[last_speed_] : 0;
+  return timing;
+}
+
+void Blend::VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const {
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    visit(*inputs_[input], context, InputBranch(context, branch, input));
+  }
+}
+
+}  // namespace posecast::graph

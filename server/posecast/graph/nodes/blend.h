@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+#include "posecast/graph/node_compiler.h"
+
+namespace posecast::graph {
+
+// What all blends do with their inputs once those have weights: keep them in step, advance them and mix them.
+class Blend : public Node {
+ public:
+  Advanced Advance(Context& context, const Branch& branch) const final;
+  double Describe(const Context& context, RecipeWriter recipe) const final;
+  Timing timing(const Context& context) const final;
+  void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const final;
+  void GatherFollowers(Context& context, double weight) const final;
+
+ protected:
+  struct Share {
+    uint32_t input = 0;
+    double weight = 0;
+  };
+  // They sum to 1, in any order. No blend gives weight to more than three inputs at once.
+  using Shares = std::array<Share, 3>;
+
+  template <typename Message>
+  Blend(const Message& message, const NodeCompiler& compiler)
+      : Blend(!message.has_sync() || message.sync(), compiler.Number("speed", message.has_speed(), message.speed(), 1),
+              compiler) {}
+
+  // A constructor adds its inputs in file order, and then says that they are complete.
+  void AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message);
+  void CompleteInputs(const NodeCompiler& compiler);
+  // Whether a list of that many points is worth compiling.
+  static bool CheckPointCount(int count, const NodeCompiler& compiler);
+
+ private:
+  enum class Role : uint8_t {
+    kUnsynced,
+    kLeader,  // The outermost synced blend, which keeps the position.
+    kRelay,   // A synced blend inside that one.
+  };
+
+  // The inputs that have weight, in file order.
+  struct Weights {
+    std::array<double, 3> weights;
+    std::array<uint8_t, 3> inputs;
+    uint8_t count;
+    uint16_t heaviest;
+    uint16_t was_heaviest;
+
+    double Of(size_t input) const;
+  };
+
+  Blend(bool syncs, Expression speed, const NodeCompiler& compiler);
+
+  virtual Shares Weigh(const Context& context) const = 0;
+
+  void OnStart(Context& context, const Branch& branch, double offset) const final;
+  void ReadExpressions(Context& context) const;
+  void GatherFromInputs(Context& context, double weight) const;
+  SyncStep MovePosition(Context& context, double seconds) const;
+  Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
+
+  std::vector<NodePointer> inputs_;
+  Role role_ = Role::kUnsynced;
+  std::unique_ptr<SyncGroup> own_group_;
+  SyncGroup* group_ = nullptr;  // Its own, or that of the blend around it.
+  size_t followers_before_ = 0;
+  Expression speed_;
+
+  Field<Weights> weights_;
+  Field<double> last_speed_;
+  // A leader's.
+  Field<SyncPosition> position_;
+  Field<double> cycle_seconds_;
+  Field<bool> fresh_;
+};
+
+}  // namespace posecast::graph

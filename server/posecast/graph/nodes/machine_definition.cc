@@ -1,0 +1,128 @@
+#include "posecast/graph/nodes/machine_definition.h"
+
+#include <algorithm>
+
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/graph/nodes/kinds.h"
+
+namespace posecast::graph {
+namespace {
+
+using NameList = google::protobuf::RepeatedPtrField<std::string>;
+
+std::vector<uint32_t> CompileEvents(std::string_view key, const NameList& names, const NodeCompiler& compiler) {
+  std::vector<uint32_t> events;
+  events.reserve(names.size());
+  for (int i = 0; i < names.size(); ++i) events.push_back(compiler.AddGraphEvent(names[i], compiler[key][i]));
+  return events;
+}
+
+State CompileState(const std::string& name, const v1::State& message, const NodeCompiler& compiler) {
+  if (name.empty() || name == "exit" || name == "*") {
+    compiler.Error(compiler.source(), fmt::format("a state cannot be named {}", Quoted(name)));
+  }
+  State state{.name = name, .origins = {compiler.TakeOrigin()}};
+  state.pose = message.has_pose() ? compiler.Input("pose", message.pose(), nullptr) : MakeOff();
+  state.origins.end = compiler.next_origin();
+  state.on_enter = CompileEvents("on_enter", message.on_enter(), compiler);
+  state.on_settle = CompileEvents("on_settle", message.on_settle(), compiler);
+  state.on_exit = CompileEvents("on_exit", message.on_exit(), compiler);
+  state.tags = CompileEvents("tags", message.tags(), compiler);
+  for (int i = 0; i < message.timed_size(); ++i) {
+    const NodeCompiler part = compiler.Part("timed", i);
+    state.timed.push_back(
+        {part.NotNegative("time", message.timed(i).time()), part.AddGraphEvent(message.timed(i).name(), part["name"])});
+  }
+  return state;
+}
+
+std::optional<uint16_t> RequireState(const MachineDefinition& machine, const std::string& name, const Source& where,
+                                     const NodeCompiler& compiler) {
+  const std::optional<uint16_t> state = machine.FindState(name);
+  if (!state)
+    compiler.Error(where,
+                   name.empty() ? "a state must be named here" : NoSuch("state", name, machine.states, &State::name));
+  return state;
+}
+
+// For each state, whether the transition leaves it.
+std::vector<bool> SourcesOf(const MachineDefinition& machine, const v1::Transition& message, uint16_t to,
+                            const NodeCompiler& compiler) {
+  const bool from_any = std::ranges::find(message.from(), "*") != message.from().end();
+  if (message.from().empty()) compiler.Error(compiler["from"], "a transition needs 'from'");
+  if (!from_any && !message.except().empty()) compiler.Error(compiler["except"], R"('except' needs "from": "*")");
+
+  std::vector<bool> leaves(machine.states.size(), from_any);
+  if (to != Transition::kExit && !message.to_self()) leaves[to] = false;
+  for (int i = 0; i < message.except_size(); ++i) {
+    if (const auto state = RequireState(machine, message.except(i), compiler["except"][i], compiler))
+      leaves[*state] = false;
+  }
+  for (int i = 0; i < message.from_size(); ++i) {
+    if (message.from(i) == "*") continue;
+    if (const auto state = RequireState(machine, message.from(i), compiler["from"][i], compiler)) leaves[*state] = true;
+  }
+  return leaves;
+}
+
+void AddTransition(MachineDefinition& machine, const v1::Transition& message, const NodeCompiler& compiler) {
+  Transition& transition = machine.transitions.emplace_back();
+  if (machine.FindState(message.to()) || !absl::EqualsIgnoreCase(message.to(), "exit")) {
+    transition.to = RequireState(machine, message.to(), compiler["to"], compiler).value_or(Transition::kExit);
+  }
+  const Symbol when = compiler.When(message.has_when(), message.when(), transition.latches);
+  transition.when = when.expression;
+  transition.triggers = when.triggers;
+  transition.exit_time = compiler.NotNegative("exit_time", message.exit_time());
+  transition.duration = compiler.NotNegative("duration", message.duration());
+  transition.duration_fraction = compiler.NotNegative("duration_fraction", message.duration_fraction());
+  transition.offset = compiler.NotNegative("offset", message.offset());
+
+  const std::vector<bool> leaves = SourcesOf(machine, message, transition.to, compiler);
+  for (size_t state = 0; state < leaves.size() && !message.mute(); ++state) {
+    if (leaves[state]) machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
+  }
+}
+
+}  // namespace
+
+MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler) {
+  const std::string own_name = message.has_name() ? message.name() : "main";
+  compiler.scope().ClaimName("machine", own_name, compiler["name"]);
+  name = compiler.scope().prefix() + own_name;
+  if (message.states().empty() || message.states_size() > kMaxStates || message.transitions_size() > kMaxTransitions) {
+    compiler.Error(compiler["states"], fmt::format("a machine needs 1 to {} 'states', and has at most {} transitions",
+                                                   kMaxStates, kMaxTransitions));
+    return;
+  }
+
+  const NodeCompiler all_states = compiler.Part("states");
+  for (const auto* entry : SortedByKey(message.states())) {
+    states.push_back(CompileState(entry->first, entry->second, all_states.Part(entry->first)));
+  }
+  if (message.has_initial()) {
+    initial = RequireState(*this, message.initial(), compiler["initial"], compiler).value_or(0);
+  } else {
+    compiler.Error(compiler.source(), "a machine needs an 'initial' state");
+  }
+  for (int i = 0; i < message.entry_size(); ++i) {
+    const v1::MachineNode::Entry& entry = message.entry(i);
+    const NodeCompiler part = compiler.Part("entry", i);
+    entries.push_back({RequireState(*this, entry.to(), part["to"], part).value_or(0),
+                       part.Condition("when", entry.has_when(), entry.when(), true)});
+  }
+  for (int i = 0; i < message.transitions_size(); ++i) {
+    AddTransition(*this, message.transitions(i), compiler.Part("transitions", i));
+  }
+}
+
+std::optional<uint16_t> MachineDefinition::FindState(std::string_view state) const {
+  const auto found = std::ranges::lower_bound(states, state, std::less(), &State::name);
+  if (found == states.end() || found->name != state) return std::nullopt;
+  return static_cast<uint16_t>(found - states.begin());
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,31 @@
+#include "posecast/graph/nodes/kinds.h"
+
+namespace posecast::graph {
+namespace {
+
+class Rest final : public Node {
+ public:
+  explicit Rest(bool is_off) : is_off_(is_off) {}
+
+  Advanced Advance(Context& /*context*/, const Branch& branch) const override {
+    return {.presence = is_off_ && branch.in_layer ? 0.0 : 1.0};
+  }
+
+  double Describe(const Context& /*context*/, RecipeWriter recipe) const override {
+    if (is_off_ && recipe.in_layer()) return 0;
+    recipe.Rest();
+    return 1;
+  }
+
+ private:
+  void OnStart(Context& /*context*/, const Branch& /*branch*/, double /*offset*/) const override {}
+
+  bool is_off_;
+};
+
+}  // namespace
+
+NodePointer MakeRest() { return std::make_unique<Rest>(false); }
+NodePointer MakeOff() { return std::make_unique<Rest>(true); }
+
+}  // namespace posecast::graph

@@ -1,0 +1,36 @@
+// An order is a command that has been checked against its character's program, and has had its names looked up.
+#pragma once
+
+#include <variant>
+
+#include <absl/status/statusor.h>
+
+#include "posecast/graph/catalog.h"
+#include "posecast/graph/values.h"
+
+namespace posecast::graph {
+
+struct SetCells {
+  const Parameter* parameter;
+  Cells cells;
+};
+
+struct FillSlot {
+  size_t slot;
+  const Program* program;  // Null empties it.
+  bool replace;
+};
+
+using Order = std::variant<SetCells, Place, SetRate, Play, FillSlot>;
+
+absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog);
+absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
+// Checks it, and makes its rotation exactly a unit.
+absl::StatusOr<Placement> Resolve(const Placement& placement);
+
+// Whether it can still fail, depending on the state that it finds.
+inline bool DependsOnState(const Order& order) {
+  return std::holds_alternative<Play>(order) || std::holds_alternative<FillSlot>(order);
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "posecast/pose/recipe.h"
+
+namespace posecast::graph {
+
+// The presence of a pose that is on the stack. However small a product of weights gets, it must not reach 0, which
+// would say that there is no pose.
+constexpr double Present(double presence) { return std::max(presence, 1e-30); }
+
+// Appends operations to a recipe. Passed down by value, since it also knows where in the graph it is.
+class RecipeWriter {
+ public:
+  using Kind = Operation::Kind;
+
+  RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer)
+      : operations_(&operations), library_(library), in_layer_(in_layer) {}
+
+  // Inside a layer, an off state is absence. Elsewhere it is the rest pose.
+  bool in_layer() const { return in_layer_; }
+  RecipeWriter InLayer() const { return {*operations_, library_, true}; }
+  RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_}; }
+
+  void Rest() { Write(Kind::kRest, 0); }
+  void Sample(uint16_t clip, double time) { FromLibrary(Kind::kSample, clip, time); }
+  void Mix(double share, uint16_t mask = Operation::kNone) { FromLibrary(Kind::kMix, mask, share); }
+  void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
+  void Argument(double value, uint16_t index = Operation::kNone) { Write(Kind::kArgument, value, index); }
+
+  // An operation whose index, if it has one, is a joint.
+  void Write(Kind kind, double value, uint16_t index = Operation::kNone) {
+    operations_->push_back({kind, 0, index, static_cast<float>(value)});
+  }
+
+  std::vector<Operation>& operations() { return *operations_; }
+
+ private:
+  void FromLibrary(Kind kind, uint16_t index, double value) {
+    operations_->push_back({kind, library_, index, static_cast<float>(value)});
+  }
+
+  std::vector<Operation>* operations_;
+  uint8_t library_;
+  bool in_layer_;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,158 @@
+#include "posecast/graph/values.h"
+
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+#include <google/protobuf/struct.pb.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/rig/references.h"
+#include "posecast/wire/hash.h"
+
+namespace posecast::graph {
+namespace {
+
+using JsonValue = google::protobuf::Value;
+
+constexpr size_t kMaxIdBytes = 256;
+
+// The type that a value has by itself. Value's alternatives are in the order of the first six.
+ParameterType TypeOf(const Value& value) { return static_cast<ParameterType>(value.index() + 1); }
+
+std::optional<double> NumberFromJson(const JsonValue& json) {
+  double number = json.number_value();
+  if (json.has_number_value() || absl::SimpleAtod(json.string_value(), &number)) return number;
+  return std::nullopt;
+}
+
+std::optional<glm::dvec3> VectorFromJson(const JsonValue& json) {
+  if (json.list_value().values_size() != 3) return std::nullopt;
+  glm::dvec3 vector;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<double> number = NumberFromJson(json.list_value().values(axis));
+    if (!number) return std::nullopt;
+    vector[axis] = *number;
+  }
+  return vector;
+}
+
+std::optional<Target> TargetFromJson(const JsonValue& json) {
+  if (json.has_null_value()) return Target();
+  if (const auto vector = VectorFromJson(json)) return Target{Target::Space::kCharacter, *vector};
+  const auto& fields = json.struct_value().fields();
+  const std::optional<glm::dvec3> position =
+      fields.contains("position") ? VectorFromJson(fields.at("position")) : std::nullopt;
+  if (!position || fields.size() > 2) return std::nullopt;
+  if (fields.size() == 1) return Target{Target::Space::kCharacter, *position};
+  if (fields.contains("joint")) return Target{Target::Space::kJoint, *position, fields.at("joint").string_value()};
+  const std::string space = fields.contains("space") ? absl::AsciiStrToLower(fields.at("space").string_value()) : "";
+  if (space != "world" && space != "character") return std::nullopt;
+  return Target{space == "world" ? Target::Space::kWorld : Target::Space::kCharacter, *position};
+}
+
+absl::Status Needs(ParameterType type, std::string_view what) {
+  return absl::InvalidArgumentError(fmt::format("is {}, and needs {}", Described(type), what));
+}
+
+absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton) {
+  const glm::dvec3& at = target.position;
+  if (!(glm::length(at) <= kMaxDistance)) {
+    return absl::InvalidArgumentError(fmt::format("cannot be ({}, {}, {})", at.x, at.y, at.z));
+  }
+  const std::optional<int> joint = target.space == Target::Space::kJoint ? skeleton.Find(target.joint) : 0;
+  if (!joint)
+    return absl::NotFoundError("cannot be set: " + NoSuch("joint", target.joint, skeleton.joints(), &Joint::name));
+  return Cells{at.x, at.y, at.z, static_cast<double>(target.space), static_cast<double>(*joint)};
+}
+
+}  // namespace
+
+std::string_view NameOf(ParameterType type) {
+  constexpr std::array<std::string_view, 7> kNames = {"bool", "int", "float", "id", "vector", "target", "trigger"};
+  return kNames[static_cast<size_t>(type) - 1];
+}
+
+std::string Described(ParameterType type) {
+  return fmt::format("{} {}", NameOf(type).starts_with('i') ? "an" : "a", NameOf(type));
+}
+
+absl::StatusOr<Value> ValueFromJson(ParameterType type, const JsonValue& json) {
+  const std::optional<double> number = NumberFromJson(json);
+  switch (type) {
+    case ParameterType::kBool:
+    case ParameterType::kTrigger:
+      if (json.has_bool_value()) return json.bool_value();
+      if (const std::string word = absl::AsciiStrToLower(json.string_value()); word == "true" || word == "false") {
+        return word == "true";
+      }
+      return Needs(type, "true or false");
+    case ParameterType::kInt:
+      if (number && *number == std::trunc(*number) && std::abs(*number) <= std::numeric_limits<int32_t>::max()) {
+        return static_cast<int32_t>(*number);
+      }
+      return Needs(type, "a whole number of at most 31 bits");
+    case ParameterType::kFloat:
+      if (number) return *number;
+      return Needs(type, "a number");
+    case ParameterType::kId:
+      if (json.has_string_value()) return json.string_value();
+      return Needs(type, "a name in double quotes");
+    case ParameterType::kVector:
+      if (const auto vector = VectorFromJson(json)) return *vector;
+      return Needs(type, "[x, y, z]");
+    case ParameterType::kTarget:
+      if (const auto target = TargetFromJson(json)) return *target;
+      break;
+  }
+  return Needs(type, R"([x, y, z], null, or an object with a "position" and a "space" or "joint")");
+}
+
+absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton) {
+  using enum ParameterType;
+  const ParameterType given = TypeOf(value);
+  if (given != type && !(type == kTrigger && given == kBool) && !(type == kFloat && given == kInt) &&
+      !(type == kTarget && given == kVector)) {
+    return absl::InvalidArgumentError(fmt::format("is {}, but was given {}", Described(type), Described(given)));
+  }
+  if (const auto* number = std::get_if<double>(&value)) {
+    if (!std::isfinite(*number)) return absl::InvalidArgumentError(fmt::format("cannot be {}", *number));
+    return Cells{*number};
+  }
+  if (const auto* flag = std::get_if<bool>(&value)) return Cells{*flag ? 1.0 : 0.0};
+  if (const auto* whole = std::get_if<int32_t>(&value)) return Cells{static_cast<double>(*whole)};
+  if (const auto* id = std::get_if<std::string>(&value)) {
+    if (id->size() > kMaxIdBytes) return Needs(type, fmt::format("a name of at most {} bytes", kMaxIdBytes));
+    return Cells{IdCell(Hash(*id))};
+  }
+  const auto* vector = std::get_if<glm::dvec3>(&value);
+  return TargetCells(vector != nullptr ? Target{Target::Space::kCharacter, *vector} : std::get<Target>(value),
+                     skeleton);
+}
+
+Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton,
+                absl::FunctionRef<std::string(uint64_t)> name_of_id) {
+  switch (type) {
+    case ParameterType::kBool:
+    case ParameterType::kTrigger:
+      return cells[0] != 0;
+    case ParameterType::kInt:
+      return static_cast<int32_t>(cells[0]);
+    case ParameterType::kFloat:
+      return cells[0];
+    case ParameterType::kId:
+      return name_of_id(IdIn(cells[0]));
+    case ParameterType::kVector:
+      return glm::dvec3(cells[0], cells[1], cells[2]);
+    case ParameterType::kTarget:
+      break;
+  }
+  Target target{static_cast<Target::Space>(static_cast<int>(cells[3])), {cells[0], cells[1], cells[2]}};
+  if (target.space == Target::Space::kJoint) target.joint = skeleton[static_cast<int>(cells[4])].name;
+  return target;
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,47 @@
+// A parameter's value in its three forms: as files write it, as game code passes it, and as the state holds it.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "posecast/pose/skeleton.h"
+#include "posecast/wire/command.h"
+
+namespace google::protobuf {
+class Value;
+}
+
+namespace posecast::graph {
+
+// The state and the expression stack hold every type as doubles. A bool is 0 or 1; an id is the bits of its hash; a
+// vector is x, y and z; and a target is a vector, then its space, then its joint.
+inline constexpr int kMaxCells = 5;
+using Cells = std::array<double, kMaxCells>;
+
+constexpr int CellsOf(ParameterType type) {
+  if (type == ParameterType::kVector) return 3;
+  return type == ParameterType::kTarget ? kMaxCells : 1;
+}
+
+constexpr double IdCell(uint64_t id) { return std::bit_cast<double>(id); }
+constexpr uint64_t IdIn(double cell) { return std::bit_cast<uint64_t>(cell); }
+
+// Such as "float".
+std::string_view NameOf(ParameterType type);
+// Such as "a float".
+std::string Described(ParameterType type);
+
+// A failure completes a sentence about the parameter, such as "is a float, but was given a vector".
+absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
+absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
+
+Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton,
+                absl::FunctionRef<std::string(uint64_t)> name_of_id);
+
+}  // namespace posecast::graph
