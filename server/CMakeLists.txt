@@ -1,0 +1,62 @@
+posecast_target(posecast_diagnostics STATIC HEADERS common
+  FILES posecast/diagnostics/*.cc
+  PUBLIC absl::statusor fmt::fmt)
+
+posecast_target(posecast_rig STATIC HEADERS common
+  FILES posecast/rig/*.cc
+  PUBLIC posecast_wire posecast_diagnostics)
+
+posecast_target(posecast_import STATIC HEADERS common
+  FILES posecast/import/*.cc posecast/import/gltf/*.cc
+  PUBLIC posecast_rig
+  PRIVATE nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF)
+
+posecast_target(posecast_graph STATIC HEADERS common
+  FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
+  PUBLIC posecast_rig)
+
+posecast_target(posecast_world STATIC HEADERS common
+  FILES posecast/world/*.cc
+  PUBLIC posecast_graph
+  PRIVATE TBB::tbb)
+
+posecast_target(posecast_stream STATIC HEADERS common
+  FILES posecast/stream/*.cc
+  PUBLIC posecast_world)
+
+posecast_target(posecast_service STATIC HEADERS rpc
+  FILES posecast/service/*.cc
+  PUBLIC posecast_stream posecast_import
+  PRIVATE posecast_services gRPC::grpc++_reflection Threads::Threads)
+
+posecast_target(posecast_demo STATIC HEADERS common
+  FILES posecast/demo/*.cc
+  PUBLIC posecast_service posecast_client)
+
+posecast_target(posecast PROGRAM HEADERS common
+  FILES posecast/cli/*.cc
+  PRIVATE posecast_demo CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
+
+# The demo character is generated, and lies where an installed program would find it.
+posecast_target(posecast_mannequin STATIC HEADERS common
+  FILES posecast/demo/mannequin/*.cc
+  EXCEPT posecast/demo/mannequin/main.cc
+  PUBLIC glm::glm
+  PRIVATE TinyGLTF::TinyGLTF)
+
+posecast_target(make_mannequin PROGRAM
+  FILES posecast/demo/mannequin/main.cc
+  PRIVATE posecast_mannequin)
+
+set(demo_folder ${PROJECT_BINARY_DIR}/share/posecast/demo)
+file(GLOB demo_files CONFIGURE_DEPENDS posecast/demo/assets/*.json)
+foreach(file IN LISTS demo_files)
+  configure_file(${file} ${demo_folder}/ COPYONLY)
+endforeach()
+add_custom_command(OUTPUT ${demo_folder}/mannequin.glb
+  COMMAND make_mannequin ${demo_folder}/mannequin.glb
+  DEPENDS make_mannequin
+  COMMENT "Generating the mannequin")
+add_custom_target(posecast_demo_files DEPENDS ${demo_folder}/mannequin.glb)
+add_dependencies(posecast posecast_demo_files)

@@ -1,0 +1,39 @@
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/import/files.h"
+#include "posecast/service/graph_folder.h"
+
+namespace posecast::cli {
+namespace {
+
+constexpr std::string_view kRigSuffix = ".rig.json";
+
+void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
+  if (HasSuffix(path, kRigSuffix) || !HasSuffix(path, ".json")) {
+    loader.LoadRig(path, diagnostics);
+  } else {
+    graph::Catalog catalog;
+    AddGraphFile(catalog, "", path, loader, diagnostics);
+  }
+}
+
+}  // namespace
+
+int Check(const std::vector<std::string>& paths) {
+  Diagnostics diagnostics;
+  Loader loader;
+  for (const std::string& path : paths) {
+    if (std::error_code error; !std::filesystem::is_directory(path, error)) {
+      CheckFile(path, loader, diagnostics);
+      continue;
+    }
+    std::vector<std::filesystem::path> files = FindFiles(path, ".json", diagnostics);
+    std::erase_if(files,
+                  [](const auto& file) { return !HasSuffix(file, kRigSuffix) && !HasSuffix(file, kGraphSuffix); });
+    if (files.empty()) diagnostics.Error(Source(path), "there is no rig or graph file under this folder");
+    for (const std::filesystem::path& file : files) CheckFile(file, loader, diagnostics);
+  }
+  return PrintDiagnostics(diagnostics, stdout);
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,20 @@
+// The commands of the `posecast` program. Each returns its exit status: 0 done, 1 bad input or a failed check.
+// Results go to standard output, and messages to standard error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "posecast/demo/demo.h"
+
+namespace posecast::cli {
+
+int Inspect(const std::string& rig, bool as_json);
+int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times);
+int Check(const std::vector<std::string>& paths);
+int Simulate(const std::string& graph, const std::string& script, bool via_stream);
+int Serve(const std::string& folder, int port);
+// An empty `model` is the mannequin.
+int Demo(const std::string& model, const demo::Options& options);
+
+}  // namespace posecast::cli

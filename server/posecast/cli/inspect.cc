@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/loader.h"
+
+namespace posecast::cli {
+namespace {
+
+void PrintJson(const Rig& rig) {
+  std::vector<std::string> joints;
+  std::vector<std::string> clips;
+  std::vector<std::string> masks;
+  std::vector<std::string> sockets;
+  for (const Joint& joint : rig.skeleton().joints()) {
+    if (!joint.hidden) joints.push_back(JsonString(joint.name));
+  }
+  for (const RigClip& clip : rig.clips) {
+    clips.push_back(fmt::format(
+        R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": {}, "root_motion": {}}})",
+        JsonString(clip.name), clip.keys->duration(), clip.keys->key_count(), clip.keys->bytes(), clip.error,
+        clip.events.size(), !clip.root.empty()));
+  }
+  for (const auto& [name, mask] : rig.masks) masks.push_back(JsonString(name));
+  for (const Socket& socket : rig.info.sockets) sockets.push_back(JsonString(socket.name));
+  fmt::print(R"({{"joints": [{}], "clips": [{}], "masks": [{}], "sockets": [{}]}})"
+             "\n",
+             fmt::join(joints, ", "), fmt::join(clips, ", "), fmt::join(masks, ", "), fmt::join(sockets, ", "));
+}
+
+void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
+  std::vector<int> children;
+  for (int joint = parent + 1; joint < rig.skeleton().size(); ++joint) {
+    if (rig.skeleton()[joint].parent == parent) children.push_back(joint);
+  }
+  for (const int child : children) {
+    const Joint& joint = rig.skeleton()[child];
+    std::string notes = joint.hidden ? "  (not a joint in the model)" : "";
+    for (const Socket& socket : rig.info.sockets) {
+      if (socket.joint == child) notes += "  socket " + Quoted(socket.name);
+    }
+    const bool is_top = parent == kNoJoint;
+    const bool is_last = child == children.back();
+    fmt::print("{}{}{}{}\n", indent, is_top ? "" : (is_last ? "└ " : "├ "), Printable(joint.name), notes);
+    PrintBranch(rig, child, indent + (is_top ? "" : (is_last ? "  " : "│ ")));
+  }
+}
+
+void PrintClips(const Rig& rig) {
+  size_t width = 4;
+  size_t bytes = 0;
+  double worst = 0;
+  for (const RigClip& clip : rig.clips) {
+    width = std::max(width, Printable(clip.name).size());
+    bytes += clip.keys->bytes();
+    worst = std::max(worst, clip.error);
+  }
+  fmt::print("\nClips: {}, stored in {:.0f} KB within {:.2f} mm of the source\n", rig.clips.size(), bytes / 1e3,
+             1000 * worst);
+  if (rig.clips.empty()) return;
+  fmt::print("  {:{}}  seconds   keys       KB  error mm  events  markers  root motion\n", "name", width);
+  for (const RigClip& clip : rig.clips) {
+    const Motion motion = clip.root.empty() ? Motion() : clip.root.Between(0, clip.duration());
+    const std::string travel =
+        fmt::format("  {:.2f} m, {:.0f} degrees", std::hypot(motion.x, motion.z), glm::degrees(motion.turn));
+    fmt::print("  {:{}}  {:7.3f}  {:5}  {:7.1f}  {:8.3f}  {:6}  {:7}{}\n", Printable(clip.name), width, clip.duration(),
+               clip.keys->key_count(), clip.keys->bytes() / 1e3, 1000 * clip.error, clip.events.size(),
+               clip.markers.size(), clip.root.empty() ? "" : travel);
+  }
+}
+
+void PrintReadable(const Rig& rig) {
+  fmt::print("Joints: {}\n", std::ranges::count(rig.skeleton().joints(), false, &Joint::hidden));
+  PrintBranch(rig, kNoJoint, "  ");
+  PrintClips(rig);
+
+  std::vector<std::string> masks;
+  for (const auto& [name, mask] : rig.masks) masks.push_back(Printable(name));
+  if (!masks.empty()) fmt::print("\nMasks: {}\n", fmt::join(masks, ", "));
+
+  size_t vertices = 0;
+  size_t corners = 0;
+  for (const MeshPart& part : rig.mesh) {
+    vertices += part.vertices.size();
+    corners += part.indices.size();
+  }
+  fmt::print("\nMesh: {} triangles, {} vertices\n", corners / 3, vertices);
+}
+
+}  // namespace
+
+int Inspect(const std::string& rig, bool as_json) {
+  Diagnostics diagnostics;
+  if (const std::shared_ptr<const Rig> loaded = Loader().LoadRig(rig, diagnostics)) {
+    as_json ? PrintJson(*loaded) : PrintReadable(*loaded);
+  }
+  return PrintDiagnostics(diagnostics);
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,119 @@
+#include <cmath>
+#include <cstdio>
+#include <exception>
+
+#include <CLI/CLI.hpp>
+
+#include "posecast/cli/commands.h"
+#include "posecast/service/server.h"
+#include "posecast/world/world.h"
+
+namespace posecast::cli {
+namespace {
+
+constexpr int kWrongCommandLine = 2;
+
+struct Arguments {
+  std::string path;
+  std::vector<std::string> paths;
+  bool json = false;
+  std::string clip;
+  std::vector<double> times;
+  std::string script;
+  std::string via;
+  int port = kDefaultPort;
+  demo::Options demo;
+};
+
+CLI::Validator FiniteNumber() {
+  return {[](std::string& text) {
+            double number = 0;
+            return CLI::detail::lexical_cast(text, number) && std::isfinite(number) ? ""
+                                                                                    : text + " is not a finite number";
+          },
+          ""};
+}
+
+void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
+  CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints and clips");
+  inspect->add_option("rig", in.path, "A .rig.json file, or a bare .gltf or .glb")->required();
+  inspect->add_flag("--json", in.json, "Print JSON instead of a tree and a table");
+  inspect->callback([&] { status = Inspect(in.path, in.json); });
+
+  CLI::App* sample =
+      app.add_subcommand("sample", "Print a clip's joints in model space, as a line of JSON for each time");
+  sample->add_option("rig", in.path, "A .rig.json file, or a bare .gltf or .glb")->required();
+  sample->add_option("--clip", in.clip, "The clip's name")->required();
+  sample->add_option("--time", in.times, "Seconds; may be repeated")
+      ->required()
+      ->allow_extra_args(false)
+      ->check(FiniteNumber());
+  sample->callback([&] { status = Sample(in.path, in.clip, in.times); });
+
+  CLI::App* check = app.add_subcommand("check", "Print every error and warning in graphs, rigs and models");
+  check->add_option("files", in.paths, "Files, or folders of them")->required();
+  check->callback([&] { status = Check(in.paths); });
+
+  CLI::App* simulate =
+      app.add_subcommand("simulate", "Run one character through a script, and print a line of JSON a tick");
+  simulate->add_option("graph", in.path, "A .graph.json file")->required();
+  simulate->add_option("--script", in.script, "The ticks to run, and the commands to give")->required();
+  simulate
+      ->add_option("--via", in.via,
+                   "Go through a real server, and print what a client decodes from this kind of stream")
+      ->check(CLI::IsMember({"poses"}));
+  simulate->callback([&] { status = Simulate(in.path, in.script, !in.via.empty()); });
+}
+
+void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
+  const CLI::Range ports(0, 65535);
+  const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
+
+  CLI::App* serve = app.add_subcommand("serve", "Serve the graphs under a folder, on 127.0.0.1");
+  serve->add_option("folder", in.path, "Every NAME.graph.json under it is loaded")->required();
+  serve->add_option("--port", in.port, "0 takes any that is free")->check(ports)->capture_default_str();
+  serve->callback([&] { status = Serve(in.path, in.port); });
+
+  CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");
+  demo->add_option("model", in.path, "Your own .gltf, .glb, rig or graph, instead of the mannequin");
+  demo->add_option("--characters", in.demo.characters, "How many to serve")->check(characters)->capture_default_str();
+  demo->add_option("--follow", in.demo.followed, "How many the client follows")
+      ->check(characters)
+      ->capture_default_str();
+  demo->add_option("--seconds", in.demo.seconds, "End after this long")
+      ->check(FiniteNumber())
+      ->check(CLI::PositiveNumber.description(""));
+  demo->add_option("--port", in.demo.port, "Any that is free by default")->check(ports);
+  demo->callback([&] { status = Demo(in.path, in.demo); });
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Posecast animates characters on a server, and streams their poses to clients.", "posecast");
+  app.set_version_flag("--version", POSECAST_VERSION);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  int status = kWrongCommandLine;
+  AddServerCommands(app, arguments, status);
+  AddFileCommands(app, arguments, status);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongCommandLine;
+  }
+  if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
+  if (std::fflush(stdout) == 0) return status;
+  std::perror("error: cannot write the results");
+  return 1;
+}
+
+}  // namespace
+}  // namespace posecast::cli
+
+int main(int argc, char** argv) {
+  try {
+    return posecast::cli::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}

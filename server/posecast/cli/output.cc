@@ -1,0 +1,49 @@
+#include "posecast/cli/output.h"
+
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "posecast/diagnostics/names.h"
+
+namespace posecast::cli {
+namespace {
+
+// Rounding noise such as -1e-17 is printed as 0.
+std::string JsonNumber(double number, int digits) {
+  if (!std::isfinite(number)) return "null";
+  return fmt::format("{:.{}g}", std::abs(number) < 1e-9 ? 0.0 : number, digits);
+}
+
+std::string Members(const glm::dvec3& p, const glm::dquat& q, int position_digits) {
+  constexpr int kDigits = 7;
+  return fmt::format(R"("position": [{}, {}, {}], "rotation": [{}, {}, {}, {}])", JsonNumber(p.x, position_digits),
+                     JsonNumber(p.y, position_digits), JsonNumber(p.z, position_digits), JsonNumber(q.x, kDigits),
+                     JsonNumber(q.y, kDigits), JsonNumber(q.z, kDigits), JsonNumber(q.w, kDigits));
+}
+
+}  // namespace
+
+int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to) {
+  for (const std::string& line : diagnostics.lines()) fmt::print(to, "{}\n", line);
+  return diagnostics.error_count() > 0 ? 1 : 0;
+}
+
+int PrintFailure(const absl::Status& status) {
+  if (status.ok()) return 0;
+  fmt::print(stderr, "error: {}\n", Printable(std::string(status.message())));
+  return 1;
+}
+
+std::string JsonString(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string JsonMembers(const Placement& placement) { return Members(placement.position, placement.rotation, 11); }
+
+std::string JsonMember(std::string_view name, const Transform& transform) {
+  return fmt::format("{}: {{{}}}", JsonString(name), Members(transform.translation, glm::dquat(transform.rotation), 7));
+}
+
+}  // namespace posecast::cli

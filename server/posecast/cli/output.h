@@ -1,0 +1,25 @@
+// What the commands print.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "posecast/diagnostics/diagnostics.h"
+#include "posecast/pose/transform.h"
+
+namespace posecast::cli {
+
+// Prints the errors and warnings, and returns the exit status that they call for.
+int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);
+// The same for a status.
+int PrintFailure(const absl::Status& status);
+
+// With its quotes.
+std::string JsonString(std::string_view text);
+// "position": [x, y, z], "rotation": [x, y, z, w]
+std::string JsonMembers(const Placement& placement);
+// "NAME": {"position": ..., "rotation": ...}
+std::string JsonMember(std::string_view name, const Transform& transform);
+
+}  // namespace posecast::cli

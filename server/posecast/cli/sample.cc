@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/loader.h"
+#include "posecast/pose/batch.h"
+
+namespace posecast::cli {
+namespace {
+
+void PrintSample(const Skeleton& skeleton, const RigClip& clip, double time) {
+  const Library library{.clips = {clip.keys}};
+  const Library* libraries = &library;
+  const Operation sample{.kind = Operation::Kind::kSample,
+                         .index = 0,
+                         .value = static_cast<float>(std::clamp(time, 0.0, clip.duration()))};
+  const Recipe recipe{{&sample, 1}, {&libraries, 1}};
+  PoseBatch batch;
+  batch.Run(skeleton, {&recipe, 1});
+  batch.ToModelSpace();
+
+  std::vector<std::string> joints;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    if (!skeleton[joint].hidden) joints.push_back(JsonMember(skeleton[joint].name, batch.Model(0, joint)));
+  }
+  fmt::print("{{\"time\": {}, \"joints\": {{{}}}}}\n", time, fmt::join(joints, ", "));
+}
+
+}  // namespace
+
+int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times) {
+  Diagnostics diagnostics;
+  const std::shared_ptr<const Rig> loaded = Loader(Loader::RootMotion::kKeptInPose).LoadRig(rig, diagnostics);
+  if (loaded == nullptr) return PrintDiagnostics(diagnostics);
+  if (const RigClip* found = loaded->FindClip(clip)) {
+    for (const double time : times) PrintSample(loaded->skeleton(), *found, time);
+  } else {
+    diagnostics.Error(Source(rig), NoSuch("clip", clip, loaded->clips, &RigClip::name));
+  }
+  return PrintDiagnostics(diagnostics);
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,83 @@
+#include "posecast/cli/stage.h"
+
+#include <utility>
+
+#include "posecast/client/control.h"
+#include "posecast/client/stream.h"
+#include "posecast/service/server.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/world.h"
+
+namespace posecast::cli {
+namespace {
+
+constexpr const char* kSimulatedWorld = "simulate";
+
+class LocalStage final : public Stage {
+ public:
+  LocalStage(World world, CharacterId id) : world_(std::move(world)), id_(id) {}
+
+  absl::Status Send(const Command& command) override { return world_.Send(id_, {&command, 1}); }
+
+  absl::StatusOr<Observation> Step() override {
+    world_.Advance();
+    POSECAST_ASSIGN(CharacterState state, world_.Get(id_));
+    Observation seen{state.placement, std::move(state.states)};
+    for (const auto& [character, type, index, weight, phase] : world_.events()) {
+      seen.events.push_back({world_.tick(), character, index, type->name, static_cast<EventKind>(type->kind), phase,
+                             weight, type->payload});
+    }
+    world_.Pose({&id_, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& poses) {
+      poses.ToModelSpace();
+      for (int joint = 0; joint < poses.skeleton().size(); ++joint) seen.joints.push_back(poses.ModelMatrix(0, joint));
+    });
+    return seen;
+  }
+
+ private:
+  World world_;
+  CharacterId id_;
+};
+
+class StreamedStage final : public Stage {
+ public:
+  StreamedStage(std::unique_ptr<Server> server, ControlClient control, Stream stream, CharacterId id)
+      : server_(std::move(server)), control_(std::move(control)), stream_(std::move(stream)), id_(id) {}
+
+  absl::Status Send(const Command& command) override { return control_.Send(kSimulatedWorld, id_, {command}); }
+
+  absl::StatusOr<Observation> Step() override {
+    POSECAST_ASSIGN(const uint64_t tick, control_.Step(kSimulatedWorld));
+    POSECAST_ASSIGN(const Scene* scene, stream_.WaitForTick(tick));
+    const Character* character = scene->Find(id_);
+    if (character == nullptr) return absl::DataLossError("the character is missing from the stream");
+    const auto copy = [](auto span) { return std::vector(span.begin(), span.end()); };
+    return Observation{character->placement(), copy(character->states()), copy(scene->events()),
+                       copy(character->joint_matrices())};
+  }
+
+ private:
+  std::unique_ptr<Server> server_;
+  ControlClient control_;
+  Stream stream_;
+  CharacterId id_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Stage>> MakeLocalStage(const Script& script) {
+  World world(script.catalog, script.tick_rate);
+  POSECAST_ASSIGN(const CharacterId id, world.Spawn(script.character));
+  return std::make_unique<LocalStage>(std::move(world), id);
+}
+
+absl::StatusOr<std::unique_ptr<Stage>> MakeStreamedStage(const Script& script) {
+  POSECAST_ASSIGN(std::unique_ptr<Server> server, Server::Start(script.catalog, /*port=*/0));
+  ControlClient control(server->address());
+  POSECAST_TRY(control.CreateWorld(kSimulatedWorld, {.tick_rate = script.tick_rate, .stepped = true}));
+  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {.world = kSimulatedWorld}));
+  POSECAST_ASSIGN(const CharacterId id, control.Spawn(kSimulatedWorld, script.character));
+  return std::make_unique<StreamedStage>(std::move(server), std::move(control), std::move(stream), id);
+}
+
+}  // namespace posecast::cli

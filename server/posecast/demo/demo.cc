@@ -1,0 +1,129 @@
+#include "posecast/demo/demo.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "posecast/client/control.h"
+#include "posecast/client/stream.h"
+#include "posecast/demo/improviser.h"
+#include "posecast/demo/report.h"
+#include "posecast/pose/batch.h"
+#include "posecast/service/server.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::demo {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr const char* kWorld = "demo";
+constexpr int kFramesASecond = 60;
+// A character changes its mind once in this many frames, each in its turn.
+constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
+
+// The demo's game server.
+class Game {
+ public:
+  Game(const std::string& address, const Cast& cast)
+      : control_(address), cast_(cast), improviser_(ParametersOf(cast), /*seed=*/1) {}
+
+  std::span<const CharacterId> characters() const { return characters_; }
+
+  absl::Status Populate(int count) {
+    POSECAST_TRY(control_.CreateWorld(kWorld));
+    const int side = static_cast<int>(std::ceil(std::sqrt(count)));
+    std::vector<NewCharacter> wanted(count, {.graph = cast_.graph});
+    for (int i = 0; i < count; ++i) wanted[i].placement.position = 3.0 * glm::dvec3(i % side, 0, i / side);
+    POSECAST_ASSIGN(const auto spawned, control_.Spawn(kWorld, wanted));
+
+    std::vector<CharacterCommands> props;
+    for (const absl::StatusOr<CharacterId>& id : spawned) {
+      POSECAST_ASSIGN(characters_.emplace_back(), id);
+      if (cast_.prop && *id % 3 == 0) props.push_back({*id, {*cast_.prop}});
+    }
+    return Send(props);
+  }
+
+  absl::Status Play(size_t frame) {
+    std::vector<CharacterCommands> batch;
+    for (size_t i = frame % kFramesBetweenDecisions; i < characters_.size(); i += kFramesBetweenDecisions) {
+      batch.push_back({characters_[i], improviser_.Decide()});
+    }
+    return Send(batch);
+  }
+
+  absl::StatusOr<WorldInfo> Observe() const {
+    POSECAST_ASSIGN(const std::vector<WorldInfo> worlds, control_.ListWorlds());
+    const auto world = std::ranges::find(worlds, kWorld, &WorldInfo::name);
+    if (world == worlds.end()) return absl::NotFoundError("someone deleted the demo's world");
+    return *world;
+  }
+
+ private:
+  static std::vector<ParameterInfo> ParametersOf(const Cast& cast) {
+    const std::vector<GraphInfo> graphs = cast.catalog->List();
+    return std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters;
+  }
+
+  absl::Status Send(std::span<const CharacterCommands> batch) const {
+    POSECAST_ASSIGN(const std::vector<absl::Status> results, control_.Send(kWorld, batch));
+    for (const absl::Status& result : results) POSECAST_TRY(result);
+    return absl::OkStatus();
+  }
+
+  ControlClient control_;
+  const Cast& cast_;
+  Improviser improviser_;
+  std::vector<CharacterId> characters_;
+};
+
+absl::Status Perform(Game& game, Stream& stream, const Options& options, const WaitForStop& wait_for_stop) {
+  const Clock::time_point start = Clock::now();
+  const auto seconds_now = [&] { return Seconds(Clock::now() - start).count(); };
+  const auto read = [&]() -> absl::StatusOr<Reading> {
+    POSECAST_ASSIGN(const WorldInfo world, game.Observe());
+    return Reading{seconds_now(), world, stream.statistics()};
+  };
+  POSECAST_ASSIGN(Reading reading, read());
+  Report report(reading);
+
+  double shown = 0;
+  for (size_t frame = 0; !options.seconds || shown < *options.seconds; ++frame) {
+    const double next = (std::floor(seconds_now() * kFramesASecond) + 1) / kFramesASecond;
+    if (wait_for_stop(std::chrono::duration_cast<std::chrono::nanoseconds>(Seconds(next - seconds_now())))) break;
+    POSECAST_TRY(game.Play(frame));
+    POSECAST_TRY(stream.status());
+
+    const double before = std::exchange(shown, seconds_now());
+    report.Watch(stream.Advance(shown - before));
+    if (std::floor(shown) == std::floor(before)) continue;
+    POSECAST_ASSIGN(reading, read());
+    report.PrintRow(reading);
+  }
+  POSECAST_ASSIGN(reading, read());
+  report.PrintSummary(reading);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wait_for_stop) {
+  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(cast.catalog, options.port));
+  Game game(server->address(), cast);
+  POSECAST_TRY(game.Populate(options.characters));
+  const std::span followed = game.characters().first(std::min(options.followed, options.characters));
+  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {kWorld, {followed.begin(), followed.end()}}));
+
+  POSECAST_ASSIGN(const graph::Program* program, cast.catalog->Find(cast.graph));
+  fmt::print("Serving {} characters of {} joints and {} clips on {}, in world '{}', with {} kernels.\n",
+             options.characters, program->rig->skeleton().size(), program->rig->clips.size(), server->address(), kWorld,
+             InstructionSet());
+  fmt::print("A game drives them, and a client follows {}. {}\n\n", followed.size(),
+             options.seconds ? fmt::format("This ends after {:g} s.", *options.seconds) : "Ctrl-C ends this.");
+  return Perform(game, stream, options, wait_for_stop);
+}
+
+}  // namespace posecast::demo

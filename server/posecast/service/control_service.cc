@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "posecast/service/services.h"
+#include "posecast/v1/control.grpc.pb.h"
+#include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+using CallContext = grpc::CallbackServerContext;
+using Reply = grpc::ServerUnaryReactor;
+
+Reply* Finish(CallContext* context, const absl::Status& status) {
+  Reply* reply = context->DefaultReactor();
+  reply->Finish(ToGrpc(status));
+  return reply;
+}
+
+// All of one character's entries of a batch, as one.
+absl::Status SendTogether(World& world, const v1::SendCommandsRequest& request, std::span<const int> entries) {
+  std::vector<Command> commands;
+  for (const int entry : entries) {
+    for (const v1::Command& command : request.characters(entry).commands()) {
+      POSECAST_ASSIGN(commands.emplace_back(), wire::Read(command));
+    }
+  }
+  return world.Send(request.characters(entries.front()).character(), commands);
+}
+
+void SendBatch(World& world, const v1::SendCommandsRequest& request, v1::SendCommandsResponse& response) {
+  const auto character_of = [&](int entry) { return request.characters(entry).character(); };
+  std::vector<int> entries(request.characters_size());
+  std::iota(entries.begin(), entries.end(), 0);
+  std::ranges::stable_sort(entries, {}, character_of);
+  for (size_t i = 0; i < entries.size(); ++i) response.add_results();
+
+  for (auto first = entries.begin(); first != entries.end();) {
+    const auto end =
+        std::find_if(first, entries.end(), [&](int entry) { return character_of(entry) != character_of(*first); });
+    const absl::Status status = SendTogether(world, request, {first, end});
+    for (; first != end; ++first) wire::Write(status, *response.mutable_results(*first));
+  }
+}
+
+class ControlService final : public v1::ControlService::CallbackService {
+ public:
+  explicit ControlService(Worlds& worlds) : worlds_(worlds) {}
+
+  Reply* ListGraphs(CallContext* context, const v1::ListGraphsRequest* /*request*/,
+                    v1::ListGraphsResponse* response) override {
+    for (const GraphInfo& graph : worlds_.catalog().List()) wire::Write(graph, *response->add_graphs());
+    return Finish(context, absl::OkStatus());
+  }
+
+  Reply* CreateWorld(CallContext* context, const v1::CreateWorldRequest* request,
+                     v1::CreateWorldResponse* /*response*/) override {
+    WorldOptions options{.stepped = request->stepped()};
+    if (request->has_tick_rate()) options.tick_rate = request->tick_rate();
+    return Finish(context, worlds_.Create(request->world(), options));
+  }
+
+  Reply* ListWorlds(CallContext* context, const v1::ListWorldsRequest* /*request*/,
+                    v1::ListWorldsResponse* response) override {
+    for (const WorldInfo& world : worlds_.List()) wire::Write(world, *response->add_worlds());
+    return Finish(context, absl::OkStatus());
+  }
+
+  Reply* DeleteWorld(CallContext* context, const v1::DeleteWorldRequest* request,
+                     v1::DeleteWorldResponse* /*response*/) override {
+    return Finish(context, worlds_.Delete(request->world()));
+  }
+
+  Reply* Step(CallContext* context, const v1::StepRequest* request, v1::StepResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      if (!hosted.info().options.stepped) {
+        return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
+      }
+      hosted.Tick();
+      response->set_tick(hosted.world().tick());
+      return absl::OkStatus();
+    });
+  }
+
+  Reply* Spawn(CallContext* context, const v1::SpawnRequest* request, v1::SpawnResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      for (const v1::NewCharacter& message : request->characters()) {
+        const absl::StatusOr<NewCharacter> character = wire::Read(message);
+        const absl::StatusOr<CharacterId> id = character.ok() ? hosted.world().Spawn(*character) : character.status();
+        wire::Write(id.status(), *response->add_results());
+        response->add_characters(id.value_or(0));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  Reply* Despawn(CallContext* context, const v1::DespawnRequest* request, v1::DespawnResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      for (const CharacterId id : request->characters())
+        wire::Write(hosted.world().Despawn(id), *response->add_results());
+      return absl::OkStatus();
+    });
+  }
+
+  Reply* SendCommands(CallContext* context, const v1::SendCommandsRequest* request,
+                      v1::SendCommandsResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      SendBatch(hosted.world(), *request, *response);
+      return absl::OkStatus();
+    });
+  }
+
+  Reply* GetCharacter(CallContext* context, const v1::GetCharacterRequest* request,
+                      v1::GetCharacterResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      const absl::StatusOr<CharacterState> state = hosted.world().Get(request->character());
+      if (state.ok()) wire::Write(*state, *response);
+      return state.status();
+    });
+  }
+
+ private:
+  // Runs `work` on the world's thread, and answers from there. gRPC keeps a call's messages until it is answered.
+  Reply* InWorld(CallContext* context, const std::string& name, std::function<absl::Status(HostedWorld&)> work) {
+    const absl::StatusOr<std::shared_ptr<HostedWorld>> found = worlds_.Find(name);
+    if (!found.ok()) return Finish(context, found.status());
+    Reply* reply = context->DefaultReactor();
+    HostedWorld* hosted = found->get();
+    const absl::Status posted =
+        hosted->Post([=, own_work = std::move(work)] { reply->Finish(ToGrpc(own_work(*hosted))); });
+    if (!posted.ok()) reply->Finish(ToGrpc(posted));
+    return reply;
+  }
+
+  Worlds& worlds_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds) { return std::make_unique<ControlService>(worlds); }
+
+}  // namespace posecast

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "posecast/service/services.h"
+
+namespace posecast {
+
+namespace v1 {
+class SubscribeRequest;
+}
+
+// One Subscribe call. Frames are written as the bytes that the broadcast made, without being parsed again.
+class Subscription final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>, public FrameSink {
+ public:
+  // It keeps itself alive until gRPC is done with it.
+  static Subscription* Begin(Worlds& worlds, TaskThread& sender);
+
+  Subscription(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
+
+  void Send(std::string frame) override;
+  void Close(absl::Status why) override;
+  size_t unsent() const override;
+
+ private:
+  void OnReadDone(bool ok) override;
+  void OnWriteDone(bool ok) override;
+  void OnCancel() override;
+  void OnDone() override;
+
+  absl::Status Handle(const v1::SubscribeRequest& request);
+  // Leaves the broadcast, which closes this after the frames that it has sent.
+  void Leave(const absl::Status& why);
+  // Whoever sets `writing_` calls this. It writes a frame, finishes the call, or clears `writing_` again.
+  void WriteNext();
+
+  Worlds& worlds_;
+  TaskThread& sender_;
+  std::shared_ptr<Subscription> self_;
+
+  // Only reads touch these, and there is one at a time.
+  grpc::ByteBuffer request_;
+  std::shared_ptr<HostedWorld> hosted_;
+
+  grpc::ByteBuffer response_;  // The write in flight owns it.
+
+  mutable std::mutex mutex_;
+  std::deque<std::string> frames_;
+  std::optional<absl::Status> closing_;
+  bool writing_ = false;
+};
+
+}  // namespace posecast

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "posecast/service/hosted_world.h"
+
+namespace posecast {
+
+// A server's worlds, by name. Any thread may use it.
+class Worlds {
+ public:
+  static constexpr size_t kMaxWorlds = 1024;
+
+  explicit Worlds(std::shared_ptr<const graph::Catalog> catalog) : catalog_(std::move(catalog)) {}
+
+  const graph::Catalog& catalog() const { return *catalog_; }
+
+  absl::Status Create(const std::string& name, const WorldOptions& options);
+  absl::StatusOr<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
+  std::vector<WorldInfo> List() const;
+  absl::Status Delete(const std::string& name);
+
+  // Closes every world, and refuses all that follows.
+  void ShutDown();
+
+ private:
+  absl::Status Missing(const std::string& name) const;
+
+  const std::shared_ptr<const graph::Catalog> catalog_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;
+  bool shut_down_ = false;
+};
+
+}  // namespace posecast

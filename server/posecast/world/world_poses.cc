@@ -1,0 +1,68 @@
+// Poses on demand: from characters' states to recipes, and through the kernels.
+#include <algorithm>
+#include <array>
+
+#include "posecast/world/chunks.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+namespace {
+
+// The characters must have one skeleton.
+PoseBatch& RunBatch(std::span<const graph::Instance* const> characters) {
+  thread_local PoseBatch batch;
+  graph::Workspace& workspace = ThreadWorkspace();
+  std::vector<Operation>& operations = workspace.recipe;
+  operations.clear();
+  std::array<size_t, PoseBatch::kCapacity + 1> starts{};
+  for (size_t i = 0; i < characters.size(); ++i) {
+    characters[i]->Describe(operations, workspace);
+    starts[i + 1] = operations.size();
+  }
+
+  std::array<Recipe, PoseBatch::kCapacity> recipes;
+  for (size_t i = 0; i < characters.size(); ++i) {
+    recipes[i] = {std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]), characters[i]->libraries()};
+  }
+  batch.Run(characters.front()->program().rig->skeleton(), std::span(recipes).first(characters.size()));
+  return batch;
+}
+
+}  // namespace
+
+void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
+  ForEachChunk(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
+}
+
+void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const {
+  struct Wanted {
+    const graph::Instance* instance;
+    uint32_t which;
+  };
+  std::array<Wanted, kChunkSize> wanted;
+  size_t count = 0;
+  size_t index = 0;
+  for (size_t which = chunk * kChunkSize; which < std::min(ids.size(), (chunk + 1) * kChunkSize); ++which, ++index) {
+    // Lists are mostly runs of neighbours, which need no search.
+    if (index >= ids_.size() || ids_[index] != ids[which]) index = IndexOf(ids[which]);
+    wanted[count++] = {&characters_[index].instance, static_cast<uint32_t>(which)};
+  }
+
+  // Each pass makes a batch of the first one's rig, and keeps the others that it passes over for a later one.
+  for (std::span<Wanted> left = std::span(wanted).first(count); !left.empty();) {
+    const Rig* rig = left.front().instance->program().rig.get();
+    std::array<const graph::Instance*, PoseBatch::kCapacity> characters;
+    std::array<uint32_t, PoseBatch::kCapacity> which;
+    size_t taken = 0;
+    for (size_t i = 0; i < left.size() && taken < PoseBatch::kCapacity; ++i) {
+      if (left[i].instance->program().rig.get() != rig) continue;
+      characters[taken] = left[i].instance;
+      which[taken] = left[i].which;
+      left[i] = left[taken++];
+    }
+    visit(std::span(which).first(taken), RunBatch(std::span(characters).first(taken)));
+    left = left.subspan(taken);
+  }
+}
+
+}  // namespace posecast
