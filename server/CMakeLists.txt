@@ -50,6 +50,7 @@ posecast_target(make_mannequin PROGRAM
   PRIVATE posecast_mannequin)
 
 set(demo_folder ${PROJECT_BINARY_DIR}/share/posecast/demo)
+file(MAKE_DIRECTORY ${demo_folder})
 file(GLOB demo_files CONFIGURE_DEPENDS posecast/demo/assets/*.json)
 foreach(file IN LISTS demo_files)
   configure_file(${file} ${demo_folder}/ COPYONLY)
