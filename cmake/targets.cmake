@@ -22,7 +22,9 @@ endfunction()
 posecast_precompile(common)
 posecast_precompile(rpc HEADERS <grpcpp/grpcpp.h> USES gRPC::grpc++)
 if(POSECAST_BUILD_TESTS)
-  posecast_precompile(test HEADERS <gmock/gmock.h> <gtest/gtest.h> USES GTest::gmock)
+  posecast_precompile(test HEADERS <gmock/gmock.h> <gtest/gtest.h> USES GTest::gmock gRPC::grpc++)
+  # Optimizing GoogleTest's macros takes far longer than running them.
+  target_compile_options(posecast_test_headers PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 endif()
 
 # Writes the units that the linter reads. Parsing headers is most of its time too, so a target's files are merged.
@@ -58,6 +60,7 @@ function(posecast_target target kind)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_HEADERS)
     target_precompile_headers(${target} REUSE_FROM posecast_${arg_HEADERS}_headers)
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:posecast_${arg_HEADERS}_headers,COMPILE_OPTIONS>)
   endif()
   set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   posecast_write_lint_units(${target} MERGED ${sources} APART ${arg_KERNELS})

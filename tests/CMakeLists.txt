@@ -1,0 +1,42 @@
+# The reference evaluator and the benchmarks are optimized like the product.
+posecast_target(posecast_oracle STATIC HEADERS common
+  FILES oracle/*.cc
+  PUBLIC posecast_pose)
+
+posecast_target(posecast_bench PROGRAM HEADERS common
+  FILES bench/*.cc
+  PRIVATE posecast_oracle posecast_demo CLI11::CLI11 TBB::tbb)
+add_dependencies(posecast_bench posecast_demo_files)
+
+posecast_target(posecast_test_support STATIC HEADERS test
+  FILES support/*.cc
+  PUBLIC posecast_demo GTest::gmock gRPC::grpc++)
+
+function(posecast_tests name)
+  posecast_target(${name} PROGRAM HEADERS test ${ARGN} PRIVATE posecast_test_support GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+posecast_tests(sdk_tests
+  FILES pose/*.cc wire/*.cc playback/*.cc
+  PRIVATE posecast_oracle)
+
+posecast_tests(import_tests
+  FILES import/*.cc rig/*.cc demo/*.cc
+  PRIVATE posecast_mannequin)
+add_dependencies(import_tests posecast_demo_files)
+
+posecast_tests(graph_tests
+  FILES graph/*.cc)
+
+posecast_tests(server_tests
+  FILES world/*.cc stream/*.cc service/*.cc
+  PRIVATE posecast_services gRPC::grpc++_reflection TBB::tbb)
+add_dependencies(server_tests posecast_demo_files)
+
+posecast_tests(e2e_tests
+  FILES e2e/*.cc
+  PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(e2e_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+add_dependencies(e2e_tests posecast game_server console_client)

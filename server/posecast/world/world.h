@@ -67,6 +67,8 @@ class World {
   const Placement& placement(CharacterId id) const { return instance(id).placement(); }
   void VisitStates(CharacterId id, graph::Instance::StateVisitor visit) const;
 
+  // The recipe's operations are kept in `storage`, and it is good until the next call that changes the world.
+  Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
   // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
   // and should use the poses while they are in cache.
   void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;

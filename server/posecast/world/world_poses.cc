@@ -30,6 +30,12 @@ PoseBatch& RunBatch(std::span<const graph::Instance* const> characters) {
 
 }  // namespace
 
+Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
+  storage.clear();
+  instance(id).Describe(storage, ThreadWorkspace());
+  return {storage, instance(id).libraries()};
+}
+
 void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
   ForEachChunk(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
 }

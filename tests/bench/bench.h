@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace posecast::bench {
+
+struct Options {
+  std::filesystem::path rig;
+};
+
+struct Figure {
+  std::string key;
+  double value;
+  std::string meaning;
+};
+using Figures = absl::StatusOr<std::vector<Figure>>;
+
+// Runs the contenders in turn, many times over, so that a busy moment of the machine falls on all alike. Returns each
+// one's median time in nanoseconds.
+std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds);
+
+Figures Crowd(const Options& options);
+
+}  // namespace posecast::bench

@@ -1,0 +1,65 @@
+#include <csignal>
+
+#include "posecast/client/control.h"
+#include "posecast/client/stream.h"
+#include "posecast/demo/cast.h"
+#include "support/matchers.h"
+#include "support/process.h"
+#include "support/puppet.h"
+
+namespace posecast::test {
+namespace {
+
+TEST(EndToEnd, TheSamplesDriveAndFollowARealServer) {
+  Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
+  const std::string address = server.WaitForLine("listening on ");
+  Process game({"game_server", address, "100"});
+  game.WaitForLine("Driving 3 characters");
+  Process client({"console_client", address});
+
+  EXPECT_THAT(client.WaitForLine(": step point "), HasSubstr("side"));
+  EXPECT_THAT(client.WaitForLine("character 3 at "), HasSubstr("head"));
+  client.WaitForLine("hands_busy end");
+  EXPECT_GT(ControlClient(address).GetCharacter("arena", 1).value().placement.position.z, 1);
+
+  server.Signal(SIGINT);
+  EXPECT_EQ(server.Wait(), 0);
+  EXPECT_THAT(client.WaitForLine("The stream ended"), HasSubstr("shutting down"));
+  EXPECT_EQ(client.Wait(), 0);
+  EXPECT_EQ(game.Wait(), 1);
+}
+
+TEST(EndToEnd, CtrlCEndsTheServerEvenWithAFrozenClient) {
+  const PuppetFolder folder(R"("pose": "A")");
+  Process server({"posecast", "serve", folder.path(), "--port", "0"});
+  const std::string address = server.WaitForLine("listening on ");
+  const ControlClient control(address);
+  ASSERT_THAT(control.CreateWorld("arena"), IsOk());
+  ASSERT_THAT(control.Spawn("arena", std::vector<NewCharacter>(100, {"main"})), IsOk());
+  Process client({"console_client", address});
+  client.WaitForLine("character 100 at ");
+  client.Signal(SIGSTOP);
+
+  server.Signal(SIGINT);
+  EXPECT_EQ(server.Wait(std::chrono::seconds(20)), 0);
+}
+
+TEST(EndToEnd, TheServerDoesNotStartOnABrokenGraph) {
+  const PuppetFolder folder(R"("pose": "Bnd")");
+  Process server({"posecast", "serve", folder.path(), "--port", "0"});
+  EXPECT_EQ(server.Wait(), 1);
+  EXPECT_THAT(server.err(), HasSubstr("main.graph.json:2:9: error: there is no clip 'Bnd'; did you mean 'Bend'?"));
+}
+
+TEST(EndToEnd, TheDemoRunsTheMannequinOrAUsersModel) {
+  const PuppetFolder folder("");
+  Process own({"posecast", "demo", "--seconds", "0.5", "--characters", "20"});
+  Process users({"posecast", "demo", folder.path() / "puppet.glb", "--seconds", "0.5", "--characters", "20"});
+  EXPECT_EQ(own.Wait(), 0) << own.err();
+  EXPECT_EQ(users.Wait(), 0) << users.err();
+  EXPECT_THAT(own.out(), HasSubstr("The client received"));
+  EXPECT_THAT(users.out(), HasSubstr("20 characters of 18 joints and 9 clips"));
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,22 @@
+#include <cmath>
+
+#include <gtest/gtest.h>
+
+#include "posecast/rig/portable_math.h"
+
+namespace posecast::portable {
+namespace {
+
+TEST(PortableMath, AgreesWithTheStandardLibrary) {
+  for (int step = -2000; step <= 2000; ++step) {
+    const double angle = step * 0.00731;
+    const auto [sine, cosine] = SinCos(angle);
+    ASSERT_NEAR(sine, std::sin(angle), 1e-14);
+    ASSERT_NEAR(cosine, std::cos(angle), 1e-14);
+    ASSERT_NEAR(Atan2(3 * sine, 5 * cosine), std::atan2(3 * sine, 5 * cosine), 1e-14);
+  }
+  EXPECT_EQ(Atan2(0, 0), 0);
+}
+
+}  // namespace
+}  // namespace posecast::portable
