@@ -16,6 +16,16 @@ TEST(Clip, LocatesATimeBetweenEvenOrUnevenKeys) {
   EXPECT_THAT(ClipWithKeysAt({0, 0.1f, 1, 1.5f}).Locate(0.55f), FieldsAre(1, FloatNear(0.5f, 1e-6f)));
 }
 
+TEST(Clip, FindsEachOfManyKeysThatCrowdTogether) {
+  std::vector<float> times(50);
+  for (size_t key = 0; key < times.size(); ++key) times[key] = key * key * key * 1e-3f;
+  const Clip clip = ClipWithKeysAt(times);
+  for (size_t key = 0; key + 1 < times.size(); ++key) {
+    EXPECT_THAT(clip.Locate(times[key]), FieldsAre(key, 0));
+    EXPECT_THAT(clip.Locate((times[key] + times[key + 1]) / 2), FieldsAre(key, FloatNear(0.5f, 1e-4f)));
+  }
+}
+
 TEST(Clip, ClampsTimeToItsEnds) {
   const Clip clip = ClipWithKeysAt({0, 0.5f, 1});
   EXPECT_THAT(clip.Locate(-1), FieldsAre(0, 0));

@@ -20,8 +20,9 @@ int StackChange(Operation::Kind kind) {
 void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   shape_ = {.skeleton = &skeleton, .joints = skeleton.size(), .stride = internal::RowStride(skeleton.size())};
   size_ = static_cast<int>(recipes.size());
-  has_uniform_scale_ = skeleton.has_uniform_scale();
+  bool has_uniform_scale = skeleton.has_uniform_scale();
 
+  samples_.clear();
   int deepest = 0;
   for (const Recipe& recipe : recipes) {
     int depth = 0;
@@ -30,23 +31,26 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
       deepest = std::max(deepest, depth);
       if (operation.kind != Operation::Kind::kSample) continue;
       const Clip& clip = recipe.clip(operation);
+      // Found here, where the lookups overlap, instead of stalling the kernels one by one.
+      samples_.push_back({&clip, clip.Locate(operation.value)});
       shape_.translated = std::max(shape_.translated, clip.translations().joints);
       shape_.scaled = std::max(shape_.scaled, clip.scales().joints);
-      has_uniform_scale_ &= clip.has_uniform_scale();
+      has_uniform_scale &= clip.has_uniform_scale();
     }
   }
+  shape_.scale_rows = has_uniform_scale ? 1 : 3;
   if (shape_.joints == 0) return;
 
   const size_t lines = (kCapacity + deepest) * internal::kPoseRows * shape_.stride / internal::kMaxLanes;
   if (poses_.size() < lines) poses_.resize(lines);
-  internal::RunRecipes(shape_, recipes, poses_.front().lanes.data());
+  internal::RunRecipes(shape_, recipes, samples_.data(), poses_.front().lanes.data());
 }
 
 void PoseBatch::ToModelSpace() {
   if (shape_.joints == 0) return;
   const size_t lines = shape_.stride * internal::kModelRows;
   if (model_.size() < lines) model_.resize(lines);
-  internal::ComputeModelSpace(shape_, pose(0), size_, has_uniform_scale_, model_.front().lanes.data());
+  internal::ComputeModelSpace(shape_, pose(0), size_, model_.front().lanes.data());
 }
 
 const float* PoseBatch::pose(int character) const {
@@ -54,14 +58,14 @@ const float* PoseBatch::pose(int character) const {
 }
 
 Transform PoseBatch::Model(int character, int joint) const {
-  if (!has_uniform_scale_) return Decompose(ModelMatrix(character, joint));
+  if (!shape_.has_uniform_scale()) return Decompose(ModelMatrix(character, joint));
   const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
   return {internal::ReadVector(column + internal::kTranslationRow * kCapacity, kCapacity),
           internal::ReadRotation(column, kCapacity), glm::vec3(column[internal::kScaleRow * kCapacity])};
 }
 
 glm::mat4 PoseBatch::ModelMatrix(int character, int joint) const {
-  if (has_uniform_scale_) return ToMatrix(Model(character, joint));
+  if (shape_.has_uniform_scale()) return ToMatrix(Model(character, joint));
   const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
   glm::mat4 matrix(1.0f);
   for (int axis = 0; axis < 4; ++axis) {

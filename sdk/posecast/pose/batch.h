@@ -41,7 +41,7 @@ class PoseBatch {
 
   internal::PoseShape shape_;
   int size_ = 0;
-  bool has_uniform_scale_ = true;
+  std::vector<internal::ClipSample> samples_;
   std::vector<Line> poses_;  // A recipe's stack grows from its own pose over the later ones, which are not made yet.
   std::vector<Line> model_;
 };

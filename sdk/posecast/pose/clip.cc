@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "posecast/pose/internal/rows.h"
 
@@ -89,6 +90,7 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
     keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
   } else if (times.size() > 1) {
     times_.assign(times.begin(), times.end());
+    IndexTimes();
   }
 
   const KeyPoses source{poses, skeleton.size(), key_count_};
@@ -104,9 +106,21 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
   }
 }
 
+void Clip::IndexTimes() {
+  first_keys_.resize(key_count_ + 2);
+  keys_per_second_ = static_cast<double>(key_count_) / std::max<double>(duration_, kTimeTolerance);
+  for (size_t key = 1; key + 1 < key_count_; ++key) ++first_keys_[CellAt(times_[key]) + 1];
+  std::partial_sum(first_keys_.begin(), first_keys_.end(), first_keys_.begin());
+}
+
+size_t Clip::CellAt(float time) const {
+  return std::min(static_cast<int64_t>(time * keys_per_second_), static_cast<int64_t>(key_count_));
+}
+
 size_t Clip::bytes() const {
   const size_t floats = times_.size() + translations_.numbers.size() + scales_.numbers.size() + held_rotations_.size();
-  return sizeof(Clip) + floats * sizeof(float) + rotations_.numbers.size() * sizeof(int16_t);
+  return sizeof(Clip) + floats * sizeof(float) + rotations_.numbers.size() * sizeof(int16_t) +
+         first_keys_.size() * sizeof(uint32_t);
 }
 
 Clip::Position Clip::Locate(float time) const {
@@ -117,10 +131,15 @@ Clip::Position Clip::Locate(float time) const {
     return {static_cast<size_t>(key), static_cast<float>(keys - key)};
   }
   // With the tolerance, a playhead that lands on a step is after it however its time was rounded.
-  const auto next = std::upper_bound(times_.begin() + 1, times_.end() - 1, time + kTimeTolerance);
+  const auto reached = static_cast<float>(time + kTimeTolerance);
+  const size_t cell = CellAt(reached);
+  const float* next = &times_[first_keys_[cell] + 1];
+  const float* last = &times_[first_keys_[cell + 1] + 1];
+  // Most cells hold one key at most, and need no search.
+  next = last - next > 1 ? std::upper_bound(next, last, reached) : next + ((next != last) & (*next <= reached));
   const float start = next[-1];
   const float fraction = *next > start ? std::clamp((time - start) / (*next - start), 0.0f, 1.0f) : 1.0f;
-  return {static_cast<size_t>(next - times_.begin() - 1), fraction};
+  return {static_cast<size_t>(next - times_.data() - 1), fraction};
 }
 
 float Clip::KeyTime(size_t key) const {

@@ -53,10 +53,15 @@ class Clip {
   const float* held_rotations() const { return held_rotations_.data(); }  // Four rows, for the joints without keys.
 
  private:
+  void IndexTimes();
+  size_t CellAt(float time) const;
+
   float duration_;
   size_t key_count_;
   double keys_per_second_ = 0;
   std::vector<float> times_;  // Empty if they are evenly spaced.
+  // Uneven times are found through a grid of about a cell a key. This is the last key before each cell.
+  std::vector<uint32_t> first_keys_;
   Keys<int16_t> rotations_;
   Keys<float> translations_;
   Keys<float> scales_;

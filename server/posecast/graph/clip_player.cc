@@ -7,10 +7,13 @@ namespace {
 
 // The sweep is moved on by the tolerance, so that an event that near ahead of the playhead counts as reached.
 void SampleEvents(const ClipPlayer& player, const Context& context, const Branch& branch, const Sweep& sweep) {
+  const bool sees = context.events().Sees(branch);
+  const bool delivers = context.events().Delivers(branch);
+  if (!sees && !delivers) return;
   const std::vector<ClipEvent>& events = player.clip->events;
   const double duration = player.clip->duration();
   // The loop before the first may have a window that reaches over the seam.
-  for (int64_t loop = sweep.loops ? -1 : 0; loop <= sweep.wraps; ++loop) {
+  for (int64_t loop = sweep.loops && sweep.from < player.clip->seam_reach ? -1 : 0; loop <= sweep.wraps; ++loop) {
     const double from = sweep.from - loop * duration + kTimeTolerance;
     const double now = sweep.to + (sweep.wraps - loop) * duration;
     const double to = now + kTimeTolerance;
@@ -18,6 +21,7 @@ void SampleEvents(const ClipPlayer& player, const Context& context, const Branch
     for (size_t i = 0; i < events.size(); ++i) {
       const size_t index = sweep.reversed ? events.size() - 1 - i : i;
       const ClipEvent& event = events[index];
+      if (!(event.type.is_for_graph() ? sees : delivers)) continue;
       double start = sweep.reversed ? duration - event.end : event.time;
       if (start < 0 && sweep.loops) start += duration;
       const double length = event.end - event.time;
@@ -47,7 +51,7 @@ Motion RootMotion(const RigClip& clip, const Sweep& sweep) {
 }  // namespace
 
 Motion ClipPlayer::Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
-  if (!clip->events.empty() && context.events().Listens(branch)) SampleEvents(*this, context, branch, sweep);
+  if (!clip->events.empty()) SampleEvents(*this, context, branch, sweep);
   return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(*clip, sweep) : Motion();
 }
 

@@ -37,7 +37,7 @@ bool EventLog::Record(const Branch& branch, Sample& sample) {
     if (delivered && keeps_samples_) samples_.push_back(sample);
     return delivered;
   }
-  if (sample.type->kind == EventType::Kind::kId || sample.type->kind == EventType::Kind::kFoot) {
+  if (sample.type->is_for_graph()) {
     if (Sees(branch)) samples_.push_back(sample);
     return false;
   }

@@ -52,8 +52,13 @@ class EventLog {
   // Ends the windows that nothing has sampled since Begin.
   void Finish();
 
-  // Whether a clip in the branch need bother to look for its events.
-  bool Listens(const Branch& branch) const { return Sees(branch) || Delivers(branch); }
+  // Whether queries would see the events of a clip in the branch, and whether game code would get them.
+  bool Sees(const Branch& branch) const { return keeps_samples_ && !branch.silent && branch.weight > 0; }
+  bool Delivers(const Branch& branch) const {
+    if (branch.silent) return false;
+    if (delivery_ == Delivery::kDominant) return branch.dominant;
+    return delivery_ == Delivery::kWeighted ? branch.weight > 0 : !branch.outgoing && branch.weight > 0.5;
+  }
 
   void Point(const Branch& branch, EventKey key, const EventType& type);
   // `left` if the playhead has gone out of the window.
@@ -75,14 +80,6 @@ class EventLog {
     Origins from;
     Origins to;
   };
-
-  bool Sees(const Branch& branch) const { return keeps_samples_ && !branch.silent && branch.weight > 0; }
-
-  bool Delivers(const Branch& branch) const {
-    if (branch.silent) return false;
-    if (delivery_ == Delivery::kDominant) return branch.dominant;
-    return delivery_ == Delivery::kWeighted ? branch.weight > 0 : !branch.outgoing && branch.weight > 0.5;
-  }
 
   // Keeps the sample for queries if they can see it, and returns whether game code gets it.
   bool Record(const Branch& branch, Sample& sample);

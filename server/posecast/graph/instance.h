@@ -41,6 +41,12 @@ class Instance {
   // Visits the active state of each machine that is not inside an outgoing state.
   void VisitStates(Workspace& workspace, StateVisitor visit) const;
 
+  // Asks for the start of the block ahead of its use.
+  void Prefetch() const {
+    for (size_t offset = 0; offset < std::min<size_t>(block_.size(), 512); offset += 64)
+      __builtin_prefetch(&block_[offset]);
+  }
+
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_.data()); }
   double rate() const { return StateLayout::kRate.In(block_.data()); }

@@ -24,7 +24,8 @@ void Spans::Cut(int64_t group_spans, bool plays_once) {
 }
 
 LoopTime Spans::TimeAt(SyncPosition position) const {
-  LoopTime at{position.span / count(), starts_[position.span % count()] + position.fraction * Length(position.span)};
+  const std::lldiv_t span = Divide(position.span);
+  LoopTime at{span.quot, starts_[span.rem] + position.fraction * OwnLength(span.rem)};
   const double duration = clip_->duration();
   if (!loops_) return {0, at.loop > 0 ? duration : at.time};
   for (; at.time >= duration - kTimeTolerance; at.time -= duration) ++at.loop;

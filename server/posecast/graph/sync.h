@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -34,10 +35,7 @@ class Spans {
 
   // Once its group is complete: whether the clip really loops.
   bool loops() const { return loops_; }
-  double Length(int64_t span) const {
-    const size_t own = span % count();
-    return starts_[own + 1] - starts_[own];
-  }
+  double Length(int64_t span) const { return OwnLength(Divide(span).rem); }
   // Of as many spans as the group has.
   double cycle_length() const { return cycle_length_; }
   LoopTime TimeAt(SyncPosition position) const;
@@ -46,6 +44,12 @@ class Spans {
   friend class SyncGroup;
 
   int64_t count() const { return std::ssize(starts_) - 1; }
+  double OwnLength(int64_t own) const { return starts_[own + 1] - starts_[own]; }
+  // Into whole loops, and one of its own spans. Nearly all gaits have two, which needs no slow division.
+  std::lldiv_t Divide(int64_t span) const {
+    if (count() <= 2) return {.quot = span >> (count() - 1), .rem = span & (count() - 1)};
+    return {.quot = span / count(), .rem = span % count()};
+  }
   void Cut(int64_t group_spans, bool plays_once);
 
   const RigClip* clip_;

@@ -74,7 +74,10 @@ void ReadTrack(const v1::Track& track, const Source& source, RigClip& clip, Diag
     const double time = ReadTime(event.time(), "time", where, clip, diagnostics);
     double end = event.has_end() ? ReadTime(event.end(), "end", where, clip, diagnostics) : time;
     if (std::abs(end - time) < kTimeTolerance) end = time;
-    if (end < time) end += clip.duration();
+    if (end < time) {
+      clip.seam_reach = std::max({clip.seam_reach, end, clip.duration() - time});
+      end += clip.duration();
+    }
     if (std::optional<EventType> type = ReadType(event, where, diagnostics)) {
       clip.events.push_back({*std::move(type), time, end});
     }

@@ -26,6 +26,8 @@ struct EventType {
   EventType(Kind event_kind, std::string_view event_name, std::string json = "")
       : kind(event_kind), id(Hash(event_name)), name(event_name), payload(std::move(json)) {}
 
+  bool is_for_graph() const { return kind >= Kind::kId; }
+
   Kind kind;
   uint64_t id;
   std::string name;
@@ -46,6 +48,7 @@ struct RigClip {
   std::shared_ptr<const Clip> keys;
   std::vector<ClipEvent> events;  // Of every track that is not disabled, by time.
   std::vector<double> markers;    // The starts of the sync track's events, as listed.
+  double seam_reach = 0;          // How far windows reach over the seam, in either direction of play.
   RootTrack root;                 // Empty without root motion.
   double error = 0;               // How far `keys` strays from the source at worst, in metres in model space.
 

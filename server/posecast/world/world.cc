@@ -108,6 +108,7 @@ void World::AdvanceChunk(size_t chunk) {
   events.clear();
   const double seconds = 1 / tick_rate_;
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
+    if (index + 2 < appeared_) characters_[index + 2].instance.Prefetch();
     Character& character = characters_[index];
     if (character.leaving) {
       character.instance.Stop(workspace);

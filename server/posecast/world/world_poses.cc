@@ -62,6 +62,7 @@ void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisito
     size_t taken = 0;
     for (size_t i = 0; i < left.size() && taken < PoseBatch::kCapacity; ++i) {
       if (left[i].instance->program().rig.get() != rig) continue;
+      left[i].instance->Prefetch();
       characters[taken] = left[i].instance;
       which[taken] = left[i].which;
       left[i] = left[taken++];

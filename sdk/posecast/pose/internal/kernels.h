@@ -13,9 +13,10 @@ namespace posecast::internal {
 inline constexpr int kModelRows = 12;
 
 // Works across joints. Leaves recipe i's pose at the i-th place of `poses`, and uses the places after it as its stack.
-void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, float* poses);
+// `samples` has an element for each kSample operation, in order.
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses);
 
 // Works across characters, since a joint must wait for its parent. `poses` has kMaxLanes places whatever `count` is.
-void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, bool uniform_scale, float* model);
+void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model);
 
 }  // namespace posecast::internal

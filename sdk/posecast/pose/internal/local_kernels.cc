@@ -11,18 +11,26 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::internal::HWY_NAMESPACE {
 namespace {
 
-// Calls `work(offset, joint)` for each vector of the translation rows, or of the scale rows.
+// Calls `work(offset, joint)` for each vector of the translation rows, of the scale rows, or of both.
 template <typename Work>
-HWY_INLINE void ForEachVector(int first_row, int joints, int stride, Work work) {
-  for (int joint = 0; joint < joints; joint += kLanes) {
-    for (int row = first_row; row < first_row + 3; ++row) work(row * stride + joint, joint);
+HWY_INLINE void ForEachTranslation(const PoseShape& shape, Work work) {
+  for (int joint = 0; joint < shape.translated; joint += kLanes) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) work((kTranslationRow + axis) * shape.stride + joint, joint);
+  }
+}
+
+template <typename Work>
+HWY_INLINE void ForEachScale(const PoseShape& shape, Work work) {
+  for (int joint = 0; joint < shape.scaled; joint += kLanes) {
+    for (int axis = 0; axis < shape.scale_rows; ++axis) work((kScaleRow + axis) * shape.stride + joint, joint);
   }
 }
 
 template <typename Work>
 HWY_INLINE void ForEachLinearVector(const PoseShape& shape, Work work) {
-  ForEachVector(kTranslationRow, shape.translated, shape.stride, work);
-  ForEachVector(kScaleRow, shape.scaled, shape.stride, work);
+  ForEachTranslation(shape, work);
+  ForEachScale(shape, work);
 }
 
 HWY_INLINE Floats Share(float weight, const Mask* mask, int joint) {
@@ -32,28 +40,28 @@ HWY_INLINE Floats Share(float weight, const Mask* mask, int joint) {
 // The weight that slerp gives a key, sin(t a) / sin(a), as a cubic in cos(a) - 1, and per unit of a stored key.
 class ArcWeight {
  public:
-  HWY_INLINE explicit ArcWeight(float t) {
-    const float c0 = t * (1 / Clip::kRotationUnit);
-    const float c1 = c0 * (t * t - 1) * (1.0f / 3);
-    const float c2 = c1 * (t * t - 4) * (1.0f / 10);
-    const float c3 = c2 * (t * t - 9) * (1.0f / 21);
-    terms_ = {Splat(c0), Splat(c1), Splat(c2), Splat(c3)};
+  HWY_INLINE explicit ArcWeight(Floats t) {
+    const Floats square = t * t;
+    c0_ = t * Splat(1 / Clip::kRotationUnit);
+    c1_ = c0_ * hn::MulSub(square, Splat(1.0f / 3), Splat(1.0f / 3));
+    c2_ = c1_ * hn::MulSub(square, Splat(1.0f / 10), Splat(4.0f / 10));
+    c3_ = c2_ * hn::MulSub(square, Splat(1.0f / 21), Splat(9.0f / 21));
   }
 
   HWY_INLINE Floats operator()(Floats bend) const {
-    return hn::MulAdd(hn::MulAdd(hn::MulAdd(terms_.w, bend, terms_.z), bend, terms_.y), bend, terms_.x);
+    return hn::MulAdd(hn::MulAdd(c3_, bend, c2_), bend * bend, hn::MulAdd(c1_, bend, c0_));
   }
 
  private:
-  Quaternions terms_;
+  Floats c0_, c1_, c2_, c3_;
 };
 
 HWY_INLINE void SampleRotations(const PoseShape& shape, const Clip& clip, Clip::Position at, float* out) {
   const int keyed = clip.rotations().joints;
   const int stride = shape.stride;
   const int16_t* keys = clip.rotations().numbers.data() + at.key * 4 * keyed;
-  const ArcWeight from_weight(1 - at.fraction);
-  const ArcWeight to_weight(at.fraction);
+  const ArcWeight from_weight(Splat(1 - at.fraction));
+  const ArcWeight to_weight(Splat(at.fraction));
 
   int joint = 0;
   for (; joint < keyed; joint += kLanes) {
@@ -77,29 +85,34 @@ HWY_INLINE void SampleRotations(const PoseShape& shape, const Clip& clip, Clip::
 }
 
 HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& keys, Clip::Position at, int first_row,
-                              int joints, float* out) {
+                              int rows, int joints, float* out) {
   const int keyed = keys.joints;
   const float* numbers = keys.numbers.data() + at.key * 3 * keyed;
-  for (int joint = 0; joint < joints; joint += kLanes) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const int offset = (first_row + axis) * shape.stride + joint;
-      Floats value = Load(shape.skeleton->rest_rows() + offset);
-      if (joint < keyed) {
-        const Floats from = Load(numbers + axis * keyed + joint);
-        const Floats to = Load(numbers + (3 + axis) * keyed + joint);
-        const Floats sampled = hn::MulAdd(to - from, Splat(at.fraction), from);
-        value = hn::IfThenElse(hn::FirstN(kFloat, HWY_MIN(keyed - joint, kLanes)), sampled, value);
-      }
-      Store(value, out + offset);
+  const float* rest = shape.skeleton->rest_rows() + first_row * shape.stride;
+  out += first_row * shape.stride;
+  int joint = 0;
+  for (; joint < keyed; joint += kLanes) {
+    const auto has_keys = hn::FirstN(kFloat, HWY_MIN(keyed - joint, kLanes));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < rows; ++axis) {
+      const Floats from = Load(numbers + axis * keyed + joint);
+      const Floats sampled = hn::MulAdd(Load(numbers + (3 + axis) * keyed + joint) - from, Splat(at.fraction), from);
+      const int offset = axis * shape.stride + joint;
+      Store(hn::IfThenElse(has_keys, sampled, Load(rest + offset)), out + offset);
     }
+  }
+  for (; joint < joints; joint += kLanes) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < rows; ++axis)
+      Store(Load(rest + axis * shape.stride + joint), out + axis * shape.stride + joint);
   }
 }
 
-HWY_INLINE void Sample(const PoseShape& shape, const Clip& clip, float time, float* out) {
-  const Clip::Position at = clip.Locate(time);
-  SampleRotations(shape, clip, at, out);
-  SampleVectors(shape, clip.translations(), at, kTranslationRow, shape.translated, out);
-  SampleVectors(shape, clip.scales(), at, kScaleRow, shape.scaled, out);
+HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* out) {
+  const auto& [clip, at] = sample;
+  SampleRotations(shape, *clip, at, out);
+  SampleVectors(shape, clip->translations(), at, kTranslationRow, 3, shape.translated, out);
+  if (shape.scaled > 0) SampleVectors(shape, clip->scales(), at, kScaleRow, shape.scale_rows, shape.scaled, out);
 }
 
 HWY_INLINE void Rest(const PoseShape& shape, float* out) {
@@ -154,17 +167,17 @@ HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, con
     part.w = part.w + (one - share);
     Store(Normalize(Multiply(LoadQuaternions(under + joint, shape.stride), part)), under + joint, shape.stride);
   }
-  ForEachVector(kTranslationRow, shape.translated, shape.stride, [&](int at, int joint) HWY_ATTR {
+  ForEachTranslation(shape, [&](int at, int joint) HWY_ATTR {
     Store(hn::MulAdd(Load(pose + at) - Load(reference + at), Share(weight, mask, joint), Load(under + at)), under + at);
   });
-  ForEachVector(kScaleRow, shape.scaled, shape.stride, [&](int at, int joint) HWY_ATTR {
+  ForEachScale(shape, [&](int at, int joint) HWY_ATTR {
     const Floats r = Load(reference + at);
     const Floats ratio = hn::IfThenElse(r == hn::Zero(kFloat), one, Load(pose + at) / r);
     Store(Load(under + at) * hn::MulAdd(ratio - one, Share(weight, mask, joint), one), under + at);
   });
 }
 
-HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, float* stack) {
+HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const ClipSample*& samples, float* stack) {
   const int size = kPoseRows * shape.stride;
   float* free = stack;
   for (const Operation& operation : recipe.operations) {
@@ -174,7 +187,7 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, float* s
         free += size;
         break;
       case Operation::Kind::kSample:
-        Sample(shape, recipe.clip(operation), operation.value, free);
+        Sample(shape, *samples++, free);
         free += size;
         break;
       case Operation::Kind::kMix:
@@ -200,11 +213,11 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, float* s
 
 }  // namespace
 
-void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, float* poses) {
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses) {
   // A copy, which the compiler knows that no store to a pose can change.
   const PoseShape local_shape = shape;
   for (const Recipe& recipe : recipes) {
-    RunRecipe(local_shape, recipe, poses);
+    RunRecipe(local_shape, recipe, samples, poses);
     poses += kPoseRows * shape.stride;
   }
 }
@@ -217,8 +230,8 @@ namespace posecast::internal {
 
 HWY_EXPORT(RunRecipes);
 
-void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, float* poses) {
-  HWY_DYNAMIC_DISPATCH(RunRecipes)(shape, recipes, poses);
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses) {
+  HWY_DYNAMIC_DISPATCH(RunRecipes)(shape, recipes, samples, poses);
 }
 
 }  // namespace posecast::internal

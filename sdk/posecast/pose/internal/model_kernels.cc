@@ -99,13 +99,13 @@ void ChainMatrices(const PoseShape shape, float* model) {
 
 }  // namespace
 
-void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, bool uniform_scale, float* model) {
+void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model) {
   for (int first = 0; first < count; first += kLanes) {
     const float* group = poses + first * kPoseRows * shape.stride;
     TransposeRows(shape, group, kRotationRow, 4, shape.joints, model + first);
     TransposeRows(shape, group, kTranslationRow, 3, shape.translated, model + first);
-    TransposeRows(shape, group, kScaleRow, uniform_scale ? 1 : 3, shape.scaled, model + first);
-    (uniform_scale ? ChainQuaternions : ChainMatrices)(shape, model + first);
+    TransposeRows(shape, group, kScaleRow, shape.scale_rows, shape.scaled, model + first);
+    (shape.has_uniform_scale() ? ChainQuaternions : ChainMatrices)(shape, model + first);
   }
 }
 
@@ -117,8 +117,8 @@ namespace posecast::internal {
 
 HWY_EXPORT(ComputeModelSpace);
 
-void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, bool uniform_scale, float* model) {
-  HWY_DYNAMIC_DISPATCH(ComputeModelSpace)(shape, poses, count, uniform_scale, model);
+void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model) {
+  HWY_DYNAMIC_DISPATCH(ComputeModelSpace)(shape, poses, count, model);
 }
 
 }  // namespace posecast::internal

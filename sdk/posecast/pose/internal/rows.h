@@ -2,6 +2,7 @@
 // each joint.
 #pragma once
 
+#include "posecast/pose/clip.h"
 #include "posecast/pose/skeleton.h"
 
 namespace posecast::internal {
@@ -41,6 +42,11 @@ inline glm::quat ReadRotation(const float* column, int stride) {
 
 inline glm::vec3 ReadVector(const float* column, int stride) { return {column[0], column[stride], column[2 * stride]}; }
 
+struct ClipSample {
+  const Clip* clip;
+  Clip::Position at;
+};
+
 // Which columns are in use. Most clips translate only a few joints near the root and scale none, so these rows are
 // worked on only as far as some clip of the batch needs; past that they are at rest, and hold nothing.
 struct PoseShape {
@@ -49,12 +55,16 @@ struct PoseShape {
   int stride = 0;
   int translated = 0;
   int scaled = 0;
+  int scale_rows = 3;  // Only x is kept if every scale is uniform.
+
+  bool has_uniform_scale() const { return scale_rows == 1; }
 
   Transform Read(const float* pose, int joint) const {
     Transform transform = (*skeleton)[joint].rest;
     transform.rotation = ReadRotation(pose + joint, stride);
     if (joint < translated) transform.translation = ReadVector(pose + kTranslationRow * stride + joint, stride);
-    if (joint < scaled) transform.scale = ReadVector(pose + kScaleRow * stride + joint, stride);
+    if (joint < scaled)
+      transform.scale = ReadVector(pose + kScaleRow * stride + joint, has_uniform_scale() ? 0 : stride);
     return transform;
   }
 };
