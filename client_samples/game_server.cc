@@ -20,9 +20,17 @@ int Fail(const absl::Status& status) {
   return 1;
 }
 
-// Speeds up and slows down, and rolls every four seconds.
+// Runs round a circle at a changing speed, and rolls every four seconds. The mannequin's gaits play on the spot, so it
+// is the game that moves it.
 std::vector<posecast::Command> Steer(int tick) {
-  std::vector<posecast::Command> commands = {posecast::SetParameter{"forward", 2.5 + 2 * std::sin(tick * 0.02)}};
+  constexpr double kRadius = 5;
+  const double seconds = static_cast<double>(tick) / kTickRate;
+  const double speed = 2.5 + 2 * std::cos(seconds / 2);
+  const double angle = (2.5 * seconds + 4 * std::sin(seconds / 2)) / kRadius;
+  const posecast::Placement placement{kRadius * glm::dvec3(-std::cos(angle), 0, std::sin(angle)),
+                                      glm::angleAxis(angle, glm::dvec3(0, 1, 0))};
+
+  std::vector<posecast::Command> commands = {posecast::Place{placement}, posecast::SetParameter{"forward", speed}};
   if (tick % (4 * kTickRate) == 0) commands.emplace_back(posecast::SetParameter{"roll", true});
   return commands;
 }
@@ -39,8 +47,8 @@ int main(int argc, char** argv) {
     return Fail(created);
 
   std::vector<posecast::CharacterCommands> batch;
-  for (const double x : {-2.0, 0.0, 2.0}) {
-    const auto id = control.Spawn(kWorld, {.graph = "mannequin", .placement = {.position = {x, 0, 0}}});
+  while (batch.size() < 3) {
+    const auto id = control.Spawn(kWorld, {.graph = "mannequin"});
     if (!id.ok()) return Fail(id.status());
     batch.push_back({*id});
   }

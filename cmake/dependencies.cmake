@@ -8,6 +8,7 @@ find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(glm CONFIG REQUIRED)
+set(c-ares_FIND_QUIETLY TRUE)  # gRPC looks for it, and works without.
 find_package(gRPC CONFIG REQUIRED QUIET)
 find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -27,7 +27,7 @@ posecast_target(posecast_stream STATIC HEADERS common
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
   PUBLIC posecast_stream posecast_import
-  PRIVATE posecast_services gRPC::grpc++_reflection Threads::Threads)
+  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection Threads::Threads)
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc

@@ -20,7 +20,7 @@ TEST(EndToEnd, TheSamplesDriveAndFollowARealServer) {
   EXPECT_THAT(client.WaitForLine(": step point "), HasSubstr("side"));
   EXPECT_THAT(client.WaitForLine("character 3 at "), HasSubstr("head"));
   client.WaitForLine("hands_busy end");
-  EXPECT_GT(ControlClient(address).GetCharacter("arena", 1).value().placement.position.z, 1);
+  EXPECT_NEAR(glm::length(ControlClient(address).GetCharacter("arena", 1).value().placement.position), 5, 1);
 
   server.Signal(SIGINT);
   EXPECT_EQ(server.Wait(), 0);
@@ -35,13 +35,14 @@ TEST(EndToEnd, CtrlCEndsTheServerEvenWithAFrozenClient) {
   const std::string address = server.WaitForLine("listening on ");
   const ControlClient control(address);
   ASSERT_THAT(control.CreateWorld("arena"), IsOk());
-  ASSERT_THAT(control.Spawn("arena", std::vector<NewCharacter>(100, {"main"})), IsOk());
+  // Enough to fill the socket, which starts a poller in gRPC that outlives the server.
+  ASSERT_THAT(control.Spawn("arena", std::vector<NewCharacter>(5000, {"main"})), IsOk());
   Process client({"console_client", address});
-  client.WaitForLine("character 100 at ");
+  client.WaitForLine("character 5000 at ");
   client.Signal(SIGSTOP);
 
   server.Signal(SIGINT);
-  EXPECT_EQ(server.Wait(std::chrono::seconds(20)), 0);
+  EXPECT_EQ(server.Wait(std::chrono::seconds(8)), 0);
 }
 
 TEST(EndToEnd, TheServerDoesNotStartOnABrokenGraph) {

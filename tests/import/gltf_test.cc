@@ -186,6 +186,9 @@ TEST_F(Gltf, AFileThatCannotBeRightIsRefusedWithItsCause) {
   EXPECT_THAT(spoiled(R"("joints": [0, 1])", R"("joints": [0, 9])"), HasSubstr("node 9"));
   EXPECT_THAT(spoiled(R"("nodes")", R"("extensionsRequired": ["ACME_magic"], "nodes")"), HasSubstr("'ACME_magic'"));
   EXPECT_THAT(spoiled("data:application/octet-stream;base64,", "../"), HasSubstr("outside the model's folder"));
+  EXPECT_THAT(spoiled(R"("children": [1])", R"("children": ["1"])"), HasSubstr("node 0 has malformed children"));
+  EXPECT_THAT(spoiled("[0, 0, 1]", R"(["0", 0, 1])"), HasSubstr("node 1 has a malformed transform"));
+  EXPECT_THAT(spoiled(R"("sampler":)", R"("sample":)"), HasSubstr("a channel without a valid sampler"));
   EXPECT_THAT(spoiled("2.0", "1.0"), HasSubstr("export it as glTF 2.0"));
   EXPECT_THAT(Load(file.Glb(kArm).substr(0, 100), "model.glb"), HasSubstr("cut short"));
   EXPECT_THAT(Load("solid", "model.stl"), HasSubstr("export it as glTF 2.0"));
@@ -198,6 +201,16 @@ TEST_F(Gltf, KeysThatGoBackwardsOrAreNotNumbersAreRefused) {
   other.Animation("nan", {{0, "translation", {0}, {0, NAN, 0}}});
   EXPECT_THAT(Load(file.Gltf(kArm)), HasSubstr("go backwards"));
   EXPECT_THAT(Load(other.Gltf(kArm)), HasSubstr("not finite"));
+}
+
+TEST_F(Gltf, AnIndexMayBeWrittenWithADecimalPoint) {
+  file.Animation("move", {{0, "translation", {0, 1}, {0, 0, 0, 1, 0, 0}}});
+  std::string text = file.Gltf(kArm);
+  ASSERT_GE(absl::StrReplaceAll(
+                {{"[1]}", "[1.0]}"}, {R"("node": 0)", R"("node": 0.0)"}, {R"("count": 2)", R"("count": 2.0)"}}, &text),
+            4);
+  ASSERT_EQ(Load(text), "");
+  EXPECT_THAT(Place("tip", 1), IsAt(1, 0, 1));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "oracle/oracle.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <glm/gtc/quaternion.hpp>

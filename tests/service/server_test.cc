@@ -51,6 +51,9 @@ class ServerTest : public testing::Test {
 
 TEST_F(ServerTest, AnswersHealthChecksAndReflection) {
   EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Check", ""), "\x08\x01");  // status: SERVING
+  EXPECT_THAT(
+      CallRaw("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", "\x22\x15grpc.health.v1.Health"),
+      HasSubstr("HealthCheckRequest"));
   const std::string list_services = "\x3a\x01*";
   EXPECT_THAT(CallRaw("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", list_services),
               testing::AllOf(HasSubstr("posecast.v1.ControlService"), HasSubstr("posecast.v1.StreamService")));

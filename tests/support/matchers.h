@@ -46,9 +46,9 @@ inline constexpr glm::dvec3 kZ{0, 0, 1};
 inline glm::dquat Turn(double degrees, const glm::dvec3& axis) { return glm::angleAxis(glm::radians(degrees), axis); }
 inline auto IsTurn(double degrees, const glm::dvec3& axis) { return IsRotation(Turn(degrees, axis)); }
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 

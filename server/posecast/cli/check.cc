@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/import/files.h"
@@ -6,7 +9,7 @@
 namespace posecast::cli {
 namespace {
 
-constexpr std::string_view kRigSuffix = ".rig.json";
+constexpr std::array<std::string_view, 4> kChecked = {kGraphSuffix, kRigSuffix, ".gltf", ".glb"};
 
 void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
   if (HasSuffix(path, kRigSuffix) || !HasSuffix(path, ".json")) {
@@ -27,10 +30,11 @@ int Check(const std::vector<std::string>& paths) {
       CheckFile(path, loader, diagnostics);
       continue;
     }
-    std::vector<std::filesystem::path> files = FindFiles(path, ".json", diagnostics);
-    std::erase_if(files,
-                  [](const auto& file) { return !HasSuffix(file, kRigSuffix) && !HasSuffix(file, kGraphSuffix); });
-    if (files.empty()) diagnostics.Error(Source(path), "there is no rig or graph file under this folder");
+    std::vector<std::filesystem::path> files = FindFiles(path, "", diagnostics);
+    std::erase_if(files, [](const auto& file) {
+      return std::ranges::none_of(kChecked, [&](std::string_view suffix) { return HasSuffix(file, suffix); });
+    });
+    if (files.empty()) diagnostics.Error(Source(path), "there is no model, rig or graph under this folder");
     for (const std::filesystem::path& file : files) CheckFile(file, loader, diagnostics);
   }
   return PrintDiagnostics(diagnostics, stdout);

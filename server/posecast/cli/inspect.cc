@@ -11,25 +11,20 @@
 namespace posecast::cli {
 namespace {
 
+std::string ClipJson(const RigClip& clip) {
+  return fmt::format(
+      R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": {}, "root_motion": {}}})",
+      JsonString(clip.name), clip.keys->duration(), clip.keys->key_count(), clip.keys->bytes(), clip.error,
+      clip.events.size(), !clip.root.empty());
+}
+
 void PrintJson(const Rig& rig) {
-  std::vector<std::string> joints;
-  std::vector<std::string> clips;
-  std::vector<std::string> masks;
-  std::vector<std::string> sockets;
-  for (const Joint& joint : rig.skeleton().joints()) {
-    if (!joint.hidden) joints.push_back(JsonString(joint.name));
-  }
-  for (const RigClip& clip : rig.clips) {
-    clips.push_back(fmt::format(
-        R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": {}, "root_motion": {}}})",
-        JsonString(clip.name), clip.keys->duration(), clip.keys->key_count(), clip.keys->bytes(), clip.error,
-        clip.events.size(), !clip.root.empty()));
-  }
-  for (const auto& [name, mask] : rig.masks) masks.push_back(JsonString(name));
-  for (const Socket& socket : rig.info.sockets) sockets.push_back(JsonString(socket.name));
-  fmt::print(R"({{"joints": [{}], "clips": [{}], "masks": [{}], "sockets": [{}]}})"
-             "\n",
-             fmt::join(joints, ", "), fmt::join(clips, ", "), fmt::join(masks, ", "), fmt::join(sockets, ", "));
+  std::vector<Joint> joints;
+  std::ranges::remove_copy(rig.skeleton().joints(), std::back_inserter(joints), true, &Joint::hidden);
+  const auto name = [](const auto& thing) { return JsonString(thing.name); };
+  const auto key = [](const auto& entry) { return JsonString(entry.first); };
+  fmt::print("{{\"joints\": [{}], \"clips\": [{}], \"masks\": [{}], \"sockets\": [{}]}}\n", Joined(joints, name),
+             Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name));
 }
 
 void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
@@ -78,9 +73,8 @@ void PrintReadable(const Rig& rig) {
   PrintBranch(rig, kNoJoint, "  ");
   PrintClips(rig);
 
-  std::vector<std::string> masks;
-  for (const auto& [name, mask] : rig.masks) masks.push_back(Printable(name));
-  if (!masks.empty()) fmt::print("\nMasks: {}\n", fmt::join(masks, ", "));
+  const auto key = [](const auto& entry) { return Printable(entry.first); };
+  if (!rig.masks.empty()) fmt::print("\nMasks: {}\n", Joined(rig.masks, key));
 
   size_t vertices = 0;
   size_t corners = 0;

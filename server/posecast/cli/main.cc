@@ -82,7 +82,7 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
       ->capture_default_str();
   demo->add_option("--seconds", in.demo.seconds, "End after this long")
       ->check(FiniteNumber())
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(0.001, 1e6).description(""));
   demo->add_option("--port", in.demo.port, "Any that is free by default")->check(ports);
   demo->callback([&] { status = Demo(in.path, in.demo); });
 }

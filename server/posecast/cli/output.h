@@ -15,6 +15,14 @@ int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);
 // The same for a status.
 int PrintFailure(const absl::Status& status);
 
+// What `format` makes of each element, with commas between.
+template <typename Range, typename Format>
+std::string Joined(const Range& range, Format format) {
+  std::string text;
+  for (const auto& each : range) text += (text.empty() ? "" : ", ") + format(each);
+  return text;
+}
+
 // With its quotes.
 std::string JsonString(std::string_view text);
 // "position": [x, y, z], "rotation": [x, y, z, w]

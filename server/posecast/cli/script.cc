@@ -58,6 +58,7 @@ class ScriptReader {
   void ReadCommand(const v1::Script::Command& message, const Source& source) {
     const int tick = message.tick();
     if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
+    if (tick > script_.ticks) diagnostics_.Warning(source["tick"], "this command comes after the last tick");
     for (const auto* entry : SortedByKey(message.set()))
       ReadSet(tick, entry->first, entry->second, source["set"][entry->first]);
     if (message.has_rate()) Add(tick, SetRate{message.rate()}, source["rate"]);

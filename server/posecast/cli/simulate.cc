@@ -7,13 +7,6 @@
 namespace posecast::cli {
 namespace {
 
-template <typename Range, typename Format>
-std::string Joined(const Range& range, Format format) {
-  std::string text;
-  for (const auto& each : range) text += (text.empty() ? "" : ", ") + format(each);
-  return text;
-}
-
 std::string EventJson(const Event& event) {
   return fmt::format(R"({{"name": {}, "kind": "{}", "phase": "{}", "weight": {}{}{}}})", JsonString(event.name),
                      NameOf(event.kind), NameOf(event.phase), event.weight,

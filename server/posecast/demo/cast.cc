@@ -97,7 +97,7 @@ std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& path, Diagno
   const auto catalog = std::make_shared<graph::Catalog>();
   const Cast cast{catalog, "character"};
   Loader loader;
-  if (HasSuffix(path, kGraphSuffix)) {
+  if (HasSuffix(path, ".json") && !HasSuffix(path, kRigSuffix)) {
     return AddGraphFile(*catalog, cast.graph, path, loader, diagnostics) ? std::optional(cast) : std::nullopt;
   }
 

@@ -67,7 +67,7 @@ std::string Quoted(std::string_view name) {
 }
 
 std::string NoSuchName(std::string_view what, std::string_view name, std::vector<std::string> names) {
-  const std::string message = fmt::format("there is no {} {}", what, Quoted(name));
+  std::string message = fmt::format("there is no {} {}", what, Quoted(name));
   std::ranges::sort(names);
   const std::string* nearest = nullptr;
   size_t shortest = std::max<size_t>(name.size() / 3, 1) + 1;

@@ -25,6 +25,7 @@ std::string NoSuchName(std::string_view what, std::string_view name, std::vector
 template <typename Range, typename Projection = std::identity>
 std::string NoSuch(std::string_view what, std::string_view name, const Range& things, Projection name_of = {}) {
   std::vector<std::string> names;
+  names.reserve(std::distance(things.begin(), things.end()));
   for (const auto& thing : things) names.emplace_back(std::invoke(name_of, thing));
   return NoSuchName(what, name, std::move(names));
 }

@@ -27,7 +27,7 @@ void EventLog::Finish() {
   const auto earlier = std::ssize(delivered_);
   EndWhere([](const OpenWindow& window) { return !window.sampled; });
   // These go first, so that a window that another of its name replaces is seen to end before that one begins.
-  std::rotate(delivered_.begin(), delivered_.begin() + earlier, delivered_.end());
+  std::ranges::rotate(delivered_, delivered_.begin() + earlier);
 }
 
 bool EventLog::Record(const Branch& branch, Sample& sample) {

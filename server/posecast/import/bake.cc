@@ -127,7 +127,7 @@ class Baker {
       for (int joint = 0; joint < skeleton_.size(); ++joint) {
         stored[joint] = Interpolate(clip.Key(skeleton_, key, joint), clip.Key(skeleton_, key + 1, joint), fraction);
       }
-      const double time = glm::mix<double>(clip.KeyTime(key), clip.KeyTime(key + 1), fraction);
+      const auto time = glm::mix<double>(clip.KeyTime(key), clip.KeyTime(key + 1), fraction);
       worst = std::max(worst, error_.Between(source_.At(time, side).pose, stored));
     };
     for (size_t key = 0; key + 1 < clip.key_count(); ++key) {
@@ -148,7 +148,7 @@ class Baker {
       std::ranges::set_union(times, curve.times, std::back_inserter(merged));
       times = std::move(merged);
     }
-    times.erase(std::unique(times.begin(), times.end(), [](float a, float b) { return b - a < kTimeTolerance; }),
+    times.erase(std::ranges::unique(times, [](float a, float b) { return b - a < kTimeTolerance; }).begin(),
                 times.end());
     return times;
   }

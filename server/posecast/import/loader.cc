@@ -45,6 +45,11 @@ std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path
 std::shared_ptr<const Rig> Loader::LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                            const Source& named_at) {
   return Remembered(rigs_, path, [&]() -> std::shared_ptr<const Rig> {
+    if (HasSuffix(path, ".graph.json")) {
+      ReportFileError(path, absl::InvalidArgumentError("this is a graph, where a rig or a model is needed"), named_at,
+                      diagnostics);
+      return nullptr;
+    }
     v1::Rig message;
     if (!HasSuffix(path, ".json")) {
       const std::shared_ptr<const Model> model = LoadModel(path, diagnostics, named_at);

@@ -212,6 +212,10 @@ std::optional<Source> ReadMessage(std::string bytes, const std::string& file, pb
 std::optional<Source> ReadMessageFile(const std::filesystem::path& path, pb::Message& message, Diagnostics& diagnostics,
                                       const Source& named_at) {
   absl::StatusOr<std::string> bytes = ReadFile(path, kMaxJsonBytes);
+  if (HasSuffix(path, ".glb") || HasSuffix(path, ".gltf")) {
+    bytes = absl::InvalidArgumentError(fmt::format("this is a model, where a {} file is needed",
+                                                   absl::AsciiStrToLower(message.GetDescriptor()->name())));
+  }
   if (bytes.ok()) return ReadMessage(*std::move(bytes), path.string(), message, diagnostics);
   ReportFileError(path, bytes.status(), named_at, diagnostics);
   return std::nullopt;

@@ -12,8 +12,10 @@
 namespace posecast {
 
 inline constexpr std::string_view kGraphSuffix = ".graph.json";
+inline constexpr std::string_view kRigSuffix = ".rig.json";
 
-// The files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders are left out.
+// The files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders,
+// and links to folders, are left out.
 std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
                                              Diagnostics& diagnostics);
 

@@ -1,12 +1,14 @@
 #include "posecast/service/server.h"
 
 #include <chrono>
+#include <mutex>
 #include <utility>
 
 #include <fmt/core.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 
+#include "grpc/health/v1/health.pb.h"
 #include "posecast/service/services.h"
 
 namespace posecast {
@@ -15,6 +17,14 @@ namespace {
 constexpr int kMaxRequestBytes = 64 << 20;
 // How long clients get to read the end of their streams, before they are cut off.
 constexpr std::chrono::milliseconds kShutdownGrace{500};
+
+void PrepareGrpc() {
+  // This is never undone, since the library's own shutdown can wait ten seconds for a poller that has nothing to do.
+  grpc_init();
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+}
 
 void Configure(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
@@ -41,9 +51,9 @@ struct Server::Parts {
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog, int port) {
+  static std::once_flag prepared;
+  std::call_once(prepared, PrepareGrpc);
   auto parts = std::make_unique<Parts>(std::move(catalog));
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   grpc::ServerBuilder builder;
   Configure(builder);

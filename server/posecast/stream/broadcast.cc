@@ -24,7 +24,7 @@ void Broadcast::Add(std::shared_ptr<FrameSink> sink, std::vector<CharacterId> ch
     if (!world_.HasIssued(id)) return sink->Close(absl::NotFoundError(fmt::format("there is no character {}", id)));
   }
   std::ranges::sort(characters);
-  characters.erase(std::unique(characters.begin(), characters.end()), characters.end());
+  characters.erase(std::ranges::unique(characters).begin(), characters.end());
 
   Subscriber* subscriber = &subscribers_[sink.get()];
   *subscriber = {std::move(sink), std::move(characters)};

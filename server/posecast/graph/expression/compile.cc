@@ -64,6 +64,7 @@ Expression Emit(std::span<const Instruction> code, int cells, Program& program) 
 
 std::string Listed(const auto& typed) {
   std::vector<std::string_view> names;
+  names.reserve(typed.size());
   for (const auto& each : typed) names.push_back(NameOf(each.type));
   return fmt::format("({})", fmt::join(names, ", "));
 }
@@ -263,7 +264,7 @@ std::optional<Symbol> CompileExpression(std::string_view text, std::optional<Par
 
   std::vector<int>& triggers = fragment->triggers;
   std::ranges::sort(triggers);
-  triggers.erase(std::unique(triggers.begin(), triggers.end()), triggers.end());
+  triggers.erase(std::ranges::unique(triggers).begin(), triggers.end());
   return Symbol{"", fragment->type, *expression, std::move(triggers), fragment->depth};
 }
 

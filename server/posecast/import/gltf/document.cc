@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <optional>
 
 #include <absl/strings/ascii.h>
@@ -125,6 +126,42 @@ absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffe
   return all;
 }
 
+// glTF allows an index to be written as 1.0, which tinygltf would pass over.
+void MakeWholeNumbersIntegers(nlohmann::json& json) {
+  if (json.is_structured()) std::ranges::for_each(json, MakeWholeNumbersIntegers);
+  if (!json.is_number_float()) return;
+  const auto number = json.get<double>();
+  if (number != std::trunc(number) || std::abs(number) >= 0x1p53) return;
+  json = number < 0 ? nlohmann::json(static_cast<int64_t>(number)) : nlohmann::json(static_cast<uint64_t>(number));
+}
+
+// tinygltf leaves out what it cannot read of some optional parts, which would give a wrong pose without a word.
+absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& document) {
+  const auto written = [&](const char* list, size_t index, const char* key) {
+    const nlohmann::json& holder = json.at(list).at(index);
+    return holder.contains(key) ? holder[key].size() : 0;
+  };
+  for (size_t i = 0; i < document.nodes.size(); ++i) {
+    const tinygltf::Node& node = document.nodes[i];
+    if (node.children.size() != written("nodes", i, "children")) return Invalid("node {} has malformed children", i);
+    size_t numbers = written("nodes", i, "matrix");
+    if (numbers == 0)
+      numbers = written("nodes", i, "translation") + written("nodes", i, "rotation") + written("nodes", i, "scale");
+    if (node.matrix.size() + node.translation.size() + node.rotation.size() + node.scale.size() != numbers) {
+      return Invalid("node {} has a malformed transform", i);
+    }
+  }
+  for (size_t i = 0; i < document.skins.size(); ++i) {
+    if (document.skins[i].joints.size() != written("skins", i, "joints"))
+      return Invalid("skin {} has malformed joints", i);
+  }
+  for (size_t i = 0; i < document.animations.size(); ++i) {
+    if (document.animations[i].channels.size() == written("animations", i, "channels")) continue;
+    return Invalid("animation {} has a channel without a valid sampler, node or path", i);
+  }
+  return absl::OkStatus();
+}
+
 void DropUnusedParts(nlohmann::json& json) {
   for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
     json.erase(key);
@@ -146,6 +183,7 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::
     nlohmann::json json = nlohmann::json::parse(chunks.json);
     if (NestsDeeperThan(json, kMaxDepth)) return Invalid("its JSON is nested more than {} deep", kMaxDepth);
     POSECAST_TRY(CheckSupport(json));
+    MakeWholeNumbersIntegers(json);
     Document document;
     POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder));
 
@@ -156,6 +194,7 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::
     const bool parsed =
         tinygltf::TinyGLTF().LoadASCIIFromString(&document, &error, &warning, structure.data(), structure.size(), "");
     if (!parsed) return Invalid("this is not valid glTF: {}", error.substr(0, error.find('\n')));
+    POSECAST_TRY(CheckNothingWasLeftOut(json, document));
     return document;
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
