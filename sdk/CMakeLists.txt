@@ -18,7 +18,12 @@ posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc
   PUBLIC posecast_wire)
 
+posecast_target(posecast_builder STATIC HEADERS common
+  FILES posecast/builder/*.cc
+  PUBLIC posecast_wire
+  PRIVATE nlohmann_json::nlohmann_json)
+
 posecast_target(posecast_client STATIC HEADERS rpc
   FILES posecast/client/*.cc posecast/client/internal/*.cc
-  PUBLIC posecast_playback
+  PUBLIC posecast_playback posecast_builder
   PRIVATE posecast_services)

@@ -18,7 +18,7 @@ posecast_target(posecast_graph STATIC HEADERS common
 posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
   PUBLIC posecast_graph
-  PRIVATE TBB::tbb)
+  PRIVATE absl::inlined_vector TBB::tbb)
 
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc

@@ -19,7 +19,7 @@ function(posecast_tests name)
 endfunction()
 
 posecast_tests(sdk_tests
-  FILES pose/*.cc wire/*.cc playback/*.cc
+  FILES pose/*.cc wire/*.cc playback/*.cc builder/*.cc
   PRIVATE posecast_oracle)
 
 posecast_tests(import_tests
@@ -39,4 +39,4 @@ posecast_tests(e2e_tests
   FILES e2e/*.cc
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(e2e_tests posecast game_server console_client)
+add_dependencies(e2e_tests posecast game_server console_client graph_builder)

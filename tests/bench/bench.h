@@ -25,5 +25,6 @@ using Figures = absl::StatusOr<std::vector<Figure>>;
 std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds);
 
 Figures Crowd(const Options& options);
+Figures LargeGraph(const Options& options);
 
 }  // namespace posecast::bench

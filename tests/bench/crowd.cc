@@ -5,10 +5,8 @@
 
 #include "bench/bench.h"
 #include "oracle/oracle.h"
+#include "posecast/builder/graph.h"
 #include "posecast/import/loader.h"
-#include "posecast/rig/references.h"
-#include "posecast/v1/graph.pb.h"
-#include "posecast/v1/rig.pb.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
@@ -32,19 +30,16 @@ std::string ChooseChest(const Skeleton& skeleton) {
   return skeleton[skeleton.size() / 4].name;
 }
 
-std::shared_ptr<v1::Graph> CrowdGraph(const Rig& rig) {
-  auto graph = std::make_shared<v1::Graph>();
-  for (const char* name : {"pace", "arms"}) (*graph->mutable_parameters())[name].set_type(v1::PARAMETER_TYPE_FLOAT);
-  v1::LayersNode& layers = *graph->mutable_pose()->mutable_layers();
-  v1::BlendNode& blend = *layers.mutable_base()->mutable_blend();
-  blend.set_by("pace");
-  blend.mutable_from()->mutable_clip()->set_name(ChooseClip(rig, {"Walk_Loop", "Walk"}, 0));
-  blend.mutable_to()->mutable_clip()->set_name(ChooseClip(rig, {"Jog_Fwd_Loop", "Run"}, 1));
-  v1::Layer& layer = *layers.add_layers();
-  layer.set_weight("arms");
-  layer.set_mask("crowd");
-  layer.mutable_pose()->mutable_clip()->set_name(ChooseClip(rig, {"Pistol_Reload", "Reload"}, 2));
-  return graph;
+std::string CrowdGraph(const std::filesystem::path& rig_path, const Rig& rig) {
+  const build::Blend gait(ChooseClip(rig, {"Walk_Loop", "Walk"}, 0), ChooseClip(rig, {"Jog_Fwd_Loop", "Run"}, 1),
+                          "pace");
+  build::Layer arms("", ChooseClip(rig, {"Pistol_Reload", "Reload"}, 2));
+  return build::Graph(rig_path.filename().string())
+      .Parameter("pace", ParameterType::kFloat)
+      .Parameter("arms", ParameterType::kFloat)
+      .Mask("crowd", {{ChooseChest(rig.skeleton()), 1}})
+      .Pose(build::Layers(gait).Layer(arms.Weight("arms").Mask("crowd")))
+      .ToJson();
 }
 
 absl::StatusOr<World> MakeCrowd(const std::filesystem::path& path) {
@@ -53,13 +48,10 @@ absl::StatusOr<World> MakeCrowd(const std::filesystem::path& path) {
   const std::shared_ptr<const Rig> loaded = loader.LoadRig(path, diagnostics);
   POSECAST_TRY(diagnostics.status());
   if (loaded->clips.empty()) return absl::InvalidArgumentError("the rig has no clips");
-  const auto rig = std::make_shared<Rig>(*loaded);
-  v1::Mask mask;
-  (*mask.mutable_weights())[ChooseChest(rig->skeleton())] = 1;
-  rig->masks.insert_or_assign("crowd", ReadMask(rig->skeleton(), mask, Source(), diagnostics));
-
   const auto catalog = std::make_shared<graph::Catalog>();
-  catalog->Add("crowd", {path, CrowdGraph(*rig), Source(), rig}, loader, diagnostics);
+  const auto graph =
+      loader.ReadGraph(CrowdGraph(path, *loaded), path.parent_path() / "crowd.graph.json", "crowd", diagnostics);
+  if (graph != nullptr) catalog->Add("crowd", *graph, loader, diagnostics);
   POSECAST_TRY(diagnostics.status());
 
   World world(catalog, 30);

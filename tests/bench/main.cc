@@ -22,7 +22,7 @@ void Print(const std::vector<Figure>& figures, bool as_json) {
 }
 
 int Main(int argc, char** argv) {
-  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {{"crowd", Crowd}};
+  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {{"crowd", Crowd}, {"graph", LargeGraph}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();

@@ -90,5 +90,34 @@ TEST_F(Commands, ExitOneForBadInputAndTwoForAWrongCommandLine) {
   EXPECT_EQ(Run({}), 2);
 }
 
+TEST_F(Commands, SimulateExplainsWhyATransitionWaits) {
+  folder.Write("script.json", R"({"tick_rate": 10, "ticks": 1})");
+  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--explain"}), 0) << err;
+  const std::vector<Json> trace = Lines();
+  EXPECT_EQ(trace.at(1)["explain"]["weights"][1], Json::parse(R"({"clip": "A", "weight": 1, "time": 0.1})"));
+  EXPECT_EQ(
+      trace.at(1)["explain"]["transitions"],
+      Json::parse(
+          R"([{"machine": "main", "from": "idle", "to": "walk", "holds": [], "fails": ["go"], "reads": {"go": false}}])"));
+  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--explain", "--via", "poses"}), 0) << err;
+  EXPECT_EQ(Lines(), trace);
+}
+
+TEST_F(Commands, SimulatePlaysARigWithoutAGraphAndCanGiveItOne) {
+  folder.Write(
+      "script.json",
+      R"({"tick_rate": 10, "ticks": 4, "commands": [{"tick": 4, "set": {"go": true}}, {"tick": 1, "clip": {"name": "Travel"}},
+    {"tick": 2, "clip": {"transport": "pause"}}, {"tick": 3, "change_graph": {"graph": "main.graph.json", "duration": 0.2}}]})");
+  ASSERT_EQ(Run({"simulate", "puppet.rig.json", "--script", "script.json", "--via", "poses"}), 0) << err;
+  EXPECT_THAT(Position(Lines().at(2)), IsAt(0, 0, 0.2));
+  EXPECT_EQ(Lines().at(4)["states"]["main"], "walk");
+}
+
+TEST_F(Commands, InspectListsAClipsEvents) {
+  ASSERT_EQ(Run({"inspect", "puppet.rig.json", "--json"}), 0);
+  EXPECT_EQ(Lines().at(0)["clips"][4]["events"],
+            Json::parse(R"([{"name": "step", "kind": "cue", "time": 0.1, "payload": {"n": 1}}])"));
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -62,5 +62,17 @@ TEST(EndToEnd, TheDemoRunsTheMannequinOrAUsersModel) {
   EXPECT_THAT(users.out(), HasSubstr("20 characters of 18 joints and 9 clips"));
 }
 
+TEST(EndToEnd, TheBuilderSampleAddsAGraphThatRuns) {
+  Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
+  const std::string address = server.WaitForLine("listening on ");
+  ASSERT_EQ(Process({"graph_builder", address}).Wait(), 0);
+
+  const ControlClient control(address);
+  ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
+  const CharacterId id = control.Spawn("w", {.graph = "runner", .parameters = {{"speed", 2.0}}}).value();
+  for (int tick = 0; tick < 2; ++tick) ASSERT_THAT(control.Step("w"), IsOk());
+  EXPECT_EQ(control.GetCharacter("w", id).value().states.at(0).state, "move");
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -63,5 +63,54 @@ TEST(Expression, ValuesMayNotFormACycle) {
               HasSubstr("depends on itself"));
 }
 
+bool IsAbout(const std::string& expression, const std::string& value) {
+  return Holds("abs(" + expression + " - (" + value + ")) < 1e-9");
+}
+bool IsNear(const std::string& expression, const std::string& xyz) {
+  return IsAbout("distance(" + expression + ", vec(" + xyz + "))", "0");
+}
+
+TEST(Expression, RoundsAndTakesRemainders) {
+  EXPECT_TRUE(Holds("floor(-x) == -1 && ceil(x) == 1 && round(2.5) == 3 && sign(-x) == -1 && sign(0) == 0"));
+  EXPECT_TRUE(Holds("mod(-1, n) == 2 && mod(n, 0) == 0 && sqrt(16) == 4 && sqrt(-1) == 0"));
+}
+
+TEST(Expression, ACurveIsStraightBetweenItsPointsOrAnEase) {
+  EXPECT_TRUE(Holds("curve(x, 0, 0, 1, 10, 3, 0) == 5 && curve(2.5, 0, 0, 1, 10, 3, 0) == 2.5"));
+  EXPECT_TRUE(Holds("curve(-1, 0, 7, 1, 10) == 7 && curve(9, 0, 7, 1, 10) == 10 && curve(x, 'in') == 0.25"));
+  EXPECT_THAT(ProblemsOfExpression("curve(x, 0, 0, 1)"), HasSubstr("'curve' takes"));
+}
+
+TEST(Expression, AnglesAreInDegrees) {
+  EXPECT_TRUE(IsAbout("sin(30) + cos(420)", "1"));
+  EXPECT_TRUE(IsAbout("atan2(1, -1)", "135"));
+  EXPECT_TRUE(IsAbout("wrap_angle(350 - 10)", "-20"));
+  EXPECT_TRUE(IsAbout("yaw(vec(1, 5, 0))", "90"));
+  EXPECT_TRUE(IsAbout("pitch(vec(3, -5, 4))", "-45"));
+  EXPECT_TRUE(IsAbout("angle(vec(0, 2, 0), vec(1, 1, 0))", "45"));
+}
+
+TEST(Expression, VectorsHaveArithmetic) {
+  EXPECT_TRUE(IsNear("2 * v - v / 2 + -v * 0.5", "3, 0, 4"));
+  EXPECT_TRUE(IsNear("normalize(v) + normalize(v * 0)", "0.6, 0, 0.8"));
+  EXPECT_TRUE(IsNear("cross(vec(0, 1, 0), v)", "4, 0, -3"));
+  EXPECT_TRUE(IsNear("turn(v, 90)", "4, 0, -3"));
+  EXPECT_TRUE(IsNear("lerp(v, vec(1, 2, 0), x)", "2, 1, 2"));
+  EXPECT_TRUE(IsAbout("dot(v, vec(1, 9, 2))", "11"));
+}
+
+TEST(Expression, TargetsAndDirectionsComeIntoCharacterSpace) {
+  const auto shown = [](const std::string& vector) {
+    const PuppetFolder folder(
+        R"("parameters": {"aim": {"type": "target"}}, "pose": {"transform": {"pose": {"rest": {}}, "joint": "a", "translation": ")" +
+        vector + R"("}})");
+    return Actor(folder, {.graph = "main", .placement = {{10, 0, 0}, Turn(90, kY)}}).Joint("a").translation;
+  };
+  EXPECT_THAT(shown("point(in_world(vec(12, 1, 0)))"), IsAt(0, 1, 2));
+  EXPECT_THAT(shown("to_character(vec(1, 0, 0))"), IsAt(0, 0, 1));
+  EXPECT_THAT(shown("vec(is_set(aim) ? 1 : 2, is_set(at_joint('head', vec(0, 0, 0))) ? 1 : 2, 0)"), IsAt(2, 1, 0));
+  EXPECT_THAT(ProblemsOfExpression("is_set(at_joint('heead', v)) ? 1 : 0"), HasSubstr("did you mean 'head'?"));
+}
+
 }  // namespace
 }  // namespace posecast::test

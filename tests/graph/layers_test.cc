@@ -39,5 +39,57 @@ TEST(Layers, AnAdditiveLayerAddsItsDifferenceFromTheReference) {
   EXPECT_THAT(actor.Joint("a").translation, IsAt(0.4, 0.5, 0));
 }
 
+std::string MaskedLayer(const std::string& mask) {
+  return R"("parameters": {"which": {"type": "id", "default": "all"}, "t": {"type": "float"}},
+    "masks": {"all": {"root": 1}, "half": {"root": 0.5}},
+    "pose": {"layers": {"base": "A", "layers": [{"name": "top", "pose": "B", "weight": 0.8, "mask": )" +
+         mask + "}]}}";
+}
+
+TEST(LayerMask, IsDeclaredInTheGraphAndChosenOrBlendedByAnExpression) {
+  EXPECT_NEAR(Actor(MaskedLayer(R"("half")")).Weight('B'), 0.4, kClose);
+  Actor actor(MaskedLayer(R"({"from": {"choose": "which"}, "to": "half", "by": "t"})"));
+  EXPECT_NEAR(actor.Weight('B'), 0.8, kClose);
+  EXPECT_NEAR(actor.Set("t", 0.5).Step().Weight('B'), 0.8 * 0.75, kClose);
+  EXPECT_NEAR(actor.Set("which", "no_such_mask").Step().Weight('B'), 0.8 * 0.25, kClose);
+}
+
+TEST(LayerMask, ThatIsMisspelledOrMalformedIsAnError) {
+  EXPECT_THAT(PuppetFolder(MaskedLayer(R"({"choose": "t > 0 ? 'hlaf' : which"})")).Problems(),
+              HasSubstr("did you mean 'half'?"));
+  EXPECT_THAT(PuppetFolder(MaskedLayer(R"({"from": "all"})")).Problems(), HasSubstr("a mask is a name"));
+  EXPECT_THAT(PuppetFolder(MaskedLayer(R"("all")"), R"("masks": {"half": {"a": 1}})").Problems(),
+              HasSubstr("the rig has a mask 'half' already"));
+}
+
+TEST(LayerWeight, ThatGameCodeSetsHoldsUntilItIsTakenBack) {
+  Actor actor(MaskedLayer(R"("all")"));
+  EXPECT_NEAR(actor.Send(SetLayerWeight{"top", 0.25}).Step(2).Weight('B'), 0.25, kClose);
+  EXPECT_NEAR(actor.Send(SetLayerWeight{"top"}).Step().Weight('B'), 0.8, kClose);
+  EXPECT_THAT(actor.Try(SetLayerWeight{"tpo", 1}), Fails(absl::StatusCode::kNotFound, "did you mean 'top'?"));
+  EXPECT_THAT(actor.Try(SetLayerWeight{"top", 2}), Fails(absl::StatusCode::kInvalidArgument, "from 0 to 1"));
+}
+
+// A nod of 45 degrees from the neck down, over a spine that has turned a quarter.
+Actor NodOverATwist(const std::string& layer) {
+  return Actor(R"("masks": {"neck": {"neck": 1}}, "pose": {"layers": {"base": {"still": {"clip": "Twist", "time": 1}},
+    "layers": [{"mask": "neck", "pose": {"still": {"clip": "Nod", "time": 0.5}})" +
+               layer + "}]}}");
+}
+
+TEST(ModelSpaceLayer, HoldsItsAimHoweverTheBaseTurns) {
+  EXPECT_THAT(NodOverATwist("").Joint("head").rotation, IsRotation(Turn(90, kY) * Turn(45, kX)));
+  const Actor aiming = NodOverATwist(R"(, "space": "model")");
+  EXPECT_THAT(aiming.Joint("head").rotation, IsTurn(45, kX));
+  EXPECT_THAT(aiming.Joint("hand").translation, IsAt(0, 1.4, -0.8));
+}
+
+TEST(ModelSpaceLayer, AddsAboutTheCharactersAxes) {
+  EXPECT_THAT(NodOverATwist(R"(, "space": "model", "additive": {})").Joint("head").rotation,
+              IsRotation(Turn(45, kX) * Turn(90, kY)));
+  EXPECT_THAT(NodOverATwist(R"(, "space": "model", "additive": {}, "weight": 0.5)").Joint("head").rotation,
+              IsRotation(Turn(22.5, kX) * Turn(90, kY)));
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "support/actor.h"
 #include "support/matchers.h"
 
@@ -99,6 +101,61 @@ TEST(Machine, PlayNamesWhatItCannotFind) {
   Actor actor(MachineWith(""));
   EXPECT_THAT(actor.Try(Play{"mian", "a"}), Fails(absl::StatusCode::kFailedPrecondition, "did you mean 'main'?"));
   EXPECT_THAT(actor.Try(Play{.state = "jump"}), Fails(absl::StatusCode::kNotFound, "there is no state 'jump'"));
+}
+
+TEST(Machine, AFadeFollowsItsEase) {
+  const std::map<std::string, double> at_a_quarter = {
+      {"linear", 0.25},       {"in", 1.0 / 16},         {"out", 7.0 / 16},         {"in_out", 5.0 / 32},
+      {"in_cubic", 1.0 / 64}, {"out_cubic", 37.0 / 64}, {"in_out_cubic", 1.0 / 16}};
+  for (const auto& [ease, share] : at_a_quarter) {
+    Actor actor(MachineWith(R"({"from": "a", "to": "b", "duration": 0.4, "ease": ")" + ease + R"("})"));
+    EXPECT_NEAR(actor.Step(2).Weight('B'), share, kClose) << ease;
+  }
+}
+
+TEST(Machine, AnEarlyTransitionMovesItsTargetOnTheTickOfTheInputAndIsTheTicksOnlyOne) {
+  Actor actor(MachineWith(
+      R"({"from": "a", "to": "b", "when": "go", "duration": 0.4, "early": true}, {"from": "b", "to": "c"})"));
+  EXPECT_EQ(actor.Step().Set("go", true).Step().State(), "b");
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.1, kClose);
+}
+
+TEST(Machine, AnEarlyTransitionIsAlsoConsideredAtTheUsualTime) {
+  EXPECT_EQ(Actor(MachineWith(R"({"from": "a", "to": "b", "exit_time": 0.3, "early": true})")).Step(3).State(), "b");
+}
+
+TEST(Machine, AFadeCanHandAllRootMotionToItsTarget) {
+  const auto travelled = [](const std::string& motion) {
+    return Actor(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "roll": {"pose": "Travel"}},
+      "transitions": [{"from": "a", "to": "roll", "duration": 0.4, "root_motion": ")" +
+                     motion + R"("}]}})",
+                 R"("clips": {"Travel": {"root_motion": true}})")
+        .Step(5)
+        .placement()
+        .position;
+  };
+  EXPECT_THAT(travelled("mixed"), IsAt(0, 0, 0.2 * (0.25 + 0.5 + 0.75 + 1)));
+  EXPECT_THAT(travelled("target"), IsAt(0, 0, 0.8));
+}
+
+TEST(Machine, ReportsItsStatesTimeAndTheRunningTransition) {
+  using testing::DoubleNear;
+  Actor actor(MachineWith(""));
+  const MachineState fading = actor.Send(Play{.state = "c", .duration = 1}).Step(6).Get().states.at(0);
+  EXPECT_THAT(fading,
+              testing::FieldsAre("main", "c", DoubleNear(0.6, kClose), DoubleNear(1.2, kClose), DoubleNear(0.2, kClose),
+                                 testing::Optional(testing::FieldsAre("a", "c", DoubleNear(0.6, kClose)))));
+  EXPECT_FALSE(actor.Step(4).Get().states.at(0).transition.has_value());
+}
+
+TEST(Machine, ARepeatingEventFiresOnceInEveryLoopAtAnySpeed) {
+  Actor actor(
+      R"("parameters": {"speed": {"type": "float", "default": 1}}, "pose": {"machine": {"initial": "a", "states": {"a": {
+    "pose": {"clip": {"name": "A", "speed": "speed"}}, "timed": [{"time": 0.2, "name": "each", "repeat": true}, {"time": 0.2, "name": "once"}]}}}})");
+  EXPECT_EQ(actor.Step(13).TakeEvents(), "2:once 2:each 12:each");
+  // At twice the speed, 0.2 s into a loop is ahead of the playhead again, but this loop has had its event.
+  EXPECT_EQ(actor.Set("speed", 2.0).Step(11).TakeEvents(), "19:each 24:each");
 }
 
 }  // namespace

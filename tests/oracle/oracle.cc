@@ -64,6 +64,7 @@ void Oracle::Sample(const Clip& clip, float time) {
 std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
   depth_ = 0;
   float argument = 0;
+  const Operation* second_mask = nullptr;
   for (const Operation& operation : recipe.operations) {
     // Replaces the top `count` poses by what `combine` makes of each joint of them.
     const auto reduce = [&](size_t count, auto combine) {
@@ -71,8 +72,11 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       Pose* poses = &stack_[depth_ - 1];
       const Mask* mask = recipe.mask(operation);
       for (int joint = 0; joint < skeleton_.size(); ++joint) {
-        poses[0][joint] = combine(poses, joint, operation.value * (mask != nullptr ? (*mask)[joint] : 1));
+        float share = mask != nullptr ? (*mask)[joint] : 1;
+        if (second_mask != nullptr) share = glm::mix(share, (*recipe.mask(*second_mask))[joint], second_mask->value);
+        poses[0][joint] = combine(poses, joint, operation.value * share);
       }
+      second_mask = nullptr;
     };
     switch (operation.kind) {
       case Operation::Kind::kRest:
@@ -90,6 +94,9 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
         break;
       case Operation::Kind::kAdd:
         reduce(3, [](const Pose* p, int j, float share) { return Added(p[0][j], p[1][j], p[2][j], share); });
+        break;
+      case Operation::Kind::kBlendMask:
+        second_mask = &operation;
         break;
       case Operation::Kind::kArgument:
         argument = operation.value;

@@ -26,6 +26,8 @@ class RandomRig {
     std::vector<float> weights(joints);
     for (float& weight : weights) weight = std::clamp(Between(-1, 2), 0.0f, 1.0f);
     library_.masks.emplace_back(weights);
+    std::ranges::reverse(weights);
+    library_.masks.emplace_back(weights);
   }
 
   Recipe MakeRecipe(std::vector<Operation>& operations) {
@@ -78,6 +80,7 @@ class RandomRig {
       return operations.push_back({Kind::kMixThree, 0, Operation::kNone, Between(0, 0.5f)});
     }
     const uint16_t mask = Below(2) == 0 ? 0 : Operation::kNone;
+    if (mask == 0 && Below(2) == 0) operations.push_back({Kind::kBlendMask, 0, 1, Between(0, 1)});
     operations.push_back({choice == 2 ? Kind::kMix : Kind::kAdd, 0, mask, Between(0, 1)});
   }
 

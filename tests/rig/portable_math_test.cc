@@ -18,5 +18,10 @@ TEST(PortableMath, AgreesWithTheStandardLibrary) {
   EXPECT_EQ(Atan2(0, 0), 0);
 }
 
+TEST(PortableMath, DecayAgreesWithTheStandardLibrary) {
+  for (int i = 0; i < 1000; ++i) EXPECT_NEAR(portable::Decay(i * 0.057) / std::exp(-i * 0.057), 1, 1e-13);
+  EXPECT_EQ(portable::Decay(1e300), 0);
+}
+
 }  // namespace
 }  // namespace posecast::portable

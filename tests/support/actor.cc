@@ -30,8 +30,16 @@ Actor& Actor::Step(int ticks) {
   return *this;
 }
 
+std::vector<Event> Actor::Events() const {
+  std::vector<Event> events;
+  for (const WorldEvent& event : world_.events()) {
+    if (event.character == id_) events.push_back(event.ToEvent(world_.tick() - 1));
+  }
+  return events;
+}
+
 std::string Actor::State(const std::string& machine) const {
-  for (const ActiveState& active : Get().states) {
+  for (const MachineState& active : Get().states) {
     if (active.machine == machine) return active.state;
   }
   return "";

@@ -27,9 +27,13 @@ class Actor {
 
   // Those since the last call, as "TICK:NAME", with a window's as "TICK:[NAME" and "TICK:NAME]".
   std::string TakeEvents() { return std::exchange(events_, ""); }
+  // Those of the last tick.
+  std::vector<Event> Events() const;
+
   // Empty if that machine is not running.
   std::string State(const std::string& machine = "main") const;
   CharacterState Get() const { return world_.Get(id_).value(); }
+  Explanation Explain() const { return world_.Explain(id_).value(); }
   const Placement& placement() const { return world_.placement(id_); }
 
   // In character space.

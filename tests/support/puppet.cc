@@ -56,14 +56,14 @@ void PuppetFolder::AddGraph(const std::string& name, const std::string& members)
 
 std::shared_ptr<graph::Catalog> PuppetFolder::Load() const {
   Diagnostics diagnostics;
-  std::shared_ptr<graph::Catalog> catalog = LoadGraphFolder(path(), diagnostics);
-  if (catalog == nullptr) throw std::invalid_argument(Relative(std::string(diagnostics.status().message())));
-  return catalog;
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(path(), diagnostics);
+  if (folder == nullptr) throw std::invalid_argument(Relative(std::string(diagnostics.status().message())));
+  return folder->catalog();
 }
 
-std::string PuppetFolder::Problems() const {
-  Diagnostics diagnostics;
-  LoadGraphFolder(path(), diagnostics);
+std::string PuppetFolder::Problems(Diagnostics::Advice advice) const {
+  Diagnostics diagnostics(advice);
+  GraphFolder::Load(path(), diagnostics);
   return Relative(fmt::to_string(fmt::join(diagnostics.lines(), "\n")));
 }
 

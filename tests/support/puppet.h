@@ -34,7 +34,7 @@ class PuppetFolder : public Scratch {
   // Throws after errors.
   std::shared_ptr<graph::Catalog> Load() const;
   // The errors and warnings, a line each.
-  std::string Problems() const;
+  std::string Problems(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut) const;
 };
 
 }  // namespace posecast::test

@@ -18,7 +18,8 @@ v1::Frame TwoJointFrame() {
              sockets { name: "hat"  joint: 1  offset: [0, 0.1, 0,  0, 0, 0, 1,  1, 1, 1] } }
       characters { id: 2  rig: 5  placement { position { x: 3 } }  states { machine: "main"  state: "idle" }
                    plain { rotations: [0, 0, 0, 1,  0, 1, 0, 0]  translations: [0, 0.8, 0] } }
-      events { tick: 6  character: 2  name: "step"  kind: EVENT_KIND_CUE  phase: EVENT_PHASE_POINT  weight: 1 })",
+      events { tick: 6  character: 2  name: "step"  kind: EVENT_KIND_CUE  phase: EVENT_PHASE_POINT  weight: 1
+               fraction: 0.5  source: "Walk" })",
                                                             &frame));
   return frame;
 }
@@ -32,7 +33,8 @@ TEST(FrameDecoder, TakesWhatAPoseLeavesOutFromTheRestPose) {
   EXPECT_THAT(character.pose[0].translation, IsAt(0, 0.8, 0));
   EXPECT_THAT(character.pose[1].translation, IsAt(0, 0.5, 0));
   EXPECT_THAT(character.pose[1].rotation, IsTurn(180, kY));
-  EXPECT_THAT(frame.events, ElementsAre(Event{.tick = 6, .character = 2, .name = "step"}));
+  EXPECT_THAT(frame.events,
+              ElementsAre(Event{.tick = 6, .character = 2, .name = "step", .fraction = 0.5, .source = "Walk"}));
 }
 
 TEST(FrameDecoder, RemembersARigForLaterFrames) {

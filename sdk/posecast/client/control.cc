@@ -5,6 +5,7 @@
 #include "posecast/client/internal/channel.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -59,6 +60,34 @@ ControlClient::ControlClient(const std::string& address) : connection_(std::make
 absl::StatusOr<std::vector<GraphInfo>> ControlClient::ListGraphs() const {
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListGraphs, {}));
   return ReadAll(response.graphs());
+}
+
+absl::StatusOr<std::vector<std::string>> ControlClient::AddGraph(const std::string& name,
+                                                                 const std::string& json) const {
+  v1::AddGraphRequest request;
+  request.set_name(name);
+  request.set_json(json);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::AddGraph, request));
+  return std::vector(response.warnings().begin(), response.warnings().end());
+}
+
+absl::StatusOr<std::vector<std::string>> ControlClient::ListRigs() const {
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListRigs, {}));
+  return std::vector(response.rigs().begin(), response.rigs().end());
+}
+
+absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfRig(const std::string& rig) const {
+  v1::ListClipsRequest request;
+  request.set_rig(rig);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
+  return ReadAll(response.clips());
+}
+
+absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfGraph(const std::string& graph) const {
+  v1::ListClipsRequest request;
+  request.set_graph(graph);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
+  return ReadAll(response.clips());
 }
 
 absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOptions& options) const {
@@ -140,7 +169,36 @@ absl::StatusOr<CharacterState> ControlClient::GetCharacter(const std::string& wo
   auto request = RequestFor<v1::GetCharacterRequest>(world);
   request.set_character(character);
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::GetCharacter, request));
-  return wire::Read(response);
+  return wire::Read(response.character());
+}
+
+absl::StatusOr<Explanation> ControlClient::Explain(const std::string& world, CharacterId character) const {
+  auto request = RequestFor<v1::ExplainRequest>(world);
+  request.set_character(character);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Explain, request));
+  return wire::Read(response.explanation());
+}
+
+absl::Status ControlClient::WriteBlackboard(const std::string& world, const std::string& blackboard,
+                                            const std::vector<SetParameter>& values) const {
+  auto request = RequestFor<v1::WriteBlackboardRequest>(world);
+  request.set_blackboard(blackboard);
+  wire::Write(values, *request.mutable_values());
+  return connection_->Call(&ControlStub::WriteBlackboard, request).status();
+}
+
+absl::StatusOr<std::vector<SetParameter>> ControlClient::GetBlackboard(const std::string& world,
+                                                                       const std::string& blackboard) const {
+  auto request = RequestFor<v1::GetBlackboardRequest>(world);
+  request.set_blackboard(blackboard);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::GetBlackboard, request));
+  return wire::Read(response.values());
+}
+
+absl::Status ControlClient::DeleteBlackboard(const std::string& world, const std::string& blackboard) const {
+  auto request = RequestFor<v1::DeleteBlackboardRequest>(world);
+  request.set_blackboard(blackboard);
+  return connection_->Call(&ControlStub::DeleteBlackboard, request).status();
 }
 
 }  // namespace posecast

@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/wire/command.h"
+#include "posecast/wire/query.h"
 
 namespace posecast {
 
@@ -22,6 +23,13 @@ class ControlClient {
   explicit ControlClient(const std::string& address);
 
   absl::StatusOr<std::vector<GraphInfo>> ListGraphs() const;
+  // Takes a graph file's text, such as build::Graph makes, and returns its warnings. Its paths lead from
+  // NAME.graph.json in the server's folder, and only to rigs and graphs that the server has loaded.
+  absl::StatusOr<std::vector<std::string>> AddGraph(const std::string& name, const std::string& json) const;
+  absl::StatusOr<std::vector<std::string>> ListRigs() const;
+  // With their events as they were authored.
+  absl::StatusOr<std::vector<ClipInfo>> ListClipsOfRig(const std::string& rig) const;
+  absl::StatusOr<std::vector<ClipInfo>> ListClipsOfGraph(const std::string& graph) const;
 
   absl::Status CreateWorld(const std::string& world, const WorldOptions& options = {}) const;
   absl::StatusOr<std::vector<WorldInfo>> ListWorlds() const;
@@ -43,6 +51,16 @@ class ControlClient {
 
   // The character as of the last tick.
   absl::StatusOr<CharacterState> GetCharacter(const std::string& world, CharacterId character) const;
+  absl::StatusOr<Explanation> Explain(const std::string& world, CharacterId character) const;
+
+  // Makes the blackboard if it is new, and sets the parameters of those names in every character bound to it, or in
+  // none.
+  absl::Status WriteBlackboard(const std::string& world, const std::string& blackboard,
+                               const std::vector<SetParameter>& values) const;
+  absl::StatusOr<std::vector<SetParameter>> GetBlackboard(const std::string& world,
+                                                          const std::string& blackboard) const;
+  // Its characters keep their parameters.
+  absl::Status DeleteBlackboard(const std::string& world, const std::string& blackboard) const;
 
  private:
   class Connection;

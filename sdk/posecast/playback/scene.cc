@@ -9,6 +9,11 @@ void Character::Show(const CharacterFrame& from, const CharacterFrame& to, doubl
   rig_ = from.rig;
   states_ = from.states;
   placement_ = Mix(from.placement, to.placement, fraction);
+  clip_ = from.clip;
+  // Across a loop's seam, a change of clip or a turn of direction, the earlier tick's frame holds.
+  if (clip_ && to.clip && to.clip->clip == clip_->clip && to.clip->time > clip_->time) {
+    clip_->time += (to.clip->time - clip_->time) * fraction;
+  }
 
   local_pose_.resize(from.pose.size());
   joint_matrices_.resize(from.pose.size());

@@ -22,6 +22,9 @@ class Character {
   // From character space to the world.
   glm::dmat4 transform() const { return ToMatrix(placement_); }
 
+  // For a rig without joints, such as a sprite's: the clip to show, and how far in.
+  const std::optional<ClipTime>& clip() const { return clip_; }
+
   // Each joint relative to its parent.
   std::span<const Transform> local_pose() const { return local_pose_; }
   // Each joint in character space.
@@ -41,6 +44,7 @@ class Character {
   CharacterId id_ = 0;
   std::shared_ptr<const RigInfo> rig_;
   std::vector<ActiveState> states_;
+  std::optional<ClipTime> clip_;
   Placement placement_;
   std::vector<Transform> local_pose_;
   std::vector<glm::mat4> joint_matrices_;

@@ -29,7 +29,12 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
     for (const Operation& operation : recipe.operations) {
       depth += StackChange(operation.kind);
       deepest = std::max(deepest, depth);
-      if (operation.kind != Operation::Kind::kSample) continue;
+      if (operation.kind != Operation::Kind::kSample) {
+        if (operation.kind == Operation::Kind::kTranslate)
+          shape_.translated = std::max(shape_.translated, operation.index + 1);
+        if (operation.kind == Operation::Kind::kScale) shape_.scaled = std::max(shape_.scaled, operation.index + 1);
+        continue;
+      }
       const Clip& clip = recipe.clip(operation);
       // Found here, where the lookups overlap, instead of stalling the kernels one by one.
       samples_.push_back({&clip, clip.Locate(operation.value)});
@@ -41,6 +46,7 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   shape_.scale_rows = has_uniform_scale ? 1 : 3;
   if (shape_.joints == 0) return;
 
+  // The last recipe's stack starts at its own pose, which leaves one place above the deepest for a blended mask.
   const size_t lines = (kCapacity + deepest) * internal::kPoseRows * shape_.stride / internal::kMaxLanes;
   if (poses_.size() < lines) poses_.resize(lines);
   internal::RunRecipes(shape_, recipes, samples_.data(), poses_.front().lanes.data());

@@ -41,20 +41,48 @@ struct Operation {
     kMixThree,
     // Adds the middle pose's difference from the top one to the bottom one, by `value` times mask `index`.
     kAdd,
-    // Bends the two joints above joint `index` to bring it to a point, by `value`. The arguments are x, y and z; the
-    // first one's `index` is the joint whose space they are in, or kNone for the character's.
+    // Just before a kMix or kAdd: blends that one's mask into mask `index`, by `value`.
+    kBlendMask,
+    // Between these two, the top pose's rotations are relative to the character, and mix and add as such.
+    kEnterModelSpace,
+    kLeaveModelSpace,
+
+    // The rest change a few joints of the top pose. A point is three arguments; the first one's `index` is the joint
+    // whose space it is in, or kNone for the character's.
+
+    // Bends the two joints above joint `index` to bring it to a point, by `value`.
     kTwoBoneIk,
+    // Swings those two about the line to joint `index`, until the middle one is on a point's side of it, by `value`.
+    kPole,
+    // Raises joint `index` by `value` metres, bending the two above it, and tilts it from level to the up that three
+    // arguments give.
+    kPlaceFoot,
+    // Turns a chain of `index` joints to look at a point, by `value`. After the point come the last joint's own axis
+    // that
+    // looks, the widest yaw and pitch in radians, and for each joint its `index` and its share of what is left to turn.
+    kLookAt,
+    // These change joint `index` by `value`. The first argument's `index` holds kInModelSpace and kReplace.
+    kTranslate,  // By three arguments.
+    kRotate,     // By three angles in degrees.
+    kScale,      // By one factor.
+
     // Does nothing: the operation after a run of these reads them.
     kArgument,
   };
 
   static constexpr uint16_t kNone = 0xffff;
+  static constexpr uint16_t kInModelSpace = 1;
+  static constexpr uint16_t kReplace = 2;
 
   Kind kind = Kind::kRest;
   uint8_t library = 0;  // Which of the recipe's libraries has the clip or mask.
   uint16_t index = kNone;
   float value = 0;
 
+  bool uses_library() const {
+    return kind == Kind::kSample || kind == Kind::kBlendMask ||
+           ((kind == Kind::kMix || kind == Kind::kAdd) && index != kNone);
+  }
   bool operator==(const Operation&) const = default;
 };
 

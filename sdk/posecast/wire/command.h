@@ -1,9 +1,11 @@
-// What game code says to a world, and what it can read back. The same types serve in process and over the network.
+// What game code says to a world. The same types serve in process and over the network.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -13,6 +15,12 @@
 namespace posecast {
 
 enum class ParameterType : uint8_t { kBool = 1, kInt, kFloat, kId, kVector, kTarget, kTrigger };
+
+constexpr std::string_view NameOf(ParameterType type) {
+  constexpr std::array<std::string_view, 7> kNames = {"bool", "int", "float", "id", "vector", "target", "trigger"};
+  const size_t index = static_cast<size_t>(type) - 1;
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
 
 // A point to reach for.
 struct Target {
@@ -58,13 +66,50 @@ struct Attach {
   std::string slot;
   std::string graph;
   bool replace = false;  // Without this, a slot that is filled is an error.
+  double duration = 0;   // Of the fade from the slot's last pose, in seconds.
 };
 
 struct Detach {
   std::string slot;
+  double duration = 0;
 };
 
-using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach>;
+struct SetLayerWeight {
+  std::string name;              // A layer in a child graph is NAME/LAYER.
+  std::optional<double> weight;  // 0 to 1. Without it, the layer's own weight is back in force.
+};
+
+// Starts another graph. The character keeps its placement and rate, and the parameters, attached graphs and layer
+// weights for which that graph has the same names.
+struct ChangeGraph {
+  std::string graph;
+  std::string variation;
+  double duration = 0;  // Of the fade from the last pose, in seconds.
+};
+
+// A pause keeps windows open. A stop ends them, and goes back to the start.
+enum class Transport : uint8_t { kPlay = 1, kPause, kStop };
+
+// For a character that has a rig and no graph. Each field that is set applies, in this order.
+struct ControlClip {
+  std::optional<std::string> name;  // Plays this clip from its start.
+  std::optional<bool> loop;         // At first true.
+  std::optional<bool> reverse;
+  std::optional<Transport> transport;
+  std::optional<double> seek;  // Seconds. No point event fires, and the character does not move.
+};
+
+// From now on, the blackboard's values drive the character's parameters of the same names.
+struct Bind {
+  std::string blackboard;
+};
+
+struct Unbind {
+  std::string blackboard;
+};
+
+using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach, SetLayerWeight, ChangeGraph,
+                             ControlClip, Bind, Unbind>;
 
 struct CharacterCommands {
   CharacterId character = 0;
@@ -76,50 +121,14 @@ struct NewCharacter {
   std::string variation;
   Placement placement;
   std::vector<SetParameter> parameters;  // In force when the graph starts.
-};
-
-struct ActiveState {
-  std::string machine;  // A machine in a child graph or slot is NAME/MACHINE.
-  std::string state;
-
-  bool operator==(const ActiveState&) const = default;
-};
-
-struct CharacterState {
-  uint64_t tick = 0;
-  std::string graph;
-  Placement placement;
-  double rate = 1;
-  std::vector<SetParameter> parameters;  // By name.
-  std::vector<ActiveState> states;
-};
-
-struct ParameterInfo {
-  std::string name;
-  ParameterType type = ParameterType::kFloat;
-  std::optional<double> min;  // These guide tools, and do not clamp.
-  std::optional<double> max;
-};
-
-struct GraphInfo {
-  std::string name;
-  std::vector<ParameterInfo> parameters;  // By name.
-  std::vector<std::string> variations;
+  std::string rig;                       // Instead of a graph: it plays one clip at a time, as ControlClip says.
+  std::optional<uint64_t> seed;          // Of all that its graph leaves to chance. Default: its id.
+  std::vector<std::string> blackboards;  // It is bound to these. Their values come after `parameters`.
 };
 
 struct WorldOptions {
   double tick_rate = 30;
   bool stepped = false;  // Ticks only when told to, instead of on its own clock.
-};
-
-struct WorldInfo {
-  std::string name;
-  WorldOptions options;
-  uint64_t tick = 0;  // Ticks run so far.
-  uint32_t characters = 0;
-  uint32_t subscribers = 0;
-  uint64_t late_ticks = 0;  // Those that ended after the next was due.
-  double busy_seconds = 0;  // The time that all ticks took, building frames included.
 };
 
 }  // namespace posecast

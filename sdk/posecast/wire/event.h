@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,7 +10,8 @@ namespace posecast {
 // A world counts its characters from 1, and never reuses an id.
 using CharacterId = uint64_t;
 
-enum class EventKind : uint8_t { kCue = 1, kNative, kGraph };
+// Game code gets the first three. ID and foot events are for the graph.
+enum class EventKind : uint8_t { kCue = 1, kNative, kGraph, kId, kFoot };
 
 // A window's begin is followed by exactly one end.
 enum class EventPhase : uint8_t { kPoint = 1, kBegin, kEnd };
@@ -24,13 +26,16 @@ struct Event {
   EventPhase phase = EventPhase::kPoint;
   float weight = 1;
   std::string payload;  // A JSON object, or empty.
+  float fraction = 1;   // When it happened, from 0 at the tick before to 1 at this one.
+  std::string source;   // The clip that it came from, or MACHINE/STATE. Empty for a node's tag.
 
   bool operator==(const Event&) const = default;
 };
 
 constexpr std::string_view NameOf(EventKind kind) {
-  if (kind == EventKind::kCue) return "cue";
-  return kind == EventKind::kNative ? "native" : "graph";
+  constexpr std::array<std::string_view, 5> kNames = {"cue", "native", "graph", "id", "foot"};
+  const size_t index = static_cast<size_t>(kind) - 1;
+  return index < kNames.size() ? kNames[index] : "unknown";
 }
 
 constexpr std::string_view NameOf(EventPhase phase) {

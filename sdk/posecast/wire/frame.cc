@@ -28,7 +28,10 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
     if (rig == rigs_.end()) return absl::DataLossError("a frame names a rig that the stream has not described");
     CharacterFrame& decoded = frame.characters.emplace_back(
         CharacterFrame{.id = character.id(), .rig = rig->second, .placement = wire::Read(character.placement())});
-    for (const v1::ActiveState& state : character.states()) decoded.states.push_back(wire::Read(state));
+    for (const v1::ActiveState& state : character.states()) {
+      decoded.states.push_back({state.machine(), state.state()});
+    }
+    if (character.has_clip()) decoded.clip = {character.clip().clip(), character.clip().time()};
     POSECAST_ASSIGN(decoded.pose, wire::ReadPlainPose(character.plain(), rig->second->skeleton));
   }
   std::ranges::sort(frame.characters, {}, &CharacterFrame::id);

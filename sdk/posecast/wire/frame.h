@@ -7,7 +7,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "posecast/wire/command.h"
+#include "posecast/wire/query.h"
 #include "posecast/wire/rig_info.h"
 
 namespace posecast {
@@ -21,7 +21,8 @@ struct CharacterFrame {
   std::shared_ptr<const RigInfo> rig;
   Placement placement;
   std::vector<ActiveState> states;
-  std::vector<Transform> pose;  // Each joint, relative to its parent.
+  std::vector<Transform> pose;   // Each joint, relative to its parent.
+  std::optional<ClipTime> clip;  // Only for a rig without joints.
 };
 
 // One tick of a world, as one subscriber sees it.

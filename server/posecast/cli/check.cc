@@ -12,7 +12,7 @@ namespace {
 constexpr std::array<std::string_view, 4> kChecked = {kGraphSuffix, kRigSuffix, ".gltf", ".glb"};
 
 void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
-  if (HasSuffix(path, kRigSuffix) || !HasSuffix(path, ".json")) {
+  if (!IsGraphFile(path)) {
     loader.LoadRig(path, diagnostics);
   } else {
     graph::Catalog catalog;
@@ -23,7 +23,7 @@ void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& d
 }  // namespace
 
 int Check(const std::vector<std::string>& paths) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics(Diagnostics::Advice::kGiven);
   Loader loader;
   for (const std::string& path : paths) {
     if (std::error_code error; !std::filesystem::is_directory(path, error)) {

@@ -12,7 +12,7 @@ namespace posecast::cli {
 int Inspect(const std::string& rig, bool as_json);
 int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times);
 int Check(const std::vector<std::string>& paths);
-int Simulate(const std::string& graph, const std::string& script, bool via_stream);
+int Simulate(const std::string& graph, const std::string& script, bool via_stream, bool explains);
 int Serve(const std::string& folder, int port);
 // An empty `model` is the mannequin.
 int Demo(const std::string& model, const demo::Options& options);

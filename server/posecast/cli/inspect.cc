@@ -11,11 +11,19 @@
 namespace posecast::cli {
 namespace {
 
+std::string AuthoredJson(const AuthoredEvent& event) {
+  return fmt::format(R"({{"name": {}, "kind": "{}", "time": {}{}{}{}}})", JsonString(event.name), NameOf(event.kind),
+                     event.time, event.end ? fmt::format(R"(, "end": {:.7g})", *event.end) : "",
+                     event.payload.empty() ? "" : R"(, "payload": )", event.payload);
+}
+
 std::string ClipJson(const RigClip& clip) {
+  const ClipInfo info = clip.Describe();
   return fmt::format(
-      R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": {}, "root_motion": {}}})",
+      R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": [{}], "curves": [{}], )"
+      R"("root_motion": {}}})",
       JsonString(clip.name), clip.keys->duration(), clip.keys->key_count(), clip.keys->bytes(), clip.error,
-      clip.events.size(), !clip.root.empty());
+      Joined(info.events, AuthoredJson), Joined(info.curves, JsonString), !clip.root.empty());
 }
 
 void PrintJson(const Rig& rig) {
@@ -68,10 +76,22 @@ void PrintClips(const Rig& rig) {
   }
 }
 
+void PrintEvents(const ClipInfo& clip) {
+  if (clip.events.empty() && clip.curves.empty()) return;
+  fmt::print("\nEvents of {}\n", Printable(clip.name));
+  for (const auto& [name, kind, time, end, payload] : clip.events) {
+    const std::string when = fmt::format("{:.3f}{}", time, end ? fmt::format(" to {:.3f}", *end) : "");
+    fmt::print("  {:16} {:7} {}{}{}\n", when, NameOf(kind), Printable(name), payload.empty() ? "" : " ",
+               Printable(payload));
+  }
+  for (const std::string& curve : clip.curves) fmt::print("  {:16} {:7} {}\n", "", "curve", Printable(curve));
+}
+
 void PrintReadable(const Rig& rig) {
   fmt::print("Joints: {}\n", std::ranges::count(rig.skeleton().joints(), false, &Joint::hidden));
   PrintBranch(rig, kNoJoint, "  ");
   PrintClips(rig);
+  for (const RigClip& clip : rig.clips) PrintEvents(clip.Describe());
 
   const auto key = [](const auto& entry) { return Printable(entry.first); };
   if (!rig.masks.empty()) fmt::print("\nMasks: {}\n", Joined(rig.masks, key));

@@ -17,6 +17,7 @@ struct Arguments {
   std::string path;
   std::vector<std::string> paths;
   bool json = false;
+  bool explain = false;
   std::string clip;
   std::vector<double> times;
   std::string script;
@@ -35,7 +36,7 @@ CLI::Validator FiniteNumber() {
 }
 
 void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
-  CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints and clips");
+  CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints, clips and events");
   inspect->add_option("rig", in.path, "A .rig.json file, or a bare .gltf or .glb")->required();
   inspect->add_flag("--json", in.json, "Print JSON instead of a tree and a table");
   inspect->callback([&] { status = Inspect(in.path, in.json); });
@@ -56,13 +57,14 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
 
   CLI::App* simulate =
       app.add_subcommand("simulate", "Run one character through a script, and print a line of JSON a tick");
-  simulate->add_option("graph", in.path, "A .graph.json file")->required();
+  simulate->add_option("graph", in.path, "A .graph.json file; or a rig, for a character without a graph")->required();
   simulate->add_option("--script", in.script, "The ticks to run, and the commands to give")->required();
   simulate
       ->add_option("--via", in.via,
                    "Go through a real server, and print what a client decodes from this kind of stream")
       ->check(CLI::IsMember({"poses"}));
-  simulate->callback([&] { status = Simulate(in.path, in.script, !in.via.empty()); });
+  simulate->add_flag("--explain", in.explain, "Also print what has weight, and why each transition is not taken");
+  simulate->callback([&] { status = Simulate(in.path, in.script, !in.via.empty(), in.explain); });
 }
 
 void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
@@ -70,7 +72,7 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
 
   CLI::App* serve = app.add_subcommand("serve", "Serve the graphs under a folder, on 127.0.0.1");
-  serve->add_option("folder", in.path, "Every NAME.graph.json under it is loaded")->required();
+  serve->add_option("folder", in.path, "Every NAME.graph.json and NAME.rig.json under it is loaded")->required();
   serve->add_option("--port", in.port, "0 takes any that is free")->check(ports)->capture_default_str();
   serve->callback([&] { status = Serve(in.path, in.port); });
 

@@ -42,17 +42,16 @@ class StopSignals {
 
 int Serve(const std::string& folder, int port) {
   Diagnostics diagnostics;
-  const std::shared_ptr<const graph::Catalog> catalog = LoadGraphFolder(folder, diagnostics);
+  const std::shared_ptr<GraphFolder> loaded = GraphFolder::Load(folder, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0) return 1;
 
   const StopSignals stop;
-  const absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(catalog, port);
+  const absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(loaded, port);
   if (!server.ok()) return PrintFailure(server.status());
 
-  std::vector<std::string> names;
-  for (const GraphInfo& graph : catalog->List()) names.push_back(Quoted(graph.name));
   const std::shared_ptr<spdlog::logger> log = spdlog::stderr_color_mt("posecast");
-  log->info("graphs: {}", fmt::to_string(fmt::join(names, ", ")));
+  log->info("graphs: {}", Joined(loaded->catalog()->List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
+  log->info("rigs: {}", Joined(loaded->catalog()->ListRigs(), Quoted));
   log->info("kernels: {}", InstructionSet());
   log->info("listening on {}", (*server)->address());
   while (!stop.Wait(std::chrono::hours(1))) {

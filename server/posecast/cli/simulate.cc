@@ -1,32 +1,46 @@
 #include <fmt/format.h>
 
 #include "posecast/cli/commands.h"
+#include "posecast/cli/explain.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stage.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {
 
 std::string EventJson(const Event& event) {
-  return fmt::format(R"({{"name": {}, "kind": "{}", "phase": "{}", "weight": {}{}{}}})", JsonString(event.name),
-                     NameOf(event.kind), NameOf(event.phase), event.weight,
-                     event.payload.empty() ? "" : R"(, "payload": )", event.payload);
+  return fmt::format(
+      R"({{"name": {}, "kind": "{}", "phase": "{}", "weight": {}, "fraction": {:.4g}, "source": {}{}{}}})",
+      JsonString(event.name), NameOf(event.kind), NameOf(event.phase), event.weight, event.fraction,
+      JsonString(event.source), event.payload.empty() ? "" : R"(, "payload": )", event.payload);
 }
 
-void PrintTick(int64_t tick, const Observation& seen, const Script& script) {
+// The members that not every trace has, each after a comma.
+absl::StatusOr<std::string> Extras(const Observation& seen, const Stage& stage, bool explains) {
+  std::string members;
+  if (seen.clip)
+    members = fmt::format(R"(, "clip": {{"name": {}, "time": {:.7g}}})", JsonString(seen.clip->clip), seen.clip->time);
+  if (!explains) return members;
+  POSECAST_ASSIGN(const CharacterState state, stage.Get());
+  POSECAST_ASSIGN(const Explanation explanation, stage.Explain());
+  return members + R"(, "explain": )" + ExplanationJson(state, explanation);
+}
+
+void PrintTick(int64_t tick, const Observation& seen, const Script& script, const std::string& extras) {
   const auto state = [](const ActiveState& active) {
     return JsonString(active.machine) + ": " + JsonString(active.state);
   };
   const auto place = [&](const Socket& socket) {
     return JsonMember(socket.name, Decompose(seen.joints[socket.joint] * ToMatrix(socket.offset)));
   };
-  fmt::print(R"({{"tick": {}, "states": {{{}}}, {}, "events": [{}], "joints": {{{}}}, "sockets": {{{}}}}})"
+  fmt::print(R"({{"tick": {}, "states": {{{}}}, {}, "events": [{}], "joints": {{{}}}, "sockets": {{{}}}{}}})"
              "\n",
              tick, Joined(seen.states, state), JsonMembers(seen.placement), Joined(seen.events, EventJson),
-             Joined(script.joints, place), Joined(script.sockets, place));
+             Joined(script.joints, place), Joined(script.sockets, place), extras);
 }
 
-int RunScript(const Script& script, Stage& stage) {
+int RunScript(const Script& script, Stage& stage, bool explains) {
   auto step = script.steps.begin();
   for (int64_t tick = 0; tick <= script.ticks; ++tick) {
     for (; step != script.steps.end() && step->first == tick; ++step) {
@@ -38,20 +52,22 @@ int RunScript(const Script& script, Stage& stage) {
     }
     const absl::StatusOr<Observation> seen = stage.Step();
     if (!seen.ok()) return PrintFailure(seen.status());
-    PrintTick(tick, *seen, script);
+    const absl::StatusOr<std::string> extras = Extras(*seen, stage, explains);
+    if (!extras.ok()) return PrintFailure(extras.status());
+    PrintTick(tick, *seen, script, *extras);
   }
   return 0;
 }
 
 }  // namespace
 
-int Simulate(const std::string& graph, const std::string& script, bool via_stream) {
+int Simulate(const std::string& graph, const std::string& script, bool via_stream, bool explains) {
   Diagnostics diagnostics;
   const std::optional<Script> loaded = LoadScript(graph, script, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !loaded) return 1;
   const absl::StatusOr<std::unique_ptr<Stage>> stage =
       via_stream ? MakeStreamedStage(*loaded) : MakeLocalStage(*loaded);
-  return stage.ok() ? RunScript(*loaded, **stage) : PrintFailure(stage.status());
+  return stage.ok() ? RunScript(*loaded, **stage, explains) : PrintFailure(stage.status());
 }
 
 }  // namespace posecast::cli

@@ -21,18 +21,20 @@ class LocalStage final : public Stage {
 
   absl::StatusOr<Observation> Step() override {
     world_.Advance();
-    POSECAST_ASSIGN(CharacterState state, world_.Get(id_));
-    Observation seen{state.placement, std::move(state.states)};
-    for (const auto& [character, type, index, weight, phase] : world_.events()) {
-      seen.events.push_back({world_.tick(), character, index, type->name, static_cast<EventKind>(type->kind), phase,
-                             weight, type->payload});
-    }
+    POSECAST_ASSIGN(const CharacterState state, world_.Get(id_));
+    Observation seen{state.placement};
+    for (const MachineState& machine : state.states) seen.states.push_back({machine.machine, machine.state});
+    for (const WorldEvent& event : world_.events()) seen.events.push_back(event.ToEvent(world_.tick()));
+    if (world_.rig(id_).skeleton().size() == 0) seen.clip = state.clip;
     world_.Pose({&id_, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& poses) {
       poses.ToModelSpace();
       for (int joint = 0; joint < poses.skeleton().size(); ++joint) seen.joints.push_back(poses.ModelMatrix(0, joint));
     });
     return seen;
   }
+
+  absl::StatusOr<CharacterState> Get() const override { return world_.Get(id_); }
+  absl::StatusOr<Explanation> Explain() const override { return world_.Explain(id_); }
 
  private:
   World world_;
@@ -53,8 +55,11 @@ class StreamedStage final : public Stage {
     if (character == nullptr) return absl::DataLossError("the character is missing from the stream");
     const auto copy = [](auto span) { return std::vector(span.begin(), span.end()); };
     return Observation{character->placement(), copy(character->states()), copy(scene->events()),
-                       copy(character->joint_matrices())};
+                       copy(character->joint_matrices()), character->clip()};
   }
+
+  absl::StatusOr<CharacterState> Get() const override { return control_.GetCharacter(kSimulatedWorld, id_); }
+  absl::StatusOr<Explanation> Explain() const override { return control_.Explain(kSimulatedWorld, id_); }
 
  private:
   std::unique_ptr<Server> server_;

@@ -13,6 +13,7 @@ struct Observation {
   std::vector<ActiveState> states;
   std::vector<Event> events;
   std::vector<glm::mat4> joints;  // In character space.
+  std::optional<ClipTime> clip;   // For a rig without joints.
 };
 
 // Where a simulation's one character is spawned.
@@ -22,6 +23,8 @@ class Stage {
 
   virtual absl::Status Send(const Command& command) = 0;
   virtual absl::StatusOr<Observation> Step() = 0;
+  virtual absl::StatusOr<CharacterState> Get() const = 0;
+  virtual absl::StatusOr<Explanation> Explain() const = 0;
 };
 
 // A world in this process.

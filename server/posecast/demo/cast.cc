@@ -5,9 +5,9 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "posecast/builder/graph.h"
 #include "posecast/import/files.h"
 #include "posecast/service/graph_folder.h"
-#include "posecast/v1/graph.pb.h"
 
 namespace posecast::demo {
 namespace {
@@ -26,58 +26,31 @@ const RigClip* FindByWords(const Rig& rig, std::initializer_list<std::string_vie
   return best;
 }
 
-void AddParameter(v1::Graph& graph, const std::string& name, v1::ParameterType type, std::optional<double> max) {
-  v1::Parameter& parameter = (*graph.mutable_parameters())[name];
-  parameter.set_type(type);
-  if (!max) return parameter.set_lifetime(0);
-  parameter.set_min(0);
-  parameter.set_max(*max);
-}
-
-void AddGaits(const Rig& rig, v1::Graph& graph, v1::Node& pose) {
+// Each clip is a state, tagged with its name so that the stream has events to show.
+std::string GraphFor(const std::filesystem::path& rig_path, const Rig& rig) {
   std::vector gaits = {FindByWords(rig, {"idle", "stand"}), FindByWords(rig, {"walk"}),
                        FindByWords(rig, {"run", "jog"})};
   std::erase(gaits, nullptr);
   if (gaits.empty()) gaits.push_back(&rig.clips.front());
-  AddParameter(graph, "gait", v1::PARAMETER_TYPE_FLOAT, static_cast<double>(gaits.size() - 1));
-  v1::Blend1dNode& blend = *pose.mutable_blend_1d();
-  blend.set_by("gait");
-  for (const RigClip* gait : gaits) {
-    v1::Blend1dNode::Point& point = *blend.add_points();
-    point.set_at(blend.points_size() - 1);
-    point.mutable_pose()->mutable_clip()->set_name(gait->name);
-  }
-}
+  build::Blend1d move("gait");
+  for (size_t i = 0; i < gaits.size(); ++i) move.Point(static_cast<double>(i), gaits[i]->name);
 
-void AddTransition(v1::MachineNode& machine, const std::string& from, const std::string& to, const std::string& when) {
-  v1::Transition& transition = *machine.add_transitions();
-  transition.add_from(from);
-  transition.set_to(to);
-  transition.set_when(when);
-  transition.set_duration(0.2);
-}
-
-// Each clip is a state, tagged with its name so that the stream has events to show.
-std::shared_ptr<const v1::Graph> GraphFor(const Rig& rig) {
-  auto graph = std::make_shared<v1::Graph>();
-  v1::MachineNode& machine = *graph->mutable_pose()->mutable_machine();
-  machine.set_initial("move");
-  AddGaits(rig, *graph, *(*machine.mutable_states())["move"].mutable_pose());
-
+  build::Machine machine("move");
+  machine.State("move", move);
   const size_t actions = std::min(rig.clips.size(), kMostActions);
-  AddParameter(*graph, "action", v1::PARAMETER_TYPE_INT, static_cast<double>(actions - 1));
-  AddParameter(*graph, "act", v1::PARAMETER_TYPE_TRIGGER, std::nullopt);
   for (size_t i = 0; i < actions; ++i) {
     const std::string& clip = rig.clips[i].name;
-    const std::string name = "play " + clip;
-    v1::State& state = (*machine.mutable_states())[name];
-    state.add_tags(clip);
-    state.mutable_pose()->mutable_clip()->set_name(clip);
-    state.mutable_pose()->mutable_clip()->set_loop(false);
-    AddTransition(machine, "move", name, fmt::format("act && action == {}", i));
-    AddTransition(machine, name, "move", "finished");
+    const std::string state = "play " + clip;
+    machine.State(state, build::State(build::Clip(clip).Loop(false)).Tag(clip))
+        .Transition(build::Transition("move", state).When(fmt::format("act && action == {}", i)).Duration(0.2))
+        .Transition(build::Transition(state, "move").When("finished").Duration(0.2));
   }
-  return graph;
+  return build::Graph(rig_path.filename().string())
+      .Parameter("gait", build::Parameter(ParameterType::kFloat).Range(0, static_cast<double>(gaits.size() - 1)))
+      .Parameter("action", build::Parameter(ParameterType::kInt).Range(0, static_cast<double>(actions - 1)))
+      .Parameter("act", build::Parameter(ParameterType::kTrigger).Lifetime(0))
+      .Pose(machine)
+      .ToJson();
 }
 
 }  // namespace
@@ -88,16 +61,16 @@ std::filesystem::path MannequinFolder() {
 }
 
 std::optional<Cast> LoadMannequin(Diagnostics& diagnostics) {
-  std::shared_ptr<const graph::Catalog> catalog = LoadGraphFolder(MannequinFolder(), diagnostics);
-  if (catalog == nullptr) return std::nullopt;
-  return Cast{std::move(catalog), "mannequin", Attach{"held", "pistol"}};
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(MannequinFolder(), diagnostics);
+  if (folder == nullptr) return std::nullopt;
+  return Cast{folder->catalog(), "mannequin", Attach{"held", "pistol"}};
 }
 
 std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& path, Diagnostics& diagnostics) {
   const auto catalog = std::make_shared<graph::Catalog>();
   const Cast cast{catalog, "character"};
   Loader loader;
-  if (HasSuffix(path, ".json") && !HasSuffix(path, kRigSuffix)) {
+  if (IsGraphFile(path)) {
     return AddGraphFile(*catalog, cast.graph, path, loader, diagnostics) ? std::optional(cast) : std::nullopt;
   }
 
@@ -107,8 +80,8 @@ std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& path, Diagno
     diagnostics.Error(Source(path.string()), "this model has no animations; export it with them");
     return std::nullopt;
   }
-  const GraphSource graph{path, GraphFor(*rig), Source(path.string()), rig};
-  return catalog->Add(cast.graph, graph, loader, diagnostics) ? std::optional(cast) : std::nullopt;
+  const auto graph = loader.ReadGraph(GraphFor(path, *rig), path, "the graph made for " + path.string(), diagnostics);
+  return graph != nullptr && catalog->Add(cast.graph, *graph, loader, diagnostics) ? std::optional(cast) : std::nullopt;
 }
 
 }  // namespace posecast::demo

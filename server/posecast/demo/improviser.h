@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "posecast/wire/command.h"
+#include "posecast/wire/query.h"
 
 namespace posecast::demo {
 

@@ -13,8 +13,18 @@ namespace posecast {
 // Collects what is wrong with users' files, so that one run reports all of it.
 class Diagnostics {
  public:
+  // Advice is about what works, but is likely not what was meant. Only `posecast check` asks for it.
+  enum class Advice : uint8_t { kLeftOut, kGiven };
+
+  explicit Diagnostics(Advice advice = Advice::kLeftOut) : advice_(advice) {}
+
   void Error(const Source& where, std::string_view message);
   void Warning(const Source& where, std::string_view message);
+  void Advise(const Source& where, std::string_view message) {
+    if (gives_advice()) Warning(where, message);
+  }
+
+  bool gives_advice() const { return advice_ == Advice::kGiven; }
 
   // Counts an error each time that it is reported, so a step has failed if it made this grow.
   int error_count() const { return error_count_; }
@@ -26,6 +36,7 @@ class Diagnostics {
  private:
   void Add(const Source& where, std::string_view severity, std::string_view message);
 
+  Advice advice_;
   std::vector<std::string> lines_;
   int error_count_ = 0;
 };

@@ -30,6 +30,12 @@ struct Branch {
     return branch;
   }
 
+  Branch Following(const SyncStep& step) const {
+    Branch branch = *this;
+    branch.sync = &step;
+    return branch;
+  }
+
   Branch AtSpeed(double speed) const {
     Branch branch = *this;
     branch.seconds = std::min(seconds * speed, kMaxSeconds);
@@ -45,5 +51,7 @@ struct Origins {
 
   bool Contains(uint32_t origin) const { return origin >= first && origin < end; }
 };
+
+inline constexpr Origins kEverywhere{0, UINT32_MAX};
 
 }  // namespace posecast::graph

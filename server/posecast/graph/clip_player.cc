@@ -5,54 +5,72 @@
 namespace posecast::graph {
 namespace {
 
+// The fraction of the tick at which the playhead had gone `distance` of its `whole` way.
+double FractionAt(const Sweep& sweep, double distance, double whole) {
+  if (distance <= 0) return 0;
+  if (distance <= sweep.knee_distance) return sweep.knee_fraction * distance / sweep.knee_distance;
+  if (whole <= sweep.knee_distance) return sweep.knee_fraction;
+  return sweep.knee_fraction +
+         (1 - sweep.knee_fraction) * (distance - sweep.knee_distance) / (whole - sweep.knee_distance);
+}
+
+}  // namespace
+
 // The sweep is moved on by the tolerance, so that an event that near ahead of the playhead counts as reached.
-void SampleEvents(const ClipPlayer& player, const Context& context, const Branch& branch, const Sweep& sweep) {
-  const bool sees = context.events().Sees(branch);
-  const bool delivers = context.events().Delivers(branch);
-  if (!sees && !delivers) return;
-  const std::vector<ClipEvent>& events = player.clip->events;
-  const double duration = player.clip->duration();
+void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const {
+  EventLog& log = context.events();
+  const bool sees = log.Sees(branch);
+  if (!sees && !branch.dominant && !log.Delivers(branch)) return;
+
+  const std::vector<ClipEvent>& events = clip->events;
+  const double duration = clip->duration();
   // The loop before the first may have a window that reaches over the seam.
-  for (int64_t loop = sweep.loops && sweep.from < player.clip->seam_reach ? -1 : 0; loop <= sweep.wraps; ++loop) {
-    const double from = sweep.from - loop * duration + kTimeTolerance;
+  for (int64_t loop = sweep.loops && sweep.from < clip->seam_reach ? -1 : 0; loop <= sweep.wraps; ++loop) {
+    const double before = sweep.from - loop * duration;
     const double now = sweep.to + (sweep.wraps - loop) * duration;
+    const double from = before + kTimeTolerance;
     const double to = now + kTimeTolerance;
-    const double after = sweep.is_first ? from - 2 * kTimeTolerance : from;
+    const double after = sweep.is_first ? before - kTimeTolerance : from;
+    const auto fraction_at = [&](double time) { return FractionAt(sweep, time - before, now - before); };
+
     for (size_t i = 0; i < events.size(); ++i) {
-      const size_t index = sweep.reversed ? events.size() - 1 - i : i;
-      const ClipEvent& event = events[index];
-      if (!(event.type.is_for_graph() ? sees : delivers)) continue;
+      const size_t which = sweep.reversed ? events.size() - 1 - i : i;
+      const ClipEvent& event = events[which];
+      if (event.type.kind == EventKind::kFoot && !sees) continue;
       double start = sweep.reversed ? duration - event.end : event.time;
       if (start < 0 && sweep.loops) start += duration;
-      const double length = event.end - event.time;
       if (start > to) continue;
-      const EventKey key = context.Key(player.origin, player.first_event + index);
+
+      const double length = event.end - event.time;
+      const EventKey key = context.Key(origin, first_event + which);
       if (event.is_window() && start + length > from) {
         const bool left = start + length <= to;
-        context.events().Window(branch, key, event.type, left ? 1 : std::max(now - start, 0.0) / length, left);
+        log.Window(branch, key, event.type,
+                   {left ? 1 : std::max(now - start, 0.0) / length, fraction_at(start),
+                    left ? fraction_at(start + length) : 1, left});
       } else if (!event.is_window() && loop >= 0 && (loop > 0 || start > after)) {
-        context.events().Point(branch, key, event.type);
+        log.Point(branch, key, event.type, fraction_at(start));
       }
     }
   }
 }
 
-Motion RootMotion(const RigClip& clip, const Sweep& sweep) {
-  const double duration = clip.duration();
+void ClipPlayer::SampleCurves(const Context& context, const Branch& branch, double time) const {
+  if (!context.events().Sees(branch)) return;
+  for (const FloatCurve& curve : clip->curves) {
+    context.events().Curve({curve.id, context.Origin(origin), branch.weight * curve.At(time)});
+  }
+}
+
+Motion ClipPlayer::RootMotion(const Sweep& sweep) const {
+  const double duration = clip->duration();
   const auto between = [&](double from, double to) {
-    return sweep.reversed ? clip.root.Between(duration - from, duration - to) : clip.root.Between(from, to);
+    return sweep.reversed ? clip->root.Between(duration - from, duration - to) : clip->root.Between(from, to);
   };
   if (sweep.wraps == 0) return between(sweep.from, sweep.to);
   Motion motion = between(sweep.from, duration);
   for (int64_t loop = 1; loop < sweep.wraps; ++loop) motion = motion.Then(between(0, duration));
   return motion.Then(between(0, sweep.to));
-}
-
-}  // namespace
-
-Motion ClipPlayer::Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
-  if (!clip->events.empty()) SampleEvents(*this, context, branch, sweep);
-  return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(*clip, sweep) : Motion();
 }
 
 }  // namespace posecast::graph

@@ -14,6 +14,9 @@ struct Sweep {
   bool loops = false;
   bool reversed = false;
   bool is_first = false;  // Then `from` itself is swept too.
+  // The playhead had gone this far at this fraction of the tick, and moved steadily before and after.
+  double knee_distance = 0;
+  double knee_fraction = 0;
 };
 
 // A rig's clip as one node of a program uses it, whatever keeps its time.
@@ -23,8 +26,16 @@ struct ClipPlayer {
   uint32_t first_event = 0;  // In the program's event_types.
   uint32_t origin = 0;
 
-  // Samples the events that the sweep meets, and returns its root motion.
-  Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const;
+  // Samples the events that the sweep meets and the curves where it ends, and returns its root motion.
+  Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
+    if (!clip->events.empty()) SampleEvents(context, branch, sweep);
+    if (!clip->curves.empty()) SampleCurves(context, branch, sweep.reversed ? clip->duration() - sweep.to : sweep.to);
+    return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(sweep) : Motion();
+  }
+
+  void SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const;
+  void SampleCurves(const Context& context, const Branch& branch, double time) const;
+  Motion RootMotion(const Sweep& sweep) const;
 };
 
 }  // namespace posecast::graph

@@ -4,10 +4,16 @@
 #include <utility>
 
 #include "posecast/graph/node_compiler.h"
+#include "posecast/graph/nodes/player.h"
 #include "posecast/v1/graph.pb.h"
 
 namespace posecast::graph {
 namespace {
+
+void MakeInitialState(Program& program) {
+  program.initial_state.resize(program.layout.bytes());
+  StateLayout::kRate.In(program.initial_state.data()) = 1;
+}
 
 Delivery DeliveryOf(const v1::Graph& graph) {
   if (graph.event_delivery() == v1::EVENT_DELIVERY_MAJORITY) return Delivery::kMajority;
@@ -26,14 +32,29 @@ std::shared_ptr<const Program> Compile(const std::string& name, const GraphSourc
   program->delivery = DeliveryOf(*graph.message);
 
   Build build{*program, finder, diagnostics};
-  Scope scope(build, graph, nullptr, "");
-  program->root = NodeCompiler::CompileGraph(scope, variation, graph.source, nullptr, 0);
+  Lifetime lifetime;
+  Scope scope(build, graph, nullptr, "", lifetime);
+  program->root = NodeCompiler::CompileGraph(scope, lifetime, variation, nullptr);
   if (diagnostics.error_count() > errors_before) return nullptr;
 
+  if (diagnostics.gives_advice()) build.event_order.Report(*program, diagnostics);
+  for (Parameter& parameter : program->parameters) parameter.is_read = scope.IsRead(parameter.info.name);
+  for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
   program->symbols = scope.Symbols();
-  program->initial_state.resize(program->layout.bytes());
-  StateLayout::kRate.In(program->initial_state.data()) = 1;
+  MakeInitialState(*program);
   for (const auto& [field, value] : build.initial_cells) field.In(program->initial_state.data()) = value;
+  return program;
+}
+
+std::shared_ptr<const Program> CompilePlayer(const std::string& name, std::shared_ptr<const Rig> rig) {
+  auto program = std::make_shared<Program>();
+  program->name = name;
+  program->id = Hash('\n' + name);
+  program->rig = std::move(rig);
+  auto player = std::make_unique<Player>(*program);
+  program->player = player.get();
+  program->root = std::move(player);
+  MakeInitialState(*program);
   return program;
 }
 

@@ -12,4 +12,7 @@ namespace posecast::graph {
 std::shared_ptr<const Program> Compile(const std::string& name, const GraphSource& graph, const std::string& variation,
                                        GraphFinder& finder, Diagnostics& diagnostics);
 
+// The program of a character that has no graph, and plays whichever clip it is told to.
+std::shared_ptr<const Program> CompilePlayer(const std::string& name, std::shared_ptr<const Rig> rig);
+
 }  // namespace posecast::graph

@@ -5,12 +5,17 @@
 #include <span>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "posecast/graph/event_log.h"
 #include "posecast/graph/frozen_poses.h"
 #include "posecast/graph/program.h"
 #include "posecast/graph/sync.h"
 
 namespace posecast::graph {
+
+class Context;
+class Machine;
 
 // What running a graph needs that is not a character's state. Keep one for each thread: once warm, it does not
 // allocate.
@@ -24,6 +29,10 @@ struct Workspace {
     ++stamp;
     for (size_t cell = 0; cell < kept_cells; ++cell) value_stamps[cell] += value_stamps[cell] + 1 == stamp ? 1 : 0;
   }
+
+  double tick_seconds = 0;
+  // While this is set, machines call it instead of taking transitions.
+  const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
 
   EventLog events;
   FrozenPoses frozen;
@@ -68,6 +77,21 @@ class Context {
 
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_); }
+  uint64_t tick() const { return StateLayout::kTick.In(block_); }
+  // By how much the whole character advances on this tick, whatever the speed of a branch.
+  double seconds() const { return workspace_->tick_seconds * StateLayout::kRate.In(block_); }
+  // From 0 up to 1. It depends only on the character's seed, its tick, and the place in the graph that `site` stands
+  // for.
+  double Chance(uint64_t site) const {
+    return static_cast<double>(Scramble(Scramble(Scramble(StateLayout::kSeed.In(block_)) + tick()) + site + library_) >>
+                               11) *
+           0x1p-53;
+  }
+  // The fields of a function that remembers, which are all that evaluating an expression may change.
+  template <typename T>
+  T& memory(Field<T> field) const {
+    return field.In(fields_);
+  }
   Workspace& workspace() const { return *workspace_; }
   EventLog& events() const { return workspace_->events; }
 
@@ -98,6 +122,14 @@ class Context {
   EventKey Key(uint32_t origin, uint32_t type) const { return {Origin(origin), library_, type}; }
 
  private:
+  // SplitMix64's mixing step.
+  static constexpr uint64_t Scramble(uint64_t bits) {
+    bits += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+  }
+
   const Program* program_;
   std::byte* block_;
   std::byte* fields_;

@@ -1,73 +1,111 @@
 #include "posecast/graph/event_log.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "posecast/graph/program.h"
 
 namespace posecast::graph {
+namespace {
 
-void EventLog::Begin(Delivery delivery, bool keeps_samples) {
-  delivery_ = delivery;
-  keeps_samples_ = keeps_samples;
+// Most of these are never delivered, so there is room for many more of them.
+constexpr size_t kMaxSamples = 64 * kMaxEventsInTick;
+
+}  // namespace
+
+std::string SourceOf(const EventType& type, const std::string* slot) {
+  return slot != nullptr && type.is_states ? *slot + '/' + type.source : type.source;
+}
+
+void EventLog::Begin(const Program& main) {
+  Follow(main);
+  overflowed_ = false;
+  now_ = 0;
   samples_.clear();
+  curves_.clear();
   open_.clear();
   handovers_.clear();
   delivered_.clear();
 }
 
+void EventLog::Follow(const Program& main) {
+  main_ = &main;
+  delivery_ = main.delivery;
+  // A graph that is attached during the tick may have queries too.
+  keeps_samples_ = main.reads_events || !main.slots.empty();
+}
+
+void EventLog::ReportOverflow() {
+  static const EventType marker(EventKind::kGraph, "posecast.too_many_events", "");
+  if (!std::exchange(overflowed_, true)) delivered_.push_back({&marker, nullptr, EventPhase::kPoint, 1, 1});
+}
+
+bool EventLog::Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction) {
+  if (type.is_for_graph()) return true;
+  if (delivered_.size() >= kMaxEventsInTick && phase != EventPhase::kEnd) {
+    ReportOverflow();
+    return false;
+  }
+  const std::string* slot = key.library == 0 ? nullptr : &main_->slots[key.library - 1].name;
+  delivered_.push_back({&type, slot, phase, static_cast<float>(weight), static_cast<float>(Bounded(fraction, 0, 1))});
+  return true;
+}
+
 template <typename Predicate>
-void EventLog::EndWhere(Predicate ends) {
+void EventLog::EndWhere(double fraction, Predicate ends) {
   std::erase_if(open_, [&](const OpenWindow& window) {
-    if (!ends(window)) return false;
-    delivered_.push_back({window.type, EventPhase::kEnd, 0});
-    return true;
+    return ends(window) && Deliver(window.kept.key, *window.type, EventPhase::kEnd, 0, fraction);
   });
 }
 
 void EventLog::Finish() {
   if (open_.empty()) return;
   const auto earlier = std::ssize(delivered_);
-  EndWhere([](const OpenWindow& window) { return !window.sampled; });
+  EndWhere(0, [](const OpenWindow& window) { return !window.sampled; });
   // These go first, so that a window that another of its name replaces is seen to end before that one begins.
   std::ranges::rotate(delivered_, delivered_.begin() + earlier);
 }
 
 bool EventLog::Record(const Branch& branch, Sample& sample) {
-  if (sample.type->kind == EventType::Kind::kGraph) {
-    sample.weight = 1;
-    const bool delivered = branch.dominant && !branch.silent;
-    if (delivered && keeps_samples_) samples_.push_back(sample);
-    return delivered;
+  const EventKind kind = sample.type->kind;
+  if (kind == EventKind::kCue || kind == EventKind::kNative) return Delivers(branch);
+
+  const bool is_graphs = kind == EventKind::kGraph;
+  const bool counts =
+      is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && sample.is_window && Delivers(branch);
+  if (is_graphs) sample.weight = 1;
+  if (is_graphs ? counts && keeps_samples_ : Sees(branch)) {
+    samples_.size() < kMaxSamples ? samples_.push_back(sample) : ReportOverflow();
   }
-  if (sample.type->is_for_graph()) {
-    if (Sees(branch)) samples_.push_back(sample);
-    return false;
-  }
-  return Delivers(branch);
+  return counts;
 }
 
-void EventLog::Point(const Branch& branch, EventKey key, const EventType& type) {
+void EventLog::Point(const Branch& branch, EventKey key, const EventType& type, double fraction) {
   Sample sample{&type, key.origin, false, branch.weight, 0};
-  if (Record(branch, sample)) delivered_.push_back({&type, EventPhase::kPoint, static_cast<float>(sample.weight)});
+  if (Record(branch, sample)) Deliver(key, type, EventPhase::kPoint, sample.weight, fraction);
 }
 
-void EventLog::Window(const Branch& branch, EventKey key, const EventType& type, double progress, bool left) {
-  Sample sample{&type, key.origin, true, branch.weight, progress};
+void EventLog::Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing) {
+  Sample sample{&type, key.origin, true, branch.weight, crossing.progress};
   if (!Record(branch, sample)) return;
   OpenWindow* window = FindOpen(key, type);
   if (window == nullptr) {
-    delivered_.push_back({&type, EventPhase::kBegin, static_cast<float>(sample.weight)});
+    if (!Deliver(key, type, EventPhase::kBegin, sample.weight, crossing.begin)) return;
     window = &open_.emplace_back();
   }
-  *window = {key, &type, true};
-  if (left) EndWhere([&](const OpenWindow& open) { return open.key == key; });
+  *window = {{key, static_cast<float>(sample.progress), static_cast<float>(sample.weight)}, &type, true};
+  if (crossing.left) EndWhere(crossing.end, [&](const OpenWindow& open) { return open.kept.key == key; });
 }
 
 EventLog::OpenWindow* EventLog::FindOpen(EventKey key, const EventType& type) {
-  if (const auto own = std::ranges::find(open_, key, &OpenWindow::key); own != open_.end()) return &*own;
-  if (delivery_ != Delivery::kDominant && type.kind != EventType::Kind::kGraph) return nullptr;
+  const auto own = std::ranges::find_if(open_, [&](const OpenWindow& window) { return window.kept.key == key; });
+  if (own != open_.end()) return &*own;
+  if (delivery_ != Delivery::kDominant && type.kind != EventKind::kGraph) return nullptr;
   for (const Handover& handover : handovers_) {
     if (!handover.to.Contains(key.origin)) continue;
     const auto twin = std::ranges::find_if(open_, [&](const OpenWindow& window) {
-      return handover.from.Contains(window.key.origin) && window.type->kind == type.kind && window.type->id == type.id;
+      return handover.from.Contains(window.kept.key.origin) && window.type->kind == type.kind &&
+             window.type->id == type.id;
     });
     if (twin != open_.end()) return &*twin;
   }
@@ -75,14 +113,14 @@ EventLog::OpenWindow* EventLog::FindOpen(EventKey key, const EventType& type) {
 }
 
 void EventLog::Leave(Origins state) {
-  EndWhere([&](const OpenWindow& window) {
-    return state.Contains(window.key.origin) &&
-           (delivery_ != Delivery::kWeighted || window.type->kind == EventType::Kind::kGraph);
+  EndWhere(now_, [&](const OpenWindow& window) {
+    return state.Contains(window.kept.key.origin) &&
+           (delivery_ != Delivery::kWeighted || window.type->kind == EventKind::kGraph);
   });
 }
 
 void EventLog::Drop(Origins nodes) {
-  EndWhere([&](const OpenWindow& window) { return nodes.Contains(window.key.origin); });
+  EndWhere(now_, [&](const OpenWindow& window) { return nodes.Contains(window.kept.key.origin); });
 }
 
 }  // namespace posecast::graph

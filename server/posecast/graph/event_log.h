@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "posecast/graph/branch.h"
@@ -9,14 +10,21 @@
 
 namespace posecast::graph {
 
+struct Program;
+
 // Which branches' clip events reach game code.
 enum class Delivery : uint8_t { kDominant, kMajority, kWeighted };
 
 struct DeliveredEvent {
   const EventType* type;
+  const std::string* slot;  // Null for the main graph's.
   EventPhase phase;
-  float weight;  // 0 in a window's end.
+  float weight;    // 0 in a window's end.
+  float fraction;  // Of the tick.
 };
+
+// An event's source as game code sees it.
+std::string SourceOf(const EventType& type, const std::string* slot);
 
 // One event of one node, as the state block can hold it.
 struct EventKey {
@@ -25,6 +33,21 @@ struct EventKey {
   uint32_t type : 24;    // In that program's event_types.
 
   bool operator==(const EventKey&) const = default;
+};
+
+// A window that has begun and not ended, as the state block holds it.
+struct KeptWindow {
+  EventKey key;
+  float progress;
+  float weight;
+};
+
+// How a playhead met a window in one advance.
+struct Crossing {
+  double progress = 0;
+  double begin = 0;   // The fraction of the tick at which it came in,
+  double end = 1;     // and at which it went out,
+  bool left = false;  // if it did.
 };
 
 // One character's events over one tick: what the graph's queries see, and what game code is told. It pairs each
@@ -39,18 +62,29 @@ class EventLog {
     double progress;  // Through a window, from 0 to 1.
   };
 
+  struct CurveSample {
+    uint64_t id;
+    uint32_t origin;
+    double value;  // Times its clip's weight.
+  };
+
   struct OpenWindow {
-    EventKey key;
+    KeptWindow kept;
     const EventType* type;
     bool sampled = false;  // On this tick.
   };
 
-  // Without `keeps_samples`, only what is delivered is kept.
-  void Begin(Delivery delivery, bool keeps_samples);
+  void Begin(const Program& main);
+  // For when the main graph is replaced during the tick. No window may be open.
+  void Follow(const Program& main);
   // A window that was open when the last tick ended.
-  void Resume(EventKey key, const EventType& type) { open_.push_back({key, &type}); }
+  void Resume(const KeptWindow& window, const EventType& type) { open_.push_back({window, &type}); }
   // Ends the windows that nothing has sampled since Begin.
   void Finish();
+
+  // The fraction of the tick that states are now entered and left at: 0 before the advance, and 1 after it.
+  double now() const { return now_; }
+  void set_now(double fraction) { now_ = fraction; }
 
   // Whether queries would see the events of a clip in the branch, and whether game code would get them.
   bool Sees(const Branch& branch) const { return keeps_samples_ && !branch.silent && branch.weight > 0; }
@@ -60,9 +94,9 @@ class EventLog {
     return delivery_ == Delivery::kWeighted ? branch.weight > 0 : !branch.outgoing && branch.weight > 0.5;
   }
 
-  void Point(const Branch& branch, EventKey key, const EventType& type);
-  // `left` if the playhead has gone out of the window.
-  void Window(const Branch& branch, EventKey key, const EventType& type, double progress = 0, bool left = false);
+  void Point(const Branch& branch, EventKey key, const EventType& type, double fraction);
+  void Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing);
+  void Curve(const CurveSample& sample) { curves_.push_back(sample); }
 
   // A state was left: its tags end, and unless its clips may still speak, their windows do too.
   void Leave(Origins state);
@@ -72,6 +106,8 @@ class EventLog {
   void HandOver(Origins from, Origins to) { handovers_.push_back({from, to}); }
 
   std::span<const Sample> samples() const { return samples_; }
+  std::span<const CurveSample> curves() const { return curves_; }
+  // ID windows are among these by the rule of delivery, though they are never delivered.
   std::span<const OpenWindow> open_windows() const { return open_; }
   std::span<const DeliveredEvent> delivered() const { return delivered_; }
 
@@ -81,15 +117,22 @@ class EventLog {
     Origins to;
   };
 
-  // Keeps the sample for queries if they can see it, and returns whether game code gets it.
+  // Keeps the sample for queries if they can see it, and returns whether it counts for game code.
   bool Record(const Branch& branch, Sample& sample);
+  // False if the tick has had too many.
+  bool Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction);
+  void ReportOverflow();
   OpenWindow* FindOpen(EventKey key, const EventType& type);
   template <typename Predicate>
-  void EndWhere(Predicate ends);
+  void EndWhere(double fraction, Predicate ends);
 
+  const Program* main_ = nullptr;
   Delivery delivery_ = Delivery::kDominant;
   bool keeps_samples_ = false;
+  bool overflowed_ = false;
+  double now_ = 0;
   std::vector<Sample> samples_;
+  std::vector<CurveSample> curves_;
   std::vector<OpenWindow> open_;
   std::vector<Handover> handovers_;
   std::vector<DeliveredEvent> delivered_;

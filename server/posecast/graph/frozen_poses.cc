@@ -52,11 +52,15 @@ void FrozenPoses::Sweep() {
   }
 }
 
-void FrozenPoses::Forget(uint8_t library) {
+bool FrozenPoses::Uses(uint8_t library) const {
+  return std::ranges::any_of(operations_, [&](const Operation& operation) {
+    return operation.uses_library() && operation.library == library;
+  });
+}
+
+void FrozenPoses::Renumber(uint8_t library, uint8_t to) {
   for (Operation& operation : operations_) {
-    if (operation.library != library) continue;
-    operation = {operation.kind == Operation::Kind::kSample ? Operation::Kind::kRest : operation.kind, 0,
-                 Operation::kNone, operation.value};
+    if (operation.uses_library() && operation.library == library) operation.library = to;
   }
 }
 

@@ -10,7 +10,7 @@
 namespace posecast::graph {
 
 // A state has one set of fields. When it is entered again while it is still fading out, its earlier use lives on
-// here, as the recipe that it had.
+// here, as the recipe that it had. So does the last pose of a graph that is replaced with a fade.
 class FrozenPoses {
  public:
   struct Pose {
@@ -32,8 +32,8 @@ class FrozenPoses {
   double Keep(uint16_t id);
   // Removes those that were neither added nor kept since Load.
   void Sweep();
-  // Rewrites the operations that name a library which is going away.
-  void Forget(uint8_t library);
+  bool Uses(uint8_t library) const;
+  void Renumber(uint8_t library, uint8_t to);
 
  private:
   std::vector<Pose> poses_;

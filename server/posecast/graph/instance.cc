@@ -1,10 +1,12 @@
-// An instance's ticks and its block. instance_orders.cc has what game code can do to it.
+// An instance's ticks and its block. instance_orders.cc has what game code can do to it, and instance_queries.cc
+// what it can ask.
 #include "posecast/graph/instance.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "posecast/graph/nodes/machine.h"
+#include "posecast/graph/dissolve.h"
+#include "posecast/graph/tail.h"
 
 namespace posecast::graph {
 namespace {
@@ -12,35 +14,7 @@ namespace {
 // Room for a few open windows and a frozen pose, so that a steady tick does not allocate.
 constexpr size_t kUsualTailBytes = 128;
 
-// The arrays of the tail, one after another.
-class Tail {
- public:
-  Tail(const std::byte* block, uint32_t offset) : sizes_(StateLayout::kTail.In(block)), start_(block + offset) {}
-
-  static size_t Bytes(const TailSizes& sizes) {
-    return (size_t{sizes.open_windows} + sizes.frozen_poses + sizes.frozen_operations) * kElementBytes;
-  }
-
-  std::span<const EventKey> windows() const { return Array<EventKey>(0, sizes_.open_windows); }
-  std::span<const FrozenPoses::Pose> poses() const {
-    return Array<FrozenPoses::Pose>(sizes_.open_windows, sizes_.frozen_poses);
-  }
-  std::span<const Operation> operations() const {
-    return Array<Operation>(sizes_.open_windows + sizes_.frozen_poses, sizes_.frozen_operations);
-  }
-
- private:
-  static constexpr size_t kElementBytes = 8;
-
-  template <typename T>
-  std::span<const T> Array(size_t first, size_t count) const {
-    static_assert(sizeof(T) == kElementBytes);
-    return {reinterpret_cast<const T*>(start_ + first * kElementBytes), count};
-  }
-
-  TailSizes sizes_;
-  const std::byte* start_;
-};
+constexpr Dissolve kFromLastGraph(StateLayout::kDissolve);
 
 void ExpireIn(std::byte* fields, const Program& program, double seconds) {
   for (const Trigger& trigger : program.triggers) {
@@ -53,11 +27,13 @@ void ExpireIn(std::byte* fields, const Program& program, double seconds) {
 
 }  // namespace
 
-Instance::Instance(const Program& program, const Placement& placement, std::span<const SetCells> parameters)
+Instance::Instance(const Program& program, const Placement& placement, uint64_t seed,
+                   std::span<const SetCells> parameters)
     : program_(&program), tail_offset_(program.layout.bytes()), value_cells_(program.value_cells) {
   block_.reserve(tail_offset_ + kUsualTailBytes);
   block_ = program.initial_state;
   StateLayout::kPlacement.In(block_.data()) = placement;
+  StateLayout::kSeed.In(block_.data()) = seed;
   for (const SetCells& set : parameters) Set(set);
 }
 
@@ -76,11 +52,10 @@ void Instance::LoadFrozenPoses(Workspace& workspace) const {
 }
 
 void Instance::BeginTick(Workspace& workspace) const {
-  // A graph that is attached during the tick may have queries too.
-  workspace.events.Begin(program_->delivery, program_->reads_events || !program_->slots.empty());
-  for (const EventKey key : Tail(block_.data(), tail_offset_).windows()) {
-    const Program& owner = key.library == 0 ? *program_ : *attachments_[key.library - 1].program;
-    workspace.events.Resume(key, *owner.event_types[key.type]);
+  workspace.tick_seconds = 0;
+  workspace.events.Begin(*program_);
+  for (const KeptWindow& window : Tail(block_.data(), tail_offset_).windows()) {
+    workspace.events.Resume(window, *ProgramOf(window.key.library).event_types[window.key.type]);
   }
   LoadFrozenPoses(workspace);
   workspace.ForgetValues(value_cells_);
@@ -89,11 +64,12 @@ void Instance::BeginTick(Workspace& workspace) const {
 void Instance::EndTick(Workspace& workspace) {
   workspace.events.Finish();
   workspace.frozen.Sweep();
+  if (!retired_.empty()) ReleaseRetired(workspace.frozen);
   const std::span windows = workspace.events.open_windows();
   const std::span poses = workspace.frozen.poses();
   const std::span operations = workspace.frozen.operations();
-  const TailSizes sizes{static_cast<uint32_t>(windows.size()), static_cast<uint32_t>(poses.size()),
-                        static_cast<uint32_t>(operations.size())};
+  const TailSizes sizes{static_cast<uint32_t>(windows.size()), static_cast<uint32_t>(retired_.size()),
+                        static_cast<uint32_t>(poses.size()), static_cast<uint32_t>(operations.size())};
   StateLayout::kTail.In(block_.data()) = sizes;
   block_.resize(tail_offset_ + Tail::Bytes(sizes));
 
@@ -102,7 +78,8 @@ void Instance::EndTick(Workspace& workspace) {
     std::memcpy(next, &element, sizeof(element));
     next += sizeof(element);
   };
-  for (const EventLog::OpenWindow& window : windows) append(window.key);
+  for (const EventLog::OpenWindow& window : windows) append(window.kept);
+  for (const Program* retired : retired_) append(retired != nullptr ? retired->id : 0);
   std::ranges::for_each(poses, append);
   std::ranges::for_each(operations, append);
 }
@@ -117,17 +94,22 @@ void Instance::ExpireTriggers(double seconds) {
 void Instance::Start(Workspace& workspace) {
   BeginTick(workspace);
   Context context = MakeContext(workspace);
-  program_->root->Start(context, {}, 0);
+  workspace.events.set_now(1);
+  program_->root->Start(context, {}, {});
   EndTick(workspace);
 }
 
 void Instance::Advance(std::span<const Order> orders, double seconds, Workspace& workspace) {
   BeginTick(workspace);
+  ++StateLayout::kTick.In(block_.data());
+  workspace.tick_seconds = seconds;
   for (const Order& order : orders) Apply(order, workspace).IgnoreError();
+  workspace.events.set_now(1);
 
   const Branch branch{.seconds = seconds * rate()};
   Context context = MakeContext(workspace);
-  const Motion motion = program_->root->Advance(context, branch).motion;
+  const auto advance = [&](const Branch& live) { return program_->root->Advance(context, live); };
+  const Motion motion = kFromLastGraph.Advance(context, branch, advance).motion;
   if (motion != Motion()) Move(StateLayout::kPlacement.In(block_.data()), motion);
   ExpireTriggers(branch.seconds);
   EndTick(workspace);
@@ -140,20 +122,22 @@ void Instance::Stop(Workspace& workspace) {
 
 void Instance::Describe(std::vector<Operation>& operations, Workspace& workspace) const {
   LoadFrozenPoses(workspace);
-  program_->root->Describe(MakeContext(workspace), {operations, 0, false});
+  DescribeLoaded(operations, workspace);
+}
+
+double Instance::DescribeLoaded(std::vector<Operation>& operations, Workspace& workspace) const {
+  const Context context = MakeContext(workspace);
+  const RecipeWriter recipe(operations, 0, false);
+  return kFromLastGraph.Describe(context, recipe, [&] { return program_->root->Describe(context, recipe); });
 }
 
 std::span<const Library* const> Instance::libraries() const {
   return libraries_.empty() ? std::span(&program_->only_library, 1) : std::span(libraries_);
 }
 
-void Instance::VisitStates(Workspace& workspace, StateVisitor visit) const {
+void Instance::VisitAll(Workspace& workspace, Node::InputVisitor visit) const {
   Context context = MakeContext(workspace);
-  VisitRunning(*program_->root, context, {}, [&](const Node& node, Context& inner, const Branch& branch) {
-    const Machine* machine = node.AsMachine();
-    if (machine == nullptr || branch.outgoing) return;
-    visit(Prefix(inner), machine->definition().name, machine->active_state(inner).name);
-  });
+  VisitRunning(*program_->root, context, kFromLastGraph.LiveBranch(context, {}), visit);
 }
 
 }  // namespace posecast::graph

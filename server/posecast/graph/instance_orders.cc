@@ -7,6 +7,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/instance.h"
 #include "posecast/graph/nodes/machine.h"
+#include "posecast/graph/nodes/slot.h"
 #include "posecast/graph/scope.h"
 #include "posecast/wire/internal/try.h"
 
@@ -36,7 +37,13 @@ absl::Status Instance::Check(std::span<const Order> orders, Workspace& workspace
 absl::Status Instance::Apply(const Order& order, Workspace& workspace) {
   if (const auto* play = std::get_if<Play>(&order)) return PlayState(*play, workspace);
   if (const auto* fill = std::get_if<FillSlot>(&order)) return Fill(*fill, workspace);
+  if (const auto* change = std::get_if<ChangeProgram>(&order)) return Change(*change, workspace);
+  if (const auto* control = std::get_if<Player::Control>(&order)) {
+    Context context = MakeContext(workspace);
+    return program_->player->Apply(*control, context);
+  }
   if (const auto* set = std::get_if<SetCells>(&order)) Set(*set);
+  if (const auto* give = std::get_if<GiveWeight>(&order)) give->field.In(block_.data()) = give->weight;
   if (const auto* place = std::get_if<Place>(&order)) StateLayout::kPlacement.In(block_.data()) = place->placement;
   if (const auto* set = std::get_if<SetRate>(&order)) StateLayout::kRate.In(block_.data()) = set->rate;
   return absl::OkStatus();
@@ -57,8 +64,7 @@ absl::Status Instance::PlayState(const Play& play, Workspace& workspace) {
     Branch branch;
   };
   std::vector<Running> running;
-  Context context = MakeContext(workspace);
-  VisitRunning(*program_->root, context, {}, [&](const Node& node, Context& inner, const Branch& branch) {
+  VisitAll(workspace, [&](const Node& node, Context& inner, const Branch& branch) {
     const Machine* machine = node.AsMachine();
     if (machine != nullptr && !branch.outgoing)
       running.push_back({Prefix(inner) + machine->definition().name, machine, inner, branch});
@@ -71,7 +77,7 @@ absl::Status Instance::PlayState(const Play& play, Workspace& workspace) {
   const MachineDefinition& definition = found->machine->definition();
   const std::optional<uint16_t> state = definition.FindState(play.state);
   if (!state) return absl::NotFoundError(NoSuch("state", play.state, definition.states, &State::name));
-  found->machine->Switch(found->context, found->branch, *state, play.duration, 0);
+  found->machine->Switch(found->context, found->branch, {*state, play.duration});
   return absl::OkStatus();
 }
 
@@ -86,24 +92,31 @@ absl::Status Instance::Fill(const FillSlot& fill, Workspace& workspace) {
 
   // A slot that is not running starts what it holds when it next does.
   std::optional<Branch> running_in;
-  Context before = MakeContext(workspace);
-  VisitRunning(*program_->root, before, {}, [&](const Node& node, Context& inner, const Branch& branch) {
+  VisitAll(workspace, [&](const Node& node, Context& inner, const Branch& branch) {
     if (&node == slot.node && inner.library() == 0) running_in = branch;
   });
-  workspace.events.Drop(before.Range(slot.node->origins()));
-  workspace.frozen.Forget(static_cast<uint8_t>(fill.slot + 1));
 
+  const Context before = MakeContext(workspace);
+  DissolveClock dissolve{};
+  if (running_in && fill.duration >= kTimeTolerance) {
+    workspace.recipe.clear();
+    dissolve = Dissolve::From(workspace, slot.node->Describe(before, {workspace.recipe, 0, running_in->in_layer}),
+                              fill.duration);
+  }
+  workspace.events.Drop(before.Range(slot.node->inside()));
+  POSECAST_TRY(Retire(static_cast<uint8_t>(fill.slot + 1), workspace));
   ReplaceAttachment(fill.slot, fill.program);
+
   workspace.ForgetValues(value_cells_, program_->value_cells);
   Context after = MakeContext(workspace);
-  if (running_in) slot.node->Start(after, *running_in, 0);
+  if (running_in) slot.node->Restart(after, *running_in, {}, dissolve);
   return absl::OkStatus();
 }
 
 // The tail is in the workspace during a tick, so the block can be rebuilt without it.
 void Instance::ReplaceAttachment(size_t slot, const Program* program) {
   attachments_.resize(program_->slots.size());
-  libraries_.assign(1, &program_->library);
+
   std::vector<std::byte> block(block_.begin(), block_.begin() + program_->layout.bytes());
   program_->slots[slot].attached.In(block.data()) = program != nullptr ? program->id : 0;
   attachments_[slot] = {program};
@@ -112,7 +125,7 @@ void Instance::ReplaceAttachment(size_t slot, const Program* program) {
   value_cells_ = program_->value_cells;
   for (size_t i = 0; i < attachments_.size(); ++i) {
     Attachment& attached = attachments_[i];
-    libraries_.push_back(attached.program != nullptr ? &attached.program->library : nullptr);
+
     if (attached.program == nullptr) continue;
     const std::byte* fields = i == slot ? attached.program->initial_state.data() : block_.data() + attached.offset;
     attached.offset = static_cast<uint32_t>(block.size());
@@ -122,6 +135,90 @@ void Instance::ReplaceAttachment(size_t slot, const Program* program) {
   }
   block_ = std::move(block);
   tail_offset_ = static_cast<uint32_t>(block_.size());
+  ListLibraries();
+}
+
+absl::Status Instance::Change(const ChangeProgram& change, Workspace& workspace) {
+  DissolveClock dissolve{};
+  if (change.duration >= kTimeTolerance) {
+    workspace.recipe.clear();
+    dissolve = Dissolve::From(workspace, DescribeLoaded(workspace.recipe, workspace), change.duration);
+  }
+  workspace.events.Drop(kEverywhere);
+  for (size_t library = 0; library <= attachments_.size(); ++library)
+    POSECAST_TRY(Retire(static_cast<uint8_t>(library), workspace));
+
+  const Instance old =
+      std::exchange(*this, Instance(*change.program, placement(), StateLayout::kSeed.In(block_.data()), {}));
+  TakeOverFrom(old);
+  StateLayout::kDissolve.In(block_.data()) = dissolve;
+
+  workspace.events.Follow(*program_);
+  workspace.ForgetValues(value_cells_);
+  Context context = MakeContext(workspace);
+  program_->root->Start(context, {}, {});
+  return absl::OkStatus();
+}
+
+void Instance::TakeOverFrom(const Instance& old) {
+  const std::byte* fields = old.block_.data();
+  StateLayout::kRate.In(block_.data()) = old.rate();
+  StateLayout::kTick.In(block_.data()) = StateLayout::kTick.In(fields);
+  retired_ = old.retired_;
+  ListLibraries();
+
+  const bool has_same_joints = SameSkeleton(old.program_->rig->skeleton(), program_->rig->skeleton());
+  for (const Parameter& parameter : program_->parameters) {
+    const Parameter* from = old.program_->FindParameter(parameter.info.name);
+    if (from == nullptr || !Passes(from->info.type, parameter.info.type)) continue;
+    SetCells set{&parameter};
+    std::copy_n(&from->cells.In(fields), CellsOf(from->info.type), set.cells.begin());
+    if (has_same_joints || set.cells[3] != static_cast<double>(Target::Space::kJoint)) Set(set);
+  }
+  for (const auto& [name, weight] : program_->layer_weights) {
+    const auto from = old.program_->layer_weights.find(name);
+    if (from != old.program_->layer_weights.end()) weight.In(block_.data()) = from->second.In(fields);
+  }
+  for (size_t from = 0; from < old.attachments_.size() && has_same_joints; ++from) {
+    const auto slot = std::ranges::find(program_->slots, old.program_->slots[from].name, &Slot::name);
+    if (slot != program_->slots.end())
+      ReplaceAttachment(slot - program_->slots.begin(), old.attachments_[from].program);
+  }
+}
+
+// A program that is about to stop running keeps a library for as long as frozen poses have its clips.
+absl::Status Instance::Retire(uint8_t library, Workspace& workspace) {
+  if (!workspace.frozen.Uses(library)) return absl::OkStatus();
+  const Program* program = &ProgramOf(library);
+  auto place = std::ranges::find(retired_, program);
+  if (place == retired_.end()) place = std::ranges::find(retired_, nullptr);
+  const size_t index = place - retired_.begin();
+  if (kFirstRetired + index > UINT8_MAX) {
+    return absl::ResourceExhaustedError(fmt::format("this character is still fading from {} other graphs", index));
+  }
+  if (index == retired_.size()) retired_.emplace_back();
+  retired_[index] = program;
+  workspace.frozen.Renumber(library, static_cast<uint8_t>(kFirstRetired + index));
+  return absl::OkStatus();
+}
+
+void Instance::ReleaseRetired(const FrozenPoses& frozen) {
+  for (size_t index = 0; index < retired_.size(); ++index) {
+    if (!frozen.Uses(static_cast<uint8_t>(kFirstRetired + index))) retired_[index] = nullptr;
+  }
+  while (!retired_.empty() && retired_.back() == nullptr) retired_.pop_back();
+  ListLibraries();
+}
+
+void Instance::ListLibraries() {
+  const auto add = [&](const Program* program) {
+    libraries_.push_back(program != nullptr ? &program->library : nullptr);
+  };
+  libraries_.clear();
+  add(program_);
+  for (const Attachment& attached : attachments_) add(attached.program);
+  if (!retired_.empty()) libraries_.resize(kFirstRetired);
+  std::ranges::for_each(retired_, add);
 }
 
 }  // namespace posecast::graph

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -21,10 +23,20 @@ struct Advanced {
 
 // How far a node has played. The defaults are those of a pose that does not play at all.
 struct Timing {
+  bool HasReached(double wanted) const { return progress >= wanted - tolerance; }
+
   double progress = 1;
   double length = 0;  // Seconds from a progress of 0 to 1, at the present speed.
   bool finished = true;
   double tolerance = 0;  // kTimeTolerance, in units of progress.
+  bool loops = false;
+  std::optional<double> position;  // In spans, if it loops and has sync markers.
+  uint32_t origin = 0;             // Of the node whose clock this is.
+};
+
+struct Playhead {
+  const RigClip* clip = nullptr;  // Null if the node shows none itself.
+  double time = 0;
 };
 
 // A node is immutable, and shared by every character that runs its program: what changes is in fields of the
@@ -33,10 +45,14 @@ class Node {
  public:
   using InputVisitor = absl::FunctionRef<void(const Node& input, Context& context, const Branch& branch)>;
 
+  // A state or a layer, with its weight.
+  using PartVisitor = absl::FunctionRef<void(std::string_view kind, const std::string& name, double weight,
+                                             std::optional<double> seconds)>;
+
   virtual ~Node() = default;
 
-  // Starts afresh, at a progress of `offset`, without any time passing.
-  void Start(Context& context, const Branch& branch, double offset) const {
+  // Starts afresh, at `offset`, without any time passing.
+  void Start(Context& context, const Branch& branch, const Offset& offset) const {
     TakeLatches(latches_, context);
     OnStart(context, branch, offset);
   }
@@ -55,6 +71,11 @@ class Node {
   // before anything below it advances.
   virtual void GatherFollowers(Context& /*context*/, double /*weight*/) const {}
 
+  // These tell game code and `posecast check` about the node. No tick needs them.
+  virtual Playhead playhead(const Context& /*context*/) const { return {}; }
+  virtual void VisitParts(const Context& /*context*/, const Branch& /*branch*/, PartVisitor /*visit*/) const {}
+  // Whether it always comes to an end and holds its last pose.
+  virtual bool plays_once() const { return false; }
   virtual const Machine* AsMachine() const { return nullptr; }
 
   Origins origins() const { return origins_; }
@@ -62,7 +83,7 @@ class Node {
  private:
   friend class NodeCompiler;
 
-  virtual void OnStart(Context& context, const Branch& branch, double offset) const = 0;
+  virtual void OnStart(Context& context, const Branch& branch, const Offset& offset) const = 0;
 
   Origins origins_;
   std::vector<Latch> latches_;
@@ -73,11 +94,16 @@ using NodePointer = std::unique_ptr<Node>;
 // A node that works on the pose of one input, and is that input as far as time and sync go.
 class Modifier : public Node {
  public:
+  double Describe(const Context& context, RecipeWriter recipe) const override {
+    return input_->Describe(context, recipe);
+  }
   Timing timing(const Context& context) const override { return input_->timing(context); }
   void GatherFollowers(Context& context, double weight) const override { input_->GatherFollowers(context, weight); }
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override {
     visit(*input_, context, branch);
   }
+
+  bool plays_once() const override { return input_->plays_once(); }
 
  protected:
   explicit Modifier(NodePointer input) : input_(std::move(input)) {}

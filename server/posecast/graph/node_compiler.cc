@@ -1,24 +1,39 @@
 #include "posecast/graph/node_compiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/layer_mask.h"
+#include "posecast/graph/nodes/scoped.h"
+#include "posecast/graph/nodes/sync_group.h"
 #include "posecast/rig/references.h"
-#include "posecast/v1/graph.pb.h"
 
 namespace posecast::graph {
 
-NodePointer NodeCompiler::CompileGraph(Scope& scope, const std::string& variation, const Source& variation_source,
-                                       SyncGroup* sync, int depth) {
-  const Variation changes(scope.graph(), variation, variation_source, scope.build().diagnostics);
-  return NodeCompiler(scope, changes, depth).Input("pose", scope.graph().message->pose(), sync);
+NodePointer NodeCompiler::CompileGraph(Scope& scope, Lifetime& lifetime, const std::string& variation,
+                                       const NodeCompiler* holder) {
+  const GraphSource& graph = scope.graph();
+  FileParts file{
+      {graph, variation, holder != nullptr ? (*holder)["variation"] : graph.source, scope.build().diagnostics}};
+  NodeCompiler compiler(scope, file, lifetime);
+  if (holder != nullptr) {
+    compiler.depth_ = holder->depth_;
+    compiler.origin_ = compiler.reads_at_ = holder->origin_;
+  }
+
+  CheckMasks(compiler);
+  DeclareSyncGroups(compiler);
+  NodePointer root = compiler.Input("pose", graph.message->pose(), holder != nullptr ? holder->sync_ : nullptr);
+  CompleteSyncGroups(compiler);
+  if (lifetime.filters.empty()) return root;
+  return compiler.Numbering(MakeScoped(std::move(root), std::move(lifetime), {}, 0));
 }
 
 NodeCompiler NodeCompiler::Part(std::string_view key) const {
   NodeCompiler part = *this;
   part.source_ = source_[key];
-  part.path_ = fmt::format("{}.{}", path_, key);
+  part.path_.append(".").append(key);
   return part;
 }
 
@@ -28,49 +43,110 @@ NodeCompiler NodeCompiler::Part(std::string_view key, int index, std::string_vie
   return part;
 }
 
-NodePointer NodeCompiler::Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const {
-  Source source = source_[key];
+NodeCompiler NodeCompiler::Numbered() const {
+  NodeCompiler inner = *this;
+  inner.origin_ = inner.reads_at_ = build().origins++;
+  build().event_order.AddPlace(origin_);
+  return inner;
+}
+
+NodeCompiler NodeCompiler::ReadingLate() const {
+  NodeCompiler late = *this;
+  late.reads_at_ = next_origin();
+  return late;
+}
+
+NodeCompiler NodeCompiler::Elsewhere(Scope& scope, Source source, const GroupUse* group) const {
+  NodeCompiler moved = *this;
+  moved.scope_ = &scope;
+  moved.source_ = std::move(source);
+  moved.group_ = group;
+  return moved;
+}
+
+bool NodeCompiler::CanHold(std::string_view key, const v1::Node& message) const {
   if (next_origin() >= kMaxNodes) {
     // At the file, so that it is said once.
     Error(scope_->graph().source, fmt::format("this graph has more than the limit of {} nodes and states", kMaxNodes));
-    return MakeRest();
+  } else if (depth_ >= kMaxNodeDepth) {
+    Error(source_[key], fmt::format("nodes are nested more than {} deep here", kMaxNodeDepth));
+  } else if (message.kind_case() == v1::Node::KIND_NOT_SET) {
+    Error(source_[key], fmt::format("'{}' must be a clip's name, or a node such as {{ \"clip\": {{ ... }} }}", key));
+  } else {
+    return true;
   }
-  if (depth_ >= kMaxNodeDepth) {
-    Error(source, fmt::format("nodes are nested more than {} deep here", kMaxNodeDepth));
-    return MakeRest();
-  }
-  if (message.kind_case() == v1::Node::KIND_NOT_SET) {
-    Error(source, fmt::format("'{}' must be a clip's name, or a node such as {{ \"clip\": {{ ... }} }}", key));
-    return MakeRest();
-  }
+  return false;
+}
 
-  std::optional<v1::Node> varied;
-  if (variation_->Changes(message)) variation_->Apply(varied.emplace(message), source);
-
-  const std::string kind(v1::Node::descriptor()->FindFieldByNumber(message.kind_case())->name());
-  std::vector<Latch> latches;
-  NodeCompiler compiler = *this;
-  compiler.source_ = source[kind];
-  compiler.path_ = fmt::format("{}.{}.{}", path_, key, kind);
-  compiler.depth_ = depth_ + 1;
-  compiler.origin_ = TakeOrigin();
+NodePointer NodeCompiler::Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const {
+  if (!CanHold(key, message)) return MakeRest();
+  NodeCompiler compiler = Part(key).Numbered();
+  ++compiler.depth_;
   compiler.sync_ = sync;
+  if (!file_->variation.Changes(message)) return compiler.CompileHere(message);
+
+  v1::Node varied = message;
+  file_->variation.Apply(varied, compiler.source_);
+  return compiler.CompileHere(varied);
+}
+
+// What any node may have besides its kind is done by nodes around it, so that those without it pay nothing.
+NodePointer NodeCompiler::CompileHere(const v1::Node& message) const {
+  std::vector<uint32_t> tags(message.tags_size());
+  for (int i = 0; i < message.tags_size(); ++i)
+    tags[i] = AddGraphEvent(message.tags(i), EventType::Cause::kTag, "", source_["tags"][i]);
+
+  Lifetime lifetime;
+  std::vector<Latch> latches;
+  Scope scope(*scope_, scope_->prefix());
+  scope.AddValues({message.values(), source_["values"], path_ + ".values", lifetime, &latches});
+  const std::shared_ptr<NamedSyncGroup> named =
+      message.has_sync_group() ? FindSyncGroup(message.sync_group(), *this) : nullptr;
+
+  // A node's tags are sampled before it reads anything, so they have a number before its own.
+  NodeCompiler compiler =
+      (tags.empty() ? *this : Numbered()).Part(v1::Node::descriptor()->FindFieldByNumber(message.kind_case())->name());
+  compiler.scope_ = &scope;
+  compiler.lifetime_ = &lifetime;
   compiler.latches_ = &latches;
+  if (named) compiler.sync_ = &named->clips();
+  const size_t followers_before = named ? named->clips().size() : 0;
 
   // Some kinds only hand back another node, which then stands for both.
-  NodePointer node = CompileKind(varied ? *varied : message, compiler);
-  node->origins_ = {compiler.origin_, next_origin()};
+  NodePointer node = Numbering(CompileKind(message, compiler));
   node->latches_.insert(node->latches_.begin(), latches.begin(), latches.end());
+  if (named && named->clips().size() == followers_before) {
+    diagnostics().Warning(source_["sync_group"],
+                          "no clip here follows the sync group; in a machine, give it to each state's pose");
+  } else if (named) {
+    node = Numbering(MakeSyncMember(std::move(node), named, *this));
+  }
+  if (lifetime.values.empty() && tags.empty()) return node;
+  return Numbering(MakeScoped(std::move(node), std::move(lifetime), std::move(tags), origin_));
+}
+
+NodePointer NodeCompiler::Numbering(NodePointer node) const {
+  node->origins_ = {origin_, next_origin()};
   return node;
 }
 
 ExpressionSite NodeCompiler::Site(std::string_view key) const {
-  return {program(), diagnostics(), *scope_, source_[key], fmt::format("{}.{}", path_, key), latches_};
+  return {program(), diagnostics(), *scope_, source_[key], fmt::format("{}.{}", path_, key), *lifetime_, latches_};
+}
+
+void NodeCompiler::NoteReads(const Uses& uses, std::string_view key) const {
+  for (const uint64_t event : uses.events) build().event_order.AddRead(event, origin_, reads_at_, source_[key]);
+}
+
+std::optional<Symbol> NodeCompiler::Compile(std::string_view key, ParameterType type, const std::string& text) const {
+  return CompileExpression(text, type, Site(key));
 }
 
 Expression NodeCompiler::Typed(std::string_view key, ParameterType type, bool has, const std::string& text) const {
   if (!has) Error(source_, fmt::format("this node needs '{}'", key));
-  return has ? CompileExpression(text, type, Site(key)).value_or(Symbol()).expression : Expression();
+  const Symbol symbol = has ? Compile(key, type, text).value_or(Symbol()) : Symbol();
+  NoteReads(symbol.uses, key);
+  return symbol.expression;
 }
 
 Expression NodeCompiler::Number(std::string_view key, bool has, const std::string& text,
@@ -78,16 +154,17 @@ Expression NodeCompiler::Number(std::string_view key, bool has, const std::strin
   return !has && fallback ? Expression::Constant(*fallback) : Typed(key, ParameterType::kFloat, has, text);
 }
 
-Expression NodeCompiler::Condition(std::string_view key, bool has, const std::string& text, bool fallback) const {
+Expression NodeCompiler::Bool(std::string_view key, bool has, const std::string& text, bool fallback) const {
   return has ? Typed(key, ParameterType::kBool, has, text) : Expression::Constant(fallback ? 1 : 0);
 }
 
-Symbol NodeCompiler::When(bool has, const std::string& text, std::vector<Latch>& latches) const {
-  if (!has) return {.expression = Expression::Constant(1)};
+Condition NodeCompiler::When(const std::string& text, std::vector<Latch>& latches) const {
   ExpressionSite site = Site("when");
   site.latches = &latches;
   site.has_source_state = true;
-  return CompileExpression(text, ParameterType::kBool, site).value_or(Symbol());
+  Condition condition = CompileCondition(text, site);
+  ReadingLate().NoteReads(condition.uses, "when");
+  return condition;
 }
 
 double NodeCompiler::NotNegative(std::string_view key, double value) const {
@@ -96,45 +173,52 @@ double NodeCompiler::NotNegative(std::string_view key, double value) const {
   return 0;
 }
 
-std::optional<ClipPlayer> NodeCompiler::FindClip(std::string_view key, const std::string& name) const {
+const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& name) const {
   const RigClip* clip = rig().FindClip(name);
   if (clip == nullptr) {
     Error(source_[key], name.empty() ? fmt::format("this node needs a clip in '{}'", key)
                                      : NoSuch("clip", name, rig().clips, &RigClip::name));
-    return std::nullopt;
   }
-  Program& target = program();
-  const auto [entry, is_new] =
-      scope_->build().clips.try_emplace(clip, Build::ClipPlaces{static_cast<uint16_t>(target.library.clips.size()),
-                                                                static_cast<uint32_t>(target.event_types.size())});
-  if (is_new) {
-    target.library.clips.push_back(clip->keys);
-    for (const ClipEvent& event : clip->events) target.event_types.push_back(&event.type);
-  }
-  return ClipPlayer{clip, entry->second.index, entry->second.first_event, origin_};
-}
-
-uint16_t NodeCompiler::FindMask(std::string_view key, const std::string& name) const {
-  const auto mask = rig().masks.find(name);
-  if (mask == rig().masks.end()) {
-    Error(source_[key], NoSuch("mask", name, rig().masks, kKeyOf));
-    return Operation::kNone;
-  }
-  std::vector<Mask>& masks = program().library.masks;
-  const auto [entry, is_new] = scope_->build().masks.try_emplace(&mask->second, masks.size());
-  if (is_new) masks.push_back(mask->second);
-  return entry->second;
+  return clip;
 }
 
 std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::string& name) const {
   return posecast::FindJoint(rig().skeleton(), name, source_[key], diagnostics());
 }
 
-uint32_t NodeCompiler::AddGraphEvent(const std::string& name, const Source& where) const {
+ClipPlayer NodeCompiler::Use(const RigClip& clip) const {
+  const auto [entry, is_new] = build().clips.try_emplace(&clip);
+  if (is_new) {
+    const ClipPlayer added = program().Add(clip);
+    entry->second = {added.index, added.first_event};
+    if (program().library.clips.size() > Operation::kNone || program().event_types.size() > kMaxEventTypes) {
+      Error(scope_->graph().source, fmt::format("this graph plays more than the limit of {} clips or {} events",
+                                                Operation::kNone, kMaxEventTypes));
+    }
+  }
+  return {&clip, entry->second.index, entry->second.first_event, origin_};
+}
+
+uint32_t NodeCompiler::AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
+                                     const Source& where) const {
   if (name.empty()) Error(where, "an event needs a name");
-  Program& target = program();
-  target.event_types.push_back(&target.graph_events.emplace_back(EventType::Kind::kGraph, name));
-  return static_cast<uint32_t>(target.event_types.size() - 1);
+  EventType& type = program().graph_events.emplace_back(EventKind::kGraph, name, state);
+  type.cause = cause;
+  type.is_states = !state.empty();
+  build().event_order.AddSampler(type.id, origin_);
+  program().event_types.push_back(&type);
+  return static_cast<uint32_t>(program().event_types.size() - 1);
+}
+
+std::string NodeCompiler::ClaimName(std::string_view kind, const std::string& name) const {
+  std::string full = scope_->prefix() + name;
+  if (name.empty() || name.find('/') != std::string::npos) {
+    Error(source_["name"], fmt::format("a {} needs a 'name', without a slash", kind));
+  } else if (!build().names.emplace(kind, full).second) {
+    Error(source_["name"], fmt::format("this file has two of {} {}; give {} another 'name'", kind, Quoted(name),
+                                       group_ != nullptr ? "one use of its group" : "one"));
+  }
+  return full;
 }
 
 }  // namespace posecast::graph

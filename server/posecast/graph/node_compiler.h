@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,30 +15,47 @@
 
 namespace posecast::graph {
 
+struct GroupUse;
+class NamedSyncGroup;
+
+// What the nodes of one use of one file share while they are compiled.
+struct FileParts {
+  Variation variation;
+  std::map<std::string, std::shared_ptr<NamedSyncGroup>> sync_groups;
+};
+
 // All that a kind of node may ask of the compiler, for one node or one part of a node. Whatever fails reports an
 // error and gives a harmless stand-in, so that nodes need not check, and one run finds every error.
 class NodeCompiler {
  public:
-  // Compiles a file's root node. `depth` is that of the node which holds it, if it is a child.
-  static NodePointer CompileGraph(Scope& scope, const std::string& variation, const Source& variation_source,
-                                  SyncGroup* sync, int depth);
+  // Compiles a file's root node. `lifetime` is that of the scope's values, and `holder` the node that a child is in.
+  static NodePointer CompileGraph(Scope& scope, Lifetime& lifetime, const std::string& variation,
+                                  const NodeCompiler* holder);
 
   // The compiler for something inside this one, such as an element of a list. `stable_name` stands for it in the
   // names of fields, where an index would change as the file is edited.
   NodeCompiler Part(std::string_view key) const;
   NodeCompiler Part(std::string_view key, int index, std::string_view stable_name = {}) const;
+  // For something inside this one that has a number of its own, as a state does.
+  NodeCompiler Numbered() const;
+  // For expressions that are read only once all that has been compiled so far has advanced.
+  NodeCompiler ReadingLate() const;
+  // For nodes that run here, but were written elsewhere in the file.
+  NodeCompiler Elsewhere(Scope& scope, Source source, const GroupUse* group) const;
 
   // Compiles the node under `key`. Its clips follow `sync`, if that is not null.
   NodePointer Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const;
-  // The synced blend that clips here would follow.
+  // What clips here would follow.
   SyncGroup* sync() const { return sync_; }
 
   // Compile the expression under `key`, if the message has one. Without a fallback, it must.
   Expression Number(std::string_view key, bool has, const std::string& text, std::optional<double> fallback) const;
-  Expression Condition(std::string_view key, bool has, const std::string& text, bool fallback) const;
+  Expression Bool(std::string_view key, bool has, const std::string& text, bool fallback) const;
   Expression Typed(std::string_view key, ParameterType type, bool has, const std::string& text) const;
+  // Nothing after an error.
+  std::optional<Symbol> Compile(std::string_view key, ParameterType type, const std::string& text) const;
   // A transition's condition, which is about a source state and has latches of its own.
-  Symbol When(bool has, const std::string& text, std::vector<Latch>& latches) const;
+  Condition When(const std::string& text, std::vector<Latch>& latches) const;
   // Checks a number that is written as itself.
   double NotNegative(std::string_view key, double value) const;
 
@@ -45,44 +65,59 @@ class NodeCompiler {
   }
 
   // Find things of the rig by the name under `key`.
-  std::optional<ClipPlayer> FindClip(std::string_view key, const std::string& name) const;
-  uint16_t FindMask(std::string_view key, const std::string& name) const;
+  const RigClip* FindClip(std::string_view key, const std::string& name) const;
   std::optional<int> FindJoint(std::string_view key, const std::string& name) const;
-  // Returns its index in the program's event_types.
-  uint32_t AddGraphEvent(const std::string& name, const Source& where) const;
+  // Adds the clip to the program.
+  ClipPlayer Use(const RigClip& clip) const;
+
+  // Returns its index in the program's event_types. `state` is MACHINE/STATE, or empty.
+  uint32_t AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
+                         const Source& where) const;
+  // Checks the `name` of a machine, child graph or slot, and returns it with its prefix.
+  std::string ClaimName(std::string_view kind, const std::string& name) const;
 
   // The number of this node, and that which the next thing to be numbered will get.
   uint32_t origin() const { return origin_; }
-  uint32_t next_origin() const { return scope_->build().origins; }
-  uint32_t TakeOrigin() const { return scope_->build().origins++; }
+  uint32_t next_origin() const { return build().origins; }
 
   void Error(const Source& where, std::string_view message) const { diagnostics().Error(where, message); }
   Source operator[](std::string_view key) const { return source_[key]; }
   const Source& source() const { return source_; }
-
+  const std::string& path() const { return path_; }
   Scope& scope() const { return *scope_; }
-  Program& program() const { return scope_->build().program; }
-  Diagnostics& diagnostics() const { return scope_->build().diagnostics; }
+  Build& build() const { return scope_->build(); }
+  Program& program() const { return build().program; }
+  Diagnostics& diagnostics() const { return build().diagnostics; }
   const Rig& rig() const { return *scope_->graph().rig; }
-  int depth() const { return depth_; }
+  FileParts& file() const { return *file_; }
+  Lifetime& lifetime() const { return *lifetime_; }
+  // The group that this is written in, or null.
+  const GroupUse* group() const { return group_; }
 
  private:
-  NodeCompiler(Scope& scope, const Variation& variation, int depth)
+  NodeCompiler(Scope& scope, FileParts& file, Lifetime& lifetime)
       : scope_(&scope),
-        variation_(&variation),
+        file_(&file),
         source_(scope.graph().source),
         path_(scope.prefix() + "graph"),
-        depth_(depth) {}
+        lifetime_(&lifetime) {}
 
+  bool CanHold(std::string_view key, const v1::Node& message) const;
+  NodePointer CompileHere(const v1::Node& message) const;
+  NodePointer Numbering(NodePointer node) const;
   ExpressionSite Site(std::string_view key) const;
+  void NoteReads(const Uses& uses, std::string_view key) const;
 
   Scope* scope_;
-  const Variation* variation_;
+  FileParts* file_;
+  const GroupUse* group_ = nullptr;
   Source source_;
   std::string path_;
-  int depth_;
+  int depth_ = 0;
   uint32_t origin_ = 0;
+  uint32_t reads_at_ = 0;
   SyncGroup* sync_ = nullptr;
+  Lifetime* lifetime_;
   std::vector<Latch>* latches_ = nullptr;
 };
 

@@ -7,7 +7,6 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/internal/overloaded.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::graph {
@@ -24,14 +23,83 @@ absl::StatusOr<size_t> FindSlot(const std::string& name, const Program& program)
   return slot - program.slots.begin();
 }
 
-absl::StatusOr<Order> ResolveAttach(const Attach& attach, const Program& program, const Catalog& catalog) {
-  POSECAST_ASSIGN(const size_t slot, FindSlot(attach.slot, program));
-  POSECAST_ASSIGN(const Program* attached, catalog.Find(attach.graph));
-  if (!SameSkeleton(attached->rig->skeleton(), program.rig->skeleton())) {
-    return absl::InvalidArgumentError(fmt::format("graph {} is for another skeleton", Quoted(attach.graph)));
+absl::Status CheckFade(double duration) { return CheckRange("a fade's duration", duration, kMaxSeconds); }
+
+// One call for each kind of command.
+struct Resolver {
+  using Result = absl::StatusOr<Order>;
+
+  Result operator()(const SetParameter& set) const { return Resolve(set, program); }
+
+  Result operator()(const Place& place) const {
+    POSECAST_ASSIGN(const Placement placement, Resolve(place.placement));
+    return Place{placement};
   }
-  return FillSlot{slot, attached, attach.replace};
-}
+
+  Result operator()(const SetRate& set) const {
+    POSECAST_TRY(CheckRange("a playback rate", set.rate, kMaxRate));
+    return set;
+  }
+
+  Result operator()(const Play& play) const {
+    POSECAST_TRY(CheckFade(play.duration));
+    return play;
+  }
+
+  Result operator()(const Attach& attach) const {
+    POSECAST_TRY(CheckFade(attach.duration));
+    POSECAST_ASSIGN(const size_t slot, FindSlot(attach.slot, program));
+    POSECAST_ASSIGN(const Program* attached, catalog.Find(attach.graph));
+    if (!SameSkeleton(attached->rig->skeleton(), program.rig->skeleton())) {
+      return absl::InvalidArgumentError(fmt::format("graph {} is for another skeleton", Quoted(attach.graph)));
+    }
+    return FillSlot{slot, attached, attach.replace, attach.duration};
+  }
+
+  Result operator()(const Detach& detach) const {
+    POSECAST_TRY(CheckFade(detach.duration));
+    POSECAST_ASSIGN(const size_t slot, FindSlot(detach.slot, program));
+    return FillSlot{slot, nullptr, true, detach.duration};
+  }
+
+  Result operator()(const SetLayerWeight& set) const {
+    const auto layer = program.layer_weights.find(set.name);
+    if (layer == program.layer_weights.end())
+      return absl::NotFoundError(NoSuch("layer", set.name, program.layer_weights, kKeyOf));
+    POSECAST_TRY(CheckRange("a layer's weight", set.weight.value_or(0), 1));
+    return GiveWeight{layer->second, set.weight.value_or(kOwnWeight)};
+  }
+
+  Result operator()(const ChangeGraph& change) const {
+    POSECAST_TRY(CheckFade(change.duration));
+    POSECAST_ASSIGN(const Program* next, catalog.Find(change.graph, change.variation));
+    if (change.duration > 0 && !SameSkeleton(next->rig->skeleton(), program.rig->skeleton())) {
+      return absl::InvalidArgumentError(
+          fmt::format("graph {} is for another skeleton, so there can be no fade to it", Quoted(change.graph)));
+    }
+    return ChangeProgram{next, change.duration};
+  }
+
+  Result operator()(const ControlClip& control) const {
+    if (program.player == nullptr)
+      return absl::FailedPreconditionError("this character has a graph, which chooses its clips");
+    POSECAST_TRY(CheckRange("a time to seek to", control.seek.value_or(0), kMaxSeconds));
+    Player::Control resolved{std::nullopt, control.loop, control.reverse, control.transport, control.seek};
+    if (!control.name) return resolved;
+    const std::vector<RigClip>& clips = program.rig->clips;
+    const RigClip* clip = program.rig->FindClip(*control.name);
+    if (clip == nullptr) return absl::NotFoundError(NoSuch("clip", *control.name, clips, &RigClip::name));
+    resolved.clip = static_cast<uint16_t>(clip - clips.data());
+    return resolved;
+  }
+
+  Result operator()(const Bind& /*bind*/) const { return NeedsWorld(); }
+  Result operator()(const Unbind& /*unbind*/) const { return NeedsWorld(); }
+  static absl::Status NeedsWorld() { return absl::InvalidArgumentError("only a world has blackboards"); }
+
+  const Program& program;
+  const Catalog& catalog;
+};
 
 }  // namespace
 
@@ -61,26 +129,7 @@ absl::StatusOr<Placement> Resolve(const Placement& placement) {
 }
 
 absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog) {
-  using Result = absl::StatusOr<Order>;
-  return std::visit(Overloaded{[&](const SetParameter& set) -> Result { return Resolve(set, program); },
-                               [&](const Place& place) -> Result {
-                                 POSECAST_ASSIGN(const Placement placement, Resolve(place.placement));
-                                 return Place{placement};
-                               },
-                               [&](const SetRate& set) -> Result {
-                                 POSECAST_TRY(CheckRange("a playback rate", set.rate, kMaxRate));
-                                 return set;
-                               },
-                               [&](const Play& play) -> Result {
-                                 POSECAST_TRY(CheckRange("a fade's duration", play.duration, kMaxSeconds));
-                                 return play;
-                               },
-                               [&](const Attach& attach) -> Result { return ResolveAttach(attach, program, catalog); },
-                               [&](const Detach& detach) -> Result {
-                                 POSECAST_ASSIGN(const size_t slot, FindSlot(detach.slot, program));
-                                 return FillSlot{slot, nullptr, true};
-                               }},
-                    command);
+  return std::visit(Resolver{program, catalog}, command);
 }
 
 }  // namespace posecast::graph

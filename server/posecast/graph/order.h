@@ -6,6 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/catalog.h"
+#include "posecast/graph/nodes/player.h"
 #include "posecast/graph/values.h"
 
 namespace posecast::graph {
@@ -19,10 +20,22 @@ struct FillSlot {
   size_t slot;
   const Program* program;  // Null empties it.
   bool replace;
+  double duration;
 };
 
-using Order = std::variant<SetCells, Place, SetRate, Play, FillSlot>;
+struct GiveWeight {
+  Field<double> field;
+  double weight;
+};
 
+struct ChangeProgram {
+  const Program* program;
+  double duration;
+};
+
+using Order = std::variant<SetCells, Place, SetRate, Play, FillSlot, GiveWeight, ChangeProgram, Player::Control>;
+
+// Blackboards are a world's, so Bind and Unbind are no orders.
 absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog);
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks it, and makes its rotation exactly a unit.
@@ -30,7 +43,8 @@ absl::StatusOr<Placement> Resolve(const Placement& placement);
 
 // Whether it can still fail, depending on the state that it finds.
 inline bool DependsOnState(const Order& order) {
-  return std::holds_alternative<Play>(order) || std::holds_alternative<FillSlot>(order);
+  return std::holds_alternative<Play>(order) || std::holds_alternative<FillSlot>(order) ||
+         std::holds_alternative<ChangeProgram>(order) || std::holds_alternative<Player::Control>(order);
 }
 
 }  // namespace posecast::graph

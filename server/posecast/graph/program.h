@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,10 +13,14 @@
 #include "posecast/graph/expression/bytecode.h"
 #include "posecast/graph/state.h"
 #include "posecast/wire/command.h"
+#include "posecast/wire/query.h"
 
 namespace posecast::graph {
 
+struct ClipPlayer;
 class Node;
+class Player;
+class SlotNode;
 
 struct Trigger {
   // The age of one that a transition has used, and the lifetime of one that has none: so a used one always expires.
@@ -29,8 +34,20 @@ struct Trigger {
 struct Parameter {
   ParameterInfo info;
   Field<double> cells;
-  int trigger = -1;        // In Program::triggers.
-  std::string default_id;  // An id's default, of which the state has only the hash.
+  int trigger = -1;  // In Program::triggers.
+  bool is_read = false;
+};
+
+// What an expression reads, directly or through values.
+struct Uses {
+  void Add(const Uses& other);
+  // Removes repeats.
+  void Tidy();
+
+  std::vector<int> triggers;       // Those that a transition uses up by naming it.
+  std::vector<uint32_t> readings;  // In Program::readings.
+  std::vector<uint64_t> events;
+  bool source_state = false;
 };
 
 // A parameter or a value, as an expression sees it.
@@ -38,8 +55,15 @@ struct Symbol {
   std::string name;
   ParameterType type = ParameterType::kFloat;
   Expression expression;
-  std::vector<int> triggers;  // Those that a transition uses up by naming it.
-  int depth = 0;              // Of the values that it is computed through.
+  Uses uses;
+  int depth = 0;  // Of the values that it is computed through.
+};
+
+// Something that an explanation can show the value of.
+struct Reading {
+  std::string name;
+  ParameterType type;
+  Expression expression;
 };
 
 struct NamedValue {
@@ -47,9 +71,11 @@ struct NamedValue {
   uint32_t first_cell = 0;  // In the workspace.
 };
 
+inline constexpr double kOwnWeight = -1;
+
 struct Slot {
   std::string name;
-  const Node* node = nullptr;
+  const SlotNode* node = nullptr;
   bool inherits = false;
   Field<uint64_t> attached;  // The id of the program in it, or 0.
 };
@@ -62,6 +88,8 @@ struct Program {
   ~Program();
 
   const Parameter* FindParameter(std::string_view parameter_name) const;
+  // Puts the clip in the library, and its events among the event types.
+  ClipPlayer Add(const RigClip& clip);
 
   std::string name;
   uint64_t id = 0;                               // A hash of the name and the variation's.
@@ -73,6 +101,8 @@ struct Program {
   std::unique_ptr<const Node> root;
   Delivery delivery = Delivery::kDominant;
   std::vector<Slot> slots;
+  std::map<std::string, Field<double>> layer_weights;  // Those that game code has set; otherwise kOwnWeight.
+  const Player* player = nullptr;                      // The root, if it is a rig's program and not a graph's.
 
   StateLayout layout;
   std::vector<std::byte> initial_state;
@@ -84,9 +114,12 @@ struct Program {
   std::vector<NamedValue> values;
   uint32_t value_cells = 0;
   bool reads_events = false;
+  std::vector<Reading> readings;
+  std::map<uint64_t, std::string> ids;  // The names of those that it spells out.
 
   std::vector<const EventType*> event_types;
   std::deque<EventType> graph_events;
+  std::deque<RigClip> clips_with_events;  // Copies of rigs' clips, with the graph events of one node each.
 };
 
 }  // namespace posecast::graph

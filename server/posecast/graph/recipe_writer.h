@@ -29,9 +29,24 @@ class RecipeWriter {
   void Sample(uint16_t clip, double time) { FromLibrary(Kind::kSample, clip, time); }
   void Mix(double share, uint16_t mask = Operation::kNone) { FromLibrary(Kind::kMix, mask, share); }
   void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
+  void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
+
+  // Mixes the top pose into the one under it, given their presences, and returns that of the result.
+  double FadeIn(double under, double over, double share) {
+    if (under == 0 && over == 0) return 0;
+    const double total = Present(under * (1 - share) + over * share);
+    if (under > 0 && over > 0) Mix(over * share / total);
+    return total;
+  }
+
   void Argument(double value, uint16_t index = Operation::kNone) { Write(Kind::kArgument, value, index); }
 
-  // An operation whose index, if it has one, is a joint.
+  void Arguments(const glm::dvec3& vector, uint16_t index = Operation::kNone) {
+    Argument(vector.x, index);
+    Argument(vector.y);
+    Argument(vector.z);
+  }
+  // An operation that needs no library.
   void Write(Kind kind, double value, uint16_t index = Operation::kNone) {
     operations_->push_back({kind, 0, index, static_cast<float>(value)});
   }

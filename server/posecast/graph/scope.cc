@@ -25,31 +25,58 @@ absl::StatusOr<Cells> DefaultCells(ParameterType type, const v1::Parameter& para
 
 }  // namespace
 
-Scope::Scope(Build& build, const GraphSource& graph, Scope* parent, std::string prefix)
+Scope::Scope(Build& build, const GraphSource& graph, Scope* parent, std::string prefix, Lifetime& lifetime)
     : build_(build), graph_(graph), parent_(parent), prefix_(std::move(prefix)) {
   std::vector<std::shared_ptr<const Rig>>& rigs = build.program.rigs;
   if (std::ranges::find(rigs, graph.rig) == rigs.end()) rigs.push_back(graph.rig);
 
   const v1::Graph& message = *graph.message;
-  if (message.parameters_size() + message.values_size() > kMaxParameters) {
-    build.diagnostics.Error(
-        graph.source["parameters"],
-        fmt::format("this graph has more than the limit of {} parameters and values", kMaxParameters));
-    return;
-  }
+  if (!HasRoomFor(message.parameters_size(), graph.source["parameters"])) return;
   for (const auto* entry : SortedByKey(message.parameters())) {
     const Source source = graph.source["parameters"][entry->first];
     CheckName(entry->first, source, build.diagnostics);
     symbols_[entry->first] = {Entry::Stage::kDone, Declare(entry->first, entry->second, source)};
   }
-  for (const auto* entry : SortedByKey(message.values())) {
-    const Source source = graph.source["values"][entry->first];
-    CheckName(entry->first, source, build.diagnostics);
+  AddValues({message.values(), graph.source["values"], prefix_ + "values", lifetime, nullptr});
+}
+
+Scope::Scope(Scope& outer, std::string prefix)
+    : build_(outer.build_), graph_(outer.graph_), parent_(outer.parent_), outer_(&outer), prefix_(std::move(prefix)) {}
+
+bool Scope::HasRoomFor(size_t count, const Source& where) const {
+  if (symbols_.size() + count > kMaxParameters) {
+    build_.diagnostics.Error(
+        where, fmt::format("there are more than the limit of {} parameters and values here", kMaxParameters));
+    return false;
+  }
+  if (build_.program.readings.size() + count <= kMaxValues) return true;
+  build_.diagnostics.Error(graph_.source,
+                           fmt::format("this graph comes to more than the limit of {} values in all", kMaxValues));
+  return false;
+}
+
+void Scope::AddValues(const Values& values) {
+  if (!HasRoomFor(values.texts.size(), values.source)) return;
+  for (const auto* entry : SortedByKey(values.texts)) {
+    const Source source = values.source[entry->first];
+    CheckName(entry->first, source, build_.diagnostics);
     if (!symbols_.try_emplace(entry->first).second) {
-      build.diagnostics.Error(source, fmt::format("{} is both a parameter and a value", Quoted(entry->first)));
+      build_.diagnostics.Error(source, fmt::format("{} is both a parameter and a value", Quoted(entry->first)));
     }
   }
+  values_ = &values;
   for (auto& [name, entry] : symbols_) CompileValue(name, entry);
+  values_ = nullptr;
+}
+
+void Scope::AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, Lifetime& lifetime) {
+  CheckName(name, where, build_.diagnostics);
+  if (symbol) {
+    symbol->expression = OnceATick(symbol->expression, build_.program, lifetime);
+    ++symbol->depth;
+    Christen(*symbol, name, build_.program);
+  }
+  symbols_[name] = {Entry::Stage::kDone, std::move(symbol)};
 }
 
 std::optional<Symbol> Scope::Declare(const std::string& name, const v1::Parameter& parameter, const Source& source) {
@@ -72,8 +99,9 @@ std::optional<Symbol> Scope::Declare(const std::string& name, const v1::Paramete
                       fmt::format("parameter {} {}", Quoted(name), std::string(cells.status().message())));
     return std::nullopt;
   }
-  if (parent_ == nullptr) return AddParameter(info, *cells, parameter);
-  return Inherit(info, *cells, source);
+  const std::string& default_id = parameter.default_().string_value();
+  if (info.type == ParameterType::kId) build_.program.ids.try_emplace(Hash(default_id), default_id);
+  return parent_ == nullptr ? AddParameter(info, *cells, parameter) : Inherit(info, *cells, source);
 }
 
 Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, const v1::Parameter& message) {
@@ -81,26 +109,27 @@ Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, cons
   const auto count = static_cast<uint8_t>(CellsOf(info.type));
   const std::string path = fmt::format("{}parameters.{}", prefix_, info.name);
   Parameter parameter{info, program.layout.Add<double>(path, count)};
-  if (info.type == ParameterType::kId) parameter.default_id = message.default_().string_value();
+
   for (int cell = 0; cell < count; ++cell) build_.initial_cells.emplace_back(parameter.cells[cell], initial[cell]);
 
   Symbol symbol{info.name, info.type, {Expression::Form::kField, count, parameter.cells.offset}};
   if (info.type == ParameterType::kTrigger) {
     parameter.trigger = static_cast<int>(program.triggers.size());
-    symbol.triggers = {parameter.trigger};
+    symbol.uses.triggers = {parameter.trigger};
     program.triggers.push_back({parameter.cells, program.layout.Add<double>(path + ".age"),
                                 message.has_lifetime() ? message.lifetime() : Trigger::kForever});
   }
   program.parameters.push_back(std::move(parameter));
+  Christen(symbol, info.name, program);
   return symbol;
 }
 
 Symbol Scope::Inherit(const ParameterInfo& info, const Cells& fallback, const Source& source) {
-  const auto found = parent_->symbols_.find(info.name);
-  std::optional<Symbol> passed = found != parent_->symbols_.end() ? found->second.symbol : std::nullopt;
+  const Entry* found = parent_->Lookup(info.name);
+  std::optional<Symbol> passed = found != nullptr ? found->symbol : std::nullopt;
   if (passed && Passes(passed->type, info.type)) {
     // Nothing flows back, except the use of a trigger that is passed down as itself.
-    if (info.type != ParameterType::kTrigger) passed->triggers.clear();
+    if (info.type != ParameterType::kTrigger) passed->uses.triggers.clear();
     passed->type = info.type;
     return *passed;
   }
@@ -111,39 +140,56 @@ Symbol Scope::Inherit(const ParameterInfo& info, const Cells& fallback, const So
   }
   // Nothing could ever set a trigger of the child's own.
   const Cells cells = info.type == ParameterType::kTrigger ? Cells{} : fallback;
-  return {info.name, info.type, ConstantExpression(std::span(cells).first(CellsOf(info.type)), build_.program)};
+  Symbol symbol{.type = info.type,
+                .expression = ConstantExpression(std::span(cells).first(CellsOf(info.type)), build_.program)};
+  Christen(symbol, info.name, build_.program);
+  return symbol;
 }
 
 void Scope::CompileValue(const std::string& name, Entry& entry) {
   if (entry.stage != Entry::Stage::kWaiting) return;
   entry.stage = Entry::Stage::kCompiling;
-  ++values_in_progress_;
-  const ExpressionSite site{build_.program, build_.diagnostics, *this, graph_.source["values"][name],
-                            fmt::format("{}values.{}", prefix_, name)};
-  entry.symbol = CompileExpression(graph_.message->values().at(name), std::nullopt, site);
-  --values_in_progress_;
-  entry.stage = Entry::Stage::kDone;
-  if (!entry.symbol) return;
-  entry.symbol->name = name;
-  entry.symbol->expression = OnceATick(entry.symbol->expression, build_.program);
-  ++entry.symbol->depth;
+  in_progress_.push_back(name);
+  const ExpressionSite site{build_.program,        build_.diagnostics,         *this,
+                            values_->source[name], values_->path + '.' + name, values_->lifetime,
+                            values_->latches};
+  std::optional<Symbol> symbol = CompileExpression(values_->texts.at(name), std::nullopt, site);
+  in_progress_.pop_back();
+  AddValue(name, std::move(symbol), site.source, values_->lifetime);
+}
+
+bool Scope::Has(std::string_view name) const {
+  return symbols_.contains(name) || (outer_ != nullptr && outer_->Has(name));
+}
+
+Scope::Entry* Scope::Lookup(std::string_view name) {
+  const auto found = symbols_.find(name);
+  if (found == symbols_.end()) return outer_ != nullptr ? outer_->Lookup(name) : nullptr;
+  // In its own expression, a value's name is still that of the one which it hides.
+  if (outer_ != nullptr && !in_progress_.empty() && in_progress_.back() == name && outer_->Has(name))
+    return outer_->Lookup(name);
+  found->second.is_read = true;
+  return &found->second;
 }
 
 const Symbol* Scope::Find(std::string_view name, const Source& where) {
-  const auto found = symbols_.find(name);
-  if (found == symbols_.end()) {
-    build_.diagnostics.Error(where, NoSuch("parameter or value", name, symbols_, kKeyOf));
+  Entry* entry = Lookup(name);
+  if (entry == nullptr) {
+    std::vector<std::string> names;
+    for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
+      std::ranges::transform(scope->symbols_, std::back_inserter(names), kKeyOf);
+    }
+    build_.diagnostics.Error(where, NoSuchName("parameter or value", name, std::move(names)));
     return nullptr;
   }
-  Entry& entry = found->second;
-  if (entry.stage == Entry::Stage::kCompiling) {
+  if (entry->stage == Entry::Stage::kCompiling) {
     build_.diagnostics.Error(where, fmt::format("value {} depends on itself", Quoted(name)));
-  } else if (entry.stage == Entry::Stage::kWaiting && values_in_progress_ > kMaxExpressionDepth) {
+  } else if (entry->stage == Entry::Stage::kWaiting && in_progress_.size() > kMaxExpressionDepth) {
     build_.diagnostics.Error(where, fmt::format("values use each other more than {} deep", kMaxExpressionDepth));
   } else {
-    CompileValue(found->first, entry);
+    CompileValue(std::string(name), *entry);
   }
-  return entry.symbol ? &*entry.symbol : nullptr;
+  return entry->symbol ? &*entry->symbol : nullptr;
 }
 
 std::vector<Symbol> Scope::Symbols() const {
@@ -152,15 +198,6 @@ std::vector<Symbol> Scope::Symbols() const {
     if (entry.symbol) symbols.push_back(*entry.symbol);
   }
   return symbols;
-}
-
-void Scope::ClaimName(std::string_view kind, const std::string& name, const Source& where) {
-  if (name.empty() || name.find('/') != std::string::npos) {
-    build_.diagnostics.Error(where, fmt::format("a {} needs a 'name', without a slash", kind));
-  } else if (!claimed_.emplace(kind, name).second) {
-    build_.diagnostics.Error(where,
-                             fmt::format("this file has two of {} {}; give one another 'name'", kind, Quoted(name)));
-  }
 }
 
 }  // namespace posecast::graph

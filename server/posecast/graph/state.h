@@ -27,8 +27,16 @@ struct Field {
 // How many of each thing the tail holds.
 struct TailSizes {
   uint32_t open_windows;
+  uint32_t retired_programs;
   uint32_t frozen_poses;
   uint32_t frozen_operations;
+};
+
+// A fade from a frozen pose: see dissolve.h.
+struct DissolveClock {
+  double seconds;
+  float duration;
+  uint32_t frozen;  // Its id, or 0 if there is no fade.
 };
 
 class StateLayout {
@@ -43,12 +51,18 @@ class StateLayout {
   // Every block starts with these.
   static constexpr Field<Placement> kPlacement{0};
   static constexpr Field<double> kRate{sizeof(Placement)};
-  static constexpr Field<TailSizes> kTail{sizeof(Placement) + sizeof(double)};
+  static constexpr Field<TailSizes> kTail{kRate.offset + sizeof(double)};
+  static constexpr Field<uint64_t> kTick{kTail.offset + sizeof(TailSizes)};  // Since the character was spawned.
+  static constexpr Field<uint64_t> kSeed{kTick.offset + sizeof(uint64_t)};
+  static constexpr Field<DissolveClock> kDissolve{kSeed.offset + sizeof(uint64_t)};  // From its last graph.
 
   StateLayout() {
     Add<Placement>("placement");
     Add<double>("rate");
     Add<TailSizes>("tail");
+    Add<uint64_t>("tick");
+    Add<uint64_t>("seed");
+    Add<DissolveClock>("dissolve");
   }
 
   template <typename T>

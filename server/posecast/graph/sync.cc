@@ -3,9 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
+#include "posecast/graph/node.h"
 
 namespace posecast::graph {
+
+namespace {
+
+const EventType* FootAt(const RigClip& clip, double time) {
+  const auto found = std::ranges::find_if(clip.events, [&](const ClipEvent& event) {
+    return event.type.kind == EventKind::kFoot && std::abs(event.time - time) < kTimeTolerance;
+  });
+  return found != clip.events.end() ? &found->type : nullptr;
+}
+
+}  // namespace
+
+Spans Spans::Alone(const RigClip& clip) {
+  Spans spans(clip, true);
+  spans.Cut(std::ssize(clip.markers), false);
+  return spans;
+}
 
 void Spans::Cut(int64_t group_spans, bool plays_once) {
   const double duration = clip_->duration();
@@ -32,23 +53,71 @@ LoopTime Spans::TimeAt(SyncPosition position) const {
   return at;
 }
 
-std::vector<const RigClip*> SyncGroup::Complete() {
+double Spans::PositionOf(LoopTime time) const {
+  const double duration = clip_->duration();
+  // The time before the first marker belongs to the last span of the loop before.
+  const bool is_early = time.time < starts_.front();
+  const int64_t loop = time.loop + (starts_.front() > 0 ? 1 : 0) - (is_early ? 1 : 0);
+  const double within = time.time + (is_early ? duration : 0);
+  const int64_t span = std::upper_bound(starts_.begin() + 1, starts_.end() - 1, within) - starts_.begin() - 1;
+  const double fraction = OwnLength(span) > 0 ? (within - starts_[span]) / OwnLength(span) : 0;
+  return std::max(static_cast<double>(loop * count() + span) + fraction, 0.0);
+}
+
+void SyncGroup::Complete(const Source& where, Diagnostics& diagnostics) {
   plays_once_ = std::ranges::none_of(followers_, &Spans::loops);
   const RigClip* marked = nullptr;
   for (const Spans* follower : followers_) {
     const RigClip* clip = follower->clip_;
     if (clip->markers.empty()) continue;
-    if (plays_once_ && marked != nullptr && marked->markers.size() != clip->markers.size()) return {marked, clip};
+    if (plays_once_ && marked != nullptr && marked->markers.size() != clip->markers.size()) {
+      return diagnostics.Error(
+          where,
+          fmt::format("these clips play once, in sync, so they need as many sync markers, but {} has {} and {} has {}",
+                      Quoted(marked->name), marked->markers.size(), Quoted(clip->name), clip->markers.size()));
+    }
     marked = clip;
     spans_ = std::max(spans_, std::ssize(clip->markers) + (plays_once_ ? 1 : 0));
   }
+  has_markers_ = marked != nullptr;
   for (Spans* follower : followers_) follower->Cut(spans_, plays_once_);
-  return {};
+  if (diagnostics.gives_advice()) CheckFeet(where, diagnostics);
 }
 
-SyncPosition SyncGroup::PositionAt(double progress) const {
-  const double position = (plays_once_ ? std::min(progress, 1.0) : progress) * spans_;
-  return {static_cast<int64_t>(position), position - std::floor(position)};
+void SyncGroup::CheckFeet(const Source& where, Diagnostics& diagnostics) const {
+  for (int64_t span = 0; span < spans_; ++span) {
+    const EventType* first = nullptr;
+    for (const Spans* follower : followers_) {
+      const EventType* foot = FootAt(follower->clip(), follower->TimeAt({span, 0}).time);
+      if (foot == nullptr) continue;
+      if (first == nullptr) first = foot;
+      if (foot->id == first->id) continue;
+      return diagnostics.Advise(
+          where, fmt::format("sync pairs {} of clip {} with {} of clip {}; list the same foot first in each sync track",
+                             Quoted(first->name), Quoted(first->source), Quoted(foot->name), Quoted(foot->source)));
+    }
+  }
+}
+
+SyncPosition SyncGroup::PositionAt(const Offset& offset) const {
+  double position = (plays_once_ ? std::min(offset.progress, 1.0) : offset.progress) * spans_;
+  if (offset.position && has_markers_ && !plays_once_) position = *offset.position;
+  return SyncPosition::At(std::max(position, 0.0));
+}
+
+SyncPosition SyncGroup::StartAt(const Offset& offset) const {
+  SyncPosition position = PositionAt(offset);
+  if (offset.position) position.span %= spans_;
+  return position;
+}
+
+Timing SyncGroup::TimingAt(SyncPosition position, double seconds, uint32_t origin) const {
+  const double in_spans = position.in_spans();
+  const double progress = in_spans / static_cast<double>(spans_);
+  const double tolerance = seconds > kTimeTolerance ? kTimeTolerance / seconds : 0;
+  return {progress,  seconds,      progress >= 1 - tolerance,
+          tolerance, !plays_once_, has_markers_ && !plays_once_ ? std::optional(in_spans) : std::nullopt,
+          origin};
 }
 
 void SyncGroup::Normalize(std::vector<WeightedSpans>& followers) const {
@@ -61,7 +130,8 @@ void SyncGroup::Normalize(std::vector<WeightedSpans>& followers) const {
   for (WeightedSpans& follower : followers) follower.weight /= total;
 }
 
-SyncPosition SyncGroup::Advance(SyncPosition position, double seconds, std::span<const WeightedSpans> followers) const {
+SyncStep SyncGroup::Advance(SyncPosition from, double seconds, std::span<const WeightedSpans> followers) const {
+  SyncStep step{from, from};
   const auto length_of = [&](int64_t span) {
     double length = 0;
     for (const auto& [spans, weight] : followers) length += weight * spans->Length(span);
@@ -70,7 +140,10 @@ SyncPosition SyncGroup::Advance(SyncPosition position, double seconds, std::span
 
   // Clips of no length, such as single poses, have no phase to move on.
   const auto takes_time = [](const WeightedSpans& follower) { return follower.spans->cycle_length() > 0; };
-  if (!plays_once_ && std::ranges::none_of(followers, takes_time)) return position;
+  if (!plays_once_ && std::ranges::none_of(followers, takes_time)) return step;
+
+  SyncPosition& position = step.to;
+  const double all_seconds = seconds;
 
   const int64_t last = plays_once_ ? spans_ : position.span + static_cast<int64_t>(kMaxLoopsInTick) * spans_;
   for (; position.span < last; position = {position.span + 1, 0}) {
@@ -78,10 +151,14 @@ SyncPosition SyncGroup::Advance(SyncPosition position, double seconds, std::span
     const double left = (1 - position.fraction) * length;
     // Only the very end is rounded to: rounding at each span's would make a loop drift.
     const double tolerance = plays_once_ && position.span + 1 == last ? kTimeTolerance : 0;
-    if (seconds + tolerance < left) return {position.span, position.fraction + seconds / length};
+    if (seconds + tolerance < left) {
+      position.fraction += seconds / length;
+      break;
+    }
+    if (position.span == from.span && all_seconds > 0) step.first_span_share = std::min(left / all_seconds, 1.0);
     seconds = std::max(seconds - left, 0.0);
   }
-  return position;
+  return step;
 }
 
 }  // namespace posecast::graph

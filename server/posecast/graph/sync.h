@@ -1,18 +1,34 @@
+
+
 // Clips that follow a synced blend share one position, counted in spans: the stretches between their sync markers.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "posecast/diagnostics/diagnostics.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::graph {
 
+struct Timing;
+
 struct SyncPosition {
+  static SyncPosition At(double spans) { return {static_cast<int64_t>(spans), spans - std::floor(spans)}; }
+  double in_spans() const { return static_cast<double>(span) + fraction; }
+
   int64_t span = 0;
   double fraction = 0;
+};
+
+// Where a node starts.
+struct Offset {
+  double progress = 0;
+  std::optional<double> position;  // In spans. A loop with sync markers takes this instead.
 };
 
 // How a synced blend's position moved in one advance.
@@ -20,6 +36,7 @@ struct SyncStep {
   SyncPosition from;
   SyncPosition to;
   bool is_first = false;
+  double first_span_share = 0;  // Of the advance, if it reached the end of the span that it began in.
 };
 
 // A time in a clip that may have looped. It is up to kTimeTolerance below 0 when it has only just wrapped.
@@ -33,17 +50,25 @@ class Spans {
  public:
   Spans(const RigClip& clip, bool wants_to_loop) : clip_(&clip), loops_(wants_to_loop) {}
 
+  // For a looping clip with sync markers that follows nothing.
+  static Spans Alone(const RigClip& clip);
+
+  const RigClip& clip() const { return *clip_; }
+  size_t index() const { return index_; }  // In its group.
+
   // Once its group is complete: whether the clip really loops.
   bool loops() const { return loops_; }
   double Length(int64_t span) const { return OwnLength(Divide(span).rem); }
   // Of as many spans as the group has.
   double cycle_length() const { return cycle_length_; }
   LoopTime TimeAt(SyncPosition position) const;
+  // The reverse, for one that loops. It is never negative.
+  double PositionOf(LoopTime time) const;
+  int64_t count() const { return std::ssize(starts_) - 1; }
 
  private:
   friend class SyncGroup;
 
-  int64_t count() const { return std::ssize(starts_) - 1; }
   double OwnLength(int64_t own) const { return starts_[own + 1] - starts_[own]; }
   // Into whole loops, and one of its own spans. Nearly all gaits have two, which needs no slow division.
   std::lldiv_t Divide(int64_t span) const {
@@ -53,6 +78,7 @@ class Spans {
   void Cut(int64_t group_spans, bool plays_once);
 
   const RigClip* clip_;
+  size_t index_ = 0;
   bool loops_;
   std::vector<double> starts_;  // Ascending from the first marker, on past the loop's seam, and then the last's end.
   double cycle_length_ = 0;
@@ -63,26 +89,45 @@ struct WeightedSpans {
   double weight;
 };
 
-// The clips that follow one outermost synced blend.
+// The seconds that a progress of 1 takes at these weights.
+inline double CycleSeconds(std::span<const WeightedSpans> followers) {
+  double seconds = 0;
+  for (const auto& [spans, weight] : followers) seconds += weight * spans->cycle_length();
+  return seconds;
+}
+
+// The clips that follow one position: an outermost synced blend's, a synced layer's or a named group's.
 class SyncGroup {
  public:
   // `spans` must stay where it is.
-  void Add(Spans& spans) { followers_.push_back(&spans); }
+  void Add(Spans& spans) {
+    spans.index_ = followers_.size();
+    followers_.push_back(&spans);
+  }
+  std::span<Spans* const> followers() const { return followers_; }
   size_t size() const { return followers_.size(); }
-  // Cuts every follower into spans. Returns two clips whose markers do not agree, if there are such.
-  std::vector<const RigClip*> Complete();
+  // Cuts every follower into spans, and reports markers that do not agree.
+  void Complete(const Source& where, Diagnostics& diagnostics);
 
   // In a progress of 1.
   int64_t spans() const { return spans_; }
-  SyncPosition PositionAt(double progress) const;
+  bool plays_once() const { return plays_once_; }
+  SyncPosition PositionAt(const Offset& offset) const;
+  // The same, but a phase that is taken from elsewhere counts from the first loop.
+  SyncPosition StartAt(const Offset& offset) const;
+  // `seconds` is how long a progress of 1 takes.
+  Timing TimingAt(SyncPosition position, double seconds, uint32_t origin) const;
   // Makes weights that sum to 1 of those that were gathered. If there are none, all followers count alike.
   void Normalize(std::vector<WeightedSpans>& followers) const;
-  SyncPosition Advance(SyncPosition position, double seconds, std::span<const WeightedSpans> followers) const;
+  SyncStep Advance(SyncPosition from, double seconds, std::span<const WeightedSpans> followers) const;
 
  private:
+  void CheckFeet(const Source& where, Diagnostics& diagnostics) const;
+
   std::vector<Spans*> followers_;
   int64_t spans_ = 1;
   bool plays_once_ = false;
+  bool has_markers_ = false;
 };
 
 }  // namespace posecast::graph

@@ -10,6 +10,7 @@
 #include <google/protobuf/struct.pb.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/graph/limits.h"
 #include "posecast/rig/references.h"
 #include "posecast/wire/hash.h"
 
@@ -19,9 +20,6 @@ namespace {
 using JsonValue = google::protobuf::Value;
 
 constexpr size_t kMaxIdBytes = 256;
-
-// The type that a value has by itself. Value's alternatives are in the order of the first six.
-ParameterType TypeOf(const Value& value) { return static_cast<ParameterType>(value.index() + 1); }
 
 std::optional<double> NumberFromJson(const JsonValue& json) {
   double number = json.number_value();
@@ -71,10 +69,8 @@ absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton
 
 }  // namespace
 
-std::string_view NameOf(ParameterType type) {
-  constexpr std::array<std::string_view, 7> kNames = {"bool", "int", "float", "id", "vector", "target", "trigger"};
-  return kNames[static_cast<size_t>(type) - 1];
-}
+// Value's alternatives are in the order of the first six.
+ParameterType TypeOf(const Value& value) { return static_cast<ParameterType>(value.index() + 1); }
 
 std::string Described(ParameterType type) {
   return fmt::format("{} {}", NameOf(type).starts_with('i') ? "an" : "a", NameOf(type));
@@ -133,14 +129,13 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
                      skeleton);
 }
 
-Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton,
-                absl::FunctionRef<std::string(uint64_t)> name_of_id) {
+Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton, NameOfId name_of_id) {
   switch (type) {
     case ParameterType::kBool:
     case ParameterType::kTrigger:
       return cells[0] != 0;
     case ParameterType::kInt:
-      return static_cast<int32_t>(cells[0]);
+      return static_cast<int32_t>(Bounded(cells[0], INT32_MIN, INT32_MAX));
     case ParameterType::kFloat:
       return cells[0];
     case ParameterType::kId:

@@ -32,8 +32,12 @@ constexpr int CellsOf(ParameterType type) {
 constexpr double IdCell(uint64_t id) { return std::bit_cast<double>(id); }
 constexpr uint64_t IdIn(double cell) { return std::bit_cast<uint64_t>(cell); }
 
-// Such as "float".
-std::string_view NameOf(ParameterType type);
+// The state holds only the hashes of ids.
+using NameOfId = absl::FunctionRef<std::string(uint64_t)>;
+
+// The type that a value has by itself.
+ParameterType TypeOf(const Value& value);
+
 // Such as "a float".
 std::string Described(ParameterType type);
 
@@ -41,7 +45,6 @@ std::string Described(ParameterType type);
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
 
-Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton,
-                absl::FunctionRef<std::string(uint64_t)> name_of_id);
+Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton, NameOfId name_of_id);
 
 }  // namespace posecast::graph

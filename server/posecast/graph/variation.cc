@@ -19,6 +19,22 @@ std::vector<const pb::FieldDescriptor*> FieldsSetIn(const pb::Message& message) 
   return fields;
 }
 
+// Values are replaced one by one.
+void ApplyCommonFields(const v1::Node& changes, const Source& written, v1::Node& node, Source& source) {
+  for (const auto& [name, text] : changes.values()) {
+    (*node.mutable_values())[name] = text;
+    source = source.With("values", source["values"].With(name, written["values"][name]));
+  }
+  if (!changes.tags().empty()) {
+    *node.mutable_tags() = changes.tags();
+    source = source.With("tags", written["tags"]);
+  }
+  if (changes.has_sync_group()) {
+    node.set_sync_group(changes.sync_group());
+    source = source.With("sync_group", written["sync_group"]);
+  }
+}
+
 // By reflection, so that a new kind of node needs nothing here.
 void CollectIds(const pb::Message& message, std::multiset<std::string>& ids) {
   if (message.GetDescriptor() == v1::Node::descriptor()) {
@@ -61,6 +77,7 @@ Variation::Variation(const GraphSource& graph, const std::string& name, const So
 void Variation::CheckIds(const GraphSource& graph) const {
   std::multiset<std::string> own;
   CollectIds(graph.message->pose(), own);
+  for (const auto& [name, group] : graph.message->groups()) CollectIds(group, own);
   std::multiset<std::string> all = own;
   for (const Step& step : steps_) {
     CollectIds(*step.message, all);
@@ -85,6 +102,8 @@ void Variation::Apply(v1::Node& node, Source& source) const {
     const auto entry = step.message->nodes().find(node.id());
     if (entry == step.message->nodes().end()) continue;
     const Source written = step.source["nodes"][node.id()];
+    ApplyCommonFields(entry->second, written, node, source);
+    if (entry->second.kind_case() == v1::Node::KIND_NOT_SET) continue;
     if (entry->second.kind_case() != node.kind_case()) {
       diagnostics_.Error(
           written, fmt::format("node {} is a '{}', and a variation cannot change its kind", Quoted(node.id()), key));

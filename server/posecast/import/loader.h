@@ -25,6 +25,14 @@ class Loader final : public GraphFinder {
   std::shared_ptr<const GraphSource> LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
                                                const Source& named_at = {});
 
+  // A graph that is not in a file, but names others as if it were at `path`.
+  std::shared_ptr<const GraphSource> ReadGraph(std::string text, const std::filesystem::path& path,
+                                               const std::string& shown_as, Diagnostics& diagnostics);
+  // Lets other graphs name such a one.
+  void Keep(std::shared_ptr<const GraphSource> graph);
+  // From now on it opens no file, and knows only the rigs and graphs that it has.
+  void Seal();
+
   bool Exists(const GraphSource& parent, const std::string& path) const override;
   std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                           Diagnostics& diagnostics) override;
@@ -36,7 +44,13 @@ class Loader final : public GraphFinder {
   std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
                                          const Source& named_at);
 
+  template <typename T, typename Load>
+  std::shared_ptr<const T> Remembered(Cache<T>& cache, const std::filesystem::path& path, Diagnostics& diagnostics,
+                                      const Source& named_at, Load load);
+  std::shared_ptr<const GraphSource> WithRig(GraphSource graph, Diagnostics& diagnostics);
+
   RootMotion root_motion_;
+  bool is_sealed_ = false;
   Cache<Model> models_;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;

@@ -34,6 +34,17 @@ Socket ReadSocket(const Skeleton& skeleton, const std::string& name, const v1::S
   return socket;
 }
 
+std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& source, const RigClip& clip,
+                                  Diagnostics& diagnostics) {
+  if (!(message.ground_speed() >= 0 && message.ground_speed() <= kMaxDistance)) {
+    diagnostics.Error(source["ground_speed"], "'ground_speed' must be 0 or more, in metres a second");
+  }
+  if (message.has_ground_speed()) return message.ground_speed();
+  if (clip.root.empty() || clip.duration() < kTimeTolerance) return std::nullopt;
+  const Motion travel = clip.root.Between(0, clip.duration());
+  return std::sqrt(travel.x * travel.x + travel.z * travel.z) / clip.duration();
+}
+
 void AddClips(const Model& model, const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics) {
   int root_joint = model.default_root;
   if (!message.root_joint().empty()) {
@@ -46,6 +57,7 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
   }
 
   const double tolerance = PoseError(model.skeleton).tolerance();
+  const Payloads payloads(message, source, diagnostics);
   for (const ModelClip& curves : model.clips) {
     const auto listed = message.clips().find(curves.name);
     const v1::RigClip& extra = listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
@@ -57,18 +69,53 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
                           fmt::format("clip {} is stored up to {:.2f} mm from its source, where {:.2f} mm is the aim",
                                       Quoted(clip->name), 1000 * clip->error, 1000 * tolerance));
     }
-    ReadTracks(extra, source["clips"][curves.name], *clip, diagnostics);
+    const Source where = source["clips"][curves.name];
+    if (extra.has_duration() && !message.model().empty()) {
+      diagnostics.Error(where["duration"],
+                        "the model gives this clip its duration; to change its pace, use a clip node's 'duration'");
+    }
+    clip->ground_speed = GroundSpeed(extra, where, *clip, diagnostics);
+    ReadTracks(extra, where, payloads, *clip, diagnostics);
     rig.clips.push_back(*std::move(clip));
   }
 }
 
 }  // namespace
 
+std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& source, Diagnostics& diagnostics) {
+  if (std::ranges::none_of(message.clips(), [](const auto& entry) { return entry.second.has_duration(); })) {
+    diagnostics.Error(source["model"], "a rig needs a 'model', or else clips that each have a 'duration'");
+    return std::nullopt;
+  }
+  if (message.clips_size() > kMaxClips) {
+    diagnostics.Error(source["clips"], fmt::format("this rig has more than the limit of {} clips", kMaxClips));
+    return std::nullopt;
+  }
+  const int errors_before = diagnostics.error_count();
+  Model model;
+  for (const auto* entry : SortedByKey(message.clips())) {
+    const auto& [name, clip] = *entry;
+    const Source where = source["clips"][name];
+    if (!clip.has_duration() || !(clip.duration() >= 0 && clip.duration() <= kMaxClipSeconds)) {
+      diagnostics.Error(where["duration"],
+                        fmt::format("without a model, a clip needs a 'duration' of 0 to {} s", kMaxClipSeconds));
+    } else {
+      model.clips.push_back({name, static_cast<float>(clip.duration())});
+    }
+    if (clip.root_motion()) diagnostics.Error(where["root_motion"], "without a model, a clip has no root to move");
+  }
+  return diagnostics.error_count() > errors_before ? std::nullopt : std::optional(std::move(model));
+}
+
 std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
   auto rig =
       std::make_shared<Rig>(Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = model.mesh});
+  if (message.masks_size() > kMaxMasks) {
+    diagnostics.Error(source["masks"], fmt::format("this rig has more than the limit of {} masks", kMaxMasks));
+    return nullptr;
+  }
   for (const auto* entry : SortedByKey(message.masks())) {
     rig->masks.emplace(entry->first,
                        ReadMask(model.skeleton, entry->second, source["masks"][entry->first], diagnostics));

@@ -60,4 +60,13 @@ double Atan2(double y, double x) {
   return y < 0 ? -angle : angle;
 }
 
+double Decay(double x) {
+  if (!(x < 700)) return 0;
+  const double halvings = std::floor(x * std::numbers::log2e + 0.5);
+  const double rest = halvings * std::numbers::ln2 - x;
+  double sum = 1;
+  for (int power = 13; power > 0; --power) sum = 1 + sum * rest / power;
+  return std::ldexp(sum, -static_cast<int>(halvings));
+}
+
 }  // namespace posecast::portable

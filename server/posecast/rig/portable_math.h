@@ -1,5 +1,5 @@
-// Trigonometry that gives the same bits on every machine, which libm's does not. It uses only the operations that
-// IEEE 754 defines exactly, and is good to about 1e-15.
+// Functions that give the same bits on every machine, which libm's do not. They use only the operations that
+// IEEE 754 defines exactly, and are good to about 1e-15.
 #pragma once
 
 namespace posecast::portable {
@@ -14,5 +14,8 @@ double Wrap(double radians);
 SineAndCosine SinCos(double radians);
 // From -pi to pi, and 0 at the origin.
 double Atan2(double y, double x);
+
+// e to the power of minus `x`, which is 0 or more.
+double Decay(double x);
 
 }  // namespace posecast::portable

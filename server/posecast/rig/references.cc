@@ -20,6 +20,16 @@ std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, 
   return joint;
 }
 
+double ReadClipTime(double time, std::string_view key, const Source& source, const RigClip& clip,
+                    Diagnostics& diagnostics) {
+  // People round a clip's length when they put an event on its last frame.
+  constexpr double kRoundingSeconds = 0.001;
+  if (time >= 0 && time <= clip.duration() + kRoundingSeconds) return std::min(time, clip.duration());
+  diagnostics.Error(source[key], fmt::format("'{}' is {} s, outside clip {}, which lasts {:.6g} s", key, time,
+                                             Quoted(clip.name), clip.duration()));
+  return time > 0 ? clip.duration() : 0;
+}
+
 Mask ReadMask(const Skeleton& skeleton, const v1::Mask& message, const Source& source, Diagnostics& diagnostics) {
   constexpr float kInherited = -1;
   std::vector<float> weights(skeleton.size(), kInherited);

@@ -1,4 +1,4 @@
-// The places where rig and graph files refer to joints.
+// The places where rig and graph files refer to joints, and to times of clips.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/pose/recipe.h"
+#include "posecast/rig/rig.h"
 
 namespace posecast {
 
@@ -18,6 +19,10 @@ inline constexpr double kMaxDistance = 1e9;
 
 std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, const Source& where,
                              Diagnostics& diagnostics);
+
+// Checks the time that is written under `key`, and returns it clamped to the clip.
+double ReadClipTime(double time, std::string_view key, const Source& source, const RigClip& clip,
+                    Diagnostics& diagnostics);
 
 Mask ReadMask(const Skeleton& skeleton, const v1::Mask& message, const Source& source, Diagnostics& diagnostics);
 

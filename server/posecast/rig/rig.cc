@@ -4,6 +4,34 @@
 
 namespace posecast {
 
+double FloatCurve::At(double time) const {
+  const auto next = std::ranges::upper_bound(keys, time + kTimeTolerance, {}, &Key::time);
+  if (next == keys.begin()) return next->value;
+  const Key& last = next[-1];
+  if (next == keys.end()) return last.value;
+  return last.value + (next->value - last.value) * std::max(time - last.time, 0.0) / (next->time - last.time);
+}
+
+void RigClip::AddEvent(EventType type, double time, double end) {
+  if (std::abs(end - time) < kTimeTolerance) end = time;
+  if (end < time) {
+    seam_reach = std::max({seam_reach, end, duration() - time});
+    end += duration();
+  }
+  events.insert(std::ranges::upper_bound(events, time, {}, &ClipEvent::time), {std::move(type), time, end});
+}
+
+ClipInfo RigClip::Describe() const {
+  ClipInfo info{name, duration()};
+  for (const ClipEvent& event : events) {
+    const double end = event.end > duration() ? event.end - duration() : event.end;
+    info.events.push_back({event.type.name, event.type.kind, event.time,
+                           event.is_window() ? std::optional(end) : std::nullopt, event.type.payload});
+  }
+  for (const FloatCurve& curve : curves) info.curves.push_back(curve.name);
+  return info;
+}
+
 const RigClip* Rig::FindClip(std::string_view name) const {
   const auto found = std::ranges::find(clips, name, &RigClip::name);
   return found != clips.end() ? &*found : nullptr;

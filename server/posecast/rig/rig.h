@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,26 +12,33 @@
 #include "posecast/rig/root_motion.h"
 #include "posecast/wire/event.h"
 #include "posecast/wire/hash.h"
+#include "posecast/wire/query.h"
 #include "posecast/wire/rig_info.h"
 
 namespace posecast {
 
 inline constexpr int kMaxClips = 16'384;
+inline constexpr double kMaxClipSeconds = 86'400;
 inline constexpr int kMaxEventsInClip = 4096;
+inline constexpr int kMaxCurvesInClip = 256;
+inline constexpr int kMaxMasks = 1024;  // In one file.
 
 // What an event says, apart from when. Clips and graphs own these; everything that runs only points to them.
 struct EventType {
-  // Game code gets the first three. ID and foot events are for the graph alone.
-  enum class Kind : uint8_t { kCue = static_cast<int>(EventKind::kCue), kNative, kGraph, kId, kFoot };
+  // What in a graph gives a graph event.
+  enum class Cause : uint8_t { kNone, kEnter, kSettle, kExit, kTimed, kTag };
 
-  EventType(Kind event_kind, std::string_view event_name, std::string json = "")
-      : kind(event_kind), id(Hash(event_name)), name(event_name), payload(std::move(json)) {}
+  EventType(EventKind event_kind, std::string_view event_name, std::string origin, std::string json = "")
+      : kind(event_kind), id(Hash(event_name)), name(event_name), source(std::move(origin)), payload(std::move(json)) {}
 
-  bool is_for_graph() const { return kind >= Kind::kId; }
+  bool is_for_graph() const { return kind >= EventKind::kId; }
 
-  Kind kind;
+  EventKind kind;
+  Cause cause = Cause::kNone;
+  bool is_states = false;  // Then `source` is MACHINE/STATE, and not a clip.
   uint64_t id;
   std::string name;
+  std::string source;
   std::string payload;  // A JSON object, or empty.
 };
 
@@ -43,16 +51,36 @@ struct ClipEvent {
   bool is_window() const { return end > time; }
 };
 
+// A number that changes over a clip: straight between its keys, and level outside them.
+struct FloatCurve {
+  struct Key {
+    double time;
+    double value;
+  };
+
+  double At(double time) const;
+
+  uint64_t id;
+  std::string name;
+  std::vector<Key> keys;  // At least one, by time. A step is two at one time.
+};
+
 struct RigClip {
   std::string name;
   std::shared_ptr<const Clip> keys;
-  std::vector<ClipEvent> events;  // Of every track that is not disabled, by time.
-  std::vector<double> markers;    // The starts of the sync track's events, as listed.
-  double seam_reach = 0;          // How far windows reach over the seam, in either direction of play.
-  RootTrack root;                 // Empty without root motion.
-  double error = 0;               // How far `keys` strays from the source at worst, in metres in model space.
+  std::vector<ClipEvent> events;       // Of every track that is not disabled, by time.
+  std::vector<double> markers;         // The starts of the sync track's events, as listed.
+  double seam_reach = 0;               // How far windows reach over the seam, in either direction of play.
+  std::vector<FloatCurve> curves;      // By name.
+  std::optional<double> ground_speed;  // Metres a second, if it is known.
+  RootTrack root;                      // Empty without root motion.
+  double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
 
   double duration() const { return keys->duration(); }
+
+  // Keeps the events in order. Both times are in the clip, and an `end` before `time` lies in the next loop.
+  void AddEvent(EventType type, double time, double end);
+  ClipInfo Describe() const;
 };
 
 // A character's skeleton and mesh, its clips with their events, and its masks and sockets. Immutable once loaded.

@@ -5,6 +5,7 @@
 #include "posecast/service/services.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -47,11 +48,39 @@ void SendBatch(World& world, const v1::SendCommandsRequest& request, v1::SendCom
 
 class ControlService final : public v1::ControlService::CallbackService {
  public:
-  explicit ControlService(Worlds& worlds) : worlds_(worlds) {}
+  ControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) : worlds_(worlds), folder_(std::move(folder)) {}
 
   Reply* ListGraphs(CallContext* context, const v1::ListGraphsRequest* /*request*/,
                     v1::ListGraphsResponse* response) override {
     for (const GraphInfo& graph : worlds_.catalog().List()) wire::Write(graph, *response->add_graphs());
+    return Finish(context, absl::OkStatus());
+  }
+
+  Reply* AddGraph(CallContext* context, const v1::AddGraphRequest* request, v1::AddGraphResponse* response) override {
+    if (folder_ == nullptr)
+      return Finish(context, absl::FailedPreconditionError("this server has no folder to add graphs to"));
+    Reply* reply = context->DefaultReactor();
+    compiler_.Post([this, reply, request, response] {
+      const absl::StatusOr<std::vector<std::string>> warnings = folder_->Add(request->name(), request->json());
+      if (warnings.ok()) response->mutable_warnings()->Add(warnings->begin(), warnings->end());
+      reply->Finish(ToGrpc(warnings.status()));
+    });
+    return reply;
+  }
+
+  Reply* ListRigs(CallContext* context, const v1::ListRigsRequest* /*request*/,
+                  v1::ListRigsResponse* response) override {
+    for (const std::string& rig : worlds_.catalog().ListRigs()) response->add_rigs(rig);
+    return Finish(context, absl::OkStatus());
+  }
+
+  Reply* ListClips(CallContext* context, const v1::ListClipsRequest* request,
+                   v1::ListClipsResponse* response) override {
+    const graph::Catalog& catalog = worlds_.catalog();
+    const absl::StatusOr<const graph::Program*> program =
+        request->has_graph() ? catalog.Find(request->graph()) : catalog.FindPlayer(request->rig());
+    if (!program.ok()) return Finish(context, program.status());
+    for (const RigClip& clip : (*program)->rig->clips) wire::Write(clip.Describe(), *response->add_clips());
     return Finish(context, absl::OkStatus());
   }
 
@@ -116,9 +145,40 @@ class ControlService final : public v1::ControlService::CallbackService {
                       v1::GetCharacterResponse* response) override {
     return InWorld(context, request->world(), [=](HostedWorld& hosted) {
       const absl::StatusOr<CharacterState> state = hosted.world().Get(request->character());
-      if (state.ok()) wire::Write(*state, *response);
+      if (state.ok()) wire::Write(*state, *response->mutable_character());
       return state.status();
     });
+  }
+
+  Reply* Explain(CallContext* context, const v1::ExplainRequest* request, v1::ExplainResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      const absl::StatusOr<Explanation> explanation = hosted.world().Explain(request->character());
+      if (explanation.ok()) wire::Write(*explanation, *response->mutable_explanation());
+      return explanation.status();
+    });
+  }
+
+  Reply* WriteBlackboard(CallContext* context, const v1::WriteBlackboardRequest* request,
+                         v1::WriteBlackboardResponse* /*response*/) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      const absl::StatusOr<std::vector<SetParameter>> values = wire::Read(request->values());
+      return values.ok() ? hosted.world().WriteBlackboard(request->blackboard(), *values) : values.status();
+    });
+  }
+
+  Reply* GetBlackboard(CallContext* context, const v1::GetBlackboardRequest* request,
+                       v1::GetBlackboardResponse* response) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      const absl::StatusOr<std::vector<SetParameter>> values = hosted.world().GetBlackboard(request->blackboard());
+      if (values.ok()) wire::Write(*values, *response->mutable_values());
+      return values.status();
+    });
+  }
+
+  Reply* DeleteBlackboard(CallContext* context, const v1::DeleteBlackboardRequest* request,
+                          v1::DeleteBlackboardResponse* /*response*/) override {
+    return InWorld(context, request->world(),
+                   [=](HostedWorld& hosted) { return hosted.world().DeleteBlackboard(request->blackboard()); });
   }
 
  private:
@@ -135,10 +195,14 @@ class ControlService final : public v1::ControlService::CallbackService {
   }
 
   Worlds& worlds_;
+  std::shared_ptr<GraphFolder> folder_;
+  TaskThread compiler_;  // Compiling takes too long for one of gRPC's threads. It stops only after the server has.
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds) { return std::make_unique<ControlService>(worlds); }
+std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) {
+  return std::make_unique<ControlService>(worlds, std::move(folder));
+}
 
 }  // namespace posecast

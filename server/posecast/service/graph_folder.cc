@@ -2,9 +2,34 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
+
+namespace {
+
+absl::Status CheckGraphName(const std::string& name) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.'; };
+  const auto is_part = [&](const std::string& part) {
+    return !part.empty() && part[0] != '.' && std::ranges::all_of(part, is_plain);
+  };
+  const std::vector<std::string> parts = absl::StrSplit(name, '/');
+  if (name.size() <= 200 && std::ranges::all_of(parts, is_part)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("a graph's name is up to 200 letters, digits, '_', '-' and '.', in parts that '/' joins and no '.' "
+                  "starts; {} is not",
+                  Quoted(name)));
+}
+
+}  // namespace
+
+bool IsGraphFile(const std::filesystem::path& path) { return HasSuffix(path, ".json") && !HasSuffix(path, kRigSuffix); }
 
 std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
                                              Diagnostics& diagnostics) {
@@ -29,19 +54,52 @@ bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::f
   return graph != nullptr && catalog.Add(name, *graph, loader, diagnostics);
 }
 
-std::shared_ptr<graph::Catalog> LoadGraphFolder(const std::filesystem::path& folder, Diagnostics& diagnostics) {
+std::shared_ptr<GraphFolder> GraphFolder::Load(const std::filesystem::path& folder, Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
-  const std::vector<std::filesystem::path> files = FindFiles(folder, kGraphSuffix, diagnostics);
-  if (files.empty() && diagnostics.error_count() == errors_before) {
-    diagnostics.Error(Source(folder.string()), "there is no NAME.graph.json file under this folder");
+  const std::vector<std::filesystem::path> graphs = FindFiles(folder, kGraphSuffix, diagnostics);
+  const std::vector<std::filesystem::path> rigs = FindFiles(folder, kRigSuffix, diagnostics);
+  if (graphs.empty() && rigs.empty() && diagnostics.error_count() == errors_before) {
+    diagnostics.Error(Source(folder.string()), "there is no NAME.graph.json or NAME.rig.json file under this folder");
   }
-  auto catalog = std::make_shared<graph::Catalog>();
-  Loader loader;
-  for (const std::filesystem::path& file : files) {
+
+  auto loaded = std::make_shared<GraphFolder>();
+  loaded->path_ = folder;
+  const auto name_of = [&](const std::filesystem::path& file, std::string_view suffix) {
     const std::string name = file.lexically_relative(folder).generic_string();
-    AddGraphFile(*catalog, name.substr(0, name.size() - kGraphSuffix.size()), file, loader, diagnostics);
+    return name.substr(0, name.size() - suffix.size());
+  };
+  for (const std::filesystem::path& file : rigs) {
+    if (auto rig = loaded->loader_.LoadRig(file, diagnostics))
+      loaded->catalog_->AddRig(name_of(file, kRigSuffix), std::move(rig));
   }
-  return diagnostics.error_count() > errors_before ? nullptr : catalog;
+  for (const std::filesystem::path& file : graphs)
+    AddGraphFile(*loaded->catalog_, name_of(file, kGraphSuffix), file, loaded->loader_, diagnostics);
+  loaded->loader_.Seal();
+  return diagnostics.error_count() > errors_before ? nullptr : loaded;
+}
+
+absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& name, const std::string& json) {
+  POSECAST_TRY(CheckGraphName(name));
+  if (const auto added = added_.find(name); added != added_.end() && added->second == json)
+    return std::vector<std::string>();
+  if (catalog_->Find(name).ok()) {
+    return absl::AlreadyExistsError(
+        fmt::format("there is another graph {} already; give this one a new name", Quoted(name)));
+  }
+  if (json.size() > kMaxJsonBytes || added_.size() >= kMaxAddedGraphs || added_bytes_ + json.size() > kMaxAddedBytes) {
+    return absl::ResourceExhaustedError(
+        fmt::format("a server takes at most {} graphs, of {} MiB each and {} MiB in all", kMaxAddedGraphs,
+                    kMaxJsonBytes >> 20, kMaxAddedBytes >> 20));
+  }
+
+  Diagnostics diagnostics;
+  const std::string file = name + std::string(kGraphSuffix);
+  const std::shared_ptr<const GraphSource> graph = loader_.ReadGraph(json, path_ / file, file, diagnostics);
+  if (graph == nullptr || !catalog_->Add(name, *graph, loader_, diagnostics)) return diagnostics.status();
+  loader_.Keep(graph);
+  added_[name] = json;
+  added_bytes_ += json.size();
+  return diagnostics.lines();
 }
 
 }  // namespace posecast

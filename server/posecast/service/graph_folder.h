@@ -14,6 +14,9 @@ namespace posecast {
 inline constexpr std::string_view kGraphSuffix = ".graph.json";
 inline constexpr std::string_view kRigSuffix = ".rig.json";
 
+// Where a graph, a rig or a model will do, any JSON file that is not named as a rig is taken for a graph.
+bool IsGraphFile(const std::filesystem::path& path);
+
 // The files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders,
 // and links to folders, are left out.
 std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
@@ -23,7 +26,28 @@ std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder
 bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,
                   Diagnostics& diagnostics, const Source& named_at = {});
 
-// Every graph under the folder, named by its path there without the suffix. Null after errors.
-std::shared_ptr<graph::Catalog> LoadGraphFolder(const std::filesystem::path& folder, Diagnostics& diagnostics);
+// What a server offers: every graph and rig under a folder, named by its path there without the suffix, and the graphs
+// that clients add to those.
+class GraphFolder {
+ public:
+  static constexpr size_t kMaxAddedGraphs = 4096;
+  static constexpr size_t kMaxAddedBytes = size_t{256} << 20;
+
+  // Null after errors.
+  static std::shared_ptr<GraphFolder> Load(const std::filesystem::path& folder, Diagnostics& diagnostics);
+
+  const std::shared_ptr<graph::Catalog>& catalog() const { return catalog_; }
+
+  // Compiles the text as if it were the file NAME.graph.json here, and returns its warnings. It opens no file. One
+  // thread at a time may call it.
+  absl::StatusOr<std::vector<std::string>> Add(const std::string& name, const std::string& json);
+
+ private:
+  std::filesystem::path path_;
+  Loader loader_;
+  std::shared_ptr<graph::Catalog> catalog_ = std::make_shared<graph::Catalog>();
+  std::map<std::string, std::string> added_;  // Their texts, so that a call which is tried again succeeds again.
+  size_t added_bytes_ = 0;
+};
 
 }  // namespace posecast

@@ -6,6 +6,7 @@
 
 #include "posecast/service/task_thread.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/wire/query.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

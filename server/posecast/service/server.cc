@@ -41,19 +41,27 @@ void Configure(grpc::ServerBuilder& builder) {
 }  // namespace
 
 struct Server::Parts {
-  explicit Parts(std::shared_ptr<const graph::Catalog> catalog) : worlds(std::move(catalog)) {}
+  Parts(std::shared_ptr<const graph::Catalog> catalog, std::shared_ptr<GraphFolder> folder)
+      : worlds(std::move(catalog)), control(MakeControlService(worlds, std::move(folder))) {}
 
   Worlds worlds;
   TaskThread sender;
-  std::unique_ptr<grpc::Service> control = MakeControlService(worlds);
+  std::unique_ptr<grpc::Service> control;
   std::unique_ptr<grpc::Service> stream = MakeStreamService(worlds, sender);
   std::unique_ptr<grpc::Server> server;
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog, int port) {
+  return Listen(std::make_unique<Parts>(std::move(catalog), nullptr), port);
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::shared_ptr<GraphFolder>& folder, int port) {
+  return Listen(std::make_unique<Parts>(folder->catalog(), folder), port);
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Listen(std::unique_ptr<Parts> parts, int port) {
   static std::once_flag prepared;
   std::call_once(prepared, PrepareGrpc);
-  auto parts = std::make_unique<Parts>(std::move(catalog));
 
   grpc::ServerBuilder builder;
   Configure(builder);

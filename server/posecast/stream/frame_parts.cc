@@ -21,6 +21,8 @@ void FrameParts::EncodeEvents() {
     message.set_phase(static_cast<v1::EventPhase>(events[i].phase));
     message.set_weight(events[i].weight);
     message.set_payload(events[i].type->payload);
+    message.set_fraction(events[i].fraction);
+    message.set_source(graph::SourceOf(*events[i].type, events[i].slot));
     frame.SerializeToString(&events_[i]);
   }
 }
@@ -52,6 +54,12 @@ void FrameParts::EncodeCharacters(std::span<const uint32_t> places) {
         active.mutable_state()->assign(state);
       });
       wire::WritePlainPose(poses, i, *message.mutable_plain());
+      message.clear_clip();
+      if (const auto [clip, time] = poses.skeleton().size() == 0 ? world_.Shown(id) : graph::Playhead();
+          clip != nullptr) {
+        message.mutable_clip()->set_clip(clip->name);
+        message.mutable_clip()->set_time(time);
+      }
       frame.SerializeToString(&encoded.bytes);
     }
   });

@@ -13,6 +13,7 @@
 #include "posecast/graph/catalog.h"
 #include "posecast/graph/instance.h"
 #include "posecast/pose/batch.h"
+#include "posecast/world/blackboards.h"
 
 namespace posecast {
 
@@ -21,13 +22,12 @@ inline constexpr size_t kMaxWaitingCommands = 4096;  // For one character, befor
 
 absl::Status CheckTickRate(double tick_rate);
 
-// An event of the last tick. Its type lives as long as the world's catalog.
-struct WorldEvent {
+// An event of the last tick. What it points to lives as long as the world's catalog.
+struct WorldEvent : graph::DeliveredEvent {
+  Event ToEvent(uint64_t tick) const;
+
   CharacterId character;
-  const EventType* type;
   uint32_t index;  // Counts from 0 among the character's events of the tick.
-  float weight;
-  EventPhase phase;
 };
 
 // A match or a zone: characters that tick together. One thread at a time may use it, and it spreads its own work
@@ -48,6 +48,13 @@ class World {
   absl::Status Despawn(CharacterId id);
   absl::Status Send(CharacterId id, std::span<const Command> commands);
 
+  // Makes the blackboard if it is new, and sends its characters the values that they have parameters for.
+  absl::Status WriteBlackboard(const std::string& name, std::span<const SetParameter> values);
+  // Its characters keep their parameters.
+  absl::Status DeleteBlackboard(const std::string& name);
+  // By name, with the writes that its characters are still waiting for.
+  absl::StatusOr<std::vector<SetParameter>> GetBlackboard(const std::string& name) const;
+
   // Runs every character's logic for one tick. It makes no poses.
   void Advance();
 
@@ -61,11 +68,13 @@ class World {
   bool HasIssued(CharacterId id) const { return id > 0 && id < next_id_; }
 
   absl::StatusOr<CharacterState> Get(CharacterId id) const;
+  absl::StatusOr<Explanation> Explain(CharacterId id) const;
 
   // These take members of characters(), and may be called from a PoseVisitor.
   const Rig& rig(CharacterId id) const { return *instance(id).program().rig; }
   const Placement& placement(CharacterId id) const { return instance(id).placement(); }
   void VisitStates(CharacterId id, graph::Instance::StateVisitor visit) const;
+  graph::Playhead Shown(CharacterId id) const;
 
   // The recipe's operations are kept in `storage`, and it is good until the next call that changes the world.
   Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
@@ -80,11 +89,15 @@ class World {
     bool leaving = false;
   };
 
+  class Dispatch;
+
   size_t IndexOf(CharacterId id) const;
   const graph::Instance& instance(CharacterId id) const { return characters_[IndexOf(id)].instance; }
   absl::StatusOr<size_t> Find(CharacterId id) const;
   void RememberName(const Value& value);
+  std::string NameOfId(uint64_t id) const;
 
+  static void Collect(CharacterId id, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk);
   void RemoveLeavers();
   void PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const;
@@ -104,6 +117,7 @@ class World {
   std::vector<std::vector<WorldEvent>> chunk_events_;
   std::vector<WorldEvent> spawn_events_;
 
+  Blackboards blackboards_;
   std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
 };
 

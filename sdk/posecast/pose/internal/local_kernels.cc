@@ -33,8 +33,23 @@ HWY_INLINE void ForEachLinearVector(const PoseShape& shape, Work work) {
   ForEachScale(shape, work);
 }
 
-HWY_INLINE Floats Share(float weight, const Mask* mask, int joint) {
-  return mask == nullptr ? Splat(weight) : Splat(weight) * Load(mask->row() + joint);
+HWY_INLINE Floats Share(float weight, const float* mask, int joint) {
+  return mask == nullptr ? Splat(weight) : Splat(weight) * Load(mask + joint);
+}
+
+// The mask of a kMix or kAdd, as a row; null for the whole body.
+HWY_INLINE const float* MaskRow(const PoseShape& shape, const Recipe& recipe, const Operation& operation,
+                                float* spare) {
+  if (operation.index == Operation::kNone) return nullptr;
+  const float* own = recipe.mask(operation)->row();
+  const Operation& before = (&operation)[-1];
+  if (before.kind != Operation::Kind::kBlendMask) return own;
+
+  const float* other = recipe.mask(before)->row();
+  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+    Store(hn::MulAdd(Load(other + joint) - Load(own + joint), Splat(before.value), Load(own + joint)), spare + joint);
+  }
+  return spare;
 }
 
 // The weight that slerp gives a key, sin(t a) / sin(a), as a cubic in cos(a) - 1, and per unit of a stored key.
@@ -123,7 +138,7 @@ HWY_INLINE void Rest(const PoseShape& shape, float* out) {
   ForEachLinearVector(shape, [&](int at, int /*joint*/) HWY_ATTR { Store(Load(rest + at), out + at); });
 }
 
-HWY_INLINE void Mix(const PoseShape& shape, float* under, const float* over, float weight, const Mask* mask) {
+HWY_INLINE void Mix(const PoseShape& shape, float* under, const float* over, float weight, const float* mask) {
   for (int joint = 0; joint < shape.joints; joint += kLanes) {
     const Floats share = Share(weight, mask, joint);
     const Quaternions a = LoadQuaternions(under + joint, shape.stride);
@@ -156,7 +171,7 @@ HWY_INLINE void MixThree(const PoseShape& shape, float* first, const float* seco
 }
 
 HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, const float* reference, float weight,
-                    const Mask* mask) {
+                    const float* mask) {
   const Floats one = Splat(1.0f);
   for (int joint = 0; joint < shape.joints; joint += kLanes) {
     const Floats share = Share(weight, mask, joint);
@@ -192,7 +207,7 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
         break;
       case Operation::Kind::kMix:
         free -= size;
-        Mix(shape, free - size, free, operation.value, recipe.mask(operation));
+        Mix(shape, free - size, free, operation.value, MaskRow(shape, recipe, operation, free + size));
         break;
       case Operation::Kind::kMixThree:
         free -= 2 * size;
@@ -200,13 +215,13 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
         break;
       case Operation::Kind::kAdd:
         free -= 2 * size;
-        Add(shape, free - size, free, free + size, operation.value, recipe.mask(operation));
+        Add(shape, free - size, free, free + size, operation.value, MaskRow(shape, recipe, operation, free + 2 * size));
         break;
-      case Operation::Kind::kTwoBoneIk:
-        SolveTwoBoneIk(shape, operation, free - size);
-        break;
+      case Operation::Kind::kBlendMask:
       case Operation::Kind::kArgument:
         break;
+      default:
+        RunProcedural(shape, operation, free - size);
     }
   }
 }

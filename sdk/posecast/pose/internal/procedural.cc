@@ -2,79 +2,122 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+
+#include "posecast/pose/internal/limbs.h"
 
 namespace posecast::internal {
 namespace {
 
-// Below this share of a limb's length, a vector has no direction to speak of.
-constexpr double kNegligible = 1e-6;
+constexpr glm::dvec3 kRight{1, 0, 0};
+constexpr glm::dvec3 kUp{0, 1, 0};
+constexpr glm::dvec3 kForward{0, 0, 1};
 
-glm::dmat4 ModelMatrix(const PoseShape& shape, const float* pose, int joint) {
-  glm::dmat4 matrix(1.0);
-  for (; joint != kNoJoint; joint = (*shape.skeleton)[joint].parent) {
-    matrix = glm::dmat4(ToMatrix(shape.Read(pose, joint))) * matrix;
+// In model space a pose holds each rotation's inverse. That makes no difference to a mix, and turns the kernels'
+// adding, which is about a joint's own axes, into adding about the character's.
+void EnterModelSpace(const PoseShape& shape, float* pose) {
+  for (int joint = 0; joint < shape.joints; ++joint) {
+    glm::quat inverse = glm::conjugate(ReadRotation(pose + joint, shape.stride));
+    if (const int parent = (*shape.skeleton)[joint].parent; parent != kNoJoint)
+      inverse *= ReadRotation(pose + parent, shape.stride);
+    WriteRotation(inverse, pose + joint, shape.stride);
   }
-  return matrix;
 }
 
-glm::dvec3 AnyPerpendicular(const glm::dvec3& unit) {
-  return glm::normalize(glm::cross(unit, std::abs(unit.x) < 0.7 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)));
+void LeaveModelSpace(const PoseShape& shape, float* pose) {
+  for (int joint = shape.joints - 1; joint >= 0; --joint) {
+    glm::quat local = glm::conjugate(ReadRotation(pose + joint, shape.stride));
+    if (const int parent = (*shape.skeleton)[joint].parent; parent != kNoJoint)
+      local = ReadRotation(pose + parent, shape.stride) * local;
+    WriteRotation(glm::normalize(local), pose + joint, shape.stride);
+  }
 }
 
-// The shortest turn from one direction to another.
-glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
-  const glm::dvec3 a = glm::normalize(from);
-  const glm::dvec3 b = glm::normalize(to);
-  const double w = 1 + glm::dot(a, b);
-  return w < 1e-12 ? glm::dquat(0, AnyPerpendicular(a)) : glm::normalize(glm::dquat(w, glm::cross(a, b)));
+// Yaw and pitch.
+glm::dvec2 Bearing(const glm::dvec3& direction) {
+  return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
 }
 
-// Reads x, y and z, in the space of the first argument's joint, as a point in model space.
-glm::dvec4 ReadPoint(const PoseShape& shape, const float* pose, const Operation* arguments) {
-  const glm::dvec4 point(arguments[0].value, arguments[1].value, arguments[2].value, 1.0);
-  return arguments[0].index == Operation::kNone ? point : ModelMatrix(shape, pose, arguments[0].index) * point;
+// Turning by yaw and pitch, and not the shortest way, keeps a head upright.
+void LookAt(const PoseEditor& pose, const Operation& operation) {
+  const std::span chain(&operation - operation.index, operation.index);
+  const Operation* arguments = chain.data() - 8;
+  const int eye = chain.back().index;
+  const glm::dvec3 target = pose.Point(arguments);
+  const glm::dvec2 widest(arguments[6].value, arguments[7].value);
+  const glm::dvec2 start = Bearing(pose.ModelMatrix(eye) * glm::dvec4(VectorOf(arguments + 3), 0));
+
+  glm::dvec2 turned(0.0);
+  for (const Operation& link : chain) {
+    // The joints above have moved the eye, so the way to the target is found again.
+    glm::dvec2 wanted = Bearing(target - pose.Position(eye)) - start;
+    wanted.x = std::remainder(wanted.x, 2 * std::numbers::pi);
+    const glm::dvec2 turn =
+        (glm::clamp(wanted, -widest, widest) * double{operation.value} - turned) * double{link.value};
+    const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;
+    pose.TurnInModel(link.index, glm::angleAxis(turn.x, kUp) * glm::angleAxis(-turn.y, side));
+    turned += turn;
+  }
 }
 
-// Turns `joint`, in its parent's space, by `weight` of `turn`.
-void Turn(const PoseShape& shape, float* pose, int joint, const glm::dquat& turn, float weight) {
-  const Transform before = shape.Read(pose, joint);
-  const Transform after{.rotation = glm::quat(turn) * before.rotation};
-  WriteRotation(Mix(before, after, weight).rotation, pose + joint, shape.stride);
+void Translate(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
+  const bool replaces = (arguments->index & Operation::kReplace) != 0;
+  glm::dvec3 given = VectorOf(arguments);
+  if ((arguments->index & Operation::kInModelSpace) != 0) {
+    const glm::dmat4 space = pose.ModelMatrix(pose.parent(joint));
+    if (glm::determinant(space) == 0) return;
+    given = glm::inverse(space) * glm::dvec4(given, replaces ? 1 : 0);
+  }
+  pose.SetTranslation(joint, replaces ? given : glm::dvec3(pose.Local(joint).translation) + given, weight);
+}
+
+void RotateJoint(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
+  const bool replaces = (arguments->index & Operation::kReplace) != 0;
+  const glm::dvec3 angles = glm::radians(VectorOf(arguments));
+  const glm::dquat given =
+      glm::angleAxis(angles.y, kUp) * glm::angleAxis(angles.x, kRight) * glm::angleAxis(angles.z, kForward);
+  if ((arguments->index & Operation::kInModelSpace) == 0) {
+    pose.SetRotation(joint, replaces ? given : glm::dquat(pose.Local(joint).rotation) * given, weight);
+  } else if (replaces) {
+    pose.SetRotation(joint, glm::conjugate(pose.ModelRotation(pose.parent(joint))) * given, weight);
+  } else {
+    pose.TurnInModel(joint, given, weight);
+  }
+}
+
+void ScaleJoint(const PoseEditor& pose, int joint, const Operation& argument, float weight) {
+  const bool replaces = (argument.index & Operation::kReplace) != 0;
+  pose.SetScale(joint, argument.value * (replaces ? glm::vec3(1) : pose.Local(joint).scale), weight);
 }
 
 }  // namespace
 
-void SolveTwoBoneIk(const PoseShape& shape, const Operation& operation, float* pose) {
-  const Skeleton& skeleton = *shape.skeleton;
-  const int end = operation.index;
-  const int middle = skeleton[end].parent;
-  const int upper = skeleton[middle].parent;
-
-  // Everything is worked out in the space of the upper joint's parent, from the upper joint.
-  const glm::dmat4 space = ModelMatrix(shape, pose, skeleton[upper].parent);
-  const glm::dmat4 upper_matrix = ToMatrix(shape.Read(pose, upper));
-  const glm::dmat4 middle_matrix = upper_matrix * glm::dmat4(ToMatrix(shape.Read(pose, middle)));
-  if (glm::determinant(space * middle_matrix) == 0) return;
-  const glm::dvec3 target = glm::inverse(space) * ReadPoint(shape, pose, &operation - 3) - upper_matrix[3];
-  const glm::dvec3 first = middle_matrix[3] - upper_matrix[3];
-  const glm::dvec3 second = middle_matrix * glm::dvec4(shape.Read(pose, end).translation, 0);
-
-  const double first_length = glm::length(first);
-  const double second_length = glm::length(second);
-  const double tiny = kNegligible * (first_length + second_length);
-  if (std::min({first_length, second_length, glm::length(target)}) <= tiny) return;
-
-  // The middle joint keeps its hinge, and opens until the chain spans the distance as nearly as it can.
-  const glm::dvec3 along = first / first_length;
-  const glm::dvec3 aside = second - along * glm::dot(second, along);
-  const glm::dvec3 bend = glm::length(aside) > tiny ? glm::normalize(aside) : AnyPerpendicular(along);
-  const double squares = glm::dot(target, target) - glm::dot(first, first) - glm::dot(second, second);
-  const double cosine = std::clamp(squares / (2 * first_length * second_length), -1 + kNegligible, 1.0);
-  const glm::dvec3 bent = (along * cosine + bend * std::sqrt(1 - cosine * cosine)) * second_length;
-
-  const glm::dmat3 to_upper = glm::inverse(glm::dmat3(upper_matrix));
-  Turn(shape, pose, middle, TurnBetween(to_upper * second, to_upper * bent), operation.value);
-  Turn(shape, pose, upper, TurnBetween(first + bent, target), operation.value);
+void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
+  using enum Operation::Kind;
+  const PoseEditor editor(shape, pose);
+  const auto& [kind, library, joint, value] = operation;
+  switch (kind) {
+    case kEnterModelSpace:
+      return EnterModelSpace(shape, pose);
+    case kLeaveModelSpace:
+      return LeaveModelSpace(shape, pose);
+    case kTwoBoneIk:
+      return Reach(editor, joint, editor.Point(&operation - 3), value);
+    case kPole:
+      return BendTowards(editor, joint, editor.Point(&operation - 3), value);
+    case kPlaceFoot:
+      return PlaceFoot(editor, joint, value, VectorOf(&operation - 3));
+    case kLookAt:
+      return LookAt(editor, operation);
+    case kTranslate:
+      return Translate(editor, joint, &operation - 3, value);
+    case kRotate:
+      return RotateJoint(editor, joint, &operation - 3, value);
+    case kScale:
+      return ScaleJoint(editor, joint, (&operation)[-1], value);
+    default:
+      return;
+  }
 }
 
 }  // namespace posecast::internal

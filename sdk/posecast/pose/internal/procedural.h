@@ -1,4 +1,4 @@
-// The operations that touch only a few joints, and so run one joint at a time.
+// The operations that follow the hierarchy, and so run one joint at a time.
 #pragma once
 
 #include "posecast/pose/internal/rows.h"
@@ -6,7 +6,8 @@
 
 namespace posecast::internal {
 
-// `operation` is still in its recipe, after its arguments.
-void SolveTwoBoneIk(const PoseShape& shape, const Operation& operation, float* pose);
+// `operation` is still in its recipe, after its arguments. The shape is a copy, so that the kernels' own can stay in
+// registers.
+void RunProcedural(PoseShape shape, const Operation& operation, float* pose);
 
 }  // namespace posecast::internal

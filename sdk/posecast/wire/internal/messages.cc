@@ -10,7 +10,8 @@ namespace {
 // Enums cross by number.
 static_assert(static_cast<int>(ParameterType::kTrigger) == v1::PARAMETER_TYPE_TRIGGER);
 static_assert(static_cast<int>(Target::Space::kJoint) == v1::SPACE_JOINT);
-static_assert(static_cast<int>(EventKind::kGraph) == v1::EVENT_KIND_GRAPH);
+static_assert(static_cast<int>(EventKind::kFoot) == v1::EVENT_KIND_FOOT);
+static_assert(static_cast<int>(Transport::kStop) == v1::TRANSPORT_STOP);
 static_assert(static_cast<int>(EventPhase::kEnd) == v1::EVENT_PHASE_END);
 
 void WriteVector(const glm::dvec3& vector, v1::Vector& out) {
@@ -63,16 +64,36 @@ absl::StatusOr<SetParameter> ReadParameter(const v1::SetParameter& message) {
   return absl::InvalidArgumentError("a parameter is set without a value");
 }
 
-absl::StatusOr<std::vector<SetParameter>> ReadParameters(
-    const google::protobuf::RepeatedPtrField<v1::SetParameter>& messages) {
+void WriteClipControl(const ControlClip& control, v1::ControlClip& out) {
+  if (control.name) out.set_name(*control.name);
+  if (control.loop) out.set_loop(*control.loop);
+  if (control.reverse) out.set_reverse(*control.reverse);
+  if (control.transport) out.set_transport(static_cast<v1::Transport>(*control.transport));
+  if (control.seek) out.set_seek(*control.seek);
+}
+
+absl::StatusOr<Command> ReadClipControl(const v1::ControlClip& message) {
+  if (!v1::Transport_IsValid(message.transport())) return absl::InvalidArgumentError("a transport is unknown");
+  return ControlClip{
+      IfSet(message.has_name(), message.name()), IfSet(message.has_loop(), message.loop()),
+      IfSet(message.has_reverse(), message.reverse()),
+      IfSet(message.transport() != v1::TRANSPORT_UNSPECIFIED, static_cast<Transport>(message.transport())),
+      IfSet(message.has_seek(), message.seek())};
+}
+
+}  // namespace
+
+void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out) {
+  for (const SetParameter& parameter : parameters) WriteParameter(parameter, *out.Add());
+}
+
+absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages) {
   std::vector<SetParameter> parameters;
   for (const v1::SetParameter& message : messages) {
     POSECAST_ASSIGN(parameters.emplace_back(), ReadParameter(message));
   }
   return parameters;
 }
-
-}  // namespace
 
 void Write(const Placement& placement, v1::Placement& out) {
   WriteVector(placement.position, *out.mutable_position());
@@ -91,13 +112,6 @@ Placement Read(const v1::Placement& message) {
   return placement;
 }
 
-void Write(const ActiveState& state, v1::ActiveState& out) {
-  out.set_machine(state.machine);
-  out.set_state(state.state);
-}
-
-ActiveState Read(const v1::ActiveState& message) { return {message.machine(), message.state()}; }
-
 Event Read(const v1::Event& message) {
   return {.tick = message.tick(),
           .character = message.character(),
@@ -106,7 +120,9 @@ Event Read(const v1::Event& message) {
           .kind = static_cast<EventKind>(message.kind()),
           .phase = static_cast<EventPhase>(message.phase()),
           .weight = message.weight(),
-          .payload = message.payload()};
+          .payload = message.payload(),
+          .fraction = message.fraction(),
+          .source = message.source()};
 }
 
 void Write(const Command& command, v1::Command& out) {
@@ -122,8 +138,24 @@ void Write(const Command& command, v1::Command& out) {
                           out.mutable_attach()->set_slot(attach.slot);
                           out.mutable_attach()->set_graph(attach.graph);
                           out.mutable_attach()->set_replace(attach.replace);
+                          out.mutable_attach()->set_duration(attach.duration);
                         },
-                        [&](const Detach& detach) { out.set_detach(detach.slot); }},
+                        [&](const Detach& detach) {
+                          out.mutable_detach()->set_slot(detach.slot);
+                          out.mutable_detach()->set_duration(detach.duration);
+                        },
+                        [&](const SetLayerWeight& set) {
+                          out.mutable_layer()->set_name(set.name);
+                          if (set.weight) out.mutable_layer()->set_weight(*set.weight);
+                        },
+                        [&](const ChangeGraph& change) {
+                          out.mutable_change_graph()->set_graph(change.graph);
+                          out.mutable_change_graph()->set_variation(change.variation);
+                          out.mutable_change_graph()->set_duration(change.duration);
+                        },
+                        [&](const ControlClip& control) { WriteClipControl(control, *out.mutable_clip()); },
+                        [&](const Bind& bind) { out.set_bind(bind.blackboard); },
+                        [&](const Unbind& unbind) { out.set_unbind(unbind.blackboard); }},
              command);
 }
 
@@ -141,9 +173,21 @@ absl::StatusOr<Command> Read(const v1::Command& message) {
       return play;
     }
     case v1::Command::kAttach:
-      return Attach{message.attach().slot(), message.attach().graph(), message.attach().replace()};
+      return Attach{message.attach().slot(), message.attach().graph(), message.attach().replace(),
+                    message.attach().duration()};
     case v1::Command::kDetach:
-      return Detach{message.detach()};
+      return Detach{message.detach().slot(), message.detach().duration()};
+    case v1::Command::kLayer:
+      return SetLayerWeight{message.layer().name(), IfSet(message.layer().has_weight(), message.layer().weight())};
+    case v1::Command::kChangeGraph:
+      return ChangeGraph{message.change_graph().graph(), message.change_graph().variation(),
+                         message.change_graph().duration()};
+    case v1::Command::kClip:
+      return ReadClipControl(message.clip());
+    case v1::Command::kBind:
+      return Bind{message.bind()};
+    case v1::Command::kUnbind:
+      return Unbind{message.unbind()};
     case v1::Command::KIND_NOT_SET:
       break;
   }
@@ -154,72 +198,19 @@ void Write(const NewCharacter& character, v1::NewCharacter& out) {
   out.set_graph(character.graph);
   out.set_variation(character.variation);
   Write(character.placement, *out.mutable_placement());
-  for (const SetParameter& parameter : character.parameters) WriteParameter(parameter, *out.add_parameters());
+  Write(character.parameters, *out.mutable_parameters());
+  out.set_rig(character.rig);
+  if (character.seed) out.set_seed(*character.seed);
+  out.mutable_blackboards()->Add(character.blackboards.begin(), character.blackboards.end());
 }
 
 absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message) {
   NewCharacter character{message.graph(), message.variation(), Read(message.placement())};
-  POSECAST_ASSIGN(character.parameters, ReadParameters(message.parameters()));
+  POSECAST_ASSIGN(character.parameters, Read(message.parameters()));
+  character.rig = message.rig();
+  character.seed = IfSet(message.has_seed(), message.seed());
+  character.blackboards.assign(message.blackboards().begin(), message.blackboards().end());
   return character;
-}
-
-void Write(const CharacterState& state, v1::GetCharacterResponse& out) {
-  out.set_tick(state.tick);
-  out.set_graph(state.graph);
-  Write(state.placement, *out.mutable_placement());
-  out.set_rate(state.rate);
-  for (const SetParameter& parameter : state.parameters) WriteParameter(parameter, *out.add_parameters());
-  for (const ActiveState& active : state.states) Write(active, *out.add_states());
-}
-
-absl::StatusOr<CharacterState> Read(const v1::GetCharacterResponse& message) {
-  CharacterState state{message.tick(), message.graph(), Read(message.placement()), message.rate()};
-  POSECAST_ASSIGN(state.parameters, ReadParameters(message.parameters()));
-  for (const v1::ActiveState& active : message.states()) state.states.push_back(Read(active));
-  return state;
-}
-
-void Write(const GraphInfo& graph, v1::GraphInfo& out) {
-  out.set_name(graph.name);
-  for (const ParameterInfo& parameter : graph.parameters) {
-    v1::ParameterInfo& info = *out.add_parameters();
-    info.set_name(parameter.name);
-    info.set_type(static_cast<v1::ParameterType>(parameter.type));
-    if (parameter.min) info.set_min(*parameter.min);
-    if (parameter.max) info.set_max(*parameter.max);
-  }
-  out.mutable_variations()->Add(graph.variations.begin(), graph.variations.end());
-}
-
-GraphInfo Read(const v1::GraphInfo& message) {
-  GraphInfo graph{.name = message.name(), .variations = {message.variations().begin(), message.variations().end()}};
-  for (const v1::ParameterInfo& info : message.parameters()) {
-    graph.parameters.push_back({info.name(), static_cast<ParameterType>(info.type()),
-                                info.has_min() ? std::optional(info.min()) : std::nullopt,
-                                info.has_max() ? std::optional(info.max()) : std::nullopt});
-  }
-  return graph;
-}
-
-void Write(const WorldInfo& world, v1::WorldInfo& out) {
-  out.set_name(world.name);
-  out.set_tick_rate(world.options.tick_rate);
-  out.set_stepped(world.options.stepped);
-  out.set_tick(world.tick);
-  out.set_characters(world.characters);
-  out.set_subscribers(world.subscribers);
-  out.set_late_ticks(world.late_ticks);
-  out.set_busy_seconds(world.busy_seconds);
-}
-
-WorldInfo Read(const v1::WorldInfo& message) {
-  return {.name = message.name(),
-          .options = {message.tick_rate(), message.stepped()},
-          .tick = message.tick(),
-          .characters = message.characters(),
-          .subscribers = message.subscribers(),
-          .late_ticks = message.late_ticks(),
-          .busy_seconds = message.busy_seconds()};
 }
 
 void Write(const absl::Status& status, v1::Result& out) {

@@ -2,41 +2,44 @@
 // reach, not here.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include <absl/status/statusor.h>
+#include <google/protobuf/repeated_field.h>
 
 #include "posecast/wire/command.h"
 
 namespace posecast::v1 {
-class ActiveState;
 class Command;
 class Event;
-class GetCharacterResponse;
-class GraphInfo;
 class NewCharacter;
 class Placement;
 class Result;
-class WorldInfo;
+class SetParameter;
 }  // namespace posecast::v1
 
 namespace posecast::wire {
 
+template <typename Message>
+using Repeated = google::protobuf::RepeatedPtrField<Message>;
+
+template <typename T>
+std::optional<T> IfSet(bool has, const T& value) {
+  return has ? std::optional(value) : std::nullopt;
+}
+
 void Write(const Placement& placement, v1::Placement& out);
-void Write(const ActiveState& state, v1::ActiveState& out);
+void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out);
 void Write(const Command& command, v1::Command& out);
 void Write(const NewCharacter& character, v1::NewCharacter& out);
-void Write(const CharacterState& state, v1::GetCharacterResponse& out);
-void Write(const GraphInfo& graph, v1::GraphInfo& out);
-void Write(const WorldInfo& world, v1::WorldInfo& out);
 void Write(const absl::Status& status, v1::Result& out);
 
 Placement Read(const v1::Placement& message);
-ActiveState Read(const v1::ActiveState& message);
 Event Read(const v1::Event& message);
+absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages);
 absl::StatusOr<Command> Read(const v1::Command& message);
 absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message);
-absl::StatusOr<CharacterState> Read(const v1::GetCharacterResponse& message);
-GraphInfo Read(const v1::GraphInfo& message);
-WorldInfo Read(const v1::WorldInfo& message);
 absl::Status Read(const v1::Result& message);
 
 }  // namespace posecast::wire

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "posecast/graph/state.h"
 
@@ -50,6 +51,18 @@ struct Expression {
 struct Latch {
   Expression expression;
   Field<double> cells;
+};
+
+// What a node's expressions keep from tick to tick, and lose when it starts afresh.
+struct Lifetime {
+  // A call of a function that remembers, such as spring(). It must run once on every tick, read or not.
+  struct Filter {
+    Expression result;
+    Field<double> has_started;
+  };
+
+  std::vector<Filter> filters;
+  std::vector<uint32_t> values;  // The named values that belong to it, with those that hold its filters' results.
 };
 
 }  // namespace posecast::graph

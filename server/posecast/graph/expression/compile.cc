@@ -11,6 +11,7 @@
 #include "posecast/graph/expression/syntax.h"
 #include "posecast/graph/limits.h"
 #include "posecast/graph/values.h"
+#include "posecast/rig/references.h"
 
 namespace posecast::graph {
 namespace {
@@ -24,14 +25,14 @@ struct Fragment {
   std::vector<Instruction> code;
   int stack = 0;  // The most cells that it has on the stack at once.
   int depth = 0;
-  std::vector<int> triggers;
+  Uses uses;
 
   // Adds code that runs with `under` cells of this fragment's on the stack.
   void Append(const Fragment& other, int under) {
     code.insert(code.end(), other.code.begin(), other.code.end());
     stack = std::max(stack, under + other.stack);
     depth = std::max(depth, other.depth);
-    triggers.insert(triggers.end(), other.triggers.begin(), other.triggers.end());
+    uses.Add(other.uses);
   }
 };
 
@@ -80,6 +81,7 @@ class ExpressionCompiler {
       case Syntax::Kind::kFloat:
         return Literal(kFloat, syntax.number);
       case Syntax::Kind::kId:
+        site_.program.ids.try_emplace(Hash(syntax.text), syntax.text);
         return Literal(kId, IdCell(Hash(syntax.text)));
       case Syntax::Kind::kName:
         return Name(syntax);
@@ -122,7 +124,7 @@ class ExpressionCompiler {
     const bool is_states = std::ranges::any_of(Functions(), [&](const Function& function) {
       return function.reads == Function::Reads::kSourceState && function.name == syntax.text;
     });
-    if (is_states && !is_users) return Call(syntax, {});
+    if (is_states && !is_users) return OfSourceState(syntax);
     if (is_states && site_.has_source_state) {
       return Fail(syntax, fmt::format("{} could be the source state's or the graph's own; rename the graph's",
                                       Quoted(syntax.text)));
@@ -130,8 +132,20 @@ class ExpressionCompiler {
 
     const Symbol* symbol = site_.names.Find(syntax.text, site_.source.Shifted(syntax.column));
     if (symbol == nullptr) return std::nullopt;
-    const Expression& read = symbol->expression;
-    Fragment fragment{symbol->type == kTrigger ? kBool : symbol->type, {}, read.cells, symbol->depth, symbol->triggers};
+    return Read(*symbol);
+  }
+
+  std::optional<Fragment> OfSourceState(const Syntax& syntax) {
+    std::optional<Fragment> fragment = Call(syntax, {});
+    if (!fragment) return std::nullopt;
+    fragment->uses.readings.push_back(static_cast<uint32_t>(site_.program.readings.size()));
+    site_.program.readings.push_back({syntax.text, fragment->type, Emit(fragment->code, 1, site_.program)});
+    return fragment;
+  }
+
+  Fragment Read(const Symbol& symbol) const {
+    const Expression& read = symbol.expression;
+    Fragment fragment{symbol.type == kTrigger ? kBool : symbol.type, {}, read.cells, symbol.depth, symbol.uses};
     if (read.form == Expression::Form::kConstant) fragment.code = {Push(read.constant)};
     if (read.form == Expression::Form::kField) fragment.code = {{Code::kLoad, read.cells, read.place}};
     // A symbol's code is a few pushes at most.
@@ -171,19 +185,19 @@ class ExpressionCompiler {
 
   std::optional<Fragment> Latched(const Syntax& syntax, Fragment fragment) {
     if (site_.latches == nullptr)
-      return Fail(syntax, "latch() needs a node that starts, so it cannot be used in 'values'");
+      return Fail(syntax, "latch() needs a node that starts, so it cannot be used in a graph's 'values'");
     const std::optional<Expression> expression = Finish(syntax, fragment);
     if (!expression) return std::nullopt;
-    const Field<double> cells =
-        site_.program.layout.Add<double>(fmt::format("{}.latch{}", site_.path, latch_count_++), expression->cells);
+    const Field<double> cells = site_.program.layout.Add<double>(NextName("latch"), expression->cells);
     site_.latches->push_back({*expression, cells});
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
+    fragment.uses.source_state = false;
     return fragment;
   }
 
   std::optional<Fragment> Peeked(const Syntax& syntax, Fragment fragment) const {
     if (fragment.type != kBool) return Fail(syntax, "peek() takes a trigger, not " + Described(fragment.type));
-    fragment.triggers.clear();
+    fragment.uses.triggers.clear();
     return fragment;
   }
 
@@ -192,9 +206,11 @@ class ExpressionCompiler {
     std::vector<std::string> others = {"latch", "peek"};
     for (const Function& function : Functions()) {
       if (function.name != syntax.text) continue;
-      if (std::ranges::equal(operands, function.arguments, Converts, &Fragment::type, &Function::Argument::type))
-        return &function;
+      bool fits = function.Takes(operands.size());
+      for (size_t i = 0; fits && i < operands.size(); ++i) fits = Converts(operands[i].type, function.argument(i).type);
+      if (fits) return &function;
       forms.push_back(Listed(function.arguments));
+      if (function.repeated > 0) forms.back().insert(forms.back().size() - 1, "...");
     }
     if (!forms.empty()) {
       Fail(syntax, fmt::format("'{}' takes {}, not {}", syntax.text, fmt::join(forms, " or "), Listed(operands)));
@@ -202,14 +218,39 @@ class ExpressionCompiler {
       Fail(syntax, fmt::format("there is no {}; a vector has .x, .y and .z", Quoted(syntax.text)));
     } else {
       for (const Function& function : Functions()) {
-        if (IsName(function.name) && function.name != others.back()) others.emplace_back(function.name);
+        if (IsName(function.name) && std::ranges::find(others, function.name) == others.end())
+          others.emplace_back(function.name);
       }
       Fail(syntax, NoSuchName("function", syntax.text, std::move(others)));
     }
     return nullptr;
   }
 
-  std::optional<Fragment> Call(const Syntax& syntax, std::vector<Fragment> operands) const {
+  // Some arguments name a thing, which is looked up now.
+  bool Resolve(const Syntax& call, const Syntax& written, const Function::Argument& argument, Fragment& operand) const {
+    using Named = Function::Argument::Names;
+    const bool is_written_out = written.kind == Syntax::Kind::kId;
+    uint64_t id = Hash(written.text);
+    if (const auto& keywords = argument.keywords; !keywords.empty()) {
+      const auto keyword = std::ranges::find(keywords, absl::AsciiStrToLower(written.text));
+      if (!is_written_out || keyword == keywords.end()) {
+        Fail(written, fmt::format("here {}() takes '{}'", call.text, fmt::join(keywords, "' or '")));
+        return false;
+      }
+      id = Hash(*keyword);
+      operand =
+          Literal(kId, argument.names == Named::kEvent ? IdCell(id) : static_cast<double>(keyword - keywords.begin()));
+    }
+    if (argument.names == Named::kEvent && is_written_out) operand.uses.events.push_back(id);
+    if (argument.names != Named::kJoint) return true;
+
+    const std::optional<int> joint = FindJoint(site_.program.rig->skeleton(), is_written_out ? written.text : "",
+                                               site_.source.Shifted(written.column), site_.diagnostics);
+    operand = Literal(kId, joint.value_or(0));
+    return joint.has_value();
+  }
+
+  std::optional<Fragment> Call(const Syntax& syntax, std::vector<Fragment> operands) {
     const Function* function = FindFunction(syntax, operands);
     if (function == nullptr) return std::nullopt;
     if (function->reads == Function::Reads::kSourceState && !site_.has_source_state) {
@@ -218,54 +259,95 @@ class ExpressionCompiler {
     site_.program.reads_events |= function->reads == Function::Reads::kEvents;
 
     Fragment call{.type = function->result, .stack = CellsOf(function->result)};
+    call.uses.source_state = function->reads == Function::Reads::kSourceState;
     int cells = 0;
+    const auto pass = [&](const Fragment& argument) {
+      call.Append(argument, cells);
+      cells += CellsOf(argument.type);
+    };
     for (size_t i = 0; i < operands.size(); ++i) {
-      const auto& [type, keywords] = function->arguments[i];
-      if (!keywords.empty()) {
-        const Syntax& written = syntax.operands[i];
-        const std::string keyword = absl::AsciiStrToLower(written.text);
-        if (written.kind != Syntax::Kind::kId || std::ranges::find(keywords, keyword) == keywords.end()) {
-          return Fail(written, fmt::format("here {}() takes '{}'", syntax.text, fmt::join(keywords, "' or '")));
-        }
-        operands[i] = Literal(kId, IdCell(Hash(keyword)));
-      }
-      Convert(operands[i], type);
-      call.Append(operands[i], cells);
-      cells += CellsOf(type);
+      if (!Resolve(syntax, syntax.operands[i], function->argument(i), operands[i])) return std::nullopt;
+      Convert(operands[i], function->argument(i).type);
+      pass(operands[i]);
+    }
+    Field<double> memory;
+    if (function->reads == Function::Reads::kChance) pass(Literal(kId, IdCell(Hash(NextName("random")))));
+    if (function->reads == Function::Reads::kMemory) {
+      memory = site_.program.layout.Add<double>(NextName(syntax.text), function->memory);
+      pass(Literal(kInt, memory.offset));
     }
     call.code.push_back({.code = Code::kCall,
                          .cells = static_cast<uint8_t>(CellsOf(call.type)),
                          .operand = static_cast<uint32_t>(cells),
                          .builtin = function->builtin});
-    return call;
+    return function->reads == Function::Reads::kMemory ? AsFilter(syntax, call, memory) : call;
   }
 
+  std::optional<Fragment> AsFilter(const Syntax& syntax, const Fragment& call, Field<double> memory) const {
+    if (call.uses.source_state) {
+      return Fail(syntax,
+                  fmt::format("{}() runs whichever state is active, so it cannot read the source state", syntax.text));
+    }
+    const std::optional<Expression> expression = Finish(syntax, call);
+    if (!expression) return std::nullopt;
+    const Expression result = OnceATick(*expression, site_.program, site_.lifetime);
+    site_.lifetime.filters.push_back({result, memory});
+    return Read({"", call.type, result, call.uses, call.depth + 1});
+  }
+
+  std::string NextName(std::string_view what) { return fmt::format("{}.{}{}", site_.path, what, named_++); }
+
   const ExpressionSite& site_;
-  int latch_count_ = 0;
+  int named_ = 0;
 };
+
+std::optional<Symbol> CompileAs(std::optional<ParameterType> wanted, const Syntax& syntax, ExpressionCompiler& compiler,
+                                const ExpressionSite& site) {
+  std::optional<Fragment> fragment = compiler.Compile(syntax);
+  if (!fragment) return std::nullopt;
+  if (wanted && !Converts(fragment->type, *wanted)) {
+    site.diagnostics.Error(site.source, fmt::format("{} is {}, but {} is needed here", Quoted(syntax.written),
+                                                    Described(fragment->type), Described(*wanted)));
+    return std::nullopt;
+  }
+  Convert(*fragment, wanted.value_or(fragment->type));
+  const std::optional<Expression> expression = compiler.Finish(syntax, *fragment);
+  if (!expression) return std::nullopt;
+  fragment->uses.Tidy();
+  return Symbol{"", fragment->type, *expression, std::move(fragment->uses), fragment->depth};
+}
+
+void AddClauses(const Syntax& syntax, ExpressionCompiler& compiler, const ExpressionSite& site, Condition& condition) {
+  if (syntax.kind == Syntax::Kind::kOperator && syntax.text == "&&") {
+    for (const Syntax& side : syntax.operands) AddClauses(side, compiler, site, condition);
+  } else if (const std::optional<Symbol> clause = CompileAs(kBool, syntax, compiler, site)) {
+    condition.clauses.push_back({clause->expression, std::string(syntax.written), clause->uses.readings});
+    condition.uses.Add(clause->uses);
+  }
+}
 
 }  // namespace
 
 std::optional<Symbol> CompileExpression(std::string_view text, std::optional<ParameterType> wanted,
                                         const ExpressionSite& site) {
   const std::optional<Syntax> syntax = ParseExpression(text, site.source, site.diagnostics);
-  if (!syntax) return std::nullopt;
   ExpressionCompiler compiler(site);
-  std::optional<Fragment> fragment = compiler.Compile(*syntax);
-  if (!fragment) return std::nullopt;
-  if (wanted && !Converts(fragment->type, *wanted)) {
-    site.diagnostics.Error(site.source, fmt::format("{} is {}, but {} is needed here", Quoted(text),
-                                                    Described(fragment->type), Described(*wanted)));
-    return std::nullopt;
-  }
-  Convert(*fragment, wanted.value_or(fragment->type));
-  const std::optional<Expression> expression = compiler.Finish(*syntax, *fragment);
-  if (!expression) return std::nullopt;
+  return syntax ? CompileAs(wanted, *syntax, compiler, site) : std::nullopt;
+}
 
-  std::vector<int>& triggers = fragment->triggers;
-  std::ranges::sort(triggers);
-  triggers.erase(std::ranges::unique(triggers).begin(), triggers.end());
-  return Symbol{"", fragment->type, *expression, std::move(triggers), fragment->depth};
+Condition CompileCondition(std::string_view text, const ExpressionSite& site) {
+  const std::optional<Syntax> syntax = ParseExpression(text, site.source, site.diagnostics);
+  ExpressionCompiler compiler(site);
+  Condition condition;
+  if (syntax) AddClauses(*syntax, compiler, site, condition);
+  condition.uses.Tidy();
+  return condition;
+}
+
+void Christen(Symbol& symbol, const std::string& name, Program& program) {
+  symbol.name = name;
+  symbol.uses.readings.insert(symbol.uses.readings.begin(), static_cast<uint32_t>(program.readings.size()));
+  program.readings.push_back({name, symbol.type, symbol.expression});
 }
 
 Expression ConstantExpression(std::span<const double> cells, Program& program) {
@@ -274,8 +356,9 @@ Expression ConstantExpression(std::span<const double> cells, Program& program) {
   return Emit(code, static_cast<int>(cells.size()), program);
 }
 
-Expression OnceATick(const Expression& expression, Program& program) {
+Expression OnceATick(const Expression& expression, Program& program, Lifetime& lifetime) {
   const Instruction read{Code::kValue, expression.cells, static_cast<uint32_t>(program.values.size())};
+  lifetime.values.push_back(read.operand);
   program.values.push_back({expression, program.value_cells});
   program.value_cells += expression.cells;
   return Emit({&read, 1}, expression.cells, program);

@@ -26,7 +26,8 @@ struct ExpressionSite {
   Diagnostics& diagnostics;
   Names& names;
   Source source;
-  std::string path;                       // Starts the names of the fields that it needs.
+  std::string path;  // Starts the names of the fields that it needs.
+  Lifetime& lifetime;
   std::vector<Latch>* latches = nullptr;  // Null where latch() has no start to refer to.
   bool has_source_state = false;
 };
@@ -36,10 +37,27 @@ struct ExpressionSite {
 std::optional<Symbol> CompileExpression(std::string_view text, std::optional<ParameterType> wanted,
                                         const ExpressionSite& site);
 
+// A bool in the parts that && joins, so that an explanation can say which of them fails.
+struct Condition {
+  struct Clause {
+    Expression expression;
+    std::string text;
+    std::vector<uint32_t> readings;
+  };
+
+  std::vector<Clause> clauses;
+  Uses uses;
+};
+
+Condition CompileCondition(std::string_view text, const ExpressionSite& site);
+
 // An expression that always gives these cells.
 Expression ConstantExpression(std::span<const double> cells, Program& program);
 
 // An expression that computes another at its first read in a tick, and keeps the result for that tick.
-Expression OnceATick(const Expression& expression, Program& program);
+Expression OnceATick(const Expression& expression, Program& program, Lifetime& lifetime);
+
+// Gives the symbol a name, under which explanations show it.
+void Christen(Symbol& symbol, const std::string& name, Program& program);
 
 }  // namespace posecast::graph

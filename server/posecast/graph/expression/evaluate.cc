@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "posecast/rig/references.h"
+
 namespace posecast::graph {
 namespace {
 
@@ -24,13 +26,20 @@ const double* ValueCells(uint32_t index, const Context& context) {
 
 }  // namespace
 
+glm::dvec3 Vector(const Expression& expression, const Context& context) {
+  std::array<double, 3> cells{};
+  Evaluate(expression, context, nullptr, cells.data());
+  for (double& cell : cells) cell = Bounded(cell, -kMaxDistance, kMaxDistance);
+  return {cells[0], cells[1], cells[2]};
+}
+
 void Evaluate(const Expression& expression, const Context& context, const SourceState* source, double* result) {
   if (expression.form == Expression::Form::kConstant) return CopyCells(&expression.constant, 1, result);
   if (expression.form == Expression::Form::kField) {
     return CopyCells(&context[Field<double>{expression.place}], expression.cells, result);
   }
 
-  const Evaluation evaluation{context, source};
+  Evaluation evaluation{context, source};
   std::array<double, kMaxStackCells> stack;
   double* top = stack.data();
   for (const Instruction* next = &context.program().code[expression.place];;) {
@@ -47,6 +56,7 @@ void Evaluate(const Expression& expression, const Context& context, const Source
         break;
       case Instruction::Code::kCall:
         top -= at->operand;
+        evaluation.argument_cells = at->operand;
         at->builtin(top, evaluation);
         break;
       case Instruction::Code::kJumpUnless:

@@ -16,7 +16,8 @@ struct SourceState {
 // What a builtin may look at.
 struct Evaluation {
   const Context& context;
-  const SourceState* source;  // Null outside a transition's condition.
+  const SourceState* source;    // Null outside a transition's condition.
+  uint32_t argument_cells = 0;  // Of the call that is running.
 };
 
 // Writes expression.cells cells.
@@ -33,6 +34,9 @@ inline double Number(const Expression& expression, const Context& context, const
 inline bool Holds(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
   return Number(expression, context, source) != 0;
 }
+
+// Each part within kMaxDistance, so that it fits a float.
+glm::dvec3 Vector(const Expression& expression, const Context& context);
 
 inline void TakeLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
   for (const Latch& latch : latches) Evaluate(latch.expression, context, source, &context[latch.cells]);

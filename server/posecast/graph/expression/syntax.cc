@@ -85,15 +85,28 @@ class ExpressionParser {
   }
 
   Syntax TakeAs(Syntax::Kind kind, size_t bytes) {
-    Syntax syntax{.kind = kind, .column = column_};
+    Syntax syntax{.kind = kind, .column = column_, .written = rest_.substr(0, bytes)};
     syntax.text = Take(bytes);
     return syntax;
   }
 
   size_t NameLength() const { return std::ranges::find_if_not(rest_, InName) - rest_.begin(); }
 
+  void Cover(Syntax& syntax, std::string_view part) const {
+    if (failed_) return;
+    syntax.written = {std::min(syntax.written.data(), part.data()),
+                      std::max(syntax.written.data() + syntax.written.size(), part.data() + part.size())};
+  }
+
+  Syntax Closed(Syntax syntax) {
+    Cover(syntax, rest_.substr(0, 1));
+    Require(")");
+    return syntax;
+  }
+
   void Append(Syntax& parent, Syntax operand) {
     parent.height = std::max(parent.height, operand.height + 1);
+    Cover(parent, operand.written);
     parent.operands.push_back(std::move(operand));
     if (parent.height > kMaxExpressionDepth) FailAsTooDeep();
   }
@@ -139,6 +152,7 @@ class ExpressionParser {
     Syntax operand = Primary();
     while (rest_.starts_with('.')) {
       Syntax member = TakeAs(Syntax::Kind::kOperator, 1);
+      Cover(member, rest_.substr(0, NameLength()));
       member.text += Take(NameLength());
       Append(member, std::move(operand));
       operand = std::move(member);
@@ -147,10 +161,10 @@ class ExpressionParser {
   }
 
   Syntax Primary() {
-    if (Accept("(")) {
+    if (const std::string_view open = rest_.substr(0, 1); Accept("(")) {
       Syntax inner = Nested(&ExpressionParser::Conditional);
-      Require(")");
-      return inner;
+      Cover(inner, open);
+      return Closed(std::move(inner));
     }
     if (rest_.starts_with('\'')) return Id();
     if (!rest_.empty() && (absl::ascii_isdigit(rest_[0]) || rest_[0] == '.')) return Numeral();
@@ -159,12 +173,11 @@ class ExpressionParser {
     Syntax name = TakeAs(Syntax::Kind::kName, NameLength());
     if (!Accept("(")) return name;
     name.kind = Syntax::Kind::kCall;
-    if (Accept(")")) return name;
+    if (rest_.starts_with(')')) return Closed(std::move(name));
     do {
       Append(name, Nested(&ExpressionParser::Conditional));
     } while (Accept(","));
-    Require(")");
-    return name;
+    return Closed(std::move(name));
   }
 
   Syntax Id() {

@@ -27,6 +27,7 @@ struct Syntax {
   std::vector<Syntax> operands;
   int column = 0;  // Of `text`, counted from the opening quote of the JSON string.
   int height = 1;
+  std::string_view written;  // All of it, in the text that was parsed.
 };
 
 // Nothing after an error.

@@ -17,8 +17,8 @@ double Blend::Weights::Of(size_t input) const {
   return 0;
 }
 
-Blend::Blend(bool syncs, Expression speed, const NodeCompiler& compiler)
-    : speed_(speed), weights_(compiler.AddField<Weights>("weights")), last_speed_(compiler.AddField<double>("speed")) {
+Blend::Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler)
+    : pace_(pace), weights_(compiler.AddField<Weights>("weights")), last_speed_(compiler.AddField<double>("speed")) {
   if (!syncs) return;
   if (compiler.sync() == nullptr) own_group_ = std::make_unique<SyncGroup>();
   group_ = own_group_ ? own_group_.get() : compiler.sync();
@@ -36,18 +36,22 @@ void Blend::AddInput(const NodeCompiler& compiler, std::string_view key, const v
 }
 
 void Blend::CompleteInputs(const NodeCompiler& compiler) {
-  if (group_ == nullptr || group_->size() == followers_before_) return;
+  if (group_ == nullptr || group_->size() == followers_before_) {
+    if (pace_.fit() == Pace::Fit::kNone) return;
+    return compiler.Error(compiler[pace_.key()],
+                          fmt::format("only a synced blend of clips can have a '{}'", pace_.key()));
+  }
   role_ = own_group_ ? Role::kLeader : Role::kRelay;
   if (role_ != Role::kLeader) return;
   position_ = compiler.AddField<SyncPosition>("position");
   cycle_seconds_ = compiler.AddField<double>("cycle_seconds");
   fresh_ = compiler.AddField<bool>("fresh");
-  if (const std::vector<const RigClip*> clips = own_group_->Complete(); !clips.empty()) {
-    compiler.Error(
-        compiler.source(),
-        fmt::format("this blend plays once, so its clips need as many sync markers, but {} has {} and {} has {}",
-                    Quoted(clips[0]->name), clips[0]->markers.size(), Quoted(clips[1]->name),
-                    clips[1]->markers.size()));
+  own_group_->Complete(compiler.source(), compiler.diagnostics());
+
+  const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
+  if (pace_.fit() == Pace::Fit::kGroundSpeed && std::ranges::none_of(group_->followers(), covers_ground)) {
+    compiler.Error(compiler["ground_speed"],
+                   "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
   }
 }
 
@@ -67,7 +71,7 @@ void Blend::ReadExpressions(Context& context) const {
     stored.inputs[stored.count++] = static_cast<uint8_t>(input);
     if (most - weight < kWeightTolerance && !std::exchange(found_heaviest, true)) stored.heaviest = input;
   }
-  context[last_speed_] = Bounded(Number(speed_, context), 0, kMaxSpeed);
+  context[last_speed_] = pace_.Speed(context);
 }
 
 Branch Blend::InputBranch(const Context& context, const Branch& branch, size_t input) const {
@@ -75,12 +79,12 @@ Branch Blend::InputBranch(const Context& context, const Branch& branch, size_t i
   return branch.Weighted(weights.Of(input), input == weights.heaviest);
 }
 
-void Blend::OnStart(Context& context, const Branch& branch, double offset) const {
+void Blend::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
   ReadExpressions(context);
   Branch inner = branch;
   SyncStep step;
   if (role_ == Role::kLeader) {
-    step.to = context[position_] = group_->PositionAt(offset);
+    step.to = context[position_] = group_->StartAt(offset);
     context[cycle_seconds_] = 0;
     context[fresh_] = true;
     inner.sync = &step;
@@ -102,19 +106,24 @@ void Blend::GatherFromInputs(Context& context, double weight) const {
   }
 }
 
-SyncStep Blend::MovePosition(Context& context, double seconds) const {
+SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
   std::vector<WeightedSpans>& followers = context.workspace().followers;
   followers.clear();
   GatherFromInputs(context, 1);
   group_->Normalize(followers);
 
-  double cycle_seconds = 0;
-  for (const auto& [spans, weight] : followers) cycle_seconds += weight * spans->cycle_length();
-  context[cycle_seconds_] = cycle_seconds;
+  context[cycle_seconds_] = CycleSeconds(followers);
+  if (pace_.fit() != Pace::Fit::kNone) {
+    double metres = 0;
+    for (const auto& [spans, weight] : followers)
+      metres += weight * spans->cycle_length() * spans->clip().ground_speed.value_or(0);
+    context[last_speed_] = pace_.Fitted(context[last_speed_], context, context[cycle_seconds_], metres);
+  }
 
-  const SyncPosition from = context[position_];
-  context[position_] = group_->Advance(from, seconds, followers);
-  return {from, context[position_], std::exchange(context[fresh_], false)};
+  SyncStep step = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
+  step.is_first = std::exchange(context[fresh_], false);
+  context[position_] = step.to;
+  return step;
 }
 
 Advanced Blend::Advance(Context& context, const Branch& branch) const {
@@ -125,12 +134,9 @@ Advanced Blend::Advance(Context& context, const Branch& branch) const {
                               context.Range(inputs_[weights.heaviest]->origins()));
   }
 
+  const SyncStep step = role_ == Role::kLeader ? MovePosition(context, branch) : SyncStep();
   Branch inner = branch.AtSpeed(context[last_speed_]);
-  SyncStep step;
-  if (role_ == Role::kLeader) {
-    step = MovePosition(context, inner.seconds);
-    inner.sync = &step;
-  }
+  if (role_ == Role::kLeader) inner.sync = &step;
 
   Advanced sum{.presence = 0};
   for (size_t input = 0; input < inputs_.size(); ++input) {
@@ -159,18 +165,15 @@ double Blend::Describe(const Context& context, RecipeWriter recipe) const {
 }
 
 Timing Blend::timing(const Context& context) const {
-  Timing timing;
-  if (role_ == Role::kLeader) {
-    const auto& [span, fraction] = context[position_];
-    timing.progress = (static_cast<double>(span) + fraction) / static_cast<double>(group_->spans());
-    timing.length = context[cycle_seconds_];
-    timing.tolerance = timing.length > kTimeTolerance ? kTimeTolerance / timing.length : 0;
-    timing.finished = timing.progress >= 1 - timing.tolerance;
-  } else {
-    timing = inputs_[context[weights_].heaviest]->timing(context);
-  }
+  Timing timing = role_ == Role::kLeader
+                      ? group_->TimingAt(context[position_], context[cycle_seconds_], context.Origin(origins().first))
+                      : inputs_[context[weights_].heaviest]->timing(context);
   timing.length = context[last_speed_] > 0 ? timing.length / context[last_speed_] : 0;
   return timing;
+}
+
+bool Blend::plays_once() const {
+  return role_ == Role::kLeader ? group_->plays_once() : std::ranges::all_of(inputs_, &Node::plays_once);
 }
 
 void Blend::VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "posecast/graph/node_compiler.h"
+#include "posecast/graph/nodes/pace.h"
 
 namespace posecast::graph {
 
@@ -18,6 +19,7 @@ class Blend : public Node {
   Timing timing(const Context& context) const final;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const final;
   void GatherFollowers(Context& context, double weight) const final;
+  bool plays_once() const final;
 
  protected:
   struct Share {
@@ -29,8 +31,7 @@ class Blend : public Node {
 
   template <typename Message>
   Blend(const Message& message, const NodeCompiler& compiler)
-      : Blend(!message.has_sync() || message.sync(), compiler.Number("speed", message.has_speed(), message.speed(), 1),
-              compiler) {}
+      : Blend(!message.has_sync() || message.sync(), Pace(message, compiler), compiler) {}
 
   // A constructor adds its inputs in file order, and then says that they are complete.
   void AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message);
@@ -56,14 +57,14 @@ class Blend : public Node {
     double Of(size_t input) const;
   };
 
-  Blend(bool syncs, Expression speed, const NodeCompiler& compiler);
+  Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler);
 
   virtual Shares Weigh(const Context& context) const = 0;
 
-  void OnStart(Context& context, const Branch& branch, double offset) const final;
+  void OnStart(Context& context, const Branch& branch, const Offset& offset) const final;
   void ReadExpressions(Context& context) const;
   void GatherFromInputs(Context& context, double weight) const;
-  SyncStep MovePosition(Context& context, double seconds) const;
+  SyncStep MovePosition(Context& context, const Branch& branch) const;
   Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
 
   std::vector<NodePointer> inputs_;
@@ -71,7 +72,7 @@ class Blend : public Node {
   std::unique_ptr<SyncGroup> own_group_;
   SyncGroup* group_ = nullptr;  // Its own, or that of the blend around it.
   size_t followers_before_ = 0;
-  Expression speed_;
+  Pace pace_;
 
   Field<Weights> weights_;
   Field<double> last_speed_;

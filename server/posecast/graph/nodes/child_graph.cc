@@ -32,7 +32,7 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
   }
   Scope& parent = compiler.scope();
   const std::string name = message.has_name() ? message.name() : DefaultName(path);
-  parent.ClaimName("child graph or slot", name, compiler["name"]);
+  const std::string full_name = compiler.ClaimName("child graph or slot", name);
 
   GraphFinder& finder = parent.build().finder;
   if (!finder.Exists(parent.graph(), path)) {
@@ -51,9 +51,9 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
     compiler.Error(compiler["path"], fmt::format("graph {} {}", Quoted(path), obstacle));
     return MakeRest();
   }
-  Scope scope(parent.build(), *child, &parent, parent.prefix() + name + '/');
-  return NodeCompiler::CompileGraph(scope, message.variation(), compiler["variation"], compiler.sync(),
-                                    compiler.depth());
+  Lifetime lifetime;
+  Scope scope(parent.build(), *child, &parent, full_name + '/', lifetime);
+  return NodeCompiler::CompileGraph(scope, lifetime, message.variation(), &compiler);
 }
 
 }  // namespace posecast::graph

@@ -1,140 +1,246 @@
 #include <cmath>
-#include <utility>
+#include <optional>
 
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/graph/clip_clock.h"
 #include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/pace.h"
+#include "posecast/rig/references.h"
 
 namespace posecast::graph {
 namespace {
 
-// A clip that keeps its own time. Its playhead runs in the direction of play, and is never rounded while it loops,
-// so it does not drift.
-class FreeClip final : public Node {
- public:
-  FreeClip(const ClipPlayer& player, bool loops, Expression speed, Expression reverse, const NodeCompiler& compiler)
-      : player_(player),
-        duration_(player.clip->duration()),
-        loops_(loops && duration_ > kTimeTolerance),
-        speed_(speed),
-        reverse_(reverse),
-        playhead_(compiler.AddField<double>("playhead")),
-        laps_(compiler.AddField<double>("laps")),
-        last_speed_(compiler.AddField<double>("speed")),
-        reversed_(compiler.AddField<bool>("reversed")),
-        fresh_(compiler.AddField<bool>("fresh")) {}
+// What the three ways of keeping a clip's time have in common.
+class PlayingClip : public Node {
+ protected:
+  PlayingClip(const ClipPlayer& player, Expression motion_scale) : player_(player), motion_scale_(motion_scale) {}
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
-    const double speed = ReadSpeed(context);
-    if (Holds(reverse_, context) != context[reversed_]) TurnRound(context);
+  const ClipPlayer& player() const { return player_; }
 
-    Sweep sweep{.from = context[playhead_], .loops = loops_, .reversed = context[reversed_]};
-    sweep.is_first = std::exchange(context[fresh_], false);
-    sweep.wraps = MoveTo(context, sweep.from + std::min(branch.seconds * speed, kMaxLoopsInTick * duration_));
-    sweep.to = context[playhead_];
-    return {player_.Play(context, branch, sweep)};
+  Advanced Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
+    if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
+    const double scale = Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
+    return {player_.Play(context, branch, sweep) * scale};
   }
 
-  double Describe(const Context& context, RecipeWriter recipe) const override {
-    const double playhead = std::max(context[playhead_], 0.0);
-    recipe.Sample(player_.index, context[reversed_] ? duration_ - playhead : playhead);
+  double Sample(RecipeWriter recipe, double time) const {
+    recipe.Sample(player_.index, time);
     return 1;
   }
 
-  Timing timing(const Context& context) const override {
-    if (duration_ <= kTimeTolerance) return {};
-    const double progress = context[laps_] + context[playhead_] / duration_;
-    const double speed = context[last_speed_];
-    const double tolerance = kTimeTolerance / duration_;
-    return {progress, speed > 0 ? duration_ / speed : 0, progress >= 1 - tolerance, tolerance};
+ private:
+  ClipPlayer player_;
+  Expression motion_scale_;
+};
+
+// A clip with a clock of its own.
+class ClockedClip : public PlayingClip {
+ public:
+  double Describe(const Context& context, RecipeWriter recipe) const final {
+    return Sample(recipe, context[clock_].time(length_));
+  }
+  Playhead playhead(const Context& context) const final { return {player().clip, context[clock_].time(length_)}; }
+
+ protected:
+  ClockedClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
+      : PlayingClip(player, motion_scale), length_(*player.clip, loops), clock_(compiler.AddField<ClipClock>("clock")) {
+    if (length_.loops && !player.clip->markers.empty()) spans_ = Spans::Alone(*player.clip);
+  }
+
+  const ClipLength& length() const { return length_; }
+  ClipClock& clock(Context& context) const { return context[clock_]; }
+
+  Timing TimingAt(double speed, const Context& context) const {
+    const ClipClock& own = context[clock_];
+    Timing timing = own.timing(length_, speed, context.Origin(player().origin));
+    if (spans_ && !own.reversed()) timing.position = spans_->PositionOf({std::llround(own.laps()), own.time(length_)});
+    return timing;
+  }
+
+  double ProgressAt(const Offset& offset, bool reversed) const {
+    if (!offset.position || !spans_) return offset.progress;
+
+    const double share = std::max(spans_->TimeAt(SyncPosition::At(*offset.position)).time, 0.0) / length_.duration;
+    return reversed && share > 0 ? 1 - share : share;
   }
 
  private:
-  void OnStart(Context& context, const Branch& /*branch*/, double offset) const override {
+  ClipLength length_;
+  Field<ClipClock> clock_;
+  std::optional<Spans> spans_;
+};
+
+class FreeClip final : public ClockedClip {
+ public:
+  FreeClip(const ClipPlayer& player, Expression motion_scale, bool loops, const Pace& pace, Expression reverse,
+           const NodeCompiler& compiler)
+      : ClockedClip(player, motion_scale, loops, compiler),
+        pace_(pace),
+        metres_(player.clip->ground_speed.value_or(0) * length().duration),
+        reverse_(reverse),
+        last_speed_(compiler.AddField<double>("speed")) {}
+
+  Advanced Advance(Context& context, const Branch& branch) const override {
+    const double speed = ReadSpeed(context);
+    clock(context).Face(length(), Holds(reverse_, context));
+    return Play(context, branch, clock(context).Advance(length(), branch.seconds * speed));
+  }
+
+  Timing timing(const Context& context) const override { return TimingAt(context[last_speed_], context); }
+  bool plays_once() const override { return !length().loops && length().duration > kTimeTolerance; }
+
+ private:
+  void OnStart(Context& context, const Branch& /*branch*/, const Offset& offset) const override {
     ReadSpeed(context);
-    context[reversed_] = Holds(reverse_, context);
-    context[fresh_] = true;
-    context[laps_] = loops_ ? std::floor(offset) : 0;
-    MoveTo(context, (offset - context[laps_]) * duration_);
+    const bool reversed = Holds(reverse_, context);
+    clock(context).Start(length(), ProgressAt(offset, reversed), reversed);
   }
 
   double ReadSpeed(Context& context) const {
-    return context[last_speed_] = Bounded(Number(speed_, context), 0, kMaxSpeed);
+    return context[last_speed_] = pace_.Fitted(pace_.Speed(context), context, length().duration, metres_);
   }
 
-  // Returns how many seams lie on the way.
-  int64_t MoveTo(Context& context, double time) const {
-    int64_t wraps = 0;
-    for (; loops_ && time >= duration_ - kTimeTolerance; time -= duration_) ++wraps;
-    context[playhead_] = time >= duration_ - kTimeTolerance ? duration_ : time;
-    context[laps_] += static_cast<double>(wraps);
-    return wraps;
-  }
-
-  void TurnRound(Context& context) const {
-    const double before = context[playhead_];
-    context[reversed_] = !context[reversed_];
-    // A loop's progress is the time that it has played, which turning does not change.
-    if (loops_) context[laps_] += (2 * before - duration_) / duration_;
-    MoveTo(context, duration_ - before);
-  }
-
-  ClipPlayer player_;
-  double duration_;
-  bool loops_;
-  Expression speed_;
+  Pace pace_;
+  double metres_;
   Expression reverse_;
-  Field<double> playhead_;
-  Field<double> laps_;  // Progress, less the playhead's share of the clip.
   Field<double> last_speed_;
-  Field<bool> reversed_;
-  Field<bool> fresh_;
 };
 
-// A clip whose time is its synced blend's.
-class FollowingClip final : public Node {
+// A clip whose playhead goes where an expression says. In a loop it goes the shorter way round, so that a time which
+// wraps does not run it backwards.
+class DrivenClip final : public ClockedClip {
  public:
-  FollowingClip(const ClipPlayer& player, bool loops, const NodeCompiler& compiler)
-      : player_(player), spans_(*player.clip, loops), time_(compiler.AddField<double>("playhead")) {
+  DrivenClip(const ClipPlayer& player, Expression motion_scale, bool loops, Expression time,
+             const NodeCompiler& compiler)
+      : ClockedClip(player, motion_scale, loops, compiler), time_(time) {}
+
+  Advanced Advance(Context& context, const Branch& branch) const override {
+    ClipClock& own = clock(context);
+    double way = ReadTime(context) - own.time(length());
+    if (length().loops) way = std::remainder(way, length().duration);
+    if (std::abs(way) < kTimeTolerance) {
+      way = 0;
+    } else {
+      own.Face(length(), way < 0);
+    }
+    return Play(context, branch, own.Advance(length(), std::abs(way)));
+  }
+
+  // Its progress is its share of the clip, whichever way it has come.
+  Timing timing(const Context& context) const override {
+    Timing timing = TimingAt(1, context);
+    if (timing.length > 0) timing.progress = playhead(context).time / length().duration;
+    timing.finished = timing.progress >= 1 - timing.tolerance;
+    return timing;
+  }
+
+ private:
+  void OnStart(Context& context, const Branch& /*branch*/, const Offset& /*offset*/) const override {
+    const double time = ReadTime(context);
+    clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
+  }
+
+  double ReadTime(const Context& context) const {
+    const double time = Bounded(Number(time_, context), -kMaxDistance, kMaxDistance);
+    const double duration = length().duration;
+    return length().loops ? time - duration * std::floor(time / duration) : std::clamp(time, 0.0, duration);
+  }
+
+  Expression time_;
+};
+
+// A clip whose time is that of a synced blend, layer or group.
+class FollowingClip final : public PlayingClip {
+ public:
+  FollowingClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
+      : PlayingClip(player, motion_scale), spans_(*player.clip, loops), time_(compiler.AddField<double>("playhead")) {
     compiler.sync()->Add(spans_);
   }
 
   Advanced Advance(Context& context, const Branch& branch) const override {
-    const LoopTime to = spans_.TimeAt(branch.sync->to);
+    const SyncStep& step = *branch.sync;
+    const LoopTime to = spans_.TimeAt(step.to);
     context[time_] = to.time;
     if (branch.weight == 0 && !branch.dominant) return {};
-    const LoopTime from = spans_.TimeAt(branch.sync->from);
-    return {player_.Play(context, branch,
-                         {from.time, to.time, to.loop - from.loop, spans_.loops(), false, branch.sync->is_first})};
+
+    const LoopTime from = spans_.TimeAt(step.from);
+    const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
+    return Play(context, branch,
+                {from.time, to.time, to.loop - from.loop, spans_.loops(), false, step.is_first, first_span,
+                 step.first_span_share});
   }
 
   double Describe(const Context& context, RecipeWriter recipe) const override {
-    recipe.Sample(player_.index, std::max(context[time_], 0.0));
-    return 1;
+    return Sample(recipe, std::max(context[time_], 0.0));
   }
+  Playhead playhead(const Context& context) const override { return {player().clip, std::max(context[time_], 0.0)}; }
 
   void GatherFollowers(Context& context, double weight) const override {
     if (weight > 0) context.workspace().followers.push_back({&spans_, weight});
   }
 
  private:
-  void OnStart(Context& context, const Branch& branch, double /*offset*/) const override {
+  void OnStart(Context& context, const Branch& branch, const Offset& /*offset*/) const override {
     context[time_] = spans_.TimeAt(branch.sync->to).time;
   }
 
-  ClipPlayer player_;
   Spans spans_;
   Field<double> time_;
 };
 
+// The node's graph events go among the events of a copy of the clip, which shares its keys.
+const RigClip& WithEvents(const RigClip& clip, const v1::ClipNode& message, const NodeCompiler& compiler) {
+  if (message.events().empty()) return clip;
+  if (clip.events.size() + message.events_size() > kMaxEventsInClip) {
+    compiler.Error(compiler["events"],
+                   fmt::format("with these, the clip has more than the limit of {} events", kMaxEventsInClip));
+    return clip;
+  }
+  RigClip& copy = compiler.program().clips_with_events.emplace_back(clip);
+  for (int i = 0; i < message.events_size(); ++i) {
+    const v1::ClipNode::Event& event = message.events(i);
+    const Source where = compiler["events"][i];
+    if (event.name().empty() || !event.has_time()) compiler.Error(where, "an event needs a 'name' and a 'time'");
+    const double time = ReadClipTime(event.time(), "time", where, clip, compiler.diagnostics());
+    const double end = event.has_end() ? ReadClipTime(event.end(), "end", where, clip, compiler.diagnostics()) : time;
+    EventType type(EventKind::kGraph, event.name(), clip.name);
+    type.cause = event.has_end() ? EventType::Cause::kTag : EventType::Cause::kTimed;
+    copy.AddEvent(std::move(type), time, end);
+  }
+  return copy;
+}
+
 }  // namespace
 
 NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compiler) {
-  const std::optional<ClipPlayer> player = compiler.FindClip("name", message.name());
+  const RigClip* clip = compiler.FindClip("name", message.name());
   const bool loops = !message.has_loop() || message.loop();
-  const Expression speed = compiler.Number("speed", message.has_speed(), message.speed(), 1);
-  const Expression reverse = compiler.Condition("reverse", message.has_reverse(), message.reverse(), false);
-  if (!player) return MakeRest();
-  if (compiler.sync() != nullptr) return std::make_unique<FollowingClip>(*player, loops, compiler);
-  return std::make_unique<FreeClip>(*player, loops, speed, reverse, compiler);
+  const Pace pace(message, compiler);
+  const Expression reverse = compiler.Bool("reverse", message.has_reverse(), message.reverse(), false);
+  const Expression time = compiler.Number("time", message.has_time(), message.time(), 0);
+  const Expression motion_scale =
+      compiler.Number("motion_scale", message.has_motion_scale(), message.motion_scale(), 1);
+  if (clip == nullptr) return MakeRest();
+
+  if (message.has_ground_speed() && !(clip->ground_speed > 0.0)) {
+    compiler.Error(compiler["ground_speed"],
+                   fmt::format("clip {} covers no ground; give it 'root_motion' or a 'ground_speed' in the rig",
+                               Quoted(clip->name)));
+  }
+  if (message.has_time() && (message.has_speed() || message.has_reverse())) {
+    compiler.Error(compiler["time"], "a clip that is driven by 'time' has no 'speed' or 'reverse'");
+  }
+  const ClipPlayer player = compiler.Use(WithEvents(*clip, message, compiler));
+  for (const ClipEvent& event : player.clip->events) {
+    if (event.type.kind >= EventKind::kGraph) compiler.build().event_order.AddSampler(event.type.id, player.origin);
+  }
+  for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, player.origin);
+
+  if (message.has_time()) return std::make_unique<DrivenClip>(player, motion_scale, loops, time, compiler);
+  if (compiler.sync() != nullptr) return std::make_unique<FollowingClip>(player, motion_scale, loops, compiler);
+  return std::make_unique<FreeClip>(player, motion_scale, loops, pace, reverse, compiler);
 }
 
 }  // namespace posecast::graph

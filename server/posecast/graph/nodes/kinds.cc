@@ -24,6 +24,18 @@ NodePointer CompileKind(const v1::Node& message, const NodeCompiler& compiler) {
       return CompileNode(message.slot(), compiler);
     case v1::Node::kTwoBoneIk:
       return CompileNode(message.two_bone_ik(), compiler);
+    case v1::Node::kSelect:
+      return CompileNode(message.select(), compiler);
+    case v1::Node::kGroup:
+      return CompileNode(message.group(), compiler);
+    case v1::Node::kInput:
+      return CompileNode(message.input(), compiler);
+    case v1::Node::kFeet:
+      return CompileNode(message.feet(), compiler);
+    case v1::Node::kLookAt:
+      return CompileNode(message.look_at(), compiler);
+    case v1::Node::kTransform:
+      return CompileNode(message.transform(), compiler);
     case v1::Node::kRest:
     case v1::Node::KIND_NOT_SET:
       break;

@@ -18,6 +18,12 @@ NodePointer CompileNode(const v1::MachineNode& message, const NodeCompiler& comp
 NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::SlotNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::TwoBoneIkNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::SelectNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::GroupNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::InputNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::FeetNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::LookAtNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler);
 
 NodePointer MakeRest();
 // The pose of a state that has none.

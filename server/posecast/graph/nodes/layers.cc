@@ -1,29 +1,51 @@
+#include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
+#include <utility>
 
+#include "posecast/graph/nodes/base_phase.h"
 #include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/layer_mask.h"
 
 namespace posecast::graph {
 namespace {
+
+// Layers of one name share what game code sets.
+Field<double> GivenWeight(const std::string& name, const NodeCompiler& compiler) {
+  const auto [entry, is_new] = compiler.program().layer_weights.try_emplace(name);
+  if (is_new) {
+    entry->second = compiler.program().layout.Add<double>("layers." + name);
+    compiler.build().initial_cells.emplace_back(entry->second, kOwnWeight);
+  }
+  return entry->second;
+}
 
 class Layer {
  public:
   Layer(const v1::Layer& message, const NodeCompiler& compiler)
       : weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
         last_weight_(compiler.AddField<double>("weight")),
-        mask_(message.has_mask() ? compiler.FindMask("mask", message.mask()) : Operation::kNone),
         is_additive_(message.has_additive()),
+        in_model_space_(message.space() == v1::POSE_SPACE_MODEL),
         ignores_events_(message.ignore_events()),
         has_root_motion_(message.root_motion()),
-        pose_(compiler.Input("pose", message.pose(), nullptr)) {
+        syncs_(message.sync()),
+        mask_(message.has_mask() ? LayerMask(message.mask(), compiler.Part("mask")) : LayerMask()) {
+    if (!message.name().empty()) {
+      name_ = compiler.scope().prefix() + message.name();
+      given_weight_ = GivenWeight(name_, compiler);
+    }
+    CompilePose(message, compiler);
     if (!message.additive().has_clip()) return;
     const NodeCompiler reference = compiler.Part("additive");
-    reference_ = reference.FindClip("clip", message.additive().clip());
+    if (const RigClip* clip = reference.FindClip("clip", message.additive().clip()))
+      reference_ = reference.Use(*clip).index;
     reference_time_ = reference.NotNegative("time", message.additive().time());
   }
 
   const Node& pose() const { return *pose_; }
-
-  void ReadWeight(Context& context) const { context[last_weight_] = Bounded(Number(weight_, context), 0, 1); }
+  const std::string& name() const { return name_; }
 
   Branch BranchUnder(const Context& context, const Branch& above) const {
     Branch branch = above.Weighted(context[last_weight_], context[last_weight_] >= 0.5);
@@ -33,9 +55,22 @@ class Layer {
     return branch;
   }
 
-  void Advance(Context& context, const Branch& branch, Advanced& under) const {
-    ReadWeight(context);
-    const Advanced own = pose_->Advance(context, BranchUnder(context, branch));
+  // Its clips follow the blend that it is in, and have no say in its pace.
+  void GatherFollowers(Context& context) const {
+    if (syncs_ && !phase_) pose_->GatherFollowers(context, 0);
+  }
+
+  void Start(Context& context, const Branch& branch, const Node& base) const {
+    ReadExpressions(context);
+    if (!phase_) return pose_->Start(context, BranchUnder(context, branch), {});
+    const SyncStep step = phase_->Start(context, base.timing(context));
+    pose_->Start(context, BranchUnder(context, branch).Following(step), {});
+  }
+
+  void Advance(Context& context, const Branch& branch, const Node& base, Advanced& under) const {
+    ReadExpressions(context);
+    const Branch inner = BranchUnder(context, branch);
+    const Advanced own = phase_ ? AdvanceInPhase(context, inner, base) : pose_->Advance(context, inner);
     if (!has_root_motion_) return;
     const double weight = context[last_weight_];
     under.motion = under.motion * (1 - weight * own.presence) + own.motion * (weight * under.presence);
@@ -43,40 +78,85 @@ class Layer {
 
   void Describe(const Context& context, RecipeWriter recipe) const {
     const double weight = context[last_weight_];
-    const double presence = weight > 0 ? pose_->Describe(context, recipe.InLayer()) : 0;
-    if (presence == 0) return;
-    if (!is_additive_) return recipe.Mix(weight * presence, mask_);
-    reference_ ? recipe.Sample(reference_->index, reference_time_) : recipe.Rest();
-    recipe.Add(weight * presence, mask_);
+    if (weight == 0) return;
+    const size_t before = recipe.operations().size();
+    EnterSpace(recipe);
+    const double presence = pose_->Describe(context, recipe.InLayer());
+    if (presence == 0) return recipe.operations().resize(before);
+    EnterSpace(recipe);
+
+    if (is_additive_) {
+      reference_ ? recipe.Sample(*reference_, reference_time_) : recipe.Rest();
+      EnterSpace(recipe);
+    }
+    const uint16_t mask = mask_.Describe(context, recipe);
+    is_additive_ ? recipe.Add(weight * presence, mask) : recipe.Mix(weight * presence, mask);
+    if (in_model_space_) recipe.Write(Operation::Kind::kLeaveModelSpace, 0);
   }
 
  private:
+  void CompilePose(const v1::Layer& message, const NodeCompiler& compiler) {
+    SyncGroup* group = syncs_ ? compiler.sync() : nullptr;
+    if (syncs_ && group == nullptr) {
+      phase_ = std::make_unique<BasePhase>(compiler);
+      group = &phase_->clips();
+    }
+    const size_t followers_before = group != nullptr ? group->size() : 0;
+    pose_ = compiler.Input("pose", message.pose(), group);
+    if (phase_) phase_->clips().Complete(compiler.source(), compiler.diagnostics());
+    if (group != nullptr && group->size() == followers_before) {
+      compiler.diagnostics().Warning(compiler["sync"],
+                                     "no clip here follows the base; for a machine's states, use a 'sync_group'");
+    }
+  }
+
+  void ReadExpressions(Context& context) const {
+    const double given = given_weight_ ? context[*given_weight_] : kOwnWeight;
+    context[last_weight_] = given != kOwnWeight ? given : Bounded(Number(weight_, context), 0, 1);
+    mask_.Read(context);
+  }
+
+  Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
+    const SyncStep step = phase_->Advance(context, base.timing(context));
+    pose_->GatherFollowers(context, 0);  // Synced blends read their expressions then.
+    return pose_->Advance(context, branch.Following(step));
+  }
+
+  void EnterSpace(RecipeWriter recipe) const {
+    if (in_model_space_) recipe.Write(Operation::Kind::kEnterModelSpace, 0);
+  }
+
+  NodePointer pose_;
   Expression weight_;
   Field<double> last_weight_;
-  uint16_t mask_;
+  std::optional<Field<double>> given_weight_;
   bool is_additive_;
+  bool in_model_space_;
   bool ignores_events_;
   bool has_root_motion_;
-  NodePointer pose_;
-  std::optional<ClipPlayer> reference_;  // None for the rest pose.
+  bool syncs_;
+  std::unique_ptr<BasePhase> phase_;
+  LayerMask mask_;
+  std::optional<uint16_t> reference_;  // A clip; none for the rest pose.
   double reference_time_ = 0;
+  std::string name_;
 };
 
 class Layers final : public Modifier {
  public:
   Layers(const v1::LayersNode& message, const NodeCompiler& compiler)
       : Modifier(compiler.Input("base", message.base(), compiler.sync())) {
+    std::map<std::string_view, int> uses;
+    for (const v1::Layer& layer : message.layers()) ++uses[layer.name()];
     for (int i = 0; i < message.layers_size(); ++i) {
       const std::string& name = message.layers(i).name();
-      const auto same_name = [&](const v1::Layer& layer) { return layer.name() == name; };
-      const bool is_unique = std::ranges::count_if(message.layers(), same_name) == 1;
-      layers_.emplace_back(message.layers(i), compiler.Part("layers", i, is_unique ? name : ""));
+      layers_.emplace_back(message.layers(i), compiler.Part("layers", i, uses[name] == 1 ? name : "").ReadingLate());
     }
   }
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     Advanced advanced = input().Advance(context, branch);
-    for (const Layer& layer : layers_) layer.Advance(context, branch, advanced);
+    for (const Layer& layer : layers_) layer.Advance(context, branch, input(), advanced);
     return advanced;
   }
 
@@ -87,18 +167,25 @@ class Layers final : public Modifier {
     return presence;
   }
 
+  void GatherFollowers(Context& context, double weight) const override {
+    input().GatherFollowers(context, weight);
+    for (const Layer& layer : layers_) layer.GatherFollowers(context);
+  }
+
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override {
     visit(input(), context, branch);
     for (const Layer& layer : layers_) visit(layer.pose(), context, layer.BranchUnder(context, branch));
   }
 
+  void VisitParts(const Context& context, const Branch& branch, PartVisitor visit) const override {
+    for (const Layer& layer : layers_)
+      visit("layer", layer.name(), layer.BranchUnder(context, branch).weight, std::nullopt);
+  }
+
  private:
-  void OnStart(Context& context, const Branch& branch, double offset) const override {
+  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
     input().Start(context, branch, offset);
-    for (const Layer& layer : layers_) {
-      layer.ReadWeight(context);
-      layer.pose().Start(context, layer.BranchUnder(context, branch), 0);
-    }
+    for (const Layer& layer : layers_) layer.Start(context, branch, input());
   }
 
   std::vector<Layer> layers_;

@@ -1,43 +1,26 @@
 #include "posecast/graph/nodes/machine.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/state_events.h"
 
 namespace posecast::graph {
-namespace {
-
-void Fire(const Context& context, const Branch& branch, const State& state, std::span<const uint32_t> events) {
-  for (const uint32_t event : events) {
-    context.events().Point(branch, context.Key(state.origins.first, event), *context.program().event_types[event]);
-  }
-}
-
-// Samples the state's tags, and the timed events in (from, to].
-void SampleStateEvents(const Context& context, const Branch& branch, const State& state, double from, double to) {
-  for (const uint32_t tag : state.tags) {
-    context.events().Window(branch, context.Key(state.origins.first, tag), *context.program().event_types[tag]);
-  }
-  for (const auto& [time, event] : state.timed) {
-    if (time > from + kTimeTolerance && time <= to + kTimeTolerance) Fire(context, branch, state, {&event, 1});
-  }
-}
-
-}  // namespace
 
 Machine::Machine(const v1::MachineNode& message, const NodeCompiler& compiler)
     : definition_(message, compiler),
       fade_count_(compiler.AddField<uint8_t>("fade_count")),
       finished_(compiler.AddField<bool>("finished")),
       fades_(compiler.AddField<Fade>("fades", kMaxFades)) {
-  static_assert(sizeof(Fade) == 16);
+  static_assert(sizeof(Fade) == 16 && kMaxStates <= 1 << 12);
 }
 
 // The oldest state has all that the newer ones leave, however far its own fade had come.
-void Machine::Weigh(std::span<const Fade> fades, FadeWeights& weights) {
+void Machine::Weigh(std::span<const Fade> fades, FadeWeights& weights, bool for_motion) {
   double left = 1;
   for (size_t i = fades.size() - 1; i > 0; --i) {
-    weights[i] = left * fades[i].share();
+    weights[i] = for_motion && fades[i].takes_motion ? left : left * fades[i].share();
     left -= weights[i];
   }
   weights[0] = left;
@@ -50,10 +33,10 @@ Branch Machine::StateBranch(const Branch& branch, double weight, bool is_active)
   return inner;
 }
 
-void Machine::OnStart(Context& context, const Branch& branch, double offset) const {
+void Machine::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
   std::ranges::fill(fades(context), Fade{});
   context[fade_count_] = 0;
-  Enter(context, branch, ChooseFirstState(context), 0, offset);
+  Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset});
 }
 
 uint16_t Machine::ChooseFirstState(const Context& context) const {
@@ -63,21 +46,21 @@ uint16_t Machine::ChooseFirstState(const Context& context) const {
   return definition_.initial;
 }
 
-void Machine::Switch(Context& context, const Branch& branch, uint16_t state, double duration, double offset) const {
+void Machine::Switch(Context& context, const Branch& branch, const Entrance& entrance) const {
   Leave(context, branch);
-  if (duration < kTimeTolerance) {
+  if (entrance.duration < kTimeTolerance) {
     Drop(context, 0, context[fade_count_]);
   } else {
-    MakeRoomFor(context, branch, state);
+    MakeRoomFor(context, branch, entrance.state);
   }
-  Enter(context, branch, state, duration, offset);
+  Enter(context, branch, entrance);
 }
 
 void Machine::Leave(Context& context, const Branch& branch) const {
   VisitRunning(*this, context, branch, [](const Node& node, Context& inner, const Branch& inner_branch) {
     if (const Machine* machine = node.AsMachine()) {
       const State& state = machine->active_state(inner);
-      Fire(inner, inner_branch, state, state.on_exit);
+      Fire(inner, inner_branch, state, state.on_exit, inner.events().now());
     }
   });
   context.events().Leave(context.Range(active_state(context).origins));
@@ -116,18 +99,20 @@ void Machine::Drop(Context& context, size_t first, size_t count) const {
   context[fade_count_] -= count;
 }
 
-void Machine::Enter(Context& context, const Branch& branch, uint16_t state, double duration, double offset) const {
+void Machine::Enter(Context& context, const Branch& branch, const Entrance& entrance) const {
   const bool is_alone = context[fade_count_] == 0;
-  context[fades_[context[fade_count_]++]] = {0, static_cast<float>(std::min(duration, kMaxSeconds)), state, 0};
+  context[fades_[context[fade_count_]++]] = {0,
+                                             static_cast<float>(std::min(entrance.duration, kMaxSeconds)),
+                                             entrance.state,
+                                             static_cast<uint16_t>(entrance.ease),
+                                             entrance.takes_motion,
+                                             0};
   context[finished_] = false;
 
-  const State& entered = definition_.states[state];
+  const State& entered = definition_.states[entrance.state];
   const Branch inner = StateBranch(branch, is_alone ? 1 : 0, true);
-  Fire(context, inner, entered, entered.on_enter);
-  if (is_alone) Fire(context, inner, entered, entered.on_settle);
-  SampleStateEvents(context, inner, entered, -1, 0);
-  entered.pose->Start(context, inner, offset);
-
+  SampleEntry(context, inner, entered, is_alone);
+  entered.pose->Start(context, inner, entrance.offset);
   const SourceState source{entered.pose.get(), entered.origins, 0};
   for (const uint32_t way_out : entered.ways_out)
     TakeLatches(definition_.transitions[way_out].latches, context, &source);
@@ -147,52 +132,85 @@ bool Machine::MoveFades(Context& context, double seconds) const {
 }
 
 Advanced Machine::Advance(Context& context, const Branch& branch) const {
-  const double seconds_before = fades(context).back().seconds;
+  const bool took_early = active_state(context).has_early_way_out && TakeTransition(context, branch, true);
+  const Advanced advanced = AdvanceStates(context, branch);
+  if (!took_early) TakeTransition(context, branch, false);
+  return advanced;
+}
+
+Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
+  const Fade before = fades(context).back();
   const bool settled = MoveFades(context, branch.seconds);
+
   const std::span<const Fade> stack = fades(context);
   FadeWeights weights;
+  FadeWeights motion_weights;
   Weigh(stack, weights);
-
+  Weigh(stack, motion_weights, true);
   Advanced sum{.presence = 0};
   for (size_t i = 0; i < stack.size(); ++i) {
+    if (stack[i].frozen != 0) {
+      sum.presence += context.workspace().frozen.Keep(stack[i].frozen) * weights[i];
+      continue;
+    }
     const State& state = definition_.states[stack[i].state];
     const bool is_active = i + 1 == stack.size();
     const Branch inner = StateBranch(branch, weights[i], is_active);
     if (is_active) {
-      if (settled) Fire(context, inner, state, state.on_settle);
-      SampleStateEvents(context, inner, state, seconds_before, stack[i].seconds);
+      if (settled) Fire(context, inner, state, state.on_settle, (before.duration - before.seconds) / branch.seconds);
+      SampleStay(context, inner, state, before.seconds, stack[i].seconds);
     }
-    const Advanced advanced = stack[i].frozen != 0
-                                  ? Advanced{.presence = context.workspace().frozen.Keep(stack[i].frozen)}
-                                  : state.pose->Advance(context, inner);
-    sum = {sum.motion + advanced.motion * weights[i], sum.presence + advanced.presence * weights[i]};
+    const bool repeats = is_active && !state.repeating.empty();
+    const double progress_before = repeats ? state.pose->timing(context).progress : 0;
+    const Advanced advanced = state.pose->Advance(context, inner);
+    if (repeats) SampleRepeats(context, inner, state, progress_before);
+    sum = {sum.motion + advanced.motion * motion_weights[i], sum.presence + advanced.presence * weights[i]};
   }
-  if (!branch.outgoing && !context[finished_]) TakeTransition(context, branch);
   return sum;
 }
 
-void Machine::TakeTransition(Context& context, const Branch& branch) const {
-  const State& state = active_state(context);
-  const SourceState source{state.pose.get(), state.origins, fades(context).back().seconds};
-  for (const uint32_t way_out : state.ways_out) {
-    const Transition& transition = definition_.transitions[way_out];
-    if (transition.exit_time > 0) {
-      const Timing played = state.pose->timing(context);
-      if (played.progress < transition.exit_time - played.tolerance) continue;
-    }
-    if (!Holds(transition.when, context, &source)) continue;
-
-    for (const int trigger : transition.triggers) context[context.program().triggers[trigger].age] = Trigger::kForever;
-    if (transition.to == Transition::kExit && branch.in_state) {
-      context[finished_] = true;
-      return;
-    }
-    const double duration = transition.duration_fraction > 0
-                                ? transition.duration_fraction * state.pose->timing(context).length
-                                : transition.duration;
-    const uint16_t to = transition.to == Transition::kExit ? ChooseFirstState(context) : transition.to;
-    return Switch(context, branch, to, duration, transition.offset);
+bool Machine::TakeTransition(Context& context, const Branch& branch, bool is_early) const {
+  if (branch.outgoing || context[finished_]) return false;
+  if (const auto* report = context.workspace().on_transitions) {
+    if (!is_early) (*report)(*this, context);
+    return false;
   }
+
+  const SourceState source = source_state(context);
+  const auto holds = [&](const Condition::Clause& clause) { return Holds(clause.expression, context, &source); };
+  for (const uint32_t way_out : active_state(context).ways_out) {
+    const Transition& transition = definition_.transitions[way_out];
+    if (is_early && !transition.is_early) continue;
+    if (transition.exit_time > 0 && !source.pose->timing(context).HasReached(transition.exit_time)) continue;
+    if (!std::ranges::all_of(transition.when.clauses, holds)) continue;
+
+    const double now = context.events().now();
+    context.events().set_now(is_early ? 0 : now);
+    Take(context, branch, transition);
+    context.events().set_now(now);
+    return true;
+  }
+  return false;
+}
+
+void Machine::Take(Context& context, const Branch& branch, const Transition& transition) const {
+  for (const int trigger : transition.when.uses.triggers)
+    context[context.program().triggers[trigger].age] = Trigger::kForever;
+  if (transition.to == Transition::kExit && branch.in_state) {
+    context[finished_] = true;
+    return;
+  }
+
+  const Timing source = active_state(context).pose->timing(context);
+  const double loop = std::floor(source.progress + source.tolerance);
+  Switch(context, branch,
+         {.state = transition.to == Transition::kExit ? ChooseFirstState(context) : transition.to,
+          .duration =
+              transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration,
+          .offset = transition.syncs ? Offset{std::max(source.progress - loop, 0.0), source.position}
+                                     : Offset{transition.offset},
+          .ease = transition.ease,
+          .takes_motion = transition.takes_motion});
 }
 
 double Machine::Describe(const Context& context, RecipeWriter recipe) const {
@@ -204,10 +222,7 @@ double Machine::Describe(const Context& context, RecipeWriter recipe) const {
     const double presence = stack[i].frozen != 0
                                 ? context.workspace().frozen.Describe(stack[i].frozen, recipe.operations())
                                 : definition_.states[stack[i].state].pose->Describe(context, recipe);
-    if (under == 0 && presence == 0) continue;
-    const double total = Present(under * (1 - share) + presence * share);
-    if (under > 0 && presence > 0) recipe.Mix(presence * share / total);
-    under = total;
+    under = recipe.FadeIn(under, presence, share);
   }
   return under;
 }
@@ -226,6 +241,29 @@ void Machine::VisitInputs(Context& context, const Branch& branch, InputVisitor v
     if (stack[i].frozen != 0) continue;
     visit(*definition_.states[stack[i].state].pose, context, StateBranch(branch, weights[i], i + 1 == stack.size()));
   }
+}
+
+void Machine::VisitParts(const Context& context, const Branch& branch, PartVisitor visit) const {
+  const std::span<const Fade> stack = fades(context);
+  FadeWeights weights;
+  Weigh(stack, weights);
+  for (size_t i = 0; i < stack.size(); ++i) {
+    visit("state", definition_.name + '/' + definition_.states[stack[i].state].name, branch.weight * weights[i],
+          stack[i].seconds);
+  }
+}
+
+MachineState Machine::Report(const Context& context, const std::string& prefix) const {
+  const std::span<const Fade> stack = fades(context);
+  const Fade& active = stack.back();
+  const Timing played = active_state(context).pose->timing(context);
+  const double loop = played.loops ? std::floor(played.progress + played.tolerance) : 0;
+  MachineState report{prefix + definition_.name, active_state(context).name, active.seconds, played.progress,
+                      std::clamp(played.progress - loop, 0.0, 1.0)};
+  if (stack.size() > 1)
+    report.transition = {definition_.states[stack[stack.size() - 2].state].name, report.state,
+                         active.seconds / active.duration};
+  return report;
 }
 
 NodePointer CompileNode(const v1::MachineNode& message, const NodeCompiler& compiler) {

@@ -12,45 +12,67 @@ namespace posecast::graph {
 // the active one.
 class Machine final : public Node {
  public:
+  // How a state is entered.
+  struct Entrance {
+    uint16_t state;
+    double duration = 0;
+    Offset offset;
+    Ease ease = Ease::kLinear;
+    bool takes_motion = false;
+  };
+
   Machine(const v1::MachineNode& message, const NodeCompiler& compiler);
 
   const MachineDefinition& definition() const { return definition_; }
   const State& active_state(const Context& context) const { return definition_.states[fades(context).back().state]; }
 
+  SourceState source_state(const Context& context) const {
+    const State& state = active_state(context);
+    return {state.pose.get(), state.origins, fades(context).back().seconds};
+  }
+  // `prefix` comes before its name.
+  MachineState Report(const Context& context, const std::string& prefix) const;
+
   // Leaves the active state for another, or for a fresh start of itself. This also revives a finished machine.
-  void Switch(Context& context, const Branch& branch, uint16_t state, double duration, double offset) const;
+  void Switch(Context& context, const Branch& branch, const Entrance& entrance) const;
 
   Advanced Advance(Context& context, const Branch& branch) const override;
   double Describe(const Context& context, RecipeWriter recipe) const override;
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
+  void VisitParts(const Context& context, const Branch& branch, PartVisitor visit) const override;
   const Machine* AsMachine() const override { return this; }
 
  private:
   struct Fade {
     double seconds;  // Since the state was entered.
     float duration;
-    uint16_t state;
+    uint16_t state : 12;
+    uint16_t ease : 3;
+    uint16_t takes_motion : 1;
     uint16_t frozen;  // Its id in the frozen poses, once the state has been entered again; else 0.
 
-    double share() const { return seconds / duration; }
+    double share() const { return Eased(static_cast<Ease>(ease), seconds / duration); }
   };
 
   using FadeWeights = std::array<double, kMaxFades>;
 
   std::span<Fade> fades(Context& context) const { return {&context[fades_], context[fade_count_]}; }
   std::span<const Fade> fades(const Context& context) const { return {&context[fades_], context[fade_count_]}; }
-  static void Weigh(std::span<const Fade> fades, FadeWeights& weights);
+  static void Weigh(std::span<const Fade> fades, FadeWeights& weights, bool for_motion = false);
   static Branch StateBranch(const Branch& branch, double weight, bool is_active);
 
-  void OnStart(Context& context, const Branch& branch, double offset) const override;
+  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override;
   uint16_t ChooseFirstState(const Context& context) const;
-  void Enter(Context& context, const Branch& branch, uint16_t state, double duration, double offset) const;
+  void Enter(Context& context, const Branch& branch, const Entrance& entrance) const;
   void Leave(Context& context, const Branch& branch) const;
   void MakeRoomFor(Context& context, const Branch& branch, uint16_t state) const;
   void Drop(Context& context, size_t first, size_t count) const;
   bool MoveFades(Context& context, double seconds) const;
-  void TakeTransition(Context& context, const Branch& branch) const;
+  Advanced AdvanceStates(Context& context, const Branch& branch) const;
+  // Returns whether it took one.
+  bool TakeTransition(Context& context, const Branch& branch, bool is_early) const;
+  void Take(Context& context, const Branch& branch, const Transition& transition) const;
 
   MachineDefinition definition_;
   Field<uint8_t> fade_count_;

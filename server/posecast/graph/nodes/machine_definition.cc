@@ -13,29 +13,39 @@ namespace {
 
 using NameList = google::protobuf::RepeatedPtrField<std::string>;
 
-std::vector<uint32_t> CompileEvents(std::string_view key, const NameList& names, const NodeCompiler& compiler) {
-  std::vector<uint32_t> events;
-  events.reserve(names.size());
-  for (int i = 0; i < names.size(); ++i) events.push_back(compiler.AddGraphEvent(names[i], compiler[key][i]));
-  return events;
+void CompileStateEvents(const std::string& source, const v1::State& message, const NodeCompiler& compiler,
+                        State& state) {
+  using enum EventType::Cause;
+  const auto compile = [&](std::string_view key, const NameList& names, EventType::Cause cause) {
+    std::vector<uint32_t> events(names.size());
+    for (int i = 0; i < names.size(); ++i)
+      events[i] = compiler.AddGraphEvent(names[i], cause, source, compiler[key][i]);
+    return events;
+  };
+  state.on_enter = compile("on_enter", message.on_enter(), kEnter);
+  state.on_settle = compile("on_settle", message.on_settle(), kSettle);
+  state.on_exit = compile("on_exit", message.on_exit(), kExit);
+  state.tags = compile("tags", message.tags(), kTag);
+  for (int i = 0; i < message.timed_size(); ++i) {
+    const NodeCompiler part = compiler.Part("timed", i);
+    const double time = part.NotNegative("time", message.timed(i).time());
+    const uint32_t event = part.AddGraphEvent(message.timed(i).name(), kTimed, source, part["name"]);
+    if (message.timed(i).repeat()) {
+      state.repeating.push_back({time, event, part.AddField<double>("next_loop")});
+    } else {
+      state.timed.push_back({time, event});
+    }
+  }
 }
 
-State CompileState(const std::string& name, const v1::State& message, const NodeCompiler& compiler) {
+State CompileState(const std::string& machine, const std::string& name, const v1::State& message,
+                   const NodeCompiler& compiler) {
   if (name.empty() || name == "exit" || name == "*") {
     compiler.Error(compiler.source(), fmt::format("a state cannot be named {}", Quoted(name)));
   }
-  State state{.name = name, .origins = {compiler.TakeOrigin()}};
-  state.pose = message.has_pose() ? compiler.Input("pose", message.pose(), nullptr) : MakeOff();
-  state.origins.end = compiler.next_origin();
-  state.on_enter = CompileEvents("on_enter", message.on_enter(), compiler);
-  state.on_settle = CompileEvents("on_settle", message.on_settle(), compiler);
-  state.on_exit = CompileEvents("on_exit", message.on_exit(), compiler);
-  state.tags = CompileEvents("tags", message.tags(), compiler);
-  for (int i = 0; i < message.timed_size(); ++i) {
-    const NodeCompiler part = compiler.Part("timed", i);
-    state.timed.push_back(
-        {part.NotNegative("time", message.timed(i).time()), part.AddGraphEvent(message.timed(i).name(), part["name"])});
-  }
+  State state{.name = name, .pose = message.has_pose() ? compiler.Input("pose", message.pose(), nullptr) : MakeOff()};
+  state.origins = {compiler.origin(), compiler.next_origin()};
+  CompileStateEvents(machine + '/' + name, message, compiler, state);
   return state;
 }
 
@@ -73,35 +83,39 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   if (machine.FindState(message.to()) || !absl::EqualsIgnoreCase(message.to(), "exit")) {
     transition.to = RequireState(machine, message.to(), compiler["to"], compiler).value_or(Transition::kExit);
   }
-  const Symbol when = compiler.When(message.has_when(), message.when(), transition.latches);
-  transition.when = when.expression;
-  transition.triggers = when.triggers;
+  if (message.has_when()) transition.when = compiler.When(message.when(), transition.latches);
   transition.exit_time = compiler.NotNegative("exit_time", message.exit_time());
   transition.duration = compiler.NotNegative("duration", message.duration());
   transition.duration_fraction = compiler.NotNegative("duration_fraction", message.duration_fraction());
   transition.offset = compiler.NotNegative("offset", message.offset());
+  transition.ease = static_cast<Ease>(std::max<int>(message.ease(), v1::EASE_LINEAR) - v1::EASE_LINEAR);
+  transition.syncs = message.sync();
+  transition.is_early = message.early();
+  transition.takes_motion = message.root_motion() == v1::FADE_MOTION_TARGET;
 
   const std::vector<bool> leaves = SourcesOf(machine, message, transition.to, compiler);
   for (size_t state = 0; state < leaves.size() && !message.mute(); ++state) {
-    if (leaves[state]) machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
+    if (!leaves[state]) continue;
+    machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
+    machine.states[state].has_early_way_out |= transition.is_early;
   }
 }
 
 }  // namespace
 
 MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler) {
-  const std::string own_name = message.has_name() ? message.name() : "main";
-  compiler.scope().ClaimName("machine", own_name, compiler["name"]);
-  name = compiler.scope().prefix() + own_name;
+  name = compiler.ClaimName("machine", message.has_name() ? message.name() : "main");
+  compiler.build().event_order.MarkChoice(compiler.origin());
   if (message.states().empty() || message.states_size() > kMaxStates || message.transitions_size() > kMaxTransitions) {
     compiler.Error(compiler["states"], fmt::format("a machine needs 1 to {} 'states', and has at most {} transitions",
                                                    kMaxStates, kMaxTransitions));
     return;
   }
 
+  const int errors_before = compiler.diagnostics().error_count();
   const NodeCompiler all_states = compiler.Part("states");
   for (const auto* entry : SortedByKey(message.states())) {
-    states.push_back(CompileState(entry->first, entry->second, all_states.Part(entry->first)));
+    states.push_back(CompileState(name, entry->first, entry->second, all_states.Part(entry->first).Numbered()));
   }
   if (message.has_initial()) {
     initial = RequireState(*this, message.initial(), compiler["initial"], compiler).value_or(0);
@@ -112,11 +126,13 @@ MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeC
     const v1::MachineNode::Entry& entry = message.entry(i);
     const NodeCompiler part = compiler.Part("entry", i);
     entries.push_back({RequireState(*this, entry.to(), part["to"], part).value_or(0),
-                       part.Condition("when", entry.has_when(), entry.when(), true)});
+                       part.Bool("when", entry.has_when(), entry.when(), true)});
   }
   for (int i = 0; i < message.transitions_size(); ++i) {
     AddTransition(*this, message.transitions(i), compiler.Part("transitions", i));
   }
+  if (compiler.diagnostics().gives_advice() && compiler.diagnostics().error_count() == errors_before)
+    AdviseOn(*this, message, compiler);
 }
 
 std::optional<uint16_t> MachineDefinition::FindState(std::string_view state) const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "posecast/graph/easing.h"
+#include "posecast/graph/expression/compile.h"
 #include "posecast/graph/node.h"
 
 namespace posecast::v1 {
@@ -20,13 +22,16 @@ struct Transition {
   static constexpr uint16_t kExit = 0xffff;
 
   uint16_t to = kExit;
-  Expression when;
-  std::vector<int> triggers;
+  Condition when;
   std::vector<Latch> latches;
   double exit_time = 0;
   double duration = 0;
   double duration_fraction = 0;
   double offset = 0;
+  Ease ease = Ease::kLinear;
+  bool syncs = false;
+  bool is_early = false;
+  bool takes_motion = false;
 };
 
 // Events are indices of the program's event_types.
@@ -34,6 +39,12 @@ struct State {
   struct Timed {
     double time;
     uint32_t event;
+  };
+
+  struct Repeating {
+    double time;
+    uint32_t event;
+    Field<double> next_loop;  // The one to fire in, plus 1; or 0 while that is not known.
   };
 
   std::string name;
@@ -45,6 +56,8 @@ struct State {
   std::vector<uint32_t> on_exit;
   std::vector<uint32_t> tags;
   std::vector<Timed> timed;
+  std::vector<Repeating> repeating;
+  bool has_early_way_out = false;
 };
 
 struct MachineDefinition {
@@ -63,5 +76,8 @@ struct MachineDefinition {
   std::vector<Entry> entries;
   uint16_t initial = 0;
 };
+
+// Tells of states that nothing leads to, and of one-shots that nothing leads out of.
+void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, const NodeCompiler& compiler);
 
 }  // namespace posecast::graph

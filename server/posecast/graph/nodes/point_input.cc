@@ -20,10 +20,7 @@ void PointInput::Describe(const Context& context, RecipeWriter recipe) const {
   if (space(context) == Target::Space::kWorld) {
     point = glm::conjugate(context.placement().rotation) * (point - context.placement().position);
   }
-  recipe.Argument(point.x,
-                  space(context) == Target::Space::kJoint ? static_cast<uint16_t>(cells[4]) : Operation::kNone);
-  recipe.Argument(point.y);
-  recipe.Argument(point.z);
+  recipe.Arguments(point, space(context) == Target::Space::kJoint ? static_cast<uint16_t>(cells[4]) : Operation::kNone);
 }
 
 }  // namespace posecast::graph

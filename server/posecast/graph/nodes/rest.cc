@@ -18,7 +18,7 @@ class Rest final : public Node {
   }
 
  private:
-  void OnStart(Context& /*context*/, const Branch& /*branch*/, double /*offset*/) const override {}
+  void OnStart(Context& /*context*/, const Branch& /*branch*/, const Offset& /*offset*/) const override {}
 
   bool is_off_;
 };

@@ -5,13 +5,12 @@ namespace {
 
 class Still final : public Node {
  public:
-  Still(const v1::StillNode& message, const NodeCompiler& compiler)
-      : player_(compiler.FindClip("clip", message.clip()).value_or(ClipPlayer())),
-        time_(compiler.Number("time", message.has_time(), message.time(), 0)),
-        shown_time_(compiler.AddField<double>("time")) {}
+  Still(const ClipPlayer& player, Expression time, const NodeCompiler& compiler)
+      : player_(player), time_(time), shown_time_(compiler.AddField<double>("time")) {}
 
-  Advanced Advance(Context& context, const Branch& /*branch*/) const override {
-    context[shown_time_] = Bounded(Number(time_, context), 0, player_.clip->duration());
+  Advanced Advance(Context& context, const Branch& branch) const override {
+    ReadTime(context);
+    player_.SampleCurves(context, branch, context[shown_time_]);
     return {};
   }
 
@@ -20,8 +19,15 @@ class Still final : public Node {
     return 1;
   }
 
+  Playhead playhead(const Context& context) const override { return {player_.clip, context[shown_time_]}; }
+
  private:
-  void OnStart(Context& context, const Branch& branch, double /*offset*/) const override { Advance(context, branch); }
+  void OnStart(Context& context, const Branch& /*branch*/, const Offset& /*offset*/) const override {
+    ReadTime(context);
+  }
+  void ReadTime(Context& context) const {
+    context[shown_time_] = Bounded(Number(time_, context), 0, player_.clip->duration());
+  }
 
   ClipPlayer player_;
   Expression time_;
@@ -31,7 +37,11 @@ class Still final : public Node {
 }  // namespace
 
 NodePointer CompileNode(const v1::StillNode& message, const NodeCompiler& compiler) {
-  return std::make_unique<Still>(message, compiler);
+  const RigClip* clip = compiler.FindClip("clip", message.clip());
+  const Expression time = compiler.Number("time", message.has_time(), message.time(), 0);
+  if (clip == nullptr) return MakeRest();
+  for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, compiler.origin());
+  return std::make_unique<Still>(compiler.Use(*clip), time, compiler);
 }
 
 }  // namespace posecast::graph

@@ -12,8 +12,6 @@
 namespace posecast::gltf {
 namespace {
 
-constexpr double kMaxClipSeconds = 86'400;
-
 absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std::string& owner, int accessor) {
   POSECAST_ASSIGN(const std::vector<double> times, ReadAccessor(document, owner, accessor, 1));
   if (!std::ranges::is_sorted(times)) return Invalid("{} has key times that go backwards", owner);

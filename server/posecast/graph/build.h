@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "posecast/graph/event_order.h"
+#include "posecast/graph/program.h"
+#include "posecast/rig/sources.h"
+
+namespace posecast::graph {
+
+// What all the files of one program share while it is compiled.
+struct Build {
+  struct ClipPlaces {
+    uint16_t index;
+    uint32_t first_event;
+  };
+
+  Program& program;
+  GraphFinder& finder;
+  Diagnostics& diagnostics;
+
+  uint32_t origins = 0;  // Numbered so far.
+  std::vector<std::pair<Field<double>, double>> initial_cells;
+  std::map<const RigClip*, ClipPlaces> clips;
+  std::map<const void*, uint16_t> masks;                // By what each was made from.
+  std::set<std::pair<std::string, std::string>> names;  // Each with its kind.
+  EventOrder event_order;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/graph/easing.h"
+#include "posecast/graph/expression/builtin.h"
+
+namespace posecast::graph {
+namespace {
+
+using enum ParameterType;
+
+double Divide(double a, double b) { return b == 0 ? 0 : a / b; }
+double Lerp(double a, double b, double t) { return a + (b - a) * t; }
+double Clamp(double x, double lowest, double highest) { return std::min(std::max(x, lowest), highest); }
+double ShareOf(double x, double from, double to) { return Clamp(Divide(x - from, to - from), 0, 1); }
+
+// x, and then the x and y of each point.
+void Polyline(double* cells, const Evaluation& evaluation) {
+  const double x = cells[0];
+  const double* point = cells + 1;
+  const double* last = cells + evaluation.argument_cells - 2;
+  while (point != last && x >= point[2]) point += 2;
+  cells[0] = point == last ? point[1] : Lerp(point[1], point[3], ShareOf(x, point[0], point[2]));
+}
+
+void Random(double* cells, const Evaluation& evaluation) {
+  const double chance = evaluation.context.Chance(IdIn(cells[evaluation.argument_cells - 1]));
+  cells[0] = evaluation.argument_cells == 1 ? chance : Lerp(cells[0], cells[1], chance);
+}
+
+void AddArithmetic(FunctionTable& table) {
+  // Ints in, an int out; otherwise a float.
+  const auto add = [&](std::string_view name, size_t count, Builtin builtin) {
+    for (const ParameterType type : {kInt, kFloat}) {
+      table.push_back({name, std::vector<Function::Argument>(count, type), type, builtin});
+    }
+  };
+  add("-", 1, Of([](double x) { return -x; }));
+  add("+", 1, Of([](double x) { return x; }));
+  add("+", 2, Of([](double a, double b) { return a + b; }));
+  add("-", 2, Of([](double a, double b) { return a - b; }));
+  add("*", 2, Of([](double a, double b) { return a * b; }));
+  add("mod", 2, Of([](double a, double b) { return b == 0 ? 0 : a - b * std::floor(a / b); }));
+  add("min", 2, Of([](double a, double b) { return std::min(a, b); }));
+  add("max", 2, Of([](double a, double b) { return std::max(a, b); }));
+  add("abs", 1, Of([](double x) { return std::abs(x); }));
+  add("clamp", 3, Of([](double x, double lowest, double highest) { return Clamp(x, lowest, highest); }));
+  table.push_back({"/", {kFloat, kFloat}, kFloat, Of([](double a, double b) { return Divide(a, b); })});
+  table.push_back({"sqrt", {kFloat}, kFloat, Of([](double x) { return x > 0 ? std::sqrt(x) : 0; })});
+  table.push_back({"sign", {kFloat}, kInt, Of([](double x) { return x > 0 ? 1 : (x < 0 ? -1 : 0); })});
+  table.push_back({"floor", {kFloat}, kInt, Of([](double x) { return std::floor(x); })});
+  table.push_back({"ceil", {kFloat}, kInt, Of([](double x) { return std::ceil(x); })});
+  table.push_back({"round", {kFloat}, kInt, Of([](double x) { return std::round(x); })});
+}
+
+void AddMappings(FunctionTable& table) {
+  const auto remap = [](double x, double a, double b, double c, double d) { return Lerp(c, d, ShareOf(x, a, b)); };
+  const auto eased = [](double t, double ease) {
+    return Eased(static_cast<Ease>(static_cast<int>(ease)), Clamp(t, 0, 1));
+  };
+  table.push_back(
+      {"lerp", {kFloat, kFloat, kFloat}, kFloat, Of([](double a, double b, double t) { return Lerp(a, b, t); })});
+  table.push_back({"remap", {kFloat, kFloat, kFloat, kFloat, kFloat}, kFloat, Of(remap)});
+  table.push_back({"curve", {kFloat, Function::Argument(kEaseKeywords)}, kFloat, Of(eased)});
+  table.push_back({.name = "curve",
+                   .arguments = std::vector<Function::Argument>(7, kFloat),
+                   .result = kFloat,
+                   .builtin = Polyline,
+                   .repeated = 2});
+  table.push_back({"random", {}, kFloat, Random, Function::Reads::kChance});
+  table.push_back({"random", {kFloat, kFloat}, kFloat, Random, Function::Reads::kChance});
+}
+
+void AddComparisons(FunctionTable& table) {
+  const auto add = [&](std::string_view name, ParameterType type, Builtin builtin) {
+    table.push_back({name, {type, type}, kBool, builtin});
+  };
+  table.push_back({"!", {kBool}, kBool, Of([](double x) { return x == 0; })});
+  add("<", kFloat, Of([](double a, double b) { return a < b; }));
+  add("<=", kFloat, Of([](double a, double b) { return a <= b; }));
+  add(">", kFloat, Of([](double a, double b) { return a > b; }));
+  add(">=", kFloat, Of([](double a, double b) { return a >= b; }));
+  add("==", kId, Of([](double a, double b) { return IdIn(a) == IdIn(b); }));
+  add("!=", kId, Of([](double a, double b) { return IdIn(a) != IdIn(b); }));
+  for (const ParameterType type : {kFloat, kBool}) {
+    add("==", type, Of([](double a, double b) { return a == b; }));
+    add("!=", type, Of([](double a, double b) { return a != b; }));
+  }
+}
+
+}  // namespace
+
+void AddNumbers(FunctionTable& table) {
+  AddArithmetic(table);
+  AddMappings(table);
+  AddComparisons(table);
+}
+
+}  // namespace posecast::graph

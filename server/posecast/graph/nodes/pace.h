@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "posecast/graph/node_compiler.h"
+
+namespace posecast::graph {
+
+// How fast a clip or a synced blend plays: its `speed`, times what fits it to a `duration` or a `ground_speed`.
+class Pace {
+ public:
+  enum class Fit : uint8_t { kNone, kDuration, kGroundSpeed };
+
+  template <typename Message>
+  Pace(const Message& message, const NodeCompiler& compiler)
+      : speed_(compiler.Number("speed", message.has_speed(), message.speed(), 1)) {
+    if (!message.has_duration() && !message.has_ground_speed()) return;
+    fit_ = message.has_duration() ? Fit::kDuration : Fit::kGroundSpeed;
+    wanted_ = compiler.Number(key(), true, message.has_duration() ? message.duration() : message.ground_speed(), {});
+  }
+
+  Fit fit() const { return fit_; }
+  std::string_view key() const { return fit_ == Fit::kDuration ? "duration" : "ground_speed"; }
+
+  double Speed(const Context& context) const { return Bounded(Number(speed_, context), 0, kMaxSpeed); }
+
+  // For what by itself takes `seconds` to cover `metres`. What covers no ground keeps its speed.
+  double Fitted(double speed, const Context& context, double seconds, double metres) const {
+    if (fit_ == Fit::kNone) return speed;
+    const double wanted = std::max(Number(wanted_, context), 0.0);
+    if (fit_ == Fit::kDuration) return Bounded(speed * seconds / wanted, 0, kMaxSpeed);
+    return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
+  }
+
+ private:
+  Expression speed_;
+  Fit fit_ = Fit::kNone;
+  Expression wanted_;
+};
+
+}  // namespace posecast::graph

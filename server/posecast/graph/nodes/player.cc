@@ -1,0 +1,65 @@
+#include "posecast/graph/nodes/player.h"
+
+namespace posecast::graph {
+
+Player::Player(Program& program)
+    : settings_(program.layout.Add<Settings>("player.settings")),
+      clock_(program.layout.Add<ClipClock>("player.clock")) {
+  clips_.reserve(program.rig->clips.size());
+  for (const RigClip& clip : program.rig->clips) clips_.push_back(program.Add(clip));
+}
+
+void Player::Rewind(Context& context) const {
+  context.events().Drop(kEverywhere);
+  context[clock_].Start(LengthOf(context[settings_]), 0, context[clock_].reversed());
+}
+
+absl::Status Player::Apply(const Control& control, Context& context) const {
+  Settings& settings = context[settings_];
+  ClipClock& clock = context[clock_];
+  if (!control.clip && !settings.has_clip())
+    return absl::FailedPreconditionError("this character has no clip yet; give the name of one");
+
+  if (control.clip) {
+    settings.clip = *control.clip;
+    settings.transport = Transport::kPlay;
+    Rewind(context);
+  }
+  if (control.loop) settings.plays_once = !*control.loop;
+  const ClipLength length = LengthOf(settings);
+  // One that has not moved yet starts from its other end.
+  if (control.reverse)
+    clock.is_fresh() ? clock.Start(length, 0, *control.reverse) : clock.Face(length, *control.reverse);
+  if (control.transport) {
+    settings.transport = *control.transport;
+    const bool has_ended = !length.loops && clock.timing(length, 1, 0).finished;
+    if (settings.transport == Transport::kStop || (settings.transport == Transport::kPlay && has_ended))
+      Rewind(context);
+  }
+  if (control.seek) clock.Jump(length, length.loops ? *control.seek : std::min(*control.seek, length.duration));
+  return absl::OkStatus();
+}
+
+Advanced Player::Advance(Context& context, const Branch& branch) const {
+  const Settings& settings = context[settings_];
+  ClipClock& clock = context[clock_];
+  const bool plays = settings.transport == Transport::kPlay;
+  if (!plays && (settings.transport != Transport::kPause || clock.is_fresh())) return {};
+  const ClipLength length = LengthOf(settings);
+  return {
+      clips_[settings.clip].Play(context, branch, plays ? clock.Advance(length, branch.seconds) : clock.Hold(length))};
+}
+
+double Player::Describe(const Context& context, RecipeWriter recipe) const {
+  const Settings& settings = context[settings_];
+  settings.has_clip() ? recipe.Sample(settings.clip, playhead(context).time) : recipe.Rest();
+  return 1;
+}
+
+Playhead Player::playhead(const Context& context) const {
+  const Settings& settings = context[settings_];
+  if (!settings.has_clip()) return {};
+  return {clips_[settings.clip].clip, context[clock_].time(LengthOf(settings))};
+}
+
+}  // namespace posecast::graph

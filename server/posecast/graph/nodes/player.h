@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "posecast/graph/clip_clock.h"
+
+namespace posecast::graph {
+
+// The whole program of a character without a graph: one of its rig's clips at a time, as game code says.
+class Player final : public Node {
+ public:
+  // ControlClip, with its clip looked up.
+  struct Control {
+    std::optional<uint16_t> clip;  // Among the rig's.
+    std::optional<bool> loop;
+    std::optional<bool> reverse;
+    std::optional<Transport> transport;
+    std::optional<double> seek;
+  };
+
+  explicit Player(Program& program);
+
+  absl::Status Apply(const Control& control, Context& context) const;
+
+  Advanced Advance(Context& context, const Branch& branch) const override;
+  double Describe(const Context& context, RecipeWriter recipe) const override;
+  Playhead playhead(const Context& context) const override;
+
+ private:
+  struct Settings {
+    uint16_t clip;
+    Transport transport;  // 0 until there is a clip.
+    bool plays_once;
+
+    bool has_clip() const { return transport != Transport{}; }
+  };
+
+  void OnStart(Context& /*context*/, const Branch& /*branch*/, const Offset& /*offset*/) const override {}
+  ClipLength LengthOf(const Settings& settings) const { return {*clips_[settings.clip].clip, !settings.plays_once}; }
+  void Rewind(Context& context) const;
+
+  std::vector<ClipPlayer> clips_;
+  Field<Settings> settings_;
+  Field<ClipClock> clock_;
+};
+
+}  // namespace posecast::graph

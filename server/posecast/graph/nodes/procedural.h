@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "posecast/graph/node_compiler.h"
+
+namespace posecast::graph {
+
+// A node that changes a few joints of its input's pose, by a `weight`. Logic only reads its expressions; the kernels do
+// the rest.
+class Procedural : public Modifier {
+ public:
+  Advanced Advance(Context& context, const Branch& branch) const final {
+    ReadAll(context);
+    return input().Advance(context, branch);
+  }
+
+  double Describe(const Context& context, RecipeWriter recipe) const final {
+    const double presence = input().Describe(context, recipe);
+    if (presence > 0 && context[last_weight_] > 0) DescribeChange(context, recipe, context[last_weight_]);
+    return presence;
+  }
+
+ protected:
+  template <typename Message>
+  Procedural(const Message& message, const NodeCompiler& compiler)
+      : Modifier(compiler.Input("pose", message.pose(), compiler.sync())),
+        weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
+        last_weight_(compiler.AddField<double>("weight")) {}
+
+  // The `joint` at the end of a chain of two bones.
+  static uint16_t FindLimb(const std::string& name, const NodeCompiler& compiler);
+  static bool IsAbove(int ancestor, int joint, const Skeleton& skeleton);
+
+ private:
+  virtual void Read(Context& context) const = 0;
+  virtual void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const = 0;
+
+  void OnStart(Context& context, const Branch& branch, const Offset& offset) const final {
+    ReadAll(context);
+    input().Start(context, branch, offset);
+  }
+
+  void ReadAll(Context& context) const {
+    context[last_weight_] = Bounded(Number(weight_, context), 0, 1);
+    Read(context);
+  }
+
+  Expression weight_;
+  Field<double> last_weight_;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "posecast/graph/nodes/kinds.h"
+
+namespace posecast::graph {
+namespace {
+
+class Select final : public Node {
+ public:
+  Select(const v1::SelectNode& message, const NodeCompiler& compiler)
+      : avoids_repeats_(message.avoid_repeats()),
+        site_(Hash(compiler.path())),
+        chosen_(compiler.AddField<uint16_t>("chosen")),
+        has_chosen_(compiler.AddField<bool>("has_chosen")) {
+    if (message.has_by()) by_ = compiler.Typed("by", ParameterType::kId, true, message.by());
+    compiler.build().event_order.MarkChoice(compiler.origin());
+    for (int i = 0; i < message.options_size(); ++i) {
+      const v1::SelectNode::Option& option = message.options(i);
+      const NodeCompiler part = compiler.Part("options", i);
+      if (!option.is().empty() && !message.has_by()) part.Error(part["is"], "'is' needs the selector to have a 'by'");
+      is_by_chance_ |= option.has_chance();
+      options_.push_back({{},
+                          part.Bool("when", option.has_when(), option.when(), true),
+                          part.Number("chance", option.has_chance(), option.chance(), 1),
+                          part.Input("pose", option.pose(), compiler.sync())});
+      std::ranges::transform(option.is(), std::back_inserter(options_.back().ids), Hash);
+    }
+    if (avoids_repeats_ && !is_by_chance_)
+      compiler.Error(compiler["avoid_repeats"], "'avoid_repeats' needs options with a 'chance'");
+  }
+
+  Advanced Advance(Context& context, const Branch& branch) const override {
+    return pose(context).Advance(context, branch);
+  }
+  double Describe(const Context& context, RecipeWriter recipe) const override {
+    return pose(context).Describe(context, recipe);
+  }
+  Timing timing(const Context& context) const override { return pose(context).timing(context); }
+  void GatherFollowers(Context& context, double weight) const override {
+    pose(context).GatherFollowers(context, weight);
+  }
+  void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override {
+    visit(pose(context), context, branch);
+  }
+  bool plays_once() const override { return std::ranges::all_of(options_, &Node::plays_once, &Option::pose); }
+
+ private:
+  struct Option {
+    std::vector<uint64_t> ids;
+    Expression when;
+    Expression chance;
+    NodePointer pose;
+  };
+
+  const Node& pose(const Context& context) const {
+    return context[chosen_] < options_.size() ? *options_[context[chosen_]].pose : *off_;
+  }
+
+  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
+    const uint64_t id = IdIn(Number(by_, context));
+    const auto fits = [&](const Option& option) {
+      return (option.ids.empty() || std::ranges::find(option.ids, id) != option.ids.end()) &&
+             Holds(option.when, context);
+    };
+    const size_t chosen = is_by_chance_ ? Draw(context, fits) : std::ranges::find_if(options_, fits) - options_.begin();
+    context[chosen_] = static_cast<uint16_t>(chosen);
+    context[has_chosen_] = true;
+    pose(context).Start(context, branch, offset);
+  }
+
+  // In one pass: each option takes over from those before it by its share of their chances so far.
+  size_t Draw(const Context& context, absl::FunctionRef<bool(const Option&)> fits) const {
+    size_t drawn = options_.size();
+    double total = 0;
+    for (size_t i = 0; i < options_.size(); ++i) {
+      const double chance = fits(options_[i]) ? Bounded(Number(options_[i].chance, context), 0, kMaxCoordinate) : 0;
+      if (chance == 0) continue;
+      if (avoids_repeats_ && context[has_chosen_] && i == context[chosen_]) {
+        if (total == 0) drawn = i;
+        continue;
+      }
+      total += chance;
+      if (context.Chance(site_ + (i << 8)) * total < chance) drawn = i;
+    }
+    return drawn;
+  }
+
+  Expression by_;
+  std::vector<Option> options_;
+  NodePointer off_ = MakeOff();
+  bool is_by_chance_ = false;
+  bool avoids_repeats_;
+  uint64_t site_;
+  Field<uint16_t> chosen_;  // Past the last option if none fitted.
+  Field<bool> has_chosen_;
+};
+
+}  // namespace
+
+NodePointer CompileNode(const v1::SelectNode& message, const NodeCompiler& compiler) {
+  if (!message.options().empty() && message.options_size() <= kMaxOptions)
+    return std::make_unique<Select>(message, compiler);
+  compiler.Error(compiler["options"], fmt::format("a selector needs 1 to {} 'options'", kMaxOptions));
+  return MakeRest();
+}
+
+}  // namespace posecast::graph

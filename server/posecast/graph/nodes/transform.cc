@@ -1,0 +1,57 @@
+#include <vector>
+
+#include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/procedural.h"
+
+namespace posecast::graph {
+namespace {
+
+class JointTransform final : public Procedural {
+ public:
+  JointTransform(const v1::TransformNode& message, const NodeCompiler& compiler)
+      : Procedural(message, compiler),
+        joint_(static_cast<uint16_t>(compiler.FindJoint("joint", message.joint()).value_or(0))),
+        how_((message.space() == v1::POSE_SPACE_MODEL ? Operation::kInModelSpace : 0) |
+             (message.replace() ? Operation::kReplace : 0)) {
+    const auto add = [&](Operation::Kind kind, std::string_view key, ParameterType type, const std::string& text) {
+      changes_.push_back({kind, compiler.Typed(key, type, true, text), compiler.AddField<glm::dvec3>(key)});
+    };
+    if (message.has_translation())
+      add(Operation::Kind::kTranslate, "translation", ParameterType::kVector, message.translation());
+    if (message.has_rotation()) add(Operation::Kind::kRotate, "rotation", ParameterType::kVector, message.rotation());
+    if (message.has_scale()) add(Operation::Kind::kScale, "scale", ParameterType::kFloat, message.scale());
+    if (changes_.empty())
+      compiler.Error(compiler.source(), "this node needs a 'translation', a 'rotation' or a 'scale'");
+  }
+
+ private:
+  struct Change {
+    Operation::Kind kind;
+    Expression expression;
+    Field<glm::dvec3> last;  // A scale is in x.
+  };
+
+  void Read(Context& context) const override {
+    for (const Change& change : changes_) context[change.last] = Vector(change.expression, context);
+  }
+
+  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+    for (const auto& [kind, expression, last] : changes_) {
+      kind == Operation::Kind::kScale ? recipe.Argument(Bounded(context[last].x, 0, kMaxScale), how_)
+                                      : recipe.Arguments(context[last], how_);
+      recipe.Write(kind, weight, joint_);
+    }
+  }
+
+  uint16_t joint_;
+  uint16_t how_;
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler) {
+  return std::make_unique<JointTransform>(message, compiler);
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,237 @@
+// What game code can tell a world. Each call is checked at once, and waits for the tick.
+#include <algorithm>
+#include <functional>
+
+#include <absl/container/inlined_vector.h>
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/chunks.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+namespace {
+
+constexpr size_t kMaxIdNames = 65'536;
+
+// What a character takes from a blackboard that it meets. A trigger is for those who were there when it was written.
+absl::Status TakeValues(const std::string& name, const Blackboards::Board& board, const graph::Program& program,
+                        std::vector<graph::SetCells>& sets) {
+  for (const graph::Parameter& parameter : program.parameters) {
+    const auto held = board.values.find(parameter.info.name);
+    if (held == board.values.end() || parameter.trigger >= 0) continue;
+    const absl::StatusOr<graph::SetCells> set = graph::Resolve({held->first, held->second}, program);
+    if (!set.ok())
+      return {set.status().code(),
+              fmt::format("from blackboard {}: {}", Quoted(name), std::string(set.status().message()))};
+    sets.push_back(*set);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// One call's commands. Through blackboards they can reach many characters, and unless it is committed it takes back
+// all that it did.
+class World::Dispatch {
+ public:
+  explicit Dispatch(World& world) : world_(world), boards_(world.blackboards_) {}
+  Dispatch(const Dispatch&) = delete;
+  Dispatch& operator=(const Dispatch&) = delete;
+
+  ~Dispatch() {
+    for (auto mark = marks_.rbegin(); mark != marks_.rend(); ++mark)
+      world_.characters_[mark->character].orders.resize(mark->orders);
+    for (auto undo = undos_.rbegin(); undo != undos_.rend(); ++undo) (*undo)();
+  }
+
+  void Commit() {
+    marks_.clear();
+    undos_.clear();
+  }
+
+  absl::Status Send(size_t index, const Command& command) {
+    const CharacterId id = world_.ids_[index];
+    if (const auto* bind = std::get_if<Bind>(&command)) return BindTo(index, bind->blackboard);
+    if (const auto* unbind = std::get_if<Unbind>(&command)) return Free(id, unbind->blackboard);
+
+    POSECAST_ASSIGN(graph::Order order, graph::Resolve(command, NextProgram(index), *world_.catalog_));
+    if (const auto* set = std::get_if<SetParameter>(&command)) {
+      world_.RememberName(set->value);
+      for (const std::string& name : boards_.Of(id)) {
+        if (boards_[name].values.contains(set->name)) return Write(name, *set);
+      }
+    }
+    POSECAST_TRY(Queue(index, std::move(order)));
+    if (!std::holds_alternative<ChangeGraph>(command)) return absl::OkStatus();
+    for (const std::string& name : boards_.Of(id)) POSECAST_TRY(Meet(index, name));
+    return absl::OkStatus();
+  }
+
+  absl::Status Create(const std::string& name) {
+    POSECAST_TRY(boards_.Create(name));
+    undos_.emplace_back([this, name] { boards_.Delete(name).IgnoreError(); });
+    return absl::OkStatus();
+  }
+
+  absl::Status Write(const std::string& name, const SetParameter& set) {
+    Blackboards::Board& board = boards_[name];
+    POSECAST_TRY(board.Check(set));
+    world_.RememberName(set.value);
+    if (const auto [held, is_new] = board.values.try_emplace(set.name, set.value); is_new) {
+      undos_.emplace_back([&board, added = held] { board.values.erase(added); });
+    } else {
+      undos_.emplace_back(
+          [changed = held, before = std::exchange(held->second, set.value)] { changed->second = before; });
+    }
+
+    for (const CharacterId id : board.characters) {
+      const size_t index = world_.IndexOf(id);
+      const graph::Program& program = NextProgram(index);
+      if (program.FindParameter(set.name) == nullptr) continue;
+      const absl::StatusOr<graph::SetCells> cells = graph::Resolve(set, program);
+      if (!cells.ok())
+        return {cells.status().code(), fmt::format("for character {}, {}", id, std::string(cells.status().message()))};
+      POSECAST_TRY(Queue(index, *cells));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Mark {
+    size_t character;
+    size_t orders;
+  };
+
+  // That which the character will have once its orders have been applied.
+  const graph::Program& NextProgram(size_t index) const {
+    const Character& character = world_.characters_[index];
+    for (auto order = character.orders.rbegin(); order != character.orders.rend(); ++order) {
+      if (const auto* change = std::get_if<graph::ChangeProgram>(&*order)) return *change->program;
+    }
+    return character.instance.program();
+  }
+
+  absl::Status Queue(size_t index, graph::Order order) {
+    std::vector<graph::Order>& orders = world_.characters_[index].orders;
+    if (orders.size() >= kMaxWaitingCommands) {
+      return absl::ResourceExhaustedError(
+          fmt::format("character {} would have more than {} commands waiting for its next tick", world_.ids_[index],
+                      kMaxWaitingCommands));
+    }
+    if (marks_.empty() || marks_.back().character != index) marks_.push_back({index, orders.size()});
+    orders.push_back(std::move(order));
+    return absl::OkStatus();
+  }
+
+  absl::Status Meet(size_t index, const std::string& name) {
+    std::vector<graph::SetCells> sets;
+    POSECAST_TRY(TakeValues(name, boards_[name], NextProgram(index), sets));
+    for (const graph::SetCells& set : sets) POSECAST_TRY(Queue(index, set));
+    return absl::OkStatus();
+  }
+
+  void Rebind(CharacterId id, std::vector<std::string> names) {
+    const std::span<const std::string> bound = boards_.Of(id);
+    undos_.emplace_back(
+        [this, id, before = std::vector(bound.begin(), bound.end())] { boards_.SetBindings(id, before); });
+    boards_.SetBindings(id, std::move(names));
+  }
+
+  absl::Status BindTo(size_t index, const std::string& name) {
+    const CharacterId id = world_.ids_[index];
+    POSECAST_ASSIGN(std::vector<std::string> names, boards_.With(boards_.Of(id), name));
+    Rebind(id, std::move(names));
+    return Meet(index, name);
+  }
+
+  absl::Status Free(CharacterId id, const std::string& name) {
+    POSECAST_TRY(boards_.Find(name).status());
+    std::vector<std::string> names(boards_.Of(id).begin(), boards_.Of(id).end());
+    std::erase(names, name);
+    Rebind(id, std::move(names));
+    return absl::OkStatus();
+  }
+
+  World& world_;
+  Blackboards& boards_;
+  absl::InlinedVector<Mark, 1> marks_;
+  std::vector<std::function<void()>> undos_;
+};
+
+absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
+  if (ids_.size() >= kMaxCharacters) {
+    return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} characters", kMaxCharacters));
+  }
+  if (!character.rig.empty() && !(character.graph.empty() && character.variation.empty())) {
+    return absl::InvalidArgumentError("a character has either a graph, which names its rig, or only a rig");
+  }
+  POSECAST_ASSIGN(const graph::Program* program, character.rig.empty()
+                                                     ? catalog_->Find(character.graph, character.variation)
+                                                     : catalog_->FindPlayer(character.rig));
+  POSECAST_ASSIGN(const Placement placement, graph::Resolve(character.placement));
+  std::vector<graph::SetCells> parameters;
+  for (const SetParameter& parameter : character.parameters) {
+    POSECAST_ASSIGN(parameters.emplace_back(), graph::Resolve(parameter, *program));
+  }
+  std::vector<std::string> bindings;
+  for (const std::string& name : character.blackboards) {
+    POSECAST_ASSIGN(bindings, blackboards_.With(bindings, name));
+    POSECAST_TRY(TakeValues(name, blackboards_[name], *program, parameters));
+  }
+
+  for (const SetParameter& parameter : character.parameters) RememberName(parameter.value);
+  blackboards_.SetBindings(next_id_, std::move(bindings));
+  ids_.push_back(next_id_);
+  characters_.push_back({graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters)});
+  characters_.back().instance.Start(ThreadWorkspace());
+  Collect(next_id_, ThreadWorkspace(), spawn_events_);
+  return next_id_++;
+}
+
+absl::Status World::Despawn(CharacterId id) {
+  POSECAST_ASSIGN(const size_t index, Find(id));
+  characters_[index].leaving = has_leavers_ = true;
+  blackboards_.SetBindings(id, {});
+  return absl::OkStatus();
+}
+
+absl::Status World::Send(CharacterId id, std::span<const Command> commands) {
+  POSECAST_ASSIGN(const size_t index, Find(id));
+  const Character& character = characters_[index];
+  const size_t waiting = character.orders.size();
+  Dispatch dispatch(*this);
+  for (const Command& command : commands) POSECAST_TRY(dispatch.Send(index, command));
+  // Nothing changes the state before the tick, so a trial now tells exactly what will happen then.
+  if (std::ranges::any_of(std::span(character.orders).subspan(waiting), graph::DependsOnState)) {
+    POSECAST_TRY(character.instance.Check(character.orders, ThreadWorkspace()));
+  }
+  dispatch.Commit();
+  return absl::OkStatus();
+}
+
+absl::Status World::WriteBlackboard(const std::string& name, std::span<const SetParameter> values) {
+  Dispatch dispatch(*this);
+  if (!blackboards_.Find(name).ok()) POSECAST_TRY(dispatch.Create(name));
+  for (const SetParameter& value : values) POSECAST_TRY(dispatch.Write(name, value));
+  dispatch.Commit();
+  return absl::OkStatus();
+}
+
+absl::Status World::DeleteBlackboard(const std::string& name) { return blackboards_.Delete(name); }
+
+absl::StatusOr<std::vector<SetParameter>> World::GetBlackboard(const std::string& name) const {
+  POSECAST_ASSIGN(const Blackboards::Board* board, blackboards_.Find(name));
+  std::vector<SetParameter> values;
+  values.reserve(board->values.size());
+  for (const auto& [key, value] : board->values) values.push_back({key, value});
+  return values;
+}
+
+void World::RememberName(const Value& value) {
+  const auto* name = std::get_if<std::string>(&value);
+  if (name != nullptr && id_names_.size() < kMaxIdNames) id_names_.try_emplace(Hash(*name), *name);
+}
+
+}  // namespace posecast

@@ -1,0 +1,82 @@
+#include "support/actor.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+class Replacing : public testing::Test {
+ protected:
+  Replacing() {
+    folder.AddGraph("b", R"("pose": {"machine": {"initial": "s", "states": {"s": {"pose": "B", "tags": ["b"]}}}})");
+    folder.AddGraph("c", R"("pose": "C")");
+    folder.AddGraph(
+        "next", R"("parameters": {"n": {"type": "float"}, "x": {"type": "bool"}, "new": {"type": "int", "default": 4}},
+      "pose": {"tags": ["next"], "layers": {"base": "D", "layers": [{"name": "top", "weight": 0, "pose": {"slot": {"name": "hand"}}}]}})");
+  }
+
+  const PuppetFolder folder{R"("parameters": {"n": {"type": "int"}, "x": {"type": "float"}},
+    "pose": {"layers": {"base": {"slot": {"name": "hand", "fallback": "A"}, "tags": ["main"]}, "layers": [{"name": "top", "weight": 0, "pose": "D"}]}})"};
+};
+
+TEST_F(Replacing, ASlotFadesFromItsLastPose) {
+  Actor actor(folder);
+  actor.Step(2).Send(Attach{.slot = "hand", .graph = "b", .duration = 0.4}).Step();
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
+  EXPECT_NEAR(actor.Time('A'), 0.2, kClose);
+  EXPECT_EQ(actor.Events().at(0).source, "hand/main/s");
+
+  actor.Step().Send(Attach{"hand", "c", true, 0.2}).Step();
+  EXPECT_NEAR(actor.Weight('A'), 0.25, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.2, kClose);
+  EXPECT_NEAR(actor.Step().Send(Detach{"hand", 0.5}).Step().Weight('C'), 0.8, kClose);
+  EXPECT_NEAR(actor.Step(4).Weight('A'), 1, kClose);
+  EXPECT_EQ(actor.TakeEvents(), "0:[main 3:[b 5:b]");
+}
+
+TEST_F(Replacing, AGraphKeepsWhatItsSuccessorHasNamesFor) {
+  Actor actor(folder);
+  actor.Set("n", 3)
+      .Set("x", 1.0)
+      .Send(SetRate{2})
+      .Send(Place{{{1, 0, 0}}})
+      .Send(Attach{"hand", "b"})
+      .Send(SetLayerWeight{"top", 0.5})
+      .Step(2)
+      .TakeEvents();
+  EXPECT_EQ(actor.Send(ChangeGraph{"next"}).Step().TakeEvents(), "3:main] 3:b] 3:[next 3:[b");
+  const CharacterState state = actor.Get();
+  EXPECT_EQ(state.graph, "next");
+  EXPECT_THAT(state.parameters, ElementsAre(SetParameter{"n", 3.0}, SetParameter{"new", 4}, SetParameter{"x", false}));
+  EXPECT_THAT(state.placement.position, IsAt(1, 0, 0));
+  EXPECT_NEAR(actor.Weight('B'), 0.5, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.2, kClose);
+}
+
+TEST_F(Replacing, AGraphFadesFromAllThatItShowed) {
+  Actor actor(folder);
+  actor.Send(Attach{"hand", "b"}).Step(3).Send(ChangeGraph{.graph = "c", .duration = 0.5}).Step();
+  EXPECT_NEAR(actor.Weight('B'), 0.8, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.3, kClose);
+  EXPECT_NEAR(actor.Send(ChangeGraph{.graph = "next", .duration = 0.2}).Step().Weight('B'), 0.4, kClose);
+  EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
+}
+
+TEST_F(Replacing, CommandsAfterAChangeAreForTheNewGraph) {
+  Actor actor(folder);
+  EXPECT_THAT(actor.Send(ChangeGraph{"next"}).Try(SetParameter{"x", 0.5}),
+              Fails(absl::StatusCode::kInvalidArgument, "is a bool"));
+  EXPECT_THAT(actor.Set("new", 5).Step().Get().parameters, testing::Contains(SetParameter{"new", 5}));
+}
+
+TEST_F(Replacing, AnotherSkeletonAllowsNoFade) {
+  folder.Write("flat.rig.json", R"({"clips": {"idle": {"duration": 1}}})");
+  folder.Write("flat.graph.json", R"({"rig": "flat.rig.json", "pose": "idle"})");
+  Actor actor(folder);
+  EXPECT_THAT(actor.Try(ChangeGraph{.graph = "flat", .duration = 1}),
+              Fails(absl::StatusCode::kInvalidArgument, "another skeleton"));
+  EXPECT_THAT(actor.Send(Attach{"hand", "b", false, 1}).Send(ChangeGraph{"flat"}).Step().Pose(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,64 @@
+#include "support/actor.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+constexpr const char* kTravels =
+    R"("clips": {"Travel": {"root_motion": true}, "A": {"ground_speed": 1}, "B": {"ground_speed": 4}})";
+
+TEST(Pace, ADurationScalesAClipToTakeThatLong) {
+  EXPECT_NEAR(Actor(R"("pose": {"clip": {"name": "B", "duration": 0.5}})").Step().Time('B'), 0.4, kClose);
+  EXPECT_NEAR(Actor(R"("pose": {"clip": {"name": "B", "duration": 0.5, "speed": 2}})").Step().Time('B'), 0.8, kClose);
+  EXPECT_NEAR(Actor(R"("pose": {"clip": {"name": "B", "duration": 0, "loop": false}})").Step().Time('B'), 2, kClose);
+}
+
+TEST(Pace, AGroundSpeedIsMetByRootMotionOrByWhatTheRigSays) {
+  EXPECT_THAT(
+      Actor(R"("pose": {"clip": {"name": "Travel", "ground_speed": 3}})", kTravels).Step(10).placement().position,
+      IsAt(0, 0, 3));
+  EXPECT_NEAR(Actor(R"("pose": {"clip": {"name": "B", "ground_speed": 1}})", kTravels).Step(4).Time('B'), 0.1, kClose);
+  EXPECT_THAT(PuppetFolder(R"("pose": {"clip": {"name": "C", "ground_speed": 1}})").Problems(),
+              HasSubstr("'C' covers no ground"));
+}
+
+TEST(Pace, ASyncedBlendFitsAsAWhole) {
+  // Half of a 1 m loop and half of an 8 m one cover 4.5 m, so 9 m/s is two loops a second.
+  const std::string blend = R"("pose": {"blend": {"from": "A", "to": "B", "by": 0.5, )";
+  EXPECT_NEAR(Actor(blend + R"("ground_speed": 9}})", kTravels).Step().Time('A'), 0.2, kClose);
+  EXPECT_NEAR(Actor(blend + R"("duration": 0.25}})").Step().Time('B'), 0.8, kClose);
+  EXPECT_THAT(PuppetFolder(blend + R"("duration": 1, "sync": false}})").Problems(), HasSubstr("only a synced blend"));
+}
+
+TEST(Pace, MotionScaleChangesTheTravelAndNotTheTime) {
+  Actor actor(
+      R"("parameters": {"far": {"type": "float", "default": 2}}, "pose": {"clip": {"name": "Travel", "motion_scale": "far"}})",
+      kTravels);
+  EXPECT_THAT(actor.Step(2).Set("far", 0.5).Step(2).placement().position, IsAt(0, 0, 0.8 + 0.2));
+  EXPECT_NEAR(actor.Get().clip.value_or(ClipTime()).time, 0.4, kClose);
+}
+
+constexpr const char* kMarkedTravel = R"("clips": {"Travel": {"root_motion": true, "tracks": [{"events": [
+  {"time": 0.05, "cue": "early"}, {"time": 0.3, "cue": "tap"}, {"time": 0.5, "end": 0.7, "cue": "hold"}]}]}})";
+
+TEST(DrivenClip, PassesTheEventsAndMotionBetweenItsTimesInEitherDirection) {
+  Actor actor(
+      R"("parameters": {"t": {"type": "float", "default": 0.2}}, "pose": {"clip": {"name": "Travel", "loop": false, "time": "t"}})",
+      kMarkedTravel);
+  EXPECT_THAT(actor.Step().Set("t", 0.6).Step().placement().position, IsAt(0, 0, 0.8));
+  EXPECT_THAT(actor.Step().Set("t", 0.1).Step().placement().position, IsAt(0, 0, -0.2));
+  EXPECT_EQ(actor.TakeEvents(), "2:tap 2:[hold 4:hold] 4:tap");
+  EXPECT_THAT(actor.Set("t", 9.0).Step().placement().position, IsAt(0, 0, 1.6));
+}
+
+TEST(DrivenClip, GoesTheShorterWayRoundALoop) {
+  Actor actor(
+      R"("parameters": {"t": {"type": "float", "default": 0.9}}, "pose": {"clip": {"name": "Travel", "time": "t"}})",
+      kMarkedTravel);
+  EXPECT_THAT(actor.Set("t", 0.1).Step().placement().position, IsAt(0, 0, 0.4));
+  EXPECT_THAT(actor.Set("t", -0.1).Step().placement().position, IsAt(0, 0, 0));
+  EXPECT_EQ(actor.TakeEvents(), "1:early 2:early");
+}
+
+}  // namespace
+}  // namespace posecast::test

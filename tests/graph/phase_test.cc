@@ -1,0 +1,92 @@
+#include "support/actor.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+// A's spans last 0.2 and 0.8 s, and B's 1 s each, from 0.5.
+constexpr const char* kMarkers = R"("clips": {
+  "A": {"tracks": [{"sync": true, "events": [{"time": 0, "id": "l"}, {"time": 0.2, "id": "r"}]}]},
+  "B": {"tracks": [{"sync": true, "events": [{"time": 0.5, "id": "l"}, {"time": 1.5, "id": "r"}]},
+                   {"events": [{"time": 1.75, "cue": "b"}]}]}})";
+
+std::string TwoStates(const std::string& first, const std::string& second, const std::string& transition) {
+  return R"({"machine": {"initial": "one", "states": {"one": {"pose": )" + first + R"(}, "two": {"pose": )" + second +
+         R"(}},
+    "transitions": [{"from": "one", "to": "two", "when": "go")" +
+         transition + "}]}}";
+}
+
+const std::string kGo = R"("parameters": {"go": {"type": "trigger"}}, "sync_groups": {"gait": {}}, "pose": )";
+
+TEST(SyncedTransition, StartsItsTargetAtTheSameMarkerOrTheSameShareOfTheLoop) {
+  const std::string graph = kGo + TwoStates(R"("A")", R"("B")", R"(, "sync": true)");
+  EXPECT_NEAR(Actor(graph).Step(13).Set("go", true).Step().Time('B'), 0.8, kClose);
+  EXPECT_NEAR(Actor(graph, kMarkers).Step(13).Set("go", true).Step().Time('B'), 1.75, kClose);
+}
+
+TEST(SyncedTransition, CarriesThePhaseIntoAndOutOfABlend) {
+  const std::string blend = R"({"blend": {"from": "B", "to": "D", "by": 0}})";
+  Actor into(kGo + TwoStates(R"("A")", blend, R"(, "sync": true)"), kMarkers);
+  EXPECT_NEAR(into.Step(13).Set("go", true).Step().Time('B'), 1.75, kClose);
+  EXPECT_NEAR(into.Get().states[0].progress, 1.25 / 2, kClose);
+  EXPECT_NEAR(
+      Actor(kGo + TwoStates(blend, R"("A")", R"(, "sync": true)"), kMarkers).Step(14).Set("go", true).Step().Time('A'),
+      0.6, kClose);
+}
+
+TEST(SyncedLayer, IsAtThePhaseOfItsBaseAndFiresItsOwnEvents) {
+  Actor actor(R"("pose": {"layers": {"base": "A", "layers": [{"pose": "B", "weight": 0.5, "sync": true}]}})", kMarkers);
+  EXPECT_NEAR(actor.Time('B'), 0.5, kClose);
+  EXPECT_NEAR(actor.Step().Time('B'), 1, kClose);
+  EXPECT_NEAR(actor.Step(13).Time('B'), 1.75, kClose);
+  EXPECT_EQ(actor.TakeEvents(), "4:b 14:b");
+}
+
+TEST(SyncedLayer, FollowsTheBlendThatItIsInWithoutASayInItsPace) {
+  Actor actor(
+      R"("pose": {"blend": {"by": 0, "to": "D", "from": {"layers": {"base": "A", "layers": [{"pose": "B", "weight": 0.5, "sync": true}]}}}})");
+  EXPECT_NEAR(actor.Step(3).Time('A'), 0.3, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.6, kClose);
+}
+
+TEST(SyncedLayer, CatchesUpInsteadOfJumpingWhenItsBaseChangesState) {
+  Actor actor(kGo + R"({"layers": {"layers": [{"pose": "B", "weight": 0.5, "sync": true}], "base": )" +
+              TwoStates(R"("A")", R"("D")", "") + "}}");
+  EXPECT_NEAR(actor.Step(2).Set("go", true).Step().Time('B'), 0.4, kClose);
+  // It is 0.2 of a loop ahead, and loses that at half pace.
+  EXPECT_NEAR(actor.Step().Time('B'), 0.5, kClose);
+  EXPECT_NEAR(actor.Step(5).Time('D'), 0.6, kClose);
+  EXPECT_NEAR(actor.Time('B'), 1.2, kClose);
+}
+
+TEST(SyncGroup, KeepsStatesInStepAtThePaceOfTheLastTicksWeights) {
+  Actor actor(kGo + TwoStates(R"({"clip": {"name": "A"}, "sync_group": "gait"})",
+                              R"({"clip": {"name": "B"}, "sync_group": "gait"})", R"(, "duration": 0.4)"));
+  actor.Step(2).Set("go", true).Step(2);
+  EXPECT_NEAR(actor.Time('A'), 0.4, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.8, kClose);
+  // B had a quarter, so a loop takes 1.25 s.
+  EXPECT_NEAR(actor.Step().Time('A'), 0.48, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.96, kClose);
+  EXPECT_NEAR(actor.Get().states[0].progress, 0.48, kClose);
+}
+
+TEST(SyncGroup, JoinsALayerToItsBaseAndHasItsOwnSpeed) {
+  Actor actor(
+      R"("sync_groups": {"gait": {"speed": 3}}, "pose": {"layers": {"base": {"clip": {"name": "A", "speed": 9}, "sync_group": "gait"},
+    "layers": [{"weight": 0.5, "pose": {"blend": {"from": "B", "to": "C", "by": 0}, "sync_group": "gait"}}]}})");
+  // At weights of 1 and 0.5 a loop takes 4/3 s.
+  EXPECT_NEAR(actor.Step(2).Time('A'), 0.45, kClose);
+  EXPECT_NEAR(actor.Time('B'), 0.9, kClose);
+}
+
+TEST(SyncGroup, StartsAfreshOnceNothingHasFollowedIt) {
+  Actor actor(kGo + TwoStates(R"({"clip": {"name": "A"}, "sync_group": "gait"})", R"("B")", ""));
+  EXPECT_NEAR(actor.Step(3).Set("go", true).Step(3).Send(Play{.state = "one"}).Step().Time('A'), 0.1, kClose);
+  EXPECT_THAT(PuppetFolder(kGo + R"({"clip": {"name": "A"}, "sync_group": "gate"})").Problems(),
+              HasSubstr("no sync group 'gate'"));
+}
+
+}  // namespace
+}  // namespace posecast::test
