@@ -29,7 +29,8 @@ void Play(const posecast::Event& event) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  auto stream = posecast::Subscribe(argc > 1 ? argv[1] : "127.0.0.1:7420", {.world = argc > 2 ? argv[2] : "arena"});
+  auto stream = posecast::Subscribe(argc > 1 ? argv[1] : "127.0.0.1:7420",
+                                    {.world = argc > 2 ? argv[2] : "arena", .reconnect_seconds = 2});
   if (!stream.ok()) {
     std::cerr << stream.status() << '\n';
     return 1;

@@ -16,7 +16,8 @@ posecast_target(posecast_wire STATIC HEADERS common
 
 posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc
-  PUBLIC posecast_wire)
+  PUBLIC posecast_wire
+  PRIVATE nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_builder STATIC HEADERS common
   FILES posecast/builder/*.cc

@@ -22,7 +22,7 @@ posecast_target(posecast_world STATIC HEADERS common
 
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc
-  PUBLIC posecast_world)
+  PUBLIC posecast_world absl::flat_hash_map)
 
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc

@@ -1,16 +1,20 @@
-# The reference evaluator and the benchmarks are optimized like the product.
+# The reference evaluator, the harness and the benchmarks are optimized like the product.
 posecast_target(posecast_oracle STATIC HEADERS common
   FILES oracle/*.cc
   PUBLIC posecast_pose)
 
-posecast_target(posecast_bench PROGRAM HEADERS common
+posecast_target(posecast_harness STATIC HEADERS common
+  FILES harness/*.cc
+  PUBLIC posecast_stream Threads::Threads)
+
+posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
-  PRIVATE posecast_oracle posecast_demo CLI11::CLI11 TBB::tbb)
+  PRIVATE posecast_oracle posecast_harness posecast_demo posecast_services CLI11::CLI11 TBB::tbb)
 add_dependencies(posecast_bench posecast_demo_files)
 
 posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc
-  PUBLIC posecast_demo GTest::gmock gRPC::grpc++)
+  PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++)
 
 function(posecast_tests name)
   posecast_target(${name} PROGRAM HEADERS test ${ARGN} PRIVATE posecast_test_support GTest::gtest_main)

@@ -11,6 +11,7 @@ namespace posecast::bench {
 
 struct Options {
   std::filesystem::path rig;
+  std::filesystem::path graph;  // Of a hero. Empty for the mannequin's.
 };
 
 struct Figure {
@@ -26,5 +27,7 @@ std::vector<double> Race(const std::vector<std::function<void()>>& contenders, i
 
 Figures Crowd(const Options& options);
 Figures LargeGraph(const Options& options);
+Figures Network(const Options& options);
+Figures Wire(const Options& options);
 
 }  // namespace posecast::bench

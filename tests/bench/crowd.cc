@@ -1,12 +1,10 @@
 // A walk and a run blended, under a looping upper-body layer, to model space for all joints.
-#include <random>
 
 #include <fmt/format.h>
 
 #include "bench/bench.h"
+#include "bench/workloads.h"
 #include "oracle/oracle.h"
-#include "posecast/builder/graph.h"
-#include "posecast/import/loader.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
@@ -16,61 +14,6 @@ namespace {
 constexpr int kCharacters = 10'000;
 constexpr int kRounds = 41;
 constexpr double kMostErrorMetres = 0.002;
-
-// The first of `names` that the rig has; failing those, any clip.
-std::string ChooseClip(const Rig& rig, std::initializer_list<std::string> names, size_t fallback) {
-  const auto* found = std::ranges::find_if(names, [&](const std::string& name) { return rig.FindClip(name); });
-  return found != names.end() ? *found : rig.clips[fallback % rig.clips.size()].name;
-}
-
-std::string ChooseChest(const Skeleton& skeleton) {
-  for (const char* name : {"DEF-spine.002", "chest", "spine"}) {
-    if (skeleton.Find(name)) return name;
-  }
-  return skeleton[skeleton.size() / 4].name;
-}
-
-std::string CrowdGraph(const std::filesystem::path& rig_path, const Rig& rig) {
-  const build::Blend gait(ChooseClip(rig, {"Walk_Loop", "Walk"}, 0), ChooseClip(rig, {"Jog_Fwd_Loop", "Run"}, 1),
-                          "pace");
-  build::Layer arms("", ChooseClip(rig, {"Pistol_Reload", "Reload"}, 2));
-  return build::Graph(rig_path.filename().string())
-      .Parameter("pace", ParameterType::kFloat)
-      .Parameter("arms", ParameterType::kFloat)
-      .Mask("crowd", {{ChooseChest(rig.skeleton()), 1}})
-      .Pose(build::Layers(gait).Layer(arms.Weight("arms").Mask("crowd")))
-      .ToJson();
-}
-
-absl::StatusOr<World> MakeCrowd(const std::filesystem::path& path) {
-  Diagnostics diagnostics;
-  Loader loader;
-  const std::shared_ptr<const Rig> loaded = loader.LoadRig(path, diagnostics);
-  POSECAST_TRY(diagnostics.status());
-  if (loaded->clips.empty()) return absl::InvalidArgumentError("the rig has no clips");
-  const auto catalog = std::make_shared<graph::Catalog>();
-  const auto graph =
-      loader.ReadGraph(CrowdGraph(path, *loaded), path.parent_path() / "crowd.graph.json", "crowd", diagnostics);
-  if (graph != nullptr) catalog->Add("crowd", *graph, loader, diagnostics);
-  POSECAST_TRY(diagnostics.status());
-
-  World world(catalog, 30);
-  std::mt19937 random(1);
-  std::uniform_real_distribution<double> share(0.05, 0.95);
-  for (int i = 0; i < kCharacters; ++i) {
-    POSECAST_TRY(
-        world.Spawn({.graph = "crowd", .parameters = {{"pace", share(random)}, {"arms", share(random)}}}).status());
-  }
-  world.Advance();
-  // One tick at a rate of its own gives each character its own phase.
-  for (const bool scatter : {true, false}) {
-    for (const CharacterId id : world.characters()) {
-      POSECAST_TRY(world.Send(id, {{SetRate{scatter ? 100 * share(random) : 1}}}));
-    }
-    world.Advance();
-  }
-  return world;
-}
 
 double WorstError(const World& world, Oracle& oracle) {
   double worst = 0;
@@ -91,7 +34,7 @@ double WorstError(const World& world, Oracle& oracle) {
 }  // namespace
 
 Figures Crowd(const Options& options) {
-  POSECAST_ASSIGN(World world, MakeCrowd(options.rig));
+  POSECAST_ASSIGN(World world, MakeCrowd(options.rig, kCharacters));
   const Skeleton& skeleton = world.rig(world.characters().front()).skeleton();
   Oracle oracle(skeleton);
   std::vector<std::vector<Operation>> operations(kCharacters);

@@ -15,22 +15,24 @@ namespace {
 void Print(const std::vector<Figure>& figures, bool as_json) {
   std::vector<std::string> members;
   for (const auto& [key, value, meaning] : figures) {
-    if (!as_json) fmt::print("{:22} {:>10.4g}  {}\n", key, value, meaning);
+    if (!as_json) fmt::print("{:28} {:>10.4g}  {}\n", key, value, meaning);
     members.push_back(fmt::format(R"("{}": {:.6g})", key, value));
   }
   if (as_json) fmt::print("{{{}}}\n", fmt::join(members, ", "));
 }
 
 int Main(int argc, char** argv) {
-  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {{"crowd", Crowd}, {"graph", LargeGraph}};
+  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
+      {"crowd", Crowd}, {"graph", LargeGraph}, {"network", Network}, {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();
   bool as_json = false;
 
-  CLI::App app("Times Posecast against a plain evaluator, on one thread.", "./dev bench");
+  CLI::App app("Measures Posecast's speed, on one thread, and its streams.", "./dev bench");
   app.add_option("names", names, "The benchmarks to run; all by default")->check(CLI::IsMember(benchmarks));
   app.add_option("--rig", options.rig, "A rig or model, instead of the mannequin");
+  app.add_option("--graph", options.graph, "A graph to play the hero, instead of the mannequin's");
   app.add_option("--kernels", kernels, "The instruction set")->check(CLI::IsMember(InstructionSets()));
   app.add_flag("--json", as_json, "Print one flat JSON object");
   try {

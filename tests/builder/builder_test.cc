@@ -58,8 +58,12 @@ Pose EveryBlend() {
 }
 
 Pose EveryProcedure() {
-  const Pose ik = TwoBoneIk(Rest(), "hand", "aim").Pole("aim").Weight(1);
-  const Pose feet = Feet(ik, "hips").Foot(Foot("foot", 0).Normal("up").Weight(1)).InWorldSpace().MaxHeight(1).Weight(1);
+  const Pose ik = TwoBoneIk(Rest(), "hand", "aim").Bends("arm", "forearm").Pole("aim").Weight(1);
+  const Pose feet = Feet(ik, "hips")
+                        .Foot(Foot("foot", 0).Bends("thigh", "shin").Normal("up").Weight(1))
+                        .InWorldSpace()
+                        .MaxHeight(1)
+                        .Weight(1);
   const Pose look = LookAt(feet, "aim").Joint("head").Forward({0, 0, 1}).Limits(1, 1).Weight(1);
   return TransformJoint(look, "head").Translation("up").Rotation("up").Scale(1).InModelSpace().Replace().Weight(1);
 }
@@ -135,7 +139,8 @@ TEST(Builder, CanSetEveryFieldOfTheSchema) {
                                .Parameter("p", Parameter(kTrigger).Default(true).Range(0, 1).Lifetime(1))
                                .Value("v", 1)
                                .Mask("m", {{"spine", 1}})
-                               .SyncGroup("g")
+                               .SyncGroup("g", SyncGroup().Speed(1).Duration(1))
+                               .SyncGroup("h", SyncGroup().GroundSpeed(1))
                                .Group("g", Group(Input("p")).Input("x", kFloat, 1).PoseInput("p"))
                                .Variation("v", Variation().Parent("w").Node("i", Clip()))
                                .EventDelivery("weighted")

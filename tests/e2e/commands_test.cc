@@ -79,7 +79,7 @@ TEST_F(Commands, SimulateGivesTheSameTraceThroughAServer) {
   EXPECT_EQ(trace[3]["events"][0]["payload"]["n"], 1);
   EXPECT_THAT(Position(trace[4]), IsAt(0, 0, 0.4));
   EXPECT_THAT(Position(trace[4]["sockets"]["hat"]), IsAt(0, 1.8, 0));
-  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--via", "poses"}), 0) << err;
+  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--via", "plain"}), 0) << err;
   EXPECT_EQ(Lines(), trace);
 }
 
@@ -99,7 +99,7 @@ TEST_F(Commands, SimulateExplainsWhyATransitionWaits) {
       trace.at(1)["explain"]["transitions"],
       Json::parse(
           R"([{"machine": "main", "from": "idle", "to": "walk", "holds": [], "fails": ["go"], "reads": {"go": false}}])"));
-  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--explain", "--via", "poses"}), 0) << err;
+  ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--explain", "--via", "plain"}), 0) << err;
   EXPECT_EQ(Lines(), trace);
 }
 
@@ -108,7 +108,7 @@ TEST_F(Commands, SimulatePlaysARigWithoutAGraphAndCanGiveItOne) {
       "script.json",
       R"({"tick_rate": 10, "ticks": 4, "commands": [{"tick": 4, "set": {"go": true}}, {"tick": 1, "clip": {"name": "Travel"}},
     {"tick": 2, "clip": {"transport": "pause"}}, {"tick": 3, "change_graph": {"graph": "main.graph.json", "duration": 0.2}}]})");
-  ASSERT_EQ(Run({"simulate", "puppet.rig.json", "--script", "script.json", "--via", "poses"}), 0) << err;
+  ASSERT_EQ(Run({"simulate", "puppet.rig.json", "--script", "script.json", "--via", "plain"}), 0) << err;
   EXPECT_THAT(Position(Lines().at(2)), IsAt(0, 0, 0.2));
   EXPECT_EQ(Lines().at(4)["states"]["main"], "walk");
 }

@@ -24,7 +24,7 @@ TEST(EndToEnd, TheSamplesDriveAndFollowARealServer) {
 
   server.Signal(SIGINT);
   EXPECT_EQ(server.Wait(), 0);
-  EXPECT_THAT(client.WaitForLine("The stream ended"), HasSubstr("shutting down"));
+  EXPECT_THAT(client.WaitForLine("The stream ended"), HasSubstr(address));
   EXPECT_EQ(client.Wait(), 0);
   EXPECT_EQ(game.Wait(), 1);
 }

@@ -78,5 +78,36 @@ TEST_F(Replacing, AnotherSkeletonAllowsNoFade) {
   EXPECT_THAT(actor.Send(Attach{"hand", "b", false, 1}).Send(ChangeGraph{"flat"}).Step().Pose(), IsEmpty());
 }
 
+TEST_F(Replacing, ParametersThatAreSetStraightAfterAChangeCountFromItsStart) {
+  folder.AddGraph(
+      "choice",
+      R"("parameters": {"low": {"type": "bool"}}, "pose": {"select": {"options": [{"when": "low", "pose": "B"}, {"pose": "A"}]}})");
+  EXPECT_NEAR(Actor(folder).Send(ChangeGraph{"choice"}).Set("low", true).Step().Weight('B'), 1, kClose);
+}
+
+TEST_F(Replacing, ACommandThatIsAcceptedIsAppliedWhateverChanceDecides) {
+  folder.AddGraph(
+      "dice",
+      R"("pose": {"select": {"options": [{"chance": 1, "pose": "A"}, {"pose": {"machine": {"initial": "s", "states": {"s": {}, "t": {}}}}}]}})");
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Actor actor(folder, {.graph = "main", .seed = seed});
+    const bool is_accepted = actor.Send(ChangeGraph{"dice"}).Try(Play{.state = "t"}).ok();
+    EXPECT_EQ(actor.Step().State(), is_accepted ? "t" : "");
+  }
+}
+
+TEST_F(Replacing, AnAttachedGraphHasItsVariationAndItsLayersToSet) {
+  folder.AddGraph(
+      "layered",
+      R"("pose": {"layers": {"base": "B", "layers": [{"name": "aim", "pose": {"id": "n", "clip": {"name": "B"}}}]}}, "variations": {"v": {"nodes": {"n": "C"}}})");
+  Actor actor(folder);
+  EXPECT_THAT(actor.Try(SetLayerWeight{"hand/aim", 0.25}), Fails(absl::StatusCode::kNotFound, "no layer 'hand/aim'"));
+  EXPECT_NEAR(actor.Send(Attach{.slot = "hand", .graph = "layered", .variation = "v"})
+                  .Send(SetLayerWeight{"hand/aim", 0.25})
+                  .Step()
+                  .Weight('C'),
+              0.25, kClose);
+}
+
 }  // namespace
 }  // namespace posecast::test

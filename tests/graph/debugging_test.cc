@@ -122,5 +122,16 @@ TEST(Advice, NamesReadsOfAnEventThatComesLaterInTheTick) {
       "");
 }
 
+TEST(Advice, NamesReadsOfAnEventThatIsMisspelledOrOnlyForGameCode) {
+  const auto advice = [](const std::string& name) {
+    return AdviceOn(
+        R"("pose": {"layers": {"base": "A", "layers": [{"pose": "B", "weight": "event(')" + name + R"(') ? 1 : 0"}]}})",
+        R"("clips": {"A": {"tracks": [{"events": [{"time": 0, "id": "ready"}, {"time": 0, "cue": "step"}]}]}})");
+  };
+  EXPECT_THAT(advice("raedy"), HasSubstr("did you mean 'ready'?"));
+  EXPECT_THAT(advice("step"), HasSubstr("only game code gets"));
+  EXPECT_EQ(advice("from_a_parent"), "");
+}
+
 }  // namespace
 }  // namespace posecast::test

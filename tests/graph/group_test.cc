@@ -57,5 +57,18 @@ TEST(Group, ThatDoublesAtEveryLevelIsRefusedAtTheLimitOfNodes) {
               HasSubstr("limit of 60000 nodes"));
 }
 
+TEST(Group, OfLongExpressionsIsRefusedAtTheLimitOfParts) {
+  std::string groups = R"("g0": {"pose": {"still": {"clip": "A", "time": "curve(0)";
+  for (int point = 0; point < 100; ++point) groups += fmt::format(",{0}.{1},{0}.{1}", point, std::string(100, '0'));
+  groups += R"j()"}}})j";
+  for (int level = 1; level <= 13; ++level) {
+    groups += fmt::format(
+        R"(, "g{0}": {{"pose": {{"blend": {{"by": 0, "from": {{"group": "g{1}"}}, "to": {{"group": "g{1}"}}}}}}}})",
+        level, level - 1);
+  }
+  EXPECT_THAT(PuppetFolder(R"("pose": {"group": "g13"}, "groups": {)" + groups + "}").Problems(),
+              HasSubstr("limit of 1000000 parts"));
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -158,5 +158,29 @@ TEST(Machine, ARepeatingEventFiresOnceInEveryLoopAtAnySpeed) {
   EXPECT_EQ(actor.Set("speed", 2.0).Step(11).TakeEvents(), "19:each 24:each");
 }
 
+TEST(Machine, AnEarlyTransitionsTriggerIsNotUsedAgainInsideItsTarget) {
+  Actor actor(
+      R"("parameters": {"hit": {"type": "trigger"}}, "pose": {"machine": {"initial": "idle", "transitions": [{"from": "idle", "to": "attack", "when": "hit", "early": true}],
+    "states": {"idle": {}, "attack": {"pose": {"machine": {"name": "combo", "initial": "one", "states": {"one": {}, "two": {}},
+                                                         "transitions": [{"from": "one", "to": "two", "when": "hit"}]}}}}}})");
+  EXPECT_EQ(actor.Set("hit", true).Step(2).State("combo"), "one");
+  EXPECT_EQ(actor.Set("hit", true).Step().State("combo"), "two");
+}
+
+TEST(Machine, ATransitionThatReadsEventsWaitsForThemEvenIfEarly) {
+  Actor actor(MachineWith(R"j({"from": "a", "to": "b", "when": "!event('lock')", "early": true})j"),
+              R"("clips": {"A": {"tracks": [{"events": [{"time": 0, "end": 0.25, "id": "lock"}]}]}})");
+  EXPECT_EQ(actor.Step(3).State(), "a");
+  EXPECT_EQ(actor.Step().State(), "b");
+}
+
+TEST(Machine, InALayerATargetsRootMotionReplacesTheBases) {
+  Actor actor(
+      R"("pose": {"layers": {"base": "Travel", "layers": [{"root_motion": true, "pose": {"machine": {"initial": "off", "states": {"off": {}, "on": {"pose": "Travel"}},
+    "transitions": [{"from": "off", "to": "on", "duration": 0.4, "root_motion": "target"}]}}}]}})",
+      R"("clips": {"Travel": {"root_motion": true}})");
+  EXPECT_THAT(actor.Step(5).placement().position, IsAt(0, 0, 1));
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -53,11 +53,29 @@ TEST(DrivenClip, PassesTheEventsAndMotionBetweenItsTimesInEitherDirection) {
 
 TEST(DrivenClip, GoesTheShorterWayRoundALoop) {
   Actor actor(
-      R"("parameters": {"t": {"type": "float", "default": 0.9}}, "pose": {"clip": {"name": "Travel", "time": "t"}})",
+      R"("parameters": {"t": {"type": "float", "default": 0.9}}, "pose": {"clip": {"name": "Travel", "time": "t", "loop": true}})",
       kMarkedTravel);
   EXPECT_THAT(actor.Set("t", 0.1).Step().placement().position, IsAt(0, 0, 0.4));
   EXPECT_THAT(actor.Set("t", -0.1).Step().placement().position, IsAt(0, 0, 0));
   EXPECT_EQ(actor.TakeEvents(), "1:early 2:early");
+}
+
+TEST(DrivenClip, ShowsEitherEndThatItIsDrivenTo) {
+  for (const std::string loop : {"true", "false"}) {
+    Actor actor(
+        R"("parameters": {"t": {"type": "float", "default": 0.2}}, "pose": {"clip": {"name": "A", "time": "t", "loop": )" +
+        loop + "}}");
+    EXPECT_NEAR(actor.Set("t", 0.0).Step().Time('A'), 0, kClose);
+    EXPECT_NEAR(actor.Set("t", 0.8).Step().Set("t", 1.0).Step().Time('A'), 1, kClose);
+  }
+}
+
+TEST(Pace, OfASyncGroupIsItsOwnAndNotItsMembers) {
+  const std::string group =
+      R"("sync_groups": {"g": {"ground_speed": 1}}, "pose": {"sync_group": "g", "clip": {"name": "B")";
+  EXPECT_NEAR(Actor(group + "}}", kTravels).Step(4).Time('B'), 0.1, kClose);
+  EXPECT_THAT(PuppetFolder(group + R"(, "duration": 1}})", kTravels).Problems(),
+              HasSubstr("warning: sync overrides this"));
 }
 
 }  // namespace

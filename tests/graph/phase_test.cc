@@ -88,5 +88,51 @@ TEST(SyncGroup, StartsAfreshOnceNothingHasFollowedIt) {
               HasSubstr("no sync group 'gate'"));
 }
 
+TEST(TakingOverAPhase, DoesNotRepeatTheEventsOfThatMoment) {
+  const std::string step = R"({"tracks": [{"events": [{"time": 0.5, "cue": "step"}]}]})";
+  const auto events = [&](const std::string& first, const std::string& second, const std::string& transition) {
+    return Actor(kGo + TwoStates(first, second, transition), R"("clips": {"A": )" + step + R"(, "D": )" + step + "}")
+        .Step(4)
+        .Set("go", true)
+        .Step(3)
+        .TakeEvents();
+  };
+  EXPECT_EQ(events(R"("A")", R"("D")", R"(, "sync": true)"), "5:step");
+  EXPECT_EQ(events(R"("A")", R"({"blend": {"from": "D", "to": "B", "by": 0}})", R"(, "sync": true)"), "5:step");
+  EXPECT_EQ(events(R"({"clip": {"name": "A"}, "sync_group": "gait"})",
+                   R"({"clip": {"name": "D"}, "sync_group": "gait"})", ""),
+            "5:step");
+}
+
+TEST(TakingOverAPhase, GoesByThePlayheadOfAReversedClip) {
+  const std::string reversed = R"({"clip": {"name": "A", "reverse": true}})";
+  EXPECT_NEAR(Actor(kGo + TwoStates(reversed, R"("B")", R"(, "sync": true)")).Step(2).Set("go", true).Step().Time('B'),
+              1.4, kClose);
+  EXPECT_NEAR(
+      Actor(R"("pose": {"layers": {"layers": [{"pose": "B", "weight": 0.5, "sync": true}], "base": )" + reversed + "}}")
+          .Step(13)
+          .Time('B'),
+      1.4, kClose);
+}
+
+TEST(SyncedLayer, DoesNotPlayThroughALeapOfItsBase) {
+  Actor actor(
+      R"("pose": {"layers": {"layers": [{"pose": "B", "weight": 0.5, "sync": true}], "base": {"machine": {"initial": "a", "states": {"a": {"pose": "D"}},
+    "transitions": [{"from": "a", "to": "a", "when": "progress < 1", "offset": 50}]}}}})",
+      kMarkers);
+  EXPECT_EQ(actor.Step(2).TakeEvents(), "");
+}
+
+TEST(SyncGroup, ThatPlaysOnceStartsAgainWithItsMember) {
+  Actor actor(kGo + TwoStates(R"({"clip": {"name": "A", "loop": false}, "sync_group": "gait"})", R"("B")", ""));
+  EXPECT_NEAR(actor.Step(6).Send(Play{.state = "one"}).Step().Time('A'), 0.1, kClose);
+}
+
+TEST(Sync, ABlendKnowsItsLengthBeforeItHasAdvanced) {
+  Actor actor(kGo + TwoStates(R"({"blend": {"from": "A", "to": "B", "by": 1}})", R"("D")",
+                              R"(, "early": true, "duration_fraction": 0.2)"));
+  EXPECT_NEAR(actor.Set("go", true).Step().Weight('D'), 0.25, kClose);
+}
+
 }  // namespace
 }  // namespace posecast::test

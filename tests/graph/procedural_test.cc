@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <random>
 #include <utility>
 
@@ -98,11 +99,11 @@ Actor Looking(const glm::dvec3& at, const std::string& more = "") {
 }
 
 TEST(LookAt, SharesTheTurnAlongItsChainByWeight) {
-  const Actor actor = Looking({std::sqrt(3.0), 1.6, 1});
+  const Actor actor = Looking({std::numbers::sqrt3, 1.6, 1});
   EXPECT_THAT(actor.Joint("spine").rotation, IsTurn(15, kY));
   EXPECT_THAT(actor.Joint("neck").rotation, IsTurn(45, kY));
   EXPECT_THAT(actor.Joint("head").rotation, IsTurn(60, kY));
-  EXPECT_THAT(Looking({std::sqrt(3.0), 1.6, 1}, R"(, "weight": 0.5)").Joint("head").rotation, IsTurn(30, kY));
+  EXPECT_THAT(Looking({std::numbers::sqrt3, 1.6, 1}, R"(, "weight": 0.5)").Joint("head").rotation, IsTurn(30, kY));
   EXPECT_THAT(Looking({0, 1.6, 1}, R"(, "forward": [1, 0, 0])").Joint("head").rotation, IsTurn(-90, kY));
 }
 
@@ -144,6 +145,20 @@ TEST(TransformNode, TurnsAndScalesAJointWithAllBelowIt) {
   EXPECT_THAT(Changed(R"j("rotation": "vec(10, 20, 30)", "space": "model", "replace": true)j").rotation,
               IsRotation(Turn(20, kY) * Turn(10, kX) * Turn(30, kZ)));
   EXPECT_THAT(Changed(R"("scale": 3)", "head").translation, IsAt(0, 1.8, 0));
+}
+
+TEST(TwoBoneIk, BendsTheJointsThatItNamesAndLeavesThoseBetween) {
+  const Actor actor(
+      R"j("pose": {"two_bone_ik": {"pose": {"rest": {}}, "joint": "hand", "middle": "arm", "upper": "spine", "target": "vec(0.3, 1.3, 0.6)"}})j");
+  EXPECT_THAT(Where(actor, "hand"), IsWithin(1e-3, glm::dvec3(0.3, 1.3, 0.6)));
+  EXPECT_NEAR(glm::distance(Where(actor, "hand"), Where(actor, "arm")), 0.6, 1e-4);
+}
+
+TEST(Feet, BendAStraightLegsKneeForwards) {
+  const Actor actor(
+      R"j("pose": {"feet": {"hips": "hips", "feet": [{"joint": "foot_l", "height": 0.2}, {"joint": "foot_r", "height": 0}], "pose":
+    {"transform": {"joint": "shin_l", "translation": "vec(0, 0, -0.1)", "pose": {"transform": {"joint": "foot_l", "translation": "vec(0, 0, 0.1)", "pose": {"rest": {}}}}}}}})j");
+  EXPECT_THAT(Where(actor, "shin_l"), IsAt(0.1, 0.6, std::sqrt(0.4 * 0.4 - 0.3 * 0.3)));
 }
 
 }  // namespace

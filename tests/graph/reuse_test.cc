@@ -81,5 +81,15 @@ TEST(Slot, EndsTheTagsOfWhatItReplacesWithoutItsExitEvents) {
             "1:[lit 3:lit]");
 }
 
+TEST(ChildGraph, TakesATriggerUnderAnotherName) {
+  const PuppetFolder folder(
+      R"("parameters": {"fire": {"type": "trigger"}}, "pose": {"graph": {"path": "child.graph.json"}, "values": {"go": "fire"}})");
+  folder.AddGraph(
+      "child",
+      R"("parameters": {"go": {"type": "trigger"}}, "pose": {"machine": {"initial": "a", "states": {"a": {}, "b": {}},
+    "transitions": [{"from": "a", "to": "b", "when": "go"}, {"from": "b", "to": "a", "when": "go"}]}})");
+  EXPECT_EQ(Actor(folder).Set("fire", true).Step(2).State("child/main"), "b");
+}
+
 }  // namespace
 }  // namespace posecast::test

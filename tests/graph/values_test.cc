@@ -29,8 +29,8 @@ TEST(Spring, FollowsTheEquationOfADampedSpringAtAnyTickRate) {
   const double w = 2 * std::numbers::pi;
   const double t = 0.4;
   const double swing = w * std::sqrt(0.75);
-  const double slow = w * (2 - std::sqrt(3.0));
-  const double fast = w * (2 + std::sqrt(3.0));
+  const double slow = w * (2 - std::numbers::sqrt3);
+  const double fast = w * (2 + std::numbers::sqrt3);
   for (const double tick_rate : {5.0, 60.0}) {
     EXPECT_NEAR(AfterStep("spring(x, 1)", t, tick_rate), 1 - (1 + w * t) * std::exp(-w * t), kClose);
     EXPECT_NEAR(AfterStep("spring(x, 1, 0.5)", t, tick_rate),

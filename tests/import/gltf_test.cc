@@ -163,9 +163,9 @@ TEST_F(Gltf, TheMeshIsBoundThroughItsSkin) {
       "skins": [{"joints": [1, 0], "inverseBindMatrices": 2}],
       "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "WEIGHTS_0": 1, "JOINTS_0": 3}}]}])")),
             "");
-  ASSERT_THAT(rig->mesh, SizeIs(1));
-  EXPECT_THAT(rig->mesh[0].indices, ElementsAre(0, 1, 2));
-  const Vertex& shared = rig->mesh[0].vertices[1];
+  ASSERT_THAT(rig->mesh.parts, SizeIs(1));
+  EXPECT_THAT(rig->mesh.parts[0].indices, ElementsAre(0, 1, 2));
+  const Vertex& shared = rig->mesh.parts[0].vertices[1];
   EXPECT_THAT(shared.weights, IsAt(0.75, 0.25, 0));
   EXPECT_THAT(shared.normal, IsAt(0, -1, 0));
   EXPECT_EQ(rig->info.bindings[shared.bindings[0]].joint, rig->skeleton().Find("base"));

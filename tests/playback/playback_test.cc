@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include "posecast/playback/playback.h"
 #include "support/matchers.h"
+#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -12,29 +15,41 @@ std::shared_ptr<const RigInfo> Stick() {
   return rig;
 }
 
-// At 10 Hz: each character is at x = tick, and turned 20 degrees a tick.
-Frame FrameAt(uint64_t tick, const std::vector<CharacterId>& ids = {1}) {
-  Frame frame{.tick = tick, .tick_rate = 10, .events = {{.tick = tick, .character = 1, .name = "beat"}}};
-  for (const CharacterId id : ids) {
-    frame.characters.push_back(
-        {id, Stick(), {{tick, 0, 0}}, {}, {{.rotation = glm::quat(Turn(20.0 * tick, kY))}, {{0, 0, 1}}}});
-  }
+// At x = tick, and turned 20 degrees a tick.
+CharacterFrame StickAt(uint64_t tick, CharacterId id = 1) {
+  return {id,
+          tick,
+          Stick(),
+          {{tick, 0, 0}},
+          {{.rotation = glm::quat(Turn(20.0 * tick, kY))}, {{0, 0, 1}}},
+          std::make_shared<Facts>(Facts{{{"main", std::to_string(tick)}}})};
+}
+
+// At 10 Hz.
+Frame FrameOf(uint64_t tick, const std::vector<CharacterFrame>& characters, std::vector<Event> events = {}) {
+  Frame frame{.tick = tick, .tick_rate = 10, .events = std::move(events)};
+  for (const CharacterFrame& character : characters)
+    frame.characters.push_back(std::make_shared<CharacterFrame>(character));
   return frame;
 }
 
-double ShownTick(const Scene& scene) {
-  const auto& [from, to, fraction] = scene.moment();
-  return from + fraction * (to - from);
+Frame FrameAt(uint64_t tick) {
+  return FrameOf(tick, {StickAt(tick)}, {{.tick = tick, .character = 1, .name = "beat"}});
+}
+
+// The frames arrived on time, the last just now. So until it has shown them, its clock needs no steering.
+Playback PlaybackOf(const std::vector<Frame>& frames, double delay) {
+  Playback playback({.least_delay = delay});
+  for (const Frame& frame : frames) playback.Add(frame, static_cast<double>(frames.back().tick - frame.tick) / 10);
+  return playback;
 }
 
 TEST(Playback, IsEmptyUntilTheFirstFrame) { EXPECT_THAT(Playback().Advance(1).characters(), IsEmpty()); }
 
 TEST(Playback, MixesTheTwoTicksThatItNames) {
-  Playback playback(0.25);
-  for (uint64_t tick = 0; tick <= 3; ++tick) playback.Add(FrameAt(tick));
-  // Half a tick on is exactly the delay behind tick 3, so the clock is not steered.
-  const Scene& scene = playback.Advance(0.05);
-  EXPECT_THAT(scene.moment(), testing::FieldsAre(0, 1, testing::DoubleEq(0.5)));
+  Playback playback = PlaybackOf({FrameAt(0), FrameAt(1), FrameAt(2), FrameAt(3)}, 0.25);
+  const Scene& scene = playback.Advance(0);
+  EXPECT_THAT(scene.moment(), testing::FieldsAre(0, 1, testing::DoubleNear(0.5, 1e-9)));
   const Character& character = *scene.Find(1);
   const double sine = std::sin(glm::radians(10.0));
   const double cosine = std::cos(glm::radians(10.0));
@@ -42,51 +57,123 @@ TEST(Playback, MixesTheTwoTicksThatItNames) {
   EXPECT_THAT(character.joint_matrices()[1][3], IsAt(sine, 0, cosine));
   EXPECT_THAT(character.FindSocket("flag").value_or(glm::mat4(0))[3], IsAt(sine, 1, cosine));
   EXPECT_THAT(character.skinning_matrices()[0] * glm::vec4(0, 0, 2, 1), IsAt(2 * sine, 0, 2 * cosine));
+  EXPECT_EQ(character.states()[0].state, "0");
   EXPECT_FALSE(character.FindJoint("nose").has_value());
 }
 
-TEST(Playback, SettlesAtItsDelayAndFiresEachEventOnceWhenItsTickShows) {
-  Playback playback(0.3);
-  double shown = 0;
-  uint64_t next_event = 0;
-  for (uint64_t tick = 0; tick < 300; ++tick) {
-    playback.Add(FrameAt(tick));
-    for (int frame = 0; frame < 4; ++frame) {
-      const Scene& scene = playback.Advance(0.025);
-      ASSERT_GE(ShownTick(scene), shown);
-      shown = ShownTick(scene);
-      for (const Event& event : scene.events()) ASSERT_EQ(event.tick, next_event++);
-      ASSERT_EQ(next_event, static_cast<uint64_t>(shown) + 1);
+TEST(Playback, FollowsAServerWhoseClockDriftsAndFiresEachEventWhenItsTickShows) {
+  for (const double speed : {0.99, 1.01}) {
+    Playback playback({.least_delay = 0.3});
+    double shown = 0;
+    uint64_t next_event = 0;
+    for (uint64_t tick = 0; tick < 600; ++tick) {
+      playback.Add(FrameAt(tick));
+      for (int picture = 0; picture < 4; ++picture) {
+        const Scene& scene = playback.Advance(0.025 * speed);
+        ASSERT_GE(scene.moment().tick(), shown);
+        shown = scene.moment().tick();
+        for (const Event& event : scene.events()) ASSERT_EQ(event.tick, next_event++);
+        ASSERT_EQ(next_event, static_cast<uint64_t>(shown) + 1);
+      }
     }
+    EXPECT_NEAR(shown, 599.75 - 3, 0.5);
   }
-  EXPECT_NEAR(shown, 299 - 3, 0.5);
 }
 
-TEST(Playback, WaitsAtTheNewestFrameWhenFramesStop) {
-  Playback playback;
-  playback.Add(FrameAt(4));
-  playback.Add(FrameAt(5));
-  EXPECT_EQ(ShownTick(playback.Advance(10)), 5);
+TEST(Playback, ExtrapolatesALittleAndThenHolds) {
+  Playback playback = PlaybackOf({FrameAt(4), FrameAt(5)}, 0);
+  for (int picture = 0; picture < 50; ++picture) playback.Advance(0.02);
+  const Scene& scene = playback.Advance(10);
+  EXPECT_THAT(scene.moment(), testing::FieldsAre(4, 5, testing::DoubleNear(1.5, 1e-9)));
+  EXPECT_THAT(scene.Find(1)->placement().position, IsAt(5.5, 0, 0));
+  EXPECT_LT(playback.statistics().buffered_seconds, 0);
 }
 
 TEST(Playback, JumpsAheadAfterAStallWithoutLosingEvents) {
-  Playback playback(0.2);
-  for (uint64_t tick = 0; tick <= 50; ++tick) playback.Add(FrameAt(tick));
-  const Scene& scene = playback.Advance(0.01);
-  EXPECT_EQ(ShownTick(scene), 48);
-  EXPECT_THAT(scene.events(), SizeIs(49));
+  Playback playback = PlaybackOf({FrameAt(0)}, 0.15);
+  playback.Advance(0);
+  for (uint64_t tick = 1; tick <= 50; ++tick) playback.Add(FrameAt(tick), 5 - static_cast<double>(tick) / 10);
+  const Scene& scene = playback.Advance(5);
+  EXPECT_NEAR(scene.moment().tick(), 48.5, 1e-6);
+  EXPECT_THAT(scene.events(), SizeIs(48));
 }
 
 TEST(Playback, ShowsACharacterFromItsFirstFrameUntilTheFirstWithoutIt) {
-  Playback playback(0.25);
-  playback.Add(FrameAt(0, {1}));
-  for (uint64_t tick = 1; tick <= 3; ++tick) playback.Add(FrameAt(tick, {2}));
-  const Scene& between = playback.Advance(0.05);
+  Playback playback = PlaybackOf({FrameAt(0), FrameOf(1, {StickAt(1, 2)}), FrameOf(2, {StickAt(2, 2)})}, 0.15);
+  const Scene& between = playback.Advance(0);
   EXPECT_THAT(between.Find(1)->placement().position, IsAt(0, 0, 0));
   EXPECT_EQ(between.Find(2), nullptr);
-  const Scene& after = playback.SkipToNewest();
-  EXPECT_EQ(after.Find(1), nullptr);
-  EXPECT_THAT(after.Find(2)->placement().position, IsAt(3, 0, 0));
+  const Scene& after = playback.Advance(0.1);
+  EXPECT_THAT(after.left(), ElementsAre(1));
+  EXPECT_THAT(after.entered(), ElementsAre(2));
+  EXPECT_THAT(after.Find(2)->placement().position, IsAt(1.5, 0, 0));
+}
+
+TEST(Playback, NeitherSlidesNorExtrapolatesAcrossATeleport) {
+  CharacterFrame moved = StickAt(1);
+  moved.teleports = 1;
+  Playback playback = PlaybackOf({FrameAt(0), FrameOf(1, {moved})}, 0);
+  for (int picture = 0; picture < 30; ++picture) {
+    const Scene& scene = playback.Advance(0.01);
+    ASSERT_THAT(scene.Find(1)->placement().position, IsAt(scene.moment().tick() < 1 ? 0 : 1, 0, 0));
+  }
+}
+
+TEST(Playback, MixesASlowCharacterBetweenItsOwnUpdates) {
+  std::vector<Frame> frames;
+  for (uint64_t tick = 0; tick <= 6; ++tick) {
+    CharacterFrame slow = StickAt(tick / 3 * 3);
+    slow.every = 3;
+    frames.push_back(FrameOf(tick, {slow}));
+  }
+  Playback playback = PlaybackOf(frames, 0.45);
+  const Character& character = *playback.Advance(0).Find(1);
+  EXPECT_THAT(character.placement().position, IsAt(1.5, 0, 0));
+  EXPECT_THAT(character.moment(), testing::FieldsAre(0, 3, testing::DoubleNear(0.5, 1e-9)));
+}
+
+TEST(Playback, FiresAnEventAtItsOwnMomentBetweenTwoTicks) {
+  Playback playback = PlaybackOf(
+      {FrameOf(0, {}), FrameOf(1, {}, {{.tick = 1, .name = "step", .fraction = 0.3f}}), FrameOf(2, {})}, 0.2);
+  playback.Advance(0);
+  EXPECT_THAT(playback.Advance(0.029).events(), IsEmpty());
+  EXPECT_THAT(playback.Advance(0.002).events(), SizeIs(1));
+}
+
+struct Footstep {
+  static constexpr std::string_view kName = "step";
+  explicit Footstep(const Payload& payload) : side(payload.String("side")), volume(payload.Float("volume", 1)) {}
+
+  std::string side;
+  double volume;
+};
+
+TEST(Playback, CallsHandlersForCuesAndForWindows) {
+  const Event begin{.tick = 1, .name = "blade", .phase = EventPhase::kBegin};
+  const Event end{.tick = 3, .name = "blade", .phase = EventPhase::kEnd};
+  const Event step{.tick = 1, .name = "step", .payload = R"({"side": "left", "volume": "loud"})"};
+  Playback playback = PlaybackOf(
+      {FrameOf(0, {}), FrameOf(1, {}, {begin, step}), FrameOf(2, {}), FrameOf(3, {}, {end}), FrameOf(4, {})}, 0.35);
+  std::string calls;
+  playback.handlers().OnCue<Footstep>(
+      [&](const Footstep& cue, const Event& /*event*/) { calls += fmt::format("{} {}, ", cue.side, cue.volume); });
+  playback.handlers().OnWindow(
+      "blade", {.begin = [&](const Event& /*event*/) { calls += "begin, "; },
+                .frame = [&](const Window& window) { calls += fmt::format("{:.2f}, ", window.seconds); },
+                .end = [&](const Event& /*event*/) { calls += "end"; }});
+  for (const double seconds : {0.0, 0.1, 0.1, 0.1}) playback.Advance(seconds);
+  EXPECT_EQ(calls, "begin, left 1, 0.05, 0.15, end");
+}
+
+TEST(Playback, EndsItsWindowsWhenEventsWereMissed) {
+  Playback playback;
+  playback.Add(FrameOf(1, {}, {{.tick = 1, .name = "blade", .phase = EventPhase::kBegin}}));
+  Frame later = FrameOf(900, {}, {{.tick = 900, .name = "guard", .phase = EventPhase::kBegin, .of_view = true}});
+  later.missed = {2, 900};
+  playback.Add(later);
+  const Scene& scene = playback.SkipToNewest();
+  EXPECT_EQ(Story(scene.events()), "1:[blade 900:blade]~ 900:[guard~");
+  EXPECT_THAT(scene.missed(), ElementsAre(Missed{2, 900}));
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST_F(ServerTest, OneBadSpawnCostsTheOthersNothing) {
 
 TEST_F(ServerTest, AStreamCarriesPosesRootsStatesAndEvents) {
   const CharacterId id = Spawn();
-  Stream stream = Subscribe(server->address(), {"w"}).value();
+  Stream stream = Subscribe(server->address(), {.world = "w", .encoding = Encoding::kPlain}).value();
   ASSERT_THAT(control.Send("w", id, {SetParameter{"x", 0.25}, Place{{{50'000.001, 0, 0}}}}), IsOk());
   const Scene& scene = *stream.WaitForTick(control.Step("w").value()).value();
   const Character& character = *scene.Find(id);
@@ -139,7 +139,7 @@ TEST_F(ServerTest, AStreamSaysWhyItEnded) {
   EXPECT_THAT(Subscribe(server->address(), {"nowhere"}), Fails(kNotFound, "no world 'nowhere'"));
   ASSERT_THAT(control.CreateWorld("other", {.stepped = true}), IsOk());
   Stream deleted = Subscribe(server->address(), {"w"}).value();
-  Stream shut_down = Subscribe(server->address(), {"other"}).value();
+  Stream shut_down = Subscribe(server->address(), {.world = "other", .reconnect_seconds = 0}).value();
   ASSERT_THAT(control.DeleteWorld("w"), IsOk());
   EXPECT_THAT(deleted.WaitForTick(1), Fails(kNotFound, "was deleted"));
   server.reset();
@@ -156,7 +156,7 @@ TEST(Server, GivesClientsTheSkinnedMesh) {
   Stream stream = Subscribe(server->address(), {"w"}).value();
   const RigInfo& rig = stream.WaitForTick(control.Step("w").value()).value()->characters()[0].rig();
   const Mesh mesh = stream.FetchMesh(rig).value();
-  EXPECT_THAT(mesh, Not(IsEmpty()));
+  EXPECT_THAT(mesh.parts, Not(IsEmpty()));
   EXPECT_TRUE(mesh == catalog->Find("mannequin").value()->rig->mesh);
   EXPECT_THAT(stream.FetchMesh({.id = 1}), Fails(kNotFound, "no rig 1"));
 }

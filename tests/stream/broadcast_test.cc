@@ -1,95 +1,178 @@
-#include "posecast/stream/broadcast.h"
-#include "posecast/v1/frame.pb.h"
-#include "posecast/wire/frame.h"
+#include "harness/pose_distance.h"
 #include "support/matchers.h"
-#include "support/puppet.h"
+#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
 
-class Inbox final : public FrameSink {
- public:
-  void Send(std::string bytes) override {
-    v1::Frame message;
-    ASSERT_TRUE(message.ParseFromString(bytes));
-    rigs_described += message.rigs_size();
-    frames.push_back(decoder_.Decode(message).value());
-  }
-  void Close(absl::Status why) override { closed = why; }
-  size_t unsent() const override { return 0; }
+using enum absl::StatusCode;
 
-  std::vector<Frame> frames;
-  int rigs_described = 0;
-  absl::Status closed;
-
- private:
-  FrameDecoder decoder_;
-};
-
-// Two characters, each with a cue on every tenth tick. At 20 Hz, five frames may be unacknowledged.
-class BroadcastTest : public testing::Test {
+// At 8 Hz, with character 1 there from tick 1: its beats are on ticks 3, 19 and so on, and its guard from 5 to 13.
+class EachEncoding : public testing::TestWithParam<Encoding> {
  protected:
-  BroadcastTest() {
-    for (int i = 0; i < 2; ++i) world.Spawn({"main"}).IgnoreError();
-    Tick();
+  EachEncoding() {
+    venue.Spawn();
+    venue.Tick();
   }
 
-  void Tick(int ticks = 1) {
-    for (int i = 0; i < ticks; ++i) {
-      world.Advance();
-      broadcast.Publish();
-    }
+  Watcher& Join(Subscription subscription = {}) {
+    subscription.encoding = GetParam();
+    return venue.Join(std::move(subscription));
   }
 
-  std::shared_ptr<Inbox> Join(std::vector<CharacterId> characters = {}) {
-    auto inbox = std::make_shared<Inbox>();
-    broadcast.Add(inbox, std::move(characters));
-    return inbox;
-  }
-
-  World world{
-      PuppetFolder(R"("pose": "C")", R"("clips": {"C": {"tracks": [{"events": [{"time": 0.05, "cue": "beat"}]}]}})")
-          .Load(),
-      20};
-  Broadcast broadcast{world};
+  Venue venue{Sentry(), {.tick_rate = 8, .exposed_parameters = {"mood", "absent"}, .exposed_curves = {"glow"}}};
 };
 
-TEST_F(BroadcastTest, SendsThePresentAtOnceThenAFrameATickAndEachRigOnce) {
-  const auto inbox = Join();
-  Tick(2);
-  ASSERT_THAT(inbox->frames, SizeIs(3));
-  EXPECT_EQ(inbox->rigs_described, 1);
-  const CharacterFrame& last = inbox->frames[2].characters.at(1);
-  EXPECT_THAT(last.pose[last.rig->skeleton.Find("c").value_or(0)].translation, IsAt(0.1, 1, 0));
+INSTANTIATE_TEST_SUITE_P(Streams, EachEncoding,
+                         testing::Values(Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes));
+
+TEST_P(EachEncoding, SendsThePresentAtOnceThenAFrameATickAndEachRigOnce) {
+  Watcher& watcher = Join();
+  venue.Tick(2);
+  ASSERT_THAT(watcher.frames(), SizeIs(3));
+  const CharacterFrame& last = *watcher.last().characters.at(0);
+  EXPECT_THAT(last.pose[last.rig->skeleton.Find("b").value_or(0)].translation, IsWithin(0.001, glm::dvec3(0.25, 1, 0)));
+  EXPECT_THAT(watcher.sent()[0], HasSubstr("forearm"));
+  EXPECT_THAT(watcher.sent()[1], Not(HasSubstr("forearm")));
 }
 
-TEST_F(BroadcastTest, AListSeesOnlyItsCharactersAndTheirEvents) {
-  const auto inbox = Join({2, 2});
-  Tick();
-  EXPECT_THAT(inbox->frames.back().characters, ElementsAre(testing::Field(&CharacterFrame::id, 2)));
-  EXPECT_THAT(inbox->frames.back().events, ElementsAre(testing::Field(&Event::character, 2)));
-  EXPECT_THAT(Join({3})->closed, Fails(absl::StatusCode::kNotFound, "no character 3"));
-}
-
-TEST_F(BroadcastTest, ASubscriberThatIsBehindLosesPosesButNoEvent) {
-  const auto inbox = Join({1});
-  Tick(39);
-  ASSERT_THAT(inbox->frames, SizeIs(5));
-  broadcast.Acknowledge(*inbox, 5);
-  ASSERT_THAT(inbox->frames, SizeIs(6));
-  EXPECT_EQ(inbox->frames.back().tick, 40);
-  std::vector<uint64_t> ticks;
-  for (const Frame& frame : inbox->frames) {
-    for (const Event& event : frame.events) ticks.push_back(event.tick);
+TEST_P(EachEncoding, EventsArriveAsTheWorldGaveThem) {
+  Watcher& watcher = Join();
+  std::vector<Event> given;
+  for (int tick = 0; tick < 20; ++tick) {
+    venue.Tick();
+    for (const WorldEvent& event : venue.world.events()) given.push_back(event.ToEvent(venue.world.tick()));
   }
-  EXPECT_THAT(ticks, ElementsAre(2, 12, 22, 32));
+  EXPECT_EQ(Story(given), "3:beat 5:[guard 13:guard] 19:beat 21:[guard");
+  EXPECT_EQ(watcher.events(), given);
 }
 
-TEST_F(BroadcastTest, AcknowledgingWhatWasNotSentEndsTheStream) {
-  const auto inbox = Join();
-  broadcast.Acknowledge(*inbox, 99);
-  EXPECT_THAT(inbox->closed, Fails(absl::StatusCode::kInvalidArgument, "has not been sent"));
-  EXPECT_EQ(broadcast.size(), 0);
+TEST_P(EachEncoding, ALateJoinerIsRightInItsFirstFrame) {
+  venue.Send(1, SetParameter{"mood", std::string("calm")});
+  Join();
+  venue.Tick(8);
+  const Frame& first = Join().last();
+  EXPECT_LT(PoseDistance(venue.world, first), 0.001);
+  EXPECT_EQ(Story(first.events), "9:[guard~");
+  const Facts& facts = *first.characters.at(0)->facts;
+  EXPECT_THAT(facts.states, ElementsAre(ActiveState{"main", "watch"}));
+  EXPECT_THAT(facts.body_groups, ElementsAre(testing::Pair("hat", 2)));
+  EXPECT_THAT(facts.curves, ElementsAre(testing::Pair("glow", 1)));
+  EXPECT_THAT(facts.parameters, ElementsAre(testing::Pair("mood", Value(std::string("calm")))));
+}
+
+TEST_P(EachEncoding, LeavingViewEndsWindowsAndComingBackBeginsThem) {
+  Watcher& watcher = Join({{.radius = 10}});
+  venue.Tick(5);
+  for (const double x : {100, 100, 0}) {
+    venue.Send(1, Place{{{x, 0, 0}}});
+    venue.Tick();
+  }
+  EXPECT_LT(PoseDistance(venue.world, watcher.last()), 0.001);
+  EXPECT_THAT(watcher.last().characters.at(0)->facts->body_groups, SizeIs(1));
+  venue.Tick(4);
+  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 7:guard]~ 9:[guard~ 13:guard]");
+}
+
+TEST_P(EachEncoding, RemovingACharacterEndsItsWindowsOnce) {
+  Watcher& watcher = Join();
+  venue.Tick(5);
+  ASSERT_THAT(venue.world.Despawn(1), IsOk());
+  venue.Tick(2);
+  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 7:guard]");
+}
+
+TEST_P(EachEncoding, OneThatIsBehindLosesPosesButNoEvent) {
+  Watcher& watcher = Join();
+  watcher.acknowledges = false;
+  venue.Tick(18);
+  const CharacterId brief = venue.Spawn();
+  venue.Tick(3);
+  ASSERT_THAT(venue.world.Despawn(brief), IsOk());
+  venue.Tick(10);
+  EXPECT_LE(watcher.frames().size(), 3);
+  venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
+  EXPECT_EQ(watcher.last().tick, 32);
+  EXPECT_LT(PoseDistance(venue.world, watcher.last()), 0.001);
+  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat 21:[guard 22:beat 29:guard]");
+}
+
+TEST_P(EachEncoding, PastThirtySecondsItIsToldWhichTicksItMissed) {
+  Watcher& watcher = Join();
+  watcher.acknowledges = false;
+  venue.Tick(8 * 40 + 5);
+  const uint64_t had = watcher.sent_tick();
+  venue.broadcast.Acknowledge(watcher, had);
+  EXPECT_EQ(watcher.last().missed, (Missed{had + 1, 326}));
+  EXPECT_EQ(Story(watcher.last().events), "326:[guard~");
+  // Fifteen loops of the clip.
+  EXPECT_EQ(venue.broadcast.kept_events(), 15 * 4);
+}
+
+TEST_P(EachEncoding, AStreamResumesWithNoEventLostOrRepeated) {
+  Watcher& first = Join();
+  venue.Tick(5);
+  venue.broadcast.Remove(first, absl::OkStatus());
+  venue.Tick(16);
+  EXPECT_EQ(Story(Join({.resume = first.last().ToResume()}).events()), "13:guard] 19:beat 21:[guard");
+  EXPECT_EQ(Story(Join({.resume = Resume{first.last().world_id + 1, 999, {1}}}).events()), "22:[guard~");
+  EXPECT_THAT(Join({.resume = Resume{first.last().world_id, 999}}).closed,
+              Fails(kInvalidArgument, "has not come to tick 999"));
+}
+
+TEST_P(EachEncoding, TheSendRateIsTheStreamsOwn) {
+  Watcher& slow = Join({.send_rate = 2});
+  Watcher& fast = Join();
+  venue.Tick(15);
+  EXPECT_THAT(slow.frames(), SizeIs(5));
+  EXPECT_THAT(fast.frames(), SizeIs(16));
+  EXPECT_EQ(slow.last().interval, 4);
+  EXPECT_EQ(slow.events(), fast.events());
+  EXPECT_LT(PoseDistance(venue.world, slow.last()), 0.001);
+}
+
+TEST_P(EachEncoding, OnlyATeleportIsMarkedAsOne) {
+  Watcher& watcher = Join();
+  for (const bool teleport : {false, true}) {
+    venue.Send(1, Place{{{teleport ? 9 : 5, 0, 0}}, teleport});
+    venue.Tick();
+  }
+  const auto teleports = [&](size_t frame) { return watcher.frames()[frame].characters.at(0)->teleports; };
+  EXPECT_EQ(teleports(0), teleports(1));
+  EXPECT_NE(teleports(1), teleports(2));
+}
+
+TEST_P(EachEncoding, AcknowledgingWhatWasNotSentEndsTheStream) {
+  const Watcher& watcher = Join();
+  venue.broadcast.Acknowledge(watcher, 99);
+  EXPECT_THAT(watcher.closed, Fails(kInvalidArgument, "has not been sent"));
+  EXPECT_EQ(venue.broadcast.size(), 0);
+}
+
+TEST(Broadcast, EncodesACharacterOnceATierAndOnlyWhileItIsWatched) {
+  Venue venue(Sentry(), {});
+  for (int i = 0; i < 5; ++i) venue.Spawn();
+  venue.Tick();
+  const std::vector<CharacterId> two = {1, 2};
+  Watcher& early = venue.Join({{two}});
+  venue.Tick(3);
+  Watcher& late = venue.Join({{two}});
+  venue.Tick();
+  EXPECT_EQ(venue.broadcast.chains(), 2);
+  EXPECT_EQ(early.sent().back(), late.sent().back());
+  venue.Join({{.characters = two, .finest_tier = 1}});
+  EXPECT_EQ(venue.broadcast.chains(), 4);
+  venue.broadcast.RemoveAll(absl::OkStatus());
+  EXPECT_EQ(venue.broadcast.chains(), 0);
+}
+
+TEST(Broadcast, RefusesTiersThatMakeNoSense) {
+  EXPECT_THAT(CheckStreamOptions({.tiers = DefaultTiers()}), IsOk());
+  for (const std::vector<Tier>& tiers : std::vector<std::vector<Tier>>{
+           {{0}}, {{std::nan("")}}, {{0.01}, {0.001}}, {{0.01, 0, 0}}, std::vector<Tier>(17)})
+    EXPECT_THAT(CheckStreamOptions({.tiers = tiers}), Fails(kInvalidArgument, "tiers"));
+  EXPECT_THAT(CheckStreamOptions({.exposed_curves = std::vector<std::string>(65)}),
+              Fails(kInvalidArgument, "at most 64"));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 v1::Frame TwoJointFrame() {
   v1::Frame frame;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(R"(
-      tick: 7  tick_rate: 30
+      tick: 7  opening { tick_rate: 30  interval: 1 }
       rigs { id: 5
              joints { name: "hips"  parent: -1  rest: [0, 1, 0,  0, 0, 0, 1,  1, 1, 1] }
              joints { name: "head"  parent: 0   rest: [0, 0.5, 0,  0, 0, 0, 1,  1, 1, 1] }
@@ -27,9 +27,9 @@ v1::Frame TwoJointFrame() {
 TEST(FrameDecoder, TakesWhatAPoseLeavesOutFromTheRestPose) {
   const Frame frame = FrameDecoder().Decode(TwoJointFrame()).value();
   ASSERT_THAT(frame.characters, SizeIs(1));
-  const CharacterFrame& character = frame.characters[0];
+  const CharacterFrame& character = *frame.characters[0];
   EXPECT_THAT(character.placement.position, IsAt(3, 0, 0));
-  EXPECT_THAT(character.states, ElementsAre(ActiveState{"main", "idle"}));
+  EXPECT_THAT(character.facts->states, ElementsAre(ActiveState{"main", "idle"}));
   EXPECT_THAT(character.pose[0].translation, IsAt(0, 0.8, 0));
   EXPECT_THAT(character.pose[1].translation, IsAt(0, 0.5, 0));
   EXPECT_THAT(character.pose[1].rotation, IsTurn(180, kY));
@@ -40,15 +40,15 @@ TEST(FrameDecoder, TakesWhatAPoseLeavesOutFromTheRestPose) {
 TEST(FrameDecoder, RemembersARigForLaterFrames) {
   v1::Frame later = TwoJointFrame();
   later.clear_rigs();
+  EXPECT_THAT(FrameDecoder().Decode(later), Fails(absl::StatusCode::kDataLoss, "has not described"));
   FrameDecoder decoder;
-  EXPECT_THAT(decoder.Decode(later), Fails(absl::StatusCode::kDataLoss, "has not described"));
   ASSERT_THAT(decoder.Decode(TwoJointFrame()), IsOk());
   EXPECT_THAT(decoder.Decode(later), IsOk());
 }
 
 TEST(FrameDecoder, RefusesWhatWouldReadOutOfBounds) {
   const std::vector<void (*)(v1::Frame&)> faults = {
-      [](v1::Frame& frame) { frame.clear_tick_rate(); },
+      [](v1::Frame& frame) { frame.clear_opening(); },
       [](v1::Frame& frame) { frame.mutable_rigs(0)->mutable_joints(0)->set_parent(1); },
       [](v1::Frame& frame) { frame.mutable_rigs(0)->mutable_joints(1)->mutable_rest()->RemoveLast(); },
       [](v1::Frame& frame) { frame.mutable_rigs(0)->mutable_sockets(0)->set_joint(2); },

@@ -31,6 +31,15 @@ class Group : public Builder<Group> {
   Group& PoseInput(const std::string& name) { return WithMore({"poses"}, name); }
 };
 
+class SyncGroup : public Builder<SyncGroup> {
+ public:
+  SyncGroup() = default;
+
+  SyncGroup& Speed(const Expression& speed) { return With({"speed"}, speed); }
+  SyncGroup& Duration(const Expression& seconds) { return With({"duration"}, seconds); }
+  SyncGroup& GroundSpeed(const Expression& speed) { return With({"ground_speed"}, speed); }
+};
+
 class Variation : public Builder<Variation> {
  public:
   Variation& Parent(const std::string& name) { return With({"parent"}, name); }
@@ -54,8 +63,8 @@ class Graph : public Builder<Graph> {
     for (const auto& [joint, weight] : weights) Set({"masks", name, joint}, weight);
     return *this;
   }
-  Graph& SyncGroup(const std::string& name, const Expression& speed = 1) {
-    return With({"sync_groups", name, "speed"}, speed);
+  Graph& SyncGroup(const std::string& name, const build::SyncGroup& group = build::SyncGroup()) {
+    return With({"sync_groups", name}, group);
   }
   Graph& Group(const std::string& name, const build::Group& group) { return With({"groups", name}, group); }
   Graph& Variation(const std::string& name, const build::Variation& variation) {

@@ -250,6 +250,9 @@ class TwoBoneIk : public ProceduralNode<TwoBoneIk> {
     Field("joint", joint).Field("target", target);
   }
 
+  TwoBoneIk& Bends(const std::string& upper, const std::string& middle) {
+    return Field("upper", upper).Field("middle", middle);
+  }
   TwoBoneIk& Pole(const Expression& target) { return Field("pole", target); }
 };
 
@@ -257,6 +260,9 @@ class Foot : public Builder<Foot> {
  public:
   Foot(const std::string& joint, const Expression& height) { With({"joint"}, joint).With({"height"}, height); }
 
+  Foot& Bends(const std::string& upper, const std::string& middle) {
+    return With({"upper"}, upper).With({"middle"}, middle);
+  }
   Foot& Normal(const Expression& up) { return With({"normal"}, up); }
   Foot& Weight(const Expression& weight) { return With({"weight"}, weight); }
 };

@@ -4,6 +4,7 @@
 
 #include "posecast/client/internal/channel.h"
 #include "posecast/v1/control.grpc.pb.h"
+#include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
@@ -92,8 +93,7 @@ absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfGraph(const std:
 
 absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOptions& options) const {
   auto request = RequestFor<v1::CreateWorldRequest>(world);
-  request.set_tick_rate(options.tick_rate);
-  request.set_stepped(options.stepped);
+  wire::Write(options, request);
   return connection_->Call(&ControlStub::CreateWorld, request).status();
 }
 
@@ -193,6 +193,14 @@ absl::StatusOr<std::vector<SetParameter>> ControlClient::GetBlackboard(const std
   request.set_blackboard(blackboard);
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::GetBlackboard, request));
   return wire::Read(response.values());
+}
+
+absl::Status ControlClient::SetView(const std::string& world, const std::string& subscriber,
+                                    const std::optional<ViewRule>& rule) const {
+  auto request = RequestFor<v1::SetViewRequest>(world);
+  request.set_subscriber(subscriber);
+  if (rule) wire::Write(*rule, *request.mutable_rule());
+  return connection_->Call(&ControlStub::SetView, request).status();
 }
 
 absl::Status ControlClient::DeleteBlackboard(const std::string& world, const std::string& blackboard) const {

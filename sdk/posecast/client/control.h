@@ -62,6 +62,11 @@ class ControlClient {
   // Its characters keep their parameters.
   absl::Status DeleteBlackboard(const std::string& world, const std::string& blackboard) const;
 
+  // Sets or restricts what the subscribers of that name see, present and future; or with an empty one, all that have no
+  // rule of their own. Without a rule, it takes theirs away.
+  absl::Status SetView(const std::string& world, const std::string& subscriber,
+                       const std::optional<ViewRule>& rule) const;
+
  private:
   class Connection;
 

@@ -9,9 +9,10 @@
 
 namespace posecast {
 
-Stream::Stream(const std::string& address, const StreamOptions& options)
-    : receiver_(std::make_unique<internal::Receiver>(address, options)), playback_(options.delay_seconds) {}
+using ReceiverClock = internal::StreamCall::Clock;
 
+Stream::Stream(const std::string& address, const StreamOptions& options)
+    : receiver_(std::make_unique<internal::Receiver>(address, options)), playback_(options.playback) {}
 Stream::Stream(Stream&& other) noexcept = default;
 Stream& Stream::operator=(Stream&& other) noexcept = default;
 Stream::~Stream() = default;
@@ -22,29 +23,34 @@ const Scene& Stream::Advance(double seconds) {
 }
 
 absl::StatusOr<const Scene*> Stream::WaitForTick(uint64_t tick, double timeout_seconds) {
-  const auto deadline = internal::Receiver::Clock::now() + std::chrono::duration<double>(timeout_seconds);
+  const auto deadline = ReceiverClock::now() + std::chrono::duration<double>(timeout_seconds);
   // Frames are taken as they come, since the server sends only a few that are not acknowledged.
-  for (TakeFrames(); receiver_->taken_tick() < tick; TakeFrames()) POSECAST_TRY(receiver_->WaitForFrame(deadline));
+  for (TakeFrames(); taken_tick_ < tick; TakeFrames()) POSECAST_TRY(receiver_->WaitForFrame(deadline));
   return &playback_.SkipToNewest();
 }
 
 void Stream::TakeFrames() {
-  for (Frame& frame : receiver_->Take()) playback_.Add(std::move(frame));
+  // Asked first, since a frame may come between the two.
+  const bool has_ended = !receiver_->status().ok();
+  for (auto& [frame, arrived] : receiver_->Take()) {
+    taken_tick_ = frame.tick;
+    playback_.Add(std::move(frame), std::chrono::duration<double>(ReceiverClock::now() - arrived).count());
+  }
+  if (has_ended && !std::exchange(has_ended_, true)) playback_.End();
 }
+
+void Stream::SetInterest(const Interest& interest) { receiver_->SetInterest(interest); }
 
 absl::Status Stream::status() const { return receiver_->status(); }
 
-StreamStatistics Stream::statistics() const { return receiver_->statistics(); }
+StreamStatistics Stream::statistics() const {
+  StreamStatistics statistics = receiver_->statistics();
+  statistics.playback = playback_.statistics();
+  return statistics;
+}
 
 absl::StatusOr<Mesh> Stream::FetchMesh(const RigInfo& rig) const {
-  grpc::ClientContext context;
-  v1::GetMeshRequest request;
-  request.set_rig(rig.id);
-  const auto reader = receiver_->stub().GetMesh(&context, request);
-  std::string bytes;
-  for (v1::GetMeshResponse response; reader->Read(&response);) bytes += response.chunk();
-  POSECAST_TRY(internal::FromGrpc(reader->Finish(), receiver_->address()));
-
+  POSECAST_ASSIGN(const std::string bytes, receiver_->Download(&v1::StreamService::Stub::GetMesh, rig.id));
   v1::Mesh message;
   if (!message.ParseFromString(bytes)) return absl::DataLossError("the server's mesh cannot be read");
   return wire::Read(message, rig);
@@ -52,7 +58,7 @@ absl::StatusOr<Mesh> Stream::FetchMesh(const RigInfo& rig) const {
 
 absl::StatusOr<Stream> Subscribe(const std::string& address, const StreamOptions& options) {
   Stream stream(address, options);
-  POSECAST_TRY(stream.receiver_->WaitForFrame(internal::Receiver::Clock::now() + internal::kCallTimeout));
+  POSECAST_TRY(stream.receiver_->WaitForFrame(ReceiverClock::now() + internal::kCallTimeout));
   return stream;
 }
 

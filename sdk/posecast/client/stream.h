@@ -1,12 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include <absl/status/statusor.h>
 
 #include "posecast/playback/playback.h"
+#include "posecast/wire/interest.h"
 
 namespace posecast {
 
@@ -16,34 +17,49 @@ class Receiver;
 
 struct StreamOptions {
   std::string world;
-  std::vector<CharacterId> characters;  // All if empty.
-  double delay_seconds = Playback::kDefaultDelaySeconds;
+  Interest interest;
+  Encoding encoding = Encoding::kPoses;
+  double send_rate = 0;  // Frames a second, rounded to a whole number of ticks between them. 0 is the tick rate.
+  std::string name;      // What the game server calls this subscriber in its rules.
+  PlaybackOptions playback;
+  double reconnect_seconds = 60;     // How long it tries to get back a connection that broke.
+  std::filesystem::path clip_cache;  // A folder in which to keep the clips of recipes from run to run.
 };
 
-// What has arrived since subscribing.
+// What has arrived since subscribing, and how it is being shown.
 struct StreamStatistics {
   uint64_t frames = 0;
-  uint64_t bytes = 0;
+  uint64_t bytes = 0;  // Of frames.
+  uint64_t clip_bytes = 0;
   uint64_t poses = 0;
   uint64_t events = 0;
-  uint64_t dropped_frames = 0;  // Ticks that the server skipped because this client was behind.
+  uint64_t dropped_frames = 0;  // Those that the server left out because this client was behind, or over its budget.
+  uint64_t reconnections = 0;
+  bool is_connected = false;
+  PlaybackStatistics playback;
 };
 
-// A subscription to a world, for one thread to use. Frames arrive in the background. They are acknowledged as the
-// scene is advanced, so a client that stalls is sent the newest poses afterwards, not a backlog, and every event.
+// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. They are
+// acknowledged as the scene is advanced, so a client that stalls is sent the newest poses afterwards, not a backlog,
+// and every event. If the connection breaks, it connects again and goes on from its last tick.
 class Stream {
  public:
   Stream(Stream&& other) noexcept;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream();
 
-  // Moves the scene on by the time since the last call. It never blocks. The scene is good until the next call.
+  // Moves the scene on by the time since the last call, and runs the handlers. It never blocks. The scene is good until
+  // the next call.
   const Scene& Advance(double seconds);
-
   // Waits for the frame of `tick` or a later one, and shows the newest as it is: for tools, and stepped worlds.
   absl::StatusOr<const Scene*> WaitForTick(uint64_t tick, double timeout_seconds = 30);
 
-  // Why the stream has ended, or OK while it runs. What had arrived by then still plays.
+  Handlers& handlers() { return playback_.handlers(); }
+  // It never blocks, and may be called for every picture that is drawn. An interest that is out of range ends the
+  // stream.
+  void SetInterest(const Interest& interest);
+
+  // Why the stream has ended for good, or OK. What had arrived by then still plays.
   absl::Status status() const;
   StreamStatistics statistics() const;
 
@@ -58,6 +74,8 @@ class Stream {
 
   std::unique_ptr<internal::Receiver> receiver_;
   Playback playback_;
+  uint64_t taken_tick_ = 0;
+  bool has_ended_ = false;
 };
 
 // Returns once the first frame has arrived.

@@ -1,71 +1,185 @@
 #include "posecast/playback/playback.h"
 
 #include <algorithm>
-#include <iterator>
+#include <limits>
 #include <utility>
 
 namespace posecast {
 namespace {
 
-// The clock is steered towards the delay by running up to this much fast or slow, which the eye does not notice.
-constexpr double kMostSteering = 0.1;
-// Further behind than this, it jumps.
-constexpr double kMostLagSeconds = 0.5;
+constexpr double kAtOnce = -std::numeric_limits<double>::infinity();
+
+bool CanMix(const CharacterFrame& a, const CharacterFrame& b) {
+  return a.rig->id == b.rig->id && a.pose.size() == b.pose.size() && a.teleports == b.teleports && a.tick < b.tick;
+}
+
+double FractionBetween(uint64_t from, uint64_t to, double tick) {
+  return (tick - static_cast<double>(from)) / static_cast<double>(to - from);
+}
 
 }  // namespace
 
-void Playback::Add(Frame frame) {
-  if (frames_.empty()) {
-    shown_tick_ = static_cast<double>(frame.tick);
-  } else if (frame.tick <= frames_.back().tick) {
-    return;
+const Playback::Sample* Playback::Buffered::Find(CharacterId id) const {
+  const auto found = std::ranges::lower_bound(characters, id, {}, [](const Sample& sample) { return sample.now->id; });
+  return found != characters.end() && found->now->id == id ? &*found : nullptr;
+}
+
+void Playback::Add(Frame frame, double age) {
+  if (!frames_.empty() && frame.world_id != world_id_) StartNewWorld();
+  if (!frames_.empty() && frame.tick < frames_.back().tick) return;
+  world_id_ = frame.world_id;
+  tick_rate_ = frame.tick_rate;
+  clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
+  Buffer(frame);
+  if (frame.missed)
+    pending_.push_back({.due = static_cast<double>(frame.tick), .missed = frame.missed, .ends_windows = true});
+  Schedule(std::move(frame.events));
+}
+
+void Playback::StartNewWorld() {
+  for (Pending& pending : pending_) pending.due = kAtOnce;
+  pending_.push_back({.due = kAtOnce, .ends_windows = true});
+  frames_.clear();
+  clock_ = PlaybackClock(options_);
+  has_new_world_ = true;
+}
+
+void Playback::Buffer(const Frame& frame) {
+  // A stream that resumes may start with the tick that the last one ended with.
+  const Buffered* last = frames_.empty() ? nullptr : &frames_.back();
+  const bool replaces = last != nullptr && last->tick == frame.tick;
+  Buffered buffered{frame.tick};
+  if (last != nullptr) buffered.tick_before = replaces ? last->tick_before : last->tick;
+
+  uint32_t slowest = 1;
+  buffered.characters.reserve(frame.characters.size());
+  for (const std::shared_ptr<const CharacterFrame>& character : frame.characters) {
+    Sample& sample = buffered.characters.emplace_back(Sample{character});
+    if (const Sample* earlier = last != nullptr ? last->Find(character->id) : nullptr)
+      sample.before = earlier->now->tick == character->tick ? earlier->before : earlier->now;
+    slowest = std::max(slowest, character->every);
   }
-  std::ranges::move(frame.events, std::back_inserter(events_));
-  frame.events.clear();
-  frames_.push_back(std::move(frame));
+  spacing_ticks_ = static_cast<double>(slowest) * frame.interval;
+  (replaces ? frames_.back() : frames_.emplace_back()) = std::move(buffered);
+}
+
+// Each is due at its own moment between two ticks, but a character's keep their order.
+void Playback::Schedule(std::vector<Event> events) {
+  std::vector<Pending> scheduled;
+  scheduled.reserve(events.size());
+  CharacterId last = 0;
+  for (Event& event : events) {
+    double due = static_cast<double>(event.tick) - 1 + (event.fraction >= 0 && event.fraction < 1 ? event.fraction : 1);
+    if (std::exchange(last, event.character) == event.character && !scheduled.empty())
+      due = std::max(due, scheduled.back().due);
+    scheduled.push_back({due, std::move(event)});
+  }
+  std::ranges::stable_sort(scheduled, {}, &Pending::due);
+  std::ranges::move(scheduled, std::back_inserter(pending_));
 }
 
 const Scene& Playback::Advance(double seconds) {
   if (frames_.empty()) return scene_;
-  const double rate = frames_.back().tick_rate;
-  const auto newest = static_cast<double>(frames_.back().tick);
-  const double delay = std::max(delay_seconds_ * rate, 2.0);
-  const double step = seconds > 0 ? seconds * rate : 0;
-
-  const double lag = newest - delay - (shown_tick_ + step);
-  if (lag > std::max(kMostLagSeconds * rate, delay)) return Show(newest - delay);
-  const double steering = std::clamp(kMostSteering * lag / delay, -kMostSteering, kMostSteering);
-  return Show(std::min(shown_tick_ + step * (1 + steering), newest));
+  const double tick = clock_.Advance(seconds, spacing_ticks_ / tick_rate_) * tick_rate_;
+  statistics_.delay_seconds = clock_.delay();
+  statistics_.jitter_seconds = clock_.jitter();
+  statistics_.buffered_seconds = (static_cast<double>(frames_.back().tick) - tick) / tick_rate_;
+  statistics_.starved_advances += statistics_.buffered_seconds < 0 ? 1 : 0;
+  return Show(std::max(tick, static_cast<double>(frames_.front().tick)));
 }
 
 const Scene& Playback::SkipToNewest() {
-  return frames_.empty() ? scene_ : Show(static_cast<double>(frames_.back().tick));
+  if (frames_.empty()) return scene_;
+  const auto newest = static_cast<double>(frames_.back().tick);
+  clock_.SkipTo(newest / tick_rate_);
+  return Show(newest);
 }
 
 const Scene& Playback::Show(double tick) {
-  shown_tick_ = tick;
   while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
-  const Frame& from = frames_.front();
-  const double past = tick - static_cast<double>(from.tick);
-  const Frame& to = past > 0 && frames_.size() > 1 ? frames_[1] : from;
-  const double fraction = &to == &from ? 0 : past / static_cast<double>(to.tick - from.tick);
-  scene_.moment_ = {from.tick, to.tick, fraction};
-
-  // A character shows from the first frame that has it, and holds still until the first that does not.
-  scene_.characters_.resize(from.characters.size());
-  auto later = to.characters.begin();
-  for (size_t i = 0; i < from.characters.size(); ++i) {
-    const CharacterFrame& earlier = from.characters[i];
-    while (later != to.characters.end() && later->id < earlier.id) ++later;
-    const bool stays = later != to.characters.end() && later->id == earlier.id && later->rig == earlier.rig;
-    scene_.characters_[i].Show(earlier, stays ? *later : earlier, fraction);
+  const Buffered& reached = frames_.front();
+  scene_.moment_ = {reached.tick, reached.tick};
+  if (frames_.size() > 1) {
+    scene_.moment_ = {reached.tick, frames_[1].tick, FractionBetween(reached.tick, frames_[1].tick, tick)};
+  } else if (reached.tick_before && tick > static_cast<double>(reached.tick)) {
+    scene_.moment_ = {*reached.tick_before, reached.tick, FractionBetween(*reached.tick_before, reached.tick, tick)};
   }
+  scene_.is_new_world_ = std::exchange(has_new_world_, false);
+  ShowCharacters(tick);
 
   scene_.events_.clear();
-  for (; !events_.empty() && static_cast<double>(events_.front().tick) <= tick; events_.pop_front()) {
-    scene_.events_.push_back(std::move(events_.front()));
-  }
+  scene_.missed_.clear();
+  for (Window& window : scene_.windows_) window.seconds += std::max(tick - shown_tick_, 0.0) / tick_rate_;
+  for (; !pending_.empty() && pending_.front().due <= tick; pending_.pop_front())
+    Reach(std::move(pending_.front()), tick);
+  shown_tick_ = tick;
+  handlers_.Dispatch(scene_);
   return scene_;
+}
+
+// A character shows from the first frame that has it, until the first that does not.
+void Playback::ShowCharacters(double tick) {
+  const Buffered& reached = frames_.front();
+  scene_.entered_.clear();
+  scene_.left_.clear();
+  for (const Character& character : scene_.characters_) {
+    if (scene_.is_new_world_ || reached.Find(character.id()) == nullptr) scene_.left_.push_back(character.id());
+  }
+  for (const Sample& sample : reached.characters) {
+    if (scene_.is_new_world_ || scene_.Find(sample.now->id) == nullptr) scene_.entered_.push_back(sample.now->id);
+  }
+  scene_.characters_.resize(reached.characters.size());
+  for (size_t i = 0; i < reached.characters.size(); ++i)
+    ShowCharacter(reached.characters[i], tick, scene_.characters_[i]);
+}
+
+// Towards a teleport, or its leaving, it holds still.
+void Playback::ShowCharacter(const Sample& sample, double tick, Character& character) const {
+  const CharacterFrame& now = *sample.now;
+  for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
+    const Sample* later = frame->Find(now.id);
+    if (later != nullptr && later->now->tick == now.tick) continue;
+    if (later == nullptr || !CanMix(now, *later->now)) return character.Show(now, now, 0);
+    return character.Show(now, *later->now, FractionBetween(now.tick, later->now->tick, tick));
+  }
+  const auto last_known = static_cast<double>(now.tick);
+  if (tick <= last_known || sample.before == nullptr || !CanMix(*sample.before, now))
+    return character.Show(now, now, 0);
+  character.Show(*sample.before, now,
+                 FractionBetween(sample.before->tick, now.tick,
+                                 std::min(tick, last_known + options_.most_extrapolation * tick_rate_)));
+}
+
+void Playback::Reach(Pending pending, double tick) {
+  if (pending.missed) scene_.missed_.push_back(*pending.missed);
+  if (pending.ends_windows) {
+    for (Window& window : std::exchange(scene_.windows_, {})) {
+      Event& end = scene_.events_.emplace_back(std::move(window.begin));
+      end.tick = frames_.front().tick;
+      end.phase = EventPhase::kEnd;
+      end.weight = 0;
+      end.of_view = true;
+    }
+  }
+  if (!pending.event) return;
+  TrackWindow(*pending.event, pending.due == kAtOnce ? 0 : (tick - pending.due) / tick_rate_);
+  scene_.events_.push_back(*std::move(pending.event));
+}
+
+void Playback::TrackWindow(const Event& event, double age) {
+  std::vector<Window>& windows = scene_.windows_;
+  if (event.phase == EventPhase::kBegin) windows.push_back({event, age});
+  if (event.phase != EventPhase::kEnd) return;
+  const auto is_same = [&](const Window& open) {
+    return open.begin.character == event.character && open.begin.kind == event.kind && open.begin.name == event.name;
+  };
+  auto ended = std::ranges::find_if(
+      windows, [&](const Window& open) { return is_same(open) && open.begin.source == event.source; });
+  // A blend may have handed it on to another clip.
+  if (ended == windows.end()) ended = std::ranges::find_if(windows, is_same);
+  if (ended == windows.end()) return;
+  std::swap(*ended, windows.back());
+  windows.pop_back();
 }
 
 }  // namespace posecast

@@ -1,34 +1,88 @@
 #pragma once
 
 #include <deque>
+#include <optional>
+#include <vector>
 
+#include "posecast/playback/clock.h"
+#include "posecast/playback/handlers.h"
 #include "posecast/playback/scene.h"
+#include "posecast/wire/frame.h"
 
 namespace posecast {
 
-// Frames in, an interpolated scene out. It shows a time a little behind the newest frame, so that there is a frame
-// on either side of it; that time never runs backwards, and waits when frames stop.
+struct PlaybackStatistics {
+  double delay_seconds = 0;  // That it aims for, on top of the network's.
+  double jitter_seconds = 0;
+  double buffered_seconds = 0;    // From what is shown to the newest frame. Below 0 it is extrapolating.
+  uint64_t starved_advances = 0;  // Those that ran out of frames.
+};
+
+// Frames in, an interpolated scene out. It shows a time a little behind the newest frame, so that there is a frame on
+// either side of it. That time never runs backwards; when frames stop it goes on a little, and then waits.
 class Playback {
  public:
-  // The delay aimed for. It is never less than two ticks.
-  static constexpr double kDefaultDelaySeconds = 0.1;
+  explicit Playback(const PlaybackOptions& options = {}) : options_(options), clock_(options) {}
 
-  explicit Playback(double delay_seconds = kDefaultDelaySeconds) : delay_seconds_(delay_seconds) {}
+  Handlers& handlers() { return handlers_; }
 
-  // A frame that is not newer than the last is ignored.
-  void Add(Frame frame);
+  // One that is older than the last of its world is ignored. `age` is how long it will have been here at the next
+  // Advance, in seconds.
+  void Add(Frame frame, double age = 0);
+  // No more frames will come: once the last has been shown, the open windows end.
+  void End() {
+    pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
+  }
 
   // Moves the scene on by the time since the last call.
   const Scene& Advance(double seconds);
   // Shows the newest frame as it is: for tools, and for worlds that are stepped.
   const Scene& SkipToNewest();
 
- private:
-  const Scene& Show(double tick);
+  const PlaybackStatistics& statistics() const { return statistics_; }
 
-  double delay_seconds_;
-  std::deque<Frame> frames_;  // The first is the last one at or before the shown tick.
-  std::deque<Event> events_;  // Not reached yet.
+ private:
+  struct Sample {
+    std::shared_ptr<const CharacterFrame> now;
+    std::shared_ptr<const CharacterFrame> before;  // Its update before that one, or null.
+  };
+
+  struct Buffered {
+    const Sample* Find(CharacterId id) const;
+
+    uint64_t tick;
+    std::optional<uint64_t> tick_before;
+    std::vector<Sample> characters;  // By id.
+  };
+
+  // What happens when the scene reaches a time.
+  struct Pending {
+    double due;  // In ticks.
+    std::optional<Event> event;
+    std::optional<Missed> missed;
+    bool ends_windows = false;
+  };
+
+  void StartNewWorld();
+  void Buffer(const Frame& frame);
+  void Schedule(std::vector<Event> events);
+  const Scene& Show(double tick);
+  void ShowCharacters(double tick);
+  void ShowCharacter(const Sample& sample, double tick, Character& character) const;
+  void Reach(Pending pending, double tick);
+  void TrackWindow(const Event& event, double age);
+
+  PlaybackOptions options_;
+  PlaybackClock clock_;
+  Handlers handlers_;
+  PlaybackStatistics statistics_;
+
+  uint64_t world_id_ = 0;
+  bool has_new_world_ = false;
+  double tick_rate_ = 0;
+  double spacing_ticks_ = 0;
+  std::deque<Buffered> frames_;  // The first is the last one at or before the shown tick.
+  std::deque<Pending> pending_;  // In order.
   double shown_tick_ = 0;
   Scene scene_;
 };

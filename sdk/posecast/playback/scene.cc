@@ -7,12 +7,15 @@ namespace posecast {
 void Character::Show(const CharacterFrame& from, const CharacterFrame& to, double fraction) {
   id_ = from.id;
   rig_ = from.rig;
-  states_ = from.states;
+  moment_ = {from.tick, to.tick, fraction};
+  tier_ = to.tier;
+  facts_ = fraction < 1 ? from.facts : to.facts;
   placement_ = Mix(from.placement, to.placement, fraction);
-  clip_ = from.clip;
+  clip_ = facts_->clip;
+  const std::optional<ClipTime>& next = to.facts->clip;
   // Across a loop's seam, a change of clip or a turn of direction, the earlier tick's frame holds.
-  if (clip_ && to.clip && to.clip->clip == clip_->clip && to.clip->time > clip_->time) {
-    clip_->time += (to.clip->time - clip_->time) * fraction;
+  if (clip_ && next && next->clip == clip_->clip && next->time > clip_->time) {
+    clip_->time += (next->time - clip_->time) * fraction;
   }
 
   local_pose_.resize(from.pose.size());

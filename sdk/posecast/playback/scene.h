@@ -11,12 +11,25 @@
 
 namespace posecast {
 
+// What is shown: the mix of two ticks, which are the same if nothing is mixed. Past 1, it is extrapolated.
+struct Moment {
+  double tick() const { return static_cast<double>(from_tick) + fraction * static_cast<double>(to_tick - from_tick); }
+
+  uint64_t from_tick = 0;
+  uint64_t to_tick = 0;
+  double fraction = 0;
+};
+
 // A character as it is to be drawn now. Joints are in the order of rig().skeleton.
 class Character {
  public:
   CharacterId id() const { return id_; }
   const RigInfo& rig() const { return *rig_; }
-  std::span<const ActiveState> states() const { return states_; }
+  const Moment& moment() const { return moment_; }
+  uint32_t tier() const { return tier_; }
+  // As of the last of its ticks that has been reached.
+  const Facts& facts() const { return *facts_; }
+  std::span<const ActiveState> states() const { return facts_->states; }
 
   const Placement& placement() const { return placement_; }
   // From character space to the world.
@@ -43,7 +56,9 @@ class Character {
 
   CharacterId id_ = 0;
   std::shared_ptr<const RigInfo> rig_;
-  std::vector<ActiveState> states_;
+  Moment moment_;
+  uint32_t tier_ = 0;
+  std::shared_ptr<const Facts> facts_;
   std::optional<ClipTime> clip_;
   Placement placement_;
   std::vector<Transform> local_pose_;
@@ -51,29 +66,46 @@ class Character {
   std::vector<glm::mat4> skinning_matrices_;
 };
 
-// What a scene shows: the mix of two ticks. They are neighbours unless frames were dropped, and the same at 0.
-struct Moment {
-  uint64_t from_tick = 0;
-  uint64_t to_tick = 0;
-  double fraction = 0;
+// One that has begun and not ended.
+struct Window {
+  Event begin;
+  double seconds = 0;  // Since then.
 };
 
 // A world as it is to be drawn now. It is empty until the first frame arrives.
 class Scene {
  public:
+  // A character that is not updated in every frame has a moment of its own, at the same time.
   const Moment& moment() const { return moment_; }
+
   // By id.
   std::span<const Character> characters() const { return characters_; }
   const Character* Find(CharacterId id) const;
-  // Those whose ticks the scene has reached since it was last advanced, oldest first.
+  std::span<const Window> windows() const { return windows_; }
+
+  // The rest is what has happened since it was last advanced.
+
+  // In the order of their times. Every window's begin has exactly one end, whatever becomes of the stream's connection.
   std::span<const Event> events() const { return events_; }
+  // By being spawned and removed, or by coming into view and going out of it.
+  std::span<const CharacterId> entered() const { return entered_; }
+  std::span<const CharacterId> left() const { return left_; }
+  // The client was so far behind that the server no longer had these ticks' events.
+  std::span<const Missed> missed() const { return missed_; }
+  // The world is another of the same name: everyone has left, and ticks and ids start again.
+  bool is_new_world() const { return is_new_world_; }
 
  private:
   friend class Playback;
 
   Moment moment_;
   std::vector<Character> characters_;
+  std::vector<Window> windows_;
   std::vector<Event> events_;
+  std::vector<CharacterId> entered_;
+  std::vector<CharacterId> left_;
+  std::vector<Missed> missed_;
+  bool is_new_world_ = false;
 };
 
 }  // namespace posecast

@@ -5,17 +5,6 @@
 #include "posecast/pose/internal/kernels.h"
 
 namespace posecast {
-namespace {
-
-// How many more poses are on the stack after the operation.
-int StackChange(Operation::Kind kind) {
-  using enum Operation::Kind;
-  if (kind == kRest || kind == kSample) return 1;
-  if (kind == kMix) return -1;
-  return kind == kMixThree || kind == kAdd ? -2 : 0;
-}
-
-}  // namespace
 
 void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   shape_ = {.skeleton = &skeleton, .joints = skeleton.size(), .stride = internal::RowStride(skeleton.size())};
@@ -27,7 +16,7 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   for (const Recipe& recipe : recipes) {
     int depth = 0;
     for (const Operation& operation : recipe.operations) {
-      depth += StackChange(operation.kind);
+      depth += operation.stack_change();
       deepest = std::max(deepest, depth);
       if (operation.kind != Operation::Kind::kSample) {
         if (operation.kind == Operation::Kind::kTranslate)
@@ -57,10 +46,6 @@ void PoseBatch::ToModelSpace() {
   const size_t lines = shape_.stride * internal::kModelRows;
   if (model_.size() < lines) model_.resize(lines);
   internal::ComputeModelSpace(shape_, pose(0), size_, model_.front().lanes.data());
-}
-
-const float* PoseBatch::pose(int character) const {
-  return poses_.front().lanes.data() + character * internal::kPoseRows * shape_.stride;
 }
 
 Transform PoseBatch::Model(int character, int joint) const {

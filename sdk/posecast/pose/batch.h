@@ -28,6 +28,10 @@ class PoseBatch {
   int scaled_joints() const { return shape_.scaled; }
 
   Transform Local(int character, int joint) const { return shape_.Read(pose(character), joint); }
+  glm::quat LocalRotation(int character, int joint) const {
+    return internal::ReadRotation(pose(character) + joint, shape_.stride);
+  }
+
   // These need ToModelSpace. Only the matrix can hold the shear that non-uniform scale causes.
   Transform Model(int character, int joint) const;
   glm::mat4 ModelMatrix(int character, int joint) const;
@@ -37,7 +41,9 @@ class PoseBatch {
     std::array<float, internal::kMaxLanes> lanes{};
   };
 
-  const float* pose(int character) const;
+  const float* pose(int character) const {
+    return poses_.front().lanes.data() + character * internal::kPoseRows * shape_.stride;
+  }
 
   internal::PoseShape shape_;
   int size_ = 0;

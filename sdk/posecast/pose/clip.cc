@@ -90,6 +90,7 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
     keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
   } else if (times.size() > 1) {
     times_.assign(times.begin(), times.end());
+    has_steps_ = std::ranges::adjacent_find(times) != times.end();
     IndexTimes();
   }
 

@@ -40,6 +40,8 @@ class Clip {
   float duration() const { return duration_; }
   size_t key_count() const { return key_count_; }
   size_t bytes() const;
+  // Whether the pose jumps anywhere.
+  bool has_steps() const { return has_steps_; }
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
   // Clamps `time` to the clip.
@@ -67,6 +69,7 @@ class Clip {
   Keys<float> scales_;
   std::vector<float> held_rotations_;
   bool has_uniform_scale_ = true;
+  bool has_steps_ = false;
 };
 
 }  // namespace posecast

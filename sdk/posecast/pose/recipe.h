@@ -48,13 +48,15 @@ struct Operation {
     kLeaveModelSpace,
 
     // The rest change a few joints of the top pose. A point is three arguments; the first one's `index` is the joint
-    // whose space it is in, or kNone for the character's.
+    // whose space it is in, or kNone for the character's. A limb ends at the operation's `index`, and its upper and
+    // middle
+    // joints are the `index` of the last two arguments.
 
-    // Bends the two joints above joint `index` to bring it to a point, by `value`.
+    // Bends a limb to bring its end to a point, by `value`.
     kTwoBoneIk,
-    // Swings those two about the line to joint `index`, until the middle one is on a point's side of it, by `value`.
+    // Swings a limb about the line to its end, until its middle is on a point's side of it, by `value`.
     kPole,
-    // Raises joint `index` by `value` metres, bending the two above it, and tilts it from level to the up that three
+    // Raises a limb's end by `value` metres, and tilts it from level to the up that three
     // arguments give.
     kPlaceFoot,
     // Turns a chain of `index` joints to look at a point, by `value`. After the point come the last joint's own axis
@@ -83,6 +85,12 @@ struct Operation {
     return kind == Kind::kSample || kind == Kind::kBlendMask ||
            ((kind == Kind::kMix || kind == Kind::kAdd) && index != kNone);
   }
+  // How many more poses are on the stack after it.
+  int stack_change() const {
+    if (kind == Kind::kRest || kind == Kind::kSample) return 1;
+    if (kind == Kind::kMix) return -1;
+    return kind == Kind::kMixThree || kind == Kind::kAdd ? -2 : 0;
+  }
   bool operator==(const Operation&) const = default;
 };
 
@@ -92,6 +100,8 @@ struct Recipe {
 
   const Clip& clip(const Operation& operation) const { return *libraries[operation.library]->clips[operation.index]; }
 
+  // Whether the kernels can run it. A library may be null, and must be for `skeleton`.
+  bool IsWellFormed(const Skeleton& skeleton) const;
   // Null for the whole body.
   const Mask* mask(const Operation& operation) const {
     return operation.index == Operation::kNone ? nullptr : &libraries[operation.library]->masks[operation.index];

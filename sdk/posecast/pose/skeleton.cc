@@ -24,6 +24,12 @@ std::optional<int> Skeleton::Find(std::string_view name) const {
   return static_cast<int>(found - joints_.begin());
 }
 
+bool Skeleton::IsAbove(int ancestor, int joint) const {
+  if (joint <= ancestor) return false;
+  while (joint > ancestor) joint = joints_[joint].parent;
+  return joint == ancestor;
+}
+
 void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out) {
   for (size_t joint = 0; joint < out.size(); ++joint) out[joint] = Mix(from[joint], to[joint], share);
 }

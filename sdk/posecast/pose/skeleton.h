@@ -32,6 +32,7 @@ class Skeleton {
   std::span<const Joint> joints() const { return joints_; }
   const Joint& operator[](int joint) const { return joints_[joint]; }
   std::optional<int> Find(std::string_view name) const;
+  bool IsAbove(int ancestor, int joint) const;
 
   // The rest pose as the kernels read it: see internal/rows.h.
   const float* rest_rows() const { return rest_rows_.data(); }

@@ -11,6 +11,7 @@
 
 #include "posecast/pose/transform.h"
 #include "posecast/wire/event.h"
+#include "posecast/wire/interest.h"
 
 namespace posecast {
 
@@ -47,6 +48,7 @@ struct SetParameter {
 // Moves the character.
 struct Place {
   Placement placement;
+  bool teleport = false;  // Otherwise clients slide it there over the tick.
 };
 
 // The character's playback rate, 0 to 100.
@@ -67,6 +69,7 @@ struct Attach {
   std::string graph;
   bool replace = false;  // Without this, a slot that is filled is an error.
   double duration = 0;   // Of the fade from the slot's last pose, in seconds.
+  std::string variation;
 };
 
 struct Detach {
@@ -75,12 +78,12 @@ struct Detach {
 };
 
 struct SetLayerWeight {
-  std::string name;              // A layer in a child graph is NAME/LAYER.
+  std::string name;              // A layer in a child graph, group or slot is NAME/LAYER.
   std::optional<double> weight;  // 0 to 1. Without it, the layer's own weight is back in force.
 };
 
 // Starts another graph. The character keeps its placement and rate, and the parameters, attached graphs and layer
-// weights for which that graph has the same names.
+// weights for which that graph has the same names. Parameters that are set straight afterwards count from its start.
 struct ChangeGraph {
   std::string graph;
   std::string variation;
@@ -108,8 +111,13 @@ struct Unbind {
   std::string blackboard;
 };
 
+// Keeps the character in the first tier for every subscriber, whatever its distance and their budgets.
+struct KeepFullDetail {
+  bool keeps = true;
+};
+
 using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach, SetLayerWeight, ChangeGraph,
-                             ControlClip, Bind, Unbind>;
+                             ControlClip, Bind, Unbind, KeepFullDetail>;
 
 struct CharacterCommands {
   CharacterId character = 0;
@@ -128,7 +136,11 @@ struct NewCharacter {
 
 struct WorldOptions {
   double tick_rate = 30;
-  bool stepped = false;  // Ticks only when told to, instead of on its own clock.
+  bool stepped = false;     // Ticks only when told to, instead of on its own clock.
+  std::vector<Tier> tiers;  // From the finest. Without any, DefaultTiers().
+  // Those that subscribers get, of the characters that have them.
+  std::vector<std::string> exposed_parameters;
+  std::vector<std::string> exposed_curves;
 };
 
 }  // namespace posecast

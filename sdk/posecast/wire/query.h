@@ -13,7 +13,8 @@ namespace posecast {
 
 struct WorldInfo {
   std::string name;
-  WorldOptions options;
+  double tick_rate = 0;
+  bool stepped = false;
   uint64_t tick = 0;  // Ticks run so far.
   uint32_t characters = 0;
   uint32_t subscribers = 0;

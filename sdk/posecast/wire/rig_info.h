@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,19 +39,26 @@ struct Vertex {
   glm::vec3 normal{0.0f};
   glm::uvec4 bindings{0};   // Indices of RigInfo::bindings, and so of a character's skinning matrices.
   glm::vec4 weights{0.0f};  // They sum to 1.
+  glm::vec2 texture_coordinates{0.0f};
 
   bool operator==(const Vertex&) const = default;
 };
 
-// Triangles of one colour.
+// Triangles of one material.
 struct MeshPart {
   std::vector<Vertex> vertices;
-  std::vector<uint32_t> indices;  // Three for each triangle, counter-clockwise.
-  glm::vec4 base_color{1.0f};     // Linear.
+  std::vector<uint32_t> indices;    // Three for each triangle, counter-clockwise.
+  glm::vec4 base_color{1.0f};       // Linear.
+  std::optional<uint32_t> texture;  // Which of the mesh's multiplies that.
 
   bool operator==(const MeshPart&) const = default;
 };
 
-using Mesh = std::vector<MeshPart>;
+struct Mesh {
+  std::vector<MeshPart> parts;
+  std::vector<std::string> textures;  // PNG or JPEG files, in sRGB.
+
+  bool operator==(const Mesh&) const = default;
+};
 
 }  // namespace posecast

@@ -2,17 +2,19 @@
 // Results go to standard output, and messages to standard error.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "posecast/demo/demo.h"
+#include "posecast/wire/interest.h"
 
 namespace posecast::cli {
 
 int Inspect(const std::string& rig, bool as_json);
 int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times);
 int Check(const std::vector<std::string>& paths);
-int Simulate(const std::string& graph, const std::string& script, bool via_stream, bool explains);
+int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains);
 int Serve(const std::string& folder, int port);
 // An empty `model` is the mannequin.
 int Demo(const std::string& model, const demo::Options& options);

@@ -98,7 +98,7 @@ void PrintReadable(const Rig& rig) {
 
   size_t vertices = 0;
   size_t corners = 0;
-  for (const MeshPart& part : rig.mesh) {
+  for (const MeshPart& part : rig.mesh.parts) {
     vertices += part.vertices.size();
     corners += part.indices.size();
   }

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstdio>
 #include <exception>
+#include <map>
 
 #include <CLI/CLI.hpp>
 
@@ -25,6 +26,10 @@ struct Arguments {
   int port = kDefaultPort;
   demo::Options demo;
 };
+
+std::map<std::string, Encoding> Encodings() {
+  return {{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}};
+}
 
 CLI::Validator FiniteNumber() {
   return {[](std::string& text) {
@@ -62,9 +67,12 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   simulate
       ->add_option("--via", in.via,
                    "Go through a real server, and print what a client decodes from this kind of stream")
-      ->check(CLI::IsMember({"poses"}));
+      ->check(CLI::IsMember(Encodings()));
   simulate->add_flag("--explain", in.explain, "Also print what has weight, and why each transition is not taken");
-  simulate->callback([&] { status = Simulate(in.path, in.script, !in.via.empty(), in.explain); });
+  simulate->callback([&] {
+    status =
+        Simulate(in.path, in.script, in.via.empty() ? std::nullopt : std::optional(Encodings().at(in.via)), in.explain);
+  });
 }
 
 void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
@@ -86,7 +94,14 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
       ->check(FiniteNumber())
       ->check(CLI::Range(0.001, 1e6).description(""));
   demo->add_option("--port", in.demo.port, "Any that is free by default")->check(ports);
-  demo->callback([&] { status = Demo(in.path, in.demo); });
+  demo->add_option("--via", in.via, "The client's kind of stream; poses by default")->check(CLI::IsMember(Encodings()));
+  demo->add_option("--viewer", in.demo.viewer,
+                   "A program to run with the server's address and the world. The demo ends with it")
+      ->check(CLI::ExistingFile);
+  demo->callback([&] {
+    if (!in.via.empty()) in.demo.encoding = Encodings().at(in.via);
+    status = Demo(in.path, in.demo);
+  });
 }
 
 int Main(int argc, char** argv) {

@@ -76,11 +76,12 @@ absl::StatusOr<std::unique_ptr<Stage>> MakeLocalStage(const Script& script) {
   return std::make_unique<LocalStage>(std::move(world), id);
 }
 
-absl::StatusOr<std::unique_ptr<Stage>> MakeStreamedStage(const Script& script) {
+absl::StatusOr<std::unique_ptr<Stage>> MakeStreamedStage(const Script& script, Encoding encoding) {
   POSECAST_ASSIGN(std::unique_ptr<Server> server, Server::Start(script.catalog, /*port=*/0));
   ControlClient control(server->address());
   POSECAST_TRY(control.CreateWorld(kSimulatedWorld, {.tick_rate = script.tick_rate, .stepped = true}));
-  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {.world = kSimulatedWorld}));
+  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(),
+                                           {.world = kSimulatedWorld, .encoding = encoding, .reconnect_seconds = 0}));
   POSECAST_ASSIGN(const CharacterId id, control.Spawn(kSimulatedWorld, script.character));
   return std::make_unique<StreamedStage>(std::move(server), std::move(control), std::move(stream), id);
 }

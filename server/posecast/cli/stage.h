@@ -30,6 +30,6 @@ class Stage {
 // A world in this process.
 absl::StatusOr<std::unique_ptr<Stage>> MakeLocalStage(const Script& script);
 // A real server on loopback, driven by the control client and seen through the stream client.
-absl::StatusOr<std::unique_ptr<Stage>> MakeStreamedStage(const Script& script);
+absl::StatusOr<std::unique_ptr<Stage>> MakeStreamedStage(const Script& script, Encoding encoding);
 
 }  // namespace posecast::cli

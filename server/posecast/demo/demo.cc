@@ -115,7 +115,9 @@ absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wa
   Game game(server->address(), cast);
   POSECAST_TRY(game.Populate(options.characters));
   const std::span followed = game.characters().first(std::min(options.followed, options.characters));
-  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {kWorld, {followed.begin(), followed.end()}}));
+  POSECAST_ASSIGN(
+      Stream stream,
+      Subscribe(server->address(), {kWorld, {std::vector(followed.begin(), followed.end())}, options.encoding}));
 
   POSECAST_ASSIGN(const graph::Program* program, cast.catalog->Find(cast.graph));
   fmt::print("Serving {} characters of {} joints and {} clips on {}, in world '{}', with {} kernels.\n",

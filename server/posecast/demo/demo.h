@@ -3,17 +3,21 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include <absl/status/status.h>
 
 #include "posecast/demo/cast.h"
+#include "posecast/wire/interest.h"
 
 namespace posecast::demo {
 
 struct Options {
   int characters = 500;
   int followed = 200;
-  int port = 0;                   // 0 takes any that is free.
+  int port = 0;
+  Encoding encoding = Encoding::kPoses;
+  std::string viewer;             // A program.                   // 0 takes any that is free.
   std::optional<double> seconds;  // Without it, until told to stop.
 };
 

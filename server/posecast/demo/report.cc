@@ -21,9 +21,11 @@ struct Interval {
         ticks(to.world.tick - from.world.tick),
         late_ticks(to.world.late_ticks - from.world.late_ticks),
         tick_ms(1000 * (to.world.busy_seconds - from.world.busy_seconds) / std::max<double>(ticks, 1)),
-        stream{to.stream.frames - from.stream.frames, to.stream.bytes - from.stream.bytes,
-               to.stream.poses - from.stream.poses, to.stream.events - from.stream.events,
-               to.stream.dropped_frames - from.stream.dropped_frames} {}
+        stream{.frames = to.stream.frames - from.stream.frames,
+               .bytes = to.stream.bytes - from.stream.bytes,
+               .poses = to.stream.poses - from.stream.poses,
+               .events = to.stream.events - from.stream.events,
+               .dropped_frames = to.stream.dropped_frames - from.stream.dropped_frames} {}
 
   double Rate(uint64_t count) const { return static_cast<double>(count) / seconds; }
 

@@ -22,6 +22,7 @@ struct Branch {
   bool moves = true;      // Its root motion counts.
   bool in_layer = false;
   bool in_state = false;
+  bool entered_early = false;  // On this tick, so the triggers that did that are not for it to use again.
 
   Branch Weighted(double share, bool favoured) const {
     Branch branch = *this;

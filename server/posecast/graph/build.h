@@ -23,7 +23,9 @@ struct Build {
   GraphFinder& finder;
   Diagnostics& diagnostics;
 
-  uint32_t origins = 0;  // Numbered so far.
+  uint32_t origins = 0;           // Numbered so far.
+  size_t size = 0;                // As kMaxSize counts it.
+  bool has_unread_parts = false;  // Such as a fallback that is not needed.
   std::vector<std::pair<Field<double>, double>> initial_cells;
   std::map<const RigClip*, ClipPlaces> clips;
   std::map<const void*, uint16_t> masks;                // By what each was made from.

@@ -32,9 +32,10 @@ class ClipClock {
   bool is_fresh() const { return fresh_; }
   double laps() const { return laps_; }
 
-  void Start(const ClipLength& clip, double progress, bool reversed) {
+  // A fresh clock's first advance includes the time that it starts at.
+  void Start(const ClipLength& clip, double progress, bool reversed, bool is_fresh = true) {
     reversed_ = reversed;
-    fresh_ = true;
+    fresh_ = is_fresh;
     laps_ = clip.loops ? std::floor(progress) : 0;
     MoveTo(clip, (progress - laps_) * clip.duration);
   }
@@ -65,17 +66,14 @@ class ClipClock {
 
   // Goes to a time in the clip, and passes nothing on the way.
   void Jump(const ClipLength& clip, double time) {
-    Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_);
-    fresh_ = false;
+    Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_, false);
   }
 
   Timing timing(const ClipLength& clip, double speed, uint32_t origin) const {
     if (clip.duration <= kTimeTolerance) return {};
     const double progress = laps_ + playhead_ / clip.duration;
     const double tolerance = kTimeTolerance / clip.duration;
-    return {
-        progress, speed > 0 ? clip.duration / speed : 0, progress >= 1 - tolerance, tolerance, clip.loops, std::nullopt,
-        origin};
+    return {progress, speed > 0 ? clip.duration / speed : 0, progress >= 1 - tolerance, tolerance, clip.loops, origin};
   }
 
  private:

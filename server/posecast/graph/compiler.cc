@@ -38,7 +38,8 @@ std::shared_ptr<const Program> Compile(const std::string& name, const GraphSourc
   if (diagnostics.error_count() > errors_before) return nullptr;
 
   if (diagnostics.gives_advice()) build.event_order.Report(*program, diagnostics);
-  for (Parameter& parameter : program->parameters) parameter.is_read = scope.IsRead(parameter.info.name);
+  for (Parameter& parameter : program->parameters)
+    parameter.is_read = build.has_unread_parts || scope.IsRead(parameter.info.name);
   for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
   program->symbols = scope.Symbols();
   MakeInitialState(*program);

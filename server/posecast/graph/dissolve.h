@@ -24,7 +24,10 @@ class Dissolve {
   template <typename AdvanceLive>
   Advanced Advance(Context& context, const Branch& branch, AdvanceLive advance) const {
     DissolveClock& clock = context[clock_];
-    if (clock.frozen != 0 && (clock.seconds += branch.seconds) >= clock.duration - kTimeTolerance) clock = {};
+    if (clock.frozen != 0) {
+      clock.seconds += branch.seconds;
+      if (clock.seconds >= clock.duration - kTimeTolerance) clock = {};
+    }
     if (clock.frozen == 0) return advance(branch);
 
     const double share = Share(clock);

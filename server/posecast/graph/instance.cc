@@ -100,10 +100,7 @@ void Instance::Start(Workspace& workspace) {
 }
 
 void Instance::Advance(std::span<const Order> orders, double seconds, Workspace& workspace) {
-  BeginTick(workspace);
-  ++StateLayout::kTick.In(block_.data());
-  workspace.tick_seconds = seconds;
-  for (const Order& order : orders) Apply(order, workspace).IgnoreError();
+  ApplyAll(orders, seconds, workspace).IgnoreError();
   workspace.events.set_now(1);
 
   const Branch branch{.seconds = seconds * rate()};

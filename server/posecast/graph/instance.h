@@ -20,9 +20,11 @@ namespace posecast::graph {
 // workspace.events.
 class Instance {
  public:
-  // `prefix` is empty, or a slot's name and a slash.
+  // `slot` is the name of the one that the graph is attached to, or null. All of these live as long as the programs.
   using StateVisitor =
-      absl::FunctionRef<void(std::string_view prefix, std::string_view machine, std::string_view state)>;
+      absl::FunctionRef<void(const std::string* slot, const std::string& machine, const std::string& state)>;
+  using WindowVisitor =
+      absl::FunctionRef<void(const std::string* slot, const EventType& type, const KeptWindow& window)>;
 
   Instance(const Program& program, const Placement& placement, uint64_t seed, std::span<const SetCells> parameters);
 
@@ -34,7 +36,7 @@ class Instance {
   void Stop(Workspace& workspace);
 
   // Whether the orders would all apply, one after another.
-  absl::Status Check(std::span<const Order> orders, Workspace& workspace) const;
+  absl::Status Check(std::span<const Order> orders, double seconds, Workspace& workspace) const;
 
   // Appends the operations of the pose's recipe.
   void Describe(std::vector<Operation>& operations, Workspace& workspace) const;
@@ -43,6 +45,14 @@ class Instance {
   // Visits the active state of each machine that is not inside an outgoing state.
   void VisitStates(Workspace& workspace, StateVisitor visit) const;
 
+  void VisitWindows(WindowVisitor visit) const;
+  // Those whose libraries its recipes may name, each with that library's index.
+  void VisitPrograms(absl::FunctionRef<void(uint8_t library, const Program& program)> visit) const;
+  // Each curve of each clip that has weight, with its value times that.
+  void VisitCurves(Workspace& workspace, absl::FunctionRef<void(const FloatCurve& curve, double value)> visit) const;
+  Value Get(const Parameter& parameter, NameOfId name_of_id) const {
+    return ValueOf(parameter.info.type, &parameter.cells.In(block_.data()), *program_, name_of_id);
+  }
   // The last clip that every node above it favours.
   Playhead Shown(Workspace& workspace) const;
   // `name_of_id` is asked for the ids that the program does not spell out.
@@ -57,6 +67,7 @@ class Instance {
 
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_.data()); }
+  uint64_t teleports() const { return StateLayout::kTeleports.In(block_.data()); }
   double rate() const { return StateLayout::kRate.In(block_.data()); }
 
   std::span<const std::byte> block() const { return block_; }
@@ -72,6 +83,9 @@ class Instance {
   void VisitAll(Workspace& workspace, Node::InputVisitor visit) const;
   double DescribeLoaded(std::vector<Operation>& operations, Workspace& workspace) const;
   Value ValueOf(ParameterType type, const double* cells, const Program& owner, NameOfId name_of_id) const;
+  const std::string* SlotOf(uint8_t library) const {
+    return library == 0 ? nullptr : &program_->slots[library - 1].name;
+  }
   std::string Prefix(const Context& context) const;
 
   void LoadFrozenPoses(Workspace& workspace) const;
@@ -79,12 +93,15 @@ class Instance {
   void EndTick(Workspace& workspace);
   void ExpireTriggers(double seconds);
 
+  // Begins the tick that they are for.
+  absl::Status ApplyAll(std::span<const Order> orders, double seconds, Workspace& workspace);
   absl::Status Apply(const Order& order, Workspace& workspace);
+  absl::Status WeighAttachedLayer(const SetLayerWeight& set);
   void Set(const SetCells& set);
   absl::Status PlayState(const Play& play, Workspace& workspace);
   absl::Status Fill(const FillSlot& fill, Workspace& workspace);
   void ReplaceAttachment(size_t slot, const Program* program);
-  absl::Status Change(const ChangeProgram& change, Workspace& workspace);
+  absl::Status Change(const ChangeProgram& change, std::span<const Order> later, Workspace& workspace);
   void TakeOverFrom(const Instance& old);
   absl::Status Retire(uint8_t library, Workspace& workspace);
   void ReleaseRetired(const FrozenPoses& frozen);

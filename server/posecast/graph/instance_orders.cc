@@ -27,24 +27,50 @@ std::vector<Attachment::Inherited> Inherit(const Program& attached, const Progra
 
 }  // namespace
 
-absl::Status Instance::Check(std::span<const Order> orders, Workspace& workspace) const {
-  Instance trial = *this;
-  trial.BeginTick(workspace);
-  for (const Order& order : orders) POSECAST_TRY(trial.Apply(order, workspace));
+absl::Status Instance::Check(std::span<const Order> orders, double seconds, Workspace& workspace) const {
+  return Instance(*this).ApplyAll(orders, seconds, workspace);
+}
+
+absl::Status Instance::ApplyAll(std::span<const Order> orders, double seconds, Workspace& workspace) {
+  BeginTick(workspace);
+  ++StateLayout::kTick.In(block_.data());
+  workspace.tick_seconds = seconds;
+  for (size_t i = 0; i < orders.size(); ++i) {
+    const auto* change = std::get_if<ChangeProgram>(&orders[i]);
+    POSECAST_TRY(change != nullptr ? Change(*change, orders.subspan(i + 1), workspace) : Apply(orders[i], workspace));
+  }
   return absl::OkStatus();
+}
+
+absl::Status Instance::WeighAttachedLayer(const SetLayerWeight& set) {
+  std::vector<std::string> names;
+  std::ranges::transform(program_->layer_weights, std::back_inserter(names), kKeyOf);
+  for (size_t slot = 0; slot < attachments_.size(); ++slot) {
+    const Attachment& attached = attachments_[slot];
+    if (attached.program == nullptr) continue;
+    for (const auto& [name, field] : attached.program->layer_weights) {
+      if (names.emplace_back(program_->slots[slot].name + '/' + name) != set.name) continue;
+      field.In(block_.data() + attached.offset) = set.weight.value_or(kOwnWeight);
+      return absl::OkStatus();
+    }
+  }
+  return absl::NotFoundError(NoSuchName("layer", set.name, std::move(names)));
 }
 
 absl::Status Instance::Apply(const Order& order, Workspace& workspace) {
   if (const auto* play = std::get_if<Play>(&order)) return PlayState(*play, workspace);
   if (const auto* fill = std::get_if<FillSlot>(&order)) return Fill(*fill, workspace);
-  if (const auto* change = std::get_if<ChangeProgram>(&order)) return Change(*change, workspace);
+  if (const auto* set = std::get_if<SetLayerWeight>(&order)) return WeighAttachedLayer(*set);
   if (const auto* control = std::get_if<Player::Control>(&order)) {
     Context context = MakeContext(workspace);
     return program_->player->Apply(*control, context);
   }
   if (const auto* set = std::get_if<SetCells>(&order)) Set(*set);
   if (const auto* give = std::get_if<GiveWeight>(&order)) give->field.In(block_.data()) = give->weight;
-  if (const auto* place = std::get_if<Place>(&order)) StateLayout::kPlacement.In(block_.data()) = place->placement;
+  if (const auto* place = std::get_if<Place>(&order)) {
+    StateLayout::kPlacement.In(block_.data()) = place->placement;
+    StateLayout::kTeleports.In(block_.data()) += place->teleport ? 1 : 0;
+  }
   if (const auto* set = std::get_if<SetRate>(&order)) StateLayout::kRate.In(block_.data()) = set->rate;
   return absl::OkStatus();
 }
@@ -138,7 +164,7 @@ void Instance::ReplaceAttachment(size_t slot, const Program* program) {
   ListLibraries();
 }
 
-absl::Status Instance::Change(const ChangeProgram& change, Workspace& workspace) {
+absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order> later, Workspace& workspace) {
   DissolveClock dissolve{};
   if (change.duration >= kTimeTolerance) {
     workspace.recipe.clear();
@@ -151,6 +177,9 @@ absl::Status Instance::Change(const ChangeProgram& change, Workspace& workspace)
   const Instance old =
       std::exchange(*this, Instance(*change.program, placement(), StateLayout::kSeed.In(block_.data()), {}));
   TakeOverFrom(old);
+  // Parameters that are set straight afterwards are in force when the graph starts.
+  for (; !later.empty() && std::holds_alternative<SetCells>(later.front()); later = later.subspan(1))
+    Set(std::get<SetCells>(later.front()));
   StateLayout::kDissolve.In(block_.data()) = dissolve;
 
   workspace.events.Follow(*program_);
@@ -164,6 +193,7 @@ void Instance::TakeOverFrom(const Instance& old) {
   const std::byte* fields = old.block_.data();
   StateLayout::kRate.In(block_.data()) = old.rate();
   StateLayout::kTick.In(block_.data()) = StateLayout::kTick.In(fields);
+  StateLayout::kTeleports.In(block_.data()) = old.teleports();
   retired_ = old.retired_;
   ListLibraries();
 

@@ -37,7 +37,31 @@ void Instance::VisitStates(Workspace& workspace, StateVisitor visit) const {
   VisitAll(workspace, [&](const Node& node, Context& context, const Branch& branch) {
     const Machine* machine = node.AsMachine();
     if (machine != nullptr && !branch.outgoing)
-      visit(Prefix(context), machine->definition().name, machine->active_state(context).name);
+      visit(SlotOf(context.library()), machine->definition().name, machine->active_state(context).name);
+  });
+}
+
+void Instance::VisitWindows(WindowVisitor visit) const {
+  for (const KeptWindow& window : Tail(block_.data(), tail_offset_).windows()) {
+    visit(SlotOf(window.key.library), *ProgramOf(window.key.library).event_types[window.key.type], window);
+  }
+}
+
+void Instance::VisitPrograms(absl::FunctionRef<void(uint8_t library, const Program& program)> visit) const {
+  const auto visit_if_there = [&](size_t library, const Program* program) {
+    if (program != nullptr) visit(static_cast<uint8_t>(library), *program);
+  };
+  visit(0, *program_);
+  for (size_t slot = 0; slot < attachments_.size(); ++slot) visit_if_there(1 + slot, attachments_[slot].program);
+  for (size_t index = 0; index < retired_.size(); ++index) visit_if_there(kFirstRetired + index, retired_[index]);
+}
+
+void Instance::VisitCurves(Workspace& workspace,
+                           absl::FunctionRef<void(const FloatCurve& curve, double value)> visit) const {
+  VisitAll(workspace, [&](const Node& node, Context& context, const Branch& branch) {
+    const auto [clip, time] = node.playhead(context);
+    if (clip == nullptr || branch.silent || branch.weight == 0) return;
+    for (const FloatCurve& curve : clip->curves) visit(curve, branch.weight * curve.At(time));
   });
 }
 
@@ -60,21 +84,16 @@ Value Instance::ValueOf(ParameterType type, const double* cells, const Program& 
 
 CharacterState Instance::Report(Workspace& workspace, NameOfId name_of_id) const {
   CharacterState state{.graph = program_->name, .placement = placement(), .rate = rate()};
-  for (const auto& [info, cells, trigger, is_read] : program_->parameters) {
-    state.parameters.push_back({info.name, ValueOf(info.type, &cells.In(block_.data()), *program_, name_of_id)});
-  }
-  for (const auto& [key, progress, weight] : Tail(block_.data(), tail_offset_).windows()) {
-    const EventType& type = *ProgramOf(key.library).event_types[key.type];
-    const std::string* slot = key.library == 0 ? nullptr : &program_->slots[key.library - 1].name;
-    state.windows.push_back({type.name, type.kind, progress, weight, SourceOf(type, slot)});
-  }
+  for (const Parameter& parameter : program_->parameters)
+    state.parameters.push_back({parameter.info.name, Get(parameter, name_of_id)});
   VisitAll(workspace, [&](const Node& node, Context& context, const Branch& branch) {
-    if (const Machine* machine = node.AsMachine(); machine != nullptr && !branch.outgoing)
-      state.states.push_back(machine->Report(context, Prefix(context)));
-    const auto [clip, time] = node.playhead(context);
-    if (clip == nullptr || branch.silent || branch.weight == 0) return;
-    for (const FloatCurve& curve : clip->curves) state.curves[curve.name] += branch.weight * curve.At(time);
+    const Machine* machine = node.AsMachine();
+    if (machine != nullptr && !branch.outgoing) state.states.push_back(machine->Report(context, Prefix(context)));
   });
+  VisitWindows([&](const std::string* slot, const EventType& type, const KeptWindow& window) {
+    state.windows.push_back({type.name, type.kind, window.progress, window.weight, SourceOf(type, slot)});
+  });
+  VisitCurves(workspace, [&](const FloatCurve& curve, double value) { state.curves[curve.name] += value; });
   if (const auto [clip, time] = Shown(workspace); clip != nullptr) state.clip = {clip->name, time};
   return state;
 }

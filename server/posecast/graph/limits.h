@@ -6,6 +6,8 @@
 namespace posecast::graph {
 
 inline constexpr int kMaxNodes = 60'000;  // With states, and with every use of a child graph counted.
+// Of all that the compiler goes through: about 1 for each transition, layer, event and four characters of expression.
+inline constexpr size_t kMaxSize = 1'000'000;
 inline constexpr int kMaxNodeDepth = 100;
 inline constexpr int kMaxChildDepth = 16;
 inline constexpr int kMaxEventTypes = 4'000'000;  // Of all the clips and states in it.

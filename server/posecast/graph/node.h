@@ -18,7 +18,7 @@ class Machine;
 // What a node's advance passes up.
 struct Advanced {
   Motion motion;        // Already scaled by `presence`.
-  double presence = 1;  // The share of its pose that is not off states. Always 1 outside a layer.
+  double presence = 1;  // The share of its motion that is not off states'. Always 1 outside a layer.
 };
 
 // How far a node has played. The defaults are those of a pose that does not play at all.
@@ -30,8 +30,12 @@ struct Timing {
   bool finished = true;
   double tolerance = 0;  // kTimeTolerance, in units of progress.
   bool loops = false;
-  std::optional<double> position;  // In spans, if it loops and has sync markers.
-  uint32_t origin = 0;             // Of the node whose clock this is.
+  uint32_t origin = 0;  // Of the node whose clock this is.
+
+  // Where its playhead is, for others to keep in step with: in loops, and in spans if it has sync markers.
+  double phase = 1;
+  std::optional<double> position;
+  bool reversed = false;
 };
 
 struct Playhead {

@@ -31,6 +31,7 @@ NodePointer NodeCompiler::CompileGraph(Scope& scope, Lifetime& lifetime, const s
 }
 
 NodeCompiler NodeCompiler::Part(std::string_view key) const {
+  ++build().size;
   NodeCompiler part = *this;
   part.source_ = source_[key];
   part.path_.append(".").append(key);
@@ -68,6 +69,10 @@ bool NodeCompiler::CanHold(std::string_view key, const v1::Node& message) const 
   if (next_origin() >= kMaxNodes) {
     // At the file, so that it is said once.
     Error(scope_->graph().source, fmt::format("this graph has more than the limit of {} nodes and states", kMaxNodes));
+  } else if (build().size > kMaxSize) {
+    Error(scope_->graph().source,
+          fmt::format("with every use of its groups and child graphs, this graph has more than the limit of {} parts",
+                      kMaxSize));
   } else if (depth_ >= kMaxNodeDepth) {
     Error(source_[key], fmt::format("nodes are nested more than {} deep here", kMaxNodeDepth));
   } else if (message.kind_case() == v1::Node::KIND_NOT_SET) {
@@ -139,6 +144,7 @@ void NodeCompiler::NoteReads(const Uses& uses, std::string_view key) const {
 }
 
 std::optional<Symbol> NodeCompiler::Compile(std::string_view key, ParameterType type, const std::string& text) const {
+  build().size += text.size() / 4;
   return CompileExpression(text, type, Site(key));
 }
 
@@ -159,6 +165,7 @@ Expression NodeCompiler::Bool(std::string_view key, bool has, const std::string&
 }
 
 Condition NodeCompiler::When(const std::string& text, std::vector<Latch>& latches) const {
+  build().size += text.size() / 4;
   ExpressionSite site = Site("when");
   site.latches = &latches;
   site.has_source_state = true;
@@ -202,6 +209,7 @@ ClipPlayer NodeCompiler::Use(const RigClip& clip) const {
 uint32_t NodeCompiler::AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
                                      const Source& where) const {
   if (name.empty()) Error(where, "an event needs a name");
+  ++build().size;
   EventType& type = program().graph_events.emplace_back(EventKind::kGraph, name, state);
   type.cause = cause;
   type.is_states = !state.empty();

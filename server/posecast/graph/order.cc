@@ -33,7 +33,7 @@ struct Resolver {
 
   Result operator()(const Place& place) const {
     POSECAST_ASSIGN(const Placement placement, Resolve(place.placement));
-    return Place{placement};
+    return Place{placement, place.teleport};
   }
 
   Result operator()(const SetRate& set) const {
@@ -49,7 +49,7 @@ struct Resolver {
   Result operator()(const Attach& attach) const {
     POSECAST_TRY(CheckFade(attach.duration));
     POSECAST_ASSIGN(const size_t slot, FindSlot(attach.slot, program));
-    POSECAST_ASSIGN(const Program* attached, catalog.Find(attach.graph));
+    POSECAST_ASSIGN(const Program* attached, catalog.Find(attach.graph, attach.variation));
     if (!SameSkeleton(attached->rig->skeleton(), program.rig->skeleton())) {
       return absl::InvalidArgumentError(fmt::format("graph {} is for another skeleton", Quoted(attach.graph)));
     }
@@ -64,9 +64,8 @@ struct Resolver {
 
   Result operator()(const SetLayerWeight& set) const {
     const auto layer = program.layer_weights.find(set.name);
-    if (layer == program.layer_weights.end())
-      return absl::NotFoundError(NoSuch("layer", set.name, program.layer_weights, kKeyOf));
     POSECAST_TRY(CheckRange("a layer's weight", set.weight.value_or(0), 1));
+    if (layer == program.layer_weights.end()) return set;
     return GiveWeight{layer->second, set.weight.value_or(kOwnWeight)};
   }
 
@@ -95,7 +94,8 @@ struct Resolver {
 
   Result operator()(const Bind& /*bind*/) const { return NeedsWorld(); }
   Result operator()(const Unbind& /*unbind*/) const { return NeedsWorld(); }
-  static absl::Status NeedsWorld() { return absl::InvalidArgumentError("only a world has blackboards"); }
+  Result operator()(const KeepFullDetail& /*keep*/) const { return NeedsWorld(); }
+  static absl::Status NeedsWorld() { return absl::InvalidArgumentError("only a world can do this"); }
 
   const Program& program;
   const Catalog& catalog;

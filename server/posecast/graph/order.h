@@ -33,9 +33,11 @@ struct ChangeProgram {
   double duration;
 };
 
-using Order = std::variant<SetCells, Place, SetRate, Play, FillSlot, GiveWeight, ChangeProgram, Player::Control>;
+// A SetLayerWeight is for an attached graph, which is known only when it is applied.
+using Order =
+    std::variant<SetCells, Place, SetRate, Play, FillSlot, GiveWeight, SetLayerWeight, ChangeProgram, Player::Control>;
 
-// Blackboards are a world's, so Bind and Unbind are no orders.
+// Bind, Unbind and KeepFullDetail are a world's business, and are no orders.
 absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog);
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks it, and makes its rotation exactly a unit.
@@ -43,8 +45,9 @@ absl::StatusOr<Placement> Resolve(const Placement& placement);
 
 // Whether it can still fail, depending on the state that it finds.
 inline bool DependsOnState(const Order& order) {
-  return std::holds_alternative<Play>(order) || std::holds_alternative<FillSlot>(order) ||
-         std::holds_alternative<ChangeProgram>(order) || std::holds_alternative<Player::Control>(order);
+  return std::holds_alternative<Play>(order) || std::holds_alternative<SetLayerWeight>(order) ||
+         std::holds_alternative<FillSlot>(order) || std::holds_alternative<ChangeProgram>(order) ||
+         std::holds_alternative<Player::Control>(order);
 }
 
 }  // namespace posecast::graph

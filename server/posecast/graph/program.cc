@@ -27,6 +27,7 @@ void Uses::Add(const Uses& other) {
     if (readings.size() < kMaxReadings && std::ranges::find(readings, reading) == readings.end())
       readings.push_back(reading);
   }
+  samples |= other.samples;
   source_state |= other.source_state;
 }
 

@@ -47,6 +47,7 @@ struct Uses {
   std::vector<int> triggers;       // Those that a transition uses up by naming it.
   std::vector<uint32_t> readings;  // In Program::readings.
   std::vector<uint64_t> events;
+  bool samples = false;  // Of events or curves, named or not.
   bool source_state = false;
 };
 

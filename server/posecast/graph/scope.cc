@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
@@ -153,7 +154,12 @@ void Scope::CompileValue(const std::string& name, Entry& entry) {
   const ExpressionSite site{build_.program,        build_.diagnostics,         *this,
                             values_->source[name], values_->path + '.' + name, values_->lifetime,
                             values_->latches};
-  std::optional<Symbol> symbol = CompileExpression(values_->texts.at(name), std::nullopt, site);
+  const std::string& text = values_->texts.at(name);
+  build_.size += text.size() / 4;
+  std::optional<Symbol> symbol = CompileExpression(text, std::nullopt, site);
+  // Another name for a trigger is a trigger, so that a child can take it.
+  const Entry* aliased = symbol ? Lookup(std::string(absl::StripAsciiWhitespace(text))) : nullptr;
+  if (aliased != nullptr && aliased->symbol) symbol->type = aliased->symbol->type;
   in_progress_.pop_back();
   AddValue(name, std::move(symbol), site.source, values_->lifetime);
 }

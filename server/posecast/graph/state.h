@@ -54,7 +54,8 @@ class StateLayout {
   static constexpr Field<TailSizes> kTail{kRate.offset + sizeof(double)};
   static constexpr Field<uint64_t> kTick{kTail.offset + sizeof(TailSizes)};  // Since the character was spawned.
   static constexpr Field<uint64_t> kSeed{kTick.offset + sizeof(uint64_t)};
-  static constexpr Field<DissolveClock> kDissolve{kSeed.offset + sizeof(uint64_t)};  // From its last graph.
+  static constexpr Field<uint64_t> kTeleports{kSeed.offset + sizeof(uint64_t)};
+  static constexpr Field<DissolveClock> kDissolve{kTeleports.offset + sizeof(uint64_t)};  // From its last graph.
 
   StateLayout() {
     Add<Placement>("placement");
@@ -62,6 +63,7 @@ class StateLayout {
     Add<TailSizes>("tail");
     Add<uint64_t>("tick");
     Add<uint64_t>("seed");
+    Add<uint64_t>("teleports");
     Add<DissolveClock>("dissolve");
   }
 

@@ -29,6 +29,7 @@ struct SyncPosition {
 struct Offset {
   double progress = 0;
   std::optional<double> position;  // In spans. A loop with sync markers takes this instead.
+  bool continues = false;          // It takes over the phase of another, which has had the events of that moment.
 };
 
 // How a synced blend's position moved in one advance.
@@ -94,6 +95,14 @@ inline double CycleSeconds(std::span<const WeightedSpans> followers) {
   double seconds = 0;
   for (const auto& [spans, weight] : followers) seconds += weight * spans->cycle_length();
   return seconds;
+}
+
+// And the ground that it covers.
+inline double CycleMetres(std::span<const WeightedSpans> followers) {
+  double metres = 0;
+  for (const auto& [spans, weight] : followers)
+    metres += weight * spans->cycle_length() * spans->clip().ground_speed.value_or(0);
+  return metres;
 }
 
 // The clips that follow one position: an outermost synced blend's, a synced layer's or a named group's.

@@ -123,6 +123,9 @@ std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, 
   for (const auto* entry : SortedByKey(message.sockets())) {
     rig->info.sockets.push_back(
         ReadSocket(model.skeleton, entry->first, entry->second, source["sockets"][entry->first], diagnostics));
+    const double reach = rig->socket_reaches.emplace_back(entry->second.has_reach() ? entry->second.reach() : 1);
+    if (!(reach >= 0 && reach <= 1000))
+      diagnostics.Error(source["sockets"][entry->first]["reach"], "'reach' must be from 0 to 1000 m");
   }
   AddClips(model, message, source, *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;

@@ -6,6 +6,7 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/rig/references.h"
@@ -54,8 +55,7 @@ class TrackReader {
       diagnostics_.Error(source["payload"], "only a cue or a native event has a payload");
     }
     if (!event.cue().empty()) return EventType(kCue, event.cue(), clip_.name, payloads_.OfCue(event, source));
-    if (!event.native().empty())
-      return EventType(kNative, event.native(), clip_.name, payloads_.OfNative(event, source));
+    if (!event.native().empty()) return ReadNative(event, source);
     if (!event.id().empty()) return EventType(kId, event.id(), clip_.name);
     if (event.has_foot()) {
       const std::string keyword = v1::FootPhase_Name(event.foot()).substr(std::string_view("FOOT_PHASE_").size());
@@ -63,6 +63,17 @@ class TrackReader {
     }
     diagnostics_.Error(source, "an event needs a name in one of 'cue', 'native', 'id' and 'foot'");
     return std::nullopt;
+  }
+
+  EventType ReadNative(const v1::TrackEvent& event, const Source& source) const {
+    EventType type(EventKind::kNative, event.native(), clip_.name, payloads_.OfNative(event, source));
+    if (type.name != "AE_CL_BODYGROUP_SET_VALUE" || type.payload.empty()) return type;
+    nlohmann::json payload = nlohmann::json::parse(type.payload);
+    if (!payload["bodygroup"].is_string() || !payload["value"].is_number_integer()) return type;
+    type.body_group = payload["bodygroup"].get<std::string>();
+    type.body_group_value =
+        static_cast<int32_t>(std::clamp<int64_t>(payload["value"].get<int64_t>(), INT32_MIN, INT32_MAX));
+    return type;
   }
 
   void AddMarker(double time, const Source& source) {

@@ -40,6 +40,9 @@ struct EventType {
   std::string name;
   std::string source;
   std::string payload;  // A JSON object, or empty.
+  // What an AE_CL_BODYGROUP_SET_VALUE sets, which lasts.
+  std::string body_group;
+  int32_t body_group_value = 0;
 };
 
 struct ClipEvent {
@@ -89,6 +92,7 @@ struct Rig {
   Mesh mesh;
   std::vector<RigClip> clips;  // In the model's order.
   std::map<std::string, Mask, std::less<>> masks;
+  std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
 
   const Skeleton& skeleton() const { return info.skeleton; }
   const RigClip* FindClip(std::string_view name) const;

@@ -4,6 +4,7 @@
 
 #include "posecast/service/services.h"
 #include "posecast/v1/control.grpc.pb.h"
+#include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
@@ -86,9 +87,7 @@ class ControlService final : public v1::ControlService::CallbackService {
 
   Reply* CreateWorld(CallContext* context, const v1::CreateWorldRequest* request,
                      v1::CreateWorldResponse* /*response*/) override {
-    WorldOptions options{.stepped = request->stepped()};
-    if (request->has_tick_rate()) options.tick_rate = request->tick_rate();
-    return Finish(context, worlds_.Create(request->world(), options));
+    return Finish(context, worlds_.Create(request->world(), wire::Read(*request)));
   }
 
   Reply* ListWorlds(CallContext* context, const v1::ListWorldsRequest* /*request*/,
@@ -104,7 +103,7 @@ class ControlService final : public v1::ControlService::CallbackService {
 
   Reply* Step(CallContext* context, const v1::StepRequest* request, v1::StepResponse* response) override {
     return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      if (!hosted.info().options.stepped) {
+      if (!hosted.info().stepped) {
         return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
       }
       hosted.Tick();
@@ -179,6 +178,13 @@ class ControlService final : public v1::ControlService::CallbackService {
                           v1::DeleteBlackboardResponse* /*response*/) override {
     return InWorld(context, request->world(),
                    [=](HostedWorld& hosted) { return hosted.world().DeleteBlackboard(request->blackboard()); });
+  }
+
+  Reply* SetView(CallContext* context, const v1::SetViewRequest* request, v1::SetViewResponse* /*response*/) override {
+    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
+      return hosted.broadcast().SetRule(request->subscriber(),
+                                        wire::IfSet(request->has_rule(), wire::Read(request->rule())));
+    });
   }
 
  private:

@@ -14,12 +14,13 @@ constexpr std::chrono::milliseconds kMostCatchUp{250};
 }  // namespace
 
 HostedWorld::HostedWorld(const std::string& name, const WorldOptions& options,
-                         std::shared_ptr<const graph::Catalog> catalog)
+                         std::shared_ptr<const graph::Catalog> catalog, std::shared_ptr<ClipStore> clips)
     : world_(std::move(catalog), options.tick_rate),
-      broadcast_(world_),
+      clips_(std::move(clips)),
+      broadcast_(world_, options, *clips_),
       period_(std::chrono::duration_cast<Clock::duration>(Seconds(1 / options.tick_rate))),
       due_(Clock::now() + period_),
-      info_{name, options},
+      info_{name, options.tick_rate, options.stepped},
       thread_(options.stepped ? TaskThread::Timer() : [this] { return TickOnTime(); }, due_) {}
 
 absl::Status HostedWorld::Post(TaskThread::Task task) {

@@ -15,7 +15,8 @@ namespace posecast {
 // which runs whole between two ticks.
 class HostedWorld {
  public:
-  HostedWorld(const std::string& name, const WorldOptions& options, std::shared_ptr<const graph::Catalog> catalog);
+  HostedWorld(const std::string& name, const WorldOptions& options, std::shared_ptr<const graph::Catalog> catalog,
+              std::shared_ptr<ClipStore> clips);
 
   // Fails once the world is closed, with the reason for that.
   absl::Status Post(TaskThread::Task task);
@@ -36,6 +37,7 @@ class HostedWorld {
   void UpdateInfo();
 
   World world_;
+  std::shared_ptr<ClipStore> clips_;
   Broadcast broadcast_;
   const Clock::duration period_;
   Clock::time_point due_;

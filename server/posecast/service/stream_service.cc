@@ -3,25 +3,30 @@
 #include <fmt/core.h>
 
 #include "posecast/service/services.h"
-#include "posecast/service/subscription.h"
+#include "posecast/service/subscribe_call.h"
 #include "posecast/v1/stream.grpc.pb.h"
 #include "posecast/wire/internal/rig_messages.h"
 
 namespace posecast {
 namespace {
 
-// One GetMesh call. It deletes itself.
-class MeshDownload final : public grpc::ServerWriteReactor<v1::GetMeshResponse> {
+absl::StatusOr<std::string> MeshBytes(const graph::Catalog& catalog, uint64_t rig_id) {
+  const Rig* rig = catalog.FindRig(rig_id);
+  if (rig == nullptr) return absl::NotFoundError(fmt::format("there is no rig {}", rig_id));
+  v1::Mesh mesh;
+  wire::Write(rig->mesh, mesh);
+  return mesh.SerializeAsString();
+}
+
+// One GetMesh or GetClip call. It deletes itself.
+class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
  public:
-  MeshDownload(const graph::Catalog& catalog, uint64_t rig_id) {
-    const Rig* rig = catalog.FindRig(rig_id);
-    if (rig == nullptr) {
-      Finish({grpc::StatusCode::NOT_FOUND, fmt::format("there is no rig {}", rig_id)});
+  explicit Download(absl::StatusOr<std::string> bytes) {
+    if (!bytes.ok()) {
+      Finish(ToGrpc(bytes.status()));
       return;
     }
-    v1::Mesh mesh;
-    wire::Write(rig->mesh, mesh);
-    bytes_ = mesh.SerializeAsString();
+    bytes_ = *std::move(bytes);
     OnWriteDone(true);
   }
 
@@ -40,20 +45,25 @@ class MeshDownload final : public grpc::ServerWriteReactor<v1::GetMeshResponse> 
 
   std::string bytes_;
   size_t sent_ = 0;
-  v1::GetMeshResponse response_;
+  v1::DownloadResponse response_;
 };
 
-class StreamService final : public v1::StreamService::WithRawCallbackMethod_Subscribe<
-                                v1::StreamService::WithCallbackMethod_GetMesh<v1::StreamService::Service>> {
+class StreamService final
+    : public v1::StreamService::WithRawCallbackMethod_Subscribe<v1::StreamService::WithCallbackMethod_GetMesh<
+          v1::StreamService::WithCallbackMethod_GetClip<v1::StreamService::Service>>> {
  public:
   StreamService(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
 
-  Subscription* Subscribe(grpc::CallbackServerContext* /*context*/) override {
-    return Subscription::Begin(worlds_, sender_);
+  SubscribeCall* Subscribe(grpc::CallbackServerContext* /*context*/) override {
+    return SubscribeCall::Begin(worlds_, sender_);
   }
 
-  MeshDownload* GetMesh(grpc::CallbackServerContext* /*context*/, const v1::GetMeshRequest* request) override {
-    return new MeshDownload(worlds_.catalog(), request->rig());
+  Download* GetMesh(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
+    return new Download(MeshBytes(worlds_.catalog(), request->id()));
+  }
+
+  Download* GetClip(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
+    return new Download(worlds_.clips().Find(request->id()));
   }
 
  private:

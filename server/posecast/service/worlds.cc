@@ -29,13 +29,14 @@ absl::Status CheckWorldName(const std::string& name) {
 absl::Status Worlds::Create(const std::string& name, const WorldOptions& options) {
   POSECAST_TRY(CheckWorldName(name));
   POSECAST_TRY(CheckTickRate(options.tick_rate));
+  POSECAST_TRY(CheckStreamOptions(options));
   const std::lock_guard lock(mutex_);
   if (shut_down_) return ShuttingDown();
   if (worlds_.contains(name)) return absl::AlreadyExistsError(fmt::format("there is a world {} already", Quoted(name)));
   if (worlds_.size() >= kMaxWorlds) {
     return absl::ResourceExhaustedError(fmt::format("the server is at its limit of {} worlds", kMaxWorlds));
   }
-  worlds_[name] = std::make_shared<HostedWorld>(name, options, catalog_);
+  worlds_[name] = std::make_shared<HostedWorld>(name, options, catalog_, clips_);
   return absl::OkStatus();
 }
 

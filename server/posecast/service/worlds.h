@@ -19,6 +19,8 @@ class Worlds {
 
   const graph::Catalog& catalog() const { return *catalog_; }
 
+  const ClipStore& clips() const { return *clips_; }
+
   absl::Status Create(const std::string& name, const WorldOptions& options);
   absl::StatusOr<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
   std::vector<WorldInfo> List() const;
@@ -31,6 +33,7 @@ class Worlds {
   absl::Status Missing(const std::string& name) const;
 
   const std::shared_ptr<const graph::Catalog> catalog_;
+  const std::shared_ptr<ClipStore> clips_ = std::make_shared<ClipStore>();
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<HostedWorld>> worlds_;
   bool shut_down_ = false;

@@ -1,33 +1,75 @@
 #include "posecast/stream/broadcast.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <utility>
+#include <chrono>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
+namespace {
 
-Broadcast::Broadcast(const World& world)
-    : world_(world),
-      parts_(world),
-      window_(static_cast<size_t>(std::max(2.0, std::ceil(kUnacknowledgedSeconds * world.tick_rate())))) {}
+constexpr size_t kMaxTiers = 16;
+constexpr size_t kMaxExposed = 64;
+constexpr size_t kMaxSubscriberNameBytes = 256;
 
-void Broadcast::Add(std::shared_ptr<FrameSink> sink, std::vector<CharacterId> characters) {
+absl::Status CheckSubscriberName(const std::string& name) {
+  if (name.size() <= kMaxSubscriberNameBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("a subscriber's name has at most {} bytes", kMaxSubscriberNameBytes));
+}
+
+}  // namespace
+
+absl::Status CheckStreamOptions(const WorldOptions& options) {
+  const auto is_valid = [](const Tier& tier) {
+    return tier.error >= 1e-5 && tier.error <= 10 && tier.drop_below >= 0 && tier.every >= 1 && tier.every <= 16;
+  };
+  const std::vector<Tier>& tiers = options.tiers;
+  if (tiers.size() > kMaxTiers || !std::ranges::all_of(tiers, is_valid) ||
+      !std::ranges::is_sorted(tiers, {}, &Tier::error) || !std::ranges::is_sorted(tiers, {}, &Tier::every)) {
+    return absl::InvalidArgumentError(
+        fmt::format("a world has up to {} tiers, from the finest, each with an 'error' of 0.00001 to 10 m and an "
+                    "'every' of 1 to 16",
+                    kMaxTiers));
+  }
+  if (options.exposed_parameters.size() + options.exposed_curves.size() <= kMaxExposed) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("a world exposes at most {} parameters and curves", kMaxExposed));
+}
+
+double Broadcast::SteadyClock() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+Broadcast::Broadcast(const World& world, const WorldOptions& options, ClipStore& clips, Clock clock)
+    : clock_(std::move(clock)), shared_(world, options, clips) {}
+
+absl::Status Broadcast::Check(Subscription& subscription) const {
   if (subscribers_.size() >= kMaxSubscribers) {
-    return sink->Close(
-        absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} subscribers", kMaxSubscribers)));
+    return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} subscribers", kMaxSubscribers));
+  }
+  POSECAST_TRY(CheckSubscriberName(subscription.name));
+  POSECAST_TRY(Normalize(subscription.interest));
+  if (!(subscription.send_rate >= 0)) return absl::InvalidArgumentError("'send_rate' must be 0 or more");
+  if (const std::optional<Resume>& resume = subscription.resume) {
+    if (resume->world_id != shared_.world_id || resume->tick <= shared_.world.tick()) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        fmt::format("the world has not come to tick {}, so no stream can resume from it", resume->tick));
   }
   // One that has left is no error: the subscriber could not have known.
-  for (const CharacterId id : characters) {
-    if (!world_.HasIssued(id)) return sink->Close(absl::NotFoundError(fmt::format("there is no character {}", id)));
+  for (const CharacterId id : subscription.interest.characters.value_or(std::vector<CharacterId>())) {
+    if (!shared_.world.HasIssued(id)) return absl::NotFoundError(fmt::format("there is no character {}", id));
   }
-  std::ranges::sort(characters);
-  characters.erase(std::ranges::unique(characters).begin(), characters.end());
+  return absl::OkStatus();
+}
 
-  Subscriber* subscriber = &subscribers_[sink.get()];
-  *subscriber = {std::move(sink), std::move(characters)};
+void Broadcast::Add(std::shared_ptr<FrameSink> sink, Subscription subscription) {
+  if (const absl::Status status = Check(subscription); !status.ok()) return sink->Close(status);
+  const FrameSink* key = sink.get();
+  const ViewRule& rule = RuleFor(subscription.name);
+  Subscriber* subscriber =
+      &subscribers_.try_emplace(key, shared_, std::move(sink), std::move(subscription), rule, clock_()).first->second;
+  shared_.history.KeepRecording(shared_.world);
   SendFrames({&subscriber, 1});
 }
 
@@ -35,93 +77,65 @@ void Broadcast::Acknowledge(const FrameSink& sink, uint64_t tick) {
   const auto found = subscribers_.find(&sink);
   if (found == subscribers_.end()) return;
   Subscriber* subscriber = &found->second;
-  if (tick > subscriber->sent_tick) {
+  if (tick > subscriber->sent_tick()) {
     return Remove(sink,
                   absl::InvalidArgumentError(fmt::format("tick {} was acknowledged, but has not been sent", tick)));
   }
-  std::erase_if(subscriber->unacknowledged, [&](uint64_t sent) { return sent <= tick; });
-  if (subscriber->sent_tick < world_.tick() && HasRoom(*subscriber)) SendFrames({&subscriber, 1});
+  subscriber->Acknowledge(tick, clock_());
+  if (subscriber->IsReady()) SendFrames({&subscriber, 1});
+}
+
+void Broadcast::SetInterest(const FrameSink& sink, Interest interest) {
+  if (const absl::Status status = Normalize(interest); !status.ok()) return Remove(sink, status);
+  if (const auto found = subscribers_.find(&sink); found != subscribers_.end())
+    found->second.SetInterest(std::move(interest));
 }
 
 void Broadcast::Remove(const FrameSink& sink, const absl::Status& why) {
-  if (auto removed = subscribers_.extract(&sink)) removed.mapped().sink->Close(why);
+  if (auto removed = subscribers_.extract(&sink)) removed.mapped().sink().Close(why);
 }
 
 void Broadcast::RemoveAll(const absl::Status& why) {
   while (!subscribers_.empty()) Remove(*subscribers_.begin()->first, why);
 }
 
-void Broadcast::Publish() {
-  if (subscribers_.empty()) return;
-  parts_.EncodeEvents();
-  std::vector<Subscriber*> ready;
-  std::vector<const FrameSink*> hopeless;
+const ViewRule& Broadcast::RuleFor(const std::string& name) const {
+  const auto found = rules_.find(name);
+  return found != rules_.end() ? found->second : rules_.begin()->second;
+}
+
+absl::Status Broadcast::SetRule(const std::string& name, std::optional<ViewRule> rule) {
+  POSECAST_TRY(CheckSubscriberName(name));
+  if (rule) POSECAST_TRY(Normalize(*rule));
+  if (rule && rules_.size() > kMaxRules && !rules_.contains(name)) {
+    return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} rules", kMaxRules));
+  }
+  if (rule || name.empty()) {
+    rules_[name] = std::move(rule).value_or(ViewRule());
+  } else {
+    rules_.erase(name);
+  }
   for (auto& [sink, subscriber] : subscribers_) {
-    KeepEvents(subscriber);
-    if (HasRoom(subscriber)) {
-      ready.push_back(&subscriber);
-    } else if (subscriber.kept_events.size() > kMaxKeptEventBytes) {
-      hopeless.push_back(sink);
-    }
+    if (subscriber.name() == name) subscriber.SetRule(RuleFor(name));
+  }
+  return absl::OkStatus();
+}
+
+void Broadcast::Publish() {
+  if (!subscribers_.empty()) shared_.history.KeepRecording(shared_.world);
+  shared_.history.Record(shared_.world);
+  std::vector<Subscriber*> ready;
+  for (auto& [sink, subscriber] : subscribers_) {
+    if (subscriber.Tick()) ready.push_back(&subscriber);
   }
   SendFrames(ready);
-  for (const FrameSink* sink : hopeless) {
-    Remove(*sink, absl::ResourceExhaustedError(fmt::format(
-                      "more than {} MiB of events waited for an acknowledgement; all after tick {} are lost",
-                      kMaxKeptEventBytes >> 20, subscribers_[sink].sent_tick)));
-  }
-}
-
-bool Broadcast::HasRoom(const Subscriber& subscriber) const {
-  return subscriber.unacknowledged.size() < window_ && subscriber.sink->unsent() < window_;
-}
-
-void Broadcast::KeepEvents(Subscriber& subscriber) const {
-  const std::span<const WorldEvent> events = world_.events();
-  for (size_t i = 0; i < events.size(); ++i) {
-    if (subscriber.characters.empty() || std::ranges::binary_search(subscriber.characters, events[i].character)) {
-      subscriber.kept_events += parts_.event(i);
-    }
-  }
-}
-
-void Broadcast::FindView(Subscriber& subscriber) const {
-  const std::span<const CharacterId> present = world_.characters();
-  subscriber.view.resize(subscriber.characters.empty() ? present.size() : 0);
-  std::iota(subscriber.view.begin(), subscriber.view.end(), 0);
-  for (const CharacterId id : subscriber.characters) {
-    const auto found = std::ranges::lower_bound(present, id);
-    if (found != present.end() && *found == id)
-      subscriber.view.push_back(static_cast<uint32_t>(found - present.begin()));
-  }
 }
 
 void Broadcast::SendFrames(std::span<Subscriber* const> subscribers) {
-  std::vector<uint32_t> watched;
-  for (Subscriber* subscriber : subscribers) {
-    FindView(*subscriber);
-    watched.insert(watched.end(), subscriber->view.begin(), subscriber->view.end());
-  }
-  parts_.EncodeCharacters(watched);
-
-  const std::string header = parts_.Header();
-  for (Subscriber* subscriber : subscribers) {
-    std::string frame = header;
-    size_t bytes = subscriber->kept_events.size();
-    for (const uint32_t place : subscriber->view) {
-      const Rig& rig = parts_.rig(place);
-      if (subscriber->known_rigs.insert(rig.info.id).second) frame += FrameParts::Describe(rig);
-      bytes += parts_.character(place).size();
-    }
-    frame.reserve(frame.size() + bytes);
-    for (const uint32_t place : subscriber->view) frame += parts_.character(place);
-    frame += subscriber->kept_events;
-
-    subscriber->kept_events.clear();
-    subscriber->sent_tick = world_.tick();
-    subscriber->unacknowledged.push_back(world_.tick());
-    subscriber->sink->Send(std::move(frame));
-  }
+  for (Subscriber* subscriber : subscribers) subscriber->Plan();
+  shared_.chains.EncodeWanted();
+  shared_.plain.EncodeWanted();
+  for (Subscriber* subscriber : subscribers) subscriber->Send(clock_());
 }
 
 }  // namespace posecast

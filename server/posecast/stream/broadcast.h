@@ -1,74 +1,62 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
-#include <set>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "posecast/stream/frame_parts.h"
+#include "posecast/stream/subscriber.h"
 
 namespace posecast {
 
-// One subscriber's transport. Neither call may block.
-class FrameSink {
- public:
-  virtual ~FrameSink() = default;
+// Refuses tiers and lists of names that are out of range.
+absl::Status CheckStreamOptions(const WorldOptions& options);
 
-  // A serialized v1::Frame.
-  virtual void Send(std::string frame) = 0;
-  // Nothing is sent after this.
-  virtual void Close(absl::Status why) = 0;
-  // How many frames it holds that have not gone out.
-  virtual size_t unsent() const = 0;
-};
-
-// Who watches a world, and the frames that each gets. It belongs to the world's thread.
+// Who watches a world, and the frames that each gets. It knows no transport, and belongs to the world's thread.
 //
-// A subscriber may have only a few frames unacknowledged, since a transport's own buffers hold many seconds of them.
-// While it is behind, its poses are dropped and its events kept; when it acknowledges, it gets the newest tick.
+// While a subscriber is behind, its poses are dropped and its events kept; when it acknowledges, it gets the newest
+// tick.
 class Broadcast {
  public:
-  static constexpr double kUnacknowledgedSeconds = 0.25;
   static constexpr size_t kMaxSubscribers = 10'000;
-  static constexpr size_t kMaxKeptEventBytes = size_t{16} << 20;
+  static constexpr size_t kMaxRules = 100'000;
 
-  explicit Broadcast(const World& world);
+  // In seconds.
+  using Clock = std::function<double()>;
+  static double SteadyClock();
 
-  // Sends the present tick at once, without its events; or closes the sink. No `characters` means all.
-  void Add(std::shared_ptr<FrameSink> sink, std::vector<CharacterId> characters);
+  // The options must pass CheckStreamOptions. Clients of recipes download from `clips`, which must outlive this.
+  Broadcast(const World& world, const WorldOptions& options, ClipStore& clips, Clock clock = SteadyClock);
+
+  // Sends the present tick at once. Like the next two, it closes the sink if what it is given is wrong.
+  void Add(std::shared_ptr<FrameSink> sink, Subscription subscription);
   void Acknowledge(const FrameSink& sink, uint64_t tick);
+  void SetInterest(const FrameSink& sink, Interest interest);
   // Closes the sink, if it is still a subscriber.
   void Remove(const FrameSink& sink, const absl::Status& why);
   void RemoveAll(const absl::Status& why);
 
-  // The second half of a tick, after World::Advance.
+  // For the subscribers of that name, present and future; or with an empty one, for all that have no rule of their own.
+  // Without a rule, it takes theirs away.
+  absl::Status SetRule(const std::string& name, std::optional<ViewRule> rule);
+
+  // The second half of a tick, after every World::Advance.
   void Publish();
 
   size_t size() const { return subscribers_.size(); }
+  // What its memory grows with.
+  size_t chains() const { return shared_.chains.size(); }
+  size_t kept_events() const { return shared_.history.size(); }
 
  private:
-  struct Subscriber {
-    std::shared_ptr<FrameSink> sink;
-    std::vector<CharacterId> characters;  // By id.
-    std::deque<uint64_t> unacknowledged;  // Ticks.
-    uint64_t sent_tick = 0;
-    std::set<uint64_t> known_rigs;
-    std::string kept_events;
-    std::vector<uint32_t> view;  // For the frame being made: places in World::characters().
-  };
-
-  bool HasRoom(const Subscriber& subscriber) const;
-  void KeepEvents(Subscriber& subscriber) const;
-  void FindView(Subscriber& subscriber) const;
+  absl::Status Check(Subscription& subscription) const;
+  const ViewRule& RuleFor(const std::string& name) const;
   void SendFrames(std::span<Subscriber* const> subscribers);
 
-  const World& world_;
-  FrameParts parts_;
-  size_t window_;
+  Clock clock_;
+  SharedStreamParts shared_;
+  std::map<std::string, ViewRule> rules_ = {{"", {}}};
   std::map<const FrameSink*, Subscriber> subscribers_;
 };
 

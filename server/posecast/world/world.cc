@@ -25,9 +25,15 @@ absl::Status CheckTickRate(double tick_rate) {
 World::World(std::shared_ptr<const graph::Catalog> catalog, double tick_rate)
     : catalog_(std::move(catalog)), tick_rate_(tick_rate) {}
 
-void World::Collect(CharacterId id, const graph::Workspace& workspace, std::vector<WorldEvent>& events) {
-  uint32_t index = 0;
-  for (const graph::DeliveredEvent& event : workspace.events.delivered()) events.push_back({event, id, index++});
+void World::Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events) {
+  uint32_t count = 0;
+  for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
+    events.push_back({event, ids_[index], count++});
+    if (event.type->body_group.empty() || event.phase == EventPhase::kEnd) continue;
+    std::vector<const EventType*>& groups = characters_[index].appearance.body_groups;
+    const auto same = std::ranges::find(groups, event.type->body_group, &EventType::body_group);
+    (same != groups.end() ? *same : groups.emplace_back()) = event.type;
+  }
 }
 
 void World::Advance() {
@@ -63,7 +69,7 @@ void World::AdvanceChunk(size_t chunk) {
       character.instance.Advance(character.orders, seconds, workspace);
       character.orders.clear();
     }
-    Collect(ids_[index], workspace, events);
+    Collect(index, workspace, events);
   }
 }
 
@@ -104,10 +110,9 @@ absl::StatusOr<Explanation> World::Explain(CharacterId id) const {
   return characters_[index].instance.Explain(ThreadWorkspace(), [this](uint64_t hash) { return NameOfId(hash); });
 }
 
-graph::Playhead World::Shown(CharacterId id) const { return instance(id).Shown(ThreadWorkspace()); }
-
-void World::VisitStates(CharacterId id, graph::Instance::StateVisitor visit) const {
-  instance(id).VisitStates(ThreadWorkspace(), visit);
+std::optional<size_t> World::PlaceOf(CharacterId id) const {
+  const size_t index = IndexOf(id);
+  return index < appeared_ && ids_[index] == id ? std::optional(index) : std::nullopt;
 }
 
 }  // namespace posecast

@@ -30,6 +30,13 @@ struct WorldEvent : graph::DeliveredEvent {
   uint32_t index;  // Counts from 0 among the character's events of the tick.
 };
 
+// What matters of a character only to those who watch it.
+struct Appearance {
+  // The last event that set each body group.
+  std::vector<const EventType*> body_groups;
+  bool keeps_full_detail = false;
+};
+
 // A match or a zone: characters that tick together. One thread at a time may use it, and it spreads its own work
 // over the others.
 //
@@ -70,11 +77,16 @@ class World {
   absl::StatusOr<CharacterState> Get(CharacterId id) const;
   absl::StatusOr<Explanation> Explain(CharacterId id) const;
 
+  // Where the character is in characters(), if it is.
+  std::optional<size_t> PlaceOf(CharacterId id) const;
+  const graph::Instance& instance_at(size_t place) const { return characters_[place].instance; }
+  const Appearance& appearance_at(size_t place) const { return characters_[place].appearance; }
+  // The name of an id that game code has set.
+  std::string NameOfId(uint64_t id) const;
+
   // These take members of characters(), and may be called from a PoseVisitor.
   const Rig& rig(CharacterId id) const { return *instance(id).program().rig; }
   const Placement& placement(CharacterId id) const { return instance(id).placement(); }
-  void VisitStates(CharacterId id, graph::Instance::StateVisitor visit) const;
-  graph::Playhead Shown(CharacterId id) const;
 
   // The recipe's operations are kept in `storage`, and it is good until the next call that changes the world.
   Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
@@ -87,6 +99,7 @@ class World {
     graph::Instance instance;
     std::vector<graph::Order> orders;
     bool leaving = false;
+    Appearance appearance;
   };
 
   class Dispatch;
@@ -95,9 +108,8 @@ class World {
   const graph::Instance& instance(CharacterId id) const { return characters_[IndexOf(id)].instance; }
   absl::StatusOr<size_t> Find(CharacterId id) const;
   void RememberName(const Value& value);
-  std::string NameOfId(uint64_t id) const;
 
-  static void Collect(CharacterId id, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
+  void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk);
   void RemoveLeavers();
   void PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const;

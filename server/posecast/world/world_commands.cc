@@ -1,6 +1,7 @@
 // What game code can tell a world. Each call is checked at once, and waits for the tick.
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
@@ -41,9 +42,8 @@ class World::Dispatch {
   Dispatch& operator=(const Dispatch&) = delete;
 
   ~Dispatch() {
-    for (auto mark = marks_.rbegin(); mark != marks_.rend(); ++mark)
-      world_.characters_[mark->character].orders.resize(mark->orders);
-    for (auto undo = undos_.rbegin(); undo != undos_.rend(); ++undo) (*undo)();
+    for (const Mark& mark : std::views::reverse(marks_)) world_.characters_[mark.character].orders.resize(mark.orders);
+    for (const std::function<void()>& undo : std::views::reverse(undos_)) undo();
   }
 
   void Commit() {
@@ -53,6 +53,11 @@ class World::Dispatch {
 
   absl::Status Send(size_t index, const Command& command) {
     const CharacterId id = world_.ids_[index];
+    if (const auto* keep = std::get_if<KeepFullDetail>(&command)) {
+      bool& keeps = world_.characters_[index].appearance.keeps_full_detail;
+      undos_.emplace_back([&keeps, before = std::exchange(keeps, keep->keeps)] { keeps = before; });
+      return absl::OkStatus();
+    }
     if (const auto* bind = std::get_if<Bind>(&command)) return BindTo(index, bind->blackboard);
     if (const auto* unbind = std::get_if<Unbind>(&command)) return Free(id, unbind->blackboard);
 
@@ -107,8 +112,8 @@ class World::Dispatch {
   // That which the character will have once its orders have been applied.
   const graph::Program& NextProgram(size_t index) const {
     const Character& character = world_.characters_[index];
-    for (auto order = character.orders.rbegin(); order != character.orders.rend(); ++order) {
-      if (const auto* change = std::get_if<graph::ChangeProgram>(&*order)) return *change->program;
+    for (const graph::Order& order : std::views::reverse(character.orders)) {
+      if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) return *change->program;
     }
     return character.instance.program();
   }
@@ -186,7 +191,7 @@ absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
   ids_.push_back(next_id_);
   characters_.push_back({graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters)});
   characters_.back().instance.Start(ThreadWorkspace());
-  Collect(next_id_, ThreadWorkspace(), spawn_events_);
+  Collect(ids_.size() - 1, ThreadWorkspace(), spawn_events_);
   return next_id_++;
 }
 
@@ -205,7 +210,7 @@ absl::Status World::Send(CharacterId id, std::span<const Command> commands) {
   for (const Command& command : commands) POSECAST_TRY(dispatch.Send(index, command));
   // Nothing changes the state before the tick, so a trial now tells exactly what will happen then.
   if (std::ranges::any_of(std::span(character.orders).subspan(waiting), graph::DependsOnState)) {
-    POSECAST_TRY(character.instance.Check(character.orders, ThreadWorkspace()));
+    POSECAST_TRY(character.instance.Check(character.orders, 1 / tick_rate_, ThreadWorkspace()));
   }
   dispatch.Commit();
   return absl::OkStatus();

@@ -1,53 +1,160 @@
 #include "posecast/client/internal/receiver.h"
 
+#include <algorithm>
+#include <random>
 #include <utility>
 
 #include "posecast/client/internal/channel.h"
+#include "posecast/playback/clip_cache.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast::internal {
+namespace {
 
-Receiver::Receiver(const std::string& address, const StreamOptions& options)
-    : address_(address), stub_(v1::StreamService::NewStub(OpenChannel(address))) {
-  v1::Subscription& subscription = *request_.mutable_start();
-  subscription.set_world(options.world);
-  subscription.mutable_characters()->Add(options.characters.begin(), options.characters.end());
-  subscription.set_encoding(v1::ENCODING_PLAIN);
+using Seconds = std::chrono::duration<double>;
 
-  stub_->async()->Subscribe(&context_, this);
-  AddHold();
-  StartWrite(&request_);
-  StartRead(&response_);
-  StartCall();
-}
+constexpr Seconds kFirstBackoff{0.05};
+constexpr Seconds kLongestBackoff{2};
+constexpr size_t kMostDownloadBytes = size_t{1} << 31;
+
+}  // namespace
+
+Receiver::Receiver(std::string address, StreamOptions options)
+    : address_(std::move(address)), options_(std::move(options)), thread_([this] { Run(); }) {}
 
 Receiver::~Receiver() {
-  context_.TryCancel();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return done_; });
-}
-
-std::vector<Frame> Receiver::Take() {
-  std::unique_lock lock(mutex_);
-  std::vector<Frame> frames = std::exchange(frames_, {});
-  if (!frames.empty()) {
-    taken_tick_ = frames.back().tick;
-    acknowledgement_due_ = true;
-    Continue(std::move(lock));
+  {
+    const std::lock_guard lock(mutex_);
+    is_stopping_ = true;
+    if (call_ != nullptr) call_->Cancel();
+    for (grpc::ClientContext* download : downloads_) download->TryCancel();
   }
-  return frames;
+  changed_.notify_all();
+  thread_.join();
 }
 
-uint64_t Receiver::taken_tick() const {
+void Receiver::Run() {
+  const auto download = [this](uint64_t id) {
+    absl::StatusOr<std::string> bytes = Download(&Stub::GetClip, id);
+    const std::lock_guard lock(mutex_);
+    statistics_.clip_bytes += bytes.ok() ? bytes->size() : 0;
+    return bytes;
+  };
+  const ClipSource clips = Cached(download, options_.clip_cache);
+  std::minstd_rand random(std::random_device{}());
+  Deadline give_up_at;
+  Seconds backoff = kFirstBackoff;
+  while (true) {
+    const absl::Status why = Follow(clips);
+    std::unique_lock lock(mutex_);
+    const bool was_connected = std::exchange(statistics_.is_connected, false);
+    if (was_connected) {
+      give_up_at = Clock::now() + Seconds(options_.reconnect_seconds);
+      backoff = kFirstBackoff;
+    }
+    // A server that has just started again may not have been given its world yet.
+    const bool may_pass = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !was_connected);
+    // Chance spreads out the clients of a server that they all lost at once.
+    const Deadline next = Clock::now() + backoff * std::uniform_real_distribution(0.5, 1.0)(random);
+    if (!resume_ || !may_pass || next > give_up_at ||
+        changed_.wait_until(lock, next, [this] { return is_stopping_; })) {
+      status_ = why;
+      return changed_.notify_all();
+    }
+    backoff = std::min(2 * backoff, kLongestBackoff);
+  }
+}
+
+absl::Status Receiver::Follow(const ClipSource& clips) {
+  // A new channel each time, since an old one would wait out a longer backoff of its own.
+  const std::shared_ptr<Stub> stub = v1::StreamService::NewStub(OpenChannel(address_));
+  std::unique_lock lock(mutex_);
+  if (is_stopping_) return absl::CancelledError();
+  const auto call = std::make_shared<StreamCall>(
+      *stub, options_.world,
+      Subscription{options_.interest, options_.encoding, options_.send_rate, options_.name, resume_});
+  const auto last = std::pair(std::exchange(stub_, stub), std::exchange(call_, call));
+  lock.unlock();
+
+  FrameDecoder decoder(clips);
+  while (const std::optional<StreamCall::Arrival> arrival = call->Next()) {
+    absl::StatusOr<Frame> frame = decoder.Decode(arrival->response.frame());
+    if (!frame.ok()) {
+      call->Cancel();
+      return frame.status();
+    }
+    Keep(*std::move(frame), *arrival);
+  }
+  return call->status().ok() ? absl::UnavailableError("the server ended the stream")
+                             : FromGrpc(call->status(), address_);
+}
+
+void Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
+  Resume resume = frame.ToResume();
+  const size_t bytes = arrival.response.ByteSizeLong();
+  const auto poses = std::ranges::count(frame.characters, frame.tick, &CharacterFrame::tick);
+
   const std::lock_guard lock(mutex_);
-  return taken_tick_;
+  if (!std::exchange(statistics_.is_connected, true) && resume_) ++statistics_.reconnections;
+  if (resume_ && resume_->world_id == frame.world_id && frame.tick > resume_->tick)
+    statistics_.dropped_frames += (frame.tick - resume_->tick - 1) / frame.interval;
+  ++statistics_.frames;
+  statistics_.bytes += bytes;
+  statistics_.poses += poses;
+  statistics_.events += frame.events.size();
+  resume_ = std::move(resume);
+  frames_.push_back({std::move(frame), arrival.time});
+  changed_.notify_all();
+}
+
+std::vector<Receiver::Received> Receiver::Take() {
+  std::unique_lock lock(mutex_);
+  std::vector<Received> frames = std::exchange(frames_, {});
+  // While it is connected, the last frame is of the present call.
+  const std::shared_ptr<StreamCall> call = statistics_.is_connected ? call_ : nullptr;
+  lock.unlock();
+  if (!frames.empty() && call != nullptr) call->Acknowledge(frames.back().frame.tick);
+  return frames;
 }
 
 absl::Status Receiver::WaitForFrame(Deadline deadline) {
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_until(lock, deadline, [this] { return !frames_.empty() || done_; })) {
+  if (!changed_.wait_until(lock, deadline, [this] { return !frames_.empty() || !status_.ok(); })) {
     return absl::DeadlineExceededError("no frame came from " + address_ + " in time");
   }
   return frames_.empty() ? status_ : absl::OkStatus();
+}
+
+void Receiver::SetInterest(const Interest& interest) {
+  std::unique_lock lock(mutex_);
+  options_.interest = interest;
+  const std::shared_ptr<StreamCall> call = call_;
+  lock.unlock();
+  if (call != nullptr) call->SetInterest(interest);
+}
+
+absl::StatusOr<std::string> Receiver::Download(DownloadMethod method, uint64_t id) {
+  grpc::ClientContext context;
+  std::unique_lock lock(mutex_);
+  if (is_stopping_) return absl::CancelledError();
+  const std::shared_ptr<Stub> stub = stub_;
+  downloads_.insert(&context);
+  lock.unlock();
+
+  v1::DownloadRequest request;
+  request.set_id(id);
+  const auto reader = (*stub.*method)(&context, request);
+  std::string bytes;
+  for (v1::DownloadResponse response; reader->Read(&response);) {
+    if (bytes.size() > kMostDownloadBytes) context.TryCancel();
+    bytes += response.chunk();
+  }
+  const grpc::Status status = reader->Finish();
+
+  lock.lock();
+  downloads_.erase(&context);
+  POSECAST_TRY(FromGrpc(status, address_));
+  return bytes;
 }
 
 absl::Status Receiver::status() const {
@@ -58,61 +165,6 @@ absl::Status Receiver::status() const {
 StreamStatistics Receiver::statistics() const {
   const std::lock_guard lock(mutex_);
   return statistics_;
-}
-
-void Receiver::OnReadDone(bool ok) {
-  absl::StatusOr<Frame> frame = ok ? decoder_.Decode(response_.frame()) : absl::StatusOr<Frame>();
-  if (!frame.ok()) {
-    if (ok) context_.TryCancel();
-    std::unique_lock lock(mutex_);
-    if (ok) status_ = frame.status();
-    reading_ = false;
-    Continue(std::move(lock));
-    return;
-  }
-
-  const size_t bytes = response_.ByteSizeLong();
-  {
-    const std::lock_guard lock(mutex_);
-    ++statistics_.frames;
-    statistics_.bytes += bytes;
-    statistics_.poses += frame->characters.size();
-    statistics_.events += frame->events.size();
-    if (newest_tick_ && frame->tick > *newest_tick_) statistics_.dropped_frames += frame->tick - *newest_tick_ - 1;
-    newest_tick_ = frame->tick;
-    frames_.push_back(*std::move(frame));
-    changed_.notify_all();
-  }
-  StartRead(&response_);
-}
-
-void Receiver::OnWriteDone(bool /*ok*/) {
-  // A broken call also fails its read, which is what ends it.
-  std::unique_lock lock(mutex_);
-  writing_ = false;
-  Continue(std::move(lock));
-}
-
-void Receiver::OnDone(const grpc::Status& status) {
-  const std::lock_guard lock(mutex_);
-  status_.Update(status.ok() ? absl::UnavailableError("the server ended the stream") : FromGrpc(status, address_));
-  done_ = true;
-  changed_.notify_all();
-}
-
-void Receiver::Continue(std::unique_lock<std::mutex> lock) {
-  if (writing_ || !holding_) return;
-  if (!reading_) {
-    holding_ = false;
-    lock.unlock();
-    RemoveHold();
-  } else if (acknowledgement_due_) {
-    acknowledgement_due_ = false;
-    writing_ = true;
-    request_.set_acknowledge(taken_tick_);
-    lock.unlock();
-    StartWrite(&request_);
-  }
 }
 
 }  // namespace posecast::internal

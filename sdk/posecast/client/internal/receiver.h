@@ -1,66 +1,63 @@
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
+#include <set>
+#include <thread>
 #include <vector>
 
+#include "posecast/client/internal/stream_call.h"
 #include "posecast/client/stream.h"
-#include "posecast/v1/stream.grpc.pb.h"
 
 namespace posecast::internal {
 
-// The network's half of a Stream: it decodes frames on gRPC's threads, and holds them until the caller takes them.
-class Receiver final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
+// The network's half of a Stream. Its thread connects, and connects again; and decodes frames, which it holds until the
+// caller takes them.
+class Receiver {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = StreamCall::Clock;
   using Deadline = std::chrono::time_point<Clock, std::chrono::duration<double>>;
+  using Stub = v1::StreamService::Stub;
+  using DownloadMethod = std::unique_ptr<grpc::ClientReader<v1::DownloadResponse>> (Stub::*)(
+      grpc::ClientContext*, const v1::DownloadRequest&);
 
-  Receiver(const std::string& address, const StreamOptions& options);
-  // Cancels the call, and waits until gRPC has let go of it.
-  ~Receiver() override;
+  struct Received {
+    Frame frame;
+    Clock::time_point arrived;
+  };
+
+  Receiver(std::string address, StreamOptions options);
+  ~Receiver();
 
   // Returns the frames that have arrived, and acknowledges them.
-  std::vector<Frame> Take();
-  uint64_t taken_tick() const;
+  std::vector<Received> Take();
   // OK once there is a frame to take.
   absl::Status WaitForFrame(Deadline deadline);
+  void SetInterest(const Interest& interest);
+  absl::StatusOr<std::string> Download(DownloadMethod method, uint64_t id);
 
   absl::Status status() const;
   StreamStatistics statistics() const;
-  const std::string& address() const { return address_; }
-  v1::StreamService::Stub& stub() const { return *stub_; }
 
  private:
-  void OnReadDone(bool ok) override;
-  void OnWriteDone(bool ok) override;
-  void OnDone(const grpc::Status& status) override;
-
-  // Starts the next write or gives up the hold, whichever is due. Unlocks first, since gRPC may call back at once.
-  void Continue(std::unique_lock<std::mutex> lock);
+  void Run();
+  // Until the call ends. Returns why it did.
+  absl::Status Follow(const ClipSource& clips);
+  void Keep(Frame frame, const StreamCall::Arrival& arrival);
 
   const std::string address_;
-  const std::unique_ptr<v1::StreamService::Stub> stub_;
-  grpc::ClientContext context_;
-  v1::SubscribeRequest request_;    // The write in flight owns it.
-  v1::SubscribeResponse response_;  // The read in flight owns it, and the decoder.
-  FrameDecoder decoder_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<Frame> frames_;
-  std::optional<uint64_t> newest_tick_;
-  uint64_t taken_tick_ = 0;
+  StreamOptions options_;
+  std::shared_ptr<Stub> stub_;
+  std::shared_ptr<StreamCall> call_;
+  std::set<grpc::ClientContext*> downloads_;
+  std::vector<Received> frames_;
+  std::optional<Resume> resume_;
   StreamStatistics statistics_;
   absl::Status status_;
-  bool acknowledgement_due_ = false;
-  bool writing_ = true;
-  bool reading_ = true;
-  bool holding_ = true;  // Writes start outside gRPC's callbacks, so the call is held open until none can.
-  bool done_ = false;
+  bool is_stopping_ = false;
+
+  std::thread thread_;  // Last, so that it starts after all that it uses.
 };
 
 }  // namespace posecast::internal

@@ -27,18 +27,18 @@ glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
 
 }  // namespace
 
-void Reach(const PoseEditor& pose, int end, const glm::dvec3& point, float weight) {
-  const int middle = pose.parent(end);
-  const int upper = pose.parent(middle);
+void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight, const glm::dvec3& front) {
+  const auto [upper, middle, end] = limb;
 
   // Everything is worked out in the space of the upper joint's parent, from the upper joint.
   const glm::dmat4 space = pose.ModelMatrix(pose.parent(upper));
   const glm::dmat4 upper_matrix = ToMatrix(pose.Local(upper));
-  const glm::dmat4 middle_matrix = upper_matrix * glm::dmat4(ToMatrix(pose.Local(middle)));
+  const glm::dmat4 above_middle = upper_matrix * pose.MatrixBelow(upper, pose.parent(middle));
+  const glm::dmat4 middle_matrix = above_middle * glm::dmat4(ToMatrix(pose.Local(middle)));
   if (glm::determinant(space * middle_matrix) == 0) return;
   const glm::dvec3 target = glm::inverse(space) * glm::dvec4(point, 1) - upper_matrix[3];
   const glm::dvec3 first = middle_matrix[3] - upper_matrix[3];
-  const glm::dvec3 second = middle_matrix * glm::dvec4(pose.Local(end).translation, 0);
+  const glm::dvec3 second = middle_matrix * glm::dvec4(glm::dvec3(pose.MatrixBelow(middle, end)[3]), 0);
   const double first_length = glm::length(first);
   const double second_length = glm::length(second);
   const double tiny = kNegligible * (first_length + second_length);
@@ -46,21 +46,23 @@ void Reach(const PoseEditor& pose, int end, const glm::dvec3& point, float weigh
 
   // The middle joint keeps its hinge, and opens until the chain spans the distance as nearly as it can.
   const glm::dvec3 along = first / first_length;
-  const glm::dvec3 aside = Across(second, along);
+  glm::dvec3 aside = Across(second, along);
+  if (glm::length(aside) <= kLeastBend * second_length && front != glm::dvec3(0.0)) {
+    aside = Across(glm::inverse(glm::dmat3(space)) * -front, along);
+  }
   const glm::dvec3 bend = glm::length(aside) > tiny ? glm::normalize(aside) : AnyPerpendicular(along);
   const double squares = glm::dot(target, target) - glm::dot(first, first) - glm::dot(second, second);
   const double cosine =
       std::clamp(squares / (2 * first_length * second_length), -1 + kNegligible, std::cos(kLeastBend));
   const glm::dvec3 bent = (along * cosine + bend * std::sqrt(1 - cosine * cosine)) * second_length;
 
-  const glm::dmat3 to_upper = glm::inverse(glm::dmat3(upper_matrix));
+  const glm::dmat3 to_upper = glm::inverse(glm::dmat3(above_middle));
   pose.TurnInParent(middle, TurnBetween(to_upper * second, to_upper * bent), weight);
   pose.TurnInParent(upper, TurnBetween(first + bent, target), weight);
 }
 
-void BendTowards(const PoseEditor& pose, int end, const glm::dvec3& pole, float weight) {
-  const int middle = pose.parent(end);
-  const int upper = pose.parent(middle);
+void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight) {
+  const auto [upper, middle, end] = limb;
   const glm::dvec3 start = pose.Position(upper);
   const glm::dvec3 bone = pose.Position(middle) - start;
   const glm::dvec3 line = pose.Position(end) - start;
@@ -76,9 +78,10 @@ void BendTowards(const PoseEditor& pose, int end, const glm::dvec3& pole, float 
   pose.TurnInModel(upper, glm::angleAxis(angle * weight * sureness, axis));
 }
 
-void PlaceFoot(const PoseEditor& pose, int end, double lift, const glm::dvec3& up) {
+void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up) {
+  const int end = limb.end;
   const glm::dquat level = pose.ModelRotation(end);
-  Reach(pose, end, pose.Position(end) + glm::dvec3(0, lift, 0), 1);
+  Reach(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1, {0, 0, 1});
   pose.SetRotation(end, glm::conjugate(pose.ModelRotation(pose.parent(end))) * level);
   pose.TurnInModel(end, TurnBetween({0, 1, 0}, up));
 }

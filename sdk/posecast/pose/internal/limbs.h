@@ -1,12 +1,21 @@
-// Chains of two bones, named by the joint at their end. Points and directions are in model space.
+// Chains of two bones. Points and directions are in model space.
 #pragma once
 
 #include "posecast/pose/internal/pose_editor.h"
 
 namespace posecast::internal {
 
-void Reach(const PoseEditor& pose, int end, const glm::dvec3& point, float weight);
-void BendTowards(const PoseEditor& pose, int end, const glm::dvec3& pole, float weight);
-void PlaceFoot(const PoseEditor& pose, int end, double lift, const glm::dvec3& up);
+// Joints between these three, such as twist joints, keep their pose.
+struct Limb {
+  int upper;
+  int middle;
+  int end;
+};
+
+// A straight limb has no side to bend to, and takes that of `front`.
+void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
+           const glm::dvec3& front = {});
+void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight);
+void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up);
 
 }  // namespace posecast::internal

@@ -2,9 +2,9 @@
 
 namespace posecast::internal {
 
-glm::dmat4 PoseEditor::ModelMatrix(int joint) const {
+glm::dmat4 PoseEditor::MatrixBelow(int ancestor, int joint) const {
   glm::dmat4 matrix(1.0);
-  for (; joint != kNoJoint; joint = parent(joint)) matrix = glm::dmat4(ToMatrix(Local(joint))) * matrix;
+  for (; joint != ancestor; joint = parent(joint)) matrix = glm::dmat4(ToMatrix(Local(joint))) * matrix;
   return matrix;
 }
 

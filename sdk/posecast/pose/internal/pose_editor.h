@@ -13,7 +13,9 @@ class PoseEditor {
   int parent(int joint) const { return (*shape_.skeleton)[joint].parent; }
 
   Transform Local(int joint) const { return shape_.Read(pose_, joint); }
-  glm::dmat4 ModelMatrix(int joint) const;
+  // In the space of `ancestor`.
+  glm::dmat4 MatrixBelow(int ancestor, int joint) const;
+  glm::dmat4 ModelMatrix(int joint) const { return MatrixBelow(kNoJoint, joint); }
   glm::dvec3 Position(int joint) const { return ModelMatrix(joint)[3]; }
   glm::dquat ModelRotation(int joint) const;
   // Three arguments, in the space of the first one's joint, as a point in model space.

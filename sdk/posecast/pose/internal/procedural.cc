@@ -33,6 +33,8 @@ void LeaveModelSpace(const PoseShape& shape, float* pose) {
   }
 }
 
+Limb LimbOf(const Operation& operation) { return {(&operation)[-2].index, (&operation)[-1].index, operation.index}; }
+
 // Yaw and pitch.
 glm::dvec2 Bearing(const glm::dvec3& direction) {
   return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
@@ -102,11 +104,11 @@ void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
     case kLeaveModelSpace:
       return LeaveModelSpace(shape, pose);
     case kTwoBoneIk:
-      return Reach(editor, joint, editor.Point(&operation - 3), value);
+      return Reach(editor, LimbOf(operation), editor.Point(&operation - 3), value);
     case kPole:
-      return BendTowards(editor, joint, editor.Point(&operation - 3), value);
+      return BendTowards(editor, LimbOf(operation), editor.Point(&operation - 3), value);
     case kPlaceFoot:
-      return PlaceFoot(editor, joint, value, VectorOf(&operation - 3));
+      return PlaceFoot(editor, LimbOf(operation), value, VectorOf(&operation - 3));
     case kLookAt:
       return LookAt(editor, operation);
     case kTranslate:

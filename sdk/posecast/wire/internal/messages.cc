@@ -14,54 +14,14 @@ static_assert(static_cast<int>(EventKind::kFoot) == v1::EVENT_KIND_FOOT);
 static_assert(static_cast<int>(Transport::kStop) == v1::TRANSPORT_STOP);
 static_assert(static_cast<int>(EventPhase::kEnd) == v1::EVENT_PHASE_END);
 
-void WriteVector(const glm::dvec3& vector, v1::Vector& out) {
-  out.set_x(vector.x);
-  out.set_y(vector.y);
-  out.set_z(vector.z);
-}
-
-glm::dvec3 ReadVector(const v1::Vector& message) { return {message.x(), message.y(), message.z()}; }
-
-void WriteParameter(const SetParameter& parameter, v1::SetParameter& message) {
-  message.set_name(parameter.name);
-  v1::Value& out = *message.mutable_value();
-  std::visit(
-      Overloaded{[&](bool value) { out.set_bool_value(value); }, [&](int32_t value) { out.set_int_value(value); },
-                 [&](double value) { out.set_float_value(value); },
-                 [&](const std::string& value) { out.set_id_value(value); },
-                 [&](const glm::dvec3& value) { WriteVector(value, *out.mutable_vector_value()); },
-                 [&](const Target& value) {
-                   v1::Target& target = *out.mutable_target_value();
-                   target.set_space(static_cast<v1::Space>(value.space));
-                   WriteVector(value.position, *target.mutable_position());
-                   target.set_joint(value.joint);
-                 }},
-      parameter.value);
+void WriteParameter(const SetParameter& parameter, v1::SetParameter& out) {
+  out.set_name(parameter.name);
+  Write(parameter.value, *out.mutable_value());
 }
 
 absl::StatusOr<SetParameter> ReadParameter(const v1::SetParameter& message) {
-  const v1::Value& value = message.value();
-  switch (value.kind_case()) {
-    case v1::Value::kBoolValue:
-      return SetParameter{message.name(), value.bool_value()};
-    case v1::Value::kIntValue:
-      return SetParameter{message.name(), value.int_value()};
-    case v1::Value::kFloatValue:
-      return SetParameter{message.name(), value.float_value()};
-    case v1::Value::kIdValue:
-      return SetParameter{message.name(), value.id_value()};
-    case v1::Value::kVectorValue:
-      return SetParameter{message.name(), ReadVector(value.vector_value())};
-    case v1::Value::kTargetValue: {
-      const v1::Target& target = value.target_value();
-      if (!v1::Space_IsValid(target.space())) return absl::InvalidArgumentError("a target has an unknown space");
-      return SetParameter{message.name(), Target{static_cast<Target::Space>(target.space()),
-                                                 ReadVector(target.position()), target.joint()}};
-    }
-    case v1::Value::KIND_NOT_SET:
-      break;
-  }
-  return absl::InvalidArgumentError("a parameter is set without a value");
+  POSECAST_ASSIGN(Value value, Read(message.value()));
+  return SetParameter{message.name(), std::move(value)};
 }
 
 void WriteClipControl(const ControlClip& control, v1::ControlClip& out) {
@@ -83,6 +43,51 @@ absl::StatusOr<Command> ReadClipControl(const v1::ControlClip& message) {
 
 }  // namespace
 
+void Write(const glm::dvec3& vector, v1::Vector& out) {
+  out.set_x(vector.x);
+  out.set_y(vector.y);
+  out.set_z(vector.z);
+}
+
+glm::dvec3 Read(const v1::Vector& message) { return {message.x(), message.y(), message.z()}; }
+
+void Write(const Value& value, v1::Value& out) {
+  std::visit(Overloaded{[&](bool flag) { out.set_bool_value(flag); }, [&](int32_t whole) { out.set_int_value(whole); },
+                        [&](double number) { out.set_float_value(number); },
+                        [&](const std::string& id) { out.set_id_value(id); },
+                        [&](const glm::dvec3& vector) { Write(vector, *out.mutable_vector_value()); },
+                        [&](const Target& target) {
+                          v1::Target& message = *out.mutable_target_value();
+                          message.set_space(static_cast<v1::Space>(target.space));
+                          Write(target.position, *message.mutable_position());
+                          message.set_joint(target.joint);
+                        }},
+             value);
+}
+
+absl::StatusOr<Value> Read(const v1::Value& message) {
+  switch (message.kind_case()) {
+    case v1::Value::kBoolValue:
+      return message.bool_value();
+    case v1::Value::kIntValue:
+      return message.int_value();
+    case v1::Value::kFloatValue:
+      return message.float_value();
+    case v1::Value::kIdValue:
+      return message.id_value();
+    case v1::Value::kVectorValue:
+      return Read(message.vector_value());
+    case v1::Value::kTargetValue: {
+      const v1::Target& target = message.target_value();
+      if (!v1::Space_IsValid(target.space())) return absl::InvalidArgumentError("a target has an unknown space");
+      return Target{static_cast<Target::Space>(target.space()), Read(target.position()), target.joint()};
+    }
+    case v1::Value::KIND_NOT_SET:
+      break;
+  }
+  return absl::InvalidArgumentError("a parameter is set without a value");
+}
+
 void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out) {
   for (const SetParameter& parameter : parameters) WriteParameter(parameter, *out.Add());
 }
@@ -96,7 +101,7 @@ absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>&
 }
 
 void Write(const Placement& placement, v1::Placement& out) {
-  WriteVector(placement.position, *out.mutable_position());
+  Write(placement.position, *out.mutable_position());
   v1::Quaternion& rotation = *out.mutable_rotation();
   rotation.set_x(placement.rotation.x);
   rotation.set_y(placement.rotation.y);
@@ -105,11 +110,25 @@ void Write(const Placement& placement, v1::Placement& out) {
 }
 
 Placement Read(const v1::Placement& message) {
-  Placement placement{.position = ReadVector(message.position())};
+  Placement placement{.position = Read(message.position())};
   if (const v1::Quaternion& q = message.rotation(); message.has_rotation()) {
     placement.rotation = {q.w(), q.x(), q.y(), q.z()};
   }
   return placement;
+}
+
+void Write(const Event& event, v1::Event& out) {
+  out.set_tick(event.tick);
+  out.set_character(event.character);
+  out.set_index(event.index);
+  out.set_name(event.name);
+  out.set_kind(static_cast<v1::EventKind>(event.kind));
+  out.set_phase(static_cast<v1::EventPhase>(event.phase));
+  out.set_weight(event.weight);
+  out.set_payload(event.payload);
+  out.set_fraction(event.fraction);
+  out.set_source(event.source);
+  out.set_of_view(event.of_view);
 }
 
 Event Read(const v1::Event& message) {
@@ -122,12 +141,15 @@ Event Read(const v1::Event& message) {
           .weight = message.weight(),
           .payload = message.payload(),
           .fraction = message.fraction(),
-          .source = message.source()};
+          .source = message.source(),
+          .of_view = message.of_view()};
 }
 
 void Write(const Command& command, v1::Command& out) {
   std::visit(Overloaded{[&](const SetParameter& set) { WriteParameter(set, *out.mutable_set()); },
-                        [&](const Place& place) { Write(place.placement, *out.mutable_place()); },
+                        [&](const Place& place) {
+                          Write(place.placement, place.teleport ? *out.mutable_teleport() : *out.mutable_place());
+                        },
                         [&](const SetRate& set) { out.set_rate(set.rate); },
                         [&](const Play& play) {
                           out.mutable_play()->set_machine(play.machine);
@@ -139,6 +161,7 @@ void Write(const Command& command, v1::Command& out) {
                           out.mutable_attach()->set_graph(attach.graph);
                           out.mutable_attach()->set_replace(attach.replace);
                           out.mutable_attach()->set_duration(attach.duration);
+                          out.mutable_attach()->set_variation(attach.variation);
                         },
                         [&](const Detach& detach) {
                           out.mutable_detach()->set_slot(detach.slot);
@@ -154,6 +177,7 @@ void Write(const Command& command, v1::Command& out) {
                           out.mutable_change_graph()->set_duration(change.duration);
                         },
                         [&](const ControlClip& control) { WriteClipControl(control, *out.mutable_clip()); },
+                        [&](const KeepFullDetail& keep) { out.set_full_detail(keep.keeps); },
                         [&](const Bind& bind) { out.set_bind(bind.blackboard); },
                         [&](const Unbind& unbind) { out.set_unbind(unbind.blackboard); }},
              command);
@@ -165,6 +189,10 @@ absl::StatusOr<Command> Read(const v1::Command& message) {
       return ReadParameter(message.set());
     case v1::Command::kPlace:
       return Place{Read(message.place())};
+    case v1::Command::kTeleport:
+      return Place{Read(message.teleport()), true};
+    case v1::Command::kFullDetail:
+      return KeepFullDetail{message.full_detail()};
     case v1::Command::kRate:
       return SetRate{message.rate()};
     case v1::Command::kPlay: {
@@ -174,7 +202,7 @@ absl::StatusOr<Command> Read(const v1::Command& message) {
     }
     case v1::Command::kAttach:
       return Attach{message.attach().slot(), message.attach().graph(), message.attach().replace(),
-                    message.attach().duration()};
+                    message.attach().duration(), message.attach().variation()};
     case v1::Command::kDetach:
       return Detach{message.detach().slot(), message.detach().duration()};
     case v1::Command::kLayer:

@@ -17,6 +17,8 @@ class NewCharacter;
 class Placement;
 class Result;
 class SetParameter;
+class Value;
+class Vector;
 }  // namespace posecast::v1
 
 namespace posecast::wire {
@@ -29,13 +31,18 @@ std::optional<T> IfSet(bool has, const T& value) {
   return has ? std::optional(value) : std::nullopt;
 }
 
+void Write(const glm::dvec3& vector, v1::Vector& out);
+void Write(const Value& value, v1::Value& out);
+void Write(const Event& event, v1::Event& out);
 void Write(const Placement& placement, v1::Placement& out);
 void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out);
 void Write(const Command& command, v1::Command& out);
 void Write(const NewCharacter& character, v1::NewCharacter& out);
 void Write(const absl::Status& status, v1::Result& out);
 
+glm::dvec3 Read(const v1::Vector& message);
 Placement Read(const v1::Placement& message);
+absl::StatusOr<Value> Read(const v1::Value& message);
 Event Read(const v1::Event& message);
 absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages);
 absl::StatusOr<Command> Read(const v1::Command& message);

@@ -37,8 +37,8 @@ MachineState ReadMachine(const v1::MachineState& message) {
 
 void Write(const WorldInfo& world, v1::WorldInfo& out) {
   out.set_name(world.name);
-  out.set_tick_rate(world.options.tick_rate);
-  out.set_stepped(world.options.stepped);
+  out.set_tick_rate(world.tick_rate);
+  out.set_stepped(world.stepped);
   out.set_tick(world.tick);
   out.set_characters(world.characters);
   out.set_subscribers(world.subscribers);
@@ -48,7 +48,8 @@ void Write(const WorldInfo& world, v1::WorldInfo& out) {
 
 WorldInfo Read(const v1::WorldInfo& message) {
   return {.name = message.name(),
-          .options = {message.tick_rate(), message.stepped()},
+          .tick_rate = message.tick_rate(),
+          .stepped = message.stepped(),
           .tick = message.tick(),
           .characters = message.characters(),
           .subscribers = message.subscribers(),

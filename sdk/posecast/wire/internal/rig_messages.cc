@@ -7,6 +7,7 @@
 
 #include "posecast/v1/frame.pb.h"
 #include "posecast/wire/hash.h"
+#include "posecast/wire/internal/messages.h"
 
 namespace posecast::wire {
 namespace {
@@ -84,33 +85,41 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
 }
 
 void Write(const Mesh& mesh, v1::Mesh& out) {
-  for (const MeshPart& part : mesh) {
+  out.mutable_textures()->Add(mesh.textures.begin(), mesh.textures.end());
+  for (const MeshPart& part : mesh.parts) {
     v1::Mesh::Part& message = *out.add_parts();
     for (const Vertex& vertex : part.vertices) {
       Append(vertex.position, *message.mutable_positions());
       Append(vertex.normal, *message.mutable_normals());
       Append(vertex.bindings, *message.mutable_bindings());
       Append(vertex.weights, *message.mutable_weights());
+      if (part.texture) Append(vertex.texture_coordinates, *message.mutable_texture_coordinates());
     }
     message.mutable_indices()->Add(part.indices.begin(), part.indices.end());
     Append(part.base_color, *message.mutable_base_color());
+    if (part.texture) message.set_texture(*part.texture);
   }
 }
 
 absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig) {
-  Mesh mesh;
+  Mesh mesh{.textures = {message.textures().begin(), message.textures().end()}};
   for (const v1::Mesh::Part& part : message.parts()) {
     const int count = part.positions_size() / 3;
-    if (part.normals_size() != 3 * count || part.bindings_size() != 4 * count || part.weights_size() != 4 * count ||
-        part.base_color_size() != 4 || part.indices_size() % 3 != 0 || !AllBelow(part.indices(), count) ||
-        !AllBelow(part.bindings(), rig.bindings.size())) {
+    const bool has_bad_texture =
+        part.has_texture() && (part.texture() >= mesh.textures.size() || part.texture_coordinates_size() != 2 * count);
+    if (has_bad_texture || part.normals_size() != 3 * count || part.bindings_size() != 4 * count ||
+        part.weights_size() != 4 * count || part.base_color_size() != 4 || part.indices_size() % 3 != 0 ||
+        !AllBelow(part.indices(), count) || !AllBelow(part.bindings(), rig.bindings.size())) {
       return absl::DataLossError("a mesh has a malformed part");
     }
-    MeshPart& decoded = mesh.emplace_back(MeshPart{.indices = {part.indices().begin(), part.indices().end()},
-                                                   .base_color = glm::make_vec4(part.base_color().data())});
+    MeshPart& decoded = mesh.parts.emplace_back(MeshPart{.indices = {part.indices().begin(), part.indices().end()},
+                                                         .base_color = glm::make_vec4(part.base_color().data()),
+                                                         .texture = IfSet(part.has_texture(), part.texture())});
     for (int i = 0; i < count; ++i) {
       decoded.vertices.push_back({glm::make_vec3(&part.positions()[3 * i]), glm::make_vec3(&part.normals()[3 * i]),
                                   glm::make_vec4(&part.bindings()[4 * i]), glm::make_vec4(&part.weights()[4 * i])});
+      if (part.has_texture())
+        decoded.vertices.back().texture_coordinates = glm::make_vec2(&part.texture_coordinates()[2 * i]);
     }
   }
   return mesh;

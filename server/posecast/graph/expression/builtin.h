@@ -14,7 +14,8 @@ template <typename T>
 T TakeCells(const double*& cells) {
   T value;
   std::memcpy(static_cast<void*>(&value), cells, sizeof(T));
-  cells += sizeof(T) / sizeof(double);
+  constexpr size_t kBytes = sizeof(T);
+  cells += kBytes / sizeof(double);
   return value;
 }
 

@@ -191,7 +191,7 @@ class ExpressionCompiler {
     const Field<double> cells = site_.program.layout.Add<double>(NextName("latch"), expression->cells);
     site_.latches->push_back({*expression, cells});
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
-    fragment.uses.source_state = false;
+    fragment.uses.source_state = fragment.uses.samples = false;
     return fragment;
   }
 
@@ -259,6 +259,7 @@ class ExpressionCompiler {
     site_.program.reads_events |= function->reads == Function::Reads::kEvents;
 
     Fragment call{.type = function->result, .stack = CellsOf(function->result)};
+    call.uses.samples = function->reads == Function::Reads::kEvents;
     call.uses.source_state = function->reads == Function::Reads::kSourceState;
     int cells = 0;
     const auto pass = [&](const Fragment& argument) {

@@ -13,18 +13,19 @@ class BasePhase {
   SyncGroup& clips() { return clips_; }
 
   SyncStep Start(Context& context, const Timing& base) const;
-  // After the base has advanced.
-  SyncStep Advance(Context& context, const Timing& base) const;
+  // After the base has advanced by `seconds`.
+  SyncStep Advance(Context& context, const Timing& base, double seconds) const;
 
  private:
   struct State {
     double base;      // In spans,
     double lead;      // as is how far the layer is ahead of it.
+    double phase;     // The base's, in loops.
     uint32_t origin;  // Of the node that keeps the base's time.
     uint32_t is_fresh;
   };
 
-  double PositionOf(const Timing& base) const { return clips_.PositionAt({base.progress, base.position}).in_spans(); }
+  double PositionOf(const Timing& base) const { return clips_.PositionAt({base.phase, base.position}).in_spans(); }
 
   SyncGroup clips_;
   Field<State> state_;

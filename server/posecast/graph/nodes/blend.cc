@@ -42,17 +42,13 @@ void Blend::CompleteInputs(const NodeCompiler& compiler) {
                           fmt::format("only a synced blend of clips can have a '{}'", pace_.key()));
   }
   role_ = own_group_ ? Role::kLeader : Role::kRelay;
-  if (role_ != Role::kLeader) return;
+  if (role_ != Role::kLeader) return pace_.WarnIfOverridden(compiler);
   position_ = compiler.AddField<SyncPosition>("position");
   cycle_seconds_ = compiler.AddField<double>("cycle_seconds");
   fresh_ = compiler.AddField<bool>("fresh");
   own_group_->Complete(compiler.source(), compiler.diagnostics());
 
-  const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
-  if (pace_.fit() == Pace::Fit::kGroundSpeed && std::ranges::none_of(group_->followers(), covers_ground)) {
-    compiler.Error(compiler["ground_speed"],
-                   "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
-  }
+  pace_.CheckFor(*group_, compiler);
 }
 
 void Blend::ReadExpressions(Context& context) const {
@@ -85,13 +81,13 @@ void Blend::OnStart(Context& context, const Branch& branch, const Offset& offset
   SyncStep step;
   if (role_ == Role::kLeader) {
     step.to = context[position_] = group_->StartAt(offset);
-    context[cycle_seconds_] = 0;
-    context[fresh_] = true;
+    context[fresh_] = !offset.continues;
     inner.sync = &step;
   }
   for (size_t input = 0; input < inputs_.size(); ++input) {
     inputs_[input]->Start(context, InputBranch(context, inner, input), offset);
   }
+  if (role_ == Role::kLeader) WeighFollowers(context);
 }
 
 void Blend::GatherFollowers(Context& context, double weight) const {
@@ -106,20 +102,19 @@ void Blend::GatherFromInputs(Context& context, double weight) const {
   }
 }
 
-SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
+std::span<const WeightedSpans> Blend::WeighFollowers(Context& context) const {
   std::vector<WeightedSpans>& followers = context.workspace().followers;
   followers.clear();
   GatherFromInputs(context, 1);
   group_->Normalize(followers);
 
   context[cycle_seconds_] = CycleSeconds(followers);
-  if (pace_.fit() != Pace::Fit::kNone) {
-    double metres = 0;
-    for (const auto& [spans, weight] : followers)
-      metres += weight * spans->cycle_length() * spans->clip().ground_speed.value_or(0);
-    context[last_speed_] = pace_.Fitted(context[last_speed_], context, context[cycle_seconds_], metres);
-  }
+  context[last_speed_] = pace_.Fitted(context[last_speed_], context, followers);
+  return followers;
+}
 
+SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
+  const std::span<const WeightedSpans> followers = WeighFollowers(context);
   SyncStep step = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
   step.is_first = std::exchange(context[fresh_], false);
   context[position_] = step.to;

@@ -64,6 +64,8 @@ class Blend : public Node {
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const final;
   void ReadExpressions(Context& context) const;
   void GatherFromInputs(Context& context, double weight) const;
+  // Also finds how long a loop takes, and the speed that fits it.
+  std::span<const WeightedSpans> WeighFollowers(Context& context) const;
   SyncStep MovePosition(Context& context, const Branch& branch) const;
   Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
 

@@ -51,6 +51,7 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
     compiler.Error(compiler["path"], fmt::format("graph {} {}", Quoted(path), obstacle));
     return MakeRest();
   }
+  parent.build().has_unread_parts |= message.has_fallback();
   Lifetime lifetime;
   Scope scope(parent.build(), *child, &parent, full_name + '/', lifetime);
   return NodeCompiler::CompileGraph(scope, lifetime, message.variation(), &compiler);

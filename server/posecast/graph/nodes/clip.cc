@@ -38,10 +38,8 @@ class PlayingClip : public Node {
 // A clip with a clock of its own.
 class ClockedClip : public PlayingClip {
  public:
-  double Describe(const Context& context, RecipeWriter recipe) const final {
-    return Sample(recipe, context[clock_].time(length_));
-  }
-  Playhead playhead(const Context& context) const final { return {player().clip, context[clock_].time(length_)}; }
+  double Describe(const Context& context, RecipeWriter recipe) const final { return Sample(recipe, Time(context)); }
+  Playhead playhead(const Context& context) const final { return {player().clip, Time(context)}; }
 
  protected:
   ClockedClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
@@ -55,18 +53,25 @@ class ClockedClip : public PlayingClip {
   Timing TimingAt(double speed, const Context& context) const {
     const ClipClock& own = context[clock_];
     Timing timing = own.timing(length_, speed, context.Origin(player().origin));
-    if (spans_ && !own.reversed()) timing.position = spans_->PositionOf({std::llround(own.laps()), own.time(length_)});
+    const LoopTime at{std::max<int64_t>(std::llround(own.laps()), 0), own.time(length_)};
+    if (length_.duration > kTimeTolerance) timing.phase = static_cast<double>(at.loop) + at.time / length_.duration;
+    if (spans_) timing.position = spans_->PositionOf(at);
+    timing.reversed = own.reversed();
     return timing;
   }
 
   double ProgressAt(const Offset& offset, bool reversed) const {
-    if (!offset.position || !spans_) return offset.progress;
+    if (!offset.continues) return offset.progress;
 
-    const double share = std::max(spans_->TimeAt(SyncPosition::At(*offset.position)).time, 0.0) / length_.duration;
+    const double share = offset.position && spans_
+                             ? std::max(spans_->TimeAt(SyncPosition::At(*offset.position)).time, 0.0) / length_.duration
+                             : offset.progress;
     return reversed && share > 0 ? 1 - share : share;
   }
 
  private:
+  virtual double Time(const Context& context) const { return context[clock_].time(length_); }
+
   ClipLength length_;
   Field<ClipClock> clock_;
   std::optional<Spans> spans_;
@@ -95,7 +100,7 @@ class FreeClip final : public ClockedClip {
   void OnStart(Context& context, const Branch& /*branch*/, const Offset& offset) const override {
     ReadSpeed(context);
     const bool reversed = Holds(reverse_, context);
-    clock(context).Start(length(), ProgressAt(offset, reversed), reversed);
+    clock(context).Start(length(), ProgressAt(offset, reversed), reversed, !offset.continues);
   }
 
   double ReadSpeed(Context& context) const {
@@ -114,7 +119,9 @@ class DrivenClip final : public ClockedClip {
  public:
   DrivenClip(const ClipPlayer& player, Expression motion_scale, bool loops, Expression time,
              const NodeCompiler& compiler)
-      : ClockedClip(player, motion_scale, loops, compiler), time_(time) {}
+      : ClockedClip(player, motion_scale, loops, compiler),
+        time_(time),
+        shown_time_(compiler.AddField<double>("time")) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     ClipClock& own = clock(context);
@@ -131,8 +138,8 @@ class DrivenClip final : public ClockedClip {
   // Its progress is its share of the clip, whichever way it has come.
   Timing timing(const Context& context) const override {
     Timing timing = TimingAt(1, context);
-    if (timing.length > 0) timing.progress = playhead(context).time / length().duration;
-    timing.finished = timing.progress >= 1 - timing.tolerance;
+    if (timing.length > 0) timing.progress = context[shown_time_] / length().duration;
+    timing.finished = timing.HasReached(1);
     return timing;
   }
 
@@ -142,13 +149,19 @@ class DrivenClip final : public ClockedClip {
     clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
   }
 
-  double ReadTime(const Context& context) const {
+  // To a loop's clock its two ends are one place, but they may not be one pose.
+  double Time(const Context& context) const override { return context[shown_time_]; }
+
+  double ReadTime(Context& context) const {
     const double time = Bounded(Number(time_, context), -kMaxDistance, kMaxDistance);
     const double duration = length().duration;
-    return length().loops ? time - duration * std::floor(time / duration) : std::clamp(time, 0.0, duration);
+    const bool wraps = length().loops && (time < -kTimeTolerance || time > duration + kTimeTolerance);
+    return context[shown_time_] =
+               std::clamp(wraps ? time - duration * std::floor(time / duration) : time, 0.0, duration);
   }
 
   Expression time_;
+  Field<double> shown_time_;
 };
 
 // A clip whose time is that of a synced blend, layer or group.
@@ -191,13 +204,14 @@ class FollowingClip final : public PlayingClip {
 };
 
 // The node's graph events go among the events of a copy of the clip, which shares its keys.
-const RigClip& WithEvents(const RigClip& clip, const v1::ClipNode& message, const NodeCompiler& compiler) {
-  if (message.events().empty()) return clip;
+ClipPlayer WithEvents(const RigClip& clip, const v1::ClipNode& message, const NodeCompiler& compiler) {
+  if (message.events().empty()) return compiler.Use(clip);
   if (clip.events.size() + message.events_size() > kMaxEventsInClip) {
     compiler.Error(compiler["events"],
                    fmt::format("with these, the clip has more than the limit of {} events", kMaxEventsInClip));
-    return clip;
+    return compiler.Use(clip);
   }
+  compiler.build().size += clip.events.size() + message.events_size();
   RigClip& copy = compiler.program().clips_with_events.emplace_back(clip);
   for (int i = 0; i < message.events_size(); ++i) {
     const v1::ClipNode::Event& event = message.events(i);
@@ -209,14 +223,14 @@ const RigClip& WithEvents(const RigClip& clip, const v1::ClipNode& message, cons
     type.cause = event.has_end() ? EventType::Cause::kTag : EventType::Cause::kTimed;
     copy.AddEvent(std::move(type), time, end);
   }
-  return copy;
+  return compiler.Use(copy);
 }
 
 }  // namespace
 
 NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compiler) {
   const RigClip* clip = compiler.FindClip("name", message.name());
-  const bool loops = !message.has_loop() || message.loop();
+  const bool loops = message.has_loop() ? message.loop() : !message.has_time();
   const Pace pace(message, compiler);
   const Expression reverse = compiler.Bool("reverse", message.has_reverse(), message.reverse(), false);
   const Expression time = compiler.Number("time", message.has_time(), message.time(), 0);
@@ -232,13 +246,14 @@ NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compile
   if (message.has_time() && (message.has_speed() || message.has_reverse())) {
     compiler.Error(compiler["time"], "a clip that is driven by 'time' has no 'speed' or 'reverse'");
   }
-  const ClipPlayer player = compiler.Use(WithEvents(*clip, message, compiler));
+  const ClipPlayer player = WithEvents(*clip, message, compiler);
   for (const ClipEvent& event : player.clip->events) {
     if (event.type.kind >= EventKind::kGraph) compiler.build().event_order.AddSampler(event.type.id, player.origin);
   }
   for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, player.origin);
 
   if (message.has_time()) return std::make_unique<DrivenClip>(player, motion_scale, loops, time, compiler);
+  if (compiler.sync() != nullptr) pace.WarnIfOverridden(compiler);
   if (compiler.sync() != nullptr) return std::make_unique<FollowingClip>(player, motion_scale, loops, compiler);
   return std::make_unique<FreeClip>(player, motion_scale, loops, pace, reverse, compiler);
 }

@@ -31,11 +31,12 @@ class Feet final : public Procedural {
     for (int i = 0; i < message.feet_size(); ++i) {
       const v1::FeetNode::Foot& foot = message.feet(i);
       const NodeCompiler part = compiler.Part("feet", i, foot.joint());
-      Foot& added = feet_.emplace_back(
-          Foot{FindLimb(foot.joint(), part), part.Number("height", foot.has_height(), foot.height(), {}),
-               part.Number("weight", foot.has_weight(), foot.weight(), 1), part.AddField<Ground>("ground")});
+      Foot& added = feet_.emplace_back(Foot{FindLimb(foot.upper(), foot.middle(), foot.joint(), part),
+                                            part.Number("height", foot.has_height(), foot.height(), {}),
+                                            part.Number("weight", foot.has_weight(), foot.weight(), 1),
+                                            part.AddField<Ground>("ground")});
       if (foot.has_normal()) added.normal = part.Typed("normal", ParameterType::kVector, true, foot.normal());
-      if (hips && added.joint != 0 && !IsAbove(*hips, added.joint, compiler.rig().skeleton())) {
+      if (hips && added.leg.end != 0 && !compiler.rig().skeleton().IsAbove(*hips, added.leg.end)) {
         part.Error(part["joint"],
                    fmt::format("joint {} is not below {}", Quoted(foot.joint()), Quoted(message.hips())));
       }
@@ -50,7 +51,7 @@ class Feet final : public Procedural {
   };
 
   struct Foot {
-    uint16_t joint;
+    Limb leg;
     Expression height;
     Expression weight;
     Field<Ground> ground;
@@ -89,7 +90,7 @@ class Feet final : public Procedural {
       if (lift == 0 && ground.up == kLevel) continue;
       const glm::dvec3 up = glm::mix(kLevel, ground.up, weight * ground.weight);
       recipe.Arguments(in_world_ && foot.normal ? glm::conjugate(context.placement().rotation) * up : up);
-      recipe.Write(Operation::Kind::kPlaceFoot, lift, foot.joint);
+      WriteForLimb(recipe, Operation::Kind::kPlaceFoot, lift, foot.leg);
     }
   }
 

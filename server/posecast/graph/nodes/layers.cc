@@ -117,7 +117,7 @@ class Layer {
   }
 
   Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
-    const SyncStep step = phase_->Advance(context, base.timing(context));
+    const SyncStep step = phase_->Advance(context, base.timing(context), branch.seconds);
     pose_->GatherFollowers(context, 0);  // Synced blends read their expressions then.
     return pose_->Advance(context, branch.Following(step));
   }

@@ -1,3 +1,4 @@
+#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -38,7 +39,7 @@ class LookAt final : public Procedural {
       const NodeCompiler part = compiler.Part("chain", i);
       const std::optional<int> joint = part.FindJoint("joint", link.joint());
       if (!joint) return false;
-      if (i > 0 && !IsAbove(chain_.back().joint, *joint, compiler.rig().skeleton())) {
+      if (i > 0 && !compiler.rig().skeleton().IsAbove(chain_.back().joint, *joint)) {
         part.Error(part["joint"],
                    fmt::format("joint {} is not below {}", Quoted(link.joint()), Quoted(message.chain(i - 1).joint())));
       }
@@ -46,9 +47,9 @@ class LookAt final : public Procedural {
           {static_cast<uint16_t>(*joint), link.has_weight() ? part.NotNegative("weight", link.weight()) : 1});
     }
     double left = 0;
-    for (auto link = chain_.rbegin(); link != chain_.rend(); ++link) {
-      left += link->share;
-      if (left > 0) link->share /= left;
+    for (Link& link : std::views::reverse(chain_)) {
+      left += link.share;
+      if (left > 0) link.share /= left;
     }
     if (left == 0) compiler.Error(compiler["chain"], "some joint of the chain needs a 'weight' above 0");
     return true;

@@ -133,7 +133,9 @@ bool Machine::MoveFades(Context& context, double seconds) const {
 
 Advanced Machine::Advance(Context& context, const Branch& branch) const {
   const bool took_early = active_state(context).has_early_way_out && TakeTransition(context, branch, true);
-  const Advanced advanced = AdvanceStates(context, branch);
+  Branch inner = branch;
+  inner.entered_early |= took_early;
+  const Advanced advanced = AdvanceStates(context, inner);
   if (!took_early) TakeTransition(context, branch, false);
   return advanced;
 }
@@ -150,7 +152,7 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
   Advanced sum{.presence = 0};
   for (size_t i = 0; i < stack.size(); ++i) {
     if (stack[i].frozen != 0) {
-      sum.presence += context.workspace().frozen.Keep(stack[i].frozen) * weights[i];
+      sum.presence += context.workspace().frozen.Keep(stack[i].frozen) * motion_weights[i];
       continue;
     }
     const State& state = definition_.states[stack[i].state];
@@ -164,7 +166,7 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
     const double progress_before = repeats ? state.pose->timing(context).progress : 0;
     const Advanced advanced = state.pose->Advance(context, inner);
     if (repeats) SampleRepeats(context, inner, state, progress_before);
-    sum = {sum.motion + advanced.motion * motion_weights[i], sum.presence + advanced.presence * weights[i]};
+    sum = {sum.motion + advanced.motion * motion_weights[i], sum.presence + advanced.presence * motion_weights[i]};
   }
   return sum;
 }
@@ -177,10 +179,14 @@ bool Machine::TakeTransition(Context& context, const Branch& branch, bool is_ear
   }
 
   const SourceState source = source_state(context);
+  const auto is_spent = [&](int trigger) {
+    return context[context.program().triggers[trigger].age] == Trigger::kForever;
+  };
   const auto holds = [&](const Condition::Clause& clause) { return Holds(clause.expression, context, &source); };
   for (const uint32_t way_out : active_state(context).ways_out) {
     const Transition& transition = definition_.transitions[way_out];
     if (is_early && !transition.is_early) continue;
+    if (branch.entered_early && std::ranges::any_of(transition.when.uses.triggers, is_spent)) continue;
     if (transition.exit_time > 0 && !source.pose->timing(context).HasReached(transition.exit_time)) continue;
     if (!std::ranges::all_of(transition.when.clauses, holds)) continue;
 
@@ -202,12 +208,12 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
   }
 
   const Timing source = active_state(context).pose->timing(context);
-  const double loop = std::floor(source.progress + source.tolerance);
+  const double loop = std::floor(source.phase + source.tolerance);
   Switch(context, branch,
          {.state = transition.to == Transition::kExit ? ChooseFirstState(context) : transition.to,
           .duration =
               transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration,
-          .offset = transition.syncs ? Offset{std::max(source.progress - loop, 0.0), source.position}
+          .offset = transition.syncs ? Offset{std::max(source.phase - loop, 0.0), source.position, source.loops}
                                      : Offset{transition.offset},
           .ease = transition.ease,
           .takes_motion = transition.takes_motion});

@@ -35,7 +35,7 @@ std::vector<bool> ReachableStates(const MachineDefinition& machine, const v1::Ma
 bool LeadsOn(const Transition& transition, const v1::Transition& message) {
   const Uses& uses = transition.when.uses;
   return std::ranges::find(message.from(), "*") == message.from().end() || transition.exit_time > 0 ||
-         uses.source_state || !uses.events.empty() || !message.has_when();
+         uses.source_state || uses.samples || !message.has_when();
 }
 
 }  // namespace

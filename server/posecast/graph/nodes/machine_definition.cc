@@ -90,13 +90,18 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   transition.offset = compiler.NotNegative("offset", message.offset());
   transition.ease = static_cast<Ease>(std::max<int>(message.ease(), v1::EASE_LINEAR) - v1::EASE_LINEAR);
   transition.syncs = message.sync();
-  transition.is_early = message.early();
+  transition.is_early = message.early() && !transition.when.uses.samples;
+  if (message.early() && !transition.is_early) {
+    compiler.diagnostics().Advise(compiler["early"],
+                                  "this transition reads events, which come later in the tick, so it cannot be early");
+  }
   transition.takes_motion = message.root_motion() == v1::FADE_MOTION_TARGET;
 
   const std::vector<bool> leaves = SourcesOf(machine, message, transition.to, compiler);
   for (size_t state = 0; state < leaves.size() && !message.mute(); ++state) {
     if (!leaves[state]) continue;
     machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
+    ++compiler.build().size;
     machine.states[state].has_early_way_out |= transition.is_early;
   }
 }

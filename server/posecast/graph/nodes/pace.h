@@ -6,7 +6,8 @@
 
 namespace posecast::graph {
 
-// How fast a clip or a synced blend plays: its `speed`, times what fits it to a `duration` or a `ground_speed`.
+// How fast a clip, a synced blend or a sync group plays: its `speed`, times what fits it to a `duration` or a
+// `ground_speed`.
 class Pace {
  public:
   enum class Fit : uint8_t { kNone, kDuration, kGroundSpeed };
@@ -22,6 +23,20 @@ class Pace {
   Fit fit() const { return fit_; }
   std::string_view key() const { return fit_ == Fit::kDuration ? "duration" : "ground_speed"; }
 
+  // For a node that follows something else.
+  void WarnIfOverridden(const NodeCompiler& compiler) const {
+    if (fit_ != Fit::kNone)
+      compiler.diagnostics().Warning(compiler[key()],
+                                     "sync overrides this; give it to the blend or the sync group that this follows");
+  }
+
+  void CheckFor(const SyncGroup& clips, const NodeCompiler& compiler) const {
+    const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
+    if (fit_ != Fit::kGroundSpeed || std::ranges::any_of(clips.followers(), covers_ground)) return;
+    compiler.Error(compiler[key()],
+                   "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
+  }
+
   double Speed(const Context& context) const { return Bounded(Number(speed_, context), 0, kMaxSpeed); }
 
   // For what by itself takes `seconds` to cover `metres`. What covers no ground keeps its speed.
@@ -30,6 +45,10 @@ class Pace {
     const double wanted = std::max(Number(wanted_, context), 0.0);
     if (fit_ == Fit::kDuration) return Bounded(speed * seconds / wanted, 0, kMaxSpeed);
     return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
+  }
+
+  double Fitted(double speed, const Context& context, std::span<const WeightedSpans> followers) const {
+    return fit_ == Fit::kNone ? speed : Fitted(speed, context, CycleSeconds(followers), CycleMetres(followers));
   }
 
  private:

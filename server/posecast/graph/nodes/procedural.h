@@ -29,9 +29,17 @@ class Procedural : public Modifier {
         weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
         last_weight_(compiler.AddField<double>("weight")) {}
 
-  // The `joint` at the end of a chain of two bones.
-  static uint16_t FindLimb(const std::string& name, const NodeCompiler& compiler);
-  static bool IsAbove(int ancestor, int joint, const Skeleton& skeleton);
+  struct Limb {
+    uint16_t upper = 0;
+    uint16_t middle = 0;
+    uint16_t end = 0;
+  };
+
+  // All 0 after an error. An empty name is the parent of the joint below.
+  static Limb FindLimb(const std::string& upper, const std::string& middle, const std::string& end,
+                       const NodeCompiler& compiler);
+  // After its three arguments.
+  static void WriteForLimb(RecipeWriter recipe, Operation::Kind kind, double value, const Limb& limb);
 
  private:
   virtual void Read(Context& context) const = 0;

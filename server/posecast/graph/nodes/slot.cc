@@ -19,8 +19,12 @@ void PassUpUsedTriggers(Context& context, const Attachment& attached, const Cont
 
 Context SlotNode::PassDown(const Context& context, const Attachment& attached) const {
   Context inner = Enter(context);
-  for (const auto& [parameter, from] : attached.inherited)
+  for (const auto& [parameter, from] : attached.inherited) {
     Evaluate(from->expression, context, nullptr, &inner[parameter->cells]);
+    if (parameter->trigger < 0) continue;
+    const bool is_spent = context[context.program().triggers[from->uses.triggers.front()].age] == Trigger::kForever;
+    if (is_spent) inner[attached.program->triggers[parameter->trigger].age] = Trigger::kForever;
+  }
   return inner;
 }
 

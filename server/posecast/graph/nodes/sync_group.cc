@@ -15,11 +15,13 @@ class SyncMember final : public Modifier {
       : Modifier(std::move(node)),
         group_(std::move(group)),
         first_span_(compiler.AddField<int64_t>("first_span")),
+        runs_until_(compiler.AddField<uint64_t>("runs_until")),
         fresh_(compiler.AddField<bool>("fresh")) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     SyncStep step = group_->Step(context);
     step.is_first = std::exchange(context[fresh_], false);
+    context[runs_until_] = context.tick() + 1;
     group_->Weigh(context, input(), branch.weight);
     return input().Advance(context, branch.Following(step));
   }
@@ -36,32 +38,35 @@ class SyncMember final : public Modifier {
 
  private:
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
-    const SyncStep step{.to = group_->Join(context, offset)};
+    const SyncStep step{
+        .to = group_->Join(context, offset, context[runs_until_] >= std::max<uint64_t>(context.tick(), 1))};
     context[first_span_] = plays_once() ? 0 : step.to.span - step.to.span % group_->clips().spans();
-    context[fresh_] = true;
+    context[fresh_] = group_->is_fresh(context) && !offset.continues;
     input().Start(context, branch.Following(step), offset);
     if (group_->is_fresh(context)) group_->Weigh(context, input(), branch.weight);
   }
 
   std::shared_ptr<const NamedSyncGroup> group_;
   Field<int64_t> first_span_;  // Of the loop that it joined in, which its progress counts from.
+  Field<uint64_t> runs_until_;
   Field<bool> fresh_;
 };
 
 }  // namespace
 
 NamedSyncGroup::NamedSyncGroup(const v1::SyncGroup& message, const NodeCompiler& compiler)
-    : speed_(compiler.Number("speed", message.has_speed(), message.speed(), 1)),
-      clock_(compiler.AddField<Clock>("clock")) {}
+    : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock")) {}
 
 void NamedSyncGroup::Complete(const NodeCompiler& compiler) {
   clips_.Complete(compiler.source(), compiler.diagnostics());
+  if (clips_.size() > 0) pace_.CheckFor(clips_, compiler);
   weights_ = compiler.AddField<double>("weights", clips_.size());
 }
 
-SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset) const {
+SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool was_running) const {
   Clock& clock = context[clock_];
-  if (clock.runs_until == 0 || clock.runs_until < context.tick()) {
+  const bool replays = clips_.plays_once() && (was_running || clock.to.span >= clips_.spans());
+  if (replays || clock.runs_until == 0 || clock.runs_until < context.tick()) {
     clock = {clips_.StartAt(offset), clips_.StartAt(offset)};
     std::fill_n(&context[weights_], clips_.size(), 0);
   }
@@ -81,7 +86,7 @@ SyncStep NamedSyncGroup::Step(Context& context) const {
   }
   clips_.Normalize(followers);
 
-  const double speed = Bounded(Number(speed_, context), 0, kMaxSpeed);
+  const double speed = pace_.Fitted(pace_.Speed(context), context, followers);
   const SyncStep step = clips_.Advance(clock.to, context.seconds() * speed, followers);
   clock = {step.from,      step.to,           step.first_span_share, speed > 0 ? CycleSeconds(followers) / speed : 0,
            context.tick(), context.tick() + 1};

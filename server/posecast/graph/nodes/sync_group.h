@@ -4,6 +4,7 @@
 #include <string>
 
 #include "posecast/graph/node_compiler.h"
+#include "posecast/graph/nodes/pace.h"
 
 namespace posecast::v1 {
 class SyncGroup;
@@ -21,8 +22,9 @@ class NamedSyncGroup {
   const SyncGroup& clips() const { return clips_; }
   void Complete(const NodeCompiler& compiler);
 
-  // A member starts. If no other is running, so does the group, at `offset`.
-  SyncPosition Join(Context& context, const Offset& offset) const;
+  // A member starts. So does the group, at `offset`, if nothing is following it; or if it plays once, and has ended or
+  // was being followed by that member.
+  SyncPosition Join(Context& context, const Offset& offset, bool was_running) const;
   // Whether it has not moved since it started.
   bool is_fresh(const Context& context) const { return context[clock_].moved_on == 0; }
   // How it moves on this tick. The first member to ask makes it do so.
@@ -44,7 +46,7 @@ class NamedSyncGroup {
   };
 
   SyncGroup clips_;
-  Expression speed_;
+  Pace pace_;
   Field<Clock> clock_;
   Field<double> weights_;  // One for each clip.
 };

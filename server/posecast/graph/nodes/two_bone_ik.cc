@@ -12,7 +12,7 @@ class TwoBoneIk final : public Procedural {
   TwoBoneIk(const v1::TwoBoneIkNode& message, const NodeCompiler& compiler)
       : Procedural(message, compiler),
         target_("target", message.has_target(), message.target(), compiler),
-        joint_(FindLimb(message.joint(), compiler)) {
+        limb_(FindLimb(message.upper(), message.middle(), message.joint(), compiler)) {
     if (message.has_pole()) pole_.emplace("pole", true, message.pole(), compiler);
   }
 
@@ -25,15 +25,15 @@ class TwoBoneIk final : public Procedural {
   void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
     if (!target_.is_set(context)) return;
     target_.Describe(context, recipe);
-    recipe.Write(Operation::Kind::kTwoBoneIk, weight, joint_);
+    WriteForLimb(recipe, Operation::Kind::kTwoBoneIk, weight, limb_);
     if (!pole_ || !pole_->is_set(context)) return;
     pole_->Describe(context, recipe);
-    recipe.Write(Operation::Kind::kPole, weight, joint_);
+    WriteForLimb(recipe, Operation::Kind::kPole, weight, limb_);
   }
 
   PointInput target_;
   std::optional<PointInput> pole_;
-  uint16_t joint_;
+  Limb limb_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include <absl/strings/ascii.h>
@@ -162,6 +163,39 @@ absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& 
   return absl::OkStatus();
 }
 
+std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
+                                             const Document& document, const std::filesystem::path& folder) {
+  std::string bytes;
+  if (image.contains("uri")) {
+    bytes = ReadUri(image["uri"].get<std::string>(), folder).value_or("");
+  } else if (const size_t index = image.value("bufferView", SIZE_MAX); index < views.size()) {
+    const size_t buffer = views[index].value("buffer", SIZE_MAX);
+    const size_t offset = views[index].value("byteOffset", size_t{0});
+    if (buffer < document.bytes.size() && offset <= document.bytes[buffer].size())
+      bytes = document.bytes[buffer].substr(offset, views[index].value("byteLength", size_t{0}));
+  }
+  // These go to every client, so a model must not be able to pass off another file as one.
+  const bool is_picture = bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff");
+  return is_picture ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
+}
+
+// Only the images of base colours are read.
+void ReadTextures(nlohmann::json& json, const std::filesystem::path& folder, Document& document) {
+  const nlohmann::json& textures = json["textures"];
+  std::map<size_t, std::shared_ptr<const std::string>> images;
+  size_t total = 0;
+  document.texture_files.resize(textures.size());
+  for (const nlohmann::json& material : json["materials"]) {
+    const size_t texture = material.value("/pbrMetallicRoughness/baseColorTexture/index"_json_pointer, SIZE_MAX);
+    const size_t image = texture < textures.size() ? textures[texture].value("source", SIZE_MAX) : SIZE_MAX;
+    if (image >= json["images"].size() || total > kMaxModelBytes) continue;
+    const auto [entry, is_new] = images.try_emplace(image);
+    if (is_new) entry->second = ReadImage(json["images"][image], json["bufferViews"], document, folder);
+    total += is_new && entry->second != nullptr ? entry->second->size() : 0;
+    document.texture_files[texture] = entry->second;
+  }
+}
+
 void DropUnusedParts(nlohmann::json& json) {
   for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
     json.erase(key);
@@ -187,6 +221,7 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::
     Document document;
     POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder));
 
+    ReadTextures(json, folder, document);
     DropUnusedParts(json);
     const std::string structure = json.dump();
     std::string error;

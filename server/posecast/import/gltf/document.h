@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ namespace posecast::gltf {
 // A file's structure and its buffers. tinygltf checks no index or size, so whoever follows one must.
 struct Document : tinygltf::Model {
   std::vector<std::string> bytes;  // In place of `buffers`.
+  // For each of the file's `textures`, its image's file. Null if that is missing, since animation does not need it.
+  std::vector<std::shared_ptr<const std::string>> texture_files;
 };
 
 absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder);

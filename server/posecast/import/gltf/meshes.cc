@@ -55,7 +55,9 @@ class PrimitiveReader {
 
     if (primitive_.material != -1) {
       POSECAST_TRY(CheckIndex(owner_, "material", primitive_.material, document_.materials));
-      const std::vector<double>& color = document_.materials[primitive_.material].pbrMetallicRoughness.baseColorFactor;
+      const tinygltf::PbrMetallicRoughness& material = document_.materials[primitive_.material].pbrMetallicRoughness;
+      POSECAST_TRY(ReadTexture(material.baseColorTexture));
+      const std::vector<double>& color = material.baseColorFactor;
       if (color.size() == 4) part_.base_color = glm::clamp(glm::make_vec4(color.data()), 0.0, 1.0);
     }
     return std::move(part_);
@@ -70,6 +72,18 @@ class PrimitiveReader {
     if (numbers.size() != width * part_.vertices.size())
       return Invalid("{} has not one {} for each vertex", owner_, name);
     return numbers;
+  }
+
+  // The part's `texture` is the file's index of it, for now.
+  absl::Status ReadTexture(const tinygltf::TextureInfo& texture) {
+    if (texture.index < 0 || texture.index >= std::ssize(document_.texture_files) ||
+        document_.texture_files[texture.index] == nullptr)
+      return absl::OkStatus();
+    POSECAST_ASSIGN(const std::vector<double> coordinates, Attribute(fmt::format("TEXCOORD_{}", texture.texCoord), 2));
+    if (!coordinates.empty()) part_.texture = texture.index;
+    for (size_t i = 0; i < coordinates.size() / 2; ++i)
+      part_.vertices[i].texture_coordinates = glm::make_vec2(&coordinates[2 * i]);
+    return absl::OkStatus();
   }
 
   absl::Status ReadTriangles() {
@@ -141,6 +155,12 @@ class PrimitiveReader {
   MeshPart part_;
 };
 
+uint32_t UseTexture(const std::string& file, Mesh& mesh) {
+  const size_t index = std::ranges::find(mesh.textures, file) - mesh.textures.begin();
+  if (index == mesh.textures.size()) mesh.textures.push_back(file);
+  return static_cast<uint32_t>(index);
+}
+
 bool HasTriangles(const tinygltf::Primitive& primitive) {
   return primitive.mode >= TINYGLTF_MODE_TRIANGLES && primitive.mode <= TINYGLTF_MODE_TRIANGLE_FAN &&
          primitive.attributes.contains("POSITION");
@@ -173,7 +193,8 @@ absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Mo
       POSECAST_ASSIGN(MeshPart part, PrimitiveReader(document, primitive, node.mesh).Read(bindings, node.skin != -1));
       vertices += part.vertices.size();
       if (vertices > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
-      model.mesh.push_back(std::move(part));
+      if (part.texture) part.texture = UseTexture(*document.texture_files[*part.texture], model.mesh);
+      model.mesh.parts.push_back(std::move(part));
     }
   }
   return absl::OkStatus();

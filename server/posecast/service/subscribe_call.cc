@@ -1,4 +1,4 @@
-#include "posecast/service/subscription.h"
+#include "posecast/service/subscribe_call.h"
 
 #include <array>
 #include <utility>
@@ -7,6 +7,8 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "posecast/v1/stream.pb.h"
+#include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -26,14 +28,14 @@ grpc::ByteBuffer AsResponse(std::string frame) {
 
 }  // namespace
 
-Subscription* Subscription::Begin(Worlds& worlds, TaskThread& sender) {
-  const auto subscription = std::make_shared<Subscription>(worlds, sender);
+SubscribeCall* SubscribeCall::Begin(Worlds& worlds, TaskThread& sender) {
+  const auto subscription = std::make_shared<SubscribeCall>(worlds, sender);
   subscription->self_ = subscription;
   subscription->StartRead(&subscription->request_);
   return subscription.get();
 }
 
-void Subscription::OnReadDone(bool ok) {
+void SubscribeCall::OnReadDone(bool ok) {
   // A client that has stopped writing cannot acknowledge, so it gets what was sent, and no more.
   if (!ok) return Leave(hosted_ ? absl::OkStatus() : absl::InvalidArgumentError("the stream ended before its 'start'"));
 
@@ -46,30 +48,29 @@ void Subscription::OnReadDone(bool ok) {
   if (!closing_) StartRead(&request_);
 }
 
-absl::Status Subscription::Handle(const v1::SubscribeRequest& request) {
-  if (hosted_ == nullptr ? !request.has_start() : !request.has_acknowledge()) {
-    return absl::InvalidArgumentError("a stream's first message must be 'start', and every other 'acknowledge'");
+absl::Status SubscribeCall::Handle(const v1::SubscribeRequest& request) {
+  if (request.has_start() != (hosted_ == nullptr)) {
+    return absl::InvalidArgumentError("a stream's first message must have 'start', and no other may");
   }
-  if (request.has_acknowledge()) {
+  if (request.has_start()) {
+    POSECAST_ASSIGN(Subscription wanted, wire::Read(request.start()));
+    POSECAST_ASSIGN(hosted_, worlds_.Find(request.start().world()));
     return hosted_->Post(
-        [self = self_, tick = request.acknowledge()] { self->hosted_->broadcast().Acknowledge(*self, tick); });
+        [self = self_, subscription = std::move(wanted)] { self->hosted_->broadcast().Add(self, subscription); });
   }
-  const v1::Subscription& start = request.start();
-  if (!v1::Encoding_IsValid(start.encoding()))
-    return absl::UnimplementedError("this server does not know that encoding");
-  POSECAST_ASSIGN(hosted_, worlds_.Find(start.world()));
-  return hosted_->Post(
-      [self = self_, ids = std::vector<CharacterId>(start.characters().begin(), start.characters().end())] {
-        self->hosted_->broadcast().Add(self, ids);
-      });
+  return hosted_->Post([self = self_, tick = wire::IfSet(request.has_acknowledge(), request.acknowledge()),
+                        interest = wire::IfSet(request.has_interest(), wire::Read(request.interest()))] {
+    if (interest) self->hosted_->broadcast().SetInterest(*self, *interest);
+    if (tick) self->hosted_->broadcast().Acknowledge(*self, *tick);
+  });
 }
 
-void Subscription::Leave(const absl::Status& why) {
+void SubscribeCall::Leave(const absl::Status& why) {
   const auto remove = [self = self_, why] { self->hosted_->broadcast().Remove(*self, why); };
   if (hosted_ == nullptr || !hosted_->Post(remove).ok()) Close(why);
 }
 
-void Subscription::Send(std::string frame) {
+void SubscribeCall::Send(std::string frame) {
   std::unique_lock lock(mutex_);
   if (closing_) return;
   frames_.push_back(std::move(frame));
@@ -79,7 +80,7 @@ void Subscription::Send(std::string frame) {
   if (!sender_.Post([this] { WriteNext(); })) WriteNext();
 }
 
-void Subscription::Close(absl::Status why) {
+void SubscribeCall::Close(absl::Status why) {
   std::unique_lock lock(mutex_);
   if (!closing_) closing_ = std::move(why);
   if (std::exchange(writing_, true)) return;
@@ -87,12 +88,12 @@ void Subscription::Close(absl::Status why) {
   WriteNext();
 }
 
-size_t Subscription::unsent() const {
+size_t SubscribeCall::unsent() const {
   const std::lock_guard lock(mutex_);
   return frames_.size();
 }
 
-void Subscription::WriteNext() {
+void SubscribeCall::WriteNext() {
   std::unique_lock lock(mutex_);
   if (!frames_.empty()) {
     response_ = AsResponse(std::move(frames_.front()));
@@ -108,7 +109,7 @@ void Subscription::WriteNext() {
   }
 }
 
-void Subscription::OnWriteDone(bool ok) {
+void SubscribeCall::OnWriteDone(bool ok) {
   if (!ok) {
     const std::lock_guard lock(mutex_);
     frames_.clear();
@@ -117,10 +118,10 @@ void Subscription::OnWriteDone(bool ok) {
   WriteNext();
 }
 
-void Subscription::OnCancel() { Close(absl::CancelledError()); }
+void SubscribeCall::OnCancel() { Close(absl::CancelledError()); }
 
-void Subscription::OnDone() {
-  const std::shared_ptr<Subscription> last = self_;
+void SubscribeCall::OnDone() {
+  const std::shared_ptr<SubscribeCall> last = self_;
   Leave(absl::CancelledError());
   self_.reset();
 }

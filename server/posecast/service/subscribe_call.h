@@ -15,12 +15,12 @@ class SubscribeRequest;
 }
 
 // One Subscribe call. Frames are written as the bytes that the broadcast made, without being parsed again.
-class Subscription final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>, public FrameSink {
+class SubscribeCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>, public FrameSink {
  public:
   // It keeps itself alive until gRPC is done with it.
-  static Subscription* Begin(Worlds& worlds, TaskThread& sender);
+  static SubscribeCall* Begin(Worlds& worlds, TaskThread& sender);
 
-  Subscription(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
+  SubscribeCall(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
 
   void Send(std::string frame) override;
   void Close(absl::Status why) override;
@@ -40,7 +40,7 @@ class Subscription final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc
 
   Worlds& worlds_;
   TaskThread& sender_;
-  std::shared_ptr<Subscription> self_;
+  std::shared_ptr<SubscribeCall> self_;
 
   // Only reads touch these, and there is one at a time.
   grpc::ByteBuffer request_;

@@ -1,0 +1,91 @@
+#include "posecast/client/internal/stream_call.h"
+
+#include <utility>
+
+#include "posecast/wire/internal/interest_messages.h"
+
+namespace posecast::internal {
+
+StreamCall::StreamCall(v1::StreamService::Stub& stub, const std::string& world, const Subscription& subscription) {
+  request_.mutable_start()->set_world(world);
+  wire::Write(subscription, *request_.mutable_start());
+  stub.async()->Subscribe(&context_, this);
+  AddHold();
+  StartWrite(&request_);
+  StartRead(&response_);
+  StartCall();
+}
+
+StreamCall::~StreamCall() {
+  Cancel();
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return ended_.has_value(); });
+}
+
+std::optional<StreamCall::Arrival> StreamCall::Next() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return !arrivals_.empty() || ended_; });
+  if (arrivals_.empty()) return std::nullopt;
+  Arrival arrival = std::move(arrivals_.front());
+  arrivals_.pop_front();
+  return arrival;
+}
+
+grpc::Status StreamCall::status() const {
+  const std::lock_guard lock(mutex_);
+  return ended_.value_or(grpc::Status::OK);
+}
+
+void StreamCall::Acknowledge(uint64_t tick) {
+  std::unique_lock lock(mutex_);
+  next_request_.set_acknowledge(tick);
+  Continue(std::move(lock));
+}
+
+void StreamCall::SetInterest(const Interest& interest) {
+  std::unique_lock lock(mutex_);
+  next_request_.clear_interest();
+  wire::Write(interest, *next_request_.mutable_interest());
+  Continue(std::move(lock));
+}
+
+void StreamCall::OnReadDone(bool ok) {
+  std::unique_lock lock(mutex_);
+  if (!ok) {
+    reading_ = false;
+    return Continue(std::move(lock));
+  }
+  arrivals_.push_back({std::move(response_), Clock::now()});
+  changed_.notify_all();
+  lock.unlock();
+  StartRead(&response_);
+}
+
+void StreamCall::OnWriteDone(bool /*ok*/) {
+  // A broken call also fails its read, which is what ends it.
+  std::unique_lock lock(mutex_);
+  writing_ = false;
+  Continue(std::move(lock));
+}
+
+void StreamCall::OnDone(const grpc::Status& status) {
+  const std::lock_guard lock(mutex_);
+  ended_ = status;
+  changed_.notify_all();
+}
+
+void StreamCall::Continue(std::unique_lock<std::mutex> lock) {
+  if (writing_ || !holding_) return;
+  if (!reading_) {
+    holding_ = false;
+    lock.unlock();
+    RemoveHold();
+  } else if (next_request_.has_acknowledge() || next_request_.has_interest()) {
+    writing_ = true;
+    request_ = std::exchange(next_request_, {});
+    lock.unlock();
+    StartWrite(&request_);
+  }
+}
+
+}  // namespace posecast::internal

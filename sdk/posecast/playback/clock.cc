@@ -1,0 +1,58 @@
+#include "posecast/playback/clock.h"
+
+#include <algorithm>
+
+namespace posecast {
+namespace {
+
+constexpr double kMemorySeconds = 3;
+// Frames that are later than this share are a stall, which is cheaper to sit out than to always allow for.
+constexpr double kShareOnTime = 0.9;
+constexpr double kMarginSeconds = 0.01;
+
+// The clock runs faster or slower by this much for each second that it is off, within limits that the eye forgives.
+constexpr double kSteering = 2.5;
+constexpr double kSlowest = 0.5;
+constexpr double kFastest = 1.25;
+// Further behind than this, it jumps.
+constexpr double kMostLagSeconds = 0.25;
+
+}  // namespace
+
+void PlaybackClock::Measure() {
+  for (const auto& [time, age] : arrivals_) recent_.push_back({time, now_ - age});
+  arrivals_.clear();
+  newest_ = recent_.back().time;
+  while (recent_.front().at < recent_.back().at - kMemorySeconds) recent_.pop_front();
+
+  std::vector<double> lateness(recent_.size());
+  std::ranges::transform(recent_, lateness.begin(), [](const Arrival& arrival) { return arrival.at - arrival.time; });
+  std::ranges::sort(lateness);
+  least_lateness_ = lateness.front();
+  jitter_ = lateness[static_cast<size_t>(kShareOnTime * static_cast<double>(lateness.size() - 1))] - least_lateness_;
+}
+
+double PlaybackClock::Advance(double seconds, double spacing) {
+  seconds = seconds > 0 ? std::min(seconds, 1e6) : 0;
+  now_ += seconds;
+  if (!arrivals_.empty()) Measure();
+  delay_ = std::max(
+      {spacing, options_.least_delay, std::min(spacing + 1.25 * jitter_ + kMarginSeconds, options_.most_delay)});
+
+  const double wanted = now_ - least_lateness_ - delay_;
+  const double lag = wanted - (shown_ + seconds);
+  const double furthest = newest_ + options_.most_extrapolation;
+  const double next =
+      lag > kMostLagSeconds ? wanted : shown_ + seconds * std::clamp(1 + kSteering * lag, kSlowest, kFastest);
+  shown_ = has_started_ ? std::max(shown_, std::min(next, furthest)) : std::min(wanted, furthest);
+  has_started_ = true;
+  return shown_;
+}
+
+void PlaybackClock::SkipTo(double time) {
+  if (!arrivals_.empty()) Measure();
+  shown_ = time;
+  has_started_ = true;
+}
+
+}  // namespace posecast

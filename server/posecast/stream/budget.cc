@@ -1,0 +1,75 @@
+#include "posecast/stream/budget.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace posecast {
+namespace {
+
+// Joining costs a burst. It may be owed for this long before frames are left out, and is paid off by planning for less.
+constexpr double kMostDebtSeconds = 2;
+constexpr double kMostSavedSeconds = 0.25;
+
+// A change of tier costs a key, so characters are coarsened to fit the one share, and refined only to fit the other.
+constexpr double kFullShare = 0.95;
+constexpr double kRoomyShare = 0.75;
+
+}  // namespace
+
+Budget::Budget(std::span<const Tier> tiers, Encoding encoding)
+    : bytes_per_cost_(encoding == Encoding::kPoses ? 60 : 12) {
+  const bool has_errors = encoding == Encoding::kPoses;
+  for (const Tier& tier : tiers) {
+    // As measured on people: a third of the size at twenty times the error.
+    const double update =
+        has_errors ? std::pow(tier.error / tiers.front().error, -0.33) * (tier.drop_below > 0 ? 0.9 : 1) : 1;
+    costs_.push_back({update, update / tier.every});
+    if (tier.every == tiers.front().every) last_unslowed_ = static_cast<uint32_t>(costs_.size() - 1);
+  }
+}
+
+void Budget::Earn(double bytes_per_second, double seconds) {
+  bytes_per_second_ = bytes_per_second;
+  balance_ =
+      bytes_per_second > 0 ? std::min(balance_ + bytes_per_second * seconds, bytes_per_second * kMostSavedSeconds) : 0;
+}
+
+bool Budget::AllowsFrame() const { return bytes_per_second_ == 0 || balance_ >= -kMostDebtSeconds * bytes_per_second_; }
+
+void Budget::Spend(size_t bytes, size_t steady, double cost) {
+  balance_ -= static_cast<double>(bytes);
+  if (cost > 0) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
+}
+
+std::vector<uint32_t> Budget::Fit(std::span<const Seen> seen, std::span<const uint32_t> order, double cost) const {
+  std::vector<uint32_t> tiers(seen.size());
+  std::ranges::transform(seen, tiers.begin(), &Seen::least_tier);
+  for (const uint32_t tier : tiers) cost -= costs_[tier].frame;
+  for (const uint32_t last : {last_unslowed_, static_cast<uint32_t>(costs_.size() - 1)}) {
+    for (const uint32_t i : order) {
+      for (; cost < 0 && tiers[i] < last && !seen[i].keeps_full_detail; ++tiers[i])
+        cost += costs_[tiers[i]].frame - costs_[tiers[i] + 1].frame;
+    }
+  }
+  return tiers;
+}
+
+void Budget::Plan(std::span<Seen> seen, double frame_rate) const {
+  if (bytes_per_second_ == 0) {
+    for (Seen& each : seen) each.tier = each.least_tier;
+    return;
+  }
+  std::vector<uint32_t> order(seen.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](uint32_t i) { return seen[i].distance; });
+
+  const double affordable =
+      (bytes_per_second_ + std::min(balance_, 0.0) / (4 * kMostDebtSeconds)) / frame_rate / bytes_per_cost_;
+  const std::vector<uint32_t> finest = Fit(seen, order, kFullShare * affordable);
+  const std::vector<uint32_t> coarsest = Fit(seen, order, kRoomyShare * affordable);
+  for (size_t i = 0; i < seen.size(); ++i)
+    seen[i].tier = std::max(finest[i], seen[i].is_listed ? std::min(seen[i].tier, coarsest[i]) : coarsest[i]);
+}
+
+}  // namespace posecast

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "posecast/stream/terms.h"
+#include "posecast/wire/internal/character_codec.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+
+// One character's updates in one tier and at one interval, each predicted from those before. It is encoded once for all
+// who follow it, and only on ticks when one of them needs it.
+class Chain {
+ public:
+  Chain(CharacterId id, const Rig& rig, const Terms::CodingTerm& coding)
+      : id_(id), rig_(&rig), coding_term_(coding.term), codec_(coding.coding) {}
+
+  const Rig& rig() const { return *rig_; }
+  uint32_t coding_term() const { return coding_term_; }
+  const wire::CharacterCodec& codec() const { return codec_; }
+  // Updates so far.
+  uint64_t length() const { return length_; }
+
+  // Appends what brings a follower that has had `had` of them up to date: those that it has missed, or a key, whichever
+  // is smaller. Returns its wire::Entry.
+  uint64_t CatchUp(uint64_t had, std::string& records);
+
+ private:
+  friend class Chains;
+
+  static constexpr size_t kKeptUpdates = 8;
+
+  std::string& StartUpdate();
+  const std::string& Key();
+
+  CharacterId id_;
+  const Rig* rig_;
+  uint32_t coding_term_;
+  wire::CharacterCodec codec_;
+  uint64_t length_ = 0;
+  uint64_t tick_ = 0;  // That it was last asked for on. No character is there on tick 0.
+  std::array<std::string, kKeptUpdates> updates_;
+  std::string key_;  // Empty until it is needed after an update.
+};
+
+// The chains that a world's subscribers follow.
+class Chains {
+ public:
+  Chains(const World& world, const WorldOptions& options, Terms& terms)
+      : world_(world), options_(options), terms_(terms) {}
+
+  // It ends when its last follower lets go, which must be before this does.
+  std::shared_ptr<Chain> Follow(size_t place, size_t tier, bool has_recipes, uint32_t interval);
+
+  // Asks for the chain to have an update for this tick, once EncodeWanted has run.
+  void Want(Chain& chain, size_t place);
+  void EncodeWanted();
+
+  size_t size() const { return chains_.size(); }
+
+ private:
+  struct Wanted {
+    Chain* chain;
+    size_t place;
+  };
+
+  void EncodeAllButPose(const Wanted& wanted, wire::BitWriter& bits) const;
+  void EncodePoses();
+  void EncodeRecipes();
+
+  const World& world_;
+  const WorldOptions& options_;
+  Terms& terms_;
+  std::map<std::tuple<CharacterId, uint32_t, uint32_t>, std::weak_ptr<Chain>>
+      chains_;  // With the coding's term, and the interval.
+  std::vector<Wanted> poses_;
+  std::vector<Wanted> recipes_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <ranges>
+#include <vector>
+
+#include "posecast/world/world.h"
+
+namespace posecast {
+
+// A world's recent events. Subscribers that are behind, or that come back, all read from this one list, so they cost no
+// memory of their own.
+class EventHistory {
+ public:
+  static constexpr double kSeconds = 30;
+  static constexpr size_t kMostEvents = 1'000'000;
+
+  struct Tick {
+    uint64_t tick;
+    CharacterId first_new_id;        // Characters from this one on appeared on this tick, or later.
+    std::vector<WorldEvent> events;  // By character.
+  };
+
+  explicit EventHistory(const World& world)
+      : last_tick_(world.tick()), next_id_(world.characters().empty() ? 1 : world.characters().back() + 1) {}
+
+  // After every tick. It keeps nothing once the world has been unwatched for too long for anyone to come back.
+  void Record(const World& world);
+  // Someone is subscribed now.
+  void KeepRecording(const World& world) { needed_until_ = world.tick() + MostTicks(world); }
+
+  // Whether it has all after that tick, which is not in the future.
+  bool Covers(uint64_t tick) const {
+    return tick == last_tick_ || (!ticks_.empty() && tick + 1 >= ticks_.front().tick);
+  }
+  // Those, which it must cover.
+  auto After(uint64_t tick) const {
+    return std::ranges::subrange(ticks_.end() - static_cast<ptrdiff_t>(last_tick_ - tick), ticks_.end());
+  }
+
+  size_t size() const { return events_; }
+
+ private:
+  static size_t MostTicks(const World& world) { return static_cast<size_t>(kSeconds * world.tick_rate()); }
+
+  std::deque<Tick> ticks_;
+  size_t events_ = 0;
+  uint64_t last_tick_;
+  uint64_t needed_until_ = 0;
+  CharacterId next_id_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "posecast/world/chunks.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+
+// Tells `sink` all that subscribers know of a character besides its place and its pose. The names that it is given stay
+// where they are for as long as the world and the options do.
+template <typename Sink>
+void VisitFacts(const World& world, size_t place, const WorldOptions& options, Sink& sink) {
+  const graph::Instance& character = world.instance_at(place);
+  graph::Workspace& workspace = ThreadWorkspace();
+  character.VisitStates(workspace, [&](const std::string* slot, const std::string& machine, const std::string& state) {
+    sink.State(slot, machine, state);
+  });
+  if (character.program().rig->skeleton().size() == 0) {
+    if (const auto [clip, time] = character.Shown(workspace); clip != nullptr) sink.Clip(clip->name, time);
+  }
+  for (const EventType* event : world.appearance_at(place).body_groups)
+    sink.BodyGroup(event->body_group, event->body_group_value);
+
+  for (const std::string& name : options.exposed_parameters) {
+    if (const graph::Parameter* parameter = character.program().FindParameter(name)) {
+      sink.Parameter(name, character.Get(*parameter, [&](uint64_t id) { return world.NameOfId(id); }));
+    }
+  }
+  for (const std::string& name : options.exposed_curves) {
+    std::optional<double> sum;
+    character.VisitCurves(workspace, [&](const FloatCurve& curve, double value) {
+      if (curve.name == name) sum = sum.value_or(0) + value;
+    });
+    if (sum) sink.Curve(name, static_cast<float>(*sum));
+  }
+}
+
+}  // namespace posecast

@@ -1,0 +1,131 @@
+#include "posecast/stream/precision.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace posecast {
+namespace {
+
+// Rounding three numbers is off by at most this many steps.
+constexpr double kHalfDiagonal = std::numbers::sqrt3 / 2;
+
+// The most that the rest pose or any clip does to a joint.
+struct Range {
+  double offset = 0;  // In its parent's units.
+  double scale = 0;
+  double unevenness = 0;  // Between its scales on different axes.
+  bool is_moved = false;
+  bool is_scaled = false;
+};
+
+// In metres, at the most.
+struct Size {
+  double unit = 0;
+  double lever = 0;   // To its children, its shell and what it holds.
+  double reach = 0;   // To the end of all below it.
+  int roundings = 0;  // On the way down from it to the furthest leaf.
+};
+
+std::vector<Range> RangesOf(const Rig& rig) {
+  const Skeleton& skeleton = rig.skeleton();
+  std::vector<Range> ranges(skeleton.size());
+  const auto widen = [&](int joint, const Transform& local) {
+    const glm::vec3& s = local.scale;
+    Range& range = ranges[joint];
+    range.offset = std::max<double>(range.offset, glm::length(local.translation));
+    range.scale = std::max<double>({range.scale, std::abs(s.x), std::abs(s.y), std::abs(s.z)});
+    range.unevenness = std::max<double>(range.unevenness, std::max({s.x, s.y, s.z}) - std::min({s.x, s.y, s.z}));
+    range.is_moved |= local.translation != skeleton[joint].rest.translation;
+    range.is_scaled |= s != skeleton[joint].rest.scale;
+  };
+  for (int joint = 0; joint < skeleton.size(); ++joint) widen(joint, skeleton[joint].rest);
+  for (const RigClip& clip : rig.clips) {
+    const int keyed = std::max(clip.keys->translations().joints, clip.keys->scales().joints);
+    for (size_t key = 0; key < clip.keys->key_count(); ++key) {
+      for (int joint = 0; joint < keyed; ++joint) widen(joint, clip.keys->Key(skeleton, key, joint));
+    }
+  }
+  return ranges;
+}
+
+int RoundingsOf(const Range& range) { return 1 + (range.is_moved ? 1 : 0) + (range.is_scaled ? 1 : 0); }
+
+std::vector<Size> SizesOf(const Rig& rig, const std::vector<Range>& ranges) {
+  const Skeleton& skeleton = rig.skeleton();
+  const double shell = ShellOf(skeleton);
+  std::vector<Size> sizes(ranges.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    sizes[joint] = {(parent == kNoJoint ? 1 : sizes[parent].unit) * std::max(ranges[joint].scale, 1e-6), shell};
+  }
+  for (size_t i = 0; i < rig.info.sockets.size(); ++i) {
+    Size& size = sizes[rig.info.sockets[i].joint];
+    size.lever =
+        std::max(size.lever, size.unit * glm::length(rig.info.sockets[i].offset.translation) + rig.socket_reaches[i]);
+  }
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    Size& size = sizes[joint];
+    size.reach = std::max(size.reach, size.lever);
+    size.roundings += RoundingsOf(ranges[joint]);
+    if (skeleton[joint].parent == kNoJoint) continue;
+    Size& parent = sizes[skeleton[joint].parent];
+    const double bone = parent.unit * ranges[joint].offset;
+    parent = {parent.unit, std::max(parent.lever, bone), std::max(parent.reach, bone + size.reach),
+              std::max(parent.roundings, size.roundings)};
+  }
+  return sizes;
+}
+
+// Finer than this, floats would not tell steps apart.
+float RotationStep(double radians) { return static_cast<float>(std::clamp(radians / (4 * kHalfDiagonal), 1e-7, 0.25)); }
+
+}  // namespace
+
+double ShellOf(const Skeleton& skeleton) {
+  std::vector<Transform> rest;
+  std::ranges::transform(skeleton.joints(), std::back_inserter(rest), &Joint::rest);
+  std::vector<glm::mat4> model(rest.size());
+  ToModelSpace(skeleton, rest, model);
+  double furthest = 0;
+  for (const glm::mat4& joint : model) furthest = std::max<double>(furthest, glm::distance(joint[3], model.front()[3]));
+  return std::max(0.03, furthest / 100);
+}
+
+// The encoder has each joint make up for its parent's rounding. So a rotation's error moves only its own bone, and a
+// point's is at most the sum of those of the bones above it, among which the tier's error is shared out.
+wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
+  const Skeleton& skeleton = rig.skeleton();
+  const std::vector<Range> ranges = RangesOf(rig);
+  const std::vector<Size> sizes = SizesOf(rig, ranges);
+  const double longest = sizes.empty() ? 1 : std::ranges::max(sizes, {}, &Size::reach).reach;
+  wire::Coding coding{
+      .every = tier.every, .position_step = tier.error / 2, .facing_step = RotationStep(tier.error / 2 / longest)};
+
+  std::vector<double> left(ranges.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    const Range& range = ranges[joint];
+    const Size& size = sizes[joint];
+    const double allowed = parent == kNoJoint ? 0.97 * tier.error : left[parent];  // The rest is for floats.
+    const double share = allowed / size.roundings;
+    left[joint] = allowed - share * RoundingsOf(range);
+    if (size.reach < tier.drop_below && parent != kNoJoint) {
+      coding.joints.emplace_back();
+      continue;
+    }
+
+    // Uneven scale keeps children from making up for all of it.
+    const double scale = std::max(range.scale, 1e-6);
+    const double lever = size.lever + size.reach * range.unevenness / scale;
+    // What no clip changes has no share, and is fine enough to need none if a graph does.
+    const auto share_if = [&](bool is_animated) { return is_animated ? share : tier.error / 64; };
+    coding.joints.push_back(
+        {RotationStep(std::min(share / lever, tier.error / 0.06)),
+         static_cast<float>(share_if(range.is_moved) / (kHalfDiagonal * (parent == kNoJoint ? 1 : sizes[parent].unit))),
+         static_cast<float>(2 * share_if(range.is_scaled) * scale / size.reach)});
+  }
+  return coding;
+}
+
+}  // namespace posecast

@@ -1,0 +1,155 @@
+// What goes into a subscriber's frames. subscriber_frames.cc has their bytes.
+#include "posecast/stream/subscriber.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <utility>
+
+namespace posecast {
+namespace {
+
+uint64_t NewWorldId() {
+  std::random_device device;
+  return uint64_t{device()} << 32 | device();
+}
+
+WorldOptions WithTiers(WorldOptions options) {
+  if (options.tiers.empty()) options.tiers = DefaultTiers();
+  return options;
+}
+
+uint32_t IntervalFor(double send_rate, double tick_rate) {
+  return send_rate > 0 ? static_cast<uint32_t>(std::clamp(std::round(tick_rate / send_rate), 1.0, 1000.0)) : 1;
+}
+
+}  // namespace
+
+SharedStreamParts::SharedStreamParts(const World& watched, WorldOptions world_options, ClipStore& clips)
+    : world(watched),
+      options(WithTiers(std::move(world_options))),
+      world_id(NewWorldId()),
+      terms(options.tiers, clips) {}
+
+Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
+                       const ViewRule& rule, double now)
+    : shared_(shared),
+      sink_(std::move(sink)),
+      subscription_(std::move(subscription)),
+      rule_(&rule),
+      interval_(IntervalFor(subscription_.send_rate, shared.world.tick_rate())),
+      pacer_(shared.world.tick_rate() / interval_, now),
+      budget_(shared.options.tiers, subscription_.encoding),
+      sent_tick_(shared.world.tick()) {
+  budget_.Earn(wishes().interest.bytes_per_second, 0);
+  const std::optional<Resume> resume = std::exchange(subscription_.resume, std::nullopt);
+  if (!resume || resume->world_id != shared.world_id) return;
+  sent_tick_ = resume->tick;
+  view_.Resume(resume->characters, wishes());
+}
+
+View::Wishes Subscriber::wishes() const {
+  return {rule_->interest ? *rule_->interest : subscription_.interest, *rule_, pacer_.penalty(),
+          static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
+}
+
+bool Subscriber::Tick() {
+  budget_.Earn(wishes().interest.bytes_per_second, 1 / shared_.world.tick_rate());
+  if (IsDue() && !pacer_.HasRoom()) pacer_.Withheld();
+  return IsReady();
+}
+
+bool Subscriber::IsReady() const {
+  return IsDue() && pacer_.HasRoom() && sink_->unsent() < pacer_.window() && budget_.AllowsFrame();
+}
+
+void Subscriber::Plan() {
+  left_ = view_.Update(shared_.world, shared_.grid, wishes());
+  GatherEvents();
+  if (subscription_.encoding == Encoding::kPlain) {
+    for (const Seen& seen : view_.seen()) shared_.plain.Want(seen.place);
+    return;
+  }
+  budget_.Plan(view_.seen(), shared_.world.tick_rate() / interval_);
+  for (Seen& seen : view_.seen()) WantUpdate(seen);
+}
+
+void Subscriber::WantUpdate(Seen& seen) {
+  const Rig& rig = *shared_.world.instance_at(seen.place).program().rig;
+  if (seen.chain == nullptr || seen.chain->codec().coding().tier != seen.tier || &seen.chain->rig() != &rig) {
+    seen.chain = shared_.chains.Follow(seen.place, seen.tier, subscription_.encoding == Encoding::kRecipes, interval_);
+    seen.updates = seen.facts_version = 0;
+  }
+  // Its id staggers it. One whose turn fell on a frame that was left out does not wait for the next.
+  const uint64_t tick = shared_.world.tick();
+  const uint64_t every = shared_.options.tiers[seen.tier].every;
+  seen.is_due =
+      seen.updates == 0 || (tick / interval_ + seen.id) % every == 0 || tick - seen.updated_on > every * interval_;
+  if (seen.is_due) shared_.chains.Want(*seen.chain, seen.place);
+}
+
+// It gets the events of those who were in view at its last frame, and of those who have been spawned into view since.
+// Anyone else who comes or goes brings or takes its open windows.
+void Subscriber::GatherEvents() {
+  events_.clear();
+  std::vector<CharacterId> known;
+  const bool is_whole = shared_.history.Covers(sent_tick_);
+  missed_ = is_whole ? std::nullopt : std::optional(Missed{sent_tick_ + 1, shared_.world.tick()});
+  for (const std::span<Seen> list : {view_.seen(), std::span(left_)}) {
+    for (Seen& seen : list) {
+      seen.has_had_events &= is_whole;
+      if (seen.has_had_events) known.push_back(seen.id);
+    }
+  }
+  if (!left_.empty()) std::ranges::sort(known);
+
+  CharacterId first_new_id = UINT64_MAX;
+  const View::Wishes wanted = wishes();
+  for (const auto& [tick, first_of_tick, events] :
+       shared_.history.After(is_whole ? sent_tick_ : shared_.world.tick())) {
+    first_new_id = std::min(first_new_id, first_of_tick);
+    const auto of_new = std::ranges::lower_bound(events, first_new_id, {}, &WorldEvent::character);
+    auto event = events.begin();
+    for (auto id = known.begin(); id != known.end() && event != of_new; ++id) {
+      event = std::ranges::lower_bound(event, of_new, *id, {}, &WorldEvent::character);
+      for (; event != of_new && event->character == *id; ++event) events_.push_back({tick, *event, false});
+    }
+    for (event = of_new; event != events.end(); ++event) {
+      if (view_.Contains(event->character) || wanted.Lists(event->character)) events_.push_back({tick, *event, false});
+    }
+  }
+
+  for (const Seen& seen : left_) {
+    if (seen.has_had_events) AddOpenWindows(seen.id, EventPhase::kEnd);
+  }
+  for (Seen& seen : view_.seen()) {
+    if (!std::exchange(seen.has_had_events, true) && seen.id < first_new_id)
+      AddOpenWindows(seen.id, EventPhase::kBegin);
+  }
+}
+
+void Subscriber::AddOpenWindows(CharacterId id, EventPhase phase) {
+  const std::optional<size_t> place = shared_.world.PlaceOf(id);
+  if (!place) return;
+  uint32_t index = 0;
+  shared_.world.instance_at(*place).VisitWindows(
+      [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
+        if (type.is_for_graph()) return;
+        events_.push_back({shared_.world.tick(),
+                           {{&type, slot, phase, phase == EventPhase::kBegin ? window.weight : 0, 1}, id, index++},
+                           true});
+      });
+}
+
+void Subscriber::Send(double now) {
+  std::string frame = Header();
+  subscription_.encoding == Encoding::kPlain ? WritePlain(frame) : WritePacked(frame);
+  for (Seen& seen : view_.seen()) seen.is_listed = true;
+  left_.clear();
+  has_sent_ = true;
+  sent_tick_ = shared_.world.tick();
+  pacer_.Sent(sent_tick_, now);
+  sink_->Send(std::move(frame));
+}
+
+}  // namespace posecast

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "posecast/stream/budget.h"
+#include "posecast/stream/chains.h"
+#include "posecast/stream/event_history.h"
+#include "posecast/stream/pacer.h"
+#include "posecast/stream/plain_characters.h"
+#include "posecast/stream/view.h"
+#include "posecast/wire/frame.h"
+
+namespace posecast {
+
+// One subscriber's transport. No call may block.
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  // A serialized v1::Frame. Each must reach one FrameDecoder, in order.
+  virtual void Send(std::string frame) = 0;
+  // Nothing is sent after this.
+  virtual void Close(absl::Status why) = 0;
+  // How many frames it holds that have not gone out.
+  virtual size_t unsent() const = 0;
+};
+
+// What all of a world's subscribers draw their frames from.
+struct SharedStreamParts {
+  SharedStreamParts(const World& watched, WorldOptions world_options, ClipStore& clips);
+
+  const World& world;
+  const WorldOptions options;  // With its tiers.
+  const uint64_t world_id;
+  EventHistory history{world};
+  Grid grid{world};
+  Terms terms;
+  Chains chains{world, options, terms};
+  PlainCharacters plain{world, options};
+};
+
+// One stream. A frame is planned, then all that any subscriber wants is encoded, and then it is sent.
+class Subscriber {
+ public:
+  // The subscription must have been checked, and the rule must outlive its use here.
+  Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
+             const ViewRule& rule, double now);
+
+  const std::string& name() const { return subscription_.name; }
+  FrameSink& sink() const { return *sink_; }
+  uint64_t sent_tick() const { return sent_tick_; }
+
+  void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
+  void SetRule(const ViewRule& rule) { rule_ = &rule; }
+  void Acknowledge(uint64_t tick, double now) { pacer_.Acknowledged(tick, now); }
+
+  // Once a tick. Returns IsReady.
+  bool Tick();
+  // Whether it should be sent a frame of the present tick.
+  bool IsReady() const;
+  void Plan();
+  void Send(double now);
+
+ private:
+  struct Outgoing {
+    uint64_t tick;
+    WorldEvent event;
+    bool of_view;
+  };
+
+  View::Wishes wishes() const;
+  bool IsDue() const { return shared_.world.tick() % interval_ == 0 && sent_tick_ < shared_.world.tick(); }
+  void WantUpdate(Seen& seen);
+  void GatherEvents();
+  void AddOpenWindows(CharacterId id, EventPhase phase);
+  std::string Header();
+  void WritePlain(std::string& frame);
+  void WritePacked(std::string& frame);
+
+  SharedStreamParts& shared_;
+  std::shared_ptr<FrameSink> sink_;
+  Subscription subscription_;
+  const ViewRule* rule_;
+  uint32_t interval_;
+  View view_;
+  Pacer pacer_;
+  Budget budget_;
+  Defined defined_;
+
+  bool has_sent_ = false;
+  uint64_t sent_tick_;  // It has had the events up to this one.
+
+  // Of the frame being made.
+  std::vector<Seen> left_;
+  std::vector<Outgoing> events_;
+  std::optional<Missed> missed_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,92 @@
+// The bytes of a subscriber's frames. Each piece is a serialized v1::Frame, and joining such bytes merges them.
+#include <utility>
+
+#include "posecast/stream/subscriber.h"
+#include "posecast/v1/frame.pb.h"
+#include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/packed.h"
+
+namespace posecast {
+
+std::string Subscriber::Header() {
+  v1::Frame message;
+  message.set_tick(shared_.world.tick());
+  if (!has_sent_) {
+    message.mutable_opening()->set_world_id(shared_.world_id);
+    message.mutable_opening()->set_tick_rate(shared_.world.tick_rate());
+    message.mutable_opening()->set_interval(interval_);
+  }
+  if (missed_) {
+    message.mutable_missed()->set_first_tick(missed_->first_tick);
+    message.mutable_missed()->set_last_tick(missed_->last_tick);
+  }
+  return message.SerializeAsString();
+}
+
+void Subscriber::WritePlain(std::string& frame) {
+  for (const Seen& seen : view_.seen()) {
+    DefineRig(*shared_.world.instance_at(seen.place).program().rig, defined_, frame);
+    frame += shared_.plain[seen.place];
+  }
+  v1::Frame message;
+  for (const auto& [tick, event, of_view] : events_) {
+    wire::Write(event.ToEvent(tick), *message.add_events());
+    message.mutable_events()->rbegin()->set_of_view(of_view);
+  }
+  message.AppendToString(&frame);
+  budget_.Spend(frame.size(), 0, 0);
+}
+
+void Subscriber::WritePacked(std::string& frame) {
+  const size_t header_bytes = frame.size();
+  std::vector<CharacterId> left;
+  std::vector<CharacterId> entered;
+  for (const Seen& seen : left_) {
+    if (seen.is_listed) left.push_back(seen.id);
+  }
+  for (const Seen& seen : view_.seen()) {
+    if (!seen.is_listed) entered.push_back(seen.id);
+  }
+  std::vector<wire::PackedEvent> events;
+  events.reserve(events_.size());
+  for (const auto& [tick, event, of_view] : events_) {
+    const uint32_t term = shared_.terms.OfEvent(event.slot, *event.type);
+    shared_.terms.Define(term, defined_, frame);
+    events.push_back({tick, event.character, event.index, term, event.phase, event.weight, event.fraction, of_view});
+  }
+
+  v1::Frame message;
+  std::string& packed = *message.mutable_packed();
+  wire::BitWriter bits(packed);
+  wire::WriteIds(left, bits);
+  wire::WriteIds(entered, bits);
+  wire::WriteEvents(events, shared_.world.tick(), bits);
+
+  std::string records;
+  size_t steady_bytes = 0;
+  double steady_cost = 0;
+  for (Seen& seen : view_.seen()) {
+    const size_t before = records.size();
+    const uint64_t entry = seen.is_due ? seen.chain->CatchUp(seen.updates, records) : uint64_t{wire::kNothing};
+    bits.Count(entry);
+    if (entry == wire::kNothing) continue;
+    if (entry == wire::kOneUpdate) {
+      steady_bytes += records.size() - before;
+      steady_cost += budget_.CostOfUpdate(seen.tier);
+    }
+    seen.updates = seen.chain->length();
+    seen.updated_on = shared_.world.tick();
+
+    const wire::CharacterCodec& codec = seen.chain->codec();
+    if (std::exchange(seen.facts_version, codec.facts_version()) == codec.facts_version()) continue;
+    shared_.terms.Define(seen.chain->coding_term(), defined_, frame);
+    for (const wire::Fact& fact : codec.facts()) shared_.terms.Define(fact.term, defined_, frame);
+  }
+  bits.Align();
+  steady_bytes += header_bytes + packed.size();
+  packed += records;
+  message.AppendToString(&frame);
+  budget_.Spend(frame.size(), steady_bytes, steady_cost);
+}
+
+}  // namespace posecast

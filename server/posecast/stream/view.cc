@@ -1,0 +1,154 @@
+#include "posecast/stream/view.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "posecast/rig/references.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+// What is in view, or in a tier, stays until it is this much further than the edge.
+constexpr double kHysteresis = 1.1;
+
+absl::Status SortIds(std::vector<CharacterId>& ids) {
+  if (ids.size() > kMaxCharacters)
+    return absl::ResourceExhaustedError(fmt::format("a list has more than the limit of {} characters", kMaxCharacters));
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  return absl::OkStatus();
+}
+
+uint32_t TierAt(double distance, const Interest& interest) {
+  return static_cast<uint32_t>(std::ranges::lower_bound(interest.tier_distances, distance) -
+                               interest.tier_distances.begin());
+}
+
+}  // namespace
+
+absl::Status Normalize(Interest& interest) {
+  const auto is_distance = [](double metres) { return metres >= 0 && metres <= kMaxDistance; };
+  if (interest.tier_distances.empty()) interest.tier_distances = {15, 40};
+  if (!is_distance(interest.radius.value_or(0)) ||
+      !is_distance(glm::length(interest.centre.value_or(glm::dvec3(0.0))))) {
+    return absl::InvalidArgumentError(
+        fmt::format("a radius, and a centre's distance from the origin, must be from 0 to {:g} m", kMaxDistance));
+  }
+  if (interest.tier_distances.size() > 16 || !std::ranges::all_of(interest.tier_distances, is_distance) ||
+      !std::ranges::is_sorted(interest.tier_distances)) {
+    return absl::InvalidArgumentError("'tier_distances' must be up to 16 rising distances");
+  }
+  if (interest.most > 0 && !interest.radius) return absl::InvalidArgumentError("'most' needs a 'radius'");
+  if (interest.bytes_per_second != 0 && !(interest.bytes_per_second >= 1000 && interest.bytes_per_second <= 1e12)) {
+    return absl::InvalidArgumentError("'bytes_per_second' must be from 1000 to 1e12, or 0 for no limit");
+  }
+  return interest.characters ? SortIds(*interest.characters) : absl::OkStatus();
+}
+
+absl::Status Normalize(ViewRule& rule) {
+  if (rule.interest) POSECAST_TRY(Normalize(*rule.interest));
+  if (rule.only) POSECAST_TRY(SortIds(*rule.only));
+  return SortIds(rule.hidden);
+}
+
+bool View::Wishes::Allows(CharacterId id) const {
+  return (!rule.only || std::ranges::binary_search(*rule.only, id)) && !std::ranges::binary_search(rule.hidden, id);
+}
+
+bool View::Wishes::Lists(CharacterId id) const {
+  return Allows(id) && (interest.characters ? std::ranges::binary_search(*interest.characters, id) : !interest.radius);
+}
+
+bool View::Contains(CharacterId id) const { return std::ranges::binary_search(seen_, id, {}, &Seen::id); }
+
+void View::Resume(std::span<const CharacterId> ids, const Wishes& wishes) {
+  for (const CharacterId id : ids) {
+    if (wishes.Allows(id) && (seen_.empty() || id > seen_.back().id))
+      seen_.push_back({.id = id, .has_had_events = true});
+  }
+}
+
+// Following one who is hidden would tell where it is.
+void View::MoveCentre(const World& world, const Wishes& wishes) {
+  const Interest& interest = wishes.interest;
+  const std::optional<size_t> place = wishes.Allows(interest.around) ? world.PlaceOf(interest.around) : std::nullopt;
+  if (place) {
+    centre_ = world.instance_at(*place).placement().position;
+  } else if (interest.around == 0 || interest.centre) {
+    centre_ = interest.centre;
+  }
+  if (!centre_ && interest.radius && interest.around == 0) centre_ = glm::dvec3(0.0);
+}
+
+std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, const Wishes& wishes) const {
+  struct Ranked {
+    Candidate candidate;
+    double rank;
+  };
+  std::vector<Candidate> nearby;
+  if (!wishes.interest.radius || !centre_) return nearby;
+  const double radius = *wishes.interest.radius;
+  std::vector<Ranked> ranked;
+  grid.VisitWithin(radius * kHysteresis, *centre_, [&](size_t place, double distance) {
+    const CharacterId id = world.characters()[place];
+    const double rank = Contains(id) ? distance / kHysteresis : distance;
+    if (rank <= radius && wishes.Allows(id) && !wishes.Lists(id))
+      ranked.push_back({{static_cast<uint32_t>(place), distance}, rank});
+  });
+  if (const size_t most = wishes.interest.most; most > 0 && ranked.size() > most) {
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<ptrdiff_t>(most), {}, &Ranked::rank);
+    ranked.resize(most);
+  }
+  std::ranges::transform(ranked, std::back_inserter(nearby), &Ranked::candidate);
+  return nearby;
+}
+
+std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const Wishes& wishes) const {
+  std::vector<Candidate> found = FindNearby(world, grid, wishes);
+  const auto add = [&](size_t place) {
+    if (!wishes.Allows(world.characters()[place])) return;
+    found.push_back({static_cast<uint32_t>(place),
+                     centre_ ? glm::distance(world.instance_at(place).placement().position, *centre_) : 0});
+  };
+  if (wishes.interest.characters) {
+    for (const CharacterId id : *wishes.interest.characters) {
+      if (const std::optional<size_t> place = world.PlaceOf(id)) add(*place);
+    }
+  } else if (!wishes.interest.radius) {
+    for (size_t place = 0; place < world.characters().size(); ++place) add(place);
+  }
+  if (wishes.interest.radius) std::ranges::sort(found, {}, &Candidate::place);
+  return found;
+}
+
+std::vector<Seen> View::Update(const World& world, Grid& grid, const Wishes& wishes) {
+  MoveCentre(world, wishes);
+  const std::vector<Candidate> found = FindAll(world, grid, wishes);
+  std::vector<Seen> before = std::exchange(seen_, {});
+  std::vector<Seen> left;
+  seen_.reserve(found.size());
+  auto old = before.begin();
+  for (const auto& [place, distance] : found) {
+    const CharacterId id = world.characters()[place];
+    for (; old != before.end() && old->id < id; ++old) left.push_back(std::move(*old));
+    Seen& seen = seen_.emplace_back(old != before.end() && old->id == id ? std::move(*old++) : Seen{id});
+
+    const uint32_t tier = TierAt(distance, wishes.interest);
+    seen.place = place;
+    seen.distance = distance;
+    seen.distance_tier =
+        seen.is_listed ? std::clamp(seen.distance_tier, TierAt(distance / kHysteresis, wishes.interest), tier) : tier;
+    seen.keeps_full_detail = world.appearance_at(place).keeps_full_detail;
+    seen.least_tier =
+        seen.keeps_full_detail
+            ? 0
+            : std::min(std::max(seen.distance_tier + wishes.penalty, wishes.interest.finest_tier), wishes.last_tier);
+  }
+  std::move(old, before.end(), std::back_inserter(left));
+  return left;
+}
+
+}  // namespace posecast

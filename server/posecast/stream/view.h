@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "posecast/stream/chains.h"
+#include "posecast/stream/grid.h"
+#include "posecast/wire/interest.h"
+
+namespace posecast {
+
+// A character in one subscriber's view.
+struct Seen {
+  CharacterId id = 0;
+  uint32_t place = 0;  // In World::characters(), on the tick of the last update.
+  double distance = 0;
+  uint32_t distance_tier = 0;
+  uint32_t least_tier = 0;  // That it would be in without a budget.
+  uint32_t tier = 0;
+  bool keeps_full_detail = false;
+
+  bool is_listed = false;       // In this stream's frames.
+  bool has_had_events = false;  // In this stream or the one that it resumes.
+
+  std::shared_ptr<Chain> chain;
+  uint64_t updates = 0;        // Of that chain, that it has had.
+  uint64_t facts_version = 0;  // Whose terms it has had.
+  uint64_t updated_on = 0;     // A tick.
+  bool is_due = false;
+};
+
+// These put ids in order, and refuse what is out of range.
+absl::Status Normalize(Interest& interest);
+absl::Status Normalize(ViewRule& rule);
+
+// Whom one subscriber sees, and in which tier by their distance.
+class View {
+ public:
+  struct Wishes {
+    bool Allows(CharacterId id) const;
+    // Whether it is in view wherever it is.
+    bool Lists(CharacterId id) const;
+
+    const Interest& interest;
+    const ViewRule& rule;
+    uint32_t penalty;
+    uint32_t last_tier;
+  };
+
+  // Those who were in view of an earlier stream.
+  void Resume(std::span<const CharacterId> ids, const Wishes& wishes);
+  // Returns those who are no longer in it.
+  std::vector<Seen> Update(const World& world, Grid& grid, const Wishes& wishes);
+
+  // By id.
+  std::span<Seen> seen() { return seen_; }
+  bool Contains(CharacterId id) const;
+
+ private:
+  struct Candidate {
+    uint32_t place;
+    double distance;
+  };
+
+  std::vector<Candidate> FindNearby(const World& world, Grid& grid, const Wishes& wishes) const;
+  std::vector<Candidate> FindAll(const World& world, Grid& grid, const Wishes& wishes) const;
+  void MoveCentre(const World& world, const Wishes& wishes);
+
+  std::vector<Seen> seen_;
+  std::optional<glm::dvec3> centre_;
+};
+
+}  // namespace posecast

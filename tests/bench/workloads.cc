@@ -1,0 +1,134 @@
+#include "bench/workloads.h"
+
+#include <algorithm>
+
+#include "posecast/builder/graph.h"
+#include "posecast/import/loader.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::bench {
+namespace {
+
+// The first of `names` that the rig has; failing those, any clip.
+std::string ChooseClip(const Rig& rig, std::initializer_list<std::string> names, size_t fallback) {
+  const auto* found = std::ranges::find_if(names, [&](const std::string& name) { return rig.FindClip(name); });
+  return found != names.end() ? *found : rig.clips[fallback % rig.clips.size()].name;
+}
+
+std::string ChooseChest(const Skeleton& skeleton) {
+  for (const char* name : {"DEF-spine.002", "chest", "spine"}) {
+    if (skeleton.Find(name)) return name;
+  }
+  return skeleton[skeleton.size() / 4].name;
+}
+
+std::string CrowdGraph(const std::filesystem::path& rig_path, const Rig& rig) {
+  const build::Blend gait(ChooseClip(rig, {"Walk_Loop", "Walk"}, 0), ChooseClip(rig, {"Jog_Fwd_Loop", "Run"}, 1),
+                          "pace");
+  build::Layer arms("", ChooseClip(rig, {"Pistol_Reload", "Reload"}, 2));
+  return build::Graph(rig_path.filename().string())
+      .Parameter("pace", ParameterType::kFloat)
+      .Parameter("arms", ParameterType::kFloat)
+      .Mask("crowd", {{ChooseChest(rig.skeleton()), 1}})
+      .Pose(build::Layers(gait).Layer(arms.Weight("arms").Mask("crowd")))
+      .ToJson();
+}
+
+absl::StatusOr<std::shared_ptr<const Rig>> LoadRigWithClips(const std::filesystem::path& path, Loader& loader) {
+  Diagnostics diagnostics;
+  std::shared_ptr<const Rig> rig = loader.LoadRig(path, diagnostics);
+  POSECAST_TRY(diagnostics.status());
+  if (rig->clips.empty()) return absl::InvalidArgumentError("the rig has no clips");
+  return rig;
+}
+
+// Its one graph is "main".
+absl::StatusOr<World> WorldFor(const std::string& json, const std::filesystem::path& rig, Loader& loader) {
+  Diagnostics diagnostics;
+  const auto catalog = std::make_shared<graph::Catalog>();
+  const auto graph = loader.ReadGraph(json, rig.parent_path() / "main.graph.json", "main", diagnostics);
+  if (graph != nullptr) catalog->Add("main", *graph, loader, diagnostics);
+  POSECAST_TRY(diagnostics.status());
+  return World(catalog, kTickRate);
+}
+
+}  // namespace
+
+absl::StatusOr<World> MakeCrowd(const std::filesystem::path& rig, int characters) {
+  Loader loader;
+  POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
+  POSECAST_ASSIGN(World world, WorldFor(CrowdGraph(rig, *loaded), rig, loader));
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> share(0.05, 0.95);
+  for (int i = 0; i < characters; ++i) {
+    POSECAST_TRY(
+        world.Spawn({.graph = "main", .parameters = {{"pace", share(random)}, {"arms", share(random)}}}).status());
+  }
+  world.Advance();
+  // One tick at a rate of its own gives each character its own phase.
+  for (const bool scatter : {true, false}) {
+    for (const CharacterId id : world.characters()) {
+      POSECAST_TRY(world.Send(id, {{SetRate{scatter ? 100 * share(random) : 1}}}));
+    }
+    world.Advance();
+  }
+  return world;
+}
+
+absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig) {
+  Loader loader;
+  POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
+  build::Machine machine(loaded->clips.front().name);
+  for (const RigClip& clip : loaded->clips) machine.State(clip.name, clip.name);
+  POSECAST_ASSIGN(World world, WorldFor(build::Graph(rig.filename().string()).Pose(machine).ToJson(), rig, loader));
+  for (const RigClip& clip : loaded->clips) {
+    POSECAST_ASSIGN(const CharacterId id, world.Spawn({"main"}));
+    POSECAST_TRY(world.Send(id, {{Play{.state = clip.name}}}));
+  }
+  world.Advance();
+  return world;
+}
+
+absl::StatusOr<demo::Cast> LoadHero(const std::filesystem::path& graph) {
+  Diagnostics diagnostics;
+  const std::optional<demo::Cast> cast =
+      graph.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(graph, diagnostics);
+  if (!cast) return diagnostics.status();
+  return *cast;
+}
+
+Hero::Hero(const demo::Cast& cast, uint32_t seed) : random_(seed), tick_(seed) {
+  if (cast.prop) arming_.emplace_back(*cast.prop);
+  const std::vector<GraphInfo> graphs = cast.catalog->List();
+  for (const auto& [name, type, min, max] : std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters) {
+    if (type == ParameterType::kFloat) {
+      const double least = min.value_or(max.value_or(1) - 1);
+      floats_.push_back({name, least, max.value_or(least + 1), least, least});
+    }
+    if (type == ParameterType::kTrigger) triggers_.push_back(name);
+    if (type == ParameterType::kId && name == "weapon") arming_.emplace_back(SetParameter{name, std::string("pistol")});
+  }
+  position_ = {Between(-50, 50), 0, Between(-50, 50)};
+}
+
+// It takes two seconds to cross its range.
+double Hero::Move(Stick& stick) {
+  const double step = (stick.most - stick.least) / (2 * kTickRate);
+  if (stick.value == stick.goal) stick.goal = Between(stick.least, stick.most);
+  stick.value = std::clamp(stick.goal, stick.value - step, stick.value + step);
+  return stick.value;
+}
+
+std::vector<Command> Hero::Next() {
+  std::vector<Command> commands = std::exchange(arming_, {});
+  for (Stick& stick : floats_) commands.emplace_back(SetParameter{stick.name, Move(stick)});
+  if (++tick_ % static_cast<int>(kTickRate) == 0 && !triggers_.empty())
+    commands.emplace_back(SetParameter{triggers_[random_() % triggers_.size()], true});
+  heading_ += Move(turn_rate_) / kTickRate;
+  const glm::dquat facing = glm::angleAxis(heading_, glm::dvec3(0, 1, 0));
+  position_ += facing * glm::dvec3(0, 0, Move(speed_) / kTickRate);
+  commands.emplace_back(Place{{position_, facing}});
+  return commands;
+}
+
+}  // namespace posecast::bench

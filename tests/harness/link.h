@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace posecast::test {
+
+// How bad a network is, in seconds.
+struct Link {
+  double round_trip = 0;
+  double jitter = 0;  // A round trip is up to this much longer or shorter.
+  double stall = 0;   // Nothing arrives for this long,
+  double stall_every = 5;
+};
+
+// When things that are sent one way over a link arrive. They keep their order, as in TCP.
+class Delay {
+ public:
+  Delay(const Link& link, uint32_t seed) : link_(link), random_(seed) {}
+
+  double ArrivalOf(double sent) {
+    const double due =
+        sent + (link_.round_trip + link_.jitter * std::uniform_real_distribution(-1.0, 1.0)(random_)) / 2;
+    const double to_end_of_period = link_.stall_every - std::fmod(due, link_.stall_every);
+    last_ = std::max(last_, to_end_of_period < link_.stall ? due + to_end_of_period : due);
+    return last_;
+  }
+
+ private:
+  Link link_;
+  std::mt19937 random_;
+  double last_ = 0;
+};
+
+}  // namespace posecast::test

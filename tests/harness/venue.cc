@@ -1,0 +1,70 @@
+#include "harness/venue.h"
+
+#include <stdexcept>
+
+namespace posecast::test {
+
+Watcher::Watcher(const World& world, const ClipStore& clips)
+    : world_(world), decoder_([&clips](uint64_t id) { return clips.Find(id); }) {}
+
+void Watcher::Send(std::string frame) {
+  sent_.push_back(std::move(frame));
+  sent_tick_ = world_.tick();
+}
+
+const std::vector<Frame>& Watcher::frames() {
+  while (frames_.size() < sent_.size()) frames_.push_back(decoder_.Decode(sent_[frames_.size()]).value());
+  return frames_;
+}
+
+std::vector<Event> Watcher::events() {
+  std::vector<Event> all;
+  for (const Frame& frame : frames()) all.insert(all.end(), frame.events.begin(), frame.events.end());
+  return all;
+}
+
+size_t Watcher::bytes() const {
+  size_t sum = 0;
+  for (const std::string& frame : sent_) sum += frame.size();
+  return sum;
+}
+
+void Watcher::Forget() {
+  frames();
+  frames_.clear();
+  sent_.clear();
+}
+
+Venue::Venue(World watched, const WorldOptions& options)
+    : world(std::move(watched)), broadcast(world, options, clips, [this] { return now; }) {}
+
+CharacterId Venue::Spawn(const glm::dvec3& position, const std::string& graph) {
+  return world.Spawn({.graph = graph, .placement = {position}}).value();
+}
+
+void Venue::Send(CharacterId id, const Command& command) {
+  if (const absl::Status status = world.Send(id, {&command, 1}); !status.ok())
+    throw std::invalid_argument(status.ToString());
+}
+
+Watcher& Venue::Join(Subscription subscription) {
+  broadcast.Add(watchers_.emplace_back(std::make_shared<Watcher>(world, clips)), std::move(subscription));
+  return *watchers_.back();
+}
+
+void Venue::Tick(int ticks) {
+  for (int i = 0; i < ticks; ++i) {
+    world.Advance();
+    Publish();
+  }
+}
+
+void Venue::Publish() {
+  now += 1 / world.tick_rate();
+  broadcast.Publish();
+  for (const std::shared_ptr<Watcher>& watcher : watchers_) {
+    if (watcher->acknowledges) broadcast.Acknowledge(*watcher, watcher->sent_tick());
+  }
+}
+
+}  // namespace posecast::test
