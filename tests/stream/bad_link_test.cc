@@ -35,8 +35,9 @@ class Simulation {
   // The server's, up to the tick that the client has shown whole, and the client's.
   void ExpectTheSameEvents() const {
     const auto digest = [&](std::vector<Event> events) {
-      std::erase_if(events,
-                    [&](const Event& event) { return event.of_view || static_cast<double>(event.tick) > shown_; });
+      std::erase_if(events, [&](const Event& event) {
+        return event.of_view || static_cast<double>(event.tick) > std::min(shown_, taken_tick_);
+      });
       std::ranges::stable_sort(events, {}, &Event::character);
       return events;
     };
@@ -74,6 +75,7 @@ class Simulation {
     for (; most > 0 && taken_ < arrivals_.size() && arrivals_[taken_] <= now_; --most, ++taken_) {
       const Frame& frame = watcher_->frames()[taken_];
       tally_.oldest_frame = std::max(tally_.oldest_frame, now_ - TimeOf(static_cast<double>(frame.tick)));
+      taken_tick_ = static_cast<double>(frame.tick);
       playback_.Add(frame, now_ - arrivals_[taken_]);
       acknowledgements_.emplace_back(up_.ArrivalOf(now_), frame.tick);
     }
@@ -97,6 +99,7 @@ class Simulation {
   double now_ = 0;
   double drawn_at_ = 0;
   double shown_ = 0;
+  double taken_tick_ = 0;
   int pictures_ = 0;
   std::vector<double> arrivals_;
   size_t taken_ = 0;
@@ -135,7 +138,7 @@ TEST(BadLink, StallsLoseNoEventAndNeverTurnTimeBack) {
 }
 
 TEST(BadLink, AReaderAtHalfSpeedStaysCloseAndGetsCheaperTiers) {
-  Simulation simulation({.round_trip = 0.001});
+  Simulation simulation({});
   simulation.Run(20, false, /*pictures_a_frame=*/4);
   EXPECT_LT(simulation.TakeTally().oldest_frame, 0.25);
   simulation.ExpectTheSameEvents();

@@ -1,6 +1,7 @@
 #include <random>
 
 #include <fmt/format.h>
+#include <google/protobuf/message_lite.h>
 
 #include "harness/pose_distance.h"
 #include "posecast/demo/cast.h"
@@ -10,7 +11,6 @@
 #include "support/gltf_writer.h"
 #include "support/matchers.h"
 #include "support/streams.h"
-#include <google/protobuf/message_lite.h>
 
 namespace posecast::test {
 namespace {
@@ -96,6 +96,7 @@ TEST(PoseCodec, AFarTierLeavesSmallJointsAtRest) {
 TEST(PoseCodec, TheRootIsAsExactFarFromTheOrigin) {
   Venue venue(Sentry(), {});
   venue.Spawn();
+  venue.Tick();
   Watcher& watcher = venue.Join();
   for (const double far : {0.0, 50e3, -50e3, 5e8}) {
     for (int tick = 0; tick < 10; ++tick) {
@@ -122,7 +123,7 @@ TEST(RecipeCodec, ACharacterThatGoesOnAsPredictedCostsOneByte) {
 TEST(Codecs, FollowTheDemoCharacterThroughAllThatItDoes) {
   Diagnostics diagnostics;
   const demo::Cast cast = demo::LoadMannequin(diagnostics).value_or(demo::Cast());
-  Venue venue(cast.catalog, {});
+  Venue venue(cast.catalog, {.tiers = {{0.001}}});
   demo::Improviser improviser(cast.catalog->List().at(1).parameters, 1);
   for (int i = 0; i < 4; ++i) venue.Send(venue.Spawn({}, "mannequin"), Attach{"held", "pistol"});
   Watcher& poses = venue.Join();
@@ -136,7 +137,8 @@ TEST(Codecs, FollowTheDemoCharacterThroughAllThatItDoes) {
     venue.Tick();
     for (Watcher* watcher : {&poses, &recipes}) {
       if (watcher->sent_tick() != venue.world.tick()) continue;
-      ASSERT_LE(PoseDistance(venue.world, watcher->last()), 0.001) << tick;
+      ASSERT_LE(PoseDistance(venue.world, watcher->last()), 0.001)
+          << tick << (watcher == &poses ? " as poses" : " as recipes");
     }
   }
   EXPECT_LT(recipes.bytes(), poses.bytes() / 2);
@@ -146,7 +148,7 @@ TEST(Codecs, FollowTheDemoCharacterThroughAllThatItDoes) {
 // that accepts is played.
 TEST(FrameDecoder, SurvivesAnyBytes) {
 #if GOOGLE_PROTOBUF_VERSION < 4022000
-const google::protobuf::LogSilencer about_bad_utf8;
+  const google::protobuf::LogSilencer about_bad_utf8;
 #endif
   std::mt19937 random(1);
   int refused = 0;

@@ -146,14 +146,18 @@ TEST_F(InterestTest, ABudgetCoarsensTheFurthestFirstAndSlowsLast) {
 TEST_F(InterestTest, ABudgetThatNoTierFitsDropsFramesButNoEvent) {
   SpawnAt(std::vector<double>(200, 0));
   Watcher& all = venue.Join();
-  Watcher& poor = venue.Join({{.bytes_per_second = 6000}});
-  venue.Tick(600);
-  EXPECT_LT(poor.bytes(), 6000 * (20 + 3));
-  EXPECT_LT(poor.frames().size(), 600);
-  std::vector<Event> events = all.events();
-  std::erase_if(events, [&](const Event& event) { return event.tick > poor.sent_tick(); });
-  EXPECT_GT(poor.sent_tick(), 540);
-  EXPECT_TRUE(poor.events() == events);
+  // The events alone take more than the second one.
+  Watcher& poor = venue.Join({{.bytes_per_second = 4000}});
+  Watcher& poorest = venue.Join({{.bytes_per_second = 1000}});
+  venue.Tick(1500);
+  EXPECT_LT(poor.bytes(), 4000 * (50 + 3));
+  for (Watcher* watcher : {&poor, &poorest}) {
+    EXPECT_LT(watcher->frames().size(), 1500);
+    EXPECT_GT(watcher->sent_tick(), 1200);
+    std::vector<Event> events = all.events();
+    std::erase_if(events, [&](const Event& event) { return event.tick > watcher->sent_tick(); });
+    EXPECT_TRUE(watcher->events() == events);
+  }
 }
 
 TEST_F(InterestTest, WhatIsOutOfRangeEndsTheStream) {

@@ -10,6 +10,8 @@ namespace {
 // Joining costs a burst. It may be owed for this long before frames are left out, and is paid off by planning for less.
 constexpr double kMostDebtSeconds = 2;
 constexpr double kMostSavedSeconds = 0.25;
+// More than this is forgiven, so that a budget too small even for the events does not lose them.
+constexpr double kMostOwedSeconds = 10;
 
 // A change of tier costs a key, so characters are coarsened to fit the one share, and refined only to fit the other.
 constexpr double kFullShare = 0.95;
@@ -38,7 +40,7 @@ void Budget::Earn(double bytes_per_second, double seconds) {
 bool Budget::AllowsFrame() const { return bytes_per_second_ == 0 || balance_ >= -kMostDebtSeconds * bytes_per_second_; }
 
 void Budget::Spend(size_t bytes, size_t steady, double cost) {
-  balance_ -= static_cast<double>(bytes);
+  balance_ = std::max(balance_ - static_cast<double>(bytes), -kMostOwedSeconds * bytes_per_second_);
   if (cost > 0) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
 }
 

@@ -6,9 +6,10 @@
 namespace posecast {
 namespace {
 
-// For jitter, and for a client that acknowledges only once for each picture that it draws.
+// For a client that acknowledges only once for each picture that it draws, and a little jitter.
 constexpr double kAllowanceSeconds = 0.06;
 constexpr double kLongestRoundTrip = 2;
+constexpr double kMostJitter = 0.1;
 constexpr size_t kLargestWindow = 256;
 constexpr double kPeriodSeconds = 0.5;
 // Until then the rate is a guess, and a slow reader's queue grows.
@@ -23,7 +24,7 @@ Pacer::Pacer(double frame_rate, double now) : reviewed_at_(now) { rates_.fill(fr
 
 // Going by the rate at which it takes frames, and not that at which there are any, keeps a slow reader's queue short.
 size_t Pacer::window() const {
-  const double frames = std::ranges::max(rates_) * (round_trip() + kAllowanceSeconds) + 1;
+  const double frames = std::ranges::max(rates_) * (round_trip() + kAllowanceSeconds + 3 * jitter_) + 1;
   return static_cast<size_t>(std::clamp<double>(frames, 2, kLargestWindow));
 }
 
@@ -37,6 +38,8 @@ void Pacer::Acknowledged(uint64_t tick, double now) {
   for (; !in_flight_.empty() && in_flight_.front().tick <= tick; in_flight_.pop_front(), ++frames) {
     const double took = std::min(now - in_flight_.front().sent_at, kLongestRoundTrip);
     round_trip_ = in_flight_.front().is_probe ? took : std::min(took, round_trip_.value_or(took));
+    if (in_flight_.front().tick != tick) continue;
+    jitter_ += (std::clamp(std::exchange(last_took_, took) - took, 0.0, kMostJitter) - jitter_) / 32;
   }
   MeasureRate(frames, now);
   if (now - reviewed_at_ >= kReviewSeconds) Review(now);

@@ -41,6 +41,10 @@ class Pacer {
   // The least seen, since any other includes queueing. A probe, which is sent when nothing is in flight, renews it.
   std::optional<double> round_trip_;
   bool is_probing_ = false;
+  // By how much a round trip has lately been shorter than the one before. A slow reader's queue does not look like
+  // that.
+  double jitter_ = 0;
+  double last_took_ = 0;
 
   // Frames a second that were acknowledged in each of the last few periods.
   std::array<double, 4> rates_;
