@@ -20,3 +20,8 @@ find_package(TinyGLTF CONFIG REQUIRED)
 if(POSECAST_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
 endif()
+
+if(POSECAST_BUILD_VIEWER)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(viewer REQUIRED IMPORTED_TARGET imgui stb glfw3 epoxy)
+endif()

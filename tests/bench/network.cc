@@ -184,17 +184,15 @@ double ReadAtHalfSpeed(const std::string& address, const Stopwatch& watch) {
   return worst;
 }
 
-// Returns by how many bytes the process's heap grew over most of the freeze.
+// Returns by how many bytes the process's heap grew from the first half of the freeze to the second.
 absl::StatusOr<double> PlayOnTime(Match& match, const Stopwatch& watch) {
-  // The least of a second at each end, since frames that are on their way come and go.
+  // The least of each half, since frames that are on their way come and go.
   std::array<double, 2> heaps = {1e30, 1e30};
   for (double time = 0; time < kEnd;) {
     time = Stopwatch::TimeOf(static_cast<double>(match.tick() + 1));
     watch.SleepUntil(time);
-    if (const bool is_late = std::abs(time - (kThaw - 0.6)) < 0.5; is_late || std::abs(time - (kFreeze + 0.6)) < 0.5) {
-      double& heap = heaps[is_late ? 1 : 0];
-      heap = std::min(heap, static_cast<double>(mallinfo2().uordblks));
-    }
+    double& heap = heaps[time < (kFreeze + kThaw) / 2 ? 0 : 1];
+    if (time > kFreeze && time < kThaw) heap = std::min(heap, static_cast<double>(mallinfo2().uordblks));
     POSECAST_TRY(match.Step());
   }
   return heaps[1] - heaps[0];
@@ -260,9 +258,10 @@ Figures Network(const Options& options) {
       {"network.half_speed_ms", 1000 * slow.get(), "ms behind at worst, for a reader at half speed"},
       {"network.thaw_ms", 1000 * (seen[kFrozen].SmoothFrom(kThaw) - kThaw),
        "ms until one frozen for 10 s is smooth again"},
-      {"network.frozen_growth_kb", *growth / 1000, "KB more heap in that time, server and clients together"},
+      {"network.frozen_growth_kb", *growth / 1000,
+       "KB more heap in its second half than its first, server and clients together"},
       {"network.others_frozen_ms", 1000 * seen[kHealthy].Behind(kFreeze, kThaw),
-       "ms that a healthy client is behind in that time"},
+       "ms that a healthy client is behind during the freeze"},
       {"network.others_ms", 1000 * seen[kHealthy].Behind(kThaw + 1, kEnd), "and after it"}};
 }
 

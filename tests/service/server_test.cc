@@ -132,7 +132,8 @@ TEST_F(ServerTest, AClientThatStallsGetsTheNewestPoseAndEveryEvent) {
   Stream stream = Subscribe(server->address(), {"w"}).value();
   for (int tick = 0; tick < 100; ++tick) ASSERT_THAT(control.Step("w"), IsOk());
   EXPECT_THAT(stream.WaitForTick(101).value()->events(), SizeIs(10));
-  EXPECT_GT(stream.statistics().dropped_frames, 90);
+  // It gets a second of them, and a window.
+  EXPECT_GE(stream.statistics().dropped_frames, 100 - 10 - 10);
 }
 
 TEST_F(ServerTest, AStreamSaysWhyItEnded) {

@@ -39,9 +39,9 @@ struct StreamStatistics {
   PlaybackStatistics playback;
 };
 
-// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. They are
-// acknowledged as the scene is advanced, so a client that stalls is sent the newest poses afterwards, not a backlog,
-// and every event. If the connection breaks, it connects again and goes on from its last tick.
+// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. A client that
+// stops advancing for over a second is sent the newest poses afterwards, not a backlog, and every event. If the
+// connection breaks, it connects again and goes on from its last tick.
 class Stream {
  public:
   Stream(Stream&& other) noexcept;

@@ -23,6 +23,8 @@ struct Arguments {
   std::vector<double> times;
   std::string script;
   std::string via;
+  std::string viewer;
+  std::string screenshot;
   int port = kDefaultPort;
   demo::Options demo;
 };
@@ -75,6 +77,14 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   });
 }
 
+std::vector<std::string> ViewerCommand(const Arguments& in) {
+  if (in.viewer.empty()) return {};
+  std::vector<std::string> command = {in.viewer, "--events", "--follow=" + std::to_string(in.demo.followed)};
+  if (!in.via.empty()) command.push_back("--via=" + in.via);
+  if (!in.screenshot.empty()) command.push_back("--screenshot=" + in.screenshot);
+  return command;
+}
+
 void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   const CLI::Range ports(0, 65535);
   const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
@@ -95,11 +105,16 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
       ->check(CLI::Range(0.001, 1e6).description(""));
   demo->add_option("--port", in.demo.port, "Any that is free by default")->check(ports);
   demo->add_option("--via", in.via, "The client's kind of stream; poses by default")->check(CLI::IsMember(Encodings()));
-  demo->add_option("--viewer", in.demo.viewer,
-                   "A program to run with the server's address and the world. The demo ends with it")
-      ->check(CLI::ExistingFile);
-  demo->callback([&] {
+  CLI::Option* viewer = demo->add_option("--viewer", in.viewer, "Also open this viewer, and end when it is closed")
+                            ->check(CLI::ExistingFile);
+  CLI::Option* console = demo->add_flag("--console")->description("Leave the viewer out");
+  demo->add_option("--screenshot", in.screenshot, "Have the viewer save a PNG, and end")
+      ->needs(viewer)
+      ->excludes(console);
+  demo->callback([&, console] {
     if (!in.via.empty()) in.demo.encoding = Encodings().at(in.via);
+    if (console->empty()) in.demo.viewer = ViewerCommand(in);
+    in.demo.needs_viewer = !in.screenshot.empty();
     status = Demo(in.path, in.demo);
   });
 }

@@ -7,6 +7,7 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
+#include "posecast/demo/child.h"
 #include "posecast/demo/improviser.h"
 #include "posecast/demo/report.h"
 #include "posecast/pose/batch.h"
@@ -24,6 +25,18 @@ constexpr int kFramesASecond = 60;
 // A character changes its mind once in this many frames, each in its turn.
 constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
 
+constexpr double kGoldenAngle = 2.39996;
+
+double SpacingFor(const Skeleton& skeleton) {
+  double reach = 0;
+  std::vector<Transform> rest(skeleton.size());
+  std::ranges::transform(skeleton.joints(), rest.begin(), &Joint::rest);
+  std::vector<glm::mat4> model(rest.size());
+  ToModelSpace(skeleton, rest, model);
+  for (const glm::mat4& joint : model) reach = std::max<double>(reach, glm::length(glm::vec3(joint[3])));
+  return std::clamp(2 * reach, 3.0, 1e5);
+}
+
 // The demo's game server.
 class Game {
  public:
@@ -36,7 +49,13 @@ class Game {
     POSECAST_TRY(control_.CreateWorld(kWorld));
     const int side = static_cast<int>(std::ceil(std::sqrt(count)));
     std::vector<NewCharacter> wanted(count, {.graph = cast_.graph});
-    for (int i = 0; i < count; ++i) wanted[i].placement.position = 3.0 * glm::dvec3(i % side, 0, i / side);
+    POSECAST_ASSIGN(const graph::Program* program, cast_.catalog->Find(cast_.graph));
+    const double spacing = SpacingFor(program->rig->skeleton());
+    for (int i = 0; i < count; ++i) {
+      // Around the origin, where the viewer starts, and facing every way.
+      wanted[i].placement = {spacing * glm::dvec3(i % side - side / 2, 0, i / side - side / 2),
+                             glm::angleAxis(kGoldenAngle * i, glm::dvec3(0, 1, 0))};
+    }
     POSECAST_ASSIGN(const auto spawned, control_.Spawn(kWorld, wanted));
 
     std::vector<CharacterCommands> props;
@@ -80,7 +99,8 @@ class Game {
   std::vector<CharacterId> characters_;
 };
 
-absl::Status Perform(Game& game, Stream& stream, const Options& options, const WaitForStop& wait_for_stop) {
+absl::Status Perform(Game& game, Stream& stream, Child& viewer, const Options& options,
+                     const WaitForStop& wait_for_stop) {
   const Clock::time_point start = Clock::now();
   const auto seconds_now = [&] { return Seconds(Clock::now() - start).count(); };
   const auto read = [&]() -> absl::StatusOr<Reading> {
@@ -94,6 +114,11 @@ absl::Status Perform(Game& game, Stream& stream, const Options& options, const W
   for (size_t frame = 0; !options.seconds || shown < *options.seconds; ++frame) {
     const double next = (std::floor(seconds_now() * kFramesASecond) + 1) / kFramesASecond;
     if (wait_for_stop(std::chrono::duration_cast<std::chrono::nanoseconds>(Seconds(next - seconds_now())))) break;
+    if (const std::optional<bool> succeeded = viewer.TakeOutcome()) {
+      if (*succeeded) break;
+      if (options.needs_viewer) return absl::UnavailableError("the viewer failed");
+      fmt::print(stderr, "warning: the viewer failed, so the demo goes on without it\n");
+    }
     POSECAST_TRY(game.Play(frame));
     POSECAST_TRY(stream.status());
 
@@ -125,7 +150,12 @@ absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wa
              InstructionSet());
   fmt::print("A game drives them, and a client follows {}. {}\n\n", followed.size(),
              options.seconds ? fmt::format("This ends after {:g} s.", *options.seconds) : "Ctrl-C ends this.");
-  return Perform(game, stream, options, wait_for_stop);
+  Child viewer;
+  if (std::vector<std::string> command = options.viewer; !command.empty()) {
+    command.insert(command.end(), {server->address(), kWorld});
+    POSECAST_TRY(viewer.Start(std::move(command)));
+  }
+  return Perform(game, stream, viewer, options, wait_for_stop);
 }
 
 }  // namespace posecast::demo

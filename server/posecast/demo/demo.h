@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/status/status.h>
 
@@ -15,10 +16,11 @@ namespace posecast::demo {
 struct Options {
   int characters = 500;
   int followed = 200;
-  int port = 0;
+  int port = 0;  // 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;
-  std::string viewer;             // A program.                   // 0 takes any that is free.
-  std::optional<double> seconds;  // Without it, until told to stop.
+  std::vector<std::string> viewer;  // A program and its flags, to which the address and the world are added.
+  bool needs_viewer = false;        // Otherwise the demo goes on if that fails.
+  std::optional<double> seconds;    // Without it, until told to stop.
 };
 
 // Sleeps for that long, unless the user asks to stop: then it returns true.

@@ -15,6 +15,8 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds kFirstBackoff{0.05};
 constexpr Seconds kLongestBackoff{2};
+// Frames are acknowledged as they are decoded until this much of them is waiting, so that a hitch drops none.
+constexpr double kMostWaitingSeconds = 1;
 constexpr size_t kMostDownloadBytes = size_t{1} << 31;
 
 }  // namespace
@@ -83,13 +85,14 @@ absl::Status Receiver::Follow(const ClipSource& clips) {
       call->Cancel();
       return frame.status();
     }
-    Keep(*std::move(frame), *arrival);
+    const uint64_t tick = frame->tick;
+    if (Keep(*std::move(frame), *arrival)) call->Acknowledge(tick);
   }
   return call->status().ok() ? absl::UnavailableError("the server ended the stream")
                              : FromGrpc(call->status(), address_);
 }
 
-void Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
+bool Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
   Resume resume = frame.ToResume();
   const size_t bytes = arrival.response.ByteSizeLong();
   const auto poses = std::ranges::count(frame.characters, frame.tick, &CharacterFrame::tick);
@@ -103,8 +106,10 @@ void Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
   statistics_.poses += poses;
   statistics_.events += frame.events.size();
   resume_ = std::move(resume);
+  const double spacing = frame.interval / frame.tick_rate;
   frames_.push_back({std::move(frame), arrival.time});
   changed_.notify_all();
+  return static_cast<double>(frames_.size()) * spacing <= kMostWaitingSeconds;
 }
 
 std::vector<Receiver::Received> Receiver::Take() {

@@ -41,7 +41,8 @@ class Receiver {
   void Run();
   // Until the call ends. Returns why it did.
   absl::Status Follow(const ClipSource& clips);
-  void Keep(Frame frame, const StreamCall::Arrival& arrival);
+  // Returns whether there is room for more.
+  bool Keep(Frame frame, const StreamCall::Arrival& arrival);
 
   const std::string address_;
 

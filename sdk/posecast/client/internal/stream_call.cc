@@ -38,6 +38,8 @@ grpc::Status StreamCall::status() const {
 
 void StreamCall::Acknowledge(uint64_t tick) {
   std::unique_lock lock(mutex_);
+  if (acknowledged_ >= tick) return;
+  acknowledged_ = tick;
   next_request_.set_acknowledge(tick);
   Continue(std::move(lock));
 }

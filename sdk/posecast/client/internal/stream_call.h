@@ -52,6 +52,7 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   std::condition_variable changed_;
   std::deque<Arrival> arrivals_;
   v1::SubscribeRequest next_request_;
+  std::optional<uint64_t> acknowledged_;
   std::optional<grpc::Status> ended_;
   bool writing_ = true;
   bool reading_ = true;

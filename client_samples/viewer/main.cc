@@ -1,0 +1,135 @@
+// Shows a world in a window, with nothing of Posecast's but the public SDK. `viewer --help` lists its flags.
+
+#include <imgui.h>
+
+#include <chrono>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "posecast/client/stream.h"
+#include "viewer/overlay.h"
+#include "viewer/panel.h"
+#include "viewer/renderer.h"
+#include "viewer/window.h"
+
+namespace viewer {
+namespace {
+
+// Time for the characters to get going, and for the plots to have something in them.
+constexpr double kSecondsBeforeScreenshot = 4;
+
+struct Arguments {
+  std::string address = "127.0.0.1:7420";
+  posecast::StreamOptions stream{.world = "arena"};
+  Settings settings;
+  float zoom = 1;
+  std::string screenshot;
+};
+
+posecast::Interest InterestOf(const Camera& camera, const Settings& settings) {
+  return {.radius = 1e9,
+          .most = static_cast<uint32_t>(settings.most),
+          .centre = camera.centre,
+          .tier_distances = {10.0 * camera.height, 20.0 * camera.height},
+          .bytes_per_second = 1000.0 * settings.kilobytes_a_second};
+}
+
+void Steer(Camera& camera) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (io.WantCaptureMouse) return;
+  const glm::vec2 drag = glm::vec2(io.MouseDelta.x, io.MouseDelta.y) / std::max(io.DisplaySize.y, 1.0f);
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) camera.Orbit(drag);
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Right)) camera.Pan(drag);
+  if (io.MouseWheel != 0) camera.Zoom(io.MouseWheel);
+}
+
+// Looks at the nearest character, from a distance that suits its size. False until its mesh has come.
+bool Aim(const posecast::Scene& scene, Wardrobe& wardrobe, float zoom, Camera& camera) {
+  const auto nearest = std::ranges::min_element(scene.characters(), {}, [&](const posecast::Character& character) {
+    return glm::distance(character.placement().position, camera.centre);
+  });
+  if (nearest == scene.characters().end() || wardrobe.Find(*nearest) == nullptr) return false;
+  const float size = wardrobe.SizeOf(*nearest);
+  camera = {.centre = nearest->placement().position, .height = size / 2, .distance = 5 * size / zoom};
+  return true;
+}
+
+void Show(posecast::Stream& stream, Window& window, const Arguments& arguments) {
+  Settings settings = arguments.settings;
+  Wardrobe wardrobe(stream);
+  Renderer renderer;
+  Overlay overlay;
+  Panel panel;
+  Camera camera;
+  bool is_aimed = false;
+  double shown = 0;
+
+  for (auto last = std::chrono::steady_clock::now(); window.BeginPicture();) {
+    const auto now = std::chrono::steady_clock::now();
+    const double seconds = std::chrono::duration<double>(now - std::exchange(last, now)).count();
+    const posecast::Scene& scene = stream.Advance(seconds);
+    if (!stream.status().ok()) throw std::runtime_error("the stream ended: " + std::string(stream.status().message()));
+
+    is_aimed = is_aimed || Aim(scene, wardrobe, arguments.zoom, camera);
+    Steer(camera);
+    stream.SetInterest(InterestOf(camera, settings));
+
+    renderer.Draw(scene, wardrobe, camera, settings, window.size());
+    overlay.Watch(scene, seconds);
+    overlay.Draw(scene, wardrobe, camera, settings);
+    panel.Draw(stream, scene, seconds, settings);
+
+    if (is_aimed || scene.characters().empty()) shown += seconds;
+    const bool is_last = !arguments.screenshot.empty() && shown >= kSecondsBeforeScreenshot;
+    window.EndPicture(is_last ? arguments.screenshot : "");
+    if (is_last) return;
+  }
+}
+
+int Main(int argc, char** argv) {
+  Arguments in;
+  std::string via = "poses";
+  CLI::App app("Shows a Posecast world.", "viewer");
+  app.add_option("address", in.address, "The server's")->capture_default_str();
+  app.add_option("world", in.stream.world, "Its name")->capture_default_str();
+  const std::map<std::string, posecast::Encoding> encodings = {{"plain", posecast::Encoding::kPlain},
+                                                               {"poses", posecast::Encoding::kPoses},
+                                                               {"recipes", posecast::Encoding::kRecipes}};
+  app.add_option("--via", via, "The kind of stream")->check(CLI::IsMember(encodings))->capture_default_str();
+  app.add_option("--follow", in.settings.most, "How many of the nearest characters to show")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  app.add_option("--budget", in.settings.kilobytes_a_second, "Kilobytes a second; no limit by default")
+      ->check(CLI::Range(0, 1'000'000));
+  app.add_option("--zoom", in.zoom, "Start this many times as close")->check(CLI::Range(0.05, 10.0));
+  app.add_flag("--skeletons", in.settings.skeletons, "Draw skeletons");
+  app.add_flag("--tiers", in.settings.tiers, "Colour characters by their tier");
+  app.add_flag("--events", in.settings.events, "Name events as they fire, and open windows");
+  app.add_option("--screenshot", in.screenshot, "Save a PNG after a few seconds, and end");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  Window window("Posecast: " + in.stream.world);
+  in.stream.encoding = encodings.at(via);
+  in.stream.interest = InterestOf({}, in.settings);
+  absl::StatusOr<posecast::Stream> stream = posecast::Subscribe(in.address, in.stream);
+  if (!stream.ok()) throw std::runtime_error(std::string(stream.status().message()));
+  Show(*stream, window, in);
+  return 0;
+}
+
+}  // namespace
+}  // namespace viewer
+
+int main(int argc, char** argv) {
+  try {
+    return viewer::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+  }
+}
