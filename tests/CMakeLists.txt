@@ -44,3 +44,12 @@ posecast_tests(e2e_tests
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(e2e_tests posecast game_server console_client graph_builder)
+
+if(POSECAST_BUILD_VIEWER)
+  posecast_target(viewer_tests PROGRAM HEADERS test
+    FILES viewer/*.cc
+    PRIVATE posecast_test_support GTest::gtest_main PkgConfig::viewer)
+  target_compile_definitions(viewer_tests PRIVATE POSECAST_VIEWER="$<TARGET_FILE:viewer>")
+  add_dependencies(viewer_tests posecast viewer)
+  add_test(NAME viewer_tests COMMAND xvfb-run --auto-servernum $<TARGET_FILE:viewer_tests> --gtest_brief=1)
+endif()

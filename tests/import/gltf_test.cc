@@ -216,7 +216,7 @@ TEST_F(Gltf, AnIndexMayBeWrittenWithADecimalPoint) {
 TEST_F(Gltf, ABaseColourTextureComesWithItsCoordinates) {
   file.Floats({0, 0, 0, 1, 0, 0, 0, 0, 1}, 3);
   file.Floats({0, 0, 1, 0, 0.25, 0.75}, 2);
-  file.View<uint8_t>({'P', 'N', 'G'});
+  file.View<uint8_t>({0x89, 'P', 'N', 'G'});
   ASSERT_EQ(Load(file.Gltf(R"(
       "nodes": [{"name": "base"}, {"mesh": 0}], "skins": [{"joints": [0]}],
       "images": [{"uri": "lost.png"}, {"bufferView": 2}], "textures": [{"source": 0}, {"source": 1}],
@@ -225,7 +225,7 @@ TEST_F(Gltf, ABaseColourTextureComesWithItsCoordinates) {
       "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0},
                                  {"attributes": {"POSITION": 0, "TEXCOORD_1": 1}, "material": 1}]}])")),
             "");
-  EXPECT_THAT(rig->mesh.textures, ElementsAre("PNG"));
+  EXPECT_THAT(rig->mesh.textures, ElementsAre("\x89PNG"));
   EXPECT_EQ(rig->mesh.parts.at(0).texture, std::nullopt);
   EXPECT_EQ(rig->mesh.parts.at(1).texture, 0);
   EXPECT_EQ(rig->mesh.parts.at(1).vertices[2].texture_coordinates, glm::vec2(0.25, 0.75));

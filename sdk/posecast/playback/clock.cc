@@ -41,9 +41,11 @@ double PlaybackClock::Advance(double seconds, double spacing) {
 
   const double wanted = now_ - least_lateness_ - delay_;
   const double lag = wanted - (shown_ + seconds);
+  const double correction = lag * std::min(kSteering * seconds, 1.0);
   const double furthest = newest_ + options_.most_extrapolation;
-  const double next =
-      lag > kMostLagSeconds ? wanted : shown_ + seconds * std::clamp(1 + kSteering * lag, kSlowest, kFastest);
+  const double next = lag > kMostLagSeconds
+                          ? wanted
+                          : shown_ + std::clamp(seconds + correction, kSlowest * seconds, kFastest * seconds);
   shown_ = has_started_ ? std::max(shown_, std::min(next, furthest)) : std::min(wanted, furthest);
   has_started_ = true;
   return shown_;

@@ -27,14 +27,22 @@ constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
 
 constexpr double kGoldenAngle = 2.39996;
 
-double SpacingFor(const Skeleton& skeleton) {
+double SpacingFor(const Rig& rig) {
+  const Skeleton& skeleton = rig.skeleton();
   double reach = 0;
   std::vector<Transform> rest(skeleton.size());
   std::ranges::transform(skeleton.joints(), rest.begin(), &Joint::rest);
   std::vector<glm::mat4> model(rest.size());
   ToModelSpace(skeleton, rest, model);
   for (const glm::mat4& joint : model) reach = std::max<double>(reach, glm::length(glm::vec3(joint[3])));
-  return std::clamp(2 * reach, 3.0, 1e5);
+  for (const MeshPart& part : rig.mesh.parts) {
+    for (const Vertex& vertex : part.vertices) {
+      const auto& [joint, inverse_bind] = rig.info.bindings[vertex.bindings.x];
+      const glm::vec4 bound = inverse_bind * glm::vec4(vertex.position, 1);
+      reach = std::max<double>(reach, glm::length(glm::vec3(joint == kNoJoint ? bound : model[joint] * bound)));
+    }
+  }
+  return std::clamp(1.7 * reach, 3.0, 1e5);
 }
 
 // The demo's game server.
@@ -50,7 +58,7 @@ class Game {
     const int side = static_cast<int>(std::ceil(std::sqrt(count)));
     std::vector<NewCharacter> wanted(count, {.graph = cast_.graph});
     POSECAST_ASSIGN(const graph::Program* program, cast_.catalog->Find(cast_.graph));
-    const double spacing = SpacingFor(program->rig->skeleton());
+    const double spacing = SpacingFor(*program->rig);
     for (int i = 0; i < count; ++i) {
       // Around the origin, where the viewer starts, and facing every way.
       wanted[i].placement = {spacing * glm::dvec3(i % side - side / 2, 0, i / side - side / 2),

@@ -1,0 +1,69 @@
+#include <glm/gtc/type_ptr.hpp>
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include "posecast/demo/cast.h"
+#include "support/gltf_writer.h"
+#include "support/matchers.h"
+#include "support/process.h"
+#include "support/scratch.h"
+
+namespace posecast::test {
+namespace {
+
+// A triangle 2 m tall with a yellow texture and a magenta base colour, which make red. Its joint holds it up from 5 m
+// under the ground.
+std::string RedSign() {
+  std::vector<uint8_t> png;
+  const std::array<uint8_t, 3> yellow = {255, 255, 0};
+  const auto append = [](void* out, void* bytes, int size) {
+    std::copy_n(static_cast<uint8_t*>(bytes), size, std::back_inserter(*static_cast<std::vector<uint8_t>*>(out)));
+  };
+  stbi_write_png_to_func(append, &png, 1, 1, 3, yellow.data(), 0);
+
+  GltfWriter gltf;
+  gltf.Floats({-1, 0, 0, 1, 0, 0, 0, 2, 0}, 3);
+  gltf.Floats({0, 0, 1, 0, 0, 1}, 2);
+  gltf.View(png);
+  gltf.Animation("Raise", {{0, "translation", {0, 1}, {0, 0, 0, 0, 0.01f, 0}}});
+  return gltf.Glb(R"("nodes": [{"name": "post", "translation": [0, -5, 0], "mesh": 0}],
+      "images": [{"bufferView": 2}], "textures": [{"source": 0}],
+      "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 1, 1], "baseColorTexture": {"index": 0}}}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}])");
+}
+
+TEST(Viewer, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
+  const Scratch folder;
+  const std::string picture = folder.path() / "picture.png";
+  Process demo({"posecast", "demo", folder.Write("sign.glb", RedSign()), "--characters", "1", "--viewer",
+                POSECAST_VIEWER, "--screenshot", picture});
+  ASSERT_EQ(demo.Wait(), 0) << demo.err();
+
+  int width = 0;
+  int height = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load(picture.c_str(), &width, &height, nullptr, 3),
+                                                         stbi_image_free);
+  ASSERT_NE(pixels, nullptr);
+  const auto at = [&](int x, int y) { return glm::ivec3(glm::make_vec3(pixels.get() + 3 * (y * width + x))); };
+  // The camera looks at the middle of the model.
+  const glm::ivec3 middle = at(width / 2, height / 2);
+  EXPECT_GT(middle.r, 150);
+  EXPECT_LT(std::max(middle.g, middle.b), 40);
+
+  // The sun is on the left. Only the sky's light, which is blue, reaches the shadow.
+  int shaded = 0;
+  for (int y = height / 2; y < height; ++y) {
+    for (int x = width / 2; x < width; ++x) shaded += at(x, y).r < 110 && at(x, y).b > at(x, y).r ? 1 : 0;
+  }
+  EXPECT_GT(shaded, 500);
+}
+
+TEST(Viewer, SaysWhyItCannotStart) {
+  Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
+  Process viewer({"viewer", server.WaitForLine("listening on "), "nowhere"});
+  EXPECT_EQ(viewer.Wait(), 1);
+  EXPECT_THAT(viewer.err(), HasSubstr("there is no world 'nowhere'"));
+}
+
+}  // namespace
+}  // namespace posecast::test
