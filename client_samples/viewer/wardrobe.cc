@@ -8,10 +8,11 @@ namespace viewer {
 const Model* Wardrobe::Find(const posecast::Character& character) {
   const auto [found, is_new] = entries_.try_emplace(character.rig().id);
   Entry& entry = found->second;
-  if (is_new)
+  if (is_new || (!entry.model && !entry.download.valid() && stream_.statistics().is_connected))
     entry.download = std::async(std::launch::async, [this, rig = character.rig()] { return stream_.FetchMesh(rig); });
   if (entry.download.valid() && entry.download.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
     absl::StatusOr<posecast::Mesh> mesh = entry.download.get();
+    if (absl::IsUnavailable(mesh.status())) return nullptr;  // It is tried again.
     if (!mesh.ok()) std::cerr << "warning: no mesh: " << mesh.status().message() << '\n';
     entry.mesh = std::move(mesh).value_or(posecast::Mesh());
     entry.model.emplace(entry.mesh);

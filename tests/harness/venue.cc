@@ -5,7 +5,7 @@
 namespace posecast::test {
 
 Watcher::Watcher(const World& world, const ClipStore& clips)
-    : world_(world), decoder_([&clips](uint64_t id) { return clips.Find(id); }) {}
+    : world_(world), decoder_(std::bind_front(&ClipStore::FindAll, &clips)) {}
 
 void Watcher::Send(std::string frame) {
   sent_.push_back(std::move(frame));

@@ -176,5 +176,15 @@ TEST(Playback, EndsItsWindowsWhenEventsWereMissed) {
   EXPECT_THAT(scene.missed(), ElementsAre(Missed{2, 900}));
 }
 
+TEST(Playback, ANewCharactersEventsWaitForItToShow) {
+  Playback playback = PlaybackOf(
+      {FrameOf(0, {}), FrameOf(4, {StickAt(4)}, {{.tick = 1, .character = 1}}), FrameOf(5, {StickAt(5)})}, 0.45);
+  playback.Advance(0);
+  EXPECT_THAT(playback.Advance(0.3).events(), IsEmpty());
+  const Scene& scene = playback.Advance(0.1);
+  EXPECT_THAT(scene.events(), SizeIs(1));
+  EXPECT_THAT(scene.entered(), ElementsAre(1));
+}
+
 }  // namespace
 }  // namespace posecast::test

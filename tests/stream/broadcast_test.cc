@@ -1,4 +1,5 @@
 #include "harness/pose_distance.h"
+#include "posecast/playback/playback.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 
@@ -82,13 +83,37 @@ TEST_P(EachEncoding, RemovingACharacterEndsItsWindowsOnce) {
   EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 7:guard]");
 }
 
-TEST_P(EachEncoding, OneThatIsBehindLosesPosesButNoEvent) {
+TEST_P(EachEncoding, OneWhoIsHiddenTellsNothingMoreAndItsWindowsEnd) {
   Watcher& watcher = Join();
+  venue.Tick(5);
+  watcher.acknowledges = false;
+  venue.Tick(4);
+  ASSERT_THAT(venue.broadcast.SetRule("", ViewRule{.hidden = {1}}), IsOk());
+  venue.Tick(20);
+  venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
+  Playback playback;
+  for (const Frame& frame : watcher.frames()) playback.Add(frame);
+  EXPECT_EQ(Story(playback.SkipToNewest().events()), "3:beat 5:[guard 30:guard]~");
+}
+
+TEST_P(EachEncoding, AnEventOfTheViewHasAnIdentityOfItsOwn) {
+  Watcher& watcher = Join({{.radius = 10}});
+  venue.Tick(3);
+  venue.Send(1, Place{{{100, 0, 0}}});
+  venue.Tick();
+  EXPECT_EQ(Story(watcher.last().events), "5:[guard 5:guard]~");
+  EXPECT_EQ(watcher.last().events.at(1).index, 1);
+}
+
+TEST_P(EachEncoding, OneThatIsBehindLosesPosesButNoEvent) {
+  Watcher& watcher = Join({{.radius = 10}});
   watcher.acknowledges = false;
   venue.Tick(18);
   const CharacterId brief = venue.Spawn();
+  const CharacterId unseen = venue.Spawn({11, 0, 0});
   venue.Tick(3);
   ASSERT_THAT(venue.world.Despawn(brief), IsOk());
+  ASSERT_THAT(venue.world.Despawn(unseen), IsOk());
   venue.Tick(10);
   EXPECT_LE(watcher.frames().size(), 3);
   venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
@@ -127,6 +152,7 @@ TEST_P(EachEncoding, TheSendRateIsTheStreamsOwn) {
   EXPECT_THAT(slow.frames(), SizeIs(5));
   EXPECT_THAT(fast.frames(), SizeIs(16));
   EXPECT_EQ(slow.last().interval, 4);
+  EXPECT_EQ(Join({.send_rate = 0.01}).last().interval, 5 * 8);
   EXPECT_EQ(slow.events(), fast.events());
   EXPECT_LT(PoseDistance(venue.world, slow.last()), 0.001);
 }

@@ -173,7 +173,7 @@ TEST(FrameDecoder, SurvivesAnyBytes) {
       }
       if (round % 50 == 0) damaged.resize(random() % damaged.size());
 
-      FrameDecoder decoder([&](uint64_t id) { return venue.clips.Find(id); });
+      FrameDecoder decoder(std::bind_front(&ClipStore::FindAll, &venue.clips));
       Playback playback;
       for (const std::string& bytes : frames) {
         absl::StatusOr<Frame> frame = decoder.Decode(bytes);
@@ -185,6 +185,16 @@ TEST(FrameDecoder, SurvivesAnyBytes) {
   }
   EXPECT_GT(refused, 1000);
   EXPECT_GT(accepted, 1000);
+}
+
+TEST(RecipeCodec, TakesFarTargetsAndAnglesOfManyTurns) {
+  Venue venue(PuppetFolder(R"j("pose": {"look_at": {"target": "vec(1000000, 300000, 2000000)", "chain": ["head"],
+      "pose": {"transform": {"joint": "arm", "rotation": "vec(0, 200000, 0)", "pose": "A"}}}})j")
+                  .Load(),
+              {});
+  venue.Spawn();
+  venue.Tick(2);
+  EXPECT_LT(PoseDistance(venue.world, venue.Join({.encoding = Encoding::kRecipes}).last()), 0.001);
 }
 
 }  // namespace

@@ -171,5 +171,13 @@ TEST_F(InterestTest, WhatIsOutOfRangeEndsTheStream) {
   EXPECT_EQ(venue.broadcast.size(), 0);
 }
 
+TEST_F(InterestTest, TheDebtOfALargeBudgetIsNotRepaidOutOfASmallOne) {
+  SpawnAt(std::vector<double>(1500, 0));
+  Watcher& watcher = venue.Join({.interest = {.bytes_per_second = 1e6}, .encoding = Encoding::kPlain});
+  venue.broadcast.SetInterest(watcher, {.characters = {{1}}, .bytes_per_second = 1000});
+  venue.Tick(9 * 30);
+  EXPECT_GT(watcher.sent_tick(), 1);
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -3,6 +3,7 @@
 #include "posecast/v1/frame.pb.h"
 #include "posecast/wire/frame.h"
 #include "posecast/wire/hash.h"
+#include "posecast/wire/internal/packed.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -65,6 +66,17 @@ TEST(FrameDecoder, RefusesWhatWouldReadOutOfBounds) {
 TEST(Hash, IsFnv1aWithTheEmptyTextAtZero) {
   EXPECT_EQ(Hash("foobar"), 0x85944171f73967e8);
   EXPECT_EQ(Hash(""), 0);
+}
+
+TEST(FrameDecoder, RefusesASmallFrameThatWouldFillTheMemory) {
+  v1::Frame frame = TwoJointFrame();
+  frame.add_terms()->mutable_event()->set_payload(std::string(100'000, ' '));
+  {
+    wire::BitWriter bits(*frame.mutable_packed());
+    for (int list = 0; list < 2; ++list) wire::WriteIds({}, bits);
+    wire::WriteEvents(std::vector<wire::PackedEvent>(100'000), 0, bits);
+  }
+  EXPECT_THAT(FrameDecoder().Decode(frame), Fails(absl::StatusCode::kDataLoss, "512 MiB"));
 }
 
 }  // namespace

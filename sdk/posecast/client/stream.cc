@@ -50,9 +50,10 @@ StreamStatistics Stream::statistics() const {
 }
 
 absl::StatusOr<Mesh> Stream::FetchMesh(const RigInfo& rig) const {
-  POSECAST_ASSIGN(const std::string bytes, receiver_->Download(&v1::StreamService::Stub::GetMesh, rig.id));
+  POSECAST_ASSIGN(const std::vector<std::string> files,
+                  receiver_->Download(&v1::StreamService::Stub::GetMeshes, {&rig.id, 1}));
   v1::Mesh message;
-  if (!message.ParseFromString(bytes)) return absl::DataLossError("the server's mesh cannot be read");
+  if (!message.ParseFromString(files.front())) return absl::DataLossError("the server's mesh cannot be read");
   return wire::Read(message, rig);
 }
 

@@ -31,18 +31,47 @@ void WriteCached(const std::filesystem::path& file, const std::string& bytes) {
   std::filesystem::remove(draft, error);
 }
 
+struct Shelf {
+  std::filesystem::path FileOf(uint64_t id) const {
+    return folder / absl::StrCat(absl::Hex(id, absl::kZeroPad16), ".clip");
+  }
+
+  // Empty if it has no good copy.
+  std::string Read(uint64_t id) {
+    std::string bytes = folder.empty() ? in_memory[id] : ReadCached(FileOf(id));
+    if (Hash(bytes) != id) bytes.clear();
+    return bytes;
+  }
+
+  void Write(uint64_t id, const std::string& bytes) {
+    if (folder.empty()) {
+      in_memory[id] = bytes;
+    } else if (Hash(bytes) == id) {
+      WriteCached(FileOf(id), bytes);
+    }
+  }
+
+  std::filesystem::path folder;
+  std::map<uint64_t, std::string> in_memory;
+};
+
 }  // namespace
 
 ClipSource Cached(ClipSource source, std::filesystem::path folder) {
-  return [fetch = std::move(source), place = std::move(folder),
-          kept = std::make_shared<std::map<uint64_t, std::string>>()](uint64_t id) -> absl::StatusOr<std::string> {
-    std::string& bytes = (*kept)[id];
-    const std::filesystem::path file = place / absl::StrCat(absl::Hex(id, absl::kZeroPad16), ".clip");
-    if (bytes.empty() && !place.empty()) bytes = ReadCached(file);
-    if (!bytes.empty() && Hash(bytes) == id) return bytes;
-    POSECAST_ASSIGN(bytes, fetch(id));
-    if (!place.empty() && Hash(bytes) == id) WriteCached(file, bytes);
-    return bytes;
+  return [fetch = std::move(source), shelf = std::make_shared<Shelf>(Shelf{std::move(folder)})](
+             std::span<const uint64_t> ids) -> absl::StatusOr<std::vector<std::string>> {
+    std::vector<std::string> clips(ids.size());
+    std::vector<uint64_t> missing;
+    for (size_t i = 0; i < ids.size(); ++i) {
+      clips[i] = shelf->Read(ids[i]);
+      if (clips[i].empty()) missing.push_back(ids[i]);
+    }
+    if (missing.empty()) return clips;
+    POSECAST_ASSIGN(std::vector<std::string> fetched, fetch(missing));
+    for (size_t i = 0, next = 0; i < ids.size() && next < fetched.size(); ++i) {
+      if (clips[i].empty()) shelf->Write(ids[i], clips[i] = std::move(fetched[next++]));
+    }
+    return clips;
   };
 }
 

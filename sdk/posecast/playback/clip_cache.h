@@ -6,7 +6,7 @@
 
 namespace posecast {
 
-// A source of clips that asks `source` only for those that it has not kept: in memory, and in `folder` unless that is
+// A source of clips that asks `source` only for those that it has not kept: in `folder`, or in memory if that is
 // empty. A file there that is damaged is fetched again, and a folder that cannot be written is passed over. Several
 // processes may share it. One thread at a time may use the result.
 ClipSource Cached(ClipSource source, std::filesystem::path folder);

@@ -6,6 +6,7 @@ namespace posecast {
 namespace {
 
 constexpr double kMemorySeconds = 3;
+constexpr size_t kMostArrivals = 1024;
 // Frames that are later than this share are a stall, which is cheaper to sit out than to always allow for.
 constexpr double kShareOnTime = 0.9;
 constexpr double kMarginSeconds = 0.01;
@@ -23,7 +24,7 @@ void PlaybackClock::Measure() {
   for (const auto& [time, age] : arrivals_) recent_.push_back({time, now_ - age});
   arrivals_.clear();
   newest_ = recent_.back().time;
-  while (recent_.front().at < recent_.back().at - kMemorySeconds) recent_.pop_front();
+  while (recent_.size() > kMostArrivals || recent_.front().at < recent_.back().at - kMemorySeconds) recent_.pop_front();
 
   std::vector<double> lateness(recent_.size());
   std::ranges::transform(recent_, lateness.begin(), [](const Arrival& arrival) { return arrival.at - arrival.time; });

@@ -30,10 +30,26 @@ void Playback::Add(Frame frame, double age) {
   world_id_ = frame.world_id;
   tick_rate_ = frame.tick_rate;
   clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
+  const auto [entered, left] = ChangesIn(frame);
   Buffer(frame);
   if (frame.missed)
     pending_.push_back({.due = static_cast<double>(frame.tick), .missed = frame.missed, .ends_windows = true});
-  Schedule(std::move(frame.events));
+  Schedule(std::move(frame.events), entered);
+  // The server says nothing more of one whom it has hidden.
+  for (const CharacterId id : left)
+    pending_.push_back({.due = static_cast<double>(frame.tick), .ends_windows = true, .only_of = id});
+}
+
+Playback::Changes Playback::ChangesIn(const Frame& frame) const {
+  const std::vector<CharacterId> now = frame.ToResume().characters;
+  std::vector<CharacterId> before;
+  if (!frames_.empty())
+    std::ranges::transform(frames_.back().characters, std::back_inserter(before),
+                           [](const Sample& sample) { return sample.now->id; });
+  Changes changes;
+  std::ranges::set_difference(now, before, std::back_inserter(changes.entered));
+  std::ranges::set_difference(before, now, std::back_inserter(changes.left));
+  return changes;
 }
 
 void Playback::StartNewWorld() {
@@ -63,13 +79,14 @@ void Playback::Buffer(const Frame& frame) {
   (replaces ? frames_.back() : frames_.emplace_back()) = std::move(buffered);
 }
 
-// Each is due at its own moment between two ticks, but a character's keep their order.
-void Playback::Schedule(std::vector<Event> events) {
+// Each is due at its own moment between two ticks, but a character's keep their order, and wait for it to show.
+void Playback::Schedule(std::vector<Event> events, std::span<const CharacterId> entered) {
   std::vector<Pending> scheduled;
   scheduled.reserve(events.size());
   CharacterId last = 0;
   for (Event& event : events) {
     double due = static_cast<double>(event.tick) - 1 + (event.fraction >= 0 && event.fraction < 1 ? event.fraction : 1);
+    if (std::ranges::binary_search(entered, event.character)) due = static_cast<double>(frames_.back().tick);
     if (std::exchange(last, event.character) == event.character && !scheduled.empty())
       due = std::max(due, scheduled.back().due);
     scheduled.push_back({due, std::move(event)});
@@ -153,13 +170,17 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
 void Playback::Reach(Pending pending, double tick) {
   if (pending.missed) scene_.missed_.push_back(*pending.missed);
   if (pending.ends_windows) {
-    for (Window& window : std::exchange(scene_.windows_, {})) {
+    const auto ended = std::ranges::stable_partition(scene_.windows_, [&](const Window& window) {
+      return pending.only_of != 0 && window.begin.character != pending.only_of;
+    });
+    for (Window& window : ended) {
       Event& end = scene_.events_.emplace_back(std::move(window.begin));
       end.tick = frames_.front().tick;
       end.phase = EventPhase::kEnd;
       end.weight = 0;
       end.of_view = true;
     }
+    scene_.windows_.erase(ended.begin(), ended.end());
   }
   if (!pending.event) return;
   TrackWindow(*pending.event, pending.due == kAtOnce ? 0 : (tick - pending.due) / tick_rate_);

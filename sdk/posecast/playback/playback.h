@@ -61,11 +61,19 @@ class Playback {
     std::optional<Event> event;
     std::optional<Missed> missed;
     bool ends_windows = false;
+    CharacterId only_of = 0;
   };
 
   void StartNewWorld();
+  // These are by id.
+  struct Changes {
+    std::vector<CharacterId> entered;
+    std::vector<CharacterId> left;
+  };
+
+  Changes ChangesIn(const Frame& frame) const;
   void Buffer(const Frame& frame);
-  void Schedule(std::vector<Event> events);
+  void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
   const Scene& Show(double tick);
   void ShowCharacters(double tick);
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;

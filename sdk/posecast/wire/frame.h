@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -65,8 +66,8 @@ struct Frame {
   Resume ToResume() const;
 };
 
-// Gives the bytes of the clip with that id, for a stream of recipes. It may block.
-using ClipSource = std::function<absl::StatusOr<std::string>(uint64_t id)>;
+// Gives the bytes of the clips with those ids, for a stream of recipes. It may block.
+using ClipSource = std::function<absl::StatusOr<std::vector<std::string>>(std::span<const uint64_t> ids)>;
 
 // Decodes the frames of one stream, in order and from its first. It trusts nothing in them, and after an error it is of
 // no more use.

@@ -159,7 +159,7 @@ void Scope::CompileValue(const std::string& name, Entry& entry) {
   std::optional<Symbol> symbol = CompileExpression(text, std::nullopt, site);
   // Another name for a trigger is a trigger, so that a child can take it.
   const Entry* aliased = symbol ? Lookup(std::string(absl::StripAsciiWhitespace(text))) : nullptr;
-  if (aliased != nullptr && aliased->symbol) symbol->type = aliased->symbol->type;
+  if (symbol && aliased != nullptr && aliased->symbol) symbol->type = aliased->symbol->type;
   in_progress_.pop_back();
   AddValue(name, std::move(symbol), site.source, values_->lifetime);
 }

@@ -18,22 +18,28 @@ absl::StatusOr<std::string> MeshBytes(const graph::Catalog& catalog, uint64_t ri
   return mesh.SerializeAsString();
 }
 
-// One GetMesh or GetClip call. It deletes itself.
+// One GetMeshes or GetClips call. It deletes itself.
 class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
  public:
-  explicit Download(absl::StatusOr<std::string> bytes) {
-    if (!bytes.ok()) {
-      Finish(ToGrpc(bytes.status()));
-      return;
-    }
-    bytes_ = *std::move(bytes);
+  using Find = std::function<absl::StatusOr<std::string>(uint64_t id)>;
+
+  Download(const v1::DownloadRequest& request, Find find) : request_(request), find_(std::move(find)) {
+    response_.set_is_last(true);
     OnWriteDone(true);
   }
 
   void OnWriteDone(bool ok) override {
-    if (!ok || sent_ >= bytes_.size()) return Finish(ok ? grpc::Status::OK : grpc::Status::CANCELLED);
+    if (!ok) return Finish(grpc::Status::CANCELLED);
+    if (response_.is_last()) {
+      if (next_ == request_.ids_size()) return Finish(grpc::Status::OK);
+      absl::StatusOr<std::string> bytes = find_(request_.ids(next_++));
+      if (!bytes.ok()) return Finish(ToGrpc(bytes.status()));
+      bytes_ = *std::move(bytes);
+      sent_ = 0;
+    }
     response_.set_chunk(bytes_.substr(sent_, kChunkBytes));
     sent_ += kChunkBytes;
+    response_.set_is_last(sent_ >= bytes_.size());
     StartWrite(&response_);
   }
 
@@ -43,14 +49,17 @@ class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
   // Well under the 4 MiB that clients accept by default.
   static constexpr size_t kChunkBytes = size_t{256} << 10;
 
+  const v1::DownloadRequest& request_;
+  Find find_;
+  int next_ = 0;
   std::string bytes_;
   size_t sent_ = 0;
   v1::DownloadResponse response_;
 };
 
 class StreamService final
-    : public v1::StreamService::WithRawCallbackMethod_Subscribe<v1::StreamService::WithCallbackMethod_GetMesh<
-          v1::StreamService::WithCallbackMethod_GetClip<v1::StreamService::Service>>> {
+    : public v1::StreamService::WithRawCallbackMethod_Subscribe<v1::StreamService::WithCallbackMethod_GetMeshes<
+          v1::StreamService::WithCallbackMethod_GetClips<v1::StreamService::Service>>> {
  public:
   StreamService(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
 
@@ -58,12 +67,12 @@ class StreamService final
     return SubscribeCall::Begin(worlds_, sender_);
   }
 
-  Download* GetMesh(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
-    return new Download(MeshBytes(worlds_.catalog(), request->id()));
+  Download* GetMeshes(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
+    return new Download(*request, [this](uint64_t id) { return MeshBytes(worlds_.catalog(), id); });
   }
 
-  Download* GetClip(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
-    return new Download(worlds_.clips().Find(request->id()));
+  Download* GetClips(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
+    return new Download(*request, [this](uint64_t id) { return worlds_.clips().Find(id); });
   }
 
  private:

@@ -63,12 +63,12 @@ absl::Status Broadcast::Check(Subscription& subscription) const {
   return absl::OkStatus();
 }
 
-void Broadcast::Add(std::shared_ptr<FrameSink> sink, Subscription subscription) {
+void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription) {
   if (const absl::Status status = Check(subscription); !status.ok()) return sink->Close(status);
   const FrameSink* key = sink.get();
   const ViewRule& rule = RuleFor(subscription.name);
   Subscriber* subscriber =
-      &subscribers_.try_emplace(key, shared_, std::move(sink), std::move(subscription), rule, clock_()).first->second;
+      &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), rule, clock_()).first->second;
   shared_.history.KeepRecording(shared_.world);
   SendFrames({&subscriber, 1});
 }

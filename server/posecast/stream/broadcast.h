@@ -30,7 +30,7 @@ class Broadcast {
   Broadcast(const World& world, const WorldOptions& options, ClipStore& clips, Clock clock = SteadyClock);
 
   // Sends the present tick at once. Like the next two, it closes the sink if what it is given is wrong.
-  void Add(std::shared_ptr<FrameSink> sink, Subscription subscription);
+  void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription);
   void Acknowledge(const FrameSink& sink, uint64_t tick);
   void SetInterest(const FrameSink& sink, Interest interest);
   // Closes the sink, if it is still a subscriber.

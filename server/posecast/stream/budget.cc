@@ -33,14 +33,16 @@ Budget::Budget(std::span<const Tier> tiers, Encoding encoding)
 
 void Budget::Earn(double bytes_per_second, double seconds) {
   bytes_per_second_ = bytes_per_second;
-  balance_ =
-      bytes_per_second > 0 ? std::min(balance_ + bytes_per_second * seconds, bytes_per_second * kMostSavedSeconds) : 0;
+  balance_ = bytes_per_second > 0
+                 ? std::clamp(balance_ + bytes_per_second * seconds, -kMostOwedSeconds * bytes_per_second,
+                              kMostSavedSeconds * bytes_per_second)
+                 : 0;
 }
 
 bool Budget::AllowsFrame() const { return bytes_per_second_ == 0 || balance_ >= -kMostDebtSeconds * bytes_per_second_; }
 
 void Budget::Spend(size_t bytes, size_t steady, double cost) {
-  balance_ = std::max(balance_ - static_cast<double>(bytes), -kMostOwedSeconds * bytes_per_second_);
+  balance_ -= static_cast<double>(bytes);
   if (cost > 0) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
 }
 

@@ -4,6 +4,7 @@
 
 #include "posecast/wire/hash.h"
 #include "posecast/wire/internal/clip_messages.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 
@@ -23,6 +24,14 @@ absl::StatusOr<std::string> ClipStore::Find(uint64_t id) const {
   const auto found = bytes_.find(id);
   if (found == bytes_.end()) return absl::NotFoundError(fmt::format("no stream has named a clip {}", id));
   return found->second;
+}
+
+absl::StatusOr<std::vector<std::string>> ClipStore::FindAll(std::span<const uint64_t> ids) const {
+  std::vector<std::string> clips(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    POSECAST_ASSIGN(clips[i], Find(ids[i]));
+  }
+  return clips;
 }
 
 }  // namespace posecast

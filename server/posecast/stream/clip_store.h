@@ -3,7 +3,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -17,6 +19,8 @@ class ClipStore {
   // Returns its id, which is a hash of its bytes. The clip must outlive the store.
   uint64_t Add(const Clip& clip, const Skeleton& skeleton);
   absl::StatusOr<std::string> Find(uint64_t id) const;
+  // As a ClipSource does.
+  absl::StatusOr<std::vector<std::string>> FindAll(std::span<const uint64_t> ids) const;
 
  private:
   mutable std::mutex mutex_;

@@ -16,9 +16,12 @@ class EventHistory {
   static constexpr size_t kMostEvents = 1'000'000;
 
   struct Tick {
+    size_t size() const { return events.size() + spawns.size(); }
+
     uint64_t tick;
     CharacterId first_new_id;        // Characters from this one on appeared on this tick, or later.
     std::vector<WorldEvent> events;  // By character.
+    std::vector<std::pair<CharacterId, glm::dvec3>> spawns;
   };
 
   explicit EventHistory(const World& world)

@@ -9,6 +9,9 @@
 namespace posecast {
 namespace {
 
+// Well within the history of events.
+constexpr double kLongestSpacingSeconds = 5;
+
 uint64_t NewWorldId() {
   std::random_device device;
   return uint64_t{device()} << 32 | device();
@@ -20,7 +23,9 @@ WorldOptions WithTiers(WorldOptions options) {
 }
 
 uint32_t IntervalFor(double send_rate, double tick_rate) {
-  return send_rate > 0 ? static_cast<uint32_t>(std::clamp(std::round(tick_rate / send_rate), 1.0, 1000.0)) : 1;
+  return send_rate > 0 ? static_cast<uint32_t>(std::clamp(std::round(tick_rate / send_rate), 1.0,
+                                                          std::min(kLongestSpacingSeconds * tick_rate, 1000.0)))
+                       : 1;
 }
 
 }  // namespace
@@ -45,7 +50,7 @@ Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sin
   const std::optional<Resume> resume = std::exchange(subscription_.resume, std::nullopt);
   if (!resume || resume->world_id != shared.world_id) return;
   sent_tick_ = resume->tick;
-  view_.Resume(resume->characters, wishes());
+  view_.Resume(resume->characters);
 }
 
 View::Wishes Subscriber::wishes() const {
@@ -88,26 +93,31 @@ void Subscriber::WantUpdate(Seen& seen) {
   if (seen.is_due) shared_.chains.Want(*seen.chain, seen.place);
 }
 
-// It gets the events of those who were in view at its last frame, and of those who have been spawned into view since.
-// Anyone else who comes or goes brings or takes its open windows.
+// It gets the events of those who were in view at its last frame, and of those who have been spawned into view since,
+// however briefly. Anyone else who comes or goes brings or takes its open windows.
 void Subscriber::GatherEvents() {
   events_.clear();
   std::vector<CharacterId> known;
+  const View::Wishes wanted = wishes();
   const bool is_whole = shared_.history.Covers(sent_tick_);
   missed_ = is_whole ? std::nullopt : std::optional(Missed{sent_tick_ + 1, shared_.world.tick()});
   for (const std::span<Seen> list : {view_.seen(), std::span(left_)}) {
     for (Seen& seen : list) {
-      seen.has_had_events &= is_whole;
+      // Nothing more is told of one who is now hidden.
+      seen.has_had_events &= is_whole && wanted.Allows(seen.id);
       if (seen.has_had_events) known.push_back(seen.id);
     }
   }
   if (!left_.empty()) std::ranges::sort(known);
 
   CharacterId first_new_id = UINT64_MAX;
-  const View::Wishes wanted = wishes();
-  for (const auto& [tick, first_of_tick, events] :
+  std::vector<CharacterId> brief;
+  for (const auto& [tick, first_of_tick, events, spawns] :
        shared_.history.After(is_whole ? sent_tick_ : shared_.world.tick())) {
     first_new_id = std::min(first_new_id, first_of_tick);
+    for (const auto& [id, position] : spawns) {
+      if (!shared_.world.PlaceOf(id) && view_.WouldContain(id, position, wanted)) brief.push_back(id);
+    }
     const auto of_new = std::ranges::lower_bound(events, first_new_id, {}, &WorldEvent::character);
     auto event = events.begin();
     for (auto id = known.begin(); id != known.end() && event != of_new; ++id) {
@@ -115,7 +125,8 @@ void Subscriber::GatherEvents() {
       for (; event != of_new && event->character == *id; ++event) events_.push_back({tick, *event, false});
     }
     for (event = of_new; event != events.end(); ++event) {
-      if (view_.Contains(event->character) || wanted.Lists(event->character)) events_.push_back({tick, *event, false});
+      if (view_.Contains(event->character) || std::ranges::binary_search(brief, event->character))
+        events_.push_back({tick, *event, false});
     }
   }
 
@@ -131,7 +142,9 @@ void Subscriber::GatherEvents() {
 void Subscriber::AddOpenWindows(CharacterId id, EventPhase phase) {
   const std::optional<size_t> place = shared_.world.PlaceOf(id);
   if (!place) return;
-  uint32_t index = 0;
+  // They are numbered after its real events of the tick.
+  auto index =
+      static_cast<uint32_t>(std::ranges::equal_range(shared_.world.events(), id, {}, &WorldEvent::character).size());
   shared_.world.instance_at(*place).VisitWindows(
       [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
         if (type.is_for_graph()) return;

@@ -63,7 +63,7 @@ uint32_t Terms::OfBodyGroup(const std::string& name) {
 uint32_t Terms::OfLibrary(const graph::Program& program) {
   const Skeleton& skeleton = program.rig->skeleton();
   return Find(&program.library, nullptr, program.rig.get(), [&](v1::Term& term) {
-    v1::Term::Library& library = *term.mutable_library();
+    v1::Library& library = *term.mutable_library();
     library.set_rig(program.rig->info.id);
     for (const std::shared_ptr<const Clip>& clip : program.library.clips)
       library.add_clips(clips_.Add(*clip, skeleton));

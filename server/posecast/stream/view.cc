@@ -64,10 +64,15 @@ bool View::Wishes::Lists(CharacterId id) const {
 
 bool View::Contains(CharacterId id) const { return std::ranges::binary_search(seen_, id, {}, &Seen::id); }
 
-void View::Resume(std::span<const CharacterId> ids, const Wishes& wishes) {
+bool View::WouldContain(CharacterId id, const glm::dvec3& position, const Wishes& wishes) const {
+  const std::optional<double>& radius = wishes.interest.radius;
+  return wishes.Lists(id) || (wishes.Allows(id) && radius && centre_ && glm::distance(position, *centre_) <= *radius);
+}
+
+void View::Resume(std::vector<CharacterId> ids) {
+  std::ranges::sort(ids);
   for (const CharacterId id : ids) {
-    if (wishes.Allows(id) && (seen_.empty() || id > seen_.back().id))
-      seen_.push_back({.id = id, .has_had_events = true});
+    if (seen_.empty() || id > seen_.back().id) seen_.push_back({.id = id, .has_had_events = true});
   }
 }
 

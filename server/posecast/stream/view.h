@@ -50,13 +50,14 @@ class View {
   };
 
   // Those who were in view of an earlier stream.
-  void Resume(std::span<const CharacterId> ids, const Wishes& wishes);
+  void Resume(std::vector<CharacterId> ids);
   // Returns those who are no longer in it.
   std::vector<Seen> Update(const World& world, Grid& grid, const Wishes& wishes);
 
   // By id.
   std::span<Seen> seen() { return seen_; }
   bool Contains(CharacterId id) const;
+  bool WouldContain(CharacterId id, const glm::dvec3& position, const Wishes& wishes) const;
 
  private:
   struct Candidate {

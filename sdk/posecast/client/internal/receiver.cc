@@ -36,11 +36,11 @@ Receiver::~Receiver() {
 }
 
 void Receiver::Run() {
-  const auto download = [this](uint64_t id) {
-    absl::StatusOr<std::string> bytes = Download(&Stub::GetClip, id);
+  const auto download = [this](std::span<const uint64_t> ids) -> absl::StatusOr<std::vector<std::string>> {
+    POSECAST_ASSIGN(std::vector<std::string> files, Download(&Stub::GetClips, ids));
     const std::lock_guard lock(mutex_);
-    statistics_.clip_bytes += bytes.ok() ? bytes->size() : 0;
-    return bytes;
+    for (const std::string& file : files) statistics_.clip_bytes += file.size();
+    return files;
   };
   const ClipSource clips = Cached(download, options_.clip_cache);
   std::minstd_rand random(std::random_device{}());
@@ -124,8 +124,9 @@ std::vector<Receiver::Received> Receiver::Take() {
 
 absl::Status Receiver::WaitForFrame(Deadline deadline) {
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_until(lock, deadline, [this] { return !frames_.empty() || !status_.ok(); })) {
-    return absl::DeadlineExceededError("no frame came from " + address_ + " in time");
+  for (; !changed_.wait_until(lock, deadline, [this] { return !frames_.empty() || !status_.ok(); });
+       deadline += kLongestBackoff) {
+    if (downloads_.empty()) return absl::DeadlineExceededError("no frame came from " + address_ + " in time");
   }
   return frames_.empty() ? status_ : absl::OkStatus();
 }
@@ -138,7 +139,7 @@ void Receiver::SetInterest(const Interest& interest) {
   if (call != nullptr) call->SetInterest(interest);
 }
 
-absl::StatusOr<std::string> Receiver::Download(DownloadMethod method, uint64_t id) {
+absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod method, std::span<const uint64_t> ids) {
   grpc::ClientContext context;
   std::unique_lock lock(mutex_);
   if (is_stopping_) return absl::CancelledError();
@@ -147,19 +148,24 @@ absl::StatusOr<std::string> Receiver::Download(DownloadMethod method, uint64_t i
   lock.unlock();
 
   v1::DownloadRequest request;
-  request.set_id(id);
+  request.mutable_ids()->Add(ids.begin(), ids.end());
   const auto reader = (*stub.*method)(&context, request);
-  std::string bytes;
+  std::vector<std::string> files(1);
+  size_t bytes = 0;
   for (v1::DownloadResponse response; reader->Read(&response);) {
-    if (bytes.size() > kMostDownloadBytes) context.TryCancel();
-    bytes += response.chunk();
+    bytes += response.chunk().size();
+    if (bytes > kMostDownloadBytes || files.size() > ids.size()) context.TryCancel();
+    files.back() += response.chunk();
+    if (response.is_last()) files.emplace_back();
   }
   const grpc::Status status = reader->Finish();
 
   lock.lock();
   downloads_.erase(&context);
   POSECAST_TRY(FromGrpc(status, address_));
-  return bytes;
+  files.pop_back();
+  if (files.size() != ids.size()) return absl::DataLossError("the server did not send each file that was asked for");
+  return files;
 }
 
 absl::Status Receiver::status() const {

@@ -29,10 +29,10 @@ class Receiver {
 
   // Returns the frames that have arrived, and acknowledges them.
   std::vector<Received> Take();
-  // OK once there is a frame to take.
+  // OK once there is a frame to take. It waits on while clips are being downloaded.
   absl::Status WaitForFrame(Deadline deadline);
   void SetInterest(const Interest& interest);
-  absl::StatusOr<std::string> Download(DownloadMethod method, uint64_t id);
+  absl::StatusOr<std::vector<std::string>> Download(DownloadMethod method, std::span<const uint64_t> ids);
 
   absl::Status status() const;
   StreamStatistics statistics() const;

@@ -12,6 +12,12 @@ Misses MissesOf(const Triple& triple, const glm::ivec3& value) {
   return {triple.channels[0].MissOf(value.x), triple.channels[1].MissOf(value.y), triple.channels[2].MissOf(value.z)};
 }
 
+// Whether that has brought it to 0.
+bool CountDown(uint64_t& count) {
+  if (count == 0) return false;
+  return --count == 0;
+}
+
 // How many sleep on before the next one wakes, plus 1; or 0 if none does.
 uint64_t NextToWake(std::span<const Triple> triples, std::span<const glm::ivec3> values, size_t from) {
   uint64_t sleepers = 1;
@@ -31,7 +37,7 @@ void WriteTriples(std::span<Triple> triples, std::span<const glm::ivec3> values,
   for (size_t i = 0; i < triples.size(); ++i) {
     Triple& triple = triples[i];
     const int level = triple.level();
-    const bool wakes = level == 0 && wakes_in != 0 && --wakes_in == 0;
+    const bool wakes = level == 0 && CountDown(wakes_in);
     if (!wakes && triple.is_idle()) continue;
 
     const Misses misses = MissesOf(triple, values[i]);
@@ -48,7 +54,7 @@ void ReadTriples(std::span<Triple> triples, BitReader& bits) {
   uint64_t wakes_in = bits.Count();
   for (Triple& triple : triples) {
     const int level = triple.level();
-    const bool wakes = level == 0 && wakes_in != 0 && --wakes_in == 0;
+    const bool wakes = level == 0 && CountDown(wakes_in);
     if (!wakes && triple.is_idle()) continue;
 
     const bool is_sent = level == 0 ? wakes : level > kQuietLevel || bits.Flag();

@@ -4,7 +4,7 @@
 
 namespace posecast::wire {
 
-void Write(const Coding& coding, v1::Term_Coding& out) {
+void Write(const Coding& coding, v1::Coding& out) {
   out.set_tier(coding.tier);
   out.set_every(coding.every);
   out.set_position_step(coding.position_step);
@@ -17,7 +17,7 @@ void Write(const Coding& coding, v1::Term_Coding& out) {
   }
 }
 
-absl::StatusOr<Coding> Read(const v1::Term_Coding& message, const Skeleton& skeleton) {
+absl::StatusOr<Coding> Read(const v1::Coding& message, const Skeleton& skeleton) {
   const int joints = message.recipes() ? 0 : skeleton.size();
   if (message.rotation_steps_size() != joints || message.translation_steps_size() != joints ||
       message.scale_steps_size() != joints) {

@@ -8,7 +8,7 @@
 #include "posecast/wire/rig_info.h"
 
 namespace posecast::v1 {
-class Term_Coding;
+class Coding;
 }
 
 namespace posecast::wire {
@@ -30,7 +30,7 @@ struct Coding {
   std::vector<Joint> joints;  // None with recipes.
 };
 
-void Write(const Coding& coding, v1::Term_Coding& out);
-absl::StatusOr<Coding> Read(const v1::Term_Coding& message, const Skeleton& skeleton);
+void Write(const Coding& coding, v1::Coding& out);
+absl::StatusOr<Coding> Read(const v1::Coding& message, const Skeleton& skeleton);
 
 }  // namespace posecast::wire

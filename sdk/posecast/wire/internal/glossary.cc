@@ -56,23 +56,25 @@ absl::StatusOr<Glossary::Term> Glossary::ReadTerm(const v1::Term& message) {
   return absl::DataLossError("a term is of no known kind");
 }
 
-absl::StatusOr<Glossary::Term> Glossary::ReadLibrary(const v1::Term_Library& message) {
+absl::StatusOr<Glossary::Term> Glossary::ReadLibrary(const v1::Library& message) {
   if (clip_source_ == nullptr) return absl::FailedPreconditionError("a decoder of recipes needs a source of clips");
   POSECAST_ASSIGN(const std::shared_ptr<const RigInfo> rig, FindRig(message.rig()));
   RigLibrary read{rig->skeleton.size()};
-  for (const v1::Term::Library::Mask& mask : message.masks()) {
+  for (const v1::Library::Mask& mask : message.masks()) {
     if (mask.weights_size() != read.joints) return absl::DataLossError("a mask does not fit its rig");
     read.library.masks.emplace_back(std::vector(mask.weights().begin(), mask.weights().end()));
   }
-  for (const uint64_t id : message.clips()) {
-    std::shared_ptr<const Clip>& clip = clips_[{rig->id, id}];
-    if (clip == nullptr) {
-      POSECAST_ASSIGN(const std::string bytes, clip_source_(id));
-      if (Hash(bytes) != id) return absl::DataLossError("a clip's bytes are not those of its id");
-      POSECAST_ASSIGN(clip, ParseClip(bytes, rig->skeleton));
-    }
-    read.library.clips.push_back(clip);
+  std::vector<uint64_t> ids(message.clips().begin(), message.clips().end());
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  std::erase_if(ids, [&](uint64_t id) { return clips_.contains({rig->id, id}); });
+  POSECAST_ASSIGN(const std::vector<std::string> files, ids.empty() ? std::vector<std::string>() : clip_source_(ids));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (i >= files.size() || Hash(files[i]) != ids[i])
+      return absl::DataLossError("a clip's bytes are not those of its id");
+    POSECAST_ASSIGN((clips_[{rig->id, ids[i]}]), ParseClip(files[i], rig->skeleton));
   }
+  for (const uint64_t id : message.clips()) read.library.clips.push_back(clips_[{rig->id, id}]);
   return read;
 }
 
@@ -87,15 +89,18 @@ absl::Status Glossary::AddNamed(const Name& name, const std::string& data, Facts
   return absl::OkStatus();
 }
 
-absl::StatusOr<Glossary::Meaning> Glossary::Interpret(std::span<const Fact> facts, const Skeleton& skeleton) const {
+absl::StatusOr<Glossary::Meaning> Glossary::Interpret(std::span<const Fact> facts, const Skeleton& skeleton,
+                                                      Allowance& allowance) const {
   const auto told = std::make_shared<Facts>();
   Meaning meaning{told};
   for (const auto& [term, data] : facts) {
     const auto found = terms_.find(term);
     const Term* meant = found != terms_.end() ? &found->second : nullptr;
     if (const auto* state = std::get_if<ActiveState>(meant)) {
+      POSECAST_TRY(allowance.Spend(sizeof(*state) + state->machine.size() + state->state.size()));
       told->states.push_back(*state);
     } else if (const auto* name = std::get_if<Name>(meant)) {
+      POSECAST_TRY(allowance.Spend(sizeof(*name) + name->name.size() + data.size()));
       POSECAST_TRY(AddNamed(*name, data, *told));
     } else if (const auto* library = std::get_if<RigLibrary>(meant);
                library != nullptr && library->joints == skeleton.size()) {

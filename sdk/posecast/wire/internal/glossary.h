@@ -6,11 +6,12 @@
 #include <variant>
 
 #include "posecast/wire/frame.h"
+#include "posecast/wire/internal/allowance.h"
 #include "posecast/wire/internal/character_codec.h"
 
 namespace posecast::v1 {
 class Term;
-class Term_Library;
+class Library;
 }  // namespace posecast::v1
 
 namespace posecast::wire {
@@ -37,7 +38,7 @@ class Glossary {
   absl::StatusOr<std::shared_ptr<const RigInfo>> FindRig(uint64_t id) const;
   absl::StatusOr<const RigCoding*> FindCoding(uint64_t term) const { return Find<RigCoding>(term); }
   absl::StatusOr<const Event*> FindEvent(uint64_t term) const { return Find<Event>(term); }
-  absl::StatusOr<Meaning> Interpret(std::span<const Fact> facts, const Skeleton& skeleton) const;
+  absl::StatusOr<Meaning> Interpret(std::span<const Fact> facts, const Skeleton& skeleton, Allowance& allowance) const;
 
  private:
   struct RigLibrary {
@@ -63,7 +64,7 @@ class Glossary {
   }
 
   absl::StatusOr<Term> ReadTerm(const v1::Term& message);
-  absl::StatusOr<Term> ReadLibrary(const v1::Term_Library& message);
+  absl::StatusOr<Term> ReadLibrary(const v1::Library& message);
   static absl::Status AddNamed(const Name& name, const std::string& data, Facts& facts);
 
   ClipSource clip_source_;

@@ -41,7 +41,7 @@ std::string NumberAsData(Number number) {
 template <typename Number>
 Number NumberInData(std::string_view data) {
   Number number{};
-  if (data.size() == sizeof(number)) std::memcpy(&number, data.data(), sizeof(number));
+  if (data.size() == sizeof(number)) std::memcpy(&number, data.data(), data.size());
   return number;
 }
 

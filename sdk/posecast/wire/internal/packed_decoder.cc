@@ -20,6 +20,7 @@ void PackedDecoder::ChangeView(BitReader& bits) {
   const std::vector<CharacterId> entered = ReadIds(bits);
   if (!left.empty())
     std::erase_if(view_, [&](const Followed& followed) { return std::ranges::binary_search(left, followed.id); });
+  if (!allowance_.Spend(entered.size() * (sizeof(Followed) + sizeof(CharacterCodec))).ok()) bits.Fail();
   if (entered.empty() || !bits.ok()) return;
   for (const CharacterId id : entered) view_.push_back({id});
   std::ranges::sort(view_, {}, &Followed::id);
@@ -38,11 +39,12 @@ absl::Status PackedDecoder::ReadEntry(uint64_t entry, Followed& followed, BitRea
   return bits.ok() ? absl::OkStatus() : Garbled();
 }
 
-absl::Status PackedDecoder::MakeFrame(uint64_t tick, Followed& followed) const {
+absl::Status PackedDecoder::MakeFrame(uint64_t tick, Followed& followed) {
+  POSECAST_TRY(allowance_.Spend(followed.rig->skeleton.size() * sizeof(Transform)));
   CharacterCodec& codec = *followed.codec;
   const Coding& coding = codec.coding();
   if (std::exchange(followed.meant_version, codec.facts_version()) != codec.facts_version()) {
-    POSECAST_ASSIGN(followed.meaning, glossary_.Interpret(codec.facts(), followed.rig->skeleton));
+    POSECAST_ASSIGN(followed.meaning, glossary_.Interpret(codec.facts(), followed.rig->skeleton, allowance_));
   }
   followed.latest = std::make_shared<CharacterFrame>(CharacterFrame{
       followed.id, tick, followed.rig, codec.placement(), codec.pose().Pose(coding, followed.rig->skeleton),
@@ -74,9 +76,15 @@ absl::Status PackedDecoder::RunRecipes(std::span<Followed* const> waiting) {
 }
 
 absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
+  allowance_ = {};
   BitReader bits(packed);
   ChangeView(bits);
-  for (const PackedEvent& event : ReadEvents(frame.tick, bits)) {
+  const std::vector<PackedEvent> events = ReadEvents(frame.tick, bits);
+  for (const PackedEvent& event : events) {
+    POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
+    POSECAST_TRY(allowance_.Spend(sizeof(Event) + type->name.size() + type->payload.size() + type->source.size()));
+  }
+  for (const PackedEvent& event : events) {
     POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
     frame.events.push_back({event.tick, event.character, event.index, type->name, type->kind, event.phase, event.weight,
                             type->payload, event.fraction, type->source, event.of_view});

@@ -28,12 +28,13 @@ class PackedDecoder {
 
   void ChangeView(BitReader& bits);
   absl::Status ReadEntry(uint64_t entry, Followed& followed, BitReader& bits) const;
-  absl::Status MakeFrame(uint64_t tick, Followed& followed) const;
+  absl::Status MakeFrame(uint64_t tick, Followed& followed);
   absl::Status RunRecipes(std::span<Followed* const> waiting);
 
   const Glossary& glossary_;
   std::vector<Followed> view_;  // By id.
   PoseBatch batch_;
+  Allowance allowance_;  // Of the frame being decoded.
 };
 
 }  // namespace posecast::wire

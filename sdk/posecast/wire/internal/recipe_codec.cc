@@ -30,6 +30,26 @@ int32_t Quantize(const Operation& operation, const Recipe& recipe) {
   return rounded + (rounded_key < key ? 1 : 0) - (rounded_key > key ? 1 : 0);
 }
 
+// The same turns and bearings, with numbers that fit: angles are wrapped, and far points brought nearer.
+std::span<const Operation> InRange(std::span<const Operation> operations) {
+  constexpr float kFurthest = 1e5f;
+  if (std::ranges::none_of(operations, [](const Operation& each) { return std::abs(each.value) > kFurthest; }))
+    return operations;
+  thread_local std::vector<Operation> fitted;
+  fitted.assign(operations.begin(), operations.end());
+  for (size_t i = 0; i < fitted.size(); ++i) {
+    using enum Operation::Kind;
+    const Operation::Kind kind = fitted[i].kind;
+    if (kind != kRotate && kind != kTwoBoneIk && kind != kPole && kind != kLookAt) continue;
+    const std::span vector = std::span(fitted).subspan(i - (kind == kLookAt ? 8 + fitted[i].index : 3), 3);
+    const float longest =
+        std::max({std::abs(vector[0].value), std::abs(vector[1].value), std::abs(vector[2].value), kFurthest});
+    for (Operation& part : vector)
+      part.value = kind == kRotate ? std::remainder(part.value, 360.0f) : part.value * (kFurthest / longest);
+  }
+  return fitted;
+}
+
 void WriteShape(const Operation& shape, BitWriter& bits) {
   static_assert(static_cast<int>(Operation::Kind::kArgument) < 16);
   bits.Bits(static_cast<uint64_t>(shape.kind), 4);
@@ -59,7 +79,7 @@ void RecipeCodec::Reshape(size_t front, size_t back, std::span<const Operation> 
 }
 
 void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits) {
-  const std::span<const Operation> operations = recipe.operations;
+  const std::span<const Operation> operations = InRange(recipe.operations);
   const size_t shorter = std::min(operations.size(), steps_.size());
   size_t front = 0;
   size_t back = 0;
