@@ -15,6 +15,10 @@ posecast_target(posecast_graph STATIC HEADERS common
   FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
   PUBLIC posecast_rig)
 
+posecast_target(posecast_folder STATIC HEADERS common
+  FILES posecast/folder/*.cc
+  PUBLIC posecast_graph posecast_import)
+
 posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
   PUBLIC posecast_graph
@@ -26,8 +30,8 @@ posecast_target(posecast_stream STATIC HEADERS common
 
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
-  PUBLIC posecast_stream posecast_import
-  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection Threads::Threads)
+  PUBLIC posecast_stream posecast_folder
+  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection spdlog::spdlog Threads::Threads)
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc

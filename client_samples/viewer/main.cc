@@ -104,6 +104,7 @@ int Main(int argc, char** argv) {
       ->check(CLI::Range(0, 1'000'000));
   app.add_option("--zoom", in.zoom, "Start this many times as close")->check(CLI::Range(0.05, 10.0));
   app.add_flag("--skeletons", in.settings.skeletons, "Draw skeletons");
+  app.add_flag("--hitboxes", in.settings.hitboxes, "Draw hitboxes");
   app.add_flag("--tiers", in.settings.tiers, "Colour characters by their tier");
   app.add_flag("--events", in.settings.events, "Name events as they fire, and open windows");
   app.add_option("--screenshot", in.screenshot, "Save a PNG after a few seconds, and end");

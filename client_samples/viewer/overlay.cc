@@ -34,6 +34,35 @@ class Canvas {
     }
   }
 
+  // On each axis, the outline of the middle of a round one, or of both ends of a box.
+  void Hitboxes(const posecast::Character& character, ImU32 colour) const {
+    constexpr int kArcPoints = 5;
+    const glm::mat4 transform = camera_.TransformOf(character.placement());
+    for (const posecast::Hitbox& hitbox : character.rig().hitboxes) {
+      const glm::mat4 matrix = transform * character.joint_matrices()[hitbox.joint] * ToMatrix(hitbox.offset);
+      for (int outline = 0; outline < 6; ++outline) {
+        const int axis = outline / 2;
+        if (outline % 2 == 1 && hitbox.half_extents[axis] == 0) continue;
+        for (int i = 0; i < 4 * kArcPoints; ++i) {
+          const int corner = i / kArcPoints;
+          const float angle = glm::half_pi<float>() *
+                              (static_cast<float>(corner) + static_cast<float>(i % kArcPoints) / (kArcPoints - 1));
+          glm::vec3 side;
+          glm::vec3 round(0.0f);
+          side[axis] = outline % 2 == 0 ? 1 : -1;
+          side[(axis + 1) % 3] = corner == 0 || corner == 3 ? 1 : -1;
+          side[(axis + 2) % 3] = corner < 2 ? 1 : -1;
+          round[(axis + 1) % 3] = std::cos(angle);
+          round[(axis + 2) % 3] = std::sin(angle);
+          if (const std::optional<ImVec2> point =
+                  Project(matrix * glm::vec4(side * hitbox.half_extents + hitbox.radius * round, 1)))
+            list_.PathLineTo(*point);
+        }
+        list_.PathStroke(colour, ImDrawFlags_Closed);
+      }
+    }
+  }
+
   // Each goes above the character's last. Those too far off to tell whose they are, are left out.
   void Label(const posecast::Character& character, const std::string& text, const ImVec4& colour) {
     const glm::vec4 top = camera_.TransformOf(character.placement())[3] + glm::vec4(0, 2 * camera_.height, 0, 0);
@@ -79,6 +108,7 @@ void Overlay::Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Camer
     const glm::vec3 colour = settings.tiers ? ColourOfTier(character.tier()) : glm::vec3(0.1f, 1, 1);
     if (settings.skeletons || model == nullptr || model->empty())
       canvas.Skeleton(character, ImColor(colour.x, colour.y, colour.z));
+    if (settings.hitboxes) canvas.Hitboxes(character, IM_COL32(230, 30, 60, 200));
     if (const auto& clip = character.clip()) canvas.Label(character, clip->clip, {1, 1, 1, 1});
   }
   if (!settings.events) return;

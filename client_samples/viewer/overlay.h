@@ -10,7 +10,7 @@
 
 namespace viewer {
 
-// Lines and labels over the picture: skeletons, and events as they fire.
+// Lines and labels over the picture: skeletons, hitboxes, and events as they fire.
 class Overlay {
  public:
   // With every advance of the scene.

@@ -76,6 +76,7 @@ void Panel::Draw(const posecast::Stream& stream, const posecast::Scene& scene, d
   ImGui::Checkbox("Tiers", &settings.tiers);
   ImGui::SameLine(kWidth / 2);
   ImGui::Checkbox("Events", &settings.events);
+  ImGui::Checkbox("Hitboxes", &settings.hitboxes);
   ImGui::PushItemWidth(kWidth);
   constexpr ImGuiSliderFlags kFlags = ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp;
   ImGui::SliderInt("##most", &settings.most, 1, 5000, "The nearest %d", kFlags);

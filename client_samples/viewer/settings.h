@@ -11,6 +11,7 @@ namespace viewer {
 struct Settings {
   bool meshes = true;
   bool skeletons = false;
+  bool hitboxes = false;
   bool tiers = false;
   bool events = false;
 

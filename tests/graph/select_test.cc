@@ -46,7 +46,7 @@ TEST(Select, AvoidsARepeatUnlessNothingElseFits) {
   const std::string graph = Selecting(
       R"("avoid_repeats": true, "options": [{"chance": 9, "pose": "A"}, {"chance": "x == 0 ? 1 : 0", "pose": "B"}])");
   EXPECT_THAT(Draws(Actor(graph), 6), testing::AnyOf("ABABAB", "BABABA"));
-  EXPECT_EQ(Draws(Actor(graph).Set("x", 1.0), 3), "AAA");
+  EXPECT_EQ(Draws(std::move(Actor(graph).Set("x", 1.0)), 3), "AAA");
 }
 
 TEST(Select, PassesSyncThrough) {

@@ -35,8 +35,7 @@ void Watcher::Forget() {
   sent_.clear();
 }
 
-Venue::Venue(World watched, const WorldOptions& options)
-    : world(std::move(watched)), broadcast(world, options, clips, [this] { return now; }) {}
+Venue::Venue(World watched) : world(std::move(watched)), broadcast(world, clips, [this] { return now; }) {}
 
 CharacterId Venue::Spawn(const glm::dvec3& position, const std::string& graph) {
   return world.Spawn({.graph = graph, .placement = {position}}).value();

@@ -42,9 +42,9 @@ class Watcher final : public FrameSink {
 // A world and its broadcast with no network, on a clock that only ticks move.
 class Venue {
  public:
-  explicit Venue(World watched, const WorldOptions& options = {});
+  explicit Venue(World watched);
   Venue(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options)
-      : Venue(World(std::move(catalog), options.tick_rate), options) {}
+      : Venue(World(std::move(catalog), options)) {}
 
   // These throw if they are refused.
   CharacterId Spawn(const glm::dvec3& position = {}, const std::string& graph = "main");
@@ -52,7 +52,7 @@ class Venue {
 
   Watcher& Join(Subscription subscription = {});
   void Tick(int ticks = 1);
-  // The second half of a tick.
+  // What follows a tick of the world.
   void Publish();
 
   double now = 0;

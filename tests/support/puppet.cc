@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "posecast/service/graph_folder.h"
+#include "posecast/folder/graph_folder.h"
 #include "support/gltf_writer.h"
 
 namespace posecast::test {

@@ -3,64 +3,27 @@
 #include <utility>
 
 #include "posecast/client/internal/channel.h"
+#include "posecast/client/internal/connection.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
-namespace {
 
-using ControlStub = v1::ControlService::Stub;
+using internal::CheckCount;
+using internal::ControlStub;
+using internal::ReadSpawned;
+using internal::RequestFor;
 
-template <typename Request>
-Request RequestFor(const std::string& world) {
-  Request request;
-  request.set_world(world);
-  return request;
-}
-
-template <typename Message>
-auto ReadAll(const google::protobuf::RepeatedPtrField<Message>& messages) {
-  std::vector<decltype(wire::Read(messages[0]))> all;
-  all.reserve(messages.size());
-  for (const Message& message : messages) all.push_back(wire::Read(message));
-  return all;
-}
-
-absl::Status CheckCount(int results, size_t entries) {
-  return std::cmp_equal(results, entries) ? absl::OkStatus()
-                                          : absl::DataLossError("the server did not answer each entry of the batch");
-}
-
-}  // namespace
-
-class ControlClient::Connection {
- public:
-  explicit Connection(const std::string& address)
-      : address_(address), stub_(v1::ControlService::NewStub(internal::OpenChannel(address))) {}
-
-  template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(grpc::Status (ControlStub::*method)(grpc::ClientContext*, const Request&, Response*),
-                                const Request& request) const {
-    grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + internal::kCallTimeout);
-    Response response;
-    POSECAST_TRY(internal::FromGrpc((*stub_.*method)(&context, request, &response), address_));
-    return response;
-  }
-
- private:
-  std::string address_;
-  std::unique_ptr<ControlStub> stub_;
-};
-
-ControlClient::ControlClient(const std::string& address) : connection_(std::make_shared<const Connection>(address)) {}
+ControlClient::ControlClient(const std::string& address)
+    : connection_(std::make_shared<const internal::Connection>(address)) {}
 
 absl::StatusOr<std::vector<GraphInfo>> ControlClient::ListGraphs() const {
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListGraphs, {}));
-  return ReadAll(response.graphs());
+  return wire::ReadAll(response.graphs());
 }
 
 absl::StatusOr<std::vector<std::string>> ControlClient::AddGraph(const std::string& name,
@@ -81,14 +44,14 @@ absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfRig(const std::s
   v1::ListClipsRequest request;
   request.set_rig(rig);
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
-  return ReadAll(response.clips());
+  return wire::ReadAll(response.clips());
 }
 
 absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfGraph(const std::string& graph) const {
   v1::ListClipsRequest request;
   request.set_graph(graph);
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
-  return ReadAll(response.clips());
+  return wire::ReadAll(response.clips());
 }
 
 absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOptions& options) const {
@@ -99,16 +62,11 @@ absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOpt
 
 absl::StatusOr<std::vector<WorldInfo>> ControlClient::ListWorlds() const {
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListWorlds, {}));
-  return ReadAll(response.worlds());
+  return wire::ReadAll(response.worlds());
 }
 
 absl::Status ControlClient::DeleteWorld(const std::string& world) const {
   return connection_->Call(&ControlStub::DeleteWorld, RequestFor<v1::DeleteWorldRequest>(world)).status();
-}
-
-absl::StatusOr<uint64_t> ControlClient::Step(const std::string& world) const {
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Step, RequestFor<v1::StepRequest>(world)));
-  return response.tick();
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> ControlClient::Spawn(
@@ -116,15 +74,7 @@ absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> ControlClient::Spawn(
   auto request = RequestFor<v1::SpawnRequest>(world);
   for (const NewCharacter& character : characters) wire::Write(character, *request.add_characters());
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Spawn, request));
-  POSECAST_TRY(CheckCount(response.results_size(), characters.size()));
-  POSECAST_TRY(CheckCount(response.characters_size(), characters.size()));
-
-  std::vector<absl::StatusOr<CharacterId>> ids;
-  for (int i = 0; i < response.results_size(); ++i) {
-    const absl::Status status = wire::Read(response.results(i));
-    ids.push_back(status.ok() ? absl::StatusOr<CharacterId>(response.characters(i)) : status);
-  }
-  return ids;
+  return ReadSpawned(response, characters.size());
 }
 
 absl::StatusOr<std::vector<absl::Status>> ControlClient::Despawn(const std::string& world,
@@ -133,20 +83,16 @@ absl::StatusOr<std::vector<absl::Status>> ControlClient::Despawn(const std::stri
   request.mutable_characters()->Add(characters.begin(), characters.end());
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Despawn, request));
   POSECAST_TRY(CheckCount(response.results_size(), characters.size()));
-  return ReadAll(response.results());
+  return wire::ReadAll(response.results());
 }
 
 absl::StatusOr<std::vector<absl::Status>> ControlClient::Send(const std::string& world,
                                                               std::span<const CharacterCommands> batch) const {
   auto request = RequestFor<v1::SendCommandsRequest>(world);
-  for (const auto& [character, commands] : batch) {
-    v1::CharacterCommands& entry = *request.add_characters();
-    entry.set_character(character);
-    for (const Command& command : commands) wire::Write(command, *entry.add_commands());
-  }
+  wire::WriteAll(batch, *request.mutable_characters());
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::SendCommands, request));
   POSECAST_TRY(CheckCount(response.results_size(), batch.size()));
-  return ReadAll(response.results());
+  return wire::ReadAll(response.results());
 }
 
 absl::StatusOr<CharacterId> ControlClient::Spawn(const std::string& world, const NewCharacter& character) const {

@@ -8,12 +8,42 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/wire/command.h"
+#include "posecast/wire/obstacle.h"
 #include "posecast/wire/query.h"
+#include "posecast/wire/tick.h"
 
 namespace posecast {
 
+namespace internal {
+class Connection;
+}
+
+// All that a game server says for one tick. These apply in this order.
+struct TickInput {
+  std::vector<NewCharacter> spawns;
+  std::vector<CharacterCommands> commands;
+  std::vector<CharacterId> despawns;
+  uint64_t confirmed_tick = 0;  // No event of this tick or an earlier one is delivered again after a rollback.
+  bool hold = false;            // Stops before history and clients see the tick, until FinishStep.
+  uint64_t call = 0;            // From NewCall, if you may send this input again yourself.
+};
+
+// With a result for each entry of the input.
+struct StepResult {
+  std::vector<absl::StatusOr<CharacterId>> spawns;
+  std::vector<absl::Status> commands;
+  std::vector<absl::Status> despawns;
+  TickReport report;
+};
+
+struct FinishResult {
+  std::vector<absl::Status> corrections;
+  std::vector<Strike> strikes;
+};
+
 // The client of a game server: it owns worlds and drives their characters. Calls block for one round trip, and may
-// be made from several threads at once.
+// be made from several threads at once. One that changes a world is tried again for 2 s if its connection breaks, and
+// never applies twice.
 //
 // A batch takes effect on one tick, the next, and is atomic for each character. The outer status is the call's, such
 // as an unknown world; inside is one result for each entry, in order.
@@ -36,6 +66,29 @@ class ControlClient {
   absl::Status DeleteWorld(const std::string& world) const;
   // Runs one tick of a stepped world, and returns its number.
   absl::StatusOr<uint64_t> Step(const std::string& world) const;
+  absl::StatusOr<StepResult> Step(const std::string& world, const TickInput& input) const;
+  absl::StatusOr<FinishResult> FinishStep(const std::string& world, std::span<const Correction> corrections,
+                                          uint64_t call = 0) const;
+  // However often a step with this number is sent, it runs once, and each gets the same answer.
+  uint64_t NewCall() const;
+
+  // An answer for each query, with the nearest hit first.
+  absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> FindHits(const std::string& world,
+                                                                         std::span<const HitQuery> queries) const;
+  absl::StatusOr<std::vector<absl::StatusOr<Location>>> Locate(const std::string& world,
+                                                               std::span<const LocateQuery> queries) const;
+  // Each of `set` replaces the one of its name.
+  absl::Status SetObstacles(const std::string& world, std::span<const Obstacle> set,
+                            std::span<const std::string> remove = {}) const;
+
+  // A `character` of 0 is the whole world. A snapshot is the bytes of its file.
+  absl::StatusOr<std::string> Save(const std::string& world, CharacterId character = 0) const;
+  absl::Status Restore(const std::string& world, const std::string& snapshot, CharacterId character = 0) const;
+  struct StateHash {
+    uint64_t tick;
+    uint64_t hash;
+  };
+  absl::StatusOr<StateHash> Hash(const std::string& world, CharacterId character = 0) const;
 
   absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> Spawn(const std::string& world,
                                                                  std::span<const NewCharacter> characters) const;
@@ -68,9 +121,7 @@ class ControlClient {
                        const std::optional<ViewRule>& rule) const;
 
  private:
-  class Connection;
-
-  std::shared_ptr<const Connection> connection_;
+  std::shared_ptr<const internal::Connection> connection_;
 };
 
 }  // namespace posecast

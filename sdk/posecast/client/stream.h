@@ -54,6 +54,9 @@ class Stream {
   // Waits for the frame of `tick` or a later one, and shows the newest as it is: for tools, and stepped worlds.
   absl::StatusOr<const Scene*> WaitForTick(uint64_t tick, double timeout_seconds = 30);
 
+  // As of the last advance: see Playback.
+  std::span<const OwnedState> owned() const { return playback_.owned(); }
+
   Handlers& handlers() { return playback_.handlers(); }
   // It never blocks, and may be called for every picture that is drawn. An interest that is out of range ends the
   // stream.

@@ -1,35 +1,15 @@
 #include "posecast/playback/clip_cache.h"
 
-#include <fstream>
 #include <map>
-#include <random>
-#include <sstream>
 
 #include <absl/strings/str_cat.h>
 
+#include "posecast/wire/files.h"
 #include "posecast/wire/hash.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
-
-std::string ReadCached(const std::filesystem::path& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  return std::move(bytes).str();
-}
-
-// Whole or not at all.
-void WriteCached(const std::filesystem::path& file, const std::string& bytes) {
-  std::error_code error;
-  std::filesystem::create_directories(file.parent_path(), error);
-  const std::filesystem::path draft = file.string() + '.' + std::to_string(std::random_device()());
-  std::ofstream out(draft, std::ios::binary);
-  out << bytes;
-  out.close();
-  if (out) std::filesystem::rename(draft, file, error);
-  std::filesystem::remove(draft, error);
-}
 
 struct Shelf {
   std::filesystem::path FileOf(uint64_t id) const {
@@ -38,7 +18,7 @@ struct Shelf {
 
   // Empty if it has no good copy.
   std::string Read(uint64_t id) {
-    std::string bytes = folder.empty() ? in_memory[id] : ReadCached(FileOf(id));
+    std::string bytes = folder.empty() ? in_memory[id] : ReadWhole(FileOf(id)).value_or("");
     if (Hash(bytes) != id) bytes.clear();
     return bytes;
   }
@@ -47,7 +27,9 @@ struct Shelf {
     if (folder.empty()) {
       in_memory[id] = bytes;
     } else if (Hash(bytes) == id) {
-      WriteCached(FileOf(id), bytes);
+      std::error_code ignored;
+      std::filesystem::create_directories(folder, ignored);
+      WriteAtomically(FileOf(id), bytes).IgnoreError();
     }
   }
 

@@ -29,6 +29,7 @@ void Playback::Add(Frame frame, double age) {
   if (!frames_.empty() && frame.tick < frames_.back().tick) return;
   world_id_ = frame.world_id;
   tick_rate_ = frame.tick_rate;
+  owned_ = std::move(frame.owned);
   clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
   const auto [entered, left] = ChangesIn(frame);
   Buffer(frame);
@@ -148,6 +149,18 @@ void Playback::ShowCharacters(double tick) {
   scene_.characters_.resize(reached.characters.size());
   for (size_t i = 0; i < reached.characters.size(); ++i)
     ShowCharacter(reached.characters[i], tick, scene_.characters_[i]);
+  for (Character& character : scene_.characters_) PlaceFollower(character, 0);
+}
+
+// It is put on its parent's socket as that is drawn, since its own placement would cut the corners of an arc.
+void Playback::PlaceFollower(Character& character, int depth) {
+  const std::optional<Follow>& follow = character.facts().follow;
+  if (!follow || depth == kDeepestFollower) return;
+  const auto parent = std::ranges::lower_bound(scene_.characters_, follow->parent, {}, &Character::id);
+  if (parent == scene_.characters_.end() || parent->id() != follow->parent) return;
+  PlaceFollower(*parent, depth + 1);
+  if (const std::optional<glm::mat4> socket = parent->FindSocket(follow->socket))
+    character.placement_ = InWorld(parent->placement(), *socket) * follow->offset;
 }
 
 // Towards a teleport, or its leaving, it holds still.

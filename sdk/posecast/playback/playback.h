@@ -39,6 +39,9 @@ class Playback {
   // Shows the newest frame as it is: for tools, and for worlds that are stepped.
   const Scene& SkipToNewest();
 
+  // From the newest frame, with no delay: the characters that the game server has made this subscriber the owner of.
+  std::span<const OwnedState> owned() const { return owned_; }
+
   const PlaybackStatistics& statistics() const { return statistics_; }
 
  private:
@@ -76,6 +79,7 @@ class Playback {
   void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
   const Scene& Show(double tick);
   void ShowCharacters(double tick);
+  void PlaceFollower(Character& character, int depth);
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;
   void Reach(Pending pending, double tick);
   void TrackWindow(const Event& event, double age);
@@ -93,6 +97,7 @@ class Playback {
   std::deque<Pending> pending_;  // In order.
   double shown_tick_ = 0;
   Scene scene_;
+  std::vector<OwnedState> owned_;
 };
 
 }  // namespace posecast

@@ -8,17 +8,9 @@
 #include <vector>
 
 #include "posecast/wire/frame.h"
+#include "posecast/wire/hit.h"
 
 namespace posecast {
-
-// What is shown: the mix of two ticks, which are the same if nothing is mixed. Past 1, it is extrapolated.
-struct Moment {
-  double tick() const { return static_cast<double>(from_tick) + fraction * static_cast<double>(to_tick - from_tick); }
-
-  uint64_t from_tick = 0;
-  uint64_t to_tick = 0;
-  double fraction = 0;
-};
 
 // A character as it is to be drawn now. Joints are in the order of rig().skeleton.
 class Character {
@@ -48,6 +40,10 @@ class Character {
   // In character space; nothing if the rig has none of that name.
   std::optional<glm::mat4> FindJoint(std::string_view name) const;
   std::optional<glm::mat4> FindSocket(std::string_view name) const;
+  // In the world. It is one of rig().hitboxes.
+  glm::dmat4 TransformOf(const Hitbox& hitbox) const {
+    return transform() * glm::dmat4(joint_matrices_[hitbox.joint] * ToMatrix(hitbox.offset));
+  }
 
  private:
   friend class Playback;

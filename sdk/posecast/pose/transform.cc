@@ -23,6 +23,15 @@ glm::dmat4 ToMatrix(const Placement& placement) {
   return matrix;
 }
 
+Placement InWorld(const Placement& character, const glm::mat4& local) {
+  const Transform parts = Decompose(local);
+  return character * Placement{parts.translation, glm::dquat(parts.rotation)};
+}
+
+Placement operator*(const Placement& parent, const Placement& child) {
+  return {parent.position + parent.rotation * child.position, glm::normalize(parent.rotation * child.rotation)};
+}
+
 Transform Decompose(const glm::mat4& matrix) {
   const glm::dmat3 axes(matrix);
   glm::dvec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));

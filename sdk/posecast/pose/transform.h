@@ -26,6 +26,10 @@ struct Placement {
 glm::mat4 ToMatrix(const Transform& transform);
 glm::dmat4 ToMatrix(const Placement& placement);
 
+// Where something that is at `local` in a character's space is in the world. Its scale is dropped.
+Placement InWorld(const Placement& character, const glm::mat4& local);
+Placement operator*(const Placement& parent, const Placement& child);
+
 // Shear is dropped, a mirror becomes a negative x scale, and a flattened matrix gets no rotation.
 Transform Decompose(const glm::mat4& matrix);
 

@@ -11,6 +11,7 @@
 
 #include "posecast/pose/transform.h"
 #include "posecast/wire/event.h"
+#include "posecast/wire/hit.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast {
@@ -116,12 +117,74 @@ struct KeepFullDetail {
   bool keeps = true;
 };
 
+// Root motion is always reported. This says whether it also moves the character.
+struct ApplyRootMotion {
+  bool applies = true;
+};
+
+// Bits for hit filters, such as its team's.
+struct SetGroups {
+  uint32_t groups = 1;
+};
+
+// The id of the player's input that these commands are, which the character's owner is told.
+struct MarkInput {
+  uint64_t id = 0;
+};
+
+inline constexpr int kDeepestFollower = 8;
+
+// Ties the character to another's socket. Without a parent, it lets go and stays where it is.
+struct Follow {
+  CharacterId parent = 0;
+  std::string socket;
+  Placement offset;  // From the socket.
+
+  bool operator==(const Follow&) const = default;
+};
+
+// Sweeps a blade between two sockets while the character has a window open, and strikes each victim once a swing. It
+// replaces the weapon of its name, and goes on with that one's swing.
+struct Wield {
+  std::string name;
+  std::string window;
+  std::string from_socket;
+  std::string to_socket;
+  double radius = 0.02;
+  CharacterId prop = 0;    // The character that has those sockets, if it is not the wielder.
+  double lag_seconds = 0;  // Victims are where they were this long ago: as the attacker sees them.
+  HitFilter filter;        // The wielder is never struck.
+};
+
+struct Unwield {
+  std::string name;
+};
+
+// For one that is limp already, this only pushes it.
+struct StartRagdoll {
+  glm::dvec3 impulse{0.0};          // Newton-seconds, in the world.
+  std::optional<glm::dvec3> point;  // Where that strikes. Default: its root body.
+  bool moves_character = true;      // Its placement follows its root body.
+};
+
+struct StopRagdoll {
+  double duration = 0.5;  // Of the blend back into its animation, in seconds.
+};
+
 using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach, SetLayerWeight, ChangeGraph,
-                             ControlClip, Bind, Unbind, KeepFullDetail>;
+                             ControlClip, Bind, Unbind, KeepFullDetail, ApplyRootMotion, SetGroups, MarkInput, Follow,
+                             Wield, Unwield, StartRagdoll, StopRagdoll>;
 
 struct CharacterCommands {
   CharacterId character = 0;
   std::vector<Command> commands;
+  uint64_t tick = 0;  // That they are for; 0 is the next. Those for a later one are checked when it comes.
+};
+
+// Where a character really is, between the two halves of a tick.
+struct Correction {
+  CharacterId character = 0;
+  Place place;
 };
 
 struct NewCharacter {
@@ -132,6 +195,9 @@ struct NewCharacter {
   std::string rig;                       // Instead of a graph: it plays one clip at a time, as ControlClip says.
   std::optional<uint64_t> seed;          // Of all that its graph leaves to chance. Default: its id.
   std::vector<std::string> blackboards;  // It is bound to these. Their values come after `parameters`.
+  uint64_t game_id = 0;                  // The game's own name for it, which comes back with what is told of it.
+  uint32_t groups = 1;
+  bool applies_root_motion = true;
 };
 
 struct WorldOptions {
@@ -141,6 +207,9 @@ struct WorldOptions {
   // Those that subscribers get, of the characters that have them.
   std::vector<std::string> exposed_parameters;
   std::vector<std::string> exposed_curves;
+
+  double history_seconds = 1;          // How far back hit queries can look.
+  std::optional<double> ground = 0.0;  // The height of the plane that ragdolls land on.
 };
 
 }  // namespace posecast

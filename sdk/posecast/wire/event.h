@@ -30,6 +30,7 @@ struct Event {
   std::string source;   // The clip that it came from, or MACHINE/STATE. Empty for a node's tag.
   // Nothing happened: the window is open as its character comes into a subscriber's view, or goes out of it.
   bool of_view = false;
+  CharacterId parent = 0;  // The character that this one follows.
 
   bool operator==(const Event&) const = default;
 };

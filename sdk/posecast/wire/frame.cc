@@ -28,6 +28,8 @@ absl::StatusOr<CharacterFrame> ReadPlainCharacter(const v1::CharacterFrame& mess
   POSECAST_ASSIGN(character.pose, wire::ReadPlainPose(message.plain(), character.rig->skeleton));
   for (const v1::ActiveState& state : message.states()) facts->states.push_back({state.machine(), state.state()});
   if (message.has_clip()) facts->clip = {message.clip().clip(), message.clip().time()};
+  facts->game_id = message.game_id();
+  if (message.has_follow()) facts->follow = wire::Read(message.follow());
   facts->body_groups.insert(message.body_groups().begin(), message.body_groups().end());
   facts->curves.insert(message.curves().begin(), message.curves().end());
   for (const v1::SetParameter& parameter : message.parameters()) {
@@ -79,6 +81,8 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
 
   Frame frame{opening.world_id(), message.tick(), opening.tick_rate(), opening.interval()};
   if (message.has_missed()) frame.missed = {message.missed().first_tick(), message.missed().last_tick()};
+  for (const v1::OwnedState& owned : message.owned())
+    frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot()});
   if (!message.packed().empty()) {
     POSECAST_TRY(state_->packed.Decode(message.packed(), frame));
   } else {

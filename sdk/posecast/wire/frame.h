@@ -11,6 +11,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/wire/command.h"
 #include "posecast/wire/query.h"
 #include "posecast/wire/rig_info.h"
 
@@ -23,6 +24,8 @@ namespace posecast {
 // All that subscribers know of a character besides its place and its pose.
 struct Facts {
   std::vector<ActiveState> states;
+  uint64_t game_id = 0;
+  std::optional<Follow> follow;
   std::optional<ClipTime> clip;                             // Only for a rig without joints.
   std::map<std::string, int32_t, std::less<>> body_groups;  // What AE_CL_BODYGROUP_SET_VALUE events have set.
   // Those that its world exposes.
@@ -43,6 +46,15 @@ struct CharacterFrame {
   uint32_t every = 1;  // Frames from one of its updates to the next.
 };
 
+// A character that this subscriber owns, at the end of one tick.
+struct OwnedState {
+  CharacterId character = 0;
+  uint64_t tick = 0;
+  uint64_t input = 0;    // The id of the last that was applied to it.
+  uint64_t hash = 0;     // As World::Hash gives.
+  std::string snapshot;  // For World::Load, in the server's own release.
+};
+
 // The ticks whose events are lost.
 struct Missed {
   uint64_t first_tick = 0;
@@ -61,6 +73,7 @@ struct Frame {
   std::vector<std::shared_ptr<const CharacterFrame>> characters;
   std::vector<Event> events;     // All since the last frame, oldest first.
   std::optional<Missed> missed;  // Just before those.
+  std::vector<OwnedState> owned;
 
   // For a stream that carries on from this frame.
   Resume ToResume() const;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <string_view>
 
 namespace posecast {
@@ -13,5 +15,38 @@ constexpr uint64_t Hash(std::string_view text) {
   for (const char byte : text) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
   return hash;
 }
+
+// A hash of many things, a word at a time. It is the same on every machine, and is not for strangers' input.
+class Digest {
+ public:
+  Digest& AddBytes(std::span<const std::byte> bytes) {
+    Mix(bytes.size());
+    for (; bytes.size() >= 8; bytes = bytes.subspan(8)) Mix(Word(bytes.first(8)));
+    if (!bytes.empty()) Mix(Word(bytes));
+    return *this;
+  }
+  Digest& AddText(std::string_view text) { return AddBytes(std::as_bytes(std::span(text))); }
+  // It must have no padding.
+  template <typename Plain>
+  Digest& Add(const Plain& value) {
+    return AddBytes(std::as_bytes(std::span(&value, 1)));
+  }
+
+  uint64_t value() const { return state_; }
+
+ private:
+  static uint64_t Word(std::span<const std::byte> bytes) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), bytes.size());
+    return word;
+  }
+
+  void Mix(uint64_t word) {
+    state_ = (state_ ^ word) * 0x9e3779b97f4a7c15;
+    state_ ^= state_ >> 29;
+  }
+
+  uint64_t state_ = 0x243f6a8885a308d3;
+};
 
 }  // namespace posecast

@@ -47,6 +47,7 @@ struct ViewRule {
   std::optional<Interest> interest;              // Replaces the subscriber's own.
   std::optional<std::vector<CharacterId>> only;  // It sees nobody but these,
   std::vector<CharacterId> hidden;               // and never these.
+  std::vector<CharacterId> owned;                // Its frames carry the whole state of these, for prediction.
 };
 
 // Where an earlier stream left off.

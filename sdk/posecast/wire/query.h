@@ -100,6 +100,10 @@ struct CharacterState {
   std::map<std::string, double> curves;  // The sum of each over the playing clips, by their weights.
   std::optional<ClipTime> clip;          // The last one that every node above it favours.
   std::vector<std::string> blackboards;
+  uint64_t game_id = 0;
+  CharacterId parent = 0;  // That it follows.
+  bool is_limp = false;
+  bool is_asleep = false;  // A ragdoll that has come to rest.
 };
 
 // Why a character is as it is.

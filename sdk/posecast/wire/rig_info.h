@@ -19,6 +19,17 @@ struct Socket {
   bool operator==(const Socket&) const = default;
 };
 
+// A box with rounded edges, in a joint's space. Without half extents it is a sphere, and with only that along y, a
+// capsule.
+struct Hitbox {
+  std::string name;
+  int joint = 0;
+  Transform offset;
+  glm::vec3 half_extents{0.0f};
+  float radius = 0;
+  std::string group;
+};
+
 // A skinning matrix is the joint's model-space matrix times `inverse_bind`.
 struct Binding {
   int joint = kNoJoint;  // kNoJoint for a part of the mesh that follows none.
@@ -32,6 +43,7 @@ struct RigInfo {
   Skeleton skeleton;
   std::vector<Socket> sockets;  // By name.
   std::vector<Binding> bindings;
+  std::vector<Hitbox> hitboxes;  // By name.
 };
 
 struct Vertex {

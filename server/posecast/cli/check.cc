@@ -3,8 +3,8 @@
 
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
-#include "posecast/service/graph_folder.h"
 
 namespace posecast::cli {
 namespace {

@@ -15,7 +15,18 @@ int Inspect(const std::string& rig, bool as_json);
 int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times);
 int Check(const std::vector<std::string>& paths);
 int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains);
-int Serve(const std::string& folder, int port);
+int Serve(const std::string& folder, int port, const std::string& log_folder);
+
+struct ReplayOptions {
+  std::string folder;
+  std::string log;
+  uint64_t seek = 0;
+  std::optional<uint64_t> until;
+  std::optional<int> port;  // To serve it on.
+  double speed = 1;
+  std::string snapshot;
+};
+int RunReplay(const ReplayOptions& options);
 // An empty `model` is the mannequin.
 int Demo(const std::string& model, const demo::Options& options);
 

@@ -26,6 +26,8 @@ struct Arguments {
   std::string viewer;
   std::string screenshot;
   int port = kDefaultPort;
+  std::string log_folder;
+  ReplayOptions replay;
   demo::Options demo;
 };
 
@@ -92,7 +94,23 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::App* serve = app.add_subcommand("serve", "Serve the graphs under a folder, on 127.0.0.1");
   serve->add_option("folder", in.path, "Every NAME.graph.json and NAME.rig.json under it is loaded")->required();
   serve->add_option("--port", in.port, "0 takes any that is free")->check(ports)->capture_default_str();
-  serve->callback([&] { status = Serve(in.path, in.port); });
+  serve->add_option("--record", in.log_folder, "Log each world in this folder, for replay");
+  serve->callback([&] { status = Serve(in.path, in.port, in.log_folder); });
+
+  CLI::App* replay = app.add_subcommand("replay", "Run a world's log again, and check each tick's hash");
+  replay->add_option("folder", in.replay.folder, "The graphs, as they were served")->required();
+  replay->add_option("log", in.replay.log, "From serve --record")->required();
+  replay->add_option("--until", in.replay.until, "Stop at this tick");
+  replay->add_option("--save", in.replay.snapshot, "Write a snapshot of the last tick to this file");
+  CLI::Option* serves =
+      replay->add_option("--serve", in.replay.port, "Play it to viewers on this port; 0 takes any that is free")
+          ->check(ports);
+  replay->add_option("--seek", in.replay.seek, "Start playing at this tick")->needs(serves);
+  replay->add_option("--speed", in.replay.speed, "Times as fast")
+      ->needs(serves)
+      ->check(FiniteNumber())
+      ->check(CLI::Range(0.01, 100.0).description(""));
+  replay->callback([&] { status = RunReplay(in.replay); });
 
   CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");
   demo->add_option("model", in.path, "Your own .gltf, .glb, rig or graph, instead of the mannequin");

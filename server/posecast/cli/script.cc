@@ -7,11 +7,11 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/graph/order.h"
 #include "posecast/import/files.h"
 #include "posecast/import/message_file.h"
 #include "posecast/rig/references.h"
-#include "posecast/service/graph_folder.h"
 #include "posecast/v1/script.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/world/world.h"

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "posecast/builder/graph.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
-#include "posecast/service/graph_folder.h"
 
 namespace posecast::demo {
 namespace {

@@ -39,6 +39,16 @@ void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& 
   }
 }
 
+void Catalog::NoteText(const std::string& name, const std::string& json) {
+  const std::lock_guard lock(mutex_);
+  texts_.emplace_back(name, json);
+}
+
+std::vector<std::pair<std::string, std::string>> Catalog::TextsFrom(size_t first) const {
+  const std::lock_guard lock(mutex_);
+  return {texts_.begin() + static_cast<ptrdiff_t>(first), texts_.end()};
+}
+
 void Catalog::AddRig(const std::string& name, std::shared_ptr<const Rig> rig) {
   const std::lock_guard lock(mutex_);
   players_.try_emplace(name, CompilePlayer(name, std::move(rig)));

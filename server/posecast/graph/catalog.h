@@ -28,6 +28,10 @@ class Catalog {
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
   const Rig* FindRig(uint64_t id) const;
 
+  // The names and texts of the graphs that came from no file, in the order that they were added, for logs.
+  void NoteText(const std::string& name, const std::string& json);
+  std::vector<std::pair<std::string, std::string>> TextsFrom(size_t first) const;
+
   // By name.
   std::vector<GraphInfo> List() const;
   std::vector<std::string> ListRigs() const;
@@ -40,6 +44,7 @@ class Catalog {
   mutable std::mutex mutex_;
   std::map<std::string, Programs, std::less<>> graphs_;  // By variation, of which the default's name is empty.
   Programs players_;
+  std::vector<std::pair<std::string, std::string>> texts_;
 };
 
 }  // namespace posecast::graph

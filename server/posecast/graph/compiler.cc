@@ -27,6 +27,7 @@ std::shared_ptr<const Program> Compile(const std::string& name, const GraphSourc
   const int errors_before = diagnostics.error_count();
   auto program = std::make_shared<Program>();
   program->name = name;
+  program->variation = variation;
   program->id = Hash(name + '\n' + variation);
   program->rig = graph.rig;
   program->delivery = DeliveryOf(*graph.message);
@@ -51,6 +52,7 @@ std::shared_ptr<const Program> CompilePlayer(const std::string& name, std::share
   auto program = std::make_shared<Program>();
   program->name = name;
   program->id = Hash('\n' + name);
+  program->assets = rig->assets;
   program->rig = std::move(rig);
   auto player = std::make_unique<Player>(*program);
   program->player = player.get();

@@ -99,7 +99,7 @@ void Instance::Start(Workspace& workspace) {
   EndTick(workspace);
 }
 
-void Instance::Advance(std::span<const Order> orders, double seconds, Workspace& workspace) {
+Motion Instance::Advance(std::span<const Order> orders, double seconds, Workspace& workspace) {
   ApplyAll(orders, seconds, workspace).IgnoreError();
   workspace.events.set_now(1);
 
@@ -107,9 +107,22 @@ void Instance::Advance(std::span<const Order> orders, double seconds, Workspace&
   Context context = MakeContext(workspace);
   const auto advance = [&](const Branch& live) { return program_->root->Advance(context, live); };
   const Motion motion = kFromLastGraph.Advance(context, branch, advance).motion;
-  if (motion != Motion()) Move(StateLayout::kPlacement.In(block_.data()), motion);
+
   ExpireTriggers(branch.seconds);
   EndTick(workspace);
+  return motion;
+}
+
+void Instance::MoveTo(const Place& place) {
+  StateLayout::kPlacement.In(block_.data()) = place.placement;
+  StateLayout::kTeleports.In(block_.data()) += place.teleport ? 1 : 0;
+}
+
+bool Instance::HasSameWindows(const Instance& other) const {
+  return program_ == other.program_ && libraries_ == other.libraries_ &&
+         std::ranges::equal(Tail(block_.data(), tail_offset_).windows(),
+                            Tail(other.block_.data(), other.tail_offset_).windows(), {}, &KeptWindow::key,
+                            &KeptWindow::key);
 }
 
 void Instance::Stop(Workspace& workspace) {

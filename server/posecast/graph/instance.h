@@ -11,7 +11,15 @@
 #include "posecast/graph/node.h"
 #include "posecast/graph/order.h"
 
+namespace posecast::v1 {
+class SavedInstance;
+class SavedOperation;
+}  // namespace posecast::v1
+
 namespace posecast::graph {
+
+void Write(const Operation& operation, v1::SavedOperation& out);
+Operation Read(const v1::SavedOperation& message);
 
 // One character running one program, which must outlive it. A copy is an independent character in the same state.
 //
@@ -31,7 +39,10 @@ class Instance {
   // Tick 0: the graph starts, and no time passes.
   void Start(Workspace& workspace);
   // Applies the orders, which must have passed Check, and then advances by `seconds` times the playback rate.
-  void Advance(std::span<const Order> orders, double seconds, Workspace& workspace);
+  // Returns its root motion, which it has not applied.
+  Motion Advance(std::span<const Order> orders, double seconds, Workspace& workspace);
+  void MoveBy(const Motion& motion) { Move(StateLayout::kPlacement.In(block_.data()), motion); }
+  void MoveTo(const Place& place);
   // Ends the open windows of a character that is being removed.
   void Stop(Workspace& workspace);
 
@@ -58,6 +69,14 @@ class Instance {
   // `name_of_id` is asked for the ids that the program does not spell out.
   CharacterState Report(Workspace& workspace, NameOfId name_of_id) const;
   Explanation Explain(Workspace& workspace, NameOfId name_of_id) const;
+
+  // Fields go by name, which later releases can read, or by index, which is smaller.
+  enum class Keys : uint8_t { kNames, kIndices };
+  void Write(Keys keys, v1::SavedInstance& out) const;
+  static absl::StatusOr<Instance> Read(const v1::SavedInstance& message, const Catalog& catalog);
+
+  // Quick, and may be false although they have.
+  bool HasSameWindows(const Instance& other) const;
 
   // Asks for the start of the block ahead of its use.
   void Prefetch() const {
@@ -106,6 +125,7 @@ class Instance {
   absl::Status Retire(uint8_t library, Workspace& workspace);
   void ReleaseRetired(const FrozenPoses& frozen);
   void ListLibraries();
+  absl::Status ReadTail(const v1::SavedInstance& message);
 
   const Program* program_;
   std::vector<std::byte> block_;

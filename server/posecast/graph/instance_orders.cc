@@ -67,10 +67,7 @@ absl::Status Instance::Apply(const Order& order, Workspace& workspace) {
   }
   if (const auto* set = std::get_if<SetCells>(&order)) Set(*set);
   if (const auto* give = std::get_if<GiveWeight>(&order)) give->field.In(block_.data()) = give->weight;
-  if (const auto* place = std::get_if<Place>(&order)) {
-    StateLayout::kPlacement.In(block_.data()) = place->placement;
-    StateLayout::kTeleports.In(block_.data()) += place->teleport ? 1 : 0;
-  }
+  if (const auto* place = std::get_if<Place>(&order)) MoveTo(*place);
   if (const auto* set = std::get_if<SetRate>(&order)) StateLayout::kRate.In(block_.data()) = set->rate;
   return absl::OkStatus();
 }

@@ -92,10 +92,7 @@ struct Resolver {
     return resolved;
   }
 
-  Result operator()(const Bind& /*bind*/) const { return NeedsWorld(); }
-  Result operator()(const Unbind& /*unbind*/) const { return NeedsWorld(); }
-  Result operator()(const KeepFullDetail& /*keep*/) const { return NeedsWorld(); }
-  static absl::Status NeedsWorld() { return absl::InvalidArgumentError("only a world can do this"); }
+  Result operator()(const auto& /*command*/) const { return absl::InvalidArgumentError("only a world can do this"); }
 
   const Program& program;
   const Catalog& catalog;

@@ -37,7 +37,7 @@ struct ChangeProgram {
 using Order =
     std::variant<SetCells, Place, SetRate, Play, FillSlot, GiveWeight, SetLayerWeight, ChangeProgram, Player::Control>;
 
-// Bind, Unbind and KeepFullDetail are a world's business, and are no orders.
+// The other commands, such as Bind and Follow, are a world's business.
 absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog);
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks it, and makes its rotation exactly a unit.

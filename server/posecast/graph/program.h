@@ -93,6 +93,8 @@ struct Program {
   ClipPlayer Add(const RigClip& clip);
 
   std::string name;
+  std::string variation;
+  uint64_t assets = 0;                           // A hash of what all its files say.
   uint64_t id = 0;                               // A hash of the name and the variation's.
   std::shared_ptr<const Rig> rig;                // The main file's.
   std::vector<std::shared_ptr<const Rig>> rigs;  // All that it plays clips of.

@@ -30,6 +30,7 @@ Scope::Scope(Build& build, const GraphSource& graph, Scope* parent, std::string 
     : build_(build), graph_(graph), parent_(parent), prefix_(std::move(prefix)) {
   std::vector<std::shared_ptr<const Rig>>& rigs = build.program.rigs;
   if (std::ranges::find(rigs, graph.rig) == rigs.end()) rigs.push_back(graph.rig);
+  build.program.assets = Digest().Add(build.program.assets).Add(graph.assets).value();
 
   const v1::Graph& message = *graph.message;
   if (!HasRoomFor(message.parameters_size(), graph.source["parameters"])) return;

@@ -33,14 +33,17 @@ Transform Interpolate(const Transform& from, const Transform& to, double fractio
 // The source clip as a function of time.
 class SourcePoses {
  public:
-  SourcePoses(const Skeleton& skeleton, const ModelClip& clip, std::optional<int> root_joint)
-      : skeleton_(skeleton), clip_(clip), root_joint_(root_joint) {
-    if (root_joint) first_facing_ = Decompose(ModelMatrix(Pose(0, Side::kAfter), *root_joint)).rotation;
+  SourcePoses(const Skeleton& skeleton, const ModelClip& clip, const std::optional<RootChoice>& root)
+      : skeleton_(skeleton), clip_(clip), root_(root) {
+    if (!root) return;
+    const glm::dmat4 first = ModelMatrix(Pose(0, Side::kAfter), root->joint);
+    first_facing_ = Decompose(first).rotation;
+    first_height_ = first[3].y;
   }
 
   Key At(double time, Side side = Side::kAfter) const {
     Key key{static_cast<float>(time), Pose(time, side)};
-    if (root_joint_) key.ground = TakeOutGround(key.pose, *root_joint_);
+    if (root_) key.ground = TakeOutGround(key.pose, *root_);
     return key;
   }
 
@@ -59,10 +62,13 @@ class SourcePoses {
     return matrix;
   }
 
-  Motion TakeOutGround(std::vector<Transform>& pose, int root) const {
+  Motion TakeOutGround(std::vector<Transform>& pose, const RootChoice& choice) const {
+    const int root = choice.joint;
     const glm::dmat4 model = ModelMatrix(pose, root);
     const glm::dquat change = glm::dquat(Decompose(model).rotation) * glm::conjugate(first_facing_);
-    const Motion ground{model[3].x, model[3].z, portable::Wrap(2 * portable::Atan2(change.y, change.w))};
+    const Motion ground{choice.x ? model[3].x : 0, choice.z ? model[3].z : 0,
+                        choice.turn ? portable::Wrap(2 * portable::Atan2(change.y, change.w)) : 0,
+                        choice.y ? model[3].y - first_height_ : 0};
 
     const glm::dmat4 parent = ModelMatrix(pose, skeleton_[root].parent);
     const double volume = glm::determinant(parent);
@@ -71,21 +77,23 @@ class SourcePoses {
     // In a mirrored space, a turn goes the other way round.
     const glm::dvec3 up = glm::normalize(glm::dvec3(to_parent[1])) * (volume < 0 ? -1.0 : 1.0);
     const auto [sine, cosine] = portable::SinCos(-ground.turn / 2);
-    pose[root].translation = to_parent * glm::dvec4(0, model[3].y, 0, 1);
+    const Motion rest = ground.To({.x = model[3].x, .z = model[3].z, .y = model[3].y});
+    pose[root].translation = to_parent * glm::dvec4(rest.x, rest.y, rest.z, 1);
     pose[root].rotation = glm::dquat(cosine, up * sine) * glm::dquat(pose[root].rotation);
     return ground;
   }
 
   const Skeleton& skeleton_;
   const ModelClip& clip_;
-  std::optional<int> root_joint_;
+  std::optional<RootChoice> root_;
+  double first_height_ = 0;
   glm::dquat first_facing_{1, 0, 0, 0};
 };
 
 class Baker {
  public:
-  Baker(const Skeleton& skeleton, const ModelClip& clip, std::optional<int> root_joint)
-      : skeleton_(skeleton), clip_(clip), source_(skeleton, clip, root_joint), error_(skeleton) {}
+  Baker(const Skeleton& skeleton, const ModelClip& clip, const std::optional<RootChoice>& root)
+      : skeleton_(skeleton), clip_(clip), source_(skeleton, clip, root), error_(skeleton) {}
 
   // False if the clip is too large.
   bool ChooseKeys() {
@@ -160,7 +168,7 @@ class Baker {
     times_.push_back(key.time);
     poses_.insert(poses_.end(), key.pose.begin(), key.pose.end());
     const double turn = grounds_.empty() ? 0 : grounds_.back().turn;
-    grounds_.push_back({key.ground.x, key.ground.z, turn + portable::Wrap(key.ground.turn - turn)});
+    grounds_.push_back({key.ground.x, key.ground.z, turn + portable::Wrap(key.ground.turn - turn), key.ground.y});
   }
 
   // Keeps `to`, after the keys that it takes to get there from `from`.
@@ -216,8 +224,8 @@ class Baker {
 
 }  // namespace
 
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, std::optional<int> root_joint) {
-  Baker baker(skeleton, source, root_joint);
+absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const std::optional<RootChoice>& root) {
+  Baker baker(skeleton, source, root);
   if (!baker.ChooseKeys()) {
     return absl::InvalidArgumentError(
         fmt::format("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(source.name),
@@ -225,7 +233,7 @@ absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, 
   }
   baker.RemoveNoise();
   RigClip clip{.name = source.name, .keys = baker.MakeClip()};
-  if (root_joint) clip.root = baker.MakeRootTrack();
+  if (root) clip.root = baker.MakeRootTrack();
   clip.error = baker.Measure(*clip.keys);
   return clip;
 }

@@ -13,8 +13,17 @@ namespace posecast {
 // Keys times joints.
 inline constexpr size_t kMaxJointKeysInClip = 16'000'000;
 
+// The parts of a joint's movement that are root motion. Height counts from where the clip starts.
+struct RootChoice {
+  int joint = 0;
+  bool x = true;
+  bool y = false;
+  bool z = true;
+  bool turn = true;
+};
+
 // Keeps the source's own key times, adds keys where the curves between them need it, and measures the result. With a
-// `root_joint`, that joint's travel over the ground is taken out of the poses and kept as root motion.
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, std::optional<int> root_joint);
+// `root`, those parts are taken out of the poses and kept as root motion.
+absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const std::optional<RootChoice>& root);
 
 }  // namespace posecast

@@ -6,11 +6,13 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
+#include "posecast/import/fingerprint.h"
 #include "posecast/import/gltf/gltf.h"
 #include "posecast/import/message_file.h"
 #include "posecast/import/rig_builder.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
+#include "posecast/wire/hash.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -105,7 +107,9 @@ std::shared_ptr<const GraphSource> Loader::WithRig(GraphSource graph, Diagnostic
     return nullptr;
   }
   graph.rig = LoadRig(ResolvePath(graph.path, graph.message->rig()), diagnostics, graph.source["rig"]);
-  return graph.rig != nullptr ? std::make_shared<const GraphSource>(std::move(graph)) : nullptr;
+  if (graph.rig == nullptr) return nullptr;
+  graph.assets = Digest().Add(FingerprintOf(*graph.message)).Add(graph.rig->assets).value();
+  return std::make_shared<const GraphSource>(std::move(graph));
 }
 
 void Loader::Keep(std::shared_ptr<const GraphSource> graph) {

@@ -7,10 +7,15 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/bake.h"
+#include "posecast/import/fingerprint.h"
+#include "posecast/import/geometry.h"
+#include "posecast/import/hitboxes.h"
 #include "posecast/import/pose_error.h"
+#include "posecast/import/root_motion.h"
 #include "posecast/import/tracks.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
+#include "posecast/wire/hash.h"
 #include "posecast/wire/internal/rig_messages.h"
 
 namespace posecast {
@@ -18,20 +23,10 @@ namespace {
 
 Socket ReadSocket(const Skeleton& skeleton, const std::string& name, const v1::Socket& message, const Source& source,
                   Diagnostics& diagnostics) {
-  Socket socket{name, FindJoint(skeleton, message.joint(), source["joint"], diagnostics).value_or(0)};
-  const auto& p = message.position();
-  if (p.size() == 3 && glm::length(glm::dvec3(p[0], p[1], p[2])) <= kMaxDistance) {
-    socket.offset.translation = glm::dvec3(p[0], p[1], p[2]);
-  } else if (!p.empty()) {
-    diagnostics.Error(source["position"], "'position' must be [x, y, z], in metres");
-  }
-  const auto& q = message.rotation();
-  if (q.size() == 4 && std::abs(glm::length(glm::dvec4(q[0], q[1], q[2], q[3])) - 1) < 0.5) {
-    socket.offset.rotation = glm::normalize(glm::dquat(q[3], q[0], q[1], q[2]));
-  } else if (!q.empty()) {
-    diagnostics.Error(source["rotation"], "'rotation' must be a quaternion [x, y, z, w] of length 1");
-  }
-  return socket;
+  return {name,
+          FindJoint(skeleton, message.joint(), source["joint"], diagnostics).value_or(0),
+          {ReadPoint(message.position(), source, "position", diagnostics),
+           ReadRotation(message.rotation(), source, diagnostics)}};
 }
 
 std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& source, const RigClip& clip,
@@ -61,19 +56,21 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
   for (const ModelClip& curves : model.clips) {
     const auto listed = message.clips().find(curves.name);
     const v1::RigClip& extra = listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
+    const Source where = source["clips"][curves.name];
     absl::StatusOr<RigClip> clip =
-        Bake(model.skeleton, curves, extra.root_motion() ? std::optional(root_joint) : std::nullopt);
+        Bake(model.skeleton, curves, ReadRootChoice(message, source, extra, where, root_joint, diagnostics));
     if (!clip.ok()) return diagnostics.Error(source["model"], std::string(clip.status().message()));
     if (!(clip->error <= tolerance)) {
       diagnostics.Warning(source["model"],
                           fmt::format("clip {} is stored up to {:.2f} mm from its source, where {:.2f} mm is the aim",
                                       Quoted(clip->name), 1000 * clip->error, 1000 * tolerance));
     }
-    const Source where = source["clips"][curves.name];
+
     if (extra.has_duration() && !message.model().empty()) {
       diagnostics.Error(where["duration"],
                         "the model gives this clip its duration; to change its pace, use a clip node's 'duration'");
     }
+    ReadRootTrack(extra, where, *clip, diagnostics);
     clip->ground_speed = GroundSpeed(extra, where, *clip, diagnostics);
     ReadTracks(extra, where, payloads, *clip, diagnostics);
     rig.clips.push_back(*std::move(clip));
@@ -128,7 +125,9 @@ std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, 
       diagnostics.Error(source["sockets"][entry->first]["reach"], "'reach' must be from 0 to 1000 m");
   }
   AddClips(model, message, source, *rig, diagnostics);
+  AddHitboxes(message, source, *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;
+  rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(model)).value();
   rig->info.id = wire::HashRig(rig->info, rig->mesh);
   return rig;
 }

@@ -37,6 +37,11 @@ const RigClip* Rig::FindClip(std::string_view name) const {
   return found != clips.end() ? &*found : nullptr;
 }
 
+const Socket* Rig::FindSocket(std::string_view name) const {
+  const auto found = std::ranges::find(info.sockets, name, &Socket::name);
+  return found != info.sockets.end() ? &*found : nullptr;
+}
+
 bool SameSkeleton(const Skeleton& a, const Skeleton& b) {
   // Two exports of one skeleton differ by rounding.
   const auto near = [](const glm::vec3& u, const glm::vec3& v) {

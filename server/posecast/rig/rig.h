@@ -94,8 +94,13 @@ struct Rig {
   std::map<std::string, Mask, std::less<>> masks;
   std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
 
+  std::vector<int> hit_joints;  // Those of info.hitboxes, and all above them, in order.
+  float hit_reach = 0;  // No clip, or mix of clips, takes a hitbox further than this from the character's origin.
+  uint64_t assets = 0;  // A hash of what it was made from.
+
   const Skeleton& skeleton() const { return info.skeleton; }
   const RigClip* FindClip(std::string_view name) const;
+  const Socket* FindSocket(std::string_view name) const;
 };
 
 // Whether clips made for one skeleton can play on the other: the same joints, in the same rest pose.

@@ -12,7 +12,7 @@ namespace {
 Motion Turned(const Motion& motion, double radians) {
   if (radians == 0) return motion;
   const auto [sine, cosine] = portable::SinCos(radians);
-  return {cosine * motion.x + sine * motion.z, cosine * motion.z - sine * motion.x, motion.turn};
+  return {cosine * motion.x + sine * motion.z, cosine * motion.z - sine * motion.x, motion.turn, motion.y};
 }
 
 }  // namespace
@@ -22,7 +22,8 @@ Motion Motion::Then(const Motion& next) const { return *this + Turned(next, turn
 Motion Motion::To(const Motion& other) const { return Turned(other + *this * -1, -turn); }
 
 void Move(Placement& placement, const Motion& motion) {
-  if (motion.x != 0 || motion.z != 0) placement.position += placement.rotation * glm::dvec3(motion.x, 0, motion.z);
+  if (const glm::dvec3 travel(motion.x, motion.y, motion.z); travel != glm::dvec3(0.0))
+    placement.position += placement.rotation * travel;
   if (motion.turn == 0) return;
   const auto [sine, cosine] = portable::SinCos(motion.turn / 2);
   placement.rotation = glm::normalize(placement.rotation * glm::dquat(cosine, 0, sine, 0));

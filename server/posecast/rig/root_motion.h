@@ -6,17 +6,18 @@
 
 namespace posecast {
 
-// A move over the ground, in the frame that it starts from.
+// A move, in the frame that it starts from.
 struct Motion {
   double x = 0;
   double z = 0;
   double turn = 0;  // Radians about +Y. Not wrapped, so that motions can be mixed.
+  double y = 0;
 
   bool operator==(const Motion&) const = default;
 
   // Motions mix as weighted sums.
-  Motion operator+(const Motion& other) const { return {x + other.x, z + other.z, turn + other.turn}; }
-  Motion operator*(double weight) const { return {x * weight, z * weight, turn * weight}; }
+  Motion operator+(const Motion& other) const { return {x + other.x, z + other.z, turn + other.turn, y + other.y}; }
+  Motion operator*(double weight) const { return {x * weight, z * weight, turn * weight, y * weight}; }
 
   // This, followed by `next` from where this ends.
   Motion Then(const Motion& next) const;

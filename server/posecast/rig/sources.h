@@ -20,6 +20,7 @@ struct GraphSource {
   std::shared_ptr<const v1::Graph> message;
   Source source;
   std::shared_ptr<const Rig> rig;
+  uint64_t assets = 0;  // A hash of what this file and its rig say.
 };
 
 // Finds the graphs that other graphs name.

@@ -1,8 +1,9 @@
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include "posecast/service/follow_ticks_call.h"
 #include "posecast/service/services.h"
+#include "posecast/service/world_calls.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/messages.h"
@@ -21,31 +22,29 @@ Reply* Finish(CallContext* context, const absl::Status& status) {
   return reply;
 }
 
-// All of one character's entries of a batch, as one.
-absl::Status SendTogether(World& world, const v1::SendCommandsRequest& request, std::span<const int> entries) {
-  std::vector<Command> commands;
-  for (const int entry : entries) {
-    for (const v1::Command& command : request.characters(entry).commands()) {
-      POSECAST_ASSIGN(commands.emplace_back(), wire::Read(command));
+template <typename Request, typename Response>
+absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& response) {
+  if constexpr (requires { request.call(); }) {
+    if (const Answers::Call call{request.call().caller(), request.call().sequence()}; call.caller != 0) {
+      POSECAST_ASSIGN(const std::string* earlier, hosted.answers().Find(call));
+      if (earlier != nullptr)
+        return response.ParseFromString(*earlier)
+                   ? absl::OkStatus()
+                   : absl::InvalidArgumentError("this id was that of another kind of call");
+      POSECAST_TRY(Answer(hosted, request, response));
+      hosted.answers().Keep(call, response.SerializeAsString());
+      return absl::OkStatus();
     }
   }
-  return world.Send(request.characters(entries.front()).character(), commands);
+  return Answer(hosted, request, response);
 }
 
-void SendBatch(World& world, const v1::SendCommandsRequest& request, v1::SendCommandsResponse& response) {
-  const auto character_of = [&](int entry) { return request.characters(entry).character(); };
-  std::vector<int> entries(request.characters_size());
-  std::iota(entries.begin(), entries.end(), 0);
-  std::ranges::stable_sort(entries, {}, character_of);
-  for (size_t i = 0; i < entries.size(); ++i) response.add_results();
-
-  for (auto first = entries.begin(); first != entries.end();) {
-    const auto end =
-        std::find_if(first, entries.end(), [&](int entry) { return character_of(entry) != character_of(*first); });
-    const absl::Status status = SendTogether(world, request, {first, end});
-    for (; first != end; ++first) wire::Write(status, *response.mutable_results(*first));
-  }
+// A whole world can be saved only straight after a tick. If the next one will come by itself, the call waits for it.
+bool MustWait(HostedWorld& hosted, const v1::SaveRequest& request) {
+  return request.character() == 0 && !hosted.info().stepped &&
+         (hosted.world().has_waiting_commands() || hosted.world().is_mid_tick());
 }
+bool MustWait(HostedWorld& /*hosted*/, const auto& /*request*/) { return false; }
 
 class ControlService final : public v1::ControlService::CallbackService {
  public:
@@ -101,101 +100,76 @@ class ControlService final : public v1::ControlService::CallbackService {
     return Finish(context, worlds_.Delete(request->world()));
   }
 
-  Reply* Step(CallContext* context, const v1::StepRequest* request, v1::StepResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      if (!hosted.info().stepped) {
-        return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
-      }
-      hosted.Tick();
-      response->set_tick(hosted.world().tick());
-      return absl::OkStatus();
-    });
+  grpc::ServerWriteReactor<v1::FollowTicksResponse>* FollowTicks(CallContext* /*context*/,
+                                                                 const v1::FollowTicksRequest* request) override {
+    return new FollowTicksCall(worlds_, *request);
   }
 
-  Reply* Spawn(CallContext* context, const v1::SpawnRequest* request, v1::SpawnResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      for (const v1::NewCharacter& message : request->characters()) {
-        const absl::StatusOr<NewCharacter> character = wire::Read(message);
-        const absl::StatusOr<CharacterId> id = character.ok() ? hosted.world().Spawn(*character) : character.status();
-        wire::Write(id.status(), *response->add_results());
-        response->add_characters(id.value_or(0));
-      }
-      return absl::OkStatus();
-    });
+  Reply* Step(CallContext* call, const v1::StepRequest* in, v1::StepResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* Despawn(CallContext* context, const v1::DespawnRequest* request, v1::DespawnResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      for (const CharacterId id : request->characters())
-        wire::Write(hosted.world().Despawn(id), *response->add_results());
-      return absl::OkStatus();
-    });
+  Reply* FinishStep(CallContext* call, const v1::FinishStepRequest* in, v1::FinishStepResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* SendCommands(CallContext* context, const v1::SendCommandsRequest* request,
-                      v1::SendCommandsResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      SendBatch(hosted.world(), *request, *response);
-      return absl::OkStatus();
-    });
+  Reply* Spawn(CallContext* call, const v1::SpawnRequest* in, v1::SpawnResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* GetCharacter(CallContext* context, const v1::GetCharacterRequest* request,
-                      v1::GetCharacterResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      const absl::StatusOr<CharacterState> state = hosted.world().Get(request->character());
-      if (state.ok()) wire::Write(*state, *response->mutable_character());
-      return state.status();
-    });
+  Reply* Despawn(CallContext* call, const v1::DespawnRequest* in, v1::DespawnResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* Explain(CallContext* context, const v1::ExplainRequest* request, v1::ExplainResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      const absl::StatusOr<Explanation> explanation = hosted.world().Explain(request->character());
-      if (explanation.ok()) wire::Write(*explanation, *response->mutable_explanation());
-      return explanation.status();
-    });
+  Reply* SendCommands(CallContext* call, const v1::SendCommandsRequest* in, v1::SendCommandsResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* WriteBlackboard(CallContext* context, const v1::WriteBlackboardRequest* request,
-                         v1::WriteBlackboardResponse* /*response*/) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      const absl::StatusOr<std::vector<SetParameter>> values = wire::Read(request->values());
-      return values.ok() ? hosted.world().WriteBlackboard(request->blackboard(), *values) : values.status();
-    });
+  Reply* GetCharacter(CallContext* call, const v1::GetCharacterRequest* in, v1::GetCharacterResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* GetBlackboard(CallContext* context, const v1::GetBlackboardRequest* request,
-                       v1::GetBlackboardResponse* response) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      const absl::StatusOr<std::vector<SetParameter>> values = hosted.world().GetBlackboard(request->blackboard());
-      if (values.ok()) wire::Write(*values, *response->mutable_values());
-      return values.status();
-    });
+  Reply* Explain(CallContext* call, const v1::ExplainRequest* in, v1::ExplainResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* DeleteBlackboard(CallContext* context, const v1::DeleteBlackboardRequest* request,
-                          v1::DeleteBlackboardResponse* /*response*/) override {
-    return InWorld(context, request->world(),
-                   [=](HostedWorld& hosted) { return hosted.world().DeleteBlackboard(request->blackboard()); });
+  Reply* WriteBlackboard(CallContext* call, const v1::WriteBlackboardRequest* in,
+                         v1::WriteBlackboardResponse* out) override {
+    return InWorld(call, in, out);
   }
-
-  Reply* SetView(CallContext* context, const v1::SetViewRequest* request, v1::SetViewResponse* /*response*/) override {
-    return InWorld(context, request->world(), [=](HostedWorld& hosted) {
-      return hosted.broadcast().SetRule(request->subscriber(),
-                                        wire::IfSet(request->has_rule(), wire::Read(request->rule())));
-    });
+  Reply* GetBlackboard(CallContext* call, const v1::GetBlackboardRequest* in, v1::GetBlackboardResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* DeleteBlackboard(CallContext* call, const v1::DeleteBlackboardRequest* in,
+                          v1::DeleteBlackboardResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* SetView(CallContext* call, const v1::SetViewRequest* in, v1::SetViewResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* FindHits(CallContext* call, const v1::FindHitsRequest* in, v1::FindHitsResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* Locate(CallContext* call, const v1::LocateRequest* in, v1::LocateResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* SetObstacles(CallContext* call, const v1::SetObstaclesRequest* in, v1::SetObstaclesResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* Save(CallContext* call, const v1::SaveRequest* in, v1::SaveResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* Restore(CallContext* call, const v1::RestoreRequest* in, v1::RestoreResponse* out) override {
+    return InWorld(call, in, out);
+  }
+  Reply* HashState(CallContext* call, const v1::HashStateRequest* in, v1::HashStateResponse* out) override {
+    return InWorld(call, in, out);
   }
 
  private:
-  // Runs `work` on the world's thread, and answers from there. gRPC keeps a call's messages until it is answered.
-  Reply* InWorld(CallContext* context, const std::string& name, std::function<absl::Status(HostedWorld&)> work) {
-    const absl::StatusOr<std::shared_ptr<HostedWorld>> found = worlds_.Find(name);
+  // Answers on the world's thread. gRPC keeps a call's messages until then.
+  template <typename Request, typename Response>
+  Reply* InWorld(CallContext* context, const Request* request, Response* response) {
+    const absl::StatusOr<std::shared_ptr<HostedWorld>> found = worlds_.Find(request->world());
     if (!found.ok()) return Finish(context, found.status());
     Reply* reply = context->DefaultReactor();
     HostedWorld* hosted = found->get();
+    const auto answer = [=] { reply->Finish(ToGrpc(AnswerOnce(*hosted, *request, *response))); };
     const absl::Status posted =
-        hosted->Post([=, own_work = std::move(work)] { reply->Finish(ToGrpc(own_work(*hosted))); });
+        hosted->Post([=] { MustWait(*hosted, *request) ? hosted->AfterTick(answer) : answer(); });
     if (!posted.ok()) reply->Finish(ToGrpc(posted));
     return reply;
   }

@@ -4,7 +4,9 @@
 #include <mutex>
 #include <string>
 
+#include "posecast/service/answers.h"
 #include "posecast/service/task_thread.h"
+#include "posecast/service/tick_feed.h"
 #include "posecast/stream/broadcast.h"
 #include "posecast/wire/query.h"
 #include "posecast/world/world.h"
@@ -15,8 +17,9 @@ namespace posecast {
 // which runs whole between two ticks.
 class HostedWorld {
  public:
-  HostedWorld(const std::string& name, const WorldOptions& options, std::shared_ptr<const graph::Catalog> catalog,
-              std::shared_ptr<ClipStore> clips);
+  HostedWorld(const std::string& name, std::unique_ptr<World> world, std::shared_ptr<ClipStore> clips);
+  // Of a world that a game owns and ticks. Tasks wait for it to call RunTasks.
+  HostedWorld(const std::string& name, World& world, std::shared_ptr<ClipStore> clips);
 
   // Fails once the world is closed, with the reason for that.
   absl::Status Post(TaskThread::Task task);
@@ -25,22 +28,39 @@ class HostedWorld {
   // As of the last tick or task.
   WorldInfo info() const;
 
-  // Only for tasks.
+  bool is_borrowed() const { return owned_ == nullptr; }
+  TickFeed& feed() { return feed_; }
+
+  // Only for tasks, and for the game that it is borrowed from.
   World& world() { return world_; }
   Broadcast& broadcast() { return broadcast_; }
-  void Tick();
+  Answers& answers() { return answers_; }
+  void BeginTick();
+  void EndTick();
+  // Tells clients and controllers of the tick that has just ended.
+  void Publish();
+  // Runs the task straight after that.
+  void AfterTick(TaskThread::Task task) { after_tick_.push_back(std::move(task)); }
+  void RunTasks() { thread_.RunWaiting(); }
 
  private:
   using Clock = TaskThread::Clock;
 
   Clock::time_point TickOnTime();
   void UpdateInfo();
+  void CountBusyTime(Clock::time_point start);
 
-  World world_;
+  std::unique_ptr<World> owned_;
+  World& world_;
   std::shared_ptr<ClipStore> clips_;
-  Broadcast broadcast_;
-  const Clock::duration period_;
-  Clock::time_point due_;
+  Broadcast broadcast_{world_, *clips_};
+  TickFeed feed_{NewWorldId(), world_.tick_rate()};
+  Answers answers_;
+  std::vector<TaskThread::Task> after_tick_;
+  bool is_recording_ = true;
+  const Clock::duration period_ =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / world_.tick_rate()));
+  Clock::time_point due_ = Clock::now() + period_;
 
   mutable std::mutex mutex_;
   WorldInfo info_;

@@ -10,6 +10,7 @@
 
 #include "grpc/health/v1/health.pb.h"
 #include "posecast/service/services.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
@@ -41,8 +42,9 @@ void Configure(grpc::ServerBuilder& builder) {
 }  // namespace
 
 struct Server::Parts {
-  Parts(std::shared_ptr<const graph::Catalog> catalog, std::shared_ptr<GraphFolder> folder)
-      : worlds(std::move(catalog)), control(MakeControlService(worlds, std::move(folder))) {}
+  Parts(std::shared_ptr<const graph::Catalog> catalog, std::shared_ptr<GraphFolder> folder,
+        const std::filesystem::path& log_folder = {})
+      : worlds(std::move(catalog), log_folder), control(MakeControlService(worlds, std::move(folder))) {}
 
   Worlds worlds;
   TaskThread sender;
@@ -55,8 +57,31 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
   return Listen(std::make_unique<Parts>(std::move(catalog), nullptr), port);
 }
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::shared_ptr<GraphFolder>& folder, int port) {
-  return Listen(std::make_unique<Parts>(folder->catalog(), folder), port);
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::shared_ptr<GraphFolder>& folder, int port,
+                                                      const std::filesystem::path& log_folder) {
+  std::error_code error;
+  if (!log_folder.empty()) std::filesystem::create_directories(log_folder, error);
+  if (error)
+    return absl::FailedPreconditionError(fmt::format("cannot record in {}: {}", log_folder.string(), error.message()));
+  return Listen(std::make_unique<Parts>(folder->catalog(), folder, log_folder), port);
+}
+
+absl::StatusOr<SharedWorld> Server::Share(const std::string& name, World& world) {
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, parts_->worlds.Borrow(name, world));
+  return SharedWorld(*hosted);
+}
+
+void SharedWorld::Publish() {
+  hosted_->Publish();
+  Poll();
+}
+
+size_t SharedWorld::subscribers() const { return hosted_->broadcast().size(); }
+
+void SharedWorld::Poll() { hosted_->RunTasks(); }
+
+absl::Status SharedWorld::SetView(const std::string& subscriber, const std::optional<ViewRule>& rule) {
+  return hosted_->broadcast().SetRule(subscriber, rule);
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Listen(std::unique_ptr<Parts> parts, int port) {

@@ -7,7 +7,7 @@
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/service_type.h>
 
-#include "posecast/service/graph_folder.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/service/worlds.h"
 
 namespace posecast {

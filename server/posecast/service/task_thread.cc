@@ -24,6 +24,14 @@ void TaskThread::Stop() {
   }
   wake_.notify_one();
   if (thread_.joinable()) thread_.join();
+  RunWaiting();
+}
+
+void TaskThread::RunWaiting() {
+  std::unique_lock lock(mutex_);
+  const std::vector<Task> taken = std::exchange(tasks_, {});
+  lock.unlock();
+  for (const Task& task : taken) task();
 }
 
 // Tasks and the timer take turns, so that neither can starve the other.

@@ -19,12 +19,16 @@ class TaskThread {
 
   TaskThread() : TaskThread(nullptr, {}) {}
   TaskThread(Timer timer, Clock::time_point first_due);
+  // It has no thread of its own: its owner calls RunWaiting.
+  struct Borrowed {};
+  explicit TaskThread(Borrowed /*tag*/) {}
   ~TaskThread() { Stop(); }
 
   // False once the thread is stopping, and then the task never runs.
   bool Post(Task task);
   // Runs the tasks that wait, and ends the thread. Not from a task, nor from two threads at once.
   void Stop();
+  void RunWaiting();
 
  private:
   void Run(const Timer& timer, Clock::time_point due);

@@ -14,6 +14,15 @@ namespace {
 
 absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
 
+// As NAME.1.log, or with the first number that is free.
+absl::Status RecordIn(const std::filesystem::path& folder, const std::string& name, World& world) {
+  for (int number = 1;; ++number) {
+    if (absl::Status status = world.Record(folder / fmt::format("{}.{}.log", name, number));
+        !absl::IsAlreadyExists(status))
+      return status;
+  }
+}
+
 // Names will stand in headers, file names and metrics, so they are kept to what is safe in all of those.
 absl::Status CheckWorldName(const std::string& name) {
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-'; };
@@ -26,18 +35,31 @@ absl::Status CheckWorldName(const std::string& name) {
 
 }  // namespace
 
-absl::Status Worlds::Create(const std::string& name, const WorldOptions& options) {
+absl::Status Worlds::CheckRoom(const std::string& name, const WorldOptions& options) const {
   POSECAST_TRY(CheckWorldName(name));
-  POSECAST_TRY(CheckTickRate(options.tick_rate));
+  POSECAST_TRY(CheckOptions(options));
   POSECAST_TRY(CheckStreamOptions(options));
-  const std::lock_guard lock(mutex_);
   if (shut_down_) return ShuttingDown();
   if (worlds_.contains(name)) return absl::AlreadyExistsError(fmt::format("there is a world {} already", Quoted(name)));
   if (worlds_.size() >= kMaxWorlds) {
     return absl::ResourceExhaustedError(fmt::format("the server is at its limit of {} worlds", kMaxWorlds));
   }
-  worlds_[name] = std::make_shared<HostedWorld>(name, options, catalog_, clips_);
   return absl::OkStatus();
+}
+
+absl::Status Worlds::Create(const std::string& name, const WorldOptions& options) {
+  const std::lock_guard lock(mutex_);
+  POSECAST_TRY(CheckRoom(name, options));
+  auto world = std::make_unique<World>(catalog_, options, WorldHost{});
+  if (!log_folder_.empty()) POSECAST_TRY(RecordIn(log_folder_, name, *world));
+  worlds_[name] = std::make_shared<HostedWorld>(name, std::move(world), clips_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Borrow(const std::string& name, World& world) {
+  const std::lock_guard lock(mutex_);
+  POSECAST_TRY(CheckRoom(name, world.options()));
+  return worlds_[name] = std::make_shared<HostedWorld>(name, world, clips_);
 }
 
 absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Find(const std::string& name) const {
@@ -57,6 +79,8 @@ std::vector<WorldInfo> Worlds::List() const {
 
 absl::Status Worlds::Delete(const std::string& name) {
   std::unique_lock lock(mutex_);
+  if (const auto found = worlds_.find(name); found != worlds_.end() && found->second->is_borrowed())
+    return absl::FailedPreconditionError("this world belongs to the program that serves it");
   const auto removed = worlds_.extract(name);
   if (removed.empty()) return Missing(name);
   lock.unlock();

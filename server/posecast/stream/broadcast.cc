@@ -41,8 +41,8 @@ double Broadcast::SteadyClock() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Broadcast::Broadcast(const World& world, const WorldOptions& options, ClipStore& clips, Clock clock)
-    : clock_(std::move(clock)), shared_(world, options, clips) {}
+Broadcast::Broadcast(const World& world, ClipStore& clips, Clock clock)
+    : clock_(std::move(clock)), shared_(world, world.options(), clips) {}
 
 absl::Status Broadcast::Check(Subscription& subscription) const {
   if (subscribers_.size() >= kMaxSubscribers) {
@@ -52,7 +52,7 @@ absl::Status Broadcast::Check(Subscription& subscription) const {
   POSECAST_TRY(Normalize(subscription.interest));
   if (!(subscription.send_rate >= 0)) return absl::InvalidArgumentError("'send_rate' must be 0 or more");
   if (const std::optional<Resume>& resume = subscription.resume) {
-    if (resume->world_id != shared_.world_id || resume->tick <= shared_.world.tick()) return absl::OkStatus();
+    if (resume->world_id != shared_.world_id || resume->tick <= shared_.history.last_tick()) return absl::OkStatus();
     return absl::InvalidArgumentError(
         fmt::format("the world has not come to tick {}, so no stream can resume from it", resume->tick));
   }
@@ -70,7 +70,7 @@ void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscri
   Subscriber* subscriber =
       &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), rule, clock_()).first->second;
   shared_.history.KeepRecording(shared_.world);
-  SendFrames({&subscriber, 1});
+  if (shared_.history.IsCurrent(shared_.world)) SendFrames({&subscriber, 1});
 }
 
 void Broadcast::Acknowledge(const FrameSink& sink, uint64_t tick) {
@@ -122,6 +122,14 @@ absl::Status Broadcast::SetRule(const std::string& name, std::optional<ViewRule>
 }
 
 void Broadcast::Publish() {
+  if (shared_.history.HasLost(shared_.world)) {
+    RemoveAll(absl::UnavailableError("the world was restored to another time"));
+    shared_.world_id = NewWorldId();
+    shared_.history = EventHistory(shared_.world);
+    shared_.grid.Forget();
+    shared_.plain.Forget();
+    return;
+  }
   if (!subscribers_.empty()) shared_.history.KeepRecording(shared_.world);
   shared_.history.Record(shared_.world);
   std::vector<Subscriber*> ready;

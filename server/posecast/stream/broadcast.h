@@ -26,8 +26,9 @@ class Broadcast {
   using Clock = std::function<double()>;
   static double SteadyClock();
 
-  // The options must pass CheckStreamOptions. Clients of recipes download from `clips`, which must outlive this.
-  Broadcast(const World& world, const WorldOptions& options, ClipStore& clips, Clock clock = SteadyClock);
+  // The world's options must pass CheckStreamOptions. Clients of recipes download from `clips`, which must outlive
+  // this.
+  Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
 
   // Sends the present tick at once. Like the next two, it closes the sink if what it is given is wrong.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription);
@@ -41,7 +42,8 @@ class Broadcast {
   // Without a rule, it takes theirs away.
   absl::Status SetRule(const std::string& name, std::optional<ViewRule> rule);
 
-  // The second half of a tick, after every World::Advance.
+  // After every tick, also one that runs again. Subscribers wait out a rollback of up to 2 s. After any other restore
+  // their streams are closed, and what they come back to is a new world.
   void Publish();
 
   size_t size() const { return subscribers_.size(); }

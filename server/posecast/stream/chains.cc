@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "posecast/stream/facts.h"
+#include "posecast/v1/command.pb.h"
 #include "posecast/v1/types.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/packed.h"
@@ -20,6 +21,12 @@ struct FactList {
   }
   void BodyGroup(const std::string& name, int32_t value) {
     facts.push_back({terms.OfBodyGroup(name), wire::NumberAsData(value)});
+  }
+  void GameId(uint64_t id) { facts.push_back({terms.OfGameId(), wire::NumberAsData(id)}); }
+  void Follows(const Follow& follow) {
+    v1::Follow message;
+    wire::Write(follow, message);
+    facts.push_back({terms.OfFollow(), message.SerializeAsString()});
   }
   void Curve(const std::string& name, float value) {
     facts.push_back({terms.OfCurve(name), wire::NumberAsData(value)});
@@ -133,7 +140,7 @@ void Chains::EncodePoses() {
 }
 
 void Chains::EncodeRecipes() {
-  ForEachChunk(ChunksFor(recipes_.size()), [&](size_t chunk) {
+  world_.threads()(ChunksFor(recipes_.size()), [&](size_t chunk) {
     thread_local std::vector<Operation> operations;
     for (size_t i = chunk * kChunkSize; i < std::min(recipes_.size(), (chunk + 1) * kChunkSize); ++i) {
       Chain& chain = *recipes_[i].chain;

@@ -5,10 +5,23 @@
 namespace posecast {
 
 void EventHistory::Record(const World& world) {
+  is_behind_ = world.tick() <= last_tick_;
+  std::vector<WorldEvent> events = std::exchange(carried_, {});
+  const bool must_sort = !events.empty();
+  if (world.tick() <= needed_until_) events.insert(events.end(), world.events().begin(), world.events().end());
+  if (is_behind_) {
+    carried_ = std::move(events);
+    return;
+  }
+  if (must_sort) Renumber(events);
+  if (world.tick() > last_tick_ + 1) {
+    ticks_.clear();
+    events_ = 0;
+  }
   last_tick_ = world.tick();
 
   if (last_tick_ <= needed_until_) {
-    ticks_.push_back({last_tick_, next_id_, {world.events().begin(), world.events().end()}});
+    ticks_.push_back({last_tick_, next_id_, std::move(events)});
     for (auto id = std::ranges::lower_bound(world.characters(), next_id_); id != world.characters().end(); ++id)
       ticks_.back().spawns.emplace_back(*id, world.placement(*id).position);
     events_ += ticks_.back().size();

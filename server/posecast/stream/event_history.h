@@ -15,6 +15,8 @@ class EventHistory {
   static constexpr double kSeconds = 30;
   static constexpr size_t kMostEvents = 1'000'000;
 
+  static constexpr double kLongestWait = 2;
+
   struct Tick {
     size_t size() const { return events.size() + spawns.size(); }
 
@@ -25,8 +27,22 @@ class EventHistory {
   };
 
   explicit EventHistory(const World& world)
-      : last_tick_(world.tick()), next_id_(world.characters().empty() ? 1 : world.characters().back() + 1) {}
+      : last_tick_(world.tick()),
+        epoch_(world.epoch()),
+        next_id_(world.characters().empty() ? 1 : world.characters().back() + 1) {}
 
+  uint64_t last_tick() const { return last_tick_; }
+  // Whether the world is as its events here leave it. It is not in the middle of a tick, nor while it runs ticks again.
+  bool IsCurrent(const World& world) const {
+    return world.is_settled() && world.tick() == last_tick_ && world.epoch() == epoch_ && !is_behind_;
+  }
+  // Whether the world has gone too far back, or elsewhere, for its subscribers to wait for it.
+  bool HasLost(const World& world) const {
+    return world.epoch() != epoch_ ||
+           static_cast<double>(world.tick()) + kLongestWait * world.tick_rate() < static_cast<double>(last_tick_);
+  }
+
+  // What ticks deliver when they run again goes with the next new one.
   // After every tick. It keeps nothing once the world has been unwatched for too long for anyone to come back.
   void Record(const World& world);
   // Someone is subscribed now.
@@ -49,6 +65,9 @@ class EventHistory {
   std::deque<Tick> ticks_;
   size_t events_ = 0;
   uint64_t last_tick_;
+  uint64_t epoch_;
+  bool is_behind_ = false;
+  std::vector<WorldEvent> carried_;
   uint64_t needed_until_ = 0;
   CharacterId next_id_;
 };

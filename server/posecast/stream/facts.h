@@ -9,8 +9,8 @@
 
 namespace posecast {
 
-// Tells `sink` all that subscribers know of a character besides its place and its pose. The names that it is given stay
-// where they are for as long as the world and the options do.
+// Tells `sink` all that subscribers know of a character besides its place and its pose. The names that it is given, but
+// for those of body groups, stay where they are for as long as the world and the options do.
 template <typename Sink>
 void VisitFacts(const World& world, size_t place, const WorldOptions& options, Sink& sink) {
   const graph::Instance& character = world.instance_at(place);
@@ -21,8 +21,10 @@ void VisitFacts(const World& world, size_t place, const WorldOptions& options, S
   if (character.program().rig->skeleton().size() == 0) {
     if (const auto [clip, time] = character.Shown(workspace); clip != nullptr) sink.Clip(clip->name, time);
   }
-  for (const EventType* event : world.appearance_at(place).body_groups)
-    sink.BodyGroup(event->body_group, event->body_group_value);
+  const SavedCharacter& whole = world.character_at(place);
+  if (whole.traits.game_id != 0) sink.GameId(whole.traits.game_id);
+  if (whole.follow) sink.Follows(*whole.follow);
+  for (const auto& [name, value] : whole.appearance.body_groups) sink.BodyGroup(name, value);
 
   for (const std::string& name : options.exposed_parameters) {
     if (const graph::Parameter* parameter = character.program().FindParameter(name)) {

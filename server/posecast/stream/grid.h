@@ -17,6 +17,9 @@ class Grid {
   void VisitWithin(double radius, const glm::dvec3& centre,
                    absl::FunctionRef<void(size_t place, double distance)> visit);
 
+  // The world's ticks are no longer those that it has seen.
+  void Forget() { tick_ = UINT64_MAX; }
+
  private:
   struct Entry {
     glm::dvec3 position;

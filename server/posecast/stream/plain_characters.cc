@@ -22,6 +22,8 @@ struct PlainFacts {
     message.mutable_clip()->set_time(time);
   }
   void BodyGroup(const std::string& name, int32_t value) { (*message.mutable_body_groups())[name] = value; }
+  void GameId(uint64_t id) { message.set_game_id(id); }
+  void Follows(const Follow& follow) { wire::Write(follow, *message.mutable_follow()); }
   void Curve(const std::string& name, float value) { (*message.mutable_curves())[name] = value; }
   void Parameter(const std::string& name, const Value& value) {
     wire::Write({{SetParameter{name, value}}}, *message.mutable_parameters());

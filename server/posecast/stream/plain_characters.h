@@ -17,6 +17,9 @@ class PlainCharacters {
   void EncodeWanted();
   const std::string& operator[](size_t place) const { return characters_[place].bytes; }
 
+  // The world's ticks are no longer those that it has seen.
+  void Forget() { characters_.clear(); }
+
  private:
   struct Encoded {
     uint64_t tick = 0;  // No character is there on tick 0.

@@ -12,11 +12,6 @@ namespace {
 // Well within the history of events.
 constexpr double kLongestSpacingSeconds = 5;
 
-uint64_t NewWorldId() {
-  std::random_device device;
-  return uint64_t{device()} << 32 | device();
-}
-
 WorldOptions WithTiers(WorldOptions options) {
   if (options.tiers.empty()) options.tiers = DefaultTiers();
   return options;
@@ -29,6 +24,11 @@ uint32_t IntervalFor(double send_rate, double tick_rate) {
 }
 
 }  // namespace
+
+uint64_t NewWorldId() {
+  std::random_device device;
+  return uint64_t{device()} << 32 | device();
+}
 
 SharedStreamParts::SharedStreamParts(const World& watched, WorldOptions world_options, ClipStore& clips)
     : world(watched),
@@ -45,7 +45,7 @@ Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sin
       interval_(IntervalFor(subscription_.send_rate, shared.world.tick_rate())),
       pacer_(shared.world.tick_rate() / interval_, now),
       budget_(shared.options.tiers, subscription_.encoding),
-      sent_tick_(shared.world.tick()) {
+      sent_tick_(shared.history.last_tick()) {
   budget_.Earn(wishes().interest.bytes_per_second, 0);
   const std::optional<Resume> resume = std::exchange(subscription_.resume, std::nullopt);
   if (!resume || resume->world_id != shared.world_id) return;
@@ -65,7 +65,8 @@ bool Subscriber::Tick() {
 }
 
 bool Subscriber::IsReady() const {
-  return IsDue() && pacer_.HasRoom() && sink_->unsent() < pacer_.window() && budget_.AllowsFrame();
+  return shared_.history.IsCurrent(shared_.world) && IsDue() && pacer_.HasRoom() && sink_->unsent() < pacer_.window() &&
+         budget_.AllowsFrame();
 }
 
 void Subscriber::Plan() {
@@ -142,6 +143,7 @@ void Subscriber::GatherEvents() {
 void Subscriber::AddOpenWindows(CharacterId id, EventPhase phase) {
   const std::optional<size_t> place = shared_.world.PlaceOf(id);
   if (!place) return;
+  const std::shared_ptr<const Follow>& follow = shared_.world.character_at(*place).follow;
   // They are numbered after its real events of the tick.
   auto index =
       static_cast<uint32_t>(std::ranges::equal_range(shared_.world.events(), id, {}, &WorldEvent::character).size());
@@ -149,7 +151,10 @@ void Subscriber::AddOpenWindows(CharacterId id, EventPhase phase) {
       [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
         if (type.is_for_graph()) return;
         events_.push_back({shared_.world.tick(),
-                           {{&type, slot, phase, phase == EventPhase::kBegin ? window.weight : 0, 1}, id, index++},
+                           {{&type, slot, phase, phase == EventPhase::kBegin ? window.weight : 0, 1},
+                            id,
+                            index++,
+                            follow ? follow->parent : 0},
                            true});
       });
 }

@@ -27,13 +27,15 @@ class FrameSink {
   virtual size_t unsent() const = 0;
 };
 
+uint64_t NewWorldId();
+
 // What all of a world's subscribers draw their frames from.
 struct SharedStreamParts {
   SharedStreamParts(const World& watched, WorldOptions world_options, ClipStore& clips);
 
   const World& world;
   const WorldOptions options;  // With its tiers.
-  const uint64_t world_id;
+  uint64_t world_id;
   EventHistory history{world};
   Grid grid{world};
   Terms terms;

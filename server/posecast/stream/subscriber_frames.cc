@@ -20,6 +20,17 @@ std::string Subscriber::Header() {
     message.mutable_missed()->set_first_tick(missed_->first_tick);
     message.mutable_missed()->set_last_tick(missed_->last_tick);
   }
+  for (const CharacterId id : rule_->owned) {
+    const std::optional<size_t> place = shared_.world.PlaceOf(id);
+    absl::StatusOr<std::string> snapshot =
+        place ? shared_.world.Snapshot(id, graph::Instance::Keys::kIndices) : absl::NotFoundError("");
+    if (!place || !snapshot.ok()) continue;
+    v1::OwnedState& owned = *message.add_owned();
+    owned.set_character(id);
+    owned.set_input(shared_.world.character_at(*place).traits.input);
+    owned.set_hash(shared_.world.character_at(*place).Hash());
+    owned.set_snapshot(*std::move(snapshot));
+  }
   return message.SerializeAsString();
 }
 
@@ -52,7 +63,8 @@ void Subscriber::WritePacked(std::string& frame) {
   for (const auto& [tick, event, of_view] : events_) {
     const uint32_t term = shared_.terms.OfEvent(event.slot, *event.type);
     shared_.terms.Define(term, defined_, frame);
-    events.push_back({tick, event.character, event.index, term, event.phase, event.weight, event.fraction, of_view});
+    events.push_back(
+        {tick, event.character, event.index, term, event.phase, event.weight, event.fraction, of_view, event.parent});
   }
 
   v1::Frame message;

@@ -57,7 +57,18 @@ uint32_t Terms::OfClip(const std::string& name) {
 }
 
 uint32_t Terms::OfBodyGroup(const std::string& name) {
-  return Find(&name, nullptr, nullptr, [&](v1::Term& term) { term.set_body_group(name); });
+  std::unique_lock lock(mutex_);
+  const std::string* kept = &*body_groups_.insert(name).first;
+  lock.unlock();
+  return Find(kept, nullptr, nullptr, [&](v1::Term& term) { term.set_body_group(name); });
+}
+
+uint32_t Terms::OfGameId() {
+  return Find(nullptr, nullptr, nullptr, [](v1::Term& term) { term.set_game_id(true); });
+}
+
+uint32_t Terms::OfFollow() {
+  return Find(nullptr, this, nullptr, [](v1::Term& term) { term.set_follow(true); });
 }
 
 uint32_t Terms::OfLibrary(const graph::Program& program) {

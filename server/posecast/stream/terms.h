@@ -48,6 +48,8 @@ class Terms {
   uint32_t OfCurve(const std::string& name);
   uint32_t OfClip(const std::string& name);
   uint32_t OfBodyGroup(const std::string& name);
+  uint32_t OfGameId();
+  uint32_t OfFollow();
   uint32_t OfLibrary(const graph::Program& program);
   // Only from the world's thread.
   const CodingTerm& OfCoding(const Rig& rig, size_t tier, bool has_recipes);
@@ -68,6 +70,7 @@ class Terms {
   std::map<std::tuple<const Rig*, size_t, bool>, CodingTerm> codings_;
 
   std::mutex mutex_;
+  std::set<std::string> body_groups_;
   absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> terms_;
   std::vector<Definition> definitions_;
 };

@@ -13,6 +13,7 @@ namespace {
 
 // What is in view, or in a tier, stays until it is this much further than the edge.
 constexpr double kHysteresis = 1.1;
+constexpr size_t kMaxOwned = 16;
 
 absl::Status SortIds(std::vector<CharacterId>& ids) {
   if (ids.size() > kMaxCharacters)
@@ -51,6 +52,9 @@ absl::Status Normalize(Interest& interest) {
 absl::Status Normalize(ViewRule& rule) {
   if (rule.interest) POSECAST_TRY(Normalize(*rule.interest));
   if (rule.only) POSECAST_TRY(SortIds(*rule.only));
+  if (rule.owned.size() > kMaxOwned)
+    return absl::ResourceExhaustedError(fmt::format("a subscriber owns at most {} characters", kMaxOwned));
+  POSECAST_TRY(SortIds(rule.owned));
   return SortIds(rule.hidden);
 }
 
@@ -146,7 +150,7 @@ std::vector<Seen> View::Update(const World& world, Grid& grid, const Wishes& wis
     seen.distance = distance;
     seen.distance_tier =
         seen.is_listed ? std::clamp(seen.distance_tier, TierAt(distance / kHysteresis, wishes.interest), tier) : tier;
-    seen.keeps_full_detail = world.appearance_at(place).keeps_full_detail;
+    seen.keeps_full_detail = world.character_at(place).appearance.keeps_full_detail;
     seen.least_tier =
         seen.keeps_full_detail
             ? 0

@@ -40,6 +40,8 @@ class Blackboards {
   // The character's bindings with one more.
   absl::StatusOr<std::vector<std::string>> With(std::span<const std::string> bindings, const std::string& name) const;
 
+  const std::map<std::string, Board>& boards() const { return boards_; }
+
  private:
   std::map<std::string, Board> boards_;
   std::map<CharacterId, std::vector<std::string>> bindings_;

@@ -13,9 +13,6 @@ inline constexpr size_t kChunkSize = 128;
 
 constexpr size_t ChunksFor(size_t characters) { return (characters + kChunkSize - 1) / kChunkSize; }
 
-// Runs in parallel, and returns when all are done.
-void ForEachChunk(size_t chunks, absl::FunctionRef<void(size_t chunk)> work);
-
 // The calling thread's.
 graph::Workspace& ThreadWorkspace();
 

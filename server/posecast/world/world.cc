@@ -1,73 +1,137 @@
-// A world's tick, and what can be read of it. world_commands.cc has what game code can tell it, and world_poses.cc
-// makes its poses.
+// A world's tick.
+
 #include "posecast/world/world.h"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
+#include <random>
 
 #include <fmt/core.h>
 
+#include "posecast/rig/references.h"
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 
 namespace posecast {
+namespace {
 
-Event WorldEvent::ToEvent(uint64_t tick) const {
-  return {tick,  character, index,         type->name, type->kind,
-          phase, weight,    type->payload, fraction,   graph::SourceOf(*type, slot)};
+constexpr double kMaxHistorySeconds = 10;
+constexpr double kRollbackSeconds = 10;
+
+size_t TicksIn(double seconds, double tick_rate) {
+  return std::max<size_t>(static_cast<size_t>(std::ceil(seconds * tick_rate)), 1);
 }
+
+}  // namespace
 
 absl::Status CheckTickRate(double tick_rate) {
   if (tick_rate >= 1 && tick_rate <= 1000) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("'tick_rate' must be from 1 to 1000, not {}", tick_rate));
 }
 
-World::World(std::shared_ptr<const graph::Catalog> catalog, double tick_rate)
-    : catalog_(std::move(catalog)), tick_rate_(tick_rate) {}
-
-void World::Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events) {
-  uint32_t count = 0;
-  for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
-    events.push_back({event, ids_[index], count++});
-    if (event.type->body_group.empty() || event.phase == EventPhase::kEnd) continue;
-    std::vector<const EventType*>& groups = characters_[index].appearance.body_groups;
-    const auto same = std::ranges::find(groups, event.type->body_group, &EventType::body_group);
-    (same != groups.end() ? *same : groups.emplace_back()) = event.type;
-  }
+absl::Status CheckOptions(const WorldOptions& options) {
+  if (!(options.history_seconds >= 0 && options.history_seconds <= kMaxHistorySeconds))
+    return absl::InvalidArgumentError(fmt::format("'history_seconds' must be from 0 to {}", kMaxHistorySeconds));
+  if (!(std::abs(options.ground.value_or(0)) <= kMaxDistance))
+    return absl::InvalidArgumentError(fmt::format("'ground' must be within {:g} m", kMaxDistance));
+  return CheckTickRate(options.tick_rate);
 }
 
-void World::Advance() {
+World::World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host)
+    : catalog_(std::move(catalog)),
+      options_(options),
+      host_(std::move(host)),
+      timeline_(uint64_t{std::random_device()()} << 32 | std::random_device()()),
+      // One more, for a weapon that looks back all of it from the start of a tick.
+      history_(TicksIn(options.history_seconds, options.tick_rate) + 1),
+      deliveries_(TicksIn(kRollbackSeconds, options.tick_rate)) {
+  if (host_.physics != nullptr) host_.physics->SetGround(options.ground);
+}
+
+void World::Log(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
+  if (recorder_ == nullptr) return;
+  v1::LogEntry entry;
+  write(entry);
+  recorder_->Add(entry);
+}
+
+void World::BeginTick() {
+  EndTick();
+  Log([&](v1::LogEntry& entry) { entry.set_begin_tick(tick_ + 1); });
+  report_.failures.clear();
+  report_.strikes.clear();
+  SendScheduled();
   ++tick_;
+  is_mid_tick_ = true;
+  has_report_ = has_waiting_ = false;
+  std::erase_if(involved_, [this](CharacterId id) {
+    const size_t index = IndexOf(id);
+    if (index == ids_.size() || ids_[index] != id) return true;
+    if (index < appeared_) DoChores(index);
+    const Character& character = characters_[index];
+    return character.chores.empty() && !character.follow && character.weapons.empty() && !character.ragdoll;
+  });
+
   const size_t chunks = ChunksFor(appeared_);
   if (chunk_events_.size() < chunks) chunk_events_.resize(chunks);
-  ForEachChunk(chunks, [this](size_t chunk) { AdvanceChunk(chunk); });
+  host_.threads(chunks, [this](size_t chunk) { AdvanceChunk(chunk); });
 
   events_.clear();
+  restored_windows_.Settle(events_);
+  const bool must_sort = !events_.empty();
   for (const std::vector<WorldEvent>& events : std::span(chunk_events_).first(chunks)) {
     events_.insert(events_.end(), events.begin(), events.end());
   }
   // One that leaves before it has appeared was never there.
   for (const WorldEvent& event : spawn_events_) {
-    if (!characters_[IndexOf(event.character)].leaving) events_.push_back(event);
+    if (!character(event.character).leaving) events_.push_back(event);
   }
   spawn_events_.clear();
+  if (must_sort) Renumber(events_);
+
   if (std::exchange(has_leavers_, false)) RemoveLeavers();
   appeared_ = ids_.size();
+  swings_.clear();
+  for (const CharacterId id : involved_) FindSwings(IndexOf(id));
+  deliveries_.Filter(tick_, events_, retracted_);
+}
+
+void World::SendScheduled() {
+  for (auto due = scheduled_.begin(); due != scheduled_.end() && due->first <= tick_ + 1; due = scheduled_.erase(due)) {
+    const absl::StatusOr<size_t> index = Find(due->second.character);
+    const absl::Status status = index.ok() ? SendNow(*index, due->second.commands) : index.status();
+    if (!status.ok()) report_.failures.push_back({due->second.character, status});
+  }
+  std::ranges::stable_sort(report_.failures, {}, &CommandFailure::character);
+}
+
+void World::Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events) {
+  Character& character = characters_[index];
+  uint32_t count = 0;
+  for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
+    events.push_back({event, ids_[index], count++, character.follow ? character.follow->parent : 0});
+    if (!event.type->body_group.empty() && event.phase != EventPhase::kEnd)
+      character.appearance.body_groups[event.type->body_group] = event.type->body_group_value;
+  }
 }
 
 void World::AdvanceChunk(size_t chunk) {
   graph::Workspace& workspace = ThreadWorkspace();
   std::vector<WorldEvent>& events = chunk_events_[chunk];
   events.clear();
-  const double seconds = 1 / tick_rate_;
+  const double seconds = 1 / tick_rate();
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
     if (index + 2 < appeared_) characters_[index + 2].instance.Prefetch();
     Character& character = characters_[index];
     if (character.leaving) {
       character.instance.Stop(workspace);
     } else {
-      character.instance.Advance(character.orders, seconds, workspace);
+      character.motion = character.instance.Advance(character.orders, seconds, workspace);
       character.orders.clear();
+      if (character.motion != Motion() && character.traits.applies_root_motion != 0 && !character.is_limp())
+        character.instance.MoveBy(character.motion);
     }
     Collect(index, workspace, events);
   }
@@ -76,43 +140,48 @@ void World::AdvanceChunk(size_t chunk) {
 void World::RemoveLeavers() {
   size_t kept = 0;
   for (size_t index = 0; index < ids_.size(); ++index) {
-    if (!characters_[index].leaving) ids_[kept++] = ids_[index];
+    if (!characters_[index].leaving) {
+      ids_[kept++] = ids_[index];
+    } else if (involved_.erase(ids_[index]) > 0 && host_.physics != nullptr) {
+      host_.physics->Remove(ids_[index]);
+    }
   }
   ids_.resize(kept);
   std::erase_if(characters_, [](const Character& character) { return character.leaving; });
 }
 
-size_t World::IndexOf(CharacterId id) const { return std::ranges::lower_bound(ids_, id) - ids_.begin(); }
-
-absl::StatusOr<size_t> World::Find(CharacterId id) const {
-  const size_t index = IndexOf(id);
-  if (index < ids_.size() && ids_[index] == id && !characters_[index].leaving) return index;
-  return absl::NotFoundError(HasIssued(id) ? fmt::format("character {} has left", id)
-                                           : fmt::format("there is no character {}", id));
+absl::Status World::Correct(const Correction& correction) {
+  if (!is_mid_tick_)
+    return absl::FailedPreconditionError("a correction comes between the halves of a tick; otherwise send a Place");
+  const std::optional<size_t> place = PlaceOf(correction.character);
+  if (!place) return absl::NotFoundError(fmt::format("this tick has no character {}", correction.character));
+  POSECAST_ASSIGN(const Placement placement, graph::Resolve(correction.place.placement));
+  characters_[*place].instance.MoveTo({placement, correction.place.teleport});
+  Log([&](v1::LogEntry& entry) { wire::Write(correction, *entry.mutable_correct()); });
+  return absl::OkStatus();
 }
 
-std::string World::NameOfId(uint64_t id) const {
-  const auto known = id_names_.find(id);
-  return known != id_names_.end() ? known->second : fmt::format("#{:016x}", id);
+void World::EndTickWith(std::span<const Correction> logged) {
+  if (!std::exchange(is_mid_tick_, false)) return;
+  derived_.clear();
+  if (!involved_.empty()) {
+    MoveRagdolls(logged);
+    MoveFollowers(logged);
+  }
+  RecordHistory();
+  for (const Swing& swing : swings_)
+    Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
+  deliveries_.Filter(tick_, report_.strikes);
+  Log([&](v1::LogEntry& entry) {
+    std::ranges::sort(derived_, {}, &Correction::character);
+    wire::WriteAll(derived_, *entry.mutable_end_tick()->mutable_derived());
+    entry.mutable_end_tick()->set_hash(Hash());
+  });
 }
 
-absl::StatusOr<CharacterState> World::Get(CharacterId id) const {
-  POSECAST_ASSIGN(const size_t index, Find(id));
-  CharacterState state =
-      characters_[index].instance.Report(ThreadWorkspace(), [this](uint64_t hash) { return NameOfId(hash); });
-  state.tick = tick_;
-  state.blackboards.assign(blackboards_.Of(id).begin(), blackboards_.Of(id).end());
-  return state;
-}
-
-absl::StatusOr<Explanation> World::Explain(CharacterId id) const {
-  POSECAST_ASSIGN(const size_t index, Find(id));
-  return characters_[index].instance.Explain(ThreadWorkspace(), [this](uint64_t hash) { return NameOfId(hash); });
-}
-
-std::optional<size_t> World::PlaceOf(CharacterId id) const {
-  const size_t index = IndexOf(id);
-  return index < appeared_ && ids_[index] == id ? std::optional(index) : std::nullopt;
+void World::RecordHistory() {
+  history_.Record(
+      tick_, characters(), [this](size_t index) -> const SavedCharacter& { return characters_[index]; }, host_.threads);
 }
 
 }  // namespace posecast

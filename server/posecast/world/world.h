@@ -1,8 +1,10 @@
 #pragma once
 
-#include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,9 +13,21 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/catalog.h"
-#include "posecast/graph/instance.h"
 #include "posecast/pose/batch.h"
+#include "posecast/wire/tick.h"
 #include "posecast/world/blackboards.h"
+#include "posecast/world/character.h"
+#include "posecast/world/deliveries.h"
+#include "posecast/world/history.h"
+#include "posecast/world/physics.h"
+#include "posecast/world/recorder.h"
+#include "posecast/world/swing.h"
+#include "posecast/world/threads.h"
+
+namespace posecast::v1 {
+class SavedCharacter;
+class SavedWorld;
+}  // namespace posecast::v1
 
 namespace posecast {
 
@@ -21,116 +35,244 @@ inline constexpr size_t kMaxCharacters = 1'000'000;
 inline constexpr size_t kMaxWaitingCommands = 4096;  // For one character, before its next tick.
 
 absl::Status CheckTickRate(double tick_rate);
+// Also of its history and its ground.
+absl::Status CheckOptions(const WorldOptions& options);
 
-// An event of the last tick. What it points to lives as long as the world's catalog.
-struct WorldEvent : graph::DeliveredEvent {
-  Event ToEvent(uint64_t tick) const;
-
-  CharacterId character;
-  uint32_t index;  // Counts from 0 among the character's events of the tick.
+// What a world runs on.
+struct WorldHost {
+  Threads threads = AllCores;
+  std::unique_ptr<Physics> physics;  // Without it, there are no ragdolls.
 };
 
-// What matters of a character only to those who watch it.
-struct Appearance {
-  // The last event that set each body group.
-  std::vector<const EventType*> body_groups;
-  bool keeps_full_detail = false;
+// All that a world is at the end of a tick. It is good for as long as the world's catalog is.
+struct SavedWorld {
+  uint64_t tick = 0;
+  CharacterId next_id = 1;
+  uint64_t timeline = 0;  // Tells a world's own past from another's.
+  std::vector<CharacterId> ids;
+  std::vector<SavedCharacter> characters;
+  Blackboards blackboards;
+  std::multimap<uint64_t, CharacterCommands> scheduled;
+  std::map<std::string, std::shared_ptr<const Obstacle>> obstacles;
 };
 
-// A match or a zone: characters that tick together. One thread at a time may use it, and it spreads its own work
-// over the others.
+// A match or a zone: characters that tick together. One thread at a time may use it, and it spreads its own work over
+// its host's threads.
 //
-// Only Advance changes what can be read. The other calls are checked at once and wait for it, and one that fails
-// changes nothing.
+// Commands are checked at once and wait for the next tick, and a call that fails changes nothing.
 class World {
  public:
   // `which` are places in the list of characters that was asked for, one for each pose of the batch.
   using PoseVisitor = absl::FunctionRef<void(std::span<const uint32_t> which, PoseBatch& poses)>;
 
-  // The tick rate must pass CheckTickRate.
-  World(std::shared_ptr<const graph::Catalog> catalog, double tick_rate);
+  // The options must pass CheckOptions.
+  World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host = {});
+  World(std::shared_ptr<const graph::Catalog> catalog, double tick_rate)
+      : World(std::move(catalog), WorldOptions{.tick_rate = tick_rate}) {}
+
+  // Commands: world_commands.cc.
 
   // The character appears on the next tick, at the start of its graph, and first advances on the tick after.
   absl::StatusOr<CharacterId> Spawn(const NewCharacter& character);
   absl::Status Despawn(CharacterId id);
-  absl::Status Send(CharacterId id, std::span<const Command> commands);
-
+  // Those for a later `tick` than the next are checked when it comes, and a failure is in its report.
+  absl::Status Send(CharacterId id, std::span<const Command> commands, uint64_t tick = 0);
   // Makes the blackboard if it is new, and sends its characters the values that they have parameters for.
   absl::Status WriteBlackboard(const std::string& name, std::span<const SetParameter> values);
   // Its characters keep their parameters.
   absl::Status DeleteBlackboard(const std::string& name);
   // By name, with the writes that its characters are still waiting for.
   absl::StatusOr<std::vector<SetParameter>> GetBlackboard(const std::string& name) const;
+  // Each of `set` replaces the one of its name.
+  absl::Status SetObstacles(std::span<const Obstacle> set, std::span<const std::string> remove = {});
 
-  // Runs every character's logic for one tick. It makes no poses.
-  void Advance();
+  // Ticks: world.cc.
 
-  double tick_rate() const { return tick_rate_; }
+  void Advance() {
+    BeginTick();
+    EndTick();
+  }
+  // The first half runs every character's logic. It ends a tick that is still open.
+  void BeginTick();
+  // Between the halves: says where a character really is, before history and clients see the tick.
+  absl::Status Correct(const Correction& correction);
+  // The second moves ragdolls and followers, records history, and sweeps weapons.
+  void EndTick() { EndTickWith({}); }
+  // Of the last tick, or of its first half, which has no strikes. It is good until the next of these calls.
+  const TickReport& Report();
+
+  // Queries: world_queries.cc.
+
+  // The nearest first. These two see the ticks that have ended.
+  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const;
+  absl::StatusOr<Location> Locate(const LocateQuery& query) const;
+  absl::StatusOr<CharacterState> Get(CharacterId id) const;
+  absl::StatusOr<Explanation> Explain(CharacterId id) const;
+
+  // Rollback: world_rollback.cc. Saving into the same `saved` again does not allocate.
+
+  // As of the last tick, without the commands that wait.
+  absl::Status Save(CharacterId id, std::optional<SavedCharacter>& saved) const;
+  // Drops its waiting commands. It may be another character's state, and the next tick puts its windows right.
+  absl::Status Restore(CharacterId id, const SavedCharacter& saved);
+  // Straight after a tick, before any command.
+  absl::Status Save(SavedWorld& saved) const;
+  absl::Status Restore(const SavedWorld& saved);
+  // No event of this tick or an earlier one is delivered again.
+  void Confirm(uint64_t tick);
+  absl::StatusOr<uint64_t> Hash(CharacterId id) const;
+  uint64_t Hash() const;
+
+  // Snapshots, as their files have them: world_snapshots.cc. An `id` of 0 is the whole world.
+
+  absl::StatusOr<std::string> Snapshot(CharacterId id = 0,
+                                       graph::Instance::Keys keys = graph::Instance::Keys::kNames) const;
+  absl::Status Load(std::string_view snapshot, CharacterId id = 0);
+  // Logs the world as it is, and all that is done to it from now on. The file must be new.
+  absl::Status Record(const std::filesystem::path& file);
+  // Why the log has stopped, or OK.
+  absl::Status recording() const { return recorder_ != nullptr ? recorder_->status() : absl::OkStatus(); }
+
+  // For streams and tools.
+
+  const WorldOptions& options() const { return options_; }
+  const Threads& threads() const { return host_.threads; }
+  double tick_rate() const { return options_.tick_rate; }
   uint64_t tick() const { return tick_; }
+  bool is_mid_tick() const { return is_mid_tick_; }
+  // Whether what can be read is what its events have told.
+  bool is_settled() const { return !is_mid_tick_ && restored_windows_.empty(); }
+  bool has_waiting_commands() const { return has_waiting_; }
+  // Changes when it is restored to anything but its own recent past.
+  uint64_t epoch() const { return epoch_; }
   // Those of the last tick, by id.
   std::span<const CharacterId> characters() const { return std::span(ids_).first(appeared_); }
   // By character.
   std::span<const WorldEvent> events() const { return events_; }
+  std::span<const Strike> strikes() const { return report_.strikes; }
   // Whether the id was ever given out, even to a character that has left.
   bool HasIssued(CharacterId id) const { return id > 0 && id < next_id_; }
-
-  absl::StatusOr<CharacterState> Get(CharacterId id) const;
-  absl::StatusOr<Explanation> Explain(CharacterId id) const;
-
   // Where the character is in characters(), if it is.
   std::optional<size_t> PlaceOf(CharacterId id) const;
+  const SavedCharacter& character_at(size_t place) const { return characters_[place]; }
   const graph::Instance& instance_at(size_t place) const { return characters_[place].instance; }
-  const Appearance& appearance_at(size_t place) const { return characters_[place].appearance; }
   // The name of an id that game code has set.
   std::string NameOfId(uint64_t id) const;
 
   // These take members of characters(), and may be called from a PoseVisitor.
-  const Rig& rig(CharacterId id) const { return *instance(id).program().rig; }
-  const Placement& placement(CharacterId id) const { return instance(id).placement(); }
-
+  const Rig& rig(CharacterId id) const { return character(id).rig(); }
+  const Placement& placement(CharacterId id) const { return character(id).instance.placement(); }
   // The recipe's operations are kept in `storage`, and it is good until the next call that changes the world.
   Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
+
   // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
   // and should use the poses while they are in cache.
   void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;
 
  private:
-  struct Character {
-    graph::Instance instance;
-    std::vector<graph::Order> orders;
-    bool leaving = false;
-    Appearance appearance;
-  };
-
+  friend class Replay;
   class Dispatch;
 
+  struct ReportedState {
+    const std::string* slot;
+    const std::string* machine;
+    const std::string* state;
+
+    bool operator==(const ReportedState&) const = default;
+  };
+
+  struct Character : SavedCharacter {
+    std::vector<graph::Order> orders;
+    std::vector<Command> chores;  // The commands that are the world's business, and not the graph's.
+    bool leaving = false;
+    Motion motion;  // Of the last tick.
+    std::vector<ReportedState> reported;
+  };
+
   size_t IndexOf(CharacterId id) const;
-  const graph::Instance& instance(CharacterId id) const { return characters_[IndexOf(id)].instance; }
+  const Character& character(CharacterId id) const { return characters_[IndexOf(id)]; }
   absl::StatusOr<size_t> Find(CharacterId id) const;
   void RememberName(const Value& value);
+  absl::Status SendNow(size_t index, std::span<const Command> commands);
+  // `write` is called only if there is a log. The second is for a call that leaves something waiting for the tick.
+  void Log(absl::FunctionRef<void(v1::LogEntry& entry)> write);
+  void Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write);
 
+  void SendScheduled();
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk);
   void RemoveLeavers();
+  // A log's `derived` placements stand in for those that the kernels and the physics give here.
+  void EndTickWith(std::span<const Correction> logged);
+  void RecordHistory();
+  void ReportStates(size_t index);
+
+  // world_chores.cc
+  absl::StatusOr<Command> CheckChore(size_t index, const Command& command) const;
+  absl::Status CheckFollow(size_t index, const Follow& follow) const;
+  absl::Status CheckWield(size_t index, const Wield& wield) const;
+  const graph::Program& NextProgram(size_t index) const;
+  CharacterId NextParent(size_t index) const;
+  void DoChores(size_t index);
+  void FindSwings(size_t index);
+
+  // world_bodies.cc
+  static Stance StanceOf(const SavedCharacter& character);
+  void GoLimp(size_t index, const StartRagdoll& start);
+  void MoveRagdolls(std::span<const Correction> logged);
+  void MoveFollowers(std::span<const Correction> logged);
+  void Derive(size_t index, Place place, std::span<const Correction> logged);
+  void Revive(size_t index);
+
+  void CountWindows(size_t index, int sign);
+  void Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const;
+  void Write(v1::SavedWorld& out) const;
+  absl::StatusOr<SavedCharacter> Read(const v1::SavedCharacter& message);
+  absl::Status Restore(CharacterId id, const v1::SavedCharacter& message);
+  absl::Status Restore(const v1::SavedWorld& message);
+  absl::Status CheckCanSave() const;
+  static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
+
   void PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const;
 
   std::shared_ptr<const graph::Catalog> catalog_;
-  double tick_rate_;
+  WorldOptions options_;
+  WorldHost host_;
   uint64_t tick_ = 0;
   CharacterId next_id_ = 1;
+  uint64_t timeline_;
+  uint64_t epoch_ = 0;
+  bool is_mid_tick_ = false;
+  bool has_waiting_ = false;
 
   // Side by side and by id, which is the order of spawning. Those from `appeared_` on wait for their first tick.
   std::vector<CharacterId> ids_;
   std::vector<Character> characters_;
   size_t appeared_ = 0;
   bool has_leavers_ = false;
+  // So that a tick need not look at everyone: those who have chores, a parent, a weapon or a ragdoll, and perhaps
+  // others.
+  std::set<CharacterId> involved_;
 
+  Blackboards blackboards_;
+  std::multimap<uint64_t, CharacterCommands> scheduled_;
+  std::map<std::string, std::shared_ptr<const Obstacle>> obstacles_;
+  std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
+
+  History history_;
+  Deliveries deliveries_;
+  WindowBalance restored_windows_;
+  std::unique_ptr<Recorder> recorder_;
+
+  // Of the last tick.
   std::vector<WorldEvent> events_;
   std::vector<std::vector<WorldEvent>> chunk_events_;
   std::vector<WorldEvent> spawn_events_;
-
-  Blackboards blackboards_;
-  std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
+  std::vector<WorldEvent> retracted_;
+  std::vector<Swing> swings_;
+  std::vector<Correction> derived_;
+  TickReport report_;
+  bool has_report_ = false;
 };
 
 }  // namespace posecast

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/world.h"
@@ -15,6 +17,17 @@ namespace posecast {
 namespace {
 
 constexpr size_t kMaxIdNames = 65'536;
+constexpr size_t kMaxScheduled = 1'000'000;
+
+template <typename... Kinds>
+bool IsOneOf(const Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+bool IsChore(const Command& command) {
+  return IsOneOf<KeepFullDetail, ApplyRootMotion, SetGroups, MarkInput, Follow, Wield, Unwield, StartRagdoll,
+                 StopRagdoll>(command);
+}
 
 // What a character takes from a blackboard that it meets. A trigger is for those who were there when it was written.
 absl::Status TakeValues(const std::string& name, const Blackboards::Board& board, const graph::Program& program,
@@ -53,11 +66,7 @@ class World::Dispatch {
 
   absl::Status Send(size_t index, const Command& command) {
     const CharacterId id = world_.ids_[index];
-    if (const auto* keep = std::get_if<KeepFullDetail>(&command)) {
-      bool& keeps = world_.characters_[index].appearance.keeps_full_detail;
-      undos_.emplace_back([&keeps, before = std::exchange(keeps, keep->keeps)] { keeps = before; });
-      return absl::OkStatus();
-    }
+    if (IsChore(command)) return QueueChore(index, command);
     if (const auto* bind = std::get_if<Bind>(&command)) return BindTo(index, bind->blackboard);
     if (const auto* unbind = std::get_if<Unbind>(&command)) return Free(id, unbind->blackboard);
 
@@ -109,22 +118,29 @@ class World::Dispatch {
     size_t orders;
   };
 
-  // That which the character will have once its orders have been applied.
-  const graph::Program& NextProgram(size_t index) const {
+  const graph::Program& NextProgram(size_t index) const { return world_.NextProgram(index); }
+
+  absl::Status CheckRoom(size_t index) const {
     const Character& character = world_.characters_[index];
-    for (const graph::Order& order : std::views::reverse(character.orders)) {
-      if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) return *change->program;
-    }
-    return character.instance.program();
+    if (character.orders.size() + character.chores.size() < kMaxWaitingCommands) return absl::OkStatus();
+    return absl::ResourceExhaustedError(
+        fmt::format("character {} would have more than {} commands waiting for its next tick", world_.ids_[index],
+                    kMaxWaitingCommands));
+  }
+
+  absl::Status QueueChore(size_t index, const Command& command) {
+    POSECAST_TRY(CheckRoom(index));
+    POSECAST_ASSIGN(Command chore, world_.CheckChore(index, command));
+    std::vector<Command>& chores = world_.characters_[index].chores;
+    chores.push_back(std::move(chore));
+    undos_.emplace_back([&chores] { chores.pop_back(); });
+    world_.involved_.insert(world_.ids_[index]);
+    return absl::OkStatus();
   }
 
   absl::Status Queue(size_t index, graph::Order order) {
     std::vector<graph::Order>& orders = world_.characters_[index].orders;
-    if (orders.size() >= kMaxWaitingCommands) {
-      return absl::ResourceExhaustedError(
-          fmt::format("character {} would have more than {} commands waiting for its next tick", world_.ids_[index],
-                      kMaxWaitingCommands));
-    }
+    POSECAST_TRY(CheckRoom(index));
     if (marks_.empty() || marks_.back().character != index) marks_.push_back({index, orders.size()});
     orders.push_back(std::move(order));
     return absl::OkStatus();
@@ -189,9 +205,11 @@ absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
   for (const SetParameter& parameter : character.parameters) RememberName(parameter.value);
   blackboards_.SetBindings(next_id_, std::move(bindings));
   ids_.push_back(next_id_);
-  characters_.push_back({graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters)});
+  characters_.push_back({{graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters),
+                          {character.game_id, 0, character.groups, character.applies_root_motion ? 1u : 0u}}});
   characters_.back().instance.Start(ThreadWorkspace());
   Collect(ids_.size() - 1, ThreadWorkspace(), spawn_events_);
+  Accept([&](v1::LogEntry& entry) { wire::Write(character, *entry.mutable_spawn()); });
   return next_id_++;
 }
 
@@ -199,18 +217,40 @@ absl::Status World::Despawn(CharacterId id) {
   POSECAST_ASSIGN(const size_t index, Find(id));
   characters_[index].leaving = has_leavers_ = true;
   blackboards_.SetBindings(id, {});
+  Accept([&](v1::LogEntry& entry) { entry.set_despawn(id); });
   return absl::OkStatus();
 }
 
-absl::Status World::Send(CharacterId id, std::span<const Command> commands) {
+absl::Status World::Send(CharacterId id, std::span<const Command> commands, uint64_t tick) {
   POSECAST_ASSIGN(const size_t index, Find(id));
+  if (tick != 0 && tick <= tick_)
+    return absl::OutOfRangeError(fmt::format("tick {} has passed; the next is {}", tick, tick_ + 1));
+  const auto entry = [&] { return CharacterCommands{id, {commands.begin(), commands.end()}, tick}; };
+  if (tick <= tick_ + 1) {
+    POSECAST_TRY(SendNow(index, commands));
+  } else if (scheduled_.size() < kMaxScheduled && commands.size() <= kMaxWaitingCommands) {
+    scheduled_.emplace(tick, entry());
+  } else {
+    return absl::ResourceExhaustedError(fmt::format("a world has at most {} scheduled entries, of up to {} commands",
+                                                    kMaxScheduled, kMaxWaitingCommands));
+  }
+  Accept([&](v1::LogEntry& logged) { wire::Write(entry(), *logged.mutable_send()); });
+  return absl::OkStatus();
+}
+
+void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
+  has_waiting_ = true;
+  Log(write);
+}
+
+absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
   const Character& character = characters_[index];
   const size_t waiting = character.orders.size();
   Dispatch dispatch(*this);
   for (const Command& command : commands) POSECAST_TRY(dispatch.Send(index, command));
   // Nothing changes the state before the tick, so a trial now tells exactly what will happen then.
   if (std::ranges::any_of(std::span(character.orders).subspan(waiting), graph::DependsOnState)) {
-    POSECAST_TRY(character.instance.Check(character.orders, 1 / tick_rate_, ThreadWorkspace()));
+    POSECAST_TRY(character.instance.Check(character.orders, 1 / tick_rate(), ThreadWorkspace()));
   }
   dispatch.Commit();
   return absl::OkStatus();
@@ -221,10 +261,18 @@ absl::Status World::WriteBlackboard(const std::string& name, std::span<const Set
   if (!blackboards_.Find(name).ok()) POSECAST_TRY(dispatch.Create(name));
   for (const SetParameter& value : values) POSECAST_TRY(dispatch.Write(name, value));
   dispatch.Commit();
+  Accept([&](v1::LogEntry& entry) {
+    entry.mutable_write_blackboard()->set_name(name);
+    wire::Write(values, *entry.mutable_write_blackboard()->mutable_values());
+  });
   return absl::OkStatus();
 }
 
-absl::Status World::DeleteBlackboard(const std::string& name) { return blackboards_.Delete(name); }
+absl::Status World::DeleteBlackboard(const std::string& name) {
+  POSECAST_TRY(blackboards_.Delete(name));
+  Accept([&](v1::LogEntry& entry) { entry.set_delete_blackboard(name); });
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::vector<SetParameter>> World::GetBlackboard(const std::string& name) const {
   POSECAST_ASSIGN(const Blackboards::Board* board, blackboards_.Find(name));
@@ -236,7 +284,7 @@ absl::StatusOr<std::vector<SetParameter>> World::GetBlackboard(const std::string
 
 void World::RememberName(const Value& value) {
   const auto* name = std::get_if<std::string>(&value);
-  if (name != nullptr && id_names_.size() < kMaxIdNames) id_names_.try_emplace(Hash(*name), *name);
+  if (name != nullptr && id_names_.size() < kMaxIdNames) id_names_.try_emplace(posecast::Hash(*name), *name);
 }
 
 }  // namespace posecast

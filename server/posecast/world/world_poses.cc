@@ -9,22 +9,22 @@ namespace posecast {
 namespace {
 
 // The characters must have one skeleton.
-PoseBatch& RunBatch(std::span<const graph::Instance* const> characters) {
+PoseBatch& RunBatch(std::span<const SavedCharacter* const> characters) {
   thread_local PoseBatch batch;
-  graph::Workspace& workspace = ThreadWorkspace();
-  std::vector<Operation>& operations = workspace.recipe;
+  std::vector<Operation>& operations = ThreadWorkspace().recipe;
   operations.clear();
   std::array<size_t, PoseBatch::kCapacity + 1> starts{};
   for (size_t i = 0; i < characters.size(); ++i) {
-    characters[i]->Describe(operations, workspace);
+    characters[i]->Describe(operations);
     starts[i + 1] = operations.size();
   }
 
   std::array<Recipe, PoseBatch::kCapacity> recipes;
   for (size_t i = 0; i < characters.size(); ++i) {
-    recipes[i] = {std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]), characters[i]->libraries()};
+    recipes[i] = {std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]),
+                  characters[i]->instance.libraries()};
   }
-  batch.Run(characters.front()->program().rig->skeleton(), std::span(recipes).first(characters.size()));
+  batch.Run(characters.front()->rig().skeleton(), std::span(recipes).first(characters.size()));
   return batch;
 }
 
@@ -32,17 +32,17 @@ PoseBatch& RunBatch(std::span<const graph::Instance* const> characters) {
 
 Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
   storage.clear();
-  instance(id).Describe(storage, ThreadWorkspace());
-  return {storage, instance(id).libraries()};
+  character(id).Describe(storage);
+  return {storage, character(id).instance.libraries()};
 }
 
 void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
-  ForEachChunk(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
+  host_.threads(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
 }
 
 void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const {
   struct Wanted {
-    const graph::Instance* instance;
+    const SavedCharacter* character;
     uint32_t which;
   };
   std::array<Wanted, kChunkSize> wanted;
@@ -51,19 +51,19 @@ void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisito
   for (size_t which = chunk * kChunkSize; which < std::min(ids.size(), (chunk + 1) * kChunkSize); ++which, ++index) {
     // Lists are mostly runs of neighbours, which need no search.
     if (index >= ids_.size() || ids_[index] != ids[which]) index = IndexOf(ids[which]);
-    wanted[count++] = {&characters_[index].instance, static_cast<uint32_t>(which)};
+    wanted[count++] = {&characters_[index], static_cast<uint32_t>(which)};
   }
 
   // Each pass makes a batch of the first one's rig, and keeps the others that it passes over for a later one.
   for (std::span<Wanted> left = std::span(wanted).first(count); !left.empty();) {
-    const Rig* rig = left.front().instance->program().rig.get();
-    std::array<const graph::Instance*, PoseBatch::kCapacity> characters;
+    const Rig* rig = &left.front().character->rig();
+    std::array<const SavedCharacter*, PoseBatch::kCapacity> characters;
     std::array<uint32_t, PoseBatch::kCapacity> which;
     size_t taken = 0;
     for (size_t i = 0; i < left.size() && taken < PoseBatch::kCapacity; ++i) {
-      if (left[i].instance->program().rig.get() != rig) continue;
-      left[i].instance->Prefetch();
-      characters[taken] = left[i].instance;
+      if (&left[i].character->rig() != rig) continue;
+      left[i].character->instance.Prefetch();
+      characters[taken] = left[i].character;
       which[taken] = left[i].which;
       left[i] = left[taken++];
     }

@@ -50,6 +50,10 @@ absl::StatusOr<Glossary::Term> Glossary::ReadTerm(const v1::Term& message) {
       return Name{Name::Of::kClip, message.clip()};
     case v1::Term::kBodyGroup:
       return Name{Name::Of::kBodyGroup, message.body_group()};
+    case v1::Term::kGameId:
+      return Name{Name::Of::kGameId};
+    case v1::Term::kFollow:
+      return Name{Name::Of::kFollow};
     case v1::Term::KIND_NOT_SET:
       break;
   }
@@ -82,6 +86,12 @@ absl::Status Glossary::AddNamed(const Name& name, const std::string& data, Facts
   if (name.of == Name::Of::kCurve) facts.curves[name.name] = NumberInData<float>(data);
   if (name.of == Name::Of::kClip) facts.clip = {name.name, NumberInData<float>(data)};
   if (name.of == Name::Of::kBodyGroup) facts.body_groups[name.name] = NumberInData<int32_t>(data);
+  if (name.of == Name::Of::kGameId) facts.game_id = NumberInData<uint64_t>(data);
+  if (name.of == Name::Of::kFollow) {
+    v1::Follow follow;
+    if (!follow.ParseFromString(data)) return absl::DataLossError("whom a character follows is malformed");
+    facts.follow = Read(follow);
+  }
   if (name.of != Name::Of::kParameter) return absl::OkStatus();
   v1::Value value;
   if (!value.ParseFromString(data)) return absl::DataLossError("a parameter's value is malformed");

@@ -47,7 +47,7 @@ class Glossary {
   };
 
   struct Name {
-    enum class Of : uint8_t { kParameter, kCurve, kClip, kBodyGroup };
+    enum class Of : uint8_t { kParameter, kCurve, kClip, kBodyGroup, kGameId, kFollow };
 
     Of of;
     std::string name;

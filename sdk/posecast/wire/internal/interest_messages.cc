@@ -49,11 +49,12 @@ void Write(const ViewRule& rule, v1::ViewRule& out) {
   if (rule.interest) Write(*rule.interest, *out.mutable_interest());
   if (rule.only) CopyTo(*rule.only, *out.mutable_only()->mutable_ids());
   CopyTo(rule.hidden, *out.mutable_hidden());
+  CopyTo(rule.owned, *out.mutable_owned());
 }
 
 ViewRule Read(const v1::ViewRule& message) {
   return {IfSet(message.has_interest(), Read(message.interest())),
-          IfSet(message.has_only(), Copied(message.only().ids())), Copied(message.hidden())};
+          IfSet(message.has_only(), Copied(message.only().ids())), Copied(message.hidden()), Copied(message.owned())};
 }
 
 void Write(const Subscription& subscription, v1::Subscription& out) {
@@ -80,6 +81,9 @@ absl::StatusOr<Subscription> Read(const v1::Subscription& message) {
 void Write(const WorldOptions& options, v1::CreateWorldRequest& out) {
   out.set_tick_rate(options.tick_rate);
   out.set_stepped(options.stepped);
+  out.set_history_seconds(options.history_seconds);
+  out.set_ground(options.ground.value_or(0));
+  out.set_no_ground(!options.ground);
   for (const auto& [error, drop_below, every] : options.tiers) {
     v1::Tier& tier = *out.add_tiers();
     tier.set_error(error);
@@ -94,6 +98,8 @@ WorldOptions Read(const v1::CreateWorldRequest& message) {
   WorldOptions options{.stepped = message.stepped(),
                        .exposed_parameters = Copied(message.exposed_parameters()),
                        .exposed_curves = Copied(message.exposed_curves())};
+  if (message.has_history_seconds()) options.history_seconds = message.history_seconds();
+  options.ground = IfSet(!message.no_ground(), message.ground());
   if (message.has_tick_rate()) options.tick_rate = message.tick_rate();
   for (const v1::Tier& tier : message.tiers())
     options.tiers.push_back({tier.error(), tier.drop_below(), std::max(tier.every(), 1u)});

@@ -1,6 +1,7 @@
 #include "posecast/wire/internal/messages.h"
 
 #include "posecast/v1/control.pb.h"
+#include "posecast/wire/internal/hit_messages.h"
 #include "posecast/wire/internal/overloaded.h"
 #include "posecast/wire/internal/try.h"
 
@@ -129,6 +130,7 @@ void Write(const Event& event, v1::Event& out) {
   out.set_fraction(event.fraction);
   out.set_source(event.source);
   out.set_of_view(event.of_view);
+  out.set_parent(event.parent);
 }
 
 Event Read(const v1::Event& message) {
@@ -142,7 +144,8 @@ Event Read(const v1::Event& message) {
           .payload = message.payload(),
           .fraction = message.fraction(),
           .source = message.source(),
-          .of_view = message.of_view()};
+          .of_view = message.of_view(),
+          .parent = message.parent()};
 }
 
 void Write(const Command& command, v1::Command& out) {
@@ -178,6 +181,18 @@ void Write(const Command& command, v1::Command& out) {
                         },
                         [&](const ControlClip& control) { WriteClipControl(control, *out.mutable_clip()); },
                         [&](const KeepFullDetail& keep) { out.set_full_detail(keep.keeps); },
+                        [&](const ApplyRootMotion& apply) { out.set_apply_root_motion(apply.applies); },
+                        [&](const SetGroups& set) { out.set_groups(set.groups); },
+                        [&](const MarkInput& mark) { out.set_input(mark.id); },
+                        [&](const Follow& follow) { Write(follow, *out.mutable_follow()); },
+                        [&](const Wield& wield) { Write(wield, *out.mutable_wield()); },
+                        [&](const Unwield& unwield) { out.set_unwield(unwield.name); },
+                        [&](const StartRagdoll& start) {
+                          Write(start.impulse, *out.mutable_start_ragdoll()->mutable_impulse());
+                          if (start.point) Write(*start.point, *out.mutable_start_ragdoll()->mutable_point());
+                          out.mutable_start_ragdoll()->set_moves_character(start.moves_character);
+                        },
+                        [&](const StopRagdoll& stop) { out.set_stop_ragdoll(stop.duration); },
                         [&](const Bind& bind) { out.set_bind(bind.blackboard); },
                         [&](const Unbind& unbind) { out.set_unbind(unbind.blackboard); }},
              command);
@@ -216,10 +231,83 @@ absl::StatusOr<Command> Read(const v1::Command& message) {
       return Bind{message.bind()};
     case v1::Command::kUnbind:
       return Unbind{message.unbind()};
+    case v1::Command::kApplyRootMotion:
+      return ApplyRootMotion{message.apply_root_motion()};
+    case v1::Command::kGroups:
+      return SetGroups{message.groups()};
+    case v1::Command::kInput:
+      return MarkInput{message.input()};
+    case v1::Command::kFollow:
+      return Read(message.follow());
+    case v1::Command::kWield:
+      return Read(message.wield());
+    case v1::Command::kUnwield:
+      return Unwield{message.unwield()};
+    case v1::Command::kStartRagdoll: {
+      const v1::StartRagdoll& start = message.start_ragdoll();
+      return StartRagdoll{Read(start.impulse()), IfSet(start.has_point(), Read(start.point())),
+                          !start.has_moves_character() || start.moves_character()};
+    }
+    case v1::Command::kStopRagdoll:
+      return StopRagdoll{message.stop_ragdoll()};
     case v1::Command::KIND_NOT_SET:
       break;
   }
   return absl::InvalidArgumentError("a command is empty, or of a kind that this server does not know");
+}
+
+void Write(const Follow& follow, v1::Follow& out) {
+  out.set_parent(follow.parent);
+  out.set_socket(follow.socket);
+  Write(follow.offset, *out.mutable_offset());
+}
+
+Follow Read(const v1::Follow& message) { return {message.parent(), message.socket(), Read(message.offset())}; }
+
+void Write(const Wield& wield, v1::Wield& out) {
+  out.set_name(wield.name);
+  out.set_window(wield.window);
+  out.set_from_socket(wield.from_socket);
+  out.set_to_socket(wield.to_socket);
+  out.set_radius(wield.radius);
+  out.set_prop(wield.prop);
+  out.set_lag_seconds(wield.lag_seconds);
+  Write(wield.filter, *out.mutable_filter());
+}
+
+Wield Read(const v1::Wield& message) {
+  return {message.name(),
+          message.window(),
+          message.from_socket(),
+          message.to_socket(),
+          message.has_radius() ? message.radius() : Wield().radius,
+          message.prop(),
+          message.lag_seconds(),
+          Read(message.filter())};
+}
+
+void Write(const CharacterCommands& entry, v1::CharacterCommands& out) {
+  out.set_character(entry.character);
+  out.set_tick(entry.tick);
+  for (const Command& command : entry.commands) Write(command, *out.add_commands());
+}
+
+absl::StatusOr<CharacterCommands> Read(const v1::CharacterCommands& message) {
+  CharacterCommands entry{.character = message.character(), .tick = message.tick()};
+  for (const v1::Command& command : message.commands()) {
+    POSECAST_ASSIGN(entry.commands.emplace_back(), Read(command));
+  }
+  return entry;
+}
+
+void Write(const Correction& correction, v1::Correction& out) {
+  out.set_character(correction.character);
+  Write(correction.place.placement, *out.mutable_placement());
+  out.set_teleport(correction.place.teleport);
+}
+
+Correction Read(const v1::Correction& message) {
+  return {message.character(), {Read(message.placement()), message.teleport()}};
 }
 
 void Write(const NewCharacter& character, v1::NewCharacter& out) {
@@ -229,6 +317,9 @@ void Write(const NewCharacter& character, v1::NewCharacter& out) {
   Write(character.parameters, *out.mutable_parameters());
   out.set_rig(character.rig);
   if (character.seed) out.set_seed(*character.seed);
+  out.set_game_id(character.game_id);
+  out.set_groups(character.groups);
+  out.set_applies_root_motion(character.applies_root_motion);
   out.mutable_blackboards()->Add(character.blackboards.begin(), character.blackboards.end());
 }
 
@@ -236,6 +327,9 @@ absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message) {
   NewCharacter character{message.graph(), message.variation(), Read(message.placement())};
   POSECAST_ASSIGN(character.parameters, Read(message.parameters()));
   character.rig = message.rig();
+  character.game_id = message.game_id();
+  if (message.has_groups()) character.groups = message.groups();
+  if (message.has_applies_root_motion()) character.applies_root_motion = message.applies_root_motion();
   character.seed = IfSet(message.has_seed(), message.seed());
   character.blackboards.assign(message.blackboards().begin(), message.blackboards().end());
   return character;

@@ -11,7 +11,11 @@
 #include "posecast/wire/command.h"
 
 namespace posecast::v1 {
+class CharacterCommands;
 class Command;
+class Correction;
+class Follow;
+class Wield;
 class Event;
 class NewCharacter;
 class Placement;
@@ -37,6 +41,10 @@ void Write(const Event& event, v1::Event& out);
 void Write(const Placement& placement, v1::Placement& out);
 void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out);
 void Write(const Command& command, v1::Command& out);
+void Write(const Follow& follow, v1::Follow& out);
+void Write(const Wield& wield, v1::Wield& out);
+void Write(const CharacterCommands& entry, v1::CharacterCommands& out);
+void Write(const Correction& correction, v1::Correction& out);
 void Write(const NewCharacter& character, v1::NewCharacter& out);
 void Write(const absl::Status& status, v1::Result& out);
 
@@ -46,6 +54,10 @@ absl::StatusOr<Value> Read(const v1::Value& message);
 Event Read(const v1::Event& message);
 absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages);
 absl::StatusOr<Command> Read(const v1::Command& message);
+Follow Read(const v1::Follow& message);
+Wield Read(const v1::Wield& message);
+absl::StatusOr<CharacterCommands> Read(const v1::CharacterCommands& message);
+Correction Read(const v1::Correction& message);
 absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message);
 absl::Status Read(const v1::Result& message);
 

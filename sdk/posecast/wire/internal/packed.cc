@@ -48,6 +48,7 @@ void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& 
     WriteShare(event.weight, bits);
     WriteShare(event.fraction, bits);
     bits.Flag(event.of_view);
+    bits.Count(event.parent);
   }
 }
 
@@ -60,7 +61,8 @@ std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits) {
     character += bits.Count();
     // Braces read them in order.
     events.push_back({own_tick, character, static_cast<uint32_t>(bits.Count()), static_cast<uint32_t>(bits.Count()),
-                      static_cast<EventPhase>(bits.Bits(2)), ReadShare(bits), ReadShare(bits), bits.Flag()});
+                      static_cast<EventPhase>(bits.Bits(2)), ReadShare(bits), ReadShare(bits), bits.Flag(),
+                      bits.Count()});
   }
   return events;
 }

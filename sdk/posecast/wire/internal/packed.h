@@ -22,6 +22,7 @@ struct PackedEvent {
   float weight;
   float fraction;
   bool of_view;
+  CharacterId parent;
 };
 
 // Ascending.

@@ -87,7 +87,7 @@ absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
   for (const PackedEvent& event : events) {
     POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
     frame.events.push_back({event.tick, event.character, event.index, type->name, type->kind, event.phase, event.weight,
-                            type->payload, event.fraction, type->source, event.of_view});
+                            type->payload, event.fraction, type->source, event.of_view, event.parent});
   }
   std::vector<size_t> entries(view_.size());
   for (size_t& entry : entries) entry = bits.CountUpTo(kUpdates + kMostUpdates - 2);

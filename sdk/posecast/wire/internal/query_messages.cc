@@ -111,6 +111,10 @@ void Write(const CharacterState& state, v1::CharacterState& out) {
   out.set_graph(state.graph);
   Write(state.placement, *out.mutable_placement());
   out.set_rate(state.rate);
+  out.set_game_id(state.game_id);
+  out.set_parent(state.parent);
+  out.set_is_limp(state.is_limp);
+  out.set_is_asleep(state.is_asleep);
   Write(state.parameters, *out.mutable_parameters());
   for (const MachineState& machine : state.states) WriteMachine(machine, *out.add_states());
   for (const OpenWindow& window : state.windows) {
@@ -131,6 +135,10 @@ void Write(const CharacterState& state, v1::CharacterState& out) {
 
 absl::StatusOr<CharacterState> Read(const v1::CharacterState& message) {
   CharacterState state{message.tick(), message.graph(), Read(message.placement()), message.rate()};
+  state.game_id = message.game_id();
+  state.parent = message.parent();
+  state.is_limp = message.is_limp();
+  state.is_asleep = message.is_asleep();
   POSECAST_ASSIGN(state.parameters, Read(message.parameters()));
   for (const v1::MachineState& machine : message.states()) state.states.push_back(ReadMachine(machine));
   for (const v1::OpenWindow& window : message.windows()) {

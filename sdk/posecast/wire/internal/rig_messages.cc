@@ -50,6 +50,15 @@ void Write(const RigInfo& rig, v1::RigInfo& out) {
     message.set_joint(socket.joint);
     WriteTransform(socket.offset, *message.mutable_offset());
   }
+  for (const Hitbox& hitbox : rig.hitboxes) {
+    v1::RigInfo::Hitbox& message = *out.add_hitboxes();
+    message.set_name(hitbox.name);
+    message.set_joint(hitbox.joint);
+    WriteTransform(hitbox.offset, *message.mutable_offset());
+    Append(hitbox.half_extents, *message.mutable_half_extents());
+    message.set_radius(hitbox.radius);
+    message.set_group(hitbox.group);
+  }
   for (const Binding& binding : rig.bindings) {
     v1::RigInfo::Binding& message = *out.add_bindings();
     message.set_joint(binding.joint);
@@ -69,6 +78,17 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
   }
 
   RigInfo rig{.id = message.id(), .skeleton = Skeleton(std::move(joints))};
+  for (const v1::RigInfo::Hitbox& hitbox : message.hitboxes()) {
+    const Floats& half = hitbox.half_extents();
+    if (std::cmp_greater_equal(hitbox.joint(), count) || hitbox.offset_size() != kTransformNumbers || half.size() != 3)
+      return absl::DataLossError("a rig's hitbox is malformed");
+    rig.hitboxes.push_back({hitbox.name(),
+                            static_cast<int>(hitbox.joint()),
+                            ReadTransform(hitbox.offset()),
+                            {half[0], half[1], half[2]},
+                            hitbox.radius(),
+                            hitbox.group()});
+  }
   for (const v1::RigInfo::Socket& socket : message.sockets()) {
     if (std::cmp_greater_equal(socket.joint(), count) || socket.offset_size() != kTransformNumbers) {
       return absl::DataLossError("a rig has a malformed socket");

@@ -1,4 +1,4 @@
-#include "posecast/service/graph_folder.h"
+#include "posecast/folder/graph_folder.h"
 
 #include <algorithm>
 
@@ -97,6 +97,7 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   const std::shared_ptr<const GraphSource> graph = loader_.ReadGraph(json, path_ / file, file, diagnostics);
   if (graph == nullptr || !catalog_->Add(name, *graph, loader_, diagnostics)) return diagnostics.status();
   loader_.Keep(graph);
+  catalog_->NoteText(name, json);
   added_[name] = json;
   added_bytes_ += json.size();
   return diagnostics.lines();

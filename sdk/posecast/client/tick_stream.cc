@@ -1,0 +1,113 @@
+#include "posecast/client/tick_stream.h"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "posecast/client/internal/channel.h"
+#include "posecast/v1/control.grpc.pb.h"
+#include "posecast/wire/internal/tick_messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+
+class TickStream::Reader {
+ public:
+  Reader(std::string address, const std::string& world) : address_(std::move(address)) {
+    request_.set_world(world);
+    thread_ = std::thread([this] { Run(); });
+  }
+
+  ~Reader() {
+    std::unique_lock lock(mutex_);
+    is_stopping_ = true;
+    if (call_ != nullptr) call_->TryCancel();
+    changed_.notify_all();
+    lock.unlock();
+    thread_.join();
+  }
+
+  absl::Status WaitForStart() {
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, internal::kCallTimeout, [this] { return request_.has_after() || !status_.ok(); }))
+      return request_.has_after() ? absl::OkStatus() : status_;
+    return absl::DeadlineExceededError("no answer came from " + address_ + " in time");
+  }
+
+  absl::StatusOr<std::vector<TickReport>> Take(double wait_seconds) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, std::chrono::duration<double>(wait_seconds),
+                      [this] { return !reports_.empty() || !status_.ok(); });
+    if (reports_.empty() && !status_.ok()) return status_;
+    changed_.notify_all();
+    return std::exchange(reports_, {});
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr size_t kMostWaiting = 1024;
+  static constexpr std::chrono::seconds kPatience{60};
+  static constexpr std::chrono::milliseconds kPause{200};
+
+  void Run() {
+    while (true) {
+      const absl::Status why = Follow();
+      std::unique_lock lock(mutex_);
+      if (absl::IsUnavailable(why) && request_.has_after() && Clock::now() < heard_ + kPatience &&
+          !changed_.wait_for(lock, kPause, [this] { return is_stopping_; }))
+        continue;
+      status_ = why.ok() ? absl::UnavailableError("the server ended the stream") : why;
+      return changed_.notify_all();
+    }
+  }
+
+  absl::Status Follow() {
+    const auto stub = v1::ControlService::NewStub(internal::OpenChannel(address_));
+    grpc::ClientContext context;
+    std::unique_lock lock(mutex_);
+    if (is_stopping_) return absl::CancelledError();
+    call_ = &context;
+    lock.unlock();
+    const auto reader = stub->FollowTicks(&context, request_);
+    for (v1::FollowTicksResponse response; reader->Read(&response); lock.unlock()) {
+      TickReport report = wire::Read(response.report());
+      lock.lock();
+      changed_.wait(lock, [this] { return reports_.size() < kMostWaiting || is_stopping_; });
+      if (response.has_report()) reports_.push_back(std::move(report));
+      *request_.mutable_after() = response.cursor();
+      heard_ = Clock::now();
+      changed_.notify_all();
+    }
+    const grpc::Status status = reader->Finish();
+    lock.lock();
+    call_ = nullptr;
+    return internal::FromGrpc(status, address_);
+  }
+
+  const std::string address_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  v1::FollowTicksRequest request_;
+  grpc::ClientContext* call_ = nullptr;
+  std::vector<TickReport> reports_;
+  Clock::time_point heard_;
+  absl::Status status_;
+  bool is_stopping_ = false;
+  std::thread thread_;
+};
+
+absl::StatusOr<TickStream> TickStream::Open(const std::string& address, const std::string& world) {
+  auto reader = std::make_unique<Reader>(address, world);
+  POSECAST_TRY(reader->WaitForStart());
+  return TickStream(std::move(reader));
+}
+
+TickStream::TickStream(std::unique_ptr<Reader> reader) : reader_(std::move(reader)) {}
+TickStream::TickStream(TickStream&& other) noexcept = default;
+TickStream& TickStream::operator=(TickStream&& other) noexcept = default;
+TickStream::~TickStream() = default;
+
+absl::StatusOr<std::vector<TickReport>> TickStream::Take(double wait_seconds) { return reader_->Take(wait_seconds); }
+
+}  // namespace posecast

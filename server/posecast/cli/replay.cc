@@ -1,0 +1,77 @@
+#include "posecast/world/replay.h"
+
+#include <fmt/core.h>
+
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/cli/stop_signals.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/service/server.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::cli {
+namespace {
+
+absl::Status RunUntil(Replay& replay, uint64_t tick) {
+  for (bool has_more = true; has_more && replay.world().tick() < tick;) {
+    POSECAST_ASSIGN(has_more, replay.Step());
+  }
+  return absl::OkStatus();
+}
+
+// It waits for a first subscriber, so that none of it goes unseen; and holds its last tick until Ctrl-C.
+absl::Status Show(Replay& replay, const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options,
+                  const StopSignals& stop) {
+  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(folder->catalog(), options.port.value_or(0)));
+  POSECAST_ASSIGN(SharedWorld shared, server->Share("replay", replay.world()));
+  fmt::print(stderr, "Serving world 'replay' on {}\nIt plays from tick {} once someone watches. Ctrl-C ends this.\n",
+             server->address(), replay.world().tick());
+  const std::chrono::duration<double> period(1 / (replay.world().tick_rate() * options.speed));
+  bool has_begun = false;
+  bool has_more = true;
+  for (auto due = std::chrono::steady_clock::now(); !stop.Wait(due - std::chrono::steady_clock::now());
+       due += std::chrono::duration_cast<std::chrono::nanoseconds>(period)) {
+    shared.Poll();
+    has_begun = has_begun || shared.subscribers() > 0;
+    if (!has_begun || !has_more || replay.world().tick() >= options.until.value_or(UINT64_MAX)) continue;
+    POSECAST_ASSIGN(has_more, replay.Step());
+    if (has_more) shared.Publish();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
+  POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
+  const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;
+  const auto add_graph = [&](const std::string& name, const std::string& json) {
+    return folder->Add(name, json).status();
+  };
+  POSECAST_ASSIGN(const std::unique_ptr<Replay> replay, Replay::Open(log, folder->catalog(), add_graph, WorldHost{}));
+  const World& world = replay->world();
+  const uint64_t first = world.tick();
+  POSECAST_TRY(RunUntil(*replay, stop ? options.seek : options.until.value_or(UINT64_MAX)));
+  if (stop) POSECAST_TRY(Show(*replay, folder, options, *stop));
+
+  fmt::print("Ran from tick {} to tick {}, which has {} characters and the hash {:016x}.\n", first, world.tick(),
+             world.characters().size(), world.Hash());
+  if (replay->is_cut_short()) fmt::print("The log is cut short there.\n");
+  if (!options.snapshot.empty()) {
+    POSECAST_ASSIGN(const std::string snapshot, world.Snapshot());
+    POSECAST_TRY(WriteAtomically(options.snapshot, snapshot));
+  }
+  if (const std::optional<uint64_t> tick = replay->first_difference())
+    return absl::DataLossError(fmt::format("tick {} is the first whose hash differs from the log's", *tick));
+  fmt::print("Every tick's hash matches the log's.\n");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+int RunReplay(const ReplayOptions& options) {
+  Diagnostics diagnostics;
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(options.folder, diagnostics);
+  return PrintDiagnostics(diagnostics) != 0 ? 1 : PrintFailure(RunLog(folder, options));
+}
+
+}  // namespace posecast::cli

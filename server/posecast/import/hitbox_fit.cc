@@ -1,0 +1,167 @@
+#include "posecast/import/hitbox_fit.h"
+
+#include <algorithm>
+
+namespace posecast {
+namespace {
+
+// Against the size of the whole skeleton.
+constexpr double kSmallPart = 0.09;
+constexpr double kThinnestBone = 0.025;
+constexpr double kThickestBone = 0.095;
+constexpr double kHeadRadius = 0.065;
+
+// The skeleton at rest, and which joint's hitbox covers each joint.
+struct Body {
+  explicit Body(const Skeleton& bones) : skeleton(bones), model(bones.size()), owners(bones.size(), kNoJoint) {
+    std::vector<Transform> rest(skeleton.size());
+    std::ranges::transform(skeleton.joints(), rest.begin(), &Joint::rest);
+    ToModelSpace(skeleton, rest, model);
+    for (int joint = 0; joint < skeleton.size(); ++joint) size = std::max(size, glm::distance(At(joint), At(0)));
+  }
+
+  glm::dvec3 At(int joint) const { return model[joint][3]; }
+  double UnitOf(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
+
+  // `extents` has how far each joint's own part reaches from it.
+  void ChooseOwners(std::vector<double> extents) {
+    for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+      if (const int parent = skeleton[joint].parent; parent != kNoJoint)
+        extents[parent] = std::max(extents[parent], extents[joint] + glm::distance(At(joint), At(parent)));
+    }
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+      const int parent = skeleton[joint].parent;
+      // A prop that is shrunk out of sight is no part of the body, and nor is a node that only holds one.
+      const bool is_stowed = !(UnitOf(joint) > (parent == kNoJoint ? 0 : UnitOf(parent) / 10)) && parent != kNoJoint &&
+                             !skeleton[parent].hidden;
+      if (skeleton[joint].hidden || is_stowed || UnitOf(joint) == 0) continue;
+      const bool is_top = parent == kNoJoint || skeleton[parent].hidden;
+      owners[joint] =
+          is_top || (extents[joint] >= kSmallPart * size && owners[parent] != kNoJoint) ? joint : owners[parent];
+    }
+  }
+
+  // From model space.
+  Hitbox Capsule(int joint, const glm::dvec3& from, const glm::dvec3& to, double radius) const {
+    const glm::dmat4 to_joint = glm::inverse(glm::dmat4(model[joint]));
+    Hitbox hitbox =
+        CapsuleBetween(to_joint * glm::dvec4(from, 1), to_joint * glm::dvec4(to, 1), radius / UnitOf(joint));
+    hitbox.name = skeleton[joint].name;
+    hitbox.joint = joint;
+    return hitbox;
+  }
+
+  const Skeleton& skeleton;
+  std::vector<glm::mat4> model;
+  std::vector<int> owners;
+  double size = 0;
+};
+
+// The direction in which the points are most spread out.
+glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle) {
+  glm::dmat3 spread(1e-12);
+  for (const glm::dvec3& point : points) spread += glm::outerProduct(point - middle, point - middle);
+  glm::dvec3 axis(0.3, 0.9, 0.2);
+  for (int round = 0; round < 64; ++round) axis = glm::normalize(spread * axis);
+  return axis;
+}
+
+Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> points) {
+  // The middle of their bounds, since vertices crowd where there is detail.
+  glm::dvec3 least = points.front();
+  glm::dvec3 most = least;
+  for (const glm::dvec3& point : points) {
+    least = glm::min(least, point);
+    most = glm::max(most, point);
+  }
+  const glm::dvec3 middle = (least + most) / 2.0;
+  const glm::dvec3 axis = LongAxis(points, middle);
+  std::vector<double> along(points.size());
+  std::vector<double> across(points.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    along[i] = glm::dot(points[i] - middle, axis);
+    across[i] = glm::length(points[i] - middle - along[i] * axis);
+  }
+  std::ranges::sort(across);
+  const double radius = across[across.size() * 3 / 4];
+  // Its round ends stick out a little, so that neighbours leave no gap.
+  const auto [first, last] = std::ranges::minmax(along);
+  const double inset = std::min(0.8 * radius, (last - first) / 2);
+  return body.Capsule(joint, middle + (first + inset) * axis, middle + (last - inset) * axis, radius);
+}
+
+std::vector<Hitbox> FitToMesh(Body& body, const RigInfo& rig, const Mesh& mesh) {
+  std::vector<std::vector<glm::dvec3>> skins(rig.skeleton.size());
+  std::vector<double> extents(skins.size());
+  for (const MeshPart& part : mesh.parts) {
+    for (const Vertex& vertex : part.vertices) {
+      const auto heaviest =
+          static_cast<int>(std::max_element(&vertex.weights.x, &vertex.weights.x + 4) - &vertex.weights.x);
+      const auto& [joint, inverse_bind] = rig.bindings[vertex.bindings[heaviest]];
+      if (joint == kNoJoint) continue;
+      const glm::dvec3 point = body.model[joint] * (inverse_bind * glm::vec4(vertex.position, 1));
+      if (!(glm::length(point) < 1e9)) continue;
+      skins[joint].push_back(point);
+      extents[joint] = std::max(extents[joint], glm::distance(point, body.At(joint)));
+    }
+  }
+  body.ChooseOwners(extents);
+  std::vector<Hitbox> hitboxes;
+  for (int joint = rig.skeleton.size() - 1; joint >= 0; --joint) {
+    const int owner = body.owners[joint];
+    if (owner == joint && skins[joint].size() >= 4) hitboxes.push_back(CapsuleAround(body, joint, skins[joint]));
+    if (owner != joint && owner != kNoJoint)
+      skins[owner].insert(skins[owner].end(), skins[joint].begin(), skins[joint].end());
+  }
+  return hitboxes;
+}
+
+std::vector<Hitbox> FitToBones(Body& body) {
+  const Skeleton& skeleton = body.skeleton;
+  body.ChooseOwners(std::vector<double>(skeleton.size()));
+  std::vector<glm::dvec4> ends(skeleton.size(), glm::dvec4(0.0));  // The sum of its children, and their number.
+  std::vector<double> loads(skeleton.size());                      // The length of the large bones that it carries.
+  int head = kNoJoint;
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    const int parent = skeleton[joint].parent;
+    if (parent == kNoJoint || body.owners[joint] == kNoJoint || body.owners[parent] != parent) continue;
+    ends[parent] += glm::dvec4(body.At(joint), 1);
+    if (body.owners[joint] == joint) loads[parent] += loads[joint] + glm::distance(body.At(joint), body.At(parent));
+    if (head == kNoJoint || body.At(joint).y > body.At(head).y) head = joint;
+  }
+
+  std::vector<Hitbox> hitboxes;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    const bool is_on_ground =
+        (parent == kNoJoint || skeleton[parent].hidden) && glm::length(body.At(joint)) < kSmallPart * body.size;
+    if (joint == head && ends[joint].w == 0) {
+      const glm::dvec3 middle = body.At(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
+      hitboxes.push_back(body.Capsule(joint, middle, middle, kHeadRadius * body.size));
+    } else if (body.owners[joint] == joint && ends[joint].w > 0 && !is_on_ground) {
+      const double radius = std::min(kThinnestBone * body.size + loads[joint] / 25, kThickestBone * body.size);
+      hitboxes.push_back(body.Capsule(joint, body.At(joint), glm::dvec3(ends[joint]) / ends[joint].w, radius));
+    }
+  }
+  return hitboxes;
+}
+
+}  // namespace
+
+Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radius) {
+  Hitbox hitbox{.offset = {(from + to) / 2.0}, .radius = static_cast<float>(radius)};
+  const double length = glm::distance(from, to);
+  if (length == 0) return hitbox;
+  const glm::dvec3 axis = (to.y < from.y ? from - to : to - from) / length;
+  hitbox.offset.rotation = glm::normalize(glm::dquat(1 + axis.y, axis.z, 0, -axis.x));
+  hitbox.half_extents.y = static_cast<float>(length / 2);
+  return hitbox;
+}
+
+std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh) {
+  Body body(rig.skeleton);
+  std::vector<Hitbox> hitboxes = FitToMesh(body, rig, mesh);
+  return hitboxes.empty() ? FitToBones(body) : hitboxes;
+}
+
+}  // namespace posecast

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "posecast/wire/rig_info.h"
+
+namespace posecast {
+
+// A capsule from one point to another in the joint's space.
+Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radius);
+
+// A capsule for each joint that has a large part of the body, named after it. Small ones, such as fingers, count
+// towards the joint above them. Without a mesh, it guesses from the lengths of the bones.
+std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh);
+
+}  // namespace posecast

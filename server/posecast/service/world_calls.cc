@@ -1,0 +1,185 @@
+#include "posecast/service/world_calls.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/query_messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+// So that one call cannot hold a world up for long.
+constexpr int kMaxQueries = 100'000;
+
+using Results = wire::Repeated<v1::Result>;
+using Batch = wire::Repeated<v1::CharacterCommands>;
+
+absl::Status SendTogether(World& world, const Batch& batch, std::span<const int> entries) {
+  std::vector<Command> commands;
+  for (const int entry : entries) {
+    for (const v1::Command& command : batch[entry].commands()) {
+      POSECAST_ASSIGN(commands.emplace_back(), wire::Read(command));
+    }
+  }
+  return world.Send(batch[entries.front()].character(), commands, batch[entries.front()].tick());
+}
+
+// All of one character's entries for one tick count as one.
+void SendBatch(World& world, const Batch& batch, Results& results) {
+  const auto key_of = [&](int entry) {
+    return std::pair(batch[entry].character(), batch[entry].tick() == 0 ? world.tick() + 1 : batch[entry].tick());
+  };
+  std::vector<int> entries(batch.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  std::ranges::stable_sort(entries, {}, key_of);
+  for (size_t i = 0; i < entries.size(); ++i) results.Add();
+
+  for (auto first = entries.begin(); first != entries.end();) {
+    const auto end = std::find_if(first, entries.end(), [&](int entry) { return key_of(entry) != key_of(*first); });
+    const absl::Status status = SendTogether(world, batch, {first, end});
+    for (; first != end; ++first) wire::Write(status, results[*first]);
+  }
+}
+
+void SpawnAll(World& world, const wire::Repeated<v1::NewCharacter>& messages, v1::SpawnResponse& response) {
+  for (const v1::NewCharacter& message : messages) {
+    const absl::StatusOr<NewCharacter> character = wire::Read(message);
+    const absl::StatusOr<CharacterId> id = character.ok() ? world.Spawn(*character) : character.status();
+    wire::Write(id.status(), *response.add_results());
+    response.add_characters(id.value_or(0));
+  }
+}
+
+absl::Status CheckQueryCount(int count) {
+  return count <= kMaxQueries ? absl::OkStatus()
+                              : absl::ResourceExhaustedError(fmt::format("a call has at most {} queries", kMaxQueries));
+}
+
+}  // namespace
+
+absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::StepResponse& response) {
+  World& world = hosted.world();
+  if (!hosted.info().stepped)
+    return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
+  if (world.is_mid_tick())
+    return absl::FailedPreconditionError(fmt::format("tick {} is held, until FinishStep", world.tick()));
+  SpawnAll(world, request.spawns(), *response.mutable_spawns());
+  SendBatch(world, request.commands(), *response.mutable_commands());
+  for (const CharacterId id : request.despawns()) wire::Write(world.Despawn(id), *response.add_despawns());
+  if (request.confirmed_tick() != 0) world.Confirm(request.confirmed_tick());
+  hosted.BeginTick();
+  if (!request.hold()) hosted.EndTick();
+  response.mutable_report()->set_tick(world.tick());
+  if (!request.brief()) wire::Write(world.Report(), *response.mutable_report());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v1::FinishStepResponse& response) {
+  World& world = hosted.world();
+  if (!hosted.info().stepped || !world.is_mid_tick()) return absl::FailedPreconditionError("no tick is held");
+  for (const v1::Correction& correction : request.corrections())
+    wire::Write(world.Correct(wire::Read(correction)), *response.add_results());
+  hosted.EndTick();
+  wire::WriteAll(world.strikes(), *response.mutable_strikes());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::SpawnRequest& request, v1::SpawnResponse& response) {
+  SpawnAll(hosted.world(), request.characters(), response);
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::DespawnRequest& request, v1::DespawnResponse& response) {
+  for (const CharacterId id : request.characters()) wire::Write(hosted.world().Despawn(id), *response.add_results());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::SendCommandsRequest& request, v1::SendCommandsResponse& response) {
+  SendBatch(hosted.world(), request.characters(), *response.mutable_results());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::GetCharacterRequest& request, v1::GetCharacterResponse& response) {
+  POSECAST_ASSIGN(const CharacterState state, hosted.world().Get(request.character()));
+  wire::Write(state, *response.mutable_character());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::ExplainRequest& request, v1::ExplainResponse& response) {
+  POSECAST_ASSIGN(const Explanation explanation, hosted.world().Explain(request.character()));
+  wire::Write(explanation, *response.mutable_explanation());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::WriteBlackboardRequest& request,
+                    v1::WriteBlackboardResponse& /*response*/) {
+  POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(request.values()));
+  return hosted.world().WriteBlackboard(request.blackboard(), values);
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::GetBlackboardRequest& request, v1::GetBlackboardResponse& response) {
+  POSECAST_ASSIGN(const std::vector<SetParameter> values, hosted.world().GetBlackboard(request.blackboard()));
+  wire::Write(values, *response.mutable_values());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::DeleteBlackboardRequest& request,
+                    v1::DeleteBlackboardResponse& /*response*/) {
+  return hosted.world().DeleteBlackboard(request.blackboard());
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::SetViewRequest& request, v1::SetViewResponse& /*response*/) {
+  return hosted.broadcast().SetRule(request.subscriber(), wire::IfSet(request.has_rule(), wire::Read(request.rule())));
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
+  POSECAST_TRY(CheckQueryCount(request.queries_size()));
+  for (const v1::HitQuery& message : request.queries()) {
+    const absl::StatusOr<HitQuery> query = wire::Read(message);
+    const absl::StatusOr<std::vector<Hit>> hits = query.ok() ? hosted.world().FindHits(*query) : query.status();
+    v1::FindHitsResponse::Answer& answer = *response.add_answers();
+    hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::LocateRequest& request, v1::LocateResponse& response) {
+  POSECAST_TRY(CheckQueryCount(request.queries_size()));
+  for (const v1::LocateQuery& message : request.queries()) {
+    const absl::StatusOr<Location> location = hosted.world().Locate(wire::Read(message));
+    v1::LocateResponse::Answer& answer = *response.add_answers();
+    location.ok() ? wire::Write(*location, *answer.mutable_location())
+                  : wire::Write(location.status(), *answer.mutable_result());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::SetObstaclesRequest& request,
+                    v1::SetObstaclesResponse& /*response*/) {
+  return hosted.world().SetObstacles(wire::ReadAll(request.set()),
+                                     std::vector(request.remove().begin(), request.remove().end()));
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::SaveRequest& request, v1::SaveResponse& response) {
+  POSECAST_ASSIGN(*response.mutable_snapshot(), hosted.world().Snapshot(request.character()));
+  return absl::OkStatus();
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::RestoreRequest& request, v1::RestoreResponse& /*response*/) {
+  return hosted.world().Load(request.snapshot(), request.character());
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::HashStateRequest& request, v1::HashStateResponse& response) {
+  const World& world = hosted.world();
+  POSECAST_ASSIGN(const uint64_t hash, request.character() == 0 ? world.Hash() : world.Hash(request.character()));
+  response.set_tick(world.tick());
+  response.set_hash(hash);
+  return absl::OkStatus();
+}
+
+}  // namespace posecast

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "posecast/graph/instance.h"
+
+namespace posecast {
+
+// What game code has said of a character, apart from its graph. It is hashed as it lies.
+struct Traits {
+  uint64_t game_id = 0;
+  uint64_t input = 0;
+  uint32_t groups = 1;
+  uint32_t applies_root_motion = 1;
+};
+
+// What matters of a character only to those who watch it.
+struct Appearance {
+  std::map<std::string, int32_t> body_groups;
+  bool keeps_full_detail = false;
+};
+
+struct Weapon {
+  std::shared_ptr<const Wield> wield;
+  std::vector<CharacterId> struck;  // In this swing.
+};
+
+struct Ragdoll {
+  bool is_limp() const { return fade_seconds == 0; }
+
+  std::vector<Operation> pose;  // A whole recipe, which names no clip.
+  double weight = 1;
+  double fade_seconds = 0;
+  bool moves_character = true;
+};
+
+// All that a character is at the end of a tick. It is good for as long as its world's catalog is.
+struct SavedCharacter {
+  // Appends the operations of its recipe.
+  void Describe(std::vector<Operation>& operations) const;
+  uint64_t Hash() const;
+
+  const Rig& rig() const { return *instance.program().rig; }
+  bool is_limp() const { return ragdoll && ragdoll->is_limp(); }
+
+  graph::Instance instance;
+  Traits traits;
+  Appearance appearance;
+  std::shared_ptr<const Follow> follow;
+  uint64_t parent_teleports = 0;
+  std::vector<Weapon> weapons;
+  std::optional<Ragdoll> ragdoll;
+};
+
+// A recipe for a local pose. Scale is taken to be the same on all axes, as far as it differs from the rest pose.
+std::vector<Operation> RecipeFor(const Skeleton& skeleton, std::span<const Transform> pose);
+
+}  // namespace posecast

@@ -1,0 +1,111 @@
+#include "posecast/world/history.h"
+
+#include <algorithm>
+#include <array>
+
+#include "posecast/world/chunks.h"
+
+namespace posecast {
+namespace {
+
+// The rig's, and what the recipe's own changes to joints can add to that.
+float ReachOf(const Rig& rig, std::span<const Operation> operations) {
+  float reach = rig.hit_reach;
+  for (size_t i = 0; i < operations.size(); ++i) {
+    const Operation::Kind kind = operations[i].kind;
+    if (kind < Operation::Kind::kTranslate && kind != Operation::Kind::kAdd) continue;
+    if (kind == Operation::Kind::kAdd) reach += rig.hit_reach / 8;
+    if (kind == Operation::Kind::kScale) reach *= std::max(std::abs(operations[i - 1].value), 1.0f);
+    if (kind != Operation::Kind::kTranslate) continue;
+    const float length =
+        glm::length(glm::vec3(operations[i - 3].value, operations[i - 2].value, operations[i - 1].value));
+    const bool replaces = operations[i - 3].index == Operation::kReplace;
+    reach +=
+        std::max(length - (replaces ? glm::length(rig.skeleton()[operations[i].index].rest.translation) : 0), 0.0f);
+  }
+  return reach;
+}
+
+}  // namespace
+
+const Trace* History::Tick::Find(CharacterId id) const {
+  const auto found = std::ranges::lower_bound(traces_, id, {}, &Trace::id);
+  return found != traces_.end() && found->id == id ? &*found : nullptr;
+}
+
+const BoxTree& History::Tick::tree() const {
+  if (std::exchange(has_tree_, true)) return tree_;
+  thread_local std::vector<BoxTree::Sphere> spheres;
+  spheres.clear();
+  for (uint32_t i = 0; i < traces_.size(); ++i) {
+    const Trace& trace = traces_[i];
+    if (trace.reach > 0) spheres.push_back({trace.placement.position, std::min(trace.reach, 1e9f), i});
+  }
+  tree_.Build(spheres);
+  return tree_;
+}
+
+double History::LongestStepTo(uint64_t tick) const {
+  std::optional<double>& longest = (*this)[tick].longest_step_;
+  if (longest) return *longest;
+  const std::span<const Trace> earlier = (*this)[tick - 1].traces();
+  auto before = earlier.begin();
+  double square = 0;
+  for (const Trace& trace : (*this)[tick].traces()) {
+    while (before != earlier.end() && before->id < trace.id) ++before;
+    if (before == earlier.end() || before->id != trace.id || before->teleports != trace.teleports || trace.reach == 0)
+      continue;
+    const glm::dvec3 step = trace.placement.position - before->placement.position;
+    square = std::max(square, glm::dot(step, step));
+  }
+  return longest.emplace(std::sqrt(square));
+}
+
+std::span<const Library* const> History::Keep(const graph::Instance& instance) {
+  const std::span<const Library* const> list = instance.libraries();
+  if (list.size() == 1) return {&instance.program().only_library, 1};
+  const std::lock_guard lock(*mutex_);
+  const auto found = library_lists_.find(list);
+  return found != library_lists_.end() ? *found : *library_lists_.emplace(list.begin(), list.end()).first;
+}
+
+void History::Record(uint64_t tick, std::span<const CharacterId> ids,
+                     absl::FunctionRef<const SavedCharacter&(size_t)> character_at, const Threads& threads) {
+  if (tick < oldest_ || tick > newest_ + 1) oldest_ = tick;
+  if (tick - oldest_ == ticks_.size()) ++oldest_;
+  newest_ = tick;
+
+  Tick& kept = ticks_[tick % ticks_.size()];
+  kept.has_tree_ = false;
+  kept.longest_step_.reset();
+  kept.traces_.resize(ids.size());
+  kept.operations_.resize(ChunksFor(ids.size()));
+  threads(kept.operations_.size(), [&](size_t chunk) {
+    std::vector<Operation>& operations = kept.operations_[chunk];
+    operations.clear();
+    const size_t first = chunk * kChunkSize;
+    const size_t count = std::min(kChunkSize, ids.size() - first);
+    std::array<size_t, kChunkSize + 1> starts{};
+    for (size_t i = 0; i < count; ++i) {
+      if (i + 2 < count) character_at(first + i + 2).instance.Prefetch();
+      character_at(first + i).Describe(operations);
+      starts[i + 1] = operations.size();
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const SavedCharacter& character = character_at(first + i);
+      const Recipe recipe{std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]),
+                          Keep(character.instance)};
+      kept.traces_[first + i] = {ids[first + i],
+                                 character.traits.game_id,
+                                 character.instance.placement(),
+                                 &character.rig(),
+                                 recipe,
+                                 character.follow,
+                                 static_cast<uint32_t>(character.instance.teleports()),
+                                 character.traits.groups,
+                                 ReachOf(character.rig(), recipe.operations)};
+    }
+  });
+}
+
+}  // namespace posecast

@@ -1,0 +1,214 @@
+#include "posecast/world/past.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/pose/batch.h"
+#include "posecast/rig/references.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/solid.h"
+
+namespace posecast {
+namespace {
+
+constexpr double kMostExtrapolatedSeconds = 0.25;
+
+bool IsDistance(double metres) { return metres >= 0 && metres <= kMaxDistance; }
+
+absl::StatusOr<Beam> BeamOf(const glm::dvec3& origin, const glm::dvec3& direction, double length, double radius) {
+  if (!IsDistance(glm::length(origin)) || !IsDistance(length) || !IsDistance(radius)) {
+    return absl::InvalidArgumentError(
+        fmt::format("a query's length, radius and distance from the origin must be from 0 to {:g} m", kMaxDistance));
+  }
+  const double size = glm::length(direction);
+  if (!(size > 0 && std::isfinite(size))) return absl::InvalidArgumentError("a ray needs a direction");
+  return Beam{origin, direction / size, length, radius};
+}
+
+Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) {
+  const auto& [position, rotation] = figure.placement;
+  return {trace.id,
+          trace.game_id,
+          figure.rig->skeleton()[hitbox.joint].name,
+          hitbox.name,
+          hitbox.group,
+          position + rotation * contact.point,
+          rotation * contact.normal,
+          contact.distance};
+}
+
+// By a sphere around it.
+bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
+  const glm::dvec3 centre = joint * glm::vec4(hitbox.offset.translation, 1);
+  const float square =
+      std::max({glm::dot(joint[0], joint[0]), glm::dot(joint[1], joint[1]), glm::dot(joint[2], joint[2])});
+  const double reach = beam.radius + std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius);
+  const glm::dvec3 aside =
+      centre - beam.At(std::clamp(glm::dot(centre - beam.origin, beam.direction), 0.0, beam.length));
+  return glm::dot(aside, aside) <= 1.001 * reach * reach;
+}
+
+}  // namespace
+
+Past::Past(const History& history, const Moment& moment)
+    : from_(&history[moment.from_tick]),
+      to_(&history[moment.to_tick]),
+      shown_(moment.fraction < 1 ? from_ : to_),
+      fraction_(moment.fraction) {
+  for (uint64_t tick = moment.from_tick + 1; tick <= moment.to_tick; ++tick)
+    longest_step_ += history.LongestStepTo(tick);
+}
+
+Past Past::At(const History& history, double tick) {
+  tick = std::clamp(tick, static_cast<double>(history.oldest()), static_cast<double>(history.newest()));
+  return {history, {static_cast<uint64_t>(tick), static_cast<uint64_t>(std::ceil(tick)), tick - std::floor(tick)}};
+}
+
+absl::StatusOr<Past> Past::Of(const History& history, double tick_rate, const When& when) {
+  const auto outside = [&](double tick) {
+    return absl::OutOfRangeError(fmt::format("tick {:g} is outside the history, which has ticks {} to {}", tick,
+                                             history.oldest(), history.newest()));
+  };
+  if (const auto* ago = std::get_if<SecondsAgo>(&when)) {
+    const double tick = static_cast<double>(history.newest()) - ago->seconds * tick_rate;
+    if (!(ago->seconds >= 0 && tick >= static_cast<double>(history.oldest()) - 1e-9)) return outside(tick);
+    return At(history, tick);
+  }
+  const auto& moment = std::get<Moment>(when);
+  if (moment.from_tick > moment.to_tick ||
+      !(moment.fraction >= 0 &&
+        moment.tick() <= static_cast<double>(moment.to_tick) + kMostExtrapolatedSeconds * tick_rate))
+    return absl::InvalidArgumentError(
+        "a moment has its ticks in order, and a fraction from 0 to a quarter of a second past 1");
+  if (moment.from_tick < history.oldest()) return outside(static_cast<double>(moment.from_tick));
+  if (moment.to_tick > history.newest()) return outside(static_cast<double>(moment.to_tick));
+  return Past(history, moment);
+}
+
+// These are Playback's rules: it holds still towards a teleport or its leaving, and is put on its parent's socket.
+void Past::Pose(const Trace& trace, Joints joints, int depth, Figure& figure) const {
+  const Trace* other = from_ == to_ || fraction_ == 0 ? nullptr : (shown_ == from_ ? to_ : from_)->Find(trace.id);
+  const bool mixes =
+      other != nullptr && other->rig->info.id == trace.rig->info.id && other->teleports == trace.teleports;
+  const Trace& from = mixes && shown_ == to_ ? *other : trace;
+  const Trace& to = mixes && shown_ == from_ ? *other : trace;
+  figure.rig = trace.rig;
+  figure.placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
+  if (const Trace* parent = trace.follow && depth < kDeepestFollower ? shown_->Find(trace.follow->parent) : nullptr) {
+    Figure carrier;
+    Pose(*parent, Joints::kAll, depth + 1, carrier);
+    if (const Socket* socket = parent->rig->FindSocket(trace.follow->socket))
+      figure.placement = carrier.At(*socket) * trace.follow->offset;
+  }
+
+  thread_local PoseBatch batch;
+  const Skeleton& skeleton = trace.rig->skeleton();
+  const std::array recipes = {from.recipe, to.recipe};
+  batch.Run(skeleton, std::span(recipes).first(mixes ? 2 : 1));
+  figure.joints.resize(skeleton.size());
+  const auto place = [&](int joint) {
+    const glm::mat4 local =
+        ToMatrix(mixes ? Mix(batch.Local(0, joint), batch.Local(1, joint), static_cast<float>(fraction_))
+                       : batch.Local(0, joint));
+    const int parent = skeleton[joint].parent;
+    figure.joints[joint] = parent == kNoJoint ? local : figure.joints[parent] * local;
+  };
+  if (joints == Joints::kOfHitboxes) {
+    std::ranges::for_each(trace.rig->hit_joints, place);
+  } else {
+    for (int joint = 0; joint < skeleton.size(); ++joint) place(joint);
+  }
+}
+
+bool Past::Pose(CharacterId id, Figure& figure) const {
+  const Trace* trace = shown_->Find(id);
+  if (trace != nullptr) Pose(*trace, Joints::kAll, 0, figure);
+  return trace != nullptr;
+}
+
+bool Past::Passes(const Trace& trace, const HitFilter& filter) const {
+  if ((trace.groups & filter.groups) == 0) return false;
+  const Trace* link = &trace;
+  for (int depth = 0; link != nullptr && depth <= kDeepestFollower; ++depth) {
+    if (std::ranges::find(filter.ignore, link->id) != filter.ignore.end()) return false;
+    link = link->follow ? shown_->Find(link->follow->parent) : nullptr;
+  }
+  return true;
+}
+
+void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
+  thread_local Figure figure;
+  const std::vector<std::string>& groups = filter.hitbox_groups;
+  Beam wide = beam;
+  wide.radius += longest_step_ * (fraction_ < 1 ? fraction_ : fraction_ - 1);
+  double limit = beam.length;
+  shown_->tree().Visit(wide, [&](uint32_t item) {
+    const Trace& trace = shown_->traces()[item];
+    if (!Passes(trace, filter)) return limit;
+    Pose(trace, Joints::kOfHitboxes, 0, figure);
+    const glm::dquat back = glm::conjugate(figure.placement.rotation);
+    const Beam local{back * (beam.origin - figure.placement.position), back * beam.direction, limit, beam.radius};
+    for (const Hitbox& hitbox : trace.rig->info.hitboxes) {
+      if (!MayTouch(local, hitbox, figure.joints[hitbox.joint])) continue;
+      if (groups.empty() || std::ranges::find(groups, hitbox.group) != groups.end())
+        limit = test(trace, figure, hitbox, local);
+    }
+    return limit;
+  });
+}
+
+absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& filter) const {
+  POSECAST_ASSIGN(const Beam whole, BeamOf(ray.origin, ray.direction, ray.length, ray.radius));
+  std::vector<Hit> hits;
+  Search(whole, filter, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
+    if (const std::optional<Contact> contact = Solid(hitbox, figure.joints[hitbox.joint]).Cast(beam)) {
+      if (hits.empty() || (ray.pierces && hits.back().character != trace.id))
+        hits.push_back({.distance = 2 * kMaxDistance});
+      if (contact->distance < hits.back().distance) hits.back() = HitOf(trace, figure, hitbox, *contact);
+    }
+    return ray.pierces || hits.empty() ? ray.length : hits.back().distance;
+  });
+  std::ranges::stable_sort(hits, {}, &Hit::distance);
+  return hits;
+}
+
+absl::StatusOr<std::vector<Hit>> Past::Find(const Overlap& overlap, const HitFilter& filter) const {
+  const glm::dvec3 axis = overlap.end.value_or(overlap.centre) - overlap.centre;
+  POSECAST_ASSIGN(const Beam whole, BeamOf(overlap.centre, glm::length(axis) > 0 ? axis : glm::dvec3(1, 0, 0),
+                                           glm::length(axis), overlap.radius));
+  std::vector<Hit> hits;
+  Search(whole, filter, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
+    if (const std::optional<Contact> contact = Solid(hitbox, figure.joints[hitbox.joint]).Touch(beam))
+      hits.push_back(HitOf(trace, figure, hitbox, *contact));
+    return whole.length;
+  });
+  std::ranges::stable_sort(hits, {}, &Hit::distance);
+  return hits;
+}
+
+absl::StatusOr<Location> Past::Locate(const LocateQuery& query) const {
+  Figure figure;
+  if (!Pose(query.character, figure))
+    return absl::NotFoundError(fmt::format("there was no character {} then", query.character));
+  const RigInfo& rig = figure.rig->info;
+  Location location{figure.placement};
+  for (const std::string& name : query.joints) {
+    const std::optional<int> joint = rig.skeleton.Find(name);
+    if (!joint) return absl::NotFoundError(NoSuch("joint", name, rig.skeleton.joints(), &Joint::name));
+    location.joints.push_back(InWorld(figure.placement, figure.joints[*joint]));
+  }
+  for (const std::string& name : query.sockets) {
+    const Socket* socket = figure.rig->FindSocket(name);
+    if (socket == nullptr) return absl::NotFoundError(NoSuch("socket", name, rig.sockets, &Socket::name));
+    location.sockets.push_back(figure.At(*socket));
+  }
+  if (!query.hitboxes) return location;
+  for (const Hitbox& hitbox : rig.hitboxes)
+    location.hitboxes.push_back(InWorld(figure.placement, figure.joints[hitbox.joint] * ToMatrix(hitbox.offset)));
+  return location;
+}
+
+}  // namespace posecast

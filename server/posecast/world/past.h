@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "posecast/wire/hit.h"
+#include "posecast/world/history.h"
+
+namespace posecast {
+
+// A character at one moment. Its joints are in its own space.
+struct Figure {
+  Placement At(const Socket& socket) const {
+    return InWorld(placement, joints[socket.joint] * ToMatrix(socket.offset));
+  }
+
+  const Rig* rig = nullptr;
+  Placement placement;
+  std::vector<glm::mat4> joints;
+};
+
+// One moment of a world's history, as a client shows it. It is good until the history changes.
+class Past {
+ public:
+  // Refuses a moment that the history does not have.
+  static absl::StatusOr<Past> Of(const History& history, double tick_rate, const When& when);
+  // Between two ticks, and clamped to the history.
+  static Past At(const History& history, double tick);
+
+  // The nearest first.
+  absl::StatusOr<std::vector<Hit>> Find(const Ray& ray, const HitFilter& filter) const;
+  absl::StatusOr<std::vector<Hit>> Find(const Overlap& overlap, const HitFilter& filter) const;
+  absl::StatusOr<Location> Locate(const LocateQuery& query) const;
+
+  // With all its joints. False if it was not there.
+  bool Pose(CharacterId id, Figure& figure) const;
+  // No character moves further than this in the ticks that are mixed.
+  double longest_step() const { return longest_step_; }
+
+ private:
+  enum class Joints : uint8_t { kAll, kOfHitboxes };
+  // Is given each hitbox that passes the filter and the broad phase, and the beam in its space. Returns how far along
+  // that is still of interest.
+  using Test =
+      absl::FunctionRef<double(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam)>;
+
+  Past(const History& history, const Moment& moment);
+
+  void Pose(const Trace& trace, Joints joints, int depth, Figure& figure) const;
+  bool Passes(const Trace& trace, const HitFilter& filter) const;
+  void Search(const Beam& beam, const HitFilter& filter, Test test) const;
+
+  const History::Tick* from_;
+  const History::Tick* to_;
+  const History::Tick* shown_;  // The one of those that says who is there.
+  double fraction_;
+  double longest_step_ = 0;
+};
+
+}  // namespace posecast

@@ -1,0 +1,67 @@
+#include "posecast/world/records.h"
+
+#include <cstring>
+
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+#include <google/protobuf/message_lite.h>
+
+#include "posecast/wire/hash.h"
+
+namespace posecast {
+namespace {
+
+constexpr int kFormatVersion = 1;
+
+// The length has a check of its own, so that damage to it does not pass for a cut.
+struct RecordStart {
+  uint32_t length;
+  uint32_t inverted_length;
+  uint64_t checksum;
+};
+
+std::string_view NameOf(FileKind kind) { return kind == FileKind::kSnapshot ? "snapshot" : "log"; }
+
+}  // namespace
+
+std::string HeaderOf(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), kFormatVersion); }
+
+void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes) {
+  const std::string body = message.SerializeAsString();
+  const auto length = static_cast<uint32_t>(body.size());
+  const RecordStart start{length, ~length, Hash(body)};
+  bytes.append(reinterpret_cast<const char*>(&start), sizeof(start)).append(body);
+}
+
+absl::StatusOr<RecordReader> RecordReader::Open(FileKind kind, std::string_view bytes) {
+  const std::string start = fmt::format("posecast {} ", NameOf(kind));
+  const size_t end = bytes.substr(0, 32).find('\n');
+  int version = 0;
+  if (!bytes.starts_with(start) || end == std::string_view::npos ||
+      !absl::SimpleAtoi(std::string(bytes.substr(start.size(), end - start.size())), &version) || version < 1)
+    return absl::DataLossError(fmt::format("this is not a Posecast {}", NameOf(kind)));
+  if (version > kFormatVersion)
+    return absl::FailedPreconditionError(
+        fmt::format("this {} is of format {}, and this release reads up to {}", NameOf(kind), version, kFormatVersion));
+  return RecordReader(bytes, end + 1);
+}
+
+absl::StatusOr<bool> RecordReader::Next(google::protobuf::MessageLite& message) {
+  const auto damaged = [&] {
+    return absl::DataLossError(fmt::format("the file is damaged: the record at byte {} fails its checksum", at_));
+  };
+  const std::string_view left = bytes_.substr(at_);
+  RecordStart start{};
+  // A crash can leave a file longer than what reached it.
+  if (left.size() < sizeof(start) || left.find_first_not_of('\0') == std::string_view::npos) return false;
+  std::memcpy(&start, bytes_.data() + at_, sizeof(start));
+  if (start.length != ~start.inverted_length || start.length > INT32_MAX) return damaged();
+  if (left.size() - sizeof(start) < start.length) return false;
+  const std::string_view body = left.substr(sizeof(start), start.length);
+  if (Hash(body) != start.checksum || !message.ParseFromArray(body.data(), static_cast<int>(body.size())))
+    return damaged();
+  at_ += sizeof(start) + start.length;
+  return true;
+}
+
+}  // namespace posecast

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+
+namespace google::protobuf {
+class MessageLite;
+}
+
+namespace posecast {
+
+// The files that worlds write: a line that says what one is, and then messages, each with its length and checksum.
+enum class FileKind : uint8_t { kSnapshot, kLog };
+
+std::string HeaderOf(FileKind kind);
+void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes);
+
+class RecordReader {
+ public:
+  // The bytes must outlive it.
+  static absl::StatusOr<RecordReader> Open(FileKind kind, std::string_view bytes);
+
+  // False at the end, or where the bytes are cut short.
+  absl::StatusOr<bool> Next(google::protobuf::MessageLite& message);
+  // Once that has been false.
+  bool is_cut_short() const { return at_ < bytes_.size(); }
+
+ private:
+  RecordReader(std::string_view bytes, size_t at) : bytes_(bytes), at_(at) {}
+
+  std::string_view bytes_;
+  size_t at_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,91 @@
+#include "posecast/world/replay.h"
+
+#include <fmt/core.h>
+
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+
+absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
+                                                     std::shared_ptr<const graph::Catalog> catalog, AddGraph add_graph,
+                                                     WorldHost host) {
+  POSECAST_ASSIGN(const RecordReader reader, RecordReader::Open(FileKind::kLog, log));
+  std::unique_ptr<Replay> replay(new Replay(reader, std::move(add_graph)));
+  v1::LogEntry entry;
+  while (!entry.has_start()) {
+    POSECAST_ASSIGN(const bool has_more, replay->reader_.Next(entry));
+    if (!has_more || !(entry.has_start() || entry.has_add_graph())) return absl::DataLossError("the log has no start");
+    if (entry.has_add_graph()) POSECAST_TRY(replay->Apply(entry));
+  }
+  const WorldOptions options = wire::Read(entry.start().options());
+  POSECAST_TRY(CheckOptions(options));
+  replay->world_ = std::make_unique<World>(std::move(catalog), options, std::move(host));
+  POSECAST_TRY(replay->world_->Restore(entry.start().world()));
+  return replay;
+}
+
+absl::StatusOr<bool> Replay::Step() {
+  std::vector<v1::LogEntry> entries;
+  while (entries.empty() || !entries.back().has_end_tick()) {
+    POSECAST_ASSIGN(const bool has_more, reader_.Next(entries.emplace_back()));
+    has_ended_ = !has_more;
+    if (has_ended_) return false;
+  }
+  for (const v1::LogEntry& entry : entries) {
+    const absl::Status status = Apply(entry);
+    // Once it has strayed, commands may well fail.
+    if (!status.ok() && !first_difference_)
+      return absl::Status(status.code(),
+                          fmt::format("after tick {}: {}", world_->tick(), std::string(status.message())));
+  }
+  if (!first_difference_ && world_->Hash() != entries.back().end_tick().hash()) first_difference_ = world_->tick();
+  return true;
+}
+
+absl::Status Replay::Apply(const v1::LogEntry& entry) {
+  switch (entry.kind_case()) {
+    case v1::LogEntry::kAddGraph:
+      return add_graph_(entry.add_graph().name(), entry.add_graph().json());
+    case v1::LogEntry::kSpawn: {
+      POSECAST_ASSIGN(const NewCharacter character, wire::Read(entry.spawn()));
+      return world_->Spawn(character).status();
+    }
+    case v1::LogEntry::kDespawn:
+      return world_->Despawn(entry.despawn());
+    case v1::LogEntry::kSend: {
+      POSECAST_ASSIGN(const CharacterCommands sent, wire::Read(entry.send()));
+      return world_->Send(sent.character, sent.commands, sent.tick);
+    }
+    case v1::LogEntry::kWriteBlackboard: {
+      POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(entry.write_blackboard().values()));
+      return world_->WriteBlackboard(entry.write_blackboard().name(), values);
+    }
+    case v1::LogEntry::kDeleteBlackboard:
+      return world_->DeleteBlackboard(entry.delete_blackboard());
+    case v1::LogEntry::kObstacles:
+      return world_->SetObstacles(wire::ReadAll(entry.obstacles().set()),
+                                  std::vector(entry.obstacles().remove().begin(), entry.obstacles().remove().end()));
+    case v1::LogEntry::kBeginTick:
+      world_->BeginTick();
+      return absl::OkStatus();
+    case v1::LogEntry::kCorrect:
+      return world_->Correct(wire::Read(entry.correct()));
+    case v1::LogEntry::kEndTick:
+      world_->EndTickWith(wire::ReadAll(entry.end_tick().derived()));
+      return absl::OkStatus();
+    case v1::LogEntry::kRestoreWorld:
+      return world_->Restore(entry.restore_world());
+    case v1::LogEntry::kRestoreCharacter:
+      return world_->Restore(entry.restore_character().id(), entry.restore_character());
+    case v1::LogEntry::kConfirm:
+      world_->Confirm(entry.confirm());
+      return absl::OkStatus();
+    default:
+      return absl::DataLossError("the log has an entry that this release does not know");
+  }
+}
+
+}  // namespace posecast

@@ -1,0 +1,73 @@
+#include "posecast/world/swing.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "posecast/world/past.h"
+
+namespace posecast {
+namespace {
+
+// A blade and its victims close by at most this in a step, besides its own thickness: less than a wrist.
+constexpr double kLongestStride = 0.04;
+constexpr double kMostSteps = 512;
+// How fast a victim's limbs are taken to move, besides its placement.
+constexpr double kLimbMetresASecond = 4;
+
+using Blade = std::array<glm::dvec3, 2>;
+
+std::optional<Blade> BladeAt(const History& history, double tick, CharacterId holder, const Wield& wield) {
+  Figure figure;
+  if (!Past::At(history, tick).Pose(holder, figure)) return std::nullopt;
+  const Socket* from = figure.rig->FindSocket(wield.from_socket);
+  const Socket* to = figure.rig->FindSocket(wield.to_socket);
+  if (from == nullptr || to == nullptr) return std::nullopt;
+  return Blade{figure.At(*from).position, figure.At(*to).position};
+}
+
+}  // namespace
+
+void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, std::vector<Strike>& strikes) {
+  if (swing.is_new) weapon.struck.clear();
+  const Wield& wield = *weapon.wield;
+  const CharacterId holder = wield.prop != 0 ? wield.prop : swing.attacker;
+  const auto tick_at = [&](double share) {
+    return static_cast<double>(history.newest()) - 1 + std::lerp(swing.from, swing.to, share);
+  };
+  const double lag = wield.lag_seconds * tick_rate;
+
+  // Quarters are close enough to measure an arc by.
+  double fastest = 0;
+  std::optional<Blade> last;
+  for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+    const std::optional<Blade> blade = BladeAt(history, tick_at(share), holder, wield);
+    if (blade && last)
+      fastest = std::max(
+          {fastest, 4 * glm::distance(blade->front(), last->front()), 4 * glm::distance(blade->back(), last->back())});
+    last = blade;
+  }
+  const double victims =
+      (swing.to - swing.from) * (kLimbMetresASecond / tick_rate + Past::At(history, tick_at(0.5) - lag).longest_step());
+  const double steps =
+      std::clamp(std::ceil((fastest + victims) / (kLongestStride + 2 * wield.radius)), 1.0, kMostSteps);
+
+  HitFilter filter = wield.filter;
+  filter.ignore.insert(filter.ignore.end(), {swing.attacker, holder});
+  for (int step = swing.is_new ? 0 : 1; step <= steps; ++step) {
+    const std::optional<Blade> blade = BladeAt(history, tick_at(step / steps), holder, wield);
+    if (!blade) continue;
+    const Overlap edge{blade->front(), wield.radius, blade->back()};
+    for (Hit& hit : Past::At(history, tick_at(step / steps) - lag).Find(edge, filter).value_or(std::vector<Hit>())) {
+      if (std::ranges::find(weapon.struck, hit.character) != weapon.struck.end()) continue;
+      weapon.struck.push_back(hit.character);
+      const glm::dvec3 axis = blade->back() - blade->front();
+      hit.distance = glm::length(axis) > 0 ? std::clamp(glm::dot(hit.point - blade->front(), glm::normalize(axis)), 0.0,
+                                                        glm::length(axis))
+                                           : 0;
+      strikes.push_back({swing.attacker, wield.name, std::lerp(swing.from, swing.to, step / steps), std::move(hit)});
+    }
+  }
+}
+
+}  // namespace posecast

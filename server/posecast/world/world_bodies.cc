@@ -1,0 +1,119 @@
+// What moves a character besides its graph: its ragdoll, or its parent.
+
+#include <algorithm>
+
+#include "posecast/world/world.h"
+
+namespace posecast {
+namespace {
+
+Stance StanceFrom(const Skeleton& skeleton, const Recipe& recipe, const Placement& placement) {
+  thread_local PoseBatch batch;
+  batch.Run(skeleton, {&recipe, 1});
+  Stance stance{placement, std::vector<Transform>(skeleton.size())};
+  for (int joint = 0; joint < skeleton.size(); ++joint) stance.pose[joint] = batch.Local(0, joint);
+  return stance;
+}
+
+}  // namespace
+
+Stance World::StanceOf(const SavedCharacter& character) {
+  std::vector<Operation> operations;
+  character.Describe(operations);
+  return StanceFrom(character.rig().skeleton(), {operations, character.instance.libraries()},
+                    character.instance.placement());
+}
+
+// It starts from the end of the last tick, moving as it did in that.
+void World::GoLimp(size_t index, const StartRagdoll& start) {
+  Character& character = characters_[index];
+  const CharacterId id = ids_[index];
+  const Skeleton& skeleton = character.rig().skeleton();
+  if (!SameSkeleton(NextProgram(index).rig->skeleton(), skeleton)) return;
+  if (!character.is_limp()) {
+    const Stance now = StanceOf(character);
+    const Trace* trace = history_.oldest() < history_.newest() ? history_[history_.newest() - 1].Find(id) : nullptr;
+    const bool has_moved = trace != nullptr && trace->rig == &character.rig() &&
+                           trace->teleports == static_cast<uint32_t>(character.instance.teleports());
+    host_.physics->Add(id, character.rig(), has_moved ? StanceFrom(skeleton, trace->recipe, trace->placement) : now,
+                       now, 1 / tick_rate());
+    character.ragdoll = Ragdoll{RecipeFor(skeleton, now.pose)};
+    character.follow = nullptr;
+  }
+  if (character.ragdoll) character.ragdoll->moves_character = start.moves_character;
+  host_.physics->Push(id, start.impulse, start.point);
+}
+
+// After a restore. Physics is not saved, so a ragdoll starts again from its pose, at rest.
+void World::Revive(size_t index) {
+  const Character& character = characters_[index];
+  if (character.follow || !character.weapons.empty() || character.ragdoll) involved_.insert(ids_[index]);
+  if (!character.is_limp()) return;
+  const Stance stance = StanceOf(character);
+  host_.physics->Add(ids_[index], character.rig(), stance, stance, 1 / tick_rate());
+}
+
+// Neither the kernels nor the physics promise the same bits everywhere, so what they give is logged like a command.
+void World::Derive(size_t index, Place place, std::span<const Correction> logged) {
+  const auto found = std::ranges::lower_bound(logged, ids_[index], {}, &Correction::character);
+  if (found != logged.end() && found->character == ids_[index]) place = found->place;
+  if (!graph::Resolve(place.placement).ok()) return;
+  characters_[index].instance.MoveTo(place);
+  derived_.push_back({ids_[index], place});
+}
+
+void World::MoveRagdolls(std::span<const Correction> logged) {
+  if (host_.physics == nullptr) return;
+  host_.physics->Step(1 / tick_rate());
+  for (const CharacterId id : involved_) {
+    const size_t index = IndexOf(id);
+    Character& character = characters_[index];
+    if (!character.ragdoll) continue;
+    Ragdoll& ragdoll = *character.ragdoll;
+    if (!ragdoll.is_limp()) {
+      ragdoll.weight -= 1 / (tick_rate() * ragdoll.fade_seconds);
+      if (ragdoll.weight <= kTimeTolerance) character.ragdoll.reset();
+      continue;
+    }
+    if (ragdoll.moves_character && !character.follow)
+      Derive(index, {{host_.physics->Footing(id), character.instance.placement().rotation}}, logged);
+    ragdoll.pose = RecipeFor(character.rig().skeleton(), host_.physics->Pose(id, character.instance.placement()));
+  }
+}
+
+void World::MoveFollowers(std::span<const Correction> logged) {
+  std::vector<std::pair<int, size_t>> followers;
+  for (const CharacterId id : involved_) {
+    int depth = 0;
+    std::optional<size_t> link = PlaceOf(id);
+    for (; link && characters_[*link].follow && depth <= kDeepestFollower; ++depth)
+      link = PlaceOf(characters_[*link].follow->parent);
+    if (depth > 0) followers.emplace_back(depth, IndexOf(id));
+  }
+  std::ranges::sort(followers);
+
+  std::vector<glm::mat4> joints;
+  for (const auto& [depth, index] : followers) {
+    Character& character = characters_[index];
+    const std::optional<size_t> place = PlaceOf(character.follow->parent);
+    const Socket* socket =
+        place && depth <= kDeepestFollower ? characters_[*place].rig().FindSocket(character.follow->socket) : nullptr;
+    // Its parent has left, or has no such socket any more.
+    if (!place || socket == nullptr) {
+      character.follow = nullptr;
+      continue;
+    }
+    const Character& parent = characters_[*place];
+    const Stance stance = StanceOf(parent);
+    joints.resize(stance.pose.size());
+    ToModelSpace(parent.rig().skeleton(), stance.pose, joints);
+    const bool jumps =
+        std::exchange(character.parent_teleports, parent.instance.teleports()) != parent.instance.teleports();
+    Derive(
+        index,
+        {InWorld(stance.placement, joints[socket->joint] * ToMatrix(socket->offset)) * character.follow->offset, jumps},
+        logged);
+  }
+}
+
+}  // namespace posecast

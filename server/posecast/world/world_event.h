@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "posecast/graph/event_log.h"
+#include "posecast/wire/event.h"
+
+namespace posecast {
+
+// An event of the last tick. What it points to lives as long as the world's catalog.
+struct WorldEvent : graph::DeliveredEvent {
+  Event ToEvent(uint64_t tick) const {
+    return {tick,  character, index,         type->name, type->kind,
+            phase, weight,    type->payload, fraction,   graph::SourceOf(*type, slot),
+            false, parent};
+  }
+
+  CharacterId character;
+  uint32_t index;  // Counts from 0 among the character's events of the tick.
+  CharacterId parent;
+};
+
+// Sorts them by character, and numbers each one's from 0.
+inline void Renumber(std::vector<WorldEvent>& events) {
+  std::ranges::stable_sort(events, {}, &WorldEvent::character);
+  for (size_t i = 0; i < events.size(); ++i)
+    events[i].index = i > 0 && events[i - 1].character == events[i].character ? events[i - 1].index + 1 : 0;
+}
+
+}  // namespace posecast

@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+namespace {
+
+constexpr size_t kMaxObstacles = 100'000;
+constexpr size_t kMaxTriangles = 1'000'000;
+constexpr double kLargestObstacle = 1e5;
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Obstacle>> World::CheckObstacle(Obstacle obstacle) {
+  const auto invalid = [&](std::string_view why) {
+    return absl::InvalidArgumentError(fmt::format("obstacle {} {}", Quoted(obstacle.name), why));
+  };
+  POSECAST_ASSIGN(obstacle.placement, graph::Resolve(obstacle.placement));
+  const auto& [name, placement, half, radius, vertices, indices] = obstacle;
+  const double size = glm::length(half) + radius;
+  if (!(std::min({half.x, half.y, half.z, radius}) >= 0 && size <= kLargestObstacle) ||
+      !std::ranges::all_of(vertices, [](const glm::vec3& vertex) { return glm::length(vertex) <= kLargestObstacle; }))
+    return invalid("must have sizes and vertices that are numbers, from 0 to 100 km");
+  if ((size > 0) == !indices.empty()) return invalid("needs either a size or triangles");
+  if (indices.size() % 3 != 0 || indices.size() > 3 * kMaxTriangles ||
+      (!indices.empty() && std::ranges::max(indices) >= vertices.size()))
+    return invalid(
+        fmt::format("must have three indices of its vertices for each of up to {} triangles", kMaxTriangles));
+  return std::make_shared<const Obstacle>(std::move(obstacle));
+}
+
+absl::Status World::SetObstacles(std::span<const Obstacle> set, std::span<const std::string> remove) {
+  std::map<std::string, std::shared_ptr<const Obstacle>> checked;
+  for (const Obstacle& obstacle : set) {
+    POSECAST_ASSIGN(checked[obstacle.name], CheckObstacle(obstacle));
+  }
+  for (const std::string& name : remove) {
+    if (!obstacles_.contains(name)) return absl::NotFoundError(fmt::format("there is no obstacle {}", Quoted(name)));
+  }
+  const auto added =
+      std::ranges::count_if(checked, [&](const auto& entry) { return !obstacles_.contains(entry.first); });
+  if (obstacles_.size() + added > kMaxObstacles)
+    return absl::ResourceExhaustedError(fmt::format("a world has at most {} obstacles", kMaxObstacles));
+
+  for (const std::string& name : remove) {
+    if (obstacles_.erase(name) > 0 && host_.physics != nullptr) host_.physics->RemoveObstacle(name);
+  }
+  for (const auto& [name, obstacle] : checked) {
+    obstacles_[name] = obstacle;
+    if (host_.physics != nullptr) host_.physics->SetObstacle(*obstacle);
+  }
+  Log([&](v1::LogEntry& entry) {
+    wire::WriteAll(set, *entry.mutable_obstacles()->mutable_set());
+    entry.mutable_obstacles()->mutable_remove()->Add(remove.begin(), remove.end());
+  });
+  return absl::OkStatus();
+}
+
+}  // namespace posecast

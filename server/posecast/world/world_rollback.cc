@@ -1,0 +1,131 @@
+// Saving, restoring and hashing, in memory.
+
+#include <algorithm>
+
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/hash.h"
+#include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+
+absl::Status World::CheckCanSave() const {
+  if (!is_mid_tick_ && !has_waiting_) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "a world is saved straight after a tick has ended, before any command for the next");
+}
+
+absl::Status World::Save(CharacterId id, std::optional<SavedCharacter>& saved) const {
+  POSECAST_ASSIGN(const size_t index, Find(id));
+  saved = static_cast<const SavedCharacter&>(characters_[index]);
+  return absl::OkStatus();
+}
+
+void World::CountWindows(size_t index, int sign) {
+  const Character& character = characters_[index];
+  character.instance.VisitWindows([&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
+    if (!type.is_for_graph())
+      restored_windows_.Count({{&type, slot, EventPhase::kBegin, window.weight, 0}, ids_[index]}, sign);
+  });
+}
+
+absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
+  POSECAST_ASSIGN(const size_t index, Find(id));
+  if (is_mid_tick_ || index >= appeared_)
+    return absl::FailedPreconditionError("a character is restored between ticks, once it has appeared");
+  if (saved.ragdoll && host_.physics == nullptr)
+    return absl::FailedPreconditionError("this is a ragdoll, and the world was made without physics");
+  Character& character = characters_[index];
+  if (character.is_limp()) host_.physics->Remove(id);
+  const bool has_same_windows = character.instance.HasSameWindows(saved.instance);
+  if (!has_same_windows) CountWindows(index, -1);
+  static_cast<SavedCharacter&>(character) = saved;
+  if (!has_same_windows) CountWindows(index, 1);
+  character.orders.clear();
+  character.chores.clear();
+  if (character.follow && !CheckFollow(index, *character.follow).ok()) character.follow = nullptr;
+  Revive(index);
+  Log([&](v1::LogEntry& entry) { Write(index, graph::Instance::Keys::kNames, *entry.mutable_restore_character()); });
+  return absl::OkStatus();
+}
+
+absl::Status World::Save(SavedWorld& saved) const {
+  POSECAST_TRY(CheckCanSave());
+  saved.tick = tick_;
+  saved.next_id = next_id_;
+  saved.timeline = timeline_;
+  saved.ids = ids_;
+  saved.characters.assign(characters_.begin(), characters_.end());
+  saved.blackboards = blackboards_;
+  saved.scheduled = scheduled_;
+  saved.obstacles = obstacles_;
+  return absl::OkStatus();
+}
+
+absl::Status World::Restore(const SavedWorld& saved) {
+  const auto is_ragdoll = [](const SavedCharacter& character) { return character.ragdoll.has_value(); };
+  if (host_.physics == nullptr && std::ranges::any_of(saved.characters, is_ragdoll))
+    return absl::FailedPreconditionError("this has ragdolls, and the world was made without physics");
+  if (host_.physics != nullptr) {
+    for (const CharacterId id : involved_) host_.physics->Remove(id);
+    for (const auto& [name, obstacle] : obstacles_) {
+      if (!saved.obstacles.contains(name)) host_.physics->RemoveObstacle(name);
+    }
+    for (const auto& [name, obstacle] : saved.obstacles) {
+      if (obstacles_[name] != obstacle) host_.physics->SetObstacle(*obstacle);
+    }
+  }
+
+  const bool is_rollback = saved.timeline == timeline_ && deliveries_.CanReturnTo(saved.tick);
+  std::vector<Character> characters;
+  characters.reserve(saved.characters.size());
+  for (size_t i = 0; i < saved.characters.size(); ++i) {
+    Character& character = characters.emplace_back(Character{saved.characters[i]});
+    if (const std::optional<size_t> place = is_rollback ? PlaceOf(saved.ids[i]) : std::nullopt)
+      character.reported = std::move(characters_[*place].reported);
+  }
+  characters_ = std::move(characters);
+  tick_ = saved.tick;
+  next_id_ = saved.next_id;
+  timeline_ = saved.timeline;
+  ids_ = saved.ids;
+  blackboards_ = saved.blackboards;
+  scheduled_ = saved.scheduled;
+  obstacles_ = saved.obstacles;
+
+  appeared_ = ids_.size();
+  is_mid_tick_ = has_waiting_ = has_leavers_ = has_report_ = false;
+  report_ = {};
+  restored_windows_ = {};
+  for (std::vector<WorldEvent>* events : {&events_, &spawn_events_, &retracted_}) events->clear();
+  involved_.clear();
+  for (size_t index = 0; index < ids_.size(); ++index) Revive(index);
+  RecordHistory();
+  if (!is_rollback) {
+    ++epoch_;
+    deliveries_.StartAt(tick_);
+    history_.ForgetAllButNewest();
+  }
+  Log([&](v1::LogEntry& entry) { Write(*entry.mutable_restore_world()); });
+  return absl::OkStatus();
+}
+
+void World::Confirm(uint64_t tick) {
+  deliveries_.Confirm(tick);
+  Log([&](v1::LogEntry& entry) { entry.set_confirm(tick); });
+}
+
+absl::StatusOr<uint64_t> World::Hash(CharacterId id) const {
+  POSECAST_ASSIGN(const size_t index, Find(id));
+  return characters_[index].Hash();
+}
+
+uint64_t World::Hash() const {
+  Digest digest;
+  digest.Add(tick_);
+  for (size_t index = 0; index < appeared_; ++index) digest.Add(ids_[index]).Add(characters_[index].Hash());
+  return digest.value();
+}
+
+}  // namespace posecast

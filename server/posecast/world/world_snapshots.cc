@@ -1,0 +1,173 @@
+// Saving and restoring, as bytes.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/chunks.h"
+#include "posecast/world/records.h"
+#include "posecast/world/world.h"
+
+namespace posecast {
+namespace {
+
+void WriteRagdoll(const Ragdoll& ragdoll, v1::SavedCharacter::Ragdoll& out) {
+  for (const Operation& operation : ragdoll.pose) graph::Write(operation, *out.add_pose());
+  out.set_weight(ragdoll.weight);
+  out.set_fade_seconds(ragdoll.fade_seconds);
+  out.set_moves_character(ragdoll.moves_character);
+}
+
+absl::StatusOr<Ragdoll> ReadRagdoll(const v1::SavedCharacter::Ragdoll& message, const Skeleton& skeleton) {
+  Ragdoll ragdoll{{}, message.weight(), message.fade_seconds(), message.moves_character()};
+  for (const v1::SavedOperation& operation : message.pose()) ragdoll.pose.push_back(graph::Read(operation));
+  if (Recipe{ragdoll.pose}.IsWellFormed(skeleton) && ragdoll.weight > 0 && ragdoll.weight <= 1 &&
+      ragdoll.fade_seconds >= 0)
+    return ragdoll;
+  return absl::DataLossError("a ragdoll is malformed");
+}
+
+}  // namespace
+
+void World::Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const {
+  const Character& character = characters_[index];
+  out.set_id(ids_[index]);
+  character.instance.Write(keys, *out.mutable_instance());
+  out.set_game_id(character.traits.game_id);
+  out.set_input(character.traits.input);
+  out.set_groups(character.traits.groups);
+  out.set_applies_root_motion(character.traits.applies_root_motion != 0);
+  out.set_full_detail(character.appearance.keeps_full_detail);
+  for (const auto& [name, value] : character.appearance.body_groups)
+    wire::Write({{SetParameter{name, value}}}, *out.mutable_body_groups());
+  if (character.follow) wire::Write(*character.follow, *out.mutable_follow());
+  out.set_parent_teleports(character.parent_teleports);
+  for (const auto& [wield, struck] : character.weapons) {
+    v1::SavedCharacter::Weapon& weapon = *out.add_weapons();
+    wire::Write(*wield, *weapon.mutable_wield());
+    weapon.mutable_struck()->Add(struck.begin(), struck.end());
+  }
+  if (character.ragdoll) WriteRagdoll(*character.ragdoll, *out.mutable_ragdoll());
+  for (const std::string& name : blackboards_.Of(ids_[index])) out.add_blackboards(name);
+  for (const graph::Parameter& parameter : character.instance.program().parameters) {
+    character.instance.Get(parameter, [&](uint64_t id) { return *out.add_id_names() = NameOfId(id); });
+  }
+}
+
+absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
+  POSECAST_ASSIGN(graph::Instance instance, graph::Instance::Read(message.instance(), *catalog_));
+  POSECAST_TRY(graph::Resolve(instance.placement()).status());
+  SavedCharacter character{
+      std::move(instance),
+      {message.game_id(), message.input(), message.groups(), message.applies_root_motion() ? 1u : 0u}};
+  character.appearance.keeps_full_detail = message.full_detail();
+  for (const v1::SetParameter& group : message.body_groups())
+    character.appearance.body_groups[group.name()] = group.value().int_value();
+  if (message.has_follow()) character.follow = std::make_shared<const Follow>(wire::Read(message.follow()));
+  character.parent_teleports = message.parent_teleports();
+  for (const v1::SavedCharacter::Weapon& weapon : message.weapons())
+    character.weapons.push_back(
+        {std::make_shared<const Wield>(wire::Read(weapon.wield())), {weapon.struck().begin(), weapon.struck().end()}});
+  if (message.has_ragdoll()) {
+    POSECAST_ASSIGN(character.ragdoll, ReadRagdoll(message.ragdoll(), character.rig().skeleton()));
+    if (host_.physics != nullptr) POSECAST_TRY(host_.physics->Check(character.rig()));
+  }
+  for (const std::string& name : message.id_names()) RememberName(name);
+  return character;
+}
+
+void World::Write(v1::SavedWorld& out) const {
+  out.set_tick_rate(tick_rate());
+  out.set_tick(tick_);
+  out.set_next_id(next_id_);
+  out.set_timeline(timeline_);
+  for (size_t index = 0; index < ids_.size(); ++index)
+    Write(index, graph::Instance::Keys::kNames, *out.add_characters());
+  for (const auto& [name, board] : blackboards_.boards()) {
+    v1::SavedBlackboard& saved = *out.add_blackboards();
+    saved.set_name(name);
+    for (const auto& [key, value] : board.values) wire::Write({{SetParameter{key, value}}}, *saved.mutable_values());
+  }
+  for (const auto& [tick, entry] : scheduled_) wire::Write(entry, *out.add_scheduled());
+  for (const auto& [name, obstacle] : obstacles_) wire::Write(*obstacle, *out.add_obstacles());
+}
+
+absl::Status World::Restore(CharacterId id, const v1::SavedCharacter& message) {
+  POSECAST_ASSIGN(const SavedCharacter saved, Read(message));
+  return Restore(id, saved);
+}
+
+absl::Status World::Restore(const v1::SavedWorld& message) {
+  if (message.tick_rate() != tick_rate())
+    return absl::FailedPreconditionError(
+        fmt::format("this was saved at {:g} Hz, and the world runs at {:g}", message.tick_rate(), tick_rate()));
+  SavedWorld saved{message.tick(), message.next_id(), message.timeline()};
+  for (const v1::SavedBlackboard& board : message.blackboards()) {
+    POSECAST_TRY(saved.blackboards.Create(board.name()));
+    POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(board.values()));
+    for (const auto& [name, value] : values) saved.blackboards[board.name()].values[name] = value;
+  }
+  for (const v1::SavedCharacter& character : message.characters()) {
+    if (character.id() <= (saved.ids.empty() ? 0 : saved.ids.back()) || character.id() >= saved.next_id)
+      return absl::DataLossError("the characters' ids are out of order");
+    POSECAST_ASSIGN(SavedCharacter read, Read(character));
+    saved.ids.push_back(character.id());
+    saved.characters.push_back(std::move(read));
+    std::vector<std::string> bindings;
+    for (const std::string& name : character.blackboards()) {
+      POSECAST_ASSIGN(bindings, saved.blackboards.With(bindings, name));
+    }
+    saved.blackboards.SetBindings(character.id(), std::move(bindings));
+  }
+  for (const v1::CharacterCommands& entry : message.scheduled()) {
+    POSECAST_ASSIGN(CharacterCommands read, wire::Read(entry));
+    saved.scheduled.emplace(entry.tick(), std::move(read));
+  }
+  for (const v1::Obstacle& obstacle : message.obstacles()) {
+    POSECAST_ASSIGN(saved.obstacles[obstacle.name()], CheckObstacle(wire::Read(obstacle)));
+  }
+  return Restore(saved);
+}
+
+absl::StatusOr<std::string> World::Snapshot(CharacterId id, graph::Instance::Keys keys) const {
+  v1::Snapshot message;
+  if (id == 0) {
+    POSECAST_TRY(CheckCanSave());
+    Write(*message.mutable_world());
+  } else {
+    POSECAST_ASSIGN(const size_t index, Find(id));
+    Write(index, keys, *message.mutable_character());
+  }
+  if (message.ByteSizeLong() > INT32_MAX)
+    return absl::ResourceExhaustedError("the snapshot would be over the limit of 2 GiB");
+  std::string bytes = HeaderOf(FileKind::kSnapshot);
+  AppendRecord(message, bytes);
+  return bytes;
+}
+
+absl::Status World::Load(std::string_view snapshot, CharacterId id) {
+  POSECAST_ASSIGN(RecordReader reader, RecordReader::Open(FileKind::kSnapshot, snapshot));
+  v1::Snapshot message;
+  POSECAST_ASSIGN(const bool is_whole, reader.Next(message));
+  if (!is_whole) return absl::DataLossError("the snapshot is cut short");
+  if (message.has_world() != (id == 0))
+    return absl::InvalidArgumentError(id == 0 ? "this is a character's snapshot, not a world's"
+                                              : "this is a world's snapshot, not a character's");
+  return id == 0 ? Restore(message.world()) : Restore(id, message.character());
+}
+
+absl::Status World::Record(const std::filesystem::path& file) {
+  POSECAST_TRY(CheckCanSave());
+  POSECAST_ASSIGN(recorder_, Recorder::Open(file, *catalog_));
+  Log([&](v1::LogEntry& entry) {
+    wire::Write(options_, *entry.mutable_start()->mutable_options());
+    Write(*entry.mutable_start()->mutable_world());
+  });
+  return recorder_->status();
+}
+
+}  // namespace posecast
