@@ -1,6 +1,9 @@
 posecast_target(game_server PROGRAM FILES game_server.cc PRIVATE posecast_client)
 posecast_target(console_client PROGRAM FILES console_client.cc PRIVATE posecast_client)
 posecast_target(graph_builder PROGRAM FILES graph_builder.cc PRIVATE posecast_client)
+posecast_target(duel PROGRAM FILES duel.cc PRIVATE posecast_client)
+posecast_target(in_process PROGRAM FILES in_process.cc PRIVATE posecast_folder posecast_world)
+posecast_target(predicting_client PROGRAM FILES predicting_client.cc PRIVATE posecast_client posecast_folder posecast_world)
 
 if(POSECAST_BUILD_VIEWER)
   posecast_target(viewer PROGRAM FILES viewer/*.cc PRIVATE posecast_client CLI11::CLI11 PkgConfig::viewer ${CMAKE_DL_LIBS})

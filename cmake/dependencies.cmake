@@ -17,11 +17,14 @@ find_package(TBB CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TinyGLTF CONFIG REQUIRED)
 
+# Bullet's own config has no targets.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet-float64)
+
 if(POSECAST_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
 endif()
 
 if(POSECAST_BUILD_VIEWER)
-  find_package(PkgConfig REQUIRED)
   pkg_check_modules(viewer REQUIRED IMPORTED_TARGET imgui stb glfw3 epoxy)
 endif()

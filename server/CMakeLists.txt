@@ -24,13 +24,18 @@ posecast_target(posecast_world STATIC HEADERS common
   PUBLIC posecast_graph
   PRIVATE absl::inlined_vector TBB::tbb)
 
+posecast_target(posecast_ragdoll STATIC HEADERS common
+  FILES posecast/ragdoll/*.cc
+  PUBLIC posecast_world
+  PRIVATE PkgConfig::bullet)
+
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc
   PUBLIC posecast_world absl::flat_hash_map)
 
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
-  PUBLIC posecast_stream posecast_folder
+  PUBLIC posecast_stream posecast_folder posecast_ragdoll
   PRIVATE posecast_services posecast_health gRPC::grpc++_reflection spdlog::spdlog Threads::Threads)
 
 posecast_target(posecast_demo STATIC HEADERS common

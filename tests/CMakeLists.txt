@@ -5,7 +5,7 @@ posecast_target(posecast_oracle STATIC HEADERS common
 
 posecast_target(posecast_harness STATIC HEADERS common
   FILES harness/*.cc
-  PUBLIC posecast_stream Threads::Threads)
+  PUBLIC posecast_demo Threads::Threads)
 
 posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
@@ -43,7 +43,7 @@ posecast_tests(e2e_tests
   FILES e2e/*.cc
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(e2e_tests posecast game_server console_client graph_builder)
+add_dependencies(e2e_tests posecast game_server console_client graph_builder duel in_process predicting_client)
 
 if(POSECAST_BUILD_VIEWER)
   posecast_target(viewer_tests PROGRAM HEADERS test

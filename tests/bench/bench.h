@@ -25,6 +25,10 @@ using Figures = absl::StatusOr<std::vector<Figure>>;
 // one's median time in nanoseconds.
 std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds);
 
+Figures Hits(const Options& options);
+Figures Ragdolls(const Options& options);
+Figures Rollback(const Options& options);
+Figures Steps(const Options& options);
 Figures Crowd(const Options& options);
 Figures LargeGraph(const Options& options);
 Figures Network(const Options& options);

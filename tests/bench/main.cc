@@ -23,7 +23,8 @@ void Print(const std::vector<Figure>& figures, bool as_json) {
 
 int Main(int argc, char** argv) {
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
-      {"crowd", Crowd}, {"graph", LargeGraph}, {"network", Network}, {"wire", Wire}};
+      {"crowd", Crowd},       {"graph", LargeGraph},  {"hits", Hits},  {"network", Network},
+      {"ragdolls", Ragdolls}, {"rollback", Rollback}, {"step", Steps}, {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();

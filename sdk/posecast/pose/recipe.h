@@ -27,6 +27,7 @@ class Mask {
 struct Library {
   std::vector<std::shared_ptr<const Clip>> clips;
   std::vector<Mask> masks;
+  std::vector<float> travels;  // How far each clip takes the body from the origin. Only a server has these.
 };
 
 struct Operation {

@@ -35,6 +35,12 @@ void PrintJson(const Rig& rig) {
              Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name));
 }
 
+std::string BodyNote(const RagdollBody& body) {
+  std::string note = fmt::format("  body of {:.1f} kg", body.mass);
+  const double bend = glm::degrees(body.limits.most.z - body.limits.least.z);
+  return body.parent == kNoBody ? note : note + fmt::format(" that bends {:.0f} degrees", bend);
+}
+
 void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
   std::vector<int> children;
   for (int joint = parent + 1; joint < rig.skeleton().size(); ++joint) {
@@ -45,6 +51,12 @@ void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
     std::string notes = joint.hidden ? "  (not a joint in the model)" : "";
     for (const Socket& socket : rig.info.sockets) {
       if (socket.joint == child) notes += "  socket " + Quoted(socket.name);
+    }
+    for (const Hitbox& hitbox : rig.info.hitboxes) {
+      if (hitbox.joint == child) notes += hitbox.name == joint.name ? "  hitbox" : "  hitbox " + Quoted(hitbox.name);
+    }
+    for (const RagdollBody& body : rig.ragdoll) {
+      if (body.shape.joint == child) notes += BodyNote(body);
     }
     const bool is_top = parent == kNoJoint;
     const bool is_last = child == children.back();

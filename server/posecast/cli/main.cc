@@ -125,6 +125,9 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   demo->add_option("--via", in.via, "The client's kind of stream; poses by default")->check(CLI::IsMember(Encodings()));
   CLI::Option* viewer = demo->add_option("--viewer", in.viewer, "Also open this viewer, and end when it is closed")
                             ->check(CLI::ExistingFile);
+  demo->add_option("--falls", in.demo.falls, "The chance that a character is knocked down as a ragdoll, every 2 s")
+      ->check(CLI::Range(0.0, 1.0))
+      ->capture_default_str();
   CLI::Option* console = demo->add_flag("--console")->description("Leave the viewer out");
   demo->add_option("--screenshot", in.screenshot, "Have the viewer save a PNG, and end")
       ->needs(viewer)

@@ -6,6 +6,7 @@
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/folder/graph_folder.h"
+#include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/try.h"
@@ -47,7 +48,8 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
   const auto add_graph = [&](const std::string& name, const std::string& json) {
     return folder->Add(name, json).status();
   };
-  POSECAST_ASSIGN(const std::unique_ptr<Replay> replay, Replay::Open(log, folder->catalog(), add_graph, WorldHost{}));
+  POSECAST_ASSIGN(const std::unique_ptr<Replay> replay,
+                  Replay::Open(log, folder->catalog(), add_graph, WorldHost{.physics = MakePhysics()}));
   const World& world = replay->world();
   const uint64_t first = world.tick();
   POSECAST_TRY(RunUntil(*replay, stop ? options.seek : options.until.value_or(UINT64_MAX)));

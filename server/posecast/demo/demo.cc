@@ -25,6 +25,7 @@ constexpr int kFramesASecond = 60;
 // A character changes its mind once in this many frames, each in its turn.
 constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
 
+constexpr int kTurnsDown = 3;
 constexpr double kGoldenAngle = 2.39996;
 
 double SpacingFor(const Rig& rig) {
@@ -48,8 +49,8 @@ double SpacingFor(const Rig& rig) {
 // The demo's game server.
 class Game {
  public:
-  Game(const std::string& address, const Cast& cast)
-      : control_(address), cast_(cast), improviser_(ParametersOf(cast), /*seed=*/1) {}
+  Game(const std::string& address, const Cast& cast, double falls)
+      : control_(address), cast_(cast), improviser_(ParametersOf(cast), /*seed=*/1), falls_(falls) {}
 
   std::span<const CharacterId> characters() const { return characters_; }
 
@@ -59,6 +60,8 @@ class Game {
     std::vector<NewCharacter> wanted(count, {.graph = cast_.graph});
     POSECAST_ASSIGN(const graph::Program* program, cast_.catalog->Find(cast_.graph));
     const double spacing = SpacingFor(*program->rig);
+    for (const RagdollBody& body : program->rig->ragdoll) mass_ += body.mass;
+    turns_down_.resize(count);
     for (int i = 0; i < count; ++i) {
       // Around the origin, where the viewer starts, and facing every way.
       wanted[i].placement = {spacing * glm::dvec3(i % side - side / 2, 0, i / side - side / 2),
@@ -78,6 +81,7 @@ class Game {
     std::vector<CharacterCommands> batch;
     for (size_t i = frame % kFramesBetweenDecisions; i < characters_.size(); i += kFramesBetweenDecisions) {
       batch.push_back({characters_[i], improviser_.Decide()});
+      if (const std::optional<Command> mishap = Mishap(turns_down_[i])) batch.back().commands.push_back(*mishap);
     }
     return Send(batch);
   }
@@ -95,6 +99,16 @@ class Game {
     return std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters;
   }
 
+  std::optional<Command> Mishap(int& turns_down) {
+    if (turns_down > 0) {
+      --turns_down;
+      return turns_down == 0 ? std::optional<Command>(StopRagdoll{}) : std::nullopt;
+    }
+    if (mass_ == 0 || !improviser_.Chance(falls_)) return std::nullopt;
+    turns_down = kTurnsDown;
+    return StartRagdoll{mass_ * glm::dvec3(improviser_.Between(-1.5, 1.5), 0, improviser_.Between(-1.5, 1.5))};
+  }
+
   absl::Status Send(std::span<const CharacterCommands> batch) const {
     POSECAST_ASSIGN(const std::vector<absl::Status> results, control_.Send(kWorld, batch));
     for (const absl::Status& result : results) POSECAST_TRY(result);
@@ -104,7 +118,10 @@ class Game {
   ControlClient control_;
   const Cast& cast_;
   Improviser improviser_;
+  double falls_;
+  double mass_ = 0;
   std::vector<CharacterId> characters_;
+  std::vector<int> turns_down_;
 };
 
 absl::Status Perform(Game& game, Stream& stream, Child& viewer, const Options& options,
@@ -145,7 +162,7 @@ absl::Status Perform(Game& game, Stream& stream, Child& viewer, const Options& o
 
 absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wait_for_stop) {
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(cast.catalog, options.port));
-  Game game(server->address(), cast);
+  Game game(server->address(), cast, options.falls);
   POSECAST_TRY(game.Populate(options.characters));
   const std::span followed = game.characters().first(std::min(options.followed, options.characters));
   POSECAST_ASSIGN(

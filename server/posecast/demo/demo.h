@@ -16,7 +16,8 @@ namespace posecast::demo {
 struct Options {
   int characters = 500;
   int followed = 200;
-  int port = 0;  // 0 takes any that is free.
+  double falls = 0.01;  // The chance that a character is knocked down, each time that it makes up its mind.
+  int port = 0;         // 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;
   std::vector<std::string> viewer;  // A program and its flags, to which the address and the world are added.
   bool needs_viewer = false;        // Otherwise the demo goes on if that fails.

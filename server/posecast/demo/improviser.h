@@ -19,10 +19,10 @@ class Improviser {
   // A change of mind: new numbers within their ranges, and now and then a trigger.
   std::vector<Command> Decide();
 
- private:
   double Between(double lowest, double highest) { return std::uniform_real_distribution(lowest, highest)(random_); }
   bool Chance(double share) { return Between(0, 1) < share; }
 
+ private:
   std::vector<ParameterInfo> parameters_;
   std::mt19937 random_;
 };

@@ -42,6 +42,7 @@ Program::~Program() = default;
 ClipPlayer Program::Add(const RigClip& clip) {
   const ClipPlayer added{&clip, static_cast<uint16_t>(library.clips.size()), static_cast<uint32_t>(event_types.size())};
   library.clips.push_back(clip.keys);
+  library.travels.push_back(clip.travel);
   for (const ClipEvent& event : clip.events) event_types.push_back(&event.type);
   return added;
 }

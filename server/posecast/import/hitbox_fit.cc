@@ -13,13 +13,15 @@ constexpr double kHeadRadius = 0.065;
 
 // The skeleton at rest, and which joint's hitbox covers each joint.
 struct Body {
-  explicit Body(const Skeleton& bones) : skeleton(bones), model(bones.size()), owners(bones.size(), kNoJoint) {
+  Body(const Skeleton& bones, std::span<const int> joints)
+      : skeleton(bones), chosen(joints), model(bones.size()), owners(bones.size(), kNoJoint) {
     std::vector<Transform> rest(skeleton.size());
     std::ranges::transform(skeleton.joints(), rest.begin(), &Joint::rest);
     ToModelSpace(skeleton, rest, model);
     for (int joint = 0; joint < skeleton.size(); ++joint) size = std::max(size, glm::distance(At(joint), At(0)));
   }
 
+  bool IsChosen(int joint) const { return std::ranges::find(chosen, joint) != chosen.end(); }
   glm::dvec3 At(int joint) const { return model[joint][3]; }
   double UnitOf(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
 
@@ -36,8 +38,9 @@ struct Body {
                              !skeleton[parent].hidden;
       if (skeleton[joint].hidden || is_stowed || UnitOf(joint) == 0) continue;
       const bool is_top = parent == kNoJoint || skeleton[parent].hidden;
-      owners[joint] =
-          is_top || (extents[joint] >= kSmallPart * size && owners[parent] != kNoJoint) ? joint : owners[parent];
+      const bool is_large = is_top || (extents[joint] >= kSmallPart * size && owners[parent] != kNoJoint);
+      const bool owns = chosen.empty() ? is_large : IsChosen(joint);
+      owners[joint] = owns ? joint : (is_top ? kNoJoint : owners[parent]);
     }
   }
 
@@ -52,6 +55,7 @@ struct Body {
   }
 
   const Skeleton& skeleton;
+  std::span<const int> chosen;
   std::vector<glm::mat4> model;
   std::vector<int> owners;
   double size = 0;
@@ -124,18 +128,23 @@ std::vector<Hitbox> FitToBones(Body& body) {
   int head = kNoJoint;
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
     const int parent = skeleton[joint].parent;
-    if (parent == kNoJoint || body.owners[joint] == kNoJoint || body.owners[parent] != parent) continue;
+    if (parent == kNoJoint || body.owners[joint] == kNoJoint) continue;
+    if (head == kNoJoint || body.At(joint).y > body.At(head).y) head = joint;
+    if (body.owners[parent] != parent) continue;
     ends[parent] += glm::dvec4(body.At(joint), 1);
     if (body.owners[joint] == joint) loads[parent] += loads[joint] + glm::distance(body.At(joint), body.At(parent));
-    if (head == kNoJoint || body.At(joint).y > body.At(head).y) head = joint;
   }
+
+  // Some skeletons end in a joint that only marks the top of the head.
+  if (head != kNoJoint && glm::distance(body.At(head), body.At(skeleton[head].parent)) > kSmallPart * body.size)
+    head = skeleton[head].parent;
 
   std::vector<Hitbox> hitboxes;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const int parent = skeleton[joint].parent;
     const bool is_on_ground =
         (parent == kNoJoint || skeleton[parent].hidden) && glm::length(body.At(joint)) < kSmallPart * body.size;
-    if (joint == head && ends[joint].w == 0) {
+    if (joint == head) {
       const glm::dvec3 middle = body.At(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
       hitboxes.push_back(body.Capsule(joint, middle, middle, kHeadRadius * body.size));
     } else if (body.owners[joint] == joint && ends[joint].w > 0 && !is_on_ground) {
@@ -158,10 +167,16 @@ Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radiu
   return hitbox;
 }
 
-std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh) {
-  Body body(rig.skeleton);
+std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh, std::span<const int> joints) {
+  Body body(rig.skeleton, joints);
   std::vector<Hitbox> hitboxes = FitToMesh(body, rig, mesh);
-  return hitboxes.empty() ? FitToBones(body) : hitboxes;
+  Body bare(rig.skeleton, {});
+  if (joints.empty()) return hitboxes.empty() ? FitToBones(bare) : hitboxes;
+  for (Hitbox& guess : FitToBones(bare)) {
+    if (body.IsChosen(guess.joint) && std::ranges::find(hitboxes, guess.joint, &Hitbox::joint) == hitboxes.end())
+      hitboxes.push_back(std::move(guess));
+  }
+  return hitboxes;
 }
 
 }  // namespace posecast

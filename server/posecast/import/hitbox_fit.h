@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "posecast/wire/rig_info.h"
@@ -11,6 +12,7 @@ Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radiu
 
 // A capsule for each joint that has a large part of the body, named after it. Small ones, such as fingers, count
 // towards the joint above them. Without a mesh, it guesses from the lengths of the bones.
-std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh);
+// If `joints` are given, only they get one.
+std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh, std::span<const int> joints = {});
 
 }  // namespace posecast

@@ -4,12 +4,16 @@
 #include "posecast/rig/rig.h"
 
 namespace posecast::v1 {
+class Hitbox;
 class Rig;
-}
+}  // namespace posecast::v1
 
 namespace posecast {
 
 inline constexpr int kMaxHitboxes = 1024;
+
+// Without its name, joint and group.
+Hitbox ReadShape(const v1::Hitbox& message, const Source& source, Diagnostics& diagnostics);
 
 // Those that the rig file declares, and those that it asks to have fitted. The rig must have its clips.
 void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics);

@@ -11,6 +11,7 @@
 #include "posecast/import/geometry.h"
 #include "posecast/import/hitboxes.h"
 #include "posecast/import/pose_error.h"
+#include "posecast/import/ragdoll_reader.h"
 #include "posecast/import/root_motion.h"
 #include "posecast/import/tracks.h"
 #include "posecast/rig/references.h"
@@ -126,6 +127,7 @@ std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, 
   }
   AddClips(model, message, source, *rig, diagnostics);
   AddHitboxes(message, source, *rig, diagnostics);
+  AddRagdoll(message.ragdoll(), source["ragdoll"], *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;
   rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(model)).value();
   rig->info.id = wire::HashRig(rig->info, rig->mesh);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "posecast/pose/recipe.h"
+#include "posecast/rig/ragdoll_body.h"
 #include "posecast/rig/root_motion.h"
 #include "posecast/wire/event.h"
 #include "posecast/wire/hash.h"
@@ -76,6 +77,7 @@ struct RigClip {
   double seam_reach = 0;               // How far windows reach over the seam, in either direction of play.
   std::vector<FloatCurve> curves;      // By name.
   std::optional<double> ground_speed;  // Metres a second, if it is known.
+  float travel = 0;                    // See HitBounds.
   RootTrack root;                      // Empty without root motion.
   double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
 
@@ -86,6 +88,20 @@ struct RigClip {
   ClipInfo Describe() const;
 };
 
+// How far a rig's hitboxes can get, in any of its clips or a mix of them, in metres.
+struct HitBounds {
+  struct Branch {
+    int joint;
+    float reach;  // Of its hitboxes and those below it, from the joint.
+  };
+
+  std::vector<Branch> branches;  // The joints of hitboxes and all above them, in order.
+  std::vector<float>
+      units;              // For each joint, the most metres that a unit of its translation is; 0 if it has no branch.
+  float reach = 0;        // From the trunk: the last joint that has them all. 0 if there are none.
+  float rest_travel = 0;  // Of the trunk from the origin, in the rest pose. Each clip has its own.
+};
+
 // A character's skeleton and mesh, its clips with their events, and its masks and sockets. Immutable once loaded.
 struct Rig {
   RigInfo info;
@@ -94,8 +110,9 @@ struct Rig {
   std::map<std::string, Mask, std::less<>> masks;
   std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
 
-  std::vector<int> hit_joints;  // Those of info.hitboxes, and all above them, in order.
-  float hit_reach = 0;  // No clip, or mix of clips, takes a hitbox further than this from the character's origin.
+  HitBounds hit_bounds;
+  std::vector<RagdollBody> ragdoll;
+
   uint64_t assets = 0;  // A hash of what it was made from.
 
   const Skeleton& skeleton() const { return info.skeleton; }

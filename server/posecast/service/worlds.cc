@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/ragdoll/physics.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -50,7 +51,7 @@ absl::Status Worlds::CheckRoom(const std::string& name, const WorldOptions& opti
 absl::Status Worlds::Create(const std::string& name, const WorldOptions& options) {
   const std::lock_guard lock(mutex_);
   POSECAST_TRY(CheckRoom(name, options));
-  auto world = std::make_unique<World>(catalog_, options, WorldHost{});
+  auto world = std::make_unique<World>(catalog_, options, WorldHost{.physics = MakePhysics()});
   if (!log_folder_.empty()) POSECAST_TRY(RecordIn(log_folder_, name, *world));
   worlds_[name] = std::make_shared<HostedWorld>(name, std::move(world), clips_);
   return absl::OkStatus();

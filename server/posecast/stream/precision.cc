@@ -22,7 +22,7 @@ struct Range {
 // In metres, at the most.
 struct Size {
   double unit = 0;
-  double lever = 0;   // To its children, its shell and what it holds.
+  double lever = 0;   // To its children, its shell, its hitboxes and what it holds.
   double reach = 0;   // To the end of all below it.
   int roundings = 0;  // On the way down from it to the furthest leaf.
 };
@@ -63,6 +63,11 @@ std::vector<Size> SizesOf(const Rig& rig, const std::vector<Range>& ranges) {
     Size& size = sizes[rig.info.sockets[i].joint];
     size.lever =
         std::max(size.lever, size.unit * glm::length(rig.info.sockets[i].offset.translation) + rig.socket_reaches[i]);
+  }
+  for (const Hitbox& hitbox : rig.info.hitboxes) {
+    Size& size = sizes[hitbox.joint];
+    size.lever = std::max(size.lever, size.unit * (glm::length(hitbox.offset.translation) +
+                                                   glm::length(hitbox.half_extents) + hitbox.radius));
   }
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
     Size& size = sizes[joint];

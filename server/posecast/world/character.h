@@ -36,6 +36,10 @@ struct Ragdoll {
   double weight = 1;
   double fade_seconds = 0;
   bool moves_character = true;
+  // As of `pose`.
+  Placement placement;
+  uint64_t teleports = 0;
+  bool is_asleep = false;
 };
 
 // All that a character is at the end of a tick. It is good for as long as its world's catalog is.
@@ -55,6 +59,10 @@ struct SavedCharacter {
   std::vector<Weapon> weapons;
   std::optional<Ragdoll> ragdoll;
 };
+
+inline bool CanShareRagdoll(const Rig& a, const Rig& b) {
+  return !a.ragdoll.empty() && !b.ragdoll.empty() && SameSkeleton(a.skeleton(), b.skeleton());
+}
 
 // A recipe for a local pose. Scale is taken to be the same on all axes, as far as it differs from the rest pose.
 std::vector<Operation> RecipeFor(const Skeleton& skeleton, std::span<const Transform> pose);

@@ -8,27 +8,39 @@
 namespace posecast {
 namespace {
 
-// The rig's, and what the recipe's own changes to joints can add to that.
-float ReachOf(const Rig& rig, std::span<const Operation> operations) {
-  float reach = rig.hit_reach;
+// The rig's bounds hold for mixes of clips. The slack is what adding poses, and changing joints, can put on top of
+// them.
+void Bound(Trace& trace) {
+  const HitBounds& bounds = trace.rig->hit_bounds;
+  const std::span<const Operation> operations = trace.recipe.operations;
+  float travel = bounds.rest_travel;
+  float slack = 0;
   for (size_t i = 0; i < operations.size(); ++i) {
-    const Operation::Kind kind = operations[i].kind;
-    if (kind < Operation::Kind::kTranslate && kind != Operation::Kind::kAdd) continue;
-    if (kind == Operation::Kind::kAdd) reach += rig.hit_reach / 8;
-    if (kind == Operation::Kind::kScale) reach *= std::max(std::abs(operations[i - 1].value), 1.0f);
-    if (kind != Operation::Kind::kTranslate) continue;
+    using enum Operation::Kind;
+    const auto& [kind, library, index, value] = operations[i];
+    if (kind == kSample) travel = std::max(travel, trace.recipe.libraries[library]->travels[index]);
+    if (kind == kAdd) slack += bounds.reach / 8;
+    if (kind == kScale)
+      slack += (travel + bounds.reach + slack) * std::max(std::abs(operations[i - 1].value) - 1, 0.0f);
+    if (kind != kTranslate) continue;
     const float length =
         glm::length(glm::vec3(operations[i - 3].value, operations[i - 2].value, operations[i - 1].value));
-    const bool replaces = operations[i - 3].index == Operation::kReplace;
-    reach +=
-        std::max(length - (replaces ? glm::length(rig.skeleton()[operations[i].index].rest.translation) : 0), 0.0f);
+    const uint16_t mode = operations[i - 3].index;
+    if ((mode & Operation::kInModelSpace) != 0) {
+      slack += length + ((mode & Operation::kReplace) != 0 ? travel + bounds.reach : 0);
+    } else {
+      const float spared = mode == Operation::kReplace ? glm::length(trace.rig->skeleton()[index].rest.translation) : 0;
+      slack += bounds.units[index] * std::max(length - spared, 0.0f);
+    }
   }
-  return reach;
+  trace.slack = slack;
+  trace.reach = bounds.reach > 0 ? travel + bounds.reach + slack : 0;
 }
 
 }  // namespace
 
-const Trace* History::Tick::Find(CharacterId id) const {
+const Trace* History::Tick::Find(CharacterId id, size_t likely_place) const {
+  if (likely_place < traces_.size() && traces_[likely_place].id == id) return &traces_[likely_place];
   const auto found = std::ranges::lower_bound(traces_, id, {}, &Trace::id);
   return found != traces_.end() && found->id == id ? &*found : nullptr;
 }
@@ -102,8 +114,8 @@ void History::Record(uint64_t tick, std::span<const CharacterId> ids,
                                  recipe,
                                  character.follow,
                                  static_cast<uint32_t>(character.instance.teleports()),
-                                 character.traits.groups,
-                                 ReachOf(character.rig(), recipe.operations)};
+                                 character.traits.groups};
+      Bound(kept.traces_[first + i]);
     }
   });
 }

@@ -25,6 +25,7 @@ struct Trace {
   uint32_t teleports;
   uint32_t groups;
   float reach;  // Of its hitboxes, from its origin.
+  float slack;  // How much further than its rig's bounds they may get.
 };
 
 // A world's last ticks, as recipes.
@@ -32,7 +33,7 @@ class History {
  public:
   class Tick {
    public:
-    const Trace* Find(CharacterId id) const;
+    const Trace* Find(CharacterId id, size_t likely_place = 0) const;
     std::span<const Trace> traces() const { return traces_; }
     // Of their places in traces(). It is built when it is first asked for.
     const BoxTree& tree() const;

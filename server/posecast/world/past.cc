@@ -40,15 +40,17 @@ Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const 
           contact.distance};
 }
 
+bool IsWithin(const Beam& beam, const glm::dvec3& point, double reach) {
+  const glm::dvec3 aside = point - beam.At(std::clamp(glm::dot(point - beam.origin, beam.direction), 0.0, beam.length));
+  return glm::dot(aside, aside) <= 1.001 * (reach + beam.radius) * (reach + beam.radius);
+}
+
 // By a sphere around it.
 bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
-  const glm::dvec3 centre = joint * glm::vec4(hitbox.offset.translation, 1);
   const float square =
       std::max({glm::dot(joint[0], joint[0]), glm::dot(joint[1], joint[1]), glm::dot(joint[2], joint[2])});
-  const double reach = beam.radius + std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius);
-  const glm::dvec3 aside =
-      centre - beam.At(std::clamp(glm::dot(centre - beam.origin, beam.direction), 0.0, beam.length));
-  return glm::dot(aside, aside) <= 1.001 * reach * reach;
+  return IsWithin(beam, joint * glm::vec4(hitbox.offset.translation, 1),
+                  std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius));
 }
 
 }  // namespace
@@ -89,43 +91,46 @@ absl::StatusOr<Past> Past::Of(const History& history, double tick_rate, const Wh
 }
 
 // These are Playback's rules: it holds still towards a teleport or its leaving, and is put on its parent's socket.
-void Past::Pose(const Trace& trace, Joints joints, int depth, Figure& figure) const {
-  const Trace* other = from_ == to_ || fraction_ == 0 ? nullptr : (shown_ == from_ ? to_ : from_)->Find(trace.id);
+Past::Mixture Past::Run(const Trace& trace, int depth) const {
+  const Trace* other = from_ == to_ || fraction_ == 0
+                           ? nullptr
+                           : (shown_ == from_ ? to_ : from_)->Find(trace.id, &trace - shown_->traces().data());
   const bool mixes =
       other != nullptr && other->rig->info.id == trace.rig->info.id && other->teleports == trace.teleports;
   const Trace& from = mixes && shown_ == to_ ? *other : trace;
   const Trace& to = mixes && shown_ == from_ ? *other : trace;
-  figure.rig = trace.rig;
-  figure.placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
+  Placement placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
   if (const Trace* parent = trace.follow && depth < kDeepestFollower ? shown_->Find(trace.follow->parent) : nullptr) {
     Figure carrier;
-    Pose(*parent, Joints::kAll, depth + 1, carrier);
+    Pose(*parent, depth + 1, carrier);
     if (const Socket* socket = parent->rig->FindSocket(trace.follow->socket))
-      figure.placement = carrier.At(*socket) * trace.follow->offset;
+      placement = carrier.At(*socket) * trace.follow->offset;
   }
 
   thread_local PoseBatch batch;
-  const Skeleton& skeleton = trace.rig->skeleton();
   const std::array recipes = {from.recipe, to.recipe};
-  batch.Run(skeleton, std::span(recipes).first(mixes ? 2 : 1));
-  figure.joints.resize(skeleton.size());
-  const auto place = [&](int joint) {
-    const glm::mat4 local =
-        ToMatrix(mixes ? Mix(batch.Local(0, joint), batch.Local(1, joint), static_cast<float>(fraction_))
-                       : batch.Local(0, joint));
+  batch.Run(trace.rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
+  return {batch, placement, static_cast<float>(fraction_), std::max(from.slack, to.slack)};
+}
+
+glm::mat4 Past::Mixture::Local(int joint) const {
+  return ToMatrix(poses.size() == 2 ? Mix(poses.Local(0, joint), poses.Local(1, joint), fraction)
+                                    : poses.Local(0, joint));
+}
+
+void Past::Pose(const Trace& trace, int depth, Figure& figure) const {
+  const Mixture mixture = Run(trace, depth);
+  const Skeleton& skeleton = trace.rig->skeleton();
+  figure = {trace.rig, mixture.placement, std::vector<glm::mat4>(skeleton.size())};
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
     const int parent = skeleton[joint].parent;
-    figure.joints[joint] = parent == kNoJoint ? local : figure.joints[parent] * local;
-  };
-  if (joints == Joints::kOfHitboxes) {
-    std::ranges::for_each(trace.rig->hit_joints, place);
-  } else {
-    for (int joint = 0; joint < skeleton.size(); ++joint) place(joint);
+    figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
   }
 }
 
 bool Past::Pose(CharacterId id, Figure& figure) const {
   const Trace* trace = shown_->Find(id);
-  if (trace != nullptr) Pose(*trace, Joints::kAll, 0, figure);
+  if (trace != nullptr) Pose(*trace, 0, figure);
   return trace != nullptr;
 }
 
@@ -148,11 +153,25 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   shown_->tree().Visit(wide, [&](uint32_t item) {
     const Trace& trace = shown_->traces()[item];
     if (!Passes(trace, filter)) return limit;
-    Pose(trace, Joints::kOfHitboxes, 0, figure);
+    const Mixture mixture = Run(trace, 0);
+    const Skeleton& skeleton = trace.rig->skeleton();
+    figure.rig = trace.rig;
+    figure.placement = mixture.placement;
+    figure.joints.resize(skeleton.size());
     const glm::dquat back = glm::conjugate(figure.placement.rotation);
     const Beam local{back * (beam.origin - figure.placement.position), back * beam.direction, limit, beam.radius};
+
+    // Down the skeleton, only as far as the beam is within reach.
+    thread_local std::vector<uint8_t> is_near;
+    is_near.assign(skeleton.size(), 0);
+    for (const auto& [joint, reach] : trace.rig->hit_bounds.branches) {
+      const int parent = skeleton[joint].parent;
+      if (parent != kNoJoint && is_near[parent] == 0) continue;
+      figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
+      is_near[joint] = IsWithin(local, figure.joints[joint][3], reach + mixture.slack) ? 1 : 0;
+    }
     for (const Hitbox& hitbox : trace.rig->info.hitboxes) {
-      if (!MayTouch(local, hitbox, figure.joints[hitbox.joint])) continue;
+      if (is_near[hitbox.joint] == 0 || !MayTouch(local, hitbox, figure.joints[hitbox.joint])) continue;
       if (groups.empty() || std::ranges::find(groups, hitbox.group) != groups.end())
         limit = test(trace, figure, hitbox, local);
     }

@@ -5,6 +5,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/pose/batch.h"
 #include "posecast/wire/hit.h"
 #include "posecast/world/history.h"
 
@@ -40,7 +41,16 @@ class Past {
   double longest_step() const { return longest_step_; }
 
  private:
-  enum class Joints : uint8_t { kAll, kOfHitboxes };
+  // Its placement, and a pose or two that have been run.
+  struct Mixture {
+    glm::mat4 Local(int joint) const;
+
+    const PoseBatch& poses;
+    Placement placement;
+    float fraction;
+    float slack;
+  };
+
   // Is given each hitbox that passes the filter and the broad phase, and the beam in its space. Returns how far along
   // that is still of interest.
   using Test =
@@ -48,7 +58,9 @@ class Past {
 
   Past(const History& history, const Moment& moment);
 
-  void Pose(const Trace& trace, Joints joints, int depth, Figure& figure) const;
+  // It is good until the next.
+  Mixture Run(const Trace& trace, int depth) const;
+  void Pose(const Trace& trace, int depth, Figure& figure) const;
   bool Passes(const Trace& trace, const HitFilter& filter) const;
   void Search(const Beam& beam, const HitFilter& filter, Test test) const;
 

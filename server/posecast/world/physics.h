@@ -1,14 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
-
-#include <absl/status/status.h>
 
 #include "posecast/rig/rig.h"
 #include "posecast/wire/event.h"
 #include "posecast/wire/obstacle.h"
+#include "posecast/world/threads.h"
 
 namespace posecast {
 
@@ -29,17 +27,18 @@ class Physics {
   virtual void SetObstacle(const Obstacle& obstacle) = 0;
   virtual void RemoveObstacle(const std::string& name) = 0;
 
-  // Whether it can make a ragdoll of the rig, or why not.
-  virtual absl::Status Check(const Rig& rig) const = 0;
   // The character has no ragdoll. It starts as `now`, moving as it has since `before`, which was `seconds` earlier. The
-  // rig outlives it.
+  // rig has bodies, and outlives it.
   virtual void Add(CharacterId id, const Rig& rig, const Stance& before, const Stance& now, double seconds) = 0;
   // It may have none.
   virtual void Remove(CharacterId id) = 0;
   // At the body nearest to the point, or without one at the root body. It wakes.
   virtual void Push(CharacterId id, const glm::dvec3& impulse, const std::optional<glm::dvec3>& point) = 0;
 
-  virtual void Step(double seconds) = 0;
+  // As its character is teleported.
+  virtual void Carry(CharacterId id, const Placement& from, const Placement& to) = 0;
+
+  virtual void Step(double seconds, const Threads& threads) = 0;
 
   virtual bool IsAsleep(CharacterId id) const = 0;
   // The ground under its root body: that body's x and z, at the height of the ragdoll's lowest point.

@@ -53,13 +53,17 @@ absl::StatusOr<bool> RecordReader::Next(google::protobuf::MessageLite& message) 
   const std::string_view left = bytes_.substr(at_);
   RecordStart start{};
   // A crash can leave a file longer than what reached it.
-  if (left.size() < sizeof(start) || left.find_first_not_of('\0') == std::string_view::npos) return false;
+  const auto is_blank_from = [&](size_t first) {
+    return left.find_first_not_of('\0', first) == std::string_view::npos;
+  };
+  if (left.size() < sizeof(start) || is_blank_from(sizeof(start) / 2)) return false;
   std::memcpy(&start, bytes_.data() + at_, sizeof(start));
   if (start.length != ~start.inverted_length || start.length > INT32_MAX) return damaged();
   if (left.size() - sizeof(start) < start.length) return false;
   const std::string_view body = left.substr(sizeof(start), start.length);
-  if (Hash(body) != start.checksum || !message.ParseFromArray(body.data(), static_cast<int>(body.size())))
-    return damaged();
+  if (Hash(body) != start.checksum)
+    return is_blank_from(sizeof(start) + body.size() - 1) ? absl::StatusOr<bool>(false) : damaged();
+  if (!message.ParseFromArray(body.data(), static_cast<int>(body.size()))) return damaged();
   at_ += sizeof(start) + start.length;
   return true;
 }

@@ -29,7 +29,7 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
   Character& character = characters_[index];
   const CharacterId id = ids_[index];
   const Skeleton& skeleton = character.rig().skeleton();
-  if (!SameSkeleton(NextProgram(index).rig->skeleton(), skeleton)) return;
+  if (!CanShareRagdoll(*NextProgram(index).rig, character.rig())) return;
   if (!character.is_limp()) {
     const Stance now = StanceOf(character);
     const Trace* trace = history_.oldest() < history_.newest() ? history_[history_.newest() - 1].Find(id) : nullptr;
@@ -37,7 +37,8 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
                            trace->teleports == static_cast<uint32_t>(character.instance.teleports());
     host_.physics->Add(id, character.rig(), has_moved ? StanceFrom(skeleton, trace->recipe, trace->placement) : now,
                        now, 1 / tick_rate());
-    character.ragdoll = Ragdoll{RecipeFor(skeleton, now.pose)};
+    character.ragdoll = Ragdoll{
+        .pose = RecipeFor(skeleton, now.pose), .placement = now.placement, .teleports = character.instance.teleports()};
     character.follow = nullptr;
   }
   if (character.ragdoll) character.ragdoll->moves_character = start.moves_character;
@@ -46,10 +47,13 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
 
 // After a restore. Physics is not saved, so a ragdoll starts again from its pose, at rest.
 void World::Revive(size_t index) {
-  const Character& character = characters_[index];
+  Character& character = characters_[index];
   if (character.follow || !character.weapons.empty() || character.ragdoll) involved_.insert(ids_[index]);
-  if (!character.is_limp()) return;
+  if (!character.ragdoll || !character.ragdoll->is_limp()) return;
   const Stance stance = StanceOf(character);
+  character.ragdoll->placement = stance.placement;
+  character.ragdoll->teleports = character.instance.teleports();
+  character.ragdoll->is_asleep = false;
   host_.physics->Add(ids_[index], character.rig(), stance, stance, 1 / tick_rate());
 }
 
@@ -64,7 +68,13 @@ void World::Derive(size_t index, Place place, std::span<const Correction> logged
 
 void World::MoveRagdolls(std::span<const Correction> logged) {
   if (host_.physics == nullptr) return;
-  host_.physics->Step(1 / tick_rate());
+  for (const CharacterId id : involved_) {
+    Character& character = characters_[IndexOf(id)];
+    if (!character.ragdoll || !character.ragdoll->is_limp()) continue;
+    if (std::exchange(character.ragdoll->teleports, character.instance.teleports()) != character.instance.teleports())
+      host_.physics->Carry(id, character.ragdoll->placement, character.instance.placement());
+  }
+  host_.physics->Step(1 / tick_rate(), host_.threads);
   for (const CharacterId id : involved_) {
     const size_t index = IndexOf(id);
     Character& character = characters_[index];
@@ -77,7 +87,10 @@ void World::MoveRagdolls(std::span<const Correction> logged) {
     }
     if (ragdoll.moves_character && !character.follow)
       Derive(index, {{host_.physics->Footing(id), character.instance.placement().rotation}}, logged);
-    ragdoll.pose = RecipeFor(character.rig().skeleton(), host_.physics->Pose(id, character.instance.placement()));
+    const bool has_slept = std::exchange(ragdoll.is_asleep, host_.physics->IsAsleep(id)) && ragdoll.is_asleep;
+    if (has_slept && ragdoll.placement == character.instance.placement()) continue;
+    ragdoll.placement = character.instance.placement();
+    ragdoll.pose = RecipeFor(character.rig().skeleton(), host_.physics->Pose(id, ragdoll.placement));
   }
 }
 

@@ -102,7 +102,9 @@ absl::StatusOr<Command> World::CheckChore(size_t index, const Command& command) 
       return absl::FailedPreconditionError("this world was made without physics, so it has no ragdolls");
     if (!(glm::length(start->impulse) <= 1e9 && glm::length(start->point.value_or(glm::dvec3(0.0))) <= kMaxDistance))
       return absl::InvalidArgumentError("an impulse, and its point, must be within 1e9");
-    POSECAST_TRY(host_.physics->Check(*NextProgram(index).rig));
+    if (NextProgram(index).rig->ragdoll.empty())
+      return absl::FailedPreconditionError(
+          "this character's rig has nothing to make a ragdoll of; give it 'ragdoll.bodies'");
   }
   return command;
 }
@@ -115,7 +117,7 @@ void World::DoChores(size_t index) {
   };
   // A ragdoll is of one skeleton.
   if (character.ragdoll && NextProgram(index).rig != character.instance.program().rig &&
-      !SameSkeleton(NextProgram(index).rig->skeleton(), character.rig().skeleton())) {
+      !CanShareRagdoll(*NextProgram(index).rig, character.rig())) {
     host_.physics->Remove(ids_[index]);
     character.ragdoll.reset();
   }

@@ -73,8 +73,8 @@ absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
     character.weapons.push_back(
         {std::make_shared<const Wield>(wire::Read(weapon.wield())), {weapon.struck().begin(), weapon.struck().end()}});
   if (message.has_ragdoll()) {
+    if (character.rig().ragdoll.empty()) return absl::DataLossError("a ragdoll's rig has no bodies");
     POSECAST_ASSIGN(character.ragdoll, ReadRagdoll(message.ragdoll(), character.rig().skeleton()));
-    if (host_.physics != nullptr) POSECAST_TRY(host_.physics->Check(character.rig()));
   }
   for (const std::string& name : message.id_names()) RememberName(name);
   return character;

@@ -1,0 +1,86 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "bench/bench.h"
+#include "bench/workloads.h"
+#include "harness/rewind_error.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::bench {
+namespace {
+
+constexpr int kRaysATick = 200;
+constexpr int kRayRounds = 61;
+constexpr double kSpacing = 3;
+
+// A crowd on a grid. Each ray is from one character's eyes, at a random past moment, towards another up to 30 m away.
+class Range {
+ public:
+  explicit Range(World world)
+      : world_(std::move(world)), side_(static_cast<int>(std::sqrt(world_.characters().size()))) {
+    for (const CharacterId id : world_.characters()) {
+      const glm::dvec3 cell(glm::ivec3((id - 1) % side_, 0, (id - 1) / side_));
+      world_.Send(id, {{Place{{kSpacing * (cell + glm::dvec3(Share(), 0, Share()) / 2.0)}, true}}}).IgnoreError();
+    }
+    for (int tick = 0; tick < 40; ++tick) Prepare();
+    Shoot();
+  }
+
+  void Prepare() {
+    world_.Advance();
+    queries_.clear();
+    while (queries_.size() < kRaysATick) {
+      const glm::ivec2 from = glm::dvec2(Share(), Share()) * static_cast<double>(side_);
+      const glm::ivec2 to = glm::clamp(from + glm::ivec2(glm::dvec2(Share(), Share()) * 15.0) - 7, 0, side_ - 1);
+      if (from == to) continue;
+      const glm::dvec3 eye = world_.placement(IdAt(from)).position + glm::dvec3(0, 1.6, 0);
+      const glm::dvec3 aim =
+          world_.placement(IdAt(to)).position + glm::dvec3(Share() - 0.5, 0.8 + Share(), Share() - 0.5);
+      queries_.push_back({Ray{eye, aim - eye, 100}, SecondsAgo{Share()}, {.ignore = {IdAt(from)}}});
+    }
+  }
+
+  void Shoot() {
+    for (const HitQuery& query : queries_) hits_ += world_.FindHits(query).value().size();
+    rays_ += queries_.size();
+  }
+
+  double share_that_hit() const { return static_cast<double>(hits_) / static_cast<double>(rays_); }
+
+ private:
+  double Share() { return std::uniform_real_distribution(0.0, 1.0)(random_); }
+  CharacterId IdAt(const glm::ivec2& cell) const { return 1 + cell.x + cell.y * side_; }
+
+  World world_;
+  int side_;
+  std::mt19937 random_{1};
+  std::vector<HitQuery> queries_;
+  size_t hits_ = 0;
+  size_t rays_ = 0;
+};
+
+}  // namespace
+
+Figures Hits(const Options& options) {
+  POSECAST_ASSIGN(World few, MakeCrowd(options.rig, 100));
+  POSECAST_ASSIGN(World many, MakeCrowd(options.rig, 10'000));
+  Range small(std::move(few));
+  Range large(std::move(many));
+  const std::vector<double> times = Race(
+      {[&] { small.Prepare(); }, [&] { small.Shoot(); }, [&] { large.Prepare(); }, [&] { large.Shoot(); }}, kRayRounds);
+
+  POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
+  double error = 0;
+  for (const double rate : {30, 60}) {
+    for (const double round_trip : {0.0, 0.1, 0.25})
+      error = std::max(error, test::RewindError(cast, rate, round_trip, static_cast<int>(2.5 * rate)));
+  }
+  return std::vector<Figure>{
+      {"hits.ray_ns_100", times[1] / kRaysATick, "ns for a rewound ray among 100 characters"},
+      {"hits.ray_ns_10000", times[3] / kRaysATick, "among 10,000, with its share of building the index"},
+      {"hits.hit_percent", 100 * large.share_that_hit(), "% of those hit someone"},
+      {"hits.rewind_error_mm", 1000 * error, "mm from what a real client showed of a hero, at worst"}};
+}
+
+}  // namespace posecast::bench

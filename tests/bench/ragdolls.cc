@@ -1,0 +1,51 @@
+#include <algorithm>
+#include <chrono>
+#include <random>
+
+#include "bench/bench.h"
+#include "bench/workloads.h"
+#include "posecast/ragdoll/physics.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::bench {
+
+// Heroes in mid-action, all knocked off a 2 m ledge on one tick.
+Figures Ragdolls(const Options& options) {
+  constexpr uint32_t kDolls = 100;
+  constexpr int kMostTicks = 20 * static_cast<int>(kTickRate);
+  POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
+  World world(cast.catalog, {.tick_rate = kTickRate, .ground = -2}, {CallersThread, MakePhysics()});
+  std::vector<Hero> heroes;
+  for (uint32_t i = 0; i < kDolls; ++i) {
+    POSECAST_TRY(world.Spawn({cast.graph}).status());
+    heroes.emplace_back(cast, i);
+  }
+  for (int tick = 0; tick < 45; ++tick) {
+    for (CharacterId id = 1; id <= kDolls; ++id) POSECAST_TRY(world.Send(id, heroes[id - 1].Next()));
+    world.Advance();
+  }
+  std::mt19937 random(1);
+  std::uniform_real_distribution push(-100.0, 100.0);
+  for (CharacterId id = 1; id <= kDolls; ++id)
+    POSECAST_TRY(world.Send(id, {{StartRagdoll{{push(random), 0, push(random)}}}}));
+
+  const auto time_tick = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    world.Advance();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  };
+  const auto is_asleep = [&](CharacterId id) { return world.Get(id).value().is_asleep; };
+  std::vector<double> times;
+  while (std::ssize(times) < kMostTicks && !std::ranges::all_of(world.characters(), is_asleep))
+    times.push_back(time_tick());
+  std::vector<double> falling(times.begin(), times.begin() + std::min<ptrdiff_t>(std::ssize(times), 45));
+  std::ranges::sort(falling);
+  return std::vector<Figure>{
+      {"ragdolls.median_ms", falling[falling.size() / 2],
+       "ms for a tick of 100 ragdolls on one thread, as they fall and land"},
+      {"ragdolls.worst_ms", std::ranges::max(times), "at worst, where a tick has 33"},
+      {"ragdolls.rest_seconds", static_cast<double>(times.size()) / kTickRate, "s until the last one sleeps"},
+      {"ragdolls.asleep_ms", time_tick(), "ms for a tick after that"}};
+}
+
+}  // namespace posecast::bench

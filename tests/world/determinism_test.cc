@@ -1,0 +1,75 @@
+#include "harness/venue.h"
+#include "support/matchers.h"
+#include "support/pinned.h"
+
+namespace posecast::test {
+namespace {
+
+struct Setting {
+  size_t crowd = 0;
+  Threads threads = CallersThread;
+  bool is_watched = false;
+};
+
+// Half way, and at the end.
+std::vector<uint64_t> PinnedHashes(const Setting& setting) {
+  static const auto catalog = PinnedFolder().Load();
+  Venue venue(World(catalog, {}, {setting.threads}));
+  for (size_t i = 0; i < setting.crowd; ++i) venue.Spawn();
+  const CharacterId hero = venue.world.Spawn({.graph = "main", .seed = 1}).value();
+  venue.Tick();
+  Watcher* watcher = setting.is_watched ? &venue.Join() : nullptr;
+  std::vector<uint64_t> hashes;
+  for (uint64_t tick = 2; tick <= kPinnedTicks; ++tick) {
+    EXPECT_THAT(venue.world.Send(hero, PinnedInput(tick)), IsOk());
+    venue.Tick();
+    if (watcher != nullptr && tick % 10 == 0) {
+      watcher->Forget();
+      EXPECT_THAT(venue.world.Locate({hero, SecondsAgo{0.2}}), IsOk());
+    }
+    if (tick % (kPinnedTicks / 2) == 0) hashes.push_back(venue.world.Hash(hero).value());
+  }
+  return hashes;
+}
+
+auto IsPinned() { return ElementsAre(kPinnedHalfWay, kPinnedAtEnd); }
+
+TEST(Determinism, AloneAndUnwatched) { EXPECT_THAT(PinnedHashes({}), IsPinned()); }
+
+TEST(Determinism, InACrowdOnSeveralThreads) {
+  const auto backwards = [](size_t count, absl::FunctionRef<void(size_t)> work) {
+    AllCores(count, [&](size_t i) { work(count - 1 - i); });
+  };
+  EXPECT_THAT(PinnedHashes({.crowd = 130, .threads = backwards}), IsPinned());
+}
+
+TEST(Determinism, WatchedOnEachInstructionSet) {
+  const std::string usual = InstructionSet();
+  for (const std::string& name : InstructionSets()) {
+    UseInstructionSet(name);
+    EXPECT_THAT(PinnedHashes({.is_watched = true}), IsPinned()) << name;
+  }
+  UseInstructionSet(usual);
+}
+
+TEST(Determinism, ThroughASnapshotOnEveryTick) {
+  const auto catalog = PinnedFolder().Load();
+  World straight(catalog, 30);
+  World copied(catalog, 30);
+  ASSERT_THAT(straight.Spawn({"main"}), IsOk());
+  straight.Advance();
+  for (uint64_t tick = 2; tick < 1100; ++tick) {
+    ASSERT_THAT(tick % 2 == 0 ? copied.Load(straight.Snapshot().value())
+                              : copied.Load(straight.Snapshot(1, graph::Instance::Keys::kIndices).value(), 1),
+                IsOk());
+    for (World* world : {&straight, &copied}) {
+      ASSERT_THAT(world->Send(1, PinnedInput(tick)), IsOk());
+      world->Advance();
+    }
+    ASSERT_EQ(copied.Hash(), straight.Hash()) << tick;
+  }
+  EXPECT_THAT(copied.Get(1).value().parameters, testing::Contains(SetParameter{"mood", std::string("mood 1077")}));
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,202 @@
+#include "posecast/wire/files.h"
+#include "posecast/world/replay.h"
+#include "support/actor.h"
+#include "support/matchers.h"
+#include "support/streams.h"
+
+namespace posecast::test {
+namespace {
+
+using enum absl::StatusCode;
+
+// At 8 Hz, character 1's beats are on ticks 3, 19 and so on, and its guard from 5 to 13.
+class Rollback : public testing::Test {
+ protected:
+  Rollback() {
+    venue.Spawn();
+    venue.Tick();
+    EXPECT_THAT(world.Save(start), IsOk());
+  }
+
+  std::string RunTo(uint64_t tick) {
+    std::vector<Event> events;
+    while (world.tick() < tick) {
+      venue.Tick();
+      for (const Event& event : world.Report().events) events.push_back(event);
+      retracted += Story(world.Report().retracted);
+    }
+    return Story(events);
+  }
+
+  Venue venue{Sentry(), {.tick_rate = 8}};
+  World& world = venue.world;
+  SavedWorld start;
+  std::string retracted;
+};
+
+TEST_F(Rollback, TheSameTicksGiveTheSameBitsAndNoEventTwice) {
+  EXPECT_EQ(RunTo(8), "3:beat 5:[guard");
+  const uint64_t hash = world.Hash();
+  ASSERT_THAT(world.Restore(start), IsOk());
+  EXPECT_NE(world.Hash(), hash);
+  EXPECT_EQ(RunTo(8), "");
+  EXPECT_EQ(world.Hash(), hash);
+  EXPECT_EQ(RunTo(13), "13:guard]");
+}
+
+TEST_F(Rollback, OtherTicksDeliverWhatDiffersAndPutWindowsRight) {
+  Watcher& watcher = venue.Join();
+  RunTo(8);
+  ASSERT_THAT(world.Restore(start), IsOk());
+  venue.Send(1, SetRate{0.4});
+  EXPECT_EQ(RunTo(11), "6:beat 8:guard] 11:[guard");
+  EXPECT_EQ(retracted, "3:beat");
+  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 9:beat 9:guard] 11:[guard");
+  EXPECT_THAT(watcher.frames(), SizeIs(11));
+}
+
+TEST_F(Rollback, NothingOfAConfirmedTickIsDeliveredAgain) {
+  RunTo(8);
+  world.Confirm(6);
+  ASSERT_THAT(world.Restore(start), IsOk());
+  venue.Send(1, SetRate{0.4});
+  EXPECT_EQ(RunTo(8), "8:guard]");
+  EXPECT_EQ(retracted, "");
+}
+
+TEST_F(Rollback, OneCharacterGoesBackAloneWithItsWindows) {
+  venue.Spawn();
+  std::optional<SavedCharacter> early;
+  ASSERT_THAT(world.Save(1, early), IsOk());
+  RunTo(8);
+  const uint64_t other = world.Hash(2).value();
+  ASSERT_THAT(world.Restore(1, early.value_or(start.characters[0])), IsOk());
+  EXPECT_EQ(world.Hash(1).value(), start.characters[0].Hash());
+  EXPECT_EQ(world.Hash(2).value(), other);
+  EXPECT_EQ(RunTo(10), "9:guard] 10:beat");
+}
+
+TEST_F(Rollback, AFarRestoreIsANewWorldToSubscribers) {
+  Watcher& watcher = venue.Join();
+  RunTo(100);
+  ASSERT_THAT(world.Restore(start), IsOk());
+  EXPECT_EQ(RunTo(3), "3:beat");
+  EXPECT_THAT(watcher.closed, Fails(kUnavailable, "restored"));
+  EXPECT_NE(venue.Join({.resume = watcher.last().ToResume()}).last().world_id, watcher.last().world_id);
+}
+
+TEST_F(Rollback, ASnapshotHoldsBlackboardsSchedulesAndTraits) {
+  ASSERT_THAT(world.WriteBlackboard("squad", {{{"secret", 4}}}), IsOk());
+  ASSERT_THAT(world.Send(1, {{Bind{"squad"}, MarkInput{9}, SetGroups{8}}}), IsOk());
+  ASSERT_THAT(world.Send(1, {{Play{.state = "bow"}}}, 9), IsOk());
+  EXPECT_THAT(world.Snapshot(), Fails(kFailedPrecondition, "straight after a tick"));
+  RunTo(6);
+  World other(Sentry(), 8);
+  ASSERT_THAT(other.Load(world.Snapshot().value()), IsOk());
+  EXPECT_THAT(other.character_at(0).appearance.body_groups, SizeIs(1));
+  for (World* each : {&world, &other}) {
+    ASSERT_THAT(each->WriteBlackboard("squad", {{{"secret", 5}}}), IsOk());
+    EXPECT_EQ(each->Spawn({"main"}).value(), 2);
+    while (each->tick() < 9) each->Advance();
+  }
+  EXPECT_EQ(other.Hash(), world.Hash());
+  EXPECT_EQ(other.Get(1).value().states.at(0).state, "bow");
+}
+
+TEST_F(Rollback, ADamagedOrMismatchedSnapshotIsRefusedWhole) {
+  const std::string good = world.Snapshot().value();
+  RunTo(4);
+  const uint64_t hash = world.Hash();
+  for (size_t i = 0; i < good.size(); ++i) {
+    std::string damaged = good;
+    damaged[i] ^= 0x10;
+    ASSERT_THAT(world.Load(damaged), Not(IsOk())) << i;
+    ASSERT_EQ(world.Load(good.substr(0, i)).code(), kDataLoss) << i;
+  }
+  EXPECT_THAT(world.Load("posecast snapshot 2\n"), Fails(kFailedPrecondition, "format 2"));
+  EXPECT_THAT(world.Load(good, 1), Fails(kInvalidArgument, "a world's snapshot"));
+  EXPECT_EQ(world.Hash(), hash);
+  EXPECT_THAT(World(Sentry(), 30).Load(good), Fails(kFailedPrecondition, "8 Hz"));
+  EXPECT_THAT(World(PuppetFolder(R"("pose": "B")").Load(), 8).Load(good),
+              Fails(kFailedPrecondition, "'main' has changed"));
+}
+
+TEST(Snapshots, OutliveAChangeOfLayoutOrCommentsInTheFiles) {
+  Actor actor(R"("pose": {"clip": {"name": "A", "speed": 2}})");
+  World other(PuppetFolder("// Quick.\n"
+                           R"("pose": {"clip": {"speed": 2,   "name": "A"}})")
+                  .Load(),
+              10);
+  EXPECT_THAT(other.Load(actor.Step(3).world().Snapshot().value()), IsOk());
+}
+
+TEST_F(Rollback, AnOwnersFramesCarryItsCharactersState) {
+  ASSERT_THAT(venue.broadcast.SetRule("me", ViewRule{.owned = {1}}), IsOk());
+  Watcher& owner = venue.Join({.name = "me"});
+  Watcher& other = venue.Join();
+  venue.Send(1, MarkInput{41});
+  RunTo(6);
+  EXPECT_THAT(other.last().owned, IsEmpty());
+  const OwnedState& state = owner.last().owned.at(0);
+  EXPECT_EQ(state.input, 41);
+  Actor local(Sentry(), {"main"}, 8);
+  ASSERT_THAT(local.world().Load(state.snapshot, local.id()), IsOk());
+  EXPECT_EQ(local.world().Hash(local.id()).value(), state.hash);
+}
+
+class Recording : public Rollback {
+ protected:
+  Recording() {
+    EXPECT_THAT(world.Record(folder.path() / "log"), IsOk());
+    venue.Spawn();
+    EXPECT_THAT(world.WriteBlackboard("squad", {{{"secret", 4}}}), IsOk());
+    EXPECT_THAT(world.Send(2, {{Bind{"squad"}, Play{.state = "bow"}}}, 5), IsOk());
+    RunTo(6);
+    EXPECT_THAT(world.Restore(start), IsOk());
+    venue.Send(1, SetRate{2});
+    world.BeginTick();
+    EXPECT_THAT(world.Correct({1, {{{1, 2, 3}}}}), IsOk());
+    world.EndTick();
+    RunTo(10);
+    log = ReadWhole(folder.path() / "log").value();
+  }
+
+  static std::unique_ptr<Replay> RunAll(std::string_view bytes) {
+    std::unique_ptr<Replay> replay = Replay::Open(bytes, Sentry(), nullptr).value();
+    while (replay->Step().value()) {
+    }
+    return replay;
+  }
+
+  Scratch folder;
+  std::string log;
+};
+
+TEST_F(Recording, AReplayEndsInTheSameState) {
+  const std::unique_ptr<Replay> replay = RunAll(log);
+  EXPECT_EQ(replay->world().Hash(), world.Hash());
+  EXPECT_EQ(replay->first_difference(), std::nullopt);
+  EXPECT_FALSE(replay->is_cut_short());
+  EXPECT_THAT(world.Record(folder.path() / "log"), Fails(kAlreadyExists, "exists"));
+}
+
+TEST_F(Recording, ALogThatIsCutShortPlaysUpToTheCut) {
+  for (const std::string& cut :
+       {log.substr(0, log.size() - 3), log.substr(0, log.size() - 3) + std::string(4096, '\0')}) {
+    const std::unique_ptr<Replay> replay = RunAll(cut);
+    EXPECT_EQ(replay->world().tick(), 9);
+    EXPECT_TRUE(replay->is_cut_short());
+  }
+}
+
+TEST_F(Recording, TheFirstTickThatDiffersIsNamed) {
+  const std::unique_ptr<Replay> replay = Replay::Open(log, Sentry(), nullptr).value();
+  for (int tick = 0; tick < 2; ++tick) ASSERT_THAT(replay->Step(), IsOk());
+  ASSERT_THAT(replay->world().Send(1, {{SetRate{1.0001}}}), IsOk());
+  while (replay->Step().value()) {
+  }
+  EXPECT_EQ(replay->first_difference(), 4);
+}
+
+}  // namespace
+}  // namespace posecast::test
