@@ -35,7 +35,7 @@ posecast_tests(graph_tests
   FILES graph/*.cc)
 
 posecast_tests(server_tests
-  FILES world/*.cc stream/*.cc service/*.cc
+  FILES world/*.cc ragdoll/*.cc stream/*.cc service/*.cc
   PRIVATE posecast_services gRPC::grpc++_reflection TBB::tbb)
 add_dependencies(server_tests posecast_demo_files)
 

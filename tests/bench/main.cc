@@ -42,12 +42,14 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   UseInstructionSet(kernels);
   fmt::print(stderr, "{}, with {} kernels, on one thread\n", options.rig.filename().string(), InstructionSet());
   std::vector<Figure> figures;
   for (const auto& [name, run] : benchmarks) {
     if (!names.empty() && std::ranges::find(names, name) == names.end()) continue;
+    // That one compares one thread with all.
+    std::optional<tbb::global_control> one_thread;
+    if (run != Ragdolls) one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);
     const Figures own = run(options);
     if (!own.ok()) {
       fmt::print(stderr, "{}: {}\n", name, std::string(own.status().message()));

@@ -9,12 +9,21 @@
 
 namespace posecast::bench {
 
+namespace {
+
+struct Fall {
+  double median_ms;  // While they fall and land.
+  double worst_ms;
+  double seconds;  // Until the last one sleeps.
+  double asleep_ms;
+};
+
 // Heroes in mid-action, all knocked off a 2 m ledge on one tick.
-Figures Ragdolls(const Options& options) {
+absl::StatusOr<Fall> Drop(const demo::Cast& cast, const Threads& threads) {
   constexpr uint32_t kDolls = 100;
   constexpr int kMostTicks = 20 * static_cast<int>(kTickRate);
-  POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
-  World world(cast.catalog, {.tick_rate = kTickRate, .ground = -2}, {CallersThread, MakePhysics()});
+
+  World world(cast.catalog, {.tick_rate = kTickRate, .ground = -2}, {threads, MakePhysics()});
   std::vector<Hero> heroes;
   for (uint32_t i = 0; i < kDolls; ++i) {
     POSECAST_TRY(world.Spawn({cast.graph}).status());
@@ -40,12 +49,23 @@ Figures Ragdolls(const Options& options) {
     times.push_back(time_tick());
   std::vector<double> falling(times.begin(), times.begin() + std::min<ptrdiff_t>(std::ssize(times), 45));
   std::ranges::sort(falling);
-  return std::vector<Figure>{
-      {"ragdolls.median_ms", falling[falling.size() / 2],
-       "ms for a tick of 100 ragdolls on one thread, as they fall and land"},
-      {"ragdolls.worst_ms", std::ranges::max(times), "at worst, where a tick has 33"},
-      {"ragdolls.rest_seconds", static_cast<double>(times.size()) / kTickRate, "s until the last one sleeps"},
-      {"ragdolls.asleep_ms", time_tick(), "ms for a tick after that"}};
+  return Fall{falling[falling.size() / 2], std::ranges::max(times), static_cast<double>(times.size()) / kTickRate,
+              time_tick()};
+}
+
+}  // namespace
+
+Figures Ragdolls(const Options& options) {
+  POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
+  POSECAST_ASSIGN(const Fall one, Drop(cast, CallersThread));
+  POSECAST_ASSIGN(const Fall all, Drop(cast, AllCores));
+  return std::vector<Figure>{{"ragdolls.median_ms", one.median_ms,
+                              "ms for a tick of 100 ragdolls as they fall and land, of the 33 that it has"},
+                             {"ragdolls.worst_ms", one.worst_ms, "at worst"},
+                             {"ragdolls.all_cores_median_ms", all.median_ms, "on all cores"},
+                             {"ragdolls.all_cores_worst_ms", all.worst_ms, "at worst"},
+                             {"ragdolls.rest_seconds", one.seconds, "s until the last one sleeps"},
+                             {"ragdolls.asleep_ms", one.asleep_ms, "ms for a tick after that"}};
 }
 
 }  // namespace posecast::bench

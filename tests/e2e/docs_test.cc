@@ -130,8 +130,8 @@ TEST_P(Docs, ExamplesDoWhatTheySay) {
 
 INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
-                                         "commands", "api"),
-                         [](const auto& page) { return page.param; });
+                                         "commands", "api", "game-server", "hits", "ragdolls"),
+                         [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace
 }  // namespace posecast::test

@@ -3,6 +3,7 @@
 #include "posecast/client/control.h"
 #include "posecast/client/internal/connection.h"
 #include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/message_arena.h"
 
 namespace posecast {
 
@@ -20,14 +21,17 @@ absl::StatusOr<uint64_t> ControlClient::Step(const std::string& world) const {
 }
 
 absl::StatusOr<StepResult> ControlClient::Step(const std::string& world, const TickInput& input) const {
-  auto request = RequestFor<v1::StepRequest>(world);
+  wire::MessageArena arena;
+  auto& request = arena.Make<v1::StepRequest>();
+  auto& response = arena.Make<v1::StepResponse>();
+  request.set_world(world);
   request.mutable_call()->set_sequence(input.call);
   wire::WriteAll(input.spawns, *request.mutable_spawns());
   wire::WriteAll(input.commands, *request.mutable_commands());
   request.mutable_despawns()->Add(input.despawns.begin(), input.despawns.end());
   request.set_confirmed_tick(input.confirmed_tick);
   request.set_hold(input.hold);
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::Step, std::move(request)));
+  POSECAST_TRY(connection_->Call(&ControlStub::Step, request, response));
   POSECAST_TRY(CheckCount(response.commands_size(), input.commands.size()));
   POSECAST_TRY(CheckCount(response.despawns_size(), input.despawns.size()));
   POSECAST_ASSIGN(auto spawns, internal::ReadSpawned(response.spawns(), input.spawns.size()));

@@ -35,12 +35,6 @@ void PrintJson(const Rig& rig) {
              Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name));
 }
 
-std::string BodyNote(const RagdollBody& body) {
-  std::string note = fmt::format("  body of {:.1f} kg", body.mass);
-  const double bend = glm::degrees(body.limits.most.z - body.limits.least.z);
-  return body.parent == kNoBody ? note : note + fmt::format(" that bends {:.0f} degrees", bend);
-}
-
 void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
   std::vector<int> children;
   for (int joint = parent + 1; joint < rig.skeleton().size(); ++joint) {
@@ -51,12 +45,6 @@ void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
     std::string notes = joint.hidden ? "  (not a joint in the model)" : "";
     for (const Socket& socket : rig.info.sockets) {
       if (socket.joint == child) notes += "  socket " + Quoted(socket.name);
-    }
-    for (const Hitbox& hitbox : rig.info.hitboxes) {
-      if (hitbox.joint == child) notes += hitbox.name == joint.name ? "  hitbox" : "  hitbox " + Quoted(hitbox.name);
-    }
-    for (const RagdollBody& body : rig.ragdoll) {
-      if (body.shape.joint == child) notes += BodyNote(body);
     }
     const bool is_top = parent == kNoJoint;
     const bool is_last = child == children.back();
@@ -99,6 +87,23 @@ void PrintEvents(const ClipInfo& clip) {
   for (const std::string& curve : clip.curves) fmt::print("  {:16} {:7} {}\n", "", "curve", Printable(curve));
 }
 
+void PrintRagdoll(const Rig& rig) {
+  if (rig.ragdoll.empty()) return;
+  const auto name_of = [&](const RagdollBody& body) { return Printable(rig.skeleton()[body.shape.joint].name); };
+  size_t width = 10;
+  for (const RagdollBody& body : rig.ragdoll) width = std::max(width, name_of(body).size());
+  fmt::print("\nRagdoll: {} bodies\n  {:{}}      kg  {:{}}  degrees that it can bend, sway and twist\n",
+             rig.ragdoll.size(), "joint", width, "hangs from", width);
+  for (const RagdollBody& body : rig.ragdoll) {
+    fmt::print("  {:{}}  {:6.1f}", name_of(body), width, body.mass);
+    const glm::dvec3 range = glm::degrees(body.limits.most - body.limits.least);
+    if (body.parent != kNoBody)
+      fmt::print("  {:{}}  {:3.0f} {:3.0f} {:3.0f}", name_of(rig.ragdoll[body.parent]), width, range.z, range.y,
+                 range.x);
+    fmt::print("\n");
+  }
+}
+
 void PrintReadable(const Rig& rig) {
   fmt::print("Joints: {}\n", std::ranges::count(rig.skeleton().joints(), false, &Joint::hidden));
   PrintBranch(rig, kNoJoint, "  ");
@@ -107,6 +112,9 @@ void PrintReadable(const Rig& rig) {
 
   const auto key = [](const auto& entry) { return Printable(entry.first); };
   if (!rig.masks.empty()) fmt::print("\nMasks: {}\n", Joined(rig.masks, key));
+  const auto name = [](const Hitbox& hitbox) { return Printable(hitbox.name); };
+  if (!rig.info.hitboxes.empty()) fmt::print("\nHitboxes: {}\n", Joined(rig.info.hitboxes, name));
+  PrintRagdoll(rig);
 
   size_t vertices = 0;
   size_t corners = 0;

@@ -16,7 +16,8 @@ constexpr double kGrip = 0.8;
 // Against the torque that a body's own weight has at its end.
 constexpr double kJointFriction = 0.2;
 
-// It sleeps when no part has moved by this share of its size in that time.
+// It sleeps when no part has moved by this share of its size in that time. The solver leaves a heap creeping, so the
+// share grows for each second that it has been awake.
 constexpr double kStillShare = 0.005;
 constexpr double kMostStillShare = 0.06;
 constexpr double kStillSpeed = 0.5;

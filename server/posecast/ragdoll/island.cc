@@ -5,7 +5,7 @@
 namespace posecast::ragdoll {
 namespace {
 
-constexpr int kSolverRounds = 10;
+constexpr int kSolverRounds = 8;
 
 // The default pools take megabytes. When these are full, Bullet uses the heap.
 btDefaultCollisionConstructionInfo SmallPools() {

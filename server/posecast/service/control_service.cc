@@ -6,6 +6,7 @@
 #include "posecast/service/world_calls.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
@@ -46,9 +47,29 @@ bool MustWait(HostedWorld& hosted, const v1::SaveRequest& request) {
 }
 bool MustWait(HostedWorld& /*hosted*/, const auto& /*request*/) { return false; }
 
+template <typename Request, typename Response>
+class OnArenas final : public grpc::MessageAllocator<Request, Response> {
+ public:
+  grpc::MessageHolder<Request, Response>* AllocateMessages() override { return new Messages; }
+
+ private:
+  struct Messages final : grpc::MessageHolder<Request, Response> {
+    Messages() {
+      this->set_request(&arena.Make<Request>());
+      this->set_response(&arena.Make<Response>());
+    }
+    void Release() override { delete this; }
+
+    wire::MessageArena arena;
+  };
+};
+
 class ControlService final : public v1::ControlService::CallbackService {
  public:
-  ControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) : worlds_(worlds), folder_(std::move(folder)) {}
+  ControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) : worlds_(worlds), folder_(std::move(folder)) {
+    SetMessageAllocatorFor_Step(&step_messages_);
+    SetMessageAllocatorFor_SendCommands(&command_messages_);
+  }
 
   Reply* ListGraphs(CallContext* context, const v1::ListGraphsRequest* /*request*/,
                     v1::ListGraphsResponse* response) override {
@@ -176,6 +197,8 @@ class ControlService final : public v1::ControlService::CallbackService {
 
   Worlds& worlds_;
   std::shared_ptr<GraphFolder> folder_;
+  OnArenas<v1::StepRequest, v1::StepResponse> step_messages_;
+  OnArenas<v1::SendCommandsRequest, v1::SendCommandsResponse> command_messages_;
   TaskThread compiler_;  // Compiling takes too long for one of gRPC's threads. It stops only after the server has.
 };
 

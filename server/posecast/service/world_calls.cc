@@ -21,6 +21,7 @@ using Batch = wire::Repeated<v1::CharacterCommands>;
 
 absl::Status SendTogether(World& world, const Batch& batch, std::span<const int> entries) {
   std::vector<Command> commands;
+  commands.reserve(batch[entries.front()].commands_size());
   for (const int entry : entries) {
     for (const v1::Command& command : batch[entry].commands()) {
       POSECAST_ASSIGN(commands.emplace_back(), wire::Read(command));

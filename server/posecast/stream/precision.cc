@@ -64,11 +64,6 @@ std::vector<Size> SizesOf(const Rig& rig, const std::vector<Range>& ranges) {
     size.lever =
         std::max(size.lever, size.unit * glm::length(rig.info.sockets[i].offset.translation) + rig.socket_reaches[i]);
   }
-  for (const Hitbox& hitbox : rig.info.hitboxes) {
-    Size& size = sizes[hitbox.joint];
-    size.lever = std::max(size.lever, size.unit * (glm::length(hitbox.offset.translation) +
-                                                   glm::length(hitbox.half_extents) + hitbox.radius));
-  }
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
     Size& size = sizes[joint];
     size.reach = std::max(size.reach, size.lever);
@@ -78,6 +73,12 @@ std::vector<Size> SizesOf(const Rig& rig, const std::vector<Range>& ranges) {
     const double bone = parent.unit * ranges[joint].offset;
     parent = {parent.unit, std::max(parent.lever, bone), std::max(parent.reach, bone + size.reach),
               std::max(parent.roundings, size.roundings)};
+  }
+  // A hitbox does not keep a far tier from dropping its joint.
+  for (const Hitbox& hitbox : rig.info.hitboxes) {
+    Size& size = sizes[hitbox.joint];
+    size.lever = std::max(size.lever, size.unit * (glm::length(hitbox.offset.translation) +
+                                                   glm::length(hitbox.half_extents) + hitbox.radius));
   }
   return sizes;
 }

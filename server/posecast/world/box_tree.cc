@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "posecast/world/prefetch.h"
+
 namespace posecast {
 namespace {
 
@@ -42,10 +44,10 @@ double EntryToBox(const Beam& beam, const glm::dvec3& slopes, const glm::dvec3& 
   return entry <= std::min({far.x, far.y, far.z}) ? entry : kNever;
 }
 
-double EntryToSphere(const Beam& beam, const BoxTree::Sphere& sphere) {
-  const double along = glm::dot(sphere.centre - beam.origin, beam.direction);
-  const glm::dvec3 aside = sphere.centre - beam.At(along);
-  const double radius = sphere.radius + beam.radius;
+double EntryToSphere(const Beam& beam, const glm::dvec3& centre, double own_radius) {
+  const double along = glm::dot(centre - beam.origin, beam.direction);
+  const glm::dvec3 aside = centre - beam.At(along);
+  const double radius = own_radius + beam.radius;
   const double square = radius * radius - glm::dot(aside, aside);
   if (square < 0 || along + std::sqrt(square) < 0) return kNever;
   return std::max(along - std::sqrt(square), 0.0);
@@ -69,12 +71,18 @@ void BoxTree::Build(std::span<const Sphere> spheres) {
   }
   SortByHighHalf(keys);
   spheres_.resize(spheres.size());
-  for (size_t i = 0; i < keys.size(); ++i) spheres_[i] = spheres[static_cast<uint32_t>(keys[i])];
+  origin_ = least;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const auto& [centre, radius, item] = spheres[static_cast<uint32_t>(keys[i])];
+    const glm::dvec3 offset = centre - origin_;
+    const double rounding = 4 * std::numeric_limits<float>::epsilon() * (radius + offset.x + offset.y + offset.z);
+    spheres_[i] = {offset, static_cast<float>(radius + rounding), item};
+  }
 
   size_t level = 0;
   for (size_t count = spheres_.size(); level == 0 || count > 1; count = levels_[level++].size()) {
     if (level == levels_.size()) levels_.emplace_back();
-    levels_[level].assign((count + kFanOut - 1) / kFanOut, {glm::dvec3(kNever), glm::dvec3(-kNever)});
+    levels_[level].assign((count + kFanOut - 1) / kFanOut, {glm::vec3(kNever), glm::vec3(-kNever)});
     for (size_t i = 0; i < count; ++i) {
       const Box inner = level > 0
                             ? levels_[level - 1][i]
@@ -86,13 +94,15 @@ void BoxTree::Build(std::span<const Sphere> spheres) {
   levels_.resize(level);
 }
 
-void BoxTree::Visit(const Beam& beam, absl::FunctionRef<double(uint32_t item)> visit) const {
+void BoxTree::Visit(const Beam& in_world, absl::FunctionRef<void(uint32_t item)> expect,
+                    absl::FunctionRef<double(uint32_t item)> visit) const {
   struct Waiting {
     double entry;
     uint32_t depth;  // 0 for a sphere; else its level, plus 1.
     uint32_t index;
   };
   if (spheres_.empty()) return;
+  const Beam beam{in_world.origin - origin_, in_world.direction, in_world.length, in_world.radius};
   glm::dvec3 slopes;
   for (int axis = 0; axis < 3; ++axis)
     slopes[axis] = 1 / std::copysign(std::max(std::abs(beam.direction[axis]), 1e-30), beam.direction[axis]);
@@ -109,9 +119,12 @@ void BoxTree::Visit(const Beam& beam, absl::FunctionRef<double(uint32_t item)> v
     }
     const size_t end = std::min((index + 1) * kFanOut, depth == 1 ? spheres_.size() : levels_[depth - 2].size());
     for (uint32_t i = index * kFanOut; i < end; ++i) {
-      const double own = depth == 1 ? EntryToSphere(beam, spheres_[i])
+      const double own = depth == 1 ? EntryToSphere(beam, spheres_[i].centre, spheres_[i].radius)
                                     : EntryToBox(beam, slopes, levels_[depth - 2][i].least, levels_[depth - 2][i].most);
       if (own > limit) continue;
+      if (depth == 1) expect(spheres_[i].item);
+      if (depth == 2) Prefetch(std::span(spheres_).subspan(i * kFanOut), kFanOut);
+      if (depth > 2) Prefetch(std::span(levels_[depth - 3]).subspan(i * kFanOut), kFanOut);
       heap.push_back({own, depth - 1, i});
       std::ranges::push_heap(heap, std::greater(), &Waiting::entry);
     }

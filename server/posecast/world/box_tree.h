@@ -30,17 +30,26 @@ class BoxTree {
   void Build(std::span<const Sphere> spheres);
 
   // Visits them by how far along the beam they start. `visit` returns how far is still of interest.
-  void Visit(const Beam& beam, absl::FunctionRef<double(uint32_t item)> visit) const;
+  // `expect` is told of each some time before, so that its memory can be fetched.
+  void Visit(const Beam& beam, absl::FunctionRef<void(uint32_t item)> expect,
+             absl::FunctionRef<double(uint32_t item)> visit) const;
 
  private:
   static constexpr size_t kFanOut = 4;
 
+  // A query spends most of its time waiting for these, so they are floats, from `origin_`.
+  struct Leaf {
+    glm::vec3 centre;
+    float radius;
+    uint32_t item;
+  };
   struct Box {
-    glm::dvec3 least;
-    glm::dvec3 most;
+    glm::vec3 least;
+    glm::vec3 most;
   };
 
-  std::vector<Sphere> spheres_;           // Along a Z-order curve over the ground.
+  glm::dvec3 origin_{0.0};
+  std::vector<Leaf> spheres_;             // Along a Z-order curve over the ground.
   std::vector<std::vector<Box>> levels_;  // Each box of the first holds kFanOut spheres; the last has one box.
 };
 

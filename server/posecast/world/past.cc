@@ -9,6 +9,7 @@
 #include "posecast/pose/batch.h"
 #include "posecast/rig/references.h"
 #include "posecast/wire/internal/try.h"
+#include "posecast/world/prefetch.h"
 #include "posecast/world/solid.h"
 
 namespace posecast {
@@ -99,6 +100,7 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
       other != nullptr && other->rig->info.id == trace.rig->info.id && other->teleports == trace.teleports;
   const Trace& from = mixes && shown_ == to_ ? *other : trace;
   const Trace& to = mixes && shown_ == from_ ? *other : trace;
+  for (const Trace* end : {&from, &to}) Prefetch(end->recipe.operations, 16);
   Placement placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
   if (const Trace* parent = trace.follow && depth < kDeepestFollower ? shown_->Find(trace.follow->parent) : nullptr) {
     Figure carrier;
@@ -150,7 +152,11 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   Beam wide = beam;
   wide.radius += longest_step_ * (fraction_ < 1 ? fraction_ : fraction_ - 1);
   double limit = beam.length;
-  shown_->tree().Visit(wide, [&](uint32_t item) {
+  const auto expect = [&](uint32_t item) {
+    for (const std::span<const Trace> traces : {from_->traces(), to_->traces()})
+      Prefetch(traces.subspan(std::min<size_t>(item, traces.size())), 1);
+  };
+  shown_->tree().Visit(wide, expect, [&](uint32_t item) {
     const Trace& trace = shown_->traces()[item];
     if (!Passes(trace, filter)) return limit;
     const Mixture mixture = Run(trace, 0);

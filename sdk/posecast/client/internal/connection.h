@@ -15,8 +15,6 @@ namespace posecast::internal {
 using ControlStub = v1::ControlService::Stub;
 template <typename Request, typename Response>
 using Method = grpc::Status (ControlStub::*)(grpc::ClientContext*, const Request&, Response*);
-template <typename Request>
-concept ChangesWorld = requires(Request request) { request.call(); };
 
 // A ControlClient's channel. Any thread may use it.
 class Connection {
@@ -26,39 +24,34 @@ class Connection {
 
   uint64_t NextSequence() const { return ++sequence_; }
 
-  // A call that changes a world gets an id, so it can be sent again if the connection breaks under it.
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(Method<Request, Response> method, Request request) const
-    requires ChangesWorld<Request>
-  {
-    request.mutable_call()->set_caller(caller_);
-    if (request.call().sequence() == 0) request.mutable_call()->set_sequence(NextSequence());
-    return Try(method, request, has_connected_ ? kRetries : 0);
+  absl::StatusOr<Response> Call(Method<Request, Response> method, Request request) const {
+    Response response;
+    POSECAST_TRY(Call(method, request, response));
+    return response;
   }
 
+  // A call that changes a world gets an id, so it can be sent again if the connection breaks under it.
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request) const
-    requires(!ChangesWorld<Request>)
-  {
-    return Try(method, request, 0);
+  absl::Status Call(Method<Request, Response> method, Request& request, Response& response) const {
+    int retries = 0;
+    if constexpr (requires { request.call(); }) {
+      request.mutable_call()->set_caller(caller_);
+      if (request.call().sequence() == 0) request.mutable_call()->set_sequence(NextSequence());
+      retries = has_connected_ ? kRetries : 0;
+    }
+    for (std::chrono::milliseconds pause(0);; pause = 3 * pause + std::chrono::milliseconds(100), --retries) {
+      grpc::ClientContext context;
+      context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
+      absl::Status status = FromGrpc((*stub_.*method)(&context, request, &response), address_);
+      has_connected_ = !absl::IsUnavailable(status);
+      if (!absl::IsUnavailable(status) || retries == 0) return status;
+      std::this_thread::sleep_for(pause);
+    }
   }
 
  private:
   static constexpr int kRetries = 4;
-
-  template <typename Request, typename Response>
-  absl::StatusOr<Response> Try(Method<Request, Response> method, const Request& request, int retries) const {
-    for (std::chrono::milliseconds pause(0);; pause = 3 * pause + std::chrono::milliseconds(100)) {
-      grpc::ClientContext context;
-      context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
-      Response response;
-      absl::Status status = FromGrpc((*stub_.*method)(&context, request, &response), address_);
-      has_connected_ = !absl::IsUnavailable(status);
-      if (status.ok()) return response;
-      if (!absl::IsUnavailable(status) || retries-- == 0) return status;
-      std::this_thread::sleep_for(pause);
-    }
-  }
 
   std::string address_;
   std::unique_ptr<ControlStub> stub_;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <google/protobuf/arena.h>
+
+namespace posecast::wire {
+
+// For a call's messages. A step has thousands of parts, and on the heap those cost more than its tick does.
+class MessageArena {
+ public:
+  template <typename Message>
+  Message& Make() {
+#if GOOGLE_PROTOBUF_VERSION < 4'000'000
+    return *google::protobuf::Arena::CreateMessage<Message>(&arena_);
+#else
+    return *google::protobuf::Arena::Create<Message>(&arena_);
+#endif
+  }
+
+ private:
+  static google::protobuf::ArenaOptions InLargeBlocks() {
+    google::protobuf::ArenaOptions options;
+    options.start_block_size = size_t{8} << 10;
+    options.max_block_size = size_t{64} << 10;
+    return options;
+  }
+
+  google::protobuf::Arena arena_{InLargeBlocks()};
+};
+
+}  // namespace posecast::wire

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+namespace posecast {
+
+// Asks for the first `count` of them to be brought into cache.
+template <typename T>
+void Prefetch([[maybe_unused]] std::span<const T> items, [[maybe_unused]] size_t count) {
+#ifdef __GNUC__
+  constexpr size_t kCacheLine = 64;
+  const std::span<const std::byte> bytes = std::as_bytes(items.first(std::min(count, items.size())));
+  for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
+  if (!bytes.empty()) __builtin_prefetch(&bytes.back());
+#endif
+}
+
+}  // namespace posecast
