@@ -28,6 +28,8 @@ posecast_target(posecast_ragdoll STATIC HEADERS common
   FILES posecast/ragdoll/*.cc
   PUBLIC posecast_world
   PRIVATE PkgConfig::bullet)
+# pkg-config gives this as an option, where the linter does not look.
+target_compile_definitions(posecast_ragdoll PRIVATE BT_USE_DOUBLE_PRECISION=1)
 
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc

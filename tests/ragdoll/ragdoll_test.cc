@@ -2,6 +2,7 @@
 
 #include "harness/venue.h"
 #include "posecast/demo/cast.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "support/matchers.h"
 #include "support/puppet.h"
@@ -23,8 +24,8 @@ class Ragdolls : public testing::Test {
 
   void OpenMannequin(std::optional<double> ground = 0, const glm::dvec3& position = {}) {
     Diagnostics diagnostics;
-    static const demo::Cast cast = demo::LoadMannequin(diagnostics).value();
-    Open(cast.catalog, cast.graph, ground, position);
+    static const auto folder = GraphFolder::Load(demo::MannequinFolder(), diagnostics);
+    Open(folder->catalog(), "mannequin", ground, position);
   }
 
   // One sphere of 0.1 m and 10 kg, a metre up.
@@ -54,6 +55,9 @@ class Ragdolls : public testing::Test {
 
 TEST_F(Ragdolls, FallByGravityWithTheirSpeedAndTheImpulse) {
   OpenBall(std::nullopt);
+  Do(Place{{{-0.5, 0, 0}}, true}, 1);
+  Do(Place{{{-0.4, 0, 0}}}, 1);
+  // A jolt, such as a correction, is not its speed.
   Do(Place{{{0.1, 0, 0}}}, 1);
   // After half a second at 3 m/s, and at 20 Ns over 10 kg.
   Do(StartRagdoll{{0, 0, 20}}, 15);
@@ -133,6 +137,29 @@ TEST_F(Ragdolls, CanLeaveTheirCharacterBehindAndGoAlongOnATeleport) {
   EXPECT_THAT(At("spine"), IsWithin(0.01, glm::dvec3(10, 0.1, 0)));
 }
 
+TEST_F(Ragdolls, StartAtRestAfterARestoreAndCannotFollow) {
+  OpenBall(0);
+  const std::string home = venue->world.Snapshot(1).value();
+  for (const double x : {3, 6}) Do(Place{{{x, 0, 0}}}, 1);
+  ASSERT_THAT(venue->world.Load(home, 1), IsOk());
+  Do(StartRagdoll{}, 1);
+  Settle();
+  EXPECT_THAT(At("spine"), IsWithin(0.01, 0.1 * kY));
+  EXPECT_THAT(venue->world.Send(1, {{Follow{venue->Spawn(), "any"}}}),
+              Fails(absl::StatusCode::kFailedPrecondition, "ragdoll"));
+}
+
+TEST_F(Ragdolls, AreFoundBetweenTicksFarFromTheirCharacter) {
+  OpenMannequin(std::nullopt);
+  Do(StartRagdoll{.impulse = {7000, 0, 0}, .moves_character = false}, 5);
+  for (const double fraction : {0.1, 0.9, 1.5}) {
+    const Moment moment{7, 8, fraction};
+    const Location location = venue->world.Locate({.character = 1, .when = moment, .hitboxes = true}).value();
+    for (const Placement& hitbox : location.hitboxes)
+      EXPECT_THAT(venue->world.FindHits({Overlap{hitbox.position, 0.001}, moment}).value(), Not(IsEmpty())) << fraction;
+  }
+}
+
 TEST_F(Ragdolls, BlendBackIntoTheAnimation) {
   OpenBall(0);
   Do(StartRagdoll{}, 1);
@@ -155,7 +182,7 @@ TEST_F(Ragdolls, AreSeenByRaysAndBothKindsOfStream) {
     std::vector<glm::mat4> model(rig.skeleton().size());
     ToModelSpace(rig.skeleton(), watcher->last().characters.at(0)->pose, model);
     for (const char* joint : {"head", "hand_l", "foot_r"})
-      EXPECT_THAT(glm::dvec3(model[rig.skeleton().Find(joint).value()][3]), IsWithin(0.003, At(joint))) << joint;
+      EXPECT_THAT(glm::dvec3(model[rig.skeleton().Find(joint).value_or(0)][3]), IsWithin(0.003, At(joint))) << joint;
   }
   const Ray down{At("head") + Where("head").rotation * (0.1 * kY) + kY, -kY};
   EXPECT_THAT(venue->world.FindHits({down, {}, {.hitbox_groups = {"head"}}}).value(), SizeIs(1));

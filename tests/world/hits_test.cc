@@ -195,7 +195,58 @@ TEST_F(Weapons, VictimsCanBeWhereTheAttackerSawThem) {
   EXPECT_THAT(world.Send(1, {{Wield{"sword", "edge", "grip", "tip", 0, 0, 2}}}), Fails(kOutOfRange, "history of 1 s"));
 }
 
+TEST_F(Weapons, AStrikeThatARollbackMovesIsNotNewAndOneThatItUndoesIsRetracted) {
+  for (const glm::dvec3& at : {glm::dvec3(), InTheArc(20)}) Add(at);
+  SavedWorld before;
+  ASSERT_THAT(world.Save(before), IsOk());
+  EXPECT_THAT(Slash(), ElementsAre(2));
+  ASSERT_THAT(world.Restore(before), IsOk());
+  Do(1, {});
+  EXPECT_THAT(Slash(), IsEmpty());
+
+  ASSERT_THAT(world.Restore(before), IsOk());
+  Do(1, {}, 4);
+  EXPECT_THAT(world.Report().retracted_strikes, IsEmpty());
+  Do(1, {});
+  ASSERT_THAT(world.Report().retracted_strikes, SizeIs(1));
+  EXPECT_EQ(world.Report().retracted_strikes[0].hit.character, 2);
+}
+
+TEST_F(Weapons, ALagThatReachesPastTheHistoryIsReported) {
+  for (const glm::dvec3& at : {glm::dvec3(), InTheArc(20)}) Add(at);
+  world = [&] {
+    World other(Dummy(), 20);
+    EXPECT_THAT(other.Load(world.Snapshot().value()), IsOk());
+    return other;
+  }();
+  Do(1, {Wield{"sword", "edge", "grip", "tip", 0, 0, 0.25}, Play{.state = "slash"}});
+  EXPECT_THAT(world.Report().strikes, IsEmpty());
+  EXPECT_THAT(world.Report().failures.at(0).status, Fails(kOutOfRange, "'sword' was not swept"));
+}
+
+TEST_F(Hits, ARestoredCharacterIsNeverBetweenTwoPlaces) {
+  Add({});
+  const std::string home = world.Snapshot(1).value();
+  Do(1, {Place{{{100, 0, 0}}, true}});
+  ASSERT_THAT(world.Load(home, 1), IsOk());
+  Do(1, {Place{{{-100, 0, 0}}, true}});
+  EXPECT_THAT(world.Locate({1, Moment{2, 3, 0.5}}).value().placement.position, IsAt(100, 0, 0));
+}
+
 class Followers : public Hits {};
+
+TEST_F(Followers, AreOnTheSocketFromTheirFirstTickAndFoundAllAlongItsArc) {
+  Add({});
+  ASSERT_THAT(world.Spawn({"main"}), IsOk());
+  Do(2, {Follow{1, "tip", {{100, 0, 0}}}});
+  EXPECT_THAT(world.placement(2).position, IsAt(102.8, 1.4, 0));
+  Do(1, {Play{.state = "slash"}}, 2);
+  for (const double fraction : {0.25, 0.5, 0.9, 1.5}) {
+    const Moment moment{3, 4, fraction};
+    const glm::dvec3 head = world.Locate({2, moment, {"head"}}).value().joints[0].position;
+    EXPECT_EQ(Found({Overlap{head, 0.001}, moment}), "2:skull") << fraction;
+  }
+}
 
 TEST_F(Followers, StayOnTheSocketOnTheServerAndInClients) {
   for (int i = 0; i < 3; ++i) Add({9, 0, 0});

@@ -76,6 +76,47 @@ TEST_F(Rollback, OneCharacterGoesBackAloneWithItsWindows) {
   EXPECT_EQ(RunTo(10), "9:guard] 10:beat");
 }
 
+TEST_F(Rollback, ASaveHasTheCommandsOfASpawnsOwnTick) {
+  venue.Send(venue.Spawn(), SetRate{2});
+  venue.Tick();
+  ASSERT_THAT(world.Save(start), IsOk());
+  RunTo(8);
+  const uint64_t hash = world.Hash();
+  ASSERT_THAT(world.Restore(start), IsOk());
+  EXPECT_EQ(world.Get(2).value().rate, 2);
+  RunTo(8);
+  EXPECT_EQ(world.Hash(), hash);
+}
+
+TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
+  RunTo(6);
+  SavedWorld abandoned;
+  ASSERT_THAT(world.Save(abandoned), IsOk());
+  ASSERT_THAT(world.Restore(start), IsOk());
+  venue.Send(1, SetRate{0});
+  RunTo(8);
+  EXPECT_EQ(world.epoch(), 0);
+  ASSERT_THAT(world.Restore(abandoned), IsOk());
+  EXPECT_EQ(world.epoch(), 1);
+
+  // Two worlds from one save share that tick, and no later one.
+  World twin(Sentry(), 8);
+  ASSERT_THAT(twin.Restore(abandoned), IsOk());
+  twin.Advance();
+  RunTo(8);
+  ASSERT_THAT(world.Restore(abandoned), IsOk());
+  EXPECT_EQ(world.epoch(), 1);
+  RunTo(8);
+  ASSERT_THAT(world.Load(twin.Snapshot().value()), IsOk());
+  EXPECT_EQ(world.epoch(), 2);
+}
+
+TEST_F(Rollback, AWorldIsNotSavedWhileARestoredWindowIsUntold) {
+  RunTo(8);
+  ASSERT_THAT(world.Restore(1, start.characters[0]), IsOk());
+  EXPECT_THAT(world.Save(start), Fails(absl::StatusCode::kFailedPrecondition, "straight after a tick"));
+}
+
 TEST_F(Rollback, AFarRestoreIsANewWorldToSubscribers) {
   Watcher& watcher = venue.Join();
   RunTo(100);

@@ -39,6 +39,7 @@ struct StepResult {
 struct FinishResult {
   std::vector<absl::Status> corrections;
   std::vector<Strike> strikes;
+  std::vector<Strike> retracted_strikes;
 };
 
 // The client of a game server: it owns worlds and drives their characters. Calls block for one round trip, and may

@@ -46,7 +46,8 @@ absl::StatusOr<FinishResult> ControlClient::FinishStep(const std::string& world,
   wire::WriteAll(corrections, *request.mutable_corrections());
   POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::FinishStep, std::move(request)));
   POSECAST_TRY(CheckCount(response.results_size(), corrections.size()));
-  return FinishResult{wire::ReadAll(response.results()), wire::ReadAll(response.strikes())};
+  return FinishResult{wire::ReadAll(response.results()), wire::ReadAll(response.strikes()),
+                      wire::ReadAll(response.retracted_strikes())};
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> ControlClient::FindHits(

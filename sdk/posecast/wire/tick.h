@@ -41,7 +41,7 @@ struct Strike {
   Hit hit;              // Its distance is along the blade.
 };
 
-// Of commands that were scheduled for this tick. None of them has applied.
+// Of commands that were scheduled for this tick, none of which has applied; or of a weapon that could not be swept.
 struct CommandFailure {
   CharacterId character = 0;
   absl::Status status;
@@ -55,7 +55,8 @@ struct TickReport {
   std::vector<StateChange> state_changes;  // Since the last report.
   std::vector<Strike> strikes;
   std::vector<CommandFailure> failures;
-  std::vector<Event> retracted;  // Point events that this tick gave before a rollback, and no longer does.
+  std::vector<Event> retracted;           // Point events that this tick gave before a rollback, and no longer does.
+  std::vector<Strike> retracted_strikes;  // Likewise, of all the ticks that have run again. The last of those has them.
 };
 
 }  // namespace posecast

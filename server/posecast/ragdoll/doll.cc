@@ -1,6 +1,7 @@
 #include "posecast/ragdoll/doll.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <BulletCollision/NarrowPhaseCollision/btGjkEpa2.h>
 

@@ -87,6 +87,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v
     wire::Write(world.Correct(wire::Read(correction)), *response.add_results());
   hosted.EndTick();
   wire::WriteAll(world.strikes(), *response.mutable_strikes());
+  wire::WriteAll(world.retracted_strikes(), *response.mutable_retracted_strikes());
   return absl::OkStatus();
 }
 

@@ -112,7 +112,7 @@ void Chains::EncodeAllButPose(const Wanted& wanted, wire::BitWriter& bits) const
   }
   FactList list{terms_, facts};
   VisitFacts(world_, wanted.place, options_, list);
-  codec.EncodeAllButPose(facts, character.placement(), static_cast<uint32_t>(character.teleports()), bits);
+  codec.EncodeAllButPose(facts, character.placement(), world_.character_at(wanted.place).shown_teleports(), bits);
 }
 
 // A character that is in several tiers is posed once.

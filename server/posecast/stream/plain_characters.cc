@@ -53,7 +53,7 @@ void PlainCharacters::EncodeWanted() {
       message.Clear();
       message.set_id(ids[which[lane]]);
       message.set_rig(character.program().rig->info.id);
-      message.set_teleports(static_cast<uint32_t>(character.teleports()));
+      message.set_teleports(world_.character_at(place).shown_teleports());
       wire::Write(character.placement(), *message.mutable_placement());
       wire::WritePlainPose(poses, lane, *message.mutable_plain());
       VisitFacts(world_, place, options_, facts);

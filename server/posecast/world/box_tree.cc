@@ -94,7 +94,7 @@ void BoxTree::Build(std::span<const Sphere> spheres) {
   levels_.resize(level);
 }
 
-void BoxTree::Visit(const Beam& in_world, absl::FunctionRef<void(uint32_t item)> expect,
+void BoxTree::Visit(const Beam& beam, absl::FunctionRef<void(uint32_t item)> expect,
                     absl::FunctionRef<double(uint32_t item)> visit) const {
   struct Waiting {
     double entry;
@@ -102,7 +102,7 @@ void BoxTree::Visit(const Beam& in_world, absl::FunctionRef<void(uint32_t item)>
     uint32_t index;
   };
   if (spheres_.empty()) return;
-  const Beam beam{in_world.origin - origin_, in_world.direction, in_world.length, in_world.radius};
+  const Beam local{beam.origin - origin_, beam.direction, beam.length, beam.radius};
   glm::dvec3 slopes;
   for (int axis = 0; axis < 3; ++axis)
     slopes[axis] = 1 / std::copysign(std::max(std::abs(beam.direction[axis]), 1e-30), beam.direction[axis]);
@@ -119,8 +119,9 @@ void BoxTree::Visit(const Beam& in_world, absl::FunctionRef<void(uint32_t item)>
     }
     const size_t end = std::min((index + 1) * kFanOut, depth == 1 ? spheres_.size() : levels_[depth - 2].size());
     for (uint32_t i = index * kFanOut; i < end; ++i) {
-      const double own = depth == 1 ? EntryToSphere(beam, spheres_[i].centre, spheres_[i].radius)
-                                    : EntryToBox(beam, slopes, levels_[depth - 2][i].least, levels_[depth - 2][i].most);
+      const double own = depth == 1
+                             ? EntryToSphere(local, spheres_[i].centre, spheres_[i].radius)
+                             : EntryToBox(local, slopes, levels_[depth - 2][i].least, levels_[depth - 2][i].most);
       if (own > limit) continue;
       if (depth == 1) expect(spheres_[i].item);
       if (depth == 2) Prefetch(std::span(spheres_).subspan(i * kFanOut), kFanOut);

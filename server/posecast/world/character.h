@@ -49,6 +49,8 @@ struct SavedCharacter {
   uint64_t Hash() const;
 
   const Rig& rig() const { return *instance.program().rig; }
+  // Nothing is interpolated across a change of this.
+  uint32_t shown_teleports() const { return static_cast<uint32_t>(instance.teleports()) + restore_jumps; }
   bool is_limp() const { return ragdoll && ragdoll->is_limp(); }
 
   graph::Instance instance;
@@ -58,6 +60,7 @@ struct SavedCharacter {
   uint64_t parent_teleports = 0;
   std::vector<Weapon> weapons;
   std::optional<Ragdoll> ragdoll;
+  uint32_t restore_jumps = 0;  // Keeps shown_teleports() rising when a restore sets the state's count back.
 };
 
 inline bool CanShareRagdoll(const Rig& a, const Rig& b) {

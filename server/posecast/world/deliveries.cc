@@ -20,18 +20,33 @@ void WindowBalance::Settle(std::vector<WorldEvent>& events) {
   }
 }
 
-void Deliveries::StartAt(uint64_t tick) {
+void Deliveries::StartAt(uint64_t tick, uint64_t timeline) {
   first_ = newest_ = confirmed_ = tick;
   windows_ = {};
+  ticks_[tick % ticks_.size()].timeline = timeline;
+  blows_.clear();
+  doubted_.clear();
 }
 
-void Deliveries::Filter(uint64_t tick, std::vector<WorldEvent>& events, std::vector<WorldEvent>& retracted) {
+void Deliveries::ReturnTo(uint64_t tick) {
+  const auto later = std::ranges::upper_bound(blows_, tick, {}, &Blow::tick);
+  doubted_.insert(doubted_.begin(), later, blows_.end());
+  blows_.erase(later, blows_.end());
+}
+
+void Deliveries::Uphold(CharacterId attacker) {
+  for (Blow& blow : doubted_) blow.is_upheld |= blow.strike.attacker == attacker;
+}
+
+void Deliveries::Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent>& events,
+                        std::vector<WorldEvent>& retracted) {
   Tick& kept = ticks_[tick % ticks_.size()];
+  kept.timeline = timeline;
   retracted.clear();
   if (tick > newest_) {
     newest_ = tick;
     kept.events = events;
-    kept.strikes.clear();
+
     return;
   }
 
@@ -59,15 +74,26 @@ void Deliveries::Filter(uint64_t tick, std::vector<WorldEvent>& events, std::vec
   Renumber(events);
 }
 
-void Deliveries::Filter(uint64_t tick, std::vector<Strike>& strikes) {
-  auto& kept = ticks_[tick % ticks_.size()].strikes;
-  const auto before = kept;
+void Deliveries::Filter(uint64_t tick, std::vector<Strike>& strikes, std::vector<Strike>& retracted) {
+  while (!blows_.empty() && !CanReturnTo(blows_.front().tick)) blows_.pop_front();
   std::erase_if(strikes, [&](const Strike& strike) {
-    const std::pair blow(strike.attacker, strike.hit.character);
-    if (tick <= confirmed_ || std::ranges::find(before, blow) != before.end()) return true;
-    kept.push_back(blow);
-    return false;
+    const auto same = std::ranges::find_if(doubted_, [&](const Blow& old) {
+      return old.strike.attacker == strike.attacker && old.strike.weapon == strike.weapon &&
+             old.strike.hit.character == strike.hit.character;
+    });
+    const bool is_news = same == doubted_.end() && tick > confirmed_;
+    if (same != doubted_.end()) {
+      blows_.push_back({tick, same->strike, same->tick <= confirmed_});
+      doubted_.erase(same);
+    } else if (is_news) {
+      blows_.push_back({tick, strike});
+    }
+    return !is_news;
   });
+  if (tick < newest_) return;
+  for (Blow& blow : std::exchange(doubted_, {})) {
+    if (blow.tick > confirmed_ && !blow.is_upheld) retracted.push_back(std::move(blow.strike));
+  }
 }
 
 }  // namespace posecast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -26,27 +27,41 @@ class WindowBalance {
 // What a world's recent ticks have delivered, so that running them again after a rollback delivers only what differs.
 class Deliveries {
  public:
-  explicit Deliveries(size_t ticks) : ticks_(ticks) {}
+  explicit Deliveries(size_t ticks) : ticks_(ticks + 1) {}
 
   // Whether it has all the ticks after that one.
-  bool CanReturnTo(uint64_t tick) const { return tick >= first_ && tick <= newest_ && newest_ - tick <= ticks_.size(); }
-  void StartAt(uint64_t tick);
+  bool CanReturnTo(uint64_t tick) const { return tick >= first_ && tick <= newest_ && newest_ - tick < ticks_.size(); }
+  // Tells apart the runs of one tick, which it can return to.
+  uint64_t TimelineOf(uint64_t tick) const { return ticks_[tick % ticks_.size()].timeline; }
+  void StartAt(uint64_t tick, uint64_t timeline);
+  void ReturnTo(uint64_t tick);
+  // The attacker's strikes cannot be checked again, so none is retracted.
+  void Uphold(CharacterId attacker);
   void Confirm(uint64_t tick) { confirmed_ = std::max(confirmed_, std::min(tick, newest_)); }
 
   // A tick that has run before keeps only its new points, unless it is confirmed. Windows are put right all at once, on
   // the last such tick.
-  void Filter(uint64_t tick, std::vector<WorldEvent>& events, std::vector<WorldEvent>& retracted);
-  // After that, for the same tick.
-  void Filter(uint64_t tick, std::vector<Strike>& strikes);
+  void Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent>& events, std::vector<WorldEvent>& retracted);
+  // After that, for the same tick. A strike that has only moved to another tick is not new; those that are left over
+  // are retracted on the last.
+  void Filter(uint64_t tick, std::vector<Strike>& strikes, std::vector<Strike>& retracted);
 
  private:
   struct Tick {
     std::vector<WorldEvent> events;
-    std::vector<std::pair<CharacterId, CharacterId>> strikes;
+    uint64_t timeline = 0;
+  };
+
+  struct Blow {
+    uint64_t tick;
+    Strike strike;
+    bool is_upheld = false;
   };
 
   std::vector<Tick> ticks_;
   WindowBalance windows_;
+  std::deque<Blow> blows_;     // By tick.
+  std::vector<Blow> doubted_;  // Those of the ticks that are being run again.
   uint64_t first_ = 0;
   uint64_t newest_ = 0;
   uint64_t confirmed_ = 0;

@@ -45,13 +45,26 @@ const Trace* History::Tick::Find(CharacterId id, size_t likely_place) const {
   return found != traces_.end() && found->id == id ? &*found : nullptr;
 }
 
+// Between two ticks a follower goes round on its parent's socket, and not in a straight line.
+double History::Tick::SwingOf(const Trace& trace) const {
+  double swing = 0;
+  const Trace* link = &trace;
+  for (int depth = 0; link->follow && depth < kDeepestFollower; ++depth) {
+    const Trace* parent = Find(link->follow->parent);
+    if (parent == nullptr) break;
+    swing += 2 * glm::distance(link->placement.position, parent->placement.position) + parent->reach;
+    link = parent;
+  }
+  return swing;
+}
+
 const BoxTree& History::Tick::tree() const {
   if (std::exchange(has_tree_, true)) return tree_;
   thread_local std::vector<BoxTree::Sphere> spheres;
   spheres.clear();
   for (uint32_t i = 0; i < traces_.size(); ++i) {
     const Trace& trace = traces_[i];
-    if (trace.reach > 0) spheres.push_back({trace.placement.position, std::min(trace.reach, 1e9f), i});
+    if (trace.reach > 0) spheres.push_back({trace.placement.position, std::min(trace.reach + SwingOf(trace), 1e9), i});
   }
   tree_.Build(spheres);
   return tree_;
@@ -62,15 +75,15 @@ double History::LongestStepTo(uint64_t tick) const {
   if (longest) return *longest;
   const std::span<const Trace> earlier = (*this)[tick - 1].traces();
   auto before = earlier.begin();
-  double square = 0;
+  double furthest = 0;
   for (const Trace& trace : (*this)[tick].traces()) {
     while (before != earlier.end() && before->id < trace.id) ++before;
     if (before == earlier.end() || before->id != trace.id || before->teleports != trace.teleports || trace.reach == 0)
       continue;
-    const glm::dvec3 step = trace.placement.position - before->placement.position;
-    square = std::max(square, glm::dot(step, step));
+    furthest = std::max(furthest, glm::distance(trace.placement.position, before->placement.position) +
+                                      std::abs(trace.reach - before->reach));
   }
-  return longest.emplace(std::sqrt(square));
+  return longest.emplace(furthest);
 }
 
 std::span<const Library* const> History::Keep(const graph::Instance& instance) {
@@ -107,14 +120,9 @@ void History::Record(uint64_t tick, std::span<const CharacterId> ids,
       const SavedCharacter& character = character_at(first + i);
       const Recipe recipe{std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]),
                           Keep(character.instance)};
-      kept.traces_[first + i] = {ids[first + i],
-                                 character.traits.game_id,
-                                 character.instance.placement(),
-                                 &character.rig(),
-                                 recipe,
-                                 character.follow,
-                                 static_cast<uint32_t>(character.instance.teleports()),
-                                 character.traits.groups};
+      kept.traces_[first + i] = {
+          ids[first + i], character.traits.game_id, character.instance.placement(), &character.rig(),
+          recipe,         character.follow,         character.shown_teleports(),    character.traits.groups};
       Bound(kept.traces_[first + i]);
     }
   });

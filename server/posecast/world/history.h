@@ -41,6 +41,8 @@ class History {
    private:
     friend History;
 
+    double SwingOf(const Trace& trace) const;
+
     std::vector<Trace> traces_;                       // By id.
     std::vector<std::vector<Operation>> operations_;  // Of each chunk.
     mutable BoxTree tree_;
@@ -59,7 +61,7 @@ class History {
   uint64_t oldest() const { return oldest_; }
   uint64_t newest() const { return newest_; }
   const Tick& operator[](uint64_t tick) const { return ticks_[tick % ticks_.size()]; }
-  // The furthest that anyone moved on the way to that tick from the one before, other than by a teleport.
+  // The furthest that anyone's bounds moved on the way to that tick from the one before, other than by a teleport.
   double LongestStepTo(uint64_t tick) const;
 
  private:

@@ -112,7 +112,9 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
   thread_local PoseBatch batch;
   const std::array recipes = {from.recipe, to.recipe};
   batch.Run(trace.rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
-  return {batch, placement, static_cast<float>(fraction_), std::max(from.slack, to.slack)};
+  // No bound holds for a pose that is extrapolated.
+  const float slack = fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.slack, to.slack);
+  return {batch, placement, static_cast<float>(fraction_), slack};
 }
 
 glm::mat4 Past::Mixture::Local(int joint) const {

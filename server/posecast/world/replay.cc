@@ -23,7 +23,7 @@ absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
   const WorldOptions options = wire::Read(entry.start().options());
   POSECAST_TRY(CheckOptions(options));
   replay->world_ = std::make_unique<World>(std::move(catalog), options, std::move(host));
-  POSECAST_TRY(replay->world_->Restore(entry.start().world()));
+  POSECAST_TRY(replay->Restore(entry.start().world(), false));
   return replay;
 }
 
@@ -43,6 +43,12 @@ absl::StatusOr<bool> Replay::Step() {
   }
   if (!first_difference_ && world_->Hash() != entries.back().end_tick().hash()) first_difference_ = world_->tick();
   return true;
+}
+
+absl::Status Replay::Restore(const v1::SavedWorld& message, bool was_rollback) {
+  POSECAST_ASSIGN(const SavedWorld saved, world_->Read(message));
+  return world_->Restore(saved,
+                         was_rollback && saved.tick <= world_->tick() && world_->deliveries_.CanReturnTo(saved.tick));
 }
 
 absl::Status Replay::Apply(const v1::LogEntry& entry) {
@@ -77,7 +83,9 @@ absl::Status Replay::Apply(const v1::LogEntry& entry) {
       world_->EndTickWith(wire::ReadAll(entry.end_tick().derived()));
       return absl::OkStatus();
     case v1::LogEntry::kRestoreWorld:
-      return world_->Restore(entry.restore_world());
+      return Restore(entry.restore_world(), false);
+    case v1::LogEntry::kRollBack:
+      return Restore(entry.roll_back(), true);
     case v1::LogEntry::kRestoreCharacter:
       return world_->Restore(entry.restore_character().id(), entry.restore_character());
     case v1::LogEntry::kConfirm:

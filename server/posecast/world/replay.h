@@ -36,6 +36,7 @@ class Replay {
  private:
   Replay(RecordReader reader, AddGraph add_graph) : reader_(reader), add_graph_(std::move(add_graph)) {}
 
+  absl::Status Restore(const v1::SavedWorld& message, bool was_rollback);
   absl::Status Apply(const v1::LogEntry& entry);
 
   RecordReader reader_;

@@ -48,6 +48,7 @@ World::World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& 
       history_(TicksIn(options.history_seconds, options.tick_rate) + 1),
       deliveries_(TicksIn(kRollbackSeconds, options.tick_rate)) {
   if (host_.physics != nullptr) host_.physics->SetGround(options.ground);
+  deliveries_.StartAt(0, timeline_);
 }
 
 void World::Log(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
@@ -62,6 +63,7 @@ void World::BeginTick() {
   Log([&](v1::LogEntry& entry) { entry.set_begin_tick(tick_ + 1); });
   report_.failures.clear();
   report_.strikes.clear();
+  report_.retracted_strikes.clear();
   SendScheduled();
   ++tick_;
   is_mid_tick_ = true;
@@ -69,7 +71,7 @@ void World::BeginTick() {
   std::erase_if(involved_, [this](CharacterId id) {
     const size_t index = IndexOf(id);
     if (index == ids_.size() || ids_[index] != id) return true;
-    if (index < appeared_) DoChores(index);
+    if (!characters_[index].leaving) DoChores(index);
     const Character& character = characters_[index];
     return character.chores.empty() && !character.follow && character.weapons.empty() && !character.ragdoll;
   });
@@ -79,23 +81,46 @@ void World::BeginTick() {
   host_.threads(chunks, [this](size_t chunk) { AdvanceChunk(chunk); });
 
   events_.clear();
-  restored_windows_.Settle(events_);
-  const bool must_sort = !events_.empty();
+
   for (const std::vector<WorldEvent>& events : std::span(chunk_events_).first(chunks)) {
     events_.insert(events_.end(), events.begin(), events.end());
   }
-  // One that leaves before it has appeared was never there.
-  for (const WorldEvent& event : spawn_events_) {
-    if (!character(event.character).leaving) events_.push_back(event);
-  }
-  spawn_events_.clear();
-  if (must_sort) Renumber(events_);
+  Welcome();
 
   if (std::exchange(has_leavers_, false)) RemoveLeavers();
   appeared_ = ids_.size();
   swings_.clear();
   for (const CharacterId id : involved_) FindSwings(IndexOf(id));
-  deliveries_.Filter(tick_, events_, retracted_);
+  DropUnknowableSwings();
+  std::ranges::stable_sort(report_.failures, {}, &CommandFailure::character);
+  // After the swings, for which a restored window is no new one.
+  if (!restored_windows_.empty()) {
+    const std::vector<WorldEvent> own = std::exchange(events_, {});
+    restored_windows_.Settle(events_);
+    events_.insert(events_.end(), own.begin(), own.end());
+    Renumber(events_);
+  }
+  deliveries_.Filter(tick_, timeline_, events_, retracted_);
+}
+
+// No time passes for a character on its first tick, but its commands apply.
+void World::Welcome() {
+  graph::Workspace& workspace = ThreadWorkspace();
+  const size_t started = spawn_events_.size();
+  for (size_t index = appeared_; index < ids_.size(); ++index) {
+    Character& character = characters_[index];
+    if (character.orders.empty() || character.leaving) continue;
+    character.instance.Advance(std::exchange(character.orders, {}), 0, workspace);
+    Collect(index, workspace, spawn_events_);
+  }
+  if (spawn_events_.size() > started) Renumber(spawn_events_);
+  // One that leaves before it has appeared was never there.
+  for (WorldEvent& event : spawn_events_) {
+    const Character& owner = character(event.character);
+    event.parent = owner.follow ? owner.follow->parent : 0;
+    if (!owner.leaving) events_.push_back(event);
+  }
+  spawn_events_.clear();
 }
 
 void World::SendScheduled() {
@@ -104,7 +129,6 @@ void World::SendScheduled() {
     const absl::Status status = index.ok() ? SendNow(*index, due->second.commands) : index.status();
     if (!status.ok()) report_.failures.push_back({due->second.character, status});
   }
-  std::ranges::stable_sort(report_.failures, {}, &CommandFailure::character);
 }
 
 void World::Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events) {
@@ -171,7 +195,7 @@ void World::EndTickWith(std::span<const Correction> logged) {
   RecordHistory();
   for (const Swing& swing : swings_)
     Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
-  deliveries_.Filter(tick_, report_.strikes);
+  deliveries_.Filter(tick_, report_.strikes, report_.retracted_strikes);
   Log([&](v1::LogEntry& entry) {
     std::ranges::sort(derived_, {}, &Correction::character);
     wire::WriteAll(derived_, *entry.mutable_end_tick()->mutable_derived());

@@ -72,7 +72,8 @@ class World {
 
   // Commands: world_commands.cc.
 
-  // The character appears on the next tick, at the start of its graph, and first advances on the tick after.
+  // The character appears on the next tick, at the start of its graph, with the commands that it has been sent. Time
+  // first passes for it on the tick after.
   absl::StatusOr<CharacterId> Spawn(const NewCharacter& character);
   absl::Status Despawn(CharacterId id);
   // Those for a later `tick` than the next are checked when it comes, and a failure is in its report.
@@ -113,7 +114,8 @@ class World {
 
   // As of the last tick, without the commands that wait.
   absl::Status Save(CharacterId id, std::optional<SavedCharacter>& saved) const;
-  // Drops its waiting commands. It may be another character's state, and the next tick puts its windows right.
+  // Drops its waiting commands, and counts as a teleport. It may be another character's state, and the next tick puts
+  // its windows right.
   absl::Status Restore(CharacterId id, const SavedCharacter& saved);
   // Straight after a tick, before any command.
   absl::Status Save(SavedWorld& saved) const;
@@ -150,6 +152,7 @@ class World {
   // By character.
   std::span<const WorldEvent> events() const { return events_; }
   std::span<const Strike> strikes() const { return report_.strikes; }
+  std::span<const Strike> retracted_strikes() const { return report_.retracted_strikes; }
   // Whether the id was ever given out, even to a character that has left.
   bool HasIssued(CharacterId id) const { return id > 0 && id < next_id_; }
   // Where the character is in characters(), if it is.
@@ -201,6 +204,7 @@ class World {
   void SendScheduled();
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk);
+  void Welcome();
   void RemoveLeavers();
   // A log's `derived` placements stand in for those that the kernels and the physics give here.
   void EndTickWith(std::span<const Correction> logged);
@@ -213,8 +217,10 @@ class World {
   absl::Status CheckWield(size_t index, const Wield& wield) const;
   const graph::Program& NextProgram(size_t index) const;
   CharacterId NextParent(size_t index) const;
+  bool WillBeLimp(size_t index) const;
   void DoChores(size_t index);
   void FindSwings(size_t index);
+  void DropUnknowableSwings();
 
   // world_bodies.cc
   static Stance StanceOf(const SavedCharacter& character);
@@ -229,7 +235,8 @@ class World {
   void Write(v1::SavedWorld& out) const;
   absl::StatusOr<SavedCharacter> Read(const v1::SavedCharacter& message);
   absl::Status Restore(CharacterId id, const v1::SavedCharacter& message);
-  absl::Status Restore(const v1::SavedWorld& message);
+  absl::StatusOr<SavedWorld> Read(const v1::SavedWorld& message);
+  absl::Status Restore(const SavedWorld& saved, bool is_rollback);
   absl::Status CheckCanSave() const;
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
@@ -240,7 +247,7 @@ class World {
   WorldHost host_;
   uint64_t tick_ = 0;
   CharacterId next_id_ = 1;
-  uint64_t timeline_;
+  uint64_t timeline_;  // Of the ticks that it runs. Each restore starts another.
   uint64_t epoch_ = 0;
   bool is_mid_tick_ = false;
   bool has_waiting_ = false;

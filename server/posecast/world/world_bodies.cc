@@ -15,6 +15,26 @@ Stance StanceFrom(const Skeleton& skeleton, const Recipe& recipe, const Placemen
   return stance;
 }
 
+// For its speed. It has taken the shorter of its last two steps, so that one jolt of its placement does not launch it.
+Stance TickBefore(const History& history, CharacterId id, const SavedCharacter& character, const Stance& now) {
+  const auto trace_of = [&](uint64_t ticks_ago) -> const Trace* {
+    const Trace* trace =
+        history.oldest() + ticks_ago <= history.newest() ? history[history.newest() - ticks_ago].Find(id) : nullptr;
+    return trace != nullptr && trace->rig == &character.rig() && trace->teleports == character.shown_teleports()
+               ? trace
+               : nullptr;
+  };
+  const Trace* last = trace_of(1);
+  if (last == nullptr) return now;
+  Stance before = StanceFrom(character.rig().skeleton(), last->recipe, last->placement);
+  if (const Trace* earlier = trace_of(2)) {
+    const glm::dvec3 step = last->placement.position - earlier->placement.position;
+    if (glm::length(step) < glm::distance(now.placement.position, last->placement.position))
+      before.placement.position = now.placement.position - step;
+  }
+  return before;
+}
+
 }  // namespace
 
 Stance World::StanceOf(const SavedCharacter& character) {
@@ -32,11 +52,7 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
   if (!CanShareRagdoll(*NextProgram(index).rig, character.rig())) return;
   if (!character.is_limp()) {
     const Stance now = StanceOf(character);
-    const Trace* trace = history_.oldest() < history_.newest() ? history_[history_.newest() - 1].Find(id) : nullptr;
-    const bool has_moved = trace != nullptr && trace->rig == &character.rig() &&
-                           trace->teleports == static_cast<uint32_t>(character.instance.teleports());
-    host_.physics->Add(id, character.rig(), has_moved ? StanceFrom(skeleton, trace->recipe, trace->placement) : now,
-                       now, 1 / tick_rate());
+    host_.physics->Add(id, character.rig(), TickBefore(history_, id, character, now), now, 1 / tick_rate());
     character.ragdoll = Ragdoll{
         .pose = RecipeFor(skeleton, now.pose), .placement = now.placement, .teleports = character.instance.teleports()};
     character.follow = nullptr;
@@ -85,7 +101,7 @@ void World::MoveRagdolls(std::span<const Correction> logged) {
       if (ragdoll.weight <= kTimeTolerance) character.ragdoll.reset();
       continue;
     }
-    if (ragdoll.moves_character && !character.follow)
+    if (ragdoll.moves_character)
       Derive(index, {{host_.physics->Footing(id), character.instance.placement().rotation}}, logged);
     const bool has_slept = std::exchange(ragdoll.is_asleep, host_.physics->IsAsleep(id)) && ragdoll.is_asleep;
     if (has_slept && ragdoll.placement == character.instance.placement()) continue;

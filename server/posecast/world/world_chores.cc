@@ -40,8 +40,18 @@ CharacterId World::NextParent(size_t index) const {
   return character.follow ? character.follow->parent : 0;
 }
 
+bool World::WillBeLimp(size_t index) const {
+  const Character& character = characters_[index];
+  for (const Command& chore : std::views::reverse(character.chores)) {
+    if (std::holds_alternative<StartRagdoll>(chore)) return true;
+    if (std::holds_alternative<StopRagdoll>(chore)) return false;
+  }
+  return character.is_limp();
+}
+
 absl::Status World::CheckFollow(size_t index, const Follow& follow) const {
   if (follow.parent == 0) return absl::OkStatus();
+  if (WillBeLimp(index)) return absl::FailedPreconditionError("a ragdoll cannot follow anything; stop it first");
   POSECAST_ASSIGN(const size_t parent, Find(follow.parent));
   POSECAST_TRY(CheckSocket(*NextProgram(parent).rig, follow.socket));
   // How far it is from one to the top, or to this character.
@@ -178,6 +188,23 @@ void World::FindSwings(size_t index) {
     }
     if (open > 0) swings_.push_back(swing);
   }
+}
+
+// After a restore, the victims of a weapon that lags may be further back than the history goes.
+void World::DropUnknowableSwings() {
+  if (history_.oldest() == 0) return;
+  std::erase_if(swings_, [&](const Swing& swing) {
+    Weapon& weapon = characters_[IndexOf(swing.attacker)].weapons[swing.weapon];
+    const double tick = static_cast<double>(tick_ - 1) + swing.from - weapon.wield->lag_seconds * tick_rate();
+    if (tick >= static_cast<double>(history_.oldest()) - 1e-9) return false;
+    if (swing.is_new) weapon.struck.clear();
+    deliveries_.Uphold(swing.attacker);
+    report_.failures.push_back(
+        {swing.attacker, absl::OutOfRangeError(fmt::format(
+                             "weapon {} was not swept: it looks back to tick {:g}, and the history starts at {}",
+                             Quoted(weapon.wield->name), tick, history_.oldest()))});
+    return true;
+  });
 }
 
 }  // namespace posecast

@@ -40,8 +40,11 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
   if (character.is_limp()) host_.physics->Remove(id);
   const bool has_same_windows = character.instance.HasSameWindows(saved.instance);
   if (!has_same_windows) CountWindows(index, -1);
+  const uint32_t teleports = character.shown_teleports() + 1;
   static_cast<SavedCharacter&>(character) = saved;
+  character.restore_jumps += teleports - character.shown_teleports();
   if (!has_same_windows) CountWindows(index, 1);
+  has_waiting_ |= !has_same_windows;
   character.orders.clear();
   character.chores.clear();
   if (character.follow && !CheckFollow(index, *character.follow).ok()) character.follow = nullptr;
@@ -54,7 +57,7 @@ absl::Status World::Save(SavedWorld& saved) const {
   POSECAST_TRY(CheckCanSave());
   saved.tick = tick_;
   saved.next_id = next_id_;
-  saved.timeline = timeline_;
+  saved.timeline = deliveries_.TimelineOf(tick_);
   saved.ids = ids_;
   saved.characters.assign(characters_.begin(), characters_.end());
   saved.blackboards = blackboards_;
@@ -64,6 +67,11 @@ absl::Status World::Save(SavedWorld& saved) const {
 }
 
 absl::Status World::Restore(const SavedWorld& saved) {
+  return Restore(saved, saved.tick <= tick_ && deliveries_.CanReturnTo(saved.tick) &&
+                            deliveries_.TimelineOf(saved.tick) == saved.timeline);
+}
+
+absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
   const auto is_ragdoll = [](const SavedCharacter& character) { return character.ragdoll.has_value(); };
   if (host_.physics == nullptr && std::ranges::any_of(saved.characters, is_ragdoll))
     return absl::FailedPreconditionError("this has ragdolls, and the world was made without physics");
@@ -77,7 +85,6 @@ absl::Status World::Restore(const SavedWorld& saved) {
     }
   }
 
-  const bool is_rollback = saved.timeline == timeline_ && deliveries_.CanReturnTo(saved.tick);
   std::vector<Character> characters;
   characters.reserve(saved.characters.size());
   for (size_t i = 0; i < saved.characters.size(); ++i) {
@@ -88,7 +95,7 @@ absl::Status World::Restore(const SavedWorld& saved) {
   characters_ = std::move(characters);
   tick_ = saved.tick;
   next_id_ = saved.next_id;
-  timeline_ = saved.timeline;
+  ++timeline_;
   ids_ = saved.ids;
   blackboards_ = saved.blackboards;
   scheduled_ = saved.scheduled;
@@ -102,12 +109,14 @@ absl::Status World::Restore(const SavedWorld& saved) {
   involved_.clear();
   for (size_t index = 0; index < ids_.size(); ++index) Revive(index);
   RecordHistory();
-  if (!is_rollback) {
+  if (is_rollback) {
+    deliveries_.ReturnTo(tick_);
+  } else {
     ++epoch_;
-    deliveries_.StartAt(tick_);
+    deliveries_.StartAt(tick_, saved.timeline);
     history_.ForgetAllButNewest();
   }
-  Log([&](v1::LogEntry& entry) { Write(*entry.mutable_restore_world()); });
+  Log([&](v1::LogEntry& entry) { Write(is_rollback ? *entry.mutable_roll_back() : *entry.mutable_restore_world()); });
   return absl::OkStatus();
 }
 

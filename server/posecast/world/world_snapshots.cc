@@ -84,7 +84,7 @@ void World::Write(v1::SavedWorld& out) const {
   out.set_tick_rate(tick_rate());
   out.set_tick(tick_);
   out.set_next_id(next_id_);
-  out.set_timeline(timeline_);
+  out.set_timeline(deliveries_.TimelineOf(tick_));
   for (size_t index = 0; index < ids_.size(); ++index)
     Write(index, graph::Instance::Keys::kNames, *out.add_characters());
   for (const auto& [name, board] : blackboards_.boards()) {
@@ -101,7 +101,7 @@ absl::Status World::Restore(CharacterId id, const v1::SavedCharacter& message) {
   return Restore(id, saved);
 }
 
-absl::Status World::Restore(const v1::SavedWorld& message) {
+absl::StatusOr<SavedWorld> World::Read(const v1::SavedWorld& message) {
   if (message.tick_rate() != tick_rate())
     return absl::FailedPreconditionError(
         fmt::format("this was saved at {:g} Hz, and the world runs at {:g}", message.tick_rate(), tick_rate()));
@@ -130,7 +130,7 @@ absl::Status World::Restore(const v1::SavedWorld& message) {
   for (const v1::Obstacle& obstacle : message.obstacles()) {
     POSECAST_ASSIGN(saved.obstacles[obstacle.name()], CheckObstacle(wire::Read(obstacle)));
   }
-  return Restore(saved);
+  return saved;
 }
 
 absl::StatusOr<std::string> World::Snapshot(CharacterId id, graph::Instance::Keys keys) const {
@@ -157,7 +157,9 @@ absl::Status World::Load(std::string_view snapshot, CharacterId id) {
   if (message.has_world() != (id == 0))
     return absl::InvalidArgumentError(id == 0 ? "this is a character's snapshot, not a world's"
                                               : "this is a world's snapshot, not a character's");
-  return id == 0 ? Restore(message.world()) : Restore(id, message.character());
+  if (id != 0) return Restore(id, message.character());
+  POSECAST_ASSIGN(const SavedWorld saved, Read(message.world()));
+  return Restore(saved);
 }
 
 absl::Status World::Record(const std::filesystem::path& file) {

@@ -41,13 +41,15 @@ void Write(const TickReport& report, v1::TickReport& out) {
   WriteAll(report.events, *out.mutable_events());
   WriteAll(report.strikes, *out.mutable_strikes());
   WriteAll(report.retracted, *out.mutable_retracted());
+  WriteAll(report.retracted_strikes, *out.mutable_retracted_strikes());
 }
 
 TickReport Read(const v1::TickReport& message) {
   TickReport report{.tick = message.tick(),
                     .events = ReadAll(message.events()),
                     .strikes = ReadAll(message.strikes()),
-                    .retracted = ReadAll(message.retracted())};
+                    .retracted = ReadAll(message.retracted()),
+                    .retracted_strikes = ReadAll(message.retracted_strikes())};
   for (const v1::TickReport::Movement& each : message.movements())
     report.movements.push_back(
         {each.character(), each.game_id(), {Read(each.translation()), each.turn()}, Read(each.placement())});
