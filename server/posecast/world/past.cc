@@ -54,6 +54,34 @@ bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
                   std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius));
 }
 
+// History is far larger than the cache. This fetches the traces of those who are to be posed soon, and then their
+// recipes.
+class Lookahead {
+ public:
+  void Start(const History::Tick& from, const History::Tick& to) {
+    ticks_ = {from.traces(), to.traces()};
+    expected_.clear();
+  }
+
+  // Most have the same place in both ticks.
+  void Expect(size_t place) {
+    for (const std::span<const Trace> traces : ticks_) {
+      if (place >= traces.size()) continue;
+      Prefetch(traces.subspan(place), 1);
+      expected_.push_back(&traces[place]);
+    }
+  }
+
+  void FetchRecipes() {
+    for (const Trace* trace : expected_) Prefetch(trace->recipe.operations, 32);
+    expected_.clear();
+  }
+
+ private:
+  std::array<std::span<const Trace>, 2> ticks_;
+  std::vector<const Trace*> expected_;
+};
+
 }  // namespace
 
 Past::Past(const History& history, const Moment& moment)
@@ -100,7 +128,7 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
       other != nullptr && other->rig->info.id == trace.rig->info.id && other->teleports == trace.teleports;
   const Trace& from = mixes && shown_ == to_ ? *other : trace;
   const Trace& to = mixes && shown_ == from_ ? *other : trace;
-  for (const Trace* end : {&from, &to}) Prefetch(end->recipe.operations, 16);
+
   Placement placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
   if (const Trace* parent = trace.follow && depth < kDeepestFollower ? shown_->Find(trace.follow->parent) : nullptr) {
     Figure carrier;
@@ -154,11 +182,11 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   Beam wide = beam;
   wide.radius += longest_step_ * (fraction_ < 1 ? fraction_ : fraction_ - 1);
   double limit = beam.length;
-  const auto expect = [&](uint32_t item) {
-    for (const std::span<const Trace> traces : {from_->traces(), to_->traces()})
-      Prefetch(traces.subspan(std::min<size_t>(item, traces.size())), 1);
-  };
+  thread_local Lookahead lookahead;
+  lookahead.Start(*from_, *to_);
+  const auto expect = [&](uint32_t item) { lookahead.Expect(item); };
   shown_->tree().Visit(wide, expect, [&](uint32_t item) {
+    lookahead.FetchRecipes();
     const Trace& trace = shown_->traces()[item];
     if (!Passes(trace, filter)) return limit;
     const Mixture mixture = Run(trace, 0);
