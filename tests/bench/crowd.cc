@@ -35,6 +35,8 @@ double WorstError(const World& world, Oracle& oracle) {
 
 Figures Crowd(const Options& options) {
   POSECAST_ASSIGN(World world, MakeCrowd(options.rig, kCharacters));
+  // Until the history is full, a tick pays for the first touch of its memory.
+  for (int tick = 0; tick < 2 * kTickRate; ++tick) world.Advance();
   const Skeleton& skeleton = world.rig(world.characters().front()).skeleton();
   Oracle oracle(skeleton);
   std::vector<std::vector<Operation>> operations(kCharacters);

@@ -93,6 +93,31 @@ TEST(World, PosesCharactersOfSeveralRigsInAnyOrder) {
   for (size_t i = 0; i < ids.size(); ++i) EXPECT_EQ(weight_of_b[i], (ids[i] - 1) % 3 == 0 ? 1 : 0);
 }
 
+TEST_F(WorldTest, APoseIsOfThePresentBetweenTheHalvesOfATickAndAfterARestore) {
+  const CharacterId id = world.Spawn({"main"}).value();
+  const auto weight_of_b = [&] {
+    float weight = -1;
+    world.Pose({&id, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& poses) {
+      weight = poses.Local(0, poses.skeleton().Find("b").value_or(0)).translation.y;
+    });
+    return weight;
+  };
+  world.Advance();
+  EXPECT_EQ(weight_of_b(), 0);
+  std::optional<SavedCharacter> in_a;
+  ASSERT_THAT(world.Save(id, in_a), IsOk());
+
+  ASSERT_THAT(world.Send(id, {{Play{.state = "b"}}}), IsOk());
+  world.BeginTick();
+  EXPECT_EQ(weight_of_b(), 1);
+  world.EndTick();
+  EXPECT_EQ(weight_of_b(), 1);
+
+  if (!in_a) FAIL() << "nothing was saved";
+  ASSERT_THAT(world.Restore(id, *in_a), IsOk());
+  EXPECT_EQ(weight_of_b(), 0);
+}
+
 // Every event, and where each character ends, of a crowd of mannequins under seeded input.
 std::string StoryOfACrowd(size_t threads) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);

@@ -78,12 +78,6 @@ class Instance {
   // Quick, and may be false although they have.
   bool HasSameWindows(const Instance& other) const;
 
-  // Asks for the start of the block ahead of its use.
-  void Prefetch() const {
-    for (size_t offset = 0; offset < std::min<size_t>(block_.size(), 512); offset += 64)
-      __builtin_prefetch(&block_[offset]);
-  }
-
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_.data()); }
   uint64_t teleports() const { return StateLayout::kTeleports.In(block_.data()); }

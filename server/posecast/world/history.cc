@@ -4,6 +4,7 @@
 #include <array>
 
 #include "posecast/world/chunks.h"
+#include "posecast/world/prefetch.h"
 
 namespace posecast {
 namespace {
@@ -107,12 +108,15 @@ void History::Record(uint64_t tick, std::span<const CharacterId> ids,
   kept.operations_.resize(ChunksFor(ids.size()));
   threads(kept.operations_.size(), [&](size_t chunk) {
     std::vector<Operation>& operations = kept.operations_[chunk];
+    Prefetch(std::span<const Operation>(operations), operations.size());
     operations.clear();
     const size_t first = chunk * kChunkSize;
     const size_t count = std::min(kChunkSize, ids.size() - first);
     std::array<size_t, kChunkSize + 1> starts{};
     for (size_t i = 0; i < count; ++i) {
-      if (i + 2 < count) character_at(first + i + 2).instance.Prefetch();
+      Prefetch(kept.traces_[first + i]);
+      if (i + 4 < count) Prefetch(character_at(first + i + 4));
+      if (i + 2 < count) Prefetch(character_at(first + i + 2).instance.block(), kUsualBlockBytes);
       character_at(first + i).Describe(operations);
       starts[i + 1] = operations.size();
     }

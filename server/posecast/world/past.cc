@@ -67,13 +67,13 @@ class Lookahead {
   void Expect(size_t place) {
     for (const std::span<const Trace> traces : ticks_) {
       if (place >= traces.size()) continue;
-      Prefetch(traces.subspan(place), 1);
+      Prefetch(traces[place]);
       expected_.push_back(&traces[place]);
     }
   }
 
   void FetchRecipes() {
-    for (const Trace* trace : expected_) Prefetch(trace->recipe.operations, 32);
+    for (const Trace* trace : expected_) Prefetch(trace->recipe.operations, kUsualOperations);
     expected_.clear();
   }
 

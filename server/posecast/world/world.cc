@@ -13,6 +13,7 @@
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
+#include "posecast/world/prefetch.h"
 
 namespace posecast {
 namespace {
@@ -68,6 +69,7 @@ void World::BeginTick() {
   ++tick_;
   is_mid_tick_ = true;
   has_report_ = has_waiting_ = false;
+  recorded_ = {};
   std::erase_if(involved_, [this](CharacterId id) {
     const size_t index = IndexOf(id);
     if (index == ids_.size() || ids_[index] != id) return true;
@@ -147,7 +149,8 @@ void World::AdvanceChunk(size_t chunk) {
   events.clear();
   const double seconds = 1 / tick_rate();
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
-    if (index + 2 < appeared_) characters_[index + 2].instance.Prefetch();
+    if (index + 4 < appeared_) Prefetch(characters_[index + 4]);
+    if (index + 2 < appeared_) Prefetch(characters_[index + 2].instance.block(), kUsualBlockBytes);
     Character& character = characters_[index];
     if (character.leaving) {
       character.instance.Stop(workspace);
@@ -206,6 +209,7 @@ void World::EndTickWith(std::span<const Correction> logged) {
 void World::RecordHistory() {
   history_.Record(
       tick_, characters(), [this](size_t index) -> const SavedCharacter& { return characters_[index]; }, host_.threads);
+  recorded_ = history_[tick_].traces();
 }
 
 }  // namespace posecast

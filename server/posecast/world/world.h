@@ -165,7 +165,7 @@ class World {
   // These take members of characters(), and may be called from a PoseVisitor.
   const Rig& rig(CharacterId id) const { return character(id).rig(); }
   const Placement& placement(CharacterId id) const { return character(id).instance.placement(); }
-  // The recipe's operations are kept in `storage`, and it is good until the next call that changes the world.
+  // The recipe's operations may be kept in `storage`, and it is good until the next call that changes the world.
   Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
 
   // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
@@ -240,6 +240,8 @@ class World {
   absl::Status CheckCanSave() const;
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
+  const Rig& RigAt(size_t index) const;
+  Recipe RecipeAt(size_t index, std::vector<Operation>& storage) const;
   void PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const;
 
   std::shared_ptr<const graph::Catalog> catalog_;
@@ -267,6 +269,8 @@ class World {
   std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
 
   History history_;
+  // Its newest tick, which saves poses from describing the characters again. Empty once any of them has changed.
+  std::span<const Trace> recorded_;
   Deliveries deliveries_;
   WindowBalance restored_windows_;
   std::unique_ptr<Recorder> recorder_;

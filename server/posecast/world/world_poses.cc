@@ -3,38 +3,23 @@
 #include <array>
 
 #include "posecast/world/chunks.h"
+#include "posecast/world/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
-namespace {
 
-// The characters must have one skeleton.
-PoseBatch& RunBatch(std::span<const SavedCharacter* const> characters) {
-  thread_local PoseBatch batch;
-  std::vector<Operation>& operations = ThreadWorkspace().recipe;
-  operations.clear();
-  std::array<size_t, PoseBatch::kCapacity + 1> starts{};
-  for (size_t i = 0; i < characters.size(); ++i) {
-    characters[i]->Describe(operations);
-    starts[i + 1] = operations.size();
-  }
-
-  std::array<Recipe, PoseBatch::kCapacity> recipes;
-  for (size_t i = 0; i < characters.size(); ++i) {
-    recipes[i] = {std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]),
-                  characters[i]->instance.libraries()};
-  }
-  batch.Run(characters.front()->rig().skeleton(), std::span(recipes).first(characters.size()));
-  return batch;
+const Rig& World::RigAt(size_t index) const {
+  return recorded_.empty() ? characters_[index].rig() : *recorded_[index].rig;
 }
 
-}  // namespace
-
-Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
+Recipe World::RecipeAt(size_t index, std::vector<Operation>& storage) const {
+  if (!recorded_.empty()) return recorded_[index].recipe;
   storage.clear();
-  character(id).Describe(storage);
-  return {storage, character(id).instance.libraries()};
+  characters_[index].Describe(storage);
+  return {storage, characters_[index].instance.libraries()};
 }
+
+Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const { return RecipeAt(IndexOf(id), storage); }
 
 void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
   host_.threads(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
@@ -42,7 +27,8 @@ void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
 
 void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const {
   struct Wanted {
-    const SavedCharacter* character;
+    const Rig* rig;
+    uint32_t index;
     uint32_t which;
   };
   std::array<Wanted, kChunkSize> wanted;
@@ -51,23 +37,26 @@ void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisito
   for (size_t which = chunk * kChunkSize; which < std::min(ids.size(), (chunk + 1) * kChunkSize); ++which, ++index) {
     // Lists are mostly runs of neighbours, which need no search.
     if (index >= ids_.size() || ids_[index] != ids[which]) index = IndexOf(ids[which]);
-    wanted[count++] = {&characters_[index], static_cast<uint32_t>(which)};
+    wanted[count++] = {&RigAt(index), static_cast<uint32_t>(index), static_cast<uint32_t>(which)};
   }
 
+  thread_local PoseBatch batch;
+  thread_local std::array<std::vector<Operation>, PoseBatch::kCapacity> storage;
   // Each pass makes a batch of the first one's rig, and keeps the others that it passes over for a later one.
   for (std::span<Wanted> left = std::span(wanted).first(count); !left.empty();) {
-    const Rig* rig = &left.front().character->rig();
-    std::array<const SavedCharacter*, PoseBatch::kCapacity> characters;
+    const Rig* rig = left.front().rig;
+    std::array<Recipe, PoseBatch::kCapacity> recipes;
     std::array<uint32_t, PoseBatch::kCapacity> which;
     size_t taken = 0;
     for (size_t i = 0; i < left.size() && taken < PoseBatch::kCapacity; ++i) {
-      if (&left[i].character->rig() != rig) continue;
-      left[i].character->instance.Prefetch();
-      characters[taken] = left[i].character;
+      if (left[i].rig != rig) continue;
+      recipes[taken] = RecipeAt(left[i].index, storage[taken]);
+      Prefetch(recipes[taken].operations, kUsualOperations);
       which[taken] = left[i].which;
       left[i] = left[taken++];
     }
-    visit(std::span(which).first(taken), RunBatch(std::span(characters).first(taken)));
+    batch.Run(rig->skeleton(), std::span(recipes).first(taken));
+    visit(std::span(which).first(taken), batch);
     left = left.subspan(taken);
   }
 }
