@@ -7,10 +7,29 @@ posecast_target(posecast_harness STATIC HEADERS common
   FILES harness/*.cc
   PUBLIC posecast_demo Threads::Threads)
 
+posecast_target(posecast_counter STATIC
+  FILES allocations/counter.cc)
+
 posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
-  PRIVATE posecast_oracle posecast_harness posecast_demo posecast_services CLI11::CLI11 TBB::tbb)
+  PRIVATE posecast_oracle posecast_harness posecast_counter posecast_demo posecast_services CLI11::CLI11 TBB::tbb)
 add_dependencies(posecast_bench posecast_demo_files)
+
+# The benchmarks' peer, if it is installed. It has no CMake config, and its release libraries may end in _r.
+find_path(OZZ_INCLUDE_DIR ozz/animation/runtime/sampling_job.h)
+if(OZZ_INCLUDE_DIR)
+  posecast_target(posecast_ozz_peer STATIC
+    FILES bench/ozz/*.cc
+    PRIVATE posecast_pose)
+  target_include_directories(posecast_ozz_peer SYSTEM PRIVATE ${OZZ_INCLUDE_DIR})
+  target_compile_options(posecast_ozz_peer PRIVATE -Wno-ignored-attributes)
+  foreach(part animation_offline animation base)
+    find_library(OZZ_${part} NAMES ozz_${part}_r ozz_${part} HINTS ${OZZ_INCLUDE_DIR}/../lib REQUIRED)
+    target_link_libraries(posecast_ozz_peer PRIVATE ${OZZ_${part}})
+  endforeach()
+  target_link_libraries(posecast_bench PRIVATE posecast_ozz_peer)
+  target_compile_definitions(posecast_bench PRIVATE POSECAST_HAS_OZZ)
+endif()
 
 posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc

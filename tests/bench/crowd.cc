@@ -1,73 +1,65 @@
-// A walk and a run blended, under a looping upper-body layer, to model space for all joints.
+// Two clips blended, under a looping upper-body layer, to model space for all joints.
 
 #include <fmt/format.h>
 
-#include "bench/bench.h"
+#include "bench/contest.h"
 #include "bench/workloads.h"
-#include "oracle/oracle.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/world.h"
 
 namespace posecast::bench {
 namespace {
 
-constexpr int kCharacters = 10'000;
-constexpr int kRounds = 41;
 constexpr double kMostErrorMetres = 0.002;
 
-double WorstError(const World& world, Oracle& oracle) {
-  double worst = 0;
-  std::vector<Operation> operations;
-  world.Pose(world.characters(), [&](std::span<const uint32_t> which, PoseBatch& poses) {
-    poses.ToModelSpace();
-    for (int i = 0; i < poses.size(); ++i) {
-      const std::span expected = oracle.ModelPose(world.Describe(world.characters()[which[i]], operations));
-      for (int joint = 0; joint < poses.skeleton().size(); ++joint) {
-        const double error = glm::distance(poses.Model(i, joint).translation, glm::vec3(expected[joint][3]));
-        if (!(error <= worst)) worst = error;
-      }
-    }
-  });
-  return worst;
+Figures Compete(const std::string& name, absl::StatusOr<World> world, Contest::Moments moments) {
+  POSECAST_TRY(world.status());
+  const auto characters = static_cast<double>(world->characters().size());
+  // Fewer for large rigs and crowds, so that it ends in time.
+  const int rounds = std::clamp(static_cast<int>(2e7 / characters / world->rig(1).skeleton().size()), 5, 41);
+  Contest contest(*std::move(world), moments);
+  Peer* ozz = contest.ozz();
+
+  enum Part : uint8_t { kTick, kBrief, kPose, kGlm, kOzz };
+  std::vector<double> in_model_space;
+  std::vector<std::function<void()>> contenders = {[&] { contest.Tick(); }, [&] { contest.Brief(); },
+                                                   [&] { in_model_space.push_back(contest.Pose()); },
+                                                   [&] { contest.Run(contest.glm()); }};
+  if (ozz != nullptr) contenders.emplace_back([&] { contest.Run(*ozz); });
+  std::vector<double> ns = Race(contenders, rounds);
+  for (double& each : ns) each /= characters;
+
+  const double total = ns[kTick] + ns[kPose];
+  const double model = Median(in_model_space) / characters;
+  std::vector<Figure> figures = {
+      {name + ".ns", total, "ns a character: the world's tick, and the pose in model space"},
+      {name + ".logic_ns", ns[kTick], "of that, logic, events and history"},
+      {name + ".mixing_ns", ns[kPose] - model, "sampling and mixing"},
+      {name + ".model_ns", model, "model space"}};
+  const auto compare = [&](const std::string& key, const std::string& library, Peer& peer, double peer_ns) {
+    const double error = contest.DistanceTo(peer);
+    figures.push_back({key + "_ns", peer_ns, "the pose alone, with " + library});
+    figures.push_back({key + "_speedup", peer_ns / total, "times as fast as that"});
+    figures.push_back({key + "_error_mm", 1000 * error, "mm between their joints, at worst"});
+    return error <= kMostErrorMetres ? absl::OkStatus()
+                                     : absl::InternalError(fmt::format("{}'s poses are {} m off", library, error));
+  };
+  POSECAST_TRY(compare(name + ".baseline", "glm", contest.glm(), ns[kGlm]));
+  if (ozz != nullptr) POSECAST_TRY(compare(name + ".ozz", "ozz", *ozz, ns[kOzz]));
+  return figures;
 }
 
 }  // namespace
 
 Figures Crowd(const Options& options) {
-  POSECAST_ASSIGN(World world, MakeCrowd(options.rig, kCharacters));
-  // Until the history is full, a tick pays for the first touch of its memory.
-  for (int tick = 0; tick < 2 * kTickRate; ++tick) world.Advance();
-  const Skeleton& skeleton = world.rig(world.characters().front()).skeleton();
-  Oracle oracle(skeleton);
-  std::vector<std::vector<Operation>> operations(kCharacters);
-  std::vector<Recipe> recipes(kCharacters);
-  // Each pose is read, so that none can be optimized away.
-  volatile float height = 0;
+  return Compete("crowd", MakeCrowd(options.rig, options.characters), Contest::Moments::kPresent);
+}
 
-  const auto logic = [&] { world.Advance(); };
-  const auto poses = [&] {
-    world.Pose(world.characters(), [&](std::span<const uint32_t> /*which*/, PoseBatch& batch) {
-      batch.ToModelSpace();
-      for (int i = 0; i < batch.size(); ++i) height = batch.Model(i, skeleton.size() - 1).translation.y;
-    });
-  };
-  // The baseline is handed its recipes: it pays for no graph logic.
-  const auto describe = [&] {
-    for (int i = 0; i < kCharacters; ++i) recipes[i] = world.Describe(world.characters()[i], operations[i]);
-  };
-  const auto baseline = [&] {
-    for (const Recipe& recipe : recipes) height = oracle.ModelPose(recipe).back()[3].y;
-  };
-  const std::vector<double> times = Race({logic, poses, describe, baseline}, kRounds);
+Figures Mixed(const Options& options) {
+  return Compete("mixed", MakeMixedCrowd(options.rig, options.characters), Contest::Moments::kPresent);
+}
 
-  const double error = WorstError(world, oracle);
-  if (!(error <= kMostErrorMetres)) return absl::InternalError(fmt::format("the poses are {} m apart", error));
-  const double total = (times[0] + times[1]) / kCharacters;
-  return std::vector<Figure>{{"crowd.ns", total, "ns a character: the world's tick, and the pose in model space"},
-                             {"crowd.logic_ns", times[0] / kCharacters, "of that, the tick"},
-                             {"crowd.baseline_ns", times[3] / kCharacters, "the pose alone, with glm"},
-                             {"crowd.speedup", times[3] / kCharacters / total, "times as fast"},
-                             {"crowd.error_mm", 1000 * error, "mm between their joints, at worst"}};
+Figures Rewind(const Options& options) {
+  return Compete("rewind", MakeCrowd(options.rig, options.characters), Contest::Moments::kRandomPast);
 }
 
 }  // namespace posecast::bench

@@ -5,21 +5,25 @@
 
 namespace posecast::bench {
 
-std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds) {
+double TimeOf(absl::FunctionRef<void()> work) {
   using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  work();
+  return std::chrono::duration<double, std::nano>(Clock::now() - start).count();
+}
+
+double Median(std::vector<double> times) {
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds) {
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = 0; round < rounds; ++round) {
-    for (size_t i = 0; i < contenders.size(); ++i) {
-      const Clock::time_point start = Clock::now();
-      contenders[i]();
-      times[i].push_back(std::chrono::duration<double, std::nano>(Clock::now() - start).count());
-    }
+    for (size_t i = 0; i < contenders.size(); ++i) times[i].push_back(TimeOf(contenders[i]));
   }
-  std::vector<double> medians;
-  for (std::vector<double>& own : times) {
-    std::ranges::sort(own);
-    medians.push_back(own[own.size() / 2]);
-  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), Median);
   return medians;
 }
 

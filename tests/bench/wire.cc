@@ -1,4 +1,4 @@
-// How many bytes a stream takes, how far off its poses are, and how long they take to encode and decode.
+// How many bytes a stream takes, and how far off its poses are.
 
 #include <algorithm>
 
@@ -17,10 +17,8 @@ using test::Venue;
 using test::Watcher;
 
 constexpr int kMeasuredCharacters = 200;
-constexpr int kTimedCharacters = 10'000;
 constexpr int kSettlingTicks = 30;
 constexpr int kMeasuredTicks = 600;
-constexpr int kTimedRounds = 31;
 
 // Of one kind of stream, once it has settled.
 struct Cost {
@@ -83,22 +81,6 @@ absl::StatusOr<Costs> MeasureClips(const std::filesystem::path& rig) {
   return Measure(std::move(world), static_cast<int>(std::min(2 * longest, 120.0) * kTickRate) + 1);
 }
 
-Figures TimeCoding(const std::filesystem::path& rig) {
-  POSECAST_ASSIGN(World world, MakeCrowd(rig, kTimedCharacters));
-  Venue venue(std::move(world));
-  Watcher& watcher = venue.Join();
-  const std::vector<double> times = Race(
-      {[&] { venue.world.Advance(); },
-       [&] {
-         venue.world.Pose(venue.world.characters(), [](std::span<const uint32_t> /*which*/, PoseBatch& /*poses*/) {});
-       },
-       [&] { venue.Publish(); }, [&] { watcher.Forget(); }},
-      kTimedRounds);
-  return std::vector<Figure>{{"wire.encode_ns", (times[2] - times[1]) / kTimedCharacters,
-                              "ns a character, from a local pose to a frame at 1 mm"},
-                             {"wire.decode_ns", times[3] / kTimedCharacters, "and back"}};
-}
-
 }  // namespace
 
 Figures Wire(const Options& options) {
@@ -119,7 +101,7 @@ Figures Wire(const Options& options) {
        "mm off at worst in the 1 mm tier: on crowd, hero and every clip"},
       {"wire.worst_error_20mm", worst_mm(&Costs::coarse), "in the 20 mm tier"},
       {"wire.recipe_error_mm", worst_mm(&Costs::recipes), "as recipes"}};
-  POSECAST_ASSIGN(const std::vector<Figure> times, TimeCoding(options.rig));
+  POSECAST_ASSIGN(const std::vector<Figure> times, TimeFrames(options));
   figures.insert(figures.end(), times.begin(), times.end());
   return figures;
 }

@@ -1,6 +1,7 @@
 #include "bench/workloads.h"
 
 #include <algorithm>
+#include <array>
 
 #include "posecast/builder/graph.h"
 #include "posecast/import/loader.h"
@@ -22,15 +23,13 @@ std::string ChooseChest(const Skeleton& skeleton) {
   return skeleton[skeleton.size() / 4].name;
 }
 
-std::string CrowdGraph(const std::filesystem::path& rig_path, const Rig& rig) {
-  const build::Blend gait(ChooseClip(rig, {"Walk_Loop", "Walk"}, 0), ChooseClip(rig, {"Jog_Fwd_Loop", "Run"}, 1),
-                          "pace");
-  build::Layer arms("", ChooseClip(rig, {"Pistol_Reload", "Reload"}, 2));
+std::string CrowdGraph(const std::filesystem::path& rig_path, const Rig& rig, const std::array<build::Pose, 3>& clips) {
+  build::Layer arms("", clips[2]);
   return build::Graph(rig_path.filename().string())
       .Parameter("pace", ParameterType::kFloat)
       .Parameter("arms", ParameterType::kFloat)
       .Mask("crowd", {{ChooseChest(rig.skeleton()), 1}})
-      .Pose(build::Layers(gait).Layer(arms.Weight("arms").Mask("crowd")))
+      .Pose(build::Layers(build::Blend(clips[0], clips[1], "pace")).Layer(arms.Weight("arms").Mask("crowd")))
       .ToJson();
 }
 
@@ -42,23 +41,21 @@ absl::StatusOr<std::shared_ptr<const Rig>> LoadRigWithClips(const std::filesyste
   return rig;
 }
 
+using SharedCatalog = std::shared_ptr<const graph::Catalog>;
+
 // Its one graph is "main".
-absl::StatusOr<World> WorldFor(const std::string& json, const std::filesystem::path& rig, Loader& loader) {
+absl::StatusOr<SharedCatalog> CatalogFor(const std::string& json, const std::filesystem::path& rig, Loader& loader) {
   Diagnostics diagnostics;
   const auto catalog = std::make_shared<graph::Catalog>();
   const auto graph = loader.ReadGraph(json, rig.parent_path() / "main.graph.json", "main", diagnostics);
   if (graph != nullptr) catalog->Add("main", *graph, loader, diagnostics);
   POSECAST_TRY(diagnostics.status());
-  return World(catalog, kTickRate);
+  return catalog;
 }
 
-}  // namespace
-
-absl::StatusOr<World> MakeCrowd(const std::filesystem::path& rig, int characters) {
-  Loader loader;
-  POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
-  POSECAST_ASSIGN(World world, WorldFor(CrowdGraph(rig, *loaded), rig, loader));
-  std::mt19937 random(1);
+absl::StatusOr<World> Populate(const SharedCatalog& catalog, int characters, uint32_t seed) {
+  World world(catalog, kTickRate);
+  std::mt19937 random(seed);
   std::uniform_real_distribution<double> share(0.05, 0.95);
   for (int i = 0; i < characters; ++i) {
     POSECAST_TRY(
@@ -75,12 +72,46 @@ absl::StatusOr<World> MakeCrowd(const std::filesystem::path& rig, int characters
   return world;
 }
 
+}  // namespace
+
+absl::StatusOr<std::vector<World>> MakeCrowds(const std::filesystem::path& rig, int worlds, int characters) {
+  Loader loader;
+  POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
+  const std::string json =
+      CrowdGraph(rig, *loaded,
+                 {ChooseClip(*loaded, {"Walk_Loop", "Walk"}, 0), ChooseClip(*loaded, {"Jog_Fwd_Loop", "Run"}, 1),
+                  ChooseClip(*loaded, {"Pistol_Reload", "Reload"}, 2)});
+  POSECAST_ASSIGN(const SharedCatalog catalog, CatalogFor(json, rig, loader));
+  std::vector<World> crowds;
+  for (int i = 0; i < worlds; ++i) {
+    POSECAST_ASSIGN(World world, Populate(catalog, characters, i + 1));
+    crowds.push_back(std::move(world));
+  }
+  return crowds;
+}
+
+absl::StatusOr<World> MakeCrowd(const std::filesystem::path& rig, int characters) {
+  POSECAST_ASSIGN(std::vector<World> crowds, MakeCrowds(rig, 1, characters));
+  return std::move(crowds.front());
+}
+
+absl::StatusOr<World> MakeMixedCrowd(const std::filesystem::path& rig, int characters) {
+  Loader loader;
+  POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
+  build::Select any;
+  for (const RigClip& clip : loaded->clips) any.Option(build::Option(clip.name).Chance(1));
+  POSECAST_ASSIGN(const SharedCatalog catalog, CatalogFor(CrowdGraph(rig, *loaded, {any, any, any}), rig, loader));
+  return Populate(catalog, characters, 1);
+}
+
 absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig) {
   Loader loader;
   POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
   build::Machine machine(loaded->clips.front().name);
   for (const RigClip& clip : loaded->clips) machine.State(clip.name, clip.name);
-  POSECAST_ASSIGN(World world, WorldFor(build::Graph(rig.filename().string()).Pose(machine).ToJson(), rig, loader));
+  POSECAST_ASSIGN(const SharedCatalog catalog,
+                  CatalogFor(build::Graph(rig.filename().string()).Pose(machine).ToJson(), rig, loader));
+  World world(catalog, kTickRate);
   for (const RigClip& clip : loaded->clips) {
     POSECAST_ASSIGN(const CharacterId id, world.Spawn({"main"}));
     POSECAST_TRY(world.Send(id, {{Play{.state = clip.name}}}));

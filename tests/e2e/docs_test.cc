@@ -17,7 +17,7 @@
 #include "support/actor.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/scratch.h"
+#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

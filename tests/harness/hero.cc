@@ -1,6 +1,7 @@
 #include "harness/hero.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace posecast::test {
 
@@ -28,7 +29,14 @@ double Hero::Move(Stick& stick) {
 }
 
 std::vector<Command> Hero::Next() {
-  std::vector<Command> commands = std::exchange(arming_, {});
+  std::vector<Command> commands;
+  Next(commands);
+  return commands;
+}
+
+void Hero::Next(std::vector<Command>& commands) {
+  commands = arming_;
+  arming_.clear();
   for (Stick& stick : floats_) commands.emplace_back(SetParameter{stick.name, Move(stick)});
   if (++tick_ % static_cast<int>(tick_rate_) == 0 && !triggers_.empty())
     commands.emplace_back(SetParameter{triggers_[random_() % triggers_.size()], true});
@@ -36,7 +44,46 @@ std::vector<Command> Hero::Next() {
   const glm::dquat facing = glm::angleAxis(heading_, glm::dvec3(0, 1, 0));
   position_ += facing * glm::dvec3(0, 0, Move(speed_) / tick_rate_);
   commands.emplace_back(Place{{position_, facing}});
-  return commands;
+}
+
+Troupe::Troupe(const demo::Cast& cast, int heroes) : world(cast.catalog, 30) {
+  heroes_.reserve(heroes);
+  for (int i = 0; i < heroes; ++i) heroes_.emplace_back(cast, static_cast<uint32_t>(world.Spawn({cast.graph}).value()));
+}
+
+void Troupe::Think() {
+  commands_.clear();
+  counts_.clear();
+  std::vector<Command> own;
+  for (Hero& hero : heroes_) {
+    hero.Next(own);
+    commands_.insert(commands_.end(), own.begin(), own.end());
+    counts_.push_back(own.size());
+  }
+}
+
+void Troupe::Send() {
+  const Command* next = commands_.data();
+  for (size_t i = 0; i < counts_.size(); next += counts_[i++]) {
+    if (const absl::Status status = world.Send(i + 1, {next, counts_[i]}); !status.ok())
+      throw std::invalid_argument(status.ToString());
+  }
+}
+
+void Troupe::Play(int seconds) {
+  CountAllocations(30 * seconds, [] { return int64_t{0}; });
+}
+
+int64_t Troupe::CountAllocations(int ticks, int64_t (*counter)()) {
+  int64_t count = 0;
+  for (int tick = 0; tick < ticks; ++tick) {
+    Think();
+    count -= counter();
+    Send();
+    world.Advance();
+    count += counter();
+  }
+  return count;
 }
 
 }  // namespace posecast::test

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "posecast/demo/cast.h"
+#include "posecast/world/world.h"
 
 namespace posecast::test {
 
@@ -16,6 +17,7 @@ class Hero {
 
   // For its first tick, and then each of the others.
   std::vector<Command> Next();
+  void Next(std::vector<Command>& commands);  // Replaces them.
 
  private:
   // A number that makes for a goal, and picks another on reaching it.
@@ -40,6 +42,26 @@ class Hero {
   double heading_ = 0;
   glm::dvec3 position_{0.0};
   uint32_t tick_;
+};
+
+// A world of heroes at 30 Hz. These throw if they are refused.
+class Troupe {
+ public:
+  Troupe(const demo::Cast& cast, int heroes);
+
+  // Makes the commands for a tick, and then gives them to the world.
+  void Think();
+  void Send();
+  void Play(int seconds);
+  // By how much `counter` rises in the world's calls.
+  int64_t CountAllocations(int ticks, int64_t (*counter)());
+
+  World world;
+
+ private:
+  std::vector<Hero> heroes_;
+  std::vector<Command> commands_;  // Everyone's, one after another.
+  std::vector<size_t> counts_;
 };
 
 }  // namespace posecast::test

@@ -35,6 +35,13 @@ void Watcher::Forget() {
   sent_.clear();
 }
 
+Frame Watcher::TakeLast() {
+  frames();
+  Frame frame = std::move(frames_.back());
+  Forget();
+  return frame;
+}
+
 Venue::Venue(World watched) : world(std::move(watched)), broadcast(world, clips, [this] { return now; }) {}
 
 CharacterId Venue::Spawn(const glm::dvec3& position, const std::string& graph) {

@@ -25,6 +25,8 @@ class Watcher final : public FrameSink {
   std::vector<Event> events();
   size_t bytes() const;
   void Forget();
+  // Forgets them too.
+  Frame TakeLast();
 
   uint64_t sent_tick() const { return sent_tick_; }
 

@@ -2,9 +2,9 @@
 
 #include "posecast/import/loader.h"
 #include "posecast/pose/batch.h"
-#include "support/gltf_writer.h"
+#include "harness/gltf_writer.h"
 #include "support/matchers.h"
-#include "support/scratch.h"
+#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "posecast/demo/improviser.h"
 #include "posecast/playback/playback.h"
 #include "support/actor.h"
-#include "support/gltf_writer.h"
+#include "harness/gltf_writer.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 

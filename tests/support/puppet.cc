@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "posecast/folder/graph_folder.h"
-#include "support/gltf_writer.h"
+#include "harness/gltf_writer.h"
 
 namespace posecast::test {
 namespace {

@@ -19,7 +19,7 @@
 #include <string>
 
 #include "posecast/graph/catalog.h"
-#include "support/scratch.h"
+#include "harness/scratch.h"
 
 namespace posecast::test {
 

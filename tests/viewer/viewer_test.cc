@@ -3,10 +3,10 @@
 #include <stb_image_write.h>
 
 #include "posecast/demo/cast.h"
-#include "support/gltf_writer.h"
+#include "harness/gltf_writer.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/scratch.h"
+#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

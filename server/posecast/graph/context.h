@@ -37,7 +37,8 @@ struct Workspace {
   EventLog events;
   FrozenPoses frozen;
   std::vector<WeightedSpans> followers;
-  std::vector<Operation> recipe;
+  std::vector<Operation> recipe;   // One that is being frozen.
+  std::vector<Operation> written;  // Those that are on their way to a history.
 
   // Each named value's result, which is good while its stamp is the current one.
   std::vector<double> value_cells;

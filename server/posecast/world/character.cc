@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "posecast/wire/hash.h"
-#include "posecast/world/chunks.h"
 
 namespace posecast {
 namespace {
@@ -21,9 +20,9 @@ glm::dvec3 AnglesOf(const glm::dquat& rotation) {
 
 }  // namespace
 
-void SavedCharacter::Describe(std::vector<Operation>& operations) const {
+void SavedCharacter::Describe(std::vector<Operation>& operations, graph::Workspace& workspace) const {
   const bool is_all_ragdoll = ragdoll && ragdoll->weight == 1;
-  if (!is_all_ragdoll) instance.Describe(operations, ThreadWorkspace());
+  if (!is_all_ragdoll) instance.Describe(operations, workspace);
   if (!ragdoll) return;
   operations.insert(operations.end(), ragdoll->pose.begin(), ragdoll->pose.end());
   const double weight = ragdoll->weight;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "posecast/graph/instance.h"
+#include "posecast/world/chunks.h"
 
 namespace posecast {
 
@@ -45,7 +46,7 @@ struct Ragdoll {
 // All that a character is at the end of a tick. It is good for as long as its world's catalog is.
 struct SavedCharacter {
   // Appends the operations of its recipe.
-  void Describe(std::vector<Operation>& operations) const;
+  void Describe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
   uint64_t Hash() const;
 
   const Rig& rig() const { return *instance.program().rig; }

@@ -1,60 +1,51 @@
 #include "posecast/world/history.h"
 
-#include <algorithm>
-#include <array>
-
-#include "posecast/world/chunks.h"
-#include "posecast/world/prefetch.h"
+#include <ranges>
+#include <utility>
 
 namespace posecast {
 namespace {
 
-// The rig's bounds hold for mixes of clips. The slack is what adding poses, and changing joints, can put on top of
-// them.
-void Bound(Trace& trace) {
-  const HitBounds& bounds = trace.rig->hit_bounds;
-  const std::span<const Operation> operations = trace.recipe.operations;
-  float travel = bounds.rest_travel;
-  float slack = 0;
-  for (size_t i = 0; i < operations.size(); ++i) {
-    using enum Operation::Kind;
-    const auto& [kind, library, index, value] = operations[i];
-    if (kind == kSample) travel = std::max(travel, trace.recipe.libraries[library]->travels[index]);
-    if (kind == kAdd) slack += bounds.reach / 8;
-    if (kind == kScale)
-      slack += (travel + bounds.reach + slack) * std::max(std::abs(operations[i - 1].value) - 1, 0.0f);
-    if (kind != kTranslate) continue;
-    const float length =
-        glm::length(glm::vec3(operations[i - 3].value, operations[i - 2].value, operations[i - 1].value));
-    const uint16_t mode = operations[i - 3].index;
-    if ((mode & Operation::kInModelSpace) != 0) {
-      slack += length + ((mode & Operation::kReplace) != 0 ? travel + bounds.reach : 0);
-    } else {
-      const float spared = mode == Operation::kReplace ? glm::length(trace.rig->skeleton()[index].rest.translation) : 0;
-      slack += bounds.units[index] * std::max(length - spared, 0.0f);
-    }
-  }
-  trace.slack = slack;
-  trace.reach = bounds.reach > 0 ? travel + bounds.reach + slack : 0;
+Footprint FootprintOf(const SavedCharacter& character, size_t operations_end) {
+  const Placement& placement = character.instance.placement();
+  return {placement.position, glm::quat(placement.rotation), character.shown_teleports(),
+          static_cast<uint32_t>(operations_end)};
+}
+
+bool Fits(const Identity& identity, CharacterId id, const SavedCharacter& character) {
+  const std::span<const Library* const> libraries = character.instance.libraries();
+  // The first library is the program's own, so it stands for the rig too.
+  return identity.id == id && identity.game_id == character.traits.game_id &&
+         identity.groups == character.traits.groups && identity.follow == character.follow &&
+         (identity.libraries.data() == libraries.data() || std::ranges::equal(identity.libraries, libraries));
 }
 
 }  // namespace
 
-const Trace* History::Tick::Find(CharacterId id, size_t likely_place) const {
-  if (likely_place < traces_.size() && traces_[likely_place].id == id) return &traces_[likely_place];
-  const auto found = std::ranges::lower_bound(traces_, id, {}, &Trace::id);
-  return found != traces_.end() && found->id == id ? &*found : nullptr;
+std::optional<size_t> History::Tick::Search(CharacterId id) const {
+  const auto places = std::views::iota(size_t{0}, size_);
+  const auto found = std::ranges::lower_bound(places, id, {}, [this](size_t place) { return identity(place).id; });
+  return found != places.end() && identity(*found).id == id ? std::optional(*found) : std::nullopt;
+}
+
+std::optional<Trace> History::Tick::Find(CharacterId id, size_t likely_place) const {
+  const std::optional<size_t> place = PlaceOf(id, likely_place);
+  return place ? std::optional((*this)[*place]) : std::nullopt;
+}
+
+std::span<const float> History::Tick::reaches() const {
+  for (size_t place = reaches_.size(); place < size_; ++place) reaches_.push_back((*this)[place].bounds().reach);
+  return reaches_;
 }
 
 // Between two ticks a follower goes round on its parent's socket, and not in a straight line.
-double History::Tick::SwingOf(const Trace& trace) const {
+double History::Tick::SwingOf(size_t place) const {
   double swing = 0;
-  const Trace* link = &trace;
-  for (int depth = 0; link->follow && depth < kDeepestFollower; ++depth) {
-    const Trace* parent = Find(link->follow->parent);
-    if (parent == nullptr) break;
-    swing += 2 * glm::distance(link->placement.position, parent->placement.position) + parent->reach;
-    link = parent;
+  for (int depth = 0; identity(place).follow && depth < kDeepestFollower; ++depth) {
+    const std::optional<size_t> parent = Search(identity(place).follow->parent);
+    if (!parent) break;
+    swing += 2 * glm::distance(footprint(place).position, footprint(*parent).position) + reaches_[*parent];
+    place = *parent;
   }
   return swing;
 }
@@ -63,28 +54,33 @@ const BoxTree& History::Tick::tree() const {
   if (std::exchange(has_tree_, true)) return tree_;
   thread_local std::vector<BoxTree::Sphere> spheres;
   spheres.clear();
-  for (uint32_t i = 0; i < traces_.size(); ++i) {
-    const Trace& trace = traces_[i];
-    if (trace.reach > 0) spheres.push_back({trace.placement.position, std::min(trace.reach + SwingOf(trace), 1e9), i});
+  const std::span<const float> reach = reaches();
+  for (uint32_t i = 0; i < size_; ++i) {
+    if (reach[i] > 0) spheres.push_back({footprint(i).position, std::min(reach[i] + SwingOf(i), 1e9), i});
   }
   tree_.Build(spheres);
   return tree_;
 }
 
 double History::LongestStepTo(uint64_t tick) const {
-  std::optional<double>& longest = (*this)[tick].longest_step_;
-  if (longest) return *longest;
-  const std::span<const Trace> earlier = (*this)[tick - 1].traces();
-  auto before = earlier.begin();
+  const Tick& now = (*this)[tick];
+  const Tick& earlier = (*this)[tick - 1];
+  if (now.longest_step_) return *now.longest_step_;
+  const std::span<const float> reach = now.reaches();
+  const std::span<const float> earlier_reach = earlier.reaches();
+  size_t before = 0;
   double furthest = 0;
-  for (const Trace& trace : (*this)[tick].traces()) {
-    while (before != earlier.end() && before->id < trace.id) ++before;
-    if (before == earlier.end() || before->id != trace.id || before->teleports != trace.teleports || trace.reach == 0)
-      continue;
-    furthest = std::max(furthest, glm::distance(trace.placement.position, before->placement.position) +
-                                      std::abs(trace.reach - before->reach));
+  for (size_t place = 0; place < now.size(); ++place) {
+    const CharacterId id = now.identity(place).id;
+    while (before < earlier.size() && earlier.identity(before).id < id) ++before;
+    if (before == earlier.size() || earlier.identity(before).id != id || reach[place] == 0) continue;
+    const Footprint& from = earlier.footprint(before);
+    const Footprint& to = now.footprint(place);
+    if (from.teleports != to.teleports) continue;
+    furthest =
+        std::max(furthest, glm::distance(from.position, to.position) + std::abs(reach[place] - earlier_reach[before]));
   }
-  return longest.emplace(furthest);
+  return now.longest_step_.emplace(furthest);
 }
 
 std::span<const Library* const> History::Keep(const graph::Instance& instance) {
@@ -95,41 +91,57 @@ std::span<const Library* const> History::Keep(const graph::Instance& instance) {
   return found != library_lists_.end() ? *found : *library_lists_.emplace(list.begin(), list.end()).first;
 }
 
-void History::Record(uint64_t tick, std::span<const CharacterId> ids,
-                     absl::FunctionRef<const SavedCharacter&(size_t)> character_at, const Threads& threads) {
+void History::Open(uint64_t tick, size_t characters) {
   if (tick < oldest_ || tick > newest_ + 1) oldest_ = tick;
   if (tick - oldest_ == ticks_.size()) ++oldest_;
-  newest_ = tick;
+  open_ = tick;
+  Tick& opened = open();
+  opened.size_ = characters;
+  opened.pages_.resize(ChunksFor(characters));
+  opened.reaches_.clear();
+  opened.has_tree_ = false;
+  opened.longest_step_.reset();
+}
 
-  Tick& kept = ticks_[tick % ticks_.size()];
-  kept.has_tree_ = false;
-  kept.longest_step_.reset();
-  kept.traces_.resize(ids.size());
-  kept.operations_.resize(ChunksFor(ids.size()));
-  threads(kept.operations_.size(), [&](size_t chunk) {
-    std::vector<Operation>& operations = kept.operations_[chunk];
-    Prefetch(std::span<const Operation>(operations), operations.size());
-    operations.clear();
-    const size_t first = chunk * kChunkSize;
-    const size_t count = std::min(kChunkSize, ids.size() - first);
-    std::array<size_t, kChunkSize + 1> starts{};
-    for (size_t i = 0; i < count; ++i) {
-      Prefetch(kept.traces_[first + i]);
-      if (i + 4 < count) Prefetch(character_at(first + i + 4));
-      if (i + 2 < count) Prefetch(character_at(first + i + 2).instance.block(), kUsualBlockBytes);
-      character_at(first + i).Describe(operations);
-      starts[i + 1] = operations.size();
-    }
-    for (size_t i = 0; i < count; ++i) {
-      const SavedCharacter& character = character_at(first + i);
-      const Recipe recipe{std::span(operations).subspan(starts[i], starts[i + 1] - starts[i]),
-                          Keep(character.instance)};
-      kept.traces_[first + i] = {
-          ids[first + i], character.traits.game_id, character.instance.placement(), &character.rig(),
-          recipe,         character.follow,         character.shown_teleports(),    character.traits.groups};
-      Bound(kept.traces_[first + i]);
-    }
-  });
+void History::Move(size_t place, const SavedCharacter& character) {
+  Footprint& footprint = open().pages_[place / kChunkSize].footprints[place % kChunkSize];
+  footprint = FootprintOf(character, footprint.operations_end);
+}
+
+History::Writer::Writer(History& history, size_t chunk) : history_(history), page_(history.open().pages_[chunk]) {
+  page_.footprints.resize(std::min(kChunkSize, history.open().size() - chunk * kChunkSize));
+  if (const std::vector<Page>& pages = history[history.newest()].pages_; chunk < pages.size())
+    last_roster_ = pages[chunk].roster;
+  if (last_roster_ != nullptr) last_ = *last_roster_;
+  workspace_.written.clear();
+}
+
+void History::Writer::Add(CharacterId id, const SavedCharacter& character) {
+  character.Describe(workspace_.written, workspace_);
+  page_.footprints[added_] = FootprintOf(character, workspace_.written.size());
+  if (added_ >= last_.size() || !Fits(last_[added_], id, character)) Enrol(id, character);
+  ++added_;
+}
+
+void History::Writer::Enrol(CharacterId id, const SavedCharacter& character) {
+  if (new_roster_ == nullptr) {
+    new_roster_ = std::make_shared<Roster>();
+    new_roster_->reserve(page_.footprints.size());
+    new_roster_->assign(last_.data(), last_.data() + added_);
+    last_ = {};
+  }
+  new_roster_->push_back({id, character.traits.game_id, &character.rig(), history_.Keep(character.instance),
+                          character.follow, character.traits.groups});
+}
+
+History::Writer::~Writer() {
+  page_.roster = new_roster_ != nullptr ? std::move(new_roster_) : std::move(last_roster_);
+  page_.identities = page_.roster->data();
+  // Recipes come and go in length. This is room enough for that, and far less than doubling leaves.
+  const size_t count = workspace_.written.size();
+  page_.operations.clear();
+  if (count > page_.operations.capacity()) page_.operations.reserve(count + count / 6 + 32);
+  page_.operations.assign(workspace_.written.begin(), workspace_.written.end());
 }
 
 }  // namespace posecast

@@ -1,61 +1,108 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
 
-#include <absl/status/statusor.h>
-
 #include "posecast/world/box_tree.h"
 #include "posecast/world/character.h"
-#include "posecast/world/threads.h"
+#include "posecast/world/chunks.h"
+#include "posecast/world/prefetch.h"
+#include "posecast/world/trace.h"
 
 namespace posecast {
 
-// One character at the end of one tick: enough to pose it again.
-struct Trace {
-  CharacterId id;
-  uint64_t game_id;
-  Placement placement;
-  const Rig* rig;
-  Recipe recipe;
-  std::shared_ptr<const Follow> follow;
-  uint32_t teleports;
-  uint32_t groups;
-  float reach;  // Of its hitboxes, from its origin.
-  float slack;  // How much further than its rig's bounds they may get.
-};
-
 // A world's last ticks, as recipes.
 class History {
+  using Roster = std::vector<Identity>;
+
+  // One chunk of one tick.
+  struct Page {
+    std::shared_ptr<const Roster> roster;
+    const Identity* identities = nullptr;  // The roster's.
+    std::vector<Footprint> footprints;
+    std::vector<Operation> operations;
+  };
+
  public:
+  // Its characters are by id.
   class Tick {
    public:
-    const Trace* Find(CharacterId id, size_t likely_place = 0) const;
-    std::span<const Trace> traces() const { return traces_; }
-    // Of their places in traces(). It is built when it is first asked for.
+    size_t size() const { return size_; }
+    const Identity& identity(size_t place) const { return pages_[place / kChunkSize].identities[place % kChunkSize]; }
+    const Footprint& footprint(size_t place) const { return pages_[place / kChunkSize].footprints[place % kChunkSize]; }
+    Trace operator[](size_t place) const {
+      const Operation* operations = pages_[place / kChunkSize].operations.data();
+      const Footprint* own = &footprint(place);
+      const uint32_t first = place % kChunkSize == 0 ? 0 : own[-1].operations_end;
+      return {&identity(place), own, {operations + first, operations + own->operations_end}, place};
+    }
+    // Of what [] reads.
+    void Prefetch(size_t place) const {
+      const Footprint* own = &footprint(place);
+      posecast::Prefetch(own->operations_end);
+      if (place % kChunkSize != 0) posecast::Prefetch(own[-1].operations_end);
+    }
+
+    std::optional<size_t> PlaceOf(CharacterId id, size_t likely_place = 0) const {
+      return likely_place < size_ && identity(likely_place).id == id ? likely_place : Search(id);
+    }
+    std::optional<Trace> Find(CharacterId id, size_t likely_place = 0) const;
+    // Of their places.
     const BoxTree& tree() const;
 
    private:
     friend History;
 
-    double SwingOf(const Trace& trace) const;
+    std::optional<size_t> Search(CharacterId id) const;
+    std::span<const float> reaches() const;
+    double SwingOf(size_t place) const;
 
-    std::vector<Trace> traces_;                       // By id.
-    std::vector<std::vector<Operation>> operations_;  // Of each chunk.
+    std::vector<Page> pages_;
+    size_t size_ = 0;
+    // These are made when they are first asked for.
+    mutable std::vector<float> reaches_;
     mutable BoxTree tree_;
     mutable bool has_tree_ = false;
     mutable std::optional<double> longest_step_;
   };
 
-  // It keeps that many besides the newest, which is at first an empty tick 0.
+  // Writes, or writes again, one chunk of the open tick. Several threads may each have one.
+  class Writer {
+   public:
+    Writer(History& history, size_t chunk);
+    Writer(const Writer&) = delete;
+    Writer& operator=(const Writer&) = delete;
+    ~Writer();
+
+    // Each of the chunk's, in order.
+    void Add(CharacterId id, const SavedCharacter& character);
+
+   private:
+    void Enrol(CharacterId id, const SavedCharacter& character);
+
+    History& history_;
+    Page& page_;
+    graph::Workspace& workspace_ = ThreadWorkspace();
+    std::shared_ptr<const Roster> last_roster_;
+    std::span<const Identity> last_;     // Empty once someone differs from it.
+    std::shared_ptr<Roster> new_roster_;  // From then on.
+    size_t added_ = 0;
+  };
+
+  // It keeps that many besides the newest, which is at first an empty tick 0. An open tick takes the oldest's place.
   explicit History(size_t ticks) : ticks_(ticks + 1) {}
 
   // After the newest, or in place of one that it has, whose successors it forgets. Any other starts it afresh.
-  void Record(uint64_t tick, std::span<const CharacterId> ids,
-              absl::FunctionRef<const SavedCharacter&(size_t)> character_at, const Threads& threads);
+  void Open(uint64_t tick, size_t characters);
+  // For one whose recipe stays as it was written.
+  void Move(size_t place, const SavedCharacter& character);
+  // Makes it the newest.
+  void Close() { newest_ = open_; }
   void ForgetAllButNewest() { oldest_ = newest_; }
 
   uint64_t oldest() const { return oldest_; }
@@ -65,13 +112,15 @@ class History {
   double LongestStepTo(uint64_t tick) const;
 
  private:
+  Tick& open() { return ticks_[open_ % ticks_.size()]; }
   std::span<const Library* const> Keep(const graph::Instance& instance);
 
   std::vector<Tick> ticks_;
   uint64_t oldest_ = 0;
   uint64_t newest_ = 0;
+  uint64_t open_ = 0;
 
-  // A character's own list changes with its slots, so traces point to these.
+  // A character's own list changes with its slots, so identities point to these.
   struct ByContent {
     using is_transparent = void;
     bool operator()(std::span<const Library* const> a, std::span<const Library* const> b) const {

@@ -31,8 +31,8 @@ absl::StatusOr<Beam> BeamOf(const glm::dvec3& origin, const glm::dvec3& directio
 
 Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) {
   const auto& [position, rotation] = figure.placement;
-  return {trace.id,
-          trace.game_id,
+  return {trace.who->id,
+          trace.who->game_id,
           figure.rig->skeleton()[hitbox.joint].name,
           hitbox.name,
           hitbox.group,
@@ -59,27 +59,28 @@ bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
 class Lookahead {
  public:
   void Start(const History::Tick& from, const History::Tick& to) {
-    ticks_ = {from.traces(), to.traces()};
+    ticks_ = {&from, &to};
     expected_.clear();
   }
 
   // Most have the same place in both ticks.
   void Expect(size_t place) {
-    for (const std::span<const Trace> traces : ticks_) {
-      if (place >= traces.size()) continue;
-      Prefetch(traces[place]);
-      expected_.push_back(&traces[place]);
+    for (const History::Tick* tick : ticks_) {
+      if (place >= tick->size()) continue;
+      tick->Prefetch(place);
+      Prefetch(tick->identity(place));
+      expected_.emplace_back(tick, place);
     }
   }
 
   void FetchRecipes() {
-    for (const Trace* trace : expected_) Prefetch(trace->recipe.operations, kUsualOperations);
+    for (const auto& [tick, place] : expected_) Prefetch((*tick)[place].operations, kUsualOperations);
     expected_.clear();
   }
 
  private:
-  std::array<std::span<const Trace>, 2> ticks_;
-  std::vector<const Trace*> expected_;
+  std::array<const History::Tick*, 2> ticks_{};
+  std::vector<std::pair<const History::Tick*, size_t>> expected_;
 };
 
 }  // namespace
@@ -121,27 +122,27 @@ absl::StatusOr<Past> Past::Of(const History& history, double tick_rate, const Wh
 
 // These are Playback's rules: it holds still towards a teleport or its leaving, and is put on its parent's socket.
 Past::Mixture Past::Run(const Trace& trace, int depth) const {
-  const Trace* other = from_ == to_ || fraction_ == 0
-                           ? nullptr
-                           : (shown_ == from_ ? to_ : from_)->Find(trace.id, &trace - shown_->traces().data());
+  const Identity& who = *trace.who;
+  const std::optional<Trace> other =
+      from_ == to_ || fraction_ == 0 ? std::nullopt : (shown_ == from_ ? to_ : from_)->Find(who.id, trace.place);
   const bool mixes =
-      other != nullptr && other->rig->info.id == trace.rig->info.id && other->teleports == trace.teleports;
-  const Trace& from = mixes && shown_ == to_ ? *other : trace;
-  const Trace& to = mixes && shown_ == from_ ? *other : trace;
+      other && other->who->rig->info.id == who.rig->info.id && other->footprint->teleports == trace.footprint->teleports;
+  const Trace from = mixes && shown_ == to_ ? other.value_or(trace) : trace;
+  const Trace to = mixes && shown_ == from_ ? other.value_or(trace) : trace;
 
-  Placement placement = mixes ? Mix(from.placement, to.placement, fraction_) : trace.placement;
-  if (const Trace* parent = trace.follow && depth < kDeepestFollower ? shown_->Find(trace.follow->parent) : nullptr) {
+  Placement placement = mixes ? Mix(from.placement(), to.placement(), fraction_) : trace.placement();
+  if (const auto parent = who.follow && depth < kDeepestFollower ? shown_->Find(who.follow->parent) : std::nullopt) {
     Figure carrier;
     Pose(*parent, depth + 1, carrier);
-    if (const Socket* socket = parent->rig->FindSocket(trace.follow->socket))
-      placement = carrier.At(*socket) * trace.follow->offset;
+    if (const Socket* socket = carrier.rig->FindSocket(who.follow->socket))
+      placement = carrier.At(*socket) * who.follow->offset;
   }
 
   thread_local PoseBatch batch;
-  const std::array recipes = {from.recipe, to.recipe};
-  batch.Run(trace.rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
+  const std::array recipes = {from.recipe(), to.recipe()};
+  batch.Run(trace.who->rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
   // No bound holds for a pose that is extrapolated.
-  const float slack = fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.slack, to.slack);
+  const float slack = fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.bounds().slack, to.bounds().slack);
   return {batch, placement, static_cast<float>(fraction_), slack};
 }
 
@@ -152,8 +153,8 @@ glm::mat4 Past::Mixture::Local(int joint) const {
 
 void Past::Pose(const Trace& trace, int depth, Figure& figure) const {
   const Mixture mixture = Run(trace, depth);
-  const Skeleton& skeleton = trace.rig->skeleton();
-  figure = {trace.rig, mixture.placement, std::vector<glm::mat4>(skeleton.size())};
+  const Skeleton& skeleton = trace.who->rig->skeleton();
+  figure = {trace.who->rig, mixture.placement, std::vector<glm::mat4>(skeleton.size())};
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const int parent = skeleton[joint].parent;
     figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
@@ -161,17 +162,18 @@ void Past::Pose(const Trace& trace, int depth, Figure& figure) const {
 }
 
 bool Past::Pose(CharacterId id, Figure& figure) const {
-  const Trace* trace = shown_->Find(id);
-  if (trace != nullptr) Pose(*trace, 0, figure);
-  return trace != nullptr;
+  const std::optional<Trace> trace = shown_->Find(id);
+  if (trace) Pose(*trace, 0, figure);
+  return trace.has_value();
 }
 
 bool Past::Passes(const Trace& trace, const HitFilter& filter) const {
-  if ((trace.groups & filter.groups) == 0) return false;
-  const Trace* link = &trace;
-  for (int depth = 0; link != nullptr && depth <= kDeepestFollower; ++depth) {
-    if (std::ranges::find(filter.ignore, link->id) != filter.ignore.end()) return false;
-    link = link->follow ? shown_->Find(link->follow->parent) : nullptr;
+  if ((trace.who->groups & filter.groups) == 0) return false;
+  std::optional<size_t> place = trace.place;
+  for (int depth = 0; place && depth <= kDeepestFollower; ++depth) {
+    const Identity& link = shown_->identity(*place);
+    if (std::ranges::find(filter.ignore, link.id) != filter.ignore.end()) return false;
+    place = link.follow ? shown_->PlaceOf(link.follow->parent) : std::nullopt;
   }
   return true;
 }
@@ -187,11 +189,11 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   const auto expect = [&](uint32_t item) { lookahead.Expect(item); };
   shown_->tree().Visit(wide, expect, [&](uint32_t item) {
     lookahead.FetchRecipes();
-    const Trace& trace = shown_->traces()[item];
+    const Trace trace = (*shown_)[item];
     if (!Passes(trace, filter)) return limit;
     const Mixture mixture = Run(trace, 0);
-    const Skeleton& skeleton = trace.rig->skeleton();
-    figure.rig = trace.rig;
+    const Skeleton& skeleton = trace.who->rig->skeleton();
+    figure.rig = trace.who->rig;
     figure.placement = mixture.placement;
     figure.joints.resize(skeleton.size());
     const glm::dquat back = glm::conjugate(figure.placement.rotation);
@@ -200,13 +202,13 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
     // Down the skeleton, only as far as the beam is within reach.
     thread_local std::vector<uint8_t> is_near;
     is_near.assign(skeleton.size(), 0);
-    for (const auto& [joint, reach] : trace.rig->hit_bounds.branches) {
+    for (const auto& [joint, reach] : trace.who->rig->hit_bounds.branches) {
       const int parent = skeleton[joint].parent;
       if (parent != kNoJoint && is_near[parent] == 0) continue;
       figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
       is_near[joint] = IsWithin(local, figure.joints[joint][3], reach + mixture.slack) ? 1 : 0;
     }
-    for (const Hitbox& hitbox : trace.rig->info.hitboxes) {
+    for (const Hitbox& hitbox : trace.who->rig->info.hitboxes) {
       if (is_near[hitbox.joint] == 0 || !MayTouch(local, hitbox, figure.joints[hitbox.joint])) continue;
       if (groups.empty() || std::ranges::find(groups, hitbox.group) != groups.end())
         limit = test(trace, figure, hitbox, local);
@@ -220,7 +222,7 @@ absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& fil
   std::vector<Hit> hits;
   Search(whole, filter, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
     if (const std::optional<Contact> contact = Solid(hitbox, figure.joints[hitbox.joint]).Cast(beam)) {
-      if (hits.empty() || (ray.pierces && hits.back().character != trace.id))
+      if (hits.empty() || (ray.pierces && hits.back().character != trace.who->id))
         hits.push_back({.distance = 2 * kMaxDistance});
       if (contact->distance < hits.back().distance) hits.back() = HitOf(trace, figure, hitbox, *contact);
     }

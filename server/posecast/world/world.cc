@@ -25,6 +25,10 @@ size_t TicksIn(double seconds, double tick_rate) {
   return std::max<size_t>(static_cast<size_t>(std::ceil(seconds * tick_rate)), 1);
 }
 
+void Append(std::span<const WorldEvent> more, std::vector<WorldEvent>& events) {
+  events.insert(events.end(), more.begin(), more.end());
+}
+
 }  // namespace
 
 absl::Status CheckTickRate(double tick_rate) {
@@ -69,7 +73,7 @@ void World::BeginTick() {
   ++tick_;
   is_mid_tick_ = true;
   has_report_ = has_waiting_ = false;
-  recorded_ = {};
+  is_recorded_ = false;
   std::erase_if(involved_, [this](CharacterId id) {
     const size_t index = IndexOf(id);
     if (index == ids_.size() || ids_[index] != id) return true;
@@ -78,19 +82,21 @@ void World::BeginTick() {
     return character.chores.empty() && !character.follow && character.weapons.empty() && !character.ragdoll;
   });
 
+  events_.clear();
+  Welcome();
+  if (std::exchange(has_leavers_, false)) RemoveLeavers();
+  const bool has_farewells = !events_.empty();
+
+  const size_t newcomers_from = std::exchange(appeared_, ids_.size());
   const size_t chunks = ChunksFor(appeared_);
   if (chunk_events_.size() < chunks) chunk_events_.resize(chunks);
-  host_.threads(chunks, [this](size_t chunk) { AdvanceChunk(chunk); });
+  history_.Open(tick_, appeared_);
+  host_.threads(chunks, [&](size_t chunk) { AdvanceChunk(chunk, newcomers_from); });
 
-  events_.clear();
-
-  for (const std::vector<WorldEvent>& events : std::span(chunk_events_).first(chunks)) {
-    events_.insert(events_.end(), events.begin(), events.end());
-  }
-  Welcome();
-
-  if (std::exchange(has_leavers_, false)) RemoveLeavers();
-  appeared_ = ids_.size();
+  for (const std::vector<WorldEvent>& events : std::span(chunk_events_).first(chunks)) Append(events, events_);
+  if (has_farewells) Renumber(events_);
+  Append(spawn_events_, events_);
+  spawn_events_.clear();
   swings_.clear();
   for (const CharacterId id : involved_) FindSwings(IndexOf(id));
   DropUnknowableSwings();
@@ -116,13 +122,12 @@ void World::Welcome() {
     Collect(index, workspace, spawn_events_);
   }
   if (spawn_events_.size() > started) Renumber(spawn_events_);
-  // One that leaves before it has appeared was never there.
   for (WorldEvent& event : spawn_events_) {
     const Character& owner = character(event.character);
     event.parent = owner.follow ? owner.follow->parent : 0;
-    if (!owner.leaving) events_.push_back(event);
   }
-  spawn_events_.clear();
+  // One that leaves before it has appeared was never there.
+  std::erase_if(spawn_events_, [this](const WorldEvent& event) { return character(event.character).leaving; });
 }
 
 void World::SendScheduled() {
@@ -143,36 +148,44 @@ void World::Collect(size_t index, const graph::Workspace& workspace, std::vector
   }
 }
 
-void World::AdvanceChunk(size_t chunk) {
+// Each is written into the history at once, while its state is in cache.
+void World::AdvanceChunk(size_t chunk, size_t newcomers_from) {
   graph::Workspace& workspace = ThreadWorkspace();
   std::vector<WorldEvent>& events = chunk_events_[chunk];
   events.clear();
+  History::Writer history(history_, chunk);
   const double seconds = 1 / tick_rate();
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
     if (index + 4 < appeared_) Prefetch(characters_[index + 4]);
     if (index + 2 < appeared_) Prefetch(characters_[index + 2].instance.block(), kUsualBlockBytes);
     Character& character = characters_[index];
-    if (character.leaving) {
-      character.instance.Stop(workspace);
-    } else {
+    if (index < newcomers_from) {
       character.motion = character.instance.Advance(character.orders, seconds, workspace);
       character.orders.clear();
       if (character.motion != Motion() && character.traits.applies_root_motion != 0 && !character.is_limp())
         character.instance.MoveBy(character.motion);
+      Collect(index, workspace, events);
     }
-    Collect(index, workspace, events);
+    history.Add(ids_[index], character);
   }
 }
 
+// Their windows end.
 void World::RemoveLeavers() {
   size_t kept = 0;
+  size_t gone = 0;
   for (size_t index = 0; index < ids_.size(); ++index) {
     if (!characters_[index].leaving) {
       ids_[kept++] = ids_[index];
-    } else if (involved_.erase(ids_[index]) > 0 && host_.physics != nullptr) {
-      host_.physics->Remove(ids_[index]);
+      continue;
     }
+    if (involved_.erase(ids_[index]) > 0 && host_.physics != nullptr) host_.physics->Remove(ids_[index]);
+    if (index >= appeared_) continue;
+    characters_[index].instance.Stop(ThreadWorkspace());
+    Collect(index, ThreadWorkspace(), events_);
+    ++gone;
   }
+  appeared_ -= gone;
   ids_.resize(kept);
   std::erase_if(characters_, [](const Character& character) { return character.leaving; });
 }
@@ -184,6 +197,7 @@ absl::Status World::Correct(const Correction& correction) {
   if (!place) return absl::NotFoundError(fmt::format("this tick has no character {}", correction.character));
   POSECAST_ASSIGN(const Placement placement, graph::Resolve(correction.place.placement));
   characters_[*place].instance.MoveTo({placement, correction.place.teleport});
+  history_.Move(*place, characters_[*place]);
   Log([&](v1::LogEntry& entry) { wire::Write(correction, *entry.mutable_correct()); });
   return absl::OkStatus();
 }
@@ -191,11 +205,19 @@ absl::Status World::Correct(const Correction& correction) {
 void World::EndTickWith(std::span<const Correction> logged) {
   if (!std::exchange(is_mid_tick_, false)) return;
   derived_.clear();
+  stale_chunks_.clear();
+  for (const CharacterId id : involved_) {
+    const std::optional<size_t> place = PlaceOf(id);
+    if (!place || (!characters_[*place].follow && !characters_[*place].ragdoll)) continue;
+    if (stale_chunks_.empty() || stale_chunks_.back() != *place / kChunkSize) stale_chunks_.push_back(*place / kChunkSize);
+  }
   if (!involved_.empty()) {
     MoveRagdolls(logged);
     MoveFollowers(logged);
+    host_.threads(stale_chunks_.size(), [this](size_t i) { RecordChunk(stale_chunks_[i]); });
   }
-  RecordHistory();
+  history_.Close();
+  is_recorded_ = true;
   for (const Swing& swing : swings_)
     Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
   deliveries_.Filter(tick_, report_.strikes, report_.retracted_strikes);
@@ -206,10 +228,17 @@ void World::EndTickWith(std::span<const Correction> logged) {
   });
 }
 
+void World::RecordChunk(size_t chunk) {
+  History::Writer history(history_, chunk);
+  for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index)
+    history.Add(ids_[index], characters_[index]);
+}
+
 void World::RecordHistory() {
-  history_.Record(
-      tick_, characters(), [this](size_t index) -> const SavedCharacter& { return characters_[index]; }, host_.threads);
-  recorded_ = history_[tick_].traces();
+  history_.Open(tick_, appeared_);
+  host_.threads(ChunksFor(appeared_), [this](size_t chunk) { RecordChunk(chunk); });
+  history_.Close();
+  is_recorded_ = true;
 }
 
 }  // namespace posecast

@@ -56,6 +56,11 @@ struct SavedWorld {
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles;
 };
 
+struct CharacterAt {
+  CharacterId character = 0;
+  uint64_t tick = 0;
+};
+
 // A match or a zone: characters that tick together. One thread at a time may use it, and it spreads its own work over
 // its host's threads.
 //
@@ -97,7 +102,7 @@ class World {
   void BeginTick();
   // Between the halves: says where a character really is, before history and clients see the tick.
   absl::Status Correct(const Correction& correction);
-  // The second moves ragdolls and followers, records history, and sweeps weapons.
+  // The second moves ragdolls and followers, closes the tick's history, and sweeps weapons.
   void EndTick() { EndTickWith({}); }
   // Of the last tick, or of its first half, which has no strikes. It is good until the next of these calls.
   const TickReport& Report();
@@ -137,6 +142,7 @@ class World {
 
   // For streams and tools.
 
+  const std::shared_ptr<const graph::Catalog>& catalog() const { return catalog_; }
   const WorldOptions& options() const { return options_; }
   const Threads& threads() const { return host_.threads; }
   double tick_rate() const { return options_.tick_rate; }
@@ -171,6 +177,8 @@ class World {
   // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
   // and should use the poses while they are in cache.
   void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;
+  // The same for ticks that have ended, which must be in the history. Those who were not there then are left out.
+  absl::Status PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const;
 
  private:
   friend class Replay;
@@ -203,11 +211,12 @@ class World {
 
   void SendScheduled();
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
-  void AdvanceChunk(size_t chunk);
+  void AdvanceChunk(size_t chunk, size_t newcomers_from);
   void Welcome();
   void RemoveLeavers();
   // A log's `derived` placements stand in for those that the kernels and the physics give here.
   void EndTickWith(std::span<const Correction> logged);
+  void RecordChunk(size_t chunk);
   void RecordHistory();
   void ReportStates(size_t index);
 
@@ -240,10 +249,6 @@ class World {
   absl::Status CheckCanSave() const;
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
-  const Rig& RigAt(size_t index) const;
-  Recipe RecipeAt(size_t index, std::vector<Operation>& storage) const;
-  void PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const;
-
   std::shared_ptr<const graph::Catalog> catalog_;
   WorldOptions options_;
   WorldHost host_;
@@ -269,8 +274,7 @@ class World {
   std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
 
   History history_;
-  // Its newest tick, which saves poses from describing the characters again. Empty once any of them has changed.
-  std::span<const Trace> recorded_;
+  bool is_recorded_ = true;  // Whether everyone is still as its newest tick has them.
   Deliveries deliveries_;
   WindowBalance restored_windows_;
   std::unique_ptr<Recorder> recorder_;
@@ -279,6 +283,7 @@ class World {
   std::vector<WorldEvent> events_;
   std::vector<std::vector<WorldEvent>> chunk_events_;
   std::vector<WorldEvent> spawn_events_;
+  std::vector<size_t> stale_chunks_;  // Of the open tick of the history.
   std::vector<WorldEvent> retracted_;
   std::vector<Swing> swings_;
   std::vector<Correction> derived_;

@@ -17,19 +17,20 @@ Stance StanceFrom(const Skeleton& skeleton, const Recipe& recipe, const Placemen
 
 // For its speed. It has taken the shorter of its last two steps, so that one jolt of its placement does not launch it.
 Stance TickBefore(const History& history, CharacterId id, const SavedCharacter& character, const Stance& now) {
-  const auto trace_of = [&](uint64_t ticks_ago) -> const Trace* {
-    const Trace* trace =
-        history.oldest() + ticks_ago <= history.newest() ? history[history.newest() - ticks_ago].Find(id) : nullptr;
-    return trace != nullptr && trace->rig == &character.rig() && trace->teleports == character.shown_teleports()
+  const auto trace_of = [&](uint64_t ticks_ago) {
+    const std::optional<Trace> trace = history.oldest() + ticks_ago <= history.newest()
+                                           ? history[history.newest() - ticks_ago].Find(id)
+                                           : std::nullopt;
+    return trace && trace->who->rig == &character.rig() && trace->footprint->teleports == character.shown_teleports()
                ? trace
-               : nullptr;
+               : std::nullopt;
   };
-  const Trace* last = trace_of(1);
-  if (last == nullptr) return now;
-  Stance before = StanceFrom(character.rig().skeleton(), last->recipe, last->placement);
-  if (const Trace* earlier = trace_of(2)) {
-    const glm::dvec3 step = last->placement.position - earlier->placement.position;
-    if (glm::length(step) < glm::distance(now.placement.position, last->placement.position))
+  const std::optional<Trace> last = trace_of(1);
+  if (!last) return now;
+  Stance before = StanceFrom(character.rig().skeleton(), last->recipe(), last->placement());
+  if (const std::optional<Trace> earlier = trace_of(2)) {
+    const glm::dvec3 step = last->footprint->position - earlier->footprint->position;
+    if (glm::length(step) < glm::distance(now.placement.position, last->footprint->position))
       before.placement.position = now.placement.position - step;
   }
   return before;

@@ -1,64 +1,118 @@
-// Poses on demand: from characters' states to recipes, and through the kernels.
+// Poses on demand: from recipes, through the kernels.
 #include <algorithm>
 #include <array>
+
+#include <fmt/core.h>
 
 #include "posecast/world/chunks.h"
 #include "posecast/world/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
+namespace {
 
-const Rig& World::RigAt(size_t index) const {
-  return recorded_.empty() ? characters_[index].rig() : *recorded_[index].rig;
+// The recipes of one chunk of a list.
+class Wanted {
+ public:
+  void Add(const Rig& rig, const Recipe& recipe, size_t which) {
+    Prefetch(recipe.operations, kUsualOperations);
+    rigs_[size_] = &rig;
+    recipes_[size_] = recipe;
+    which_[size_++] = static_cast<uint32_t>(which);
+  }
+
+  // Each batch is of the first one's rig. The others that it passes over wait for a later one.
+  void Pose(World::PoseVisitor visit) {
+    thread_local PoseBatch batch;
+    for (size_t first = 0, end = 0; first < size_; first = end) {
+      for (size_t i = first; i < size_ && end - first < PoseBatch::kCapacity; ++i) {
+        if (rigs_[i] != rigs_[first]) continue;
+        if (i != end) Swap(i, end);
+        ++end;
+      }
+      batch.Run(rigs_[first]->skeleton(), std::span(recipes_).subspan(first, end - first));
+      visit(std::span(which_).subspan(first, end - first), batch);
+    }
+  }
+
+ private:
+  void Swap(size_t a, size_t b) {
+    std::swap(rigs_[a], rigs_[b]);
+    std::swap(recipes_[a], recipes_[b]);
+    std::swap(which_[a], which_[b]);
+  }
+
+  std::array<const Rig*, kChunkSize> rigs_;
+  std::array<Recipe, kChunkSize> recipes_;
+  std::array<uint32_t, kChunkSize> which_;
+  size_t size_ = 0;
+};
+
+// `at` gives the tick and the id of each of a list, whose chunk starts at `first`.
+template <typename At>
+void PoseRecorded(size_t first, size_t end, At at, World::PoseVisitor visit) {
+  struct Found {
+    const History::Tick* tick;
+    size_t place;
+    size_t which;
+  };
+  // In two passes, so that the chunk waits for memory twice, and not twice for each character.
+  std::array<Found, kChunkSize> found;
+  size_t count = 0;
+  size_t likely_place = first;  // Lists are mostly runs of neighbours, which need no search.
+  for (size_t which = first; which < end; ++which) {
+    const auto [tick, id] = at(which);
+    const std::optional<size_t> place = tick->PlaceOf(id, likely_place);
+    if (!place) continue;
+    tick->Prefetch(*place);
+    found[count++] = {tick, *place, which};
+    likely_place = *place + 1;
+  }
+  Wanted wanted;
+  for (const auto& [tick, place, which] : std::span(found).first(count)) {
+    const Trace trace = (*tick)[place];
+    wanted.Add(*trace.who->rig, trace.recipe(), which);
+  }
+  wanted.Pose(visit);
 }
 
-Recipe World::RecipeAt(size_t index, std::vector<Operation>& storage) const {
-  if (!recorded_.empty()) return recorded_[index].recipe;
+}  // namespace
+
+Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
+  const size_t index = IndexOf(id);
+  if (is_recorded_) return history_[tick_][index].recipe();
   storage.clear();
   characters_[index].Describe(storage);
   return {storage, characters_[index].instance.libraries()};
 }
 
-Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const { return RecipeAt(IndexOf(id), storage); }
-
 void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
-  host_.threads(ChunksFor(ids.size()), [&](size_t chunk) { PoseChunk(ids, chunk, visit); });
+  const History::Tick* newest = &history_[tick_];
+  host_.threads(ChunksFor(ids.size()), [&](size_t chunk) {
+    const size_t first = chunk * kChunkSize;
+    const size_t end = std::min(ids.size(), first + kChunkSize);
+    if (is_recorded_)
+      return PoseRecorded(first, end, [&](size_t which) { return std::pair(newest, ids[which]); }, visit);
+
+    thread_local std::array<std::vector<Operation>, kChunkSize> storage;
+    Wanted wanted;
+    for (size_t which = first; which < end; ++which)
+      wanted.Add(rig(ids[which]), Describe(ids[which], storage[which - first]), which);
+    wanted.Pose(visit);
+  });
 }
 
-void World::PoseChunk(std::span<const CharacterId> ids, size_t chunk, PoseVisitor visit) const {
-  struct Wanted {
-    const Rig* rig;
-    uint32_t index;
-    uint32_t which;
-  };
-  std::array<Wanted, kChunkSize> wanted;
-  size_t count = 0;
-  size_t index = 0;
-  for (size_t which = chunk * kChunkSize; which < std::min(ids.size(), (chunk + 1) * kChunkSize); ++which, ++index) {
-    // Lists are mostly runs of neighbours, which need no search.
-    if (index >= ids_.size() || ids_[index] != ids[which]) index = IndexOf(ids[which]);
-    wanted[count++] = {&RigAt(index), static_cast<uint32_t>(index), static_cast<uint32_t>(which)};
+absl::Status World::PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const {
+  for (const auto& [id, tick] : list) {
+    if (tick >= history_.oldest() && tick <= history_.newest()) continue;
+    return absl::OutOfRangeError(fmt::format("tick {} is outside the history, which has ticks {} to {}", tick,
+                                             history_.oldest(), history_.newest()));
   }
-
-  thread_local PoseBatch batch;
-  thread_local std::array<std::vector<Operation>, PoseBatch::kCapacity> storage;
-  // Each pass makes a batch of the first one's rig, and keeps the others that it passes over for a later one.
-  for (std::span<Wanted> left = std::span(wanted).first(count); !left.empty();) {
-    const Rig* rig = left.front().rig;
-    std::array<Recipe, PoseBatch::kCapacity> recipes;
-    std::array<uint32_t, PoseBatch::kCapacity> which;
-    size_t taken = 0;
-    for (size_t i = 0; i < left.size() && taken < PoseBatch::kCapacity; ++i) {
-      if (left[i].rig != rig) continue;
-      recipes[taken] = RecipeAt(left[i].index, storage[taken]);
-      Prefetch(recipes[taken].operations, kUsualOperations);
-      which[taken] = left[i].which;
-      left[i] = left[taken++];
-    }
-    batch.Run(rig->skeleton(), std::span(recipes).first(taken));
-    visit(std::span(which).first(taken), batch);
-    left = left.subspan(taken);
-  }
+  const auto at = [&](size_t which) { return std::pair(&history_[list[which].tick], list[which].character); };
+  host_.threads(ChunksFor(list.size()), [&](size_t chunk) {
+    PoseRecorded(chunk * kChunkSize, std::min(list.size(), (chunk + 1) * kChunkSize), at, visit);
+  });
+  return absl::OkStatus();
 }
 
 }  // namespace posecast

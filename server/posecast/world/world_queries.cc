@@ -11,7 +11,15 @@
 
 namespace posecast {
 
-size_t World::IndexOf(CharacterId id) const { return std::ranges::lower_bound(ids_, id) - ids_.begin(); }
+// Ids rise by at least 1 a place, so only those who have left can move one from where its id says.
+size_t World::IndexOf(CharacterId id) const {
+  if (ids_.empty() || id <= ids_.front()) return 0;
+  if (id > ids_.back()) return ids_.size();
+  const size_t last = ids_.size() - 1;
+  const CharacterId* least = ids_.data() + last - std::min(ids_.back() - id, last);
+  const CharacterId* most = ids_.data() + std::min(id - ids_.front(), last);
+  return std::lower_bound(least, most, id) - ids_.data();
+}
 
 absl::StatusOr<size_t> World::Find(CharacterId id) const {
   const size_t index = IndexOf(id);

@@ -42,7 +42,7 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
   if (!has_same_windows) CountWindows(index, -1);
   const uint32_t teleports = character.shown_teleports() + 1;
   static_cast<SavedCharacter&>(character) = saved;
-  recorded_ = {};
+  is_recorded_ = false;
   character.restore_jumps += teleports - character.shown_teleports();
   if (!has_same_windows) CountWindows(index, 1);
   has_waiting_ |= !has_same_windows;

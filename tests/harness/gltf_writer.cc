@@ -1,4 +1,4 @@
-#include "support/gltf_writer.h"
+#include "harness/gltf_writer.h"
 
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
