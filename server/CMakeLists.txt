@@ -11,9 +11,13 @@ posecast_target(posecast_import STATIC HEADERS common
   PUBLIC posecast_rig
   PRIVATE nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF)
 
-posecast_target(posecast_graph STATIC HEADERS common
+posecast_target(posecast_graph STATIC
   FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
   PUBLIC posecast_rig)
+# Otherwise the code that compiles nodes uses up the budget for inlining in the code that runs them. A precompiled
+# header would bring back the usual settings.
+target_compile_options(posecast_graph PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150;--param=max-inline-insns-single=200>")
 
 posecast_target(posecast_folder STATIC HEADERS common
   FILES posecast/folder/*.cc

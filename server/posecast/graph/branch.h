@@ -16,31 +16,25 @@ struct Branch {
   double seconds = 0;  // By how much it advances.
   double weight = 1;   // The product of the blend weights, fades and layer weights above.
   const SyncStep* sync = nullptr;
-  bool dominant = true;   // Every node above favours it.
-  bool outgoing = false;  // It is in a state that is fading out.
-  bool silent = false;    // It is in a layer that ignores events.
-  bool moves = true;      // Its root motion counts.
-  bool in_layer = false;
-  bool in_state = false;
-  bool entered_early = false;  // On this tick, so the triggers that did that are not for it to use again.
+  bool dominant : 1 = true;   // Every node above favours it.
+  bool outgoing : 1 = false;  // It is in a state that is fading out.
+  bool silent : 1 = false;    // It is in a layer that ignores events.
+  bool moves : 1 = true;      // Its root motion counts.
+  bool in_layer : 1 = false;
+  bool in_state : 1 = false;
+  bool entered_early : 1 = false;  // On this tick, so the triggers that did that are not for it to use again.
 
   Branch Weighted(double share, bool favoured) const {
-    Branch branch = *this;
-    branch.weight *= share;
+    Branch branch = With(seconds, weight * share, sync);
     branch.dominant &= favoured;
     return branch;
   }
+  Branch Following(const SyncStep& step) const { return With(seconds, weight, &step); }
+  Branch AtSpeed(double speed) const { return With(std::min(seconds * speed, kMaxSeconds), weight, sync); }
 
-  Branch Following(const SyncStep& step) const {
-    Branch branch = *this;
-    branch.sync = &step;
-    return branch;
-  }
-
-  Branch AtSpeed(double speed) const {
-    Branch branch = *this;
-    branch.seconds = std::min(seconds * speed, kMaxSeconds);
-    return branch;
+  // Member by member, since a wide copy of what has just been written in pieces stalls the processor.
+  Branch With(double new_seconds, double new_weight, const SyncStep* new_sync) const {
+    return {new_seconds, new_weight, new_sync, dominant, outgoing, silent, moves, in_layer, in_state, entered_early};
   }
 };
 

@@ -36,7 +36,7 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
     for (size_t i = 0; i < events.size(); ++i) {
       const size_t which = sweep.reversed ? events.size() - 1 - i : i;
       const ClipEvent& event = events[which];
-      if (event.type.kind == EventKind::kFoot && !sees) continue;
+      if (event.type.kind == EventKind::kFoot && !(sees && log.keeps_feet())) continue;
       double start = sweep.reversed ? duration - event.end : event.time;
       if (start < 0 && sweep.loops) start += duration;
       if (start > to) continue;

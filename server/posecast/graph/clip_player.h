@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "posecast/graph/context.h"
@@ -28,11 +29,23 @@ struct ClipPlayer {
 
   // Samples the events that the sweep meets and the curves where it ends, and returns its root motion.
   Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
-    if (!clip->events.empty()) SampleEvents(context, branch, sweep);
+    if (MayMeetEvents(context, sweep)) SampleEvents(context, branch, sweep);
     if (!clip->curves.empty()) SampleCurves(context, branch, sweep.reversed ? clip->duration() - sweep.to : sweep.to);
     return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(sweep) : Motion();
   }
 
+  bool MayMeetEvents(const Context& context, const Sweep& sweep) const {
+    const RigClip::Stretch* next = clip->stretches.data() + (context.events().keeps_feet() ? 0 : clip->foot_events);
+    const RigClip::Stretch* end = clip->stretches.data() + clip->stretches.size();
+    if (next == end) return false;
+    if (sweep.wraps > 0 || sweep.reversed || sweep.from < clip->seam_reach) return true;
+    const double from = sweep.from - 2 * kTimeTolerance;
+    const double to = sweep.to + 2 * kTimeTolerance;
+    for (; next != end; ++next) {
+      if (std::max(next->start, from) <= std::min(next->end, to)) return true;
+    }
+    return false;
+  }
   void SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const;
   void SampleCurves(const Context& context, const Branch& branch, double time) const;
   Motion RootMotion(const Sweep& sweep) const;

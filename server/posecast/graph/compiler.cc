@@ -42,6 +42,7 @@ std::shared_ptr<const Program> Compile(const std::string& name, const GraphSourc
   for (Parameter& parameter : program->parameters)
     parameter.is_read = build.has_unread_parts || scope.IsRead(parameter.info.name);
   for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
+  program->IndexParameters();
   program->symbols = scope.Symbols();
   MakeInitialState(*program);
   for (const auto& [field, value] : build.initial_cells) field.In(program->initial_state.data()) = value;

@@ -31,6 +31,8 @@ struct Workspace {
   }
 
   double tick_seconds = 0;
+  // Not on a tick whose orders may change a parameter after a value has read it, since they skip what values keep.
+  bool takes_decisions = true;
   // While this is set, machines call it instead of taking transitions.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
 
@@ -76,6 +78,7 @@ class Context {
     return field.In(fields_);
   }
 
+  const std::byte* fields() const { return fields_; }
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_); }
   uint64_t tick() const { return StateLayout::kTick.In(block_); }

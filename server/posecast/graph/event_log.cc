@@ -11,6 +11,8 @@ namespace {
 // Most of these are never delivered, so there is room for many more of them.
 constexpr size_t kMaxSamples = 64 * kMaxEventsInTick;
 
+double WeightOf(const EventType& type, const Branch& branch) { return type.kind == EventKind::kGraph ? 1 : branch.weight; }
+
 }  // namespace
 
 std::string SourceOf(const EventType& type, const std::string* slot) {
@@ -58,48 +60,52 @@ void EventLog::EndWhere(double fraction, Predicate ends) {
   });
 }
 
-void EventLog::Finish() {
-  if (open_.empty()) return;
+void EventLog::EndUnsampled() {
   const auto earlier = std::ssize(delivered_);
   EndWhere(0, [](const OpenWindow& window) { return !window.sampled; });
   // These go first, so that a window that another of its name replaces is seen to end before that one begins.
   std::ranges::rotate(delivered_, delivered_.begin() + earlier);
 }
 
-bool EventLog::Record(const Branch& branch, Sample& sample) {
-  const EventKind kind = sample.type->kind;
+inline bool EventLog::Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress) {
+  const EventKind kind = type.kind;
   if (kind == EventKind::kCue || kind == EventKind::kNative) return Delivers(branch);
 
   const bool is_graphs = kind == EventKind::kGraph;
-  const bool counts =
-      is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && sample.is_window && Delivers(branch);
-  if (is_graphs) sample.weight = 1;
+  const bool counts = is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
   if (is_graphs ? counts && keeps_samples_ : Sees(branch)) {
-    samples_.size() < kMaxSamples ? samples_.push_back(sample) : ReportOverflow();
+    samples_.size() < kMaxSamples ? Append(samples_, {&type, key.origin, is_window, WeightOf(type, branch), progress})
+                                  : ReportOverflow();
   }
   return counts;
 }
 
 void EventLog::Point(const Branch& branch, EventKey key, const EventType& type, double fraction) {
-  Sample sample{&type, key.origin, false, branch.weight, 0};
-  if (Record(branch, sample)) Deliver(key, type, EventPhase::kPoint, sample.weight, fraction);
+  if (Record(branch, key, type, false, 0)) Deliver(key, type, EventPhase::kPoint, WeightOf(type, branch), fraction);
 }
 
 void EventLog::Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing) {
-  Sample sample{&type, key.origin, true, branch.weight, crossing.progress};
-  if (!Record(branch, sample)) return;
-  OpenWindow* window = FindOpen(key, type);
-  if (window == nullptr) {
-    if (!Deliver(key, type, EventPhase::kBegin, sample.weight, crossing.begin)) return;
-    window = &open_.emplace_back();
-  }
-  *window = {{key, static_cast<float>(sample.progress), static_cast<float>(sample.weight)}, &type, true};
-  if (crossing.left) EndWhere(crossing.end, [&](const OpenWindow& open) { return open.kept.key == key; });
+  if (!Record(branch, key, type, true, crossing.progress)) return;
+  const double weight = WeightOf(type, branch);
+  OpenWindow* window = open_.data();
+  const OpenWindow* end = window + open_.size();
+  while (window != end && window->kept.key != key) ++window;
+  if (window == end) window = Open(key, type, weight, crossing.begin);
+  if (window == nullptr) return;
+  *window = {{key, static_cast<float>(crossing.progress), static_cast<float>(weight)}, &type, true};
+  if (crossing.left) Close(key, crossing.end);
 }
 
-EventLog::OpenWindow* EventLog::FindOpen(EventKey key, const EventType& type) {
-  const auto own = std::ranges::find_if(open_, [&](const OpenWindow& window) { return window.kept.key == key; });
-  if (own != open_.end()) return &*own;
+void EventLog::Close(EventKey key, double fraction) {
+  EndWhere(fraction, [&](const OpenWindow& open) { return open.kept.key == key; });
+}
+
+EventLog::OpenWindow* EventLog::Open(EventKey key, const EventType& type, double weight, double fraction) {
+  if (OpenWindow* twin = FindTwin(key, type)) return twin;
+  return Deliver(key, type, EventPhase::kBegin, weight, fraction) ? &open_.emplace_back() : nullptr;
+}
+
+EventLog::OpenWindow* EventLog::FindTwin(EventKey key, const EventType& type) {
   if (delivery_ != Delivery::kDominant && type.kind != EventKind::kGraph) return nullptr;
   for (const Handover& handover : handovers_) {
     if (!handover.to.Contains(key.origin)) continue;

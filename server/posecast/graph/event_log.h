@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "posecast/graph/append.h"
 #include "posecast/graph/branch.h"
 #include "posecast/rig/rig.h"
 
@@ -78,9 +79,16 @@ class EventLog {
   // For when the main graph is replaced during the tick. No window may be open.
   void Follow(const Program& main);
   // A window that was open when the last tick ended.
-  void Resume(const KeptWindow& window, const EventType& type) { open_.push_back({window, &type}); }
+  void Resume(const KeptWindow& window, const EventType& type) { Append(open_, {window, &type}); }
   // Ends the windows that nothing has sampled since Begin.
-  void Finish();
+  void Finish() {
+    for (const OpenWindow& window : open_) {
+      if (!window.sampled) return EndUnsampled();
+    }
+  }
+  // Foot events are for queries alone, and are in most ticks of a gait, so they are left out unless one asks.
+  bool keeps_feet() const { return keeps_feet_; }
+  void set_keeps_feet(bool keeps) { keeps_feet_ = keeps; }
 
   // The fraction of the tick that states are now entered and left at: 0 before the advance, and 1 after it.
   double now() const { return now_; }
@@ -117,18 +125,23 @@ class EventLog {
     Origins to;
   };
 
-  // Keeps the sample for queries if they can see it, and returns whether it counts for game code.
-  bool Record(const Branch& branch, Sample& sample);
+  // Keeps a sample for queries if they can see it, and returns whether it counts for game code.
+  bool Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress);
   // False if the tick has had too many.
   bool Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction);
-  void ReportOverflow();
-  OpenWindow* FindOpen(EventKey key, const EventType& type);
+  ABSL_ATTRIBUTE_COLD void ReportOverflow();
+  void EndUnsampled();
+  // One that has been handed over to it, or else a new one. Null if the tick has had too many.
+  ABSL_ATTRIBUTE_NOINLINE OpenWindow* Open(EventKey key, const EventType& type, double weight, double fraction);
+  ABSL_ATTRIBUTE_NOINLINE void Close(EventKey key, double fraction);
+  OpenWindow* FindTwin(EventKey key, const EventType& type);
   template <typename Predicate>
   void EndWhere(double fraction, Predicate ends);
 
   const Program* main_ = nullptr;
   Delivery delivery_ = Delivery::kDominant;
   bool keeps_samples_ = false;
+  bool keeps_feet_ = false;
   bool overflowed_ = false;
   double now_ = 0;
   std::vector<Sample> samples_;

@@ -12,7 +12,6 @@ constexpr size_t kMaxFrozenOperations = 4096;
 
 void FrozenPoses::Load(std::span<const Pose> poses, std::span<const Operation> operations) {
   kept_.clear();
-  if (poses.empty() && poses_.empty()) return;
   poses_.assign(poses.begin(), poses.end());
   operations_.assign(operations.begin(), operations.end());
 }

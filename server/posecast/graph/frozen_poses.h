@@ -20,6 +20,11 @@ class FrozenPoses {
   };
 
   void Load(std::span<const Pose> poses, std::span<const Operation> operations);
+  void Clear() {
+    poses_.clear();
+    operations_.clear();
+    kept_.clear();
+  }
   std::span<const Pose> poses() const { return poses_; }
   std::span<const Operation> operations() const { return operations_; }
 

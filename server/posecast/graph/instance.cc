@@ -51,20 +51,53 @@ void Instance::LoadFrozenPoses(Workspace& workspace) const {
   workspace.frozen.Load(tail.poses(), tail.operations());
 }
 
+bool Instance::ReadsFeet() const {
+  bool reads = program_->reads_feet;
+  for (const Attachment& attached : attachments_) reads |= attached.program != nullptr && attached.program->reads_feet;
+  return reads;
+}
+
 void Instance::BeginTick(Workspace& workspace) const {
   workspace.tick_seconds = 0;
+  workspace.takes_decisions = true;
   workspace.events.Begin(*program_);
+  workspace.events.set_keeps_feet(ReadsFeet());
   for (const KeptWindow& window : Tail(block_.data(), tail_offset_).windows()) {
     workspace.events.Resume(window, *ProgramOf(window.key.library).event_types[window.key.type]);
   }
-  LoadFrozenPoses(workspace);
+  StateLayout::kTail.In(block_.data()).frozen_poses > 0 ? LoadFrozenPoses(workspace) : workspace.frozen.Clear();
   workspace.ForgetValues(value_cells_);
+}
+
+void Instance::BeginTick(const Input& input, double seconds, Workspace& workspace) {
+  BeginTick(workspace);
+  workspace.tick_seconds = seconds;
+  std::byte* fields = block_.data();
+  ++StateLayout::kTick.In(fields);
+  for (const auto& [parameter, cell] : input.assignments) {
+    parameter->cells.In(fields) = cell;
+    if (parameter->trigger >= 0) program_->triggers[parameter->trigger].age.In(fields) = 0;
+  }
+  if (input.placement) StateLayout::kPlacement.In(fields) = *input.placement;
 }
 
 void Instance::EndTick(Workspace& workspace) {
   workspace.events.Finish();
+  const TailSizes& had = StateLayout::kTail.In(block_.data());
+  const std::span windows = workspace.events.open_windows();
+  if (windows.size() == had.open_windows && block_.size() == tail_offset_ + windows.size() * sizeof(KeptWindow) &&
+ workspace.frozen.poses().empty() && retired_.empty()) {
+    // As on most ticks, the tail keeps its shape.
+    const Field<KeptWindow> kept{tail_offset_};
+    for (size_t i = 0; i < windows.size(); ++i) kept[i].In(block_.data()) = windows[i].kept;
+    return;
+  }
   workspace.frozen.Sweep();
   if (!retired_.empty()) ReleaseRetired(workspace.frozen);
+  WriteTail(workspace);
+}
+
+void Instance::WriteTail(const Workspace& workspace) {
   const std::span windows = workspace.events.open_windows();
   const std::span poses = workspace.frozen.poses();
   const std::span operations = workspace.frozen.operations();
@@ -99,8 +132,9 @@ void Instance::Start(Workspace& workspace) {
   EndTick(workspace);
 }
 
-Motion Instance::Advance(std::span<const Order> orders, double seconds, Workspace& workspace) {
-  ApplyAll(orders, seconds, workspace).IgnoreError();
+Motion Instance::Advance(const Orders& orders, double seconds, Workspace& workspace) {
+  BeginTick(orders.input, seconds, workspace);
+  if (!orders.list.empty()) ApplyAll(orders.list, workspace).IgnoreError();
   workspace.events.set_now(1);
 
   const Branch branch{.seconds = seconds * rate()};
@@ -131,7 +165,7 @@ void Instance::Stop(Workspace& workspace) {
 }
 
 void Instance::Describe(std::vector<Operation>& operations, Workspace& workspace) const {
-  LoadFrozenPoses(workspace);
+  if (StateLayout::kTail.In(block_.data()).frozen_poses > 0) LoadFrozenPoses(workspace);
   DescribeLoaded(operations, workspace);
 }
 
@@ -139,10 +173,6 @@ double Instance::DescribeLoaded(std::vector<Operation>& operations, Workspace& w
   const Context context = MakeContext(workspace);
   const RecipeWriter recipe(operations, 0, false);
   return kFromLastGraph.Describe(context, recipe, [&] { return program_->root->Describe(context, recipe); });
-}
-
-std::span<const Library* const> Instance::libraries() const {
-  return libraries_.empty() ? std::span(&program_->only_library, 1) : std::span(libraries_);
 }
 
 void Instance::VisitAll(Workspace& workspace, Node::InputVisitor visit) const {

@@ -40,18 +40,20 @@ class Instance {
   void Start(Workspace& workspace);
   // Applies the orders, which must have passed Check, and then advances by `seconds` times the playback rate.
   // Returns its root motion, which it has not applied.
-  Motion Advance(std::span<const Order> orders, double seconds, Workspace& workspace);
+  Motion Advance(const Orders& orders, double seconds, Workspace& workspace);
   void MoveBy(const Motion& motion) { Move(StateLayout::kPlacement.In(block_.data()), motion); }
   void MoveTo(const Place& place);
   // Ends the open windows of a character that is being removed.
   void Stop(Workspace& workspace);
 
   // Whether the orders would all apply, one after another.
-  absl::Status Check(std::span<const Order> orders, double seconds, Workspace& workspace) const;
+  absl::Status Check(const Orders& orders, double seconds, Workspace& workspace) const;
 
   // Appends the operations of the pose's recipe.
   void Describe(std::vector<Operation>& operations, Workspace& workspace) const;
-  std::span<const Library* const> libraries() const;
+  std::span<const Library* const> libraries() const {
+    return libraries_.empty() ? std::span(&program_->only_library, 1) : std::span(libraries_);
+  }
 
   // Visits the active state of each machine that is not inside an outgoing state.
   void VisitStates(Workspace& workspace, StateVisitor visit) const;
@@ -104,10 +106,12 @@ class Instance {
   void LoadFrozenPoses(Workspace& workspace) const;
   void BeginTick(Workspace& workspace) const;
   void EndTick(Workspace& workspace);
+  void WriteTail(const Workspace& workspace);
   void ExpireTriggers(double seconds);
+  bool ReadsFeet() const;
 
-  // Begins the tick that they are for.
-  absl::Status ApplyAll(std::span<const Order> orders, double seconds, Workspace& workspace);
+  void BeginTick(const Input& input, double seconds, Workspace& workspace);
+  absl::Status ApplyAll(std::span<const Order> orders, Workspace& workspace);
   absl::Status Apply(const Order& order, Workspace& workspace);
   absl::Status WeighAttachedLayer(const SetLayerWeight& set);
   void Set(const SetCells& set);

@@ -27,18 +27,19 @@ std::vector<Attachment::Inherited> Inherit(const Program& attached, const Progra
 
 }  // namespace
 
-absl::Status Instance::Check(std::span<const Order> orders, double seconds, Workspace& workspace) const {
-  return Instance(*this).ApplyAll(orders, seconds, workspace);
+absl::Status Instance::Check(const Orders& orders, double seconds, Workspace& workspace) const {
+  Instance trial = *this;
+  trial.BeginTick(orders.input, seconds, workspace);
+  return trial.ApplyAll(orders.list, workspace);
 }
 
-absl::Status Instance::ApplyAll(std::span<const Order> orders, double seconds, Workspace& workspace) {
-  BeginTick(workspace);
-  ++StateLayout::kTick.In(block_.data());
-  workspace.tick_seconds = seconds;
+absl::Status Instance::ApplyAll(std::span<const Order> orders, Workspace& workspace) {
+  workspace.takes_decisions = false;
   for (size_t i = 0; i < orders.size(); ++i) {
     const auto* change = std::get_if<ChangeProgram>(&orders[i]);
     POSECAST_TRY(change != nullptr ? Change(*change, orders.subspan(i + 1), workspace) : Apply(orders[i], workspace));
   }
+  workspace.events.set_keeps_feet(ReadsFeet());
   return absl::OkStatus();
 }
 

@@ -129,6 +129,7 @@ Explanation Instance::Explain(Workspace& workspace, NameOfId name_of_id) const {
   const Instance copy = *this;
   copy.BeginTick(workspace);
   Context context = copy.MakeContext(workspace);
+  workspace.takes_decisions = false;
   workspace.on_transitions = &on_transitions;
   program_->root->Advance(context, {});
   workspace.on_transitions = nullptr;

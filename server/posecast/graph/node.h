@@ -82,6 +82,9 @@ class Node {
   virtual bool plays_once() const { return false; }
   virtual const Machine* AsMachine() const { return nullptr; }
 
+  // Whether Advance would change nothing and return nothing, and so may be left out.
+  virtual bool is_inert() const { return false; }
+
   Origins origins() const { return origins_; }
 
  private:

@@ -12,6 +12,8 @@
 namespace posecast::graph {
 namespace {
 
+constexpr size_t kUsualAssignments = 16;
+
 absl::Status CheckRange(std::string_view what, double value, double highest) {
   if (value >= 0 && value <= highest) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("{} must be from 0 to {:.0f}, not {}", what, highest, value));
@@ -24,6 +26,14 @@ absl::StatusOr<size_t> FindSlot(const std::string& name, const Program& program)
 }
 
 absl::Status CheckFade(double duration) { return CheckRange("a fade's duration", duration, kMaxSeconds); }
+
+bool IsInReach(const glm::dvec3& position) { return glm::dot(position, position) <= kMaxDistance * kMaxDistance; }
+
+// Of a length from a half to one and a half.
+bool IsNearUnit(const glm::dquat& rotation) {
+  const double square = glm::dot(rotation, rotation);
+  return square > 0.25 && square < 2.25;
+}
 
 // One call for each kind of command.
 struct Resolver {
@@ -114,15 +124,40 @@ absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program
 
 absl::StatusOr<Placement> Resolve(const Placement& placement) {
   const auto& [at, q] = placement;
-  if (!(glm::length(at) <= kMaxDistance)) {
+  if (!IsInReach(at)) {
     return absl::InvalidArgumentError(fmt::format("a position must be within {:g} m of the origin, not ({}, {}, {})",
                                                   kMaxDistance, at.x, at.y, at.z));
   }
-  if (!(std::abs(glm::length(q) - 1) < 0.5)) {
+  if (!IsNearUnit(q)) {
     return absl::InvalidArgumentError(
         fmt::format("a rotation must be a quaternion of length 1, not ({}, {}, {}, {})", q.x, q.y, q.z, q.w));
   }
   return Placement{at, glm::normalize(q)};
+}
+
+bool Input::Take(std::span<const Command> commands, const Program& program) {
+  const size_t before = assignments.size();
+  const Placement* last_place = nullptr;
+  for (const Command& command : commands) {
+    const auto* place = std::get_if<Place>(&command);
+    if (place != nullptr && !place->teleport && IsInReach(place->placement.position) &&
+        IsNearUnit(place->placement.rotation)) {
+      last_place = &place->placement;
+      continue;
+    }
+    const auto* set = std::get_if<SetParameter>(&command);
+    const Parameter* parameter = set != nullptr ? program.FindParameter(set->name) : nullptr;
+    const std::optional<double> cell = parameter != nullptr ? ToCell(parameter->info.type, set->value) : std::nullopt;
+    if (!cell) {
+      assignments.resize(before);
+      return false;
+    }
+    // Room for all that it can set, so that a tick with a trigger does not allocate.
+    if (assignments.capacity() == 0) assignments.reserve(std::min(program.parameters.size(), kUsualAssignments));
+    Append(assignments, {parameter, *cell});
+  }
+  if (last_place != nullptr) placement = {last_place->position, glm::normalize(last_place->rotation)};
+  return true;
 }
 
 absl::StatusOr<Order> Resolve(const Command& command, const Program& program, const Catalog& catalog) {

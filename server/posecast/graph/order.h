@@ -1,7 +1,10 @@
 // An order is a command that has been checked against its character's program, and has had its names looked up.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <variant>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -42,6 +45,38 @@ absl::StatusOr<Order> Resolve(const Command& command, const Program& program, co
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks it, and makes its rotation exactly a unit.
 absl::StatusOr<Placement> Resolve(const Placement& placement);
+
+// Nearly all commands set a number or a flag, or move the character. Those that come before any other are kept in this
+// smaller form.
+struct Input {
+  struct Assignment {
+    const Parameter* parameter;
+    double cell;
+  };
+
+  // Takes all the commands, or none if one is of another kind or is wrong.
+  bool Take(std::span<const Command> commands, const Program& program);
+  void Clear() {
+    assignments.clear();
+    placement.reset();
+  }
+
+  std::vector<Assignment> assignments;
+  std::optional<Placement> placement;
+};
+
+// All that waits for a character's next tick.
+struct Orders {
+  size_t size() const { return input.assignments.size() + list.size(); }
+  bool empty() const { return size() == 0 && !input.placement; }
+  void Clear() {
+    input.Clear();
+    list.clear();
+  }
+
+  Input input;
+  std::vector<Order> list;
+};
 
 // Whether it can still fail, depending on the state that it finds.
 inline bool DependsOnState(const Order& order) {

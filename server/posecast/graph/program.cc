@@ -1,6 +1,7 @@
 #include "posecast/graph/program.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "posecast/graph/clip_player.h"
 #include "posecast/graph/node.h"
@@ -47,10 +48,13 @@ ClipPlayer Program::Add(const RigClip& clip) {
   return added;
 }
 
-const Parameter* Program::FindParameter(std::string_view parameter_name) const {
-  const auto name_of = [](const Parameter& parameter) -> std::string_view { return parameter.info.name; };
-  const auto found = std::ranges::lower_bound(parameters, parameter_name, {}, name_of);
-  return found != parameters.end() && found->info.name == parameter_name ? &*found : nullptr;
+void Program::IndexParameters() {
+  parameter_table.assign(std::bit_ceil(4 * parameters.size()), nullptr);
+  for (const Parameter& parameter : parameters) {
+    uint64_t at = parameter.id >> 32;
+    while (parameter_table[at % parameter_table.size()] != nullptr) ++at;
+    parameter_table[at % parameter_table.size()] = &parameter;
+  }
 }
 
 }  // namespace posecast::graph

@@ -11,6 +11,7 @@
 
 #include "posecast/graph/event_log.h"
 #include "posecast/graph/expression/bytecode.h"
+#include "posecast/graph/expression/decision.h"
 #include "posecast/graph/state.h"
 #include "posecast/wire/command.h"
 #include "posecast/wire/query.h"
@@ -36,6 +37,7 @@ struct Parameter {
   Field<double> cells;
   int trigger = -1;  // In Program::triggers.
   bool is_read = false;
+  uint64_t id = Hash(info.name);
 };
 
 // What an expression reads, directly or through values.
@@ -88,7 +90,16 @@ struct Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  const Parameter* FindParameter(std::string_view parameter_name) const;
+  // By the name's hash, as with any id.
+  const Parameter* FindParameter(std::string_view parameter_name) const {
+    const uint64_t wanted = Hash(parameter_name);
+    for (uint64_t at = wanted >> 32;; ++at) {
+      const Parameter* parameter = parameter_table[at & (parameter_table.size() - 1)];
+      if (parameter == nullptr || parameter->id == wanted) return parameter;
+    }
+  }
+  // Once it has them all.
+  void IndexParameters();
   // Puts the clip in the library, and its events among the event types.
   ClipPlayer Add(const RigClip& clip);
 
@@ -110,13 +121,16 @@ struct Program {
   StateLayout layout;
   std::vector<std::byte> initial_state;
   std::vector<Parameter> parameters;  // By name.
+  std::vector<const Parameter*> parameter_table = {nullptr};  // Open addressing, and never full.
   std::vector<Trigger> triggers;
   std::vector<Symbol> symbols;  // The main file's parameters and values, by name.
 
   std::vector<Instruction> code;
+  std::vector<Question> questions;
   std::vector<NamedValue> values;
   uint32_t value_cells = 0;
   bool reads_events = false;
+  bool reads_feet = false;
   std::vector<Reading> readings;
   std::map<uint64_t, std::string> ids;  // The names of those that it spells out.
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "posecast/graph/append.h"
 #include "posecast/pose/recipe.h"
 
 namespace posecast::graph {
@@ -48,14 +49,14 @@ class RecipeWriter {
   }
   // An operation that needs no library.
   void Write(Kind kind, double value, uint16_t index = Operation::kNone) {
-    operations_->emplace_back(kind, uint8_t{0}, index, static_cast<float>(value));
+    Append(*operations_, {kind, 0, index, static_cast<float>(value)});
   }
 
   std::vector<Operation>& operations() { return *operations_; }
 
  private:
   void FromLibrary(Kind kind, uint16_t index, double value) {
-    operations_->emplace_back(kind, library_, index, static_cast<float>(value));
+    Append(*operations_, {kind, library_, index, static_cast<float>(value)});
   }
 
   std::vector<Operation>* operations_;

@@ -114,7 +114,7 @@ Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, cons
 
   for (int cell = 0; cell < count; ++cell) build_.initial_cells.emplace_back(parameter.cells[cell], initial[cell]);
 
-  Symbol symbol{info.name, info.type, {Expression::Form::kField, count, parameter.cells.offset}};
+  Symbol symbol{info.name, info.type, {Expression::Form::kField, count, 0, parameter.cells.offset}};
   if (info.type == ParameterType::kTrigger) {
     parameter.trigger = static_cast<int>(program.triggers.size());
     symbol.uses.triggers = {parameter.trigger};

@@ -40,17 +40,9 @@ void Spans::Cut(int64_t group_spans, bool plays_once) {
     for (double& start : starts_) start += start < clip_->markers.front() ? duration : 0;
   }
   std::ranges::sort(starts_);
+  count_ = std::ssize(starts_);
   starts_.push_back(starts_.front() + duration);
   for (int64_t span = 0; span < group_spans; ++span) cycle_length_ += Length(span);
-}
-
-LoopTime Spans::TimeAt(SyncPosition position) const {
-  const std::lldiv_t span = Divide(position.span);
-  LoopTime at{span.quot, starts_[span.rem] + position.fraction * OwnLength(span.rem)};
-  const double duration = clip_->duration();
-  if (!loops_) return {0, at.loop > 0 ? duration : at.time};
-  for (; at.time >= duration - kTimeTolerance; at.time -= duration) ++at.loop;
-  return at;
 }
 
 double Spans::PositionOf(LoopTime time) const {

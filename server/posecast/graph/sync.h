@@ -1,5 +1,3 @@
-
-
 // Clips that follow a synced blend share one position, counted in spans: the stretches between their sync markers.
 #pragma once
 
@@ -49,7 +47,7 @@ struct LoopTime {
 // How one follower is cut into spans.
 class Spans {
  public:
-  Spans(const RigClip& clip, bool wants_to_loop) : clip_(&clip), loops_(wants_to_loop) {}
+  Spans(const RigClip& clip, bool wants_to_loop) : clip_(&clip), duration_(clip.duration()), loops_(wants_to_loop) {}
 
   // For a looping clip with sync markers that follows nothing.
   static Spans Alone(const RigClip& clip);
@@ -62,10 +60,16 @@ class Spans {
   double Length(int64_t span) const { return OwnLength(Divide(span).rem); }
   // Of as many spans as the group has.
   double cycle_length() const { return cycle_length_; }
-  LoopTime TimeAt(SyncPosition position) const;
+LoopTime TimeAt(SyncPosition position) const {
+  const std::lldiv_t span = Divide(position.span);
+  LoopTime at{span.quot, starts_[span.rem] + position.fraction * OwnLength(span.rem)};
+  if (!loops_) return {0, at.loop > 0 ? duration_ : at.time};
+  for (; at.time >= duration_ - kTimeTolerance; at.time -= duration_) ++at.loop;
+  return at;
+}
   // The reverse, for one that loops. It is never negative.
   double PositionOf(LoopTime time) const;
-  int64_t count() const { return std::ssize(starts_) - 1; }
+  int64_t count() const { return count_; }
 
  private:
   friend class SyncGroup;
@@ -79,6 +83,8 @@ class Spans {
   void Cut(int64_t group_spans, bool plays_once);
 
   const RigClip* clip_;
+  double duration_;
+  int64_t count_ = 0;
   size_t index_ = 0;
   bool loops_;
   std::vector<double> starts_;  // Ascending from the first marker, on past the loop's seam, and then the last's end.

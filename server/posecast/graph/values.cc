@@ -109,17 +109,12 @@ absl::StatusOr<Value> ValueFromJson(ParameterType type, const JsonValue& json) {
 
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton) {
   using enum ParameterType;
+  if (const std::optional<double> cell = ToCell(type, value)) return Cells{*cell};
   const ParameterType given = TypeOf(value);
-  if (given != type && !(type == kTrigger && given == kBool) && !(type == kFloat && given == kInt) &&
-      !(type == kTarget && given == kVector)) {
+  if (given != type && !(type == kTarget && given == kVector))
     return absl::InvalidArgumentError(fmt::format("is {}, but was given {}", Described(type), Described(given)));
-  }
-  if (const auto* number = std::get_if<double>(&value)) {
-    if (!std::isfinite(*number)) return absl::InvalidArgumentError(fmt::format("cannot be {}", *number));
-    return Cells{*number};
-  }
-  if (const auto* flag = std::get_if<bool>(&value)) return Cells{*flag ? 1.0 : 0.0};
-  if (const auto* whole = std::get_if<int32_t>(&value)) return Cells{static_cast<double>(*whole)};
+  if (const auto* number = std::get_if<double>(&value))
+    return absl::InvalidArgumentError(fmt::format("cannot be {}", *number));
   if (const auto* id = std::get_if<std::string>(&value)) {
     if (id->size() > kMaxIdBytes) return Needs(type, fmt::format("a name of at most {} bytes", kMaxIdBytes));
     return Cells{IdCell(Hash(*id))};

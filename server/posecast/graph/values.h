@@ -3,7 +3,9 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +42,18 @@ ParameterType TypeOf(const Value& value);
 
 // Such as "a float".
 std::string Described(ParameterType type);
+
+// Of a number or a flag that suits the type.
+inline std::optional<double> ToCell(ParameterType type, const Value& value) {
+  using enum ParameterType;
+  if (const auto* number = std::get_if<double>(&value); number != nullptr && type == kFloat && std::isfinite(*number))
+    return *number;
+  if (const auto* flag = std::get_if<bool>(&value); flag != nullptr && (type == kBool || type == kTrigger))
+    return *flag ? 1 : 0;
+  if (const auto* whole = std::get_if<int32_t>(&value); whole != nullptr && (type == kInt || type == kFloat))
+    return *whole;
+  return std::nullopt;
+}
 
 // A failure completes a sentence about the parameter, such as "is a float, but was given a vector".
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);

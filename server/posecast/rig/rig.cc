@@ -18,6 +18,9 @@ void RigClip::AddEvent(EventType type, double time, double end) {
     seam_reach = std::max({seam_reach, end, duration() - time});
     end += duration();
   }
+  const bool is_foot = type.kind == EventKind::kFoot;
+  stretches.insert(is_foot ? stretches.begin() : stretches.end(), {time, end});
+  foot_events += is_foot ? 1 : 0;
   events.insert(std::ranges::upper_bound(events, time, {}, &ClipEvent::time), {std::move(type), time, end});
 }
 

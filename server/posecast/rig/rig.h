@@ -70,9 +70,17 @@ struct FloatCurve {
 };
 
 struct RigClip {
+  struct Stretch {
+    double start;
+    double end;
+  };
+
   std::string name;
   std::shared_ptr<const Clip> keys;
   std::vector<ClipEvent> events;       // Of every track that is not disabled, by time.
+  // Their times alone, so that most ticks can tell at a glance that they meet none. Those of feet come first.
+  std::vector<Stretch> stretches;
+  size_t foot_events = 0;
   std::vector<double> markers;         // The starts of the sync track's events, as listed.
   double seam_reach = 0;               // How far windows reach over the seam, in either direction of play.
   std::vector<FloatCurve> curves;      // By name.

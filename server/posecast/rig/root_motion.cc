@@ -32,8 +32,15 @@ void Move(Placement& placement, const Motion& motion) {
 RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> places)
     : times_(std::move(times)), places_(std::move(places)) {}
 
+size_t RootTrack::KeyAfter(double time) const {
+  // Without branches, which no processor could predict.
+  const double* first = times_.data();
+  for (size_t count = times_.size(); count > 1; count -= count / 2) first += first[count / 2] <= time ? count / 2 : 0;
+  return first - times_.data() + (*first <= time ? 1 : 0);
+}
+
 Motion RootTrack::At(double time) const {
-  const size_t next = std::ranges::upper_bound(times_, time + kTimeTolerance) - times_.begin();
+  const size_t next = KeyAfter(time + kTimeTolerance);
   if (next == 0) return places_.front();
   if (next == times_.size()) return places_.back();
   const double fraction = std::max(0.0, (time - times_[next - 1]) / (times_[next] - times_[next - 1]));

@@ -41,6 +41,7 @@ class RootTrack {
   Motion Between(double from, double to) const { return At(from).To(At(to)); }
 
  private:
+  size_t KeyAfter(double time) const;
   Motion At(double time) const;
 
   std::vector<double> times_;

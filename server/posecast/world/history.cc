@@ -6,10 +6,10 @@
 namespace posecast {
 namespace {
 
-Footprint FootprintOf(const SavedCharacter& character, size_t operations_end) {
-  const Placement& placement = character.instance.placement();
-  return {placement.position, glm::quat(placement.rotation), character.shown_teleports(),
-          static_cast<uint32_t>(operations_end)};
+void Mark(const SavedCharacter& character, Footprint& footprint) {
+  footprint.position = character.instance.placement().position;
+  footprint.rotation = character.instance.placement().rotation;
+  footprint.teleports = character.shown_teleports();
 }
 
 bool Fits(const Identity& identity, CharacterId id, const SavedCharacter& character) {
@@ -104,8 +104,7 @@ void History::Open(uint64_t tick, size_t characters) {
 }
 
 void History::Move(size_t place, const SavedCharacter& character) {
-  Footprint& footprint = open().pages_[place / kChunkSize].footprints[place % kChunkSize];
-  footprint = FootprintOf(character, footprint.operations_end);
+  Mark(character, open().pages_[place / kChunkSize].footprints[place % kChunkSize]);
 }
 
 History::Writer::Writer(History& history, size_t chunk) : history_(history), page_(history.open().pages_[chunk]) {
@@ -117,8 +116,14 @@ History::Writer::Writer(History& history, size_t chunk) : history_(history), pag
 }
 
 void History::Writer::Add(CharacterId id, const SavedCharacter& character) {
+  // What is written next has been out of cache for a second.
+  PrefetchLines<1>(page_.footprints.data(), (added_ + 4) * sizeof(Footprint));
+  PrefetchLines<1>(last_.data(), (added_ + 4) * sizeof(Identity));
+  PrefetchLines<2>(page_.operations.data(), workspace_.written.size() * sizeof(Operation));
   character.Describe(workspace_.written, workspace_);
-  page_.footprints[added_] = FootprintOf(character, workspace_.written.size());
+  Footprint& footprint = page_.footprints[added_];
+  Mark(character, footprint);
+  footprint.operations_end = static_cast<uint32_t>(workspace_.written.size());
   if (added_ >= last_.size() || !Fits(last_[added_], id, character)) Enrol(id, character);
   ++added_;
 }

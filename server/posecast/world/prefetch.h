@@ -1,22 +1,25 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 
 namespace posecast {
 
+inline constexpr size_t kCacheLine = 64;
+
 // Enough of most recipes, and of most characters' state blocks.
 inline constexpr size_t kUsualOperations = 32;
-inline constexpr size_t kUsualBlockBytes = 512;
+inline constexpr size_t kUsualBlockBytes = 1536;
 
-// Asks for the first `count` of them to be brought into cache.
-template <typename T>
-void Prefetch([[maybe_unused]] std::span<const T> items, [[maybe_unused]] size_t count) {
+// Asks for that many lines, from the one of that address on, to be brought into cache. Any address will do.
+template <size_t kLines>
+void PrefetchLines([[maybe_unused]] const void* start, [[maybe_unused]] size_t offset = 0) {
 #ifdef __GNUC__
-  constexpr size_t kCacheLine = 64;
-  const std::span<const std::byte> bytes = std::as_bytes(items.first(std::min(count, items.size())));
-  for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
-  if (!bytes.empty()) __builtin_prefetch(&bytes.back());
+  const uintptr_t address = reinterpret_cast<uintptr_t>(start) + offset;
+#pragma GCC unroll 16
+  for (size_t line = 0; line < kLines; ++line)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line * kCacheLine));  // NOLINT(performance-no-int-to-ptr)
   // Without this, GCC finds that the function has no effect, and drops every call of it.
   asm volatile("");
 #endif
@@ -24,7 +27,14 @@ void Prefetch([[maybe_unused]] std::span<const T> items, [[maybe_unused]] size_t
 
 template <typename T>
 void Prefetch(const T& item) {
-  Prefetch(std::span(&item, 1), 1);
+  PrefetchLines<(sizeof(T) + 2 * kCacheLine - alignof(T) - 1) / kCacheLine>(&item);
+}
+
+// The first `count` of them, and a little more.
+template <size_t kLinesAtOnce = 2, typename T>
+void Prefetch(std::span<const T> items, size_t count) {
+  const size_t bytes = std::min(count, items.size()) * sizeof(T) + kCacheLine - alignof(T);
+  for (size_t at = 0; at < bytes; at += kLinesAtOnce * kCacheLine) PrefetchLines<kLinesAtOnce>(items.data(), at);
 }
 
 }  // namespace posecast

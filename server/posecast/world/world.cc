@@ -118,7 +118,8 @@ void World::Welcome() {
   for (size_t index = appeared_; index < ids_.size(); ++index) {
     Character& character = characters_[index];
     if (character.orders.empty() || character.leaving) continue;
-    character.instance.Advance(std::exchange(character.orders, {}), 0, workspace);
+    character.instance.Advance(character.orders, 0, workspace);
+    character.orders = {};
     Collect(index, workspace, spawn_events_);
   }
   if (spawn_events_.size() > started) Renumber(spawn_events_);
@@ -157,14 +158,17 @@ void World::AdvanceChunk(size_t chunk, size_t newcomers_from) {
   const double seconds = 1 / tick_rate();
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
     if (index + 4 < appeared_) Prefetch(characters_[index + 4]);
-    if (index + 2 < appeared_) Prefetch(characters_[index + 2].instance.block(), kUsualBlockBytes);
+    if (index + 2 < appeared_) {
+      Prefetch<4>(characters_[index + 2].instance.block(), kUsualBlockBytes);
+      PrefetchLines<2>(characters_[index + 2].orders.input.assignments.data());
+    }
     Character& character = characters_[index];
     if (index < newcomers_from) {
       character.motion = character.instance.Advance(character.orders, seconds, workspace);
-      character.orders.clear();
+      character.orders.Clear();
       if (character.motion != Motion() && character.traits.applies_root_motion != 0 && !character.is_limp())
         character.instance.MoveBy(character.motion);
-      Collect(index, workspace, events);
+      if (!workspace.events.delivered().empty()) Collect(index, workspace, events);
     }
     history.Add(ids_[index], character);
   }

@@ -193,7 +193,7 @@ class World {
   };
 
   struct Character : SavedCharacter {
-    std::vector<graph::Order> orders;
+    graph::Orders orders;
     std::vector<Command> chores;  // The commands that are the world's business, and not the graph's.
     bool leaving = false;
     Motion motion;  // Of the last tick.

@@ -26,7 +26,7 @@ absl::Status CheckSocket(const Rig& rig, const std::string& name) {
 // That which the character will have once its orders have been applied.
 const graph::Program& World::NextProgram(size_t index) const {
   const Character& character = characters_[index];
-  for (const graph::Order& order : std::views::reverse(character.orders)) {
+  for (const graph::Order& order : std::views::reverse(character.orders.list)) {
     if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) return *change->program;
   }
   return character.instance.program();

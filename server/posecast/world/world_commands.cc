@@ -11,6 +11,7 @@
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
+#include "posecast/world/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -55,7 +56,7 @@ class World::Dispatch {
   Dispatch& operator=(const Dispatch&) = delete;
 
   ~Dispatch() {
-    for (const Mark& mark : std::views::reverse(marks_)) world_.characters_[mark.character].orders.resize(mark.orders);
+    for (const Mark& mark : std::views::reverse(marks_)) world_.characters_[mark.character].orders.list.resize(mark.orders);
     for (const std::function<void()>& undo : std::views::reverse(undos_)) undo();
   }
 
@@ -139,7 +140,7 @@ class World::Dispatch {
   }
 
   absl::Status Queue(size_t index, graph::Order order) {
-    std::vector<graph::Order>& orders = world_.characters_[index].orders;
+    std::vector<graph::Order>& orders = world_.characters_[index].orders.list;
     POSECAST_TRY(CheckRoom(index));
     if (marks_.empty() || marks_.back().character != index) marks_.push_back({index, orders.size()});
     orders.push_back(std::move(order));
@@ -244,12 +245,19 @@ void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
 }
 
 absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
-  const Character& character = characters_[index];
-  const size_t waiting = character.orders.size();
+  Character& character = characters_[index];
+  const size_t waiting = character.orders.list.size();
+  // Callers mostly go through their characters in order.
+  if (index + 8 < characters_.size()) Prefetch(characters_[index + 8]);
+  if (waiting == 0 && character.orders.size() + character.chores.size() + commands.size() <= kMaxWaitingCommands &&
+      blackboards_.Of(ids_[index]).empty() && character.orders.input.Take(commands, character.instance.program())) {
+    return absl::OkStatus();
+  }
+
   Dispatch dispatch(*this);
   for (const Command& command : commands) POSECAST_TRY(dispatch.Send(index, command));
   // Nothing changes the state before the tick, so a trial now tells exactly what will happen then.
-  if (std::ranges::any_of(std::span(character.orders).subspan(waiting), graph::DependsOnState)) {
+  if (std::ranges::any_of(std::span(character.orders.list).subspan(waiting), graph::DependsOnState)) {
     POSECAST_TRY(character.instance.Check(character.orders, 1 / tick_rate(), ThreadWorkspace()));
   }
   dispatch.Commit();

@@ -46,7 +46,7 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
   character.restore_jumps += teleports - character.shown_teleports();
   if (!has_same_windows) CountWindows(index, 1);
   has_waiting_ |= !has_same_windows;
-  character.orders.clear();
+  character.orders.Clear();
   character.chores.clear();
   if (character.follow && !CheckFollow(index, *character.follow).ok()) character.follow = nullptr;
   Revive(index);

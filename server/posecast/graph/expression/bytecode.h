@@ -43,8 +43,12 @@ struct Expression {
 
   Form form = Form::kConstant;
   uint8_t cells = 1;
-  uint32_t place = 0;  // A field's offset, or the index of the first instruction.
-  double constant = 0;
+  uint8_t questions = 0;  // Of its decision, if its code has one.
+  uint32_t place = 0;     // A field's offset, or the index of the first instruction.
+  union {
+    double constant = 0;
+    size_t first_question;
+  };
 };
 
 // The x of a latch(x), and the field that keeps it.

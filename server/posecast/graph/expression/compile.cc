@@ -1,6 +1,7 @@
 #include "posecast/graph/expression/compile.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -19,6 +20,9 @@ namespace {
 using enum ParameterType;
 using Code = Instruction::Code;
 
+// Each use of a value copies its questions.
+constexpr size_t kMostQuestions = 24;
+
 // Code that pushes one result.
 struct Fragment {
   ParameterType type = kBool;
@@ -26,6 +30,8 @@ struct Fragment {
   int stack = 0;  // The most cells that it has on the stack at once.
   int depth = 0;
   Uses uses;
+  Decision decision;                       // The same result, if it can be had so.
+  std::optional<Field<double>> parameter;  // If it is no more than that.
 
   // Adds code that runs with `under` cells of this fragment's on the stack.
   void Append(const Fragment& other, int under) {
@@ -38,7 +44,7 @@ struct Fragment {
 
 Instruction Push(double constant) { return {.code = Code::kConstant, .cells = 1, .constant = constant}; }
 
-Fragment Literal(ParameterType type, double cell) { return {type, {Push(cell)}, 1}; }
+Fragment Literal(ParameterType type, double cell) { return {.type = type, .code = {Push(cell)}, .stack = 1, .decision = Answer(cell)}; }
 
 bool Converts(ParameterType from, ParameterType to) {
   return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);
@@ -53,14 +59,42 @@ void Convert(Fragment& fragment, ParameterType to) {
   fragment.type = to;
 }
 
-Expression Emit(std::span<const Instruction> code, int cells, Program& program) {
+// Of an operator.
+Decision DecisionOf(std::string_view name, const std::vector<Fragment>& operands) {
+  const auto is_constant = [](const Fragment& operand) { return operand.decision.size() == 1; };
+  if (operands.size() == 1 && name == "!") return Choose(operands[0].decision, Answer(0), Answer(1));
+  if (operands.size() == 1 && name == "-" && is_constant(operands[0])) return Answer(-operands[0].decision[0].lowest);
+  for (size_t side = 0; side < 2 && operands.size() == 2; ++side) {
+    const std::optional<Field<double>> field = operands[side].parameter;
+    const Fragment& other = operands[1 - side];
+    // An id is bits, which compare as a number does unless they happen to be a zero or not a number.
+    if (field && is_constant(other) && (other.type != kId || std::isnormal(other.decision[0].lowest)))
+      return Compare(*field, name, other.decision[0].lowest, side == 1);
+  }
+  return {};
+}
+
+Expression Emit(std::span<const Instruction> code, int cells, Program& program, Decision decision = {}) {
+  if (decision.size() > kMostQuestions) decision.clear();
   const auto width = static_cast<uint8_t>(cells);
   if (code.size() == 1 && code[0].code == Code::kConstant) return Expression::Constant(code[0].constant);
-  if (code.size() == 1 && code[0].code == Code::kLoad) return {Expression::Form::kField, width, code[0].operand};
-  const Expression expression{Expression::Form::kCode, width, static_cast<uint32_t>(program.code.size())};
+  if (code.size() == 1 && code[0].code == Code::kLoad) return {Expression::Form::kField, width, 0, code[0].operand};
+  const Expression expression{.form = Expression::Form::kCode,
+                              .cells = width,
+                              .questions = static_cast<uint8_t>(decision.size()),
+                              .place = static_cast<uint32_t>(program.code.size()),
+                              .first_question = program.questions.size()};
+  program.questions.insert(program.questions.end(), decision.begin(), decision.end());
   program.code.insert(program.code.end(), code.begin(), code.end());
   program.code.push_back({Code::kReturn});
   return expression;
+}
+
+Decision DecisionOf(const Expression& expression, const Program& program) {
+  if (expression.form == Expression::Form::kConstant) return Answer(expression.constant);
+  if (expression.questions == 0) return {};
+  const Question* first = &program.questions[expression.first_question];
+  return {first, first + expression.questions};
 }
 
 std::string Listed(const auto& typed) {
@@ -112,7 +146,7 @@ class ExpressionCompiler {
     if (fragment.stack > kMaxStackCells || fragment.depth > kMaxExpressionDepth) {
       return Fail(syntax, fmt::format("this expression is nested too deep; the limit is {}", kMaxExpressionDepth));
     }
-    return Emit(fragment.code, CellsOf(fragment.type), site_.program);
+    return Emit(fragment.code, CellsOf(fragment.type), site_.program, fragment.decision);
   }
 
  private:
@@ -148,6 +182,8 @@ class ExpressionCompiler {
     Fragment fragment{symbol.type == kTrigger ? kBool : symbol.type, {}, read.cells, symbol.depth, symbol.uses};
     if (read.form == Expression::Form::kConstant) fragment.code = {Push(read.constant)};
     if (read.form == Expression::Form::kField) fragment.code = {{Code::kLoad, read.cells, read.place}};
+    fragment.decision = fragment.type == kBool ? DecisionOfBool(read, site_.program) : DecisionOf(read, site_.program);
+    if (read.form == Expression::Form::kField && read.cells == 1) fragment.parameter = {read.place};
     // A symbol's code is a few pushes at most.
     for (size_t at = read.place; read.form == Expression::Form::kCode && site_.program.code[at].code != Code::kReturn;
          ++at) {
@@ -165,7 +201,7 @@ class ExpressionCompiler {
     }
     Convert(yes, type);
     Convert(no, type);
-    Fragment choice{type};
+    Fragment choice{.type = type, .decision = Choose(condition.decision, yes.decision, no.decision)};
     choice.Append(condition, 0);
     choice.code.push_back({Code::kJumpUnless, 0, static_cast<uint32_t>(yes.code.size() + 1)});
     choice.Append(yes, 0);
@@ -192,6 +228,8 @@ class ExpressionCompiler {
     site_.latches->push_back({*expression, cells});
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
     fragment.uses.source_state = fragment.uses.samples = false;
+    fragment.decision.clear();
+    fragment.parameter.reset();
     return fragment;
   }
 
@@ -256,10 +294,14 @@ class ExpressionCompiler {
     if (function->reads == Function::Reads::kSourceState && !site_.has_source_state) {
       return Fail(syntax, fmt::format("'{}' can only be used in a transition's 'when'", syntax.text));
     }
-    site_.program.reads_events |= function->reads == Function::Reads::kEvents;
+    const bool reads_feet = function->reads == Function::Reads::kFeet;
+    const bool reads_events = reads_feet || function->reads == Function::Reads::kEvents;
+    site_.program.reads_events |= reads_events;
+    site_.program.reads_feet |= reads_feet;
 
     Fragment call{.type = function->result, .stack = CellsOf(function->result)};
-    call.uses.samples = function->reads == Function::Reads::kEvents;
+    call.decision = DecisionOf(function->name, operands);
+    call.uses.samples = reads_events;
     call.uses.source_state = function->reads == Function::Reads::kSourceState;
     int cells = 0;
     const auto pass = [&](const Fragment& argument) {
@@ -351,6 +393,11 @@ void Christen(Symbol& symbol, const std::string& name, Program& program) {
   program.readings.push_back({name, symbol.type, symbol.expression});
 }
 
+Decision DecisionOfBool(const Expression& expression, const Program& program) {
+  return expression.form == Expression::Form::kField ? Compare({expression.place}, "!=", 0)
+                                                     : DecisionOf(expression, program);
+}
+
 Expression ConstantExpression(std::span<const double> cells, Program& program) {
   std::vector<Instruction> code;
   for (const double cell : cells) code.push_back(Push(cell));
@@ -362,7 +409,7 @@ Expression OnceATick(const Expression& expression, Program& program, Lifetime& l
   lifetime.values.push_back(read.operand);
   program.values.push_back({expression, program.value_cells});
   program.value_cells += expression.cells;
-  return Emit({&read, 1}, expression.cells, program);
+  return Emit({&read, 1}, expression.cells, program, DecisionOf(expression, program));
 }
 
 }  // namespace posecast::graph

@@ -51,6 +51,9 @@ struct Condition {
 
 Condition CompileCondition(std::string_view text, const ExpressionSite& site);
 
+// Empty if it has none.
+Decision DecisionOfBool(const Expression& expression, const Program& program);
+
 // An expression that always gives these cells.
 Expression ConstantExpression(std::span<const double> cells, Program& program);
 

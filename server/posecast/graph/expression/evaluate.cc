@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "posecast/graph/values.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::graph {
@@ -25,6 +26,14 @@ const double* ValueCells(uint32_t index, const Context& context) {
 }
 
 }  // namespace
+
+double Compute(const Expression& expression, const Context& context, const SourceState* source) {
+  if (expression.questions > 0 && context.workspace().takes_decisions)
+    return Decide(&context.program().questions[expression.first_question], context.fields());
+  Cells result;
+  Evaluate(expression, context, source, result.data());
+  return result[0];
+}
 
 glm::dvec3 Vector(const Expression& expression, const Context& context) {
   std::array<double, 3> cells{};

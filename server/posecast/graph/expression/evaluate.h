@@ -23,12 +23,13 @@ struct Evaluation {
 // Writes expression.cells cells.
 void Evaluate(const Expression& expression, const Context& context, const SourceState* source, double* result);
 
+// Of an expression that is code.
+double Compute(const Expression& expression, const Context& context, const SourceState* source);
+
 inline double Number(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
   if (expression.form == Expression::Form::kConstant) return expression.constant;
   if (expression.form == Expression::Form::kField) return context[Field<double>{expression.place}];
-  double result = 0;
-  Evaluate(expression, context, source, &result);
-  return result;
+  return Compute(expression, context, source);
 }
 
 inline bool Holds(const Expression& expression, const Context& context, const SourceState* source = nullptr) {

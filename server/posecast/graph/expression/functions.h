@@ -14,7 +14,7 @@ namespace posecast::graph {
 struct Function {
   // What it looks at besides its arguments. With kChance it gets one more cell, its site; and with kMemory, the offset
   // of its fields.
-  enum class Reads : uint8_t { kNothing, kEvents, kSourceState, kChance, kMemory };
+  enum class Reads : uint8_t { kNothing, kEvents, kFeet, kSourceState, kChance, kMemory };
 
   struct Argument {
     // These take an id that is written out.

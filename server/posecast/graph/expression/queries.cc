@@ -103,16 +103,18 @@ void AddEventQueries(FunctionTable& table) {
   const Argument foot(kFeet, Argument::Names::kEvent);
   const Argument rule(kRules);
   const Argument all{std::span(kRules).first(1)};
+  Function::Reads reads = Function::Reads::kEvents;
   const auto add = [&](std::string_view name, std::vector<Argument> arguments, ParameterType result, Builtin builtin) {
-    table.push_back({name, std::move(arguments), result, builtin, Function::Reads::kEvents, /*repeated=*/1});
+    table.push_back({name, std::move(arguments), result, builtin, reads, /*repeated=*/1});
   };
   add("event", {event, rule}, kBool, WasSampled < kIdEvents | kGraphEvents >);
   add("event_progress", {event, rule}, kFloat, WindowProgress<kIdEvents>);
   add("event_name", {rule}, kId, SampledName<kIdEvents>);
+  add("clip_curve", {event, all}, kFloat, CurveSum);
+  reads = Function::Reads::kFeet;
   add("foot", {foot, all}, kBool, WasSampled<kFootEvents>);
   add("foot_progress", {foot, all}, kFloat, WindowProgress<kFootEvents>);
   add("foot_phase", {all}, kId, SampledName<kFootEvents>);
-  add("clip_curve", {event, all}, kFloat, CurveSum);
 }
 
 void AddSourceState(FunctionTable& table) {

@@ -9,6 +9,18 @@
 
 namespace posecast::graph {
 
+void Blend::Weights::Set(std::span<const Share> shares) {
+  const double most = std::ranges::max(shares, {}, &Share::weight).weight;
+  *this = {.was_heaviest = heaviest};
+  bool found_heaviest = false;
+  for (const auto& [input, weight] : shares) {
+    if (weight <= 0) continue;
+    weights[count] = weight;
+    inputs[count++] = static_cast<uint8_t>(input);
+    if (most - weight < kWeightTolerance && !std::exchange(found_heaviest, true)) heaviest = input;
+  }
+}
+
 double Blend::Weights::Of(size_t input) const {
   static_assert(sizeof(Weights) == 32 && kMaxBlendPoints <= 256);
   for (size_t i = 0; i < count; ++i) {
@@ -33,6 +45,7 @@ bool Blend::CheckPointCount(int count, const NodeCompiler& compiler) {
 
 void Blend::AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message) {
   inputs_.push_back(compiler.Input(key, message, group_));
+  has_only_inert_inputs_ &= inputs_.back()->is_inert();
 }
 
 void Blend::CompleteInputs(const NodeCompiler& compiler) {
@@ -52,21 +65,7 @@ void Blend::CompleteInputs(const NodeCompiler& compiler) {
 }
 
 void Blend::ReadExpressions(Context& context) const {
-  Shares shares = Weigh(context);
-  for (const size_t first : {0, 1, 0}) {
-    if (shares[first].input > shares[first + 1].input) std::swap(shares[first], shares[first + 1]);
-  }
-
-  Weights& stored = context[weights_];
-  stored = {.was_heaviest = stored.heaviest};
-  const double most = std::max({shares[0].weight, shares[1].weight, shares[2].weight});
-  bool found_heaviest = false;
-  for (const auto& [input, weight] : shares) {
-    if (weight <= 0) continue;
-    stored.weights[stored.count] = weight;
-    stored.inputs[stored.count++] = static_cast<uint8_t>(input);
-    if (most - weight < kWeightTolerance && !std::exchange(found_heaviest, true)) stored.heaviest = input;
-  }
+  Weigh(context, context[weights_]);
   context[last_speed_] = pace_.Speed(context);
 }
 
@@ -97,8 +96,10 @@ void Blend::GatherFollowers(Context& context, double weight) const {
 }
 
 void Blend::GatherFromInputs(Context& context, double weight) const {
-  for (size_t input = 0; input < inputs_.size(); ++input) {
-    inputs_[input]->GatherFollowers(context, weight * context[weights_].Of(input));
+  const Weights& weights = context[weights_];
+  for (size_t input = 0, next = 0; input < inputs_.size(); ++input) {
+    const double share = next < weights.count && weights.inputs[next] == input ? weights.weights[next++] : 0;
+    inputs_[input]->GatherFollowers(context, weight * share);
   }
 }
 
@@ -123,6 +124,7 @@ SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
 
 Advanced Blend::Advance(Context& context, const Branch& branch) const {
   if (role_ != Role::kRelay) ReadExpressions(context);  // A relay has, for its leader.
+  if (has_only_inert_inputs_) return {};
   const Weights& weights = context[weights_];
   if (weights.heaviest != weights.was_heaviest) {
     context.events().HandOver(context.Range(inputs_[weights.was_heaviest]->origins()),
@@ -134,8 +136,8 @@ Advanced Blend::Advance(Context& context, const Branch& branch) const {
   if (role_ == Role::kLeader) inner.sync = &step;
 
   Advanced sum{.presence = 0};
-  for (size_t input = 0; input < inputs_.size(); ++input) {
-    const double weight = weights.Of(input);
+  for (size_t input = 0, next = 0; input < inputs_.size(); ++input) {
+    const double weight = next < weights.count && weights.inputs[next] == input ? weights.weights[next++] : 0;
     const Advanced advanced = inputs_[input]->Advance(context, inner.Weighted(weight, input == weights.heaviest));
     sum = {sum.motion + advanced.motion * weight, sum.presence + advanced.presence * weight};
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "posecast/graph/node_compiler.h"
@@ -26,8 +27,24 @@ class Blend : public Node {
     uint32_t input = 0;
     double weight = 0;
   };
-  // They sum to 1, in any order. No blend gives weight to more than three inputs at once.
-  using Shares = std::array<Share, 3>;
+
+  // The inputs that have weight, in file order. No blend gives weight to more than three at once.
+  struct Weights {
+    // The shares sum to 1, and are in file order.
+    void Set(std::span<const Share> shares);
+    void Set(Share first, Share second) {
+      if (first.weight <= 0 || second.weight <= 0) return Set(std::array{first, second});
+      const auto chosen = static_cast<uint16_t>(second.weight - first.weight < kWeightTolerance ? first.input : second.input);
+      *this = {{first.weight, second.weight}, {static_cast<uint8_t>(first.input), static_cast<uint8_t>(second.input)}, 2, chosen, heaviest};
+    }
+    double Of(size_t input) const;
+
+    std::array<double, 3> weights;
+    std::array<uint8_t, 3> inputs;
+    uint8_t count;
+    uint16_t heaviest;
+    uint16_t was_heaviest;
+  };
 
   template <typename Message>
   Blend(const Message& message, const NodeCompiler& compiler)
@@ -46,20 +63,9 @@ class Blend : public Node {
     kRelay,   // A synced blend inside that one.
   };
 
-  // The inputs that have weight, in file order.
-  struct Weights {
-    std::array<double, 3> weights;
-    std::array<uint8_t, 3> inputs;
-    uint8_t count;
-    uint16_t heaviest;
-    uint16_t was_heaviest;
-
-    double Of(size_t input) const;
-  };
-
   Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler);
 
-  virtual Shares Weigh(const Context& context) const = 0;
+  virtual void Weigh(const Context& context, Weights& weights) const = 0;
 
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const final;
   void ReadExpressions(Context& context) const;
@@ -71,6 +77,7 @@ class Blend : public Node {
 
   std::vector<NodePointer> inputs_;
   Role role_ = Role::kUnsynced;
+  bool has_only_inert_inputs_ = true;
   std::unique_ptr<SyncGroup> own_group_;
   SyncGroup* group_ = nullptr;  // Its own, or that of the blend around it.
   size_t followers_before_ = 0;

@@ -43,13 +43,17 @@ class Blend1d final : public Blend {
     uint32_t input;
   };
 
-  Shares Weigh(const Context& context) const override {
+  void Weigh(const Context& context, Weights& weights) const override {
     const double value = Bounded(Number(by_, context), points_.front().at, points_.back().at);
-    const auto above = std::ranges::find_if(points_, [&](const Point& point) { return point.at >= value; });
-    if (above->at == value) return {{{above->input, 1}}};
+    // Counted, since a search would have a branch that no processor can predict.
+    const Point* above = points_.data();
+    for (const Point& point : points_) above += point.at < value ? 1 : 0;
+    if (above->at == value) return weights.Set(std::array{Share{above->input, 1}});
     const Point& below = above[-1];
     const double share = (value - below.at) / (above->at - below.at);
-    return {{{below.input, 1 - share}, {above->input, share}}};
+    const Share lower{below.input, 1 - share};
+    const Share upper{above->input, share};
+    lower.input < upper.input ? weights.Set(lower, upper) : weights.Set(upper, lower);
   }
 
   Expression by_;

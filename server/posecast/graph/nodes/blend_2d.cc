@@ -35,11 +35,15 @@ class Blend2d final : public Blend {
   }
 
  private:
-  Shares Weigh(const Context& context) const override {
+  void Weigh(const Context& context, Weights& weights) const override {
     const double x = Bounded(Number(x_, context), -kMaxCoordinate, kMaxCoordinate);
     const double y = Bounded(Number(y_, context), -kMaxCoordinate, kMaxCoordinate);
     const auto [a, b, c] = space_.Weigh({x, y});
-    return {{{a.point, a.weight}, {b.point, b.weight}, {c.point, c.weight}}};
+    std::array<Share, 3> shares = {{{a.point, a.weight}, {b.point, b.weight}, {c.point, c.weight}}};
+    for (const size_t first : {0, 1, 0}) {
+      if (shares[first].input > shares[first + 1].input) std::swap(shares[first], shares[first + 1]);
+    }
+    weights.Set(shares);
   }
 
   Expression x_;

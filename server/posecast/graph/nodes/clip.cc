@@ -53,7 +53,7 @@ class ClockedClip : public PlayingClip {
   Timing TimingAt(double speed, const Context& context) const {
     const ClipClock& own = context[clock_];
     Timing timing = own.timing(length_, speed, context.Origin(player().origin));
-    const LoopTime at{std::max<int64_t>(std::llround(own.laps()), 0), own.time(length_)};
+    const LoopTime at{static_cast<int64_t>(std::max(own.laps(), 0.0) + 0.5), own.time(length_)};
     if (length_.duration > kTimeTolerance) timing.phase = static_cast<double>(at.loop) + at.time / length_.duration;
     if (spans_) timing.position = spans_->PositionOf(at);
     timing.reversed = own.reversed();
@@ -191,7 +191,7 @@ class FollowingClip final : public PlayingClip {
   Playhead playhead(const Context& context) const override { return {player().clip, std::max(context[time_], 0.0)}; }
 
   void GatherFollowers(Context& context, double weight) const override {
-    if (weight > 0) context.workspace().followers.push_back({&spans_, weight});
+    if (weight > 0) Append(context.workspace().followers, {&spans_, weight});
   }
 
  private:

@@ -79,10 +79,12 @@ class Layer {
   void Describe(const Context& context, RecipeWriter recipe) const {
     const double weight = context[last_weight_];
     if (weight == 0) return;
-    const size_t before = recipe.operations().size();
     EnterSpace(recipe);
     const double presence = pose_->Describe(context, recipe.InLayer());
-    if (presence == 0) return recipe.operations().resize(before);
+    if (presence == 0) {
+      if (in_model_space_) recipe.operations().pop_back();
+      return;
+    }
     EnterSpace(recipe);
 
     if (is_additive_) {

@@ -2,11 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/state_events.h"
 
 namespace posecast::graph {
+namespace {
+
+// Of those that may be taken now.
+size_t FirstWayOut(const State& state, const Context& context) {
+  if (!context.workspace().takes_decisions) return 0;
+  return static_cast<int>(Decide(state.first_way_out.data(), context.fields()));
+}
+
+}  // namespace
 
 Machine::Machine(const v1::MachineNode& message, const NodeCompiler& compiler)
     : definition_(message, compiler),
@@ -132,11 +142,27 @@ bool Machine::MoveFades(Context& context, double seconds) const {
 }
 
 Advanced Machine::Advance(Context& context, const Branch& branch) const {
-  const bool took_early = active_state(context).has_early_way_out && TakeTransition(context, branch, true);
+  Fade& oldest = context[fades_];
+  const State& state = definition_.states[oldest.state];
+  if (context[fade_count_] > 1 || state.has_early_way_out || !state.repeating.empty())
+    return AdvanceInFull(context, branch);
+
+  // What that comes to on most ticks: one state, with all the weight.
+  const double before = std::exchange(oldest.seconds, oldest.seconds + branch.seconds);
+  const Branch inner = StateBranch(branch, 1, true);
+  if (state.samples_while_active) SampleStay(context, inner, state, before, oldest.seconds);
+  const Advanced advanced = state.pose->Advance(context, inner);
+  if (const size_t first = FirstWayOut(state, context); first < state.ways_out.size())
+    TakeTransition(context, branch, first, false);
+  return advanced;
+}
+
+Advanced Machine::AdvanceInFull(Context& context, const Branch& branch) const {
+  const bool took_early = active_state(context).has_early_way_out && TakeTransition(context, branch, 0, true);
   Branch inner = branch;
   inner.entered_early |= took_early;
   const Advanced advanced = AdvanceStates(context, inner);
-  if (!took_early) TakeTransition(context, branch, false);
+  if (!took_early) TakeTransition(context, branch, FirstWayOut(active_state(context), context), false);
   return advanced;
 }
 
@@ -171,7 +197,7 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
   return sum;
 }
 
-bool Machine::TakeTransition(Context& context, const Branch& branch, bool is_early) const {
+bool Machine::TakeTransition(Context& context, const Branch& branch, size_t first, bool is_early) const {
   if (branch.outgoing || context[finished_]) return false;
   if (const auto* report = context.workspace().on_transitions) {
     if (!is_early) (*report)(*this, context);
@@ -183,7 +209,7 @@ bool Machine::TakeTransition(Context& context, const Branch& branch, bool is_ear
     return context[context.program().triggers[trigger].age] == Trigger::kForever;
   };
   const auto holds = [&](const Condition::Clause& clause) { return Holds(clause.expression, context, &source); };
-  for (const uint32_t way_out : active_state(context).ways_out) {
+  for (const uint32_t way_out : std::span(active_state(context).ways_out).subspan(first)) {
     const Transition& transition = definition_.transitions[way_out];
     if (is_early && !transition.is_early) continue;
     if (branch.entered_early && std::ranges::any_of(transition.when.uses.triggers, is_spent)) continue;
@@ -221,6 +247,7 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
 
 double Machine::Describe(const Context& context, RecipeWriter recipe) const {
   const std::span<const Fade> stack = fades(context);
+  if (stack.size() == 1) return definition_.states[stack[0].state].pose->Describe(context, recipe);
   double under = 0;
   for (size_t i = 0; i < stack.size(); ++i) {
     const double share = i == 0 ? 1 : stack[i].share();

@@ -69,9 +69,10 @@ class Machine final : public Node {
   void MakeRoomFor(Context& context, const Branch& branch, uint16_t state) const;
   void Drop(Context& context, size_t first, size_t count) const;
   bool MoveFades(Context& context, double seconds) const;
+  Advanced AdvanceInFull(Context& context, const Branch& branch) const;
   Advanced AdvanceStates(Context& context, const Branch& branch) const;
-  // Returns whether it took one.
-  bool TakeTransition(Context& context, const Branch& branch, bool is_early) const;
+  // Tries the ways out from the `first`, and returns whether it took one.
+  bool TakeTransition(Context& context, const Branch& branch, size_t first, bool is_early) const;
   void Take(Context& context, const Branch& branch, const Transition& transition) const;
 
   MachineDefinition definition_;

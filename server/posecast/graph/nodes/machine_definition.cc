@@ -36,6 +36,7 @@ void CompileStateEvents(const std::string& source, const v1::State& message, con
       state.timed.push_back({time, event});
     }
   }
+  state.samples_while_active = !state.tags.empty() || !state.timed.empty();
 }
 
 State CompileState(const std::string& machine, const std::string& name, const v1::State& message,
@@ -106,6 +107,20 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   }
 }
 
+Decision DecideFirstWayOut(const State& state, const MachineDefinition& machine, const Program& program) {
+  constexpr size_t kMostGuards = 16;
+  std::vector<Decision> guards;
+  for (const uint32_t way_out : state.ways_out) {
+    const std::vector<Condition::Clause>& clauses = machine.transitions[way_out].when.clauses;
+    Decision guard = clauses.empty() ? Decision() : DecisionOfBool(clauses.front().expression, program);
+    if (guard.empty() || guards.size() == kMostGuards) break;
+    guards.push_back(std::move(guard));
+  }
+  Decision first = Answer(static_cast<double>(guards.size()));
+  for (size_t i = guards.size(); i-- > 0;) first = Choose(guards[i], Answer(static_cast<double>(i)), first);
+  return first;
+}
+
 }  // namespace
 
 MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler) {
@@ -136,6 +151,7 @@ MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeC
   for (int i = 0; i < message.transitions_size(); ++i) {
     AddTransition(*this, message.transitions(i), compiler.Part("transitions", i));
   }
+  for (State& state : states) state.first_way_out = DecideFirstWayOut(state, *this, compiler.program());
   if (compiler.diagnostics().gives_advice() && compiler.diagnostics().error_count() == errors_before)
     AdviseOn(*this, message, compiler);
 }

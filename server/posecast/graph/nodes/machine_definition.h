@@ -57,7 +57,10 @@ struct State {
   std::vector<uint32_t> tags;
   std::vector<Timed> timed;
   std::vector<Repeating> repeating;
+  // Answers how many of those can be passed over, since the first thing that their conditions ask is false.
+  Decision first_way_out;
   bool has_early_way_out = false;
+  bool samples_while_active = false;  // It has tags or timed events.
 };
 
 struct MachineDefinition {

@@ -19,6 +19,7 @@ class Still final : public Node {
     return 1;
   }
 
+  bool is_inert() const override { return time_.form == Expression::Form::kConstant && player_.clip->curves.empty(); }
   Playhead playhead(const Context& context) const override { return {player_.clip, context[shown_time_]}; }
 
  private:

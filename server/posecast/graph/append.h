@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/base/attributes.h>
+
+namespace posecast::graph {
+
+template <typename T>
+ABSL_ATTRIBUTE_NOINLINE ABSL_ATTRIBUTE_COLD void Grow(std::vector<T>& list) {
+  list.reserve(2 * list.size() + 16);
+}
+
+// As push_back, for a tick's lists. They stop growing at once, and a push_back that is ready to grow costs its caller
+// more than all the rest of a small node's work.
+template <typename T>
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline void Append(std::vector<T>& list, const T& item) {
+  const auto is_full = [&] { return list.data() + list.size() == list.data() + list.capacity(); };
+  if (is_full()) Grow(list);
+#ifdef __GNUC__
+  if (is_full()) __builtin_unreachable();
+#endif
+  list.push_back(item);
+}
+
+}  // namespace posecast::graph
