@@ -1,3 +1,9 @@
+# The kernels keep vectors in structs, which those of no fixed size do not allow. SSSE3 adds nothing to SSE4.
+add_library(posecast_highway INTERFACE)
+target_link_libraries(posecast_highway INTERFACE hwy::hwy)
+target_compile_definitions(posecast_highway INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
 posecast_target(posecast_pose STATIC
   FILES posecast/pose/*.cc posecast/pose/internal/*.cc
   KERNELS
@@ -5,14 +11,15 @@ posecast_target(posecast_pose STATIC
     posecast/pose/internal/local_kernels.cc
     posecast/pose/internal/model_kernels.cc
   PUBLIC glm::glm
-  PRIVATE hwy::hwy)
-# The kernels keep vectors in structs, which those of no fixed size do not allow. SSSE3 adds nothing to SSE4.
-target_compile_definitions(posecast_pose PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  PRIVATE posecast_highway)
 
 posecast_target(posecast_wire STATIC HEADERS common
   FILES posecast/wire/*.cc posecast/wire/internal/*.cc
-  PUBLIC posecast_pose posecast_messages absl::statusor absl::strings)
+  KERNELS
+    posecast/wire/internal/quantize_kernels.cc
+    posecast/wire/internal/triple_kernels.cc
+  PUBLIC posecast_pose posecast_messages absl::statusor absl::strings
+  PRIVATE posecast_highway)
 
 posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc

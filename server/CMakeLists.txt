@@ -50,7 +50,7 @@ posecast_target(posecast_demo STATIC HEADERS common
 
 posecast_target(posecast PROGRAM HEADERS common
   FILES posecast/cli/*.cc
-  PRIVATE posecast_demo CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+  PRIVATE posecast_demo absl::synchronization CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
 
 # The demo character is generated, and lies where an installed program would find it.

@@ -12,7 +12,8 @@ posecast_target(posecast_counter STATIC
 
 posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
-  PRIVATE posecast_oracle posecast_harness posecast_counter posecast_demo posecast_services CLI11::CLI11 TBB::tbb)
+  PRIVATE posecast_oracle posecast_harness posecast_counter posecast_demo posecast_services
+    absl::synchronization CLI11::CLI11 TBB::tbb)
 add_dependencies(posecast_bench posecast_demo_files)
 
 # The benchmarks' peer, if it is installed. It has no CMake config, and its release libraries may end in _r.

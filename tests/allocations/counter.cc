@@ -8,25 +8,27 @@
 namespace posecast::test {
 namespace {
 
-thread_local Heap heap;
+thread_local HeapCounter* heap = nullptr;
 
 int64_t BytesOf(void* block) { return static_cast<int64_t>(malloc_usable_size(block) + sizeof(size_t)); }
 
 void* Counted(void* block) {
   if (block == nullptr) throw std::bad_alloc();
-  ++heap.allocations;
-  heap.bytes += BytesOf(block);
+  if (heap == nullptr) return block;
+  ++heap->allocations;
+  heap->bytes += BytesOf(block);
   return block;
 }
 
 void Free(void* block) {
-  if (block != nullptr) heap.bytes -= BytesOf(block);
+  if (block != nullptr && heap != nullptr) heap->bytes -= BytesOf(block);
   std::free(block);
 }
 
 }  // namespace
 
-Heap ThreadHeap() { return heap; }
+HeapCounter::HeapCounter() { heap = this; }
+HeapCounter::~HeapCounter() { heap = nullptr; }
 
 }  // namespace posecast::test
 

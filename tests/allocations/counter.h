@@ -1,16 +1,19 @@
-// A program that links this has its `new` and `delete` counted.
+// A program that links this can count its `new` and `delete`.
 #pragma once
 
 #include <cstdint>
 
 namespace posecast::test {
 
-struct Heap {
-  int64_t allocations = 0;  // So far.
-  int64_t bytes = 0;        // Allocated less freed, with the allocator's own.
-};
+// Counts the calling thread's, for as long as it lasts. One at a time.
+struct HeapCounter {
+  HeapCounter();
+  HeapCounter(const HeapCounter&) = delete;
+  HeapCounter& operator=(const HeapCounter&) = delete;
+  ~HeapCounter();
 
-// The calling thread's.
-Heap ThreadHeap();
+  int64_t allocations = 0;
+  int64_t bytes = 0;  // Allocated less freed, with the allocator's own.
+};
 
 }  // namespace posecast::test

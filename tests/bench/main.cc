@@ -2,6 +2,7 @@
 #include <map>
 
 #include <CLI/CLI.hpp>
+#include <absl/synchronization/mutex.h>
 #include <fmt/format.h>
 #include <tbb/global_control.h>
 
@@ -24,6 +25,8 @@ void Print(const std::vector<Figure>& figures, bool as_json) {
 }
 
 int Main(int argc, char** argv) {
+  // Debian's Abseil looks for deadlocks at each of gRPC's locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
       {"crowd", Crowd}, {"graph", LargeGraph}, {"hero", Heroes}, {"hits", Hits}, {"memory", Memory}, {"mixed", Mixed},
       {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback}, {"scale", Scale},

@@ -16,20 +16,20 @@ constexpr int kSettlingSeconds = 20;
 constexpr int kCountedTicks = 300;
 
 // Of a server, and of a client with its last frame.
-absl::StatusOr<std::pair<double, double>> CodecBytes(const Options& options) {
+absl::StatusOr<std::pair<double, double>> CodecBytes(const Options& options, const test::HeapCounter& heap) {
   POSECAST_ASSIGN(World world, MakeCrowd(options.rig, options.characters));
   test::Venue venue(std::move(world));
   venue.Tick(60);
-  const int64_t unwatched = test::ThreadHeap().bytes;
+  const int64_t unwatched = heap.bytes;
   test::Watcher& watcher = venue.Join();
   int64_t client = 0;
   for (int tick = 0; tick < 30; ++tick) {
     venue.Tick();
-    const int64_t before = test::ThreadHeap().bytes - static_cast<int64_t>(watcher.bytes());
+    const int64_t before = heap.bytes - static_cast<int64_t>(watcher.bytes());
     watcher.Forget();
-    client += test::ThreadHeap().bytes - before;
+    client += heap.bytes - before;
   }
-  const auto both = static_cast<double>(test::ThreadHeap().bytes - unwatched);
+  const auto both = static_cast<double>(heap.bytes - unwatched);
   return std::pair((both - client) / options.characters, static_cast<double>(client) / options.characters);
 }
 
@@ -37,14 +37,15 @@ absl::StatusOr<std::pair<double, double>> CodecBytes(const Options& options) {
 
 Figures Memory(const Options& options) {
   POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
+  test::HeapCounter heap;
   Troupe troupe(cast, options.characters);
   troupe.Play(kSettlingSeconds);
-  const int64_t allocations = troupe.CountAllocations(kCountedTicks, [] { return test::ThreadHeap().allocations; });
-  const int64_t with_world = test::ThreadHeap().bytes;
+  const int64_t allocations = troupe.CountDuring(kCountedTicks, heap.allocations);
+  const int64_t with_world = heap.bytes;
   troupe.world = World(cast.catalog, kTickRate);
-  const auto world_bytes = static_cast<double>(with_world - test::ThreadHeap().bytes);
+  const auto world_bytes = static_cast<double>(with_world - heap.bytes);
 
-  POSECAST_ASSIGN(const auto codec, CodecBytes(options));
+  POSECAST_ASSIGN(const auto codec, CodecBytes(options, heap));
   POSECAST_ASSIGN(const World crowd, MakeCrowd(options.rig, 1));
   double clip_bytes = 0;
   double error = 0;

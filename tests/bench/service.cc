@@ -87,6 +87,7 @@ Figures Service(const Options& options) {
   POSECAST_TRY(control.CreateWorld("city", {.tick_rate = kTickRate}));
   POSECAST_ASSIGN(const auto spawned, control.Spawn("city", std::vector<NewCharacter>(options.characters, {cast.graph})));
   std::vector<Hero> heroes;
+  heroes.reserve(spawned.size());
   std::vector<CharacterCommands> batch;
   for (const absl::StatusOr<CharacterId>& id : spawned) {
     POSECAST_TRY(id.status());

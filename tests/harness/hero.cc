@@ -6,7 +6,7 @@
 namespace posecast::test {
 
 Hero::Hero(const demo::Cast& cast, uint32_t seed, double tick_rate)
-    : tick_rate_(tick_rate), random_(seed), tick_(seed) {
+    : tick_rate_(tick_rate), random_(std::mt19937(seed)()), tick_(seed) {
   if (cast.prop) arming_.emplace_back(*cast.prop);
   const std::vector<GraphInfo> graphs = cast.catalog->List();
   for (const auto& [name, type, min, max] : std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters) {
@@ -71,17 +71,17 @@ void Troupe::Send() {
 }
 
 void Troupe::Play(int seconds) {
-  CountAllocations(30 * seconds, [] { return int64_t{0}; });
+  CountDuring(30 * seconds, 0);
 }
 
-int64_t Troupe::CountAllocations(int ticks, int64_t (*counter)()) {
+int64_t Troupe::CountDuring(int ticks, const int64_t& counter) {
   int64_t count = 0;
   for (int tick = 0; tick < ticks; ++tick) {
     Think();
-    count -= counter();
+    count -= counter;
     Send();
     world.Advance();
-    count += counter();
+    count += counter;
   }
   return count;
 }

@@ -33,7 +33,7 @@ class Hero {
   double Move(Stick& stick);
 
   double tick_rate_;
-  std::mt19937 random_;
+  std::minstd_rand random_;
   std::vector<Command> arming_;
   std::vector<Stick> floats_;
   std::vector<std::string> triggers_;
@@ -54,7 +54,7 @@ class Troupe {
   void Send();
   void Play(int seconds);
   // By how much `counter` rises in the world's calls.
-  int64_t CountAllocations(int ticks, int64_t (*counter)());
+  int64_t CountDuring(int ticks, const int64_t& counter);
 
   World world;
 

@@ -6,7 +6,9 @@
 #include "posecast/client/internal/connection.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
+#include "posecast/wire/internal/batch_messages.h"
 #include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
@@ -88,11 +90,13 @@ absl::StatusOr<std::vector<absl::Status>> ControlClient::Despawn(const std::stri
 
 absl::StatusOr<std::vector<absl::Status>> ControlClient::Send(const std::string& world,
                                                               std::span<const CharacterCommands> batch) const {
-  auto request = RequestFor<v1::SendCommandsRequest>(world);
-  wire::WriteAll(batch, *request.mutable_characters());
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::SendCommands, request));
-  POSECAST_TRY(CheckCount(response.results_size(), batch.size()));
-  return wire::ReadAll(response.results());
+  wire::MessageArena arena;
+  auto& request = arena.Make<v1::SendCommandsRequest>();
+  auto& response = arena.Make<v1::SendCommandsResponse>();
+  request.set_world(world);
+  const wire::BatchWriter written(batch, *request.mutable_inputs(), *request.mutable_characters());
+  POSECAST_TRY(connection_->Call(&ControlStub::SendCommands, request, response));
+  return written.ReadResults(response.input_failures(), response.results());
 }
 
 absl::StatusOr<CharacterId> ControlClient::Spawn(const std::string& world, const NewCharacter& character) const {

@@ -2,6 +2,7 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/internal/connection.h"
+#include "posecast/wire/internal/batch_messages.h"
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/message_arena.h"
 
@@ -27,15 +28,15 @@ absl::StatusOr<StepResult> ControlClient::Step(const std::string& world, const T
   request.set_world(world);
   request.mutable_call()->set_sequence(input.call);
   wire::WriteAll(input.spawns, *request.mutable_spawns());
-  wire::WriteAll(input.commands, *request.mutable_commands());
+  const wire::BatchWriter written(input.commands, *request.mutable_inputs(), *request.mutable_commands());
   request.mutable_despawns()->Add(input.despawns.begin(), input.despawns.end());
   request.set_confirmed_tick(input.confirmed_tick);
   request.set_hold(input.hold);
   POSECAST_TRY(connection_->Call(&ControlStub::Step, request, response));
-  POSECAST_TRY(CheckCount(response.commands_size(), input.commands.size()));
+  POSECAST_ASSIGN(auto commands, written.ReadResults(response.input_failures(), response.commands()));
   POSECAST_TRY(CheckCount(response.despawns_size(), input.despawns.size()));
   POSECAST_ASSIGN(auto spawns, internal::ReadSpawned(response.spawns(), input.spawns.size()));
-  return StepResult{std::move(spawns), wire::ReadAll(response.commands()), wire::ReadAll(response.despawns()),
+  return StepResult{std::move(spawns), std::move(commands), wire::ReadAll(response.despawns()),
                     wire::Read(response.report())};
 }
 

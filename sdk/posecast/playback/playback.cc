@@ -20,8 +20,8 @@ double FractionBetween(uint64_t from, uint64_t to, double tick) {
 }  // namespace
 
 const Playback::Sample* Playback::Buffered::Find(CharacterId id) const {
-  const auto found = std::ranges::lower_bound(characters, id, {}, [](const Sample& sample) { return sample.now->id; });
-  return found != characters.end() && found->now->id == id ? &*found : nullptr;
+  const auto found = std::ranges::lower_bound(characters, id, {}, &Sample::id);
+  return found != characters.end() && found->id == id ? &*found : nullptr;
 }
 
 void Playback::Add(Frame frame, double age) {
@@ -31,26 +31,13 @@ void Playback::Add(Frame frame, double age) {
   tick_rate_ = frame.tick_rate;
   owned_ = std::move(frame.owned);
   clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
-  const auto [entered, left] = ChangesIn(frame);
-  Buffer(frame);
+  const auto [entered, left] = Buffer(frame);
   if (frame.missed)
     pending_.push_back({.due = static_cast<double>(frame.tick), .missed = frame.missed, .ends_windows = true});
   Schedule(std::move(frame.events), entered);
   // The server says nothing more of one whom it has hidden.
   for (const CharacterId id : left)
     pending_.push_back({.due = static_cast<double>(frame.tick), .ends_windows = true, .only_of = id});
-}
-
-Playback::Changes Playback::ChangesIn(const Frame& frame) const {
-  const std::vector<CharacterId> now = frame.ToResume().characters;
-  std::vector<CharacterId> before;
-  if (!frames_.empty())
-    std::ranges::transform(frames_.back().characters, std::back_inserter(before),
-                           [](const Sample& sample) { return sample.now->id; });
-  Changes changes;
-  std::ranges::set_difference(now, before, std::back_inserter(changes.entered));
-  std::ranges::set_difference(before, now, std::back_inserter(changes.left));
-  return changes;
 }
 
 void Playback::StartNewWorld() {
@@ -61,7 +48,7 @@ void Playback::StartNewWorld() {
   has_new_world_ = true;
 }
 
-void Playback::Buffer(const Frame& frame) {
+Playback::Changes Playback::Buffer(Frame& frame) {
   // A stream that resumes may start with the tick that the last one ended with.
   const Buffered* last = frames_.empty() ? nullptr : &frames_.back();
   const bool replaces = last != nullptr && last->tick == frame.tick;
@@ -70,14 +57,28 @@ void Playback::Buffer(const Frame& frame) {
 
   uint32_t slowest = 1;
   buffered.characters.reserve(frame.characters.size());
-  for (const std::shared_ptr<const CharacterFrame>& character : frame.characters) {
-    Sample& sample = buffered.characters.emplace_back(Sample{character});
-    if (const Sample* earlier = last != nullptr ? last->Find(character->id) : nullptr)
-      sample.before = earlier->now->tick == character->tick ? earlier->before : earlier->now;
+  for (std::shared_ptr<const CharacterFrame>& character : frame.characters) {
     slowest = std::max(slowest, character->every);
+    buffered.characters.push_back({character->id, character->tick, std::move(character)});
   }
   spacing_ticks_ = static_cast<double>(slowest) * frame.interval;
+
+  Changes changes;
+  std::span<const Sample> earlier;
+  if (last != nullptr) earlier = last->characters;
+  for (Sample& sample : buffered.characters) {
+    for (; !earlier.empty() && earlier.front().id < sample.id; earlier = earlier.subspan(1))
+      changes.left.push_back(earlier.front().id);
+    if (earlier.empty() || earlier.front().id != sample.id) {
+      changes.entered.push_back(sample.id);
+      continue;
+    }
+    sample.before = earlier.front().tick == sample.tick ? earlier.front().before : earlier.front().now;
+    earlier = earlier.subspan(1);
+  }
+  std::ranges::transform(earlier, std::back_inserter(changes.left), &Sample::id);
   (replaces ? frames_.back() : frames_.emplace_back()) = std::move(buffered);
+  return changes;
 }
 
 // Each is due at its own moment between two ticks, but a character's keep their order, and wait for it to show.
@@ -144,7 +145,7 @@ void Playback::ShowCharacters(double tick) {
     if (scene_.is_new_world_ || reached.Find(character.id()) == nullptr) scene_.left_.push_back(character.id());
   }
   for (const Sample& sample : reached.characters) {
-    if (scene_.is_new_world_ || scene_.Find(sample.now->id) == nullptr) scene_.entered_.push_back(sample.now->id);
+    if (scene_.is_new_world_ || scene_.Find(sample.id) == nullptr) scene_.entered_.push_back(sample.id);
   }
   scene_.characters_.resize(reached.characters.size());
   for (size_t i = 0; i < reached.characters.size(); ++i)
@@ -168,7 +169,7 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
   const CharacterFrame& now = *sample.now;
   for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
     const Sample* later = frame->Find(now.id);
-    if (later != nullptr && later->now->tick == now.tick) continue;
+    if (later != nullptr && later->tick == now.tick) continue;
     if (later == nullptr || !CanMix(now, *later->now)) return character.Show(now, now, 0);
     return character.Show(now, *later->now, FractionBetween(now.tick, later->now->tick, tick));
   }

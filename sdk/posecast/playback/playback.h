@@ -46,6 +46,9 @@ class Playback {
 
  private:
   struct Sample {
+    // Those of `now`, which has left the cache by the time that they are searched.
+    CharacterId id;
+    uint64_t tick;
     std::shared_ptr<const CharacterFrame> now;
     std::shared_ptr<const CharacterFrame> before;  // Its update before that one, or null.
   };
@@ -74,8 +77,8 @@ class Playback {
     std::vector<CharacterId> left;
   };
 
-  Changes ChangesIn(const Frame& frame) const;
-  void Buffer(const Frame& frame);
+  // Takes its characters.
+  Changes Buffer(Frame& frame);
   void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
   const Scene& Show(double tick);
   void ShowCharacters(double tick);

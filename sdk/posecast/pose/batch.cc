@@ -7,11 +7,15 @@
 namespace posecast {
 
 void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
-  shape_ = {.skeleton = &skeleton, .joints = skeleton.size(), .stride = internal::RowStride(skeleton.size())};
   size_ = static_cast<int>(recipes.size());
-  bool has_uniform_scale = skeleton.has_uniform_scale();
+  size_t operations = 0;
+  for (const Recipe& recipe : recipes) operations += recipe.operations.size();
+  if (samples_.size() < operations) samples_.resize(operations);
 
-  samples_.clear();
+  internal::ClipSample* sample = samples_.data();
+  bool has_uniform_scale = skeleton.has_uniform_scale();
+  int translated = 0;
+  int scaled = 0;
   int deepest = 0;
   for (const Recipe& recipe : recipes) {
     int depth = 0;
@@ -19,20 +23,19 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
       depth += operation.stack_change();
       deepest = std::max(deepest, depth);
       if (operation.kind != Operation::Kind::kSample) {
-        if (operation.kind == Operation::Kind::kTranslate)
-          shape_.translated = std::max(shape_.translated, operation.index + 1);
-        if (operation.kind == Operation::Kind::kScale) shape_.scaled = std::max(shape_.scaled, operation.index + 1);
+        if (operation.kind == Operation::Kind::kTranslate) translated = std::max(translated, operation.index + 1);
+        if (operation.kind == Operation::Kind::kScale) scaled = std::max(scaled, operation.index + 1);
         continue;
       }
       const Clip& clip = recipe.clip(operation);
       // Found here, where the lookups overlap, instead of stalling the kernels one by one.
-      samples_.push_back({&clip, clip.Locate(operation.value)});
-      shape_.translated = std::max(shape_.translated, clip.translations().joints);
-      shape_.scaled = std::max(shape_.scaled, clip.scales().joints);
+      *sample++ = {&clip, clip.Locate(operation.value)};
+      translated = std::max(translated, clip.translations().joints);
+      scaled = std::max(scaled, clip.scales().joints);
       has_uniform_scale &= clip.has_uniform_scale();
     }
   }
-  shape_.scale_rows = has_uniform_scale ? 1 : 3;
+  shape_ = {&skeleton, skeleton.size(), internal::RowStride(skeleton.size()), translated, scaled, has_uniform_scale ? 1 : 3};
   if (shape_.joints == 0) return;
 
   // The last recipe's stack starts at its own pose, which leaves one place above the deepest for a blended mask.
@@ -45,7 +48,7 @@ void PoseBatch::ToModelSpace() {
   if (shape_.joints == 0) return;
   const size_t lines = shape_.stride * internal::kModelRows;
   if (model_.size() < lines) model_.resize(lines);
-  internal::ComputeModelSpace(shape_, pose(0), size_, model_.front().lanes.data());
+  internal::ComputeModelSpace(shape_, rows(0), size_, model_.front().lanes.data());
 }
 
 Transform PoseBatch::Model(int character, int joint) const {

@@ -27,23 +27,22 @@ class PoseBatch {
   int translated_joints() const { return shape_.translated; }
   int scaled_joints() const { return shape_.scaled; }
 
-  Transform Local(int character, int joint) const { return shape_.Read(pose(character), joint); }
-  glm::quat LocalRotation(int character, int joint) const {
-    return internal::ReadRotation(pose(character) + joint, shape_.stride);
-  }
+  Transform Local(int character, int joint) const { return shape_.Read(rows(character), joint); }
 
   // These need ToModelSpace. Only the matrix can hold the shear that non-uniform scale causes.
   Transform Model(int character, int joint) const;
   glm::mat4 ModelMatrix(int character, int joint) const;
 
+  // For other kernels: see internal/rows.h.
+  const internal::PoseShape& shape() const { return shape_; }
+  const float* rows(int character) const {
+    return reinterpret_cast<const float*>(poses_.data()) + character * internal::kPoseRows * shape_.stride;
+  }
+
  private:
   struct alignas(64) Line {
     std::array<float, internal::kMaxLanes> lanes{};
   };
-
-  const float* pose(int character) const {
-    return poses_.front().lanes.data() + character * internal::kPoseRows * shape_.stride;
-  }
 
   internal::PoseShape shape_;
   int size_ = 0;

@@ -100,10 +100,12 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
   scales_ = PackVectors(skeleton, source, &Transform::scale);
   has_uniform_scale_ = std::ranges::all_of(poses, internal::IsUniform, &Transform::scale);
 
-  const int stride = internal::RowStride(skeleton.size());
-  held_rotations_.assign(skeleton.rest_rows(), skeleton.rest_rows() + 4 * stride);
-  for (int joint = 0; joint < skeleton.size(); ++joint) {
-    internal::WriteRotation(poses[joint].rotation, &held_rotations_[joint], stride);
+  first_held_ = rotations_.joints / internal::kMaxLanes * internal::kMaxLanes;
+  const int stride = internal::RowStride(skeleton.size()) - first_held_;
+  held_rotations_.resize(4 * stride);
+  for (int column = 0; column < stride; ++column) {
+    const int joint = first_held_ + column;
+    internal::WriteRotation((joint < skeleton.size() ? poses[joint] : Transform()).rotation, &held_rotations_[column], stride);
   }
 }
 
@@ -124,13 +126,7 @@ size_t Clip::bytes() const {
          first_keys_.size() * sizeof(uint32_t);
 }
 
-Clip::Position Clip::Locate(float time) const {
-  time = std::clamp(time, 0.0f, duration_);
-  if (times_.empty()) {
-    const double keys = time * keys_per_second_;
-    const int64_t key = std::min(static_cast<int64_t>(keys), static_cast<int64_t>(key_count_) - 2);
-    return {static_cast<size_t>(key), static_cast<float>(keys - key)};
-  }
+Clip::Position Clip::Search(float time) const {
   // With the tolerance, a playhead that lands on a step is after it however its time was rounded.
   const auto reached = static_cast<float>(time + kTimeTolerance);
   const size_t cell = CellAt(reached);
@@ -150,11 +146,14 @@ float Clip::KeyTime(size_t key) const {
 Transform Clip::Key(const Skeleton& skeleton, size_t key, int joint) const {
   const Transform& rest = skeleton[joint].rest;
   Transform transform{VectorKey(translations_, key, joint, rest.translation),
-                      internal::ReadRotation(&held_rotations_[joint], internal::RowStride(skeleton.size())),
+                      {},
                       VectorKey(scales_, key, joint, rest.scale)};
   if (const int row = rotations_.joints; joint < row) {
     const int16_t* column = &rotations_.numbers[key * 4 * row + joint];
     transform.rotation = glm::normalize(glm::quat(column[3 * row], column[0], column[row], column[2 * row]));
+  } else {
+    transform.rotation =
+        internal::ReadRotation(&held_rotations_[joint - first_held_], internal::RowStride(skeleton.size()) - first_held_);
   }
   return transform;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -45,16 +46,25 @@ class Clip {
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
   // Clamps `time` to the clip.
-  Position Locate(float time) const;
+  Position Locate(float time) const {
+    time = std::min(std::max(time, 0.0f), duration_);
+    if (!times_.empty()) return Search(time);
+    const double keys = time * keys_per_second_;
+    const int64_t key = std::min(static_cast<int64_t>(keys), static_cast<int64_t>(key_count_) - 2);
+    return {static_cast<size_t>(key), static_cast<float>(keys - static_cast<double>(key))};
+  }
   float KeyTime(size_t key) const;
   Transform Key(const Skeleton& skeleton, size_t key, int joint) const;
 
   const Keys<int16_t>& rotations() const { return rotations_; }
   const Keys<float>& translations() const { return translations_; }       // Later joints are at rest.
   const Keys<float>& scales() const { return scales_; }                   // Likewise.
-  const float* held_rotations() const { return held_rotations_.data(); }  // Four rows, for the joints without keys.
+  // For the joints without keys: four rows, which start at the vector that has the first of them.
+  int first_held() const { return first_held_; }
+  const float* held_rotations() const { return held_rotations_.data(); }
 
  private:
+  Position Search(float time) const;
   void IndexTimes();
   size_t CellAt(float time) const;
 
@@ -68,6 +78,7 @@ class Clip {
   Keys<float> translations_;
   Keys<float> scales_;
   std::vector<float> held_rotations_;
+  int first_held_ = 0;
   bool has_uniform_scale_ = true;
   bool has_steps_ = false;
 };

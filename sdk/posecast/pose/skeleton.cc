@@ -1,13 +1,16 @@
 #include "posecast/pose/skeleton.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/pose/internal/rows.h"
 
 namespace posecast {
 
 Skeleton::Skeleton(std::vector<Joint> joints) : joints_(std::move(joints)) {
+  std::ranges::transform(joints_, std::back_inserter(rest_pose_), &Joint::rest);
   const int stride = internal::RowStride(size());
   rest_rows_.resize(internal::kPoseRows * stride);
   // The padding holds identities, so that no lane of a kernel ever divides by zero.
@@ -31,13 +34,16 @@ bool Skeleton::IsAbove(int ancestor, int joint) const {
 }
 
 void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out) {
+  // Both have often waited long enough to leave the cache.
+  Prefetch<4>(from, from.size());
+  Prefetch<4>(to, to.size());
   for (size_t joint = 0; joint < out.size(); ++joint) out[joint] = Mix(from[joint], to[joint], share);
 }
 
 void ToModelSpace(const Skeleton& skeleton, std::span<const Transform> local, std::span<glm::mat4> model) {
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const int parent = skeleton[joint].parent;
-    model[joint] = parent == kNoJoint ? ToMatrix(local[joint]) : model[parent] * ToMatrix(local[joint]);
+    model[joint] = parent == kNoJoint ? ToMatrix(local[joint]) : model[parent] * local[joint];
   }
 }
 

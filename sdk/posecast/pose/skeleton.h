@@ -34,12 +34,14 @@ class Skeleton {
   std::optional<int> Find(std::string_view name) const;
   bool IsAbove(int ancestor, int joint) const;
 
+  std::span<const Transform> rest_pose() const { return rest_pose_; }
   // The rest pose as the kernels read it: see internal/rows.h.
   const float* rest_rows() const { return rest_rows_.data(); }
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
  private:
   std::vector<Joint> joints_;
+  std::vector<Transform> rest_pose_;
   std::vector<float> rest_rows_;
   bool has_uniform_scale_ = true;
 };

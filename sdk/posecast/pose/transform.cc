@@ -17,6 +17,13 @@ glm::mat4 ToMatrix(const Transform& transform) {
   return matrix;
 }
 
+glm::mat4 operator*(const glm::mat4& parent, const Transform& local) {
+  const glm::mat3 axes = glm::mat3_cast(local.rotation);
+  const auto turned = [&](const glm::vec3& v) { return parent[0] * v.x + parent[1] * v.y + parent[2] * v.z; };
+  return {turned(axes[0]) * local.scale.x, turned(axes[1]) * local.scale.y, turned(axes[2]) * local.scale.z,
+          turned(local.translation) + parent[3]};
+}
+
 glm::dmat4 ToMatrix(const Placement& placement) {
   glm::dmat4 matrix = glm::mat4_cast(placement.rotation);
   matrix[3] = glm::dvec4(placement.position, 1.0);

@@ -25,6 +25,8 @@ struct Placement {
 
 glm::mat4 ToMatrix(const Transform& transform);
 glm::dmat4 ToMatrix(const Placement& placement);
+// parent * ToMatrix(local), in half the time.
+glm::mat4 operator*(const glm::mat4& parent, const Transform& local);
 
 // Where something that is at `local` in a character's space is in the world. Its scale is dropped.
 Placement InWorld(const Placement& character, const glm::mat4& local);

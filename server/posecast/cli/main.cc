@@ -4,6 +4,7 @@
 #include <map>
 
 #include <CLI/CLI.hpp>
+#include <absl/synchronization/mutex.h>
 
 #include "posecast/cli/commands.h"
 #include "posecast/service/server.h"
@@ -141,6 +142,8 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
 }
 
 int Main(int argc, char** argv) {
+  // Debian's Abseil looks for deadlocks at each of gRPC's locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CLI::App app("Posecast animates characters on a server, and streams their poses to clients.", "posecast");
   app.set_version_flag("--version", POSECAST_VERSION);
   app.require_subcommand(0, 1);

@@ -33,6 +33,8 @@ struct Workspace {
   double tick_seconds = 0;
   // Not on a tick whose orders may change a parameter after a value has read it, since they skip what values keep.
   bool takes_decisions = true;
+  // Whether this tick may have changed which states are active, or which graphs run.
+  bool has_changed_shape = false;
   // While this is set, machines call it instead of taking transitions.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
 

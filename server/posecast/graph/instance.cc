@@ -60,6 +60,7 @@ bool Instance::ReadsFeet() const {
 void Instance::BeginTick(Workspace& workspace) const {
   workspace.tick_seconds = 0;
   workspace.takes_decisions = true;
+  workspace.has_changed_shape = !retired_.empty();
   workspace.events.Begin(*program_);
   workspace.events.set_keeps_feet(ReadsFeet());
   for (const KeptWindow& window : Tail(block_.data(), tail_offset_).windows()) {

@@ -35,6 +35,7 @@ absl::Status Instance::Check(const Orders& orders, double seconds, Workspace& wo
 
 absl::Status Instance::ApplyAll(std::span<const Order> orders, Workspace& workspace) {
   workspace.takes_decisions = false;
+  workspace.has_changed_shape = true;
   for (size_t i = 0; i < orders.size(); ++i) {
     const auto* change = std::get_if<ChangeProgram>(&orders[i]);
     POSECAST_TRY(change != nullptr ? Change(*change, orders.subspan(i + 1), workspace) : Apply(orders[i], workspace));

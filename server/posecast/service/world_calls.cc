@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "posecast/wire/internal/batch_messages.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/query_messages.h"
@@ -19,31 +20,43 @@ constexpr int kMaxQueries = 100'000;
 using Results = wire::Repeated<v1::Result>;
 using Batch = wire::Repeated<v1::CharacterCommands>;
 
-absl::Status SendTogether(World& world, const Batch& batch, std::span<const int> entries) {
-  std::vector<Command> commands;
-  commands.reserve(batch[entries.front()].commands_size());
+absl::Status ReadEntries(const Batch& batch, std::span<const int> entries, std::vector<Command>& commands) {
   for (const int entry : entries) {
     for (const v1::Command& command : batch[entry].commands()) {
       POSECAST_ASSIGN(commands.emplace_back(), wire::Read(command));
     }
   }
-  return world.Send(batch[entries.front()].character(), commands, batch[entries.front()].tick());
+  return absl::OkStatus();
 }
 
-// All of one character's entries for one tick count as one.
-void SendBatch(World& world, const Batch& batch, Results& results) {
+// All of one character's entries for one tick count as one, with its row of the table.
+void SendBatch(World& world, wire::InputReader rows, const Batch& batch, wire::Repeated<v1::InputFailure>& failures,
+               Results& results) {
+  const uint64_t next_tick = world.tick() + 1;
   const auto key_of = [&](int entry) {
-    return std::pair(batch[entry].character(), batch[entry].tick() == 0 ? world.tick() + 1 : batch[entry].tick());
+    return std::pair(batch[entry].character(), batch[entry].tick() == 0 ? next_tick : batch[entry].tick());
   };
   std::vector<int> entries(batch.size());
   std::iota(entries.begin(), entries.end(), 0);
   std::ranges::stable_sort(entries, {}, key_of);
   for (size_t i = 0; i < entries.size(); ++i) results.Add();
 
-  for (auto first = entries.begin(); first != entries.end();) {
-    const auto end = std::find_if(first, entries.end(), [&](int entry) { return key_of(entry) != key_of(*first); });
-    const absl::Status status = SendTogether(world, batch, {first, end});
+  std::vector<Command> commands;
+  for (auto first = entries.begin(); first != entries.end() || rows.has_more();) {
+    const bool has_row =
+        rows.has_more() && (first == entries.end() || std::pair(rows.character(), next_tick) <= key_of(*first));
+    const auto key = has_row ? std::pair(rows.character(), next_tick) : key_of(*first);
+    const auto end = std::find_if(first, entries.end(), [&](int entry) { return key_of(entry) != key; });
+    const int row = rows.row();
+    commands.clear();
+    if (has_row) rows.Read(commands);
+    absl::Status status = ReadEntries(batch, {first, end}, commands);
+    if (status.ok()) status = world.Send(key.first, commands, key.second == next_tick ? 0 : key.second);
     for (; first != end; ++first) wire::Write(status, results[*first]);
+    if (!has_row || status.ok()) continue;
+    v1::InputFailure& failure = *failures.Add();
+    failure.set_row(row);
+    wire::Write(status, *failure.mutable_result());
   }
 }
 
@@ -69,8 +82,9 @@ absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::Ste
     return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
   if (world.is_mid_tick())
     return absl::FailedPreconditionError(fmt::format("tick {} is held, until FinishStep", world.tick()));
+  POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
   SpawnAll(world, request.spawns(), *response.mutable_spawns());
-  SendBatch(world, request.commands(), *response.mutable_commands());
+  SendBatch(world, rows, request.commands(), *response.mutable_input_failures(), *response.mutable_commands());
   for (const CharacterId id : request.despawns()) wire::Write(world.Despawn(id), *response.add_despawns());
   if (request.confirmed_tick() != 0) world.Confirm(request.confirmed_tick());
   hosted.BeginTick();
@@ -102,7 +116,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::DespawnRequest& request, v1::
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::SendCommandsRequest& request, v1::SendCommandsResponse& response) {
-  SendBatch(hosted.world(), request.characters(), *response.mutable_results());
+  POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
+  SendBatch(hosted.world(), rows, request.characters(), *response.mutable_input_failures(), *response.mutable_results());
   return absl::OkStatus();
 }
 

@@ -1,6 +1,7 @@
 #include "posecast/stream/chains.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "posecast/stream/facts.h"
@@ -8,6 +9,7 @@
 #include "posecast/v1/types.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/packed.h"
+#include "posecast/pose/internal/prefetch.h"
 
 namespace posecast {
 namespace {
@@ -50,6 +52,11 @@ std::string& Chain::StartUpdate() {
   return update;
 }
 
+void Chain::PrefetchState() const {
+  codec_.triples().Prefetch();
+  PrefetchLines<2>(updates_[length_ % kKeptUpdates].data());
+}
+
 const std::string& Chain::Key() {
   if (key_.empty()) {
     wire::BitWriter bits(key_);
@@ -75,7 +82,7 @@ uint64_t Chain::CatchUp(uint64_t had, std::string& records) {
 
 std::shared_ptr<Chain> Chains::Follow(size_t place, size_t tier, bool has_recipes, uint32_t interval) {
   const CharacterId id = world_.characters()[place];
-  const Rig& rig = *world_.instance_at(place).program().rig;
+  const Rig& rig = world_.rig_at(place);
   const Terms::CodingTerm& coding = terms_.OfCoding(rig, tier, has_recipes);
   const auto [entry, is_new] = chains_.try_emplace({id, coding.term, interval});
   if (!is_new) return entry->second.lock();
@@ -100,53 +107,101 @@ void Chains::EncodeWanted() {
   recipes_.clear();
 }
 
-void Chains::EncodeAllButPose(const Wanted& wanted, wire::BitWriter& bits) const {
+// For those of the list who come a batch, and two batches, after this one.
+void Chains::Prefetch(std::span<const Wanted> list, size_t now) const {
+  if (const size_t soon = now + PoseBatch::kCapacity; soon < list.size()) list[soon].chain->PrefetchState();
+  if (const size_t later = now + 2 * PoseBatch::kCapacity; later < list.size()) {
+    posecast::Prefetch(*list[later].chain);
+    world_.PrefetchOutline(list[later].place);
+  }
+}
+
+void Chains::EncodeFacts(const Wanted& wanted, wire::BitWriter& bits) const {
+  Chain& chain = *wanted.chain;
+  const uint64_t revision = world_.revision_at(wanted.place);
+  if (std::exchange(chain.revision_, revision) == revision && !HasFleetingFacts(chain.rig(), options_))
+    return wire::CharacterCodec::EncodeSameFacts(bits);
+
   thread_local std::vector<wire::Fact> facts;
   facts.clear();
-  const graph::Instance& character = world_.instance_at(wanted.place);
-  wire::CharacterCodec& codec = wanted.chain->codec_;
-  if (codec.coding().has_recipes) {
-    character.VisitPrograms([&](uint8_t library, const graph::Program& program) {
+  if (chain.codec_.coding().has_recipes) {
+    world_.instance_at(wanted.place).VisitPrograms([&](uint8_t library, const graph::Program& program) {
       facts.push_back({terms_.OfLibrary(program), wire::NumberAsData(library)});
     });
   }
   FactList list{terms_, facts};
   VisitFacts(world_, wanted.place, options_, list);
-  codec.EncodeAllButPose(facts, character.placement(), world_.character_at(wanted.place).shown_teleports(), bits);
+  chain.codec_.EncodeFacts(facts, bits);
+}
+
+wire::Root Chains::RootOf(const Wanted& wanted) const {
+  return {world_.position_at(wanted.place), world_.rotation_at(wanted.place), world_.teleports_at(wanted.place)};
+}
+
+// By counting, if they are many, since a tick's comparisons would take as long as its poses.
+void Chains::SortByPlace() {
+  const size_t places = world_.characters().size();
+  if (std::ranges::is_sorted(poses_, {}, &Wanted::place)) return;
+  if (poses_.size() < places / 16) {
+ std::ranges::sort(poses_, {}, &Wanted::place);
+ return;
+}
+  firsts_.assign(places + 1, 0);
+  for (const Wanted& wanted : poses_) ++firsts_[wanted.place + 1];
+  std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+  unsorted_ = poses_;
+  for (const Wanted& wanted : unsorted_) poses_[firsts_[wanted.place]++] = wanted;
 }
 
 // A character that is in several tiers is posed once.
 void Chains::EncodePoses() {
-  std::ranges::sort(poses_, {}, &Wanted::place);
-  std::vector<CharacterId> ids;
-  std::vector<size_t> firsts;
+  SortByPlace();
+  posed_.clear();
+  firsts_.clear();
   for (size_t i = 0; i < poses_.size(); ++i) {
     if (i > 0 && poses_[i].place == poses_[i - 1].place) continue;
-    ids.push_back(poses_[i].chain->id_);
-    firsts.push_back(i);
+    posed_.push_back(world_.characters()[poses_[i].place]);
+    firsts_.push_back(i);
   }
-  firsts.push_back(poses_.size());
+  firsts_.push_back(poses_.size());
+  world_.Pose(posed_, [this](std::span<const uint32_t> which, PoseBatch& batch) { EncodeBatch(which, batch); });
+}
 
-  world_.Pose(ids, [&](std::span<const uint32_t> which, PoseBatch& batch) {
-    for (int lane = 0; lane < batch.size(); ++lane) {
-      for (size_t i = firsts[which[lane]]; i < firsts[which[lane] + 1]; ++i) {
-        Chain& chain = *poses_[i].chain;
-        wire::BitWriter bits(chain.StartUpdate());
-        EncodeAllButPose(poses_[i], bits);
-        chain.codec_.pose().Encode(chain.codec_.coding(), batch, lane, bits);
-      }
+void Chains::EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch) const {
+  thread_local wire::PoseQuantizer quantizer;
+  std::array<wire::PoseQuantizer::Wanted, wire::PoseQuantizer::kCapacity> group;
+  std::array<size_t, wire::PoseQuantizer::kCapacity> listed;
+  size_t count = 0;
+  const auto encode_group = [&] {
+    quantizer.Run(batch, std::span(group).first(count));
+    for (size_t i = 0; i < count; ++i) {
+      Prefetch(poses_, listed[i]);
+      const Wanted& wanted = poses_[listed[i]];
+      wire::BitWriter bits(wanted.chain->StartUpdate());
+      EncodeFacts(wanted, bits);
+      wanted.chain->codec_.EncodePose(RootOf(wanted), quantizer, i, bits);
     }
-  });
+    count = 0;
+  };
+  for (int character = 0; character < batch.size(); ++character) {
+    for (size_t i = firsts_[which[character]]; i < firsts_[which[character] + 1]; ++i) {
+      if (count == group.size()) encode_group();
+      group[count] = {&poses_[i].chain->codec_, character};
+      listed[count++] = i;
+    }
+  }
+  encode_group();
 }
 
 void Chains::EncodeRecipes() {
   world_.threads()(ChunksFor(recipes_.size()), [&](size_t chunk) {
     thread_local std::vector<Operation> operations;
     for (size_t i = chunk * kChunkSize; i < std::min(recipes_.size(), (chunk + 1) * kChunkSize); ++i) {
+      Prefetch(recipes_, i);
       Chain& chain = *recipes_[i].chain;
       wire::BitWriter bits(chain.StartUpdate());
-      EncodeAllButPose(recipes_[i], bits);
-      chain.codec_.recipe().Encode(world_.Describe(chain.id_, operations), bits);
+      EncodeFacts(recipes_[i], bits);
+      chain.codec_.EncodeRecipe(RootOf(recipes_[i]), world_.Describe(chain.id_, operations), bits);
     }
   });
 }

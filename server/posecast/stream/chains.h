@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -36,14 +37,17 @@ class Chain {
   static constexpr size_t kKeptUpdates = 8;
 
   std::string& StartUpdate();
+  // What its next update touches outside itself.
+  void PrefetchState() const;
   const std::string& Key();
 
   CharacterId id_;
   const Rig* rig_;
   uint32_t coding_term_;
-  wire::CharacterCodec codec_;
   uint64_t length_ = 0;
   uint64_t tick_ = 0;  // That it was last asked for on. No character is there on tick 0.
+  std::optional<uint64_t> revision_;  // Of the character, when its facts were last looked at.
+  wire::CharacterCodec codec_;
   std::array<std::string, kKeptUpdates> updates_;
   std::string key_;  // Empty until it is needed after an update.
 };
@@ -69,8 +73,12 @@ class Chains {
     size_t place;
   };
 
-  void EncodeAllButPose(const Wanted& wanted, wire::BitWriter& bits) const;
+  void Prefetch(std::span<const Wanted> list, size_t now) const;
+  void EncodeFacts(const Wanted& wanted, wire::BitWriter& bits) const;
+  wire::Root RootOf(const Wanted& wanted) const;
+  void SortByPlace();
   void EncodePoses();
+  void EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch) const;
   void EncodeRecipes();
 
   const World& world_;
@@ -79,7 +87,11 @@ class Chains {
   std::map<std::tuple<CharacterId, uint32_t, uint32_t>, std::weak_ptr<Chain>>
       chains_;  // With the coding's term, and the interval.
   std::vector<Wanted> poses_;
+  std::vector<Wanted> unsorted_;
   std::vector<Wanted> recipes_;
+  // Each character among `poses_`, and where its first is; then their end.
+  std::vector<CharacterId> posed_;
+  std::vector<size_t> firsts_;
 };
 
 }  // namespace posecast

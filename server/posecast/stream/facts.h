@@ -9,6 +9,11 @@
 
 namespace posecast {
 
+// Whether they may change while a character's revision does not.
+inline bool HasFleetingFacts(const Rig& rig, const WorldOptions& options) {
+  return rig.skeleton().size() == 0 || !options.exposed_parameters.empty() || !options.exposed_curves.empty();
+}
+
 // Tells `sink` all that subscribers know of a character besides its place and its pose. The names that it is given, but
 // for those of body groups, stay where they are for as long as the world and the options do.
 template <typename Sink>

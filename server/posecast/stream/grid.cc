@@ -8,7 +8,7 @@
 namespace posecast {
 namespace {
 
-constexpr double kCellMetres = 16;
+constexpr double kCellMetres = 8;
 
 glm::ivec2 CellAt(const glm::dvec3& position) {
   return glm::clamp(glm::floor(glm::dvec2(position.x, position.z) / kCellMetres), -1e9, 1e9);
@@ -26,11 +26,11 @@ void Grid::Rebuild() {
   const size_t count = world_.characters().size();
   starts_.assign(std::bit_ceil(count) + 1, 0);
   for (size_t place = 0; place < count; ++place)
-    ++starts_[BucketOf(CellAt(world_.instance_at(place).placement().position))];
+    ++starts_[BucketOf(CellAt(world_.position_at(place)))];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   entries_.resize(count);
   for (size_t place = 0; place < count; ++place) {
-    const glm::dvec3& position = world_.instance_at(place).placement().position;
+    const glm::dvec3& position = world_.position_at(place);
     entries_[--starts_[BucketOf(CellAt(position))]] = {position, CellAt(position), static_cast<uint32_t>(place)};
   }
   tick_ = world_.tick();
@@ -40,7 +40,8 @@ void Grid::VisitWithin(double radius, const glm::dvec3& centre,
                        absl::FunctionRef<void(size_t place, double distance)> visit) {
   if (tick_ != world_.tick()) Rebuild();
   const auto visit_if_near = [&](const Entry& entry) {
-    if (const double distance = glm::distance(entry.position, centre); distance <= radius) visit(entry.place, distance);
+    const glm::dvec3 way = entry.position - centre;
+    if (const double square = glm::dot(way, way); square <= radius * radius) visit(entry.place, std::sqrt(square));
   };
   const glm::ivec2 first = CellAt(centre - radius);
   const glm::ivec2 last = CellAt(centre + radius);

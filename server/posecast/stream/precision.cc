@@ -89,10 +89,8 @@ float RotationStep(double radians) { return static_cast<float>(std::clamp(radian
 }  // namespace
 
 double ShellOf(const Skeleton& skeleton) {
-  std::vector<Transform> rest;
-  std::ranges::transform(skeleton.joints(), std::back_inserter(rest), &Joint::rest);
-  std::vector<glm::mat4> model(rest.size());
-  ToModelSpace(skeleton, rest, model);
+  std::vector<glm::mat4> model(skeleton.size());
+  ToModelSpace(skeleton, skeleton.rest_pose(), model);
   double furthest = 0;
   for (const glm::mat4& joint : model) furthest = std::max<double>(furthest, glm::distance(joint[3], model.front()[3]));
   return std::max(0.03, furthest / 100);
@@ -107,6 +105,7 @@ wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
   const double longest = sizes.empty() ? 1 : std::ranges::max(sizes, {}, &Size::reach).reach;
   wire::Coding coding{
       .every = tier.every, .position_step = tier.error / 2, .facing_step = RotationStep(tier.error / 2 / longest)};
+  coding.SetJoints(skeleton.size());
 
   std::vector<double> left(ranges.size());
   for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -116,20 +115,17 @@ wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
     const double allowed = parent == kNoJoint ? 0.97 * tier.error : left[parent];  // The rest is for floats.
     const double share = allowed / size.roundings;
     left[joint] = allowed - share * RoundingsOf(range);
-    if (size.reach < tier.drop_below && parent != kNoJoint) {
-      coding.joints.emplace_back();
-      continue;
-    }
+    if (size.reach < tier.drop_below && parent != kNoJoint) continue;
 
     // Uneven scale keeps children from making up for all of it.
     const double scale = std::max(range.scale, 1e-6);
     const double lever = size.lever + size.reach * range.unevenness / scale;
     // What no clip changes has no share, and is fine enough to need none if a graph does.
     const auto share_if = [&](bool is_animated) { return is_animated ? share : tier.error / 64; };
-    coding.joints.push_back(
-        {RotationStep(std::min(share / lever, tier.error / 0.06)),
-         static_cast<float>(share_if(range.is_moved) / (kHalfDiagonal * (parent == kNoJoint ? 1 : sizes[parent].unit))),
-         static_cast<float>(2 * share_if(range.is_scaled) * scale / size.reach)});
+    coding.rotation_steps[joint] = RotationStep(std::min(share / lever, tier.error / 0.06));
+    coding.translation_steps[joint] =
+        static_cast<float>(share_if(range.is_moved) / (kHalfDiagonal * (parent == kNoJoint ? 1 : sizes[parent].unit)));
+    coding.scale_steps[joint] = static_cast<float>(2 * share_if(range.is_scaled) * scale / size.reach);
   }
   return coding;
 }

@@ -77,11 +77,15 @@ void Subscriber::Plan() {
     return;
   }
   budget_.Plan(view_.seen(), shared_.world.tick_rate() / interval_);
-  for (Seen& seen : view_.seen()) WantUpdate(seen);
+  const std::span<Seen> seen = view_.seen();
+  for (size_t i = 0; i < seen.size(); ++i) {
+    if (i + 8 < seen.size()) PrefetchLines<2>(seen[i + 8].chain.get());
+    WantUpdate(seen[i]);
+  }
 }
 
 void Subscriber::WantUpdate(Seen& seen) {
-  const Rig& rig = *shared_.world.instance_at(seen.place).program().rig;
+  const Rig& rig = shared_.world.rig_at(seen.place);
   if (seen.chain == nullptr || seen.chain->codec().coding().tier != seen.tier || &seen.chain->rig() != &rig) {
     seen.chain = shared_.chains.Follow(seen.place, seen.tier, subscription_.encoding == Encoding::kRecipes, interval_);
     seen.updates = seen.facts_version = 0;

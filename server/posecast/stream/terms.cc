@@ -91,7 +91,7 @@ const Terms::CodingTerm& Terms::OfCoding(const Rig& rig, size_t tier, bool has_r
   coding = CodingFor(rig, tiers_[tier]);
   coding.tier = static_cast<uint32_t>(tier);
   coding.has_recipes = has_recipes;
-  if (has_recipes) coding.joints.clear();
+  if (has_recipes) coding.SetJoints(0);
   number = Find(&coding, nullptr, &rig, [&](v1::Term& term) {
     wire::Write(entry->second.coding, *term.mutable_coding());
     term.mutable_coding()->set_rig(rig.info.id);

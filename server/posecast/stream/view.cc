@@ -85,14 +85,15 @@ void View::MoveCentre(const World& world, const Wishes& wishes) {
   const Interest& interest = wishes.interest;
   const std::optional<size_t> place = wishes.Allows(interest.around) ? world.PlaceOf(interest.around) : std::nullopt;
   if (place) {
-    centre_ = world.instance_at(*place).placement().position;
+    centre_ = world.position_at(*place);
   } else if (interest.around == 0 || interest.centre) {
     centre_ = interest.centre;
   }
   if (!centre_ && interest.radius && interest.around == 0) centre_ = glm::dvec3(0.0);
 }
 
-std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, const Wishes& wishes) const {
+// With a limit on how many, the search starts a little beyond the last of them last time, and widens if it must.
+std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, const Wishes& wishes) {
   struct Ranked {
     Candidate candidate;
     double rank;
@@ -100,27 +101,45 @@ std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, co
   std::vector<Candidate> nearby;
   if (!wishes.interest.radius || !centre_) return nearby;
   const double radius = *wishes.interest.radius;
-  std::vector<Ranked> ranked;
-  grid.VisitWithin(radius * kHysteresis, *centre_, [&](size_t place, double distance) {
-    const CharacterId id = world.characters()[place];
-    const double rank = Contains(id) ? distance / kHysteresis : distance;
-    if (rank <= radius && wishes.Allows(id) && !wishes.Lists(id))
-      ranked.push_back({{static_cast<uint32_t>(place), distance}, rank});
-  });
-  if (const size_t most = wishes.interest.most; most > 0 && ranked.size() > most) {
-    std::ranges::nth_element(ranked, ranked.begin() + static_cast<ptrdiff_t>(most), {}, &Ranked::rank);
-    ranked.resize(most);
+  const size_t most = wishes.interest.most > 0 ? wishes.interest.most : SIZE_MAX;
+  thread_local std::vector<Ranked> ranked;
+  // Holds `search` at the places of those in view.
+  thread_local std::vector<uint64_t> marks;
+  thread_local uint64_t search = 0;
+  marks.resize(std::max(marks.size(), world.characters().size()));
+  ++search;
+  for (const Seen& seen : seen_) {
+    if (const std::optional<size_t> place = world.PlaceOf(seen.id)) marks[*place] = search;
   }
-  std::ranges::transform(ranked, std::back_inserter(nearby), &Ranked::candidate);
+
+  double reach = most != SIZE_MAX ? std::min(1.1 * last_rank_ + 0.1, radius) : radius;
+  for (;; reach = std::min(2 * reach, radius)) {
+    ranked.clear();
+    grid.VisitWithin(reach * kHysteresis, *centre_, [&](size_t place, double distance) {
+      const CharacterId id = world.characters()[place];
+      const double rank = distance / (marks[place] == search ? kHysteresis : 1);
+      if (rank <= reach && wishes.Allows(id) && !wishes.Lists(id))
+        ranked.push_back({{static_cast<uint32_t>(place), distance}, rank});
+    });
+    if (ranked.size() >= most || reach == radius) break;
+  }
+  last_rank_ = radius;
+  if (ranked.size() >= most) {
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<ptrdiff_t>(most - 1), {}, &Ranked::rank);
+    ranked.resize(most);
+    last_rank_ = ranked.back().rank;
+  }
+  nearby.resize(ranked.size());
+  std::ranges::transform(ranked, nearby.begin(), &Ranked::candidate);
   return nearby;
 }
 
-std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const Wishes& wishes) const {
+std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const Wishes& wishes) {
   std::vector<Candidate> found = FindNearby(world, grid, wishes);
   const auto add = [&](size_t place) {
     if (!wishes.Allows(world.characters()[place])) return;
     found.push_back({static_cast<uint32_t>(place),
-                     centre_ ? glm::distance(world.instance_at(place).placement().position, *centre_) : 0});
+                     centre_ ? glm::distance(world.position_at(place), *centre_) : 0});
   };
   if (wishes.interest.characters) {
     for (const CharacterId id : *wishes.interest.characters) {
@@ -133,18 +152,29 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
   return found;
 }
 
+std::vector<Seen> View::Admit(const World& world, std::span<const Candidate> found) {
+  const auto id_of = [&](const Candidate& candidate) { return world.characters()[candidate.place]; };
+  std::vector<Seen> left;
+  if (std::ranges::equal(seen_, found, {}, &Seen::id, id_of)) return left;
+  std::vector<Seen> before = std::exchange(seen_, {});
+  seen_.reserve(found.size());
+  auto old = before.begin();
+  for (const Candidate& candidate : found) {
+    const CharacterId id = id_of(candidate);
+    for (; old != before.end() && old->id < id; ++old) left.push_back(std::move(*old));
+    seen_.push_back(old != before.end() && old->id == id ? std::move(*old++) : Seen{id});
+  }
+  std::move(old, before.end(), std::back_inserter(left));
+  return left;
+}
+
 std::vector<Seen> View::Update(const World& world, Grid& grid, const Wishes& wishes) {
   MoveCentre(world, wishes);
   const std::vector<Candidate> found = FindAll(world, grid, wishes);
-  std::vector<Seen> before = std::exchange(seen_, {});
-  std::vector<Seen> left;
-  seen_.reserve(found.size());
-  auto old = before.begin();
-  for (const auto& [place, distance] : found) {
-    const CharacterId id = world.characters()[place];
-    for (; old != before.end() && old->id < id; ++old) left.push_back(std::move(*old));
-    Seen& seen = seen_.emplace_back(old != before.end() && old->id == id ? std::move(*old++) : Seen{id});
-
+  std::vector<Seen> left = Admit(world, found);
+  for (size_t i = 0; i < found.size(); ++i) {
+    const auto [place, distance] = found[i];
+    Seen& seen = seen_[i];
     const uint32_t tier = TierAt(distance, wishes.interest);
     seen.place = place;
     seen.distance = distance;
@@ -156,7 +186,6 @@ std::vector<Seen> View::Update(const World& world, Grid& grid, const Wishes& wis
             ? 0
             : std::min(std::max(seen.distance_tier + wishes.penalty, wishes.interest.finest_tier), wishes.last_tier);
   }
-  std::move(old, before.end(), std::back_inserter(left));
   return left;
 }
 

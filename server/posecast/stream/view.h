@@ -65,12 +65,15 @@ class View {
     double distance;
   };
 
-  std::vector<Candidate> FindNearby(const World& world, Grid& grid, const Wishes& wishes) const;
-  std::vector<Candidate> FindAll(const World& world, Grid& grid, const Wishes& wishes) const;
+  std::vector<Candidate> FindNearby(const World& world, Grid& grid, const Wishes& wishes);
+  std::vector<Candidate> FindAll(const World& world, Grid& grid, const Wishes& wishes);
+  // Makes them the view, and returns those who are no longer in it.
+  std::vector<Seen> Admit(const World& world, std::span<const Candidate> found);
   void MoveCentre(const World& world, const Wishes& wishes);
 
   std::vector<Seen> seen_;
   std::optional<glm::dvec3> centre_;
+  double last_rank_ = 0;  // Of the furthest of the nearest.
 };
 
 }  // namespace posecast

@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 
 namespace posecast {
 namespace {

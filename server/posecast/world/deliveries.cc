@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace posecast {
 
@@ -23,7 +24,7 @@ void WindowBalance::Settle(std::vector<WorldEvent>& events) {
 void Deliveries::StartAt(uint64_t tick, uint64_t timeline) {
   first_ = newest_ = confirmed_ = tick;
   windows_ = {};
-  ticks_[tick % ticks_.size()].timeline = timeline;
+  timelines_[SlotOf(tick)] = timeline;
   blows_.clear();
   doubted_.clear();
 }
@@ -40,23 +41,20 @@ void Deliveries::Uphold(CharacterId attacker) {
 
 void Deliveries::Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent>& events,
                         std::vector<WorldEvent>& retracted) {
-  Tick& kept = ticks_[tick % ticks_.size()];
-  kept.timeline = timeline;
+  timelines_[SlotOf(tick)] = timeline;
   retracted.clear();
   if (tick > newest_) {
     newest_ = tick;
-    kept.events = events;
-
-    return;
+    return events_.Set(SlotOf(tick), events);
   }
 
-  std::vector<WorldEvent> before = std::exchange(kept.events, events);
+  std::vector<WorldEvent> before = events_.Get(SlotOf(tick));
+  events_.Set(SlotOf(tick), events);
   const auto is_news = [&](const WorldEvent& event, int sign) {
     if (event.phase != EventPhase::kPoint) windows_.Count(event, sign);
     return event.phase == EventPhase::kPoint && tick > confirmed_;
   };
-  events.clear();
-  for (const WorldEvent& event : kept.events) {
+  for (const WorldEvent& event : std::exchange(events, {})) {
     const auto own = std::ranges::equal_range(before, event.character, {}, &WorldEvent::character);
     const auto same = std::ranges::find_if(
         own, [&](const WorldEvent& old) { return old.type == event.type && old.phase == event.phase; });

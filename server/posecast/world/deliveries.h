@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "posecast/wire/tick.h"
+#include "posecast/world/event_ring.h"
 #include "posecast/world/world_event.h"
 
 namespace posecast {
@@ -27,12 +28,12 @@ class WindowBalance {
 // What a world's recent ticks have delivered, so that running them again after a rollback delivers only what differs.
 class Deliveries {
  public:
-  explicit Deliveries(size_t ticks) : ticks_(ticks + 1) {}
+  explicit Deliveries(size_t ticks) : timelines_(ticks + 1), events_(ticks + 1) {}
 
   // Whether it has all the ticks after that one.
-  bool CanReturnTo(uint64_t tick) const { return tick >= first_ && tick <= newest_ && newest_ - tick < ticks_.size(); }
+  bool CanReturnTo(uint64_t tick) const { return tick >= first_ && tick <= newest_ && newest_ - tick < timelines_.size(); }
   // Tells apart the runs of one tick, which it can return to.
-  uint64_t TimelineOf(uint64_t tick) const { return ticks_[tick % ticks_.size()].timeline; }
+  uint64_t TimelineOf(uint64_t tick) const { return timelines_[SlotOf(tick)]; }
   void StartAt(uint64_t tick, uint64_t timeline);
   void ReturnTo(uint64_t tick);
   // The attacker's strikes cannot be checked again, so none is retracted.
@@ -47,18 +48,16 @@ class Deliveries {
   void Filter(uint64_t tick, std::vector<Strike>& strikes, std::vector<Strike>& retracted);
 
  private:
-  struct Tick {
-    std::vector<WorldEvent> events;
-    uint64_t timeline = 0;
-  };
-
   struct Blow {
     uint64_t tick;
     Strike strike;
     bool is_upheld = false;
   };
 
-  std::vector<Tick> ticks_;
+  size_t SlotOf(uint64_t tick) const { return tick % timelines_.size(); }
+
+  std::vector<uint64_t> timelines_;
+  EventRing events_;
   WindowBalance windows_;
   std::deque<Blow> blows_;     // By tick.
   std::vector<Blow> doubted_;  // Those of the ticks that are being run again.

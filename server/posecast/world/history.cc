@@ -1,7 +1,8 @@
 #include "posecast/world/history.h"
 
-#include <ranges>
 #include <utility>
+
+#include "posecast/world/ids.h"
 
 namespace posecast {
 namespace {
@@ -22,14 +23,13 @@ bool Fits(const Identity& identity, CharacterId id, const SavedCharacter& charac
 
 }  // namespace
 
-std::optional<size_t> History::Tick::Search(CharacterId id) const {
-  const auto places = std::views::iota(size_t{0}, size_);
-  const auto found = std::ranges::lower_bound(places, id, {}, [this](size_t place) { return identity(place).id; });
-  return found != places.end() && identity(*found).id == id ? std::optional(*found) : std::nullopt;
+std::optional<size_t> History::Tick::PlaceOf(CharacterId id) const {
+  const size_t place = FirstPlaceFrom(id, size_, [this](size_t at) { return identity(at).id; });
+  return IsAt(place, id) ? std::optional(place) : std::nullopt;
 }
 
 std::optional<Trace> History::Tick::Find(CharacterId id, size_t likely_place) const {
-  const std::optional<size_t> place = PlaceOf(id, likely_place);
+  const std::optional<size_t> place = IsAt(likely_place, id) ? likely_place : PlaceOf(id);
   return place ? std::optional((*this)[*place]) : std::nullopt;
 }
 
@@ -42,7 +42,7 @@ std::span<const float> History::Tick::reaches() const {
 double History::Tick::SwingOf(size_t place) const {
   double swing = 0;
   for (int depth = 0; identity(place).follow && depth < kDeepestFollower; ++depth) {
-    const std::optional<size_t> parent = Search(identity(place).follow->parent);
+    const std::optional<size_t> parent = PlaceOf(identity(place).follow->parent);
     if (!parent) break;
     swing += 2 * glm::distance(footprint(place).position, footprint(*parent).position) + reaches_[*parent];
     place = *parent;
@@ -145,7 +145,7 @@ History::Writer::~Writer() {
   // Recipes come and go in length. This is room enough for that, and far less than doubling leaves.
   const size_t count = workspace_.written.size();
   page_.operations.clear();
-  if (count > page_.operations.capacity()) page_.operations.reserve(count + count / 6 + 32);
+  if (count > page_.operations.capacity()) page_.operations.reserve(count + count / 10 + 32);
   page_.operations.assign(workspace_.written.begin(), workspace_.written.end());
 }
 

@@ -11,7 +11,7 @@
 #include "posecast/world/box_tree.h"
 #include "posecast/world/character.h"
 #include "posecast/world/chunks.h"
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/trace.h"
 
 namespace posecast {
@@ -48,9 +48,8 @@ class History {
       if (place % kChunkSize != 0) posecast::Prefetch(own[-1].operations_end);
     }
 
-    std::optional<size_t> PlaceOf(CharacterId id, size_t likely_place = 0) const {
-      return likely_place < size_ && identity(likely_place).id == id ? likely_place : Search(id);
-    }
+    bool IsAt(size_t place, CharacterId id) const { return place < size_ && identity(place).id == id; }
+    std::optional<size_t> PlaceOf(CharacterId id) const;
     std::optional<Trace> Find(CharacterId id, size_t likely_place = 0) const;
     // Of their places.
     const BoxTree& tree() const;
@@ -58,7 +57,6 @@ class History {
    private:
     friend History;
 
-    std::optional<size_t> Search(CharacterId id) const;
     std::span<const float> reaches() const;
     double SwingOf(size_t place) const;
 

@@ -9,7 +9,7 @@
 #include "posecast/pose/batch.h"
 #include "posecast/rig/references.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/solid.h"
 
 namespace posecast {
@@ -146,19 +146,18 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
   return {batch, placement, static_cast<float>(fraction_), slack};
 }
 
-glm::mat4 Past::Mixture::Local(int joint) const {
-  return ToMatrix(poses.size() == 2 ? Mix(poses.Local(0, joint), poses.Local(1, joint), fraction)
-                                    : poses.Local(0, joint));
+void Past::Mixture::Place(int joint, std::span<glm::mat4> joints) const {
+  const Transform local =
+      poses.size() == 2 ? Mix(poses.Local(0, joint), poses.Local(1, joint), fraction) : poses.Local(0, joint);
+  const int parent = poses.skeleton()[joint].parent;
+  joints[joint] = parent == kNoJoint ? ToMatrix(local) : joints[parent] * local;
 }
 
 void Past::Pose(const Trace& trace, int depth, Figure& figure) const {
   const Mixture mixture = Run(trace, depth);
   const Skeleton& skeleton = trace.who->rig->skeleton();
   figure = {trace.who->rig, mixture.placement, std::vector<glm::mat4>(skeleton.size())};
-  for (int joint = 0; joint < skeleton.size(); ++joint) {
-    const int parent = skeleton[joint].parent;
-    figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
-  }
+  for (int joint = 0; joint < skeleton.size(); ++joint) mixture.Place(joint, figure.joints);
 }
 
 bool Past::Pose(CharacterId id, Figure& figure) const {
@@ -205,7 +204,7 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
     for (const auto& [joint, reach] : trace.who->rig->hit_bounds.branches) {
       const int parent = skeleton[joint].parent;
       if (parent != kNoJoint && is_near[parent] == 0) continue;
-      figure.joints[joint] = parent == kNoJoint ? mixture.Local(joint) : figure.joints[parent] * mixture.Local(joint);
+      mixture.Place(joint, figure.joints);
       is_near[joint] = IsWithin(local, figure.joints[joint][3], reach + mixture.slack) ? 1 : 0;
     }
     for (const Hitbox& hitbox : trace.who->rig->info.hitboxes) {

@@ -43,7 +43,8 @@ class Past {
  private:
   // Its placement, and a pose or two that have been run.
   struct Mixture {
-    glm::mat4 Local(int joint) const;
+    // Its parent must have been placed.
+    void Place(int joint, std::span<glm::mat4> joints) const;
 
     const PoseBatch& poses;
     Placement placement;

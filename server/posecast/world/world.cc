@@ -13,13 +13,15 @@
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 
 namespace posecast {
 namespace {
 
 constexpr double kMaxHistorySeconds = 10;
 constexpr double kRollbackSeconds = 10;
+// Enough of most characters' state.
+constexpr size_t kUsualBlockBytes = 3072;
 
 size_t TicksIn(double seconds, double tick_rate) {
   return std::max<size_t>(static_cast<size_t>(std::ceil(seconds * tick_rate)), 1);
@@ -71,6 +73,7 @@ void World::BeginTick() {
   report_.retracted_strikes.clear();
   SendScheduled();
   ++tick_;
+  ++revision_;
   is_mid_tick_ = true;
   has_report_ = has_waiting_ = false;
   is_recorded_ = false;
@@ -117,6 +120,7 @@ void World::Welcome() {
   const size_t started = spawn_events_.size();
   for (size_t index = appeared_; index < ids_.size(); ++index) {
     Character& character = characters_[index];
+    character.revision = revision_;
     if (character.orders.empty() || character.leaving) continue;
     character.instance.Advance(character.orders, 0, workspace);
     character.orders = {};
@@ -144,8 +148,9 @@ void World::Collect(size_t index, const graph::Workspace& workspace, std::vector
   uint32_t count = 0;
   for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
     events.push_back({event, ids_[index], count++, character.follow ? character.follow->parent : 0});
-    if (!event.type->body_group.empty() && event.phase != EventPhase::kEnd)
-      character.appearance.body_groups[event.type->body_group] = event.type->body_group_value;
+    if (event.type->body_group.empty() || event.phase == EventPhase::kEnd) continue;
+    character.appearance.body_groups[event.type->body_group] = event.type->body_group_value;
+    character.revision = revision_;
   }
 }
 
@@ -154,6 +159,7 @@ void World::AdvanceChunk(size_t chunk, size_t newcomers_from) {
   graph::Workspace& workspace = ThreadWorkspace();
   std::vector<WorldEvent>& events = chunk_events_[chunk];
   events.clear();
+  events.reserve(std::min(appeared_, kChunkSize));
   History::Writer history(history_, chunk);
   const double seconds = 1 / tick_rate();
   for (size_t index = chunk * kChunkSize; index < std::min(appeared_, (chunk + 1) * kChunkSize); ++index) {
@@ -166,6 +172,7 @@ void World::AdvanceChunk(size_t chunk, size_t newcomers_from) {
     if (index < newcomers_from) {
       character.motion = character.instance.Advance(character.orders, seconds, workspace);
       character.orders.Clear();
+      if (workspace.has_changed_shape) character.revision = revision_;
       if (character.motion != Motion() && character.traits.applies_root_motion != 0 && !character.is_limp())
         character.instance.MoveBy(character.motion);
       if (!workspace.events.delivered().empty()) Collect(index, workspace, events);
@@ -220,8 +227,7 @@ void World::EndTickWith(std::span<const Correction> logged) {
     MoveFollowers(logged);
     host_.threads(stale_chunks_.size(), [this](size_t i) { RecordChunk(stale_chunks_[i]); });
   }
-  history_.Close();
-  is_recorded_ = true;
+  CloseHistory();
   for (const Swing& swing : swings_)
     Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
   deliveries_.Filter(tick_, report_.strikes, report_.retracted_strikes);
@@ -238,11 +244,16 @@ void World::RecordChunk(size_t chunk) {
     history.Add(ids_[index], characters_[index]);
 }
 
+void World::CloseHistory() {
+  history_.Close();
+  newest_ = &history_[tick_];
+  is_recorded_ = true;
+}
+
 void World::RecordHistory() {
   history_.Open(tick_, appeared_);
   host_.threads(ChunksFor(appeared_), [this](size_t chunk) { RecordChunk(chunk); });
-  history_.Close();
-  is_recorded_ = true;
+  CloseHistory();
 }
 
 }  // namespace posecast

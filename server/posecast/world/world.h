@@ -165,6 +165,26 @@ class World {
   std::optional<size_t> PlaceOf(CharacterId id) const;
   const SavedCharacter& character_at(size_t place) const { return characters_[place]; }
   const graph::Instance& instance_at(size_t place) const { return characters_[place].instance; }
+  // These four read what the history has packed together, if they can.
+  const Rig& rig_at(size_t place) const {
+    return is_recorded_ ? *newest_->identity(place).rig : characters_[place].rig();
+  }
+  const glm::dvec3& position_at(size_t place) const {
+    return is_recorded_ ? newest_->footprint(place).position : instance_at(place).placement().position;
+  }
+  glm::quat rotation_at(size_t place) const {
+    return is_recorded_ ? newest_->footprint(place).rotation : glm::quat(instance_at(place).placement().rotation);
+  }
+  uint32_t teleports_at(size_t place) const {
+    return is_recorded_ ? newest_->footprint(place).teleports : characters_[place].shown_teleports();
+  }
+  // Changes whenever its states, graphs, game id, parent or appearance do, and perhaps at other times.
+  uint64_t revision_at(size_t place) const { return characters_[place].revision; }
+  // Of what those read.
+  void PrefetchOutline(size_t place) const {
+    Prefetch(characters_[place].revision);
+    if (is_recorded_) Prefetch(newest_->footprint(place));
+  }
   // The name of an id that game code has set.
   std::string NameOfId(uint64_t id) const;
 
@@ -195,6 +215,7 @@ class World {
   struct Character : SavedCharacter {
     graph::Orders orders;
     std::vector<Command> chores;  // The commands that are the world's business, and not the graph's.
+    uint64_t revision = 0;
     bool leaving = false;
     Motion motion;  // Of the last tick.
     std::vector<ReportedState> reported;
@@ -218,6 +239,7 @@ class World {
   void EndTickWith(std::span<const Correction> logged);
   void RecordChunk(size_t chunk);
   void RecordHistory();
+  void CloseHistory();
   void ReportStates(size_t index);
 
   // world_chores.cc
@@ -256,6 +278,7 @@ class World {
   CharacterId next_id_ = 1;
   uint64_t timeline_;  // Of the ticks that it runs. Each restore starts another.
   uint64_t epoch_ = 0;
+  uint64_t revision_ = 0;  // Rises with each tick and each restore.
   bool is_mid_tick_ = false;
   bool has_waiting_ = false;
 
@@ -274,6 +297,7 @@ class World {
   std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
 
   History history_;
+  const History::Tick* newest_ = &history_[0];
   bool is_recorded_ = true;  // Whether everyone is still as its newest tick has them.
   Deliveries deliveries_;
   WindowBalance restored_windows_;

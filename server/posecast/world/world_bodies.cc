@@ -65,6 +65,7 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
 // After a restore. Physics is not saved, so a ragdoll starts again from its pose, at rest.
 void World::Revive(size_t index) {
   Character& character = characters_[index];
+  character.revision = ++revision_;
   if (character.follow || !character.weapons.empty() || character.ragdoll) involved_.insert(ids_[index]);
   if (!character.ragdoll || !character.ragdoll->is_limp()) return;
   const Stance stance = StanceOf(character);
@@ -131,6 +132,7 @@ void World::MoveFollowers(std::span<const Correction> logged) {
     // Its parent has left, or has no such socket any more.
     if (!place || socket == nullptr) {
       character.follow = nullptr;
+      character.revision = revision_;
       continue;
     }
     const Character& parent = characters_[*place];

@@ -131,6 +131,7 @@ void World::DoChores(size_t index) {
     host_.physics->Remove(ids_[index]);
     character.ragdoll.reset();
   }
+  if (!character.chores.empty()) character.revision = revision_;
   for (const Command& chore : std::exchange(character.chores, {})) {
     std::visit(
         Overloaded{[&](const KeepFullDetail& keep) { character.appearance.keeps_full_detail = keep.keeps; },

@@ -11,7 +11,7 @@
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -206,6 +206,8 @@ absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
   for (const SetParameter& parameter : character.parameters) RememberName(parameter.value);
   blackboards_.SetBindings(next_id_, std::move(bindings));
   ids_.push_back(next_id_);
+  // Doubling would leave each as much again to spare.
+  if (characters_.size() == characters_.capacity()) characters_.reserve(characters_.size() + characters_.size() / 4 + 8);
   characters_.push_back({{graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters),
                           {character.game_id, 0, character.groups, character.applies_root_motion ? 1u : 0u}}});
   characters_.back().instance.Start(ThreadWorkspace());

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "posecast/world/chunks.h"
-#include "posecast/world/prefetch.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -14,8 +14,8 @@ namespace {
 // The recipes of one chunk of a list.
 class Wanted {
  public:
-  void Add(const Rig& rig, const Recipe& recipe, size_t which) {
-    Prefetch(recipe.operations, kUsualOperations);
+  void Add(const Rig& rig, Recipe recipe, size_t which) {
+    PrefetchLines<2>(recipe.operations.data());
     rigs_[size_] = &rig;
     recipes_[size_] = recipe;
     which_[size_++] = static_cast<uint32_t>(which);
@@ -59,19 +59,19 @@ void PoseRecorded(size_t first, size_t end, At at, World::PoseVisitor visit) {
   // In two passes, so that the chunk waits for memory twice, and not twice for each character.
   std::array<Found, kChunkSize> found;
   size_t count = 0;
-  size_t likely_place = first;  // Lists are mostly runs of neighbours, which need no search.
+  size_t place = first;
   for (size_t which = first; which < end; ++which) {
     const auto [tick, id] = at(which);
-    const std::optional<size_t> place = tick->PlaceOf(id, likely_place);
-    if (!place) continue;
-    tick->Prefetch(*place);
-    found[count++] = {tick, *place, which};
-    likely_place = *place + 1;
+    // Lists are mostly runs of neighbours, which need no search.
+    if (!tick->IsAt(place, id)) place = tick->PlaceOf(id).value_or(tick->size());
+    if (place == tick->size()) continue;
+    tick->Prefetch(place);
+    found[count++] = {tick, place++, which};
   }
   Wanted wanted;
-  for (const auto& [tick, place, which] : std::span(found).first(count)) {
-    const Trace trace = (*tick)[place];
-    wanted.Add(*trace.who->rig, trace.recipe(), which);
+  for (const Found& each : std::span(found).first(count)) {
+    const Trace trace = (*each.tick)[each.place];
+    wanted.Add(*trace.who->rig, trace.recipe(), each.which);
   }
   wanted.Pose(visit);
 }
@@ -80,19 +80,18 @@ void PoseRecorded(size_t first, size_t end, At at, World::PoseVisitor visit) {
 
 Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
   const size_t index = IndexOf(id);
-  if (is_recorded_) return history_[tick_][index].recipe();
+  if (is_recorded_) return (*newest_)[index].recipe();
   storage.clear();
   characters_[index].Describe(storage);
   return {storage, characters_[index].instance.libraries()};
 }
 
 void World::Pose(std::span<const CharacterId> ids, PoseVisitor visit) const {
-  const History::Tick* newest = &history_[tick_];
   host_.threads(ChunksFor(ids.size()), [&](size_t chunk) {
     const size_t first = chunk * kChunkSize;
     const size_t end = std::min(ids.size(), first + kChunkSize);
     if (is_recorded_)
-      return PoseRecorded(first, end, [&](size_t which) { return std::pair(newest, ids[which]); }, visit);
+      return PoseRecorded(first, end, [&](size_t which) { return std::pair(newest_, ids[which]); }, visit);
 
     thread_local std::array<std::vector<Operation>, kChunkSize> storage;
     Wanted wanted;

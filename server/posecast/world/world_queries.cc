@@ -6,19 +6,14 @@
 
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
+#include "posecast/world/ids.h"
 #include "posecast/world/past.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
 
-// Ids rise by at least 1 a place, so only those who have left can move one from where its id says.
 size_t World::IndexOf(CharacterId id) const {
-  if (ids_.empty() || id <= ids_.front()) return 0;
-  if (id > ids_.back()) return ids_.size();
-  const size_t last = ids_.size() - 1;
-  const CharacterId* least = ids_.data() + last - std::min(ids_.back() - id, last);
-  const CharacterId* most = ids_.data() + std::min(id - ids_.front(), last);
-  return std::lower_bound(least, most, id) - ids_.data();
+  return FirstPlaceFrom(id, ids_.size(), [this](size_t index) { return ids_[index]; });
 }
 
 absl::StatusOr<size_t> World::Find(CharacterId id) const {

@@ -6,6 +6,8 @@
 #define POSECAST_POSE_LANES_INL_H_
 #endif
 
+#include <array>
+
 #include <hwy/highway.h>
 
 #include "posecast/pose/internal/rows.h"
@@ -105,6 +107,30 @@ HWY_INLINE Quaternions Normalize(const Quaternions& q) {
 
 // `weight`, negated where `dot` is negative.
 HWY_INLINE Floats MatchSign(Floats weight, Floats dot) { return hn::CopySignToAbs(weight, dot); }
+
+// Turns the kLanes vectors that `read(i)` gives on their side, and passes them to `write(i, vector)`.
+template <typename Read, typename Write>
+HWY_INLINE void Transpose(Read read, Write write) {
+  std::array<Floats, kLanes> rows;
+#pragma GCC unroll 16
+  for (int i = 0; i < kLanes; ++i) rows[i] = read(i);
+#if HWY_TARGET != HWY_SCALAR
+  // Each round rotates the bits of an element's (row, lane) index by one.
+#pragma GCC unroll 4
+  for (int width = 1; width < kLanes; width *= 2) {
+    std::array<Floats, kLanes> next;
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes / 2; ++i) {
+      next[i] = hn::ConcatEven(kFloat, rows[2 * i + 1], rows[2 * i]);
+      next[i + kLanes / 2] = hn::ConcatOdd(kFloat, rows[2 * i + 1], rows[2 * i]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes; ++i) rows[i] = next[i];
+  }
+#endif
+#pragma GCC unroll 16
+  for (int i = 0; i < kLanes; ++i) write(i, rows[i]);
+}
 
 }  // namespace posecast::internal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

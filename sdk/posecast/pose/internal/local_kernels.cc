@@ -71,63 +71,70 @@ class ArcWeight {
   Floats c0_, c1_, c2_, c3_;
 };
 
-HWY_INLINE void SampleRotations(const PoseShape& shape, const Clip& clip, Clip::Position at, float* out) {
-  const int keyed = clip.rotations().joints;
-  const int stride = shape.stride;
-  const int16_t* keys = clip.rotations().numbers.data() + at.key * 4 * keyed;
-  const ArcWeight from_weight(Splat(1 - at.fraction));
-  const ArcWeight to_weight(Splat(at.fraction));
+// Passes each vector of the clip's rotations to `use(joint, rotations)`. They are of unit length but for their keys'
+// rounding, which `finish` may take out.
+template <typename Finish, typename Use>
+HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample, Finish finish, Use use) {
+  const auto& [clip, at] = sample;
+  const int keyed = clip->rotations().joints;
+  const int16_t* keys = clip->rotations().numbers.data() + at.key * 4 * keyed;
+  const int first_held = clip->first_held();
+  const float* held = clip->held_rotations();
+  const auto held_at = [&](int joint) HWY_ATTR { return LoadQuaternions(held + (joint - first_held), shape.stride - first_held); };
 
   int joint = 0;
-  for (; joint < keyed; joint += kLanes) {
-    const Quaternions from = LoadQuaternions(keys + joint, keyed);
-    const Quaternions to = LoadQuaternions(keys + 4 * keyed + joint, keyed);
-    const Floats bend = hn::MulAdd(Dot(from, to), Splat(1 / (Clip::kRotationUnit * Clip::kRotationUnit)), Splat(-1.0f));
-    Quaternions q = ScaleAdd(from, from_weight(bend), Scale(to, to_weight(bend)));
-    // Only rounding keeps it from unit length, so a Newton step from 1 normalizes it.
-    q = Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f)));
-    if (joint + kLanes > keyed) {
-      const auto has_keys = hn::FirstN(kFloat, keyed - joint);
-      const Quaternions held = LoadQuaternions(clip.held_rotations() + joint, stride);
-      q = {hn::IfThenElse(has_keys, q.x, held.x), hn::IfThenElse(has_keys, q.y, held.y),
-           hn::IfThenElse(has_keys, q.z, held.z), hn::IfThenElse(has_keys, q.w, held.w)};
+  if (keyed > 0) {
+    const ArcWeight from_weight(Splat(1 - at.fraction));
+    const ArcWeight to_weight(Splat(at.fraction));
+    for (; joint < keyed; joint += kLanes) {
+      const Quaternions from = LoadQuaternions(keys + joint, keyed);
+      const Quaternions to = LoadQuaternions(keys + 4 * keyed + joint, keyed);
+      const Floats bend = hn::MulAdd(Dot(from, to), Splat(1 / (Clip::kRotationUnit * Clip::kRotationUnit)), Splat(-1.0f));
+      Quaternions q = finish(ScaleAdd(from, from_weight(bend), Scale(to, to_weight(bend))));
+      if (joint + kLanes > keyed) {
+        const auto has_keys = hn::FirstN(kFloat, keyed - joint);
+        const Quaternions still = held_at(joint);
+        q = {hn::IfThenElse(has_keys, q.x, still.x), hn::IfThenElse(has_keys, q.y, still.y),
+             hn::IfThenElse(has_keys, q.z, still.z), hn::IfThenElse(has_keys, q.w, still.w)};
+      }
+      use(joint, q);
     }
-    Store(q, out + joint, stride);
   }
-  for (; joint < shape.joints; joint += kLanes) {
-    Store(LoadQuaternions(clip.held_rotations() + joint, stride), out + joint, stride);
+  for (; joint < shape.joints; joint += kLanes) use(joint, held_at(joint));
+}
+
+// Passes each vector of `rows` rows to `use(offset, joint, vector)`.
+template <typename Use>
+HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& keys, Clip::Position at, int first_row,
+                              int rows, int joints, Use use) {
+  const int keyed = keys.joints;
+  const float* numbers = keys.numbers.data() + at.key * 3 * keyed;
+  const float* rest = shape.skeleton->rest_rows();
+  for (int joint = 0; joint < joints; joint += kLanes) {
+    // Past its last key, a clip's first will do to be read and left out.
+    const float* column = numbers + (joint < keyed ? joint : 0);
+    const auto has_keys = hn::FirstN(kFloat, HWY_MAX(HWY_MIN(keyed - joint, kLanes), 0));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < rows; ++axis) {
+      const Floats from = Load(column + axis * keyed);
+      const Floats sampled = hn::MulAdd(Load(column + (3 + axis) * keyed) - from, Splat(at.fraction), from);
+      const int offset = (first_row + axis) * shape.stride + joint;
+      use(offset, joint, hn::IfThenElse(has_keys, sampled, Load(rest + offset)));
+    }
   }
 }
 
-HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& keys, Clip::Position at, int first_row,
-                              int rows, int joints, float* out) {
-  const int keyed = keys.joints;
-  const float* numbers = keys.numbers.data() + at.key * 3 * keyed;
-  const float* rest = shape.skeleton->rest_rows() + first_row * shape.stride;
-  out += first_row * shape.stride;
-  int joint = 0;
-  for (; joint < keyed; joint += kLanes) {
-    const auto has_keys = hn::FirstN(kFloat, HWY_MIN(keyed - joint, kLanes));
-#pragma GCC unroll 3
-    for (int axis = 0; axis < rows; ++axis) {
-      const Floats from = Load(numbers + axis * keyed + joint);
-      const Floats sampled = hn::MulAdd(Load(numbers + (3 + axis) * keyed + joint) - from, Splat(at.fraction), from);
-      const int offset = axis * shape.stride + joint;
-      Store(hn::IfThenElse(has_keys, sampled, Load(rest + offset)), out + offset);
-    }
-  }
-  for (; joint < joints; joint += kLanes) {
-#pragma GCC unroll 3
-    for (int axis = 0; axis < rows; ++axis)
-      Store(Load(rest + axis * shape.stride + joint), out + axis * shape.stride + joint);
-  }
+template <typename Use>
+HWY_INLINE void SampleLinearVectors(const PoseShape& shape, const ClipSample& sample, Use use) {
+  SampleVectors(shape, sample.clip->translations(), sample.at, kTranslationRow, 3, shape.translated, use);
+  SampleVectors(shape, sample.clip->scales(), sample.at, kScaleRow, shape.scale_rows, shape.scaled, use);
 }
 
 HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* out) {
-  const auto& [clip, at] = sample;
-  SampleRotations(shape, *clip, at, out);
-  SampleVectors(shape, clip->translations(), at, kTranslationRow, 3, shape.translated, out);
-  if (shape.scaled > 0) SampleVectors(shape, clip->scales(), at, kScaleRow, shape.scale_rows, shape.scaled, out);
+  // A Newton step from 1 is enough.
+  const auto normalize = [](const Quaternions& q) HWY_ATTR { return Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f))); };
+  SampleRotations(shape, sample, normalize, [&](int joint, const Quaternions& q) HWY_ATTR { Store(q, out + joint, shape.stride); });
+  SampleLinearVectors(shape, sample, [&](int at, int /*joint*/, Floats vector) HWY_ATTR { Store(vector, out + at); });
 }
 
 HWY_INLINE void Rest(const PoseShape& shape, float* out) {
@@ -138,18 +145,34 @@ HWY_INLINE void Rest(const PoseShape& shape, float* out) {
   ForEachLinearVector(shape, [&](int at, int /*joint*/) HWY_ATTR { Store(Load(rest + at), out + at); });
 }
 
-HWY_INLINE void Mix(const PoseShape& shape, float* under, const float* over, float weight, const float* mask) {
-  for (int joint = 0; joint < shape.joints; joint += kLanes) {
+// Takes a pose a vector at a time, and mixes it into another.
+struct Mixer {
+  HWY_INLINE void operator()(int joint, const Quaternions& over) const {
     const Floats share = Share(weight, mask, joint);
-    const Quaternions a = LoadQuaternions(under + joint, shape.stride);
-    const Quaternions b = LoadQuaternions(over + joint, shape.stride);
-    const Quaternions sum = ScaleAdd(b, MatchSign(share, Dot(a, b)), Scale(a, Splat(1.0f) - share));
-    Store(Normalize(sum), under + joint, shape.stride);
+    const Quaternions a = LoadQuaternions(under + joint, stride);
+    const Quaternions sum = ScaleAdd(over, MatchSign(share, Dot(a, over)), Scale(a, Splat(1.0f) - share));
+    Store(Normalize(sum), under + joint, stride);
   }
-  ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR {
+  HWY_INLINE void operator()(int at, int joint, Floats over) const {
     const Floats a = Load(under + at);
-    Store(hn::MulAdd(Load(over + at) - a, Share(weight, mask, joint), a), under + at);
-  });
+    Store(hn::MulAdd(over - a, Share(weight, mask, joint), a), under + at);
+  }
+
+  float* under;
+  int stride;
+  float weight;
+  const float* mask;
+};
+
+HWY_INLINE void Mix(const PoseShape& shape, const float* over, const Mixer& mix) {
+  for (int joint = 0; joint < shape.joints; joint += kLanes) mix(joint, LoadQuaternions(over + joint, shape.stride));
+  ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR { mix(at, joint, Load(over + at)); });
+}
+
+// Most samples are mixed at once, and then need neither a place on the stack nor normalizing by themselves.
+HWY_INLINE void SampleAndMix(const PoseShape& shape, const ClipSample& sample, const Mixer& mix) {
+  SampleRotations(shape, sample, [](const Quaternions& q) HWY_ATTR { return q; }, mix);
+  SampleLinearVectors(shape, sample, mix);
 }
 
 HWY_INLINE void MixThree(const PoseShape& shape, float* first, const float* second, const float* third,
@@ -195,19 +218,26 @@ HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, con
 HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const ClipSample*& samples, float* stack) {
   const int size = kPoseRows * shape.stride;
   float* free = stack;
-  for (const Operation& operation : recipe.operations) {
+  const Operation* end = recipe.operations.data() + recipe.operations.size();
+  for (const Operation* next = recipe.operations.data(); next != end;) {
+    const Operation& operation = *next++;
     switch (operation.kind) {
       case Operation::Kind::kRest:
         Rest(shape, free);
         free += size;
         break;
       case Operation::Kind::kSample:
+        if (next != end && next->kind == Operation::Kind::kMix) {
+          SampleAndMix(shape, *samples++, {free - size, shape.stride, next->value, MaskRow(shape, recipe, *next, free)});
+          ++next;
+          break;
+        }
         Sample(shape, *samples++, free);
         free += size;
         break;
       case Operation::Kind::kMix:
         free -= size;
-        Mix(shape, free - size, free, operation.value, MaskRow(shape, recipe, operation, free + size));
+        Mix(shape, free, {free - size, shape.stride, operation.value, MaskRow(shape, recipe, operation, free + size)});
         break;
       case Operation::Kind::kMixThree:
         free -= 2 * size;

@@ -15,34 +15,14 @@ namespace {
 constexpr int kLine = kMaxLanes;
 constexpr int kJointSize = kModelRows * kLine;
 
-// Turns kLanes vectors `from_stride` apart on their side, and stores them `to_stride` apart.
-HWY_INLINE void Transpose(const float* from, int from_stride, float* to, int to_stride) {
-  std::array<Floats, kLanes> rows;
-#pragma GCC unroll 16
-  for (int i = 0; i < kLanes; ++i) rows[i] = Load(from + i * from_stride);
-#if HWY_TARGET != HWY_SCALAR
-  // Each round rotates the bits of an element's (row, lane) index by one.
-#pragma GCC unroll 4
-  for (int width = 1; width < kLanes; width *= 2) {
-    std::array<Floats, kLanes> next;
-#pragma GCC unroll 8
-    for (int i = 0; i < kLanes / 2; ++i) {
-      next[i] = hn::ConcatEven(kFloat, rows[2 * i + 1], rows[2 * i]);
-      next[i + kLanes / 2] = hn::ConcatOdd(kFloat, rows[2 * i + 1], rows[2 * i]);
-    }
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) rows[i] = next[i];
-  }
-#endif
-#pragma GCC unroll 16
-  for (int i = 0; i < kLanes; ++i) Store(rows[i], to + i * to_stride);
-}
-
 void TransposeRows(const PoseShape& shape, const float* poses, int first_row, int rows, int joints, float* model) {
   const int stride = shape.stride;
   for (int joint = 0; joint < joints; joint += kLanes) {
     for (int row = first_row; row < first_row + rows; ++row) {
-      Transpose(poses + row * stride + joint, kPoseRows * stride, model + joint * kJointSize + row * kLine, kJointSize);
+      const float* from = poses + row * stride + joint;
+      float* to = model + joint * kJointSize + row * kLine;
+      Transpose([&](int character) HWY_ATTR { return Load(from + character * kPoseRows * stride); },
+                [&](int lane, Floats line) HWY_ATTR { Store(line, to + lane * kJointSize); });
     }
   }
 }

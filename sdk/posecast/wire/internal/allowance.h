@@ -16,6 +16,8 @@ class Allowance {
     return spent_ <= kBytes ? absl::OkStatus() : absl::DataLossError("a frame would take more than 512 MiB to decode");
   }
 
+  size_t spent() const { return spent_; }
+
  private:
   size_t spent_ = 0;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -23,16 +24,45 @@ inline constexpr int kUnaryLimit = 4;
 // Appends to a string, from each byte's lowest bit.
 class BitWriter {
  public:
-  explicit BitWriter(std::string& out) : out_(out) {}
+  // Where the next bits go. A loop that borrows this can keep it in registers.
+  struct Cursor {
+    // Up to 32 of them, and `bits` has no others.
+    void Put(uint64_t bits, unsigned length) {
+      const uint64_t word = held | bits << count;
+      const unsigned all = count + length;
+      char* to = next;
+      *this = {to + all / 8, word >> (all & ~7u), all % 8};
+      std::memcpy(to, &word, sizeof(word));
+    }
+
+    char* next;
+    uint64_t held;  // Less than a byte's bits.
+    unsigned count;
+  };
+  // What may be put through a cursor before it is returned.
+  static constexpr int kBorrowedBytes = 256;
+
+  explicit BitWriter(std::string& out) : out_(out), cursor_{buffer_.data(), 0, 0} {}
   BitWriter(const BitWriter&) = delete;
   BitWriter& operator=(const BitWriter&) = delete;
   ~BitWriter() { Align(); }
 
-  // Up to 32 of them, and `bits` has no others.
+  Cursor Borrow() const { return cursor_; }
+  void Return(const Cursor& cursor) {
+    cursor_ = cursor;
+    if (cursor.next > buffer_.data() + kBorrowedBytes) Flush();
+  }
+
+  // As Put.
   void Bits(uint64_t bits, int count) {
-    held_ |= bits << count_;
-    count_ += count;
-    if (count_ >= 32) Flush(4);
+    Cursor cursor = Borrow();
+    cursor.Put(bits, count);
+    Return(cursor);
+  }
+  // Up to 64.
+  void WideBits(uint64_t bits, int count) {
+    Bits(bits & UINT32_MAX, std::min(count, 32));
+    if (count > 32) Bits(bits >> 32, count - 32);
   }
   bool Flag(bool flag) {
     Bits(flag ? 1 : 0, 1);
@@ -40,12 +70,17 @@ class BitWriter {
   }
   void Float(float number) { Bits(std::bit_cast<uint32_t>(number), 32); }
 
-  // For one that is likely to have about `width` bits, which is below 30.
+  // For one that is likely to have about `width` bits, which is below 30. It is a head and then a tail.
   void Number(uint32_t number, int width) {
+    Head(number, width);
+    Tail(number, width);
+  }
+  void Head(uint32_t number, int width) {
     const uint32_t high = number >> width;
-    const int zeros = high < kUnaryLimit ? static_cast<int>(high) : std::bit_width(high) + 1;
-    const int low = high < kUnaryLimit ? width : std::bit_width(number) - 1;
-    Unary(zeros);
+    Unary(high < kUnaryLimit ? static_cast<int>(high) : std::bit_width(high) + 1);
+  }
+  void Tail(uint32_t number, int width) {
+    const int low = number >> width < kUnaryLimit ? width : std::bit_width(number) - 1;
     Bits(number & ((uint64_t{1} << low) - 1), low);
   }
 
@@ -64,8 +99,11 @@ class BitWriter {
     for (const char byte : text) Bits(static_cast<uint8_t>(byte), 8);
   }
 
-  // Fills the last byte with zeros.
-  void Align() { Flush((count_ + 7) / 8); }
+  // Fills the last byte with zeros. Only after this does the string have all.
+  void Align() {
+    Bits(0, static_cast<int>(-cursor_.count % 8));
+    if (cursor_.next != buffer_.data()) Flush();
+  }
 
  private:
   void Unary(int zeros) {
@@ -73,15 +111,14 @@ class BitWriter {
     Bits(uint64_t{1} << zeros, zeros + 1);
   }
 
-  void Flush(int bytes) {
-    out_.append(reinterpret_cast<const char*>(&held_), bytes);
-    held_ >>= 8 * bytes;
-    count_ = std::max(count_ - 8 * bytes, 0);
+  void Flush() {
+    out_.append(buffer_.data(), cursor_.next - buffer_.data());
+    cursor_.next = buffer_.data();
   }
 
   std::string& out_;
-  uint64_t held_ = 0;
-  int count_ = 0;
+  std::array<char, 2 * kBorrowedBytes + sizeof(uint64_t)> buffer_;
+  Cursor cursor_;
 };
 
 // Reads any bytes safely. Past their end, or after Fail, it gives zeros and is no longer ok.
@@ -97,11 +134,16 @@ class BitReader {
     at_ += count;
     return static_cast<uint32_t>(bits);
   }
+  uint64_t WideBits(int count) {
+    const uint64_t low = Bits(std::min(count, 32));
+    return count > 32 ? uint64_t{Bits(count - 32)} << 32 | low : low;
+  }
   bool Flag() { return Bits(1) != 0; }
   float Float() { return std::bit_cast<float>(Bits(32)); }
 
-  uint32_t Number(int width) {
-    const int zeros = Unary(33 - width);
+  uint32_t Number(int width) { return Tail(Head(width), width); }
+  int Head(int width) { return Unary(33 - width); }
+  uint32_t Tail(int zeros, int width) {
     if (zeros < kUnaryLimit) return static_cast<uint32_t>(zeros) << width | Bits(width);
     const int low = zeros - 2 + width;
     return 1u << low | Bits(low);
@@ -131,19 +173,20 @@ class BitReader {
 
   void Align() { at_ = (at_ + 7) / 8 * 8; }
 
- private:
-  // At least 57 bits.
-  uint64_t Peek() const {
+  void Skip(size_t count) { at_ += count; }
+  // At least 57 bits, from that many on.
+  uint64_t Peek(size_t ahead = 0) const {
     uint64_t word = 0;
-    const size_t byte = at_ / 8;
+    const size_t byte = (at_ + ahead) / 8;
     if (byte + sizeof(word) <= bytes_.size()) {
       std::memcpy(&word, bytes_.data() + byte, sizeof(word));
     } else if (byte < bytes_.size()) {
       std::memcpy(&word, bytes_.data() + byte, bytes_.size() - byte);
     }
-    return word >> at_ % 8;
+    return word >> (at_ + ahead) % 8;
   }
 
+ private:
   int Unary(int most) {
     int zeros = 0;
     for (; static_cast<uint32_t>(Peek()) == 0 && zeros <= most; zeros += 32) at_ += 32;

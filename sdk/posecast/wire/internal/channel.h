@@ -1,8 +1,7 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cmath>
-#include <span>
 
 #include <glm/gtc/quaternion.hpp>
 
@@ -14,7 +13,13 @@ namespace posecast::wire {
 // code that adapts to how far that has lately been. Arithmetic wraps, so that any bytes decode to something.
 class Channel {
  public:
+  static constexpr int kWidest = 24;
+
+  Channel() = default;
+  Channel(int32_t value, int32_t velocity, int level) : value_(value), velocity_(velocity), level_(level) {}
+
   int32_t value() const { return static_cast<int32_t>(value_); }
+  int32_t velocity() const { return static_cast<int32_t>(velocity_); }
   // A velocity of one unit is as likely to be rounding.
   int32_t predicted() const { return static_cast<int32_t>(value_ + (velocity_ + 1 <= 2 ? 0 : velocity_)); }
   uint32_t MissOf(int32_t value) const {
@@ -23,7 +28,7 @@ class Channel {
 
   // Eight times the usual width of its misses, in bits.
   int level() const { return level_; }
-  int width() const { return std::min((level_ + 1) / 8, 24); }
+  int width() const { return std::min((level_ + 1) / 8, kWidest); }
   bool is_idle() const { return (velocity_ | level_) == 0; }
 
   void Move(uint32_t miss) {
@@ -36,7 +41,7 @@ class Channel {
   }
 
   // At rest there.
-  void Start(int32_t value) { *this = {static_cast<uint32_t>(value), 0, 0}; }
+  void Start(int32_t value) { *this = {value, 0, 0}; }
 
   void WriteState(BitWriter& bits) const {
     bits.Count(Fold(value()));
@@ -48,37 +53,17 @@ class Channel {
   void ReadState(BitReader& bits) {
     Start(Unfold(static_cast<uint32_t>(bits.Count())));
     if (bits.Flag()) return;
-    level_ = static_cast<int>(std::min(bits.Number(4), 256u));
+    level_ = static_cast<int>(std::min(bits.Number(4), 255u));
     velocity_ = static_cast<uint32_t>(Unfold(bits.Number(width())));
   }
 
-  Channel() = default;
+  bool operator==(const Channel&) const = default;
 
  private:
-  Channel(uint32_t value, uint32_t velocity, int level) : value_(value), velocity_(velocity), level_(level) {}
-
   uint32_t value_ = 0;
   uint32_t velocity_ = 0;
   int level_ = 0;
 };
-
-// The three channels of a vector or a rotation. Most of a skeleton's are asleep most of the time, and cost nothing.
-struct Triple {
-  glm::ivec3 value() const { return {channels[0].value(), channels[1].value(), channels[2].value()}; }
-  glm::ivec3 predicted() const { return {channels[0].predicted(), channels[1].predicted(), channels[2].predicted()}; }
-  int level() const { return channels[0].level() + channels[1].level() + channels[2].level(); }
-  bool is_idle() const { return channels[0].is_idle() && channels[1].is_idle() && channels[2].is_idle(); }
-
-  std::array<Channel, 3> channels;
-};
-
-// Each moves the triples on to the next values.
-void WriteTriples(std::span<Triple> triples, std::span<const glm::ivec3> values, BitWriter& bits);
-void ReadTriples(std::span<Triple> triples, BitReader& bits);
-
-// All that a decoder needs to join in.
-void WriteStates(std::span<const Triple> triples, BitWriter& bits);
-void ReadStates(std::span<Triple> triples, BitReader& bits);
 
 // To the nearest. What is out of range, or not a number, stays in range.
 inline int32_t Round(float units) {

@@ -1,8 +1,17 @@
 #include "posecast/wire/internal/coding.h"
 
+#include <algorithm>
+
+#include "posecast/pose/internal/rows.h"
 #include "posecast/v1/frame.pb.h"
 
 namespace posecast::wire {
+
+void Coding::SetJoints(int count) {
+  joints = count;
+  for (std::vector<float>* steps : {&rotation_steps, &translation_steps, &scale_steps})
+    steps->assign(internal::RowStride(count), 0);
+}
 
 void Write(const Coding& coding, v1::Coding& out) {
   out.set_tier(coding.tier);
@@ -10,10 +19,10 @@ void Write(const Coding& coding, v1::Coding& out) {
   out.set_position_step(coding.position_step);
   out.set_facing_step(coding.facing_step);
   out.set_recipes(coding.has_recipes);
-  for (const auto& [rotation, translation, scale] : coding.joints) {
-    out.add_rotation_steps(rotation);
-    out.add_translation_steps(translation);
-    out.add_scale_steps(scale);
+  for (int joint = 0; joint < coding.joints; ++joint) {
+    out.add_rotation_steps(coding.rotation_steps[joint]);
+    out.add_translation_steps(coding.translation_steps[joint]);
+    out.add_scale_steps(coding.scale_steps[joint]);
   }
 }
 
@@ -24,10 +33,10 @@ absl::StatusOr<Coding> Read(const v1::Coding& message, const Skeleton& skeleton)
     return absl::DataLossError("a coding does not fit its rig");
   }
   Coding coding{message.tier(), message.every(), message.position_step(), message.facing_step(), message.recipes()};
-  for (int joint = 0; joint < joints; ++joint) {
-    coding.joints.push_back(
-        {message.rotation_steps(joint), message.translation_steps(joint), message.scale_steps(joint)});
-  }
+  coding.SetJoints(joints);
+  std::ranges::copy(message.rotation_steps(), coding.rotation_steps.begin());
+  std::ranges::copy(message.translation_steps(), coding.translation_steps.begin());
+  std::ranges::copy(message.scale_steps(), coding.scale_steps.begin());
   return coding;
 }
 

@@ -15,19 +15,19 @@ namespace posecast::wire {
 
 // How a rig's characters are coded in one tier. Each step is the size of a unit.
 struct Coding {
-  // With steps of 0, the joint stays at rest.
-  struct Joint {
-    float rotation = 0;  // In Rodrigues parameters, from the rest pose.
-    float translation = 0;
-    float scale = 0;
-  };
+  // Gives it that many, each with steps of 0.
+  void SetJoints(int count);
 
   uint32_t tier = 0;
   uint32_t every = 1;
   double position_step = 0;
   float facing_step = 0;
   bool has_recipes = false;
-  std::vector<Joint> joints;  // None with recipes.
+  int joints = 0;  // None with recipes.
+  // For each joint, and padded for the kernels. With steps of 0, it stays at rest.
+  std::vector<float> rotation_steps;  // In Rodrigues parameters, from the rest pose.
+  std::vector<float> translation_steps;
+  std::vector<float> scale_steps;
 };
 
 void Write(const Coding& coding, v1::Coding& out);

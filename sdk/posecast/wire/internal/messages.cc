@@ -336,11 +336,13 @@ absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message) {
 }
 
 void Write(const absl::Status& status, v1::Result& out) {
+  if (status.ok()) return out.Clear();
   out.set_code(status.raw_code());
   out.set_message(std::string(status.message()));
 }
 
 absl::Status Read(const v1::Result& message) {
+  if (message.code() == 0) return absl::OkStatus();
   return {static_cast<absl::StatusCode>(message.code()), message.message()};
 }
 

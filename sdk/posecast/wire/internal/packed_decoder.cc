@@ -1,6 +1,8 @@
 #include "posecast/wire/internal/packed_decoder.h"
 
 #include <algorithm>
+#include <atomic>
+#include <iterator>
 #include <utility>
 
 #include "posecast/wire/internal/try.h"
@@ -10,26 +12,42 @@ namespace {
 
 // Of one character in one frame. A server sends a key instead of more than a few.
 constexpr uint64_t kMostUpdates = 64;
+constexpr size_t kKeptMeanings = 1024;
+constexpr size_t kLargestKeptMeaning = 2048;  // In bytes.
 
 absl::Status Garbled() { return absl::DataLossError("a frame is cut short or garbled"); }
+
+// Whether it may be written over.
+bool IsFree(const std::shared_ptr<CharacterFrame>& frame) {
+  if (frame.use_count() != 1) return false;
+  // What the thread that let go of it did with it comes first.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return true;
+}
 
 }  // namespace
 
 void PackedDecoder::ChangeView(BitReader& bits) {
   const std::vector<CharacterId> left = ReadIds(bits);
   const std::vector<CharacterId> entered = ReadIds(bits);
-  if (!left.empty())
-    std::erase_if(view_, [&](const Followed& followed) { return std::ranges::binary_search(left, followed.id); });
+  if (!left.empty()) {
+    std::erase_if(view_, [&](Followed& followed) {
+      const bool leaves = std::ranges::binary_search(left, followed.id);
+      if (leaves) KeepFramesOf(followed);
+      return leaves;
+    });
+  }
   if (!allowance_.Spend(entered.size() * (sizeof(Followed) + sizeof(CharacterCodec))).ok()) bits.Fail();
   if (entered.empty() || !bits.ok()) return;
   for (const CharacterId id : entered) view_.push_back({id});
-  std::ranges::sort(view_, {}, &Followed::id);
+  std::ranges::inplace_merge(view_, view_.end() - std::ssize(entered), {}, &Followed::id);
   if (std::ranges::adjacent_find(view_, {}, &Followed::id) != view_.end()) bits.Fail();
 }
 
-absl::Status PackedDecoder::ReadEntry(uint64_t entry, Followed& followed, BitReader& bits) const {
+absl::Status PackedDecoder::ReadEntry(uint64_t entry, Followed& followed, BitReader& bits) {
   if (entry == kKey) {
     POSECAST_ASSIGN(const Glossary::RigCoding* coding, glossary_.FindCoding(bits.Count()));
+    KeepFramesOf(followed);
     followed = {followed.id, coding->rig, std::make_unique<CharacterCodec>(coding->coding)};
     followed.codec->ReadState(bits);
   }
@@ -39,16 +57,69 @@ absl::Status PackedDecoder::ReadEntry(uint64_t entry, Followed& followed, BitRea
   return bits.ok() ? absl::OkStatus() : Garbled();
 }
 
+void PackedDecoder::KeepFramesOf(Followed& followed) {
+  std::ranges::move(followed.frames, std::back_inserter(spares_));
+  while (spares_.size() > 4 * view_.size()) spares_.pop_front();
+}
+
+CharacterFrame& PackedDecoder::NextFrame(Followed& followed) {
+  auto& frames = followed.frames;
+  if (!frames.empty() && IsFree(frames.front())) {
+    std::ranges::rotate(frames, frames.begin() + 1);
+    return *frames.back();
+  }
+  if (frames.size() == kKeptFrames) frames.erase(frames.begin());
+  const bool has_spare = !spares_.empty() && IsFree(spares_.front());
+  CharacterFrame& frame = *frames.emplace_back(has_spare ? std::move(spares_.front()) : std::make_shared<CharacterFrame>());
+  if (has_spare) spares_.pop_front();
+  frame.id = followed.id;
+  frame.rig = followed.rig;
+  frame.pose.assign(frame.rig->skeleton.rest_pose().begin(), frame.rig->skeleton.rest_pose().end());
+  frame.tier = followed.codec->coding().tier;
+  frame.every = followed.codec->coding().every;
+  return frame;
+}
+
+// First what points to their memory, and then that.
+void PackedDecoder::PrefetchAfter(size_t place) const {
+  if (place + 5 >= view_.size()) return;
+  PrefetchLines<2>(view_[place + 5].frames.data());
+  if (const Followed& later = view_[place + 3]; !later.frames.empty()) {
+    Prefetch(*later.codec);
+    PrefetchLines<3>(later.frames.front().get(), -2 * sizeof(void*));  // With its counts.
+  }
+  if (const Followed& next = view_[place + 1]; !next.frames.empty()) {
+    next.codec->triples().Prefetch();
+    Prefetch<4, Transform>(next.frames.front()->pose, 2 * Triples::kGroup);
+  }
+}
+
+absl::StatusOr<Glossary::Meaning> PackedDecoder::Interpret(std::span<const Fact> facts, const Skeleton& skeleton) {
+  if (std::ranges::any_of(facts, [](const Fact& fact) { return !fact.data.empty(); }))
+    return glossary_.Interpret(facts, skeleton, allowance_);
+  terms_.assign(1, skeleton.size());
+  std::ranges::transform(facts, std::back_inserter(terms_), &Fact::term);
+  if (const auto known = meanings_.find(terms_); known != meanings_.end()) return known->second;
+
+  const size_t spent = allowance_.spent();
+  POSECAST_ASSIGN(Glossary::Meaning meaning, glossary_.Interpret(facts, skeleton, allowance_));
+  if (meanings_.size() == kKeptMeanings) meanings_.clear();
+  if (allowance_.spent() - spent <= kLargestKeptMeaning) meanings_[terms_] = meaning;
+  return meaning;
+}
+
 absl::Status PackedDecoder::MakeFrame(uint64_t tick, Followed& followed) {
   POSECAST_TRY(allowance_.Spend(followed.rig->skeleton.size() * sizeof(Transform)));
   CharacterCodec& codec = *followed.codec;
-  const Coding& coding = codec.coding();
   if (std::exchange(followed.meant_version, codec.facts_version()) != codec.facts_version()) {
-    POSECAST_ASSIGN(followed.meaning, glossary_.Interpret(codec.facts(), followed.rig->skeleton, allowance_));
+    POSECAST_ASSIGN(followed.meaning, Interpret(codec.facts(), followed.rig->skeleton));
   }
-  followed.latest = std::make_shared<CharacterFrame>(CharacterFrame{
-      followed.id, tick, followed.rig, codec.placement(), codec.pose().Pose(coding, followed.rig->skeleton),
-      followed.meaning.facts, codec.teleports(), coding.tier, coding.every});
+  CharacterFrame& frame = NextFrame(followed);
+  frame.tick = tick;
+  frame.placement = codec.placement();
+  frame.teleports = codec.teleports();
+  if (frame.facts != followed.meaning.facts) frame.facts = followed.meaning.facts;
+  if (!codec.coding().has_recipes) codec.WritePose(followed.rig->skeleton, frame.pose);
   return absl::OkStatus();
 }
 
@@ -66,8 +137,7 @@ absl::Status PackedDecoder::RunRecipes(std::span<Followed* const> waiting) {
     }
     batch_.Run(skeleton, std::span(recipes).first(count));
     for (size_t i = 0; i < count; ++i) {
-      std::vector<Transform>& pose = waiting[i]->latest->pose;
-      pose.resize(skeleton.size());
+      std::vector<Transform>& pose = waiting[i]->frames.back()->pose;
       for (int joint = 0; joint < skeleton.size(); ++joint) pose[joint] = batch_.Local(static_cast<int>(i), joint);
     }
     waiting = waiting.subspan(count);
@@ -84,6 +154,7 @@ absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
     POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
     POSECAST_TRY(allowance_.Spend(sizeof(Event) + type->name.size() + type->payload.size() + type->source.size()));
   }
+  frame.events.reserve(events.size());
   for (const PackedEvent& event : events) {
     POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
     frame.events.push_back({event.tick, event.character, event.index, type->name, type->kind, event.phase, event.weight,
@@ -97,12 +168,13 @@ absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
   std::vector<Followed*> with_recipes;
   frame.characters.reserve(view_.size());
   for (size_t i = 0; i < view_.size(); ++i) {
+    PrefetchAfter(i);
     POSECAST_TRY(ReadEntry(entries[i], view_[i], bits));
     if (entries[i] != kNothing) {
       POSECAST_TRY(MakeFrame(frame.tick, view_[i]));
       if (view_[i].codec->coding().has_recipes) with_recipes.push_back(&view_[i]);
     }
-    frame.characters.push_back(view_[i].latest);
+    frame.characters.push_back(view_[i].frames.back());
   }
   std::ranges::stable_sort(with_recipes, {}, [](const Followed* followed) { return followed->rig->id; });
   return RunRecipes(with_recipes);

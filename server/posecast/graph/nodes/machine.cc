@@ -110,6 +110,7 @@ void Machine::Drop(Context& context, size_t first, size_t count) const {
 }
 
 void Machine::Enter(Context& context, const Branch& branch, const Entrance& entrance) const {
+  context.workspace().has_changed_shape = true;
   const bool is_alone = context[fade_count_] == 0;
   context[fades_[context[fade_count_]++]] = {0,
                                              static_cast<float>(std::min(entrance.duration, kMaxSeconds)),

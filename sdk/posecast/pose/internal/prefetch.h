@@ -8,9 +8,8 @@ namespace posecast {
 
 inline constexpr size_t kCacheLine = 64;
 
-// Enough of most recipes, and of most characters' state blocks.
+// Enough of most recipes.
 inline constexpr size_t kUsualOperations = 32;
-inline constexpr size_t kUsualBlockBytes = 1536;
 
 // Asks for that many lines, from the one of that address on, to be brought into cache. Any address will do.
 template <size_t kLines>

@@ -1,0 +1,98 @@
+#include "posecast/world/event_ring.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace posecast {
+namespace {
+
+// In the byte of its phase. Most events have neither a slot nor a parent.
+constexpr uint8_t kHasMore = 0x80;
+
+// Calls `visit` on each part of the event's packed form, in order.
+void VisitParts(auto& event, uint8_t& tag, auto visit) {
+  visit(tag);
+  visit(event.type);
+  visit(event.character);
+  visit(event.weight);
+  visit(event.fraction);
+  if ((tag & kHasMore) == 0) return;
+  visit(event.slot);
+  visit(event.parent);
+}
+
+}  // namespace
+
+void EventRing::Set(size_t list, std::span<const WorldEvent> events) {
+  if (packed_.size() < events.size_bytes()) packed_.resize(2 * events.size_bytes());
+  std::byte* next = packed_.data();
+  for (const WorldEvent& event : events) {
+    uint8_t tag = static_cast<uint8_t>(event.phase) | (event.slot != nullptr || event.parent != 0 ? kHasMore : 0);
+    VisitParts(event, tag, [&]<typename Part>(const Part& part) {
+      next = std::ranges::copy(std::as_bytes(std::span<const Part, 1>(&part, 1)), next).out;
+    });
+  }
+  lists_[list] = {};
+  if (events.empty()) return;
+  MakeRoom(next - packed_.data());
+  lists_[list] = Write({packed_.data(), next});
+}
+
+std::vector<WorldEvent> EventRing::Get(size_t list) const {
+  const std::vector<std::byte> bytes = Read(lists_[list]);
+  std::vector<WorldEvent> events;
+  for (auto next = bytes.begin(); next != bytes.end();) {
+    WorldEvent event{};
+    uint8_t tag = 0;
+    VisitParts(event, tag, [&]<typename Part>(Part& part) {
+      const auto out = std::as_writable_bytes(std::span<Part, 1>(&part, 1));
+      next = std::ranges::copy_n(next, std::ssize(out), out.begin()).in;
+    });
+    event.phase = static_cast<EventPhase>(tag & ~kHasMore);
+    if (!events.empty() && events.back().character == event.character) event.index = events.back().index + 1;
+    events.push_back(event);
+  }
+  return events;
+}
+
+void EventRing::MakeRoom(size_t bytes) {
+  if (end_ + bytes - oldest_ <= ring_.size()) return;
+  size_t needed = bytes;
+  oldest_ = end_;
+  for (const Range& range : lists_) {
+    needed += range.size;
+    if (range.size > 0) oldest_ = std::min(oldest_, range.first);
+  }
+  if (end_ + bytes - oldest_ <= ring_.size()) return;
+
+  // Lists that a rollback has replaced leave gaps, which this closes.
+  EventRing grown(0);
+  grown.ring_.resize(needed + needed / 8 + 2048);
+  std::vector<Range*> by_age(lists_.size());
+  std::ranges::transform(lists_, by_age.begin(), [](Range& range) { return &range; });
+  std::ranges::sort(by_age, {}, &Range::first);
+  for (Range* range : by_age) *range = grown.Write(Read(*range));
+  ring_ = std::move(grown.ring_);
+  oldest_ = 0;
+  end_ = grown.end_;
+}
+
+EventRing::Range EventRing::Write(std::span<const std::byte> bytes) {
+  const std::span<std::byte> to_end = std::span(ring_).subspan(end_ % ring_.size());
+  const size_t before_end = std::min(bytes.size(), to_end.size());
+  std::ranges::copy(bytes.first(before_end), to_end.begin());
+  std::ranges::copy(bytes.subspan(before_end), ring_.begin());
+  return {std::exchange(end_, end_ + bytes.size()), bytes.size()};
+}
+
+std::vector<std::byte> EventRing::Read(Range range) const {
+  std::vector<std::byte> bytes(range.size);
+  if (bytes.empty()) return bytes;
+  const std::span<const std::byte> to_end = std::span(ring_).subspan(range.first % ring_.size());
+  const size_t before_end = std::min(bytes.size(), to_end.size());
+  const auto rest = std::ranges::copy(to_end.first(before_end), bytes.begin()).out;
+  std::ranges::copy(std::span(ring_).first(bytes.size() - before_end), rest);
+  return bytes;
+}
+
+}  // namespace posecast
