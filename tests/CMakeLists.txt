@@ -59,6 +59,12 @@ posecast_tests(server_tests
   PRIVATE posecast_services gRPC::grpc++_reflection TBB::tbb)
 add_dependencies(server_tests posecast_demo_files)
 
+# Apart, since it replaces the `new` and `delete` that the sanitizers check.
+posecast_tests(memory_tests
+  FILES allocations/*_test.cc
+  PRIVATE posecast_counter)
+add_dependencies(memory_tests posecast_demo_files)
+
 posecast_tests(e2e_tests
   FILES e2e/*.cc
   PRIVATE nlohmann_json::nlohmann_json)

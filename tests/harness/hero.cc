@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace posecast::test {
 
@@ -46,7 +47,7 @@ void Hero::Next(std::vector<Command>& commands) {
   commands.emplace_back(Place{{position_, facing}});
 }
 
-Troupe::Troupe(const demo::Cast& cast, int heroes) : world(cast.catalog, 30) {
+Troupe::Troupe(const demo::Cast& cast, int heroes, Threads threads) : world(cast.catalog, {}, {std::move(threads)}) {
   heroes_.reserve(heroes);
   for (int i = 0; i < heroes; ++i) heroes_.emplace_back(cast, static_cast<uint32_t>(world.Spawn({cast.graph}).value()));
 }

@@ -47,7 +47,7 @@ class Hero {
 // A world of heroes at 30 Hz. These throw if they are refused.
 class Troupe {
  public:
-  Troupe(const demo::Cast& cast, int heroes);
+  Troupe(const demo::Cast& cast, int heroes, Threads threads = AllCores);
 
   // Makes the commands for a tick, and then gives them to the world.
   void Think();

@@ -1,5 +1,6 @@
 #include <future>
 
+#include <google/protobuf/text_format.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 
@@ -7,6 +8,7 @@
 #include "posecast/client/stream.h"
 #include "posecast/demo/cast.h"
 #include "posecast/service/server.h"
+#include "posecast/v1/control.grpc.pb.h"
 #include "support/matchers.h"
 #include "support/puppet.h"
 
@@ -57,6 +59,47 @@ TEST_F(ServerTest, AnswersHealthChecksAndReflection) {
   const std::string list_services = "\x3a\x01*";
   EXPECT_THAT(CallRaw("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", list_services),
               testing::AllOf(HasSubstr("posecast.v1.ControlService"), HasSubstr("posecast.v1.StreamService")));
+}
+
+TEST_F(ServerTest, ACharactersEntriesStandOrFallTogetherWhicheverFormTheyTravelIn) {
+  const std::array ids = {Spawn(), Spawn(), Spawn()};
+  const auto x = [](const Value& value) { return SetParameter{"x", value}; };
+  const std::vector<CharacterCommands> batch = {{ids[2], {x(0.25), Place{{{1, 2, 3}, Turn(90, kY)}}}},
+                                                {ids[0], {x(0.5)}},
+                                                {ids[1], {x(true)}},
+                                                {ids[0], {SetRate{-1}}},
+                                                {ids[2], {x(1), SetRate{2}}},
+                                                {99, {}}};
+  const auto bad_rate = Fails(kInvalidArgument, "playback rate");
+  EXPECT_THAT(control.Send("w", batch).value(), ElementsAre(IsOk(), bad_rate, Fails(kInvalidArgument, "is a float"),
+                                                            bad_rate, IsOk(), Fails(kNotFound, "99")));
+  ASSERT_THAT(control.Step("w"), IsOk());
+  EXPECT_EQ(control.GetCharacter("w", ids[0]).value().parameters.at(1).value, Value(0.0));
+  const CharacterState moved = control.GetCharacter("w", ids[2]).value();
+  EXPECT_EQ(moved.parameters.at(1).value, Value(1.0));
+  EXPECT_THAT(moved.placement.position, IsAt(1, 2, 3));
+  EXPECT_THAT(moved.placement.rotation, IsTurn(90, kY));
+}
+
+TEST_F(ServerTest, RefusesAnInputTableWhosePartsDoNotFitAndAppliesNoneOfIt) {
+  const CharacterId id = Spawn();
+  const auto stub = v1::ControlService::NewStub(grpc::CreateChannel(server->address(), grpc::InsecureChannelCredentials()));
+  const auto refusal_of = [&](const std::string& table) {
+    v1::SendCommandsRequest request;
+    v1::SendCommandsResponse response;
+    grpc::ClientContext context;
+    EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(
+        R"(world: "w" inputs { columns { name: "x" type: PARAMETER_TYPE_INT } )" + table + "}", &request));
+    return stub->SendCommands(&context, request, &response).error_message();
+  };
+  EXPECT_THAT(refusal_of("characters: [1, 1] counts: [1, 0] codes: 1 numbers: 1"), HasSubstr("must rise"));
+  EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: 1 numbers: 1"), HasSubstr("'counts'"));
+  EXPECT_THAT(refusal_of("characters: [1, 2] counts: 1 codes: 1 numbers: 1"), HasSubstr("'counts'"));
+  EXPECT_THAT(refusal_of("characters: 1 counts: 1 codes: 2 numbers: 1"), HasSubstr("'columns'"));
+  EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: [1, 0] numbers: [1, 0]"), HasSubstr("seven"));
+  EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: [1, 1] numbers: [1, 1e10]"), HasSubstr("of that type"));
+  ASSERT_THAT(control.Step("w"), IsOk());
+  EXPECT_EQ(control.GetCharacter("w", id).value().parameters.at(1).value, Value(0.0));
 }
 
 TEST_F(ServerTest, DoesNotShareItsPort) {

@@ -67,6 +67,61 @@ TEST(PoseCodec, HoldsItsErrorDownALongChain) { ExpectEachTierHolds(Serpent(2, fa
 TEST(PoseCodec, HoldsItsErrorWithAnimatedTranslationAndScale) { ExpectEachTierHolds(Serpent(2, true, true)); }
 TEST(PoseCodec, HoldsItsErrorOnAHundredMetreDragon) { ExpectEachTierHolds(Serpent(100, true, false), /*shell=*/1); }
 
+TEST(PoseCodec, HoldsItsErrorOnEveryInstructionSetWithTiersMixedInABatch) {
+  const auto catalog = Serpent(2, true, true);
+  for (const std::string& name : InstructionSets()) {
+    UseInstructionSet(name);
+    Venue venue(catalog, {});
+    for (int i = 0; i < 19; ++i) venue.Send(venue.Spawn(), SetRate{0.3 + 0.1 * i});
+    Watcher& all = venue.Join();
+    Watcher& some = venue.Join({{.characters = {{2, 3, 11, 19}}, .finest_tier = 1}});
+    venue.Tick(9);
+    EXPECT_LE(PoseDistance(venue.world, all.last()), 0.001) << name;
+    EXPECT_LE(PoseDistance(venue.world, some.last()), 0.005) << name;
+  }
+  UseInstructionSet(InstructionSets().front());
+}
+
+TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
+  Venue venue(Serpent(2, true, true), {});
+  for (int i = 0; i < 4; ++i) venue.Send(venue.Spawn({1.0 * i, 0, 0}), SetRate{1.0 + i});
+  Watcher& watcher = venue.Join();
+  venue.Tick(2);
+  const std::shared_ptr<const CharacterFrame> held = watcher.TakeLast().characters.at(0);
+  const CharacterFrame copy = *held;
+  for (CharacterId turn = 0; turn < 60; ++turn) {
+    const CharacterId shown = 1 + turn / 5 % 4;
+    venue.broadcast.SetInterest(watcher, {.characters = {{1, shown}}});
+    venue.Tick();
+    const Frame frame = watcher.TakeLast();
+    ASSERT_EQ(frame.characters.back()->id, shown);
+    ASSERT_EQ(frame.characters.back()->tick, venue.world.tick());
+    ASSERT_LE(PoseDistance(venue.world, frame), 0.001) << turn;
+  }
+  EXPECT_EQ(held->tick, copy.tick);
+  EXPECT_EQ(held->pose, copy.pose);
+}
+
+TEST(Facts, KeepUpWithTransitionsCommandsAndRestores) {
+  Venue venue(PuppetFolder(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {"pose": "B"}},
+      "transitions": [{"from": "a", "to": "b", "when": "state_time > 0.25"}]}})").Load(), {.tick_rate = 10});
+  const CharacterId id = venue.Spawn();
+  Watcher& watcher = venue.Join();
+  const auto state_after = [&](int ticks) {
+    venue.Tick(ticks);
+    return watcher.last().characters.at(0)->facts->states.at(0).state;
+  };
+  EXPECT_EQ(state_after(1), "a");
+  std::optional<SavedCharacter> saved;
+  ASSERT_THAT(venue.world.Save(id, saved), IsOk());
+  EXPECT_EQ(state_after(2), "a");
+  EXPECT_EQ(state_after(1), "b");
+  EXPECT_THAT(saved ? venue.world.Restore(id, *saved) : absl::UnknownError(""), IsOk());
+  EXPECT_EQ(state_after(1), "a");
+  venue.Send(id, Play{.state = "b"});
+  EXPECT_EQ(state_after(1), "b");
+}
+
 TEST(PoseCodec, HoldsItsErrorAtTheTipOfWhatASocketHolds) {
   Venue venue(Serpent(1, false, false, R"("sockets": {"grip": {"joint": "j23", "reach": 5}})"), {});
   venue.Spawn();

@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "support/matchers.h"
 #include "support/streams.h"
@@ -77,6 +78,33 @@ TEST_F(InterestTest, FollowsACharacterAndTakesTheNearest) {
   venue.broadcast.SetInterest(watcher, {.characters = {{5}}, .radius = 1, .centre = glm::dvec3(5, 0, 0)});
   venue.Tick();
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(3, 5));
+}
+
+TEST_F(InterestTest, TheNearestAreThoseThatASearchOfEveryoneFinds) {
+  constexpr size_t kMost = 12;
+  std::mt19937 random(3);
+  // Dense in the middle and sparse further out, so that a search must often widen.
+  const auto anywhere = [&] { return std::pow(std::uniform_real_distribution(-6.0, 6.0)(random), 3); };
+  for (int i = 0; i < 150; ++i) venue.Spawn({anywhere(), 0, anywhere()});
+  venue.Tick();
+  Watcher& watcher = venue.Join({{.radius = 90, .most = kMost, .around = 1}});
+  for (int turn = 0; turn < 40; ++turn) {
+    const std::vector<CharacterId> before = IdsIn(watcher.last());
+    const glm::dvec3 centre(anywhere(), 0, anywhere());
+    venue.Send(1, Place{{centre}});
+    venue.Tick();
+    std::map<double, CharacterId> by_rank;
+    for (const CharacterId id : venue.world.characters()) {
+      const double distance = glm::distance(venue.world.placement(id).position, centre);
+      const double rank = std::ranges::binary_search(before, id) ? distance / 1.1 : distance;
+      if (rank <= 90) by_rank[rank] = id;
+    }
+    std::set<CharacterId> nearest;
+    for (const auto& [rank, id] : by_rank) {
+      if (nearest.size() < kMost) nearest.insert(id);
+    }
+    ASSERT_THAT(IdsIn(watcher.last()), testing::ElementsAreArray(nearest)) << turn;
+  }
 }
 
 TEST_F(InterestTest, TheGameServerSetsOrRestrictsAView) {

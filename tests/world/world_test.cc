@@ -39,6 +39,21 @@ TEST_F(WorldTest, OneThatLeavesBeforeItAppearsWasNeverThere) {
   EXPECT_EQ(world.Spawn({"main"}).value(), 2);
 }
 
+TEST_F(WorldTest, PlainInputIsAllOrNothingToo) {
+  const CharacterId id = world.Spawn({"main"}).value();
+  ASSERT_THAT(world.Send(id, {{SetParameter{"x", 1.0}, Place{{{1, 0, 0}}}}}), IsOk());
+  EXPECT_THAT(world.Send(id, {{SetParameter{"x", 2.0}, Place{{{2, 0, 0}}}, SetParameter{"x", true}}}),
+              Fails(kInvalidArgument, "is a float"));
+  world.Advance();
+  EXPECT_EQ(Parameter(id, 1), Value(1.0));
+  EXPECT_THAT(world.placement(id).position, IsAt(1, 0, 0));
+
+  ASSERT_THAT(world.Send(id, {{Place{{{3, 0, 0}}, true}}}), IsOk());
+  ASSERT_THAT(world.Send(id, {{Place{{{4, 0, 0}}}}}), IsOk());
+  world.Advance();
+  EXPECT_THAT(world.placement(id).position, IsAt(4, 0, 0)) << "it must not overtake an earlier command";
+}
+
 TEST_F(WorldTest, CommandsWaitForTheTickAndApplyInOrder) {
   const CharacterId id = world.Spawn({"main"}).value();
   world.Advance();

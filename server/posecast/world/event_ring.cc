@@ -6,17 +6,22 @@
 namespace posecast {
 namespace {
 
-// In the byte of its phase. Most events have neither a slot nor a parent.
-constexpr uint8_t kHasMore = 0x80;
+// The start of an event's packed form. Most events have neither a slot nor a parent, and soon follow the last.
+struct Tag {
+  uint16_t phase : 2;
+  uint16_t has_more : 1;
+  uint16_t gap : 13;  // From the last event's character, unless it has more.
+};
+constexpr CharacterId kWidestGap = (1 << 13) - 1;
 
 // Calls `visit` on each part of the event's packed form, in order.
-void VisitParts(auto& event, uint8_t& tag, auto visit) {
+void VisitParts(auto& event, Tag& tag, auto visit) {
   visit(tag);
   visit(event.type);
-  visit(event.character);
   visit(event.weight);
   visit(event.fraction);
-  if ((tag & kHasMore) == 0) return;
+  if (tag.has_more == 0) return;
+  visit(event.character);
   visit(event.slot);
   visit(event.parent);
 }
@@ -26,8 +31,11 @@ void VisitParts(auto& event, uint8_t& tag, auto visit) {
 void EventRing::Set(size_t list, std::span<const WorldEvent> events) {
   if (packed_.size() < events.size_bytes()) packed_.resize(2 * events.size_bytes());
   std::byte* next = packed_.data();
+  CharacterId last = 0;
   for (const WorldEvent& event : events) {
-    uint8_t tag = static_cast<uint8_t>(event.phase) | (event.slot != nullptr || event.parent != 0 ? kHasMore : 0);
+    const CharacterId gap = event.character - std::exchange(last, event.character);
+    const bool has_more = event.slot != nullptr || event.parent != 0 || gap > kWidestGap;
+    Tag tag{static_cast<uint16_t>(event.phase), has_more, static_cast<uint16_t>(gap & kWidestGap)};
     VisitParts(event, tag, [&]<typename Part>(const Part& part) {
       next = std::ranges::copy(std::as_bytes(std::span<const Part, 1>(&part, 1)), next).out;
     });
@@ -43,12 +51,13 @@ std::vector<WorldEvent> EventRing::Get(size_t list) const {
   std::vector<WorldEvent> events;
   for (auto next = bytes.begin(); next != bytes.end();) {
     WorldEvent event{};
-    uint8_t tag = 0;
+    Tag tag{};
     VisitParts(event, tag, [&]<typename Part>(Part& part) {
       const auto out = std::as_writable_bytes(std::span<Part, 1>(&part, 1));
       next = std::ranges::copy_n(next, std::ssize(out), out.begin()).in;
     });
-    event.phase = static_cast<EventPhase>(tag & ~kHasMore);
+    event.phase = static_cast<EventPhase>(tag.phase);
+    if (tag.has_more == 0) event.character = (events.empty() ? 0 : events.back().character) + tag.gap;
     if (!events.empty() && events.back().character == event.character) event.index = events.back().index + 1;
     events.push_back(event);
   }

@@ -7,6 +7,8 @@
 namespace posecast {
 namespace {
 
+constexpr int kSettlingUses = 8;
+
 void Mark(const SavedCharacter& character, Footprint& footprint) {
   footprint.position = character.instance.placement().position;
   footprint.rotation = character.instance.placement().rotation;
@@ -142,10 +144,16 @@ void History::Writer::Enrol(CharacterId id, const SavedCharacter& character) {
 History::Writer::~Writer() {
   page_.roster = new_roster_ != nullptr ? std::move(new_roster_) : std::move(last_roster_);
   page_.identities = page_.roster->data();
-  // Recipes come and go in length. This is room enough for that, and far less than doubling leaves.
+  // Recipes come and go in length, and this is room enough for that. While they may still be on their way up, a close
+  // fit counts as too small, or it would overflow at some rare later moment.
   const size_t count = workspace_.written.size();
+  const bool is_settled = page_.uses == kSettlingUses;
+  page_.uses += is_settled ? 0 : 1;
   page_.operations.clear();
-  if (count > page_.operations.capacity()) page_.operations.reserve(count + count / 10 + 32);
+  if (count + (is_settled ? 0 : count / 14) > page_.operations.capacity()) {
+    page_.operations.reserve(count + count / 10 + 32);
+    page_.uses = 0;
+  }
   page_.operations.assign(workspace_.written.begin(), workspace_.written.end());
 }
 

@@ -26,6 +26,7 @@ class History {
     const Identity* identities = nullptr;  // The roster's.
     std::vector<Footprint> footprints;
     std::vector<Operation> operations;
+    int uses = 0;  // Since those last grew, up to a few.
   };
 
  public:
