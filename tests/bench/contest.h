@@ -22,7 +22,7 @@ class Contest {
 
   // One round, in this order.
   void Tick() { world_.Advance(); }
-  void Brief();  // Chooses the moments, and hands the peers their recipes.
+  void Brief();         // Chooses the moments, and hands the peers their recipes.
   double Pose() const;  // As PoseInModelSpace.
   void Run(Peer& peer) const;
 

@@ -30,11 +30,10 @@ Figures Compete(const std::string& name, absl::StatusOr<World> world, Contest::M
 
   const double total = ns[kTick] + ns[kPose];
   const double model = Median(in_model_space) / characters;
-  std::vector<Figure> figures = {
-      {name + ".ns", total, "ns a character: the world's tick, and the pose in model space"},
-      {name + ".logic_ns", ns[kTick], "of that, logic, events and history"},
-      {name + ".mixing_ns", ns[kPose] - model, "sampling and mixing"},
-      {name + ".model_ns", model, "model space"}};
+  std::vector<Figure> figures = {{name + ".ns", total, "ns a character: the world's tick, and the pose in model space"},
+                                 {name + ".logic_ns", ns[kTick], "of that, logic, events and history"},
+                                 {name + ".mixing_ns", ns[kPose] - model, "sampling and mixing"},
+                                 {name + ".model_ns", model, "model space"}};
   const auto compare = [&](const std::string& key, const std::string& library, Peer& peer, double peer_ns) {
     const double error = contest.DistanceTo(peer);
     figures.push_back({key + "_ns", peer_ns, "the pose alone, with " + library});

@@ -84,8 +84,9 @@ Figures TimeFrames(const Options& options) {
     venue.world.Pose(venue.world.characters(), [](std::span<const uint32_t> /*which*/, PoseBatch& /*poses*/) {});
   };
   const auto decode = [&] { held = watcher.TakeLast(); };
-  POSECAST_ASSIGN(const Yardstick race,
-                  RaceBesidePeer(options, {[&] { venue.world.Advance(); }, [&] { venue.Publish(); }, pose, decode}, kFrameRounds));
+  POSECAST_ASSIGN(
+      const Yardstick race,
+      RaceBesidePeer(options, {[&] { venue.world.Advance(); }, [&] { venue.Publish(); }, pose, decode}, kFrameRounds));
   const double encode_ns = (race.times[1] - race.times[2]) / options.characters;
   const double decode_ns = race.times[3] / options.characters;
   POSECAST_ASSIGN(const double send_ns, TimeSending(options));

@@ -48,7 +48,8 @@ std::string GenerateModel(int joints) {
                                joint == 2 ? "chest" : fmt::format("joint{}", joint), fmt::join(children[joint], ","));
   }
   test::GltfWriter writer;
-  for (int clip = 0; clip < kClips; ++clip) writer.Animation(fmt::format("clip{}", clip), SwingingChannels(joints, random));
+  for (int clip = 0; clip < kClips; ++clip)
+    writer.Animation(fmt::format("clip{}", clip), SwingingChannels(joints, random));
   return writer.Glb(fmt::format(R"("nodes": [{}], "scenes": [{{"nodes": [0]}}])", fmt::join(nodes, ",")));
 }
 

@@ -28,9 +28,9 @@ int Main(int argc, char** argv) {
   // Debian's Abseil looks for deadlocks at each of gRPC's locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
-      {"crowd", Crowd}, {"graph", LargeGraph}, {"hero", Heroes}, {"hits", Hits}, {"memory", Memory}, {"mixed", Mixed},
-      {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback}, {"scale", Scale},
-      {"service", Service}, {"step", Steps}, {"wire", Wire}};
+      {"crowd", Crowd}, {"graph", LargeGraph}, {"hero", Heroes},       {"hits", Hits},     {"memory", Memory},
+      {"mixed", Mixed}, {"network", Network},  {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback},
+      {"scale", Scale}, {"service", Service},  {"step", Steps},        {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();
@@ -38,13 +38,18 @@ int Main(int argc, char** argv) {
   bool as_json = false;
 
   CLI::App app("Measures Posecast's speed, memory and streams.", "./dev bench");
-  app.add_option("names", names, "The benchmarks to run; by default, all but service")->check(CLI::IsMember(benchmarks));
+  app.add_option("names", names, "The benchmarks to run; by default, all but service")
+      ->check(CLI::IsMember(benchmarks));
   CLI::Option* rig = app.add_option("--rig", options.rig, "A rig or model, instead of the mannequin");
   app.add_option("--joints", joints, "Or a generated one, of this many")->check(CLI::Range(8, 1000))->excludes(rig);
   app.add_option("--graph", options.graph, "A graph to play the hero, instead of the mannequin's");
-  app.add_option("--characters", options.characters, "In a world")->check(CLI::Range(100, 100'000))->capture_default_str();
+  app.add_option("--characters", options.characters, "In a world")
+      ->check(CLI::Range(100, 100'000))
+      ->capture_default_str();
   app.add_option("--clients", options.clients, "Of the service")->check(CLI::Range(1, 1000))->capture_default_str();
-  app.add_option("--seconds", options.seconds, "That the service runs for")->check(CLI::Range(1, 600))->capture_default_str();
+  app.add_option("--seconds", options.seconds, "That the service runs for")
+      ->check(CLI::Range(1, 600))
+      ->capture_default_str();
   app.add_option("--kernels", kernels, "The instruction set")->check(CLI::IsMember(InstructionSets()));
   app.add_flag("--json", as_json, "Print one flat JSON object");
   try {
@@ -61,7 +66,8 @@ int Main(int argc, char** argv) {
   for (const auto& [name, run] : benchmarks) {
     if (names.empty() ? run == Service : std::ranges::find(names, name) == names.end()) continue;
     std::optional<tbb::global_control> one_thread;
-    if (run != Ragdolls && run != Scale && run != Service) one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);
+    if (run != Ragdolls && run != Scale && run != Service)
+      one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);
     const Figures own = run(options);
     if (!own.ok()) {
       fmt::print(stderr, "{}: {}\n", name, std::string(own.status().message()));

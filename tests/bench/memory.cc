@@ -55,7 +55,8 @@ Figures Memory(const Options& options) {
   }
   return std::vector<Figure>{
       {"memory.hero_bytes", world_bytes / options.characters, "bytes a hero, with 1 s of history and 10 s of events"},
-      {"memory.tick_allocations", static_cast<double>(allocations), "allocations in 300 ticks of them all, with their commands"},
+      {"memory.tick_allocations", static_cast<double>(allocations),
+       "allocations in 300 ticks of them all, with their commands"},
       {"memory.encoder_bytes", codec.first, "bytes more for one of the crowd who is watched"},
       {"memory.decoder_bytes", codec.second, "bytes for it in a client's decoder"},
       {"memory.clips_kb", clip_bytes / 1000, "KB for all the rig's clips"},

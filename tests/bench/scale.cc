@@ -30,7 +30,8 @@ Figures Scale(const Options& options) {
   const auto on = [](tbb::task_arena& threads, std::vector<World>& worlds) {
     return [&] { threads.execute([&] { TickAndPose(worlds); }); };
   };
-  const std::vector<std::function<void()>> contenders = {on(one, usual), on(two, shared), on(one, large), on(one, small)};
+  const std::vector<std::function<void()>> contenders = {on(one, usual), on(two, shared), on(one, large),
+                                                         on(one, small)};
   Race(contenders, 40);  // Fills their histories.
   const std::vector<double> times = Race(contenders, 41);
   return std::vector<Figure>{

@@ -85,7 +85,8 @@ Figures Service(const Options& options) {
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(cast.catalog, 0));
   const ControlClient control(server->address());
   POSECAST_TRY(control.CreateWorld("city", {.tick_rate = kTickRate}));
-  POSECAST_ASSIGN(const auto spawned, control.Spawn("city", std::vector<NewCharacter>(options.characters, {cast.graph})));
+  POSECAST_ASSIGN(const auto spawned,
+                  control.Spawn("city", std::vector<NewCharacter>(options.characters, {cast.graph})));
   std::vector<Hero> heroes;
   heroes.reserve(spawned.size());
   std::vector<CharacterCommands> batch;

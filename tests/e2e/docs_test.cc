@@ -13,11 +13,11 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include "harness/scratch.h"
 #include "posecast/demo/cast.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

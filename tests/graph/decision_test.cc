@@ -23,8 +23,12 @@ struct Formula {
 
 Formula RandomComparison(std::mt19937& random) {
   const std::array<std::pair<const char*, std::function<bool(double, double)>>, 6> comparisons = {
-      {{"<", std::less()}, {"<=", std::less_equal()}, {">", std::greater()}, {">=", std::greater_equal()},
-       {"==", std::equal_to()}, {"!=", std::not_equal_to()}}};
+      {{"<", std::less()},
+       {"<=", std::less_equal()},
+       {">", std::greater()},
+       {">=", std::greater_equal()},
+       {"==", std::equal_to()},
+       {"!=", std::not_equal_to()}}};
   const auto [name, compare] = comparisons.at(random() % 6);
   const double edge = static_cast<int>(random() % 3) - 1;
   switch (random() % 5) {
@@ -50,9 +54,11 @@ Formula RandomFormula(std::mt19937& random, int depth) {
     case 0:
       return {fmt::format("!({})", a.text), [=](const Inputs& in) { return !a.holds(in); }};
     case 1:
-      return {fmt::format("({}) && ({})", a.text, b.text), [=](const Inputs& in) { return a.holds(in) && b.holds(in); }};
+      return {fmt::format("({}) && ({})", a.text, b.text),
+              [=](const Inputs& in) { return a.holds(in) && b.holds(in); }};
     case 2:
-      return {fmt::format("({}) || ({})", a.text, b.text), [=](const Inputs& in) { return a.holds(in) || b.holds(in); }};
+      return {fmt::format("({}) || ({})", a.text, b.text),
+              [=](const Inputs& in) { return a.holds(in) || b.holds(in); }};
     default:
       return {fmt::format("({}) ? ({}) : ({})", a.text, b.text, c.text),
               [=](const Inputs& in) { return a.holds(in) ? b.holds(in) : c.holds(in); }};
@@ -73,8 +79,8 @@ TEST(Decisions, TakeTheFirstTransitionWhoseConditionHolds) {
         first.text, second.text));
     for (int turn = 0; turn < 40; ++turn) {
       const double edge = static_cast<int>(random() % 3) - 1;
-      const Inputs in{std::nextafter(edge, edge + static_cast<int>(random() % 3) - 1), static_cast<int>(random() % 3) - 1,
-                      random() % 2 == 0, random() % 2 == 0 ? "low" : "high"};
+      const Inputs in{std::nextafter(edge, edge + static_cast<int>(random() % 3) - 1),
+                      static_cast<int>(random() % 3) - 1, random() % 2 == 0, random() % 2 == 0 ? "low" : "high"};
       actor.Set("x", in.x).Set("n", in.n).Set("on", in.on).Set("stance", in.stance);
       const std::string expected = first.holds(in) ? "first" : (second.holds(in) ? "second" : "neither");
       // The tick that sets an id runs the bytecode, and the next the decisions.

@@ -71,9 +71,7 @@ void Troupe::Send() {
   }
 }
 
-void Troupe::Play(int seconds) {
-  CountDuring(30 * seconds, 0);
-}
+void Troupe::Play(int seconds) { CountDuring(30 * seconds, 0); }
 
 int64_t Troupe::CountDuring(int ticks, const int64_t& counter) {
   int64_t count = 0;

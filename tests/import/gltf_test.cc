@@ -1,10 +1,10 @@
 #include <absl/strings/str_replace.h>
 
+#include "harness/gltf_writer.h"
+#include "harness/scratch.h"
 #include "posecast/import/loader.h"
 #include "posecast/pose/batch.h"
-#include "harness/gltf_writer.h"
 #include "support/matchers.h"
-#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

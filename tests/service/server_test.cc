@@ -83,7 +83,8 @@ TEST_F(ServerTest, ACharactersEntriesStandOrFallTogetherWhicheverFormTheyTravelI
 
 TEST_F(ServerTest, RefusesAnInputTableWhosePartsDoNotFitAndAppliesNoneOfIt) {
   const CharacterId id = Spawn();
-  const auto stub = v1::ControlService::NewStub(grpc::CreateChannel(server->address(), grpc::InsecureChannelCredentials()));
+  const auto stub =
+      v1::ControlService::NewStub(grpc::CreateChannel(server->address(), grpc::InsecureChannelCredentials()));
   const auto refusal_of = [&](const std::string& table) {
     v1::SendCommandsRequest request;
     v1::SendCommandsResponse response;

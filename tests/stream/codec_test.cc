@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <google/protobuf/message_lite.h>
 
+#include "harness/gltf_writer.h"
 #include "harness/pose_distance.h"
 #include "posecast/demo/cast.h"
 #include "posecast/demo/improviser.h"
 #include "posecast/playback/playback.h"
 #include "support/actor.h"
-#include "harness/gltf_writer.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 
@@ -104,7 +104,9 @@ TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
 
 TEST(Facts, KeepUpWithTransitionsCommandsAndRestores) {
   Venue venue(PuppetFolder(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {"pose": "B"}},
-      "transitions": [{"from": "a", "to": "b", "when": "state_time > 0.25"}]}})").Load(), {.tick_rate = 10});
+      "transitions": [{"from": "a", "to": "b", "when": "state_time > 0.25"}]}})")
+                  .Load(),
+              {.tick_rate = 10});
   const CharacterId id = venue.Spawn();
   Watcher& watcher = venue.Join();
   const auto state_after = [&](int ticks) {

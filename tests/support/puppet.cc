@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "posecast/folder/graph_folder.h"
 #include "harness/gltf_writer.h"
+#include "posecast/folder/graph_folder.h"
 
 namespace posecast::test {
 namespace {

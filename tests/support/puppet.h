@@ -18,8 +18,8 @@
 #include <memory>
 #include <string>
 
-#include "posecast/graph/catalog.h"
 #include "harness/scratch.h"
+#include "posecast/graph/catalog.h"
 
 namespace posecast::test {
 

@@ -2,11 +2,11 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 
-#include "posecast/demo/cast.h"
 #include "harness/gltf_writer.h"
+#include "harness/scratch.h"
+#include "posecast/demo/cast.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "harness/scratch.h"
 
 namespace posecast::test {
 namespace {

@@ -45,7 +45,9 @@ TEST(History, PosesEachCharacterAtATickOfItsOwnWhileOthersComeAndGo) {
 TEST(History, RefusesToPoseATickThatItDoesNotHave) {
   Actor actor(R"("pose": "B")");
   World& world = actor.Step(29).world();
-  const auto pose_at = [&](uint64_t tick) { return world.PosePast({{{actor.id(), tick}}}, [](auto /*which*/, auto& /*poses*/) {}); };
+  const auto pose_at = [&](uint64_t tick) {
+    return world.PosePast({{{actor.id(), tick}}}, [](auto /*which*/, auto& /*poses*/) {});
+  };
   world.BeginTick();
   EXPECT_THAT(pose_at(20), IsOk()) << "a whole second, even in the middle of a tick";
   EXPECT_THAT(pose_at(19), Fails(absl::StatusCode::kOutOfRange, "has ticks 20 to 30"));
@@ -81,8 +83,11 @@ TEST(EventRing, GivesBackEachListHoweverOftenOthersAreReplaced) {
     CharacterId character = 1;
     for (WorldEvent& event : events) {
       character += random() % 9 == 0 ? random() % 20'000 : random() % 2;
-      event = {{&type, random() % 5 == 0 ? &slot : nullptr, static_cast<EventPhase>(1 + random() % 3), 0.25f * (random() % 5), 0.5f},
-               character, 0, random() % 5 == 0 ? random() : 0};
+      event = {{&type, random() % 5 == 0 ? &slot : nullptr, static_cast<EventPhase>(1 + random() % 3),
+                0.25f * (random() % 5), 0.5f},
+               character,
+               0,
+               random() % 5 == 0 ? random() : 0};
     }
     Renumber(events);
     ring.Set(list, events);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "support/actor.h"
 #include "harness/gltf_writer.h"
+#include "support/actor.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 

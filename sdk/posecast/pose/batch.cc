@@ -35,7 +35,8 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
       has_uniform_scale &= clip.has_uniform_scale();
     }
   }
-  shape_ = {&skeleton, skeleton.size(), internal::RowStride(skeleton.size()), translated, scaled, has_uniform_scale ? 1 : 3};
+  shape_ = {&skeleton,  skeleton.size(), internal::RowStride(skeleton.size()),
+            translated, scaled,          has_uniform_scale ? 1 : 3};
   if (shape_.joints == 0) return;
 
   // The last recipe's stack starts at its own pose, which leaves one place above the deepest for a blended mask.

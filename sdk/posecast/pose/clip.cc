@@ -105,7 +105,8 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
   held_rotations_.resize(4 * stride);
   for (int column = 0; column < stride; ++column) {
     const int joint = first_held_ + column;
-    internal::WriteRotation((joint < skeleton.size() ? poses[joint] : Transform()).rotation, &held_rotations_[column], stride);
+    internal::WriteRotation((joint < skeleton.size() ? poses[joint] : Transform()).rotation, &held_rotations_[column],
+                            stride);
   }
 }
 
@@ -145,15 +146,14 @@ float Clip::KeyTime(size_t key) const {
 
 Transform Clip::Key(const Skeleton& skeleton, size_t key, int joint) const {
   const Transform& rest = skeleton[joint].rest;
-  Transform transform{VectorKey(translations_, key, joint, rest.translation),
-                      {},
-                      VectorKey(scales_, key, joint, rest.scale)};
+  Transform transform{
+      VectorKey(translations_, key, joint, rest.translation), {}, VectorKey(scales_, key, joint, rest.scale)};
   if (const int row = rotations_.joints; joint < row) {
     const int16_t* column = &rotations_.numbers[key * 4 * row + joint];
     transform.rotation = glm::normalize(glm::quat(column[3 * row], column[0], column[row], column[2 * row]));
   } else {
-    transform.rotation =
-        internal::ReadRotation(&held_rotations_[joint - first_held_], internal::RowStride(skeleton.size()) - first_held_);
+    transform.rotation = internal::ReadRotation(&held_rotations_[joint - first_held_],
+                                                internal::RowStride(skeleton.size()) - first_held_);
   }
   return transform;
 }

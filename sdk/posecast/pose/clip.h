@@ -57,8 +57,8 @@ class Clip {
   Transform Key(const Skeleton& skeleton, size_t key, int joint) const;
 
   const Keys<int16_t>& rotations() const { return rotations_; }
-  const Keys<float>& translations() const { return translations_; }       // Later joints are at rest.
-  const Keys<float>& scales() const { return scales_; }                   // Likewise.
+  const Keys<float>& translations() const { return translations_; }  // Later joints are at rest.
+  const Keys<float>& scales() const { return scales_; }              // Likewise.
   // For the joints without keys: four rows, which start at the vector that has the first of them.
   int first_held() const { return first_held_; }
   const float* held_rotations() const { return held_rotations_.data(); }

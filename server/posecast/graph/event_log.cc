@@ -11,7 +11,9 @@ namespace {
 // Most of these are never delivered, so there is room for many more of them.
 constexpr size_t kMaxSamples = 64 * kMaxEventsInTick;
 
-double WeightOf(const EventType& type, const Branch& branch) { return type.kind == EventKind::kGraph ? 1 : branch.weight; }
+double WeightOf(const EventType& type, const Branch& branch) {
+  return type.kind == EventKind::kGraph ? 1 : branch.weight;
+}
 
 }  // namespace
 
@@ -67,12 +69,14 @@ void EventLog::EndUnsampled() {
   std::ranges::rotate(delivered_, delivered_.begin() + earlier);
 }
 
-inline bool EventLog::Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress) {
+inline bool EventLog::Record(const Branch& branch, EventKey key, const EventType& type, bool is_window,
+                             double progress) {
   const EventKind kind = type.kind;
   if (kind == EventKind::kCue || kind == EventKind::kNative) return Delivers(branch);
 
   const bool is_graphs = kind == EventKind::kGraph;
-  const bool counts = is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
+  const bool counts =
+      is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
   if (is_graphs ? counts && keeps_samples_ : Sees(branch)) {
     samples_.size() < kMaxSamples ? Append(samples_, {&type, key.origin, is_window, WeightOf(type, branch), progress})
                                   : ReportOverflow();

@@ -87,7 +87,7 @@ void Instance::EndTick(Workspace& workspace) {
   const TailSizes& had = StateLayout::kTail.In(block_.data());
   const std::span windows = workspace.events.open_windows();
   if (windows.size() == had.open_windows && block_.size() == tail_offset_ + windows.size() * sizeof(KeptWindow) &&
- workspace.frozen.poses().empty() && retired_.empty()) {
+      workspace.frozen.poses().empty() && retired_.empty()) {
     // As on most ticks, the tail keeps its shape.
     const Field<KeptWindow> kept{tail_offset_};
     for (size_t i = 0; i < windows.size(); ++i) kept[i].In(block_.data()) = windows[i].kept;

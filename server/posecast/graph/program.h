@@ -120,7 +120,7 @@ struct Program {
 
   StateLayout layout;
   std::vector<std::byte> initial_state;
-  std::vector<Parameter> parameters;  // By name.
+  std::vector<Parameter> parameters;                          // By name.
   std::vector<const Parameter*> parameter_table = {nullptr};  // Open addressing, and never full.
   std::vector<Trigger> triggers;
   std::vector<Symbol> symbols;  // The main file's parameters and values, by name.

@@ -60,13 +60,13 @@ class Spans {
   double Length(int64_t span) const { return OwnLength(Divide(span).rem); }
   // Of as many spans as the group has.
   double cycle_length() const { return cycle_length_; }
-LoopTime TimeAt(SyncPosition position) const {
-  const std::lldiv_t span = Divide(position.span);
-  LoopTime at{span.quot, starts_[span.rem] + position.fraction * OwnLength(span.rem)};
-  if (!loops_) return {0, at.loop > 0 ? duration_ : at.time};
-  for (; at.time >= duration_ - kTimeTolerance; at.time -= duration_) ++at.loop;
-  return at;
-}
+  LoopTime TimeAt(SyncPosition position) const {
+    const std::lldiv_t span = Divide(position.span);
+    LoopTime at{span.quot, starts_[span.rem] + position.fraction * OwnLength(span.rem)};
+    if (!loops_) return {0, at.loop > 0 ? duration_ : at.time};
+    for (; at.time >= duration_ - kTimeTolerance; at.time -= duration_) ++at.loop;
+    return at;
+  }
   // The reverse, for one that loops. It is never negative.
   double PositionOf(LoopTime time) const;
   int64_t count() const { return count_; }

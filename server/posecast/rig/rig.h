@@ -77,7 +77,7 @@ struct RigClip {
 
   std::string name;
   std::shared_ptr<const Clip> keys;
-  std::vector<ClipEvent> events;       // Of every track that is not disabled, by time.
+  std::vector<ClipEvent> events;  // Of every track that is not disabled, by time.
   // Their times alone, so that most ticks can tell at a glance that they meet none. Those of feet come first.
   std::vector<Stretch> stretches;
   size_t foot_events = 0;

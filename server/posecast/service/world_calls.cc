@@ -117,7 +117,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::DespawnRequest& request, v1::
 
 absl::Status Answer(HostedWorld& hosted, const v1::SendCommandsRequest& request, v1::SendCommandsResponse& response) {
   POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
-  SendBatch(hosted.world(), rows, request.characters(), *response.mutable_input_failures(), *response.mutable_results());
+  SendBatch(hosted.world(), rows, request.characters(), *response.mutable_input_failures(),
+            *response.mutable_results());
   return absl::OkStatus();
 }
 

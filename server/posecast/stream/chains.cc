@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/stream/facts.h"
 #include "posecast/v1/command.pb.h"
 #include "posecast/v1/types.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/packed.h"
-#include "posecast/pose/internal/prefetch.h"
 
 namespace posecast {
 namespace {
@@ -143,9 +143,9 @@ void Chains::SortByPlace() {
   const size_t places = world_.characters().size();
   if (std::ranges::is_sorted(poses_, {}, &Wanted::place)) return;
   if (poses_.size() < places / 16) {
- std::ranges::sort(poses_, {}, &Wanted::place);
- return;
-}
+    std::ranges::sort(poses_, {}, &Wanted::place);
+    return;
+  }
   firsts_.assign(places + 1, 0);
   for (const Wanted& wanted : poses_) ++firsts_[wanted.place + 1];
   std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());

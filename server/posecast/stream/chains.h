@@ -45,7 +45,7 @@ class Chain {
   const Rig* rig_;
   uint32_t coding_term_;
   uint64_t length_ = 0;
-  uint64_t tick_ = 0;  // That it was last asked for on. No character is there on tick 0.
+  uint64_t tick_ = 0;                 // That it was last asked for on. No character is there on tick 0.
   std::optional<uint64_t> revision_;  // Of the character, when its facts were last looked at.
   wire::CharacterCodec codec_;
   std::array<std::string, kKeptUpdates> updates_;

@@ -25,8 +25,7 @@ size_t Grid::BucketOf(const glm::ivec2& cell) const {
 void Grid::Rebuild() {
   const size_t count = world_.characters().size();
   starts_.assign(std::bit_ceil(count) + 1, 0);
-  for (size_t place = 0; place < count; ++place)
-    ++starts_[BucketOf(CellAt(world_.position_at(place)))];
+  for (size_t place = 0; place < count; ++place) ++starts_[BucketOf(CellAt(world_.position_at(place)))];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   entries_.resize(count);
   for (size_t place = 0; place < count; ++place) {

@@ -138,8 +138,7 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
   std::vector<Candidate> found = FindNearby(world, grid, wishes);
   const auto add = [&](size_t place) {
     if (!wishes.Allows(world.characters()[place])) return;
-    found.push_back({static_cast<uint32_t>(place),
-                     centre_ ? glm::distance(world.position_at(place), *centre_) : 0});
+    found.push_back({static_cast<uint32_t>(place), centre_ ? glm::distance(world.position_at(place), *centre_) : 0});
   };
   if (wishes.interest.characters) {
     for (const CharacterId id : *wishes.interest.characters) {

@@ -31,7 +31,9 @@ class Deliveries {
   explicit Deliveries(size_t ticks) : timelines_(ticks + 1), events_(ticks + 1) {}
 
   // Whether it has all the ticks after that one.
-  bool CanReturnTo(uint64_t tick) const { return tick >= first_ && tick <= newest_ && newest_ - tick < timelines_.size(); }
+  bool CanReturnTo(uint64_t tick) const {
+    return tick >= first_ && tick <= newest_ && newest_ - tick < timelines_.size();
+  }
   // Tells apart the runs of one tick, which it can return to.
   uint64_t TimelineOf(uint64_t tick) const { return timelines_[SlotOf(tick)]; }
   void StartAt(uint64_t tick, uint64_t timeline);

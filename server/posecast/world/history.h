@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/box_tree.h"
 #include "posecast/world/character.h"
 #include "posecast/world/chunks.h"
-#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/trace.h"
 
 namespace posecast {
@@ -88,7 +88,7 @@ class History {
     Page& page_;
     graph::Workspace& workspace_ = ThreadWorkspace();
     std::shared_ptr<const Roster> last_roster_;
-    std::span<const Identity> last_;     // Empty once someone differs from it.
+    std::span<const Identity> last_;      // Empty once someone differs from it.
     std::shared_ptr<Roster> new_roster_;  // From then on.
     size_t added_ = 0;
   };

@@ -7,9 +7,9 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/pose/batch.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/rig/references.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/solid.h"
 
 namespace posecast {
@@ -125,8 +125,8 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
   const Identity& who = *trace.who;
   const std::optional<Trace> other =
       from_ == to_ || fraction_ == 0 ? std::nullopt : (shown_ == from_ ? to_ : from_)->Find(who.id, trace.place);
-  const bool mixes =
-      other && other->who->rig->info.id == who.rig->info.id && other->footprint->teleports == trace.footprint->teleports;
+  const bool mixes = other && other->who->rig->info.id == who.rig->info.id &&
+                     other->footprint->teleports == trace.footprint->teleports;
   const Trace from = mixes && shown_ == to_ ? other.value_or(trace) : trace;
   const Trace to = mixes && shown_ == from_ ? other.value_or(trace) : trace;
 
@@ -142,7 +142,8 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
   const std::array recipes = {from.recipe(), to.recipe()};
   batch.Run(trace.who->rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
   // No bound holds for a pose that is extrapolated.
-  const float slack = fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.bounds().slack, to.bounds().slack);
+  const float slack =
+      fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.bounds().slack, to.bounds().slack);
   return {batch, placement, static_cast<float>(fraction_), slack};
 }
 

@@ -15,8 +15,7 @@ Trace::Bounds Trace::bounds() const {
     const auto& [kind, library, index, value] = operations[i];
     if (kind == kSample) travel = std::max(travel, who->libraries[library]->travels[index]);
     if (kind == kAdd) slack += rig.reach / 8;
-    if (kind == kScale)
-      slack += (travel + rig.reach + slack) * std::max(std::abs(operations[i - 1].value) - 1, 0.0f);
+    if (kind == kScale) slack += (travel + rig.reach + slack) * std::max(std::abs(operations[i - 1].value) - 1, 0.0f);
     if (kind != kTranslate) continue;
     const float length =
         glm::length(glm::vec3(operations[i - 3].value, operations[i - 2].value, operations[i - 1].value));

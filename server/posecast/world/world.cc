@@ -8,12 +8,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
-#include "posecast/pose/internal/prefetch.h"
 
 namespace posecast {
 namespace {
@@ -220,7 +220,8 @@ void World::EndTickWith(std::span<const Correction> logged) {
   for (const CharacterId id : involved_) {
     const std::optional<size_t> place = PlaceOf(id);
     if (!place || (!characters_[*place].follow && !characters_[*place].ragdoll)) continue;
-    if (stale_chunks_.empty() || stale_chunks_.back() != *place / kChunkSize) stale_chunks_.push_back(*place / kChunkSize);
+    if (stale_chunks_.empty() || stale_chunks_.back() != *place / kChunkSize)
+      stale_chunks_.push_back(*place / kChunkSize);
   }
   if (!involved_.empty()) {
     MoveRagdolls(logged);

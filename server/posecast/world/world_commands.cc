@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
-#include "posecast/pose/internal/prefetch.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -56,7 +56,8 @@ class World::Dispatch {
   Dispatch& operator=(const Dispatch&) = delete;
 
   ~Dispatch() {
-    for (const Mark& mark : std::views::reverse(marks_)) world_.characters_[mark.character].orders.list.resize(mark.orders);
+    for (const Mark& mark : std::views::reverse(marks_))
+      world_.characters_[mark.character].orders.list.resize(mark.orders);
     for (const std::function<void()>& undo : std::views::reverse(undos_)) undo();
   }
 
@@ -207,7 +208,8 @@ absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
   blackboards_.SetBindings(next_id_, std::move(bindings));
   ids_.push_back(next_id_);
   // Doubling would leave each as much again to spare.
-  if (characters_.size() == characters_.capacity()) characters_.reserve(characters_.size() + characters_.size() / 4 + 8);
+  if (characters_.size() == characters_.capacity())
+    characters_.reserve(characters_.size() + characters_.size() / 4 + 8);
   characters_.push_back({{graph::Instance(*program, placement, character.seed.value_or(next_id_), parameters),
                           {character.game_id, 0, character.groups, character.applies_root_motion ? 1u : 0u}}});
   characters_.back().instance.Start(ThreadWorkspace());

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "posecast/world/chunks.h"
 #include "posecast/pose/internal/prefetch.h"
+#include "posecast/world/chunks.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

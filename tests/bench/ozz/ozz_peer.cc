@@ -94,8 +94,9 @@ class OzzPeer final : public Peer {
     }
     Blend({{{1 - pace, ozz::make_span(locals_[0]), {}}, {pace, ozz::make_span(locals_[1]), {}}}}, locals_[3]);
     // Weights are normalized for each joint, so one mask of zeros and ones serves everyone.
-    Blend({{{1, ozz::make_span(locals_[3]), {}}, {arms / (1 - arms), ozz::make_span(locals_[2]), ozz::make_span(mask_)}}},
-          locals_[0]);
+    Blend(
+        {{{1, ozz::make_span(locals_[3]), {}}, {arms / (1 - arms), ozz::make_span(locals_[2]), ozz::make_span(mask_)}}},
+        locals_[0]);
     Run(runtime::LocalToModelJob{
         .skeleton = skeleton_.get(), .input = ozz::make_span(locals_[0]), .output = ozz::make_span(model_)});
   }

@@ -80,7 +80,8 @@ HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample
   const int16_t* keys = clip->rotations().numbers.data() + at.key * 4 * keyed;
   const int first_held = clip->first_held();
   const float* held = clip->held_rotations();
-  const auto held_at = [&](int joint) HWY_ATTR { return LoadQuaternions(held + (joint - first_held), shape.stride - first_held); };
+  const auto held_at = [&](int joint)
+                           HWY_ATTR { return LoadQuaternions(held + (joint - first_held), shape.stride - first_held); };
 
   int joint = 0;
   if (keyed > 0) {
@@ -89,7 +90,8 @@ HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample
     for (; joint < keyed; joint += kLanes) {
       const Quaternions from = LoadQuaternions(keys + joint, keyed);
       const Quaternions to = LoadQuaternions(keys + 4 * keyed + joint, keyed);
-      const Floats bend = hn::MulAdd(Dot(from, to), Splat(1 / (Clip::kRotationUnit * Clip::kRotationUnit)), Splat(-1.0f));
+      const Floats bend =
+          hn::MulAdd(Dot(from, to), Splat(1 / (Clip::kRotationUnit * Clip::kRotationUnit)), Splat(-1.0f));
       Quaternions q = finish(ScaleAdd(from, from_weight(bend), Scale(to, to_weight(bend))));
       if (joint + kLanes > keyed) {
         const auto has_keys = hn::FirstN(kFloat, keyed - joint);
@@ -132,8 +134,10 @@ HWY_INLINE void SampleLinearVectors(const PoseShape& shape, const ClipSample& sa
 
 HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* out) {
   // A Newton step from 1 is enough.
-  const auto normalize = [](const Quaternions& q) HWY_ATTR { return Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f))); };
-  SampleRotations(shape, sample, normalize, [&](int joint, const Quaternions& q) HWY_ATTR { Store(q, out + joint, shape.stride); });
+  const auto normalize = [](const Quaternions& q)
+                             HWY_ATTR { return Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f))); };
+  SampleRotations(shape, sample, normalize,
+                  [&](int joint, const Quaternions& q) HWY_ATTR { Store(q, out + joint, shape.stride); });
   SampleLinearVectors(shape, sample, [&](int at, int /*joint*/, Floats vector) HWY_ATTR { Store(vector, out + at); });
 }
 
@@ -228,7 +232,8 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
         break;
       case Operation::Kind::kSample:
         if (next != end && next->kind == Operation::Kind::kMix) {
-          SampleAndMix(shape, *samples++, {free - size, shape.stride, next->value, MaskRow(shape, recipe, *next, free)});
+          SampleAndMix(shape, *samples++,
+                       {free - size, shape.stride, next->value, MaskRow(shape, recipe, *next, free)});
           ++next;
           break;
         }

@@ -18,7 +18,8 @@ void PrefetchLines([[maybe_unused]] const void* start, [[maybe_unused]] size_t o
   const uintptr_t address = reinterpret_cast<uintptr_t>(start) + offset;
 #pragma GCC unroll 16
   for (size_t line = 0; line < kLines; ++line)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line * kCacheLine));  // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(address + line * kCacheLine));  // NOLINT(performance-no-int-to-ptr)
   // Without this, GCC finds that the function has no effect, and drops every call of it.
   asm volatile("");
 #endif

@@ -114,7 +114,8 @@ absl::StatusOr<InputReader> InputReader::Open(const v1::InputTable& table) {
     }
     numbers += code == kPlaceCode ? kPlaceNumbers : 1;
   }
-  if (numbers != table.numbers_size()) return refuse("'numbers' must have seven for each place, and one for each other code");
+  if (numbers != table.numbers_size())
+    return refuse("'numbers' must have seven for each place, and one for each other code");
   return InputReader(table);
 }
 

@@ -25,7 +25,9 @@ void PoseQuantizer::Run(const PoseBatch& batch, std::span<const Wanted> wanted) 
   if (values_.size() < kCapacity * 3 * stride) values_.resize(kCapacity * 3 * stride);
   for (size_t i = 0; i < wanted.size(); ++i) {
     const auto& [codec, character] = wanted[i];
-    poses_[i] = {batch.rows(character), codec->coding().rotation_steps.data(), &codec->triples(),
+    poses_[i] = {batch.rows(character),
+                 codec->coding().rotation_steps.data(),
+                 &codec->triples(),
                  {&values_[i * 3 * stride], stride}};
   }
   QuantizeRotations(*shape_, std::span(poses_).first(wanted.size()));
@@ -90,10 +92,11 @@ void CharacterCodec::EncodePose(const Root& root, const PoseQuantizer& quantizer
   // Returns how many more triples they need than they had.
   const auto quantize = [&](int row, int joints, const std::vector<float>& steps, int first, int had) {
     ClearColumns(own.values.From(first), had + 1);
-    return joints == 0 ? 0 : std::max(QuantizeVectors(shape, own.pose, row, steps.data(), own.values.From(first)) - had, 0);
+    return joints == 0 ? 0
+                       : std::max(QuantizeVectors(shape, own.pose, row, steps.data(), own.values.From(first)) - had, 0);
   };
-  const int translations =
-      quantize(internal::kTranslationRow, shape.translated, coding_->translation_steps, first_translation(), translations_);
+  const int translations = quantize(internal::kTranslationRow, shape.translated, coding_->translation_steps,
+                                    first_translation(), translations_);
   const int scales = quantize(internal::kScaleRow, shape.scaled, coding_->scale_steps,
                               first_translation() + translations_ + translations, scales_);
   if (bits.Flag(translations + scales > 0)) {
@@ -149,7 +152,8 @@ void CharacterCodec::WritePose(const Skeleton& skeleton, std::span<Transform> po
   RestoreRotations(skeleton, triples_, coding_->rotation_steps.data(), pose.data());
   int triple = first_translation();
   for (int joint = 0; joint < translations_; ++joint) {
-    pose[joint].translation = rest[joint].translation + glm::vec3(triples_.value(triple++)) * coding_->translation_steps[joint];
+    pose[joint].translation =
+        rest[joint].translation + glm::vec3(triples_.value(triple++)) * coding_->translation_steps[joint];
   }
   for (int joint = 0; joint < scales_; ++joint)
     pose[joint].scale = rest[joint].scale + glm::vec3(triples_.value(triple++)) * coding_->scale_steps[joint];

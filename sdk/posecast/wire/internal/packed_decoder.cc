@@ -70,7 +70,8 @@ CharacterFrame& PackedDecoder::NextFrame(Followed& followed) {
   }
   if (frames.size() == kKeptFrames) frames.erase(frames.begin());
   const bool has_spare = !spares_.empty() && IsFree(spares_.front());
-  CharacterFrame& frame = *frames.emplace_back(has_spare ? std::move(spares_.front()) : std::make_shared<CharacterFrame>());
+  CharacterFrame& frame =
+      *frames.emplace_back(has_spare ? std::move(spares_.front()) : std::make_shared<CharacterFrame>());
   if (has_spare) spares_.pop_front();
   frame.id = followed.id;
   frame.rig = followed.rig;

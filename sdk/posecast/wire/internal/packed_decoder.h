@@ -41,7 +41,7 @@ class PackedDecoder {
   absl::Status RunRecipes(std::span<Followed* const> waiting);
 
   const Glossary& glossary_;
-  std::vector<Followed> view_;  // By id.
+  std::vector<Followed> view_;                          // By id.
   std::deque<std::shared_ptr<CharacterFrame>> spares_;  // Of those who have left, or changed tier.
   // Of the lists of facts that many characters have in turn, by their rig's size and their terms.
   std::map<std::vector<uint32_t>, Glossary::Meaning> meanings_;

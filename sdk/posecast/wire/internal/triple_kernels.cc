@@ -83,7 +83,9 @@ struct Joined {
   Ints length;
 };
 
-HWY_INLINE Words LowBits(Words number, Ints count) { return number & ((Word(1) << AsWords(count & Int(31))) - Word(1)); }
+HWY_INLINE Words LowBits(Words number, Ints count) {
+  return number & ((Word(1) << AsWords(count & Int(31))) - Word(1));
+}
 
 // Of a Number whose head has that many zeros.
 HWY_INLINE Ints TailLength(Ints zeros, Ints width) {

@@ -5,7 +5,8 @@
 namespace posecast::wire {
 
 // Six rows of numbers, and three of bytes, which fit in a seventh.
-Triples::Triples(int size) : size_(size), stride_(internal::RowStride(size)), lines_(7 * stride_ / internal::kMaxLanes) {}
+Triples::Triples(int size)
+    : size_(size), stride_(internal::RowStride(size)), lines_(7 * stride_ / internal::kMaxLanes) {}
 
 Channel Triples::Get(int triple, int axis) const {
   const int at = axis * stride_ + triple;

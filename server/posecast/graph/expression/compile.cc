@@ -44,7 +44,9 @@ struct Fragment {
 
 Instruction Push(double constant) { return {.code = Code::kConstant, .cells = 1, .constant = constant}; }
 
-Fragment Literal(ParameterType type, double cell) { return {.type = type, .code = {Push(cell)}, .stack = 1, .decision = Answer(cell)}; }
+Fragment Literal(ParameterType type, double cell) {
+  return {.type = type, .code = {Push(cell)}, .stack = 1, .decision = Answer(cell)};
+}
 
 bool Converts(ParameterType from, ParameterType to) {
   return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);

@@ -34,8 +34,13 @@ class Blend : public Node {
     void Set(std::span<const Share> shares);
     void Set(Share first, Share second) {
       if (first.weight <= 0 || second.weight <= 0) return Set(std::array{first, second});
-      const auto chosen = static_cast<uint16_t>(second.weight - first.weight < kWeightTolerance ? first.input : second.input);
-      *this = {{first.weight, second.weight}, {static_cast<uint8_t>(first.input), static_cast<uint8_t>(second.input)}, 2, chosen, heaviest};
+      const auto chosen =
+          static_cast<uint16_t>(second.weight - first.weight < kWeightTolerance ? first.input : second.input);
+      *this = {{first.weight, second.weight},
+               {static_cast<uint8_t>(first.input), static_cast<uint8_t>(second.input)},
+               2,
+               chosen,
+               heaviest};
     }
     double Of(size_t input) const;
 
