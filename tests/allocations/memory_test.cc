@@ -12,7 +12,11 @@ constexpr int kSettlingSeconds = 20;
 
 class Memory : public testing::Test {
  protected:
-  Memory() { troupe.Play(kSettlingSeconds); }
+  Memory() {
+    const CharacterId carried = troupe.world.Spawn({cast.graph}).value();
+    EXPECT_TRUE(troupe.world.Send(carried, {{Follow{1, "grip"}}}).ok());
+    troupe.Play(kSettlingSeconds);
+  }
 
   static demo::Cast Mannequin() {
     Diagnostics diagnostics;

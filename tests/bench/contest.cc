@@ -15,6 +15,7 @@ namespace {
 constexpr int kHistoryTicks = 30;
 // What ozz's set-ups are chosen by, with a margin for the poses of later rounds.
 constexpr double kOzzErrorMetres = 0.0018;
+constexpr float kFinestTolerance = 1e-4f;
 
 // Each pose is read, so that none can be optimized away.
 thread_local volatile float height = 0;
@@ -100,23 +101,33 @@ double Contest::DistanceTo(Peer& peer) const {
 }
 
 void Contest::ChooseOzz(const Skeleton& skeleton) {
-  // The fewest keys that will do.
-  float tolerance = 0.002f;
-  do {
-    tolerance /= 2;
-    ozz_ = MakeOzzPeer(skeleton, {true, 0.1f, tolerance});
-    if (ozz_ == nullptr) return;
-    Tick();
-    Brief();
-  } while (DistanceTo(*ozz_) > kOzzErrorMetres && tolerance > 1e-4f);
-
   std::unique_ptr<Peer> best;
+  OzzSetUp best_set_up{};
   double least = std::numeric_limits<double>::infinity();
-  for (const auto& [shares, interval] : {std::pair(false, 0.0f), {false, 0.1f}, {true, 0.1f}, {true, 0.03f}}) {
-    ozz_ = MakeOzzPeer(skeleton, {shares, interval, tolerance});
+  // Returns whether its poses are near enough.
+  const auto try_out = [&](const OzzSetUp& set_up) {
+    ozz_ = MakeOzzPeer(skeleton, set_up);
+    Brief();
+    if (DistanceTo(*ozz_) > kOzzErrorMetres && set_up.tolerance > kFinestTolerance) return false;
     const double time = Race({[&] { Tick(); }, [&] { Brief(); }, [&] { Run(*ozz_); }}, 3).back();
-    if (time < std::exchange(least, std::min(least, time))) best = std::move(ozz_);
+    if (getenv("OZZ"))
+      fprintf(stderr, "%d %g %d %g: %g\n", set_up.shares_contexts, set_up.iframe_interval, set_up.keys_in_arc,
+              set_up.tolerance, time / 1e4);
+    if (time < std::exchange(least, std::min(least, time))) {
+      best = std::move(ozz_);
+      best_set_up = set_up;
+    }
+    return true;
+  };
+  if (MakeOzzPeer(skeleton, {}) == nullptr) return;
+
+  // First the fewest keys that will do, with and without more between the clip's own; then how to seek among them.
+  for (const int keys_in_arc : {4, 1}) {
+    float tolerance = 0.002f;
+    while (!try_out({true, 0.1f, keys_in_arc, tolerance}) && (keys_in_arc > 1 || tolerance > 0.0005f)) tolerance /= 2;
   }
+  for (const auto& [shares, interval] : {std::pair(false, 0.0f), {false, 0.1f}, {true, 0.1f}, {true, 0.03f}})
+    try_out({shares, interval, best_set_up.keys_in_arc, best_set_up.tolerance});
   ozz_ = std::move(best);
 }
 

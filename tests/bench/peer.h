@@ -28,6 +28,7 @@ std::unique_ptr<Peer> MakeGlmPeer(const Skeleton& skeleton);
 struct OzzSetUp {
   bool shares_contexts;   // One for each clip, instead of one for each clip of each character.
   float iframe_interval;  // In seconds; 0 for none.
+  int keys_in_arc;        // It goes straight from key to key, so it may need some between the clip's own.
   float tolerance;        // Of its key reduction, in metres.
 };
 

@@ -69,8 +69,9 @@ std::vector<Figure> FiguresOf(const Totals& from, const Totals& to, const Option
   const double due = std::max(ticks, options.seconds * kTickRate);
   return {{"service.on_time_percent", 100 * (ticks - late) / due, "% of ticks ended before the next was due"},
           {"service.input_percent", 100 * static_cast<double>(to.batches - from.batches) / due,
-           "% had commands for every hero"},
-          {"service.frames_percent", 100 * frames / due / options.clients, "% reached each client, and were decoded"},
+           "% of the batches of commands for every hero were sent"},
+          {"service.frames_percent", 100 * frames / due / options.clients,
+           "% of frames reached their clients, and were decoded"},
           {"service.poses_a_frame", static_cast<double>(to.poses - from.poses) / frames, "poses in each of those"},
           {"service.tick_ms", 1000 * (to.world.busy_seconds - from.world.busy_seconds) / ticks,
            "ms a tick, with its frames"},

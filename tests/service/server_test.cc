@@ -96,6 +96,10 @@ TEST_F(ServerTest, RefusesAnInputTableWhosePartsDoNotFitAndAppliesNoneOfIt) {
   EXPECT_THAT(refusal_of("characters: [1, 1] counts: [1, 0] codes: 1 numbers: 1"), HasSubstr("must rise"));
   EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: 1 numbers: 1"), HasSubstr("'counts'"));
   EXPECT_THAT(refusal_of("characters: [1, 2] counts: 1 codes: 1 numbers: 1"), HasSubstr("'counts'"));
+  EXPECT_THAT(refusal_of("columns { name: '" + std::string(257, 'x') + "' }"), HasSubstr("256 bytes"));
+  std::string long_row = "characters: 1 counts: 4097";
+  for (int i = 0; i < 4097; ++i) long_row += " codes: 1 numbers: 1";
+  EXPECT_THAT(refusal_of(long_row), HasSubstr("4096 codes"));
   EXPECT_THAT(refusal_of("characters: 1 counts: 1 codes: 2 numbers: 1"), HasSubstr("'columns'"));
   EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: [1, 0] numbers: [1, 0]"), HasSubstr("seven"));
   EXPECT_THAT(refusal_of("characters: 1 counts: 2 codes: [1, 1] numbers: [1, 1e10]"), HasSubstr("of that type"));

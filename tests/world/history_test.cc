@@ -54,6 +54,16 @@ TEST(History, RefusesToPoseATickThatItDoesNotHave) {
   EXPECT_THAT(pose_at(31), Fails(absl::StatusCode::kOutOfRange, "tick 31"));
 }
 
+TEST(History, HasThePoseOfACharacterWhereItWasCorrectedTo) {
+  Actor actor(R"("parameters": {"goal": {"type": "target"}},
+      "pose": {"two_bone_ik": {"pose": {"rest": {}}, "joint": "hand", "target": "goal"}})");
+  World& world = actor.Set("goal", Target{Target::Space::kWorld, {0.6, 1.3, 0.2}}).world();
+  world.BeginTick();
+  ASSERT_THAT(world.Correct({actor.id(), {{{0.1, 0, 0}}}}), IsOk());
+  world.EndTick();
+  EXPECT_THAT(actor.Joint("hand").translation, IsAt(0.5, 1.3, 0.2));
+}
+
 TEST(Ids, AreFoundWhereABinarySearchFindsThem) {
   for (unsigned kept = 0; kept < 1 << 8; ++kept) {
     std::vector<CharacterId> ids;

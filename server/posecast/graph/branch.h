@@ -11,11 +11,7 @@ struct SyncStep;
 // Two weights less than this apart are equal.
 inline constexpr double kWeightTolerance = 1e-6;
 
-// What the nodes above a node make of it. Each passes down a changed copy.
-struct Branch {
-  double seconds = 0;  // By how much it advances.
-  double weight = 1;   // The product of the blend weights, fades and layer weights above.
-  const SyncStep* sync = nullptr;
+struct BranchFlags {
   bool dominant : 1 = true;   // Every node above favours it.
   bool outgoing : 1 = false;  // It is in a state that is fading out.
   bool silent : 1 = false;    // It is in a layer that ignores events.
@@ -23,19 +19,22 @@ struct Branch {
   bool in_layer : 1 = false;
   bool in_state : 1 = false;
   bool entered_early : 1 = false;  // On this tick, so the triggers that did that are not for it to use again.
+};
 
+// What the nodes above a node make of it. Each passes down a changed copy, which is made member by member: a wide copy
+// of what has just been written in pieces stalls the processor.
+struct Branch : BranchFlags {
   Branch Weighted(double share, bool favoured) const {
-    Branch branch = With(seconds, weight * share, sync);
+    Branch branch{{*this}, seconds, weight * share, sync};
     branch.dominant &= favoured;
     return branch;
   }
-  Branch Following(const SyncStep& step) const { return With(seconds, weight, &step); }
-  Branch AtSpeed(double speed) const { return With(std::min(seconds * speed, kMaxSeconds), weight, sync); }
+  Branch Following(const SyncStep& step) const { return {{*this}, seconds, weight, &step}; }
+  Branch AtSpeed(double speed) const { return {{*this}, std::min(seconds * speed, kMaxSeconds), weight, sync}; }
 
-  // Member by member, since a wide copy of what has just been written in pieces stalls the processor.
-  Branch With(double new_seconds, double new_weight, const SyncStep* new_sync) const {
-    return {new_seconds, new_weight, new_sync, dominant, outgoing, silent, moves, in_layer, in_state, entered_early};
-  }
+  double seconds = 0;  // By how much it advances.
+  double weight = 1;   // The product of the blend weights, fades and layer weights above.
+  const SyncStep* sync = nullptr;
 };
 
 // Nodes and states are numbered depth first, so each one's number starts a range that holds all that is inside it.

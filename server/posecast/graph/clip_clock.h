@@ -52,6 +52,15 @@ class ClipClock {
     return sweep;
   }
 
+  // What Advance and Play come to on most ticks. Returns false, and does nothing, on the others.
+  bool Glide(const ClipLength& clip, double seconds, const ClipPlayer& player, const Context& context) {
+    const double ahead = playhead_ + seconds;
+    if (reversed_ || fresh_ || ahead >= clip.duration - kTimeTolerance || !player.IsQuiet(context, playhead_, ahead))
+      return false;
+    playhead_ = ahead;
+    return true;
+  }
+
   // A sweep that goes nowhere, and is not its first advance.
   Sweep Hold(const ClipLength& clip) const {
     return {.from = playhead_, .to = playhead_, .loops = clip.loops, .reversed = reversed_};
@@ -67,6 +76,11 @@ class ClipClock {
   // Goes to a time in the clip, and passes nothing on the way.
   void Jump(const ClipLength& clip, double time) {
     Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_, false);
+  }
+
+  bool IsShortOf(const ClipLength& clip, double progress) const {
+    return laps_ == 0 && playhead_ < std::min(progress, 1.0) * clip.duration - 2 * kTimeTolerance &&
+           clip.duration > kTimeTolerance;
   }
 
   Timing timing(const ClipLength& clip, double speed, uint32_t origin) const {

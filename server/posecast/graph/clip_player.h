@@ -29,20 +29,23 @@ struct ClipPlayer {
 
   // Samples the events that the sweep meets and the curves where it ends, and returns its root motion.
   Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
-    if (MayMeetEvents(context, sweep)) SampleEvents(context, branch, sweep);
+    const bool is_simple = sweep.wraps == 0 && !sweep.reversed;
+    if (is_simple ? MayMeetEvents(context, sweep.from, sweep.to) : !clip->events.empty())
+      SampleEvents(context, branch, sweep);
     if (!clip->curves.empty()) SampleCurves(context, branch, sweep.reversed ? clip->duration() - sweep.to : sweep.to);
     return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(sweep) : Motion();
   }
 
-  bool MayMeetEvents(const Context& context, const Sweep& sweep) const {
+  // Whether a playhead that goes forwards from one time to the other, in one loop, has nothing to Play.
+  bool IsQuiet(const Context& context, double from, double to) const {
+    return clip->curves.empty() && clip->root.empty() && !MayMeetEvents(context, from, to);
+  }
+  bool MayMeetEvents(const Context& context, double from, double to) const {
     const RigClip::Stretch* next = clip->stretches.data() + (context.events().keeps_feet() ? 0 : clip->foot_events);
     const RigClip::Stretch* end = clip->stretches.data() + clip->stretches.size();
-    if (next == end) return false;
-    if (sweep.wraps > 0 || sweep.reversed || sweep.from < clip->seam_reach) return true;
-    const double from = sweep.from - 2 * kTimeTolerance;
-    const double to = sweep.to + 2 * kTimeTolerance;
+    if (next != end && from < clip->seam_reach) return true;
     for (; next != end; ++next) {
-      if (std::max(next->start, from) <= std::min(next->end, to)) return true;
+      if (std::max(next->start, from - 2 * kTimeTolerance) <= std::min(next->end, to + 2 * kTimeTolerance)) return true;
     }
     return false;
   }

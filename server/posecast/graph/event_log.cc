@@ -8,9 +8,6 @@
 namespace posecast::graph {
 namespace {
 
-// Most of these are never delivered, so there is room for many more of them.
-constexpr size_t kMaxSamples = 64 * kMaxEventsInTick;
-
 double WeightOf(const EventType& type, const Branch& branch) {
   return type.kind == EventKind::kGraph ? 1 : branch.weight;
 }

@@ -79,7 +79,11 @@ class EventLog {
   // For when the main graph is replaced during the tick. No window may be open.
   void Follow(const Program& main);
   // A window that was open when the last tick ended.
-  void Resume(const KeptWindow& window, const EventType& type) { Append(open_, {window, &type}); }
+  void Resume(const KeptWindow& window, const EventType& type) {
+    Append(open_, {});
+    open_.back().kept = window;
+    open_.back().type = &type;
+  }
   // Ends the windows that nothing has sampled since Begin.
   void Finish() {
     for (const OpenWindow& window : open_) {
@@ -104,6 +108,17 @@ class EventLog {
 
   void Point(const Branch& branch, EventKey key, const EventType& type, double fraction);
   void Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing);
+  // As Window, for a graph's tag that lasts through the tick.
+  void Tag(const Branch& branch, EventKey key, const EventType& type, double fraction) {
+    if (!branch.dominant || branch.silent) return;
+    for (OpenWindow& window : open_) {
+      if (window.kept.key != key || samples_.size() >= kMaxSamples) continue;
+      window.sampled = true;
+      if (keeps_samples_) Append(samples_, {&type, key.origin, true, 1, 0});
+      return;
+    }
+    Window(branch, key, type, {.begin = fraction});
+  }
   void Curve(const CurveSample& sample) { curves_.push_back(sample); }
 
   // A state was left: its tags end, and unless its clips may still speak, their windows do too.
@@ -120,6 +135,9 @@ class EventLog {
   std::span<const DeliveredEvent> delivered() const { return delivered_; }
 
  private:
+  // Most of these are never delivered, so there is room for many more of them.
+  static constexpr size_t kMaxSamples = 64 * size_t{kMaxEventsInTick};
+
   struct Handover {
     Origins from;
     Origins to;

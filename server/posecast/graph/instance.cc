@@ -3,6 +3,7 @@
 #include "posecast/graph/instance.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "posecast/graph/dissolve.h"
@@ -20,6 +21,7 @@ void ExpireIn(std::byte* fields, const Program& program, double seconds) {
   for (const Trigger& trigger : program.triggers) {
     double& is_set = trigger.is_set.In(fields);
     double& age = trigger.age.In(fields);
+    if ((std::bit_cast<uint64_t>(is_set) | std::bit_cast<uint64_t>(age)) == 0) continue;
     age += seconds;
     if (is_set == 0 || age >= trigger.lifetime - kTimeTolerance) is_set = age = 0;
   }
@@ -138,7 +140,7 @@ Motion Instance::Advance(const Orders& orders, double seconds, Workspace& worksp
   if (!orders.list.empty()) ApplyAll(orders.list, workspace).IgnoreError();
   workspace.events.set_now(1);
 
-  const Branch branch{.seconds = seconds * rate()};
+  const Branch branch{{}, seconds * rate()};
   Context context = MakeContext(workspace);
   const auto advance = [&](const Branch& live) { return program_->root->Advance(context, live); };
   const Motion motion = kFromLastGraph.Advance(context, branch, advance).motion;

@@ -68,6 +68,9 @@ class Node {
 
   virtual Timing timing(const Context& /*context*/) const { return {}; }
 
+  // True only if its timing is well short of that progress, and not finished. A node that can tell quickly does.
+  virtual bool IsShortOf(const Context& /*context*/, double /*progress*/) const { return false; }
+
   // Calls `visit` for each input that is running, with the branch that it last ran in.
   virtual void VisitInputs(Context& /*context*/, const Branch& /*branch*/, InputVisitor /*visit*/) const {}
 

@@ -156,7 +156,10 @@ bool Input::Take(std::span<const Command> commands, const Program& program) {
     if (assignments.capacity() == 0) assignments.reserve(std::min(program.parameters.size(), kUsualAssignments));
     Append(assignments, {parameter, *cell});
   }
-  if (last_place != nullptr) placement = {last_place->position, glm::normalize(last_place->rotation)};
+  if (last_place == nullptr) return true;
+  Placement& taken = placement ? *placement : placement.emplace();
+  taken.position = last_place->position;
+  taken.rotation = glm::normalize(last_place->rotation);
   return true;
 }
 

@@ -30,13 +30,17 @@ void Move(Placement& placement, const Motion& motion) {
 }
 
 RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> places)
-    : times_(std::move(times)), places_(std::move(places)) {}
+    : times_(std::move(times)), places_(std::move(places)) {
+  if (!empty() && times_.back() > 0) keys_per_second_ = static_cast<double>(times_.size() - 1) / times_.back();
+}
 
 size_t RootTrack::KeyAfter(double time) const {
-  // Without branches, which no processor could predict.
-  const double* first = times_.data();
-  for (size_t count = times_.size(); count > 1; count -= count / 2) first += first[count / 2] <= time ? count / 2 : 0;
-  return first - times_.data() + (*first <= time ? 1 : 0);
+  // Keys are evenly spaced, but for a few that import has added.
+  const auto even = static_cast<size_t>(static_cast<int64_t>(std::clamp(time * keys_per_second_, 0.0, 1e9)));
+  for (size_t guess = std::max<size_t>(even, 1); guess < std::min(even + 3, times_.size()); ++guess) {
+    if (times_[guess - 1] <= time && time < times_[guess]) return guess;
+  }
+  return std::ranges::upper_bound(times_, time) - times_.begin();
 }
 
 Motion RootTrack::At(double time) const {

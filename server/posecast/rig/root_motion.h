@@ -46,6 +46,7 @@ class RootTrack {
 
   std::vector<double> times_;
   std::vector<Motion> places_;
+  double keys_per_second_ = 0;
 };
 
 }  // namespace posecast

@@ -107,9 +107,10 @@ void Chains::EncodeWanted() {
   recipes_.clear();
 }
 
-// For those of the list who come a batch, and two batches, after this one.
-void Chains::Prefetch(std::span<const Wanted> list, size_t now) const {
-  if (const size_t soon = now + PoseBatch::kCapacity; soon < list.size()) list[soon].chain->PrefetchState();
+// For those who come a batch, and two batches, after this one. The first reads their chains, so it stops at `end`,
+// from where another thread may have them.
+void Chains::Prefetch(std::span<const Wanted> list, size_t now, size_t end) const {
+  if (const size_t soon = now + PoseBatch::kCapacity; soon < end) list[soon].chain->PrefetchState();
   if (const size_t later = now + 2 * PoseBatch::kCapacity; later < list.size()) {
     posecast::Prefetch(*list[later].chain);
     world_.PrefetchOutline(list[later].place);
@@ -171,11 +172,12 @@ void Chains::EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch
   thread_local wire::PoseQuantizer quantizer;
   std::array<wire::PoseQuantizer::Wanted, wire::PoseQuantizer::kCapacity> group;
   std::array<size_t, wire::PoseQuantizer::kCapacity> listed;
+  const size_t chunk_end = std::min((which.front() / kChunkSize + 1) * kChunkSize, posed_.size());
   size_t count = 0;
   const auto encode_group = [&] {
     quantizer.Run(batch, std::span(group).first(count));
     for (size_t i = 0; i < count; ++i) {
-      Prefetch(poses_, listed[i]);
+      Prefetch(poses_, listed[i], firsts_[chunk_end]);
       const Wanted& wanted = poses_[listed[i]];
       wire::BitWriter bits(wanted.chain->StartUpdate());
       EncodeFacts(wanted, bits);
@@ -196,8 +198,9 @@ void Chains::EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch
 void Chains::EncodeRecipes() {
   world_.threads()(ChunksFor(recipes_.size()), [&](size_t chunk) {
     thread_local std::vector<Operation> operations;
-    for (size_t i = chunk * kChunkSize; i < std::min(recipes_.size(), (chunk + 1) * kChunkSize); ++i) {
-      Prefetch(recipes_, i);
+    const size_t end = std::min(recipes_.size(), (chunk + 1) * kChunkSize);
+    for (size_t i = chunk * kChunkSize; i < end; ++i) {
+      Prefetch(recipes_, i, end);
       Chain& chain = *recipes_[i].chain;
       wire::BitWriter bits(chain.StartUpdate());
       EncodeFacts(recipes_[i], bits);

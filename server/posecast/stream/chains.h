@@ -73,7 +73,7 @@ class Chains {
     size_t place;
   };
 
-  void Prefetch(std::span<const Wanted> list, size_t now) const;
+  void Prefetch(std::span<const Wanted> list, size_t now, size_t end) const;
   void EncodeFacts(const Wanted& wanted, wire::BitWriter& bits) const;
   wire::Root RootOf(const Wanted& wanted) const;
   void SortByPlace();

@@ -37,7 +37,8 @@ void EventRing::Set(size_t list, std::span<const WorldEvent> events) {
     const bool has_more = event.slot != nullptr || event.parent != 0 || gap > kWidestGap;
     Tag tag{static_cast<uint16_t>(event.phase), has_more, static_cast<uint16_t>(gap & kWidestGap)};
     VisitParts(event, tag, [&]<typename Part>(const Part& part) {
-      next = std::ranges::copy(std::as_bytes(std::span<const Part, 1>(&part, 1)), next).out;
+      const auto bytes = std::as_bytes(std::span<const Part, 1>(&part, 1));
+      next = std::copy_n(bytes.data(), bytes.size(), next);
     });
   }
   lists_[list] = {};
@@ -89,8 +90,8 @@ void EventRing::MakeRoom(size_t bytes) {
 EventRing::Range EventRing::Write(std::span<const std::byte> bytes) {
   const std::span<std::byte> to_end = std::span(ring_).subspan(end_ % ring_.size());
   const size_t before_end = std::min(bytes.size(), to_end.size());
-  std::ranges::copy(bytes.first(before_end), to_end.begin());
-  std::ranges::copy(bytes.subspan(before_end), ring_.begin());
+  std::copy_n(bytes.data(), before_end, to_end.data());
+  std::copy_n(bytes.data() + before_end, bytes.size() - before_end, ring_.data());
   return {std::exchange(end_, end_ + bytes.size()), bytes.size()};
 }
 
@@ -99,8 +100,8 @@ std::vector<std::byte> EventRing::Read(Range range) const {
   if (bytes.empty()) return bytes;
   const std::span<const std::byte> to_end = std::span(ring_).subspan(range.first % ring_.size());
   const size_t before_end = std::min(bytes.size(), to_end.size());
-  const auto rest = std::ranges::copy(to_end.first(before_end), bytes.begin()).out;
-  std::ranges::copy(std::span(ring_).first(bytes.size() - before_end), rest);
+  std::copy_n(to_end.data(), before_end, bytes.data());
+  std::copy_n(ring_.data(), bytes.size() - before_end, bytes.data() + before_end);
   return bytes;
 }
 

@@ -9,12 +9,6 @@ namespace {
 
 constexpr int kSettlingUses = 8;
 
-void Mark(const SavedCharacter& character, Footprint& footprint) {
-  footprint.position = character.instance.placement().position;
-  footprint.rotation = character.instance.placement().rotation;
-  footprint.teleports = character.shown_teleports();
-}
-
 bool Fits(const Identity& identity, CharacterId id, const SavedCharacter& character) {
   const std::span<const Library* const> libraries = character.instance.libraries();
   // The first library is the program's own, so it stands for the rig too.
@@ -105,10 +99,6 @@ void History::Open(uint64_t tick, size_t characters) {
   opened.longest_step_.reset();
 }
 
-void History::Move(size_t place, const SavedCharacter& character) {
-  Mark(character, open().pages_[place / kChunkSize].footprints[place % kChunkSize]);
-}
-
 History::Writer::Writer(History& history, size_t chunk) : history_(history), page_(history.open().pages_[chunk]) {
   page_.footprints.resize(std::min(kChunkSize, history.open().size() - chunk * kChunkSize));
   if (const std::vector<Page>& pages = history[history.newest()].pages_; chunk < pages.size())
@@ -124,7 +114,9 @@ void History::Writer::Add(CharacterId id, const SavedCharacter& character) {
   PrefetchLines<2>(page_.operations.data(), workspace_.written.size() * sizeof(Operation));
   character.Describe(workspace_.written, workspace_);
   Footprint& footprint = page_.footprints[added_];
-  Mark(character, footprint);
+  footprint.position = character.instance.placement().position;
+  footprint.rotation = character.instance.placement().rotation;
+  footprint.teleports = character.shown_teleports();
   footprint.operations_end = static_cast<uint32_t>(workspace_.written.size());
   if (added_ >= last_.size() || !Fits(last_[added_], id, character)) Enrol(id, character);
   ++added_;

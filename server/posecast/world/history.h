@@ -98,8 +98,6 @@ class History {
 
   // After the newest, or in place of one that it has, whose successors it forgets. Any other starts it afresh.
   void Open(uint64_t tick, size_t characters);
-  // For one whose recipe stays as it was written.
-  void Move(size_t place, const SavedCharacter& character);
   // Makes it the newest.
   void Close() { newest_ = open_; }
   void ForgetAllButNewest() { oldest_ = newest_; }

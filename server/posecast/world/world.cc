@@ -94,6 +94,7 @@ void World::BeginTick() {
   const size_t chunks = ChunksFor(appeared_);
   if (chunk_events_.size() < chunks) chunk_events_.resize(chunks);
   history_.Open(tick_, appeared_);
+  stale_chunks_.clear();
   host_.threads(chunks, [&](size_t chunk) { AdvanceChunk(chunk, newcomers_from); });
 
   for (const std::vector<WorldEvent>& events : std::span(chunk_events_).first(chunks)) Append(events, events_);
@@ -208,7 +209,7 @@ absl::Status World::Correct(const Correction& correction) {
   if (!place) return absl::NotFoundError(fmt::format("this tick has no character {}", correction.character));
   POSECAST_ASSIGN(const Placement placement, graph::Resolve(correction.place.placement));
   characters_[*place].instance.MoveTo({placement, correction.place.teleport});
-  history_.Move(*place, characters_[*place]);
+  MarkStale(*place);  // Its recipe too, which may reach for something in the world.
   Log([&](v1::LogEntry& entry) { wire::Write(correction, *entry.mutable_correct()); });
   return absl::OkStatus();
 }
@@ -216,18 +217,15 @@ absl::Status World::Correct(const Correction& correction) {
 void World::EndTickWith(std::span<const Correction> logged) {
   if (!std::exchange(is_mid_tick_, false)) return;
   derived_.clear();
-  stale_chunks_.clear();
-  for (const CharacterId id : involved_) {
-    const std::optional<size_t> place = PlaceOf(id);
-    if (!place || (!characters_[*place].follow && !characters_[*place].ragdoll)) continue;
-    if (stale_chunks_.empty() || stale_chunks_.back() != *place / kChunkSize)
-      stale_chunks_.push_back(*place / kChunkSize);
-  }
   if (!involved_.empty()) {
+    for (const CharacterId id : involved_) {
+      const std::optional<size_t> place = PlaceOf(id);
+      if (place && (characters_[*place].follow || characters_[*place].ragdoll)) MarkStale(*place);
+    }
     MoveRagdolls(logged);
     MoveFollowers(logged);
-    host_.threads(stale_chunks_.size(), [this](size_t i) { RecordChunk(stale_chunks_[i]); });
   }
+  if (!stale_chunks_.empty()) host_.threads(stale_chunks_.size(), [this](size_t i) { RecordChunk(stale_chunks_[i]); });
   CloseHistory();
   for (const Swing& swing : swings_)
     Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
@@ -237,6 +235,11 @@ void World::EndTickWith(std::span<const Correction> logged) {
     wire::WriteAll(derived_, *entry.mutable_end_tick()->mutable_derived());
     entry.mutable_end_tick()->set_hash(Hash());
   });
+}
+
+void World::MarkStale(size_t place) {
+  const auto next = std::ranges::lower_bound(stale_chunks_, place / kChunkSize);
+  if (next == stale_chunks_.end() || *next != place / kChunkSize) stale_chunks_.insert(next, place / kChunkSize);
 }
 
 void World::RecordChunk(size_t chunk) {

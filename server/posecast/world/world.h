@@ -213,10 +213,11 @@ class World {
   };
 
   struct Character : SavedCharacter {
+    // A call that sends commands touches only these first three, and the start of the instance.
     graph::Orders orders;
     std::vector<Command> chores;  // The commands that are the world's business, and not the graph's.
-    uint64_t revision = 0;
     bool leaving = false;
+    uint64_t revision = 0;
     Motion motion;  // Of the last tick.
     std::vector<ReportedState> reported;
   };
@@ -237,6 +238,7 @@ class World {
   void RemoveLeavers();
   // A log's `derived` placements stand in for those that the kernels and the physics give here.
   void EndTickWith(std::span<const Correction> logged);
+  void MarkStale(size_t place);
   void RecordChunk(size_t chunk);
   void RecordHistory();
   void CloseHistory();
@@ -307,7 +309,7 @@ class World {
   std::vector<WorldEvent> events_;
   std::vector<std::vector<WorldEvent>> chunk_events_;
   std::vector<WorldEvent> spawn_events_;
-  std::vector<size_t> stale_chunks_;  // Of the open tick of the history.
+  std::vector<size_t> stale_chunks_;  // In order: those that have changed since the first half wrote their history.
   std::vector<WorldEvent> retracted_;
   std::vector<Swing> swings_;
   std::vector<Correction> derived_;

@@ -7,12 +7,32 @@
 namespace posecast {
 namespace {
 
-Stance StanceFrom(const Skeleton& skeleton, const Recipe& recipe, const Placement& placement) {
+// It is good until the next.
+const PoseBatch& RunOne(const Skeleton& skeleton, const Recipe& recipe) {
   thread_local PoseBatch batch;
   batch.Run(skeleton, {&recipe, 1});
-  Stance stance{placement, std::vector<Transform>(skeleton.size())};
-  for (int joint = 0; joint < skeleton.size(); ++joint) stance.pose[joint] = batch.Local(0, joint);
+  return batch;
+}
+
+const PoseBatch& RunOne(const SavedCharacter& character) {
+  thread_local std::vector<Operation> operations;
+  operations.clear();
+  character.Describe(operations);
+  return RunOne(character.rig().skeleton(), {operations, character.instance.libraries()});
+}
+
+Stance StanceFrom(const PoseBatch& pose, const Placement& placement) {
+  Stance stance{placement, std::vector<Transform>(pose.skeleton().size())};
+  for (int joint = 0; joint < pose.skeleton().size(); ++joint) stance.pose[joint] = pose.Local(0, joint);
   return stance;
+}
+
+Placement PlacementOf(const Socket& socket, const SavedCharacter& character) {
+  const PoseBatch& pose = RunOne(character);
+  glm::mat4 matrix = ToMatrix(socket.offset);
+  for (int joint = socket.joint; joint != kNoJoint; joint = pose.skeleton()[joint].parent)
+    matrix = ToMatrix(pose.Local(0, joint)) * matrix;
+  return InWorld(character.instance.placement(), matrix);
 }
 
 // For its speed. It has taken the shorter of its last two steps, so that one jolt of its placement does not launch it.
@@ -27,7 +47,7 @@ Stance TickBefore(const History& history, CharacterId id, const SavedCharacter& 
   };
   const std::optional<Trace> last = trace_of(1);
   if (!last) return now;
-  Stance before = StanceFrom(character.rig().skeleton(), last->recipe(), last->placement());
+  Stance before = StanceFrom(RunOne(character.rig().skeleton(), last->recipe()), last->placement());
   if (const std::optional<Trace> earlier = trace_of(2)) {
     const glm::dvec3 step = last->footprint->position - earlier->footprint->position;
     if (glm::length(step) < glm::distance(now.placement.position, last->footprint->position))
@@ -39,10 +59,7 @@ Stance TickBefore(const History& history, CharacterId id, const SavedCharacter& 
 }  // namespace
 
 Stance World::StanceOf(const SavedCharacter& character) {
-  std::vector<Operation> operations;
-  character.Describe(operations);
-  return StanceFrom(character.rig().skeleton(), {operations, character.instance.libraries()},
-                    character.instance.placement());
+  return StanceFrom(RunOne(character), character.instance.placement());
 }
 
 // It starts from the end of the last tick, moving as it did in that.
@@ -113,7 +130,8 @@ void World::MoveRagdolls(std::span<const Correction> logged) {
 }
 
 void World::MoveFollowers(std::span<const Correction> logged) {
-  std::vector<std::pair<int, size_t>> followers;
+  thread_local std::vector<std::pair<int, size_t>> followers;
+  followers.clear();
   for (const CharacterId id : involved_) {
     int depth = 0;
     std::optional<size_t> link = PlaceOf(id);
@@ -123,7 +141,6 @@ void World::MoveFollowers(std::span<const Correction> logged) {
   }
   std::ranges::sort(followers);
 
-  std::vector<glm::mat4> joints;
   for (const auto& [depth, index] : followers) {
     Character& character = characters_[index];
     const std::optional<size_t> place = PlaceOf(character.follow->parent);
@@ -136,15 +153,9 @@ void World::MoveFollowers(std::span<const Correction> logged) {
       continue;
     }
     const Character& parent = characters_[*place];
-    const Stance stance = StanceOf(parent);
-    joints.resize(stance.pose.size());
-    ToModelSpace(parent.rig().skeleton(), stance.pose, joints);
     const bool jumps =
         std::exchange(character.parent_teleports, parent.instance.teleports()) != parent.instance.teleports();
-    Derive(
-        index,
-        {InWorld(stance.placement, joints[socket->joint] * ToMatrix(socket->offset)) * character.follow->offset, jumps},
-        logged);
+    Derive(index, {PlacementOf(*socket, parent) * character.follow->offset, jumps}, logged);
   }
 }
 

@@ -252,7 +252,11 @@ absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
   Character& character = characters_[index];
   const size_t waiting = character.orders.list.size();
   // Callers mostly go through their characters in order.
-  if (index + 8 < characters_.size()) Prefetch(characters_[index + 8]);
+  if (index + 12 < characters_.size()) {
+    PrefetchLines<1>(&characters_[index + 12].instance);
+    PrefetchLines<3>(&characters_[index + 12].orders);
+    PrefetchLines<1>(characters_[index + 4].orders.input.assignments.data());
+  }
   if (waiting == 0 && character.orders.size() + character.chores.size() + commands.size() <= kMaxWaitingCommands &&
       blackboards_.Of(ids_[index]).empty() && character.orders.input.Take(commands, character.instance.program())) {
     return absl::OkStatus();

@@ -27,9 +27,6 @@ namespace {
 namespace runtime = ozz::animation;
 namespace offline = ozz::animation::offline;
 
-// ozz goes straight from key to key, so it is given keys along each arc, and removes those that it can spare.
-constexpr int kKeysInArc = 4;
-
 ozz::math::Float3 ToOzz(const glm::vec3& v) { return {v.x, v.y, v.z}; }
 ozz::math::Quaternion ToOzz(const glm::quat& q) { return {q.x, q.y, q.z, q.w}; }
 
@@ -45,11 +42,11 @@ void AddChildren(const Skeleton& skeleton, int parent, offline::RawSkeleton::Joi
   }
 }
 
-offline::RawAnimation::JointTrack TrackOf(const Clip& clip, const Skeleton& skeleton, int joint) {
+offline::RawAnimation::JointTrack TrackOf(const Clip& clip, const Skeleton& skeleton, int joint, int keys_in_arc) {
   offline::RawAnimation::JointTrack track;
-  for (size_t step = 0; step <= (clip.key_count() - 1) * kKeysInArc; ++step) {
-    const size_t key = std::min(step / kKeysInArc, clip.key_count() - 2);
-    const float share = static_cast<float>(step - key * kKeysInArc) / kKeysInArc;
+  for (size_t step = 0; step <= (clip.key_count() - 1) * keys_in_arc; ++step) {
+    const size_t key = std::min(step / keys_in_arc, clip.key_count() - 2);
+    const float share = static_cast<float>(step - key * keys_in_arc) / static_cast<float>(keys_in_arc);
     const float time = std::min(std::lerp(clip.KeyTime(key), clip.KeyTime(key + 1), share), clip.duration());
     if (step > 0 && time <= track.rotations.back().time) continue;
     const Transform from = clip.Key(skeleton, key, joint);
@@ -152,7 +149,7 @@ class OzzPeer final : public Peer {
   ozz::unique_ptr<runtime::Animation> Convert(const Clip& clip) const {
     offline::RawAnimation raw;
     raw.duration = clip.duration() > 0 ? clip.duration() : 1;
-    for (const int joint : order_) raw.tracks.push_back(TrackOf(clip, source_, joint));
+    for (const int joint : order_) raw.tracks.push_back(TrackOf(clip, source_, joint, set_up_.keys_in_arc));
     offline::AnimationOptimizer optimizer;
     optimizer.setting = {set_up_.tolerance, 0.03f};
     offline::RawAnimation reduced;

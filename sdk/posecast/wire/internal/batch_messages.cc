@@ -16,6 +16,9 @@ constexpr uint32_t kPlaceCode = 0;
 constexpr int kPlaceNumbers = 7;
 // Columns are searched one by one.
 constexpr int kMostColumns = 64;
+// A few bytes stand for a whole command, with its name.
+constexpr size_t kLongestName = 256;
+constexpr size_t kLongestRow = 4096;
 
 // Of a value that a table can hold.
 std::optional<std::pair<v1::ParameterType, double>> AsNumber(const Value& value) {
@@ -40,7 +43,7 @@ bool AddToRow(const Command& command, v1::InputTable& table) {
   }
   const auto* set = std::get_if<SetParameter>(&command);
   const auto typed = set != nullptr ? AsNumber(set->value) : std::nullopt;
-  if (!typed) return false;
+  if (!typed || set->name.size() > kLongestName) return false;
   int column = 0;
   while (column < table.columns_size() &&
          (table.columns(column).type() != typed->first || table.columns(column).name() != set->name))
@@ -56,6 +59,7 @@ bool AddToRow(const Command& command, v1::InputTable& table) {
 }
 
 bool AddRow(const CharacterCommands& entry, v1::InputTable& table) {
+  if (entry.commands.size() > kLongestRow) return false;
   const int codes = table.codes_size();
   const int numbers = table.numbers_size();
   if (!std::ranges::all_of(entry.commands, [&](const Command& command) { return AddToRow(command, table); })) {
@@ -104,6 +108,10 @@ absl::StatusOr<InputReader> InputReader::Open(const v1::InputTable& table) {
   if (table.counts_size() != table.characters_size() ||
       std::accumulate(table.counts().begin(), table.counts().end(), int64_t{0}) != table.codes_size())
     return refuse("'counts' must say how many of the 'codes' each character has");
+  if (std::ranges::any_of(table.counts(), [](uint32_t count) { return count > kLongestRow; }))
+    return refuse("a row has at most " + std::to_string(kLongestRow) + " codes");
+  if (std::ranges::any_of(table.columns(), [](const auto& column) { return column.name().size() > kLongestName; }))
+    return refuse("a column's name has at most " + std::to_string(kLongestName) + " bytes");
   int64_t numbers = 0;
   for (const uint32_t code : table.codes()) {
     if (std::cmp_greater(code, table.columns_size())) return refuse("a code is past the last of the 'columns'");

@@ -366,7 +366,9 @@ void AddClauses(const Syntax& syntax, ExpressionCompiler& compiler, const Expres
   if (syntax.kind == Syntax::Kind::kOperator && syntax.text == "&&") {
     for (const Syntax& side : syntax.operands) AddClauses(side, compiler, site, condition);
   } else if (const std::optional<Symbol> clause = CompileAs(kBool, syntax, compiler, site)) {
-    condition.clauses.push_back({clause->expression, std::string(syntax.written), clause->uses.readings});
+    const bool is_finished =
+        syntax.kind == Syntax::Kind::kName && syntax.text == "finished" && clause->uses.source_state;
+    condition.clauses.push_back({clause->expression, std::string(syntax.written), clause->uses.readings, is_finished});
     condition.uses.Add(clause->uses);
   }
 }

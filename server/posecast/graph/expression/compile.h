@@ -43,6 +43,7 @@ struct Condition {
     Expression expression;
     std::string text;
     std::vector<uint32_t> readings;
+    bool is_finished;  // It is just the source state's `finished`.
   };
 
   std::vector<Clause> clauses;

@@ -49,6 +49,7 @@ class ClockedClip : public PlayingClip {
 
   const ClipLength& length() const { return length_; }
   ClipClock& clock(Context& context) const { return context[clock_]; }
+  const ClipClock& clock(const Context& context) const { return context[clock_]; }
 
   Timing TimingAt(double speed, const Context& context) const {
     const ClipClock& own = context[clock_];
@@ -88,12 +89,16 @@ class FreeClip final : public ClockedClip {
         last_speed_(compiler.AddField<double>("speed")) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
-    const double speed = ReadSpeed(context);
-    clock(context).Face(length(), Holds(reverse_, context));
-    return Play(context, branch, clock(context).Advance(length(), branch.seconds * speed));
+    const double seconds = branch.seconds * ReadSpeed(context);
+    const bool reversed = Holds(reverse_, context);
+    if (!reversed && clock(context).Glide(length(), seconds, player(), context)) return {};
+    return AdvanceInFull(context, branch, seconds, reversed);
   }
 
   Timing timing(const Context& context) const override { return TimingAt(context[last_speed_], context); }
+  bool IsShortOf(const Context& context, double progress) const override {
+    return clock(context).IsShortOf(length(), progress);
+  }
   bool plays_once() const override { return !length().loops && length().duration > kTimeTolerance; }
 
  private:
@@ -101,6 +106,12 @@ class FreeClip final : public ClockedClip {
     ReadSpeed(context);
     const bool reversed = Holds(reverse_, context);
     clock(context).Start(length(), ProgressAt(offset, reversed), reversed, !offset.continues);
+  }
+
+  ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInFull(Context& context, const Branch& branch, double seconds,
+                                                 bool reversed) const {
+    clock(context).Face(length(), reversed);
+    return Play(context, branch, clock(context).Advance(length(), seconds));
   }
 
   double ReadSpeed(Context& context) const {
@@ -179,10 +190,8 @@ class FollowingClip final : public PlayingClip {
     if (branch.weight == 0 && !branch.dominant) return {};
 
     const LoopTime from = spans_.TimeAt(step.from);
-    const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
-    return Play(context, branch,
-                {from.time, to.time, to.loop - from.loop, spans_.loops(), false, step.is_first, first_span,
-                 step.first_span_share});
+    if (from.loop == to.loop && player().IsQuiet(context, from.time, to.time)) return {};
+    return PlayBetween(context, branch, from, to);
   }
 
   double Describe(const Context& context, RecipeWriter recipe) const override {
@@ -197,6 +206,15 @@ class FollowingClip final : public PlayingClip {
  private:
   void OnStart(Context& context, const Branch& branch, const Offset& /*offset*/) const override {
     context[time_] = spans_.TimeAt(branch.sync->to).time;
+  }
+
+  ABSL_ATTRIBUTE_NOINLINE Advanced PlayBetween(const Context& context, const Branch& branch, LoopTime from,
+                                               LoopTime to) const {
+    const SyncStep& step = *branch.sync;
+    const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
+    return Play(context, branch,
+                {from.time, to.time, to.loop - from.loop, spans_.loops(), false, step.is_first, first_span,
+                 step.first_span_share});
   }
 
   Spans spans_;

@@ -118,7 +118,7 @@ class Layer {
     mask_.Read(context);
   }
 
-  Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
+  ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
     const SyncStep step = phase_->Advance(context, base.timing(context), branch.seconds);
     pose_->GatherFollowers(context, 0);  // Synced blends read their expressions then.
     return pose_->Advance(context, branch.Following(step));

@@ -13,7 +13,9 @@ namespace {
 // Of those that may be taken now.
 size_t FirstWayOut(const State& state, const Context& context) {
   if (!context.workspace().takes_decisions) return 0;
-  return static_cast<int>(Decide(state.first_way_out.data(), context.fields()));
+  const bool is_early = state.least_awaited > 0 && state.pose->IsShortOf(context, state.least_awaited);
+  return static_cast<int>(
+      Decide((is_early ? state.first_way_out_until_then : state.first_way_out).data(), context.fields()));
 }
 
 }  // namespace
@@ -247,8 +249,12 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
 }
 
 double Machine::Describe(const Context& context, RecipeWriter recipe) const {
+  if (context[fade_count_] > 1) return DescribeFades(context, recipe);
+  return definition_.states[context[fades_].state].pose->Describe(context, recipe);
+}
+
+double Machine::DescribeFades(const Context& context, RecipeWriter recipe) const {
   const std::span<const Fade> stack = fades(context);
-  if (stack.size() == 1) return definition_.states[stack[0].state].pose->Describe(context, recipe);
   double under = 0;
   for (size_t i = 0; i < stack.size(); ++i) {
     const double share = i == 0 ? 1 : stack[i].share();

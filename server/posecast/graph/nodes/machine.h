@@ -59,6 +59,7 @@ class Machine final : public Node {
 
   std::span<Fade> fades(Context& context) const { return {&context[fades_], context[fade_count_]}; }
   std::span<const Fade> fades(const Context& context) const { return {&context[fades_], context[fade_count_]}; }
+  ABSL_ATTRIBUTE_NOINLINE double DescribeFades(const Context& context, RecipeWriter recipe) const;
   static void Weigh(std::span<const Fade> fades, FadeWeights& weights, bool for_motion = false);
   static Branch StateBranch(const Branch& branch, double weight, bool is_active);
 
@@ -69,7 +70,7 @@ class Machine final : public Node {
   void MakeRoomFor(Context& context, const Branch& branch, uint16_t state) const;
   void Drop(Context& context, size_t first, size_t count) const;
   bool MoveFades(Context& context, double seconds) const;
-  Advanced AdvanceInFull(Context& context, const Branch& branch) const;
+  ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInFull(Context& context, const Branch& branch) const;
   Advanced AdvanceStates(Context& context, const Branch& branch) const;
   // Tries the ways out from the `first`, and returns whether it took one.
   bool TakeTransition(Context& context, const Branch& branch, size_t first, bool is_early) const;

@@ -107,18 +107,36 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   }
 }
 
-Decision DecideFirstWayOut(const State& state, const MachineDefinition& machine, const Program& program) {
+// The progress that it waits for before it asks anything else, or 0.
+double Awaited(const Transition& transition) {
+  if (transition.exit_time > 0) return transition.exit_time;
+  return !transition.when.clauses.empty() && transition.when.clauses.front().is_finished ? 1 : 0;
+}
+
+Decision DecideFirstWayOut(const State& state, const MachineDefinition& machine, const Program& program,
+                           bool skips_waiting) {
   constexpr size_t kMostGuards = 16;
   std::vector<Decision> guards;
   for (const uint32_t way_out : state.ways_out) {
-    const std::vector<Condition::Clause>& clauses = machine.transitions[way_out].when.clauses;
+    const Transition& transition = machine.transitions[way_out];
+    const std::vector<Condition::Clause>& clauses = transition.when.clauses;
     Decision guard = clauses.empty() ? Decision() : DecisionOfBool(clauses.front().expression, program);
+    if (skips_waiting && Awaited(transition) > 0) guard = Answer(0);
     if (guard.empty() || guards.size() == kMostGuards) break;
     guards.push_back(std::move(guard));
   }
   Decision first = Answer(static_cast<double>(guards.size()));
   for (size_t i = guards.size(); i-- > 0;) first = Choose(guards[i], Answer(static_cast<double>(i)), first);
   return first;
+}
+
+void DecideWaysOut(State& state, const MachineDefinition& machine, const Program& program) {
+  state.first_way_out = DecideFirstWayOut(state, machine, program, false);
+  for (const uint32_t way_out : state.ways_out) {
+    const double awaited = Awaited(machine.transitions[way_out]);
+    if (awaited > 0 && (state.least_awaited == 0 || awaited < state.least_awaited)) state.least_awaited = awaited;
+  }
+  if (state.least_awaited > 0) state.first_way_out_until_then = DecideFirstWayOut(state, machine, program, true);
 }
 
 }  // namespace
@@ -151,7 +169,7 @@ MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeC
   for (int i = 0; i < message.transitions_size(); ++i) {
     AddTransition(*this, message.transitions(i), compiler.Part("transitions", i));
   }
-  for (State& state : states) state.first_way_out = DecideFirstWayOut(state, *this, compiler.program());
+  for (State& state : states) DecideWaysOut(state, *this, compiler.program());
   if (compiler.diagnostics().gives_advice() && compiler.diagnostics().error_count() == errors_before)
     AdviseOn(*this, message, compiler);
 }

@@ -59,6 +59,9 @@ struct State {
   std::vector<Repeating> repeating;
   // Answers how many of those can be passed over, since the first thing that their conditions ask is false.
   Decision first_way_out;
+  // The same, also passing over those that wait for its pose, while that is short of this progress.
+  Decision first_way_out_until_then;
+  double least_awaited = 0;  // 0 if none waits.
   bool has_early_way_out = false;
   bool samples_while_active = false;  // It has tags or timed events.
 };

@@ -31,8 +31,7 @@ class Scoped final : public Modifier {
 
   void SampleTags(const Context& context, const Branch& branch, double fraction) const {
     for (const uint32_t tag : tags_) {
-      context.events().Window(branch, context.Key(origin_, tag), *context.program().event_types[tag],
-                              {.begin = fraction});
+      context.events().Tag(branch, context.Key(origin_, tag), *context.program().event_types[tag], fraction);
     }
   }
 

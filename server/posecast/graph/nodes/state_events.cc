@@ -8,8 +8,7 @@ namespace {
 
 void SampleStateTags(const Context& context, const Branch& branch, const State& state, double fraction) {
   for (const uint32_t tag : state.tags) {
-    context.events().Window(branch, context.Key(state.origins.first, tag), *context.program().event_types[tag],
-                            {.begin = fraction});
+    context.events().Tag(branch, context.Key(state.origins.first, tag), *context.program().event_types[tag], fraction);
   }
 }
 
