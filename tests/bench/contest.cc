@@ -110,9 +110,6 @@ void Contest::ChooseOzz(const Skeleton& skeleton) {
     Brief();
     if (DistanceTo(*ozz_) > kOzzErrorMetres && set_up.tolerance > kFinestTolerance) return false;
     const double time = Race({[&] { Tick(); }, [&] { Brief(); }, [&] { Run(*ozz_); }}, 3).back();
-    if (getenv("OZZ"))
-      fprintf(stderr, "%d %g %d %g: %g\n", set_up.shares_contexts, set_up.iframe_interval, set_up.keys_in_arc,
-              set_up.tolerance, time / 1e4);
     if (time < std::exchange(least, std::min(least, time))) {
       best = std::move(ozz_);
       best_set_up = set_up;

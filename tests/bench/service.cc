@@ -6,11 +6,13 @@
 #include <ctime>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/service/server.h"
 #include "posecast/wire/internal/try.h"
 
@@ -20,8 +22,8 @@ namespace {
 constexpr uint32_t kNearest = 100;
 constexpr double kViewMetres = 50;
 constexpr int kWarmUpSeconds = 3;
-// A real client has a processor to itself for its pictures. These only need to keep taking their frames.
-constexpr double kPictureRate = 5;
+// The clients decode every pose and keep their scenes moving, but draw nothing: a real one has a processor for that.
+constexpr double kPictureRate = 10;
 
 // Calls `work` that many times a second, leaving out the turns that it is too slow for, until it fails or is stopped.
 class Metronome {
@@ -97,7 +99,10 @@ Figures Service(const Options& options) {
     batch.push_back({*id});
   }
   Metronome game(kTickRate, [&] {
-    for (size_t i = 0; i < heroes.size(); ++i) heroes[i].Next(batch[i].commands);
+    for (size_t i = 0; i < heroes.size(); ++i) {
+      Prefetch<4, Command>(batch[(i + 4) % batch.size()].commands, 4);
+      heroes[i].Next(batch[i].commands);
+    }
     POSECAST_ASSIGN(const std::vector<absl::Status> results, control.Send("city", batch));
     for (const absl::Status& result : results) POSECAST_TRY(result);
     return absl::OkStatus();
@@ -109,11 +114,16 @@ Figures Service(const Options& options) {
     POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {"city", interest}));
     streams.push_back(std::move(stream));
   }
-  const auto draw_for = [&](int seconds) -> absl::StatusOr<Totals> {
-    Metronome pictures(kPictureRate * options.clients, [&, turn = size_t{0}]() mutable {
-      Stream& stream = streams[turn++ % streams.size()];
-      stream.Advance(1 / kPictureRate);
-      return stream.status();
+  auto last_picture = std::chrono::steady_clock::now();
+  const auto play_for = [&](int seconds) -> absl::StatusOr<Totals> {
+    Metronome pictures(kPictureRate, [&] {
+      const auto now = std::chrono::steady_clock::now();
+      const std::chrono::duration<double> passed = now - std::exchange(last_picture, now);
+      for (Stream& stream : streams) {
+        stream.Advance(passed.count());
+        POSECAST_TRY(stream.status());
+      }
+      return absl::OkStatus();
     });
     std::this_thread::sleep_for(std::chrono::seconds(seconds));
     POSECAST_TRY(pictures.Stop());
@@ -125,8 +135,8 @@ Figures Service(const Options& options) {
     }
     return totals;
   };
-  POSECAST_ASSIGN(const Totals from, draw_for(kWarmUpSeconds));
-  POSECAST_ASSIGN(const Totals to, draw_for(options.seconds));
+  POSECAST_ASSIGN(const Totals from, play_for(kWarmUpSeconds));
+  POSECAST_ASSIGN(const Totals to, play_for(options.seconds));
   POSECAST_TRY(game.Stop());
   return FiguresOf(from, to, options);
 }

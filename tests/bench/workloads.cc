@@ -46,7 +46,7 @@ using SharedCatalog = std::shared_ptr<const graph::Catalog>;
 // Its one graph is "main".
 absl::StatusOr<SharedCatalog> CatalogFor(const std::string& json, const std::filesystem::path& rig, Loader& loader) {
   Diagnostics diagnostics;
-  const auto catalog = std::make_shared<graph::Catalog>();
+  auto catalog = std::make_shared<graph::Catalog>();
   const auto graph = loader.ReadGraph(json, rig.parent_path() / "main.graph.json", "main", diagnostics);
   if (graph != nullptr) catalog->Add("main", *graph, loader, diagnostics);
   POSECAST_TRY(diagnostics.status());

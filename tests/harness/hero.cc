@@ -36,15 +36,20 @@ std::vector<Command> Hero::Next() {
 }
 
 void Hero::Next(std::vector<Command>& commands) {
-  commands = arming_;
-  arming_.clear();
-  for (Stick& stick : floats_) commands.emplace_back(SetParameter{stick.name, Move(stick)});
+  // Over those of the last tick, which are mostly of the same kinds.
+  size_t count = 0;
+  const auto next = [&]() -> Command& {
+    return ++count > commands.size() ? commands.emplace_back() : commands[count - 1];
+  };
+  for (const Command& command : std::exchange(arming_, {})) next() = command;
+  for (Stick& stick : floats_) next() = SetParameter{stick.name, Move(stick)};
   if (++tick_ % static_cast<int>(tick_rate_) == 0 && !triggers_.empty())
-    commands.emplace_back(SetParameter{triggers_[random_() % triggers_.size()], true});
+    next() = SetParameter{triggers_[random_() % triggers_.size()], true};
   heading_ += Move(turn_rate_) / tick_rate_;
   const glm::dquat facing = glm::angleAxis(heading_, glm::dvec3(0, 1, 0));
   position_ += facing * glm::dvec3(0, 0, Move(speed_) / tick_rate_);
-  commands.emplace_back(Place{{position_, facing}});
+  next() = Place{{position_, facing}};
+  commands.resize(count);
 }
 
 Troupe::Troupe(const demo::Cast& cast, int heroes, Threads threads) : world(cast.catalog, {}, {std::move(threads)}) {

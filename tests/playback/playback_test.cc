@@ -1,3 +1,5 @@
+#include <future>
+
 #include <fmt/core.h>
 
 #include "posecast/playback/playback.h"
@@ -184,6 +186,21 @@ TEST(Playback, ANewCharactersEventsWaitForItToShow) {
   const Scene& scene = playback.Advance(0.1);
   EXPECT_THAT(scene.events(), SizeIs(1));
   EXPECT_THAT(scene.entered(), ElementsAre(1));
+}
+
+TEST(Once, RunsItsWorkOnceForThreadsThatAllSeeTheResult) {
+  internal::Once once;
+  for (int round = 1; round <= 50; ++round) {
+    int runs = 0;
+    const auto ask = [&] {
+      once.Run([&] { ++runs; });
+      return runs;
+    };
+    std::future<int> other = std::async(std::launch::async, ask);
+    EXPECT_EQ(ask(), 1);
+    EXPECT_EQ(other.get(), 1);
+    once.Reset();
+  }
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
   Watcher& watcher = venue.Join();
   venue.Tick(2);
   const std::shared_ptr<const CharacterFrame> held = watcher.TakeLast().characters.at(0);
-  const CharacterFrame copy = *held;
+  const std::vector<Transform> pose(held->pose.begin(), held->pose.end());
   for (CharacterId turn = 0; turn < 60; ++turn) {
     const CharacterId shown = 1 + turn / 5 % 4;
     venue.broadcast.SetInterest(watcher, {.characters = {{1, shown}}});
@@ -98,8 +98,8 @@ TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
     ASSERT_EQ(frame.characters.back()->tick, venue.world.tick());
     ASSERT_LE(PoseDistance(venue.world, frame), 0.001) << turn;
   }
-  EXPECT_EQ(held->tick, copy.tick);
-  EXPECT_EQ(held->pose, copy.pose);
+  EXPECT_EQ(held->tick, 2);
+  EXPECT_EQ(held->pose, pose);
 }
 
 TEST(Facts, KeepUpWithTransitionsCommandsAndRestores) {

@@ -14,7 +14,7 @@ void MoveAsDocumented(std::span<Triple> triples, wire::BitReader& bits) {
   for (; !triples.empty(); triples = triples.subspan(std::min<size_t>(64, triples.size()))) {
     const std::span<Triple> group = triples.first(std::min<size_t>(64, triples.size()));
     std::vector<bool> sent(group.size());
-    for (size_t next = 0; const size_t gap = bits.Count(); next += gap) sent.at(next + gap - 1) = true;
+    for (size_t next = 0, gap = bits.Count(); gap > 0; next += gap, gap = bits.Count()) sent.at(next + gap - 1) = true;
     for (size_t i = 0; i < group.size(); ++i) {
       const int level = group[i][0].level() + group[i][1].level() + group[i][2].level();
       if (level > 0) sent[i] = level > 9 || bits.Flag();

@@ -166,18 +166,18 @@ void Playback::PlaceFollower(Character& character, int depth) {
 
 // Towards a teleport, or its leaving, it holds still.
 void Playback::ShowCharacter(const Sample& sample, double tick, Character& character) const {
-  const CharacterFrame& now = *sample.now;
+  const std::shared_ptr<const CharacterFrame>& now = sample.now;
   for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
-    const Sample* later = frame->Find(now.id);
-    if (later != nullptr && later->tick == now.tick) continue;
-    if (later == nullptr || !CanMix(now, *later->now)) return character.Show(now, now, 0);
-    return character.Show(now, *later->now, FractionBetween(now.tick, later->now->tick, tick));
+    const Sample* later = frame->Find(sample.id);
+    if (later != nullptr && later->tick == sample.tick) continue;
+    if (later == nullptr || !CanMix(*now, *later->now)) return character.Show(now, now, 0);
+    return character.Show(now, later->now, FractionBetween(sample.tick, later->tick, tick));
   }
-  const auto last_known = static_cast<double>(now.tick);
-  if (tick <= last_known || sample.before == nullptr || !CanMix(*sample.before, now))
+  const auto last_known = static_cast<double>(sample.tick);
+  if (tick <= last_known || sample.before == nullptr || !CanMix(*sample.before, *now))
     return character.Show(now, now, 0);
-  character.Show(*sample.before, now,
-                 FractionBetween(sample.before->tick, now.tick,
+  character.Show(sample.before, now,
+                 FractionBetween(sample.before->tick, sample.tick,
                                  std::min(tick, last_known + options_.most_extrapolation * tick_rate_)));
 }
 

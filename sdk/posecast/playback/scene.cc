@@ -4,41 +4,48 @@
 
 namespace posecast {
 
-void Character::Show(const CharacterFrame& from, const CharacterFrame& to, double fraction) {
-  id_ = from.id;
-  rig_ = from.rig;
-  moment_ = {from.tick, to.tick, fraction};
-  tier_ = to.tier;
-  facts_ = fraction < 1 ? from.facts : to.facts;
-  placement_ = Mix(from.placement, to.placement, fraction);
+void Character::Show(const SharedFrame& from, const SharedFrame& to, double fraction) {
+  id_ = from->id;
+  from_ = from;
+  to_ = to;
+  moment_ = {from->tick, to->tick, fraction};
+  tier_ = to->tier;
+  facts_ = (fraction < 1 ? from : to)->facts.get();
+  placement_ = Mix(from->placement, to->placement, fraction);
   clip_ = facts_->clip;
-  const std::optional<ClipTime>& next = to.facts->clip;
+  const std::optional<ClipTime>& next = to->facts->clip;
   // Across a loop's seam, a change of clip or a turn of direction, the earlier tick's frame holds.
   if (clip_ && next && next->clip == clip_->clip && next->time > clip_->time) {
     clip_->time += (next->time - clip_->time) * fraction;
   }
+  posing_.Reset();
+}
 
-  local_pose_.resize(from.pose.size());
-  joint_matrices_.resize(from.pose.size());
-  MixPoses(from.pose, to.pose, static_cast<float>(fraction), local_pose_);
-  ToModelSpace(rig_->skeleton, local_pose_, joint_matrices_);
+const Character& Character::Posed() const {
+  posing_.Run([this] {
+    local_pose_.resize(from_->pose.size());
+    joint_matrices_.resize(from_->pose.size());
+    MixPoses(from_->pose, to_->pose, static_cast<float>(moment_.fraction), local_pose_);
+    ToModelSpace(rig().skeleton, local_pose_, joint_matrices_);
 
-  skinning_matrices_.clear();
-  for (const auto& [joint, inverse_bind] : rig_->bindings) {
-    skinning_matrices_.push_back(joint == kNoJoint ? inverse_bind : joint_matrices_[joint] * inverse_bind);
-  }
+    skinning_matrices_.clear();
+    for (const auto& [joint, inverse_bind] : rig().bindings) {
+      skinning_matrices_.push_back(joint == kNoJoint ? inverse_bind : joint_matrices_[joint] * inverse_bind);
+    }
+  });
+  return *this;
 }
 
 std::optional<glm::mat4> Character::FindJoint(std::string_view name) const {
-  const std::optional<int> joint = rig_->skeleton.Find(name);
+  const std::optional<int> joint = rig().skeleton.Find(name);
   if (!joint) return std::nullopt;
-  return joint_matrices_[*joint];
+  return joint_matrices()[*joint];
 }
 
 std::optional<glm::mat4> Character::FindSocket(std::string_view name) const {
-  const auto socket = std::ranges::find(rig_->sockets, name, &Socket::name);
-  if (socket == rig_->sockets.end()) return std::nullopt;
-  return joint_matrices_[socket->joint] * ToMatrix(socket->offset);
+  const auto socket = std::ranges::find(rig().sockets, name, &Socket::name);
+  if (socket == rig().sockets.end()) return std::nullopt;
+  return joint_matrices()[socket->joint] * ToMatrix(socket->offset);
 }
 
 const Character* Scene::Find(CharacterId id) const {

@@ -7,16 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include "posecast/playback/once.h"
 #include "posecast/wire/frame.h"
 #include "posecast/wire/hit.h"
 
 namespace posecast {
 
-// A character as it is to be drawn now. Joints are in the order of rig().skeleton.
+// A character as it is to be drawn now. Joints are in the order of rig().skeleton. Its pose is worked out when it is
+// first asked for, from any thread, so one that is culled costs next to nothing.
 class Character {
  public:
   CharacterId id() const { return id_; }
-  const RigInfo& rig() const { return *rig_; }
+  const RigInfo& rig() const { return *from_->rig; }
   const Moment& moment() const { return moment_; }
   uint32_t tier() const { return tier_; }
   // As of the last of its ticks that has been reached.
@@ -31,35 +33,40 @@ class Character {
   const std::optional<ClipTime>& clip() const { return clip_; }
 
   // Each joint relative to its parent.
-  std::span<const Transform> local_pose() const { return local_pose_; }
+  std::span<const Transform> local_pose() const { return Posed().local_pose_; }
   // Each joint in character space.
-  std::span<const glm::mat4> joint_matrices() const { return joint_matrices_; }
+  std::span<const glm::mat4> joint_matrices() const { return Posed().joint_matrices_; }
   // One for each of rig().bindings: from the mesh to character space.
-  std::span<const glm::mat4> skinning_matrices() const { return skinning_matrices_; }
+  std::span<const glm::mat4> skinning_matrices() const { return Posed().skinning_matrices_; }
 
   // In character space; nothing if the rig has none of that name.
   std::optional<glm::mat4> FindJoint(std::string_view name) const;
   std::optional<glm::mat4> FindSocket(std::string_view name) const;
   // In the world. It is one of rig().hitboxes.
   glm::dmat4 TransformOf(const Hitbox& hitbox) const {
-    return transform() * glm::dmat4(joint_matrices_[hitbox.joint] * ToMatrix(hitbox.offset));
+    return transform() * glm::dmat4(joint_matrices()[hitbox.joint] * ToMatrix(hitbox.offset));
   }
 
  private:
   friend class Playback;
 
-  void Show(const CharacterFrame& from, const CharacterFrame& to, double fraction);
+  using SharedFrame = std::shared_ptr<const CharacterFrame>;
+
+  void Show(const SharedFrame& from, const SharedFrame& to, double fraction);
+  const Character& Posed() const;
 
   CharacterId id_ = 0;
-  std::shared_ptr<const RigInfo> rig_;
+  SharedFrame from_;
+  SharedFrame to_;
   Moment moment_;
   uint32_t tier_ = 0;
-  std::shared_ptr<const Facts> facts_;
+  const Facts* facts_ = nullptr;  // One of theirs.
   std::optional<ClipTime> clip_;
   Placement placement_;
-  std::vector<Transform> local_pose_;
-  std::vector<glm::mat4> joint_matrices_;
-  std::vector<glm::mat4> skinning_matrices_;
+  mutable internal::Once posing_;
+  mutable std::vector<Transform> local_pose_;
+  mutable std::vector<glm::mat4> joint_matrices_;
+  mutable std::vector<glm::mat4> skinning_matrices_;
 };
 
 // One that has begun and not ended.

@@ -10,8 +10,10 @@ namespace {
 
 constexpr double kCellMetres = 8;
 
+// Shifted so that truncating rounds down, which is far quicker than floor.
 glm::ivec2 CellAt(const glm::dvec3& position) {
-  return glm::clamp(glm::floor(glm::dvec2(position.x, position.z) / kCellMetres), -1e9, 1e9);
+  constexpr double kFurthest = 1e9;
+  return glm::clamp(glm::dvec2(position.x, position.z) / kCellMetres + kFurthest, 0.0, 2 * kFurthest);
 }
 
 }  // namespace

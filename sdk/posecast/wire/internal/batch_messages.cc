@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "posecast/pose/internal/prefetch.h"
 #include "posecast/v1/command.pb.h"
 #include "posecast/v1/tick.pb.h"
 
@@ -82,6 +83,7 @@ BatchWriter::BatchWriter(std::span<const CharacterCommands> batch, v1::InputTabl
   const auto character_of = [&](size_t entry) { return batch[entry].character; };
   if (!std::ranges::is_sorted(order, {}, character_of)) std::ranges::stable_sort(order, {}, character_of);
   for (size_t i = 0; i < order.size(); ++i) {
+    if (i + 4 < order.size()) Prefetch<4, Command>(batch[order[i + 4]].commands, 4);
     const CharacterCommands& entry = batch[order[i]];
     const bool is_first = i == 0 || character_of(order[i - 1]) != entry.character;
     const bool is_row = is_first && entry.tick == 0 && AddRow(entry, table);

@@ -17,6 +17,10 @@ constexpr size_t kLargestKeptMeaning = 2048;  // In bytes.
 
 absl::Status Garbled() { return absl::DataLossError("a frame is cut short or garbled"); }
 
+// With the counts that lie just before it.
+void PrefetchFrame(const CharacterFrame* frame) { PrefetchLines<3>(frame, -2 * sizeof(void*)); }
+void PrefetchPose(const CharacterFrame& frame) { Prefetch<4, Transform>(frame.pose, 2 * Triples::kGroup); }
+
 // Whether it may be written over.
 bool IsFree(const std::shared_ptr<CharacterFrame>& frame) {
   if (frame.use_count() != 1) return false;
@@ -73,6 +77,10 @@ CharacterFrame& PackedDecoder::NextFrame(Followed& followed) {
   CharacterFrame& frame =
       *frames.emplace_back(has_spare ? std::move(spares_.front()) : std::make_shared<CharacterFrame>());
   if (has_spare) spares_.pop_front();
+  if (has_spare && spares_.size() >= 2) {
+    PrefetchPose(*spares_[0]);
+    PrefetchFrame(spares_[1].get());
+  }
   frame.id = followed.id;
   frame.rig = followed.rig;
   frame.pose.assign(frame.rig->skeleton.rest_pose().begin(), frame.rig->skeleton.rest_pose().end());
@@ -87,11 +95,11 @@ void PackedDecoder::PrefetchAfter(size_t place) const {
   PrefetchLines<2>(view_[place + 5].frames.data());
   if (const Followed& later = view_[place + 3]; !later.frames.empty()) {
     Prefetch(*later.codec);
-    PrefetchLines<3>(later.frames.front().get(), -2 * sizeof(void*));  // With its counts.
+    PrefetchFrame(later.frames.front().get());
   }
   if (const Followed& next = view_[place + 1]; !next.frames.empty()) {
     next.codec->triples().Prefetch();
-    Prefetch<4, Transform>(next.frames.front()->pose, 2 * Triples::kGroup);
+    PrefetchPose(*next.frames.front());
   }
 }
 

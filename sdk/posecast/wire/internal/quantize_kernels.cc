@@ -108,7 +108,7 @@ HWY_INLINE void QuantizeJoint(const Joint& joint, int index, Tile& tile, float* 
 void QuantizeRotations(const internal::PoseShape& shape, std::span<const Quantizing> poses) {
   thread_local std::vector<Line> lines;
   if (std::ssize(lines) < 4 * shape.joints) lines.resize(4 * shape.joints);
-  float* errors = reinterpret_cast<float*>(lines.data());
+  auto* errors = reinterpret_cast<float*>(lines.data());
   const Joint* joints = shape.skeleton->joints().data();
   for (size_t done = 0; done < poses.size(); done += kLanes) {
     const std::span<const Quantizing> some = poses.subspan(done, HWY_MIN(size_t{kLanes}, poses.size() - done));

@@ -159,8 +159,11 @@ HWY_INLINE void WriteGroup(Triples& triples, int first, ValueRows values, BitWri
 
 HWY_INLINE Set ReadWakes(Set sleepers, BitReader& bits) {
   Set wakes = 0;
-  for (size_t next = 0; const size_t gap = bits.CountUpTo(Triples::kGroup - next); next += gap)
-    wakes |= Set{1} << (next + gap - 1);
+  size_t next = 0;
+  for (size_t gap = bits.CountUpTo(Triples::kGroup); gap > 0; gap = bits.CountUpTo(Triples::kGroup - next)) {
+    next += gap;
+    wakes |= Set{1} << (next - 1);
+  }
   if ((wakes & ~sleepers) != 0) bits.Fail();
   return wakes & sleepers;
 }

@@ -2,7 +2,6 @@
 // tenth of the time: a few questions, each leading on to another or to the answer.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -26,9 +25,7 @@ struct Question {
 inline double Decide(const Question* question, const std::byte* fields) {
   while (!question->is_answer()) {
     const double value = question->field.In(fields);
-    // One branch, and not one for each end.
-    const bool is_in_range = std::min(std::max(value, question->lowest), question->highest) == value;
-    question += is_in_range ? question->skip_if_yes : question->skip_if_no;
+    question += value >= question->lowest && value <= question->highest ? question->skip_if_yes : question->skip_if_no;
   }
   return question->lowest;
 }

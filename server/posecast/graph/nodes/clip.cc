@@ -54,7 +54,7 @@ class ClockedClip : public PlayingClip {
   Timing TimingAt(double speed, const Context& context) const {
     const ClipClock& own = context[clock_];
     Timing timing = own.timing(length_, speed, context.Origin(player().origin));
-    const LoopTime at{static_cast<int64_t>(std::max(own.laps(), 0.0) + 0.5), own.time(length_)};
+    const LoopTime at{std::max<int64_t>(std::llround(own.laps()), 0), own.time(length_)};
     if (length_.duration > kTimeTolerance) timing.phase = static_cast<double>(at.loop) + at.time / length_.duration;
     if (spans_) timing.position = spans_->PositionOf(at);
     timing.reversed = own.reversed();
