@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(posecast VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POSECAST_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(POSECAST_USE_MIMALLOC "Link the program with mimalloc, on which a busy server takes less time" ON)
 option(POSECAST_BUILD_VIEWER "Build the viewer, which needs GLFW, libepoxy, Dear ImGui and stb" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -21,6 +21,10 @@ find_package(TinyGLTF CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet-float64)
 
+if(POSECAST_USE_MIMALLOC)
+  find_package(mimalloc CONFIG REQUIRED)
+endif()
+
 if(POSECAST_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
 endif()

@@ -52,6 +52,9 @@ posecast_target(posecast PROGRAM HEADERS common
   FILES posecast/cli/*.cc
   PRIVATE posecast_demo absl::synchronization CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
+if(POSECAST_USE_MIMALLOC)
+  target_link_libraries(posecast PRIVATE mimalloc)
+endif()
 
 # The demo character is generated, and lies where an installed program would find it.
 posecast_target(posecast_mannequin STATIC HEADERS common
