@@ -39,18 +39,36 @@ posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc
   PUBLIC posecast_world absl::flat_hash_map)
 
+posecast_target(posecast_host STATIC HEADERS common
+  FILES posecast/host/*.cc
+  PUBLIC posecast_stream posecast_folder posecast_ragdoll Threads::Threads
+  PRIVATE prometheus-cpp::core spdlog::spdlog)
+target_compile_definitions(posecast_host PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
+
+posecast_target(posecast_access STATIC HEADERS common
+  FILES posecast/access/*.cc
+  PUBLIC posecast_import OpenSSL::Crypto
+  PRIVATE cpp-jwt::cpp-jwt nlohmann_json::nlohmann_json)
+# cpp-jwt's headers use what OpenSSL 3 has deprecated.
+target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1)
+
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
-  PUBLIC posecast_stream posecast_folder posecast_ragdoll
-  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection spdlog::spdlog Threads::Threads)
+  PUBLIC posecast_host posecast_access
+  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection posecast_httplib spdlog::spdlog)
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
   PUBLIC posecast_service posecast_client)
 
+posecast_target(posecast_loadtest STATIC HEADERS common
+  FILES posecast/loadtest/*.cc
+  PUBLIC posecast_demo
+  PRIVATE nlohmann_json::nlohmann_json)
+
 posecast_target(posecast PROGRAM HEADERS common
   FILES posecast/cli/*.cc
-  PRIVATE posecast_demo absl::synchronization CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+  PRIVATE posecast_loadtest absl::synchronization CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
 if(POSECAST_USE_MIMALLOC)
   target_link_libraries(posecast PRIVATE mimalloc)

@@ -108,6 +108,14 @@ int Main(int argc, char** argv) {
   app.add_flag("--tiers", in.settings.tiers, "Colour characters by their tier");
   app.add_flag("--events", in.settings.events, "Name events as they fire, and open windows");
   app.add_option("--screenshot", in.screenshot, "Save a PNG after a few seconds, and end");
+  posecast::Credentials& credentials = in.stream.credentials;
+  app.add_option("--token", credentials.token, "From `posecast token`")->envname("POSECAST_TOKEN");
+  app.add_flag("--tls", credentials.tls, "Use TLS, as any of the flags below does too")->envname("POSECAST_TLS");
+  app.add_option("--ca", credentials.ca_file, "Who signed the server's certificate")->envname("POSECAST_CA");
+  app.add_option("--server-name", credentials.server_name, "In that, if it is not the address's host")
+      ->envname("POSECAST_SERVER_NAME");
+  app.add_option("--cert", credentials.certificate_file, "For mutual TLS")->envname("POSECAST_CERT");
+  app.add_option("--key", credentials.key_file, "That certificate's key")->envname("POSECAST_KEY");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

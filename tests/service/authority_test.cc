@@ -5,9 +5,9 @@
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/client/tick_stream.h"
-#include "posecast/service/answers.h"
+#include "posecast/host/answers.h"
+#include "posecast/host/tick_feed.h"
 #include "posecast/service/server.h"
-#include "posecast/service/tick_feed.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 

@@ -19,7 +19,7 @@ class GraphApi : public testing::Test {
     folder.Write("flat/sprite.rig.json",
                  R"({"clips": {"run": {"duration": 1, "tracks": [{"events": [{"time": 0.25, "cue": "step"}]}]}}})");
     Diagnostics diagnostics;
-    server = Server::Start(GraphFolder::Load(folder.path(), diagnostics), 0).value();
+    server = Server::Start(GraphFolder::Load(folder.path(), diagnostics), {.listen = {.port = 0}}).value();
     control = ControlClient(server->address());
     EXPECT_THAT(control.CreateWorld("w", {.tick_rate = 10, .stepped = true}), IsOk());
   }

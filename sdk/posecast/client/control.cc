@@ -20,11 +20,19 @@ using internal::ControlStub;
 using internal::ReadSpawned;
 using internal::RequestFor;
 
-ControlClient::ControlClient(const std::string& address)
-    : connection_(std::make_shared<const internal::Connection>(address)) {}
+ControlClient::ControlClient(const std::string& address, const ControlOptions& options)
+    : connection_(std::make_shared<internal::Connection>(address, options)) {}
+
+void ControlClient::SetToken(std::string token) const { connection_->SetToken(std::move(token)); }
+
+ControlClient ControlClient::RoutedBy(const std::string& world) const {
+  ControlClient routed = *this;
+  routed.route_ = world;
+  return routed;
+}
 
 absl::StatusOr<std::vector<GraphInfo>> ControlClient::ListGraphs() const {
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListGraphs, {}));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListGraphs, {}, route_));
   return wire::ReadAll(response.graphs());
 }
 
@@ -33,26 +41,26 @@ absl::StatusOr<std::vector<std::string>> ControlClient::AddGraph(const std::stri
   v1::AddGraphRequest request;
   request.set_name(name);
   request.set_json(json);
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::AddGraph, request));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::AddGraph, request, route_));
   return std::vector(response.warnings().begin(), response.warnings().end());
 }
 
 absl::StatusOr<std::vector<std::string>> ControlClient::ListRigs() const {
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListRigs, {}));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListRigs, {}, route_));
   return std::vector(response.rigs().begin(), response.rigs().end());
 }
 
 absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfRig(const std::string& rig) const {
   v1::ListClipsRequest request;
   request.set_rig(rig);
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request, route_));
   return wire::ReadAll(response.clips());
 }
 
 absl::StatusOr<std::vector<ClipInfo>> ControlClient::ListClipsOfGraph(const std::string& graph) const {
   v1::ListClipsRequest request;
   request.set_graph(graph);
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListClips, request, route_));
   return wire::ReadAll(response.clips());
 }
 
@@ -63,7 +71,7 @@ absl::Status ControlClient::CreateWorld(const std::string& world, const WorldOpt
 }
 
 absl::StatusOr<std::vector<WorldInfo>> ControlClient::ListWorlds() const {
-  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListWorlds, {}));
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListWorlds, {}, route_));
   return wire::ReadAll(response.worlds());
 }
 
@@ -151,6 +159,14 @@ absl::Status ControlClient::SetView(const std::string& world, const std::string&
   request.set_subscriber(subscriber);
   if (rule) wire::Write(*rule, *request.mutable_rule());
   return connection_->Call(&ControlStub::SetView, request).status();
+}
+
+absl::Status ControlClient::Eject(const std::string& world, const std::string& subscriber,
+                                  const std::string& reason) const {
+  auto request = RequestFor<v1::EjectRequest>(world);
+  request.set_subscriber(subscriber);
+  request.set_reason(reason);
+  return connection_->Call(&ControlStub::Eject, request).status();
 }
 
 absl::Status ControlClient::DeleteBlackboard(const std::string& world, const std::string& blackboard) const {

@@ -7,9 +7,11 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/client/credentials.h"
 #include "posecast/wire/command.h"
 #include "posecast/wire/obstacle.h"
 #include "posecast/wire/query.h"
+#include "posecast/wire/status.h"
 #include "posecast/wire/tick.h"
 
 namespace posecast {
@@ -17,6 +19,11 @@ namespace posecast {
 namespace internal {
 class Connection;
 }
+
+struct ControlOptions {
+  Credentials credentials;
+  double retry_seconds = 2;  // To carry on through a server's restart, longer than that takes.
+};
 
 // All that a game server says for one tick. These apply in this order.
 struct TickInput {
@@ -43,15 +50,20 @@ struct FinishResult {
 };
 
 // The client of a game server: it owns worlds and drives their characters. Calls block for one round trip, and may
-// be made from several threads at once. One that changes a world is tried again for 2 s if its connection breaks, and
-// never applies twice.
+// be made from several threads at once. All but CreateWorld and DeleteWorld are tried again if the connection breaks,
+// and none applies twice.
 //
 // A batch takes effect on one tick, the next, and is atomic for each character. The outer status is the call's, such
 // as an unknown world; inside is one result for each entry, in order.
 class ControlClient {
  public:
   // Connects at the first call.
-  explicit ControlClient(const std::string& address);
+  explicit ControlClient(const std::string& address, const ControlOptions& options = {});
+
+  // For later calls, also those of its copies.
+  void SetToken(std::string token) const;
+  // A copy whose calls that name no world, such as AddGraph, a proxy sends to the server of this one.
+  ControlClient RoutedBy(const std::string& world) const;
 
   absl::StatusOr<std::vector<GraphInfo>> ListGraphs() const;
   // Takes a graph file's text, such as build::Graph makes, and returns its warnings. Its paths lead from
@@ -120,9 +132,19 @@ class ControlClient {
   // rule of their own. Without a rule, it takes theirs away.
   absl::Status SetView(const std::string& world, const std::string& subscriber,
                        const std::optional<ViewRule>& rule) const;
+  // Ends the streams of that name. Its tokens that were issued before now no longer open this world.
+  absl::Status Eject(const std::string& world, const std::string& subscriber, const std::string& reason = "") const;
+
+  // Of one world, with its subscribers and its last ticks; or without a name, of all.
+  absl::StatusOr<ServerStatus> GetStatus(const std::string& world = "") const;
+  // The steps of `posecast move`: see control.proto.
+  absl::StatusOr<std::string> ExportWorld(const std::string& world, const std::string& destination) const;
+  absl::Status ImportWorld(const std::string& world, const std::string& checkpoint) const;
+  absl::Status FinishExport(const std::string& world) const;
 
  private:
-  std::shared_ptr<const internal::Connection> connection_;
+  std::shared_ptr<internal::Connection> connection_;
+  std::string route_;
 };
 
 }  // namespace posecast

@@ -41,6 +41,10 @@ void Stream::TakeFrames() {
 
 void Stream::SetInterest(const Interest& interest) { receiver_->SetInterest(interest); }
 
+absl::Status Stream::SetToken(const std::string& token) { return receiver_->SetToken(token); }
+
+void Stream::Reconnect() { receiver_->Reconnect(); }
+
 absl::Status Stream::status() const { return receiver_->status(); }
 
 StreamStatistics Stream::statistics() const {

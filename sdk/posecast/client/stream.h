@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include <absl/status/statusor.h>
 
+#include "posecast/client/credentials.h"
 #include "posecast/playback/playback.h"
 #include "posecast/wire/interest.h"
 
@@ -24,6 +26,9 @@ struct StreamOptions {
   PlaybackOptions playback;
   double reconnect_seconds = 60;     // How long it tries to get back a connection that broke.
   std::filesystem::path clip_cache;  // A folder in which to keep the clips of recipes from run to run.
+  Credentials credentials;
+  // Sees each frame as soon as it is decoded, on the stream's own thread. The next one waits for it.
+  std::function<void(const Frame&)> on_frame;
 };
 
 // What has arrived since subscribing, and how it is being shown.
@@ -61,6 +66,10 @@ class Stream {
   // It never blocks, and may be called for every picture that is drawn. An interest that is out of range ends the
   // stream.
   void SetInterest(const Interest& interest);
+  // Renews its token. The stream ends when the last one expires, or if this one is refused.
+  absl::Status SetToken(const std::string& token);
+  // Drops the connection and resumes on a new one, as when the device has changed networks.
+  void Reconnect();
 
   // Why the stream has ended for good, or OK. What had arrived by then still plays.
   absl::Status status() const;

@@ -13,7 +13,9 @@ namespace posecast {
 
 class TickStream::Reader {
  public:
-  Reader(std::string address, const std::string& world) : address_(std::move(address)) {
+  Reader(std::string address, const std::string& world, const TickStreamOptions& options)
+      : address_(std::move(address)), credentials_(options.credentials), token_(options.credentials.token) {
+    request_.set_events_only(options.events_only);
     request_.set_world(world);
     thread_ = std::thread([this] { Run(); });
   }
@@ -43,6 +45,12 @@ class TickStream::Reader {
     return std::exchange(reports_, {});
   }
 
+  void SetToken(std::string token) {
+    const std::lock_guard lock(mutex_);
+    token_ = std::move(token);
+    has_new_token_ = true;
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -51,10 +59,14 @@ class TickStream::Reader {
   static constexpr std::chrono::milliseconds kPause{200};
 
   void Run() {
+    Clock::time_point give_up_at;
     while (true) {
       const absl::Status why = Follow();
       std::unique_lock lock(mutex_);
-      if (absl::IsUnavailable(why) && request_.has_after() && Clock::now() < heard_ + kPatience &&
+      if (absl::IsUnauthenticated(why) && has_new_token_) continue;
+      // A quiet world may have sent nothing for long, so the wait counts from when the call broke.
+      if (std::exchange(has_heard_, false)) give_up_at = Clock::now() + kPatience;
+      if (absl::IsUnavailable(why) && request_.has_after() && Clock::now() < give_up_at &&
           !changed_.wait_for(lock, kPause, [this] { return is_stopping_; }))
         continue;
       status_ = why.ok() ? absl::UnavailableError("the server ended the stream") : why;
@@ -63,10 +75,14 @@ class TickStream::Reader {
   }
 
   absl::Status Follow() {
-    const auto stub = v1::ControlService::NewStub(internal::OpenChannel(address_));
+    POSECAST_ASSIGN(const std::shared_ptr<grpc::Channel> channel, internal::OpenChannel(address_, credentials_));
+    const auto stub = v1::ControlService::NewStub(channel);
     grpc::ClientContext context;
     std::unique_lock lock(mutex_);
     if (is_stopping_) return absl::CancelledError();
+    has_new_token_ = false;
+    POSECAST_ASSIGN(const internal::Headers headers, internal::Headers::Of(request_.world(), token_));
+    headers.AddTo(context);
     call_ = &context;
     lock.unlock();
     const auto reader = stub->FollowTicks(&context, request_);
@@ -76,7 +92,7 @@ class TickStream::Reader {
       changed_.wait(lock, [this] { return reports_.size() < kMostWaiting || is_stopping_; });
       if (response.has_report()) reports_.push_back(std::move(report));
       *request_.mutable_after() = response.cursor();
-      heard_ = Clock::now();
+      has_heard_ = true;
       changed_.notify_all();
     }
     const grpc::Status status = reader->Finish();
@@ -86,19 +102,23 @@ class TickStream::Reader {
   }
 
   const std::string address_;
+  const Credentials credentials_;
   std::mutex mutex_;
   std::condition_variable changed_;
   v1::FollowTicksRequest request_;
   grpc::ClientContext* call_ = nullptr;
   std::vector<TickReport> reports_;
-  Clock::time_point heard_;
+  std::string token_;
+  bool has_new_token_ = false;
+  bool has_heard_ = false;
   absl::Status status_;
   bool is_stopping_ = false;
   std::thread thread_;
 };
 
-absl::StatusOr<TickStream> TickStream::Open(const std::string& address, const std::string& world) {
-  auto reader = std::make_unique<Reader>(address, world);
+absl::StatusOr<TickStream> TickStream::Open(const std::string& address, const std::string& world,
+                                            const TickStreamOptions& options) {
+  auto reader = std::make_unique<Reader>(address, world, options);
   POSECAST_TRY(reader->WaitForStart());
   return TickStream(std::move(reader));
 }
@@ -109,5 +129,7 @@ TickStream& TickStream::operator=(TickStream&& other) noexcept = default;
 TickStream::~TickStream() = default;
 
 absl::StatusOr<std::vector<TickReport>> TickStream::Take(double wait_seconds) { return reader_->Take(wait_seconds); }
+
+void TickStream::SetToken(std::string token) { reader_->SetToken(std::move(token)); }
 
 }  // namespace posecast

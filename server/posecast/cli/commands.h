@@ -15,7 +15,6 @@ int Inspect(const std::string& rig, bool as_json);
 int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times);
 int Check(const std::vector<std::string>& paths);
 int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains);
-int Serve(const std::string& folder, int port, const std::string& log_folder);
 
 struct ReplayOptions {
   std::string folder;

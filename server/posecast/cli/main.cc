@@ -1,19 +1,15 @@
-#include <cmath>
 #include <cstdio>
 #include <exception>
-#include <map>
 
 #include <CLI/CLI.hpp>
 #include <absl/synchronization/mutex.h>
 
 #include "posecast/cli/commands.h"
-#include "posecast/service/server.h"
+#include "posecast/cli/flags.h"
 #include "posecast/world/world.h"
 
 namespace posecast::cli {
 namespace {
-
-constexpr int kWrongCommandLine = 2;
 
 struct Arguments {
   std::string path;
@@ -26,24 +22,9 @@ struct Arguments {
   std::string via;
   std::string viewer;
   std::string screenshot;
-  int port = kDefaultPort;
-  std::string log_folder;
   ReplayOptions replay;
   demo::Options demo;
 };
-
-std::map<std::string, Encoding> Encodings() {
-  return {{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}};
-}
-
-CLI::Validator FiniteNumber() {
-  return {[](std::string& text) {
-            double number = 0;
-            return CLI::detail::lexical_cast(text, number) && std::isfinite(number) ? ""
-                                                                                    : text + " is not a finite number";
-          },
-          ""};
-}
 
 void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints, clips and events");
@@ -91,12 +72,6 @@ std::vector<std::string> ViewerCommand(const Arguments& in) {
 void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   const CLI::Range ports(0, 65535);
   const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
-
-  CLI::App* serve = app.add_subcommand("serve", "Serve the graphs under a folder, on 127.0.0.1");
-  serve->add_option("folder", in.path, "Every NAME.graph.json and NAME.rig.json under it is loaded")->required();
-  serve->add_option("--port", in.port, "0 takes any that is free")->check(ports)->capture_default_str();
-  serve->add_option("--record", in.log_folder, "Log each world in this folder, for replay");
-  serve->callback([&] { status = Serve(in.path, in.port, in.log_folder); });
 
   CLI::App* replay = app.add_subcommand("replay", "Run a world's log again, and check each tick's hash");
   replay->add_option("folder", in.replay.folder, "The graphs, as they were served")->required();
@@ -149,6 +124,11 @@ int Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   int status = kWrongCommandLine;
+  AddServeCommand(app, status);
+  AddStatusCommand(app, status);
+  AddTokenCommand(app, status);
+  AddMoveCommand(app, status);
+  AddLoadTestCommands(app, status);
   AddServerCommands(app, arguments, status);
   AddFileCommands(app, arguments, status);
   try {

@@ -1,50 +1,165 @@
-// The commands that run until they are told to stop.
-#include <algorithm>
-#include <ctime>
+#include <csignal>
+#include <cstdlib>
+#include <future>
 
-#include <fmt/format.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "posecast/cli/commands.h"
+#include "posecast/cli/flags.h"
+#include "posecast/cli/logging.h"
+#include "posecast/cli/open_files.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/folder/graph_folder.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
+namespace {
 
-int Serve(const std::string& folder, int port, const std::string& log_folder) {
-  Diagnostics diagnostics;
-  const std::shared_ptr<GraphFolder> loaded = GraphFolder::Load(folder, diagnostics);
-  if (PrintDiagnostics(diagnostics) != 0) return 1;
+struct ServeSettings {
+  std::string file;
+  std::string folder;
+  std::string listen;
+  std::optional<int> port;
+  std::string http;
+  std::vector<std::string> token_keys;
+  double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
+  std::string log_format = "text";
+  std::string log_level = "info";
+  ServerOptions options;
+};
 
-  const StopSignals stop;
-  const absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(loaded, port, log_folder);
-  if (!server.ok()) return PrintFailure(server.status());
-
-  const std::shared_ptr<spdlog::logger> log = spdlog::stderr_color_mt("posecast");
-  spdlog::set_default_logger(log);
-  log->info("graphs: {}", Joined(loaded->catalog()->List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
-  log->info("rigs: {}", Joined(loaded->catalog()->ListRigs(), Quoted));
-  log->info("kernels: {}", InstructionSet());
-  log->info("listening on {}", (*server)->address());
-  while (!stop.Wait(std::chrono::hours(1))) {
+absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
+  ServerOptions options = settings.options;
+  if (!settings.listen.empty()) {
+    POSECAST_ASSIGN(options.listen, Address::Parse(settings.listen, kDefaultPort));
   }
-  log->info("shutting down");
-  return 0;
+  options.listen.port = settings.port.value_or(options.listen.port);
+  if (!settings.http.empty()) {
+    POSECAST_ASSIGN(options.http, Address::Parse(settings.http, kDefaultHttpPort));
+  }
+  options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
+  options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
+  return options;
 }
 
-int Demo(const std::string& model, const demo::Options& options) {
-  Diagnostics diagnostics;
-  const std::optional<demo::Cast> cast =
-      model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
-  if (PrintDiagnostics(diagnostics) != 0 || !cast) return 1;
+void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const Server& server) {
+  spdlog::info("graphs: {}", Joined(catalog.List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
+  if (!catalog.ListRigs().empty()) spdlog::info("rigs: {}", Joined(catalog.ListRigs(), Quoted));
+  spdlog::info("kernels: {}", InstructionSet());
+  if (!options.listen.is_loopback() && options.token_keys.empty())
+    spdlog::warn("anyone who can reach this server may do anything to it");
+  if (!options.listen.is_loopback() && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
+  if (options.http) spdlog::info("metrics and probes on http://{}", server.http_address());
+  spdlog::info("listening on {}", server.address());
+}
 
+// Its journals have all that it has done, so even an end that is forced loses nothing.
+int StopWithin(double seconds, std::unique_ptr<Server> server) {
+  spdlog::info("shutting down");
+  const std::future<void> stopped = std::async(std::launch::async, [&server] { server.reset(); });
+  if (stopped.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready) return 0;
+  spdlog::error("the grace time of {:g} s is over", seconds);
+  std::_Exit(1);
+}
+
+int Serve(const ServeSettings& settings) {
+  const bool is_json = settings.log_format == "json";
+  StartLogging(is_json ? LogFormat::kJson : LogFormat::kText, settings.log_level);
+  const auto fail = [&](const absl::Status& why) {
+    if (is_json) spdlog::error("{}", std::string(why.message()));
+    return is_json ? 1 : PrintFailure(why);
+  };
+  const absl::StatusOr<ServerOptions> options = OptionsOf(settings);
+  if (!options.ok()) return fail(options.status());
+
+  Diagnostics diagnostics;
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.folder, diagnostics);
+  if (!is_json) PrintDiagnostics(diagnostics);
+  for (const std::string& line : diagnostics.lines()) {
+    if (is_json) spdlog::log(folder != nullptr ? spdlog::level::warn : spdlog::level::err, "{}", line);
+  }
+  if (folder == nullptr) return 1;
+
+  AllowAllOpenFiles();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on a file's size is then only a write that fails.
   const StopSignals stop;
-  return PrintFailure(demo::Run(*cast, options, [&](std::chrono::nanoseconds time) { return stop.Wait(time); }));
+  absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(folder, *options);
+  if (!server.ok()) return fail(server.status());
+  LogStart(*folder->catalog(), *options, **server);
+  while (!stop.Wait(std::chrono::hours(1))) {
+  }
+  return StopWithin(options->grace_seconds, *std::move(server));
+}
+
+void AddGroup(const std::string& name, std::initializer_list<CLI::Option*> options) {
+  for (CLI::Option* option : options) FromEnvironment(option)->group(name);
+}
+
+void AddLimits(CLI::App& serve, ServeSettings& in) {
+  ServerLimits& limits = in.options.limits;
+  const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->check(Between(1, most))->capture_default_str();
+  };
+  AddGroup("Limits", {limit("--max-worlds", limits.worlds, 16'384, "Each takes two threads"),
+                      limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
+                      limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
+                      limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
+                      limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
+                      limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
+                      limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer")});
+}
+
+}  // namespace
+
+void AddServeCommand(CLI::App& app, int& status) {
+  const auto in = std::make_shared<ServeSettings>();
+  ServerOptions& options = in->options;
+  CLI::App& serve = *app.add_subcommand("serve", "Serve the graphs under a folder");
+  serve.footer("A flag wins over the environment, and that over --config. docs/operations.md has more.");
+  const auto path = [&](const std::string& name, auto& value, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->type_name(kPath);
+  };
+  const auto seconds = [&](const std::string& name, double& value, double least, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->check(Between(least, 86'400))->capture_default_str();
+  };
+  FromEnvironment(path("folder", in->folder, "Every NAME.graph.json and NAME.rig.json under it is loaded"));
+  FromEnvironment(path("--config", in->file, "A JSON file of these settings"))->configurable(false);
+  FromEnvironment(serve.add_option("--listen", in->listen, "HOST:PORT; 127.0.0.1:7420 by default"));
+  // Kubernetes sets POSECAST_PORT for any service of that name.
+  serve.add_option("--port", in->port, "Only the port; 0 takes any that is free")->check(CLI::Range(0, 65535));
+
+  AddGroup("Access",
+           {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),
+            path("--tls-key", options.tls.key, "Its key"),
+            path("--tls-client-ca", options.tls.client_ca, "Clients must have certificates that this has signed"),
+            path("--token-key", in->token_keys, "A secret or a public key that signs tokens; may be repeated")
+                ->delimiter(',')
+                ->allow_extra_args(false),
+            serve.add_flag("--insecure", options.insecure, "Listen beyond loopback without TLS, or without tokens")});
+  AddGroup("Restarts",
+           {path("--state", options.state_folder, "Keep worlds in this folder, and bring them back from it"),
+            seconds("--checkpoint-seconds", options.checkpoint_seconds, 0.01, "Between a world's checkpoints"),
+            seconds("--drain-seconds", options.drain_seconds, 0, "Serve on for this long after SIGTERM"),
+            seconds("--grace-seconds", options.grace_seconds, 1, "End within this long of it")});
+  AddGroup(
+      "Watching",
+      {serve.add_option("--http", in->http, "Serve /metrics, /livez and /readyz on HOST:PORT"),
+       serve.add_option("--log-format", in->log_format)->check(CLI::IsMember({"text", "json"}))->capture_default_str(),
+       serve.add_option("--log-level", in->log_level)
+           ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
+           ->capture_default_str(),
+       path("--record", options.log_folder, "Log each world in this folder, for replay")});
+  AddLimits(serve, *in);
+
+  serve.callback([in, &serve, &status] {
+    Diagnostics diagnostics;
+    if (!in->file.empty()) ApplyFile(in->file, serve, diagnostics);
+    status = PrintDiagnostics(diagnostics);
+    if (status == 0 && in->folder.empty()) throw CLI::RequiredError("folder");
+    if (status == 0) status = Serve(*in);
+  });
 }
 
 }  // namespace posecast::cli

@@ -54,10 +54,14 @@ bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::f
   return graph != nullptr && catalog.Add(name, *graph, loader, diagnostics);
 }
 
-std::shared_ptr<GraphFolder> GraphFolder::Load(const std::filesystem::path& folder, Diagnostics& diagnostics) {
+std::shared_ptr<GraphFolder> GraphFolder::Load(const std::filesystem::path& path, Diagnostics& diagnostics) {
+  using Files = std::vector<std::filesystem::path>;
   const int errors_before = diagnostics.error_count();
-  const std::vector<std::filesystem::path> graphs = FindFiles(folder, kGraphSuffix, diagnostics);
-  const std::vector<std::filesystem::path> rigs = FindFiles(folder, kRigSuffix, diagnostics);
+  std::error_code ignored;
+  const bool is_one_graph = HasSuffix(path, kGraphSuffix) && !std::filesystem::is_directory(path, ignored);
+  const std::filesystem::path folder = is_one_graph ? path.parent_path() : path;
+  const Files graphs = is_one_graph ? Files{path} : FindFiles(folder, kGraphSuffix, diagnostics);
+  const Files rigs = is_one_graph ? Files() : FindFiles(folder, kRigSuffix, diagnostics);
   if (graphs.empty() && rigs.empty() && diagnostics.error_count() == errors_before) {
     diagnostics.Error(Source(folder.string()), "there is no NAME.graph.json or NAME.rig.json file under this folder");
   }

@@ -33,8 +33,8 @@ class GraphFolder {
   static constexpr size_t kMaxAddedGraphs = 4096;
   static constexpr size_t kMaxAddedBytes = size_t{256} << 20;
 
-  // Null after errors.
-  static std::shared_ptr<GraphFolder> Load(const std::filesystem::path& folder, Diagnostics& diagnostics);
+  // Null after errors. Given a NAME.graph.json, it has only that one of its folder.
+  static std::shared_ptr<GraphFolder> Load(const std::filesystem::path& path, Diagnostics& diagnostics);
 
   const std::shared_ptr<graph::Catalog>& catalog() const { return catalog_; }
 

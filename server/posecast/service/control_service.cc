@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "posecast/service/follow_ticks_call.h"
+#include "posecast/service/server_calls.h"
 #include "posecast/service/services.h"
+#include "posecast/service/status.h"
 #include "posecast/service/world_calls.h"
 #include "posecast/v1/control.grpc.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/query_messages.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
@@ -16,12 +17,6 @@ namespace {
 
 using CallContext = grpc::CallbackServerContext;
 using Reply = grpc::ServerUnaryReactor;
-
-Reply* Finish(CallContext* context, const absl::Status& status) {
-  Reply* reply = context->DefaultReactor();
-  reply->Finish(ToGrpc(status));
-  return reply;
-}
 
 template <typename Request, typename Response>
 absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& response) {
@@ -33,7 +28,7 @@ absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& r
                    ? absl::OkStatus()
                    : absl::InvalidArgumentError("this id was that of another kind of call");
       POSECAST_TRY(Answer(hosted, request, response));
-      hosted.answers().Keep(call, response.SerializeAsString());
+      hosted.KeepAnswer(call, response.SerializeAsString());
       return absl::OkStatus();
     }
   }
@@ -42,10 +37,23 @@ absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& r
 
 // A whole world can be saved only straight after a tick. If the next one will come by itself, the call waits for it.
 bool MustWait(HostedWorld& hosted, const v1::SaveRequest& request) {
-  return request.character() == 0 && !hosted.info().stepped &&
+  return request.character() == 0 && !hosted.is_stepped() &&
          (hosted.world().has_waiting_commands() || hosted.world().is_mid_tick());
 }
 bool MustWait(HostedWorld& /*hosted*/, const auto& /*request*/) { return false; }
+
+size_t EntriesIn(const v1::SpawnRequest& request) { return request.characters_size(); }
+size_t EntriesIn(const v1::DespawnRequest& request) { return request.characters_size(); }
+size_t EntriesIn(const v1::SendCommandsRequest& request) {
+  return request.characters_size() + request.inputs().characters_size();
+}
+size_t EntriesIn(const v1::StepRequest& request) {
+  return request.spawns_size() + request.inputs().characters_size() + request.commands_size() + request.despawns_size();
+}
+size_t EntriesIn(const v1::FinishStepRequest& request) { return request.corrections_size(); }
+size_t EntriesIn(const v1::FindHitsRequest& request) { return request.queries_size(); }
+size_t EntriesIn(const v1::LocateRequest& request) { return request.queries_size(); }
+size_t EntriesIn(const auto& /*request*/) { return 0; }
 
 template <typename Request, typename Response>
 class OnArenas final : public grpc::MessageAllocator<Request, Response> {
@@ -64,148 +72,146 @@ class OnArenas final : public grpc::MessageAllocator<Request, Response> {
   };
 };
 
+// Ends a call, and counts it.
+struct Finisher {
+  void operator()(const absl::Status& status) const {
+    metrics.CountCall(method, status.code());
+    reply->Finish(ToGrpc(status));
+  }
+
+  Reply* reply;
+  std::string_view method;
+  Metrics& metrics;
+};
+
+// Every method comes in through Admit, and is then answered by the Answer for its request, on the thread that
+// `Where` chooses.
+#define POSECAST_METHOD(Name, Where)                                                                              \
+  Reply* Name(CallContext* context, const v1::Name##Request* in, v1::Name##Response* out) override {              \
+    return Admit(context, #Name, *in,                                                                             \
+                 [=, this](const Pass& pass, const Finisher& finish) { return Where(pass, *in, *out, finish); }); \
+  }
+
 class ControlService final : public v1::ControlService::CallbackService {
  public:
-  ControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) : worlds_(worlds), folder_(std::move(folder)) {
+  ControlService(Worlds& worlds, Gate& gate) : worlds_(worlds), gate_(gate) {
     SetMessageAllocatorFor_Step(&step_messages_);
     SetMessageAllocatorFor_SendCommands(&command_messages_);
+    compiler_.Start();
+    registrar_.Start();
   }
 
-  Reply* ListGraphs(CallContext* context, const v1::ListGraphsRequest* /*request*/,
-                    v1::ListGraphsResponse* response) override {
-    for (const GraphInfo& graph : worlds_.catalog().List()) wire::Write(graph, *response->add_graphs());
-    return Finish(context, absl::OkStatus());
-  }
+  POSECAST_METHOD(ListGraphs, AtOnce)
+  POSECAST_METHOD(ListRigs, AtOnce)
+  POSECAST_METHOD(ListClips, AtOnce)
+  POSECAST_METHOD(ListWorlds, AtOnce)
+  POSECAST_METHOD(GetStatus, ForStatus)
 
-  Reply* AddGraph(CallContext* context, const v1::AddGraphRequest* request, v1::AddGraphResponse* response) override {
-    if (folder_ == nullptr)
-      return Finish(context, absl::FailedPreconditionError("this server has no folder to add graphs to"));
-    Reply* reply = context->DefaultReactor();
-    compiler_.Post([this, reply, request, response] {
-      const absl::StatusOr<std::vector<std::string>> warnings = folder_->Add(request->name(), request->json());
-      if (warnings.ok()) response->mutable_warnings()->Add(warnings->begin(), warnings->end());
-      reply->Finish(ToGrpc(warnings.status()));
-    });
-    return reply;
-  }
+  POSECAST_METHOD(AddGraph, Aside)
+  POSECAST_METHOD(CreateWorld, Aside)
+  POSECAST_METHOD(DeleteWorld, Aside)
+  POSECAST_METHOD(ExportWorld, Aside)
+  POSECAST_METHOD(ImportWorld, Aside)
+  POSECAST_METHOD(FinishExport, Aside)
 
-  Reply* ListRigs(CallContext* context, const v1::ListRigsRequest* /*request*/,
-                  v1::ListRigsResponse* response) override {
-    for (const std::string& rig : worlds_.catalog().ListRigs()) response->add_rigs(rig);
-    return Finish(context, absl::OkStatus());
-  }
+  POSECAST_METHOD(Step, InWorld)
+  POSECAST_METHOD(FinishStep, InWorld)
+  POSECAST_METHOD(Spawn, InWorld)
+  POSECAST_METHOD(Despawn, InWorld)
+  POSECAST_METHOD(SendCommands, InWorld)
+  POSECAST_METHOD(GetCharacter, InWorld)
+  POSECAST_METHOD(Explain, InWorld)
+  POSECAST_METHOD(WriteBlackboard, InWorld)
+  POSECAST_METHOD(GetBlackboard, InWorld)
+  POSECAST_METHOD(DeleteBlackboard, InWorld)
+  POSECAST_METHOD(SetView, InWorld)
+  POSECAST_METHOD(Eject, InWorld)
+  POSECAST_METHOD(FindHits, InWorld)
+  POSECAST_METHOD(Locate, InWorld)
+  POSECAST_METHOD(SetObstacles, InWorld)
+  POSECAST_METHOD(Save, InWorld)
+  POSECAST_METHOD(Restore, InWorld)
+  POSECAST_METHOD(HashState, InWorld)
 
-  Reply* ListClips(CallContext* context, const v1::ListClipsRequest* request,
-                   v1::ListClipsResponse* response) override {
-    const graph::Catalog& catalog = worlds_.catalog();
-    const absl::StatusOr<const graph::Program*> program =
-        request->has_graph() ? catalog.Find(request->graph()) : catalog.FindPlayer(request->rig());
-    if (!program.ok()) return Finish(context, program.status());
-    for (const RigClip& clip : (*program)->rig->clips) wire::Write(clip.Describe(), *response->add_clips());
-    return Finish(context, absl::OkStatus());
-  }
-
-  Reply* CreateWorld(CallContext* context, const v1::CreateWorldRequest* request,
-                     v1::CreateWorldResponse* /*response*/) override {
-    return Finish(context, worlds_.Create(request->world(), wire::Read(*request)));
-  }
-
-  Reply* ListWorlds(CallContext* context, const v1::ListWorldsRequest* /*request*/,
-                    v1::ListWorldsResponse* response) override {
-    for (const WorldInfo& world : worlds_.List()) wire::Write(world, *response->add_worlds());
-    return Finish(context, absl::OkStatus());
-  }
-
-  Reply* DeleteWorld(CallContext* context, const v1::DeleteWorldRequest* request,
-                     v1::DeleteWorldResponse* /*response*/) override {
-    return Finish(context, worlds_.Delete(request->world()));
-  }
-
-  grpc::ServerWriteReactor<v1::FollowTicksResponse>* FollowTicks(CallContext* /*context*/,
-                                                                 const v1::FollowTicksRequest* request) override {
-    return new FollowTicksCall(worlds_, *request);
-  }
-
-  Reply* Step(CallContext* call, const v1::StepRequest* in, v1::StepResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* FinishStep(CallContext* call, const v1::FinishStepRequest* in, v1::FinishStepResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Spawn(CallContext* call, const v1::SpawnRequest* in, v1::SpawnResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Despawn(CallContext* call, const v1::DespawnRequest* in, v1::DespawnResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* SendCommands(CallContext* call, const v1::SendCommandsRequest* in, v1::SendCommandsResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* GetCharacter(CallContext* call, const v1::GetCharacterRequest* in, v1::GetCharacterResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Explain(CallContext* call, const v1::ExplainRequest* in, v1::ExplainResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* WriteBlackboard(CallContext* call, const v1::WriteBlackboardRequest* in,
-                         v1::WriteBlackboardResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* GetBlackboard(CallContext* call, const v1::GetBlackboardRequest* in, v1::GetBlackboardResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* DeleteBlackboard(CallContext* call, const v1::DeleteBlackboardRequest* in,
-                          v1::DeleteBlackboardResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* SetView(CallContext* call, const v1::SetViewRequest* in, v1::SetViewResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* FindHits(CallContext* call, const v1::FindHitsRequest* in, v1::FindHitsResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Locate(CallContext* call, const v1::LocateRequest* in, v1::LocateResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* SetObstacles(CallContext* call, const v1::SetObstaclesRequest* in, v1::SetObstaclesResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Save(CallContext* call, const v1::SaveRequest* in, v1::SaveResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* Restore(CallContext* call, const v1::RestoreRequest* in, v1::RestoreResponse* out) override {
-    return InWorld(call, in, out);
-  }
-  Reply* HashState(CallContext* call, const v1::HashStateRequest* in, v1::HashStateResponse* out) override {
-    return InWorld(call, in, out);
+  FollowTicksCall* FollowTicks(CallContext* context, const v1::FollowTicksRequest* request) override {
+    return FollowTicksCall::Begin(worlds_, gate_, *context, *request);
   }
 
  private:
-  // Answers on the world's thread. gRPC keeps a call's messages until then.
-  template <typename Request, typename Response>
-  Reply* InWorld(CallContext* context, const Request* request, Response* response) {
-    const absl::StatusOr<std::shared_ptr<HostedWorld>> found = worlds_.Find(request->world());
-    if (!found.ok()) return Finish(context, found.status());
-    Reply* reply = context->DefaultReactor();
-    HostedWorld* hosted = found->get();
-    const auto answer = [=] { reply->Finish(ToGrpc(AnswerOnce(*hosted, *request, *response))); };
-    const absl::Status posted =
-        hosted->Post([=] { MustWait(*hosted, *request) ? hosted->AfterTick(answer) : answer(); });
-    if (!posted.ok()) reply->Finish(ToGrpc(posted));
-    return reply;
+  // `serve` either fails, or sees to it that the call is finished. gRPC keeps its messages until then.
+  template <typename Request>
+  Reply* Admit(CallContext* context, std::string_view method, const Request& request,
+               absl::FunctionRef<absl::Status(const Pass&, const Finisher&)> serve) {
+    const std::string* world = nullptr;
+    if constexpr (requires { request.world(); }) world = &request.world();
+    if (std::is_same_v<Request, v1::GetStatusRequest> && world->empty()) world = nullptr;
+    return Admit(context, method, world, EntriesIn(request), serve);
+  }
+
+  Reply* Admit(CallContext* context, std::string_view method, const std::string* world, size_t entries,
+               absl::FunctionRef<absl::Status(const Pass&, const Finisher&)> serve) {
+    Commons& commons = worlds_.commons();
+    const Finisher finish{context->DefaultReactor(), method, commons.metrics};
+    const absl::Status status = [&] {
+      POSECAST_ASSIGN(const Pass pass, gate_.Admit(*context, kControlService, method));
+      if (world != nullptr) POSECAST_TRY(pass.CheckWorld(*world));
+      if (const size_t most = commons.limits.batch_entries; entries > most)
+        return commons.metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
+      return serve(pass, finish);
+    }();
+    if (!status.ok()) finish(status);
+    return finish.reply;
+  }
+
+  absl::Status AtOnce(const Pass& pass, const auto& request, auto& response, const Finisher& finish) {
+    finish(Answer(worlds_, *pass.grant, request, response));
+    return absl::OkStatus();
+  }
+
+  // For what takes too long for one of gRPC's threads.
+  template <typename Request>
+  absl::Status Aside(const Pass& pass, const Request& request, auto& response, const Finisher& finish) {
+    TaskThread& thread = std::is_same_v<Request, v1::AddGraphRequest> ? compiler_ : registrar_;
+    thread.Post([this, pass, &request, &response, finish] { finish(Answer(worlds_, *pass.grant, request, response)); });
+    return absl::OkStatus();
+  }
+
+  absl::Status InWorld(const Pass& /*pass*/, const auto& request, auto& response, const Finisher& finish) {
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, worlds_.Find(request.world()));
+    HostedWorld& hosted = *found;
+    const auto answer = [&hosted, &request, &response, finish] {
+      const absl::Status status = AnswerOnce(hosted, request, response);
+      hosted.Commit();
+      finish(status);
+    };
+    return hosted.PostCall([&hosted, &request, finish, answer](const absl::Status& refusal) {
+      if (!refusal.ok()) return finish(refusal);
+      MustWait(hosted, request) ? hosted.AfterTick(answer) : answer();
+    });
+  }
+
+  absl::Status ForStatus(const Pass& pass, const v1::GetStatusRequest& request, v1::GetStatusResponse& response,
+                         const Finisher& finish) {
+    if (request.world().empty()) return AtOnce(pass, request, response, finish);
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, worlds_.Find(request.world()));
+    return found->Post([this, &hosted = *found, &response, finish] { finish(Answer(worlds_, hosted, response)); });
   }
 
   Worlds& worlds_;
-  std::shared_ptr<GraphFolder> folder_;
+  Gate& gate_;
   OnArenas<v1::StepRequest, v1::StepResponse> step_messages_;
   OnArenas<v1::SendCommandsRequest, v1::SendCommandsResponse> command_messages_;
-  TaskThread compiler_;  // Compiling takes too long for one of gRPC's threads. It stops only after the server has.
+  // These stop only after the server has.
+  TaskThread compiler_;
+  TaskThread registrar_;
 };
+
+#undef POSECAST_METHOD
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds, std::shared_ptr<GraphFolder> folder) {
-  return std::make_unique<ControlService>(worlds, std::move(folder));
+std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds, Gate& gate) {
+  return std::make_unique<ControlService>(worlds, gate);
 }
 
 }  // namespace posecast

@@ -4,20 +4,28 @@
 #include <mutex>
 #include <utility>
 
-#include <fmt/core.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/server_builder_option.h>
+#include <grpcpp/impl/server_builder_plugin.h>
+#include <spdlog/spdlog.h>
 
 #include "grpc/health/v1/health.pb.h"
+#include "posecast/service/monitor.h"
+#include "posecast/service/security.h"
 #include "posecast/service/services.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
 
-constexpr int kMaxRequestBytes = 64 << 20;
+using ServerClock = std::chrono::steady_clock;
+
 // How long clients get to read the end of their streams, before they are cut off.
 constexpr std::chrono::milliseconds kShutdownGrace{500};
+constexpr std::chrono::milliseconds kEvictionPeriod{100};
+constexpr std::chrono::seconds kReloadPeriod{1};
+constexpr std::chrono::seconds kSyncPeriod{1};
 
 void PrepareGrpc() {
   // This is never undone, since the library's own shutdown can wait ten seconds for a poller that has nothing to do.
@@ -27,8 +35,16 @@ void PrepareGrpc() {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 }
 
-void Configure(grpc::ServerBuilder& builder) {
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+class WithoutReflection final : public grpc::ServerBuilderOption {
+ public:
+  void UpdateArguments(grpc::ChannelArguments* /*arguments*/) override {}
+  void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
+    std::erase_if(*plugins, [](const auto& plugin) { return plugin->name() == "proto_server_reflection"; });
+  }
+};
+
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+  builder.SetMaxReceiveMessageSize(static_cast<int>(std::min<size_t>(options.limits.request_bytes, INT32_MAX)));
   // Otherwise a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Otherwise a frozen client would stay for ever.
@@ -37,33 +53,144 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // Otherwise a client's own pings would end a quiet stream.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1000);
+  // Without TLS, nothing can check a token in front of it.
+  if (!options.token_keys.empty() && options.tls.key.empty()) builder.SetOption(std::make_unique<WithoutReflection>());
+}
+
+void Repeat(TaskThread& thread, ServerClock::duration period, std::function<void()> work) {
+  thread.Start(
+      [period, own_work = std::move(work)] {
+        const ServerClock::time_point next = ServerClock::now() + period;
+        own_work();
+        return next;
+      },
+      ServerClock::now() + period);
+}
+
+ServerClock::duration Lasting(double seconds) {
+  return std::chrono::duration_cast<ServerClock::duration>(std::chrono::duration<double>(seconds));
+}
+
+absl::StatusOr<std::shared_ptr<Commons>> OpenCommons(std::shared_ptr<const graph::Catalog> catalog,
+                                                     const ServerOptions& options) {
+  auto commons = std::make_shared<Commons>();
+  commons->catalog = std::move(catalog);
+  commons->limits = options.limits;
+  commons->log_folder = options.log_folder;
+  commons->checkpoint_seconds = options.checkpoint_seconds;
+  if (!options.log_folder.empty()) POSECAST_TRY(MakeFolder(options.log_folder));
+  if (!options.state_folder.empty()) {
+    POSECAST_ASSIGN(commons->state, StateFolder::Open(options.state_folder));
+  }
+  for (const Rule& rule : kRules) {
+    if (rule.service == kControlService || rule.service == kStreamService) commons->metrics.AddMethod(rule.method);
+  }
+  return commons;
 }
 
 }  // namespace
 
 struct Server::Parts {
-  Parts(std::shared_ptr<const graph::Catalog> catalog, std::shared_ptr<GraphFolder> folder,
-        const std::filesystem::path& log_folder = {})
-      : worlds(std::move(catalog), log_folder), control(MakeControlService(worlds, std::move(folder))) {}
+  Parts(ServerOptions server_options, std::unique_ptr<Security> loaded, std::shared_ptr<Commons> commons,
+        std::shared_ptr<GraphFolder> folder)
+      : options(std::move(server_options)),
+        security(std::move(loaded)),
+        worlds(std::move(commons), std::move(folder)) {}
 
+  ~Parts() {
+    is_ready = false;
+    const ServerClock::time_point start = ServerClock::now();
+    if (server != nullptr) {
+      server->GetHealthCheckService()->Shutdown();
+      std::this_thread::sleep_for(Lasting(options.drain_seconds));
+    }
+    worlds.ShutDown(start + Lasting((options.drain_seconds + options.grace_seconds) / 2));
+    if (server != nullptr) server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  }
+
+  std::string RenderMetrics() const {
+    return worlds.commons().metrics.Render(
+        {worlds.Status(), options.limits, is_ready, security->certificate_expires_at(), security->broken_files()});
+  }
+
+  absl::Status Listen() {
+    static std::once_flag prepared;
+    std::call_once(prepared, PrepareGrpc);
+    grpc::ServerBuilder builder;
+    Configure(builder, options);
+    address = options.listen;
+    builder.AddListeningPort(options.listen.ToString(), security->MakeCredentials(gate), &address.port);
+    builder.RegisterService(control.get());
+    builder.RegisterService(stream.get());
+    server = builder.BuildAndStart();
+    if (server == nullptr) {
+      return absl::UnavailableError(
+          fmt::format("cannot listen on {}; is another server using that port?", options.listen.ToString()));
+    }
+    for (const std::string_view service : {kControlService, kStreamService})
+      server->GetHealthCheckService()->SetServingStatus(std::string(service), true);
+    return absl::OkStatus();
+  }
+
+  const ServerOptions options;
+  const std::unique_ptr<Security> security;
+  std::atomic<bool> is_ready = false;
   Worlds worlds;
-  TaskThread sender;
-  std::unique_ptr<grpc::Service> control;
-  std::unique_ptr<grpc::Service> stream = MakeStreamService(worlds, sender);
+  Gate gate{security->keys(), worlds.commons()};
+  std::unique_ptr<Monitor> monitor;
+  std::unique_ptr<grpc::Service> control = MakeControlService(worlds, gate);
+  std::unique_ptr<grpc::Service> stream = MakeStreamService(worlds, gate);
   std::unique_ptr<grpc::Server> server;
+  Address address;
+  // Apart, so that a slow disk keeps no expired stream open.
+  TaskThread evicter;
+  TaskThread reloader;
+  TaskThread syncer;
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog, int port) {
-  return Listen(std::make_unique<Parts>(std::move(catalog), nullptr), port);
+  return Start(std::move(catalog), {.listen = {.port = port}});
 }
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::shared_ptr<GraphFolder>& folder, int port,
-                                                      const std::filesystem::path& log_folder) {
-  std::error_code error;
-  if (!log_folder.empty()) std::filesystem::create_directories(log_folder, error);
-  if (error)
-    return absl::FailedPreconditionError(fmt::format("cannot record in {}: {}", log_folder.string(), error.message()));
-  return Listen(std::make_unique<Parts>(folder->catalog(), folder, log_folder), port);
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog,
+                                                      const ServerOptions& options) {
+  return Start(std::move(catalog), nullptr, options);
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::shared_ptr<GraphFolder>& folder,
+                                                      const ServerOptions& options) {
+  return Start(folder->catalog(), folder, options);
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog,
+                                                      std::shared_ptr<GraphFolder> folder,
+                                                      const ServerOptions& options) {
+  if (!(options.drain_seconds >= 0 && options.drain_seconds < options.grace_seconds))
+    return absl::InvalidArgumentError("the time to drain must be less than the grace time");
+  POSECAST_ASSIGN(std::unique_ptr<Security> security, Security::Load(options));
+  POSECAST_ASSIGN(std::shared_ptr<Commons> commons, OpenCommons(std::move(catalog), options));
+  auto parts = std::make_unique<Parts>(options, std::move(security), std::move(commons), std::move(folder));
+  Parts& own = *parts;
+  // It is alive, though not ready, while worlds come back.
+  if (options.http) {
+    POSECAST_ASSIGN(own.monitor, Monitor::Start(*options.http, {[&own] { return own.RenderMetrics(); },
+                                                                [&own] { return own.is_ready.load(); }}));
+  }
+  POSECAST_TRY(own.worlds.Recover());
+  POSECAST_TRY(own.Listen());
+  Repeat(own.evicter, kEvictionPeriod, [&own] { own.gate.EvictExpired(); });
+  Repeat(own.reloader, kReloadPeriod, [&own] { own.security->Reload(); });
+  Repeat(own.syncer, kSyncPeriod, [&own] { own.worlds.SyncJournals(); });
+  own.is_ready = true;
+  return std::unique_ptr<Server>(new Server(std::move(parts)));
+}
+
+Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)), address_(parts_->address.ToString()) {}
+
+Server::~Server() = default;
+
+std::string Server::http_address() const {
+  return parts_->monitor != nullptr ? parts_->monitor->address().ToString() : "";
 }
 
 absl::StatusOr<SharedWorld> Server::Share(const std::string& name, World& world) {
@@ -81,37 +208,11 @@ size_t SharedWorld::subscribers() const { return hosted_->broadcast().size(); }
 void SharedWorld::Poll() { hosted_->RunTasks(); }
 
 absl::Status SharedWorld::SetView(const std::string& subscriber, const std::optional<ViewRule>& rule) {
-  return hosted_->broadcast().SetRule(subscriber, rule);
+  return hosted_->SetView(subscriber, rule);
 }
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Listen(std::unique_ptr<Parts> parts, int port) {
-  static std::once_flag prepared;
-  std::call_once(prepared, PrepareGrpc);
-
-  grpc::ServerBuilder builder;
-  Configure(builder);
-  int bound_port = 0;
-  builder.AddListeningPort(fmt::format("127.0.0.1:{}", port), grpc::InsecureServerCredentials(), &bound_port);
-  builder.RegisterService(parts->control.get());
-  builder.RegisterService(parts->stream.get());
-  parts->server = builder.BuildAndStart();
-  if (parts->server == nullptr) {
-    return absl::UnavailableError(
-        fmt::format("cannot listen on 127.0.0.1:{}; is another server using that port?", port));
-  }
-  for (const char* service : {"posecast.v1.ControlService", "posecast.v1.StreamService"}) {
-    parts->server->GetHealthCheckService()->SetServingStatus(service, true);
-  }
-  return std::unique_ptr<Server>(new Server(std::move(parts), fmt::format("127.0.0.1:{}", bound_port)));
-}
-
-Server::Server(std::unique_ptr<Parts> parts, std::string address)
-    : parts_(std::move(parts)), address_(std::move(address)) {}
-
-Server::~Server() {
-  parts_->server->GetHealthCheckService()->Shutdown();
-  parts_->worlds.ShutDown();
-  parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+absl::Status SharedWorld::Eject(const std::string& subscriber, const std::string& reason) {
+  return hosted_->Eject(subscriber, reason, WallSeconds());
 }
 
 }  // namespace posecast

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -8,11 +7,10 @@
 
 #include "posecast/folder/graph_folder.h"
 #include "posecast/graph/catalog.h"
+#include "posecast/service/options.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast {
-
-inline constexpr int kDefaultPort = 7420;
 
 class HostedWorld;
 class World;
@@ -27,6 +25,7 @@ class SharedWorld {
   size_t subscribers() const;
   // As ControlClient's.
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
+  absl::Status Eject(const std::string& subscriber, const std::string& reason = "");
 
  private:
   friend class Server;
@@ -35,31 +34,36 @@ class SharedWorld {
   HostedWorld* hosted_;
 };
 
-// Serves the control and stream APIs on loopback, with gRPC's standard health and reflection services.
+// Serves the control and stream APIs, with gRPC's standard health and reflection services.
 class Server {
  public:
-  // Port 0 takes any that is free. With only a catalog, clients cannot add graphs. With a `log_folder`, each world that
-  // they
-  // create is recorded there.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::shared_ptr<GraphFolder>& folder, int port,
-                                                       const std::filesystem::path& log_folder = {});
+  // With only a catalog, clients cannot add graphs.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::shared_ptr<GraphFolder>& folder,
+                                                       const ServerOptions& options);
+  static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog,
+                                                       const ServerOptions& options);
+  // On loopback. Port 0 takes any that is free.
   static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog, int port);
 
   // Serves a world of the server's catalog that the caller owns and ticks. The server must end before the world does,
   // and on its thread.
   absl::StatusOr<SharedWorld> Share(const std::string& name, World& world);
 
-  // Ends every stream with UNAVAILABLE, and takes about a second at most.
+  // Stops being ready, ends every stream with UNAVAILABLE, and saves its worlds.
   ~Server();
 
   // Such as "127.0.0.1:7420".
   const std::string& address() const { return address_; }
+  // Empty if it serves no HTTP.
+  std::string http_address() const;
 
  private:
   struct Parts;
 
-  static absl::StatusOr<std::unique_ptr<Server>> Listen(std::unique_ptr<Parts> parts, int port);
-  Server(std::unique_ptr<Parts> parts, std::string address);
+  static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog,
+                                                       std::shared_ptr<GraphFolder> folder,
+                                                       const ServerOptions& options);
+  explicit Server(std::unique_ptr<Parts> parts);
 
   std::unique_ptr<Parts> parts_;
   std::string address_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "posecast/service/services.h"
+#include "posecast/service/status.h"
 #include "posecast/service/subscribe_call.h"
 #include "posecast/v1/stream.grpc.pb.h"
 #include "posecast/wire/internal/rig_messages.h"
@@ -23,17 +24,19 @@ class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
  public:
   using Find = std::function<absl::StatusOr<std::string>(uint64_t id)>;
 
-  Download(const v1::DownloadRequest& request, Find find) : request_(request), find_(std::move(find)) {
+  Download(const absl::Status& admission, std::string_view method, Metrics& metrics, const v1::DownloadRequest& request,
+           Find find)
+      : method_(method), metrics_(metrics), request_(request), find_(std::move(find)) {
     response_.set_is_last(true);
-    OnWriteDone(true);
+    admission.ok() ? OnWriteDone(true) : End(admission);
   }
 
   void OnWriteDone(bool ok) override {
-    if (!ok) return Finish(grpc::Status::CANCELLED);
+    if (!ok) return End(absl::CancelledError());
     if (response_.is_last()) {
-      if (next_ == request_.ids_size()) return Finish(grpc::Status::OK);
+      if (next_ == request_.ids_size()) return End(absl::OkStatus());
       absl::StatusOr<std::string> bytes = find_(request_.ids(next_++));
-      if (!bytes.ok()) return Finish(ToGrpc(bytes.status()));
+      if (!bytes.ok()) return End(bytes.status());
       bytes_ = *std::move(bytes);
       sent_ = 0;
     }
@@ -49,6 +52,13 @@ class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
   // Well under the 4 MiB that clients accept by default.
   static constexpr size_t kChunkBytes = size_t{256} << 10;
 
+  void End(const absl::Status& status) {
+    metrics_.CountCall(method_, status.code());
+    Finish(ToGrpc(status));
+  }
+
+  std::string_view method_;
+  Metrics& metrics_;
   const v1::DownloadRequest& request_;
   Find find_;
   int next_ = 0;
@@ -61,29 +71,41 @@ class StreamService final
     : public v1::StreamService::WithRawCallbackMethod_Subscribe<v1::StreamService::WithCallbackMethod_GetMeshes<
           v1::StreamService::WithCallbackMethod_GetClips<v1::StreamService::Service>>> {
  public:
-  StreamService(Worlds& worlds, TaskThread& sender) : worlds_(worlds), sender_(sender) {}
+  StreamService(Worlds& worlds, Gate& gate) : worlds_(worlds), gate_(gate) {}
 
-  SubscribeCall* Subscribe(grpc::CallbackServerContext* /*context*/) override {
-    return SubscribeCall::Begin(worlds_, sender_);
+  SubscribeCall* Subscribe(grpc::CallbackServerContext* context) override {
+    return SubscribeCall::Begin(worlds_, gate_, *context);
   }
 
-  Download* GetMeshes(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
-    return new Download(*request, [this](uint64_t id) { return MeshBytes(worlds_.catalog(), id); });
+  Download* GetMeshes(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
+    return Begin(*context, "GetMeshes", *request,
+                 [this](uint64_t id) { return MeshBytes(*worlds_.commons().catalog, id); });
   }
 
-  Download* GetClips(grpc::CallbackServerContext* /*context*/, const v1::DownloadRequest* request) override {
-    return new Download(*request, [this](uint64_t id) { return worlds_.clips().Find(id); });
+  Download* GetClips(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
+    return Begin(*context, "GetClips", *request, [this](uint64_t id) { return worlds_.commons().clips.Find(id); });
   }
 
  private:
+  Download* Begin(const grpc::CallbackServerContext& context, std::string_view method,
+                  const v1::DownloadRequest& request, Download::Find find) {
+    Metrics& metrics = worlds_.commons().metrics;
+    absl::Status admission = gate_.Admit(context, kStreamService, method).status();
+    if (admission.ok() && request.ids_size() > kMostDownloads)
+      admission = metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMostDownloads));
+    return new Download(admission, method, metrics, request, std::move(find));
+  }
+
+  static constexpr int kMostDownloads = 65'536;
+
   Worlds& worlds_;
-  TaskThread& sender_;
+  Gate& gate_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeStreamService(Worlds& worlds, TaskThread& sender) {
-  return std::make_unique<StreamService>(worlds, sender);
+std::unique_ptr<grpc::Service> MakeStreamService(Worlds& worlds, Gate& gate) {
+  return std::make_unique<StreamService>(worlds, gate);
 }
 
 }  // namespace posecast

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "posecast/access/grant.h"
 #include "posecast/wire/internal/batch_messages.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/lists.h"
@@ -60,10 +61,10 @@ void SendBatch(World& world, wire::InputReader rows, const Batch& batch, wire::R
   }
 }
 
-void SpawnAll(World& world, const wire::Repeated<v1::NewCharacter>& messages, v1::SpawnResponse& response) {
+void SpawnAll(HostedWorld& hosted, const wire::Repeated<v1::NewCharacter>& messages, v1::SpawnResponse& response) {
   for (const v1::NewCharacter& message : messages) {
     const absl::StatusOr<NewCharacter> character = wire::Read(message);
-    const absl::StatusOr<CharacterId> id = character.ok() ? world.Spawn(*character) : character.status();
+    const absl::StatusOr<CharacterId> id = character.ok() ? hosted.Spawn(*character) : character.status();
     wire::Write(id.status(), *response.add_results());
     response.add_characters(id.value_or(0));
   }
@@ -78,12 +79,12 @@ absl::Status CheckQueryCount(int count) {
 
 absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::StepResponse& response) {
   World& world = hosted.world();
-  if (!hosted.info().stepped)
+  if (!hosted.is_stepped())
     return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
   if (world.is_mid_tick())
     return absl::FailedPreconditionError(fmt::format("tick {} is held, until FinishStep", world.tick()));
   POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
-  SpawnAll(world, request.spawns(), *response.mutable_spawns());
+  SpawnAll(hosted, request.spawns(), *response.mutable_spawns());
   SendBatch(world, rows, request.commands(), *response.mutable_input_failures(), *response.mutable_commands());
   for (const CharacterId id : request.despawns()) wire::Write(world.Despawn(id), *response.add_despawns());
   if (request.confirmed_tick() != 0) world.Confirm(request.confirmed_tick());
@@ -96,7 +97,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::Ste
 
 absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v1::FinishStepResponse& response) {
   World& world = hosted.world();
-  if (!hosted.info().stepped || !world.is_mid_tick()) return absl::FailedPreconditionError("no tick is held");
+  if (!hosted.is_stepped() || !world.is_mid_tick()) return absl::FailedPreconditionError("no tick is held");
   for (const v1::Correction& correction : request.corrections())
     wire::Write(world.Correct(wire::Read(correction)), *response.add_results());
   hosted.EndTick();
@@ -106,7 +107,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::SpawnRequest& request, v1::SpawnResponse& response) {
-  SpawnAll(hosted.world(), request.characters(), response);
+  SpawnAll(hosted, request.characters(), response);
   return absl::OkStatus();
 }
 
@@ -152,7 +153,11 @@ absl::Status Answer(HostedWorld& hosted, const v1::DeleteBlackboardRequest& requ
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::SetViewRequest& request, v1::SetViewResponse& /*response*/) {
-  return hosted.broadcast().SetRule(request.subscriber(), wire::IfSet(request.has_rule(), wire::Read(request.rule())));
+  return hosted.SetView(request.subscriber(), wire::IfSet(request.has_rule(), wire::Read(request.rule())));
+}
+
+absl::Status Answer(HostedWorld& hosted, const v1::EjectRequest& request, v1::EjectResponse& /*response*/) {
+  return hosted.Eject(request.subscriber(), request.reason(), WallSeconds());
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
@@ -189,7 +194,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::SaveRequest& request, v1::Sav
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::RestoreRequest& request, v1::RestoreResponse& /*response*/) {
-  return hosted.world().Load(request.snapshot(), request.character());
+  return hosted.Restore(request.snapshot(), request.character());
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::HashStateRequest& request, v1::HashStateResponse& response) {

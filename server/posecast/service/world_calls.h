@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "posecast/service/hosted_world.h"
+#include "posecast/host/hosted_world.h"
 #include "posecast/v1/control.pb.h"
 
 namespace posecast {
@@ -20,6 +20,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::GetBlackboardRequest& request
 absl::Status Answer(HostedWorld& hosted, const v1::DeleteBlackboardRequest& request,
                     v1::DeleteBlackboardResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::SetViewRequest& request, v1::SetViewResponse& response);
+absl::Status Answer(HostedWorld& hosted, const v1::EjectRequest& request, v1::EjectResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::LocateRequest& request, v1::LocateResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::SetObstaclesRequest& request, v1::SetObstaclesResponse& response);

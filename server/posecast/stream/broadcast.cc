@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -44,11 +45,17 @@ double Broadcast::SteadyClock() {
 Broadcast::Broadcast(const World& world, ClipStore& clips, Clock clock)
     : clock_(std::move(clock)), shared_(world, world.options(), clips) {}
 
-absl::Status Broadcast::Check(Subscription& subscription) const {
+absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) const {
   if (subscribers_.size() >= kMaxSubscribers) {
     return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} subscribers", kMaxSubscribers));
   }
   POSECAST_TRY(CheckSubscriberName(subscription.name));
+  if (ticket.issued_at && ejections_.Bars(subscription.name, *ticket.issued_at))
+    return absl::PermissionDeniedError("this subscriber has been ejected since its token was issued");
+  const auto is_namesake = [&](const auto& entry) { return entry.second.name() == subscription.name; };
+  if (subscribers_.size() >= ticket.most_streams &&
+      std::cmp_greater_equal(std::ranges::count_if(subscribers_, is_namesake), ticket.most_streams))
+    return absl::ResourceExhaustedError(fmt::format("a viewer has at most {} streams of a world", ticket.most_streams));
   POSECAST_TRY(Normalize(subscription.interest));
   if (!(subscription.send_rate >= 0)) return absl::InvalidArgumentError("'send_rate' must be 0 or more");
   if (const std::optional<Resume>& resume = subscription.resume) {
@@ -56,19 +63,20 @@ absl::Status Broadcast::Check(Subscription& subscription) const {
     return absl::InvalidArgumentError(
         fmt::format("the world has not come to tick {}, so no stream can resume from it", resume->tick));
   }
-  // One that has left is no error: the subscriber could not have known.
+  // One that has left is no error: the subscriber could not have known. Nor is one that only its token names.
   for (const CharacterId id : subscription.interest.characters.value_or(std::vector<CharacterId>())) {
-    if (!shared_.world.HasIssued(id)) return absl::NotFoundError(fmt::format("there is no character {}", id));
+    if (!shared_.world.HasIssued(id) && !ticket.is_confined)
+      return absl::NotFoundError(fmt::format("there is no character {}", id));
   }
   return absl::OkStatus();
 }
 
-void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription) {
-  if (const absl::Status status = Check(subscription); !status.ok()) return sink->Close(status);
+void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket) {
+  if (const absl::Status status = Check(subscription, ticket); !status.ok()) return sink->Close(status);
   const FrameSink* key = sink.get();
   const ViewRule& rule = RuleFor(subscription.name);
   Subscriber* subscriber =
-      &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), rule, clock_()).first->second;
+      &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, rule, clock_()).first->second;
   shared_.history.KeepRecording(shared_.world);
   if (shared_.history.IsCurrent(shared_.world)) SendFrames({&subscriber, 1});
 }
@@ -119,6 +127,26 @@ absl::Status Broadcast::SetRule(const std::string& name, std::optional<ViewRule>
     if (subscriber.name() == name) subscriber.SetRule(RuleFor(name));
   }
   return absl::OkStatus();
+}
+
+absl::Status Broadcast::Eject(const std::string& name, const std::string& reason, double now) {
+  POSECAST_TRY(CheckSubscriberName(name));
+  if (name.empty()) return absl::InvalidArgumentError("name the subscriber to eject");
+  ejections_.Add(name, now);
+  std::vector<const FrameSink*> sinks;
+  for (const auto& [sink, subscriber] : subscribers_) {
+    if (subscriber.name() == name) sinks.push_back(sink);
+  }
+  const absl::Status why = absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason);
+  for (const FrameSink* sink : sinks) Remove(*sink, why);
+  return absl::OkStatus();
+}
+
+std::vector<SubscriberStatus> Broadcast::Describe() const {
+  std::vector<SubscriberStatus> list;
+  list.reserve(subscribers_.size());
+  for (const auto& [sink, subscriber] : subscribers_) list.push_back(subscriber.status());
+  return list;
 }
 
 void Broadcast::Publish() {

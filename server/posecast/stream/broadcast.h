@@ -6,7 +6,12 @@
 #include <optional>
 #include <string>
 
+#include "posecast/stream/ejections.h"
 #include "posecast/stream/subscriber.h"
+
+namespace posecast::v1 {
+class SavedBroadcast;
+}
 
 namespace posecast {
 
@@ -31,7 +36,7 @@ class Broadcast {
   Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
 
   // Sends the present tick at once. Like the next two, it closes the sink if what it is given is wrong.
-  void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription);
+  void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket = {});
   void Acknowledge(const FrameSink& sink, uint64_t tick);
   void SetInterest(const FrameSink& sink, Interest interest);
   // Closes the sink, if it is still a subscriber.
@@ -41,24 +46,45 @@ class Broadcast {
   // For the subscribers of that name, present and future; or with an empty one, for all that have no rule of their own.
   // Without a rule, it takes theirs away.
   absl::Status SetRule(const std::string& name, std::optional<ViewRule> rule);
+  // Closes the sinks of that name. `now` is on the clock of tickets.
+  absl::Status Eject(const std::string& name, const std::string& reason, double now);
+  // From the next frames on. No event is lost by it.
+  void Shed(const Shedding& shedding) { shared_.shedding = shedding; }
 
   // After every tick, also one that runs again. Subscribers wait out a rollback of up to 2 s. After any other restore
   // their streams are closed, and what they come back to is a new world.
   void Publish();
 
+  // For a world that is to carry on elsewhere, with its subscribers: broadcast_saving.cc.
+
+  // Whether it has published the world as that is now.
+  bool is_current() const { return shared_.history.IsCurrent(shared_.world); }
+  // The result may run on any thread, while this lives.
+  std::function<void(v1::SavedBroadcast&)> SaveLater() const;
+  // Before anything else, with the world as it was then.
+  absl::Status Load(const v1::SavedBroadcast& saved);
+  // Keeps events as if someone had just left.
+  void ExpectSubscribers() { shared_.history.KeepRecording(shared_.world); }
+  // Streams resume only in a world of the same id.
+  uint64_t world_id() const { return shared_.world_id; }
+  void SetWorldId(uint64_t id) { shared_.world_id = id; }
+
   size_t size() const { return subscribers_.size(); }
+  std::vector<SubscriberStatus> Describe() const;
+  const Traffic& traffic() const { return shared_.traffic; }
   // What its memory grows with.
   size_t chains() const { return shared_.chains.size(); }
   size_t kept_events() const { return shared_.history.size(); }
 
  private:
-  absl::Status Check(Subscription& subscription) const;
+  absl::Status Check(Subscription& subscription, const Ticket& ticket) const;
   const ViewRule& RuleFor(const std::string& name) const;
   void SendFrames(std::span<Subscriber* const> subscribers);
 
   Clock clock_;
   SharedStreamParts shared_;
   std::map<std::string, ViewRule> rules_ = {{"", {}}};
+  Ejections ejections_;
   std::map<const FrameSink*, Subscriber> subscribers_;
 };
 

@@ -21,18 +21,25 @@ void EventHistory::Record(const World& world) {
   last_tick_ = world.tick();
 
   if (last_tick_ <= needed_until_) {
-    ticks_.push_back({last_tick_, next_id_, std::move(events)});
+    Tick tick{last_tick_, next_id_, std::move(events)};
     for (auto id = std::ranges::lower_bound(world.characters(), next_id_); id != world.characters().end(); ++id)
-      ticks_.back().spawns.emplace_back(*id, world.placement(*id).position);
-    events_ += ticks_.back().size();
+      tick.spawns.emplace_back(*id, world.placement(*id).position);
+    events_ += tick.size();
+    ticks_.push_back(std::make_shared<const Tick>(std::move(tick)));
   }
   if (!world.characters().empty()) next_id_ = std::max(next_id_, world.characters().back() + 1);
 
   const size_t keep = last_tick_ <= needed_until_ ? MostTicks(world) : 0;
   while (ticks_.size() > keep || (events_ > kMostEvents && ticks_.size() > 1)) {
-    events_ -= ticks_.front().size();
+    events_ -= ticks_.front()->size();
     ticks_.pop_front();
   }
+}
+
+void EventHistory::Adopt(Ticks ticks) {
+  ticks_ = std::move(ticks);
+  events_ = 0;
+  for (const std::shared_ptr<const Tick>& tick : ticks_) events_ += tick->size();
 }
 
 }  // namespace posecast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <ranges>
 #include <vector>
 
@@ -50,19 +51,25 @@ class EventHistory {
 
   // Whether it has all after that tick, which is not in the future.
   bool Covers(uint64_t tick) const {
-    return tick == last_tick_ || (!ticks_.empty() && tick + 1 >= ticks_.front().tick);
+    return tick == last_tick_ || (!ticks_.empty() && tick + 1 >= ticks_.front()->tick);
   }
   // Those, which it must cover.
   auto After(uint64_t tick) const {
     return std::ranges::subrange(ticks_.end() - static_cast<ptrdiff_t>(last_tick_ - tick), ticks_.end());
   }
 
+  // The last is last_tick(). They never change, so another thread may read them.
+  using Ticks = std::deque<std::shared_ptr<const Tick>>;
+  const Ticks& ticks() const { return ticks_; }
+  // Those of an earlier run of the world.
+  void Adopt(Ticks ticks);
+
   size_t size() const { return events_; }
 
  private:
   static size_t MostTicks(const World& world) { return static_cast<size_t>(kSeconds * world.tick_rate()); }
 
-  std::deque<Tick> ticks_;
+  Ticks ticks_;
   size_t events_ = 0;
   uint64_t last_tick_;
   uint64_t epoch_;

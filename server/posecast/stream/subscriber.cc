@@ -37,12 +37,14 @@ SharedStreamParts::SharedStreamParts(const World& watched, WorldOptions world_op
       terms(options.tiers, clips) {}
 
 Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
-                       const ViewRule& rule, double now)
+                       const Ticket& ticket, const ViewRule& rule, double now)
     : shared_(shared),
       sink_(std::move(sink)),
       subscription_(std::move(subscription)),
       rule_(&rule),
       interval_(IntervalFor(subscription_.send_rate, shared.world.tick_rate())),
+      turn_(shared.joined++),
+      is_confined_(ticket.is_confined),
       pacer_(shared.world.tick_rate() / interval_, now),
       budget_(shared.options.tiers, subscription_.encoding),
       sent_tick_(shared.history.last_tick()) {
@@ -54,8 +56,31 @@ Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sin
 }
 
 View::Wishes Subscriber::wishes() const {
-  return {rule_->interest ? *rule_->interest : subscription_.interest, *rule_, pacer_.penalty(),
-          static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
+  return {rule_->interest ? *rule_->interest : subscription_.interest, *rule_,
+          pacer_.penalty() + shared_.shedding.tiers, static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
+}
+
+SubscriberStatus Subscriber::status() const {
+  const uint64_t behind = shared_.history.last_tick() - acknowledged_tick_;
+  return {name(),
+          static_cast<uint32_t>(view_.size()),
+          traffic_.frames,
+          traffic_.bytes,
+          static_cast<double>(behind) / shared_.world.tick_rate(),
+          pacer_.round_trip(),
+          pacer_.penalty()};
+}
+
+void Subscriber::Acknowledge(uint64_t tick, double now) {
+  acknowledged_tick_ = std::max(acknowledged_tick_, tick);
+  pacer_.Acknowledged(tick, now);
+}
+
+bool Subscriber::IsDue() const {
+  const uint64_t tick = shared_.world.tick();
+  if (tick % interval_ != 0 || sent_tick_ >= tick) return false;
+  // One that has asked for few frames has shed its share.
+  return (tick / interval_ + turn_) % std::max(shared_.shedding.every / interval_, 1u) == 0;
 }
 
 bool Subscriber::Tick() {
@@ -71,6 +96,8 @@ bool Subscriber::IsReady() const {
 
 void Subscriber::Plan() {
   left_ = view_.Update(shared_.world, shared_.grid, wishes());
+  // Who was in view of an earlier stream is the client's own word, which must not show it more than it may see.
+  if (!has_sent_ && (is_confined_ || rule_->interest)) left_.clear();
   GatherEvents();
   if (subscription_.encoding == Encoding::kPlain) {
     for (const Seen& seen : view_.seen()) shared_.plain.Want(seen.place);
@@ -117,8 +144,8 @@ void Subscriber::GatherEvents() {
 
   CharacterId first_new_id = UINT64_MAX;
   std::vector<CharacterId> brief;
-  for (const auto& [tick, first_of_tick, events, spawns] :
-       shared_.history.After(is_whole ? sent_tick_ : shared_.world.tick())) {
+  for (const auto& past : shared_.history.After(is_whole ? sent_tick_ : shared_.world.tick())) {
+    const auto& [tick, first_of_tick, events, spawns] = *past;
     first_new_id = std::min(first_new_id, first_of_tick);
     for (const auto& [id, position] : spawns) {
       if (!shared_.world.PlaceOf(id) && view_.WouldContain(id, position, wanted)) brief.push_back(id);
@@ -171,6 +198,10 @@ void Subscriber::Send(double now) {
   has_sent_ = true;
   sent_tick_ = shared_.world.tick();
   pacer_.Sent(sent_tick_, now);
+  for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
+    ++traffic->frames;
+    traffic->bytes += frame.size();
+  }
   sink_->Send(std::move(frame));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "posecast/stream/plain_characters.h"
 #include "posecast/stream/view.h"
 #include "posecast/wire/frame.h"
+#include "posecast/wire/status.h"
 
 namespace posecast {
 
@@ -29,6 +31,24 @@ class FrameSink {
 
 uint64_t NewWorldId();
 
+// What a subscriber's token has said of it.
+struct Ticket {
+  std::optional<double> issued_at;  // With this, it is refused if its name has been ejected since.
+  bool is_confined = false;         // Its interest is not all of its own choosing.
+  size_t most_streams = SIZE_MAX;   // Of its name.
+};
+
+// What a world that is short of time gives up.
+struct Shedding {
+  uint32_t tiers = 0;  // Everyone is this much coarser.
+  uint32_t every = 1;  // Each subscriber gets one of this many of its frames.
+};
+
+struct Traffic {
+  uint64_t frames = 0;
+  uint64_t bytes = 0;
+};
+
 // What all of a world's subscribers draw their frames from.
 struct SharedStreamParts {
   SharedStreamParts(const World& watched, WorldOptions world_options, ClipStore& clips);
@@ -36,6 +56,10 @@ struct SharedStreamParts {
   const World& world;
   const WorldOptions options;  // With its tiers.
   uint64_t world_id;
+  Shedding shedding;
+  Traffic traffic;
+  uint32_t joined = 0;
+  std::deque<EventType> adopted_types;  // Of the events of an earlier run.
   EventHistory history{world};
   Grid grid{world};
   Terms terms;
@@ -48,15 +72,16 @@ class Subscriber {
  public:
   // The subscription must have been checked, and the rule must outlive its use here.
   Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
-             const ViewRule& rule, double now);
+             const Ticket& ticket, const ViewRule& rule, double now);
 
   const std::string& name() const { return subscription_.name; }
   FrameSink& sink() const { return *sink_; }
   uint64_t sent_tick() const { return sent_tick_; }
+  SubscriberStatus status() const;
 
   void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
   void SetRule(const ViewRule& rule) { rule_ = &rule; }
-  void Acknowledge(uint64_t tick, double now) { pacer_.Acknowledged(tick, now); }
+  void Acknowledge(uint64_t tick, double now);
 
   // Once a tick. Returns IsReady.
   bool Tick();
@@ -73,7 +98,7 @@ class Subscriber {
   };
 
   View::Wishes wishes() const;
-  bool IsDue() const { return shared_.world.tick() % interval_ == 0 && sent_tick_ < shared_.world.tick(); }
+  bool IsDue() const;
   void WantUpdate(Seen& seen);
   void GatherEvents();
   void AddOpenWindows(CharacterId id, EventPhase phase);
@@ -86,6 +111,8 @@ class Subscriber {
   Subscription subscription_;
   const ViewRule* rule_;
   uint32_t interval_;
+  uint32_t turn_;  // Staggers its frames among the others', when they are thinned.
+  bool is_confined_;
   View view_;
   Pacer pacer_;
   Budget budget_;
@@ -93,6 +120,8 @@ class Subscriber {
 
   bool has_sent_ = false;
   uint64_t sent_tick_;  // It has had the events up to this one.
+  uint64_t acknowledged_tick_ = sent_tick_;
+  Traffic traffic_;
 
   // Of the frame being made.
   std::vector<Seen> left_;

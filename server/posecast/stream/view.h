@@ -56,6 +56,7 @@ class View {
 
   // By id.
   std::span<Seen> seen() { return seen_; }
+  size_t size() const { return seen_.size(); }
   bool Contains(CharacterId id) const;
   bool WouldContain(CharacterId id, const glm::dvec3& position, const Wishes& wishes) const;
 

@@ -1,5 +1,6 @@
 #include "posecast/world/records.h"
 
+#include <array>
 #include <cstring>
 
 #include <absl/strings/numbers.h>
@@ -7,6 +8,7 @@
 #include <google/protobuf/message_lite.h>
 
 #include "posecast/wire/hash.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
@@ -20,17 +22,35 @@ struct RecordStart {
   uint64_t checksum;
 };
 
-std::string_view NameOf(FileKind kind) { return kind == FileKind::kSnapshot ? "snapshot" : "log"; }
+std::string_view NameOf(FileKind kind) {
+  constexpr std::array<std::string_view, 6> kNames = {"snapshot", "log", "checkpoint", "journal", "graph", "departure"};
+  return kNames[static_cast<size_t>(kind)];
+}
 
 }  // namespace
 
 std::string HeaderOf(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), kFormatVersion); }
 
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes) {
-  const std::string body = message.SerializeAsString();
-  const auto length = static_cast<uint32_t>(body.size());
-  const RecordStart start{length, ~length, Hash(body)};
-  bytes.append(reinterpret_cast<const char*>(&start), sizeof(start)).append(body);
+  AppendRecord(message.SerializeAsString(), bytes);
+}
+
+void AppendRecord(std::string_view message, std::string& bytes) {
+  const auto length = static_cast<uint32_t>(message.size());
+  const RecordStart start{length, ~length, Hash(message)};
+  bytes.append(reinterpret_cast<const char*>(&start), sizeof(start)).append(message);
+}
+
+std::string FileOf(FileKind kind, const google::protobuf::MessageLite& message) {
+  std::string bytes = HeaderOf(kind);
+  AppendRecord(message, bytes);
+  return bytes;
+}
+
+absl::Status ReadOnlyRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message) {
+  POSECAST_ASSIGN(RecordReader reader, RecordReader::Open(kind, bytes));
+  POSECAST_ASSIGN(const bool is_whole, reader.Next(message));
+  return is_whole ? absl::OkStatus() : absl::DataLossError(fmt::format("the {} is cut short", NameOf(kind)));
 }
 
 absl::StatusOr<RecordReader> RecordReader::Open(FileKind kind, std::string_view bytes) {

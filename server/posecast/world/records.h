@@ -13,10 +13,15 @@ class MessageLite;
 namespace posecast {
 
 // The files that worlds write: a line that says what one is, and then messages, each with its length and checksum.
-enum class FileKind : uint8_t { kSnapshot, kLog };
+enum class FileKind : uint8_t { kSnapshot, kLog, kCheckpoint, kJournal, kGraph, kDeparture };
 
 std::string HeaderOf(FileKind kind);
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes);
+void AppendRecord(std::string_view message, std::string& bytes);
+
+// A file of one record.
+std::string FileOf(FileKind kind, const google::protobuf::MessageLite& message);
+absl::Status ReadOnlyRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message);
 
 class RecordReader {
  public:
@@ -25,7 +30,9 @@ class RecordReader {
 
   // False at the end, or where the bytes are cut short.
   absl::StatusOr<bool> Next(google::protobuf::MessageLite& message);
-  // Once that has been false.
+  // Of the bytes that it has read.
+  size_t end() const { return at_; }
+  // Once Next has been false.
   bool is_cut_short() const { return at_ < bytes_.size(); }
 
  private:

@@ -20,11 +20,17 @@ absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
     if (!has_more || !(entry.has_start() || entry.has_add_graph())) return absl::DataLossError("the log has no start");
     if (entry.has_add_graph()) POSECAST_TRY(replay->Apply(entry));
   }
-  const WorldOptions options = wire::Read(entry.start().options());
-  POSECAST_TRY(CheckOptions(options));
-  replay->world_ = std::make_unique<World>(std::move(catalog), options, std::move(host));
-  POSECAST_TRY(replay->Restore(entry.start().world(), false));
+  POSECAST_ASSIGN(replay->world_, Begin(entry.start(), std::move(catalog), std::move(host)));
   return replay;
+}
+
+absl::StatusOr<std::unique_ptr<World>> Replay::Begin(const v1::LogEntry::Start& start,
+                                                     std::shared_ptr<const graph::Catalog> catalog, WorldHost host) {
+  const WorldOptions options = wire::Read(start.options());
+  POSECAST_TRY(CheckOptions(options));
+  auto world = std::make_unique<World>(std::move(catalog), options, std::move(host));
+  POSECAST_TRY(Restore(start.world(), false, *world));
+  return world;
 }
 
 absl::StatusOr<bool> Replay::Step() {
@@ -45,51 +51,52 @@ absl::StatusOr<bool> Replay::Step() {
   return true;
 }
 
-absl::Status Replay::Restore(const v1::SavedWorld& message, bool was_rollback) {
-  POSECAST_ASSIGN(const SavedWorld saved, world_->Read(message));
-  return world_->Restore(saved,
-                         was_rollback && saved.tick <= world_->tick() && world_->deliveries_.CanReturnTo(saved.tick));
+absl::Status Replay::Restore(const v1::SavedWorld& message, bool was_rollback, World& world) {
+  POSECAST_ASSIGN(const SavedWorld saved, world.Read(message));
+  return world.Restore(saved, was_rollback && saved.tick <= world.tick() && world.deliveries_.CanReturnTo(saved.tick));
 }
 
 absl::Status Replay::Apply(const v1::LogEntry& entry) {
+  return entry.has_add_graph() ? add_graph_(entry.add_graph().name(), entry.add_graph().json()) : Apply(entry, *world_);
+}
+
+absl::Status Replay::Apply(const v1::LogEntry& entry, World& world) {
   switch (entry.kind_case()) {
-    case v1::LogEntry::kAddGraph:
-      return add_graph_(entry.add_graph().name(), entry.add_graph().json());
     case v1::LogEntry::kSpawn: {
       POSECAST_ASSIGN(const NewCharacter character, wire::Read(entry.spawn()));
-      return world_->Spawn(character).status();
+      return world.Spawn(character).status();
     }
     case v1::LogEntry::kDespawn:
-      return world_->Despawn(entry.despawn());
+      return world.Despawn(entry.despawn());
     case v1::LogEntry::kSend: {
       POSECAST_ASSIGN(const CharacterCommands sent, wire::Read(entry.send()));
-      return world_->Send(sent.character, sent.commands, sent.tick);
+      return world.Send(sent.character, sent.commands, sent.tick);
     }
     case v1::LogEntry::kWriteBlackboard: {
       POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(entry.write_blackboard().values()));
-      return world_->WriteBlackboard(entry.write_blackboard().name(), values);
+      return world.WriteBlackboard(entry.write_blackboard().name(), values);
     }
     case v1::LogEntry::kDeleteBlackboard:
-      return world_->DeleteBlackboard(entry.delete_blackboard());
+      return world.DeleteBlackboard(entry.delete_blackboard());
     case v1::LogEntry::kObstacles:
-      return world_->SetObstacles(wire::ReadAll(entry.obstacles().set()),
-                                  std::vector(entry.obstacles().remove().begin(), entry.obstacles().remove().end()));
+      return world.SetObstacles(wire::ReadAll(entry.obstacles().set()),
+                                std::vector(entry.obstacles().remove().begin(), entry.obstacles().remove().end()));
     case v1::LogEntry::kBeginTick:
-      world_->BeginTick();
+      world.BeginTick();
       return absl::OkStatus();
     case v1::LogEntry::kCorrect:
-      return world_->Correct(wire::Read(entry.correct()));
+      return world.Correct(wire::Read(entry.correct()));
     case v1::LogEntry::kEndTick:
-      world_->EndTickWith(wire::ReadAll(entry.end_tick().derived()));
+      world.EndTickWith(wire::ReadAll(entry.end_tick().derived()));
       return absl::OkStatus();
     case v1::LogEntry::kRestoreWorld:
-      return Restore(entry.restore_world(), false);
+      return Restore(entry.restore_world(), false, world);
     case v1::LogEntry::kRollBack:
-      return Restore(entry.roll_back(), true);
+      return Restore(entry.roll_back(), true, world);
     case v1::LogEntry::kRestoreCharacter:
-      return world_->Restore(entry.restore_character().id(), entry.restore_character());
+      return world.Restore(entry.restore_character().id(), entry.restore_character());
     case v1::LogEntry::kConfirm:
-      world_->Confirm(entry.confirm());
+      world.Confirm(entry.confirm());
       return absl::OkStatus();
     default:
       return absl::DataLossError("the log has an entry that this release does not know");

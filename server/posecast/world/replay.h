@@ -10,7 +10,8 @@
 
 namespace posecast::v1 {
 class LogEntry;
-}
+class LogEntry_Start;
+}  // namespace posecast::v1
 
 namespace posecast {
 
@@ -25,6 +26,11 @@ class Replay {
                                                       std::shared_ptr<const graph::Catalog> catalog, AddGraph add_graph,
                                                       WorldHost host = {});
 
+  // Its parts, for those who keep entries in files of their own. The second takes any kind but a start or a graph.
+  static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
+                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
+  static absl::Status Apply(const v1::LogEntry& entry, World& world);
+
   // False once the log has no more whole ticks.
   absl::StatusOr<bool> Step();
 
@@ -36,7 +42,7 @@ class Replay {
  private:
   Replay(RecordReader reader, AddGraph add_graph) : reader_(reader), add_graph_(std::move(add_graph)) {}
 
-  absl::Status Restore(const v1::SavedWorld& message, bool was_rollback);
+  static absl::Status Restore(const v1::SavedWorld& message, bool was_rollback, World& world);
   absl::Status Apply(const v1::LogEntry& entry);
 
   RecordReader reader_;

@@ -12,6 +12,7 @@
 #include "posecast/rig/references.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/internal/lists.h"
+#include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 
@@ -59,10 +60,12 @@ World::World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& 
 }
 
 void World::Log(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
-  if (recorder_ == nullptr) return;
-  v1::LogEntry entry;
+  if (recorder_ == nullptr && !journal_) return;
+  wire::MessageArena arena;
+  auto& entry = arena.Make<v1::LogEntry>();
   write(entry);
-  recorder_->Add(entry);
+  if (recorder_ != nullptr) recorder_->Add(entry);
+  if (journal_) journal_(entry);
 }
 
 void World::BeginTick() {

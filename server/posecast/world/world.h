@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -55,6 +56,10 @@ struct SavedWorld {
   std::multimap<uint64_t, CharacterCommands> scheduled;
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles;
 };
+
+// The ids that game code has set. The state holds only their hashes.
+using IdNames = std::map<uint64_t, std::string>;
+std::string NameOfId(uint64_t id, const IdNames& names);
 
 struct CharacterAt {
   CharacterId character = 0;
@@ -135,10 +140,14 @@ class World {
   absl::StatusOr<std::string> Snapshot(CharacterId id = 0,
                                        graph::Instance::Keys keys = graph::Instance::Keys::kNames) const;
   absl::Status Load(std::string_view snapshot, CharacterId id = 0);
+  // Copies the world, which is quick. The result writes that copy, on any thread.
+  absl::StatusOr<std::function<void(v1::SavedWorld&)>> SnapshotLater() const;
   // Logs the world as it is, and all that is done to it from now on. The file must be new.
   absl::Status Record(const std::filesystem::path& file);
   // Why the log has stopped, or OK.
   absl::Status recording() const { return recorder_ != nullptr ? recorder_->status() : absl::OkStatus(); }
+  // For a server's journal, which gets what a log would from now on.
+  void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
 
   // For streams and tools.
 
@@ -155,6 +164,8 @@ class World {
   uint64_t epoch() const { return epoch_; }
   // Those of the last tick, by id.
   std::span<const CharacterId> characters() const { return std::span(ids_).first(appeared_); }
+  // With those that wait to appear or to leave.
+  size_t population() const { return ids_.size(); }
   // By character.
   std::span<const WorldEvent> events() const { return events_; }
   std::span<const Strike> strikes() const { return report_.strikes; }
@@ -186,7 +197,7 @@ class World {
     if (is_recorded_) Prefetch(newest_->footprint(place));
   }
   // The name of an id that game code has set.
-  std::string NameOfId(uint64_t id) const;
+  std::string NameOfId(uint64_t id) const { return posecast::NameOfId(id, id_names_); }
 
   // These take members of characters(), and may be called from a PoseVisitor.
   const Rig& rig(CharacterId id) const { return character(id).rig(); }
@@ -265,12 +276,13 @@ class World {
 
   void CountWindows(size_t index, int sign);
   void Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const;
-  void Write(v1::SavedWorld& out) const;
   absl::StatusOr<SavedCharacter> Read(const v1::SavedCharacter& message);
   absl::Status Restore(CharacterId id, const v1::SavedCharacter& message);
   absl::StatusOr<SavedWorld> Read(const v1::SavedWorld& message);
   absl::Status Restore(const SavedWorld& saved, bool is_rollback);
   absl::Status CheckCanSave() const;
+  void CopyTo(SavedWorld& saved) const;
+  std::function<void(v1::SavedWorld&)> WriteLater() const;
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
   std::shared_ptr<const graph::Catalog> catalog_;
@@ -296,7 +308,7 @@ class World {
   Blackboards blackboards_;
   std::multimap<uint64_t, CharacterCommands> scheduled_;
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles_;
-  std::map<uint64_t, std::string> id_names_;  // The state holds only their hashes.
+  IdNames id_names_;
 
   History history_;
   const History::Tick* newest_ = &history_[0];
@@ -304,6 +316,7 @@ class World {
   Deliveries deliveries_;
   WindowBalance restored_windows_;
   std::unique_ptr<Recorder> recorder_;
+  std::function<void(const v1::LogEntry&)> journal_;
 
   // Of the last tick.
   std::vector<WorldEvent> events_;

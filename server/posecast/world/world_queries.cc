@@ -28,9 +28,9 @@ std::optional<size_t> World::PlaceOf(CharacterId id) const {
   return index < appeared_ && ids_[index] == id ? std::optional(index) : std::nullopt;
 }
 
-std::string World::NameOfId(uint64_t id) const {
-  const auto known = id_names_.find(id);
-  return known != id_names_.end() ? known->second : fmt::format("#{:016x}", id);
+std::string NameOfId(uint64_t id, const IdNames& names) {
+  const auto known = names.find(id);
+  return known != names.end() ? known->second : fmt::format("#{:016x}", id);
 }
 
 absl::StatusOr<CharacterState> World::Get(CharacterId id) const {

@@ -56,6 +56,11 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
 
 absl::Status World::Save(SavedWorld& saved) const {
   POSECAST_TRY(CheckCanSave());
+  CopyTo(saved);
+  return absl::OkStatus();
+}
+
+void World::CopyTo(SavedWorld& saved) const {
   saved.tick = tick_;
   saved.next_id = next_id_;
   saved.timeline = deliveries_.TimelineOf(tick_);
@@ -64,7 +69,6 @@ absl::Status World::Save(SavedWorld& saved) const {
   saved.blackboards = blackboards_;
   saved.scheduled = scheduled_;
   saved.obstacles = obstacles_;
-  return absl::OkStatus();
 }
 
 absl::Status World::Restore(const SavedWorld& saved) {
@@ -117,7 +121,9 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
     deliveries_.StartAt(tick_, saved.timeline);
     history_.ForgetAllButNewest();
   }
-  Log([&](v1::LogEntry& entry) { Write(is_rollback ? *entry.mutable_roll_back() : *entry.mutable_restore_world()); });
+  Log([&](v1::LogEntry& entry) {
+    WriteLater()(is_rollback ? *entry.mutable_roll_back() : *entry.mutable_restore_world());
+  });
   return absl::OkStatus();
 }
 

@@ -31,11 +31,9 @@ absl::StatusOr<Ragdoll> ReadRagdoll(const v1::SavedCharacter::Ragdoll& message, 
   return absl::DataLossError("a ragdoll is malformed");
 }
 
-}  // namespace
-
-void World::Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const {
-  const Character& character = characters_[index];
-  out.set_id(ids_[index]);
+void WriteCharacter(CharacterId id, const SavedCharacter& character, const Blackboards& blackboards,
+                    const IdNames& names, graph::Instance::Keys keys, v1::SavedCharacter& out) {
+  out.set_id(id);
   character.instance.Write(keys, *out.mutable_instance());
   out.set_game_id(character.traits.game_id);
   out.set_input(character.traits.input);
@@ -52,10 +50,33 @@ void World::Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& 
     weapon.mutable_struck()->Add(struck.begin(), struck.end());
   }
   if (character.ragdoll) WriteRagdoll(*character.ragdoll, *out.mutable_ragdoll());
-  for (const std::string& name : blackboards_.Of(ids_[index])) out.add_blackboards(name);
+  for (const std::string& name : blackboards.Of(id)) out.add_blackboards(name);
   for (const graph::Parameter& parameter : character.instance.program().parameters) {
-    character.instance.Get(parameter, [&](uint64_t id) { return *out.add_id_names() = NameOfId(id); });
+    character.instance.Get(parameter, [&](uint64_t hash) { return *out.add_id_names() = NameOfId(hash, names); });
   }
+}
+
+void WriteWorld(const SavedWorld& world, const IdNames& names, v1::SavedWorld& out) {
+  out.set_tick(world.tick);
+  out.set_next_id(world.next_id);
+  out.set_timeline(world.timeline);
+  for (size_t index = 0; index < world.ids.size(); ++index) {
+    WriteCharacter(world.ids[index], world.characters[index], world.blackboards, names, graph::Instance::Keys::kNames,
+                   *out.add_characters());
+  }
+  for (const auto& [name, board] : world.blackboards.boards()) {
+    v1::SavedBlackboard& saved = *out.add_blackboards();
+    saved.set_name(name);
+    for (const auto& [key, value] : board.values) wire::Write({{SetParameter{key, value}}}, *saved.mutable_values());
+  }
+  for (const auto& [tick, entry] : world.scheduled) wire::Write(entry, *out.add_scheduled());
+  for (const auto& [name, obstacle] : world.obstacles) wire::Write(*obstacle, *out.add_obstacles());
+}
+
+}  // namespace
+
+void World::Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const {
+  WriteCharacter(ids_[index], characters_[index], blackboards_, id_names_, keys, out);
 }
 
 absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
@@ -80,20 +101,18 @@ absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
   return character;
 }
 
-void World::Write(v1::SavedWorld& out) const {
-  out.set_tick_rate(tick_rate());
-  out.set_tick(tick_);
-  out.set_next_id(next_id_);
-  out.set_timeline(deliveries_.TimelineOf(tick_));
-  for (size_t index = 0; index < ids_.size(); ++index)
-    Write(index, graph::Instance::Keys::kNames, *out.add_characters());
-  for (const auto& [name, board] : blackboards_.boards()) {
-    v1::SavedBlackboard& saved = *out.add_blackboards();
-    saved.set_name(name);
-    for (const auto& [key, value] : board.values) wire::Write({{SetParameter{key, value}}}, *saved.mutable_values());
-  }
-  for (const auto& [tick, entry] : scheduled_) wire::Write(entry, *out.add_scheduled());
-  for (const auto& [name, obstacle] : obstacles_) wire::Write(*obstacle, *out.add_obstacles());
+std::function<void(v1::SavedWorld&)> World::WriteLater() const {
+  const auto saved = std::make_shared<SavedWorld>();
+  CopyTo(*saved);
+  return [saved, names = id_names_, rate = tick_rate()](v1::SavedWorld& out) {
+    out.set_tick_rate(rate);
+    WriteWorld(*saved, names, out);
+  };
+}
+
+absl::StatusOr<std::function<void(v1::SavedWorld&)>> World::SnapshotLater() const {
+  POSECAST_TRY(CheckCanSave());
+  return WriteLater();
 }
 
 absl::Status World::Restore(CharacterId id, const v1::SavedCharacter& message) {
@@ -137,23 +156,19 @@ absl::StatusOr<std::string> World::Snapshot(CharacterId id, graph::Instance::Key
   v1::Snapshot message;
   if (id == 0) {
     POSECAST_TRY(CheckCanSave());
-    Write(*message.mutable_world());
+    WriteLater()(*message.mutable_world());
   } else {
     POSECAST_ASSIGN(const size_t index, Find(id));
     Write(index, keys, *message.mutable_character());
   }
   if (message.ByteSizeLong() > INT32_MAX)
     return absl::ResourceExhaustedError("the snapshot would be over the limit of 2 GiB");
-  std::string bytes = HeaderOf(FileKind::kSnapshot);
-  AppendRecord(message, bytes);
-  return bytes;
+  return FileOf(FileKind::kSnapshot, message);
 }
 
 absl::Status World::Load(std::string_view snapshot, CharacterId id) {
-  POSECAST_ASSIGN(RecordReader reader, RecordReader::Open(FileKind::kSnapshot, snapshot));
   v1::Snapshot message;
-  POSECAST_ASSIGN(const bool is_whole, reader.Next(message));
-  if (!is_whole) return absl::DataLossError("the snapshot is cut short");
+  POSECAST_TRY(ReadOnlyRecord(FileKind::kSnapshot, snapshot, message));
   if (message.has_world() != (id == 0))
     return absl::InvalidArgumentError(id == 0 ? "this is a character's snapshot, not a world's"
                                               : "this is a world's snapshot, not a character's");
@@ -167,7 +182,7 @@ absl::Status World::Record(const std::filesystem::path& file) {
   POSECAST_ASSIGN(recorder_, Recorder::Open(file, *catalog_));
   Log([&](v1::LogEntry& entry) {
     wire::Write(options_, *entry.mutable_start()->mutable_options());
-    Write(*entry.mutable_start()->mutable_world());
+    WriteLater()(*entry.mutable_start()->mutable_world());
   });
   return recorder_->status();
 }

@@ -1,8 +1,39 @@
 #include "posecast/client/internal/channel.h"
 
-namespace posecast::internal {
+#include <algorithm>
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/headers.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::internal {
+namespace {
+
+absl::StatusOr<std::string> ReadPem(const std::filesystem::path& file) {
+  if (file.empty()) return "";
+  POSECAST_ASSIGN(const std::string text, ReadWhole(file));
+  const size_t start = text.find("-----BEGIN ");
+  if (start == std::string::npos) return absl::InvalidArgumentError(file.string() + " is not a PEM file");
+  return text.substr(start);
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Credentials& credentials) {
+  if (credentials.certificate_file.empty() != credentials.key_file.empty())
+    return absl::InvalidArgumentError("a client's certificate and its key go together");
+  if (!credentials.tls && credentials.ca_file.empty() && credentials.key_file.empty() &&
+      credentials.server_name.empty())
+    return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions options;
+  POSECAST_ASSIGN(options.pem_root_certs, ReadPem(credentials.ca_file));
+  POSECAST_ASSIGN(options.pem_cert_chain, ReadPem(credentials.certificate_file));
+  POSECAST_ASSIGN(options.pem_private_key, ReadPem(credentials.key_file));
+  return grpc::SslCredentials(options);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address, const Credentials& credentials) {
+  POSECAST_ASSIGN(const std::shared_ptr<grpc::ChannelCredentials> transport, TransportFor(credentials));
   grpc::ChannelArguments arguments;
   // A plain frame of a whole large world is far past the default of 4 MiB.
   arguments.SetMaxReceiveMessageSize(1 << 30);
@@ -12,13 +43,35 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 2000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  // By default, a server that has restarted would go unnoticed for up to two minutes.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  if (!credentials.server_name.empty()) arguments.SetSslTargetNameOverride(credentials.server_name);
+  return grpc::CreateCustomChannel(address, transport, arguments);
+}
+
+absl::StatusOr<Headers> Headers::Of(const std::string& world, const std::string& token) {
+  Headers headers;
+  if (wire::IsWorldName(world)) headers.world_ = world;  // The server says what is wrong with any other.
+  headers.token_ = std::string(absl::StripAsciiWhitespace(token));
+  if (headers.token_.size() <= wire::kLongestToken && std::ranges::all_of(headers.token_, absl::ascii_isgraph))
+    return headers;
+  return absl::InvalidArgumentError("a token is up to " + std::to_string(wire::kLongestToken) +
+                                    " characters of ASCII, without spaces");
+}
+
+void Headers::AddTo(grpc::ClientContext& context) const {
+  if (!world_.empty()) context.AddMetadata(wire::kWorldHeader, world_);
+  if (!token_.empty()) context.AddMetadata(wire::kTokenHeader, wire::kTokenPrefix + token_);
 }
 
 absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {
+  using enum absl::StatusCode;
   const auto code = static_cast<absl::StatusCode>(status.error_code());
-  if (code != absl::StatusCode::kUnavailable) return {code, status.error_message()};
-  return {code, "the server at " + address + " is unavailable: " + status.error_message()};
+  // The last three are how a call ends when a proxy loses the server behind it. No server gives them.
+  if (code != kUnavailable && code != kCancelled && code != kInternal && code != kUnknown)
+    return {code, status.error_message()};
+  return absl::UnavailableError("the server at " + address + " is unavailable: " + status.error_message());
 }
 
 }  // namespace posecast::internal

@@ -2,9 +2,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <mutex>
 #include <random>
-#include <thread>
 
+#include <absl/functional/function_ref.h>
+
+#include "posecast/client/control.h"
 #include "posecast/client/internal/channel.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/messages.h"
@@ -19,45 +22,52 @@ using Method = grpc::Status (ControlStub::*)(grpc::ClientContext*, const Request
 // A ControlClient's channel. Any thread may use it.
 class Connection {
  public:
-  explicit Connection(const std::string& address)
-      : address_(address), stub_(v1::ControlService::NewStub(OpenChannel(address))) {}
+  Connection(std::string address, const ControlOptions& options);
 
+  void SetToken(std::string token);
   uint64_t NextSequence() const { return ++sequence_; }
 
+  // A request that names no world goes to the server of `route`.
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(Method<Request, Response> method, Request request) const {
+  absl::StatusOr<Response> Call(Method<Request, Response> method, Request request,
+                                const std::string& route = "") const {
     Response response;
-    POSECAST_TRY(Call(method, request, response));
+    POSECAST_TRY(Call(method, request, response, route));
     return response;
   }
 
   // A call that changes a world gets an id, so it can be sent again if the connection breaks under it.
   template <typename Request, typename Response>
-  absl::Status Call(Method<Request, Response> method, Request& request, Response& response) const {
-    int retries = 0;
+  absl::Status Call(Method<Request, Response> method, Request& request, Response& response,
+                    const std::string& route = "") const {
+    // All others have an id, or do the same however often they are made.
+    constexpr bool kMayRepeat =
+        !std::is_same_v<Request, v1::CreateWorldRequest> && !std::is_same_v<Request, v1::DeleteWorldRequest>;
     if constexpr (requires { request.call(); }) {
       request.mutable_call()->set_caller(caller_);
       if (request.call().sequence() == 0) request.mutable_call()->set_sequence(NextSequence());
-      retries = has_connected_ ? kRetries : 0;
     }
-    for (std::chrono::milliseconds pause(0);; pause = 3 * pause + std::chrono::milliseconds(100), --retries) {
-      grpc::ClientContext context;
-      context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
-      absl::Status status = FromGrpc((*stub_.*method)(&context, request, &response), address_);
-      has_connected_ = !absl::IsUnavailable(status);
-      if (!absl::IsUnavailable(status) || retries == 0) return status;
-      std::this_thread::sleep_for(pause);
-    }
+    const std::string* world = &route;
+    if constexpr (requires { request.world(); }) world = request.world().empty() ? &route : &request.world();
+    return Attempt(*world, kMayRepeat,
+                   [&](grpc::ClientContext& context) { return (*stub_.*method)(&context, request, &response); });
   }
 
  private:
-  static constexpr int kRetries = 4;
+  absl::StatusOr<Headers> HeadersFor(const std::string& world) const;
+  absl::Status Attempt(const std::string& world, bool may_repeat,
+                       absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
 
   std::string address_;
+  std::chrono::duration<double> patience_;
+  absl::Status opened_;
   std::unique_ptr<ControlStub> stub_;
   const uint64_t caller_ = uint64_t{std::random_device()()} << 32 | std::random_device()() | 1;
   mutable std::atomic<uint64_t> sequence_ = 0;
-  mutable std::atomic<bool> has_connected_ = false;
+  mutable std::atomic<bool> has_connected_ = false;  // And has not given up since. Until then, calls fail at once.
+
+  mutable std::mutex mutex_;
+  std::string token_;
 };
 
 template <typename Request>

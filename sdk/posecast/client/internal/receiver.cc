@@ -22,7 +22,10 @@ constexpr size_t kMostDownloadBytes = size_t{1} << 31;
 }  // namespace
 
 Receiver::Receiver(std::string address, StreamOptions options)
-    : address_(std::move(address)), options_(std::move(options)), thread_([this] { Run(); }) {}
+    : address_(std::move(address)),
+      on_frame_(options.on_frame),
+      options_(std::move(options)),
+      thread_([this] { Run(); }) {}
 
 Receiver::~Receiver() {
   {
@@ -69,11 +72,16 @@ void Receiver::Run() {
 
 absl::Status Receiver::Follow(const ClipSource& clips) {
   // A new channel each time, since an old one would wait out a longer backoff of its own.
-  const std::shared_ptr<Stub> stub = v1::StreamService::NewStub(OpenChannel(address_));
   std::unique_lock lock(mutex_);
+  const Credentials credentials = options_.credentials;
+  lock.unlock();
+  POSECAST_ASSIGN(const std::shared_ptr<grpc::Channel> channel, OpenChannel(address_, credentials));
+  const std::shared_ptr<Stub> stub = v1::StreamService::NewStub(channel);
+  lock.lock();
   if (is_stopping_) return absl::CancelledError();
+  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, options_.credentials.token));
   const auto call = std::make_shared<StreamCall>(
-      *stub, options_.world,
+      *stub, headers, options_.world,
       Subscription{options_.interest, options_.encoding, options_.send_rate, options_.name, resume_});
   const auto last = std::pair(std::exchange(stub_, stub), std::exchange(call_, call));
   lock.unlock();
@@ -86,6 +94,7 @@ absl::Status Receiver::Follow(const ClipSource& clips) {
       return frame.status();
     }
     const uint64_t tick = frame->tick;
+    if (on_frame_) on_frame_(*frame);
     if (Keep(*std::move(frame), *arrival)) call->Acknowledge(tick);
   }
   return call->status().ok() ? absl::UnavailableError("the server ended the stream")
@@ -139,10 +148,27 @@ void Receiver::SetInterest(const Interest& interest) {
   if (call != nullptr) call->SetInterest(interest);
 }
 
+absl::Status Receiver::SetToken(const std::string& token) {
+  POSECAST_ASSIGN(const Headers headers, Headers::Of("", token));
+  std::unique_lock lock(mutex_);
+  options_.credentials.token = token;
+  const std::shared_ptr<StreamCall> call = call_;
+  lock.unlock();
+  if (call != nullptr) call->SetToken(headers.token());
+  return absl::OkStatus();
+}
+
+void Receiver::Reconnect() {
+  const std::lock_guard lock(mutex_);
+  if (call_ != nullptr) call_->Cancel();
+}
+
 absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod method, std::span<const uint64_t> ids) {
   grpc::ClientContext context;
   std::unique_lock lock(mutex_);
   if (is_stopping_) return absl::CancelledError();
+  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, options_.credentials.token));
+  headers.AddTo(context);
   const std::shared_ptr<Stub> stub = stub_;
   downloads_.insert(&context);
   lock.unlock();
@@ -162,8 +188,10 @@ absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod metho
 
   lock.lock();
   downloads_.erase(&context);
-  POSECAST_TRY(FromGrpc(status, address_));
   files.pop_back();
+  if (bytes > kMostDownloadBytes || files.size() > ids.size())
+    return absl::DataLossError("the server sent more than was asked for");
+  POSECAST_TRY(FromGrpc(status, address_));
   if (files.size() != ids.size()) return absl::DataLossError("the server did not send each file that was asked for");
   return files;
 }

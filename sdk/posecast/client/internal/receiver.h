@@ -32,6 +32,8 @@ class Receiver {
   // OK once there is a frame to take. It waits on while clips are being downloaded.
   absl::Status WaitForFrame(Deadline deadline);
   void SetInterest(const Interest& interest);
+  absl::Status SetToken(const std::string& token);
+  void Reconnect();
   absl::StatusOr<std::vector<std::string>> Download(DownloadMethod method, std::span<const uint64_t> ids);
 
   absl::Status status() const;
@@ -45,6 +47,7 @@ class Receiver {
   bool Keep(Frame frame, const StreamCall::Arrival& arrival);
 
   const std::string address_;
+  const std::function<void(const Frame&)> on_frame_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -6,7 +6,9 @@
 
 namespace posecast::internal {
 
-StreamCall::StreamCall(v1::StreamService::Stub& stub, const std::string& world, const Subscription& subscription) {
+StreamCall::StreamCall(v1::StreamService::Stub& stub, const Headers& headers, const std::string& world,
+                       const Subscription& subscription) {
+  headers.AddTo(context_);
   request_.mutable_start()->set_world(world);
   wire::Write(subscription, *request_.mutable_start());
   stub.async()->Subscribe(&context_, this);
@@ -51,6 +53,12 @@ void StreamCall::SetInterest(const Interest& interest) {
   Continue(std::move(lock));
 }
 
+void StreamCall::SetToken(const std::string& token) {
+  std::unique_lock lock(mutex_);
+  next_request_.set_token(token);
+  Continue(std::move(lock));
+}
+
 void StreamCall::OnReadDone(bool ok) {
   std::unique_lock lock(mutex_);
   if (!ok) {
@@ -82,7 +90,7 @@ void StreamCall::Continue(std::unique_lock<std::mutex> lock) {
     holding_ = false;
     lock.unlock();
     RemoveHold();
-  } else if (next_request_.has_acknowledge() || next_request_.has_interest()) {
+  } else if (next_request_.has_acknowledge() || next_request_.has_interest() || !next_request_.token().empty()) {
     writing_ = true;
     request_ = std::exchange(next_request_, {});
     lock.unlock();

@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 #include <grpcpp/grpcpp.h>
 
+#include "posecast/client/internal/channel.h"
 #include "posecast/v1/stream.grpc.pb.h"
 #include "posecast/wire/interest.h"
 
@@ -24,7 +25,8 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
     Clock::time_point time;
   };
 
-  StreamCall(v1::StreamService::Stub& stub, const std::string& world, const Subscription& subscription);
+  StreamCall(v1::StreamService::Stub& stub, const Headers& headers, const std::string& world,
+             const Subscription& subscription);
   // Cancels the call, and waits until gRPC has let go of it.
   ~StreamCall() override;
 
@@ -35,6 +37,7 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   // Only the latest of each goes out if they come faster than that.
   void Acknowledge(uint64_t tick);
   void SetInterest(const Interest& interest);
+  void SetToken(const std::string& token);
   void Cancel() { context_.TryCancel(); }
 
  private:

@@ -1,6 +1,7 @@
 #include "posecast/wire/internal/query_messages.h"
 
-#include "posecast/v1/control.pb.h"
+#include "posecast/v1/query.pb.h"
+#include "posecast/v1/status.pb.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
 

@@ -1,0 +1,23 @@
+// The metadata of a call.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include <absl/strings/ascii.h>
+
+namespace posecast::wire {
+
+inline constexpr const char* kWorldHeader = "posecast-world";
+inline constexpr const char* kTokenHeader = "authorization";
+inline constexpr const char* kTokenPrefix = "Bearer ";
+// gRPC refuses headers of more than 8 KiB together.
+inline constexpr size_t kLongestToken = 6000;
+
+// Names stand in headers, file names and logs, so they are kept to what is safe in all of those.
+inline bool IsWorldName(std::string_view name) {
+  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-'; };
+  return !name.empty() && name.size() <= 128 && absl::ascii_isalnum(name[0]) && std::ranges::all_of(name, is_allowed);
+}
+
+}  // namespace posecast::wire

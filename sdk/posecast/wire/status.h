@@ -1,0 +1,52 @@
+// How a server and its worlds are doing. Counts are since the server started.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "posecast/wire/query.h"
+
+namespace posecast {
+
+struct TickTime {
+  uint64_t tick = 0;
+  double due_seconds = 0;   // When it was due, or was stepped, on the clock of ServerStatus::uptime_seconds.
+  double busy_seconds = 0;  // Logic, saving and frames together.
+  bool is_late = false;
+  bool is_shed = false;  // Its frames had less detail than was asked for, to save time.
+};
+
+struct SubscriberStatus {
+  std::string name;
+  uint32_t characters = 0;
+  uint64_t frames = 0;
+  uint64_t bytes = 0;
+  double behind_seconds = 0;  // From the last frame that it acknowledged to the world's tick.
+  double round_trip_seconds = 0;
+  uint32_t penalty = 0;  // By how many tiers it has been coarsened for staying behind.
+};
+
+struct WorldStatus {
+  WorldInfo info;
+  uint32_t shed_level = 0;  // How much detail its streams have given up, from 0 to 5.
+  uint64_t frames = 0;
+  uint64_t bytes = 0;
+  std::string trouble;     // Why it is not being saved, or is not running.
+  bool is_absent = false;  // It has moved away, or could not be brought back.
+  // These two are given only for a world that was asked for by name.
+  std::vector<TickTime> ticks;  // Of the last few seconds.
+  std::vector<SubscriberStatus> subscribers;
+};
+
+struct ServerStatus {
+  std::string version;
+  uint64_t id = 0;  // Random for each start.
+  double uptime_seconds = 0;
+  double cpu_seconds = 0;
+  uint64_t memory_bytes = 0;
+  uint32_t cores = 0;
+  std::vector<WorldStatus> worlds;
+};
+
+}  // namespace posecast

@@ -1,0 +1,92 @@
+#include "posecast/access/token_key.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <fmt/core.h>
+#include <jwt/jwt.hpp>
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+
+#include "posecast/access/pem.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+// As RFC 7518 asks.
+constexpr size_t kShortestSecret = 32;
+constexpr int kFewestRsaBits = 2048;
+
+bool IsP256(const EVP_PKEY& key) {
+  std::array<char, 64> curve{};
+  return EVP_PKEY_get_group_name(&key, curve.data(), curve.size(), nullptr) == 1 &&
+         std::string_view(curve.data()) == "prime256v1";
+}
+
+}  // namespace
+
+absl::StatusOr<TokenKey> TokenKey::Parse(std::string_view text) {
+  TokenKey key;
+  const std::string trimmed(absl::StripAsciiWhitespace({text.data(), text.size()}));
+  if (trimmed.find("-----BEGIN") == std::string::npos) {
+    // Anyone who knew such a public key could sign with it, if it were taken for a secret.
+    if (trimmed.starts_with("ssh-") || trimmed.starts_with("ecdsa-") || trimmed.starts_with('{') ||
+        trimmed.starts_with("\x30\x82") || trimmed.starts_with("\x30\x59\x30\x13"))
+      return absl::InvalidArgumentError("this looks like an SSH, JWK or DER key; convert it to PEM");
+    if (trimmed.size() < kShortestSecret)
+      return absl::InvalidArgumentError(
+          fmt::format("a secret has at least {} bytes; make one with `openssl rand -hex 32`", kShortestSecret));
+    key.private_ = trimmed;
+    return key;
+  }
+
+  pem::Key parsed = pem::PrivateKey(trimmed);
+  if (parsed != nullptr) key.private_ = trimmed;
+  if (parsed == nullptr) parsed = pem::PublicKey(trimmed);
+  if (parsed == nullptr)
+    return absl::InvalidArgumentError("this is no public key, nor a private one without a password");
+  const bool is_rsa = EVP_PKEY_id(parsed.get()) == EVP_PKEY_RSA;
+  if (is_rsa ? EVP_PKEY_bits(parsed.get()) < kFewestRsaBits : !IsP256(*parsed))
+    return absl::InvalidArgumentError(fmt::format("a key must be P-256, or RSA of {} bits or more", kFewestRsaBits));
+  key.kind_ = is_rsa ? Kind::kRsa : Kind::kElliptic;
+  key.public_ = pem::PublicText(*parsed);
+  return key;
+}
+
+absl::StatusOr<TokenKey> TokenKey::Read(const std::filesystem::path& file) {
+  POSECAST_ASSIGN(const std::string text, pem::ReadSecretFile(file));
+  absl::StatusOr<TokenKey> key = Parse(text);
+  if (key.ok()) return key;
+  return absl::InvalidArgumentError(fmt::format("{}: {}", file.string(), std::string(key.status().message())));
+}
+
+std::string_view TokenKey::algorithm() const {
+  if (kind_ == Kind::kSecret) return "HS256";
+  return kind_ == Kind::kRsa ? "RS256" : "ES256";
+}
+
+absl::StatusOr<std::string> TokenKey::Sign(const std::string& bytes) const {
+  if (private_.empty()) return absl::InvalidArgumentError("this is a public key; signing takes the private one");
+  auto* sign = &jwt::HMACSign<jwt::algo::HS256>::sign;
+  if (kind_ == Kind::kRsa) sign = &jwt::PEMSign<jwt::algo::RS256>::sign;
+  if (kind_ == Kind::kElliptic) sign = &jwt::PEMSign<jwt::algo::ES256>::sign;
+  const auto [signature, error] = sign(private_, bytes);
+  if (error) return absl::InvalidArgumentError("cannot sign with this key: " + error.message());
+  return signature;
+}
+
+bool TokenKey::HasSigned(const std::string& bytes, const std::string& signature) const {
+  if (kind_ == Kind::kSecret) {
+    // The library's own comparison takes longer the more of a forgery is right.
+    const absl::StatusOr<std::string> right = Sign(bytes);
+    return right.ok() && right->size() == signature.size() &&
+           CRYPTO_memcmp(right->data(), signature.data(), signature.size()) == 0;
+  }
+  auto* verify =
+      kind_ == Kind::kRsa ? &jwt::PEMSign<jwt::algo::RS256>::verify : &jwt::PEMSign<jwt::algo::ES256>::verify;
+  const auto [is_right, error] = verify(public_, bytes, absl::WebSafeBase64Escape(signature));
+  ERR_clear_error();
+  return is_right && !error;
+}
+
+}  // namespace posecast

@@ -1,0 +1,17 @@
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/cli/stop_signals.h"
+
+namespace posecast::cli {
+
+int Demo(const std::string& model, const demo::Options& options) {
+  Diagnostics diagnostics;
+  const std::optional<demo::Cast> cast =
+      model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
+  if (PrintDiagnostics(diagnostics) != 0 || !cast) return 1;
+
+  const StopSignals stop;
+  return PrintFailure(demo::Run(*cast, options, [&](std::chrono::nanoseconds time) { return stop.Wait(time); }));
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,115 @@
+#include "posecast/cli/flags.h"
+
+#include <cmath>
+#include <set>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include "posecast/access/pem.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/files.h"
+#include "posecast/import/json.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::cli {
+namespace {
+
+std::string KeyOf(const std::string& name) { return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}}); }
+
+void ApplySetting(const std::string& file, const Json& setting, CLI::Option& option, Diagnostics& diagnostics) {
+  const bool is_list = setting.type == Json::Type::kArray;
+  const std::span<const Json> values = is_list ? std::span(setting.parts) : std::span(&setting, 1);
+  if (is_list && option.get_items_expected_max() <= 1)
+    return diagnostics.Error(setting.source, fmt::format("{} takes one value, and not a list", Quoted(setting.key)));
+  if (option.count() > 0 || setting.type == Json::Type::kNull || values.empty()) return;
+  try {
+    for (const Json& value : values) {
+      if (value.type == Json::Type::kNull || value.type >= Json::Type::kArray)
+        return diagnostics.Error(value.source, "a setting is a number, a string, true or false");
+      const bool is_path = option.get_type_name().starts_with(kPath) ||
+                           (option.get_single_name() == "graph" && HasSuffix(value.text, ".json"));
+      option.add_result(is_path && !value.text.empty() ? ResolvePath(file, value.text).string() : value.text);
+    }
+    option.run_callback();
+  } catch (const CLI::Error& error) {
+    diagnostics.Error(setting.source, Printable(error.what()));
+  }
+}
+
+}  // namespace
+
+std::map<std::string, Encoding> Encodings() {
+  return {{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}};
+}
+
+CLI::Validator FiniteNumber() {
+  return {[](std::string& text) {
+            double number = 0;
+            return CLI::detail::lexical_cast(text, number) && std::isfinite(number) ? ""
+                                                                                    : text + " is not a finite number";
+          },
+          ""};
+}
+
+CLI::Validator Between(double least, double most) {
+  return {[=](std::string& text) {
+            double number = 0;
+            return CLI::detail::lexical_cast(text, number) && number >= least && number <= most
+                       ? ""
+                       : fmt::format("{} is not a number from {} to {}", Quoted(text), least, most);
+          },
+          ""};
+}
+
+CLI::Option* FromEnvironment(CLI::Option* option) {
+  return option->envname("POSECAST_" + absl::AsciiStrToUpper(KeyOf(option->get_single_name())));
+}
+
+void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics) {
+  absl::StatusOr<std::string> bytes = ReadFile(file, kMaxJsonBytes);
+  if (!bytes.ok()) return diagnostics.Error(Source(file), std::string(bytes.status().message()));
+  const std::optional<Json> json = ParseJson(DecodeText(*std::move(bytes)), file, diagnostics);
+  if (!json) return;
+  if (json->type != Json::Type::kObject) return diagnostics.Error(json->source, "this must be an object of settings");
+
+  std::map<std::string, CLI::Option*> options;
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_configurable()) options[KeyOf(option->get_single_name())] = option;
+  }
+  std::set<std::string> seen;
+  for (const Json& setting : json->parts) {
+    const auto option = options.find(KeyOf(setting.key));
+    if (option == options.end()) {
+      diagnostics.Error(setting.key_source, NoSuch("setting", setting.key, options, kKeyOf));
+    } else if (!seen.insert(option->first).second) {
+      diagnostics.Error(setting.key_source, fmt::format("{} is set twice", Quoted(setting.key)));
+    } else {
+      ApplySetting(file, setting, *option->second, diagnostics);
+    }
+  }
+}
+
+void CredentialFlags::AddTo(CLI::App& command) {
+  for (CLI::Option* option : {
+           command.add_option("--token", credentials_.token, "From `posecast token`. Others can see a command line"),
+           command.add_option("--token-file", token_file_, "Or a file that has it")->type_name(kPath),
+           command.add_flag("--tls", credentials_.tls, "Use TLS, as any of the flags below does too"),
+           command.add_option("--ca", credentials_.ca_file, "Who signed the server's certificate")->type_name(kPath),
+           command.add_option("--server-name", credentials_.server_name, "In that, if it is not the address's host"),
+           command.add_option("--cert", credentials_.certificate_file, "For mutual TLS")->type_name(kPath),
+           command.add_option("--key", credentials_.key_file, "That certificate's key")->type_name(kPath),
+       })
+    FromEnvironment(option)->group("Credentials");
+}
+
+absl::StatusOr<Credentials> CredentialFlags::Read() const {
+  Credentials credentials = credentials_;
+  if (!token_file_.empty()) {
+    POSECAST_ASSIGN(credentials.token, pem::ReadSecretFile(token_file_));
+  }
+  return credentials;
+}
+
+}  // namespace posecast::cli

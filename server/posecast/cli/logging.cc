@@ -1,0 +1,51 @@
+#include "posecast/cli/logging.h"
+
+#include <fmt/chrono.h>
+#include <grpc/support/log.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "posecast/cli/output.h"
+#include "posecast/diagnostics/names.h"
+
+namespace posecast::cli {
+namespace {
+
+class LineFormatter final : public spdlog::formatter {
+ public:
+  explicit LineFormatter(LogFormat format) : format_(format) {}
+
+  void format(const spdlog::details::log_msg& entry, spdlog::memory_buf_t& out) override {
+    const auto milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(entry.time.time_since_epoch());
+    const std::string time = fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(spdlog::log_clock::to_time_t(entry.time)),
+                                         milliseconds.count() % 1000);
+    const auto level = spdlog::level::to_string_view(entry.level);
+    const std::string_view message(entry.payload.data(), entry.payload.size());
+    const std::string line =
+        format_ == LogFormat::kJson
+            ? fmt::format(R"({{"time": "{}", "level": "{}", "message": {}}})", time, level, JsonString(message))
+            : fmt::format("{} {:7} {}", time, level, Printable(message));
+    out.append(line.data(), line.data() + line.size());
+    out.push_back('\n');
+  }
+
+  std::unique_ptr<formatter> clone() const override { return std::make_unique<LineFormatter>(format_); }
+
+ private:
+  LogFormat format_;
+};
+
+}  // namespace
+
+void StartLogging(LogFormat format, const std::string& level) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("posecast"));
+  spdlog::set_formatter(std::make_unique<LineFormatter>(format));
+  spdlog::set_level(spdlog::level::from_str(level));
+// Later releases log through Abseil, and have no such hook.
+#if !__has_include(<grpcpp/version_info.h>)
+  // Its errors are mostly strangers' failed handshakes, and what matters of the rest is told by a status.
+  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
+#endif
+}
+
+}  // namespace posecast::cli

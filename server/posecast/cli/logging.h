@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace posecast::cli {
+
+enum class LogFormat : uint8_t { kText, kJson };
+
+// To standard error, gRPC's own messages too. Each is one line, whatever it holds. `level` is one of spdlog's names.
+void StartLogging(LogFormat format, const std::string& level);
+
+}  // namespace posecast::cli

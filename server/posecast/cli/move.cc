@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "posecast/cli/flags.h"
+#include "posecast/cli/output.h"
+#include "posecast/client/control.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::cli {
+namespace {
+
+struct MoveSettings {
+  std::string world;
+  std::string from;
+  std::string to;
+  CredentialFlags credentials;
+};
+
+absl::Status Adding(const absl::Status& status, const std::string& more) {
+  return {status.code(), fmt::format("{}; {}", std::string(status.message()), more)};
+}
+
+// What can be found out while the world still runs.
+absl::Status CheckServers(const ControlClient& from, const ControlClient& to) {
+  POSECAST_ASSIGN(const ServerStatus source, from.GetStatus());
+  POSECAST_ASSIGN(const ServerStatus destination, to.GetStatus());
+  if (source.id != destination.id) return absl::OkStatus();
+  return absl::InvalidArgumentError("--from and --to are the same server; give each one's own address, not a proxy's");
+}
+
+absl::Status Move(const MoveSettings& settings) {
+  const std::string& world = settings.world;
+  POSECAST_ASSIGN(const Credentials credentials, settings.credentials.Read());
+  const ControlClient from = ControlClient(settings.from, {credentials}).RoutedBy(world);
+  const ControlClient to = ControlClient(settings.to, {credentials}).RoutedBy(world);
+  POSECAST_TRY(CheckServers(from, to));
+  const std::string again = "run this again to finish the move";
+
+  const absl::StatusOr<std::string> checkpoint = from.ExportWorld(world, settings.to);
+  const auto is_unsure = [](const absl::Status& status) {
+    return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status);
+  };
+  if (!checkpoint.ok())
+    return is_unsure(checkpoint.status()) ? Adding(checkpoint.status(), again) : checkpoint.status();
+  if (const absl::Status imported = checkpoint->empty() ? absl::OkStatus() : to.ImportWorld(world, *checkpoint);
+      !imported.ok()) {
+    // It may be running there, so it must not be brought back.
+    if (is_unsure(imported)) return Adding(imported, again);
+    const absl::Status returned = from.ImportWorld(world, *checkpoint);
+    return Adding(imported, returned.ok() ? "the world runs on where it was" : "the world is stopped, so " + again);
+  }
+  if (const absl::Status finished = from.FinishExport(world); !finished.ok()) return Adding(finished, again);
+  fmt::print("World {} runs on {}. Send its clients there within 30 s, and they lose no event.\n", Quoted(world),
+             Printable(settings.to));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddMoveCommand(CLI::App& app, int& status) {
+  const auto in = std::make_shared<MoveSettings>();
+  CLI::App& move = *app.add_subcommand("move", "Move a running world from one server to another");
+  move.add_option("world", in->world)->required();
+  move.add_option("--from", in->from, "The address of the server that has it")->required();
+  move.add_option("--to", in->to, "And of the one that is to")->required();
+  in->credentials.AddTo(move);
+  move.callback([in, &status] { status = PrintFailure(Move(*in)); });
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,80 @@
+#include "posecast/host/state_folder.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "posecast/v1/saved.pb.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/headers.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/records.h"
+
+namespace posecast {
+
+absl::StatusOr<std::unique_ptr<StateFolder>> StateFolder::Open(const std::filesystem::path& path) {
+  POSECAST_TRY(MakeFolder(path));
+  POSECAST_ASSIGN(std::shared_ptr<File> lock, File::Open(path / "lock", O_RDWR | O_CREAT));
+  POSECAST_ASSIGN(const bool is_ours, lock->TryLock());
+  if (!is_ours)
+    return absl::FailedPreconditionError(fmt::format("another server is using the state folder {}", path.string()));
+  POSECAST_TRY(MakeFolder(path / "worlds"));
+  POSECAST_TRY(MakeFolder(path / "graphs"));
+  return std::unique_ptr<StateFolder>(new StateFolder(path, std::move(lock)));
+}
+
+StateFolder::StateFolder(std::filesystem::path path, std::shared_ptr<File> lock)
+    : path_(std::move(path)), lock_(std::move(lock)) {
+  checkpointer_.Start();
+}
+
+absl::StatusOr<std::vector<std::string>> StateFolder::WorldNames() const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path_ / "worlds", error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code ignored;
+    if (const std::string name = entry->path().filename(); entry->is_directory(ignored) && wire::IsWorldName(name))
+      names.push_back(name);
+  }
+  if (error) return absl::FailedPreconditionError(fmt::format("cannot read {}: {}", path_.string(), error.message()));
+  std::ranges::sort(names);
+  return names;
+}
+
+std::filesystem::path StateFolder::GraphFile(size_t number) const {
+  return path_ / "graphs" / fmt::format("{}.graph", number);
+}
+
+// One that no longer compiles keeps its file, and holds up only the worlds that use it.
+absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
+  const std::lock_guard lock(mutex_);
+  for (std::error_code error; std::filesystem::exists(GraphFile(graph_files_ + 1), error);) {
+    const std::filesystem::path file = GraphFile(++graph_files_);
+    POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
+    v1::LogEntry::Graph graph;
+    absl::Status status = ReadOnlyRecord(FileKind::kGraph, bytes, graph);
+    if (status.ok() && folder != nullptr) status = folder->Add(graph.name(), graph.json()).status();
+    if (!status.ok()) spdlog::error("{} is left out: {}", file.string(), std::string(status.message()));
+  }
+  if (folder != nullptr) graphs_saved_ = folder->catalog()->TextsFrom(0).size();
+  return absl::OkStatus();
+}
+
+absl::Status StateFolder::SaveGraphs(const graph::Catalog& catalog) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, json] : catalog.TextsFrom(graphs_saved_)) {
+    v1::LogEntry::Graph graph;
+    graph.set_name(name);
+    graph.set_json(json);
+    POSECAST_TRY(WriteDurably(GraphFile(graph_files_ + 1), FileOf(FileKind::kGraph, graph)));
+    ++graph_files_;
+    ++graphs_saved_;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace posecast

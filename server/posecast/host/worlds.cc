@@ -1,0 +1,147 @@
+#include "posecast/host/worlds.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/host/process.h"
+#include "posecast/ragdoll/physics.h"
+#include "posecast/wire/internal/headers.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
+
+absl::Status CheckWorldOptions(const WorldOptions& options) {
+  POSECAST_TRY(CheckOptions(options));
+  return CheckStreamOptions(options);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> Worlds::AddGraph(const std::string& name, const std::string& json) {
+  if (folder_ == nullptr) return absl::FailedPreconditionError("this server has no folder to add graphs to");
+  const std::lock_guard lock(folder_mutex_);
+  POSECAST_ASSIGN(std::vector<std::string> warnings, folder_->Add(name, json));
+  if (commons_->state != nullptr) POSECAST_TRY(commons_->state->SaveGraphs(*commons_->catalog));
+  return warnings;
+}
+
+absl::Status Worlds::CheckName(const std::string& name) {
+  if (wire::IsWorldName(name)) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format(
+      "a world's name is a letter or digit, then up to 127 more or '.', '_' and '-'; {} is not", Quoted(name)));
+}
+
+absl::Status Worlds::CheckRoom(const std::string& name, bool may_be_absent) const {
+  POSECAST_TRY(CheckName(name));
+  if (shut_down_) return ShuttingDown();
+  if (worlds_.contains(name)) return absl::AlreadyExistsError(fmt::format("there is a world {} already", Quoted(name)));
+  if (const auto absent = absences_.find(name); absent != absences_.end() && !may_be_absent)
+    return absl::AlreadyExistsError(std::string(absent->second.why.message()) + "; delete it to use its name again");
+  if (worlds_.size() < commons_->limits.worlds) return absl::OkStatus();
+  return commons_->metrics.Refuse(Limit::kWorlds,
+                                  fmt::format("the server is at its limit of {} worlds", commons_->limits.worlds));
+}
+
+void Worlds::Put(const std::string& name, std::shared_ptr<HostedWorld> world, std::optional<Absence> absence) {
+  const std::lock_guard lock(mutex_);
+  worlds_.erase(name);
+  absences_.erase(name);
+  if (world != nullptr) worlds_[name] = std::move(world);
+  if (absence) absences_[name] = *std::move(absence);
+}
+
+absl::Status Worlds::Create(const std::string& name, const WorldOptions& options) {
+  const std::lock_guard lock(change_mutex_);
+  POSECAST_TRY(CheckWorldOptions(options));
+  POSECAST_TRY(CheckRoom(name, false));
+  auto world = std::make_unique<World>(commons_->catalog, options, WorldHost{.physics = MakePhysics()});
+  const auto hosted = std::make_shared<HostedWorld>(name, std::move(world), commons_);
+  hosted->StartJournal().IgnoreError();  // A full disk does not stop play, and the journal has said so.
+  hosted->Start();
+  Put(name, hosted);
+  spdlog::debug("world {} is created", name);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Borrow(const std::string& name, World& world) {
+  const std::lock_guard lock(change_mutex_);
+  POSECAST_TRY(CheckWorldOptions(world.options()));
+  POSECAST_TRY(CheckRoom(name, false));
+  auto hosted = std::make_shared<HostedWorld>(name, world, commons_);
+  Put(name, hosted);
+  return hosted;
+}
+
+absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Find(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = worlds_.find(name);
+  if (found == worlds_.end()) return Missing(name);
+  return found->second;
+}
+
+absl::Status Worlds::Missing(const std::string& name) const {
+  if (shut_down_) return ShuttingDown();
+  if (const auto absent = absences_.find(name); absent != absences_.end()) return absent->second.why;
+  return absl::NotFoundError(fmt::format("there is no world {}", Quoted(name)));
+}
+
+absl::Status Worlds::Delete(const std::string& name) {
+  const std::lock_guard lock(change_mutex_);
+  const absl::StatusOr<std::shared_ptr<HostedWorld>> found = Find(name);
+  if (!found.ok() && (shut_down_ || !absences_.contains(name))) return found.status();
+  if (found.ok() && (*found)->is_borrowed())
+    return absl::FailedPreconditionError("this world belongs to the program that serves it");
+  Put(name, nullptr);
+  if (found.ok()) (*found)->Close(absl::NotFoundError(fmt::format("world {} was deleted", Quoted(name))));
+  spdlog::debug("world {} is deleted", name);
+  return commons_->state != nullptr ? commons_->state->OfWorld(name).Remove() : absl::OkStatus();
+}
+
+std::vector<std::shared_ptr<HostedWorld>> Worlds::Running() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<HostedWorld>> running;
+  running.reserve(worlds_.size());
+  for (const auto& [name, world] : worlds_) running.push_back(world);
+  return running;
+}
+
+ServerStatus Worlds::OwnStatus() const {
+  const auto [cpu_seconds, memory_bytes, cores] = ProcessUsage::Now();
+  return {POSECAST_VERSION, id_, commons_->UptimeAt(Commons::Clock::now()), cpu_seconds, memory_bytes, cores};
+}
+
+ServerStatus Worlds::Status() const {
+  ServerStatus status = OwnStatus();
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, world] : worlds_) status.worlds.push_back(world->status());
+  for (const auto& [name, absence] : absences_) {
+    status.worlds.push_back({.info = {name}, .is_absent = true});
+    // One that has only left is no trouble, but one that has not arrived is.
+    if (!absence.has_departed || !absence.checkpoint.empty())
+      status.worlds.back().trouble = std::string(absence.why.message());
+  }
+  std::ranges::sort(status.worlds, {}, [](const WorldStatus& world) -> const std::string& { return world.info.name; });
+  return status;
+}
+
+void Worlds::SyncJournals() const {
+  for (const std::shared_ptr<HostedWorld>& world : Running()) world->SyncJournal();
+}
+
+void Worlds::ShutDown(HostedWorld::Clock::time_point checkpoint_deadline) {
+  const std::lock_guard change_lock(change_mutex_);
+  std::unique_lock lock(mutex_);
+  shut_down_ = true;
+  const auto removed = std::exchange(worlds_, {});
+  lock.unlock();
+  for (const auto& [name, world] : removed) world->Close(ShuttingDown());
+  for (const auto& [name, world] : removed) world->FinishJournal(checkpoint_deadline);
+}
+
+}  // namespace posecast

@@ -1,0 +1,154 @@
+// How worlds come back after a restart, and go from one server to another. A world is stopped for good, on the disk,
+// before anyone is given its bytes, so it never runs in two places.
+
+#include <spdlog/spdlog.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/host/worlds.h"
+#include "posecast/v1/state.pb.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/message_arena.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/records.h"
+
+namespace posecast {
+namespace {
+
+constexpr std::chrono::seconds kFreezePatience{5};
+constexpr size_t kLongestDestination = 256;
+
+// Its clients try again, and a proxy will send them to the new place.
+absl::Status Departed(const std::string& name, const std::string& destination, bool has_arrived) {
+  return absl::UnavailableError(
+      fmt::format("world {} {} to {}", Quoted(name), has_arrived ? "has moved" : "is moving", Quoted(destination)));
+}
+
+}  // namespace
+
+absl::Status Worlds::Recover() {
+  if (commons_->state == nullptr) return absl::OkStatus();
+  const std::lock_guard lock(change_mutex_);
+  POSECAST_TRY(commons_->state->LoadGraphs(folder_.get()));
+  POSECAST_ASSIGN(const std::vector<std::string> names, commons_->state->WorldNames());
+  for (const std::string& name : names) {
+    const absl::Status status = RecoverOne(name);
+    if (status.ok()) continue;
+    const std::string why =
+        fmt::format("world {} cannot be brought back: {}", Quoted(name), std::string(status.message()));
+    spdlog::error("{}", why);
+    Put(name, nullptr, Absence{absl::FailedPreconditionError(why)});
+  }
+  // Together, so that none uses up its clients' time to come back while others load.
+  for (const auto& [name, world] : worlds_) world->Start();
+  return absl::OkStatus();
+}
+
+absl::Status Worlds::RecoverOne(const std::string& name) {
+  const WorldFolder folder = commons_->state->OfWorld(name);
+  if (std::error_code error; std::filesystem::exists(folder.departure(), error) || error) {
+    POSECAST_ASSIGN(const std::string bytes, ReadWhole(folder.departure()));
+    v1::Departure departure;
+    POSECAST_TRY(ReadOnlyRecord(FileKind::kDeparture, bytes, departure));
+    Put(name, nullptr,
+        Absence{Departed(name, departure.destination(), departure.checkpoint().empty()), true, departure.destination(),
+                departure.checkpoint()});
+    return absl::OkStatus();
+  }
+  POSECAST_ASSIGN(const std::optional<uint64_t> checkpoint, folder.NewestCheckpoint());
+  if (!checkpoint) return folder.Remove();  // It was being created, or deleted.
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, HostedWorld::Recover(name, *checkpoint, commons_));
+  spdlog::info("world {} is back at tick {}, with {} characters", name, hosted->world().tick(),
+               hosted->world().characters().size());
+  Put(name, hosted);
+  return absl::OkStatus();
+}
+
+absl::Status Worlds::Depart(const std::string& name, const std::string& destination, const std::string& checkpoint) {
+  if (commons_->state != nullptr) {
+    const WorldFolder folder = commons_->state->OfWorld(name);
+    v1::Departure departure;
+    departure.set_destination(destination);
+    departure.set_checkpoint(checkpoint);
+    POSECAST_TRY(WriteDurably(folder.departure(), FileOf(FileKind::kDeparture, departure)));
+    folder.KeepNone();
+  }
+  Put(name, nullptr, Absence{Departed(name, destination, checkpoint.empty()), true, destination, checkpoint});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Worlds::Export(const std::string& name, const std::string& destination) {
+  if (destination.empty() || destination.size() > kLongestDestination)
+    return absl::InvalidArgumentError(fmt::format("a destination has 1 to {} bytes", kLongestDestination));
+  const std::lock_guard lock(change_mutex_);
+  if (const auto absent = absences_.find(name); absent != absences_.end() && absent->second.has_departed) {
+    if (absent->second.destination == destination) return absent->second.checkpoint;
+    return absl::FailedPreconditionError(absent->second.why.message());
+  }
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, Find(name));
+  if (hosted->is_borrowed()) return absl::FailedPreconditionError("this world belongs to the program that serves it");
+
+  const absl::Status moving = Departed(name, destination, false);
+  POSECAST_TRY(hosted->Freeze(moving, kFreezePatience));
+  absl::StatusOr<std::string> checkpoint = hosted->Export();
+  if (const absl::Status status = checkpoint.ok() ? Depart(name, destination, *checkpoint) : checkpoint.status();
+      !status.ok()) {
+    std::error_code ignored;
+    if (commons_->state != nullptr) std::filesystem::remove(commons_->state->OfWorld(name).departure(), ignored);
+    hosted->Thaw();
+    return status;
+  }
+  hosted->Close(moving);
+  spdlog::info("{}", std::string(moving.message()));
+  return checkpoint;
+}
+
+absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Unpack(const std::string& name, const v1::Checkpoint& checkpoint) {
+  const size_t most = commons_->limits.characters;
+  if (commons_->characters + checkpoint.start().world().characters_size() > most)
+    return commons_->metrics.Refuse(Limit::kCharacters,
+                                    fmt::format("the server would pass its limit of {} characters", most));
+  // One that is missing or different is found out below, if the world uses it.
+  for (const v1::LogEntry::Graph& graph : checkpoint.graphs()) AddGraph(graph.name(), graph.json()).IgnoreError();
+  return HostedWorld::From(name, checkpoint, commons_);
+}
+
+absl::Status Worlds::Import(const std::string& name, const std::string& checkpoint) {
+  wire::MessageArena arena;
+  auto& message = arena.Make<v1::Checkpoint>();
+  POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, checkpoint, message));
+
+  const std::lock_guard lock(change_mutex_);
+  // A feed's id is the one thing of a world that no restore changes.
+  if (const auto here = worlds_.find(name);
+      here != worlds_.end() && here->second->feed().id() == message.feed().cursor().world_id())
+    return absl::OkStatus();
+  const auto absent = absences_.find(name);
+  const bool returns = absent != absences_.end() && absent->second.has_departed;
+  POSECAST_TRY(CheckRoom(name, returns));
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, Unpack(name, message));
+
+  if (commons_->state != nullptr) {
+    const WorldFolder folder = commons_->state->OfWorld(name);
+    folder.KeepNone();
+    absl::Status saved = hosted->StartJournal();
+    if (saved.ok()) saved = RemoveDurably(folder.departure());
+    if (!saved.ok()) {
+      folder.KeepNone();
+      return saved;
+    }
+  }
+  spdlog::info("world {} has arrived at tick {}", name, hosted->world().tick());
+  hosted->Start();
+  Put(name, hosted);
+  return absl::OkStatus();
+}
+
+absl::Status Worlds::FinishExport(const std::string& name) {
+  const std::lock_guard lock(change_mutex_);
+  const auto absent = absences_.find(name);
+  if (absent == absences_.end() || !absent->second.has_departed)
+    return absl::FailedPreconditionError(fmt::format("world {} has not been exported", Quoted(name)));
+  return Depart(name, std::string(absent->second.destination), "");
+}
+
+}  // namespace posecast

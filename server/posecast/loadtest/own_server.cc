@@ -1,0 +1,83 @@
+#include "posecast/loadtest/own_server.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <filesystem>
+
+#include <absl/strings/ascii.h>
+
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::loadtest {
+
+absl::StatusOr<std::unique_ptr<OwnServer>> OwnServer::Start(const std::string& folder,
+                                                            const std::vector<std::string>& flags) {
+  std::error_code ignored;
+  std::vector<std::string> arguments = {std::filesystem::read_symlink("/proc/self/exe", ignored), "serve", "--port=0"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  arguments.insert(arguments.end(), {"--", folder});
+  std::unique_ptr<OwnServer> server(new OwnServer);
+  POSECAST_TRY(server->Launch(std::move(arguments)));
+
+  const std::string_view sign = "listening on ";
+  std::string log;
+  while (log.find('\n', log.find(sign)) == std::string::npos) {
+    if (!server->ReadLog(log))
+      return absl::FailedPreconditionError("the server did not start: " + std::string(absl::StripAsciiWhitespace(log)));
+  }
+  const size_t start = log.find(sign) + sign.size();
+  server->address_ = log.substr(start, log.find_first_of("\"\n", start) - start);
+  server->drain_ = std::thread([own = server.get()] {
+    for (std::string unread; own->ReadLog(unread);) unread.clear();
+  });
+  return server;
+}
+
+absl::Status OwnServer::Launch(std::vector<std::string> arguments) {
+  std::vector<char*> pointers(arguments.size() + 1);
+  std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
+  // Settings that are meant for a real server would have this one take its address, or its state.
+  std::vector<char*> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("POSECAST_")) environment.push_back(*entry);
+  }
+  environment.push_back(nullptr);
+
+  std::array<int, 2> pipe{};
+  if (pipe2(pipe.data(), O_CLOEXEC) != 0) return absl::ResourceExhaustedError("cannot make a pipe for the server");
+  log_ = pipe[0];
+  id_ = fork();
+  if (id_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);  // Ctrl-C is for the test, which still has figures to fetch.
+    dup2(pipe[1], STDERR_FILENO);
+    execve(pointers[0], pointers.data(), environment.data());
+    _exit(1);
+  }
+  close(pipe[1]);
+  return id_ > 0 ? absl::OkStatus() : absl::ResourceExhaustedError("cannot make a process for the server");
+}
+
+bool OwnServer::ReadLog(std::string& text) const {
+  std::array<char, 4096> bytes{};
+  const ssize_t count = read(log_, bytes.data(), bytes.size());
+  if (count > 0) text.append(bytes.data(), count);
+  return count > 0 || (count < 0 && errno == EINTR);
+}
+
+OwnServer::~OwnServer() {
+  if (id_ > 0) {
+    kill(id_, SIGTERM);
+    waitpid(id_, nullptr, 0);
+  }
+  if (drain_.joinable()) drain_.join();
+  if (log_ >= 0) close(log_);
+}
+
+}  // namespace posecast::loadtest

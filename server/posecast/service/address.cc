@@ -1,0 +1,50 @@
+#include "posecast/service/address.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+
+namespace posecast {
+
+absl::StatusOr<Address> Address::Parse(const std::string& text, int default_port) {
+  Address address{text, default_port};
+  std::string port = std::to_string(default_port);
+  in6_addr six{};
+  const size_t colon = text.rfind(':');
+  if (std::ranges::all_of(text, absl::ascii_isdigit)) {
+    address.host = Address().host;
+    port = text;
+  } else if (colon != std::string::npos && !text.ends_with(']') && inet_pton(AF_INET6, text.c_str(), &six) != 1) {
+    address.host = colon > 0 ? text.substr(0, colon) : "0.0.0.0";
+    port = text.substr(colon + 1);
+  }
+  if (address.host.starts_with('[') && address.host.ends_with(']'))
+    address.host = address.host.substr(1, address.host.size() - 2);
+
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_'; };
+  const bool is_host = (!address.host.empty() && std::ranges::all_of(address.host, is_plain)) ||
+                       inet_pton(AF_INET6, address.host.c_str(), &six) == 1;
+  // gRPC would take these for kinds of socket.
+  const bool is_scheme = address.host == "unix" || address.host == "unix-abstract" || address.host == "external";
+  if (is_host && !is_scheme && absl::SimpleAtoi(port, &address.port) && address.port >= 0 && address.port <= 65535)
+    return address;
+  return absl::InvalidArgumentError(fmt::format("{} is not an address such as 0.0.0.0:7420", Quoted(text)));
+}
+
+bool Address::is_loopback() const {
+  if (in_addr four{}; inet_pton(AF_INET, host.c_str(), &four) == 1) return ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+  if (in6_addr six{}; inet_pton(AF_INET6, host.c_str(), &six) == 1) return IN6_IS_ADDR_LOOPBACK(&six);
+  return absl::EqualsIgnoreCase(host, "localhost");
+}
+
+std::string Address::ToString() const {
+  return host.find(':') != std::string::npos ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
+}
+
+}  // namespace posecast

@@ -1,0 +1,66 @@
+#include "posecast/service/security.h"
+
+#include <utility>
+
+#include <grpcpp/security/tls_credentials_options.h>
+#include <spdlog/spdlog.h>
+
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+void LogReload(std::string_view what, const absl::StatusOr<bool>& has_changed, absl::Status& last) {
+  const bool is_news = std::exchange(last, has_changed.status()) != has_changed.status();
+  if (has_changed.value_or(false)) spdlog::info("the {} are reloaded", what);
+  if (!has_changed.ok() && is_news) spdlog::error("the old {} stay in force: {}", what, std::string(last.message()));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Security>> Security::Load(const ServerOptions& options) {
+  const TlsFiles& tls = options.tls;
+  if (tls.certificate.empty() != tls.key.empty() || (tls.key.empty() && !tls.client_ca.empty()))
+    return absl::InvalidArgumentError("TLS takes both --tls-cert and --tls-key");
+  if (!options.listen.is_loopback() && !options.insecure && (tls.key.empty() || options.token_keys.empty())) {
+    return absl::FailedPreconditionError(
+        fmt::format("{} is open to the network, so it takes TLS (--tls-cert and --tls-key) and tokens (--token-key); "
+                    "or --insecure, to do without",
+                    options.listen.ToString()));
+  }
+  auto security = std::make_unique<Security>();
+  if (!options.token_keys.empty()) {
+    security->keys_ = std::make_unique<Keyring>(options.token_keys);
+    POSECAST_TRY(security->keys_->Reload().status());
+  }
+  if (!tls.key.empty()) {
+    security->certificates_ = std::make_unique<Certificates>(tls);
+    POSECAST_TRY(security->certificates_->Reload().status());
+  }
+  return security;
+}
+
+std::shared_ptr<grpc::ServerCredentials> Security::MakeCredentials(Gate& gate) const {
+  if (certificates_ == nullptr) return grpc::InsecureServerCredentials();
+  const std::string identity = certificates_->identity_path();
+  const std::string client_ca = certificates_->client_ca_path();
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(identity, identity, client_ca,
+                                                                           /*refresh_interval_sec=*/1));
+  options.watch_identity_key_cert_pairs();
+  if (!client_ca.empty()) {
+    options.watch_root_certs();
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  std::shared_ptr<grpc::ServerCredentials> credentials = grpc::experimental::TlsServerCredentials(options);
+  credentials->SetAuthMetadataProcessor(gate.MakeProcessor());
+  return credentials;
+}
+
+void Security::Reload() {
+  if (keys_ != nullptr) LogReload("keys for tokens", keys_->Reload(), keys_status_);
+  if (certificates_ != nullptr) LogReload("certificates", certificates_->Reload(), certificates_status_);
+  broken_files_ = (keys_status_.ok() ? 0 : 1) + (certificates_status_.ok() ? 0 : 1);
+}
+
+}  // namespace posecast
