@@ -1,0 +1,81 @@
+{{/* Takes a list: the chart's context, and a component. */}}
+{{- define "posecast.labels" -}}
+app.kubernetes.io/name: posecast
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "posecast.pod" -}}
+automountServiceAccountToken: false
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+  seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "posecast.container" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* deploy/haproxy/haproxy.cfg gives the reasons. */}}
+{{- define "posecast.haproxy" -}}
+{{- $shards := int .Values.shards }}
+{{- if or (lt (int .Values.hashedShards) 1) (gt (int .Values.hashedShards) $shards) }}
+{{- fail "hashedShards must be from 1 to shards" }}
+{{- end -}}
+haproxy.cfg: |
+  global
+      maxconn {{ int .Values.proxy.connections }}
+      hard-stop-after 5s
+      tune.h2.initial-window-size 1048576
+
+  resolvers system
+      parse-resolv-conf
+      hold valid 1s
+
+  defaults
+      mode http
+      timeout connect 2s
+      timeout http-request 10s
+      timeout client 1h
+      timeout server 1h
+      option tcpka
+      clitcpka-idle 10s
+      clitcpka-intvl 5s
+      srvtcpka-idle 10s
+      srvtcpka-intvl 5s
+      retries 0
+      http-error status 502 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
+      http-error status 503 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
+      default-server resolvers system init-addr none alpn h2 ssl verify required verifyhost posecast ca-file /credentials/ca.crt
+
+  frontend probes
+      bind :7421
+      monitor-uri /readyz
+
+  frontend posecast
+      bind :7420 ssl crt /credentials/server.pem alpn h2
+      http-request set-header posecast-world "(none)" unless { req.fhdr(posecast-world) -m found }
+      http-request set-var(txn.shard) req.fhdr(posecast-world),crc32,mod({{ int .Values.hashedShards }})
+      http-request set-var(txn.shard) req.fhdr(posecast-world),map_str(/usr/local/etc/haproxy/pins.map)
+      use_backend shard-%[var(txn.shard)]
+  {{- range until $shards }}
+
+  backend shard-{{ . }}
+      server only {{ $.Release.Name }}-shard-{{ . }}.{{ $.Release.Name }}-shard.{{ $.Release.Namespace }}.svc.{{ $.Values.clusterDomain }}:7420
+  {{- end }}
+pins.map: |
+  # A world, and its shard.
+  {{- range $world, $shard := .Values.pins }}
+  {{- if not (and (regexMatch "^[A-Za-z0-9][A-Za-z0-9._-]*$" $world) (regexMatch "^[0-9]+$" (toString $shard)) (lt (int $shard) $shards)) }}
+  {{- fail (printf "the pin of %q must be a world's name, and a shard from 0 to %d" $world (sub $shards 1)) }}
+  {{- end }}
+  {{ $world }} {{ int $shard }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,49 @@
+# Built from deploy/Dockerfile, with your assets added to it.
+image: posecast:0.1.0
+folder: /usr/local/share/posecast/demo
+
+# The servers that run.
+shards: 3
+# Worlds are spread by their names over the first so many of those. Changing this sends running worlds' calls
+# elsewhere, unless they are pinned: see docs/shards.md.
+hashedShards: 3
+# Worlds that are not where their names would put them, such as {arena: 2}.
+pins: {}
+
+# A Secret with ca.crt, server.crt, server.key, server.pem and token.secret, as deploy/make-credentials writes them.
+# The certificate must be for the name `posecast`.
+credentials: posecast-credentials
+# Its entries that sign tokens. Name two while you rotate them.
+tokenKeys: [token.secret]
+
+# More of the server's flags, such as {POSECAST_MAX_CHARACTERS: 50000}.
+env: {}
+graceSeconds: 20
+
+# A CPU limit would stall ticks, so there is none.
+resources:
+  requests: {cpu: "2", memory: 1Gi}
+  limits: {memory: 4Gi}
+storage:
+  size: 10Gi
+  className: ""
+
+proxy:
+  image: haproxy:2.6
+  replicas: 2
+  connections: 20000
+  serviceType: ClusterIP
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+
+# Runs `posecast loadtest` through the proxy, on each install or upgrade.
+loadTest:
+  enabled: false
+  # A Secret whose `token` is a controller's, for the worlds 'loadtest-*'.
+  tokenSecret: posecast-loadtest
+  deadlineSeconds: 900
+  args: [--worlds=6, --characters=1000, --subscribers=20, --seconds=60, --threshold=frame_age.p99<50ms]
+  resources:
+    requests: {cpu: "2", memory: 1Gi}
+
+clusterDomain: cluster.local
