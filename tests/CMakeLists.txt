@@ -34,7 +34,9 @@ endif()
 
 posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc
-  PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++)
+  PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++
+  PRIVATE posecast_httplib)
+target_compile_definitions(posecast_test_support PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 function(posecast_tests name)
   posecast_target(${name} PROGRAM HEADERS test ${ARGN} PRIVATE posecast_test_support GTest::gtest_main)
@@ -59,6 +61,10 @@ posecast_tests(server_tests
   PRIVATE posecast_services gRPC::grpc++_reflection TBB::tbb)
 add_dependencies(server_tests posecast_demo_files)
 
+posecast_tests(operations_tests
+  FILES access/*.cc host/*.cc loadtest/*.cc
+  PRIVATE posecast_loadtest posecast_services)
+
 # Apart, since it replaces the `new` and `delete` that the sanitizers check.
 posecast_tests(memory_tests
   FILES allocations/*_test.cc
@@ -68,7 +74,6 @@ add_dependencies(memory_tests posecast_demo_files)
 posecast_tests(e2e_tests
   FILES e2e/*.cc
   PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(e2e_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(e2e_tests posecast game_server console_client graph_builder duel in_process predicting_client)
 
 if(POSECAST_BUILD_VIEWER)

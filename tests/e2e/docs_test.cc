@@ -88,13 +88,7 @@ class Docs : public testing::TestWithParam<std::string> {
   }
 
  private:
-  // What it printed, on either stream.
-  std::string Shell(const std::string& command) const {
-    const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
-    Process shell({"/bin/sh", "-c", "exec 2>&1; PATH=$0:$PATH; " + command, programs}, folder_.path());
-    shell.Wait();
-    return shell.out();
-  }
+  std::string Shell(const std::string& command) const { return test::Shell(command, folder_.path()); }
 
   void RunConsole(const std::string& text) const {
     const std::vector<std::string> runs = absl::StrSplit("\n" + text, "\n$ ", absl::SkipEmpty());
@@ -130,7 +124,8 @@ TEST_P(Docs, ExamplesDoWhatTheySay) {
 
 INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
-                                         "commands", "api", "game-server", "hits", "ragdolls"),
+                                         "commands", "api", "game-server", "hits", "ragdolls", "access", "operations",
+                                         "load-tests"),
                          [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace

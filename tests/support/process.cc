@@ -84,4 +84,11 @@ int Process::Wait(std::chrono::seconds patience) {
   return status_.emplace(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
+std::string Shell(const std::string& command, const std::string& folder) {
+  const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
+  Process shell({"/bin/sh", "-c", "exec 2>&1; PATH=$0:$PATH; " + command, programs}, folder);
+  shell.Wait();
+  return shell.out();
+}
+
 }  // namespace posecast::test

@@ -12,7 +12,7 @@ namespace posecast::test {
 // A program of the build, run as a child. It is killed if it is still running when this goes.
 class Process {
  public:
-  // The first argument is the program's name.
+  // The first argument is the program's name, or the whole path of any other.
   explicit Process(std::vector<std::string> arguments, const std::string& folder = ".");
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -24,6 +24,7 @@ class Process {
   // The exit status, 128 plus the signal that ended it, or -1 if it is still running after that time.
   int Wait(std::chrono::seconds patience = std::chrono::seconds(120));
 
+  pid_t id() const { return pid_; }
   const std::string& out() const { return out_.text; }
   const std::string& err() const { return err_.text; }
 
@@ -41,5 +42,8 @@ class Process {
   Output err_;
   std::optional<int> status_;
 };
+
+// Runs a command of `sh`, with the build's programs on its path, and returns what it printed on either stream.
+std::string Shell(const std::string& command, const std::string& folder = ".");
 
 }  // namespace posecast::test

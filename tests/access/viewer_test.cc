@@ -1,0 +1,122 @@
+#include "posecast/client/control.h"
+#include "posecast/client/stream.h"
+#include "posecast/client/tick_stream.h"
+#include "posecast/service/server.h"
+#include "support/eventually.h"
+#include "support/keys.h"
+#include "support/matchers.h"
+#include "support/streams.h"
+
+namespace posecast::test {
+namespace {
+
+using enum absl::StatusCode;
+using Ids = std::vector<CharacterId>;
+
+// Characters 1 to 4 stand at x = 0, 5, 10 and 100.
+class Viewers : public testing::Test {
+ protected:
+  Viewers() {
+    EXPECT_THAT(control.CreateWorld("w", {.tick_rate = 8, .stepped = true}), IsOk());
+    for (const double x : {0, 5, 10, 100})
+      EXPECT_THAT(control.Spawn("w", {.graph = "main", .placement = {{x, 0, 0}}}), IsOk());
+    EXPECT_THAT(control.Step("w"), IsOk());
+  }
+
+  absl::StatusOr<Stream> Join(const Grant& grant, const Interest& interest = {}, const std::string& name = "") const {
+    return Subscribe(server->address(),
+                     {.world = "w", .interest = interest, .name = name, .credentials = keys.For(grant)});
+  }
+
+  Ids Seen(Stream& stream) const {
+    Ids ids;
+    for (const Character& character : stream.WaitForTick(control.Step("w").value()).value()->characters())
+      ids.push_back(character.id());
+    return ids;
+  }
+
+  Ids Seen(const Interest& asked) const {
+    Stream stream = Join(ann, asked).value();
+    return Seen(stream);
+  }
+
+  const Keys keys;
+  const std::unique_ptr<Server> server = Server::Start(Sentry(), keys.Options()).value();
+  const ControlClient control{server->address(), {keys.For({Role::kController, {"w"}})}};
+  Grant ann{Role::kViewer, {"w"}, "ann"};
+};
+
+TEST_F(Viewers, MayNarrowTheirTokensViewButNotWidenOrMoveIt) {
+  ann.view = Interest{.radius = 12, .around = 1};
+  EXPECT_THAT(Seen({}), ElementsAre(1, 2, 3));
+  EXPECT_THAT(Seen({.radius = 6}), ElementsAre(1, 2));
+  EXPECT_THAT(Seen({.radius = 1000}), ElementsAre(1, 2, 3));
+  EXPECT_THAT(Seen({.radius = 6, .around = 4}), ElementsAre(1, 2));
+  EXPECT_THAT(Seen({.radius = 6, .centre = {{100, 0, 0}}}), ElementsAre(1, 2));
+  EXPECT_THAT(Seen({.characters = Ids{4}}), IsEmpty());
+
+  ann.view = Interest{.characters = Ids{2, 4}};
+  EXPECT_THAT(Seen({}), ElementsAre(2, 4));
+  EXPECT_THAT(Seen({.characters = Ids{1, 2}, .radius = 1000}), ElementsAre(2));
+}
+
+TEST_F(Viewers, CannotWidenItLaterEither) {
+  ann.view = Interest{.radius = 12, .around = 1};
+  Stream stream = Join(ann, {.radius = 1}).value();
+  stream.SetInterest({.characters = Ids{4}, .radius = 1000});
+  ASSERT_TRUE(Eventually([&] { return Seen(stream).size() > 1; }));
+  EXPECT_THAT(Seen(stream), ElementsAre(1, 2, 3));
+}
+
+TEST_F(Viewers, CannotLeaveTheGameServersRuleByTakingAnotherName) {
+  ASSERT_THAT(control.SetView("w", "ann", ViewRule{.hidden = {2}}), IsOk());
+  EXPECT_THAT(Seen({}), ElementsAre(1, 3, 4));
+  EXPECT_THAT(Join(ann, {}, "bob"), Fails(kPermissionDenied, "only as 'ann'"));
+}
+
+TEST_F(Viewers, AStreamEndsWithItsTokenUnlessThatIsRenewed) {
+  Grant brief = ann;
+  brief.expires_at = WallSeconds() + 2;
+  Stream renewed = Join(brief).value();
+  ASSERT_THAT(renewed.SetToken(keys.Token(ann)), IsOk());
+  Stream lapsed = Join(brief).value();
+  brief.role = Role::kController;
+  TickStream reports = TickStream::Open(server->address(), "w", {keys.For(brief)}).value();
+
+  EXPECT_THAT(lapsed.WaitForTick(99), Fails(kUnauthenticated, "expired"));
+  EXPECT_THAT(reports.Take(30), Fails(kUnauthenticated, "expired"));
+  EXPECT_GE(WallSeconds(), brief.expires_at);
+  EXPECT_THAT(Seen(renewed), SizeIs(4));
+  EXPECT_EQ(renewed.statistics().reconnections, 0);
+}
+
+TEST_F(Viewers, ANewTokenBringsItsViewButCannotBeAnothers) {
+  Stream stream = Join(ann).value();
+  ann.view = Interest{.characters = Ids{3}};
+  ASSERT_THAT(stream.SetToken(keys.Token(ann)), IsOk());
+  EXPECT_TRUE(Eventually([&] { return Seen(stream) == Ids{3}; }));
+  ASSERT_THAT(stream.SetToken(keys.Token({Role::kViewer, {"w"}, "bob"})), IsOk());
+  EXPECT_THAT(stream.WaitForTick(1'000'000), Fails(kPermissionDenied, "same role and subject"));
+}
+
+TEST_F(Viewers, OneThatIsEjectedNeedsANewToken) {
+  const StreamOptions old_token{.world = "w", .credentials = keys.For(ann)};
+  Stream stream = Subscribe(server->address(), old_token).value();
+  Stream other = Join({Role::kViewer, {"w"}, "bob"}).value();
+  ASSERT_THAT(control.Eject("w", "ann", "match over"), IsOk());
+  EXPECT_THAT(stream.WaitForTick(99), Fails(kPermissionDenied, "ejected: match over"));
+  EXPECT_THAT(Subscribe(server->address(), old_token), Fails(kPermissionDenied, "ejected"));
+  EXPECT_THAT(Seen(other), SizeIs(4));
+  EXPECT_THAT(Join(ann), IsOk());
+}
+
+TEST_F(Viewers, ListsHaveOnlyTheWorldsOfTheToken) {
+  const ControlClient admin(server->address(), {keys.For(Grant::Everything())});
+  ASSERT_THAT(admin.CreateWorld("other"), IsOk());
+  EXPECT_THAT(admin.ListWorlds().value(), SizeIs(2));
+  EXPECT_THAT(control.ListWorlds().value(), ElementsAre(testing::Field(&WorldInfo::name, "w")));
+  EXPECT_THAT(control.GetStatus().value().worlds, SizeIs(1));
+}
+
+}  // namespace
+}  // namespace posecast::test

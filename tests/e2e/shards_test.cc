@@ -1,0 +1,119 @@
+// Three servers behind HAProxy, as deploy/haproxy has it, with TLS and tokens.
+#include <array>
+#include <csignal>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "support/eventually.h"
+#include "support/keys.h"
+#include "support/matchers.h"
+#include "support/metronome.h"
+#include "support/network.h"
+#include "support/process.h"
+
+namespace posecast::test {
+namespace {
+
+// By shard: their names' CRC-32 modulo 3.
+constexpr std::array kWorldOfShard = {"town", "arena", "dungeon"};
+
+class Shards : public testing::Test {
+ protected:
+  Shards() {
+    for (size_t shard = 0; shard < servers.size(); ++shard) Start(shard);
+    StartProxy("");
+  }
+
+  void Start(size_t shard) {
+    servers[shard] = std::make_unique<Process>(
+        std::vector<std::string>{"posecast", "serve", folder.path(), "--listen", addresses[shard],
+                                 "--tls-cert=server.crt", "--tls-key=server.key", "--token-key=token.secret",
+                                 fmt::format("--state={}", shard)},
+        keys.path());
+    servers[shard]->WaitForLine("listening on ");
+  }
+
+  void StartProxy(const std::string& pins) {
+    proxy.reset();
+    proxy = std::make_unique<Process>(std::vector<std::string>{
+        "/usr/bin/env", "POSECAST_BIND=" + front, "POSECAST_CREDENTIALS=" + keys.path().string(),
+        "POSECAST_PINS=" + keys.Write("pins.map", pins), "POSECAST_SHARD_0=" + addresses[0],
+        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2], "/usr/sbin/haproxy", "-db", "-n", "200",
+        "-f", std::string(POSECAST_SOURCE_FOLDER) + "/deploy/haproxy/haproxy.cfg"});
+    ASSERT_TRUE(Eventually([&] { return ControlClient(front, {admin}).ListGraphs().ok(); }));
+  }
+
+  bool Has(size_t shard, const std::string& world) const {
+    return ControlClient(addresses[shard], {admin}).Hash(world).ok();
+  }
+
+  std::vector<std::string> WithCredentials(std::vector<std::string> command) const {
+    command.insert(command.end(), {"--ca", admin.ca_file, "--token-file", keys.Write("token", admin.token + '\n')});
+    return command;
+  }
+
+  const MetronomeFolder folder;
+  const Keys keys;
+  const Credentials admin = keys.For(Grant::Everything());
+  const std::string front = FreeAddress();
+  const std::array<std::string, 3> addresses = {FreeAddress(), FreeAddress(), FreeAddress()};
+  std::array<std::unique_ptr<Process>, 3> servers;
+  std::unique_ptr<Process> proxy;
+};
+
+TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
+  std::vector<std::unique_ptr<Metronome>> worlds;
+  for (size_t shard = 0; shard < servers.size(); ++shard) {
+    const std::string name = kWorldOfShard[shard];
+    worlds.push_back(std::make_unique<Metronome>(front, name, keys.For({Role::kController, {name}})));
+    for (size_t other = 0; other < servers.size(); ++other) EXPECT_EQ(Has(other, name), other == shard);
+  }
+  Process load(WithCredentials({"posecast", "loadtest", "--target", front, "--worlds=6", "--characters=20",
+                                "--subscribers=2", "--tick-rate=15", "--warm-up=0", "--seconds=7", "--json"}));
+  load.WaitForLine("age p99");
+  for (const auto& world : worlds) world->HearBeats(2);
+
+  servers[1]->Signal(SIGKILL);
+  servers[1]->Wait();
+  EXPECT_THAT(ControlClient(front, {admin}).CreateWorld("arena"), Fails(absl::StatusCode::kUnavailable, ""));
+  for (const size_t shard : {0, 2}) worlds[shard]->HearBeats(4);
+  Start(1);
+  ASSERT_TRUE(Eventually([&] { return worlds[1]->reconnections() > 0; }));
+
+  for (size_t shard = 0; shard < servers.size(); ++shard) {
+    worlds[shard]->HearBeats(12);
+    worlds[shard]->ExpectEveryEventOnce();
+    EXPECT_EQ(worlds[shard]->reconnections(), shard == 1 ? 1 : 0);
+  }
+  ASSERT_EQ(load.Wait(), 0) << load.err() << load.out().substr(0, 2000);
+  EXPECT_GT(nlohmann::json::parse(load.out())["metrics"]["checked_events"], 1000);
+}
+
+TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
+  Metronome world(front, "arena", admin);
+  world.HearBeats(2);
+  Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
+  ASSERT_EQ(move.Wait(), 0) << move.err();
+  EXPECT_FALSE(Has(1, "arena"));
+  EXPECT_TRUE(Has(2, "arena"));
+
+  StartProxy("arena 2\n");
+  ASSERT_TRUE(Eventually([&] { return world.reconnections() > 0; }));
+  world.HearBeats(12);
+  world.ExpectEveryEventOnce();
+  EXPECT_THAT(world.control.Spawn("arena", {"main"}), IsOk());
+}
+
+TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {
+  Metronome world(front, "arena", admin);
+  ASSERT_THAT(ControlClient(addresses[2], {admin}).CreateWorld("arena"), IsOk());
+  Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
+  EXPECT_EQ(move.Wait(), 1);
+  EXPECT_THAT(move.err(), HasSubstr("there is a world 'arena' already; the world runs on where it was"));
+  world.HearBeats(4);
+  world.ExpectEveryEventOnce();
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,53 @@
+#include "support/metronome.h"
+
+#include "support/eventually.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+ControlClient OwnerOf(const std::string& address, const std::string& world, const Credentials& credentials) {
+  ControlClient control(address, {.credentials = credentials, .retry_seconds = 60});
+  EXPECT_TRUE(Eventually([&] { return !absl::IsUnavailable(control.CreateWorld(world, {Metronome::kTickRate})); }));
+  EXPECT_THAT(control.Spawn(world, {"main"}), IsOk());
+  return control;
+}
+
+}  // namespace
+
+MetronomeFolder::MetronomeFolder()
+    : PuppetFolder(R"("parameters": {"count": {"type": "int"}}, "pose": "C")",
+                   R"("clips": {"C": {"tracks": [{"events": [{"time": 0.11, "cue": "beat"},
+                                                             {"time": 0.36, "cue": "beat"}]}]}})") {}
+
+Metronome::Metronome(const std::string& address, const std::string& world, const Credentials& credentials)
+    : control(OwnerOf(address, world, credentials)),
+      stream_(Subscribe(address, {.world = world, .credentials = credentials}).value()),
+      reports_(TickStream::Open(address, world, {credentials}).value()) {
+  Take();
+  new_worlds_ = 0;
+}
+
+void Metronome::Take() {
+  const Scene& scene = stream_.Advance(0.1);
+  new_worlds_ += scene.is_new_world() ? 1 : 0;
+  for (const Event& event : scene.events()) beats_.push_back(event.tick);
+  const std::vector<TickReport> reports = reports_.Take().value();
+  for (const TickReport& report : reports) reported_ticks_.push_back(report.tick);
+}
+
+void Metronome::HearBeats(size_t more) {
+  const size_t wanted = beats_.size() + more;
+  EXPECT_TRUE(Eventually([&] {
+    Take();
+    return beats_.size() >= wanted && !reported_ticks_.empty() && reported_ticks_.back() >= beats_.back();
+  })) << stream_.status();
+}
+
+void Metronome::ExpectEveryEventOnce() {
+  EXPECT_EQ(new_worlds_, 0);
+  for (size_t i = 1; i < beats_.size(); ++i) ASSERT_EQ(beats_[i], beats_[i - 1] + kTicksABeat);
+  for (size_t i = 1; i < reported_ticks_.size(); ++i) ASSERT_EQ(reported_ticks_[i], reported_ticks_[i - 1] + 1);
+}
+
+}  // namespace posecast::test
