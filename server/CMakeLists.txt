@@ -7,9 +7,9 @@ posecast_target(posecast_rig STATIC HEADERS common
   PUBLIC posecast_wire posecast_diagnostics)
 
 posecast_target(posecast_import STATIC HEADERS common
-  FILES posecast/import/*.cc posecast/import/gltf/*.cc
+  FILES posecast/import/*.cc posecast/import/fbx/*.cc posecast/import/gltf/*.cc
   PUBLIC posecast_rig
-  PRIVATE nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF)
+  PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF ZLIB::ZLIB)
 
 posecast_target(posecast_graph STATIC
   FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
@@ -22,6 +22,11 @@ target_compile_options(posecast_graph PRIVATE
 posecast_target(posecast_folder STATIC HEADERS common
   FILES posecast/folder/*.cc
   PUBLIC posecast_graph posecast_import)
+
+posecast_target(posecast_authoring STATIC HEADERS common
+  FILES posecast/authoring/*.cc
+  PUBLIC posecast_import
+  PRIVATE nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
@@ -59,7 +64,7 @@ posecast_target(posecast_service STATIC HEADERS rpc
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
-  PUBLIC posecast_service posecast_client)
+  PUBLIC posecast_service posecast_client posecast_authoring)
 
 posecast_target(posecast_loadtest STATIC HEADERS common
   FILES posecast/loadtest/*.cc
@@ -97,3 +102,20 @@ add_custom_command(OUTPUT ${demo_folder}/mannequin.glb
   COMMENT "Generating the mannequin")
 add_custom_target(posecast_demo_files DEPENDS ${demo_folder}/mannequin.glb)
 add_dependencies(posecast posecast_demo_files)
+
+# JSON Schemas for editors, from the proto files and their comments.
+posecast_target(make_schemas PROGRAM HEADERS common
+  FILES posecast/authoring/schemas/main.cc
+  PRIVATE posecast_import nlohmann_json::nlohmann_json)
+
+set(schema_folder ${PROJECT_BINARY_DIR}/share/posecast/schemas)
+file(MAKE_DIRECTORY ${schema_folder})
+file(GLOB protos ${PROJECT_SOURCE_DIR}/proto/posecast/v1/*.proto)
+add_custom_command(OUTPUT ${schema_folder}/graph.schema.json
+  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --include_imports --include_source_info
+    --descriptor_set_out=schemas.descriptors posecast/v1/graph.proto posecast/v1/script.proto
+  COMMAND make_schemas schemas.descriptors ${schema_folder}
+  DEPENDS make_schemas ${protos}
+  COMMENT "Generating the JSON Schemas")
+add_custom_target(posecast_schemas DEPENDS ${schema_folder}/graph.schema.json)
+add_dependencies(posecast posecast_schemas)

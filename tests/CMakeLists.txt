@@ -14,7 +14,7 @@ posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
   PRIVATE posecast_oracle posecast_harness posecast_counter posecast_demo posecast_services
     absl::synchronization CLI11::CLI11 TBB::tbb)
-add_dependencies(posecast_bench posecast_demo_files)
+add_dependencies(posecast_bench posecast)
 
 # The benchmarks' peer, if it is installed. It has no CMake config, and its release libraries may end in _r.
 find_path(OZZ_INCLUDE_DIR ozz/animation/runtime/sampling_job.h)
@@ -35,7 +35,7 @@ endif()
 posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc
   PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++
-  PRIVATE posecast_httplib)
+  PRIVATE posecast_httplib ZLIB::ZLIB)
 target_compile_definitions(posecast_test_support PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 function(posecast_tests name)
@@ -49,8 +49,8 @@ posecast_tests(sdk_tests
   PRIVATE posecast_oracle)
 
 posecast_tests(import_tests
-  FILES import/*.cc rig/*.cc demo/*.cc
-  PRIVATE posecast_mannequin)
+  FILES import/*.cc rig/*.cc folder/*.cc authoring/*.cc demo/*.cc
+  PRIVATE posecast_mannequin draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 add_dependencies(import_tests posecast_demo_files)
 
 posecast_tests(graph_tests

@@ -58,3 +58,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "New TLS or token files on {{ $labels.instance }} cannot be used, and it would not start with them."
+      - alert: PosecastBrokenAssets
+        expr: posecast_broken_assets > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The asset files on {{ $labels.instance }} have errors, and it would not start with them."

@@ -26,6 +26,8 @@ tests:
       - {series: 'posecast_certificate_expiry_timestamp_seconds{instance="sick"}', values: 864000x40}
       - {series: 'posecast_broken_credentials{instance="well"}', values: 0x40}
       - {series: 'posecast_broken_credentials{instance="sick"}', values: 1x40}
+      - {series: 'posecast_broken_assets{instance="well"}', values: 0x40}
+      - {series: 'posecast_broken_assets{instance="sick"}', values: 1x40}
     promql_expr_test:
       - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
         eval_time: 30m
@@ -38,4 +40,5 @@ tests:
           - {labels: '{alertname="PosecastRefusing", instance="sick"}', value: 1}
           - {labels: '{alertname="PosecastNearlyFull", instance="sick"}', value: 1}
           - {labels: '{alertname="PosecastCertificateExpiring", instance="sick"}', value: 1}
+          - {labels: '{alertname="PosecastBrokenAssets", instance="sick"}', value: 1}
           - {labels: '{alertname="PosecastBrokenCredentials", instance="sick"}', value: 1}

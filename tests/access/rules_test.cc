@@ -96,8 +96,9 @@ class Rules : public testing::TestWithParam<bool> {
 TEST_P(Rules, NoMethodIsOpenWithoutAGoodToken) {
   EXPECT_THAT(AllowedTo({}), IsEmpty());
   EXPECT_THAT(AllowedTo({{"authorization", "Bearer " + Keys().Token(Grant::Everything())}}), IsEmpty());
-  EXPECT_THAT(AllowedTo({{"authorization", "Bearer " + keys.Token({.role = Role::kAdmin, .worlds = {"*"}, .expires_at = 1})}}),
-              IsEmpty());
+  EXPECT_THAT(
+      AllowedTo({{"authorization", "Bearer " + keys.Token({.role = Role::kAdmin, .worlds = {"*"}, .expires_at = 1})}}),
+      IsEmpty());
 }
 
 TEST_P(Rules, EachRoleHasItsMethodsAndNoMore) {
@@ -105,12 +106,13 @@ TEST_P(Rules, EachRoleHasItsMethodsAndNoMore) {
   std::set<std::string> all = AllowedTo(As(Role::kAdmin));
   EXPECT_THAT(all, SizeIs(AllMethods().size()));
   for (const std::string& method : AllowedTo(As(Role::kController))) all.erase(method);
-  EXPECT_THAT(all, ElementsAre("AddGraph", "ExportWorld", "FinishExport", "ImportWorld"));
+  EXPECT_THAT(all, ElementsAre("AddGraph", "ExportWorld", "FinishExport", "ImportWorld", "ReloadAssets"));
 }
 
 TEST_P(Rules, ATokenOpensNoWorldButItsOwn) {
   EXPECT_THAT(AllowedTo(As(Role::kAdmin, "lobby")),
-              ElementsAre("AddGraph", "GetClips", "GetMeshes", "ListClips", "ListGraphs", "ListRigs", "ListWorlds"));
+              ElementsAre("AddGraph", "GetClips", "GetMeshes", "ListClips", "ListGraphs", "ListRigs", "ListWorlds",
+                          "ReloadAssets"));
 }
 
 TEST_P(Rules, ACallThatAProxyRoutedByAnotherWorldIsRefused) {

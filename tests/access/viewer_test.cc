@@ -107,7 +107,9 @@ TEST_F(Viewers, OneThatIsEjectedNeedsANewToken) {
   EXPECT_THAT(stream.WaitForTick(99), Fails(kPermissionDenied, "ejected: match over"));
   EXPECT_THAT(Subscribe(server->address(), old_token), Fails(kPermissionDenied, "ejected"));
   EXPECT_THAT(Seen(other), SizeIs(4));
-  EXPECT_THAT(Join(ann), IsOk());
+  Stream again = Join(ann).value();
+  ASSERT_THAT(again.SetToken(old_token.credentials.token), IsOk());
+  EXPECT_THAT(again.WaitForTick(99), Fails(kPermissionDenied, "older"));
 }
 
 TEST_F(Viewers, ListsHaveOnlyTheWorldsOfTheToken) {

@@ -36,6 +36,7 @@ std::vector<double> Race(const std::vector<std::function<void()>>& contenders, i
 Figures Crowd(const Options& options);
 Figures Heroes(const Options& options);
 Figures Hits(const Options& options);
+Figures Imports(const Options& options);
 Figures LargeGraph(const Options& options);
 Figures Memory(const Options& options);
 Figures Mixed(const Options& options);

@@ -28,9 +28,9 @@ int Main(int argc, char** argv) {
   // Debian's Abseil looks for deadlocks at each of gRPC's locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
-      {"crowd", Crowd}, {"graph", LargeGraph}, {"hero", Heroes},       {"hits", Hits},     {"memory", Memory},
-      {"mixed", Mixed}, {"network", Network},  {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback},
-      {"scale", Scale}, {"service", Service},  {"step", Steps},        {"wire", Wire}};
+      {"crowd", Crowd},       {"graph", LargeGraph}, {"hero", Heroes},     {"hits", Hits},         {"import", Imports},
+      {"memory", Memory},     {"mixed", Mixed},      {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind},
+      {"rollback", Rollback}, {"scale", Scale},      {"service", Service}, {"step", Steps},        {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();

@@ -125,7 +125,7 @@ TEST_P(Docs, ExamplesDoWhatTheySay) {
 INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
                                          "commands", "api", "game-server", "hits", "ragdolls", "access", "operations",
-                                         "load-tests"),
+                                         "load-tests", "models", "converting"),
                          [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace

@@ -36,12 +36,27 @@ TEST(LoadTest, RunsAScenarioOnItsOwnServerAndChecksWhatClientsGet) {
 TEST(LoadTest, ThresholdsSetTheExitStatus) {
   const MetronomeFolder folder;
   Process unmet({"posecast", "loadtest", "--graph", folder.path() / "main.graph.json", "--characters=5",
-                 "--subscribers=1", "--warm-up=0", "--seconds=1", "--threshold=client_bytes.max<1B"});
+                 "--subscribers=1", "--warm-up=0", "--seconds=1", "--threshold=client_bytes.max<1B",
+                 "--server-flag=--log-level=error"});
   EXPECT_EQ(unmet.Wait(), 1);
   EXPECT_THAT(unmet.out(), testing::ContainsRegex("FAILED +client_bytes.max<1B"));
   Process unknown({"posecast", "loadtest", "--threshold=latency.p99<1s"});
   EXPECT_EQ(unknown.Wait(), 2);
   EXPECT_THAT(unknown.err(), HasSubstr("there is no metric 'latency'"));
+}
+
+TEST(LoadTest, AServerThatHangsUntilTheEndFails) {
+  const MetronomeFolder folder;
+  Process server({"posecast", "serve", folder.path(), "--port=0"});
+  Process load({"posecast", "loadtest", "--target", server.WaitForLine("listening on "), "--characters=5",
+                "--subscribers=1", "--warm-up=0", "--seconds=3", "--threshold=frame_age.p90<200ms",
+                "--threshold=call_time.p90<200ms", "--threshold=late_ticks<10%"});
+  load.WaitForLine("  1 s ");
+  server.Signal(SIGSTOP);
+  load.WaitForLine("Finishing");
+  server.Signal(SIGCONT);
+  EXPECT_EQ(load.Wait(), 1);
+  EXPECT_THAT(load.out(), testing::ContainsRegex("FAILED +frame_age.*FAILED +call_time.*FAILED +late_ticks"));
 }
 
 TEST(LoadTest, FindsATargetsCapacityAndLeavesNoWorldBehind) {

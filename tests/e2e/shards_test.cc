@@ -115,5 +115,22 @@ TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {
   world.ExpectEveryEventOnce();
 }
 
+TEST_F(Shards, AMoveThatWasBrokenOffIsUndoneOnlyWhenAsked) {
+  Metronome world(front, "arena", admin);
+  const ControlClient to(addresses[2], {admin});
+  ASSERT_THAT(ControlClient(addresses[1], {admin}).ExportWorld("arena", addresses[2]), IsOk());
+  ASSERT_THAT(to.CreateWorld("arena"), IsOk());
+  std::vector<std::string> move =
+      WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]});
+  EXPECT_EQ(Process(move).Wait(), 1);
+  move.emplace_back("--undo");
+  EXPECT_EQ(Process(move).Wait(), 1);
+  EXPECT_FALSE(Has(1, "arena"));
+  ASSERT_THAT(to.DeleteWorld("arena"), IsOk());
+  EXPECT_EQ(Process(move).Wait(), 0);
+  world.HearBeats(4);
+  world.ExpectEveryEventOnce();
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -99,10 +99,21 @@ TEST(Watching, SecretsAreNeverShownAndNamesStayText) {
   EXPECT_THAT(server.err(), Not(HasSubstr(ReadWhole(keys.path() / "token.secret").value().substr(0, 32))));
 }
 
+TEST(Watching, AStrangersHandshakeIsNoLineOfTheLog) {
+  const MetronomeFolder folder;
+  const Keys keys;
+  Process server({"posecast", "serve", folder.path(), "--port=0", "--tls-cert=server.crt", "--tls-key=server.key"},
+                 keys.path());
+  EXPECT_THAT(Shell("posecast status " + server.WaitForLine("listening on ")), HasSubstr("does it take TLS?"));
+  server.Signal(SIGTERM);
+  ASSERT_EQ(server.Wait(), 0);
+  EXPECT_THAT(server.err(), Not(HasSubstr("andshake")));
+}
+
 TEST(Settings, AFlagWinsOverTheEnvironmentAndThatOverAFile) {
   const MetronomeFolder folder;
   const std::string file = folder.Write("serve.json", "\xEF\xBB\xBF{\r\n// Beside this file.\r\n" + std::string(R"(
-      "folder": ".", "port": 0, "http": "127.0.0.1:0", "max_worlds": 1, "max_characters": 1, "max_subscribers": 1})"));
+      "folder": ".", "port": 0, "http": "127.0.0.1:0", "max_worlds": 1, "max_characters": 1, "max_subscribers": 1e0})"));
   Process server({"/usr/bin/env", "POSECAST_MAX_WORLDS=2", "POSECAST_MAX_CHARACTERS=2",
                   std::filesystem::canonical("/proc/self/exe").parent_path() / "posecast", "serve", "--config", file,
                   "--max-worlds=3"});

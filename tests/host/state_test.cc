@@ -147,6 +147,25 @@ TEST_F(SavedState, TwoServersCannotShareAFolder) {
               Fails(kFailedPrecondition, "another server is using"));
 }
 
+TEST_F(SavedState, AMoveThatHasArrivedIsKnownAfterAPowerCutAndAfterMovingOn) {
+  const std::unique_ptr<Server> source = Serve("source", "0");
+  const ControlClient from(source->address());
+  ASSERT_THAT(from.CreateWorld("x", {.stepped = true}), IsOk());
+  const std::string checkpoint = from.ExportWorld("x", "here").value();
+  ASSERT_THAT(control.ImportWorld("x", checkpoint), IsOk());
+  Kill();
+  fs::remove(folder.path() / "state/worlds/x/whole");
+  Restart();
+  EXPECT_THAT(control.ImportWorld("x", checkpoint), IsOk());
+
+  const std::string onward = control.ExportWorld("x", "onward").value();
+  ASSERT_THAT(control.FinishExport("x"), IsOk());
+  Restart();
+  EXPECT_THAT(control.ImportWorld("x", checkpoint), IsOk());
+  EXPECT_THAT(control.ImportWorld("x", onward), Fails(kFailedPrecondition, "has moved to 'onward'"));
+  EXPECT_THAT(ControlClient(address).Step("x"), Fails(kUnavailable, "has moved to 'onward'"));
+}
+
 TEST_F(SavedState, NoWorldsNameLeadsOutOfTheFolder) {
   const std::string checkpoint = control.ExportWorld("w", "elsewhere").value();
   for (const std::string name : {"..", "../../out", "/out", ".", "w/../../../out"}) {

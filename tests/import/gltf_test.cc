@@ -1,10 +1,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "harness/gltf_writer.h"
-#include "harness/scratch.h"
-#include "posecast/import/loader.h"
-#include "posecast/pose/batch.h"
-#include "support/matchers.h"
+#include "support/importing.h"
 
 namespace posecast::test {
 namespace {
@@ -12,41 +9,11 @@ namespace {
 constexpr const char* kArm = R"("nodes": [{"name": "base", "children": [1]}, {"name": "tip", "translation": [0, 0, 1]}],
                                 "skins": [{"joints": [0, 1]}])";
 
-class Gltf : public testing::Test {
+class Gltf : public Importing {
  protected:
-  // Returns what is wrong with the file.
-  std::string Load(const std::string& bytes, const std::string& name = "model.gltf") {
-    Diagnostics diagnostics;
-    rig = Loader().LoadRig(folder.Write(name, bytes), diagnostics);
-    return diagnostics.lines().empty() ? "" : folder.Relative(diagnostics.lines().front());
-  }
+  std::string Load(const std::string& bytes, const std::string& name = "model.gltf") { return LoadFile(name, bytes); }
 
-  // In model space, in the first clip; or at rest if there is none.
-  glm::vec3 Place(const std::string& joint, double time = 0) const {
-    Library library;
-    Operation operation;
-    if (!rig->clips.empty()) {
-      library.clips = {rig->clips[0].keys};
-      operation = {Operation::Kind::kSample, 0, 0, static_cast<float>(time)};
-    }
-    const Library* libraries = &library;
-    PoseBatch batch;
-    batch.Run(rig->skeleton(), {{Recipe{{&operation, 1}, {&libraries, 1}}}});
-    batch.ToModelSpace();
-    return batch.ModelMatrix(0, rig->skeleton().Find(joint).value_or(0))[3];
-  }
-
-  std::vector<std::string> VisibleJoints() const {
-    std::vector<std::string> names;
-    for (const Joint& joint : rig->skeleton().joints()) {
-      if (!joint.hidden) names.push_back(joint.name);
-    }
-    return names;
-  }
-
-  Scratch folder;
   GltfWriter file;
-  std::shared_ptr<const Rig> rig;
 };
 
 TEST_F(Gltf, LinearRotationFollowsTheArcHoweverWide) {

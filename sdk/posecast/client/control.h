@@ -137,6 +137,8 @@ class ControlClient {
 
   // Of one world, with its subscribers and its last ticks; or without a name, of all.
   absl::StatusOr<ServerStatus> GetStatus(const std::string& world = "") const;
+  // Has the server read its files again, and its characters go on with them. After any error in them, nothing changes.
+  absl::StatusOr<ReloadedAssets> ReloadAssets() const;
   // The steps of `posecast move`: see control.proto.
   absl::StatusOr<std::string> ExportWorld(const std::string& world, const std::string& destination) const;
   absl::Status ImportWorld(const std::string& world, const std::string& checkpoint) const;

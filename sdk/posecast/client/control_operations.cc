@@ -15,6 +15,13 @@ absl::StatusOr<ServerStatus> ControlClient::GetStatus(const std::string& world) 
   return wire::Read(response.status());
 }
 
+absl::StatusOr<ReloadedAssets> ControlClient::ReloadAssets() const {
+  POSECAST_ASSIGN(const auto response,
+                  connection_->Call(&ControlStub::ReloadAssets, v1::ReloadAssetsRequest(), route_));
+  const auto list = [](const auto& names) { return std::vector(names.begin(), names.end()); };
+  return ReloadedAssets{list(response.graphs()), list(response.rigs()), list(response.warnings())};
+}
+
 absl::StatusOr<std::string> ControlClient::ExportWorld(const std::string& world, const std::string& destination) const {
   auto request = RequestFor<v1::ExportWorldRequest>(world);
   request.set_destination(destination);

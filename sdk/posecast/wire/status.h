@@ -49,4 +49,11 @@ struct ServerStatus {
   std::vector<WorldStatus> worlds;
 };
 
+// What a reload found new, changed or gone.
+struct ReloadedAssets {
+  std::vector<std::string> graphs;
+  std::vector<std::string> rigs;
+  std::vector<std::string> warnings;
+};
+
 }  // namespace posecast

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
@@ -9,10 +8,10 @@
 namespace posecast::cli {
 namespace {
 
-constexpr std::array<std::string_view, 4> kChecked = {kGraphSuffix, kRigSuffix, ".gltf", ".glb"};
-
 void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
-  if (!IsGraphFile(path)) {
+  if (HasSuffix(path, kPackSuffix)) {
+    GraphFolder::Load(path, diagnostics);
+  } else if (!IsGraphFile(path)) {
     loader.LoadRig(path, diagnostics);
   } else {
     graph::Catalog catalog;
@@ -23,7 +22,7 @@ void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& d
 }  // namespace
 
 int Check(const std::vector<std::string>& paths) {
-  Diagnostics diagnostics(Diagnostics::Advice::kGiven);
+  Diagnostics diagnostics = ShowingProgress(Diagnostics::Advice::kGiven);
   Loader loader;
   for (const std::string& path : paths) {
     if (std::error_code error; !std::filesystem::is_directory(path, error)) {
@@ -32,10 +31,15 @@ int Check(const std::vector<std::string>& paths) {
     }
     std::vector<std::filesystem::path> files = FindFiles(path, "", diagnostics);
     std::erase_if(files, [](const auto& file) {
-      return std::ranges::none_of(kChecked, [&](std::string_view suffix) { return HasSuffix(file, suffix); });
+      return !HasSuffix(file, kGraphSuffix) && !HasSuffix(file, kRigSuffix) && !IsModelFile(file);
     });
     if (files.empty()) diagnostics.Error(Source(path), "there is no model, rig or graph under this folder");
-    for (const std::filesystem::path& file : files) CheckFile(file, loader, diagnostics);
+    // A model that a rig names is checked with that rig's settings.
+    std::ranges::stable_partition(files, [](const auto& file) { return !IsModelFile(file); });
+    for (const std::filesystem::path& file : files) {
+      if (!IsModelFile(file) || !loader.stamps().contains(file.lexically_normal()))
+        CheckFile(file, loader, diagnostics);
+    }
   }
   return PrintDiagnostics(diagnostics, stdout);
 }

@@ -5,7 +5,7 @@
 namespace posecast::cli {
 
 int Demo(const std::string& model, const demo::Options& options) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics = ShowingProgress();
   const std::optional<demo::Cast> cast =
       model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !cast) return 1;

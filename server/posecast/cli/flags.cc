@@ -4,6 +4,7 @@
 #include <set>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
@@ -11,12 +12,24 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/json.h"
+#include "posecast/import/reading.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {
 
 std::string KeyOf(const std::string& name) { return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}}); }
+
+std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr ? value : "";
+}
+
+// An option that takes an integer would refuse 1e6.
+std::string TextOf(const Json& value) {
+  const double number = value.type == Json::Type::kNumber ? ParseNumber(value.text).value_or(0.5) : 0.5;
+  return number == std::trunc(number) && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number) : value.text;
+}
 
 void ApplySetting(const std::string& file, const Json& setting, CLI::Option& option, Diagnostics& diagnostics) {
   const bool is_list = setting.type == Json::Type::kArray;
@@ -30,7 +43,7 @@ void ApplySetting(const std::string& file, const Json& setting, CLI::Option& opt
         return diagnostics.Error(value.source, "a setting is a number, a string, true or false");
       const bool is_path = option.get_type_name().starts_with(kPath) ||
                            (option.get_single_name() == "graph" && HasSuffix(value.text, ".json"));
-      option.add_result(is_path && !value.text.empty() ? ResolvePath(file, value.text).string() : value.text);
+      option.add_result(is_path && !value.text.empty() ? ResolvePath(file, value.text).string() : TextOf(value));
     }
     option.run_callback();
   } catch (const CLI::Error& error) {
@@ -65,6 +78,15 @@ CLI::Validator Between(double least, double most) {
 
 CLI::Option* FromEnvironment(CLI::Option* option) {
   return option->envname("POSECAST_" + absl::AsciiStrToUpper(KeyOf(option->get_single_name())));
+}
+
+void NameVariablesOf(const CLI::App& app, const CLI::Error& error) {
+  for (const CLI::App* command : app.get_subcommands()) {
+    for (const CLI::Option* option : command->get_options()) {
+      if (absl::StrContains(error.what(), option->get_name()) && !Variable(option->get_envname()).empty())
+        fmt::print(stderr, "{} sets {} too.\n", option->get_envname(), option->get_name());
+    }
+  }
 }
 
 void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics) {
@@ -106,7 +128,10 @@ void CredentialFlags::AddTo(CLI::App& command) {
 
 absl::StatusOr<Credentials> CredentialFlags::Read() const {
   Credentials credentials = credentials_;
-  if (!token_file_.empty()) {
+  // A flag wins over the environment, whichever of the two it is.
+  const bool file_wins = credentials.token.empty() || (credentials.token == Variable("POSECAST_TOKEN") &&
+                                                       token_file_ != Variable("POSECAST_TOKEN_FILE"));
+  if (!token_file_.empty() && file_wins) {
     POSECAST_ASSIGN(credentials.token, pem::ReadSecretFile(token_file_));
   }
   return credentials;

@@ -24,6 +24,8 @@ CLI::Validator Between(double least, double most);
 
 // Lets --some-flag be set as POSECAST_SOME_FLAG.
 CLI::Option* FromEnvironment(CLI::Option* option);
+// Says which of the variables that an error is about are set, since it names only their flags.
+void NameVariablesOf(const CLI::App& app, const CLI::Error& error);
 // Gives the options that are not set yet their values from a JSON object, whose keys are their names.
 void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics);
 
@@ -39,6 +41,7 @@ class CredentialFlags {
 };
 
 // Each adds its command, which sets `status` when it has run.
+void AddAssetCommands(CLI::App& app, int& status);
 void AddServeCommand(CLI::App& app, int& status);
 void AddStatusCommand(CLI::App& app, int& status);
 void AddTokenCommand(CLI::App& app, int& status);

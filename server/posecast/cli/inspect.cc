@@ -128,7 +128,7 @@ void PrintReadable(const Rig& rig) {
 }  // namespace
 
 int Inspect(const std::string& rig, bool as_json) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics = ShowingProgress();
   if (const std::shared_ptr<const Rig> loaded = Loader().LoadRig(rig, diagnostics)) {
     as_json ? PrintJson(*loaded) : PrintReadable(*loaded);
   }

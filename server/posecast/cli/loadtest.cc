@@ -52,13 +52,19 @@ absl::Status CheckWritable(const std::string& file) {
 
 absl::Status Prepare(LoadSettings& settings, std::vector<Threshold>& thresholds) {
   Scenario& scenario = settings.scenario;
-  if (settings.finds_capacity && settings.thresholds.empty())
-    settings.thresholds = {"late_ticks<1%", "shed_ticks<1%", "frame_age.p99<100ms"};
+  if (settings.finds_capacity && settings.thresholds.empty()) {
+    settings.thresholds = {"late_ticks<1%", "shed_ticks<1%"};
+    if (scenario.subscribers > 0) settings.thresholds.emplace_back("frame_age.p99<100ms");
+  }
   for (const std::string& text : settings.thresholds) {
     POSECAST_ASSIGN(thresholds.emplace_back(), Threshold::Parse(text));
   }
   POSECAST_ASSIGN(scenario.ramp, loadtest::Ramp::Parse(settings.ramp));
   POSECAST_ASSIGN(scenario.credentials, settings.credentials.Read());
+  if (settings.finds_capacity &&
+      scenario.ramp.ShareAt(scenario.seconds / 2) + scenario.ramp.ShareAt(scenario.seconds) < 2)
+    return absl::InvalidArgumentError(
+        "to find a capacity, the ramp must hold the whole load for the second half of --seconds");
   scenario.encoding = Encodings().at(settings.via);
   if (scenario.command_rate > scenario.tick_rate) scenario.command_rate = scenario.tick_rate;
   if (!scenario.target.empty() && !scenario.server_flags.empty())

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <grpc/support/log.h>
+#include <grpcpp/version_info.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -41,9 +42,17 @@ void StartLogging(LogFormat format, const std::string& level) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("posecast"));
   spdlog::set_formatter(std::make_unique<LineFormatter>(format));
   spdlog::set_level(spdlog::level::from_str(level));
+}
+
+void LogAlways(const std::string& message) {
+  const std::shared_ptr<spdlog::logger> logger = spdlog::default_logger()->clone("always");
+  logger->set_level(spdlog::level::info);
+  logger->info("{}", message);
+}
+
+void QuietGrpc() {
 // Later releases log through Abseil, and have no such hook.
-#if !__has_include(<grpcpp/version_info.h>)
-  // Its errors are mostly strangers' failed handshakes, and what matters of the rest is told by a status.
+#if GRPC_CPP_VERSION_MINOR < 65
   gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
 #endif
 }

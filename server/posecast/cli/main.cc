@@ -6,6 +6,7 @@
 
 #include "posecast/cli/commands.h"
 #include "posecast/cli/flags.h"
+#include "posecast/cli/logging.h"
 #include "posecast/world/world.h"
 
 namespace posecast::cli {
@@ -28,13 +29,13 @@ struct Arguments {
 
 void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints, clips and events");
-  inspect->add_option("rig", in.path, "A .rig.json file, or a bare .gltf or .glb")->required();
+  inspect->add_option("rig", in.path, "A .rig.json file, a bare model, or a pack of one rig")->required();
   inspect->add_flag("--json", in.json, "Print JSON instead of a tree and a table");
   inspect->callback([&] { status = Inspect(in.path, in.json); });
 
   CLI::App* sample =
       app.add_subcommand("sample", "Print a clip's joints in model space, as a line of JSON for each time");
-  sample->add_option("rig", in.path, "A .rig.json file, or a bare .gltf or .glb")->required();
+  sample->add_option("rig", in.path, "A .rig.json file, a bare model, or a pack of one rig")->required();
   sample->add_option("--clip", in.clip, "The clip's name")->required();
   sample->add_option("--time", in.times, "Seconds; may be repeated")
       ->required()
@@ -89,7 +90,7 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   replay->callback([&] { status = RunReplay(in.replay); });
 
   CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");
-  demo->add_option("model", in.path, "Your own .gltf, .glb, rig or graph, instead of the mannequin");
+  demo->add_option("model", in.path, "Your own model, rig or graph, instead of the mannequin");
   demo->add_option("--characters", in.demo.characters, "How many to serve")->check(characters)->capture_default_str();
   demo->add_option("--follow", in.demo.followed, "How many the client follows")
       ->check(characters)
@@ -119,11 +120,13 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
 int Main(int argc, char** argv) {
   // Debian's Abseil looks for deadlocks at each of gRPC's locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  QuietGrpc();
   CLI::App app("Posecast animates characters on a server, and streams their poses to clients.", "posecast");
   app.set_version_flag("--version", POSECAST_VERSION);
   app.require_subcommand(0, 1);
   Arguments arguments;
   int status = kWrongCommandLine;
+  AddAssetCommands(app, status);
   AddServeCommand(app, status);
   AddStatusCommand(app, status);
   AddTokenCommand(app, status);
@@ -134,7 +137,9 @@ int Main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kWrongCommandLine;
+    if (app.exit(error) == 0) return 0;
+    NameVariablesOf(app, error);
+    return kWrongCommandLine;
   }
   if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
   if (std::fflush(stdout) == 0) return status;

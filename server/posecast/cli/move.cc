@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "posecast/cli/flags.h"
@@ -13,6 +15,7 @@ struct MoveSettings {
   std::string world;
   std::string from;
   std::string to;
+  bool undoes = false;
   CredentialFlags credentials;
 };
 
@@ -20,7 +23,13 @@ absl::Status Adding(const absl::Status& status, const std::string& more) {
   return {status.code(), fmt::format("{}; {}", std::string(status.message()), more)};
 }
 
-// What can be found out while the world still runs.
+// Whether an earlier run has stopped it already.
+absl::StatusOr<bool> HasLeft(const ControlClient& from, const std::string& world) {
+  POSECAST_ASSIGN(const ServerStatus status, from.GetStatus());
+  return std::ranges::any_of(status.worlds,
+                             [&](const WorldStatus& each) { return each.info.name == world && each.is_absent; });
+}
+
 absl::Status CheckServers(const ControlClient& from, const ControlClient& to) {
   POSECAST_ASSIGN(const ServerStatus source, from.GetStatus());
   POSECAST_ASSIGN(const ServerStatus destination, to.GetStatus());
@@ -28,12 +37,28 @@ absl::Status CheckServers(const ControlClient& from, const ControlClient& to) {
   return absl::InvalidArgumentError("--from and --to are the same server; give each one's own address, not a proxy's");
 }
 
+absl::Status Undo(const MoveSettings& settings, const ControlClient& from, const ControlClient& to) {
+  const std::string& world = settings.world;
+  POSECAST_ASSIGN(const bool has_left, HasLeft(from, world));
+  if (!has_left)
+    return absl::FailedPreconditionError(fmt::format("no move of world {} from there is under way", Quoted(world)));
+  POSECAST_ASSIGN(const std::string checkpoint, from.ExportWorld(world, settings.to));
+  if (checkpoint.empty() || to.GetStatus(world).ok())
+    return absl::FailedPreconditionError(
+        fmt::format("{} has had a world {}, so this would make a second", settings.to, Quoted(world)));
+  POSECAST_TRY(from.ImportWorld(world, checkpoint));
+  fmt::print("World {} runs on {} again.\n", Quoted(world), Printable(settings.from));
+  return absl::OkStatus();
+}
+
 absl::Status Move(const MoveSettings& settings) {
   const std::string& world = settings.world;
   POSECAST_ASSIGN(const Credentials credentials, settings.credentials.Read());
   const ControlClient from = ControlClient(settings.from, {credentials}).RoutedBy(world);
   const ControlClient to = ControlClient(settings.to, {credentials}).RoutedBy(world);
+  if (settings.undoes) return Undo(settings, from, to);
   POSECAST_TRY(CheckServers(from, to));
+  POSECAST_ASSIGN(const bool is_second_try, HasLeft(from, world));
   const std::string again = "run this again to finish the move";
 
   const absl::StatusOr<std::string> checkpoint = from.ExportWorld(world, settings.to);
@@ -44,12 +69,15 @@ absl::Status Move(const MoveSettings& settings) {
     return is_unsure(checkpoint.status()) ? Adding(checkpoint.status(), again) : checkpoint.status();
   if (const absl::Status imported = checkpoint->empty() ? absl::OkStatus() : to.ImportWorld(world, *checkpoint);
       !imported.ok()) {
-    // It may be running there, so it must not be brought back.
-    if (is_unsure(imported)) return Adding(imported, again);
+    // It may have arrived, and then must not be brought back.
+    if (is_unsure(imported) || is_second_try)
+      return Adding(imported, again + ", or with --undo if the world never got there");
     const absl::Status returned = from.ImportWorld(world, *checkpoint);
     return Adding(imported, returned.ok() ? "the world runs on where it was" : "the world is stopped, so " + again);
   }
   if (const absl::Status finished = from.FinishExport(world); !finished.ok()) return Adding(finished, again);
+  if (const absl::Status there = to.GetStatus(world).status(); !there.ok())
+    return Adding(there, "it did arrive, but does not run there now");
   fmt::print("World {} runs on {}. Send its clients there within 30 s, and they lose no event.\n", Quoted(world),
              Printable(settings.to));
   return absl::OkStatus();
@@ -63,6 +91,7 @@ void AddMoveCommand(CLI::App& app, int& status) {
   move.add_option("world", in->world)->required();
   move.add_option("--from", in->from, "The address of the server that has it")->required();
   move.add_option("--to", in->to, "And of the one that is to")->required();
+  move.add_flag("--undo", in->undoes, "Bring back a world whose move was broken off, if it never got there");
   in->credentials.AddTo(move);
   move.callback([in, &status] { status = PrintFailure(Move(*in)); });
 }

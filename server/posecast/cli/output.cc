@@ -1,5 +1,6 @@
 #include "posecast/cli/output.h"
 
+#include <chrono>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -24,6 +25,17 @@ std::string Members(const glm::dvec3& p, const glm::dquat& q, int position_digit
 }
 
 }  // namespace
+
+Diagnostics ShowingProgress(Diagnostics::Advice advice, std::function<void(const std::string&)> say) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::seconds kPeriod(1);
+  if (!say) say = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+  return Diagnostics(advice, [say, kPeriod, due = Clock::now() + kPeriod](std::string_view what, double share) mutable {
+    if (Clock::now() < due) return;
+    due = Clock::now() + kPeriod;
+    say(fmt::format("{}: {:.0f}%", Printable(what), 100 * share));
+  });
+}
 
 int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to) {
   for (const std::string& line : diagnostics.lines()) fmt::print(to, "{}\n", line);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,10 @@
 #include "posecast/pose/transform.h"
 
 namespace posecast::cli {
+
+// They tell of work that has taken over a second: on standard error, unless `say` is given.
+Diagnostics ShowingProgress(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut,
+                            std::function<void(const std::string&)> say = {});
 
 // Prints the errors and warnings, and returns the exit status that they call for.
 int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);

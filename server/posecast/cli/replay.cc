@@ -45,6 +45,7 @@ absl::Status Show(Replay& replay, const std::shared_ptr<GraphFolder>& folder, co
 absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
   POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
   const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;
+  folder->FindPacksIn(std::filesystem::absolute(options.log).parent_path());
   const auto add_graph = [&](const std::string& name, const std::string& json) {
     return folder->Add(name, json).status();
   };
@@ -71,7 +72,7 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
 }  // namespace
 
 int RunReplay(const ReplayOptions& options) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics = ShowingProgress();
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(options.folder, diagnostics);
   return PrintDiagnostics(diagnostics) != 0 ? 1 : PrintFailure(RunLog(folder, options));
 }

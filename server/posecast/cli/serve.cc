@@ -52,7 +52,7 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
     spdlog::warn("anyone who can reach this server may do anything to it");
   if (!options.listen.is_loopback() && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
   if (options.http) spdlog::info("metrics and probes on http://{}", server.http_address());
-  spdlog::info("listening on {}", server.address());
+  LogAlways("listening on " + server.address());
 }
 
 // Its journals have all that it has done, so even an end that is forced loses nothing.
@@ -74,7 +74,8 @@ int Serve(const ServeSettings& settings) {
   const absl::StatusOr<ServerOptions> options = OptionsOf(settings);
   if (!options.ok()) return fail(options.status());
 
-  Diagnostics diagnostics;
+  Diagnostics diagnostics =
+      ShowingProgress(Diagnostics::Advice::kLeftOut, [](const std::string& line) { spdlog::info("{}", line); });
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.folder, diagnostics);
   if (!is_json) PrintDiagnostics(diagnostics);
   for (const std::string& line : diagnostics.lines()) {
@@ -124,7 +125,9 @@ void AddServeCommand(CLI::App& app, int& status) {
   const auto seconds = [&](const std::string& name, double& value, double least, const std::string& meaning) {
     return serve.add_option(name, value, meaning)->check(Between(least, 86'400))->capture_default_str();
   };
-  FromEnvironment(path("folder", in->folder, "Every NAME.graph.json and NAME.rig.json under it is loaded"));
+  FromEnvironment(path("folder", in->folder, "Every NAME.graph.json and NAME.rig.json under it is loaded; or a pack"));
+  FromEnvironment(
+      serve.add_flag("--watch", options.watches_assets, "Reload them into running worlds when they change"));
   FromEnvironment(path("--config", in->file, "A JSON file of these settings"))->configurable(false);
   FromEnvironment(serve.add_option("--listen", in->listen, "HOST:PORT; 127.0.0.1:7420 by default"));
   // Kubernetes sets POSECAST_PORT for any service of that name.
@@ -155,7 +158,9 @@ void AddServeCommand(CLI::App& app, int& status) {
 
   serve.callback([in, &serve, &status] {
     Diagnostics diagnostics;
+    const bool listen_wins = !in->listen.empty() && !in->port;
     if (!in->file.empty()) ApplyFile(in->file, serve, diagnostics);
+    if (listen_wins) in->port.reset();
     status = PrintDiagnostics(diagnostics);
     if (status == 0 && in->folder.empty()) throw CLI::RequiredError("folder");
     if (status == 0) status = Serve(*in);

@@ -62,7 +62,7 @@ int RunScript(const Script& script, Stage& stage, bool explains) {
 }  // namespace
 
 int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics = ShowingProgress();
   const std::optional<Script> loaded = LoadScript(graph, script, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !loaded) return 1;
   const absl::StatusOr<std::unique_ptr<Stage>> stage = via ? MakeStreamedStage(*loaded, *via) : MakeLocalStage(*loaded);

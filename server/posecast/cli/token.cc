@@ -63,7 +63,10 @@ void AddTokenCommand(CLI::App& app, int& status) {
       token.add_option("--radius", in->view.radius, "And those within this many metres")->check(Between(0, 1e9));
   for (CLI::Option* option : {
            token.add_option("--around", in->view.around, "Of this character")->check(ids),
-           token.add_option("--centre", in->centre, "Or of X,Y,Z")->delimiter(',')->expected(3)->check(FiniteNumber()),
+           token.add_option("--centre", in->centre, "Or, while there is no such character, of X,Y,Z")
+               ->delimiter(',')
+               ->expected(3)
+               ->check(FiniteNumber()),
            token.add_option("--most", in->view.most, "Of those, only the nearest so many")->check(Between(1, 1e6)),
        })
     option->needs(radius)->group(view);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include "posecast/authoring/gaits.h"
 #include "posecast/builder/graph.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
@@ -14,22 +14,10 @@ namespace {
 
 constexpr size_t kMostActions = 500;
 
-// Of the clips whose names have one of the words, that with the shortest name: "Walk", not "Walk_Injured".
-const RigClip* FindByWords(const Rig& rig, std::initializer_list<std::string_view> words) {
-  const RigClip* best = nullptr;
-  for (const RigClip& clip : rig.clips) {
-    const std::string name = absl::AsciiStrToLower(clip.name);
-    const bool matches =
-        std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
-    if (matches && (best == nullptr || clip.name.size() < best->name.size())) best = &clip;
-  }
-  return best;
-}
-
 // Each clip is a state, tagged with its name so that the stream has events to show.
 std::string GraphFor(const std::filesystem::path& rig_path, const Rig& rig) {
-  std::vector gaits = {FindByWords(rig, {"idle", "stand"}), FindByWords(rig, {"walk"}),
-                       FindByWords(rig, {"run", "jog"})};
+  const authoring::Gaits found = authoring::Gaits::Of(rig);
+  std::vector gaits = {found.idle, found.walk, found.run};
   std::erase(gaits, nullptr);
   if (gaits.empty()) gaits.push_back(&rig.clips.front());
   build::Blend1d move("gait");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,12 +17,20 @@ class Diagnostics {
   // Advice is about what works, but is likely not what was meant. Only `posecast check` asks for it.
   enum class Advice : uint8_t { kLeftOut, kGiven };
 
-  explicit Diagnostics(Advice advice = Advice::kLeftOut) : advice_(advice) {}
+  // Hears of work that may take long, and what share of it is done.
+  using OnProgress = std::function<void(std::string_view what, double share)>;
+
+  explicit Diagnostics(Advice advice = Advice::kLeftOut, OnProgress on_progress = {})
+      : advice_(advice), on_progress_(std::move(on_progress)) {}
 
   void Error(const Source& where, std::string_view message);
   void Warning(const Source& where, std::string_view message);
   void Advise(const Source& where, std::string_view message) {
     if (gives_advice()) Warning(where, message);
+  }
+
+  void Progress(std::string_view what, double share) const {
+    if (on_progress_) on_progress_(what, share);
   }
 
   bool gives_advice() const { return advice_ == Advice::kGiven; }
@@ -37,6 +46,7 @@ class Diagnostics {
   void Add(const Source& where, std::string_view severity, std::string_view message);
 
   Advice advice_;
+  OnProgress on_progress_;
   std::vector<std::string> lines_;
   int error_count_ = 0;
 };

@@ -29,64 +29,44 @@ absl::Status CheckGraphName(const std::string& name) {
 
 }  // namespace
 
-bool IsGraphFile(const std::filesystem::path& path) { return HasSuffix(path, ".json") && !HasSuffix(path, kRigSuffix); }
-
-std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
-                                             Diagnostics& diagnostics) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (HasSuffix(entry->path(), suffix)) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) diagnostics.Error(Source(folder.string()), "this folder cannot be read: " + error.message());
-  std::ranges::sort(files);
-  return files;
-}
-
-bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,
-                  Diagnostics& diagnostics, const Source& named_at) {
-  const std::shared_ptr<const GraphSource> graph = loader.LoadGraph(path, diagnostics, named_at);
-  return graph != nullptr && catalog.Add(name, *graph, loader, diagnostics);
-}
-
 std::shared_ptr<GraphFolder> GraphFolder::Load(const std::filesystem::path& path, Diagnostics& diagnostics) {
-  using Files = std::vector<std::filesystem::path>;
-  const int errors_before = diagnostics.error_count();
-  std::error_code ignored;
-  const bool is_one_graph = HasSuffix(path, kGraphSuffix) && !std::filesystem::is_directory(path, ignored);
-  const std::filesystem::path folder = is_one_graph ? path.parent_path() : path;
-  const Files graphs = is_one_graph ? Files{path} : FindFiles(folder, kGraphSuffix, diagnostics);
-  const Files rigs = is_one_graph ? Files() : FindFiles(folder, kRigSuffix, diagnostics);
-  if (graphs.empty() && rigs.empty() && diagnostics.error_count() == errors_before) {
-    diagnostics.Error(Source(folder.string()), "there is no NAME.graph.json or NAME.rig.json file under this folder");
-  }
+  auto folder = std::make_shared<GraphFolder>();
+  folder->path_ = path;
+  if (!folder->newest_.Load(path, diagnostics)) return nullptr;
+  folder->newest_.catalog->Publish(folder->archive_);
+  folder->NoteStamps(folder->newest_);
+  folder->archive_->SetRecall([weak = std::weak_ptr(folder)](uint64_t edition) {
+    const std::shared_ptr<GraphFolder> alive = weak.lock();
+    return alive != nullptr ? alive->Recall(edition) : nullptr;
+  });
+  return folder;
+}
 
-  auto loaded = std::make_shared<GraphFolder>();
-  loaded->path_ = folder;
-  const auto name_of = [&](const std::filesystem::path& file, std::string_view suffix) {
-    const std::string name = file.lexically_relative(folder).generic_string();
-    return name.substr(0, name.size() - suffix.size());
-  };
-  for (const std::filesystem::path& file : rigs) {
-    if (auto rig = loaded->loader_.LoadRig(file, diagnostics))
-      loaded->catalog_->AddRig(name_of(file, kRigSuffix), std::move(rig));
-  }
-  for (const std::filesystem::path& file : graphs)
-    AddGraphFile(*loaded->catalog_, name_of(file, kGraphSuffix), file, loaded->loader_, diagnostics);
-  loaded->loader_.Seal();
-  return diagnostics.error_count() > errors_before ? nullptr : loaded;
+std::shared_ptr<graph::Catalog> GraphFolder::catalog() const {
+  const std::lock_guard lock(mutex_);
+  return newest_.catalog;
+}
+
+absl::StatusOr<std::string> GraphFolder::Cook() const {
+  const std::lock_guard lock(mutex_);
+  return newest_.Cook();
+}
+
+bool GraphFolder::AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics) {
+  const std::string file = name + std::string(kGraphSuffix);
+  const std::shared_ptr<const GraphSource> graph =
+      edition.loader.ReadGraph(json, edition.folder / file, file, diagnostics);
+  if (graph == nullptr || !edition.catalog->Add(name, *graph, edition.loader, diagnostics)) return false;
+  edition.loader.Keep(graph);
+  return true;
 }
 
 absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& name, const std::string& json) {
   POSECAST_TRY(CheckGraphName(name));
+  const std::lock_guard lock(mutex_);
   if (const auto added = added_.find(name); added != added_.end() && added->second == json)
     return std::vector<std::string>();
-  if (catalog_->Find(name).ok()) {
+  if (newest_.catalog->Find(name).ok()) {
     return absl::AlreadyExistsError(
         fmt::format("there is another graph {} already; give this one a new name", Quoted(name)));
   }
@@ -97,11 +77,11 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   }
 
   Diagnostics diagnostics;
-  const std::string file = name + std::string(kGraphSuffix);
-  const std::shared_ptr<const GraphSource> graph = loader_.ReadGraph(json, path_ / file, file, diagnostics);
-  if (graph == nullptr || !catalog_->Add(name, *graph, loader_, diagnostics)) return diagnostics.status();
-  loader_.Keep(graph);
-  catalog_->NoteText(name, json);
+  if (!AddTo(newest_, name, json, diagnostics)) return diagnostics.status();
+  // A log that is being run again may be on one of these.
+  Diagnostics unheard;
+  for (auto& [number, edition] : recalled_) AddTo(edition, name, json, unheard);
+  archive_->NoteText(name, json);
   added_[name] = json;
   added_bytes_ += json.size();
   return diagnostics.lines();

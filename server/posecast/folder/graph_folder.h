@@ -1,53 +1,68 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "posecast/graph/catalog.h"
-#include "posecast/import/loader.h"
+#include "posecast/folder/edition.h"
 
 namespace posecast {
 
-inline constexpr std::string_view kGraphSuffix = ".graph.json";
-inline constexpr std::string_view kRigSuffix = ".rig.json";
-
-// Where a graph, a rig or a model will do, any JSON file that is not named as a rig is taken for a graph.
-bool IsGraphFile(const std::filesystem::path& path);
-
-// The files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders,
-// and links to folders, are left out.
-std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
-                                             Diagnostics& diagnostics);
-
-// False after errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
-bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,
-                  Diagnostics& diagnostics, const Source& named_at = {});
-
 // What a server offers: every graph and rig under a folder, named by its path there without the suffix, and the graphs
-// that clients add to those.
+// that clients add to those. Any thread may use it.
 class GraphFolder {
  public:
   static constexpr size_t kMaxAddedGraphs = 4096;
   static constexpr size_t kMaxAddedBytes = size_t{256} << 20;
 
-  // Null after errors. Given a NAME.graph.json, it has only that one of its folder.
+  // Null after errors. It also takes a pack; or one graph, rig or model, and then has only that.
   static std::shared_ptr<GraphFolder> Load(const std::filesystem::path& path, Diagnostics& diagnostics);
 
-  const std::shared_ptr<graph::Catalog>& catalog() const { return catalog_; }
+  // Of the newest edition.
+  std::shared_ptr<graph::Catalog> catalog() const;
+  // The same as a pack's bytes, without the graphs that were added.
+  absl::StatusOr<std::string> Cook() const;
 
-  // Compiles the text as if it were the file NAME.graph.json here, and returns its warnings. It opens no file. One
-  // thread at a time may call it.
+  // Compiles the text as if it were the file NAME.graph.json here, and returns its warnings. It opens no file.
   absl::StatusOr<std::vector<std::string>> Add(const std::string& name, const std::string& json);
 
+  // Reloading: graph_folder_editions.cc. One thread at a time may reload.
+
+  // Makes a new edition of the files as they are now, for World::Reload. After errors, all stays as it was.
+  std::optional<graph::Catalog::Changes> Reload(Diagnostics& diagnostics);
+  // Nothing if the files are as they were last read. Otherwise, a number that changes while they go on changing.
+  std::optional<uint64_t> Look() const;
+
+  // Looks there for the packs of editions that saved worlds and logs name.
+  void FindPacksIn(const std::filesystem::path& folder);
+  // And writes one there for this edition and each to come.
+  absl::Status KeepPacksIn(const std::filesystem::path& folder);
+  // Removes those there that have not been needed since it was loaded.
+  void RemoveOtherPacksIn(const std::filesystem::path& folder) const;
+
  private:
+  static bool AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics);
+  std::shared_ptr<const graph::Catalog> Recall(uint64_t edition);
+  void NoteStamps(const Edition& attempt);
+
   std::filesystem::path path_;
-  Loader loader_;
-  std::shared_ptr<graph::Catalog> catalog_ = std::make_shared<graph::Catalog>();
+  const std::shared_ptr<graph::Archive> archive_ = std::make_shared<graph::Archive>();
+
+  mutable std::mutex mutex_;
+  Edition newest_;
+  std::map<uint64_t, Edition> recalled_;
   std::map<std::string, std::string> added_;  // Their texts, so that a call which is tried again succeeds again.
   size_t added_bytes_ = 0;
+  std::vector<std::filesystem::path> searched_;
+  std::vector<std::filesystem::path> written_;
+
+  // As of the last try, whether or not it failed.
+  Stamps stamps_;
+  std::vector<std::filesystem::path> listed_;
 };
 
 }  // namespace posecast

@@ -1,6 +1,7 @@
 #include "posecast/graph/catalog.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -11,19 +12,30 @@ namespace posecast::graph {
 
 bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder& finder, Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
-  Programs variations;
-  variations[""] = Compile(name, graph, "", finder, diagnostics);
+  std::map<std::string, std::shared_ptr<Program>> compiled;
+  compiled[""] = Compile(name, graph, "", finder, diagnostics);
   for (const auto* entry : SortedByKey(graph.message->variations())) {
     if (entry->first.empty()) diagnostics.Error(graph.source["variations"][""], "a variation needs a name");
-    variations[entry->first] = Compile(name, graph, entry->first, finder, diagnostics);
+    compiled[entry->first] = Compile(name, graph, entry->first, finder, diagnostics);
   }
   if (diagnostics.error_count() > errors_before) return false;
-  AdviseOnParameters(variations, graph, diagnostics);
 
   const std::lock_guard lock(mutex_);
-  if (graphs_.try_emplace(name, std::move(variations)).second) return true;
-  diagnostics.Error(graph.source, fmt::format("there is a graph {} already", Quoted(name)));
-  return false;
+  const auto [entry, is_new] = graphs_.try_emplace(name);
+  if (!is_new) {
+    diagnostics.Error(graph.source, fmt::format("there is a graph {} already", Quoted(name)));
+    return false;
+  }
+  for (auto& [variation, program] : compiled) entry->second[variation] = Keep(std::move(program));
+  AdviseOnParameters(entry->second, graph, diagnostics);
+  return true;
+}
+
+const Program* Catalog::Keep(std::shared_ptr<Program> program) {
+  if (edition_ != 0) return archive_->Keep(std::move(program), edition_);
+  const Program* own = program.get();
+  unpublished_[own] = std::move(program);
+  return own;
 }
 
 void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics) {
@@ -39,19 +51,9 @@ void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& 
   }
 }
 
-void Catalog::NoteText(const std::string& name, const std::string& json) {
-  const std::lock_guard lock(mutex_);
-  texts_.emplace_back(name, json);
-}
-
-std::vector<std::pair<std::string, std::string>> Catalog::TextsFrom(size_t first) const {
-  const std::lock_guard lock(mutex_);
-  return {texts_.begin() + static_cast<ptrdiff_t>(first), texts_.end()};
-}
-
 void Catalog::AddRig(const std::string& name, std::shared_ptr<const Rig> rig) {
   const std::lock_guard lock(mutex_);
-  players_.try_emplace(name, CompilePlayer(name, std::move(rig)));
+  if (!players_.contains(name)) players_[name] = Keep(CompilePlayer(name, std::move(rig)));
 }
 
 absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_view variation) const {
@@ -60,7 +62,7 @@ absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_
   if (graph == graphs_.end()) return absl::NotFoundError(NoSuch("graph", name, graphs_, kKeyOf));
   const Programs& variations = graph->second;
   const auto found = variations.find(variation);
-  if (found != variations.end()) return found->second.get();
+  if (found != variations.end()) return found->second;
   return absl::NotFoundError(
       NoSuch("variation", variation, Programs(std::next(variations.begin()), variations.end()), kKeyOf));
 }
@@ -69,18 +71,15 @@ absl::StatusOr<const Program*> Catalog::FindPlayer(std::string_view rig) const {
   const std::lock_guard lock(mutex_);
   const auto found = players_.find(rig);
   if (found == players_.end()) return absl::NotFoundError(NoSuch("rig", rig, players_, kKeyOf));
-  return found->second.get();
+  return found->second;
 }
 
 const Rig* Catalog::FindRig(uint64_t id) const {
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, variations] : graphs_) {
-    if (const Rig& rig = *variations.begin()->second->rig; rig.info.id == id) return &rig;
+  for (const auto& [own, program] : unpublished_) {
+    if (program->rig->info.id == id) return program->rig.get();
   }
-  for (const auto& [name, player] : players_) {
-    if (player->rig->info.id == id) return player->rig.get();
-  }
-  return nullptr;
+  return archive_->FindRig(id);
 }
 
 std::vector<GraphInfo> Catalog::List() const {
@@ -103,6 +102,52 @@ std::vector<std::string> Catalog::ListRigs() const {
   std::vector<std::string> names;
   std::ranges::transform(players_, std::back_inserter(names), kKeyOf);
   return names;
+}
+
+void Catalog::Publish(std::shared_ptr<Archive> archive) {
+  const std::lock_guard lock(mutex_);
+  std::vector<const Program**> all;
+  for (auto& [name, variations] : graphs_) {
+    for (auto& [variation, program] : variations) all.push_back(&program);
+  }
+  for (auto& [name, player] : players_) all.push_back(&player);
+
+  Digest digest;
+  for (const Program* const* program : all) digest.Add(Archive::VersionOf(**program));
+  edition_ = digest.value() | 1;
+  archive_ = std::move(archive);
+  for (const Program** program : all) *program = archive_->Keep(unpublished_.at(*program), edition_);
+  unpublished_.clear();
+}
+
+void Catalog::Adopt(const std::string& name, const Catalog& other) {
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  if (const auto found = other.graphs_.find(name); found != other.graphs_.end()) graphs_.insert(*found);
+}
+
+const Program* Catalog::VersionOf(const Program& program) const {
+  const std::lock_guard lock(mutex_);
+  const auto in = [&](const Programs& programs, const std::string& name) {
+    const auto found = programs.find(name);
+    return found != programs.end() ? found->second : &program;
+  };
+  if (program.player != nullptr) return in(players_, program.name);
+  const auto graph = graphs_.find(program.name);
+  return graph != graphs_.end() ? in(graph->second, program.variation) : &program;
+}
+
+Catalog::Changes Catalog::ChangesFrom(const Catalog& other) const {
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  const auto differing = [](const auto& own, const auto& others) {
+    std::set<std::string> names;
+    for (const auto& [here, there] : {std::pair(&own, &others), std::pair(&others, &own)}) {
+      for (const auto& [name, value] : *here) {
+        if (!there->contains(name) || there->at(name) != value) names.insert(name);
+      }
+    }
+    return std::vector(names.begin(), names.end());
+  };
+  return {differing(graphs_, other.graphs_), differing(players_, other.players_)};
 }
 
 }  // namespace posecast::graph

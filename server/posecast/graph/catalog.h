@@ -8,13 +8,13 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/graph/archive.h"
 #include "posecast/graph/compiler.h"
-#include "posecast/graph/program.h"
 
 namespace posecast::graph {
 
-// Compiled graphs, and rigs, by name. Worlds share one, and any thread may use it. Nothing is ever taken out, so what
-// it hands out lives as long as it does.
+// Compiled graphs, and rigs, by name. Worlds share one, and any thread may use it. A name never changes its meaning:
+// changed files make another edition. What any edition hands out lives as long as one of them does.
 class Catalog {
  public:
   // Compiles the graph and each of its variations. After errors, or if the name is taken, it adds nothing and returns
@@ -28,23 +28,42 @@ class Catalog {
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
   const Rig* FindRig(uint64_t id) const;
 
-  // The names and texts of the graphs that came from no file, in the order that they were added, for logs.
-  void NoteText(const std::string& name, const std::string& json);
-  std::vector<std::pair<std::string, std::string>> TextsFrom(size_t first) const;
-
   // By name.
   std::vector<GraphInfo> List() const;
   std::vector<std::string> ListRigs() const;
 
+  // Editions.
+
+  // Before anything of it is in use: numbers it by what it has, and makes it one of that archive's.
+  void Publish(std::shared_ptr<Archive> archive);
+  // 0 until then.
+  uint64_t edition() const { return edition_; }
+  Archive& archive() const { return *archive_; }
+  // Takes a graph of another edition as it is there.
+  void Adopt(const std::string& name, const Catalog& other);
+  // Its own of the same name and variation, or if it has none, the same.
+  const Program* VersionOf(const Program& program) const;
+
+  struct Changes {
+    std::vector<std::string> graphs;
+    std::vector<std::string> rigs;
+  };
+  // Those that only one has, or that differ.
+  Changes ChangesFrom(const Catalog& other) const;
+
  private:
-  using Programs = std::map<std::string, std::shared_ptr<const Program>, std::less<>>;
+  using Programs = std::map<std::string, const Program*, std::less<>>;
 
   static void AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics);
+  const Program* Keep(std::shared_ptr<Program> program);
 
   mutable std::mutex mutex_;
   std::map<std::string, Programs, std::less<>> graphs_;  // By variation, of which the default's name is empty.
   Programs players_;
-  std::vector<std::pair<std::string, std::string>> texts_;
+
+  uint64_t edition_ = 0;
+  std::shared_ptr<Archive> archive_ = std::make_shared<Archive>();
+  std::map<const Program*, std::shared_ptr<Program>> unpublished_;
 };
 
 }  // namespace posecast::graph

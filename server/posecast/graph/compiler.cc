@@ -22,13 +22,13 @@ Delivery DeliveryOf(const v1::Graph& graph) {
 
 }  // namespace
 
-std::shared_ptr<const Program> Compile(const std::string& name, const GraphSource& graph, const std::string& variation,
-                                       GraphFinder& finder, Diagnostics& diagnostics) {
+std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& graph, const std::string& variation,
+                                 GraphFinder& finder, Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
   auto program = std::make_shared<Program>();
   program->name = name;
   program->variation = variation;
-  program->id = Hash(name + '\n' + variation);
+  program->id = Program::IdOf(name, variation);
   program->rig = graph.rig;
   program->delivery = DeliveryOf(*graph.message);
 
@@ -49,10 +49,10 @@ std::shared_ptr<const Program> Compile(const std::string& name, const GraphSourc
   return program;
 }
 
-std::shared_ptr<const Program> CompilePlayer(const std::string& name, std::shared_ptr<const Rig> rig) {
+std::shared_ptr<Program> CompilePlayer(const std::string& name, std::shared_ptr<const Rig> rig) {
   auto program = std::make_shared<Program>();
   program->name = name;
-  program->id = Hash('\n' + name);
+  program->id = Program::IdOfPlayer(name);
   program->assets = rig->assets;
   program->rig = std::move(rig);
   auto player = std::make_unique<Player>(*program);

@@ -37,6 +37,8 @@ struct Workspace {
   bool has_changed_shape = false;
   // While this is set, machines call it instead of taking transitions.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
+  // While this is set, a machine that starts asks it where it was before a reload, and may get null.
+  const absl::FunctionRef<const MachineState*(const Machine&, const Context&)>* find_resumed = nullptr;
 
   EventLog events;
   FrozenPoses frozen;

@@ -77,6 +77,9 @@ class Instance {
   void Write(Keys keys, v1::SavedInstance& out) const;
   static absl::StatusOr<Instance> Read(const v1::SavedInstance& message, const Catalog& catalog);
 
+  // Whether `version_of` gives another for its program, or for one that is attached.
+  bool IsOutdated(absl::FunctionRef<const Program*(const Program&)> version_of) const;
+
   // Quick, and may be false although they have.
   bool HasSameWindows(const Instance& other) const;
 
@@ -119,7 +122,8 @@ class Instance {
   absl::Status Fill(const FillSlot& fill, Workspace& workspace);
   void ReplaceAttachment(size_t slot, const Program* program);
   absl::Status Change(const ChangeProgram& change, std::span<const Order> later, Workspace& workspace);
-  void TakeOverFrom(const Instance& old);
+  void TakeOverFrom(const Instance& old, const Catalog* reloaded);
+  void Resume(const Instance& old, Workspace& workspace);
   absl::Status Retire(uint8_t library, Workspace& workspace);
   void ReleaseRetired(const FrozenPoses& frozen);
   void ListLibraries();

@@ -164,6 +164,8 @@ void Instance::ReplaceAttachment(size_t slot, const Program* program) {
 }
 
 absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order> later, Workspace& workspace) {
+  if (change.reloaded && !IsOutdated([&](const Program& program) { return change.reloaded->VersionOf(program); }))
+    return absl::OkStatus();
   DissolveClock dissolve{};
   if (change.duration >= kTimeTolerance) {
     workspace.recipe.clear();
@@ -175,7 +177,7 @@ absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order
 
   const Instance old =
       std::exchange(*this, Instance(*change.program, placement(), StateLayout::kSeed.In(block_.data()), {}));
-  TakeOverFrom(old);
+  TakeOverFrom(old, change.reloaded.get());
   // Parameters that are set straight afterwards are in force when the graph starts.
   for (; !later.empty() && std::holds_alternative<SetCells>(later.front()); later = later.subspan(1))
     Set(std::get<SetCells>(later.front()));
@@ -184,11 +186,11 @@ absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order
   workspace.events.Follow(*program_);
   workspace.ForgetValues(value_cells_);
   Context context = MakeContext(workspace);
-  program_->root->Start(context, {}, {});
+  change.reloaded ? Resume(old, workspace) : program_->root->Start(context, {}, {});
   return absl::OkStatus();
 }
 
-void Instance::TakeOverFrom(const Instance& old) {
+void Instance::TakeOverFrom(const Instance& old, const Catalog* reloaded) {
   const std::byte* fields = old.block_.data();
   StateLayout::kRate.In(block_.data()) = old.rate();
   StateLayout::kTick.In(block_.data()) = StateLayout::kTick.In(fields);
@@ -208,10 +210,13 @@ void Instance::TakeOverFrom(const Instance& old) {
     const auto from = old.program_->layer_weights.find(name);
     if (from != old.program_->layer_weights.end()) weight.In(block_.data()) = from->second.In(fields);
   }
-  for (size_t from = 0; from < old.attachments_.size() && has_same_joints; ++from) {
+  for (size_t from = 0; from < old.attachments_.size(); ++from) {
     const auto slot = std::ranges::find(program_->slots, old.program_->slots[from].name, &Slot::name);
-    if (slot != program_->slots.end())
-      ReplaceAttachment(slot - program_->slots.begin(), old.attachments_[from].program);
+    const Program* attached = old.attachments_[from].program;
+    if (attached != nullptr && reloaded != nullptr) attached = reloaded->VersionOf(*attached);
+    if (slot != program_->slots.end() &&
+        (attached == nullptr ? has_same_joints : SameSkeleton(attached->rig->skeleton(), program_->rig->skeleton())))
+      ReplaceAttachment(slot - program_->slots.begin(), attached);
   }
 }
 

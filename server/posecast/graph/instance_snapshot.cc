@@ -26,11 +26,15 @@ void WriteName(const Program& program, v1::SavedProgram& out) {
   program.player != nullptr ? out.set_rig(program.name) : out.set_graph(program.name);
   out.set_variation(program.variation);
   out.set_assets(program.assets);
+  out.set_edition(program.edition);
 }
 
 void WriteFields(const Program& program, const std::byte* fields, Instance::Keys keys, v1::SavedProgram& out) {
   WriteName(program, out);
-  if (keys == Instance::Keys::kIndices) out.set_layout(HashOfLayout(program.layout));
+  if (keys == Instance::Keys::kIndices) {
+    out.set_layout(HashOfLayout(program.layout));
+    out.clear_edition();  // These go out with every frame.
+  }
   const std::vector<StateLayout::Entry>& entries = program.layout.entries();
   for (size_t i = 0; i < entries.size(); ++i) {
     const auto& [name, offset, bytes] = entries[i];
@@ -45,11 +49,18 @@ void WriteFields(const Program& program, const std::byte* fields, Instance::Keys
 }
 
 absl::StatusOr<const Program*> FindProgram(const v1::SavedProgram& message, const Catalog& catalog) {
-  POSECAST_ASSIGN(const Program* program, message.has_rig() ? catalog.FindPlayer(message.rig())
-                                                            : catalog.Find(message.graph(), message.variation()));
-  if (program->assets == message.assets()) return program;
+  const absl::StatusOr<const Program*> own =
+      message.has_rig() ? catalog.FindPlayer(message.rig()) : catalog.Find(message.graph(), message.variation());
+  if (own.ok() && (*own)->assets == message.assets()) return own;
+
+  const uint64_t id =
+      message.has_rig() ? Program::IdOfPlayer(message.rig()) : Program::IdOf(message.graph(), message.variation());
+  const Archive& archive = catalog.archive();
+  if (archive.Find(id, message.assets()) == nullptr) archive.RecallEdition(message.edition());
+  if (const Program* earlier = archive.Find(id, message.assets())) return earlier;
+  POSECAST_TRY(own.status());
   return absl::FailedPreconditionError(
-      fmt::format("{} has changed since this was saved, or its rig or model has", Quoted(program->name)));
+      fmt::format("{} has changed since this was saved, or its rig or model has", Quoted((*own)->name)));
 }
 
 absl::Status ReadFields(const v1::SavedProgram& message, const Program& program, std::byte* fields) {

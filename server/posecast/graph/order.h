@@ -1,6 +1,7 @@
 // An order is a command that has been checked against its character's program, and has had its names looked up.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
@@ -34,6 +35,9 @@ struct GiveWeight {
 struct ChangeProgram {
   const Program* program;
   double duration;
+  // With this, the program is another version of the character's own. Its machines go on in their states, and its
+  // attached graphs are taken from here too.
+  std::shared_ptr<const Catalog> reloaded;
 };
 
 // A SetLayerWeight is for an attached graph, which is known only when it is applied.

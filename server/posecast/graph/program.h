@@ -90,6 +90,11 @@ struct Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
+  static uint64_t IdOf(const std::string& graph, const std::string& variation) {
+    return Hash(graph + '\n' + variation);
+  }
+  static uint64_t IdOfPlayer(const std::string& rig) { return IdOf("", rig); }
+
   // By the name's hash, as with any id.
   const Parameter* FindParameter(std::string_view parameter_name) const {
     const uint64_t wanted = Hash(parameter_name);
@@ -107,6 +112,7 @@ struct Program {
   std::string variation;
   uint64_t assets = 0;                           // A hash of what all its files say.
   uint64_t id = 0;                               // A hash of the name and the variation's.
+  uint64_t edition = 0;                          // Of the first catalog that had it.
   std::shared_ptr<const Rig> rig;                // The main file's.
   std::vector<std::shared_ptr<const Rig>> rigs;  // All that it plays clips of.
   Library library;

@@ -18,7 +18,7 @@ struct Commons {
 
   double UptimeAt(Clock::time_point time) const { return std::chrono::duration<double>(time - started).count(); }
 
-  std::shared_ptr<const graph::Catalog> catalog;
+  std::atomic<std::shared_ptr<const graph::Catalog>> catalog;  // The newest edition.
   ServerLimits limits;
   std::filesystem::path log_folder;  // If there is one, each world is recorded there.
   double checkpoint_seconds = 0;

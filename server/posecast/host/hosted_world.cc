@@ -6,13 +6,13 @@
 
 #include <spdlog/spdlog.h>
 
+#include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/tick_messages.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/records.h"
 
 namespace posecast {
 namespace {
@@ -34,6 +34,7 @@ HostedWorld::HostedWorld(const std::string& name, World& world, std::shared_ptr<
 }
 
 void HostedWorld::Start() {
+  Reload();
   if (!commons_->log_folder.empty()) WhenItCanSave([this] { Record(); });
   UpdateStatus();
   due_ = Clock::now() + period_;
@@ -170,6 +171,11 @@ absl::Status HostedWorld::Eject(const std::string& subscriber, const std::string
     note.mutable_ejection()->set_seconds(now);
   });
   return absl::OkStatus();
+}
+
+void HostedWorld::Reload() {
+  world_.Reload(commons_->catalog.load()).IgnoreError();
+  if (journal_ != nullptr) journal_->Commit();
 }
 
 void HostedWorld::KeepAnswer(const Answers::Call& call, std::string answer) {

@@ -21,6 +21,12 @@ class JournalRecord;
 
 namespace posecast {
 
+// As state.proto has it.
+struct Passport {
+  uint64_t number = 0;
+  uint64_t moves = 0;
+};
+
 // A world with its subscribers and the thread that owns both. Other threads reach them by posting tasks, each of
 // which runs whole between two ticks.
 //
@@ -71,6 +77,7 @@ class HostedWorld {
 
   bool is_borrowed() const { return owned_ == nullptr; }
   bool is_stepped() const { return !is_borrowed() && world_.options().stepped; }
+  Passport passport() const { return passport_; }
   TickFeed& feed() { return feed_; }
   Commons& commons() { return *commons_; }
 
@@ -87,6 +94,8 @@ class HostedWorld {
   void Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
   absl::Status Eject(const std::string& subscriber, const std::string& reason, double now);
+  // Goes on with the newest assets.
+  void Reload();
   void KeepAnswer(const Answers::Call& call, std::string answer);
   // Returns the number of the next report.
   uint64_t StartFeed(TickFeed::Detail detail);
@@ -112,7 +121,7 @@ class HostedWorld {
 
   bool CanSave() const { return !world_.is_mid_tick() && !world_.has_waiting_commands() && broadcast_.is_current(); }
   void WhenItCanSave(TaskThread::Task task);
-  Journal::Checkpointer Capture(bool with_graphs) const;
+  Journal::Checkpointer Capture(bool is_leaving) const;
   void OpenJournal();
   // It strays when a tick's hash is not the journal's.
   absl::Status Redo(const v1::JournalRecord& record, bool& has_strayed);
@@ -120,6 +129,7 @@ class HostedWorld {
   void ForgetClients();
 
   const std::string name_;
+  Passport passport_{NewWorldId()};
   std::shared_ptr<Commons> commons_;
   std::unique_ptr<World> owned_;
   World& world_;

@@ -58,9 +58,10 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string
                                                                std::shared_ptr<Commons> commons) {
   POSECAST_TRY(CheckStreamOptions(wire::Read(checkpoint.start().options())));
   POSECAST_ASSIGN(std::unique_ptr<World> world,
-                  Replay::Begin(checkpoint.start(), commons->catalog, {.physics = MakePhysics()}));
+                  Replay::Begin(checkpoint.start(), commons->catalog.load(), {.physics = MakePhysics()}));
   auto hosted = std::make_shared<HostedWorld>(name, std::move(world), std::move(commons));
   POSECAST_TRY(hosted->broadcast_.Load(checkpoint.broadcast()));
+  hosted->passport_ = {checkpoint.passport().number(), checkpoint.passport().moves()};
   hosted->answers_.Load(checkpoint.answers());
   hosted->feed_.Load(checkpoint.feed());
   // Its follower knows the states already.
@@ -177,12 +178,15 @@ void HostedWorld::FinishJournal(Clock::time_point deadline) {
   journal_->Close();
 }
 
-Journal::Checkpointer HostedWorld::Capture(bool with_graphs) const {
+Journal::Checkpointer HostedWorld::Capture(bool is_leaving) const {
   const auto small_parts = std::make_shared<v1::Checkpoint>();
   wire::Write(world_.options(), *small_parts->mutable_start()->mutable_options());
+  small_parts->mutable_start()->set_edition(world_.catalog()->edition());
+  small_parts->mutable_passport()->set_number(passport_.number);
+  small_parts->mutable_passport()->set_moves(passport_.moves + (is_leaving ? 1 : 0));
   answers_.Save(*small_parts->mutable_answers());
   feed_.Save(*small_parts->mutable_feed());
-  return [small_parts, with_graphs, commons = commons_.get(), write_world = world_.SnapshotLater(),
+  return [small_parts, is_leaving, commons = commons_.get(), write_world = world_.SnapshotLater(),
           write_broadcast = broadcast_.SaveLater()]() -> absl::StatusOr<std::string> {
     POSECAST_TRY(write_world.status());
     wire::MessageArena arena;
@@ -190,13 +194,13 @@ Journal::Checkpointer HostedWorld::Capture(bool with_graphs) const {
     checkpoint = *small_parts;
     (*write_world)(*checkpoint.mutable_start()->mutable_world());
     write_broadcast(*checkpoint.mutable_broadcast());
-    if (with_graphs) {
-      for (const auto& [name, json] : commons->catalog->TextsFrom(0)) {
+    if (is_leaving) {
+      for (const auto& [name, json] : commons->catalog.load()->archive().TextsFrom(0)) {
         checkpoint.add_graphs()->set_name(name);
         checkpoint.mutable_graphs()->rbegin()->set_json(json);
       }
     } else {
-      POSECAST_TRY(commons->state->SaveGraphs(*commons->catalog));
+      POSECAST_TRY(commons->state->SaveGraphs(*commons->catalog.load()));
     }
     if (checkpoint.ByteSizeLong() > INT32_MAX)
       return absl::ResourceExhaustedError("the checkpoint would be over the limit of 2 GiB");

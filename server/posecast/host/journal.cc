@@ -8,9 +8,9 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/records.h"
 
 namespace posecast {
 namespace {

@@ -128,6 +128,8 @@ std::string Metrics::Render(const Gauges& gauges) const {
   AddReading(families, "posecast_broken_credentials",
              "Sets of TLS or token files that have changed and cannot be used. The old ones stay in force.",
              gauges.broken_files);
+  AddReading(families, "posecast_broken_assets", "1 while the last reload has failed, and older assets play on.",
+             gauges.has_broken_assets ? 1 : 0);
   AddReading(families, "process_cpu_seconds_total", "User and system time.", status.cpu_seconds);
   AddReading(families, "process_resident_memory_bytes", "Resident memory.", static_cast<double>(status.memory_bytes));
   return prometheus::TextSerializer().Serialize(families);

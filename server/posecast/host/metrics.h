@@ -24,6 +24,7 @@ class Metrics {
     bool is_ready = false;
     double certificate_expires_at = 0;
     int broken_files = 0;
+    bool has_broken_assets = false;
   };
 
   Metrics();

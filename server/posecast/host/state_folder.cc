@@ -1,17 +1,19 @@
 #include "posecast/host/state_folder.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/rig/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/records.h"
 
 namespace posecast {
 
@@ -23,12 +25,15 @@ absl::StatusOr<std::unique_ptr<StateFolder>> StateFolder::Open(const std::filesy
     return absl::FailedPreconditionError(fmt::format("another server is using the state folder {}", path.string()));
   POSECAST_TRY(MakeFolder(path / "worlds"));
   POSECAST_TRY(MakeFolder(path / "graphs"));
+  POSECAST_TRY(MakeFolder(path / "assets"));
   return std::unique_ptr<StateFolder>(new StateFolder(path, std::move(lock)));
 }
 
 StateFolder::StateFolder(std::filesystem::path path, std::shared_ptr<File> lock)
     : path_(std::move(path)), lock_(std::move(lock)) {
   checkpointer_.Start();
+  // A checkpoint can wait, and a tick cannot.
+  checkpointer_.Post([] { setpriority(PRIO_PROCESS, gettid(), 10); });
 }
 
 absl::StatusOr<std::vector<std::string>> StateFolder::WorldNames() const {
@@ -60,13 +65,13 @@ absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
     if (status.ok() && folder != nullptr) status = folder->Add(graph.name(), graph.json()).status();
     if (!status.ok()) spdlog::error("{} is left out: {}", file.string(), std::string(status.message()));
   }
-  if (folder != nullptr) graphs_saved_ = folder->catalog()->TextsFrom(0).size();
+  if (folder != nullptr) graphs_saved_ = folder->catalog()->archive().TextsFrom(0).size();
   return absl::OkStatus();
 }
 
 absl::Status StateFolder::SaveGraphs(const graph::Catalog& catalog) {
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, json] : catalog.TextsFrom(graphs_saved_)) {
+  for (const auto& [name, json] : catalog.archive().TextsFrom(graphs_saved_)) {
     v1::LogEntry::Graph graph;
     graph.set_name(name);
     graph.set_json(json);

@@ -20,6 +20,7 @@ class StateFolder {
   static absl::StatusOr<std::unique_ptr<StateFolder>> Open(const std::filesystem::path& path);
 
   absl::StatusOr<std::vector<std::string>> WorldNames() const;
+  std::filesystem::path packs() const { return path_ / "assets"; }
   WorldFolder OfWorld(const std::string& name) const { return WorldFolder(path_ / "worlds" / name); }
 
   // The graphs that clients have added. The first comes before the second, and before any world.

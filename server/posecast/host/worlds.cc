@@ -23,14 +23,6 @@ absl::Status CheckWorldOptions(const WorldOptions& options) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> Worlds::AddGraph(const std::string& name, const std::string& json) {
-  if (folder_ == nullptr) return absl::FailedPreconditionError("this server has no folder to add graphs to");
-  const std::lock_guard lock(folder_mutex_);
-  POSECAST_ASSIGN(std::vector<std::string> warnings, folder_->Add(name, json));
-  if (commons_->state != nullptr) POSECAST_TRY(commons_->state->SaveGraphs(*commons_->catalog));
-  return warnings;
-}
-
 absl::Status Worlds::CheckName(const std::string& name) {
   if (wire::IsWorldName(name)) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format(
@@ -60,7 +52,7 @@ absl::Status Worlds::Create(const std::string& name, const WorldOptions& options
   const std::lock_guard lock(change_mutex_);
   POSECAST_TRY(CheckWorldOptions(options));
   POSECAST_TRY(CheckRoom(name, false));
-  auto world = std::make_unique<World>(commons_->catalog, options, WorldHost{.physics = MakePhysics()});
+  auto world = std::make_unique<World>(commons_->catalog.load(), options, WorldHost{.physics = MakePhysics()});
   const auto hosted = std::make_shared<HostedWorld>(name, std::move(world), commons_);
   hosted->StartJournal().IgnoreError();  // A full disk does not stop play, and the journal has said so.
   hosted->Start();

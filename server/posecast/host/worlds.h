@@ -21,7 +21,12 @@ class Worlds {
 
   Commons& commons() const { return *commons_; }
 
+  // Assets: worlds_assets.cc.
   absl::StatusOr<std::vector<std::string>> AddGraph(const std::string& name, const std::string& json);
+  absl::StatusOr<ReloadedAssets> ReloadAssets();
+  // Reloads them once they have changed, and are as they were at the last call.
+  void WatchAssets();
+  bool has_broken_assets() const { return has_broken_assets_; }
 
   absl::Status Create(const std::string& name, const WorldOptions& options);
   absl::StatusOr<std::shared_ptr<HostedWorld>> Borrow(const std::string& name, World& world);
@@ -51,6 +56,7 @@ class Worlds {
     bool has_departed = false;
     std::string destination;
     std::string checkpoint;
+    Passport passport;
   };
 
   static absl::Status CheckName(const std::string& name);
@@ -60,15 +66,20 @@ class Worlds {
   void Put(const std::string& name, std::shared_ptr<HostedWorld> world, std::optional<Absence> absence = std::nullopt);
   std::vector<std::shared_ptr<HostedWorld>> Running() const;
 
+  void KeepPacks();
   absl::Status RecoverOne(const std::string& name);
   absl::StatusOr<std::shared_ptr<HostedWorld>> Unpack(const std::string& name, const v1::Checkpoint& checkpoint);
-  absl::Status Depart(const std::string& name, const std::string& destination, const std::string& checkpoint);
+  absl::Status Depart(const std::string& name, const std::string& destination, const std::string& checkpoint,
+                      const Passport& passport);
+  bool HasHad(const std::string& name, const Passport& passport) const;
 
   const std::shared_ptr<Commons> commons_;
   const uint64_t id_ = NewWorldId();
 
-  std::mutex folder_mutex_;
   const std::shared_ptr<GraphFolder> folder_;
+  std::mutex assets_mutex_;  // Before the others. So no graph is added to an edition that worlds do not have yet.
+  std::optional<uint64_t> last_look_;
+  std::atomic<bool> has_broken_assets_ = false;
 
   // What follows changes under both of these, and is read under either.
   std::mutex change_mutex_;

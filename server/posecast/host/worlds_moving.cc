@@ -1,15 +1,17 @@
 // How worlds come back after a restart, and go from one server to another. A world is stopped for good, on the disk,
 // before anyone is given its bytes, so it never runs in two places.
 
+#include <algorithm>
+
 #include <spdlog/spdlog.h>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/host/worlds.h"
+#include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/records.h"
 
 namespace posecast {
 namespace {
@@ -26,6 +28,7 @@ absl::Status Departed(const std::string& name, const std::string& destination, b
 }  // namespace
 
 absl::Status Worlds::Recover() {
+  KeepPacks();
   if (commons_->state == nullptr) return absl::OkStatus();
   const std::lock_guard lock(change_mutex_);
   POSECAST_TRY(commons_->state->LoadGraphs(folder_.get()));
@@ -38,6 +41,11 @@ absl::Status Worlds::Recover() {
     spdlog::error("{}", why);
     Put(name, nullptr, Absence{absl::FailedPreconditionError(why)});
   }
+  const auto is_settled = [](const auto& entry) {
+    return entry.second.has_departed && entry.second.checkpoint.empty();
+  };
+  if (folder_ != nullptr && std::ranges::all_of(absences_, is_settled))
+    folder_->RemoveOtherPacksIn(commons_->state->packs());
   // Together, so that none uses up its clients' time to come back while others load.
   for (const auto& [name, world] : worlds_) world->Start();
   return absl::OkStatus();
@@ -50,8 +58,11 @@ absl::Status Worlds::RecoverOne(const std::string& name) {
     v1::Departure departure;
     POSECAST_TRY(ReadOnlyRecord(FileKind::kDeparture, bytes, departure));
     Put(name, nullptr,
-        Absence{Departed(name, departure.destination(), departure.checkpoint().empty()), true, departure.destination(),
-                departure.checkpoint()});
+        Absence{Departed(name, departure.destination(), departure.checkpoint().empty()),
+                true,
+                departure.destination(),
+                departure.checkpoint(),
+                {departure.passport().number(), departure.passport().moves()}});
     return absl::OkStatus();
   }
   POSECAST_ASSIGN(const std::optional<uint64_t> checkpoint, folder.NewestCheckpoint());
@@ -63,34 +74,46 @@ absl::Status Worlds::RecoverOne(const std::string& name) {
   return absl::OkStatus();
 }
 
-absl::Status Worlds::Depart(const std::string& name, const std::string& destination, const std::string& checkpoint) {
+absl::Status Worlds::Depart(const std::string& name, const std::string& destination, const std::string& checkpoint,
+                            const Passport& passport) {
   if (commons_->state != nullptr) {
     const WorldFolder folder = commons_->state->OfWorld(name);
     v1::Departure departure;
     departure.set_destination(destination);
     departure.set_checkpoint(checkpoint);
+    departure.mutable_passport()->set_number(passport.number);
+    departure.mutable_passport()->set_moves(passport.moves);
     POSECAST_TRY(WriteDurably(folder.departure(), FileOf(FileKind::kDeparture, departure)));
     folder.KeepNone();
   }
-  Put(name, nullptr, Absence{Departed(name, destination, checkpoint.empty()), true, destination, checkpoint});
+  Put(name, nullptr, Absence{Departed(name, destination, checkpoint.empty()), true, destination, checkpoint, passport});
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> Worlds::Export(const std::string& name, const std::string& destination) {
   if (destination.empty() || destination.size() > kLongestDestination)
     return absl::InvalidArgumentError(fmt::format("a destination has 1 to {} bytes", kLongestDestination));
-  const std::lock_guard lock(change_mutex_);
+  std::unique_lock lock(change_mutex_);
   if (const auto absent = absences_.find(name); absent != absences_.end() && absent->second.has_departed) {
     if (absent->second.destination == destination) return absent->second.checkpoint;
-    return absl::FailedPreconditionError(absent->second.why.message());
+    return absl::FailedPreconditionError(std::string(absent->second.why.message()) +
+                                         "; to go on with that, spell its destination the same");
   }
   POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, Find(name));
   if (hosted->is_borrowed()) return absl::FailedPreconditionError("this world belongs to the program that serves it");
 
+  // This may take seconds, in which other worlds must come and go.
+  lock.unlock();
   const absl::Status moving = Departed(name, destination, false);
   POSECAST_TRY(hosted->Freeze(moving, kFreezePatience));
+  lock.lock();
+  if (Find(name).value_or(nullptr) != hosted)
+    return absl::AbortedError(fmt::format("world {} ended meanwhile", Quoted(name)));
+
   absl::StatusOr<std::string> checkpoint = hosted->Export();
-  if (const absl::Status status = checkpoint.ok() ? Depart(name, destination, *checkpoint) : checkpoint.status();
+  const Passport leaving{hosted->passport().number, hosted->passport().moves + 1};
+  if (const absl::Status status =
+          checkpoint.ok() ? Depart(name, destination, *checkpoint, leaving) : checkpoint.status();
       !status.ok()) {
     std::error_code ignored;
     if (commons_->state != nullptr) std::filesystem::remove(commons_->state->OfWorld(name).departure(), ignored);
@@ -108,8 +131,18 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Unpack(const std::string& n
     return commons_->metrics.Refuse(Limit::kCharacters,
                                     fmt::format("the server would pass its limit of {} characters", most));
   // One that is missing or different is found out below, if the world uses it.
-  for (const v1::LogEntry::Graph& graph : checkpoint.graphs()) AddGraph(graph.name(), graph.json()).IgnoreError();
+  for (const v1::LogEntry::Graph& graph : checkpoint.graphs()) {
+    if (folder_ != nullptr) folder_->Add(graph.name(), graph.json()).IgnoreError();
+  }
   return HostedWorld::From(name, checkpoint, commons_);
+}
+
+bool Worlds::HasHad(const std::string& name, const Passport& passport) const {
+  if (const auto here = worlds_.find(name); here != worlds_.end())
+    return here->second->passport().number == passport.number && here->second->passport().moves >= passport.moves;
+  const auto absent = absences_.find(name);
+  return absent != absences_.end() && absent->second.has_departed &&
+         absent->second.passport.number == passport.number && absent->second.passport.moves > passport.moves;
 }
 
 absl::Status Worlds::Import(const std::string& name, const std::string& checkpoint) {
@@ -118,13 +151,16 @@ absl::Status Worlds::Import(const std::string& name, const std::string& checkpoi
   POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, checkpoint, message));
 
   const std::lock_guard lock(change_mutex_);
-  // A feed's id is the one thing of a world that no restore changes.
-  if (const auto here = worlds_.find(name);
-      here != worlds_.end() && here->second->feed().id() == message.feed().cursor().world_id())
-    return absl::OkStatus();
+  const Passport passport{message.passport().number(), message.passport().moves()};
+  if (HasHad(name, passport)) return absl::OkStatus();
   const auto absent = absences_.find(name);
   const bool returns = absent != absences_.end() && absent->second.has_departed;
-  POSECAST_TRY(CheckRoom(name, returns));
+  if (returns && absent->second.passport.number == passport.number && absent->second.passport.moves == passport.moves &&
+      absent->second.checkpoint.empty())
+    return absl::FailedPreconditionError(absent->second.why.message());
+  // One that is half moved has its only copy here.
+  POSECAST_TRY(CheckRoom(
+      name, returns && (absent->second.checkpoint.empty() || absent->second.passport.number == passport.number)));
   POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, Unpack(name, message));
 
   if (commons_->state != nullptr) {
@@ -148,7 +184,7 @@ absl::Status Worlds::FinishExport(const std::string& name) {
   const auto absent = absences_.find(name);
   if (absent == absences_.end() || !absent->second.has_departed)
     return absl::FailedPreconditionError(fmt::format("world {} has not been exported", Quoted(name)));
-  return Depart(name, std::string(absent->second.destination), "");
+  return Depart(name, std::string(absent->second.destination), "", Passport(absent->second.passport));
 }
 
 }  // namespace posecast

@@ -10,12 +10,14 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/pose_error.h"
 #include "posecast/rig/portable_math.h"
+#include "posecast/rig/references.h"
 
 namespace posecast {
 namespace {
 
 // Three, because a symmetric curve crosses its chord in the middle.
 constexpr std::array kProbes = {0.25, 0.5, 0.75};
+constexpr double kChoosingShare = 0.6;  // Of the time that baking takes.
 constexpr double kShortestSpan = 10 * kTimeTolerance;
 
 struct Key {
@@ -33,27 +35,49 @@ Transform Interpolate(const Transform& from, const Transform& to, double fractio
 // The source clip as a function of time.
 class SourcePoses {
  public:
-  SourcePoses(const Skeleton& skeleton, const ModelClip& clip, const std::optional<RootChoice>& root)
-      : skeleton_(skeleton), clip_(clip), root_(root) {
-    if (!root) return;
-    const glm::dmat4 first = ModelMatrix(Pose(0, Side::kAfter), root->joint);
-    first_facing_ = Decompose(first).rotation;
-    first_height_ = first[3].y;
+  SourcePoses(const Skeleton& skeleton, const ModelClip& clip, const BakeOptions& options)
+      : skeleton_(skeleton), clip_(clip), root_(options.root) {
+    if (root_) {
+      const glm::dmat4 first = ModelMatrix(Pose(0, Side::kAfter), root_->joint);
+      first_facing_ = Decompose(first).rotation;
+      first_height_ = first[3].y;
+      first_ground_ = GroundOf(Pose(0, Side::kAfter), *root_);
+      travel_ = GroundOf(Pose(clip.duration, Side::kAfter), *root_) + first_ground_ * -1;
+    }
+    first_ = At(0).pose;
+    last_ = At(clip.duration).pose;
+    closing_seconds_ = options.closing_seconds;
   }
 
   Key At(double time, Side side = Side::kAfter) const {
     Key key{static_cast<float>(time), Pose(time, side)};
-    if (root_) key.ground = TakeOutGround(key.pose, *root_);
+    if (root_) {
+      key.ground = root_->is_steady && clip_.duration > 0 ? first_ground_ + travel_ * (time / clip_.duration)
+                                                          : GroundOf(key.pose, *root_);
+      TakeOut(key.ground, root_->joint, key.pose);
+    }
+    if (const double left = clip_.duration - time; closing_seconds_ > 0 && left < closing_seconds_)
+      CloseGap(glm::smoothstep(0.0, 1.0, 1 - left / closing_seconds_), key.pose);
     return key;
   }
 
  private:
   std::vector<Transform> Pose(double time, Side side) const {
-    std::vector<Transform> pose;
-    pose.reserve(skeleton_.size());
-    for (const Joint& joint : skeleton_.joints()) pose.push_back(joint.rest);
-    for (const Curve& curve : clip_.curves) curve.Apply(time, side, pose[curve.joint]);
+    std::vector<Transform> pose(skeleton_.size());
+    clip_.sample(time, side, pose);
     return pose;
+  }
+
+  // Adding a share of the gap, instead of fading to the first pose, keeps the movement's own speed.
+  void CloseGap(double share, std::vector<Transform>& pose) const {
+    for (size_t joint = 0; joint < pose.size(); ++joint) {
+      const Transform closed = Interpolate(last_[joint], first_[joint], share);
+      pose[joint].translation += closed.translation - last_[joint].translation;
+      pose[joint].scale += closed.scale - last_[joint].scale;
+      if (first_[joint].rotation != last_[joint].rotation)
+        pose[joint].rotation =
+            glm::normalize(closed.rotation * glm::conjugate(last_[joint].rotation) * pose[joint].rotation);
+    }
   }
 
   glm::dmat4 ModelMatrix(const std::vector<Transform>& pose, int joint) const {
@@ -62,17 +86,19 @@ class SourcePoses {
     return matrix;
   }
 
-  Motion TakeOutGround(std::vector<Transform>& pose, const RootChoice& choice) const {
-    const int root = choice.joint;
-    const glm::dmat4 model = ModelMatrix(pose, root);
+  Motion GroundOf(const std::vector<Transform>& pose, const RootChoice& choice) const {
+    const glm::dmat4 model = ModelMatrix(pose, choice.joint);
     const glm::dquat change = glm::dquat(Decompose(model).rotation) * glm::conjugate(first_facing_);
-    const Motion ground{choice.x ? model[3].x : 0, choice.z ? model[3].z : 0,
-                        choice.turn ? portable::Wrap(2 * portable::Atan2(change.y, change.w)) : 0,
-                        choice.y ? model[3].y - first_height_ : 0};
+    return {choice.x ? model[3].x : 0, choice.z ? model[3].z : 0,
+            choice.turn ? portable::Wrap(2 * portable::Atan2(change.y, change.w)) : 0,
+            choice.y ? model[3].y - first_height_ : 0};
+  }
 
+  void TakeOut(const Motion& ground, int root, std::vector<Transform>& pose) const {
+    const glm::dmat4 model = ModelMatrix(pose, root);
     const glm::dmat4 parent = ModelMatrix(pose, skeleton_[root].parent);
     const double volume = glm::determinant(parent);
-    if (volume == 0) return ground;
+    if (volume == 0) return;
     const glm::dmat4 to_parent = glm::inverse(parent);
     // In a mirrored space, a turn goes the other way round.
     const glm::dvec3 up = glm::normalize(glm::dvec3(to_parent[1])) * (volume < 0 ? -1.0 : 1.0);
@@ -80,7 +106,6 @@ class SourcePoses {
     const Motion rest = ground.To({.x = model[3].x, .z = model[3].z, .y = model[3].y});
     pose[root].translation = to_parent * glm::dvec4(rest.x, rest.y, rest.z, 1);
     pose[root].rotation = glm::dquat(cosine, up * sine) * glm::dquat(pose[root].rotation);
-    return ground;
   }
 
   const Skeleton& skeleton_;
@@ -88,12 +113,17 @@ class SourcePoses {
   std::optional<RootChoice> root_;
   double first_height_ = 0;
   glm::dquat first_facing_{1, 0, 0, 0};
+  Motion first_ground_;
+  Motion travel_;
+  std::vector<Transform> first_;
+  std::vector<Transform> last_;
+  double closing_seconds_ = 0;
 };
 
 class Baker {
  public:
-  Baker(const Skeleton& skeleton, const ModelClip& clip, const std::optional<RootChoice>& root)
-      : skeleton_(skeleton), clip_(clip), source_(skeleton, clip, root), error_(skeleton) {}
+  Baker(const Skeleton& skeleton, const ModelClip& clip, const BakeOptions& options)
+      : skeleton_(skeleton), clip_(clip), options_(options), source_(skeleton, clip, options), error_(skeleton) {}
 
   // False if the clip is too large.
   bool ChooseKeys() {
@@ -108,8 +138,15 @@ class Baker {
       KeepSpan(last, steps ? before : after);
       if (steps) Keep(after);
       last = std::move(after);
+      Tell(0, kChoosingShare, i, times.size());
     }
     return !TooLarge();
+  }
+
+  bool IsInRange() const {
+    return std::ranges::all_of(poses_, [](const Transform& key) {
+      return glm::length(glm::dvec3(key.translation)) + glm::length(glm::dvec3(key.scale)) <= 4 * kMaxDistance;
+    });
   }
 
   // Exporters key every channel, with rounding noise on those that do not move. Making those still saves their keys.
@@ -142,6 +179,7 @@ class Baker {
       if (clip.KeyTime(key + 1) - clip.KeyTime(key) < kShortestSpan / 2) continue;
       // Other fractions than the keys were chosen by, to see what those missed.
       for (const double fraction : {0.0, 0.35, 0.65}) compare(key, fraction, Side::kAfter);
+      Tell(kChoosingShare, 1, key, clip.key_count());
     }
     compare(clip.key_count() - 2, 1, Side::kAfter);
     return worst;
@@ -150,15 +188,15 @@ class Baker {
  private:
   std::vector<float> SourceTimes() const {
     std::vector<float> times = {0, clip_.duration};
-    for (const Curve& curve : clip_.curves) {
-      if (std::ranges::includes(times, curve.times)) continue;
-      std::vector<float> merged;
-      std::ranges::set_union(times, curve.times, std::back_inserter(merged));
-      times = std::move(merged);
-    }
+    MergeTimes(clip_.times, times);
     times.erase(std::ranges::unique(times, [](float a, float b) { return b - a < kTimeTolerance; }).begin(),
                 times.end());
     return times;
+  }
+
+  void Tell(double from, double to, size_t done, size_t all) const {
+    if (done % 256 == 1 && options_.on_progress)
+      options_.on_progress(glm::mix(from, to, static_cast<double>(done) / static_cast<double>(all)));
   }
 
   bool TooLarge() const { return poses_.size() > kMaxJointKeysInClip; }
@@ -215,6 +253,7 @@ class Baker {
 
   const Skeleton& skeleton_;
   const ModelClip& clip_;
+  const BakeOptions& options_;
   SourcePoses source_;
   PoseError error_;
   std::vector<float> times_;
@@ -224,16 +263,19 @@ class Baker {
 
 }  // namespace
 
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const std::optional<RootChoice>& root) {
-  Baker baker(skeleton, source, root);
+absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options) {
+  Baker baker(skeleton, source, options);
   if (!baker.ChooseKeys()) {
     return absl::InvalidArgumentError(
         fmt::format("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(source.name),
                     kMaxJointKeysInClip));
   }
+  if (!baker.IsInRange())
+    return absl::InvalidArgumentError(
+        fmt::format("clip {} has a position or a scale that is over {:g}", Quoted(source.name), kMaxDistance));
   baker.RemoveNoise();
   RigClip clip{.name = source.name, .keys = baker.MakeClip()};
-  if (root) clip.root = baker.MakeRootTrack();
+  if (options.root) clip.root = baker.MakeRootTrack();
   clip.error = baker.Measure(*clip.keys);
   return clip;
 }

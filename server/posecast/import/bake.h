@@ -1,6 +1,7 @@
 // From a model's curves to a clip in its runtime form.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include <absl/status/statusor.h>
@@ -20,10 +21,16 @@ struct RootChoice {
   bool y = false;
   bool z = true;
   bool turn = true;
+  bool is_steady = false;  // Only its even share of the way from its first place to its last.
 };
 
-// Keeps the source's own key times, adds keys where the curves between them need it, and measures the result. With a
-// `root`, those parts are taken out of the poses and kept as root motion.
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const std::optional<RootChoice>& root);
+struct BakeOptions {
+  std::optional<RootChoice> root;  // Is taken out of the poses, and kept as root motion.
+  double closing_seconds = 0;      // Over which its end eases into its first pose.
+  std::function<void(double share)> on_progress;
+};
+
+// Keeps the source's own key times, adds keys where the curves between them need it, and measures the result.
+absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options);
 
 }  // namespace posecast

@@ -65,6 +65,10 @@ bool HasSuffix(const std::filesystem::path& path, std::string_view suffix) {
   return absl::EndsWithIgnoreCase(path.filename().string(), std::string(suffix));
 }
 
+bool IsModelFile(const std::filesystem::path& path) {
+  return HasSuffix(path, ".gltf") || HasSuffix(path, ".glb") || HasSuffix(path, ".fbx") || HasSuffix(path, ".bvh");
+}
+
 std::string DecodeText(std::string bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     bytes = FromUtf16(bytes, bytes[0] == '\xfe');

@@ -19,15 +19,19 @@ uint64_t FingerprintOf(const google::protobuf::MessageLite& message) {
   return Digest().AddText(bytes).value();
 }
 
-uint64_t FingerprintOf(const Model& model) {
+uint64_t FingerprintOf(const Rig& rig) {
   Digest digest;
-  for (const Joint& joint : model.skeleton.joints()) digest.AddText(joint.name).Add(joint.parent);
-  for (const ModelClip& clip : model.clips) {
-    digest.AddText(clip.name).Add(clip.duration);
-    for (const Curve& curve : clip.curves)
-      digest.Add(curve.joint)
-          .AddBytes(std::as_bytes(std::span(curve.times)))
-          .AddBytes(std::as_bytes(std::span(curve.values)));
+  const auto add = [&](const auto& list) { digest.AddBytes(std::as_bytes(std::span(list))); };
+  for (const Joint& joint : rig.skeleton().joints()) digest.AddText(joint.name).Add(joint.parent).Add(joint.rest);
+  for (const RigClip& clip : rig.clips) {
+    const Clip& keys = *clip.keys;
+    digest.AddText(clip.name);
+    for (size_t key = 0; key < keys.key_count(); ++key) digest.Add(keys.KeyTime(key));
+    for (int joint = 0; joint < rig.skeleton().size(); ++joint) digest.Add(keys.Key(rig.skeleton(), 0, joint));
+    add(keys.rotations().numbers);
+    add(keys.translations().numbers);
+    add(keys.scales().numbers);
+    add(clip.root.places());
   }
   return digest.value();
 }

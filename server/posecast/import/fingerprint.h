@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "posecast/import/model.h"
+#include "posecast/rig/rig.h"
 
 namespace google::protobuf {
 class MessageLite;
@@ -12,6 +12,6 @@ namespace posecast {
 
 // Hashes of what files say, which their layout and comments do not change. Snapshots name their assets by them.
 uint64_t FingerprintOf(const google::protobuf::MessageLite& message);
-uint64_t FingerprintOf(const Model& model);
+uint64_t FingerprintOf(const Rig& rig);
 
 }  // namespace posecast

@@ -7,30 +7,31 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/fingerprint.h"
-#include "posecast/import/gltf/gltf.h"
 #include "posecast/import/message_file.h"
+#include "posecast/import/model_files.h"
 #include "posecast/import/rig_builder.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
 #include "posecast/wire/hash.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
-namespace {
 
-std::filesystem::path IdentityOf(const std::filesystem::path& path) {
+std::filesystem::path Loader::IdentityOf(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::path identity = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
   return error ? path : identity;
 }
 
-absl::StatusOr<Model> ReadModel(const std::filesystem::path& path) {
-  POSECAST_ASSIGN(std::string bytes, ReadFile(path, kMaxModelBytes));
-  if (HasSuffix(path, ".gltf") || HasSuffix(path, ".glb")) return ReadGltf(std::move(bytes), path.parent_path());
-  return absl::InvalidArgumentError("a model must be a .gltf or .glb file; export it as glTF 2.0");
+void Loader::NoteRead(const std::filesystem::path& path) {
+  rig_stamps_.insert(*stamps_.try_emplace(path, StampOf(path)).first);
 }
 
-}  // namespace
+std::filesystem::path Loader::Follow(const GraphSource& parent, const std::string& path) {
+  std::filesystem::path file = ResolvePath(parent.path, path);
+  if (!is_sealed_ && (std::filesystem::path(path).is_absolute() || anchored_.contains(parent.path)))
+    anchored_.insert(file);
+  return file;
+}
 
 // A failure is not remembered, so that whoever asks next is told of it too.
 template <typename T, typename Load>
@@ -38,7 +39,7 @@ std::shared_ptr<const T> Loader::Remembered(Cache<T>& cache, const std::filesyst
                                             Diagnostics& diagnostics, const Source& named_at, Load load) {
   const std::filesystem::path identity = IdentityOf(path);
   if (const auto known = cache.find(identity); known != cache.end()) return known->second;
-  if (is_sealed_) {
+  if (is_sealed_ && !packed_graphs_.contains(identity)) {
     diagnostics.Error(named_at, fmt::format("the server has not loaded {}", Quoted(path.filename().string())));
     return nullptr;
   }
@@ -49,49 +50,92 @@ std::shared_ptr<const T> Loader::Remembered(Cache<T>& cache, const std::filesyst
 
 std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
                                                const Source& named_at) {
-  return Remembered(models_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Model> {
-    absl::StatusOr<Model> model = ReadModel(path);
-    if (model.ok()) return std::make_shared<const Model>(*std::move(model));
-    ReportFileError(path, model.status(), named_at, diagnostics);
-    return nullptr;
-  });
+  NoteRead(path);
+  std::shared_ptr<const Model> loaded =
+      Remembered(models_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Model> {
+        absl::StatusOr<Model> model = ReadModel(path);
+        if (!model.ok()) {
+          ReportFileError(path, model.status(), named_at, diagnostics);
+          return nullptr;
+        }
+        for (const std::string& warning : model->warnings) diagnostics.Warning(Source(path.string()), warning);
+        return std::make_shared<const Model>(*std::move(model));
+      });
+  if (loaded == nullptr) return nullptr;
+  for (const std::filesystem::path& file : loaded->other_files) NoteRead(file);
+  return loaded;
+}
+
+std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, Diagnostics& diagnostics,
+                                             const Source& named_at) {
+  NoteRead(path);
+  if (HasSuffix(path, ".graph.json") || HasSuffix(path, kPackSuffix)) {
+    const absl::StatusOr<std::shared_ptr<const Rig>> rig =
+        HasSuffix(path, kPackSuffix) ? OnlyRigOf(path)
+                                     : absl::InvalidArgumentError("this is a graph, where a rig or a model is needed");
+    if (!rig.ok()) ReportFileError(path, rig.status(), named_at, diagnostics);
+    return rig.value_or(nullptr);
+  }
+  v1::Rig message;
+  if (!HasSuffix(path, ".json")) {
+    const std::shared_ptr<const Model> model = LoadModel(path, diagnostics, named_at);
+    return model ? BuildRig(*model, message, Source(path.string()), diagnostics) : nullptr;
+  }
+
+  const std::optional<Source> source = ReadMessageFile(path, message, diagnostics, named_at);
+  if (!source) return nullptr;
+  if (message.model().empty()) {
+    const std::optional<Model> model = ModelWithoutJoints(message, *source, diagnostics);
+    return model ? BuildRig(*model, message, *source, diagnostics) : nullptr;
+  }
+  for (auto& [name, clip] : *message.mutable_clips()) {
+    if (root_motion_ != RootMotion::kKeptInPose || !clip.root_motion()) continue;
+    clip.clear_root_motion();
+    clip.clear_root_axes();
+    clip.clear_steady_root();
+    clip.clear_close_loop();  // That would slide it back to its start.
+  }
+  const auto loaded = LoadModel(ResolvePath(path, message.model()), diagnostics, (*source)["model"]);
+  if (loaded == nullptr) return nullptr;
+  const int errors_before = diagnostics.error_count();
+  Model model = *loaded;
+  AddAnimations(
+      message, *source, path, model, [this](const std::filesystem::path& file) { NoteRead(file); }, diagnostics);
+  return diagnostics.error_count() > errors_before ? nullptr
+                                                   : BuildRig(std::move(model), message, *source, diagnostics);
 }
 
 std::shared_ptr<const Rig> Loader::LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                            const Source& named_at) {
-  return Remembered(rigs_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Rig> {
-    if (HasSuffix(path, ".graph.json")) {
-      ReportFileError(path, absl::InvalidArgumentError("this is a graph, where a rig or a model is needed"), named_at,
-                      diagnostics);
-      return nullptr;
+  std::shared_ptr<const Rig> rig = Remembered(rigs_, path, diagnostics, named_at, [&] {
+    Import& import = imports_[IdentityOf(path)];
+    if (import.rig == nullptr && !is_sealed_) {
+      rig_stamps_.clear();
+      import.rig = ImportRig(path, diagnostics, named_at);
+      import.stamps = rig_stamps_;
     }
-    v1::Rig message;
-    if (!HasSuffix(path, ".json")) {
-      const std::shared_ptr<const Model> model = LoadModel(path, diagnostics, named_at);
-      return model ? BuildRig(*model, message, Source(path.string()), diagnostics) : nullptr;
-    }
-
-    const std::optional<Source> source = ReadMessageFile(path, message, diagnostics, named_at);
-    if (!source) return nullptr;
-    if (message.model().empty()) {
-      const std::optional<Model> model = ModelWithoutJoints(message, *source, diagnostics);
-      return model ? BuildRig(*model, message, *source, diagnostics) : nullptr;
-    }
-    if (root_motion_ == RootMotion::kKeptInPose) {
-      for (auto& [name, clip] : *message.mutable_clips()) clip.clear_root_motion();
-    }
-    const auto model = LoadModel(ResolvePath(path, message.model()), diagnostics, (*source)["model"]);
-    return model ? BuildRig(*model, message, *source, diagnostics) : nullptr;
+    if (import.rig == nullptr && is_sealed_) diagnostics.Error(named_at, "this is a graph, where a rig is needed");
+    stamps_.insert(import.stamps.begin(), import.stamps.end());
+    return import.rig;
   });
+  if (rig != nullptr && !is_sealed_) named_rigs_[path] = rig;
+  return rig;
 }
 
 std::shared_ptr<const GraphSource> Loader::LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
                                                      const Source& named_at) {
-  return Remembered(graphs_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const GraphSource> {
+  auto graph = Remembered(graphs_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const GraphSource> {
+    if (is_sealed_) return ReadGraph(packed_graphs_.at(IdentityOf(path)), path, path.string(), diagnostics);
+    NoteRead(path);
     auto message = std::make_shared<v1::Graph>();
-    const std::optional<Source> source = ReadMessageFile(path, *message, diagnostics, named_at);
-    return source ? WithRig({path, std::move(message), *source}, diagnostics) : nullptr;
+    std::string text;
+    const std::optional<Source> source = ReadMessageFile(path, *message, diagnostics, named_at, &text);
+    return source ? WithRig({.path = path, .message = std::move(message), .source = *source, .text = std::move(text)},
+                            diagnostics)
+                  : nullptr;
   });
+  if (graph != nullptr && !is_sealed_) named_graphs_[path] = graph;
+  return graph;
 }
 
 std::shared_ptr<const GraphSource> Loader::ReadGraph(std::string text, const std::filesystem::path& path,
@@ -106,7 +150,7 @@ std::shared_ptr<const GraphSource> Loader::WithRig(GraphSource graph, Diagnostic
     diagnostics.Error(graph.source["rig"], "a graph needs a 'rig'");
     return nullptr;
   }
-  graph.rig = LoadRig(ResolvePath(graph.path, graph.message->rig()), diagnostics, graph.source["rig"]);
+  graph.rig = LoadRig(Follow(graph, graph.message->rig()), diagnostics, graph.source["rig"]);
   if (graph.rig == nullptr) return nullptr;
   graph.assets = Digest().Add(FingerprintOf(*graph.message)).Add(graph.rig->assets).value();
   return std::make_shared<const GraphSource>(std::move(graph));
@@ -122,15 +166,22 @@ void Loader::Seal() {
   models_.clear();
 }
 
+void Loader::Reuse(const Loader& earlier) {
+  for (const auto& [identity, import] : earlier.imports_) {
+    if (import.rig != nullptr && AreCurrent(import.stamps)) imports_[identity] = import;
+  }
+}
+
 bool Loader::Exists(const GraphSource& parent, const std::string& path) const {
   const std::filesystem::path file = ResolvePath(parent.path, path);
   std::error_code error;
-  return is_sealed_ ? graphs_.contains(IdentityOf(file)) : std::filesystem::exists(file, error);
+  if (!is_sealed_) return std::filesystem::exists(file, error);
+  return graphs_.contains(IdentityOf(file)) || packed_graphs_.contains(IdentityOf(file));
 }
 
 std::shared_ptr<const GraphSource> Loader::Find(const GraphSource& parent, const std::string& path,
                                                 Diagnostics& diagnostics) {
-  return LoadGraph(ResolvePath(parent.path, path), diagnostics);
+  return LoadGraph(Follow(parent, path), diagnostics);
 }
 
 }  // namespace posecast

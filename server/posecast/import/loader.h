@@ -3,12 +3,20 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
+#include <absl/status/statusor.h>
+
 #include "posecast/import/model.h"
+#include "posecast/import/stamps.h"
 #include "posecast/rig/sources.h"
 
 namespace posecast {
+
+namespace v1 {
+class Pack;
+}
 
 // Reads rigs and graphs from files, each once however many others name it. Every function returns null after
 // reporting errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
@@ -19,7 +27,7 @@ class Loader final : public GraphFinder {
 
   explicit Loader(RootMotion root_motion = RootMotion::kExtracted) : root_motion_(root_motion) {}
 
-  // A rig file or a bare model.
+  // A rig file, a bare model, or a pack of one rig.
   std::shared_ptr<const Rig> LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                      const Source& named_at = {});
   std::shared_ptr<const GraphSource> LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
@@ -33,6 +41,18 @@ class Loader final : public GraphFinder {
   // From now on it opens no file, and knows only the rigs and graphs that it has.
   void Seal();
 
+  // Of every file that it has read, or tried to.
+  const Stamps& stamps() const { return stamps_; }
+  // Takes over the rigs whose files have not changed since, so that only the others are imported again.
+  void Reuse(const Loader& earlier);
+
+  // Packs: loader_packs.cc.
+
+  // All the files that it has loaded, by their paths from `folder`.
+  void Pack(const std::filesystem::path& folder, v1::Pack& out) const;
+  // Has those of a pack as if that were their folder, and seals it. Returns the paths of those to be served.
+  absl::StatusOr<std::vector<std::filesystem::path>> Unpack(const std::filesystem::path& file);
+
   bool Exists(const GraphSource& parent, const std::string& path) const override;
   std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                           Diagnostics& diagnostics) override;
@@ -41,8 +61,20 @@ class Loader final : public GraphFinder {
   template <typename T>
   using Cache = std::map<std::filesystem::path, std::shared_ptr<const T>>;
 
+  struct Import {
+    std::shared_ptr<const Rig> rig;
+    Stamps stamps;
+  };
+
+  static std::filesystem::path IdentityOf(const std::filesystem::path& path);
+  void NoteRead(const std::filesystem::path& path);
+  std::filesystem::path Follow(const GraphSource& parent, const std::string& path);
+
   std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
                                          const Source& named_at);
+  std::shared_ptr<const Rig> ImportRig(const std::filesystem::path& path, Diagnostics& diagnostics,
+                                       const Source& named_at);
+  static absl::StatusOr<std::shared_ptr<const Rig>> OnlyRigOf(const std::filesystem::path& pack);
 
   template <typename T, typename Load>
   std::shared_ptr<const T> Remembered(Cache<T>& cache, const std::filesystem::path& path, Diagnostics& diagnostics,
@@ -54,6 +86,16 @@ class Loader final : public GraphFinder {
   Cache<Model> models_;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;
+
+  Stamps stamps_;
+  Stamps rig_stamps_;  // Of the rig that is being imported.
+  std::map<std::filesystem::path, Import> imports_;
+
+  // As they were asked for. The last are those that an absolute path leads to, which stay where they are in a pack.
+  Cache<Rig> named_rigs_;
+  Cache<GraphSource> named_graphs_;
+  std::set<std::filesystem::path> anchored_;
+  std::map<std::filesystem::path, std::string> packed_graphs_;
 };
 
 }  // namespace posecast

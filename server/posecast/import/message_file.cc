@@ -33,12 +33,6 @@ std::optional<double> NumberOf(const Json& json) {
   return number;
 }
 
-// FOOT_PHASE_LEFT_DOWN is written left_down. Every enum's first value is PREFIX_UNSPECIFIED, which is never written.
-std::string KeywordOf(const pb::EnumValueDescriptor& value) {
-  const size_t prefix = value.type()->value(0)->name().size() - std::string_view("UNSPECIFIED").size();
-  return absl::AsciiStrToLower(value.name().substr(prefix));
-}
-
 class MessageReader {
  public:
   explicit MessageReader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
@@ -199,6 +193,12 @@ bool TakeHeader(Json& json, Diagnostics& diagnostics) {
 
 }  // namespace
 
+std::string KeywordOf(const pb::EnumValueDescriptor& value) {
+  // Every enum's first value is PREFIX_UNSPECIFIED, which is never written.
+  const size_t prefix = value.type()->value(0)->name().size() - std::string_view("UNSPECIFIED").size();
+  return absl::AsciiStrToLower(value.name().substr(prefix));
+}
+
 std::optional<Source> ReadMessage(std::string bytes, const std::string& file, pb::Message& message,
                                   Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
@@ -210,12 +210,14 @@ std::optional<Source> ReadMessage(std::string bytes, const std::string& file, pb
 }
 
 std::optional<Source> ReadMessageFile(const std::filesystem::path& path, pb::Message& message, Diagnostics& diagnostics,
-                                      const Source& named_at) {
+                                      const Source& named_at, std::string* text) {
   absl::StatusOr<std::string> bytes = ReadFile(path, kMaxJsonBytes);
-  if (HasSuffix(path, ".glb") || HasSuffix(path, ".gltf")) {
-    bytes = absl::InvalidArgumentError(fmt::format("this is a model, where a {} file is needed",
+  if (IsModelFile(path) || HasSuffix(path, kPackSuffix)) {
+    bytes = absl::InvalidArgumentError(fmt::format("this is a {}, where a {} file is needed",
+                                                   IsModelFile(path) ? "model" : "pack",
                                                    absl::AsciiStrToLower(message.GetDescriptor()->name())));
   }
+  if (bytes.ok() && text != nullptr) *text = *bytes;
   if (bytes.ok()) return ReadMessage(*std::move(bytes), path.string(), message, diagnostics);
   ReportFileError(path, bytes.status(), named_at, diagnostics);
   return std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <set>
 
 #include "posecast/pose/clip.h"
 #include "posecast/rig/portable_math.h"
@@ -45,6 +47,44 @@ void Curve::Apply(double time, Side side, Transform& transform) const {
   } else {
     (property == Property::kTranslation ? transform.translation : transform.scale) = value;
   }
+}
+
+ModelClip ModelClip::Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves) {
+  ModelClip clip{std::move(name), duration};
+  std::set<int> joints;
+  for (const Curve& curve : curves) {
+    MergeTimes(curve.times, clip.times);
+    joints.insert(curve.joint);
+  }
+  clip.joints.assign(joints.begin(), joints.end());
+  clip.sample = [rest = std::vector(skeleton.rest_pose().begin(), skeleton.rest_pose().end()),
+                 own = std::make_shared<const std::vector<Curve>>(std::move(curves))](double time, Side side,
+                                                                                      std::span<Transform> pose) {
+    std::ranges::copy(rest, pose.begin());
+    for (const Curve& curve : *own) curve.Apply(time, side, pose[curve.joint]);
+  };
+  return clip;
+}
+
+int MainRoot(const Skeleton& skeleton) {
+  std::vector<int> below(skeleton.size());
+  int root = 0;
+  int most = 0;
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    if (!skeleton[joint].hidden && ++below[joint] >= most) {
+      root = joint;
+      most = below[joint];
+    }
+    if (skeleton[joint].parent != kNoJoint) below[skeleton[joint].parent] += below[joint];
+  }
+  return root;
+}
+
+void MergeTimes(std::span<const float> more, std::vector<float>& times) {
+  if (std::ranges::includes(times, more)) return;
+  std::vector<float> merged;
+  std::ranges::set_union(times, more, std::back_inserter(merged));
+  times = std::move(merged);
 }
 
 glm::vec3 WithoutScaleNoise(const glm::vec3& scale) {

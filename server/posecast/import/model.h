@@ -1,7 +1,10 @@
-// What a model file holds, whatever its format, with its animation still in the source's own curves.
+// What a model file holds, whatever its format, with its animation still as the source has it.
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,10 +31,18 @@ struct Curve {
   void Apply(double time, Side side, Transform& transform) const;
 };
 
+// A pose as a function of time. Cutting a clip, or fitting it to a rig, wraps that, so it is sampled only once.
 struct ModelClip {
+  // No curve may have a key after the duration.
+  static ModelClip Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves);
+
   std::string name;
-  float duration = 0;  // No curve has a later key.
-  std::vector<Curve> curves;
+  float duration = 0;
+  double frame_rate = 0;     // 0 if its file has none.
+  std::vector<float> times;  // Ascending: where it may step or turn a corner.
+  std::vector<int> joints;   // Those that have channels, ascending.
+  // Writes every joint. It owns all that it reads.
+  std::function<void(double time, Side side, std::span<Transform> pose)> sample;
 };
 
 struct Model {
@@ -40,7 +51,22 @@ struct Model {
   std::vector<ModelClip> clips;  // With unique names.
   std::vector<Binding> bindings;
   Mesh mesh;
+
+  std::vector<std::filesystem::path> other_files;  // That it was read from, or would have been.
+  std::vector<std::string> warnings;
 };
+
+// A file that only adds clips to a rig needs no mesh.
+enum class ModelParts : uint8_t { kAll, kAnimation };
+
+// Ends the name of a hidden joint that undoes its parent's scale for one child.
+inline constexpr std::string_view kUnscalerSuffix = "#unscaled";
+
+// Of the visible joints with none above them, the one with the most below it: the hips, and not an IK control.
+int MainRoot(const Skeleton& skeleton);
+
+// Adds those of `more` to `times`. Both ascend.
+void MergeTimes(std::span<const float> more, std::vector<float>& times);
 
 // Exporters leave scales such as 0.9999998 on one axis, which would cost the rig its faster kernel.
 glm::vec3 WithoutScaleNoise(const glm::vec3& scale);

@@ -7,6 +7,8 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/bake.h"
+#include "posecast/import/clip_edits.h"
+#include "posecast/import/conventions.h"
 #include "posecast/import/fingerprint.h"
 #include "posecast/import/geometry.h"
 #include "posecast/import/hitboxes.h"
@@ -41,25 +43,36 @@ std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& sour
   return std::sqrt(travel.x * travel.x + travel.z * travel.z) / clip.duration();
 }
 
+double ClosingSeconds(const v1::RigClip& message, const Source& source, const ModelClip& clip,
+                      Diagnostics& diagnostics) {
+  if (!(message.close_loop() >= 0)) diagnostics.Error(source["close_loop"], "'close_loop' must be 0 or more seconds");
+  return std::clamp<double>(message.close_loop(), 0, clip.duration);
+}
+
 void AddClips(const Model& model, const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics) {
   int root_joint = model.default_root;
   if (!message.root_joint().empty()) {
     root_joint = FindJoint(model.skeleton, message.root_joint(), source["root_joint"], diagnostics).value_or(0);
   }
-  for (const auto* entry : SortedByKey(message.clips())) {
-    if (std::ranges::find(model.clips, entry->first, &ModelClip::name) == model.clips.end()) {
-      diagnostics.Error(source["clips"][entry->first], NoSuch("clip", entry->first, model.clips, &ModelClip::name));
-    }
-  }
+  const std::vector<ModelClip> clips = EditClips(model.clips, message, source, diagnostics);
+  double all_keys = 0;
+  double done_keys = 0;
+  for (const ModelClip& clip : clips) all_keys += static_cast<double>(clip.times.size() + 1);
 
   const double tolerance = PoseError(model.skeleton).tolerance();
   const Payloads payloads(message, source, diagnostics);
-  for (const ModelClip& curves : model.clips) {
+  for (const ModelClip& curves : clips) {
     const auto listed = message.clips().find(curves.name);
     const v1::RigClip& extra = listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
     const Source where = source["clips"][curves.name];
+    const auto keys = static_cast<double>(curves.times.size() + 1);
     absl::StatusOr<RigClip> clip =
-        Bake(model.skeleton, curves, ReadRootChoice(message, source, extra, where, root_joint, diagnostics));
+        Bake(model.skeleton, curves,
+             {ReadRootChoice(message, source, extra, where, root_joint, diagnostics),
+              ClosingSeconds(extra, where, curves, diagnostics), [&](double share) {
+                diagnostics.Progress("importing " + source.file(), (done_keys + share * keys) / all_keys);
+              }});
+    done_keys += keys;
     if (!clip.ok()) return diagnostics.Error(source["model"], std::string(clip.status().message()));
     if (!(clip->error <= tolerance)) {
       diagnostics.Warning(source["model"],
@@ -73,7 +86,7 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
     }
     ReadRootTrack(extra, where, *clip, diagnostics);
     clip->ground_speed = GroundSpeed(extra, where, *clip, diagnostics);
-    ReadTracks(extra, where, payloads, *clip, diagnostics);
+    ReadTracks(extra, where, payloads, curves.frame_rate, *clip, diagnostics);
     rig.clips.push_back(*std::move(clip));
   }
 }
@@ -85,11 +98,13 @@ std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& so
     diagnostics.Error(source["model"], "a rig needs a 'model', or else clips that each have a 'duration'");
     return std::nullopt;
   }
+  const int errors_before = diagnostics.error_count();
+  if (!message.animations().empty())
+    diagnostics.Error(source["animations"], "'animations' needs a 'model', for its skeleton");
   if (message.clips_size() > kMaxClips) {
     diagnostics.Error(source["clips"], fmt::format("this rig has more than the limit of {} clips", kMaxClips));
     return std::nullopt;
   }
-  const int errors_before = diagnostics.error_count();
   Model model;
   for (const auto* entry : SortedByKey(message.clips())) {
     const auto& [name, clip] = *entry;
@@ -98,18 +113,20 @@ std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& so
       diagnostics.Error(where["duration"],
                         fmt::format("without a model, a clip needs a 'duration' of 0 to {} s", kMaxClipSeconds));
     } else {
-      model.clips.push_back({name, static_cast<float>(clip.duration())});
+      model.clips.push_back(ModelClip::Of(name, static_cast<float>(clip.duration()), model.skeleton, {}));
     }
+    if (clip.has_from()) diagnostics.Error(where["from"], "without a model, a clip has nothing to be made from");
     if (clip.root_motion()) diagnostics.Error(where["root_motion"], "without a model, a clip has no root to move");
   }
   return diagnostics.error_count() > errors_before ? std::nullopt : std::optional(std::move(model));
 }
 
-std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, const Source& source,
+std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
-  auto rig =
-      std::make_shared<Rig>(Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = model.mesh});
+  ChangeSpace(ReadConventions(message, source, diagnostics), model);
+  auto rig = std::make_shared<Rig>(
+      Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = std::move(model.mesh)});
   if (message.masks_size() > kMaxMasks) {
     diagnostics.Error(source["masks"], fmt::format("this rig has more than the limit of {} masks", kMaxMasks));
     return nullptr;
@@ -129,7 +146,8 @@ std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, 
   AddHitboxes(message, source, *rig, diagnostics);
   AddRagdoll(message.ragdoll(), source["ragdoll"], *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;
-  rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(model)).value();
+  if (diagnostics.gives_advice()) AdviseOnConventions(*rig, message, source["model"], diagnostics);
+  rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(*rig)).value();
   rig->info.id = wire::HashRig(rig->info, rig->mesh);
   return rig;
 }

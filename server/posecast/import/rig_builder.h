@@ -17,7 +17,7 @@ class Rig;
 std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& source, Diagnostics& diagnostics);
 
 // Joins a model with what its rig file adds, which for a bare model is an empty message. Null after errors.
-std::shared_ptr<const Rig> BuildRig(const Model& model, const v1::Rig& message, const Source& source,
+std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics);
 
 }  // namespace posecast

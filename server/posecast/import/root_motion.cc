@@ -13,15 +13,22 @@ std::optional<RootChoice> ReadRootChoice(const v1::Rig& rig, const Source& rig_s
                                          const Source& source, int joint, Diagnostics& diagnostics) {
   const bool has_own_axes = !clip.root_axes().empty();
   if (has_own_axes && !clip.root_motion()) diagnostics.Error(source["root_axes"], "'root_axes' needs 'root_motion'");
+  if (clip.steady_root() && !clip.root_motion())
+    diagnostics.Error(source["steady_root"], "'steady_root' needs 'root_motion'");
   if (!clip.root_motion()) return std::nullopt;
   if (!clip.root_track().empty())
     diagnostics.Error(source["root_track"], "a clip has either 'root_motion' or a 'root_track'");
   const auto& axes = has_own_axes ? clip.root_axes() : rig.root_axes();
-  if (axes.empty()) return RootChoice{joint};
+  if (axes.empty()) return RootChoice{.joint = joint, .is_steady = clip.steady_root()};
   const auto has = [&](v1::RootAxis axis) { return std::ranges::count(axes, axis) > 0; };
   if (has(v1::ROOT_AXIS_UNSPECIFIED))
     diagnostics.Error((has_own_axes ? source : rig_source)["root_axes"], "the axes are x, y, z and turn");
-  return RootChoice{joint, has(v1::ROOT_AXIS_X), has(v1::ROOT_AXIS_Y), has(v1::ROOT_AXIS_Z), has(v1::ROOT_AXIS_TURN)};
+  return RootChoice{joint,
+                    has(v1::ROOT_AXIS_X),
+                    has(v1::ROOT_AXIS_Y),
+                    has(v1::ROOT_AXIS_Z),
+                    has(v1::ROOT_AXIS_TURN),
+                    clip.steady_root()};
 }
 
 void ReadRootTrack(const v1::RigClip& message, const Source& source, RigClip& clip, Diagnostics& diagnostics) {

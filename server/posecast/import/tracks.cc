@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/clip_edits.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
 
@@ -20,16 +21,21 @@ constexpr double kNearMarkers = 0.02;
 
 class TrackReader {
  public:
-  TrackReader(const Payloads& payloads, RigClip& clip, Diagnostics& diagnostics)
-      : payloads_(payloads), clip_(clip), diagnostics_(diagnostics) {}
+  TrackReader(const Payloads& payloads, double frame_rate, RigClip& clip, Diagnostics& diagnostics)
+      : payloads_(payloads), frame_rate_(frame_rate), clip_(clip), diagnostics_(diagnostics) {}
 
   void ReadTrack(const v1::Track& track, const Source& source) {
     for (int i = 0; i < track.events_size(); ++i) {
       const v1::TrackEvent& event = track.events(i);
       const Source where = source["events"][i];
-      if (!event.has_time()) diagnostics_.Error(where, "an event needs a 'time'");
-      const double time = ReadClipTime(event.time(), "time", where, clip_, diagnostics_);
-      const double end = event.has_end() ? ReadClipTime(event.end(), "end", where, clip_, diagnostics_) : time;
+      if (event.has_time() == event.has_frame())
+        diagnostics_.Error(where, "an event needs a 'time', or else a 'frame'");
+      if (event.has_end() && event.has_end_frame())
+        diagnostics_.Error(where, "an event has either an 'end' or an 'end_frame'");
+      const double time = event.has_frame() ? ReadFrame(event.frame(), "frame", where)
+                                            : ReadClipTime(event.time(), "time", where, clip_, diagnostics_);
+      double end = event.has_end() ? ReadClipTime(event.end(), "end", where, clip_, diagnostics_) : time;
+      if (event.has_end_frame()) end = ReadFrame(event.end_frame(), "end_frame", where);
       if (std::optional<EventType> type = ReadType(event, where)) clip_.AddEvent(*std::move(type), time, end);
       if (track.sync()) AddMarker(time, where["time"]);
     }
@@ -49,6 +55,10 @@ class TrackReader {
   }
 
  private:
+  double ReadFrame(double frame, std::string_view key, const Source& source) const {
+    return TimeOfFrame(frame, frame_rate_, clip_.name, clip_.duration(), source[key], diagnostics_);
+  }
+
   std::optional<EventType> ReadType(const v1::TrackEvent& event, const Source& source) const {
     using enum EventKind;
     if (event.has_payload() && (event.has_id() || event.has_foot())) {
@@ -92,15 +102,16 @@ class TrackReader {
   }
 
   const Payloads& payloads_;
+  double frame_rate_;
   RigClip& clip_;
   Diagnostics& diagnostics_;
 };
 
 }  // namespace
 
-void ReadTracks(const v1::RigClip& message, const Source& source, const Payloads& payloads, RigClip& clip,
-                Diagnostics& diagnostics) {
-  TrackReader reader(payloads, clip, diagnostics);
+void ReadTracks(const v1::RigClip& message, const Source& source, const Payloads& payloads, double frame_rate,
+                RigClip& clip, Diagnostics& diagnostics) {
+  TrackReader reader(payloads, frame_rate, clip, diagnostics);
   bool has_sync_track = false;
   for (int i = 0; i < message.tracks_size(); ++i) {
     const v1::Track& track = message.tracks(i);

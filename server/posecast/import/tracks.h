@@ -10,7 +10,7 @@ class RigClip;
 namespace posecast {
 
 // Gives a baked clip the events, sync markers and curves of its rig file.
-void ReadTracks(const v1::RigClip& message, const Source& source, const Payloads& payloads, RigClip& clip,
-                Diagnostics& diagnostics);
+void ReadTracks(const v1::RigClip& message, const Source& source, const Payloads& payloads, double frame_rate,
+                RigClip& clip, Diagnostics& diagnostics);
 
 }  // namespace posecast

@@ -140,11 +140,22 @@ void Game::Steer(size_t place, double now, CharacterCommands& out) {
   out.commands.emplace_back(Place{{site_.HomeOf(place) - facing * glm::dvec3(kCircleMetres, 0, 0), facing}});
 }
 
-void Game::Time(const Beat::Turn& turn, Measure measure, absl::FunctionRef<absl::Status()> call) const {
+void Game::Time(const Beat::Turn& turn, Measure measure, absl::FunctionRef<absl::Status()> call) {
   site_.tally.Add(Measure::kUnsentCalls, 1, turn.skipped);
   site_.tally.Add(Measure::kUnsentCalls, 0);
   site_.tally.Add(Measure::kGeneratorLag, Now() - turn.free_at);
+  std::atomic<double>& due = measure == Measure::kHitTime ? hit_due_ : command_due_;
+  due = turn.due;
   if (site_.tally.Check(call())) site_.tally.Add(measure, Now() - turn.due);
+  due = 0;
+}
+
+void Game::CountOverdue() const {
+  for (const auto& [measure, due] :
+       {std::pair(Measure::kCallTime, command_due_.load()), {Measure::kHitTime, hit_due_.load()}}) {
+    const double waited = due > 0 ? Now() - due : 0;
+    for (int turn = 0; (turn + 1) / batch_rate_ < waited; ++turn) site_.tally.Add(measure, waited - turn / batch_rate_);
+  }
 }
 
 void Game::SendBatch(const Beat::Turn& turn) {

@@ -30,6 +30,8 @@ class Game {
   // The number of the last batch that a frame shows.
   std::optional<uint64_t> BatchIn(const Frame& frame) const;
   double DueOf(uint64_t batch) const { return commands_.DueOf(batch); }
+  // The calls that are unanswered, and those that wait for them.
+  void CountOverdue() const;
   size_t size() const { return size_; }
 
  private:
@@ -53,7 +55,7 @@ class Game {
   void SendBatch(const Beat::Turn& turn);
   void Shoot(const Beat::Turn& turn);
   // Times a call that has been prepared.
-  void Time(const Beat::Turn& turn, Measure measure, absl::FunctionRef<absl::Status()> call) const;
+  void Time(const Beat::Turn& turn, Measure measure, absl::FunctionRef<absl::Status()> call);
 
   const Site& site_;
   const std::string graph_;
@@ -72,6 +74,9 @@ class Game {
   std::mt19937 aim_;
   Drip shots_;
 
+  // When the call that is under way was due; else 0.
+  std::atomic<double> command_due_ = 0;
+  std::atomic<double> hit_due_ = 0;
   Beat commands_;
   Beat hits_;
 };

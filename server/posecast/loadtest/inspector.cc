@@ -42,6 +42,7 @@ void Inspector::Finish() {
 
 void Inspector::Add(Sighting sighting, std::optional<double> decoded_at) {
   const std::lock_guard lock(mutex_);
+  if (decoded_at) framed_at_ = decoded_at;
   waiting_.push_back({std::move(sighting), decoded_at});
 }
 
@@ -53,6 +54,21 @@ void Inspector::Add(std::shared_ptr<const CharacterFrame> pose) {
 Inspector::Usage Inspector::usage() const {
   const std::lock_guard lock(mutex_);
   return usage_;
+}
+
+void Inspector::CountOverdue(size_t subscribers) const {
+  const std::lock_guard lock(mutex_);
+  const double period = 1 / site_.scenario.tick_rate;
+  const double unseen = Now() - ticked_at_ - 2 / kInspectionRate - period;
+  if (unseen > 0) site_.tally.Add(Measure::kLateTicks, 1, static_cast<uint64_t>(unseen / period));
+
+  const double silence = Now() - framed_at_.value_or(Now());
+  if (silence < 2 * period) return;
+  site_.tally.Add(Measure::kFrameGap, silence, subscribers);
+  for (int tick = 1; tick * period < silence; ++tick) {
+    for (const Measure measure : {Measure::kFrameAge, Measure::kCommandDelay})
+      site_.tally.Add(measure, silence - tick * period, subscribers);
+  }
 }
 
 void Inspector::TakeReports(double wait_seconds) {
@@ -70,6 +86,7 @@ void Inspector::PollStatus() {
   std::unique_lock lock(mutex_);
   const bool is_another = usage_.server != status->id;
   usage_ = {status->id, status->uptime_seconds, status->cpu_seconds, status->memory_bytes};
+  if (status->worlds.front().info.tick != polled_tick_) ticked_at_ = now;
   lock.unlock();
 
   if (is_another) due_.clear();

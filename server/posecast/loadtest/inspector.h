@@ -35,6 +35,8 @@ class Inspector {
   void Add(Sighting sighting, std::optional<double> decoded_at);
   void Add(std::shared_ptr<const CharacterFrame> pose);
   Usage usage() const;
+  // The ticks and frames that should have come since the last that did.
+  void CountOverdue(size_t subscribers) const;
 
  private:
   struct Waiting {
@@ -63,6 +65,8 @@ class Inspector {
   std::deque<Waiting> waiting_;
   std::vector<std::shared_ptr<const CharacterFrame>> poses_;
   Usage usage_;
+  std::optional<double> framed_at_;  // For any client that is timed.
+  double ticked_at_ = Now();         // When it last saw that the world had ticked.
 
   Beat beat_;
 };

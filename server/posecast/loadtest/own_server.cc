@@ -1,6 +1,7 @@
 #include "posecast/loadtest/own_server.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@
 namespace posecast::loadtest {
 
 absl::StatusOr<std::unique_ptr<OwnServer>> OwnServer::Start(const std::string& folder,
-                                                            const std::vector<std::string>& flags) {
+                                                            const std::vector<std::string>& flags,
+                                                            absl::FunctionRef<bool()> is_stopped) {
   std::error_code ignored;
   std::vector<std::string> arguments = {std::filesystem::read_symlink("/proc/self/exe", ignored), "serve", "--port=0"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
@@ -28,6 +30,8 @@ absl::StatusOr<std::unique_ptr<OwnServer>> OwnServer::Start(const std::string& f
   const std::string_view sign = "listening on ";
   std::string log;
   while (log.find('\n', log.find(sign)) == std::string::npos) {
+    if (is_stopped()) return absl::CancelledError("the test was stopped before it began");
+    if (pollfd pipe{server->log_, POLLIN}; poll(&pipe, 1, /*timeout=*/100) == 0) continue;
     if (!server->ReadLog(log))
       return absl::FailedPreconditionError("the server did not start: " + std::string(absl::StripAsciiWhitespace(log)));
   }

@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 namespace posecast::loadtest {
@@ -17,7 +18,8 @@ class OwnServer {
  public:
   // Returns once it listens.
   static absl::StatusOr<std::unique_ptr<OwnServer>> Start(const std::string& folder,
-                                                          const std::vector<std::string>& flags);
+                                                          const std::vector<std::string>& flags,
+                                                          absl::FunctionRef<bool()> is_stopped);
   ~OwnServer();
 
   const std::string& address() const { return address_; }

@@ -129,8 +129,12 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
   std::unique_ptr<OwnServer> server;
   if (scenario.target.empty()) {
     const std::string folder = IsGraphPath(scenario.graph) ? scenario.graph : demo::MannequinFolder().string();
-    POSECAST_ASSIGN(server, OwnServer::Start(folder, scenario.server_flags));
-    scenario.credentials = {};
+    POSECAST_ASSIGN(server, OwnServer::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
+    // Those in the environment are likely for another.
+    const auto may_ask_for_them = [](const std::string& flag) {
+      return flag.starts_with("--t") || flag.starts_with("--config");
+    };
+    if (std::ranges::none_of(scenario.server_flags, may_ask_for_them)) scenario.credentials = {};
   }
   const std::string address = server != nullptr ? server->address() : scenario.target;
   const std::string prefix = fmt::format("loadtest-{:08x}-", std::random_device()());
@@ -150,7 +154,9 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
   }
   report.is_cut_short = !Watch(scenario, loads, tally, measuring_from, console, report.timeline);
   for (const std::unique_ptr<WorldLoad>& load : loads) load->Halt();
+  for (const std::unique_ptr<WorldLoad>& load : loads) load->CountOverdue();
   tally.EndTiming();
+  console.progress("Finishing the checks, and deleting the worlds.\n");
   for (const std::unique_ptr<WorldLoad>& load : loads) load->Finish();
 
   report.figures = tally.total();

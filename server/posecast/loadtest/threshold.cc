@@ -60,7 +60,8 @@ absl::StatusOr<Unit> UnitOf(const std::string& figure) {
   const std::string name = figure.substr(0, dot);
   const auto* measure = std::ranges::find(kMeasures, name, &MeasureInfo::name);
   if (measure == kMeasures.end())
-    return absl::InvalidArgumentError(NoSuch("metric", name, kMeasures, &MeasureInfo::name));
+    return absl::InvalidArgumentError(NoSuch("metric", name, kMeasures, &MeasureInfo::name) +
+                                      " (docs/load-tests.md has all)");
   if (!measure->has_percentiles()) {
     if (dot == std::string::npos) return measure->unit;
     return absl::InvalidArgumentError(fmt::format("{} is one number, and has no percentiles", name));

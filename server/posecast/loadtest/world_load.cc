@@ -58,11 +58,19 @@ void WorldLoad::Halt() {
   inspector_.Halt();
 }
 
+void WorldLoad::CountOverdue() {
+  game_.CountOverdue();
+  inspector_.CountOverdue(subscribers_);
+}
+
 void WorldLoad::Finish() {
   pictures_.Stop();
   clients_.clear();
   game_.Stop();
   inspector_.Finish();
+  is_created_ = false;
+  if (const absl::Status status = site_.control.DeleteWorld(site_.world); !status.ok())
+    site_.tally.Check({status.code(), "world " + site_.world + " may be left behind, and needs a DeleteWorld"});
 }
 
 }  // namespace posecast::loadtest

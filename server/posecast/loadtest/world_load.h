@@ -17,6 +17,9 @@ class WorldLoad {
   absl::Status Start();
   // The first returns at once, so that all worlds end together.
   void Halt();
+  // What the server still owes counts as if it had come now.
+  void CountOverdue();
+  // Also deletes the world.
   void Finish();
 
   size_t characters() const { return game_.size(); }

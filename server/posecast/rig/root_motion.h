@@ -37,6 +37,8 @@ class RootTrack {
   RootTrack(std::vector<double> times, std::vector<Motion> places);
 
   bool empty() const { return times_.empty(); }
+  const std::vector<double>& times() const { return times_; }
+  const std::vector<Motion>& places() const { return places_; }
   // The move from one time to another, which may be earlier. Both are clamped to the track.
   Motion Between(double from, double to) const { return At(from).To(At(to)); }
 

@@ -21,6 +21,7 @@ struct GraphSource {
   Source source;
   std::shared_ptr<const Rig> rig;
   uint64_t assets = 0;  // A hash of what this file and its rig say.
+  std::string text;
 };
 
 // Finds the graphs that other graphs name.

@@ -98,6 +98,7 @@ class ControlService final : public v1::ControlService::CallbackService {
     SetMessageAllocatorFor_Step(&step_messages_);
     SetMessageAllocatorFor_SendCommands(&command_messages_);
     compiler_.Start();
+    exporter_.Start();
     registrar_.Start();
   }
 
@@ -108,6 +109,7 @@ class ControlService final : public v1::ControlService::CallbackService {
   POSECAST_METHOD(GetStatus, ForStatus)
 
   POSECAST_METHOD(AddGraph, Aside)
+  POSECAST_METHOD(ReloadAssets, Aside)
   POSECAST_METHOD(CreateWorld, Aside)
   POSECAST_METHOD(DeleteWorld, Aside)
   POSECAST_METHOD(ExportWorld, Aside)
@@ -168,11 +170,21 @@ class ControlService final : public v1::ControlService::CallbackService {
     return absl::OkStatus();
   }
 
+  TaskThread& ThreadFor(const v1::AddGraphRequest& /*request*/) { return compiler_; }
+  TaskThread& ThreadFor(const v1::ReloadAssetsRequest& /*request*/) { return compiler_; }
+  TaskThread& ThreadFor(const v1::ExportWorldRequest& /*request*/) { return exporter_; }
+  TaskThread& ThreadFor(const auto& /*request*/) { return registrar_; }
+
   // For what takes too long for one of gRPC's threads.
-  template <typename Request>
-  absl::Status Aside(const Pass& pass, const Request& request, auto& response, const Finisher& finish) {
-    TaskThread& thread = std::is_same_v<Request, v1::AddGraphRequest> ? compiler_ : registrar_;
-    thread.Post([this, pass, &request, &response, finish] { finish(Answer(worlds_, *pass.grant, request, response)); });
+  absl::Status Aside(const Pass& pass, const auto& request, auto& response, const Finisher& finish) {
+    if (waiting_aside_ >= HostedWorld::kMaxWaitingCalls)
+      return worlds_.commons().metrics.Refuse(Limit::kWaitingCalls,
+                                              "the server is overloaded: too many calls are waiting");
+    ++waiting_aside_;
+    ThreadFor(request).Post([this, pass, &request, &response, finish] {
+      --waiting_aside_;
+      finish(Answer(worlds_, *pass.grant, request, response));
+    });
     return absl::OkStatus();
   }
 
@@ -201,8 +213,10 @@ class ControlService final : public v1::ControlService::CallbackService {
   Gate& gate_;
   OnArenas<v1::StepRequest, v1::StepResponse> step_messages_;
   OnArenas<v1::SendCommandsRequest, v1::SendCommandsResponse> command_messages_;
+  std::atomic<size_t> waiting_aside_ = 0;
   // These stop only after the server has.
   TaskThread compiler_;
+  TaskThread exporter_;
   TaskThread registrar_;
 };
 

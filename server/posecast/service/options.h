@@ -22,6 +22,7 @@ struct ServerOptions {
 
   std::optional<Address> http;  // For metrics and probes.
   ServerLimits limits;
+  bool watches_assets = false;  // And reloads them when their files change.
 
   std::filesystem::path state_folder;  // With this, worlds outlive the process.
   double checkpoint_seconds = 10;

@@ -55,6 +55,7 @@ inline constexpr auto kRules = std::to_array<Rule>({
 
     // These reach beyond one world.
     {kControlService, "AddGraph", Role::kAdmin},
+    {kControlService, "ReloadAssets", Role::kAdmin},
     {kControlService, "ExportWorld", Role::kAdmin},
     {kControlService, "ImportWorld", Role::kAdmin},
     {kControlService, "FinishExport", Role::kAdmin},

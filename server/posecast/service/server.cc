@@ -24,6 +24,7 @@ using ServerClock = std::chrono::steady_clock;
 // How long clients get to read the end of their streams, before they are cut off.
 constexpr std::chrono::milliseconds kShutdownGrace{500};
 constexpr std::chrono::milliseconds kEvictionPeriod{100};
+constexpr std::chrono::milliseconds kWatchPeriod{200};
 constexpr std::chrono::seconds kReloadPeriod{1};
 constexpr std::chrono::seconds kSyncPeriod{1};
 
@@ -109,8 +110,9 @@ struct Server::Parts {
   }
 
   std::string RenderMetrics() const {
-    return worlds.commons().metrics.Render(
-        {worlds.Status(), options.limits, is_ready, security->certificate_expires_at(), security->broken_files()});
+    return worlds.commons().metrics.Render({worlds.Status(), options.limits, is_ready,
+                                            security->certificate_expires_at(), security->broken_files(),
+                                            worlds.has_broken_assets()});
   }
 
   absl::Status Listen() {
@@ -146,6 +148,7 @@ struct Server::Parts {
   TaskThread evicter;
   TaskThread reloader;
   TaskThread syncer;
+  TaskThread watcher;
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const graph::Catalog> catalog, int port) {
@@ -181,6 +184,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
   Repeat(own.evicter, kEvictionPeriod, [&own] { own.gate.EvictExpired(); });
   Repeat(own.reloader, kReloadPeriod, [&own] { own.security->Reload(); });
   Repeat(own.syncer, kSyncPeriod, [&own] { own.worlds.SyncJournals(); });
+  if (options.watches_assets) Repeat(own.watcher, kWatchPeriod, [&own] { own.worlds.WatchAssets(); });
   own.is_ready = true;
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }

@@ -18,21 +18,21 @@ ServerStatus StatusFor(const Worlds& worlds, const Grant& grant) {
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListGraphsRequest& /*request*/,
                     v1::ListGraphsResponse& response) {
-  for (const GraphInfo& graph : worlds.commons().catalog->List()) wire::Write(graph, *response.add_graphs());
+  for (const GraphInfo& graph : worlds.commons().catalog.load()->List()) wire::Write(graph, *response.add_graphs());
   return absl::OkStatus();
 }
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListRigsRequest& /*request*/,
                     v1::ListRigsResponse& response) {
-  for (const std::string& rig : worlds.commons().catalog->ListRigs()) response.add_rigs(rig);
+  for (const std::string& rig : worlds.commons().catalog.load()->ListRigs()) response.add_rigs(rig);
   return absl::OkStatus();
 }
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListClipsRequest& request,
                     v1::ListClipsResponse& response) {
-  const graph::Catalog& catalog = *worlds.commons().catalog;
+  const std::shared_ptr<const graph::Catalog> catalog = worlds.commons().catalog;
   POSECAST_ASSIGN(const graph::Program* program,
-                  request.has_graph() ? catalog.Find(request.graph()) : catalog.FindPlayer(request.rig()));
+                  request.has_graph() ? catalog->Find(request.graph()) : catalog->FindPlayer(request.rig()));
   for (const RigClip& clip : program->rig->clips) wire::Write(clip.Describe(), *response.add_clips());
   return absl::OkStatus();
 }
@@ -82,6 +82,15 @@ absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ImportWorl
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::FinishExportRequest& request,
                     v1::FinishExportResponse& /*response*/) {
   return worlds.FinishExport(request.world());
+}
+
+absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ReloadAssetsRequest& /*request*/,
+                    v1::ReloadAssetsResponse& response) {
+  POSECAST_ASSIGN(const ReloadedAssets reloaded, worlds.ReloadAssets());
+  response.mutable_graphs()->Add(reloaded.graphs.begin(), reloaded.graphs.end());
+  response.mutable_rigs()->Add(reloaded.rigs.begin(), reloaded.rigs.end());
+  response.mutable_warnings()->Add(reloaded.warnings.begin(), reloaded.warnings.end());
+  return absl::OkStatus();
 }
 
 absl::Status Answer(const Worlds& worlds, const HostedWorld& hosted, v1::GetStatusResponse& response) {

@@ -20,6 +20,8 @@ absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::GetStatusReque
                     v1::GetStatusResponse& response);
 absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::AddGraphRequest& request,
                     v1::AddGraphResponse& response);
+absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::ReloadAssetsRequest& request,
+                    v1::ReloadAssetsResponse& response);
 absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::CreateWorldRequest& request,
                     v1::CreateWorldResponse& response);
 absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::DeleteWorldRequest& request,

@@ -79,7 +79,7 @@ class StreamService final
 
   Download* GetMeshes(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
     return Begin(*context, "GetMeshes", *request,
-                 [this](uint64_t id) { return MeshBytes(*worlds_.commons().catalog, id); });
+                 [this](uint64_t id) { return MeshBytes(*worlds_.commons().catalog.load(), id); });
   }
 
   Download* GetClips(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {

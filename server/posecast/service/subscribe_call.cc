@@ -125,6 +125,9 @@ absl::Status SubscribeCall::Renew(const std::string& token) {
   POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, gate_.Verify(token));
   if (grant->role != pass_.grant->role || grant->subject != pass_.grant->subject)
     return absl::PermissionDeniedError("a stream's new token must have the same role and subject");
+  // An older one may have been barred by an ejection.
+  if (grant->issued_at < pass_.grant->issued_at)
+    return absl::PermissionDeniedError("a stream's new token must not be older than its last");
   pass_.grant = std::move(grant);
   POSECAST_TRY(pass_.CheckWorld(world_));
   gate_.Lease(self_, pass_.grant->expires_at);

@@ -28,6 +28,8 @@ absl::StatusOr<std::unique_ptr<World>> Replay::Begin(const v1::LogEntry::Start& 
                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host) {
   const WorldOptions options = wire::Read(start.options());
   POSECAST_TRY(CheckOptions(options));
+  // Without its own edition, this one will do if it has the graphs that are in use.
+  if (auto own = catalog->archive().RecallEdition(start.edition())) catalog = std::move(own);
   auto world = std::make_unique<World>(std::move(catalog), options, std::move(host));
   POSECAST_TRY(Restore(start.world(), false, *world));
   return world;
@@ -98,6 +100,11 @@ absl::Status Replay::Apply(const v1::LogEntry& entry, World& world) {
     case v1::LogEntry::kConfirm:
       world.Confirm(entry.confirm());
       return absl::OkStatus();
+    case v1::LogEntry::kReload:
+      if (auto catalog = world.catalog()->archive().RecallEdition(entry.reload()))
+        return world.Reload(std::move(catalog));
+      return absl::NotFoundError(
+          fmt::format("the assets were reloaded here, and their {:016x}.pack is missing", entry.reload()));
     default:
       return absl::DataLossError("the log has an entry that this release does not know");
   }

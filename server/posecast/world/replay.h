@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "posecast/world/records.h"
+#include "posecast/rig/records.h"
 #include "posecast/world/world.h"
 
 namespace posecast::v1 {

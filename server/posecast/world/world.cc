@@ -74,6 +74,7 @@ void World::BeginTick() {
   report_.failures.clear();
   report_.strikes.clear();
   report_.retracted_strikes.clear();
+  if (may_be_outdated_) RenewCharacters();
   SendScheduled();
   ++tick_;
   ++revision_;

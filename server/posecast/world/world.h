@@ -97,6 +97,10 @@ class World {
   // Each of `set` replaces the one of its name.
   absl::Status SetObstacles(std::span<const Obstacle> set, std::span<const std::string> remove = {});
 
+  // Goes on with another edition of its catalog. On the next tick, characters whose graphs have changed take the new
+  // ones. They keep their parameters, and their machines' states by name.
+  absl::Status Reload(std::shared_ptr<const graph::Catalog> catalog);
+
   // Ticks: world.cc.
 
   void Advance() {
@@ -242,6 +246,7 @@ class World {
   void Log(absl::FunctionRef<void(v1::LogEntry& entry)> write);
   void Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write);
 
+  void RenewCharacters();
   void SendScheduled();
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk, size_t newcomers_from);
@@ -295,6 +300,7 @@ class World {
   uint64_t revision_ = 0;  // Rises with each tick and each restore.
   bool is_mid_tick_ = false;
   bool has_waiting_ = false;
+  bool may_be_outdated_ = false;  // Someone may run a graph of another edition.
 
   // Side by side and by id, which is the order of spawning. Those from `appeared_` on wait for their first tick.
   std::vector<CharacterId> ids_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
+#include <utility>
 
 #include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
@@ -248,7 +249,42 @@ void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
   Log(write);
 }
 
+absl::Status World::Reload(std::shared_ptr<const graph::Catalog> catalog) {
+  if (&catalog->archive() != &catalog_->archive())
+    return absl::InvalidArgumentError("a world can reload only another edition of its own catalog");
+  if (std::exchange(catalog_, std::move(catalog))->edition() == catalog_->edition()) return absl::OkStatus();
+  may_be_outdated_ = true;
+  Log([&](v1::LogEntry& entry) { entry.set_reload(catalog_->edition()); });
+  return absl::OkStatus();
+}
+
+// This is put off until a command or the tick, so that the world can still be saved until then.
+void World::RenewCharacters() {
+  may_be_outdated_ = false;
+  if (!catalog_->archive().has_versions()) return;
+  std::map<const graph::Program*, const graph::Program*> versions;
+  const auto version_of = [&](const graph::Program& program) {
+    const graph::Program*& version = versions[&program];
+    return version != nullptr ? version : version = catalog_->VersionOf(program);
+  };
+  for (size_t index = 0; index < characters_.size(); ++index) {
+    std::vector<graph::Order>& orders = characters_[index].orders.list;
+    if (!characters_[index].instance.IsOutdated(version_of) && std::ranges::none_of(orders, graph::DependsOnState))
+      continue;
+    const graph::Program& old = NextProgram(index);
+    const graph::Program* program = version_of(old);
+    orders.emplace_back(graph::ChangeProgram{program, 0, catalog_});
+    if (program == &old) continue;
+    // A parameter may be new. One whose type no longer fits keeps its default.
+    std::vector<graph::SetCells> sets;
+    for (const std::string& name : blackboards_.Of(ids_[index]))
+      TakeValues(name, blackboards_[name], *program, sets).IgnoreError();
+    orders.insert(orders.end(), sets.begin(), sets.end());
+  }
+}
+
 absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
+  if (may_be_outdated_) RenewCharacters();
   Character& character = characters_[index];
   const size_t waiting = character.orders.list.size();
   // Callers mostly go through their characters in order.
@@ -273,6 +309,7 @@ absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
 }
 
 absl::Status World::WriteBlackboard(const std::string& name, std::span<const SetParameter> values) {
+  if (may_be_outdated_) RenewCharacters();
   Dispatch dispatch(*this);
   if (!blackboards_.Find(name).ok()) POSECAST_TRY(dispatch.Create(name));
   for (const SetParameter& value : values) POSECAST_TRY(dispatch.Write(name, value));

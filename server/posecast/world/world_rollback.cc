@@ -43,6 +43,7 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
   const uint32_t teleports = character.shown_teleports() + 1;
   static_cast<SavedCharacter&>(character) = saved;
   is_recorded_ = false;
+  may_be_outdated_ = true;
   character.restore_jumps += teleports - character.shown_teleports();
   if (!has_same_windows) CountWindows(index, 1);
   has_waiting_ |= !has_same_windows;
@@ -108,6 +109,7 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
 
   appeared_ = ids_.size();
   is_mid_tick_ = has_waiting_ = has_leavers_ = has_report_ = false;
+  may_be_outdated_ = true;
   report_ = {};
   restored_windows_ = {};
   for (std::vector<WorldEvent>* events : {&events_, &spawn_events_, &retracted_}) events->clear();

@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/rig/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
-#include "posecast/world/records.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -179,8 +179,9 @@ absl::Status World::Load(std::string_view snapshot, CharacterId id) {
 
 absl::Status World::Record(const std::filesystem::path& file) {
   POSECAST_TRY(CheckCanSave());
-  POSECAST_ASSIGN(recorder_, Recorder::Open(file, *catalog_));
+  POSECAST_ASSIGN(recorder_, Recorder::Open(file, catalog_));
   Log([&](v1::LogEntry& entry) {
+    entry.mutable_start()->set_edition(catalog_->edition());
     wire::Write(options_, *entry.mutable_start()->mutable_options());
     WriteLater()(*entry.mutable_start()->mutable_world());
   });

@@ -71,7 +71,10 @@ absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {
   // The last three are how a call ends when a proxy loses the server behind it. No server gives them.
   if (code != kUnavailable && code != kCancelled && code != kInternal && code != kUnknown)
     return {code, status.error_message()};
-  return absl::UnavailableError("the server at " + address + " is unavailable: " + status.error_message());
+  const bool may_want_tls = status.error_message().find("all addresses") != std::string::npos &&
+                            status.error_message().ends_with("Socket closed");
+  return absl::UnavailableError("the server at " + address + " is unavailable: " + status.error_message() +
+                                (may_want_tls ? "; does it take TLS?" : ""));
 }
 
 }  // namespace posecast::internal

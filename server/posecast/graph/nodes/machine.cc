@@ -48,7 +48,13 @@ Branch Machine::StateBranch(const Branch& branch, double weight, bool is_active)
 void Machine::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
   std::ranges::fill(fades(context), Fade{});
   context[fade_count_] = 0;
-  Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset});
+  const auto* find_resumed = context.workspace().find_resumed;
+  const MachineState* was = find_resumed != nullptr ? (*find_resumed)(*this, context) : nullptr;
+  const std::optional<uint16_t> state = was != nullptr ? definition_.FindState(was->state) : std::nullopt;
+  if (!state) return Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset});
+  Enter(context, branch,
+        {.state = *state, .offset = {.progress = was->normalized_time, .continues = true}, .is_resumed = true});
+  context[fades_].seconds = was->seconds;
 }
 
 uint16_t Machine::ChooseFirstState(const Context& context) const {
@@ -124,7 +130,7 @@ void Machine::Enter(Context& context, const Branch& branch, const Entrance& entr
 
   const State& entered = definition_.states[entrance.state];
   const Branch inner = StateBranch(branch, is_alone ? 1 : 0, true);
-  SampleEntry(context, inner, entered, is_alone);
+  if (!entrance.is_resumed) SampleEntry(context, inner, entered, is_alone);
   entered.pose->Start(context, inner, entrance.offset);
   const SourceState source{entered.pose.get(), entered.origins, 0};
   for (const uint32_t way_out : entered.ways_out)

@@ -19,6 +19,7 @@ class Machine final : public Node {
     Offset offset;
     Ease ease = Ease::kLinear;
     bool takes_motion = false;
+    bool is_resumed = false;  // Its events of entry have been.
   };
 
   Machine(const v1::MachineNode& message, const NodeCompiler& compiler);

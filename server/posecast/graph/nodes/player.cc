@@ -40,6 +40,14 @@ absl::Status Player::Apply(const Control& control, Context& context) const {
   return absl::OkStatus();
 }
 
+std::optional<Player::Control> Player::HandOver(const Context& context, const Rig& other) const {
+  const Settings& settings = context[settings_];
+  const RigClip* clip = settings.has_clip() ? other.FindClip(clips_[settings.clip].clip->name) : nullptr;
+  if (clip == nullptr) return std::nullopt;
+  return Control{static_cast<uint16_t>(clip - other.clips.data()), !settings.plays_once, context[clock_].reversed(),
+                 settings.transport, playhead(context).time};
+}
+
 Advanced Player::Advance(Context& context, const Branch& branch) const {
   const Settings& settings = context[settings_];
   ClipClock& clock = context[clock_];

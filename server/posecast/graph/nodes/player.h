@@ -24,6 +24,8 @@ class Player final : public Node {
   explicit Player(Program& program);
 
   absl::Status Apply(const Control& control, Context& context) const;
+  // What has the player of another version of its rig go on from here. Nothing if that lacks its clip.
+  std::optional<Control> HandOver(const Context& context, const Rig& other) const;
 
   Advanced Advance(Context& context, const Branch& branch) const override;
   double Describe(const Context& context, RecipeWriter recipe) const override;

@@ -62,22 +62,24 @@ absl::StatusOr<std::vector<ModelClip>> ReadAnimations(const Document& document, 
   std::vector<ModelClip> clips;
   std::set<std::string> taken;
   for (const tinygltf::Animation& animation : document.animations) {
-    ModelClip clip{.name = UniqueName(animation.name, "animation", clips.size(), taken)};
-    const std::string owner = "animation " + Quoted(clip.name);
+    const std::string name = UniqueName(animation.name, "animation", clips.size(), taken);
+    const std::string owner = "animation " + Quoted(name);
+    std::vector<Curve> curves;
+    float duration = 0;
     for (const tinygltf::AnimationChannel& channel : animation.channels) {
       POSECAST_TRY(CheckIndex(owner, "sampler", channel.sampler, animation.samplers));
       const tinygltf::AnimationSampler& sampler = animation.samplers[channel.sampler];
       if (const std::optional<Curve::Property> property = PropertyOf(channel)) {
-        Curve& curve = clip.curves.emplace_back(Curve{hierarchy.nodes[channel.target_node].joint, *property});
+        Curve& curve = curves.emplace_back(Curve{hierarchy.nodes[channel.target_node].joint, *property});
         POSECAST_TRY(ReadKeys(document, owner, sampler, curve));
-        clip.duration = std::max(clip.duration, curve.times.back());
+        duration = std::max(duration, curve.times.back());
       } else {
         // Morph targets are not played, but the clip lasts as long as they do.
         POSECAST_ASSIGN(const std::vector<float> times, ReadTimes(document, owner, sampler.input));
-        clip.duration = std::max(clip.duration, times.back());
+        duration = std::max(duration, times.back());
       }
     }
-    clips.push_back(std::move(clip));
+    clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
   }
   return clips;
 }

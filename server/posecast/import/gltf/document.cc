@@ -15,6 +15,7 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
+#include "posecast/import/gltf/compression.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::gltf {
@@ -61,11 +62,12 @@ absl::Status CheckSupport(const nlohmann::json& json) {
   if (version.empty()) return Invalid("this is not glTF: it has no asset version");
   if (!version.starts_with("2.")) return Invalid("this is glTF version {}; export it as glTF 2.0", Quoted(version));
 
-  // Quantized meshes are ordinary accessors to us, and the others only change how a surface looks.
-  constexpr std::array<std::string_view, 5> kHarmless = {"KHR_mesh_quantization", "KHR_materials_", "KHR_texture_",
-                                                         "EXT_texture_", "KHR_lights_"};
+  // Quantized meshes are ordinary accessors to us, and those after that only change how a surface looks.
+  constexpr std::array<std::string_view, 8> kKnown = {
+      kDraco,           kMeshopt[0],    kMeshopt[1],    "KHR_mesh_quantization",
+      "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"};
   for (const std::string& name : json.value("extensionsRequired", std::vector<std::string>())) {
-    if (std::ranges::none_of(kHarmless, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
+    if (std::ranges::none_of(kKnown, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
       return Invalid("it requires the extension {}, which Posecast cannot read; export it without that", Quoted(name));
     }
   }
@@ -88,7 +90,7 @@ std::string DecodePercents(std::string_view uri) {
   return path;
 }
 
-absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesystem::path& folder) {
+absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesystem::path& folder, Document& document) {
   if (uri.starts_with("data:")) {
     constexpr std::string_view kMark = ";base64,";
     const size_t mark = uri.find(kMark);
@@ -96,23 +98,28 @@ absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesyste
     if (mark != std::string::npos && absl::Base64Unescape(uri.substr(mark + kMark.size()), &bytes)) return bytes;
     return Invalid("its data is not base64");
   }
-  const std::filesystem::path path = std::filesystem::path(DecodePercents(uri)).lexically_normal();
-  if (path.has_root_path() || path.empty() || *path.begin() == "..") {
+  const std::string name = DecodePercents(uri);
+  const std::optional<std::filesystem::path> path = PathInside(folder, name);
+  if (!path)
     return Invalid("{} is outside the model's folder; keep it beside the model, or export a .glb", Quoted(uri));
-  }
-  absl::StatusOr<std::string> bytes = ReadFile(folder / path, kMaxModelBytes);
-  if (!bytes.ok()) return Invalid("{}: {}", Quoted(path.string()), std::string(bytes.status().message()));
+  document.other_files.push_back(*path);
+  absl::StatusOr<std::string> bytes = ReadFile(*path, kMaxModelBytes);
+  if (!bytes.ok()) return Invalid("{}: {}", Quoted(name), std::string(bytes.status().message()));
   return bytes;
 }
 
 absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffers, std::optional<std::string> binary,
-                                                     const std::filesystem::path& folder) {
+                                                     const std::filesystem::path& folder, Document& document) {
   std::vector<std::string> all;
   size_t total = 0;
   for (const nlohmann::json& buffer : buffers) {
+    if (IsStandIn(buffer)) {
+      all.emplace_back();
+      continue;
+    }
     absl::StatusOr<std::string> bytes = Invalid("it has no uri");
     if (buffer.contains("uri")) {
-      bytes = ReadUri(buffer["uri"].get<std::string>(), folder);
+      bytes = ReadUri(buffer["uri"].get<std::string>(), folder, document);
     } else if (all.empty() && binary) {
       bytes = std::exchange(*binary, {});
     }
@@ -164,19 +171,17 @@ absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& 
 }
 
 std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
-                                             const Document& document, const std::filesystem::path& folder) {
+                                             Document& document, const std::filesystem::path& folder) {
   std::string bytes;
   if (image.contains("uri")) {
-    bytes = ReadUri(image["uri"].get<std::string>(), folder).value_or("");
+    bytes = ReadUri(image["uri"].get<std::string>(), folder, document).value_or("");
   } else if (const size_t index = image.value("bufferView", SIZE_MAX); index < views.size()) {
     const size_t buffer = views[index].value("buffer", SIZE_MAX);
     const size_t offset = views[index].value("byteOffset", size_t{0});
     if (buffer < document.bytes.size() && offset <= document.bytes[buffer].size())
       bytes = document.bytes[buffer].substr(offset, views[index].value("byteLength", size_t{0}));
   }
-  // These go to every client, so a model must not be able to pass off another file as one.
-  const bool is_picture = bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff");
-  return is_picture ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
+  return IsPicture(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
 }
 
 // Only the images of base colours are read.
@@ -219,7 +224,8 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::
     POSECAST_TRY(CheckSupport(json));
     MakeWholeNumbersIntegers(json);
     Document document;
-    POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder));
+    POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder, document));
+    POSECAST_TRY(Decompress(json, document.bytes));
 
     ReadTextures(json, folder, document);
     DropUnusedParts(json);
@@ -235,12 +241,6 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::
     const std::string_view what = error.what();
     return Invalid("this is not valid glTF: {}", what.substr(what.find("] ") + 2, 200));
   }
-}
-
-std::string UniqueName(const std::string& name, std::string_view kind, size_t index, std::set<std::string>& taken) {
-  std::string unique = name.empty() ? fmt::format("{}_{}", kind, index) : name;
-  while (!taken.insert(unique).second) unique += fmt::format("_{}", index);
-  return unique;
 }
 
 }  // namespace posecast::gltf

@@ -2,15 +2,15 @@
 
 #include <filesystem>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <absl/status/statusor.h>
 #include <fmt/core.h>
 #include <tiny_gltf.h>
+
+#include "posecast/import/reading.h"
 
 namespace posecast::gltf {
 
@@ -19,14 +19,10 @@ struct Document : tinygltf::Model {
   std::vector<std::string> bytes;  // In place of `buffers`.
   // For each of the file's `textures`, its image's file. Null if that is missing, since animation does not need it.
   std::vector<std::shared_ptr<const std::string>> texture_files;
+  std::vector<std::filesystem::path> other_files;
 };
 
 absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder);
-
-template <typename... Arguments>
-absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
 
 // "skin 0 names node 99, but the file has 3"
 template <typename Thing>
@@ -34,8 +30,5 @@ absl::Status CheckIndex(std::string_view owner, std::string_view kind, int index
   if (index >= 0 && index < std::ssize(things)) return absl::OkStatus();
   return Invalid("{} names {} {}, but the file has {}", owner, kind, index, things.size());
 }
-
-// glTF's names are optional, and need not be unique. An unnamed thing is KIND_INDEX, and a repeated name NAME_INDEX.
-std::string UniqueName(const std::string& name, std::string_view kind, size_t index, std::set<std::string>& taken);
 
 }  // namespace posecast::gltf

@@ -10,12 +10,13 @@
 
 namespace posecast {
 
-absl::StatusOr<Model> ReadGltf(std::string bytes, const std::filesystem::path& folder) {
+absl::StatusOr<Model> ReadGltf(std::string bytes, const std::filesystem::path& folder, ModelParts parts) {
   POSECAST_ASSIGN(const gltf::Document document, gltf::ReadDocument(std::move(bytes), folder));
   POSECAST_ASSIGN(const gltf::Hierarchy hierarchy, gltf::ReadHierarchy(document));
-  Model model{.skeleton = hierarchy.skeleton, .default_root = hierarchy.default_root};
+  Model model{
+      .skeleton = hierarchy.skeleton, .default_root = hierarchy.default_root, .other_files = document.other_files};
   POSECAST_ASSIGN(model.clips, gltf::ReadAnimations(document, hierarchy));
-  POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
+  if (parts == ModelParts::kAll) POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
   return model;
 }
 

@@ -10,6 +10,6 @@
 namespace posecast {
 
 // Reads the bytes of a .gltf or .glb file. Buffers in files of their own must lie in or under `folder`.
-absl::StatusOr<Model> ReadGltf(std::string bytes, const std::filesystem::path& folder);
+absl::StatusOr<Model> ReadGltf(std::string bytes, const std::filesystem::path& folder, ModelParts parts);
 
 }  // namespace posecast

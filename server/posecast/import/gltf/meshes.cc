@@ -52,6 +52,7 @@ class PrimitiveReader {
     POSECAST_TRY(ReadTriangles());
     POSECAST_TRY(ReadNormals());
     if (skinned) POSECAST_TRY(ReadInfluences(bindings));
+    FinishVertices(part_);
 
     if (primitive_.material != -1) {
       POSECAST_TRY(CheckIndex(owner_, "material", primitive_.material, document_.materials));
@@ -111,15 +112,6 @@ class PrimitiveReader {
     POSECAST_ASSIGN(const std::vector<double> normals, Attribute("NORMAL", 3));
     std::vector<Vertex>& vertices = part_.vertices;
     for (size_t i = 0; i < normals.size() / 3; ++i) vertices[i].normal = glm::make_vec3(&normals[3 * i]);
-    for (size_t at = 0; normals.empty() && at < part_.indices.size(); at += 3) {
-      const auto corner = [&](size_t i) -> Vertex& { return vertices[part_.indices[at + i]]; };
-      const glm::vec3 face =
-          glm::cross(corner(1).position - corner(0).position, corner(2).position - corner(0).position);
-      for (size_t i = 0; i < 3; ++i) corner(i).normal += face;
-    }
-    for (Vertex& vertex : vertices) {
-      vertex.normal = glm::length(vertex.normal) > 0 ? glm::normalize(vertex.normal) : glm::vec3(0, 1, 0);
-    }
     return absl::OkStatus();
   }
 
@@ -131,20 +123,13 @@ class PrimitiveReader {
       POSECAST_ASSIGN(const std::vector<double> weights, Attribute(fmt::format("WEIGHTS_{}", set), 4));
       if (joints.empty() || weights.empty()) break;
       for (size_t i = 0; i < joints.size(); ++i) {
-        Vertex& vertex = part_.vertices[i / 4];
-        float* lightest = std::min_element(&vertex.weights.x, &vertex.weights.x + 4);
-        if (weights[i] <= *lightest) continue;
+        if (weights[i] <= 0) continue;
         if (joints[i] < 0 || joints[i] >= bindings.count) {
           return Invalid("{} names joint {} of a skin that has {}", owner_, joints[i], bindings.count);
         }
-        *lightest = static_cast<float>(weights[i]);
-        vertex.bindings[static_cast<int>(lightest - &vertex.weights.x)] =
-            bindings.first + static_cast<uint32_t>(joints[i]);
+        AddInfluence(bindings.first + static_cast<uint32_t>(joints[i]), static_cast<float>(weights[i]),
+                     part_.vertices[i / 4]);
       }
-    }
-    for (Vertex& vertex : part_.vertices) {
-      const float sum = glm::dot(vertex.weights, glm::vec4(1.0f));
-      vertex.weights = sum > 0 ? vertex.weights / sum : glm::vec4(1, 0, 0, 0);
     }
     return absl::OkStatus();
   }
@@ -154,12 +139,6 @@ class PrimitiveReader {
   std::string owner_;
   MeshPart part_;
 };
-
-uint32_t UseTexture(const std::string& file, Mesh& mesh) {
-  const size_t index = std::ranges::find(mesh.textures, file) - mesh.textures.begin();
-  if (index == mesh.textures.size()) mesh.textures.push_back(file);
-  return static_cast<uint32_t>(index);
-}
 
 bool HasTriangles(const tinygltf::Primitive& primitive) {
   return primitive.mode >= TINYGLTF_MODE_TRIANGLES && primitive.mode <= TINYGLTF_MODE_TRIANGLE_FAN &&

@@ -4,8 +4,6 @@
 
 namespace posecast::gltf {
 
-inline constexpr size_t kMaxVertices = 4'000'000;
-
 // Fills the model's mesh and bindings from the scene's triangles. A mesh without a skin follows the joint above it.
 absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model);
 

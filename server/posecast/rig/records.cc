@@ -1,4 +1,4 @@
-#include "posecast/world/records.h"
+#include "posecast/rig/records.h"
 
 #include <array>
 #include <cstring>
@@ -23,7 +23,8 @@ struct RecordStart {
 };
 
 std::string_view NameOf(FileKind kind) {
-  constexpr std::array<std::string_view, 6> kNames = {"snapshot", "log", "checkpoint", "journal", "graph", "departure"};
+  constexpr std::array<std::string_view, 7> kNames = {"snapshot", "log",       "checkpoint", "journal",
+                                                      "graph",    "departure", "pack"};
   return kNames[static_cast<size_t>(kind)];
 }
 

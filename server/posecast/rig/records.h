@@ -12,8 +12,8 @@ class MessageLite;
 
 namespace posecast {
 
-// The files that worlds write: a line that says what one is, and then messages, each with its length and checksum.
-enum class FileKind : uint8_t { kSnapshot, kLog, kCheckpoint, kJournal, kGraph, kDeparture };
+// The files that Posecast writes: a line that says what one is, and then messages, each with its length and checksum.
+enum class FileKind : uint8_t { kSnapshot, kLog, kCheckpoint, kJournal, kGraph, kDeparture, kPack };
 
 std::string HeaderOf(FileKind kind);
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes);

@@ -1,0 +1,356 @@
+#include "posecast/authoring/demi_graph.h"
+
+#include <algorithm>
+#include <set>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "posecast/authoring/demi_machine.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/files.h"
+#include "posecast/import/message_file.h"
+#include "posecast/import/model_files.h"
+#include "posecast/import/reading.h"
+#include "posecast/import/transplant.h"
+
+namespace posecast::authoring {
+namespace {
+
+using Text = nlohmann::ordered_json;
+
+// Each takes a value that compares it with all the others.
+constexpr size_t kMostWeighedPoints = 64;
+
+class Converter {
+ public:
+  Converter(const DemiMachine& machine, const Model* model, Diagnostics& diagnostics)
+      : machine_(machine), model_(model), diagnostics_(diagnostics) {
+    if (std::ranges::any_of(machine.states, [](const auto& entry) { return entry.second.is_sprite; }) &&
+        std::ranges::all_of(machine.states,
+                            [](const auto& entry) { return entry.second.is_sprite || entry.second.clip.empty(); }))
+      model_ = nullptr;
+    // The first two have other meanings here.
+    std::set<std::string> taken = {"exit", "*"};
+    for (const auto& [name, state] : machine.states) state_names_[name] = UniqueName(name, "state", 2, taken);
+    for (const auto& [name, renamed] : state_names_) {
+      if (name != renamed) Note(machine.states.at(name).source, "state {} is {} here", Quoted(name), Quoted(renamed));
+    }
+    for (const auto& [name, state] : machine.states) AddClip(name, state);
+    DeclareParameters();
+  }
+
+  Drafts Convert(const std::string& name, const std::string& model_path) {
+    Text pose = {{"machine", Machine()}};
+    Text layers = Text::array();
+    for (const auto& [key, layer] : machine_.layers) layers.push_back(Layer(key, layer));
+    if (!layers.empty()) pose = {{"layers", {{"base", std::move(pose)}, {"layers", std::move(layers)}}}};
+
+    Text rig = {{"$schema", "rig.schema.json"}};
+    if (model_ != nullptr) rig["model"] = model_path;
+    if (!masks_.empty()) rig["masks"] = masks_;
+    if (model_ == nullptr && clips_.empty()) clips_["none"] = {{"duration", 1}};
+    if (!clips_.empty()) rig["clips"] = clips_;
+    const Text graph = {{"$schema", "graph.schema.json"},
+                        {"rig", name + ".rig.json"},
+                        {"parameters", parameters_},
+                        {"pose", std::move(pose)}};
+    const auto written = [](const Text& text) {
+      return text.dump(2, ' ', false, Text::error_handler_t::replace) + '\n';
+    };
+    return {{name + ".rig.json", written(rig)}, {name + ".graph.json", written(graph)}};
+  }
+
+ private:
+  template <typename... Arguments>
+  void Note(const Source& source, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+    diagnostics_.Warning(source, fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+
+  // There a trigger is apart from a number of the same name, and a bool is a number.
+  void DeclareParameters() {
+    std::map<std::string, bool> is_bool;
+    std::set<std::string> triggers;
+    for (const auto& [name, value] : machine_.defaults)
+      is_bool[name] = value.is_bool || value.value == 0 || value.value == 1;
+    std::set<std::string> tested;
+    for (const auto& [key, transition] : machine_.transitions) {
+      const std::string& condition = transition.condition;
+      if (condition == "trigger") triggers.insert(transition.parameter);
+      if (condition == "greater" || condition == "less") is_bool[transition.parameter] = false;
+      if (condition == "true" || condition == "false")
+        tested.insert(is_bool.try_emplace(transition.parameter, true).first->first);
+    }
+    for (const auto& [state, space] : machine_.spaces)
+      is_bool[space.x] = is_bool[space.y.empty() ? space.x : space.y] = false;
+
+    for (const std::string& name : triggers) parameters_[triggers_[name] = Identifier(name)] = {{"type", "trigger"}};
+    for (const auto& [name, may_be_bool] : is_bool) {
+      const auto declared = machine_.defaults.find(name);
+      const DemiMachine::Default value =
+          declared != machine_.defaults.end() ? declared->second : DemiMachine::Default();
+      if (triggers.contains(name) && may_be_bool && !tested.contains(name)) continue;
+      const bool is_flag = may_be_bool && (value.is_bool || tested.contains(name));
+      Text& parameter = parameters_[numbers_[name] = Identifier(name)] = {{"type", is_flag ? "bool" : "float"}};
+      if (value.value != 0) parameter["default"] = is_flag ? Text(true) : Text(value.value);
+    }
+  }
+
+  std::string Identifier(const std::string& name) {
+    std::string plain = name.empty() || absl::ascii_isdigit(name[0]) ? '_' + name : name;
+    std::ranges::replace_if(plain, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); }, '_');
+    plain = UniqueName(plain, "", 2, identifiers_);
+    if (plain != name) Note(machine_.source, "parameter {} is {} here", Quoted(name), Quoted(plain));
+    return plain;
+  }
+
+  void AddClip(const std::string& name, const DemiMachine::State& state) {
+    double seconds = state.duration > 0 ? state.duration : 1;
+    std::string clip = state.clip;
+    if (model_ != nullptr) {
+      const auto found = std::ranges::find(model_->clips, clip, &ModelClip::name);
+      if (found == model_->clips.end()) {
+        if (!machine_.spaces.contains(name))
+          Note(state.source, "this state shows the rest pose, since {}",
+               NoSuch("clip", clip, model_->clips, &ModelClip::name));
+        clip = model_->clips.empty() ? "" : model_->clips.front().name;
+        if (!clip.empty()) stand_ins_.insert(name);
+      }
+      if (clip.empty()) return;
+      seconds = (found != model_->clips.end() ? *found : model_->clips.front()).duration;
+    } else {
+      if (clip.empty()) clip = name;
+      if (state.duration == 0 && !machine_.spaces.contains(name))
+        Note(state.source, "this state has no 'duration', and there is no model to give one, so it lasts 1 s");
+      if (!clips_.contains(clip)) clips_[clip] = {{"duration", seconds}};
+    }
+
+    if (state.root_track.size() > 1) {
+      // The track is the state's, and others may play the same clip without it.
+      Text own = model_ != nullptr ? Text{{"from", clip}} : Text{{"duration", seconds}};
+      if (!clips_.contains(clip)) clips_[clip] = Text::object();
+      clip += " in " + name;
+      for (size_t i = 0; i < state.root_track.size(); ++i) {
+        const glm::dvec3 place = state.root_track[i] - state.root_track[0];
+        own["root_track"].push_back(
+            {{"time", seconds * static_cast<double>(i) / static_cast<double>(state.root_track.size() - 1)},
+             {"position", {place.x, place.y, place.z}}});
+      }
+      clips_[clip] = std::move(own);
+      if (!machine_.applies_root_motion.value_or(false))
+        Note(state.source["root_motion_track"],
+             "root motion is on here from the start; spawn without 'applies_root_motion' to have it off");
+    }
+    clip_of_[name] = clip;
+  }
+
+  double SpeedOf(const DemiMachine::State& state) const { return std::max(machine_.speed * state.speed, 0.0); }
+
+  void SetPace(const DemiMachine::State& state, Text& node) const {
+    if (state.duration > 0) node["duration"] = state.duration;
+    if (SpeedOf(state) != 1) node["speed"] = SpeedOf(state);
+  }
+
+  // One that follows a blend has neither its own speed nor its own end.
+  Text Clip(const std::string& name, const DemiMachine::State* leader = nullptr) const {
+    if (!clip_of_.contains(name)) return {{"rest", Text::object()}};
+    const DemiMachine::State& state = machine_.states.at(name);
+    Text clip = {{"name", clip_of_.at(name)}};
+    if (!(leader != nullptr ? *leader : state).loops) clip["loop"] = false;
+    if (leader == nullptr) SetPace(state, clip);
+    if (!stand_ins_.contains(name)) return {{"clip", std::move(clip)}};
+    // Any clip will do to keep the state's time, under the rest pose.
+    return {{"layers", {{"base", {{"clip", std::move(clip)}}}, {"layers", {{{"pose", {{"rest", Text::object()}}}}}}}}};
+  }
+
+  // Blends the points from `first` to `end` by the values "w0", "w1" and so on.
+  Text Weighed(const DemiMachine::Space& space, const DemiMachine::State& leader, const std::string& prefix,
+               size_t first, size_t end) const {
+    if (end - first == 1) return Clip(space.points[first].state, &leader);
+    const auto sum = [&](size_t from) {
+      std::string text;
+      for (size_t i = from; i < end; ++i) text += fmt::format("{}{}w{}", i > from ? " + " : "", prefix, i);
+      return text;
+    };
+    const size_t middle = (first + end) / 2;
+    return {{"blend",
+             {{"by", fmt::format("({}) / ({})", sum(middle), sum(first))},
+              {"from", Weighed(space, leader, prefix, first, middle)},
+              {"to", Weighed(space, leader, prefix, middle, end)}}}};
+  }
+
+  // The nearest three, by inverse distance.
+  Text NearestThree(const DemiMachine::Space& space, const DemiMachine::State& leader) const {
+    std::string prefix = "point_";
+    while (std::ranges::any_of(identifiers_, [&](const std::string& name) { return name.starts_with(prefix); }))
+      prefix += '_';
+    Text values;
+    for (size_t i = 0; i < space.points.size(); ++i) {
+      std::vector<std::string> nearer;
+      for (size_t other = 0; other < space.points.size(); ++other) {
+        if (other != i)
+          nearer.push_back(fmt::format("({0}d{1} {2} {0}d{3} ? 1 : 0)", prefix, other, other < i ? "<=" : "<", i));
+      }
+      values[fmt::format("{}d{}", prefix, i)] =
+          fmt::format("length(vec({} - ({}), {} - ({}), 0))", numbers_.at(space.x), space.points[i].x,
+                      numbers_.at(space.y), space.points[i].y);
+      values[fmt::format("{}w{}", prefix, i)] =
+          fmt::format("{} < 3 ? 1 / max({}d{}, 1e-9) : 0", fmt::join(nearer, " + "), prefix, i);
+    }
+    Text node = {{"values", std::move(values)}};
+    node.update(Weighed(space, leader, prefix, 0, space.points.size()));
+    SetPace(leader, node["blend"]);
+    return node;
+  }
+
+  Text Pose(const std::string& name) const {
+    if (!machine_.spaces.contains(name)) return Clip(name);
+    const DemiMachine::State& state = machine_.states.at(name);
+    const DemiMachine::Space& space = machine_.spaces.at(name);
+    if (state.root_track.size() > 1)
+      Note(state.source["root_motion_track"], "a blend moves by the tracks of its points' states, and not by this one");
+    const bool is_flat = !space.y.empty() && space.points.size() > 1;
+    if (is_flat && space.points.size() <= kMostWeighedPoints) return NearestThree(space, state);
+    if (is_flat)
+      Note(space.source, "with over {} points, this blends within triangles, and not by distance", kMostWeighedPoints);
+
+    Text blend =
+        is_flat ? Text{{"x", numbers_.at(space.x)}, {"y", numbers_.at(space.y)}} : Text{{"by", numbers_.at(space.x)}};
+    SetPace(state, blend);
+    for (const auto& [x, y, of_state] : space.points)
+      blend["points"].push_back({{"at", is_flat ? Text{x, y} : Text(x)}, {"pose", Clip(of_state, &state)}});
+    return {{is_flat ? "blend_2d" : "blend_1d", std::move(blend)}};
+  }
+
+  Text State(const std::string& name, const DemiMachine::State& state) const {
+    // Scripts can play any state.
+    Text text = {{"pose", Pose(name)}, {"external", true}};
+    if (machine_.speed * state.speed < 0)
+      Note(state.source, "a speed below 0 stands still here; use the clip's 'reverse'");
+    for (const auto& [time, event] : state.markers) {
+      if (event.empty() || time < 0 || (state.duration > 0 && time > state.duration) || SpeedOf(state) == 0) {
+        Note(state.source["events"], "event {} is left out, since it has no name or is never reached", Quoted(event));
+      } else {
+        text["timed"].push_back(
+            {{"time", time / SpeedOf(state)}, {"name", event}, {"repeat", state.loops && clip_of_.contains(name)}});
+      }
+    }
+    return text;
+  }
+
+  void AddTransition(const DemiMachine::Transition& transition, Text& all) const {
+    const auto& [source, from, to, condition, parameter, threshold, fade] = transition;
+    Text text = {{"from", from.empty() ? "*" : state_names_.at(from)}, {"to", state_names_.at(to)}};
+    if (from.empty()) text["to_self"] = true;
+    if (from.empty() && condition != "trigger" && condition != "finished")
+      Note(source, "as in DemiEngine, this restarts {} on every tick that it holds; take out 'to_self' to stop that",
+           Quoted(to));
+    if (condition == "trigger") text["when"] = triggers_.at(parameter);
+    if (condition == "greater" || condition == "less")
+      text["when"] = fmt::format("{} {} {}", numbers_.at(parameter), condition == "less" ? '<' : '>', threshold);
+    if (condition == "true" || condition == "false") {
+      const std::string& name = numbers_.at(parameter);
+      const bool is_flag = parameters_.at(name).at("type") == "bool";
+      text["when"] = condition == "true" ? name + (is_flag ? "" : " != 0") : (is_flag ? '!' + name : name + " == 0");
+    }
+    if (condition == "finished") {
+      text["exit_time"] = 1;
+      for (const auto& [name, state] : machine_.states) {
+        if (state.duration == 0 && from.empty()) text["except"].push_back(state_names_.at(name));
+      }
+      if (!from.empty() && machine_.states.at(from).duration == 0) {
+        text["mute"] = true;
+        Note(source, "this is muted, since a state without a 'duration' never finishes in DemiEngine");
+      }
+    }
+    if (fade > 0) text["duration"] = fade;
+    all.push_back(std::move(text));
+  }
+
+  Text Machine() const {
+    Text text = {{"initial", state_names_.at(machine_.initial)}};
+    for (const auto& [name, state] : machine_.states) text["states"][state_names_.at(name)] = State(name, state);
+    for (const auto& [key, transition] : machine_.transitions) AddTransition(transition, text["transitions"]);
+    return text;
+  }
+
+  Text Layer(const std::string& name, const DemiMachine::Layer& layer) {
+    Text text = {{"name", name}, {"pose", Pose(layer.state)}, {"weight", layer.weight}};
+    if (!machine_.states.at(layer.state).markers.empty())
+      Note(layer.source, "the events of state {} do not fire on a layer", Quoted(layer.state));
+    if (layer.is_additive) {
+      const bool has_clip = clip_of_.contains(layer.state) && !stand_ins_.contains(layer.state);
+      text["additive"] = has_clip ? Text{{"clip", clip_of_.at(layer.state)}, {"time", 0}} : Text::object();
+      Note(layer.source["additive"],
+           "DemiEngine does not say what this is measured against; here it is its first frame");
+    }
+    if (layer.mask.empty()) return text;
+    if (model_ == nullptr) {
+      Note(layer.source["mask"], "this mask is left out, since there is no model");
+      return text;
+    }
+    Text& mask = masks_[name] = Text::object();
+    text["mask"] = name;
+    const std::span<const Joint> joints = model_->skeleton.joints();
+    for (const std::string& bone : layer.mask) {
+      auto joint = std::ranges::find(joints, bone, &Joint::name);
+      if (joint == joints.end())
+        joint = std::ranges::find(joints, WithoutNamespace(bone),
+                                  [](const Joint& each) { return WithoutNamespace(each.name); });
+      if (joint != joints.end()) mask[joint->name] = 1;
+      if (joint == joints.end())
+        Note(layer.source["mask"], "a bone is left out, since {}", NoSuch("joint", bone, joints, &Joint::name));
+    }
+    return text;
+  }
+
+  const DemiMachine& machine_;
+  const Model* model_;
+  Diagnostics& diagnostics_;
+
+  // From its names to ours.
+  std::map<std::string, std::string> state_names_;
+  std::map<std::string, std::string> clip_of_;
+  std::map<std::string, std::string> numbers_;
+  std::map<std::string, std::string> triggers_;
+  std::set<std::string> identifiers_ = {"true", "false", "finished", "progress", "state_time"};
+  std::set<std::string> stand_ins_;  // States whose clip the model lacks.
+
+  Text parameters_ = Text::object();
+  Text clips_;
+  Text masks_;
+};
+
+}  // namespace
+
+std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
+                                  const std::filesystem::path& folder, Diagnostics& diagnostics) {
+  const int errors_before = diagnostics.error_count();
+  absl::StatusOr<std::string> bytes = ReadFile(file, kMaxModelBytes);
+  if (!bytes.ok()) ReportFileError(file, bytes.status(), {}, diagnostics);
+  const std::optional<Json> json =
+      bytes.ok() ? ParseJson(DecodeText(*std::move(bytes)), file.string(), diagnostics) : std::nullopt;
+  const std::vector<DemiMachine> machines = json ? ReadDemiMachines(*json, diagnostics) : std::vector<DemiMachine>();
+  const absl::StatusOr<Model> read = model.empty() ? Model() : ReadModel(model, ModelParts::kAnimation);
+  if (!read.ok()) ReportFileError(model, read.status(), {}, diagnostics);
+  if (diagnostics.error_count() > errors_before) return std::nullopt;
+
+  Drafts drafts;
+  std::set<std::string> taken;
+  const std::string stem = file.filename().string().substr(0, file.filename().string().find('.'));
+  for (const DemiMachine& machine : machines) {
+    if (model.empty() && std::ranges::any_of(machine.states, [](const auto& entry) {
+          return !entry.second.is_sprite && !entry.second.clip.empty();
+        }))
+      diagnostics.Warning(machine.source,
+                          "without --model, its clips are only names with durations, and it has no poses");
+    const std::string name =
+        UniqueName(PlainName(machine.name.empty() ? stem : machine.name), "", taken.size() + 1, taken);
+    drafts.merge(Converter(machine, model.empty() ? nullptr : &*read, diagnostics)
+                     .Convert(name, model.empty() ? "" : PathFrom(folder, model)));
+  }
+  return drafts;
+}
+
+}  // namespace posecast::authoring

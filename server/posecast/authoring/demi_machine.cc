@@ -1,0 +1,218 @@
+#include "posecast/authoring/demi_machine.h"
+
+#include <algorithm>
+#include <set>
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/reading.h"
+#include "posecast/rig/references.h"
+
+namespace posecast::authoring {
+namespace {
+
+// A null one, if it has none.
+const Json& MemberOf(const Json& object, std::string_view key) {
+  static const Json none;
+  const auto found = std::ranges::find(object.parts, key, &Json::key);
+  return found != object.parts.end() ? *found : none;
+}
+
+double NumberIn(const Json& json, double otherwise, Diagnostics& diagnostics) {
+  if (json.type == Json::Type::kNull) return otherwise;
+  const std::optional<double> number = ParseNumber(json.text);
+  if (number && std::abs(*number) <= kMaxDistance) return *number;
+  diagnostics.Error(json.source, "this must be a number of at most 1e9");
+  return otherwise;
+}
+
+// An object's members. It warns of those that nobody has asked for.
+class Members {
+ public:
+  Members(const Json& object, Diagnostics& diagnostics) : object_(object), diagnostics_(diagnostics) {
+    if (object.type != Json::Type::kObject) diagnostics.Error(object.source, "this must be an object");
+  }
+  Members(const Members&) = delete;
+  Members& operator=(const Members&) = delete;
+  ~Members() {
+    for (const Json& member : object_.parts) {
+      if (object_.type == Json::Type::kObject && !asked_.contains(member.key))
+        diagnostics_.Warning(member.key_source, fmt::format("{} is not carried over", Quoted(member.key)));
+    }
+  }
+
+  const Json& Get(const std::string& key) { return MemberOf(object_, *asked_.insert(key).first); }
+  double Number(const std::string& key, double otherwise = 0) { return NumberIn(Get(key), otherwise, diagnostics_); }
+  std::string Text(const std::string& key) { return Of(key, Json::Type::kString, "text in double quotes").text; }
+  const std::vector<Json>& List(const std::string& key) { return Of(key, Json::Type::kArray, "a list").parts; }
+  const std::vector<Json>& Named(const std::string& key) { return Of(key, Json::Type::kObject, "an object").parts; }
+
+  std::optional<bool> Flag(const std::string& key) {
+    const Json& member = Get(key);
+    const std::string word = absl::AsciiStrToLower(member.text);
+    if (word == "true" || word == "false") return word == "true";
+    if (member.type != Json::Type::kNull)
+      diagnostics_.Error(member.source, fmt::format("'{}' must be true or false", key));
+    return std::nullopt;
+  }
+
+ private:
+  const Json& Of(const std::string& key, Json::Type type, std::string_view wanted) {
+    static const Json none;
+    const Json& member = Get(key);
+    // Lua cannot tell an empty list from an empty object.
+    const bool is_empty =
+        member.type == Json::Type::kNull || (member.type >= Json::Type::kArray && member.parts.empty());
+    if (member.type != type && !is_empty)
+      diagnostics_.Error(member.source, fmt::format("'{}' must be {}", key, wanted));
+    return member.type == type ? member : none;
+  }
+
+  const Json& object_;
+  Diagnostics& diagnostics_;
+  std::set<std::string> asked_;
+};
+
+class MachineReader {
+ public:
+  explicit MachineReader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+  DemiMachine Read(const Json& json, std::string name) {
+    Members members(json, diagnostics_);
+    machine_ = {json.source, std::move(name), members.Text("initial_state"), members.Number("speed", 1),
+                members.Flag("root_motion")};
+    for (const Json& state : members.Named("states")) machine_.states[state.key] = ReadState(state);
+    if (machine_.states.empty()) diagnostics_.Error(json.source, "a state machine needs 'states'");
+    if (!machine_.states.empty() &&
+        (machine_.initial.empty() || !Has(machine_.initial, json.source["initial_state"], "the first by name starts")))
+      machine_.initial = machine_.states.begin()->first;
+
+    for (const Json& value : members.Named("parameters")) {
+      const bool is_bool = value.type == Json::Type::kBool;
+      machine_.defaults[value.key] = {is_bool ? (value.text == "true" ? 1 : 0) : NumberIn(value, 0, diagnostics_),
+                                      is_bool};
+    }
+    for (const Json& transition : members.Named("transitions")) ReadTransition(transition);
+    for (const Json& space : members.Named("blend_spaces")) ReadSpace(space);
+    for (const Json& layer : members.Named("layers")) ReadLayer(layer);
+    return std::move(machine_);
+  }
+
+ private:
+  bool Has(const std::string& state, const Source& source, std::string_view otherwise) const {
+    if (machine_.states.contains(state)) return true;
+    diagnostics_.Warning(source,
+                         fmt::format("{}, since {}", otherwise, NoSuch("state", state, machine_.states, kKeyOf)));
+    return false;
+  }
+
+  glm::dvec3 ReadPosition(const Json& json) const {
+    if (json.type < Json::Type::kArray || json.parts.size() < 2 || json.parts.size() > 3)
+      diagnostics_.Error(json.source, "a position is [x, y, z] or [x, y]");
+    glm::dvec3 position(0.0);
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_listed = json.type == Json::Type::kArray && axis < std::ssize(json.parts);
+      position[axis] =
+          NumberIn(is_listed ? json.parts[axis] : MemberOf(json, std::string(1, "xyz"[axis])), 0, diagnostics_);
+    }
+    return position;
+  }
+
+  DemiMachine::State ReadState(const Json& json) const {
+    Members members(json, diagnostics_);
+    DemiMachine::State state{json.source, members.Text("model_clip_name")};
+    if (const std::string sprite = members.Text("sprite_clip"); state.clip.empty() && !sprite.empty())
+      state = {json.source, sprite, true};
+    state.duration = std::max(members.Number("duration"), 0.0);
+    state.speed = members.Number("speed", 1);
+    state.loops = members.Flag("loop").value_or(true);
+    for (const Json& event : members.List("events")) {
+      Members marker(event, diagnostics_);
+      state.markers.push_back({marker.Number("time"), marker.Text("name")});
+    }
+    for (const Json& position : members.List("root_motion_track")) state.root_track.push_back(ReadPosition(position));
+    return state;
+  }
+
+  void ReadTransition(const Json& json) {
+    constexpr std::string_view kLeftOut = "this transition is left out";
+    Members members(json, diagnostics_);
+    DemiMachine::Transition transition{json.source,
+                                       members.Text("from"),
+                                       members.Text("to"),
+                                       {},
+                                       members.Text("parameter"),
+                                       members.Number("threshold"),
+                                       std::max(members.Number("blend_duration"), 0.0)};
+    if (transition.from == "*") transition.from.clear();
+    const std::string& condition = transition.condition = absl::AsciiStrToLower(members.Get("condition").text);
+    const std::set<std::string> with_parameter = {"false", "greater", "less", "trigger", "true"};
+    if (with_parameter.contains(condition) ? transition.parameter.empty()
+                                           : !condition.empty() && condition != "always" && condition != "finished") {
+      return diagnostics_.Warning(
+          json.source["condition"],
+          fmt::format("{}, since {} is no condition, or has no 'parameter'", kLeftOut, Quoted(condition)));
+    }
+    if ((transition.from.empty() || Has(transition.from, json.source["from"], kLeftOut)) &&
+        Has(transition.to, json.source["to"], kLeftOut))
+      machine_.transitions[json.key] = std::move(transition);
+  }
+
+  void ReadSpace(const Json& json) {
+    Members members(json, diagnostics_);
+    DemiMachine::Space space{json.source, members.Text("parameter_x"), members.Text("parameter_y")};
+    for (const Json& each : members.List("points")) {
+      Members point(each, diagnostics_);
+      DemiMachine::Point read{point.Number("x"), point.Number("y"), point.Text("state")};
+      const auto coincides = [&](const DemiMachine::Point& other) {
+        return other.x == read.x && (space.y.empty() || other.y == read.y);
+      };
+      if (std::ranges::any_of(space.points, coincides)) {
+        diagnostics_.Warning(each.source, "this point is left out, since an earlier one is at the same place");
+      } else if (Has(read.state, each.source["state"], "this point is left out")) {
+        space.points.push_back(std::move(read));
+      }
+    }
+    if (space.x.empty() || space.points.empty())
+      return diagnostics_.Warning(json.source,
+                                  "this blend space is left out, since it has no 'parameter_x' or no points");
+    if (Has(json.key, json.key_source, "this blend space is left out")) machine_.spaces[json.key] = std::move(space);
+  }
+
+  void ReadLayer(const Json& json) {
+    Members members(json, diagnostics_);
+    DemiMachine::Layer layer{json.source, members.Text("state"), members.Number("weight", 1),
+                             members.Flag("additive").value_or(false)};
+    for (const Json& bone : members.List("mask")) layer.mask.push_back(bone.text);
+    if (Has(layer.state, json.source["state"], "this layer is left out")) machine_.layers[json.key] = std::move(layer);
+  }
+
+  Diagnostics& diagnostics_;
+  DemiMachine machine_;
+};
+
+void ReadEntity(const Json& entity, std::vector<DemiMachine>& machines, Diagnostics& diagnostics) {
+  if (const Json& machine = MemberOf(MemberOf(entity, "components"), "AnimationStateMachine");
+      machine.type != Json::Type::kNull) {
+    const std::string& id = MemberOf(entity, "id").text;
+    machines.push_back(MachineReader(diagnostics).Read(machine, id.empty() ? MemberOf(entity, "name").text : id));
+  }
+  for (const std::string_view list : {"entities", "children"}) {
+    for (const Json& child : MemberOf(entity, list).parts) ReadEntity(child, machines, diagnostics);
+  }
+}
+
+}  // namespace
+
+std::vector<DemiMachine> ReadDemiMachines(const Json& file, Diagnostics& diagnostics) {
+  if (MemberOf(file, "states").type != Json::Type::kNull) return {MachineReader(diagnostics).Read(file, "")};
+  std::vector<DemiMachine> machines;
+  ReadEntity(file, machines, diagnostics);
+  if (machines.empty())
+    diagnostics.Error(file.source, "this has no 'states', and no entity with an AnimationStateMachine");
+  return machines;
+}
+
+}  // namespace posecast::authoring

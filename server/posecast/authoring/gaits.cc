@@ -1,0 +1,189 @@
+#include "posecast/authoring/gaits.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace posecast::authoring {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+constexpr double kSamplesASecond = 60;
+constexpr double kLongestSeconds = 60;
+// Shares of how far a foot rises.
+constexpr float kSurelyDown = 0.2f;
+constexpr float kPerhapsDown = 0.6f;
+constexpr size_t kBrief = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
+constexpr size_t kFewestSamples = 12;
+
+bool HasWord(std::string_view name, Words stems) {
+  return std::ranges::any_of(WordsIn(name), [&](const std::string& word) {
+    return std::ranges::any_of(stems, [&](std::string_view stem) {
+      return word == stem ||
+             (word.starts_with(stem) && (word.ends_with("ing") || word.ends_with("cycle") || word.ends_with("loop")));
+    });
+  });
+}
+
+// Of those with one of the words, that which says the least besides: "Walk_Loop", and not "Walk_Injured".
+const RigClip* Plainest(const Rig& rig, Words stems) {
+  const auto oddness = [](const RigClip& clip) {
+    std::vector<std::string> words = WordsIn(clip.name);
+    std::erase_if(words, [](const std::string& word) {
+      return word.size() == 1 || word == "loop" || word == "fwd" || word == "forward";
+    });
+    return std::pair(words.size(), clip.name.size());
+  };
+  const RigClip* best = nullptr;
+  for (const RigClip& clip : rig.clips) {
+    const bool fits = HasWord(clip.name, stems) && !HasWord(clip.name, {"back", "backward", "backwards", "left",
+                                                                        "right", "start", "stop", "to", "up"});
+    if (fits && (best == nullptr || oddness(clip) < oddness(*best))) best = &clip;
+  }
+  return best;
+}
+
+struct FootPath {
+  bool IsLow(size_t sample, float share) const { return heights[sample] <= share * highest; }
+
+  void KeepLower(const FootPath& other) {
+    for (size_t i = 0; i < heights.size(); ++i) {
+      if (other.heights[i] >= heights[i]) continue;
+      heights[i] = other.heights[i];
+      velocities[i] = other.velocities[i];
+    }
+  }
+
+  std::vector<float> heights;         // Above its lowest.
+  std::vector<glm::vec2> velocities;  // Over the ground, against the hips'.
+  float highest = 0;
+};
+
+std::vector<glm::mat4> ModelPoseAt(const Skeleton& skeleton, const Clip& clip, double time) {
+  const auto [key, fraction] = clip.Locate(static_cast<float>(time));
+  std::vector<Transform> local(skeleton.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint)
+    local[joint] = Mix(clip.Key(skeleton, key, joint), clip.Key(skeleton, key + 1, joint), fraction);
+  std::vector<glm::mat4> model(local.size());
+  ToModelSpace(skeleton, local, model);
+  return model;
+}
+
+// The starts and lengths of the runs of `value`, round the loop.
+std::vector<std::pair<size_t, size_t>> RunsOf(bool value, const std::vector<bool>& samples) {
+  const size_t count = samples.size();
+  std::vector<std::pair<size_t, size_t>> runs;
+  for (size_t start = 0; start < count; ++start) {
+    if (samples[start] != value || samples[(start + count - 1) % count] == value) continue;
+    size_t& length = runs.emplace_back(start, 1).second;
+    while (samples[(start + length) % count] == value) ++length;
+  }
+  return runs;
+}
+
+void DropBrief(bool value, std::vector<bool>& samples) {
+  const auto runs = RunsOf(value, samples);
+  size_t longest = 0;
+  for (const auto& [start, length] : runs) longest = std::max(longest, length);
+  for (const auto& [start, length] : runs) {
+    for (size_t i = 0; i < length && kBrief * length < longest; ++i) samples[(start + i) % samples.size()] = !value;
+  }
+}
+
+// A foot is down while it is low, and goes the way of the ground.
+void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, double step,
+                  std::vector<Footfall>& all) {
+  const size_t count = foot.heights.size();
+  std::vector<bool> is_down(count);
+  for (size_t i = 0; i < count; ++i)
+    is_down[i] = foot.IsLow(i, kPerhapsDown) && glm::dot(foot.velocities[i], ground) > 0.4f * glm::dot(ground, ground);
+  DropBrief(false, is_down);
+  DropBrief(true, is_down);
+  for (const auto& [start, length] : RunsOf(true, is_down)) {
+    const size_t end = start + length;
+    all.push_back(
+        {is_left, static_cast<double>(start) * step, static_cast<double>(end > count ? end - count : end) * step});
+  }
+}
+
+// A foot that is landing or leaving is low too, but slower, so this is among the fastest.
+glm::vec2 GroundVelocity(std::vector<glm::vec2> planted) {
+  const glm::vec2 sum = std::accumulate(planted.begin(), planted.end(), glm::vec2(0.0f));
+  std::ranges::sort(planted, {}, [&](const glm::vec2& each) { return glm::dot(each, sum); });
+  return planted.empty() ? sum : planted[planted.size() * 2 / 3];
+}
+
+}  // namespace
+
+Gaits Gaits::Of(const Rig& rig) {
+  const RigClip* idle = Plainest(rig, {"idle"});
+  return {idle != nullptr ? idle : Plainest(rig, {"stand", "survey"}), Plainest(rig, {"walk"}),
+          Plainest(rig, {"run", "jog"}), Plainest(rig, {"sprint"})};
+}
+
+bool IsLocomotion(std::string_view clip) {
+  return HasWord(clip, {"walk", "run", "jog", "sprint", "strafe", "strafing", "sneak"}) ||
+         (HasWord(clip, {"crouch"}) && HasWord(clip, {"fwd", "forward"}));
+}
+
+Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& clip) {
+  const auto count = static_cast<size_t>(std::lround(clip.duration() * kSamplesASecond));
+  if (!parts.has_feet() || count < kFewestSamples || clip.duration() > kLongestSeconds) return {};
+  const double step = clip.duration() / static_cast<double>(count);
+  const auto level = [](const glm::vec4& vector) { return glm::vec2(vector.x, vector.z); };
+  const auto legs_of = [&](int foot) {
+    // The joint where the legs meet may be a root that stays behind.
+    while (skeleton[foot].parent != parts.hips) foot = skeleton[foot].parent;
+    return foot;
+  };
+  const auto middle = [&](const std::vector<glm::mat4>& pose) {
+    return (pose[legs_of(parts.feet[0])][3] + pose[legs_of(parts.feet[1])][3]) / 2.0f;
+  };
+
+  std::vector<std::vector<glm::mat4>> poses(count + 1);
+  for (size_t i = 0; i <= count; ++i) poses[i] = ModelPoseAt(skeleton, clip, static_cast<double>(i) * step);
+  const auto path_of = [&](int joint) {
+    FootPath path;
+    const auto from_middle = [&](size_t i) { return level(poses[i][joint][3] - middle(poses[i])); };
+    for (size_t i = 0; i < count; ++i) {
+      path.heights.push_back(poses[i][joint][3].y);
+      path.velocities.push_back((from_middle(i + 1) - from_middle(i)) / static_cast<float>(step));
+    }
+    const float lowest = std::ranges::min(path.heights);
+    for (float& height : path.heights) height -= lowest;
+    return path;
+  };
+
+  std::array<FootPath, 2> feet = {path_of(parts.feet[0]), path_of(parts.feet[1])};
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    // Going backwards, the toes land first.
+    for (size_t side = 0; side < feet.size(); ++side) {
+      if (skeleton[joint].parent == parts.feet[side]) feet[side].KeepLower(path_of(joint));
+    }
+  }
+
+  std::vector<glm::vec2> planted;
+  for (FootPath& foot : feet) {
+    foot.highest = std::ranges::max(foot.heights);
+    for (size_t i = 0; i < count; ++i) {
+      if (foot.IsLow(i, kSurelyDown)) planted.push_back(foot.velocities[i]);
+    }
+  }
+  const glm::vec2 ground = GroundVelocity(planted);
+  const std::vector<glm::mat4>& first = poses.front();
+  const float leg = std::max(glm::distance(first[parts.feet[0]][3], middle(first)), 1e-6f);
+  Stride stride{.speed = glm::length(ground), .travel = glm::length(level(middle(poses.back()) - middle(first))) / leg};
+  if (stride.speed < 0.1 * leg) return {.travel = stride.travel};
+
+  std::vector<Footfall>& all = stride.footfalls;
+  AddFootfalls(feet[0], ground, true, step, all);
+  AddFootfalls(feet[1], ground, false, step, all);
+  std::ranges::sort(all, {}, &Footfall::time);
+  std::ranges::rotate(all, std::ranges::find(all, true, &Footfall::is_left));
+  const auto clashes = [](const Footfall& a, const Footfall& b) { return a.is_left == b.is_left || a.time == b.time; };
+  if (all.size() < 2 || std::ranges::adjacent_find(all, clashes) != all.end()) all.clear();
+  return stride;
+}
+
+}  // namespace posecast::authoring

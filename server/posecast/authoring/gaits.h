@@ -1,0 +1,40 @@
+// Which of a rig's clips go somewhere, and how their feet fall.
+#pragma once
+
+#include <vector>
+
+#include "posecast/import/body_parts.h"
+#include "posecast/rig/rig.h"
+
+namespace posecast::authoring {
+
+// By their names. Each may be null.
+struct Gaits {
+  static Gaits Of(const Rig& rig);
+
+  const RigClip* idle = nullptr;
+  const RigClip* walk = nullptr;
+  const RigClip* run = nullptr;
+  const RigClip* sprint = nullptr;
+};
+
+// Whether its name is that of a way of going on foot, in any direction.
+bool IsLocomotion(std::string_view clip);
+
+struct Footfall {
+  bool is_left = true;
+  double time = 0;
+  double end = 0;  // Before `time`, it lies in the next loop.
+};
+
+struct Stride {
+  // From a clip whose root motion is still in its poses.
+  static Stride Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& clip);
+
+  // Left and right in turn, from a left one. Empty if the feet do not take turns.
+  std::vector<Footfall> footfalls;
+  double speed = 0;   // At which the ground passes under the hips.
+  double travel = 0;  // Of the hips over the ground, as a share of a leg's length.
+};
+
+}  // namespace posecast::authoring

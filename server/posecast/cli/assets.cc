@@ -1,0 +1,117 @@
+// The commands that make files of a user's: init, convert and cook; and reload.
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "posecast/authoring/demi_graph.h"
+#include "posecast/authoring/starter.h"
+#include "posecast/cli/flags.h"
+#include "posecast/cli/output.h"
+#include "posecast/client/control.h"
+#include "posecast/demo/cast.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/import/files.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::cli {
+namespace {
+
+struct AssetSettings {
+  std::string input;
+  std::string out;
+  std::string model;
+  std::string address = "127.0.0.1:7420";
+  CredentialFlags credentials;
+};
+
+// Those of an earlier run are brought up to date.
+absl::Status CopySchemas(const std::filesystem::path& folder) {
+  for (const char* name : {"rig.schema.json", "graph.schema.json", "script.schema.json"}) {
+    POSECAST_ASSIGN(const std::string schema, ReadWhole(demo::MannequinFolder().parent_path() / "schemas" / name));
+    POSECAST_TRY(WriteAtomically(folder / name, schema));
+  }
+  return absl::OkStatus();
+}
+
+// Writes them, and sees that they load.
+int Deliver(const std::optional<authoring::Drafts>& drafts, const std::filesystem::path& folder,
+            Diagnostics& diagnostics) {
+  if (!drafts) return PrintDiagnostics(diagnostics);
+  absl::Status status = authoring::WriteDrafts(*drafts, folder);
+  if (!status.ok()) return PrintFailure(status);
+  Loader loader;
+  graph::Catalog catalog;
+  for (const auto& [name, text] : *drafts) {
+    if (HasSuffix(name, kGraphSuffix)) AddGraphFile(catalog, name, folder / name, loader, diagnostics);
+    fmt::print("{}\n", Printable((folder / name).string()));
+  }
+  return PrintDiagnostics(diagnostics) | PrintFailure(CopySchemas(folder));
+}
+
+int Cook(const AssetSettings& settings) {
+  if (!HasSuffix(settings.out, kPackSuffix)) {
+    PrintFailure(absl::InvalidArgumentError("the name of a pack must end in .pack"));
+    return kWrongCommandLine;
+  }
+  Diagnostics diagnostics = ShowingProgress();
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.input, diagnostics);
+  if (PrintDiagnostics(diagnostics) != 0) return 1;
+  const absl::StatusOr<std::string> pack = folder->Cook();
+  if (PrintFailure(pack.ok() ? WriteAtomically(settings.out, *pack) : pack.status()) != 0) return 1;
+  fmt::print("{}: {:.0f} KB, with the graphs [{}] and the rigs [{}]\n", Printable(settings.out),
+             static_cast<double>(pack->size()) / 1e3,
+             Joined(folder->catalog()->List(), [](const GraphInfo& graph) { return Printable(graph.name); }),
+             Joined(folder->catalog()->ListRigs(), Printable));
+  return 0;
+}
+
+int Reload(const AssetSettings& settings) {
+  const absl::StatusOr<Credentials> credentials = settings.credentials.Read();
+  const absl::StatusOr<ReloadedAssets> reloaded =
+      credentials.ok() ? ControlClient(settings.address, {*credentials}).ReloadAssets() : credentials.status();
+  if (!reloaded.ok() && !absl::IsInvalidArgument(reloaded.status())) return PrintFailure(reloaded.status());
+  const std::vector<std::string> lines =
+      reloaded.ok() ? reloaded->warnings : absl::StrSplit(reloaded.status().message(), '\n');
+  for (const std::string& line : lines) fmt::print(stderr, "{}\n", Printable(line));
+  if (!reloaded.ok()) return 1;
+  for (const std::string& graph : reloaded->graphs) fmt::print("graph {}\n", Printable(graph));
+  for (const std::string& rig : reloaded->rigs) fmt::print("rig {}\n", Printable(rig));
+  if (reloaded->graphs.empty() && reloaded->rigs.empty()) fmt::print(stderr, "Nothing has changed.\n");
+  return 0;
+}
+
+}  // namespace
+
+void AddAssetCommands(CLI::App& app, int& status) {
+  const auto in = std::make_shared<AssetSettings>();
+  CLI::App& init = *app.add_subcommand("init", "Write a commented rig and a graph for a model");
+  init.add_option("model", in->input, "A .gltf, .glb, .fbx or .bvh file")->required();
+  init.add_option("--out", in->out, "The folder for them")->required();
+  init.callback([in, &status] {
+    Diagnostics diagnostics = ShowingProgress();
+    status = Deliver(authoring::DraftStarter(in->input, in->out, diagnostics), in->out, diagnostics);
+  });
+
+  CLI::App& convert = *app.add_subcommand("convert", "Turn DemiEngine's state machines into graphs");
+  convert.add_option("file", in->input, "One machine, or a scene or a prefab with any number")->required();
+  convert.add_option("--out", in->out, "The folder for them")->required();
+  convert.add_option("--model", in->model, "The one that has their clips");
+  convert.callback([in, &status] {
+    Diagnostics diagnostics = ShowingProgress();
+    status = Deliver(authoring::ConvertDemi(in->input, in->model, in->out, diagnostics), in->out, diagnostics);
+  });
+
+  CLI::App& cook = *app.add_subcommand("cook", "Import assets once, into a pack that loads at once");
+  cook.add_option("assets", in->input, "A folder as for serve; or one graph, rig or model")->required();
+  cook.add_option("--out", in->out, "NAME.pack")->required();
+  cook.callback([in, &status] { status = Cook(*in); });
+
+  CLI::App& reload = *app.add_subcommand("reload", "Have a server read its assets again, and list what has changed");
+  reload.add_option("address,--target", in->address)->capture_default_str();
+  in->credentials.AddTo(reload);
+  reload.callback([in, &status] { status = Reload(*in); });
+}
+
+}  // namespace posecast::cli

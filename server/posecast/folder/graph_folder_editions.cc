@@ -1,0 +1,117 @@
+// A folder's later editions, and its earlier ones.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/import/files.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+std::string PackName(uint64_t edition) { return fmt::format("{:016x}{}", edition, kPackSuffix); }
+
+absl::Status WritePack(const Edition& edition, const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / PackName(edition.catalog->edition());
+  if (std::error_code ignored; exists(file, ignored)) return absl::OkStatus();
+  POSECAST_ASSIGN(const std::string bytes, edition.Cook());
+  return WriteAtomically(file, bytes);
+}
+
+}  // namespace
+
+// A try that fails may not get as far as all the files that the last one read.
+void GraphFolder::NoteStamps(const Edition& attempt) {
+  listed_ = attempt.listed;
+  stamps_ = attempt.loader.stamps();
+  for (const auto& [file, stamp] : newest_.loader.stamps()) {
+    if (!stamps_.contains(file)) stamps_[file] = StampOf(file);
+  }
+}
+
+std::optional<uint64_t> GraphFolder::Look() const {
+  std::unique_lock lock(mutex_);
+  const Stamps stamps = stamps_;
+  const std::vector<std::filesystem::path> listed = listed_;
+  lock.unlock();
+
+  Diagnostics unheard;
+  const std::vector<std::filesystem::path> files = Edition::FilesOf(path_, unheard);
+  if (files == listed && AreCurrent(stamps)) return std::nullopt;
+  Digest digest;
+  for (const std::filesystem::path& file : files) digest.Add(StampOf(file));
+  for (const auto& [file, stamp] : stamps) digest.Add(StampOf(file));
+  return digest.value();
+}
+
+std::optional<graph::Catalog::Changes> GraphFolder::Reload(Diagnostics& diagnostics) {
+  Edition edition;
+  std::unique_lock lock(mutex_);
+  edition.loader.Reuse(newest_.loader);
+  lock.unlock();
+  const bool is_loaded = edition.Load(path_, diagnostics);
+  lock.lock();
+  NoteStamps(edition);
+  if (!is_loaded) return std::nullopt;
+
+  edition.catalog->Publish(archive_);
+  for (const std::filesystem::path& folder : written_) {
+    if (const absl::Status status = WritePack(edition, folder); !status.ok()) {
+      diagnostics.Error(Source(path_.string()), std::string(status.message()));
+      return std::nullopt;
+    }
+  }
+  for (const auto& [name, json] : archive_->TextsFrom(0)) {
+    if (Diagnostics own; !AddTo(edition, name, json, own)) {
+      diagnostics.Warning(Source(path_.string()), fmt::format("the added graph {} is not compiled again: {}",
+                                                              Quoted(name), own.lines().front()));
+      edition.catalog->Adopt(name, *newest_.catalog);
+    }
+  }
+  graph::Catalog::Changes changes = edition.catalog->ChangesFrom(*newest_.catalog);
+  newest_ = std::move(edition);
+  return changes;
+}
+
+void GraphFolder::FindPacksIn(const std::filesystem::path& folder) {
+  const std::lock_guard lock(mutex_);
+  searched_.push_back(folder);
+}
+
+absl::Status GraphFolder::KeepPacksIn(const std::filesystem::path& folder) {
+  FindPacksIn(folder);
+  const std::lock_guard lock(mutex_);
+  written_.push_back(folder);
+  return WritePack(newest_, folder);
+}
+
+void GraphFolder::RemoveOtherPacksIn(const std::filesystem::path& folder) const {
+  const std::lock_guard lock(mutex_);
+  Diagnostics unheard;
+  for (const std::filesystem::path& file : FindFiles(folder, kPackSuffix, unheard)) {
+    const auto is_it = [&](uint64_t edition) { return file.filename() == PackName(edition); };
+    if (std::error_code ignored; !is_it(newest_.catalog->edition()) && std::ranges::none_of(recalled_, is_it, kKeyOf))
+      remove(file, ignored);
+  }
+}
+
+std::shared_ptr<const graph::Catalog> GraphFolder::Recall(uint64_t edition) {
+  const std::lock_guard lock(mutex_);
+  if (edition == newest_.catalog->edition()) return newest_.catalog;
+  if (const auto found = recalled_.find(edition); found != recalled_.end()) return found->second.catalog;
+  for (const std::filesystem::path& folder : searched_) {
+    Edition packed;
+    Diagnostics unheard;
+    if (!packed.Load(folder / PackName(edition), unheard)) continue;
+    packed.catalog->Publish(archive_);
+    for (const auto& [name, json] : archive_->TextsFrom(0)) AddTo(packed, name, json, unheard);
+    return recalled_.emplace(edition, std::move(packed)).first->second.catalog;
+  }
+  return nullptr;
+}
+
+}  // namespace posecast

@@ -1,0 +1,94 @@
+#include "posecast/import/body_parts.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+
+#include "posecast/import/transplant.h"
+
+namespace posecast {
+namespace {
+
+using WordList = std::initializer_list<std::string_view>;
+
+// The first with one of the `words` and one of the `sides`, if any are given; or the last, which is the deepest.
+int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wants_last) {
+  int found = kNoJoint;
+  for (int joint = 0; joint < skeleton.size() && (found == kNoJoint || wants_last); ++joint) {
+    const std::vector<std::string> own = WordsIn(WithoutNamespace(skeleton[joint].name));
+    const auto has = [&](WordList any) { return std::ranges::find_first_of(own, any) != own.end(); };
+    const bool is_control =
+        has({"ik", "ctrl", "control", "roll", "pole", "target", "twist", "end", "nub", "mch", "org"});
+    if (!skeleton[joint].hidden && has(words) && (sides.size() == 0 || has(sides)) && !is_control) found = joint;
+  }
+  return found;
+}
+
+int FindPart(const Skeleton& skeleton, WordList names, WordList names_above, WordList sides = {}) {
+  const int named = FindByName(skeleton, names, sides, false);
+  return named != kNoJoint ? named : FindByName(skeleton, names_above, sides, true);
+}
+
+// For one that stands upright and faces +Z: the tops of the two low ends, and the highest end that is near the middle.
+BodyParts FromShape(const Skeleton& skeleton) {
+  constexpr int kFewestJoints = 10;
+  constexpr float kAnkleHeight = 0.12f;  // Of the whole.
+  if (skeleton.size() < kFewestJoints) return {};
+  std::vector<glm::mat4> rest(skeleton.size());
+  ToModelSpace(skeleton, skeleton.rest_pose(), rest);
+  std::vector<bool> is_end(skeleton.size(), true);
+  std::vector<int> ends;
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    if (skeleton[joint].parent != kNoJoint) is_end[skeleton[joint].parent] = false;
+    if (is_end[joint] && !skeleton[joint].hidden) ends.push_back(joint);
+  }
+  const auto at = [&](int joint) { return rest[joint][3]; };
+  std::ranges::stable_sort(ends, {}, [&](int joint) { return at(joint).y; });
+  if (ends.size() < 3) return {};
+  const float low = glm::mix(at(ends[0]).y, at(ends.back()).y, kAnkleHeight);
+  if (!(at(ends[1]).y < low && at(ends[2]).y > low)) return {};
+
+  BodyParts parts{.feet = {ends[0], ends[1]}};
+  if (at(ends[0]).x < at(ends[1]).x) std::swap(parts.feet[0], parts.feet[1]);
+  const float middle = (at(ends[0]).x + at(ends[1]).x) / 2;
+  parts.head = std::ranges::max(ends, {}, [&](int joint) { return at(joint).y - std::abs(at(joint).x - middle); });
+  for (int& foot : parts.feet) {
+    while (skeleton[foot].parent != kNoJoint && at(skeleton[foot].parent).y < low) foot = skeleton[foot].parent;
+  }
+  return parts.feet[0] != parts.feet[1] ? parts : BodyParts();
+}
+
+}  // namespace
+
+std::vector<std::string> WordsIn(std::string_view name) {
+  std::vector<std::string> words;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (!absl::ascii_isalpha(name[i])) continue;
+    const bool leads_lower = i + 1 < name.size() && absl::ascii_islower(name[i + 1]);
+    if (i == 0 || !absl::ascii_isalpha(name[i - 1]) ||
+        (absl::ascii_isupper(name[i]) && (absl::ascii_islower(name[i - 1]) || leads_lower)))
+      words.emplace_back();
+    words.back() += absl::ascii_tolower(name[i]);
+  }
+  return words;
+}
+
+BodyParts BodyParts::Of(const Skeleton& skeleton) {
+  BodyParts parts{
+      .feet = {FindPart(skeleton, {"foot", "ankle", "leftfoot", "lfoot"}, {"leg"}, {"left", "l", "leftfoot", "lfoot"}),
+               FindPart(skeleton, {"foot", "ankle", "rightfoot", "rfoot"}, {"leg"},
+                        {"right", "r", "rightfoot", "rfoot"})},
+      .head = FindPart(skeleton, {"head"}, {"neck"})};
+  if (parts.feet[0] == kNoJoint || parts.feet[1] == kNoJoint) parts = FromShape(skeleton);
+  const auto [left, right] = parts.feet;
+  if (left == kNoJoint || skeleton.IsAbove(left, right) || skeleton.IsAbove(right, left)) return parts;
+  for (int joint = skeleton[left].parent; joint != kNoJoint && !parts.has_feet(); joint = skeleton[joint].parent) {
+    if (skeleton.IsAbove(joint, right)) parts.hips = joint;
+  }
+  for (int joint = parts.head; joint != kNoJoint && !skeleton.IsAbove(joint, left); joint = skeleton[joint].parent) {
+    if (!skeleton[joint].hidden) parts.spine = joint;
+  }
+  return parts;
+}
+
+}  // namespace posecast

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "posecast/pose/skeleton.h"
+
+namespace posecast {
+
+// In lower case, split where the case, the digits or any other characters say: "Bip01LToe_end" has bip, l, toe and end.
+std::vector<std::string> WordsIn(std::string_view name);
+
+// A guess from the joints' names, or else from the rest pose. What it cannot find is kNoJoint.
+struct BodyParts {
+  static BodyParts Of(const Skeleton& skeleton);
+
+  bool has_feet() const { return hips != kNoJoint; }
+
+  std::array<int, 2> feet = {kNoJoint, kNoJoint};  // Left and right.
+  int hips = kNoJoint;                             // Where their legs meet.
+  int head = kNoJoint;
+  int spine = kNoJoint;  // The first joint on the way to that which carries no leg.
+};
+
+}  // namespace posecast

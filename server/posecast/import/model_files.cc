@@ -1,0 +1,106 @@
+#include "posecast/import/model_files.h"
+
+#include <array>
+#include <set>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/bvh.h"
+#include "posecast/import/fbx/fbx.h"
+#include "posecast/import/files.h"
+#include "posecast/import/gltf/gltf.h"
+#include "posecast/import/message_file.h"
+#include "posecast/import/patterns.h"
+#include "posecast/import/reading.h"
+#include "posecast/import/transplant.h"
+#include "posecast/rig/rig.h"
+#include "posecast/v1/rig.pb.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+namespace {
+
+// Unity's convention is MODEL@CLIP.
+std::string ClipNameOf(const std::filesystem::path& file) {
+  const std::string stem = file.stem().string();
+  return stem.ends_with('@') ? stem : stem.substr(stem.rfind('@') + 1);
+}
+
+absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names,
+                     std::vector<std::string>& warnings,
+                     absl::FunctionRef<void(const std::filesystem::path&)> on_read) {
+  on_read(file);
+  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation));
+  std::ranges::for_each(other.other_files, on_read);
+  warnings = std::move(other.warnings);
+  // Mixamo's files have an empty take beside the real one.
+  std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
+  if (other.clips.empty()) {
+    warnings.emplace_back("it has no animation");
+    return absl::OkStatus();
+  }
+  POSECAST_ASSIGN(std::vector<ModelClip> clips, Transplant(std::move(other), model.skeleton, warnings));
+  for (size_t i = 0; i < clips.size(); ++i) {
+    const std::string take = clips[i].name;
+    const std::string wanted = SaysNothing(take) ? ClipNameOf(file) : take;
+    const bool is_taken = names.contains(wanted);
+    clips[i].name =
+        UniqueName(is_taken && wanted == take ? ClipNameOf(file) + '.' + take : wanted, "animation", i + 1, names);
+    if (is_taken)
+      warnings.push_back(
+          fmt::format("there is a clip {} already, so this one is {}", Quoted(wanted), Quoted(clips[i].name)));
+    model.clips.push_back(std::move(clips[i]));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts) {
+  POSECAST_ASSIGN(std::string bytes, ReadFile(path, kMaxModelBytes));
+  if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), path.parent_path(), parts);
+  if (HasSuffix(path, ".bvh")) return ReadBvh(std::move(bytes));
+  if (IsModelFile(path)) return ReadGltf(std::move(bytes), path.parent_path(), parts);
+  return Invalid("a model must be a .gltf, .glb, .fbx or .bvh file; export it as glTF 2.0");
+}
+
+bool SaysNothing(std::string_view take) {
+  constexpr auto kDefaults = std::to_array<std::string_view>(
+      {"",          "action",  "anim",        "animation", "animstack", "armature",    "armatureaction",
+       "baselayer", "cinemad", "cinemadmain", "clip",      "default",   "defaulttake", "layer",
+       "mixamocom", "motion",  "root",        "scene",     "take",      "unrealtake",  "untitled"});
+  // Blender joins the names of the armature, the action and the layer.
+  const std::vector<std::string> parts = absl::StrSplit(std::string(take), '|');
+  return std::ranges::all_of(std::span(parts).subspan(parts.size() > 1 ? 1 : 0), [&](std::string part) {
+    std::erase_if(part, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalpha(c); });
+    return std::ranges::find(kDefaults, absl::AsciiStrToLower(part)) != kDefaults.end();
+  });
+}
+
+void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
+                   absl::FunctionRef<void(const std::filesystem::path&)> on_read, Diagnostics& diagnostics) {
+  std::set<std::string> names;
+  for (const ModelClip& clip : model.clips) names.insert(clip.name);
+  std::error_code ignored;
+  std::set<std::filesystem::path> seen = {weakly_canonical(ResolvePath(rig_file, message.model()), ignored)};
+  for (int i = 0; i < message.animations_size(); ++i) {
+    const Source where = source["animations"][i];
+    const auto [files, folders] = FindModels(rig_file, message.animations(i));
+    std::ranges::for_each(folders, on_read);
+    if (files.empty()) diagnostics.Error(where, fmt::format("no model file matches {}", Quoted(message.animations(i))));
+    for (size_t next = 0; next < files.size() && model.clips.size() <= kMaxClips; ++next) {
+      if (!seen.insert(weakly_canonical(files[next], ignored)).second) continue;
+      diagnostics.Progress("reading " + message.animations(i),
+                           static_cast<double>(next) / static_cast<double>(files.size()));
+      std::vector<std::string> warnings;
+      const absl::Status status = AddFile(files[next], model, names, warnings, on_read);
+      if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
+      for (const std::string& warning : warnings)
+        diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
+    }
+  }
+}
+
+}  // namespace posecast

@@ -1,0 +1,47 @@
+// What the readers of model files share.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <absl/status/statusor.h>
+#include <fmt/core.h>
+
+#include "posecast/wire/rig_info.h"
+
+namespace posecast {
+
+inline constexpr size_t kMaxVertices = 4'000'000;
+
+template <typename... Arguments>
+absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+// Names are optional, and need not be unique. An unnamed thing is KIND_INDEX, and a repeated name NAME_INDEX. Bytes
+// that are not UTF-8 are taken for Latin-1.
+std::string UniqueName(std::string_view name, std::string_view kind, size_t index, std::set<std::string>& taken);
+
+// The whole of `text`, whatever the locale. It may be infinite or not a number.
+std::optional<double> ParseNumber(std::string_view text);
+
+// About X, Y or Z, with the same bits on every machine.
+glm::dquat RotationAbout(int axis, double degrees);
+
+// Null for a path that leads out of the folder, so that a model cannot read other files.
+std::optional<std::filesystem::path> PathInside(const std::filesystem::path& folder, std::string path);
+
+// Textures go to every client, so a model must not be able to pass off another file as one.
+bool IsPicture(std::string_view bytes);
+uint32_t UseTexture(const std::string& file, Mesh& mesh);
+
+// Keeps a vertex's four heaviest.
+void AddInfluence(uint32_t binding, float weight, Vertex& vertex);
+// Makes weights sum to 1 and normals units. Those that are missing come from the faces.
+void FinishVertices(MeshPart& part);
+
+}  // namespace posecast

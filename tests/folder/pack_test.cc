@@ -1,0 +1,82 @@
+#include "posecast/demo/cast.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/wire/files.h"
+#include "support/actor.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+class Packs : public testing::Test {
+ protected:
+  std::shared_ptr<GraphFolder> Load(const std::filesystem::path& path) { return GraphFolder::Load(path, diagnostics); }
+  std::string Cook(const std::filesystem::path& path) { return Load(path)->Cook().value(); }
+
+  Diagnostics diagnostics;
+  Scratch out;
+};
+
+TEST_F(Packs, PlayAsTheirFilesDo) {
+  const std::shared_ptr<GraphFolder> files = Load(demo::MannequinFolder());
+  const std::shared_ptr<GraphFolder> pack = Load(out.Write("demo.pack", files->Cook().value()));
+  ASSERT_THAT(diagnostics.lines(), IsEmpty());
+  EXPECT_EQ(pack->catalog()->edition(), files->catalog()->edition());
+  EXPECT_EQ(Cook(demo::MannequinFolder()), files->Cook().value());
+
+  Actor imported(files->catalog(), {"mannequin"}, 30);
+  Actor cooked(pack->catalog(), {"mannequin"}, 30);
+  for (Actor* actor : {&imported, &cooked})
+    actor->Send(Attach{"held", "pistol"}).Set("forward", 3.0).Step(40).Set("roll", true).Step(20);
+  EXPECT_EQ(cooked.world().Hash(), imported.world().Hash());
+  EXPECT_EQ(cooked.TakeEvents(), imported.TakeEvents());
+  EXPECT_THAT(cooked.Joint("hand_r").translation, IsWithin(2e-4, imported.Joint("hand_r").translation));
+
+  const Rig& from = imported.world().rig(1);
+  const Rig& to = cooked.world().rig(1);
+  EXPECT_EQ(to.mesh, from.mesh);
+  EXPECT_EQ(to.hit_bounds.reach, from.hit_bounds.reach);
+  ASSERT_THAT(to.ragdoll, SizeIs(from.ragdoll.size()));
+  EXPECT_EQ(to.ragdoll.back().limits.in_child, from.ragdoll.back().limits.in_child);
+  EXPECT_EQ(to.ragdoll.back().limits.most, from.ragdoll.back().limits.most);
+  EXPECT_EQ(to.ragdoll.back().shape.offset, from.ragdoll.back().shape.offset);
+}
+
+TEST_F(Packs, NeedNoneOfTheirFilesWhereverThoseWere) {
+  std::string file;
+  {
+    const PuppetFolder files(R"("pose": "A")");
+    files.Write("served/child.graph.json",
+                R"({"rig": ")" + (files.path() / "puppet.rig.json").string() + R"(", "pose": "B"})");
+    files.Write("served/deep/top.graph.json", R"({"rig": "../../puppet.glb", "pose": {"blend": {"by": 0.5,
+        "from": {"graph": {"path": "../../main.graph.json"}}, "to": {"graph": {"path": "../child.graph.json"}}}}})");
+    file = out.Write("a.pack", Cook(files.path() / "served"));
+  }
+  const std::shared_ptr<GraphFolder> pack = Load(file);
+  ASSERT_THAT(diagnostics.lines(), IsEmpty());
+  EXPECT_NEAR(Actor(pack->catalog(), {"deep/top"}, 10).Weight('B'), 0.5, kClose);
+  EXPECT_THAT(pack->Add("more", R"({"rig": "../puppet.glb", "pose": {"graph": {"path": "child.graph.json"}}})"),
+              IsOk());
+}
+
+TEST_F(Packs, OneOfASingleRigStandsForThat) {
+  const PuppetFolder files(R"("pose": "A")");
+  out.Write("puppet.pack", Cook(files.path() / "puppet.glb"));
+  out.Write("main.graph.json", R"({"rig": "puppet.pack", "pose": "B"})");
+  EXPECT_NEAR(Actor(Load(out.path())->catalog(), {"main"}, 10).Step(3).Time('B'), 0.3, kClose);
+}
+
+TEST_F(Packs, OneThatIsDamagedCutOrFromALaterReleaseIsRefused) {
+  const std::string whole = Cook(PuppetFolder(R"("pose": "A")").path());
+  std::string damaged = whole;
+  damaged[whole.size() / 2] ^= 1;
+  for (const auto& [bytes, cause] : {std::pair(damaged, "checksum"),
+                                     {whole.substr(0, whole.size() - 1), "cut short"},
+                                     {"posecast pack 2" + whole.substr(15), "of format 2"},
+                                     {"{}", "not a Posecast pack"}}) {
+    EXPECT_EQ(Load(out.Write("a.pack", bytes)), nullptr);
+    EXPECT_THAT(diagnostics.lines().back(), HasSubstr(cause));
+  }
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,200 @@
+// Putting a rig together: more files, cuts, loops, travel, units and axes.
+#include <fmt/core.h>
+
+#include "support/fbx_writer.h"
+#include "support/importing.h"
+#include "support/puppet.h"
+
+namespace posecast::test {
+namespace {
+
+// Hips 1 m up, a spine 0.5 m above those, and a head 0.2 m above that.
+struct Torso {
+  explicit Torso(const std::string& prefix = "", double unit = 1, double neck = 0.2) {
+    file.settings = fmt::format("UnitScaleFactor={}; TimeMode=10", 100 * unit);
+    const auto up = [&](double metres) { return fmt::format("Lcl Translation=0,{},0", metres / unit); };
+    hips = file.Bone(prefix + "hips", 0, up(1));
+    spine = file.Bone(prefix + "spine", hips, up(0.5));
+    file.Bone(prefix + "head", spine, up(neck));
+  }
+
+  // The spine leans a quarter to the right in a second.
+  Torso& Lean(const std::string& take) {
+    file.Take(take, 0, 1);
+    file.Animate(spine, "Lcl Rotation", "Z", {{0, 0}, {1, 90}});
+    return *this;
+  }
+
+  FbxWriter file;
+  int hips;
+  int spine;
+};
+
+class Assembly : public Importing {
+ protected:
+  Assembly() { folder.Write("hero.fbx", Torso().file.Text()); }
+
+  std::string Rig(const std::string& members, const std::string& model = "hero.fbx") {
+    return LoadFile("hero.rig.json", fmt::format(R"({{"model": "{}", {}}})", model, members), true);
+  }
+
+  // It is 4 s at 25 Hz. Its hips go along z at 1 m/s, and its tail along x.
+  void WriteWalk() const {
+    Torso torso;
+    torso.file.Take("all", 0, 4);
+    torso.file.Animate(torso.hips, "Lcl Translation", "Z", {{0, 0}, {4, 4}});
+    torso.file.Animate(torso.file.Bone("tail", torso.hips), "Lcl Translation", "X", {{0, 0}, {4, 4}});
+    folder.Write("hero.fbx", torso.file.Text());
+  }
+};
+
+TEST_F(Assembly, ClipsComeFromFilesByPatternWhateverTheirNamespacesAndUnits) {
+  Torso mixamo("mixamorig:", 0.01);
+  mixamo.file.Take("Take 001", 0, 3);
+  folder.Write("anims/Lean Right.FBX", mixamo.Lean("mixamo.com").file.Binary(7700));
+  folder.Write("anims/more/hero@bow.fbx", Torso("a:b:").Lean("Armature|Action.001").file.Text());
+  folder.Write("anims/more/named.fbx", Torso().Lean("Nod").file.Text());
+  folder.Write("anims/._Lean Right.fbx", "left by macOS");
+  folder.Write("anims/mocap.bvh",
+               "HIERARCHY ROOT hips\n{ OFFSET 0 100 0 JOINT spine\n{ OFFSET 0 50 0 CHANNELS 1 Zrotation JOINT head\n"
+               "{ OFFSET 0 20 0 } } } MOTION Frames: 2 Frame Time: 1\n0\n90\n");
+  ASSERT_EQ(Rig(R"("animations": ["anims\\**\\*.fbx", "anims/*", "*.fbx"])"), "");
+  EXPECT_THAT(ClipNames(), ElementsAre("Lean Right", "bow", "Nod", "mocap"));
+  for (const std::string& clip : ClipNames()) EXPECT_THAT(Place("head", 1, clip), IsAt(-0.2, 1.5, 0)) << clip;
+  EXPECT_THAT(Rig(R"("animations": "anim/*.fbx")"), HasSubstr("error: no model file matches 'anim/*.fbx'"));
+}
+
+TEST_F(Assembly, WhatMovesAboveAnotherFilesRootIsKept) {
+  FbxWriter file;
+  const int mover = file.Add("Model", "Reference", "Null", 0, "Lcl Rotation=-90,0,0");
+  file.Bone("head",
+            file.Bone("spine", file.Bone("hips", mover, "Lcl Translation=0,0,1; Lcl Rotation=90,0,0"),
+                      "Lcl Translation=0,0.5,0"),
+            "Lcl Translation=0,0.2,0");
+  file.Take("slide", 0, 1);
+  file.Animate(mover, "Lcl Translation", "X", {{0, 0}, {1, 2}});
+  folder.Write("slide.fbx", file.Text());
+  ASSERT_EQ(Rig(R"("animations": "slide.fbx")"), "");
+  EXPECT_THAT(Place("head", 0.5), IsAt(1, 1.7, 0));
+}
+
+TEST_F(Assembly, StrayChannelsAndTakenNamesAreReported) {
+  Torso tailed;
+  tailed.Lean("Lean").file.Animate(tailed.file.Bone("tail", tailed.hips), "Lcl Rotation", "X", {{0, 5}});
+  folder.Write("a.fbx", tailed.file.Text());
+  EXPECT_THAT(Rig(R"("animations": "a.fbx")"), HasSubstr("warning: a.fbx: the channels of 'tail' match no joint"));
+  folder.Write("a.fbx", Torso().Lean("Lean").file.Text());
+  folder.Write("b.fbx", Torso().Lean("Lean").file.Text());
+  EXPECT_THAT(Rig(R"("animations": "?.fbx")"), HasSubstr("there is a clip 'Lean' already, so this one is 'b.Lean'"));
+}
+
+TEST_F(Assembly, ADifferentSkeletonIsRefusedWithTheDifferences) {
+  const auto refusal_of = [&](FbxWriter file) {
+    file.Take("take", 0, 1);
+    file.Animate(1, "Lcl Rotation", "X", {{0, 5}});
+    folder.Write("other.fbx", file.Text());
+    return Rig(R"("animations": "other.fbx")");
+  };
+  EXPECT_THAT(refusal_of(Torso("b_").file), HasSubstr("error: other.fbx: its skeleton is not the model's: only 0 of "
+                                                      "its joints match, and the model has no 'b_hips'"));
+  EXPECT_THAT(refusal_of(Torso("", 1, 0.4).file), HasSubstr("the bone to 'head' is 0.4 long, and in the model 0.2"));
+  FbxWriter flat;
+  flat.Bone("spine", flat.Bone("hips", 0));
+  flat.Bone("head", 1);
+  EXPECT_THAT(refusal_of(flat), HasSubstr("'head' is under 'hips', and in the model under 'spine'"));
+  FbxWriter along_x;
+  along_x.Bone("head", along_x.Bone("spine", along_x.Bone("hips", 0), "Lcl Translation=0.5,0,0"),
+               "Lcl Translation=0.2,0,0");
+  EXPECT_THAT(refusal_of(along_x), HasSubstr("'hips' has other axes"));
+}
+
+TEST_F(Assembly, ClipsAreCutAndRenamedAndTheirEventsMayBeInFrames) {
+  WriteWalk();
+  ASSERT_EQ(Rig(R"("clips": {"second": {"from": "all", "start": 1, "end": 2}, "whole": {"from": "all"},
+      "last": {"from": "all", "start_frame": 75, "tracks": [{"events": [{"frame": 5, "end_frame": 25, "cue": "x"}]}]}})"),
+            "");
+  EXPECT_THAT(ClipNames(), ElementsAre("last", "second", "whole"));
+  EXPECT_EQ(rig->FindClip("second")->duration(), 1);
+  EXPECT_THAT(Place("hips", 0.5, "second"), IsAt(0, 1, 1.5));
+  EXPECT_THAT(Place("hips", 0, "last"), IsAt(0, 1, 3));
+  EXPECT_EQ(rig->FindClip("last")->events.at(0).time, 0.2);
+  EXPECT_EQ(rig->FindClip("last")->events.at(0).end, 1);
+
+  EXPECT_THAT(Rig(R"("clips": {"a": {"from": "al"}})"), HasSubstr("did you mean 'all'"));
+  EXPECT_THAT(Rig(R"("clips": {"all": {"start": 3, "end": 5}})"), HasSubstr("3 to 5 s is no part of clip 'all'"));
+  EXPECT_THAT(Rig(R"("clips": {"all": {"end_frame": 101}})"), HasSubstr("frames 0 to 100 at 25"));
+  const std::string framed = R"("clips": {"A": {"tracks": [{"events": [{"frame": 6, "cue": "x"}]}]}})";
+  EXPECT_THAT(PuppetFolder(R"("pose": "A")", framed).Problems(), HasSubstr("give the rig a 'frame_rate'"));
+  EXPECT_EQ(PuppetFolder(R"("pose": "A")", framed + R"(, "frame_rate": 24)").Problems(), "");
+}
+
+TEST_F(Assembly, AClosedLoopEndsInItsFirstPoseAndStillTravels) {
+  WriteWalk();
+  ASSERT_EQ(Rig(R"("clips": {"all": {"end": 1, "close_loop": 0.4, "root_motion": true}})"), "");
+  EXPECT_THAT(Place("tail", 0.6), IsWithin(5e-4, glm::dvec3(0.6, 1, 0)));
+  EXPECT_THAT(Place("tail", 0.8), IsWithin(5e-4, glm::dvec3(0.3, 1, 0)));
+  EXPECT_THAT(Place("tail", 1), IsAt(0, 1, 0));
+  EXPECT_NEAR(rig->clips[0].root.Between(0, 1).z, 1, 1e-6);
+}
+
+TEST_F(Assembly, ASteadyRootTakesTheTravelAndLeavesTheSway) {
+  Torso torso;
+  torso.file.Take("walk", 0, 1);
+  torso.file.Animate(torso.hips, "Lcl Translation", "Z", {{0, 0}, {0.5, 0.8}, {1, 2}});
+  torso.file.Animate(torso.hips, "Lcl Rotation", "Y", {{0, 0}, {0.5, 10}, {1, 0}});
+  folder.Write("hero.fbx", torso.file.Text());
+  ASSERT_EQ(Rig(R"("clips": {"walk": {"root_motion": true, "steady_root": true}})"), "");
+  EXPECT_NEAR(rig->clips[0].root.Between(0, 0.5).z, 1, 1e-6);
+  EXPECT_NEAR(rig->clips[0].root.Between(0, 0.5).turn, 0, 1e-6);
+  EXPECT_THAT(Place("hips", 0.5), IsAt(0, 1, -0.2));
+  EXPECT_THAT(Decompose(Matrix("hips", 0.5)).rotation, IsTurn(10, kY));
+}
+
+TEST_F(Assembly, ScaleAxesAndHandednessApplyToSkeletonMeshAndClips) {
+  Torso torso;
+  const int node = torso.file.Add("Model", "badge", "Mesh", torso.spine);
+  torso.file.Add("Geometry", "", "Mesh", node, "",
+                 FbxArray("Vertices", {1, 2, 3, 2, 2, 3, 1, 3, 3}) + FbxArray("PolygonVertexIndex", {0, 1, -3}));
+  folder.Write("hero.fbx", torso.Lean("lean").file.Text());
+  // At its end, the first corner is at (-2, 2.5, 3), and the badge faces +z.
+  for (const auto& [settings, corner, facing] :
+       {std::tuple(R"("scale": 0.5)", glm::dvec3(-1, 1.25, 1.5), kZ),
+        {R"("up": "Z")", {-2, 3, -2.5}, kY},
+        {R"("forward": "-z")", {2, 2.5, -3}, -kZ},
+        {R"("handedness": "left")", {2, 2.5, 3}, kZ},
+        {R"("up": "+z", "forward": "+x", "handedness": "left")", {-2.5, 3, -2}, kY}}) {
+    ASSERT_EQ(Rig(settings), "");
+    const MeshPart& part = rig->mesh.parts.at(0);
+    const auto at = [&](size_t i) { return Skinned(part.vertices[part.indices[i]], 1); };
+    EXPECT_THAT(at(0), IsWithin(1e-3, corner)) << settings;
+    EXPECT_THAT(glm::normalize(glm::cross(at(1) - at(0), at(2) - at(0))), IsWithin(1e-3, facing)) << settings;
+    EXPECT_NEAR(glm::determinant(Matrix("head", 1)), 1, 1e-4) << settings;
+  }
+  EXPECT_THAT(Rig(R"("up": "north")"), HasSubstr("one of +x"));
+  EXPECT_THAT(Rig(R"("up": "z", "forward": "-z")"), HasSubstr("different axes"));
+}
+
+TEST_F(Assembly, CheckWarnsOfACharacterThatLooksHugeOrLiesDown) {
+  const auto write = [&](const std::string& armature) {
+    FbxWriter file;
+    const int hips = file.Bone("Hips", file.Add("Model", "Armature", "Null", 0, armature), "Lcl Translation=0,1,0");
+    file.Bone("Head", hips, "Lcl Translation=0,0.6,0");
+    file.Bone("LeftFoot", hips, "Lcl Translation=0.1,-0.9,0");
+    file.Bone("RightFoot", hips, "Lcl Translation=-0.1,-0.9,0");
+    folder.Write("hero.fbx", file.Text());
+  };
+  write("");
+  EXPECT_EQ(Rig(""), "");
+  write("Lcl Scaling=100,100,100");
+  EXPECT_THAT(Rig(""), HasSubstr(R"(looks 100 times too large; give its rig "scale": 0.01)"));
+  EXPECT_EQ(Rig(R"("scale": 1)"), "");
+  write("Lcl Rotation=90,0,0");
+  EXPECT_THAT(Rig(""), HasSubstr(R"(lies on its side, with its head towards +z; give its rig "up": "+z")"));
+  EXPECT_EQ(Rig(R"("up": "+z")"), "");
+  EXPECT_THAT(Place("LeftFoot"), IsAt(0.1, 0.1, 0));
+  write("Lcl Rotation=0,180,0");
+  EXPECT_THAT(Rig(""), HasSubstr(R"("forward": "-z")"));
+}
+
+}  // namespace
+}  // namespace posecast::test
