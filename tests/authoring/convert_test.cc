@@ -1,6 +1,7 @@
 #include "posecast/authoring/demi_graph.h"
 #include "posecast/folder/graph_folder.h"
 #include "support/actor.h"
+#include "support/fbx_writer.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -12,8 +13,8 @@ class Converting : public testing::Test {
   std::string Convert(const std::string& json, bool has_model = true) {
     Diagnostics diagnostics;
     const std::filesystem::path out = files.path() / "out";
-    const auto drafts = authoring::ConvertDemi(files.Write("in.json", json),
-                                               has_model ? files.path() / "puppet.glb" : "", out, diagnostics);
+    const auto drafts =
+        authoring::ConvertDemi(files.Write("in.json", json), has_model ? files.path() / model : "", out, diagnostics);
     if (drafts && authoring::WriteDrafts(*drafts, out).ok()) folder = GraphFolder::Load(out, diagnostics);
     std::string lines;
     for (const std::string& line : diagnostics.lines()) lines += files.Relative(line) + '\n';
@@ -26,6 +27,7 @@ class Converting : public testing::Test {
   }
 
   const PuppetFolder files{""};
+  std::string model = "puppet.glb";
   std::shared_ptr<GraphFolder> folder;
 };
 
@@ -101,6 +103,35 @@ TEST_F(Converting, EachEntityOfASceneGetsAGraph) {
             "");
   EXPECT_THAT(folder->catalog()->List(), SizeIs(2));
   EXPECT_EQ(Spawn("___bat_2").State(), "fly");
+}
+
+TEST_F(Converting, AStateOfOneFrameStillHasItsDuration) {
+  FbxWriter file;
+  const int bone = file.Bone("bone", 0);
+  file.Take("Still", 0, 0);
+  file.Animate(bone, "Lcl Translation", "X", {{0, 1}});
+  file.Take("Long", 0, 2);
+  file.Animate(bone, "Lcl Translation", "X", {{0, 0}, {2, 5}});
+  files.Write("still.fbx", file.Text());
+  model = "still.fbx";
+  Convert(
+      R"({"states": {"a": {"model_clip_name": "Still", "duration": 0.5, "loop": false}, "b": {"model_clip_name": "Long"}},
+              "transitions": {"t": {"from": "a", "to": "b", "condition": "finished"}}})");
+  Actor actor = Spawn();
+  EXPECT_EQ(actor.Step(4).State(), "a");
+  EXPECT_EQ(actor.Step(2).State(), "b");
+}
+
+TEST_F(Converting, AnEmptyMachineOrALayerWithoutItsClipIsLeftOutAndANumberStaysOne) {
+  const std::string listed = Convert(R"({"entities": [{"id": "none", "components": {"AnimationStateMachine": {}}},
+    {"id": "in", "components": {"AnimationStateMachine": {"parameters": {"n": 1}, "layers": {"l": {"state": "lost"}},
+      "states": {"a": {"model_clip_name": "A"}, "b": {"model_clip_name": "B"}, "lost": {"model_clip_name": "?"}},
+      "transitions": {"t": {"from": "a", "to": "b", "condition": "false", "parameter": "n"}}}}}]})");
+  EXPECT_THAT(listed, HasSubstr("this machine is left out"));
+  EXPECT_THAT(listed, HasSubstr("this layer is left out"));
+  Actor actor = Spawn();
+  EXPECT_EQ(actor.Step().Weight('A'), 1);
+  EXPECT_EQ(actor.Set("n", 0.0).Step().State(), "b");
 }
 
 TEST_F(Converting, WhatCannotCarryOverIsListedAndTheRestRuns) {

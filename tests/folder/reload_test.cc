@@ -53,6 +53,24 @@ TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
   EXPECT_EQ(actor.TakeEvents(), "7:working] 7:[working");
 }
 
+TEST_F(Reloading, LoopsThatArePlayedAndLayersKeepTheirTimes) {
+  const std::string pose =
+      R"("pose": {"layers": {"layers": [{"weight": 0.5, "pose": {"clip": {"name": "D", "reverse": true}}}],
+      "base": {"machine": {"initial": "idle", "states": {"idle": {"pose": "A"}}}}}})";
+  files.AddGraph("main", pose);
+  Reload(actor.world());
+  Actor twin(Load()->catalog(), {"main"}, 10);
+  Actor changed(folder->catalog(), {"main"}, 10);
+  changed.Step(13);
+  files.AddGraph("main", R"("parameters": {"x": {"type": "float"}}, )" + pose);
+  ASSERT_THAT(Reload(changed.world()), ElementsAre("main"));
+  changed.Step();
+  twin.Step(14);
+  EXPECT_NEAR(changed.Get().states.at(0).progress, twin.Get().states.at(0).progress, kClose);
+  EXPECT_GT(changed.Get().states.at(0).progress, 1);
+  EXPECT_NEAR(changed.Time('D'), twin.Time('D'), kClose);
+}
+
 TEST_F(Reloading, OneWhoseStateHasGoneStartsAgain) {
   actor.Set("go", true).Step(2);
   files.AddGraph("main", R"("pose": {"machine": {"initial": "new", "states": {"new": {"pose": "C"}}}})");

@@ -47,6 +47,13 @@ TEST_F(Bvh, PositionsMayHoldTheirOffsetsOrBeAddedToThem) {
   }
 }
 
+TEST_F(Bvh, AFirstFrameOnTheFloorOrOfZerosDoesNotDoubleTheHeight) {
+  for (const std::string frames : {"0.8\n3\n5", "0\n4.9\n5"}) {
+    ASSERT_EQ(LoadFile("a.bvh", Arm("1 Yposition", "0", frames, 3)), "");
+    EXPECT_THAT(Place("tip", 1), IsAt(1, 7, 3)) << frames;
+  }
+}
+
 TEST_F(Bvh, IsTheSameHoweverItWasSaved) {
   const std::string saved = absl::StrReplaceAll(
       Arm("1 Zposition", "0", "+1.5E0 \n2.5", 2),

@@ -88,6 +88,32 @@ TEST_F(Assembly, StrayChannelsAndTakenNamesAreReported) {
   EXPECT_THAT(Rig(R"("animations": "?.fbx")"), HasSubstr("there is a clip 'Lean' already, so this one is 'b.Lean'"));
 }
 
+TEST_F(Assembly, AJointOfAnotherNameIsReportedThoughThoseBelowItMatch) {
+  folder.Write("a.bvh",
+               "HIERARCHY ROOT hip\n{ OFFSET 0 1 0 CHANNELS 1 Zrotation JOINT spine\n{ OFFSET 0 0.5 0 JOINT head\n"
+               "{ OFFSET 0 0.2 0 } } } MOTION Frames: 2 Frame Time: 1\n0\n90\n");
+  EXPECT_THAT(Rig(R"("animations": "a.bvh")"), HasSubstr("the channels of 'hip' match no joint"));
+}
+
+TEST_F(Assembly, AStretchedJointIsNoChangeOfUnit) {
+  FbxWriter file;
+  const int spine = file.Bone("spine", file.Bone("hips", 0, "Lcl Translation=0,1,0; Lcl Scaling=1.3,1,1"),
+                              "Lcl Translation=0,0.5,0; InheritType=1");
+  file.Bone("head", spine, "Lcl Translation=0,0.2,0; InheritType=1");
+  file.Take("nod", 0, 1);
+  file.Animate(spine, "Lcl Rotation", "X", {{0, 0}, {1, 90}});
+  folder.Write("a.fbx", file.Text());
+  ASSERT_EQ(Rig(R"("animations": "a.fbx")"), "");
+  EXPECT_THAT(Place("head", 1), IsAt(0, 1.5, 0.2));
+}
+
+TEST_F(Assembly, AModelThatItsPatternMatchesIsNamedLikeTheOthers) {
+  folder.Write("anims/Idle.fbx", Torso().Lean("mixamo.com").file.Text());
+  folder.Write("anims/Walk.fbx", Torso().Lean("mixamo.com").file.Text());
+  ASSERT_EQ(Rig(R"("animations": "anims/*")", "anims/Idle.fbx"), "");
+  EXPECT_THAT(ClipNames(), ElementsAre("Idle", "Walk"));
+}
+
 TEST_F(Assembly, ADifferentSkeletonIsRefusedWithTheDifferences) {
   const auto refusal_of = [&](FbxWriter file) {
     file.Take("take", 0, 1);
@@ -135,6 +161,15 @@ TEST_F(Assembly, AClosedLoopEndsInItsFirstPoseAndStillTravels) {
   EXPECT_THAT(Place("tail", 0.8), IsWithin(5e-4, glm::dvec3(0.3, 1, 0)));
   EXPECT_THAT(Place("tail", 1), IsAt(0, 1, 0));
   EXPECT_NEAR(rig->clips[0].root.Between(0, 1).z, 1, 1e-6);
+}
+
+TEST_F(Assembly, ASteadyRootMayTurnMoreThanHalfWayRound) {
+  Torso torso;
+  torso.file.Take("spin", 0, 1);
+  torso.file.Animate(torso.hips, "Lcl Rotation", "Y", {{0, 0}, {1, 200}});
+  folder.Write("hero.fbx", torso.file.Text());
+  ASSERT_EQ(Rig(R"("clips": {"spin": {"root_motion": true, "steady_root": true}})"), "");
+  EXPECT_NEAR(rig->clips[0].root.Between(0, 0.5).turn, glm::radians(100.0), 1e-4);
 }
 
 TEST_F(Assembly, ASteadyRootTakesTheTravelAndLeavesTheSway) {
@@ -194,6 +229,42 @@ TEST_F(Assembly, CheckWarnsOfACharacterThatLooksHugeOrLiesDown) {
   EXPECT_THAT(Place("LeftFoot"), IsAt(0.1, 0.1, 0));
   write("Lcl Rotation=0,180,0");
   EXPECT_THAT(Rig(""), HasSubstr(R"("forward": "-z")"));
+  write("");
+  EXPECT_THAT(Rig(R"("scale": 0.01)"), HasSubstr(R"(too small; give its rig "scale": 1)"));
+  EXPECT_EQ(Rig(R"("scale": 20)"), "");
+  EXPECT_THAT(Rig(R"("up": "+z")"), HasSubstr("'up' looks wrong"));
+}
+
+// It rests facing +X or +Z, with its left knee well ahead. Its one frame turns it about X.
+std::string Walker(bool has_names, bool faces_x, int degrees) {
+  int count = 0;
+  const auto joint = [&](const std::string& name, double left, double up, double ahead, const std::string& below = "") {
+    return fmt::format("JOINT {}\n{{ OFFSET {} {} {} {} }} ", has_names ? name : 'j' + std::to_string(++count),
+                       faces_x ? ahead : left, up, faces_x ? -left : ahead, below);
+  };
+  const auto leg = [&](const std::string& side, double sign) {
+    return joint(side + "Thigh", 0.1 * sign, 0, 0,
+                 joint(side + "Knee", 0, -0.45, 0.2 * sign,
+                       joint(side + "Foot", 0, -0.45, -0.2 * sign, joint(side + "Toe", 0, -0.05, 0.15))));
+  };
+  return fmt::format(
+      "HIERARCHY ROOT base\n{{ OFFSET 0 1 0 CHANNELS 1 Xrotation {}{}{}}} MOTION Frames: 1 Frame Time: 1\n{}\n",
+      leg("Left", 1), leg("Right", -1), joint("Head", 0, 0.6, 0), degrees);
+}
+
+TEST_F(Assembly, TheWayThatItFacesIsToldByItsThighsOrToes) {
+  for (const bool has_names : {true, false}) {
+    EXPECT_EQ(LoadFile("a.bvh", Walker(has_names, false, 0), true), "");
+    EXPECT_THAT(LoadFile("a.bvh", Walker(has_names, true, 0), true), HasSubstr(R"("forward": "+x")"));
+  }
+}
+
+TEST_F(Assembly, CheckWarnsOfAClipThatLiesDownThoughItsSkeletonStands) {
+  EXPECT_THAT(LoadFile("wave.bvh", Walker(true, false, 90), true), HasSubstr(R"("up": "+z")"));
+  folder.Write("swimming.bvh", Walker(true, false, 90));
+  folder.Write("stand.bvh", Walker(true, false, 0));
+  EXPECT_EQ(Rig(R"("animations": "swimming.bvh")", "stand.bvh"), "");
+  EXPECT_THAT(Rig(R"("animations": "wave.bvh")", "stand.bvh"), HasSubstr("throughout clip 'wave'"));
 }
 
 }  // namespace

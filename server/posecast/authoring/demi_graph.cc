@@ -44,7 +44,13 @@ class Converter {
   Drafts Convert(const std::string& name, const std::string& model_path) {
     Text pose = {{"machine", Machine()}};
     Text layers = Text::array();
-    for (const auto& [key, layer] : machine_.layers) layers.push_back(Layer(key, layer));
+    for (const auto& [key, layer] : machine_.layers) {
+      if (stills_.contains(layer.state) && stills_.at(layer.state).empty() && !machine_.spaces.contains(layer.state)) {
+        Note(layer.source, "this layer is left out, since the model does not have its clip");
+      } else {
+        layers.push_back(Layer(key, layer));
+      }
+    }
     if (!layers.empty()) pose = {{"layers", {{"base", std::move(pose)}, {"layers", std::move(layers)}}}};
 
     Text rig = {{"$schema", "rig.schema.json"}};
@@ -91,7 +97,7 @@ class Converter {
       const DemiMachine::Default value =
           declared != machine_.defaults.end() ? declared->second : DemiMachine::Default();
       if (triggers.contains(name) && may_be_bool && !tested.contains(name)) continue;
-      const bool is_flag = may_be_bool && (value.is_bool || tested.contains(name));
+      const bool is_flag = may_be_bool && (declared != machine_.defaults.end() ? value.is_bool : tested.contains(name));
       Text& parameter = parameters_[numbers_[name] = Identifier(name)] = {{"type", is_flag ? "bool" : "float"}};
       if (value.value != 0) parameter["default"] = is_flag ? Text(true) : Text(value.value);
     }
@@ -109,16 +115,22 @@ class Converter {
     double seconds = state.duration > 0 ? state.duration : 1;
     std::string clip = state.clip;
     if (model_ != nullptr) {
-      const auto found = std::ranges::find(model_->clips, clip, &ModelClip::name);
-      if (found == model_->clips.end()) {
-        if (!machine_.spaces.contains(name))
-          Note(state.source, "this state shows the rest pose, since {}",
-               NoSuch("clip", clip, model_->clips, &ModelClip::name));
-        clip = model_->clips.empty() ? "" : model_->clips.front().name;
-        if (!clip.empty()) stand_ins_.insert(name);
+      auto found = std::ranges::find(model_->clips, clip, &ModelClip::name);
+      const bool is_missing = found == model_->clips.end();
+      if (is_missing && !machine_.spaces.contains(name))
+        Note(state.source, "this state shows the rest pose, since {}",
+             NoSuch("clip", clip, model_->clips, &ModelClip::name));
+      if (!is_missing && found->duration == 0) stills_[name] = clip;
+      if (is_missing || found->duration == 0) {
+        stills_.try_emplace(name);
+        found = std::ranges::find_if(model_->clips, [](const ModelClip& each) { return each.duration > 0; });
       }
-      if (clip.empty()) return;
-      seconds = (found != model_->clips.end() ? *found : model_->clips.front()).duration;
+      if (found == model_->clips.end()) {
+        if (state.duration > 0) Note(state.source, "this state takes no time, since no clip of the model does");
+        return;
+      }
+      clip = found->name;
+      seconds = found->duration;
     } else {
       if (clip.empty()) clip = name;
       if (state.duration == 0 && !machine_.spaces.contains(name))
@@ -140,7 +152,7 @@ class Converter {
       clips_[clip] = std::move(own);
       if (!machine_.applies_root_motion.value_or(false))
         Note(state.source["root_motion_track"],
-             "root motion is on here from the start; spawn without 'applies_root_motion' to have it off");
+             "root motion is on here from the start; spawn with 'applies_root_motion' false to have it off");
     }
     clip_of_[name] = clip;
   }
@@ -154,14 +166,17 @@ class Converter {
 
   // One that follows a blend has neither its own speed nor its own end.
   Text Clip(const std::string& name, const DemiMachine::State* leader = nullptr) const {
-    if (!clip_of_.contains(name)) return {{"rest", Text::object()}};
+    const auto still = stills_.find(name);
+    Text shown =
+        still != stills_.end() && !still->second.empty() ? Text(still->second) : Text{{"rest", Text::object()}};
+    if (!clip_of_.contains(name)) return shown;
     const DemiMachine::State& state = machine_.states.at(name);
     Text clip = {{"name", clip_of_.at(name)}};
     if (!(leader != nullptr ? *leader : state).loops) clip["loop"] = false;
     if (leader == nullptr) SetPace(state, clip);
-    if (!stand_ins_.contains(name)) return {{"clip", std::move(clip)}};
-    // Any clip will do to keep the state's time, under the rest pose.
-    return {{"layers", {{"base", {{"clip", std::move(clip)}}}, {"layers", {{{"pose", {{"rest", Text::object()}}}}}}}}};
+    if (still == stills_.end()) return {{"clip", std::move(clip)}};
+    // Any clip will do to keep the state's time, under a pose that has none.
+    return {{"layers", {{"base", {{"clip", std::move(clip)}}}, {"layers", {{{"pose", std::move(shown)}}}}}}};
   }
 
   // Blends the points from `first` to `end` by the values "w0", "w1" and so on.
@@ -280,10 +295,10 @@ class Converter {
     if (!machine_.states.at(layer.state).markers.empty())
       Note(layer.source, "the events of state {} do not fire on a layer", Quoted(layer.state));
     if (layer.is_additive) {
-      const bool has_clip = clip_of_.contains(layer.state) && !stand_ins_.contains(layer.state);
+      const bool has_clip = clip_of_.contains(layer.state) && !stills_.contains(layer.state);
       text["additive"] = has_clip ? Text{{"clip", clip_of_.at(layer.state)}, {"time", 0}} : Text::object();
-      Note(layer.source["additive"],
-           "DemiEngine does not say what this is measured against; here it is its first frame");
+      Note(layer.source["additive"], "DemiEngine does not say what this is measured against; here it is {}",
+           has_clip ? "its first frame" : "the rest pose");
     }
     if (layer.mask.empty()) return text;
     if (model_ == nullptr) {
@@ -315,7 +330,8 @@ class Converter {
   std::map<std::string, std::string> numbers_;
   std::map<std::string, std::string> triggers_;
   std::set<std::string> identifiers_ = {"true", "false", "finished", "progress", "state_time"};
-  std::set<std::string> stand_ins_;  // States whose clip the model lacks.
+  // States whose clip is one frame, with that clip; and those whose clip the model lacks, with none.
+  std::map<std::string, std::string> stills_;
 
   Text parameters_ = Text::object();
   Text clips_;

@@ -84,7 +84,8 @@ class MachineReader {
     machine_ = {json.source, std::move(name), members.Text("initial_state"), members.Number("speed", 1),
                 members.Flag("root_motion")};
     for (const Json& state : members.Named("states")) machine_.states[state.key] = ReadState(state);
-    if (machine_.states.empty()) diagnostics_.Error(json.source, "a state machine needs 'states'");
+    if (machine_.states.empty())
+      diagnostics_.Warning(json.source, "this machine is left out, since it has no 'states'");
     if (!machine_.states.empty() &&
         (machine_.initial.empty() || !Has(machine_.initial, json.source["initial_state"], "the first by name starts")))
       machine_.initial = machine_.states.begin()->first;
@@ -207,11 +208,12 @@ void ReadEntity(const Json& entity, std::vector<DemiMachine>& machines, Diagnost
 }  // namespace
 
 std::vector<DemiMachine> ReadDemiMachines(const Json& file, Diagnostics& diagnostics) {
-  if (MemberOf(file, "states").type != Json::Type::kNull) return {MachineReader(diagnostics).Read(file, "")};
   std::vector<DemiMachine> machines;
+  if (MemberOf(file, "states").type != Json::Type::kNull) machines.push_back(MachineReader(diagnostics).Read(file, ""));
   ReadEntity(file, machines, diagnostics);
+  std::erase_if(machines, [](const DemiMachine& machine) { return machine.states.empty(); });
   if (machines.empty())
-    diagnostics.Error(file.source, "this has no 'states', and no entity with an AnimationStateMachine");
+    diagnostics.Error(file.source, "this has no 'states', and no entity whose AnimationStateMachine has any");
   return machines;
 }
 

@@ -5,6 +5,7 @@
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/files.h"
 #include "posecast/import/loader.h"
 #include "posecast/pose/batch.h"
 
@@ -35,10 +36,14 @@ int Sample(const std::string& rig, const std::string& clip, const std::vector<do
   Diagnostics diagnostics = ShowingProgress();
   const std::shared_ptr<const Rig> loaded = Loader(Loader::RootMotion::kKeptInPose).LoadRig(rig, diagnostics);
   if (loaded == nullptr) return PrintDiagnostics(diagnostics);
-  if (const RigClip* found = loaded->FindClip(clip)) {
-    for (const double time : times) PrintSample(loaded->skeleton(), *found, time);
-  } else {
+  const RigClip* found = loaded->FindClip(clip);
+  if (found == nullptr) {
     diagnostics.Error(Source(rig), NoSuch("clip", clip, loaded->clips, &RigClip::name));
+  } else if (HasSuffix(rig, kPackSuffix) && !found->root.empty()) {
+    diagnostics.Error(Source(rig),
+                      "a pack has this clip without its root motion; sample the rig that it was cooked from");
+  } else {
+    for (const double time : times) PrintSample(loaded->skeleton(), *found, time);
   }
   return PrintDiagnostics(diagnostics);
 }

@@ -133,10 +133,12 @@ std::optional<Script> LoadScript(const std::string& graph_path, const std::strin
   const std::string name = "<simulated>";
   const auto catalog = std::make_shared<graph::Catalog>();
   Loader loader;
-  const bool has_graph = IsGraphFile(graph_path);
+  const std::filesystem::path file = CharacterIn(graph_path, loader, diagnostics);
+  if (diagnostics.error_count() > 0) return std::nullopt;
+  const bool has_graph = IsGraphFile(file);
   if (has_graph) {
-    AddGraphFile(*catalog, name, graph_path, loader, diagnostics);
-  } else if (std::shared_ptr<const Rig> rig = loader.LoadRig(graph_path, diagnostics)) {
+    AddGraphFile(*catalog, name, file, loader, diagnostics);
+  } else if (std::shared_ptr<const Rig> rig = loader.LoadRig(file, diagnostics)) {
     catalog->AddRig(name, std::move(rig));
   }
   v1::Script message;

@@ -54,10 +54,12 @@ std::optional<Cast> LoadMannequin(Diagnostics& diagnostics) {
   return Cast{folder->catalog(), "mannequin", Attach{"held", "pistol"}};
 }
 
-std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& path, Diagnostics& diagnostics) {
+std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& file, Diagnostics& diagnostics) {
   const auto catalog = std::make_shared<graph::Catalog>();
   const Cast cast{catalog, "character"};
   Loader loader;
+  const std::filesystem::path path = CharacterIn(file, loader, diagnostics);
+  if (diagnostics.error_count() > 0) return std::nullopt;
   if (IsGraphFile(path)) {
     return AddGraphFile(*catalog, cast.graph, path, loader, diagnostics) ? std::optional(cast) : std::nullopt;
   }

@@ -24,6 +24,6 @@ std::optional<Cast> LoadMannequin(Diagnostics& diagnostics);
 
 // A graph file as it is; or a model or rig, with a graph made for it that plays any of its clips, and walks and runs
 // if their names say which those are.
-std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& path, Diagnostics& diagnostics);
+std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& file, Diagnostics& diagnostics);
 
 }  // namespace posecast::demo

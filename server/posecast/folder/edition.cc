@@ -1,6 +1,7 @@
 #include "posecast/folder/edition.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "posecast/import/files.h"
 #include "posecast/import/message_file.h"
@@ -27,6 +28,16 @@ std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder
   if (error) diagnostics.Error(Source(folder.string()), "this folder cannot be read: " + error.message());
   std::ranges::sort(files);
   return files;
+}
+
+std::filesystem::path CharacterIn(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
+  if (!HasSuffix(path, kPackSuffix)) return path;
+  absl::StatusOr<std::vector<std::filesystem::path>> served = loader.Unpack(path);
+  if (served.ok() && std::ranges::any_of(*served, IsGraphFile)) std::erase_if(*served, std::not_fn(IsGraphFile));
+  if (served.ok() && served->size() == 1) return served->front();
+  if (served.ok()) served = absl::InvalidArgumentError("this pack has several characters; cook the one graph alone");
+  ReportFileError(path, served.status(), {}, diagnostics);
+  return {};
 }
 
 bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,

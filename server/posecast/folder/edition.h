@@ -22,6 +22,10 @@ bool IsGraphFile(const std::filesystem::path& path);
 std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
                                              Diagnostics& diagnostics);
 
+// The one graph that a pack serves, or else its one rig, which `loader` can then open. Any other path is given as it
+// is. Empty after errors.
+std::filesystem::path CharacterIn(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics);
+
 // False after errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
 bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,
                   Diagnostics& diagnostics, const Source& named_at = {});

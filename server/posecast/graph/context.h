@@ -16,6 +16,7 @@ namespace posecast::graph {
 
 class Context;
 class Machine;
+class Resumption;
 
 // What running a graph needs that is not a character's state. Keep one for each thread: once warm, it does not
 // allocate.
@@ -37,8 +38,8 @@ struct Workspace {
   bool has_changed_shape = false;
   // While this is set, machines call it instead of taking transitions.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
-  // While this is set, a machine that starts asks it where it was before a reload, and may get null.
-  const absl::FunctionRef<const MachineState*(const Machine&, const Context&)>* find_resumed = nullptr;
+  // While this is set, machines and layers that start ask it where they were before a reload.
+  const Resumption* resumption = nullptr;
 
   EventLog events;
   FrozenPoses frozen;

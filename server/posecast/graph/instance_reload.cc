@@ -1,12 +1,17 @@
 // How an instance goes on in another version of its graph.
 
 #include <algorithm>
-#include <cmath>
 
 #include "posecast/graph/instance.h"
 #include "posecast/graph/nodes/machine.h"
+#include "posecast/graph/resumption.h"
 
 namespace posecast::graph {
+namespace {
+
+bool HasClock(const Timing& timing) { return timing.length > 0 || timing.tolerance > 0; }
+
+}  // namespace
 
 bool Instance::IsOutdated(absl::FunctionRef<const Program*(const Program&)> version_of) const {
   const auto differs = [&](const Program* program) { return program != nullptr && version_of(*program) != program; };
@@ -16,10 +21,15 @@ bool Instance::IsOutdated(absl::FunctionRef<const Program*(const Program&)> vers
 void Instance::Resume(const Instance& old, Workspace& workspace) {
   // Looking at it may compute its values, which must not be taken for the new program's.
   workspace.ForgetValues(old.value_cells_);
-  std::vector<MachineState> states;
+  const auto prefix_of = [this](const Context& inner) { return Prefix(inner); };
+  Resumption resumption(prefix_of);
   old.VisitAll(workspace, [&](const Node& node, Context& inner, const Branch& branch) {
-    const Machine* machine = node.AsMachine();
-    if (machine != nullptr && !branch.outgoing) states.push_back(machine->Report(inner, old.Prefix(inner)));
+    if (branch.outgoing) return;
+    if (const Machine* machine = node.AsMachine()) resumption.AddMachine(machine->Report(inner, old.Prefix(inner)));
+    node.VisitLayers([&](const std::string& name, const Node& pose) {
+      if (const Timing timing = pose.timing(inner); HasClock(timing))
+        resumption.AddLayer(old.Prefix(inner) + name, timing.progress);
+    });
   });
   const Context before = old.MakeContext(workspace);
   const Timing timing = old.program_->root->timing(before);
@@ -28,17 +38,10 @@ void Instance::Resume(const Instance& old, Workspace& workspace) {
       player != nullptr ? player->HandOver(before, *program_->rig) : std::nullopt;
   workspace.ForgetValues(value_cells_);
 
-  const auto find = [&](const Machine& machine, const Context& inner) -> const MachineState* {
-    const auto found = std::ranges::find(states, Prefix(inner) + machine.definition().name, &MachineState::machine);
-    return found != states.end() ? &*found : nullptr;
-  };
-  const absl::FunctionRef<const MachineState*(const Machine&, const Context&)> find_resumed = find;
-  workspace.find_resumed = &find_resumed;
+  workspace.resumption = &resumption;
   Context context = MakeContext(workspace);
-  const double progress = timing.loops ? timing.progress - std::floor(timing.progress) : std::min(timing.progress, 1.0);
-  const bool keeps_time = timing.length > 0 && states.empty();
-  program_->root->Start(context, {}, {.progress = keeps_time ? progress : 0, .continues = keeps_time});
-  workspace.find_resumed = nullptr;
+  program_->root->Start(context, {}, HasClock(timing) ? Offset::Resuming(timing.progress) : Offset());
+  workspace.resumption = nullptr;
   if (control) program_->player->Apply(*control, context).IgnoreError();
 }
 

@@ -53,6 +53,9 @@ class Node {
   using PartVisitor = absl::FunctionRef<void(std::string_view kind, const std::string& name, double weight,
                                              std::optional<double> seconds)>;
 
+  // One without a name is known by its place.
+  using LayerVisitor = absl::FunctionRef<void(const std::string& name, const Node& pose)>;
+
   virtual ~Node() = default;
 
   // Starts afresh, at `offset`, without any time passing.
@@ -81,6 +84,7 @@ class Node {
   // These tell game code and `posecast check` about the node. No tick needs them.
   virtual Playhead playhead(const Context& /*context*/) const { return {}; }
   virtual void VisitParts(const Context& /*context*/, const Branch& /*branch*/, PartVisitor /*visit*/) const {}
+  virtual void VisitLayers(LayerVisitor /*visit*/) const {}
   // Whether it always comes to an end and holds its last pose.
   virtual bool plays_once() const { return false; }
   virtual const Machine* AsMachine() const { return nullptr; }

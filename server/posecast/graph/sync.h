@@ -25,9 +25,12 @@ struct SyncPosition {
 
 // Where a node starts.
 struct Offset {
+  static Offset Resuming(double progress) { return {.progress = progress, .continues = true, .resumes = true}; }
+
   double progress = 0;
   std::optional<double> position;  // In spans. A loop with sync markers takes this instead.
   bool continues = false;          // It takes over the phase of another, which has had the events of that moment.
+  bool resumes = false;            // And that is its own earlier self, so `progress` counts the way that it plays.
 };
 
 // How a synced blend's position moved in one advance.

@@ -43,6 +43,7 @@ class SourcePoses {
       first_height_ = first[3].y;
       first_ground_ = GroundOf(Pose(0, Side::kAfter), *root_);
       travel_ = GroundOf(Pose(clip.duration, Side::kAfter), *root_) + first_ground_ * -1;
+      if (root_->is_steady) travel_.turn = WholeTurn(*root_);
     }
     first_ = At(0).pose;
     last_ = At(clip.duration).pose;
@@ -92,6 +93,17 @@ class SourcePoses {
     return {choice.x ? model[3].x : 0, choice.z ? model[3].z : 0,
             choice.turn ? portable::Wrap(2 * portable::Atan2(change.y, change.w)) : 0,
             choice.y ? model[3].y - first_height_ : 0};
+  }
+
+  // It may be more than half a turn.
+  double WholeTurn(const RootChoice& choice) const {
+    double turn = 0;
+    const auto go_to = [&](double time) {
+      turn += portable::Wrap(GroundOf(Pose(time, Side::kAfter), choice).turn - turn);
+    };
+    std::ranges::for_each(clip_.times, go_to);
+    go_to(clip_.duration);
+    return turn;
   }
 
   void TakeOut(const Motion& ground, int root, std::vector<Transform>& pose) const {

@@ -29,7 +29,8 @@ int FindPart(const Skeleton& skeleton, WordList names, WordList names_above, Wor
   return named != kNoJoint ? named : FindByName(skeleton, names_above, sides, true);
 }
 
-// For one that stands upright and faces +Z: the tops of the two low ends, and the highest end that is near the middle.
+// For one that stands upright: the tops of the two low ends, and the highest end that is near the middle. It faces the
+// way of its toes, or else +Z.
 BodyParts FromShape(const Skeleton& skeleton) {
   constexpr int kFewestJoints = 10;
   constexpr float kAnkleHeight = 0.12f;  // Of the whole.
@@ -49,12 +50,18 @@ BodyParts FromShape(const Skeleton& skeleton) {
   if (!(at(ends[1]).y < low && at(ends[2]).y > low)) return {};
 
   BodyParts parts{.feet = {ends[0], ends[1]}};
-  if (at(ends[0]).x < at(ends[1]).x) std::swap(parts.feet[0], parts.feet[1]);
-  const float middle = (at(ends[0]).x + at(ends[1]).x) / 2;
-  parts.head = std::ranges::max(ends, {}, [&](int joint) { return at(joint).y - std::abs(at(joint).x - middle); });
+  const glm::vec4 middle = (at(ends[0]) + at(ends[1])) / 2.0f;
+  parts.head = std::ranges::max(ends, {}, [&](int joint) {
+    return at(joint).y - glm::length(glm::vec2(at(joint).x - middle.x, at(joint).z - middle.z));
+  });
+  glm::vec3 ahead(0, 0, 0.1f * (low - at(ends[0]).y));
   for (int& foot : parts.feet) {
+    const glm::vec4 toe = at(foot);
     while (skeleton[foot].parent != kNoJoint && at(skeleton[foot].parent).y < low) foot = skeleton[foot].parent;
+    ahead += glm::vec3(toe - at(foot));
   }
+  if (glm::dot(glm::vec3(at(ends[0]) - at(ends[1])), glm::cross(glm::vec3(0, 1, 0), ahead)) < 0)
+    std::swap(parts.feet[0], parts.feet[1]);
   return parts.feet[0] != parts.feet[1] ? parts : BodyParts();
 }
 

@@ -208,19 +208,26 @@ class BvhParser {
     return keyed;
   }
 
-  // Writers disagree on whether a position replaces its joint's offset, or is added to it. The first frame tells which:
-  // by the bones' lengths if they have positions, and else by the root's height.
+  // Writers disagree on whether a position replaces its joint's offset, or is added to it. So it is mostly near that
+  // offset, or mostly near 0. The bones tell if they have positions, and else the root's height.
   bool HasWholePositions(std::span<const Curve> curves) const {
-    std::array<float, 2> votes{};
+    constexpr float kNear = 0.15f;
+    std::array<int, 2> votes{};
+    float sum = 0;
     for (const Curve& curve : curves) {
-      if (curve.property != Curve::Property::kTranslation || curve.values.empty()) continue;
+      if (curve.property != Curve::Property::kTranslation) continue;
       const bool is_root = joints_[curve.joint].parent == kNoJoint;
       glm::vec3 offset = Keyed(joints_[curve.joint]);
       const float longest = std::max({std::abs(offset.x), std::abs(offset.y), std::abs(offset.z)});
       if (is_root) offset *= glm::step(longest, glm::abs(offset));
-      votes[is_root ? 1 : 0] += glm::dot(glm::vec3(curve.values.front()) - offset / 2.0f, offset);
+      for (size_t frame = 0; frame < curve.values.size() && longest > 1e-6f; ++frame) {
+        const float share = glm::dot(glm::vec3(curve.values[frame]), offset) / glm::dot(offset, offset);
+        votes[is_root ? 1 : 0] += (std::abs(share - 1) < kNear ? 1 : 0) - (std::abs(share) < kNear ? 1 : 0);
+        sum += share;
+      }
     }
-    return (votes[0] != 0 ? votes[0] : votes[1]) > 0;
+    const int vote = votes[0] != 0 ? votes[0] : votes[1];
+    return vote != 0 ? vote > 0 : sum > 0;
   }
 
   // Returns where each of the file's joints is in it.

@@ -1,7 +1,9 @@
 #include "posecast/import/conventions.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -54,17 +56,74 @@ double ScaleFor(double extent, double stature) {
   return std::round(exact / digit) * digit;
 }
 
-// The rest pose, and the first frames of some clips. A skeleton may rest in any way, as long as it plays upright.
-std::vector<std::vector<glm::mat4>> FirstPoses(const Rig& rig) {
-  const Skeleton& skeleton = rig.skeleton();
-  std::vector<std::vector<glm::mat4>> poses;
-  std::vector<Transform> local(skeleton.rest_pose().begin(), skeleton.rest_pose().end());
-  ToModelSpace(skeleton, local, poses.emplace_back(skeleton.size()));
-  for (const RigClip& clip : std::span(rig.clips).first(std::min<size_t>(rig.clips.size(), 16))) {
-    for (int joint = 0; joint < skeleton.size(); ++joint) local[joint] = clip.keys->Key(skeleton, 0, joint);
-    ToModelSpace(skeleton, local, poses.emplace_back(skeleton.size()));
+// How a body stands in one pose.
+struct Stance {
+  // An animal's head is more ahead of its feet than above them.
+  bool is_upright() const { return rise.y >= 0.25f * glm::length(rise); }
+
+  glm::vec3 rise{0.0f};  // From between its feet to its head.
+  glm::vec3 leftwards{0.0f};
+};
+
+class Body {
+ public:
+  Body(const Skeleton& skeleton, const BodyParts& parts) : skeleton_(skeleton), parts_(parts) {
+    std::vector<glm::mat4> rest(skeleton.size());
+    ToModelSpace(skeleton, skeleton.rest_pose(), rest);
+    const auto from_hips = [&](int joint) { return glm::distance(rest[joint][3], rest[parts.hips][3]); };
+    for (size_t side = 0; side < thighs_.size(); ++side) {
+      const int foot = thighs_[side] = parts.feet[side];
+      for (int joint = foot; joint != parts.hips; joint = skeleton[joint].parent) {
+        if (from_hips(joint) > 0.02f * from_hips(foot)) thighs_[side] = joint;
+      }
+    }
   }
-  return poses;
+
+  Stance AtRest() const { return In(skeleton_.rest_pose()); }
+
+  // At its start, or else where it is first seen upright. Nothing for a clip whose name says that it may never be.
+  std::optional<Stance> In(const RigClip& clip) const {
+    constexpr auto kLevel = std::to_array<std::string_view>({"crawl", "dead", "death", "die", "div", "dying", "fall",
+                                                             "fly", "lay", "lie", "lying", "prone", "sleep", "swim"});
+    for (const std::string& word : WordsIn(clip.name)) {
+      if (std::ranges::any_of(kLevel, [&](std::string_view stem) { return word.starts_with(stem); }))
+        return std::nullopt;
+    }
+    constexpr size_t kParts = 4;
+    std::array<Stance, kParts + 1> stances;
+    std::vector<Transform> local(skeleton_.size());
+    for (size_t part = 0; part <= kParts; ++part) {
+      for (int joint = 0; joint < skeleton_.size(); ++joint)
+        local[joint] = clip.keys->Key(skeleton_, (clip.keys->key_count() - 1) * part / kParts, joint);
+      if (stances[part] = In(local); stances[part].is_upright()) return stances[part];
+    }
+    return stances.front();
+  }
+
+ private:
+  Stance In(std::span<const Transform> local) const {
+    std::vector<glm::mat4> pose(local.size());
+    ToModelSpace(skeleton_, local, pose);
+    return {pose[parts_.head][3] - (pose[parts_.feet[0]][3] + pose[parts_.feet[1]][3]) / 2.0f,
+            pose[thighs_[0]][3] - pose[thighs_[1]][3]};
+  }
+
+  const Skeleton& skeleton_;
+  BodyParts parts_;
+  std::array<int, 2> thighs_{};  // The first joints that are beside the hips. Those below are also ahead or behind.
+};
+
+// Another file may have been made with another axis up.
+void AdviseOnClips(const Rig& rig, const Source& source, Diagnostics& diagnostics) {
+  const BodyParts parts = BodyParts::Of(rig.skeleton());
+  if (!parts.has_feet() || parts.head == kNoJoint) return;
+  const Body body(rig.skeleton(), parts);
+  for (const RigClip& clip : rig.clips) {
+    if (const std::optional<Stance> stance = body.In(clip); stance && !stance->is_upright())
+      diagnostics.Advise(source, fmt::format("the character lies on its side throughout clip {}; was its file exported "
+                                             "with another axis up than the model's?",
+                                             Quoted(clip.name)));
+  }
 }
 
 }  // namespace
@@ -88,21 +147,22 @@ Conventions Conventions::GuessedFrom(const Rig& rig) {
   const BodyParts parts = BodyParts::Of(rig.skeleton());
   if (!parts.has_feet() || parts.head == kNoJoint) return {extent, ScaleFor(extent, 0)};
 
+  // A skeleton may rest in any way, as long as it plays upright.
+  const Body body(rig.skeleton(), parts);
+  std::vector<Stance> stances;
+  for (const RigClip& clip : std::span(rig.clips).first(std::min<size_t>(rig.clips.size(), 16))) {
+    if (const std::optional<Stance> stance = body.In(clip)) stances.push_back(*stance);
+  }
+  const bool has_upright_clip = std::ranges::any_of(stances, &Stance::is_upright);
+  if (has_upright_clip) std::erase_if(stances, [](const Stance& stance) { return !stance.is_upright(); });
+  if (stances.empty() || body.AtRest().is_upright() == has_upright_clip) stances.push_back(body.AtRest());
   glm::vec3 rise(0.0f);
   glm::vec3 leftwards(0.0f);
-  const std::vector<std::vector<glm::mat4>> poses = FirstPoses(rig);
-  const auto thigh_of = [&](int joint) {
-    const auto above = [&](int below) { return rig.skeleton()[below].parent; };
-    while (above(joint) != parts.hips && above(above(joint)) != parts.hips) joint = above(joint);
-    return joint;
-  };
-  for (const std::vector<glm::mat4>& pose : poses) {
-    rise += glm::vec3(pose[parts.head][3] - (pose[parts.feet[0]][3] + pose[parts.feet[1]][3]) / 2.0f) /
-            static_cast<float>(poses.size());
-    leftwards += glm::vec3(pose[thigh_of(parts.feet[0])][3] - pose[thigh_of(parts.feet[1])][3]);
+  for (const Stance& stance : stances) {
+    rise += stance.rise / static_cast<float>(stances.size());
+    leftwards += stance.leftwards;
   }
-  // An animal's head is more ahead of its feet than above them.
-  const bool is_upright = rise.y >= 0.25f * glm::length(rise);
+  const bool is_upright = stances.front().is_upright();
   const glm::vec3 up = is_upright ? glm::vec3(0, 1, 0) : NearestAxis(rise);
   const glm::vec3 ahead = glm::cross(leftwards, up);
   const glm::vec3 forward = glm::length(ahead) > 0 ? NearestAxis(ahead) : glm::vec3(0.0f);
@@ -115,18 +175,25 @@ Conventions Conventions::GuessedFrom(const Rig& rig) {
 
 void AdviseOnConventions(const Rig& rig, const v1::Rig& message, const Source& source, Diagnostics& diagnostics) {
   const auto [metres, scale, up, forward] = Conventions::GuessedFrom(rig);
-  if (scale != 1 && !message.has_scale()) {
+  // One who gives a scale may well mean a giant, but not one a hundred times the size.
+  const bool is_meant = message.has_scale() && (message.scale() == 1 || (scale > 1 / 50.0 && scale < 50));
+  if (scale != 1 && !is_meant) {
     diagnostics.Advise(
         source,
         fmt::format(
-            R"(the character is {:.3g} m across, which looks {:.3g} times too {}; give its rig "scale": {:g}, or 1 if that is its size)",
-            metres, std::max(scale, 1 / scale), scale < 1 ? "large" : "small", scale));
+            R"(the character is {:.3g} m across, which looks {:.3g} times too {}; give its rig "scale": {:g}{})",
+            metres, std::max(scale, 1 / scale), scale < 1 ? "large" : "small",
+            message.has_scale() ? scale * message.scale() : scale,
+            message.has_scale() ? "" : ", or 1 if that is its size"));
   }
-  if (message.has_up() || message.has_forward()) return;
-  if (!up.empty()) {
+  if (up.empty() && !message.animations().empty()) AdviseOnClips(rig, source, diagnostics);
+  if (!up.empty() && (message.has_up() || message.has_forward())) {
+    if (message.up() != "+y" && message.up() != "y")
+      diagnostics.Advise(source, "the character does not stand upright; its rig's 'up' looks wrong");
+  } else if (!up.empty()) {
     diagnostics.Advise(source, fmt::format(R"(the character {}, with its head towards {}; give its rig "up": "{}")",
                                            up == "-y" ? "is upside down" : "lies on its side", up, up));
-  } else if (!forward.empty()) {
+  } else if (!forward.empty() && !message.has_up() && !message.has_forward()) {
     diagnostics.Advise(
         source,
         fmt::format(R"(the character seems to face {}, and not +z; give its rig "forward": "{}")", forward, forward));

@@ -28,6 +28,16 @@ std::string ClipNameOf(const std::filesystem::path& file) {
   return stem.ends_with('@') ? stem : stem.substr(stem.rfind('@') + 1);
 }
 
+// For a model that is also one of the files of clips.
+void NameOwnClips(const std::filesystem::path& file, Model& model, std::set<std::string>& names) {
+  for (size_t i = 0; i < model.clips.size(); ++i) {
+    ModelClip& clip = model.clips[i];
+    if (clip.joints.empty() || !SaysNothing(clip.name)) continue;
+    names.erase(clip.name);
+    clip.name = UniqueName(ClipNameOf(file), "animation", i + 1, names);
+  }
+}
+
 absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names,
                      std::vector<std::string>& warnings,
                      absl::FunctionRef<void(const std::filesystem::path&)> on_read) {
@@ -84,14 +94,17 @@ void AddAnimations(const v1::Rig& message, const Source& source, const std::file
   std::set<std::string> names;
   for (const ModelClip& clip : model.clips) names.insert(clip.name);
   std::error_code ignored;
-  std::set<std::filesystem::path> seen = {weakly_canonical(ResolvePath(rig_file, message.model()), ignored)};
+  const std::filesystem::path own_file = weakly_canonical(ResolvePath(rig_file, message.model()), ignored);
+  std::set<std::filesystem::path> seen;
   for (int i = 0; i < message.animations_size(); ++i) {
     const Source where = source["animations"][i];
     const auto [files, folders] = FindModels(rig_file, message.animations(i));
     std::ranges::for_each(folders, on_read);
     if (files.empty()) diagnostics.Error(where, fmt::format("no model file matches {}", Quoted(message.animations(i))));
     for (size_t next = 0; next < files.size() && model.clips.size() <= kMaxClips; ++next) {
-      if (!seen.insert(weakly_canonical(files[next], ignored)).second) continue;
+      const auto [file, is_new] = seen.insert(weakly_canonical(files[next], ignored));
+      if (is_new && *file == own_file) NameOwnClips(files[next], model, names);
+      if (!is_new || *file == own_file) continue;
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
       std::vector<std::string> warnings;

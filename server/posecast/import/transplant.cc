@@ -189,41 +189,49 @@ class Transplanter {
     return differences.empty() ? absl::OkStatus() : Different(differences);
   }
 
+  // Metres in a unit of that joint's. A stretch along one axis is no change of unit.
+  static double UnitOf(const Skeleton& skeleton, int joint) {
+    double unit = 1;
+    for (; joint != kNoJoint; joint = skeleton[joint].parent) {
+      const glm::vec3 scale = glm::abs(skeleton[joint].rest.scale);
+      unit *= std::clamp(scale.x, std::min(scale.y, scale.z), std::max(scale.y, scale.z));
+    }
+    return unit;
+  }
+
   // At rest, in metres along the axes of the joint above.
-  static glm::vec3 BoneOf(const Skeleton& skeleton, const PoseError& sizes, int above, int joint) {
+  static glm::vec3 BoneOf(const Skeleton& skeleton, int above, int joint) {
     return glm::vec3(ChainOf(skeleton, skeleton.rest_pose(), above, joint)[3]) *
-           static_cast<float>(sizes.rest_scale(above));
+           static_cast<float>(UnitOf(skeleton, above));
   }
 
   bool IsFixedBone(const JointPair& pair) const { return pair.above_to != kNoJoint && !slides_[pair.from]; }
 
   void MatchUnits() {
     const PoseError own(to_);
-    const PoseError other(from_.skeleton);
     std::vector<double> ratios;
     for (const JointPair& pair : pairs_) {
-      const double length = IsFixedBone(pair) ? glm::length(BoneOf(to_, own, pair.above_to, pair.to)) : 0;
-      const double others = glm::length(BoneOf(from_.skeleton, other, pair.above_from, pair.from));
+      const double length = IsFixedBone(pair) ? glm::length(BoneOf(to_, pair.above_to, pair.to)) : 0;
+      const double others = glm::length(BoneOf(from_.skeleton, pair.above_from, pair.from));
       if (length > kSizeTolerance * own.extent() && others > 0) ratios.push_back(length / others);
     }
     std::ranges::sort(ratios);
     const auto tidy = [](double ratio) { return std::isnormal(ratio) && std::abs(ratio - 1) > 1e-4 ? ratio : 1; };
     const double scale = ratios.empty() ? 1 : tidy(ratios[ratios.size() / 2]);
     const double joint_scale =
-        tidy(own.rest_scale(pairs_.front().to) / (scale * other.rest_scale(pairs_.front().from)));
+        tidy(UnitOf(to_, pairs_.front().to) / (scale * UnitOf(from_.skeleton, pairs_.front().from)));
     ChangeSpace({.scale = scale, .joint_scale = joint_scale}, from_);
   }
 
   absl::Status CheckBones() {
     const PoseError own(to_);
-    const PoseError other(from_.skeleton);
     std::vector<std::string> differences;
     size_t bones = 0;
     for (const JointPair& pair : pairs_) {
       if (!IsFixedBone(pair)) continue;
       ++bones;
-      const glm::vec3 bone = BoneOf(to_, own, pair.above_to, pair.to);
-      const glm::vec3 others = BoneOf(from_.skeleton, other, pair.above_from, pair.from);
+      const glm::vec3 bone = BoneOf(to_, pair.above_to, pair.to);
+      const glm::vec3 others = BoneOf(from_.skeleton, pair.above_from, pair.from);
       const double allowed = kBoneTolerance * glm::length(bone) + kSizeTolerance * own.extent();
       if (glm::distance(bone, others) <= allowed) continue;
       const std::string name = Quoted(to_[pair.to].name);
@@ -242,8 +250,12 @@ class Transplanter {
   void WarnOfStrays() {
     std::set<int> keyed;
     for (const ModelClip& clip : from_.clips) keyed.insert(clip.joints.begin(), clip.joints.end());
-    // Those above a joint that matches still move it.
     for (const JointPair& pair : pairs_) {
+      keyed.erase(pair.from);
+      // Those above it still move it. That is all that they are for, unless the model has a joint in their place.
+      int above = to_[pair.to].parent;
+      while (above != pair.above_to && to_[above].hidden) above = to_[above].parent;
+      if (above != pair.above_to) continue;
       for (int joint = pair.from; joint != pair.above_from; joint = from_.skeleton[joint].parent) keyed.erase(joint);
     }
     std::vector<std::string> strays(keyed.size());

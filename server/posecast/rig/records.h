@@ -5,10 +5,7 @@
 #include <string_view>
 
 #include <absl/status/statusor.h>
-
-namespace google::protobuf {
-class MessageLite;
-}
+#include <google/protobuf/message_lite.h>
 
 namespace posecast {
 

@@ -62,7 +62,7 @@ class ClockedClip : public PlayingClip {
   }
 
   double ProgressAt(const Offset& offset, bool reversed) const {
-    if (!offset.continues) return offset.progress;
+    if (!offset.continues || offset.resumes) return offset.progress;
 
     const double share = offset.position && spans_
                              ? std::max(spans_->TimeAt(SyncPosition::At(*offset.position)).time, 0.0) / length_.duration

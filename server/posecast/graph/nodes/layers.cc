@@ -7,6 +7,7 @@
 #include "posecast/graph/nodes/base_phase.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/layer_mask.h"
+#include "posecast/graph/resumption.h"
 
 namespace posecast::graph {
 namespace {
@@ -60,9 +61,9 @@ class Layer {
     if (syncs_ && !phase_) pose_->GatherFollowers(context, 0);
   }
 
-  void Start(Context& context, const Branch& branch, const Node& base) const {
+  void Start(Context& context, const Branch& branch, const Node& base, const Offset& offset) const {
     ReadExpressions(context);
-    if (!phase_) return pose_->Start(context, BranchUnder(context, branch), {});
+    if (!phase_) return pose_->Start(context, BranchUnder(context, branch), offset);
     const SyncStep step = phase_->Start(context, base.timing(context));
     pose_->Start(context, BranchUnder(context, branch).Following(step), {});
   }
@@ -184,10 +185,21 @@ class Layers final : public Modifier {
       visit("layer", layer.name(), layer.BranchUnder(context, branch).weight, std::nullopt);
   }
 
+  void VisitLayers(LayerVisitor visit) const override {
+    for (size_t i = 0; i < layers_.size(); ++i) visit(KeyOf(i), layers_[i].pose());
+  }
+
  private:
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
     input().Start(context, branch, offset);
-    for (const Layer& layer : layers_) layer.Start(context, branch, input());
+    const Resumption* resumption = context.workspace().resumption;
+    for (size_t i = 0; i < layers_.size(); ++i)
+      layers_[i].Start(context, branch, input(),
+                       resumption != nullptr ? resumption->OffsetOfLayer(KeyOf(i), context) : Offset());
+  }
+
+  std::string KeyOf(size_t layer) const {
+    return layers_[layer].name().empty() ? '#' + std::to_string(layer) : layers_[layer].name();
   }
 
   std::vector<Layer> layers_;

@@ -6,6 +6,7 @@
 
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/state_events.h"
+#include "posecast/graph/resumption.h"
 
 namespace posecast::graph {
 namespace {
@@ -48,12 +49,12 @@ Branch Machine::StateBranch(const Branch& branch, double weight, bool is_active)
 void Machine::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
   std::ranges::fill(fades(context), Fade{});
   context[fade_count_] = 0;
-  const auto* find_resumed = context.workspace().find_resumed;
-  const MachineState* was = find_resumed != nullptr ? (*find_resumed)(*this, context) : nullptr;
+  const Resumption* resumption = context.workspace().resumption;
+  const MachineState* was = resumption != nullptr ? resumption->FindMachine(definition_.name, context) : nullptr;
   const std::optional<uint16_t> state = was != nullptr ? definition_.FindState(was->state) : std::nullopt;
-  if (!state) return Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset});
-  Enter(context, branch,
-        {.state = *state, .offset = {.progress = was->normalized_time, .continues = true}, .is_resumed = true});
+  if (!state)
+    return Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset.resumes ? Offset() : offset});
+  Enter(context, branch, {.state = *state, .offset = Offset::Resuming(was->progress), .is_resumed = true});
   context[fades_].seconds = was->seconds;
 }
 
