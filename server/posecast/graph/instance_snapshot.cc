@@ -49,7 +49,7 @@ void WriteFields(const Program& program, const std::byte* fields, Instance::Keys
 }
 
 absl::StatusOr<const Program*> FindProgram(const v1::SavedProgram& message, const Catalog& catalog) {
-  const absl::StatusOr<const Program*> own =
+  absl::StatusOr<const Program*> own =
       message.has_rig() ? catalog.FindPlayer(message.rig()) : catalog.Find(message.graph(), message.variation());
   if (own.ok() && (*own)->assets == message.assets()) return own;
 

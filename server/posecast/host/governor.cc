@@ -55,8 +55,8 @@ void Governor::Review() {
     --level_;
     roomy_for_ = 0;
     on_trial_for_ = kTrial;
-  } else if (on_trial_for_ > 0 && --on_trial_for_ == 0) {
-    patience_ = kLeastPatience;
+  } else if (on_trial_for_ > 0) {
+    if (--on_trial_for_ == 0) patience_ = kLeastPatience;
   }
 }
 

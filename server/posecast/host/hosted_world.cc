@@ -25,11 +25,11 @@ double InSeconds(HostedWorld::Clock::duration time) { return std::chrono::durati
 
 }  // namespace
 
-HostedWorld::HostedWorld(const std::string& name, std::unique_ptr<World> world, std::shared_ptr<Commons> commons)
-    : name_(name), commons_(std::move(commons)), owned_(std::move(world)), world_(*owned_) {}
+HostedWorld::HostedWorld(std::string name, std::unique_ptr<World> world, std::shared_ptr<Commons> commons)
+    : name_(std::move(name)), commons_(std::move(commons)), owned_(std::move(world)), world_(*owned_) {}
 
-HostedWorld::HostedWorld(const std::string& name, World& world, std::shared_ptr<Commons> commons)
-    : name_(name), commons_(std::move(commons)), world_(world) {
+HostedWorld::HostedWorld(std::string name, World& world, std::shared_ptr<Commons> commons)
+    : name_(std::move(name)), commons_(std::move(commons)), world_(world) {
   UpdateStatus();
 }
 

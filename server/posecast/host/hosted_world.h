@@ -38,9 +38,9 @@ class HostedWorld {
   static constexpr size_t kMaxWaitingCalls = 10'000;
 
   // It does nothing until it is started.
-  HostedWorld(const std::string& name, std::unique_ptr<World> world, std::shared_ptr<Commons> commons);
+  HostedWorld(std::string name, std::unique_ptr<World> world, std::shared_ptr<Commons> commons);
   // Of a world that a game owns and ticks. Tasks wait for it to call RunTasks.
-  HostedWorld(const std::string& name, World& world, std::shared_ptr<Commons> commons);
+  HostedWorld(std::string name, World& world, std::shared_ptr<Commons> commons);
 
   // Before it starts, and after it has closed: hosted_world_saving.cc.
 

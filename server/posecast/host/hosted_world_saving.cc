@@ -72,7 +72,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string
 absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::Recover(const std::string& name, uint64_t checkpoint,
                                                                   const std::shared_ptr<Commons>& commons) {
   const WorldFolder folder = commons->state->OfWorld(name);
-  const absl::StatusOr<std::shared_ptr<HostedWorld>> loaded = [&]() -> absl::StatusOr<std::shared_ptr<HostedWorld>> {
+  absl::StatusOr<std::shared_ptr<HostedWorld>> loaded = [&]() -> absl::StatusOr<std::shared_ptr<HostedWorld>> {
     POSECAST_ASSIGN(const std::string bytes, ReadWhole(folder.checkpoint(checkpoint)));
     wire::MessageArena arena;
     auto& message = arena.Make<v1::Checkpoint>();

@@ -34,7 +34,7 @@ absl::Status Worlds::Recover() {
   POSECAST_TRY(commons_->state->LoadGraphs(folder_.get()));
   POSECAST_ASSIGN(const std::vector<std::string> names, commons_->state->WorldNames());
   for (const std::string& name : names) {
-    const absl::Status status = RecoverOne(name);
+    absl::Status status = RecoverOne(name);
     if (status.ok()) continue;
     const std::string why =
         fmt::format("world {} cannot be brought back: {}", Quoted(name), std::string(status.message()));
@@ -112,8 +112,7 @@ absl::StatusOr<std::string> Worlds::Export(const std::string& name, const std::s
 
   absl::StatusOr<std::string> checkpoint = hosted->Export();
   const Passport leaving{hosted->passport().number, hosted->passport().moves + 1};
-  if (const absl::Status status =
-          checkpoint.ok() ? Depart(name, destination, *checkpoint, leaving) : checkpoint.status();
+  if (absl::Status status = checkpoint.ok() ? Depart(name, destination, *checkpoint, leaving) : checkpoint.status();
       !status.ok()) {
     std::error_code ignored;
     if (commons_->state != nullptr) std::filesystem::remove(commons_->state->OfWorld(name).departure(), ignored);

@@ -22,7 +22,7 @@ constexpr double kSmallestLikely = 0.05;
 // From a person's ankles to their head.
 constexpr double kUsualStature = 1.5;
 
-glm::dvec3 ReadAxis(std::string text, std::string_view key, const Source& source, Diagnostics& diagnostics) {
+glm::dvec3 ReadAxis(const std::string& text, std::string_view key, const Source& source, Diagnostics& diagnostics) {
   const double sign = text.starts_with('-') ? -1 : 1;
   const std::string letter =
       absl::AsciiStrToLower(text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text);
@@ -65,9 +65,9 @@ struct Stance {
   glm::vec3 leftwards{0.0f};
 };
 
-class Body {
+class Figure {
  public:
-  Body(const Skeleton& skeleton, const BodyParts& parts) : skeleton_(skeleton), parts_(parts) {
+  Figure(const Skeleton& skeleton, const BodyParts& parts) : skeleton_(skeleton), parts_(parts) {
     std::vector<glm::mat4> rest(skeleton.size());
     ToModelSpace(skeleton, skeleton.rest_pose(), rest);
     const auto from_hips = [&](int joint) { return glm::distance(rest[joint][3], rest[parts.hips][3]); };
@@ -117,9 +117,9 @@ class Body {
 void AdviseOnClips(const Rig& rig, const Source& source, Diagnostics& diagnostics) {
   const BodyParts parts = BodyParts::Of(rig.skeleton());
   if (!parts.has_feet() || parts.head == kNoJoint) return;
-  const Body body(rig.skeleton(), parts);
+  const Figure figure(rig.skeleton(), parts);
   for (const RigClip& clip : rig.clips) {
-    if (const std::optional<Stance> stance = body.In(clip); stance && !stance->is_upright())
+    if (const std::optional<Stance> stance = figure.In(clip); stance && !stance->is_upright())
       diagnostics.Advise(source, fmt::format("the character lies on its side throughout clip {}; was its file exported "
                                              "with another axis up than the model's?",
                                              Quoted(clip.name)));
@@ -148,14 +148,14 @@ Conventions Conventions::GuessedFrom(const Rig& rig) {
   if (!parts.has_feet() || parts.head == kNoJoint) return {extent, ScaleFor(extent, 0)};
 
   // A skeleton may rest in any way, as long as it plays upright.
-  const Body body(rig.skeleton(), parts);
+  const Figure figure(rig.skeleton(), parts);
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min<size_t>(rig.clips.size(), 16))) {
-    if (const std::optional<Stance> stance = body.In(clip)) stances.push_back(*stance);
+    if (const std::optional<Stance> stance = figure.In(clip)) stances.push_back(*stance);
   }
   const bool has_upright_clip = std::ranges::any_of(stances, &Stance::is_upright);
   if (has_upright_clip) std::erase_if(stances, [](const Stance& stance) { return !stance.is_upright(); });
-  if (stances.empty() || body.AtRest().is_upright() == has_upright_clip) stances.push_back(body.AtRest());
+  if (stances.empty() || figure.AtRest().is_upright() == has_upright_clip) stances.push_back(figure.AtRest());
   glm::vec3 rise(0.0f);
   glm::vec3 leftwards(0.0f);
   for (const Stance& stance : stances) {

@@ -108,7 +108,7 @@ absl::Status Game::Churn(size_t count) {
     places.push_back(next_replaced_++ % players_.size());
     if (const CharacterId id = players_[places.back()].id; id != 0) leavers.push_back(id);
   }
-  const absl::Status despawned = Despawn(leavers);
+  absl::Status despawned = Despawn(leavers);
   if (!places.empty()) POSECAST_TRY(Spawn(places));
   return despawned;
 }

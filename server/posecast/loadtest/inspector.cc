@@ -60,7 +60,7 @@ void Inspector::CountOverdue(size_t subscribers) const {
   const std::lock_guard lock(mutex_);
   const double period = 1 / site_.scenario.tick_rate;
   const double unseen = Now() - ticked_at_ - 2 / kInspectionRate - period;
-  if (unseen > 0) site_.tally.Add(Measure::kLateTicks, 1, static_cast<uint64_t>(unseen / period));
+  if (unseen > 0) site_.tally.Add(Measure::kLateTicks, 1.0, static_cast<uint64_t>(unseen / period));
 
   const double silence = Now() - framed_at_.value_or(Now());
   if (silence < 2 * period) return;
@@ -122,7 +122,8 @@ void Inspector::CheckSightings() {
     lock.unlock();
 
     if (const auto due = due_.find(sighting.tick); due != due_.end() && decoded_at)
-      site_.tally.Add(Measure::kFrameAge, *decoded_at - (due->second + least_offset_ - least_round_trip_ / 2));
+      site_.tally.Add(Measure::kFrameAge,
+                      decoded_at.value_or(0) - (due->second + least_offset_ - least_round_trip_ / 2));
     const std::optional<std::vector<EventMark>> expected = ledger_.Expected(sighting);
     if (expected && !expected->empty()) site_.tally.Add(Measure::kCheckedEvents, static_cast<double>(expected->size()));
     if (sighting.has_missed || (expected && *expected != sighting.events)) site_.tally.Add(Measure::kWrongEvents, 1);

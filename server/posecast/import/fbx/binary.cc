@@ -58,8 +58,8 @@ class BinaryParser {
       if (is_cut_short_ || end > bytes_.size()) return CutShort();
       if (end == 0) break;
       if (end > parent_end || end < at_ || size > end - at_ || count > size) return Malformed();
-      if ((parts_ += 1 + count) > kMaxRecords)
-        return Invalid("it is over the limit of {} records and values", kMaxRecords);
+      parts_ += 1 + count;
+      if (parts_ > kMaxRecords) return Invalid("it is over the limit of {} records and values", kMaxRecords);
 
       Record& record = parent.children.emplace_back(Record{name});
       const size_t values_end = at_ + size;

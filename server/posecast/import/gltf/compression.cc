@@ -77,7 +77,8 @@ class Decompressor {
   }
 
   absl::StatusOr<std::string> Allocate(size_t count, size_t size) {
-    if (count > kMaxModelBytes || (total_ += count * size) > kMaxModelBytes)
+    total_ += count * size;
+    if (count > kMaxModelBytes || total_ > kMaxModelBytes)
       return Invalid("decompressed, it is larger than the limit of {} MiB", kMaxModelBytes >> 20);
     return std::string(count * size, '\0');
   }
@@ -149,8 +150,11 @@ class Decompressor {
 
     constexpr size_t kFaceBytes = 3 * sizeof(uint32_t);
     POSECAST_ASSIGN(std::string faces, Allocate(mesh.num_faces(), kFaceBytes));
-    for (uint32_t face = 0; face < mesh.num_faces(); ++face)
-      std::memcpy(&faces[face * kFaceBytes], mesh.face(draco::FaceIndex(face)).data(), kFaceBytes);
+    for (uint32_t face = 0; face < mesh.num_faces(); ++face) {
+      const auto& [a, b, c] = mesh.face(draco::FaceIndex(face));
+      const std::array<uint32_t, 3> corners = {a.value(), b.value(), c.value()};
+      std::memcpy(&faces[face * kFaceBytes], corners.data(), kFaceBytes);
+    }
     primitive["indices"] = AddAccessor({{"type", "SCALAR"}}, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT,
                                        size_t{3} * mesh.num_faces(), std::move(faces));
     primitive["mode"] = TINYGLTF_MODE_TRIANGLES;
