@@ -4,6 +4,8 @@ if(NOT MSVC)
   # Without contraction, logic and import give the same bits on every machine. The kernels ask for fused
   # multiply-adds by name.
   add_compile_options(-ffp-contract=off -fno-math-errno)
+  # The libraries also go into shared ones. Programs take the same flag, since they share precompiled headers with them.
+  add_compile_options(-fPIC -fno-semantic-interposition)
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 endif()
 
@@ -45,7 +47,7 @@ function(posecast_write_lint_units target)
   endforeach()
 endfunction()
 
-# posecast_target(NAME STATIC|PROGRAM [HEADERS common|rpc|test] FILES globs... [KERNELS files...]
+# posecast_target(NAME STATIC|SHARED|MODULE|PROGRAM [HEADERS common|rpc|test] FILES globs... [KERNELS files...]
 #                 [PUBLIC libraries...] [PRIVATE libraries...])
 function(posecast_target target kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADERS" "FILES;EXCEPT;KERNELS;PUBLIC;PRIVATE")
@@ -54,10 +56,14 @@ function(posecast_target target kind)
   if(kind STREQUAL PROGRAM)
     add_executable(${target} ${sources})
   else()
-    add_library(${target} STATIC ${sources} ${arg_KERNELS})
+    add_library(${target} ${kind} ${sources} ${arg_KERNELS})
   endif()
-  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(kind STREQUAL SHARED)
+    # CMake would otherwise define NAME_EXPORTS, which the precompiled header was made without.
+    set_target_properties(${target} PROPERTIES DEFINE_SYMBOL "")
+  endif()
   if(arg_HEADERS)
     target_precompile_headers(${target} REUSE_FROM posecast_${arg_HEADERS}_headers)
     target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:posecast_${arg_HEADERS}_headers,COMPILE_OPTIONS>)

@@ -20,14 +20,30 @@ function(posecast_generate target names suffix)
 
   add_library(${target} STATIC ${sources})
   add_dependencies(${target} ${target}_sources)
-  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+  target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
   # Generated files reuse their static names.
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF COMPILE_WARNING_AS_ERROR OFF)
 endfunction()
 
-posecast_generate(posecast_messages "${messages}" .pb --cpp_out=${generated})
-target_precompile_headers(posecast_messages REUSE_FROM posecast_common_headers)
+posecast_generate(posecast_static_messages "${messages}" .pb --cpp_out=${generated})
+target_precompile_headers(posecast_static_messages REUSE_FROM posecast_common_headers)
+
+# Protobuf ends a process that has a message twice. So the C libraries, which may both be in one, share a copy.
+add_library(posecast_messages INTERFACE)
+if(POSECAST_BUILD_BINDINGS)
+  add_library(posecast_shared_messages SHARED $<TARGET_OBJECTS:posecast_static_messages>)
+  add_dependencies(posecast_shared_messages posecast_static_messages)
+  target_include_directories(posecast_shared_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+  target_link_libraries(posecast_shared_messages PUBLIC protobuf::libprotobuf absl::base)
+  set_target_properties(posecast_shared_messages PROPERTIES
+    OUTPUT_NAME posecast_messages-${PROJECT_VERSION} LINKER_LANGUAGE CXX)
+  set(is_shared "$<BOOL:$<TARGET_PROPERTY:POSECAST_SHARES_MESSAGES>>")
+  target_link_libraries(posecast_messages INTERFACE
+    $<BUILD_INTERFACE:$<${is_shared}:posecast_shared_messages>> $<$<NOT:${is_shared}>:posecast_static_messages>)
+else()
+  target_link_libraries(posecast_messages INTERFACE posecast_static_messages)
+endif()
 
 posecast_generate(posecast_health grpc/health/v1/health .pb --cpp_out=${generated})
 target_precompile_headers(posecast_health REUSE_FROM posecast_common_headers)

@@ -12,6 +12,7 @@ posecast_target(posecast_pose STATIC
     posecast/pose/internal/model_kernels.cc
   PUBLIC glm::glm
   PRIVATE posecast_highway)
+target_compile_features(posecast_pose PUBLIC cxx_std_20)
 
 posecast_target(posecast_wire STATIC HEADERS common
   FILES posecast/wire/*.cc posecast/wire/internal/*.cc
@@ -35,3 +36,4 @@ posecast_target(posecast_client STATIC HEADERS rpc
   FILES posecast/client/*.cc posecast/client/internal/*.cc
   PUBLIC posecast_playback posecast_builder
   PRIVATE posecast_services)
+add_library(posecast::client ALIAS posecast_client)

@@ -23,11 +23,6 @@ posecast_target(posecast_folder STATIC HEADERS common
   FILES posecast/folder/*.cc
   PUBLIC posecast_graph posecast_import)
 
-posecast_target(posecast_authoring STATIC HEADERS common
-  FILES posecast/authoring/*.cc
-  PUBLIC posecast_import
-  PRIVATE nlohmann_json::nlohmann_json)
-
 posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
   PUBLIC posecast_graph
@@ -39,6 +34,15 @@ posecast_target(posecast_ragdoll STATIC HEADERS common
   PRIVATE PkgConfig::bullet)
 # pkg-config gives this as an option, where the linter does not look.
 target_compile_definitions(posecast_ragdoll PRIVATE BT_USE_DOUBLE_PRECISION=1)
+
+# posecast_world alone needs neither the importers nor Bullet.
+add_library(posecast_whole_world INTERFACE)
+target_link_libraries(posecast_whole_world INTERFACE posecast_folder posecast_ragdoll)
+add_library(posecast::world ALIAS posecast_whole_world)
+
+if(NOT POSECAST_BUILD_SERVER)
+  return()
+endif()
 
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc
@@ -57,10 +61,25 @@ posecast_target(posecast_access STATIC HEADERS common
 # cpp-jwt's headers use what OpenSSL 3 has deprecated.
 target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1)
 
+# Its definitions decide its classes' layout. pkg-config gives them as options, where the linter does not look.
+add_library(posecast_httplib INTERFACE)
+target_link_libraries(posecast_httplib INTERFACE PkgConfig::httplib OpenSSL::SSL)
+target_compile_definitions(posecast_httplib INTERFACE ${httplib_CFLAGS_OTHER})
+
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
   PUBLIC posecast_host posecast_access
   PRIVATE posecast_services posecast_health gRPC::grpc++_reflection posecast_httplib spdlog::spdlog)
+add_library(posecast::server ALIAS posecast_service)
+
+if(NOT POSECAST_BUILD_TOOLS)
+  return()
+endif()
+
+posecast_target(posecast_authoring STATIC HEADERS common
+  FILES posecast/authoring/*.cc
+  PUBLIC posecast_import
+  PRIVATE nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc

@@ -76,6 +76,24 @@ posecast_tests(e2e_tests
   PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(e2e_tests posecast game_server console_client graph_builder duel in_process predicting_client)
 
+# A process cannot have both the C libraries and the C++ ones.
+posecast_target(c_tests PROGRAM HEADERS test
+  FILES bindings/*.cc support/process.cc
+  PRIVATE posecast_client_c posecast_world_c absl::statusor glm::glm gRPC::grpc++ GTest::gmock GTest::gtest_main)
+add_test(NAME c_tests COMMAND c_tests --gtest_brief=1)
+add_dependencies(c_tests posecast c_client)
+target_compile_definitions(c_tests PRIVATE POSECAST_LIBRARY_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+  POSECAST_HEADER_FOLDER="${PROJECT_SOURCE_DIR}/sdk/bindings/c/posecast/c")
+
+# The interpreters are not built for the sanitizers, which have the C libraries through c_tests.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  foreach(language python lua csharp)
+    add_test(NAME ${language}_tests
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${language} ${PROJECT_BINARY_DIR} ${POSECAST_PYTHON})
+    set_tests_properties(${language}_tests PROPERTIES TIMEOUT 300)
+  endforeach()
+endif()
+
 if(POSECAST_BUILD_VIEWER)
   posecast_target(viewer_tests PROGRAM HEADERS test
     FILES viewer/*.cc

@@ -143,7 +143,7 @@ TEST_F(Converting, WhatCannotCarryOverIsListedAndTheRestRuns) {
       "e": {"from": "idle", "to": "exit", "condition": "true", "parameter": "is-on"}}})");
   for (const char* part :
        {"in.json:1:2: warning: 'pause_policy' is not carried over", "state 'exit' is 'exit_2'", "did you mean 'Bend'",
-        "no joint 'wing'", "no state 'gone'", "never finishes", "'equal' is no condition", "'is-on' is 'is_on'"})
+        "no joint 'wing'", "no state 'gone'", "never finishes", "'equal' is no condition", "'is-on' is 'is_on_'"})
     EXPECT_THAT(listed, HasSubstr(part));
   Actor actor = Spawn();
   EXPECT_EQ(actor.Step().State(), "exit_2");

@@ -106,6 +106,8 @@ class Converter {
   std::string Identifier(const std::string& name) {
     std::string plain = name.empty() || absl::ascii_isdigit(name[0]) ? '_' + name : name;
     std::ranges::replace_if(plain, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); }, '_');
+    // The Lua module finds it by this rule.
+    if (plain != name || identifiers_.contains(plain)) plain += '_';
     plain = UniqueName(plain, "", 2, identifiers_);
     if (plain != name) Note(machine_.source, "parameter {} is {} here", Quoted(name), Quoted(plain));
     return plain;

@@ -1,0 +1,40 @@
+// Arms a character, and hears and poses it as a Unity client would.
+//
+//   mono Footsteps.exe [ADDRESS]
+using System;
+using Posecast;
+
+class Footstep {
+  public string Side { get; set; }
+}
+
+static class Footsteps {
+  static void Main(string[] arguments) {
+    string address = arguments.Length > 0 ? arguments[0] : "127.0.0.1:7420";
+    using (var world = new RemoteWorld(address, "csharp", Axes.Unity)) {
+      world.Create(stepped: true);
+      Character hero = world.Spawn("mannequin");
+      hero.SetFloat("forward", 2.5);
+      hero.Attach("held", "pistol");
+      world.Step();
+
+      using (var view = new Subscription(address, "csharp", new SubscriptionOptions { Axes = Axes.Unity })) {
+        view.Handlers.OnCue<Footstep>("step", (cue, step) => Console.WriteLine($"a step on the {step.Side}"));
+        view.Handlers.OnWindow("reloading",
+                               _ => Console.WriteLine("it reloads"),
+                               _ => Console.WriteLine("it is done"));
+
+        var pose = new Pose();
+        hero.SetTrigger("reload");
+        while (world.Tick < 90) {
+          world.Step();
+          view.WaitForTick(world.Tick);  // A renderer would call Advance with its frame time.
+          view.GetPose(hero.Id, pose);
+        }
+        int head = view.GetRig(hero.Id).FindJoint("head");
+        Console.WriteLine($"its head is {(int)(100 * pose.JointMatrices[16 * head + 13])} cm up");
+      }
+      world.Delete();
+    }
+  }
+}

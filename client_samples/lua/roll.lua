@@ -1,0 +1,21 @@
+-- Drives a character on a server with DemiEngine's calls.
+--
+--   lua5.4 roll.lua [ADDRESS]
+local posecast = require("posecast")
+
+local world <close> = posecast.connect(arg[1] or "127.0.0.1:7420", "lua")
+world:create({ stepped = true })
+local Animation = world.animation
+
+local hero = world:spawn("mannequin", { id = "hero" })
+world:on("animation_event", function(event)
+  print(("%s: %s %s, in state %s"):format(event.entity_id, event.name, event.phase, event.state))
+end)
+
+Animation.set_number(hero, "forward", 2.5)
+for _ = 1, 20 do world:step() end
+
+Animation.trigger(hero, "roll")
+repeat world:step() until Animation.normalized_time(hero) > 0.5 and Animation.state(hero) == "roll"
+print("halfway through its " .. Animation.state(hero))
+world:delete()

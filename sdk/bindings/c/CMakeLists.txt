@@ -1,0 +1,22 @@
+posecast_target(posecast_c_common STATIC HEADERS common
+  FILES posecast/c/internal/*.cc
+  PUBLIC posecast_wire)
+set_target_properties(posecast_c_common PROPERTIES POSECAST_SHARES_MESSAGES ON)
+
+function(posecast_c_library name)
+  set(target posecast_${name}_c)
+  posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common posecast::${name})
+  add_library(posecast::${name}_c ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    POSECAST_SHARES_MESSAGES ON WINDOWS_EXPORT_ALL_SYMBOLS ON INSTALL_RPATH $ORIGIN)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    # Threads of gRPC and oneTBB outlive their handles, so the code must stay when a host unloads it.
+    target_link_options(${target} PRIVATE
+      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+  endif()
+endfunction()
+
+posecast_c_library(client)
+if(POSECAST_BUILD_WORLD)
+  posecast_c_library(world)
+endif()

@@ -1,0 +1,173 @@
+#include "posecast/client/control.h"
+
+#include <deque>
+#include <memory>
+
+#include "client/credentials.h"
+#include "posecast/c/internal/authority.h"
+#include "posecast/c/internal/inputs.h"
+#include "posecast/client/tick_stream.h"
+
+namespace posecast::c {
+
+class RemoteWorld : public Authority {
+ public:
+  RemoteWorld(const std::string& address, std::string name, const Credentials& credentials, const Axes& axes)
+      : Authority(axes),
+        address_(address),
+        name_(std::move(name)),
+        credentials_(credentials),
+        client_(address, {credentials}) {}
+
+  absl::Status SetToken(const std::string& token) {
+    client_.SetToken(credentials_.token = token);
+    if (ticks_) ticks_->SetToken(token);
+    return absl::OkStatus();
+  }
+
+  absl::Status Create(const posecast_world_options* options) {
+    POSECAST_ASSIGN(const WorldOptions read, Read(options));
+    return client_.CreateWorld(name_, read);
+  }
+
+  absl::Status Delete() {
+    ticks_.reset();
+    reports_.clear();
+    return client_.DeleteWorld(name_);
+  }
+
+  absl::Status NextReport(double wait_seconds, const posecast_report*& report) {
+    POSECAST_TRY(CheckSeconds(wait_seconds));
+    if (reports_.empty()) POSECAST_TRY(TakeReports(wait_seconds));
+    report = reports_.empty() ? nullptr : Show(std::move(reports_.front()));
+    if (!reports_.empty()) reports_.pop_front();
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status TakeReports(double wait_seconds) {
+    if (ticks_ == nullptr) {
+      POSECAST_ASSIGN(TickStream opened, TickStream::Open(address_, name_, {credentials_}));
+      ticks_ = std::make_unique<TickStream>(std::move(opened));
+    }
+    absl::StatusOr<std::vector<TickReport>> taken = ticks_->Take(wait_seconds);
+    // The next call starts afresh.
+    if (!taken.ok()) ticks_.reset();
+    if (taken.ok()) std::ranges::move(*taken, std::back_inserter(reports_));
+    return taken.status();
+  }
+
+  absl::StatusOr<std::vector<GraphInfo>> OnListGraphs() override { return client_.RoutedBy(name_).ListGraphs(); }
+  absl::StatusOr<CharacterId> OnSpawn(const NewCharacter& character) override {
+    return client_.Spawn(name_, character);
+  }
+  absl::Status OnDespawn(CharacterId character) override { return client_.Despawn(name_, character); }
+  absl::StatusOr<std::vector<absl::Status>> OnSend(std::span<const CharacterCommands> batch) override {
+    return client_.Send(name_, batch);
+  }
+
+  absl::StatusOr<TickReport> OnStep() override {
+    POSECAST_ASSIGN(StepResult result, client_.Step(name_, {}));
+    return std::move(result.report);
+  }
+
+  absl::StatusOr<CharacterState> OnGet(CharacterId character) override {
+    return client_.GetCharacter(name_, character);
+  }
+
+  absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) override {
+    POSECAST_ASSIGN(auto answers, client_.FindHits(name_, {&query, 1}));
+    return std::move(answers.at(0));
+  }
+
+  absl::StatusOr<std::string> OnSave(CharacterId character) override { return client_.Save(name_, character); }
+  absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
+    return client_.Restore(name_, snapshot, character);
+  }
+
+  std::string address_;
+  std::string name_;
+  Credentials credentials_;
+  ControlClient client_;
+  std::unique_ptr<TickStream> ticks_;
+  std::deque<TickReport> reports_;
+};
+
+}  // namespace posecast::c
+
+using posecast::c::Authority;
+using posecast::c::Call;
+
+struct posecast_control final : posecast::c::RemoteWorld {  // NOLINT(readability-identifier-naming)
+  using RemoteWorld::RemoteWorld;
+};
+
+const char* posecast_client_error() { return posecast::c::LastError(); }
+
+posecast_code posecast_control_open(const char* address, const char* world, const posecast_credentials* credentials,
+                                    posecast_axes axes, posecast_control** control) {
+  return Call({address, world, control}, [&]() -> absl::Status {
+    POSECAST_ASSIGN(const auto own_axes, posecast::c::Axes::To(axes));
+    POSECAST_ASSIGN(const posecast::Credentials own_credentials, posecast::c::Read(credentials));
+    *control = new posecast_control(address, world, own_credentials, own_axes);
+    return absl::OkStatus();
+  });
+}
+
+void posecast_control_close(posecast_control* control) { delete control; }
+
+posecast_code posecast_control_set_token(posecast_control* control, const char* token) {
+  return Call({control, token}, [&] { return control->SetToken(token); });
+}
+
+posecast_code posecast_control_create_world(posecast_control* control, const posecast_world_options* options) {
+  return Call({control}, [&] { return control->Create(options); });
+}
+
+posecast_code posecast_control_delete_world(posecast_control* control) {
+  return Call({control}, [&] { return control->Delete(); });
+}
+
+posecast_code posecast_control_next_report(posecast_control* control, double wait_seconds,
+                                           const posecast_report** report) {
+  return Call({control, report}, [&] { return control->NextReport(wait_seconds, *report); });
+}
+
+posecast_code posecast_control_parameters(posecast_control* control, const char* graph, posecast_list* parameters) {
+  return Authority::Parameters(control, graph, parameters);
+}
+
+posecast_code posecast_control_spawn(posecast_control* control, const posecast_new_character* character, uint64_t* id) {
+  return Authority::Spawn(control, character, id);
+}
+
+posecast_code posecast_control_despawn(posecast_control* control, uint64_t character) {
+  return Authority::Despawn(control, character);
+}
+
+posecast_code posecast_control_send(posecast_control* control, const posecast_command* commands, size_t count,
+                                    posecast_code* codes) {
+  return Authority::Send(control, commands, count, codes);
+}
+
+posecast_code posecast_control_step(posecast_control* control, const posecast_report** report) {
+  return Authority::Step(control, report);
+}
+
+posecast_code posecast_control_get(posecast_control* control, uint64_t character, const posecast_state** state) {
+  return Authority::Get(control, character, state);
+}
+
+posecast_code posecast_control_find_hits(posecast_control* control, const posecast_hit_query* query,
+                                         posecast_list* hits) {
+  return Authority::FindHits(control, query, hits);
+}
+
+posecast_code posecast_control_save(posecast_control* control, uint64_t character, posecast_bytes* snapshot) {
+  return Authority::Save(control, character, snapshot);
+}
+
+posecast_code posecast_control_restore(posecast_control* control, uint64_t character, const void* snapshot,
+                                       size_t size) {
+  return Authority::Restore(control, character, snapshot, size);
+}

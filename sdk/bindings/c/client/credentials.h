@@ -1,0 +1,20 @@
+#pragma once
+
+#include "posecast/c/client.h"
+#include "posecast/c/internal/calls.h"
+#include "posecast/client/credentials.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::c {
+
+inline absl::StatusOr<Credentials> Read(const posecast_credentials* credentials) {
+  POSECAST_ASSIGN(const posecast_credentials given, ReadSized(credentials));
+  return Credentials{TextOf(given.token),
+                     given.tls != 0,
+                     TextOf(given.ca_file),
+                     TextOf(given.server_name),
+                     TextOf(given.certificate_file),
+                     TextOf(given.key_file)};
+}
+
+}  // namespace posecast::c

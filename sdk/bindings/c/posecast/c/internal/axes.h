@@ -1,0 +1,38 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "posecast/c/common.h"
+#include "posecast/pose/transform.h"
+
+namespace posecast::c {
+
+// From one engine's axes and unit to another's. Every joint's own axes change in the same way, as they do when that
+// engine imports a model, so nothing ends up mirrored.
+class Axes {
+ public:
+  // From Posecast's.
+  static absl::StatusOr<Axes> To(posecast_axes axes);
+  Axes Back() const { return {glm::transpose(turn_), 1 / unit_}; }
+
+  bool changes_nothing() const { return turn_ == glm::dmat3(1.0) && unit_ == 1; }
+
+  double Length(double length) const { return length * unit_; }
+  glm::dvec3 Direction(const glm::dvec3& direction) const { return turn_ * direction; }
+  glm::dvec3 Point(const glm::dvec3& point) const { return turn_ * point * unit_; }
+
+  glm::dquat operator()(const glm::dquat& rotation) const;
+  Placement operator()(const Placement& placement) const {
+    return {Point(placement.position), (*this)(placement.rotation)};
+  }
+  Transform operator()(const Transform& transform) const;
+  glm::mat4 operator()(const glm::mat4& matrix) const;
+
+ private:
+  Axes(const glm::dmat3& turn, double unit) : turn_(turn), unit_(unit) {}
+
+  glm::dmat3 turn_;  // It may also mirror.
+  double unit_;
+};
+
+}  // namespace posecast::c

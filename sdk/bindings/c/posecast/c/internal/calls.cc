@@ -1,0 +1,55 @@
+#include "posecast/c/internal/calls.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <span>
+
+namespace posecast::c {
+namespace {
+
+// A size above this is more likely one that was never set.
+constexpr uint32_t kLargestStruct = 1024;
+constexpr double kLongestWait = 86'400;
+
+thread_local std::string last_error;
+
+absl::Status Run(std::initializer_list<Needed> needed, absl::FunctionRef<absl::Status()> body) try {
+  if (std::ranges::any_of(needed, &Needed::is_null))
+    return absl::InvalidArgumentError("a handle or an argument is null");
+  return body();
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("out of memory");
+} catch (const std::exception& error) {
+  return absl::InternalError(error.what());
+}
+
+}  // namespace
+
+const char* LastError() { return last_error.c_str(); }
+
+posecast_code Call(std::initializer_list<Needed> needed, absl::FunctionRef<absl::Status()> body) {
+  const absl::Status status = Run(needed, body);
+  if (!status.ok()) last_error = std::string(status.message());
+  return static_cast<posecast_code>(status.code());
+}
+
+absl::Status CheckSeconds(double seconds) {
+  if (seconds >= 0 && seconds <= kLongestWait) return absl::OkStatus();
+  return absl::InvalidArgumentError("a time must be from 0 to 86,400 seconds");
+}
+
+absl::Status CopySized(const void* from, void* to, size_t own_size) {
+  uint32_t size = 0;
+  std::memcpy(&size, from, sizeof size);
+  if (size < 2 * sizeof size || size > kLargestStruct || size % alignof(void*) != 0)
+    return absl::InvalidArgumentError("a struct's 'size' must be set to its sizeof");
+  const std::span bytes(static_cast<const char*>(from), size);
+  const size_t known = std::min(bytes.size(), own_size);
+  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
+    return absl::InvalidArgumentError("a struct sets a field that is later than this library");
+  std::memcpy(to, from, known);
+  return absl::OkStatus();
+}
+
+}  // namespace posecast::c

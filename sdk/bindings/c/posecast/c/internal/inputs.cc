@@ -1,0 +1,112 @@
+#include "posecast/c/internal/inputs.h"
+
+#include <cmath>
+
+#include <glm/gtc/type_ptr.hpp>
+#include <google/protobuf/util/json_util.h>
+
+#include "posecast/c/internal/calls.h"
+#include "posecast/v1/command.pb.h"
+#include "posecast/wire/internal/messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast::c {
+namespace {
+
+Placement PlacementIn(const posecast_placement& placement, const Axes& axes) {
+  const auto [x, y, z, w] = placement.rotation;
+  const bool has_rotation = x != 0 || y != 0 || z != 0 || w != 0;
+  return axes(Placement{glm::make_vec3(placement.position), glm::dquat(has_rotation ? w : 1, x, y, z)});
+}
+
+absl::StatusOr<Command> CommandIn(const std::string& json) {
+  v1::Command message;
+  if (const auto status = google::protobuf::util::JsonStringToMessage(json, &message); !status.ok())
+    return absl::InvalidArgumentError("this is no command: " + std::string(status.message()));
+  return wire::Read(message);
+}
+
+}  // namespace
+
+absl::StatusOr<WorldOptions> Read(const posecast_world_options* options) {
+  POSECAST_ASSIGN(const posecast_world_options given, ReadSized(options));
+  WorldOptions read{.stepped = given.stepped != 0};
+  if (given.tick_rate != 0) read.tick_rate = given.tick_rate;
+  if (given.history_seconds != 0) read.history_seconds = given.history_seconds;
+  return read;
+}
+
+absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const Axes& axes) {
+  POSECAST_ASSIGN(const posecast_new_character given, ReadSized(character));
+  return NewCharacter{.graph = TextOf(given.graph),
+                      .variation = TextOf(given.variation),
+                      .placement = PlacementIn(given.placement, axes),
+                      .rig = TextOf(given.rig),
+                      .game_id = given.game_id,
+                      .groups = given.groups != 0 ? given.groups : 1};
+}
+
+absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) {
+  const std::string name = TextOf(command.name);
+  const std::string text = TextOf(command.text);
+  const double number = command.number;
+  const glm::dvec3 position = glm::make_vec3(command.placement.position);
+  switch (command.kind) {
+    case POSECAST_SET_BOOL:
+      return SetParameter{name, number != 0};
+    case POSECAST_SET_INT:
+      if (!(number >= INT32_MIN && number <= INT32_MAX) || number != std::trunc(number))
+        return absl::InvalidArgumentError("an int must be a whole number that fits 32 bits");
+      return SetParameter{name, static_cast<int32_t>(number)};
+    case POSECAST_SET_FLOAT:
+      return SetParameter{name, number};
+    case POSECAST_SET_ID:
+      return SetParameter{name, text};
+    case POSECAST_SET_VECTOR:
+      return SetParameter{name, position};
+    case POSECAST_SET_TARGET:
+      return SetParameter{name, Target{Target::Space::kWorld, axes.Point(position)}};
+    case POSECAST_SET_TRIGGER:
+    case POSECAST_RESET_TRIGGER:
+      return SetParameter{name, command.kind == POSECAST_SET_TRIGGER};
+    case POSECAST_PLACE:
+    case POSECAST_TELEPORT:
+      return Place{PlacementIn(command.placement, axes), command.kind == POSECAST_TELEPORT};
+    case POSECAST_SET_RATE:
+      return SetRate{number};
+    case POSECAST_PLAY:
+      return Play{name.empty() ? "main" : name, text, number};
+    case POSECAST_ATTACH:
+      return Attach{.slot = name, .graph = text, .replace = true, .duration = number};
+    case POSECAST_DETACH:
+      return Detach{name, number};
+    case POSECAST_SET_LAYER_WEIGHT:
+      return SetLayerWeight{name, number};
+    case POSECAST_CHANGE_GRAPH:
+      return ChangeGraph{.graph = text, .duration = number};
+    case POSECAST_APPLY_ROOT_MOTION:
+      return ApplyRootMotion{number != 0};
+    case POSECAST_JSON:
+      return CommandIn(text);
+    default:
+      return absl::InvalidArgumentError("there is no kind of command " + std::to_string(command.kind));
+  }
+}
+
+absl::StatusOr<HitQuery> Read(const posecast_hit_query* query, const Axes& axes) {
+  POSECAST_ASSIGN(const posecast_hit_query given, ReadSized(query));
+  if (given.shape < POSECAST_RAY || given.shape > POSECAST_OVERLAP)
+    return absl::InvalidArgumentError("there is no shape of query " + std::to_string(given.shape));
+  const Ray ray{axes.Point(glm::make_vec3(given.origin)), axes.Direction(glm::make_vec3(given.direction)),
+                given.length != 0 ? axes.Length(given.length) : Ray().length, axes.Length(given.radius),
+                given.shape == POSECAST_PIERCING_RAY};
+  HitQuery read{ray, SecondsAgo{given.seconds_ago}};
+  if (given.shape == POSECAST_OVERLAP) read.shape = Overlap{ray.origin, ray.radius};
+  if (given.moment.to_tick != 0)
+    read.when = Moment{given.moment.from_tick, given.moment.to_tick, given.moment.fraction};
+  if (given.ignore != 0) read.filter.ignore = {given.ignore};
+  if (given.groups != 0) read.filter.groups = given.groups;
+  return read;
+}
+
+}  // namespace posecast::c

@@ -1,0 +1,15 @@
+// C's structs as the SDK's. `axes` lead to Posecast's.
+#pragma once
+
+#include "posecast/c/internal/axes.h"
+#include "posecast/wire/command.h"
+#include "posecast/wire/hit.h"
+
+namespace posecast::c {
+
+absl::StatusOr<WorldOptions> Read(const posecast_world_options* options);
+absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const Axes& axes);
+absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes);
+absl::StatusOr<HitQuery> Read(const posecast_hit_query* query, const Axes& axes);
+
+}  // namespace posecast::c

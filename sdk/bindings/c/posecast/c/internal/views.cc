@@ -1,0 +1,133 @@
+#include "posecast/c/internal/views.h"
+
+#include <cstddef>
+#include <cstring>
+
+#include "posecast/wire/internal/overloaded.h"
+
+namespace posecast::c {
+namespace {
+
+static_assert(sizeof(Transform) == sizeof(posecast_transform) &&
+              offsetof(Transform, rotation) == offsetof(posecast_transform, rotation) && offsetof(glm::quat, x) == 0);
+static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
+              static_cast<int>(EventPhase::kEnd) == POSECAST_END);
+
+posecast_transform TransformView(const Transform& transform, const Axes& axes) {
+  const Transform changed = axes(transform);
+  posecast_transform view;
+  std::memcpy(&view, &changed, sizeof view);
+  return view;
+}
+
+posecast_parameter ParameterView(const SetParameter& parameter) {
+  const char* name = parameter.name.c_str();
+  const auto place = [&](int32_t type, const glm::dvec3& at) {
+    return posecast_parameter{name, type, 0, "", {at.x, at.y, at.z}};
+  };
+  return std::visit(
+      Overloaded{[&](bool value) { return posecast_parameter{name, POSECAST_BOOL, value ? 1.0 : 0.0, ""}; },
+                 [&](int32_t value) { return posecast_parameter{name, POSECAST_INT, static_cast<double>(value), ""}; },
+                 [&](double value) { return posecast_parameter{name, POSECAST_FLOAT, value, ""}; },
+                 [&](const std::string& value) { return posecast_parameter{name, POSECAST_ID, 0, value.c_str()}; },
+                 [&](const glm::dvec3& value) { return place(POSECAST_VECTOR, value); },
+                 [&](const Target& value) { return place(POSECAST_TARGET, value.position); }},
+      parameter.value);
+}
+
+posecast_machine MachineView(const MachineState& machine) {
+  const std::optional<RunningTransition>& transition = machine.transition;
+  return {machine.machine.c_str(),
+          machine.state.c_str(),
+          machine.seconds,
+          machine.normalized_time,
+          transition ? transition->from.c_str() : "",
+          transition ? transition->progress : 0};
+}
+
+}  // namespace
+
+posecast_placement ViewOf(const Placement& placement, const Axes& axes) {
+  const auto [position, rotation] = axes(placement);
+  return {{position.x, position.y, position.z}, {rotation.x, rotation.y, rotation.z, rotation.w}};
+}
+
+posecast_event ViewOf(const Event& event) {
+  return {event.tick,
+          event.character,
+          event.name.c_str(),
+          event.payload.c_str(),
+          event.source.c_str(),
+          static_cast<int32_t>(event.kind),
+          static_cast<int32_t>(event.phase),
+          event.weight,
+          event.fraction};
+}
+
+posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
+  const glm::dvec3 point = axes.Point(hit.point);
+  const glm::dvec3 normal = axes.Direction(hit.normal);
+  return {hit.character,
+          hit.game_id,
+          hit.joint.c_str(),
+          hit.hitbox.c_str(),
+          hit.group.c_str(),
+          {point.x, point.y, point.z},
+          {normal.x, normal.y, normal.z},
+          axes.Length(hit.distance),
+          0,
+          ""};
+}
+
+const posecast_report* ReportView::Show(const TickReport& report, const Axes& axes) {
+  const auto movement_view = [&](const Movement& movement) {
+    const auto& [translation, turn] = movement.root_motion;
+    return posecast_movement{movement.character, movement.game_id, ViewOf(movement.placement, axes),
+                             ViewOf(Placement{translation, glm::angleAxis(turn, glm::dvec3(0, 1, 0))}, axes)};
+  };
+  const auto strike_view = [&](const Strike& strike) {
+    posecast_hit hit = ViewOf(strike.hit, axes);
+    hit.attacker = strike.attacker;
+    hit.weapon = strike.weapon.c_str();
+    return hit;
+  };
+  view_ = {report.tick, ListViews(report.events, events_, [](const Event& event) { return ViewOf(event); }),
+           ListViews(report.movements, movements_, movement_view), ListViews(report.strikes, strikes_, strike_view)};
+  return &view_;
+}
+
+const posecast_state* StateView::Show(CharacterState state, const Axes& axes) {
+  state_ = std::move(state);
+  view_ = {state_.tick,
+           state_.graph.c_str(),
+           ViewOf(state_.placement, axes),
+           state_.rate,
+           ListViews(state_.states, machines_, MachineView),
+           ListViews(state_.parameters, parameters_, ParameterView)};
+  return &view_;
+}
+
+const posecast_rig* RigView::Show(const RigInfo& rig, const Axes& axes) {
+  const auto joint_view = [&](const Joint& joint) {
+    return posecast_joint{joint.name.c_str(), joint.parent, TransformView(joint.rest, axes)};
+  };
+  const auto socket_view = [&](const Socket& socket) {
+    return posecast_socket{socket.name.c_str(), socket.joint, TransformView(socket.offset, axes)};
+  };
+  view_ = {rig.id, ListViews(rig.skeleton.joints(), joints_, joint_view),
+           ListViews(rig.sockets, sockets_, socket_view)};
+  return &view_;
+}
+
+const posecast_pose* PoseView::Show(std::span<const Transform> local, std::span<const glm::mat4> joints,
+                                    std::span<const glm::mat4> skinning, const Axes& axes) {
+  const auto in_axes = [&](auto all, auto& copy) {
+    return axes.changes_nothing() ? all.data() : ListViews(all, copy, axes).items;
+  };
+  view_ = {local.size(), static_cast<const posecast_transform*>(in_axes(local, local_)),
+           static_cast<const float*>(in_axes(joints, joints_)), skinning.size(),
+           static_cast<const float*>(in_axes(skinning, skinning_))};
+  return &view_;
+}
+
+}  // namespace posecast::c

@@ -1,0 +1,147 @@
+#include "posecast/c/world.h"
+
+#include "posecast/c/internal/authority.h"
+#include "posecast/c/internal/calls.h"
+#include "posecast/c/internal/inputs.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/ragdoll/physics.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/world.h"
+
+namespace posecast::c {
+
+class LocalWorld : public Authority {
+ public:
+  LocalWorld(const GraphFolder& folder, const WorldOptions& options, const Axes& axes)
+      : Authority(axes), world_(folder.catalog(), options, {.physics = MakePhysics()}) {}
+
+  absl::Status ShowRig(CharacterId id, const posecast_rig*& rig) {
+    POSECAST_TRY(CheckIsThere(id));
+    rig = rig_view_.Show(world_.rig(id).info, axes());
+    return absl::OkStatus();
+  }
+
+  absl::Status ShowPose(CharacterId id, const posecast_pose*& pose) {
+    POSECAST_TRY(CheckIsThere(id));
+    const RigInfo& rig = world_.rig(id).info;
+    local_.resize(rig.skeleton.size());
+    joints_.resize(local_.size());
+    if (!local_.empty()) {
+      world_.Pose({&id, 1}, [this](std::span<const uint32_t> /*which*/, const PoseBatch& poses) {
+        for (int joint = 0; joint < std::ssize(local_); ++joint) local_[joint] = poses.Local(0, joint);
+      });
+    }
+    ToModelSpace(rig.skeleton, local_, joints_);
+    ListViews(rig.bindings, skinning_, [this](const Binding& binding) {
+      return binding.joint == kNoJoint ? binding.inverse_bind : joints_[binding.joint] * binding.inverse_bind;
+    });
+    pose = pose_view_.Show(local_, joints_, skinning_, axes());
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status CheckIsThere(CharacterId id) const {
+    if (world_.PlaceOf(id)) return absl::OkStatus();
+    return absl::NotFoundError("the last tick has no character " + std::to_string(id));
+  }
+
+  absl::StatusOr<std::vector<GraphInfo>> OnListGraphs() override { return world_.catalog()->List(); }
+  absl::StatusOr<CharacterId> OnSpawn(const NewCharacter& character) override { return world_.Spawn(character); }
+  absl::Status OnDespawn(CharacterId character) override { return world_.Despawn(character); }
+
+  absl::StatusOr<std::vector<absl::Status>> OnSend(std::span<const CharacterCommands> batch) override {
+    std::vector<absl::Status> results(batch.size());
+    for (size_t i = 0; i < batch.size(); ++i) results[i] = world_.Send(batch[i].character, batch[i].commands);
+    return results;
+  }
+
+  absl::StatusOr<TickReport> OnStep() override {
+    world_.Advance();
+    return world_.Report();
+  }
+
+  absl::StatusOr<CharacterState> OnGet(CharacterId character) override { return world_.Get(character); }
+  absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) override { return world_.FindHits(query); }
+  absl::StatusOr<std::string> OnSave(CharacterId character) override { return world_.Snapshot(character); }
+  absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
+    return world_.Load(snapshot, character);
+  }
+
+  World world_;
+  RigView rig_view_;
+  PoseView pose_view_;
+  std::vector<Transform> local_;
+  std::vector<glm::mat4> joints_;
+  std::vector<glm::mat4> skinning_;
+};
+
+}  // namespace posecast::c
+
+using posecast::c::Authority;
+using posecast::c::Call;
+
+struct posecast_world final : posecast::c::LocalWorld {  // NOLINT(readability-identifier-naming)
+  using LocalWorld::LocalWorld;
+};
+
+const char* posecast_world_error() { return posecast::c::LastError(); }
+
+posecast_code posecast_world_open(const char* assets, const posecast_world_options* options, posecast_axes axes,
+                                  posecast_world** world) {
+  return Call({assets, world}, [&]() -> absl::Status {
+    POSECAST_ASSIGN(const auto own_axes, posecast::c::Axes::To(axes));
+    POSECAST_ASSIGN(const posecast::WorldOptions own_options, posecast::c::Read(options));
+    POSECAST_TRY(CheckOptions(own_options));
+    posecast::Diagnostics diagnostics;
+    const auto folder = posecast::GraphFolder::Load(assets, diagnostics);
+    if (folder != nullptr) *world = new posecast_world(*folder, own_options, own_axes);
+    return diagnostics.status();
+  });
+}
+
+void posecast_world_close(posecast_world* world) { delete world; }
+
+posecast_code posecast_world_rig(posecast_world* world, uint64_t character, const posecast_rig** rig) {
+  return Call({world, rig}, [&] { return world->ShowRig(character, *rig); });
+}
+
+posecast_code posecast_world_pose(posecast_world* world, uint64_t character, const posecast_pose** pose) {
+  return Call({world, pose}, [&] { return world->ShowPose(character, *pose); });
+}
+
+posecast_code posecast_world_parameters(posecast_world* world, const char* graph, posecast_list* parameters) {
+  return Authority::Parameters(world, graph, parameters);
+}
+
+posecast_code posecast_world_spawn(posecast_world* world, const posecast_new_character* character, uint64_t* id) {
+  return Authority::Spawn(world, character, id);
+}
+
+posecast_code posecast_world_despawn(posecast_world* world, uint64_t character) {
+  return Authority::Despawn(world, character);
+}
+
+posecast_code posecast_world_send(posecast_world* world, const posecast_command* commands, size_t count,
+                                  posecast_code* codes) {
+  return Authority::Send(world, commands, count, codes);
+}
+
+posecast_code posecast_world_step(posecast_world* world, const posecast_report** report) {
+  return Authority::Step(world, report);
+}
+
+posecast_code posecast_world_get(posecast_world* world, uint64_t character, const posecast_state** state) {
+  return Authority::Get(world, character, state);
+}
+
+posecast_code posecast_world_find_hits(posecast_world* world, const posecast_hit_query* query, posecast_list* hits) {
+  return Authority::FindHits(world, query, hits);
+}
+
+posecast_code posecast_world_save(posecast_world* world, uint64_t character, posecast_bytes* snapshot) {
+  return Authority::Save(world, character, snapshot);
+}
+
+posecast_code posecast_world_restore(posecast_world* world, uint64_t character, const void* snapshot, size_t size) {
+  return Authority::Restore(world, character, snapshot, size);
+}

@@ -1,0 +1,84 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
+using Posecast.Native;
+
+namespace Posecast {
+
+/// <summary>
+/// They run within the call that brings their events, once it has done all else. One that throws costs no other its
+/// event, and the first exception is thrown at the end.
+/// </summary>
+public sealed class Handlers {
+  readonly Dictionary<string, List<Action<AnimationEvent>>> byName =
+      new Dictionary<string, List<Action<AnimationEvent>>>();
+  readonly List<Action<AnimationEvent>> forAll = new List<Action<AnimationEvent>>();
+  readonly Queue<AnimationEvent> waiting = new Queue<AnimationEvent>();
+
+  internal Handlers() {}
+
+  public void OnAny(Action<AnimationEvent> handler) {
+    if (handler == null) throw new ArgumentNullException(nameof(handler));
+    forAll.Add(handler);
+  }
+
+  /// <summary>For a point event, and a window's begin.</summary>
+  public void OnCue(string name, Action<AnimationEvent> handler) {
+    if (handler == null) throw new ArgumentNullException(nameof(handler));
+    Add(name, cue => {
+      if (cue.Phase != Phase.End) handler(cue);
+    });
+  }
+
+  /// <summary>With its payload, whose members go to the public fields and properties of the same names.</summary>
+  public void OnCue<TPayload>(string name, Action<AnimationEvent, TPayload> handler)
+      where TPayload : new() {
+    if (handler == null) throw new ArgumentNullException(nameof(handler));
+    OnCue(name, cue => handler(cue, Payloads.Read<TPayload>(cue.Payload)));
+  }
+
+  /// <summary>Each begin is followed by exactly one end. Either may be null.</summary>
+  public void OnWindow(string name, Action<AnimationEvent> begin, Action<AnimationEvent> end) {
+    Add(name, edge => {
+      if (edge.Phase != Phase.Point) (edge.Phase == Phase.Begin ? begin : end)?.Invoke(edge);
+    });
+  }
+
+  void Add(string name, Action<AnimationEvent> handler) {
+    if (!byName.ContainsKey(name)) byName[name] = new List<Action<AnimationEvent>>();
+    byName[name].Add(handler);
+  }
+
+  internal unsafe void Take(List events, Names names) {
+    for (int i = 0; i < events.Count; ++i) {
+      var each = (Event*)events[i];
+      waiting.Enqueue(new AnimationEvent { Tick = each->Tick, Character = each->Character,
+                                           Name = names.Read(each->Name), Payload = names.Read(each->Payload),
+                                           Source = names.Read(each->Source), Phase = each->Phase,
+                                           Weight = each->Weight });
+    }
+  }
+
+  internal void Run() {
+    ExceptionDispatchInfo failure = null;
+    while (waiting.Count > 0) {
+      AnimationEvent each = waiting.Dequeue();
+      List<Action<AnimationEvent>> named;
+      if (byName.TryGetValue(each.Name, out named)) Tell(named, each, ref failure);
+      Tell(forAll, each, ref failure);
+    }
+    failure?.Throw();
+  }
+
+  static void Tell(List<Action<AnimationEvent>> handlers, AnimationEvent told, ref ExceptionDispatchInfo failure) {
+    for (int i = 0; i < handlers.Count; ++i) {
+      try {
+        handlers[i](told);
+      } catch (Exception thrown) {
+        failure = failure ?? ExceptionDispatchInfo.Capture(thrown);
+      }
+    }
+  }
+}
+
+}

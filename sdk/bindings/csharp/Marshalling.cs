@@ -1,0 +1,113 @@
+// Handles, and text across the edge.
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using static System.Text.Encoding;
+
+namespace Posecast.Native {
+
+sealed class Handle : SafeHandle {
+  readonly Action<IntPtr> close;
+
+  public Handle(IntPtr pointer, Action<IntPtr> close) : base(IntPtr.Zero, true) {
+    SetHandle(pointer);
+    this.close = close;
+  }
+
+  public override bool IsInvalid => handle == IntPtr.Zero;
+
+  protected override bool ReleaseHandle() {
+    close(handle);
+    return true;
+  }
+}
+
+// Strings as UTF-8, until it is cleared.
+sealed unsafe class Texts : IDisposable {
+  readonly List<IntPtr> held = new List<IntPtr>();
+
+  ~Texts() { Clear(); }
+
+  public IntPtr Add(string text) {
+    if (text == null) return IntPtr.Zero;
+    if (text.IndexOf('\0') >= 0) throw new ArgumentException("A string must have no null character.");
+    int length = UTF8.GetByteCount(text);
+    held.Add(Marshal.AllocHGlobal(length + 1));
+    var bytes = (byte*)held[held.Count - 1];
+    if (length > 0) {
+      fixed(char* characters = text) UTF8.GetBytes(characters, text.Length, bytes, length);
+    }
+    bytes[length] = 0;
+    return (IntPtr)bytes;
+  }
+
+  public Credentials Add(Posecast.Credentials given) {
+    return new Credentials { Size = sizeof(Credentials),          Tls = given?.Tls == true ? 1 : 0,
+                             Token = Add(given?.Token),           CaFile = Add(given?.CaFile),
+                             ServerName = Add(given?.ServerName), CertificateFile = Add(given?.CertificateFile),
+                             KeyFile = Add(given?.KeyFile) };
+  }
+
+  public void Clear() {
+    for (int i = 0; i < held.Count; ++i) Marshal.FreeHGlobal(held[i]);
+    held.Clear();
+  }
+
+  public void Dispose() {
+    Clear();
+    GC.SuppressFinalize(this);
+  }
+
+  public static string Read(IntPtr text) {
+    int length = 0;
+    while (((byte*)text)[length] != 0) ++length;
+    return UTF8.GetString((byte*)text, length);
+  }
+}
+
+// Gives the same string for the same name each time, so that frames make no garbage.
+sealed unsafe class Names {
+  const int Most = 4096;
+  readonly Dictionary<ulong, string> byHash = new Dictionary<ulong, string>();
+
+  public string Read(IntPtr text) {
+    ulong hash = 14695981039346656037;  // FNV-1a
+    for (var at = (byte*)text; *at != 0; ++at) hash = unchecked((hash ^ *at) * 1099511628211);
+    string name;
+    if (byHash.TryGetValue(hash, out name)) return name;
+    if (byHash.Count == Most) byHash.Clear();
+    return byHash[hash] = Texts.Read(text);
+  }
+}
+
+static unsafe class Results {
+  public static void CheckWorld(Code code) {
+    if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_world_error()));
+  }
+
+  public static void CheckClient(Code code) {
+    if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_client_error()));
+  }
+
+  public static Posecast.Rig Read(Rig* rig) => new Posecast.Rig { Id = rig->Id, Joints = Joints(rig->Joints),
+                                                                  Sockets = Joints(rig->Sockets) };
+
+  public static Posecast.Hit Read(Hit* hit, Names names) {
+    return new Posecast.Hit { Character = hit->Character,     GameId = hit->GameId,
+                              Joint = names.Read(hit->Joint), Hitbox = names.Read(hit->Hitbox),
+                              Group = names.Read(hit->Group), Point = hit->Point,
+                              Normal = hit->Normal,           Distance = hit->Distance,
+                              Attacker = hit->Attacker,       Weapon = names.Read(hit->Weapon) };
+  }
+
+  static Posecast.Joint[] Joints(List list) {
+    var joints = new Posecast.Joint[list.Count];
+    for (int i = 0; i < joints.Length; ++i) {
+      var joint = (Joint*)list[i];
+      joints[i] = new Posecast.Joint { Name = Texts.Read(joint->Name), Parent = joint->Parent, Rest = joint->Rest };
+    }
+    return joints;
+  }
+}
+
+}

@@ -1,0 +1,128 @@
+// What calls take and give.
+using System;
+using System.Runtime.InteropServices;
+
+namespace Posecast {
+
+/// <summary>gRPC's status codes.</summary>
+public enum Code {
+  Ok,
+  Cancelled,
+  Unknown,
+  InvalidArgument,
+  DeadlineExceeded,
+  NotFound,
+  AlreadyExists,
+  PermissionDenied,
+  ResourceExhausted,
+  FailedPrecondition,
+  Aborted,
+  OutOfRange,
+  Unimplemented,
+  Internal,
+  Unavailable,
+  DataLoss,
+  Unauthenticated
+}
+
+/// <summary>A call that the library or the server has refused.</summary>
+public sealed class PosecastException : Exception {
+  internal PosecastException(Code code, string message) : base(message) { Code = code; }
+
+  public Code Code { get; }
+}
+
+/// <summary>Whose axes and unit all positions, rotations and lengths are in.</summary>
+public enum Axes { Posecast, Godot, Unity, Unreal }
+
+public enum Phase { Point = 1, Begin, End }
+
+[StructLayout(LayoutKind.Sequential)]
+public struct Vector {
+  public double X, Y, Z;
+
+  public Vector(double x, double y, double z) {
+    X = x;
+    Y = y;
+    Z = z;
+  }
+}
+
+/// <summary>If you pass all zeros, there is none.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct Rotation {
+  public double X, Y, Z, W;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+public struct Placement {
+  public Vector Position;
+  public Rotation Rotation;
+}
+
+/// <summary>A joint, relative to its parent.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct JointTransform {
+  public float X, Y, Z;
+  public float RotationX, RotationY, RotationZ, RotationW;
+  public float ScaleX, ScaleY, ScaleZ;
+}
+
+/// <summary>The mix of two ticks that a client shows.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct Moment {
+  public ulong FromTick, ToTick;
+  public double Fraction;
+}
+
+/// <summary>A server on loopback needs none of this by default.</summary>
+public sealed class Credentials {
+  public bool Tls;
+  public string Token, CaFile, ServerName, CertificateFile, KeyFile;
+}
+
+public struct AnimationEvent {
+  public ulong Tick, Character;
+  public string Name;
+  /// <summary>A JSON object, or empty.</summary>
+  public string Payload;
+  /// <summary>The clip that it came from, or MACHINE/STATE.</summary>
+  public string Source;
+  public Phase Phase;
+  public float Weight;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+public struct Movement {
+  public ulong Character, GameId;
+  public Placement Placement;
+  /// <summary>The tick's, in the frame that it started from.</summary>
+  public Placement RootMotion;
+}
+
+public struct Hit {
+  public ulong Character, GameId;
+  public string Joint, Hitbox, Group;
+  public Vector Point, Normal;
+  public double Distance;
+  /// <summary>Of a weapon's strike.</summary>
+  public ulong Attacker;
+  public string Weapon;
+}
+
+public struct Joint {
+  public string Name;
+  /// <summary>An earlier joint, or -1. A socket's is the joint that it is on.</summary>
+  public int Parent;
+  public JointTransform Rest;
+}
+
+public sealed class Rig {
+  public ulong Id;
+  public Joint[] Joints, Sockets;
+
+  /// <summary>Its index, or -1.</summary>
+  public int FindJoint(string name) => Array.FindIndex(Joints, joint => joint.Name == name);
+}
+
+}

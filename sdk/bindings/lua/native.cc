@@ -1,0 +1,281 @@
+// posecast.native: the C libraries' worlds, for the modules in posecast/.
+//
+// Lua's errors are long jumps, so nothing here has a destructor. A call that is refused returns nil, a message and a
+// code.
+
+#include <cstring>
+
+#include <lua.hpp>
+
+#include "posecast/c/client.h"
+#include "posecast/c/world.h"
+
+namespace {
+
+constexpr const char* kHandle = "posecast.handle";
+
+// It has at most one.
+struct Handle {
+  posecast_world* local;
+  posecast_control* remote;
+};
+
+Handle& HandleIn(lua_State* lua) {
+  auto& handle = *static_cast<Handle*>(luaL_checkudata(lua, 1, kHandle));
+  if (handle.local == nullptr && handle.remote == nullptr) luaL_error(lua, "this world is closed");
+  return handle;
+}
+
+const char* TextIn(lua_State* lua, int index) {
+  size_t length = 0;
+  const char* text = luaL_optlstring(lua, index, "", &length);
+  luaL_argcheck(lua, std::strlen(text) == length, index, "it has a null character");
+  return text;
+}
+
+posecast_placement PlacementIn(lua_State* lua, int first) {
+  posecast_placement placement{};
+  for (double& number : placement.position) number = luaL_optnumber(lua, first++, 0);
+  for (double& number : placement.rotation) number = luaL_optnumber(lua, first++, 0);
+  return placement;
+}
+
+void Set(lua_State* lua, const char* key, const char* text) {
+  lua_pushstring(lua, text);
+  lua_setfield(lua, -2, key);
+}
+
+void Set(lua_State* lua, const char* key, double number) {
+  lua_pushnumber(lua, number);
+  lua_setfield(lua, -2, key);
+}
+
+void SetInteger(lua_State* lua, const char* key, uint64_t number) {
+  lua_pushinteger(lua, static_cast<lua_Integer>(number));
+  lua_setfield(lua, -2, key);
+}
+
+void Fill(lua_State* lua, const posecast_placement& placement) {
+  Set(lua, "x", placement.position[0]);
+  Set(lua, "y", placement.position[1]);
+  Set(lua, "z", placement.position[2]);
+}
+
+void Fill(lua_State* lua, const posecast_event& event) {
+  SetInteger(lua, "character", event.character);
+  Set(lua, "name", event.name);
+  Set(lua, "payload", event.payload);
+  if (event.kind == POSECAST_GRAPH_EVENT) Set(lua, "source", event.source);
+  Set(lua, "phase", event.phase == POSECAST_POINT ? "point" : (event.phase == POSECAST_BEGIN ? "begin" : "end"));
+}
+
+void Fill(lua_State* lua, const posecast_machine& machine) {
+  Set(lua, "name", machine.name);
+  Set(lua, "state", machine.state);
+  Set(lua, "normalized_time", machine.normalized_time);
+  Set(lua, "from", machine.transition_from);
+  Set(lua, "progress", machine.transition_progress);
+}
+
+template <typename Item>
+const Item& ItemOf(const posecast_list& list, size_t index) {
+  return *reinterpret_cast<const Item*>(static_cast<const char*>(list.items) + index * list.stride);
+}
+
+template <typename Item>
+void SetList(lua_State* lua, const char* key, const posecast_list& list) {
+  lua_newtable(lua);
+  for (size_t i = 0; i < list.count; ++i) {
+    lua_newtable(lua);
+    Fill(lua, ItemOf<Item>(list, i));
+    lua_rawseti(lua, -2, static_cast<lua_Integer>(i) + 1);
+  }
+  lua_setfield(lua, -2, key);
+}
+
+int Refuse(lua_State* lua, bool is_local, posecast_code code) {
+  lua_pushnil(lua);
+  lua_pushstring(lua, is_local ? posecast_world_error() : posecast_client_error());
+  lua_pushinteger(lua, code);
+  return 3;
+}
+
+int Answer(lua_State* lua, const Handle& handle, posecast_code code) {
+  if (code != POSECAST_OK) return Refuse(lua, handle.local != nullptr, code);
+  lua_pushboolean(lua, 1);
+  return 1;
+}
+
+// If the second argument is true, it also lists who is `present`.
+int Answer(lua_State* lua, const Handle& handle, posecast_code code, const posecast_report* report) {
+  const bool lists_present = lua_toboolean(lua, 2) != 0;
+  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  lua_newtable(lua);
+  if (report == nullptr) return 1;
+  SetInteger(lua, "tick", report->tick);
+  SetList<posecast_event>(lua, "events", report->events);
+  lua_newtable(lua);
+  for (size_t i = 0; lists_present && i < report->movements.count; ++i) {
+    lua_pushboolean(lua, 1);
+    lua_rawseti(lua, -2, static_cast<lua_Integer>(ItemOf<posecast_movement>(report->movements, i).character));
+  }
+  lua_setfield(lua, -2, "present");
+  return 1;
+}
+
+Handle& NewHandle(lua_State* lua) {
+  auto& handle = *static_cast<Handle*>(lua_newuserdatauv(lua, sizeof(Handle), 0)) = {};
+  luaL_setmetatable(lua, kHandle);
+  return handle;
+}
+
+// (assets, tick_rate)
+int Open(lua_State* lua) {
+  const char* assets = TextIn(lua, 1);
+  const posecast_world_options options{.size = sizeof options, .tick_rate = luaL_optnumber(lua, 2, 0)};
+  const posecast_code code = posecast_world_open(assets, &options, POSECAST_AXES_POSECAST, &NewHandle(lua).local);
+  return code == POSECAST_OK ? 1 : Refuse(lua, true, code);
+}
+
+// (address, world, tls, token, ca_file, server_name, certificate_file, key_file)
+int Connect(lua_State* lua) {
+  const char* address = TextIn(lua, 1);
+  const char* world = TextIn(lua, 2);
+  const posecast_credentials credentials{sizeof credentials, lua_toboolean(lua, 3), TextIn(lua, 4), TextIn(lua, 5),
+                                         TextIn(lua, 6),     TextIn(lua, 7),        TextIn(lua, 8)};
+  const posecast_code code =
+      posecast_control_open(address, world, &credentials, POSECAST_AXES_POSECAST, &NewHandle(lua).remote);
+  return code == POSECAST_OK ? 1 : Refuse(lua, false, code);
+}
+
+int Close(lua_State* lua) {
+  auto& handle = *static_cast<Handle*>(luaL_checkudata(lua, 1, kHandle));
+  posecast_world_close(handle.local);
+  posecast_control_close(handle.remote);
+  handle = {};
+  return 0;
+}
+
+posecast_control* RemoteIn(lua_State* lua) {
+  luaL_argcheck(lua, HandleIn(lua).remote != nullptr, 1, "this is only for a server's world");
+  return HandleIn(lua).remote;
+}
+
+// (stepped, tick_rate)
+int Create(lua_State* lua) {
+  const posecast_world_options options{sizeof options, lua_toboolean(lua, 2), luaL_optnumber(lua, 3, 0)};
+  return Answer(lua, HandleIn(lua), posecast_control_create_world(RemoteIn(lua), &options));
+}
+
+int Delete(lua_State* lua) { return Answer(lua, HandleIn(lua), posecast_control_delete_world(RemoteIn(lua))); }
+
+// (graph, variation, placement...)
+int Spawn(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const posecast_new_character character{
+      .size = sizeof character, .graph = TextIn(lua, 2), .variation = TextIn(lua, 3), .placement = PlacementIn(lua, 4)};
+  uint64_t id = 0;
+  const posecast_code code = handle.local != nullptr ? posecast_world_spawn(handle.local, &character, &id)
+                                                     : posecast_control_spawn(handle.remote, &character, &id);
+  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  lua_pushinteger(lua, static_cast<lua_Integer>(id));
+  return 1;
+}
+
+// (character)
+int Despawn(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const uint64_t id = luaL_checkinteger(lua, 2);
+  return Answer(
+      lua, handle,
+      handle.local != nullptr ? posecast_world_despawn(handle.local, id) : posecast_control_despawn(handle.remote, id));
+}
+
+// (character, kind, name, text, number, placement...)
+int Send(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const posecast_command command{sizeof command,
+                                 static_cast<int32_t>(luaL_checkinteger(lua, 3)),
+                                 static_cast<uint64_t>(luaL_checkinteger(lua, 2)),
+                                 TextIn(lua, 4),
+                                 TextIn(lua, 5),
+                                 luaL_optnumber(lua, 6, 0),
+                                 PlacementIn(lua, 7)};
+  return Answer(lua, handle,
+                handle.local != nullptr ? posecast_world_send(handle.local, &command, 1, nullptr)
+                                        : posecast_control_send(handle.remote, &command, 1, nullptr));
+}
+
+// (character)
+int Get(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const uint64_t id = luaL_checkinteger(lua, 2);
+  const posecast_state* state = nullptr;
+  const posecast_code code = handle.local != nullptr ? posecast_world_get(handle.local, id, &state)
+                                                     : posecast_control_get(handle.remote, id, &state);
+  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  lua_newtable(lua);
+  SetInteger(lua, "tick", state->tick);
+  Set(lua, "graph", state->graph);
+  Fill(lua, state->placement);
+  SetList<posecast_machine>(lua, "machines", state->machines);
+  return 1;
+}
+
+// (graph)
+int Parameters(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const char* graph = TextIn(lua, 2);
+  posecast_list list{};
+  const posecast_code code = handle.local != nullptr ? posecast_world_parameters(handle.local, graph, &list)
+                                                     : posecast_control_parameters(handle.remote, graph, &list);
+  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  lua_newtable(lua);
+  for (size_t i = 0; i < list.count; ++i) {
+    const auto& parameter = ItemOf<posecast_parameter>(list, i);
+    SetInteger(lua, parameter.name, parameter.type);
+  }
+  return 1;
+}
+
+// (lists_present)
+int Step(lua_State* lua) {
+  const Handle& handle = HandleIn(lua);
+  const posecast_report* report = nullptr;
+  const posecast_code code = handle.local != nullptr ? posecast_world_step(handle.local, &report)
+                                                     : posecast_control_step(handle.remote, &report);
+  return Answer(lua, handle, code, report);
+}
+
+// (lists_present, wait_seconds); the table is empty if none came.
+int NextReport(lua_State* lua) {
+  const posecast_report* report = nullptr;
+  const posecast_code code = posecast_control_next_report(RemoteIn(lua), luaL_optnumber(lua, 3, 0), &report);
+  return Answer(lua, HandleIn(lua), code, report);
+}
+
+void Add(lua_State* lua, const char* name, lua_CFunction function) {
+  lua_pushcfunction(lua, function);
+  lua_setfield(lua, -2, name);
+}
+
+}  // namespace
+
+extern "C" int luaopen_posecast_native(lua_State* lua) {
+  luaL_newmetatable(lua, kHandle);
+  Add(lua, "__gc", Close);
+  lua_newtable(lua);
+  Add(lua, "open", Open);
+  Add(lua, "connect", Connect);
+  Add(lua, "close", Close);
+  Add(lua, "create", Create);
+  Add(lua, "delete", Delete);
+  Add(lua, "spawn", Spawn);
+  Add(lua, "despawn", Despawn);
+  Add(lua, "send", Send);
+  Add(lua, "get", Get);
+  Add(lua, "parameters", Parameters);
+  Add(lua, "step", Step);
+  Add(lua, "next_report", NextReport);
+  return 1;
+}

@@ -1,0 +1,135 @@
+-- The calls of DemiEngine's demi.animation, for one world.
+local codes = require("posecast.codes")
+local native = require("posecast.native")
+
+local function check(value, kind, what)
+  if type(value) ~= kind then error(("the %s must be a %s, not %s"):format(what, kind, type(value)), 3) end
+end
+
+-- What the world refuses is false. A world that cannot be reached is an error.
+local function outcome(result, message, code)
+  if result then return result end
+  if code == codes.NOT_FOUND or code == codes.INVALID_ARGUMENT or code == codes.FAILED_PRECONDITION then
+    return false, message
+  end
+  error(message, 0)
+end
+
+local RESERVED = { ["true"] = true, ["false"] = true, finished = true, progress = true, state_time = true }
+
+-- What `posecast convert` calls a parameter that cannot keep its name, or nil if it can.
+local function renamed(name, is_taken)
+  local plain = name:gsub("[^%w\128-\255]", "_"):gsub("^%d", "_%0")
+  return (plain ~= name or is_taken or RESERVED[name]) and plain .. "_" or nil
+end
+
+-- `entities` has, by each one's id: its `character`, its parameters' `types`, and what it has last `played`.
+return function(handle, entities, warn)
+  local Animation = {}
+  local has_warned = {}
+
+  local function send(id, kind, name, text, number)
+    if entities[id] == nil then return false end
+    return outcome(native.send(handle, entities[id].character, kind, name, text, number))
+  end
+
+  local function get(id)
+    return entities[id] ~= nil and outcome(native.get(handle, entities[id].character))
+  end
+
+  -- There a bool is a number, and a trigger is apart from a number of its name.
+  local function find(types, name, is_trigger)
+    for _, own in ipairs({ name, renamed(name, types[name] ~= nil) }) do
+      if types[own] ~= nil and is_trigger == (types[own] == codes.TRIGGER) then
+        return own, is_trigger and codes.TRIGGER or math.min(types[own], codes.FLOAT)
+      end
+    end
+  end
+
+  local function set(id, name, value, is_trigger)
+    local entity = entities[id]
+    if entity == nil then return false end
+    local own, kind = find(entity.types, name, is_trigger)
+    if own ~= nil and send(id, kind, own, nil, value) then return true end
+
+    -- Its graph is new to us, or may have changed.
+    local state = get(id)
+    if not state then return false end
+    entity.types = outcome(native.parameters(handle, state.graph)) or {}
+    own, kind = find(entity.types, name, is_trigger)
+    if own ~= nil then return send(id, kind, own, nil, value) end
+    if not has_warned[name] then warn(("posecast: the graph does not use %q, which does nothing"):format(name)) end
+    has_warned[name] = true
+    return true
+  end
+
+  -- The machine "main", or else the first, as it will be once what the script has written has applied.
+  local function machine_of(id)
+    local state = get(id)
+    if not state then return nil end
+    local played = entities[id].played
+    local machine = state.machines[1]
+    for _, each in ipairs(state.machines) do
+      if each.name == "main" then machine = each end
+    end
+    if played == nil or state.tick > played.tick then return machine end
+    return { name = machine and machine.name, state = played.state, normalized_time = 0, from = "" }
+  end
+
+  function Animation.set_number(id, name, value)
+    check(name, "string", "name")
+    check(value, "number", "value")
+    return set(id, name, value, false)
+  end
+
+  function Animation.set_bool(id, name, value)
+    check(name, "string", "name")
+    check(value, "boolean", "value")
+    return set(id, name, value and 1 or 0, false)
+  end
+
+  function Animation.trigger(id, name)
+    check(name, "string", "name")
+    return set(id, name, 1, true)
+  end
+
+  function Animation.play(id, state)
+    check(state, "string", "state")
+    local is_sent, message = send(id, codes.PLAY, (machine_of(id) or {}).name, state)
+    if not is_sent then return false, message end
+    entities[id].played = { state = state, tick = (get(id) or { tick = 0 }).tick }
+    return true
+  end
+
+  function Animation.state(id)
+    return (machine_of(id) or { state = "" }).state
+  end
+
+  function Animation.set_speed(id, rate)
+    check(rate, "number", "rate")
+    return send(id, codes.RATE, nil, nil, math.max(rate, 0))
+  end
+
+  function Animation.normalized_time(id)
+    return (machine_of(id) or { normalized_time = 0 }).normalized_time
+  end
+
+  function Animation.transition(id)
+    local machine = machine_of(id)
+    if machine == nil or machine.from == "" then return { from = "", to = "", progress = 0, active = false } end
+    return { from = machine.from, to = machine.state, progress = machine.progress, active = true }
+  end
+
+  function Animation.set_layer_weight(id, layer, weight)
+    check(layer, "string", "layer")
+    check(weight, "number", "weight")
+    return send(id, codes.LAYER, layer, nil, math.min(math.max(weight, 0), 1))
+  end
+
+  function Animation.set_root_motion(id, on)
+    check(on, "boolean", "switch")
+    return send(id, codes.ROOT_MOTION, nil, nil, on and 1 or 0)
+  end
+
+  return Animation
+end

@@ -1,0 +1,163 @@
+-- Posecast's worlds for Lua 5.4, in this process or on a server.
+local animation_of = require("posecast.animation")
+local codes = require("posecast.codes")
+local native = require("posecast.native")
+
+local posecast = {}
+
+-- Hears of names that a script sets and its graph lacks. Replace it to use your own log.
+function posecast.warn(message)
+  io.stderr:write(message, "\n")
+end
+
+local function need(result, message)
+  if result == nil then error(message, 0) end
+  return result
+end
+
+local function options_of(options)
+  if options ~= nil and type(options) ~= "table" then error("the options must be a table", 3) end
+  return options or {}
+end
+
+local World = {}
+World.__index = World
+
+local function new_world(handle)
+  local world = setmetatable({ handle = handle, entities = {}, ids = {}, leaving = {}, listeners = {} }, World)
+  world.animation = animation_of(handle, world.entities, function(message) posecast.warn(message) end)
+  return world
+end
+
+-- `assets` is a folder, a pack, or one graph. Options: tick_rate.
+function posecast.open(assets, options)
+  return new_world(need(native.open(assets, options_of(options).tick_rate)))
+end
+
+-- Options: tls, token, ca_file, server_name, certificate_file, key_file.
+function posecast.connect(address, name, options)
+  local given = options_of(options)
+  return new_world(need(native.connect(address, name, given.tls, given.token, given.ca_file, given.server_name,
+                                       given.certificate_file, given.key_file)))
+end
+
+-- Makes it on its server. Options: stepped, tick_rate.
+function World:create(options)
+  need(native.create(self.handle, options_of(options).stepped, options_of(options).tick_rate))
+end
+
+function World:delete()
+  need(native.delete(self.handle))
+end
+
+function World:close()
+  native.close(self.handle)
+end
+World.__close = World.close
+
+local function placement_of(position, rotation)
+  local at, turn = position or { 0, 0, 0 }, rotation or { 0, 0, 0, 1 }
+  if type(at) ~= "table" or #at ~= 3 or type(turn) ~= "table" or #turn ~= 4 then
+    error("a position is a list of 3 numbers, and a rotation one of 4", 3)
+  end
+  return at[1], at[2], at[3], turn[1], turn[2], turn[3], turn[4]
+end
+
+local function character_of(world, id)
+  if world.entities[id] == nil then error(("there is no entity %s"):format(id), 3) end
+  return world.entities[id].character
+end
+
+-- Returns the entity's id: its character's number, unless one is given. Options: id, variation, position, rotation.
+function World:spawn(graph, options)
+  local given = options_of(options)
+  if given.id ~= given.id then error("an id must not be NaN", 2) end
+  if self.entities[given.id] ~= nil then error(("there is an entity %s already"):format(given.id), 2) end
+  local character = need(native.spawn(self.handle, graph, given.variation,
+                                      placement_of(given.position, given.rotation)))
+  local id = given.id or character
+  while given.id == nil and self.entities[id] ~= nil do id = id .. "+" end
+  self.entities[id], self.ids[character] = { character = character, types = {} }, id
+  return id
+end
+
+function World:despawn(id)
+  local character = character_of(self, id)
+  need(native.despawn(self.handle, character))
+  self.entities[id], self.leaving[character] = nil, true
+end
+
+function World:place(id, position, rotation)
+  need(native.send(self.handle, character_of(self, id), codes.PLACE, nil, nil, nil, placement_of(position, rotation)))
+end
+
+-- Returns x, y and z, as of the last tick.
+function World:position(id)
+  local state = need(native.get(self.handle, character_of(self, id)))
+  return state.x, state.y, state.z
+end
+
+-- Any Command of command.proto, as JSON.
+function World:send(id, json)
+  need(native.send(self.handle, character_of(self, id), codes.JSON, nil, json))
+end
+
+-- The listener gets each event of its entities, with entity_id, state, name, phase and payload.
+function World:on(channel, listener)
+  if channel ~= "animation_event" or type(listener) ~= "function" then
+    error('world:on takes "animation_event" and a function', 2)
+  end
+  table.insert(self.listeners, listener)
+end
+
+-- Adds a report's events. They are made before any is told, since a listener may change the states that they name.
+local function gather(world, report, events)
+  for _, event in ipairs(#world.listeners > 0 and report.events or {}) do
+    local id, source = world.ids[event.character], event.source or ""
+    if id ~= nil then
+      local state = source:match("^main/(.*)") or source:match("/([^/]*)$") or world.animation.state(id)
+      table.insert(events, { entity_id = id, state = state, name = event.name, phase = event.phase,
+                             payload = event.payload })
+    end
+  end
+  -- One that has left keeps its id for the ends of its windows.
+  for character in pairs(world.leaving) do
+    if not report.present[character] then world.ids[character], world.leaving[character] = nil, nil end
+  end
+end
+
+-- A listener that fails costs no other its event. The first error is raised at the end.
+local function tell(world, events)
+  local failures = {}
+  for _, event in ipairs(events) do
+    for _, listener in ipairs(world.listeners) do
+      local is_ok, why = pcall(listener, event)
+      if not is_ok then table.insert(failures, { why }) end
+    end
+  end
+  if #failures > 0 then error(failures[1][1], 0) end
+end
+
+-- Runs a tick, tells its events, and returns its number.
+function World:step()
+  local report, events = need(native.step(self.handle, next(self.leaving) ~= nil)), {}
+  gather(self, report, events)
+  tell(self, events)
+  return report.tick
+end
+
+-- For a server's world on its own clock: tells the events of the ticks since the last poll. It waits up to that long
+-- for one, and returns the number of the last, or nil.
+function World:poll(seconds)
+  local reports, events, has_leavers = {}, {}, next(self.leaving) ~= nil
+  local report = need(native.next_report(self.handle, has_leavers, seconds))
+  while report ~= nil and report.tick ~= nil do
+    table.insert(reports, report)
+    report = native.next_report(self.handle, has_leavers, 0)
+  end
+  for _, each in ipairs(reports) do gather(self, each, events) end
+  tell(self, events)
+  return (reports[#reports] or {}).tick
+end
+
+return posecast

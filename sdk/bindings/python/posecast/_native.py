@@ -1,0 +1,141 @@
+"""Loading the C libraries, and calling them safely."""
+
+import ctypes
+import enum
+import functools
+import operator
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+AnyHandle = TypeVar("AnyHandle", bound="Handle")
+
+# A longer wait is made of several, so that Ctrl-C is heard.
+LONGEST_CALL_SECONDS = 0.2
+
+
+class Code(enum.IntEnum):
+    """gRPC's status codes."""
+
+    CANCELLED = 1
+    UNKNOWN = 2
+    INVALID_ARGUMENT = 3
+    DEADLINE_EXCEEDED = 4
+    NOT_FOUND = 5
+    ALREADY_EXISTS = 6
+    PERMISSION_DENIED = 7
+    RESOURCE_EXHAUSTED = 8
+    FAILED_PRECONDITION = 9
+    ABORTED = 10
+    OUT_OF_RANGE = 11
+    UNIMPLEMENTED = 12
+    INTERNAL = 13
+    UNAVAILABLE = 14
+    DATA_LOSS = 15
+    UNAUTHENTICATED = 16
+
+
+class Error(Exception):
+    """A call that the library or the server has refused."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.code.name}: {self.message}"
+
+
+def text(value: str) -> bytes:
+    if not isinstance(value, str):
+        raise TypeError(f"a str is needed, not {type(value).__name__}")
+    if "\0" in value:
+        raise ValueError("a str must have no null character")
+    return value.encode(errors="surrogateescape")
+
+
+def string(value: bytes) -> str:
+    return value.decode(errors="replace")
+
+
+def unsigned(value: int, bits: int = 64) -> int:
+    """ctypes would wrap one that does not fit."""
+    if not 0 <= operator.index(value) < 1 << bits:
+        raise ValueError(f"{value} is not from 0 to 2**{bits} - 1")
+    return operator.index(value)
+
+
+def numbers(values: Iterable[float], count: int) -> tuple[float, ...]:
+    given = tuple(ctypes.c_double(value).value for value in values)
+    if len(given) != count:
+        raise ValueError(f"{count} numbers are needed, not {len(given)}")
+    return given
+
+
+def slices_of(timeout: float) -> Iterator[float]:
+    """How long each of the calls may wait that make up this wait. There is at least one."""
+    if not timeout >= 0:
+        raise ValueError("a timeout must be 0 or more seconds")
+    deadline = time.monotonic() + timeout
+    yield min(timeout, LONGEST_CALL_SECONDS)
+    while (left := deadline - time.monotonic()) > 0:
+        yield min(left, LONGEST_CALL_SECONDS)
+
+
+@functools.cache
+def _library(name: str) -> ctypes.CDLL:
+    """The world's needs no gRPC, so each is loaded only once it is used."""
+    form = {"win32": "posecast_{}_c.dll", "darwin": "libposecast_{}_c.dylib"}.get(sys.platform, "libposecast_{}_c.so")
+    library = ctypes.CDLL(str(Path(__file__).parent / form.format(name)))
+    getattr(library, f"posecast_{name}_error").restype = ctypes.c_char_p
+    return library
+
+
+class Handle:
+    """Threads take turns with it. It closes at the end of a `with`, or else when it is collected."""
+
+    def __init__(self, library: str, kind: str, *arguments: Any) -> None:
+        self._library = _library(library)
+        self._error = getattr(self._library, f"posecast_{library}_error")
+        self._kind = kind
+        self._lock = threading.RLock()
+        self._pointer = ctypes.c_void_p()
+        self._check(self._function("open")(*arguments, ctypes.byref(self._pointer)))
+        self._closer = weakref.finalize(self, self._function("close"), self._pointer)
+        # At exit, another thread may still be in a call.
+        self._closer.atexit = False
+
+    def close(self) -> None:
+        with self._lock:
+            self._closer()
+
+    def __enter__(self: AnyHandle) -> AnyHandle:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _function(self, name: str) -> Any:
+        return getattr(self._library, f"posecast_{self._kind}_{name}")
+
+    def _check(self, code: int) -> None:
+        if code != 0:
+            raise Error(Code(code), string(self._error()))
+
+    def _call(self, name: str, *arguments: Any) -> None:
+        with self._lock:
+            if not self._closer.alive:
+                raise ValueError(f"this {type(self).__name__} is closed")
+            self._check(self._function(name)(self._pointer, *arguments))
+
+    def _fetch(self, name: str, result: Any, copy: Callable[[Any], Result], *arguments: Any) -> Result:
+        """For a call whose last argument gets what is good only until the next."""
+        with self._lock:
+            self._call(name, *arguments, ctypes.byref(result))
+            return copy(result)

@@ -1,0 +1,203 @@
+"""Watching a server's world."""
+
+from collections.abc import Callable, Iterable, Iterator
+from ctypes import POINTER, byref, c_double, c_uint64, pointer
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from posecast import _structs as c
+from posecast import _values as values
+from posecast._native import (
+    LONGEST_CALL_SECONDS,
+    Code,
+    Error,
+    Handle,
+    Result,
+    numbers,
+    slices_of,
+    string,
+    text,
+    unsigned,
+)
+from posecast._values import Axes, Credentials, Event, Moment, Placement, Pose, Rig
+
+_ENCODINGS = ("poses", "plain", "recipes")
+_LONG_ENOUGH_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class SeenCharacter:
+    """Its pose and rig can be asked for until its stream gives the next frame."""
+
+    id: int
+    game_id: int
+    placement: Placement
+    state: str  # Of its first machine.
+    clip: str  # For a rig without joints.
+    clip_time: float
+    _stream: "Stream" = field(repr=False, compare=False)
+    _frame: int = field(repr=False, compare=False)
+
+    def pose(self) -> Pose:
+        return self._ask("pose", c.Pose, values.pose_of)
+
+    def rig(self) -> Rig:
+        return self._ask("rig", c.Rig, values.rig_of)
+
+    def _ask(self, name: str, kind: Any, copy: Callable[[Any], Result]) -> Result:
+        with self._stream._lock:
+            if self._frame != self._stream._frames:
+                raise ValueError("this character is of an earlier frame")
+            return self._stream._fetch(name, POINTER(kind)(), copy, c_uint64(self.id))
+
+
+@dataclass(frozen=True)
+class Frame:
+    moment: Moment
+    characters: dict[int, SeenCharacter]
+    # Since the frame before.
+    events: list[Event]
+    entered: list[int]
+    left: list[int]
+    is_new_world: bool
+    has_missed_events: bool  # It was so far behind that the server no longer had some.
+
+    @property
+    def tick(self) -> int:
+        """The last that it has reached."""
+        return self.moment.to_tick if self.moment.fraction >= 1 else self.moment.from_tick
+
+
+def _interest(
+    most: int, around: int, centre: Iterable[float] | None, radius: float, bytes_per_second: float
+) -> c.Interest:
+    return c.Interest(
+        most=unsigned(most, 32),
+        around=unsigned(around),
+        has_centre=centre is not None,
+        centre=numbers((0, 0, 0) if centre is None else centre, 3),
+        radius=radius,
+        bytes_per_second=bytes_per_second,
+    )
+
+
+class Stream(Handle):
+    """A subscription. Iterate over it for each newest frame, or `advance` it to draw smoothly.
+
+    It sees the `most` nearest within `radius` of the character `around`, or else of `centre`; by default, everyone.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        world: str,
+        *,
+        encoding: Literal["poses", "plain", "recipes"] = "poses",
+        send_rate: float = 0,
+        name: str = "",
+        credentials: Credentials = Credentials(),
+        axes: Axes = Axes.POSECAST,
+        most: int = 0,
+        around: int = 0,
+        centre: Iterable[float] | None = None,
+        radius: float = 0,
+        bytes_per_second: float = 0,
+    ) -> None:
+        if encoding not in _ENCODINGS:
+            raise ValueError(f"the encoding must be one of {_ENCODINGS}")
+        options = c.StreamOptions(
+            axes=Axes(axes),
+            encoding=_ENCODINGS.index(encoding),
+            send_rate=send_rate,
+            name=text(name),
+            credentials=pointer(values.native_credentials(credentials)),
+            interest=pointer(_interest(most, around, centre, radius, bytes_per_second)),
+        )
+        super().__init__("client", "stream", text(address), text(world), byref(options))
+        self._frames = 0
+
+    def advance(self, seconds: float) -> Frame:
+        """Moves on by the time since the last call, and never blocks. See `check`."""
+        return self._fetch("advance", POINTER(c.Scene)(), self._frame_of, c_double(seconds))
+
+    def check(self) -> None:
+        """Raises why the stream has ended for good, if it has."""
+        self._call("status")
+
+    def wait(self, tick: int = 0, timeout: float = 30) -> Frame:
+        """The newest frame, once it is of that tick or a later one."""
+        for seconds in slices_of(timeout):
+            try:
+                return self._fetch(
+                    "wait", POINTER(c.Scene)(), self._frame_of, c_uint64(unsigned(tick)), c_double(seconds)
+                )
+            except Error as error:
+                if error.code != Code.DEADLINE_EXCEEDED:
+                    raise
+        raise Error(Code.DEADLINE_EXCEEDED, f"no frame of tick {tick} came in {timeout} s")
+
+    def __iter__(self) -> Iterator[Frame]:
+        """A slow reader skips frames, and gets their events with its next. At its end, it raises why."""
+        frame = self.wait()
+        while True:
+            yield frame
+            try:
+                frame = self._next_after(frame.tick)
+            except Error:
+                # The windows that were open end with the stream.
+                last = self.advance(_LONG_ENOUGH_SECONDS)
+                if last.events:
+                    yield last
+                raise
+
+    def set_interest(
+        self,
+        *,
+        most: int = 0,
+        around: int = 0,
+        centre: Iterable[float] | None = None,
+        radius: float = 0,
+        bytes_per_second: float = 0,
+    ) -> None:
+        self._call("set_interest", byref(_interest(most, around, centre, radius, bytes_per_second)))
+
+    def set_token(self, token: str) -> None:
+        self._call("set_token", text(token))
+
+    def _next_after(self, tick: int) -> Frame:
+        while True:
+            try:
+                return self.wait(tick + 1, LONGEST_CALL_SECONDS)
+            except Error as error:
+                if error.code != Code.DEADLINE_EXCEEDED:
+                    raise
+            # The ticks of a new world start again.
+            frame = self.wait()
+            if frame.is_new_world or frame.tick != tick:
+                return frame
+
+    def _frame_of(self, scene: Any) -> Frame:
+        self._frames += 1
+        native = scene.contents
+        characters = {
+            each.id: SeenCharacter(
+                each.id,
+                each.game_id,
+                values.placement_of(each.placement),
+                string(each.state),
+                string(each.clip),
+                each.clip_time,
+                self,
+                self._frames,
+            )
+            for each in native.characters.of(c.Character)
+        }
+        return Frame(
+            Moment(native.moment.from_tick, native.moment.to_tick, native.moment.fraction),
+            characters,
+            values.events_of(native.events),
+            [each.value for each in native.entered.of(c_uint64)],
+            [each.value for each in native.left.of(c_uint64)],
+            bool(native.is_new_world),
+            bool(native.has_missed_events),
+        )

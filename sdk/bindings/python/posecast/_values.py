@@ -1,0 +1,270 @@
+"""What calls take and give. Results are copies, and stay good."""
+
+import ctypes
+import enum
+import json
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from posecast import _structs as c
+from posecast._native import numbers, string, text
+
+Vector = tuple[float, ...]
+Floats = NDArray[np.float32]
+File = str | os.PathLike[str]
+
+
+class Axes(enum.IntEnum):
+    """Whose axes and unit all positions, rotations and lengths are in."""
+
+    POSECAST = 0
+    GODOT = 1
+    UNITY = 2
+    UNREAL = 3
+
+
+class Phase(enum.IntEnum):
+    POINT = 1
+    BEGIN = 2
+    END = 3
+
+
+@dataclass(frozen=True)
+class Credentials:
+    token: str = ""
+    tls: bool = False
+    ca_file: File = ""
+    server_name: str = ""
+    certificate_file: File = ""
+    key_file: File = ""
+
+
+@dataclass(frozen=True)
+class Placement:
+    position: Vector = (0, 0, 0)
+    rotation: Vector = (0, 0, 0, 1)  # x, y, z, w
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The mix of two ticks that a client shows."""
+
+    from_tick: int
+    to_tick: int
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Event:
+    tick: int
+    character: int
+    name: str
+    kind: str  # "cue", "native" or "graph"
+    phase: Phase
+    payload: dict[str, Any]
+    source: str  # The clip that it came from, or MACHINE/STATE.
+    weight: float
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Movement:
+    character: int
+    game_id: int
+    placement: Placement
+    root_motion: Placement  # The tick's, in the frame that it started from.
+
+
+@dataclass(frozen=True)
+class Hit:
+    character: int
+    game_id: int
+    joint: str
+    hitbox: str
+    group: str
+    point: Vector
+    normal: Vector
+    distance: float
+    attacker: int  # Of a weapon's strike.
+    weapon: str
+
+
+@dataclass(frozen=True)
+class Report:
+    tick: int
+    events: list[Event]
+    movements: list[Movement]
+    strikes: list[Hit]
+
+
+@dataclass(frozen=True)
+class Machine:
+    state: str
+    seconds: float
+    normalized_time: float
+    transition_from: str  # Empty unless it is fading into `state`.
+    transition_progress: float
+
+
+@dataclass(frozen=True)
+class State:
+    tick: int
+    graph: str
+    placement: Placement
+    rate: float
+    machines: dict[str, Machine]
+    parameters: dict[str, bool | int | float | str | Vector]
+
+
+@dataclass(frozen=True, eq=False)
+class Socket:
+    joint: int
+    offset: Floats  # As a row of Pose.local.
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    id: int
+    joints: list[str]
+    parents: list[int]  # -1 for none.
+    rest: Floats  # As Pose.local.
+    sockets: dict[str, Socket]
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Matrices multiply column vectors, so a joint is at `joint_matrices[joint, :3, 3]`."""
+
+    local: Floats  # (joints, 10): translation, rotation and scale, relative to the parent.
+    joint_matrices: Floats  # (joints, 4, 4), in character space.
+    skinning_matrices: Floats  # (bindings, 4, 4)
+
+
+def native_credentials(given: Credentials) -> c.Credentials:
+    return c.Credentials(
+        token=text(given.token),
+        tls=bool(given.tls),
+        ca_file=text(os.fspath(given.ca_file)),
+        server_name=text(given.server_name),
+        certificate_file=text(os.fspath(given.certificate_file)),
+        key_file=text(os.fspath(given.key_file)),
+    )
+
+
+def native_placement(given: Placement) -> c.Placement:
+    return c.Placement(numbers(given.position, 3), numbers(given.rotation, 4))
+
+
+def placement_of(native: Any) -> Placement:
+    return Placement(tuple(native.position), tuple(native.rotation))
+
+
+def events_of(native: c.List) -> list[Event]:
+    kinds = {1: "cue", 2: "native", 3: "graph", 4: "id", 5: "foot"}
+    return [
+        Event(
+            each.tick,
+            each.character,
+            string(each.name),
+            kinds.get(each.kind, "unknown"),
+            Phase(each.phase),
+            json.loads(string(each.payload) or "{}"),
+            string(each.source),
+            each.weight,
+            each.fraction,
+        )
+        for each in native.of(c.Event)
+    ]
+
+
+def hits_of(native: c.List) -> list[Hit]:
+    return [
+        Hit(
+            each.character,
+            each.game_id,
+            string(each.joint),
+            string(each.hitbox),
+            string(each.group),
+            tuple(each.point),
+            tuple(each.normal),
+            each.distance,
+            each.attacker,
+            string(each.weapon),
+        )
+        for each in native.of(c.Hit)
+    ]
+
+
+def report_of(pointer: Any) -> Report:
+    native = pointer.contents
+    movements = [
+        Movement(each.character, each.game_id, placement_of(each.placement), placement_of(each.root_motion))
+        for each in native.movements.of(c.Movement)
+    ]
+    return Report(native.tick, events_of(native.events), movements, hits_of(native.strikes))
+
+
+def state_of(pointer: Any) -> State:
+    def value_of(each: Any) -> bool | int | float | str | Vector:
+        scalars: dict[int, bool | int | float | str] = {
+            1: bool(each.number),
+            2: int(each.number),
+            3: each.number,
+            4: string(each.text),
+        }
+        return scalars.get(each.type, tuple(each.position))
+
+    native = pointer.contents
+    machines = {
+        string(each.name): Machine(
+            string(each.state),
+            each.seconds,
+            each.normalized_time,
+            string(each.transition_from),
+            each.transition_progress,
+        )
+        for each in native.machines.of(c.Machine)
+    }
+    return State(
+        native.tick,
+        string(native.graph),
+        placement_of(native.placement),
+        native.rate,
+        machines,
+        {string(each.name): value_of(each) for each in native.parameters.of(c.Parameter)},
+    )
+
+
+def rig_of(pointer: Any) -> Rig:
+    native = pointer.contents
+    joints = list(native.joints.of(c.Joint))
+    sockets = {
+        string(each.name): Socket(each.parent, np.array(each.transform, np.float32))
+        for each in native.sockets.of(c.Joint)
+    }
+    return Rig(
+        native.id,
+        [string(each.name) for each in joints],
+        [each.parent for each in joints],
+        np.array([list(each.transform) for each in joints], np.float32).reshape(-1, 10),
+        sockets,
+    )
+
+
+def pose_of(pointer: Any) -> Pose:
+    def floats(address: int, *shape: int) -> Floats:
+        array = np.empty(shape, np.float32)
+        if array.size > 0:
+            ctypes.memmove(array.ctypes.data, address, array.nbytes)
+        return array
+
+    native = pointer.contents
+    return Pose(
+        floats(native.local, native.joint_count, 10),
+        floats(native.joint_matrices, native.joint_count, 4, 4).transpose(0, 2, 1),
+        floats(native.skinning_matrices, native.binding_count, 4, 4).transpose(0, 2, 1),
+    )

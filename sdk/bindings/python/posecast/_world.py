@@ -1,0 +1,276 @@
+"""Worlds and their characters, for a game server or a tool."""
+
+import contextlib
+import enum
+import json
+import operator
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, string_at
+from dataclasses import dataclass, field
+from typing import Any
+
+from posecast import _structs as c
+from posecast import _values as values
+from posecast._native import Handle, numbers, slices_of, text, unsigned
+from posecast._values import Axes, Credentials, File, Hit, Moment, Placement, Pose, Report, Rig, State
+
+_Kind = enum.IntEnum(
+    "_Kind",
+    "BOOL INT FLOAT ID VECTOR TARGET TRIGGER RESET PLACE TELEPORT RATE PLAY ATTACH DETACH "
+    "LAYER GRAPH ROOT_MOTION JSON",
+)
+_RAY, _PIERCING_RAY, _OVERLAP = range(3)
+
+
+@dataclass(frozen=True)
+class Character:
+    """Its commands are checked at once, and apply on the next tick."""
+
+    world: "Authority" = field(repr=False)
+    id: int
+
+    def set_float(self, name: str, value: float) -> None:
+        self._send(_Kind.FLOAT, name, number=value)
+
+    def set_int(self, name: str, value: int) -> None:
+        self._send(_Kind.INT, name, number=operator.index(value))
+
+    def set_bool(self, name: str, value: bool) -> None:
+        self._send(_Kind.BOOL, name, number=value)
+
+    def set_trigger(self, name: str) -> None:
+        self._send(_Kind.TRIGGER, name)
+
+    def reset_trigger(self, name: str) -> None:
+        self._send(_Kind.RESET, name)
+
+    def set_id(self, name: str, value: str) -> None:
+        self._send(_Kind.ID, name, value)
+
+    def set_vector(self, name: str, value: Iterable[float]) -> None:
+        self._send(_Kind.VECTOR, name, placement=Placement(tuple(value)))
+
+    def set_target(self, name: str, in_world: Iterable[float]) -> None:
+        self._send(_Kind.TARGET, name, placement=Placement(tuple(in_world)))
+
+    def place(
+        self, position: Iterable[float], rotation: Iterable[float] = (0, 0, 0, 1), *, teleport: bool = False
+    ) -> None:
+        self._send(_Kind.TELEPORT if teleport else _Kind.PLACE, placement=Placement(tuple(position), tuple(rotation)))
+
+    def set_rate(self, rate: float) -> None:
+        self._send(_Kind.RATE, number=rate)
+
+    def play(self, state: str, *, machine: str = "main", fade: float = 0) -> None:
+        self._send(_Kind.PLAY, machine, state, fade)
+
+    def attach(self, slot: str, graph: str, *, fade: float = 0) -> None:
+        self._send(_Kind.ATTACH, slot, graph, fade)
+
+    def detach(self, slot: str, *, fade: float = 0) -> None:
+        self._send(_Kind.DETACH, slot, number=fade)
+
+    def set_layer_weight(self, layer: str, weight: float) -> None:
+        self._send(_Kind.LAYER, layer, number=weight)
+
+    def change_graph(self, graph: str, *, fade: float = 0) -> None:
+        self._send(_Kind.GRAPH, "", graph, fade)
+
+    def apply_root_motion(self, applies: bool) -> None:
+        self._send(_Kind.ROOT_MOTION, number=applies)
+
+    def send(self, command: Mapping[str, Any]) -> None:
+        """Any Command of command.proto, in its JSON form."""
+        self._send(_Kind.JSON, "", json.dumps(dict(command)))
+
+    def despawn(self) -> None:
+        self.world._call("despawn", _id_of(self))
+
+    def state(self) -> State:
+        """As of the last tick."""
+        return self.world._fetch("get", POINTER(c.State)(), values.state_of, _id_of(self))
+
+    def _send(
+        self, kind: int, name: str = "", words: str = "", number: float = 0, placement: Placement = Placement()
+    ) -> None:
+        self.world._send(
+            c.Command(
+                kind=kind,
+                character=_id_of(self),
+                name=text(name),
+                text=text(words),
+                number=number,
+                placement=values.native_placement(placement),
+            )
+        )
+
+
+def _id_of(character: Character | int) -> c_uint64:
+    return c_uint64(unsigned(character.id if isinstance(character, Character) else character))
+
+
+class Authority(Handle):
+    """What is the same for a world in this process and one on a server."""
+
+    _batch: list[c.Command] | None = None
+
+    def spawn(
+        self,
+        graph: str = "",
+        position: Iterable[float] = (0, 0, 0),
+        rotation: Iterable[float] = (0, 0, 0, 1),
+        *,
+        variation: str = "",
+        rig: str = "",
+        game_id: int = 0,
+        groups: int = 1
+    ) -> Character:
+        """It appears on the next tick."""
+        new = c.NewCharacter(
+            graph=text(graph),
+            variation=text(variation),
+            rig=text(rig),
+            game_id=unsigned(game_id),
+            groups=unsigned(groups, 32),
+            placement=values.native_placement(Placement(tuple(position), tuple(rotation))),
+        )
+        return self._fetch("spawn", c_uint64(), lambda given: Character(self, given.value), byref(new))
+
+    def character(self, character_id: int) -> Character:
+        return Character(self, unsigned(character_id))
+
+    @contextlib.contextmanager
+    def batch(self) -> Iterator[None]:
+        """Sends its commands in one call at its end, and none after an exception.
+
+        Each run of commands for one character applies whole or not at all, and the first failure is raised.
+        """
+        with self._lock:
+            outer, commands = self._batch, list[c.Command]()
+            self._batch = commands
+            try:
+                yield
+            finally:
+                self._batch = outer
+            self._send(*commands)
+
+    def step(self) -> Report:
+        """Runs one tick."""
+        if self._is_in_batch():
+            raise ValueError("a step in a batch would run without its commands")
+        return self._fetch("step", POINTER(c.Report)(), values.report_of)
+
+    def raycast(
+        self,
+        origin: Iterable[float],
+        direction: Iterable[float],
+        *,
+        length: float | None = None,
+        radius: float = 0,
+        pierce: bool = False,
+        when: float | Moment = 0,
+        ignore: Character | int = 0,
+        groups: int = 0xFFFFFFFF
+    ) -> list[Hit]:
+        """The nearest first. `when` is seconds ago, or a frame's moment."""
+        query = c.HitQuery(
+            shape=_PIERCING_RAY if pierce else _RAY,
+            origin=numbers(origin, 3),
+            direction=numbers(direction, 3),
+            length=length or 0,
+            radius=radius,
+        )
+        return self._find_hits(query, when, ignore, groups) if length != 0 else []
+
+    def overlap(
+        self,
+        centre: Iterable[float],
+        radius: float,
+        *,
+        when: float | Moment = 0,
+        ignore: Character | int = 0,
+        groups: int = 0xFFFFFFFF
+    ) -> list[Hit]:
+        """Every hitbox that touches the sphere."""
+        return self._find_hits(
+            c.HitQuery(shape=_OVERLAP, origin=numbers(centre, 3), radius=radius), when, ignore, groups
+        )
+
+    def save(self, character: Character | int = 0) -> bytes:
+        """A snapshot of that character, or of the whole world."""
+        return self._fetch("save", c.Bytes(), lambda saved: string_at(saved.data, saved.size), _id_of(character))
+
+    def restore(self, snapshot: bytes, character: Character | int = 0) -> None:
+        data = memoryview(snapshot).tobytes()
+        self._call("restore", _id_of(character), data, c_size_t(len(data)))
+
+    def _is_in_batch(self) -> bool:
+        with self._lock:
+            return self._batch is not None
+
+    def _send(self, *commands: c.Command) -> None:
+        with self._lock:
+            if self._batch is not None:
+                self._batch.extend(commands)
+            else:
+                self._call("send", (c.Command * len(commands))(*commands), c_size_t(len(commands)), None)
+
+    def _find_hits(self, query: c.HitQuery, when: float | Moment, ignore: Character | int, groups: int) -> list[Hit]:
+        if isinstance(when, Moment):
+            query.moment = c.Moment(unsigned(when.from_tick), unsigned(when.to_tick), when.fraction)
+        else:
+            query.seconds_ago = when
+        query.ignore = _id_of(ignore)
+        query.groups = unsigned(groups, 32)
+        return self._fetch("find_hits", c.List(), values.hits_of, byref(query)) if groups != 0 else []
+
+
+class World(Authority):
+    """A world in this process. `assets` is a folder, a pack, or one graph."""
+
+    def __init__(
+        self, assets: File, *, tick_rate: float = 30, history_seconds: float = 1, axes: Axes = Axes.POSECAST
+    ) -> None:
+        options = c.WorldOptions(tick_rate=tick_rate, history_seconds=history_seconds)
+        super().__init__("world", "world", text(os.fspath(assets)), byref(options), Axes(axes))
+
+    def rig(self, character: Character | int) -> Rig:
+        return self._fetch("rig", POINTER(c.Rig)(), values.rig_of, _id_of(character))
+
+    def pose(self, character: Character | int) -> Pose:
+        """As of the last tick."""
+        return self._fetch("pose", POINTER(c.Pose)(), values.pose_of, _id_of(character))
+
+
+class RemoteWorld(Authority):
+    """A server's world, which need not be there yet. It runs on after this is closed."""
+
+    def __init__(
+        self, address: str, name: str, *, credentials: Credentials = Credentials(), axes: Axes = Axes.POSECAST
+    ) -> None:
+        super().__init__(
+            "client", "control", text(address), text(name), byref(values.native_credentials(credentials)), Axes(axes)
+        )
+
+    def create(self, *, stepped: bool = False, tick_rate: float = 30, history_seconds: float = 1) -> None:
+        self._call(
+            "create_world",
+            byref(c.WorldOptions(stepped=bool(stepped), tick_rate=tick_rate, history_seconds=history_seconds)),
+        )
+
+    def delete(self) -> None:
+        self._call("delete_world")
+
+    def set_token(self, token: str) -> None:
+        self._call("set_token", text(token))
+
+    def next_report(self, timeout: float = 0) -> Report | None:
+        """For a world on its own clock: that of each tick since the first of these calls, in order."""
+        for seconds in slices_of(timeout):
+            with self._lock:
+                report = POINTER(c.Report)()
+                self._call("next_report", c_double(seconds), byref(report))
+                if report:
+                    return values.report_of(report)
+        return None

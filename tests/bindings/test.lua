@@ -1,0 +1,142 @@
+local posecast = require("posecast")
+
+local function same(got, wanted)
+  local is_near = math.type(got) and math.type(wanted) and math.abs(got - wanted) < 1e-6
+  if got ~= wanted and not is_near then error(("got %s, not %s"):format(got, wanted), 2) end
+end
+
+local function fails(part, call, ...)
+  local is_ok, message = pcall(call, ...)
+  if is_ok or not message:find(part, 1, true) then error(("got %s, not an error with %s"):format(message, part), 2) end
+end
+
+local function step(world, ticks)
+  for _ = 1, ticks do world:step() end
+end
+
+local tests = {}
+
+function tests.numbers_drive_fades_and_events_name_their_entity_and_state(world, Animation, id)
+  local heard = {}
+  world:on("animation_event", function(event) heard[#heard + 1] = event.entity_id .. event.state .. event.name end)
+  same(Animation.transition(id).active, false)
+  same(Animation.set_number(id, "speed", 2), true)
+  step(world, 2)
+  local fade = Animation.transition(id)
+  same(fade.from .. fade.to, "idlerun")
+  same(fade.progress, 0.25)
+  same(fade.active, true)
+  step(world, 4)
+  same(Animation.normalized_time(id), 0.5)
+  same(table.concat(heard), "herorunfootstep")
+end
+
+function tests.triggers_and_bools_go_by_their_old_names(world, Animation, id)
+  same(Animation.trigger(id, "slam"), true)
+  step(world, 2)
+  same(Animation.state(id), "slam")
+  same(Animation.set_bool(id, "is-grounded", true), true)
+  step(world, 1)
+  same(Animation.state(id), "idle")
+  same(Animation.set_number(id, "is-grounded", 0), true)
+  same(Animation.set_number(id, "slam", 6), true)
+  step(world, 1)
+  same(Animation.state(id), "idle")
+  Animation.play(id, "slam")
+  step(world, 1)
+  same(Animation.state(id), "run")
+end
+
+function tests.reads_see_a_play_at_once(world, Animation, id)
+  step(world, 3)
+  same(Animation.play(id, "run"), true)
+  same(Animation.state(id), "run")
+  same(Animation.normalized_time(id), 0)
+  same(Animation.play(id, "nowhere"), false)
+  same(Animation.state(id), "run")
+  same(Animation.set_speed(id, 2), true)
+  step(world, 2)
+  same(Animation.normalized_time(id), 0.4)
+end
+
+function tests.root_motion_and_layers_can_be_switched(world, Animation, id)
+  Animation.play(id, "run")
+  step(world, 1)
+  same(select(3, world:position(id)), 0.3)
+  same(Animation.set_root_motion(id, false), true)
+  step(world, 1)
+  same(select(3, world:position(id)), 0.3)
+  same(Animation.set_layer_weight(id, "upper", 1.5), true)
+  same(Animation.set_layer_weight(id, "lower", 1), false)
+end
+
+function tests.a_name_that_is_not_used_is_true_and_warns_once(_, Animation, id)
+  local warnings = 0
+  posecast.warn = function() warnings = warnings + 1 end
+  same(Animation.set_number(id, "mana", 1), true)
+  same(Animation.set_bool(id, "mana", true), true)
+  same(Animation.trigger(id, "speed"), true)
+  same(Animation.set_bool(id, "is_grounded", true), true)
+  same(warnings, 3)
+end
+
+function tests.an_entity_without_a_machine_gives_defaults(world, Animation, id)
+  world:despawn(id)
+  same(Animation.set_number(id, "speed", 1), false)
+  same(Animation.trigger("nobody", "slam"), false)
+  same(Animation.play(nil, "run"), false)
+  same(Animation.set_speed(id, 1), false)
+  same(Animation.state(id), "")
+  same(Animation.normalized_time(id), 0)
+  same(Animation.transition(id).active, false)
+end
+
+function tests.a_window_ends_after_a_despawn_though_a_listener_fails(world, Animation)
+  local heard, id = {}, world:spawn("probe", { id = "guard" })
+  Animation.play(id, "march")
+  step(world, 4)
+  world:on("animation_event", function() error("oops") end)
+  world:on("animation_event", function(event) heard[#heard + 1] = event.entity_id .. " " .. event.phase end)
+  fails("oops", world.step, world)
+  world:despawn(id)
+  fails("oops", world.step, world)
+  same(table.concat(heard, ", "), "guard begin, guard end")
+  same(next(world.leaving), nil)
+end
+
+function tests.bad_arguments_are_errors(world, Animation, id)
+  fails("the value must be a number", Animation.set_number, id, "speed", "fast")
+  fails("the name must be a string", Animation.trigger, id)
+  fails("null character", Animation.play, id, "r\0n")
+  fails("no graph", world.spawn, world, "nothing")
+  fails("already", world.spawn, world, "demi", { id = id })
+  fails("number expected", world.place, world, id, { "here", 0, 0 })
+  fails("3 numbers", world.place, world, id, { x = 1, y = 2, z = 3 })
+  fails("table", world.spawn, world, "demi", "other")
+  fails("no command", world.send, world, id, "{")
+  fails("posecast.handle expected", require("posecast.native").step, io.stdout)
+  same(Animation.set_number(id, "speed", 0 / 0), false)
+  world:close()
+  fails("closed", Animation.state, id)
+end
+
+for name, test in pairs(tests) do
+  local remote = posecast.connect(os.getenv("ADDRESS"), name)
+  remote:create({ stepped = true, tick_rate = 10 })
+  for _, world in ipairs({ posecast.open(os.getenv("ASSETS"), { tick_rate = 10 }), remote }) do
+    local id = world:spawn("demi", { id = "hero" })
+    world:step()
+    test(world, world.animation, id)
+  end
+end
+
+fails("no such folder", posecast.open, "no such folder")
+
+local clocked <close> = posecast.connect(os.getenv("ADDRESS"), "clocked")
+clocked:create()
+local runner, heard = clocked:spawn("demi"), nil
+clocked:on("animation_event", function(event) heard = event end)
+clocked.animation.play(runner, "run")
+same(clocked.animation.state(runner), "run")
+while heard == nil do assert(clocked:poll(30)) end
+same(heard.entity_id, runner)
