@@ -40,7 +40,8 @@ if(POSECAST_BUILD_BINDINGS)
     OUTPUT_NAME posecast_messages-${PROJECT_VERSION} LINKER_LANGUAGE CXX)
   set(is_shared "$<BOOL:$<TARGET_PROPERTY:POSECAST_SHARES_MESSAGES>>")
   target_link_libraries(posecast_messages INTERFACE
-    $<BUILD_INTERFACE:$<${is_shared}:posecast_shared_messages>> $<$<NOT:${is_shared}>:posecast_static_messages>)
+    $<BUILD_INTERFACE:$<IF:${is_shared},posecast_shared_messages,posecast_static_messages>>
+    $<INSTALL_INTERFACE:posecast::posecast_static_messages>)
 else()
   target_link_libraries(posecast_messages INTERFACE posecast_static_messages)
 endif()
