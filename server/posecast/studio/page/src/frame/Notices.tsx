@@ -1,0 +1,35 @@
+import { useEffect } from "react";
+import { settleConflict, useDisk } from "../project/disk";
+import { useView } from "../view";
+import { Button } from "../widgets/buttons";
+import { classes } from "../widgets/parts";
+
+const dismiss = (): void => useView.setState({ notice: undefined });
+
+export function Notices() {
+  const notice = useView((view) => view.notice);
+  const conflicts = useDisk((disk) => disk.conflicts);
+  useEffect(() => {
+    const timer = notice && setTimeout(dismiss, 1500 + (notice.isError ? 150 : 60) * notice.text.length);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  return (
+    <div className="notices">
+      {[...conflicts].map(([file, theirs]) => (
+        <div key={file} role="alertdialog" aria-label={file} className="notice warning">
+          <span>
+            {file} has {theirs ? "changed" : "been removed"} on disk, and you have unsaved changes to it.
+          </span>
+          <Button run={() => settleConflict(file, "theirs")}>Take the disk's</Button>
+          <Button run={() => settleConflict(file, "mine")}>Keep mine</Button>
+        </div>
+      ))}
+      {notice && (
+        <div role={notice.isError ? "alert" : "status"} className={classes("notice", notice.isError && "error")}>
+          <span>{notice.text}</span>
+          <Button icon="remove" label="Dismiss" run={dismiss} />
+        </div>
+      )}
+    </div>
+  );
+}

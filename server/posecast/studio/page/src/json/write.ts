@@ -1,0 +1,128 @@
+// Turns an edited value back into text. All that is unchanged keeps its bytes, and what has moved keeps its comments.
+import { indentAt, joined, piecesOf, reindented, styleOf, type Piece, type Style } from "./spacing";
+import { shapeAt, type Shape } from "./shape";
+import type { Member, Syntax } from "./syntax";
+import { at, entriesOf, isContainer, isDict, isList, origins, put, same } from "./value";
+import type { Dict, Key, List, Value } from "./value";
+
+const widestInline = 90;
+
+interface Entry {
+  key: Key;
+  value: Value;
+  member?: Member; // That it was written as.
+}
+
+function shortForm(value: List | Dict, shape: Shape): string | undefined {
+  const path = shape.kind === "record" ? shape.shorthand : shape.kind === "list" && shape.of.kind === "text" && [0];
+  const text = path && at(value, ...path);
+  return path && typeof text === "string" && same(put(undefined, path, text), value) ? text : undefined;
+}
+
+function matchMembers(value: Dict, old: Member[]): Entry[] {
+  const byKey = new Map(old.map((member) => [member.key, member]));
+  return [...value].map(([key, part], index) => {
+    // A new key where an old one has gone is that one, renamed.
+    const gone = old.length === value.size && !value.has(old[index]?.key ?? key) ? old[index] : undefined;
+    return { key, value: part, member: byKey.get(key) ?? gone };
+  });
+}
+
+function matchElements(value: List, old: Member[]): Entry[] {
+  const free = new Map(old.map((member) => [member.value, member]));
+  const claim = (syntax: Syntax | undefined): Member | undefined => {
+    const member = syntax && free.get(syntax);
+    if (member) free.delete(member.value);
+    return member;
+  };
+  const known = value.map((part) => claim(isContainer(part) ? origins.get(part) : undefined));
+  return value.map((part, key) => {
+    const other =
+      value.length === old.length ? old[key]?.value : [...free.keys()].find((each) => each.meaning === part);
+    return { key, value: part, member: known[key] ?? claim(other) };
+  });
+}
+
+// A number, a text or a vector has no past of its own, and takes over that of what it replaces.
+function originOf(value: Value, replaced: Syntax | undefined): Syntax | undefined {
+  if (!isContainer(value)) return replaced;
+  const isVector = isList(value) && !value.some(isContainer);
+  return origins.get(value) ?? (isVector ? replaced : undefined);
+}
+
+class Writer {
+  constructor(private readonly style: Style) {}
+
+  // `indent` is that of the line on which it starts, and `replaced` what stood in its place.
+  write(value: Value, shape: Shape, indent: string, replaced?: Syntax): string {
+    const old = originOf(value, replaced);
+    const placed = (syntax: Syntax, text: string): string =>
+      reindented(text, indentAt(syntax.text, syntax.start), indent, syntax.text === this.style.text, this.style);
+    if (old && same(old.meaning, value)) return placed(old, old.text.slice(old.start, old.end));
+    if (!isContainer(value)) return JSON.stringify(value);
+    if (old?.kind === (isList(value) ? "array" : "object") && /\S/.test(old.text.slice(old.start + 1, old.end - 1))) {
+      return placed(old, this.patch(value, shape, old));
+    }
+    const short = shortForm(value, shape);
+    if (short !== undefined) return JSON.stringify(short);
+    const entries = entriesOf(value).map(([key, part]) => ({ key, value: part }));
+    return this.layOut(entries, isList(value), shape, indent);
+  }
+
+  private entry({ key, value, member }: Entry, shape: Shape, indent: string): string {
+    if (typeof key === "number") return this.write(value, shapeAt(shape, key), indent, member?.value);
+    const text = member?.value.text ?? "";
+    const name = member?.key === key ? text.slice(member.start, member.keyEnd) : JSON.stringify(key);
+    const head = name + (member ? text.slice(member.keyEnd, member.value.start) : ": ");
+    const headIndent = /[\r\n]/.test(head) ? indentAt(head, head.length) : indent;
+    return head + this.write(value, shapeAt(shape, key), headIndent, member?.value);
+  }
+
+  // On one line if that fits. Lists of things have a line for each, and a node's braces hug its kind's.
+  private layOut(entries: Entry[], isArray: boolean, shape: Shape, indent: string): string {
+    if (entries.length === 0) return isArray ? "[]" : "{}";
+    if (!((shape.kind === "list" || shape.kind === "map") && shape.of.kind === "record")) {
+      const line = entries.map((entry) => this.entry(entry, shape, indent)).join(", ");
+      const fits = entries.length === 1 || (indent.length + line.length <= widestInline && !/[\r\n]/.test(line));
+      if (fits) return isArray ? `[${line}]` : `{ ${line} }`;
+    }
+    const { newline, unit } = this.style;
+    const lines = entries.map((entry) => newline + indent + unit + this.entry(entry, shape, indent + unit));
+    return (isArray ? "[" : "{") + lines.join(",") + newline + indent + (isArray ? "]" : "}");
+  }
+
+  private patch(value: List | Dict, shape: Shape, old: Syntax): string {
+    const indent = indentAt(old.text, old.start);
+    const entries = isDict(value) ? matchMembers(value, old.members) : matchElements(value, old.members);
+    const spacing = piecesOf(old);
+    const isPlainLine = spacing.isOneLine && !spacing.hasComments;
+    const gainsContainer = entries.some((entry) => !entry.member && /[[{]/.test(this.entry(entry, shape, indent)));
+    if ((entries.length === 0 && !/\S/.test(spacing.head + spacing.tail)) || (isPlainLine && gainsContainer)) {
+      return this.layOut(entries, isList(value), shape, indent);
+    }
+
+    // A new field goes before a last one that starts a line, which then needs no comma: the diff is one line.
+    const [last, added] = entries.slice(-2);
+    const startsLine = last?.member && /[\r\n]/.test(spacing.pieces.get(last.member)?.lead ?? "");
+    if (shape.kind === "record" && startsLine && added && !added.member) entries.splice(-2, 2, added, last);
+
+    const parts = entries.map((entry): [Piece | undefined, (indent: string) => string] => [
+      entry.member && spacing.pieces.get(entry.member),
+      (lineIndent) => this.entry(entry, shape, lineIndent),
+    ]);
+    return joined(spacing, parts, indent, this.style);
+  }
+}
+
+// `old` is the file as it is, if there is one.
+export function write(value: Value, shape: Shape, old?: Syntax): string {
+  const style = styleOf(old?.text ?? "");
+  const writer = new Writer(style);
+  if (old) {
+    const text = writer.write(value, shape, indentAt(old.text, old.start), old);
+    return old.text.slice(0, old.start) + text + old.text.slice(old.end);
+  }
+  const line = ([key, part]: [Key, Value]): string =>
+    `${style.unit}${JSON.stringify(key)}: ${writer.write(part, shapeAt(shape, key), style.unit)}`;
+  return `{\n${entriesOf(value).map(line).join(",\n")}\n}\n`;
+}

@@ -1,0 +1,34 @@
+// Files are known by their paths in the studio's folder, with forward slashes.
+export const graphSuffix = ".graph.json";
+export const rigSuffix = ".rig.json";
+export const layoutSuffix = ".layout.json";
+
+export const hasSuffix = (file: string, suffix: string): boolean => file.toLowerCase().endsWith(suffix);
+export const isJson = (file: string): boolean => hasSuffix(file, ".json");
+export const isRig = (file: string): boolean => hasSuffix(file, rigSuffix);
+export const isLayout = (file: string): boolean => hasSuffix(file, layoutSuffix);
+export const isGraph = (file: string): boolean => isJson(file) && !isRig(file) && !isLayout(file);
+
+export const fileName = (file: string): string => file.split(/[/\\]/).at(-1) ?? "";
+export const stem = (file: string): string => fileName(file).split(".")[0] ?? "";
+export const layoutOf = (graph: string): string => graph.replace(/(\.graph)?\.json$/i, layoutSuffix);
+
+// The file that `from` means by `path`.
+export function resolve(from: string, path: string): string {
+  const parts = from.split("/").slice(0, -1);
+  for (const part of path.split(/[/\\]/)) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "." && part !== "") parts.push(part);
+  }
+  return parts.join("/");
+}
+
+// How `from` names `file`.
+export function relative(from: string, file: string): string {
+  const [folders, parts] = [from.split("/").slice(0, -1), file.split("/")];
+  while (folders.length > 0 && folders[0] === parts[0]) {
+    folders.shift();
+    parts.shift();
+  }
+  return [...folders.map(() => ".."), ...parts].join("/");
+}

@@ -1,0 +1,115 @@
+// One menu for the whole page, which can be searched.
+import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import { create } from "zustand";
+import { attempt } from "../view";
+
+export interface MenuItem {
+  label: string;
+  group?: string;
+  hint?: string;
+  run: () => void;
+}
+
+interface Opened {
+  x: number;
+  y: number;
+  items: MenuItem[];
+}
+
+const [width, height] = [260, 380];
+const mostShown = 200;
+const useMenu = create<{ opened?: Opened }>(() => ({}));
+const close = (): void => useMenu.setState({ opened: undefined });
+
+export function openMenu(at: { clientX: number; clientY: number }, items: MenuItem[]): void {
+  const [x, y] = [Math.min(at.clientX, innerWidth - width - 8), Math.min(at.clientY, innerHeight - height - 8)];
+  useMenu.setState({ opened: { x, y: Math.max(y, 0), items } });
+}
+
+export function MenuButton(props: {
+  items: () => MenuItem[];
+  children: ReactNode;
+  label?: string;
+  className?: string;
+}) {
+  const open = (event: MouseEvent): void => {
+    const { left, bottom } = event.currentTarget.getBoundingClientRect();
+    event.stopPropagation();
+    openMenu({ clientX: left, clientY: bottom + 2 }, props.items());
+  };
+  return (
+    <button
+      className={props.className}
+      aria-haspopup="menu"
+      aria-label={props.label}
+      title={props.label}
+      onClick={open}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+function Popup({ x, y, items }: Opened) {
+  const [search, setSearch] = useState("");
+  const [current, setCurrent] = useState(0);
+  const found = items.filter(({ label }) => label.toLowerCase().includes(search.toLowerCase())).slice(0, mostShown);
+  const choose = (item: MenuItem | undefined): void => {
+    close();
+    if (item) attempt(item.run);
+  };
+  const onKey = (event: KeyboardEvent): void => {
+    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (move) setCurrent((current + move + found.length) % (found.length || 1));
+    else if (event.key === "Enter") choose(found[current]);
+    else if (event.key === "Escape") close();
+    else return;
+    event.preventDefault();
+  };
+  return (
+    <div
+      className="menu"
+      style={{ left: x, top: y, width, maxHeight: height }}
+      onPointerDown={(event) => event.stopPropagation()}
+    >
+      <input
+        autoFocus
+        aria-label="Search the menu"
+        placeholder="Search"
+        value={search}
+        onKeyDown={onKey}
+        onChange={(event) => {
+          setSearch(event.target.value);
+          setCurrent(0);
+        }}
+      />
+      <div role="menu">
+        {found.map((item, i) => (
+          <div key={i}>
+            {item.group !== found[i - 1]?.group && <h4>{item.group}</h4>}
+            <button
+              role="menuitem"
+              className={i === current ? "current" : ""}
+              title={item.hint}
+              ref={(button) => void (i === current && button?.scrollIntoView({ block: "nearest" }))}
+              onClick={() => choose(item)}
+            >
+              {item.label}
+            </button>
+          </div>
+        ))}
+        {found.length === 0 && <p className="hint">Nothing matches.</p>}
+      </div>
+    </div>
+  );
+}
+
+export function Menu() {
+  const opened = useMenu((menu) => menu.opened);
+  if (!opened) return null;
+  return (
+    <div className="backdrop" onPointerDown={close} onContextMenu={(event) => event.preventDefault()}>
+      <Popup {...opened} />
+    </div>
+  );
+}
