@@ -13,6 +13,10 @@ cmake_dependent_option(POSECAST_BUILD_TESTS "Build the tests and benchmarks" ${P
   "POSECAST_BUILD_TOOLS;POSECAST_BUILD_BINDINGS" OFF)
 option(POSECAST_USE_MIMALLOC "Link the program with mimalloc, on which a busy server takes less time" ON)
 option(POSECAST_BUILD_VIEWER "Build the viewer, which needs GLFW, libepoxy, Dear ImGui and stb" OFF)
+find_program(POSECAST_NPM npm)
+string(COMPARE NOTEQUAL ${POSECAST_NPM} POSECAST_NPM-NOTFOUND has_npm)
+cmake_dependent_option(POSECAST_BUILD_STUDIO "Build the studio's page, which needs npm" ${has_npm}
+  POSECAST_BUILD_TOOLS OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

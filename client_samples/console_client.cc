@@ -17,7 +17,7 @@ void Draw(const posecast::Character& character) {
   std::printf("character %llu at (%.2f, %.2f, %.2f)", static_cast<unsigned long long>(character.id()), at.x, at.y,
               at.z);
   if (const auto head = character.FindJoint("head")) std::printf(", head %.2f m up", (*head)[3].y);
-  if (!character.states().empty()) std::printf(", in state %s", character.states().front().state.c_str());
+  if (!character.facts().states.empty()) std::printf(", in state %s", character.facts().states.front().state.c_str());
   std::printf("\n");
 }
 

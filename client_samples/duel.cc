@@ -36,7 +36,7 @@ struct Intent {
 class Bot {
  public:
   Bot(const std::string& address, CharacterId me, CharacterId enemy, double round_trip)
-      : stream_(Subscribe(address, {.world = kWorld, .playback = {.least_delay = round_trip / 2}}).value()),
+      : stream_(Subscribe(address, {.world = kWorld, .playback = {.min_delay_seconds = round_trip / 2}}).value()),
         me_(me),
         enemy_(enemy),
         on_the_way_(static_cast<size_t>(round_trip / 2 / kTickSeconds)) {}

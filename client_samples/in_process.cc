@@ -8,14 +8,12 @@
 #include "posecast/world/world.h"
 
 int main(int argc, char** argv) try {
-  posecast::Diagnostics diagnostics;
-  const auto folder = posecast::GraphFolder::Load(argc > 1 ? argv[1] : ".", diagnostics);
-  if (folder == nullptr) throw std::runtime_error(diagnostics.status().ToString());
-
-  posecast::World world(folder->catalog(), {.tick_rate = 30}, {.threads = posecast::CallersThread});
+  const auto folder = posecast::GraphFolder::Load(argc > 1 ? argv[1] : ".").value();
+  auto world =
+      posecast::World::Create(folder->catalog(), {.tick_rate = 30}, {.threads = posecast::CallersThread}).value();
   const posecast::CharacterId hero = world.Spawn({.graph = "mannequin", .parameters = {{"roll", true}}}).value();
   for (int tick = 0; tick < 30; ++tick) {
-    world.Advance();
+    world.Step();
     for (const posecast::Event& event : world.Report().events)
       std::cout << event.name << ' ' << NameOf(event.phase) << '\n';
   }

@@ -28,9 +28,10 @@ void Require(const absl::Status& status) {
 // A world of one. Each input's id is the tick that it runs on here.
 class Prediction {
  public:
-  explicit Prediction(std::shared_ptr<const graph::Catalog> catalog) : world_(std::move(catalog), {}, {CallersThread}) {
+  explicit Prediction(std::shared_ptr<const graph::Catalog> catalog)
+      : world_(World::Create(std::move(catalog), {}, {CallersThread}).value()) {
     Require(world_.Spawn({"mannequin"}).status());
-    world_.Advance();
+    world_.Step();
   }
 
   // Returns the input as the server is to get it.
@@ -47,7 +48,7 @@ class Prediction {
       std::cout << "The server disagrees after input " << truth.input << ": running " << world_.tick() - truth.input
                 << " ticks again\n";
       Require(world_.Restore(guess->second.after));
-      Require(world_.Load(truth.snapshot, kMe));
+      Require(world_.LoadSnapshot(truth.snapshot, kMe));
       for (auto later = std::next(guess); later != unconfirmed_.end(); ++later) Run(later->second);
     }
     world_.Confirm(truth.input);
@@ -67,7 +68,7 @@ class Prediction {
   // A tick that runs again delivers only what it did not the first time, so a game can play every event that it gets.
   void Run(Guess& guess) {
     Require(world_.Send(kMe, guess.input));
-    world_.Advance();
+    world_.Step();
     events_ += static_cast<int>(world_.events().size());
     Require(world_.Save(guess.after));
     guess.hash = hash();
@@ -79,10 +80,7 @@ class Prediction {
 };
 
 int RunBothSides(const std::string& graphs, const std::string& address) {
-  Diagnostics diagnostics;
-  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(graphs, diagnostics);
-  Require(diagnostics.status());
-  Prediction prediction(folder->catalog());
+  Prediction prediction(GraphFolder::Load(graphs).value()->catalog());
 
   const ControlClient server(address);
   server.DeleteWorld(kWorld).IgnoreError();

@@ -1,5 +1,5 @@
 include(${CMAKE_CURRENT_LIST_DIR}/libraries.cmake)
-posecast_find_shared_libraries(REQUIRED)
+posecast_find_playback_libraries(REQUIRED)
 posecast_find_client_libraries(REQUIRED)
 if(POSECAST_BUILD_WORLD)
   posecast_find_world_libraries(REQUIRED)

@@ -39,9 +39,9 @@ function(posecast_install_part part)
   posecast_install_headers(${arg_HEADERS})
 endfunction()
 
-posecast_install_part(shared
-  TARGETS highway pose messages static_messages wire playback builder
-  HEADERS builder/graph builder/nodes playback/playback pose/batch wire/files)
+posecast_install_part(playback MAIN posecast_playback
+  TARGETS highway pose messages static_messages wire builder
+  HEADERS builder/graph builder/nodes playback/playback playback/clip_cache pose/batch)
 posecast_install_part(client MAIN posecast_client
   TARGETS services
   HEADERS client/control client/stream client/tick_stream)
@@ -49,11 +49,12 @@ if(POSECAST_BUILD_WORLD)
   posecast_install_part(world MAIN posecast_whole_world
     TARGETS diagnostics rig import graph folder world ragdoll
     HEADERS folder/graph_folder ragdoll/physics world/replay world/world)
+  posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast)
 endif()
 if(POSECAST_BUILD_SERVER)
   posecast_install_part(server MAIN posecast_service
-    TARGETS stream host access health httplib
-    HEADERS service/server stream/broadcast)
+    TARGETS host access health httplib
+    HEADERS service/server)
 endif()
 
 if(POSECAST_BUILD_BINDINGS)
@@ -69,6 +70,8 @@ if(TARGET posecast_lua)
   install(DIRECTORY sdk/bindings/lua/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/lua/5.4)
 endif()
 
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY proto/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast/proto)
 if(POSECAST_BUILD_TOOLS)
   # It finds its demo and its schemas from where it is itself.
@@ -86,11 +89,12 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_CONTACT Posecast)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "An animation server for multiplayer games, and its SDK")
 set(CPACK_PACKAGE_DESCRIPTION "It runs characters' animation graphs, and streams poses, root motion and events.")
+set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # To build against the C++ libraries.
 file(READ deploy/debian-packages.txt packages)
 string(REGEX REPLACE ".*\\[build\\]([^[]*).*" "\\1" packages "${packages}")
 string(REGEX MATCHALL "[^\n]+-(dev|config|grpc)" packages "${packages}")
-list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 include(CPack)

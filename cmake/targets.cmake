@@ -1,6 +1,8 @@
 # How every target is compiled, and what `./dev lint` needs to know about it.
 
 if(NOT MSVC)
+  # Whatever a project that fetches this has set.
+  add_compile_options(-fexceptions -fno-fast-math)
   # Without contraction, logic and import give the same bits on every machine. The kernels ask for fused
   # multiply-adds by name.
   add_compile_options(-ffp-contract=off -fno-math-errno)
@@ -67,6 +69,7 @@ function(posecast_target target kind)
   if(arg_HEADERS)
     target_precompile_headers(${target} REUSE_FROM posecast_${arg_HEADERS}_headers)
     target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:posecast_${arg_HEADERS}_headers,COMPILE_OPTIONS>)
+    target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_COMPILE_DEFINITIONS>)
   endif()
   set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   posecast_write_lint_units(${target} MERGED ${sources} APART ${arg_KERNELS})

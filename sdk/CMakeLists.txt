@@ -26,6 +26,7 @@ posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc
   PUBLIC posecast_wire
   PRIVATE nlohmann_json::nlohmann_json)
+add_library(posecast::playback ALIAS posecast_playback)
 
 posecast_target(posecast_builder STATIC HEADERS common
   FILES posecast/builder/*.cc

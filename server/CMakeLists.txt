@@ -40,13 +40,14 @@ add_library(posecast_whole_world INTERFACE)
 target_link_libraries(posecast_whole_world INTERFACE posecast_folder posecast_ragdoll)
 add_library(posecast::world ALIAS posecast_whole_world)
 
-if(NOT POSECAST_BUILD_SERVER)
-  return()
-endif()
-
 posecast_target(posecast_stream STATIC HEADERS common
   FILES posecast/stream/*.cc
   PUBLIC posecast_world absl::flat_hash_map)
+add_library(posecast::stream ALIAS posecast_stream)
+
+if(NOT POSECAST_BUILD_SERVER)
+  return()
+endif()
 
 posecast_target(posecast_host STATIC HEADERS common
   FILES posecast/host/*.cc
@@ -90,9 +91,14 @@ posecast_target(posecast_loadtest STATIC HEADERS common
   PUBLIC posecast_demo
   PRIVATE nlohmann_json::nlohmann_json)
 
+posecast_target(posecast_studio STATIC HEADERS common
+  FILES posecast/studio/*.cc
+  PUBLIC posecast_service posecast_client posecast_authoring
+  PRIVATE nlohmann_json::nlohmann_json posecast_httplib)
+
 posecast_target(posecast PROGRAM HEADERS common
   FILES posecast/cli/*.cc
-  PRIVATE posecast_loadtest absl::synchronization CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json spdlog::spdlog)
+  PRIVATE posecast_loadtest posecast_studio absl::synchronization CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
 if(POSECAST_USE_MIMALLOC)
   target_link_libraries(posecast PRIVATE mimalloc)
@@ -138,3 +144,23 @@ add_custom_command(OUTPUT ${schema_folder}/graph.schema.json
   COMMENT "Generating the JSON Schemas")
 add_custom_target(posecast_schemas DEPENDS ${schema_folder}/graph.schema.json)
 add_dependencies(posecast posecast_schemas)
+
+if(POSECAST_BUILD_STUDIO)
+  find_program(POSECAST_NPM npm REQUIRED)
+  set(node_modules ${PROJECT_SOURCE_DIR}/node_modules/.package-lock.json)
+  add_custom_command(OUTPUT ${node_modules}
+    COMMAND ${POSECAST_NPM} ci --no-audit --no-fund --ignore-scripts --loglevel error
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    DEPENDS ${PROJECT_SOURCE_DIR}/package-lock.json
+    COMMENT "Installing the studio's packages")
+  add_custom_target(posecast_node_modules DEPENDS ${node_modules})
+
+  set(page_folder ${PROJECT_BINARY_DIR}/share/posecast/studio)
+  file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS posecast/studio/page/*)
+  add_custom_command(OUTPUT ${page_folder}/index.html
+    COMMAND ${POSECAST_NPM} run --silent build -- --outDir ${page_folder}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    DEPENDS posecast_node_modules ${node_modules} ${page_sources}
+    COMMENT "Building the studio's page")
+  add_custom_target(posecast_page ALL DEPENDS ${page_folder}/index.html)
+endif()

@@ -35,7 +35,7 @@ endif()
 posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc
   PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++
-  PRIVATE posecast_httplib ZLIB::ZLIB)
+  PRIVATE posecast_httplib draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(posecast_test_support PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 function(posecast_tests name)
@@ -50,7 +50,7 @@ posecast_tests(sdk_tests
 
 posecast_tests(import_tests
   FILES import/*.cc rig/*.cc folder/*.cc authoring/*.cc demo/*.cc
-  PRIVATE posecast_mannequin draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+  PRIVATE posecast_mannequin nlohmann_json::nlohmann_json)
 add_dependencies(import_tests posecast_demo_files)
 
 posecast_tests(graph_tests
@@ -64,6 +64,46 @@ add_dependencies(server_tests posecast_demo_files)
 posecast_tests(operations_tests
   FILES access/*.cc host/*.cc loadtest/*.cc
   PRIVATE posecast_loadtest posecast_services)
+
+posecast_target(posecast_specimens STATIC HEADERS common
+  FILES formats/specimens.cc
+  PUBLIC posecast_harness)
+target_compile_definitions(posecast_specimens PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+
+posecast_target(make_specimens PROGRAM HEADERS common
+  FILES formats/main.cc
+  PRIVATE posecast_specimens)
+set_target_properties(make_specimens PROPERTIES EXCLUDE_FROM_ALL ON)
+
+posecast_target(posecast_fuzz_targets STATIC HEADERS test
+  FILES fuzz/*.cc
+  EXCEPT fuzz/main.cc fuzz/fuzz_test.cc
+  PUBLIC posecast_specimens posecast_test_support
+  PRIVATE posecast_services nlohmann_json::nlohmann_json spdlog::spdlog)
+
+posecast_tests(input_tests
+  FILES formats/*_test.cc fuzz/*_test.cc
+  PRIVATE posecast_fuzz_targets)
+
+# Only the fuzz preset can link it.
+posecast_target(posecast_fuzz PROGRAM
+  FILES fuzz/main.cc
+  PRIVATE posecast_fuzz_targets absl::synchronization)
+target_link_options(posecast_fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(posecast_fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# With as little as it needs, since it is built once more for ThreadSanitizer.
+posecast_target(handoff_tests PROGRAM
+  FILES threads/*.cc harness/scratch.cc
+  PRIVATE posecast_host posecast_playback GTest::gtest_main)
+target_compile_definitions(handoff_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+add_test(NAME handoff_tests COMMAND handoff_tests --gtest_brief=1)
+
+posecast_target(soak_tests PROGRAM HEADERS test
+  FILES soak/*.cc
+  PRIVATE posecast_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+add_dependencies(soak_tests posecast)
+set_target_properties(soak_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # Apart, since it replaces the `new` and `delete` that the sanitizers check.
 posecast_tests(memory_tests
@@ -101,4 +141,11 @@ if(POSECAST_BUILD_VIEWER)
   target_compile_definitions(viewer_tests PRIVATE POSECAST_VIEWER="$<TARGET_FILE:viewer>")
   add_dependencies(viewer_tests posecast viewer)
   add_test(NAME viewer_tests COMMAND xvfb-run --auto-servernum $<TARGET_FILE:viewer_tests> --gtest_brief=1)
+endif()
+
+if(POSECAST_BUILD_STUDIO)
+  add_test(NAME studio_tests COMMAND ${POSECAST_NPM} test --silent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # A browser that draws without a GPU takes all the cores.
+  set_tests_properties(studio_tests PROPERTIES
+    ENVIRONMENT "POSECAST_BUILD=${PROJECT_BINARY_DIR};POSECAST_PYTHON=${POSECAST_PYTHON}" RUN_SERIAL ON TIMEOUT 900)
 endif()

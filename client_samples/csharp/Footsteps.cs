@@ -1,6 +1,8 @@
 // Arms a character, and hears and poses it as a Unity client would.
 //
-//   mono Footsteps.exe [ADDRESS]
+//   mcs -unsafe -r:System.Runtime.Serialization -out:build/Footsteps.exe \
+//     client_samples/csharp/Footsteps.cs sdk/bindings/csharp/*.cs
+//   LD_LIBRARY_PATH=build/lib mono build/Footsteps.exe [ADDRESS]
 using System;
 using Posecast;
 
@@ -18,7 +20,7 @@ static class Footsteps {
       hero.Attach("held", "pistol");
       world.Step();
 
-      using (var view = new Subscription(address, "csharp", new SubscriptionOptions { Axes = Axes.Unity })) {
+      using (var view = new WorldStream(address, "csharp", new StreamOptions { Axes = Axes.Unity })) {
         view.Handlers.OnCue<Footstep>("step", (cue, step) => Console.WriteLine($"a step on the {step.Side}"));
         view.Handlers.OnWindow("reloading",
                                _ => Console.WriteLine("it reloads"),

@@ -1,6 +1,7 @@
 -- Drives a character on a server with DemiEngine's calls.
 --
---   lua5.4 roll.lua [ADDRESS]
+--   export LUA_PATH='build/lua/?.lua;build/lua/?/init.lua' LUA_CPATH='build/lua/?.so'
+--   lua5.4 client_samples/lua/roll.lua [ADDRESS]
 local posecast = require("posecast")
 
 local world <close> = posecast.connect(arg[1] or "127.0.0.1:7420", "lua")

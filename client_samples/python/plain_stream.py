@@ -12,26 +12,29 @@ import sys
 import grpc
 from posecast.v1 import stream_pb2, stream_pb2_grpc
 
-address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7420"
-world = sys.argv[2] if len(sys.argv) > 2 else "arena"
 
-requests: "queue.Queue[stream_pb2.SubscribeRequest | None]" = queue.Queue()
-requests.put(stream_pb2.SubscribeRequest(start={"world": world, "encoding": "ENCODING_PLAIN"}))
-with grpc.insecure_channel(address) as channel:
-    service = stream_pb2_grpc.StreamServiceStub(channel)
-    responses = service.Subscribe(iter(requests.get, None), metadata=[("posecast-world", world)])
-    joints = {}
-    for response in itertools.islice(responses, 60):
-        frame = response.frame
-        # Without this, the server soon stops sending.
-        requests.put(stream_pb2.SubscribeRequest(acknowledge=frame.tick))
-        joints.update({rig.id: [joint.name for joint in rig.joints] for rig in frame.rigs})
-        for event in frame.events:
-            print(f"tick {event.tick}: {event.name} {event.payload}")
+def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
+    requests: queue.Queue[stream_pb2.SubscribeRequest | None] = queue.Queue()
+    requests.put(stream_pb2.SubscribeRequest(start={"world": world, "encoding": "ENCODING_PLAIN"}))
+    with grpc.insecure_channel(address) as channel:
+        service = stream_pb2_grpc.StreamServiceStub(channel)
+        responses = service.Subscribe(iter(requests.get, None), metadata=[("posecast-world", world)])
+        joints = {}
+        for response in itertools.islice(responses, 60):
+            frame = response.frame
+            # Without this, the server soon stops sending.
+            requests.put(stream_pb2.SubscribeRequest(acknowledge=frame.tick))
+            joints.update({rig.id: [joint.name for joint in rig.joints] for rig in frame.rigs})
+            for event in frame.events:
+                print(f"tick {event.tick}: {event.name} {event.payload}")
 
-    for character in frame.characters:
-        first = 4 * joints[character.rig].index("hips")
-        rotation = ", ".join(f"{part:.2f}" for part in character.plain.rotations[first : first + 4])
-        print(f"character {character.id} has its hips turned by ({rotation})")
-    requests.put(None)
-    responses.cancel()
+        for character in frame.characters:
+            first = 4 * joints[character.rig].index("hips")
+            rotation = ", ".join(f"{part:.2f}" for part in character.plain.rotations[first : first + 4])
+            print(f"character {character.id} has its hips turned by ({rotation})")
+        requests.put(None)
+        responses.cancel()
+
+
+# Not at the top level: a call that is still there as Python exits may wait for ever on a lock of grpcio's threads.
+watch(*sys.argv[1:])

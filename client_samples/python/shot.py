@@ -1,6 +1,6 @@
 """Steps a server's world, watches it, and checks a shot at what was seen.
 
-    python3 shot.py [ADDRESS]
+    PYTHONPATH=build/python python3 client_samples/python/shot.py [ADDRESS]
 """
 
 import sys

@@ -29,7 +29,7 @@ struct Arguments {
 
 posecast::Interest InterestOf(const Camera& camera, const Settings& settings) {
   return {.radius = 1e9,
-          .most = static_cast<uint32_t>(settings.most),
+          .nearest = static_cast<uint32_t>(settings.most),
           .centre = camera.centre,
           .tier_distances = {10.0 * camera.height, 20.0 * camera.height},
           .bytes_per_second = 1000.0 * settings.kilobytes_a_second};
@@ -97,7 +97,7 @@ int Main(int argc, char** argv) {
                                                                {"poses", posecast::Encoding::kPoses},
                                                                {"recipes", posecast::Encoding::kRecipes}};
   app.add_option("--via", via, "The kind of stream")->check(CLI::IsMember(encodings))->capture_default_str();
-  app.add_option("--follow", in.settings.most, "How many of the nearest characters to show")
+  app.add_option("--visible", in.settings.most, "How many of the nearest characters to show")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
   app.add_option("--budget", in.settings.kilobytes_a_second, "Kilobytes a second; no limit by default")

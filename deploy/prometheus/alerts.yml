@@ -2,7 +2,8 @@ groups:
   - name: posecast
     rules:
       - alert: PosecastDown
-        expr: up{job="posecast"} == 0 or posecast_ready == 0
+        # The last is for a pod that is gone, or is scraped under another job's name.
+        expr: up{job="posecast"} == 0 or posecast_ready == 0 or (posecast_ready offset 10m unless posecast_ready)
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -39,9 +40,9 @@ groups:
           summary: "{{ $labels.instance }} keeps meeting its limit on {{ $labels.limit }}."
       - alert: PosecastNearlyFull
         expr: >-
-          posecast_characters > ignoring(limit) 0.9 * posecast_limit{limit="characters"}
-          or posecast_subscribers > ignoring(limit) 0.9 * posecast_limit{limit="subscribers"}
-          or posecast_worlds > ignoring(limit) 0.9 * posecast_limit{limit="worlds"}
+          posecast_characters > 0.9 * posecast_max_characters
+          or posecast_subscribers > 0.9 * posecast_max_subscribers
+          or posecast_worlds > 0.9 * posecast_max_worlds
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -20,8 +20,8 @@ tests:
       - {series: 'posecast_refusals_total{instance="sick", limit="worlds"}', values: 0+1x40}
       - {series: 'posecast_subscribers{instance="well"}', values: 89x40}
       - {series: 'posecast_subscribers{instance="sick"}', values: 91x40}
-      - {series: 'posecast_limit{instance="well", limit="subscribers"}', values: 100x40}
-      - {series: 'posecast_limit{instance="sick", limit="subscribers"}', values: 100x40}
+      - {series: 'posecast_max_subscribers{instance="well"}', values: 100x40}
+      - {series: 'posecast_max_subscribers{instance="sick"}', values: 100x40}
       - {series: 'posecast_certificate_expiry_timestamp_seconds{instance="well"}', values: 0x40}
       - {series: 'posecast_certificate_expiry_timestamp_seconds{instance="sick"}', values: 864000x40}
       - {series: 'posecast_broken_credentials{instance="well"}', values: 0x40}

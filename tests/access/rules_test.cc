@@ -70,7 +70,8 @@ class Rules : public testing::TestWithParam<bool> {
   }
 
   grpc::Status Call(const MethodDescriptor& method, const Headers& headers) const {
-    return Call('/' + method.service()->full_name() + '/' + method.name(), RequestNaming("arena", method), headers);
+    return Call('/' + std::string(method.service()->full_name()) + '/' + std::string(method.name()),
+                RequestNaming("arena", method), headers);
   }
 
   Headers As(Role role, const std::string& world = "*") const {
@@ -81,7 +82,7 @@ class Rules : public testing::TestWithParam<bool> {
     std::set<std::string> allowed;
     for (const MethodDescriptor* method : AllMethods()) {
       const grpc::StatusCode code = Call(*method, headers).error_code();
-      if (code != grpc::PERMISSION_DENIED && code != grpc::UNAUTHENTICATED) allowed.insert(method->name());
+      if (code != grpc::PERMISSION_DENIED && code != grpc::UNAUTHENTICATED) allowed.emplace(method->name());
       // A stream of a world that is there would not end.
       if (method->name() == "CreateWorld") Call("/posecast.v1.ControlService/DeleteWorld", "\n\5arena", headers);
     }
@@ -102,7 +103,7 @@ TEST_P(Rules, NoMethodIsOpenWithoutAGoodToken) {
 }
 
 TEST_P(Rules, EachRoleHasItsMethodsAndNoMore) {
-  EXPECT_THAT(AllowedTo(As(Role::kViewer)), ElementsAre("GetClips", "GetMeshes", "Subscribe"));
+  EXPECT_THAT(AllowedTo(As(Role::kViewer)), ElementsAre("Download", "Subscribe"));
   std::set<std::string> all = AllowedTo(As(Role::kAdmin));
   EXPECT_THAT(all, SizeIs(AllMethods().size()));
   for (const std::string& method : AllowedTo(As(Role::kController))) all.erase(method);
@@ -111,8 +112,7 @@ TEST_P(Rules, EachRoleHasItsMethodsAndNoMore) {
 
 TEST_P(Rules, ATokenOpensNoWorldButItsOwn) {
   EXPECT_THAT(AllowedTo(As(Role::kAdmin, "lobby")),
-              ElementsAre("AddGraph", "GetClips", "GetMeshes", "ListClips", "ListGraphs", "ListRigs", "ListWorlds",
-                          "ReloadAssets"));
+              ElementsAre("AddGraph", "Download", "ListClips", "ListGraphs", "ListRigs", "ListWorlds", "ReloadAssets"));
 }
 
 TEST_P(Rules, ACallThatAProxyRoutedByAnotherWorldIsRefused) {
@@ -132,8 +132,7 @@ TEST_P(Rules, HealthIsOpenAndReflectionIsNot) {
   EXPECT_FALSE(Call(reflection, list_services, As(Role::kViewer)).ok());
   EXPECT_EQ(Call(reflection, list_services, As(Role::kAdmin)).ok(), GetParam());
   EXPECT_EQ(RuleFor(kControlService, "Shutdown"), nullptr);
-  EXPECT_EQ(Call("/posecast.v1.ControlService/Shutdown", "", As(Role::kAdmin)).error_code(),
-            GetParam() ? grpc::PERMISSION_DENIED : grpc::UNIMPLEMENTED);
+  EXPECT_EQ(Call("/posecast.v1.ControlService/Shutdown", "", As(Role::kAdmin)).error_code(), grpc::UNIMPLEMENTED);
 }
 
 INSTANTIATE_TEST_SUITE_P(Tls, Rules, testing::Bool());

@@ -14,7 +14,7 @@ namespace {
 using enum absl::StatusCode;
 
 constexpr const char* kSecret = "0123456789abcdef0123456789abcdef";
-constexpr const char* kAnn = R"({"role": "viewer", "worlds": ["arena"], "sub": "ann", "exp": 200})";
+constexpr const char* kAnn = R"({"aud": "posecast", "role": "viewer", "worlds": ["arena"], "sub": "ann", "exp": 200})";
 
 // Its tokens are signed by the openssl program, as another service's would be.
 class Tokens : public testing::Test {
@@ -55,16 +55,21 @@ TEST_F(Tokens, AnotherProgramsTokenIsTakenUntilItExpires) {
 
 TEST_F(Tokens, ClaimsThatAreMissingOrWrongAreRefused) {
   for (const auto& [claims, cause] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"role": "admin", "worlds": ["*"]})", "'exp'"},
-           {R"({"role": "admin", "worlds": ["*"], "exp": "200"})", "wrong type"},
-           {R"({"role": "admin", "worlds": [], "exp": 200})", "must name its worlds"},
-           {R"({"role": "admin", "worlds": ["a*b"], "exp": 200})", "'a*b'"},
-           {R"({"role": "root", "worlds": ["*"], "exp": 200})", "its role"},
-           {R"({"role": "admin", "worlds": ["*"], "exp": 200, "nbf": 150})", "not valid yet"},
+           {R"({"aud": "posecast", "role": "admin", "worlds": ["*"]})", "'exp'"},
+           {R"({"aud": "posecast", "role": "admin", "worlds": ["*"], "exp": "200"})", "wrong type"},
+           {R"({"aud": "posecast", "role": "admin", "worlds": [], "exp": 200})", "must name its worlds"},
+           {R"({"aud": "posecast", "role": "admin", "worlds": ["a*b"], "exp": 200})", "'a*b'"},
+           {R"({"aud": "posecast", "role": "root", "worlds": ["*"], "exp": 200})", "its role"},
+           {R"({"aud": "posecast", "role": "admin", "worlds": ["*"], "exp": 200, "nbf": 150})", "not valid yet"},
            {R"({"role": "admin", "worlds": ["*"], "exp": 200, "aud": ["chat"]})", "audience"},
-           {R"({"role": "viewer", "worlds": ["*"], "exp": 200})", "subject"},
-           {R"({"role": "viewer", "worlds": ["*"], "exp": 200, "sub": "a", "view": {"raduis": 5}})", "'raduis'"},
-           {R"({"role": "viewer", "worlds": ["*"], "exp": 200, "sub": "a", "view": {}})", "a view has"},
+           {R"({"aud": "posecast", "role": "viewer", "worlds": ["*"], "exp": 200})", "subject"},
+           {R"({"aud": "posecast", "role": "viewer", "worlds": ["*"], "exp": 200, "sub": "a", "view": {"raduis": 5}})",
+            "'raduis'"},
+           {R"({"aud": "posecast", "role": "viewer", "worlds": ["*"], "exp": 200, "sub": "a", "view": {}})",
+            "a view has"},
+           {R"({"role": "admin", "worlds": ["*"], "exp": 200})", "audience"},
+           {R"({"role": "admin", "worlds": ["*"], "exp": 200, "aud": {"for": "posecast"}})", "audience"},
+           {R"({"role": "admin", "worlds": ["*"], "exp": 200, "aud": ["posecast"], "iat": 100000})", "not valid yet"},
            {"[]", "wrong type"}})
     EXPECT_THAT(Read(Signed(claims)), Fails(kUnauthenticated, cause)) << claims;
 }
@@ -106,6 +111,16 @@ TEST_F(Tokens, WeakKeysAreRefused) {
   EXPECT_THAT(TokenKey::Parse(std::string("ssh-ed25519 ") + kSecret), Fails(kInvalidArgument, "PEM"));
   MakePair("RSA -pkeyopt rsa_keygen_bits:1024");
   EXPECT_THAT(TokenKey::Read(folder.path() / "public.pem"), Fails(kInvalidArgument, "2048"));
+}
+
+TEST_F(Tokens, APublicKeyWithoutItsPemLinesIsNoSecret) {
+  for (const std::string algorithm : {"RSA", "EC -pkeyopt ec_paramgen_curve:P-256", "ED25519"}) {
+    MakePair(algorithm);
+    for (const std::string joined : {"", " | tr -d '\\n'"})
+      EXPECT_THAT(TokenKey::Parse(Shell("grep -v -e --- public.pem" + joined, folder.path())),
+                  Fails(kInvalidArgument, "PEM"))
+          << algorithm;
+  }
 }
 
 TEST_F(Tokens, ASecretIsTheSameHoweverItWasSaved) {

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -17,6 +18,7 @@ void* Counted(void* block) {
   if (heap == nullptr) return block;
   ++heap->allocations;
   heap->bytes += BytesOf(block);
+  heap->most_bytes = std::max(heap->most_bytes, heap->bytes);
   return block;
 }
 

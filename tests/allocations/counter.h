@@ -14,6 +14,7 @@ struct HeapCounter {
 
   int64_t allocations = 0;
   int64_t bytes = 0;  // Allocated less freed, with the allocator's own.
+  int64_t most_bytes = 0;
 };
 
 }  // namespace posecast::test

@@ -2,6 +2,7 @@
 
 #include "allocations/counter.h"
 #include "harness/hero.h"
+#include "harness/worlds.h"
 
 namespace posecast::test {
 namespace {
@@ -33,7 +34,7 @@ TEST_F(Memory, ASteadyTickAndItsCommandsAllocateNothing) {
   EXPECT_GT(heap.allocations, 0) << "the heroes' own thinking allocates, so the counter does not work";
 
   const int64_t before = heap.allocations;
-  troupe.world = World(cast.catalog, 30);
+  troupe.world = NewWorld(cast.catalog, 30);
   EXPECT_GT(heap.allocations, before);
   EXPECT_LT(-heap.bytes / kHeroes, 12'000) << "bytes a hero of the demo";
 }

@@ -3,6 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/workloads.h"
+#include "harness/worlds.h"
 #include "posecast/client/control.h"
 #include "posecast/service/server.h"
 #include "posecast/wire/internal/try.h"
@@ -17,13 +18,13 @@ constexpr uint32_t kPlayers = 100;
 Figures Rollback(const Options& options) {
   constexpr int kRepeats = 100;
   POSECAST_ASSIGN(const demo::Cast cast, LoadHero(options.graph));
-  World world(cast.catalog, kTickRate);
+  World world = test::NewWorld(cast.catalog, kTickRate);
   std::vector<Hero> heroes;
   for (uint32_t i = 0; i < kPlayers; ++i) {
     POSECAST_TRY(world.Spawn({cast.graph}).status());
     heroes.emplace_back(cast, i);
   }
-  world.Advance();
+  world.Step();
 
   // Each is restored to how it was five ticks before, and then to the present, in turn.
   std::array<std::vector<std::optional<SavedCharacter>>, 2> saved;
@@ -36,7 +37,7 @@ Figures Rollback(const Options& options) {
     save(0);
     for (int tick = 0; tick < 5; ++tick) {
       for (CharacterId id = 1; id <= kPlayers; ++id) status.Update(world.Send(id, heroes[id - 1].Next()));
-      world.Advance();
+      world.Step();
     }
   };
   const auto saves = [&] {
@@ -51,7 +52,7 @@ Figures Rollback(const Options& options) {
   };
   const std::vector<double> times = Race({play, saves, restores}, 61);
   POSECAST_TRY(status);
-  POSECAST_ASSIGN(const std::string owned, world.Snapshot(1, graph::Instance::Keys::kIndices));
+  POSECAST_ASSIGN(const std::string owned, world.SaveSnapshot(1, graph::Instance::Keys::kIndices));
   return std::vector<Figure>{
       {"rollback.save_ns", times[1] / (kRepeats * kPlayers), "ns to save a hero"},
       {"rollback.restore_ns", times[2] / (kRepeats * kPlayers), "and to restore one"},

@@ -16,6 +16,7 @@ struct Options {
   int characters = 10'000;
   int clients = 100;  // These two are the service's.
   int seconds = 60;
+  std::vector<std::string> jobs;  // Of growth. Empty for all.
 };
 
 struct Figure {
@@ -34,6 +35,7 @@ double Median(std::vector<double> times);
 std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds);
 
 Figures Crowd(const Options& options);
+Figures Growth(const Options& options);
 Figures Heroes(const Options& options);
 Figures Hits(const Options& options);
 Figures Imports(const Options& options);

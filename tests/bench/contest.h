@@ -21,7 +21,7 @@ class Contest {
   Contest(World world, Moments moments);
 
   // One round, in this order.
-  void Tick() { world_.Advance(); }
+  void Tick() { world_.Step(); }
   void Brief();         // Chooses the moments, and hands the peers their recipes.
   double Pose() const;  // As PoseInModelSpace.
   void Run(Peer& peer) const;

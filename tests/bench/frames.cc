@@ -64,7 +64,7 @@ absl::StatusOr<double> TimeSending(const Options& options) {
   std::vector<double> times;
   for (int round = 0; round < kFrameRounds; ++round) {
     const double start = ProcessorTime(CLOCK_PROCESS_CPUTIME_ID) - ProcessorTime(CLOCK_THREAD_CPUTIME_ID);
-    if (round > 0) world.Advance();
+    if (round > 0) world.Step();
     if (round > 0) shared.Publish();
     const double made = ProcessorTime(CLOCK_THREAD_CPUTIME_ID);
     for (Reader& reader : readers) POSECAST_TRY(reader.Read());
@@ -86,7 +86,7 @@ Figures TimeFrames(const Options& options) {
   const auto decode = [&] { held = watcher.TakeLast(); };
   POSECAST_ASSIGN(
       const Yardstick race,
-      RaceBesidePeer(options, {[&] { venue.world.Advance(); }, [&] { venue.Publish(); }, pose, decode}, kFrameRounds));
+      RaceBesidePeer(options, {[&] { venue.world.Step(); }, [&] { venue.Publish(); }, pose, decode}, kFrameRounds));
   const double encode_ns = (race.times[1] - race.times[2]) / options.characters;
   const double decode_ns = race.times[3] / options.characters;
   POSECAST_ASSIGN(const double send_ns, TimeSending(options));

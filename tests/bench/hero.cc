@@ -13,7 +13,7 @@ Figures Heroes(const Options& options) {
   troupe.Play(5);
   POSECAST_ASSIGN(
       const Yardstick race,
-      RaceBesidePeer(options, {[&] { troupe.Think(); }, [&] { troupe.Send(); }, [&] { troupe.world.Advance(); }}, 61));
+      RaceBesidePeer(options, {[&] { troupe.Think(); }, [&] { troupe.Send(); }, [&] { troupe.world.Step(); }}, 61));
   const double commands = race.times[1] / options.characters;
   const double tick = race.times[2] / options.characters;
   return std::vector<Figure>{{"hero.ns", commands + tick, "ns a character: its commands, and the world's tick"},

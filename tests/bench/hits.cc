@@ -28,7 +28,7 @@ class Range {
   }
 
   void Prepare() {
-    world_.Advance();
+    world_.Step();
     queries_.clear();
     while (queries_.size() < kRaysATick) {
       const glm::ivec2 from = glm::dvec2(Share(), Share()) * static_cast<double>(side_);

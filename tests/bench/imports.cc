@@ -1,9 +1,11 @@
 // How importing grows with its input, and how long a cooked rig takes to load.
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -39,19 +41,21 @@ struct ImportCost {
   double megabytes = 0;
 };
 
-// In a process of its own, whose peak of memory is then the import's.
+// In a process of its own, whose peak of memory is then the import's. A peak counts all that a process was forked with,
+// so a small shell forks it, and leaves it for us to adopt.
 absl::StatusOr<ImportCost> CostOf(const std::filesystem::path& rig) {
   const std::string program = std::filesystem::canonical("/proc/self/exe").parent_path() / "posecast";
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return absl::ErrnoToStatus(errno, "cannot adopt the import's process");
   int status = -1;
   rusage usage{};
   const double nanoseconds = TimeOf([&] {
-    const pid_t child = fork();
-    if (child == 0) {
-      if (freopen("/dev/null", "w", stdout) != nullptr)
-        execl(program.c_str(), "posecast", "inspect", rig.c_str(), "--json", nullptr);
+    const pid_t shell = fork();
+    if (shell == 0) {
+      execl("/bin/sh", "sh", "-c", R"("$0" inspect "$1" --json >/dev/null &)", program.c_str(), rig.c_str(), nullptr);
       _exit(1);
     }
-    wait4(child, &status, 0, &usage);
+    waitpid(shell, nullptr, 0);
+    wait4(-1, &status, 0, &usage);
   });
   if (status != 0) return absl::InternalError("cannot import " + rig.string());
   return ImportCost{nanoseconds / 1e9, static_cast<double>(usage.ru_maxrss) / 1e3};

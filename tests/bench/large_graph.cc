@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "bench/bench.h"
+#include "harness/worlds.h"
 #include "posecast/builder/graph.h"
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/import/loader.h"
@@ -63,8 +64,8 @@ Figures LargeGraph(const Options& options) {
     return catalog;
   };
   const std::string large_text = LargeGraphText(options.rig, *rig, kManyStates);
-  World large(compile(large_text), 30);
-  World small(compile(LargeGraphText(options.rig, *rig, 2)), 30);
+  World large = test::NewWorld(compile(large_text), 30);
+  World small = test::NewWorld(compile(LargeGraphText(options.rig, *rig, 2)), 30);
   POSECAST_TRY(diagnostics.status());
   for (int i = 0; i < kTickingCharacters; ++i) {
     for (World* world : {&large, &small}) POSECAST_TRY(world->Spawn({"large"}).status());
@@ -72,7 +73,7 @@ Figures LargeGraph(const Options& options) {
 
   const auto tick = [](World& world) {
     return [&world] {
-      for (int i = 0; i < 100; ++i) world.Advance();
+      for (int i = 0; i < 100; ++i) world.Step();
     };
   };
   const std::vector<double> times = Race({[&] { compile(large_text); }, tick(large), tick(small)}, 21);

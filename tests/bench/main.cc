@@ -28,9 +28,10 @@ int Main(int argc, char** argv) {
   // Debian's Abseil looks for deadlocks at each of gRPC's locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
-      {"crowd", Crowd},       {"graph", LargeGraph}, {"hero", Heroes},     {"hits", Hits},         {"import", Imports},
-      {"memory", Memory},     {"mixed", Mixed},      {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind},
-      {"rollback", Rollback}, {"scale", Scale},      {"service", Service}, {"step", Steps},        {"wire", Wire}};
+      {"crowd", Crowd},     {"graph", LargeGraph},  {"growth", Growth}, {"hero", Heroes},
+      {"hits", Hits},       {"import", Imports},    {"memory", Memory}, {"mixed", Mixed},
+      {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback},
+      {"scale", Scale},     {"service", Service},   {"step", Steps},    {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();
@@ -38,7 +39,7 @@ int Main(int argc, char** argv) {
   bool as_json = false;
 
   CLI::App app("Measures Posecast's speed, memory and streams.", "./dev bench");
-  app.add_option("names", names, "The benchmarks to run; by default, all but service")
+  app.add_option("names", names, "The benchmarks to run; by default, all but growth and service")
       ->check(CLI::IsMember(benchmarks));
   CLI::Option* rig = app.add_option("--rig", options.rig, "A rig or model, instead of the mannequin");
   app.add_option("--joints", joints, "Or a generated one, of this many")->check(CLI::Range(8, 1000))->excludes(rig);
@@ -50,6 +51,7 @@ int Main(int argc, char** argv) {
   app.add_option("--seconds", options.seconds, "That the service runs for")
       ->check(CLI::Range(1, 600))
       ->capture_default_str();
+  app.add_option("--job", options.jobs, "Of growth, instead of all");
   app.add_option("--kernels", kernels, "The instruction set")->check(CLI::IsMember(InstructionSets()));
   app.add_flag("--json", as_json, "Print one flat JSON object");
   try {
@@ -64,7 +66,7 @@ int Main(int argc, char** argv) {
   fmt::print(stderr, "{}, with {} kernels\n", options.rig.filename().string(), InstructionSet());
   std::vector<Figure> figures;
   for (const auto& [name, run] : benchmarks) {
-    if (names.empty() ? run == Service : std::ranges::find(names, name) == names.end()) continue;
+    if (names.empty() ? run == Growth || run == Service : std::ranges::find(names, name) == names.end()) continue;
     std::optional<tbb::global_control> one_thread;
     if (run != Ragdolls && run != Scale && run != Service)
       one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);

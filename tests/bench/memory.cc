@@ -6,6 +6,7 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/venue.h"
+#include "harness/worlds.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
@@ -42,7 +43,7 @@ Figures Memory(const Options& options) {
   troupe.Play(kSettlingSeconds);
   const int64_t allocations = troupe.CountDuring(kCountedTicks, heap.allocations);
   const int64_t with_world = heap.bytes;
-  troupe.world = World(cast.catalog, kTickRate);
+  troupe.world = test::NewWorld(cast.catalog, kTickRate);
   const auto world_bytes = static_cast<double>(with_world - heap.bytes);
 
   POSECAST_ASSIGN(const auto codec, CodecBytes(options, heap));

@@ -15,6 +15,7 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/proxy.h"
+#include "harness/worlds.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
@@ -51,7 +52,7 @@ class Stopwatch {
 // Each character's events in order, in memory that does not grow.
 struct EventDigest {
   void Add(const Event& event) {
-    if (event.tick <= kFirstTick || event.of_view) return;
+    if (event.tick <= kFirstTick || event.is_view_change) return;
     ++count;
     uint64_t& hash = hashes[event.character];
     hash = Hash(fmt::format("{} {} {} {} {} {} {}", hash, event.tick, event.index, event.name, NameOf(event.phase),
@@ -67,7 +68,7 @@ struct EventDigest {
 class Match {
  public:
   Match(const demo::Cast& cast, const std::string& address)
-      : cast_(cast), control_(address), twin_(cast.catalog, kTickRate) {}
+      : cast_(cast), control_(address), twin_(test::NewWorld(cast.catalog, kTickRate)) {}
 
   absl::Status Start() {
     POSECAST_TRY(control_.CreateWorld("match", {.tick_rate = kTickRate, .stepped = true}));
@@ -87,7 +88,7 @@ class Match {
     }
     POSECAST_TRY(control_.Send("match", batch).status());
     POSECAST_TRY(control_.Step("match").status());
-    twin_.Advance();
+    twin_.Step();
     for (const WorldEvent& event : twin_.events()) events_.Add(event.ToEvent(twin_.tick()));
     return absl::OkStatus();
   }

@@ -4,6 +4,7 @@
 
 #include "bench/bench.h"
 #include "bench/workloads.h"
+#include "harness/worlds.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/wire/internal/try.h"
 
@@ -23,7 +24,7 @@ absl::StatusOr<Fall> Drop(const demo::Cast& cast, const Threads& threads) {
   constexpr uint32_t kDolls = 100;
   constexpr int kMostTicks = 20 * static_cast<int>(kTickRate);
 
-  World world(cast.catalog, {.tick_rate = kTickRate, .ground = -2}, {threads, MakePhysics()});
+  World world = test::NewWorld(cast.catalog, {.tick_rate = kTickRate, .ground = -2}, {threads, MakePhysics()});
   std::vector<Hero> heroes;
   for (uint32_t i = 0; i < kDolls; ++i) {
     POSECAST_TRY(world.Spawn({cast.graph}).status());
@@ -31,7 +32,7 @@ absl::StatusOr<Fall> Drop(const demo::Cast& cast, const Threads& threads) {
   }
   for (int tick = 0; tick < 45; ++tick) {
     for (CharacterId id = 1; id <= kDolls; ++id) POSECAST_TRY(world.Send(id, heroes[id - 1].Next()));
-    world.Advance();
+    world.Step();
   }
   std::mt19937 random(1);
   std::uniform_real_distribution push(-100.0, 100.0);
@@ -40,10 +41,10 @@ absl::StatusOr<Fall> Drop(const demo::Cast& cast, const Threads& threads) {
 
   const auto time_tick = [&] {
     const auto start = std::chrono::steady_clock::now();
-    world.Advance();
+    world.Step();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   };
-  const auto is_asleep = [&](CharacterId id) { return world.Get(id).value().is_asleep; };
+  const auto is_asleep = [&](CharacterId id) { return world.GetCharacter(id).value().is_asleep; };
   std::vector<double> times;
   while (std::ssize(times) < kMostTicks && !std::ranges::all_of(world.characters(), is_asleep))
     times.push_back(time_tick());

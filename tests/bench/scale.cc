@@ -13,7 +13,7 @@ constexpr int kSmallWorld = 20;
 
 void TickAndPose(std::vector<World>& worlds) {
   for (World& world : worlds) {
-    world.Advance();
+    world.Step();
     PoseInModelSpace(world);
   }
 }

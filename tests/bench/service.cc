@@ -110,7 +110,7 @@ Figures Service(const Options& options) {
 
   std::vector<Stream> streams;
   for (int i = 0; i < options.clients; ++i) {
-    const Interest interest{.radius = kViewMetres, .most = kNearest, .around = *spawned[i % spawned.size()]};
+    const Interest interest{.radius = kViewMetres, .nearest = kNearest, .around = *spawned[i % spawned.size()]};
     POSECAST_ASSIGN(Stream stream, Subscribe(server->address(), {"city", interest}));
     streams.push_back(std::move(stream));
   }

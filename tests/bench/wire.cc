@@ -8,6 +8,7 @@
 #include "bench/workloads.h"
 #include "harness/pose_distance.h"
 #include "harness/venue.h"
+#include "harness/worlds.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
@@ -59,13 +60,13 @@ absl::StatusOr<Costs> Measure(World world, int ticks, const std::function<void(V
 
 absl::StatusOr<Costs> MeasureHero(const std::filesystem::path& graph) {
   POSECAST_ASSIGN(const demo::Cast cast, LoadHero(graph));
-  World world(cast.catalog, kTickRate);
+  World world = test::NewWorld(cast.catalog, kTickRate);
   std::vector<Hero> heroes;
   for (uint32_t i = 0; i < kMeasuredCharacters; ++i) {
     POSECAST_TRY(world.Spawn({cast.graph}).status());
     heroes.emplace_back(cast, i);
   }
-  world.Advance();
+  world.Step();
   return Measure(std::move(world), kMeasuredTicks, [&](Venue& venue) {
     for (size_t i = 0; i < heroes.size(); ++i) {
       for (const Command& command : heroes[i].Next()) venue.Send(venue.world.characters()[i], command);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/worlds.h"
 #include "posecast/builder/graph.h"
 #include "posecast/import/loader.h"
 #include "posecast/wire/internal/try.h"
@@ -54,20 +55,20 @@ absl::StatusOr<SharedCatalog> CatalogFor(const std::string& json, const std::fil
 }
 
 absl::StatusOr<World> Populate(const SharedCatalog& catalog, int characters, uint32_t seed) {
-  World world(catalog, kTickRate);
+  World world = test::NewWorld(catalog, kTickRate);
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> share(0.05, 0.95);
   for (int i = 0; i < characters; ++i) {
     POSECAST_TRY(
         world.Spawn({.graph = "main", .parameters = {{"pace", share(random)}, {"arms", share(random)}}}).status());
   }
-  world.Advance();
+  world.Step();
   // One tick at a rate of its own gives each character its own phase.
   for (const bool scatter : {true, false}) {
     for (const CharacterId id : world.characters()) {
       POSECAST_TRY(world.Send(id, {{SetRate{scatter ? 100 * share(random) : 1}}}));
     }
-    world.Advance();
+    world.Step();
   }
   return world;
 }
@@ -111,12 +112,12 @@ absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig) {
   for (const RigClip& clip : loaded->clips) machine.State(clip.name, clip.name);
   POSECAST_ASSIGN(const SharedCatalog catalog,
                   CatalogFor(build::Graph(rig.filename().string()).Pose(machine).ToJson(), rig, loader));
-  World world(catalog, kTickRate);
+  World world = test::NewWorld(catalog, kTickRate);
   for (const RigClip& clip : loaded->clips) {
     POSECAST_ASSIGN(const CharacterId id, world.Spawn({"main"}));
     POSECAST_TRY(world.Send(id, {{Play{.state = clip.name}}}));
   }
-  world.Advance();
+  world.Step();
   return world;
 }
 

@@ -110,7 +110,7 @@ static class Tests {
       Character[] heroes = { remote.Spawn("probe"), twin.Spawn("probe") };
       remote.Step();
       twin.Step();
-      var view = new Subscription(Address, "watched", new SubscriptionOptions { Axes = Axes.Unity });
+      var view = new WorldStream(Address, "watched", new StreamOptions { Axes = Axes.Unity });
       List<string> heard = Listen(view.Handlers);
       foreach (Character hero in heroes) hero.Play("march");
       Step(remote, 6);

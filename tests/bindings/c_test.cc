@@ -1,5 +1,6 @@
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include <glm/gtc/type_ptr.hpp>
@@ -58,6 +59,24 @@ TEST(CLibraries, ExportOnlyWhatTheirHeadersHave) {
     EXPECT_EQ(exported, Shell("grep -o 'posecast_[a-z_]*(' " + name + ".h | tr -d '(' | sort", POSECAST_HEADER_FOLDER));
   }
   EXPECT_EQ(Shell("ldd libposecast_world_c.so | grep -c grpc", POSECAST_LIBRARY_FOLDER), "0\n");
+}
+
+TEST(CLibraries, StillExportAllThatTheyEverDid) {
+  const std::string pinned = POSECAST_HEADER_FOLDER "/../../symbols.txt";
+  const std::string exported =
+      "nm -D --defined-only -j libposecast_client_c.so libposecast_world_c.so | grep ^posecast_";
+  EXPECT_THAT(Shell("cat " + pinned), HasSubstr("posecast_world_open\n"));
+  // A new one is added to the file, and none is ever taken out.
+  EXPECT_EQ(Shell(exported + " | LC_ALL=C sort | diff - " + pinned, POSECAST_LIBRARY_FOLDER), "");
+}
+
+// A struct or an enum that may grow is pinned without its closing brace.
+TEST(CLibraries, StillDeclareAllThatTheyEverDid) {
+  const std::string declared =
+      Shell(R"(sed 's|//.*||' common.h client.h world.h | tr -s ' \n' ' ')", POSECAST_HEADER_FOLDER);
+  std::ifstream pinned(POSECAST_HEADER_FOLDER "/../../declarations.txt");
+  ASSERT_TRUE(pinned.is_open());
+  for (std::string line; std::getline(pinned, line);) EXPECT_TRUE(declared.find(line) != std::string::npos) << line;
 }
 
 TEST(CLibraries, PosesComeInEachEnginesAxes) {
@@ -152,7 +171,7 @@ TEST(CLibraries, NullsAndUnknownNumbersAreRefused) {
   for (const posecast_code code :
        {posecast_world_open(nullptr, nullptr, 0, &world), posecast_world_open(".", nullptr, 4, &world),
         posecast_world_step(nullptr, nullptr), posecast_world_step(arena.world, nullptr),
-        posecast_world_send(arena.world, nullptr, 1, nullptr), posecast_world_restore(arena.world, 0, nullptr, 1),
+        posecast_world_send(arena.world, nullptr, 1, nullptr), posecast_world_load_snapshot(arena.world, 0, nullptr, 1),
         posecast_control_delete_world(nullptr), posecast_stream_pose(nullptr, 1, &pose),
         posecast_stream_open("", "", &options, &stream)})
     EXPECT_EQ(code, POSECAST_INVALID_ARGUMENT);
@@ -162,11 +181,28 @@ TEST(CLibraries, NullsAndUnknownNumbersAreRefused) {
   posecast_stream_close(nullptr);
 }
 
+TEST(CLibraries, ACallIsTriedAgainForAsLongAsItsOptionsSay) {
+  auto server = std::make_unique<Process>(std::vector<std::string>{"posecast", "serve", DemoFolder(), "--port", "0"});
+  const std::string address = server->WaitForLine("listening on ");
+  posecast_control* control = nullptr;
+  posecast_control_options options{.size = sizeof options, .retry_seconds = -1};
+  EXPECT_EQ(posecast_control_open(address.c_str(), "arena", &options, &control), POSECAST_INVALID_ARGUMENT);
+  options.retry_seconds = 3;
+  ASSERT_EQ(posecast_control_open(address.c_str(), "arena", &options, &control), POSECAST_OK);
+  const std::unique_ptr<posecast_control, void (*)(posecast_control*)> closer(control, posecast_control_close);
+  ASSERT_EQ(posecast_control_create_world(control, nullptr), POSECAST_OK);
+
+  server.reset();
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_EQ(posecast_control_despawn(control, 1), POSECAST_UNAVAILABLE);
+  EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(3));
+}
+
 TEST(CLibraries, TheSampleFollowsAWorldThatTheyControl) {
   Process server({"posecast", "serve", DemoFolder(), "--port", "0"});
   const std::string address = server.WaitForLine("listening on ");
   posecast_control* control = nullptr;
-  ASSERT_EQ(posecast_control_open(address.c_str(), "arena", nullptr, 0, &control), POSECAST_OK);
+  ASSERT_EQ(posecast_control_open(address.c_str(), "arena", nullptr, &control), POSECAST_OK);
   const std::unique_ptr<posecast_control, void (*)(posecast_control*)> closer(control, posecast_control_close);
   ASSERT_EQ(posecast_control_create_world(control, nullptr), POSECAST_OK);
   EXPECT_EQ(posecast_control_create_world(control, nullptr), POSECAST_ALREADY_EXISTS);

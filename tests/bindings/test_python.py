@@ -81,13 +81,13 @@ class EitherWorld:
         self.assertEqual([each.state().parameters["count"] for each in (self.hero, other)], [0, 2])
 
     def test_a_snapshot_brings_it_back(self):
-        saved = self.world.save()
+        saved = self.world.save_snapshot()
         self.hero.send({"play": {"state": "march"}})
         self.world.step()
         self.assertEqual(self.hero.state().machines["main"].state, "march")
-        self.world.restore(saved)
+        self.world.load_snapshot(saved)
         self.assertEqual(self.hero.state().machines["main"].state, "stand")
-        self.assertRefused(Code.DATA_LOSS, "snapshot", self.world.restore, b"")
+        self.assertRefused(Code.DATA_LOSS, "snapshot", self.world.load_snapshot, b"")
 
     def test_bad_arguments_are_exceptions(self):
         self.assertRefused(Code.NOT_FOUND, "no graph", self.world.spawn, "nothing")

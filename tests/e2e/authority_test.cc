@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/worlds.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/demo/cast.h"
@@ -16,16 +17,16 @@ namespace {
 
 TEST(EndToEnd, APinnedRunGoesOnFromASnapshotInAnotherProcess) {
   const PinnedFolder folder;
-  World world(folder.Load(), 30);
+  World world = NewWorld(folder.Load(), 30);
   ASSERT_THAT(world.Spawn({"main"}), IsOk());
-  for (world.Advance(); world.tick() < kPinnedTicks / 2; world.Advance())
+  for (world.Step(); world.tick() < kPinnedTicks / 2; world.Step())
     ASSERT_THAT(world.Send(1, PinnedInput(world.tick() + 1)), IsOk());
-  ASSERT_THAT(WriteAtomically(folder.path() / "half", world.Snapshot().value()), IsOk());
+  ASSERT_THAT(WriteAtomically(folder.path() / "half", world.SaveSnapshot().value()), IsOk());
 
   Process server({"posecast", "serve", folder.path(), "--port", "0"});
   const ControlClient control(server.WaitForLine("listening on "));
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
-  ASSERT_THAT(control.Restore("w", ReadWhole(folder.path() / "half").value()), IsOk());
+  ASSERT_THAT(control.LoadSnapshot("w", ReadWhole(folder.path() / "half").value()), IsOk());
   EXPECT_EQ(control.Hash("w", 1).value().hash, kPinnedHalfWay);
   for (uint64_t tick = kPinnedTicks / 2 + 1; tick <= kPinnedTicks; ++tick)
     ASSERT_THAT(control.Step("w", {.commands = {{1, PinnedInput(tick)}}}), IsOk());
@@ -65,10 +66,10 @@ TEST(EndToEnd, AReplayNamesTheTickOnWhichAChangedGraphStrays) {
         ticks);
   };
   const PuppetFolder folder(graph(5));
-  World world(folder.Load(), 10);
+  World world = NewWorld(folder.Load(), 10);
   ASSERT_THAT(world.Record(folder.path() / "log"), IsOk());
   ASSERT_THAT(world.Spawn({"main"}), IsOk());
-  for (int tick = 0; tick < 10; ++tick) world.Advance();
+  for (int tick = 0; tick < 10; ++tick) world.Step();
   folder.AddGraph("main", graph(3));
   Process replay({"posecast", "replay", folder.path(), folder.path() / "log"});
   EXPECT_EQ(replay.Wait(), 1);

@@ -19,7 +19,7 @@ class Commands : public testing::Test {
     Process process(std::move(arguments), folder.path());
     const int status = process.Wait();
     out = process.out();
-    err = process.err();
+    err = WithoutProgress(process.err());
     return status;
   }
 
@@ -83,6 +83,21 @@ TEST_F(Commands, SimulateGivesTheSameTraceThroughAServer) {
   EXPECT_EQ(Lines(), trace);
 }
 
+TEST_F(Commands, EveryBitOfAScriptsSeedCounts) {
+  folder.AddGraph("dice",
+                  R"json("values": {"roll": "random()"}, "pose": {"clip": {"name": "Travel", "speed": "roll"}})json");
+  const auto run_with = [&](const std::string& seed) {
+    folder.Write("script.json", R"({"tick_rate": 10, "ticks": 3, "seed": )" + seed + "}");
+    return Run({"simulate", "dice.graph.json", "--script", "script.json"}) == 0 ? out : err;
+  };
+  const std::string highest = run_with("18446744073709551615");
+  EXPECT_THAT(highest, HasSubstr(R"("tick": 3)"));
+  EXPECT_EQ(run_with("18446744073709551615"), highest);
+  EXPECT_THAT(run_with("18446744073709551614"), testing::AllOf(HasSubstr(R"("tick": 3)"), testing::Ne(highest)));
+  for (const std::string seed : {"18446744073709551616", "-1", "0.5"})
+    EXPECT_THAT(run_with(seed), HasSubstr("a whole number from 0 to 2^64 - 1"));
+}
+
 TEST_F(Commands, ExitOneForBadInputAndTwoForAWrongCommandLine) {
   EXPECT_EQ(Run({"inspect", "gone.glb"}), 1);
   EXPECT_EQ(err, "gone.glb: error: there is no such file\n");
@@ -98,7 +113,7 @@ TEST_F(Commands, SimulateExplainsWhyATransitionWaits) {
   EXPECT_EQ(
       trace.at(1)["explain"]["transitions"],
       Json::parse(
-          R"([{"machine": "main", "from": "idle", "to": "walk", "holds": [], "fails": ["go"], "reads": {"go": false}}])"));
+          R"([{"machine": "main", "index": 0, "from": "idle", "to": "walk", "holds": [], "fails": ["go"], "reads": {"go": false}}])"));
   ASSERT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--explain", "--via", "plain"}), 0) << err;
   EXPECT_EQ(Lines(), trace);
 }

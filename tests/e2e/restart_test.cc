@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <future>
 
 #include "support/eventually.h"
 #include "support/matchers.h"
@@ -55,6 +56,18 @@ TEST_F(Restarts, AKilledServerLosesNothingThatAnyoneWasTold) {
   }
   world.ExpectEveryEventOnce();
   EXPECT_GE(world.reconnections(), 1);
+}
+
+TEST_F(Restarts, AGameWithNoStreamWaitsOutARestart) {
+  // Less than the 5 s after which gRPC would look at the connection by itself.
+  const ControlClient control(address, {.retry_seconds = 4});
+  ASSERT_THAT(control.CreateWorld("arena", {.stepped = true}), IsOk());
+  for (uint64_t tick = 1; tick <= 3; ++tick) {
+    Kill();
+    auto stepped = std::async(std::launch::async, [&] { return control.Step("arena"); });
+    Start();
+    EXPECT_EQ(stepped.get().value(), tick);
+  }
 }
 
 TEST_F(Restarts, SigtermFailsReadinessServesOnAndThenSaves) {

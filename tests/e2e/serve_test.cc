@@ -71,7 +71,7 @@ TEST(EndToEnd, TheBuilderSampleAddsAGraphThatRuns) {
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
   const CharacterId id = control.Spawn("w", {.graph = "runner", .parameters = {{"speed", 2.0}}}).value();
   for (int tick = 0; tick < 2; ++tick) ASSERT_THAT(control.Step("w"), IsOk());
-  EXPECT_EQ(control.GetCharacter("w", id).value().states.at(0).state, "move");
+  EXPECT_EQ(control.GetCharacter("w", id).value().machines.at(0).state, "move");
 }
 
 }  // namespace

@@ -118,9 +118,9 @@ TEST(Settings, AFlagWinsOverTheEnvironmentAndThatOverAFile) {
                   std::filesystem::canonical("/proc/self/exe").parent_path() / "posecast", "serve", "--config", file,
                   "--max-worlds=3"});
   const std::string http = server.WaitForLine("on http://");
-  EXPECT_EQ(MetricOf(http, R"(posecast_limit{limit="worlds"})"), 3);
-  EXPECT_EQ(MetricOf(http, R"(posecast_limit{limit="characters"})"), 2);
-  EXPECT_EQ(MetricOf(http, R"(posecast_limit{limit="subscribers"})"), 1);
+  EXPECT_EQ(MetricOf(http, "posecast_max_worlds"), 3);
+  EXPECT_EQ(MetricOf(http, "posecast_max_characters"), 2);
+  EXPECT_EQ(MetricOf(http, "posecast_max_subscribers"), 1);
 }
 
 TEST(Settings, AFilesMistakesAreNamedWithTheirLines) {

@@ -49,7 +49,7 @@ TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
   EXPECT_EQ(actor.State(), "busy");
   EXPECT_NEAR(actor.Weight('D'), 0.375, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.6, kClose);
-  EXPECT_NEAR(actor.Get().states.at(0).seconds, 0.6, kClose);
+  EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.6, kClose);
   EXPECT_EQ(actor.TakeEvents(), "7:working] 7:[working");
 }
 
@@ -66,8 +66,8 @@ TEST_F(Reloading, LoopsThatArePlayedAndLayersKeepTheirTimes) {
   ASSERT_THAT(Reload(changed.world()), ElementsAre("main"));
   changed.Step();
   twin.Step(14);
-  EXPECT_NEAR(changed.Get().states.at(0).progress, twin.Get().states.at(0).progress, kClose);
-  EXPECT_GT(changed.Get().states.at(0).progress, 1);
+  EXPECT_NEAR(changed.Get().machines.at(0).progress, twin.Get().machines.at(0).progress, kClose);
+  EXPECT_GT(changed.Get().machines.at(0).progress, 1);
   EXPECT_NEAR(changed.Time('D'), twin.Time('D'), kClose);
 }
 
@@ -81,11 +81,11 @@ TEST_F(Reloading, OneWhoseStateHasGoneStartsAgain) {
 TEST_F(Reloading, ABrokenEditChangesNothingAndNorDoesAComment) {
   actor.Set("go", true).Step(2).TakeEvents();
   const uint64_t edition = folder->catalog()->edition();
-  EXPECT_EQ(folder->Look(), std::nullopt);
+  EXPECT_EQ(folder->LookForChanges(), std::nullopt);
   files.AddGraph("main", R"("pose": "Bnd")");
-  EXPECT_NE(folder->Look(), std::nullopt);
+  EXPECT_NE(folder->LookForChanges(), std::nullopt);
   EXPECT_THAT(Reload(actor.world()), ElementsAre(HasSubstr("did you mean 'Bend'")));
-  EXPECT_EQ(folder->Look(), std::nullopt);
+  EXPECT_EQ(folder->LookForChanges(), std::nullopt);
 
   files.AddGraph("main", "// Mended.\n" + Guard(R"("busy": {"pose": "B", "on_enter": "start", "tags": "working"})"));
   EXPECT_THAT(Reload(actor.world()), IsEmpty());
@@ -119,12 +119,12 @@ TEST_F(Reloading, ARigsChangeReachesAttachedAndAddedGraphsAndPlainClips) {
 TEST_F(Reloading, ARollbackToBeforeItEndsUpOnTheNewGraphToo) {
   SavedWorld saved;
   ASSERT_THAT(actor.Set("go", true).Step(2).world().Save(saved), IsOk());
-  const std::string snapshot = actor.world().Snapshot().value();
+  const std::string snapshot = actor.world().SaveSnapshot().value();
   files.AddGraph("main", Guard(R"("busy": {"pose": "D"})"));
   Reload(actor.world());
   ASSERT_THAT(actor.Step().world().Restore(saved), IsOk());
   EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
-  ASSERT_THAT(actor.world().Load(snapshot), IsOk());
+  ASSERT_THAT(actor.world().LoadSnapshot(snapshot), IsOk());
   EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
   EXPECT_THAT(actor.world().Reload(Load()->catalog()), Fails(kInvalidArgument, "its own catalog"));
 }

@@ -20,6 +20,20 @@ constexpr const char* kExplained =
 constexpr const char* kReady =
     R"("clips": {"A": {"tracks": [{"events": [{"time": 0.2, "end": 0.6, "id": "ready"}]}]}})";
 
+TEST(Explain, SaysWhereEachRunningNodeWasWritten) {
+  const PuppetFolder folder(
+      R"("groups": {"a/b": {"poses": ["p"], "pose": {"blend": {"from": {"input": "p"}, "to": "B", "by": 0.25, "sync": false}}}},
+    "pose": {"tags": ["t"], "group": {"use": "a/b", "name": "g", "poses": {"p": {"graph": {"path": "child.graph.json"}}}}})");
+  folder.AddGraph("child", R"("pose": "A")");
+  const auto at_time = Optional(DoubleNear(0.2, kClose));
+  EXPECT_THAT(Actor(folder).Step(2).Explain().nodes,
+              testing::UnorderedElementsAre(
+                  FieldsAre("", "/pose", 1, std::nullopt), FieldsAre("g/", "/groups/a~1b/pose", 1, std::nullopt),
+                  FieldsAre("g/", "/groups/a~1b/pose/blend/from", 0.75, at_time),
+                  FieldsAre("", "/pose/group/poses/p", 0.75, at_time), FieldsAre("child/", "/pose", 0.75, at_time),
+                  FieldsAre("g/", "/groups/a~1b/pose/blend/to", 0.25, at_time)));
+}
+
 TEST(Explain, ListsWhatHasWeight) {
   const auto at_time = Optional(DoubleNear(0.3, kClose));
   EXPECT_THAT(Actor(kExplained, kReady).Step(3).Explain().weights,
@@ -38,9 +52,10 @@ TEST(Explain, SaysWhichPartOfEachConditionFailsAndWhatItRead) {
                 ElementsAre(FieldsAre("event('ready')", true, IsEmpty()),
                             FieldsAre("(moving || -speed > 9)", false,
                                       ElementsAre(SetParameter{"moving", false}, SetParameter{"speed", 0.25})),
-                            FieldsAre("stance == 'crouch'", false, ElementsAre(SetParameter{"stance", "prone"})))));
+                            FieldsAre("stance == 'crouch'", false, ElementsAre(SetParameter{"stance", "prone"}))),
+                0));
   EXPECT_THAT(ways_out[1],
-              FieldsAre("main", "idle", "exit", ElementsAre(FieldsAre("exit_time 0.9", false, SizeIs(1)))));
+              FieldsAre("main", "idle", "exit", ElementsAre(FieldsAre("exit_time 0.9", false, SizeIs(1))), 1));
 }
 
 TEST(Explain, ChangesNothing) {

@@ -142,11 +142,11 @@ TEST(Machine, AFadeCanHandAllRootMotionToItsTarget) {
 TEST(Machine, ReportsItsStatesTimeAndTheRunningTransition) {
   using testing::DoubleNear;
   Actor actor(MachineWith(""));
-  const MachineState fading = actor.Send(Play{.state = "c", .duration = 1}).Step(6).Get().states.at(0);
+  const MachineState fading = actor.Send(Play{.state = "c", .duration = 1}).Step(6).Get().machines.at(0);
   EXPECT_THAT(fading,
               testing::FieldsAre("main", "c", DoubleNear(0.6, kClose), DoubleNear(1.2, kClose), DoubleNear(0.2, kClose),
                                  testing::Optional(testing::FieldsAre("a", "c", DoubleNear(0.6, kClose)))));
-  EXPECT_FALSE(actor.Step(4).Get().states.at(0).transition.has_value());
+  EXPECT_FALSE(actor.Step(4).Get().machines.at(0).transition.has_value());
 }
 
 TEST(Machine, ARepeatingEventFiresOnceInEveryLoopAtAnySpeed) {

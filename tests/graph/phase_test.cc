@@ -29,7 +29,7 @@ TEST(SyncedTransition, CarriesThePhaseIntoAndOutOfABlend) {
   const std::string blend = R"({"blend": {"from": "B", "to": "D", "by": 0}})";
   Actor into(kGo + TwoStates(R"("A")", blend, R"(, "sync": true)"), kMarkers);
   EXPECT_NEAR(into.Step(13).Set("go", true).Step().Time('B'), 1.75, kClose);
-  EXPECT_NEAR(into.Get().states[0].progress, 1.25 / 2, kClose);
+  EXPECT_NEAR(into.Get().machines[0].progress, 1.25 / 2, kClose);
   EXPECT_NEAR(
       Actor(kGo + TwoStates(blend, R"("A")", R"(, "sync": true)"), kMarkers).Step(14).Set("go", true).Step().Time('A'),
       0.6, kClose);
@@ -69,7 +69,7 @@ TEST(SyncGroup, KeepsStatesInStepAtThePaceOfTheLastTicksWeights) {
   // B had a quarter, so a loop takes 1.25 s.
   EXPECT_NEAR(actor.Step().Time('A'), 0.48, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.96, kClose);
-  EXPECT_NEAR(actor.Get().states[0].progress, 0.48, kClose);
+  EXPECT_NEAR(actor.Get().machines[0].progress, 0.48, kClose);
 }
 
 TEST(SyncGroup, JoinsALayerToItsBaseAndHasItsOwnSpeed) {

@@ -40,6 +40,19 @@ TEST(AnyGraph, GivesUnitRotationsAndNoNan) {
   }
 }
 
+TEST(AnyGraph, IsNeverInAStateThatASnapshotWouldBeRefusedFor) {
+  for (uint32_t seed = 0; seed < kSeeds; ++seed) {
+    RandomGraphs random(seed);
+    Actor actor = RandomActor(random);
+    for (int tick = 0; tick < 60; ++tick) {
+      Disturb(actor, random);
+      if (tick % 25 == 24) actor.Set("x", tick % 2 == 0 ? 1e300 : -1e300);
+      World& world = actor.Step().world();
+      ASSERT_THAT(world.LoadSnapshot(world.SaveSnapshot().value()), IsOk()) << "seed " << seed << ", tick " << tick;
+    }
+  }
+}
+
 // By name: how many have begun and not ended.
 class WindowCounts {
  public:
@@ -92,7 +105,7 @@ TEST(AnyGraph, DoesNotJumpWhenAFadeIsInterruptedOrAFadingStateEnteredAgain) {
     for (int round = 0; round < 40; ++round) {
       actor.Send(random.Input()).Send(SetRate{1}).Step(2 + random.Below(3));
       const std::vector<Transform> before = actor.Send(SetRate{0}).Step().Pose();
-      fades_interrupted += actor.Get().states.at(0).transition ? 1 : 0;
+      fades_interrupted += actor.Get().machines.at(0).transition ? 1 : 0;
       actor.Try(random.Interruption()).IgnoreError();
       const std::vector<Transform> after = actor.Step().Pose();
       for (size_t joint = 0; joint < before.size(); ++joint) {
@@ -146,7 +159,7 @@ TEST(AnyLoop, KeepsItsPeriodAfterThirtyDays) {
   actor.Send(SetRate{kRate});
   size_t beats = 0;
   for (int tick = 0; tick < kSeconds / kRate * kTicksInASecond; ++tick) {
-    actor.world().Advance();
+    actor.world().Step();
     beats += actor.world().events().size();
   }
   EXPECT_EQ(beats, kSeconds);

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "harness/worlds.h"
+
 namespace posecast::test {
 
 Hero::Hero(const demo::Cast& cast, uint32_t seed, double tick_rate)
@@ -52,7 +54,8 @@ void Hero::Next(std::vector<Command>& commands) {
   commands.resize(count);
 }
 
-Troupe::Troupe(const demo::Cast& cast, int heroes, Threads threads) : world(cast.catalog, {}, {std::move(threads)}) {
+Troupe::Troupe(const demo::Cast& cast, int heroes, Threads threads)
+    : world(NewWorld(cast.catalog, {}, {std::move(threads)})) {
   heroes_.reserve(heroes);
   for (int i = 0; i < heroes; ++i) heroes_.emplace_back(cast, static_cast<uint32_t>(world.Spawn({cast.graph}).value()));
 }
@@ -84,7 +87,7 @@ int64_t Troupe::CountDuring(int ticks, const int64_t& counter) {
     Think();
     count -= counter;
     Send();
-    world.Advance();
+    world.Step();
     count += counter;
   }
   return count;

@@ -60,7 +60,7 @@ Watcher& Venue::Join(Subscription subscription) {
 
 void Venue::Tick(int ticks) {
   for (int i = 0; i < ticks; ++i) {
-    world.Advance();
+    world.Step();
     Publish();
   }
 }

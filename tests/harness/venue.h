@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/worlds.h"
 #include "posecast/stream/broadcast.h"
 #include "posecast/wire/frame.h"
 
@@ -46,7 +47,7 @@ class Venue {
  public:
   explicit Venue(World watched);
   Venue(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options)
-      : Venue(World(std::move(catalog), options)) {}
+      : Venue(NewWorld(std::move(catalog), options)) {}
 
   // These throw if they are refused.
   CharacterId Spawn(const glm::dvec3& position = {}, const std::string& graph = "main");

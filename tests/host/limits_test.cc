@@ -1,5 +1,6 @@
 #include <future>
 
+#include "harness/worlds.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
@@ -26,7 +27,7 @@ class ServerLimitsTest : public testing::Test {
     return MetricOf(server->http_address(), R"(posecast_refusals_total{limit=")" + limit + R"("})");
   }
 
-  World shared{Sentry(), WorldOptions()};
+  World shared = NewWorld(Sentry(), WorldOptions());
   std::unique_ptr<Server> server;
   ControlClient control{"127.0.0.1:0"};
 };
@@ -46,7 +47,7 @@ TEST_F(ServerLimitsTest, CharactersCountAcrossWorlds) {
   EXPECT_THAT(control.Spawn("a", two).value(), ElementsAre(IsOk(), IsOk()));
   EXPECT_THAT(control.Step("b", {.spawns = two}).value().spawns, ElementsAre(IsOk(), full));
   ASSERT_THAT(control.Step("a"), IsOk());
-  EXPECT_THAT(control.Restore("b", control.Save("a").value()), full);
+  EXPECT_THAT(control.LoadSnapshot("b", control.SaveSnapshot("a").value()), full);
   ASSERT_THAT(control.DeleteWorld("a"), IsOk());
   EXPECT_THAT(control.Spawn("b", two).value(), ElementsAre(IsOk(), IsOk()));
 }

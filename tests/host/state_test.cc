@@ -70,6 +70,18 @@ TEST_F(SavedState, AWorldGoesOnAsOneThatWasNeverStoppedAndItsClientsMissNothing)
   EXPECT_FALSE(stream.WaitForTick(Step()).value()->is_new_world());
 }
 
+TEST_F(SavedState, OneWhoJoinsAfterARestoreNeedsNoTickAndKeepsItsWorld) {
+  const std::string snapshot = control.SaveSnapshot("w").value();
+  Step(24);
+  ASSERT_THAT(control.LoadSnapshot("w", snapshot), IsOk());
+  Stream stream = Subscribe(address, {"w"}).value();
+  EXPECT_THAT(stream.WaitForTick(1).value()->characters(), SizeIs(1));
+  EXPECT_FALSE(stream.WaitForTick(Step()).value()->is_new_world());
+  Kill();
+  Restart();
+  EXPECT_FALSE(stream.WaitForTick(Step()).value()->is_new_world());
+}
+
 TEST_F(SavedState, CommandsThatWereAnsweredButHadNotAppliedAreKept) {
   for (const int32_t secret : {1, 2}) {
     ASSERT_THAT(control.Send("w", 1, {SetParameter{"secret", secret}}), IsOk());

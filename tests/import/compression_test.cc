@@ -1,57 +1,22 @@
-#include <meshoptimizer.h>
-
-#include <draco/compression/encode.h>
-#include <draco/mesh/triangle_soup_mesh_builder.h>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/gltf_writer.h"
+#include "support/compressed_gltf.h"
 #include "support/importing.h"
 
 namespace posecast::test {
 namespace {
 
-class CompressedGltf : public Importing {
- protected:
-  // Has the view stand for its own bytes, decoded.
-  static void MarkMeshopt(nlohmann::json& json, int view, nlohmann::json how) {
-    how.update(json["bufferViews"][view]);
-    json["bufferViews"][view] = {{"buffer", 1}, {"byteLength", 1}, {"extensions", {{"EXT_meshopt_compression", how}}}};
-    json["buffers"][1] = {{"byteLength", 1000}, {"extensions", {{"EXT_meshopt_compression", {{"fallback", true}}}}}};
-    json["extensionsRequired"] = {"EXT_meshopt_compression", "KHR_mesh_quantization"};
-  }
-
-  int MeshoptView(const std::vector<int16_t>& numbers) {
-    std::vector<unsigned char> bytes(meshopt_encodeVertexBufferBound(numbers.size() / 4, 8));
-    bytes.resize(meshopt_encodeVertexBuffer(bytes.data(), bytes.size(), numbers.data(), numbers.size() / 4, 8));
-    return file.View(bytes);
-  }
-
-  GltfWriter file;
-};
+using CompressedGltf = Importing;
 
 TEST_F(CompressedGltf, MeshoptKeysAndQuantizedMeshesAreDecoded) {
-  const std::vector<float> rotations = {0, 0, 0, 1, 0, 0, std::sqrt(0.5f), std::sqrt(0.5f)};
-  std::vector<int16_t> filtered(8);
-  meshopt_encodeFilterQuat(filtered.data(), 2, 8, 16, rotations.data());
-  const int keys = MeshoptView(filtered);
-  const int points = MeshoptView({0, 0, 0, 0, 32767, 0, 0, 0, 0, 32767, 0, 0});
-  const auto shorts = [&](int view, int count, const std::string& type) {
-    return file.Accessor(
-        fmt::format(R"({{"bufferView": {}, "count": {}, "type": "{}", "componentType": 5122, "normalized": true}})",
-                    view, count, type));
-  };
-  file.Animation("turn", {{.node = 0, .path = "rotation", .times = {0, 1}, .output = shorts(keys, 2, "VEC4")}});
-  nlohmann::json json = nlohmann::json::parse(file.Gltf(fmt::format(
-      R"("nodes": [{{"name": "base", "mesh": 0, "scale": [2, 2, 2]}}], "meshes": [{{"primitives": [{{"attributes": {{"POSITION": {}}}}}]}}])",
-      shorts(points, 3, "VEC3"))));
-  MarkMeshopt(json, keys, {{"mode", "ATTRIBUTES"}, {"filter", "QUATERNION"}, {"count", 2}, {"byteStride", 8}});
-  MarkMeshopt(json, points, {{"mode", "ATTRIBUTES"}, {"count", 3}, {"byteStride", 8}});
-  json["bufferViews"][points]["byteStride"] = 8;
+  nlohmann::json json = nlohmann::json::parse(MeshoptGltf());
   ASSERT_EQ(LoadFile("a.gltf", json.dump()), "");
   EXPECT_THAT(Skinned(rig->mesh.parts.at(0).vertices.at(1), 1), IsWithin(1e-3, glm::dvec3(0, 2, 0)));
 
-  nlohmann::json& how = json["bufferViews"][keys]["extensions"]["EXT_meshopt_compression"];
+  json["buffers"][1].erase("extensions");
+  EXPECT_EQ(LoadFile("a.gltf", json.dump()), "");
+
+  nlohmann::json& how = json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"];
   how["count"] = 200;
   EXPECT_THAT(LoadFile("a.gltf", json.dump()), HasSubstr("meshopt data is damaged"));
   how["count"] = 1'000'000'000;
@@ -61,27 +26,11 @@ TEST_F(CompressedGltf, MeshoptKeysAndQuantizedMeshesAreDecoded) {
 }
 
 TEST_F(CompressedGltf, DracoMeshesAreDecoded) {
-  const std::array<glm::vec3, 3> corners = {{{0, 0, 0}, {2, 0, 0}, {0, 3, 0}}};
-  draco::TriangleSoupMeshBuilder builder;
-  builder.Start(1);
-  builder.SetAttributeValuesForFace(builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32),
-                                    draco::FaceIndex(0), corners.data(), &corners[1], &corners[2]);
-  draco::EncoderBuffer encoded;
-  ASSERT_TRUE(draco::Encoder().EncodeMeshToBuffer(*builder.Finalize(), &encoded).ok());
-  const int points = file.Accessor(R"({"count": 3, "type": "VEC3", "componentType": 5126})");
-  const int indices = file.Accessor(R"({"count": 3, "type": "SCALAR", "componentType": 5123})");
-  const auto with = [&](const std::vector<char>& bytes) {
-    const int view = file.View(bytes);
-    return file.Glb(fmt::format(R"("extensionsRequired": ["KHR_draco_mesh_compression"], "nodes": [{{"mesh": 0}}],
-        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": {}}}, "indices": {},
-          "extensions": {{"KHR_draco_mesh_compression": {{"bufferView": {}, "attributes": {{"POSITION": 0}}}}}}}}]}}])",
-                                points, indices, view));
-  };
-  ASSERT_EQ(LoadFile("a.glb", with(*encoded.buffer())), "");
+  ASSERT_EQ(LoadFile("a.gltf", DracoGltf()), "");
   const MeshPart& part = rig->mesh.parts.at(0);
   const auto corner = [&](size_t i) { return part.vertices.at(part.indices.at(i)).position; };
   EXPECT_THAT(glm::cross(corner(1) - corner(0), corner(2) - corner(0)), IsAt(0, 0, 6));
-  EXPECT_THAT(LoadFile("a.glb", with({encoded.data(), encoded.data() + 16})), HasSubstr("Draco data is damaged"));
+  EXPECT_THAT(LoadFile("a.gltf", DracoGltf(16)), HasSubstr("Draco data is damaged"));
 }
 
 }  // namespace

@@ -198,5 +198,35 @@ TEST_F(Gltf, ABaseColourTextureComesWithItsCoordinates) {
   EXPECT_EQ(rig->mesh.parts.at(1).vertices[2].texture_coordinates, glm::vec2(0.25, 0.75));
 }
 
+TEST_F(Gltf, ATexturesTransformScalesTurnsAndThenMovesItsCoordinates) {
+  file.Floats({0, 0, 0, 1, 0, 0, 0, 0, 1}, 3);
+  file.Floats({0, 0, 1, 0, 0, 1}, 2);
+  file.View<uint8_t>({0x89, 'P', 'N', 'G'});
+  ASSERT_EQ(Load(file.Gltf(R"(
+      "nodes": [{"name": "base"}, {"mesh": 0}], "skins": [{"joints": [0]}], "images": [{"bufferView": 2}], "textures": [{"source": 0}],
+      "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions":
+          {"KHR_texture_transform": {"offset": [0, 1], "rotation": 1.57079632679, "scale": [0.5, 2], "texCoord": 1}}}}}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_1": 1}, "material": 0}]}])")),
+            "");
+  EXPECT_THAT(glm::vec3(rig->mesh.parts.at(0).vertices[1].texture_coordinates, 0), IsAt(0, 0.5, 0));
+  EXPECT_THAT(glm::vec3(rig->mesh.parts.at(0).vertices[2].texture_coordinates, 0), IsAt(2, 1, 0));
+}
+
+TEST_F(Gltf, APartWithoutJointsGoesWithItsNodeAndStillFacesOutInAMirror) {
+  file.Floats({0, 0, 0, 1, 0, 0, 0, 1, 0}, 3);
+  ASSERT_EQ(Load(file.Gltf(R"(
+      "nodes": [{"name": "base"}, {"mesh": 0, "skin": 0, "translation": [0, 0, 5], "scale": [-1, 1, 1]}],
+      "skins": [{"joints": [0]}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}])")),
+            "");
+  const MeshPart& part = rig->mesh.parts.at(0);
+  const auto corner = [&](size_t i) { return Skinned(part.vertices.at(part.indices.at(i))); };
+  EXPECT_THAT(Skinned(part.vertices.at(1)), IsAt(-1, 0, 5));
+  EXPECT_THAT(glm::cross(corner(1) - corner(0), corner(2) - corner(0)), IsAt(0, 0, 1));
+}
+
+TEST_F(Gltf, AFileThatNeedsALaterVersionIsRefused) {
+  EXPECT_THAT(Load(R"({"asset": {"version": "2.9", "minVersion": "2.9"}})"), HasSubstr("needs glTF version '2.9'"));
+}
+
 }  // namespace
 }  // namespace posecast::test

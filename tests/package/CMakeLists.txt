@@ -27,6 +27,11 @@ if(TARGET world)
   target_link_libraries(server PRIVATE posecast::client)
 endif()
 
+if(TARGET posecast::stream)
+  add_executable(own_transport own_transport.cc)
+  target_link_libraries(own_transport PRIVATE posecast::world posecast::stream posecast::playback)
+endif()
+
 if(TARGET posecast::client_c)
   add_executable(c_client client.c)
   target_link_libraries(c_client PRIVATE posecast::client_c)

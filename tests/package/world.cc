@@ -8,11 +8,9 @@
 #include "posecast/world/replay.h"
 
 int main(int /*argc*/, char** argv) {
-  posecast::Diagnostics diagnostics;
-  const auto folder = posecast::GraphFolder::Load(argv[1], diagnostics);
-  if (folder == nullptr) return 1;
-  posecast::World world(folder->catalog(), {}, {.physics = posecast::MakePhysics()});
+  const auto folder = posecast::GraphFolder::Load(argv[1]).value();
+  auto world = posecast::World::Create(folder->catalog(), {}, {.physics = posecast::MakePhysics()}).value();
   if (!world.Spawn({.graph = "mannequin"}).ok()) return 1;
-  world.Advance();
+  world.Step();
   std::cout << world.rig(1).skeleton().size() << " joints\n";
 }

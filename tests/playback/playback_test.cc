@@ -41,7 +41,7 @@ Frame FrameAt(uint64_t tick) {
 
 // The frames arrived on time, the last just now. So until it has shown them, its clock needs no steering.
 Playback PlaybackOf(const std::vector<Frame>& frames, double delay) {
-  Playback playback({.least_delay = delay});
+  Playback playback({.min_delay_seconds = delay});
   for (const Frame& frame : frames) playback.Add(frame, static_cast<double>(frames.back().tick - frame.tick) / 10);
   return playback;
 }
@@ -59,13 +59,13 @@ TEST(Playback, MixesTheTwoTicksThatItNames) {
   EXPECT_THAT(character.joint_matrices()[1][3], IsAt(sine, 0, cosine));
   EXPECT_THAT(character.FindSocket("flag").value_or(glm::mat4(0))[3], IsAt(sine, 1, cosine));
   EXPECT_THAT(character.skinning_matrices()[0] * glm::vec4(0, 0, 2, 1), IsAt(2 * sine, 0, 2 * cosine));
-  EXPECT_EQ(character.states()[0].state, "0");
+  EXPECT_EQ(character.facts().states[0].state, "0");
   EXPECT_FALSE(character.FindJoint("nose").has_value());
 }
 
 TEST(Playback, FollowsAServerWhoseClockDriftsAndFiresEachEventWhenItsTickShows) {
   for (const double speed : {0.99, 1.01}) {
-    Playback playback({.least_delay = 0.3});
+    Playback playback({.min_delay_seconds = 0.3});
     double shown = 0;
     uint64_t next_event = 0;
     for (uint64_t tick = 0; tick < 600; ++tick) {
@@ -170,12 +170,12 @@ TEST(Playback, CallsHandlersForCuesAndForWindows) {
 TEST(Playback, EndsItsWindowsWhenEventsWereMissed) {
   Playback playback;
   playback.Add(FrameOf(1, {}, {{.tick = 1, .name = "blade", .phase = EventPhase::kBegin}}));
-  Frame later = FrameOf(900, {}, {{.tick = 900, .name = "guard", .phase = EventPhase::kBegin, .of_view = true}});
+  Frame later = FrameOf(900, {}, {{.tick = 900, .name = "guard", .phase = EventPhase::kBegin, .is_view_change = true}});
   later.missed = {2, 900};
   playback.Add(later);
   const Scene& scene = playback.SkipToNewest();
   EXPECT_EQ(Story(scene.events()), "1:[blade 900:blade]~ 900:[guard~");
-  EXPECT_THAT(scene.missed(), ElementsAre(Missed{2, 900}));
+  EXPECT_THAT(scene.missed(), ElementsAre(MissedTicks{2, 900}));
 }
 
 TEST(Playback, ANewCharactersEventsWaitForItToShow) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "harness/venue.h"
+#include "harness/worlds.h"
 #include "posecast/demo/cast.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
@@ -17,7 +18,7 @@ class Ragdolls : public testing::Test {
   void Open(std::shared_ptr<const graph::Catalog> catalog, const std::string& graph, std::optional<double> ground = 0,
             const glm::dvec3& position = {}) {
     venue = std::make_unique<Venue>(
-        World(std::move(catalog), {.tick_rate = kFallRate, .ground = ground}, {.physics = MakePhysics()}));
+        NewWorld(std::move(catalog), {.tick_rate = kFallRate, .ground = ground}, {.physics = MakePhysics()}));
     venue->Spawn(position, graph);
     venue->Tick(3);
   }
@@ -44,7 +45,7 @@ class Ragdolls : public testing::Test {
     ASSERT_TRUE(state().is_asleep);
   }
 
-  CharacterState state() const { return venue->world.Get(1).value(); }
+  CharacterState state() const { return venue->world.GetCharacter(1).value(); }
   Placement Where(const std::string& joint) const {
     return venue->world.Locate({.character = 1, .joints = {joint}}).value().joints.at(0);
   }
@@ -139,9 +140,9 @@ TEST_F(Ragdolls, CanLeaveTheirCharacterBehindAndGoAlongOnATeleport) {
 
 TEST_F(Ragdolls, StartAtRestAfterARestoreAndCannotFollow) {
   OpenBall(0);
-  const std::string home = venue->world.Snapshot(1).value();
+  const std::string home = venue->world.SaveSnapshot(1).value();
   for (const double x : {3, 6}) Do(Place{{{x, 0, 0}}}, 1);
-  ASSERT_THAT(venue->world.Load(home, 1), IsOk());
+  ASSERT_THAT(venue->world.LoadSnapshot(home, 1), IsOk());
   Do(StartRagdoll{}, 1);
   Settle();
   EXPECT_THAT(At("spine"), IsWithin(0.01, 0.1 * kY));
@@ -193,9 +194,9 @@ TEST_F(Ragdolls, AreRestoredInTheirPoseAndCanLeave) {
   Do(StartRagdoll{100.0 * kZ}, 1);
   Settle();
   const glm::dvec3 head = At("head");
-  const std::string snapshot = venue->world.Snapshot().value();
+  const std::string snapshot = venue->world.SaveSnapshot().value();
   OpenMannequin();
-  ASSERT_THAT(venue->world.Load(snapshot), IsOk());
+  ASSERT_THAT(venue->world.LoadSnapshot(snapshot), IsOk());
   EXPECT_THAT(At("head"), IsWithin(1e-3, head));
   Settle();
   EXPECT_THAT(At("head"), IsWithin(0.15, head));
@@ -222,7 +223,7 @@ TEST(RagdollFiles, MistakesAreNamed) {
 }
 
 TEST(RagdollFiles, AWorldWithoutPhysicsRefusesThem) {
-  World world(PuppetFolder(R"("pose": "A")").Load(), kFallRate);
+  World world = NewWorld(PuppetFolder(R"("pose": "A")").Load(), kFallRate);
   EXPECT_THAT(world.Send(world.Spawn({"main"}).value(), {{StartRagdoll{}}}),
               Fails(absl::StatusCode::kFailedPrecondition, "without physics"));
 }

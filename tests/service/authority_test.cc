@@ -2,6 +2,7 @@
 
 #include "harness/proxy.h"
 #include "harness/rewind_error.h"
+#include "harness/worlds.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/client/tick_stream.h"
@@ -88,7 +89,7 @@ TEST_F(Authority, AWorldOnItsOwnClockReportsEveryTickAcrossABrokenConnection) {
   for (size_t i = 0; i < reports.size(); ++i) ASSERT_EQ(reports[i].tick, reports[0].tick + i);
 
   ASSERT_THAT(control.Send("live", 1, {SetRate{2}}), IsOk());
-  EXPECT_THAT(control.Save("live"), IsOk());
+  EXPECT_THAT(control.SaveSnapshot("live"), IsOk());
   ASSERT_THAT(control.DeleteWorld("live"), IsOk());
   absl::Status status;
   while (status.ok()) status = stream.Take(30).status();
@@ -104,7 +105,7 @@ TEST(TickFeed, SaysWhenAControllerIsTooFarBehind) {
 }
 
 TEST(SharedWorld, IsServedFromTheGamesOwnThread) {
-  World world(Sentry(), {.tick_rate = 8}, {CallersThread});
+  World world = NewWorld(Sentry(), {.tick_rate = 8}, {CallersThread});
   const std::unique_ptr<Server> server = Server::Start(Sentry(), 0).value();
   SharedWorld shared = server->Share("mine", world).value();
   auto client = std::async(std::launch::async, [&] {
@@ -114,7 +115,7 @@ TEST(SharedWorld, IsServedFromTheGamesOwnThread) {
   while (shared.subscribers() == 0) shared.Poll();
   ASSERT_THAT(world.Spawn({"main"}), IsOk());
   for (int tick = 0; tick < 6; ++tick) {
-    world.Advance();
+    world.Step();
     shared.Publish();
   }
   while (client.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) shared.Poll();

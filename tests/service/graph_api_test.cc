@@ -51,7 +51,7 @@ TEST_F(GraphApi, RunsAGraphThatWasBuiltInCode) {
   EXPECT_THAT(control.AddGraph("made/one", json).value(), IsEmpty());
   const CharacterId id = Spawn({"made/one"});
   Step(1);
-  EXPECT_EQ(control.GetCharacter("w", id).value().states.at(0).state, "b");
+  EXPECT_EQ(control.GetCharacter("w", id).value().machines.at(0).state, "b");
 
   EXPECT_THAT(control.AddGraph("made/one", json), IsOk());
   EXPECT_THAT(control.AddGraph("main", json), Fails(kAlreadyExists, "'main'"));
@@ -105,12 +105,14 @@ TEST_F(GraphApi, ReportsAndExplainsACharacterThatABlackboardDrives) {
   EXPECT_THAT(why.weights.at(0), FieldsAre("layer", "top", 0.25, std::nullopt));
   EXPECT_THAT(why.transitions,
               ElementsAre(FieldsAre("main", "a", "b",
-                                    ElementsAre(FieldsAre("x > 1", false, ElementsAre(SetParameter{"x", 0.5}))))));
+                                    ElementsAre(FieldsAre("x > 1", false, ElementsAre(SetParameter{"x", 0.5}))), 0)));
+  EXPECT_THAT(why.nodes, testing::Contains(
+                             FieldsAre("", "/pose/layers/base/machine/states/a/pose", 1, testing::Ne(std::nullopt))));
 
   ASSERT_THAT(control.Send("w", id, {SetParameter{"x", 2.0}, Unbind{"squad"}}), IsOk());
   Step(2);
   state = control.GetCharacter("w", id).value();
-  EXPECT_THAT(state.states.at(0).transition, Optional(FieldsAre("a", "b", DoubleNear(0.25, kClose))));
+  EXPECT_THAT(state.machines.at(0).transition, Optional(FieldsAre("a", "b", DoubleNear(0.25, kClose))));
   EXPECT_THAT(state.blackboards, IsEmpty());
   EXPECT_THAT(control.GetBlackboard("w", "squad").value(), ElementsAre(SetParameter{"x", 2.0}));
   EXPECT_THAT(control.DeleteBlackboard("w", "squad"), IsOk());

@@ -167,7 +167,7 @@ TEST_F(ServerTest, AStreamCarriesPosesRootsStatesAndEvents) {
   const Character& character = *scene.Find(id);
   EXPECT_THAT(character.placement().position, IsAt(50'000.001, 0, 0));
   EXPECT_THAT(character.FindJoint("a").value_or(glm::mat4(0))[3], IsAt(0.075, 0.75, 0));
-  EXPECT_THAT(character.states(), ElementsAre(ActiveState{"main", "mix"}));
+  EXPECT_THAT(character.facts().states, ElementsAre(ActiveState{"main", "mix"}));
   ASSERT_THAT(scene.events(), SizeIs(1));
   EXPECT_EQ(scene.events()[0].payload, R"({"side":"left"})");
 

@@ -36,7 +36,7 @@ class Simulation {
   void ExpectTheSameEvents() const {
     const auto digest = [&](std::vector<Event> events) {
       std::erase_if(events, [&](const Event& event) {
-        return event.of_view || static_cast<double>(event.tick) > std::min(shown_, taken_tick_);
+        return event.is_view_change || static_cast<double>(event.tick) > std::min(shown_, taken_tick_);
       });
       std::ranges::stable_sort(events, {}, &Event::character);
       return events;

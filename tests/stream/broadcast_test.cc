@@ -1,5 +1,6 @@
 #include "harness/pose_distance.h"
 #include "posecast/playback/playback.h"
+#include "posecast/world/options.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 
@@ -88,7 +89,7 @@ TEST_P(EachEncoding, OneWhoIsHiddenTellsNothingMoreAndItsWindowsEnd) {
   venue.Tick(5);
   watcher.acknowledges = false;
   venue.Tick(4);
-  ASSERT_THAT(venue.broadcast.SetRule("", ViewRule{.hidden = {1}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("", ViewRule{.hidden = {1}}), IsOk());
   venue.Tick(20);
   venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
   Playback playback;
@@ -128,7 +129,7 @@ TEST_P(EachEncoding, PastThirtySecondsItIsToldWhichTicksItMissed) {
   venue.Tick(8 * 40 + 5);
   const uint64_t had = watcher.sent_tick();
   venue.broadcast.Acknowledge(watcher, had);
-  EXPECT_EQ(watcher.last().missed, (Missed{had + 1, 326}));
+  EXPECT_EQ(watcher.last().missed, (MissedTicks{had + 1, 326}));
   EXPECT_EQ(Story(watcher.last().events), "326:[guard~");
   // Fifteen loops of the clip.
   EXPECT_EQ(venue.broadcast.kept_events(), 15 * 4);
@@ -193,11 +194,11 @@ TEST(Broadcast, EncodesACharacterOnceATierAndOnlyWhileItIsWatched) {
 }
 
 TEST(Broadcast, RefusesTiersThatMakeNoSense) {
-  EXPECT_THAT(CheckStreamOptions({.tiers = DefaultTiers()}), IsOk());
+  EXPECT_THAT(CheckWorldOptions({.tiers = DefaultTiers()}), IsOk());
   for (const std::vector<Tier>& tiers : std::vector<std::vector<Tier>>{
            {{0}}, {{std::nan("")}}, {{0.01}, {0.001}}, {{0.01, 0, 0}}, std::vector<Tier>(17)})
-    EXPECT_THAT(CheckStreamOptions({.tiers = tiers}), Fails(kInvalidArgument, "tiers"));
-  EXPECT_THAT(CheckStreamOptions({.exposed_curves = std::vector<std::string>(65)}),
+    EXPECT_THAT(CheckWorldOptions({.tiers = tiers}), Fails(kInvalidArgument, "tiers"));
+  EXPECT_THAT(CheckWorldOptions({.exposed_curves = std::vector<std::string>(65)}),
               Fails(kInvalidArgument, "at most 64"));
 }
 

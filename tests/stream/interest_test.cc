@@ -71,7 +71,7 @@ TEST_F(InterestTest, TiersGoByDistanceWithHysteresis) {
 
 TEST_F(InterestTest, FollowsACharacterAndTakesTheNearest) {
   SpawnAt({0, 3, 5, 100, 104, 108});
-  Watcher& watcher = venue.Join({{.radius = 20, .most = 2, .around = 1}});
+  Watcher& watcher = venue.Join({{.radius = 20, .nearest = 2, .around = 1}});
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 2));
   Move(1, 107);
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 6));
@@ -87,7 +87,7 @@ TEST_F(InterestTest, TheNearestAreThoseThatASearchOfEveryoneFinds) {
   const auto anywhere = [&] { return std::pow(std::uniform_real_distribution(-6.0, 6.0)(random), 3); };
   for (int i = 0; i < 150; ++i) venue.Spawn({anywhere(), 0, anywhere()});
   venue.Tick();
-  Watcher& watcher = venue.Join({{.radius = 90, .most = kMost, .around = 1}});
+  Watcher& watcher = venue.Join({{.radius = 90, .nearest = kMost, .around = 1}});
   for (int turn = 0; turn < 40; ++turn) {
     const std::vector<CharacterId> before = IdsIn(watcher.last());
     const glm::dvec3 centre(anywhere(), 0, anywhere());
@@ -111,22 +111,22 @@ TEST_F(InterestTest, TheGameServerSetsOrRestrictsAView) {
   SpawnAt({0, 1, 2});
   Watcher& ann = venue.Join({.name = "ann"});
   Watcher& stranger = venue.Join();
-  ASSERT_THAT(venue.broadcast.SetRule("", ViewRule{.only = {{1}}}), IsOk());
-  ASSERT_THAT(venue.broadcast.SetRule("ann", ViewRule{.hidden = {2}}), IsOk());
-  ASSERT_THAT(venue.broadcast.SetRule("bob", ViewRule{.interest = Interest{{{3}}}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("", ViewRule{.only = {{1}}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("ann", ViewRule{.hidden = {2}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("bob", ViewRule{.interest = Interest{{{3}}}}), IsOk());
   venue.Tick(10);
   EXPECT_THAT(IdsIn(ann.last()), ElementsAre(1, 3));
   EXPECT_THAT(ann.events(), Not(testing::Contains(testing::Field(&Event::character, 2))));
   EXPECT_THAT(IdsIn(stranger.last()), ElementsAre(1));
   EXPECT_THAT(IdsIn(venue.Join({.interest = {{{1, 2}}}, .name = "bob"}).last()), ElementsAre(3));
-  ASSERT_THAT(venue.broadcast.SetRule("ann", std::nullopt), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("ann", std::nullopt), IsOk());
   venue.Tick();
   EXPECT_THAT(IdsIn(ann.last()), ElementsAre(1));
 }
 
 TEST_F(InterestTest, NothingGivesAwayOneWhoIsHidden) {
   SpawnAt({50, 51});
-  ASSERT_THAT(venue.broadcast.SetRule("", ViewRule{.hidden = {1}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("", ViewRule{.hidden = {1}}), IsOk());
   EXPECT_THAT(IdsIn(venue.Join({{.radius = 5, .around = 1}}).last()), IsEmpty());
   const Resume claim{venue.Join().last().world_id, 1, {1}};
   venue.Tick(10);
@@ -191,11 +191,11 @@ TEST_F(InterestTest, ABudgetThatNoTierFitsDropsFramesButNoEvent) {
 TEST_F(InterestTest, WhatIsOutOfRangeEndsTheStream) {
   EXPECT_THAT(venue.Join({{.radius = -1}}).closed, Fails(kInvalidArgument, "radius"));
   EXPECT_THAT(venue.Join({{.centre = glm::dvec3(std::nan(""))}}).closed, Fails(kInvalidArgument, "centre"));
-  EXPECT_THAT(venue.Join({{.most = 3}}).closed, Fails(kInvalidArgument, "needs a 'radius'"));
+  EXPECT_THAT(venue.Join({{.nearest = 3}}).closed, Fails(kInvalidArgument, "needs a 'radius'"));
   EXPECT_THAT(venue.Join({{.tier_distances = {5, 2}}}).closed, Fails(kInvalidArgument, "rising"));
   EXPECT_THAT(venue.Join({{.bytes_per_second = 5}}).closed, Fails(kInvalidArgument, "bytes_per_second"));
   EXPECT_THAT(venue.Join({.send_rate = -1}).closed, Fails(kInvalidArgument, "send_rate"));
-  EXPECT_THAT(venue.broadcast.SetRule(std::string(257, 'x'), ViewRule()), Fails(kInvalidArgument, "256 bytes"));
+  EXPECT_THAT(venue.broadcast.SetView(std::string(257, 'x'), ViewRule()), Fails(kInvalidArgument, "256 bytes"));
   EXPECT_EQ(venue.broadcast.size(), 0);
 }
 

@@ -5,10 +5,12 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "harness/worlds.h"
+
 namespace posecast::test {
 
 Actor::Actor(std::shared_ptr<const graph::Catalog> catalog, const NewCharacter& character, double tick_rate)
-    : world_(std::move(catalog), tick_rate), id_(world_.Spawn(character).value()) {
+    : world_(NewWorld(std::move(catalog), tick_rate)), id_(world_.Spawn(character).value()) {
   Step();
 }
 
@@ -19,7 +21,7 @@ Actor& Actor::Send(const Command& command) {
 
 Actor& Actor::Step(int ticks) {
   for (int tick = 0; tick < ticks; ++tick) {
-    world_.Advance();
+    world_.Step();
     for (const WorldEvent& event : world_.events()) {
       if (event.character != id_) continue;
       events_ += fmt::format("{}{}:{}{}{}", events_.empty() ? "" : " ", world_.tick() - 1,
@@ -39,7 +41,7 @@ std::vector<Event> Actor::Events() const {
 }
 
 std::string Actor::State(const std::string& machine) const {
-  for (const MachineState& active : Get().states) {
+  for (const MachineState& active : Get().machines) {
     if (active.machine == machine) return active.state;
   }
   return "";

@@ -32,7 +32,7 @@ class Actor {
 
   // Empty if that machine is not running.
   std::string State(const std::string& machine = "main") const;
-  CharacterState Get() const { return world_.Get(id_).value(); }
+  CharacterState Get() const { return world_.GetCharacter(id_).value(); }
   Explanation Explain() const { return world_.Explain(id_).value(); }
   const Placement& placement() const { return world_.placement(id_); }
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 
 namespace posecast::test {
@@ -84,11 +85,21 @@ int Process::Wait(std::chrono::seconds patience) {
   return status_.emplace(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
+std::string WithoutProgress(const std::string& printed) {
+  std::string rest;
+  std::istringstream lines(printed);
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_progress = (line.starts_with("importing ") || line.starts_with("reading ")) && line.ends_with('%');
+    if (!is_progress) rest += lines.eof() ? line : line + '\n';
+  }
+  return rest;
+}
+
 std::string Shell(const std::string& command, const std::string& folder) {
   const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
   Process shell({"/bin/sh", "-c", "exec 2>&1; PATH=$0:$PATH; " + command, programs}, folder);
   shell.Wait();
-  return shell.out();
+  return WithoutProgress(shell.out());
 }
 
 }  // namespace posecast::test

@@ -43,7 +43,10 @@ class Process {
   std::optional<int> status_;
 };
 
-// Runs a command of `sh`, with the build's programs on its path, and returns what it printed on either stream.
+// Whether an import tells of its progress depends on the machine's speed.
+std::string WithoutProgress(const std::string& printed);
+
+// Runs a command of `sh`, with the build's programs on its path, and returns the rest of what both streams printed.
 std::string Shell(const std::string& command, const std::string& folder = ".");
 
 }  // namespace posecast::test

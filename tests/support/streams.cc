@@ -24,7 +24,7 @@ std::string Story(std::span<const Event> events) {
   for (const Event& event : events) {
     if (event.kind == EventKind::kNative) continue;
     words.push_back(fmt::format("{}:{}{}{}{}", event.tick, event.phase == EventPhase::kBegin ? "[" : "", event.name,
-                                event.phase == EventPhase::kEnd ? "]" : "", event.of_view ? "~" : ""));
+                                event.phase == EventPhase::kEnd ? "]" : "", event.is_view_change ? "~" : ""));
   }
   return fmt::to_string(fmt::join(words, " "));
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/worlds.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 
@@ -28,13 +29,13 @@ class Blackboard : public testing::Test {
 
   // Once all that waits has been applied.
   Value Read(CharacterId id, const std::string& name) {
-    world.Advance();
-    world.Advance();
-    const std::vector<SetParameter> parameters = world.Get(id).value().parameters;
+    world.Step();
+    world.Step();
+    const std::vector<SetParameter> parameters = world.GetCharacter(id).value().parameters;
     return std::ranges::find(parameters, name, &SetParameter::name)->value;
   }
 
-  World world{Graphs(), 10};
+  World world = NewWorld(Graphs(), 10);
 };
 
 TEST_F(Blackboard, DrivesTheParametersOfThoseBoundToItFromTheNextTick) {
@@ -42,12 +43,12 @@ TEST_F(Blackboard, DrivesTheParametersOfThoseBoundToItFromTheNextTick) {
   const CharacterId free = Spawn("main", {});
   EXPECT_EQ(Read(bound, "x"), Value(1.0));
   ASSERT_THAT(Write({{"x", 2.5}}), IsOk());
-  EXPECT_THAT(world.Get(bound).value().parameters, testing::Contains(SetParameter{"x", 1.0}));
+  EXPECT_THAT(world.GetCharacter(bound).value().parameters, testing::Contains(SetParameter{"x", 1.0}));
   EXPECT_EQ(Read(bound, "x"), Value(2.5));
   EXPECT_EQ(Read(free, "x"), Value(0.0));
   ASSERT_THAT(Send(free, {Bind{"squad"}}), IsOk());
   EXPECT_EQ(Read(free, "x"), Value(2.5));
-  EXPECT_THAT(world.Get(free).value().blackboards, ElementsAre("squad"));
+  EXPECT_THAT(world.GetCharacter(free).value().blackboards, ElementsAre("squad"));
 }
 
 TEST_F(Blackboard, TakesASetOfABoundParameterAndOfNoOther) {
@@ -75,7 +76,7 @@ TEST_F(Blackboard, AWriteReachesEveryoneOrNobody) {
   EXPECT_EQ(Read(id, "y"), Value(0.0));
   EXPECT_EQ(Read(whole, "x"), Value(1));
   EXPECT_THAT(world.GetBlackboard("squad").value(), SizeIs(3));
-  EXPECT_THAT(world.Get(id).value().blackboards, SizeIs(1));
+  EXPECT_THAT(world.GetCharacter(id).value().blackboards, SizeIs(1));
 }
 
 TEST_F(Blackboard, RefusesWhatItCouldNotHold) {
@@ -97,7 +98,7 @@ TEST_F(Blackboard, FollowsAChangeOfGraphAndLetsGoOfThoseWhoLeave) {
 
   ASSERT_THAT(world.DeleteBlackboard("squad"), IsOk());
   EXPECT_EQ(Read(id, "x"), Value(5));
-  EXPECT_THAT(world.Get(id).value().blackboards, IsEmpty());
+  EXPECT_THAT(world.GetCharacter(id).value().blackboards, IsEmpty());
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "harness/venue.h"
+#include "harness/worlds.h"
 #include "support/matchers.h"
 #include "support/pinned.h"
 
@@ -14,7 +15,7 @@ struct Setting {
 // Half way, and at the end.
 std::vector<uint64_t> PinnedHashes(const Setting& setting) {
   static const auto catalog = PinnedFolder().Load();
-  Venue venue(World(catalog, {}, {setting.threads}));
+  Venue venue(NewWorld(catalog, {}, {setting.threads}));
   for (size_t i = 0; i < setting.crowd; ++i) venue.Spawn();
   const CharacterId hero = venue.world.Spawn({.graph = "main", .seed = 1}).value();
   venue.Tick();
@@ -54,21 +55,23 @@ TEST(Determinism, WatchedOnEachInstructionSet) {
 
 TEST(Determinism, ThroughASnapshotOnEveryTick) {
   const auto catalog = PinnedFolder().Load();
-  World straight(catalog, 30);
-  World copied(catalog, 30);
+  World straight = NewWorld(catalog, 30);
+  World copied = NewWorld(catalog, 30);
   ASSERT_THAT(straight.Spawn({"main"}), IsOk());
-  straight.Advance();
+  straight.Step();
   for (uint64_t tick = 2; tick < 1100; ++tick) {
-    ASSERT_THAT(tick % 2 == 0 ? copied.Load(straight.Snapshot().value())
-                              : copied.Load(straight.Snapshot(1, graph::Instance::Keys::kIndices).value(), 1),
+    ASSERT_THAT(tick % 2 == 0
+                    ? copied.LoadSnapshot(straight.SaveSnapshot().value())
+                    : copied.LoadSnapshot(straight.SaveSnapshot(1, graph::Instance::Keys::kIndices).value(), 1),
                 IsOk());
     for (World* world : {&straight, &copied}) {
       ASSERT_THAT(world->Send(1, PinnedInput(tick)), IsOk());
-      world->Advance();
+      world->Step();
     }
     ASSERT_EQ(copied.Hash(), straight.Hash()) << tick;
   }
-  EXPECT_THAT(copied.Get(1).value().parameters, testing::Contains(SetParameter{"mood", std::string("mood 1077")}));
+  EXPECT_THAT(copied.GetCharacter(1).value().parameters,
+              testing::Contains(SetParameter{"mood", std::string("mood 1077")}));
 }
 
 }  // namespace

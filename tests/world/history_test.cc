@@ -1,5 +1,6 @@
 #include <random>
 
+#include "harness/worlds.h"
 #include "posecast/world/event_ring.h"
 #include "posecast/world/ids.h"
 #include "support/actor.h"
@@ -20,7 +21,7 @@ std::vector<double> TimesAt(const World& world, const std::vector<CharacterAt>& 
 }
 
 TEST(History, PosesEachCharacterAtATickOfItsOwnWhileOthersComeAndGo) {
-  World world(PuppetFolder(R"("pose": "B")").Load(), 10);
+  World world = NewWorld(PuppetFolder(R"("pose": "B")").Load(), 10);
   // Forty appear on each tick, and every third leaves two ticks later.
   const auto first_tick = [](CharacterId id) { return 1 + (id - 1) / 40; };
   for (uint64_t tick = 1; tick <= 15; ++tick) {
@@ -29,7 +30,7 @@ TEST(History, PosesEachCharacterAtATickOfItsOwnWhileOthersComeAndGo) {
       if (id % 3 != 0 || first_tick(id) + 2 != tick) continue;
       ASSERT_THAT(world.Despawn(id), IsOk());
     }
-    world.Advance();
+    world.Step();
   }
   std::vector<CharacterAt> list;
   std::vector<double> expected;

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/worlds.h"
 #include "posecast/demo/cast.h"
 #include "posecast/playback/playback.h"
 #include "posecast/wire/files.h"
@@ -36,13 +37,13 @@ class Hits : public testing::Test {
   CharacterId Add(const glm::dvec3& position, uint32_t groups = 1) {
     const CharacterId id =
         world.Spawn({.graph = "main", .placement = {position}, .game_id = 500, .groups = groups}).value();
-    world.Advance();
+    world.Step();
     return id;
   }
 
   void Do(CharacterId id, const std::vector<Command>& commands, int ticks = 1) {
     ASSERT_THAT(world.Send(id, commands), IsOk());
-    for (int i = 0; i < ticks; ++i) world.Advance();
+    for (int i = 0; i < ticks; ++i) world.Step();
   }
 
   // As "CHARACTER:HITBOX".
@@ -55,7 +56,7 @@ class Hits : public testing::Test {
 
   static Ray From(double x, double y) { return {{x, y, 10}, -kZ}; }
 
-  World world{Dummy(), 20};
+  World world = NewWorld(Dummy(), 20);
 };
 
 TEST_F(Hits, ARayReportsWhereItMeetsEachShape) {
@@ -103,7 +104,7 @@ TEST_F(Hits, ThePastHasPosesMovesAndThoseWhoHaveLeft) {
   Do(1, {Play{.state = "bend"}}, 10);
   Do(1, {Place{{{20, 0, 0}}}});
   ASSERT_THAT(world.Despawn(1), IsOk());
-  world.Advance();
+  world.Step();
   EXPECT_EQ(Found({Overlap{{}, 100}}), "");
   // On tick 11 it is bent by 45 degrees.
   const double lean = 0.6 * std::numbers::sqrt2 / 2;
@@ -141,7 +142,7 @@ TEST_F(Hits, TheBroadPhaseMissesNobody) {
   };
   for (int i = 0; i < 300; ++i)
     ASSERT_THAT(world.Spawn({.graph = "main", .placement = {point(i == 0 ? 1e5 : 20)}}), IsOk());
-  world.Advance();
+  world.Step();
   size_t found = 0;
   for (int round = 0; round < 200; ++round) {
     const Ray ray{point(20), glm::normalize(point(1)), 30, 0.5, true};
@@ -166,7 +167,7 @@ class Weapons : public Hits {
        0);
     std::vector<CharacterId> victims;
     for (int tick = 0; tick < 4; ++tick) {
-      world.Advance();
+      world.Step();
       for (const Strike& strike : world.Report().strikes) victims.push_back(strike.hit.character);
     }
     return victims;
@@ -215,8 +216,8 @@ TEST_F(Weapons, AStrikeThatARollbackMovesIsNotNewAndOneThatItUndoesIsRetracted) 
 TEST_F(Weapons, ALagThatReachesPastTheHistoryIsReported) {
   for (const glm::dvec3& at : {glm::dvec3(), InTheArc(20)}) Add(at);
   world = [&] {
-    World other(Dummy(), 20);
-    EXPECT_THAT(other.Load(world.Snapshot().value()), IsOk());
+    World other = NewWorld(Dummy(), 20);
+    EXPECT_THAT(other.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
     return other;
   }();
   Do(1, {Wield{"sword", "edge", "grip", "tip", 0, 0, 0.25}, Play{.state = "slash"}});
@@ -226,9 +227,9 @@ TEST_F(Weapons, ALagThatReachesPastTheHistoryIsReported) {
 
 TEST_F(Hits, ARestoredCharacterIsNeverBetweenTwoPlaces) {
   Add({});
-  const std::string home = world.Snapshot(1).value();
+  const std::string home = world.SaveSnapshot(1).value();
   Do(1, {Place{{{100, 0, 0}}, true}});
-  ASSERT_THAT(world.Load(home, 1), IsOk());
+  ASSERT_THAT(world.LoadSnapshot(home, 1), IsOk());
   Do(1, {Place{{{-100, 0, 0}}, true}});
   EXPECT_THAT(world.Locate({1, Moment{2, 3, 0.5}}).value().placement.position, IsAt(100, 0, 0));
 }
@@ -261,7 +262,7 @@ TEST_F(Followers, StayOnTheSocketOnTheServerAndInClients) {
   Watcher& watcher = venue.Join();
   venue.Send(3, Play{.state = "slash"});
   venue.Tick(2);
-  Playback playback({.least_delay = 0.075});
+  Playback playback({.min_delay_seconds = 0.075});
   for (const Frame& frame : watcher.frames()) playback.Add(frame, static_cast<double>(6 - frame.tick) / 20);
   const Character& shown = *playback.Advance(0).Find(2);
   // Half way through the first 45 degrees, and so on the arc and not its chord.
@@ -277,10 +278,10 @@ TEST_F(Followers, RefuseCyclesAndStayWhereTheyAreLeft) {
   EXPECT_THAT(world.Send(1, {{Follow{1, "grip"}}}), Fails(kFailedPrecondition, "cycle"));
   EXPECT_THAT(world.Send(1, {{Follow{10, "grip"}}}), Fails(kResourceExhausted, "8 links"));
   EXPECT_THAT(world.Send(10, {{Follow{1, "hat"}}}), Fails(kNotFound, "socket 'hat'"));
-  world.Advance();
+  world.Step();
   ASSERT_THAT(world.Despawn(1), IsOk());
-  world.Advance();
-  EXPECT_EQ(world.Get(2).value().parent, 0);
+  world.Step();
+  EXPECT_EQ(world.GetCharacter(2).value().parent, 0);
   EXPECT_THAT(world.placement(2).position, IsAt(0.8, 1.4, 0));
 }
 

@@ -1,3 +1,4 @@
+#include "harness/worlds.h"
 #include "posecast/wire/files.h"
 #include "posecast/world/replay.h"
 #include "support/actor.h"
@@ -83,7 +84,7 @@ TEST_F(Rollback, ASaveHasTheCommandsOfASpawnsOwnTick) {
   RunTo(8);
   const uint64_t hash = world.Hash();
   ASSERT_THAT(world.Restore(start), IsOk());
-  EXPECT_EQ(world.Get(2).value().rate, 2);
+  EXPECT_EQ(world.GetCharacter(2).value().rate, 2);
   RunTo(8);
   EXPECT_EQ(world.Hash(), hash);
 }
@@ -100,14 +101,14 @@ TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
   EXPECT_EQ(world.epoch(), 1);
 
   // Two worlds from one save share that tick, and no later one.
-  World twin(Sentry(), 8);
+  World twin = NewWorld(Sentry(), 8);
   ASSERT_THAT(twin.Restore(abandoned), IsOk());
-  twin.Advance();
+  twin.Step();
   RunTo(8);
   ASSERT_THAT(world.Restore(abandoned), IsOk());
   EXPECT_EQ(world.epoch(), 1);
   RunTo(8);
-  ASSERT_THAT(world.Load(twin.Snapshot().value()), IsOk());
+  ASSERT_THAT(world.LoadSnapshot(twin.SaveSnapshot().value()), IsOk());
   EXPECT_EQ(world.epoch(), 2);
 }
 
@@ -130,49 +131,49 @@ TEST_F(Rollback, ASnapshotHoldsBlackboardsSchedulesAndTraits) {
   ASSERT_THAT(world.WriteBlackboard("squad", {{{"secret", 4}}}), IsOk());
   ASSERT_THAT(world.Send(1, {{Bind{"squad"}, MarkInput{9}, SetGroups{8}}}), IsOk());
   ASSERT_THAT(world.Send(1, {{Play{.state = "bow"}}}, 9), IsOk());
-  EXPECT_THAT(world.Snapshot(), Fails(kFailedPrecondition, "straight after a tick"));
+  EXPECT_THAT(world.SaveSnapshot(), Fails(kFailedPrecondition, "straight after a tick"));
   RunTo(6);
-  World other(Sentry(), 8);
-  ASSERT_THAT(other.Load(world.Snapshot().value()), IsOk());
+  World other = NewWorld(Sentry(), 8);
+  ASSERT_THAT(other.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
   EXPECT_THAT(other.character_at(0).appearance.body_groups, SizeIs(1));
   for (World* each : {&world, &other}) {
     ASSERT_THAT(each->WriteBlackboard("squad", {{{"secret", 5}}}), IsOk());
     EXPECT_EQ(each->Spawn({"main"}).value(), 2);
-    while (each->tick() < 9) each->Advance();
+    while (each->tick() < 9) each->Step();
   }
   EXPECT_EQ(other.Hash(), world.Hash());
-  EXPECT_EQ(other.Get(1).value().states.at(0).state, "bow");
+  EXPECT_EQ(other.GetCharacter(1).value().machines.at(0).state, "bow");
 }
 
 TEST_F(Rollback, ADamagedOrMismatchedSnapshotIsRefusedWhole) {
-  const std::string good = world.Snapshot().value();
+  const std::string good = world.SaveSnapshot().value();
   RunTo(4);
   const uint64_t hash = world.Hash();
   for (size_t i = 0; i < good.size(); ++i) {
     std::string damaged = good;
     damaged[i] ^= 0x10;
-    ASSERT_THAT(world.Load(damaged), Not(IsOk())) << i;
-    ASSERT_EQ(world.Load(good.substr(0, i)).code(), kDataLoss) << i;
+    ASSERT_THAT(world.LoadSnapshot(damaged), Not(IsOk())) << i;
+    ASSERT_EQ(world.LoadSnapshot(good.substr(0, i)).code(), kDataLoss) << i;
   }
-  EXPECT_THAT(world.Load("posecast snapshot 2\n"), Fails(kFailedPrecondition, "format 2"));
-  EXPECT_THAT(world.Load(good, 1), Fails(kInvalidArgument, "a world's snapshot"));
+  EXPECT_THAT(world.LoadSnapshot("posecast snapshot 2\n"), Fails(kFailedPrecondition, "format 2"));
+  EXPECT_THAT(world.LoadSnapshot(good, 1), Fails(kInvalidArgument, "a world's snapshot"));
   EXPECT_EQ(world.Hash(), hash);
-  EXPECT_THAT(World(Sentry(), 30).Load(good), Fails(kFailedPrecondition, "8 Hz"));
-  EXPECT_THAT(World(PuppetFolder(R"("pose": "B")").Load(), 8).Load(good),
+  EXPECT_THAT(NewWorld(Sentry(), 30).LoadSnapshot(good), Fails(kFailedPrecondition, "8 Hz"));
+  EXPECT_THAT(NewWorld(PuppetFolder(R"("pose": "B")").Load(), 8).LoadSnapshot(good),
               Fails(kFailedPrecondition, "'main' has changed"));
 }
 
 TEST(Snapshots, OutliveAChangeOfLayoutOrCommentsInTheFiles) {
   Actor actor(R"("pose": {"clip": {"name": "A", "speed": 2}})");
-  World other(PuppetFolder("// Quick.\n"
-                           R"("pose": {"clip": {"speed": 2,   "name": "A"}})")
-                  .Load(),
-              10);
-  EXPECT_THAT(other.Load(actor.Step(3).world().Snapshot().value()), IsOk());
+  World other = NewWorld(PuppetFolder("// Quick.\n"
+                                      R"("pose": {"clip": {"speed": 2,   "name": "A"}})")
+                             .Load(),
+                         10);
+  EXPECT_THAT(other.LoadSnapshot(actor.Step(3).world().SaveSnapshot().value()), IsOk());
 }
 
 TEST_F(Rollback, AnOwnersFramesCarryItsCharactersState) {
-  ASSERT_THAT(venue.broadcast.SetRule("me", ViewRule{.owned = {1}}), IsOk());
+  ASSERT_THAT(venue.broadcast.SetView("me", ViewRule{.owned = {1}}), IsOk());
   Watcher& owner = venue.Join({.name = "me"});
   Watcher& other = venue.Join();
   venue.Send(1, MarkInput{41});
@@ -181,7 +182,7 @@ TEST_F(Rollback, AnOwnersFramesCarryItsCharactersState) {
   const OwnedState& state = owner.last().owned.at(0);
   EXPECT_EQ(state.input, 41);
   Actor local(Sentry(), {"main"}, 8);
-  ASSERT_THAT(local.world().Load(state.snapshot, local.id()), IsOk());
+  ASSERT_THAT(local.world().LoadSnapshot(state.snapshot, local.id()), IsOk());
   EXPECT_EQ(local.world().Hash(local.id()).value(), state.hash);
 }
 

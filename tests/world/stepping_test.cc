@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "harness/gltf_writer.h"
+#include "harness/worlds.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 #include "support/streams.h"
@@ -15,34 +16,34 @@ class Stepping : public testing::Test {
  protected:
   Stepping() {
     EXPECT_THAT(world.Spawn({.graph = "main", .placement = {{}, Turn(90, kY)}, .game_id = 77}), IsOk());
-    world.Advance();
+    world.Step();
   }
 
-  World world{
+  World world = NewWorld(
       PuppetFolder(
           R"("pose": {"machine": {"initial": "go", "states": {"go": {"pose": "Travel"}, "stop": {"pose": "A", "on_enter": ["stopped"]}}}})",
           R"("clips": {"Travel": {"root_motion": true}})")
           .Load(),
-      10};
+      10);
 };
 
 TEST_F(Stepping, AReportHasRootMotionEventsAndStateChanges) {
   EXPECT_THAT(world.Report().state_changes, ElementsAre(StateChange{1, "main", "", "go"}));
-  world.Advance();
+  world.Step();
   const Movement movement = world.Report().movements.at(0);
   EXPECT_EQ(movement.game_id, 77);
   EXPECT_THAT(movement.root_motion.translation, IsAt(0, 0, 0.2));
   EXPECT_THAT(movement.placement.position, IsAt(0.2, 0, 0));
   EXPECT_THAT(world.Report().state_changes, IsEmpty());
   ASSERT_THAT(world.Send(1, {{Play{.state = "stop"}}}), IsOk());
-  world.Advance();
+  world.Step();
   EXPECT_THAT(world.Report().state_changes, ElementsAre(StateChange{1, "main", "go", "stop"}));
   EXPECT_EQ(Story(world.Report().events), "3:stopped");
 }
 
 TEST_F(Stepping, RootMotionCanBeOnlyReported) {
   ASSERT_THAT(world.Send(1, {{ApplyRootMotion{false}}}), IsOk());
-  world.Advance();
+  world.Step();
   EXPECT_THAT(world.Report().movements.at(0).root_motion.translation, IsAt(0, 0, 0.2));
   EXPECT_THAT(world.placement(1).position, IsAt(0, 0, 0));
 }
@@ -51,11 +52,11 @@ TEST_F(Stepping, ScheduledCommandsApplyOnTheirTickOrFailInItsReport) {
   ASSERT_THAT(world.Send(1, {{Play{.state = "stop"}}}, 4), IsOk());
   ASSERT_THAT(world.Send(1, {{SetRate{0}, Play{.state = "fly"}}}, 3), IsOk());
   EXPECT_THAT(world.Send(1, {}, 1), Fails(kOutOfRange, "tick 1 has passed"));
-  world.Advance();
-  world.Advance();
+  world.Step();
+  world.Step();
   EXPECT_THAT(world.Report().failures.at(0).status, Fails(kNotFound, "'fly'"));
   EXPECT_THAT(world.placement(1).position, IsAt(0.4, 0, 0));
-  world.Advance();
+  world.Step();
   EXPECT_EQ(Story(world.Report().events), "4:stopped");
   EXPECT_THAT(world.Report().failures, IsEmpty());
 }

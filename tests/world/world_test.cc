@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 
+#include "harness/worlds.h"
 #include "posecast/demo/cast.h"
 #include "posecast/demo/improviser.h"
 #include "support/actor.h"
@@ -17,15 +18,17 @@ constexpr const char* kSteered = R"("parameters": {"x": {"type": "float"}, "stan
 
 class WorldTest : public testing::Test {
  protected:
-  Value Parameter(CharacterId id, size_t index) const { return world.Get(id).value().parameters.at(index).value; }
+  Value Parameter(CharacterId id, size_t index) const {
+    return world.GetCharacter(id).value().parameters.at(index).value;
+  }
 
-  World world{PuppetFolder(kSteered).Load(), 10};
+  World world = NewWorld(PuppetFolder(kSteered).Load(), 10);
 };
 
 TEST_F(WorldTest, ACharacterAppearsOnTheNextTickWithItsFirstEvents) {
   const CharacterId id = world.Spawn({"main"}).value();
   EXPECT_THAT(world.characters(), IsEmpty());
-  world.Advance();
+  world.Step();
   EXPECT_THAT(world.characters(), ElementsAre(id));
   ASSERT_THAT(world.events(), SizeIs(1));
   EXPECT_EQ(world.events()[0].type->name, "born");
@@ -33,7 +36,7 @@ TEST_F(WorldTest, ACharacterAppearsOnTheNextTickWithItsFirstEvents) {
 
 TEST_F(WorldTest, OneThatLeavesBeforeItAppearsWasNeverThere) {
   ASSERT_THAT(world.Despawn(world.Spawn({"main"}).value()), IsOk());
-  world.Advance();
+  world.Step();
   EXPECT_THAT(world.characters(), IsEmpty());
   EXPECT_THAT(world.events(), IsEmpty());
   EXPECT_EQ(world.Spawn({"main"}).value(), 2);
@@ -44,29 +47,29 @@ TEST_F(WorldTest, PlainInputIsAllOrNothingToo) {
   ASSERT_THAT(world.Send(id, {{SetParameter{"x", 1.0}, Place{{{1, 0, 0}}}}}), IsOk());
   EXPECT_THAT(world.Send(id, {{SetParameter{"x", 2.0}, Place{{{2, 0, 0}}}, SetParameter{"x", true}}}),
               Fails(kInvalidArgument, "is a float"));
-  world.Advance();
+  world.Step();
   EXPECT_EQ(Parameter(id, 1), Value(1.0));
   EXPECT_THAT(world.placement(id).position, IsAt(1, 0, 0));
 
   ASSERT_THAT(world.Send(id, {{Place{{{3, 0, 0}}, true}}}), IsOk());
   ASSERT_THAT(world.Send(id, {{Place{{{4, 0, 0}}}}}), IsOk());
-  world.Advance();
+  world.Step();
   EXPECT_THAT(world.placement(id).position, IsAt(4, 0, 0)) << "it must not overtake an earlier command";
 }
 
 TEST_F(WorldTest, CommandsWaitForTheTickAndApplyInOrder) {
   const CharacterId id = world.Spawn({"main"}).value();
-  world.Advance();
+  world.Step();
   ASSERT_THAT(world.Send(id, {{SetParameter{"x", 1.0}, SetParameter{"x", 2}, SetParameter{"stance", "down"}}}), IsOk());
   EXPECT_EQ(Parameter(id, 0), Value("up"));
-  world.Advance();
+  world.Step();
   EXPECT_EQ(Parameter(id, 0), Value("down"));
   EXPECT_EQ(Parameter(id, 1), Value(2.0));
 }
 
 TEST_F(WorldTest, ABadCommandIsNamedAndTakesItsWholeBatchWithIt) {
   const CharacterId id = world.Spawn({"main"}).value();
-  world.Advance();
+  world.Step();
   const auto send = [&](const Command& bad) { return world.Send(id, {{SetParameter{"x", 5.0}, bad}}); };
   EXPECT_THAT(send(SetParameter{"stnace", "down"}), Fails(kNotFound, "did you mean 'stance'?"));
   EXPECT_THAT(send(SetParameter{"x", true}), Fails(kInvalidArgument, "'x' is a float, but was given a bool"));
@@ -74,7 +77,7 @@ TEST_F(WorldTest, ABadCommandIsNamedAndTakesItsWholeBatchWithIt) {
   EXPECT_THAT(send(SetRate{-1}), Fails(kInvalidArgument, "from 0 to 100"));
   EXPECT_THAT(send(Place{{{INFINITY, 0, 0}}}), Fails(kInvalidArgument, "a position"));
   EXPECT_THAT(send(Play{.state = "c"}), Fails(kNotFound, "no state 'c'"));
-  world.Advance();
+  world.Step();
   EXPECT_EQ(Parameter(id, 1), Value(0.0));
 }
 
@@ -83,7 +86,7 @@ TEST_F(WorldTest, SaysWhetherACharacterLeftOrNeverWas) {
   const CharacterId id = world.Spawn({"main"}).value();
   ASSERT_THAT(world.Despawn(id), IsOk());
   EXPECT_THAT(world.Send(id, {}), Fails(kNotFound, "character 1 has left"));
-  EXPECT_THAT(world.Get(9), Fails(kNotFound, "there is no character 9"));
+  EXPECT_THAT(world.GetCharacter(9), Fails(kNotFound, "there is no character 9"));
 }
 
 TEST_F(WorldTest, RefusesAFloodOfCommandsForOneTick) {
@@ -95,10 +98,10 @@ TEST_F(WorldTest, RefusesAFloodOfCommandsForOneTick) {
 TEST(World, PosesCharactersOfSeveralRigsInAnyOrder) {
   const PuppetFolder folder(R"("pose": "A")");
   folder.Write("other.graph.json", R"({"rig": "puppet.glb", "pose": "B"})");
-  World world(folder.Load(), 10);
+  World world = NewWorld(folder.Load(), 10);
   std::vector<CharacterId> ids(300);
   for (size_t i = 0; i < ids.size(); ++i) ids[i] = world.Spawn({i % 3 == 0 ? "other" : "main"}).value();
-  world.Advance();
+  world.Step();
   std::ranges::shuffle(ids, std::mt19937(1));
   std::vector<float> weight_of_b(ids.size(), -1);
   world.Pose(ids, [&](std::span<const uint32_t> which, PoseBatch& poses) {
@@ -117,7 +120,7 @@ TEST_F(WorldTest, APoseIsOfThePresentBetweenTheHalvesOfATickAndAfterARestore) {
     });
     return weight;
   };
-  world.Advance();
+  world.Step();
   EXPECT_EQ(weight_of_b(), 0);
   std::optional<SavedCharacter> in_a;
   ASSERT_THAT(world.Save(id, in_a), IsOk());
@@ -138,7 +141,7 @@ std::string StoryOfACrowd(size_t threads) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Diagnostics diagnostics;
   const auto catalog = demo::LoadMannequin(diagnostics).value_or(demo::Cast()).catalog;
-  World world(catalog, 30);
+  World world = NewWorld(catalog, 30);
   for (int i = 0; i < 400; ++i) world.Spawn({"mannequin"}).IgnoreError();
   const std::vector<GraphInfo> graphs = catalog->List();
   demo::Improviser improviser(std::ranges::find(graphs, "mannequin", &GraphInfo::name)->parameters, 7);
@@ -147,7 +150,7 @@ std::string StoryOfACrowd(size_t threads) {
     for (const CharacterId id : world.characters()) {
       if (id % 10 == tick % 10) world.Send(id, improviser.Decide()).IgnoreError();
     }
-    world.Advance();
+    world.Step();
     for (const WorldEvent& event : world.events()) story += std::to_string(event.character) + event.type->name;
   }
   for (const CharacterId id : world.characters()) {
@@ -160,6 +163,14 @@ TEST(World, GivesTheSameBitsOnAnyNumberOfThreads) {
   const std::string alone = StoryOfACrowd(1);
   EXPECT_THAT(alone, HasSubstr("step"));
   EXPECT_TRUE(StoryOfACrowd(8) == alone);
+}
+
+TEST(NewWorlds, OptionsOutOfRangeAreRefused) {
+  const auto catalog = std::make_shared<graph::Catalog>();
+  for (const double rate : {0.0, -5.0, 1e9, std::nan("")})
+    EXPECT_THAT(World::Create(catalog, {.tick_rate = rate}), Fails(absl::StatusCode::kInvalidArgument, "tick_rate"));
+  EXPECT_THAT(World::Create(catalog, {.tiers = {{.error = 0}}}), Fails(absl::StatusCode::kInvalidArgument, "tiers"));
+  EXPECT_THAT(World::Create(nullptr), Fails(absl::StatusCode::kInvalidArgument, "catalog"));
 }
 
 }  // namespace

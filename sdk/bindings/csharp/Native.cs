@@ -123,11 +123,18 @@ struct Credentials {
 
 struct Interest {
   public int Size;
-  public uint Most;
+  public uint Nearest;
   public ulong Around;
   public int HasCentre;
   public Vector Centre;
   public double Radius, BytesPerSecond;
+}
+
+unsafe struct ControlOptions {
+  public int Size;
+  public Axes Axes;
+  public double RetrySeconds;
+  public Credentials* Credentials;
 }
 
 unsafe struct StreamOptions {
@@ -184,7 +191,7 @@ static unsafe class C {
   [DllImport(Client)] public static extern IntPtr
   posecast_client_error();
   [DllImport(Client)] public static extern Code
-  posecast_control_open(IntPtr address, IntPtr world, Credentials* credentials, Axes axes, out IntPtr control);
+  posecast_control_open(IntPtr address, IntPtr world, ControlOptions* options, out IntPtr control);
   [DllImport(Client)] public static extern void
   posecast_control_close(IntPtr control);
   [DllImport(Client)] public static extern Code

@@ -6,8 +6,10 @@ namespace Posecast {
 
 /// <summary>A server's world, which need not be there yet. Calls block for one round trip.</summary>
 public sealed unsafe class RemoteWorld : Authority {
-  public RemoteWorld(string address, string name, Axes axes = Axes.Posecast, Credentials credentials = null)
-      : base(Open(address, name, axes, credentials)) {}
+  /// <param name="retrySeconds">To carry on through a server's restart, longer than that takes.</param>
+  public RemoteWorld(string address, string name, Axes axes = Axes.Posecast, Credentials credentials = null,
+                     double retrySeconds = 2)
+      : base(Open(address, name, new ControlOptions { Axes = axes, RetrySeconds = retrySeconds }, credentials)) {}
 
   public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1) {
     var options = new WorldOptions { Size = sizeof(WorldOptions), Stepped = stepped ? 1 : 0, TickRate = tickRate,
@@ -32,11 +34,13 @@ public sealed unsafe class RemoteWorld : Authority {
     return report != null;
   }
 
-  static Handle Open(string address, string name, Axes axes, Credentials credentials) {
+  static Handle Open(string address, string name, ControlOptions options, Credentials credentials) {
     using (var texts = new Texts()) {
       Native.Credentials native = texts.Add(credentials);
+      options.Size = sizeof(ControlOptions);
+      options.Credentials = &native;
       IntPtr control;
-      CheckClient(C.posecast_control_open(texts.Add(address), texts.Add(name), &native, axes, out control));
+      CheckClient(C.posecast_control_open(texts.Add(address), texts.Add(name), &options, out control));
       return new Handle(control, C.posecast_control_close);
     }
   }

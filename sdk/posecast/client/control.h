@@ -95,8 +95,8 @@ class ControlClient {
                             std::span<const std::string> remove = {}) const;
 
   // A `character` of 0 is the whole world. A snapshot is the bytes of its file.
-  absl::StatusOr<std::string> Save(const std::string& world, CharacterId character = 0) const;
-  absl::Status Restore(const std::string& world, const std::string& snapshot, CharacterId character = 0) const;
+  absl::StatusOr<std::string> SaveSnapshot(const std::string& world, CharacterId character = 0) const;
+  absl::Status LoadSnapshot(const std::string& world, const std::string& snapshot, CharacterId character = 0) const;
   struct StateHash {
     uint64_t tick;
     uint64_t hash;

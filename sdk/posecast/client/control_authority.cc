@@ -87,19 +87,19 @@ absl::Status ControlClient::SetObstacles(const std::string& world, std::span<con
   return connection_->Call(&ControlStub::SetObstacles, std::move(request)).status();
 }
 
-absl::StatusOr<std::string> ControlClient::Save(const std::string& world, CharacterId character) const {
-  auto request = RequestFor<v1::SaveRequest>(world);
+absl::StatusOr<std::string> ControlClient::SaveSnapshot(const std::string& world, CharacterId character) const {
+  auto request = RequestFor<v1::SaveSnapshotRequest>(world);
   request.set_character(character);
-  POSECAST_ASSIGN(auto response, connection_->Call(&ControlStub::Save, std::move(request)));
+  POSECAST_ASSIGN(auto response, connection_->Call(&ControlStub::SaveSnapshot, std::move(request)));
   return std::move(*response.mutable_snapshot());
 }
 
-absl::Status ControlClient::Restore(const std::string& world, const std::string& snapshot,
-                                    CharacterId character) const {
-  auto request = RequestFor<v1::RestoreRequest>(world);
+absl::Status ControlClient::LoadSnapshot(const std::string& world, const std::string& snapshot,
+                                         CharacterId character) const {
+  auto request = RequestFor<v1::LoadSnapshotRequest>(world);
   request.set_character(character);
   request.set_snapshot(snapshot);
-  return connection_->Call(&ControlStub::Restore, std::move(request)).status();
+  return connection_->Call(&ControlStub::LoadSnapshot, std::move(request)).status();
 }
 
 absl::StatusOr<ControlClient::StateHash> ControlClient::Hash(const std::string& world, CharacterId character) const {

@@ -54,8 +54,7 @@ StreamStatistics Stream::statistics() const {
 }
 
 absl::StatusOr<Mesh> Stream::FetchMesh(const RigInfo& rig) const {
-  POSECAST_ASSIGN(const std::vector<std::string> files,
-                  receiver_->Download(&v1::StreamService::Stub::GetMeshes, {&rig.id, 1}));
+  POSECAST_ASSIGN(const std::vector<std::string> files, receiver_->Download({&rig.id, 1}, {}));
   v1::Mesh message;
   if (!message.ParseFromString(files.front())) return absl::DataLossError("the server's mesh cannot be read");
   return wire::Read(message, rig);

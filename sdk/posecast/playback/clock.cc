@@ -37,13 +37,13 @@ double PlaybackClock::Advance(double seconds, double spacing) {
   seconds = seconds > 0 ? std::min(seconds, 1e6) : 0;
   now_ += seconds;
   if (!arrivals_.empty()) Measure();
-  delay_ = std::max(
-      {spacing, options_.least_delay, std::min(spacing + 1.25 * jitter_ + kMarginSeconds, options_.most_delay)});
+  delay_ = std::max({spacing, options_.min_delay_seconds,
+                     std::min(spacing + 1.25 * jitter_ + kMarginSeconds, options_.max_delay_seconds)});
 
   const double wanted = now_ - least_lateness_ - delay_;
   const double lag = wanted - (shown_ + seconds);
   const double correction = lag * std::min(kSteering * seconds, 1.0);
-  const double furthest = newest_ + options_.most_extrapolation;
+  const double furthest = newest_ + options_.max_extrapolation_seconds;
   const double next = lag > kMostLagSeconds
                           ? wanted
                           : shown_ + std::clamp(seconds + correction, kSlowest * seconds, kFastest * seconds);

@@ -7,10 +7,10 @@ namespace posecast {
 
 struct PlaybackOptions {
   // The delay is a frame's time plus the jitter that is measured, within these. It is never less than the former.
-  double least_delay = 0;
-  double most_delay = 0.5;
+  double min_delay_seconds = 0;
+  double max_delay_seconds = 0.5;
   // How far past the newest frame motion is carried on before it holds.
-  double most_extrapolation = 0.05;
+  double max_extrapolation_seconds = 0.05;
 };
 
 // Finds which moment of the server's time to show, from when its frames arrive. All times are in seconds.

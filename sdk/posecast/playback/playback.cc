@@ -178,7 +178,7 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
     return character.Show(now, now, 0);
   character.Show(sample.before, now,
                  FractionBetween(sample.before->tick, sample.tick,
-                                 std::min(tick, last_known + options_.most_extrapolation * tick_rate_)));
+                                 std::min(tick, last_known + options_.max_extrapolation_seconds * tick_rate_)));
 }
 
 void Playback::Reach(Pending pending, double tick) {
@@ -192,7 +192,7 @@ void Playback::Reach(Pending pending, double tick) {
       end.tick = frames_.front().tick;
       end.phase = EventPhase::kEnd;
       end.weight = 0;
-      end.of_view = true;
+      end.is_view_change = true;
     }
     scene_.windows_.erase(ended.begin(), ended.end());
   }

@@ -65,7 +65,7 @@ class Playback {
   struct Pending {
     double due;  // In ticks.
     std::optional<Event> event;
-    std::optional<Missed> missed;
+    std::optional<MissedTicks> missed;
     bool ends_windows = false;
     CharacterId only_of = 0;
   };

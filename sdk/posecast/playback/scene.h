@@ -23,7 +23,6 @@ class Character {
   uint32_t tier() const { return tier_; }
   // As of the last of its ticks that has been reached.
   const Facts& facts() const { return *facts_; }
-  std::span<const ActiveState> states() const { return facts_->states; }
 
   const Placement& placement() const { return placement_; }
   // From character space to the world.
@@ -94,7 +93,7 @@ class Scene {
   std::span<const CharacterId> entered() const { return entered_; }
   std::span<const CharacterId> left() const { return left_; }
   // The client was so far behind that the server no longer had these ticks' events.
-  std::span<const Missed> missed() const { return missed_; }
+  std::span<const MissedTicks> missed() const { return missed_; }
   // The world is another of the same name: everyone has left, and ticks and ids start again.
   bool is_new_world() const { return is_new_world_; }
 
@@ -107,7 +106,7 @@ class Scene {
   std::vector<Event> events_;
   std::vector<CharacterId> entered_;
   std::vector<CharacterId> left_;
-  std::vector<Missed> missed_;
+  std::vector<MissedTicks> missed_;
   bool is_new_world_ = false;
 };
 

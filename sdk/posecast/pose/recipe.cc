@@ -1,6 +1,7 @@
 #include "posecast/pose/recipe.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "posecast/pose/internal/rows.h"
 
@@ -75,7 +76,7 @@ bool Recipe::IsWellFormed(const Skeleton& skeleton) const {
     const Operation& operation = operations[i];
     const size_t needed = ArgumentsOf(operation);
     depth += operation.stack_change();
-    if (depth < 1 || depth > kDeepestStack || arguments < needed ||
+    if (depth < 1 || depth > kDeepestStack || arguments < needed || !std::isfinite(operation.value) ||
         !NamesWhatExists(operation, operations.subspan(i - needed, needed), *this, skeleton))
       return false;
     arguments = operation.kind == Operation::Kind::kArgument ? arguments + 1 : 0;

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstddef>
+
 #include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
 
 namespace posecast {
+
+static_assert(sizeof(glm::vec3) == 12 && alignof(glm::quat) == 4 && offsetof(glm::quat, x) == 0,
+              "Posecast needs glm's default layout: no GLM_FORCE_QUAT_DATA_WXYZ, and no aligned types by default");
 
 // Scales, then rotates, then translates.
 struct Transform {

@@ -29,7 +29,7 @@ struct Event {
   float fraction = 1;   // When it happened, from 0 at the tick before to 1 at this one.
   std::string source;   // The clip that it came from, or MACHINE/STATE. Empty for a node's tag.
   // Nothing happened: the window is open as its character comes into a subscriber's view, or goes out of it.
-  bool of_view = false;
+  bool is_view_change = false;
   CharacterId parent = 0;  // The character that this one follows.
 
   bool operator==(const Event&) const = default;

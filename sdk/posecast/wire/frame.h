@@ -52,15 +52,15 @@ struct OwnedState {
   uint64_t tick = 0;
   uint64_t input = 0;    // The id of the last that was applied to it.
   uint64_t hash = 0;     // As World::Hash gives.
-  std::string snapshot;  // For World::Load, in the server's own release.
+  std::string snapshot;  // For World::LoadSnapshot, in the server's own release.
 };
 
 // The ticks whose events are lost.
-struct Missed {
+struct MissedTicks {
   uint64_t first_tick = 0;
   uint64_t last_tick = 0;
 
-  bool operator==(const Missed&) const = default;
+  bool operator==(const MissedTicks&) const = default;
 };
 
 // One tick of a world, as one subscriber sees it.
@@ -71,8 +71,8 @@ struct Frame {
   uint32_t interval = 1;  // Ticks from one frame to the next.
   // Everyone in view, by id. One that is not updated in every frame may be as of an earlier tick.
   std::vector<std::shared_ptr<const CharacterFrame>> characters;
-  std::vector<Event> events;     // All since the last frame, oldest first.
-  std::optional<Missed> missed;  // Just before those.
+  std::vector<Event> events;          // All since the last frame, oldest first.
+  std::optional<MissedTicks> missed;  // Just before those.
   std::vector<OwnedState> owned;
 
   // For a stream that carries on from this frame.

@@ -31,7 +31,7 @@ inline std::vector<Tier> DefaultTiers() { return {{0.001}, {0.005}, {0.02}, {0.0
 struct Interest {
   std::optional<std::vector<CharacterId>> characters;
   std::optional<double> radius;  // Also those this near the centre. They stay until they are a tenth further.
-  uint32_t most = 0;             // Of those, at most this many: the nearest. 0 is any number.
+  uint32_t nearest = 0;          // Of those, at most this many: the nearest. 0 is any number.
 
   // The centre is this character while it is there, else `centre`. With neither, and no radius, all are near.
   CharacterId around = 0;

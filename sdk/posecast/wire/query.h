@@ -95,7 +95,7 @@ struct CharacterState {
   Placement placement;
   double rate = 1;
   std::vector<SetParameter> parameters;  // By name.
-  std::vector<MachineState> states;
+  std::vector<MachineState> machines;
   std::vector<OpenWindow> windows;       // Those that have begun and not ended, and ID windows by the same rule.
   std::map<std::string, double> curves;  // The sum of each over the playing clips, by their weights.
   std::optional<ClipTime> clip;          // The last one that every node above it favours.
@@ -119,7 +119,7 @@ struct Explanation {
   struct Clause {
     std::string text;
     bool holds = false;
-    std::vector<SetParameter> readings;  // What it reads, directly or through values.
+    std::vector<SetParameter> reads;  // Directly or through values.
   };
 
   struct WayOut {
@@ -127,10 +127,19 @@ struct Explanation {
     std::string from;
     std::string to;
     std::vector<Clause> clauses;
+    uint32_t index = 0;  // In the machine's `transitions`.
+  };
+
+  struct Node {
+    std::string scope;    // Empty, or NAME/ for each child graph, group and slot that it is in.
+    std::string pointer;  // Where it is in its file, as a JSON pointer.
+    double weight = 0;
+    std::optional<double> time;  // A clip's playhead.
   };
 
   std::vector<Weight> weights;      // All that has any.
   std::vector<WayOut> transitions;  // Out of each active state, in the order that they are considered.
+  std::vector<Node> nodes;          // All that are running.
 };
 
 }  // namespace posecast

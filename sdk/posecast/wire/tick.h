@@ -42,7 +42,7 @@ struct Strike {
 };
 
 // Of commands that were scheduled for this tick, none of which has applied; or of a weapon that could not be swept.
-struct CommandFailure {
+struct Failure {
   CharacterId character = 0;
   absl::Status status;
 };
@@ -54,7 +54,7 @@ struct TickReport {
   std::vector<Event> events;
   std::vector<StateChange> state_changes;  // Since the last report.
   std::vector<Strike> strikes;
-  std::vector<CommandFailure> failures;
+  std::vector<Failure> failures;
   std::vector<Event> retracted;           // Point events that this tick gave before a rollback, and no longer does.
   std::vector<Strike> retracted_strikes;  // Likewise, of all the ticks that have run again. The last of those has them.
 };

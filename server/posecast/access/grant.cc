@@ -44,8 +44,8 @@ absl::Status Grant::Check() const {
     return absl::InvalidArgumentError(fmt::format("a subject has at most {} bytes", kLongestSubject));
   if (!view) return absl::OkStatus();
   if (role != Role::kViewer) return absl::InvalidArgumentError("only a viewer's token can have a view");
-  if (!view->radius && (!view->characters || view->most > 0))
-    return absl::InvalidArgumentError("a view has characters, or a radius; and 'most' needs a radius");
+  if (!view->radius && (!view->characters || view->nearest > 0))
+    return absl::InvalidArgumentError("a view has characters, or a radius; and 'nearest' needs a radius");
   const double radius = view->radius.value_or(0);
   return radius >= 0 && std::isfinite(radius) ? absl::OkStatus()
                                               : absl::InvalidArgumentError("a view's radius must be 0 or more");
@@ -66,10 +66,10 @@ Interest Grant::Confine(Interest asked) const {
 
   if (view->radius && wants_nearby) {
     asked.radius = std::min(asked.radius.value_or(*view->radius), *view->radius);
-    if (view->most > 0) asked.most = asked.most > 0 ? std::min(asked.most, view->most) : view->most;
+    if (view->nearest > 0) asked.nearest = asked.nearest > 0 ? std::min(asked.nearest, view->nearest) : view->nearest;
   } else {
     asked.radius.reset();
-    asked.most = 0;
+    asked.nearest = 0;
   }
   // Even without a radius, since tiers would tell how far the centre is.
   asked.around = view->around;

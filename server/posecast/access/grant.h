@@ -35,7 +35,7 @@ struct Grant {
   Role role = Role::kViewer;
   std::vector<std::string> worlds;  // Names, of which one that ends in '*' stands for all that start so.
   std::string subject;              // Who holds it. A viewer subscribes by this name.
-  // The most that it may see: `characters`, and up to `most` within `radius` of `around` or `centre`.
+  // The most that it may see: `characters`, and up to `nearest` within `radius` of `around` or `centre`.
   std::optional<Interest> view;
   std::optional<double> issued_at;
   double expires_at = std::numeric_limits<double>::infinity();

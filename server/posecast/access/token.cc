@@ -35,7 +35,7 @@ Claims ViewClaim(const Interest& view) {
   Claims claim = Claims::object();
   if (view.characters) claim["characters"] = *view.characters;
   if (view.radius) claim["radius"] = *view.radius;
-  if (view.most > 0) claim["most"] = view.most;
+  if (view.nearest > 0) claim["nearest"] = view.nearest;
   if (view.around != 0) claim["around"] = view.around;
   if (view.centre) claim["centre"] = {view.centre->x, view.centre->y, view.centre->z};
   return claim;
@@ -49,8 +49,8 @@ absl::StatusOr<Interest> ReadView(const Claims& claim) {
       view.characters = value.get<std::vector<CharacterId>>();
     } else if (name == "radius") {
       view.radius = value.get<double>();
-    } else if (name == "most") {
-      view.most = static_cast<uint32_t>(std::clamp(value.get<double>(), 1.0, 1e9));
+    } else if (name == "nearest") {
+      view.nearest = static_cast<uint32_t>(std::clamp(value.get<double>(), 1.0, 1e9));
     } else if (name == "around") {
       view.around = value.get<CharacterId>();
     } else if (name == "centre") {
@@ -64,10 +64,12 @@ absl::StatusOr<Interest> ReadView(const Claims& claim) {
 }
 
 absl::StatusOr<Grant> ReadClaims(const Claims& claims, double now) {
-  const Claims audience = claims.value("aud", Claims(kAudience));
-  if (std::ranges::find(audience, Claims(kAudience)) == audience.end())
-    return absl::InvalidArgumentError("its audience is not 'posecast'");
-  if (claims.value("nbf", now) > now + kLeewaySeconds) return absl::InvalidArgumentError("it is not valid yet");
+  const Claims audience = claims.value("aud", Claims());
+  if (audience.is_object() || std::ranges::find(audience, Claims(kAudience)) == audience.end())
+    return absl::InvalidArgumentError("its audience, 'aud', is not 'posecast'");
+  // One that was issued later than now could not be ejected.
+  if (std::max(claims.value("nbf", now), claims.value("iat", now)) > now + kLeewaySeconds)
+    return absl::InvalidArgumentError("it is not valid yet");
   const std::optional<Role> role = RoleNamed(claims.at("role").get<std::string>());
   if (!role) return absl::InvalidArgumentError("its role is not admin, controller or viewer");
 

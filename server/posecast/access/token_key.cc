@@ -23,16 +23,29 @@ bool IsP256(const EVP_PKEY& key) {
          std::string_view(curve.data()) == "prime256v1";
 }
 
+// Anyone who knew such a key could sign with it, if it were taken for a secret.
+bool LooksPublic(const std::string& text) {
+  const auto is_der = [](const std::string& bytes) {
+    return bytes.starts_with("\x30\x82") || bytes.starts_with("\x30\x59\x30\x13");
+  };
+  std::string body = text;
+  std::erase_if(body, absl::ascii_isspace);
+  std::string decoded;
+  const bool is_encoded_der = absl::Base64Unescape(body, &decoded) && decoded.size() > 256 && is_der(decoded);
+  return text.starts_with("ssh-") || text.starts_with("ecdsa-") || text.starts_with("---- BEGIN SSH2") ||
+         text.starts_with('{') || is_der(text) || is_encoded_der ||
+         pem::PublicKey("-----BEGIN PUBLIC KEY-----\n" + body + "\n-----END PUBLIC KEY-----\n") != nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<TokenKey> TokenKey::Parse(std::string_view text) {
   TokenKey key;
   const std::string trimmed(absl::StripAsciiWhitespace({text.data(), text.size()}));
   if (trimmed.find("-----BEGIN") == std::string::npos) {
-    // Anyone who knew such a public key could sign with it, if it were taken for a secret.
-    if (trimmed.starts_with("ssh-") || trimmed.starts_with("ecdsa-") || trimmed.starts_with('{') ||
-        trimmed.starts_with("\x30\x82") || trimmed.starts_with("\x30\x59\x30\x13"))
-      return absl::InvalidArgumentError("this looks like an SSH, JWK or DER key; convert it to PEM");
+    if (LooksPublic(trimmed))
+      return absl::InvalidArgumentError(
+          "this looks like an SSH, JWK or DER key, or one without its PEM lines; convert it to PEM");
     if (trimmed.size() < kShortestSecret)
       return absl::InvalidArgumentError(
           fmt::format("a secret has at least {} bytes; make one with `openssl rand -hex 32`", kShortestSecret));

@@ -109,7 +109,7 @@ void AddAssetCommands(CLI::App& app, int& status) {
   cook.callback([in, &status] { status = Cook(*in); });
 
   CLI::App& reload = *app.add_subcommand("reload", "Have a server read its assets again, and list what has changed");
-  reload.add_option("address,--target", in->address)->capture_default_str();
+  reload.add_option("address", in->address)->capture_default_str();
   in->credentials.AddTo(reload);
   reload.callback([in, &status] { status = Reload(*in); });
 }

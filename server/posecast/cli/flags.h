@@ -44,6 +44,7 @@ class CredentialFlags {
 void AddAssetCommands(CLI::App& app, int& status);
 void AddServeCommand(CLI::App& app, int& status);
 void AddStatusCommand(CLI::App& app, int& status);
+void AddStudioCommand(CLI::App& app, int& status);
 void AddTokenCommand(CLI::App& app, int& status);
 void AddMoveCommand(CLI::App& app, int& status);
 void AddLoadTestCommands(CLI::App& app, int& status);

@@ -147,7 +147,7 @@ void AddLoadFlags(CLI::App& command, LoadSettings& in) {
 void AddLoadTestCommands(CLI::App& app, int& status) {
   const auto in = std::make_shared<LoadSettings>();
   CLI::App& command = *app.add_subcommand("loadtest", "Put a server under load, check what clients get, and report");
-  command.add_option("scenario,--scenario", in->file, "A JSON file of these settings, which flags override")
+  command.add_option("scenario", in->file, "A JSON file of these settings, which flags override")
       ->type_name(kPath)
       ->configurable(false);
   command.add_option("--target", in->scenario.target, "A server's or a proxy's address; by default it starts its own");

@@ -54,6 +54,8 @@ void QuietGrpc() {
 // Later releases log through Abseil, and have no such hook.
 #if GRPC_CPP_VERSION_MINOR < 65
   gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
+#else
+  setenv("GRPC_VERBOSITY", "ERROR", /*overwrite=*/0);
 #endif
 }
 

@@ -64,7 +64,7 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
 
 std::vector<std::string> ViewerCommand(const Arguments& in) {
   if (in.viewer.empty()) return {};
-  std::vector<std::string> command = {in.viewer, "--events", "--follow=" + std::to_string(in.demo.followed)};
+  std::vector<std::string> command = {in.viewer, "--events", "--visible=" + std::to_string(in.demo.visible)};
   if (!in.via.empty()) command.push_back("--via=" + in.via);
   if (!in.screenshot.empty()) command.push_back("--screenshot=" + in.screenshot);
   return command;
@@ -92,7 +92,7 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");
   demo->add_option("model", in.path, "Your own model, rig or graph, instead of the mannequin");
   demo->add_option("--characters", in.demo.characters, "How many to serve")->check(characters)->capture_default_str();
-  demo->add_option("--follow", in.demo.followed, "How many the client follows")
+  demo->add_option("--visible", in.demo.visible, "How many the client watches")
       ->check(characters)
       ->capture_default_str();
   demo->add_option("--seconds", in.demo.seconds, "End after this long")
@@ -127,6 +127,7 @@ int Main(int argc, char** argv) {
   Arguments arguments;
   int status = kWrongCommandLine;
   AddAssetCommands(app, status);
+  AddStudioCommand(app, status);
   AddServeCommand(app, status);
   AddStatusCommand(app, status);
   AddTokenCommand(app, status);

@@ -60,7 +60,7 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
              world.characters().size(), world.Hash());
   if (replay->is_cut_short()) fmt::print("The log is cut short there.\n");
   if (!options.snapshot.empty()) {
-    POSECAST_ASSIGN(const std::string snapshot, world.Snapshot());
+    POSECAST_ASSIGN(const std::string snapshot, world.SaveSnapshot());
     POSECAST_TRY(WriteAtomically(options.snapshot, snapshot));
   }
   if (const std::optional<uint64_t> tick = replay->first_difference())

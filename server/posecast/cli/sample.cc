@@ -1,28 +1,17 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
+#include "posecast/authoring/sampling.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/loader.h"
-#include "posecast/pose/batch.h"
 
 namespace posecast::cli {
 namespace {
 
 void PrintSample(const Skeleton& skeleton, const RigClip& clip, double time) {
-  const Library library{.clips = {clip.keys}};
-  const Library* libraries = &library;
-  const Operation sample{.kind = Operation::Kind::kSample,
-                         .index = 0,
-                         .value = static_cast<float>(std::clamp(time, 0.0, clip.duration()))};
-  const Recipe recipe{{&sample, 1}, {&libraries, 1}};
-  PoseBatch batch;
-  batch.Run(skeleton, {&recipe, 1});
-  batch.ToModelSpace();
-
+  const PoseBatch batch = SampleClip(skeleton, clip, time);
   std::vector<std::string> joints;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     if (!skeleton[joint].hidden) joints.push_back(JsonMember(skeleton[joint].name, batch.Model(0, joint)));

@@ -14,6 +14,7 @@
 #include "posecast/rig/references.h"
 #include "posecast/v1/script.pb.h"
 #include "posecast/wire/internal/messages.h"
+#include "posecast/world/options.h"
 #include "posecast/world/world.h"
 
 namespace posecast::cli {
@@ -88,7 +89,7 @@ class ScriptReader {
 
   // It is named by its path.
   bool LoadGraph(const std::string& path, const Source& source) {
-    return catalog_.Find(path).ok() ||
+    return catalog_.Has(path) ||
            AddGraphFile(catalog_, path, ResolvePath(source.file(), path), loader_, diagnostics_, source["graph"]);
   }
 

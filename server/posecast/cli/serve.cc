@@ -74,6 +74,8 @@ int Serve(const ServeSettings& settings) {
   const absl::StatusOr<ServerOptions> options = OptionsOf(settings);
   if (!options.ok()) return fail(options.status());
 
+  // There is nothing to save yet. The first process of a container would otherwise never hear of it.
+  std::signal(SIGTERM, [](int) { std::_Exit(0); });
   Diagnostics diagnostics =
       ShowingProgress(Diagnostics::Advice::kLeftOut, [](const std::string& line) { spdlog::info("{}", line); });
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.folder, diagnostics);
@@ -103,7 +105,7 @@ void AddLimits(CLI::App& serve, ServeSettings& in) {
   const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {
     return serve.add_option(name, value, meaning)->check(Between(1, most))->capture_default_str();
   };
-  AddGroup("Limits", {limit("--max-worlds", limits.worlds, 16'384, "Each takes two threads"),
+  AddGroup("Limits", {limit("--max-worlds", limits.worlds, 16'384, "Each takes up to two threads"),
                       limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
                       limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
                       limit("--max-request-mib", in.request_mib, 2047, "A request's size"),

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include "posecast/authoring/explanation_json.h"
 #include "posecast/cli/commands.h"
-#include "posecast/cli/explain.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stage.h"
 #include "posecast/wire/internal/try.h"
@@ -24,7 +25,8 @@ absl::StatusOr<std::string> Extras(const Observation& seen, const Stage& stage, 
   if (!explains) return members;
   POSECAST_ASSIGN(const CharacterState state, stage.Get());
   POSECAST_ASSIGN(const Explanation explanation, stage.Explain());
-  return members + R"(, "explain": )" + ExplanationJson(state, explanation);
+  return members + R"(, "explain": )" +
+         ExplanationJson(state, explanation).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 void PrintTick(int64_t tick, const Observation& seen, const Script& script, const std::string& extras) {

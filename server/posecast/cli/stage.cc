@@ -20,10 +20,10 @@ class LocalStage final : public Stage {
   absl::Status Send(const Command& command) override { return world_.Send(id_, {&command, 1}); }
 
   absl::StatusOr<Observation> Step() override {
-    world_.Advance();
-    POSECAST_ASSIGN(const CharacterState state, world_.Get(id_));
+    world_.Step();
+    POSECAST_ASSIGN(const CharacterState state, world_.GetCharacter(id_));
     Observation seen{state.placement};
-    for (const MachineState& machine : state.states) seen.states.push_back({machine.machine, machine.state});
+    for (const MachineState& machine : state.machines) seen.states.push_back({machine.machine, machine.state});
     for (const WorldEvent& event : world_.events()) seen.events.push_back(event.ToEvent(world_.tick()));
     if (world_.rig(id_).skeleton().size() == 0) seen.clip = state.clip;
     world_.Pose({&id_, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& poses) {
@@ -33,7 +33,7 @@ class LocalStage final : public Stage {
     return seen;
   }
 
-  absl::StatusOr<CharacterState> Get() const override { return world_.Get(id_); }
+  absl::StatusOr<CharacterState> Get() const override { return world_.GetCharacter(id_); }
   absl::StatusOr<Explanation> Explain() const override { return world_.Explain(id_); }
 
  private:
@@ -54,7 +54,7 @@ class StreamedStage final : public Stage {
     const Character* character = scene->Find(id_);
     if (character == nullptr) return absl::DataLossError("the character is missing from the stream");
     const auto copy = [](auto span) { return std::vector(span.begin(), span.end()); };
-    return Observation{character->placement(), copy(character->states()), copy(scene->events()),
+    return Observation{character->placement(), copy(character->facts().states), copy(scene->events()),
                        copy(character->joint_matrices()), character->clip()};
   }
 
@@ -71,7 +71,7 @@ class StreamedStage final : public Stage {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Stage>> MakeLocalStage(const Script& script) {
-  World world(script.catalog, script.tick_rate);
+  POSECAST_ASSIGN(World world, World::Create(script.catalog, {.tick_rate = script.tick_rate}));
   POSECAST_ASSIGN(const CharacterId id, world.Spawn(script.character));
   return std::make_unique<LocalStage>(std::move(world), id);
 }

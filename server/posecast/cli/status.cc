@@ -153,7 +153,7 @@ absl::Status ShowStatus(const StatusSettings& settings) {
 void AddStatusCommand(CLI::App& app, int& status) {
   const auto in = std::make_shared<StatusSettings>();
   CLI::App& command = *app.add_subcommand("status", "Show a server's worlds and subscribers, live on a terminal");
-  command.add_option("address,--target", in->address)->capture_default_str();
+  command.add_option("address", in->address)->capture_default_str();
   command.add_option("--world", in->world, "Only this one, which a proxy can find");
   command.add_flag("--once", in->once, "Print it once and in full, as it does without a terminal");
   command.add_flag("--json", in->json, "The same as JSON");

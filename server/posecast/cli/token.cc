@@ -67,7 +67,8 @@ void AddTokenCommand(CLI::App& app, int& status) {
                ->delimiter(',')
                ->expected(3)
                ->check(FiniteNumber()),
-           token.add_option("--most", in->view.most, "Of those, only the nearest so many")->check(Between(1, 1e6)),
+           token.add_option("--nearest", in->view.nearest, "Of those, only the nearest so many")
+               ->check(Between(1, 1e6)),
        })
     option->needs(radius)->group(view);
   radius->group(view);

@@ -164,7 +164,7 @@ absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wa
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(cast.catalog, options.port));
   Game game(server->address(), cast, options.falls);
   POSECAST_TRY(game.Populate(options.characters));
-  const std::span followed = game.characters().first(std::min(options.followed, options.characters));
+  const std::span followed = game.characters().first(std::min(options.visible, options.characters));
   POSECAST_ASSIGN(
       Stream stream,
       Subscribe(server->address(), {kWorld, {std::vector(followed.begin(), followed.end())}, options.encoding}));

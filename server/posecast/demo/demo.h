@@ -15,7 +15,7 @@ namespace posecast::demo {
 
 struct Options {
   int characters = 500;
-  int followed = 200;
+  int visible = 200;
   double falls = 0.01;  // The chance that a character is knocked down, each time that it makes up its mind.
   int port = 0;         // 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;

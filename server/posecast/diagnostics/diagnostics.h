@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
 #include "posecast/diagnostics/source.h"
@@ -17,6 +18,12 @@ class Diagnostics {
   // Advice is about what works, but is likely not what was meant. Only `posecast check` asks for it.
   enum class Advice : uint8_t { kLeftOut, kGiven };
 
+  struct Finding {
+    Source where;
+    bool is_error;
+    std::string message;
+  };
+
   // Hears of work that may take long, and what share of it is done.
   using OnProgress = std::function<void(std::string_view what, double share)>;
 
@@ -24,6 +31,8 @@ class Diagnostics {
       : advice_(advice), on_progress_(std::move(on_progress)) {}
 
   void Error(const Source& where, std::string_view message);
+  // For a message that is slow to make, such as one that suggests a name. It is not made once no more are shown.
+  void Error(const Source& where, absl::FunctionRef<std::string()> message);
   void Warning(const Source& where, std::string_view message);
   void Advise(const Source& where, std::string_view message) {
     if (gives_advice()) Warning(where, message);
@@ -39,15 +48,18 @@ class Diagnostics {
   int error_count() const { return error_count_; }
   // Each as "FILE:LINE:COLUMN: error: what is wrong", once, in the order found.
   const std::vector<std::string>& lines() const { return lines_; }
+  // The same in their parts.
+  const std::vector<Finding>& findings() const { return findings_; }
   // OK without errors; otherwise all the lines.
   absl::Status status() const;
 
  private:
-  void Add(const Source& where, std::string_view severity, std::string_view message);
+  void Add(const Source& where, bool is_error, std::string_view message);
 
   Advice advice_;
   OnProgress on_progress_;
   std::vector<std::string> lines_;
+  std::vector<Finding> findings_;
   int error_count_ = 0;
 };
 

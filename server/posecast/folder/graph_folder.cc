@@ -29,6 +29,13 @@ absl::Status CheckGraphName(const std::string& name) {
 
 }  // namespace
 
+absl::StatusOr<std::shared_ptr<GraphFolder>> GraphFolder::Load(const std::filesystem::path& path) {
+  Diagnostics diagnostics;
+  std::shared_ptr<GraphFolder> folder = Load(path, diagnostics);
+  POSECAST_TRY(diagnostics.status());
+  return folder;
+}
+
 std::shared_ptr<GraphFolder> GraphFolder::Load(const std::filesystem::path& path, Diagnostics& diagnostics) {
   auto folder = std::make_shared<GraphFolder>();
   folder->path_ = path;
@@ -66,7 +73,7 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   const std::lock_guard lock(mutex_);
   if (const auto added = added_.find(name); added != added_.end() && added->second == json)
     return std::vector<std::string>();
-  if (newest_.catalog->Find(name).ok()) {
+  if (newest_.catalog->Has(name)) {
     return absl::AlreadyExistsError(
         fmt::format("there is another graph {} already; give this one a new name", Quoted(name)));
   }

@@ -19,7 +19,9 @@ class GraphFolder {
   static constexpr size_t kMaxAddedGraphs = 4096;
   static constexpr size_t kMaxAddedBytes = size_t{256} << 20;
 
-  // Null after errors. It also takes a pack; or one graph, rig or model, and then has only that.
+  // It also takes a pack; or one graph, rig or model, and then has only that. A failure has a line for each error.
+  static absl::StatusOr<std::shared_ptr<GraphFolder>> Load(const std::filesystem::path& path);
+  // The same, for a caller that wants warnings too. Null after errors.
   static std::shared_ptr<GraphFolder> Load(const std::filesystem::path& path, Diagnostics& diagnostics);
 
   // Of the newest edition.
@@ -35,7 +37,9 @@ class GraphFolder {
   // Makes a new edition of the files as they are now, for World::Reload. After errors, all stays as it was.
   std::optional<graph::Catalog::Changes> Reload(Diagnostics& diagnostics);
   // Nothing if the files are as they were last read. Otherwise, a number that changes while they go on changing.
-  std::optional<uint64_t> Look() const;
+  std::optional<uint64_t> LookForChanges() const;
+
+  // The rest is for Posecast's own server and tools, and may change in any release.
 
   // Looks there for the packs of editions that saved worlds and logs name.
   void FindPacksIn(const std::filesystem::path& folder);

@@ -33,7 +33,7 @@ void GraphFolder::NoteStamps(const Edition& attempt) {
   }
 }
 
-std::optional<uint64_t> GraphFolder::Look() const {
+std::optional<uint64_t> GraphFolder::LookForChanges() const {
   std::unique_lock lock(mutex_);
   const Stamps stamps = stamps_;
   const std::vector<std::filesystem::path> listed = listed_;

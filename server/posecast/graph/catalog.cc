@@ -56,6 +56,11 @@ void Catalog::AddRig(const std::string& name, std::shared_ptr<const Rig> rig) {
   if (!players_.contains(name)) players_[name] = Keep(CompilePlayer(name, std::move(rig)));
 }
 
+bool Catalog::Has(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  return graphs_.contains(name);
+}
+
 absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_view variation) const {
   const std::lock_guard lock(mutex_);
   const auto graph = graphs_.find(name);

@@ -23,6 +23,7 @@ class Catalog {
   // For characters without a graph. A name that is taken keeps its rig.
   void AddRig(const std::string& name, std::shared_ptr<const Rig> rig);
 
+  bool Has(std::string_view name) const;
   absl::StatusOr<const Program*> Find(std::string_view name, std::string_view variation = {}) const;
   // The program that plays the clips of the rig of that name.
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;

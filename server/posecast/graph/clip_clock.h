@@ -28,9 +28,14 @@ class ClipClock {
     const double ahead = std::max(playhead_, 0.0);
     return reversed_ ? clip.duration - ahead : ahead;
   }
-  bool reversed() const { return reversed_; }
+  const bool& reversed() const { return reversed_; }
   bool is_fresh() const { return fresh_; }
   double laps() const { return laps_; }
+
+  bool IsSound(const ClipLength& clip) const {
+    return std::abs(playhead_) <= 2 * (clip.duration + kTimeTolerance) && kAnyCount(laps_) && kAnyFlag(reversed_) &&
+           kAnyFlag(fresh_);
+  }
 
   // A fresh clock's first advance includes the time that it starts at.
   void Start(const ClipLength& clip, double progress, bool reversed, bool is_fresh = true) {

@@ -17,6 +17,10 @@ class Dissolve {
 
   void Set(Context& context, const DissolveClock& clock) const { context[clock_] = clock; }
 
+  bool CanRun(const Context& context) const {
+    return context[clock_].frozen == 0 || context.workspace().frozen.Has(context[clock_].frozen);
+  }
+
   Branch LiveBranch(const Context& context, const Branch& branch) const {
     return context[clock_].frozen == 0 ? branch : branch.Weighted(Share(context[clock_]), true);
   }

@@ -19,7 +19,7 @@ void FrozenPoses::Load(std::span<const Pose> poses, std::span<const Operation> o
 std::optional<uint16_t> FrozenPoses::Add(std::span<const Operation> recipe, double presence) {
   if (poses_.size() + operations_.size() + recipe.size() > kMaxFrozenOperations) return std::nullopt;
   uint16_t id = 1;
-  while (std::ranges::find(poses_, id, &Pose::id) != poses_.end()) ++id;
+  while (Has(id)) ++id;
   poses_.push_back({id, static_cast<uint16_t>(recipe.size()), static_cast<float>(presence)});
   operations_.insert(operations_.end(), recipe.begin(), recipe.end());
   kept_.push_back(id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,6 +28,8 @@ class FrozenPoses {
   }
   std::span<const Pose> poses() const { return poses_; }
   std::span<const Operation> operations() const { return operations_; }
+
+  bool Has(uint32_t id) const { return std::ranges::find(poses_, id, &Pose::id) != poses_.end(); }
 
   // Returns its id, which is never 0; or nothing if there is no room for it.
   std::optional<uint16_t> Add(std::span<const Operation> recipe, double presence);

@@ -27,6 +27,17 @@ void ExpireIn(std::byte* fields, const Program& program, double seconds) {
   }
 }
 
+// Each before its inputs, which its fields choose.
+bool CanAllRun(const Node& node, Context& context) {
+  bool can_run = node.CanRun(context);
+  if (can_run) {
+    node.VisitInputs(context, {}, [&](const Node& input, Context& inner, const Branch& /*branch*/) {
+      can_run = can_run && CanAllRun(input, inner);
+    });
+  }
+  return can_run;
+}
+
 }  // namespace
 
 Instance::Instance(const Program& program, const Placement& placement, uint64_t seed,
@@ -176,6 +187,12 @@ double Instance::DescribeLoaded(std::vector<Operation>& operations, Workspace& w
   const Context context = MakeContext(workspace);
   const RecipeWriter recipe(operations, 0, false);
   return kFromLastGraph.Describe(context, recipe, [&] { return program_->root->Describe(context, recipe); });
+}
+
+bool Instance::CanRun(Workspace& workspace) const {
+  LoadFrozenPoses(workspace);
+  Context context = MakeContext(workspace);
+  return kFromLastGraph.CanRun(context) && CanAllRun(*program_->root, context);
 }
 
 void Instance::VisitAll(Workspace& workspace, Node::InputVisitor visit) const {

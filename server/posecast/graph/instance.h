@@ -75,7 +75,7 @@ class Instance {
   // Fields go by name, which later releases can read, or by index, which is smaller.
   enum class Keys : uint8_t { kNames, kIndices };
   void Write(Keys keys, v1::SavedInstance& out) const;
-  static absl::StatusOr<Instance> Read(const v1::SavedInstance& message, const Catalog& catalog);
+  static absl::StatusOr<Instance> Read(const v1::SavedInstance& message, const Catalog& catalog, Workspace& workspace);
 
   // Whether `version_of` gives another for its program, or for one that is attached.
   bool IsOutdated(absl::FunctionRef<const Program*(const Program&)> version_of) const;
@@ -128,6 +128,7 @@ class Instance {
   void ReleaseRetired(const FrozenPoses& frozen);
   void ListLibraries();
   absl::Status ReadTail(const v1::SavedInstance& message);
+  bool CanRun(Workspace& workspace) const;
 
   const Program* program_;
   std::vector<std::byte> block_;

@@ -25,7 +25,7 @@ std::vector<Explanation::Clause> ExplainClauses(const Transition& transition, co
       const Reading& reading = context.program().readings[index];
       Cells cells{};
       Evaluate(reading.expression, context, &source, cells.data());
-      clauses.back().readings.push_back({reading.name, read(reading.type, cells.data())});
+      clauses.back().reads.push_back({reading.name, read(reading.type, cells.data())});
     }
   }
   return clauses;
@@ -88,7 +88,7 @@ CharacterState Instance::Report(Workspace& workspace, NameOfId name_of_id) const
     state.parameters.push_back({parameter.info.name, Get(parameter, name_of_id)});
   VisitAll(workspace, [&](const Node& node, Context& context, const Branch& branch) {
     const Machine* machine = node.AsMachine();
-    if (machine != nullptr && !branch.outgoing) state.states.push_back(machine->Report(context, Prefix(context)));
+    if (machine != nullptr && !branch.outgoing) state.machines.push_back(machine->Report(context, Prefix(context)));
   });
   VisitWindows([&](const std::string* slot, const EventType& type, const KeptWindow& window) {
     state.windows.push_back({type.name, type.kind, window.progress, window.weight, SourceOf(type, slot)});
@@ -108,6 +108,10 @@ Explanation Instance::Explain(Workspace& workspace, NameOfId name_of_id) const {
                     });
     const auto [clip, time] = node.playhead(context);
     if (clip != nullptr && branch.weight > 0) explanation.weights.push_back({"clip", clip->name, branch.weight, time});
+    for (const auto& [scope, pointer] : node.written_at()) {
+      explanation.nodes.push_back(
+          {Prefix(context) + scope, pointer, branch.weight, clip != nullptr ? std::optional(time) : std::nullopt});
+    }
   });
 
   const auto explain = [&](const Machine& machine, const Context& context) {
@@ -121,7 +125,7 @@ Explanation Instance::Explain(Workspace& workspace, NameOfId name_of_id) const {
       explanation.transitions.push_back(
           {Prefix(context) + definition.name, state.name,
            transition.to == Transition::kExit ? "exit" : definition.states[transition.to].name,
-           ExplainClauses(transition, context, machine.source_state(context), read)});
+           ExplainClauses(transition, context, machine.source_state(context), read), way_out});
     }
   };
   // Conditions read the events that have been sampled before them, so a copy advances by no time to sample those.

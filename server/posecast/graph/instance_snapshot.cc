@@ -37,7 +37,7 @@ void WriteFields(const Program& program, const std::byte* fields, Instance::Keys
   }
   const std::vector<StateLayout::Entry>& entries = program.layout.entries();
   for (size_t i = 0; i < entries.size(); ++i) {
-    const auto& [name, offset, bytes] = entries[i];
+    const auto& [name, offset, bytes, is_sound] = entries[i];
     if (offset == StateLayout::kTail.offset ||
         std::memcmp(fields + offset, program.initial_state.data() + offset, bytes) == 0)
       continue;
@@ -81,6 +81,9 @@ absl::Status ReadFields(const v1::SavedProgram& message, const Program& program,
           fmt::format("{} has no field {} of that size", Quoted(program.name), Quoted(field.name())));
     std::fill_n(fields + next->offset, next->bytes, std::byte{0});
     std::memcpy(fields + next->offset, field.value().data(), field.value().size());
+    if (!next->is_sound(fields + next->offset))
+      return absl::DataLossError(
+          fmt::format("field {} of {} is out of range", Quoted(next->name), Quoted(program.name)));
   }
   return absl::OkStatus();
 }
@@ -132,7 +135,8 @@ void Instance::Write(Keys keys, v1::SavedInstance& out) const {
   }
 }
 
-absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const Catalog& catalog) {
+absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const Catalog& catalog,
+                                        Workspace& workspace) {
   POSECAST_ASSIGN(const Program* program, FindProgram(message.main(), catalog));
   Instance instance(*program, {}, 0, {});
   POSECAST_TRY(ReadFields(message.main(), *program, instance.block_.data()));
@@ -146,6 +150,8 @@ absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const 
     instance.ReplaceAttachment(slot, attached);
     POSECAST_TRY(ReadFields(saved, *attached, instance.block_.data() + instance.attachments_[slot].offset));
   }
+  if (kFirstRetired + message.retired_size() > UINT8_MAX + 1)
+    return absl::DataLossError("it fades from too many graphs");
   for (const v1::SavedProgram& saved : message.retired()) {
     const Program*& retired = instance.retired_.emplace_back();
     if (saved.of_case() == v1::SavedProgram::OF_NOT_SET) continue;
@@ -155,6 +161,7 @@ absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const 
   }
   instance.ListLibraries();
   POSECAST_TRY(instance.ReadTail(message));
+  if (!instance.CanRun(workspace)) return absl::DataLossError("the state of its nodes does not fit together");
   return instance;
 }
 
@@ -180,8 +187,9 @@ absl::Status Instance::ReadTail(const v1::SavedInstance& message) {
     const size_t first = operations.size();
     for (const v1::SavedOperation& operation : pose.operations()) operations.push_back(graph::Read(operation));
     const Recipe recipe{std::span(operations).subspan(first), libraries()};
-    if (operations.size() > UINT16_MAX ||
-        (!recipe.operations.empty() && !recipe.IsWellFormed(program_->rig->skeleton())))
+    const bool is_sound =
+        pose.presence() == 0 ? recipe.operations.empty() : recipe.IsWellFormed(program_->rig->skeleton());
+    if (operations.size() > UINT16_MAX || !kAnyWeight(pose.presence()) || !is_sound)
       return absl::DataLossError("a frozen pose is malformed");
     append(FrozenPoses::Pose{static_cast<uint16_t>(pose.id()), static_cast<uint16_t>(recipe.operations.size()),
                              pose.presence()});

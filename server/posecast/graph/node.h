@@ -43,6 +43,12 @@ struct Playhead {
   double time = 0;
 };
 
+// Where a node was written, as in Explanation::Node.
+struct WrittenAt {
+  std::string scope;
+  std::string pointer;
+};
+
 // A node is immutable, and shared by every character that runs its program: what changes is in fields of the
 // context. It touches no joints. To add a kind, write its message, its file in nodes/ and its line in nodes/kinds.cc.
 class Node {
@@ -81,6 +87,9 @@ class Node {
   // before anything below it advances.
   virtual void GatherFollowers(Context& /*context*/, double /*weight*/) const {}
 
+  // Whether fields that came from a snapshot, and are each sound, also fit together as those of a running node.
+  virtual bool CanRun(const Context& /*context*/) const { return true; }
+
   // These tell game code and `posecast check` about the node. No tick needs them.
   virtual Playhead playhead(const Context& /*context*/) const { return {}; }
   virtual void VisitParts(const Context& /*context*/, const Branch& /*branch*/, PartVisitor /*visit*/) const {}
@@ -93,6 +102,8 @@ class Node {
   virtual bool is_inert() const { return false; }
 
   Origins origins() const { return origins_; }
+  // One that a group or a child graph hands back stands for that too. One that was put around another has none.
+  const std::vector<WrittenAt>& written_at() const { return written_at_; }
 
  private:
   friend class NodeCompiler;
@@ -101,6 +112,7 @@ class Node {
 
   Origins origins_;
   std::vector<Latch> latches_;
+  std::vector<WrittenAt> written_at_;
 };
 
 using NodePointer = std::unique_ptr<Node>;

@@ -1,5 +1,6 @@
 #include "posecast/graph/node_compiler.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
@@ -35,6 +36,7 @@ NodeCompiler NodeCompiler::Part(std::string_view key) const {
   NodeCompiler part = *this;
   part.source_ = source_[key];
   part.path_.append(".").append(key);
+  part.pointer_.append("/").append(absl::StrReplaceAll(std::string(key), {{"~", "~0"}, {"/", "~1"}}));
   return part;
 }
 
@@ -57,12 +59,17 @@ NodeCompiler NodeCompiler::ReadingLate() const {
   return late;
 }
 
-NodeCompiler NodeCompiler::Elsewhere(Scope& scope, Source source, const GroupUse* group) const {
+NodeCompiler NodeCompiler::Elsewhere(Scope& scope, const NodeCompiler& part, const GroupUse* group) const {
   NodeCompiler moved = *this;
   moved.scope_ = &scope;
-  moved.source_ = std::move(source);
+  moved.source_ = part.source_;
+  moved.pointer_ = part.pointer_;
   moved.group_ = group;
   return moved;
+}
+
+NodeCompiler NodeCompiler::GroupDefinition(std::string_view name) const {
+  return NodeCompiler(*scope_, *file_, *lifetime_).Part("groups").Part(name);
 }
 
 bool NodeCompiler::CanHold(std::string_view key, const v1::Node& message) const {
@@ -120,6 +127,7 @@ NodePointer NodeCompiler::CompileHere(const v1::Node& message) const {
   // Some kinds only hand back another node, which then stands for both.
   NodePointer node = Numbering(CompileKind(message, compiler));
   node->latches_.insert(node->latches_.begin(), latches.begin(), latches.end());
+  node->written_at_.push_back({scope_->prefix(), pointer_});
   if (named && named->clips().size() == followers_before) {
     diagnostics().Warning(source_["sync_group"],
                           "no clip here follows the sync group; in a machine, give it to each state's pose");
@@ -183,8 +191,10 @@ double NodeCompiler::NotNegative(std::string_view key, double value) const {
 const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& name) const {
   const RigClip* clip = rig().FindClip(name);
   if (clip == nullptr) {
-    Error(source_[key], name.empty() ? fmt::format("this node needs a clip in '{}'", key)
-                                     : NoSuch("clip", name, rig().clips, &RigClip::name));
+    Error(source_[key], [&] {
+      return name.empty() ? fmt::format("this node needs a clip in '{}'", key)
+                          : NoSuch("clip", name, rig().clips, &RigClip::name);
+    });
   }
   return clip;
 }

@@ -40,8 +40,10 @@ class NodeCompiler {
   NodeCompiler Numbered() const;
   // For expressions that are read only once all that has been compiled so far has advanced.
   NodeCompiler ReadingLate() const;
-  // For nodes that run here, but were written elsewhere in the file.
-  NodeCompiler Elsewhere(Scope& scope, Source source, const GroupUse* group) const;
+  // For nodes that run here, but were written in another part of the file.
+  NodeCompiler Elsewhere(Scope& scope, const NodeCompiler& part, const GroupUse* group) const;
+  // The part that defines one of the file's groups.
+  NodeCompiler GroupDefinition(std::string_view name) const;
 
   // Compiles the node under `key`. Its clips follow `sync`, if that is not null.
   NodePointer Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const;
@@ -60,8 +62,8 @@ class NodeCompiler {
   double NotNegative(std::string_view key, double value) const;
 
   template <typename T>
-  Field<T> AddField(std::string_view name, size_t count = 1) const {
-    return program().layout.Add<T>(path_ + '.' + std::string(name), count);
+  Field<T> AddField(std::string_view name, auto is_sound, size_t count = 1) const {
+    return program().layout.Add<T>(path_ + '.' + std::string(name), is_sound, count);
   }
 
   // Find things of the rig by the name under `key`.
@@ -81,6 +83,7 @@ class NodeCompiler {
   uint32_t next_origin() const { return build().origins; }
 
   void Error(const Source& where, std::string_view message) const { diagnostics().Error(where, message); }
+  void Error(const Source& where, absl::FunctionRef<std::string()> slow) const { diagnostics().Error(where, slow); }
   Source operator[](std::string_view key) const { return source_[key]; }
   const Source& source() const { return source_; }
   const std::string& path() const { return path_; }
@@ -113,6 +116,7 @@ class NodeCompiler {
   const GroupUse* group_ = nullptr;
   Source source_;
   std::string path_;
+  std::string pointer_;  // To `source_`.
   int depth_ = 0;
   uint32_t origin_ = 0;
   uint32_t reads_at_ = 0;

@@ -110,7 +110,7 @@ Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, cons
   Program& program = build_.program;
   const auto count = static_cast<uint8_t>(CellsOf(info.type));
   const std::string path = fmt::format("{}parameters.{}", prefix_, info.name);
-  Parameter parameter{info, program.layout.Add<double>(path, count)};
+  Parameter parameter{info, program.layout.Add<double>(path, SoundAs(info.type, program.rig->skeleton()), count)};
 
   for (int cell = 0; cell < count; ++cell) build_.initial_cells.emplace_back(parameter.cells[cell], initial[cell]);
 
@@ -118,7 +118,7 @@ Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, cons
   if (info.type == ParameterType::kTrigger) {
     parameter.trigger = static_cast<int>(program.triggers.size());
     symbol.uses.triggers = {parameter.trigger};
-    program.triggers.push_back({parameter.cells, program.layout.Add<double>(path + ".age"),
+    program.triggers.push_back({parameter.cells, program.layout.Add<double>(path + ".age", kNotNegative),
                                 message.has_lifetime() ? message.lifetime() : Trigger::kForever});
   }
   program.parameters.push_back(std::move(parameter));
@@ -182,11 +182,13 @@ Scope::Entry* Scope::Lookup(std::string_view name) {
 const Symbol* Scope::Find(std::string_view name, const Source& where) {
   Entry* entry = Lookup(name);
   if (entry == nullptr) {
-    std::vector<std::string> names;
-    for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
-      std::ranges::transform(scope->symbols_, std::back_inserter(names), kKeyOf);
-    }
-    build_.diagnostics.Error(where, NoSuchName("parameter or value", name, std::move(names)));
+    build_.diagnostics.Error(where, [&] {
+      std::vector<std::string> names;
+      for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
+        std::ranges::transform(scope->symbols_, std::back_inserter(names), kKeyOf);
+      }
+      return NoSuchName("parameter or value", name, std::move(names));
+    });
     return nullptr;
   }
   if (entry->stage == Entry::Stage::kCompiling) {

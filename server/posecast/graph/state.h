@@ -2,13 +2,19 @@
 // This is its fixed part; instance.h has the tail.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "posecast/graph/limits.h"
 #include "posecast/pose/transform.h"
 
 namespace posecast::graph {
@@ -24,6 +30,19 @@ struct Field {
   const T& In(const std::byte* block) const { return *reinterpret_cast<const T*>(block + offset); }
 };
 
+// Snapshots come from outside, so each field says what it may hold: by a test of one element, or of all of them.
+inline constexpr auto kAnyValue = [](const auto& /*value*/) { return true; };
+constexpr auto Within(double lowest, double highest) {
+  return [=](std::floating_point auto value) { return value >= lowest && value <= highest; };
+}
+inline constexpr auto kAnyWeight = Within(0, 1 + 1e-6);
+inline constexpr auto kAnySpeed = Within(0, kMaxSpeed);
+inline constexpr auto kNotNegative = Within(0, std::numeric_limits<double>::infinity());
+// Of loops or spans.
+inline constexpr auto kAnyCount = [](double count) { return std::abs(count) <= 1e14; };
+// By its byte, since a bool that is neither may not be read.
+inline constexpr auto kAnyFlag = [](const bool& flag) { return *reinterpret_cast<const uint8_t*>(&flag) <= 1; };
+
 // How many of each thing the tail holds.
 struct TailSizes {
   uint32_t open_windows;
@@ -37,6 +56,8 @@ struct DissolveClock {
   double seconds;
   float duration;
   uint32_t frozen;  // Its id, or 0 if there is no fade.
+
+  bool IsSound() const { return frozen == 0 || (duration > 0 && Within(0, duration)(seconds)); }
 };
 
 class StateLayout {
@@ -46,6 +67,7 @@ class StateLayout {
     std::string name;
     uint32_t offset;
     uint32_t bytes;
+    std::function<bool(const std::byte* field)> is_sound;
   };
 
   // Every block starts with these.
@@ -58,21 +80,28 @@ class StateLayout {
   static constexpr Field<DissolveClock> kDissolve{kTeleports.offset + sizeof(uint64_t)};  // From its last graph.
 
   StateLayout() {
-    Add<Placement>("placement");
-    Add<double>("rate");
-    Add<TailSizes>("tail");
-    Add<uint64_t>("tick");
-    Add<uint64_t>("seed");
-    Add<uint64_t>("teleports");
-    Add<DissolveClock>("dissolve");
+    Add<Placement>("placement", [](const Placement& at) { return std::abs(glm::length(at.rotation) - 1) < 1e-6; });
+    Add<double>("rate", Within(0, kMaxRate));
+    Add<TailSizes>("tail", std::not_fn(kAnyValue));  // It is saved in its parts.
+    Add<uint64_t>("tick", kAnyValue);
+    Add<uint64_t>("seed", kAnyValue);
+    Add<uint64_t>("teleports", kAnyValue);
+    Add<DissolveClock>("dissolve", &DissolveClock::IsSound);
   }
 
-  template <typename T>
-  Field<T> Add(std::string name, size_t count = 1) {
+  template <typename T, typename Test>
+  Field<T> Add(std::string name, Test is_sound, size_t count = 1) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= kAlignment);
     const uint32_t offset = RoundUp(end_, alignof(T));
     end_ = offset + static_cast<uint32_t>(count * sizeof(T));
-    entries_.push_back({std::move(name), offset, end_ - offset});
+    entries_.push_back({std::move(name), offset, end_ - offset, [is_sound, count](const std::byte* field) {
+                          const std::span elements(reinterpret_cast<const T*>(field), count);
+                          if constexpr (std::invocable<Test, const T&>) {
+                            return std::ranges::all_of(elements, is_sound);
+                          } else {
+                            return is_sound(elements);
+                          }
+                        }});
     return {offset};
   }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "posecast/diagnostics/diagnostics.h"
+#include "posecast/graph/state.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::graph {
@@ -18,6 +19,7 @@ struct Timing;
 struct SyncPosition {
   static SyncPosition At(double spans) { return {static_cast<int64_t>(spans), spans - std::floor(spans)}; }
   double in_spans() const { return static_cast<double>(span) + fraction; }
+  bool IsSound() const { return span >= 0 && kAnyCount(static_cast<double>(span)) && kAnyWeight(fraction); }
 
   int64_t span = 0;
   double fraction = 0;

@@ -23,6 +23,8 @@ class Triangulation {
   // Barycentric weights. Outside the triangles, they are those of the nearest point of the hull.
   std::array<Corner, 3> Weigh(const glm::dvec2& at) const;
 
+  const std::vector<std::array<uint32_t, 3>>& triangles() const { return triangles_; }
+
  private:
   void FindTriangles();
   void FindHull();

@@ -124,6 +124,14 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
                      skeleton);
 }
 
+bool AreSound(ParameterType type, std::span<const double> cells, const Skeleton& skeleton) {
+  const auto is_index = [](double cell, int count) { return cell >= 0 && cell < count && cell == std::floor(cell); };
+  if (type == ParameterType::kBool || type == ParameterType::kTrigger) return is_index(cells[0], 2);
+  if (type != ParameterType::kTarget) return true;
+  constexpr int kAtJoint = static_cast<int>(Target::Space::kJoint);
+  return is_index(cells[3], kAtJoint + 1) && (cells[3] != kAtJoint || is_index(cells[4], skeleton.size()));
+}
+
 Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton, NameOfId name_of_id) {
   switch (type) {
     case ParameterType::kBool:

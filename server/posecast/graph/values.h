@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,13 @@ inline std::optional<double> ToCell(ParameterType type, const Value& value) {
 // A failure completes a sentence about the parameter, such as "is a float, but was given a vector".
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
+
+// Whether an expression of that type can have given them.
+bool AreSound(ParameterType type, std::span<const double> cells, const Skeleton& skeleton);
+// The same as the test of a field.
+inline auto SoundAs(ParameterType type, const Skeleton& skeleton) {
+  return [type, &skeleton](std::span<const double> cells) { return AreSound(type, cells, skeleton); };
+}
 
 Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton, NameOfId name_of_id);
 

@@ -84,7 +84,7 @@ void Variation::CheckIds(const GraphSource& graph) const {
     for (const auto* entry : SortedByKey(step.message->nodes())) {
       const std::string& id = entry->first;
       const Source where = step.source["nodes"][id];
-      if (!all.contains(id)) diagnostics_.Error(where, NoSuch("node with the id", id, all));
+      if (!all.contains(id)) diagnostics_.Error(where, [&] { return NoSuch("node with the id", id, all); });
       if (own.count(id) > 1) diagnostics_.Error(where, fmt::format("more than one node has the id {}", Quoted(id)));
     }
   }

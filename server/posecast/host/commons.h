@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 
 #include "posecast/host/limits.h"
 #include "posecast/host/metrics.h"
@@ -12,13 +13,32 @@
 
 namespace posecast {
 
+// Not a std::atomic<std::shared_ptr>: libstdc++ 12 does not order its loads before a later store.
+class SharedCatalog {
+ public:
+  std::shared_ptr<const graph::Catalog> Get() const {
+    const std::lock_guard lock(mutex_);
+    return catalog_;
+  }
+
+  // The one that it replaces is freed outside the lock.
+  void Set(std::shared_ptr<const graph::Catalog> catalog) {
+    const std::lock_guard lock(mutex_);
+    catalog_.swap(catalog);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const graph::Catalog> catalog_;
+};
+
 // What all of a server's worlds share. Any thread may use it.
 struct Commons {
   using Clock = std::chrono::steady_clock;
 
   double UptimeAt(Clock::time_point time) const { return std::chrono::duration<double>(time - started).count(); }
 
-  std::atomic<std::shared_ptr<const graph::Catalog>> catalog;  // The newest edition.
+  SharedCatalog catalog;  // The newest edition.
   ServerLimits limits;
   std::filesystem::path log_folder;  // If there is one, each world is recorded there.
   double checkpoint_seconds = 0;

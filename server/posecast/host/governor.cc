@@ -16,16 +16,13 @@ constexpr double kReviewPeriod = 0.5;
 constexpr double kTight = 0.9;
 constexpr double kRoomy = 0.6;
 // In reviews.
-constexpr uint32_t kLeastPatience = 4;
 constexpr uint32_t kMostPatience = 64;
 constexpr uint32_t kTrial = 6;
 
 }  // namespace
 
 Governor::Governor(double tick_rate)
-    : period_(1 / tick_rate),
-      review_ticks_(static_cast<uint32_t>(std::max(kReviewPeriod * tick_rate, 4.0))),
-      patience_(kLeastPatience) {}
+    : period_(1 / tick_rate), review_ticks_(static_cast<uint32_t>(std::max(kReviewPeriod * tick_rate, 4.0))) {}
 
 // If the next tick is due already, there is no time to wait for a review.
 Shedding Governor::Decide(double logic_ended) const {

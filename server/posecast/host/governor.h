@@ -21,6 +21,8 @@ class Governor {
   uint32_t level() const { return level_; }
 
  private:
+  static constexpr uint32_t kLeastPatience = 4;  // In reviews.
+
   void Review();
 
   double period_;
@@ -34,7 +36,7 @@ class Governor {
 
   // In reviews.
   uint32_t roomy_for_ = 0;
-  uint32_t patience_;
+  uint32_t patience_ = kLeastPatience;
   uint32_t on_trial_for_ = 0;
 };
 

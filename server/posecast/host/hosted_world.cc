@@ -137,7 +137,7 @@ absl::Status HostedWorld::Restore(std::string_view snapshot, CharacterId id) {
     const size_t characters = message.world().characters_size();
     POSECAST_TRY(MakeRoom(characters - std::min(characters, world_.population())));
   }
-  absl::Status status = world_.Load(snapshot, id);
+  absl::Status status = world_.LoadSnapshot(snapshot, id);
   characters_.Set(world_.population());
   return status;
 }
@@ -145,6 +145,7 @@ absl::Status HostedWorld::Restore(std::string_view snapshot, CharacterId id) {
 void HostedWorld::Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket) {
   if (!frozen_.ok()) return sink->Close(frozen_);
   if (!sender_.is_started()) sender_.Start();
+  if (broadcast_.StartAfreshIfRestored()) CommitWorldId();
   broadcast_.Add(sink, std::move(subscription), ticket);
 }
 
@@ -155,8 +156,13 @@ void HostedWorld::Note(absl::FunctionRef<void(v1::JournalNote&)> write) {
   journal_->Add(note);
 }
 
+void HostedWorld::CommitWorldId() {
+  Note([this](v1::JournalNote& note) { note.set_world_id(broadcast_.world_id()); });
+  if (journal_ != nullptr) journal_->Commit();
+}
+
 absl::Status HostedWorld::SetView(const std::string& subscriber, const std::optional<ViewRule>& rule) {
-  POSECAST_TRY(broadcast_.SetRule(subscriber, rule));
+  POSECAST_TRY(broadcast_.SetView(subscriber, rule));
   Note([&](v1::JournalNote& note) {
     note.mutable_view()->set_subscriber(subscriber);
     if (rule) wire::Write(*rule, *note.mutable_view()->mutable_rule());
@@ -174,7 +180,7 @@ absl::Status HostedWorld::Eject(const std::string& subscriber, const std::string
 }
 
 void HostedWorld::Reload() {
-  world_.Reload(commons_->catalog.load()).IgnoreError();
+  world_.Reload(commons_->catalog.Get()).IgnoreError();
   if (journal_ != nullptr) journal_->Commit();
 }
 
@@ -244,14 +250,11 @@ void HostedWorld::Publish() {
   const uint64_t world_id = broadcast_.world_id();
   TellOfTick();
   // Then it has no subscribers, and gets none before this is written.
-  if (broadcast_.world_id() != world_id && journal_ != nullptr) {
-    Note([this](v1::JournalNote& note) { note.set_world_id(broadcast_.world_id()); });
-    journal_->Commit();
-  }
+  if (broadcast_.world_id() != world_id) CommitWorldId();
   UpdateStatus();
   for (const TaskThread::Task& task : std::exchange(after_tick_, {})) task();
-  if (!world_.recording().ok() && std::exchange(is_recording_, false))
-    spdlog::error("world {} is no longer recorded: {}", name_, std::string(world_.recording().message()));
+  if (!world_.recording_status().ok() && std::exchange(is_recording_, false))
+    spdlog::error("world {} is no longer recorded: {}", name_, std::string(world_.recording_status().message()));
 }
 
 void HostedWorld::CountTick(double busy_seconds, bool is_shed) {

@@ -118,6 +118,7 @@ class HostedWorld {
   absl::Status MakeRoom(size_t characters);
   void Record();
   void Note(absl::FunctionRef<void(v1::JournalNote&)> write);
+  void CommitWorldId();
 
   bool CanSave() const { return !world_.is_mid_tick() && !world_.has_waiting_commands() && broadcast_.is_current(); }
   void WhenItCanSave(TaskThread::Task task);

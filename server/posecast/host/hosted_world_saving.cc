@@ -56,9 +56,8 @@ absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file, bool i
 absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string& name,
                                                                const v1::Checkpoint& checkpoint,
                                                                std::shared_ptr<Commons> commons) {
-  POSECAST_TRY(CheckStreamOptions(wire::Read(checkpoint.start().options())));
   POSECAST_ASSIGN(std::unique_ptr<World> world,
-                  Replay::Begin(checkpoint.start(), commons->catalog.load(), {.physics = MakePhysics()}));
+                  Replay::Begin(checkpoint.start(), commons->catalog.Get(), {.physics = MakePhysics()}));
   auto hosted = std::make_shared<HostedWorld>(name, std::move(world), std::move(commons));
   POSECAST_TRY(hosted->broadcast_.Load(checkpoint.broadcast()));
   hosted->passport_ = {checkpoint.passport().number(), checkpoint.passport().moves()};
@@ -125,6 +124,7 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
     case v1::JournalNote::kEjection:
       return Eject(note.ejection().subscriber(), "", note.ejection().seconds());
     case v1::JournalNote::kWorldId:
+      broadcast_.StartAfreshIfRestored();
       broadcast_.SetWorldId(note.world_id());
       break;
     case v1::JournalNote::kFeedId:
@@ -145,9 +145,8 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
 void HostedWorld::ForgetClients() {
   broadcast_.SetWorldId(NewWorldId());
   feed_.SetId(NewWorldId());
-  Note([this](v1::JournalNote& note) { note.set_world_id(broadcast_.world_id()); });
   Note([this](v1::JournalNote& note) { note.set_feed_id(feed_.id()); });
-  journal_->Commit();
+  CommitWorldId();
 }
 
 void HostedWorld::OpenJournal() {
@@ -170,7 +169,7 @@ void HostedWorld::FinishJournal(Clock::time_point deadline) {
   if (journal_ == nullptr) return;
   // Commands can be checkpointed only through their tick. Its clients will get that when they are back.
   if (!is_stepped() && world_.has_waiting_commands() && Clock::now() < deadline) {
-    world_.Advance();
+    world_.Step();
     journal_->Commit();
     Publish();
   }
@@ -195,12 +194,12 @@ Journal::Checkpointer HostedWorld::Capture(bool is_leaving) const {
     (*write_world)(*checkpoint.mutable_start()->mutable_world());
     write_broadcast(*checkpoint.mutable_broadcast());
     if (is_leaving) {
-      for (const auto& [name, json] : commons->catalog.load()->archive().TextsFrom(0)) {
+      for (const auto& [name, json] : commons->catalog.Get()->archive().TextsFrom(0)) {
         checkpoint.add_graphs()->set_name(name);
         checkpoint.mutable_graphs()->rbegin()->set_json(json);
       }
     } else {
-      POSECAST_TRY(commons->state->SaveGraphs(*commons->catalog.load()));
+      POSECAST_TRY(commons->state->SaveGraphs(*commons->catalog.Get()));
     }
     if (checkpoint.ByteSizeLong() > INT32_MAX)
       return absl::ResourceExhaustedError("the checkpoint would be over the limit of 2 GiB");

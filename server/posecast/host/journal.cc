@@ -24,7 +24,7 @@ void AppendField(int field, const google::protobuf::MessageLite& part, std::stri
   std::array<uint8_t, 11> prefix = {static_cast<uint8_t>(field << 3 | kLengthDelimited)};
   record.append(prefix.data(), google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(size, &prefix[1]));
   record.resize(record.size() + size);
-  part.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(record.data() + record.size() - size));
+  std::ignore = part.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(record.data() + record.size() - size));
 }
 
 }  // namespace

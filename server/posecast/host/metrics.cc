@@ -49,11 +49,11 @@ void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& 
              sum([](const WorldStatus& world) { return !world.is_absent && !world.trouble.empty(); }));
   AddReading(families, "posecast_stranded_worlds", "Worlds that could not be brought back, or are half moved.",
              sum([](const WorldStatus& world) { return world.is_absent && !world.trouble.empty(); }));
-  for (const auto& [limit, most] : {std::pair("worlds", gauges.limits.worlds),
-                                    {"characters", gauges.limits.characters},
-                                    {"subscribers", gauges.limits.subscribers}})
-    AddReading(families, "posecast_limit", "The most that the server takes.", static_cast<double>(most),
-               {{"limit", limit}});
+  for (const auto& [what, most] : {std::pair("worlds", gauges.limits.worlds),
+                                   {"characters", gauges.limits.characters},
+                                   {"subscribers", gauges.limits.subscribers}})
+    AddReading(families, std::string("posecast_max_") + what, "The most that the server takes.",
+               static_cast<double>(most));
 }
 
 }  // namespace

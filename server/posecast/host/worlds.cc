@@ -10,16 +10,12 @@
 #include "posecast/ragdoll/physics.h"
 #include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/try.h"
+#include "posecast/world/options.h"
 
 namespace posecast {
 namespace {
 
 absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
-
-absl::Status CheckWorldOptions(const WorldOptions& options) {
-  POSECAST_TRY(CheckOptions(options));
-  return CheckStreamOptions(options);
-}
 
 }  // namespace
 
@@ -52,8 +48,8 @@ absl::Status Worlds::Create(const std::string& name, const WorldOptions& options
   const std::lock_guard lock(change_mutex_);
   POSECAST_TRY(CheckWorldOptions(options));
   POSECAST_TRY(CheckRoom(name, false));
-  auto world = std::make_unique<World>(commons_->catalog.load(), options, WorldHost{.physics = MakePhysics()});
-  const auto hosted = std::make_shared<HostedWorld>(name, std::move(world), commons_);
+  POSECAST_ASSIGN(World world, World::Create(commons_->catalog.Get(), options, {.physics = MakePhysics()}));
+  const auto hosted = std::make_shared<HostedWorld>(name, std::make_unique<World>(std::move(world)), commons_);
   hosted->StartJournal().IgnoreError();  // A full disk does not stop play, and the journal has said so.
   hosted->Start();
   Put(name, hosted);
@@ -63,7 +59,6 @@ absl::Status Worlds::Create(const std::string& name, const WorldOptions& options
 
 absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Borrow(const std::string& name, World& world) {
   const std::lock_guard lock(change_mutex_);
-  POSECAST_TRY(CheckWorldOptions(world.options()));
   POSECAST_TRY(CheckRoom(name, false));
   auto hosted = std::make_shared<HostedWorld>(name, world, commons_);
   Put(name, hosted);

@@ -43,7 +43,7 @@ absl::StatusOr<ReloadedAssets> Worlds::ReloadAssets() {
   }
 
   const std::lock_guard lock(change_mutex_);
-  commons_->catalog = folder_->catalog();
+  commons_->catalog.Set(folder_->catalog());
   for (const auto& [name, world] : worlds_) {
     if (!world->is_borrowed()) world->Post([&hosted = *world] { hosted.Reload(); }).IgnoreError();
   }
@@ -53,7 +53,7 @@ absl::StatusOr<ReloadedAssets> Worlds::ReloadAssets() {
 }
 
 void Worlds::WatchAssets() {
-  const std::optional<uint64_t> look = folder_ != nullptr ? folder_->Look() : std::nullopt;
+  const std::optional<uint64_t> look = folder_ != nullptr ? folder_->LookForChanges() : std::nullopt;
   // An exporter may be halfway through its files.
   if (std::exchange(last_look_, look) == look && look) ReloadAssets().IgnoreError();
 }

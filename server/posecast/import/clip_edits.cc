@@ -44,6 +44,15 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
 
 }  // namespace
 
+double LikelyFrameRate(const ModelClip& clip) {
+  if (clip.frame_rate > 0) return clip.frame_rate;
+  for (const double rate : {30, 24, 25, 60, 50, 48, 120}) {
+    const auto is_on_frame = [rate](float time) { return std::abs(std::remainder(time * rate, 1)) < 0.01; };
+    if (std::ranges::all_of(clip.times, is_on_frame)) return rate;
+  }
+  return 30;
+}
+
 double TimeOfFrame(double frame, double frame_rate, const std::string& clip, double duration, const Source& source,
                    Diagnostics& diagnostics) {
   if (frame_rate == 0) {
@@ -81,7 +90,7 @@ std::vector<ModelClip> EditClips(const std::vector<ModelClip>& clips, const v1::
     const auto& [name, extra] = *entry;
     const std::string& from = extra.has_from() ? extra.from() : name;
     if (!by_name.contains(from)) {
-      diagnostics.Error(source["clips"][name]["from"], NoSuch("clip", from, clips, &ModelClip::name));
+      diagnostics.Error(source["clips"][name]["from"], [&] { return NoSuch("clip", from, clips, &ModelClip::name); });
     } else if (from != name) {
       made.push_back(edited(name, *by_name[from]));
       left_out.insert(name);

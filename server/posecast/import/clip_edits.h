@@ -17,6 +17,9 @@ class Rig;
 std::vector<ModelClip> EditClips(const std::vector<ModelClip>& clips, const v1::Rig& message, const Source& source,
                                  Diagnostics& diagnostics);
 
+// That of its file, or else a usual one that all its keys are on, or else 30.
+double LikelyFrameRate(const ModelClip& clip);
+
 // Checks that the clip has that frame. A `frame_rate` of 0 is one that is not known.
 double TimeOfFrame(double frame, double frame_rate, const std::string& clip, double duration, const Source& source,
                    Diagnostics& diagnostics);

@@ -61,6 +61,12 @@ std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::s
                                                                                                             : joined;
 }
 
+bool IsInside(const std::filesystem::path& path, const std::filesystem::path& canonical_folder) {
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
+  return !error && std::ranges::mismatch(canonical_folder, real).in1 == canonical_folder.end();
+}
+
 bool HasSuffix(const std::filesystem::path& path, std::string_view suffix) {
   return absl::EndsWithIgnoreCase(path.filename().string(), std::string(suffix));
 }

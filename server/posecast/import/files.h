@@ -20,6 +20,9 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_
 // A path as one file names another: relative to that file, with either slash.
 std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::string path);
 
+// Whether it is the folder or is under it, once links are followed. It need not exist.
+bool IsInside(const std::filesystem::path& path, const std::filesystem::path& canonical_folder);
+
 // Whether the file's name ends in `suffix`, in any letter case.
 bool HasSuffix(const std::filesystem::path& path, std::string_view suffix);
 

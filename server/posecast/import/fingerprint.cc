@@ -14,7 +14,7 @@ uint64_t FingerprintOf(const google::protobuf::MessageLite& message) {
     google::protobuf::io::StringOutputStream text(&bytes);
     google::protobuf::io::CodedOutputStream out(&text);
     out.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&out);
+    std::ignore = message.SerializeToCodedStream(&out);
   }
   return Digest().AddText(bytes).value();
 }

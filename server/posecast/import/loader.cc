@@ -9,12 +9,19 @@
 #include "posecast/import/fingerprint.h"
 #include "posecast/import/message_file.h"
 #include "posecast/import/model_files.h"
+#include "posecast/import/reading.h"
 #include "posecast/import/rig_builder.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
 #include "posecast/wire/hash.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
+namespace {
+
+std::filesystem::path FenceOf(const std::optional<Loader::Desk>& desk) { return desk ? desk->folder : ""; }
+
+}  // namespace
 
 std::filesystem::path Loader::IdentityOf(const std::filesystem::path& path) {
   std::error_code error;
@@ -22,8 +29,29 @@ std::filesystem::path Loader::IdentityOf(const std::filesystem::path& path) {
   return error ? path : identity;
 }
 
-void Loader::NoteRead(const std::filesystem::path& path) {
-  rig_stamps_.insert(*stamps_.try_emplace(path, StampOf(path)).first);
+const std::string* Loader::DraftOf(const std::filesystem::path& path) const {
+  if (!desk_) return nullptr;
+  const auto draft = desk_->drafts.find(IdentityOf(path));
+  return draft != desk_->drafts.end() ? &draft->second : nullptr;
+}
+
+uint64_t Loader::Stamp(const std::filesystem::path& path) const {
+  const std::string* draft = DraftOf(path);
+  return draft != nullptr ? Digest().AddText(*draft).value() : StampOf(path);
+}
+
+absl::Status Loader::CheckOnDesk(const std::filesystem::path& path) const { return CheckFence(path, FenceOf(desk_)); }
+
+absl::Status Loader::NoteRead(const std::filesystem::path& path) {
+  POSECAST_TRY(CheckOnDesk(path));
+  rig_stamps_.insert(*stamps_.try_emplace(path, Stamp(path)).first);
+  return absl::OkStatus();
+}
+
+bool Loader::MayRead(const std::filesystem::path& path, Diagnostics& diagnostics, const Source& named_at) {
+  const absl::Status status = NoteRead(path);
+  if (!status.ok()) ReportFileError(path, status, named_at, diagnostics);
+  return status.ok();
 }
 
 std::filesystem::path Loader::Follow(const GraphSource& parent, const std::string& path) {
@@ -50,10 +78,10 @@ std::shared_ptr<const T> Loader::Remembered(Cache<T>& cache, const std::filesyst
 
 std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
                                                const Source& named_at) {
-  NoteRead(path);
+  if (!MayRead(path, diagnostics, named_at)) return nullptr;
   std::shared_ptr<const Model> loaded =
       Remembered(models_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Model> {
-        absl::StatusOr<Model> model = ReadModel(path);
+        absl::StatusOr<Model> model = ReadModel(path, ModelParts::kAll, FenceOf(desk_));
         if (!model.ok()) {
           ReportFileError(path, model.status(), named_at, diagnostics);
           return nullptr;
@@ -62,13 +90,13 @@ std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path
         return std::make_shared<const Model>(*std::move(model));
       });
   if (loaded == nullptr) return nullptr;
-  for (const std::filesystem::path& file : loaded->other_files) NoteRead(file);
-  return loaded;
+  const auto may_read = [&](const std::filesystem::path& file) { return MayRead(file, diagnostics, named_at); };
+  return std::ranges::all_of(loaded->other_files, may_read) ? loaded : nullptr;
 }
 
 std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                              const Source& named_at) {
-  NoteRead(path);
+  if (!MayRead(path, diagnostics, named_at)) return nullptr;
   if (HasSuffix(path, ".graph.json") || HasSuffix(path, kPackSuffix)) {
     const absl::StatusOr<std::shared_ptr<const Rig>> rig =
         HasSuffix(path, kPackSuffix) ? OnlyRigOf(path)
@@ -82,7 +110,9 @@ std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, 
     return model ? BuildRig(*model, message, Source(path.string()), diagnostics) : nullptr;
   }
 
-  const std::optional<Source> source = ReadMessageFile(path, message, diagnostics, named_at);
+  const std::string* draft = DraftOf(path);
+  const std::optional<Source> source = draft != nullptr ? ReadMessage(*draft, path.string(), message, diagnostics)
+                                                        : ReadMessageFile(path, message, diagnostics, named_at);
   if (!source) return nullptr;
   if (message.model().empty()) {
     const std::optional<Model> model = ModelWithoutJoints(message, *source, diagnostics);
@@ -100,7 +130,8 @@ std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, 
   const int errors_before = diagnostics.error_count();
   Model model = *loaded;
   AddAnimations(
-      message, *source, path, model, [this](const std::filesystem::path& file) { NoteRead(file); }, diagnostics);
+      message, *source, path, model, FenceOf(desk_),
+      [this](const std::filesystem::path& file) { return NoteRead(file); }, diagnostics);
   return diagnostics.error_count() > errors_before ? nullptr
                                                    : BuildRig(std::move(model), message, *source, diagnostics);
 }
@@ -111,8 +142,12 @@ std::shared_ptr<const Rig> Loader::LoadRig(const std::filesystem::path& path, Di
     Import& import = imports_[IdentityOf(path)];
     if (import.rig == nullptr && !is_sealed_) {
       rig_stamps_.clear();
+      const auto found_before = std::ssize(diagnostics.findings());
       import.rig = ImportRig(path, diagnostics, named_at);
       import.stamps = rig_stamps_;
+      import.warnings.assign(diagnostics.findings().begin() + found_before, diagnostics.findings().end());
+    } else if (import.rig != nullptr) {
+      for (const Diagnostics::Finding& warning : import.warnings) diagnostics.Advise(warning.where, warning.message);
     }
     if (import.rig == nullptr && is_sealed_) diagnostics.Error(named_at, "this is a graph, where a rig is needed");
     stamps_.insert(import.stamps.begin(), import.stamps.end());
@@ -126,7 +161,8 @@ std::shared_ptr<const GraphSource> Loader::LoadGraph(const std::filesystem::path
                                                      const Source& named_at) {
   auto graph = Remembered(graphs_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const GraphSource> {
     if (is_sealed_) return ReadGraph(packed_graphs_.at(IdentityOf(path)), path, path.string(), diagnostics);
-    NoteRead(path);
+    if (!MayRead(path, diagnostics, named_at)) return nullptr;
+    if (const std::string* draft = DraftOf(path)) return ReadGraph(*draft, path, path.string(), diagnostics);
     auto message = std::make_shared<v1::Graph>();
     std::string text;
     const std::optional<Source> source = ReadMessageFile(path, *message, diagnostics, named_at, &text);
@@ -167,15 +203,17 @@ void Loader::Seal() {
 }
 
 void Loader::Reuse(const Loader& earlier) {
+  const auto is_current = [this](const auto& entry) { return Stamp(entry.first) == entry.second; };
   for (const auto& [identity, import] : earlier.imports_) {
-    if (import.rig != nullptr && AreCurrent(import.stamps)) imports_[identity] = import;
+    if (import.rig != nullptr && std::ranges::all_of(import.stamps, is_current)) imports_[identity] = import;
   }
 }
 
 bool Loader::Exists(const GraphSource& parent, const std::string& path) const {
   const std::filesystem::path file = ResolvePath(parent.path, path);
   std::error_code error;
-  if (!is_sealed_) return std::filesystem::exists(file, error);
+  // Loading one that it may not read says so.
+  if (!is_sealed_) return !CheckOnDesk(file).ok() || DraftOf(file) != nullptr || std::filesystem::exists(file, error);
   return graphs_.contains(IdentityOf(file)) || packed_graphs_.contains(IdentityOf(file));
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -41,6 +42,14 @@ class Loader final : public GraphFinder {
   // From now on it opens no file, and knows only the rigs and graphs that it has.
   void Seal();
 
+  // For an editor, which has files that are not saved yet, and keeps to one folder.
+  struct Desk {
+    std::filesystem::path folder;                         // Canonical.
+    std::map<std::filesystem::path, std::string> drafts;  // The bytes that stand for files, by their canonical paths.
+  };
+  // Before anything is loaded.
+  void WorkAt(Desk desk) { desk_ = std::move(desk); }
+
   // Of every file that it has read, or tried to.
   const Stamps& stamps() const { return stamps_; }
   // Takes over the rigs whose files have not changed since, so that only the others are imported again.
@@ -64,10 +73,16 @@ class Loader final : public GraphFinder {
   struct Import {
     std::shared_ptr<const Rig> rig;
     Stamps stamps;
+    std::vector<Diagnostics::Finding> warnings;
   };
 
   static std::filesystem::path IdentityOf(const std::filesystem::path& path);
-  void NoteRead(const std::filesystem::path& path);
+  const std::string* DraftOf(const std::filesystem::path& path) const;
+  uint64_t Stamp(const std::filesystem::path& path) const;
+  absl::Status CheckOnDesk(const std::filesystem::path& path) const;
+  // An error if it may not be.
+  absl::Status NoteRead(const std::filesystem::path& path);
+  bool MayRead(const std::filesystem::path& path, Diagnostics& diagnostics, const Source& named_at);
   std::filesystem::path Follow(const GraphSource& parent, const std::string& path);
 
   std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
@@ -83,6 +98,7 @@ class Loader final : public GraphFinder {
 
   RootMotion root_motion_;
   bool is_sealed_ = false;
+  std::optional<Desk> desk_;
   Cache<Model> models_;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;

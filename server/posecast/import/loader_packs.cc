@@ -47,7 +47,7 @@ void Loader::Pack(const std::filesystem::path& folder, v1::Pack& out) const {
 }
 
 absl::StatusOr<std::vector<std::filesystem::path>> Loader::Unpack(const std::filesystem::path& file) {
-  NoteRead(file);
+  POSECAST_TRY(NoteRead(file));
   Seal();
   v1::Pack pack;
   POSECAST_TRY(ReadPack(file, pack));

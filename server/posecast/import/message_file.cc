@@ -133,6 +133,11 @@ class MessageReader {
           return Mismatch(json, name, "a whole number of at most 31 bits");
         }
         return put(&pb::Reflection::SetInt32, &pb::Reflection::AddInt32, static_cast<int32_t>(*number));
+      case pb::FieldDescriptor::CPPTYPE_UINT64: {
+        uint64_t whole = 0;  // From its digits, since a double has too few.
+        if (!absl::SimpleAtoi(json.text, &whole)) return Mismatch(json, name, "a whole number from 0 to 2^64 - 1");
+        return put(&pb::Reflection::SetUInt64, &pb::Reflection::AddUInt64, whole);
+      }
       case pb::FieldDescriptor::CPPTYPE_ENUM:
         if (json.type != Json::Type::kString) return Mismatch(json, name, "a keyword in double quotes");
         return put(&pb::Reflection::SetEnumValue, &pb::Reflection::AddEnumValue,

@@ -39,11 +39,10 @@ void NameOwnClips(const std::filesystem::path& file, Model& model, std::set<std:
 }
 
 absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names,
-                     std::vector<std::string>& warnings,
-                     absl::FunctionRef<void(const std::filesystem::path&)> on_read) {
-  on_read(file);
-  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation));
-  std::ranges::for_each(other.other_files, on_read);
+                     std::vector<std::string>& warnings, const std::filesystem::path& fence, OnRead on_read) {
+  POSECAST_TRY(on_read(file));
+  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, fence));
+  for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
   warnings = std::move(other.warnings);
   // Mixamo's files have an empty take beside the real one.
   std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
@@ -68,11 +67,12 @@ absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<s
 
 }  // namespace
 
-absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts) {
+absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts,
+                                const std::filesystem::path& fence) {
   POSECAST_ASSIGN(std::string bytes, ReadFile(path, kMaxModelBytes));
-  if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), path.parent_path(), parts);
+  if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), {path.parent_path(), fence}, parts);
   if (HasSuffix(path, ".bvh")) return ReadBvh(std::move(bytes));
-  if (IsModelFile(path)) return ReadGltf(std::move(bytes), path.parent_path(), parts);
+  if (IsModelFile(path)) return ReadGltf(std::move(bytes), {path.parent_path(), fence}, parts);
   return Invalid("a model must be a .gltf, .glb, .fbx or .bvh file; export it as glTF 2.0");
 }
 
@@ -90,7 +90,7 @@ bool SaysNothing(std::string_view take) {
 }
 
 void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   absl::FunctionRef<void(const std::filesystem::path&)> on_read, Diagnostics& diagnostics) {
+                   const std::filesystem::path& fence, OnRead on_read, Diagnostics& diagnostics) {
   std::set<std::string> names;
   for (const ModelClip& clip : model.clips) names.insert(clip.name);
   std::error_code ignored;
@@ -98,8 +98,12 @@ void AddAnimations(const v1::Rig& message, const Source& source, const std::file
   std::set<std::filesystem::path> seen;
   for (int i = 0; i < message.animations_size(); ++i) {
     const Source where = source["animations"][i];
-    const auto [files, folders] = FindModels(rig_file, message.animations(i));
-    std::ranges::for_each(folders, on_read);
+    const auto may_list = [&](const std::filesystem::path& folder) {
+      const absl::Status status = on_read(folder);
+      if (!status.ok()) ReportFileError(folder, status, where, diagnostics);
+      return status.ok();
+    };
+    const std::vector<std::filesystem::path> files = FindModels(rig_file, message.animations(i), may_list);
     if (files.empty()) diagnostics.Error(where, fmt::format("no model file matches {}", Quoted(message.animations(i))));
     for (size_t next = 0; next < files.size() && model.clips.size() <= kMaxClips; ++next) {
       const auto [file, is_new] = seen.insert(weakly_canonical(files[next], ignored));
@@ -108,7 +112,7 @@ void AddAnimations(const v1::Rig& message, const Source& source, const std::file
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
       std::vector<std::string> warnings;
-      const absl::Status status = AddFile(files[next], model, names, warnings, on_read);
+      const absl::Status status = AddFile(files[next], model, names, warnings, fence, on_read);
       if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));

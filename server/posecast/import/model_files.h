@@ -16,12 +16,16 @@ namespace v1 {
 class Rig;
 }
 
-// By its name's suffix.
-absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts = ModelParts::kAll);
+// By its name's suffix. None of the files that it names is read from outside `fence`, if there is one.
+absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts = ModelParts::kAll,
+                                const std::filesystem::path& fence = {});
 
-// Adds the clips of the rig's `animations`. It calls `on_read` for each file or folder that they depend on.
+// Hears of a file or folder that is needed, and may refuse it.
+using OnRead = absl::FunctionRef<absl::Status(const std::filesystem::path&)>;
+
+// Adds the clips of the rig's `animations`.
 void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   absl::FunctionRef<void(const std::filesystem::path&)> on_read, Diagnostics& diagnostics);
+                   const std::filesystem::path& fence, OnRead on_read, Diagnostics& diagnostics);
 
 // Whether it is one that exporters give when the artist gave none, such as "Take 001" or "mixamo.com".
 bool SaysNothing(std::string_view take);

@@ -151,13 +151,19 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   auto rig = std::make_shared<Rig>();
   POSECAST_ASSIGN(rig->info, wire::Read(message.info()));
   POSECAST_ASSIGN(rig->mesh, wire::Read(message.mesh(), rig->info));
-  if (message.clips_size() > kMaxClips || std::cmp_not_equal(message.socket_reaches_size(), rig->info.sockets.size()))
+  // Streams take two rigs of one id to be the same.
+  rig->info.id = wire::HashRig(rig->info, rig->mesh);
+  if (message.clips_size() > kMaxClips || !AreFinite(message.socket_reaches()) ||
+      std::cmp_not_equal(message.socket_reaches_size(), rig->info.sockets.size()))
     return MalformedInPack("rig");
   for (const v1::PackedClip& clip : message.clips()) {
-    POSECAST_ASSIGN(rig->clips.emplace_back(), UnpackClip(clip, rig->skeleton()));
+    POSECAST_ASSIGN(RigClip unpacked, UnpackClip(clip, rig->skeleton()));
+    rig->AddClip(std::move(unpacked));
   }
   for (const v1::PackedRig::Mask& mask : message.masks()) {
-    if (mask.weights_size() != rig->skeleton().size()) return MalformedInPack("mask");
+    const auto is_weight = [](float weight) { return weight >= 0 && weight <= 1; };
+    if (mask.weights_size() != rig->skeleton().size() || !std::ranges::all_of(mask.weights(), is_weight))
+      return MalformedInPack("mask");
     rig->masks.emplace(mask.name(), Mask({mask.weights().begin(), mask.weights().end()}));
   }
   rig->socket_reaches.assign(message.socket_reaches().begin(), message.socket_reaches().end());

@@ -51,11 +51,11 @@ std::vector<std::filesystem::path> ListModels(const std::filesystem::path& folde
   return listed;
 }
 
-Matches FindModels(const std::filesystem::path& from_file, std::string pattern) {
-  if (!HasWildcard(pattern)) return {{ResolvePath(from_file, pattern)}};
+std::vector<std::filesystem::path> FindModels(const std::filesystem::path& from_file, std::string pattern,
+                                              absl::FunctionRef<bool(const std::filesystem::path& folder)> may_list) {
+  if (!HasWildcard(pattern)) return {ResolvePath(from_file, pattern)};
   std::ranges::replace(pattern, '\\', '/');
   if (pattern.ends_with("**")) pattern += "/*";
-  Matches matches;
   std::error_code error;
   std::set<std::filesystem::path> reached = {from_file.parent_path()};
   for (const std::filesystem::path& part : std::filesystem::path(pattern)) {
@@ -66,7 +66,7 @@ Matches FindModels(const std::filesystem::path& from_file, std::string pattern) 
         reached.insert(open[next] / part);
         continue;
       }
-      matches.folders.push_back(open[next]);
+      if (!may_list(open[next])) continue;
       for (const std::filesystem::path& entry : ListModels(open[next])) {
         if (part != "**" && FitsPattern(entry.filename().string(), part.string())) reached.insert(entry);
         if (part == "**" && is_directory(symlink_status(entry, error)) && reached.insert(entry).second)
@@ -74,9 +74,10 @@ Matches FindModels(const std::filesystem::path& from_file, std::string pattern) 
       }
     }
   }
-  std::ranges::copy_if(reached, std::back_inserter(matches.files),
+  std::vector<std::filesystem::path> files;
+  std::ranges::copy_if(reached, std::back_inserter(files),
                        [&](const std::filesystem::path& path) { return is_regular_file(path, error); });
-  return matches;
+  return files;
 }
 
 }  // namespace posecast

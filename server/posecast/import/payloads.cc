@@ -152,7 +152,8 @@ Payloads::Payloads(const v1::Rig& rig, const Source& source, Diagnostics& diagno
 std::string Payloads::OfCue(const v1::TrackEvent& event, const Source& source) const {
   const auto type = rig_.cues().find(event.cue());
   if (type != rig_.cues().end()) return ReadPayload(type->second, event, source, diagnostics_, &Diagnostics::Error);
-  if (!rig_.cues().empty()) diagnostics_.Error(source["cue"], NoSuch("cue type", event.cue(), rig_.cues(), kKeyOf));
+  if (!rig_.cues().empty())
+    diagnostics_.Error(source["cue"], [&] { return NoSuch("cue type", event.cue(), rig_.cues(), kKeyOf); });
   return UncheckedPayload(event);
 }
 

@@ -7,6 +7,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/rig/portable_math.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 
@@ -38,11 +39,21 @@ glm::dquat RotationAbout(int axis, double degrees) {
   return {cosine, vector};
 }
 
-std::optional<std::filesystem::path> PathInside(const std::filesystem::path& folder, std::string path) {
-  std::ranges::replace(path, '\\', '/');
-  const std::filesystem::path tidy = std::filesystem::path(path).lexically_normal();
+std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const {
+  std::ranges::replace(name, '\\', '/');
+  const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();
   if (tidy.has_root_path() || tidy.empty() || *tidy.begin() == "..") return std::nullopt;
-  return folder / tidy;
+  return path / tidy;
+}
+
+absl::StatusOr<std::string> ModelFolder::Read(const std::filesystem::path& file) const {
+  POSECAST_TRY(CheckFence(file, fence));
+  return ReadFile(file, kMaxModelBytes);
+}
+
+absl::Status CheckFence(const std::filesystem::path& file, const std::filesystem::path& fence) {
+  if (fence.empty() || IsInside(file, fence)) return absl::OkStatus();
+  return absl::PermissionDeniedError("it is outside the folder that is open; open one that holds both");
 }
 
 bool IsPicture(std::string_view bytes) { return bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff"); }

@@ -32,8 +32,18 @@ std::optional<double> ParseNumber(std::string_view text);
 // About X, Y or Z, with the same bits on every machine.
 glm::dquat RotationAbout(int axis, double degrees);
 
-// Null for a path that leads out of the folder, so that a model cannot read other files.
-std::optional<std::filesystem::path> PathInside(const std::filesystem::path& folder, std::string path);
+// Refuses a file outside `fence`, even through a link. That is a canonical folder, or empty to allow any file.
+absl::Status CheckFence(const std::filesystem::path& file, const std::filesystem::path& fence);
+
+// Where a model's buffers and textures are.
+struct ModelFolder {
+  // Null for a name that leads out of the folder, so that a model cannot read other files.
+  std::optional<std::filesystem::path> PathOf(std::string name) const;
+  absl::StatusOr<std::string> Read(const std::filesystem::path& file) const;
+
+  std::filesystem::path path;
+  std::filesystem::path fence;  // As for CheckFence.
+};
 
 // Textures go to every client, so a model must not be able to pass off another file as one.
 bool IsPicture(std::string_view bytes);

@@ -86,8 +86,9 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
     }
     ReadRootTrack(extra, where, *clip, diagnostics);
     clip->ground_speed = GroundSpeed(extra, where, *clip, diagnostics);
+    clip->frame_rate = LikelyFrameRate(curves);
     ReadTracks(extra, where, payloads, curves.frame_rate, *clip, diagnostics);
-    rig.clips.push_back(*std::move(clip));
+    rig.AddClip(*std::move(clip));
   }
 }
 

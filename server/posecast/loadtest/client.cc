@@ -36,7 +36,7 @@ absl::Status Client::Join() {
   const Scenario& scenario = site_.scenario;
   const Interest interest{.characters = {{game_.probe()}},
                           .radius = kViewMetres,
-                          .most = static_cast<uint32_t>(scenario.visible),
+                          .nearest = static_cast<uint32_t>(scenario.visible),
                           .centre = site_.HomeOf(random_() % scenario.characters)};
   POSECAST_ASSIGN(stream_, Subscribe(site_.address, {.world = site_.world,
                                                      .interest = interest,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "posecast/wire/rig_info.h"
 
 namespace posecast {
@@ -10,7 +12,7 @@ inline constexpr int kNoBody = -1;
 // How far a body may turn against the one that it hangs from.
 struct JointLimits {
   // Nearer to a quarter turn, the other two angles cannot be told apart.
-  static constexpr double kMostAboutY = glm::radians(75.0);
+  static constexpr double kMostAboutY = 75 * std::numbers::pi / 180;
 
   // The angles, about x, then y, then z, that turn the parent's frame into the child's.
   glm::dvec3 AnglesBetween(const glm::dquat& parent_joint, const glm::dquat& child_joint) const {

@@ -14,8 +14,9 @@ std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, 
                              Diagnostics& diagnostics) {
   const std::optional<int> joint = skeleton.Find(name);
   if (!joint) {
-    diagnostics.Error(where,
-                      name.empty() ? "a joint must be named" : NoSuch("joint", name, skeleton.joints(), &Joint::name));
+    diagnostics.Error(where, [&] {
+      return name.empty() ? "a joint must be named" : NoSuch("joint", name, skeleton.joints(), &Joint::name);
+    });
   }
   return joint;
 }

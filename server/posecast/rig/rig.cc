@@ -35,9 +35,14 @@ ClipInfo RigClip::Describe() const {
   return info;
 }
 
+void Rig::AddClip(RigClip clip) {
+  clip_places.emplace(clip.name, clips.size());
+  clips.push_back(std::move(clip));
+}
+
 const RigClip* Rig::FindClip(std::string_view name) const {
-  const auto found = std::ranges::find(clips, name, &RigClip::name);
-  return found != clips.end() ? &*found : nullptr;
+  const auto found = clip_places.find(name);
+  return found != clip_places.end() ? &clips[found->second] : nullptr;
 }
 
 const Socket* Rig::FindSocket(std::string_view name) const {

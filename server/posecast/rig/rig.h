@@ -88,6 +88,7 @@ struct RigClip {
   float travel = 0;                    // See HitBounds.
   RootTrack root;                      // Empty without root motion.
   double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
+  double frame_rate = 30;              // For editors to snap to: its file's, or else a guess.
 
   double duration() const { return keys->duration(); }
 
@@ -115,6 +116,7 @@ struct Rig {
   RigInfo info;
   Mesh mesh;
   std::vector<RigClip> clips;  // In the model's order.
+  std::map<std::string, size_t, std::less<>> clip_places;
   std::map<std::string, Mask, std::less<>> masks;
   std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
 
@@ -124,6 +126,7 @@ struct Rig {
   uint64_t assets = 0;  // A hash of what it was made from.
 
   const Skeleton& skeleton() const { return info.skeleton; }
+  void AddClip(RigClip clip);
   const RigClip* FindClip(std::string_view name) const;
   const Socket* FindSocket(std::string_view name) const;
 };

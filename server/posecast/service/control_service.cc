@@ -36,7 +36,7 @@ absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& r
 }
 
 // A whole world can be saved only straight after a tick. If the next one will come by itself, the call waits for it.
-bool MustWait(HostedWorld& hosted, const v1::SaveRequest& request) {
+bool MustWait(HostedWorld& hosted, const v1::SaveSnapshotRequest& request) {
   return request.character() == 0 && !hosted.is_stepped() &&
          (hosted.world().has_waiting_commands() || hosted.world().is_mid_tick());
 }
@@ -131,8 +131,8 @@ class ControlService final : public v1::ControlService::CallbackService {
   POSECAST_METHOD(FindHits, InWorld)
   POSECAST_METHOD(Locate, InWorld)
   POSECAST_METHOD(SetObstacles, InWorld)
-  POSECAST_METHOD(Save, InWorld)
-  POSECAST_METHOD(Restore, InWorld)
+  POSECAST_METHOD(SaveSnapshot, InWorld)
+  POSECAST_METHOD(LoadSnapshot, InWorld)
   POSECAST_METHOD(HashState, InWorld)
 
   FollowTicksCall* FollowTicks(CallContext* context, const v1::FollowTicksRequest* request) override {

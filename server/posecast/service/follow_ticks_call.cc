@@ -37,7 +37,7 @@ void FollowTicksCall::OnWriteDone(bool ok) {
   if (const absl::Status why = ok ? eviction() : absl::CancelledError(); !why.ok()) return End(why);
   hosted_->feed().Read(response_.cursor().reports(), this, [this](const absl::StatusOr<std::string>& report) {
     if (!report.ok()) return End(report.status());
-    response_.mutable_report()->ParseFromString(*report);
+    std::ignore = response_.mutable_report()->ParseFromString(*report);
     response_.mutable_cursor()->set_reports(response_.cursor().reports() + 1);
     StartWrite(&response_);
   });

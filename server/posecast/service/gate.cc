@@ -64,7 +64,7 @@ absl::StatusOr<std::shared_ptr<const Grant>> Gate::Verify(const std::string& tok
 }
 
 absl::StatusOr<std::shared_ptr<const Grant>> Gate::Identify(const Rule* rule, std::string_view authorization) const {
-  if (rule == nullptr) return absl::PermissionDeniedError("no rule allows this method");
+  if (rule == nullptr) return absl::UnimplementedError("this server has no such method");
   if (!rule->least) return std::make_shared<const Grant>();
   const std::string_view prefix = wire::kTokenPrefix;
   if (takes_tokens() && !absl::StartsWithIgnoreCase({authorization.data(), authorization.size()}, wire::kTokenPrefix))

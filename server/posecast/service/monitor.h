@@ -1,37 +1,18 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
-#include <thread>
 
-#include "posecast/service/address.h"
-
-namespace httplib {
-class Server;
-}
+#include "posecast/service/http_server.h"
 
 namespace posecast {
 
-// Serves /metrics, /livez and /readyz over plain HTTP, to anyone who can reach it.
-class Monitor {
- public:
-  struct Sources {
-    std::function<std::string()> metrics;
-    std::function<bool()> is_ready;
-  };
-
-  static absl::StatusOr<std::unique_ptr<Monitor>> Start(Address address, const Sources& sources);
-  ~Monitor();
-
-  const Address& address() const { return address_; }
-
- private:
-  Monitor();
-
-  std::unique_ptr<httplib::Server> server_;
-  Address address_;
-  std::thread thread_;
+struct MonitorSources {
+  std::function<std::string()> metrics;
+  std::function<bool()> is_ready;
 };
+
+// Serves /metrics, /livez and /readyz to anyone who can reach it.
+absl::StatusOr<std::unique_ptr<HttpServer>> StartMonitor(const Address& address, const MonitorSources& sources);
 
 }  // namespace posecast

@@ -23,8 +23,7 @@ inline constexpr auto kRules = std::to_array<Rule>({
     {"grpc.health.v1.Health", "Watch", std::nullopt},
 
     {kStreamService, "Subscribe", Role::kViewer},
-    {kStreamService, "GetMeshes", Role::kViewer},
-    {kStreamService, "GetClips", Role::kViewer},
+    {kStreamService, "Download", Role::kViewer},
 
     {kControlService, "ListGraphs", Role::kController},
     {kControlService, "ListRigs", Role::kController},
@@ -48,8 +47,8 @@ inline constexpr auto kRules = std::to_array<Rule>({
     {kControlService, "FindHits", Role::kController},
     {kControlService, "Locate", Role::kController},
     {kControlService, "SetObstacles", Role::kController},
-    {kControlService, "Save", Role::kController},
-    {kControlService, "Restore", Role::kController},
+    {kControlService, "SaveSnapshot", Role::kController},
+    {kControlService, "LoadSnapshot", Role::kController},
     {kControlService, "HashState", Role::kController},
     {kControlService, "GetStatus", Role::kController},
 

@@ -32,7 +32,7 @@ void PrepareGrpc() {
   // This is never undone, since the library's own shutdown can wait ten seconds for a poller that has nothing to do.
   grpc_init();
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
+  std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 }
 
@@ -75,7 +75,7 @@ ServerClock::duration Lasting(double seconds) {
 absl::StatusOr<std::shared_ptr<Commons>> OpenCommons(std::shared_ptr<const graph::Catalog> catalog,
                                                      const ServerOptions& options) {
   auto commons = std::make_shared<Commons>();
-  commons->catalog = std::move(catalog);
+  commons->catalog.Set(std::move(catalog));
   commons->limits = options.limits;
   commons->log_folder = options.log_folder;
   commons->checkpoint_seconds = options.checkpoint_seconds;
@@ -139,7 +139,7 @@ struct Server::Parts {
   std::atomic<bool> is_ready = false;
   Worlds worlds;
   Gate gate{security->keys(), worlds.commons()};
-  std::unique_ptr<Monitor> monitor;
+  std::unique_ptr<HttpServer> monitor;
   std::unique_ptr<grpc::Service> control = MakeControlService(worlds, gate);
   std::unique_ptr<grpc::Service> stream = MakeStreamService(worlds, gate);
   std::unique_ptr<grpc::Server> server;
@@ -176,8 +176,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
   Parts& own = *parts;
   // It is alive, though not ready, while worlds come back.
   if (options.http) {
-    POSECAST_ASSIGN(own.monitor, Monitor::Start(*options.http, {[&own] { return own.RenderMetrics(); },
-                                                                [&own] { return own.is_ready.load(); }}));
+    POSECAST_ASSIGN(own.monitor, StartMonitor(*options.http, {[&own] { return own.RenderMetrics(); },
+                                                              [&own] { return own.is_ready.load(); }}));
   }
   POSECAST_TRY(own.worlds.Recover());
   POSECAST_TRY(own.Listen());

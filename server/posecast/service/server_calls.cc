@@ -18,19 +18,19 @@ ServerStatus StatusFor(const Worlds& worlds, const Grant& grant) {
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListGraphsRequest& /*request*/,
                     v1::ListGraphsResponse& response) {
-  for (const GraphInfo& graph : worlds.commons().catalog.load()->List()) wire::Write(graph, *response.add_graphs());
+  for (const GraphInfo& graph : worlds.commons().catalog.Get()->List()) wire::Write(graph, *response.add_graphs());
   return absl::OkStatus();
 }
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListRigsRequest& /*request*/,
                     v1::ListRigsResponse& response) {
-  for (const std::string& rig : worlds.commons().catalog.load()->ListRigs()) response.add_rigs(rig);
+  for (const std::string& rig : worlds.commons().catalog.Get()->ListRigs()) response.add_rigs(rig);
   return absl::OkStatus();
 }
 
 absl::Status Answer(Worlds& worlds, const Grant& /*grant*/, const v1::ListClipsRequest& request,
                     v1::ListClipsResponse& response) {
-  const std::shared_ptr<const graph::Catalog> catalog = worlds.commons().catalog;
+  const std::shared_ptr<const graph::Catalog> catalog = worlds.commons().catalog.Get();
   POSECAST_ASSIGN(const graph::Program* program,
                   request.has_graph() ? catalog->Find(request.graph()) : catalog->FindPlayer(request.rig()));
   for (const RigClip& clip : program->rig->clips) wire::Write(clip.Describe(), *response.add_clips());

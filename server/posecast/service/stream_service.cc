@@ -19,14 +19,11 @@ absl::StatusOr<std::string> MeshBytes(const graph::Catalog& catalog, uint64_t ri
   return mesh.SerializeAsString();
 }
 
-// One GetMeshes or GetClips call. It deletes itself.
-class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
+// It deletes itself.
+class DownloadCall final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
  public:
-  using Find = std::function<absl::StatusOr<std::string>(uint64_t id)>;
-
-  Download(const absl::Status& admission, std::string_view method, Metrics& metrics, const v1::DownloadRequest& request,
-           Find find)
-      : method_(method), metrics_(metrics), request_(request), find_(std::move(find)) {
+  DownloadCall(const absl::Status& admission, Commons& commons, const v1::DownloadRequest& request)
+      : commons_(commons), request_(request) {
     response_.set_is_last(true);
     admission.ok() ? OnWriteDone(true) : End(admission);
   }
@@ -34,8 +31,8 @@ class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
   void OnWriteDone(bool ok) override {
     if (!ok) return End(absl::CancelledError());
     if (response_.is_last()) {
-      if (next_ == request_.ids_size()) return End(absl::OkStatus());
-      absl::StatusOr<std::string> bytes = find_(request_.ids(next_++));
+      if (next_ == request_.meshes_size() + request_.clips_size()) return End(absl::OkStatus());
+      absl::StatusOr<std::string> bytes = Find(next_++);
       if (!bytes.ok()) return End(bytes.status());
       bytes_ = *std::move(bytes);
       sent_ = 0;
@@ -53,23 +50,25 @@ class Download final : public grpc::ServerWriteReactor<v1::DownloadResponse> {
   static constexpr size_t kChunkBytes = size_t{256} << 10;
 
   void End(const absl::Status& status) {
-    metrics_.CountCall(method_, status.code());
+    commons_.metrics.CountCall("Download", status.code());
     Finish(ToGrpc(status));
   }
 
-  std::string_view method_;
-  Metrics& metrics_;
+  absl::StatusOr<std::string> Find(int index) const {
+    if (index < request_.meshes_size()) return MeshBytes(*commons_.catalog.Get(), request_.meshes(index));
+    return commons_.clips.Find(request_.clips(index - request_.meshes_size()));
+  }
+
+  Commons& commons_;
   const v1::DownloadRequest& request_;
-  Find find_;
   int next_ = 0;
   std::string bytes_;
   size_t sent_ = 0;
   v1::DownloadResponse response_;
 };
 
-class StreamService final
-    : public v1::StreamService::WithRawCallbackMethod_Subscribe<v1::StreamService::WithCallbackMethod_GetMeshes<
-          v1::StreamService::WithCallbackMethod_GetClips<v1::StreamService::Service>>> {
+class StreamService final : public v1::StreamService::WithRawCallbackMethod_Subscribe<
+                                v1::StreamService::WithCallbackMethod_Download<v1::StreamService::Service>> {
  public:
   StreamService(Worlds& worlds, Gate& gate) : worlds_(worlds), gate_(gate) {}
 
@@ -77,25 +76,15 @@ class StreamService final
     return SubscribeCall::Begin(worlds_, gate_, *context);
   }
 
-  Download* GetMeshes(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
-    return Begin(*context, "GetMeshes", *request,
-                 [this](uint64_t id) { return MeshBytes(*worlds_.commons().catalog.load(), id); });
-  }
-
-  Download* GetClips(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
-    return Begin(*context, "GetClips", *request, [this](uint64_t id) { return worlds_.commons().clips.Find(id); });
+  DownloadCall* Download(grpc::CallbackServerContext* context, const v1::DownloadRequest* request) override {
+    Commons& commons = worlds_.commons();
+    absl::Status admission = gate_.Admit(*context, kStreamService, "Download").status();
+    if (admission.ok() && request->meshes_size() + request->clips_size() > kMostDownloads)
+      admission = commons.metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMostDownloads));
+    return new DownloadCall(admission, commons, *request);
   }
 
  private:
-  Download* Begin(const grpc::CallbackServerContext& context, std::string_view method,
-                  const v1::DownloadRequest& request, Download::Find find) {
-    Metrics& metrics = worlds_.commons().metrics;
-    absl::Status admission = gate_.Admit(context, kStreamService, method).status();
-    if (admission.ok() && request.ids_size() > kMostDownloads)
-      admission = metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMostDownloads));
-    return new Download(admission, method, metrics, request, std::move(find));
-  }
-
   static constexpr int kMostDownloads = 65'536;
 
   Worlds& worlds_;

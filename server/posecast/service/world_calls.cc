@@ -124,7 +124,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::SendCommandsRequest& request,
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::GetCharacterRequest& request, v1::GetCharacterResponse& response) {
-  POSECAST_ASSIGN(const CharacterState state, hosted.world().Get(request.character()));
+  POSECAST_ASSIGN(const CharacterState state, hosted.world().GetCharacter(request.character()));
   wire::Write(state, *response.mutable_character());
   return absl::OkStatus();
 }
@@ -188,12 +188,13 @@ absl::Status Answer(HostedWorld& hosted, const v1::SetObstaclesRequest& request,
                                      std::vector(request.remove().begin(), request.remove().end()));
 }
 
-absl::Status Answer(HostedWorld& hosted, const v1::SaveRequest& request, v1::SaveResponse& response) {
-  POSECAST_ASSIGN(*response.mutable_snapshot(), hosted.world().Snapshot(request.character()));
+absl::Status Answer(HostedWorld& hosted, const v1::SaveSnapshotRequest& request, v1::SaveSnapshotResponse& response) {
+  POSECAST_ASSIGN(*response.mutable_snapshot(), hosted.world().SaveSnapshot(request.character()));
   return absl::OkStatus();
 }
 
-absl::Status Answer(HostedWorld& hosted, const v1::RestoreRequest& request, v1::RestoreResponse& /*response*/) {
+absl::Status Answer(HostedWorld& hosted, const v1::LoadSnapshotRequest& request,
+                    v1::LoadSnapshotResponse& /*response*/) {
   return hosted.Restore(request.snapshot(), request.character());
 }
 

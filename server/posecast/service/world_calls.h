@@ -24,8 +24,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::EjectRequest& request, v1::Ej
 absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::LocateRequest& request, v1::LocateResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::SetObstaclesRequest& request, v1::SetObstaclesResponse& response);
-absl::Status Answer(HostedWorld& hosted, const v1::SaveRequest& request, v1::SaveResponse& response);
-absl::Status Answer(HostedWorld& hosted, const v1::RestoreRequest& request, v1::RestoreResponse& response);
+absl::Status Answer(HostedWorld& hosted, const v1::SaveSnapshotRequest& request, v1::SaveSnapshotResponse& response);
+absl::Status Answer(HostedWorld& hosted, const v1::LoadSnapshotRequest& request, v1::LoadSnapshotResponse& response);
 absl::Status Answer(HostedWorld& hosted, const v1::HashStateRequest& request, v1::HashStateResponse& response);
 
 }  // namespace posecast

@@ -11,8 +11,6 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMaxTiers = 16;
-constexpr size_t kMaxExposed = 64;
 constexpr size_t kMaxSubscriberNameBytes = 256;
 
 absl::Status CheckSubscriberName(const std::string& name) {
@@ -21,22 +19,6 @@ absl::Status CheckSubscriberName(const std::string& name) {
 }
 
 }  // namespace
-
-absl::Status CheckStreamOptions(const WorldOptions& options) {
-  const auto is_valid = [](const Tier& tier) {
-    return tier.error >= 1e-5 && tier.error <= 10 && tier.drop_below >= 0 && tier.every >= 1 && tier.every <= 16;
-  };
-  const std::vector<Tier>& tiers = options.tiers;
-  if (tiers.size() > kMaxTiers || !std::ranges::all_of(tiers, is_valid) ||
-      !std::ranges::is_sorted(tiers, {}, &Tier::error) || !std::ranges::is_sorted(tiers, {}, &Tier::every)) {
-    return absl::InvalidArgumentError(
-        fmt::format("a world has up to {} tiers, from the finest, each with an 'error' of 0.00001 to 10 m and an "
-                    "'every' of 1 to 16",
-                    kMaxTiers));
-  }
-  if (options.exposed_parameters.size() + options.exposed_curves.size() <= kMaxExposed) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("a world exposes at most {} parameters and curves", kMaxExposed));
-}
 
 double Broadcast::SteadyClock() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -52,9 +34,7 @@ absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) 
   POSECAST_TRY(CheckSubscriberName(subscription.name));
   if (ticket.issued_at && ejections_.Bars(subscription.name, *ticket.issued_at))
     return absl::PermissionDeniedError("this subscriber has been ejected since its token was issued");
-  const auto is_namesake = [&](const auto& entry) { return entry.second.name() == subscription.name; };
-  if (subscribers_.size() >= ticket.most_streams &&
-      std::cmp_greater_equal(std::ranges::count_if(subscribers_, is_namesake), ticket.most_streams))
+  if (SinksOf(subscription.name).size() >= ticket.most_streams)
     return absl::ResourceExhaustedError(fmt::format("a viewer has at most {} streams of a world", ticket.most_streams));
   POSECAST_TRY(Normalize(subscription.interest));
   if (!(subscription.send_rate >= 0)) return absl::InvalidArgumentError("'send_rate' must be 0 or more");
@@ -74,7 +54,10 @@ absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) 
 void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket) {
   if (const absl::Status status = Check(subscription, ticket); !status.ok()) return sink->Close(status);
   const FrameSink* key = sink.get();
+  if (subscribers_.contains(key)) return;
+  StartAfreshIfRestored();
   const ViewRule& rule = RuleFor(subscription.name);
+  sinks_by_name_[subscription.name].insert(key);
   Subscriber* subscriber =
       &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, rule, clock_()).first->second;
   shared_.history.KeepRecording(shared_.world);
@@ -100,7 +83,12 @@ void Broadcast::SetInterest(const FrameSink& sink, Interest interest) {
 }
 
 void Broadcast::Remove(const FrameSink& sink, const absl::Status& why) {
-  if (auto removed = subscribers_.extract(&sink)) removed.mapped().sink().Close(why);
+  const auto removed = subscribers_.extract(&sink);
+  if (!removed) return;
+  const auto namesakes = sinks_by_name_.find(removed.mapped().name());
+  namesakes->second.erase(&sink);
+  if (namesakes->second.empty()) sinks_by_name_.erase(namesakes);
+  removed.mapped().sink().Close(why);
 }
 
 void Broadcast::RemoveAll(const absl::Status& why) {
@@ -112,7 +100,13 @@ const ViewRule& Broadcast::RuleFor(const std::string& name) const {
   return found != rules_.end() ? found->second : rules_.begin()->second;
 }
 
-absl::Status Broadcast::SetRule(const std::string& name, std::optional<ViewRule> rule) {
+const std::set<const FrameSink*>& Broadcast::SinksOf(const std::string& name) const {
+  static const std::set<const FrameSink*> none;
+  const auto found = sinks_by_name_.find(name);
+  return found != sinks_by_name_.end() ? found->second : none;
+}
+
+absl::Status Broadcast::SetView(const std::string& name, std::optional<ViewRule> rule) {
   POSECAST_TRY(CheckSubscriberName(name));
   if (rule) POSECAST_TRY(Normalize(*rule));
   if (rule && rules_.size() > kMaxRules && !rules_.contains(name)) {
@@ -123,9 +117,7 @@ absl::Status Broadcast::SetRule(const std::string& name, std::optional<ViewRule>
   } else {
     rules_.erase(name);
   }
-  for (auto& [sink, subscriber] : subscribers_) {
-    if (subscriber.name() == name) subscriber.SetRule(RuleFor(name));
-  }
+  for (const FrameSink* sink : SinksOf(name)) subscribers_.at(sink).SetRule(RuleFor(name));
   return absl::OkStatus();
 }
 
@@ -133,10 +125,7 @@ absl::Status Broadcast::Eject(const std::string& name, const std::string& reason
   POSECAST_TRY(CheckSubscriberName(name));
   if (name.empty()) return absl::InvalidArgumentError("name the subscriber to eject");
   ejections_.Add(name, now);
-  std::vector<const FrameSink*> sinks;
-  for (const auto& [sink, subscriber] : subscribers_) {
-    if (subscriber.name() == name) sinks.push_back(sink);
-  }
+  const std::set<const FrameSink*> sinks = SinksOf(name);
   const absl::Status why = absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason);
   for (const FrameSink* sink : sinks) Remove(*sink, why);
   return absl::OkStatus();
@@ -149,15 +138,18 @@ std::vector<SubscriberStatus> Broadcast::Describe() const {
   return list;
 }
 
+bool Broadcast::StartAfreshIfRestored() {
+  if (shared_.world.is_mid_tick() || !shared_.history.HasLost(shared_.world)) return false;
+  RemoveAll(absl::UnavailableError("the world was restored to another time"));
+  shared_.world_id = NewWorldId();
+  shared_.history = EventHistory(shared_.world);
+  shared_.grid.Forget();
+  shared_.plain.Forget();
+  return true;
+}
+
 void Broadcast::Publish() {
-  if (shared_.history.HasLost(shared_.world)) {
-    RemoveAll(absl::UnavailableError("the world was restored to another time"));
-    shared_.world_id = NewWorldId();
-    shared_.history = EventHistory(shared_.world);
-    shared_.grid.Forget();
-    shared_.plain.Forget();
-    return;
-  }
+  if (StartAfreshIfRestored()) return;
   if (!subscribers_.empty()) shared_.history.KeepRecording(shared_.world);
   shared_.history.Record(shared_.world);
   std::vector<Subscriber*> ready;

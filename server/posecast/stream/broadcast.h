@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "posecast/stream/ejections.h"
@@ -14,9 +15,6 @@ class SavedBroadcast;
 }
 
 namespace posecast {
-
-// Refuses tiers and lists of names that are out of range.
-absl::Status CheckStreamOptions(const WorldOptions& options);
 
 // Who watches a world, and the frames that each gets. It knows no transport, and belongs to the world's thread.
 //
@@ -31,11 +29,11 @@ class Broadcast {
   using Clock = std::function<double()>;
   static double SteadyClock();
 
-  // The world's options must pass CheckStreamOptions. Clients of recipes download from `clips`, which must outlive
-  // this.
+  // Clients of recipes download from `clips`, which must outlive this.
   Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
 
-  // Sends the present tick at once. Like the next two, it closes the sink if what it is given is wrong.
+  // Sends the present tick at once, unless that is unfinished or is to run again. Like the next two, it closes the sink
+  // if what it is given is wrong.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket = {});
   void Acknowledge(const FrameSink& sink, uint64_t tick);
   void SetInterest(const FrameSink& sink, Interest interest);
@@ -45,15 +43,25 @@ class Broadcast {
 
   // For the subscribers of that name, present and future; or with an empty one, for all that have no rule of their own.
   // Without a rule, it takes theirs away.
-  absl::Status SetRule(const std::string& name, std::optional<ViewRule> rule);
+  absl::Status SetView(const std::string& name, std::optional<ViewRule> rule);
   // Closes the sinks of that name. `now` is on the clock of tickets.
   absl::Status Eject(const std::string& name, const std::string& reason, double now);
-  // From the next frames on. No event is lost by it.
-  void Shed(const Shedding& shedding) { shared_.shedding = shedding; }
 
   // After every tick, also one that runs again. Subscribers wait out a rollback of up to 2 s. After any other restore
   // their streams are closed, and what they come back to is a new world.
   void Publish();
+
+  size_t size() const { return subscribers_.size(); }
+  std::vector<SubscriberStatus> Describe() const;
+
+  // The rest is for Posecast's own server, and may change in any release.
+
+  // From the next frames on. No event is lost by it.
+  void Shed(const Shedding& shedding) { shared_.shedding = shedding; }
+  const Traffic& traffic() const { return shared_.traffic; }
+  // What its memory grows with.
+  size_t chains() const { return shared_.chains.size(); }
+  size_t kept_events() const { return shared_.history.size(); }
 
   // For a world that is to carry on elsewhere, with its subscribers: broadcast_saving.cc.
 
@@ -65,20 +73,16 @@ class Broadcast {
   absl::Status Load(const v1::SavedBroadcast& saved);
   // Keeps events as if someone had just left.
   void ExpectSubscribers() { shared_.history.KeepRecording(shared_.world); }
+  // Closes the streams of a world that has left their time, and gives it a new id. Returns whether it had.
+  bool StartAfreshIfRestored();
   // Streams resume only in a world of the same id.
   uint64_t world_id() const { return shared_.world_id; }
   void SetWorldId(uint64_t id) { shared_.world_id = id; }
 
-  size_t size() const { return subscribers_.size(); }
-  std::vector<SubscriberStatus> Describe() const;
-  const Traffic& traffic() const { return shared_.traffic; }
-  // What its memory grows with.
-  size_t chains() const { return shared_.chains.size(); }
-  size_t kept_events() const { return shared_.history.size(); }
-
  private:
   absl::Status Check(Subscription& subscription, const Ticket& ticket) const;
   const ViewRule& RuleFor(const std::string& name) const;
+  const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
   void SendFrames(std::span<Subscriber* const> subscribers);
 
   Clock clock_;
@@ -86,6 +90,7 @@ class Broadcast {
   std::map<std::string, ViewRule> rules_ = {{"", {}}};
   Ejections ejections_;
   std::map<const FrameSink*, Subscriber> subscribers_;
+  std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;
 };
 
 }  // namespace posecast

@@ -78,7 +78,7 @@ std::function<void(v1::SavedBroadcast&)> Broadcast::SaveLater() const {
 
 absl::Status Broadcast::Load(const v1::SavedBroadcast& saved) {
   shared_.world_id = saved.world_id();
-  for (const auto& [name, rule] : saved.rules()) POSECAST_TRY(SetRule(name, wire::Read(rule)));
+  for (const auto& [name, rule] : saved.rules()) POSECAST_TRY(SetView(name, wire::Read(rule)));
   for (const v1::SavedEjection& ejection : saved.ejections()) ejections_.Add(ejection.subscriber(), ejection.seconds());
   for (const v1::Event& type : saved.event_types())
     shared_.adopted_types.emplace_back(static_cast<EventKind>(type.kind()), type.name(), type.source(), type.payload());

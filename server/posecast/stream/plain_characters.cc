@@ -57,7 +57,7 @@ void PlainCharacters::EncodeWanted() {
       wire::Write(character.placement(), *message.mutable_placement());
       wire::WritePlainPose(poses, lane, *message.mutable_plain());
       VisitFacts(world_, place, options_, facts);
-      frame.SerializeToString(&characters_[place].bytes);
+      std::ignore = frame.SerializeToString(&characters_[place].bytes);
     }
   });
   wanted_.clear();

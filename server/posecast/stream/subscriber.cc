@@ -132,7 +132,7 @@ void Subscriber::GatherEvents() {
   std::vector<CharacterId> known;
   const View::Wishes wanted = wishes();
   const bool is_whole = shared_.history.Covers(sent_tick_);
-  missed_ = is_whole ? std::nullopt : std::optional(Missed{sent_tick_ + 1, shared_.world.tick()});
+  missed_ = is_whole ? std::nullopt : std::optional(MissedTicks{sent_tick_ + 1, shared_.world.tick()});
   for (const std::span<Seen> list : {view_.seen(), std::span(left_)}) {
     for (Seen& seen : list) {
       // Nothing more is told of one who is now hidden.

@@ -94,7 +94,7 @@ class Subscriber {
   struct Outgoing {
     uint64_t tick;
     WorldEvent event;
-    bool of_view;
+    bool is_view_change;
   };
 
   View::Wishes wishes() const;
@@ -126,7 +126,7 @@ class Subscriber {
   // Of the frame being made.
   std::vector<Seen> left_;
   std::vector<Outgoing> events_;
-  std::optional<Missed> missed_;
+  std::optional<MissedTicks> missed_;
 };
 
 }  // namespace posecast

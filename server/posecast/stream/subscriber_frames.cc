@@ -23,7 +23,7 @@ std::string Subscriber::Header() {
   for (const CharacterId id : rule_->owned) {
     const std::optional<size_t> place = shared_.world.PlaceOf(id);
     absl::StatusOr<std::string> snapshot =
-        place ? shared_.world.Snapshot(id, graph::Instance::Keys::kIndices) : absl::NotFoundError("");
+        place ? shared_.world.SaveSnapshot(id, graph::Instance::Keys::kIndices) : absl::NotFoundError("");
     if (!place || !snapshot.ok()) continue;
     v1::OwnedState& owned = *message.add_owned();
     owned.set_character(id);
@@ -40,11 +40,11 @@ void Subscriber::WritePlain(std::string& frame) {
     frame += shared_.plain[seen.place];
   }
   v1::Frame message;
-  for (const auto& [tick, event, of_view] : events_) {
+  for (const auto& [tick, event, is_view_change] : events_) {
     wire::Write(event.ToEvent(tick), *message.add_events());
-    message.mutable_events()->rbegin()->set_of_view(of_view);
+    message.mutable_events()->rbegin()->set_is_view_change(is_view_change);
   }
-  message.AppendToString(&frame);
+  std::ignore = message.AppendToString(&frame);
   budget_.Spend(frame.size(), 0, 0);
 }
 
@@ -60,11 +60,11 @@ void Subscriber::WritePacked(std::string& frame) {
   }
   std::vector<wire::PackedEvent> events;
   events.reserve(events_.size());
-  for (const auto& [tick, event, of_view] : events_) {
+  for (const auto& [tick, event, is_view_change] : events_) {
     const uint32_t term = shared_.terms.OfEvent(event.slot, *event.type);
     shared_.terms.Define(term, defined_, frame);
-    events.push_back(
-        {tick, event.character, event.index, term, event.phase, event.weight, event.fraction, of_view, event.parent});
+    events.push_back({tick, event.character, event.index, term, event.phase, event.weight, event.fraction,
+                      is_view_change, event.parent});
   }
 
   v1::Frame message;
@@ -97,7 +97,7 @@ void Subscriber::WritePacked(std::string& frame) {
   bits.Align();
   steady_bytes += header_bytes + packed.size();
   packed += records;
-  message.AppendToString(&frame);
+  std::ignore = message.AppendToString(&frame);
   budget_.Spend(frame.size(), steady_bytes, steady_cost);
 }
 

@@ -11,7 +11,7 @@ void DefineRig(const Rig& rig, Defined& defined, std::string& frame) {
   if (!defined.rigs.insert(rig.info.id).second) return;
   v1::Frame message;
   wire::Write(rig.info, *message.add_rigs());
-  message.AppendToString(&frame);
+  std::ignore = message.AppendToString(&frame);
 }
 
 uint32_t Terms::Find(const void* thing, const void* owner, const Rig* rig, absl::FunctionRef<void(v1::Term&)> write) {

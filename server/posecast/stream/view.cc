@@ -42,7 +42,7 @@ absl::Status Normalize(Interest& interest) {
       !std::ranges::is_sorted(interest.tier_distances)) {
     return absl::InvalidArgumentError("'tier_distances' must be up to 16 rising distances");
   }
-  if (interest.most > 0 && !interest.radius) return absl::InvalidArgumentError("'most' needs a 'radius'");
+  if (interest.nearest > 0 && !interest.radius) return absl::InvalidArgumentError("'nearest' needs a 'radius'");
   if (interest.bytes_per_second != 0 && !(interest.bytes_per_second >= 1000 && interest.bytes_per_second <= 1e12)) {
     return absl::InvalidArgumentError("'bytes_per_second' must be from 1000 to 1e12, or 0 for no limit");
   }
@@ -101,7 +101,7 @@ std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, co
   std::vector<Candidate> nearby;
   if (!wishes.interest.radius || !centre_) return nearby;
   const double radius = *wishes.interest.radius;
-  const size_t most = wishes.interest.most > 0 ? wishes.interest.most : SIZE_MAX;
+  const size_t most = wishes.interest.nearest > 0 ? wishes.interest.nearest : SIZE_MAX;
   thread_local std::vector<Ranked> ranked;
   // Holds `search` at the places of those in view.
   thread_local std::vector<uint64_t> marks;
@@ -140,8 +140,10 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
     if (!wishes.Allows(world.characters()[place])) return;
     found.push_back({static_cast<uint32_t>(place), centre_ ? glm::distance(world.position_at(place), *centre_) : 0});
   };
-  if (wishes.interest.characters) {
-    for (const CharacterId id : *wishes.interest.characters) {
+  const auto& listed =
+      wishes.interest.characters || wishes.interest.radius ? wishes.interest.characters : wishes.rule.only;
+  if (listed) {
+    for (const CharacterId id : *listed) {
       if (const std::optional<size_t> place = world.PlaceOf(id)) add(*place);
     }
   } else if (!wishes.interest.radius) {

@@ -27,12 +27,11 @@ absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
 absl::StatusOr<std::unique_ptr<World>> Replay::Begin(const v1::LogEntry::Start& start,
                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host) {
   const WorldOptions options = wire::Read(start.options());
-  POSECAST_TRY(CheckOptions(options));
   // Without its own edition, this one will do if it has the graphs that are in use.
   if (auto own = catalog->archive().RecallEdition(start.edition())) catalog = std::move(own);
-  auto world = std::make_unique<World>(std::move(catalog), options, std::move(host));
-  POSECAST_TRY(Restore(start.world(), false, *world));
-  return world;
+  POSECAST_ASSIGN(World world, World::Create(std::move(catalog), options, std::move(host)));
+  POSECAST_TRY(Restore(start.world(), false, world));
+  return std::make_unique<World>(std::move(world));
 }
 
 absl::StatusOr<bool> Replay::Step() {

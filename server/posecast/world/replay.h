@@ -10,7 +10,7 @@
 
 namespace posecast::v1 {
 class LogEntry;
-class LogEntry_Start;
+class LogEntry_Start;  // NOLINT(readability-identifier-naming)
 }  // namespace posecast::v1
 
 namespace posecast {
@@ -26,11 +26,6 @@ class Replay {
                                                       std::shared_ptr<const graph::Catalog> catalog, AddGraph add_graph,
                                                       WorldHost host = {});
 
-  // Its parts, for those who keep entries in files of their own. The second takes any kind but a start or a graph.
-  static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
-                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
-  static absl::Status Apply(const v1::LogEntry& entry, World& world);
-
   // False once the log has no more whole ticks.
   absl::StatusOr<bool> Step();
 
@@ -38,6 +33,12 @@ class Replay {
   bool is_cut_short() const { return has_ended_ && reader_.is_cut_short(); }
   // The first tick whose hash was not the log's.
   std::optional<uint64_t> first_difference() const { return first_difference_; }
+
+  // Its parts are for Posecast's own server, and may change in any release. The second takes any kind of entry but a
+  // start or a graph.
+  static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
+                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
+  static absl::Status Apply(const v1::LogEntry& entry, World& world);
 
  private:
   Replay(RecordReader reader, AddGraph add_graph) : reader_(reader), add_graph_(std::move(add_graph)) {}

@@ -15,11 +15,11 @@
 #include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
+#include "posecast/world/options.h"
 
 namespace posecast {
 namespace {
 
-constexpr double kMaxHistorySeconds = 10;
 constexpr double kRollbackSeconds = 10;
 // Enough of most characters' state.
 constexpr size_t kUsualBlockBytes = 3072;
@@ -34,17 +34,12 @@ void Append(std::span<const WorldEvent> more, std::vector<WorldEvent>& events) {
 
 }  // namespace
 
-absl::Status CheckTickRate(double tick_rate) {
-  if (tick_rate >= 1 && tick_rate <= 1000) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("'tick_rate' must be from 1 to 1000, not {}", tick_rate));
-}
-
-absl::Status CheckOptions(const WorldOptions& options) {
-  if (!(options.history_seconds >= 0 && options.history_seconds <= kMaxHistorySeconds))
-    return absl::InvalidArgumentError(fmt::format("'history_seconds' must be from 0 to {}", kMaxHistorySeconds));
-  if (!(std::abs(options.ground.value_or(0)) <= kMaxDistance))
-    return absl::InvalidArgumentError(fmt::format("'ground' must be within {:g} m", kMaxDistance));
-  return CheckTickRate(options.tick_rate);
+absl::StatusOr<World> World::Create(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options,
+                                    WorldHost host) {
+  if (catalog == nullptr || host.threads == nullptr)
+    return absl::InvalidArgumentError("a world needs a catalog, and threads");
+  POSECAST_TRY(CheckWorldOptions(options));
+  return World(std::move(catalog), options, std::move(host));
 }
 
 World::World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host)
@@ -88,6 +83,7 @@ void World::BeginTick() {
     const Character& character = characters_[index];
     return character.chores.empty() && !character.follow && character.weapons.empty() && !character.ragdoll;
   });
+  std::erase_if(ties_, [this](const Tie& tie) { return !Holds(tie); });
 
   events_.clear();
   Welcome();
@@ -108,7 +104,7 @@ void World::BeginTick() {
   swings_.clear();
   for (const CharacterId id : involved_) FindSwings(IndexOf(id));
   DropUnknowableSwings();
-  std::ranges::stable_sort(report_.failures, {}, &CommandFailure::character);
+  std::ranges::stable_sort(report_.failures, {}, &Failure::character);
   // After the swings, for which a restored window is no new one.
   if (!restored_windows_.empty()) {
     const std::vector<WorldEvent> own = std::exchange(events_, {});

@@ -33,11 +33,8 @@ class SavedWorld;
 namespace posecast {
 
 inline constexpr size_t kMaxCharacters = 1'000'000;
+inline constexpr size_t kMaxWeapons = 16;
 inline constexpr size_t kMaxWaitingCommands = 4096;  // For one character, before its next tick.
-
-absl::Status CheckTickRate(double tick_rate);
-// Also of its history and its ground.
-absl::Status CheckOptions(const WorldOptions& options);
 
 // What a world runs on.
 struct WorldHost {
@@ -75,10 +72,8 @@ class World {
   // `which` are places in the list of characters that was asked for, one for each pose of the batch.
   using PoseVisitor = absl::FunctionRef<void(std::span<const uint32_t> which, PoseBatch& poses)>;
 
-  // The options must pass CheckOptions.
-  World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host = {});
-  World(std::shared_ptr<const graph::Catalog> catalog, double tick_rate)
-      : World(std::move(catalog), WorldOptions{.tick_rate = tick_rate}) {}
+  static absl::StatusOr<World> Create(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options = {},
+                                      WorldHost host = {});
 
   // Commands: world_commands.cc.
 
@@ -103,7 +98,7 @@ class World {
 
   // Ticks: world.cc.
 
-  void Advance() {
+  void Step() {
     BeginTick();
     EndTick();
   }
@@ -121,7 +116,7 @@ class World {
   // The nearest first. These two see the ticks that have ended.
   absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const;
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
-  absl::StatusOr<CharacterState> Get(CharacterId id) const;
+  absl::StatusOr<CharacterState> GetCharacter(CharacterId id) const;
   absl::StatusOr<Explanation> Explain(CharacterId id) const;
 
   // Rollback: world_rollback.cc. Saving into the same `saved` again does not allocate.
@@ -141,33 +136,50 @@ class World {
 
   // Snapshots, as their files have them: world_snapshots.cc. An `id` of 0 is the whole world.
 
-  absl::StatusOr<std::string> Snapshot(CharacterId id = 0,
-                                       graph::Instance::Keys keys = graph::Instance::Keys::kNames) const;
-  absl::Status Load(std::string_view snapshot, CharacterId id = 0);
-  // Copies the world, which is quick. The result writes that copy, on any thread.
-  absl::StatusOr<std::function<void(v1::SavedWorld&)>> SnapshotLater() const;
+  absl::StatusOr<std::string> SaveSnapshot(CharacterId id = 0) const {
+    return SaveSnapshot(id, graph::Instance::Keys::kNames);
+  }
+  absl::Status LoadSnapshot(std::string_view snapshot, CharacterId id = 0);
   // Logs the world as it is, and all that is done to it from now on. The file must be new.
   absl::Status Record(const std::filesystem::path& file);
   // Why the log has stopped, or OK.
-  absl::Status recording() const { return recorder_ != nullptr ? recorder_->status() : absl::OkStatus(); }
-  // For a server's journal, which gets what a log would from now on.
-  void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
+  absl::Status recording_status() const { return recorder_ != nullptr ? recorder_->status() : absl::OkStatus(); }
 
-  // For streams and tools.
+  // Reading.
 
   const std::shared_ptr<const graph::Catalog>& catalog() const { return catalog_; }
   const WorldOptions& options() const { return options_; }
-  const Threads& threads() const { return host_.threads; }
   double tick_rate() const { return options_.tick_rate; }
   uint64_t tick() const { return tick_; }
   bool is_mid_tick() const { return is_mid_tick_; }
+  // Those of the last tick, by id.
+  std::span<const CharacterId> characters() const { return std::span(ids_).first(appeared_); }
+
+  // These take members of characters(), and end the program if given another id. They may be called from a PoseVisitor.
+  const Rig& rig(CharacterId id) const { return character(id).rig(); }
+  const Placement& placement(CharacterId id) const { return character(id).instance.placement(); }
+  // The recipe's operations may be kept in `storage`, and it is good until the next call that changes the world.
+  Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
+
+  // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
+  // and should use the poses while they are in cache.
+  void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;
+  // The same for ticks that have ended, which must be in the history. Those who were not there then are left out.
+  absl::Status PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const;
+
+  // The rest is for Posecast's own streams, server and tools, and may change in any release.
+
+  absl::StatusOr<std::string> SaveSnapshot(CharacterId id, graph::Instance::Keys keys) const;
+  // Copies the world, which is quick. The result writes that copy, on any thread.
+  absl::StatusOr<std::function<void(v1::SavedWorld&)>> SnapshotLater() const;
+  // For a server's journal, which gets what a log would from now on.
+  void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
+  const Threads& threads() const { return host_.threads; }
   // Whether what can be read is what its events have told.
   bool is_settled() const { return !is_mid_tick_ && restored_windows_.empty(); }
   bool has_waiting_commands() const { return has_waiting_; }
   // Changes when it is restored to anything but its own recent past.
   uint64_t epoch() const { return epoch_; }
-  // Those of the last tick, by id.
-  std::span<const CharacterId> characters() const { return std::span(ids_).first(appeared_); }
   // With those that wait to appear or to leave.
   size_t population() const { return ids_.size(); }
   // By character.
@@ -203,18 +215,6 @@ class World {
   // The name of an id that game code has set.
   std::string NameOfId(uint64_t id) const { return posecast::NameOfId(id, id_names_); }
 
-  // These take members of characters(), and may be called from a PoseVisitor.
-  const Rig& rig(CharacterId id) const { return character(id).rig(); }
-  const Placement& placement(CharacterId id) const { return character(id).instance.placement(); }
-  // The recipe's operations may be kept in `storage`, and it is good until the next call that changes the world.
-  Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
-
-  // Computes local poses for members of characters(), in batches. `visit` is called from several threads at once,
-  // and should use the poses while they are in cache.
-  void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;
-  // The same for ticks that have ended, which must be in the history. Those who were not there then are left out.
-  absl::Status PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const;
-
  private:
   friend class Replay;
   class Dispatch;
@@ -227,6 +227,13 @@ class World {
     bool operator==(const ReportedState&) const = default;
   };
 
+  struct Tie {
+    CharacterId parent;
+    CharacterId follower;
+
+    auto operator<=>(const Tie&) const = default;
+  };
+
   struct Character : SavedCharacter {
     // A call that sends commands touches only these first three, and the start of the instance.
     graph::Orders orders;
@@ -237,8 +244,12 @@ class World {
     std::vector<ReportedState> reported;
   };
 
+  World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host);
+
   size_t IndexOf(CharacterId id) const;
-  const Character& character(CharacterId id) const { return characters_[IndexOf(id)]; }
+  // It ends the program if there is no such character.
+  size_t IndexOfKnown(CharacterId id) const;
+  const Character& character(CharacterId id) const { return characters_[IndexOfKnown(id)]; }
   absl::StatusOr<size_t> Find(CharacterId id) const;
   void RememberName(const Value& value);
   absl::Status SendNow(size_t index, std::span<const Command> commands);
@@ -263,9 +274,12 @@ class World {
   // world_chores.cc
   absl::StatusOr<Command> CheckChore(size_t index, const Command& command) const;
   absl::Status CheckFollow(size_t index, const Follow& follow) const;
+  absl::Status CheckBlade(const Wield& wield) const;
   absl::Status CheckWield(size_t index, const Wield& wield) const;
   const graph::Program& NextProgram(size_t index) const;
   CharacterId NextParent(size_t index) const;
+  bool Holds(const Tie& tie) const;
+  int LinksBelow(CharacterId id, int most) const;
   bool WillBeLimp(size_t index) const;
   void DoChores(size_t index);
   void FindSwings(size_t index);
@@ -310,6 +324,7 @@ class World {
   // So that a tick need not look at everyone: those who have chores, a parent, a weapon or a ragdoll, and perhaps
   // others.
   std::set<CharacterId> involved_;
+  std::set<Tie> ties_;  // All that hold once the waiting commands have applied, and perhaps others.
 
   Blackboards blackboards_;
   std::multimap<uint64_t, CharacterCommands> scheduled_;

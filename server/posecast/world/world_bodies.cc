@@ -84,6 +84,7 @@ void World::Revive(size_t index) {
   Character& character = characters_[index];
   character.revision = ++revision_;
   if (character.follow || !character.weapons.empty() || character.ragdoll) involved_.insert(ids_[index]);
+  if (character.follow) ties_.insert({character.follow->parent, ids_[index]});
   if (!character.ragdoll || !character.ragdoll->is_limp()) return;
   const Stance stance = StanceOf(character);
   character.ragdoll->placement = stance.placement;

@@ -14,8 +14,6 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMaxWeapons = 16;
-
 absl::Status CheckSocket(const Rig& rig, const std::string& name) {
   if (rig.FindSocket(name) != nullptr) return absl::OkStatus();
   return absl::NotFoundError(NoSuch("socket", name, rig.info.sockets, &Socket::name));
@@ -49,44 +47,51 @@ bool World::WillBeLimp(size_t index) const {
   return character.is_limp();
 }
 
+// Of its longest chain of followers, as far as `most`.
+int World::LinksBelow(CharacterId id, int most) const {
+  int links = 0;
+  for (auto tie = ties_.lower_bound({id, 0}); links < most && tie != ties_.end() && tie->parent == id; ++tie) {
+    if (Holds(*tie)) links = std::max(links, 1 + LinksBelow(tie->follower, most - 1));
+  }
+  return links;
+}
+
+bool World::Holds(const Tie& tie) const {
+  const absl::StatusOr<size_t> follower = Find(tie.follower);
+  return follower.ok() && NextParent(*follower) == tie.parent;
+}
+
 absl::Status World::CheckFollow(size_t index, const Follow& follow) const {
   if (follow.parent == 0) return absl::OkStatus();
   if (WillBeLimp(index)) return absl::FailedPreconditionError("a ragdoll cannot follow anything; stop it first");
   POSECAST_ASSIGN(const size_t parent, Find(follow.parent));
   POSECAST_TRY(CheckSocket(*NextProgram(parent).rig, follow.socket));
-  // How far it is from one to the top, or to this character.
-  const auto climb = [&](size_t from) {
-    int links = 0;
-    for (absl::StatusOr<size_t> link = from; links <= kDeepestFollower; ++links) {
-      if (*link == index) return std::pair(links, true);
-      link = NextParent(*link) != 0 ? Find(NextParent(*link)) : absl::CancelledError();
-      if (!link.ok()) break;
-    }
-    return std::pair(links, false);
-  };
-  const auto [above, is_cycle] = climb(parent);
-  if (is_cycle)
-    return absl::FailedPreconditionError(
-        fmt::format("character {} cannot follow {}, which would make a cycle", ids_[index], follow.parent));
-  int below = 0;
-  for (const CharacterId id : involved_) {
-    const auto [links, is_below] = climb(Find(id).value_or(index));
-    if (is_below) below = std::max(below, links);
+  int above = 0;
+  for (absl::StatusOr<size_t> link = parent; link.ok() && above <= kDeepestFollower; ++above) {
+    if (*link == index)
+      return absl::FailedPreconditionError(
+          fmt::format("character {} cannot follow {}, which would make a cycle", ids_[index], follow.parent));
+    link = NextParent(*link) != 0 ? Find(NextParent(*link)) : absl::CancelledError();
   }
-  if (above + 1 + below <= kDeepestFollower) return absl::OkStatus();
+  if (above + LinksBelow(ids_[index], kDeepestFollower) <= kDeepestFollower) return absl::OkStatus();
   return absl::ResourceExhaustedError(fmt::format("a chain of followers has at most {} links", kDeepestFollower));
 }
 
-absl::Status World::CheckWield(size_t index, const Wield& wield) const {
-  POSECAST_ASSIGN(const size_t holder, wield.prop != 0 ? Find(wield.prop) : index);
-  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.from_socket));
-  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.to_socket));
+absl::Status World::CheckBlade(const Wield& wield) const {
   if (wield.window.empty()) return absl::InvalidArgumentError("a weapon needs the name of a 'window'");
   if (!(wield.radius >= 0 && wield.radius <= 1000))
     return absl::InvalidArgumentError("a weapon's 'radius' must be from 0 to 1000 m");
   if (!(wield.lag_seconds >= 0 && wield.lag_seconds <= options_.history_seconds))
     return absl::OutOfRangeError(
         fmt::format("'lag_seconds' must be from 0 to the world's history of {:g} s", options_.history_seconds));
+  return absl::OkStatus();
+}
+
+absl::Status World::CheckWield(size_t index, const Wield& wield) const {
+  POSECAST_ASSIGN(const size_t holder, wield.prop != 0 ? Find(wield.prop) : index);
+  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.from_socket));
+  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.to_socket));
+  POSECAST_TRY(CheckBlade(wield));
 
   std::set<std::string_view> names = {wield.name};
   for (const Weapon& weapon : characters_[index].weapons) names.insert(weapon.wield->name);

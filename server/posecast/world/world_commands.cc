@@ -121,7 +121,12 @@ class World::Dispatch {
     size_t orders;
   };
 
-  const graph::Program& NextProgram(size_t index) const { return world_.NextProgram(index); }
+  // The world's own looks through all that waits, which is too slow for each of many commands.
+  const graph::Program& NextProgram(size_t index) {
+    if (next_program_ == nullptr || next_program_of_ != index) next_program_ = &world_.NextProgram(index);
+    next_program_of_ = index;
+    return *next_program_;
+  }
 
   absl::Status CheckRoom(size_t index) const {
     const Character& character = world_.characters_[index];
@@ -138,6 +143,8 @@ class World::Dispatch {
     chores.push_back(std::move(chore));
     undos_.emplace_back([&chores] { chores.pop_back(); });
     world_.involved_.insert(world_.ids_[index]);
+    if (const auto* follow = std::get_if<Follow>(&command); follow != nullptr && follow->parent != 0)
+      world_.ties_.insert({follow->parent, world_.ids_[index]});
     return absl::OkStatus();
   }
 
@@ -145,6 +152,7 @@ class World::Dispatch {
     std::vector<graph::Order>& orders = world_.characters_[index].orders.list;
     POSECAST_TRY(CheckRoom(index));
     if (marks_.empty() || marks_.back().character != index) marks_.push_back({index, orders.size()});
+    if (std::holds_alternative<graph::ChangeProgram>(order)) next_program_ = nullptr;
     orders.push_back(std::move(order));
     return absl::OkStatus();
   }
@@ -182,6 +190,8 @@ class World::Dispatch {
   Blackboards& boards_;
   absl::InlinedVector<Mark, 1> marks_;
   std::vector<std::function<void()>> undos_;
+  const graph::Program* next_program_ = nullptr;
+  size_t next_program_of_ = 0;
 };
 
 absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {

@@ -79,7 +79,7 @@ void PoseRecorded(size_t first, size_t end, At at, World::PoseVisitor visit) {
 }  // namespace
 
 Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
-  const size_t index = IndexOf(id);
+  const size_t index = IndexOfKnown(id);
   if (is_recorded_) return (*newest_)[index].recipe();
   storage.clear();
   characters_[index].Describe(storage);

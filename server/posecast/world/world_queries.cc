@@ -16,6 +16,13 @@ size_t World::IndexOf(CharacterId id) const {
   return FirstPlaceFrom(id, ids_.size(), [this](size_t index) { return ids_[index]; });
 }
 
+size_t World::IndexOfKnown(CharacterId id) const {
+  const size_t index = IndexOf(id);
+  if (index < ids_.size() && ids_[index] == id) return index;
+  fmt::print(stderr, "posecast: the world was asked about character {}, which it does not have\n", id);
+  std::abort();
+}
+
 absl::StatusOr<size_t> World::Find(CharacterId id) const {
   const size_t index = IndexOf(id);
   if (index < ids_.size() && ids_[index] == id && !characters_[index].leaving) return index;
@@ -33,7 +40,7 @@ std::string NameOfId(uint64_t id, const IdNames& names) {
   return known != names.end() ? known->second : fmt::format("#{:016x}", id);
 }
 
-absl::StatusOr<CharacterState> World::Get(CharacterId id) const {
+absl::StatusOr<CharacterState> World::GetCharacter(CharacterId id) const {
   POSECAST_ASSIGN(const size_t index, Find(id));
   const Character& character = characters_[index];
   CharacterState state = character.instance.Report(ThreadWorkspace(), [this](uint64_t hash) { return NameOfId(hash); });

@@ -80,7 +80,7 @@ void World::Write(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& 
 }
 
 absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
-  POSECAST_ASSIGN(graph::Instance instance, graph::Instance::Read(message.instance(), *catalog_));
+  POSECAST_ASSIGN(graph::Instance instance, graph::Instance::Read(message.instance(), *catalog_, ThreadWorkspace()));
   POSECAST_TRY(graph::Resolve(instance.placement()).status());
   SavedCharacter character{
       std::move(instance),
@@ -88,11 +88,18 @@ absl::StatusOr<SavedCharacter> World::Read(const v1::SavedCharacter& message) {
   character.appearance.keeps_full_detail = message.full_detail();
   for (const v1::SetParameter& group : message.body_groups())
     character.appearance.body_groups[group.name()] = group.value().int_value();
-  if (message.has_follow()) character.follow = std::make_shared<const Follow>(wire::Read(message.follow()));
+  if (message.has_follow()) {
+    character.follow = std::make_shared<const Follow>(wire::Read(message.follow()));
+    POSECAST_TRY(graph::Resolve(character.follow->offset).status());
+  }
   character.parent_teleports = message.parent_teleports();
-  for (const v1::SavedCharacter::Weapon& weapon : message.weapons())
-    character.weapons.push_back(
-        {std::make_shared<const Wield>(wire::Read(weapon.wield())), {weapon.struck().begin(), weapon.struck().end()}});
+  if (std::cmp_greater(message.weapons_size(), kMaxWeapons))
+    return absl::DataLossError("a character has too many weapons");
+  for (const v1::SavedCharacter::Weapon& weapon : message.weapons()) {
+    const auto wield = std::make_shared<const Wield>(wire::Read(weapon.wield()));
+    POSECAST_TRY(CheckBlade(*wield));
+    character.weapons.push_back({wield, {weapon.struck().begin(), weapon.struck().end()}});
+  }
   if (message.has_ragdoll()) {
     if (character.rig().ragdoll.empty()) return absl::DataLossError("a ragdoll's rig has no bodies");
     POSECAST_ASSIGN(character.ragdoll, ReadRagdoll(message.ragdoll(), character.rig().skeleton()));
@@ -124,11 +131,18 @@ absl::StatusOr<SavedWorld> World::Read(const v1::SavedWorld& message) {
   if (message.tick_rate() != tick_rate())
     return absl::FailedPreconditionError(
         fmt::format("this was saved at {:g} Hz, and the world runs at {:g}", message.tick_rate(), tick_rate()));
+  // Ticks and ids also go through doubles, and must have room to count on.
+  constexpr uint64_t kLatest = uint64_t{1} << 48;
+  if (message.tick() > kLatest || message.next_id() == 0 || message.next_id() > kLatest)
+    return absl::DataLossError("the world's tick or its next id is out of range");
   SavedWorld saved{message.tick(), message.next_id(), message.timeline()};
   for (const v1::SavedBlackboard& board : message.blackboards()) {
     POSECAST_TRY(saved.blackboards.Create(board.name()));
     POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(board.values()));
-    for (const auto& [name, value] : values) saved.blackboards[board.name()].values[name] = value;
+    for (const SetParameter& set : values) {
+      POSECAST_TRY(saved.blackboards[board.name()].Check(set));
+      saved.blackboards[board.name()].values[set.name] = set.value;
+    }
   }
   for (const v1::SavedCharacter& character : message.characters()) {
     if (character.id() <= (saved.ids.empty() ? 0 : saved.ids.back()) || character.id() >= saved.next_id)
@@ -152,7 +166,7 @@ absl::StatusOr<SavedWorld> World::Read(const v1::SavedWorld& message) {
   return saved;
 }
 
-absl::StatusOr<std::string> World::Snapshot(CharacterId id, graph::Instance::Keys keys) const {
+absl::StatusOr<std::string> World::SaveSnapshot(CharacterId id, graph::Instance::Keys keys) const {
   v1::Snapshot message;
   if (id == 0) {
     POSECAST_TRY(CheckCanSave());
@@ -166,7 +180,7 @@ absl::StatusOr<std::string> World::Snapshot(CharacterId id, graph::Instance::Key
   return FileOf(FileKind::kSnapshot, message);
 }
 
-absl::Status World::Load(std::string_view snapshot, CharacterId id) {
+absl::Status World::LoadSnapshot(std::string_view snapshot, CharacterId id) {
   v1::Snapshot message;
   POSECAST_TRY(ReadOnlyRecord(FileKind::kSnapshot, snapshot, message));
   if (message.has_world() != (id == 0))

@@ -39,6 +39,10 @@ spec:
           ports:
             - {name: grpc, containerPort: 7420}
             - {name: http, containerPort: 7421}
+          # Kubernetes signals a pod while it is still taking it out of the Service.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
@@ -57,3 +61,12 @@ spec:
             secretName: {{ .Values.credentials | quote }}
             defaultMode: 288
             items: [{key: ca.crt, path: ca.crt}, {key: server.pem, path: server.pem}]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ .Release.Name }}-proxy
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "posecast.labels" (list . "proxy") | nindent 6 }}

@@ -12,12 +12,12 @@ namespace posecast::c {
 
 class RemoteWorld : public Authority {
  public:
-  RemoteWorld(const std::string& address, std::string name, const Credentials& credentials, const Axes& axes)
+  RemoteWorld(const std::string& address, std::string name, const ControlOptions& options, const Axes& axes)
       : Authority(axes),
         address_(address),
         name_(std::move(name)),
-        credentials_(credentials),
-        client_(address, {credentials}) {}
+        credentials_(options.credentials),
+        client_(address, options) {}
 
   absl::Status SetToken(const std::string& token) {
     client_.SetToken(credentials_.token = token);
@@ -80,9 +80,9 @@ class RemoteWorld : public Authority {
     return std::move(answers.at(0));
   }
 
-  absl::StatusOr<std::string> OnSave(CharacterId character) override { return client_.Save(name_, character); }
+  absl::StatusOr<std::string> OnSave(CharacterId character) override { return client_.SaveSnapshot(name_, character); }
   absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
-    return client_.Restore(name_, snapshot, character);
+    return client_.LoadSnapshot(name_, snapshot, character);
   }
 
   std::string address_;
@@ -104,12 +104,16 @@ struct posecast_control final : posecast::c::RemoteWorld {  // NOLINT(readabilit
 
 const char* posecast_client_error() { return posecast::c::LastError(); }
 
-posecast_code posecast_control_open(const char* address, const char* world, const posecast_credentials* credentials,
-                                    posecast_axes axes, posecast_control** control) {
+posecast_code posecast_control_open(const char* address, const char* world, const posecast_control_options* options,
+                                    posecast_control** control) {
   return Call({address, world, control}, [&]() -> absl::Status {
-    POSECAST_ASSIGN(const auto own_axes, posecast::c::Axes::To(axes));
-    POSECAST_ASSIGN(const posecast::Credentials own_credentials, posecast::c::Read(credentials));
-    *control = new posecast_control(address, world, own_credentials, own_axes);
+    POSECAST_ASSIGN(const posecast_control_options given, posecast::c::ReadSized(options));
+    POSECAST_ASSIGN(const auto axes, posecast::c::Axes::To(given.axes));
+    POSECAST_TRY(posecast::c::CheckSeconds(given.retry_seconds));
+    posecast::ControlOptions own;
+    POSECAST_ASSIGN(own.credentials, posecast::c::Read(given.credentials));
+    if (given.retry_seconds > 0) own.retry_seconds = given.retry_seconds;
+    *control = new posecast_control(address, world, own, axes);
     return absl::OkStatus();
   });
 }
@@ -163,11 +167,11 @@ posecast_code posecast_control_find_hits(posecast_control* control, const poseca
   return Authority::FindHits(control, query, hits);
 }
 
-posecast_code posecast_control_save(posecast_control* control, uint64_t character, posecast_bytes* snapshot) {
+posecast_code posecast_control_save_snapshot(posecast_control* control, uint64_t character, posecast_bytes* snapshot) {
   return Authority::Save(control, character, snapshot);
 }
 
-posecast_code posecast_control_restore(posecast_control* control, uint64_t character, const void* snapshot,
-                                       size_t size) {
+posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t character, const void* snapshot,
+                                             size_t size) {
   return Authority::Restore(control, character, snapshot, size);
 }

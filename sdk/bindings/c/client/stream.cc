@@ -13,7 +13,7 @@ namespace {
 
 absl::StatusOr<Interest> ReadInterest(const posecast_interest* interest, const Axes& axes) {
   POSECAST_ASSIGN(const posecast_interest given, ReadSized(interest));
-  Interest read{.most = given.most, .around = given.around, .bytes_per_second = given.bytes_per_second};
+  Interest read{.nearest = given.nearest, .around = given.around, .bytes_per_second = given.bytes_per_second};
   if (given.has_centre != 0) read.centre = axes.Point(glm::make_vec3(given.centre));
   if (given.radius != 0) read.radius = axes.Length(given.radius);
   // The server would end the stream for these.
@@ -89,7 +89,7 @@ class Subscriber {
                                 character.facts().game_id,
                                 character.rig().id,
                                 ViewOf(character.placement(), axes_),
-                                character.states().empty() ? "" : character.states().front().state.c_str(),
+                                character.facts().states.empty() ? "" : character.facts().states.front().state.c_str(),
                                 clip ? clip->clip.c_str() : "",
                                 clip ? clip->time : 0};
     };

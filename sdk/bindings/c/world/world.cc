@@ -12,8 +12,7 @@ namespace posecast::c {
 
 class LocalWorld : public Authority {
  public:
-  LocalWorld(const GraphFolder& folder, const WorldOptions& options, const Axes& axes)
-      : Authority(axes), world_(folder.catalog(), options, {.physics = MakePhysics()}) {}
+  LocalWorld(World world, const Axes& axes) : Authority(axes), world_(std::move(world)) {}
 
   absl::Status ShowRig(CharacterId id, const posecast_rig*& rig) {
     POSECAST_TRY(CheckIsThere(id));
@@ -56,15 +55,15 @@ class LocalWorld : public Authority {
   }
 
   absl::StatusOr<TickReport> OnStep() override {
-    world_.Advance();
+    world_.Step();
     return world_.Report();
   }
 
-  absl::StatusOr<CharacterState> OnGet(CharacterId character) override { return world_.Get(character); }
+  absl::StatusOr<CharacterState> OnGet(CharacterId character) override { return world_.GetCharacter(character); }
   absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) override { return world_.FindHits(query); }
-  absl::StatusOr<std::string> OnSave(CharacterId character) override { return world_.Snapshot(character); }
+  absl::StatusOr<std::string> OnSave(CharacterId character) override { return world_.SaveSnapshot(character); }
   absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
-    return world_.Load(snapshot, character);
+    return world_.LoadSnapshot(snapshot, character);
   }
 
   World world_;
@@ -91,11 +90,11 @@ posecast_code posecast_world_open(const char* assets, const posecast_world_optio
   return Call({assets, world}, [&]() -> absl::Status {
     POSECAST_ASSIGN(const auto own_axes, posecast::c::Axes::To(axes));
     POSECAST_ASSIGN(const posecast::WorldOptions own_options, posecast::c::Read(options));
-    POSECAST_TRY(CheckOptions(own_options));
-    posecast::Diagnostics diagnostics;
-    const auto folder = posecast::GraphFolder::Load(assets, diagnostics);
-    if (folder != nullptr) *world = new posecast_world(*folder, own_options, own_axes);
-    return diagnostics.status();
+    POSECAST_ASSIGN(const auto folder, posecast::GraphFolder::Load(assets));
+    POSECAST_ASSIGN(posecast::World made,
+                    posecast::World::Create(folder->catalog(), own_options, {.physics = posecast::MakePhysics()}));
+    *world = new posecast_world(std::move(made), own_axes);
+    return absl::OkStatus();
   });
 }
 
@@ -138,10 +137,11 @@ posecast_code posecast_world_find_hits(posecast_world* world, const posecast_hit
   return Authority::FindHits(world, query, hits);
 }
 
-posecast_code posecast_world_save(posecast_world* world, uint64_t character, posecast_bytes* snapshot) {
+posecast_code posecast_world_save_snapshot(posecast_world* world, uint64_t character, posecast_bytes* snapshot) {
   return Authority::Save(world, character, snapshot);
 }
 
-posecast_code posecast_world_restore(posecast_world* world, uint64_t character, const void* snapshot, size_t size) {
+posecast_code posecast_world_load_snapshot(posecast_world* world, uint64_t character, const void* snapshot,
+                                           size_t size) {
   return Authority::Restore(world, character, snapshot, size);
 }

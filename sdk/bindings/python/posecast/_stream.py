@@ -69,10 +69,10 @@ class Frame:
 
 
 def _interest(
-    most: int, around: int, centre: Iterable[float] | None, radius: float, bytes_per_second: float
+    nearest: int, around: int, centre: Iterable[float] | None, radius: float, bytes_per_second: float
 ) -> c.Interest:
     return c.Interest(
-        most=unsigned(most, 32),
+        nearest=unsigned(nearest, 32),
         around=unsigned(around),
         has_centre=centre is not None,
         centre=numbers((0, 0, 0) if centre is None else centre, 3),
@@ -84,7 +84,7 @@ def _interest(
 class Stream(Handle):
     """A subscription. Iterate over it for each newest frame, or `advance` it to draw smoothly.
 
-    It sees the `most` nearest within `radius` of the character `around`, or else of `centre`; by default, everyone.
+    It sees the `nearest` few within `radius` of the character `around`, or else of `centre`; by default, everyone.
     """
 
     def __init__(
@@ -97,7 +97,7 @@ class Stream(Handle):
         name: str = "",
         credentials: Credentials = Credentials(),
         axes: Axes = Axes.POSECAST,
-        most: int = 0,
+        nearest: int = 0,
         around: int = 0,
         centre: Iterable[float] | None = None,
         radius: float = 0,
@@ -111,7 +111,7 @@ class Stream(Handle):
             send_rate=send_rate,
             name=text(name),
             credentials=pointer(values.native_credentials(credentials)),
-            interest=pointer(_interest(most, around, centre, radius, bytes_per_second)),
+            interest=pointer(_interest(nearest, around, centre, radius, bytes_per_second)),
         )
         super().__init__("client", "stream", text(address), text(world), byref(options))
         self._frames = 0
@@ -153,13 +153,13 @@ class Stream(Handle):
     def set_interest(
         self,
         *,
-        most: int = 0,
+        nearest: int = 0,
         around: int = 0,
         centre: Iterable[float] | None = None,
         radius: float = 0,
         bytes_per_second: float = 0,
     ) -> None:
-        self._call("set_interest", byref(_interest(most, around, centre, radius, bytes_per_second)))
+        self._call("set_interest", byref(_interest(nearest, around, centre, radius, bytes_per_second)))
 
     def set_token(self, token: str) -> None:
         self._call("set_token", text(token))

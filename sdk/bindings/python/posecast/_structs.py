@@ -188,12 +188,21 @@ class Credentials(Sized):
 class Interest(Sized):
     _fields_ = [
         ("size", c_uint32),
-        ("most", c_uint32),
+        ("nearest", c_uint32),
         ("around", c_uint64),
         ("has_centre", c_int32),
         ("centre", c_double * 3),
         ("radius", c_double),
         ("bytes_per_second", c_double),
+    ]
+
+
+class ControlOptions(Sized):
+    _fields_ = [
+        ("size", c_uint32),
+        ("axes", c_int32),
+        ("retry_seconds", c_double),
+        ("credentials", POINTER(Credentials)),
     ]
 
 

@@ -6,7 +6,7 @@ import json
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, string_at
+from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, pointer, string_at
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -197,13 +197,15 @@ class Authority(Handle):
             c.HitQuery(shape=_OVERLAP, origin=numbers(centre, 3), radius=radius), when, ignore, groups
         )
 
-    def save(self, character: Character | int = 0) -> bytes:
+    def save_snapshot(self, character: Character | int = 0) -> bytes:
         """A snapshot of that character, or of the whole world."""
-        return self._fetch("save", c.Bytes(), lambda saved: string_at(saved.data, saved.size), _id_of(character))
+        return self._fetch(
+            "save_snapshot", c.Bytes(), lambda saved: string_at(saved.data, saved.size), _id_of(character)
+        )
 
-    def restore(self, snapshot: bytes, character: Character | int = 0) -> None:
+    def load_snapshot(self, snapshot: bytes, character: Character | int = 0) -> None:
         data = memoryview(snapshot).tobytes()
-        self._call("restore", _id_of(character), data, c_size_t(len(data)))
+        self._call("load_snapshot", _id_of(character), data, c_size_t(len(data)))
 
     def _is_in_batch(self) -> bool:
         with self._lock:
@@ -244,14 +246,24 @@ class World(Authority):
 
 
 class RemoteWorld(Authority):
-    """A server's world, which need not be there yet. It runs on after this is closed."""
+    """A server's world, which need not be there yet. It runs on after this is closed.
+
+    To carry on through the server's restart, make `retry_seconds` longer than that takes.
+    """
 
     def __init__(
-        self, address: str, name: str, *, credentials: Credentials = Credentials(), axes: Axes = Axes.POSECAST
+        self,
+        address: str,
+        name: str,
+        *,
+        credentials: Credentials = Credentials(),
+        axes: Axes = Axes.POSECAST,
+        retry_seconds: float = 2
     ) -> None:
-        super().__init__(
-            "client", "control", text(address), text(name), byref(values.native_credentials(credentials)), Axes(axes)
+        options = c.ControlOptions(
+            axes=Axes(axes), retry_seconds=retry_seconds, credentials=pointer(values.native_credentials(credentials))
         )
+        super().__init__("client", "control", text(address), text(name), byref(options))
 
     def create(self, *, stepped: bool = False, tick_rate: float = 30, history_seconds: float = 1) -> None:
         self._call(

@@ -9,7 +9,8 @@ Connection::Connection(std::string address, const ControlOptions& options)
     : address_(std::move(address)), patience_(options.retry_seconds), token_(options.credentials.token) {
   const absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(address_, options.credentials);
   opened_ = channel.status();
-  if (channel.ok()) stub_ = v1::ControlService::NewStub(*channel);
+  channel_ = channel.value_or(nullptr);
+  if (channel.ok()) stub_ = v1::ControlService::NewStub(channel_);
 }
 
 void Connection::SetToken(std::string token) {
@@ -22,10 +23,17 @@ absl::StatusOr<Headers> Connection::HeadersFor(const std::string& world) const {
   return Headers::Of(world, token_);
 }
 
+// gRPC gets on with a new connection only while a thread waits on it, which a call that fails at once never does.
+void Connection::LetItConnect(std::chrono::duration<double> patience) const {
+  if (channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return;
+  channel_->WaitForConnected(std::chrono::system_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(patience));
+}
+
 absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
                                  absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const {
   using Seconds = std::chrono::duration<double>;
   POSECAST_TRY(opened_);
+  LetItConnect(Seconds(0.05));
   Seconds left = may_repeat && has_connected_ ? patience_ : Seconds(0);
   for (Seconds pause(0);; pause = std::min({2 * pause + Seconds(0.05), Seconds(0.5), left})) {
     POSECAST_ASSIGN(const Headers headers, HeadersFor(world));
@@ -39,7 +47,9 @@ absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
       if (is_answered || may_repeat) has_connected_ = is_answered;
       return status;
     }
-    std::this_thread::sleep_for(pause);
+    const auto next = std::chrono::steady_clock::now() + pause;
+    LetItConnect(pause);
+    std::this_thread::sleep_until(next);
     // However long the first took to fail, it is tried again.
     if (pause > Seconds(0)) left -= std::chrono::steady_clock::now() - start;
   }

@@ -55,12 +55,14 @@ class Connection {
 
  private:
   absl::StatusOr<Headers> HeadersFor(const std::string& world) const;
+  void LetItConnect(std::chrono::duration<double> patience) const;
   absl::Status Attempt(const std::string& world, bool may_repeat,
                        absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
 
   std::string address_;
   std::chrono::duration<double> patience_;
   absl::Status opened_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<ControlStub> stub_;
   const uint64_t caller_ = uint64_t{std::random_device()()} << 32 | std::random_device()() | 1;
   mutable std::atomic<uint64_t> sequence_ = 0;

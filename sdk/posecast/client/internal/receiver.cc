@@ -40,7 +40,7 @@ Receiver::~Receiver() {
 
 void Receiver::Run() {
   const auto download = [this](std::span<const uint64_t> ids) -> absl::StatusOr<std::vector<std::string>> {
-    POSECAST_ASSIGN(std::vector<std::string> files, Download(&Stub::GetClips, ids));
+    POSECAST_ASSIGN(std::vector<std::string> files, Download({}, ids));
     const std::lock_guard lock(mutex_);
     for (const std::string& file : files) statistics_.clip_bytes += file.size();
     return files;
@@ -163,7 +163,8 @@ void Receiver::Reconnect() {
   if (call_ != nullptr) call_->Cancel();
 }
 
-absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod method, std::span<const uint64_t> ids) {
+absl::StatusOr<std::vector<std::string>> Receiver::Download(std::span<const uint64_t> meshes,
+                                                            std::span<const uint64_t> clips) {
   grpc::ClientContext context;
   std::unique_lock lock(mutex_);
   if (is_stopping_) return absl::CancelledError();
@@ -174,13 +175,15 @@ absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod metho
   lock.unlock();
 
   v1::DownloadRequest request;
-  request.mutable_ids()->Add(ids.begin(), ids.end());
-  const auto reader = (*stub.*method)(&context, request);
+  request.mutable_meshes()->Add(meshes.begin(), meshes.end());
+  request.mutable_clips()->Add(clips.begin(), clips.end());
+  const size_t wanted = meshes.size() + clips.size();
+  const auto reader = stub->Download(&context, request);
   std::vector<std::string> files(1);
   size_t bytes = 0;
   for (v1::DownloadResponse response; reader->Read(&response);) {
     bytes += response.chunk().size();
-    if (bytes > kMostDownloadBytes || files.size() > ids.size()) context.TryCancel();
+    if (bytes > kMostDownloadBytes || files.size() > wanted) context.TryCancel();
     files.back() += response.chunk();
     if (response.is_last()) files.emplace_back();
   }
@@ -189,10 +192,10 @@ absl::StatusOr<std::vector<std::string>> Receiver::Download(DownloadMethod metho
   lock.lock();
   downloads_.erase(&context);
   files.pop_back();
-  if (bytes > kMostDownloadBytes || files.size() > ids.size())
+  if (bytes > kMostDownloadBytes || files.size() > wanted)
     return absl::DataLossError("the server sent more than was asked for");
   POSECAST_TRY(FromGrpc(status, address_));
-  if (files.size() != ids.size()) return absl::DataLossError("the server did not send each file that was asked for");
+  if (files.size() != wanted) return absl::DataLossError("the server did not send each file that was asked for");
   return files;
 }
 

@@ -16,8 +16,6 @@ class Receiver {
   using Clock = StreamCall::Clock;
   using Deadline = std::chrono::time_point<Clock, std::chrono::duration<double>>;
   using Stub = v1::StreamService::Stub;
-  using DownloadMethod = std::unique_ptr<grpc::ClientReader<v1::DownloadResponse>> (Stub::*)(
-      grpc::ClientContext*, const v1::DownloadRequest&);
 
   struct Received {
     Frame frame;
@@ -34,7 +32,7 @@ class Receiver {
   void SetInterest(const Interest& interest);
   absl::Status SetToken(const std::string& token);
   void Reconnect();
-  absl::StatusOr<std::vector<std::string>> Download(DownloadMethod method, std::span<const uint64_t> ids);
+  absl::StatusOr<std::vector<std::string>> Download(std::span<const uint64_t> meshes, std::span<const uint64_t> clips);
 
   absl::Status status() const;
   StreamStatistics statistics() const;

@@ -26,7 +26,7 @@ void CopyTo(const std::vector<T>& from, List& to) {
 void Write(const Interest& interest, v1::Interest& out) {
   if (interest.characters) CopyTo(*interest.characters, *out.mutable_characters()->mutable_ids());
   if (interest.radius) out.set_radius(*interest.radius);
-  out.set_most(interest.most);
+  out.set_nearest(interest.nearest);
   out.set_around(interest.around);
   if (interest.centre) Write(*interest.centre, *out.mutable_centre());
   CopyTo(interest.tier_distances, *out.mutable_tier_distances());
@@ -37,7 +37,7 @@ void Write(const Interest& interest, v1::Interest& out) {
 Interest Read(const v1::Interest& message) {
   return {IfSet(message.has_characters(), Copied(message.characters().ids())),
           IfSet(message.has_radius(), message.radius()),
-          message.most(),
+          message.nearest(),
           message.around(),
           IfSet(message.has_centre(), Read(message.centre())),
           Copied(message.tier_distances()),

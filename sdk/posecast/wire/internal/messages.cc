@@ -129,7 +129,7 @@ void Write(const Event& event, v1::Event& out) {
   out.set_payload(event.payload);
   out.set_fraction(event.fraction);
   out.set_source(event.source);
-  out.set_of_view(event.of_view);
+  out.set_is_view_change(event.is_view_change);
   out.set_parent(event.parent);
 }
 
@@ -144,7 +144,7 @@ Event Read(const v1::Event& message) {
           .payload = message.payload(),
           .fraction = message.fraction(),
           .source = message.source(),
-          .of_view = message.of_view(),
+          .is_view_change = message.is_view_change(),
           .parent = message.parent()};
 }
 

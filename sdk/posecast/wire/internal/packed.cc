@@ -47,7 +47,7 @@ void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& 
     bits.Bits(static_cast<uint64_t>(event.phase), 2);
     WriteShare(event.weight, bits);
     WriteShare(event.fraction, bits);
-    bits.Flag(event.of_view);
+    bits.Flag(event.is_view_change);
     bits.Count(event.parent);
   }
 }

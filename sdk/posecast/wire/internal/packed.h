@@ -21,7 +21,7 @@ struct PackedEvent {
   EventPhase phase;
   float weight;
   float fraction;
-  bool of_view;
+  bool is_view_change;
   CharacterId parent;
 };
 

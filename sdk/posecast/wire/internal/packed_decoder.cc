@@ -25,7 +25,12 @@ void PrefetchPose(const CharacterFrame& frame) { Prefetch<4, Transform>(frame.po
 bool IsFree(const std::shared_ptr<CharacterFrame>& frame) {
   if (frame.use_count() != 1) return false;
   // What the thread that let go of it did with it comes first.
+#ifdef _GLIBCXX_TSAN
+  // TSan sees no fence. Letting go of a copy gives the same order, more slowly.
+  std::shared_ptr<CharacterFrame>(frame).reset();
+#else
   std::atomic_thread_fence(std::memory_order_acquire);
+#endif
   return true;
 }
 
@@ -167,7 +172,7 @@ absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
   for (const PackedEvent& event : events) {
     POSECAST_ASSIGN(const Event* type, glossary_.FindEvent(event.term));
     frame.events.push_back({event.tick, event.character, event.index, type->name, type->kind, event.phase, event.weight,
-                            type->payload, event.fraction, type->source, event.of_view, event.parent});
+                            type->payload, event.fraction, type->source, event.is_view_change, event.parent});
   }
   std::vector<size_t> entries(view_.size());
   for (size_t& entry : entries) entry = bits.CountUpTo(kUpdates + kMostUpdates - 2);

@@ -28,7 +28,7 @@ void WriteMachine(const MachineState& machine, v1::MachineState& out) {
 MachineState ReadMachine(const v1::MachineState& message) {
   MachineState machine{message.machine(), message.state(), message.seconds(), message.progress(),
                        message.normalized_time()};
-  if (const v1::MachineState::Fade& fade = message.transition(); message.has_transition()) {
+  if (const v1::RunningTransition& fade = message.transition(); message.has_transition()) {
     machine.transition = {fade.from(), fade.to(), fade.progress()};
   }
   return machine;
@@ -117,7 +117,7 @@ void Write(const CharacterState& state, v1::CharacterState& out) {
   out.set_is_limp(state.is_limp);
   out.set_is_asleep(state.is_asleep);
   Write(state.parameters, *out.mutable_parameters());
-  for (const MachineState& machine : state.states) WriteMachine(machine, *out.add_states());
+  for (const MachineState& machine : state.machines) WriteMachine(machine, *out.add_machines());
   for (const OpenWindow& window : state.windows) {
     v1::OpenWindow& message = *out.add_windows();
     message.set_name(window.name);
@@ -141,7 +141,7 @@ absl::StatusOr<CharacterState> Read(const v1::CharacterState& message) {
   state.is_limp = message.is_limp();
   state.is_asleep = message.is_asleep();
   POSECAST_ASSIGN(state.parameters, Read(message.parameters()));
-  for (const v1::MachineState& machine : message.states()) state.states.push_back(ReadMachine(machine));
+  for (const v1::MachineState& machine : message.machines()) state.machines.push_back(ReadMachine(machine));
   for (const v1::OpenWindow& window : message.windows()) {
     state.windows.push_back(
         {window.name(), static_cast<EventKind>(window.kind()), window.progress(), window.weight(), window.source()});
@@ -160,17 +160,25 @@ void Write(const Explanation& explanation, v1::Explanation& out) {
     message.set_weight(weight);
     if (time) message.set_time(*time);
   }
-  for (const auto& [machine, from, to, clauses] : explanation.transitions) {
+  for (const auto& [machine, from, to, clauses, index] : explanation.transitions) {
     v1::Explanation::WayOut& way_out = *out.add_transitions();
     way_out.set_machine(machine);
     way_out.set_from(from);
     way_out.set_to(to);
-    for (const auto& [text, holds, readings] : clauses) {
+    way_out.set_index(index);
+    for (const auto& [text, holds, reads] : clauses) {
       v1::Explanation::Clause& clause = *way_out.add_clauses();
       clause.set_text(text);
       clause.set_holds(holds);
-      Write(readings, *clause.mutable_readings());
+      Write(reads, *clause.mutable_reads());
     }
+  }
+  for (const auto& [scope, pointer, weight, time] : explanation.nodes) {
+    v1::Explanation::Node& message = *out.add_nodes();
+    message.set_scope(scope);
+    message.set_pointer(pointer);
+    message.set_weight(weight);
+    if (time) message.set_time(*time);
   }
 }
 
@@ -181,12 +189,14 @@ absl::StatusOr<Explanation> Read(const v1::Explanation& message) {
         {weight.kind(), weight.name(), weight.weight(), IfSet(weight.has_time(), weight.time())});
   }
   for (const v1::Explanation::WayOut& way_out : message.transitions()) {
-    explanation.transitions.push_back({way_out.machine(), way_out.from(), way_out.to()});
+    explanation.transitions.push_back({way_out.machine(), way_out.from(), way_out.to(), {}, way_out.index()});
     for (const v1::Explanation::Clause& clause : way_out.clauses()) {
-      POSECAST_ASSIGN(std::vector<SetParameter> readings, Read(clause.readings()));
-      explanation.transitions.back().clauses.push_back({clause.text(), clause.holds(), std::move(readings)});
+      POSECAST_ASSIGN(std::vector<SetParameter> reads, Read(clause.reads()));
+      explanation.transitions.back().clauses.push_back({clause.text(), clause.holds(), std::move(reads)});
     }
   }
+  for (const v1::Explanation::Node& node : message.nodes())
+    explanation.nodes.push_back({node.scope(), node.pointer(), node.weight(), IfSet(node.has_time(), node.time())});
   return explanation;
 }
 

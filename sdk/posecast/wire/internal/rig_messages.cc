@@ -29,6 +29,10 @@ void WriteTransform(const Transform& transform, Floats& out) {
 
 Transform ReadTransform(const Floats& n) { return {{n[0], n[1], n[2]}, {n[6], n[3], n[4], n[5]}, {n[7], n[8], n[9]}}; }
 
+bool AreFinite(const Floats& numbers, int count) {
+  return numbers.size() == count && std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); });
+}
+
 bool AllBelow(const google::protobuf::RepeatedField<uint32_t>& indices, size_t limit) {
   return std::ranges::all_of(indices, [&](uint32_t index) { return index < limit; });
 }
@@ -71,7 +75,8 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
   if (count > kMaxJoints) return absl::DataLossError("a rig has too many joints");
   std::vector<Joint> joints;
   for (const v1::RigInfo::Joint& joint : message.joints()) {
-    if (joint.parent() < kNoJoint || joint.parent() >= std::ssize(joints) || joint.rest_size() != kTransformNumbers) {
+    if (joint.parent() < kNoJoint || joint.parent() >= std::ssize(joints) ||
+        !AreFinite(joint.rest(), kTransformNumbers)) {
       return absl::DataLossError("a rig has a malformed joint");
     }
     joints.push_back({joint.name(), joint.parent(), ReadTransform(joint.rest()), joint.hidden()});
@@ -80,7 +85,8 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
   RigInfo rig{.id = message.id(), .skeleton = Skeleton(std::move(joints))};
   for (const v1::RigInfo::Hitbox& hitbox : message.hitboxes()) {
     const Floats& half = hitbox.half_extents();
-    if (std::cmp_greater_equal(hitbox.joint(), count) || hitbox.offset_size() != kTransformNumbers || half.size() != 3)
+    if (std::cmp_greater_equal(hitbox.joint(), count) || !AreFinite(hitbox.offset(), kTransformNumbers) ||
+        !AreFinite(half, 3) || !std::isfinite(hitbox.radius()))
       return absl::DataLossError("a rig's hitbox is malformed");
     rig.hitboxes.push_back({hitbox.name(),
                             static_cast<int>(hitbox.joint()),
@@ -90,13 +96,13 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
                             hitbox.group()});
   }
   for (const v1::RigInfo::Socket& socket : message.sockets()) {
-    if (std::cmp_greater_equal(socket.joint(), count) || socket.offset_size() != kTransformNumbers) {
+    if (std::cmp_greater_equal(socket.joint(), count) || !AreFinite(socket.offset(), kTransformNumbers)) {
       return absl::DataLossError("a rig has a malformed socket");
     }
     rig.sockets.push_back({socket.name(), static_cast<int>(socket.joint()), ReadTransform(socket.offset())});
   }
   for (const v1::RigInfo::Binding& binding : message.bindings()) {
-    if (binding.joint() < kNoJoint || binding.joint() >= count || binding.inverse_bind_size() != 16) {
+    if (binding.joint() < kNoJoint || binding.joint() >= count || !AreFinite(binding.inverse_bind(), 16)) {
       return absl::DataLossError("a rig has a malformed binding");
     }
     rig.bindings.push_back({binding.joint(), glm::make_mat4(binding.inverse_bind().data())});
@@ -108,6 +114,7 @@ void Write(const Mesh& mesh, v1::Mesh& out) {
   out.mutable_textures()->Add(mesh.textures.begin(), mesh.textures.end());
   for (const MeshPart& part : mesh.parts) {
     v1::Mesh::Part& message = *out.add_parts();
+    if (part.texture) message.set_texture(*part.texture);
     for (const Vertex& vertex : part.vertices) {
       Append(vertex.position, *message.mutable_positions());
       Append(vertex.normal, *message.mutable_normals());
@@ -117,7 +124,6 @@ void Write(const Mesh& mesh, v1::Mesh& out) {
     }
     message.mutable_indices()->Add(part.indices.begin(), part.indices.end());
     Append(part.base_color, *message.mutable_base_color());
-    if (part.texture) message.set_texture(*part.texture);
   }
 }
 

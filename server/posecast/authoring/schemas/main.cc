@@ -20,7 +20,8 @@ namespace {
 namespace pb = google::protobuf;
 using Schema = nlohmann::ordered_json;
 
-// It follows MessageReader, but for the slips that that forgives, which an editor should not suggest.
+// It follows MessageReader, but for the slips that that forgives, which an editor should not suggest. The keys
+// that start with "x-" are for the studio.
 class SchemaWriter {
  public:
   Schema OfFile(const pb::Descriptor& type) {
@@ -48,7 +49,12 @@ class SchemaWriter {
     Schema schema = {{"type", "object"}, {"properties", Schema::object()}, {"additionalProperties", false}};
     for (int i = 0; i < type.field_count(); ++i)
       schema["properties"][type.field(i)->name()] = Described(Field(*type.field(i)), *type.field(i));
+    for (int i = 0; i < type.field_count(); ++i) {
+      if (const pb::OneofDescriptor* oneof = type.field(i)->real_containing_oneof())
+        schema["x-oneofs"][oneof->name()].push_back(type.field(i)->name());
+    }
     if (!type.options().HasExtension(v1::shorthand)) return schema;
+    schema["x-shorthand"] = type.options().GetExtension(v1::shorthand);
     const pb::FieldDescriptor* field = nullptr;
     for (const absl::string_view name : absl::StrSplit(type.options().GetExtension(v1::shorthand), '.'))
       field = (field != nullptr ? *field->message_type() : type).FindFieldByName(std::string(name));
@@ -56,6 +62,12 @@ class SchemaWriter {
   }
 
   Schema Field(const pb::FieldDescriptor& field) {
+    Schema schema = Contents(field);
+    if (field.options().HasExtension(v1::names)) schema["x-names"] = field.options().GetExtension(v1::names);
+    return schema;
+  }
+
+  Schema Contents(const pb::FieldDescriptor& field) {
     const bool is_expression = field.options().GetExtension(v1::expression);
     if (field.is_map())
       return {{"type", "object"}, {"additionalProperties", One(*field.message_type()->map_value(), is_expression)}};
@@ -76,6 +88,8 @@ class SchemaWriter {
         return {{"type", "boolean"}};
       case pb::FieldDescriptor::CPPTYPE_INT32:
         return {{"type", "integer"}};
+      case pb::FieldDescriptor::CPPTYPE_UINT64:
+        return {{"type", "integer"}, {"minimum", 0}};
       case pb::FieldDescriptor::CPPTYPE_ENUM: {
         Schema keywords = Schema::array();
         for (int i = 1; i < field.enum_type()->value_count(); ++i)
@@ -90,7 +104,7 @@ class SchemaWriter {
   Schema Reference(const pb::Descriptor& type) {
     if (type.full_name() == "google.protobuf.Value") return Schema::object();
     if (type.full_name() == "google.protobuf.Struct") return {{"type", "object"}};
-    const std::string name = type.full_name().substr(type.file()->package().size() + 1);
+    const std::string name(type.full_name().substr(type.file()->package().size() + 1));
     // It is there before it is written, since it may hold itself.
     if (definitions_.try_emplace(name).second) definitions_[name] = Described(Whole(type), type);
     return {{"$ref", "#/definitions/" + name}};

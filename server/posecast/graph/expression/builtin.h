@@ -15,7 +15,7 @@ T TakeCells(const double*& cells) {
   T value;
   std::memcpy(static_cast<void*>(&value), cells, sizeof(T));
   constexpr size_t kBytes = sizeof(T);
-  cells += kBytes / sizeof(double);
+  std::advance(cells, kBytes / sizeof(double));
   return value;
 }
 

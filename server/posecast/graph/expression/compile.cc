@@ -226,7 +226,8 @@ class ExpressionCompiler {
       return Fail(syntax, "latch() needs a node that starts, so it cannot be used in a graph's 'values'");
     const std::optional<Expression> expression = Finish(syntax, fragment);
     if (!expression) return std::nullopt;
-    const Field<double> cells = site_.program.layout.Add<double>(NextName("latch"), expression->cells);
+    const Field<double> cells = site_.program.layout.Add<double>(
+        NextName("latch"), SoundAs(fragment.type, site_.program.rig->skeleton()), expression->cells);
     site_.latches->push_back({*expression, cells});
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
     fragment.uses.source_state = fragment.uses.samples = false;
@@ -318,7 +319,7 @@ class ExpressionCompiler {
     Field<double> memory;
     if (function->reads == Function::Reads::kChance) pass(Literal(kId, IdCell(Hash(NextName("random")))));
     if (function->reads == Function::Reads::kMemory) {
-      memory = site_.program.layout.Add<double>(NextName(syntax.text), function->memory);
+      memory = site_.program.layout.Add<double>(NextName(syntax.text), kAnyValue, function->memory);
       pass(Literal(kInt, memory.offset));
     }
     call.code.push_back({.code = Code::kCall,

@@ -8,7 +8,7 @@ namespace posecast::graph {
 // as at a change of state, a looping layer does not: it runs faster or slower until it is in step again.
 class BasePhase {
  public:
-  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase")) {}
+  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase", &State::IsSound)) {}
 
   SyncGroup& clips() { return clips_; }
 
@@ -23,6 +23,8 @@ class BasePhase {
     double phase;     // The base's, in loops.
     uint32_t origin;  // Of the node that keeps the base's time.
     uint32_t is_fresh;
+
+    bool IsSound() const { return kAnyCount(base) && kAnyCount(lead) && kAnyCount(phase); }
   };
 
   double PositionOf(const Timing& base) const { return clips_.PositionAt({base.phase, base.position}).in_spans(); }

@@ -29,8 +29,17 @@ double Blend::Weights::Of(size_t input) const {
   return 0;
 }
 
+bool Blend::Weights::IsSound(size_t all_inputs) const {
+  const auto is_input = [&](size_t input) { return input < all_inputs; };
+  return count <= inputs.size() && std::ranges::all_of(weights, kAnyWeight) && std::ranges::all_of(inputs, is_input) &&
+         is_input(heaviest) && is_input(was_heaviest);
+}
+
 Blend::Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler)
-    : pace_(pace), weights_(compiler.AddField<Weights>("weights")), last_speed_(compiler.AddField<double>("speed")) {
+    : pace_(pace),
+      weights_(compiler.AddField<Weights>("weights",
+                                          [this](const Weights& weights) { return weights.IsSound(inputs_.size()); })),
+      last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {
   if (!syncs) return;
   if (compiler.sync() == nullptr) own_group_ = std::make_unique<SyncGroup>();
   group_ = own_group_ ? own_group_.get() : compiler.sync();
@@ -56,9 +65,9 @@ void Blend::CompleteInputs(const NodeCompiler& compiler) {
   }
   role_ = own_group_ ? Role::kLeader : Role::kRelay;
   if (role_ != Role::kLeader) return pace_.WarnIfOverridden(compiler);
-  position_ = compiler.AddField<SyncPosition>("position");
-  cycle_seconds_ = compiler.AddField<double>("cycle_seconds");
-  fresh_ = compiler.AddField<bool>("fresh");
+  position_ = compiler.AddField<SyncPosition>("position", &SyncPosition::IsSound);
+  cycle_seconds_ = compiler.AddField<double>("cycle_seconds", kNotNegative);
+  fresh_ = compiler.AddField<bool>("fresh", kAnyFlag);
   own_group_->Complete(compiler.source(), compiler.diagnostics());
 
   pace_.CheckFor(*group_, compiler);

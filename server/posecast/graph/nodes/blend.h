@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,10 @@ class Blend : public Node {
   Timing timing(const Context& context) const final;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const final;
   void GatherFollowers(Context& context, double weight) const final;
+  bool CanRun(const Context& context) const final {
+    const std::array<double, 3>& weights = context[weights_].weights;
+    return std::abs(std::reduce(weights.begin(), weights.begin() + context[weights_].count) - 1) < 1e-3;
+  }
   bool plays_once() const final;
 
  protected:
@@ -43,6 +48,7 @@ class Blend : public Node {
                heaviest};
     }
     double Of(size_t input) const;
+    bool IsSound(size_t all_inputs) const;
 
     std::array<double, 3> weights;
     std::array<uint8_t, 3> inputs;

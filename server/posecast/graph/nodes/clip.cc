@@ -43,7 +43,10 @@ class ClockedClip : public PlayingClip {
 
  protected:
   ClockedClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
-      : PlayingClip(player, motion_scale), length_(*player.clip, loops), clock_(compiler.AddField<ClipClock>("clock")) {
+      : PlayingClip(player, motion_scale),
+        length_(*player.clip, loops),
+        clock_(
+            compiler.AddField<ClipClock>("clock", [this](const ClipClock& clock) { return clock.IsSound(length_); })) {
     if (length_.loops && !player.clip->markers.empty()) spans_ = Spans::Alone(*player.clip);
   }
 
@@ -86,7 +89,7 @@ class FreeClip final : public ClockedClip {
         pace_(pace),
         metres_(player.clip->ground_speed.value_or(0) * length().duration),
         reverse_(reverse),
-        last_speed_(compiler.AddField<double>("speed")) {}
+        last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     const double seconds = branch.seconds * ReadSpeed(context);
@@ -132,7 +135,7 @@ class DrivenClip final : public ClockedClip {
              const NodeCompiler& compiler)
       : ClockedClip(player, motion_scale, loops, compiler),
         time_(time),
-        shown_time_(compiler.AddField<double>("time")) {}
+        shown_time_(compiler.AddField<double>("time", Within(0, length().duration))) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     ClipClock& own = clock(context);
@@ -179,7 +182,10 @@ class DrivenClip final : public ClockedClip {
 class FollowingClip final : public PlayingClip {
  public:
   FollowingClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
-      : PlayingClip(player, motion_scale), spans_(*player.clip, loops), time_(compiler.AddField<double>("playhead")) {
+      : PlayingClip(player, motion_scale),
+        spans_(*player.clip, loops),
+        time_(compiler.AddField<double>("playhead",
+                                        Within(-2 * kTimeTolerance, player.clip->duration() + kTimeTolerance))) {
     compiler.sync()->Add(spans_);
   }
 
@@ -212,9 +218,9 @@ class FollowingClip final : public PlayingClip {
                                                LoopTime to) const {
     const SyncStep& step = *branch.sync;
     const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
+    const int64_t wraps = std::min(to.loop - from.loop, static_cast<int64_t>(kMaxLoopsInTick));
     return Play(context, branch,
-                {from.time, to.time, to.loop - from.loop, spans_.loops(), false, step.is_first, first_span,
-                 step.first_span_share});
+                {from.time, to.time, wraps, spans_.loops(), false, step.is_first, first_span, step.first_span_share});
   }
 
   Spans spans_;

@@ -34,7 +34,7 @@ class Feet final : public Procedural {
       Foot& added = feet_.emplace_back(Foot{FindLimb(foot.upper(), foot.middle(), foot.joint(), part),
                                             part.Number("height", foot.has_height(), foot.height(), {}),
                                             part.Number("weight", foot.has_weight(), foot.weight(), 1),
-                                            part.AddField<Ground>("ground")});
+                                            part.AddField<Ground>("ground", &Ground::IsSound)});
       if (foot.has_normal()) added.normal = part.Typed("normal", ParameterType::kVector, true, foot.normal());
       if (hips && added.leg.end != 0 && !compiler.rig().skeleton().IsAbove(*hips, added.leg.end)) {
         part.Error(part["joint"],
@@ -48,6 +48,8 @@ class Feet final : public Procedural {
     glm::dvec3 up;
     double height;
     double weight;
+
+    bool IsSound() const { return std::abs(height) <= kMaxDistance && kAnyWeight(weight); }
   };
 
   struct Foot {

@@ -17,12 +17,12 @@ struct GroupUse {
 
 namespace {
 
-void AddGroupInputs(const GroupUse& use, const Source& definition, Scope& scope) {
+void AddGroupInputs(const GroupUse& use, const NodeCompiler& definition, Scope& scope) {
   const NodeCompiler given = use.caller.Part("inputs");
-  const NodeCompiler declared = given.Elsewhere(scope.file(), definition["inputs"], nullptr);
+  const NodeCompiler declared = given.Elsewhere(scope.file(), definition.Part("inputs"), nullptr);
   for (const auto* entry : SortedByKey(use.message.inputs())) {
     if (use.definition.inputs().contains(entry->first)) continue;
-    given.Error(given[entry->first], NoSuch("input", entry->first, use.definition.inputs(), kKeyOf));
+    given.Error(given[entry->first], [&] { return NoSuch("input", entry->first, use.definition.inputs(), kKeyOf); });
   }
   for (const auto* entry : SortedByKey(use.definition.inputs())) {
     const auto& [name, input] = *entry;
@@ -60,7 +60,7 @@ NodePointer CompileNode(const v1::GroupNode& message, const NodeCompiler& compil
   const GraphSource& graph = compiler.scope().graph();
   const auto found = graph.message->groups().find(message.use());
   if (found == graph.message->groups().end()) {
-    compiler.Error(compiler["use"], NoSuch("group", message.use(), graph.message->groups(), kKeyOf));
+    compiler.Error(compiler["use"], [&] { return NoSuch("group", message.use(), graph.message->groups(), kKeyOf); });
     return MakeRest();
   }
   for (const GroupUse* outer = compiler.group(); outer != nullptr; outer = outer->caller.group()) {
@@ -70,7 +70,7 @@ NodePointer CompileNode(const v1::GroupNode& message, const NodeCompiler& compil
   }
 
   const GroupUse use{found->second, message, compiler};
-  const Source definition = graph.source["groups"][message.use()];
+  const NodeCompiler definition = compiler.GroupDefinition(message.use());
   Scope scope(compiler.scope().file(),
               compiler.scope().prefix() + (message.has_name() ? message.name() : message.use()) + '/');
   if (!scope.HasRoomFor(use.definition.inputs_size(), definition["inputs"])) return MakeRest();
@@ -93,7 +93,8 @@ NodePointer CompileNode(const v1::InputNode& message, const NodeCompiler& compil
   const auto pose = use->message.poses().find(name);
   if (pose == use->message.poses().end()) return MakeRest();  // Its use has said so.
   const NodeCompiler& caller = use->caller;
-  return compiler.Elsewhere(caller.scope(), caller["poses"], caller.group()).Input(name, pose->second, compiler.sync());
+  return compiler.Elsewhere(caller.scope(), caller.Part("poses"), caller.group())
+      .Input(name, pose->second, compiler.sync());
 }
 
 }  // namespace posecast::graph

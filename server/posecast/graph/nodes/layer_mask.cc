@@ -43,7 +43,7 @@ uint16_t FindMask(const std::string& name, const Source& where, const NodeCompil
   if (const auto rigs = compiler.rig().masks.find(name); rigs != compiler.rig().masks.end()) {
     return UseMask(&rigs->second, compiler, [&] { return rigs->second; });
   }
-  compiler.Error(where, NoSuchName("mask", name, MaskNames(compiler)));
+  compiler.Error(where, [&] { return NoSuchName("mask", name, MaskNames(compiler)); });
   return 0;
 }
 
@@ -67,7 +67,10 @@ LayerMask::LayerMask(const v1::MaskChoice& message, const NodeCompiler& compiler
     from_ = CompileChoice(message, compiler);
   }
   varies_ = message.has_from() || message.has_choose();
-  if (varies_) last_ = compiler.AddField<Reading>("last");
+  const auto is_sound = [&masks = compiler.program().library.masks](const Reading& last) {
+    return last.from < masks.size() && (last.to < masks.size() || last.share == 0) && kAnyWeight(last.share);
+  };
+  if (varies_) last_ = compiler.AddField<Reading>("last", is_sound);
 }
 
 LayerMask::Choice LayerMask::CompileChoice(const v1::MaskChoice& message, const NodeCompiler& compiler) {

@@ -16,7 +16,8 @@ namespace {
 Field<double> GivenWeight(const std::string& name, const NodeCompiler& compiler) {
   const auto [entry, is_new] = compiler.program().layer_weights.try_emplace(name);
   if (is_new) {
-    entry->second = compiler.program().layout.Add<double>("layers." + name);
+    const auto is_sound = [](double weight) { return weight == kOwnWeight || kAnyWeight(weight); };
+    entry->second = compiler.program().layout.Add<double>("layers." + name, is_sound);
     compiler.build().initial_cells.emplace_back(entry->second, kOwnWeight);
   }
   return entry->second;
@@ -26,7 +27,7 @@ class Layer {
  public:
   Layer(const v1::Layer& message, const NodeCompiler& compiler)
       : weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
-        last_weight_(compiler.AddField<double>("weight")),
+        last_weight_(compiler.AddField<double>("weight", kAnyWeight)),
         is_additive_(message.has_additive()),
         in_model_space_(message.space() == v1::POSE_SPACE_MODEL),
         ignores_events_(message.ignore_events()),

@@ -23,9 +23,10 @@ size_t FirstWayOut(const State& state, const Context& context) {
 
 Machine::Machine(const v1::MachineNode& message, const NodeCompiler& compiler)
     : definition_(message, compiler),
-      fade_count_(compiler.AddField<uint8_t>("fade_count")),
-      finished_(compiler.AddField<bool>("finished")),
-      fades_(compiler.AddField<Fade>("fades", kMaxFades)) {
+      fade_count_(compiler.AddField<uint8_t>("fade_count", [](uint8_t count) { return count <= kMaxFades; })),
+      finished_(compiler.AddField<bool>("finished", kAnyFlag)),
+      fades_(
+          compiler.AddField<Fade>("fades", [this](const Fade& fade) { return fade.IsSound(definition_); }, kMaxFades)) {
   static_assert(sizeof(Fade) == 16 && kMaxStates <= 1 << 12);
 }
 
@@ -298,6 +299,18 @@ void Machine::VisitParts(const Context& context, const Branch& branch, PartVisit
     visit("state", definition_.name + '/' + definition_.states[stack[i].state].name, branch.weight * weights[i],
           stack[i].seconds);
   }
+}
+
+bool Machine::CanRun(const Context& context) const {
+  const std::span<const Fade> stack = fades(context);
+  for (size_t i = 0; i < stack.size(); ++i) {
+    const Fade& fade = stack[i];
+    const auto is_twin = [&](const Fade& other) { return other.state == fade.state && other.frozen == 0; };
+    if (i > 0 && !(fade.seconds < fade.duration)) return false;
+    if (fade.frozen != 0 ? !context.workspace().frozen.Has(fade.frozen) : std::ranges::any_of(stack.first(i), is_twin))
+      return false;
+  }
+  return !stack.empty() && stack.back().frozen == 0;
 }
 
 MachineState Machine::Report(const Context& context, const std::string& prefix) const {

@@ -42,6 +42,7 @@ class Machine final : public Node {
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
   void VisitParts(const Context& context, const Branch& branch, PartVisitor visit) const override;
+  bool CanRun(const Context& context) const override;
   const Machine* AsMachine() const override { return this; }
 
  private:
@@ -54,6 +55,10 @@ class Machine final : public Node {
     uint16_t frozen;  // Its id in the frozen poses, once the state has been entered again; else 0.
 
     double share() const { return Eased(static_cast<Ease>(ease), seconds / duration); }
+    bool IsSound(const MachineDefinition& machine) const {
+      return seconds >= 0 && Within(0, kMaxSeconds)(duration) && state < machine.states.size() &&
+             ease < kEaseKeywords.size();
+    }
   };
 
   using FadeWeights = std::array<double, kMaxFades>;

@@ -31,7 +31,7 @@ void CompileStateEvents(const std::string& source, const v1::State& message, con
     const double time = part.NotNegative("time", message.timed(i).time());
     const uint32_t event = part.AddGraphEvent(message.timed(i).name(), kTimed, source, part["name"]);
     if (message.timed(i).repeat()) {
-      state.repeating.push_back({time, event, part.AddField<double>("next_loop")});
+      state.repeating.push_back({time, event, part.AddField<double>("next_loop", kAnyCount)});
     } else {
       state.timed.push_back({time, event});
     }
@@ -54,29 +54,37 @@ std::optional<uint16_t> RequireState(const MachineDefinition& machine, const std
                                      const NodeCompiler& compiler) {
   const std::optional<uint16_t> state = machine.FindState(name);
   if (!state)
-    compiler.Error(where,
-                   name.empty() ? "a state must be named here" : NoSuch("state", name, machine.states, &State::name));
+    compiler.Error(where, [&] {
+      return name.empty() ? "a state must be named here" : NoSuch("state", name, machine.states, &State::name);
+    });
   return state;
 }
 
-// For each state, whether the transition leaves it.
-std::vector<bool> SourcesOf(const MachineDefinition& machine, const v1::Transition& message, uint16_t to,
-                            const NodeCompiler& compiler) {
+// The states that the transition leaves, each once.
+std::vector<uint16_t> SourcesOf(const MachineDefinition& machine, const v1::Transition& message, uint16_t to,
+                                const NodeCompiler& compiler) {
   const bool from_any = std::ranges::find(message.from(), "*") != message.from().end();
   if (message.from().empty()) compiler.Error(compiler["from"], "a transition needs 'from'");
   if (!from_any && !message.except().empty()) compiler.Error(compiler["except"], R"('except' needs "from": "*")");
 
-  std::vector<bool> leaves(machine.states.size(), from_any);
-  if (to != Transition::kExit && !message.to_self()) leaves[to] = false;
+  std::vector<bool> is_spared(from_any ? machine.states.size() : 0);
+  if (from_any && to != Transition::kExit && !message.to_self()) is_spared[to] = true;
   for (int i = 0; i < message.except_size(); ++i) {
-    if (const auto state = RequireState(machine, message.except(i), compiler["except"][i], compiler))
-      leaves[*state] = false;
+    const auto state = RequireState(machine, message.except(i), compiler["except"][i], compiler);
+    if (state && from_any) is_spared[*state] = true;
+  }
+  std::vector<uint16_t> sources;
+  for (size_t state = 0; state < is_spared.size(); ++state) {
+    if (!is_spared[state]) sources.push_back(static_cast<uint16_t>(state));
   }
   for (int i = 0; i < message.from_size(); ++i) {
     if (message.from(i) == "*") continue;
-    if (const auto state = RequireState(machine, message.from(i), compiler["from"][i], compiler)) leaves[*state] = true;
+    const auto state = RequireState(machine, message.from(i), compiler["from"][i], compiler);
+    if (state && (!from_any || is_spared[*state])) sources.push_back(*state);
   }
-  return leaves;
+  std::ranges::sort(sources);
+  sources.erase(std::ranges::unique(sources).begin(), sources.end());
+  return sources;
 }
 
 void AddTransition(MachineDefinition& machine, const v1::Transition& message, const NodeCompiler& compiler) {
@@ -98,9 +106,9 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   }
   transition.takes_motion = message.root_motion() == v1::FADE_MOTION_TARGET;
 
-  const std::vector<bool> leaves = SourcesOf(machine, message, transition.to, compiler);
-  for (size_t state = 0; state < leaves.size() && !message.mute(); ++state) {
-    if (!leaves[state]) continue;
+  const std::vector<uint16_t> sources = SourcesOf(machine, message, transition.to, compiler);
+  if (message.mute()) return;
+  for (const uint16_t state : sources) {
     machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
     ++compiler.build().size;
     machine.states[state].has_early_way_out |= transition.is_early;

@@ -3,10 +3,19 @@
 namespace posecast::graph {
 
 Player::Player(Program& program)
-    : settings_(program.layout.Add<Settings>("player.settings")),
-      clock_(program.layout.Add<ClipClock>("player.clock")) {
+    : settings_(program.layout.Add<Settings>("player.settings", kAnyValue)),
+      clock_(program.layout.Add<ClipClock>("player.clock", kAnyValue)) {
   clips_.reserve(program.rig->clips.size());
   for (const RigClip& clip : program.rig->clips) clips_.push_back(program.Add(clip));
+}
+
+// It always runs, so this is all that its fields need.
+bool Player::CanRun(const Context& context) const {
+  const Settings& settings = context[settings_];
+  const ClipClock& clock = context[clock_];
+  if (settings.transport > Transport::kStop || !kAnyFlag(settings.plays_once)) return false;
+  if (!settings.has_clip()) return kAnyFlag(clock.reversed());
+  return settings.clip < clips_.size() && clock.IsSound(LengthOf(settings));
 }
 
 void Player::Rewind(Context& context) const {

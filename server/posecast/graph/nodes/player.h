@@ -29,6 +29,7 @@ class Player final : public Node {
 
   Advanced Advance(Context& context, const Branch& branch) const override;
   double Describe(const Context& context, RecipeWriter recipe) const override;
+  bool CanRun(const Context& context) const override;
   Playhead playhead(const Context& context) const override;
 
  private:

@@ -6,7 +6,8 @@ namespace posecast::graph {
 
 PointInput::PointInput(std::string_view key, bool has, const std::string& text, const NodeCompiler& compiler)
     : expression_(compiler.Typed(key, ParameterType::kTarget, has, text)),
-      cells_(compiler.AddField<double>(key, CellsOf(ParameterType::kTarget))) {}
+      cells_(compiler.AddField<double>(key, SoundAs(ParameterType::kTarget, compiler.program().rig->skeleton()),
+                                       CellsOf(ParameterType::kTarget))) {}
 
 void PointInput::Read(Context& context) const {
   double* cells = &context[cells_];

@@ -27,7 +27,7 @@ class Procedural : public Modifier {
   Procedural(const Message& message, const NodeCompiler& compiler)
       : Modifier(compiler.Input("pose", message.pose(), compiler.sync())),
         weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
-        last_weight_(compiler.AddField<double>("weight")) {}
+        last_weight_(compiler.AddField<double>("weight", kAnyWeight)) {}
 
   struct Limb {
     uint16_t upper = 0;

@@ -13,8 +13,8 @@ class Select final : public Node {
   Select(const v1::SelectNode& message, const NodeCompiler& compiler)
       : avoids_repeats_(message.avoid_repeats()),
         site_(Hash(compiler.path())),
-        chosen_(compiler.AddField<uint16_t>("chosen")),
-        has_chosen_(compiler.AddField<bool>("has_chosen")) {
+        chosen_(compiler.AddField<uint16_t>("chosen", kAnyValue)),
+        has_chosen_(compiler.AddField<bool>("has_chosen", kAnyFlag)) {
     if (message.has_by()) by_ = compiler.Typed("by", ParameterType::kId, true, message.by());
     compiler.build().event_order.MarkChoice(compiler.origin());
     for (int i = 0; i < message.options_size(); ++i) {

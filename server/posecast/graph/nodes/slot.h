@@ -20,6 +20,7 @@ class SlotNode final : public Node {
   double Describe(const Context& context, RecipeWriter recipe) const override;
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
+  bool CanRun(const Context& context) const override { return dissolve_.CanRun(context); }
 
  private:
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {

@@ -53,6 +53,7 @@ void SampleRepeats(Context& context, const Branch& branch, const State& state, d
     double& next = context[next_loop];
     if (next == 0 || has_jumped)
       next = 1 + std::max(std::ceil((has_jumped ? timing.progress : progress_before) - share - timing.tolerance), 0.0);
+    next = std::max(next, std::floor(timing.progress) - kMaxLoopsInTick);
     while (next - 1 + share <= timing.progress + timing.tolerance && (timing.loops || next == 1)) {
       Fire(context, branch, state, {&event, 1}, (next - 1 + share - progress_before) / played);
       next += 1;

@@ -6,7 +6,9 @@ namespace {
 class Still final : public Node {
  public:
   Still(const ClipPlayer& player, Expression time, const NodeCompiler& compiler)
-      : player_(player), time_(time), shown_time_(compiler.AddField<double>("time")) {}
+      : player_(player),
+        time_(time),
+        shown_time_(compiler.AddField<double>("time", Within(0, player.clip->duration()))) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     ReadTime(context);

@@ -14,9 +14,9 @@ class SyncMember final : public Modifier {
   SyncMember(NodePointer node, std::shared_ptr<const NamedSyncGroup> group, const NodeCompiler& compiler)
       : Modifier(std::move(node)),
         group_(std::move(group)),
-        first_span_(compiler.AddField<int64_t>("first_span")),
-        runs_until_(compiler.AddField<uint64_t>("runs_until")),
-        fresh_(compiler.AddField<bool>("fresh")) {}
+        first_span_(compiler.AddField<int64_t>("first_span", kAnyCount)),
+        runs_until_(compiler.AddField<uint64_t>("runs_until", kAnyValue)),
+        fresh_(compiler.AddField<bool>("fresh", kAnyFlag)) {}
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     SyncStep step = group_->Step(context);
@@ -55,12 +55,12 @@ class SyncMember final : public Modifier {
 }  // namespace
 
 NamedSyncGroup::NamedSyncGroup(const v1::SyncGroup& message, const NodeCompiler& compiler)
-    : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock")) {}
+    : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock", &Clock::IsSound)) {}
 
 void NamedSyncGroup::Complete(const NodeCompiler& compiler) {
   clips_.Complete(compiler.source(), compiler.diagnostics());
   if (clips_.size() > 0) pace_.CheckFor(clips_, compiler);
-  weights_ = compiler.AddField<double>("weights", clips_.size());
+  weights_ = compiler.AddField<double>("weights", Within(0, kMaxNodes), clips_.size());
 }
 
 SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool was_running) const {
@@ -114,7 +114,7 @@ void CompleteSyncGroups(const NodeCompiler& file) {
 std::shared_ptr<NamedSyncGroup> FindSyncGroup(const std::string& name, const NodeCompiler& node) {
   const auto& groups = node.file().sync_groups;
   if (const auto found = groups.find(name); found != groups.end()) return found->second;
-  node.Error(node["sync_group"], NoSuch("sync group", name, groups, kKeyOf));
+  node.Error(node["sync_group"], [&] { return NoSuch("sync group", name, groups, kKeyOf); });
   return nullptr;
 }
 

@@ -43,6 +43,8 @@ class NamedSyncGroup {
     double length;
     uint64_t moved_on;    // A tick.
     uint64_t runs_until;  // The tick after the last on which a member ran.
+
+    bool IsSound() const { return from.IsSound() && to.IsSound() && kAnyWeight(first_span_share) && length >= 0; }
   };
 
   SyncGroup clips_;

@@ -14,7 +14,7 @@ class JointTransform final : public Procedural {
         how_((message.space() == v1::POSE_SPACE_MODEL ? Operation::kInModelSpace : 0) |
              (message.replace() ? Operation::kReplace : 0)) {
     const auto add = [&](Operation::Kind kind, std::string_view key, ParameterType type, const std::string& text) {
-      changes_.push_back({kind, compiler.Typed(key, type, true, text), compiler.AddField<glm::dvec3>(key)});
+      changes_.push_back({kind, compiler.Typed(key, type, true, text), compiler.AddField<glm::dvec3>(key, kAnyValue)});
     };
     if (message.has_translation())
       add(Operation::Kind::kTranslate, "translation", ParameterType::kVector, message.translation());

@@ -47,7 +47,7 @@ void WarnOfConstraints(const fbx::Scene& scene, Model& model) {
 
 }  // namespace
 
-absl::StatusOr<Model> ReadFbx(std::string bytes, const std::filesystem::path& folder, ModelParts parts) {
+absl::StatusOr<Model> ReadFbx(std::string bytes, const ModelFolder& folder, ModelParts parts) {
   const bool is_binary = fbx::IsBinary(bytes);
   if (!is_binary) bytes = DecodeText(std::move(bytes));
   POSECAST_ASSIGN(const fbx::Container container, is_binary ? fbx::ParseBinary(bytes) : fbx::ParseText(bytes));

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include <absl/status/statusor.h>
 
 #include "posecast/import/model.h"
+#include "posecast/import/reading.h"
 
 namespace posecast {
 
 // Reads FBX 7, binary or text, into metres with +Y up. Its joints keep their own axes, and their units are metres too.
-absl::StatusOr<Model> ReadFbx(std::string bytes, const std::filesystem::path& folder, ModelParts parts);
+absl::StatusOr<Model> ReadFbx(std::string bytes, const ModelFolder& folder, ModelParts parts);
 
 }  // namespace posecast

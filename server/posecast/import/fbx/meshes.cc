@@ -7,7 +7,6 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/fbx/skin.h"
-#include "posecast/import/files.h"
 #include "posecast/import/reading.h"
 #include "posecast/wire/internal/try.h"
 
@@ -85,7 +84,7 @@ void Triangulate(std::vector<uint32_t> ring, MeshPart& part) {
 
 class MeshReader {
  public:
-  MeshReader(const Hierarchy& hierarchy, const std::filesystem::path& folder, Model& model)
+  MeshReader(const Hierarchy& hierarchy, const ModelFolder& folder, Model& model)
       : hierarchy_(hierarchy), folder_(folder), model_(model) {}
 
   absl::Status Read(const Object& node, const Object& geometry) {
@@ -164,16 +163,16 @@ class MeshReader {
     // The path is often of the artist's own machine.
     const std::string path((*texture.record)["RelativeFilename"].Text());
     for (const std::string& guess : {path, path.substr(path.find_last_of("/\\") + 1)}) {
-      const std::optional<std::filesystem::path> file = PathInside(folder_, guess);
+      const std::optional<std::filesystem::path> file = folder_.PathOf(guess);
       if (!file) continue;
       model_.other_files.push_back(*file);
-      if (absl::StatusOr<std::string> bytes = ReadFile(*file, kMaxModelBytes); bytes.ok()) return *std::move(bytes);
+      if (absl::StatusOr<std::string> bytes = folder_.Read(*file); bytes.ok()) return *std::move(bytes);
     }
     return "";
   }
 
   const Hierarchy& hierarchy_;
-  const std::filesystem::path& folder_;
+  const ModelFolder& folder_;
   Model& model_;
   std::map<const Object*, std::optional<uint32_t>> textures_;
   size_t vertices_ = 0;
@@ -181,8 +180,7 @@ class MeshReader {
 
 }  // namespace
 
-absl::Status ReadMeshes(const Scene& scene, const Hierarchy& hierarchy, const std::filesystem::path& folder,
-                        Model& model) {
+absl::Status ReadMeshes(const Scene& scene, const Hierarchy& hierarchy, const ModelFolder& folder, Model& model) {
   MeshReader reader(hierarchy, folder, model);
   for (const Object* node : scene.All("Model")) {
     const Object* geometry = node->Child("Geometry");

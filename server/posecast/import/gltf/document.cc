@@ -61,6 +61,8 @@ absl::Status CheckSupport(const nlohmann::json& json) {
   const std::string version = json.contains("asset") ? json["asset"].value("version", "") : "";
   if (version.empty()) return Invalid("this is not glTF: it has no asset version");
   if (!version.starts_with("2.")) return Invalid("this is glTF version {}; export it as glTF 2.0", Quoted(version));
+  if (const std::string least = json["asset"].value("minVersion", "2.0"); least != "2.0")
+    return Invalid("it needs glTF version {}; export it as glTF 2.0", Quoted(least));
 
   // Quantized meshes are ordinary accessors to us, and those after that only change how a surface looks.
   constexpr std::array<std::string_view, 8> kKnown = {
@@ -90,7 +92,7 @@ std::string DecodePercents(std::string_view uri) {
   return path;
 }
 
-absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesystem::path& folder, Document& document) {
+absl::StatusOr<std::string> ReadUri(const std::string& uri, const ModelFolder& folder, Document& document) {
   if (uri.starts_with("data:")) {
     constexpr std::string_view kMark = ";base64,";
     const size_t mark = uri.find(kMark);
@@ -99,21 +101,22 @@ absl::StatusOr<std::string> ReadUri(const std::string& uri, const std::filesyste
     return Invalid("its data is not base64");
   }
   const std::string name = DecodePercents(uri);
-  const std::optional<std::filesystem::path> path = PathInside(folder, name);
+  const std::optional<std::filesystem::path> path = folder.PathOf(name);
   if (!path)
     return Invalid("{} is outside the model's folder; keep it beside the model, or export a .glb", Quoted(uri));
   document.other_files.push_back(*path);
-  absl::StatusOr<std::string> bytes = ReadFile(*path, kMaxModelBytes);
+  absl::StatusOr<std::string> bytes = folder.Read(*path);
   if (!bytes.ok()) return Invalid("{}: {}", Quoted(name), std::string(bytes.status().message()));
   return bytes;
 }
 
 absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffers, std::optional<std::string> binary,
-                                                     const std::filesystem::path& folder, Document& document) {
+                                                     const ModelFolder& folder, Document& document) {
   std::vector<std::string> all;
   size_t total = 0;
   for (const nlohmann::json& buffer : buffers) {
-    if (IsStandIn(buffer)) {
+    // One that only gives the size of compressed data need not say so.
+    if (IsStandIn(buffer) || (!all.empty() && !buffer.contains("uri"))) {
       all.emplace_back();
       continue;
     }
@@ -141,6 +144,18 @@ void MakeWholeNumbersIntegers(nlohmann::json& json) {
   const auto number = json.get<double>();
   if (number != std::trunc(number) || std::abs(number) >= 0x1p53) return;
   json = number < 0 ? nlohmann::json(static_cast<int64_t>(number)) : nlohmann::json(static_cast<uint64_t>(number));
+}
+
+// After that. These are read as integers, which a number that is too large for one may not be.
+absl::Status CheckCounts(const nlohmann::json& json, const std::string& key = "") {
+  constexpr auto kCounts =
+      std::to_array<std::string_view>({"attributes", "buffer", "bufferView", "byteLength", "byteOffset", "byteStride",
+                                       "count", "index", "indices", "source"});
+  if (json.is_number_float() && std::ranges::find(kCounts, key) != kCounts.end())
+    return Invalid("this is not valid glTF: {} cannot be {}", Quoted(key), json.get<double>());
+  if (!json.is_structured() || key == "extras") return absl::OkStatus();
+  for (const auto& item : json.items()) POSECAST_TRY(CheckCounts(item.value(), key == "attributes" ? key : item.key()));
+  return absl::OkStatus();
 }
 
 // tinygltf leaves out what it cannot read of some optional parts, which would give a wrong pose without a word.
@@ -171,7 +186,7 @@ absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& 
 }
 
 std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
-                                             Document& document, const std::filesystem::path& folder) {
+                                             Document& document, const ModelFolder& folder) {
   std::string bytes;
   if (image.contains("uri")) {
     bytes = ReadUri(image["uri"].get<std::string>(), folder, document).value_or("");
@@ -185,7 +200,7 @@ std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const 
 }
 
 // Only the images of base colours are read.
-void ReadTextures(nlohmann::json& json, const std::filesystem::path& folder, Document& document) {
+void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& document) {
   const nlohmann::json& textures = json["textures"];
   std::map<size_t, std::shared_ptr<const std::string>> images;
   size_t total = 0;
@@ -216,13 +231,14 @@ void DropUnusedParts(nlohmann::json& json) {
 
 }  // namespace
 
-absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder) {
+absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder) {
   POSECAST_ASSIGN(Chunks chunks, SplitChunks(std::move(bytes)));
   try {
     nlohmann::json json = nlohmann::json::parse(chunks.json);
     if (NestsDeeperThan(json, kMaxDepth)) return Invalid("its JSON is nested more than {} deep", kMaxDepth);
     POSECAST_TRY(CheckSupport(json));
     MakeWholeNumbersIntegers(json);
+    POSECAST_TRY(CheckCounts(json));
     Document document;
     POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder, document));
     POSECAST_TRY(Decompress(json, document.bytes));

@@ -22,7 +22,7 @@ struct Document : tinygltf::Model {
   std::vector<std::filesystem::path> other_files;
 };
 
-absl::StatusOr<Document> ReadDocument(std::string bytes, const std::filesystem::path& folder);
+absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder);
 
 // "skin 0 names node 99, but the file has 3"
 template <typename Thing>

@@ -10,7 +10,7 @@
 
 namespace posecast {
 
-absl::StatusOr<Model> ReadGltf(std::string bytes, const std::filesystem::path& folder, ModelParts parts) {
+absl::StatusOr<Model> ReadGltf(std::string bytes, const ModelFolder& folder, ModelParts parts) {
   POSECAST_ASSIGN(const gltf::Document document, gltf::ReadDocument(std::move(bytes), folder));
   POSECAST_ASSIGN(const gltf::Hierarchy hierarchy, gltf::ReadHierarchy(document));
   Model model{

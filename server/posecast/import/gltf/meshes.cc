@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <numbers>
 #include <numeric>
 
 #include <glm/gtc/type_ptr.hpp>
 
 #include "posecast/import/gltf/accessors.h"
+#include "posecast/rig/portable_math.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::gltf {
@@ -35,6 +37,23 @@ absl::StatusOr<BindingRange> BindSkin(const Document& document, const Hierarchy&
                               matrices.empty() ? glm::mat4(1.0f) : glm::mat4(glm::make_mat4(&matrices[16 * i]))});
   }
   return range;
+}
+
+double NumberIn(const tinygltf::Value& object, const std::string& key, double fallback) {
+  return object.Has(key) && object.Get(key).IsNumber() ? object.Get(key).GetNumberAsDouble() : fallback;
+}
+
+glm::dvec2 PairIn(const tinygltf::Value& object, const std::string& key, double fallback) {
+  if (!object.Has(key) || object.Get(key).ArrayLen() != 2) return glm::dvec2(fallback);
+  return {object.Get(key).Get(0).GetNumberAsDouble(), object.Get(key).Get(1).GetNumberAsDouble()};
+}
+
+// Then its triangles face the other way.
+bool IsMirrored(const Binding& binding, const Skeleton& skeleton) {
+  bool is_mirrored = glm::determinant(binding.inverse_bind) < 0;
+  for (int joint = binding.joint; joint != kNoJoint; joint = skeleton[joint].parent)
+    is_mirrored ^= glm::determinant(ToMatrix(skeleton[joint].rest)) < 0;
+  return is_mirrored;
 }
 
 class PrimitiveReader {
@@ -80,10 +99,20 @@ class PrimitiveReader {
     if (texture.index < 0 || texture.index >= std::ssize(document_.texture_files) ||
         document_.texture_files[texture.index] == nullptr)
       return absl::OkStatus();
-    POSECAST_ASSIGN(const std::vector<double> coordinates, Attribute(fmt::format("TEXCOORD_{}", texture.texCoord), 2));
+    const auto found = texture.extensions.find("KHR_texture_transform");
+    const tinygltf::Value transform = found != texture.extensions.end() ? found->second : tinygltf::Value();
+    const double set = std::clamp(NumberIn(transform, "texCoord", texture.texCoord), -1.0, 1e3);
+    POSECAST_ASSIGN(const std::vector<double> coordinates, Attribute(fmt::format("TEXCOORD_{}", set), 2));
     if (!coordinates.empty()) part_.texture = texture.index;
-    for (size_t i = 0; i < coordinates.size() / 2; ++i)
-      part_.vertices[i].texture_coordinates = glm::make_vec2(&coordinates[2 * i]);
+    const glm::dvec2 offset = PairIn(transform, "offset", 0);
+    const glm::dvec2 scale = PairIn(transform, "scale", 1);
+    const auto [sine, cosine] =
+        portable::SinCos(std::remainder(NumberIn(transform, "rotation", 0), 2 * std::numbers::pi));
+    for (size_t i = 0; i < coordinates.size() / 2; ++i) {
+      const glm::dvec2 moved =
+          offset + glm::dmat2(cosine, -sine, sine, cosine) * (scale * glm::make_vec2(&coordinates[2 * i]));
+      part_.vertices[i].texture_coordinates = glm::clamp(moved, -1e9, 1e9);
+    }
     return absl::OkStatus();
   }
 
@@ -160,16 +189,21 @@ absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Mo
     const std::string owner = fmt::format("node {}", index);
     POSECAST_TRY(CheckIndex(owner, "mesh", node.mesh, document.meshes));
 
-    BindingRange bindings{static_cast<uint32_t>(model.bindings.size()), 1};
-    if (node.skin == -1) {
+    if (node.skin != -1) POSECAST_TRY(CheckIndex(owner, "skin", node.skin, skins));
+    const auto is_skinned = [&](const tinygltf::Primitive& each) {
+      return node.skin != -1 && each.attributes.contains("JOINTS_0");
+    };
+    const std::vector<tinygltf::Primitive>& primitives = document.meshes[node.mesh].primitives;
+    const BindingRange rigid{static_cast<uint32_t>(model.bindings.size()), 1};
+    if (!std::ranges::all_of(primitives, is_skinned))
       model.bindings.push_back({hierarchy.nodes[index].joint, hierarchy.nodes[index].offset});
-    } else {
-      POSECAST_TRY(CheckIndex(owner, "skin", node.skin, skins));
-      bindings = skins[node.skin];
-    }
-    for (const tinygltf::Primitive& primitive : document.meshes[node.mesh].primitives) {
+    for (const tinygltf::Primitive& primitive : primitives) {
       if (!HasTriangles(primitive)) continue;
-      POSECAST_ASSIGN(MeshPart part, PrimitiveReader(document, primitive, node.mesh).Read(bindings, node.skin != -1));
+      const bool skinned = is_skinned(primitive);
+      POSECAST_ASSIGN(
+          MeshPart part,
+          PrimitiveReader(document, primitive, node.mesh).Read(skinned ? skins[node.skin] : rigid, skinned));
+      if (!skinned && IsMirrored(model.bindings[rigid.first], model.skeleton)) std::ranges::reverse(part.indices);
       vertices += part.vertices.size();
       if (vertices > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
       if (part.texture) part.texture = UseTexture(*document.texture_files[*part.texture], model.mesh);

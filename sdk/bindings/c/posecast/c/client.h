@@ -27,9 +27,16 @@ typedef struct posecast_credentials {
 
 typedef struct posecast_control posecast_control;
 
-// It connects at the first call, and the world need not be there yet. `credentials` may be null.
-posecast_code posecast_control_open(const char* address, const char* world, const posecast_credentials* credentials,
-                                    posecast_axes axes, posecast_control** control);
+typedef struct posecast_control_options {
+  uint32_t size;
+  posecast_axes axes;
+  double retry_seconds;  // To carry on through a server's restart, longer than that takes. Default: 2.
+  const posecast_credentials* credentials;
+} posecast_control_options;
+
+// It connects at the first call, and the world need not be there yet. `options` may be null.
+posecast_code posecast_control_open(const char* address, const char* world, const posecast_control_options* options,
+                                    posecast_control** control);
 // The world runs on.
 void posecast_control_close(posecast_control* control);
 posecast_code posecast_control_set_token(posecast_control* control, const char* token);
@@ -52,9 +59,9 @@ posecast_code posecast_control_step(posecast_control* control, const posecast_re
 posecast_code posecast_control_get(posecast_control* control, uint64_t character, const posecast_state** state);
 posecast_code posecast_control_find_hits(posecast_control* control, const posecast_hit_query* query,
                                          posecast_list* hits);
-posecast_code posecast_control_save(posecast_control* control, uint64_t character, posecast_bytes* snapshot);
-posecast_code posecast_control_restore(posecast_control* control, uint64_t character, const void* snapshot,
-                                       size_t size);
+posecast_code posecast_control_save_snapshot(posecast_control* control, uint64_t character, posecast_bytes* snapshot);
+posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t character, const void* snapshot,
+                                             size_t size);
 
 // Playback, for a game client. Frames arrive and are decoded in the background.
 
@@ -65,8 +72,8 @@ enum { POSECAST_POSES = 0, POSECAST_PLAIN, POSECAST_RECIPES };
 // Whom a subscriber sees. With none of this, everyone.
 typedef struct posecast_interest {
   uint32_t size;
-  uint32_t most;    // At most this many: the nearest.
-  uint64_t around;  // The centre is this character while it is there,
+  uint32_t nearest;  // At most this many: the nearest.
+  uint64_t around;   // The centre is this character while it is there,
   int32_t has_centre;
   double centre[3];  // and else this.
   double radius;

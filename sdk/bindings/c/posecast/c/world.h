@@ -39,8 +39,9 @@ posecast_code posecast_world_rig(posecast_world* world, uint64_t character, cons
 posecast_code posecast_world_pose(posecast_world* world, uint64_t character, const posecast_pose** pose);
 
 // A `character` of 0 is the whole world. A snapshot is the bytes of its file.
-posecast_code posecast_world_save(posecast_world* world, uint64_t character, posecast_bytes* snapshot);
-posecast_code posecast_world_restore(posecast_world* world, uint64_t character, const void* snapshot, size_t size);
+posecast_code posecast_world_save_snapshot(posecast_world* world, uint64_t character, posecast_bytes* snapshot);
+posecast_code posecast_world_load_snapshot(posecast_world* world, uint64_t character, const void* snapshot,
+                                           size_t size);
 
 #ifdef __cplusplus
 }

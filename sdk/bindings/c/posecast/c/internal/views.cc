@@ -102,7 +102,7 @@ const posecast_state* StateView::Show(CharacterState state, const Axes& axes) {
            state_.graph.c_str(),
            ViewOf(state_.placement, axes),
            state_.rate,
-           ListViews(state_.states, machines_, MachineView),
+           ListViews(state_.machines, machines_, MachineView),
            ListViews(state_.parameters, parameters_, ParameterView)};
   return &view_;
 }

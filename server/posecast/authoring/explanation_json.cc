@@ -1,4 +1,4 @@
-#include "posecast/cli/explain.h"
+#include "posecast/authoring/explanation_json.h"
 
 #include <cmath>
 
@@ -6,7 +6,7 @@
 
 #include "posecast/wire/internal/overloaded.h"
 
-namespace posecast::cli {
+namespace posecast {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
@@ -16,28 +16,14 @@ double Rounded(double number) { return std::abs(number) < 1e9 ? std::round(numbe
 
 OrderedJson VectorJson(const glm::dvec3& vector) { return {Rounded(vector.x), Rounded(vector.y), Rounded(vector.z)}; }
 
-// As a script would set it.
-OrderedJson ValueJson(const Value& value) {
-  const auto target_json = [](const Target& target) -> OrderedJson {
-    if (target.space == Target::Space::kUnset) return nullptr;
-    if (target.space == Target::Space::kJoint)
-      return {{"position", VectorJson(target.position)}, {"joint", target.joint}};
-    return {{"position", VectorJson(target.position)},
-            {"space", target.space == Target::Space::kWorld ? "world" : "character"}};
-  };
-  return std::visit(Overloaded{target_json, [](const glm::dvec3& vector) { return VectorJson(vector); },
-                               [](double number) { return OrderedJson(Rounded(number)); },
-                               [](const auto& plain) { return OrderedJson(plain); }},
-                    value);
-}
-
 OrderedJson WayOutJson(const Explanation::WayOut& way_out) {
-  OrderedJson json = {
-      {"machine", way_out.machine},    {"from", way_out.from},          {"to", way_out.to},
-      {"holds", OrderedJson::array()}, {"fails", OrderedJson::array()}, {"reads", OrderedJson::object()}};
+  OrderedJson json = {{"machine", way_out.machine},    {"index", way_out.index},
+                      {"from", way_out.from},          {"to", way_out.to},
+                      {"holds", OrderedJson::array()}, {"fails", OrderedJson::array()},
+                      {"reads", OrderedJson::object()}};
   for (const Explanation::Clause& clause : way_out.clauses) {
     json[clause.holds ? "holds" : "fails"].push_back(clause.text);
-    for (const auto& [name, value] : clause.readings) json["reads"][name] = ValueJson(value);
+    for (const auto& [name, value] : clause.reads) json["reads"][name] = ValueJson(value);
   }
   return json;
 }
@@ -54,7 +40,21 @@ OrderedJson MachineJson(const MachineState& machine) {
 
 }  // namespace
 
-std::string ExplanationJson(const CharacterState& state, const Explanation& explanation) {
+OrderedJson ValueJson(const Value& value) {
+  const auto target_json = [](const Target& target) -> OrderedJson {
+    if (target.space == Target::Space::kUnset) return nullptr;
+    if (target.space == Target::Space::kJoint)
+      return {{"position", VectorJson(target.position)}, {"joint", target.joint}};
+    return {{"position", VectorJson(target.position)},
+            {"space", target.space == Target::Space::kWorld ? "world" : "character"}};
+  };
+  return std::visit(Overloaded{target_json, [](const glm::dvec3& vector) { return VectorJson(vector); },
+                               [](double number) { return OrderedJson(Rounded(number)); },
+                               [](const auto& plain) { return OrderedJson(plain); }},
+                    value);
+}
+
+OrderedJson ExplanationJson(const CharacterState& state, const Explanation& explanation) {
   OrderedJson json = {{"weights", OrderedJson::array()},
                       {"transitions", OrderedJson::array()},
                       {"machines", OrderedJson::object()},
@@ -65,13 +65,13 @@ std::string ExplanationJson(const CharacterState& state, const Explanation& expl
     if (time) json["weights"].back()["time"] = Rounded(*time);
   }
   for (const Explanation::WayOut& way_out : explanation.transitions) json["transitions"].push_back(WayOutJson(way_out));
-  for (const MachineState& machine : state.states) json["machines"][machine.machine] = MachineJson(machine);
+  for (const MachineState& machine : state.machines) json["machines"][machine.machine] = MachineJson(machine);
   for (const OpenWindow& window : state.windows) {
     json["windows"].push_back(
         {{"name", window.name}, {"kind", NameOf(window.kind)}, {"progress", Rounded(window.progress)}});
   }
   for (const auto& [name, value] : state.curves) json["curves"][name] = Rounded(value);
-  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+  return json;
 }
 
-}  // namespace posecast::cli
+}  // namespace posecast

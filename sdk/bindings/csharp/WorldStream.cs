@@ -7,16 +7,16 @@ namespace Posecast {
 
 public enum Encoding { Poses, Plain, Recipes }
 
-/// <summary>The `Most` nearest within `Radius` of the character `Around`, or else of `Centre`. By default,
+/// <summary>The `Nearest` few within `Radius` of the character `Around`, or else of `Centre`. By default,
 /// everyone.</summary>
 public struct Interest {
-  public uint Most;
+  public uint Nearest;
   public ulong Around;
   public Vector? Centre;
   public double Radius, BytesPerSecond;
 }
 
-public sealed class SubscriptionOptions {
+public sealed class StreamOptions {
   public Axes Axes;
   public Encoding Encoding;
   public Interest Interest;
@@ -38,7 +38,7 @@ public struct SeenCharacter {
 }
 
 /// <summary>A server's world as it is to be drawn. One thread at a time may use it.</summary>
-public sealed unsafe class Subscription : IDisposable {
+public sealed unsafe class WorldStream : IDisposable {
   readonly Handle handle;
   readonly Names names = new Names();
   readonly List<SeenCharacter> characters = new List<SeenCharacter>();
@@ -46,15 +46,15 @@ public sealed unsafe class Subscription : IDisposable {
   readonly List<ulong> left = new List<ulong>();
 
   /// <summary>Returns once the first frame has arrived.</summary>
-  public Subscription(string address, string world, SubscriptionOptions options = null) {
-    options = options ?? new SubscriptionOptions();
+  public WorldStream(string address, string world, StreamOptions options = null) {
+    options = options ?? new StreamOptions();
     using (var texts = new Texts()) {
       Native.Interest interest = NativeOf(options.Interest);
       Native.Credentials credentials = texts.Add(options.Credentials);
-      var native = new StreamOptions { Size = sizeof(StreamOptions),   Axes = options.Axes,
-                                       Encoding = options.Encoding,    SendRate = options.SendRate,
-                                       Name = texts.Add(options.Name), Interest = &interest,
-                                       Credentials = &credentials };
+      var native = new Native.StreamOptions { Size = sizeof(Native.StreamOptions), Axes = options.Axes,
+                                              Encoding = options.Encoding,         SendRate = options.SendRate,
+                                              Name = texts.Add(options.Name),      Interest = &interest,
+                                              Credentials = &credentials };
       IntPtr stream;
       CheckClient(C.posecast_stream_open(texts.Add(address), texts.Add(world), &native, out stream));
       handle = new Handle(stream, C.posecast_stream_close);
@@ -120,7 +120,7 @@ public sealed unsafe class Subscription : IDisposable {
 
   static Native.Interest NativeOf(Interest interest) {
     return new Native.Interest { Size = sizeof(Native.Interest),
-                                 Most = interest.Most,
+                                 Nearest = interest.Nearest,
                                  Around = interest.Around,
                                  HasCentre = interest.Centre.HasValue ? 1 : 0,
                                  Centre = interest.Centre.GetValueOrDefault(),

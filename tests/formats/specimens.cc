@@ -1,0 +1,170 @@
+#include "formats/specimens.h"
+
+#include <stdexcept>
+
+#include "formats/parts.h"
+#include "harness/scratch.h"
+#include "harness/venue.h"
+#include "harness/worlds.h"
+#include "posecast/ragdoll/physics.h"
+#include "posecast/service/server.h"
+#include "posecast/wire/files.h"
+
+namespace posecast::test {
+namespace {
+
+constexpr CharacterId kHero = 1;
+constexpr CharacterId kRival = 2;
+constexpr CharacterId kProp = 3;
+constexpr CharacterId kSprite = 4;
+
+std::vector<NewCharacter> MatchCast() {
+  return {
+      {.graph = "main", .game_id = 77},
+      {.graph = "main", .variation = "brisker", .placement = {{0.9, 0, 0}}, .parameters = {{"on", true}}, .groups = 2},
+      {.graph = "item"},
+      {.rig = "sprite"}};
+}
+
+std::vector<CharacterCommands> MatchCommands(uint64_t tick) {
+  switch (tick) {
+    case 2:
+      return {{kHero,
+               {Attach{"held", "item"}, Wield{"sword", "blade", "grip", "tip", 0.3}, MarkInput{5}, KeepFullDetail{}}},
+              {kRival,
+               {SetParameter{"x", 3.0}, SetParameter{"push", glm::dvec3(0.3, 0, 0.2)}, Bind{"squad"}, SetRate{1.5}}},
+              {kProp, {Follow{kHero, "grip"}, SetGroups{4}}},
+              {kSprite, {ControlClip{"blink"}}},
+              {kHero, {SetParameter{"mood", "legs"}}, 20}};
+    case 4:
+      return {{kHero, {SetParameter{"go", true}, SetParameter{"aim", Target{Target::Space::kWorld, {1, 2, 3}}}}}};
+    case 8:
+      return {{kRival, {Play{"main", "pick", 0.1}, ApplyRootMotion{false}, Place{{{1, 0, 0.1}}, true}}}};
+    case 11:
+      return {{kRival, {StartRagdoll{{0, 0, 20}}}}, {kSprite, {ControlClip{.reverse = true, .seek = 0.25}}}};
+    case 13:
+      return {{kHero,
+               {Attach{"held", "item", true, 0.5, "other"}, SetLayerWeight{"sway", 0.25}, Play{"main", "swing", 0.5}}},
+              {kProp, {ChangeGraph{"main", "", 0.5}}}};
+    case 18:
+      return {{kHero, {Detach{"held", 0.2}, Unwield{"sword"}}}, {kRival, {StopRagdoll{0.3}, Unbind{"squad"}}}};
+    default:
+      return {};
+  }
+}
+
+std::vector<SetParameter> MatchBlackboard() { return {{"count", 3}}; }
+std::vector<Obstacle> MatchObstacles() {
+  return {{.name = "crate", .placement = {{1, 0, 1}}, .half_extents = {0.5, 0.5, 0.5}},
+          {.name = "ramp", .vertices = {{0, 0, 0}, {0, 0, 2}, {2, 1, 0}}, .indices = {0, 1, 2}}};
+}
+
+void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const std::filesystem::path& folder) {
+  for (const auto& [name, encoding] :
+       {std::pair{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}}) {
+    Venue venue(MatchWorld(catalog));
+    OrThrow(venue.broadcast.SetView("", ViewRule{.owned = {kSprite}}));
+    const Watcher& watcher = venue.Join({.encoding = encoding});
+    while (venue.world.tick() < kMatchTicks) {
+      PlayMatch(venue.world);
+      venue.Publish();
+    }
+    std::vector<Part> parts;
+    FrameDecoder decoder([&](std::span<const uint64_t> ids) {
+      for (const uint64_t id : ids) parts.push_back({kClipPart, venue.clips.Find(id).value()});
+      return venue.clips.FindAll(ids);
+    });
+    for (const std::string& frame : watcher.sent()) {
+      OrThrow(decoder.Decode(frame).status());
+      parts.push_back({kFramePart, frame});
+    }
+    OrThrow(WriteAtomically(folder / (std::string(name) + ".stream"), JoinParts(parts)));
+  }
+}
+
+// As a kill would leave it: a checkpoint, a journal after that, and another world that is halfway through a move.
+void WriteState(const std::shared_ptr<GraphFolder>& project, const std::filesystem::path& folder) {
+  const Scratch scratch;
+  const ServerOptions options{.listen = {.port = 0}, .state_folder = scratch.path(), .checkpoint_seconds = 1000};
+  std::unique_ptr<Server> server = Server::Start(project, options).value();
+  ControlClient control(server->address());
+  OrThrow(control.CreateWorld("match", MatchOptions()));
+  OrThrow(control.WriteBlackboard("match", "squad", MatchBlackboard()));
+  OrThrow(control.SetObstacles("match", MatchObstacles()));
+  OrThrow(control.AddGraph("added", R"({ "rig": "puppet.rig.json", "pose": "A" })").status());
+  const auto bar = [&](const std::string& name) {
+    OrThrow(control.SetView("match", name, ViewRule{.hidden = {kRival}}));
+    OrThrow(control.Eject("match", name));
+  };
+  bar("checkpointed");
+  for (uint64_t tick = 1; tick <= kMatchTicks; ++tick) {
+    OrThrow(
+        control.Step("match", {tick == 1 ? MatchCast() : std::vector<NewCharacter>(), MatchCommands(tick)}).status());
+    if (tick != kSavedTick) continue;
+    server.reset();
+    server = Server::Start(project, options).value();
+    control = ControlClient(server->address());
+  }
+  bar("journalled");
+  OrThrow(control.CreateWorld("leaving", MatchOptions()));
+  OrThrow(control.Step("leaving", {{{"added"}}}).status());
+  OrThrow(control.ExportWorld("leaving", "elsewhere").status());
+
+  std::filesystem::copy(scratch.path(), folder, std::filesystem::copy_options::recursive);
+  // They would name this machine, and any other would take the folder for what a power cut left.
+  for (const std::string world : {"match", "leaving"})
+    OrThrow(WriteAtomically(folder / "worlds" / world / "whole", "synced"));
+}
+
+}  // namespace
+
+void OrThrow(const absl::Status& status) {
+  if (!status.ok()) throw std::runtime_error(status.ToString());
+}
+
+std::filesystem::path SpecimenFolder() { return POSECAST_SOURCE_FOLDER "/tests/formats/1"; }
+std::string ReadSpecimen(const std::string& name) { return ReadWhole(SpecimenFolder() / name).value(); }
+
+std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name) {
+  Diagnostics diagnostics;
+  std::shared_ptr<GraphFolder> folder = GraphFolder::Load(SpecimenFolder() / name, diagnostics);
+  OrThrow(diagnostics.status());
+  return folder;
+}
+
+WorldOptions MatchOptions() {
+  return {.tick_rate = 10, .stepped = true, .exposed_parameters = {"x", "mood"}, .exposed_curves = {"glow"}};
+}
+
+World MatchWorld(std::shared_ptr<const graph::Catalog> catalog) {
+  return NewWorld(std::move(catalog), MatchOptions(), {CallersThread, MakePhysics()});
+}
+
+void PlayMatch(World& world) {
+  if (world.tick() == 0) {
+    OrThrow(world.WriteBlackboard("squad", MatchBlackboard()));
+    OrThrow(world.SetObstacles(MatchObstacles()));
+    for (const NewCharacter& character : MatchCast()) OrThrow(world.Spawn(character).status());
+  }
+  for (const auto& [id, commands, tick] : MatchCommands(world.tick() + 1)) OrThrow(world.Send(id, commands, tick));
+  world.Step();
+}
+
+void WriteSpecimens(const std::filesystem::path& folder) {
+  const std::shared_ptr<GraphFolder> project = LoadSpecimen((folder / "project").string());
+  OrThrow(WriteAtomically(folder / "project.pack", project->Cook().value()));
+  {
+    World world = MatchWorld(project->catalog());
+    OrThrow(world.Record(folder / "match.log"));
+    while (world.tick() < kMatchTicks) {
+      PlayMatch(world);
+      if (world.tick() != kSavedTick) continue;
+      OrThrow(WriteAtomically(folder / "world.snapshot", world.SaveSnapshot().value()));
+      OrThrow(WriteAtomically(folder / "character.snapshot", world.SaveSnapshot(kHero).value()));
+    }
+  }
+  WriteStreams(project->catalog(), folder);
+  WriteState(project, folder / "state");
+}
+
+}  // namespace posecast::test

@@ -1,0 +1,33 @@
+// One short match that uses every command, and a file of each stored format that comes of it. The folders beside this
+// have those files as each version of the formats wrote them. Neither they nor the match may ever change.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "posecast/client/control.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/world/world.h"
+
+namespace posecast::test {
+
+inline constexpr uint64_t kMatchTicks = 24;
+inline constexpr uint64_t kSavedTick = 14;  // Of the snapshots.
+enum StreamPart : uint8_t { kFramePart, kClipPart };
+
+std::filesystem::path SpecimenFolder();
+std::string ReadSpecimen(const std::string& name);
+// These throw after errors.
+std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name = "project");
+void OrThrow(const absl::Status& status);
+
+WorldOptions MatchOptions();
+World MatchWorld(std::shared_ptr<const graph::Catalog> catalog);
+// Runs the world's next tick.
+void PlayMatch(World& world);
+
+// From the project that is there.
+void WriteSpecimens(const std::filesystem::path& folder);
+
+}  // namespace posecast::test

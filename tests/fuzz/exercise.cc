@@ -1,0 +1,92 @@
+#include "fuzz/exercise.h"
+
+#include "formats/specimens.h"
+#include "harness/venue.h"
+
+namespace posecast::fuzz {
+namespace {
+
+constexpr size_t kMostUsed = 4;  // Of characters, variations or clips.
+
+auto FirstFew(const auto& all) { return std::span(all).first(std::min(all.size(), kMostUsed)); }
+
+void Question(const World& world) {
+  for (const CharacterId id : FirstFew(world.characters())) {
+    world.GetCharacter(id).IgnoreError();
+    world.Explain(id).IgnoreError();
+    world.Locate({.character = id, .hitboxes = true}).IgnoreError();
+  }
+  world.FindHits({Overlap{.radius = 2}}).IgnoreError();
+  world.FindHits({Ray{{0, 1, -5}}, SecondsAgo{0.05}}).IgnoreError();
+  world.Hash();
+}
+
+Value SomeValue(ParameterType type, int tick) {
+  const double number = std::array{3.0, 0.3, -1e300, 1.0, 1e300, 0.0}[tick % 6];
+  switch (type) {
+    case ParameterType::kInt:
+      return tick - 3;
+    case ParameterType::kFloat:
+      return number;
+    case ParameterType::kId:
+      return tick % 2 == 0 ? "upper" : "";
+    case ParameterType::kVector:
+    case ParameterType::kTarget:
+      return glm::dvec3(std::clamp(number, -1e9, 1e9), tick % 2, 0);
+    default:
+      return tick % 3 == 1;
+  }
+}
+
+void SteerCharacter(World& world, CharacterId id, const graph::Program& program, int tick) {
+  std::vector<Command> commands;
+  commands.reserve(program.parameters.size());
+  for (const graph::Parameter& parameter : program.parameters)
+    commands.emplace_back(SetParameter{parameter.info.name, SomeValue(parameter.info.type, tick)});
+  if (program.player != nullptr && !program.rig->clips.empty())
+    commands.emplace_back(ControlClip{program.rig->clips[tick % program.rig->clips.size()].name, true, tick % 2 == 0});
+  if (!program.slots.empty() && tick % 3 == 0)
+    commands.emplace_back(Attach{program.slots[0].name, program.name, true, 0.5});
+  if (tick == 9) commands.emplace_back(StartRagdoll{});
+  for (const Command& command : commands) world.Send(id, {&command, 1}).IgnoreError();
+}
+
+}  // namespace
+
+void Exercise(World world, int ticks) {
+  test::Venue venue(std::move(world));
+  Question(venue.world);
+  std::vector<test::Watcher*> watchers;
+  for (const Encoding encoding : {Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes})
+    watchers.push_back(&venue.Join({.encoding = encoding}));
+  venue.Tick(ticks);
+  for (test::Watcher* watcher : watchers) watcher->Forget();
+  Question(venue.world);
+  venue.world.SaveSnapshot().IgnoreError();
+}
+
+void Exercise(const std::shared_ptr<const graph::Catalog>& catalog) {
+  World world = test::MatchWorld(catalog);
+  const std::vector<GraphInfo> graphs = catalog->List();
+  const std::vector<std::string> rigs = catalog->ListRigs();
+  for (const GraphInfo& graph : FirstFew(graphs)) {
+    world.Spawn({graph.name}).IgnoreError();
+    if (!graph.variations.empty()) world.Spawn({graph.name, graph.variations.back()}).IgnoreError();
+  }
+  for (const std::string& rig : FirstFew(rigs)) world.Spawn({.rig = rig}).IgnoreError();
+  for (int tick = 0; tick < 10; ++tick) {
+    for (size_t place = 0; place < world.characters().size(); ++place)
+      SteerCharacter(world, world.characters()[place], world.instance_at(place).program(), tick);
+    world.Step();
+    if (tick % 4 == 3) test::OrThrow(world.LoadSnapshot(world.SaveSnapshot().value()));
+  }
+  Exercise(std::move(world), 2);
+}
+
+void Exercise(std::shared_ptr<const Rig> rig) {
+  const auto catalog = std::make_shared<graph::Catalog>();
+  catalog->AddRig("rig", std::move(rig));
+  Exercise(catalog);
+}
+
+}  // namespace posecast::fuzz
