@@ -89,6 +89,8 @@ struct RigClip {
   RootTrack root;                      // Empty without root motion.
   double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
   double frame_rate = 30;              // For editors to snap to: its file's, or else a guess.
+  // The time of the first key in the clip's file, which exporters often put after 0. A loop runs from here to the end.
+  double loop_start = 0;
 
   double duration() const { return keys->duration(); }
 
@@ -124,6 +126,9 @@ struct Rig {
   std::vector<RagdollBody> ragdoll;
 
   uint64_t assets = 0;  // A hash of what it was made from.
+  // The first revision of the importer that gives this skeleton and these keys for the rig's files. A snapshot from an
+  // earlier revision has another `assets` hash for the same files, so that hash cannot tell whether they have changed.
+  uint32_t import_revision = 1;
 
   const Skeleton& skeleton() const { return info.skeleton; }
   void AddClip(RigClip clip);
