@@ -23,11 +23,13 @@ class Mask {
   std::vector<float> weights_;
 };
 
+struct ClipExtent;
+
 // The clips and masks that operations name by index. All are for one skeleton.
 struct Library {
   std::vector<std::shared_ptr<const Clip>> clips;
   std::vector<Mask> masks;
-  std::vector<float> travels;  // How far each clip takes the body from the origin. Only a server has these.
+  std::vector<const ClipExtent*> extents;  // How far each clip moves the joints. Only a world's libraries have these.
 };
 
 struct Operation {

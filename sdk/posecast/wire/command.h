@@ -50,6 +50,9 @@ struct SetParameter {
 struct Place {
   Placement placement;
   bool teleport = false;  // Otherwise clients slide it there over the tick.
+  // With one of these, the character keeps what it has, and that part of `placement` is not used.
+  bool keeps_position = false;
+  bool keeps_rotation = false;
 };
 
 // The character's playback rate, 0 to 100.
@@ -210,6 +213,9 @@ struct WorldOptions {
 
   double history_seconds = 1;          // How far back hit queries can look.
   std::optional<double> ground = 0.0;  // The height of the plane that ragdolls land on.
+  // How far apart the two ticks of a hit query's Moment may be. With 0, it is enough for the tiers and a few late
+  // frames.
+  uint32_t max_moment_ticks = 0;
 };
 
 }  // namespace posecast

@@ -31,7 +31,7 @@ using When = std::variant<SecondsAgo, Moment>;
 struct HitFilter {
   std::vector<CharacterId> ignore;         // Not these, nor whatever follows them.
   uint32_t groups = UINT32_MAX;            // Only characters that have one of these bits.
-  std::vector<std::string> hitbox_groups;  // If there are any, only hitboxes of these.
+  std::vector<std::string> hitbox_groups;  // If there are any, only hitboxes of these. Each must be in some rig.
 };
 
 // With a radius, a sphere's sweep. One that starts in a hitbox hits it at once.
@@ -65,6 +65,8 @@ struct Hit {
   glm::dvec3 point{0.0};   // On the hitbox,
   glm::dvec3 normal{0.0};  // and out of it.
   double distance = 0;     // Along a ray; or from an overlap's centre or axis, and below 0 inside.
+  CharacterId parent = 0;  // The character that it follows, or 0.
+  uint64_t parent_game_id = 0;
 };
 
 struct LocateQuery {

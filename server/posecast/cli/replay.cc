@@ -42,6 +42,31 @@ absl::Status Show(Replay& replay, const std::shared_ptr<GraphFolder>& folder, co
   return absl::OkStatus();
 }
 
+// A corrected rule is no fault of the log's, so that is told of as a result and not as an error.
+absl::Status PrintVerdict(const Replay& replay) {
+  const std::optional<ReplayDifference>& difference = replay.difference();
+  if (!difference) {
+    fmt::print("Every tick's hash matches the log's.\n");
+    return absl::OkStatus();
+  }
+  switch (difference->cause) {
+    case ReplayDifference::Cause::kCorrectedRule:
+      fmt::print(
+          "This log is from an earlier release, and a rule that has been corrected since plays it differently "
+          "from tick {} on. Every tick before that matches the log's. CHANGELOG.md lists the corrections.\n",
+          difference->tick);
+      return absl::OkStatus();
+    case ReplayDifference::Cause::kOtherAssets:
+      return absl::FailedPreconditionError(
+          fmt::format("from tick {} on, this ran on other assets than the log did, so it may not show what happened. "
+                      "Put the log's own, {:016x}.pack, beside it",
+                      difference->tick, replay.edition()));
+    case ReplayDifference::Cause::kUnknown:
+      break;
+  }
+  return absl::DataLossError(fmt::format("tick {} is the first whose hash differs from the log's", difference->tick));
+}
+
 absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
   POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
   const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;
@@ -63,10 +88,7 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
     POSECAST_ASSIGN(const std::string snapshot, world.SaveSnapshot());
     POSECAST_TRY(WriteAtomically(options.snapshot, snapshot));
   }
-  if (const std::optional<uint64_t> tick = replay->first_difference())
-    return absl::DataLossError(fmt::format("tick {} is the first whose hash differs from the log's", *tick));
-  fmt::print("Every tick's hash matches the log's.\n");
-  return absl::OkStatus();
+  return PrintVerdict(*replay);
 }
 
 }  // namespace

@@ -4,18 +4,11 @@
 
 namespace posecast::graph {
 
-uint64_t Archive::VersionOf(const Program& program) {
-  Digest digest;
-  digest.Add(program.id).Add(program.assets).Add(program.rig->info.id);
-  for (const std::shared_ptr<const Rig>& rig : program.rigs) digest.Add(rig->info.id);
-  return digest.value();
-}
-
 const Program* Archive::Keep(std::shared_ptr<Program> program, uint64_t edition) {
   const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<const Program>>& versions = versions_[program->id];
   for (const std::shared_ptr<const Program>& kept : versions) {
-    if (VersionOf(*kept) == VersionOf(*program)) return kept.get();
+    if (kept->version == program->version) return kept.get();
   }
   if (!versions.empty()) has_versions_ = true;
   program->edition = edition;

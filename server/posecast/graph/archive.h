@@ -21,9 +21,6 @@ class Archive {
   // Gives an edition by its number, or null.
   using Recall = std::function<std::shared_ptr<const Catalog>(uint64_t edition)>;
 
-  // Two programs with the same are alike in all that a player or a client could tell.
-  static uint64_t VersionOf(const Program& program);
-
   // Returns the one that it has of that version, so that going back and forth between edits takes no more memory.
   const Program* Keep(std::shared_ptr<Program> program, uint64_t edition);
   // The latest with that id and those assets, or null.

@@ -19,6 +19,7 @@ struct BranchFlags {
   bool in_layer : 1 = false;
   bool in_state : 1 = false;
   bool entered_early : 1 = false;  // On this tick, so the triggers that did that are not for it to use again.
+  bool muted : 1 = false;          // It is in a loop that was left at its end, and game code hears no more of it.
 };
 
 // What the nodes above a node make of it. Each passes down a changed copy, which is made member by member: a wide copy

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "posecast/graph/event_order.h"
+#include "posecast/graph/pose_sources.h"
 #include "posecast/graph/program.h"
 #include "posecast/rig/sources.h"
 
@@ -31,6 +32,15 @@ struct Build {
   std::map<const void*, uint16_t> masks;                // By what each was made from.
   std::set<std::pair<std::string, std::string>> names;  // Each with its kind.
   EventOrder event_order;
+  PoseSources pose_sources;
+  std::map<const RigClip*, const RigClip*> loops;  // The result of AsLoop, for the clips whose first key is late.
+  // A child graph's clips, each with the data that a clip of the graph above gives it.
+  std::map<std::pair<const RigClip*, const RigClip*>, const RigClip*> inherited_clips;
+  size_t sync_members = 0;  // The nodes so far that are in a named sync group.
+
+  // Clips have the same voice if at most one of them is dominant at a time, so each layer has a voice of its own.
+  uint32_t voice = 0;
+  uint32_t next_voice = 1;
 };
 
 }  // namespace posecast::graph

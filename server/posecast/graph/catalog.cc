@@ -32,6 +32,7 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
 }
 
 const Program* Catalog::Keep(std::shared_ptr<Program> program) {
+  for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
   if (edition_ != 0) return archive_->Keep(std::move(program), edition_);
   const Program* own = program.get();
   unpublished_[own] = std::move(program);
@@ -87,6 +88,30 @@ const Rig* Catalog::FindRig(uint64_t id) const {
   return archive_->FindRig(id);
 }
 
+std::set<std::string> Catalog::WindowsFor(const Skeleton& skeleton) const {
+  const std::lock_guard lock(mutex_);
+  std::set<std::string> windows;
+  const auto add = [&](const Programs& programs) {
+    for (const auto& [name, program] : programs) {
+      if (SameSkeleton(program->rig->skeleton(), skeleton))
+        windows.insert(program->windows.begin(), program->windows.end());
+    }
+  };
+  for (const auto& [name, variations] : graphs_) add(variations);
+  add(players_);
+  return windows;
+}
+
+bool Catalog::HasHitboxGroup(const std::string& group) const {
+  const std::lock_guard lock(mutex_);
+  return hitbox_groups_.contains(group);
+}
+
+std::set<std::string> Catalog::HitboxGroups() const {
+  const std::lock_guard lock(mutex_);
+  return hitbox_groups_;
+}
+
 std::vector<GraphInfo> Catalog::List() const {
   const std::lock_guard lock(mutex_);
   std::vector<GraphInfo> list;
@@ -118,7 +143,7 @@ void Catalog::Publish(std::shared_ptr<Archive> archive) {
   for (auto& [name, player] : players_) all.push_back(&player);
 
   Digest digest;
-  for (const Program* const* program : all) digest.Add(Archive::VersionOf(**program));
+  for (const Program* const* program : all) digest.Add((*program)->version);
   edition_ = digest.value() | 1;
   archive_ = std::move(archive);
   for (const Program** program : all) *program = archive_->Keep(unpublished_.at(*program), edition_);

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,12 @@ class Catalog {
   // The program that plays the clips of the rig of that name.
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
   const Rig* FindRig(uint64_t id) const;
+
+  // The names of the windows in all the graphs and rigs that a character of this skeleton could play.
+  std::set<std::string> WindowsFor(const Skeleton& skeleton) const;
+  // These two are of all its rigs.
+  bool HasHitboxGroup(const std::string& group) const;
+  std::set<std::string> HitboxGroups() const;
 
   // By name.
   std::vector<GraphInfo> List() const;
@@ -61,6 +68,7 @@ class Catalog {
   mutable std::mutex mutex_;
   std::map<std::string, Programs, std::less<>> graphs_;  // By variation, of which the default's name is empty.
   Programs players_;
+  std::set<std::string> hitbox_groups_;
 
   uint64_t edition_ = 0;
   std::shared_ptr<Archive> archive_ = std::make_shared<Archive>();

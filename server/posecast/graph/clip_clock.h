@@ -50,6 +50,7 @@ class ClipClock {
         .from = playhead_, .loops = clip.loops, .reversed = reversed_, .is_first = std::exchange(fresh_, false)};
     sweep.wraps = MoveTo(clip, playhead_ + std::min(seconds, kMaxLoopsInTick * clip.duration));
     sweep.to = playhead_;
+    if (clip.loops) sweep.next_loop_distance = clip.duration - sweep.from;
     if (playhead_ == clip.duration && seconds > 0) {
       sweep.knee_distance = sweep.to - sweep.from;
       sweep.knee_fraction = std::min(sweep.knee_distance / seconds, 1.0);
@@ -81,6 +82,12 @@ class ClipClock {
   // Goes to a time in the clip, and passes nothing on the way.
   void Jump(const ClipLength& clip, double time) {
     Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_, false);
+  }
+
+  // For a clock whose clip now has `skipped` fewer seconds at its start. `clip` has the new length.
+  void Skip(const ClipLength& clip, double skipped) {
+    if (!kAnyFlag(reversed_)) return;
+    playhead_ = reversed_ ? std::min(playhead_, clip.duration) : std::max(playhead_ - skipped, 0.0);
   }
 
   bool IsShortOf(const ClipLength& clip, double progress) const {

@@ -24,6 +24,12 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
 
   const std::vector<ClipEvent>& events = clip->events;
   const double duration = clip->duration();
+  if (twins != nullptr) twins->CatchUp(context, branch, *this, sweep);
+  // The graph still sees an event whose twin has been delivered in its place.
+  Branch unheard = branch;
+  unheard.dominant = false;
+  unheard.muted = true;
+
   // The loop before the first may have a window that reaches over the seam.
   for (int64_t loop = sweep.loops && sweep.from < clip->seam_reach ? -1 : 0; loop <= sweep.wraps; ++loop) {
     const double before = sweep.from - loop * duration;
@@ -43,22 +49,30 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
 
       const double length = event.end - event.time;
       const EventKey key = context.Key(origin, first_event + which);
-      if (event.is_window() && start + length > from) {
-        const bool left = start + length <= to;
-        log.Window(branch, key, event.type,
-                   {left ? 1 : std::max(now - start, 0.0) / length, fraction_at(start),
-                    left ? fraction_at(start + length) : 1, left});
-      } else if (!event.is_window() && loop >= 0 && (loop > 0 || start > after)) {
-        log.Point(branch, key, event.type, fraction_at(start));
+      const bool is_met = event.is_window() ? start + length > from : loop > 0 || (loop == 0 && start > after);
+      if (!is_met) continue;
+      const bool is_over = start + length <= to;
+      const bool is_heard =
+          twins == nullptr || twins->Admit(context, branch, *this, which, sweep.first_loop + loop, is_over);
+      // An event at the very end of a clip is the last of its loop, and not the first of the next.
+      const double margin = start < duration - kTimeTolerance ? -kTimeTolerance : kTimeTolerance;
+      log.set_in_next_loop(start - before > sweep.next_loop_distance + margin);
+      if (event.is_window()) {
+        log.Window(is_heard ? branch : unheard, key, event.type,
+                   {is_over ? 1 : std::max(now - start, 0.0) / length, fraction_at(start),
+                    is_over ? fraction_at(start + length) : 1, is_over});
+      } else {
+        log.Point(is_heard ? branch : unheard, key, event.type, fraction_at(start));
       }
     }
   }
+  log.set_in_next_loop(false);
 }
 
 void ClipPlayer::SampleCurves(const Context& context, const Branch& branch, double time) const {
   if (!context.events().Sees(branch)) return;
   for (const FloatCurve& curve : clip->curves) {
-    context.events().Curve({curve.id, context.Origin(origin), branch.weight * curve.At(time)});
+    context.events().Curve({curve.id, context.Origin(origin), branch.weight * curve.At(InFile(time))});
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "posecast/graph/context.h"
+#include "posecast/graph/twin_events.h"
 
 namespace posecast::graph {
 
@@ -18,6 +20,9 @@ struct Sweep {
   // The playhead had gone this far at this fraction of the tick, and moved steadily before and after.
   double knee_distance = 0;
   double knee_fraction = 0;
+  // How far the playhead has to go to where the next loop of its clock begins. For a synced clip, that is its group's.
+  double next_loop_distance = std::numeric_limits<double>::infinity();
+  int64_t first_loop = 0;  // The loops that a synced clip had made before the sweep.
 };
 
 // A rig's clip as one node of a program uses it, whatever keeps its time.
@@ -26,6 +31,10 @@ struct ClipPlayer {
   uint16_t index = 0;        // In the program's library.
   uint32_t first_event = 0;  // In the program's event_types.
   uint32_t origin = 0;
+  const TwinEvents* twins = nullptr;  // Only if it is synced, and has any.
+
+  // From the clip's time to that of its keys and curves, which is what users see.
+  double InFile(double time) const { return time + clip->skipped; }
 
   // Samples the events that the sweep meets and the curves where it ends, and returns its root motion.
   Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
@@ -43,7 +52,8 @@ struct ClipPlayer {
   bool MayMeetEvents(const Context& context, double from, double to) const {
     const RigClip::Stretch* next = clip->stretches.data() + (context.events().keeps_feet() ? 0 : clip->foot_events);
     const RigClip::Stretch* end = clip->stretches.data() + clip->stretches.size();
-    if (next != end && from < clip->seam_reach) return true;
+    if (next == end) return false;
+    if (from < clip->seam_reach || (twins != nullptr && twins->IsNear(from, to))) return true;
     for (; next != end; ++next) {
       if (std::max(next->start, from - 2 * kTimeTolerance) <= std::min(next->end, to + 2 * kTimeTolerance)) return true;
     }

@@ -10,11 +10,6 @@
 namespace posecast::graph {
 namespace {
 
-void MakeInitialState(Program& program) {
-  program.initial_state.resize(program.layout.bytes());
-  StateLayout::kRate.In(program.initial_state.data()) = 1;
-}
-
 Delivery DeliveryOf(const v1::Graph& graph) {
   if (graph.event_delivery() == v1::EVENT_DELIVERY_MAJORITY) return Delivery::kMajority;
   return graph.event_delivery() == v1::EVENT_DELIVERY_WEIGHTED ? Delivery::kWeighted : Delivery::kDominant;
@@ -42,9 +37,8 @@ std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& gra
   for (Parameter& parameter : program->parameters)
     parameter.is_read = build.has_unread_parts || scope.IsRead(parameter.info.name);
   for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
-  program->IndexParameters();
   program->symbols = scope.Symbols();
-  MakeInitialState(*program);
+  program->Complete();
   for (const auto& [field, value] : build.initial_cells) field.In(program->initial_state.data()) = value;
   return program;
 }
@@ -58,7 +52,7 @@ std::shared_ptr<Program> CompilePlayer(const std::string& name, std::shared_ptr<
   auto player = std::make_unique<Player>(*program);
   program->player = player.get();
   program->root = std::move(player);
-  MakeInitialState(*program);
+  program->Complete();
   return program;
 }
 

@@ -7,9 +7,11 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "posecast/graph/arcs.h"
 #include "posecast/graph/event_log.h"
 #include "posecast/graph/frozen_poses.h"
 #include "posecast/graph/program.h"
+#include "posecast/graph/recipe_writer.h"
 #include "posecast/graph/sync.h"
 
 namespace posecast::graph {
@@ -31,6 +33,12 @@ struct Workspace {
     for (size_t cell = 0; cell < kept_cells; ++cell) value_stamps[cell] += value_stamps[cell] + 1 == stamp ? 1 : 0;
   }
 
+  // Starts a recipe in `recipe`, for a pose that is to be frozen in the middle of a tick.
+  RecipeWriter NewRecipe(uint8_t library, bool in_layer) {
+    recipe.clear();
+    return {recipe, library, in_layer, !arcs.arcs.empty()};
+  }
+
   double tick_seconds = 0;
   // Not on a tick whose orders may change a parameter after a value has read it, since they skip what values keep.
   bool takes_decisions = true;
@@ -38,11 +46,12 @@ struct Workspace {
   bool has_changed_shape = false;
   // While this is set, machines call it instead of taking transitions.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
-  // While this is set, machines and layers that start ask it where they were before a reload.
-  const Resumption* resumption = nullptr;
+  // While this is set, nodes that start ask it where they were before a reload.
+  Resumption* resumption = nullptr;
 
   EventLog events;
   FrozenPoses frozen;
+  ArcWorkspace arcs;
   std::vector<WeightedSpans> followers;
   std::vector<Operation> recipe;   // One that is being frozen.
   std::vector<Operation> written;  // Those that are on their way to a history.

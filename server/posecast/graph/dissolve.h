@@ -34,6 +34,7 @@ class Dissolve {
     }
     if (clock.frozen == 0) return advance(branch);
 
+    context.workspace().arcs.may_flip = true;
     const double share = Share(clock);
     const Advanced live = advance(branch.Weighted(share, true));
     return {live.motion * share, live.presence * share + context.workspace().frozen.Keep(clock.frozen) * (1 - share)};
@@ -44,7 +45,8 @@ class Dissolve {
     const DissolveClock& clock = context[clock_];
     if (clock.frozen == 0) return describe();
     const double under = context.workspace().frozen.Describe(clock.frozen, recipe.operations());
-    return clock.seconds > 0 ? recipe.FadeIn(under, describe(), Share(clock)) : under;
+    if (clock.seconds == 0) return under;
+    return recipe.FadeIn(under, describe(), Share(clock), context.workspace().arcs, {clock.frozen, MixSite::kDissolve});
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "posecast/graph/event_log.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "posecast/graph/program.h"
@@ -26,6 +27,8 @@ void EventLog::Begin(const Program& main) {
   curves_.clear();
   open_.clear();
   handovers_.clear();
+  ends_.clear();
+  next_loop_.clear();
   delivered_.clear();
 }
 
@@ -41,22 +44,88 @@ void EventLog::ReportOverflow() {
   if (!std::exchange(overflowed_, true)) delivered_.push_back({&marker, nullptr, EventPhase::kPoint, 1, 1});
 }
 
+const std::string* EventLog::SlotOf(EventKey key) const {
+  return key.library == 0 ? nullptr : &main_->slots[key.library - 1].name;
+}
+
 bool EventLog::Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction) {
-  if (type.is_for_graph()) return true;
   if (delivered_.size() >= kMaxEventsInTick && phase != EventPhase::kEnd) {
     ReportOverflow();
     return false;
   }
-  const std::string* slot = key.library == 0 ? nullptr : &main_->slots[key.library - 1].name;
-  delivered_.push_back({&type, slot, phase, static_cast<float>(weight), static_cast<float>(Bounded(fraction, 0, 1))});
+  if (is_in_next_loop_) next_loop_.push_back({key, delivered_.size()});
+  delivered_.push_back(
+      {&type, SlotOf(key), phase, static_cast<float>(weight), static_cast<float>(InTick(Bounded(fraction, 0, 1)))});
   return true;
+}
+
+void EventLog::DeliverEnd(const OpenWindow& window, double fraction) {
+  Deliver(window.kept.key, *window.type, EventPhase::kEnd, 0, fraction);
+  if (window.kept.key.origin == kOrphaned) delivered_.back().slot = window.old_slot;
 }
 
 template <typename Predicate>
 void EventLog::EndWhere(double fraction, Predicate ends) {
   std::erase_if(open_, [&](const OpenWindow& window) {
-    return ends(window) && Deliver(window.kept.key, *window.type, EventPhase::kEnd, 0, fraction);
+    if (!ends(window)) return false;
+    DeliverEnd(window, fraction);
+    return true;
   });
+}
+
+void EventLog::EndAllWindows() {
+  EndWhere(now_, [](const OpenWindow& /*window*/) { return true; });
+}
+
+void EventLog::Orphan() {
+  for (OpenWindow& window : open_) {
+    if (window.kept.key.origin == kOrphaned) continue;
+    window.old_slot = SlotOf(window.kept.key);
+    window.kept.key = {kOrphaned, 0, 0};
+    window.sampled = false;
+  }
+}
+
+EventLog::OpenWindow* EventLog::FindOrphan(const EventType& type) {
+  const auto found = std::ranges::find_if(open_, [&](const OpenWindow& window) {
+    return window.kept.key.origin == kOrphaned && window.type->kind == type.kind && window.type->id == type.id;
+  });
+  return found != open_.end() ? &*found : nullptr;
+}
+
+bool EventLog::TakeOver(EventKey from, EventKey to, const EventType& type) {
+  const auto found = std::ranges::find_if(open_, [&](const OpenWindow& window) {
+    return window.kept.key == from && window.type->kind == type.kind && window.type->id == type.id;
+  });
+  OpenWindow* window = found != open_.end() ? &*found : FindOrphan(type);
+  if (window != nullptr) *window = {{to, window->kept.progress, window->kept.weight}, &type, true};
+  return window != nullptr;
+}
+
+std::optional<double> EventLog::EndOf(uint32_t origin) const {
+  for (const ClockEnd& end : std::views::reverse(ends_)) {
+    if (end.origin == origin && end.fraction > start_) return (end.fraction - start_) / (1 - start_);
+  }
+  return std::nullopt;
+}
+
+void EventLog::RetractNextLoop(Origins state, double fraction) {
+  for (const auto& [key, index] : next_loop_) {
+    DeliveredEvent& event = delivered_[index];
+    if (!state.Contains(key.origin) || event.type == nullptr || event.fraction < InTick(fraction)) continue;
+    const EventKey window = key;
+    if (event.phase == EventPhase::kBegin)
+      std::erase_if(open_, [&](const OpenWindow& open) { return open.kept.key == window; });
+    event.type = nullptr;
+    has_retracted_ = true;
+  }
+  std::erase_if(samples_,
+                [&](const Sample& sample) { return sample.is_of_next_loop && state.Contains(sample.origin); });
+}
+
+void EventLog::RemoveRetracted() {
+  std::erase_if(delivered_, [](const DeliveredEvent& event) { return event.type == nullptr; });
+  has_retracted_ = false;
 }
 
 void EventLog::EndUnsampled() {
@@ -75,8 +144,9 @@ inline bool EventLog::Record(const Branch& branch, EventKey key, const EventType
   const bool counts =
       is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
   if (is_graphs ? counts && keeps_samples_ : Sees(branch)) {
-    samples_.size() < kMaxSamples ? Append(samples_, {&type, key.origin, is_window, WeightOf(type, branch), progress})
-                                  : ReportOverflow();
+    samples_.size() < kMaxSamples
+        ? Append(samples_, {&type, key.origin, is_window, WeightOf(type, branch), progress, is_in_next_loop_})
+        : ReportOverflow();
   }
   return counts;
 }
@@ -103,6 +173,7 @@ void EventLog::Close(EventKey key, double fraction) {
 
 EventLog::OpenWindow* EventLog::Open(EventKey key, const EventType& type, double weight, double fraction) {
   if (OpenWindow* twin = FindTwin(key, type)) return twin;
+  if (OpenWindow* orphan = FindOrphan(type)) return orphan;
   return Deliver(key, type, EventPhase::kBegin, weight, fraction) ? &open_.emplace_back() : nullptr;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct Program;
 // Which branches' clip events reach game code.
 enum class Delivery : uint8_t { kDominant, kMajority, kWeighted };
 
+// ID windows are among these, for weapons to strike in, though game code does not get them.
 struct DeliveredEvent {
   const EventType* type;
   const std::string* slot;  // Null for the main graph's.
@@ -61,6 +63,7 @@ class EventLog {
     bool is_window;
     double weight;
     double progress;  // Through a window, from 0 to 1.
+    bool is_of_next_loop = false;
   };
 
   struct CurveSample {
@@ -72,12 +75,16 @@ class EventLog {
   struct OpenWindow {
     KeptWindow kept;
     const EventType* type;
-    bool sampled = false;  // On this tick.
+    bool sampled = false;                   // On this tick.
+    const std::string* old_slot = nullptr;  // For a window of the graph as it was before a reload: see Orphan.
   };
 
   void Begin(const Program& main);
-  // For when the main graph is replaced during the tick. No window may be open.
+  // For when the main graph is replaced during the tick. Every open window must first be ended or orphaned.
   void Follow(const Program& main);
+  void EndAllWindows();
+  // For a reload. Each open window carries on if the new graph has one of its kind and name on this tick, or else ends.
+  void Orphan();
   // A window that was open when the last tick ended.
   void Resume(const KeptWindow& window, const EventType& type) {
     Append(open_, {});
@@ -86,6 +93,7 @@ class EventLog {
   }
   // Ends the windows that nothing has sampled since Begin.
   void Finish() {
+    if (has_retracted_) RemoveRetracted();
     for (const OpenWindow& window : open_) {
       if (!window.sampled) return EndUnsampled();
     }
@@ -98,16 +106,37 @@ class EventLog {
   double now() const { return now_; }
   void set_now(double fraction) { now_ = fraction; }
 
+  // The fraction of the tick at which the present advance starts. It is 0, except while the target of a transition
+  // plays what remains of the tick. All other fractions that this class is given are of that advance.
+  double start() const { return start_; }
+  void set_start(double fraction) { start_ = fraction; }
+  double InTick(double fraction) const { return start_ + (1 - start_) * fraction; }
+
+  // The clock of the node at `origin` plays once, and has just reached its end.
+  void NoteEnd(uint32_t origin, double fraction) { ends_.push_back({origin, InTick(fraction)}); }
+  // The fraction at which it did, if that was in the present advance.
+  std::optional<double> EndOf(uint32_t origin) const;
+
+  // While this is set, the events that come in belong to a loop that began on this tick.
+  void set_in_next_loop(bool is_in_next_loop) { is_in_next_loop_ = is_in_next_loop; }
+  // Takes back those events of a state that is left at the end of its loop, from that fraction on.
+  void RetractNextLoop(Origins state, double fraction);
+
+  Delivery delivery() const { return delivery_; }
   // Whether queries would see the events of a clip in the branch, and whether game code would get them.
   bool Sees(const Branch& branch) const { return keeps_samples_ && !branch.silent && branch.weight > 0; }
   bool Delivers(const Branch& branch) const {
-    if (branch.silent) return false;
+    if (branch.silent || branch.muted) return false;
     if (delivery_ == Delivery::kDominant) return branch.dominant;
     return delivery_ == Delivery::kWeighted ? branch.weight > 0 : !branch.outgoing && branch.weight > 0.5;
   }
 
   void Point(const Branch& branch, EventKey key, const EventType& type, double fraction);
   void Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing);
+  // Has the open window `from`, or else an orphan like it, carry on through this tick as `to`. Returns false if there
+  // is neither.
+  bool TakeOver(EventKey from, EventKey to, const EventType& type);
+
   // As Window, for a graph's tag that lasts through the tick.
   void Tag(const Branch& branch, EventKey key, const EventType& type, double fraction) {
     if (!branch.dominant || branch.silent) return;
@@ -143,10 +172,27 @@ class EventLog {
     Origins to;
   };
 
+  struct ClockEnd {
+    uint32_t origin;
+    double fraction;  // Of the tick.
+  };
+
+  struct NextLoopEvent {
+    EventKey key;
+    size_t index;  // In `delivered_`.
+  };
+
+  // The origin of an orphaned window. No node has it, and it is in no range.
+  static constexpr uint32_t kOrphaned = UINT32_MAX;
+
+  const std::string* SlotOf(EventKey key) const;
+  void RemoveRetracted();
+  OpenWindow* FindOrphan(const EventType& type);
   // Keeps a sample for queries if they can see it, and returns whether it counts for game code.
   bool Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress);
   // False if the tick has had too many.
   bool Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction);
+  void DeliverEnd(const OpenWindow& window, double fraction);
   ABSL_ATTRIBUTE_COLD void ReportOverflow();
   void EndUnsampled();
   // One that has been handed over to it, or else a new one. Null if the tick has had too many.
@@ -161,11 +207,16 @@ class EventLog {
   bool keeps_samples_ = false;
   bool keeps_feet_ = false;
   bool overflowed_ = false;
+  bool is_in_next_loop_ = false;
+  bool has_retracted_ = false;  // Then some of `delivered_` have no type.
   double now_ = 0;
+  double start_ = 0;
   std::vector<Sample> samples_;
   std::vector<CurveSample> curves_;
   std::vector<OpenWindow> open_;
   std::vector<Handover> handovers_;
+  std::vector<ClockEnd> ends_;
+  std::vector<NextLoopEvent> next_loop_;
   std::vector<DeliveredEvent> delivered_;
 };
 

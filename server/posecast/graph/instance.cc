@@ -80,7 +80,38 @@ void Instance::BeginTick(Workspace& workspace) const {
     workspace.events.Resume(window, *ProgramOf(window.key.library).event_types[window.key.type]);
   }
   StateLayout::kTail.In(block_.data()).frozen_poses > 0 ? LoadFrozenPoses(workspace) : workspace.frozen.Clear();
+  workspace.arcs.arcs.clear();
+  workspace.arcs.may_flip = false;
+  if (arc_count_ > 0) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
   workspace.ForgetValues(value_cells_);
+}
+
+std::span<const Arc> Instance::arcs() const {
+  return {reinterpret_cast<const Arc*>(block_.data() + block_.size()) - arc_count_, arc_count_};
+}
+
+void Instance::TrackArcs(double seconds, Workspace& workspace) const {
+  ArcWorkspace& tracked = workspace.arcs;
+  if (!tracked.may_flip) return tracked.arcs.clear();
+  tracked.marked.clear();
+  tracked.is_marking = true;
+  workspace.recipe.clear();
+  DescribeLoaded({workspace.recipe, 0, false, true}, workspace);
+  tracked.is_marking = false;
+
+  graph::TrackArcs({workspace.recipe, libraries()}, program_->rig->skeleton(), tracked.marked, seconds, tracked.arcs);
+}
+
+std::vector<std::byte> Instance::BlockAsOf(HashScheme scheme) const {
+  std::vector<std::byte> block;
+  program_->layout.AppendAsOf(scheme, block_.data(), block);
+  for (const Attachment& attached : attachments_) {
+    if (attached.program != nullptr)
+      attached.program->layout.AppendAsOf(scheme, block_.data() + attached.offset, block);
+  }
+  const size_t left_out = scheme < HashScheme::kWithWeapons ? arcs().size_bytes() : 0;
+  block.insert(block.end(), block_.begin() + tail_offset_, block_.end() - static_cast<ptrdiff_t>(left_out));
+  return block;
 }
 
 void Instance::BeginTick(const Input& input, double seconds, Workspace& workspace) {
@@ -100,7 +131,7 @@ void Instance::EndTick(Workspace& workspace) {
   const TailSizes& had = StateLayout::kTail.In(block_.data());
   const std::span windows = workspace.events.open_windows();
   if (windows.size() == had.open_windows && block_.size() == tail_offset_ + windows.size() * sizeof(KeptWindow) &&
-      workspace.frozen.poses().empty() && retired_.empty()) {
+      workspace.frozen.poses().empty() && retired_.empty() && arc_count_ == 0 && workspace.arcs.arcs.empty()) {
     // As on most ticks, the tail keeps its shape.
     const Field<KeptWindow> kept{tail_offset_};
     for (size_t i = 0; i < windows.size(); ++i) kept[i].In(block_.data()) = windows[i].kept;
@@ -118,7 +149,8 @@ void Instance::WriteTail(const Workspace& workspace) {
   const TailSizes sizes{static_cast<uint32_t>(windows.size()), static_cast<uint32_t>(retired_.size()),
                         static_cast<uint32_t>(poses.size()), static_cast<uint32_t>(operations.size())};
   StateLayout::kTail.In(block_.data()) = sizes;
-  block_.resize(tail_offset_ + Tail::Bytes(sizes));
+  arc_count_ = static_cast<uint32_t>(workspace.arcs.arcs.size());
+  block_.resize(tail_offset_ + Tail::Bytes(sizes) + arc_count_ * sizeof(Arc));
 
   std::byte* next = block_.data() + tail_offset_;
   const auto append = [&](const auto& element) {
@@ -129,6 +161,7 @@ void Instance::WriteTail(const Workspace& workspace) {
   for (const Program* retired : retired_) append(retired != nullptr ? retired->id : 0);
   std::ranges::for_each(poses, append);
   std::ranges::for_each(operations, append);
+  std::ranges::for_each(workspace.arcs.arcs, append);
 }
 
 void Instance::ExpireTriggers(double seconds) {
@@ -157,12 +190,15 @@ Motion Instance::Advance(const Orders& orders, double seconds, Workspace& worksp
   const Motion motion = kFromLastGraph.Advance(context, branch, advance).motion;
 
   ExpireTriggers(branch.seconds);
+  if (workspace.arcs.may_flip || !workspace.arcs.arcs.empty()) TrackArcs(branch.seconds, workspace);
   EndTick(workspace);
   return motion;
 }
 
 void Instance::MoveTo(const Place& place) {
-  StateLayout::kPlacement.In(block_.data()) = place.placement;
+  Placement& own = StateLayout::kPlacement.In(block_.data());
+  if (!place.keeps_position) own.position = place.placement.position;
+  if (!place.keeps_rotation) own.rotation = place.placement.rotation;
   StateLayout::kTeleports.In(block_.data()) += place.teleport ? 1 : 0;
 }
 
@@ -180,12 +216,12 @@ void Instance::Stop(Workspace& workspace) {
 
 void Instance::Describe(std::vector<Operation>& operations, Workspace& workspace) const {
   if (StateLayout::kTail.In(block_.data()).frozen_poses > 0) LoadFrozenPoses(workspace);
-  DescribeLoaded(operations, workspace);
+  if (arc_count_ > 0) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
+  DescribeLoaded({operations, 0, false, arc_count_ > 0}, workspace);
 }
 
-double Instance::DescribeLoaded(std::vector<Operation>& operations, Workspace& workspace) const {
+double Instance::DescribeLoaded(RecipeWriter recipe, Workspace& workspace) const {
   const Context context = MakeContext(workspace);
-  const RecipeWriter recipe(operations, 0, false);
   return kFromLastGraph.Describe(context, recipe, [&] { return program_->root->Describe(context, recipe); });
 }
 

@@ -24,7 +24,7 @@ Operation Read(const v1::SavedOperation& message);
 // One character running one program, which must outlive it. A copy is an independent character in the same state.
 //
 // The state is one block: the program's fields, then those of each attached graph, then the windows that are open,
-// the ids of retired programs, and the frozen poses. Start, Advance and Stop leave what they deliver in
+// the ids of retired programs, the frozen poses, and the arcs. Start, Advance and Stop leave what they deliver in
 // workspace.events.
 class Instance {
  public:
@@ -89,6 +89,8 @@ class Instance {
   double rate() const { return StateLayout::kRate.In(block_.data()); }
 
   std::span<const std::byte> block() const { return block_; }
+  // The block as it would have been under an earlier scheme, for checking the hashes of old logs.
+  std::vector<std::byte> BlockAsOf(HashScheme scheme) const;
 
  private:
   // Retired programs' libraries come after all that slots could have.
@@ -99,7 +101,12 @@ class Instance {
     return library == 0 ? *program_ : *attachments_[library - 1].program;
   }
   void VisitAll(Workspace& workspace, Node::InputVisitor visit) const;
-  double DescribeLoaded(std::vector<Operation>& operations, Workspace& workspace) const;
+  // Visits the main graph, and then each that is attached.
+  void VisitContexts(Workspace& workspace, absl::FunctionRef<void(Context& context)> visit) const;
+  // The workspace must have its frozen poses and arcs.
+  double DescribeLoaded(RecipeWriter recipe, Workspace& workspace) const;
+  std::span<const Arc> arcs() const;
+  void TrackArcs(double seconds, Workspace& workspace) const;
   Value ValueOf(ParameterType type, const double* cells, const Program& owner, NameOfId name_of_id) const;
   const std::string* SlotOf(uint8_t library) const {
     return library == 0 ? nullptr : &program_->slots[library - 1].name;
@@ -134,6 +141,7 @@ class Instance {
   std::vector<std::byte> block_;
   uint32_t tail_offset_;  // Where the open windows start.
   uint32_t value_cells_;  // Of all its programs.
+  uint32_t arc_count_ = 0;
 
   // What the ids in the block stand for. All are empty until a graph is attached or changed.
   std::vector<Attachment> attachments_;

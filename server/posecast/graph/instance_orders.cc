@@ -124,8 +124,7 @@ absl::Status Instance::Fill(const FillSlot& fill, Workspace& workspace) {
   const Context before = MakeContext(workspace);
   DissolveClock dissolve{};
   if (running_in && fill.duration >= kTimeTolerance) {
-    workspace.recipe.clear();
-    dissolve = Dissolve::From(workspace, slot.node->Describe(before, {workspace.recipe, 0, running_in->in_layer}),
+    dissolve = Dissolve::From(workspace, slot.node->Describe(before, workspace.NewRecipe(0, running_in->in_layer)),
                               fill.duration);
   }
   workspace.events.Drop(before.Range(slot.node->inside()));
@@ -167,11 +166,19 @@ absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order
   if (change.reloaded && !IsOutdated([&](const Program& program) { return change.reloaded->VersionOf(program); }))
     return absl::OkStatus();
   DissolveClock dissolve{};
-  if (change.duration >= kTimeTolerance) {
-    workspace.recipe.clear();
-    dissolve = Dissolve::From(workspace, DescribeLoaded(workspace.recipe, workspace), change.duration);
+  if (change.duration >= kTimeTolerance)
+    dissolve = Dissolve::From(workspace, DescribeLoaded(workspace.NewRecipe(0, false), workspace), change.duration);
+  const bool has_same_skeleton = SameSkeleton(program_->rig->skeleton(), change.program->rig->skeleton());
+  if (!has_same_skeleton) {
+    workspace.frozen.Clear();
+    retired_.clear();
   }
-  workspace.events.Drop(kEverywhere);
+  if (change.reloaded && has_same_skeleton) {
+    dissolve = StateLayout::kDissolve.In(block_.data());
+  } else {
+    workspace.arcs.arcs.clear();
+  }
+  change.reloaded ? workspace.events.Orphan() : workspace.events.EndAllWindows();
   for (size_t library = 0; library <= attachments_.size(); ++library)
     POSECAST_TRY(Retire(static_cast<uint8_t>(library), workspace));
 

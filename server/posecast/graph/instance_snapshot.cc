@@ -27,6 +27,7 @@ void WriteName(const Program& program, v1::SavedProgram& out) {
   out.set_variation(program.variation);
   out.set_assets(program.assets);
   out.set_edition(program.edition);
+  out.set_import_revision(kImportRevision);
 }
 
 void WriteFields(const Program& program, const std::byte* fields, Instance::Keys keys, v1::SavedProgram& out) {
@@ -37,7 +38,7 @@ void WriteFields(const Program& program, const std::byte* fields, Instance::Keys
   }
   const std::vector<StateLayout::Entry>& entries = program.layout.entries();
   for (size_t i = 0; i < entries.size(); ++i) {
-    const auto& [name, offset, bytes, is_sound] = entries[i];
+    const auto& [name, offset, bytes, is_sound, alignment, since, kept] = entries[i];
     if (offset == StateLayout::kTail.offset ||
         std::memcmp(fields + offset, program.initial_state.data() + offset, bytes) == 0)
       continue;
@@ -59,6 +60,9 @@ absl::StatusOr<const Program*> FindProgram(const v1::SavedProgram& message, cons
   if (archive.Find(id, message.assets()) == nullptr) archive.RecallEdition(message.edition());
   if (const Program* earlier = archive.Find(id, message.assets())) return earlier;
   POSECAST_TRY(own.status());
+  // The same files have had another hash since the importer was corrected, so only the fields themselves can be
+  // checked.
+  if (std::max(message.import_revision(), 1u) < (*own)->import_revision) return own;
   return absl::FailedPreconditionError(
       fmt::format("{} has changed since this was saved, or its rig or model has", Quoted((*own)->name)));
 }
@@ -67,6 +71,7 @@ absl::Status ReadFields(const v1::SavedProgram& message, const Program& program,
   if (message.layout() != 0 && message.layout() != HashOfLayout(program.layout))
     return absl::FailedPreconditionError("this state is from another release of Posecast");
   const std::vector<StateLayout::Entry>& entries = program.layout.entries();
+  std::vector<const StateLayout::Entry*> read;
   // They are mostly in order.
   auto next = entries.begin();
   for (const v1::SavedProgram::Field& field : message.fields()) {
@@ -81,11 +86,64 @@ absl::Status ReadFields(const v1::SavedProgram& message, const Program& program,
           fmt::format("{} has no field {} of that size", Quoted(program.name), Quoted(field.name())));
     std::fill_n(fields + next->offset, next->bytes, std::byte{0});
     std::memcpy(fields + next->offset, field.value().data(), field.value().size());
-    if (!next->is_sound(fields + next->offset))
+    read.push_back(&*next);
+  }
+
+  if (message.assets() != program.assets) {
+    for (const auto& upgrade : program.upgrades) upgrade(fields);
+  }
+  for (const StateLayout::Entry* entry : read) {
+    if (!entry->is_sound(fields + entry->offset))
       return absl::DataLossError(
-          fmt::format("field {} of {} is out of range", Quoted(next->name), Quoted(program.name)));
+          fmt::format("field {} of {} is out of range", Quoted(entry->name), Quoted(program.name)));
   }
   return absl::OkStatus();
+}
+
+void WriteArc(const Arc& arc, v1::SavedInstance::Arc& out) {
+  out.set_origin(arc.site.origin);
+  out.set_part(arc.site.part);
+  out.set_joint(arc.joint);
+  out.set_is_corrected(arc.is_corrected != 0);
+  const auto add = [&](const glm::quat& q) {
+    for (const float number : {q.x, q.y, q.z, q.w}) out.add_rotations(number);
+  };
+  add(arc.result);
+  for (size_t i = 0; i < arc.count; ++i) {
+    out.add_inputs(arc.inputs[i]);
+    out.add_weights(arc.weights[i]);
+    add(arc.rotations[i]);
+  }
+}
+
+absl::StatusOr<Arc> ReadArc(const v1::SavedInstance::Arc& message, const Skeleton& skeleton) {
+  const int count = message.inputs_size();
+  if (count <= 3 && message.weights_size() == count && message.rotations_size() == 4 * (count + 1)) {
+    const auto rotation_at = [&](int i) {
+      const float* q = message.rotations().data() + 4 * i;
+      return glm::quat(q[3], q[0], q[1], q[2]);
+    };
+    Arc arc{{message.origin(), message.part()},
+            static_cast<uint16_t>(message.joint()),
+            static_cast<uint8_t>(count),
+            static_cast<uint8_t>(message.is_corrected())};
+    arc.result = rotation_at(0);
+    for (int i = 0; i < count; ++i) {
+      arc.inputs[i] = static_cast<uint8_t>(message.inputs(i));
+      arc.weights[i] = message.weights(i);
+      arc.rotations[i] = rotation_at(i + 1);
+    }
+    if (arc.IsSound(skeleton)) return arc;
+  }
+  return absl::DataLossError("the arc of a mix is malformed");
+}
+
+// A window's place among the program's event types. It is looked for by its name if another event is in that place, as
+// when a child graph's clips have since gained their parent's events.
+std::optional<uint32_t> FindWindow(const v1::SavedInstance::Window& window, std::span<const EventType* const> types) {
+  if (window.type() < types.size() && types[window.type()]->name == window.name()) return window.type();
+  const auto found = std::ranges::find(types, window.name(), &EventType::name);
+  return found != types.end() ? std::optional(static_cast<uint32_t>(found - types.begin())) : std::nullopt;
 }
 
 }  // namespace
@@ -133,6 +191,7 @@ void Instance::Write(Keys keys, v1::SavedInstance& out) const {
     frozen.set_presence(pose.presence);
     for (int i = 0; i < pose.operations; ++i) graph::Write(*operation++, *frozen.add_operations());
   }
+  for (const Arc& arc : arcs()) WriteArc(arc, *out.add_arcs());
 }
 
 absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const Catalog& catalog,
@@ -175,10 +234,10 @@ absl::Status Instance::ReadTail(const v1::SavedInstance& message) {
                                                        attachments_[window.library() - 1].program != nullptr);
     const auto types =
         has_program ? std::span(ProgramOf(window.library()).event_types) : std::span<const EventType* const>();
-    if (window.type() >= types.size() || types[window.type()]->name != window.name())
-      return absl::DataLossError(fmt::format("the graph has no window {} there", Quoted(window.name())));
-    append(KeptWindow{
-        {window.origin(), window.library() & 0xff, window.type() & 0xffffff}, window.progress(), window.weight()});
+    const std::optional<uint32_t> type = FindWindow(window, types);
+    if (!type) return absl::DataLossError(fmt::format("the graph has no window {} there", Quoted(window.name())));
+    append(
+        KeptWindow{{window.origin(), window.library() & 0xff, *type & 0xffffff}, window.progress(), window.weight()});
   }
   for (const Program* retired : retired_) append(retired != nullptr ? retired->id : 0);
 
@@ -195,6 +254,13 @@ absl::Status Instance::ReadTail(const v1::SavedInstance& message) {
                              pose.presence()});
   }
   std::ranges::for_each(operations, append);
+  for (const v1::SavedInstance::Arc& saved : message.arcs()) {
+    POSECAST_ASSIGN(const Arc arc, ReadArc(saved, program_->rig->skeleton()));
+    if (arc_count_ > 0 && std::tie(arc.site, arc.joint) <= std::tie(arcs().back().site, arcs().back().joint))
+      return absl::DataLossError("the arcs of its mixes are out of order");
+    append(arc);
+    ++arc_count_;
+  }
   StateLayout::kTail.In(block_.data()) = {
       static_cast<uint32_t>(message.windows_size()), static_cast<uint32_t>(retired_.size()),
       static_cast<uint32_t>(message.frozen_size()), static_cast<uint32_t>(operations.size())};

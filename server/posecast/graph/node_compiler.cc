@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/graph/inherited_clip.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/layer_mask.h"
 #include "posecast/graph/nodes/scoped.h"
@@ -111,7 +112,7 @@ NodePointer NodeCompiler::CompileHere(const v1::Node& message) const {
   Lifetime lifetime;
   std::vector<Latch> latches;
   Scope scope(*scope_, scope_->prefix());
-  scope.AddValues({message.values(), source_["values"], path_ + ".values", lifetime, &latches});
+  scope.AddValues({message.values(), source_["values"], path_ + ".values", lifetime, &latches, origin_});
   const std::shared_ptr<NamedSyncGroup> named =
       message.has_sync_group() ? FindSyncGroup(message.sync_group(), *this) : nullptr;
 
@@ -144,7 +145,8 @@ NodePointer NodeCompiler::Numbering(NodePointer node) const {
 }
 
 ExpressionSite NodeCompiler::Site(std::string_view key) const {
-  return {program(), diagnostics(), *scope_, source_[key], fmt::format("{}.{}", path_, key), *lifetime_, latches_};
+  return {program(),  diagnostics(), *scope_, source_[key], fmt::format("{}.{}", path_, key),
+          *lifetime_, latches_,      origin_};
 }
 
 void NodeCompiler::NoteReads(const Uses& uses, std::string_view key) const {
@@ -195,8 +197,9 @@ const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& n
       return name.empty() ? fmt::format("this node needs a clip in '{}'", key)
                           : NoSuch("clip", name, rig().clips, &RigClip::name);
     });
+    return nullptr;
   }
-  return clip;
+  return &WithParentsData(*clip, *scope_, source_[key]);
 }
 
 std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::string& name) const {
@@ -213,7 +216,15 @@ ClipPlayer NodeCompiler::Use(const RigClip& clip) const {
                                                 Operation::kNone, kMaxEventTypes));
     }
   }
+  build().pose_sources.Add(*clip.extent);
   return {&clip, entry->second.index, entry->second.first_event, origin_};
+}
+
+const RigClip& NodeCompiler::AsLoop(const RigClip& clip) const {
+  if (clip.loop_start == 0) return clip;
+  const RigClip*& loop = build().loops[&clip];
+  if (loop == nullptr) loop = &program().own_clips.emplace_back(clip.AsLoop());
+  return *loop;
 }
 
 uint32_t NodeCompiler::AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
@@ -223,6 +234,7 @@ uint32_t NodeCompiler::AddGraphEvent(const std::string& name, EventType::Cause c
   EventType& type = program().graph_events.emplace_back(EventKind::kGraph, name, state);
   type.cause = cause;
   type.is_states = !state.empty();
+  if (cause == EventType::Cause::kTag) program().windows.insert(name);
   build().event_order.AddSampler(type.id, origin_);
   program().event_types.push_back(&type);
   return static_cast<uint32_t>(program().event_types.size() - 1);

@@ -66,11 +66,19 @@ class NodeCompiler {
     return program().layout.Add<T>(path_ + '.' + std::string(name), is_sound, count);
   }
 
+  // Has the field keep its value in a reload, unless `meaning` changes or this node starts afresh.
+  template <typename T>
+  void KeepInReload(Field<T> field, uint64_t meaning = 0) const {
+    program().layout.EntryOf(field).kept = {origin_, meaning};
+  }
+
   // Find things of the rig by the name under `key`.
   const RigClip* FindClip(std::string_view key, const std::string& name) const;
   std::optional<int> FindJoint(std::string_view key, const std::string& name) const;
   // Adds the clip to the program.
   ClipPlayer Use(const RigClip& clip) const;
+  // The clip as it loops, which is the clip itself unless its first key is late.
+  const RigClip& AsLoop(const RigClip& clip) const;
 
   // Returns its index in the program's event_types. `state` is MACHINE/STATE, or empty.
   uint32_t AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,

@@ -43,7 +43,7 @@ struct Resolver {
 
   Result operator()(const Place& place) const {
     POSECAST_ASSIGN(const Placement placement, Resolve(place.placement));
-    return Place{placement, place.teleport};
+    return Place{placement, place.teleport, place.keeps_position, place.keeps_rotation};
   }
 
   Result operator()(const SetRate& set) const {
@@ -140,8 +140,8 @@ bool Input::Take(std::span<const Command> commands, const Program& program) {
   const Placement* last_place = nullptr;
   for (const Command& command : commands) {
     const auto* place = std::get_if<Place>(&command);
-    if (place != nullptr && !place->teleport && IsInReach(place->placement.position) &&
-        IsNearUnit(place->placement.rotation)) {
+    if (place != nullptr && !place->teleport && !place->keeps_position && !place->keeps_rotation &&
+        IsInReach(place->placement.position) && IsNearUnit(place->placement.rotation)) {
       last_place = &place->placement;
       continue;
     }

@@ -30,6 +30,7 @@ void Uses::Add(const Uses& other) {
   }
   samples |= other.samples;
   source_state |= other.source_state;
+  progress |= other.progress;
 }
 
 void Uses::Tidy() {
@@ -43,12 +44,28 @@ Program::~Program() = default;
 ClipPlayer Program::Add(const RigClip& clip) {
   const ClipPlayer added{&clip, static_cast<uint16_t>(library.clips.size()), static_cast<uint32_t>(event_types.size())};
   library.clips.push_back(clip.keys);
-  library.travels.push_back(clip.travel);
-  for (const ClipEvent& event : clip.events) event_types.push_back(&event.type);
+  library.extents.push_back(clip.extent.get());
+  for (const ClipEvent& event : clip.events) {
+    event_types.push_back(&event.type);
+    if (event.is_window() && event.type.kind != EventKind::kFoot) windows.insert(event.type.name);
+  }
   return added;
 }
 
-void Program::IndexParameters() {
+void Program::Complete() {
+  Digest digest;
+  digest.Add(id).Add(assets).Add(rig->info.id);
+  import_revision = rig->import_revision;
+  for (const std::shared_ptr<const Rig>& each : rigs) {
+    digest.Add(each->info.id);
+    import_revision = std::max(import_revision, each->import_revision);
+  }
+  version = digest.value();
+
+  initial_state.resize(layout.bytes());
+  StateLayout::kRate.In(initial_state.data()) = 1;
+
+  if (parameters.empty()) return;
   parameter_table.assign(std::bit_ceil(4 * parameters.size()), nullptr);
   for (const Parameter& parameter : parameters) {
     uint64_t at = parameter.id >> 32;

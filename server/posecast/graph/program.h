@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +53,7 @@ struct Uses {
   std::vector<uint64_t> events;
   bool samples = false;  // Of events or curves, named or not.
   bool source_state = false;
+  bool progress = false;  // Of the source state: its `progress` or `finished`.
 };
 
 // A parameter or a value, as an expression sees it.
@@ -103,16 +106,18 @@ struct Program {
       if (parameter == nullptr || parameter->id == wanted) return parameter;
     }
   }
-  // Once it has them all.
-  void IndexParameters();
+  // Call this once all else is in place. It fills in the tables of names, the version and the initial state.
+  void Complete();
   // Puts the clip in the library, and its events among the event types.
   ClipPlayer Add(const RigClip& clip);
 
   std::string name;
   std::string variation;
-  uint64_t assets = 0;                           // A hash of what all its files say.
-  uint64_t id = 0;                               // A hash of the name and the variation's.
-  uint64_t edition = 0;                          // Of the first catalog that had it.
+  uint64_t assets = 0;   // A hash of what all its files say.
+  uint64_t id = 0;       // A hash of the name and the variation's.
+  uint64_t edition = 0;  // Of the first catalog that had it.
+  uint64_t version = 0;  // Two programs with the same version are alike in all that a player or a client could tell.
+  uint32_t import_revision = 1;                  // The latest of its rigs'.
   std::shared_ptr<const Rig> rig;                // The main file's.
   std::vector<std::shared_ptr<const Rig>> rigs;  // All that it plays clips of.
   Library library;
@@ -126,6 +131,9 @@ struct Program {
 
   StateLayout layout;
   std::vector<std::byte> initial_state;
+  // Each converts some fields of a snapshot from before `import_revision`, whose loops started at 0 and not at their
+  // clip's first key.
+  std::vector<std::function<void(std::byte* fields)>> upgrades;
   std::vector<Parameter> parameters;                          // By name.
   std::vector<const Parameter*> parameter_table = {nullptr};  // Open addressing, and never full.
   std::vector<Trigger> triggers;
@@ -142,7 +150,10 @@ struct Program {
 
   std::vector<const EventType*> event_types;
   std::deque<EventType> graph_events;
-  std::deque<RigClip> clips_with_events;  // Copies of rigs' clips, with the graph events of one node each.
+  // The names of the windows that it can open, which a weapon may strike in.
+  std::set<std::string, std::less<>> windows;
+  // Copies of rigs' clips that share their keys: with a node's graph events, with a parent's data, or as loops.
+  std::deque<RigClip> own_clips;
 };
 
 }  // namespace posecast::graph

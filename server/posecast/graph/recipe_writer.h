@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "posecast/graph/append.h"
+#include "posecast/graph/arcs.h"
 #include "posecast/pose/recipe.h"
 
 namespace posecast::graph {
@@ -18,13 +19,14 @@ class RecipeWriter {
  public:
   using Kind = Operation::Kind;
 
-  RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer)
-      : operations_(&operations), library_(library), in_layer_(in_layer) {}
+  // With `notes_mixes`, it passes each mix on to the character's arcs.
+  RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer, bool notes_mixes)
+      : operations_(&operations), library_(library), in_layer_(in_layer), notes_mixes_(notes_mixes) {}
 
   // Inside a layer, an off state is absence. Elsewhere it is the rest pose.
   bool in_layer() const { return in_layer_; }
-  RecipeWriter InLayer() const { return {*operations_, library_, true}; }
-  RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_}; }
+  RecipeWriter InLayer() const { return {*operations_, library_, true, notes_mixes_}; }
+  RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_, notes_mixes_}; }
 
   void Rest() { Write(Kind::kRest, 0); }
   void Sample(uint16_t clip, double time) { FromLibrary(Kind::kSample, clip, time); }
@@ -32,11 +34,18 @@ class RecipeWriter {
   void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
   void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
 
+  // A node calls this straight after each kMix, kMixThree or kAdd that it writes.
+  void NoteMix(ArcWorkspace& arcs, MixSite site, MixInputs inputs = {0, 1, 2}) {
+    if (notes_mixes_) arcs.NoteMix(site, inputs, *operations_);
+  }
+
   // Mixes the top pose into the one under it, given their presences, and returns that of the result.
-  double FadeIn(double under, double over, double share) {
+  double FadeIn(double under, double over, double share, ArcWorkspace& arcs, MixSite site) {
     if (under == 0 && over == 0) return 0;
     const double total = Present(under * (1 - share) + over * share);
-    if (under > 0 && over > 0) Mix(over * share / total);
+    if (under == 0 || over == 0) return total;
+    Mix(over * share / total);
+    NoteMix(arcs, site);
     return total;
   }
 
@@ -62,6 +71,7 @@ class RecipeWriter {
   std::vector<Operation>* operations_;
   uint8_t library_;
   bool in_layer_;
+  bool notes_mixes_;
 };
 
 }  // namespace posecast::graph

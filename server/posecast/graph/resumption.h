@@ -1,39 +1,71 @@
-// Where the parts of a graph were before a reload, for those of the same names to go on from.
+// Where a character's graph was before a reload, for the new version of the graph to go on from. Machines and layers
+// are matched by their names, and all other state by the names of its fields.
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
 #include "posecast/graph/context.h"
-#include "posecast/graph/sync.h"
-#include "posecast/wire/query.h"
+#include "posecast/graph/easing.h"
 
 namespace posecast::graph {
 
 class Resumption {
  public:
-  // `prefix_of` tells the graphs in slots apart.
-  explicit Resumption(absl::FunctionRef<std::string(const Context&)> prefix_of) : prefix_of_(prefix_of) {}
+  // One of the states that a machine was mixing.
+  struct Fade {
+    std::string state;
+    double seconds;
+    float duration;
+    Ease ease;
+    bool takes_motion;
+    uint16_t frozen;
+    bool is_muted;
+    double progress;
+  };
 
-  void AddMachine(const MachineState& state) { machines_.emplace(state.machine, state); }
+  // `prefix_of` tells the new graphs in slots apart, and the old ones are added under the same prefixes.
+  Resumption(absl::FunctionRef<std::string(const Context&)> prefix_of, bool has_same_skeleton)
+      : prefix_of_(prefix_of), has_same_skeleton_(has_same_skeleton) {}
+
+  // These say what the old graphs had. `fields` must outlive this.
+  void AddFields(const std::string& prefix, const StateLayout& layout, const std::byte* fields);
+  void AddMachine(const std::string& path, std::vector<Fade> fades) { machines_.emplace(path, std::move(fades)); }
   void AddLayer(const std::string& path, double progress) { layers_.emplace(path, progress); }
 
-  const MachineState* FindMachine(const std::string& name, const Context& context) const {
-    const auto found = machines_.find(prefix_of_(context) + name);
-    return found != machines_.end() ? &found->second : nullptr;
-  }
+  // Oldest first. Empty if no machine of that name was running.
+  std::span<const Fade> FadesOf(const std::string& machine, const Context& context) const;
+  Offset OffsetOfLayer(const std::string& name, const Context& context) const;
 
-  Offset OffsetOfLayer(const std::string& name, const Context& context) const {
-    const auto found = layers_.find(prefix_of_(context) + name);
-    return found != layers_.end() ? Offset::Resuming(found->second) : Offset();
+  // Says that a node could not go on from where it was, so nothing inside it keeps its fields.
+  void StartAfresh(const Context& context, Origins nodes) { fresh_.emplace_back(context.library(), nodes); }
+  // Gives one field the value that it had, and returns whether it could.
+  template <typename T>
+  bool Recall(Context& context, Field<T> field) const {
+    return Recall(context, context.program().layout.EntryOf(field));
   }
+  // The same for every field that is kept in a reload. Call it once the new graph has started.
+  void RecallAll(Context& context) const;
 
  private:
+  struct OldField {
+    const StateLayout::Entry* entry;
+    const std::byte* value;
+  };
+
+  bool Recall(Context& context, const StateLayout::Entry& entry) const;
+
   absl::FunctionRef<std::string(const Context&)> prefix_of_;
-  std::map<std::string, MachineState> machines_;
+  bool has_same_skeleton_;
+  std::map<std::pair<std::string, std::string_view>, OldField> fields_;  // By prefix and name.
+  std::map<std::string, std::vector<Fade>> machines_;
   std::map<std::string, double> layers_;
+  std::vector<std::pair<uint8_t, Origins>> fresh_;  // Each with its library.
 };
 
 }  // namespace posecast::graph

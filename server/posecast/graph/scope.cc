@@ -120,6 +120,7 @@ Symbol Scope::AddParameter(const ParameterInfo& info, const Cells& initial, cons
     symbol.uses.triggers = {parameter.trigger};
     program.triggers.push_back({parameter.cells, program.layout.Add<double>(path + ".age", kNotNegative),
                                 message.has_lifetime() ? message.lifetime() : Trigger::kForever});
+    program.layout.EntryOf(program.triggers.back().age).kept = {StateLayout::kWholeGraph, 0};
   }
   program.parameters.push_back(std::move(parameter));
   Christen(symbol, info.name, program);
@@ -139,6 +140,9 @@ Symbol Scope::Inherit(const ParameterInfo& info, const Cells& fallback, const So
     build_.diagnostics.Warning(
         source, fmt::format("parameter {} is {} here but {} in {}, so it keeps its default", Quoted(info.name),
                             Described(info.type), Described(passed->type), parent_->graph_.source.file()));
+  } else if (found == nullptr) {
+    build_.diagnostics.Advise(source, fmt::format("nothing in {} feeds parameter {}, so it keeps its default there",
+                                                  parent_->graph_.source.file(), Quoted(info.name)));
   }
   // Nothing could ever set a trigger of the child's own.
   const Cells cells = info.type == ParameterType::kTrigger ? Cells{} : fallback;
@@ -152,9 +156,9 @@ void Scope::CompileValue(const std::string& name, Entry& entry) {
   if (entry.stage != Entry::Stage::kWaiting) return;
   entry.stage = Entry::Stage::kCompiling;
   in_progress_.push_back(name);
-  const ExpressionSite site{build_.program,        build_.diagnostics,         *this,
-                            values_->source[name], values_->path + '.' + name, values_->lifetime,
-                            values_->latches};
+  const ExpressionSite site{
+      build_.program,    build_.diagnostics, *this,          values_->source[name], values_->path + '.' + name,
+      values_->lifetime, values_->latches,   values_->origin};
   const std::string& text = values_->texts.at(name);
   build_.size += text.size() / 4;
   std::optional<Symbol> symbol = CompileExpression(text, std::nullopt, site);

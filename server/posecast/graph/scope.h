@@ -33,6 +33,7 @@ class Scope final : public Names {
     std::string path;
     Lifetime& lifetime;
     std::vector<Latch>* latches;
+    uint32_t origin = StateLayout::kWholeGraph;  // Of the node that has them.
   };
 
   // A file's. `prefix` is empty for the main graph, and for a child is its node's full name and a slash.

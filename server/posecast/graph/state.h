@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -18,6 +19,14 @@
 #include "posecast/pose/transform.h"
 
 namespace posecast::graph {
+
+// A way of hashing a character's state, which logs and journals name. A hash covers the block as it lies in memory, so
+// a new field takes a new scheme. So does a corrected rule, which an old log must not be blamed for.
+enum class HashScheme : uint8_t {
+  kFirst = 1,        // Of the first release.
+  kWithWeapons = 2,  // Also covers weapons, arcs, and the records of twin events.
+};
+inline constexpr HashScheme kHashScheme = HashScheme::kWithWeapons;
 
 // Where a T is in the block. It starts as zero bytes, and T must have no padding, whose bytes would be undefined.
 template <typename T>
@@ -62,12 +71,24 @@ struct DissolveClock {
 
 class StateLayout {
  public:
+  // Says that a field keeps its value in a reload, if the old graph has a field of the same name and `meaning`.
+  struct Kept {
+    uint32_t origin;   // Of its node, which must not have started afresh; or kWholeGraph.
+    uint64_t meaning;  // A hash of what the value depends on, such as which clip a playhead is in.
+  };
+  static constexpr uint32_t kWholeGraph = UINT32_MAX;
+  // The meaning of a field that names a frozen pose, and so is kept only if the skeleton is.
+  static constexpr uint64_t kNamesFrozenPose = UINT64_MAX;
+
   // A name outlives an offset: it says where in the graph the field belongs.
   struct Entry {
     std::string name;
     uint32_t offset;
     uint32_t bytes;
     std::function<bool(const std::byte* field)> is_sound;
+    uint32_t alignment;
+    HashScheme since = HashScheme::kFirst;
+    std::optional<Kept> kept;
   };
 
   // Every block starts with these.
@@ -94,15 +115,37 @@ class StateLayout {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= kAlignment);
     const uint32_t offset = RoundUp(end_, alignof(T));
     end_ = offset + static_cast<uint32_t>(count * sizeof(T));
-    entries_.push_back({std::move(name), offset, end_ - offset, [is_sound, count](const std::byte* field) {
+    entries_.push_back({std::move(name), offset, end_ - offset,
+                        [is_sound, count](const std::byte* field) {
                           const std::span elements(reinterpret_cast<const T*>(field), count);
                           if constexpr (std::invocable<Test, const T&>) {
                             return std::ranges::all_of(elements, is_sound);
                           } else {
                             return is_sound(elements);
                           }
-                        }});
+                        },
+                        alignof(T)});
     return {offset};
+  }
+
+  // The field must not be empty.
+  template <typename T>
+  Entry& EntryOf(Field<T> field) {
+    return std::ranges::upper_bound(entries_, field.offset, {}, &Entry::offset)[-1];
+  }
+  template <typename T>
+  const Entry& EntryOf(Field<T> field) const {
+    return std::ranges::upper_bound(entries_, field.offset, {}, &Entry::offset)[-1];
+  }
+
+  // Appends the fields as they lay in memory under an earlier scheme, without those that have been added since.
+  void AppendAsOf(HashScheme scheme, const std::byte* fields, std::vector<std::byte>& block) const {
+    for (const Entry& entry : entries_) {
+      if (entry.since > scheme) continue;
+      block.resize(RoundUp(static_cast<uint32_t>(block.size()), entry.alignment));
+      block.insert(block.end(), fields + entry.offset, fields + entry.offset + entry.bytes);
+    }
+    block.resize(RoundUp(static_cast<uint32_t>(block.size()), kAlignment));
   }
 
   uint32_t bytes() const { return RoundUp(end_, kAlignment); }

@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/graph/clip_player.h"
 #include "posecast/graph/limits.h"
 #include "posecast/graph/node.h"
+#include "posecast/graph/node_compiler.h"
 
 namespace posecast::graph {
 
@@ -23,13 +25,15 @@ const EventType* FootAt(const RigClip& clip, double time) {
 }  // namespace
 
 Spans Spans::Alone(const RigClip& clip) {
-  Spans spans(clip, true);
+  Spans spans(clip, clip, true);
   spans.Cut(std::ssize(clip.markers), false);
   return spans;
 }
 
 void Spans::Cut(int64_t group_spans, bool plays_once) {
-  const double duration = clip_->duration();
+  if (!plays_once) clip_ = as_loop_;
+  const double duration = duration_ = clip_->duration();
+  group_spans_ = group_spans;
   loops_ = !plays_once && duration > kTimeTolerance;
   starts_ = clip_->markers;
   if (starts_.empty()) {
@@ -56,7 +60,30 @@ double Spans::PositionOf(LoopTime time) const {
   return std::max(static_cast<double>(loop * count() + span) + fraction, 0.0);
 }
 
-void SyncGroup::Complete(const Source& where, Diagnostics& diagnostics) {
+double Spans::SpansAt(double seconds) const {
+  const double loop = loops_ ? std::floor((seconds - starts_.front()) / duration_) : 0;
+  const double within = std::min(seconds - loop * duration_, starts_.back());
+  const int64_t span = std::upper_bound(starts_.begin() + 1, starts_.end() - 1, within) - starts_.begin() - 1;
+  const double fraction = OwnLength(span) > 0 ? (within - starts_[span]) / OwnLength(span) : 0;
+  return loop * static_cast<double>(count()) + static_cast<double>(span) + fraction;
+}
+
+double Spans::SecondsAt(double spans) const {
+  const double loop = loops_ ? std::floor(spans / static_cast<double>(count())) : 0;
+  const double within = spans - loop * static_cast<double>(count());
+  const int64_t span = std::clamp<int64_t>(static_cast<int64_t>(within), 0, count() - 1);
+  return loop * duration_ + starts_[span] + (within - static_cast<double>(span)) * OwnLength(span);
+}
+
+void SyncGroup::Add(Spans& spans, ClipPlayer& player, uint32_t voice) {
+  spans.index_ = followers_.size();
+  followers_.push_back(&spans);
+  members_.push_back({&player, voice});
+}
+
+void SyncGroup::Complete(const NodeCompiler& compiler) {
+  const Source& where = compiler.source();
+  Diagnostics& diagnostics = compiler.diagnostics();
   plays_once_ = std::ranges::none_of(followers_, &Spans::loops);
   const RigClip* marked = nullptr;
   for (const Spans* follower : followers_) {
@@ -74,6 +101,46 @@ void SyncGroup::Complete(const Source& where, Diagnostics& diagnostics) {
   has_markers_ = marked != nullptr;
   for (Spans* follower : followers_) follower->Cut(spans_, plays_once_);
   if (diagnostics.gives_advice()) CheckFeet(where, diagnostics);
+  FindTwins(compiler);
+
+  // The cosine of 3 degrees. Clips whose directions differ by less lose at most a thousandth of their speed in a mix.
+  constexpr double kSameDirection = 0.9986;
+  glm::dvec2 first(0.0);
+  for (const Spans* follower : followers_) {
+    const glm::dvec2& direction = follower->clip().direction;
+    if (direction == glm::dvec2(0.0)) continue;
+    if (first == glm::dvec2(0.0)) first = direction;
+    has_one_direction_ &= glm::dot(first, direction) >= kSameDirection;
+  }
+}
+
+void SyncGroup::FindTwins(const NodeCompiler& compiler) {
+  std::vector<TwinEvents::Follower> followers;
+  followers.reserve(size());
+  for (size_t i = 0; i < size(); ++i) followers.push_back({followers_[i], members_[i].voice, &members_[i].twins});
+  std::tie(twin_records_, twin_count_) = TwinEvents::FindTwins(followers, plays_once_, compiler);
+  for (size_t i = 0; i < size(); ++i) {
+    members_[i].player->clip = &followers_[i]->clip();
+    if (!members_[i].twins.empty()) members_[i].player->twins = &members_[i].twins;
+  }
+}
+
+void SyncGroup::ClearTwinRecords(Context& context) const {
+  std::fill_n(&context[twin_records_], twin_count_, TwinRecord{});
+}
+
+// A follower whose direction is not known is taken to go the same way as the others do together.
+double SyncGroup::NetMetres(std::span<const WeightedSpans> followers) const {
+  if (has_one_direction_) return CycleMetres(followers);
+  glm::dvec2 directed(0.0);
+  double undirected = 0;
+  for (const WeightedSpans& follower : followers) {
+    const glm::dvec2& direction = follower.spans->clip().direction;
+    const double metres = CycleMetres({&follower, 1});
+    directed += direction * metres;
+    undirected += direction == glm::dvec2(0.0) ? metres : 0;
+  }
+  return glm::length(directed) + undirected;
 }
 
 void SyncGroup::CheckFeet(const Source& where, Diagnostics& diagnostics) const {
@@ -154,6 +221,7 @@ SyncStep SyncGroup::Advance(SyncPosition from, double seconds, std::span<const W
     }
     if (position.span == from.span && all_seconds > 0) step.first_span_share = std::min(left / all_seconds, 1.0);
     seconds = std::max(seconds - left, 0.0);
+    if (tolerance > 0 && all_seconds > 0) step.end_share = 1 - seconds / all_seconds;
   }
   return step;
 }

@@ -10,10 +10,12 @@
 
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/graph/state.h"
+#include "posecast/graph/twin_events.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::graph {
 
+struct ClipPlayer;
 struct Timing;
 
 struct SyncPosition {
@@ -41,6 +43,7 @@ struct SyncStep {
   SyncPosition to;
   bool is_first = false;
   double first_span_share = 0;  // Of the advance, if it reached the end of the span that it began in.
+  double end_share = 0;         // Of the advance, if it plays once and reached its very end.
 };
 
 // A time in a clip that may have looped. It is up to kTimeTolerance below 0 when it has only just wrapped.
@@ -52,7 +55,9 @@ struct LoopTime {
 // How one follower is cut into spans.
 class Spans {
  public:
-  Spans(const RigClip& clip, bool wants_to_loop) : clip_(&clip), duration_(clip.duration()), loops_(wants_to_loop) {}
+  // `as_loop` takes the clip's place if its group turns out to loop.
+  Spans(const RigClip& clip, const RigClip& as_loop, bool wants_to_loop)
+      : clip_(&clip), as_loop_(&as_loop), loops_(wants_to_loop) {}
 
   // For a looping clip with sync markers that follows nothing.
   static Spans Alone(const RigClip& clip);
@@ -75,6 +80,11 @@ class Spans {
   // The reverse, for one that loops. It is never negative.
   double PositionOf(LoopTime time) const;
   int64_t count() const { return count_; }
+  int64_t group_spans() const { return group_spans_; }
+
+  // These convert between spans and the clip's seconds, without wrapping either. Both may be negative in a loop.
+  double SpansAt(double seconds) const;
+  double SecondsAt(double spans) const;
 
  private:
   friend class SyncGroup;
@@ -88,8 +98,10 @@ class Spans {
   void Cut(int64_t group_spans, bool plays_once);
 
   const RigClip* clip_;
-  double duration_;
+  const RigClip* as_loop_;
+  double duration_ = 0;
   int64_t count_ = 0;
+  int64_t group_spans_ = 0;
   size_t index_ = 0;
   bool loops_;
   std::vector<double> starts_;  // Ascending from the first marker, on past the loop's seam, and then the last's end.
@@ -108,7 +120,7 @@ inline double CycleSeconds(std::span<const WeightedSpans> followers) {
   return seconds;
 }
 
-// And the ground that it covers.
+// The ground that it would cover if all the followers went the same way.
 inline double CycleMetres(std::span<const WeightedSpans> followers) {
   double metres = 0;
   for (const auto& [spans, weight] : followers)
@@ -119,15 +131,21 @@ inline double CycleMetres(std::span<const WeightedSpans> followers) {
 // The clips that follow one position: an outermost synced blend's, a synced layer's or a named group's.
 class SyncGroup {
  public:
-  // `spans` must stay where it is.
-  void Add(Spans& spans) {
-    spans.index_ = followers_.size();
-    followers_.push_back(&spans);
-  }
+  // `spans` and `player` must stay where they are. Complete tells the player which clip it has, and its twins.
+  void Add(Spans& spans, ClipPlayer& player, uint32_t voice);
+
   std::span<Spans* const> followers() const { return followers_; }
   size_t size() const { return followers_.size(); }
-  // Cuts every follower into spans, and reports markers that do not agree.
-  void Complete(const Source& where, Diagnostics& diagnostics);
+  // Cuts every follower into spans, pairs up their events, and reports markers that do not agree.
+  void Complete(const NodeCompiler& compiler);
+
+  // Call this when the position starts afresh, and while game code does not hear the group.
+  void ForgetTwins(Context& context) const {
+    if (twin_count_ > 0) ClearTwinRecords(context);
+  }
+
+  // The ground that a progress of 1 covers at these weights. Followers that go different ways partly cancel.
+  double NetMetres(std::span<const WeightedSpans> followers) const;
 
   // In a progress of 1.
   int64_t spans() const { return spans_; }
@@ -142,10 +160,22 @@ class SyncGroup {
   SyncStep Advance(SyncPosition from, double seconds, std::span<const WeightedSpans> followers) const;
 
  private:
+  struct Member {
+    ClipPlayer* player;
+    uint32_t voice;
+    TwinEvents twins;
+  };
+
   void CheckFeet(const Source& where, Diagnostics& diagnostics) const;
+  void FindTwins(const NodeCompiler& compiler);
+  void ClearTwinRecords(Context& context) const;
 
   std::vector<Spans*> followers_;
+  std::vector<Member> members_;  // One for each follower.
+  Field<TwinRecord> twin_records_;
+  size_t twin_count_ = 0;
   int64_t spans_ = 1;
+  bool has_one_direction_ = true;
   bool plays_once_ = false;
   bool has_markers_ = false;
 };

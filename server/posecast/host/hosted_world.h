@@ -12,6 +12,7 @@
 #include "posecast/host/task_thread.h"
 #include "posecast/host/tick_feed.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/world/log_player.h"
 #include "posecast/world/world.h"
 
 namespace posecast::v1 {
@@ -125,7 +126,7 @@ class HostedWorld {
   Journal::Checkpointer Capture(bool is_leaving) const;
   void OpenJournal();
   // It strays when a tick's hash is not the journal's.
-  absl::Status Redo(const v1::JournalRecord& record, bool& has_strayed);
+  absl::Status Redo(const v1::JournalRecord& record, LogPlayer& player);
   absl::Status Redo(const v1::JournalNote& note);
   void ForgetClients();
 

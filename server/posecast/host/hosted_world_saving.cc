@@ -13,7 +13,6 @@
 #include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
-#include "posecast/world/replay.h"
 
 namespace posecast {
 namespace {
@@ -21,6 +20,13 @@ namespace {
 absl::Status InFile(const std::filesystem::path& file, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), fmt::format("{}: {}", file.string(), std::string(status.message()))};
+}
+
+std::string_view WhyItDiffered(ReplayDifference::Cause cause) {
+  if (cause == ReplayDifference::Cause::kCorrectedRule)
+    return "ran its journal by rules that have been corrected since";
+  return cause == ReplayDifference::Cause::kOtherAssets ? "ran its journal on other assets"
+                                                        : "ran differently from its journal";
 }
 
 struct JournalEnd {
@@ -57,7 +63,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string
                                                                const v1::Checkpoint& checkpoint,
                                                                std::shared_ptr<Commons> commons) {
   POSECAST_ASSIGN(std::unique_ptr<World> world,
-                  Replay::Begin(checkpoint.start(), commons->catalog.Get(), {.physics = MakePhysics()}));
+                  LogPlayer::Begin(checkpoint.start(), commons->catalog.Get(), {.physics = MakePhysics()}));
   auto hosted = std::make_shared<HostedWorld>(name, std::move(world), std::move(commons));
   POSECAST_TRY(hosted->broadcast_.Load(checkpoint.broadcast()));
   hosted->passport_ = {checkpoint.passport().number(), checkpoint.passport().moves()};
@@ -82,8 +88,8 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::Recover(const std::str
   HostedWorld& hosted = **loaded;
 
   const bool is_whole = folder.is_whole();
-  bool has_strayed = false;
-  const auto apply = [&](const v1::JournalRecord& record) { return hosted.Redo(record, has_strayed); };
+  LogPlayer player;
+  const auto apply = [&](const v1::JournalRecord& record) { return hosted.Redo(record, player); };
   uint64_t number = checkpoint - 1;
   JournalEnd end;
   do {
@@ -92,21 +98,19 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::Recover(const std::str
 
   hosted.OpenJournal();
   hosted.journal_->Continue(checkpoint, number, end.bytes);
-  if (!is_whole || has_strayed) {
+  if (const std::optional<ReplayDifference>& difference = player.difference(); !is_whole || difference) {
     spdlog::warn("world {} {}, so its clients get it as a new one", name,
-                 is_whole ? "ran differently from its journal" : "may have lost its last ticks");
+                 difference ? WhyItDiffered(difference->cause) : "may have lost its last ticks");
     hosted.ForgetClients();
   }
   hosted.journal_->MarkWhole();
   return loaded;
 }
 
-absl::Status HostedWorld::Redo(const v1::JournalRecord& record, bool& has_strayed) {
+absl::Status HostedWorld::Redo(const v1::JournalRecord& record, LogPlayer& player) {
   for (const v1::LogEntry& entry : record.entries()) {
-    // Once it has strayed, commands may well fail.
-    if (const absl::Status status = Replay::Apply(entry, world_); !has_strayed) POSECAST_TRY(status);
+    POSECAST_TRY(player.Apply(entry, world_));
     if (!entry.has_end_tick()) continue;
-    has_strayed = has_strayed || world_.Hash() != entry.end_tick().hash();
     broadcast_.ExpectSubscribers();
     TellOfTick();
   }

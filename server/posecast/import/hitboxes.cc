@@ -6,7 +6,6 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/geometry.h"
-#include "posecast/import/hit_bounds.h"
 #include "posecast/import/hitbox_fit.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
@@ -62,7 +61,7 @@ void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnos
     std::ranges::sort(hitboxes, {}, &Hitbox::name);
   }
 
-  BoundHitboxes(rig);
+  rig.hit_bounds = HitBounds::Of(rig.info);
 }
 
 }  // namespace posecast

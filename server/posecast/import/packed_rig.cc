@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "posecast/import/hit_bounds.h"
 #include "posecast/v1/pack.pb.h"
 #include "posecast/wire/internal/clip_messages.h"
 #include "posecast/wire/internal/messages.h"
@@ -169,7 +168,7 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   rig->socket_reaches.assign(message.socket_reaches().begin(), message.socket_reaches().end());
   for (const v1::PackedRig::Body& body : message.ragdoll()) POSECAST_TRY(UnpackBody(body, *rig));
   rig->assets = message.assets();
-  BoundHitboxes(*rig);
+  rig->hit_bounds = HitBounds::Of(rig->info);
   return rig;
 }
 

@@ -13,7 +13,14 @@
 namespace posecast {
 namespace {
 
-constexpr int kFormatVersion = 1;
+struct Format {
+  std::string_view name;
+  int version;  // That this release writes. It reads every earlier one too.
+};
+
+// In the order of FileKind. docs/stability.md says what each version changed.
+constexpr std::array<Format, 7> kFormats = {
+    {{"snapshot", 2}, {"log", 2}, {"checkpoint", 2}, {"journal", 2}, {"graph", 1}, {"departure", 1}, {"pack", 2}}};
 
 // The length has a check of its own, so that damage to it does not pass for a cut.
 struct RecordStart {
@@ -22,15 +29,12 @@ struct RecordStart {
   uint64_t checksum;
 };
 
-std::string_view NameOf(FileKind kind) {
-  constexpr std::array<std::string_view, 7> kNames = {"snapshot", "log",       "checkpoint", "journal",
-                                                      "graph",    "departure", "pack"};
-  return kNames[static_cast<size_t>(kind)];
-}
+std::string_view NameOf(FileKind kind) { return kFormats[static_cast<size_t>(kind)].name; }
+int VersionOf(FileKind kind) { return kFormats[static_cast<size_t>(kind)].version; }
 
 }  // namespace
 
-std::string HeaderOf(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), kFormatVersion); }
+std::string HeaderOf(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), VersionOf(kind)); }
 
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes) {
   AppendRecord(message.SerializeAsString(), bytes);
@@ -61,9 +65,9 @@ absl::StatusOr<RecordReader> RecordReader::Open(FileKind kind, std::string_view 
   if (!bytes.starts_with(start) || end == std::string_view::npos ||
       !absl::SimpleAtoi(std::string(bytes.substr(start.size(), end - start.size())), &version) || version < 1)
     return absl::DataLossError(fmt::format("this is not a Posecast {}", NameOf(kind)));
-  if (version > kFormatVersion)
-    return absl::FailedPreconditionError(
-        fmt::format("this {} is of format {}, and this release reads up to {}", NameOf(kind), version, kFormatVersion));
+  if (version > VersionOf(kind))
+    return absl::FailedPreconditionError(fmt::format("this {} is of format {}, and this release reads up to {}",
+                                                     NameOf(kind), version, VersionOf(kind)));
   return RecordReader(bytes, end + 1);
 }
 

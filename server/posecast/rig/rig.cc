@@ -1,6 +1,9 @@
 #include "posecast/rig/rig.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "posecast/rig/travel_direction.h"
 
 namespace posecast {
 
@@ -24,6 +27,30 @@ void RigClip::AddEvent(EventType type, double time, double end) {
   events.insert(std::ranges::upper_bound(events, time, {}, &ClipEvent::time), {std::move(type), time, end});
 }
 
+RigClip RigClip::AsLoop() const {
+  const auto moved = [this](double time) { return std::max(time - loop_start, 0.0); };
+  RigClip loop = *this;
+  loop.skipped = std::exchange(loop.loop_start, 0);
+  loop.events.clear();
+  loop.stretches.clear();
+  loop.foot_events = 0;
+  loop.seam_reach = 0;
+  for (const auto& [type, time, end] : events) {
+    if (end > duration()) {
+      loop.AddEvent(type, moved(time), moved(end - duration()));
+    } else {
+      // A window that ends before the first key stays a window, however short.
+      loop.AddEvent(type, moved(time),
+                    end > time ? std::max(moved(end), moved(time) + 2 * kTimeTolerance) : moved(end));
+    }
+  }
+  std::ranges::transform(markers, loop.markers.begin(), moved);
+  std::vector<double> times = root.times();
+  std::ranges::transform(times, times.begin(), moved);
+  loop.root = {std::move(times), root.places()};
+  return loop;
+}
+
 ClipInfo RigClip::Describe() const {
   ClipInfo info{name, duration()};
   for (const ClipEvent& event : events) {
@@ -36,6 +63,8 @@ ClipInfo RigClip::Describe() const {
 }
 
 void Rig::AddClip(RigClip clip) {
+  clip.extent = std::make_shared<const ClipExtent>(ClipExtent::Of(skeleton(), *clip.keys));
+  clip.direction = TravelDirection(skeleton(), clip);
   clip_places.emplace(clip.name, clips.size());
   clips.push_back(std::move(clip));
 }

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "posecast/pose/recipe.h"
+#include "posecast/rig/clip_extent.h"
+#include "posecast/rig/hit_bounds.h"
 #include "posecast/rig/ragdoll_body.h"
 #include "posecast/rig/root_motion.h"
 #include "posecast/wire/event.h"
@@ -23,6 +25,9 @@ inline constexpr double kMaxClipSeconds = 86'400;
 inline constexpr int kMaxEventsInClip = 4096;
 inline constexpr int kMaxCurvesInClip = 256;
 inline constexpr int kMaxMasks = 1024;  // In one file.
+
+// Goes up whenever a correction has the importer give another skeleton, or other keys, for the same files.
+inline constexpr uint32_t kImportRevision = 2;
 
 // What an event says, apart from when. Clips and graphs own these; everything that runs only points to them.
 struct EventType {
@@ -85,32 +90,26 @@ struct RigClip {
   double seam_reach = 0;               // How far windows reach over the seam, in either direction of play.
   std::vector<FloatCurve> curves;      // By name.
   std::optional<double> ground_speed;  // Metres a second, if it is known.
-  float travel = 0;                    // See HitBounds.
+  glm::dvec2 direction{0.0};           // Of that speed, as (x, z). Zero if it is not known.
   RootTrack root;                      // Empty without root motion.
   double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
   double frame_rate = 30;              // For editors to snap to: its file's, or else a guess.
   // The time of the first key in the clip's file, which exporters often put after 0. A loop runs from here to the end.
   double loop_start = 0;
 
-  double duration() const { return keys->duration(); }
+  // The seconds of `keys` that come before this clip's own time 0. Only the result of AsLoop has any.
+  double skipped = 0;
+  std::shared_ptr<const ClipExtent> extent;
+
+  double duration() const { return keys->duration() - skipped; }
+  // The ground that it covers, at its ground speed, from its first key to its last.
+  double LoopMetres() const { return ground_speed.value_or(0) * (duration() - loop_start); }
+  // The clip as it loops: from `loop_start` on, with its events, markers and root motion moved to match.
+  RigClip AsLoop() const;
 
   // Keeps the events in order. Both times are in the clip, and an `end` before `time` lies in the next loop.
   void AddEvent(EventType type, double time, double end);
   ClipInfo Describe() const;
-};
-
-// How far a rig's hitboxes can get, in any of its clips or a mix of them, in metres.
-struct HitBounds {
-  struct Branch {
-    int joint;
-    float reach;  // Of its hitboxes and those below it, from the joint.
-  };
-
-  std::vector<Branch> branches;  // The joints of hitboxes and all above them, in order.
-  std::vector<float>
-      units;              // For each joint, the most metres that a unit of its translation is; 0 if it has no branch.
-  float reach = 0;        // From the trunk: the last joint that has them all. 0 if there are none.
-  float rest_travel = 0;  // Of the trunk from the origin, in the rest pose. Each clip has its own.
 };
 
 // A character's skeleton and mesh, its clips with their events, and its masks and sockets. Immutable once loaded.
@@ -131,6 +130,7 @@ struct Rig {
   uint32_t import_revision = 1;
 
   const Skeleton& skeleton() const { return info.skeleton; }
+  // Also works out the clip's `extent` and `direction`.
   void AddClip(RigClip clip);
   const RigClip* FindClip(std::string_view name) const;
   const Socket* FindSocket(std::string_view name) const;

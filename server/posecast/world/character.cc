@@ -1,24 +1,13 @@
 #include "posecast/world/character.h"
 
 #include <cmath>
+#include <utility>
 
+#include "posecast/diagnostics/names.h"
+#include "posecast/graph/angles.h"
 #include "posecast/wire/hash.h"
 
 namespace posecast {
-namespace {
-
-// Degrees about X, Y and Z, as a recipe takes them.
-glm::dvec3 AnglesOf(const glm::dquat& rotation) {
-  const glm::dmat3 m = glm::mat3_cast(glm::normalize(rotation));
-  const double yaw = std::atan2(m[2].x, m[2].z);
-  const double sine = std::sin(yaw);
-  const double cosine = std::cos(yaw);
-  // Roll is found from what the yaw leaves, which stays exact when looking straight up.
-  return glm::degrees(glm::dvec3(std::atan2(-m[2].y, std::hypot(m[2].x, m[2].z)), yaw,
-                                 std::atan2(sine * m[1].z - cosine * m[1].x, cosine * m[0].x - sine * m[0].z)));
-}
-
-}  // namespace
 
 void SavedCharacter::Describe(std::vector<Operation>& operations, graph::Workspace& workspace) const {
   const bool is_all_ragdoll = ragdoll && ragdoll->weight == 1;
@@ -26,13 +15,46 @@ void SavedCharacter::Describe(std::vector<Operation>& operations, graph::Workspa
   if (!ragdoll) return;
   operations.insert(operations.end(), ragdoll->pose.begin(), ragdoll->pose.end());
   const double weight = ragdoll->weight;
-  if (!is_all_ragdoll)
-    operations.push_back(
-        {.kind = Operation::Kind::kMix, .value = static_cast<float>(weight * weight * (3 - 2 * weight))});
+  if (is_all_ragdoll) return;
+  operations.push_back(
+      {.kind = Operation::Kind::kMix, .value = static_cast<float>(weight * weight * (3 - 2 * weight))});
+  graph::CorrectMix(ragdoll->arcs, {}, operations);
 }
 
-uint64_t SavedCharacter::Hash() const {
-  return Digest().Add(instance.program().id).AddBytes(instance.block()).Add(traits).value();
+void SavedCharacter::TrackRagdollArcs(double seconds) {
+  if (!ragdoll) return;
+  std::vector<graph::Arc> arcs = std::exchange(ragdoll->arcs, {});
+  std::vector<Operation> operations;
+  Describe(operations);
+  const graph::MarkedMix mix{operations.size() - 1, {}};
+  graph::TrackArcs({operations, instance.libraries()}, rig().skeleton(), {&mix, 1}, seconds, arcs);
+  ragdoll->arcs = std::move(arcs);
+}
+
+uint64_t SavedCharacter::Hash(graph::HashScheme scheme) const {
+  Digest digest;
+  digest.Add(instance.program().id);
+  if (scheme == graph::kHashScheme) {
+    digest.AddBytes(instance.block());
+  } else {
+    digest.AddBytes(instance.BlockAsOf(scheme));
+  }
+  digest.Add(traits);
+  if (scheme < graph::HashScheme::kWithWeapons) return digest.value();
+
+  for (const Weapon& weapon : weapons) {
+    const auto& [name, window, from_socket, to_socket, radius, prop, lag_seconds, filter] = *weapon.wield;
+    digest.AddText(name).AddText(window).AddText(from_socket).AddText(to_socket).Add(radius).Add(prop).Add(lag_seconds);
+    digest.AddBytes(std::as_bytes(std::span(filter.ignore))).Add(filter.groups);
+    for (const std::string& group : filter.hitbox_groups) digest.AddText(group);
+    digest.AddBytes(std::as_bytes(std::span(weapon.struck)));
+  }
+  return digest.value();
+}
+
+absl::Status CheckSocket(const Rig& rig, const std::string& name) {
+  if (rig.FindSocket(name) != nullptr) return absl::OkStatus();
+  return absl::NotFoundError(NoSuch("socket", name, rig.info.sockets, &Socket::name));
 }
 
 std::vector<Operation> RecipeFor(const Skeleton& skeleton, std::span<const Transform> pose) {
@@ -50,7 +72,7 @@ std::vector<Operation> RecipeFor(const Skeleton& skeleton, std::span<const Trans
     if (scale != rest.scale)
       rest.scale.x != 0 ? change(kScale, 0, {scale.x / rest.scale.x}) : change(kScale, Operation::kReplace, {scale.x});
     if (rotation == rest.rotation) continue;
-    const glm::dvec3 angles = AnglesOf(glm::dquat(rotation));
+    const glm::dvec3 angles = graph::AnglesOf(glm::dquat(rotation));
     change(kRotate, Operation::kReplace, {angles.x, angles.y, angles.z});
   }
   return operations;

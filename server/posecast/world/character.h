@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -28,6 +29,8 @@ struct Appearance {
 struct Weapon {
   std::shared_ptr<const Wield> wield;
   std::vector<CharacterId> struck;  // In this swing.
+  // The graphs of its wielder and of its prop when it was last checked against them.
+  std::array<const graph::Program*, 2> checked_for{};
 };
 
 struct Ragdoll {
@@ -41,13 +44,16 @@ struct Ragdoll {
   Placement placement;
   uint64_t teleports = 0;
   bool is_asleep = false;
+  std::vector<graph::Arc> arcs;  // Of the fade back into its animation.
 };
 
 // All that a character is at the end of a tick. It is good for as long as its world's catalog is.
 struct SavedCharacter {
   // Appends the operations of its recipe.
   void Describe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
-  uint64_t Hash() const;
+  // Call this on each tick of a ragdoll's fade back into its animation, so that no joint flips in that mix.
+  void TrackRagdollArcs(double seconds);
+  uint64_t Hash(graph::HashScheme scheme = graph::kHashScheme) const;
 
   const Rig& rig() const { return *instance.program().rig; }
   // Nothing is interpolated across a change of this.
@@ -63,6 +69,9 @@ struct SavedCharacter {
   std::optional<Ragdoll> ragdoll;
   uint32_t restore_jumps = 0;  // Keeps shown_teleports() rising when a restore sets the state's count back.
 };
+
+// Returns NOT_FOUND, with the nearest name, unless the rig has the socket.
+absl::Status CheckSocket(const Rig& rig, const std::string& name);
 
 inline bool CanShareRagdoll(const Rig& a, const Rig& b) {
   return !a.ragdoll.empty() && !b.ragdoll.empty() && SameSkeleton(a.skeleton(), b.skeleton());

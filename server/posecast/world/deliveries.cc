@@ -6,18 +6,26 @@
 
 namespace posecast {
 
-void WindowBalance::Count(const WorldEvent& event, int sign) {
-  auto& [example, count] =
-      counts_.try_emplace({event.character, event.type->kind, event.type->id}, event, 0).first->second;
-  if (event.phase == EventPhase::kBegin) example = event;
-  count += event.phase == EventPhase::kBegin ? sign : -sign;
+void WindowBalance::Count(const WorldEvent& event, int sign, bool is_news) {
+  Counts& counts =
+      counts_.try_emplace({event.character, event.type->kind, event.type->id}, Counts{event}).first->second;
+  counts.open += event.phase == EventPhase::kBegin ? sign : -sign;
+  if (event.phase != EventPhase::kBegin) return;
+  counts.example = event;
+  counts.begins += is_news ? sign : 0;
 }
 
 void WindowBalance::Settle(std::vector<WorldEvent>& events) {
-  for (auto [event, count] : std::exchange(counts_, {}) | std::views::values) {
-    event.phase = count > 0 ? EventPhase::kBegin : EventPhase::kEnd;
-    event.weight = count < 0 ? 0 : (event.weight > 0 ? event.weight : 1);
-    events.insert(events.end(), std::abs(count), event);
+  for (const auto& [example, open, begins] : std::exchange(counts_, {}) | std::views::values) {
+    WorldEvent begin = example;
+    WorldEvent end = example;
+    begin.phase = EventPhase::kBegin;
+    begin.weight = example.weight > 0 ? example.weight : 1;
+    end.phase = EventPhase::kEnd;
+    end.weight = 0;
+    events.insert(events.end(), std::max(-open, 0), end);
+    for (int whole = begins - std::max(open, 0); whole > 0; --whole) events.insert(events.end(), {begin, end});
+    events.insert(events.end(), std::max(open, 0), begin);
   }
 }
 
@@ -51,7 +59,7 @@ void Deliveries::Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent
   std::vector<WorldEvent> before = events_.Get(SlotOf(tick));
   events_.Set(SlotOf(tick), events);
   const auto is_news = [&](const WorldEvent& event, int sign) {
-    if (event.phase != EventPhase::kPoint) windows_.Count(event, sign);
+    if (event.phase != EventPhase::kPoint) windows_.Count(event, sign, tick > confirmed_);
     return event.phase == EventPhase::kPoint && tick > confirmed_;
   };
   for (const WorldEvent& event : std::exchange(events, {})) {

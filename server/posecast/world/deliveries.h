@@ -15,14 +15,21 @@ namespace posecast {
 class WindowBalance {
  public:
   // An end counts against a begin; and with a `sign` of -1, each the other way.
-  void Count(const WorldEvent& event, int sign);
+  // With `is_news`, a window that both begins and ends is delivered too.
+  void Count(const WorldEvent& event, int sign, bool is_news = false);
   // Appends those events, and starts again.
   void Settle(std::vector<WorldEvent>& events);
 
   bool empty() const { return counts_.empty(); }
 
  private:
-  std::map<std::tuple<CharacterId, EventKind, uint64_t>, std::pair<WorldEvent, int>> counts_;
+  struct Counts {
+    WorldEvent example;
+    int open = 0;    // How many more are open than before.
+    int begins = 0;  // How many more have begun.
+  };
+
+  std::map<std::tuple<CharacterId, EventKind, uint64_t>, Counts> counts_;
 };
 
 // What a world's recent ticks have delivered, so that running them again after a rollback delivers only what differs.

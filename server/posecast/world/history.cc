@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "posecast/rig/references.h"
 #include "posecast/world/ids.h"
 
 namespace posecast {
@@ -29,54 +30,78 @@ std::optional<Trace> History::Tick::Find(CharacterId id, size_t likely_place) co
   return place ? std::optional((*this)[*place]) : std::nullopt;
 }
 
-std::span<const float> History::Tick::reaches() const {
-  for (size_t place = reaches_.size(); place < size_; ++place) reaches_.push_back((*this)[place].bounds().reach);
-  return reaches_;
+std::span<const PoseBounds> History::Tick::bounds() const {
+  for (size_t place = bounds_.size(); place < size_; ++place) bounds_.push_back((*this)[place].bounds());
+  return bounds_;
 }
 
-// Between two ticks a follower goes round on its parent's socket, and not in a straight line.
-double History::Tick::SwingOf(size_t place) const {
-  double swing = 0;
-  for (int depth = 0; identity(place).follow && depth < kDeepestFollower; ++depth) {
-    const std::optional<size_t> parent = PlaceOf(identity(place).follow->parent);
+std::optional<size_t> History::Tick::ParentOf(size_t place) const {
+  return identity(place).follow ? PlaceOf(identity(place).follow->parent) : std::nullopt;
+}
+
+// Between two ticks a follower goes round on its parent's socket, and not in a straight line. So its sphere holds every
+// place that the socket could take it to.
+double History::Tick::RadiusOf(size_t place) const {
+  double radius = bounds_[place].FromOrigin(identity(place).rig->hit_bounds.hitbox_reach);
+  for (int depth = 0; depth < kDeepestFollower; ++depth) {
+    const std::optional<size_t> parent = ParentOf(place);
     if (!parent) break;
-    swing += 2 * glm::distance(footprint(place).position, footprint(*parent).position) + reaches_[*parent];
+    radius += glm::distance(footprint(place).position, footprint(*parent).position) +
+              bounds_[*parent].FromOrigin(identity(*parent).rig->hit_bounds.socket_reach) +
+              glm::length(identity(place).follow->offset.position);
     place = *parent;
   }
-  return swing;
+  return std::min(radius, kMaxDistance);
 }
 
 const BoxTree& History::Tick::tree() const {
   if (std::exchange(has_tree_, true)) return tree_;
   thread_local std::vector<BoxTree::Sphere> spheres;
   spheres.clear();
-  const std::span<const float> reach = reaches();
+  bounds();
   for (uint32_t i = 0; i < size_; ++i) {
-    if (reach[i] > 0) spheres.push_back({footprint(i).position, std::min(reach[i] + SwingOf(i), 1e9), i});
+    if (!identity(i).rig->hit_bounds.branches.empty()) spheres.push_back({footprint(i).position, RadiusOf(i), i});
   }
   tree_.Build(spheres);
   return tree_;
 }
 
-double History::LongestStepTo(uint64_t tick) const {
-  const Tick& now = (*this)[tick];
-  const Tick& earlier = (*this)[tick - 1];
-  if (now.longest_step_) return *now.longest_step_;
-  const std::span<const float> reach = now.reaches();
-  const std::span<const float> earlier_reach = earlier.reaches();
-  size_t before = 0;
-  double furthest = 0;
-  for (size_t place = 0; place < now.size(); ++place) {
-    const CharacterId id = now.identity(place).id;
-    while (before < earlier.size() && earlier.identity(before).id < id) ++before;
-    if (before == earlier.size() || earlier.identity(before).id != id || reach[place] == 0) continue;
-    const Footprint& from = earlier.footprint(before);
-    const Footprint& to = now.footprint(place);
-    if (from.teleports != to.teleports) continue;
-    furthest =
-        std::max(furthest, glm::distance(from.position, to.position) + std::abs(reach[place] - earlier_reach[before]));
+History::Spread History::SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const {
+  if (from_tick == to_tick) return {};
+  const Tick& from = (*this)[from_tick];
+  const Tick& to = (*this)[to_tick];
+  for (const Tick::KnownSpread& known : to.spreads_) {
+    if (known.from_tick == from_tick && known.overshoot == overshoot) return known.spread;
   }
-  return now.longest_step_.emplace(furthest);
+
+  const std::span<const PoseBounds> from_bounds = from.bounds();
+  const std::span<const PoseBounds> to_bounds = to.bounds();
+  Spread spread;
+  size_t before = 0;
+  for (size_t place = 0; place < to.size(); ++place) {
+    const Identity& who = to.identity(place);
+    while (before < from.size() && from.identity(before).id < who.id) ++before;
+    if (!from.IsAt(before, who.id) || from.footprint(before).teleports != to.footprint(place).teleports) continue;
+    const PoseBounds mix = PoseBounds::Between(from_bounds[before], to_bounds[place], overshoot);
+    const float reach = std::max(who.rig->hit_bounds.hitbox_reach, who.rig->hit_bounds.socket_reach);
+    const double least = std::min(from_bounds[before].FromOrigin(reach), to_bounds[place].FromOrigin(reach));
+    spread.step = std::max(spread.step, glm::distance(from.footprint(before).position, to.footprint(place).position));
+    spread.swell = std::max(spread.swell, mix.FromOrigin(reach) - least);
+  }
+  // A follower's sphere grows with its own pose, and with that of each character that carries it.
+  spread.swell *= 1 + std::max(from.LongestChainOfFollowers(), to.LongestChainOfFollowers());
+  to.spreads_.push_back({from_tick, overshoot, spread});
+  return spread;
+}
+
+int History::Tick::LongestChainOfFollowers() const {
+  int longest = 0;
+  for (size_t place = 0; place < size_; ++place) {
+    int links = 0;
+    for (auto link = ParentOf(place); link && links < kDeepestFollower; link = ParentOf(*link)) ++links;
+    longest = std::max(longest, links);
+  }
+  return longest;
 }
 
 std::span<const Library* const> History::Keep(const graph::Instance& instance) {
@@ -94,9 +119,9 @@ void History::Open(uint64_t tick, size_t characters) {
   Tick& opened = open();
   opened.size_ = characters;
   opened.pages_.resize(ChunksFor(characters));
-  opened.reaches_.clear();
+  opened.bounds_.clear();
   opened.has_tree_ = false;
-  opened.longest_step_.reset();
+  opened.spreads_.clear();
 }
 
 History::Writer::Writer(History& history, size_t chunk) : history_(history), page_(history.open().pages_[chunk]) {

@@ -30,6 +30,12 @@ class History {
   };
 
  public:
+  // How far hitboxes can get out of the spheres of one tick's tree, on the way between that tick and another.
+  struct Spread {
+    double step = 0;   // The furthest that anyone moves over the whole way, other than by a teleport.
+    double swell = 0;  // The most that anyone's sphere has to grow, at any point of the way.
+  };
+
   // Its characters are by id.
   class Tick {
    public:
@@ -52,22 +58,33 @@ class History {
     bool IsAt(size_t place, CharacterId id) const { return place < size_ && identity(place).id == id; }
     std::optional<size_t> PlaceOf(CharacterId id) const;
     std::optional<Trace> Find(CharacterId id, size_t likely_place = 0) const;
+    // The place of the character that the one at `place` follows.
+    std::optional<size_t> ParentOf(size_t place) const;
     // Of their places.
     const BoxTree& tree() const;
 
    private:
     friend History;
 
-    std::span<const float> reaches() const;
-    double SwingOf(size_t place) const;
+    struct KnownSpread {
+      uint64_t from_tick;
+      int overshoot;
+      Spread spread;
+    };
+
+    std::span<const PoseBounds> bounds() const;
+
+    int LongestChainOfFollowers() const;
+    // The radius of a sphere about the character's position that holds its hitboxes.
+    double RadiusOf(size_t place) const;
 
     std::vector<Page> pages_;
     size_t size_ = 0;
     // These are made when they are first asked for.
-    mutable std::vector<float> reaches_;
+    mutable std::vector<PoseBounds> bounds_;
     mutable BoxTree tree_;
     mutable bool has_tree_ = false;
-    mutable std::optional<double> longest_step_;
+    mutable std::vector<KnownSpread> spreads_;  // From earlier ticks to this one.
   };
 
   // Writes, or writes again, one chunk of the open tick. Several threads may each have one.
@@ -105,8 +122,8 @@ class History {
   uint64_t oldest() const { return oldest_; }
   uint64_t newest() const { return newest_; }
   const Tick& operator[](uint64_t tick) const { return ticks_[tick % ticks_.size()]; }
-  // The furthest that anyone's bounds moved on the way to that tick from the one before, other than by a teleport.
-  double LongestStepTo(uint64_t tick) const;
+  // Between two ticks, and on past the second by `overshoot` times the way between them.
+  Spread SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const;
 
  private:
   Tick& open() { return ticks_[open_ % ticks_.size()]; }

@@ -1,6 +1,7 @@
 #include "posecast/world/options.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -31,6 +32,15 @@ absl::Status CheckStreamOptions(const WorldOptions& options) {
 absl::Status CheckTickRate(double tick_rate) {
   if (tick_rate >= 1 && tick_rate <= 1000) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("'tick_rate' must be from 1 to 1000, not {}", tick_rate));
+}
+
+// A client's two ticks are further apart in a tier that skips frames, and further again when frames are late.
+uint64_t MaxMomentTicks(const WorldOptions& options) {
+  if (options.max_moment_ticks != 0) return options.max_moment_ticks;
+  constexpr double kLateSeconds = 0.1;
+  constexpr uint64_t kLateFrames = 3;
+  const uint64_t every = (options.tiers.empty() ? DefaultTiers() : options.tiers).back().every;
+  return every + std::max({every, kLateFrames, static_cast<uint64_t>(std::llround(kLateSeconds * options.tick_rate))});
 }
 
 absl::Status CheckWorldOptions(const WorldOptions& options) {

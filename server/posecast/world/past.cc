@@ -10,6 +10,7 @@
 #include "posecast/pose/internal/prefetch.h"
 #include "posecast/rig/references.h"
 #include "posecast/wire/internal/try.h"
+#include "posecast/world/options.h"
 #include "posecast/world/solid.h"
 
 namespace posecast {
@@ -29,27 +30,18 @@ absl::StatusOr<Beam> BeamOf(const glm::dvec3& origin, const glm::dvec3& directio
   return Beam{origin, direction / size, length, radius};
 }
 
-Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) {
-  const auto& [position, rotation] = figure.placement;
-  return {trace.who->id,
-          trace.who->game_id,
-          figure.rig->skeleton()[hitbox.joint].name,
-          hitbox.name,
-          hitbox.group,
-          position + rotation * contact.point,
-          rotation * contact.normal,
-          contact.distance};
-}
-
 bool IsWithin(const Beam& beam, const glm::dvec3& point, double reach) {
   const glm::dvec3 aside = point - beam.At(std::clamp(glm::dot(point - beam.origin, beam.direction), 0.0, beam.length));
   return glm::dot(aside, aside) <= 1.001 * (reach + beam.radius) * (reach + beam.radius);
 }
 
-// By a sphere around it.
+// Tests a sphere around the hitbox.
 bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
+  // The square of the most that the joint's matrix lengthens any direction. Its axes may be sheared.
   const float square =
-      std::max({glm::dot(joint[0], joint[0]), glm::dot(joint[1], joint[1]), glm::dot(joint[2], joint[2])});
+      std::max({glm::dot(joint[0], joint[0]), glm::dot(joint[1], joint[1]), glm::dot(joint[2], joint[2])}) +
+      std::abs(glm::dot(joint[0], joint[1])) + std::abs(glm::dot(joint[0], joint[2])) +
+      std::abs(glm::dot(joint[1], joint[2]));
   return IsWithin(beam, joint * glm::vec4(hitbox.offset.translation, 1),
                   std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius));
 }
@@ -86,12 +78,30 @@ class Lookahead {
 }  // namespace
 
 Past::Past(const History& history, const Moment& moment)
-    : from_(&history[moment.from_tick]),
+    : history_(&history),
+      moment_(moment),
+      from_(&history[moment.from_tick]),
       to_(&history[moment.to_tick]),
-      shown_(moment.fraction < 1 ? from_ : to_),
-      fraction_(moment.fraction) {
-  for (uint64_t tick = moment.from_tick + 1; tick <= moment.to_tick; ++tick)
-    longest_step_ += history.LongestStepTo(tick);
+      shown_(moment.fraction < 1 ? from_ : to_) {}
+
+History::Spread Past::spread() const {
+  return history_->SpreadBetween(moment_.from_tick, moment_.to_tick, static_cast<int>(std::ceil(overshoot())));
+}
+
+Hit Past::HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) const {
+  const auto& [position, rotation] = figure.placement;
+  const std::optional<size_t> place = shown_->ParentOf(trace.place);
+  const Identity* parent = place ? &shown_->identity(*place) : nullptr;
+  return {trace.who->id,
+          trace.who->game_id,
+          figure.rig->skeleton()[hitbox.joint].name,
+          hitbox.name,
+          hitbox.group,
+          position + rotation * contact.point,
+          rotation * contact.normal,
+          contact.distance,
+          parent != nullptr ? parent->id : 0,
+          parent != nullptr ? parent->game_id : 0};
 }
 
 Past Past::At(const History& history, double tick) {
@@ -99,7 +109,8 @@ Past Past::At(const History& history, double tick) {
   return {history, {static_cast<uint64_t>(tick), static_cast<uint64_t>(std::ceil(tick)), tick - std::floor(tick)}};
 }
 
-absl::StatusOr<Past> Past::Of(const History& history, double tick_rate, const When& when) {
+absl::StatusOr<Past> Past::Of(const History& history, const WorldOptions& options, const When& when) {
+  const double tick_rate = options.tick_rate;
   const auto outside = [&](double tick) {
     return absl::OutOfRangeError(fmt::format("tick {:g} is outside the history, which has ticks {} to {}", tick,
                                              history.oldest(), history.newest()));
@@ -117,20 +128,26 @@ absl::StatusOr<Past> Past::Of(const History& history, double tick_rate, const Wh
         "a moment has its ticks in order, and a fraction from 0 to a quarter of a second past 1");
   if (moment.from_tick < history.oldest()) return outside(static_cast<double>(moment.from_tick));
   if (moment.to_tick > history.newest()) return outside(static_cast<double>(moment.to_tick));
-  return Past(history, moment);
+  if (const uint64_t most = MaxMomentTicks(options); moment.to_tick - moment.from_tick > most) {
+    return absl::OutOfRangeError(
+        fmt::format("this moment mixes ticks that are {} apart, and the world's 'max_moment_ticks' is {}",
+                    moment.to_tick - moment.from_tick, most));
+  }
+  // No fraction has an effect on a moment of one tick, so none is refused above.
+  return Past(history, moment.from_tick < moment.to_tick ? moment : Moment{moment.to_tick, moment.to_tick, 0});
 }
 
 // These are Playback's rules: it holds still towards a teleport or its leaving, and is put on its parent's socket.
 Past::Mixture Past::Run(const Trace& trace, int depth) const {
   const Identity& who = *trace.who;
   const std::optional<Trace> other =
-      from_ == to_ || fraction_ == 0 ? std::nullopt : (shown_ == from_ ? to_ : from_)->Find(who.id, trace.place);
+      from_ == to_ || moment_.fraction == 0 ? std::nullopt : (shown_ == from_ ? to_ : from_)->Find(who.id, trace.place);
   const bool mixes = other && other->who->rig->info.id == who.rig->info.id &&
                      other->footprint->teleports == trace.footprint->teleports;
   const Trace from = mixes && shown_ == to_ ? other.value_or(trace) : trace;
   const Trace to = mixes && shown_ == from_ ? other.value_or(trace) : trace;
 
-  Placement placement = mixes ? Mix(from.placement(), to.placement(), fraction_) : trace.placement();
+  Placement placement = mixes ? Mix(from.placement(), to.placement(), moment_.fraction) : trace.placement();
   if (const auto parent = who.follow && depth < kDeepestFollower ? shown_->Find(who.follow->parent) : std::nullopt) {
     Figure carrier;
     Pose(*parent, depth + 1, carrier);
@@ -141,10 +158,7 @@ Past::Mixture Past::Run(const Trace& trace, int depth) const {
   thread_local PoseBatch batch;
   const std::array recipes = {from.recipe(), to.recipe()};
   batch.Run(trace.who->rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
-  // No bound holds for a pose that is extrapolated.
-  const float slack =
-      fraction_ > 1 ? std::numeric_limits<float>::infinity() : std::max(from.bounds().slack, to.bounds().slack);
-  return {batch, placement, static_cast<float>(fraction_), slack};
+  return {batch, placement, static_cast<float>(moment_.fraction), from, to};
 }
 
 void Past::Mixture::Place(int joint, std::span<glm::mat4> joints) const {
@@ -182,7 +196,10 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   thread_local Figure figure;
   const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
-  wide.radius += longest_step_ * (fraction_ < 1 ? fraction_ : fraction_ - 1);
+  if (const double away = shown_ == from_ ? moment_.fraction : overshoot(); away > 0) {
+    const auto [step, swell] = spread();
+    wide.radius += step * away + swell;
+  }
   double limit = beam.length;
   thread_local Lookahead lookahead;
   lookahead.Start(*from_, *to_);
@@ -200,13 +217,16 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
     const Beam local{back * (beam.origin - figure.placement.position), back * beam.direction, limit, beam.radius};
 
     // Down the skeleton, only as far as the beam is within reach.
+    const PoseBounds bounds = mixture.poses.size() == 2
+                                  ? PoseBounds::Between(mixture.from.bounds(), mixture.to.bounds(), overshoot())
+                                  : trace.bounds();
     thread_local std::vector<uint8_t> is_near;
     is_near.assign(skeleton.size(), 0);
     for (const auto& [joint, reach] : trace.who->rig->hit_bounds.branches) {
       const int parent = skeleton[joint].parent;
       if (parent != kNoJoint && is_near[parent] == 0) continue;
       mixture.Place(joint, figure.joints);
-      is_near[joint] = IsWithin(local, figure.joints[joint][3], reach + mixture.slack) ? 1 : 0;
+      is_near[joint] = IsWithin(local, figure.joints[joint][3], bounds.FromJoint(reach)) ? 1 : 0;
     }
     for (const Hitbox& hitbox : trace.who->rig->info.hitboxes) {
       if (is_near[hitbox.joint] == 0 || !MayTouch(local, hitbox, figure.joints[hitbox.joint])) continue;

@@ -8,6 +8,7 @@
 #include "posecast/pose/batch.h"
 #include "posecast/wire/hit.h"
 #include "posecast/world/history.h"
+#include "posecast/world/solid.h"
 
 namespace posecast {
 
@@ -25,8 +26,8 @@ struct Figure {
 // One moment of a world's history, as a client shows it. It is good until the history changes.
 class Past {
  public:
-  // Refuses a moment that the history does not have.
-  static absl::StatusOr<Past> Of(const History& history, double tick_rate, const When& when);
+  // Refuses a moment that the history does not have, or whose two ticks are further apart than the options allow.
+  static absl::StatusOr<Past> Of(const History& history, const WorldOptions& options, const When& when);
   // Between two ticks, and clamped to the history.
   static Past At(const History& history, double tick);
 
@@ -38,7 +39,7 @@ class Past {
   // With all its joints. False if it was not there.
   bool Pose(CharacterId id, Figure& figure) const;
   // No character moves further than this in the ticks that are mixed.
-  double longest_step() const { return longest_step_; }
+  double longest_step() const { return spread().step; }
 
  private:
   // Its placement, and a pose or two that have been run.
@@ -49,7 +50,8 @@ class Past {
     const PoseBatch& poses;
     Placement placement;
     float fraction;
-    float slack;
+    Trace from;
+    Trace to;
   };
 
   // Is given each hitbox that passes the filter and the broad phase, and the beam in its space. Returns how far along
@@ -59,17 +61,22 @@ class Past {
 
   Past(const History& history, const Moment& moment);
 
+  // How far past the second tick the moment is, as a share of the way between the two.
+  double overshoot() const { return std::max(moment_.fraction - 1, 0.0); }
+  History::Spread spread() const;
+  // Describes where a query met the hitbox. The contact is in the character's own space.
+  Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) const;
   // It is good until the next.
   Mixture Run(const Trace& trace, int depth) const;
   void Pose(const Trace& trace, int depth, Figure& figure) const;
   bool Passes(const Trace& trace, const HitFilter& filter) const;
   void Search(const Beam& beam, const HitFilter& filter, Test test) const;
 
+  const History* history_;
+  Moment moment_;
   const History::Tick* from_;
   const History::Tick* to_;
   const History::Tick* shown_;  // The one of those that says who is there.
-  double fraction_;
-  double longest_step_ = 0;
 };
 
 }  // namespace posecast

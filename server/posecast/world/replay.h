@@ -6,12 +6,8 @@
 #include <string>
 
 #include "posecast/rig/records.h"
+#include "posecast/world/log_player.h"
 #include "posecast/world/world.h"
-
-namespace posecast::v1 {
-class LogEntry;
-class LogEntry_Start;  // NOLINT(readability-identifier-naming)
-}  // namespace posecast::v1
 
 namespace posecast {
 
@@ -31,26 +27,26 @@ class Replay {
 
   World& world() { return *world_; }
   bool is_cut_short() const { return has_ended_ && reader_.is_cut_short(); }
-  // The first tick whose hash was not the log's.
-  std::optional<uint64_t> first_difference() const { return first_difference_; }
-
-  // Its parts are for Posecast's own server, and may change in any release. The second takes any kind of entry but a
-  // start or a graph.
-  static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
-                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
-  static absl::Status Apply(const v1::LogEntry& entry, World& world);
+  // The first tick whose hash was not the log's, or that ran on other assets.
+  std::optional<uint64_t> first_difference() const {
+    return difference() ? std::optional(difference()->tick) : std::nullopt;
+  }
+  // The same tick, with the reason.
+  const std::optional<ReplayDifference>& difference() const { return player_.difference(); }
+  // Of the assets that the log started on. Their pack is named after it.
+  uint64_t edition() const { return edition_; }
 
  private:
   Replay(RecordReader reader, AddGraph add_graph) : reader_(reader), add_graph_(std::move(add_graph)) {}
 
-  static absl::Status Restore(const v1::SavedWorld& message, bool was_rollback, World& world);
   absl::Status Apply(const v1::LogEntry& entry);
 
   RecordReader reader_;
   AddGraph add_graph_;
   bool has_ended_ = false;
   std::unique_ptr<World> world_;
-  std::optional<uint64_t> first_difference_;
+  uint64_t edition_ = 0;
+  LogPlayer player_;
 };
 
 }  // namespace posecast

@@ -28,8 +28,35 @@ std::optional<Blade> BladeAt(const History& history, double tick, CharacterId ho
 
 }  // namespace
 
+// A swing lasts for as long as any window of the weapon's name is open, so two clips that are mixed make one swing.
+void FindSwings(CharacterId id, const SavedCharacter& attacker, std::span<const graph::DeliveredEvent> edges,
+                std::vector<Swing>& swings) {
+  for (size_t weapon = 0; weapon < attacker.weapons.size(); ++weapon) {
+    const std::string& name = attacker.weapons[weapon].wield->window;
+    int open = 0;
+    attacker.instance.VisitWindows([&](const std::string* /*slot*/, const EventType& type,
+                                       const graph::KeptWindow& /*window*/) { open += type.name == name ? 1 : 0; });
+    // That was at the end of the tick, so this counts back to its start.
+    for (const graph::DeliveredEvent& edge : edges) {
+      if (edge.type->name == name) open -= edge.phase == EventPhase::kBegin ? 1 : -1;
+    }
+
+    Swing swing{id, weapon, 0, 0, false};
+    for (const graph::DeliveredEvent& edge : edges) {
+      if (edge.type->name != name) continue;
+      if (edge.phase == EventPhase::kBegin && open++ == 0) {
+        swing = {id, weapon, std::max<double>(swing.to, edge.fraction), 0, true};
+      } else if (edge.phase == EventPhase::kEnd && --open == 0) {
+        swing.to = std::max<double>(swing.from, edge.fraction);
+        swings.push_back(swing);
+      }
+    }
+    swing.to = 1;
+    if (open > 0) swings.push_back(swing);
+  }
+}
+
 void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, std::vector<Strike>& strikes) {
-  if (swing.is_new) weapon.struck.clear();
   const Wield& wield = *weapon.wield;
   const CharacterId holder = wield.prop != 0 ? wield.prop : swing.attacker;
   const auto tick_at = [&](double share) {

@@ -13,8 +13,13 @@ struct Swing {
   size_t weapon;  // Which of its own.
   double from;
   double to;
-  bool is_new;  // Otherwise it goes on from before.
+  bool is_new;           // Otherwise it goes on from before.
+  bool is_swept = true;  // Not if the attacker is limp, or the history does not reach back to its victims.
 };
+
+// Appends the swings of the attacker's weapons. `edges` are the begins and ends of its windows on this tick, in order.
+void FindSwings(CharacterId id, const SavedCharacter& attacker, std::span<const graph::DeliveredEvent> edges,
+                std::vector<Swing>& swings);
 
 // Follows the blade through the swing, in steps so small that nobody can get through it, and appends the first blow on
 // each victim.

@@ -5,6 +5,7 @@
 
 #include "posecast/rig/rig.h"
 #include "posecast/wire/command.h"
+#include "posecast/world/pose_bounds.h"
 
 namespace posecast {
 
@@ -28,14 +29,9 @@ struct Footprint {
 
 // One character at the end of one tick: enough to pose it again. It points into the history.
 struct Trace {
-  struct Bounds {
-    float reach;  // Of its hitboxes, from its origin.
-    float slack;  // How much further than its rig's bounds they may get.
-  };
-
   Placement placement() const { return {footprint->position, glm::normalize(glm::dquat(footprint->rotation))}; }
   Recipe recipe() const { return {operations, who->libraries}; }
-  Bounds bounds() const;
+  PoseBounds bounds() const { return PoseBounds::Of(recipe(), *who->rig); }
 
   const Identity* who;
   const Footprint* footprint;

@@ -13,6 +13,7 @@
 #include "posecast/v1/saved.pb.h"
 #include "posecast/wire/internal/lists.h"
 #include "posecast/wire/internal/message_arena.h"
+#include "posecast/wire/internal/tick_messages.h"
 #include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/options.h"
@@ -59,6 +60,8 @@ void World::Log(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
   wire::MessageArena arena;
   auto& entry = arena.Make<v1::LogEntry>();
   write(entry);
+  if (entry.has_start() || entry.has_begin_tick() || entry.has_end_tick())
+    entry.set_hash_scheme(static_cast<uint32_t>(graph::kHashScheme));
   if (recorder_ != nullptr) recorder_->Add(entry);
   if (journal_) journal_(entry);
 }
@@ -102,10 +105,14 @@ void World::BeginTick() {
   Append(spawn_events_, events_);
   spawn_events_.clear();
   swings_.clear();
-  for (const CharacterId id : involved_) FindSwings(IndexOf(id));
-  DropUnknowableSwings();
+  for (const CharacterId id : involved_) {
+    if (character(id).chores.empty()) continue;
+    DoChores(IndexOf(id));
+    MarkStale(IndexOf(id));
+  }
+  for (const CharacterId id : involved_) PrepareSwings(IndexOf(id));
   std::ranges::stable_sort(report_.failures, {}, &Failure::character);
-  // After the swings, for which a restored window is no new one.
+
   if (!restored_windows_.empty()) {
     const std::vector<WorldEvent> own = std::exchange(events_, {});
     restored_windows_.Settle(events_);
@@ -148,6 +155,8 @@ void World::Collect(size_t index, const graph::Workspace& workspace, std::vector
   Character& character = characters_[index];
   uint32_t count = 0;
   for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
+    if (event.phase != EventPhase::kPoint && !character.weapons.empty()) character.window_edges.push_back(event);
+    if (event.type->is_for_graph()) continue;
     events.push_back({event, ids_[index], count++, character.follow ? character.follow->parent : 0});
     if (event.type->body_group.empty() || event.phase == EventPhase::kEnd) continue;
     character.appearance.body_groups[event.type->body_group] = event.type->body_group_value;
@@ -208,13 +217,15 @@ absl::Status World::Correct(const Correction& correction) {
   const std::optional<size_t> place = PlaceOf(correction.character);
   if (!place) return absl::NotFoundError(fmt::format("this tick has no character {}", correction.character));
   POSECAST_ASSIGN(const Placement placement, graph::Resolve(correction.place.placement));
-  characters_[*place].instance.MoveTo({placement, correction.place.teleport});
+  Place resolved = correction.place;
+  resolved.placement = placement;
+  characters_[*place].instance.MoveTo(resolved);
   MarkStale(*place);  // Its recipe too, which may reach for something in the world.
   Log([&](v1::LogEntry& entry) { wire::Write(correction, *entry.mutable_correct()); });
   return absl::OkStatus();
 }
 
-void World::EndTickWith(std::span<const Correction> logged) {
+void World::EndTickWith(const Derived& logged) {
   if (!std::exchange(is_mid_tick_, false)) return;
   derived_.clear();
   if (!involved_.empty()) {
@@ -222,19 +233,25 @@ void World::EndTickWith(std::span<const Correction> logged) {
       const std::optional<size_t> place = PlaceOf(id);
       if (place && (characters_[*place].follow || characters_[*place].ragdoll)) MarkStale(*place);
     }
-    MoveRagdolls(logged);
-    MoveFollowers(logged);
+    MoveRagdolls(logged.places);
+    MoveFollowers(logged.places);
   }
   if (!stale_chunks_.empty()) host_.threads(stale_chunks_.size(), [this](size_t i) { RecordChunk(stale_chunks_[i]); });
   CloseHistory();
-  for (const Swing& swing : swings_)
-    Sweep(history_, tick_rate(), swing, characters_[IndexOf(swing.attacker)].weapons[swing.weapon], report_.strikes);
-  deliveries_.Filter(tick_, report_.strikes, report_.retracted_strikes);
+  const std::vector<size_t> swing_of_strike = SweepSwings(logged);
   Log([&](v1::LogEntry& entry) {
+    v1::LogEntry::EndTick& out = *entry.mutable_end_tick();
     std::ranges::sort(derived_, {}, &Correction::character);
-    wire::WriteAll(derived_, *entry.mutable_end_tick()->mutable_derived());
-    entry.mutable_end_tick()->set_hash(Hash());
+    wire::WriteAll(derived_, *out.mutable_derived());
+    for (size_t i = 0; i < swing_of_strike.size(); ++i) {
+      v1::LogEntry::SwingStrike& strike = *out.add_strikes();
+      strike.set_swing(swing_of_strike[i]);
+      wire::Write(report_.strikes[i], *strike.mutable_strike());
+    }
+    out.set_hash(Hash());
+    out.set_assets(HashOfAssets());
   });
+  deliveries_.Filter(tick_, report_.strikes, report_.retracted_strikes);
 }
 
 void World::MarkStale(size_t place) {

@@ -132,7 +132,7 @@ class World {
   // No event of this tick or an earlier one is delivered again.
   void Confirm(uint64_t tick);
   absl::StatusOr<uint64_t> Hash(CharacterId id) const;
-  uint64_t Hash() const;
+  uint64_t Hash() const { return HashAsOf(graph::kHashScheme); }
 
   // Snapshots, as their files have them: world_snapshots.cc. An `id` of 0 is the whole world.
 
@@ -216,7 +216,7 @@ class World {
   std::string NameOfId(uint64_t id) const { return posecast::NameOfId(id, id_names_); }
 
  private:
-  friend class Replay;
+  friend class LogPlayer;
   class Dispatch;
 
   struct ReportedState {
@@ -234,6 +234,14 @@ class World {
     auto operator<=>(const Tie&) const = default;
   };
 
+  // What a tick's second half worked out from poses and physics. Those do not have the same bits on every machine, so a
+  // log has the results, and a replay uses them in place of its own.
+  struct Derived {
+    std::vector<Correction> places;  // Of ragdolls and followers, by character.
+    // Each with its place in `swings_`. A log of the first hash scheme has none, and its weapons are swept again.
+    std::optional<std::vector<std::pair<size_t, Strike>>> strikes;
+  };
+
   struct Character : SavedCharacter {
     // A call that sends commands touches only these first three, and the start of the instance.
     graph::Orders orders;
@@ -242,6 +250,7 @@ class World {
     uint64_t revision = 0;
     Motion motion;  // Of the last tick.
     std::vector<ReportedState> reported;
+    std::vector<graph::DeliveredEvent> window_edges;  // This tick's begins and ends, if it has a weapon.
   };
 
   World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host);
@@ -263,8 +272,10 @@ class World {
   void AdvanceChunk(size_t chunk, size_t newcomers_from);
   void Welcome();
   void RemoveLeavers();
-  // A log's `derived` placements stand in for those that the kernels and the physics give here.
-  void EndTickWith(std::span<const Correction> logged);
+  void EndTickWith(const Derived& logged);
+  uint64_t HashAsOf(graph::HashScheme scheme) const;
+  // A hash of the graphs, rigs and models that the characters run on.
+  uint64_t HashOfAssets() const;
   void MarkStale(size_t place);
   void RecordChunk(size_t chunk);
   void RecordHistory();
@@ -274,16 +285,24 @@ class World {
   // world_chores.cc
   absl::StatusOr<Command> CheckChore(size_t index, const Command& command) const;
   absl::Status CheckFollow(size_t index, const Follow& follow) const;
-  absl::Status CheckBlade(const Wield& wield) const;
-  absl::Status CheckWield(size_t index, const Wield& wield) const;
+
   const graph::Program& NextProgram(size_t index) const;
   CharacterId NextParent(size_t index) const;
   bool Holds(const Tie& tie) const;
   int LinksBelow(CharacterId id, int most) const;
   bool WillBeLimp(size_t index) const;
   void DoChores(size_t index);
-  void FindSwings(size_t index);
-  void DropUnknowableSwings();
+
+  // world_weapons.cc
+  absl::Status CheckBlade(const Wield& wield) const;
+  absl::Status CheckWield(size_t index, const Wield& wield) const;
+  absl::Status CheckWeaponSockets(size_t index, const Wield& wield) const;
+  absl::Status CheckWeaponNames(size_t index, const Wield& wield) const;
+  absl::Status CheckHitboxGroups(const HitFilter& filter) const;
+  void PrepareSwings(size_t index);
+  void SkipIfBeforeHistory(Swing& swing);
+  // Returns, for each of the report's strikes, its place in `swings_`.
+  std::vector<size_t> SweepSwings(const Derived& logged);
 
   // world_bodies.cc
   static Stance StanceOf(const SavedCharacter& character);
@@ -315,6 +334,8 @@ class World {
   bool is_mid_tick_ = false;
   bool has_waiting_ = false;
   bool may_be_outdated_ = false;  // Someone may run a graph of another edition.
+  // Set while an entry of a log or a journal is applied. It is that of the release which wrote the entry.
+  std::optional<graph::HashScheme> replayed_scheme_;
 
   // Side by side and by id, which is the order of spawning. Those from `appeared_` on wait for their first tick.
   std::vector<CharacterId> ids_;

@@ -67,7 +67,11 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
   Character& character = characters_[index];
   const CharacterId id = ids_[index];
   const Skeleton& skeleton = character.rig().skeleton();
-  if (!CanShareRagdoll(*NextProgram(index).rig, character.rig())) return;
+  if (character.rig().ragdoll.empty()) {
+    report_.failures.push_back({id, absl::FailedPreconditionError(
+                                        "the character has changed to a rig that has nothing to make a ragdoll of")});
+    return;
+  }
   if (!character.is_limp()) {
     const Stance now = StanceOf(character);
     host_.physics->Add(id, character.rig(), TickBefore(history_, id, character, now), now, 1 / tick_rate());
@@ -119,6 +123,7 @@ void World::MoveRagdolls(std::span<const Correction> logged) {
     if (!ragdoll.is_limp()) {
       ragdoll.weight -= 1 / (tick_rate() * ragdoll.fade_seconds);
       if (ragdoll.weight <= kTimeTolerance) character.ragdoll.reset();
+      character.TrackRagdollArcs(1 / tick_rate());
       continue;
     }
     if (ragdoll.moves_character)

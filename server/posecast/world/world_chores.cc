@@ -12,14 +12,6 @@
 #include "posecast/world/world.h"
 
 namespace posecast {
-namespace {
-
-absl::Status CheckSocket(const Rig& rig, const std::string& name) {
-  if (rig.FindSocket(name) != nullptr) return absl::OkStatus();
-  return absl::NotFoundError(NoSuch("socket", name, rig.info.sockets, &Socket::name));
-}
-
-}  // namespace
 
 // That which the character will have once its orders have been applied.
 const graph::Program& World::NextProgram(size_t index) const {
@@ -77,31 +69,6 @@ absl::Status World::CheckFollow(size_t index, const Follow& follow) const {
   return absl::ResourceExhaustedError(fmt::format("a chain of followers has at most {} links", kDeepestFollower));
 }
 
-absl::Status World::CheckBlade(const Wield& wield) const {
-  if (wield.window.empty()) return absl::InvalidArgumentError("a weapon needs the name of a 'window'");
-  if (!(wield.radius >= 0 && wield.radius <= 1000))
-    return absl::InvalidArgumentError("a weapon's 'radius' must be from 0 to 1000 m");
-  if (!(wield.lag_seconds >= 0 && wield.lag_seconds <= options_.history_seconds))
-    return absl::OutOfRangeError(
-        fmt::format("'lag_seconds' must be from 0 to the world's history of {:g} s", options_.history_seconds));
-  return absl::OkStatus();
-}
-
-absl::Status World::CheckWield(size_t index, const Wield& wield) const {
-  POSECAST_ASSIGN(const size_t holder, wield.prop != 0 ? Find(wield.prop) : index);
-  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.from_socket));
-  POSECAST_TRY(CheckSocket(*NextProgram(holder).rig, wield.to_socket));
-  POSECAST_TRY(CheckBlade(wield));
-
-  std::set<std::string_view> names = {wield.name};
-  for (const Weapon& weapon : characters_[index].weapons) names.insert(weapon.wield->name);
-  for (const Command& chore : characters_[index].chores) {
-    if (const auto* other = std::get_if<Wield>(&chore)) names.insert(other->name);
-  }
-  if (names.size() <= kMaxWeapons) return absl::OkStatus();
-  return absl::ResourceExhaustedError(fmt::format("a character has at most {} weapons", kMaxWeapons));
-}
-
 absl::StatusOr<Command> World::CheckChore(size_t index, const Command& command) const {
   if (const auto* follow = std::get_if<Follow>(&command)) {
     POSECAST_TRY(CheckFollow(index, *follow));
@@ -131,13 +98,20 @@ void World::DoChores(size_t index) {
     return [&name](const Weapon& weapon) { return weapon.wield->name == name; };
   };
   // A ragdoll is of one skeleton.
-  if (character.ragdoll && NextProgram(index).rig != character.instance.program().rig &&
-      !CanShareRagdoll(*NextProgram(index).rig, character.rig())) {
+  const bool changes_body = NextProgram(index).rig != character.instance.program().rig &&
+                            !CanShareRagdoll(*NextProgram(index).rig, character.rig());
+  if (character.ragdoll && changes_body) {
     host_.physics->Remove(ids_[index]);
     character.ragdoll.reset();
   }
   if (!character.chores.empty()) character.revision = revision_;
   for (const Command& chore : std::exchange(character.chores, {})) {
+    // A ragdoll of the new body needs a pose of it. So it waits until the graph has advanced, as do the chores after
+    // it.
+    if (!character.chores.empty() || (changes_body && std::holds_alternative<StartRagdoll>(chore))) {
+      character.chores.push_back(chore);
+      continue;
+    }
     std::visit(
         Overloaded{[&](const KeepFullDetail& keep) { character.appearance.keeps_full_detail = keep.keeps; },
                    [&](const ApplyRootMotion& apply) { character.traits.applies_root_motion = apply.applies ? 1 : 0; },
@@ -150,8 +124,9 @@ void World::DoChores(size_t index) {
                    },
                    [&](const Wield& wield) {
                      const auto same = std::ranges::find_if(weapons, named(wield.name));
-                     (same != weapons.end() ? *same : weapons.emplace_back()).wield =
-                         std::make_shared<const Wield>(wield);
+                     Weapon& weapon = same != weapons.end() ? *same : weapons.emplace_back();
+                     weapon.wield = std::make_shared<const Wield>(wield);
+                     weapon.checked_for = {};
                    },
                    [&](const Unwield& unwield) { std::erase_if(weapons, named(unwield.name)); },
                    [&](const StartRagdoll& start) { GoLimp(index, start); },
@@ -163,54 +138,6 @@ void World::DoChores(size_t index) {
                    [](const auto& /*for the graph*/) {}},
         chore);
   }
-}
-
-// From the windows that are open now, and the tick's begins and ends.
-void World::FindSwings(size_t index) {
-  const Character& character = characters_[index];
-  const auto events = std::ranges::equal_range(events_, ids_[index], {}, &WorldEvent::character);
-  for (size_t weapon = 0; weapon < character.weapons.size(); ++weapon) {
-    const std::string& name = character.weapons[weapon].wield->window;
-    const auto step_of = [&](const WorldEvent& event) {
-      return event.type->name != name || event.phase == EventPhase::kPoint
-                 ? 0
-                 : (event.phase == EventPhase::kBegin ? 1 : -1);
-    };
-    int open = 0;
-    character.instance.VisitWindows(
-        [&](const std::string* /*slot*/, const EventType& type, const graph::KeptWindow& /*window*/) {
-          open += type.name == name && !type.is_for_graph() ? 1 : 0;
-        });
-    for (const WorldEvent& event : events) open -= step_of(event);
-
-    Swing swing{ids_[index], weapon, 0, 1, false};
-    for (const WorldEvent& event : events) {
-      const int step = step_of(event);
-      if (step == 0) continue;
-      swing.to = std::max<double>(swing.from, event.fraction);
-      if (open > 0) swings_.push_back(swing);
-      swing = {ids_[index], weapon, swing.to, 1, step > 0};
-      open += step;
-    }
-    if (open > 0) swings_.push_back(swing);
-  }
-}
-
-// After a restore, the victims of a weapon that lags may be further back than the history goes.
-void World::DropUnknowableSwings() {
-  if (history_.oldest() == 0) return;
-  std::erase_if(swings_, [&](const Swing& swing) {
-    Weapon& weapon = characters_[IndexOf(swing.attacker)].weapons[swing.weapon];
-    const double tick = static_cast<double>(tick_ - 1) + swing.from - weapon.wield->lag_seconds * tick_rate();
-    if (tick >= static_cast<double>(history_.oldest()) - 1e-9) return false;
-    if (swing.is_new) weapon.struck.clear();
-    deliveries_.Uphold(swing.attacker);
-    report_.failures.push_back(
-        {swing.attacker, absl::OutOfRangeError(fmt::format(
-                             "weapon {} was not swept: it looks back to tick {:g}, and the history starts at {}",
-                             Quoted(weapon.wield->name), tick, history_.oldest()))});
-    return true;
-  });
 }
 
 }  // namespace posecast

@@ -59,13 +59,14 @@ absl::StatusOr<Explanation> World::Explain(CharacterId id) const {
 }
 
 absl::StatusOr<std::vector<Hit>> World::FindHits(const HitQuery& query) const {
-  POSECAST_ASSIGN(const Past past, Past::Of(history_, tick_rate(), query.when));
+  POSECAST_ASSIGN(const Past past, Past::Of(history_, options_, query.when));
+  POSECAST_TRY(CheckHitboxGroups(query.filter));
   if (const auto* ray = std::get_if<Ray>(&query.shape)) return past.Find(*ray, query.filter);
   return past.Find(std::get<Overlap>(query.shape), query.filter);
 }
 
 absl::StatusOr<Location> World::Locate(const LocateQuery& query) const {
-  POSECAST_ASSIGN(const Past past, Past::Of(history_, tick_rate(), query.when));
+  POSECAST_ASSIGN(const Past past, Past::Of(history_, options_, query.when));
   return past.Locate(query);
 }
 

@@ -139,10 +139,19 @@ absl::StatusOr<uint64_t> World::Hash(CharacterId id) const {
   return characters_[index].Hash();
 }
 
-uint64_t World::Hash() const {
+uint64_t World::HashAsOf(graph::HashScheme scheme) const {
   Digest digest;
   digest.Add(tick_);
-  for (size_t index = 0; index < appeared_; ++index) digest.Add(ids_[index]).Add(characters_[index].Hash());
+  for (size_t index = 0; index < appeared_; ++index) digest.Add(ids_[index]).Add(characters_[index].Hash(scheme));
+  return digest.value();
+}
+
+uint64_t World::HashOfAssets() const {
+  Digest digest;
+  for (const Character& character : std::span(characters_).first(appeared_)) {
+    character.instance.VisitPrograms(
+        [&](uint8_t /*library*/, const graph::Program& program) { digest.Add(program.version); });
+  }
   return digest.value();
 }
 

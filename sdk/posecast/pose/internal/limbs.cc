@@ -11,6 +11,9 @@ constexpr double kNegligible = 1e-6;
 // In radians. A limb keeps this much of its bend, so that it still has a side for a pole to turn.
 constexpr double kLeastBend = 5e-4;
 
+// The sine of 20 degrees. A limb that is bent by less may be locked backwards, so its side says little.
+constexpr double kClearBend = 0.342;
+
 glm::dvec3 AnyPerpendicular(const glm::dvec3& unit) {
   return glm::normalize(glm::cross(unit, std::abs(unit.x) < 0.7 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)));
 }
@@ -23,6 +26,25 @@ glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
   const glm::dvec3 b = glm::normalize(to);
   const double w = 1 + glm::dot(a, b);
   return w < 1e-12 ? glm::dquat(0, AnyPerpendicular(a)) : glm::normalize(glm::dquat(w, glm::cross(a, b)));
+}
+
+// Where a leg's knee points, in model space. In the rest pose that is ahead, unless the leg is clearly bent another
+// way, as a bird's is. From there it turns with the thigh.
+glm::dvec3 KneeFront(const PoseEditor& pose, const Limb& limb) {
+  const Skeleton& skeleton = pose.skeleton();
+  const auto at_rest = [&](int joint) {
+    glm::dmat4 matrix(1.0);
+    for (; joint != kNoJoint; joint = skeleton[joint].parent)
+      matrix = glm::dmat4(ToMatrix(skeleton[joint].rest)) * matrix;
+    return matrix;
+  };
+  const glm::dmat4 thigh = at_rest(limb.upper);
+  const glm::dvec3 knee = at_rest(limb.middle)[3];
+  const glm::dvec3 shin = glm::dvec3(at_rest(limb.end)[3]) - knee;
+  if (glm::determinant(thigh) == 0 || knee == glm::dvec3(thigh[3])) return {0, 0, 1};
+  const glm::dvec3 aside = Across(shin, glm::normalize(knee - glm::dvec3(thigh[3])));
+  const glm::dvec3 front = glm::length(aside) > kClearBend * glm::length(shin) ? -aside : glm::dvec3(0, 0, 1);
+  return glm::dmat3(pose.ModelMatrix(limb.upper)) * (glm::inverse(glm::dmat3(thigh)) * front);
 }
 
 }  // namespace
@@ -47,8 +69,11 @@ void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, fl
   // The middle joint keeps its hinge, and opens until the chain spans the distance as nearly as it can.
   const glm::dvec3 along = first / first_length;
   glm::dvec3 aside = Across(second, along);
-  if (glm::length(aside) <= kLeastBend * second_length && front != glm::dvec3(0.0)) {
-    aside = Across(glm::inverse(glm::dmat3(space)) * -front, along);
+  // The straighter the limb, the more `front` counts, so the side does not jump as the limb straightens.
+  const double doubt = kClearBend * second_length - glm::length(aside);
+  if (doubt > 0 && front != glm::dvec3(0.0)) {
+    const glm::dvec3 behind = Across(glm::inverse(glm::dmat3(space)) * -front, along);
+    if (glm::length(behind) > 0) aside += glm::normalize(behind) * (3 * doubt);
   }
   const glm::dvec3 bend = glm::length(aside) > tiny ? glm::normalize(aside) : AnyPerpendicular(along);
   const double squares = glm::dot(target, target) - glm::dot(first, first) - glm::dot(second, second);
@@ -81,7 +106,8 @@ void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pol
 void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up) {
   const int end = limb.end;
   const glm::dquat level = pose.ModelRotation(end);
-  Reach(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1, {0, 0, 1});
+  Reach(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1,
+        lift != 0 ? KneeFront(pose, limb) : glm::dvec3(0.0));
   pose.SetRotation(end, glm::conjugate(pose.ModelRotation(pose.parent(end))) * level);
   pose.TurnInModel(end, TurnBetween({0, 1, 0}, up));
 }

@@ -12,7 +12,8 @@ struct Limb {
   int end;
 };
 
-// A straight limb has no side to bend to, and takes that of `front`.
+// The middle joint bends further to the side that it is on. With a `front`, a limb that is nearly straight bends to
+// that side instead.
 void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
            const glm::dvec3& front = {});
 void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight);

@@ -10,6 +10,7 @@ class PoseEditor {
  public:
   PoseEditor(const PoseShape& shape, float* pose) : shape_(shape), pose_(pose) {}
 
+  const Skeleton& skeleton() const { return *shape_.skeleton; }
   int parent(int joint) const { return (*shape_.skeleton)[joint].parent; }
 
   Transform Local(int joint) const { return shape_.Read(pose_, joint); }

@@ -40,6 +40,14 @@ glm::dvec2 Bearing(const glm::dvec3& direction) {
   return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
 }
 
+// A target that passes behind the character changes sides. So over the last 30 degrees on either side the turn eases
+// back to nothing, instead of jumping from one limit to the other.
+double YawTowards(double wanted, double widest) {
+  const double behind = std::numbers::pi - std::abs(wanted);
+  const double share = std::min(behind / (std::numbers::pi / 6), 1.0);
+  return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
+}
+
 // Turning by yaw and pitch, and not the shortest way, keeps a head upright.
 void LookAt(const PoseEditor& pose, const Operation& operation) {
   const std::span chain(&operation - operation.index, operation.index);
@@ -53,7 +61,7 @@ void LookAt(const PoseEditor& pose, const Operation& operation) {
   for (const Operation& link : chain) {
     // The joints above have moved the eye, so the way to the target is found again.
     glm::dvec2 wanted = Bearing(target - pose.Position(eye)) - start;
-    wanted.x = std::remainder(wanted.x, 2 * std::numbers::pi);
+    wanted.x = YawTowards(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
     const glm::dvec2 turn =
         (glm::clamp(wanted, -widest, widest) * double{operation.value} - turned) * double{link.value};
     const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;

@@ -36,7 +36,8 @@ bool FitsType(double number, v1::ParameterType type) {
 }
 
 bool AddToRow(const Command& command, v1::InputTable& table) {
-  if (const auto* place = std::get_if<Place>(&command); place != nullptr && !place->teleport) {
+  if (const auto* place = std::get_if<Place>(&command);
+      place != nullptr && !place->teleport && !place->keeps_position && !place->keeps_rotation) {
     const auto& [at, q] = place->placement;
     table.add_codes(kPlaceCode);
     for (const double number : {at.x, at.y, at.z, q.x, q.y, q.z, q.w}) table.add_numbers(number);

@@ -73,11 +73,14 @@ void Write(const Hit& hit, v1::Hit& out) {
   Write(hit.point, *out.mutable_point());
   Write(hit.normal, *out.mutable_normal());
   out.set_distance(hit.distance);
+  out.set_parent(hit.parent);
+  out.set_parent_game_id(hit.parent_game_id);
 }
 
 Hit Read(const v1::Hit& message) {
-  return {message.character(), message.game_id(),     message.joint(),        message.hitbox(),
-          message.group(),     Read(message.point()), Read(message.normal()), message.distance()};
+  return {message.character(), message.game_id(),       message.joint(),        message.hitbox(),
+          message.group(),     Read(message.point()),   Read(message.normal()), message.distance(),
+          message.parent(),    message.parent_game_id()};
 }
 
 void Write(const LocateQuery& query, v1::LocateQuery& out) {

@@ -84,6 +84,7 @@ void Write(const WorldOptions& options, v1::CreateWorldRequest& out) {
   out.set_history_seconds(options.history_seconds);
   out.set_ground(options.ground.value_or(0));
   out.set_no_ground(!options.ground);
+  out.set_max_moment_ticks(options.max_moment_ticks);
   for (const auto& [error, drop_below, every] : options.tiers) {
     v1::Tier& tier = *out.add_tiers();
     tier.set_error(error);
@@ -100,6 +101,7 @@ WorldOptions Read(const v1::CreateWorldRequest& message) {
                        .exposed_curves = Copied(message.exposed_curves())};
   if (message.has_history_seconds()) options.history_seconds = message.history_seconds();
   options.ground = IfSet(!message.no_ground(), message.ground());
+  options.max_moment_ticks = message.max_moment_ticks();
   if (message.has_tick_rate()) options.tick_rate = message.tick_rate();
   for (const v1::Tier& tier : message.tiers())
     options.tiers.push_back({tier.error(), tier.drop_below(), std::max(tier.every(), 1u)});

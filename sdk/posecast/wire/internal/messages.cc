@@ -118,6 +118,20 @@ Placement Read(const v1::Placement& message) {
   return placement;
 }
 
+namespace {
+
+void WritePlace(const Place& place, v1::Placement& out) {
+  Write(place.placement, out);
+  if (place.keeps_position) out.clear_position();
+  if (place.keeps_rotation) out.clear_rotation();
+}
+
+Place ReadPlace(const v1::Placement& message, bool teleport) {
+  return {Read(message), teleport, !message.has_position(), !message.has_rotation()};
+}
+
+}  // namespace
+
 void Write(const Event& event, v1::Event& out) {
   out.set_tick(event.tick);
   out.set_character(event.character);
@@ -151,7 +165,7 @@ Event Read(const v1::Event& message) {
 void Write(const Command& command, v1::Command& out) {
   std::visit(Overloaded{[&](const SetParameter& set) { WriteParameter(set, *out.mutable_set()); },
                         [&](const Place& place) {
-                          Write(place.placement, place.teleport ? *out.mutable_teleport() : *out.mutable_place());
+                          WritePlace(place, place.teleport ? *out.mutable_teleport() : *out.mutable_place());
                         },
                         [&](const SetRate& set) { out.set_rate(set.rate); },
                         [&](const Play& play) {
@@ -203,9 +217,9 @@ absl::StatusOr<Command> Read(const v1::Command& message) {
     case v1::Command::kSet:
       return ReadParameter(message.set());
     case v1::Command::kPlace:
-      return Place{Read(message.place())};
+      return ReadPlace(message.place(), false);
     case v1::Command::kTeleport:
-      return Place{Read(message.teleport()), true};
+      return ReadPlace(message.teleport(), true);
     case v1::Command::kFullDetail:
       return KeepFullDetail{message.full_detail()};
     case v1::Command::kRate:
@@ -302,12 +316,12 @@ absl::StatusOr<CharacterCommands> Read(const v1::CharacterCommands& message) {
 
 void Write(const Correction& correction, v1::Correction& out) {
   out.set_character(correction.character);
-  Write(correction.place.placement, *out.mutable_placement());
+  WritePlace(correction.place, *out.mutable_placement());
   out.set_teleport(correction.place.teleport);
 }
 
 Correction Read(const v1::Correction& message) {
-  return {message.character(), {Read(message.placement()), message.teleport()}};
+  return {message.character(), ReadPlace(message.placement(), message.teleport())};
 }
 
 void Write(const NewCharacter& character, v1::NewCharacter& out) {

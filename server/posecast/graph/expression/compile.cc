@@ -229,8 +229,10 @@ class ExpressionCompiler {
     const Field<double> cells = site_.program.layout.Add<double>(
         NextName("latch"), SoundAs(fragment.type, site_.program.rig->skeleton()), expression->cells);
     site_.latches->push_back({*expression, cells});
+    site_.program.layout.EntryOf(cells).kept = {site_.origin,
+                                                Digest().AddText(syntax.written).Add(fragment.type).value()};
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
-    fragment.uses.source_state = fragment.uses.samples = false;
+    fragment.uses.source_state = fragment.uses.progress = fragment.uses.samples = false;
     fragment.decision.clear();
     fragment.parameter.reset();
     return fragment;
@@ -306,6 +308,7 @@ class ExpressionCompiler {
     call.decision = DecisionOf(function->name, operands);
     call.uses.samples = reads_events;
     call.uses.source_state = function->reads == Function::Reads::kSourceState;
+    call.uses.progress = function->name == "progress" || function->name == "finished";
     int cells = 0;
     const auto pass = [&](const Fragment& argument) {
       call.Append(argument, cells);
@@ -320,6 +323,7 @@ class ExpressionCompiler {
     if (function->reads == Function::Reads::kChance) pass(Literal(kId, IdCell(Hash(NextName("random")))));
     if (function->reads == Function::Reads::kMemory) {
       memory = site_.program.layout.Add<double>(NextName(syntax.text), kAnyValue, function->memory);
+      site_.program.layout.EntryOf(memory).kept = {site_.origin, 0};
       pass(Literal(kInt, memory.offset));
     }
     call.code.push_back({.code = Code::kCall,

@@ -28,7 +28,8 @@ struct ExpressionSite {
   Source source;
   std::string path;  // Starts the names of the fields that it needs.
   Lifetime& lifetime;
-  std::vector<Latch>* latches = nullptr;  // Null where latch() has no start to refer to.
+  std::vector<Latch>* latches = nullptr;       // Null where latch() has no start to refer to.
+  uint32_t origin = StateLayout::kWholeGraph;  // Of the node that it belongs to.
   bool has_source_state = false;
 };
 

@@ -18,6 +18,7 @@ bool HasLeapt(double loops, const Timing& base, double seconds) {
 
 SyncStep BasePhase::Start(Context& context, const Timing& base) const {
   context[state_] = {PositionOf(base), 0, base.phase, base.origin, 1};
+  clips_.ForgetTwins(context);
   return {.to = SyncPosition::At(context[state_].base)};
 }
 
@@ -34,6 +35,7 @@ SyncStep BasePhase::Advance(Context& context, const Timing& base, double seconds
   } else if (clips_.plays_once() || (is_same_clock && base.reversed)) {
     // Followers only play forwards, so it goes there without passing any event.
     from = state.base + state.lead;
+    clips_.ForgetTwins(context);
     if (from < 0) {
       state.lead += static_cast<double>(clips_.spans()) * std::ceil(-from / static_cast<double>(clips_.spans()));
       from = state.base + state.lead;

@@ -8,7 +8,9 @@ namespace posecast::graph {
 // as at a change of state, a looping layer does not: it runs faster or slower until it is in step again.
 class BasePhase {
  public:
-  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase", &State::IsSound)) {}
+  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase", &State::IsSound)) {
+    compiler.KeepInReload(state_);
+  }
 
   SyncGroup& clips() { return clips_; }
 

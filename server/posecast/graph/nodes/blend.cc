@@ -36,7 +36,8 @@ bool Blend::Weights::IsSound(size_t all_inputs) const {
 }
 
 Blend::Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler)
-    : pace_(pace),
+    : pose_sources_before_(compiler.build().pose_sources.size()),
+      pace_(pace),
       weights_(compiler.AddField<Weights>("weights",
                                           [this](const Weights& weights) { return weights.IsSound(inputs_.size()); })),
       last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {
@@ -58,6 +59,7 @@ void Blend::AddInput(const NodeCompiler& compiler, std::string_view key, const v
 }
 
 void Blend::CompleteInputs(const NodeCompiler& compiler) {
+  may_flip_ = compiler.build().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton());
   if (group_ == nullptr || group_->size() == followers_before_) {
     if (pace_.fit() == Pace::Fit::kNone) return;
     return compiler.Error(compiler[pace_.key()],
@@ -68,7 +70,9 @@ void Blend::CompleteInputs(const NodeCompiler& compiler) {
   position_ = compiler.AddField<SyncPosition>("position", &SyncPosition::IsSound);
   cycle_seconds_ = compiler.AddField<double>("cycle_seconds", kNotNegative);
   fresh_ = compiler.AddField<bool>("fresh", kAnyFlag);
-  own_group_->Complete(compiler.source(), compiler.diagnostics());
+  own_group_->Complete(compiler);
+  compiler.KeepInReload(position_, Digest().Add(group_->spans()).Add(group_->plays_once()).value());
+  compiler.KeepInReload(fresh_);
 
   pace_.CheckFor(*group_, compiler);
 }
@@ -90,6 +94,7 @@ void Blend::OnStart(Context& context, const Branch& branch, const Offset& offset
   if (role_ == Role::kLeader) {
     step.to = context[position_] = group_->StartAt(offset);
     context[fresh_] = !offset.continues;
+    group_->ForgetTwins(context);
     inner.sync = &step;
   }
   for (size_t input = 0; input < inputs_.size(); ++input) {
@@ -119,7 +124,7 @@ std::span<const WeightedSpans> Blend::WeighFollowers(Context& context) const {
   group_->Normalize(followers);
 
   context[cycle_seconds_] = CycleSeconds(followers);
-  context[last_speed_] = pace_.Fitted(context[last_speed_], context, followers);
+  context[last_speed_] = pace_.Fitted(context[last_speed_], context, *group_, followers);
   return followers;
 }
 
@@ -128,11 +133,14 @@ SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
   SyncStep step = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
   step.is_first = std::exchange(context[fresh_], false);
   context[position_] = step.to;
+  if (step.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), step.end_share);
+  if (!branch.dominant || !context.events().Delivers(branch)) group_->ForgetTwins(context);
   return step;
 }
 
 Advanced Blend::Advance(Context& context, const Branch& branch) const {
   if (role_ != Role::kRelay) ReadExpressions(context);  // A relay has, for its leader.
+  if (may_flip_ && branch.weight > 0 && context[weights_].count > 1) context.workspace().arcs.may_flip = true;
   if (has_only_inert_inputs_) return {};
   const Weights& weights = context[weights_];
   if (weights.heaviest != weights.was_heaviest) {
@@ -156,10 +164,12 @@ Advanced Blend::Advance(Context& context, const Branch& branch) const {
 double Blend::Describe(const Context& context, RecipeWriter recipe) const {
   const Weights& weights = context[weights_];
   std::array<double, 3> present{};
+  MixInputs mixed{};
   size_t poses = 0;
   double total = 0;
   for (size_t i = 0; i < weights.count; ++i) {
     const double presence = inputs_[weights.inputs[i]]->Describe(context, recipe);
+    mixed[poses] = weights.inputs[i];
     if (presence > 0) total += present[poses++] = Present(weights.weights[i] * presence);
   }
   if (poses == 2) recipe.Mix(present[1] / total);
@@ -167,6 +177,7 @@ double Blend::Describe(const Context& context, RecipeWriter recipe) const {
     recipe.Argument(present[1] / total);
     recipe.Write(Operation::Kind::kMixThree, present[2] / total);
   }
+  if (poses > 1) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first), MixSite::kBlend}, mixed);
   return std::min(total, 1.0);
 }
 

@@ -92,6 +92,8 @@ class Blend : public Node {
   std::unique_ptr<SyncGroup> own_group_;
   SyncGroup* group_ = nullptr;  // Its own, or that of the blend around it.
   size_t followers_before_ = 0;
+  size_t pose_sources_before_;
+  bool may_flip_ = false;  // Whether its inputs can be half a turn apart.
   Pace pace_;
 
   Field<Weights> weights_;

@@ -18,6 +18,7 @@ class PlayingClip : public Node {
   PlayingClip(const ClipPlayer& player, Expression motion_scale) : player_(player), motion_scale_(motion_scale) {}
 
   const ClipPlayer& player() const { return player_; }
+  ClipPlayer& player() { return player_; }
 
   Advanced Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
@@ -26,8 +27,17 @@ class PlayingClip : public Node {
   }
 
   double Sample(RecipeWriter recipe, double time) const {
-    recipe.Sample(player_.index, time);
+    recipe.Sample(player_.index, player_.InFile(time));
     return 1;
+  }
+
+  Playhead PlayheadAt(double time) const { return {player_.clip, player_.InFile(time)}; }
+
+  // For a field that holds a time in the clip. Old snapshots count that from 0, and not from the first key of a loop.
+  void UpgradeTime(Field<double> field, const NodeCompiler& compiler) const {
+    compiler.program().upgrades.emplace_back([this, field](std::byte* fields) {
+      if (player_.clip->skipped > 0) field.In(fields) = std::max(field.In(fields) - player_.clip->skipped, 0.0);
+    });
   }
 
  private:
@@ -39,7 +49,7 @@ class PlayingClip : public Node {
 class ClockedClip : public PlayingClip {
  public:
   double Describe(const Context& context, RecipeWriter recipe) const final { return Sample(recipe, Time(context)); }
-  Playhead playhead(const Context& context) const final { return {player().clip, Time(context)}; }
+  Playhead playhead(const Context& context) const final { return PlayheadAt(Time(context)); }
 
  protected:
   ClockedClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
@@ -48,6 +58,11 @@ class ClockedClip : public PlayingClip {
         clock_(
             compiler.AddField<ClipClock>("clock", [this](const ClipClock& clock) { return clock.IsSound(length_); })) {
     if (length_.loops && !player.clip->markers.empty()) spans_ = Spans::Alone(*player.clip);
+    compiler.KeepInReload(clock_, Digest().AddText(player.clip->name).Add(length_.duration).Add(length_.loops).value());
+    if (const double skipped = player.clip->skipped; skipped > 0) {
+      compiler.program().upgrades.emplace_back(
+          [this, skipped](std::byte* fields) { clock_.In(fields).Skip(length_, skipped); });
+    }
   }
 
   const ClipLength& length() const { return length_; }
@@ -87,7 +102,7 @@ class FreeClip final : public ClockedClip {
            const NodeCompiler& compiler)
       : ClockedClip(player, motion_scale, loops, compiler),
         pace_(pace),
-        metres_(player.clip->ground_speed.value_or(0) * length().duration),
+        metres_(player.clip->LoopMetres()),
         reverse_(reverse),
         last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {}
 
@@ -114,7 +129,9 @@ class FreeClip final : public ClockedClip {
   ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInFull(Context& context, const Branch& branch, double seconds,
                                                  bool reversed) const {
     clock(context).Face(length(), reversed);
-    return Play(context, branch, clock(context).Advance(length(), seconds));
+    const Sweep sweep = clock(context).Advance(length(), seconds);
+    if (sweep.knee_distance > 0) context.events().NoteEnd(context.Origin(player().origin), sweep.knee_fraction);
+    return Play(context, branch, sweep);
   }
 
   double ReadSpeed(Context& context) const {
@@ -135,7 +152,9 @@ class DrivenClip final : public ClockedClip {
              const NodeCompiler& compiler)
       : ClockedClip(player, motion_scale, loops, compiler),
         time_(time),
-        shown_time_(compiler.AddField<double>("time", Within(0, length().duration))) {}
+        shown_time_(compiler.AddField<double>("time", Within(0, length().duration))) {
+    if (player.clip->skipped > 0) UpgradeTime(shown_time_, compiler);
+  }
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     ClipClock& own = clock(context);
@@ -167,7 +186,7 @@ class DrivenClip final : public ClockedClip {
   double Time(const Context& context) const override { return context[shown_time_]; }
 
   double ReadTime(Context& context) const {
-    const double time = Bounded(Number(time_, context), -kMaxDistance, kMaxDistance);
+    const double time = Bounded(Number(time_, context), -kMaxDistance, kMaxDistance) - player().clip->skipped;
     const double duration = length().duration;
     const bool wraps = length().loops && (time < -kTimeTolerance || time > duration + kTimeTolerance);
     return context[shown_time_] =
@@ -183,10 +202,11 @@ class FollowingClip final : public PlayingClip {
  public:
   FollowingClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
       : PlayingClip(player, motion_scale),
-        spans_(*player.clip, loops),
+        spans_(*player.clip, compiler.AsLoop(*player.clip), loops),
         time_(compiler.AddField<double>("playhead",
                                         Within(-2 * kTimeTolerance, player.clip->duration() + kTimeTolerance))) {
-    compiler.sync()->Add(spans_);
+    compiler.sync()->Add(spans_, this->player(), compiler.build().voice);
+    if (player.clip->loop_start > 0) UpgradeTime(time_, compiler);
   }
 
   Advanced Advance(Context& context, const Branch& branch) const override {
@@ -203,7 +223,7 @@ class FollowingClip final : public PlayingClip {
   double Describe(const Context& context, RecipeWriter recipe) const override {
     return Sample(recipe, std::max(context[time_], 0.0));
   }
-  Playhead playhead(const Context& context) const override { return {player().clip, std::max(context[time_], 0.0)}; }
+  Playhead playhead(const Context& context) const override { return PlayheadAt(std::max(context[time_], 0.0)); }
 
   void GatherFollowers(Context& context, double weight) const override {
     if (weight > 0) Append(context.workspace().followers, {&spans_, weight});
@@ -220,7 +240,18 @@ class FollowingClip final : public PlayingClip {
     const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
     const int64_t wraps = std::min(to.loop - from.loop, static_cast<int64_t>(kMaxLoopsInTick));
     return Play(context, branch,
-                {from.time, to.time, wraps, spans_.loops(), false, step.is_first, first_span, step.first_span_share});
+                {from.time, to.time, wraps, spans_.loops(), false, step.is_first, first_span, step.first_span_share,
+                 DistanceToNextLoop(step, from), from.loop});
+  }
+
+  // The seconds of this clip until its group's progress is a whole number, if the step may get there.
+  double DistanceToNextLoop(const SyncStep& step, LoopTime from) const {
+    constexpr double kNever = std::numeric_limits<double>::infinity();
+    if (!spans_.loops() || (step.to.span == step.from.span && step.to.fraction < 0.99)) return kNever;
+    const LoopTime next = spans_.TimeAt({(step.from.span / spans_.group_spans() + 1) * spans_.group_spans(), 0});
+    const double distance =
+        static_cast<double>(next.loop - from.loop) * spans_.clip().duration() + next.time - from.time;
+    return distance > kTimeTolerance ? distance : kNever;
   }
 
   Spans spans_;
@@ -236,7 +267,7 @@ ClipPlayer WithEvents(const RigClip& clip, const v1::ClipNode& message, const No
     return compiler.Use(clip);
   }
   compiler.build().size += clip.events.size() + message.events_size();
-  RigClip& copy = compiler.program().clips_with_events.emplace_back(clip);
+  RigClip& copy = compiler.program().own_clips.emplace_back(clip);
   for (int i = 0; i < message.events_size(); ++i) {
     const v1::ClipNode::Event& event = message.events(i);
     const Source where = compiler["events"][i];
@@ -270,15 +301,23 @@ NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compile
   if (message.has_time() && (message.has_speed() || message.has_reverse())) {
     compiler.Error(compiler["time"], "a clip that is driven by 'time' has no 'speed' or 'reverse'");
   }
-  const ClipPlayer player = WithEvents(*clip, message, compiler);
+  ClipPlayer player = WithEvents(*clip, message, compiler);
   for (const ClipEvent& event : player.clip->events) {
     if (event.type.kind >= EventKind::kGraph) compiler.build().event_order.AddSampler(event.type.id, player.origin);
   }
   for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, player.origin);
 
+  if (compiler.sync() != nullptr && !message.has_time()) {
+    pace.WarnIfOverridden(compiler);
+    pace.AdviseIfOverridden(compiler);
+    if (reverse.form != Expression::Form::kConstant || reverse.constant != 0) {
+      compiler.diagnostics().Advise(compiler["reverse"],
+                                    "sync overrides this, and plays the clip forwards; turn 'sync' off to reverse it");
+    }
+    return std::make_unique<FollowingClip>(player, motion_scale, loops, compiler);
+  }
+  if (loops) player.clip = &compiler.AsLoop(*player.clip);
   if (message.has_time()) return std::make_unique<DrivenClip>(player, motion_scale, loops, time, compiler);
-  if (compiler.sync() != nullptr) pace.WarnIfOverridden(compiler);
-  if (compiler.sync() != nullptr) return std::make_unique<FollowingClip>(player, motion_scale, loops, compiler);
   return std::make_unique<FreeClip>(player, motion_scale, loops, pace, reverse, compiler);
 }
 

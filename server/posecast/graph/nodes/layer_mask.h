@@ -21,6 +21,12 @@ class LayerMask {
   void Read(Context& context) const {
     if (varies_) ReadExpressions(context);
   }
+  // The joint's weight, or nothing if an expression chooses the mask.
+  std::optional<float> FixedWeight(const Program& program, int joint) const {
+    if (varies_) return std::nullopt;
+    return from_.mask == Operation::kNone ? 1 : program.library.masks[from_.mask][joint];
+  }
+
   // Writes what must come just before the mix, and returns the mask to give it.
   uint16_t Describe(const Context& context, RecipeWriter recipe) const {
     if (!varies_) return from_.mask;

@@ -19,6 +19,7 @@ Field<double> GivenWeight(const std::string& name, const NodeCompiler& compiler)
     const auto is_sound = [](double weight) { return weight == kOwnWeight || kAnyWeight(weight); };
     entry->second = compiler.program().layout.Add<double>("layers." + name, is_sound);
     compiler.build().initial_cells.emplace_back(entry->second, kOwnWeight);
+    compiler.program().layout.EntryOf(entry->second).kept = {StateLayout::kWholeGraph, 0};
   }
   return entry->second;
 }
@@ -44,6 +45,18 @@ class Layer {
     if (const RigClip* clip = reference.FindClip("clip", message.additive().clip()))
       reference_ = reference.Use(*clip).index;
     reference_time_ = reference.NotNegative("time", message.additive().time());
+  }
+
+  // Finds out whether the layer's mix may flip, given the joints on which it may be opposed to what is under it.
+  void FindFlips(std::vector<bool> is_opposed, const NodeCompiler& compiler) {
+    const Skeleton& skeleton = compiler.rig().skeleton();
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+      const int parent = skeleton[joint].parent;
+      if (in_model_space_ && parent != kNoJoint && is_opposed[parent]) is_opposed[joint] = true;
+      const float weight = is_opposed[joint] ? mask_.FixedWeight(compiler.program(), joint).value_or(0.5f) : 0;
+      may_flip_ |= weight > 0;
+      may_flip_at_full_weight_ |= weight > 0 && weight < 1;
+    }
   }
 
   const Node& pose() const { return *pose_; }
@@ -73,8 +86,10 @@ class Layer {
     ReadExpressions(context);
     const Branch inner = BranchUnder(context, branch);
     const Advanced own = phase_ ? AdvanceInPhase(context, inner, base) : pose_->Advance(context, inner);
-    if (!has_root_motion_) return;
     const double weight = context[last_weight_];
+    const double share = weight * own.presence;
+    if (may_flip_ && share > 0 && (share < 1 || may_flip_at_full_weight_)) context.workspace().arcs.may_flip = true;
+    if (!has_root_motion_) return;
     under.motion = under.motion * (1 - weight * own.presence) + own.motion * (weight * under.presence);
   }
 
@@ -95,6 +110,7 @@ class Layer {
     }
     const uint16_t mask = mask_.Describe(context, recipe);
     is_additive_ ? recipe.Add(weight * presence, mask) : recipe.Mix(weight * presence, mask);
+    recipe.NoteMix(context.workspace().arcs, {context.Origin(pose_->origins().first), MixSite::kLayer});
     if (in_model_space_) recipe.Write(Operation::Kind::kLeaveModelSpace, 0);
   }
 
@@ -107,7 +123,7 @@ class Layer {
     }
     const size_t followers_before = group != nullptr ? group->size() : 0;
     pose_ = compiler.Input("pose", message.pose(), group);
-    if (phase_) phase_->clips().Complete(compiler.source(), compiler.diagnostics());
+    if (phase_) phase_->clips().Complete(compiler);
     if (group != nullptr && group->size() == followers_before) {
       compiler.diagnostics().Warning(compiler["sync"],
                                      "no clip here follows the base; for a machine's states, use a 'sync_group'");
@@ -122,6 +138,7 @@ class Layer {
 
   ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
     const SyncStep step = phase_->Advance(context, base.timing(context), branch.seconds);
+    if (!branch.dominant || !context.events().Delivers(branch)) phase_->clips().ForgetTwins(context);
     pose_->GatherFollowers(context, 0);  // Synced blends read their expressions then.
     return pose_->Advance(context, branch.Following(step));
   }
@@ -139,6 +156,8 @@ class Layer {
   bool ignores_events_;
   bool has_root_motion_;
   bool syncs_;
+  bool may_flip_ = false;
+  bool may_flip_at_full_weight_ = false;
   std::unique_ptr<BasePhase> phase_;
   LayerMask mask_;
   std::optional<uint16_t> reference_;  // A clip; none for the rest pose.
@@ -148,13 +167,16 @@ class Layer {
 
 class Layers final : public Modifier {
  public:
-  Layers(const v1::LayersNode& message, const NodeCompiler& compiler)
+  Layers(const v1::LayersNode& message, size_t pose_sources_before, const NodeCompiler& compiler)
       : Modifier(compiler.Input("base", message.base(), compiler.sync())) {
     std::map<std::string_view, int> uses;
     for (const v1::Layer& layer : message.layers()) ++uses[layer.name()];
     for (int i = 0; i < message.layers_size(); ++i) {
       const std::string& name = message.layers(i).name();
-      layers_.emplace_back(message.layers(i), compiler.Part("layers", i, uses[name] == 1 ? name : "").ReadingLate());
+      Build& build = compiler.build();
+      build.voice = build.next_voice++;
+      layers_.emplace_back(message.layers(i), compiler.Part("layers", i, uses[name] == 1 ? name : "").ReadingLate())
+          .FindFlips(build.pose_sources.OpposedJoints(pose_sources_before, compiler.rig().skeleton()), compiler);
     }
   }
 
@@ -209,7 +231,14 @@ class Layers final : public Modifier {
 }  // namespace
 
 NodePointer CompileNode(const v1::LayersNode& message, const NodeCompiler& compiler) {
-  return std::make_unique<Layers>(message, compiler);
+  // Voices are counted from that of the base, so that the layers of a blend's several inputs line up.
+  Build& build = compiler.build();
+  const uint32_t voice = build.voice;
+  const uint32_t next_voice = std::exchange(build.next_voice, voice + 1);
+  NodePointer node = std::make_unique<Layers>(message, build.pose_sources.size(), compiler);
+  build.voice = voice;
+  build.next_voice = std::max(build.next_voice, next_voice);
+  return node;
 }
 
 }  // namespace posecast::graph

@@ -19,15 +19,27 @@ size_t FirstWayOut(const State& state, const Context& context) {
       Decide((is_early ? state.first_way_out_until_then : state.first_way_out).data(), context.fields()));
 }
 
+double FadeSeconds(const Transition& transition, const Timing& source) {
+  return transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration;
+}
+
+// Whether the transition only marks a nested machine as finished.
+bool Finishes(const Transition& transition, const Branch& branch) {
+  return transition.to == Transition::kExit && branch.in_state;
+}
+
 }  // namespace
 
 Machine::Machine(const v1::MachineNode& message, const NodeCompiler& compiler)
-    : definition_(message, compiler),
+    : pose_sources_before_(compiler.build().pose_sources.size()),
+      definition_(message, compiler),
+      may_flip_(compiler.build().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton())),
       fade_count_(compiler.AddField<uint8_t>("fade_count", [](uint8_t count) { return count <= kMaxFades; })),
       finished_(compiler.AddField<bool>("finished", kAnyFlag)),
       fades_(
           compiler.AddField<Fade>("fades", [this](const Fade& fade) { return fade.IsSound(definition_); }, kMaxFades)) {
   static_assert(sizeof(Fade) == 16 && kMaxStates <= 1 << 12);
+  compiler.KeepInReload(finished_);
 }
 
 // The oldest state has all that the newer ones leave, however far its own fade had come.
@@ -50,13 +62,41 @@ Branch Machine::StateBranch(const Branch& branch, double weight, bool is_active)
 void Machine::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
   std::ranges::fill(fades(context), Fade{});
   context[fade_count_] = 0;
-  const Resumption* resumption = context.workspace().resumption;
-  const MachineState* was = resumption != nullptr ? resumption->FindMachine(definition_.name, context) : nullptr;
-  const std::optional<uint16_t> state = was != nullptr ? definition_.FindState(was->state) : std::nullopt;
-  if (!state)
-    return Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset.resumes ? Offset() : offset});
-  Enter(context, branch, {.state = *state, .offset = Offset::Resuming(was->progress), .is_resumed = true});
-  context[fades_].seconds = was->seconds;
+  if (Resumption* resumption = context.workspace().resumption) {
+    if (Resume(context, branch, resumption->FadesOf(definition_.name, context))) return;
+    resumption->StartAfresh(context, origins());
+  }
+  Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset.resumes ? Offset() : offset});
+}
+
+std::vector<Resumption::Fade> Machine::ListFades(const Context& context) const {
+  std::vector<Resumption::Fade> list;
+  for (const Fade& fade : fades(context)) {
+    const State& state = definition_.states[fade.state];
+    list.push_back({state.name, fade.seconds, fade.duration, static_cast<Ease>(fade.ease), fade.takes_motion != 0,
+                    fade.frozen, fade.is_muted != 0, fade.frozen == 0 ? state.pose->timing(context).progress : 0});
+  }
+  return list;
+}
+
+bool Machine::Resume(Context& context, const Branch& branch, std::span<const Resumption::Fade> before) const {
+  if (before.empty() || !definition_.FindState(before.back().state)) return false;
+  context[finished_] = false;
+  for (const Resumption::Fade& old : before) {
+    const std::optional<uint16_t> state = definition_.FindState(old.state);
+    if (!state || (old.frozen != 0 && !context.workspace().frozen.Has(old.frozen))) continue;
+    context[fades_[context[fade_count_]++]] = {
+        old.seconds, old.duration, *state, static_cast<uint16_t>(old.ease), old.takes_motion, old.frozen, old.is_muted};
+    if (old.frozen != 0) continue;
+    const bool is_active = &old == &before.back();
+    StartState(context, StateBranch(branch, is_active ? 1 : 0, is_active), definition_.states[*state],
+               Offset::Resuming(old.progress));
+  }
+  return true;
+}
+
+MixSite Machine::SiteOf(const Context& context, const Fade& fade) const {
+  return {context.Origin(definition_.states[fade.state].origins.first), uint32_t{MixSite::kState} + fade.frozen};
 }
 
 uint16_t Machine::ChooseFirstState(const Context& context) const {
@@ -92,12 +132,13 @@ void Machine::MakeRoomFor(Context& context, const Branch& branch, uint16_t state
       std::ranges::find_if(stack, [&](const Fade& fade) { return fade.state == state && fade.frozen == 0; });
   if (earlier != stack.end()) {
     Workspace& workspace = context.workspace();
-    workspace.recipe.clear();
     const double presence =
-        definition_.states[state].pose->Describe(context, {workspace.recipe, context.library(), branch.in_layer});
+        definition_.states[state].pose->Describe(context, workspace.NewRecipe(context.library(), branch.in_layer));
     if (const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, presence)) {
       context.events().Drop(context.Range(definition_.states[state].origins));
+      const MixSite site = SiteOf(context, *earlier);
       earlier->frozen = *id;
+      workspace.arcs.Rename(site, SiteOf(context, *earlier));
     } else {
       Drop(context, earlier - stack.begin(), 1);
     }
@@ -127,16 +168,20 @@ void Machine::Enter(Context& context, const Branch& branch, const Entrance& entr
                                              entrance.state,
                                              static_cast<uint16_t>(entrance.ease),
                                              entrance.takes_motion,
+                                             0,
                                              0};
   context[finished_] = false;
 
   const State& entered = definition_.states[entrance.state];
   const Branch inner = StateBranch(branch, is_alone ? 1 : 0, true);
-  if (!entrance.is_resumed) SampleEntry(context, inner, entered, is_alone);
-  entered.pose->Start(context, inner, entrance.offset);
-  const SourceState source{entered.pose.get(), entered.origins, 0};
-  for (const uint32_t way_out : entered.ways_out)
-    TakeLatches(definition_.transitions[way_out].latches, context, &source);
+  SampleEntry(context, inner, entered, is_alone);
+  StartState(context, inner, entered, entrance.offset);
+}
+
+void Machine::StartState(Context& context, const Branch& branch, const State& state, const Offset& offset) const {
+  state.pose->Start(context, branch, offset);
+  const SourceState source{state.pose.get(), state.origins, 0};
+  for (const uint32_t way_out : state.ways_out) TakeLatches(definition_.transitions[way_out].latches, context, &source);
 }
 
 // Returns whether the active state's fade has just completed.
@@ -163,18 +208,69 @@ Advanced Machine::Advance(Context& context, const Branch& branch) const {
   const Branch inner = StateBranch(branch, 1, true);
   if (state.samples_while_active) SampleStay(context, inner, state, before, oldest.seconds);
   const Advanced advanced = state.pose->Advance(context, inner);
-  if (const size_t first = FirstWayOut(state, context); first < state.ways_out.size())
-    TakeTransition(context, branch, first, false);
-  return advanced;
+  const size_t first = FirstWayOut(state, context);
+  const Transition* transition =
+      first < state.ways_out.size() ? FindTransition(context, branch, first, false) : nullptr;
+  return transition != nullptr ? MoveOn(context, branch, *transition, advanced) : advanced;
 }
 
 Advanced Machine::AdvanceInFull(Context& context, const Branch& branch) const {
-  const bool took_early = active_state(context).has_early_way_out && TakeTransition(context, branch, 0, true);
-  Branch inner = branch;
-  inner.entered_early |= took_early;
-  const Advanced advanced = AdvanceStates(context, inner);
-  if (!took_early) TakeTransition(context, branch, FirstWayOut(active_state(context), context), false);
+  const Transition* early =
+      active_state(context).has_early_way_out ? FindTransition(context, branch, 0, true) : nullptr;
+  if (early != nullptr) {
+    Take(context, branch, *early, 0);
+    Branch inner = branch;
+    inner.entered_early = true;
+    return AdvanceStates(context, inner);
+  }
+  const Advanced advanced = AdvanceStates(context, branch);
+  const Transition* transition = FindTransition(context, branch, FirstWayOut(active_state(context), context), false);
+  return transition != nullptr ? MoveOn(context, branch, *transition, advanced) : advanced;
+}
+
+Advanced Machine::MoveOn(Context& context, const Branch& branch, const Transition& transition,
+                         Advanced advanced) const {
+  EventLog& log = context.events();
+  std::optional<double> seam = SeamOf(context, branch, transition);
+  if (!seam) {
+    Take(context, branch, transition, log.now());
+
+    return advanced;
+  }
+
+  // The target plays what remains of the tick. If it is so short that it ends too, so does the next, and so on.
+  const double start = log.start();
+  const Transition* next = &transition;
+  Branch rest = branch;
+  rest.entered_early = true;
+  double presence = advanced.presence;
+  for (int seams = 0; seam && seams < kMaxLoopsInTick; ++seams) {
+    rest.seconds *= 1 - *seam;
+    const bool has_time_left = rest.seconds >= kTimeTolerance;
+    Take(context, rest, *next, has_time_left ? *seam : 1);
+    if (!has_time_left) break;
+    log.set_start(log.InTick(*seam));
+    const Advanced more = AdvanceStates(context, rest);
+    advanced.motion = advanced.motion.Then(more.motion);
+    advanced.presence += (more.presence - std::exchange(presence, more.presence)) * rest.seconds / branch.seconds;
+    next = FindTransition(context, rest, 0, false);
+    seam = next != nullptr ? SeamOf(context, rest, *next) : std::nullopt;
+  }
+  log.set_start(start);
   return advanced;
+}
+
+std::optional<double> Machine::SeamOf(const Context& context, const Branch& branch,
+                                      const Transition& transition) const {
+  if (Finishes(transition, branch) || (transition.exit_time == 0 && !transition.when.uses.progress))
+    return std::nullopt;
+  const Timing source = active_state(context).pose->timing(context);
+  const std::optional<double> end = context.events().EndOf(source.origin);
+  if (!end || source.loops || !source.HasReached(1) || FadeSeconds(transition, source) >= kTimeTolerance)
+    return std::nullopt;
+  // An exit time that was reached on an earlier tick is not the reason.
+  const bool is_at_exit_time = (1 - transition.exit_time) * source.length < *end * branch.seconds + kTimeTolerance;
+  return transition.when.uses.progress || is_at_exit_time ? end : std::nullopt;
 }
 
 Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
@@ -186,6 +282,7 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
   FadeWeights motion_weights;
   Weigh(stack, weights);
   Weigh(stack, motion_weights, true);
+  if (may_flip_ && stack.size() > 1) context.workspace().arcs.may_flip = true;
   Advanced sum{.presence = 0};
   for (size_t i = 0; i < stack.size(); ++i) {
     if (stack[i].frozen != 0) {
@@ -194,7 +291,8 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
     }
     const State& state = definition_.states[stack[i].state];
     const bool is_active = i + 1 == stack.size();
-    const Branch inner = StateBranch(branch, weights[i], is_active);
+    Branch inner = StateBranch(branch, weights[i], is_active);
+    inner.muted |= stack[i].is_muted != 0;
     if (is_active) {
       if (settled) Fire(context, inner, state, state.on_settle, (before.duration - before.seconds) / branch.seconds);
       SampleStay(context, inner, state, before.seconds, stack[i].seconds);
@@ -208,11 +306,12 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
   return sum;
 }
 
-bool Machine::TakeTransition(Context& context, const Branch& branch, size_t first, bool is_early) const {
-  if (branch.outgoing || context[finished_]) return false;
+const Transition* Machine::FindTransition(const Context& context, const Branch& branch, size_t first,
+                                          bool is_early) const {
+  if (branch.outgoing || context[finished_]) return nullptr;
   if (const auto* report = context.workspace().on_transitions) {
     if (!is_early) (*report)(*this, context);
-    return false;
+    return nullptr;
   }
 
   const SourceState source = source_state(context);
@@ -225,35 +324,54 @@ bool Machine::TakeTransition(Context& context, const Branch& branch, size_t firs
     if (is_early && !transition.is_early) continue;
     if (branch.entered_early && std::ranges::any_of(transition.when.uses.triggers, is_spent)) continue;
     if (transition.exit_time > 0 && !source.pose->timing(context).HasReached(transition.exit_time)) continue;
-    if (!std::ranges::all_of(transition.when.clauses, holds)) continue;
-
-    const double now = context.events().now();
-    context.events().set_now(is_early ? 0 : now);
-    Take(context, branch, transition);
-    context.events().set_now(now);
-    return true;
+    if (std::ranges::all_of(transition.when.clauses, holds)) return &transition;
   }
-  return false;
+  return nullptr;
 }
 
-void Machine::Take(Context& context, const Branch& branch, const Transition& transition) const {
+void Machine::Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const {
   for (const int trigger : transition.when.uses.triggers)
     context[context.program().triggers[trigger].age] = Trigger::kForever;
-  if (transition.to == Transition::kExit && branch.in_state) {
+  if (Finishes(transition, branch)) {
     context[finished_] = true;
     return;
   }
 
   const Timing source = active_state(context).pose->timing(context);
+  if (source.loops) EndLoop(context, branch, transition, source);
   const double loop = std::floor(source.phase + source.tolerance);
+  const double now = context.events().now();
+  context.events().set_now(fraction);
   Switch(context, branch,
          {.state = transition.to == Transition::kExit ? ChooseFirstState(context) : transition.to,
-          .duration =
-              transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration,
+          .duration = FadeSeconds(transition, source),
           .offset = transition.syncs ? Offset{std::max(source.phase - loop, 0.0), source.position, source.loops}
                                      : Offset{transition.offset},
           .ease = transition.ease,
           .takes_motion = transition.takes_motion});
+  context.events().set_now(now);
+}
+
+void Machine::EndLoop(Context& context, const Branch& branch, const Transition& transition,
+                      const Timing& source) const {
+  const bool is_whole = transition.exit_time >= 1 && transition.exit_time == std::floor(transition.exit_time);
+  if (!is_whole && !transition.when.uses.progress) return;
+  // A target that takes over the source's phase goes on with the loop after, so those events are its own.
+  const State& state = active_state(context);
+  if (transition.syncs || (state.has_sync_member && transition.to != Transition::kExit &&
+                           definition_.states[transition.to].has_sync_member))
+    return;
+
+  // A loop that is shorter than a tick may have gone round several times since the one that it was to end with.
+  const bool is_short = branch.seconds > source.length;
+  const double last_loop =
+      is_short ? std::max(transition.exit_time, 1.0) : std::floor(source.progress + source.tolerance);
+  const double seconds_past = (source.progress - last_loop) * source.length;
+  const double fraction = is_short ? 1 - (seconds_past + 2 * kTimeTolerance) / branch.seconds : 0;
+  context.events().RetractNextLoop(context.Range(state.origins), fraction);
+  // Only with weighted delivery would it be heard as it fades out.
+  if (context.events().delivery() == Delivery::kWeighted && last_loop >= 1 && seconds_past < 2 * branch.seconds)
+    fades(context).back().is_muted = 1;
 }
 
 double Machine::Describe(const Context& context, RecipeWriter recipe) const {
@@ -270,7 +388,7 @@ double Machine::DescribeFades(const Context& context, RecipeWriter recipe) const
     const double presence = stack[i].frozen != 0
                                 ? context.workspace().frozen.Describe(stack[i].frozen, recipe.operations())
                                 : definition_.states[stack[i].state].pose->Describe(context, recipe);
-    under = recipe.FadeIn(under, presence, share);
+    under = recipe.FadeIn(under, presence, share, context.workspace().arcs, SiteOf(context, stack[i]));
   }
   return under;
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "posecast/graph/nodes/machine_definition.h"
+#include "posecast/graph/resumption.h"
 
 namespace posecast::graph {
 
@@ -19,7 +20,6 @@ class Machine final : public Node {
     Offset offset;
     Ease ease = Ease::kLinear;
     bool takes_motion = false;
-    bool is_resumed = false;  // Its events of entry have been.
   };
 
   Machine(const v1::MachineNode& message, const NodeCompiler& compiler);
@@ -33,6 +33,9 @@ class Machine final : public Node {
   }
   // `prefix` comes before its name.
   MachineState Report(const Context& context, const std::string& prefix) const;
+
+  // Its states, oldest first, for another version of the machine to go on from.
+  std::vector<Resumption::Fade> ListFades(const Context& context) const;
 
   // Leaves the active state for another, or for a fresh start of itself. This also revives a finished machine.
   void Switch(Context& context, const Branch& branch, const Entrance& entrance) const;
@@ -52,7 +55,8 @@ class Machine final : public Node {
     uint16_t state : 12;
     uint16_t ease : 3;
     uint16_t takes_motion : 1;
-    uint16_t frozen;  // Its id in the frozen poses, once the state has been entered again; else 0.
+    uint16_t frozen : 15;   // Its id in the frozen poses, once the state has been entered again; else 0.
+    uint16_t is_muted : 1;  // It is a loop that was left at its end.
 
     double share() const { return Eased(static_cast<Ease>(ease), seconds / duration); }
     bool IsSound(const MachineDefinition& machine) const {
@@ -70,6 +74,10 @@ class Machine final : public Node {
   static Branch StateBranch(const Branch& branch, double weight, bool is_active);
 
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const override;
+  // Goes on with the states that it had before a reload. Returns false if the active one is gone.
+  bool Resume(Context& context, const Branch& branch, std::span<const Resumption::Fade> before) const;
+  void StartState(Context& context, const Branch& branch, const State& state, const Offset& offset) const;
+  MixSite SiteOf(const Context& context, const Fade& fade) const;
   uint16_t ChooseFirstState(const Context& context) const;
   void Enter(Context& context, const Branch& branch, const Entrance& entrance) const;
   void Leave(Context& context, const Branch& branch) const;
@@ -78,11 +86,22 @@ class Machine final : public Node {
   bool MoveFades(Context& context, double seconds) const;
   ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInFull(Context& context, const Branch& branch) const;
   Advanced AdvanceStates(Context& context, const Branch& branch) const;
-  // Tries the ways out from the `first`, and returns whether it took one.
-  bool TakeTransition(Context& context, const Branch& branch, size_t first, bool is_early) const;
-  void Take(Context& context, const Branch& branch, const Transition& transition) const;
+  // Tries the ways out from the `first`, and returns the one to take, or null.
+  const Transition* FindTransition(const Context& context, const Branch& branch, size_t first, bool is_early) const;
+  // Takes the tick's transition after the states have advanced. Returns `advanced`, with what the target adds to it.
+  ABSL_ATTRIBUTE_NOINLINE Advanced MoveOn(Context& context, const Branch& branch, const Transition& transition,
+                                          Advanced advanced) const;
+  // A seam is where a state that plays once ends, and is left for that reason without a fade. If the transition is at
+  // one, this returns the fraction of the advance at which the state ended.
+  std::optional<double> SeamOf(const Context& context, const Branch& branch, const Transition& transition) const;
+  // `fraction` says when in the advance it is taken.
+  void Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const;
+  // If the transition leaves a loop at its end, this sees to it that game code hears nothing of the loop after.
+  void EndLoop(Context& context, const Branch& branch, const Transition& transition, const Timing& source) const;
 
+  size_t pose_sources_before_;
   MachineDefinition definition_;
+  bool may_flip_;  // Whether two of its states can be half a turn apart.
   Field<uint8_t> fade_count_;
   Field<bool> finished_;
   Field<Fade> fades_;

@@ -32,6 +32,7 @@ void CompileStateEvents(const std::string& source, const v1::State& message, con
     const uint32_t event = part.AddGraphEvent(message.timed(i).name(), kTimed, source, part["name"]);
     if (message.timed(i).repeat()) {
       state.repeating.push_back({time, event, part.AddField<double>("next_loop", kAnyCount)});
+      part.KeepInReload(state.repeating.back().next_loop, Digest().AddText(message.timed(i).name()).Add(time).value());
     } else {
       state.timed.push_back({time, event});
     }
@@ -44,8 +45,10 @@ State CompileState(const std::string& machine, const std::string& name, const v1
   if (name.empty() || name == "exit" || name == "*") {
     compiler.Error(compiler.source(), fmt::format("a state cannot be named {}", Quoted(name)));
   }
+  const size_t sync_members_before = compiler.build().sync_members;
   State state{.name = name, .pose = message.has_pose() ? compiler.Input("pose", message.pose(), nullptr) : MakeOff()};
   state.origins = {compiler.origin(), compiler.next_origin()};
+  state.has_sync_member = compiler.build().sync_members > sync_members_before;
   CompileStateEvents(machine + '/' + name, message, compiler, state);
   return state;
 }

@@ -64,6 +64,7 @@ struct State {
   double least_awaited = 0;  // 0 if none waits.
   bool has_early_way_out = false;
   bool samples_while_active = false;  // It has tags or timed events.
+  bool has_sync_member = false;       // Some of its pose is in a named sync group.
 };
 
 struct MachineDefinition {

@@ -30,6 +30,13 @@ class Pace {
                                      "sync overrides this; give it to the blend or the sync group that this follows");
   }
 
+  // For a clip that follows something else. Its `speed` often stands for when it is played alone, so this only advises.
+  void AdviseIfOverridden(const NodeCompiler& compiler) const {
+    if (speed_.form != Expression::Form::kConstant || speed_.constant != 1)
+      compiler.diagnostics().Advise(compiler["speed"],
+                                    "sync overrides this; give it to the blend or the sync group that this follows");
+  }
+
   void CheckFor(const SyncGroup& clips, const NodeCompiler& compiler) const {
     const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
     if (fit_ != Fit::kGroundSpeed || std::ranges::any_of(clips.followers(), covers_ground)) return;
@@ -47,8 +54,16 @@ class Pace {
     return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
   }
 
-  double Fitted(double speed, const Context& context, std::span<const WeightedSpans> followers) const {
-    return fit_ == Fit::kNone ? speed : Fitted(speed, context, CycleSeconds(followers), CycleMetres(followers));
+  double Fitted(double speed, const Context& context, const SyncGroup& group,
+                std::span<const WeightedSpans> followers) const {
+    if (fit_ == Fit::kNone) return speed;
+    const double seconds = CycleSeconds(followers);
+    if (fit_ == Fit::kDuration) return Fitted(speed, context, seconds, 0);
+    // Clips that go opposite ways can cancel to nothing. To make up for that, they play at most this many times as
+    // fast.
+    constexpr double kMostMadeUp = 4;
+    const double least_metres = std::min(CycleMetres(followers), Number(wanted_, context) * seconds / kMostMadeUp);
+    return Fitted(speed, context, seconds, std::max(group.NetMetres(followers), least_metres));
   }
 
  private:

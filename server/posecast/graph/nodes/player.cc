@@ -7,6 +7,26 @@ Player::Player(Program& program)
       clock_(program.layout.Add<ClipClock>("player.clock", kAnyValue)) {
   clips_.reserve(program.rig->clips.size());
   for (const RigClip& clip : program.rig->clips) clips_.push_back(program.Add(clip));
+  loops_ = clips_;
+  for (ClipPlayer& loop : loops_) {
+    if (loop.clip->loop_start > 0) loop.clip = &program.own_clips.emplace_back(loop.clip->AsLoop());
+  }
+  program.upgrades.emplace_back([this](std::byte* fields) {
+    const Settings& settings = settings_.In(fields);
+    if (settings.has_clip() && settings.clip < clips_.size() && kAnyFlag(settings.plays_once))
+      clock_.In(fields).Skip(LengthOf(settings), ClipOf(settings).clip->skipped);
+  });
+}
+
+// A loop counts its time from the clip's first key, so the clock may have to move for the playhead to stay.
+void Player::SetLooping(bool loops, Context& context) const {
+  Settings& settings = context[settings_];
+  ClipClock& clock = context[clock_];
+  const double time = playhead(context).time;
+  const double skipped = ClipOf(settings).clip->skipped;
+  settings.plays_once = !loops;
+  if (ClipOf(settings).clip->skipped == skipped || clock.is_fresh()) return;
+  clock.Jump(LengthOf(settings), std::max(time - ClipOf(settings).clip->skipped, 0.0));
 }
 
 // It always runs, so this is all that its fields need.
@@ -34,7 +54,7 @@ absl::Status Player::Apply(const Control& control, Context& context) const {
     settings.transport = Transport::kPlay;
     Rewind(context);
   }
-  if (control.loop) settings.plays_once = !*control.loop;
+  if (control.loop) SetLooping(*control.loop, context);
   const ClipLength length = LengthOf(settings);
   // One that has not moved yet starts from its other end.
   if (control.reverse)
@@ -45,7 +65,10 @@ absl::Status Player::Apply(const Control& control, Context& context) const {
     if (settings.transport == Transport::kStop || (settings.transport == Transport::kPlay && has_ended))
       Rewind(context);
   }
-  if (control.seek) clock.Jump(length, length.loops ? *control.seek : std::min(*control.seek, length.duration));
+  if (control.seek) {
+    const double time = std::max(*control.seek - ClipOf(settings).clip->skipped, 0.0);
+    clock.Jump(length, length.loops ? time : std::min(time, length.duration));
+  }
   return absl::OkStatus();
 }
 
@@ -63,8 +86,7 @@ Advanced Player::Advance(Context& context, const Branch& branch) const {
   const bool plays = settings.transport == Transport::kPlay;
   if (!plays && (settings.transport != Transport::kPause || clock.is_fresh())) return {};
   const ClipLength length = LengthOf(settings);
-  return {
-      clips_[settings.clip].Play(context, branch, plays ? clock.Advance(length, branch.seconds) : clock.Hold(length))};
+  return {ClipOf(settings).Play(context, branch, plays ? clock.Advance(length, branch.seconds) : clock.Hold(length))};
 }
 
 double Player::Describe(const Context& context, RecipeWriter recipe) const {
@@ -76,7 +98,7 @@ double Player::Describe(const Context& context, RecipeWriter recipe) const {
 Playhead Player::playhead(const Context& context) const {
   const Settings& settings = context[settings_];
   if (!settings.has_clip()) return {};
-  return {clips_[settings.clip].clip, context[clock_].time(LengthOf(settings))};
+  return {ClipOf(settings).clip, ClipOf(settings).InFile(context[clock_].time(LengthOf(settings)))};
 }
 
 }  // namespace posecast::graph

@@ -42,10 +42,15 @@ class Player final : public Node {
   };
 
   void OnStart(Context& /*context*/, const Branch& /*branch*/, const Offset& /*offset*/) const override {}
-  ClipLength LengthOf(const Settings& settings) const { return {*clips_[settings.clip].clip, !settings.plays_once}; }
+  const ClipPlayer& ClipOf(const Settings& settings) const {
+    return (settings.plays_once ? clips_ : loops_)[settings.clip];
+  }
+  ClipLength LengthOf(const Settings& settings) const { return {*ClipOf(settings).clip, !settings.plays_once}; }
+  void SetLooping(bool loops, Context& context) const;
   void Rewind(Context& context) const;
 
   std::vector<ClipPlayer> clips_;
+  std::vector<ClipPlayer> loops_;  // The same clips, as they loop.
   Field<Settings> settings_;
   Field<ClipClock> clock_;
 };

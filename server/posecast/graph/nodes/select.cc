@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/resumption.h"
 
 namespace posecast::graph {
 namespace {
@@ -15,6 +16,8 @@ class Select final : public Node {
         site_(Hash(compiler.path())),
         chosen_(compiler.AddField<uint16_t>("chosen", kAnyValue)),
         has_chosen_(compiler.AddField<bool>("has_chosen", kAnyFlag)) {
+    compiler.KeepInReload(chosen_, message.options_size());
+    compiler.KeepInReload(has_chosen_, message.options_size());
     if (message.has_by()) by_ = compiler.Typed("by", ParameterType::kId, true, message.by());
     compiler.build().event_order.MarkChoice(compiler.origin());
     for (int i = 0; i < message.options_size(); ++i) {
@@ -60,6 +63,10 @@ class Select final : public Node {
   }
 
   void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
+    if (Resumption* resumption = context.workspace().resumption) {
+      if (resumption->Recall(context, chosen_)) return pose(context).Start(context, branch, offset);
+      resumption->StartAfresh(context, origins());
+    }
     const uint64_t id = IdIn(Number(by_, context));
     const auto fits = [&](const Option& option) {
       return (option.ids.empty() || std::ranges::find(option.ids, id) != option.ids.end()) &&

@@ -80,9 +80,11 @@ NodePointer CompileNode(const v1::SlotNode& message, const NodeCompiler& compile
     compiler.Error(compiler.source(), fmt::format("this graph has more than the limit of {} slots", kMaxSlots));
   }
   compiler.build().event_order.AddSlot(compiler.origin());
-  auto node =
-      std::make_unique<SlotNode>(slots.size(), Origins{compiler.origin(), compiler.next_origin()}, std::move(fallback),
-                                 compiler.AddField<DissolveClock>("dissolve", &DissolveClock::IsSound));
+  compiler.build().pose_sources.AddUnknown();
+  const auto dissolve = compiler.AddField<DissolveClock>("dissolve", &DissolveClock::IsSound);
+  compiler.KeepInReload(dissolve, StateLayout::kNamesFrozenPose);
+  auto node = std::make_unique<SlotNode>(slots.size(), Origins{compiler.origin(), compiler.next_origin()},
+                                         std::move(fallback), dissolve);
   slots.push_back({name, node.get(), message.inherit(), compiler.AddField<uint64_t>("attached", kAnyValue)});
   return node;
 }

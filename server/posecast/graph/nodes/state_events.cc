@@ -55,7 +55,9 @@ void SampleRepeats(Context& context, const Branch& branch, const State& state, d
       next = 1 + std::max(std::ceil((has_jumped ? timing.progress : progress_before) - share - timing.tolerance), 0.0);
     next = std::max(next, std::floor(timing.progress) - kMaxLoopsInTick);
     while (next - 1 + share <= timing.progress + timing.tolerance && (timing.loops || next == 1)) {
+      context.events().set_in_next_loop(next - 1 > progress_before + timing.tolerance);
       Fire(context, branch, state, {&event, 1}, (next - 1 + share - progress_before) / played);
+      context.events().set_in_next_loop(false);
       next += 1;
     }
   }

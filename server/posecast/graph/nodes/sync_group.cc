@@ -16,12 +16,18 @@ class SyncMember final : public Modifier {
         group_(std::move(group)),
         first_span_(compiler.AddField<int64_t>("first_span", kAnyCount)),
         runs_until_(compiler.AddField<uint64_t>("runs_until", kAnyValue)),
-        fresh_(compiler.AddField<bool>("fresh", kAnyFlag)) {}
+        fresh_(compiler.AddField<bool>("fresh", kAnyFlag)) {
+    compiler.KeepInReload(first_span_);
+    compiler.KeepInReload(runs_until_);
+    compiler.KeepInReload(fresh_);
+    ++compiler.build().sync_members;
+  }
 
   Advanced Advance(Context& context, const Branch& branch) const override {
     SyncStep step = group_->Step(context);
     step.is_first = std::exchange(context[fresh_], false);
     context[runs_until_] = context.tick() + 1;
+    if (step.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), step.end_share);
     group_->Weigh(context, input(), branch.weight);
     return input().Advance(context, branch.Following(step));
   }
@@ -58,9 +64,12 @@ NamedSyncGroup::NamedSyncGroup(const v1::SyncGroup& message, const NodeCompiler&
     : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock", &Clock::IsSound)) {}
 
 void NamedSyncGroup::Complete(const NodeCompiler& compiler) {
-  clips_.Complete(compiler.source(), compiler.diagnostics());
+  clips_.Complete(compiler);
   if (clips_.size() > 0) pace_.CheckFor(clips_, compiler);
   weights_ = compiler.AddField<double>("weights", Within(0, kMaxNodes), clips_.size());
+  if (clips_.size() == 0) return;
+  compiler.KeepInReload(clock_, Digest().Add(clips_.spans()).Add(clips_.plays_once()).value());
+  compiler.KeepInReload(weights_);
 }
 
 SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool was_running) const {
@@ -69,6 +78,7 @@ SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool w
   if (replays || clock.runs_until == 0 || clock.runs_until < context.tick()) {
     clock = {clips_.StartAt(offset), clips_.StartAt(offset)};
     std::fill_n(&context[weights_], clips_.size(), 0);
+    clips_.ForgetTwins(context);
   }
   clock.runs_until = context.tick() + 1;
   return clock.to;
@@ -76,7 +86,12 @@ SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool w
 
 SyncStep NamedSyncGroup::Step(Context& context) const {
   Clock& clock = context[clock_];
-  if (clock.moved_on == context.tick()) return {clock.from, clock.to, false, clock.first_span_share};
+  // A member that was entered at a seam plays only what remains of the tick.
+  const double start = context.events().start();
+  if (clock.moved_on == context.tick()) {
+    if (start == 0) return {clock.from, clock.to, false, clock.first_span_share};
+    return {SyncPosition::At(clock.from.in_spans() + (clock.to.in_spans() - clock.from.in_spans()) * start), clock.to};
+  }
 
   std::vector<WeightedSpans>& followers = context.workspace().followers;
   followers.clear();
@@ -86,8 +101,8 @@ SyncStep NamedSyncGroup::Step(Context& context) const {
   }
   clips_.Normalize(followers);
 
-  const double speed = pace_.Fitted(pace_.Speed(context), context, followers);
-  const SyncStep step = clips_.Advance(clock.to, context.seconds() * speed, followers);
+  const double speed = pace_.Fitted(pace_.Speed(context), context, clips_, followers);
+  const SyncStep step = clips_.Advance(clock.to, context.seconds() * (1 - start) * speed, followers);
   clock = {step.from,      step.to,           step.first_span_share, speed > 0 ? CycleSeconds(followers) / speed : 0,
            context.tick(), context.tick() + 1};
   return step;

@@ -19,6 +19,7 @@ class JointTransform final : public Procedural {
     if (message.has_translation())
       add(Operation::Kind::kTranslate, "translation", ParameterType::kVector, message.translation());
     if (message.has_rotation()) add(Operation::Kind::kRotate, "rotation", ParameterType::kVector, message.rotation());
+    if (message.has_rotation()) compiler.build().pose_sources.AddUnknown();
     if (message.has_scale()) add(Operation::Kind::kScale, "scale", ParameterType::kFloat, message.scale());
     if (changes_.empty())
       compiler.Error(compiler.source(), "this node needs a 'translation', a 'rotation' or a 'scale'");

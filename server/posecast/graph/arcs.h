@@ -1,0 +1,76 @@
+// Keeps a mix of rotations from flipping. The kernels mix each joint the short way round, so when two inputs drift past
+// half a turn apart, as when a roll fades out, the result would jump to the other side.
+//
+// Logic therefore follows the few joints that can get so far apart, remembers the arc that each is on, and writes the
+// correction into the recipe as ordinary rotations. A pose stays a pure function of its recipe.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "posecast/pose/recipe.h"
+
+namespace posecast::graph {
+
+// Names one mix of a graph, so that it can be found again on the next tick.
+struct MixSite {
+  // A frozen state's part is kState plus the id of its frozen pose.
+  enum Part : uint16_t { kBlend, kLayer, kDissolve, kState };
+
+  auto operator<=>(const MixSite&) const = default;
+
+  uint32_t origin = 0;
+  uint32_t part = kBlend;
+};
+
+// Tells apart the inputs of a mix, since a blend has others from tick to tick.
+using MixInputs = std::array<uint8_t, 3>;
+
+// One joint of one mix, as of the last tick. It lies in a character's state, so it has no padding.
+struct Arc {
+  MixSite site;
+  uint16_t joint;
+  uint8_t count;         // Of its inputs: two or three.
+  uint8_t is_corrected;  // 1 if the kernels alone might not give `result`.
+  MixInputs inputs;
+  uint8_t unused;
+  std::array<float, 3> weights;
+  std::array<glm::quat, 3> rotations;  // Of the inputs, each with the sign that keeps it on its arc.
+  glm::quat result;
+
+  bool IsSound(const Skeleton& skeleton) const;
+};
+
+// Says which mix one of a recipe's operations is.
+struct MarkedMix {
+  size_t operation;
+  MixSite site;
+  MixInputs inputs = {0, 1, 2};
+};
+
+// Moves the arcs on by a tick of `seconds`. The recipe is that tick's, without the corrections for `mixes`, which are
+// in its order. Afterwards `arcs` has the joints whose inputs are far apart, sorted by site and joint.
+void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const MarkedMix> mixes, double seconds,
+               std::vector<Arc>& arcs);
+
+// Adds the corrections for the mix that is the last of `operations`.
+void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>& operations);
+
+// A character's arcs during its tick. Nodes report each mix to it as they write their recipe.
+struct ArcWorkspace {
+  void NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations);
+  // For a mix that goes on under another name.
+  void Rename(MixSite from, MixSite to);
+
+  std::vector<Arc> arcs;
+  // Set by a node whose inputs may be half a turn apart on this tick. Without it, nothing needs tracking.
+  bool may_flip = false;
+  // While this is set, mixes are listed in `marked` instead of being corrected.
+  bool is_marking = false;
+  std::vector<MarkedMix> marked;
+};
+
+}  // namespace posecast::graph

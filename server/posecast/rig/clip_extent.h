@@ -1,0 +1,54 @@
+// How far a clip takes each joint from the rest pose. Hit queries use this to rule out characters without posing them,
+// and mixes use it to rule out joints that can never be half a turn apart.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "posecast/pose/clip.h"
+
+namespace posecast {
+
+struct ClipExtent {
+  // A joint whose translation or scale leaves the rest pose.
+  struct Change {
+    int joint;
+    int above;        // The index of the change to its nearest changed ancestor, or -1.
+    float shift;      // The furthest that it is translated, in metres at the rest pose's scales.
+    float growth;     // The most that it is scaled up, as a factor of 1 or more.
+    float shrinkage;  // The most that it is scaled down, as a divisor of 1 or more.
+  };
+
+  // Holds all of one joint's rotations. Angles are between quaternions, so they are half of what the joint turns.
+  struct Cone {
+    glm::dquat centre;
+    double radius;
+  };
+
+  static ClipExtent Of(const Skeleton& skeleton, const Clip& clip);
+
+  std::vector<Change> changes;  // Parents first.
+  // The changes that are too small to list, taken together: a distance in metres, and a factor of scale either way.
+  float other_shifts = 0;
+  float other_scaling = 1;
+
+  std::vector<Cone> cones;            // One for each joint.
+  std::vector<uint16_t> wide_joints;  // Those that turn far from the rest pose.
+};
+
+// Stands for a factor of scale that has no bound, as when a joint is scaled through zero.
+inline constexpr float kUnboundedScale = 1e9f;
+
+// For each joint, the metres in one unit of its translation, while all joints above it have their rest scale.
+std::vector<float> TranslationUnits(const Skeleton& skeleton);
+
+// The angle between two unit quaternions, from 0 to pi, with the same bits on every machine.
+double AngleBetween(const glm::dquat& a, const glm::dquat& b);
+
+// Sets `is_opposed` for each joint on which two poses from these clips, or one and the rest pose, may be nearly half a
+// turn apart. Returns whether there is any.
+bool MarkOpposedJoints(const Skeleton& skeleton, std::span<const ClipExtent* const> clips,
+                       std::vector<bool>& is_opposed);
+
+}  // namespace posecast

@@ -1,0 +1,81 @@
+#include "posecast/rig/travel_direction.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "posecast/rig/rig.h"
+
+namespace posecast {
+namespace {
+
+constexpr size_t kMostPosesForDirection = 256;
+
+// Each step is taken in the frame that it starts from, so a clip that walks round a bend still goes forwards.
+glm::dvec2 TravelOfRoot(const RootTrack& root) {
+  glm::dvec2 travel(0.0);
+  for (size_t key = 1; key < root.places().size(); ++key) {
+    const Motion step = root.places()[key - 1].To(root.places()[key]);
+    travel += glm::dvec2(step.x, step.z);
+  }
+  return travel;
+}
+
+// In model space, and in doubles, since logic depends on the result.
+std::vector<glm::dvec3> JointPositions(const Skeleton& skeleton, const Clip& clip, size_t key) {
+  std::vector<glm::dmat3> axes(skeleton.size());
+  std::vector<glm::dvec3> positions(skeleton.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const Transform local = clip.Key(skeleton, key, joint);
+    axes[joint] = glm::mat3_cast(glm::dquat(local.rotation));
+    for (int axis = 0; axis < 3; ++axis) axes[joint][axis] *= double{local.scale[axis]};
+    positions[joint] = local.translation;
+    if (const int parent = skeleton[joint].parent; parent != kNoJoint) {
+      positions[joint] = positions[parent] + axes[parent] * positions[joint];
+      axes[joint] = axes[parent] * axes[joint];
+    }
+  }
+  return positions;
+}
+
+// The planted foot is the lowest of the joints that move, and it slides the opposite way to the character.
+glm::dvec2 TravelOfFeet(const Skeleton& skeleton, const Clip& clip, double metres) {
+  std::vector<std::vector<glm::dvec3>> poses;
+  for (size_t key = 0; key < clip.key_count(); key += clip.key_count() / kMostPosesForDirection + 1)
+    poses.push_back(JointPositions(skeleton, clip, key));
+  const auto step_of = [&](size_t pose, int joint) {
+    const glm::dvec3 step = poses[pose][joint] - poses[pose - 1][joint];
+    return glm::dvec2(step.x, step.z);
+  };
+
+  std::vector<int> moving;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    double path = 0;
+    for (size_t pose = 1; pose < poses.size(); ++pose) path += glm::length(step_of(pose, joint));
+    if (path > metres / 4) moving.push_back(joint);
+  }
+  glm::dvec2 travel(0.0);
+  for (size_t pose = 1; pose < poses.size() && !moving.empty(); ++pose) {
+    const auto height_of = [&](int joint) { return poses[pose - 1][joint].y + poses[pose][joint].y; };
+    travel -= step_of(pose, std::ranges::min(moving, {}, height_of));
+  }
+  return travel;
+}
+
+}  // namespace
+
+glm::dvec2 TravelDirection(const Skeleton& skeleton, const RigClip& clip) {
+  const double metres = clip.LoopMetres();
+  if (metres <= 0) return {0, 0};
+  if (const glm::dvec2 travel = TravelOfRoot(clip.root); glm::length(travel) > metres / 4)
+    return glm::normalize(travel);
+
+  const glm::dvec2 travel = TravelOfFeet(skeleton, *clip.keys, metres);
+  if (!(glm::length(travel) > metres / 4)) return {0, 0};
+  // Feet give only a rough direction, and clips are made for the eight points of the compass.
+  const glm::dvec2 rough = glm::normalize(travel);
+  constexpr double kSineOfHalfAPoint = 0.3827;
+  return glm::normalize(glm::sign(rough) * glm::step(kSineOfHalfAPoint, glm::abs(rough)));
+}
+
+}  // namespace posecast
