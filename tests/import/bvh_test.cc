@@ -54,6 +54,19 @@ TEST_F(Bvh, AFirstFrameOnTheFloorOrOfZerosDoesNotDoubleTheHeight) {
   }
 }
 
+TEST_F(Bvh, ABodyThatNeverStandsIsKeptNearTheGround) {
+  const auto leg = [](const std::string& frame) {
+    return "HIERARCHY ROOT hips\n{ OFFSET 0 1 0 CHANNELS 2 Yposition Xrotation JOINT foot\n{ OFFSET 0 -1 0 } }"
+           " MOTION Frames: 1 Frame Time: 1\n" +
+           frame;
+  };
+  // It lies with its hips 0.1 m up, and then it is 0.3 m into a jump. Each is given whole, and then as added.
+  for (const auto& [frame, height] : {std::pair("0.1 90", 0.1), {"-0.9 90", 0.1}, {"1.3 0", 1.3}, {"0.3 0", 1.3}}) {
+    ASSERT_EQ(LoadFile("a.bvh", leg(frame)), "");
+    EXPECT_THAT(Place("hips"), IsAt(0, height, 0)) << frame;
+  }
+}
+
 TEST_F(Bvh, IsTheSameHoweverItWasSaved) {
   const std::string saved = absl::StrReplaceAll(
       Arm("1 Zposition", "0", "+1.5E0 \n2.5", 2),

@@ -127,6 +127,16 @@ TEST_F(Ragdolls, TheMannequinLiesDownWholeWithItsKneesTheRightWay) {
   }
 }
 
+TEST_F(Ragdolls, CarryTheJointsAboveAndBesideTheirRootBody) {
+  // The hips, which have no body, are above the one body. The spine is beside it, and the root is on the ground.
+  Open(PuppetFolder(R"("pose": "A")", R"("ragdoll": {"bodies": {"thigh_l": {"radius": 0.1}}})").Load(), "main");
+  Do(StartRagdoll{{0, 0, 20}}, 30);
+  EXPECT_NEAR(At("thigh_l").y, 0.1, 0.02);
+  EXPECT_NEAR(glm::distance(At("hips"), At("thigh_l")), 0.1, 1e-3);
+  EXPECT_NEAR(glm::distance(At("spine"), At("thigh_l")), std::hypot(0.1, 0.1), 1e-3);
+  EXPECT_THAT(At("root"), IsWithin(1e-3, state().placement.position));
+}
+
 TEST_F(Ragdolls, CanLeaveTheirCharacterBehindAndGoAlongOnATeleport) {
   OpenBall(0);
   Do(StartRagdoll{.moves_character = false}, 1);

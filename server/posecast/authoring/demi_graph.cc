@@ -350,7 +350,8 @@ std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::
   const std::optional<Json> json =
       bytes.ok() ? ParseJson(DecodeText(*std::move(bytes)), file.string(), diagnostics) : std::nullopt;
   const std::vector<DemiMachine> machines = json ? ReadDemiMachines(*json, diagnostics) : std::vector<DemiMachine>();
-  const absl::StatusOr<Model> read = model.empty() ? Model() : ReadModel(model, ModelParts::kAnimation);
+  const absl::StatusOr<Model> read =
+      model.empty() ? Model() : ReadModel(model, ModelParts::kAnimation, ModelAccess::Around(model));
   if (!read.ok()) ReportFileError(model, read.status(), {}, diagnostics);
   if (diagnostics.error_count() > errors_before) return std::nullopt;
 

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "posecast/import/clip_names.h"
+#include "posecast/import/posture.h"
+
 namespace posecast::authoring {
 namespace {
 
@@ -17,15 +20,6 @@ constexpr float kPerhapsDown = 0.6f;
 constexpr size_t kBrief = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
 constexpr size_t kFewestSamples = 12;
 
-bool HasWord(std::string_view name, Words stems) {
-  return std::ranges::any_of(WordsIn(name), [&](const std::string& word) {
-    return std::ranges::any_of(stems, [&](std::string_view stem) {
-      return word == stem ||
-             (word.starts_with(stem) && (word.ends_with("ing") || word.ends_with("cycle") || word.ends_with("loop")));
-    });
-  });
-}
-
 // Of those with one of the words, that which says the least besides: "Walk_Loop", and not "Walk_Injured".
 const RigClip* Plainest(const Rig& rig, Words stems) {
   const auto oddness = [](const RigClip& clip) {
@@ -37,8 +31,8 @@ const RigClip* Plainest(const Rig& rig, Words stems) {
   };
   const RigClip* best = nullptr;
   for (const RigClip& clip : rig.clips) {
-    const bool fits = HasWord(clip.name, stems) && !HasWord(clip.name, {"back", "backward", "backwards", "left",
-                                                                        "right", "start", "stop", "to", "up"});
+    const bool fits = NameHasWord(clip.name, stems) && !GoesAside(clip.name) &&
+                      !NameHasWord(clip.name, {"start", "stop", "to", "up"});
     if (fits && (best == nullptr || oddness(clip) < oddness(*best))) best = &clip;
   }
   return best;
@@ -59,16 +53,6 @@ struct FootPath {
   std::vector<glm::vec2> velocities;  // Over the ground, against the hips'.
   float highest = 0;
 };
-
-std::vector<glm::mat4> ModelPoseAt(const Skeleton& skeleton, const Clip& clip, double time) {
-  const auto [key, fraction] = clip.Locate(static_cast<float>(time));
-  std::vector<Transform> local(skeleton.size());
-  for (int joint = 0; joint < skeleton.size(); ++joint)
-    local[joint] = Mix(clip.Key(skeleton, key, joint), clip.Key(skeleton, key + 1, joint), fraction);
-  std::vector<glm::mat4> model(local.size());
-  ToModelSpace(skeleton, local, model);
-  return model;
-}
 
 // The starts and lengths of the runs of `value`, round the loop.
 std::vector<std::pair<size_t, size_t>> RunsOf(bool value, const std::vector<bool>& samples) {
@@ -92,7 +76,7 @@ void DropBrief(bool value, std::vector<bool>& samples) {
 }
 
 // A foot is down while it is low, and goes the way of the ground.
-void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, double step,
+void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, double first_time, double step,
                   std::vector<Footfall>& all) {
   const size_t count = foot.heights.size();
   std::vector<bool> is_down(count);
@@ -102,8 +86,8 @@ void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, d
   DropBrief(true, is_down);
   for (const auto& [start, length] : RunsOf(true, is_down)) {
     const size_t end = start + length;
-    all.push_back(
-        {is_left, static_cast<double>(start) * step, static_cast<double>(end > count ? end - count : end) * step});
+    all.push_back({is_left, first_time + static_cast<double>(start) * step,
+                   first_time + static_cast<double>(end > count ? end - count : end) * step});
   }
 }
 
@@ -122,15 +106,20 @@ Gaits Gaits::Of(const Rig& rig) {
           Plainest(rig, {"run", "jog"}), Plainest(rig, {"sprint"})};
 }
 
-bool IsLocomotion(std::string_view clip) {
-  return HasWord(clip, {"walk", "run", "jog", "sprint", "strafe", "strafing", "sneak"}) ||
-         (HasWord(clip, {"crouch"}) && HasWord(clip, {"fwd", "forward"}));
+bool Moves(const Skeleton& skeleton, const RigClip& clip) {
+  for (size_t key = 1; key < clip.keys->key_count(); ++key) {
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+      if (clip.keys->Key(skeleton, key, joint) != clip.keys->Key(skeleton, 0, joint)) return true;
+    }
+  }
+  return false;
 }
 
-Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& clip) {
-  const auto count = static_cast<size_t>(std::lround(clip.duration() * kSamplesASecond));
-  if (!parts.has_feet() || count < kFewestSamples || clip.duration() > kLongestSeconds) return {};
-  const double step = clip.duration() / static_cast<double>(count);
+Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const RigClip& clip) {
+  const double seconds = clip.duration() - clip.loop_start;
+  const auto count = static_cast<size_t>(std::lround(seconds * kSamplesASecond));
+  if (!parts.has_feet() || count < kFewestSamples || seconds > kLongestSeconds) return {};
+  const double step = seconds / static_cast<double>(count);
   const auto level = [](const glm::vec4& vector) { return glm::vec2(vector.x, vector.z); };
   const auto legs_of = [&](int foot) {
     // The joint where the legs meet may be a root that stays behind.
@@ -142,7 +131,8 @@ Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& 
   };
 
   std::vector<std::vector<glm::mat4>> poses(count + 1);
-  for (size_t i = 0; i <= count; ++i) poses[i] = ModelPoseAt(skeleton, clip, static_cast<double>(i) * step);
+  for (size_t i = 0; i <= count; ++i)
+    poses[i] = ModelPoseAt(skeleton, *clip.keys, clip.loop_start + static_cast<double>(i) * step);
   const auto path_of = [&](int joint) {
     FootPath path;
     const auto from_middle = [&](size_t i) { return level(poses[i][joint][3] - middle(poses[i])); };
@@ -173,12 +163,12 @@ Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& 
   const glm::vec2 ground = GroundVelocity(planted);
   const std::vector<glm::mat4>& first = poses.front();
   const float leg = std::max(glm::distance(first[parts.feet[0]][3], middle(first)), 1e-6f);
-  Stride stride{.speed = glm::length(ground), .travel = glm::length(level(middle(poses.back()) - middle(first))) / leg};
-  if (stride.speed < 0.1 * leg) return {.travel = stride.travel};
+  Stride stride{.speed = glm::length(ground)};
+  if (stride.speed < 0.1 * leg) return {};
 
   std::vector<Footfall>& all = stride.footfalls;
-  AddFootfalls(feet[0], ground, true, step, all);
-  AddFootfalls(feet[1], ground, false, step, all);
+  AddFootfalls(feet[0], ground, true, clip.loop_start, step, all);
+  AddFootfalls(feet[1], ground, false, clip.loop_start, step, all);
   std::ranges::sort(all, {}, &Footfall::time);
   std::ranges::rotate(all, std::ranges::find(all, true, &Footfall::is_left));
   const auto clashes = [](const Footfall& a, const Footfall& b) { return a.is_left == b.is_left || a.time == b.time; };

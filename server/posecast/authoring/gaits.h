@@ -18,8 +18,8 @@ struct Gaits {
   const RigClip* sprint = nullptr;
 };
 
-// Whether its name is that of a way of going on foot, in any direction.
-bool IsLocomotion(std::string_view clip);
+// Whether the clip's pose changes at all.
+bool Moves(const Skeleton& skeleton, const RigClip& clip);
 
 struct Footfall {
   bool is_left = true;
@@ -29,12 +29,11 @@ struct Footfall {
 
 struct Stride {
   // From a clip whose root motion is still in its poses.
-  static Stride Of(const Skeleton& skeleton, const BodyParts& parts, const Clip& clip);
+  static Stride Of(const Skeleton& skeleton, const BodyParts& parts, const RigClip& clip);
 
   // Left and right in turn, from a left one. Empty if the feet do not take turns.
   std::vector<Footfall> footfalls;
-  double speed = 0;   // At which the ground passes under the hips.
-  double travel = 0;  // Of the hips over the ground, as a share of a leg's length.
+  double speed = 0;  // At which the ground passes under the hips.
 };
 
 }  // namespace posecast::authoring

@@ -1,12 +1,15 @@
 #include "posecast/authoring/starter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "posecast/authoring/gaits.h"
+#include "posecast/authoring/locomotion.h"
+#include "posecast/authoring/shape_text.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/clip_names.h"
 #include "posecast/import/conventions.h"
 #include "posecast/import/message_file.h"
 #include "posecast/import/model_files.h"
@@ -16,14 +19,7 @@
 namespace posecast::authoring {
 namespace {
 
-// Of a leg's length.
-constexpr double kLeastTravel = 0.5;
 constexpr size_t kMostOptions = 4096;
-
-std::string VectorText(const glm::vec3& vector, float size) {
-  const auto tidy = [&](float number) { return std::abs(number) < 1e-3f * size ? 0 : number; };
-  return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", tidy(vector.x), tidy(vector.y), tidy(vector.z));
-}
 
 // A list or an object, with a member on each line.
 std::string Block(std::string_view brackets, std::span<const std::string> members, int depth) {
@@ -35,13 +31,19 @@ std::string Block(std::string_view brackets, std::span<const std::string> member
 
 class Starter {
  public:
-  Starter(const Rig& rig, const v1::Rig& settings, int root, std::string name)
-      : rig_(rig), settings_(settings), root_(root), name_(std::move(name)), parts_(BodyParts::Of(rig.skeleton())) {
-    for (const RigClip& clip : rig.clips) strides_[&clip] = Stride::Of(rig.skeleton(), parts_, *clip.keys);
-    // With a root that stays behind, the hips have the travel.
-    if (parts_.has_feet() && std::ranges::none_of(rig.clips, [this](const RigClip& clip) { return RootTravels(clip); }))
-      root_ = parts_.hips;
-    ChooseGaits();
+  // The paths in `settings` are as the rig file should have them.
+  Starter(const Rig& rig, const v1::Rig& settings, std::string name)
+      : rig_(rig),
+        settings_(settings),
+        name_(std::move(name)),
+        parts_(BodyParts::Of(rig.skeleton())),
+        plan_(Locomotion::Of(rig, parts_)) {
+    // A take that has neither a name nor movement is one that an exporter left behind.
+    for (const RigClip& clip : rig.clips) {
+      if (!SaysNothing(clip.name) || &clip == plan_.idle || Moves(rig.skeleton(), clip)) actions_.push_back(&clip);
+    }
+    if (actions_.empty() && !rig.clips.empty()) actions_.push_back(&rig.clips.front());
+    actions_.resize(std::min(actions_.size(), kMostOptions));
   }
 
   std::string RigText() const {
@@ -51,9 +53,9 @@ class Starter {
   "$schema": "rig.schema.json",
   "model": {1},
   // More clips for the same skeleton:
-  // "animations": ["anims/*.fbx"],
+  {2},
 )",
-        name_, JsonText(settings_.model()));
+        name_, JsonText(settings_.model()), AnimationsText());
     if (settings_.has_scale())
       text += fmt::format("\n  // Metres in one of its units.\n  \"scale\": {:g},\n", settings_.scale());
     if (settings_.has_up())
@@ -62,27 +64,29 @@ class Starter {
       text += fmt::format("\n  // Its own axis that it faces along.\n  \"forward\": \"{}\",\n", settings_.forward());
     text += fmt::format(
         "\n  // In clips with \"root_motion\", this joint's travel moves the character.\n  \"root_joint\": {},\n",
-        JointText(root_));
+        JointText(plan_.root_joint));
     if (parts_.spine != kNoJoint)
       text += fmt::format(
           "\n  // For layers. A weight also holds for the joints below.\n  \"masks\": {{ \"upper\": {{ {}: 1 }} }},\n",
           JointText(parts_.spine));
 
     std::vector<std::string> clips;
-    for (const RigClip& clip : rig_.clips) {
+    for (const ClipPlan& clip : plan_.clips) {
       if (std::string members = ClipText(clip); !members.empty())
-        clips.push_back(fmt::format("{}: {{ {} }}", JsonText(clip.name), members));
+        clips.push_back(fmt::format("{}: {{ {} }}", JsonText(clip.clip->name), members));
     }
+    const std::vector<JointScale> units = JointUnitsOf(rig_);
     std::vector<std::string> hitboxes;
     for (const Hitbox& hitbox : rig_.info.hitboxes) {
-      if (hitbox.radius > 0) hitboxes.push_back(HitboxText(hitbox));
+      if (hitbox.radius > 0) hitboxes.push_back(HitboxText(rig_.skeleton(), hitbox, units[hitbox.joint]));
     }
     return text + fmt::format(R"(
   // Every clip can be played, listed or not. The "feet" tracks keep blended gaits in step. To tell game code of a moment,
   // add a track such as {{ "events": [{{ "time": 0.4, "cue": "hit" }}] }}.
   "clips": {},
 
-  // Capsules, in their joints' spaces.
+  // Sockets, hitboxes and ragdoll bodies are in metres along their joints' axes, however the model scales those.
+  "shape_units": "metres",
   "hitboxes": {}
 }}
 )",
@@ -91,15 +95,18 @@ class Starter {
 
   std::string GraphText() const {
     std::vector<std::string> parameters;
-    if (gaits_.size() > 1)
+    if (!plan_.gaits.empty()) {
+      // Without an idle, a speed of 0 would freeze the character in mid-stride.
       parameters.push_back(
-          fmt::format("// Metres a second.\n    \"speed\": {{ \"type\": \"float\", \"min\": 0, \"max\": {:.3g} }}",
-                      gaits_.back().first));
+          fmt::format("// Metres a second.\n    \"speed\": {{ \"type\": \"float\", {}\"min\": 0, \"max\": {:.3g} }}",
+                      plan_.idle != nullptr ? "" : fmt::format(R"("default": {:.3g}, )", plan_.gaits.front().speed),
+                      plan_.gaits.back().speed));
+    }
     if (!rig_.clips.empty()) {
       parameters.push_back(
           fmt::format("// Set `action` to a clip's name, and fire `act`, to play that once.\n    \"action\": {{ "
                       "\"type\": \"id\", \"default\": {} }}",
-                      JsonText(rig_.clips.front().name)));
+                      JsonText(actions_.front()->name)));
       parameters.emplace_back(R"("act": { "type": "trigger" })");
     }
     return fmt::format(
@@ -117,8 +124,8 @@ class Starter {
 
   std::string ScriptText() const {
     std::vector<std::string> commands;
-    if (gaits_.size() > 1)
-      commands.push_back(fmt::format(R"({{ "tick": 10, "set": {{ "speed": {:.3g} }} }})", gaits_[1].first));
+    if (!plan_.gaits.empty())
+      commands.push_back(fmt::format(R"({{ "tick": 10, "set": {{ "speed": {:.3g} }} }})", plan_.gaits.front().speed));
     if (!rig_.clips.empty()) commands.emplace_back(R"({ "tick": 60, "set": { "act": true } })");
     return fmt::format(R"({{
   "$schema": "script.schema.json",
@@ -128,89 +135,69 @@ class Starter {
   "commands": {}
 }}
 )",
-                       JointText(parts_.head != kNoJoint ? parts_.head : root_), Block("[]", commands, 1));
+                       JointText(parts_.head != kNoJoint ? parts_.head : plan_.root_joint), Block("[]", commands, 1));
   }
 
  private:
   std::string JointText(int joint) const { return JsonText(rig_.skeleton()[joint].name); }
 
-  // Each must be faster than the one before.
-  void ChooseGaits() {
-    const auto [idle, walk, run, sprint] = Gaits::Of(rig_);
-    if (idle != nullptr) gaits_.emplace_back(0, idle);
-    for (const auto& [clip, usual] : {std::pair(walk, 1.4), std::pair(run, 4.0), std::pair(sprint, 6.5)}) {
-      if (clip == nullptr) continue;
-      const double measured = strides_.at(clip).footfalls.empty() ? usual : strides_.at(clip).speed;
-      gaits_.emplace_back(gaits_.empty() ? measured : std::max(measured, 1.2 * gaits_.back().first), clip);
-    }
-    if (gaits_.empty() && !rig_.clips.empty()) {
-      const auto lasts = [](const RigClip& clip) { return clip.duration() > 0.1; };
-      const auto first = std::ranges::find_if(rig_.clips, lasts);
-      gaits_.emplace_back(0, first != rig_.clips.end() ? &*first : &rig_.clips.front());
-    }
+  std::string AnimationsText() const {
+    if (settings_.animations().empty()) return R"(// "animations": ["anims/*.fbx"])";
+    std::vector<std::string> paths(settings_.animations_size());
+    std::ranges::transform(settings_.animations(), paths.begin(), JsonText);
+    return R"("animations": )" + Block("[]", paths, 1);
   }
 
-  std::string ClipText(const RigClip& clip) const {
-    const Stride& stride = strides_.at(&clip);
-    const bool is_gait = !stride.footfalls.empty() && (IsLocomotion(clip.name) || SaysNothing(clip.name));
-    const bool is_of_hips = IsRootInBody();
+  std::string ClipText(const ClipPlan& plan) const {
     std::vector<std::string> members;
-    // Hips that fall or lean, and stay over the feet, go nowhere.
-    if (stride.travel > (is_of_hips ? 2 * kLeastTravel : kLeastTravel) && (is_of_hips || RootTravels(clip))) {
+    if (plan.heading) members.push_back(fmt::format(R"("heading": {:.0f})", *plan.heading));
+    if (plan.has_root_motion) {
       members.emplace_back(R"("root_motion": true)");
-      if (is_of_hips)
-        members.emplace_back(is_gait ? R"("steady_root": true, "root_axes": ["x", "z"])"
-                                     : R"("root_axes": ["x", "z"])");
-    } else if (is_gait) {
-      members.push_back(fmt::format(R"("ground_speed": {:.3g})", stride.speed));
+      if (plan_.is_root_in_body && plan.is_gait) members.emplace_back(R"("steady_root": true)");
+      if (plan_.is_root_in_body) members.emplace_back(R"("root_axes": ["x", "z"])");
+    } else if (plan.is_gait) {
+      members.push_back(fmt::format(R"("ground_speed": {:.3g})", plan.speed));
     }
-    if (is_gait) {
+    if (!plan.footfalls.empty()) {
+      // Rounding must not put an event before the start of the loop.
+      const double earliest = std::ceil(1000 * plan.clip->loop_start) / 1000;
       std::vector<std::string> events;
-      events.reserve(stride.footfalls.size());
-      for (const auto [is_left, time, end] : stride.footfalls)
-        events.push_back(fmt::format(R"({{ "time": {:.3f}, "end": {:.3f}, "foot": "{}_down" }})", time, end,
-                                     is_left ? "left" : "right"));
+      events.reserve(plan.footfalls.size());
+      for (const auto [is_left, time, end] : plan.footfalls)
+        events.push_back(fmt::format(R"({{ "time": {:.3f}, "end": {:.3f}, "foot": "{}_down" }})",
+                                     std::max(time, earliest), end, is_left ? "left" : "right"));
       members.push_back(
           fmt::format(R"("tracks": [{{ "name": "feet", "sync": true, "events": {} }}])", Block("[]", events, 2)));
     }
     return fmt::to_string(fmt::join(members, ", "));
   }
 
-  bool RootTravels(const RigClip& clip) const {
-    const auto place = [&](size_t key) { return clip.keys->Key(rig_.skeleton(), key, root_).translation; };
-    return glm::distance(place(0), place(clip.keys->key_count() - 1)) > 1e-3f;
-  }
-
-  // Then it sways with every step, as one on the ground does not.
-  bool IsRootInBody() const {
-    if (!parts_.has_feet()) return false;
-    std::vector<glm::mat4> rest(rig_.skeleton().size());
-    ToModelSpace(rig_.skeleton(), rig_.skeleton().rest_pose(), rest);
-    const auto from_hips = [&](int joint) { return glm::distance(rest[joint][3], rest[parts_.hips][3]); };
-    return from_hips(root_) < 0.4f * from_hips(parts_.feet[0]);
-  }
-
-  std::string HitboxText(const Hitbox& hitbox) const {
-    const glm::vec3 half = hitbox.offset.rotation * hitbox.half_extents;
-    const glm::vec3& middle = hitbox.offset.translation;
-    const float size = hitbox.radius + glm::length(half);
-    return fmt::format(R"({}: {{ "joint": {}, "radius": {:.3g}, "position": {}, "to": {} }})", JsonText(hitbox.name),
-                       JointText(hitbox.joint), hitbox.radius, VectorText(middle - half, size),
-                       VectorText(middle + half, size));
+  // The gaits keep in step, at the pace that covers `speed`. The idle stays out of their sync, where its length would
+  // slow them, so below the slowest gait the steps get shorter at that gait's own rhythm.
+  std::string MoveText() const {
+    if (plan_.gaits.empty()) return JsonText(plan_.idle->name);
+    std::vector<std::string> points;
+    points.reserve(plan_.gaits.size());
+    for (const auto& [speed, clip] : plan_.gaits)
+      points.push_back(fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", speed, JsonText(clip->name)));
+    const auto blend = [&](const std::string& pace, int depth) {
+      return fmt::format(R"({{ "blend_1d": {{ "by": "speed", "ground_speed": "{}", "points": {} }} }})", pace,
+                         Block("[]", points, depth));
+    };
+    if (plan_.idle == nullptr) return blend("speed", 3);
+    const double slowest = plan_.gaits.front().speed;
+    const std::array outer = {fmt::format(R"({{ "at": 0, "pose": {} }})", JsonText(plan_.idle->name)),
+                              fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", slowest,
+                                          blend(fmt::format("max(speed, {:.3g})", slowest), 4))};
+    return fmt::format(R"({{ "blend_1d": {{ "by": "speed", "sync": false, "points": {} }} }})", Block("[]", outer, 3));
   }
 
   std::string MachineText() const {
-    std::vector<std::string> points;
-    points.reserve(gaits_.size());
-    for (const auto& [speed, clip] : gaits_)
-      points.push_back(fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", speed, JsonText(clip->name)));
-    const std::string move = gaits_.size() > 1 ? fmt::format(R"({{ "blend_1d": {{ "by": "speed", "points": {} }} }})",
-                                                             Block("[]", points, 3))
-                                               : JsonText(gaits_.front().second->name);
-    std::vector<std::string> options(std::min(rig_.clips.size(), kMostOptions));
-    for (size_t i = 0; i < options.size(); ++i)
-      options[i] = fmt::format(R"({{ "is": {0}, "pose": {{ "clip": {{ "name": {0}, "loop": false }} }} }})",
-                               JsonText(rig_.clips[i].name));
+    std::vector<std::string> options;
+    options.reserve(actions_.size());
+    for (const RigClip* clip : actions_)
+      options.push_back(fmt::format(R"({{ "is": {0}, "pose": {{ "clip": {{ "name": {0}, "loop": false }} }} }})",
+                                    JsonText(clip->name)));
     return fmt::format(R"({{ "machine": {{
     "initial": "move",
     "transitions": [
@@ -222,30 +209,52 @@ class Starter {
       "act": {{ "pose": {{ "select": {{ "by": "action", "options": {} }} }} }}
     }}
   }} }})",
-                       move, Block("[]", options, 3));
+                       MoveText(), Block("[]", options, 3));
   }
 
   const Rig& rig_;
   const v1::Rig& settings_;
-  int root_;
   std::string name_;
   BodyParts parts_;
-  std::map<const RigClip*, Stride> strides_;
-  std::vector<std::pair<double, const RigClip*>> gaits_;  // By speed.
+  Locomotion plan_;
+  std::vector<const RigClip*> actions_;  // The clips that the graph can play once.
 };
+
+// Adds the files' clips to the model, and lists the files in `settings`. Their warnings are left to whoever loads the
+// finished rig, where they have a line.
+void AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1::Rig& settings,
+                  Diagnostics& diagnostics) {
+  // Listing the model too names its take after its file, as the other files' takes are.
+  const auto is_unnamed = [](const ModelClip& clip) { return !clip.joints.empty() && SaysNothing(clip.name); };
+  if (!files.empty() && std::ranges::any_of(model.clips, is_unnamed) &&
+      std::ranges::find(files, std::filesystem::path(settings.model())) == files.end())
+    settings.add_animations(settings.model());
+  for (const std::filesystem::path& file : files) settings.add_animations(file.string());
+  Diagnostics found;
+  AddAnimations(
+      settings, Source(settings.model()), {}, model, ModelAccess::Around(settings.model()),
+      [](const std::filesystem::path&) { return absl::OkStatus(); }, found);
+  for (const auto& [where, is_error, message] : found.findings()) {
+    if (is_error) diagnostics.Error(where, message);
+  }
+}
 
 }  // namespace
 
-std::optional<Drafts> DraftStarter(const std::filesystem::path& model, const std::filesystem::path& folder,
-                                   Diagnostics& diagnostics) {
+std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
+                                   std::span<const std::filesystem::path> clip_files,
+                                   const std::filesystem::path& folder, Diagnostics& diagnostics) {
+  const int errors_before = diagnostics.error_count();
   const Source source(model.string());
-  const absl::StatusOr<Model> read = ReadModel(model);
+  absl::StatusOr<Model> read = ReadModel(model, ModelParts::kAll, ModelAccess::Around(model));
   if (!read.ok()) {
     ReportFileError(model, read.status(), {}, diagnostics);
     return std::nullopt;
   }
   v1::Rig settings;
-  settings.set_model(PathFrom(folder, model));
+  settings.set_model(model.string());
+  AddClipFiles(clip_files, *read, settings, diagnostics);
+  if (diagnostics.error_count() > errors_before) return std::nullopt;
   std::shared_ptr<const Rig> rig = BuildRig(*read, settings, source, diagnostics);
   if (rig == nullptr) return std::nullopt;
 
@@ -257,8 +266,10 @@ std::optional<Drafts> DraftStarter(const std::filesystem::path& model, const std
     rig = BuildRig(*read, settings, source, diagnostics);
   if (rig == nullptr) return std::nullopt;
 
+  settings.set_model(PathFrom(folder, model));
+  for (std::string& file : *settings.mutable_animations()) file = PathFrom(folder, file);
   const std::string name = PlainName(model.stem().string());
-  const Starter starter(*rig, settings, read->default_root, name);
+  const Starter starter(*rig, settings, name);
   return Drafts{{name + ".rig.json", starter.RigText()},
                 {name + ".graph.json", starter.GraphText()},
                 {name + ".script.json", starter.ScriptText()}};

@@ -1,15 +1,19 @@
+// The files that `posecast init` writes.
 #pragma once
 
 #include <filesystem>
 #include <optional>
+#include <span>
 
 #include "posecast/authoring/drafts.h"
 #include "posecast/diagnostics/diagnostics.h"
 
 namespace posecast::authoring {
 
-// A commented rig and graph for the model, and a script that tries them, as files of `folder`. Nothing after errors.
-std::optional<Drafts> DraftStarter(const std::filesystem::path& model, const std::filesystem::path& folder,
-                                   Diagnostics& diagnostics);
+// Returns a commented rig and graph for the model, and a script that tries them, as files of `folder`. The `clip_files`
+// become the rig's `animations`. Returns nothing after errors.
+std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
+                                   std::span<const std::filesystem::path> clip_files,
+                                   const std::filesystem::path& folder, Diagnostics& diagnostics);
 
 }  // namespace posecast::authoring

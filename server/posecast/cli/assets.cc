@@ -20,6 +20,7 @@ namespace {
 
 struct AssetSettings {
   std::string input;
+  std::vector<std::string> clip_files;
   std::string out;
   std::string model;
   std::string address = "127.0.0.1:7420";
@@ -87,11 +88,13 @@ int Reload(const AssetSettings& settings) {
 void AddAssetCommands(CLI::App& app, int& status) {
   const auto in = std::make_shared<AssetSettings>();
   CLI::App& init = *app.add_subcommand("init", "Write a commented rig and a graph for a model");
-  init.add_option("model", in->input, "A .gltf, .glb, .fbx or .bvh file")->required();
+  init.add_option("model", in->input, "A .gltf, .glb, .vrm, .vrma, .fbx or .bvh file")->required();
+  init.add_option("clips", in->clip_files, "More files of clips for the same skeleton");
   init.add_option("--out", in->out, "The folder for them")->required();
   init.callback([in, &status] {
     Diagnostics diagnostics = ShowingProgress();
-    status = Deliver(authoring::DraftStarter(in->input, in->out, diagnostics), in->out, diagnostics);
+    const std::vector<std::filesystem::path> clip_files(in->clip_files.begin(), in->clip_files.end());
+    status = Deliver(authoring::DraftStarter(in->input, clip_files, in->out, diagnostics), in->out, diagnostics);
   });
 
   CLI::App& convert = *app.add_subcommand("convert", "Turn DemiEngine's state machines into graphs");

@@ -25,7 +25,10 @@ int Check(const std::vector<std::string>& paths) {
   Diagnostics diagnostics = ShowingProgress(Diagnostics::Advice::kGiven);
   Loader loader;
   for (const std::string& path : paths) {
-    if (std::error_code error; !std::filesystem::is_directory(path, error)) {
+    std::error_code error;
+    const bool is_folder = std::filesystem::is_directory(path, error);
+    loader.SetAssetFolder(is_folder ? path : "");
+    if (!is_folder) {
       CheckFile(path, loader, diagnostics);
       continue;
     }

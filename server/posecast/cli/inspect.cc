@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "posecast/authoring/shape_text.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/diagnostics/names.h"
@@ -21,9 +22,9 @@ std::string ClipJson(const RigClip& clip) {
   const ClipInfo info = clip.Describe();
   return fmt::format(
       R"({{"name": {}, "duration": {}, "keys": {}, "bytes": {}, "error": {:.3g}, "events": [{}], "curves": [{}], )"
-      R"("root_motion": {}}})",
+      R"("root_motion": {}, "loop_start": {:.7g}}})",
       JsonString(clip.name), clip.keys->duration(), clip.keys->key_count(), clip.keys->bytes(), clip.error,
-      Joined(info.events, AuthoredJson), Joined(info.curves, JsonString), !clip.root.empty());
+      Joined(info.events, AuthoredJson), Joined(info.curves, JsonString), !clip.root.empty(), clip.loop_start);
 }
 
 void PrintJson(const Rig& rig) {
@@ -70,9 +71,10 @@ void PrintClips(const Rig& rig) {
     const Motion motion = clip.root.empty() ? Motion() : clip.root.Between(0, clip.duration());
     const std::string travel =
         fmt::format("  {:.2f} m, {:.0f} degrees", std::hypot(motion.x, motion.z), glm::degrees(motion.turn));
-    fmt::print("  {:{}}  {:7.3f}  {:5}  {:7.1f}  {:8.3f}  {:6}  {:7}{}\n", Printable(clip.name), width, clip.duration(),
-               clip.keys->key_count(), clip.keys->bytes() / 1e3, 1000 * clip.error, clip.events.size(),
-               clip.markers.size(), clip.root.empty() ? "" : travel);
+    fmt::print("  {:{}}  {:7.3f}  {:5}  {:7.1f}  {:8.3f}  {:6}  {:7}{}{}\n", Printable(clip.name), width,
+               clip.duration(), clip.keys->key_count(), clip.keys->bytes() / 1e3, 1000 * clip.error, clip.events.size(),
+               clip.markers.size(), clip.root.empty() ? "" : travel,
+               clip.loop_start > 0 ? fmt::format("  (loops from {:.3f} s)", clip.loop_start) : "");
   }
 }
 
@@ -85,6 +87,18 @@ void PrintEvents(const ClipInfo& clip) {
                Printable(payload));
   }
   for (const std::string& curve : clip.curves) fmt::print("  {:16} {:7} {}\n", "", "curve", Printable(curve));
+}
+
+void PrintShapes(const Rig& rig) {
+  const std::vector<JointScale> units = JointUnitsOf(rig);
+  if (!rig.info.sockets.empty()) fmt::print("\nSockets, in metres\n");
+  for (const Socket& socket : rig.info.sockets)
+    fmt::print("  {}\n", Printable(authoring::SocketText(rig.skeleton(), socket, units[socket.joint])));
+  if (rig.info.hitboxes.empty()) return;
+  fmt::print("\nHitboxes: {}\n",
+             Joined(rig.info.hitboxes, [](const Hitbox& hitbox) { return Printable(hitbox.name); }));
+  for (const Hitbox& hitbox : rig.info.hitboxes)
+    fmt::print("  {}\n", Printable(authoring::HitboxText(rig.skeleton(), hitbox, units[hitbox.joint])));
 }
 
 void PrintRagdoll(const Rig& rig) {
@@ -112,8 +126,7 @@ void PrintReadable(const Rig& rig) {
 
   const auto key = [](const auto& entry) { return Printable(entry.first); };
   if (!rig.masks.empty()) fmt::print("\nMasks: {}\n", Joined(rig.masks, key));
-  const auto name = [](const Hitbox& hitbox) { return Printable(hitbox.name); };
-  if (!rig.info.hitboxes.empty()) fmt::print("\nHitboxes: {}\n", Joined(rig.info.hitboxes, name));
+  PrintShapes(rig);
   PrintRagdoll(rig);
 
   size_t vertices = 0;

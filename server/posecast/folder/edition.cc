@@ -58,6 +58,7 @@ bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) 
   served = listed = FilesOf(path, diagnostics);
   const bool is_file = listed == std::vector{path};
   folder = is_file && !HasSuffix(path, kPackSuffix) ? path.parent_path() : path;
+  if (!is_file) loader.SetAssetFolder(folder);
   if (is_file && HasSuffix(path, kPackSuffix)) {
     const absl::StatusOr<std::vector<std::filesystem::path>> packed = loader.Unpack(path);
     if (!packed.ok()) ReportFileError(path, packed.status(), {}, diagnostics);

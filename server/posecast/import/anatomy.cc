@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "posecast/import/hitbox_fit.h"
+#include "posecast/import/model.h"
 
 namespace posecast {
 namespace {
@@ -45,15 +46,14 @@ int OnlyChildOf(std::span<const RagdollBody> bodies, int body) {
 
 }  // namespace
 
-Anatomy::Anatomy(const Rig& rig) : rig_(rig), rest_(rig.skeleton().size()) {
-  std::vector<Transform> rest(rest_.size());
-  std::ranges::transform(rig.skeleton().joints(), rest.begin(), &Joint::rest);
-  ToModelSpace(rig.skeleton(), rest, rest_);
-  for (int joint = 0; joint < rig.skeleton().size(); ++joint) size_ = std::max(size_, glm::distance(At(joint), At(0)));
+Anatomy::Anatomy(const Rig& rig, const BodySkin& skin) : rig_(rig), skin_(skin), rest_(RestMatrices(rig.skeleton())) {
+  for (int joint = 0; joint < rig.skeleton().size(); ++joint) {
+    if (!skin.is_helper[joint]) size_ = std::max(size_, glm::distance(At(joint), At(0)));
+  }
 }
 
 std::vector<int> Anatomy::ChooseJoints() const {
-  std::vector<Hitbox> shapes = FitHitboxes(rig_.info, rig_.mesh);
+  std::vector<Hitbox> shapes = FitHitboxes(rig_.skeleton(), skin_);
   std::ranges::sort(shapes, {}, &Hitbox::joint);
   const std::vector<RagdollBody> parts = Link(std::move(shapes));
   std::vector<int> joints;

@@ -2,22 +2,24 @@
 
 #include <vector>
 
+#include "posecast/import/body_skin.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast {
 
-// Guesses a ragdoll from the shape of a skeleton, and from how its clips move it. It reads no names.
+// Guesses a ragdoll from the shape of a body, and from how its clips move it.
 class Anatomy {
  public:
-  explicit Anatomy(const Rig& rig);
+  // Both must outlive it.
+  Anatomy(const Rig& rig, const BodySkin& skin);
 
   // Those that should have a body: the ends of limbs, the joints where they meet, and the long bones between.
   std::vector<int> ChooseJoints() const;
   // Takes a shape for each body, by joint. Gives them their parents and limits, but no mass.
   std::vector<RagdollBody> Join(std::vector<Hitbox> shapes) const;
 
-  // Metres in one of the joint's own units, at rest.
-  double UnitOf(int joint) const { return glm::length(glm::dvec3(rest_[joint][0])); }
+  // Returns the metres in one unit of the shape's radius and half extents, at rest.
+  double UnitOf(const Hitbox& shape) const { return glm::length(glm::dvec3((rest_[shape.joint] * shape.offset)[0])); }
 
  private:
   // Each body's joint's rotation in model space: in the rest pose, and then throughout the clips.
@@ -34,6 +36,7 @@ class Anatomy {
   JointLimits LimitsOf(std::span<const RagdollBody> bodies, int body, const Habits& habits) const;
 
   const Rig& rig_;
+  const BodySkin& skin_;
   std::vector<glm::mat4> rest_;
   double size_ = 0;
 };

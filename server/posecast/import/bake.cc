@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/heading.h"
 #include "posecast/import/pose_error.h"
 #include "posecast/rig/portable_math.h"
 #include "posecast/rig/references.h"
@@ -38,23 +39,26 @@ class SourcePoses {
   SourcePoses(const Skeleton& skeleton, const ModelClip& clip, const BakeOptions& options)
       : skeleton_(skeleton), clip_(clip), root_(options.root) {
     if (root_) {
-      const glm::dmat4 first = ModelMatrix(Pose(0, Side::kAfter), root_->joint);
-      first_facing_ = Decompose(first).rotation;
-      first_height_ = first[3].y;
-      first_ground_ = GroundOf(Pose(0, Side::kAfter), *root_);
-      travel_ = GroundOf(Pose(clip.duration, Side::kAfter), *root_) + first_ground_ * -1;
+      if (root_->turn) heading_.emplace(skeleton, clip, root_->joint);
+      first_height_ = ModelMatrix(skeleton, Pose(0, Side::kAfter), root_->joint)[3].y;
+      first_ground_ = GroundOf(0, Pose(0, Side::kAfter), *root_);
+      travel_ = GroundOf(clip.duration, Pose(clip.duration, Side::kAfter), *root_) + first_ground_ * -1;
       if (root_->is_steady) travel_.turn = WholeTurn(*root_);
     }
     first_ = At(0).pose;
     last_ = At(clip.duration).pose;
-    closing_seconds_ = options.closing_seconds;
+    closing_seconds_ = std::min(options.closing_seconds, loop_seconds());
   }
+
+  bool has_tumble() const { return heading_ && heading_->has_tumble(); }
+  double loop_seconds() const { return double{clip_.duration} - clip_.loop_start; }
 
   Key At(double time, Side side = Side::kAfter) const {
     Key key{static_cast<float>(time), Pose(time, side)};
     if (root_) {
-      key.ground = root_->is_steady && clip_.duration > 0 ? first_ground_ + travel_ * (time / clip_.duration)
-                                                          : GroundOf(key.pose, *root_);
+      key.ground = root_->is_steady && clip_.duration > 0
+                       ? first_ground_ + travel_ * (std::max(time - clip_.loop_start, 0.0) / loop_seconds())
+                       : GroundOf(time, key.pose, *root_);
       TakeOut(key.ground, root_->joint, key.pose);
     }
     if (const double left = clip_.duration - time; closing_seconds_ > 0 && left < closing_seconds_)
@@ -81,17 +85,9 @@ class SourcePoses {
     }
   }
 
-  glm::dmat4 ModelMatrix(const std::vector<Transform>& pose, int joint) const {
-    glm::dmat4 matrix(1.0);
-    for (; joint != kNoJoint; joint = skeleton_[joint].parent) matrix = glm::dmat4(ToMatrix(pose[joint])) * matrix;
-    return matrix;
-  }
-
-  Motion GroundOf(const std::vector<Transform>& pose, const RootChoice& choice) const {
-    const glm::dmat4 model = ModelMatrix(pose, choice.joint);
-    const glm::dquat change = glm::dquat(Decompose(model).rotation) * glm::conjugate(first_facing_);
-    return {choice.x ? model[3].x : 0, choice.z ? model[3].z : 0,
-            choice.turn ? portable::Wrap(2 * portable::Atan2(change.y, change.w)) : 0,
+  Motion GroundOf(double time, const std::vector<Transform>& pose, const RootChoice& choice) const {
+    const glm::dmat4 model = ModelMatrix(skeleton_, pose, choice.joint);
+    return {choice.x ? model[3].x : 0, choice.z ? model[3].z : 0, heading_ ? heading_->At(time, pose) : 0,
             choice.y ? model[3].y - first_height_ : 0};
   }
 
@@ -99,7 +95,7 @@ class SourcePoses {
   double WholeTurn(const RootChoice& choice) const {
     double turn = 0;
     const auto go_to = [&](double time) {
-      turn += portable::Wrap(GroundOf(Pose(time, Side::kAfter), choice).turn - turn);
+      turn += portable::Wrap(GroundOf(time, Pose(time, Side::kAfter), choice).turn - turn);
     };
     std::ranges::for_each(clip_.times, go_to);
     go_to(clip_.duration);
@@ -107,8 +103,8 @@ class SourcePoses {
   }
 
   void TakeOut(const Motion& ground, int root, std::vector<Transform>& pose) const {
-    const glm::dmat4 model = ModelMatrix(pose, root);
-    const glm::dmat4 parent = ModelMatrix(pose, skeleton_[root].parent);
+    const glm::dmat4 model = ModelMatrix(skeleton_, pose, root);
+    const glm::dmat4 parent = ModelMatrix(skeleton_, pose, skeleton_[root].parent);
     const double volume = glm::determinant(parent);
     if (volume == 0) return;
     const glm::dmat4 to_parent = glm::inverse(parent);
@@ -124,7 +120,7 @@ class SourcePoses {
   const ModelClip& clip_;
   std::optional<RootChoice> root_;
   double first_height_ = 0;
-  glm::dquat first_facing_{1, 0, 0, 0};
+  std::optional<RootHeading> heading_;  // Absent if the turn stays in the pose.
   Motion first_ground_;
   Motion travel_;
   std::vector<Transform> first_;
@@ -171,6 +167,13 @@ class Baker {
       Settle(joint, &Transform::rotation, glm::quat(poses_[joint].rotation), 5e-6);
     }
     for (Transform& transform : poses_) transform.scale = WithoutScaleNoise(transform.scale);
+  }
+
+  // Revision 1 took the twist for the heading throughout, and spread a steady root and a loop's closing from time 0.
+  bool DiffersFromRevision1() const {
+    const bool is_steady = options_.root && options_.root->is_steady;
+    return source_.has_tumble() ||
+           (clip_.loop_start > 0 && (is_steady || options_.closing_seconds > source_.loop_seconds()));
   }
 
   std::shared_ptr<const Clip> MakeClip() const { return std::make_shared<const Clip>(skeleton_, times_, poses_); }
@@ -275,7 +278,7 @@ class Baker {
 
 }  // namespace
 
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options) {
+absl::StatusOr<BakedClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options) {
   Baker baker(skeleton, source, options);
   if (!baker.ChooseKeys()) {
     return absl::InvalidArgumentError(
@@ -289,7 +292,8 @@ absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, 
   RigClip clip{.name = source.name, .keys = baker.MakeClip()};
   if (options.root) clip.root = baker.MakeRootTrack();
   clip.error = baker.Measure(*clip.keys);
-  return clip;
+  clip.loop_start = source.loop_start;
+  return BakedClip{std::move(clip), baker.DiffersFromRevision1()};
 }
 
 }  // namespace posecast

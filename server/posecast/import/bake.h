@@ -30,7 +30,13 @@ struct BakeOptions {
   std::function<void(double share)> on_progress;
 };
 
+struct BakedClip {
+  RigClip clip;
+  // True if revision 1 of the importer gave other keys or other root motion for the same source.
+  bool differs_from_revision_1 = false;
+};
+
 // Keeps the source's own key times, adds keys where the curves between them need it, and measures the result.
-absl::StatusOr<RigClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options);
+absl::StatusOr<BakedClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options);
 
 }  // namespace posecast

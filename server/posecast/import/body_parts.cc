@@ -1,6 +1,7 @@
 #include "posecast/import/body_parts.h"
 
 #include <algorithm>
+#include <map>
 
 #include <absl/strings/ascii.h>
 
@@ -11,15 +12,19 @@ namespace {
 
 using WordList = std::initializer_list<std::string_view>;
 
-// The first with one of the `words` and one of the `sides`, if any are given; or the last, which is the deepest.
+// Whether the joint is not a control, and its name has one of the `words`, and one of the `sides` if any are given.
+bool IsNamed(const Joint& joint, WordList words, WordList sides = {}) {
+  const std::vector<std::string> own = WordsIn(WithoutNamespace(joint.name));
+  const auto has = [&](WordList any) { return std::ranges::find_first_of(own, any) != own.end(); };
+  const bool is_control = has({"ik", "ctrl", "control", "roll", "pole", "target", "twist", "end", "nub", "mch", "org"});
+  return !joint.hidden && has(words) && (sides.size() == 0 || has(sides)) && !is_control;
+}
+
+// Returns the first joint that has such a name; or the last, which is the deepest.
 int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wants_last) {
   int found = kNoJoint;
   for (int joint = 0; joint < skeleton.size() && (found == kNoJoint || wants_last); ++joint) {
-    const std::vector<std::string> own = WordsIn(WithoutNamespace(skeleton[joint].name));
-    const auto has = [&](WordList any) { return std::ranges::find_first_of(own, any) != own.end(); };
-    const bool is_control =
-        has({"ik", "ctrl", "control", "roll", "pole", "target", "twist", "end", "nub", "mch", "org"});
-    if (!skeleton[joint].hidden && has(words) && (sides.size() == 0 || has(sides)) && !is_control) found = joint;
+    if (IsNamed(skeleton[joint], words, sides)) found = joint;
   }
   return found;
 }
@@ -35,8 +40,7 @@ BodyParts FromShape(const Skeleton& skeleton) {
   constexpr int kFewestJoints = 10;
   constexpr float kAnkleHeight = 0.12f;  // Of the whole.
   if (skeleton.size() < kFewestJoints) return {};
-  std::vector<glm::mat4> rest(skeleton.size());
-  ToModelSpace(skeleton, skeleton.rest_pose(), rest);
+  const std::vector<glm::mat4> rest = RestMatrices(skeleton);
   std::vector<bool> is_end(skeleton.size(), true);
   std::vector<int> ends;
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
@@ -65,6 +69,42 @@ BodyParts FromShape(const Skeleton& skeleton) {
   return parts.feet[0] != parts.feet[1] ? parts : BodyParts();
 }
 
+std::vector<int> HandsByName(const Skeleton& skeleton) {
+  std::vector<int> hands;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    if (parent != kNoJoint && skeleton[parent].parent != kNoJoint &&
+        IsNamed(skeleton[joint], {"hand", "wrist", "lefthand", "righthand", "lhand", "rhand"}) &&
+        std::ranges::none_of(hands, [&](int hand) { return skeleton.IsAbove(hand, joint); }))
+      hands.push_back(joint);
+  }
+  return hands;
+}
+
+// In each limb that leaves the spine, the hand follows the two longest bones in a row that are about equally long.
+std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) {
+  if (parts.spine == kNoJoint) return {};
+  const std::vector<glm::mat4> rest = RestMatrices(skeleton);
+  const auto bone_to = [&](int joint) { return glm::distance(rest[joint][3], rest[skeleton[joint].parent][3]); };
+  std::vector<int> limb_of(skeleton.size(), kNoJoint);
+  std::map<int, std::pair<float, int>> best_of_limb;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    if (!skeleton.IsAbove(parts.spine, joint) || joint == parts.head || skeleton.IsAbove(joint, parts.head) ||
+        skeleton.IsAbove(parts.head, joint))
+      continue;
+    const int elbow = skeleton[joint].parent;
+    limb_of[joint] = limb_of[elbow] != kNoJoint ? limb_of[elbow] : joint;
+    if (limb_of[elbow] == kNoJoint || limb_of[elbow] == elbow) continue;
+    const auto [shorter, longer] = std::minmax({bone_to(joint), bone_to(elbow)});
+    if (2 * shorter > longer)
+      best_of_limb[limb_of[joint]] = std::max(best_of_limb[limb_of[joint]], std::pair(shorter, joint));
+  }
+  std::vector<int> hands;
+  hands.reserve(best_of_limb.size());
+  for (const auto& [limb, best] : best_of_limb) hands.push_back(best.second);
+  return hands;
+}
+
 }  // namespace
 
 std::vector<std::string> WordsIn(std::string_view name) {
@@ -87,6 +127,7 @@ BodyParts BodyParts::Of(const Skeleton& skeleton) {
                         {"right", "r", "rightfoot", "rfoot"})},
       .head = FindPart(skeleton, {"head"}, {"neck"})};
   if (parts.feet[0] == kNoJoint || parts.feet[1] == kNoJoint) parts = FromShape(skeleton);
+  parts.hands = HandsByName(skeleton);
   const auto [left, right] = parts.feet;
   if (left == kNoJoint || skeleton.IsAbove(left, right) || skeleton.IsAbove(right, left)) return parts;
   for (int joint = skeleton[left].parent; joint != kNoJoint && !parts.has_feet(); joint = skeleton[joint].parent) {
@@ -95,6 +136,7 @@ BodyParts BodyParts::Of(const Skeleton& skeleton) {
   for (int joint = parts.head; joint != kNoJoint && !skeleton.IsAbove(joint, left); joint = skeleton[joint].parent) {
     if (!skeleton[joint].hidden) parts.spine = joint;
   }
+  if (parts.hands.empty()) parts.hands = HandsByShape(skeleton, parts);
   return parts;
 }
 

@@ -1,3 +1,4 @@
+// Finding the feet, hips, head and hands of a skeleton.
 #pragma once
 
 #include <array>
@@ -20,7 +21,8 @@ struct BodyParts {
   std::array<int, 2> feet = {kNoJoint, kNoJoint};  // Left and right.
   int hips = kNoJoint;                             // Where their legs meet.
   int head = kNoJoint;
-  int spine = kNoJoint;  // The first joint on the way to that which carries no leg.
+  int spine = kNoJoint;    // The first joint on the way to that which carries no leg.
+  std::vector<int> hands;  // The joints at the wrists. Each has a parent and a grandparent.
 };
 
 }  // namespace posecast

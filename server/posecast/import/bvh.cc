@@ -42,7 +42,10 @@ class BvhParser {
     Model model;
     std::vector<Curve> curves;
     POSECAST_TRY(ReadMotion(curves, model.warnings));
-    if (!HasWholePositions(curves)) {
+    const bool seems_whole = HasWholePositions(curves);
+    const bool is_whole = WholePositionsReachGround(curves).value_or(seems_whole);
+    model.differs_from_revision_1 = is_whole != seems_whole;
+    if (!is_whole) {
       for (Curve& curve : curves) {
         if (curve.property != Curve::Property::kTranslation) continue;
         for (glm::vec4& value : curve.values) value += glm::vec4(Keyed(joints_[curve.joint]), 0);
@@ -228,6 +231,44 @@ class BvhParser {
     }
     const int vote = votes[0] != 0 ? votes[0] : votes[1];
     return vote != 0 ? vote > 0 : sum > 0;
+  }
+
+  // A body that lies or jumps throughout misleads the vote by the root's height. So for a skeleton that rests standing
+  // on the ground, and whose root alone has positions, this returns whether whole positions keep it nearer to the
+  // ground than added ones. It returns nothing for any other skeleton.
+  std::optional<bool> WholePositionsReachGround(std::span<const Curve> curves) const {
+    constexpr size_t kMostFrames = 200;
+    const glm::dvec3 offset = Keyed(joints_.front());
+    int up = 0;
+    for (int axis = 1; axis < 3; ++axis) up = offset[axis] > offset[up] ? axis : up;
+    const auto moves_bone = [](const Curve& curve) {
+      return curve.joint != 0 && curve.property == Curve::Property::kTranslation;
+    };
+    if (times_.empty() || !(offset[up] > 0) || std::ranges::any_of(curves, moves_bone)) return std::nullopt;
+
+    std::vector<Joint> joints;
+    joints.reserve(joints_.size());
+    for (const BvhJoint& joint : joints_) joints.push_back({"", joint.parent, {joint.offset}});
+    const Skeleton skeleton(std::move(joints));
+    std::vector<Transform> pose(skeleton.rest_pose().begin(), skeleton.rest_pose().end());
+    std::vector<glm::mat4> matrices(pose.size());
+    const auto lowest_height = [&] {
+      ToModelSpace(skeleton, pose, matrices);
+      return std::ranges::min(matrices, {}, [&](const glm::mat4& matrix) { return matrix[3][up]; })[3][up];
+    };
+    if (!(std::abs(lowest_height()) < offset[up] / 4)) return std::nullopt;
+
+    int votes = 0;
+    for (size_t frame = 0; frame < times_.size(); frame += 1 + times_.size() / kMostFrames) {
+      for (const Curve& curve : curves) {
+        const glm::vec4& value = curve.values[frame];
+        if (curve.property == Curve::Property::kTranslation) pose[curve.joint].translation = value;
+        if (curve.property == Curve::Property::kRotation)
+          pose[curve.joint].rotation = {value.w, value.x, value.y, value.z};
+      }
+      votes += lowest_height() > -offset[up] / 2 ? 1 : -1;
+    }
+    return votes != 0 ? std::optional(votes > 0) : std::nullopt;
   }
 
   // Returns where each of the file's joints is in it.

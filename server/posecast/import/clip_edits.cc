@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/reading.h"
 #include "posecast/rig/rig.h"
 #include "posecast/v1/rig.pb.h"
 
@@ -36,10 +37,27 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
   std::erase_if(clip.times, [&](float time) { return time <= start + margin || time >= end - margin; });
   for (float& time : clip.times) time = static_cast<float>(time - start);
   clip.duration = static_cast<float>(std::max(end - start, 0.0));
+  clip.StartLoopAt(clip.loop_start - start > margin ? clip.loop_start - start : 0);
   clip.sample = [start, whole = std::move(clip.sample)](double time, Side side, std::span<Transform> pose) {
     whole(start + time, side, pose);
   };
   return clip;
+}
+
+// Turns the whole clip about the vertical axis, so that what headed `degrees` from +Z heads along +Z.
+void TurnToFaceForwards(double degrees, const Skeleton& skeleton, ModelClip& clip) {
+  std::vector<int> top_joints;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    if (skeleton[joint].parent == kNoJoint) top_joints.push_back(joint);
+  }
+  clip.sample = [turn = RotationAbout(1, -degrees), top_joints = std::move(top_joints), inner = std::move(clip.sample)](
+                    double time, Side side, std::span<Transform> pose) {
+    inner(time, side, pose);
+    for (const int joint : top_joints) {
+      pose[joint].translation = turn * glm::dvec3(pose[joint].translation);
+      pose[joint].rotation = turn * glm::dquat(pose[joint].rotation);
+    }
+  };
 }
 
 }  // namespace
@@ -69,8 +87,9 @@ double TimeOfFrame(double frame, double frame_rate, const std::string& clip, dou
   return std::clamp(time, 0.0, duration);
 }
 
-std::vector<ModelClip> EditClips(const std::vector<ModelClip>& clips, const v1::Rig& message, const Source& source,
+std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, const Source& source,
                                  Diagnostics& diagnostics) {
+  const std::vector<ModelClip>& clips = model.clips;
   const bool has_rate = message.frame_rate() >= 1e-3 && message.frame_rate() <= 10'000;
   if (message.has_frame_rate() && !has_rate)
     diagnostics.Error(source["frame_rate"], "'frame_rate' must be above 0, and at most 10,000");
@@ -78,8 +97,15 @@ std::vector<ModelClip> EditClips(const std::vector<ModelClip>& clips, const v1::
   for (const ModelClip& clip : clips) by_name[clip.name] = &clip;
   const auto edited = [&](const std::string& name, ModelClip clip) {
     if (has_rate) clip.frame_rate = message.frame_rate();
-    if (message.clips().contains(name))
-      clip = Cut(std::move(clip), message.clips().at(name), source["clips"][name], diagnostics);
+    if (message.clips().contains(name)) {
+      const v1::RigClip& edits = message.clips().at(name);
+      clip = Cut(std::move(clip), edits, source["clips"][name], diagnostics);
+      if (!(std::abs(edits.heading()) <= 360)) {
+        diagnostics.Error(source["clips"][name]["heading"], "'heading' must be from -360 to 360 degrees");
+      } else if (edits.heading() != 0) {
+        TurnToFaceForwards(edits.heading(), model.skeleton, clip);
+      }
+    }
     clip.name = name;
     return clip;
   };

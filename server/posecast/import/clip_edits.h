@@ -1,4 +1,4 @@
-// Renaming and cutting a model's clips, as its rig file says.
+// Renaming, cutting and turning a model's clips, as its rig file says.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ class Rig;
 }
 
 // The rig's clips: those of the model that remain, and then by name those that are made from others.
-std::vector<ModelClip> EditClips(const std::vector<ModelClip>& clips, const v1::Rig& message, const Source& source,
+std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, const Source& source,
                                  Diagnostics& diagnostics);
 
 // That of its file, or else a usual one that all its keys are on, or else 30.

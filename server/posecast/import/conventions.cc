@@ -1,16 +1,17 @@
 #include "posecast/import/conventions.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/body_parts.h"
 #include "posecast/import/pose_error.h"
+#include "posecast/import/posture.h"
+#include "posecast/rig/portable_math.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast {
@@ -56,73 +57,70 @@ double ScaleFor(double extent, double stature) {
   return std::round(exact / digit) * digit;
 }
 
-// How a body stands in one pose.
-struct Stance {
-  // An animal's head is more ahead of its feet than above them.
-  bool is_upright() const { return rise.y >= 0.25f * glm::length(rise); }
+// A rig may have thousands of clips, and these many show how it stands.
+constexpr size_t kMostClipsWeighed = 16;
 
-  glm::vec3 rise{0.0f};  // From between its feet to its head.
-  glm::vec3 leftwards{0.0f};
-};
+// Returns the axis that the directions keep to, if they do. Each is at most 1 long.
+std::optional<glm::vec3> CommonAxis(std::span<const glm::vec3> directions) {
+  const glm::vec3 sum = std::accumulate(directions.begin(), directions.end(), glm::vec3(0.0f));
+  const glm::vec3 axis = NearestAxis(sum);
+  return glm::dot(sum, axis) > 0.85f * static_cast<float>(directions.size()) ? std::optional(axis) : std::nullopt;
+}
 
-class Figure {
- public:
-  Figure(const Skeleton& skeleton, const BodyParts& parts) : skeleton_(skeleton), parts_(parts) {
-    std::vector<glm::mat4> rest(skeleton.size());
-    ToModelSpace(skeleton, skeleton.rest_pose(), rest);
-    const auto from_hips = [&](int joint) { return glm::distance(rest[joint][3], rest[parts.hips][3]); };
-    for (size_t side = 0; side < thighs_.size(); ++side) {
-      const int foot = thighs_[side] = parts.feet[side];
-      for (int joint = foot; joint != parts.hips; joint = skeleton[joint].parent) {
-        if (from_hips(joint) > 0.02f * from_hips(foot)) thighs_[side] = joint;
-      }
+// A skeleton may rest in any way, as long as it plays upright. So this gives the stances of most clips, which are all
+// upright or all not; or the rest pose's if no clip tells.
+std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
+  std::vector<Stance> stances;
+  for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMostClipsWeighed))) {
+    if (const std::optional<Stance> stance = posture.StanceIn(clip)) stances.push_back(*stance);
+  }
+  const auto upright = std::ranges::count_if(stances, &Stance::is_upright);
+  const bool is_upright = posture.AtRest().is_upright() ? upright > 0 : 2 * upright >= std::ssize(stances);
+  std::erase_if(stances, [&](const Stance& stance) { return stance.is_upright() != is_upright; });
+  if (stances.empty()) stances.push_back(posture.AtRest());
+  return stances;
+}
+
+// Returns the axis that the character faces along, or nothing if the evidence is weak.
+std::optional<glm::vec3> GuessForward(const Rig& rig, const Posture& posture, const Stance& usual,
+                                      const glm::vec3& up) {
+  const auto sign = static_cast<float>(posture.SideSign(up));
+  const auto facing = [&](const Stance& stance) { return sign * glm::cross(stance.leftwards, up); };
+  std::vector<glm::vec3> directions;
+  for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMostClipsWeighed))) {
+    const std::optional<Course> course = posture.CourseOf(clip, up);
+    const std::optional<Stance> stance = posture.StanceIn(clip);
+    if (course && course->direction && course->is_ahead == (sign > 0)) {
+      directions.push_back(*course->direction);
+    } else if (stance && stance->is_upright() == usual.is_upright()) {
+      directions.push_back(facing(*stance));
     }
   }
-
-  Stance AtRest() const { return In(skeleton_.rest_pose()); }
-
-  // At its start, or else where it is first seen upright. Nothing for a clip whose name says that it may never be.
-  std::optional<Stance> In(const RigClip& clip) const {
-    constexpr auto kLevel = std::to_array<std::string_view>({"crawl", "dead", "death", "die", "div", "dying", "fall",
-                                                             "fly", "lay", "lie", "lying", "prone", "sleep", "swim"});
-    for (const std::string& word : WordsIn(clip.name)) {
-      if (std::ranges::any_of(kLevel, [&](std::string_view stem) { return word.starts_with(stem); }))
-        return std::nullopt;
-    }
-    constexpr size_t kParts = 4;
-    std::array<Stance, kParts + 1> stances;
-    std::vector<Transform> local(skeleton_.size());
-    for (size_t part = 0; part <= kParts; ++part) {
-      for (int joint = 0; joint < skeleton_.size(); ++joint)
-        local[joint] = clip.keys->Key(skeleton_, (clip.keys->key_count() - 1) * part / kParts, joint);
-      if (stances[part] = In(local); stances[part].is_upright()) return stances[part];
-    }
-    return stances.front();
-  }
-
- private:
-  Stance In(std::span<const Transform> local) const {
-    std::vector<glm::mat4> pose(local.size());
-    ToModelSpace(skeleton_, local, pose);
-    return {pose[parts_.head][3] - (pose[parts_.feet[0]][3] + pose[parts_.feet[1]][3]) / 2.0f,
-            pose[thighs_[0]][3] - pose[thighs_[1]][3]};
-  }
-
-  const Skeleton& skeleton_;
-  BodyParts parts_;
-  std::array<int, 2> thighs_{};  // The first joints that are beside the hips. Those below are also ahead or behind.
-};
+  if (sign == 0) return std::nullopt;
+  if (const std::optional<glm::vec3> axis = CommonAxis(directions)) return axis;
+  // Clips that head several ways leave it to the rest pose, if that stands as they do.
+  const Stance rest = posture.AtRest();
+  return CommonAxis({{facing(glm::dot(rest.up, up) > glm::length(rest.up) / 4 ? rest : usual)}});
+}
 
 // Another file may have been made with another axis up.
-void AdviseOnClips(const Rig& rig, const Source& source, Diagnostics& diagnostics) {
-  const BodyParts parts = BodyParts::Of(rig.skeleton());
-  if (!parts.has_feet() || parts.head == kNoJoint) return;
-  const Figure figure(rig.skeleton(), parts);
+void AdviseOnLyingClips(const Rig& rig, const Source& source, Diagnostics& diagnostics) {
+  const std::optional<Posture> posture = Posture::Of(rig);
+  if (!posture) return;
   for (const RigClip& clip : rig.clips) {
-    if (const std::optional<Stance> stance = figure.In(clip); stance && !stance->is_upright())
+    if (const std::optional<Stance> stance = posture->StanceIn(clip); stance && !stance->is_upright())
       diagnostics.Advise(source, fmt::format("the character lies on its side throughout clip {}; was its file exported "
                                              "with another axis up than the model's?",
                                              Quoted(clip.name)));
+  }
+}
+
+void AdviseOnHeadings(const Rig& rig, const v1::Rig& message, const Source& source, Diagnostics& diagnostics) {
+  for (const auto& [name, degrees] : GaitHeadings(rig)) {
+    const bool is_meant = message.clips().contains(name) && message.clips().at(name).has_heading();
+    if (is_meant || std::abs(degrees) < kStrayHeading) continue;
+    diagnostics.Advise(source, fmt::format(R"(clip {} does not head along +z; give it "heading": {:.0f} in its rig)",
+                                           Quoted(name), degrees));
   }
 }
 
@@ -144,33 +142,43 @@ SpaceChange ReadConventions(const v1::Rig& message, const Source& source, Diagno
 
 Conventions Conventions::GuessedFrom(const Rig& rig) {
   const double extent = PoseError(rig.skeleton()).extent();
-  const BodyParts parts = BodyParts::Of(rig.skeleton());
-  if (!parts.has_feet() || parts.head == kNoJoint) return {extent, ScaleFor(extent, 0)};
+  const std::optional<Posture> posture = Posture::Of(rig);
+  if (!posture) return {extent, ScaleFor(extent, 0)};
 
-  // A skeleton may rest in any way, as long as it plays upright.
-  const Figure figure(rig.skeleton(), parts);
-  std::vector<Stance> stances;
-  for (const RigClip& clip : std::span(rig.clips).first(std::min<size_t>(rig.clips.size(), 16))) {
-    if (const std::optional<Stance> stance = figure.In(clip)) stances.push_back(*stance);
-  }
-  const bool has_upright_clip = std::ranges::any_of(stances, &Stance::is_upright);
-  if (has_upright_clip) std::erase_if(stances, [](const Stance& stance) { return !stance.is_upright(); });
-  if (stances.empty() || figure.AtRest().is_upright() == has_upright_clip) stances.push_back(figure.AtRest());
-  glm::vec3 rise(0.0f);
-  glm::vec3 leftwards(0.0f);
+  const std::vector<Stance> stances = UsualStances(rig, *posture);
+  Stance usual;
+  const auto count = static_cast<float>(stances.size());
   for (const Stance& stance : stances) {
-    rise += stance.rise / static_cast<float>(stances.size());
-    leftwards += stance.leftwards;
+    usual = {usual.rise + stance.rise / count, usual.up + stance.up / count,
+             usual.leftwards + stance.leftwards / count};
   }
-  const bool is_upright = stances.front().is_upright();
-  const glm::vec3 up = is_upright ? glm::vec3(0, 1, 0) : NearestAxis(rise);
-  const glm::vec3 ahead = glm::cross(leftwards, up);
-  const glm::vec3 forward = glm::length(ahead) > 0 ? NearestAxis(ahead) : glm::vec3(0.0f);
-
-  Conventions guess{extent, ScaleFor(extent, glm::length(rise))};
-  if (!is_upright) guess.up = AxisName(up);
-  if (glm::length(forward) > 0 && (!is_upright || forward.z <= 0)) guess.forward = AxisName(forward);
+  // A body is shorter when it strides or crouches than when it stands.
+  Conventions guess{extent, ScaleFor(extent, std::max(glm::length(usual.rise), glm::length(posture->AtRest().rise)))};
+  glm::vec3 up(0, 1, 0);
+  if (!usual.is_upright()) {
+    // A body that would stand aslant, or on its tail, is more likely meant to be as low as it is.
+    const std::optional<glm::vec3> axis = CommonAxis({{glm::normalize(usual.up)}});
+    if (!axis || !posture->RestsOnFeet(NearestAxis(posture->AtRest().up))) return guess;
+    up = *axis;
+    guess.up = AxisName(up);
+  }
+  const std::optional<glm::vec3> forward = GuessForward(rig, *posture, usual, up);
+  if (forward && (!guess.up.empty() || forward->z <= 0)) guess.forward = AxisName(*forward);
   return guess;
+}
+
+std::map<std::string, double> GaitHeadings(const Rig& rig) {
+  std::map<std::string, double> headings;
+  const std::optional<Posture> posture = Posture::Of(rig);
+  if (!posture) return headings;
+  const glm::vec3 up(0, 1, 0);
+  const int sign = posture->SideSign(up);
+  for (const RigClip& clip : rig.clips) {
+    const std::optional<Course> course = posture->CourseOf(clip, up);
+    if (course && course->direction && sign == (course->is_ahead ? 1 : -1))
+      headings[clip.name] = glm::degrees(portable::Atan2(course->direction->x, course->direction->z));
+  }
+  return headings;
 }
 
 void AdviseOnConventions(const Rig& rig, const v1::Rig& message, const Source& source, Diagnostics& diagnostics) {
@@ -186,7 +194,8 @@ void AdviseOnConventions(const Rig& rig, const v1::Rig& message, const Source& s
             message.has_scale() ? scale * message.scale() : scale,
             message.has_scale() ? "" : ", or 1 if that is its size"));
   }
-  if (up.empty() && !message.animations().empty()) AdviseOnClips(rig, source, diagnostics);
+  if (up.empty() && !message.animations().empty()) AdviseOnLyingClips(rig, source, diagnostics);
+  if (up.empty() && forward.empty()) AdviseOnHeadings(rig, message, source, diagnostics);
   if (!up.empty() && (message.has_up() || message.has_forward())) {
     if (message.up() != "+y" && message.up() != "y")
       diagnostics.Advise(source, "the character does not stand upright; its rig's 'up' looks wrong");

@@ -1,6 +1,7 @@
 #include "posecast/import/files.h"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include <absl/strings/match.h>
@@ -72,7 +73,8 @@ bool HasSuffix(const std::filesystem::path& path, std::string_view suffix) {
 }
 
 bool IsModelFile(const std::filesystem::path& path) {
-  return HasSuffix(path, ".gltf") || HasSuffix(path, ".glb") || HasSuffix(path, ".fbx") || HasSuffix(path, ".bvh");
+  constexpr auto kSuffixes = std::to_array<std::string_view>({".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".bvh"});
+  return std::ranges::any_of(kSuffixes, [&](std::string_view suffix) { return HasSuffix(path, suffix); });
 }
 
 std::string DecodeText(std::string bytes) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "posecast/import/joint_units.h"
+#include "posecast/import/model.h"
+
 namespace posecast {
 namespace {
 
@@ -13,14 +16,22 @@ constexpr double kHeadRadius = 0.065;
 
 // The skeleton at rest, and which joint's hitbox covers each joint.
 struct Body {
-  Body(const Skeleton& bones, std::span<const int> joints)
-      : skeleton(bones), chosen(joints), model(bones.size()), owners(bones.size(), kNoJoint) {
-    std::vector<Transform> rest(skeleton.size());
-    std::ranges::transform(skeleton.joints(), rest.begin(), &Joint::rest);
-    ToModelSpace(skeleton, rest, model);
-    for (int joint = 0; joint < skeleton.size(); ++joint) size = std::max(size, glm::distance(At(joint), At(0)));
+  Body(const Skeleton& bones, std::vector<bool> helpers, std::span<const int> joints)
+      : skeleton(bones),
+        is_helper(std::move(helpers)),
+        chosen(joints),
+        model(RestMatrices(bones)),
+        owners(bones.size(), kNoJoint) {
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+      if (!is_helper[joint]) size = std::max(size, glm::distance(At(joint), At(0)));
+    }
   }
 
+  // Whether no joint of the body is directly above this one.
+  bool IsTop(int joint) const {
+    const int parent = skeleton[joint].parent;
+    return parent == kNoJoint || skeleton[parent].hidden || is_helper[parent];
+  }
   bool IsChosen(int joint) const { return std::ranges::find(chosen, joint) != chosen.end(); }
   glm::dvec3 At(int joint) const { return model[joint][3]; }
   double UnitOf(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
@@ -28,7 +39,7 @@ struct Body {
   // `extents` has how far each joint's own part reaches from it.
   void ChooseOwners(std::vector<double> extents) {
     for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
-      if (const int parent = skeleton[joint].parent; parent != kNoJoint)
+      if (const int parent = skeleton[joint].parent; parent != kNoJoint && !is_helper[joint])
         extents[parent] = std::max(extents[parent], extents[joint] + glm::distance(At(joint), At(parent)));
     }
     for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -36,8 +47,8 @@ struct Body {
       // A prop that is shrunk out of sight is no part of the body, and nor is a node that only holds one.
       const bool is_stowed = !(UnitOf(joint) > (parent == kNoJoint ? 0 : UnitOf(parent) / 10)) && parent != kNoJoint &&
                              !skeleton[parent].hidden;
-      if (skeleton[joint].hidden || is_stowed || UnitOf(joint) == 0) continue;
-      const bool is_top = parent == kNoJoint || skeleton[parent].hidden;
+      if (skeleton[joint].hidden || is_stowed || UnitOf(joint) == 0 || (is_helper[joint] && !IsChosen(joint))) continue;
+      const bool is_top = IsTop(joint);
       const bool is_large = is_top || (extents[joint] >= kSmallPart * size && owners[parent] != kNoJoint);
       const bool owns = chosen.empty() ? is_large : IsChosen(joint);
       owners[joint] = owns ? joint : (is_top ? kNoJoint : owners[parent]);
@@ -46,15 +57,16 @@ struct Body {
 
   // From model space.
   Hitbox Capsule(int joint, const glm::dvec3& from, const glm::dvec3& to, double radius) const {
-    const glm::dmat4 to_joint = glm::inverse(glm::dmat4(model[joint]));
+    const JointScale scale{glm::dmat3(model[joint])};
     Hitbox hitbox =
-        CapsuleBetween(to_joint * glm::dvec4(from, 1), to_joint * glm::dvec4(to, 1), radius / UnitOf(joint));
+        scale.ToJointSpace(CapsuleBetween(scale.AlongAxes(from - At(joint)), scale.AlongAxes(to - At(joint)), radius));
     hitbox.name = skeleton[joint].name;
     hitbox.joint = joint;
     return hitbox;
   }
 
   const Skeleton& skeleton;
+  std::vector<bool> is_helper;
   std::span<const int> chosen;
   std::vector<glm::mat4> model;
   std::vector<int> owners;
@@ -94,24 +106,18 @@ Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> po
   return body.Capsule(joint, middle + (first + inset) * axis, middle + (last - inset) * axis, radius);
 }
 
-std::vector<Hitbox> FitToMesh(Body& body, const RigInfo& rig, const Mesh& mesh) {
-  std::vector<std::vector<glm::dvec3>> skins(rig.skeleton.size());
+std::vector<Hitbox> FitToMesh(Body& body, const BodySkin& skin) {
+  std::vector<std::vector<glm::dvec3>> skins = skin.body;
   std::vector<double> extents(skins.size());
-  for (const MeshPart& part : mesh.parts) {
-    for (const Vertex& vertex : part.vertices) {
-      const auto heaviest =
-          static_cast<int>(std::max_element(&vertex.weights.x, &vertex.weights.x + 4) - &vertex.weights.x);
-      const auto& [joint, inverse_bind] = rig.bindings[vertex.bindings[heaviest]];
-      if (joint == kNoJoint) continue;
-      const glm::dvec3 point = body.model[joint] * (inverse_bind * glm::vec4(vertex.position, 1));
-      if (!(glm::length(point) < 1e9)) continue;
-      skins[joint].push_back(point);
+  for (int joint = 0; joint < body.skeleton.size(); ++joint) {
+    // A rig may ask for a ragdoll body on a prop.
+    if (skins[joint].empty() && body.IsChosen(joint)) skins[joint] = skin.props[joint];
+    for (const glm::dvec3& point : skins[joint])
       extents[joint] = std::max(extents[joint], glm::distance(point, body.At(joint)));
-    }
   }
   body.ChooseOwners(extents);
   std::vector<Hitbox> hitboxes;
-  for (int joint = rig.skeleton.size() - 1; joint >= 0; --joint) {
+  for (int joint = body.skeleton.size() - 1; joint >= 0; --joint) {
     const int owner = body.owners[joint];
     if (owner == joint && skins[joint].size() >= 4) hitboxes.push_back(CapsuleAround(body, joint, skins[joint]));
     if (owner != joint && owner != kNoJoint)
@@ -139,11 +145,14 @@ std::vector<Hitbox> FitToBones(Body& body) {
   if (head != kNoJoint && glm::distance(body.At(head), body.At(skeleton[head].parent)) > kSmallPart * body.size)
     head = skeleton[head].parent;
 
+  double lowest = 0;
+  for (int joint = 0; joint < skeleton.size(); ++joint) lowest = std::min(lowest, body.At(joint).y);
+
   std::vector<Hitbox> hitboxes;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
-    const int parent = skeleton[joint].parent;
+    // Hips may rest at the origin too, as in many BVH files, but then the legs hang far below it.
     const bool is_on_ground =
-        (parent == kNoJoint || skeleton[parent].hidden) && glm::length(body.At(joint)) < kSmallPart * body.size;
+        body.IsTop(joint) && glm::length(body.At(joint)) < kSmallPart * body.size && lowest > -body.size / 2;
     if (joint == head) {
       const glm::dvec3 middle = body.At(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
       hitboxes.push_back(body.Capsule(joint, middle, middle, kHeadRadius * body.size));
@@ -167,12 +176,16 @@ Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radiu
   return hitbox;
 }
 
-std::vector<Hitbox> FitHitboxes(const RigInfo& rig, const Mesh& mesh, std::span<const int> joints) {
-  Body body(rig.skeleton, joints);
-  std::vector<Hitbox> hitboxes = FitToMesh(body, rig, mesh);
-  Body bare(rig.skeleton, {});
-  if (joints.empty()) return hitboxes.empty() ? FitToBones(bare) : hitboxes;
-  for (Hitbox& guess : FitToBones(bare)) {
+std::vector<Hitbox> FitHitboxesToBones(const Skeleton& skeleton, const BodySkin& skin) {
+  Body body(skeleton, skin.is_helper, {});
+  return FitToBones(body);
+}
+
+std::vector<Hitbox> FitHitboxes(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints) {
+  Body body(skeleton, skin.is_helper, joints);
+  std::vector<Hitbox> hitboxes = FitToMesh(body, skin);
+  if (joints.empty()) return hitboxes.empty() ? FitHitboxesToBones(skeleton, skin) : hitboxes;
+  for (Hitbox& guess : FitHitboxesToBones(skeleton, skin)) {
     if (body.IsChosen(guess.joint) && std::ranges::find(hitboxes, guess.joint, &Hitbox::joint) == hitboxes.end())
       hitboxes.push_back(std::move(guess));
   }

@@ -35,7 +35,8 @@ Hitbox ReadShape(const v1::Hitbox& message, const Source& source, Diagnostics& d
           .radius = static_cast<float>(message.radius())};
 }
 
-void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics) {
+void AddHitboxes(const v1::Rig& message, const Source& source, std::span<const JointScale> units, const BodySkin& skin,
+                 Rig& rig, Diagnostics& diagnostics) {
   if (message.hitboxes_size() > kMaxHitboxes)
     return diagnostics.Error(source["hitboxes"],
                              fmt::format("this rig has more than the limit of {} hitboxes", kMaxHitboxes));
@@ -44,7 +45,7 @@ void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnos
     const Source where = source["hitboxes"][entry->first];
     const std::optional<int> joint = FindJoint(rig.skeleton(), entry->second.joint(), where["joint"], diagnostics);
     if (!joint) continue;
-    Hitbox& hitbox = hitboxes.emplace_back(ReadShape(entry->second, where, diagnostics));
+    Hitbox& hitbox = hitboxes.emplace_back(units[*joint].ToJointSpace(ReadShape(entry->second, where, diagnostics)));
     hitbox.name = entry->first;
     hitbox.joint = *joint;
     hitbox.group = entry->second.group();
@@ -52,8 +53,8 @@ void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnos
 
   const v1::HitboxFit fit = message.fit_hitboxes();
   if (fit == v1::HITBOX_FIT_UNSPECIFIED ? hitboxes.empty() : fit != v1::HITBOX_FIT_NONE) {
-    const Mesh none;
-    for (Hitbox& fitted : FitHitboxes(rig.info, fit == v1::HITBOX_FIT_SKELETON ? none : rig.mesh)) {
+    for (Hitbox& fitted : fit == v1::HITBOX_FIT_SKELETON ? FitHitboxesToBones(rig.skeleton(), skin)
+                                                         : FitHitboxes(rig.skeleton(), skin)) {
       const auto clashes = [&](const Hitbox& other) {
         return other.joint == fitted.joint || other.name == fitted.name;
       };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "posecast/diagnostics/diagnostics.h"
+#include "posecast/import/body_skin.h"
+#include "posecast/import/joint_units.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::v1 {
@@ -16,6 +18,8 @@ inline constexpr int kMaxHitboxes = 1024;
 Hitbox ReadShape(const v1::Hitbox& message, const Source& source, Diagnostics& diagnostics);
 
 // Those that the rig file declares, and those that it asks to have fitted. The rig must have its clips.
-void AddHitboxes(const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics);
+// `units` converts the file's lengths, for each joint.
+void AddHitboxes(const v1::Rig& message, const Source& source, std::span<const JointScale> units, const BodySkin& skin,
+                 Rig& rig, Diagnostics& diagnostics);
 
 }  // namespace posecast

@@ -17,11 +17,6 @@
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
-namespace {
-
-std::filesystem::path FenceOf(const std::optional<Loader::Desk>& desk) { return desk ? desk->folder : ""; }
-
-}  // namespace
 
 std::filesystem::path Loader::IdentityOf(const std::filesystem::path& path) {
   std::error_code error;
@@ -40,7 +35,18 @@ uint64_t Loader::Stamp(const std::filesystem::path& path) const {
   return draft != nullptr ? Digest().AddText(*draft).value() : StampOf(path);
 }
 
-absl::Status Loader::CheckOnDesk(const std::filesystem::path& path) const { return CheckFence(path, FenceOf(desk_)); }
+absl::Status Loader::CheckOnDesk(const std::filesystem::path& path) const {
+  return CheckFence(path, desk_ ? desk_->folder : "");
+}
+
+ModelAccess Loader::AccessFor(const std::filesystem::path& rig) const {
+  if (desk_) return {desk_->folder, desk_->folder};
+  return asset_folder_.empty() ? ModelAccess::Around(rig) : ModelAccess{asset_folder_};
+}
+
+void Loader::SetAssetFolder(const std::filesystem::path& folder) {
+  asset_folder_ = folder.empty() ? folder : IdentityOf(folder);
+}
 
 absl::Status Loader::NoteRead(const std::filesystem::path& path) {
   POSECAST_TRY(CheckOnDesk(path));
@@ -76,12 +82,12 @@ std::shared_ptr<const T> Loader::Remembered(Cache<T>& cache, const std::filesyst
   return loaded;
 }
 
-std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
-                                               const Source& named_at) {
+std::shared_ptr<const Model> Loader::LoadModel(const std::filesystem::path& path, const ModelAccess& access,
+                                               Diagnostics& diagnostics, const Source& named_at) {
   if (!MayRead(path, diagnostics, named_at)) return nullptr;
   std::shared_ptr<const Model> loaded =
       Remembered(models_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Model> {
-        absl::StatusOr<Model> model = ReadModel(path, ModelParts::kAll, FenceOf(desk_));
+        absl::StatusOr<Model> model = ReadModel(path, ModelParts::kAll, access);
         if (!model.ok()) {
           ReportFileError(path, model.status(), named_at, diagnostics);
           return nullptr;
@@ -106,7 +112,7 @@ std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, 
   }
   v1::Rig message;
   if (!HasSuffix(path, ".json")) {
-    const std::shared_ptr<const Model> model = LoadModel(path, diagnostics, named_at);
+    const std::shared_ptr<const Model> model = LoadModel(path, AccessFor(path), diagnostics, named_at);
     return model ? BuildRig(*model, message, Source(path.string()), diagnostics) : nullptr;
   }
 
@@ -125,12 +131,12 @@ std::shared_ptr<const Rig> Loader::ImportRig(const std::filesystem::path& path, 
     clip.clear_steady_root();
     clip.clear_close_loop();  // That would slide it back to its start.
   }
-  const auto loaded = LoadModel(ResolvePath(path, message.model()), diagnostics, (*source)["model"]);
+  const auto loaded = LoadModel(ResolvePath(path, message.model()), AccessFor(path), diagnostics, (*source)["model"]);
   if (loaded == nullptr) return nullptr;
   const int errors_before = diagnostics.error_count();
   Model model = *loaded;
   AddAnimations(
-      message, *source, path, model, FenceOf(desk_),
+      message, *source, path, model, AccessFor(path),
       [this](const std::filesystem::path& file) { return NoteRead(file); }, diagnostics);
   return diagnostics.error_count() > errors_before ? nullptr
                                                    : BuildRig(std::move(model), message, *source, diagnostics);

@@ -18,6 +18,7 @@ namespace posecast {
 namespace v1 {
 class Pack;
 }
+struct ModelAccess;
 
 // Reads rigs and graphs from files, each once however many others name it. Every function returns null after
 // reporting errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
@@ -41,6 +42,10 @@ class Loader final : public GraphFinder {
   void Keep(std::shared_ptr<const GraphSource> graph);
   // From now on it opens no file, and knows only the rigs and graphs that it has.
   void Seal();
+
+  // Lets models name buffers and images anywhere under `folder`. If that is empty, as it is at first, each rig gets
+  // the asset folder of ModelAccess::Around.
+  void SetAssetFolder(const std::filesystem::path& folder);
 
   // For an editor, which has files that are not saved yet, and keeps to one folder.
   struct Desk {
@@ -80,13 +85,14 @@ class Loader final : public GraphFinder {
   const std::string* DraftOf(const std::filesystem::path& path) const;
   uint64_t Stamp(const std::filesystem::path& path) const;
   absl::Status CheckOnDesk(const std::filesystem::path& path) const;
+  ModelAccess AccessFor(const std::filesystem::path& rig) const;
   // An error if it may not be.
   absl::Status NoteRead(const std::filesystem::path& path);
   bool MayRead(const std::filesystem::path& path, Diagnostics& diagnostics, const Source& named_at);
   std::filesystem::path Follow(const GraphSource& parent, const std::string& path);
 
-  std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, Diagnostics& diagnostics,
-                                         const Source& named_at);
+  std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, const ModelAccess& access,
+                                         Diagnostics& diagnostics, const Source& named_at);
   std::shared_ptr<const Rig> ImportRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                        const Source& named_at);
   static absl::StatusOr<std::shared_ptr<const Rig>> OnlyRigOf(const std::filesystem::path& pack);
@@ -99,6 +105,7 @@ class Loader final : public GraphFinder {
   RootMotion root_motion_;
   bool is_sealed_ = false;
   std::optional<Desk> desk_;
+  std::filesystem::path asset_folder_;
   Cache<Model> models_;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;

@@ -66,6 +66,22 @@ ModelClip ModelClip::Of(std::string name, float duration, const Skeleton& skelet
   return clip;
 }
 
+void ModelClip::StartLoopAt(double first_key) {
+  loop_start = first_key > kTimeTolerance && first_key < duration - kTimeTolerance ? static_cast<float>(first_key) : 0;
+}
+
+std::vector<glm::mat4> RestMatrices(const Skeleton& skeleton) {
+  std::vector<glm::mat4> rest(skeleton.size());
+  ToModelSpace(skeleton, skeleton.rest_pose(), rest);
+  return rest;
+}
+
+glm::dmat4 ModelMatrix(const Skeleton& skeleton, std::span<const Transform> pose, int joint) {
+  glm::dmat4 matrix(1.0);
+  for (; joint != kNoJoint; joint = skeleton[joint].parent) matrix = glm::dmat4(ToMatrix(pose[joint])) * matrix;
+  return matrix;
+}
+
 int MainRoot(const Skeleton& skeleton) {
   std::vector<int> below(skeleton.size());
   int root = 0;

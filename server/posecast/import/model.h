@@ -36,9 +36,14 @@ struct ModelClip {
   // No curve may have a key after the duration.
   static ModelClip Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves);
 
+  // Sets `loop_start`, or leaves it at 0 if a loop from `first_key` would have no length.
+  void StartLoopAt(double first_key);
+
   std::string name;
   float duration = 0;
-  double frame_rate = 0;     // 0 if its file has none.
+  double frame_rate = 0;  // 0 if its file has none.
+  // The time of the earliest key in its file, from which a loop runs. It is 0, or else less than the duration.
+  float loop_start = 0;
   std::vector<float> times;  // Ascending: where it may step or turn a corner.
   std::vector<int> joints;   // Those that have channels, ascending.
   // Writes every joint. It owns all that it reads.
@@ -54,6 +59,8 @@ struct Model {
 
   std::vector<std::filesystem::path> other_files;  // That it was read from, or would have been.
   std::vector<std::string> warnings;
+  // True if revision 1 of the importer read another skeleton or other keys from the same files.
+  bool differs_from_revision_1 = false;
 };
 
 // A file that only adds clips to a rig needs no mesh.
@@ -64,6 +71,12 @@ inline constexpr std::string_view kUnscalerSuffix = "#unscaled";
 
 // Of the visible joints with none above them, the one with the most below it: the hips, and not an IK control.
 int MainRoot(const Skeleton& skeleton);
+
+// Returns each joint's model-space matrix in the rest pose.
+std::vector<glm::mat4> RestMatrices(const Skeleton& skeleton);
+
+// Returns one joint's model-space matrix in a pose.
+glm::dmat4 ModelMatrix(const Skeleton& skeleton, std::span<const Transform> pose, int joint);
 
 // Adds those of `more` to `times`. Both ascend.
 void MergeTimes(std::span<const float> more, std::vector<float>& times);

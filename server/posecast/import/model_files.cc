@@ -1,13 +1,10 @@
 #include "posecast/import/model_files.h"
 
-#include <array>
 #include <set>
-
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/bvh.h"
+#include "posecast/import/clip_names.h"
 #include "posecast/import/fbx/fbx.h"
 #include "posecast/import/files.h"
 #include "posecast/import/gltf/gltf.h"
@@ -39,11 +36,12 @@ void NameOwnClips(const std::filesystem::path& file, Model& model, std::set<std:
 }
 
 absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names,
-                     std::vector<std::string>& warnings, const std::filesystem::path& fence, OnRead on_read) {
+                     std::vector<std::string>& warnings, const ModelAccess& access, OnRead on_read) {
   POSECAST_TRY(on_read(file));
-  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, fence));
+  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
   for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
   warnings = std::move(other.warnings);
+  model.differs_from_revision_1 |= other.differs_from_revision_1;
   // Mixamo's files have an empty take beside the real one.
   std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
   if (other.clips.empty()) {
@@ -67,30 +65,18 @@ absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<s
 
 }  // namespace
 
-absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts,
-                                const std::filesystem::path& fence) {
+absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts, const ModelAccess& access) {
   POSECAST_ASSIGN(std::string bytes, ReadFile(path, kMaxModelBytes));
-  if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), {path.parent_path(), fence}, parts);
+  const ModelFolder folder{path.parent_path(), access};
+  if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), folder, parts);
   if (HasSuffix(path, ".bvh")) return ReadBvh(std::move(bytes));
-  if (IsModelFile(path)) return ReadGltf(std::move(bytes), {path.parent_path(), fence}, parts);
-  return Invalid("a model must be a .gltf, .glb, .fbx or .bvh file; export it as glTF 2.0");
-}
-
-bool SaysNothing(std::string_view take) {
-  constexpr auto kDefaults = std::to_array<std::string_view>(
-      {"",          "action",  "anim",        "animation", "animstack", "armature",    "armatureaction",
-       "baselayer", "cinemad", "cinemadmain", "clip",      "default",   "defaulttake", "layer",
-       "mixamocom", "motion",  "root",        "scene",     "take",      "unrealtake",  "untitled"});
-  // Blender joins the names of the armature, the action and the layer.
-  const std::vector<std::string> parts = absl::StrSplit(std::string(take), '|');
-  return std::ranges::all_of(std::span(parts).subspan(parts.size() > 1 ? 1 : 0), [&](std::string part) {
-    std::erase_if(part, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalpha(c); });
-    return std::ranges::find(kDefaults, absl::AsciiStrToLower(part)) != kDefaults.end();
-  });
+  if (HasSuffix(path, ".vrm")) return ReadVrm(std::move(bytes), folder, parts);
+  if (IsModelFile(path)) return ReadGltf(std::move(bytes), folder, parts);
+  return Invalid("a model must be a .gltf, .glb, .vrm, .vrma, .fbx or .bvh file; export it as glTF 2.0");
 }
 
 void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   const std::filesystem::path& fence, OnRead on_read, Diagnostics& diagnostics) {
+                   const ModelAccess& access, OnRead on_read, Diagnostics& diagnostics) {
   std::set<std::string> names;
   for (const ModelClip& clip : model.clips) names.insert(clip.name);
   std::error_code ignored;
@@ -112,7 +98,7 @@ void AddAnimations(const v1::Rig& message, const Source& source, const std::file
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
       std::vector<std::string> warnings;
-      const absl::Status status = AddFile(files[next], model, names, warnings, fence, on_read);
+      const absl::Status status = AddFile(files[next], model, names, warnings, access, on_read);
       if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));

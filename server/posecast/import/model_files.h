@@ -9,6 +9,7 @@
 
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/import/model.h"
+#include "posecast/import/reading.h"
 
 namespace posecast {
 
@@ -16,18 +17,14 @@ namespace v1 {
 class Rig;
 }
 
-// By its name's suffix. None of the files that it names is read from outside `fence`, if there is one.
-absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts = ModelParts::kAll,
-                                const std::filesystem::path& fence = {});
+// Reads a model in the format that its name's suffix gives.
+absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts, const ModelAccess& access);
 
 // Hears of a file or folder that is needed, and may refuse it.
 using OnRead = absl::FunctionRef<absl::Status(const std::filesystem::path&)>;
 
 // Adds the clips of the rig's `animations`.
 void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   const std::filesystem::path& fence, OnRead on_read, Diagnostics& diagnostics);
-
-// Whether it is one that exporters give when the artist gave none, such as "Take 001" or "mixamo.com".
-bool SaysNothing(std::string_view take);
+                   const ModelAccess& access, OnRead on_read, Diagnostics& diagnostics);
 
 }  // namespace posecast

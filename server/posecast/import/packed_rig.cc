@@ -55,6 +55,7 @@ void PackClip(const RigClip& clip, const Skeleton& skeleton, v1::PackedClip& out
   }
   out.set_error(clip.error);
   out.set_seam_reach(clip.seam_reach);
+  out.set_loop_start(clip.loop_start);
 }
 
 absl::StatusOr<RigClip> UnpackClip(const v1::PackedClip& message, const Skeleton& skeleton) {
@@ -73,6 +74,9 @@ absl::StatusOr<RigClip> UnpackClip(const v1::PackedClip& message, const Skeleton
     clip.AddEvent(std::move(type), event.time(), event.end());
   }
   clip.seam_reach = message.seam_reach();
+  clip.loop_start = message.loop_start();
+  if (clip.loop_start != 0 && !(clip.loop_start > 0 && clip.loop_start < clip.duration() - kTimeTolerance))
+    return MalformedInPack("clip");
   for (const v1::PackedClip::Curve& packed : message.curves()) {
     FloatCurve& curve = clip.curves.emplace_back(FloatCurve{Hash(packed.name()), packed.name()});
     for (int at = 0; at + 1 < packed.keys_size(); at += 2) curve.keys.push_back({packed.keys(at), packed.keys(at + 1)});
@@ -145,6 +149,7 @@ void PackRig(const Rig& rig, v1::PackedRig& out) {
   out.mutable_socket_reaches()->Add(rig.socket_reaches.begin(), rig.socket_reaches.end());
   for (const RagdollBody& body : rig.ragdoll) PackBody(body, *out.add_ragdoll());
   out.set_assets(rig.assets);
+  if (rig.import_revision != 1) out.set_import_revision(rig.import_revision);
 }
 
 absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& message) {
@@ -169,6 +174,7 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   rig->socket_reaches.assign(message.socket_reaches().begin(), message.socket_reaches().end());
   for (const v1::PackedRig::Body& body : message.ragdoll()) POSECAST_TRY(UnpackBody(body, *rig));
   rig->assets = message.assets();
+  if (message.has_import_revision()) rig->import_revision = message.import_revision();
   BoundHitboxes(*rig);
   return rig;
 }

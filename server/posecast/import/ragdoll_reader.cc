@@ -24,6 +24,7 @@ constexpr double kLightestShare = 0.08;
 struct DeclaredBody {
   const v1::RigBody* message;
   Source source;
+  JointScale unit;
 };
 using DeclaredBodies = std::map<int, DeclaredBody>;
 
@@ -35,12 +36,12 @@ std::optional<Hitbox> ReadBodyShape(const DeclaredBody& body, Diagnostics& diagn
   *shape.mutable_rotation() = body.message->rotation();
   if (body.message->has_radius()) shape.set_radius(body.message->radius());
   if (shape.ByteSizeLong() == 0) return std::nullopt;
-  return ReadShape(shape, body.source, diagnostics);
+  return body.unit.ToJointSpace(ReadShape(shape, body.source, diagnostics));
 }
 
-std::vector<Hitbox> ShapesOfBodies(const Rig& rig, std::span<const int> joints, const DeclaredBodies& declared,
-                                   Diagnostics& diagnostics) {
-  const std::vector<Hitbox> fitted = FitHitboxes(rig.info, rig.mesh, joints);
+std::vector<Hitbox> ShapesOfBodies(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints,
+                                   const DeclaredBodies& declared, Diagnostics& diagnostics) {
+  const std::vector<Hitbox> fitted = FitHitboxes(skeleton, skin, joints);
   std::vector<Hitbox> shapes;
   for (const int joint : joints) {
     const auto body = declared.find(joint);
@@ -107,9 +108,7 @@ void CheckMass(double mass, const Source& source, Diagnostics& diagnostics) {
 // Those that have no mass yet share what the others leave of the whole, or else are as dense as the others.
 void Weigh(const v1::RigRagdoll& message, const Source& source, const Anatomy& anatomy, std::span<RagdollBody> bodies,
            Diagnostics& diagnostics) {
-  const auto volume_of = [&](const RagdollBody& body) {
-    return VolumeOf(body.shape, anatomy.UnitOf(body.shape.joint));
-  };
+  const auto volume_of = [&](const RagdollBody& body) { return VolumeOf(body.shape, anatomy.UnitOf(body.shape)); };
   const double least = std::max(kLightestShare * volume_of(std::ranges::max(bodies, {}, volume_of)), 1e-30);
   double given_mass = 0;
   double given_volume = 0;
@@ -133,14 +132,15 @@ void Weigh(const v1::RigRagdoll& message, const Source& source, const Anatomy& a
 
 }  // namespace
 
-void AddRagdoll(const v1::RigRagdoll& message, const Source& source, Rig& rig, Diagnostics& diagnostics) {
+void AddRagdoll(const v1::RigRagdoll& message, const Source& source, std::span<const JointScale> units,
+                const BodySkin& skin, Rig& rig, Diagnostics& diagnostics) {
   DeclaredBodies declared;
   for (const auto* entry : SortedByKey(message.bodies())) {
     const Source where = source["bodies"][entry->first];
     if (const std::optional<int> joint = FindJoint(rig.skeleton(), entry->first, where, diagnostics))
-      declared[*joint] = {&entry->second, where};
+      declared[*joint] = {&entry->second, where, units[*joint]};
   }
-  const Anatomy anatomy(rig);
+  const Anatomy anatomy(rig, skin);
   std::vector<int> joints;
   if (message.bodies().empty() || message.generate_others()) joints = anatomy.ChooseJoints();
   for (const auto& [joint, body] : declared) {
@@ -152,11 +152,11 @@ void AddRagdoll(const v1::RigRagdoll& message, const Source& source, Rig& rig, D
                              fmt::format("this ragdoll has more than the limit of {} bodies", kMaxBodies));
   if (joints.empty()) return;
 
-  rig.ragdoll = anatomy.Join(ShapesOfBodies(rig, joints, declared, diagnostics));
+  rig.ragdoll = anatomy.Join(ShapesOfBodies(rig.skeleton(), skin, joints, declared, diagnostics));
   for (RagdollBody& body : rig.ragdoll) {
     const auto found = declared.find(body.shape.joint);
     if (found == declared.end()) continue;
-    const auto& [own, where] = found->second;
+    const auto& [own, where, unit] = found->second;
     if (own->has_mass()) CheckMass(own->mass(), where, diagnostics);
     body.mass = own->mass();
     if (!own->has_limits()) continue;

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/rig/portable_math.h"
@@ -23,6 +25,13 @@ std::string UniqueName(std::string_view name, std::string_view kind, size_t inde
   return unique;
 }
 
+std::string SomeOf(std::span<const std::string> all, std::string_view between) {
+  constexpr size_t kMostListed = 6;
+  const size_t listed = std::min(all.size(), kMostListed);
+  return fmt::format("{}{}", fmt::join(all.first(listed), between),
+                     all.size() > listed ? fmt::format(" and {} more", all.size() - listed) : "");
+}
+
 std::optional<double> ParseNumber(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
@@ -39,15 +48,27 @@ glm::dquat RotationAbout(int axis, double degrees) {
   return {cosine, vector};
 }
 
+ModelAccess ModelAccess::Around(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::filesystem::path own = weakly_canonical(absolute(file, error).parent_path(), error);
+  const std::filesystem::path working = std::filesystem::current_path(error);
+  // Services often run in the root of the file system, which is nobody's asset folder.
+  return {working.has_relative_path() && IsInside(own, working) ? working : own};
+}
+
 std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const {
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();
-  if (tidy.has_root_path() || tidy.empty() || *tidy.begin() == "..") return std::nullopt;
-  return path / tidy;
+  if (tidy.has_root_path() || tidy.empty()) return std::nullopt;
+  const std::filesystem::path file = path / tidy;
+  if (*tidy.begin() != "..") return file;
+  std::error_code error;
+  if (access.asset_folder.empty() || !IsInside(absolute(file, error), access.asset_folder)) return std::nullopt;
+  return file;
 }
 
 absl::StatusOr<std::string> ModelFolder::Read(const std::filesystem::path& file) const {
-  POSECAST_TRY(CheckFence(file, fence));
+  POSECAST_TRY(CheckFence(file, access.fence));
   return ReadFile(file, kMaxModelBytes);
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,6 +27,9 @@ absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arg
 // that are not UTF-8 are taken for Latin-1.
 std::string UniqueName(std::string_view name, std::string_view kind, size_t index, std::set<std::string>& taken);
 
+// Joins the first few of `all` for a message, and says how many more there are.
+std::string SomeOf(std::span<const std::string> all, std::string_view between);
+
 // The whole of `text`, whatever the locale. It may be infinite or not a number.
 std::optional<double> ParseNumber(std::string_view text);
 
@@ -35,14 +39,25 @@ glm::dquat RotationAbout(int axis, double degrees);
 // Refuses a file outside `fence`, even through a link. That is a canonical folder, or empty to allow any file.
 absl::Status CheckFence(const std::filesystem::path& file, const std::filesystem::path& fence);
 
+// Limits on the other files that a model may name. Each is a canonical folder, or empty.
+struct ModelAccess {
+  // Returns the limits for a file that is opened by itself, and not as part of a folder. Its asset folder is the
+  // working folder if the file is under that, and otherwise the file's own.
+  static ModelAccess Around(const std::filesystem::path& file);
+
+  std::filesystem::path asset_folder;  // A name may leave the model's own folder if it stays inside this one.
+  std::filesystem::path fence;         // As for CheckFence.
+};
+
 // Where a model's buffers and textures are.
 struct ModelFolder {
-  // Null for a name that leads out of the folder, so that a model cannot read other files.
+  // Returns nothing for a name that leads out of both the model's folder and the asset folder, so that a model cannot
+  // read other files.
   std::optional<std::filesystem::path> PathOf(std::string name) const;
   absl::StatusOr<std::string> Read(const std::filesystem::path& file) const;
 
   std::filesystem::path path;
-  std::filesystem::path fence;  // As for CheckFence.
+  ModelAccess access;
 };
 
 // Textures go to every client, so a model must not be able to pass off another file as one.

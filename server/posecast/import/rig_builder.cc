@@ -15,6 +15,7 @@
 #include "posecast/import/pose_error.h"
 #include "posecast/import/ragdoll_reader.h"
 #include "posecast/import/root_motion.h"
+#include "posecast/import/shape_units.h"
 #include "posecast/import/tracks.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
@@ -24,12 +25,20 @@
 namespace posecast {
 namespace {
 
-Socket ReadSocket(const Skeleton& skeleton, const std::string& name, const v1::Socket& message, const Source& source,
-                  Diagnostics& diagnostics) {
-  return {name,
-          FindJoint(skeleton, message.joint(), source["joint"], diagnostics).value_or(0),
-          {ReadPoint(message.position(), source, "position", diagnostics),
-           ReadRotation(message.rotation(), source, diagnostics)}};
+void AddSockets(const v1::Rig& message, const Source& source, std::span<const JointScale> units, Rig& rig,
+                Diagnostics& diagnostics) {
+  for (const auto* entry : SortedByKey(message.sockets())) {
+    const auto& [name, socket] = *entry;
+    const Source where = source["sockets"][name];
+    const std::optional<int> joint = FindJoint(rig.skeleton(), socket.joint(), where["joint"], diagnostics);
+    const Transform offset{ReadPoint(socket.position(), where, "position", diagnostics),
+                           ReadRotation(socket.rotation(), where, diagnostics)};
+    const double reach = socket.has_reach() ? socket.reach() : 1;
+    if (!(reach >= 0 && reach <= 1000)) diagnostics.Error(where["reach"], "'reach' must be from 0 to 1000 m");
+    if (!joint) continue;
+    rig.info.sockets.push_back({name, *joint, units[*joint].ToJointSpace(offset)});
+    rig.socket_reaches.push_back(reach);
+  }
 }
 
 std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& source, const RigClip& clip,
@@ -39,8 +48,8 @@ std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& sour
   }
   if (message.has_ground_speed()) return message.ground_speed();
   if (clip.root.empty() || clip.duration() < kTimeTolerance) return std::nullopt;
-  const Motion travel = clip.root.Between(0, clip.duration());
-  return std::sqrt(travel.x * travel.x + travel.z * travel.z) / clip.duration();
+  const Motion travel = clip.root.Between(clip.loop_start, clip.duration());
+  return std::sqrt(travel.x * travel.x + travel.z * travel.z) / (clip.duration() - clip.loop_start);
 }
 
 double ClosingSeconds(const v1::RigClip& message, const Source& source, const ModelClip& clip,
@@ -54,7 +63,7 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
   if (!message.root_joint().empty()) {
     root_joint = FindJoint(model.skeleton, message.root_joint(), source["root_joint"], diagnostics).value_or(0);
   }
-  const std::vector<ModelClip> clips = EditClips(model.clips, message, source, diagnostics);
+  const std::vector<ModelClip> clips = EditClips(model, message, source, diagnostics);
   double all_keys = 0;
   double done_keys = 0;
   for (const ModelClip& clip : clips) all_keys += static_cast<double>(clip.times.size() + 1);
@@ -66,29 +75,31 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
     const v1::RigClip& extra = listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
     const Source where = source["clips"][curves.name];
     const auto keys = static_cast<double>(curves.times.size() + 1);
-    absl::StatusOr<RigClip> clip =
+    absl::StatusOr<BakedClip> baked =
         Bake(model.skeleton, curves,
              {ReadRootChoice(message, source, extra, where, root_joint, diagnostics),
               ClosingSeconds(extra, where, curves, diagnostics), [&](double share) {
                 diagnostics.Progress("importing " + source.file(), (done_keys + share * keys) / all_keys);
               }});
     done_keys += keys;
-    if (!clip.ok()) return diagnostics.Error(source["model"], std::string(clip.status().message()));
-    if (!(clip->error <= tolerance)) {
+    if (!baked.ok()) return diagnostics.Error(source["model"], std::string(baked.status().message()));
+    if (baked->differs_from_revision_1) rig.import_revision = 2;
+    RigClip& clip = baked->clip;
+    if (!(clip.error <= tolerance)) {
       diagnostics.Warning(source["model"],
                           fmt::format("clip {} is stored up to {:.2f} mm from its source, where {:.2f} mm is the aim",
-                                      Quoted(clip->name), 1000 * clip->error, 1000 * tolerance));
+                                      Quoted(clip.name), 1000 * clip.error, 1000 * tolerance));
     }
 
     if (extra.has_duration() && !message.model().empty()) {
       diagnostics.Error(where["duration"],
                         "the model gives this clip its duration; to change its pace, use a clip node's 'duration'");
     }
-    ReadRootTrack(extra, where, *clip, diagnostics);
-    clip->ground_speed = GroundSpeed(extra, where, *clip, diagnostics);
-    clip->frame_rate = LikelyFrameRate(curves);
-    ReadTracks(extra, where, payloads, curves.frame_rate, *clip, diagnostics);
-    rig.AddClip(*std::move(clip));
+    ReadRootTrack(extra, where, clip, diagnostics);
+    clip.ground_speed = GroundSpeed(extra, where, clip, diagnostics);
+    clip.frame_rate = LikelyFrameRate(curves);
+    ReadTracks(extra, where, payloads, curves.frame_rate, clip, diagnostics);
+    rig.AddClip(std::move(clip));
   }
 }
 
@@ -128,6 +139,7 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
   ChangeSpace(ReadConventions(message, source, diagnostics), model);
   auto rig = std::make_shared<Rig>(
       Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = std::move(model.mesh)});
+  if (model.differs_from_revision_1) rig->import_revision = 2;
   if (message.masks_size() > kMaxMasks) {
     diagnostics.Error(source["masks"], fmt::format("this rig has more than the limit of {} masks", kMaxMasks));
     return nullptr;
@@ -136,16 +148,12 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
     rig->masks.emplace(entry->first,
                        ReadMask(model.skeleton, entry->second, source["masks"][entry->first], diagnostics));
   }
-  for (const auto* entry : SortedByKey(message.sockets())) {
-    rig->info.sockets.push_back(
-        ReadSocket(model.skeleton, entry->first, entry->second, source["sockets"][entry->first], diagnostics));
-    const double reach = rig->socket_reaches.emplace_back(entry->second.has_reach() ? entry->second.reach() : 1);
-    if (!(reach >= 0 && reach <= 1000))
-      diagnostics.Error(source["sockets"][entry->first]["reach"], "'reach' must be from 0 to 1000 m");
-  }
   AddClips(model, message, source, *rig, diagnostics);
-  AddHitboxes(message, source, *rig, diagnostics);
-  AddRagdoll(message.ragdoll(), source["ragdoll"], *rig, diagnostics);
+  const BodySkin skin = BodySkin::Of(rig->info, rig->mesh);
+  const std::vector<JointScale> units = ReadShapeUnits(message, source, *rig, skin, diagnostics);
+  AddSockets(message, source, units, *rig, diagnostics);
+  AddHitboxes(message, source, units, skin, *rig, diagnostics);
+  AddRagdoll(message.ragdoll(), source["ragdoll"], units, skin, *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;
   if (diagnostics.gives_advice()) AdviseOnConventions(*rig, message, source["model"], diagnostics);
   rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(*rig)).value();

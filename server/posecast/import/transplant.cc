@@ -16,17 +16,10 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMostListed = 6;
 constexpr int kLooks = 8;  // At each clip.
 // Of a bone's length, and of the skeleton's size.
 constexpr float kBoneTolerance = 0.02f;
 constexpr float kSizeTolerance = 0.002f;
-
-std::string SomeOf(std::span<const std::string> all, std::string_view between) {
-  const size_t listed = std::min(all.size(), kMostListed);
-  return fmt::format("{}{}", fmt::join(all.first(listed), between),
-                     all.size() > listed ? fmt::format(" and {} more", all.size() - listed) : "");
-}
 
 // Of `joint`, in the space of `above`.
 glm::mat4 ChainOf(const Skeleton& skeleton, std::span<const Transform> pose, int above, int joint) {

@@ -13,6 +13,7 @@ constexpr double kTopSpeed = 100;   // Metres a second.
 constexpr double kTopSpin = 40;     // Radians a second.
 constexpr double kHardestBlow = 8;  // The speed that a push may give the body that it strikes, over the others.
 constexpr double kThinnest = 1e-3;
+constexpr double kNearShare = 0.1;  // Of the ragdoll's size.
 constexpr double kGrip = 0.8;
 // Against the torque that a body's own weight has at its end.
 constexpr double kJointFriction = 0.2;
@@ -67,6 +68,7 @@ Doll::Doll(Workshop& workshop, const Rig& rig, const Stance& before, const Stanc
     mass_ += body.mass;
     size_ = std::max(size_, limb.reach + limb.last_seen.getOrigin().distance(limbs_[0].last_seen.getOrigin()));
   }
+  AddRiders(model, now.placement);
   for (int body = 1; body < std::ssize(limbs_); ++body) AddTendon(body);
   for (int body = 0; body < std::ssize(limbs_); ++body) island_.Add(limbs_[body].body, EarlierToCollideWith(body));
   Wake();
@@ -83,6 +85,29 @@ void Doll::AddLimb(const RagdollBody& body, const glm::mat4& joint, const Placem
   const double thickness = radius + std::min({half_extents.x, half_extents.y, half_extents.z});
   limb.body.setCcdMotionThreshold(thickness / 2);
   limb.body.setCcdSweptSphereRadius(thickness / 2);
+}
+
+void Doll::AddRiders(std::span<const glm::mat4> model, const Placement& placement) {
+  const Skeleton& skeleton = rig_.skeleton();
+  const int root_joint = rig_.ragdoll.front().shape.joint;
+  std::vector<bool> is_moved(skeleton.size());
+  for (const RagdollBody& body : rig_.ragdoll) is_moved[body.shape.joint] = true;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    if (parent != kNoJoint && is_moved[parent]) is_moved[joint] = true;
+    if (is_moved[joint]) continue;
+    const btTransform in_world = ToBullet(InWorld(placement, model[joint]));
+    const auto distance_to = [&](const Limb& limb) { return limb.joint().getOrigin().distance(in_world.getOrigin()); };
+    size_t body = 0;
+    if (skeleton.IsAbove(joint, root_joint)) {
+      // A root joint on the ground marks where the character is, and goes on doing so.
+      if (std::abs(model[joint][3].y) < kNearShare * size_ && distance_to(limbs_[0]) > kNearShare * size_) continue;
+    } else {
+      body = std::ranges::min_element(limbs_, {}, distance_to) - limbs_.begin();
+    }
+    riders_.push_back({joint, body, limbs_[body].last_seen.inverseTimes(in_world)});
+    is_moved[joint] = true;
+  }
 }
 
 void Doll::AddTendon(int body) {
@@ -205,23 +230,30 @@ glm::dvec3 Doll::Footing() const {
 // Joined bodies give only their rotations, so that what the solver leaves undone never stretches a bone.
 std::vector<Transform> Doll::Pose(const Placement& placement) const {
   const Skeleton& skeleton = rig_.skeleton();
-  std::vector<int> body_of(skeleton.size(), kNoBody);
-  for (int body = 0; body < std::ssize(limbs_); ++body) body_of[rig_.ragdoll[body].shape.joint] = body;
+  struct Goal {
+    btTransform in_world;
+    bool moves;  // Otherwise the joint only turns.
+  };
+  std::vector<std::optional<Goal>> goals(skeleton.size());
+  for (size_t body = 0; body < limbs_.size(); ++body)
+    goals[rig_.ragdoll[body].shape.joint] = {limbs_[body].joint(), rig_.ragdoll[body].is_loose};
+  for (const auto& [joint, body, in_body] : riders_)
+    goals[joint] = {limbs_[body].body.getWorldTransform() * in_body, true};
 
   const btTransform to_model = ToBullet(placement).inverse();
   std::vector<Transform> pose = start_;
   std::vector<glm::mat4> model(pose.size());
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const glm::mat4 above = skeleton[joint].parent != kNoJoint ? model[skeleton[joint].parent] : glm::mat4(1);
-    if (const int body = body_of[joint]; body != kNoBody) {
+    if (const std::optional<Goal>& goal = goals[joint]) {
       const glm::vec3 scale = Decompose(above * ToMatrix(pose[joint])).scale;
-      const glm::mat4 wanted = glm::mat4(ToMatrix(FromBullet(to_model * limbs_[body].joint()))) *
+      const glm::mat4 wanted = glm::mat4(ToMatrix(FromBullet(to_model * goal->in_world))) *
                                ToMatrix(Transform{.scale = scale / pose[joint].scale});
       const Transform local = Decompose(glm::inverse(above) * wanted);
-      // Unless it is scaled to nothing.
+      // A joint that is scaled to nothing has no rotation to find.
       if (std::isfinite(glm::length(local.translation) + glm::length(local.rotation))) {
         pose[joint].rotation = local.rotation;
-        if (rig_.ragdoll[body].is_loose) pose[joint].translation = local.translation;
+        if (goal->moves) pose[joint].translation = local.translation;
       }
     }
     model[joint] = above * ToMatrix(pose[joint]);

@@ -36,6 +36,15 @@ class Doll {
     btTransform last_seen;  // When it was last checked for rest.
   };
 
+  // A joint that has no body and none above it, such as the hips above the root body or an IK control beside it. It is
+  // carried rigidly by one body, since nothing else would bring it down.
+  struct Rider {
+    int joint;
+    size_t body;
+    btTransform in_body;
+  };
+
+  void AddRiders(std::span<const glm::mat4> model, const Placement& placement);
   void AddLimb(const RagdollBody& body, const glm::mat4& joint, const Placement& placement);
   void AddTendon(int body);
   Island::Bodies EarlierToCollideWith(int body) const;
@@ -45,6 +54,7 @@ class Doll {
 
   const Rig& rig_;
   std::vector<Transform> start_;
+  std::vector<Rider> riders_;
   // Bullet points to these, so they must not move, and the island must go first.
   std::deque<Limb> limbs_;
   std::deque<Tendon> tendons_;

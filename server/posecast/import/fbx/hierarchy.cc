@@ -186,6 +186,7 @@ std::vector<ModelClip> Hierarchy::MakeClips() const {
   std::vector<ModelClip> clips;
   for (const Take& take : *takes_) {
     ModelClip& clip = clips.emplace_back(ModelClip{take.name, static_cast<float>(take.duration), take.frame_rate});
+    clip.StartLoopAt(take.FirstKeyTime());
     for (const auto& [node, tracks] : take.tracks) {
       if (nodes_[node].joint == kNoJoint) continue;
       clip.joints.push_back(nodes_[node].joint);

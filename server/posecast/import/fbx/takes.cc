@@ -200,6 +200,22 @@ std::vector<float> Take::KeyTimes(std::span<const Track> of_node) const {
   return times;
 }
 
+double Take::FirstKeyTime() const {
+  double first = HUGE_VAL;
+  const auto note = [&](const Channel& channel) {
+    for (const std::shared_ptr<const KeyCurve>& curve : channel.curves) {
+      if (curve == nullptr || curve->keys().size() < 2) continue;
+      // A curve that repeats outside its keys moves from the take's start.
+      first = std::min(first, curve->holds_its_ends() ? curve->keys().front().time - start : 0);
+    }
+  };
+  for (const Layer& layer : layers) note(layer.percent);
+  for (const auto& [node, of_node] : tracks) {
+    for (const Track& track : of_node) note(track.channel);
+  }
+  return first;
+}
+
 absl::StatusOr<std::vector<Take>> ReadTakes(const Scene& scene, const std::map<const Object*, size_t>& nodes) {
   const std::vector<const Object*> stacks = scene.All("AnimationStack");
   if (stacks.size() > kMaxClips) return Invalid("it has {} takes, over the limit of {}", stacks.size(), kMaxClips);

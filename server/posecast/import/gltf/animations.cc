@@ -55,33 +55,55 @@ absl::Status ReadKeys(const Document& document, const std::string& owner, const 
 
 }  // namespace
 
-absl::StatusOr<std::vector<ModelClip>> ReadAnimations(const Document& document, const Hierarchy& hierarchy) {
+absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy, Model& model) {
   if (document.animations.size() > kMaxClips) {
     return Invalid("it has {} animations, over the limit of {}", document.animations.size(), kMaxClips);
   }
-  std::vector<ModelClip> clips;
+  const auto is_left_out = [&](const tinygltf::AnimationChannel& channel) {
+    return hierarchy.nodes[channel.target_node].is_left_out;
+  };
+  std::vector<std::string> of_other_scenes;
   std::set<std::string> taken;
-  for (const tinygltf::Animation& animation : document.animations) {
-    const std::string name = UniqueName(animation.name, "animation", clips.size(), taken);
+  for (size_t index = 0; index < document.animations.size(); ++index) {
+    const tinygltf::Animation& animation = document.animations[index];
+    if (hierarchy.leaves_out_joints && !animation.channels.empty() &&
+        std::ranges::all_of(animation.channels, is_left_out)) {
+      std::set<std::string> none;
+      of_other_scenes.push_back(Quoted(UniqueName(animation.name, "animation", index, none)));
+      continue;
+    }
+    const std::string name = UniqueName(animation.name, "animation", index, taken);
     const std::string owner = "animation " + Quoted(name);
     std::vector<Curve> curves;
     float duration = 0;
+    float first_key = HUGE_VALF;
+    const auto note_times = [&](std::span<const float> times) {
+      duration = std::max(duration, times.back());
+      // Exporters put the one key of a constant channel at 0, wherever the clip is on the timeline.
+      if (times.size() > 1) first_key = std::min(first_key, times.front());
+    };
     for (const tinygltf::AnimationChannel& channel : animation.channels) {
       POSECAST_TRY(CheckIndex(owner, "sampler", channel.sampler, animation.samplers));
+      if (hierarchy.leaves_out_joints && is_left_out(channel)) continue;
       const tinygltf::AnimationSampler& sampler = animation.samplers[channel.sampler];
       if (const std::optional<Curve::Property> property = PropertyOf(channel)) {
         Curve& curve = curves.emplace_back(Curve{hierarchy.nodes[channel.target_node].joint, *property});
         POSECAST_TRY(ReadKeys(document, owner, sampler, curve));
-        duration = std::max(duration, curve.times.back());
+        note_times(curve.times);
       } else {
         // Morph targets are not played, but the clip lasts as long as they do.
         POSECAST_ASSIGN(const std::vector<float> times, ReadTimes(document, owner, sampler.input));
-        duration = std::max(duration, times.back());
+        note_times(times);
       }
     }
-    clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
+    model.clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
+    model.clips.back().StartLoopAt(first_key);
   }
-  return clips;
+  if (!of_other_scenes.empty()) {
+    model.warnings.push_back(fmt::format("only one scene is read, so the clips of other scenes are left out: {}",
+                                         SomeOf(of_other_scenes, ", ")));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace posecast::gltf

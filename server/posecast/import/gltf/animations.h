@@ -1,11 +1,10 @@
 #pragma once
 
-#include <vector>
-
 #include "posecast/import/gltf/hierarchy.h"
 
 namespace posecast::gltf {
 
-absl::StatusOr<std::vector<ModelClip>> ReadAnimations(const Document& document, const Hierarchy& hierarchy);
+// Adds the clips that move the hierarchy to the model.
+absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy, Model& model);
 
 }  // namespace posecast::gltf

@@ -16,6 +16,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/gltf/compression.h"
+#include "posecast/import/gltf/extensions.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast::gltf {
@@ -57,22 +58,12 @@ bool NestsDeeperThan(const nlohmann::json& json, int depth) {
   return depth == 0 || std::ranges::any_of(json, [&](const auto& part) { return NestsDeeperThan(part, depth - 1); });
 }
 
-absl::Status CheckSupport(const nlohmann::json& json) {
+absl::Status CheckVersion(const nlohmann::json& json) {
   const std::string version = json.contains("asset") ? json["asset"].value("version", "") : "";
   if (version.empty()) return Invalid("this is not glTF: it has no asset version");
   if (!version.starts_with("2.")) return Invalid("this is glTF version {}; export it as glTF 2.0", Quoted(version));
   if (const std::string least = json["asset"].value("minVersion", "2.0"); least != "2.0")
     return Invalid("it needs glTF version {}; export it as glTF 2.0", Quoted(least));
-
-  // Quantized meshes are ordinary accessors to us, and those after that only change how a surface looks.
-  constexpr std::array<std::string_view, 8> kKnown = {
-      kDraco,           kMeshopt[0],    kMeshopt[1],    "KHR_mesh_quantization",
-      "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"};
-  for (const std::string& name : json.value("extensionsRequired", std::vector<std::string>())) {
-    if (std::ranges::none_of(kKnown, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
-      return Invalid("it requires the extension {}, which Posecast cannot read; export it without that", Quoted(name));
-    }
-  }
   return absl::OkStatus();
 }
 
@@ -103,7 +94,10 @@ absl::StatusOr<std::string> ReadUri(const std::string& uri, const ModelFolder& f
   const std::string name = DecodePercents(uri);
   const std::optional<std::filesystem::path> path = folder.PathOf(name);
   if (!path)
-    return Invalid("{} is outside the model's folder; keep it beside the model, or export a .glb", Quoted(uri));
+    return Invalid(
+        "{} is outside the model's folder and the asset folder; work in a folder that holds both files, or export a "
+        ".glb",
+        Quoted(uri));
   document.other_files.push_back(*path);
   absl::StatusOr<std::string> bytes = folder.Read(*path);
   if (!bytes.ok()) return Invalid("{}: {}", Quoted(name), std::string(bytes.status().message()));
@@ -219,13 +213,22 @@ void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& doc
 void DropUnusedParts(nlohmann::json& json) {
   for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
     json.erase(key);
-  // Extensions animate other things than nodes through such channels, and tinygltf refuses them.
-  for (nlohmann::json& animation : json["animations"]) {
-    nlohmann::json kept = nlohmann::json::array();
-    for (nlohmann::json& channel : animation["channels"]) {
-      if (channel["target"].contains("node")) kept.push_back(std::move(channel));
+}
+
+// tinygltf refuses indices that have no buffer view, as sparse ones may. So they pass through it as `extras`.
+void HideIndices(nlohmann::json& json) {
+  for (nlohmann::json& mesh : json["meshes"]) {
+    for (nlohmann::json& primitive : mesh["primitives"]) {
+      primitive["extras"] = {{"indices", primitive.value("indices", -1)}};
+      primitive.erase("indices");
     }
-    animation["channels"] = std::move(kept);
+  }
+}
+
+void RestoreIndices(Document& document) {
+  for (tinygltf::Mesh& mesh : document.meshes) {
+    for (tinygltf::Primitive& primitive : mesh.primitives)
+      primitive.indices = primitive.extras.Get("indices").GetNumberAsInt();
   }
 }
 
@@ -236,15 +239,18 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& fold
   try {
     nlohmann::json json = nlohmann::json::parse(chunks.json);
     if (NestsDeeperThan(json, kMaxDepth)) return Invalid("its JSON is nested more than {} deep", kMaxDepth);
-    POSECAST_TRY(CheckSupport(json));
+    POSECAST_TRY(CheckVersion(json));
+    Document document;
+    POSECAST_TRY(CheckExtensions(json, document));
     MakeWholeNumbersIntegers(json);
     POSECAST_TRY(CheckCounts(json));
-    Document document;
     POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder, document));
     POSECAST_TRY(Decompress(json, document.bytes));
 
     ReadTextures(json, folder, document);
     DropUnusedParts(json);
+    ResolvePointerChannels(json, document);
+    HideIndices(json);
     const std::string structure = json.dump();
     std::string error;
     std::string warning;
@@ -252,6 +258,7 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& fold
         tinygltf::TinyGLTF().LoadASCIIFromString(&document, &error, &warning, structure.data(), structure.size(), "");
     if (!parsed) return Invalid("this is not valid glTF: {}", error.substr(0, error.find('\n')));
     POSECAST_TRY(CheckNothingWasLeftOut(json, document));
+    RestoreIndices(document);
     return document;
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();

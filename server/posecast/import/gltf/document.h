@@ -20,6 +20,9 @@ struct Document : tinygltf::Model {
   // For each of the file's `textures`, its image's file. Null if that is missing, since animation does not need it.
   std::vector<std::shared_ptr<const std::string>> texture_files;
   std::vector<std::filesystem::path> other_files;
+  std::vector<std::string> warnings;
+  bool has_pointer_channels = false;  // Whether a channel reached its node through KHR_animation_pointer.
+  bool is_vrm_0 = false;
 };
 
 absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder);

@@ -9,7 +9,10 @@
 
 namespace posecast {
 
-// Reads the bytes of a .gltf or .glb file. Buffers in files of their own must lie in or under `folder`.
+// Reads the bytes of a .gltf, .glb or .vrma file.
 absl::StatusOr<Model> ReadGltf(std::string bytes, const ModelFolder& folder, ModelParts parts);
+
+// Reads the bytes of a .vrm file, which is glTF. A VRM 0.x character faces -Z, so it is turned round.
+absl::StatusOr<Model> ReadVrm(std::string bytes, const ModelFolder& folder, ModelParts parts);
 
 }  // namespace posecast

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
+#include <set>
+#include <tuple>
 
 #include <glm/gtc/type_ptr.hpp>
 
@@ -92,18 +94,65 @@ absl::StatusOr<std::vector<int>> BreadthFirst(const Document& document, const st
   return order;
 }
 
-absl::Status MarkScene(const Document& document, std::vector<Hierarchy::Node>& nodes) {
+// Returns the nodes of a scene, at any depth. The nodes must form no cycle.
+absl::StatusOr<std::set<int>> NodesOfScene(const Document& document, size_t scene) {
+  std::set<int> nodes;
+  std::vector<int> open = document.scenes[scene].nodes;
+  while (!open.empty()) {
+    const int node = open.back();
+    open.pop_back();
+    POSECAST_TRY(CheckIndex(fmt::format("scene {}", scene), "node", node, document.nodes));
+    const std::vector<int>& children = document.nodes[node].children;
+    if (nodes.insert(node).second) open.insert(open.end(), children.begin(), children.end());
+  }
+  return nodes;
+}
+
+// Marks the nodes of the default scene; or if another scene has a skeleton and the default has none, of that one.
+absl::Status MarkScene(const Document& document, std::span<const NodeFacts> facts, std::span<Hierarchy::Node> nodes) {
   if (document.scenes.empty()) {
     for (Hierarchy::Node& node : nodes) node.in_scene = true;
     return absl::OkStatus();
   }
-  const int scene = std::max(document.defaultScene, 0);
-  POSECAST_TRY(CheckIndex("the file", "scene", scene, document.scenes));
-  for (const int node : document.scenes[scene].nodes) {
-    POSECAST_TRY(CheckIndex(fmt::format("scene {}", scene), "node", node, nodes));
+  const int default_scene = std::max(document.defaultScene, 0);
+  POSECAST_TRY(CheckIndex("the file", "scene", default_scene, document.scenes));
+  std::set<int> chosen;
+  std::tuple<bool, bool, bool> best_claim;
+  for (int scene = 0; scene < std::ssize(document.scenes); ++scene) {
+    absl::StatusOr<std::set<int>> own = NodesOfScene(document, scene);
+    if (!own.ok() && scene == default_scene) return own.status();
+    if (!own.ok()) continue;
+    for (const int node : *own) nodes[node].is_left_out = true;
+    const bool has_skin =
+        std::ranges::any_of(*own, [&](int node) { return facts[node].skinned || document.nodes[node].skin != -1; });
+    const bool is_animated = std::ranges::any_of(*own, [&](int node) { return facts[node].animated; });
+    const std::tuple claim(has_skin, has_skin || is_animated, scene == default_scene && !own->empty());
+    if (claim > best_claim || (chosen.empty() && !own->empty())) {
+      best_claim = claim;
+      chosen = *std::move(own);
+    }
+  }
+
+  // A skin of the scene keeps its joints, whichever scene lists them.
+  std::set<int> skins;
+  const auto keep = [&](int node) {
+    while (node != kNoNode && std::exchange(nodes[node].is_left_out, false)) node = facts[node].parent;
+  };
+  for (const int node : chosen) {
     nodes[node].in_scene = true;
+    keep(node);
+    skins.insert(document.nodes[node].skin);
+  }
+  for (const int skin : skins) {
+    if (skin >= 0 && skin < std::ssize(document.skins)) std::ranges::for_each(document.skins[skin].joints, keep);
   }
   return absl::OkStatus();
+}
+
+bool IsSwitchedOff(const tinygltf::Node& node) {
+  const auto visibility = node.extensions.find("KHR_node_visibility");
+  return visibility != node.extensions.end() && visibility->second.Has("visible") &&
+         visibility->second.Get("visible") == tinygltf::Value(false);
 }
 
 // Skins' joints in their own order, then the other nodes in the file's. The earlier has the better claim, to a name
@@ -139,23 +188,27 @@ absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
   if (order.empty()) return Invalid("it has no nodes");
   const bool is_static =
       std::ranges::none_of(facts, [](const NodeFacts& node) { return node.skinned || node.animated; });
+  Hierarchy hierarchy{.nodes = std::vector<Hierarchy::Node>(facts.size())};
+  POSECAST_TRY(MarkScene(document, facts, hierarchy.nodes));
   for (const int node : std::views::reverse(order)) {
+    if (hierarchy.nodes[node].is_left_out) {
+      hierarchy.leaves_out_joints |= is_static || facts[node].skinned || facts[node].animated;
+      facts[node].skinned = facts[node].animated = false;
+    }
     if (const NodeFacts& own = facts[node]; own.parent != kNoNode) {
       facts[own.parent].above_skin |= own.skinned || own.above_skin;
       facts[own.parent].above_joint |= own.skinned || own.animated || own.above_joint;
     }
   }
 
-  Hierarchy hierarchy{.nodes = std::vector<Hierarchy::Node>(facts.size())};
-  POSECAST_TRY(MarkScene(document, hierarchy.nodes));
   std::vector<Joint> joints;
   std::vector<int> joint_of(facts.size(), kNoJoint);
   for (const int index : order) {
     const NodeFacts& own = facts[index];
     const Hierarchy::Node above = own.parent == kNoNode ? Hierarchy::Node() : hierarchy.nodes[own.parent];
     Hierarchy::Node& node = hierarchy.nodes[index];
-    node.in_scene |= above.in_scene;
-    const bool visible = is_static || own.skinned || (own.animated && !own.above_skin);
+    node.is_switched_off = above.is_switched_off || IsSwitchedOff(document.nodes[index]);
+    const bool visible = (is_static && !node.is_left_out) || own.skinned || (own.animated && !own.above_skin);
     if (visible || own.animated || (own.above_joint && own.rest != Transform())) {
       node.joint = joint_of[index] = static_cast<int>(joints.size());
       joints.push_back({.parent = above.joint, .rest = own.rest, .hidden = !visible});

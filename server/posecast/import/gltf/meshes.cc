@@ -185,7 +185,7 @@ absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Mo
   size_t vertices = 0;
   for (size_t index = 0; index < document.nodes.size(); ++index) {
     const tinygltf::Node& node = document.nodes[index];
-    if (node.mesh == -1 || !hierarchy.nodes[index].in_scene) continue;
+    if (node.mesh == -1 || !hierarchy.nodes[index].in_scene || hierarchy.nodes[index].is_switched_off) continue;
     const std::string owner = fmt::format("node {}", index);
     POSECAST_TRY(CheckIndex(owner, "mesh", node.mesh, document.meshes));
 

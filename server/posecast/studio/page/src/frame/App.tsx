@@ -54,7 +54,7 @@ function Welcome({ missing }: { missing: string }) {
     <div className="welcome">
       <h2>{about.folder}</h2>
       {missing && <p className="message warning">{missing} is no longer here.</p>}
-      {items.length === 0 && <p>There is no model here yet. Put a .gltf, .glb, .fbx or .bvh file in this folder.</p>}
+      {items.length === 0 && <p>There is no model here yet. Put a glTF, VRM, FBX or BVH file in this folder.</p>}
       {items.map(({ label, run }) => (
         <Button key={label} run={run}>
           {label}

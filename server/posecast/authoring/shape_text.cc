@@ -1,0 +1,50 @@
+#include "posecast/authoring/shape_text.h"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "posecast/authoring/drafts.h"
+
+namespace posecast::authoring {
+namespace {
+
+// Numbers that are tiny beside `size` are rounding noise, and become 0.
+std::string VectorText(const glm::vec3& vector, float size) {
+  const auto tidy = [&](float number) { return std::abs(number) < 1e-3f * size ? 0 : number; };
+  return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", tidy(vector.x), tidy(vector.y), tidy(vector.z));
+}
+
+// Returns nothing for no rotation, and otherwise a member with a comma before it.
+std::string RotationMember(const glm::quat& rotation) {
+  if (glm::length(glm::vec3(rotation.x, rotation.y, rotation.z)) < 1e-4f) return "";
+  return fmt::format(R"(, "rotation": [{:.4f}, {:.4f}, {:.4f}, {:.4f}])", rotation.x, rotation.y, rotation.z,
+                     rotation.w);
+}
+
+}  // namespace
+
+std::string SocketText(const Skeleton& skeleton, const Socket& socket, const JointScale& unit) {
+  const Transform offset = unit.ToMetres(socket.offset);
+  return fmt::format(R"({}: {{ "joint": {}, "position": {}{} }})", JsonText(socket.name),
+                     JsonText(skeleton[socket.joint].name),
+                     VectorText(offset.translation, glm::length(offset.translation)), RotationMember(offset.rotation));
+}
+
+std::string HitboxText(const Skeleton& skeleton, const Hitbox& hitbox, const JointScale& unit) {
+  const auto [name, joint, offset, half_extents, radius, group] = unit.ToMetres(hitbox);
+  const float size = radius + glm::length(half_extents);
+  std::string shape;
+  if (half_extents.x == 0 && half_extents.z == 0) {
+    const glm::vec3 half = offset.rotation * half_extents;
+    shape = fmt::format(R"("position": {}, "to": {})", VectorText(offset.translation - half, size),
+                        VectorText(offset.translation + half, size));
+  } else {
+    shape = fmt::format(R"("position": {}, "size": {}{})", VectorText(offset.translation, size),
+                        VectorText(2.0f * (half_extents + radius), size), RotationMember(offset.rotation));
+  }
+  return fmt::format(R"({}: {{ "joint": {}, "radius": {:.3g}, {}{} }})", JsonText(name), JsonText(skeleton[joint].name),
+                     radius, shape, group.empty() ? "" : R"(, "group": )" + JsonText(group));
+}
+
+}  // namespace posecast::authoring
