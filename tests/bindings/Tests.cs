@@ -53,6 +53,31 @@ static class Tests {
     Near(world.Movements[0].Placement.Position.Z, 1.2);
   }
 
+  static void ACharacterCanBeInNoGroupAndTurnWhereItStands(Authority world, Character hero) {
+    world.Spawn("probe", new Placement { Position = new Vector(5, 0, 0) }, groups: 0);
+    hero.Place(new Placement { Position = new Vector(1, 0, 2) });
+    hero.SetRotation(new Rotation { Y = 1 });
+    world.Step();
+    Near(world.Movements[0].Placement.Position.Z, 2);
+    Near(world.Movements[0].Placement.Rotation.Y, 1);
+    Same(world.Overlap(new Vector(), 9).Length, 1);
+    Same(world.Overlap(new Vector(), 9, groups: 0).Length, 0);
+  }
+
+  static void AHitNamesAParentAndALostPropIsAFailure(Authority world, Character hero) {
+    Character rider = world.Spawn("probe");
+    rider.Send($@"{{""follow"": {{""parent"": {hero.Id}, ""socket"": ""badge""}}}}");
+    hero.Send(
+        $@"{{""wield"": {{""name"": ""pin"", ""window"": ""guard"", ""from_socket"": ""badge"",
+                                ""to_socket"": ""badge"", ""prop"": {rider.Id}}}}}");
+    world.Step();
+    Same(world.Overlap(new Vector(1, 3, 3), 0.1)[0].Parent, hero.Id);
+    rider.Despawn();
+    world.Step();
+    Same(world.Failures[0].Code, Code.NotFound);
+    Same(world.Failures[0].Message.Contains("'pin'"), true);
+  }
+
   static void ParametersAndSlotsApplyOnTheNextTick(Authority world, Character hero) {
     hero.SetFloat("speed", 1);
     hero.SetInt("count", 2);
@@ -148,9 +173,13 @@ static class Tests {
 
   static void Main() {
     CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
-    Action<Authority, Character>[] tests = { CuesWindowsAndRootMotionAreReported, ParametersAndSlotsApplyOnTheNextTick,
-                                             AWindowEndsAfterADespawnThoughAHandlerThrows, RaysFindWhereItWas,
-                                             BadArgumentsAreExceptions };
+    Action<Authority, Character>[] tests = { CuesWindowsAndRootMotionAreReported,
+                                             ParametersAndSlotsApplyOnTheNextTick,
+                                             AWindowEndsAfterADespawnThoughAHandlerThrows,
+                                             RaysFindWhereItWas,
+                                             BadArgumentsAreExceptions,
+                                             ACharacterCanBeInNoGroupAndTurnWhereItStands,
+                                             AHitNamesAParentAndALostPropIsAFailure };
     foreach (var test in tests) {
       var remote = new RemoteWorld(Address, test.Method.Name);
       remote.Create(stepped: true, tickRate: 10);

@@ -104,6 +104,13 @@ function tests.a_window_ends_after_a_despawn_though_a_listener_fails(world, Anim
   same(next(world.leaving), nil)
 end
 
+function tests.a_place_with_only_a_rotation_does_not_move(world, _, id)
+  world:place(id, { 5, 0, 7 })
+  world:place(id, nil, { 0, 1, 0, 0 })
+  world:step()
+  same(table.concat({ world:position(id) }, " "), "5.0 0.0 7.0")
+end
+
 function tests.bad_arguments_are_errors(world, Animation, id)
   fails("the value must be a number", Animation.set_number, id, "speed", "fast")
   fails("the name must be a string", Animation.trigger, id)

@@ -49,7 +49,7 @@ class EitherWorld:
         self.assertEqual(
             events,
             [
-                (4, "beat", Phase.POINT, {"loudness": 3, "word": "é", "at": [0, 0, 0.5]}),
+                (4, "beat", Phase.POINT, {"loudness": 3, "word": "é", "at": [0, 0, 0.5], "tint": [1, 0, 0]}),
                 (5, "guard", Phase.BEGIN, {}),
                 (7, "guard", Phase.END, {}),
             ],
@@ -70,6 +70,42 @@ class EitherWorld:
         self.assertEqual(self.world.raycast((0, 1, -3), (0, 0, 1), when=0.2, length=2), [])
         self.assertEqual(len(self.world.overlap((9, 2, 0), 0.6)), 1)
         self.assertEqual(self.world.overlap((9, 2, 0), 0.6, ignore=self.hero), [])
+
+    def test_a_character_can_be_in_no_group(self):
+        loner = self.world.spawn("probe", (5, 0, 0), groups=0)
+        self.world.step()
+        self.assertEqual([hit.character for hit in self.world.overlap((2, 1, 0), 9)], [self.hero.id])
+        loner.send({"groups": 2})
+        self.world.step()
+        self.assertEqual([hit.character for hit in self.world.overlap((2, 1, 0), 9, groups=2)], [loner.id])
+        self.assertEqual(self.world.overlap((2, 1, 0), 9, groups=0), [])
+
+    def test_a_place_keeps_what_it_leaves_out(self):
+        steps = [
+            (lambda: self.hero.place((5, 0, 7)), (5, 0, 7, 0, 0, 0, 1)),
+            (lambda: self.hero.place(rotation=(0, 1, 0, 0)), (5, 0, 7, 0, 1, 0, 0)),
+            (lambda: self.hero.place((1, 0, 2)), (1, 0, 2, 0, 1, 0, 0)),
+            (lambda: self.hero.send({"place": {"rotation": {"w": 1}}}), (1, 0, 2, 0, 0, 0, 1)),
+            (lambda: self.hero.send({"place": {"position": {}}}), (0, 0, 0, 0, 0, 0, 1)),
+        ]
+        for send, wanted in steps:
+            send()
+            self.world.step()
+            placement = self.hero.state().placement
+            assert_allclose([*placement.position, *placement.rotation], wanted, atol=1e-9)
+
+    def test_a_hit_names_a_parent_and_a_lost_prop_is_a_failure(self):
+        rider = self.world.spawn("probe")
+        rider.send({"follow": {"parent": self.hero.id, "socket": "badge"}})
+        blade = {"name": "pin", "window": "guard", "from_socket": "badge", "to_socket": "badge", "prop": rider.id}
+        self.hero.send({"wield": blade})
+        self.assertEqual(self.world.step().failures, [])
+        [hit] = self.world.overlap((1, 3, 3), 0.1)
+        self.assertEqual((hit.character, hit.parent, hit.parent_game_id), (rider.id, self.hero.id, 77))
+        rider.despawn()
+        [failure] = self.world.step().failures
+        self.assertEqual((failure.character, failure.code), (self.hero.id, Code.NOT_FOUND))
+        self.assertIn("'pin'", failure.message)
 
     def test_a_batch_is_whole_for_each_character(self):
         other = self.world.spawn("probe")
@@ -134,6 +170,52 @@ class InProcess(EitherWorld, unittest.TestCase):
     def test_a_world_that_cannot_load_says_why(self):
         self.assertRaisesRegex(posecast.Error, "nowhere", posecast.World, "nowhere")
         self.assertRaisesRegex(posecast.Error, "tick", posecast.World, ASSETS, tick_rate=-1)
+
+
+class InAnEnginesAxes(unittest.TestCase):
+    """A metre ahead is 100 along X in Unreal's axes. Each test says the same thing in those and in Posecast's."""
+
+    def setUp(self):
+        self.unreal = self.enterContext(posecast.World(ASSETS, tick_rate=10, axes=Axes.UNREAL))
+        self.hero = self.unreal.spawn("probe")
+        self.unreal.step()
+
+    def in_own_axes(self):
+        with posecast.World(ASSETS, tick_rate=10) as own:
+            own.load_snapshot(self.unreal.save_snapshot())
+            return own.character(self.hero.id).state()
+
+    def test_json_commands_are_converted(self):
+        self.hero.send({"place": {"position": {"x": 300, "y": 100, "z": 200}, "rotation": {"z": 0.6, "w": 0.8}}})
+        self.unreal.step()
+        placement = self.in_own_axes().placement
+        assert_allclose([*placement.position, *placement.rotation], (-1, 2, 3, 0, -0.6, 0, 0.8), atol=1e-9)
+
+        other = self.unreal.spawn("probe")
+        self.hero.send({"follow": {"parent": other.id, "socket": "badge", "offset": {"position": {"x": 100}}}})
+        self.unreal.step()
+        assert_allclose(self.in_own_axes().placement.position, (1, 2, 4), atol=1e-6)
+
+    def test_vectors_are_converted_both_ways(self):
+        self.hero.set_vector("wind", (300, 100, 200))
+        self.hero.set_target("aim", (100, 0, 0))
+        self.unreal.step()
+        assert_allclose([self.in_own_axes().parameters[name] for name in ("wind", "aim")], [(-1, 2, 3), (0, 0, 1)])
+        assert_allclose(
+            [self.hero.state().parameters[name] for name in ("wind", "aim")], [(300, 100, 200), (100, 0, 0)]
+        )
+
+    def test_a_payloads_vectors_are_converted_and_its_colours_are_not(self):
+        self.hero.play("march")
+        [beat] = [event for _ in range(3) for event in self.unreal.step().events]
+        self.assertEqual(beat.payload, {"loudness": 3, "word": "é", "at": [50, 0, 0], "tint": [1, 0, 0]})
+
+    def test_a_ragdoll_goes_the_way_that_it_is_pushed(self):
+        self.hero.send({"start_ragdoll": {"impulse": {"y": 300}}})
+        for _ in range(3):
+            self.unreal.step()
+        x, y, _ = self.hero.state().placement.position
+        self.assertGreater(y, max(50, 3 * abs(x)))
 
 
 class OnAServer(EitherWorld, unittest.TestCase):

@@ -48,7 +48,7 @@ TEST(EndToEnd, TheLogOfAKilledServerIsReplayedSoughtAndServed) {
   Process whole({"posecast", "replay", folder.path(), log, "--save", folder.path() / "end"});
   EXPECT_EQ(whole.Wait(), 0) << whole.err();
   EXPECT_THAT(whole.out(), HasSubstr(fmt::format("to tick 20, which has 1 characters and the hash {:016x}", hash)));
-  EXPECT_THAT(ReadWhole(folder.path() / "end").value(), testing::StartsWith("posecast snapshot 1\n"));
+  EXPECT_THAT(ReadWhole(folder.path() / "end").value(), testing::StartsWith("posecast snapshot 2\n"));
 
   Process served({"posecast", "replay", folder.path(), log, "--serve", "0", "--seek", "15", "--until", "18"});
   Stream stream = Subscribe(served.WaitForLine("world 'replay' on "), {"replay"}).value();
@@ -58,7 +58,21 @@ TEST(EndToEnd, TheLogOfAKilledServerIsReplayedSoughtAndServed) {
   EXPECT_EQ(served.Wait(), 0);
 }
 
-TEST(EndToEnd, AReplayNamesTheTickOnWhichAChangedGraphStrays) {
+TEST(EndToEnd, AReplayOnOtherAssetsFailsThoughNoHashDiffers) {
+  const PuppetFolder folder(R"("pose": "A")", R"("hitboxes": {"skull": {"joint": "head", "radius": 0.1}})");
+  World world = NewWorld(folder.Load(), 10);
+  ASSERT_THAT(world.Record(folder.path() / "log"), IsOk());
+  ASSERT_THAT(world.Spawn({"main"}), IsOk());
+  for (int tick = 0; tick < 10; ++tick) world.Step();
+  folder.Write("puppet.rig.json",
+               R"({"model": "puppet.glb", "hitboxes": {"skull": {"joint": "head", "radius": 0.2}}})");
+  Process replay({"posecast", "replay", folder.path(), folder.path() / "log"});
+  EXPECT_EQ(replay.Wait(), 1);
+  EXPECT_THAT(replay.err(), testing::ContainsRegex("other assets.*[0-9a-f]{16}\\.pack"));
+  EXPECT_THAT(replay.out(), Not(HasSubstr("matches")));
+}
+
+TEST(EndToEnd, AReplayNamesTheTickFromWhichAChangedGraphRan) {
   const auto graph = [](int ticks) {
     return fmt::format(
         R"("pose": {{"machine": {{"initial": "a", "states": {{"a": {{"pose": "A"}}, "b": {{"pose": "B"}}}},
@@ -73,7 +87,7 @@ TEST(EndToEnd, AReplayNamesTheTickOnWhichAChangedGraphStrays) {
   folder.AddGraph("main", graph(3));
   Process replay({"posecast", "replay", folder.path(), folder.path() / "log"});
   EXPECT_EQ(replay.Wait(), 1);
-  EXPECT_THAT(replay.err(), HasSubstr("tick 4 is the first whose hash differs"));
+  EXPECT_THAT(replay.err(), HasSubstr("from tick 1 on, this ran on other assets"));
 }
 
 TEST(EndToEnd, TheAuthoritySamplesRun) {

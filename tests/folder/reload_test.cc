@@ -50,7 +50,7 @@ TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
   EXPECT_NEAR(actor.Weight('D'), 0.375, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.6, kClose);
   EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.6, kClose);
-  EXPECT_EQ(actor.TakeEvents(), "7:working] 7:[working");
+  EXPECT_EQ(actor.TakeEvents(), "");
 }
 
 TEST_F(Reloading, LoopsThatArePlayedAndLayersKeepTheirTimes) {

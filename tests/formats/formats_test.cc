@@ -14,8 +14,8 @@
 namespace posecast::test {
 namespace {
 
-World MatchAt(uint64_t tick, const std::string& assets = "project") {
-  World world = MatchWorld(LoadSpecimen(assets)->catalog());
+World MatchAt(uint64_t tick, const std::shared_ptr<GraphFolder>& assets = LoadSpecimen()) {
+  World world = MatchWorld(assets->catalog());
   while (world.tick() < tick) PlayMatch(world);
   return world;
 }
@@ -58,7 +58,14 @@ void ExpectTheSame(const World& kept, const World& played) {
   }
 }
 
-TEST(KeptFiles, GraphsAndRigsPlayAsTheyAreWritten) {
+// The parameter is the version of the files.
+class KeptFiles : public testing::TestWithParam<int> {
+ protected:
+  static std::string Read(const std::string& name) { return ReadSpecimen(name, GetParam()); }
+};
+INSTANTIATE_TEST_SUITE_P(EachVersion, KeptFiles, testing::Range(1, kNewestSpecimens + 1));
+
+TEST(KeptProject, GraphsAndRigsPlayAsTheyAreWritten) {
   // `go` is set on tick 4, and its transition is early. The first window is from 0.2 s of a clip at 0.9 to 1.1.
   const CharacterState hero = MatchAt(7).GetCharacter(1).value();
   EXPECT_EQ(hero.machines.at(0).state, "swing");
@@ -66,25 +73,27 @@ TEST(KeptFiles, GraphsAndRigsPlayAsTheyAreWritten) {
   EXPECT_THAT(hero.windows, testing::Contains(testing::Field(&OpenWindow::name, "blade")));
 }
 
-TEST(KeptFiles, APackIsItsProject) { ExpectTheSame(MatchAt(kMatchTicks, "project.pack"), MatchAt(kMatchTicks)); }
+TEST_P(KeptFiles, APackIsItsProject) {
+  ExpectTheSame(MatchAt(kMatchTicks, LoadSpecimen("project.pack", GetParam())), MatchAt(kMatchTicks));
+}
 
-TEST(KeptFiles, AWorldsSnapshotCarriesOn) {
+TEST_P(KeptFiles, AWorldsSnapshotCarriesOn) {
   World world = MatchAt(0);
-  ASSERT_THAT(world.LoadSnapshot(ReadSpecimen("world.snapshot")), IsOk());
+  ASSERT_THAT(world.LoadSnapshot(Read("world.snapshot")), IsOk());
   ExpectTheSame(world, MatchAt(kSavedTick));
   EXPECT_TRUE(world.GetCharacter(2)->is_limp);
   while (world.tick() < kMatchTicks) PlayMatch(world);
   ExpectTheSame(world, MatchAt(kMatchTicks));
 }
 
-TEST(KeptFiles, ACharactersSnapshotIsThatCharacter) {
+TEST_P(KeptFiles, ACharactersSnapshotIsThatCharacter) {
   World world = MatchAt(1);
-  ASSERT_THAT(world.LoadSnapshot(ReadSpecimen("character.snapshot"), 1), IsOk());
+  ASSERT_THAT(world.LoadSnapshot(Read("character.snapshot"), 1), IsOk());
   ExpectTheSame(world.GetCharacter(1).value(), MatchAt(kSavedTick).GetCharacter(1).value());
 }
 
-TEST(KeptFiles, ALogReplaysWithItsHashes) {
-  const std::string log = ReadSpecimen("match.log");
+TEST_P(KeptFiles, ALogReplaysWithItsHashes) {
+  const std::string log = Read("match.log");
   const std::unique_ptr<Replay> replay =
       Replay::Open(log, LoadSpecimen()->catalog(), {}, {CallersThread, MakePhysics()}).value();
   while (replay->Step().value()) continue;
@@ -92,10 +101,10 @@ TEST(KeptFiles, ALogReplaysWithItsHashes) {
   ExpectTheSame(replay->world(), MatchAt(kMatchTicks));
 }
 
-class KeptState : public testing::Test {
+class KeptState : public KeptFiles {
  protected:
   KeptState() {
-    std::filesystem::copy(SpecimenFolder() / "state", state.path(), std::filesystem::copy_options::recursive);
+    std::filesystem::copy(SpecimenFolder(GetParam()) / "state", state.path(), std::filesystem::copy_options::recursive);
     server = Server::Start(LoadSpecimen(), {.listen = {.port = 0}, .state_folder = state.path()}).value();
   }
 
@@ -109,7 +118,9 @@ class KeptState : public testing::Test {
   std::unique_ptr<Server> server;
 };
 
-TEST_F(KeptState, BringsItsWorldBack) {
+INSTANTIATE_TEST_SUITE_P(EachVersion, KeptState, testing::Range(1, kNewestSpecimens + 1));
+
+TEST_P(KeptState, BringsItsWorldBack) {
   const ControlClient control(server->address());
   const World played = MatchAt(kMatchTicks);
   for (const CharacterId id : kNeverLimp)
@@ -117,17 +128,17 @@ TEST_F(KeptState, BringsItsWorldBack) {
   EXPECT_THAT(control.Spawn("match", {"added"}), IsOk());
 }
 
-TEST_F(KeptState, IsTheSameWorldToItsClients) {
+TEST_P(KeptState, IsTheSameWorldToItsClients) {
   const v1::SavedBroadcast now = BroadcastIn(ControlClient(server->address()).ExportWorld("match", "there").value());
   // It would have another id if a tick of the journal had run differently.
-  EXPECT_EQ(now.world_id(), BroadcastIn(ReadSpecimen("state/worlds/match/2.checkpoint")).world_id());
+  EXPECT_EQ(now.world_id(), BroadcastIn(Read("state/worlds/match/2.checkpoint")).world_id());
   for (const std::string name : {"checkpointed", "journalled"}) {
     EXPECT_THAT(now.rules().at(name).hidden(), testing::ElementsAre(2));
     EXPECT_THAT(now.ejections(), testing::Contains(testing::Property(&v1::SavedEjection::subscriber, name)));
   }
 }
 
-TEST_F(KeptState, GoesOnWithAMove) {
+TEST_P(KeptState, GoesOnWithAMove) {
   const std::string checkpoint = ControlClient(server->address()).ExportWorld("leaving", "elsewhere").value();
   const auto elsewhere = Server::Start(LoadSpecimen(), {.listen = {.port = 0}}).value();
   const ControlClient control(elsewhere->address());
@@ -155,7 +166,7 @@ void ExpectTheSame(const Frame& frame, const World& played) {
   }
 }
 
-TEST(KeptFiles, StreamsDecodeToTheirTicks) {
+TEST_P(KeptFiles, StreamsDecodeToTheirTicks) {
   for (const std::string encoding : {"plain", "poses", "recipes"}) {
     SCOPED_TRACE(encoding);
     std::map<uint64_t, std::string> clips;
@@ -165,7 +176,7 @@ TEST(KeptFiles, StreamsDecodeToTheirTicks) {
       return found;
     });
     World played = MatchAt(0);
-    for (const auto& [kind, bytes] : SplitParts(ReadSpecimen(encoding + ".stream"))) {
+    for (const auto& [kind, bytes] : SplitParts(Read(encoding + ".stream"))) {
       if (kind == kClipPart) {
         clips[Hash(bytes)] = bytes;
       } else if (const Frame frame = decoder.Decode(bytes).value(); frame.tick > 0) {

@@ -1,4 +1,4 @@
-// make_specimens FOLDER: writes a file of each stored format there, from FOLDER/project. For a new version of them.
+// make_specimens FOLDER: writes a file of each stored format there. Run it when a format gets a new version.
 #include <cstdio>
 #include <exception>
 

@@ -122,12 +122,17 @@ void OrThrow(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
-std::filesystem::path SpecimenFolder() { return POSECAST_SOURCE_FOLDER "/tests/formats/1"; }
-std::string ReadSpecimen(const std::string& name) { return ReadWhole(SpecimenFolder() / name).value(); }
+std::filesystem::path SpecimenFolder(int version) {
+  return POSECAST_SOURCE_FOLDER "/tests/formats/" + std::to_string(version);
+}
 
-std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name) {
+std::string ReadSpecimen(const std::string& name, int version) {
+  return ReadWhole(SpecimenFolder(version) / name).value();
+}
+
+std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name, int version) {
   Diagnostics diagnostics;
-  std::shared_ptr<GraphFolder> folder = GraphFolder::Load(SpecimenFolder() / name, diagnostics);
+  std::shared_ptr<GraphFolder> folder = GraphFolder::Load(SpecimenFolder(version) / name, diagnostics);
   OrThrow(diagnostics.status());
   return folder;
 }
@@ -151,7 +156,7 @@ void PlayMatch(World& world) {
 }
 
 void WriteSpecimens(const std::filesystem::path& folder) {
-  const std::shared_ptr<GraphFolder> project = LoadSpecimen((folder / "project").string());
+  const std::shared_ptr<GraphFolder> project = LoadSpecimen();
   OrThrow(WriteAtomically(folder / "project.pack", project->Cook().value()));
   {
     World world = MatchWorld(project->catalog());

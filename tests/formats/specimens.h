@@ -16,10 +16,12 @@ inline constexpr uint64_t kMatchTicks = 24;
 inline constexpr uint64_t kSavedTick = 14;  // Of the snapshots.
 enum StreamPart : uint8_t { kFramePart, kClipPart };
 
-std::filesystem::path SpecimenFolder();
-std::string ReadSpecimen(const std::string& name);
+// A version's folder has the files that one release wrote. Only the first has the project that all are made from.
+inline constexpr int kNewestSpecimens = 2;
+std::filesystem::path SpecimenFolder(int version = 1);
+std::string ReadSpecimen(const std::string& name, int version = 1);
 // These throw after errors.
-std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name = "project");
+std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name = "project", int version = 1);
 void OrThrow(const absl::Status& status);
 
 WorldOptions MatchOptions();
@@ -27,7 +29,6 @@ World MatchWorld(std::shared_ptr<const graph::Catalog> catalog);
 // Runs the world's next tick.
 void PlayMatch(World& world);
 
-// From the project that is there.
 void WriteSpecimens(const std::filesystem::path& folder);
 
 }  // namespace posecast::test

@@ -30,6 +30,19 @@ TEST(Pace, ASyncedBlendFitsAsAWhole) {
   EXPECT_THAT(PuppetFolder(blend + R"("duration": 1, "sync": false}})").Problems(), HasSubstr("only a synced blend"));
 }
 
+TEST(Pace, AGroundSpeedHoldsInEveryDirectionOfA2dBlend) {
+  const PuppetFolder folder(R"("parameters": {"x": {"type": "float"}, "y": {"type": "float"}},
+      "pose": {"blend_2d": {"x": "x", "y": "y", "ground_speed": 3, "points": [
+        {"at": [0, 1], "pose": "A"}, {"at": [1, 0], "pose": "B"}, {"at": [-1, 0], "pose": "D"}]}})",
+                            R"("clips": {"A": {"root_track": [{"time": 1, "position": [0, 0, 2]}]},
+                                         "B": {"root_track": [{"time": 2, "position": [3, 0, 0]}]},
+                                         "D": {"root_track": [{"time": 1, "position": [-1, 0, 0]}]}})");
+  for (const double x : {-1.0, -0.5, -0.2, 0.0, 0.3, 0.5, 0.9}) {
+    Actor actor(folder, {.graph = "main", .parameters = {{"x", x}, {"y", 1 - std::abs(x)}}});
+    EXPECT_NEAR(glm::length(actor.Step(20).placement().position), 6, 1e-3) << x;
+  }
+}
+
 TEST(Pace, MotionScaleChangesTheTravelAndNotTheTime) {
   Actor actor(
       R"("parameters": {"far": {"type": "float", "default": 2}}, "pose": {"clip": {"name": "Travel", "motion_scale": "far"}})",

@@ -3,6 +3,9 @@
 #include <random>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "harness/gltf_writer.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 
@@ -90,6 +93,39 @@ TEST(Feet, TiltToTheSlopeAndTakeTheWorldsHeights) {
   EXPECT_THAT(actor.Joint("foot_l").rotation, IsTurn(45, kX));
 }
 
+// A leg of two 0.4 m bones under an armature of that scale. Its knee is that many metres ahead of a straight line.
+Actor OnOneLeg(const std::string& pose, double knee, double scale = 1) {
+  const PuppetFolder folder(R"("pose": )" + pose);
+  folder.Write("puppet.glb",
+               GltfWriter().Glb(fmt::format(R"("skins": [{{"joints": [1, 2, 3, 4]}}], "nodes": [
+      {{"name": "armature", "scale": [{0}, {0}, {0}], "children": [1]}},
+      {{"name": "hips", "translation": [0, {1}, 0], "children": [2]}}, {{"name": "thigh", "children": [3]}},
+      {{"name": "shin", "translation": [0, {2}, {3}], "children": [4]}}, {{"name": "foot", "translation": [0, {2}, {4}]}}])",
+                                            scale, 0.9 / scale, -0.4 / scale, knee / scale, -knee / scale)));
+  return Actor(folder);
+}
+
+TEST(Feet, BendANearlyStraightKneeForwards) {
+  for (const double knee : {-0.03, -0.005, 0.0, 0.005}) {
+    const Actor actor =
+        OnOneLeg(R"({"feet": {"pose": {"rest": {}}, "feet": [{"joint": "foot", "height": 0.2}]}})", knee);
+    // The hip and the foot are 0.6 m apart, so the knee stands out from the middle of that.
+    EXPECT_THAT(Where(actor, "shin"), IsWithin(1e-3, glm::dvec3(0, 0.6, std::sqrt(0.16 + knee * knee - 0.09)))) << knee;
+  }
+}
+
+TEST(ScaledArmatures, TakeAGraphsLengthsInMetres) {
+  for (const double scale : {1.0, 0.01}) {
+    const Actor reaching = OnOneLeg(R"j({"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot",
+                                                         "target": "at_joint('hips', vec(0, -0.5, 0.2))"}})j",
+                                    0.1, scale);
+    EXPECT_THAT(Where(reaching, "foot"), IsWithin(1e-3, glm::dvec3(0, 0.4, 0.2))) << scale;
+    const Actor moved = OnOneLeg(
+        R"j({"transform": {"pose": {"rest": {}}, "joint": "foot", "translation": "vec(0.1, 0, 0)"}})j", 0.1, scale);
+    EXPECT_THAT(Where(moved, "foot"), IsAt(0.1, 0.1, 0)) << scale;
+  }
+}
+
 Actor Looking(const glm::dvec3& at, const std::string& more = "") {
   Actor actor(R"("parameters": {"at": {"type": "target"}}, "pose": {"look_at": {"pose": {"rest": {}}, "target": "at",
     "chain": ["spine", {"joint": "neck", "weight": 2}, "head"])" +
@@ -112,6 +148,17 @@ TEST(LookAt, EndsExactlyOnANearTargetAndStaysUpright) {
   const Transform head = Looking(target).Joint("head");
   EXPECT_THAT(glm::dquat(head.rotation) * kZ, IsWithin(1e-4, glm::normalize(target - glm::dvec3(head.translation))));
   EXPECT_NEAR((glm::dquat(head.rotation) * kX).y, 0, 1e-4);
+}
+
+TEST(LookAt, DoesNotJumpWhenItsTargetPassesBehind) {
+  Actor actor = Looking({0, 1.6, 100});
+  glm::dvec3 gaze = kZ;
+  for (int degrees = 1; degrees <= 360; ++degrees) {
+    actor.Set("at", Turn(degrees, kY) * glm::dvec3(0, 1.6, 100)).Step();
+    const glm::dvec3 before = std::exchange(gaze, glm::dquat(actor.Joint("head").rotation) * kZ);
+    // It gives up its 90 degrees over the target's last 30.
+    ASSERT_LT(glm::distance(before, gaze), glm::radians(3.1)) << degrees;
+  }
 }
 
 TEST(LookAt, StopsAtItsLimits) {

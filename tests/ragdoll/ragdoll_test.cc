@@ -54,6 +54,18 @@ class Ragdolls : public testing::Test {
   std::unique_ptr<Venue> venue;
 };
 
+TEST_F(Ragdolls, StartOnTheTickOfAChangeToAnotherSkeleton) {
+  const PuppetFolder folder(R"("pose": "A")");
+  folder.Write("big.rig.json", R"({"model": "puppet.glb", "scale": 2})");
+  folder.Write("big.graph.json", R"({"rig": "big.rig.json", "pose": "A"})");
+  Open(folder.Load(), "main");
+  venue->Send(1, ChangeGraph{"big"});
+  Do(StartRagdoll{{0, 0, 100}}, 1);
+  EXPECT_TRUE(state().is_limp);
+  venue->Tick(90);
+  EXPECT_LT(At("head").y, 1);
+}
+
 TEST_F(Ragdolls, FallByGravityWithTheirSpeedAndTheImpulse) {
   OpenBall(std::nullopt);
   Do(Place{{{-0.5, 0, 0}}, true}, 1);

@@ -63,7 +63,7 @@ TEST_F(Hits, ARayReportsWhereItMeetsEachShape) {
   Add({50'000, 0, 0});
   const Hit head = world.FindHits({From(50'000.06, 1.6)}).value().at(0);
   EXPECT_THAT(head, testing::FieldsAre(1, 500, "head", "skull", "head", IsAt(50'000.06, 1.6, 0.08), IsAt(0.6, 0, 0.8),
-                                       testing::DoubleNear(9.92, 1e-4)));
+                                       testing::DoubleNear(9.92, 1e-4), 0, 0));
   EXPECT_THAT(world.FindHits({From(50'000.15, 1.1)}).value().at(0).point, IsAt(50'000.15, 1.1, 0.1));
   EXPECT_THAT(world.FindHits({From(50'000.7, 1.43)}).value().at(0).normal, IsAt(0, 0.6, 0.8));
   EXPECT_EQ(Found({From(50'000.86, 1.4)}), "");
@@ -110,7 +110,7 @@ TEST_F(Hits, ThePastHasPosesMovesAndThoseWhoHaveLeft) {
   const double lean = 0.6 * std::numbers::sqrt2 / 2;
   EXPECT_THAT(world.Locate({1, SecondsAgo{0.1}, {"head"}}).value().joints.at(0).position, IsAt(0, 1 + lean, lean));
   EXPECT_EQ(Found({From(10, 1.1), Moment{11, 12, 0.5}}), "1:torso");
-  EXPECT_EQ(Found({From(5, 1.1), Moment{2, 12, 0.25}}), "1:torso");
+  EXPECT_EQ(Found({From(5, 1.1), Moment{8, 12, 0.25}}), "1:torso");
   EXPECT_EQ(Found({From(30, 1.1), Moment{11, 12, 1.5}}), "1:torso");
   EXPECT_EQ(Found({From(20, 1.1), Moment{12, 13, 0.9}}), "1:torso");
 }

@@ -10,6 +10,7 @@ public abstract unsafe class Authority : IDisposable {
   readonly Names names = new Names();
   readonly List<Movement> movements = new List<Movement>();
   readonly List<Hit> strikes = new List<Hit>();
+  readonly List<TickFailure> failures = new List<TickFailure>();
   Command[] commands = new Command[16];
   int commandCount;
 
@@ -21,6 +22,7 @@ public abstract unsafe class Authority : IDisposable {
   public ulong Tick { get; private set; }
   public IReadOnlyList<Movement> Movements => movements;
   public IReadOnlyList<Hit> Strikes => strikes;
+  public IReadOnlyList<TickFailure> Failures => failures;
 
   internal Handle Handle { get; }
 
@@ -28,9 +30,13 @@ public abstract unsafe class Authority : IDisposable {
   public Character Spawn(string graph, Placement placement = default(Placement), string variation = null,
                          ulong gameId = 0, uint groups = 1) {
     using (var own = new Texts()) {
-      var character =
-          new NewCharacter { Size = sizeof(NewCharacter), Graph = own.Add(graph), Variation = own.Add(variation),
-                             Placement = placement,       GameId = gameId,        Groups = groups };
+      var character = new NewCharacter { Size = sizeof(NewCharacter),
+                                         Graph = own.Add(graph),
+                                         Variation = own.Add(variation),
+                                         Placement = placement,
+                                         GameId = gameId,
+                                         Groups = groups,
+                                         HasGroups = 1 };
       return new Character(this, OnSpawn(&character));
     }
   }
@@ -57,15 +63,16 @@ public abstract unsafe class Authority : IDisposable {
 
   /// <summary>The nearest first: as things were `secondsAgo`, or at a client's `moment`.</summary>
   public Hit[] Raycast(Vector origin, Vector direction, double secondsAgo = 0, Moment moment = default(Moment),
-                       ulong ignore = 0, bool pierces = false) {
+                       ulong ignore = 0, bool pierces = false, uint groups = uint.MaxValue) {
     return FindHits(new HitQuery { Shape = pierces ? 1 : 0, Origin = origin, Direction = direction,
-                                   SecondsAgo = secondsAgo, Moment = moment, Ignore = ignore });
+                                   SecondsAgo = secondsAgo, Moment = moment, Ignore = ignore, Groups = groups });
   }
 
   /// <summary>Every hitbox that touches the sphere.</summary>
-  public Hit[] Overlap(Vector centre, double radius, double secondsAgo = 0, ulong ignore = 0) {
-    return FindHits(
-        new HitQuery { Shape = 2, Origin = centre, Radius = radius, SecondsAgo = secondsAgo, Ignore = ignore });
+  public Hit[] Overlap(Vector centre, double radius, double secondsAgo = 0, ulong ignore = 0,
+                       uint groups = uint.MaxValue) {
+    return FindHits(new HitQuery { Shape = 2, Origin = centre, Radius = radius, SecondsAgo = secondsAgo,
+                                   Ignore = ignore, Groups = groups });
   }
 
   public void Dispose() {
@@ -100,12 +107,19 @@ public abstract unsafe class Authority : IDisposable {
     for (int i = 0; i < report->Movements.Count; ++i) movements.Add(*(Movement*)report->Movements[i]);
     strikes.Clear();
     for (int i = 0; i < report->Strikes.Count; ++i) strikes.Add(Results.Read((Native.Hit*)report->Strikes[i], names));
+    failures.Clear();
+    for (int i = 0; i < report->Failures.Count; ++i) {
+      var failure = (Failure*)report->Failures[i];
+      failures.Add(new TickFailure { Character = failure->Character, Code = failure->Code,
+                                     Message = Texts.Read(failure->Message) });
+    }
     Handlers.Take(report->Events, names);
     Handlers.Run();
   }
 
   Hit[] FindHits(HitQuery query) {
     query.Size = sizeof(HitQuery);
+    query.HasGroups = 1;
     List found = OnFindHits(&query);
     var hits = new Hit[found.Count];
     for (int i = 0; i < hits.Length; ++i) hits[i] = Results.Read((Native.Hit*)found[i], names);

@@ -23,8 +23,11 @@ public struct Character {
   public void SetTrigger(string name) => Queue(Kind.Trigger, name);
   public void ResetTrigger(string name) => Queue(Kind.ResetTrigger, name);
 
+  /// <summary>With a rotation of all zeros, the character keeps its own.</summary>
   public void Place(Placement placement) => Queue(Kind.Place, placement: placement);
   public void Teleport(Placement placement) => Queue(Kind.Teleport, placement: placement);
+  /// <summary>Turns the character where it stands.</summary>
+  public void SetRotation(Rotation rotation) => Queue(Kind.Rotation, placement: new Placement { Rotation = rotation });
   public void SetRate(double rate) => Queue(Kind.Rate, number: rate);
   public void Play(string state, double fade = 0, string machine = "main") => Queue(Kind.Play, machine, state, fade);
   public void SetLayerWeight(string layer, double weight) => Queue(Kind.LayerWeight, layer, number: weight);

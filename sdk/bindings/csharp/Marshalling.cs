@@ -97,7 +97,8 @@ static unsafe class Results {
                               Joint = names.Read(hit->Joint), Hitbox = names.Read(hit->Hitbox),
                               Group = names.Read(hit->Group), Point = hit->Point,
                               Normal = hit->Normal,           Distance = hit->Distance,
-                              Attacker = hit->Attacker,       Weapon = names.Read(hit->Weapon) };
+                              Attacker = hit->Attacker,       Weapon = names.Read(hit->Weapon),
+                              Parent = hit->Parent,           ParentGameId = hit->ParentGameId };
   }
 
   static Posecast.Joint[] Joints(List list) {

@@ -24,7 +24,8 @@ enum Kind {
   LayerWeight,
   ChangeGraph,
   RootMotion,
-  Json
+  Json,
+  Rotation
 }
 
 unsafe struct List {
@@ -38,6 +39,7 @@ unsafe struct List {
 struct WorldOptions {
   public int Size, Stepped;
   public double TickRate, HistorySeconds;
+  public ulong MaxMomentTicks;
 }
 
 struct NewCharacter {
@@ -46,6 +48,7 @@ struct NewCharacter {
   public IntPtr Graph, Variation, Rig;
   public ulong GameId;
   public Placement Placement;
+  public ulong HasGroups;
 }
 
 struct Command {
@@ -72,11 +75,18 @@ struct Hit {
   public double Distance;
   public ulong Attacker;
   public IntPtr Weapon;
+  public ulong Parent, ParentGameId;
+}
+
+struct Failure {
+  public ulong Character;
+  public IntPtr Message;
+  public Code Code;
 }
 
 struct Report {
   public ulong Tick;
-  public List Events, Movements, Strikes;
+  public List Events, Movements, Strikes, Failures;
 }
 
 struct HitQuery {
@@ -86,6 +96,7 @@ struct HitQuery {
   public Moment Moment;
   public ulong Ignore;
   public uint Groups;
+  public ulong HasGroups;
 }
 
 // As far as they are read.

@@ -11,9 +11,9 @@ public sealed unsafe class RemoteWorld : Authority {
                      double retrySeconds = 2)
       : base(Open(address, name, new ControlOptions { Axes = axes, RetrySeconds = retrySeconds }, credentials)) {}
 
-  public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1) {
+  public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1, uint maxMomentTicks = 0) {
     var options = new WorldOptions { Size = sizeof(WorldOptions), Stepped = stepped ? 1 : 0, TickRate = tickRate,
-                                     HistorySeconds = historySeconds };
+                                     HistorySeconds = historySeconds, MaxMomentTicks = maxMomentTicks };
     CheckClient(C.posecast_control_create_world(Handle, &options));
   }
 

@@ -108,6 +108,16 @@ public struct Hit {
   /// <summary>Of a weapon's strike.</summary>
   public ulong Attacker;
   public string Weapon;
+  /// <summary>The character that the one who was hit follows, or 0.</summary>
+  public ulong Parent, ParentGameId;
+}
+
+/// <summary>Something that a tick could not do for a character, such as sweep a weapon that has lost its
+/// socket.</summary>
+public struct TickFailure {
+  public ulong Character;
+  public Code Code;
+  public string Message;
 }
 
 public struct Joint {

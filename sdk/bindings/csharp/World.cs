@@ -7,8 +7,12 @@ namespace Posecast {
 /// <summary>A world in this process.</summary>
 public sealed unsafe class World : Authority {
   /// <param name="assets">A folder, a pack, or one graph.</param>
-  public World(string assets, double tickRate = 30, Axes axes = Axes.Posecast, double historySeconds = 1)
-      : base(Open(assets, new WorldOptions { TickRate = tickRate, HistorySeconds = historySeconds }, axes)) {}
+  public World(string assets, double tickRate = 30, Axes axes = Axes.Posecast, double historySeconds = 1,
+               uint maxMomentTicks = 0)
+      : base(Open(
+            assets,
+            new WorldOptions { TickRate = tickRate, HistorySeconds = historySeconds, MaxMomentTicks = maxMomentTicks },
+            axes)) {}
 
   public Rig GetRig(ulong character) {
     Native.Rig* native;

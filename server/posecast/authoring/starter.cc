@@ -78,7 +78,9 @@ class Starter {
     const std::vector<JointScale> units = JointUnitsOf(rig_);
     std::vector<std::string> hitboxes;
     for (const Hitbox& hitbox : rig_.info.hitboxes) {
-      if (hitbox.radius > 0) hitboxes.push_back(HitboxText(rig_.skeleton(), hitbox, units[hitbox.joint]));
+      // A prop keeps the default fit, which stops nothing while a character holds the prop.
+      if (hitbox.radius > 0 && !rig_.is_prop)
+        hitboxes.push_back(HitboxText(rig_.skeleton(), hitbox, units[hitbox.joint]));
     }
     return text + fmt::format(R"(
   // Every clip can be played, listed or not. The "feet" tracks keep blended gaits in step. To tell game code of a moment,

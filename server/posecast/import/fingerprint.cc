@@ -32,6 +32,7 @@ uint64_t FingerprintOf(const Rig& rig) {
     add(keys.translations().numbers);
     add(keys.scales().numbers);
     add(clip.root.places());
+    if (clip.loop_start > 0) digest.Add(clip.loop_start);
   }
   return digest.value();
 }

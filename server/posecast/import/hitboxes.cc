@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/body_parts.h"
 #include "posecast/import/geometry.h"
 #include "posecast/import/hitbox_fit.h"
 #include "posecast/rig/references.h"
@@ -51,6 +52,7 @@ void AddHitboxes(const v1::Rig& message, const Source& source, std::span<const J
   }
 
   const v1::HitboxFit fit = message.fit_hitboxes();
+  rig.is_prop = fit == v1::HITBOX_FIT_UNSPECIFIED && hitboxes.empty() && !BodyParts::Of(rig.skeleton()).has_feet();
   if (fit == v1::HITBOX_FIT_UNSPECIFIED ? hitboxes.empty() : fit != v1::HITBOX_FIT_NONE) {
     for (Hitbox& fitted : fit == v1::HITBOX_FIT_SKELETON ? FitHitboxesToBones(rig.skeleton(), skin)
                                                          : FitHitboxes(rig.skeleton(), skin)) {

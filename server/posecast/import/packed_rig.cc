@@ -147,6 +147,8 @@ void PackRig(const Rig& rig, v1::PackedRig& out) {
   }
   out.mutable_socket_reaches()->Add(rig.socket_reaches.begin(), rig.socket_reaches.end());
   for (const RagdollBody& body : rig.ragdoll) PackBody(body, *out.add_ragdoll());
+  out.mutable_joint_units()->Add(rig.joint_units.begin(), rig.joint_units.end());
+  out.set_is_prop(rig.is_prop);
   out.set_assets(rig.assets);
   if (rig.import_revision != 1) out.set_import_revision(rig.import_revision);
 }
@@ -172,6 +174,11 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   }
   rig->socket_reaches.assign(message.socket_reaches().begin(), message.socket_reaches().end());
   for (const v1::PackedRig::Body& body : message.ragdoll()) POSECAST_TRY(UnpackBody(body, *rig));
+  rig->joint_units.assign(message.joint_units().begin(), message.joint_units().end());
+  if ((!rig->joint_units.empty() && message.joint_units_size() != rig->skeleton().size()) ||
+      !std::ranges::all_of(rig->joint_units, [](double unit) { return unit > 0 && std::isnormal(unit); }))
+    return MalformedInPack("list of joint units");
+  rig->is_prop = message.is_prop();
   rig->assets = message.assets();
   rig->hit_bounds = HitBounds::Of(rig->info);
   if (message.has_import_revision()) rig->import_revision = message.import_revision();

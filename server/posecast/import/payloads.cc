@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -75,6 +77,31 @@ nlohmann::json ReadPayloadField(const std::string& name, const v1::PayloadField&
   return json;
 }
 
+bool IsNameOfColour(std::string_view key) {
+  const std::string name = absl::AsciiStrToLower(key);
+  return std::ranges::any_of(std::array{"color", "colour", "rgb", "tint"},
+                             [&](const char* word) { return absl::StrContains(name, word); });
+}
+
+// Writes a payload, or a value in one. A vector is three numbers with no spaces between them, and any other list of
+// three has spaces: that is how a client, which has no cue types, knows what to convert to its engine's axes.
+std::string PayloadText(const nlohmann::json& json, bool has_vectors = true,
+                        const v1::CueType& type = v1::CueType::default_instance()) {
+  if (!json.is_structured()) return json.dump();
+  std::vector<std::string> parts;
+  if (json.is_array()) {
+    for (const nlohmann::json& element : json) parts.push_back(PayloadText(element, has_vectors));
+    return "[" + absl::StrJoin(parts, has_vectors || parts.size() != 3 ? "," : ", ") + "]";
+  }
+  for (const auto& [key, value] : json.items()) {
+    const auto field = type.fields().find(key);
+    const bool is_vector = field != type.fields().end() ? field->second.type() == v1::PAYLOAD_TYPE_VECTOR
+                                                        : has_vectors && !IsNameOfColour(key);
+    parts.push_back(nlohmann::json(key).dump() + ":" + PayloadText(value, is_vector));
+  }
+  return "{" + absl::StrJoin(parts, ",") + "}";
+}
+
 // `report` is told of fields that are missing or unknown.
 std::string ReadPayload(const v1::CueType& type, const v1::TrackEvent& event, const Source& source,
                         Diagnostics& diagnostics, void (Diagnostics::*report)(const Source&, std::string_view)) {
@@ -97,7 +124,7 @@ std::string ReadPayload(const v1::CueType& type, const v1::TrackEvent& event, co
       json[name] = AsType(field.type(), field.default_());
     }
   }
-  return json.empty() && !event.has_payload() ? "" : json.dump();
+  return json.empty() && !event.has_payload() ? "" : PayloadText(json, true, type);
 }
 
 // A null default stands for a field that may be left out.
@@ -127,7 +154,7 @@ std::map<std::string, v1::CueType> MakeNativeTypes() {
 }
 
 std::string UncheckedPayload(const v1::TrackEvent& event) {
-  return event.has_payload() ? ToJson(event.payload()).dump() : "";
+  return event.has_payload() ? PayloadText(ToJson(event.payload())) : "";
 }
 
 }  // namespace

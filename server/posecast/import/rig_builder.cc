@@ -1,5 +1,7 @@
 #include "posecast/import/rig_builder.h"
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -83,8 +85,8 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
               }});
     done_keys += keys;
     if (!baked.ok()) return diagnostics.Error(source["model"], std::string(baked.status().message()));
-    if (baked->differs_from_revision_1) rig.import_revision = 2;
     RigClip& clip = baked->clip;
+    if (baked->differs_from_revision_1 || clip.loop_start > 0) rig.import_revision = 2;
     if (!(clip.error <= tolerance)) {
       diagnostics.Warning(source["model"],
                           fmt::format("clip {} is stored up to {:.2f} mm from its source, where {:.2f} mm is the aim",
@@ -151,6 +153,8 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
   AddClips(model, message, source, *rig, diagnostics);
   const BodySkin skin = BodySkin::Of(rig->info, rig->mesh);
   const std::vector<JointScale> units = ReadShapeUnits(message, source, *rig, skin, diagnostics);
+  if (!std::ranges::all_of(units, &JointScale::is_metre))
+    std::ranges::transform(units, std::back_inserter(rig->joint_units), &JointScale::metres_per_unit);
   AddSockets(message, source, units, *rig, diagnostics);
   AddHitboxes(message, source, units, skin, *rig, diagnostics);
   AddRagdoll(message.ragdoll(), source["ragdoll"], units, skin, *rig, diagnostics);

@@ -121,7 +121,13 @@ struct Rig {
   std::map<std::string, Mask, std::less<>> masks;
   std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
 
+  // The metres in one unit of each joint's space, for the lengths that graphs give. It is empty if all are 1.
+  std::vector<double> joint_units;
+
   HitBounds hit_bounds;
+  // The rig is a thing and not a body, and its hitboxes were fitted without being asked for. While such a character
+  // follows another, as a sword follows a hand, hit queries pass through it.
+  bool is_prop = false;
   std::vector<RagdollBody> ragdoll;
 
   uint64_t assets = 0;  // A hash of what it was made from.
@@ -130,6 +136,10 @@ struct Rig {
   uint32_t import_revision = 1;
 
   const Skeleton& skeleton() const { return info.skeleton; }
+  // Converts metres along a joint's axes to that joint's own space. kNoJoint stands for the character's space.
+  glm::dvec3 InUnitsOf(int joint, const glm::dvec3& metres) const {
+    return joint == kNoJoint || joint_units.empty() ? metres : metres / joint_units[joint];
+  }
   // Also works out the clip's `extent` and `direction`.
   void AddClip(RigClip clip);
   const RigClip* FindClip(std::string_view name) const;

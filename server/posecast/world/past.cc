@@ -183,6 +183,7 @@ bool Past::Pose(CharacterId id, Figure& figure) const {
 
 bool Past::Passes(const Trace& trace, const HitFilter& filter) const {
   if ((trace.who->groups & filter.groups) == 0) return false;
+  if (trace.who->rig->is_prop && shown_->ParentOf(trace.place)) return false;
   std::optional<size_t> place = trace.place;
   for (int depth = 0; place && depth <= kDeepestFollower; ++depth) {
     const Identity& link = shown_->identity(*place);

@@ -97,7 +97,7 @@ class Subscriber {
     if (pose_views_.size() < scene.characters().size()) pose_views_.resize(scene.characters().size());
     view_ = {{scene.moment().from_tick, scene.moment().to_tick, scene.moment().fraction},
              ListViews(scene.characters(), characters_, character_view),
-             ListViews(scene.events(), events_, [](const Event& event) { return ViewOf(event); }),
+             events_.Show(scene.events(), axes_),
              ListOf(scene.entered()),
              ListOf(scene.left()),
              scene.is_new_world() ? 1 : 0,
@@ -110,7 +110,7 @@ class Subscriber {
   const Scene* scene_ = nullptr;
   posecast_scene view_{};
   std::vector<posecast_character> characters_;
-  std::vector<posecast_event> events_;
+  EventsView events_;
   std::vector<PoseView> pose_views_;
   RigView rig_view_;
 };

@@ -87,8 +87,12 @@ function World:despawn(id)
   self.entities[id], self.leaving[character] = nil, true
 end
 
+-- The entity keeps its position or its rotation if that is nil.
 function World:place(id, position, rotation)
-  need(native.send(self.handle, character_of(self, id), codes.PLACE, nil, nil, nil, placement_of(position, rotation)))
+  local character = character_of(self, id)
+  if position == nil and rotation == nil then return end
+  need(native.send(self.handle, character, position and codes.PLACE or codes.SET_ROTATION, nil, nil, nil,
+                   placement_of(position, rotation or { 0, 0, 0, 0 })))
 end
 
 -- Returns x, y and z, as of the last tick.

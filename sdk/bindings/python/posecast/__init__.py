@@ -1,11 +1,14 @@
 """Drive Posecast's characters, in this process or on a server, and read their poses and events."""
 
+import pkgutil
+
 from posecast._native import Code, Error
 from posecast._stream import Frame, SeenCharacter, Stream
 from posecast._values import (
     Axes,
     Credentials,
     Event,
+    Failure,
     Hit,
     Machine,
     Moment,
@@ -20,6 +23,9 @@ from posecast._values import (
 )
 from posecast._world import Character, RemoteWorld, World
 
+# Stubs that protoc generates from proto/ are the package posecast.v1, and may lie in another folder on the path.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
 __all__ = [
     "Axes",
     "Character",
@@ -27,6 +33,7 @@ __all__ = [
     "Credentials",
     "Error",
     "Event",
+    "Failure",
     "Frame",
     "Hit",
     "Machine",

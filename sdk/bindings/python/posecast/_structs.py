@@ -34,7 +34,13 @@ class Placement(Structure):
 
 
 class WorldOptions(Sized):
-    _fields_ = [("size", c_uint32), ("stepped", c_int32), ("tick_rate", c_double), ("history_seconds", c_double)]
+    _fields_ = [
+        ("size", c_uint32),
+        ("stepped", c_int32),
+        ("tick_rate", c_double),
+        ("history_seconds", c_double),
+        ("max_moment_ticks", c_uint64),
+    ]
 
 
 class NewCharacter(Sized):
@@ -46,6 +52,7 @@ class NewCharacter(Sized):
         ("rig", c_char_p),
         ("game_id", c_uint64),
         ("placement", Placement),
+        ("has_groups", c_uint64),
     ]
 
 
@@ -91,11 +98,17 @@ class Hit(Structure):
         ("distance", c_double),
         ("attacker", c_uint64),
         ("weapon", c_char_p),
+        ("parent", c_uint64),
+        ("parent_game_id", c_uint64),
     ]
 
 
+class Failure(Structure):
+    _fields_ = [("character", c_uint64), ("message", c_char_p), ("code", c_int32)]
+
+
 class Report(Structure):
-    _fields_ = [("tick", c_uint64), ("events", List), ("movements", List), ("strikes", List)]
+    _fields_ = [("tick", c_uint64), ("events", List), ("movements", List), ("strikes", List), ("failures", List)]
 
 
 class Moment(Structure):
@@ -114,6 +127,7 @@ class HitQuery(Sized):
         ("moment", Moment),
         ("ignore", c_uint64),
         ("groups", c_uint32),
+        ("has_groups", c_uint64),
     ]
 
 

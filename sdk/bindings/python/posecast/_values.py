@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from posecast import _structs as c
-from posecast._native import numbers, string, text
+from posecast._native import Code, numbers, string, text
 
 Vector = tuple[float, ...]
 Floats = NDArray[np.float32]
@@ -91,6 +91,17 @@ class Hit:
     distance: float
     attacker: int  # Of a weapon's strike.
     weapon: str
+    parent: int = 0  # The character that the one who was hit follows, or 0.
+    parent_game_id: int = 0
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Something that a tick could not do for a character, such as sweep a weapon that has lost its socket."""
+
+    character: int
+    code: Code
+    message: str
 
 
 @dataclass(frozen=True)
@@ -99,6 +110,7 @@ class Report:
     events: list[Event]
     movements: list[Movement]
     strikes: list[Hit]
+    failures: list[Failure]
 
 
 @dataclass(frozen=True)
@@ -194,6 +206,8 @@ def hits_of(native: c.List) -> list[Hit]:
             each.distance,
             each.attacker,
             string(each.weapon),
+            each.parent,
+            each.parent_game_id,
         )
         for each in native.of(c.Hit)
     ]
@@ -205,7 +219,10 @@ def report_of(pointer: Any) -> Report:
         Movement(each.character, each.game_id, placement_of(each.placement), placement_of(each.root_motion))
         for each in native.movements.of(c.Movement)
     ]
-    return Report(native.tick, events_of(native.events), movements, hits_of(native.strikes))
+    failures = [
+        Failure(each.character, Code(each.code), string(each.message)) for each in native.failures.of(c.Failure)
+    ]
+    return Report(native.tick, events_of(native.events), movements, hits_of(native.strikes), failures)
 
 
 def state_of(pointer: Any) -> State:

@@ -18,7 +18,7 @@ from posecast._values import Axes, Credentials, File, Hit, Moment, Placement, Po
 _Kind = enum.IntEnum(
     "_Kind",
     "BOOL INT FLOAT ID VECTOR TARGET TRIGGER RESET PLACE TELEPORT RATE PLAY ATTACH DETACH "
-    "LAYER GRAPH ROOT_MOTION JSON",
+    "LAYER GRAPH ROOT_MOTION JSON ROTATION",
 )
 _RAY, _PIERCING_RAY, _OVERLAP = range(3)
 
@@ -55,9 +55,18 @@ class Character:
         self._send(_Kind.TARGET, name, placement=Placement(tuple(in_world)))
 
     def place(
-        self, position: Iterable[float], rotation: Iterable[float] = (0, 0, 0, 1), *, teleport: bool = False
+        self,
+        position: Iterable[float] | None = None,
+        rotation: Iterable[float] | None = None,
+        *,
+        teleport: bool = False,
     ) -> None:
-        self._send(_Kind.TELEPORT if teleport else _Kind.PLACE, placement=Placement(tuple(position), tuple(rotation)))
+        """The character keeps its position or its rotation if that is left out."""
+        if position is not None:
+            placement = Placement(tuple(position), (0, 0, 0, 0) if rotation is None else tuple(rotation))
+            self._send(_Kind.TELEPORT if teleport else _Kind.PLACE, placement=placement)
+        elif rotation is not None:
+            self._send(_Kind.ROTATION, number=teleport, placement=Placement(rotation=tuple(rotation)))
 
     def set_rate(self, rate: float) -> None:
         self._send(_Kind.RATE, number=rate)
@@ -81,7 +90,7 @@ class Character:
         self._send(_Kind.ROOT_MOTION, number=applies)
 
     def send(self, command: Mapping[str, Any]) -> None:
-        """Any Command of command.proto, in its JSON form."""
+        """Any Command of command.proto, in its JSON form and the world's axes."""
         self._send(_Kind.JSON, "", json.dumps(dict(command)))
 
     def despawn(self) -> None:
@@ -124,7 +133,7 @@ class Authority(Handle):
         variation: str = "",
         rig: str = "",
         game_id: int = 0,
-        groups: int = 1
+        groups: int = 1,
     ) -> Character:
         """It appears on the next tick."""
         new = c.NewCharacter(
@@ -133,6 +142,7 @@ class Authority(Handle):
             rig=text(rig),
             game_id=unsigned(game_id),
             groups=unsigned(groups, 32),
+            has_groups=1,
             placement=values.native_placement(Placement(tuple(position), tuple(rotation))),
         )
         return self._fetch("spawn", c_uint64(), lambda given: Character(self, given.value), byref(new))
@@ -171,7 +181,7 @@ class Authority(Handle):
         pierce: bool = False,
         when: float | Moment = 0,
         ignore: Character | int = 0,
-        groups: int = 0xFFFFFFFF
+        groups: int = 0xFFFFFFFF,
     ) -> list[Hit]:
         """The nearest first. `when` is seconds ago, or a frame's moment."""
         query = c.HitQuery(
@@ -190,7 +200,7 @@ class Authority(Handle):
         *,
         when: float | Moment = 0,
         ignore: Character | int = 0,
-        groups: int = 0xFFFFFFFF
+        groups: int = 0xFFFFFFFF,
     ) -> list[Hit]:
         """Every hitbox that touches the sphere."""
         return self._find_hits(
@@ -225,16 +235,25 @@ class Authority(Handle):
             query.seconds_ago = when
         query.ignore = _id_of(ignore)
         query.groups = unsigned(groups, 32)
-        return self._fetch("find_hits", c.List(), values.hits_of, byref(query)) if groups != 0 else []
+        query.has_groups = 1
+        return self._fetch("find_hits", c.List(), values.hits_of, byref(query))
 
 
 class World(Authority):
     """A world in this process. `assets` is a folder, a pack, or one graph."""
 
     def __init__(
-        self, assets: File, *, tick_rate: float = 30, history_seconds: float = 1, axes: Axes = Axes.POSECAST
+        self,
+        assets: File,
+        *,
+        tick_rate: float = 30,
+        history_seconds: float = 1,
+        max_moment_ticks: int = 0,
+        axes: Axes = Axes.POSECAST,
     ) -> None:
-        options = c.WorldOptions(tick_rate=tick_rate, history_seconds=history_seconds)
+        options = c.WorldOptions(
+            tick_rate=tick_rate, history_seconds=history_seconds, max_moment_ticks=unsigned(max_moment_ticks)
+        )
         super().__init__("world", "world", text(os.fspath(assets)), byref(options), Axes(axes))
 
     def rig(self, character: Character | int) -> Rig:
@@ -258,18 +277,23 @@ class RemoteWorld(Authority):
         *,
         credentials: Credentials = Credentials(),
         axes: Axes = Axes.POSECAST,
-        retry_seconds: float = 2
+        retry_seconds: float = 2,
     ) -> None:
         options = c.ControlOptions(
             axes=Axes(axes), retry_seconds=retry_seconds, credentials=pointer(values.native_credentials(credentials))
         )
         super().__init__("client", "control", text(address), text(name), byref(options))
 
-    def create(self, *, stepped: bool = False, tick_rate: float = 30, history_seconds: float = 1) -> None:
-        self._call(
-            "create_world",
-            byref(c.WorldOptions(stepped=bool(stepped), tick_rate=tick_rate, history_seconds=history_seconds)),
+    def create(
+        self, *, stepped: bool = False, tick_rate: float = 30, history_seconds: float = 1, max_moment_ticks: int = 0
+    ) -> None:
+        options = c.WorldOptions(
+            stepped=bool(stepped),
+            tick_rate=tick_rate,
+            history_seconds=history_seconds,
+            max_moment_ticks=unsigned(max_moment_ticks),
         )
+        self._call("create_world", byref(options))
 
     def delete(self) -> None:
         self._call("delete_world")

@@ -21,7 +21,9 @@ void PointInput::Describe(const Context& context, RecipeWriter recipe) const {
   if (space(context) == Target::Space::kWorld) {
     point = glm::conjugate(context.placement().rotation) * (point - context.placement().position);
   }
-  recipe.Arguments(point, space(context) == Target::Space::kJoint ? static_cast<uint16_t>(cells[4]) : Operation::kNone);
+  if (space(context) != Target::Space::kJoint) return recipe.Arguments(point, Operation::kNone);
+  const auto joint = static_cast<uint16_t>(cells[4]);
+  recipe.Arguments(context.program().rig->InUnitsOf(joint, point), joint);
 }
 
 }  // namespace posecast::graph

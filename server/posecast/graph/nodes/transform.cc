@@ -38,8 +38,14 @@ class JointTransform final : public Procedural {
 
   void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
     for (const auto& [kind, expression, last] : changes_) {
-      kind == Operation::Kind::kScale ? recipe.Argument(Bounded(context[last].x, 0, kMaxScale), how_)
-                                      : recipe.Arguments(context[last], how_);
+      if (kind == Operation::Kind::kScale) {
+        recipe.Argument(Bounded(context[last].x, 0, kMaxScale), how_);
+      } else if (kind == Operation::Kind::kTranslate && (how_ & Operation::kInModelSpace) == 0) {
+        const Rig& rig = *context.program().rig;
+        recipe.Arguments(rig.InUnitsOf(rig.skeleton()[joint_].parent, context[last]), how_);
+      } else {
+        recipe.Arguments(context[last], how_);
+      }
       recipe.Write(kind, weight, joint_);
     }
   }

@@ -62,16 +62,19 @@ typedef struct posecast_world_options {
   int32_t stepped;         // For a server's world: it ticks only when it is told to.
   double tick_rate;        // Default: 30.
   double history_seconds;  // How far back hit queries can look. Default: 1.
+  // How far apart the two ticks of a hit query's moment may be. Default: enough for the tiers and a few late frames.
+  uint64_t max_moment_ticks;
 } posecast_world_options;
 
 typedef struct posecast_new_character {
   uint32_t size;
-  uint32_t groups;  // Bits for hit queries. Default: 1.
+  uint32_t groups;  // Bits for hit queries. Default: 1. To be in no group, set `has_groups` too.
   const char* graph;
   const char* variation;
   const char* rig;  // In place of a graph.
   uint64_t game_id;
   posecast_placement placement;
+  uint64_t has_groups;  // If this is not 0, `groups` is used even when it is 0.
 } posecast_new_character;
 
 // Each with the fields of a command that it reads. A fade is in seconds.
@@ -80,12 +83,12 @@ enum {
   POSECAST_SET_INT,            // name, number
   POSECAST_SET_FLOAT,          // name, number
   POSECAST_SET_ID,             // name, text
-  POSECAST_SET_VECTOR,         // name, position; which is the graph's own, and not converted
+  POSECAST_SET_VECTOR,         // name, position
   POSECAST_SET_TARGET,         // name, position in the world
   POSECAST_SET_TRIGGER,        // name
   POSECAST_RESET_TRIGGER,      // name
-  POSECAST_PLACE,              // placement
-  POSECAST_TELEPORT,           // placement
+  POSECAST_PLACE,              // placement; with a rotation of all zeros, the character keeps its own
+  POSECAST_TELEPORT,           // the same
   POSECAST_SET_RATE,           // number
   POSECAST_PLAY,               // name: the machine, by default "main"; text: the state; number: the fade
   POSECAST_ATTACH,             // name: the slot; text: the graph, which replaces any other; number: the fade
@@ -93,7 +96,8 @@ enum {
   POSECAST_SET_LAYER_WEIGHT,   // name, number
   POSECAST_CHANGE_GRAPH,       // text: the graph; number: the fade
   POSECAST_APPLY_ROOT_MOTION,  // number
-  POSECAST_JSON                // text: any Command of command.proto as JSON, in Posecast's axes
+  POSECAST_JSON,               // text: any Command of command.proto as JSON, in the handle's axes
+  POSECAST_SET_ROTATION        // rotation; number: not 0 to teleport. The character keeps its position.
 };
 
 typedef struct posecast_command {
@@ -141,13 +145,24 @@ typedef struct posecast_hit {
   // For a weapon's strike.
   uint64_t attacker;
   const char* weapon;
+  // The character that the one who was hit follows, or 0.
+  uint64_t parent;
+  uint64_t parent_game_id;
 } posecast_hit;
+
+// Something that a tick could not do for a character, such as sweep a weapon that has lost its socket.
+typedef struct posecast_failure {
+  uint64_t character;
+  const char* message;
+  posecast_code code;
+} posecast_failure;
 
 typedef struct posecast_report {
   uint64_t tick;
   posecast_list events;     // posecast_event
   posecast_list movements;  // posecast_movement, for everyone
   posecast_list strikes;    // posecast_hit
+  posecast_list failures;   // posecast_failure
 } posecast_report;
 
 // The mix of two ticks that a client shows.
@@ -174,6 +189,7 @@ typedef struct posecast_hit_query {
   posecast_moment moment;  // In place of that, if it has a `to_tick`.
   uint64_t ignore;         // A character, and whatever follows it.
   uint32_t groups;         // Only characters with one of these bits. Default: all.
+  uint64_t has_groups;     // If this is not 0, `groups` is used even when it is 0, which finds nobody.
 } posecast_hit_query;
 
 typedef struct posecast_machine {
@@ -195,7 +211,7 @@ enum {
   POSECAST_TRIGGER
 };
 
-// Its value is as the graph has it, in Posecast's axes. A trigger's is a bool.
+// A trigger's value is a bool. A target's position is in the space that the target was set in.
 typedef struct posecast_parameter {
   const char* name;
   int32_t type;

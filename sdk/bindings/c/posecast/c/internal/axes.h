@@ -1,9 +1,13 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include <absl/status/statusor.h>
 
 #include "posecast/c/common.h"
 #include "posecast/pose/transform.h"
+#include "posecast/wire/command.h"
 
 namespace posecast::c {
 
@@ -27,6 +31,13 @@ class Axes {
   }
   Transform operator()(const Transform& transform) const;
   glm::mat4 operator()(const glm::mat4& matrix) const;
+
+  // Converts a vector or a target as a length. Other values stay as they are.
+  Value ConvertValue(Value value) const;
+  // Converts every position, rotation and length. An impulse is only turned, and stays in newton-seconds.
+  Command ConvertCommand(Command command) const;
+  // Converts each vector in an event's payload, where a vector is a list of three numbers with no spaces in it.
+  std::string ConvertPayload(std::string_view json) const;
 
  private:
   Axes(const glm::dmat3& turn, double unit) : turn_(turn), unit_(unit) {}

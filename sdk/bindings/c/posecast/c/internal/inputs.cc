@@ -1,5 +1,6 @@
 #include "posecast/c/internal/inputs.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <glm/gtc/type_ptr.hpp>
@@ -13,17 +14,23 @@
 namespace posecast::c {
 namespace {
 
-Placement PlacementIn(const posecast_placement& placement, const Axes& axes) {
-  const auto [x, y, z, w] = placement.rotation;
-  const bool has_rotation = x != 0 || y != 0 || z != 0 || w != 0;
-  return axes(Placement{glm::make_vec3(placement.position), glm::dquat(has_rotation ? w : 1, x, y, z)});
+bool HasRotation(const posecast_placement& placement) {
+  return std::ranges::any_of(placement.rotation, [](double number) { return number != 0; });
 }
 
-absl::StatusOr<Command> CommandIn(const std::string& json) {
+Placement PlacementIn(const posecast_placement& placement, const Axes& axes) {
+  const auto [x, y, z, w] = placement.rotation;
+  return axes(Placement{glm::make_vec3(placement.position), glm::dquat(HasRotation(placement) ? w : 1, x, y, z)});
+}
+
+absl::StatusOr<Command> CommandIn(const std::string& json, const Axes& axes) {
   v1::Command message;
   if (const auto status = google::protobuf::util::JsonStringToMessage(json, &message); !status.ok())
     return absl::InvalidArgumentError("this is no command: " + std::string(status.message()));
-  return wire::Read(message);
+  POSECAST_ASSIGN(Command command, wire::Read(message));
+  // The default radius is in metres already.
+  if (message.has_wield() && !message.wield().has_radius()) return command;
+  return axes.ConvertCommand(std::move(command));
 }
 
 }  // namespace
@@ -33,6 +40,7 @@ absl::StatusOr<WorldOptions> Read(const posecast_world_options* options) {
   WorldOptions read{.stepped = given.stepped != 0};
   if (given.tick_rate != 0) read.tick_rate = given.tick_rate;
   if (given.history_seconds != 0) read.history_seconds = given.history_seconds;
+  read.max_moment_ticks = static_cast<uint32_t>(std::min<uint64_t>(given.max_moment_ticks, UINT32_MAX));
   return read;
 }
 
@@ -43,7 +51,7 @@ absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const
                       .placement = PlacementIn(given.placement, axes),
                       .rig = TextOf(given.rig),
                       .game_id = given.game_id,
-                      .groups = given.groups != 0 ? given.groups : 1};
+                      .groups = given.groups != 0 || given.has_groups != 0 ? given.groups : 1};
 }
 
 absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) {
@@ -63,7 +71,7 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
     case POSECAST_SET_ID:
       return SetParameter{name, text};
     case POSECAST_SET_VECTOR:
-      return SetParameter{name, position};
+      return SetParameter{name, axes.Point(position)};
     case POSECAST_SET_TARGET:
       return SetParameter{name, Target{Target::Space::kWorld, axes.Point(position)}};
     case POSECAST_SET_TRIGGER:
@@ -71,7 +79,11 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
       return SetParameter{name, command.kind == POSECAST_SET_TRIGGER};
     case POSECAST_PLACE:
     case POSECAST_TELEPORT:
-      return Place{PlacementIn(command.placement, axes), command.kind == POSECAST_TELEPORT};
+      return Place{.placement = PlacementIn(command.placement, axes),
+                   .teleport = command.kind == POSECAST_TELEPORT,
+                   .keeps_rotation = !HasRotation(command.placement)};
+    case POSECAST_SET_ROTATION:
+      return Place{.placement = PlacementIn(command.placement, axes), .teleport = number != 0, .keeps_position = true};
     case POSECAST_SET_RATE:
       return SetRate{number};
     case POSECAST_PLAY:
@@ -87,7 +99,7 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
     case POSECAST_APPLY_ROOT_MOTION:
       return ApplyRootMotion{number != 0};
     case POSECAST_JSON:
-      return CommandIn(text);
+      return CommandIn(text, axes);
     default:
       return absl::InvalidArgumentError("there is no kind of command " + std::to_string(command.kind));
   }
@@ -105,7 +117,7 @@ absl::StatusOr<HitQuery> Read(const posecast_hit_query* query, const Axes& axes)
   if (given.moment.to_tick != 0)
     read.when = Moment{given.moment.from_tick, given.moment.to_tick, given.moment.fraction};
   if (given.ignore != 0) read.filter.ignore = {given.ignore};
-  if (given.groups != 0) read.filter.groups = given.groups;
+  if (given.groups != 0 || given.has_groups != 0) read.filter.groups = given.groups;
   return read;
 }
 

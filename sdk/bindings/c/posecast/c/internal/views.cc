@@ -45,14 +45,7 @@ posecast_machine MachineView(const MachineState& machine) {
           transition ? transition->progress : 0};
 }
 
-}  // namespace
-
-posecast_placement ViewOf(const Placement& placement, const Axes& axes) {
-  const auto [position, rotation] = axes(placement);
-  return {{position.x, position.y, position.z}, {rotation.x, rotation.y, rotation.z, rotation.w}};
-}
-
-posecast_event ViewOf(const Event& event) {
+posecast_event EventView(const Event& event) {
   return {event.tick,
           event.character,
           event.name.c_str(),
@@ -62,6 +55,13 @@ posecast_event ViewOf(const Event& event) {
           static_cast<int32_t>(event.phase),
           event.weight,
           event.fraction};
+}
+
+}  // namespace
+
+posecast_placement ViewOf(const Placement& placement, const Axes& axes) {
+  const auto [position, rotation] = axes(placement);
+  return {{position.x, position.y, position.z}, {rotation.x, rotation.y, rotation.z, rotation.w}};
 }
 
 posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
@@ -76,7 +76,20 @@ posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
           {normal.x, normal.y, normal.z},
           axes.Length(hit.distance),
           0,
-          ""};
+          "",
+          hit.parent,
+          hit.parent_game_id};
+}
+
+posecast_list EventsView::Show(std::span<const Event> events, const Axes& axes) {
+  const posecast_list list = ListViews(events, events_, EventView);
+  if (axes.changes_nothing()) return list;
+  payloads_.resize(events.size());
+  for (size_t i = 0; i < events.size(); ++i) {
+    payloads_[i] = axes.ConvertPayload(events[i].payload);
+    events_[i].payload = payloads_[i].c_str();
+  }
+  return list;
 }
 
 const posecast_report* ReportView::Show(const TickReport& report, const Axes& axes) {
@@ -91,13 +104,20 @@ const posecast_report* ReportView::Show(const TickReport& report, const Axes& ax
     hit.weapon = strike.weapon.c_str();
     return hit;
   };
-  view_ = {report.tick, ListViews(report.events, events_, [](const Event& event) { return ViewOf(event); }),
-           ListViews(report.movements, movements_, movement_view), ListViews(report.strikes, strikes_, strike_view)};
+  failure_messages_.clear();
+  failure_messages_.reserve(report.failures.size());
+  const auto failure_view = [&](const Failure& failure) {
+    return posecast_failure{failure.character, failure_messages_.emplace_back(failure.status.message()).c_str(),
+                            static_cast<posecast_code>(failure.status.code())};
+  };
+  view_ = {report.tick, events_.Show(report.events, axes), ListViews(report.movements, movements_, movement_view),
+           ListViews(report.strikes, strikes_, strike_view), ListViews(report.failures, failures_, failure_view)};
   return &view_;
 }
 
 const posecast_state* StateView::Show(CharacterState state, const Axes& axes) {
   state_ = std::move(state);
+  for (SetParameter& parameter : state_.parameters) parameter.value = axes.ConvertValue(std::move(parameter.value));
   view_ = {state_.tick,
            state_.graph.c_str(),
            ViewOf(state_.placement, axes),

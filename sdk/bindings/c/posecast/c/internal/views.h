@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "posecast/c/internal/axes.h"
@@ -12,8 +13,17 @@
 namespace posecast::c {
 
 posecast_placement ViewOf(const Placement& placement, const Axes& axes);
-posecast_event ViewOf(const Event& event);
 posecast_hit ViewOf(const Hit& hit, const Axes& axes);
+
+// It copies payloads only to change their axes.
+class EventsView {
+ public:
+  posecast_list Show(std::span<const Event> events, const Axes& axes);
+
+ private:
+  std::vector<posecast_event> events_;
+  std::vector<std::string> payloads_;
+};
 
 class ReportView {
  public:
@@ -21,9 +31,11 @@ class ReportView {
 
  private:
   posecast_report view_{};
-  std::vector<posecast_event> events_;
+  EventsView events_;
   std::vector<posecast_movement> movements_;
   std::vector<posecast_hit> strikes_;
+  std::vector<posecast_failure> failures_;
+  std::vector<std::string> failure_messages_;
 };
 
 class StateView {

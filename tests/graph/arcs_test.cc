@@ -1,0 +1,85 @@
+// A mix whose inputs drift past half a turn apart keeps to the arc that it was on.
+#include <cmath>
+
+#include "harness/gltf_writer.h"
+#include "harness/worlds.h"
+#include "support/actor.h"
+#include "support/matchers.h"
+
+namespace posecast::test {
+namespace {
+
+constexpr double kRate = 30;
+
+// In Spin, the joint "top" makes a whole turn about Y in a second. In Still, it does not turn.
+class SpinnerFolder : public PuppetFolder {
+ public:
+  explicit SpinnerFolder(const std::string& pose) : PuppetFolder(R"("pose": )" + pose) {
+    GltfWriter::Channel spin{1, "rotation"};
+    for (int key = 0; key <= 60; ++key) {
+      const glm::quat turn(Turn(6 * key, kY));
+      spin.times.push_back(static_cast<float>(key) / 60);
+      spin.values.insert(spin.values.end(), {turn.x, turn.y, turn.z, turn.w});
+    }
+    GltfWriter gltf;
+    gltf.Animation("Spin", {spin});
+    gltf.Animation("Still", {{1, "rotation", {0, 1}, {0, 0, 0, 1, 0, 0, 0, 1}}});
+    Write("puppet.glb", gltf.Glb(R"("skins": [{"joints": [0, 1, 2]}], "nodes": [{"name": "root", "children": [1]},
+        {"name": "top", "children": [2]}, {"name": "tip", "translation": [0, 0, 1]}])"));
+  }
+};
+
+// Where the tip is in the normalized weighted sum of no turn and Spin's turn, with neither sign changed.
+auto IsOnTheArc(int tick, double spin_weight) {
+  const double half = glm::radians(180 * tick / kRate);
+  const double angle = 2 * std::atan2(spin_weight * std::sin(half), spin_weight * std::cos(half) + 1 - spin_weight);
+  return IsWithin(2e-3, glm::dvec3(std::sin(angle), 0, std::cos(angle)));
+}
+
+// The fade starts on tick 9, at 108 degrees, and ends on tick 24, at 288.
+constexpr const char* kFade = R"({"machine": {"initial": "spin",
+    "states": {"spin": {"pose": "Spin"}, "still": {"pose": "Still"}},
+    "transitions": [{"from": "spin", "to": "still", "exit_time": 0.3, "duration": 0.5}]}})";
+
+TEST(Arcs, AFadeOutOfASpinDoesNotFlip) {
+  Actor actor(SpinnerFolder(kFade), {"main"}, kRate);
+  actor.Step(9);
+  for (int tick = 10; tick <= 24; ++tick)
+    EXPECT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, (24 - tick) / 15.0)) << tick;
+}
+
+TEST(Arcs, NorDoesABlendOrALayer) {
+  for (const char* pose : {R"({"blend": {"by": "0.25", "from": "Spin", "to": "Still"}})",
+                           R"({"blend": {"by": "0.75", "from": "Still", "to": "Spin", "sync": false}})",
+                           R"({"layers": {"base": "Spin", "layers": [{"pose": "Still", "weight": 0.25}]}})",
+                           R"({"layers": {"base": "Still", "layers": [{"pose": "Spin", "weight": 0.75}]}})"}) {
+    Actor actor(SpinnerFolder(pose), {"main"}, kRate);
+    for (int tick = 1; tick <= 28; ++tick)
+      ASSERT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick << " of " << pose;
+  }
+}
+
+TEST(Arcs, NorDoesAFadeIntoAnotherGraph) {
+  const SpinnerFolder folder(R"("Still")");
+  folder.AddGraph("spin", R"("pose": "Spin")");
+  Actor actor(folder, {"main"}, kRate);
+  glm::vec3 tip = actor.Send(ChangeGraph{"spin", "", 0.7}).Joint("tip").translation;
+  for (int tick = 1; tick <= 30; ++tick) {
+    const glm::vec3 before = std::exchange(tip, actor.Step().Joint("tip").translation);
+    // A flip would move it by over 1.4 m.
+    ASSERT_LT(glm::distance(before, tip), 0.6) << tick;
+  }
+}
+
+TEST(Arcs, ASnapshotKeepsTheArc) {
+  const auto catalog = SpinnerFolder(kFade).Load();
+  Actor first(catalog, {"main"}, kRate);
+  Actor second(catalog, {"main"}, kRate);
+  ASSERT_THAT(second.world().LoadSnapshot(first.Step(17).world().SaveSnapshot().value()), IsOk());
+  EXPECT_THAT(second.Joint("tip").translation, IsOnTheArc(17, 7 / 15.0));
+  EXPECT_THAT(second.Step().Joint("tip").translation, IsOnTheArc(18, 6 / 15.0));
+  EXPECT_EQ(second.world().Hash(), first.Step().world().Hash());
+}
+
+}  // namespace
+}  // namespace posecast::test
