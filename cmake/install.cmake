@@ -70,7 +70,7 @@ if(TARGET posecast_lua)
   install(DIRECTORY sdk/bindings/lua/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/lua/5.4)
 endif()
 
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY proto/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast/proto)
 if(POSECAST_BUILD_TOOLS)

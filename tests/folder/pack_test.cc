@@ -34,7 +34,7 @@ TEST_F(Packs, PlayAsTheirFilesDo) {
   const Rig& from = imported.world().rig(1);
   const Rig& to = cooked.world().rig(1);
   EXPECT_EQ(to.mesh, from.mesh);
-  EXPECT_EQ(to.hit_bounds.reach, from.hit_bounds.reach);
+  EXPECT_EQ(to.hit_bounds.hitbox_reach, from.hit_bounds.hitbox_reach);
   ASSERT_THAT(to.ragdoll, SizeIs(from.ragdoll.size()));
   EXPECT_EQ(to.ragdoll.back().limits.in_child, from.ragdoll.back().limits.in_child);
   EXPECT_EQ(to.ragdoll.back().limits.most, from.ragdoll.back().limits.most);
@@ -71,7 +71,7 @@ TEST_F(Packs, OneThatIsDamagedCutOrFromALaterReleaseIsRefused) {
   damaged[whole.size() / 2] ^= 1;
   for (const auto& [bytes, cause] : {std::pair(damaged, "checksum"),
                                      {whole.substr(0, whole.size() - 1), "cut short"},
-                                     {"posecast pack 2" + whole.substr(15), "of format 2"},
+                                     {"posecast pack 99" + whole.substr(15), "of format 99"},
                                      {"{}", "not a Posecast pack"}}) {
     EXPECT_EQ(Load(out.Write("a.pack", bytes)), nullptr);
     EXPECT_THAT(diagnostics.lines().back(), HasSubstr(cause));

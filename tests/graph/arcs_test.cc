@@ -54,8 +54,13 @@ TEST(Arcs, NorDoesABlendOrALayer) {
                            R"({"layers": {"base": "Spin", "layers": [{"pose": "Still", "weight": 0.25}]}})",
                            R"({"layers": {"base": "Still", "layers": [{"pose": "Spin", "weight": 0.75}]}})"}) {
     Actor actor(SpinnerFolder(pose), {"main"}, kRate);
-    for (int tick = 1; tick <= 28; ++tick)
+    for (int tick = 1; tick <= 26; ++tick)
       ASSERT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick << " of " << pose;
+    // Near a whole turn the inputs are alike again, and the mix goes back to the short arc without a jump.
+    for (int tick = 27; tick <= 90; ++tick) {
+      const glm::vec3 before = actor.Joint("tip").translation;
+      ASSERT_LT(glm::distance(before, actor.Step().Joint("tip").translation), 0.4) << tick << " of " << pose;
+    }
   }
 }
 

@@ -39,8 +39,8 @@ TEST(Advice, NamesAReverseThatSyncOverrides) {
                         sync + "}}")
         .Problems(kAdvice);
   };
-  EXPECT_THAT(problems("true"), HasSubstr("'reverse'"));
-  EXPECT_THAT(problems("false"), Not(HasSubstr("'reverse'")));
+  EXPECT_THAT(problems("true"), HasSubstr("sync overrides this"));
+  EXPECT_THAT(problems("false"), Not(HasSubstr("sync overrides this")));
 }
 
 }  // namespace

@@ -93,22 +93,25 @@ TEST(Feet, TiltToTheSlopeAndTakeTheWorldsHeights) {
   EXPECT_THAT(actor.Joint("foot_l").rotation, IsTurn(45, kX));
 }
 
-// A leg of two 0.4 m bones under an armature of that scale. Its knee is that many metres ahead of a straight line.
-Actor OnOneLeg(const std::string& pose, double knee, double scale = 1) {
+// Legs of two 0.4 m bones under an armature of that scale. One's knee is that many metres ahead of a straight line.
+Actor OnLegs(const std::string& pose, double knee, double scale = 1) {
   const PuppetFolder folder(R"("pose": )" + pose);
   folder.Write("puppet.glb",
-               GltfWriter().Glb(fmt::format(R"("skins": [{{"joints": [1, 2, 3, 4]}}], "nodes": [
+               GltfWriter().Glb(fmt::format(R"("skins": [{{"joints": [1, 2, 3, 4, 5, 6, 7]}}], "nodes": [
       {{"name": "armature", "scale": [{0}, {0}, {0}], "children": [1]}},
-      {{"name": "hips", "translation": [0, {1}, 0], "children": [2]}}, {{"name": "thigh", "children": [3]}},
-      {{"name": "shin", "translation": [0, {2}, {3}], "children": [4]}}, {{"name": "foot", "translation": [0, {2}, {4}]}}])",
+      {{"name": "hips", "translation": [0, {1}, 0], "children": [2, 5]}}, {{"name": "thigh", "children": [3]}},
+      {{"name": "shin", "translation": [0, {2}, {3}], "children": [4]}}, {{"name": "foot", "translation": [0, {2}, {4}]}},
+      {{"name": "other_thigh", "children": [6]}}, {{"name": "other_shin", "translation": [0, {2}, 0], "children": [7]}},
+      {{"name": "other_foot", "translation": [0, {2}, 0]}}])",
                                             scale, 0.9 / scale, -0.4 / scale, knee / scale, -knee / scale)));
   return Actor(folder);
 }
 
 TEST(Feet, BendANearlyStraightKneeForwards) {
   for (const double knee : {-0.03, -0.005, 0.0, 0.005}) {
-    const Actor actor =
-        OnOneLeg(R"({"feet": {"pose": {"rest": {}}, "feet": [{"joint": "foot", "height": 0.2}]}})", knee);
+    const Actor actor = OnLegs(
+        R"({"feet": {"pose": {"rest": {}}, "hips": "hips", "feet": [{"joint": "foot", "height": 0.2}, {"joint": "other_foot", "height": 0}]}})",
+        knee);
     // The hip and the foot are 0.6 m apart, so the knee stands out from the middle of that.
     EXPECT_THAT(Where(actor, "shin"), IsWithin(1e-3, glm::dvec3(0, 0.6, std::sqrt(0.16 + knee * knee - 0.09)))) << knee;
   }
@@ -116,11 +119,11 @@ TEST(Feet, BendANearlyStraightKneeForwards) {
 
 TEST(ScaledArmatures, TakeAGraphsLengthsInMetres) {
   for (const double scale : {1.0, 0.01}) {
-    const Actor reaching = OnOneLeg(R"j({"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot",
+    const Actor reaching = OnLegs(R"j({"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot",
                                                          "target": "at_joint('hips', vec(0, -0.5, 0.2))"}})j",
-                                    0.1, scale);
+                                  0.1, scale);
     EXPECT_THAT(Where(reaching, "foot"), IsWithin(1e-3, glm::dvec3(0, 0.4, 0.2))) << scale;
-    const Actor moved = OnOneLeg(
+    const Actor moved = OnLegs(
         R"j({"transform": {"pose": {"rest": {}}, "joint": "foot", "translation": "vec(0.1, 0, 0)"}})j", 0.1, scale);
     EXPECT_THAT(Where(moved, "foot"), IsAt(0.1, 0.1, 0)) << scale;
   }

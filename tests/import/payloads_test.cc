@@ -22,6 +22,13 @@ TEST(CuePayload, GetsItsDefaultsAndItsDeclaredTypes) {
             R"({"at":[1,2.5,3],"more":["2"],"n":2,"on":true})");
 }
 
+TEST(CuePayload, HasSpacesInEachListOfThreeThatIsNoVector) {
+  EXPECT_EQ(PayloadOf(R"("cue": "all", "payload": {"on": true, "n": 1, "at": [1, 2, 3], "more": {"x": [4, 5, 6]}})"),
+            R"({"at":[1,2,3],"more":{"x":[4, 5, 6]},"n":1,"on":true})");
+  EXPECT_EQ(PayloadOf(R"("native": "AE_OWN", "payload": {"path": [[1, 2, 3]], "sparkColor": [1, 0, 0]})"),
+            R"({"path":[[1,2,3]],"sparkColor":[1, 0, 0]})");
+}
+
 TEST(CuePayload, ThatDoesNotFitItsTypeIsAnError) {
   EXPECT_THAT(WithEvent(R"("cue": "stpe")").Problems(),
               HasSubstr("error: there is no cue type 'stpe'; did you mean 'step'?"));

@@ -33,7 +33,7 @@ TEST_F(LateKeys, StartTheLoopAndKeepTheirTimes) {
   EXPECT_EQ(walk.duration(), 9);
   EXPECT_NEAR(walk.root.Between(0, 8.5).z, 1, 1e-5);
   EXPECT_NEAR(walk.ground_speed.value_or(0), 2, 1e-5);
-  EXPECT_EQ(rig->import_revision, 1);
+  EXPECT_EQ(rig->import_revision, 2);
 }
 
 TEST_F(LateKeys, CountFromACutAndComeFromOtherFiles) {

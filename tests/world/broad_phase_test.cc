@@ -81,7 +81,8 @@ TEST_F(BroadPhase, FindsEveryHitboxThatLocateShows) {
     const Moment moment = AnyMoment();
     const Overlap sphere{AnyPoint(10), 6};
     std::set<std::pair<CharacterId, std::string>> in_sphere;
-    for (const Hit& hit : world.FindHits({sphere, moment}).value()) in_sphere.emplace(hit.character, hit.hitbox);
+    const std::vector<Hit> hits = world.FindHits({sphere, moment}).value();
+    for (const Hit& hit : hits) in_sphere.emplace(hit.character, hit.hitbox);
 
     for (const CharacterId id : world.characters()) {
       const Location location = world.Locate({.character = id, .when = moment, .hitboxes = true}).value();
@@ -131,7 +132,7 @@ TEST(AProp, StopsNoShotWhileItIsHeldUnlessItAsksForHitboxes) {
     Actor holder(folder);
     World& world = holder.world();
     const CharacterId prop = world.Spawn({.placement = {{0.8, 1.4, 0}}, .rig = rig}).value();
-    const HitQuery shot{Ray{{0.8, 1.9, 5}, -kZ}};
+    const HitQuery shot{Ray{{0.8, 1.5, 5}, -kZ}};
     EXPECT_THAT(holder.Step().world().FindHits(shot).value(), SizeIs(1)) << rig;
     ASSERT_THAT(world.Send(prop, {{Follow{holder.id(), "grip"}}}), IsOk());
     EXPECT_THAT(holder.Step().world().FindHits(shot).value(), SizeIs(rig == "guard" ? 1 : 0)) << rig;

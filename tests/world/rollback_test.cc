@@ -56,6 +56,13 @@ TEST_F(Rollback, OtherTicksDeliverWhatDiffersAndPutWindowsRight) {
   EXPECT_THAT(watcher.frames(), SizeIs(11));
 }
 
+TEST_F(Rollback, ANewWindowThatLiesWhollyInTheTicksThatRunAgainIsDelivered) {
+  venue.Send(1, SetRate{0});
+  EXPECT_EQ(RunTo(15), "");
+  ASSERT_THAT(world.Restore(start), IsOk());
+  EXPECT_THAT(RunTo(15), testing::MatchesRegex("3:beat [0-9]+:\\[guard [0-9]+:guard]"));
+}
+
 TEST_F(Rollback, NothingOfAConfirmedTickIsDeliveredAgain) {
   RunTo(8);
   world.Confirm(6);
@@ -155,7 +162,7 @@ TEST_F(Rollback, ADamagedOrMismatchedSnapshotIsRefusedWhole) {
     ASSERT_THAT(world.LoadSnapshot(damaged), Not(IsOk())) << i;
     ASSERT_EQ(world.LoadSnapshot(good.substr(0, i)).code(), kDataLoss) << i;
   }
-  EXPECT_THAT(world.LoadSnapshot("posecast snapshot 2\n"), Fails(kFailedPrecondition, "format 2"));
+  EXPECT_THAT(world.LoadSnapshot("posecast snapshot 99\n"), Fails(kFailedPrecondition, "format 99"));
   EXPECT_THAT(world.LoadSnapshot(good, 1), Fails(kInvalidArgument, "a world's snapshot"));
   EXPECT_EQ(world.Hash(), hash);
   EXPECT_THAT(NewWorld(Sentry(), 30).LoadSnapshot(good), Fails(kFailedPrecondition, "8 Hz"));

@@ -173,5 +173,14 @@ TEST(NewWorlds, OptionsOutOfRangeAreRefused) {
   EXPECT_THAT(World::Create(nullptr), Fails(absl::StatusCode::kInvalidArgument, "catalog"));
 }
 
+TEST(APlace, KeepsThePartThatItLeavesOut) {
+  Actor actor(R"("pose": "A")");
+  actor.Send(Place{{{5, 0, 7}}}).Send(Place{.placement = {{}, Turn(90, kY)}, .keeps_position = true}).Step();
+  EXPECT_THAT(actor.placement().position, IsAt(5, 0, 7));
+  EXPECT_THAT(actor.Send(Place{.placement = {{1, 0, 0}}, .keeps_rotation = true}).Step().placement().rotation,
+              IsTurn(90, kY));
+  EXPECT_THAT(actor.placement().position, IsAt(1, 0, 0));
+}
+
 }  // namespace
 }  // namespace posecast::test

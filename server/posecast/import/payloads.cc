@@ -77,7 +77,7 @@ nlohmann::json ReadPayloadField(const std::string& name, const v1::PayloadField&
   return json;
 }
 
-bool IsNameOfColour(std::string_view key) {
+bool IsNameOfColour(const std::string& key) {
   const std::string name = absl::AsciiStrToLower(key);
   return std::ranges::any_of(std::array{"color", "colour", "rgb", "tint"},
                              [&](const char* word) { return absl::StrContains(name, word); });

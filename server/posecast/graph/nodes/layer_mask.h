@@ -21,10 +21,11 @@ class LayerMask {
   void Read(Context& context) const {
     if (varies_) ReadExpressions(context);
   }
-  // The joint's weight, or nothing if an expression chooses the mask.
+  // The joint's weight, or nothing if an expression chooses the mask or its name was an error.
   std::optional<float> FixedWeight(const Program& program, int joint) const {
-    if (varies_) return std::nullopt;
-    return from_.mask == Operation::kNone ? 1 : program.library.masks[from_.mask][joint];
+    if (!varies_ && from_.mask == Operation::kNone) return 1;
+    if (varies_ || from_.mask >= program.library.masks.size()) return std::nullopt;
+    return program.library.masks[from_.mask][joint];
   }
 
   // Writes what must come just before the mix, and returns the mask to give it.
