@@ -124,15 +124,16 @@ TEST(AMoment, CannotMixTicksThatAreFarApart) {
 
 TEST(AProp, StopsNoShotWhileItIsHeldUnlessItAsksForHitboxes) {
   const PuppetFolder folder(R"("pose": "A")", kSpheres);
-  folder.Write("stick.glb", GltfWriter().Glb(R"("skins": [{"joints": [0, 1]}],
-      "nodes": [{"name": "base", "children": [1]}, {"name": "end", "translation": [0, 1, 0]}])"));
+  folder.Write("stick.glb", GltfWriter().Glb(R"("skins": [{"joints": [0, 1, 2, 3]}],
+      "nodes": [{"name": "a", "children": [1]}, {"name": "b", "translation": [0, 0.3, 0], "children": [2]},
+                {"name": "c", "translation": [0, 0.4, 0], "children": [3]}, {"name": "d", "translation": [0, 0.3, 0]}])"));
   folder.Write("stick.rig.json", R"({"model": "stick.glb"})");
   folder.Write("guard.rig.json", R"({"model": "stick.glb", "fit_hitboxes": "skeleton"})");
   for (const std::string rig : {"stick", "guard"}) {
     Actor holder(folder);
     World& world = holder.world();
     const CharacterId prop = world.Spawn({.placement = {{0.8, 1.4, 0}}, .rig = rig}).value();
-    const HitQuery shot{Ray{{0.8, 1.5, 5}, -kZ}};
+    const HitQuery shot{Ray{{0.8, 1.9, 5}, -kZ}};
     EXPECT_THAT(holder.Step().world().FindHits(shot).value(), SizeIs(1)) << rig;
     ASSERT_THAT(world.Send(prop, {{Follow{holder.id(), "grip"}}}), IsOk());
     EXPECT_THAT(holder.Step().world().FindHits(shot).value(), SizeIs(rig == "guard" ? 1 : 0)) << rig;
