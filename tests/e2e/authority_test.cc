@@ -68,7 +68,7 @@ TEST(EndToEnd, AReplayOnOtherAssetsFailsThoughNoHashDiffers) {
                R"({"model": "puppet.glb", "hitboxes": {"skull": {"joint": "head", "radius": 0.2}}})");
   Process replay({"posecast", "replay", folder.path(), folder.path() / "log"});
   EXPECT_EQ(replay.Wait(), 1);
-  EXPECT_THAT(replay.err(), testing::ContainsRegex("other assets.*[0-9a-f]{16}\\.pack"));
+  EXPECT_THAT(replay.err(), testing::ContainsRegex("not known to be the log's.*[0-9a-f]{16}\\.pack"));
   EXPECT_THAT(replay.out(), Not(HasSubstr("matches")));
 }
 
@@ -87,7 +87,7 @@ TEST(EndToEnd, AReplayNamesTheTickFromWhichAChangedGraphRan) {
   folder.AddGraph("main", graph(3));
   Process replay({"posecast", "replay", folder.path(), folder.path() / "log"});
   EXPECT_EQ(replay.Wait(), 1);
-  EXPECT_THAT(replay.err(), HasSubstr("from tick 1 on, this ran on other assets"));
+  EXPECT_THAT(replay.err(), HasSubstr("from tick 1 on, this ran on assets that are not known"));
 }
 
 TEST(EndToEnd, TheAuthoritySamplesRun) {

@@ -9,7 +9,7 @@ namespace {
 constexpr const char* kLungeRig = R"("clips": {"Travel": {"root_motion": true,
     "tracks": [{"events": [{"time": 0.15, "cue": "grunt"}, {"time": 0.25, "end": 0.75, "cue": "blade"}]}]}})";
 
-void ExpectAReloadToChangeNothing(const std::string& pose) {
+void ExpectAReloadToChangeNothing(const std::string& pose, const std::string& edited) {
   constexpr int kTicks = 16;
   for (int reload_tick = 1; reload_tick < kTicks; ++reload_tick) {
     SCOPED_TRACE(reload_tick);
@@ -20,7 +20,7 @@ void ExpectAReloadToChangeNothing(const std::string& pose) {
     twin.Step(reload_tick);
     reloaded.Step(reload_tick);
 
-    files.AddGraph("main", R"("parameters": {"added": {"type": "float"}}, "pose": )" + pose);
+    files.AddGraph("main", R"("parameters": {"added": {"type": "float"}}, "pose": )" + edited);
     Diagnostics diagnostics;
     ASSERT_TRUE(folder->Reload(diagnostics));
     ASSERT_THAT(reloaded.world().Reload(folder->catalog()), IsOk());
@@ -31,6 +31,15 @@ void ExpectAReloadToChangeNothing(const std::string& pose) {
     }
     EXPECT_EQ(reloaded.TakeEvents(), twin.TakeEvents());
   }
+}
+
+// The edits leave the node where it is, wrap another round it, and move it to a second layer.
+void ExpectAReloadToChangeNothing(const std::string& pose) {
+  ExpectAReloadToChangeNothing(pose, pose);
+  ExpectAReloadToChangeNothing(pose, R"({"transform": {"joint": "head", "scale": 2, "pose": )" + pose + "}}");
+  const std::string layer = R"({"root_motion": true, "pose": )" + pose + "}]}}";
+  ExpectAReloadToChangeNothing(R"({"layers": {"base": "Nod", "layers": [)" + layer,
+                               R"({"layers": {"base": "Nod", "layers": [{"pose": "Bend"}, )" + layer);
 }
 
 TEST(ReloadInMidMove, ALungeKeepsItsDistanceAndItsSwingStaysOneWindow) {

@@ -3,6 +3,7 @@
 
 #include "harness/gltf_writer.h"
 #include "harness/worlds.h"
+#include "posecast/folder/graph_folder.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 
@@ -24,6 +25,13 @@ class SpinnerFolder : public PuppetFolder {
     GltfWriter gltf;
     gltf.Animation("Spin", {spin});
     gltf.Animation("Still", {{1, "rotation", {0, 1}, {0, 0, 0, 1, 0, 0, 0, 1}}});
+    // A third of the spin, on that joint alone and on each joint.
+    const glm::quat third(Turn(120, kY));
+    const auto third_of = [&](int node) {
+      return GltfWriter::Channel{node, "rotation", {0, 1}, {0, 0, 0, 1, third.x, third.y, third.z, third.w}};
+    };
+    gltf.Animation("Third", {third_of(1)});
+    gltf.Animation("Thirds", {third_of(0), third_of(1), third_of(2)});
     Write("puppet.glb", gltf.Glb(R"("skins": [{"joints": [0, 1, 2]}], "nodes": [{"name": "root", "children": [1]},
         {"name": "top", "children": [2]}, {"name": "tip", "translation": [0, 0, 1]}])"));
   }
@@ -63,6 +71,48 @@ TEST(Arcs, NorDoesABlendOrALayer) {
       ASSERT_LT(glm::distance(before, actor.Step().Joint("tip").translation), 0.42) << tick << " of " << pose;
     }
   }
+}
+
+TEST(Arcs, NorDoesASpinThatAdditiveLayersAddUpTo) {
+  Actor actor(
+      SpinnerFolder(R"({"blend": {"by": "0.25", "sync": false, "to": "Still", "from": {"layers": {"base": "Third",
+      "layers": [{"pose": "Third", "additive": {}}, {"pose": "Third", "additive": {}}]}}}})"),
+      {"main"}, kRate);
+  for (int tick = 1; tick <= 26; ++tick)
+    ASSERT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick;
+}
+
+TEST(Arcs, NorDoesOneThatAChainAddsUpToInModelSpace) {
+  Actor actor(SpinnerFolder(R"({"layers": {"base": "Thirds",
+                                           "layers": [{"pose": "Still", "weight": 0.25, "space": "model"}]}})"),
+              {"main"}, kRate);
+  for (int tick = 1; tick <= 26; ++tick)
+    ASSERT_THAT(actor.Step().Joint("tip").rotation * glm::vec3(kZ), IsOnTheArc(tick, 0.75)) << tick;
+}
+
+TEST(Arcs, NorDoesATransformAtPartOfItsWeight) {
+  Actor replaced(SpinnerFolder(R"j({"transform": {"pose": "Spin", "joint": "top", "weight": 0.25, "replace": true,
+                                                  "rotation": "vec(0, 0, 0)"}})j"),
+                 {"main"}, kRate);
+  Actor turned(SpinnerFolder(R"j({"transform": {"pose": "Still", "joint": "top", "weight": 0.75,
+                                                "rotation": "vec(0, yaw, 0)"}}, "parameters": {"yaw": {"type": "float"}})j"),
+               {"main"}, kRate);
+  for (int tick = 1; tick <= 26; ++tick) {
+    ASSERT_THAT(replaced.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick;
+    ASSERT_THAT(turned.Set("yaw", 12.0 * tick).Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick;
+  }
+}
+
+TEST(Arcs, AReloadThatMovesTheMixKeepsTheArc) {
+  const SpinnerFolder files(kFade);
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(files.path()).value();
+  Actor actor(folder->catalog(), {"main"}, kRate);
+  actor.Step(17);
+  files.AddGraph("main", R"("pose": {"layers": {"layers": [], "base": )" + std::string(kFade) + "}}");
+  Diagnostics diagnostics;
+  ASSERT_TRUE(folder->Reload(diagnostics)) << diagnostics.status();
+  ASSERT_THAT(actor.world().Reload(folder->catalog()), IsOk());
+  EXPECT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(18, 6 / 15.0));
 }
 
 TEST(Arcs, NorDoesAFadeIntoAnotherGraph) {

@@ -164,6 +164,17 @@ TEST(LookAt, DoesNotJumpWhenItsTargetPassesBehind) {
   }
 }
 
+TEST(LookAt, DoesNotJumpWhileItsPoseTumbles) {
+  Actor actor(R"j("parameters": {"tumble": {"type": "float"}}, "pose": {"look_at": {"target": "vec(0, 1.6, 50)",
+      "chain": ["head"], "pose": {"transform": {"pose": "A", "joint": "root", "rotation": "vec(tumble, 0, 0)"}}}})j");
+  glm::dquat head = actor.Joint("head").rotation;
+  for (int degrees = 1; degrees <= 360; ++degrees) {
+    const glm::dquat before = std::exchange(head, actor.Set("tumble", degrees).Step().Joint("head").rotation);
+    // It gives up its 60 degrees over the pose's last 20, on top of the pose's own degree.
+    ASSERT_GT(std::abs(glm::dot(before, head)), std::cos(glm::radians(4.1) / 2)) << degrees;
+  }
+}
+
 TEST(LookAt, StopsAtItsLimits) {
   EXPECT_THAT(Looking({100, 900, -100}, R"(, "max_yaw": 70, "max_pitch": 20)").Joint("head").rotation,
               IsRotation(Turn(70, kY) * Turn(-20, kX)));

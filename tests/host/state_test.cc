@@ -105,6 +105,20 @@ TEST_F(SavedState, ACallThatIsSentAgainAfterARestartAppliesOnce) {
   }
 }
 
+TEST_F(SavedState, AWorldThatIsAlsoRecordedOutlivesAKill) {
+  server.reset();
+  server = Server::Start(Sentry(), {.listen = Address::Parse(address, 0).value(),
+                                    .state_folder = folder.path() / "state",
+                                    .log_folder = folder.path() / "logs"})
+               .value();
+  ASSERT_THAT(control.CreateWorld("new", {.stepped = true}), IsOk());
+  ASSERT_THAT(control.Step("new", {.spawns = {{"main"}}}), IsOk());
+  const uint64_t hash = control.Hash("new").value().hash;
+  Kill();
+  Restart();
+  EXPECT_EQ(control.Hash("new").value().hash, hash);
+}
+
 TEST_F(SavedState, RulesOfViewAreKept) {
   ASSERT_THAT(control.SetView("w", "ann", ViewRule{.hidden = {1}}), IsOk());
   for (const bool is_killed : {true, false}) {

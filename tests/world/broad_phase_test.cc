@@ -117,6 +117,9 @@ TEST(AMoment, CannotMixTicksThatAreFarApart) {
   EXPECT_THAT(usual.FindHits({Ray(), Moment{23, 30, 0.5}}), Fails(kOutOfRange, "max_moment_ticks"));
   EXPECT_THAT(usual.Locate({1, Moment{2, 30, 0.5}}), Fails(kOutOfRange, "max_moment_ticks"));
 
+  EXPECT_THAT(usual.FindHits({Ray(), Moment{20, 21, 4}}), IsOk());
+  EXPECT_THAT(usual.FindHits({Ray(), Moment{20, 21, 4.5}}), Fails(kOutOfRange, "3.5 ticks past its second"));
+
   const World strict = after_a_second({.max_moment_ticks = 1});
   EXPECT_THAT(strict.FindHits({Ray(), Moment{29, 30, 0.5}}), IsOk());
   EXPECT_THAT(strict.FindHits({Ray(), Moment{28, 30, 0.5}}), Fails(kOutOfRange, "max_moment_ticks"));

@@ -100,6 +100,25 @@ TEST(AWeapon, StrikesOnceAcrossAReloadInMidSwing) {
   EXPECT_EQ(duel.Run(10), 1);
 }
 
+TEST(AWeapon, StrikesOnceAcrossAReloadThatAddsCuesBetweenTwinWindows) {
+  const auto rig = [](const std::string& more) {
+    return fmt::format(R"({{"model": "puppet.glb", "hitboxes": {{"torso": {{"joint": "spine", "radius": 0.6}}}},
+        "sockets": {{"grip": {{"joint": "hand"}}, "tip": {{"joint": "hand", "position": [2, 0, 0]}}}},
+        "clips": {{"A": {{"tracks": [{{"events": [{0}{{"time": 0.35, "end": 0.38, "cue": "edge"}}]}}]}},
+                   "D": {{"tracks": [{{"events": [{0}{{"time": 0.52, "end": 0.56, "cue": "edge"}}]}}]}}}}}})",
+                       more);
+  };
+  Duel duel;
+  duel.files.Write("puppet.rig.json", rig(""));
+  duel.Reload();
+  ASSERT_THAT(duel.Send(Sword()), IsOk());
+  EXPECT_EQ(duel.Run(4), 1);
+  duel.files.Write("puppet.rig.json", rig(R"({"time": 0.1, "cue": "added"}, )"));
+  duel.Reload();
+  ASSERT_THAT(duel.Send(SetParameter{"x", 1.0}), IsOk());
+  EXPECT_EQ(duel.Run(6), 0);
+}
+
 TEST(AWeapon, StrikesOnceAcrossAKillInMidSwing) {
   const PuppetFolder files(kSwings, RigWith("cue"));
   const Scratch state;
@@ -145,6 +164,19 @@ TEST(AWeapon, ThatLosesItsSocketInAReloadIsReported) {
   duel.Reload();
   EXPECT_EQ(duel.Run(1), 0);
   EXPECT_THAT(duel.failures, ElementsAre(Fails(kNotFound, "socket 'tip'")));
+}
+
+TEST(AWeapon, ThatLosesItsWindowIsReportedThoughAnotherGraphHasThat) {
+  for (const char* pose : {R"("B")", R"({"slot": {"name": "held"}})"}) {
+    Duel duel;
+    duel.files.AddGraph("swim", std::string(R"("pose": )") + pose);
+    duel.Reload();
+    ASSERT_THAT(duel.Send(Sword()), IsOk());
+    duel.Run(1);
+    ASSERT_THAT(duel.Send(ChangeGraph{"swim"}), IsOk());
+    duel.Run(10);
+    EXPECT_THAT(duel.failures, ElementsAre(Fails(kNotFound, "graph 'swim' has no window 'edge'")));
+  }
 }
 
 TEST(AWeapon, DoesNotStrikeWhileItsWielderIsLimp) {

@@ -29,7 +29,10 @@ struct ClipExtent;
 struct Library {
   std::vector<std::shared_ptr<const Clip>> clips;
   std::vector<Mask> masks;
-  std::vector<const ClipExtent*> extents;  // How far each clip moves the joints. Only a world's libraries have these.
+
+  // Only a world's libraries have these two.
+  std::vector<const ClipExtent*> extents;  // How far each clip moves the joints.
+  uint64_t id = 0;                         // A hash of what its skeleton, clips and masks were made from.
 };
 
 struct Operation {

@@ -52,14 +52,14 @@ absl::Status PrintVerdict(const Replay& replay) {
   switch (difference->cause) {
     case ReplayDifference::Cause::kCorrectedRule:
       fmt::print(
-          "This log is from an earlier release, and a rule that has been corrected since plays it differently "
+          "This log is from an earlier release, and rules have been corrected since. It plays differently "
           "from tick {} on. Every tick before that matches the log's. CHANGELOG.md lists the corrections.\n",
           difference->tick);
       return absl::OkStatus();
     case ReplayDifference::Cause::kOtherAssets:
       return absl::FailedPreconditionError(
-          fmt::format("from tick {} on, this ran on other assets than the log did, so it may not show what happened. "
-                      "Put the log's own, {:016x}.pack, beside it",
+          fmt::format("from tick {} on, this ran on assets that are not known to be the log's, so it may not show what "
+                      "happened. Put the log's own, {:016x}.pack, beside it",
                       difference->tick, replay.edition()));
     case ReplayDifference::Cause::kUnknown:
       break;

@@ -48,6 +48,21 @@ std::optional<double> KeepSigns(const Arc& last, const MixInputs& inputs, JointM
   return turned;
 }
 
+// Returns the arc from before a reload whose inputs are nearest to the mix's, or null.
+const Arc* FindReloadedArc(std::span<const Arc> arcs, const MixInputs& inputs, const JointMix& mix) {
+  const Arc* nearest = nullptr;
+  double least = kCutAngle;
+  for (const Arc& arc : arcs) {
+    if (arc.site.origin != MixSite::kReloaded || arc.joint != mix.joint) continue;
+    JointMix signed_mix = mix;
+    if (const double turned = KeepSigns(arc, inputs, signed_mix).value_or(least); turned < least) {
+      least = turned;
+      nearest = &arc;
+    }
+  }
+  return nearest;
+}
+
 // The share of the weight that has gone from some inputs to others since the last tick.
 double WeightMoved(const Arc& last, const MixInputs& inputs, const JointMix& mix) {
   double kept = 0;
@@ -98,9 +113,9 @@ glm::dquat FollowArc(const Arc* last, const MarkedMix& marked, JointMix mix, dou
   for (size_t i = 0; i < mix.count; ++i) {
     arc.inputs[i] = marked.inputs[i];
     arc.weights[i] = static_cast<float>(mix.weights[i]);
-    arc.rotations[i] = mix.rotations[i];
+    arc.rotations[i] = glm::normalize(mix.rotations[i]);
   }
-  arc.result = result;
+  arc.result = glm::normalize(result);
   return result;
 }
 
@@ -143,7 +158,10 @@ void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const M
     if (marked == mixes.end() || marked->operation != operation) return std::nullopt;
     const std::tuple key(marked->site, static_cast<uint16_t>(mix.joint));
     const auto last = std::ranges::lower_bound(last_arcs, key, {}, KeyOf);
-    return FollowArc(last != last_arcs.end() && KeyOf(*last) == key ? &*last : nullptr, *marked, mix, seconds, arcs);
+    if (last != last_arcs.end() && KeyOf(*last) == key) return FollowArc(&*last, *marked, mix, seconds, arcs);
+    const bool has_reloaded = !last_arcs.empty() && last_arcs.back().site.origin == MixSite::kReloaded;
+    return FollowArc(has_reloaded ? FindReloadedArc(last_arcs, marked->inputs, mix) : nullptr, *marked, mix, seconds,
+                     arcs);
   });
   std::ranges::sort(arcs, {}, KeyOf);
 }
@@ -156,6 +174,11 @@ void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>&
   const Operation::Kind kind = operations[mix].kind;
   for (const Arc& arc : std::ranges::equal_range(arcs, site, {}, &Arc::site)) {
     if (arc.is_corrected == 0 || arc.count != (kind == kMixThree ? 3 : 2)) continue;
+    if (kind == kRotate) {
+      operations[mix].value = 0;
+      InsertTurn(operations, operations.size(), arc.joint, arc.rotations[0], arc.result);
+      continue;
+    }
     const size_t size = operations.size();
     const size_t top_end = mix - (kind == kMixThree || operations[mix - 1].kind == kBlendMask ? 1 : 0);
     const size_t middle_end = StartOfPose(operations, top_end);
@@ -169,6 +192,10 @@ void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>&
 
 void ArcWorkspace::NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations) {
   is_marking ? marked.push_back({operations.size() - 1, site, inputs}) : CorrectMix(arcs, site, operations);
+}
+
+void ArcWorkspace::ForgetSites() {
+  for (uint32_t i = 0; i < arcs.size(); ++i) arcs[i].site = {MixSite::kReloaded, i};
 }
 
 void ArcWorkspace::Rename(MixSite from, MixSite to) {

@@ -18,12 +18,14 @@ namespace posecast::graph {
 // Names one mix of a graph, so that it can be found again on the next tick.
 struct MixSite {
   // A frozen state's part is kState plus the id of its frozen pose.
-  enum Part : uint16_t { kBlend, kLayer, kDissolve, kState };
+  enum Part : uint16_t { kNode, kLayer, kDissolve, kState };
+  // The origin of a mix from before a reload, which numbers the nodes anew.
+  static constexpr uint32_t kReloaded = UINT32_MAX;
 
   auto operator<=>(const MixSite&) const = default;
 
   uint32_t origin = 0;
-  uint32_t part = kBlend;
+  uint32_t part = kNode;
 };
 
 // Tells apart the inputs of a mix, since a blend has others from tick to tick.
@@ -62,6 +64,8 @@ void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>&
 // A character's arcs during its tick. Nodes report each mix to it as they write their recipe.
 struct ArcWorkspace {
   void NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations);
+  // After a reload, each mix goes on with the arc whose inputs are most like its own.
+  void ForgetSites();
   // For a mix that goes on under another name.
   void Rename(MixSite from, MixSite to);
 

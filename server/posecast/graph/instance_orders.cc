@@ -175,6 +175,7 @@ absl::Status Instance::Change(const ChangeProgram& change, std::span<const Order
   }
   if (change.reloaded && has_same_skeleton) {
     dissolve = StateLayout::kDissolve.In(block_.data());
+    workspace.arcs.ForgetSites();
   } else {
     workspace.arcs.arcs.clear();
   }

@@ -4,51 +4,40 @@
 #include <ranges>
 
 #include "posecast/graph/angles.h"
-#include "posecast/rig/clip_extent.h"
+#include "posecast/graph/opposed_joints.h"
 
 namespace posecast::graph {
 namespace {
 
-// Lists the joints on which the recipe's poses may be opposed, with all their ancestors, parents first.
-void ChooseJoints(const Recipe& recipe, const Skeleton& skeleton, std::vector<int>& joints) {
-  thread_local std::vector<const ClipExtent*> clips;
-  thread_local std::vector<bool> is_chosen;
-  clips.clear();
-  is_chosen.assign(skeleton.size(), false);
+// Lists the opposed joints, parents first. If the recipe works in model space, it needs all their ancestors too.
+void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen, std::vector<int>& joints) {
+  const bool needs_ancestors = std::ranges::any_of(recipe.operations, [](const Operation& operation) {
+    return operation.kind == Operation::Kind::kEnterModelSpace ||
+           (operation.kind == Operation::Kind::kRotate && ((&operation)[-3].index & Operation::kInModelSpace) != 0);
+  });
   joints.clear();
-  bool has_any = false;
-  bool mixes_in_model_space = false;
-  for (const auto& [kind, library, index, value] : recipe.operations) {
-    if (kind == Operation::Kind::kRotate) is_chosen[index] = has_any = true;
-    mixes_in_model_space |= kind == Operation::Kind::kEnterModelSpace;
-    if (kind != Operation::Kind::kSample) continue;
-    const ClipExtent* clip = recipe.libraries[library]->extents[index];
-    if (std::ranges::find(clips, clip) == clips.end()) clips.push_back(clip);
-  }
-  if (!MarkOpposedJoints(skeleton, clips, is_chosen) && !has_any) return;
-
-  // In model space, a joint turns with all those above it.
-  for (int joint = 0; mixes_in_model_space && joint < skeleton.size(); ++joint) {
-    if (skeleton[joint].parent != kNoJoint && is_chosen[skeleton[joint].parent]) is_chosen[joint] = true;
-  }
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
-    if (!is_chosen[joint]) continue;
+    if (!chosen.Contains(joint)) continue;
     joints.push_back(joint);
-    if (skeleton[joint].parent != kNoJoint) is_chosen[skeleton[joint].parent] = true;
+    if (needs_ancestors && skeleton[joint].parent != kNoJoint) chosen.Add(skeleton[joint].parent);
   }
   std::ranges::reverse(joints);
 }
 
-// Follows the arc between two keys with the same polynomial as the kernels.
+// Follows the arc between two keys with the first terms of the kernels' polynomial.
 glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
-  const glm::dquat from = clip.Key(skeleton, at.key, joint).rotation;
-  if (joint >= clip.rotations().joints) return from;
-  const glm::dquat to = clip.Key(skeleton, at.key + 1, joint).rotation;
+  const auto& [row, numbers] = clip.rotations();
+  if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
+  const auto rotation_at = [row](const int16_t* column) {
+    return glm::dquat(column[3 * row], column[0], column[row], column[2 * row]) * (1.0 / Clip::kRotationUnit);
+  };
+  const glm::dquat from = rotation_at(&numbers[at.key * 4 * row + joint]);
+  const glm::dquat to = rotation_at(&numbers[(at.key + 1) * 4 * row + joint]);
   const double bend = glm::dot(from, to) - 1;
   const auto weight = [bend](double t) {
-    return t * (1 + (t * t - 1) / 3 * bend * (1 + (t * t - 4) / 10 * bend * (1 + (t * t - 9) / 21 * bend)));
+    return t * (1 + (t * t - 1) * (1.0 / 3) * bend * (1 + (t * t - 4) * 0.1 * bend));
   };
-  return glm::normalize(from * weight(1 - double{at.fraction}) + to * weight(at.fraction));
+  return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
 }
 
 // A stack of poses, each of which has only the rotations of the chosen joints.
@@ -117,15 +106,20 @@ class RotationStack {
     return {joint, 2, {At(first, slot), At(1 - first, slot)}, {1 - share, share}};
   }
 
+  glm::dquat Resolve(const Operation& operation, JointMix mix) const {
+    for (size_t i = 0; i < mix.count; ++i) {
+      if (mix.weights[i] >= 1) return mix.rotations[i];
+    }
+    for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
+    const std::optional<glm::dquat> ruled = rule_(&operation - recipe_.operations.data(), mix);
+    return ruled ? *ruled : mix.Sum();
+  }
+
   void Mix(const Operation& operation) {
     const size_t popped = -operation.stack_change();
     for (size_t slot = 0; slot < joints_.size(); ++slot) {
-      JointMix mix = InputsOf(operation, slot);
-      for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
-      const bool is_partial = std::ranges::max(mix.weights) < 1;
-      const std::optional<glm::dquat> ruled =
-          is_partial ? rule_(&operation - recipe_.operations.data(), mix) : std::nullopt;
-      const glm::dquat result = ruled ? *ruled : mix.Sum();
+      const JointMix mix = InputsOf(operation, slot);
+      const glm::dquat result = Resolve(operation, mix);
       glm::dquat& out = At(popped, slot);
       out = operation.kind == Operation::Kind::kAdd ? out * glm::conjugate(mix.rotations[0]) * result : result;
     }
@@ -148,6 +142,7 @@ class RotationStack {
   }
 
   void Rotate(const Operation& operation) {
+    if (!std::ranges::binary_search(joints_, int{operation.index})) return;
     const Operation* arguments = &operation - 3;
     const glm::dquat given = RotationOf({arguments[0].value, arguments[1].value, arguments[2].value});
     const bool replaces = (arguments->index & Operation::kReplace) != 0;
@@ -160,7 +155,7 @@ class RotationStack {
       wanted = glm::conjugate(space) * (replaces ? given : given * space * rotation);
     }
     const double weight = operation.value;
-    rotation = JointMix{operation.index, 2, {rotation, WithSignOf(rotation, wanted)}, {1 - weight, weight}}.Sum();
+    rotation = Resolve(operation, {operation.index, 2, {rotation, wanted}, {1 - weight, weight}});
   }
 
   const Recipe& recipe_;
@@ -175,14 +170,16 @@ class RotationStack {
 glm::dquat JointMix::Sum() const {
   glm::dquat sum(0, 0, 0, 0);
   for (size_t i = 0; i < count; ++i) sum += rotations[i] * weights[i];
-  return glm::normalize(sum);
+  const double length = glm::length(sum);
+  return length > 0 ? sum * (1 / length) : rotations[0];
 }
 
 void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, MixRule rule) {
+  const JointSet opposed = FindOpposedJoints(recipe, skeleton);
+  if (opposed.empty()) return;
   thread_local std::vector<int> joints;
   thread_local std::vector<glm::dquat> storage;
-  ChooseJoints(recipe, skeleton, joints);
-  if (joints.empty()) return;
+  ListJoints(recipe, skeleton, opposed, joints);
   RotationStack stack(recipe, skeleton, joints, rule, storage);
   for (const Operation& operation : recipe.operations) stack.Run(operation);
 }

@@ -16,7 +16,8 @@ inline glm::dquat WithSignOf(const glm::dquat& other, const glm::dquat& rotation
   return glm::dot(other, rotation) < 0 ? -rotation : rotation;
 }
 
-// One joint of one mix. For an additive layer, the inputs are its reference and its pose.
+// One joint of one mix. For an additive layer, the inputs are its reference and its pose. For a kRotate, they are the
+// joint as it was and as it would be at full weight.
 struct JointMix {
   // The normalized weighted sum of the rotations, with the signs that they have.
   glm::dquat Sum() const;

@@ -60,7 +60,7 @@ void Program::Complete() {
     digest.Add(each->info.id);
     import_revision = std::max(import_revision, each->import_revision);
   }
-  version = digest.value();
+  library.id = version = digest.value();
 
   initial_state.resize(layout.bytes());
   StateLayout::kRate.In(initial_state.data()) = 1;

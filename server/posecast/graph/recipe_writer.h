@@ -34,7 +34,7 @@ class RecipeWriter {
   void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
   void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
 
-  // A node calls this straight after each kMix, kMixThree or kAdd that it writes.
+  // A node calls this straight after each kMix, kMixThree, kAdd or kRotate that it writes.
   void NoteMix(ArcWorkspace& arcs, MixSite site, MixInputs inputs = {0, 1, 2}) {
     if (notes_mixes_) arcs.NoteMix(site, inputs, *operations_);
   }

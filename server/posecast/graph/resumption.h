@@ -1,5 +1,6 @@
 // Where a character's graph was before a reload, for the new version of the graph to go on from. Machines and layers
-// are matched by their names, and all other state by the names of its fields.
+// are matched by their names, and all other state by the names of its fields. A field whose node has moved, as when
+// another node is wrapped round it, is matched with one of the same kind in the same state.
 #pragma once
 
 #include <map>
@@ -58,11 +59,16 @@ class Resumption {
     const std::byte* value;
   };
 
+  using Matches = std::map<const StateLayout::Entry*, const std::byte*>;
+
+  // Returns the old value for each field of the context's graph that has one.
+  const Matches& MatchesFor(const Context& context) const;
   bool Recall(Context& context, const StateLayout::Entry& entry) const;
 
   absl::FunctionRef<std::string(const Context&)> prefix_of_;
   bool has_same_skeleton_;
-  std::map<std::pair<std::string, std::string_view>, OldField> fields_;  // By prefix and name.
+  std::map<std::string, std::vector<OldField>> fields_;  // By prefix.
+  mutable std::map<std::string, Matches> matches_;       // Likewise.
   std::map<std::string, std::vector<Fade>> machines_;
   std::map<std::string, double> layers_;
   std::vector<std::pair<uint8_t, Origins>> fresh_;  // Each with its library.

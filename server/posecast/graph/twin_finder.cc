@@ -58,12 +58,11 @@ class TwinFinder {
   std::pair<Field<TwinRecord>, size_t> Link(const NodeCompiler& compiler) {
     std::erase_if(sets_, [this](const std::vector<Member>& set) { return !NeedsRecord(set); });
     if (sets_.empty()) return {};
+    std::ranges::stable_sort(sets_, {}, [this](const std::vector<Member>& set) { return NameIdOf(set); });
 
     std::map<std::pair<size_t, size_t>, TwinEvents::Twin> twins;  // By follower and event.
-    Digest meaning;
     for (size_t record = 0; record < sets_.size(); ++record) {
       const std::vector<Member>& set = sets_[record];
-      meaning.Add(EventOf(set.front()).type.id);
       const double first = std::ranges::min(set, {}, &Member::begin).begin;
       const double last = std::ranges::max(set, {}, &Member::end).end;
       for (const Member& member : set) {
@@ -77,10 +76,7 @@ class TwinFinder {
       }
     }
 
-    const auto is_sound = [](const TwinRecord& record) { return record.stage <= TwinRecord::Stage::kDone; };
-    const Field<TwinRecord> records = compiler.AddField<TwinRecord>("twins", is_sound, sets_.size());
-    compiler.program().layout.EntryOf(records).since = HashScheme::kWithWeapons;
-    compiler.KeepInReload(records, meaning.value());
+    const Field<TwinRecord> records = AddRecords(compiler);
     for (const auto& [place, twin] : twins) Give(followers_[place.first], twin, records);
     return {records, sets_.size()};
   }
@@ -110,6 +106,24 @@ class TwinFinder {
   Name NameOf(const Member& member) const {
     const ClipEvent& event = EventOf(member);
     return {followers_[member.follower].voice, event.type.kind, event.type.id, event.is_window()};
+  }
+
+  uint64_t NameIdOf(const std::vector<Member>& set) const { return EventOf(set.front()).type.id; }
+
+  // Adds a record for each set, and returns the first. Each name has a field of its own, so that a reload which changes
+  // one name's events keeps the records of the others. The fields lie end to end, and serve as one array.
+  Field<TwinRecord> AddRecords(const NodeCompiler& compiler) const {
+    const auto is_sound = [](const TwinRecord& record) { return record.stage <= TwinRecord::Stage::kDone; };
+    Field<TwinRecord> first;
+    for (size_t start = 0, end = 0; start < sets_.size(); start = end) {
+      const uint64_t id = NameIdOf(sets_[start]);
+      while (end < sets_.size() && NameIdOf(sets_[end]) == id) ++end;
+      const auto field = compiler.AddField<TwinRecord>(fmt::format("twins_{:016x}", id), is_sound, end - start);
+      compiler.program().layout.EntryOf(field).since = HashScheme::kWithWeapons;
+      compiler.KeepInReload(field);
+      if (start == 0) first = field;
+    }
+    return first;
   }
 
   // Feet and ID points are never delivered, so they need no twins.

@@ -8,9 +8,6 @@
 namespace posecast {
 namespace {
 
-// The angle between the quaternions of two rotations that are 160 degrees apart. The margin is for additive layers.
-constexpr double kOpposedAngle = glm::radians(80.0);
-
 // All the changes that a clip does not list come to less than this many metres, and this share of scale.
 constexpr float kUnlistedChange = 0.01f;
 

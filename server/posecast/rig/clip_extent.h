@@ -40,6 +40,9 @@ struct ClipExtent {
 // Stands for a factor of scale that has no bound, as when a joint is scaled through zero.
 inline constexpr float kUnboundedScale = 1e9f;
 
+// Two rotations count as opposed once their quaternions are this far apart, which is just short of half a turn.
+inline constexpr double kOpposedAngle = glm::radians(88.0);
+
 // For each joint, the metres in one unit of its translation, while all joints above it have their rest scale.
 std::vector<float> TranslationUnits(const Skeleton& skeleton);
 

@@ -31,6 +31,7 @@ struct Weapon {
   std::vector<CharacterId> struck;  // In this swing.
   // The graphs of its wielder and of its prop when it was last checked against them.
   std::array<const graph::Program*, 2> checked_for{};
+  bool had_window = false;  // Whether the wielder's main graph had the window then.
 };
 
 struct Ragdoll {

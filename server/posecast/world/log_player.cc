@@ -76,6 +76,9 @@ absl::Status LogPlayer::Dispatch(const v1::LogEntry& entry, graph::HashScheme sc
     case v1::LogEntry::kObstacles:
       return world.SetObstacles(wire::ReadAll(entry.obstacles().set()),
                                 std::vector(entry.obstacles().remove().begin(), entry.obstacles().remove().end()));
+    case v1::LogEntry::kStart:
+      // The first release also wrote this to the journal of a world that it was recording. It changes nothing there.
+      return absl::OkStatus();
     case v1::LogEntry::kBeginTick:
       world.BeginTick();
       return absl::OkStatus();

@@ -19,7 +19,7 @@ namespace posecast {
 struct ReplayDifference {
   enum class Cause : uint8_t {
     kUnknown,        // The same release and assets gave another state, which should never happen.
-    kOtherAssets,    // The graphs, rigs or models are not those of the log, and the pack of those is missing.
+    kOtherAssets,    // The log's pack is missing, and the graphs, rigs and models are not known to be the same.
     kCorrectedRule,  // The log is from an earlier release, and a rule has been corrected since.
   };
 
@@ -34,7 +34,7 @@ class LogPlayer {
   static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
                                                       std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
 
-  // Takes any kind of entry but a start or a graph. Once a tick has differed, commands may well fail, so that is then
+  // Takes any kind of entry but a graph. Once a tick has differed, commands may well fail, so that is then
   // no error.
   absl::Status Apply(const v1::LogEntry& entry, World& world);
 

@@ -133,6 +133,12 @@ absl::StatusOr<Past> Past::Of(const History& history, const WorldOptions& option
         fmt::format("this moment mixes ticks that are {} apart, and the world's 'max_moment_ticks' is {}",
                     moment.to_tick - moment.from_tick, most));
   }
+  // Going on past the second tick also makes up places, so it gets half of the same limit.
+  if (const double beyond = moment.tick() - static_cast<double>(moment.to_tick);
+      2 * beyond > static_cast<double>(MaxMomentTicks(options))) {
+    return absl::OutOfRangeError(fmt::format(
+        "this moment is {:g} ticks past its second, which is over half of the world's 'max_moment_ticks'", beyond));
+  }
   // No fraction has an effect on a moment of one tick, so none is refused above.
   return Past(history, moment.from_tick < moment.to_tick ? moment : Moment{moment.to_tick, moment.to_tick, 0});
 }

@@ -63,7 +63,8 @@ void World::Log(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
   if (entry.has_start() || entry.has_begin_tick() || entry.has_end_tick())
     entry.set_hash_scheme(static_cast<uint32_t>(graph::kHashScheme));
   if (recorder_ != nullptr) recorder_->Add(entry);
-  if (journal_) journal_(entry);
+  // A journal goes on from its checkpoint, so the start of a log is no part of it.
+  if (journal_ && !entry.has_start()) journal_(entry);
 }
 
 void World::BeginTick() {

@@ -44,7 +44,7 @@ void WriteCharacter(CharacterId id, const SavedCharacter& character, const Black
     wire::Write({{SetParameter{name, value}}}, *out.mutable_body_groups());
   if (character.follow) wire::Write(*character.follow, *out.mutable_follow());
   out.set_parent_teleports(character.parent_teleports);
-  for (const auto& [wield, struck, checked_for] : character.weapons) {
+  for (const auto& [wield, struck, checked_for, had_window] : character.weapons) {
     v1::SavedCharacter::Weapon& weapon = *out.add_weapons();
     wire::Write(*wield, *weapon.mutable_wield());
     weapon.mutable_struck()->Add(struck.begin(), struck.end());

@@ -9,6 +9,19 @@
 #include "posecast/world/world.h"
 
 namespace posecast {
+namespace {
+
+// Another graph may have the weapon's window, but only a slot can bring that graph in. And a graph that has just lost
+// the window is likelier a mistake than a plan.
+absl::Status CheckOwnWindow(const graph::Program& program, Weapon& weapon) {
+  const bool has_window = program.windows.contains(weapon.wield->window);
+  const bool had_window = std::exchange(weapon.had_window, has_window);
+  if (has_window || (!had_window && !program.slots.empty())) return absl::OkStatus();
+  return absl::NotFoundError(
+      fmt::format("graph {} has no window {}", Quoted(program.name), Quoted(weapon.wield->window)));
+}
+
+}  // namespace
 
 absl::Status World::CheckBlade(const Wield& wield) const {
   if (wield.window.empty()) return absl::InvalidArgumentError("a weapon needs the name of a 'window'");
@@ -93,6 +106,7 @@ void World::PrepareSwings(size_t index) {
 
     absl::Status status = CheckWeaponSockets(index, *weapon.wield);
     if (status.ok()) status = CheckWeaponNames(index, *weapon.wield);
+    status.Update(CheckOwnWindow(attacker.instance.program(), weapon));
     if (status.ok()) continue;
     report_.failures.push_back({ids_[index],
                                 {status.code(), fmt::format("weapon {} cannot strike: {}", Quoted(weapon.wield->name),

@@ -48,6 +48,16 @@ double YawTowards(double wanted, double widest) {
   return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
 }
 
+// Yaw swings round by half a turn as a gaze passes through the vertical, as it does in a roll. So the look-at fades out
+// over the last 20 degrees, unless the joint looks that way at rest, as a turret may.
+double ShareAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
+  const auto share_at = [](double angle) { return (std::numbers::pi / 2 - std::abs(angle)) / glm::radians(20.0); };
+  if (share_at(pitch) >= 1) return 1;
+  for (int joint = eye; joint != kNoJoint; joint = skeleton[joint].parent)
+    axis = glm::dmat3(ToMatrix(skeleton[joint].rest)) * axis;
+  return share_at(Bearing(axis).y) < 1 ? 1 : share_at(pitch);
+}
+
 // Turning by yaw and pitch, and not the shortest way, keeps a head upright.
 void LookAt(const PoseEditor& pose, const Operation& operation) {
   const std::span chain(&operation - operation.index, operation.index);
@@ -57,13 +67,13 @@ void LookAt(const PoseEditor& pose, const Operation& operation) {
   const glm::dvec2 widest(arguments[6].value, arguments[7].value);
   const glm::dvec2 start = Bearing(pose.ModelMatrix(eye) * glm::dvec4(VectorOf(arguments + 3), 0));
 
+  const double weight = operation.value * ShareAtPitch(pose.skeleton(), eye, VectorOf(arguments + 3), start.y);
   glm::dvec2 turned(0.0);
   for (const Operation& link : chain) {
     // The joints above have moved the eye, so the way to the target is found again.
     glm::dvec2 wanted = Bearing(target - pose.Position(eye)) - start;
     wanted.x = YawTowards(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
-    const glm::dvec2 turn =
-        (glm::clamp(wanted, -widest, widest) * double{operation.value} - turned) * double{link.value};
+    const glm::dvec2 turn = (glm::clamp(wanted, -widest, widest) * weight - turned) * double{link.value};
     const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;
     pose.TurnInModel(link.index, glm::angleAxis(turn.x, kUp) * glm::angleAxis(-turn.y, side));
     turned += turn;

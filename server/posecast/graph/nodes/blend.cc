@@ -177,7 +177,7 @@ double Blend::Describe(const Context& context, RecipeWriter recipe) const {
     recipe.Argument(present[1] / total);
     recipe.Write(Operation::Kind::kMixThree, present[2] / total);
   }
-  if (poses > 1) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first), MixSite::kBlend}, mixed);
+  if (poses > 1) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first), MixSite::kNode}, mixed);
   return std::min(total, 1.0);
 }
 

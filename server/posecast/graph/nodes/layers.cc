@@ -47,12 +47,15 @@ class Layer {
     reference_time_ = reference.NotNegative("time", message.additive().time());
   }
 
-  // Finds out whether the layer's mix may flip, given the joints on which it may be opposed to what is under it.
-  void FindFlips(std::vector<bool> is_opposed, const NodeCompiler& compiler) {
+  // Finds out whether the layer's mix may flip. Its base and all its layers have the sources from `first_source` on.
+  void FindFlips(size_t first_source, const NodeCompiler& compiler) {
     const Skeleton& skeleton = compiler.rig().skeleton();
+    PoseSources& sources = compiler.build().pose_sources;
+    // Turns add up down a chain in model space, and from layer to layer if they are additive.
+    if (in_model_space_) sources.AddUnknown();
+    const std::vector<bool> is_opposed = sources.OpposedJoints(first_source, skeleton);
+    if (is_additive_) sources.AddUnknown();
     for (int joint = 0; joint < skeleton.size(); ++joint) {
-      const int parent = skeleton[joint].parent;
-      if (in_model_space_ && parent != kNoJoint && is_opposed[parent]) is_opposed[joint] = true;
       const float weight = is_opposed[joint] ? mask_.FixedWeight(compiler.program(), joint).value_or(0.5f) : 0;
       may_flip_ |= weight > 0;
       may_flip_at_full_weight_ |= weight > 0 && weight < 1;
@@ -176,7 +179,7 @@ class Layers final : public Modifier {
       Build& build = compiler.build();
       build.voice = build.next_voice++;
       layers_.emplace_back(message.layers(i), compiler.Part("layers", i, uses[name] == 1 ? name : "").ReadingLate())
-          .FindFlips(build.pose_sources.OpposedJoints(pose_sources_before, compiler.rig().skeleton()), compiler);
+          .FindFlips(pose_sources_before, compiler);
     }
   }
 

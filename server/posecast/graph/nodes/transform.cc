@@ -12,7 +12,8 @@ class JointTransform final : public Procedural {
       : Procedural(message, compiler),
         joint_(static_cast<uint16_t>(compiler.FindJoint("joint", message.joint()).value_or(0))),
         how_((message.space() == v1::POSE_SPACE_MODEL ? Operation::kInModelSpace : 0) |
-             (message.replace() ? Operation::kReplace : 0)) {
+             (message.replace() ? Operation::kReplace : 0)),
+        may_flip_(message.has_rotation() && message.has_weight()) {
     const auto add = [&](Operation::Kind kind, std::string_view key, ParameterType type, const std::string& text) {
       changes_.push_back({kind, compiler.Typed(key, type, true, text), compiler.AddField<glm::dvec3>(key, kAnyValue)});
     };
@@ -34,6 +35,7 @@ class JointTransform final : public Procedural {
 
   void Read(Context& context) const override {
     for (const Change& change : changes_) context[change.last] = Vector(change.expression, context);
+    context.workspace().arcs.may_flip |= may_flip_;
   }
 
   void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
@@ -47,11 +49,13 @@ class JointTransform final : public Procedural {
         recipe.Arguments(context[last], how_);
       }
       recipe.Write(kind, weight, joint_);
+      if (kind == Operation::Kind::kRotate) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first)});
     }
   }
 
   uint16_t joint_;
   uint16_t how_;
+  bool may_flip_;  // Whether it turns its joint by only a part of a rotation, which may pass half a turn.
   std::vector<Change> changes_;
 };
 
