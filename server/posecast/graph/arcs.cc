@@ -1,6 +1,7 @@
 #include "posecast/graph/arcs.h"
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 #include <tuple>
 
@@ -22,6 +23,12 @@ constexpr double kFarApartCosine = 0.766;
 constexpr double kShortArcCosine = 0.02;
 // Inputs that have come within 45 degrees of a whole turn apart are alike again, and go back to the short arc.
 constexpr double kWholeTurnCosine = -0.924;
+
+// The pool is never destroyed, since a character may outlive any static object.
+std::pmr::memory_resource* ArcPool() {
+  static auto* const pool = new std::pmr::synchronized_pool_resource({.largest_required_pool_block = 1 << 16});
+  return pool;
+}
 
 auto KeyOf(const Arc& arc) { return std::tuple(arc.site, arc.joint); }
 
@@ -143,6 +150,16 @@ bool Arc::IsSound(const Skeleton& skeleton) const {
   const auto is_weight = [](float weight) { return weight >= 0 && weight <= 1; };
   return joint < skeleton.size() && count >= 2 && count <= 3 && is_corrected <= 1 && is_unit(result) &&
          std::ranges::all_of(weights, is_weight) && std::ranges::all_of(std::span(rotations).first(count), is_unit);
+}
+
+KeptArcs::KeptArcs() : arcs_(ArcPool()) {}
+
+void KeptArcs::Assign(std::span<const Arc> arcs) {
+  // With few sizes of block, one that is given back soon serves another character.
+  constexpr size_t kFewestArcs = 16;
+  if (!arcs.empty()) arcs_.reserve(std::max(std::bit_ceil(arcs.size()), kFewestArcs));
+  arcs_.assign(arcs.begin(), arcs.end());
+  if (arcs.empty()) arcs_.shrink_to_fit();
 }
 
 void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const MarkedMix> mixes, double seconds,

@@ -8,6 +8,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -44,6 +45,24 @@ struct Arc {
   glm::quat result;
 
   bool IsSound(const Skeleton& skeleton) const;
+};
+
+// The arcs that a character keeps between ticks. It has any for only a few ticks at a time, so it borrows their memory
+// from a pool that all characters share, and a steady tick does not allocate.
+class KeptArcs {
+ public:
+  KeptArcs();
+  KeptArcs(const KeptArcs& other) : KeptArcs() { Assign(other.all()); }
+  KeptArcs(KeptArcs&&) = default;
+  KeptArcs& operator=(const KeptArcs& other) = default;
+  KeptArcs& operator=(KeptArcs&&) = default;
+
+  void Assign(std::span<const Arc> arcs);
+  std::span<const Arc> all() const { return arcs_; }
+  bool empty() const { return arcs_.empty(); }
+
+ private:
+  std::pmr::vector<Arc> arcs_;
 };
 
 // Says which mix one of a recipe's operations is.

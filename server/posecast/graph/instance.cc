@@ -82,12 +82,8 @@ void Instance::BeginTick(Workspace& workspace) const {
   StateLayout::kTail.In(block_.data()).frozen_poses > 0 ? LoadFrozenPoses(workspace) : workspace.frozen.Clear();
   workspace.arcs.arcs.clear();
   workspace.arcs.may_flip = false;
-  if (arc_count_ > 0) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
+  if (!arcs_.empty()) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
   workspace.ForgetValues(value_cells_);
-}
-
-std::span<const Arc> Instance::arcs() const {
-  return {reinterpret_cast<const Arc*>(block_.data() + block_.size()) - arc_count_, arc_count_};
 }
 
 void Instance::TrackArcs(double seconds, Workspace& workspace) const {
@@ -109,8 +105,7 @@ std::vector<std::byte> Instance::BlockAsOf(HashScheme scheme) const {
     if (attached.program != nullptr)
       attached.program->layout.AppendAsOf(scheme, block_.data() + attached.offset, block);
   }
-  const size_t left_out = scheme < HashScheme::kWithWeapons ? arcs().size_bytes() : 0;
-  block.insert(block.end(), block_.begin() + tail_offset_, block_.end() - static_cast<ptrdiff_t>(left_out));
+  block.insert(block.end(), block_.begin() + tail_offset_, block_.end());
   return block;
 }
 
@@ -128,10 +123,11 @@ void Instance::BeginTick(const Input& input, double seconds, Workspace& workspac
 
 void Instance::EndTick(Workspace& workspace) {
   workspace.events.Finish();
+  if (!arcs_.empty() || !workspace.arcs.arcs.empty()) arcs_.Assign(workspace.arcs.arcs);
   const TailSizes& had = StateLayout::kTail.In(block_.data());
   const std::span windows = workspace.events.open_windows();
   if (windows.size() == had.open_windows && block_.size() == tail_offset_ + windows.size() * sizeof(KeptWindow) &&
-      workspace.frozen.poses().empty() && retired_.empty() && arc_count_ == 0 && workspace.arcs.arcs.empty()) {
+      workspace.frozen.poses().empty() && retired_.empty()) {
     // As on most ticks, the tail keeps its shape.
     const Field<KeptWindow> kept{tail_offset_};
     for (size_t i = 0; i < windows.size(); ++i) kept[i].In(block_.data()) = windows[i].kept;
@@ -149,8 +145,7 @@ void Instance::WriteTail(const Workspace& workspace) {
   const TailSizes sizes{static_cast<uint32_t>(windows.size()), static_cast<uint32_t>(retired_.size()),
                         static_cast<uint32_t>(poses.size()), static_cast<uint32_t>(operations.size())};
   StateLayout::kTail.In(block_.data()) = sizes;
-  arc_count_ = static_cast<uint32_t>(workspace.arcs.arcs.size());
-  block_.resize(tail_offset_ + Tail::Bytes(sizes) + arc_count_ * sizeof(Arc));
+  block_.resize(tail_offset_ + Tail::Bytes(sizes));
 
   std::byte* next = block_.data() + tail_offset_;
   const auto append = [&](const auto& element) {
@@ -161,7 +156,6 @@ void Instance::WriteTail(const Workspace& workspace) {
   for (const Program* retired : retired_) append(retired != nullptr ? retired->id : 0);
   std::ranges::for_each(poses, append);
   std::ranges::for_each(operations, append);
-  std::ranges::for_each(workspace.arcs.arcs, append);
 }
 
 void Instance::ExpireTriggers(double seconds) {
@@ -216,8 +210,9 @@ void Instance::Stop(Workspace& workspace) {
 
 void Instance::Describe(std::vector<Operation>& operations, Workspace& workspace) const {
   if (StateLayout::kTail.In(block_.data()).frozen_poses > 0) LoadFrozenPoses(workspace);
-  if (arc_count_ > 0) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
-  DescribeLoaded({operations, 0, false, arc_count_ > 0}, workspace);
+  const bool has_corrections = std::ranges::any_of(arcs(), &Arc::is_corrected);
+  if (has_corrections) workspace.arcs.arcs.assign(arcs().begin(), arcs().end());
+  DescribeLoaded({operations, 0, false, has_corrections}, workspace);
 }
 
 double Instance::DescribeLoaded(RecipeWriter recipe, Workspace& workspace) const {

@@ -24,8 +24,8 @@ Operation Read(const v1::SavedOperation& message);
 // One character running one program, which must outlive it. A copy is an independent character in the same state.
 //
 // The state is one block: the program's fields, then those of each attached graph, then the windows that are open,
-// the ids of retired programs, the frozen poses, and the arcs. Start, Advance and Stop leave what they deliver in
-// workspace.events.
+// the ids of retired programs, and the frozen poses. Only the arcs of its mixes lie outside that. Start, Advance and
+// Stop leave what they deliver in workspace.events.
 class Instance {
  public:
   // `slot` is the name of the one that the graph is attached to, or null. All of these live as long as the programs.
@@ -89,6 +89,7 @@ class Instance {
   double rate() const { return StateLayout::kRate.In(block_.data()); }
 
   std::span<const std::byte> block() const { return block_; }
+  std::span<const Arc> arcs() const { return arcs_.all(); }
   // The block as it would have been under an earlier scheme, for checking the hashes of old logs.
   std::vector<std::byte> BlockAsOf(HashScheme scheme) const;
 
@@ -105,7 +106,6 @@ class Instance {
   void VisitContexts(Workspace& workspace, absl::FunctionRef<void(Context& context)> visit) const;
   // The workspace must have its frozen poses and arcs.
   double DescribeLoaded(RecipeWriter recipe, Workspace& workspace) const;
-  std::span<const Arc> arcs() const;
   void TrackArcs(double seconds, Workspace& workspace) const;
   Value ValueOf(ParameterType type, const double* cells, const Program& owner, NameOfId name_of_id) const;
   const std::string* SlotOf(uint8_t library) const {
@@ -141,7 +141,7 @@ class Instance {
   std::vector<std::byte> block_;
   uint32_t tail_offset_;  // Where the open windows start.
   uint32_t value_cells_;  // Of all its programs.
-  uint32_t arc_count_ = 0;
+  KeptArcs arcs_;
 
   // What the ids in the block stand for. All are empty until a graph is attached or changed.
   std::vector<Attachment> attachments_;

@@ -254,13 +254,14 @@ absl::Status Instance::ReadTail(const v1::SavedInstance& message) {
                              pose.presence()});
   }
   std::ranges::for_each(operations, append);
+  std::vector<Arc> arcs;
   for (const v1::SavedInstance::Arc& saved : message.arcs()) {
     POSECAST_ASSIGN(const Arc arc, ReadArc(saved, program_->rig->skeleton()));
-    if (arc_count_ > 0 && std::tie(arc.site, arc.joint) <= std::tie(arcs().back().site, arcs().back().joint))
+    if (!arcs.empty() && std::tie(arc.site, arc.joint) <= std::tie(arcs.back().site, arcs.back().joint))
       return absl::DataLossError("the arcs of its mixes are out of order");
-    append(arc);
-    ++arc_count_;
+    arcs.push_back(arc);
   }
+  arcs_.Assign(arcs);
   StateLayout::kTail.In(block_.data()) = {
       static_cast<uint32_t>(message.windows_size()), static_cast<uint32_t>(retired_.size()),
       static_cast<uint32_t>(message.frozen_size()), static_cast<uint32_t>(operations.size())};

@@ -42,6 +42,7 @@ uint64_t SavedCharacter::Hash(graph::HashScheme scheme) const {
   digest.Add(traits);
   if (scheme < graph::HashScheme::kWithWeapons) return digest.value();
 
+  if (!instance.arcs().empty()) digest.AddBytes(std::as_bytes(instance.arcs()));
   for (const Weapon& weapon : weapons) {
     const auto& [name, window, from_socket, to_socket, radius, prop, lag_seconds, filter] = *weapon.wield;
     digest.AddText(name).AddText(window).AddText(from_socket).AddText(to_socket).Add(radius).Add(prop).Add(lag_seconds);
