@@ -50,8 +50,9 @@ TEST_F(GltfFiles, APointerToANodesTransformPlaysAsAnOrdinaryChannel) {
 }
 
 TEST_F(GltfFiles, ExtensionsThatCannotMoveAJointMayBeRequired) {
-  json["extensionsRequired"] = {"KHR_node_visibility", "EXT_mesh_gpu_instancing", "EXT_lights_image_based", "MSFT_lod",
-                                "KHR_xmp_json_ld",     "MSFT_texture_dds",        "VRMC_materials_mtoon",   "VRMC_vrm"};
+  json["extensionsRequired"] = {
+      "KHR_node_visibility", "EXT_mesh_gpu_instancing", "EXT_lights_image_based", "MSFT_lod", "KHR_environment_map",
+      "KHR_xmp_json_ld",     "MSFT_texture_dds",        "VRMC_materials_mtoon",   "VRMC_vrm"};
   EXPECT_EQ(Load(), "");
   EXPECT_EQ(rig->import_revision, 1);
   json["extensionsRequired"] = {"KHR_interactivity"};
@@ -76,6 +77,43 @@ TEST_F(GltfFiles, OnlyOneSceneGivesJoints) {
   json["scene"] = 2;
   Load();
   EXPECT_THAT(VisibleJoints(), ElementsAre("stranger"));
+}
+
+TEST_F(GltfFiles, ASkinInNoSceneGivesNoJoints) {
+  json["nodes"].push_back({{"name", "stranger"}});
+  json["skins"].push_back(R"({"joints": [2]})"_json);
+  json["scenes"] = R"([{"nodes": [0]}])"_json;
+  ASSERT_EQ(Load(), "");
+  EXPECT_THAT(VisibleJoints(), ElementsAre("base", "tip"));
+  EXPECT_EQ(rig->import_revision, 2);
+}
+
+TEST_F(GltfFiles, AVrmAnimationPlaysOnAModelOfTheOlderVersion) {
+  ASSERT_EQ(Load("a.vrma"), "");
+  json.erase("animations");
+  json["extensions"]["VRM"] = nlohmann::json::object();
+  json["nodes"][1]["translation"] = {0, 0, -1};
+  ASSERT_EQ(Load("a.vrm"), "");
+  ASSERT_EQ(LoadFile("a.rig.json", R"({"model": "a.vrm", "animations": "a.vrma"})"), "");
+  EXPECT_THAT(Place("tip", 1), IsAt(1, 0, 1));
+}
+
+TEST_F(GltfFiles, AModelOutsideTheAssetFolderReadsWhatItWouldByItself) {
+  const std::string zeros(json["buffers"][0]["byteLength"].get<size_t>(), '\0');
+  folder.Write("game/data.bin", zeros);
+  json["buffers"][0]["uri"] = "../data.bin";
+  folder.Write("game/models/a.gltf", json.dump());
+  folder.Write("game/out/a.rig.json", R"({"model": "../models/a.gltf"})");
+  const auto errors_from = [&](const std::string& working_folder) {
+    const std::filesystem::path before = std::filesystem::current_path();
+    current_path(folder.path() / working_folder);
+    Diagnostics diagnostics;
+    GraphFolder::Load(folder.path() / "game/out", diagnostics);
+    current_path(before);
+    return diagnostics.lines();
+  };
+  EXPECT_THAT(errors_from("game"), IsEmpty());
+  EXPECT_THAT(errors_from("game/models"), ElementsAre(HasSubstr("outside the model's folder")));
 }
 
 TEST_F(GltfFiles, AVrmFileFacesForwardsInEitherVersion) {

@@ -214,7 +214,7 @@ TEST_F(Assembly, CheckWarnsOfACharacterThatLooksHugeOrLiesDown) {
     FbxWriter file;
     const int hips = file.Bone("Hips", file.Add("Model", "Armature", "Null", 0, armature), "Lcl Translation=0,1,0");
     file.Bone("Head", hips, "Lcl Translation=0,0.6,0");
-    file.Bone("LeftFoot", hips, "Lcl Translation=0.1,-0.9,0");
+    file.Bone("LeftToe", file.Bone("LeftFoot", hips, "Lcl Translation=0.1,-0.9,0"), "Lcl Translation=0,0,0.15");
     file.Bone("RightFoot", hips, "Lcl Translation=-0.1,-0.9,0");
     folder.Write("hero.fbx", file.Text());
   };
@@ -260,7 +260,8 @@ TEST_F(Assembly, TheWayThatItFacesIsToldByItsThighsOrToes) {
 }
 
 TEST_F(Assembly, CheckWarnsOfAClipThatLiesDownThoughItsSkeletonStands) {
-  EXPECT_THAT(LoadFile("wave.bvh", Walker(true, false, 90), true), HasSubstr(R"("up": "+z")"));
+  // By itself it may be a swimmer's, since it lies level at the height of its hips.
+  EXPECT_EQ(LoadFile("wave.bvh", Walker(true, false, 90), true), "");
   folder.Write("swimming.bvh", Walker(true, false, 90));
   folder.Write("stand.bvh", Walker(true, false, 0));
   EXPECT_EQ(Rig(R"("animations": "swimming.bvh")", "stand.bvh"), "");

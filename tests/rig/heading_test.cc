@@ -1,4 +1,5 @@
 // The turn of root motion when the hips are the root, and tumble.
+#include <algorithm>
 #include <numbers>
 
 #include "support/figure_writer.h"
@@ -37,7 +38,14 @@ TEST_F(Tumbles, AStraightOneNeverTurns) {
       [](double u) { return Turn(10 * Hump(u), kZ) * Turn(720 * u, kX); },
       // This one goes over a shoulder, and the next is a handstand that comes back down.
       [](double u) { return Turn(360 * u, Turn(35, kZ) * kX); },
-      [](double u) { return Turn(5 * Hump(u), kZ) * Turn(175 * Hump(u), kX); }};
+      [](double u) { return Turn(5 * Hump(u), kZ) * Turn(175 * Hump(u), kX); },
+      // These are a roll about an axle that slopes by 45 degrees, and a leaning dive that comes back up.
+      [](double u) { return Turn(360 * u, Turn(45, kZ) * kX); },
+      [](double u) { return Turn(125 * Hump(u), kX) * Turn(10 * Hump(u), kZ); },
+      // In this one the body lies down, rolls over sideways, and stands up.
+      [](double u) {
+        return Turn(360 * std::clamp(3 * u - 1, 0.0, 1.0), kZ) * Turn(90 * std::min({3 * u, 1.0, 3 - 3 * u}), kX);
+      }};
   for (size_t i = 0; i < tumbles.size(); ++i) {
     for (const glm::dquat& rest : {Turn(0, kX), Turn(-90, kX) * Turn(90, kZ)}) {
       Import(tumbles[i], rest);
@@ -63,6 +71,16 @@ TEST_F(Tumbles, OneThatTurnsDoesSoWhenAndAsFarAsItsHipsDo) {
 TEST_F(Tumbles, OneThatEndsOnItsBackKeepsItsHeading) {
   Import([](double u) { return Turn(10 * u, kZ) * Turn(270 * u, kX); });
   for (const double time : {0.3, 0.67, 1.0}) EXPECT_NEAR(DegreesAt(time), 0, 2);
+}
+
+TEST_F(Tumbles, OneThatStartsInACrouchAndWobblesKeepsItsHeading) {
+  Import([](double u) { return Turn(50 + 310 * u, kX) * Turn(8 * Hump(2 * u), kY); });
+  for (const double time : {0.3, 0.67, 1.0}) EXPECT_NEAR(DegreesAt(time), 0, 2);
+}
+
+TEST_F(Tumbles, ASpinInADeepLeanStillTurnsAllTheWay) {
+  Import([](double u) { return Turn(360 * u, kY) * Turn(85 * Hump(u), kX); });
+  for (const double time : {0.25, 0.5, 1.0}) EXPECT_NEAR(DegreesAt(time), 360 * time, 2);
 }
 
 TEST_F(Tumbles, AFallIsNoneAndTurnsByItsTwist) {

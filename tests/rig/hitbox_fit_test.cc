@@ -27,6 +27,17 @@ class FittedBodies : public Importing {
     return std::ranges::count(rig->info.hitboxes, name, &Hitbox::name) > 0;
   }
 
+  const RagdollBody* BodyOf(const std::string& joint) const {
+    const auto body = std::ranges::find(
+        rig->ragdoll, joint, [&](const RagdollBody& each) { return rig->skeleton()[each.shape.joint].name; });
+    return body != rig->ragdoll.end() ? &*body : nullptr;
+  }
+
+  // A hinge sways by a degree or so, and any other joint by 15 or more.
+  bool IsHinge(const std::string& joint) const {
+    return BodyOf(joint) != nullptr && BodyOf(joint)->limits.most.y < glm::radians(6.0);
+  }
+
   static FigureWriter Fleshed(bool is_smooth) {
     FigureWriter person = FigureWriter::Person();
     person.AddFlesh(is_smooth);
@@ -58,6 +69,115 @@ TEST_F(FittedBodies, AreTheSameWhateverTheCharacterCarries) {
     on_their_own_joints.AddBox("handIK.l", {0.6, 1.3, -0.15}, {0.9, 1.6, 0.15});
     EXPECT_EQ(ShapesOf(on_their_own_joints), bare) << is_smooth;
   }
+}
+
+TEST_F(FittedBodies, LeaveOutPropsThatAreTiltedSmallOrThick) {
+  struct Prop {
+    std::string bone;
+    glm::vec3 middle;
+    glm::vec3 sides;
+    glm::dquat tilt;
+  };
+  const std::vector<Prop> props = {{"forearm_l", {0.61, 1.51, 0.06}, {0.7, 0.03, 0.7}, Turn(45, kX)},
+                                   {"forearm_l", {0.61, 1.51, 0}, {0.34, 0.03, 0.34}, Turn(0, kX)},
+                                   {"hand_l", {0.82, 1.5, 0.05}, {0.6, 0.03, 0.6}, Turn(40, kX)},
+                                   {"hand_r", {-1, 1.62, 0.2}, {0.04, 0.04, 0.62}, Turn(-45, kY) * Turn(-35, kX)},
+                                   {"hand_r", {-0.82, 1.45, 0.25}, {0.26, 0.26, 0.6}, Turn(0, kX)},
+                                   {"hips", {0.3, 0.75, -0.18}, {0.04, 0.04, 0.95}, Turn(-25, kY) * Turn(-40, kX)}};
+  for (const bool is_smooth : {false, true}) {
+    const std::set<std::string> bare = ShapesOf(Fleshed(is_smooth));
+    for (size_t i = 0; i < props.size(); ++i) {
+      FigureWriter armed = Fleshed(is_smooth);
+      armed.AddTiltedBox(props[i].bone, props[i].middle, props[i].sides, glm::quat(props[i].tilt));
+      EXPECT_EQ(ShapesOf(armed), bare) << i << ' ' << is_smooth;
+    }
+  }
+}
+
+TEST_F(FittedBodies, LeaveOutAPropOnItsOwnJointWhateverThatIsCalled) {
+  const std::set<std::string> bare = ShapesOf(Fleshed(true));
+  for (const auto& [parent, offset] : {std::pair<std::string, glm::vec3>("forearm_r", {-0.34, 0, 0}),
+                                       {"hips", {-0.82, 0.5, 0}},
+                                       {"hips", {0, 0, 0}},
+                                       {"", {-0.82, 1.45, 0}}}) {
+    FigureWriter armed = Fleshed(true);
+    armed.bones.push_back({"Schwert", parent, offset});
+    AddSword("Schwert", armed);
+    EXPECT_EQ(ShapesOf(armed), bare) << parent;
+  }
+  FigureWriter armed = Fleshed(true);
+  armed.bones.push_back({"Zweihaender", "chest", {0, 0, -0.2}});
+  armed.AddBox("Zweihaender", {-0.03, 0.7, -0.22}, {0.03, 2, -0.18});
+  armed.bones.push_back({"Schild", "forearm_l", {0.13, 0.06, 0}});
+  armed.AddBox("Schild", {0.3, 1.5, -0.3}, {0.9, 1.53, 0.3});
+  EXPECT_EQ(ShapesOf(armed), bare);
+}
+
+TEST_F(FittedBodies, KeepAPairOfRigidWings) {
+  FigureWriter person = Fleshed(true);
+  for (const auto& [name, x] : {std::pair<std::string, float>("a", 1), {"b", -1}}) {
+    person.bones.push_back({name, "chest", {0.1 * x, 0, -0.1}});
+    person.AddBox(name, {0.1 * x, 1.1, -0.12}, {1.1 * x, 1.6, -0.1});
+  }
+  ShapesOf(person);
+  EXPECT_TRUE(HasHitbox("a"));
+  EXPECT_TRUE(HasHitbox("b"));
+}
+
+TEST_F(FittedBodies, LeaveOutNamelessPolesTargetsAndTwinBladesWithoutAMesh) {
+  FigureWriter person = FigureWriter::Person();
+  const std::set<std::string> bare = ShapesOf(person);
+  person.bones.insert(person.bones.end(), {{"KneePT.L", "hips", {0.1, -0.45, 0.6}},
+                                           {"kneeik.r", "thigh_r", {0, -0.42, 0.6}},
+                                           {"ziel", "chest", {0, 0, 1.5}},
+                                           {"blick", "head", {0, 0, 1}},
+                                           {"Klinge_l", "hand_l", {0.05, 0, 0}},
+                                           {"Spitze_l", "Klinge_l", {0, 0, 0.9}},
+                                           {"Klinge_r", "hand_r", {-0.05, 0, 0}},
+                                           {"Spitze_r", "Klinge_r", {0, 0, 0.9}}});
+  EXPECT_EQ(ShapesOf(person), bare);
+}
+
+TEST_F(FittedBodies, PutTheHeadAboveItsJointWithOrWithoutAMarkerOnTop) {
+  FigureWriter person = FigureWriter::Person();
+  for (int round = 0; round < 2; ++round) {
+    ShapesOf(person);
+    ASSERT_TRUE(HasHitbox("head"));
+    const Hitbox& head = *std::ranges::find(rig->info.hitboxes, "head", &Hitbox::name);
+    EXPECT_THAT(head.offset.translation, IsAt(0, head.radius, 0));
+    person.bones.push_back({fmt::format("top_{}", round), "head", {0, 0.22, 0}});
+  }
+}
+
+TEST_F(FittedBodies, HingeAtTheElbowDespiteALongCollarBoneOrLongFingers) {
+  for (const bool has_fingers : {false, true}) {
+    FigureWriter person = FigureWriter::Person();
+    for (const auto& [side, x] : {std::pair<std::string, float>("_l", 1), {"_r", -1}}) {
+      // The collar bone starts at the spine and is longer than the forearm, as in CMU's captures.
+      person.bones.insert(person.bones.begin() + 3, {"collar" + side, "chest", {0, 0, 0}});
+      person["upper_arm" + side].parent = "collar" + side;
+      person["hand" + side].offset.x = 0.17f * x;
+      if (!has_fingers) continue;
+      for (const auto& [digit, z] : {std::pair<std::string, float>("thumb", 0.04), {"middle", 0}}) {
+        person.bones.push_back({digit + side, "hand" + side, {0.05 * x, 0, z}});
+        person.bones.push_back({digit + "_tip" + side, digit + side, {0.12 * x, 0, z}});
+      }
+    }
+    ShapesOf(person);
+    EXPECT_TRUE(IsHinge("forearm_l")) << has_fingers;
+    EXPECT_FALSE(IsHinge("upper_arm_l")) << has_fingers;
+    for (const char* joint : {"collar_l", "thumb_l", "middle_r"}) EXPECT_EQ(BodyOf(joint), nullptr) << joint;
+  }
+}
+
+TEST_F(FittedBodies, SurroundTheBoneWhereTheSkinIsOnePoint) {
+  FigureWriter person = FigureWriter::Person();
+  person.AddBox("thigh_l", {0.16, 0.6, 0}, {0.16, 0.6, 0});
+  ShapesOf(person);
+  ASSERT_TRUE(HasHitbox("thigh_l"));
+  const Hitbox& thigh = *std::ranges::find(rig->info.hitboxes, "thigh_l", &Hitbox::name);
+  EXPECT_NEAR(thigh.radius, 0.06, 1e-5);
+  EXPECT_NEAR(thigh.half_extents.y, 0.21, 1e-5);
 }
 
 TEST_F(FittedBodies, LeaveOutAHeldSwordWhenNoJointHasAName) {

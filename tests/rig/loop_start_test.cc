@@ -66,16 +66,20 @@ TEST_F(LateKeys, AreKeptInPacksWithTheImportersRevision) {
   EXPECT_THAT(UnpackRig(packed), Fails(absl::StatusCode::kDataLoss, "malformed clip"));
 }
 
-TEST_F(LateKeys, AreNotHiddenByTheSingleKeyOfAConstantChannel) {
+TEST_F(LateKeys, AreNotHiddenByAConstantChannel) {
   GltfWriter file;
   const GltfWriter::Channel late{0, "translation", {0.5f, 1}, {0, 0, 0, 1, 0, 0}};
   file.Animation("late", {late, {0, "scale", {0}, {1, 1, 1}}});
-  file.Animation("held first", {late, {0, "scale", {0, 1}, {1, 1, 1, 1, 1, 1}}});
+  file.Animation("held first", {{0, "translation", {0, 0.5f, 1}, {0, 0, 0, 0, 0, 0, 1, 0, 0}}});
   file.Animation("pose", {{0, "translation", {0.5f}, {1, 0, 0}}});
+  file.Animation("two keys", {late, {0, "scale", {0, 1}, {1, 1, 1, 1, 1, 1}}});
+  file.Animation("held around", {late, {0, "scale", {0, 3}, {1, 1, 1, 1, 1, 1}}});
   ASSERT_EQ(LoadFile("a.gltf", file.Gltf(R"("nodes": [{}])")), "");
   EXPECT_EQ(rig->clips.at(0).loop_start, 0.5);
   EXPECT_EQ(rig->clips.at(1).loop_start, 0);
   EXPECT_EQ(rig->clips.at(2).loop_start, 0);
+  EXPECT_EQ(rig->clips.at(3).loop_start, 0.5);
+  EXPECT_EQ(rig->clips.at(4).loop_start, 0);
 }
 
 TEST_F(LateKeys, CountFromTheStartOfAnFbxTake) {
@@ -83,6 +87,7 @@ TEST_F(LateKeys, CountFromTheStartOfAnFbxTake) {
   const int bone = file.Bone("hips", 0);
   file.Take("walk", 2, 4);
   file.Animate(bone, "Lcl Translation", "Z", {{2.25, 0}, {4, 1}});
+  file.Animate(bone, "Lcl Rotation", "X", {{2, 10}, {4, 10}});
   ASSERT_EQ(LoadFile("a.fbx", file.Text()), "");
   EXPECT_EQ(rig->clips.at(0).loop_start, 0.25);
 }

@@ -113,6 +113,16 @@ TEST_F(ShapeUnits, ARigThatCouldBeInEitherIsInMetresAndSaysSo) {
   EXPECT_THAT(SocketPlace("tip"), IsAt(-0.74, 2.3, 0));
 }
 
+TEST_F(ShapeUnits, ASphereAroundTheWholeCharacterIsInMetres) {
+  for (const float scale : {0.01f, 0.0254f, 0.1f}) {
+    WriteModel(glm::vec3(scale));
+    LoadRig(R"("sockets": {"tip": {"joint": "hand_r", "position": [0, 0.85, 0]}},
+               "hitboxes": {"bubble": {"joint": "hips", "radius": 2}})");
+    EXPECT_THAT(SocketPlace("tip"), IsAt(-0.74, 2.3, 0)) << scale;
+    EXPECT_NEAR(InModel(rig->info.hitboxes.at(0)).radius, 2, 1e-4) << scale;
+  }
+}
+
 // The first release's `init` wrote these files, for a person with smooth flesh under an armature of that scale.
 TEST_F(ShapeUnits, ARigFromTheFirstReleasesInitKeepsItsSizesAlsoAfterEdits) {
   person.AddFlesh(true);

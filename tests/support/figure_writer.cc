@@ -74,6 +74,13 @@ void FigureWriter::AddBox(const std::string& bone, const glm::vec3& from, const 
   }
 }
 
+void FigureWriter::AddTiltedBox(const std::string& bone, const glm::vec3& middle, const glm::vec3& sides,
+                                const glm::quat& tilt) {
+  AddBox(bone, -sides / 2.0f, sides / 2.0f);
+  for (auto corner = corners_.end() - 8; corner != corners_.end(); ++corner)
+    corner->second = middle + tilt * corner->second;
+}
+
 void FigureWriter::AddFlesh(bool is_smooth) {
   const glm::vec3 half(0.04f);
   for (const Bone& bone : bones) {

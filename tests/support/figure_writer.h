@@ -41,6 +41,8 @@ class FigureWriter {
   // Adds a box to the mesh, between two corners in model space. The end of it at `to` follows `far_bone` if one is
   // given.
   void AddBox(const std::string& bone, const glm::vec3& from, const glm::vec3& to, const std::string& far_bone = "");
+  // Adds a box with these sides along its own axes, which `tilt` turns about its middle.
+  void AddTiltedBox(const std::string& bone, const glm::vec3& middle, const glm::vec3& sides, const glm::quat& tilt);
   // Adds a box around each of a person's bones. Each box follows one bone, or if `is_smooth` the bones at its two ends.
   void AddFlesh(bool is_smooth);
 

@@ -4,13 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "posecast/import/clip_names.h"
 #include "posecast/import/posture.h"
 
 namespace posecast::authoring {
 namespace {
-
-using Words = std::initializer_list<std::string_view>;
 
 constexpr double kSamplesASecond = 60;
 constexpr double kLongestSeconds = 60;
@@ -19,24 +16,6 @@ constexpr float kSurelyDown = 0.2f;
 constexpr float kPerhapsDown = 0.6f;
 constexpr size_t kBrief = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
 constexpr size_t kFewestSamples = 12;
-
-// Of those with one of the words, that which says the least besides: "Walk_Loop", and not "Walk_Injured".
-const RigClip* Plainest(const Rig& rig, Words stems) {
-  const auto oddness = [](const RigClip& clip) {
-    std::vector<std::string> words = WordsIn(clip.name);
-    std::erase_if(words, [](const std::string& word) {
-      return word.size() == 1 || word == "loop" || word == "fwd" || word == "forward";
-    });
-    return std::pair(words.size(), clip.name.size());
-  };
-  const RigClip* best = nullptr;
-  for (const RigClip& clip : rig.clips) {
-    const bool fits = NameHasWord(clip.name, stems) && !GoesAside(clip.name) &&
-                      !NameHasWord(clip.name, {"start", "stop", "to", "up"});
-    if (fits && (best == nullptr || oddness(clip) < oddness(*best))) best = &clip;
-  }
-  return best;
-}
 
 struct FootPath {
   bool IsLow(size_t sample, float share) const { return heights[sample] <= share * highest; }
@@ -100,12 +79,6 @@ glm::vec2 GroundVelocity(std::vector<glm::vec2> planted) {
 
 }  // namespace
 
-Gaits Gaits::Of(const Rig& rig) {
-  const RigClip* idle = Plainest(rig, {"idle"});
-  return {idle != nullptr ? idle : Plainest(rig, {"stand", "survey"}), Plainest(rig, {"walk"}),
-          Plainest(rig, {"run", "jog"}), Plainest(rig, {"sprint"})};
-}
-
 bool Moves(const Skeleton& skeleton, const RigClip& clip) {
   for (size_t key = 1; key < clip.keys->key_count(); ++key) {
     for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -165,6 +138,7 @@ Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const RigCli
   const float leg = std::max(glm::distance(first[parts.feet[0]][3], middle(first)), 1e-6f);
   Stride stride{.speed = glm::length(ground)};
   if (stride.speed < 0.1 * leg) return {};
+  stride.direction = -glm::normalize(glm::vec3(ground.x, 0, ground.y));
 
   std::vector<Footfall>& all = stride.footfalls;
   AddFootfalls(feet[0], ground, true, clip.loop_start, step, all);

@@ -8,7 +8,7 @@
 
 namespace posecast::authoring {
 
-// By their names. Each may be null.
+// The clips in which the character stands, and goes straight ahead. Each may be null.
 struct Gaits {
   static Gaits Of(const Rig& rig);
 
@@ -33,7 +33,8 @@ struct Stride {
 
   // Left and right in turn, from a left one. Empty if the feet do not take turns.
   std::vector<Footfall> footfalls;
-  double speed = 0;  // At which the ground passes under the hips.
+  double speed = 0;           // At which the ground passes under the hips.
+  glm::vec3 direction{0.0f};  // The way that the feet push the body, in model space. Zero if they do not.
 };
 
 }  // namespace posecast::authoring

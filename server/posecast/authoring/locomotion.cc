@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/authoring/gait_choice.h"
 #include "posecast/import/clip_names.h"
 #include "posecast/import/conventions.h"
 #include "posecast/import/model.h"
@@ -24,7 +25,11 @@ constexpr double kLeastHeadingToFix = 10;
 class LocomotionPlanner {
  public:
   LocomotionPlanner(const Rig& rig, const BodyParts& parts)
-      : rig_(rig), skeleton_(rig.skeleton()), parts_(parts), rest_(RestMatrices(skeleton_)) {
+      : rig_(rig),
+        skeleton_(rig.skeleton()),
+        parts_(parts),
+        rest_(RestMatrices(skeleton_)),
+        posture_(Posture::Of(rig)) {
     // Feet that are IK controls hang from the root, so their legs cannot be measured.
     const double extent = PoseError(skeleton_).extent();
     const double leg = parts.has_feet() ? Distance(parts.hips, parts.feet[0]) : 0;
@@ -32,8 +37,9 @@ class LocomotionPlanner {
   }
 
   Locomotion Run() {
+    for (const RigClip& clip : rig_.clips) plan_.clips.push_back(PlanSteps(clip));
     ChooseRoot();
-    for (const RigClip& clip : rig_.clips) plan_.clips.push_back(PlanClip(clip));
+    for (ClipPlan& clip : plan_.clips) PlanTravel(clip);
     ChooseGaits();
     for (const auto& [name, degrees] : GaitHeadings(rig_)) {
       const RigClip* clip = rig_.FindClip(name);
@@ -48,14 +54,16 @@ class LocomotionPlanner {
   double Distance(int a, int b) const { return glm::distance(rest_[a][3], rest_[b][3]); }
   ClipPlan& PlanOf(const RigClip& clip) { return plan_.clips[&clip - rig_.clips.data()]; }
 
-  // Returns the metres over the ground between the joint's first and last places.
-  double TravelOf(int joint, const RigClip& clip) const {
+  // Returns the way over the ground from the joint's first place to its last.
+  glm::vec3 DisplacementOf(int joint, const RigClip& clip) const {
     const glm::vec4 travel =
         ModelPoseAt(skeleton_, *clip.keys, clip.duration())[joint][3] - ModelPoseAt(skeleton_, *clip.keys, 0)[joint][3];
-    return glm::length(glm::vec2(travel.x, travel.z));
+    return {travel.x, 0, travel.z};
   }
+  double TravelOf(int joint, const RigClip& clip) const { return glm::length(DisplacementOf(joint, clip)); }
 
-  // The root is the highest joint that travels on the way down to the hips, or else the hips.
+  // The root is the highest joint that travels on the way down to the hips, or else the hips. A joint that a gait
+  // leaves behind will not do, as the hips would snap back to it in every cycle.
   void ChooseRoot() {
     const int top = MainRoot(skeleton_);
     std::vector<int> chain;
@@ -66,10 +74,15 @@ class LocomotionPlanner {
     while (!parts_.has_feet() && !chain.empty() && std::ranges::count(joints, chain.back(), &Joint::parent) == 1)
       chain.push_back(static_cast<int>(std::ranges::find(joints, chain.back(), &Joint::parent) - joints.begin()));
     const auto travels = [&](int joint) {
-      return std::ranges::any_of(rig_.clips, [&](const RigClip& clip) {
-        return TravelOf(joint, clip) > kLeastTravelOfGait * leg_length_ &&
-               (joint == chain.front() || IsLocomotion(clip.name));
-      });
+      const auto goes = [&](const ClipPlan& plan) {
+        return TravelOf(joint, *plan.clip) > kLeastTravelOfGait * leg_length_ &&
+               (joint == chain.front() || plan.is_gait || IsLocomotion(plan.clip->name));
+      };
+      const auto is_left_behind = [&](const ClipPlan& plan) {
+        const double of_hips = plan.is_gait ? TravelOf(chain.back(), *plan.clip) : 0;
+        return of_hips > kLeastTravelOfRoot * leg_length_ && TravelOf(joint, *plan.clip) < of_hips / 4;
+      };
+      return std::ranges::any_of(plan_.clips, goes) && std::ranges::none_of(plan_.clips, is_left_behind);
     };
     const auto traveller = std::ranges::find_if(chain, travels);
     if (traveller != chain.end()) {
@@ -82,12 +95,20 @@ class LocomotionPlanner {
     plan_.is_root_in_body = place.y - lowest > 0.4 * leg_length_;
   }
 
-  ClipPlan PlanClip(const RigClip& clip) const {
+  ClipPlan PlanSteps(const RigClip& clip) const {
     Stride stride = Stride::Of(skeleton_, parts_, clip);
     ClipPlan plan{.clip = &clip, .speed = stride.speed};
-    plan.is_gait = !stride.footfalls.empty() && (IsLocomotion(clip.name) || SaysNothing(clip.name));
-    if (plan.is_gait) plan.footfalls = std::move(stride.footfalls);
+    plan.is_gait = !stride.footfalls.empty() && (IsLocomotion(clip.name) || SaysNothing(clip.name) ||
+                                                 (posture_ && posture_->CourseOf(clip, {0, 1, 0})));
+    if (plan.is_gait) {
+      plan.direction = stride.direction;
+      plan.footfalls = std::move(stride.footfalls);
+    }
+    return plan;
+  }
 
+  void PlanTravel(ClipPlan& plan) const {
+    const RigClip& clip = *plan.clip;
     double least_travel = plan_.is_root_in_body ? kLeastTravelOfHips : kLeastTravelOfRoot;
     if (plan.is_gait || IsLocomotion(clip.name)) least_travel = kLeastTravelOfGait;
     // Root motion would take the body away from feet that are not below the root.
@@ -95,12 +116,13 @@ class LocomotionPlanner {
         parts_.feet, [&](int foot) { return foot == kNoJoint || skeleton_.IsAbove(plan_.root_joint, foot); });
     const double travel = TravelOf(plan_.root_joint, clip);
     plan.has_root_motion = carries_feet && travel > least_travel * leg_length_;
-    if (plan.has_root_motion) plan.speed = travel / (clip.duration() - clip.loop_start);
-    return plan;
+    if (!plan.has_root_motion) return;
+    plan.speed = travel / (clip.duration() - clip.loop_start);
+    plan.direction = glm::normalize(DisplacementOf(plan_.root_joint, clip));
   }
 
   void ChooseGaits() {
-    const auto [idle, walk, run, sprint] = Gaits::Of(rig_);
+    const auto [idle, walk, run, sprint] = FindGaits(rig_, plan_.clips);
     plan_.idle = idle;
     for (const auto& [clip, usual_speed] : {std::pair(walk, 1.4), std::pair(run, 4.0), std::pair(sprint, 6.5)}) {
       if (clip == nullptr || !Moves(skeleton_, *clip)) continue;
@@ -110,6 +132,10 @@ class LocomotionPlanner {
       plan_.gaits.push_back(
           {plan_.gaits.empty() ? own.speed : std::max(own.speed, 1.2 * plan_.gaits.back().speed), clip});
     }
+    const bool travels = std::ranges::any_of(
+        plan_.gaits, [&](const Locomotion::BlendPoint& gait) { return PlanOf(*gait.clip).has_root_motion; });
+    for (const auto& [speed, clip] : plan_.gaits)
+      PlanOf(*clip).needs_root_track = travels && !PlanOf(*clip).has_root_motion;
     if (plan_.idle != nullptr || !plan_.gaits.empty() || rig_.clips.empty()) return;
     // Exporters leave empty takes and single poses beside the real clips.
     plan_.idle = &*std::ranges::max_element(rig_.clips, {}, [&](const RigClip& clip) {
@@ -121,6 +147,7 @@ class LocomotionPlanner {
   const Skeleton& skeleton_;
   const BodyParts& parts_;
   std::vector<glm::mat4> rest_;
+  std::optional<Posture> posture_;
   double leg_length_ = 0;
   Locomotion plan_;
 };
@@ -128,5 +155,13 @@ class LocomotionPlanner {
 }  // namespace
 
 Locomotion Locomotion::Of(const Rig& rig, const BodyParts& parts) { return LocomotionPlanner(rig, parts).Run(); }
+
+Gaits Gaits::Of(const Rig& rig) {
+  if (rig.skeleton().size() > 0) return FindGaits(rig, Locomotion::Of(rig, BodyParts::Of(rig.skeleton())).clips);
+  std::vector<ClipPlan> plans;
+  plans.reserve(rig.clips.size());
+  for (const RigClip& clip : rig.clips) plans.push_back({.clip = &clip});
+  return FindGaits(rig, plans);
+}
 
 }  // namespace posecast::authoring

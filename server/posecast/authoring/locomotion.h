@@ -13,6 +13,9 @@ struct ClipPlan {
   const RigClip* clip = nullptr;
   bool has_root_motion = false;
   bool is_gait = false;
+  // The gait steps on the spot, but is blended with gaits that travel, so it must be given a path.
+  bool needs_root_track = false;
+  glm::vec3 direction{0.0f};        // The way that it travels or steps, in model space. Zero if it does neither.
   double speed = 0;                 // Metres a second, for a gait.
   std::optional<double> heading;    // Degrees, for a gait that must be turned to head along +Z.
   std::vector<Footfall> footfalls;  // Empty unless it is a gait whose feet take turns.

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "posecast/authoring/clip_tidying.h"
 #include "posecast/authoring/locomotion.h"
 #include "posecast/authoring/shape_text.h"
 #include "posecast/diagnostics/names.h"
@@ -152,11 +153,21 @@ class Starter {
 
   std::string ClipText(const ClipPlan& plan) const {
     std::vector<std::string> members;
+    if (const auto tidied = settings_.clips().find(plan.clip->name); tidied != settings_.clips().end()) {
+      const v1::RigClip& edits = tidied->second;
+      if (edits.has_from()) members.push_back(R"("from": )" + JsonText(edits.from()));
+      if (edits.start() > 0) members.push_back(fmt::format(R"("start": {})", static_cast<float>(edits.start())));
+    }
     if (plan.heading) members.push_back(fmt::format(R"("heading": {:.0f})", *plan.heading));
     if (plan.has_root_motion) {
       members.emplace_back(R"("root_motion": true)");
       if (plan_.is_root_in_body && plan.is_gait) members.emplace_back(R"("steady_root": true)");
       if (plan_.is_root_in_body) members.emplace_back(R"("root_axes": ["x", "z"])");
+    } else if (plan.needs_root_track) {
+      const double start = plan.clip->loop_start;
+      const double end = plan.clip->duration();
+      members.push_back(fmt::format(R"("root_track": [{{ "time": {} }}, {{ "time": {}, "position": [0, 0, {:.4g}] }}])",
+                                    static_cast<float>(start), static_cast<float>(end), plan.speed * (end - start)));
     } else if (plan.is_gait) {
       members.push_back(fmt::format(R"("ground_speed": {:.3g})", plan.speed));
     }
@@ -223,9 +234,9 @@ class Starter {
 };
 
 // Adds the files' clips to the model, and lists the files in `settings`. Their warnings are left to whoever loads the
-// finished rig, where they have a line.
-void AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1::Rig& settings,
-                  Diagnostics& diagnostics) {
+// finished rig, where they have a line. Returns the origin of each of the model's clips.
+std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1::Rig& settings,
+                                     Diagnostics& diagnostics) {
   // Listing the model too names its take after its file, as the other files' takes are.
   const auto is_unnamed = [](const ModelClip& clip) { return !clip.joints.empty() && SaysNothing(clip.name); };
   if (!files.empty() && std::ranges::any_of(model.clips, is_unnamed) &&
@@ -233,12 +244,13 @@ void AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1
     settings.add_animations(settings.model());
   for (const std::filesystem::path& file : files) settings.add_animations(file.string());
   Diagnostics found;
-  AddAnimations(
+  std::vector<ClipOrigin> origins = AddAnimations(
       settings, Source(settings.model()), {}, model, ModelAccess::Around(settings.model()),
       [](const std::filesystem::path&) { return absl::OkStatus(); }, found);
   for (const auto& [where, is_error, message] : found.findings()) {
     if (is_error) diagnostics.Error(where, message);
   }
+  return origins;
 }
 
 }  // namespace
@@ -255,9 +267,13 @@ std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
   }
   v1::Rig settings;
   settings.set_model(model.string());
-  AddClipFiles(clip_files, *read, settings, diagnostics);
+  const std::vector<ClipOrigin> origins = AddClipFiles(clip_files, *read, settings, diagnostics);
   if (diagnostics.error_count() > errors_before) return std::nullopt;
   std::shared_ptr<const Rig> rig = BuildRig(*read, settings, source, diagnostics);
+  if (rig == nullptr) return std::nullopt;
+
+  TidyClips(*rig, origins, settings);
+  if (!settings.clips().empty()) rig = BuildRig(*read, settings, source, diagnostics);
   if (rig == nullptr) return std::nullopt;
 
   const Conventions guess = Conventions::GuessedFrom(*rig);

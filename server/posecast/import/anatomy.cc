@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "posecast/import/helper_joints.h"
 #include "posecast/import/hitbox_fit.h"
 #include "posecast/import/model.h"
 
@@ -46,7 +47,8 @@ int OnlyChildOf(std::span<const RagdollBody> bodies, int body) {
 
 }  // namespace
 
-Anatomy::Anatomy(const Rig& rig, const BodySkin& skin) : rig_(rig), skin_(skin), rest_(RestMatrices(rig.skeleton())) {
+Anatomy::Anatomy(const Rig& rig, const BodySkin& skin)
+    : rig_(rig), skin_(skin), parts_(BodyParts::Of(rig.skeleton())), rest_(RestMatrices(rig.skeleton())) {
   for (int joint = 0; joint < rig.skeleton().size(); ++joint) {
     if (!skin.is_helper[joint]) size_ = std::max(size_, glm::distance(At(joint), At(0)));
   }
@@ -54,6 +56,8 @@ Anatomy::Anatomy(const Rig& rig, const BodySkin& skin) : rig_(rig), skin_(skin),
 
 std::vector<int> Anatomy::ChooseJoints() const {
   std::vector<Hitbox> shapes = FitHitboxes(rig_.skeleton(), skin_);
+  // Digits would make a limb fork, and pass for a trunk.
+  std::erase_if(shapes, [&](const Hitbox& shape) { return IsDigit(shape.joint); });
   std::ranges::sort(shapes, {}, &Hitbox::joint);
   const std::vector<RagdollBody> parts = Link(std::move(shapes));
   std::vector<int> joints;
@@ -71,8 +75,35 @@ std::vector<int> Anatomy::ChooseJoints() const {
   return joints;
 }
 
+// Whether the joint is in one of several fingers or toes. The long fingers of a wing do not count.
+bool Anatomy::IsDigit(int joint) const {
+  const Skeleton& skeleton = rig_.skeleton();
+  const auto is_digit_of = [&](int end, double reach) {
+    if (!skeleton.IsAbove(end, joint) || glm::distance(At(end), At(joint)) > reach) return false;
+    for (int other = end + 1; other < skeleton.size(); ++other) {
+      const int fork = skeleton[other].parent;
+      if (skeleton.IsAbove(end, other) && !skin_.is_helper[other] && other != joint &&
+          !skeleton.IsAbove(other, joint) && skeleton.IsAbove(fork, joint))
+        return true;
+    }
+    return false;
+  };
+  return std::ranges::any_of(parts_.hands,
+                             [&](int hand) { return is_digit_of(hand, HandReach(skeleton, rest_, hand)); }) ||
+         (parts_.has_feet() && std::ranges::any_of(parts_.feet, [&](int foot) { return is_digit_of(foot, HUGE_VAL); }));
+}
+
+// An arm has two long bones above its hand. A third before those is a collar bone, which may be as long as they are.
+bool Anatomy::StartsWithCollarBone(std::span<const int> limb) const {
+  if (limb.size() < 3) return false;
+  const auto is_below_third = [&](int hand) { return rig_.skeleton().IsAbove(limb[2], hand); };
+  return std::ranges::any_of(parts_.hands, is_below_third) &&
+         glm::distance(At(limb[0]), At(limb[1])) < 1.2 * glm::distance(At(limb[1]), At(limb[2]));
+}
+
 // Its two longest bones in a row, and the hand or foot after them.
 std::vector<int> Anatomy::ThinLimb(std::vector<int> chain) const {
+  if (StartsWithCollarBone(chain)) chain.erase(chain.begin());
   if (chain.size() <= 3) return chain;
   const int first = std::ranges::max(std::views::iota(0, static_cast<int>(chain.size()) - 2), {}, [&](int i) {
     return glm::distance(At(chain[i]), At(chain[i + 1])) + glm::distance(At(chain[i + 1]), At(chain[i + 2]));

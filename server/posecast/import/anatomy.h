@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "posecast/import/body_parts.h"
 #include "posecast/import/body_skin.h"
 #include "posecast/rig/rig.h"
 
@@ -29,6 +30,8 @@ class Anatomy {
   glm::dvec3 At(int joint) const { return rest_[joint][3]; }
   glm::dvec3 MiddleOf(const Hitbox& shape) const { return rest_[shape.joint] * glm::vec4(shape.offset.translation, 1); }
   std::vector<RagdollBody> Link(std::vector<Hitbox> shapes) const;
+  bool IsDigit(int joint) const;
+  bool StartsWithCollarBone(std::span<const int> limb) const;
   std::vector<int> ThinLimb(std::vector<int> chain) const;
   std::vector<int> ThinSpine(const std::vector<int>& chain) const;
   Habits HabitsOf(std::span<const RagdollBody> bodies) const;
@@ -37,6 +40,7 @@ class Anatomy {
 
   const Rig& rig_;
   const BodySkin& skin_;
+  BodyParts parts_;
   std::vector<glm::mat4> rest_;
   double size_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include <absl/strings/ascii.h>
 
@@ -87,7 +88,7 @@ std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) 
   const std::vector<glm::mat4> rest = RestMatrices(skeleton);
   const auto bone_to = [&](int joint) { return glm::distance(rest[joint][3], rest[skeleton[joint].parent][3]); };
   std::vector<int> limb_of(skeleton.size(), kNoJoint);
-  std::map<int, std::pair<float, int>> best_of_limb;
+  std::map<int, std::tuple<bool, float, int>> best_of_limb;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     if (!skeleton.IsAbove(parts.spine, joint) || joint == parts.head || skeleton.IsAbove(joint, parts.head) ||
         skeleton.IsAbove(parts.head, joint))
@@ -96,12 +97,16 @@ std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) 
     limb_of[joint] = limb_of[elbow] != kNoJoint ? limb_of[elbow] : joint;
     if (limb_of[elbow] == kNoJoint || limb_of[elbow] == elbow) continue;
     const auto [shorter, longer] = std::minmax({bone_to(joint), bone_to(elbow)});
-    if (2 * shorter > longer)
-      best_of_limb[limb_of[joint]] = std::max(best_of_limb[limb_of[joint]], std::pair(shorter, joint));
+    // A bone that starts on the spine itself is more likely a collar bone than an upper arm.
+    const bool starts_off_spine = bone_to(skeleton[elbow].parent) > longer / 20;
+    if (2 * shorter > longer) {
+      best_of_limb[limb_of[joint]] =
+          std::max(best_of_limb[limb_of[joint]], std::tuple(starts_off_spine, shorter, joint));
+    }
   }
   std::vector<int> hands;
   hands.reserve(best_of_limb.size());
-  for (const auto& [limb, best] : best_of_limb) hands.push_back(best.second);
+  for (const auto& [limb, best] : best_of_limb) hands.push_back(std::get<int>(best));
   return hands;
 }
 
@@ -119,6 +124,8 @@ std::vector<std::string> WordsIn(std::string_view name) {
   }
   return words;
 }
+
+int FindNamedJoint(const Skeleton& skeleton, WordList words) { return FindByName(skeleton, words, {}, false); }
 
 BodyParts BodyParts::Of(const Skeleton& skeleton) {
   BodyParts parts{

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace posecast {
 
 // In lower case, split where the case, the digits or any other characters say: "Bip01LToe_end" has bip, l, toe and end.
 std::vector<std::string> WordsIn(std::string_view name);
+
+// Returns the first joint that has one of the words in its name and is no control, or kNoJoint.
+int FindNamedJoint(const Skeleton& skeleton, std::initializer_list<std::string_view> words);
 
 // A guess from the joints' names, or else from the rest pose. What it cannot find is kNoJoint.
 struct BodyParts {

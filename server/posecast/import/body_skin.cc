@@ -6,20 +6,18 @@
 #include <set>
 #include <tuple>
 
+#include "posecast/import/creature.h"
 #include "posecast/import/helper_joints.h"
 #include "posecast/import/model.h"
 #include "posecast/import/pose_error.h"
+#include "posecast/import/prop_joints.h"
 
 namespace posecast {
 namespace {
 
 // These are shares of the skeleton's extent.
-constexpr double kSmallestProp = 0.12;
-constexpr double kLeastOverhang = 0.07;
 constexpr double kTouchingGap = 0.005;
-
-// A blade, a shield or a cape is at most this thick, as a share of its length. A fist or a head is thicker.
-constexpr double kThickestProp = 0.4;
+constexpr double kThinnestLimb = 0.04;
 
 struct SkinPoint {
   glm::dvec3 position;
@@ -37,7 +35,6 @@ struct SkinBox {
   bool empty() const { return least.x > most.x; }
   double length() const { return std::max({most.x - least.x, most.y - least.y, most.z - least.z}); }
   double thickness() const { return std::min({most.x - least.x, most.y - least.y, most.z - least.z}); }
-  bool is_slim() const { return thickness() <= kThickestProp * length(); }
   double GapTo(const SkinBox& other) const {
     return glm::length(glm::max(glm::max(least - other.most, other.least - most), 0.0));
   }
@@ -120,10 +117,13 @@ class PropFinder {
       Piece& piece = pieces_.at(point.piece);
       const int holder = holders_[point.joint];
       (piece.is_confined ? piece.box : smooth[holder]).Add(BoxAt(holder, point.position));
+      if (piece.is_confined) piece.points.push_back(point.position);
     }
     std::vector<std::vector<Piece*>> held(rest_.size());
     for (auto& [id, piece] : pieces_) {
-      if (!piece.box.empty()) held[holders_[piece.joint]].push_back(&piece);
+      if (piece.box.empty()) continue;
+      piece.shape = OrientedBox(piece.points, glm::transpose(axes_[holders_[piece.joint]]));
+      held[holders_[piece.joint]].push_back(&piece);
     }
     for (int holder = 0; holder < skeleton_.size(); ++holder) {
       if (held[holder].empty()) continue;
@@ -139,7 +139,10 @@ class PropFinder {
     bool is_rigid = true;
     bool is_confined = true;
     bool is_prop = false;
-    SkinBox box;  // Empty unless it is confined.
+    // These are empty unless the piece is confined. `box` says where it is on its holder, and `shape` how slim it is.
+    std::vector<glm::dvec3> points;
+    SkinBox box;
+    OrientedBox shape;
   };
 
   bool IsHand(int joint) const { return std::ranges::find(parts_.hands, joint) != parts_.hands.end(); }
@@ -149,14 +152,18 @@ class PropFinder {
     return {local, local};
   }
 
-  // A large fist is thick, and grows from the wrist.
+  // A large fist grows from the wrist. It is round, or else thick and in line with the forearm, as a club is not.
   void MarkTooLongForHand(int hand, std::span<Piece* const> pieces) const {
     const double reach = HandReach(skeleton_, rest_, hand);
     const SkinBox wrist = BoxAt(hand, rest_[hand][3]);
+    const glm::dvec3 forearm = rest_[hand][3] - rest_[skeleton_[hand].parent][3];
     for (Piece* piece : pieces) {
-      const bool is_at_wrist = piece->box.GapTo(wrist) < reach / 4;
-      const bool is_fist = is_at_wrist && (!piece->is_rigid || !piece->box.is_slim()) &&
-                           (piece->joint == hand || !piece->is_rigid) && piece->box.length() < 2 * reach;
+      const OrientedBox& shape = piece->shape;
+      const glm::dvec3 outwards = shape.middle() - glm::dvec3(rest_[hand][3]);
+      const bool is_in_line = glm::dot(outwards, forearm) >= 0.7 * glm::length(outwards) * glm::length(forearm);
+      const bool has_fist_shape = shape.thickness() > 0.7 * shape.length() || (is_in_line && !IsSlim(shape));
+      const bool is_fist = piece->box.GapTo(wrist) < reach / 4 && shape.length() < 2 * reach &&
+                           (!piece->is_rigid || (piece->joint == hand && has_fist_shape));
       piece->is_prop = piece->box.OverhangFrom(wrist) > reach && !is_fist;
     }
   }
@@ -180,24 +187,27 @@ class PropFinder {
       return core;
 
     const Piece* best = nullptr;
+    const glm::dvec3 middle_in_model = glm::dvec3(rest_[holder][3]) + middle * axes_[holder];
     const auto claim = [&](const Piece* piece) {
-      return std::pair(surrounds_bones(piece->box), piece->box.thickness());
+      const double thickness = piece->shape.thickness();
+      return std::pair(piece->shape.GapTo(middle_in_model) <= thickness / 4 + kTouchingGap * extent_, thickness);
     };
     for (const Piece* piece : pieces) {
       if (!piece->is_prop && (best == nullptr || claim(piece) > claim(best))) best = piece;
     }
-    if (best != nullptr && (smooth.empty() || surrounds_bones(best->box))) core.Add(best->box);
+    if (best != nullptr && (smooth.empty() || claim(best).first)) core.Add(best->box);
     return core;
   }
 
   // A prop is large and slim, and sticks out far from the body. Small pieces that touch one are its fittings.
   void MarkOverhanging(const SkinBox& core, std::span<Piece* const> pieces) const {
-    const auto overhangs = [&](const Piece* piece) {
-      return piece->box.OverhangFrom(core) > std::max(core.length() / 3, kLeastOverhang * extent_);
-    };
+    // On a thin limb, a piece need only stick out by as much as the limb is thick.
+    const double far =
+        std::max(core.length() / 3, std::clamp(core.thickness(), kThinnestLimb * extent_, kLeastOverhang * extent_));
+    const auto overhangs = [&](const Piece* piece) { return piece->box.OverhangFrom(core) > far; };
     SkinBox props;
     for (Piece* piece : pieces) {
-      piece->is_prop |= overhangs(piece) && piece->box.is_slim() && piece->box.length() >= kSmallestProp * extent_;
+      piece->is_prop |= overhangs(piece) && IsSlim(piece->shape) && piece->shape.length() >= kSmallestProp * extent_;
       if (piece->is_prop) props.Add(piece->box);
     }
     for (Piece* piece : pieces)
@@ -211,7 +221,7 @@ class PropFinder {
       if (piece->is_prop && piece->is_rigid && piece->joint != hand) prop_joints.insert(piece->joint);
     }
     for (Piece* piece : pieces)
-      piece->is_prop |= piece->is_rigid && prop_joints.contains(piece->joint) && piece->box.is_slim();
+      piece->is_prop |= piece->is_rigid && prop_joints.contains(piece->joint) && IsSlim(piece->shape);
   }
 
   const Skeleton& skeleton_;
@@ -231,13 +241,20 @@ BodySkin BodySkin::Of(const RigInfo& rig, const Mesh& mesh) {
   const std::vector<SkinPoint> points = PlaceSkin(rig, mesh, rest);
   PropFinder finder(rig.skeleton, parts, rest, points);
   std::vector<SkinKind> kinds(rest.size(), SkinKind::kNone);
-  for (const SkinPoint& point : points)
+  std::vector<std::vector<glm::dvec3>> whole(rest.size());
+  for (const SkinPoint& point : points) {
     kinds[point.joint] = std::max(kinds[point.joint], finder.IsRigid(point) ? SkinKind::kRigid : SkinKind::kSmooth);
+    whole[point.joint].push_back(point.position);
+  }
 
   BodySkin skin{.is_helper = FindHelperJoints(rig.skeleton, parts, kinds)};
   skin.body.resize(rest.size());
   skin.props.resize(rest.size());
-  finder.Judge(points, skin.is_helper);
+  // A sword's blade sticks out of its hilt, but is as much a part of the sword.
+  if (!parts.hands.empty() || IsCreature(rig.skeleton, parts)) {
+    MarkPropJoints(rig.skeleton, parts, kinds, whole, skin.is_helper);
+    finder.Judge(points, skin.is_helper);
+  }
   for (const SkinPoint& point : points)
     (skin.is_helper[point.joint] || finder.IsProp(point) ? skin.props : skin.body)[point.joint].push_back(
         point.position);

@@ -10,6 +10,20 @@
 #include "posecast/import/body_parts.h"
 
 namespace posecast {
+namespace {
+
+bool IsFormOf(std::string_view word, std::string_view stem) {
+  if (!word.starts_with(stem)) return false;
+  word.remove_prefix(stem.size());
+  // "Running" doubles the last letter of its stem.
+  if (word.starts_with(stem.back() + std::string("ing"))) word.remove_prefix(1);
+  for (const std::string_view ending : {"ing", "forwards", "forward", "fwd", "cycle", "loop"}) {
+    if (word.starts_with(ending)) word.remove_prefix(ending.size());
+  }
+  return word.empty();
+}
+
+}  // namespace
 
 bool SaysNothing(std::string_view take) {
   constexpr auto kDefaults = std::to_array<std::string_view>(
@@ -26,10 +40,7 @@ bool SaysNothing(std::string_view take) {
 
 bool NameHasWord(std::string_view clip, std::initializer_list<std::string_view> stems) {
   return std::ranges::any_of(WordsIn(clip), [&](const std::string& word) {
-    return std::ranges::any_of(stems, [&](std::string_view stem) {
-      return word == stem ||
-             (word.starts_with(stem) && (word.ends_with("ing") || word.ends_with("cycle") || word.ends_with("loop")));
-    });
+    return std::ranges::any_of(stems, [&](std::string_view stem) { return IsFormOf(word, stem); });
   });
 }
 

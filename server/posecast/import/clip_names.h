@@ -9,7 +9,7 @@ namespace posecast {
 // Whether it is a name that exporters give when the artist gave none, such as "Take 001" or "mixamo.com".
 bool SaysNothing(std::string_view take);
 
-// Whether a word of the name is one of `stems`, or a form of one such as "Walking" or "runcycle".
+// Whether a word of the name is one of `stems`, or a form of one such as "Walking", "runcycle" or "walkforward".
 bool NameHasWord(std::string_view clip, std::initializer_list<std::string_view> stems);
 
 // Whether it names a way of going on foot, in any direction.

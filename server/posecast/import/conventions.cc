@@ -68,11 +68,13 @@ std::optional<glm::vec3> CommonAxis(std::span<const glm::vec3> directions) {
 }
 
 // A skeleton may rest in any way, as long as it plays upright. So this gives the stances of most clips, which are all
-// upright or all not; or the rest pose's if no clip tells.
+// upright or all not; or the rest pose's if no clip tells. A clip in which the body really lies down does not tell.
 std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMostClipsWeighed))) {
-    if (const std::optional<Stance> stance = posture.StanceIn(clip)) stances.push_back(*stance);
+    const std::optional<Stance> stance = posture.StanceIn(clip);
+    if (stance && (stance->is_upright() || posture.MayStandAlong(*stance, NearestAxis(stance->up))))
+      stances.push_back(*stance);
   }
   const auto upright = std::ranges::count_if(stances, &Stance::is_upright);
   const bool is_upright = posture.AtRest().is_upright() ? upright > 0 : 2 * upright >= std::ssize(stances);
@@ -87,20 +89,24 @@ std::optional<glm::vec3> GuessForward(const Rig& rig, const Posture& posture, co
   const auto sign = static_cast<float>(posture.SideSign(up));
   const auto facing = [&](const Stance& stance) { return sign * glm::cross(stance.leftwards, up); };
   std::vector<glm::vec3> directions;
+  bool has_gait = false;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMostClipsWeighed))) {
     const std::optional<Course> course = posture.CourseOf(clip, up);
     const std::optional<Stance> stance = posture.StanceIn(clip);
     if (course && course->direction && course->is_ahead == (sign > 0)) {
       directions.push_back(*course->direction);
+      has_gait = true;
     } else if (stance && stance->is_upright() == usual.is_upright()) {
       directions.push_back(facing(*stance));
     }
   }
   if (sign == 0) return std::nullopt;
-  if (const std::optional<glm::vec3> axis = CommonAxis(directions)) return axis;
-  // Clips that head several ways leave it to the rest pose, if that stands as they do.
+  // A fighter's stance is turned aside, so clips that go nowhere can only confirm the default.
+  const std::optional<glm::vec3> of_clips = CommonAxis(directions);
+  if (of_clips && (has_gait || of_clips->z > 0)) return of_clips;
+  // Otherwise the rest pose decides, if it stands as the clips do.
   const Stance rest = posture.AtRest();
-  return CommonAxis({{facing(glm::dot(rest.up, up) > glm::length(rest.up) / 4 ? rest : usual)}});
+  return CommonAxis({{facing(glm::dot(rest.up, up) > 0.7f * glm::length(rest.up) ? rest : usual)}});
 }
 
 // Another file may have been made with another axis up.
@@ -145,24 +151,21 @@ Conventions Conventions::GuessedFrom(const Rig& rig) {
   const std::optional<Posture> posture = Posture::Of(rig);
   if (!posture) return {extent, ScaleFor(extent, 0)};
 
-  const std::vector<Stance> stances = UsualStances(rig, *posture);
-  Stance usual;
-  const auto count = static_cast<float>(stances.size());
-  for (const Stance& stance : stances) {
-    usual = {usual.rise + stance.rise / count, usual.up + stance.up / count,
-             usual.leftwards + stance.leftwards / count};
-  }
+  const Stance usual = Stance::MeanOf(UsualStances(rig, *posture));
   // A body is shorter when it strides or crouches than when it stands.
   Conventions guess{extent, ScaleFor(extent, std::max(glm::length(usual.rise), glm::length(posture->AtRest().rise)))};
   glm::vec3 up(0, 1, 0);
   if (!usual.is_upright()) {
     // A body that would stand aslant, or on its tail, is more likely meant to be as low as it is.
     const std::optional<glm::vec3> axis = CommonAxis({{glm::normalize(usual.up)}});
-    if (!axis || !posture->RestsOnFeet(NearestAxis(posture->AtRest().up))) return guess;
+    if (!axis || !posture->MayStandAlong(usual, *axis) || !posture->RestsOnFeet(NearestAxis(posture->AtRest().up)))
+      return guess;
     up = *axis;
     guess.up = AxisName(up);
   }
   const std::optional<glm::vec3> forward = GuessForward(rig, *posture, usual, up);
+  // Sides are often named as seen from the front, so their names alone do not turn a character round.
+  if (forward && guess.up.empty() && forward->z < 0 && !posture->ShowsItsFront(up)) return guess;
   if (forward && (!guess.up.empty() || forward->z <= 0)) guess.forward = AxisName(*forward);
   return guess;
 }

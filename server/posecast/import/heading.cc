@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "posecast/rig/portable_math.h"
 
@@ -11,8 +12,12 @@ namespace {
 
 // Cosines of the angle by which the root has tilted from how it was at time 0.
 constexpr double kNearlyUpright = 0.7;  // 45 degrees.
+constexpr double kNearlyLevel = 0.2;    // 78 degrees.
 constexpr double kPastLevel = -0.05;    // 93 degrees.
-constexpr double kUpsideDown = -0.7;    // 135 degrees.
+constexpr double kUpsideDown = -0.35;   // 110 degrees.
+
+// The sine of the steepest slope, 60 degrees, at which an axle still has a clear bearing.
+constexpr double kSteepestAxle = 0.87;
 
 // Neighbouring samples are at most 16 degrees apart, unless the clip steps between them.
 constexpr double kLeastDotOfSamples = 0.99;
@@ -97,39 +102,78 @@ bool RootHeading::IsTumble(std::span<const Sample> samples) {
     least_upright = std::min(least_upright, Uprightness(samples[i].change));
     twist += portable::Wrap(TwistAboutY(samples[i].change) - TwistAboutY(samples[i - 1].change));
   }
-  // A roll over one shoulder never gets upside down, but its twist still makes a whole turn, which a fall's does not.
-  return least_upright < kUpsideDown || (least_upright < kPastLevel && std::abs(twist) > std::numbers::pi);
+  // Unlike a fall, a dive comes back up. A roll over one shoulder never gets upside down, but its twist still makes a
+  // whole turn.
+  const bool ends_upright = Uprightness(samples.back().change) >= kNearlyUpright;
+  return least_upright < kUpsideDown || (least_upright < kPastLevel && ends_upright) ||
+         (least_upright < kNearlyLevel && std::abs(twist) > std::numbers::pi);
 }
 
-RootHeading::Tumble RootHeading::FollowTumble(std::span<const Sample> samples) {
-  // The root tumbles about that axis of its own which stays most level, and the bearing of that axis shows its turn.
+std::vector<std::vector<double>> RootHeading::MeasureTurns(std::span<const Sample> samples) {
+  const auto turns_of_axle = [&](const glm::dvec3& axle) {
+    const auto bearing = [&](size_t sample) {
+      const glm::dvec3 direction = samples[sample].change * axle;
+      return portable::Atan2(direction.x, direction.z);
+    };
+    std::vector<double> turns;
+    for (size_t i = 1; i < samples.size(); ++i) turns.push_back(portable::Wrap(bearing(i) - bearing(i - 1)));
+    return turns;
+  };
+
+  // A somersault goes about that axis of the root which stays most level, and the bearing of that axis shows its turn.
   glm::dmat3 spread(0.0);
   for (const Sample& sample : samples) {
     const glm::dvec3 up = glm::conjugate(sample.change) * glm::dvec3(0, 1, 0);
     spread += glm::outerProduct(up, up);
   }
   const auto [sine, cosine] = portable::SinCos(portable::Atan2(2 * spread[0][2], spread[0][0] - spread[2][2]) / 2);
-  const glm::dvec3 axle(-sine, 0, cosine);
-  const auto bearing = [&](const Sample& sample) {
-    const glm::dvec3 direction = sample.change * axle;
-    return portable::Atan2(direction.x, direction.z);
-  };
+  std::vector<std::vector<double>> measures = {turns_of_axle({-sine, 0, cosine})};
 
-  Tumble tumble{{samples.front().time}};
-  std::vector<double> progress = {0};
-  double turn = 0;
+  // A body that lies down and then rolls over has no one axle, but none of its steps is about the vertical.
+  std::vector<double>& about_vertical = measures.emplace_back();
+  glm::dvec3 axle(0.0);
   for (size_t i = 1; i < samples.size(); ++i) {
-    const double step = portable::Wrap(bearing(samples[i]) - bearing(samples[i - 1]));
-    turn += step;
-    tumble.times.push_back(samples[i].time);
-    progress.push_back(progress.back() + std::abs(step) + 1e-9);
+    glm::dquat step = samples[i].change * glm::conjugate(samples[i - 1].change);
+    if (step.w < 0) step = -step;
+    about_vertical.push_back(TwistAboutY(step));
+    axle += glm::conjugate(samples[i].change) * glm::dvec3(step.x, step.y, step.z);
   }
-  // The axle wobbles when the root leans, so it only says when the turn is made, and how many times round it goes.
+
+  // A roll over one shoulder goes about an axle that slopes.
+  const auto has_bearing = [&](const Sample& sample) {
+    return std::abs((sample.change * axle).y) < kSteepestAxle * glm::length(axle);
+  };
+  if (glm::length(axle) > 1 && std::ranges::all_of(samples, has_bearing)) measures.push_back(turns_of_axle(axle));
+  return measures;
+}
+
+RootHeading::Tumble RootHeading::FollowTumble(std::span<const Sample> samples) {
+  // A measure wobbles when the root leans, so it only says when the turn is made, and how many times round it goes.
   // The twist gives the exact turn, if the root ends upright.
   const double before = TwistAboutY(samples.front().change);
-  if (Uprightness(samples.back().change) >= kNearlyUpright)
-    turn += portable::Wrap(TwistAboutY(samples.back().change) - before - turn);
-  for (const double done : progress) tumble.headings.push_back(before + turn * done / progress.back());
+  const bool ends_upright = Uprightness(samples.back().change) >= kNearlyUpright;
+  const auto whole_turn = [&](const std::vector<double>& steps) {
+    const double turn = std::accumulate(steps.begin(), steps.end(), 0.0);
+    if (!ends_upright) return turn;
+    return turn + portable::Wrap(TwistAboutY(samples.back().change) - before - turn);
+  };
+  // A measure that does not suit the tumble swings about, so the calmest is the right one. If the root does not end
+  // upright, nothing corrects a measure that drifts, and the one that turns least is the safest.
+  const std::vector<double> steps = std::ranges::min(MeasureTurns(samples), {}, [&](const std::vector<double>& each) {
+    if (!ends_upright) return std::abs(whole_turn(each));
+    double swing = std::abs(whole_turn(each) - std::accumulate(each.begin(), each.end(), 0.0));
+    for (const double step : each) swing += std::abs(step);
+    return swing;
+  });
+
+  std::vector<double> progress = {0};
+  for (const double step : steps) progress.push_back(progress.back() + std::abs(step) + 1e-9);
+  const double turn = whole_turn(steps);
+  Tumble tumble;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    tumble.times.push_back(samples[i].time);
+    tumble.headings.push_back(before + turn * progress[i] / progress.back());
+  }
   return tumble;
 }
 

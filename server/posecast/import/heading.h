@@ -35,6 +35,8 @@ class RootHeading {
   glm::dquat ChangeIn(std::span<const Transform> pose) const;
   std::vector<Sample> SampleRoot(const ModelClip& clip) const;
   static bool IsTumble(std::span<const Sample> samples);
+  // Returns the radians that the root turns from each sample to the next, by each way of measuring that applies.
+  static std::vector<std::vector<double>> MeasureTurns(std::span<const Sample> samples);
   static Tumble FollowTumble(std::span<const Sample> samples);
 
   const Skeleton& skeleton_;

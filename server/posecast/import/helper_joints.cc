@@ -16,13 +16,16 @@ constexpr auto kPropWords = std::to_array<std::string_view>(
      "mace",     "pistol", "prop",       "quiver", "rifle",    "scabbard", "sheath", "shield",
      "slot",     "socket", "spear",      "staff",  "sword",    "torch",    "wand",   "weapon"});
 constexpr auto kControlWords =
-    std::to_array<std::string_view>({"camera", "control", "controller", "ctl", "ctrl", "effector", "goal", "helper",
-                                     "ik", "mch", "pole", "poletarget", "target"});
+    std::to_array<std::string_view>({"aim", "camera", "control", "controller", "ctl", "ctrl", "effector", "goal",
+                                     "helper", "ik", "mch", "pole", "poletarget", "target"});
 constexpr auto kExtremityWords = std::to_array<std::string_view>({"foot", "hand", "head", "toe", "toes"});
 
 // These are shares of the skeleton's extent.
 constexpr double kSamePlace = 0.03;
 constexpr double kShortestLimb = 0.2;
+
+// No limb or tail starts this far from the joint that it hangs from, as a share of the way from the feet to the head.
+constexpr double kLongestAttachment = 0.3;
 
 // What a joint and all the joints below it have.
 struct Subtree {
@@ -57,9 +60,9 @@ class HelperFinder {
       is_above_body[joint] =
           is_top && (skeleton_[joint].hidden || is_control || rest_[joint][3].y - ground < kSamePlace * extent_);
       const bool is_spare = (is_control || is_top) && !HoldsLimb(joint);
-      is_cut_off[joint] =
-          (parent != kNoJoint && is_cut_off[parent]) ||
-          (!subtrees_[joint].has_body_part && (is_spare || HasWord(joint, kPropWords) || IsBeyondOneHand(joint)));
+      is_cut_off[joint] = (parent != kNoJoint && is_cut_off[parent]) ||
+                          (!subtrees_[joint].has_body_part && (is_spare || HasWord(joint, kPropWords) ||
+                                                               IsBeyondOneHand(joint) || FloatsBesideBody(joint)));
       is_helper[joint] = is_cut_off[joint] || (is_control && is_top);
     }
     return is_helper;
@@ -124,7 +127,35 @@ class HelperFinder {
     return has_mesh_ ? own.has_skin : own.bones_in_a_row >= 2 && own.length >= kShortestLimb * extent_;
   }
 
-  // A joint that lies beyond the fingers is the tip of a prop, unless the other hand has its like, as wings do.
+  // A pole or a target hangs from the body at a distance, and has neither skin nor a limb's bones below it.
+  bool FloatsBesideBody(int joint) const {
+    const int parent = skeleton_[joint].parent;
+    const Subtree& own = subtrees_[joint];
+    if (!parts_.has_feet() || parts_.head == kNoJoint || parent == kNoJoint || !subtrees_[parent].has_body_part ||
+        std::ranges::count(parts_.hands, parent) > 0 || own.has_skin || own.bones_in_a_row > 1)
+      return false;
+    // A joint that marks the top of a large head is in line with the trunk.
+    const glm::vec3 offset = rest_[joint][3] - rest_[parent][3];
+    const glm::vec3 trunk = rest_[parent][3] - rest_[parts_.hips][3];
+    if (parent == parts_.head && glm::dot(offset, trunk) > 0.7f * glm::length(offset) * glm::length(trunk))
+      return false;
+    return Distance(joint, parent) > std::max(own.length, kLongestAttachment * Distance(parts_.head, parts_.feet[0]));
+  }
+
+  // Whether a joint beyond the hand's fingers lies along the line of the forearm, as in a wing that is spread or
+  // folded. A blade is gripped across that line.
+  bool HasWingTip(int hand) const {
+    const glm::vec3 forearm = rest_[hand][3] - rest_[skeleton_[hand].parent][3];
+    for (int joint = hand + 1; joint < skeleton_.size(); ++joint) {
+      const glm::vec3 outwards = rest_[joint][3] - rest_[hand][3];
+      if (skeleton_.IsAbove(hand, joint) && glm::length(outwards) > HandReach(skeleton_, rest_, hand) &&
+          std::abs(glm::dot(outwards, forearm)) >= 0.5f * glm::length(outwards) * glm::length(forearm))
+        return true;
+    }
+    return false;
+  }
+
+  // A joint that lies beyond the fingers is the tip of a prop, unless it is in one of a pair of wings.
   bool IsBeyondOneHand(int joint) const {
     const auto hand_of = [&](int below) {
       return std::ranges::find_if(parts_.hands, [&](int hand) { return skeleton_.IsAbove(hand, below); });
@@ -133,6 +164,7 @@ class HelperFinder {
     if (hand == parts_.hands.end() || skins_[joint] == SkinKind::kSmooth) return false;
     const double distance = Distance(joint, *hand);
     if (distance <= HandReach(skeleton_, rest_, *hand)) return false;
+    if (!HasWingTip(*hand)) return true;
     for (int other = 0; other < skeleton_.size(); ++other) {
       const auto other_hand = hand_of(other);
       if (other_hand != hand && other_hand != parts_.hands.end() &&

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "posecast/import/creature.h"
 #include "posecast/import/joint_units.h"
 #include "posecast/import/model.h"
+#include "posecast/import/principal_axes.h"
 
 namespace posecast {
 namespace {
@@ -13,6 +15,7 @@ constexpr double kSmallPart = 0.09;
 constexpr double kThinnestBone = 0.025;
 constexpr double kThickestBone = 0.095;
 constexpr double kHeadRadius = 0.065;
+constexpr double kShortestSkull = 0.14;
 
 // The skeleton at rest, and which joint's hitbox covers each joint.
 struct Body {
@@ -73,13 +76,14 @@ struct Body {
   double size = 0;
 };
 
-// The direction in which the points are most spread out.
-glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle) {
-  glm::dmat3 spread(1e-12);
-  for (const glm::dvec3& point : points) spread += glm::outerProduct(point - middle, point - middle);
-  glm::dvec3 axis(0.3, 0.9, 0.2);
-  for (int round = 0; round < 64; ++round) axis = glm::normalize(spread * axis);
-  return axis;
+// Skin that is only a point or a line, as on a coarse mesh, is taken to lie on the surface around the joint's bone.
+Hitbox CapsuleAroundBone(const Body& body, int joint, const glm::dvec3& skin) {
+  const auto joints = body.skeleton.joints();
+  const auto child = std::ranges::find(joints, joint, &Joint::parent);
+  const glm::dvec3 from = body.At(joint);
+  const glm::dvec3 to = child != joints.end() ? body.At(static_cast<int>(child - joints.begin())) : skin;
+  const double off_bone = from != to ? glm::length(glm::cross(skin - from, glm::normalize(to - from))) : 0;
+  return body.Capsule(joint, from, to, std::clamp(off_bone, kThinnestBone * body.size, kThickestBone * body.size));
 }
 
 Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> points) {
@@ -100,6 +104,7 @@ Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> po
   }
   std::ranges::sort(across);
   const double radius = across[across.size() * 3 / 4];
+  if (radius < 1e-4 * body.size) return CapsuleAroundBone(body, joint, middle);
   // Its round ends stick out a little, so that neighbours leave no gap.
   const auto [first, last] = std::ranges::minmax(along);
   const double inset = std::min(0.8 * radius, (last - first) / 2);
@@ -126,24 +131,34 @@ std::vector<Hitbox> FitToMesh(Body& body, const BodySkin& skin) {
   return hitboxes;
 }
 
+// Returns the joint that carries the head, given the highest joint of the body.
+int FindHead(const Body& body, int highest) {
+  const Skeleton& skeleton = body.skeleton;
+  const bool is_creature = IsCreature(skeleton, BodyParts::Of(skeleton));
+  const int named = FindNamedJoint(skeleton, {"head"});
+  if (is_creature && named != kNoJoint && body.owners[named] != kNoJoint) return named;
+  if (highest == kNoJoint) return kNoJoint;
+  // Some skeletons end in a joint that only marks the top of the head. A creature's last neck bone is shorter.
+  const int parent = skeleton[highest].parent;
+  const double bone = glm::distance(body.At(highest), body.At(parent));
+  return bone > (is_creature ? kShortestSkull : kSmallPart) * body.size ? parent : highest;
+}
+
 std::vector<Hitbox> FitToBones(Body& body) {
   const Skeleton& skeleton = body.skeleton;
   body.ChooseOwners(std::vector<double>(skeleton.size()));
   std::vector<glm::dvec4> ends(skeleton.size(), glm::dvec4(0.0));  // The sum of its children, and their number.
   std::vector<double> loads(skeleton.size());                      // The length of the large bones that it carries.
-  int head = kNoJoint;
+  int highest = kNoJoint;
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
     const int parent = skeleton[joint].parent;
     if (parent == kNoJoint || body.owners[joint] == kNoJoint) continue;
-    if (head == kNoJoint || body.At(joint).y > body.At(head).y) head = joint;
+    if (highest == kNoJoint || body.At(joint).y > body.At(highest).y) highest = joint;
     if (body.owners[parent] != parent) continue;
     ends[parent] += glm::dvec4(body.At(joint), 1);
     if (body.owners[joint] == joint) loads[parent] += loads[joint] + glm::distance(body.At(joint), body.At(parent));
   }
-
-  // Some skeletons end in a joint that only marks the top of the head.
-  if (head != kNoJoint && glm::distance(body.At(head), body.At(skeleton[head].parent)) > kSmallPart * body.size)
-    head = skeleton[head].parent;
+  const int head = FindHead(body, highest);
 
   double lowest = 0;
   for (int joint = 0; joint < skeleton.size(); ++joint) lowest = std::min(lowest, body.At(joint).y);

@@ -5,13 +5,36 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/body_parts.h"
+#include "posecast/import/creature.h"
 #include "posecast/import/geometry.h"
 #include "posecast/import/hitbox_fit.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast {
+namespace {
+
+// Whether the two are the same capsule, but for the rounding of a rig file's numbers.
+bool IsSameCapsule(const Hitbox& a, const Hitbox& b) {
+  const float rounding = 0.01f * (b.radius + glm::length(b.half_extents) + glm::length(b.offset.translation));
+  const glm::vec3 half_a = a.offset.rotation * a.half_extents;
+  const glm::vec3 half_b = b.offset.rotation * b.half_extents;
+  return a.name == b.name && a.joint == b.joint && a.group == b.group &&
+         std::abs(a.radius - b.radius) <= 0.01f * b.radius &&
+         glm::distance(a.offset.translation, b.offset.translation) <= rounding &&
+         std::min(glm::distance(half_a, half_b), glm::distance(half_a, -half_b)) <= rounding;
+}
+
+// Whether the declared hitboxes are just those that the first release's `init` wrote, which fitted every joint and
+// all of the mesh. Nobody chose those, so they do not say that a thing should stop shots.
+bool IsFirstReleasesFit(std::span<const Hitbox> declared, const Skeleton& skeleton, const BodySkin& skin) {
+  BodySkin whole{.body = skin.body, .is_helper = std::vector<bool>(skeleton.size())};
+  for (int joint = 0; joint < skeleton.size(); ++joint)
+    whole.body[joint].insert(whole.body[joint].end(), skin.props[joint].begin(), skin.props[joint].end());
+  return std::ranges::is_permutation(declared, FitHitboxes(skeleton, whole), IsSameCapsule);
+}
+
+}  // namespace
 
 Hitbox ReadShape(const v1::Hitbox& message, const Source& source, Diagnostics& diagnostics) {
   const glm::dvec3 position = ReadPoint(message.position(), source, "position", diagnostics);
@@ -52,7 +75,8 @@ void AddHitboxes(const v1::Rig& message, const Source& source, std::span<const J
   }
 
   const v1::HitboxFit fit = message.fit_hitboxes();
-  rig.is_prop = fit == v1::HITBOX_FIT_UNSPECIFIED && hitboxes.empty() && !BodyParts::Of(rig.skeleton()).has_feet();
+  rig.is_prop = fit == v1::HITBOX_FIT_UNSPECIFIED && !IsCreature(rig.skeleton(), BodyParts::Of(rig.skeleton())) &&
+                (hitboxes.empty() || IsFirstReleasesFit(hitboxes, rig.skeleton(), skin));
   if (fit == v1::HITBOX_FIT_UNSPECIFIED ? hitboxes.empty() : fit != v1::HITBOX_FIT_NONE) {
     for (Hitbox& fitted : fit == v1::HITBOX_FIT_SKELETON ? FitHitboxesToBones(rig.skeleton(), skin)
                                                          : FitHitboxes(rig.skeleton(), skin)) {

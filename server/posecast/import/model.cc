@@ -49,6 +49,24 @@ void Curve::Apply(double time, Side side, Transform& transform) const {
   }
 }
 
+void FirstKeyFinder::Add(double first, double last, bool is_constant) {
+  if (last == first && is_constant) return;
+  // Exporters key a constant channel from 0, wherever the clip is on the timeline.
+  if (is_constant && first <= kTimeTolerance) {
+    last_constant_ = std::max(last_constant_, last);
+    return;
+  }
+  first_ = std::min(first_, first);
+  last_ = std::max(last_, last);
+}
+
+double FirstKeyFinder::time() const {
+  // Constant keys that go on after all movement were put there to hold the pose, as around a blink. They hold it
+  // before the movement too.
+  constexpr double kLongestFrame = 0.1;
+  return last_constant_ > last_ + kLongestFrame ? 0 : first_;
+}
+
 ModelClip ModelClip::Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves) {
   ModelClip clip{std::move(name), duration};
   std::set<int> joints;

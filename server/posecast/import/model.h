@@ -1,6 +1,7 @@
 // What a model file holds, whatever its format, with its animation still as the source has it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -29,6 +30,21 @@ struct Curve {
 
   // Writes the value at `time` into the property of `transform`.
   void Apply(double time, Side side, Transform& transform) const;
+};
+
+// Finds the time at which a clip starts on its file's timeline, from the keys of its channels.
+class FirstKeyFinder {
+ public:
+  // Takes the times of a channel's first and last keys.
+  void Add(double first, double last, bool is_constant);
+
+  // Returns infinity if no channel has two keys.
+  double time() const;
+
+ private:
+  double first_ = HUGE_VAL;
+  double last_ = -HUGE_VAL;
+  double last_constant_ = -HUGE_VAL;  // Of the constant channels that start at 0.
 };
 
 // A pose as a function of time. Cutting a clip, or fitting it to a rig, wraps that, so it is sampled only once.

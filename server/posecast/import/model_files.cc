@@ -1,5 +1,6 @@
 #include "posecast/import/model_files.h"
 
+#include <algorithm>
 #include <set>
 
 #include "posecast/diagnostics/names.h"
@@ -19,10 +20,9 @@
 namespace posecast {
 namespace {
 
-// Unity's convention is MODEL@CLIP.
-std::string ClipNameOf(const std::filesystem::path& file) {
-  const std::string stem = file.stem().string();
-  return stem.ends_with('@') ? stem : stem.substr(stem.rfind('@') + 1);
+// Whether the rig file makes a clip of another name from this one.
+bool IsRenamed(const v1::Rig& message, const std::string& clip) {
+  return std::ranges::any_of(message.clips(), [&](const auto& entry) { return entry.second.from() == clip; });
 }
 
 // For a model that is also one of the files of clips.
@@ -35,8 +35,9 @@ void NameOwnClips(const std::filesystem::path& file, Model& model, std::set<std:
   }
 }
 
-absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names,
-                     std::vector<std::string>& warnings, const ModelAccess& access, OnRead on_read) {
+absl::Status AddFile(const v1::Rig& message, const std::filesystem::path& file, Model& model,
+                     std::vector<ClipOrigin>& origins, std::set<std::string>& names, std::vector<std::string>& warnings,
+                     const ModelAccess& access, OnRead on_read) {
   POSECAST_TRY(on_read(file));
   POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
   for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
@@ -55,9 +56,10 @@ absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<s
     const bool is_taken = names.contains(wanted);
     clips[i].name =
         UniqueName(is_taken && wanted == take ? ClipNameOf(file) + '.' + take : wanted, "animation", i + 1, names);
-    if (is_taken)
+    if (is_taken && !IsRenamed(message, clips[i].name))
       warnings.push_back(
           fmt::format("there is a clip {} already, so this one is {}", Quoted(wanted), Quoted(clips[i].name)));
+    origins.push_back({take, file});
     model.clips.push_back(std::move(clips[i]));
   }
   return absl::OkStatus();
@@ -65,9 +67,15 @@ absl::Status AddFile(const std::filesystem::path& file, Model& model, std::set<s
 
 }  // namespace
 
+// Unity's convention is MODEL@CLIP.
+std::string ClipNameOf(const std::filesystem::path& file) {
+  const std::string stem = file.stem().string();
+  return stem.ends_with('@') ? stem : stem.substr(stem.rfind('@') + 1);
+}
+
 absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts parts, const ModelAccess& access) {
   POSECAST_ASSIGN(std::string bytes, ReadFile(path, kMaxModelBytes));
-  const ModelFolder folder{path.parent_path(), access};
+  const ModelFolder folder{path.parent_path(), access.For(path)};
   if (HasSuffix(path, ".fbx")) return ReadFbx(std::move(bytes), folder, parts);
   if (HasSuffix(path, ".bvh")) return ReadBvh(std::move(bytes));
   if (HasSuffix(path, ".vrm")) return ReadVrm(std::move(bytes), folder, parts);
@@ -75,10 +83,15 @@ absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts pa
   return Invalid("a model must be a .gltf, .glb, .vrm, .vrma, .fbx or .bvh file; export it as glTF 2.0");
 }
 
-void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   const ModelAccess& access, OnRead on_read, Diagnostics& diagnostics) {
+std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
+                                      const std::filesystem::path& rig_file, Model& model, const ModelAccess& access,
+                                      OnRead on_read, Diagnostics& diagnostics) {
   std::set<std::string> names;
-  for (const ModelClip& clip : model.clips) names.insert(clip.name);
+  std::vector<ClipOrigin> origins;
+  for (const ModelClip& clip : model.clips) {
+    names.insert(clip.name);
+    origins.push_back({clip.name, message.model()});
+  }
   std::error_code ignored;
   const std::filesystem::path own_file = weakly_canonical(ResolvePath(rig_file, message.model()), ignored);
   std::set<std::filesystem::path> seen;
@@ -98,12 +111,13 @@ void AddAnimations(const v1::Rig& message, const Source& source, const std::file
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
       std::vector<std::string> warnings;
-      const absl::Status status = AddFile(files[next], model, names, warnings, access, on_read);
+      const absl::Status status = AddFile(message, files[next], model, origins, names, warnings, access, on_read);
       if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
     }
   }
+  return origins;
 }
 
 }  // namespace posecast

@@ -23,8 +23,18 @@ absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, ModelParts pa
 // Hears of a file or folder that is needed, and may refuse it.
 using OnRead = absl::FunctionRef<absl::Status(const std::filesystem::path&)>;
 
-// Adds the clips of the rig's `animations`.
-void AddAnimations(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file, Model& model,
-                   const ModelAccess& access, OnRead on_read, Diagnostics& diagnostics);
+// Where a clip of a model came from.
+struct ClipOrigin {
+  std::string take;  // Its name in its file.
+  std::filesystem::path file;
+};
+
+// Returns the name that a file gives to a take whose own name says nothing.
+std::string ClipNameOf(const std::filesystem::path& file);
+
+// Adds the clips of the rig's `animations`. Returns the origin of each of the model's clips, old and new.
+std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
+                                      const std::filesystem::path& rig_file, Model& model, const ModelAccess& access,
+                                      OnRead on_read, Diagnostics& diagnostics);
 
 }  // namespace posecast

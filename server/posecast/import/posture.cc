@@ -1,6 +1,7 @@
 #include "posecast/import/posture.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "posecast/import/clip_names.h"
 #include "posecast/import/model.h"
@@ -39,6 +40,39 @@ struct StepSum {
   float distance = 0;
 };
 
+// Counts how often the feet take turns to be in front.
+class StepCounter {
+ public:
+  explicit StepCounter(float least_lead) : least_lead_(least_lead) {}
+
+  // Takes how far the left foot is ahead of the right, at evenly spaced moments.
+  void Add(float lead) {
+    leads_.push_back(lead);
+    const int leader = SignBeyond(lead, least_lead_);
+    if (leader != 0 && std::exchange(leader_, leader) != leader) ++count_;
+  }
+
+  int count() const { return count_; }
+
+  // Whether the feet keep moving from the start to the end, and each leads about as far as the other.
+  bool IsUnbroken() const {
+    constexpr size_t kParts = 4;
+    const auto [least, most] = std::ranges::minmax(leads_);
+    for (size_t part = 0; part < kParts; ++part) {
+      const size_t first = part * leads_.size() / kParts;
+      const auto [own_least, own_most] = std::ranges::minmax(std::span(leads_).subspan(first, leads_.size() / kParts));
+      if (own_most - own_least < (most - least) / 20) return false;
+    }
+    return std::abs(most + least) < (most - least) / 3;
+  }
+
+ private:
+  float least_lead_;
+  std::vector<float> leads_;
+  int leader_ = 0;
+  int count_ = 0;
+};
+
 }  // namespace
 
 std::vector<glm::mat4> ModelPoseAt(const Skeleton& skeleton, const Clip& clip, double time) {
@@ -49,6 +83,20 @@ std::vector<glm::mat4> ModelPoseAt(const Skeleton& skeleton, const Clip& clip, d
   std::vector<glm::mat4> model(local.size());
   ToModelSpace(skeleton, local, model);
   return model;
+}
+
+Stance Stance::MeanOf(std::span<const Stance> stances) {
+  Stance mean;
+  const float share = 1 / static_cast<float>(stances.size());
+  for (const Stance& stance : stances) {
+    mean.rise += share * stance.rise;
+    mean.up += share * stance.up;
+    mean.leftwards += share * stance.leftwards;
+    mean.feet += share * stance.feet;
+    mean.hips_height += share * stance.hips_height;
+    mean.lowest_height += share * stance.lowest_height;
+  }
+  return mean;
 }
 
 std::optional<Posture> Posture::Of(const Rig& rig) {
@@ -77,8 +125,13 @@ Posture::Posture(const Rig& rig, BodyParts parts)
 Stance Posture::StanceIn(std::span<const glm::mat4> pose) const {
   const glm::vec3 feet = Midpoint(pose, parts_.feet);
   const glm::vec3 rise = glm::vec3(pose[parts_.head][3]) - feet;
-  return {rise, is_animal_ ? Midpoint(pose, thighs_) - feet : rise,
-          UnitOrZero(pose[thighs_[0]][3] - pose[thighs_[1]][3])};
+  const glm::vec3 hips = Midpoint(pose, thighs_);
+  float lowest = hips.y;
+  for (int joint = parts_.hips + 1; joint < rig_.skeleton().size(); ++joint) {
+    if (rig_.skeleton().IsAbove(parts_.hips, joint)) lowest = std::min(lowest, pose[joint][3].y);
+  }
+  return {rise,  is_animal_ ? hips - feet : rise, UnitOrZero(pose[thighs_[0]][3] - pose[thighs_[1]][3]), feet, hips.y,
+          lowest};
 }
 
 std::optional<Stance> Posture::StanceIn(const RigClip& clip) const {
@@ -91,11 +144,7 @@ std::optional<Stance> Posture::StanceIn(const RigClip& clip) const {
   }
   if (std::ranges::none_of(stances, &Stance::is_upright)) return stances.front();
   std::erase_if(stances, [](const Stance& stance) { return !stance.is_upright(); });
-  Stance mean;
-  const auto count = static_cast<float>(stances.size());
-  for (const Stance& stance : stances)
-    mean = {mean.rise + stance.rise / count, mean.up + stance.up / count, mean.leftwards + stance.leftwards / count};
-  return mean;
+  return Stance::MeanOf(stances);
 }
 
 bool Posture::RestsOnFeet(const glm::vec3& up) const {
@@ -108,18 +157,31 @@ bool Posture::RestsOnFeet(const glm::vec3& up) const {
   return true;
 }
 
+bool Posture::MayStandAlong(const Stance& stance, const glm::vec3& up) const {
+  const bool is_on_own_floor = std::abs(glm::dot(stance.feet, up)) < 0.3f * leg_length_;
+  const bool is_above_ground = stance.hips_height > 0.05f * leg_length_ && stance.lowest_height > -0.05f * leg_length_;
+  if (!AtRest().is_upright()) return is_on_own_floor || !is_above_ground;
+  // It takes more to overrule a rest pose that is upright.
+  return is_on_own_floor && !(is_above_ground && stance.lowest_height < leg_length_ / 2);
+}
+
 std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up) const {
-  if (!(IsLocomotion(clip.name) || SaysNothing(clip.name)) || GoesAside(clip.name)) return std::nullopt;
+  if (GoesAside(clip.name)) return std::nullopt;
   const double seconds = clip.duration() - clip.loop_start;
   const int count = static_cast<int>(std::clamp(30 * seconds, 12.0, 600.0));
   const auto level = [&](const glm::vec3& vector) { return vector - up * glm::dot(vector, up); };
   StepSum of_hips;
   StepSum of_feet;
+  StepCounter steps(0.2f * leg_length_);
+  bool stays_upright = true;
   float mean_lift = 0;
   std::vector<glm::mat4> before = ModelPoseAt(rig_.skeleton(), *clip.keys, clip.loop_start);
   for (int i = 1; i <= count; ++i) {
     std::vector<glm::mat4> pose = ModelPoseAt(rig_.skeleton(), *clip.keys, clip.loop_start + seconds * i / count);
-    const glm::vec3 facing = UnitOrZero(glm::cross(StanceIn(pose).leftwards, up));
+    const Stance stance = StanceIn(pose);
+    const glm::vec3 facing = UnitOrZero(glm::cross(stance.leftwards, up));
+    stays_upright &= glm::dot(stance.up, up) > glm::length(stance.up) / 2;
+    steps.Add(glm::dot(glm::vec3(pose[parts_.feet[0]][3] - pose[parts_.feet[1]][3]), facing));
     const glm::vec3 hips_step = Midpoint(pose, thighs_) - Midpoint(before, thighs_);
     const auto height_of = [&](int foot) { return glm::dot(glm::vec3(pose[foot][3]), up); };
     const int planted = std::ranges::min(parts_.feet, {}, height_of);
@@ -130,6 +192,9 @@ std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up
     of_feet.Add(lift * level(hips_step - glm::vec3(pose[planted][3] - before[planted][3])), facing);
     before = std::move(pose);
   }
+  // A lunge or a stagger takes a step or two as well, but a short gait never pauses.
+  const bool walks = stays_upright && (steps.count() > 4 || (steps.count() >= 2 && steps.IsUnbroken()));
+  if (!walks && !IsLocomotion(clip.name) && !SaysNothing(clip.name)) return std::nullopt;
   const float weight = 1 / std::max(mean_lift, 0.01f * leg_length_);
   of_feet = {of_feet.displacement * weight, of_feet.ahead * weight, of_feet.distance * weight};
   for (const StepSum& sum : {of_hips, of_feet}) {
@@ -162,7 +227,7 @@ int Posture::VotesOfRestPose() const {
   return kToeVotes * SignBeyond(toes, 0.1f) + kKneeVotes * SignBeyond(knees, 0.01f);
 }
 
-int Posture::SideSign(const glm::vec3& up) const {
+int Posture::VotesOfGaits(const glm::vec3& up) const {
   int of_gaits = 0;
   size_t gaits = 0;
   for (const RigClip& clip : rig_.clips) {
@@ -171,7 +236,11 @@ int Posture::SideSign(const glm::vec3& up) const {
     ++gaits;
     of_gaits += (course->is_ahead ? 1 : -1) * (IsLocomotion(clip.name) ? kNamedGaitVotes : kUnnamedGaitVotes);
   }
-  return std::clamp(kNameVotes + VotesOfRestPose() + std::clamp(of_gaits, -kNamedGaitVotes, kNamedGaitVotes), -1, 1);
+  return std::clamp(of_gaits, -kNamedGaitVotes, kNamedGaitVotes);
+}
+
+int Posture::SideSign(const glm::vec3& up) const {
+  return std::clamp(kNameVotes + VotesOfRestPose() + VotesOfGaits(up), -1, 1);
 }
 
 }  // namespace posecast

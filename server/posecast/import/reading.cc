@@ -56,6 +56,12 @@ ModelAccess ModelAccess::Around(const std::filesystem::path& file) {
   return {working.has_relative_path() && IsInside(own, working) ? working : own};
 }
 
+ModelAccess ModelAccess::For(const std::filesystem::path& model) const {
+  std::error_code error;
+  const bool is_outside = !asset_folder.empty() && !IsInside(absolute(model, error).parent_path(), asset_folder);
+  return is_outside && fence.empty() ? Around(model) : *this;
+}
+
 std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const {
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();

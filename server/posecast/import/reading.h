@@ -45,6 +45,9 @@ struct ModelAccess {
   // working folder if the file is under that, and otherwise the file's own.
   static ModelAccess Around(const std::filesystem::path& file);
 
+  // Returns the limits for one model. A model that a rig names outside the asset folder is opened by itself.
+  ModelAccess For(const std::filesystem::path& model) const;
+
   std::filesystem::path asset_folder;  // A name may leave the model's own folder if it stays inside this one.
   std::filesystem::path fence;         // As for CheckFence.
 };

@@ -19,7 +19,7 @@ struct LikelyReach {
   double most;
 };
 constexpr LikelyReach kSocketReach = {1 / 225.0, 2};
-constexpr LikelyReach kShapeReach = {1 / 80.0, 0.75};
+constexpr LikelyReach kShapeReach = {1 / 80.0, 1.5};
 
 // Unless two units differ by this factor, a length that is unlikely in one is not much likelier in the other.
 constexpr double kLeastTellingFactor = 5;

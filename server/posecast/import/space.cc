@@ -74,4 +74,22 @@ void ChangeSpace(const SpaceChange& change, Model& model) {
   if (converter->mirrors()) std::ranges::for_each(model.mesh.parts, Mirror);
 }
 
+void TurnRound(Model& model) {
+  const auto turn = [](Transform& joint) {
+    joint.translation *= glm::vec3(-1, 1, -1);
+    joint.rotation = {joint.rotation.w, -joint.rotation.x, joint.rotation.y, -joint.rotation.z};
+  };
+  std::vector<Joint> joints(model.skeleton.joints().begin(), model.skeleton.joints().end());
+  for (Joint& joint : joints) turn(joint.rest);
+  model.skeleton = Skeleton(std::move(joints));
+  for (ModelClip& clip : model.clips) {
+    clip.sample = [turn, inner = std::move(clip.sample)](double time, Side side, std::span<Transform> pose) {
+      inner(time, side, pose);
+      std::ranges::for_each(pose, turn);
+    };
+  }
+  const glm::mat4 half_turn(glm::mat3(-1, 0, 0, 0, 1, 0, 0, 0, -1));
+  for (Binding& binding : model.bindings) binding.inverse_bind = half_turn * binding.inverse_bind;
+}
+
 }  // namespace posecast

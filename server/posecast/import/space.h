@@ -15,4 +15,8 @@ struct SpaceChange {
 // mirrored.
 void ChangeSpace(const SpaceChange& change, Model& model);
 
+// Turns the model by half a turn about Y. Unlike ChangeSpace it leaves the joints' axes behind, so a joint whose axes
+// were the model's still has the model's axes.
+void TurnRound(Model& model);
+
 }  // namespace posecast

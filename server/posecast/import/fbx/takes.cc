@@ -201,19 +201,24 @@ std::vector<float> Take::KeyTimes(std::span<const Track> of_node) const {
 }
 
 double Take::FirstKeyTime() const {
-  double first = HUGE_VAL;
+  FirstKeyFinder first;
   const auto note = [&](const Channel& channel) {
     for (const std::shared_ptr<const KeyCurve>& curve : channel.curves) {
       if (curve == nullptr || curve->keys().size() < 2) continue;
+      const std::vector<KeyCurve::Key>& keys = curve->keys();
+      const bool is_constant = std::ranges::all_of(keys, [&](const KeyCurve::Key& key) {
+        return key.value == keys.front().value && key.in.slope == 0 && key.out.slope == 0;
+      });
       // A curve that repeats outside its keys moves from the take's start.
-      first = std::min(first, curve->holds_its_ends() ? curve->keys().front().time - start : 0);
+      first.Add(curve->holds_its_ends() ? keys.front().time - start : 0, std::min(keys.back().time - start, duration),
+                is_constant);
     }
   };
   for (const Layer& layer : layers) note(layer.percent);
   for (const auto& [node, of_node] : tracks) {
     for (const Track& track : of_node) note(track.channel);
   }
-  return first;
+  return first.time();
 }
 
 absl::StatusOr<std::vector<Take>> ReadTakes(const Scene& scene, const std::map<const Object*, size_t>& nodes) {

@@ -42,7 +42,7 @@ struct Take {
   void Apply(std::span<const Track> of_node, double time, Side side, NodeProperties& properties) const;
   // Ascending, and close enough that no whole turn can hide between two.
   std::vector<float> KeyTimes(std::span<const Track> of_node) const;
-  // Returns the seconds from the take's start to the earliest key of a curve that has more than one, or infinity.
+  // Returns the seconds from the take's start to its first key, as FirstKeyFinder has it.
   double FirstKeyTime() const;
 
   std::string name;

@@ -53,6 +53,24 @@ absl::Status ReadKeys(const Document& document, const std::string& owner, const 
   return absl::OkStatus();
 }
 
+bool IsConstant(const Curve& curve) {
+  const bool is_cubic = curve.interpolation == Curve::Interpolation::kCubic;
+  const glm::vec4 first = curve.values[is_cubic ? 1 : 0];
+  const float noise = 1e-5f * glm::length(first) + 1e-7f;
+  for (size_t i = 0; i < curve.values.size(); ++i) {
+    const bool is_slope = is_cubic && i % 3 != 1;
+    if (glm::distance(curve.values[i], is_slope ? glm::vec4(0.0f) : first) > noise) return false;
+  }
+  return true;
+}
+
+// Weights that cannot be read are taken to change.
+bool HasConstantWeights(const Document& document, const tinygltf::AnimationSampler& sampler, size_t keys) {
+  const absl::StatusOr<std::vector<double>> weights = ReadAccessor(document, "", sampler.output, 1);
+  return (weights.ok() && std::equal(weights->begin() + std::ssize(*weights) / static_cast<ptrdiff_t>(keys),
+                                     weights->end(), weights->begin()));
+}
+
 }  // namespace
 
 absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy, Model& model) {
@@ -76,11 +94,10 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
     const std::string owner = "animation " + Quoted(name);
     std::vector<Curve> curves;
     float duration = 0;
-    float first_key = HUGE_VALF;
-    const auto note_times = [&](std::span<const float> times) {
+    FirstKeyFinder first_key;
+    const auto note_times = [&](std::span<const float> times, bool is_constant) {
       duration = std::max(duration, times.back());
-      // Exporters put the one key of a constant channel at 0, wherever the clip is on the timeline.
-      if (times.size() > 1) first_key = std::min(first_key, times.front());
+      first_key.Add(times.front(), times.back(), is_constant || times.size() == 1);
     };
     for (const tinygltf::AnimationChannel& channel : animation.channels) {
       POSECAST_TRY(CheckIndex(owner, "sampler", channel.sampler, animation.samplers));
@@ -89,15 +106,15 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
       if (const std::optional<Curve::Property> property = PropertyOf(channel)) {
         Curve& curve = curves.emplace_back(Curve{hierarchy.nodes[channel.target_node].joint, *property});
         POSECAST_TRY(ReadKeys(document, owner, sampler, curve));
-        note_times(curve.times);
+        note_times(curve.times, IsConstant(curve));
       } else {
         // Morph targets are not played, but the clip lasts as long as they do.
         POSECAST_ASSIGN(const std::vector<float> times, ReadTimes(document, owner, sampler.input));
-        note_times(times);
+        note_times(times, HasConstantWeights(document, sampler, times.size()));
       }
     }
     model.clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
-    model.clips.back().StartLoopAt(first_key);
+    model.clips.back().StartLoopAt(first_key.time());
   }
   if (!of_other_scenes.empty()) {
     model.warnings.push_back(fmt::format("only one scene is read, so the clips of other scenes are left out: {}",

@@ -34,7 +34,7 @@ absl::StatusOr<Model> ReadGltf(std::string bytes, const ModelFolder& folder, Mod
 absl::StatusOr<Model> ReadVrm(std::string bytes, const ModelFolder& folder, ModelParts parts) {
   POSECAST_ASSIGN(const gltf::Document document, gltf::ReadDocument(std::move(bytes), folder));
   POSECAST_ASSIGN(Model model, ModelOfDocument(document, parts));
-  if (document.is_vrm_0) ChangeSpace({.axes = {-1, 0, 0, 0, 1, 0, 0, 0, -1}}, model);
+  if (document.is_vrm_0) TurnRound(model);
   return model;
 }
 

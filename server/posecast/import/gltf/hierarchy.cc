@@ -149,6 +149,32 @@ absl::Status MarkScene(const Document& document, std::span<const NodeFacts> fact
   return absl::OkStatus();
 }
 
+// Leaves out each tree of nodes that is in no scene and holds only a skin that the scene does not use. A scene without
+// a skin of its own keeps them all. `order` has parents first.
+void MarkStraySkins(const Document& document, std::span<const NodeFacts> facts, std::span<const int> order,
+                    std::span<Hierarchy::Node> nodes) {
+  std::vector<int> top_of(facts.size());
+  std::set<int> used_tops;
+  std::set<int> used_skins;
+  for (const int node : order) {
+    top_of[node] = facts[node].parent == kNoNode ? node : top_of[facts[node].parent];
+    if (!nodes[node].in_scene) continue;
+    used_tops.insert(top_of[node]);
+    used_skins.insert(document.nodes[node].skin);
+  }
+  std::set<int> stray_tops;
+  bool has_own_skin = false;
+  for (int skin = 0; skin < std::ssize(document.skins); ++skin) {
+    const std::vector<int>& joints = document.skins[skin].joints;
+    const bool is_used =
+        used_skins.contains(skin) || std::ranges::any_of(joints, [&](int node) { return nodes[node].in_scene; });
+    has_own_skin |= is_used;
+    for (const int node : joints) (is_used ? used_tops : stray_tops).insert(top_of[node]);
+  }
+  for (const int node : order)
+    nodes[node].is_left_out |= has_own_skin && stray_tops.contains(top_of[node]) && !used_tops.contains(top_of[node]);
+}
+
 bool IsSwitchedOff(const tinygltf::Node& node) {
   const auto visibility = node.extensions.find("KHR_node_visibility");
   return visibility != node.extensions.end() && visibility->second.Has("visible") &&
@@ -190,6 +216,7 @@ absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
       std::ranges::none_of(facts, [](const NodeFacts& node) { return node.skinned || node.animated; });
   Hierarchy hierarchy{.nodes = std::vector<Hierarchy::Node>(facts.size())};
   POSECAST_TRY(MarkScene(document, facts, hierarchy.nodes));
+  MarkStraySkins(document, facts, order, hierarchy.nodes);
   for (const int node : std::views::reverse(order)) {
     if (hierarchy.nodes[node].is_left_out) {
       hierarchy.leaves_out_joints |= is_static || facts[node].skinned || facts[node].animated;

@@ -1,0 +1,144 @@
+#include "posecast/authoring/gait_choice.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <tuple>
+
+#include "posecast/import/clip_names.h"
+#include "posecast/import/posture.h"
+
+namespace posecast::authoring {
+namespace {
+
+// Cosines of the angle between two directions over the ground.
+constexpr float kStraightAhead = 0.9f;  // 25 degrees.
+constexpr float kRoughlyAhead = 0.5f;   // 60 degrees.
+
+// A body runs once its speed squared is this many times the length of its leg, which is 2.5 m/s for a person.
+constexpr double kSlowestRun = 7.4;
+
+// Counts the words of a name that may tell of another way to move: 1 for "Walk_Fwd_Loop", and 2 for "Walk_Injured".
+size_t TellingWords(const std::string& name) {
+  constexpr auto kPlain = std::to_array<std::string_view>(
+      {"ahead", "forward", "front", "fwd", "in", "inplace", "ip", "loop", "motion", "place", "rm", "root"});
+  return std::ranges::count_if(WordsIn(name), [&](const std::string& word) {
+    return word.size() > 1 && std::ranges::find(kPlain, word) == kPlain.end();
+  });
+}
+
+class GaitChooser {
+ public:
+  GaitChooser(const Rig& rig, std::span<const ClipPlan> plans) : rig_(rig), plans_(plans), posture_(Posture::Of(rig)) {
+    if (!posture_) return;
+    // If nothing shows which side is the front, the rest pose faces +Z.
+    side_sign_ = posture_->ShowsItsFront(kUp) ? static_cast<float>(posture_->SideSign(kUp)) : 0;
+    if (side_sign_ == 0) side_sign_ = posture_->AtRest().leftwards.x < 0 ? -1 : 1;
+  }
+
+  Gaits Run() const {
+    GaitPlans gaits = ChooseGaits(false);
+    // If one gait moves the character, so should the others.
+    if (std::ranges::any_of(gaits, [](const ClipPlan* gait) { return gait != nullptr && gait->has_root_motion; }))
+      gaits = ChooseGaits(true);
+    const auto clip_of = [](const ClipPlan* plan) { return plan != nullptr ? plan->clip : nullptr; };
+    return {ChooseIdle(gaits[0] != nullptr ? gaits[0] : gaits[1]), clip_of(gaits[0]), clip_of(gaits[1]),
+            clip_of(gaits[2])};
+  }
+
+ private:
+  using GaitPlans = std::array<const ClipPlan*, 3>;  // A walk, a run and a sprint.
+  using Filter = std::function<bool(const ClipPlan&)>;
+
+  static constexpr glm::vec3 kUp{0, 1, 0};
+
+  static Filter Named(std::initializer_list<std::string_view> stems) {
+    return [words = std::vector(stems)](const ClipPlan& plan) {
+      return std::ranges::any_of(words, [&](std::string_view stem) { return NameHasWord(plan.clip->name, {stem}); });
+    };
+  }
+
+  // Returns the cosine of the angle between the way that the clip goes and the way that the body faces in it, or 1 if
+  // the clip goes nowhere.
+  float AheadOf(const ClipPlan& plan) const {
+    if (plan.direction == glm::vec3(0.0f)) return 1;
+    const std::optional<Stance> stance = posture_ ? posture_->StanceIn(*plan.clip) : std::nullopt;
+    if (!stance) return std::max(plan.direction.z, kRoughlyAhead);
+    const glm::vec3 facing = side_sign_ * glm::cross(stance->leftwards, kUp);
+    return glm::length(facing) > 0.5f ? glm::dot(plan.direction, glm::normalize(facing)) : 1;
+  }
+
+  // Of the clips that fit, returns one that goes straight ahead, and whose name says the least besides.
+  const ClipPlan* Plainest(const Filter& fits, bool prefers_travel) const {
+    const ClipPlan* best = nullptr;
+    std::tuple<bool, bool, size_t, bool, bool, size_t> least_oddness;
+    for (const ClipPlan& plan : plans_) {
+      const std::string& name = plan.clip->name;
+      if (GoesAside(name) || NameHasWord(name, {"start", "stop", "to", "up"}) || !fits(plan)) continue;
+      const float ahead = AheadOf(plan);
+      if (ahead < kRoughlyAhead) continue;
+      // The hips of a strafe may turn the way that it goes, but a forward gait goes along +Z as well.
+      const bool is_off_axis = plan.direction != glm::vec3(0.0f) && plan.direction.z < kStraightAhead;
+      const std::tuple oddness(!Moves(rig_.skeleton(), *plan.clip), ahead < kStraightAhead, TellingWords(name),
+                               is_off_axis, prefers_travel && !plan.has_root_motion, name.size());
+      if (best != nullptr && oddness >= least_oddness) continue;
+      best = &plan;
+      least_oddness = oddness;
+    }
+    return best;
+  }
+
+  GaitPlans ChooseGaits(bool prefers_travel) const {
+    const GaitPlans named = {Plainest(Named({"walk"}), prefers_travel), Plainest(Named({"run", "jog"}), prefers_travel),
+                             Plainest(Named({"sprint"}), prefers_travel)};
+    if (named != GaitPlans() || !posture_) return named;
+    const auto by_motion = [&](bool wants_run) {
+      const auto fits = [&](const ClipPlan& plan) {
+        const bool is_run = plan.speed * plan.speed > kSlowestRun * posture_->leg_length();
+        return plan.is_gait && is_run == wants_run && posture_->CourseOf(*plan.clip, kUp).has_value();
+      };
+      return Plainest(fits, prefers_travel);
+    };
+    return {by_motion(false), by_motion(true), nullptr};
+  }
+
+  // Whether the body only sways in the clip, and stands about as tall as it does in the gait.
+  bool StandsStill(const ClipPlan& plan, const ClipPlan& gait) const {
+    const RigClip& clip = *plan.clip;
+    const std::optional<Stance> own = posture_->StanceIn(clip);
+    const std::optional<Stance> walking = posture_->StanceIn(*gait.clip);
+    if (plan.is_gait || clip.duration() - clip.loop_start < 0.5 || !own || !walking ||
+        own->up.y < 0.85f * walking->up.y || !Moves(rig_.skeleton(), clip))
+      return false;
+    constexpr int kLooks = 16;
+    const std::vector<glm::mat4> first = ModelPoseAt(rig_.skeleton(), *clip.keys, 0);
+    const auto is_near = [&](const glm::mat4& a, const glm::mat4& b) {
+      return glm::distance(a[3], b[3]) < 0.2f * posture_->leg_length();
+    };
+    for (int look = 1; look <= kLooks; ++look) {
+      const double time = glm::mix(clip.loop_start, clip.duration(), look / (kLooks + 0.37));
+      if (!std::ranges::equal(first, ModelPoseAt(rig_.skeleton(), *clip.keys, time), is_near)) return false;
+    }
+    return true;
+  }
+
+  const RigClip* ChooseIdle(const ClipPlan* gait) const {
+    const ClipPlan* idle = Plainest(Named({"idle"}), false);
+    if (idle == nullptr) idle = Plainest(Named({"stand", "survey"}), false);
+    if (idle == nullptr && gait != nullptr && posture_)
+      idle = Plainest([&](const ClipPlan& plan) { return StandsStill(plan, *gait); }, false);
+    return idle != nullptr ? idle->clip : nullptr;
+  }
+
+  const Rig& rig_;
+  std::span<const ClipPlan> plans_;
+  std::optional<Posture> posture_;
+  float side_sign_ = 1;  // As Posture::SideSign gives it, but never 0.
+};
+
+}  // namespace
+
+Gaits FindGaits(const Rig& rig, std::span<const ClipPlan> plans) { return GaitChooser(rig, plans).Run(); }
+
+}  // namespace posecast::authoring
