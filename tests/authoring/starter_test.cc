@@ -138,6 +138,18 @@ TEST_F(Starters, GaitsAreFoundByTheirMotionInAnyLanguage) {
   }
 }
 
+TEST_F(Starters, AStrafeWhoseHipsTurnKeepsItsHeading) {
+  AddIdle(person);
+  std::vector<FigureWriter::Channel> strafe = FigureWriter::Gait(0);
+  strafe.front().translation = [](double u) { return glm::dvec3(1.4 * u, 0.95, 0); };
+  strafe.push_back({"hips", {}, [](double) { return Turn(90, kY); }});
+  strafe.push_back({"spine", {}, [](double) { return Turn(-90, kY); }});
+  person.AddClip("Walk_L", 1, strafe);
+  person.AddClip("Walk_Fwd", 1, FigureWriter::Gait(1.4));
+  EXPECT_FALSE(Init(person.Gltf())["clips"]["Walk_L"].contains("heading"));
+  EXPECT_THAT(VelocityAt(1.4), IsWithin(0.02, 1.4 * kZ));
+}
+
 TEST_F(Starters, ACaptureWithAnyNameIsTurnedToWalkForwards) {
   AddTurnedWalk(person, 40, "subject12_trial3");
   EXPECT_EQ(Init(person.Gltf())["clips"]["subject12_trial3"]["heading"], 40);

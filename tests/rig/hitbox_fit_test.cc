@@ -160,7 +160,7 @@ TEST_F(FittedBodies, HingeAtTheElbowDespiteALongCollarBoneOrLongFingers) {
       if (!has_fingers) continue;
       for (const auto& [digit, z] : {std::pair<std::string, float>("thumb", 0.04), {"middle", 0}}) {
         person.bones.push_back({digit + side, "hand" + side, {0.05 * x, 0, z}});
-        person.bones.push_back({digit + "_tip" + side, digit + side, {0.12 * x, 0, z}});
+        person.bones.push_back({fmt::format("{}_tip{}", digit, side), digit + side, {0.12 * x, 0, z}});
       }
     }
     ShapesOf(person);

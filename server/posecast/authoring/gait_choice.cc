@@ -69,10 +69,16 @@ class GaitChooser {
     return glm::length(facing) > 0.5f ? glm::dot(plan.direction, glm::normalize(facing)) : 1;
   }
 
+  bool Crouches(const ClipPlan& plan) const {
+    if (!posture_) return false;
+    const std::optional<Stance> stance = posture_->StanceIn(*plan.clip);
+    return stance && stance->up.y < 0.75f * glm::length(posture_->AtRest().up);
+  }
+
   // Of the clips that fit, returns one that goes straight ahead, and whose name says the least besides.
   const ClipPlan* Plainest(const Filter& fits, bool prefers_travel) const {
     const ClipPlan* best = nullptr;
-    std::tuple<bool, bool, size_t, bool, bool, size_t> least_oddness;
+    std::tuple<bool, bool, size_t, bool, bool, bool, size_t> least_oddness;
     for (const ClipPlan& plan : plans_) {
       const std::string& name = plan.clip->name;
       if (GoesAside(name) || NameHasWord(name, {"start", "stop", "to", "up"}) || !fits(plan)) continue;
@@ -81,7 +87,7 @@ class GaitChooser {
       // The hips of a strafe may turn the way that it goes, but a forward gait goes along +Z as well.
       const bool is_off_axis = plan.direction != glm::vec3(0.0f) && plan.direction.z < kStraightAhead;
       const std::tuple oddness(!Moves(rig_.skeleton(), *plan.clip), ahead < kStraightAhead, TellingWords(name),
-                               is_off_axis, prefers_travel && !plan.has_root_motion, name.size());
+                               is_off_axis, Crouches(plan), prefers_travel && !plan.has_root_motion, name.size());
       if (best != nullptr && oddness >= least_oddness) continue;
       best = &plan;
       least_oddness = oddness;
@@ -93,10 +99,10 @@ class GaitChooser {
     const GaitPlans named = {Plainest(Named({"walk"}), prefers_travel), Plainest(Named({"run", "jog"}), prefers_travel),
                              Plainest(Named({"sprint"}), prefers_travel)};
     if (named != GaitPlans() || !posture_) return named;
-    const auto by_motion = [&](bool wants_run) {
+    const auto by_motion = [&, &posture = *posture_](bool wants_run) {
       const auto fits = [&](const ClipPlan& plan) {
-        const bool is_run = plan.speed * plan.speed > kSlowestRun * posture_->leg_length();
-        return plan.is_gait && is_run == wants_run && posture_->CourseOf(*plan.clip, kUp).has_value();
+        const bool is_run = plan.speed * plan.speed > kSlowestRun * posture.leg_length();
+        return plan.is_gait && is_run == wants_run && posture.CourseOf(*plan.clip, kUp).has_value();
       };
       return Plainest(fits, prefers_travel);
     };
@@ -105,6 +111,7 @@ class GaitChooser {
 
   // Whether the body only sways in the clip, and stands about as tall as it does in the gait.
   bool StandsStill(const ClipPlan& plan, const ClipPlan& gait) const {
+    if (!posture_) return false;
     const RigClip& clip = *plan.clip;
     const std::optional<Stance> own = posture_->StanceIn(clip);
     const std::optional<Stance> walking = posture_->StanceIn(*gait.clip);
@@ -112,9 +119,10 @@ class GaitChooser {
         own->up.y < 0.85f * walking->up.y || !Moves(rig_.skeleton(), clip))
       return false;
     constexpr int kLooks = 16;
+    const float widest_sway = 0.2f * posture_->leg_length();
     const std::vector<glm::mat4> first = ModelPoseAt(rig_.skeleton(), *clip.keys, 0);
     const auto is_near = [&](const glm::mat4& a, const glm::mat4& b) {
-      return glm::distance(a[3], b[3]) < 0.2f * posture_->leg_length();
+      return glm::distance(a[3], b[3]) < widest_sway;
     };
     for (int look = 1; look <= kLooks; ++look) {
       const double time = glm::mix(clip.loop_start, clip.duration(), look / (kLooks + 0.37));
@@ -126,7 +134,7 @@ class GaitChooser {
   const RigClip* ChooseIdle(const ClipPlan* gait) const {
     const ClipPlan* idle = Plainest(Named({"idle"}), false);
     if (idle == nullptr) idle = Plainest(Named({"stand", "survey"}), false);
-    if (idle == nullptr && gait != nullptr && posture_)
+    if (idle == nullptr && gait != nullptr)
       idle = Plainest([&](const ClipPlan& plan) { return StandsStill(plan, *gait); }, false);
     return idle != nullptr ? idle->clip : nullptr;
   }

@@ -11,11 +11,12 @@ namespace {
 // Whether both legs have a thigh, a shin and a foot, or else two joints and a good share of the whole length.
 bool HasJointedLegs(const Skeleton& skeleton, const BodyParts& parts, std::span<const glm::mat4> rest) {
   const double long_leg = PoseError(skeleton).extent() / 4;
-  return parts.has_feet() && std::ranges::all_of(parts.feet, [&](int foot) {
-           int joints = 0;
-           for (int joint = foot; joint != parts.hips; joint = skeleton[joint].parent) ++joints;
-           return joints >= 3 || (joints == 2 && glm::distance(rest[foot][3], rest[parts.hips][3]) > long_leg);
-         });
+  const auto is_jointed = [&](int foot) {
+    int joints = 0;
+    for (int joint = foot; joint != parts.hips; joint = skeleton[joint].parent) ++joints;
+    return joints >= 3 || (joints == 2 && glm::distance(rest[foot][3], rest[parts.hips][3]) > long_leg);
+  };
+  return parts.has_feet() && std::ranges::all_of(parts.feet, is_jointed);
 }
 
 // Counts the chains of two or more joints that hang steeply down and end there.

@@ -165,8 +165,18 @@ bool Posture::MayStandAlong(const Stance& stance, const glm::vec3& up) const {
   return is_on_own_floor && !(is_above_ground && stance.lowest_height < leg_length_ / 2);
 }
 
+// In many strafes the hips turn the way that the body goes, while the head keeps facing as it does at rest.
+bool Posture::StrafesIn(const RigClip& clip) const {
+  const std::vector<glm::mat4> pose = ModelPoseAt(rig_.skeleton(), *clip.keys, (clip.loop_start + clip.duration()) / 2);
+  const glm::vec3 at_rest = AtRest().leftwards;
+  const glm::vec3 of_head =
+      Decompose(pose[parts_.head]).rotation * (glm::conjugate(Decompose(rest_[parts_.head]).rotation) * at_rest);
+  const std::optional<Stance> stance = StanceIn(clip);
+  return stance && glm::dot(of_head, at_rest) > 0.8f && glm::dot(of_head, UnitOrZero(stance->leftwards)) < 0.77f;
+}
+
 std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up) const {
-  if (GoesAside(clip.name)) return std::nullopt;
+  if (GoesAside(clip.name) || StrafesIn(clip)) return std::nullopt;
   const double seconds = clip.duration() - clip.loop_start;
   const int count = static_cast<int>(std::clamp(30 * seconds, 12.0, 600.0));
   const auto level = [&](const glm::vec3& vector) { return vector - up * glm::dot(vector, up); };

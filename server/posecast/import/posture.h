@@ -65,6 +65,7 @@ class Posture {
   Posture(const Rig& rig, BodyParts parts);
 
   Stance StanceIn(std::span<const glm::mat4> pose) const;
+  bool StrafesIn(const RigClip& clip) const;
   int VotesOfRestPose() const;
   int VotesOfGaits(const glm::vec3& up) const;
 

@@ -66,7 +66,7 @@ std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();
   if (tidy.has_root_path() || tidy.empty()) return std::nullopt;
-  const std::filesystem::path file = path / tidy;
+  std::filesystem::path file = path / tidy;
   if (*tidy.begin() != "..") return file;
   std::error_code error;
   if (access.asset_folder.empty() || !IsInside(absolute(file, error), access.asset_folder)) return std::nullopt;
