@@ -56,11 +56,17 @@ ModelAccess ModelAccess::Around(const std::filesystem::path& file) {
   return {working.has_relative_path() && IsInside(own, working) ? working : own};
 }
 
+ModelAccess ModelAccess::For(const std::filesystem::path& model) const {
+  std::error_code error;
+  const bool is_outside = !asset_folder.empty() && !IsInside(absolute(model, error).parent_path(), asset_folder);
+  return is_outside && fence.empty() ? Around(model) : *this;
+}
+
 std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const {
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();
   if (tidy.has_root_path() || tidy.empty()) return std::nullopt;
-  const std::filesystem::path file = path / tidy;
+  std::filesystem::path file = path / tidy;
   if (*tidy.begin() != "..") return file;
   std::error_code error;
   if (access.asset_folder.empty() || !IsInside(absolute(file, error), access.asset_folder)) return std::nullopt;
