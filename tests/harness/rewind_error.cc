@@ -35,9 +35,10 @@ double DistanceBetween(const Character& shown, const Location& rewound) {
 double RewindError(const demo::Cast& cast, double tick_rate, double round_trip, int moments) {
   const std::unique_ptr<Server> server = Server::Start(cast.catalog, 0).value();
   const ControlClient control(server->address());
-  if (!control.CreateWorld("w", {.tick_rate = tick_rate, .stepped = true, .tiers = {{0.001}}, .history_seconds = 10})
-           .ok())
-    throw std::runtime_error("no world");
+  // Every moment is measured, also one that spans the frames which a client misses as it joins or stalls.
+  const WorldOptions options{
+      .tick_rate = tick_rate, .stepped = true, .tiers = {{0.001}}, .history_seconds = 10, .max_moment_ticks = 1000};
+  if (!control.CreateWorld("w", options).ok()) throw std::runtime_error("no world");
   const CharacterId id = control.Step("w", {{{cast.graph}}}).value().spawns.at(0).value();
   const Proxy proxy(server->address(), {.round_trip = round_trip, .jitter = round_trip / 5});
   Stream stream = Subscribe(proxy.address(), {"w"}).value();

@@ -19,7 +19,7 @@ namespace posecast::graph {
 // Names one mix of a graph, so that it can be found again on the next tick.
 struct MixSite {
   // A frozen state's part is kState plus the id of its frozen pose.
-  enum Part : uint16_t { kNode, kLayer, kDissolve, kState };
+  enum Part : uint8_t { kNode, kLayer, kDissolve, kState };
   // The origin of a mix from before a reload, which numbers the nodes anew.
   static constexpr uint32_t kReloaded = UINT32_MAX;
 

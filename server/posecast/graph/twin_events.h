@@ -19,11 +19,12 @@ struct Sweep;
 
 // What has become of the latest occurrence of one set of twins. It lies in a character's state.
 struct TwinRecord {
+  // NOLINTNEXTLINE(performance-enum-size): a smaller type would leave padding in the state.
   enum class Stage : uint32_t {
     kNone,
-    kAwaited,  // The clip that spoke had not reached its twin yet. One that takes over past its own must make up for
-               // it.
-    kOpen,     // A window has begun.
+    // The clip that spoke had not reached its twin yet. One that takes over past its own must make up for it.
+    kAwaited,
+    kOpen,  // A window has begun.
     kDone,
   };
 
