@@ -17,8 +17,6 @@ namespace {
 
 // An input that turns by more than 100 degrees in a tick has been cut to another pose, and its arc starts afresh.
 constexpr double kCutAngle = glm::radians(50.0);
-// Inputs that are less than 80 degrees apart cannot pass half a turn by the next tick, other than by a cut.
-constexpr double kFarApartCosine = 0.766;
 // Within about 2 degrees of half a turn, rounding might have the kernels take either way round.
 constexpr double kShortArcCosine = 0.02;
 // Inputs that have come within 45 degrees of a whole turn apart are alike again, and go back to the short arc.
@@ -170,16 +168,19 @@ void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const M
   arcs.clear();
   if (mixes.empty()) return;
 
-  RunJointRotations(recipe, skeleton, [&](size_t operation, const JointMix& mix) -> std::optional<glm::dquat> {
-    const auto marked = std::ranges::lower_bound(mixes, operation, {}, &MarkedMix::operation);
-    if (marked == mixes.end() || marked->operation != operation) return std::nullopt;
-    const std::tuple key(marked->site, static_cast<uint16_t>(mix.joint));
-    const auto last = std::ranges::lower_bound(last_arcs, key, {}, KeyOf);
-    if (last != last_arcs.end() && KeyOf(*last) == key) return FollowArc(&*last, *marked, mix, seconds, arcs);
-    const bool has_reloaded = !last_arcs.empty() && last_arcs.back().site.origin == MixSite::kReloaded;
-    return FollowArc(has_reloaded ? FindReloadedArc(last_arcs, marked->inputs, mix) : nullptr, *marked, mix, seconds,
-                     arcs);
-  });
+  JointSet with_arcs;
+  for (const Arc& arc : last_arcs) with_arcs.Add(arc.joint);
+  RunJointRotations(
+      recipe, skeleton, with_arcs, [&](size_t operation, const JointMix& mix) -> std::optional<glm::dquat> {
+        const auto marked = std::ranges::lower_bound(mixes, operation, {}, &MarkedMix::operation);
+        if (marked == mixes.end() || marked->operation != operation) return std::nullopt;
+        const std::tuple key(marked->site, static_cast<uint16_t>(mix.joint));
+        const auto last = std::ranges::lower_bound(last_arcs, key, {}, KeyOf);
+        if (last != last_arcs.end() && KeyOf(*last) == key) return FollowArc(&*last, *marked, mix, seconds, arcs);
+        const bool has_reloaded = !last_arcs.empty() && last_arcs.back().site.origin == MixSite::kReloaded;
+        return FollowArc(has_reloaded ? FindReloadedArc(last_arcs, marked->inputs, mix) : nullptr, *marked, mix,
+                         seconds, arcs);
+      });
   std::ranges::sort(arcs, {}, KeyOf);
 }
 

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "posecast/graph/angles.h"
-#include "posecast/graph/opposed_joints.h"
 
 namespace posecast::graph {
 namespace {
@@ -43,17 +42,25 @@ glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Posi
 // A stack of poses, each of which has only the rotations of the chosen joints.
 class RotationStack {
  public:
-  RotationStack(const Recipe& recipe, const Skeleton& skeleton, std::span<const int> joints, MixRule rule,
-                std::vector<glm::dquat>& storage)
-      : recipe_(recipe), skeleton_(skeleton), joints_(joints), rule_(rule), rotations_(storage) {
-    rotations_.clear();
+  // Memory that one run passes on to the next.
+  struct Storage {
+    std::vector<glm::dquat> rotations;
+    std::vector<size_t> slots;  // For each chosen joint, its index among those.
+  };
+
+  RotationStack(const Recipe& recipe, const Skeleton& skeleton, std::span<const int> joints, const JointSet& watched,
+                MixRule rule, Storage& storage)
+      : recipe_(recipe), skeleton_(skeleton), joints_(joints), watched_(watched), rule_(rule), storage_(storage) {
+    storage_.slots.resize(skeleton.size());
+    for (size_t slot = 0; slot < joints.size(); ++slot) storage_.slots[joints[slot]] = slot;
   }
 
   void Run(const Operation& operation) {
     switch (operation.kind) {
       using enum Operation::Kind;
       case kRest:
-        for (const int joint : joints_) rotations_.emplace_back(skeleton_[joint].rest.rotation);
+        Push();
+        for (const int joint : joints_) TopOf(joint) = skeleton_[joint].rest.rotation;
         return;
       case kSample:
         return Sample(recipe_.clip(operation), operation.value);
@@ -74,14 +81,16 @@ class RotationStack {
 
  private:
   // `depth` is 0 for the pose on top, and `slot` is an index in `joints_`.
-  glm::dquat& At(size_t depth, size_t slot) {
-    return rotations_[rotations_.size() - (depth + 1) * joints_.size() + slot];
-  }
-  glm::dquat& TopOf(int joint) { return At(0, std::ranges::lower_bound(joints_, joint) - joints_.begin()); }
+  glm::dquat& At(size_t depth, size_t slot) { return storage_.rotations[(poses_ - depth - 1) * joints_.size() + slot]; }
+  glm::dquat& TopOf(int joint) { return At(0, storage_.slots[joint]); }
+
+  void Push() { storage_.rotations.resize(std::max(storage_.rotations.size(), ++poses_ * joints_.size())); }
 
   void Sample(const Clip& clip, float time) {
     const Clip::Position at = clip.Locate(time);
-    for (const int joint : joints_) rotations_.push_back(SampleRotation(skeleton_, clip, at, joint));
+    Push();
+    glm::dquat* out = &At(0, 0);
+    for (const int joint : joints_) *out++ = SampleRotation(skeleton_, clip, at, joint);
   }
 
   double ShareOf(const Operation& mix, int joint) const {
@@ -92,38 +101,46 @@ class RotationStack {
     return mix.value * (own + ((*recipe_.mask(before))[joint] - own) * before.value);
   }
 
-  JointMix InputsOf(const Operation& mix, size_t slot) {
-    const int joint = joints_[slot];
-    if (mix.kind == Operation::Kind::kMixThree) {
-      const double middle = (&mix)[-1].value;
-      return {joint,
-              3,
-              {At(2, slot), At(1, slot), At(0, slot)},
-              {std::max(1 - middle - mix.value, 0.0), middle, mix.value}};
-    }
-    const double share = std::clamp(ShareOf(mix, joint), 0.0, 1.0);
-    const size_t first = mix.kind == Operation::Kind::kAdd ? 0 : 1;
-    return {joint, 2, {At(first, slot), At(1 - first, slot)}, {1 - share, share}};
-  }
-
-  glm::dquat Resolve(const Operation& operation, JointMix mix) const {
-    for (size_t i = 0; i < mix.count; ++i) {
-      if (mix.weights[i] >= 1) return mix.rotations[i];
-    }
+  glm::dquat AskRule(const Operation& operation, JointMix mix) const {
     for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
     const std::optional<glm::dquat> ruled = rule_(&operation - recipe_.operations.data(), mix);
     return ruled ? *ruled : mix.Sum();
   }
 
+  glm::dquat MixTwo(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
+                    double share) const {
+    if (share <= 0 || share >= 1) return share <= 0 ? a : b;
+    const double cosine = glm::dot(a, b);
+    if (std::abs(cosine) <= kFarApartCosine || watched_.Contains(joint))
+      return AskRule(operation, {joint, 2, {a, b}, {1 - share, share}});
+    return glm::normalize(a * (1 - share) + b * std::copysign(share, cosine));
+  }
+
+  glm::dquat MixThree(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
+                      const glm::dquat& c) const {
+    const double middle = (&operation)[-1].value;
+    const double top = operation.value;
+    const double bottom = std::max(1 - middle - top, 0.0);
+    const double to_b = glm::dot(a, b);
+    const double to_c = glm::dot(a, c);
+    if (std::min(std::abs(to_b), std::abs(to_c)) <= kFarApartCosine || watched_.Contains(joint))
+      return AskRule(operation, {joint, 3, {a, b, c}, {bottom, middle, top}});
+    return glm::normalize(a * bottom + b * std::copysign(middle, to_b) + c * std::copysign(top, to_c));
+  }
+
   void Mix(const Operation& operation) {
-    const size_t popped = -operation.stack_change();
     for (size_t slot = 0; slot < joints_.size(); ++slot) {
-      const JointMix mix = InputsOf(operation, slot);
-      const glm::dquat result = Resolve(operation, mix);
-      glm::dquat& out = At(popped, slot);
-      out = operation.kind == Operation::Kind::kAdd ? out * glm::conjugate(mix.rotations[0]) * result : result;
+      const int joint = joints_[slot];
+      const glm::dquat& top = At(0, slot);
+      if (operation.kind == Operation::Kind::kMix) {
+        At(1, slot) = MixTwo(operation, joint, At(1, slot), top, ShareOf(operation, joint));
+      } else if (operation.kind == Operation::Kind::kMixThree) {
+        At(2, slot) = MixThree(operation, joint, At(2, slot), At(1, slot), top);
+      } else {
+        At(2, slot) *= glm::conjugate(top) * MixTwo(operation, joint, top, At(1, slot), ShareOf(operation, joint));
+      }
     }
-    rotations_.resize(rotations_.size() - popped * joints_.size());
+    poses_ += operation.stack_change();
   }
 
   // As in the kernels, a pose in model space holds the inverse of each rotation.
@@ -154,15 +171,16 @@ class RotationStack {
         space = TopOf(joint) * space;
       wanted = glm::conjugate(space) * (replaces ? given : given * space * rotation);
     }
-    const double weight = operation.value;
-    rotation = Resolve(operation, {operation.index, 2, {rotation, wanted}, {1 - weight, weight}});
+    rotation = MixTwo(operation, operation.index, rotation, wanted, operation.value);
   }
 
   const Recipe& recipe_;
   const Skeleton& skeleton_;
   std::span<const int> joints_;
+  JointSet watched_;
   MixRule rule_;
-  std::vector<glm::dquat>& rotations_;
+  Storage& storage_;
+  size_t poses_ = 0;
 };
 
 }  // namespace
@@ -174,13 +192,13 @@ glm::dquat JointMix::Sum() const {
   return length > 0 ? sum * (1 / length) : rotations[0];
 }
 
-void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, MixRule rule) {
+void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, const JointSet& watched, MixRule rule) {
   const JointSet opposed = FindOpposedJoints(recipe, skeleton);
   if (opposed.empty()) return;
   thread_local std::vector<int> joints;
-  thread_local std::vector<glm::dquat> storage;
+  thread_local RotationStack::Storage storage;
   ListJoints(recipe, skeleton, opposed, joints);
-  RotationStack stack(recipe, skeleton, joints, rule, storage);
+  RotationStack stack(recipe, skeleton, joints, watched, rule, storage);
   for (const Operation& operation : recipe.operations) stack.Run(operation);
 }
 

@@ -7,6 +7,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "posecast/graph/opposed_joints.h"
 #include "posecast/pose/recipe.h"
 
 namespace posecast::graph {
@@ -31,8 +32,13 @@ struct JointMix {
 // Is given the index of a mixing operation, and returns the joint's result; or nothing, to mix the short way round.
 using MixRule = absl::FunctionRef<std::optional<glm::dquat>(size_t operation, const JointMix& mix)>;
 
-// Calls `rule` for each mix of each joint on which the recipe's poses may be half a turn apart, unless one input has
-// all the weight. The recipe's libraries must have their extents.
-void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, MixRule rule);
+// Inputs that are less than 80 degrees apart cannot pass half a turn by the next tick, other than by a cut. This is the
+// cosine of half that angle.
+inline constexpr double kFarApartCosine = 0.766;
+
+// Calls `rule` for the mixes of each joint on which the recipe's poses may be half a turn apart. It may leave out a mix
+// in which one input has all the weight, and one whose inputs are not far apart unless its joint is `watched`.
+// The recipe's libraries must be a world's.
+void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, const JointSet& watched, MixRule rule);
 
 }  // namespace posecast::graph
