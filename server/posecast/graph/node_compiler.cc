@@ -221,6 +221,7 @@ ClipPlayer NodeCompiler::Use(const RigClip& clip) const {
 }
 
 const RigClip& NodeCompiler::AsLoop(const RigClip& clip) const {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a clip lives as long as its rig or its program.
   if (clip.loop_start == 0) return clip;
   const RigClip*& loop = build().loops[&clip];
   if (loop == nullptr) loop = &program().own_clips.emplace_back(clip.AsLoop());

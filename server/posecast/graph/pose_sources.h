@@ -28,7 +28,7 @@ class PoseSources {
 
   bool MayBeOpposed(size_t first, const Skeleton& skeleton) const {
     const std::vector<bool> is_opposed = OpposedJoints(first, skeleton);
-    return std::find(is_opposed.begin(), is_opposed.end(), true) != is_opposed.end();
+    return std::ranges::count(is_opposed, true) > 0;
   }
 
  private:
