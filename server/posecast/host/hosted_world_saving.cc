@@ -7,6 +7,7 @@
 
 #include "posecast/host/hosted_world.h"
 #include "posecast/ragdoll/physics.h"
+#include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/interest_messages.h"
