@@ -58,6 +58,13 @@ TEST(EndToEnd, TheLogOfAKilledServerIsReplayedSoughtAndServed) {
   EXPECT_EQ(served.Wait(), 0);
 }
 
+TEST(EndToEnd, AReplayOfAnOldLogSaysThatRulesHaveBeenCorrected) {
+  const std::string kept = POSECAST_SOURCE_FOLDER "/tests/formats/1-corrected/";
+  Process replay({"posecast", "replay", kept + "project", kept + "chain.log"});
+  EXPECT_EQ(replay.Wait(), 0) << replay.err();
+  EXPECT_THAT(replay.out(), testing::ContainsRegex("rules have been corrected.*from tick 4 on"));
+}
+
 TEST(EndToEnd, AReplayOnOtherAssetsFailsThoughNoHashDiffers) {
   const PuppetFolder folder(R"("pose": "A")", R"("hitboxes": {"skull": {"joint": "head", "radius": 0.1}})");
   World world = NewWorld(folder.Load(), 10);

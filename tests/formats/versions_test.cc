@@ -4,6 +4,7 @@
 #include "formats/specimens.h"
 #include "harness/worlds.h"
 #include "posecast/rig/records.h"
+#include "posecast/v1/saved.pb.h"
 #include "posecast/world/replay.h"
 #include "support/matchers.h"
 
@@ -24,6 +25,19 @@ TEST(FormatVersions, EachKindReadsUpToItsOwnAndNamesALaterOne) {
     EXPECT_THAT(RecordReader::Open(kind, fmt::format("posecast {} {}\n", name, newest + 1)),
                 Fails(absl::StatusCode::kFailedPrecondition, fmt::format("reads up to {}", newest)));
   }
+}
+
+// The first release wrote the start of a world's log to that world's journal too.
+TEST(FormatVersions, AJournalMayHoldTheStartOfALog) {
+  World world = MatchWorld(LoadSpecimen()->catalog());
+  PlayMatch(world);
+  const uint64_t hash = world.Hash();
+  const std::string log = ReadSpecimen("match.log");
+  v1::LogEntry start;
+  ASSERT_THAT(RecordReader::Open(FileKind::kLog, log).value().Next(start), IsOk());
+  ASSERT_TRUE(start.has_start());
+  EXPECT_THAT(LogPlayer().Apply(start, world), IsOk());
+  EXPECT_EQ(world.Hash(), hash);
 }
 
 // The first release wrote the files in 1-corrected, at 10 Hz. Its README says what they hold.

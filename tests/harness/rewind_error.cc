@@ -35,7 +35,8 @@ double DistanceBetween(const Character& shown, const Location& rewound) {
 double RewindError(const demo::Cast& cast, double tick_rate, double round_trip, int moments) {
   const std::unique_ptr<Server> server = Server::Start(cast.catalog, 0).value();
   const ControlClient control(server->address());
-  // Every moment is measured, also one that spans the frames which a client misses as it joins or stalls.
+  // A client that joins or stalls misses frames, and then mixes two distant ticks. The default limit would refuse those
+  // moments, so it is raised here to measure them too.
   const WorldOptions options{
       .tick_rate = tick_rate, .stepped = true, .tiers = {{0.001}}, .history_seconds = 10, .max_moment_ticks = 1000};
   if (!control.CreateWorld("w", options).ok()) throw std::runtime_error("no world");

@@ -62,8 +62,8 @@ class LocomotionPlanner {
   }
   double TravelOf(int joint, const RigClip& clip) const { return glm::length(DisplacementOf(joint, clip)); }
 
-  // The root is the highest joint that travels on the way down to the hips, or else the hips. A joint that a gait
-  // leaves behind will not do, as the hips would snap back to it in every cycle.
+  // The root is the highest joint that travels on the way down to the hips, or else the hips. A joint that stays
+  // still while a gait moves the hips cannot be the root, since the hips would snap back to it in every cycle.
   void ChooseRoot() {
     const int top = MainRoot(skeleton_);
     std::vector<int> chain;

@@ -39,7 +39,7 @@ RootHeading::RootHeading(const Skeleton& skeleton, const ModelClip& clip, int ro
   std::vector<std::pair<size_t, size_t>> ranges;
   for (size_t next = 1; next < samples.size(); ++next) {
     if (!(uprightness(next) < kNearlyUpright)) continue;
-    // A tilt runs between the moments on either side of it at which the root is most upright.
+    // The root is tilted at this sample. Widen the range in both directions, to where the root is most upright.
     size_t first = next - 1;
     while (first > 0 && uprightness(first - 1) > uprightness(first)) --first;
     while (next + 1 < samples.size() &&

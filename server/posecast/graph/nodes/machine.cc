@@ -268,7 +268,7 @@ std::optional<double> Machine::SeamOf(const Context& context, const Branch& bran
   const std::optional<double> end = context.events().EndOf(source.origin);
   if (!end || source.loops || !source.HasReached(1) || FadeSeconds(transition, source) >= kTimeTolerance)
     return std::nullopt;
-  // An exit time that was reached on an earlier tick is not the reason.
+  // There is a seam only if the clip's end caused the transition. An exit time that passed on an earlier tick did not.
   const bool is_at_exit_time = (1 - transition.exit_time) * source.length < *end * branch.seconds + kTimeTolerance;
   return transition.when.uses.progress || is_at_exit_time ? end : std::nullopt;
 }
