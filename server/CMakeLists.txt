@@ -86,10 +86,10 @@ posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
   PUBLIC posecast_service posecast_client posecast_authoring)
 
-posecast_target(posecast_loadtest STATIC HEADERS common
+posecast_target(posecast_loadtest STATIC HEADERS rpc
   FILES posecast/loadtest/*.cc
   PUBLIC posecast_demo
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE posecast_services nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_studio STATIC HEADERS common
   FILES posecast/studio/*.cc

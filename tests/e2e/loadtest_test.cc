@@ -6,6 +6,7 @@
 #include "support/matchers.h"
 #include "support/metronome.h"
 #include "support/process.h"
+#include "support/network.h"
 
 namespace posecast::test {
 namespace {
@@ -75,6 +76,24 @@ TEST(LoadTest, FindsATargetsCapacityAndLeavesNoWorldBehind) {
   EXPECT_THAT(stopped.out(), HasSubstr("stopped before its end"));
   EXPECT_THAT(ControlClient(address).ListWorlds().value(), IsEmpty());
 }
+
+TEST(LoadTest, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
+  Process load({"posecast", "loadtest", "--characters=30", "--subscribers=2", "--tick-rate=10", "--warm-up=0",
+                "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0"});
+  EXPECT_EQ(load.Wait(), 0) << load.out() << load.err();
+  EXPECT_THAT(load.out(), testing::ContainsRegex("misbehaving viewers made [0-9]+ calls, of which [1-9][0-9]* were refused"));
+
+  Process keyless({"posecast", "loadtest", "--target=127.0.0.1:1", "--misbehaving=1"});
+  EXPECT_EQ(keyless.Wait(), 2);
+  EXPECT_THAT(keyless.err(), HasSubstr("--token-key"));
+}
+
+TEST(LoadTest, ReachesItsOwnServerWhateverTheEnvironmentsProxy) {
+  EXPECT_THAT(Shell("env -u no_proxy -u NO_PROXY http_proxy=http://" + FreeAddress() +
+                    " posecast loadtest --characters=5 --subscribers=1 --warm-up=0 --seconds=1"),
+              testing::ContainsRegex("met +errors"));
+}
+
 
 }  // namespace
 }  // namespace posecast::test

@@ -105,5 +105,47 @@ TEST_F(Restarts, AFullDiskIsReportedStopsNoTickAndIsGotOver) {
   world.ExpectEveryEventOnce();
 }
 
+TEST_F(Restarts, APausedWorldIsSavedOnceTheDiskHasRoomWhateverItWaitsFor) {
+  const ControlClient control(address, {.retry_seconds = 30});
+  const std::array worlds = {"idle", "commanded", "held"};
+  for (const char* world : worlds) ASSERT_THAT(control.CreateWorld(world, {.stepped = true}), IsOk());
+  LimitFilesTo(0);
+  for (const char* world : worlds) ASSERT_THAT(control.Step(world, {.spawns = {{"main"}}}), IsOk());
+  ASSERT_THAT(control.Spawn("commanded", {"main"}), IsOk());
+  ASSERT_THAT(control.Step("held", {.hold = true}), IsOk());
+  EXPECT_EQ(MetricOf(http, "posecast_unsaved_worlds"), 3);
+
+  LimitFilesTo(RLIM_INFINITY);
+  ASSERT_TRUE(Eventually([&] { return MetricOf(http, "posecast_unsaved_worlds") == 0; }));
+  Kill();
+  Start();
+  EXPECT_THAT(control.Step("idle", {}).value().report.movements, SizeIs(1));
+  EXPECT_THAT(control.Step("commanded", {}).value().report.movements, SizeIs(2));
+  EXPECT_THAT(control.FinishStep("held", {}), IsOk());
+  EXPECT_THAT(server->err(), Not(HasSubstr("as a new one")));
+}
+
+TEST_F(Restarts, AServerThatEndsWithAnUnsavedWorldSaysSo) {
+  const ControlClient control(address);
+  ASSERT_THAT(control.CreateWorld("arena", {.stepped = true}), IsOk());
+  LimitFilesTo(0);
+  ASSERT_THAT(control.Step("arena"), IsOk());
+  server->Signal(SIGTERM);
+  EXPECT_EQ(server->Wait(), 1);
+  EXPECT_THAT(server->err(), HasSubstr("could not be saved: arena"));
+}
+
+TEST_F(Restarts, AGraphThatCannotBeSavedIsNotAdded) {
+  const ControlClient control(address);
+  const size_t graphs = control.ListGraphs().value().size();
+  LimitFilesTo(0);
+  EXPECT_THAT(control.AddGraph("added", R"({"rig": "puppet.rig.json", "pose": "A"})"),
+              Fails(absl::StatusCode::kFailedPrecondition, "cannot write"));
+  EXPECT_THAT(control.ListGraphs().value(), SizeIs(graphs));
+  LimitFilesTo(RLIM_INFINITY);
+  EXPECT_THAT(control.AddGraph("added", R"({"rig": "puppet.rig.json", "pose": "B"})"), IsOk());
+}
+
+
 }  // namespace
 }  // namespace posecast::test

@@ -132,5 +132,36 @@ TEST_F(Shards, AMoveThatWasBrokenOffIsUndoneOnlyWhenAsked) {
   world.ExpectEveryEventOnce();
 }
 
+TEST_F(Shards, EveryStatusOfAStreamComesThroughTheProxy) {
+  using enum absl::StatusCode;
+  const ControlClient control(front, {admin});
+  ASSERT_THAT(control.CreateWorld("arena"), IsOk());
+  const auto join = [&](const Credentials& credentials, const std::string& world = "arena", const Interest& interest = {}) {
+    return Subscribe(front, {.world = world, .interest = interest, .credentials = credentials});
+  };
+  const Credentials forged{.token = Keys().Token(Grant::Everything()), .ca_file = admin.ca_file};
+  // A lost status was a race, which one try might win.
+  for (int round = 0; round < 10; ++round) {
+    const Grant viewer{Role::kViewer, {"arena", "town"}, fmt::format("ann{}", round)};
+    const Credentials ann = keys.For(viewer);
+    EXPECT_THAT(join(forged), Fails(kUnauthenticated, "has signed it"));
+    EXPECT_THAT(ControlClient(front, {forged}).Hash("arena"), Fails(kUnauthenticated, "has signed it"));
+    EXPECT_THAT(join(ann, "town"), Fails(kNotFound, "no world"));
+    EXPECT_THAT(join(ann, "dungeon"), Fails(kPermissionDenied, "not for world"));
+    EXPECT_THAT(join(ann, "arena", {.radius = -1}), Fails(kInvalidArgument, "radius"));
+    EXPECT_THAT(join(ann, "arena", {std::vector<CharacterId>(200'000, 1)}), Fails(kResourceExhausted, "characters"));
+    Stream stream = join(ann).value();
+    ASSERT_THAT(control.Eject("arena", viewer.subject, "match over"), IsOk());
+    EXPECT_THAT(stream.WaitForTick(UINT64_MAX), Fails(kPermissionDenied, "ejected: match over"));
+  }
+
+  Stream expiring = join(keys.For({.role = Role::kViewer, .worlds = {"arena"}, .subject = "bob", .expires_at = WallSeconds() + 2})).value();
+  Stream deleted = join(admin).value();
+  EXPECT_THAT(expiring.WaitForTick(UINT64_MAX), Fails(kUnauthenticated, "expired"));
+  ASSERT_THAT(control.DeleteWorld("arena"), IsOk());
+  EXPECT_THAT(deleted.WaitForTick(UINT64_MAX), Fails(kNotFound, "was deleted"));
+}
+
+
 }  // namespace
 }  // namespace posecast::test

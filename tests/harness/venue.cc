@@ -53,8 +53,8 @@ void Venue::Send(CharacterId id, const Command& command) {
     throw std::invalid_argument(status.ToString());
 }
 
-Watcher& Venue::Join(Subscription subscription) {
-  broadcast.Add(watchers_.emplace_back(std::make_shared<Watcher>(world, clips)), std::move(subscription));
+Watcher& Venue::Join(Subscription subscription, const Ticket& ticket) {
+  broadcast.Add(watchers_.emplace_back(std::make_shared<Watcher>(world, clips)), std::move(subscription), ticket);
   return *watchers_.back();
 }
 

@@ -53,7 +53,7 @@ class Venue {
   CharacterId Spawn(const glm::dvec3& position = {}, const std::string& graph = "main");
   void Send(CharacterId id, const Command& command);
 
-  Watcher& Join(Subscription subscription = {});
+  Watcher& Join(Subscription subscription = {}, const Ticket& ticket = {});
   void Tick(int ticks = 1);
   // What follows a tick of the world.
   void Publish();

@@ -1,57 +1,13 @@
-// Worlds that outlive their server, or go to another. A copy of a running server's folder is what a kill would leave.
-#include "posecast/client/control.h"
+// Worlds that outlive their server, or go to another.
+#include "host/saved_state.h"
 #include "posecast/client/stream.h"
-#include "posecast/service/server.h"
 #include "posecast/wire/files.h"
-#include "support/matchers.h"
-#include "support/network.h"
-#include "support/streams.h"
+#include "support/eventually.h"
 
 namespace posecast::test {
 namespace {
 
 using enum absl::StatusCode;
-namespace fs = std::filesystem;
-
-// A stepped world at 8 Hz, with character 1 there from tick 1.
-class SavedState : public testing::Test {
- protected:
-  SavedState() {
-    EXPECT_THAT(control.CreateWorld("w", {.tick_rate = 8, .stepped = true}), IsOk());
-    EXPECT_THAT(control.Step("w", {.spawns = {{"main"}}}), IsOk());
-  }
-
-  std::unique_ptr<Server> Serve(const std::string& state, const std::string& at) const {
-    return Server::Start(Sentry(), {.listen = Address::Parse(at, 0).value(),
-                                    .state_folder = folder.path() / state,
-                                    .checkpoint_seconds = 1000})
-        .value();
-  }
-
-  uint64_t Step(int ticks = 1) const {
-    for (; ticks > 1; --ticks) EXPECT_THAT(control.Step("w"), IsOk());
-    return control.Step("w").value();
-  }
-
-  void Kill() {
-    fs::copy(folder.path() / "state", folder.path() / "killed", fs::copy_options::recursive);
-    server.reset();
-    fs::remove_all(folder.path() / "state");
-    fs::rename(folder.path() / "killed", folder.path() / "state");
-  }
-
-  void Restart() {
-    server.reset();
-    server = Serve("state", address);
-  }
-
-  fs::path FileOfWorld(const std::string& name) const { return folder.path() / "state/worlds/w" / name; }
-
-  const Scratch folder;
-  const std::string address = FreeAddress();
-  std::unique_ptr<Server> server = Serve("state", address);
-  const ControlClient control{address, {.retry_seconds = 30}};
-};
 
 TEST_F(SavedState, AWorldGoesOnAsOneThatWasNeverStoppedAndItsClientsMissNothing) {
   Stream stream = Subscribe(address, {"w"}).value();
@@ -154,6 +110,7 @@ TEST_F(SavedState, AfterAPowerCutClientsGetItAsANewWorld) {
 
 TEST_F(SavedState, ADamagedWorldKeepsItsNameAndItsFilesAndHoldsUpNoOther) {
   ASSERT_THAT(control.CreateWorld("other", {.stepped = true}), IsOk());
+  ASSERT_TRUE(Eventually([&] { return fs::exists(FileOfWorld("1.checkpoint")); }));
   Kill();
   std::string bytes = ReadWhole(FileOfWorld("1.checkpoint")).value();
   bytes[bytes.size() / 2] ^= 1;

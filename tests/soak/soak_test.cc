@@ -16,6 +16,7 @@
 #include "support/network.h"
 #include "support/pinned.h"
 #include "support/process.h"
+#include "posecast/folder/graph_folder.h"
 
 namespace posecast::test {
 namespace {
@@ -75,19 +76,24 @@ TEST(Soak, ChurnLosesNoEventAndLeavesMemoryFlat) {
   const Scratch state;
   std::filesystem::copy(demo::MannequinFolder(), assets.path());
   const std::string graph = ReadWhole(assets.path() / "locomotion.graph.json").value();
+  const std::string rig = ReadWhole(assets.path() / "mannequin.rig.json").value();
   Process server({"posecast", "serve", assets.path(), "--port=0", "--state", state.path(), "--log-level=warning"});
   const std::string address = server.WaitForLine("listening on ");
   const ControlClient control(address);
 
   size_t falls = 0;
   size_t reloads = 0;
+  size_t most_packs = 0;
   std::jthread mischief([&](const std::stop_token& stop) {
-    // Among a few versions, since a server keeps each that it has had.
+    // Every version differs from all before it, in its graph and in its rig.
     for (std::mt19937 random(1); !stop.stop_requested(); std::this_thread::sleep_for(milliseconds(3000))) {
       falls += Topple(control, address, random);
       assets.Write("locomotion.graph.json",
-                   absl::StrReplaceAll(graph, {{"0.25", fmt::format("0.2{}", ++reloads % 4)}}));
-      EXPECT_THAT(control.ReloadAssets(), IsOk());
+                   absl::StrReplaceAll(graph, {{"0.25", fmt::format("0.25{:05}", ++reloads)}}));
+      assets.Write("mannequin.rig.json",
+                   absl::StrReplaceAll(rig, {{"\"radius\": 0.09,", fmt::format("\"radius\": 0.09{:05},", reloads)}}));
+      EXPECT_THAT(control.ReloadAssets().value().rigs, SizeIs(1));
+      most_packs = std::max(most_packs, GraphFolder::PacksIn(state.path() / "assets").size());
     }
   });
   Process lasting = LoadTest(address, rounds * kRoundSeconds, 1, "poses", 0);
@@ -111,7 +117,10 @@ TEST(Soak, ChurnLosesNoEventAndLeavesMemoryFlat) {
   fmt::print(
       "{} worlds, {} reloads, {} ragdolls, {:.0f} events checked; by quarters, {:.1f}, {:.1f}, {:.1f} and {:.1f} MB\n",
       2 * rounds + 1, reloads, falls, events, quarter(0), quarter(1), quarter(2), quarter(3));
+  fmt::print("the state folder had at most {} packs\n", most_packs);
   EXPECT_GT(falls, 0);
+  // A version is needed for 42 s after the next has come, and a reload comes every 3 s.
+  EXPECT_LE(most_packs, 20);
   EXPECT_LT(quarter(3), 1.05 * quarter(1));
 }
 

@@ -148,6 +148,7 @@ TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
         }),
         repeat([&](int /*round*/) {
           worlds.SyncJournals();
+          worlds.TidyPacks();
           EXPECT_LE(worlds.Status().worlds.size(), 2);
         })};
     const auto play = [&](const std::string& name) {
@@ -155,7 +156,7 @@ TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
     };
     const std::array games = {std::jthread(play, "a"), std::jthread(play, "b")};
   }
-  worlds.ShutDown(HostedWorld::Clock::now());
+  EXPECT_TRUE(worlds.ShutDown(HostedWorld::Clock::now()).ok());
   EXPECT_EQ(commons->characters, 0);
   EXPECT_EQ(commons->subscribers, 0);
 }

@@ -45,7 +45,7 @@ sealed unsafe class Texts : IDisposable {
     return new Credentials { Size = sizeof(Credentials),          Tls = given?.Tls == true ? 1 : 0,
                              Token = Add(given?.Token),           CaFile = Add(given?.CaFile),
                              ServerName = Add(given?.ServerName), CertificateFile = Add(given?.CertificateFile),
-                             KeyFile = Add(given?.KeyFile) };
+                             KeyFile = Add(given?.KeyFile),       Insecure = given?.Insecure == true ? 1 : 0 };
   }
 
   public void Clear() {

@@ -130,6 +130,7 @@ struct Pose {
 struct Credentials {
   public int Size, Tls;
   public IntPtr Token, CaFile, ServerName, CertificateFile, KeyFile;
+  public int Insecure;
 }
 
 struct Interest {

@@ -79,6 +79,8 @@ public struct Moment {
 public sealed class Credentials {
   public bool Tls;
   public string Token, CaFile, ServerName, CertificateFile, KeyFile;
+  /// <summary>Lets the token go without TLS to an address that is not loopback.</summary>
+  public bool Insecure;
 }
 
 public struct AnimationEvent {

@@ -137,12 +137,13 @@ int Open(lua_State* lua) {
   return code == POSECAST_OK ? 1 : Refuse(lua, true, code);
 }
 
-// (address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds)
+// (address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds, insecure)
 int Connect(lua_State* lua) {
   const char* address = TextIn(lua, 1);
   const char* world = TextIn(lua, 2);
-  const posecast_credentials credentials{sizeof credentials, lua_toboolean(lua, 3), TextIn(lua, 4), TextIn(lua, 5),
-                                         TextIn(lua, 6),     TextIn(lua, 7),        TextIn(lua, 8)};
+  const posecast_credentials credentials{sizeof credentials, lua_toboolean(lua, 3), TextIn(lua, 4),
+                                         TextIn(lua, 5),     TextIn(lua, 6),        TextIn(lua, 7),
+                                         TextIn(lua, 8),     lua_toboolean(lua, 10)};
   const posecast_control_options options{
       .size = sizeof options, .retry_seconds = luaL_optnumber(lua, 9, 0), .credentials = &credentials};
   const posecast_code code = posecast_control_open(address, world, &options, &NewHandle(lua).remote);

@@ -15,6 +15,9 @@ struct Credentials {
   // For mutual TLS.
   std::filesystem::path certificate_file;
   std::filesystem::path key_file;
+
+  // Lets the token go without TLS to an address that is not loopback, where others may read it on the way.
+  bool insecure = false;
 };
 
 }  // namespace posecast

@@ -14,7 +14,7 @@ namespace posecast {
 class TickStream::Reader {
  public:
   Reader(std::string address, const std::string& world, const TickStreamOptions& options)
-      : address_(std::move(address)), credentials_(options.credentials), token_(options.credentials.token) {
+      : address_(std::move(address)), credentials_(options.credentials) {
     request_.set_events_only(options.events_only);
     request_.set_world(world);
     thread_ = std::thread([this] { Run(); });
@@ -47,7 +47,7 @@ class TickStream::Reader {
 
   void SetToken(std::string token) {
     const std::lock_guard lock(mutex_);
-    token_ = std::move(token);
+    credentials_.token = std::move(token);
     has_new_token_ = true;
   }
 
@@ -75,13 +75,13 @@ class TickStream::Reader {
   }
 
   absl::Status Follow() {
+    std::unique_lock lock(mutex_);
     POSECAST_ASSIGN(const std::shared_ptr<grpc::Channel> channel, internal::OpenChannel(address_, credentials_));
     const auto stub = v1::ControlService::NewStub(channel);
     grpc::ClientContext context;
-    std::unique_lock lock(mutex_);
     if (is_stopping_) return absl::CancelledError();
     has_new_token_ = false;
-    POSECAST_ASSIGN(const internal::Headers headers, internal::Headers::Of(request_.world(), token_));
+    POSECAST_ASSIGN(const internal::Headers headers, internal::Headers::Of(request_.world(), address_, credentials_));
     headers.AddTo(context);
     call_ = &context;
     lock.unlock();
@@ -102,13 +102,12 @@ class TickStream::Reader {
   }
 
   const std::string address_;
-  const Credentials credentials_;
   std::mutex mutex_;
   std::condition_variable changed_;
   v1::FollowTicksRequest request_;
   grpc::ClientContext* call_ = nullptr;
   std::vector<TickReport> reports_;
-  std::string token_;
+  Credentials credentials_;
   bool has_new_token_ = false;
   bool has_heard_ = false;
   absl::Status status_;

@@ -40,14 +40,18 @@ struct Interest {
   uint32_t finest_tier = 0;            // No character is in a tier before this one.
 
   double bytes_per_second = 0;  // Kept by coarsening the furthest first. 0 is no limit.
+
+  bool operator==(const Interest&) const = default;
 };
 
-// The game server's say in what a subscriber sees.
+// The game server's say in what a subscriber sees. A character that follows another is shown or hidden with it.
 struct ViewRule {
   std::optional<Interest> interest;              // Replaces the subscriber's own.
   std::optional<std::vector<CharacterId>> only;  // It sees nobody but these,
   std::vector<CharacterId> hidden;               // and never these.
   std::vector<CharacterId> owned;                // Its frames carry the whole state of these, for prediction.
+
+  bool operator==(const ViewRule&) const = default;
 };
 
 // Where an earlier stream left off.

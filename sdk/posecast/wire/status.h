@@ -37,6 +37,8 @@ struct WorldStatus {
   // These two are given only for a world that was asked for by name.
   std::vector<TickTime> ticks;  // Of the last few seconds.
   std::vector<SubscriberStatus> subscribers;
+
+  double held_seconds = 0;  // How long its present tick has waited for FinishStep.
 };
 
 struct ServerStatus {

@@ -60,9 +60,10 @@ bool Grant::Covers(std::string_view world) const {
 Interest Grant::Confine(Interest asked) const {
   if (!view) return asked;
   const bool wants_nearby = asked.radius || !asked.characters;
-  const std::vector<CharacterId> allowed = view->characters.value_or(std::vector<CharacterId>());
+  std::vector<CharacterId> allowed = view->characters.value_or(std::vector<CharacterId>());
+  std::ranges::sort(allowed);
   if (!asked.characters) asked.characters = allowed;
-  std::erase_if(*asked.characters, [&](CharacterId id) { return std::ranges::find(allowed, id) == allowed.end(); });
+  std::erase_if(*asked.characters, [&](CharacterId id) { return !std::ranges::binary_search(allowed, id); });
 
   if (view->radius && wants_nearby) {
     asked.radius = std::min(asked.radius.value_or(*view->radius), *view->radius);

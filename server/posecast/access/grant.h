@@ -39,6 +39,7 @@ struct Grant {
   std::optional<Interest> view;
   std::optional<double> issued_at;
   double expires_at = std::numeric_limits<double>::infinity();
+  uint64_t token_id = 0;  // A hash of the claims, in a grant that was read from a token.
 };
 
 }  // namespace posecast

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/wire/hash.h"
 #include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/try.h"
 
@@ -18,8 +19,6 @@ namespace {
 using Claims = nlohmann::json;
 
 constexpr const char* kAudience = "posecast";
-// For a minter whose clock is ahead.
-constexpr double kLeewaySeconds = 5;
 
 std::string Encoded(const Claims& claims) {
   return absl::WebSafeBase64Escape(claims.dump(-1, ' ', false, Claims::error_handler_t::replace));
@@ -47,6 +46,7 @@ absl::StatusOr<Interest> ReadView(const Claims& claim) {
   for (const auto& [name, value] : claim.get_ref<const Claims::object_t&>()) {
     if (name == "characters") {
       view.characters = value.get<std::vector<CharacterId>>();
+      std::ranges::sort(*view.characters);
     } else if (name == "radius") {
       view.radius = value.get<double>();
     } else if (name == "nearest") {
@@ -68,7 +68,7 @@ absl::StatusOr<Grant> ReadClaims(const Claims& claims, double now) {
   if (audience.is_object() || std::ranges::find(audience, Claims(kAudience)) == audience.end())
     return absl::InvalidArgumentError("its audience, 'aud', is not 'posecast'");
   // One that was issued later than now could not be ejected.
-  if (std::max(claims.value("nbf", now), claims.value("iat", now)) > now + kLeewaySeconds)
+  if (std::max(claims.value("nbf", now), claims.value("iat", now)) > now + wire::kMostClockLead)
     return absl::InvalidArgumentError("it is not valid yet");
   const std::optional<Role> role = RoleNamed(claims.at("role").get<std::string>());
   if (!role) return absl::InvalidArgumentError("its role is not admin, controller or viewer");
@@ -99,7 +99,9 @@ absl::StatusOr<Grant> ReadSigned(const std::string& token, std::span<const Token
     const Claims header = Decoded(parts[0]);
     if (header.at("alg") != signer->algorithm() || header.contains("crit"))
       return absl::InvalidArgumentError(fmt::format("its header must name {}, and no 'crit'", signer->algorithm()));
-    return ReadClaims(Decoded(parts[1]), now);
+    POSECAST_ASSIGN(Grant grant, ReadClaims(Decoded(parts[1]), now));
+    grant.token_id = Hash(parts[1]);
+    return grant;
   } catch (const Claims::exception&) {
     return absl::InvalidArgumentError("it lacks 'role', 'worlds' or 'exp', or a claim is of the wrong type");
   }

@@ -122,6 +122,7 @@ void CredentialFlags::AddTo(CLI::App& command) {
            command.add_option("--server-name", credentials_.server_name, "In that, if it is not the address's host"),
            command.add_option("--cert", credentials_.certificate_file, "For mutual TLS")->type_name(kPath),
            command.add_option("--key", credentials_.key_file, "That certificate's key")->type_name(kPath),
+           command.add_flag("--insecure", credentials_.insecure, "Send the token without TLS, even beyond loopback"),
        })
     FromEnvironment(option)->group("Credentials");
 }

@@ -24,6 +24,7 @@ struct LoadSettings {
   std::string file;
   Scenario scenario;
   CredentialFlags credentials;
+  std::string token_key;
   std::string via = "poses";
   std::vector<std::string> ramp;
   std::vector<std::string> thresholds;
@@ -61,6 +62,12 @@ absl::Status Prepare(LoadSettings& settings, std::vector<Threshold>& thresholds)
   }
   POSECAST_ASSIGN(scenario.ramp, loadtest::Ramp::Parse(settings.ramp));
   POSECAST_ASSIGN(scenario.credentials, settings.credentials.Read());
+  if (!settings.token_key.empty()) {
+    POSECAST_ASSIGN(TokenKey key, TokenKey::Read(settings.token_key));
+    scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
+  } else if (scenario.misbehaving > 0 && !scenario.target.empty()) {
+    return absl::InvalidArgumentError("misbehaving viewers of a --target need its --token-key, to mint their tokens");
+  }
   if (settings.finds_capacity &&
       scenario.ramp.ShareAt(scenario.seconds / 2) + scenario.ramp.ShareAt(scenario.seconds) < 2)
     return absl::InvalidArgumentError(
@@ -137,6 +144,7 @@ void AddLoadFlags(CLI::App& command, LoadSettings& in) {
            number("--churn", scenario.churn, 0, 100'000, "Characters replaced a second, in each world"),
            number("--disconnects", scenario.disconnects, 0, 10'000, "Connections dropped a second, in each world"),
            number("--slow-readers", scenario.slow_readers, 0, 1, "The share of subscribers that read at half speed"),
+           number("--misbehaving", scenario.misbehaving, 0, 100, "Viewers in each world that take all they can"),
            number("--seed", scenario.seed, 0, UINT32_MAX, "Of all that is left to chance"),
        })
     option->group("Load");
@@ -167,6 +175,10 @@ void AddLoadTestCommands(CLI::App& app, int& status) {
        })
     option->group("Results");
   in->credentials.AddTo(command);
+  command
+      .add_option("--token-key", in->token_key, "The server's secret or private key, to make each subscriber a viewer")
+      ->type_name(kPath)
+      ->group("Credentials");
   command.callback([in, &command, &status] {
     Diagnostics diagnostics;
     if (!in->file.empty()) ApplyFile(in->file, command, diagnostics);

@@ -25,6 +25,7 @@ struct ServeSettings {
   std::string http;
   std::vector<std::string> token_keys;
   double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
+  double download_mib = ServerLimits().viewer_download_bytes_a_second / (1 << 20);
   std::string log_format = "text";
   std::string log_level = "info";
   ServerOptions options;
@@ -41,6 +42,7 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
   }
   options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
   options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
+  options.limits.viewer_download_bytes_a_second = settings.download_mib * (1 << 20);
   return options;
 }
 
@@ -58,8 +60,13 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
 // Its journals have all that it has done, so even an end that is forced loses nothing.
 int StopWithin(double seconds, std::unique_ptr<Server> server) {
   spdlog::info("shutting down");
-  const std::future<void> stopped = std::async(std::launch::async, [&server] { server.reset(); });
-  if (stopped.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready) return 0;
+  std::future<int> stopped = std::async(std::launch::async, [&server] {
+    const absl::Status saved = server->Stop();
+    if (!saved.ok()) spdlog::error("{}", std::string(saved.message()));
+    server.reset();
+    return saved.ok() ? 0 : 1;
+  });
+  if (stopped.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready) return stopped.get();
   spdlog::error("the grace time of {:g} s is over", seconds);
   std::_Exit(1);
 }
@@ -105,13 +112,15 @@ void AddLimits(CLI::App& serve, ServeSettings& in) {
   const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {
     return serve.add_option(name, value, meaning)->check(Between(1, most))->capture_default_str();
   };
-  AddGroup("Limits", {limit("--max-worlds", limits.worlds, 16'384, "Each takes up to two threads"),
-                      limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
-                      limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
-                      limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
-                      limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
-                      limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
-                      limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer")});
+  AddGroup("Limits",
+           {limit("--max-worlds", limits.worlds, 16'384, "Each takes up to two threads"),
+            limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
+            limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
+            limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
+            limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
+            limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
+            limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer"),
+            limit("--max-viewer-download-mib", in.download_mib, 1e6, "Of meshes and clips a second, for one viewer")});
 }
 
 }  // namespace

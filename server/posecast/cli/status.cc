@@ -37,7 +37,7 @@ absl::StatusOr<ServerStatus> Fetch(const ControlClient& control, const std::stri
   POSECAST_ASSIGN(ServerStatus status, control.GetStatus(world));
   if (!world.empty()) return status;
   std::ranges::stable_sort(status.worlds, std::greater(), [](const WorldStatus& each) {
-    return std::pair(!each.trouble.empty() || each.shed_level > 0, each.info.subscribers);
+    return std::pair(!each.trouble.empty() || each.shed_level > 0 || each.held_seconds >= 1, each.info.subscribers);
   });
   for (WorldStatus& each : std::span(status.worlds).first(std::min(status.worlds.size(), kMostWorldsInDetail))) {
     if (each.info.subscribers == 0) continue;
@@ -51,6 +51,7 @@ absl::StatusOr<ServerStatus> Fetch(const ControlClient& control, const std::stri
 std::string StateOf(const WorldStatus& world) {
   if (!world.trouble.empty()) return (world.is_absent ? "" : "not being saved: ") + Printable(world.trouble);
   if (world.is_absent) return "moved away";
+  if (world.held_seconds >= 1) return fmt::format("its tick has been held for {:.0f} s", world.held_seconds);
   if (world.shed_level > 0) return fmt::format("shedding, level {}", world.shed_level);
   return world.info.stepped ? "stepped" : "running";
 }

@@ -59,11 +59,12 @@ absl::StatusOr<std::string> GraphFolder::Cook() const {
   return newest_.Cook();
 }
 
-bool GraphFolder::AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics) {
+bool GraphFolder::AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics,
+                        const std::function<bool()>& confirm) {
   const std::string file = name + std::string(kGraphSuffix);
   const std::shared_ptr<const GraphSource> graph =
       edition.loader.ReadGraph(json, edition.folder / file, file, diagnostics);
-  if (graph == nullptr || !edition.catalog->Add(name, *graph, edition.loader, diagnostics)) return false;
+  if (graph == nullptr || !edition.catalog->Add(name, *graph, edition.loader, diagnostics, confirm)) return false;
   edition.loader.Keep(graph);
   return true;
 }
@@ -84,7 +85,9 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   }
 
   Diagnostics diagnostics;
-  if (!AddTo(newest_, name, json, diagnostics)) return diagnostics.status();
+  absl::Status saved;
+  const auto save = [&] { return !saver_ || (saved = saver_(name, json)).ok(); };
+  if (!AddTo(newest_, name, json, diagnostics, save)) return saved.ok() ? diagnostics.status() : saved;
   // A log that is being run again may be on one of these.
   Diagnostics unheard;
   for (auto& [number, edition] : recalled_) AddTo(edition, name, json, unheard);
@@ -92,6 +95,11 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   added_[name] = json;
   added_bytes_ += json.size();
   return diagnostics.lines();
+}
+
+void GraphFolder::SaveGraphsWith(GraphSaver saver) {
+  const std::lock_guard lock(mutex_);
+  saver_ = std::move(saver);
 }
 
 }  // namespace posecast

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,11 +47,19 @@ class GraphFolder {
   void FindPacksIn(const std::filesystem::path& folder);
   // And writes one there for this edition and each to come.
   absl::Status KeepPacksIn(const std::filesystem::path& folder);
-  // Removes those there that have not been needed since it was loaded.
-  void RemoveOtherPacksIn(const std::filesystem::path& folder) const;
+  // Leaves only the packs there that something may need: those of the editions that are in use, and those that `saved`
+  // returns. It writes the newest edition's pack if that is missing.
+  absl::Status TidyPacksIn(const std::filesystem::path& folder, absl::FunctionRef<std::set<uint64_t>()> saved);
+  static std::set<uint64_t> PacksIn(const std::filesystem::path& folder);
+
+  // Has each graph that is added from now on saved first. If saving fails, so does Add, and it adds nothing.
+  using GraphSaver = std::function<absl::Status(const std::string& name, const std::string& json)>;
+  void SaveGraphsWith(GraphSaver saver);
 
  private:
-  static bool AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics);
+  static bool AddTo(Edition& edition, const std::string& name, const std::string& json, Diagnostics& diagnostics,
+                    const std::function<bool()>& confirm = nullptr);
+  void ForgetUnusedEditions();
   std::shared_ptr<const graph::Catalog> Recall(uint64_t edition);
   void NoteStamps(const Edition& attempt);
 
@@ -61,6 +71,7 @@ class GraphFolder {
   std::map<uint64_t, Edition> recalled_;
   std::map<std::string, std::string> added_;  // Their texts, so that a call which is tried again succeeds again.
   size_t added_bytes_ = 0;
+  GraphSaver saver_;
   std::vector<std::filesystem::path> searched_;
   std::vector<std::filesystem::path> written_;
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
+#include "posecast/rig/records.h"
+#include "posecast/v1/pack.pb.h"
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/try.h"
 
@@ -74,6 +77,7 @@ std::optional<graph::Catalog::Changes> GraphFolder::Reload(Diagnostics& diagnost
   }
   graph::Catalog::Changes changes = edition.catalog->ChangesFrom(*newest_.catalog);
   newest_ = std::move(edition);
+  ForgetUnusedEditions();
   return changes;
 }
 
@@ -86,17 +90,45 @@ absl::Status GraphFolder::KeepPacksIn(const std::filesystem::path& folder) {
   FindPacksIn(folder);
   const std::lock_guard lock(mutex_);
   written_.push_back(folder);
+  // A pack that has been damaged is written again, while the files that it was made from are still here.
+  const std::filesystem::path file = folder / PackName(newest_.catalog->edition());
+  const absl::StatusOr<std::string> bytes = ReadWhole(file);
+  if (v1::Pack pack; bytes.ok() && absl::IsDataLoss(ReadOnlyRecord(FileKind::kPack, *bytes, pack))) {
+    std::error_code ignored;
+    remove(file, ignored);
+  }
   return WritePack(newest_, folder);
 }
 
-void GraphFolder::RemoveOtherPacksIn(const std::filesystem::path& folder) const {
-  const std::lock_guard lock(mutex_);
+std::set<uint64_t> GraphFolder::PacksIn(const std::filesystem::path& folder) {
+  std::set<uint64_t> editions;
   Diagnostics unheard;
   for (const std::filesystem::path& file : FindFiles(folder, kPackSuffix, unheard)) {
-    const auto is_it = [&](uint64_t edition) { return file.filename() == PackName(edition); };
-    if (std::error_code ignored; !is_it(newest_.catalog->edition()) && std::ranges::none_of(recalled_, is_it, kKeyOf))
-      remove(file, ignored);
+    if (uint64_t edition = 0; absl::SimpleHexAtoi(file.stem().string(), &edition)) editions.insert(edition);
   }
+  return editions;
+}
+
+void GraphFolder::ForgetUnusedEditions() {
+  std::erase_if(recalled_, [](const auto& entry) { return entry.second.catalog.use_count() == 1; });
+}
+
+absl::Status GraphFolder::TidyPacksIn(const std::filesystem::path& folder,
+                                      absl::FunctionRef<std::set<uint64_t>()> saved) {
+  const std::lock_guard lock(mutex_);
+  ForgetUnusedEditions();
+  std::set<uint64_t> unneeded = PacksIn(folder);
+  // A file names an edition while that is still in use. So asking in this order misses none that passes from one to
+  // the other meanwhile.
+  for (const uint64_t edition : archive_->EditionsInUse()) unneeded.erase(edition);
+  if (!unneeded.empty()) {
+    for (const uint64_t edition : saved()) unneeded.erase(edition);
+  }
+  for (const uint64_t edition : unneeded) {
+    std::error_code ignored;
+    remove(folder / PackName(edition), ignored);
+  }
+  return WritePack(newest_, folder);
 }
 
 std::shared_ptr<const graph::Catalog> GraphFolder::Recall(uint64_t edition) {
@@ -107,7 +139,8 @@ std::shared_ptr<const graph::Catalog> GraphFolder::Recall(uint64_t edition) {
     Edition packed;
     Diagnostics unheard;
     if (!packed.Load(folder / PackName(edition), unheard)) continue;
-    packed.catalog->Publish(archive_);
+    // A later release may hash the same pack to another number, which no file would be found by.
+    packed.catalog->Publish(archive_, edition);
     for (const auto& [name, json] : archive_->TextsFrom(0)) AddTo(packed, name, json, unheard);
     return recalled_.emplace(edition, std::move(packed)).first->second.catalog;
   }

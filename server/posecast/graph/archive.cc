@@ -1,35 +1,68 @@
 #include "posecast/graph/archive.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace posecast::graph {
 
-const Program* Archive::Keep(std::shared_ptr<Program> program, uint64_t edition) {
+std::shared_ptr<const Program> Archive::Register(std::shared_ptr<Program> program, uint64_t edition) {
   const std::lock_guard lock(mutex_);
-  std::vector<std::shared_ptr<const Program>>& versions = versions_[program->id];
-  for (const std::shared_ptr<const Program>& kept : versions) {
-    if (kept->version == program->version) return kept.get();
+  std::vector<std::weak_ptr<const Program>>& versions = versions_[program->id];
+  for (const std::weak_ptr<const Program>& version : versions) {
+    if (auto known = version.lock(); known != nullptr && known->version == program->version) return known;
   }
   if (!versions.empty()) has_versions_ = true;
+  std::erase_if(versions, [](const auto& version) { return version.expired(); });
   program->edition = edition;
-  rigs_.try_emplace(program->rig->info.id, program->rig.get());
-  return versions.emplace_back(std::move(program)).get();
+  versions.emplace_back(program);
+  return program;
 }
 
-const Program* Archive::Find(uint64_t id, uint64_t assets) const {
+std::shared_ptr<const Program> Archive::Find(uint64_t id, uint64_t assets) const {
   const std::lock_guard lock(mutex_);
   const auto versions = versions_.find(id);
   if (versions == versions_.end()) return nullptr;
-  for (const std::shared_ptr<const Program>& program : std::views::reverse(versions->second)) {
-    if (program->assets == assets) return program.get();
+  for (const std::weak_ptr<const Program>& version : std::views::reverse(versions->second)) {
+    if (auto program = version.lock(); program != nullptr && program->assets == assets) return program;
   }
   return nullptr;
 }
 
-const Rig* Archive::FindRig(uint64_t id) const {
+std::shared_ptr<const Rig> Archive::FindRig(uint64_t id) const {
   const std::lock_guard lock(mutex_);
-  const auto found = rigs_.find(id);
-  return found != rigs_.end() ? found->second : nullptr;
+  for (const std::weak_ptr<const Program>& version : versions_ | std::views::values | std::views::join) {
+    if (const auto program = version.lock(); program != nullptr && program->rig->info.id == id) return program->rig;
+  }
+  return nullptr;
+}
+
+void Archive::KeepForSnapshot(const Program& program) {
+  std::shared_ptr<const Program> owner = program.shared_from_this();
+  const std::lock_guard lock(mutex_);
+  std::deque<std::shared_ptr<const Program>>& kept = of_snapshots_[program.id];
+  std::erase(kept, owner);
+  kept.push_back(std::move(owner));
+  if (kept.size() > kSnapshotVersions) kept.pop_front();
+}
+
+std::shared_ptr<const uint64_t> Archive::LeaseEdition(uint64_t edition) {
+  auto lease = std::make_shared<const uint64_t>(edition);
+  const std::lock_guard lock(mutex_);
+  std::erase_if(leases_, [](const auto& other) { return other.expired(); });
+  leases_.emplace_back(lease);
+  return lease;
+}
+
+std::set<uint64_t> Archive::EditionsInUse() const {
+  const std::lock_guard lock(mutex_);
+  std::set<uint64_t> editions;
+  for (const std::weak_ptr<const uint64_t>& lease : leases_) {
+    if (const auto edition = lease.lock()) editions.insert(*edition);
+  }
+  for (const std::weak_ptr<const Program>& version : versions_ | std::views::values | std::views::join) {
+    if (const auto program = version.lock()) editions.insert(program->edition);
+  }
+  return editions;
 }
 
 void Archive::SetRecall(Recall recall) {

@@ -10,7 +10,8 @@
 
 namespace posecast::graph {
 
-bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder& finder, Diagnostics& diagnostics) {
+bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder& finder, Diagnostics& diagnostics,
+                  const std::function<bool()>& confirm) {
   const int errors_before = diagnostics.error_count();
   std::map<std::string, std::shared_ptr<Program>> compiled;
   compiled[""] = Compile(name, graph, "", finder, diagnostics);
@@ -18,7 +19,7 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
     if (entry->first.empty()) diagnostics.Error(graph.source["variations"][""], "a variation needs a name");
     compiled[entry->first] = Compile(name, graph, entry->first, finder, diagnostics);
   }
-  if (diagnostics.error_count() > errors_before) return false;
+  if (diagnostics.error_count() > errors_before || (confirm && !confirm())) return false;
 
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = graphs_.try_emplace(name);
@@ -31,12 +32,9 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
   return true;
 }
 
-const Program* Catalog::Keep(std::shared_ptr<Program> program) {
+std::shared_ptr<const Program> Catalog::Keep(std::shared_ptr<Program> program) {
   for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
-  if (edition_ != 0) return archive_->Keep(std::move(program), edition_);
-  const Program* own = program.get();
-  unpublished_[own] = std::move(program);
-  return own;
+  return edition_ != 0 ? archive_->Register(std::move(program), edition_) : program;
 }
 
 void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics) {
@@ -68,7 +66,7 @@ absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_
   if (graph == graphs_.end()) return absl::NotFoundError(NoSuch("graph", name, graphs_, kKeyOf));
   const Programs& variations = graph->second;
   const auto found = variations.find(variation);
-  if (found != variations.end()) return found->second;
+  if (found != variations.end()) return found->second.get();
   return absl::NotFoundError(
       NoSuch("variation", variation, Programs(std::next(variations.begin()), variations.end()), kKeyOf));
 }
@@ -77,15 +75,16 @@ absl::StatusOr<const Program*> Catalog::FindPlayer(std::string_view rig) const {
   const std::lock_guard lock(mutex_);
   const auto found = players_.find(rig);
   if (found == players_.end()) return absl::NotFoundError(NoSuch("rig", rig, players_, kKeyOf));
-  return found->second;
+  return found->second.get();
 }
 
-const Rig* Catalog::FindRig(uint64_t id) const {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [own, program] : unpublished_) {
-    if (program->rig->info.id == id) return program->rig.get();
+std::shared_ptr<const Rig> Catalog::FindRig(uint64_t id) const {
+  // The archive has the programs of a published catalog, and those of its other editions.
+  if (edition_ != 0) return archive_->FindRig(id);
+  for (const std::shared_ptr<const Program>& program : AllPrograms()) {
+    if (program->rig->info.id == id) return program->rig;
   }
-  return archive_->FindRig(id);
+  return nullptr;
 }
 
 std::set<std::string> Catalog::WindowsFor(const Skeleton& skeleton) const {
@@ -134,20 +133,22 @@ std::vector<std::string> Catalog::ListRigs() const {
   return names;
 }
 
-void Catalog::Publish(std::shared_ptr<Archive> archive) {
+void Catalog::Publish(std::shared_ptr<Archive> archive, std::optional<uint64_t> number) {
   const std::lock_guard lock(mutex_);
-  std::vector<const Program**> all;
+  std::vector<std::shared_ptr<const Program>*> all;
   for (auto& [name, variations] : graphs_) {
     for (auto& [variation, program] : variations) all.push_back(&program);
   }
   for (auto& [name, player] : players_) all.push_back(&player);
 
   Digest digest;
-  for (const Program* const* program : all) digest.Add((*program)->version);
-  edition_ = digest.value() | 1;
+  for (const std::shared_ptr<const Program>* program : all) digest.Add((*program)->version);
+  edition_ = number.value_or(digest.value() | 1);
   archive_ = std::move(archive);
-  for (const Program** program : all) *program = archive_->Keep(unpublished_.at(*program), edition_);
-  unpublished_.clear();
+  edition_lease_ = archive_->LeaseEdition(edition_);
+  // Nothing else has these programs yet, so the archive may still give each its edition.
+  for (std::shared_ptr<const Program>* program : all)
+    *program = archive_->Register(std::const_pointer_cast<Program>(*program), edition_);
 }
 
 void Catalog::Adopt(const std::string& name, const Catalog& other) {
@@ -155,15 +156,32 @@ void Catalog::Adopt(const std::string& name, const Catalog& other) {
   if (const auto found = other.graphs_.find(name); found != other.graphs_.end()) graphs_.insert(*found);
 }
 
-const Program* Catalog::VersionOf(const Program& program) const {
+const Program* Catalog::NamesakeOf(const Program& program) const {
   const std::lock_guard lock(mutex_);
-  const auto in = [&](const Programs& programs, const std::string& name) {
+  const auto in = [](const Programs& programs, const std::string& name) {
     const auto found = programs.find(name);
-    return found != programs.end() ? found->second : &program;
+    return found != programs.end() ? found->second.get() : nullptr;
   };
   if (program.player != nullptr) return in(players_, program.name);
   const auto graph = graphs_.find(program.name);
-  return graph != graphs_.end() ? in(graph->second, program.variation) : &program;
+  return graph != graphs_.end() ? in(graph->second, program.variation) : nullptr;
+}
+
+const Program* Catalog::VersionOf(const Program& program) const {
+  const Program* own = NamesakeOf(program);
+  return own != nullptr ? own : &program;
+}
+
+bool Catalog::Holds(const Program& program) const { return NamesakeOf(program) == &program; }
+
+std::vector<std::shared_ptr<const Program>> Catalog::AllPrograms() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<const Program>> all;
+  for (const auto& [name, variations] : graphs_) {
+    for (const auto& [variation, program] : variations) all.push_back(program);
+  }
+  for (const auto& [name, player] : players_) all.push_back(player);
+  return all;
 }
 
 Catalog::Changes Catalog::ChangesFrom(const Catalog& other) const {

@@ -42,7 +42,10 @@ bool CanAllRun(const Node& node, Context& context) {
 
 Instance::Instance(const Program& program, const Placement& placement, uint64_t seed,
                    std::span<const SetCells> parameters)
-    : program_(&program), tail_offset_(program.layout.bytes()), value_cells_(program.value_cells) {
+    : program_(&program),
+      tail_offset_(program.layout.bytes()),
+      value_cells_(program.value_cells),
+      owner_(program.shared_from_this()) {
   block_.reserve(tail_offset_ + kUsualTailBytes);
   block_ = program.initial_state;
   StateLayout::kPlacement.In(block_.data()) = placement;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,8 @@ namespace posecast::graph {
 void Write(const Operation& operation, v1::SavedOperation& out);
 Operation Read(const v1::SavedOperation& message);
 
-// One character running one program, which must outlive it. A copy is an independent character in the same state.
+// One character running one program. It keeps all its programs alive. A copy is an independent character in the same
+// state.
 //
 // The state is one block: the program's fields, then those of each attached graph, then the windows that are open,
 // the ids of retired programs, and the frozen poses. Only the arcs of its mixes lie outside that. Start, Advance and
@@ -38,16 +40,13 @@ class Instance {
 
   // Tick 0: the graph starts, and no time passes.
   void Start(Workspace& workspace);
-  // Applies the orders, which must have passed Check, and then advances by `seconds` times the playback rate.
+  // Applies the orders, which must have passed an OrderTrial, and then advances by `seconds` times the playback rate.
   // Returns its root motion, which it has not applied.
   Motion Advance(const Orders& orders, double seconds, Workspace& workspace);
   void MoveBy(const Motion& motion) { Move(StateLayout::kPlacement.In(block_.data()), motion); }
   void MoveTo(const Place& place);
   // Ends the open windows of a character that is being removed.
   void Stop(Workspace& workspace);
-
-  // Whether the orders would all apply, one after another.
-  absl::Status Check(const Orders& orders, double seconds, Workspace& workspace) const;
 
   // Appends the operations of the pose's recipe.
   void Describe(std::vector<Operation>& operations, Workspace& workspace) const;
@@ -94,6 +93,8 @@ class Instance {
   std::vector<std::byte> BlockAsOf(HashScheme scheme) const;
 
  private:
+  friend class OrderTrial;
+
   // Retired programs' libraries come after all that slots could have.
   static constexpr size_t kFirstRetired = 1 + kMaxSlots;
 
@@ -148,6 +149,10 @@ class Instance {
   std::vector<const Program*>
       retired_;  // Those that no longer run, but whose clips a frozen pose has. Some may be null.
   std::vector<const Library*> libraries_;
+
+  // These own the main program, and those that are attached or retired.
+  std::shared_ptr<const Program> owner_;
+  std::vector<std::shared_ptr<const Program>> other_owners_;
 };
 
 }  // namespace posecast::graph

@@ -27,12 +27,6 @@ std::vector<Attachment::Inherited> Inherit(const Program& attached, const Progra
 
 }  // namespace
 
-absl::Status Instance::Check(const Orders& orders, double seconds, Workspace& workspace) const {
-  Instance trial = *this;
-  trial.BeginTick(orders.input, seconds, workspace);
-  return trial.ApplyAll(orders.list, workspace);
-}
-
 absl::Status Instance::ApplyAll(std::span<const Order> orders, Workspace& workspace) {
   workspace.takes_decisions = false;
   workspace.has_changed_shape = true;
@@ -255,12 +249,15 @@ void Instance::ReleaseRetired(const FrozenPoses& frozen) {
 void Instance::ListLibraries() {
   const auto add = [&](const Program* program) {
     libraries_.push_back(program != nullptr ? &program->library : nullptr);
+    if (program != nullptr && program != program_) other_owners_.push_back(program->shared_from_this());
   };
+  const ptrdiff_t earlier_owners = std::ssize(other_owners_);
   libraries_.clear();
   add(program_);
   for (const Attachment& attached : attachments_) add(attached.program);
   if (!retired_.empty()) libraries_.resize(kFirstRetired);
   std::ranges::for_each(retired_, add);
+  other_owners_.erase(other_owners_.begin(), other_owners_.begin() + earlier_owners);
 }
 
 }  // namespace posecast::graph

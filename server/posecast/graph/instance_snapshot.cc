@@ -49,20 +49,22 @@ void WriteFields(const Program& program, const std::byte* fields, Instance::Keys
   }
 }
 
-absl::StatusOr<const Program*> FindProgram(const v1::SavedProgram& message, const Catalog& catalog) {
+absl::StatusOr<std::shared_ptr<const Program>> FindProgram(const v1::SavedProgram& message, const Catalog& catalog) {
   absl::StatusOr<const Program*> own =
       message.has_rig() ? catalog.FindPlayer(message.rig()) : catalog.Find(message.graph(), message.variation());
-  if (own.ok() && (*own)->assets == message.assets()) return own;
+  if (own.ok() && (*own)->assets == message.assets()) return (*own)->shared_from_this();
 
   const uint64_t id =
       message.has_rig() ? Program::IdOfPlayer(message.rig()) : Program::IdOf(message.graph(), message.variation());
   const Archive& archive = catalog.archive();
-  if (archive.Find(id, message.assets()) == nullptr) archive.RecallEdition(message.edition());
-  if (const Program* earlier = archive.Find(id, message.assets())) return earlier;
+  if (auto earlier = archive.Find(id, message.assets())) return earlier;
+  if (const std::shared_ptr<const Catalog> recalled = archive.RecallEdition(message.edition())) {
+    if (auto earlier = archive.Find(id, message.assets())) return earlier;
+  }
   POSECAST_TRY(own.status());
   // The same files have had another hash since the importer was corrected, so only the fields themselves can be
   // checked.
-  if (std::max(message.import_revision(), 1u) < (*own)->import_revision) return own;
+  if (std::max(message.import_revision(), 1u) < (*own)->import_revision) return (*own)->shared_from_this();
   return absl::FailedPreconditionError(
       fmt::format("{} has changed since this was saved, or its rig or model has", Quoted((*own)->name)));
 }
@@ -196,17 +198,17 @@ void Instance::Write(Keys keys, v1::SavedInstance& out) const {
 
 absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const Catalog& catalog,
                                         Workspace& workspace) {
-  POSECAST_ASSIGN(const Program* program, FindProgram(message.main(), catalog));
+  POSECAST_ASSIGN(const std::shared_ptr<const Program> program, FindProgram(message.main(), catalog));
   Instance instance(*program, {}, 0, {});
   POSECAST_TRY(ReadFields(message.main(), *program, instance.block_.data()));
   for (const Slot& slot : program->slots) slot.attached.In(instance.block_.data()) = 0;
 
   for (const v1::SavedProgram& saved : message.attached()) {
-    POSECAST_ASSIGN(const Program* attached, FindProgram(saved, catalog));
+    POSECAST_ASSIGN(const std::shared_ptr<const Program> attached, FindProgram(saved, catalog));
     const size_t slot = std::ranges::find(program->slots, saved.slot(), &Slot::name) - program->slots.begin();
     if (slot == program->slots.size() || !SameSkeleton(attached->rig->skeleton(), program->rig->skeleton()))
       return absl::DataLossError(fmt::format("slot {} cannot hold {}", Quoted(saved.slot()), Quoted(attached->name)));
-    instance.ReplaceAttachment(slot, attached);
+    instance.ReplaceAttachment(slot, attached.get());
     POSECAST_TRY(ReadFields(saved, *attached, instance.block_.data() + instance.attachments_[slot].offset));
   }
   if (kFirstRetired + message.retired_size() > UINT8_MAX + 1)
@@ -214,7 +216,8 @@ absl::StatusOr<Instance> Instance::Read(const v1::SavedInstance& message, const 
   for (const v1::SavedProgram& saved : message.retired()) {
     const Program*& retired = instance.retired_.emplace_back();
     if (saved.of_case() == v1::SavedProgram::OF_NOT_SET) continue;
-    POSECAST_ASSIGN(retired, FindProgram(saved, catalog));
+    POSECAST_ASSIGN(instance.other_owners_.emplace_back(), FindProgram(saved, catalog));
+    retired = instance.other_owners_.back().get();
     if (!SameSkeleton(retired->rig->skeleton(), program->rig->skeleton()))
       return absl::DataLossError("a fade is from another skeleton");
   }

@@ -87,7 +87,7 @@ struct Slot {
 };
 
 // A compiled graph, with its children inlined. Immutable, and shared by all characters that run it.
-struct Program {
+struct Program : std::enable_shared_from_this<Program> {
   Program();
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;

@@ -40,6 +40,10 @@ absl::Status File::Write(std::string_view bytes) const {
 
 absl::Status File::Sync() const { return fsync(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_); }
 
+absl::Status File::SyncFileSystem() const {
+  return syncfs(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_);
+}
+
 absl::Status File::Truncate(size_t bytes) const {
   return ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0 ? absl::OkStatus() : Cannot("write", path_);
 }
@@ -67,11 +71,29 @@ absl::Status RemoveDurably(const std::filesystem::path& file) {
   return was_there ? SyncFolder(file.parent_path()) : absl::OkStatus();
 }
 
+absl::Status WriteFile(const std::filesystem::path& file, std::string_view bytes) {
+  POSECAST_ASSIGN(const std::shared_ptr<File> opened, File::Open(file, O_WRONLY | O_CREAT | O_TRUNC));
+  absl::Status written = opened->Write(bytes);
+  if (std::error_code ignored; !written.ok()) std::filesystem::remove(file, ignored);
+  return written;
+}
+
+absl::Status ReplaceFile(const std::filesystem::path& file, std::string_view bytes) {
+  const std::filesystem::path next = file.string() + ".new";
+  POSECAST_TRY(WriteFile(next, bytes));
+  return RenameFile(next, file);
+}
+
+absl::Status RenameFile(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  return error ? Cannot("write", to, error) : absl::OkStatus();
+}
+
 absl::Status MakeFolder(const std::filesystem::path& folder) {
   std::error_code error;
-  const bool is_new = std::filesystem::create_directories(folder, error);
-  if (error) return Cannot("make", folder, error);
-  return is_new ? SyncFolder(folder / "..") : absl::OkStatus();
+  std::filesystem::create_directories(folder, error);
+  return error ? Cannot("make", folder, error) : absl::OkStatus();
 }
 
 }  // namespace posecast

@@ -22,6 +22,8 @@ class File {
   // Once this returns, the bytes outlive the process; and after Sync, the machine.
   absl::Status Write(std::string_view bytes) const;
   absl::Status Sync() const;
+  // Syncs every file of the file system that this one is on.
+  absl::Status SyncFileSystem() const;
   absl::Status Truncate(size_t bytes) const;
   // False if another has it. It is let go when this closes, however the process ends.
   absl::StatusOr<bool> TryLock() const;
@@ -36,6 +38,11 @@ absl::Status SyncFolder(const std::filesystem::path& folder);
 // WriteAtomically, and then that.
 absl::Status WriteDurably(const std::filesystem::path& file, std::string_view bytes);
 absl::Status RemoveDurably(const std::filesystem::path& file);
+
+// These do not wait for the disk. A kill can leave a part of the first's bytes, but only all or none of the second's.
+absl::Status WriteFile(const std::filesystem::path& file, std::string_view bytes);
+absl::Status ReplaceFile(const std::filesystem::path& file, std::string_view bytes);
+absl::Status RenameFile(const std::filesystem::path& from, const std::filesystem::path& to);
 absl::Status MakeFolder(const std::filesystem::path& folder);
 
 }  // namespace posecast

@@ -20,6 +20,8 @@ namespace {
 // A late world runs ticks back to back to catch up, but gives up time that is further behind than this.
 constexpr std::chrono::milliseconds kMostCatchUp{250};
 constexpr double kTickTimesSeconds = 5;
+// How often a stepped world attends to what no call of its game does.
+constexpr std::chrono::milliseconds kTendingPeriod{250};
 
 double InSeconds(HostedWorld::Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 
@@ -38,7 +40,8 @@ void HostedWorld::Start() {
   if (!commons_->log_folder.empty()) WhenItCanSave([this] { Record(); });
   UpdateStatus();
   due_ = Clock::now() + period_;
-  thread_.Start(is_stepped() ? TaskThread::Timer() : [this] { return TickOnTime(); }, due_);
+  if (is_stepped() && world_.is_mid_tick()) held_since_ = Clock::now();
+  thread_.Start([this] { return is_stepped() ? TendBetweenSteps() : TickOnTime(); }, due_);
 }
 
 // As NAME.1.log, or with the first number that is free.
@@ -90,6 +93,7 @@ WorldStatus HostedWorld::status() const {
   std::unique_lock lock(mutex_);
   WorldStatus status = status_;
   lock.unlock();
+  status.held_seconds = held_seconds();
   if (journal_ != nullptr) status.trouble = std::string(journal_->status().message());
   return status;
 }
@@ -139,6 +143,7 @@ absl::Status HostedWorld::Restore(std::string_view snapshot, CharacterId id) {
   }
   absl::Status status = world_.LoadSnapshot(snapshot, id);
   characters_.Set(world_.population());
+  if (!world_.is_mid_tick()) held_since_ = Clock::time_point::max();
   return status;
 }
 
@@ -172,10 +177,7 @@ absl::Status HostedWorld::SetView(const std::string& subscriber, const std::opti
 
 absl::Status HostedWorld::Eject(const std::string& subscriber, const std::string& reason, double now) {
   POSECAST_TRY(broadcast_.Eject(subscriber, reason, now));
-  Note([&](v1::JournalNote& note) {
-    note.mutable_ejection()->set_subscriber(subscriber);
-    note.mutable_ejection()->set_seconds(now);
-  });
+  Note([&](v1::JournalNote& note) { broadcast_.SaveEjection(subscriber, *note.mutable_ejection()); });
   return absl::OkStatus();
 }
 
@@ -194,10 +196,16 @@ void HostedWorld::KeepAnswer(const Answers::Call& call, std::string answer) {
 }
 
 uint64_t HostedWorld::StartFeed(TickFeed::Detail detail) {
-  if (detail > feed_.wanted())
-    Note([&](v1::JournalNote& note) { note.set_following(static_cast<v1::Following>(detail)); });
-  Commit();
-  return feed_.Start(detail);
+  if (detail > feed_.wanted()) {
+    feed_.SetWanted(detail);
+    NoteFeedDetail();
+  }
+  return feed_.Join(detail);
+}
+
+void HostedWorld::NoteFeedDetail() {
+  Note([this](v1::JournalNote& note) { note.set_following(static_cast<v1::Following>(feed_.wanted())); });
+  if (journal_ != nullptr) journal_->Commit();
 }
 
 void HostedWorld::BeginTick(Clock::time_point due) {
@@ -207,7 +215,20 @@ void HostedWorld::BeginTick(Clock::time_point due) {
   logic_time_ = Clock::now() - start;
 }
 
+void HostedWorld::Hold() {
+  held_since_ = Clock::now();
+  // The game may send commands before it ends this tick, and likewise on every later one.
+  if (!after_tick_.empty() || (journal_ != nullptr && journal_->is_checkpoint_due())) world_.PrepareCheckpoint();
+}
+
+double HostedWorld::held_seconds() const {
+  const Clock::time_point since = held_since_;
+  return since != Clock::time_point::max() ? InSeconds(Clock::now() - since) : 0;
+}
+
 void HostedWorld::EndTick() {
+  held_since_ = Clock::time_point::max();
+  if (std::exchange(has_warned_of_hold_, false)) spdlog::info("world {} has ended its held tick", name_);
   const Clock::time_point start = Clock::now();
   world_.EndTick();
   logic_time_ += Clock::now() - start;
@@ -224,8 +245,10 @@ void HostedWorld::Commit() {
     broadcast_.Shed(shedding);
     Publish();
   }
-  if (journal_ != nullptr && frozen_.ok() && CanSave() && journal_->is_checkpoint_due())
-    journal_->Checkpoint(Capture(false), false);
+  if (journal_ != nullptr && frozen_.ok()) {
+    journal_->Tend();
+    if (CanSave() && journal_->is_checkpoint_due()) journal_->Checkpoint(Capture(false), false);
+  }
   if (has_ticked) {
     CountTick(InSeconds(logic_time_ + (Clock::now() - start)),
               broadcast_.size() > 0 && (shedding.tiers > 0 || shedding.every > 1));
@@ -251,6 +274,10 @@ void HostedWorld::Publish() {
   TellOfTick();
   // Then it has no subscribers, and gets none before this is written.
   if (broadcast_.world_id() != world_id) CommitWorldId();
+  if (const TickFeed::Detail needed = feed_.needed(); needed < feed_.wanted()) {
+    feed_.SetWanted(needed);
+    NoteFeedDetail();
+  }
   UpdateStatus();
   for (const TaskThread::Task& task : std::exchange(after_tick_, {})) task();
   if (!world_.recording_status().ok() && std::exchange(is_recording_, false))
@@ -282,6 +309,17 @@ HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
   }
   due_ = std::max(due_ + period_, Clock::now() - kMostCatchUp);
   return due_;
+}
+
+HostedWorld::Clock::time_point HostedWorld::TendBetweenSteps() {
+  if (frozen_.ok()) Commit();
+  broadcast_.SendDeferred();
+  UpdateStatus();
+  if (held_seconds() >= kHoldPatienceSeconds && !std::exchange(has_warned_of_hold_, true)) {
+    spdlog::warn("world {} has held tick {} for {:g} s, and its viewers wait; a FinishStep or a new Step ends it",
+                 name_, world_.tick(), kHoldPatienceSeconds);
+  }
+  return Clock::now() + kTendingPeriod;
 }
 
 }  // namespace posecast

@@ -38,6 +38,9 @@ class HostedWorld {
 
   static constexpr size_t kMaxWaitingCalls = 10'000;
 
+  // A step that has been held for this long is taken to have lost its game.
+  static constexpr double kHoldPatienceSeconds = 5;
+
   // It does nothing until it is started.
   HostedWorld(std::string name, std::unique_ptr<World> world, std::shared_ptr<Commons> commons);
   // Of a world that a game owns and ticks. Tasks wait for it to call RunTasks.
@@ -47,12 +50,13 @@ class HostedWorld {
 
   static absl::StatusOr<std::shared_ptr<HostedWorld>> From(const std::string& name, const v1::Checkpoint& checkpoint,
                                                            std::shared_ptr<Commons> commons);
-  // As the state folder has it, from that checkpoint on.
-  static absl::StatusOr<std::shared_ptr<HostedWorld>> Recover(const std::string& name, uint64_t checkpoint,
-                                                              const std::shared_ptr<Commons>& commons);
+  // Applies a record of its journal again.
+  absl::Status Redo(const v1::JournalRecord& record, LogPlayer& player);
+  // Goes on with the files that it was brought back from.
+  void ContinueJournal(const Journal::Position& position, bool is_new_to_clients);
   // Begins its files, if there is a state folder. After a failure it can still start, and will keep trying.
   absl::Status StartJournal();
-  // Leaves all on the disk. A last checkpoint, which only speeds up the next start, is begun only before the deadline.
+  // Writes all that is left. A last checkpoint, which only speeds up the next start, is begun only before the deadline.
   void FinishJournal(Clock::time_point deadline);
 
   // For any thread.
@@ -71,7 +75,8 @@ class HostedWorld {
   void Close(const absl::Status& why);
   // As of the last tick or task, and without its lists.
   WorldStatus status() const;
-  void SyncJournal();
+  // Null without a state folder.
+  Journal* journal() const { return journal_.get(); }
   // Hands frames to the network, which takes too long for the world's thread. Each world has its own, so that one
   // with many subscribers holds up no other's.
   TaskThread& sender() { return sender_; }
@@ -98,10 +103,13 @@ class HostedWorld {
   // Goes on with the newest assets.
   void Reload();
   void KeepAnswer(const Answers::Call& call, std::string answer);
-  // Returns the number of the next report.
+  // Adds a follower of its reports, who must call feed().Leave in the end. Returns the number of the next report.
   uint64_t StartFeed(TickFeed::Detail detail);
 
   void BeginTick(Clock::time_point due = Clock::now());
+  // Says that the tick which has begun waits for its game to end it.
+  void Hold();
+  double held_seconds() const;
   void EndTick();
   // After each call and each tick: writes what has changed, and then tells of a tick if one has ended.
   void Commit();
@@ -109,10 +117,15 @@ class HostedWorld {
   void Publish();
   // Runs the task straight after a tick has been told of.
   void AfterTick(TaskThread::Task task) { after_tick_.push_back(std::move(task)); }
-  void RunTasks() { thread_.RunWaiting(); }
+  void RunTasks() {
+    thread_.RunWaiting();
+    broadcast_.SendDeferred();
+  }
 
  private:
   Clock::time_point TickOnTime();
+  Clock::time_point TendBetweenSteps();
+  void NoteFeedDetail();
   void TellOfTick();
   void CountTick(double busy_seconds, bool is_shed);
   void UpdateStatus();
@@ -121,12 +134,10 @@ class HostedWorld {
   void Note(absl::FunctionRef<void(v1::JournalNote&)> write);
   void CommitWorldId();
 
-  bool CanSave() const { return !world_.is_mid_tick() && !world_.has_waiting_commands() && broadcast_.is_current(); }
+  bool CanSave() const { return world_.can_checkpoint() && broadcast_.is_current(); }
   void WhenItCanSave(TaskThread::Task task);
-  Journal::Checkpointer Capture(bool is_leaving) const;
+  Checkpointer Capture(bool is_leaving) const;
   void OpenJournal();
-  // It strays when a tick's hash is not the journal's.
-  absl::Status Redo(const v1::JournalRecord& record, LogPlayer& player);
   absl::Status Redo(const v1::JournalNote& note);
   void ForgetClients();
 
@@ -150,6 +161,8 @@ class HostedWorld {
   Clock::time_point due_;  // Of the tick that is running, or else of the next.
   Clock::duration logic_time_{};
   bool has_untold_tick_ = false;
+  std::atomic<Clock::time_point> held_since_ = Clock::time_point::max();
+  bool has_warned_of_hold_ = false;
   std::deque<TickTime> tick_times_;
 
   std::atomic<size_t> waiting_calls_ = 0;

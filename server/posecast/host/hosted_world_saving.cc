@@ -1,4 +1,4 @@
-// A world's checkpoints, and bringing it back from them.
+// A world's checkpoints and journal.
 
 #include <future>
 #include <utility>
@@ -16,49 +16,6 @@
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
-namespace {
-
-absl::Status InFile(const std::filesystem::path& file, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), fmt::format("{}: {}", file.string(), std::string(status.message()))};
-}
-
-std::string_view WhyItDiffered(ReplayDifference::Cause cause) {
-  if (cause == ReplayDifference::Cause::kCorrectedRule)
-    return "ran its journal by rules that have been corrected since";
-  return cause == ReplayDifference::Cause::kOtherAssets ? "ran its journal on other assets"
-                                                        : "ran differently from its journal";
-}
-
-struct JournalEnd {
-  size_t bytes = 0;  // That are good.
-  bool is_sealed = false;
-};
-
-// Unless the files are known to be whole, damage is where they end.
-absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file, bool is_whole,
-                                       absl::FunctionRef<absl::Status(const v1::JournalRecord&)> apply) {
-  // It may have been killed before it had made the file, or written to it.
-  if (std::error_code error; !std::filesystem::exists(file, error) && !error) return JournalEnd();
-  POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
-  if (bytes.size() < HeaderOf(FileKind::kJournal).size()) return JournalEnd();
-  absl::StatusOr<RecordReader> reader = RecordReader::Open(FileKind::kJournal, bytes);
-  if (absl::IsDataLoss(reader.status()) && !is_whole) return JournalEnd();
-  POSECAST_TRY(InFile(file, reader.status()));
-
-  for (JournalEnd end;;) {
-    end.bytes = reader->end();
-    wire::MessageArena arena;
-    auto& record = arena.Make<v1::JournalRecord>();
-    const absl::StatusOr<bool> has_record = reader->Next(record);
-    if (is_whole) POSECAST_TRY(InFile(file, has_record.status()));
-    if (!has_record.value_or(false)) return end;
-    POSECAST_TRY(InFile(file, apply(record)));
-    end.is_sealed = !record.notes().empty() && record.notes().rbegin()->sealed();
-  }
-}
-
-}  // namespace
 
 absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string& name,
                                                                const v1::Checkpoint& checkpoint,
@@ -75,37 +32,13 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string
   return hosted;
 }
 
-absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::Recover(const std::string& name, uint64_t checkpoint,
-                                                                  const std::shared_ptr<Commons>& commons) {
-  const WorldFolder folder = commons->state->OfWorld(name);
-  absl::StatusOr<std::shared_ptr<HostedWorld>> loaded = [&]() -> absl::StatusOr<std::shared_ptr<HostedWorld>> {
-    POSECAST_ASSIGN(const std::string bytes, ReadWhole(folder.checkpoint(checkpoint)));
-    wire::MessageArena arena;
-    auto& message = arena.Make<v1::Checkpoint>();
-    POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, bytes, message));
-    return From(name, message, commons);
-  }();
-  POSECAST_TRY(InFile(folder.checkpoint(checkpoint), loaded.status()));
-  HostedWorld& hosted = **loaded;
-
-  const bool is_whole = folder.is_whole();
-  LogPlayer player;
-  const auto apply = [&](const v1::JournalRecord& record) { return hosted.Redo(record, player); };
-  uint64_t number = checkpoint - 1;
-  JournalEnd end;
-  do {
-    POSECAST_ASSIGN(end, ReadJournal(folder.journal(++number), is_whole, apply));
-  } while (end.is_sealed);
-
-  hosted.OpenJournal();
-  hosted.journal_->Continue(checkpoint, number, end.bytes);
-  if (const std::optional<ReplayDifference>& difference = player.difference(); !is_whole || difference) {
-    spdlog::warn("world {} {}, so its clients get it as a new one", name,
-                 difference ? WhyItDiffered(difference->cause) : "may have lost its last ticks");
-    hosted.ForgetClients();
-  }
-  hosted.journal_->MarkWhole();
-  return loaded;
+void HostedWorld::ContinueJournal(const Journal::Position& position, bool is_new_to_clients) {
+  // Its followers get their whole time to come back in.
+  feed_.SetWanted(feed_.wanted());
+  OpenJournal();
+  journal_->Continue(position);
+  if (is_new_to_clients) ForgetClients();
+  journal_->Tend(true);
 }
 
 absl::Status HostedWorld::Redo(const v1::JournalRecord& record, LogPlayer& player) {
@@ -127,7 +60,8 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
     case v1::JournalNote::kView:
       return SetView(note.view().subscriber(), wire::IfSet(note.view().has_rule(), wire::Read(note.view().rule())));
     case v1::JournalNote::kEjection:
-      return Eject(note.ejection().subscriber(), "", note.ejection().seconds());
+      broadcast_.RestoreEjection(note.ejection());
+      break;
     case v1::JournalNote::kWorldId:
       broadcast_.StartAfreshIfRestored();
       broadcast_.SetWorldId(note.world_id());
@@ -136,7 +70,7 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
       feed_.SetId(note.feed_id());
       break;
     case v1::JournalNote::kFollowing:
-      feed_.Start(static_cast<TickFeed::Detail>(note.following()));
+      feed_.SetWanted(static_cast<TickFeed::Detail>(note.following()));
       break;
     case v1::JournalNote::kSealed:
       break;
@@ -166,10 +100,6 @@ absl::Status HostedWorld::StartJournal() {
   return journal_->status();
 }
 
-void HostedWorld::SyncJournal() {
-  if (journal_ != nullptr) journal_->Sync();
-}
-
 void HostedWorld::FinishJournal(Clock::time_point deadline) {
   if (journal_ == nullptr) return;
   // Commands can be checkpointed only through their tick. Its clients will get that when they are back.
@@ -178,48 +108,45 @@ void HostedWorld::FinishJournal(Clock::time_point deadline) {
     journal_->Commit();
     Publish();
   }
-  if (CanSave() && !journal_->is_empty() && Clock::now() < deadline) journal_->Checkpoint(Capture(false), true);
-  journal_->Close();
+  journal_->Tend(true);
+  if (CanSave() && !journal_->is_empty() && (Clock::now() < deadline || !journal_->is_complete()))
+    journal_->Checkpoint(Capture(false), true);
 }
 
-Journal::Checkpointer HostedWorld::Capture(bool is_leaving) const {
+Checkpointer HostedWorld::Capture(bool is_leaving) const {
   const auto small_parts = std::make_shared<v1::Checkpoint>();
-  wire::Write(world_.options(), *small_parts->mutable_start()->mutable_options());
-  small_parts->mutable_start()->set_edition(world_.catalog()->edition());
   small_parts->mutable_passport()->set_number(passport_.number);
   small_parts->mutable_passport()->set_moves(passport_.moves + (is_leaving ? 1 : 0));
   answers_.Save(*small_parts->mutable_answers());
   feed_.Save(*small_parts->mutable_feed());
-  return [small_parts, is_leaving, commons = commons_.get(), write_world = world_.SnapshotLater(),
-          write_broadcast = broadcast_.SaveLater()]() -> absl::StatusOr<std::string> {
-    POSECAST_TRY(write_world.status());
-    wire::MessageArena arena;
-    auto& checkpoint = arena.Make<v1::Checkpoint>();
-    checkpoint = *small_parts;
-    (*write_world)(*checkpoint.mutable_start()->mutable_world());
-    write_broadcast(*checkpoint.mutable_broadcast());
-    if (is_leaving) {
-      for (const auto& [name, json] : commons->catalog.Get()->archive().TextsFrom(0)) {
-        checkpoint.add_graphs()->set_name(name);
-        checkpoint.mutable_graphs()->rbegin()->set_json(json);
-      }
-    } else {
-      POSECAST_TRY(commons->state->SaveGraphs(*commons->catalog.Get()));
+  if (is_leaving) {
+    for (const auto& [name, json] : world_.catalog()->archive().TextsFrom(0)) {
+      v1::LogEntry::Graph& graph = *small_parts->add_graphs();
+      graph.set_name(name);
+      graph.set_json(json);
     }
-    if (checkpoint.ByteSizeLong() > INT32_MAX)
-      return absl::ResourceExhaustedError("the checkpoint would be over the limit of 2 GiB");
-    return FileOf(FileKind::kCheckpoint, checkpoint);
+  }
+  return [small_parts, write_world = world_.CheckpointLater(),
+          write_broadcast = broadcast_.SaveLater()](v1::Checkpoint& checkpoint) {
+    checkpoint = *small_parts;
+    write_world(*checkpoint.mutable_start());
+    write_broadcast(*checkpoint.mutable_broadcast());
   };
 }
 
 absl::StatusOr<std::string> HostedWorld::Export() {
-  const auto captured = std::make_shared<std::promise<Journal::Checkpointer>>();
-  std::future<Journal::Checkpointer> checkpointer = captured->get_future();
+  const auto captured = std::make_shared<std::promise<Checkpointer>>();
+  std::future<Checkpointer> future = captured->get_future();
   POSECAST_TRY(Post([this, captured] {
     if (journal_ != nullptr) journal_->Wait();
-    captured->set_value(Capture(true));
+    captured->set_value(CanSave() ? Capture(true) : nullptr);
   }));
-  return checkpointer.get()();
+  const Checkpointer checkpointer = future.get();
+  if (!checkpointer) return absl::AbortedError("the assets were reloaded while the world was being exported");
+  wire::MessageArena arena;
+  auto& checkpoint = arena.Make<v1::Checkpoint>();
+  checkpointer(checkpoint);
+  return FileOf(checkpoint);
 }
 
 void HostedWorld::Thaw() {

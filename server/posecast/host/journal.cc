@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include <google/protobuf/io/coded_stream.h>
@@ -10,12 +11,15 @@
 
 #include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
+#include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
 
-constexpr std::chrono::seconds kRetryInterval{2};
+constexpr std::chrono::seconds kRetryInterval{1};
+// A checkpoint replaces so many unwritten bytes. If the world cannot be checkpointed, four times as many are given up.
+constexpr size_t kMostUnwrittenBytes = size_t{16} << 20;
 
 // A message is its fields one after another, so a record can grow without ever being an object.
 void AppendField(int field, const google::protobuf::MessageLite& part, std::string& record) {
@@ -32,24 +36,59 @@ void AppendField(int field, const google::protobuf::MessageLite& part, std::stri
 Journal::Journal(const std::string& world, StateFolder& state, Metrics& metrics, double checkpoint_seconds)
     : world_(world), state_(state), folder_(state.OfWorld(world)), metrics_(metrics), interval_(checkpoint_seconds) {}
 
-void Journal::Continue(uint64_t checkpoint, uint64_t number, size_t bytes) {
-  folder_.KeepOnly(checkpoint, number);
-  number_ = number;
-  is_empty_ = checkpoint == number && bytes <= HeaderOf(FileKind::kJournal).size();
-  Open(bytes);
+absl::StatusOr<std::string> FileOf(const v1::Checkpoint& checkpoint) {
+  if (checkpoint.ByteSizeLong() > INT32_MAX)
+    return absl::ResourceExhaustedError("the checkpoint would be over the limit of 2 GiB");
+  return FileOf(FileKind::kCheckpoint, checkpoint);
 }
 
-void Journal::Open(size_t bytes) {
-  const absl::Status status = [&] {
-    POSECAST_ASSIGN(const std::shared_ptr<File> file,
-                    File::Open(folder_.journal(number_), O_WRONLY | O_CREAT | O_APPEND));
-    POSECAST_TRY(file->Truncate(bytes));
-    if (bytes == 0) POSECAST_TRY(file->Write(HeaderOf(FileKind::kJournal)));
-    const std::lock_guard lock(mutex_);
-    file_ = file;
-    return absl::OkStatus();
-  }();
-  if (!status.ok()) Fail(number_, status);
+void Journal::Continue(const Position& position) {
+  folder_.KeepOnly(position.earlier_checkpoint != 0 ? position.earlier_checkpoint : position.checkpoint,
+                   position.journal);
+  promoted_ = position.is_draft ? position.earlier_checkpoint : position.checkpoint;
+  draft_ = position.checkpoint;
+  if (position.is_draft) state_.syncer().Note(folder_.draft(position.checkpoint));
+  if (position.earlier_checkpoint != 0) editions_[position.earlier_checkpoint] = position.earlier_editions;
+  editions_[position.checkpoint] = position.editions;
+
+  number_ = position.journal;
+  BeginFile(position.journal_bytes);
+  is_empty_ = position.checkpoint == number_ && position.journal_bytes <= HeaderOf(FileKind::kJournal).size();
+}
+
+// Goes on with the present number's file, after so many of its bytes.
+void Journal::BeginFile(size_t bytes) {
+  file_ = nullptr;
+  written_bytes_ = bytes;
+  unwritten_ = bytes == 0 ? HeaderOf(FileKind::kJournal) : "";
+  unwritten_.shrink_to_fit();
+  WriteUnwritten();
+}
+
+absl::Status Journal::TryToWrite() {
+  if (file_ == nullptr) {
+    if (lacks_checkpoint_) POSECAST_TRY(folder_.Make());
+    POSECAST_ASSIGN(file_, File::Open(folder_.journal(number_), O_WRONLY | O_CREAT | O_APPEND));
+    POSECAST_TRY(file_->Truncate(written_bytes_));
+    state_.syncer().Note(folder_.path());
+    noted_in_round_ = 0;
+  }
+  POSECAST_TRY(file_->Write(unwritten_));
+  if (const uint64_t round = state_.syncer().round(); std::exchange(noted_in_round_, round) != round)
+    state_.syncer().Note(folder_.journal(number_));
+  return absl::OkStatus();
+}
+
+void Journal::WriteUnwritten() {
+  write_failure_ = TryToWrite();
+  if (write_failure_.ok()) {
+    metrics_.CountJournal(unwritten_.size());
+    written_bytes_ += unwritten_.size();
+    unwritten_.clear();
+  } else {
+    file_ = nullptr;
+    Report();
+  }
 }
 
 void Journal::Checkpoint(Checkpointer checkpointer, bool must_wait) {
@@ -58,108 +97,153 @@ void Journal::Checkpoint(Checkpointer checkpointer, bool must_wait) {
   seal.set_sealed(true);
   Add(seal);
   Commit();
-  const bool is_chained = is_writing();
-  const std::shared_ptr<File> sealed = file_;
+
+  // A number whose checkpoint was never written, and which nothing leads up to, is of no use to anyone.
+  const bool is_chained = number_ > 0 && is_complete();
+  if (!lacks_checkpoint_) ++number_;
+  lacks_checkpoint_ = !is_chained;
+  loss_ = absl::OkStatus();
+  checkpointer_ = std::move(checkpointer);
+  checkpointed_at_ = Clock::now();
+  is_empty_ = true;
+  BeginFile(0);
+  StartCheckpoint(must_wait);
+}
+
+void Journal::StartCheckpoint(bool must_wait) {
+  const auto task = std::make_shared<std::packaged_task<absl::Status()>>(
+      [this, write = checkpointer_, number = number_] { return WriteCheckpoint(write, number); });
+  checkpoint_ = task->get_future();
+  if (!must_wait && state_.checkpointer().Post([task] { (*task)(); })) return;
+  (*task)();
+  Wait();
+}
+
+absl::Status Journal::WriteCheckpoint(const Checkpointer& checkpointer, uint64_t number) {
+  const Clock::time_point start = Clock::now();
+  wire::MessageArena arena;
+  auto& checkpoint = arena.Make<v1::Checkpoint>();
+  checkpointer(checkpoint);
+  Editions own;
+  AddEditionsIn(checkpoint, own);
+  Editions earlier;
   {
     const std::lock_guard lock(mutex_);
-    ++number_;
+    for (const auto& [of, editions] : editions_) {
+      if (of >= promoted_ && of < number) earlier.insert(editions.begin(), editions.end());
+    }
+    editions_[number].merge(own);
   }
-  // If this fails, so does what follows.
-  if (!is_chained) MakeFolder(folder_.path()).IgnoreError();
-  Open(0);
-  is_empty_ = true;
-  checkpointed_at_ = Clock::now();
+  checkpoint.mutable_earlier_editions()->Add(earlier.begin(), earlier.end());
 
-  const auto task = std::make_shared<std::packaged_task<void()>>(
-      [this, write = std::move(checkpointer), number = number_, is_chained, sealed] {
-        // It has the last second, until the checkpoint does.
-        if (is_chained) sealed->Sync().IgnoreError();
-        WriteCheckpoint(write, number, is_chained);
-      });
-  checkpoint_ = task->get_future();
-  if (must_wait || !state_.checkpointer().Post([task] { (*task)(); })) (*task)();
-}
-
-void Journal::WriteCheckpoint(const Checkpointer& checkpointer, uint64_t number, bool is_chained) {
-  const Clock::time_point start = Clock::now();
-  const absl::StatusOr<std::string> bytes = failed_number_ < number ? checkpointer() : status();
-  const absl::Status written = bytes.ok() ? WriteDurably(folder_.checkpoint(number), *bytes) : bytes.status();
-  if (!written.ok()) {
-    Fail(number, written);
-    std::error_code ignored;
-    if (!is_chained) std::filesystem::remove(folder_.journal(number), ignored);
-    return;
-  }
-  folder_.KeepOnly(number, UINT64_MAX);
+  POSECAST_ASSIGN(const std::string bytes, FileOf(checkpoint));
+  POSECAST_TRY(folder_.WriteDraft(number, bytes));
+  draft_ = number;
   metrics_.CountCheckpoint(std::chrono::duration<double>(Clock::now() - start).count());
-  if (is_chained) return;
-
-  const absl::Status marked = folder_.MarkWhole(false);
-  if (!marked.ok()) return Fail(number, marked);
-  const std::lock_guard lock(mutex_);
-  if (failed_number_ >= number) return folder_.MarkBroken();
-  if (!std::exchange(status_, absl::OkStatus()).ok()) spdlog::info("world {} is being saved again", world_);
+  return absl::OkStatus();
 }
 
-void Journal::Fail(uint64_t number, const absl::Status& why) {
+void Journal::Wait() {
+  if (!checkpoint_.valid()) return;
+  checkpoint_failure_ = checkpoint_.get();
+  checkpoint_ = {};
+  if (checkpoint_failure_.ok()) {
+    checkpointer_ = nullptr;
+    lacks_checkpoint_ = false;
+  }
+  Report();
+}
+
+void Journal::Tend(bool must_retry) {
+  if (const uint64_t failures = state_.syncer().failures(); std::exchange(sync_failures_, failures) != failures) {
+    loss_ = state_.syncer().last_failure();
+    Report();
+  }
+  if (checkpoint_.valid() && (must_retry || checkpoint_.wait_for(Clock::duration(0)) == std::future_status::ready))
+    Wait();
+  if (!must_retry && Clock::now() < retried_at_ + kRetryInterval) return;
+  retried_at_ = Clock::now();
+  if (!write_failure_.ok() && loss_.ok()) WriteUnwritten();
+  if (checkpointer_ && !checkpoint_.valid()) StartCheckpoint(must_retry);
+  Report();
+}
+
+// Brings the folder's mark, the status and the log up to date.
+void Journal::Report() {
+  if (!is_complete()) {
+    folder_.MarkBroken();
+    is_marked_whole_ = false;
+  } else if (!is_marked_whole_) {
+    // Without the mark nothing is lost, but after a kill the world's clients would start afresh.
+    is_marked_whole_ = folder_.MarkWhole(false).ok();
+  }
+
+  absl::Status status = loss_;
+  status.Update(write_failure_);
+  status.Update(checkpoint_failure_);
   const std::lock_guard lock(mutex_);
-  // A journal that was begun since does not stand without this one, until its checkpoint is written.
-  failed_number_ = std::max(number, number_);
-  folder_.MarkBroken();
-  if (std::exchange(status_, why).ok())
-    spdlog::error("world {} runs on, but is not being saved: {}", world_, std::string(why.message()));
+  if (status.ok() && !is_complete()) return;  // The checkpoint that will mend it is being written.
+  if (status.ok() && !status_.ok()) spdlog::info("world {} is being saved again", world_);
+  if (!status.ok() && status_.ok())
+    spdlog::error("world {} runs on, but is not being saved: {}", world_, std::string(status.message()));
+  status_ = status;
 }
 
 void Journal::Add(const v1::LogEntry& entry) {
-  if (is_writing()) AppendField(v1::JournalRecord::kEntriesFieldNumber, entry, record_);
+  if (!loss_.ok()) return;
+  AppendField(v1::JournalRecord::kEntriesFieldNumber, entry, record_);
+  Editions named;
+  AddEditionsIn(entry, named);
+  if (named.empty()) return;
+  const std::lock_guard lock(mutex_);
+  editions_[number_].merge(named);
 }
 
 void Journal::Add(const v1::JournalNote& note) {
-  if (is_writing()) AppendField(v1::JournalRecord::kNotesFieldNumber, note, record_);
+  if (loss_.ok()) AppendField(v1::JournalRecord::kNotesFieldNumber, note, record_);
 }
 
 void Journal::Commit() {
-  if (!record_.empty() && is_writing()) {
-    bytes_.clear();
-    AppendRecord(record_, bytes_);
-    const absl::Status written = file_->Write(bytes_);
-    written.ok() ? metrics_.CountJournal(bytes_.size()) : Fail(number_, written);
-    is_empty_ = false;
-    must_sync_ = true;
-  }
+  if (record_.empty()) return;
+  AppendRecord(record_, unwritten_);
   record_.clear();
+  is_empty_ = false;
+  if (write_failure_.ok()) return WriteUnwritten();
+  if (unwritten_.size() > 4 * kMostUnwrittenBytes) {
+    loss_ = write_failure_;
+    unwritten_ = std::string();
+  }
 }
 
 bool Journal::is_checkpoint_due() const {
   const std::chrono::duration<double> age = Clock::now() - checkpointed_at_;
-  return (is_writing() ? !is_empty_ && age >= interval_ : age >= kRetryInterval) &&
-         (!checkpoint_.valid() || checkpoint_.wait_for(Clock::duration(0)) == std::future_status::ready);
+  const bool is_urgent = !loss_.ok() || unwritten_.size() > kMostUnwrittenBytes;
+  return !checkpoint_.valid() && (is_urgent ? age >= kRetryInterval : !is_empty_ && age >= interval_);
 }
 
-void Journal::MarkWhole() {
-  if (!is_writing()) return;
-  if (const absl::Status marked = folder_.MarkWhole(false); !marked.ok()) Fail(number_, marked);
+void Journal::MarkSynced() {
+  // Without the mark, its clients only start afresh after the machine has restarted.
+  if (is_complete()) folder_.MarkWhole(true).IgnoreError();
 }
 
-void Journal::Sync() {
-  if (!must_sync_.exchange(false)) return;
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<File> file = file_;
-  const uint64_t number = number_;
-  lock.unlock();
-  if (const absl::Status synced = file->Sync(); !synced.ok()) Fail(number, synced);
+void Journal::Promote(uint64_t number) {
+  const std::lock_guard promotion_lock(promotion_mutex_);
+  if (is_disowned_ || number <= promoted_ || !folder_.PromoteDraft(number).ok()) return;
+  const uint64_t earlier = promoted_;
+  folder_.KeepOnly(earlier, UINT64_MAX);
+  const std::lock_guard lock(mutex_);
+  promoted_ = number;
+  editions_.erase(editions_.begin(), editions_.lower_bound(earlier));
 }
 
-void Journal::Close() {
-  Wait();
-  must_sync_ = is_writing();
-  Sync();
-  // Without the mark, its clients only start afresh.
-  if (is_writing()) folder_.MarkWhole(true).IgnoreError();
+void Journal::Disown() {
+  const std::lock_guard promotion_lock(promotion_mutex_);
+  is_disowned_ = true;
 }
 
-void Journal::Wait() {
-  if (checkpoint_.valid()) checkpoint_.wait();
+void Journal::AddEditionsTo(Editions& editions) const {
+  const std::lock_guard lock(mutex_);
+  for (const Editions& named : editions_ | std::views::values) editions.insert(named.begin(), named.end());
 }
 
 absl::Status Journal::status() const {

@@ -14,6 +14,7 @@ struct ServerLimits {
   size_t batch_entries = 250'000;
   double calls_a_second = 50'000;  // Of one subject; or without tokens, of one connection.
   double viewer_calls_a_second = 20;
+  double viewer_download_bytes_a_second = 8 << 20;
 };
 
 // One holder's part of something that there is only so much of. The holders may be on any threads.

@@ -8,6 +8,8 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "posecast/host/hosted_world.h"
+
 namespace posecast {
 namespace {
 
@@ -15,7 +17,8 @@ using prometheus::Counter;
 using prometheus::Histogram;
 using prometheus::MetricFamily;
 
-constexpr std::array kLimitNames = {"worlds", "characters", "subscribers", "batch", "call_rate", "waiting_calls"};
+constexpr std::array kLimitNames = {"worlds",        "characters",   "subscribers", "batch",      "call_rate",
+                                    "waiting_calls", "request_size", "open_calls",  "query_work", "connections"};
 
 // With a bound at a tick of 120, 60, 30 and 20 Hz.
 Histogram::BucketBoundaries TickBuckets() {
@@ -41,8 +44,13 @@ void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& 
              sum([](const WorldStatus& world) { return !world.is_absent; }));
   AddReading(families, "posecast_characters", "Characters in all worlds.",
              sum([](const WorldStatus& world) { return world.info.characters; }));
-  AddReading(families, "posecast_subscribers", "Streams of all worlds.",
-             sum([](const WorldStatus& world) { return world.info.subscribers; }));
+  AddReading(families, "posecast_subscribers", "Streams of all worlds.", static_cast<double>(gauges.seats));
+  AddReading(families, "posecast_open_calls", "Calls and streams that have been let in, and have not ended.",
+             static_cast<double>(gauges.open_calls));
+  AddReading(families, "posecast_connections", "Connections to the gRPC port.",
+             static_cast<double>(gauges.connections));
+  AddReading(families, "posecast_held_worlds", "Worlds whose tick has waited over 5 s for FinishStep.",
+             sum([](const WorldStatus& world) { return world.held_seconds >= HostedWorld::kHoldPatienceSeconds; }));
   AddReading(families, "posecast_shedding_worlds", "Worlds that are giving up stream detail to stay on time.",
              sum([](const WorldStatus& world) { return world.shed_level > 0; }));
   AddReading(families, "posecast_unsaved_worlds", "Worlds that are running, but cannot be written to the state folder.",
@@ -110,8 +118,12 @@ void Metrics::CountJournal(size_t bytes) { series_->journal_bytes.Increment(stat
 
 void Metrics::CountCheckpoint(double seconds) { series_->checkpoint.Observe(seconds); }
 
-absl::Status Metrics::Refuse(Limit limit, const std::string& why) {
+void Metrics::CountRefusal(Limit limit) {
   series_->refusals.Add({{"limit", kLimitNames[static_cast<size_t>(limit)]}}).Increment();
+}
+
+absl::Status Metrics::Refuse(Limit limit, const std::string& why) {
+  CountRefusal(limit);
   return absl::ResourceExhaustedError(why);
 }
 

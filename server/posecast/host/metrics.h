@@ -12,7 +12,18 @@
 
 namespace posecast {
 
-enum class Limit : uint8_t { kWorlds, kCharacters, kSubscribers, kBatch, kCallRate, kWaitingCalls };
+enum class Limit : uint8_t {
+  kWorlds,
+  kCharacters,
+  kSubscribers,
+  kBatch,
+  kCallRate,
+  kWaitingCalls,
+  kRequestSize,
+  kOpenCalls,
+  kQueryWork,
+  kConnections
+};
 
 // What a server tells Prometheus. No label takes a value that a user chose. Any thread may use it.
 class Metrics {
@@ -25,6 +36,9 @@ class Metrics {
     double certificate_expires_at = 0;
     int broken_files = 0;
     bool has_broken_assets = false;
+    size_t seats = 0;  // Streams that have been started, with those that are still joining or ending.
+    size_t open_calls = 0;
+    size_t connections = 0;
   };
 
   Metrics();
@@ -38,6 +52,7 @@ class Metrics {
   void CountCall(std::string_view method, absl::StatusCode code);
   void CountJournal(size_t bytes);
   void CountCheckpoint(double seconds);
+  void CountRefusal(Limit limit);
   // Counts it, and returns RESOURCE_EXHAUSTED.
   absl::Status Refuse(Limit limit, const std::string& why);
 

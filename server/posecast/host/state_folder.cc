@@ -26,6 +26,9 @@ absl::StatusOr<std::unique_ptr<StateFolder>> StateFolder::Open(const std::filesy
   POSECAST_TRY(MakeFolder(path / "worlds"));
   POSECAST_TRY(MakeFolder(path / "graphs"));
   POSECAST_TRY(MakeFolder(path / "assets"));
+  POSECAST_TRY(SyncFolder(path));
+  // The folder above may not be the server's to read.
+  SyncFolder(path / "..").IgnoreError();
   return std::unique_ptr<StateFolder>(new StateFolder(path, std::move(lock)));
 }
 
@@ -56,7 +59,6 @@ std::filesystem::path StateFolder::GraphFile(size_t number) const {
 
 // One that no longer compiles keeps its file, and holds up only the worlds that use it.
 absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
-  const std::lock_guard lock(mutex_);
   for (std::error_code error; std::filesystem::exists(GraphFile(graph_files_ + 1), error);) {
     const std::filesystem::path file = GraphFile(++graph_files_);
     POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
@@ -65,21 +67,19 @@ absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
     if (status.ok() && folder != nullptr) status = folder->Add(graph.name(), graph.json()).status();
     if (!status.ok()) spdlog::error("{} is left out: {}", file.string(), std::string(status.message()));
   }
-  if (folder != nullptr) graphs_saved_ = folder->catalog()->archive().TextsFrom(0).size();
   return absl::OkStatus();
 }
 
-absl::Status StateFolder::SaveGraphs(const graph::Catalog& catalog) {
+absl::Status StateFolder::SaveGraph(const std::string& name, const std::string& json) {
+  v1::LogEntry::Graph graph;
+  graph.set_name(name);
+  graph.set_json(json);
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, json] : catalog.archive().TextsFrom(graphs_saved_)) {
-    v1::LogEntry::Graph graph;
-    graph.set_name(name);
-    graph.set_json(json);
-    POSECAST_TRY(WriteDurably(GraphFile(graph_files_ + 1), FileOf(FileKind::kGraph, graph)));
-    ++graph_files_;
-    ++graphs_saved_;
-  }
-  return absl::OkStatus();
+  const std::filesystem::path file = GraphFile(graph_files_ + 1);
+  absl::Status written = WriteDurably(file, FileOf(FileKind::kGraph, graph));
+  if (written.ok()) ++graph_files_;
+  if (std::error_code ignored; !written.ok()) std::filesystem::remove(file, ignored);
+  return written;
 }
 
 }  // namespace posecast

@@ -8,6 +8,7 @@
 
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/file.h"
+#include "posecast/host/syncer.h"
 #include "posecast/host/task_thread.h"
 #include "posecast/host/world_folder.h"
 
@@ -21,11 +22,13 @@ class StateFolder {
 
   absl::StatusOr<std::vector<std::string>> WorldNames() const;
   std::filesystem::path packs() const { return path_ / "assets"; }
-  WorldFolder OfWorld(const std::string& name) const { return WorldFolder(path_ / "worlds" / name); }
+  WorldFolder OfWorld(const std::string& name) { return {path_ / "worlds" / name, syncer_}; }
 
-  // The graphs that clients have added. The first comes before the second, and before any world.
+  // The graphs that clients have added. LoadGraphs comes first of all, before any other thread uses the folder.
   absl::Status LoadGraphs(GraphFolder* folder);
-  absl::Status SaveGraphs(const graph::Catalog& catalog);
+  absl::Status SaveGraph(const std::string& name, const std::string& json);
+
+  Syncer& syncer() { return syncer_; }
 
   TaskThread& checkpointer() { return checkpointer_; }
 
@@ -38,7 +41,7 @@ class StateFolder {
   std::shared_ptr<File> lock_;
   std::mutex mutex_;
   size_t graph_files_ = 0;
-  size_t graphs_saved_ = 0;  // Of the catalog's.
+  Syncer syncer_{path_};
   TaskThread checkpointer_;
 };
 

@@ -35,11 +35,16 @@ void TaskThread::RunWaiting() {
   for (const Task& task : taken) task();
 }
 
-// Tasks and the timer take turns, so that neither can starve the other.
+// Tasks and the timer take turns, so that neither can starve the other. When both are behind, each turn may last as
+// long as the other's last one did.
 void TaskThread::Run(const Timer& timer, Clock::time_point due) {
   std::vector<Task> taken;
-  for (bool stopping = false; !stopping;) {
-    {
+  size_t next = 0;
+  Clock::duration timer_turn{};
+  while (true) {
+    if (next == taken.size()) {
+      taken.clear();
+      next = 0;
       std::unique_lock lock(mutex_);
       const auto has_work = [this] { return stopping_ || !tasks_.empty(); };
       if (timer) {
@@ -47,12 +52,24 @@ void TaskThread::Run(const Timer& timer, Clock::time_point due) {
       } else {
         wake_.wait(lock, has_work);
       }
+      if (stopping_ && tasks_.empty()) return;
       taken.swap(tasks_);
-      stopping = stopping_;
     }
-    for (const Task& task : taken) task();
-    taken.clear();
-    if (timer && !stopping && Clock::now() >= due) due = timer();
+
+    const Clock::time_point start = Clock::now();
+    Clock::time_point now = start;
+    while (next < taken.size()) {
+      std::exchange(taken[next++], nullptr)();
+      now = Clock::now();
+      if (timer && now >= due && now - start >= timer_turn) break;
+    }
+    if (!timer || now < due || stopping_) continue;
+
+    const Clock::duration task_turn = now - start;
+    do {
+      due = timer();
+      timer_turn = Clock::now() - now;
+    } while (now + timer_turn >= due && timer_turn < task_turn);
   }
 }
 

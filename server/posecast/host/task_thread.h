@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -36,7 +37,7 @@ class TaskThread {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Task> tasks_;
-  bool stopping_ = false;
+  std::atomic<bool> stopping_ = false;  // It changes under the lock.
   std::thread thread_;
 };
 

@@ -16,10 +16,42 @@ constexpr size_t kMostSavedReportBytes = size_t{8} << 20;
 
 }  // namespace
 
-uint64_t TickFeed::Start(Detail detail) {
+TickFeed::Detail TickFeed::needed() const {
+  if (wanted_ == Detail::kNone) return Detail::kNone;
   const std::lock_guard lock(mutex_);
-  wanted_ = std::max<Detail>(wanted_, detail);
+  for (const Detail detail : {Detail::kAll, Detail::kEvents}) {
+    const auto& [count, last_report] = followers_[static_cast<size_t>(detail)];
+    if (detail <= wanted_ && (count > 0 || first_ + reports_.size() <= last_report + kKeptSeconds * reports_a_second_))
+      return detail;
+  }
+  return Detail::kNone;
+}
+
+void TickFeed::SetWanted(Detail detail) {
+  const std::lock_guard lock(mutex_);
+  if (detail == Detail::kNone && wanted_ != Detail::kNone) {
+    // The number that is left out stands for the ticks that will have no report.
+    first_ += reports_.size() + 1;
+    reports_ = {};
+    bytes_ = 0;
+  }
+  // Those who followed before a restart may come back for as much as was wanted then.
+  if (detail >= wanted_) {
+    for (Followers& followers : followers_) followers.last_report = first_ + reports_.size();
+  }
+  wanted_ = std::min(detail, Detail::kAll);
+}
+
+uint64_t TickFeed::Join(Detail detail) {
+  const std::lock_guard lock(mutex_);
+  ++followers_[static_cast<size_t>(detail)].count;
   return first_ + reports_.size();
+}
+
+void TickFeed::Leave(Detail detail) {
+  const std::lock_guard lock(mutex_);
+  Followers& followers = followers_[static_cast<size_t>(detail)];
+  followers = {followers.count - 1, first_ + reports_.size()};
 }
 
 void TickFeed::Add(std::string report) {
@@ -76,8 +108,8 @@ void TickFeed::Save(v1::SavedFeed& out) const {
 void TickFeed::Load(const v1::SavedFeed& saved) {
   id_ = saved.cursor().world_id();
   first_ = saved.cursor().reports();
-  wanted_ = static_cast<Detail>(saved.following());
   for (const std::string& report : saved.reports()) Add(report);
+  SetWanted(static_cast<Detail>(saved.following()));
 }
 
 void TickFeed::Wake(std::unique_lock<std::mutex> lock, const absl::StatusOr<std::string>& report) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <deque>
@@ -26,8 +27,13 @@ class TickFeed {
 
   uint64_t id() const { return id_; }
   Detail wanted() const { return wanted_; }
-  // From now on, at least that much is wanted. Returns the number of the next report.
-  uint64_t Start(Detail detail);
+  // Returns the most that a present follower has asked for, or one that has left so lately that it could still resume.
+  Detail needed() const;
+  // With kNone, it drops its reports, and no follower can resume.
+  void SetWanted(Detail detail);
+  // Returns the number of the next report.
+  uint64_t Join(Detail detail);
+  void Leave(Detail detail);
 
   void Add(std::string report);
   // Calls the reader once, now or when the report comes, unless it is cancelled by its key first.
@@ -52,6 +58,11 @@ class TickFeed {
   std::deque<std::string> reports_;
   uint64_t first_ = 0;
   size_t bytes_ = 0;
+  struct Followers {
+    size_t count = 0;
+    uint64_t last_report = 0;  // The number of the next report, when there last was one of them.
+  };
+  std::array<Followers, 3> followers_;  // By detail.
   std::map<const void*, Reader> waiting_;
   absl::Status closed_;
 };

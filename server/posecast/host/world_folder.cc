@@ -1,7 +1,8 @@
 #include "posecast/host/world_folder.h"
 
+#include <algorithm>
 #include <fstream>
-#include <map>
+#include <ranges>
 
 #include <absl/strings/numbers.h>
 
@@ -22,40 +23,57 @@ std::string BootId() {
   return id;
 }
 
-// By number, which is 0 for those that have none, such as drafts that a crash has left.
-absl::StatusOr<std::multimap<uint64_t, fs::path>> NumberedFiles(const fs::path& folder) {
-  std::multimap<uint64_t, fs::path> files;
+}  // namespace
+
+absl::StatusOr<std::vector<WorldFolder::NumberedFile>> WorldFolder::List() const {
+  std::vector<NumberedFile> files;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    uint64_t number = 0;
-    files.emplace(absl::SimpleAtoi(entry->path().stem().string(), &number) ? number : 0, entry->path());
+  for (fs::directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {
+    // The first release's drafts have a further suffix.
+    const std::string name = entry->path().filename();
+    if (uint64_t number = 0; absl::SimpleAtoi(name.substr(0, name.find('.')), &number))
+      files.push_back({number, entry->path()});
   }
-  if (error) return absl::FailedPreconditionError("cannot read " + folder.string() + ": " + error.message());
+  if (error) return absl::FailedPreconditionError("cannot read " + path_.string() + ": " + error.message());
+  std::ranges::sort(files, std::greater(), &NumberedFile::number);
   return files;
 }
 
-}  // namespace
+absl::Status WorldFolder::Make() const {
+  POSECAST_TRY(MakeFolder(path_));
+  syncer_->Note(path_.parent_path());
+  return absl::OkStatus();
+}
 
-absl::StatusOr<std::optional<uint64_t>> WorldFolder::NewestCheckpoint() const {
-  POSECAST_ASSIGN(const auto files, NumberedFiles(path_));
-  std::optional<uint64_t> newest;
-  for (const auto& [number, file] : files) {
-    if (file == checkpoint(number)) newest = number;
-  }
-  return newest;
+absl::Status WorldFolder::WriteDraft(uint64_t number, std::string_view bytes) const {
+  POSECAST_TRY(WriteFile(draft(number), bytes));
+  syncer_->Note(draft(number));
+  syncer_->Note(path_);
+  return absl::OkStatus();
+}
+
+absl::Status WorldFolder::PromoteDraft(uint64_t number) const {
+  POSECAST_TRY(RenameFile(draft(number), checkpoint(number)));
+  syncer_->Note(path_);
+  return absl::OkStatus();
 }
 
 void WorldFolder::KeepOnly(uint64_t first, uint64_t last) const {
-  const auto files = NumberedFiles(path_);
-  if (!files.ok()) return;
+  const std::vector<NumberedFile> files = List().value_or(std::vector<NumberedFile>());
   // A journal without its checkpoint is harmless, and not the other way round.
-  for (const bool of_checkpoints : {true, false}) {
-    for (const auto& [number, file] : *files) {
-      const bool is_kept = (number >= first && number <= last) || file == mark() || file == departure();
+  for (const bool of_journals : {false, true}) {
+    for (const auto& [number, file] : std::views::reverse(files)) {
       std::error_code ignored;
-      if (!is_kept && (file == checkpoint(number)) == of_checkpoints) fs::remove(file, ignored);
+      if ((number < first || number > last) && (file == journal(number)) == of_journals) fs::remove(file, ignored);
     }
   }
+}
+
+absl::Status WorldFolder::SetAside(const fs::path& file, bool keeps_original) const {
+  POSECAST_TRY(MakeFolder(damaged()));
+  if (!keeps_original) return RenameFile(file, damaged() / file.filename());
+  POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
+  return WriteFile(damaged() / file.filename(), bytes);
 }
 
 absl::Status WorldFolder::Remove() const {
@@ -63,7 +81,8 @@ absl::Status WorldFolder::Remove() const {
   std::error_code error;
   fs::remove_all(path_, error);
   if (error) return absl::FailedPreconditionError("cannot remove " + path_.string() + ": " + error.message());
-  return SyncFolder(path_.parent_path());
+  syncer_->Note(path_.parent_path());
+  return absl::OkStatus();
 }
 
 bool WorldFolder::is_whole() const {
@@ -72,7 +91,10 @@ bool WorldFolder::is_whole() const {
 }
 
 absl::Status WorldFolder::MarkWhole(bool is_synced) const {
-  return WriteDurably(mark(), is_synced ? kSynced : BootId());
+  POSECAST_TRY(ReplaceFile(mark(), is_synced ? kSynced : BootId()));
+  syncer_->Note(mark());
+  syncer_->Note(path_);
+  return absl::OkStatus();
 }
 
 void WorldFolder::MarkBroken() const {

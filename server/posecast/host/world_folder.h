@@ -1,29 +1,45 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
+#include "posecast/host/syncer.h"
+
 namespace posecast {
 
-// One world's files. It is as checkpoint N has it, and then journal N, N + 1 and so on, for as long as each is sealed.
+// One world's files. The world is as checkpoint N has it, and then journal N, N + 1 and so on, for as long as each is
+// sealed. No call waits for the disk: each leaves that to the syncer.
 class WorldFolder {
  public:
-  explicit WorldFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  WorldFolder(std::filesystem::path path, Syncer& syncer) : path_(std::move(path)), syncer_(&syncer) {}
 
   const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path checkpoint(uint64_t number) const { return path_ / (std::to_string(number) + ".checkpoint"); }
-  std::filesystem::path journal(uint64_t number) const { return path_ / (std::to_string(number) + ".journal"); }
+  std::filesystem::path checkpoint(uint64_t number) const { return Numbered(number, ".checkpoint"); }
+  // A checkpoint has this name until it is known to be on the disk. A crash may leave a draft that is cut short.
+  std::filesystem::path draft(uint64_t number) const { return Numbered(number, ".draft"); }
+  std::filesystem::path journal(uint64_t number) const { return Numbered(number, ".journal"); }
   // While this is there, the world is not.
   std::filesystem::path departure() const { return path_ / "departure"; }
+  // Files that could not be used are moved here, and stay until the world is deleted.
+  std::filesystem::path damaged() const { return path_ / "damaged"; }
 
-  absl::StatusOr<std::optional<uint64_t>> NewestCheckpoint() const;
-  // Removes all but the checkpoints and journals of these numbers, the mark and the departure. The oldest go first.
+  struct NumberedFile {
+    uint64_t number;
+    std::filesystem::path path;
+  };
+  // Returns its checkpoints, drafts and journals, the newest first.
+  absl::StatusOr<std::vector<NumberedFile>> List() const;
+
+  absl::Status Make() const;
+  absl::Status WriteDraft(uint64_t number, std::string_view bytes) const;
+  absl::Status PromoteDraft(uint64_t number) const;
+  // Removes the checkpoints, drafts and journals of all other numbers.
   void KeepOnly(uint64_t first, uint64_t last) const;
   void KeepNone() const { KeepOnly(1, 0); }
+  absl::Status SetAside(const std::filesystem::path& file, bool keeps_original) const;
   absl::Status Remove() const;
 
   // Whether the files have all that anyone was told. They do after the process was killed, but perhaps not after the
@@ -35,9 +51,13 @@ class WorldFolder {
   void MarkBroken() const;
 
  private:
+  std::filesystem::path Numbered(uint64_t number, const char* suffix) const {
+    return path_ / (std::to_string(number) + suffix);
+  }
   std::filesystem::path mark() const { return path_ / "whole"; }
 
   std::filesystem::path path_;
+  Syncer* syncer_;
 };
 
 }  // namespace posecast

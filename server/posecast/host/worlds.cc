@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "posecast/diagnostics/names.h"
@@ -85,7 +86,10 @@ absl::Status Worlds::Delete(const std::string& name) {
   if (found.ok() && (*found)->is_borrowed())
     return absl::FailedPreconditionError("this world belongs to the program that serves it");
   Put(name, nullptr);
-  if (found.ok()) (*found)->Close(absl::NotFoundError(fmt::format("world {} was deleted", Quoted(name))));
+  if (found.ok()) {
+    (*found)->Close(absl::NotFoundError(fmt::format("world {} was deleted", Quoted(name))));
+    if (Journal* journal = (*found)->journal()) journal->Disown();
+  }
   spdlog::debug("world {} is deleted", name);
   return commons_->state != nullptr ? commons_->state->OfWorld(name).Remove() : absl::OkStatus();
 }
@@ -117,18 +121,52 @@ ServerStatus Worlds::Status() const {
   return status;
 }
 
-void Worlds::SyncJournals() const {
-  for (const std::shared_ptr<HostedWorld>& world : Running()) world->SyncJournal();
+absl::Status Worlds::Sync(const std::vector<std::shared_ptr<HostedWorld>>& worlds) const {
+  if (commons_->state == nullptr) return absl::OkStatus();
+  std::vector<std::pair<Journal*, uint64_t>> drafts;
+  for (const std::shared_ptr<HostedWorld>& world : worlds) {
+    if (Journal* journal = world->journal()) drafts.emplace_back(journal, journal->draft());
+  }
+  POSECAST_TRY(commons_->state->syncer().Sync());
+  for (const auto& [journal, draft] : drafts) journal->Promote(draft);
+  return absl::OkStatus();
 }
 
-void Worlds::ShutDown(HostedWorld::Clock::time_point checkpoint_deadline) {
+// Each journal hears of a failure from the syncer.
+void Worlds::SyncJournals() const { Sync(Running()).IgnoreError(); }
+
+absl::Status Worlds::ShutDown(HostedWorld::Clock::time_point checkpoint_deadline) {
   const std::lock_guard change_lock(change_mutex_);
-  std::unique_lock lock(mutex_);
-  shut_down_ = true;
-  const auto removed = std::exchange(worlds_, {});
-  lock.unlock();
-  for (const auto& [name, world] : removed) world->Close(ShuttingDown());
-  for (const auto& [name, world] : removed) world->FinishJournal(checkpoint_deadline);
+  const std::vector<std::shared_ptr<HostedWorld>> worlds = Running();
+  {
+    const std::lock_guard lock(mutex_);
+    shut_down_ = true;
+    worlds_.clear();
+  }
+  for (const std::shared_ptr<HostedWorld>& world : worlds) world->Close(ShuttingDown());
+  if (commons_->state == nullptr) return absl::OkStatus();
+  if (folder_ != nullptr) folder_->SaveGraphsWith(nullptr);
+
+  // The journals go first, so that nothing is lost if the checkpoints take too long.
+  SyncJournals();
+  for (const std::shared_ptr<HostedWorld>& world : worlds) world->FinishJournal(checkpoint_deadline);
+  const absl::Status synced = Sync(worlds);
+  std::vector<std::string> unsaved;
+  absl::Status cause = synced;
+  for (const std::shared_ptr<HostedWorld>& world : worlds) {
+    Journal* journal = world->journal();
+    if (journal == nullptr) continue;
+    if (synced.ok() && journal->is_complete()) {
+      journal->MarkSynced();
+    } else {
+      unsaved.push_back(world->status().info.name);
+      cause.Update(journal->status());
+    }
+  }
+  SyncJournals();
+  if (unsaved.empty()) return absl::OkStatus();
+  return absl::DataLossError(fmt::format("the last ticks of these worlds could not be saved: {}; {}",
+                                         fmt::join(unsaved, ", "), std::string(cause.message())));
 }
 
 }  // namespace posecast

@@ -11,6 +11,10 @@
 
 namespace posecast {
 
+namespace v1 {
+class Departure;
+}
+
 // A server's worlds, by name. Any thread may use it. What adds or removes one may wait for the disk, and holds up only
 // others of its kind.
 class Worlds {
@@ -26,6 +30,8 @@ class Worlds {
   absl::StatusOr<ReloadedAssets> ReloadAssets();
   // Reloads them once they have changed, and are as they were at the last call.
   void WatchAssets();
+  // Removes the packs from the state folder that nothing needs any more.
+  void TidyPacks();
   bool has_broken_assets() const { return has_broken_assets_; }
 
   absl::Status Create(const std::string& name, const WorldOptions& options);
@@ -45,9 +51,10 @@ class Worlds {
   absl::Status Import(const std::string& name, const std::string& checkpoint);
   absl::Status FinishExport(const std::string& name);
 
+  // Waits until all that the worlds have written is on the disk.
   void SyncJournals() const;
-  // Closes and saves every world, and refuses all that follows.
-  void ShutDown(HostedWorld::Clock::time_point checkpoint_deadline);
+  // Closes and saves every world, and refuses all that follows. It fails if a world could not be saved.
+  absl::Status ShutDown(HostedWorld::Clock::time_point checkpoint_deadline);
 
  private:
   // Stands in for a world that is not running here, so that no second one of its name is made.
@@ -57,6 +64,7 @@ class Worlds {
     std::string destination;
     std::string checkpoint;
     Passport passport;
+    Editions editions;  // Those whose packs it may need in order to run here again.
   };
 
   static absl::Status CheckName(const std::string& name);
@@ -67,6 +75,8 @@ class Worlds {
   std::vector<std::shared_ptr<HostedWorld>> Running() const;
 
   void KeepPacks();
+  absl::Status Sync(const std::vector<std::shared_ptr<HostedWorld>>& worlds) const;
+  static Absence AbsenceAfter(const std::string& name, const v1::Departure& departure);
   absl::Status RecoverOne(const std::string& name);
   absl::StatusOr<std::shared_ptr<HostedWorld>> Unpack(const std::string& name, const v1::Checkpoint& checkpoint);
   absl::Status Depart(const std::string& name, const std::string& destination, const std::string& checkpoint,

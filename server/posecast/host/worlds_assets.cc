@@ -13,9 +13,7 @@ namespace posecast {
 absl::StatusOr<std::vector<std::string>> Worlds::AddGraph(const std::string& name, const std::string& json) {
   if (folder_ == nullptr) return absl::FailedPreconditionError("this server has no folder to add graphs to");
   const std::lock_guard lock(assets_mutex_);
-  POSECAST_ASSIGN(std::vector<std::string> warnings, folder_->Add(name, json));
-  if (commons_->state != nullptr) POSECAST_TRY(commons_->state->SaveGraphs(*folder_->catalog()));
-  return warnings;
+  return folder_->Add(name, json);
 }
 
 // Saved worlds and logs need the assets that they ran on, whatever becomes of the files.
@@ -27,6 +25,22 @@ void Worlds::KeepPacks() {
       spdlog::error("what is saved in {} will not outlast a change of the assets: {}", place.string(),
                     std::string(status.message()));
   }
+}
+
+void Worlds::TidyPacks() {
+  if (folder_ == nullptr || commons_->state == nullptr) return;
+  const std::scoped_lock lock(assets_mutex_, change_mutex_);
+  if (shut_down_) return;
+  const auto saved = [this] {
+    Editions editions;
+    for (const auto& [name, world] : worlds_) {
+      if (const Journal* journal = world->journal()) journal->AddEditionsTo(editions);
+    }
+    for (const auto& [name, absence] : absences_) editions.insert(absence.editions.begin(), absence.editions.end());
+    return editions;
+  };
+  // KeepPacks has logged it if the newest pack cannot be written, and this tries again.
+  folder_->TidyPacksIn(commons_->state->packs(), saved).IgnoreError();
 }
 
 absl::StatusOr<ReloadedAssets> Worlds::ReloadAssets() {
@@ -43,6 +57,7 @@ absl::StatusOr<ReloadedAssets> Worlds::ReloadAssets() {
   }
 
   const std::lock_guard lock(change_mutex_);
+  if (commons_->state != nullptr) commons_->state->syncer().Note(commons_->state->packs());
   commons_->catalog.Set(folder_->catalog());
   for (const auto& [name, world] : worlds_) {
     if (!world->is_borrowed()) world->Post([&hosted = *world] { hosted.Reload(); }).IgnoreError();

@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/host/recovery.h"
 #include "posecast/host/worlds.h"
 #include "posecast/rig/records.h"
 #include "posecast/v1/state.pb.h"
@@ -31,24 +32,39 @@ absl::Status Worlds::Recover() {
   KeepPacks();
   if (commons_->state == nullptr) return absl::OkStatus();
   const std::lock_guard lock(change_mutex_);
-  POSECAST_TRY(commons_->state->LoadGraphs(folder_.get()));
-  POSECAST_ASSIGN(const std::vector<std::string> names, commons_->state->WorldNames());
+  StateFolder& state = *commons_->state;
+  state.syncer().Note(state.packs());
+  POSECAST_TRY(state.LoadGraphs(folder_.get()));
+  if (folder_ != nullptr) folder_->SaveGraphsWith(std::bind_front(&StateFolder::SaveGraph, &state));
+  POSECAST_ASSIGN(const std::vector<std::string> names, state.WorldNames());
   for (const std::string& name : names) {
     absl::Status status = RecoverOne(name);
     if (status.ok()) continue;
     const std::string why =
         fmt::format("world {} cannot be brought back: {}", Quoted(name), std::string(status.message()));
     spdlog::error("{}", why);
-    Put(name, nullptr, Absence{absl::FailedPreconditionError(why)});
+    // There is no telling which packs it needs.
+    Put(name, nullptr,
+        Absence{.why = absl::FailedPreconditionError(why), .editions = GraphFolder::PacksIn(state.packs())});
   }
-  const auto is_settled = [](const auto& entry) {
-    return entry.second.has_departed && entry.second.checkpoint.empty();
-  };
-  if (folder_ != nullptr && std::ranges::all_of(absences_, is_settled))
-    folder_->RemoveOtherPacksIn(commons_->state->packs());
+  // No world may tick while the disk still says that it was stopped cleanly.
+  SyncJournals();
   // Together, so that none uses up its clients' time to come back while others load.
   for (const auto& [name, world] : worlds_) world->Start();
   return absl::OkStatus();
+}
+
+Worlds::Absence Worlds::AbsenceAfter(const std::string& name, const v1::Departure& departure) {
+  Absence absence{Departed(name, departure.destination(), departure.checkpoint().empty()),
+                  true,
+                  departure.destination(),
+                  departure.checkpoint(),
+                  {departure.passport().number(), departure.passport().moves()}};
+  wire::MessageArena arena;
+  auto& checkpoint = arena.Make<v1::Checkpoint>();
+  if (ReadOnlyRecord(FileKind::kCheckpoint, absence.checkpoint, checkpoint).ok())
+    AddEditionsIn(checkpoint, absence.editions);
+  return absence;
 }
 
 absl::Status Worlds::RecoverOne(const std::string& name) {
@@ -57,17 +73,11 @@ absl::Status Worlds::RecoverOne(const std::string& name) {
     POSECAST_ASSIGN(const std::string bytes, ReadWhole(folder.departure()));
     v1::Departure departure;
     POSECAST_TRY(ReadOnlyRecord(FileKind::kDeparture, bytes, departure));
-    Put(name, nullptr,
-        Absence{Departed(name, departure.destination(), departure.checkpoint().empty()),
-                true,
-                departure.destination(),
-                departure.checkpoint(),
-                {departure.passport().number(), departure.passport().moves()}});
+    Put(name, nullptr, AbsenceAfter(name, departure));
     return absl::OkStatus();
   }
-  POSECAST_ASSIGN(const std::optional<uint64_t> checkpoint, folder.NewestCheckpoint());
-  if (!checkpoint) return folder.Remove();  // It was being created, or deleted.
-  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, HostedWorld::Recover(name, *checkpoint, commons_));
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, RecoverWorld(name, commons_));
+  if (hosted == nullptr) return folder.Remove();
   spdlog::info("world {} is back at tick {}, with {} characters", name, hosted->world().tick(),
                hosted->world().characters().size());
   Put(name, hosted);
@@ -76,17 +86,20 @@ absl::Status Worlds::RecoverOne(const std::string& name) {
 
 absl::Status Worlds::Depart(const std::string& name, const std::string& destination, const std::string& checkpoint,
                             const Passport& passport) {
+  v1::Departure departure;
+  departure.set_destination(destination);
+  departure.set_checkpoint(checkpoint);
+  departure.mutable_passport()->set_number(passport.number);
+  departure.mutable_passport()->set_moves(passport.moves);
   if (commons_->state != nullptr) {
     const WorldFolder folder = commons_->state->OfWorld(name);
-    v1::Departure departure;
-    departure.set_destination(destination);
-    departure.set_checkpoint(checkpoint);
-    departure.mutable_passport()->set_number(passport.number);
-    departure.mutable_passport()->set_moves(passport.moves);
+    // The world's folder itself may be too new to be on the disk.
+    POSECAST_TRY(SyncFolder(folder.path().parent_path()));
     POSECAST_TRY(WriteDurably(folder.departure(), FileOf(FileKind::kDeparture, departure)));
+    if (const auto here = worlds_.find(name); here != worlds_.end()) here->second->journal()->Disown();
     folder.KeepNone();
   }
-  Put(name, nullptr, Absence{Departed(name, destination, checkpoint.empty()), true, destination, checkpoint, passport});
+  Put(name, nullptr, AbsenceAfter(name, departure));
   return absl::OkStatus();
 }
 
@@ -131,7 +144,9 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Unpack(const std::string& n
                                     fmt::format("the server would pass its limit of {} characters", most));
   // One that is missing or different is found out below, if the world uses it.
   for (const v1::LogEntry::Graph& graph : checkpoint.graphs()) {
-    if (folder_ != nullptr) folder_->Add(graph.name(), graph.json()).IgnoreError();
+    const absl::Status added =
+        folder_ != nullptr ? folder_->Add(graph.name(), graph.json()).status() : absl::OkStatus();
+    if (absl::IsFailedPrecondition(added)) return added;  // It could not be saved.
   }
   return HostedWorld::From(name, checkpoint, commons_);
 }
@@ -166,6 +181,10 @@ absl::Status Worlds::Import(const std::string& name, const std::string& checkpoi
     const WorldFolder folder = commons_->state->OfWorld(name);
     folder.KeepNone();
     absl::Status saved = hosted->StartJournal();
+    // The other server drops its copy once this call is answered.
+    const uint64_t failures = commons_->state->syncer().failures();
+    if (saved.ok()) saved = Sync({hosted});
+    if (commons_->state->syncer().failures() != failures) saved = commons_->state->syncer().last_failure();
     if (saved.ok()) saved = RemoveDurably(folder.departure());
     if (!saved.ok()) {
       folder.KeepNone();

@@ -38,11 +38,15 @@ absl::Status Client::Join() {
                           .radius = kViewMetres,
                           .nearest = static_cast<uint32_t>(scenario.visible),
                           .centre = site_.HomeOf(random_() % scenario.characters)};
+  // A server counts a viewer's calls by its name, in all worlds together.
+  const std::string name =
+      fmt::format("{}client-{}", scenario.token_key != nullptr ? site_.world + '-' : "", number_ + 1);
+  POSECAST_ASSIGN(const Credentials credentials, site_.CredentialsOf(name));
   POSECAST_ASSIGN(stream_, Subscribe(site_.address, {.world = site_.world,
                                                      .interest = interest,
                                                      .encoding = scenario.encoding,
-                                                     .name = fmt::format("client-{}", number_ + 1),
-                                                     .credentials = scenario.credentials,
+                                                     .name = name,
+                                                     .credentials = credentials,
                                                      .on_frame = [this](const Frame& frame) { OnFrame(frame); }}));
   return absl::OkStatus();
 }

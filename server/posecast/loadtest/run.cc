@@ -11,6 +11,7 @@
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/process.h"
 #include "posecast/import/files.h"
+#include "posecast/loadtest/own_secret.h"
 #include "posecast/loadtest/own_server.h"
 #include "posecast/loadtest/world_load.h"
 #include "posecast/wire/internal/try.h"
@@ -126,15 +127,26 @@ void Judge(std::vector<Threshold> thresholds, Report& report) {
 }  // namespace
 
 absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds, const Console& console) {
+  std::optional<OwnSecret> secret;
   std::unique_ptr<OwnServer> server;
   if (scenario.target.empty()) {
     const std::string folder = IsGraphPath(scenario.graph) ? scenario.graph : demo::MannequinFolder().string();
-    POSECAST_ASSIGN(server, OwnServer::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
     // Those in the environment are likely for another.
     const auto may_ask_for_them = [](const std::string& flag) {
       return flag.starts_with("--t") || flag.starts_with("--config");
     };
     if (std::ranges::none_of(scenario.server_flags, may_ask_for_them)) scenario.credentials = {};
+    // Only a server that takes tokens has viewers.
+    if (scenario.misbehaving > 0 && scenario.token_key == nullptr) {
+      POSECAST_ASSIGN(secret, OwnSecret::Make());
+      POSECAST_ASSIGN(TokenKey key, TokenKey::Read(secret->path()));
+      scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
+      scenario.server_flags.push_back("--token-key=" + secret->path());
+    }
+    POSECAST_ASSIGN(server, OwnServer::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
+  }
+  if (scenario.token_key != nullptr && scenario.credentials.token.empty()) {
+    POSECAST_ASSIGN(scenario.credentials, scenario.Mint({Role::kController, {"loadtest-*"}}));
   }
   const std::string address = server != nullptr ? server->address() : scenario.target;
   const std::string prefix = fmt::format("loadtest-{:08x}-", std::random_device()());
@@ -145,11 +157,12 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
   Report report{scenario.Describe()};
   Tally tally;
   std::atomic<double> measuring_from = std::numeric_limits<double>::infinity();
+  MisbehavingViewer::Totals misbehaviour;
   Loads loads;
   console.progress(fmt::format("Setting up on {}, and warming up for {:g} s.\n", address, scenario.warm_up));
   for (int i = 1; i <= scenario.worlds; ++i) {
     const Site site{scenario, address, prefix + std::to_string(i), scenario.seed * 1009 + i, tally, measuring_from};
-    POSECAST_TRY(loads.emplace_back(std::make_unique<WorldLoad>(site, graph))->Start());
+    POSECAST_TRY(loads.emplace_back(std::make_unique<WorldLoad>(site, graph))->Start(misbehaviour));
     if (console.wait_for_stop({})) return absl::CancelledError("the test was stopped before it began");
   }
   report.is_cut_short = !Watch(scenario, loads, tally, measuring_from, console, report.timeline);
@@ -161,6 +174,11 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
 
   report.figures = tally.total();
   if (report.is_cut_short) report.notes.emplace_back("The test was stopped before its end.");
+  if (scenario.misbehaving > 0) {
+    report.notes.push_back(fmt::format(
+        "The misbehaving viewers made {} calls, of which {} were refused, and were sent {}.", misbehaviour.calls.load(),
+        misbehaviour.refusals.load(), Show(static_cast<double>(misbehaviour.bytes), Unit::kBytes)));
+  }
   JudgeGenerator(scenario, server != nullptr, report);
   for (const auto& [error, times] : tally.errors()) report.notes.push_back(fmt::format("{} x {}", times, error));
   Judge(std::move(thresholds), report);

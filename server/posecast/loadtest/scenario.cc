@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/wire/internal/try.h"
 
 namespace posecast::loadtest {
 
@@ -61,7 +62,17 @@ std::vector<std::pair<std::string, std::string>> Scenario::Describe() const {
           {"churn", fmt::to_string(churn)},
           {"disconnects", fmt::to_string(disconnects)},
           {"slow_readers", fmt::to_string(slow_readers)},
+          {"misbehaving", fmt::to_string(misbehaving)},
           {"seed", fmt::to_string(seed)}};
+}
+
+absl::StatusOr<Credentials> Scenario::Mint(Grant grant) const {
+  constexpr double kSpareSeconds = 3600;
+  grant.issued_at = WallSeconds();
+  grant.expires_at = *grant.issued_at + warm_up + seconds + kSpareSeconds;
+  Credentials minted = credentials;
+  POSECAST_ASSIGN(minted.token, MintToken(grant, *token_key));
+  return minted;
 }
 
 }  // namespace posecast::loadtest

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/status/statusor.h>
 
+#include "posecast/access/token.h"
 #include "posecast/client/credentials.h"
 #include "posecast/wire/interest.h"
 
@@ -33,10 +35,14 @@ struct Scenario {
   // As a report shows it, without any secret.
   std::vector<std::pair<std::string, std::string>> Describe() const;
 
+  // Returns the test's credentials with a token for that grant. It takes `token_key`.
+  absl::StatusOr<Credentials> Mint(Grant grant) const;
+
   std::string target;  // Without one, it starts a server of its own.
   Credentials credentials;
-  std::string graph;                      // A name, or a NAME.graph.json.
-  std::vector<std::string> server_flags;  // For its own server.
+  std::shared_ptr<const TokenKey> token_key;  // May be null.
+  std::string graph;                          // A name, or a NAME.graph.json.
+  std::vector<std::string> server_flags;      // For its own server.
 
   int worlds = 1;
   int characters = 1000;  // In each world, as are the next two.
@@ -56,6 +62,7 @@ struct Scenario {
   double disconnects = 0;
 
   double slow_readers = 0;  // The share of subscribers that read at half speed.
+  int misbehaving = 0;      // Viewers in each world, besides its subscribers.
   uint32_t seed = 1;
 };
 

@@ -21,6 +21,11 @@ struct Site {
   int side() const { return static_cast<int>(std::ceil(std::sqrt(scenario.characters))); }
   glm::dvec3 HomeOf(size_t place) const { return kSpacing * glm::dvec3(place % side(), 0, place / side()); }
 
+  // With a key for tokens, a subscriber is a viewer of that name. Otherwise it has the test's own credentials.
+  absl::StatusOr<Credentials> CredentialsOf(const std::string& name) const {
+    return scenario.token_key != nullptr ? scenario.Mint({Role::kViewer, {world}, name}) : scenario.credentials;
+  }
+
   const Scenario& scenario;
   const std::string address;
   const std::string world;

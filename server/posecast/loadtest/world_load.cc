@@ -15,6 +15,7 @@ WorldLoad::WorldLoad(Site site, const GraphInfo& graph) : site_(std::move(site))
 
 WorldLoad::~WorldLoad() {
   Halt();
+  misbehaving_.clear();
   pictures_.Stop();
   clients_.clear();
   game_.Stop();
@@ -22,7 +23,7 @@ WorldLoad::~WorldLoad() {
   if (is_created_) site_.control.DeleteWorld(site_.world).IgnoreError();
 }
 
-absl::Status WorldLoad::Start() {
+absl::Status WorldLoad::Start(MisbehavingViewer::Totals& misbehaviour) {
   POSECAST_TRY(site_.control.CreateWorld(site_.world, {.tick_rate = site_.scenario.tick_rate}));
   is_created_ = true;
   POSECAST_TRY(inspector_.Start());
@@ -35,6 +36,10 @@ absl::Status WorldLoad::Start() {
          --i)
       clients_[random_() % clients_.size()]->Disconnect();
   });
+  while (std::ssize(misbehaving_) < site_.scenario.misbehaving) {
+    POSECAST_ASSIGN(auto viewer, MisbehavingViewer::Start(site_, misbehaving_.size(), misbehaviour));
+    misbehaving_.push_back(std::move(viewer));
+  }
   return absl::OkStatus();
 }
 
@@ -64,6 +69,7 @@ void WorldLoad::CountOverdue() {
 }
 
 void WorldLoad::Finish() {
+  misbehaving_.clear();
   pictures_.Stop();
   clients_.clear();
   game_.Stop();

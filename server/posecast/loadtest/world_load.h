@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "posecast/loadtest/client.h"
+#include "posecast/loadtest/misbehaving_viewer.h"
 
 namespace posecast::loadtest {
 
@@ -14,7 +15,8 @@ class WorldLoad {
   WorldLoad(Site site, const GraphInfo& graph);
   ~WorldLoad();
 
-  absl::Status Start();
+  // `misbehaviour` must outlive this.
+  absl::Status Start(MisbehavingViewer::Totals& misbehaviour);
   // The first returns at once, so that all worlds end together.
   void Halt();
   // What the server still owes counts as if it had come now.
@@ -36,6 +38,7 @@ class WorldLoad {
   Game game_;
 
   std::vector<std::unique_ptr<Client>> clients_;
+  std::vector<std::unique_ptr<MisbehavingViewer>> misbehaving_;
   std::atomic<size_t> subscribers_ = 0;
   std::mt19937 random_{site_.seed};
   Drip disconnects_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -6,17 +7,12 @@
 #include "posecast/service/follow_ticks_call.h"
 #include "posecast/service/server_calls.h"
 #include "posecast/service/services.h"
-#include "posecast/service/status.h"
 #include "posecast/service/world_calls.h"
-#include "posecast/v1/control.grpc.pb.h"
 #include "posecast/wire/internal/message_arena.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {
-
-using CallContext = grpc::CallbackServerContext;
-using Reply = grpc::ServerUnaryReactor;
 
 template <typename Request, typename Response>
 absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& response) {
@@ -55,177 +51,130 @@ size_t EntriesIn(const v1::FindHitsRequest& request) { return request.queries_si
 size_t EntriesIn(const v1::LocateRequest& request) { return request.queries_size(); }
 size_t EntriesIn(const auto& /*request*/) { return 0; }
 
-template <typename Request, typename Response>
-class OnArenas final : public grpc::MessageAllocator<Request, Response> {
- public:
-  grpc::MessageHolder<Request, Response>* AllocateMessages() override { return new Messages; }
+// The threads for what takes too long for one of gRPC's. They stop only after the server has.
+struct SideThreads {
+  SideThreads() {
+    for (TaskThread* thread : {&compiler, &exporter, &registrar}) thread->Start();
+  }
 
- private:
-  struct Messages final : grpc::MessageHolder<Request, Response> {
-    Messages() {
-      this->set_request(&arena.Make<Request>());
-      this->set_response(&arena.Make<Response>());
-    }
-    void Release() override { delete this; }
+  TaskThread& For(const v1::AddGraphRequest& /*request*/) { return compiler; }
+  TaskThread& For(const v1::ReloadAssetsRequest& /*request*/) { return compiler; }
+  TaskThread& For(const v1::ExportWorldRequest& /*request*/) { return exporter; }
+  TaskThread& For(const auto& /*request*/) { return registrar; }
 
-    wire::MessageArena arena;
-  };
+  std::atomic<size_t> waiting = 0;
+  TaskThread compiler;
+  TaskThread exporter;
+  TaskThread registrar;
 };
 
-// Ends a call, and counts it.
-struct Finisher {
-  void operator()(const absl::Status& status) const {
-    metrics.CountCall(method, status.code());
-    reply->Finish(ToGrpc(status));
-  }
+// Which thread answers a call.
+enum class Where : uint8_t { kAtOnce, kAside, kInWorld, kForStatus };
 
-  Reply* reply;
-  std::string_view method;
-  Metrics& metrics;
-};
-
-// Every method comes in through Admit, and is then answered by the Answer for its request, on the thread that
-// `Where` chooses.
-#define POSECAST_METHOD(Name, Where)                                                                              \
-  Reply* Name(CallContext* context, const v1::Name##Request* in, v1::Name##Response* out) override {              \
-    return Admit(context, #Name, *in,                                                                             \
-                 [=, this](const Pass& pass, const Finisher& finish) { return Where(pass, *in, *out, finish); }); \
-  }
-
-class ControlService final : public v1::ControlService::CallbackService {
+// A call of one request and one response, which the Answer for that request fills in.
+template <typename Request, typename Response, Where kWhere>
+class UnaryCall final : public Call {
  public:
-  ControlService(Worlds& worlds, Gate& gate) : worlds_(worlds), gate_(gate) {
-    SetMessageAllocatorFor_Step(&step_messages_);
-    SetMessageAllocatorFor_SendCommands(&command_messages_);
-    compiler_.Start();
-    exporter_.Start();
-    registrar_.Start();
-  }
-
-  POSECAST_METHOD(ListGraphs, AtOnce)
-  POSECAST_METHOD(ListRigs, AtOnce)
-  POSECAST_METHOD(ListClips, AtOnce)
-  POSECAST_METHOD(ListWorlds, AtOnce)
-  POSECAST_METHOD(GetStatus, ForStatus)
-
-  POSECAST_METHOD(AddGraph, Aside)
-  POSECAST_METHOD(ReloadAssets, Aside)
-  POSECAST_METHOD(CreateWorld, Aside)
-  POSECAST_METHOD(DeleteWorld, Aside)
-  POSECAST_METHOD(ExportWorld, Aside)
-  POSECAST_METHOD(ImportWorld, Aside)
-  POSECAST_METHOD(FinishExport, Aside)
-
-  POSECAST_METHOD(Step, InWorld)
-  POSECAST_METHOD(FinishStep, InWorld)
-  POSECAST_METHOD(Spawn, InWorld)
-  POSECAST_METHOD(Despawn, InWorld)
-  POSECAST_METHOD(SendCommands, InWorld)
-  POSECAST_METHOD(GetCharacter, InWorld)
-  POSECAST_METHOD(Explain, InWorld)
-  POSECAST_METHOD(WriteBlackboard, InWorld)
-  POSECAST_METHOD(GetBlackboard, InWorld)
-  POSECAST_METHOD(DeleteBlackboard, InWorld)
-  POSECAST_METHOD(SetView, InWorld)
-  POSECAST_METHOD(Eject, InWorld)
-  POSECAST_METHOD(FindHits, InWorld)
-  POSECAST_METHOD(Locate, InWorld)
-  POSECAST_METHOD(SetObstacles, InWorld)
-  POSECAST_METHOD(SaveSnapshot, InWorld)
-  POSECAST_METHOD(LoadSnapshot, InWorld)
-  POSECAST_METHOD(HashState, InWorld)
-
-  FollowTicksCall* FollowTicks(CallContext* context, const v1::FollowTicksRequest* request) override {
-    return FollowTicksCall::Begin(worlds_, gate_, *context, *request);
-  }
+  UnaryCall(const CallContext& server, SideThreads& side_threads) : Call(server), side_threads_(side_threads) {}
 
  private:
-  // `serve` either fails, or sees to it that the call is finished. gRPC keeps its messages until then.
-  template <typename Request>
-  Reply* Admit(CallContext* context, std::string_view method, const Request& request,
-               absl::FunctionRef<absl::Status(const Pass&, const Finisher&)> serve) {
-    const std::string* world = nullptr;
-    if constexpr (requires { request.world(); }) world = &request.world();
-    if (std::is_same_v<Request, v1::GetStatusRequest> && world->empty()) world = nullptr;
-    return Admit(context, method, world, EntriesIn(request), serve);
+  absl::Status OnRequest(grpc::ByteBuffer& bytes) override {
+    POSECAST_TRY(Parse(bytes, request_));
+    if (const size_t most = commons().limits.batch_entries; EntriesIn(request_) > most)
+      return commons().metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
+    if constexpr (kWhere == Where::kAtOnce) return AtOnce();
+    if constexpr (kWhere == Where::kAside) return Aside();
+    if constexpr (kWhere == Where::kInWorld) return InWorld();
+    if constexpr (kWhere == Where::kForStatus) return request_.world().empty() ? AtOnce() : StatusOfWorld();
   }
 
-  Reply* Admit(CallContext* context, std::string_view method, const std::string* world, size_t entries,
-               absl::FunctionRef<absl::Status(const Pass&, const Finisher&)> serve) {
-    Commons& commons = worlds_.commons();
-    const Finisher finish{context->DefaultReactor(), method, commons.metrics};
-    const absl::Status status = [&] {
-      POSECAST_ASSIGN(const Pass pass, gate_.Admit(*context, kControlService, method));
-      if (world != nullptr) POSECAST_TRY(pass.CheckWorld(*world));
-      if (const size_t most = commons.limits.batch_entries; entries > most)
-        return commons.metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
-      return serve(pass, finish);
-    }();
-    if (!status.ok()) finish(status);
-    return finish.reply;
-  }
+  void Reply(const absl::Status& status) { status.ok() ? WriteAndEnd(response_) : End(status); }
 
-  absl::Status AtOnce(const Pass& pass, const auto& request, auto& response, const Finisher& finish) {
-    finish(Answer(worlds_, *pass.grant, request, response));
+  absl::Status AtOnce() {
+    Reply(Answer(server().worlds, *pass().grant, request_, response_));
     return absl::OkStatus();
   }
 
-  TaskThread& ThreadFor(const v1::AddGraphRequest& /*request*/) { return compiler_; }
-  TaskThread& ThreadFor(const v1::ReloadAssetsRequest& /*request*/) { return compiler_; }
-  TaskThread& ThreadFor(const v1::ExportWorldRequest& /*request*/) { return exporter_; }
-  TaskThread& ThreadFor(const auto& /*request*/) { return registrar_; }
-
-  // For what takes too long for one of gRPC's threads.
-  absl::Status Aside(const Pass& pass, const auto& request, auto& response, const Finisher& finish) {
-    if (waiting_aside_ >= HostedWorld::kMaxWaitingCalls)
-      return worlds_.commons().metrics.Refuse(Limit::kWaitingCalls,
-                                              "the server is overloaded: too many calls are waiting");
-    ++waiting_aside_;
-    ThreadFor(request).Post([this, pass, &request, &response, finish] {
-      --waiting_aside_;
-      finish(Answer(worlds_, *pass.grant, request, response));
+  absl::Status Aside() {
+    if (side_threads_.waiting >= HostedWorld::kMaxWaitingCalls)
+      return commons().metrics.Refuse(Limit::kWaitingCalls, "the server is overloaded: too many calls are waiting");
+    ++side_threads_.waiting;
+    side_threads_.For(request_).Post([this, self = shared_from_this()] {
+      --side_threads_.waiting;
+      AtOnce().IgnoreError();
     });
     return absl::OkStatus();
   }
 
-  absl::Status InWorld(const Pass& /*pass*/, const auto& request, auto& response, const Finisher& finish) {
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, worlds_.Find(request.world()));
+  absl::Status InWorld() {
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().worlds.Find(request_.world()));
     HostedWorld& hosted = *found;
-    const auto answer = [&hosted, &request, &response, finish] {
-      const absl::Status status = AnswerOnce(hosted, request, response);
+    const auto answer = [this, self = shared_from_this(), &hosted] {
+      const absl::Status status = AnswerOnce(hosted, request_, response_);
       hosted.Commit();
-      finish(status);
+      Reply(status);
     };
-    return hosted.PostCall([&hosted, &request, finish, answer](const absl::Status& refusal) {
-      if (!refusal.ok()) return finish(refusal);
-      MustWait(hosted, request) ? hosted.AfterTick(answer) : answer();
+    return hosted.PostCall([this, &hosted, answer](const absl::Status& refusal) {
+      if (!refusal.ok()) return End(refusal);
+      MustWait(hosted, request_) ? hosted.AfterTick(answer) : answer();
     });
   }
 
-  absl::Status ForStatus(const Pass& pass, const v1::GetStatusRequest& request, v1::GetStatusResponse& response,
-                         const Finisher& finish) {
-    if (request.world().empty()) return AtOnce(pass, request, response, finish);
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, worlds_.Find(request.world()));
-    return found->Post([this, &hosted = *found, &response, finish] { finish(Answer(worlds_, hosted, response)); });
+  absl::Status StatusOfWorld() {
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().worlds.Find(request_.world()));
+    return found->Post(
+        [this, self = shared_from_this(), &hosted = *found] { Reply(Answer(server().worlds, hosted, response_)); });
   }
 
-  Worlds& worlds_;
-  Gate& gate_;
-  OnArenas<v1::StepRequest, v1::StepResponse> step_messages_;
-  OnArenas<v1::SendCommandsRequest, v1::SendCommandsResponse> command_messages_;
-  std::atomic<size_t> waiting_aside_ = 0;
-  // These stop only after the server has.
-  TaskThread compiler_;
-  TaskThread exporter_;
-  TaskThread registrar_;
+  SideThreads& side_threads_;
+  wire::MessageArena arena_;
+  Request& request_ = arena_.Make<Request>();
+  Response& response_ = arena_.Make<Response>();
 };
 
+using MakeControlCall = std::shared_ptr<Call> (*)(const CallContext& server, SideThreads& side_threads);
+
+template <typename Request, typename Response, Where kWhere>
+std::shared_ptr<Call> MakeUnaryCall(const CallContext& server, SideThreads& side_threads) {
+  return std::make_shared<UnaryCall<Request, Response, kWhere>>(server, side_threads);
+}
+
+std::shared_ptr<Call> MakeFollowTicksCall(const CallContext& server, SideThreads& /*side_threads*/) {
+  return std::make_shared<FollowTicksCall>(server);
+}
+
+std::map<std::string, MakeControlCall, std::less<>> ControlMethods() {
+#define POSECAST_METHOD(Name, where) {#Name, MakeUnaryCall<v1::Name##Request, v1::Name##Response, Where::where>}
+  return {
+      POSECAST_METHOD(ListGraphs, kAtOnce),     POSECAST_METHOD(ListRigs, kAtOnce),
+      POSECAST_METHOD(ListClips, kAtOnce),      POSECAST_METHOD(ListWorlds, kAtOnce),
+      POSECAST_METHOD(GetStatus, kForStatus),   POSECAST_METHOD(AddGraph, kAside),
+      POSECAST_METHOD(ReloadAssets, kAside),    POSECAST_METHOD(CreateWorld, kAside),
+      POSECAST_METHOD(DeleteWorld, kAside),     POSECAST_METHOD(ExportWorld, kAside),
+      POSECAST_METHOD(ImportWorld, kAside),     POSECAST_METHOD(FinishExport, kAside),
+      POSECAST_METHOD(Step, kInWorld),          POSECAST_METHOD(FinishStep, kInWorld),
+      POSECAST_METHOD(Spawn, kInWorld),         POSECAST_METHOD(Despawn, kInWorld),
+      POSECAST_METHOD(SendCommands, kInWorld),  POSECAST_METHOD(GetCharacter, kInWorld),
+      POSECAST_METHOD(Explain, kInWorld),       POSECAST_METHOD(WriteBlackboard, kInWorld),
+      POSECAST_METHOD(GetBlackboard, kInWorld), POSECAST_METHOD(DeleteBlackboard, kInWorld),
+      POSECAST_METHOD(SetView, kInWorld),       POSECAST_METHOD(Eject, kInWorld),
+      POSECAST_METHOD(FindHits, kInWorld),      POSECAST_METHOD(Locate, kInWorld),
+      POSECAST_METHOD(SetObstacles, kInWorld),  POSECAST_METHOD(SaveSnapshot, kInWorld),
+      POSECAST_METHOD(LoadSnapshot, kInWorld),  POSECAST_METHOD(HashState, kInWorld),
+      {"FollowTicks", MakeFollowTicksCall},
+  };
 #undef POSECAST_METHOD
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds, Gate& gate) {
-  return std::make_unique<ControlService>(worlds, gate);
+std::unique_ptr<grpc::Service> MakeControlService(const CallContext& server) {
+  const auto methods = std::make_shared<const std::map<std::string, MakeControlCall, std::less<>>>(ControlMethods());
+  const auto side_threads = std::make_shared<SideThreads>();
+  return MakeService(*v1::StepRequest::descriptor()->file()->service(0),
+                     [&server, methods, side_threads](const google::protobuf::MethodDescriptor& method) {
+                       return methods->at(std::string(method.name()))(server, *side_threads);
+                     });
 }
 
 }  // namespace posecast

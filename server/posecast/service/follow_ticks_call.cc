@@ -1,71 +1,42 @@
 #include "posecast/service/follow_ticks_call.h"
 
-#include "posecast/service/status.h"
 #include "posecast/wire/internal/try.h"
 
 namespace posecast {
 
-FollowTicksCall* FollowTicksCall::Begin(Worlds& worlds, Gate& gate, const grpc::CallbackServerContext& context,
-                                        const v1::FollowTicksRequest& request) {
-  const auto call = std::make_shared<FollowTicksCall>(worlds.commons().metrics, gate);
-  call->self_ = call;
-  if (const absl::Status status = call->Open(worlds, context, request); !status.ok()) call->End(status);
-  return call.get();
+FollowTicksCall::~FollowTicksCall() {
+  if (joined_ == TickFeed::Detail::kNone) return;
+  hosted_->feed().Cancel(this);
+  hosted_->feed().Leave(joined_);
 }
 
-absl::Status FollowTicksCall::Open(const Worlds& worlds, const grpc::CallbackServerContext& context,
-                                   const v1::FollowTicksRequest& request) {
-  POSECAST_ASSIGN(const Pass pass, gate_.Admit(context, kControlService, "FollowTicks"));
-  POSECAST_TRY(pass.CheckWorld(request.world()));
-  POSECAST_ASSIGN(hosted_, worlds.Find(request.world()));
-  if (request.has_after() && request.after().world_id() != hosted_->feed().id())
+absl::Status FollowTicksCall::OnRequest(grpc::ByteBuffer& bytes) {
+  POSECAST_TRY(Parse(bytes, request_));
+  POSECAST_ASSIGN(hosted_, server().worlds.Find(request_.world()));
+  if (request_.has_after() && request_.after().world_id() != hosted_->feed().id())
     return absl::DataLossError("this is a new world of the same name");
-  gate_.Lease(self_, pass.grant->expires_at);
-
-  const auto write_first = [this, &request](const absl::Status& refusal) {
-    if (!refusal.ok()) return End(refusal);
-    const uint64_t next =
-        hosted_->StartFeed(request.events_only() ? TickFeed::Detail::kEvents : TickFeed::Detail::kAll);
-    response_.mutable_cursor()->set_world_id(hosted_->feed().id());
-    response_.mutable_cursor()->set_reports(request.has_after() ? request.after().reports() : next);
-    StartWrite(&response_);
-  };
-  return hosted_->PostCall(write_first);
+  EndWithToken();
+  return hosted_->PostCall(
+      [this, self = shared_from_this()](const absl::Status& refusal) { refusal.ok() ? Join() : End(refusal); });
 }
 
-void FollowTicksCall::OnWriteDone(bool ok) {
-  if (const absl::Status why = ok ? eviction() : absl::CancelledError(); !why.ok()) return End(why);
-  hosted_->feed().Read(response_.cursor().reports(), this, [this](const absl::StatusOr<std::string>& report) {
+void FollowTicksCall::Join() {
+  joined_ = request_.events_only() ? TickFeed::Detail::kEvents : TickFeed::Detail::kAll;
+  const uint64_t next = hosted_->StartFeed(joined_);
+  cursor_.mutable_cursor()->set_world_id(hosted_->feed().id());
+  cursor_.mutable_cursor()->set_reports(request_.has_after() ? request_.after().reports() : next);
+  Write(cursor_);
+}
+
+void FollowTicksCall::OnWritten() {
+  const auto send = [this, weak = weak_from_this()](const absl::StatusOr<std::string>& report) {
+    const std::shared_ptr<Call> self = weak.lock();
+    if (self == nullptr) return;
     if (!report.ok()) return End(report.status());
-    std::ignore = response_.mutable_report()->ParseFromString(*report);
-    response_.mutable_cursor()->set_reports(response_.cursor().reports() + 1);
-    StartWrite(&response_);
-  });
-  // That may have come just before it began to wait.
-  if (const absl::Status why = eviction(); !why.ok()) Evict(why);
-}
-
-absl::Status FollowTicksCall::eviction() const {
-  const std::lock_guard lock(mutex_);
-  return eviction_;
-}
-
-void FollowTicksCall::Evict(const absl::Status& why) {
-  {
-    const std::lock_guard lock(mutex_);
-    eviction_ = why;
-  }
-  if (hosted_ != nullptr && hosted_->feed().Cancel(this)) End(why);
-}
-
-void FollowTicksCall::End(const absl::Status& why) {
-  metrics_.CountCall("FollowTicks", why.code());
-  Finish(ToGrpc(why));
-}
-
-void FollowTicksCall::OnDone() {
-  gate_.Vacate(*this);
-  const std::shared_ptr<FollowTicksCall> last = std::move(self_);
+    cursor_.mutable_cursor()->set_reports(cursor_.cursor().reports() + 1);
+    Write(JoinResponse(cursor_.SerializeAsString(), v1::FollowTicksResponse::kReportFieldNumber, *report));
+  };
+  hosted_->feed().Read(cursor_.cursor().reports(), this, send);
 }
 
 }  // namespace posecast

@@ -1,42 +1,29 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
-#include "posecast/service/services.h"
+#include "posecast/service/call.h"
 #include "posecast/v1/control.pb.h"
 
 namespace posecast {
 
-// One FollowTicks call.
-class FollowTicksCall final : public grpc::ServerWriteReactor<v1::FollowTicksResponse>, public Tenant {
+// One FollowTicks call. Reports are written as the bytes that the world's feed has, without being parsed again.
+class FollowTicksCall final : public Call {
  public:
-  // It keeps itself alive until gRPC is done with it.
-  static FollowTicksCall* Begin(Worlds& worlds, Gate& gate, const grpc::CallbackServerContext& context,
-                                const v1::FollowTicksRequest& request);
-
-  FollowTicksCall(Metrics& metrics, Gate& gate) : metrics_(metrics), gate_(gate) {}
-
-  void Evict(const absl::Status& why) override;
+  using Call::Call;
+  ~FollowTicksCall() override;
 
  private:
-  absl::Status Open(const Worlds& worlds, const grpc::CallbackServerContext& context,
-                    const v1::FollowTicksRequest& request);
-  absl::Status eviction() const;
-  void End(const absl::Status& why);
+  absl::Status OnRequest(grpc::ByteBuffer& bytes) override;
+  void OnWritten() override;
 
-  void OnWriteDone(bool ok) override;
-  void OnCancel() override { Evict(absl::CancelledError()); }
-  void OnDone() override;
+  // This runs on the world's thread.
+  void Join();
 
-  Metrics& metrics_;
-  Gate& gate_;
-  std::shared_ptr<FollowTicksCall> self_;
+  v1::FollowTicksRequest request_;
   std::shared_ptr<HostedWorld> hosted_;
-  v1::FollowTicksResponse response_;
-
-  mutable std::mutex mutex_;
-  absl::Status eviction_;
+  TickFeed::Detail joined_ = TickFeed::Detail::kNone;
+  v1::FollowTicksResponse cursor_;  // The last response, without its report.
 };
 
 }  // namespace posecast

@@ -1,7 +1,5 @@
 #include "posecast/service/gate.h"
 
-#include <cmath>
-
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
@@ -23,6 +21,21 @@ std::string_view HeaderIn(const Metadata& metadata, const char* name) {
 }
 
 }  // namespace
+
+Caller::Caller(const ServerLimits& limits, Role role)
+    : calls_a_second_(role == Role::kViewer ? limits.viewer_calls_a_second : limits.calls_a_second),
+      download_bytes_(limits.viewer_download_bytes_a_second) {}
+
+bool Caller::Take(Allowance& allowance, double cost) {
+  const std::lock_guard lock(mutex_);
+  return allowance.Take(cost, Broadcast::SteadyClock());
+}
+
+bool Caller::IsUnused() {
+  const double now = Broadcast::SteadyClock();
+  const std::lock_guard lock(mutex_);
+  return calls_.IsUnused(now) && messages_.IsUnused(now) && download_bytes_.IsUnused(now);
+}
 
 absl::Status Pass::CheckWorld(const std::string& world) const {
   if (!routed_world.empty() && routed_world != world) {
@@ -46,7 +59,9 @@ class Gate::Processor final : public grpc::AuthMetadataProcessor {
     const Rule* rule = slash != std::string_view::npos && slash > 0
                            ? RuleFor(path.substr(1, slash - 1), path.substr(slash + 1))
                            : nullptr;
-    const absl::Status status = gate_.Identify(rule, HeaderIn(metadata, wire::kTokenHeader)).status();
+    if (rule != nullptr && !rule->service.starts_with("grpc.reflection.")) return grpc::Status::OK;
+    const absl::Status status = rule != nullptr ? gate_.Identify(*rule, HeaderIn(metadata, wire::kTokenHeader)).status()
+                                                : absl::UnimplementedError("this server has no such method");
     if (!status.ok()) gate_.commons_.metrics.CountCall(rule != nullptr ? rule->method : "unknown", status.code());
     return ToGrpc(status);
   }
@@ -63,67 +78,44 @@ absl::StatusOr<std::shared_ptr<const Grant>> Gate::Verify(const std::string& tok
   return keys_->Verify(token, WallSeconds());
 }
 
-absl::StatusOr<std::shared_ptr<const Grant>> Gate::Identify(const Rule* rule, std::string_view authorization) const {
-  if (rule == nullptr) return absl::UnimplementedError("this server has no such method");
-  if (!rule->least) return std::make_shared<const Grant>();
+absl::StatusOr<std::shared_ptr<const Grant>> Gate::Identify(const Rule& rule, std::string_view authorization) const {
+  if (!rule.least) return std::make_shared<const Grant>();
   const std::string_view prefix = wire::kTokenPrefix;
   if (takes_tokens() && !absl::StartsWithIgnoreCase({authorization.data(), authorization.size()}, wire::kTokenPrefix))
     return absl::UnauthenticatedError("this server takes a token, as 'authorization: Bearer TOKEN'");
   authorization.remove_prefix(std::min(prefix.size(), authorization.size()));
   POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, Verify(std::string(authorization)));
-  if (grant->role >= *rule->least) return grant;
-  return absl::PermissionDeniedError(fmt::format("a {} may not call {}", NameOf(grant->role), rule->method));
+  if (grant->role >= *rule.least) return grant;
+  return absl::PermissionDeniedError(fmt::format("a {} may not call {}", NameOf(grant->role), rule.method));
 }
 
-absl::Status Gate::CheckRate(const Grant& grant, const grpc::CallbackServerContext& context) {
-  const ServerLimits& limits = commons_.limits;
-  const double rate = grant.role == Role::kViewer ? limits.viewer_calls_a_second : limits.calls_a_second;
-  const std::string caller =
-      grant.subject.empty() ? context.peer() : fmt::format("{} {}", NameOf(grant.role), grant.subject);
-  std::unique_lock lock(mutex_);
-  if (allowances_.try_emplace(caller, rate).first->second.Take(1, Broadcast::SteadyClock())) return absl::OkStatus();
-  lock.unlock();
-  return commons_.metrics.Refuse(Limit::kCallRate, fmt::format("a caller may make {:g} calls a second", rate));
-}
-
-absl::StatusOr<Pass> Gate::Admit(const grpc::CallbackServerContext& context, std::string_view service,
-                                 std::string_view method) {
+absl::StatusOr<Pass> Gate::Admit(const grpc::CallbackServerContext& context, const Rule& rule) {
   const Metadata& metadata = context.client_metadata();
-  POSECAST_ASSIGN(std::shared_ptr<const Grant> grant,
-                  Identify(RuleFor(service, method), HeaderIn(metadata, wire::kTokenHeader)));
-  POSECAST_TRY(CheckRate(*grant, context));
+  Pass pass{.routed_world = std::string(HeaderIn(metadata, wire::kWorldHeader))};
+  POSECAST_ASSIGN(pass.grant, Identify(rule, HeaderIn(metadata, wire::kTokenHeader)));
+
+  const std::string& subject = pass.grant->subject;
+  const std::string name = fmt::format("{} {} {}", NameOf(pass.grant->role), subject.empty() ? "at" : "named",
+                                       subject.empty() ? context.peer() : subject);
+  {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<Caller>& caller = callers_[name];
+    if (caller == nullptr) caller = std::make_shared<Caller>(commons_.limits, pass.grant->role);
+    pass.caller = caller;
+  }
+  if (!pass.caller->TakeCall()) {
+    return commons_.metrics.Refuse(Limit::kCallRate,
+                                   fmt::format("a caller may make {:g} calls a second", pass.caller->calls_a_second()));
+  }
   // A proxy may have gone by the other.
   if (metadata.count(wire::kWorldHeader) > 1)
     return absl::InvalidArgumentError(fmt::format("a call has only one '{}' header", wire::kWorldHeader));
-  return Pass{std::move(grant), std::string(HeaderIn(metadata, wire::kWorldHeader))};
+  return pass;
 }
 
-void Gate::Lease(const std::shared_ptr<Tenant>& tenant, double expires_at) {
-  if (std::isinf(expires_at)) return;
+void Gate::ForgetIdleCallers() {
   const std::lock_guard lock(mutex_);
-  leases_[tenant.get()] = {tenant, expires_at};
-}
-
-void Gate::Vacate(const Tenant& tenant) {
-  const std::lock_guard lock(mutex_);
-  leases_.erase(&tenant);
-}
-
-void Gate::EvictExpired() {
-  std::vector<std::shared_ptr<Tenant>> expired;
-  {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(allowances_,
-                  [now = Broadcast::SteadyClock()](const auto& entry) { return entry.second.IsUnused(now); });
-    std::erase_if(leases_, [&, now = WallSeconds()](const auto& entry) {
-      const auto& [tenant, expires_at] = entry.second;
-      if (expires_at <= now) expired.push_back(tenant.lock());
-      return expires_at <= now;
-    });
-  }
-  for (const std::shared_ptr<Tenant>& tenant : expired) {
-    if (tenant != nullptr) tenant->Evict(absl::UnauthenticatedError("the stream's token has expired"));
-  }
+  std::erase_if(callers_, [](const auto& entry) { return entry.second.use_count() == 1 && entry.second->IsUnused(); });
 }
 
 }  // namespace posecast

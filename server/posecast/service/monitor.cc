@@ -1,25 +1,94 @@
 #include "posecast/service/monitor.h"
 
-#include <httplib.h>
+#include <deque>
+
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "posecast/wire/internal/try.h"
 
 namespace posecast {
+namespace {
 
-absl::StatusOr<std::unique_ptr<HttpServer>> StartMonitor(const Address& address, const MonitorSources& sources) {
-  constexpr size_t kThreads = 8;
-  return HttpServer::Start(address, kThreads, [&](httplib::Server& server) {
-    server.set_keep_alive_max_count(1);
-    server.set_payload_max_length(0);
-    server.Get("/metrics", [metrics = sources.metrics](const httplib::Request&, httplib::Response& response) {
-      response.set_content(metrics(), "text/plain; version=0.0.4; charset=utf-8");
-    });
-    server.Get("/livez", [](const httplib::Request&, httplib::Response& response) {
-      response.set_content("alive\n", "text/plain");
-    });
-    server.Get("/readyz", [is_ready = sources.is_ready](const httplib::Request&, httplib::Response& response) {
-      response.status = is_ready() ? 200 : 503;
-      response.set_content(response.status == 200 ? "ready\n" : "not ready\n", "text/plain");
-    });
-  });
+namespace http = boost::beast::http;
+
+// One connection, which has one request and its answer.
+struct Exchange {
+  explicit Exchange(Listener::Socket socket) : stream(std::move(socket)) {}
+
+  boost::beast::tcp_stream stream;
+  boost::beast::flat_buffer buffer;
+  http::request<http::empty_body> request;
+  http::response<http::string_body> response;
+};
+
+void FillPage(const MonitorSources& sources, Exchange& exchange) {
+  const std::string target(exchange.request.target());
+  const std::string path = target.substr(0, target.find('?'));
+  const http::verb method = exchange.request.method();
+  auto& response = exchange.response;
+  const auto answer = [&](http::status status, std::string text) {
+    response.result(status);
+    response.body() = std::move(text);
+  };
+
+  response.set(http::field::content_type, "text/plain");
+  if (method != http::verb::get && method != http::verb::head) {
+    answer(http::status::method_not_allowed, "only GET and HEAD are served\n");
+  } else if (path == "/metrics") {
+    response.set(http::field::content_type, "text/plain; version=0.0.4; charset=utf-8");
+    answer(http::status::ok, sources.metrics());
+  } else if (path == "/livez") {
+    answer(http::status::ok, "alive\n");
+  } else if (path == "/readyz") {
+    sources.is_ready() ? answer(http::status::ok, "ready\n") : answer(http::status::service_unavailable, "not ready\n");
+  } else {
+    answer(http::status::not_found, "the pages are /livez, /readyz and /metrics\n");
+  }
+  response.keep_alive(false);
+  response.prepare_payload();
+  if (method == http::verb::head) response.body().clear();
+}
+
+class Monitor {
+ public:
+  explicit Monitor(MonitorSources sources) : sources_(std::move(sources)) {}
+
+  void Take(Listener::Socket socket) {
+    const auto exchange = std::make_shared<Exchange>(std::move(socket));
+    recent_.push_back(exchange);
+    if (recent_.size() > kMostConnections) {
+      if (const std::shared_ptr<Exchange> oldest = recent_.front().lock()) oldest->stream.close();
+      recent_.pop_front();
+    }
+    exchange->stream.expires_after(kPatience);
+    http::async_read(exchange->stream, exchange->buffer, exchange->request,
+                     [this, exchange](const boost::system::error_code& error, size_t /*bytes*/) {
+                       if (error) return;
+                       FillPage(sources_, *exchange);
+                       http::async_write(exchange->stream, exchange->response, [exchange](auto... /*outcome*/) {});
+                     });
+  }
+
+ private:
+  // A connection is closed after this long, or once so many newer ones have come.
+  static constexpr std::chrono::seconds kPatience{5};
+  static constexpr size_t kMostConnections = 256;
+
+  MonitorSources sources_;
+  std::deque<std::weak_ptr<Exchange>> recent_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Listener>> StartMonitor(const Address& address, const MonitorSources& sources) {
+  POSECAST_ASSIGN(std::unique_ptr<Listener> listener, Listener::Open(address));
+  listener->Start({std::bind_front(&Monitor::Take, std::make_shared<Monitor>(sources))});
+  return listener;
 }
 
 }  // namespace posecast

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
-#include "posecast/service/http_server.h"
+#include "posecast/service/listener.h"
 
 namespace posecast {
 
@@ -12,7 +13,8 @@ struct MonitorSources {
   std::function<bool()> is_ready;
 };
 
-// Serves /metrics, /livez and /readyz to anyone who can reach it.
-absl::StatusOr<std::unique_ptr<HttpServer>> StartMonitor(const Address& address, const MonitorSources& sources);
+// Serves /metrics, /livez and /readyz to anyone who can reach it, until the result goes. A connection that is slow or
+// silent holds up no other.
+absl::StatusOr<std::unique_ptr<Listener>> StartMonitor(const Address& address, const MonitorSources& sources);
 
 }  // namespace posecast

@@ -4,13 +4,13 @@
 #include <mutex>
 #include <utility>
 
+#include <grpcpp/ext/health_check_service_server_builder_option.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/server_builder_option.h>
 #include <grpcpp/impl/server_builder_plugin.h>
 #include <spdlog/spdlog.h>
 
-#include "grpc/health/v1/health.pb.h"
+#include "posecast/service/listener.h"
 #include "posecast/service/monitor.h"
 #include "posecast/service/security.h"
 #include "posecast/service/services.h"
@@ -23,7 +23,8 @@ using ServerClock = std::chrono::steady_clock;
 
 // How long clients get to read the end of their streams, before they are cut off.
 constexpr std::chrono::milliseconds kShutdownGrace{500};
-constexpr std::chrono::milliseconds kEvictionPeriod{100};
+constexpr std::chrono::milliseconds kPollPeriod{100};
+constexpr std::chrono::seconds kTidyPeriod{1};
 constexpr std::chrono::milliseconds kWatchPeriod{200};
 constexpr std::chrono::seconds kReloadPeriod{1};
 constexpr std::chrono::seconds kSyncPeriod{1};
@@ -31,8 +32,6 @@ constexpr std::chrono::seconds kSyncPeriod{1};
 void PrepareGrpc() {
   // This is never undone, since the library's own shutdown can wait ten seconds for a poller that has nothing to do.
   grpc_init();
-  grpc::EnableDefaultHealthCheckService(true);
-  std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 }
 
@@ -46,8 +45,13 @@ class WithoutReflection final : public grpc::ServerBuilderOption {
 
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(std::min<size_t>(options.limits.request_bytes, INT32_MAX)));
-  // Otherwise a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // gRPC inflates a compressed request before it looks at the size.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  // A client's further calls on one connection wait on its own side.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 2048);
+  // The server has its own, even in a program that has switched on gRPC's.
+  builder.SetOption(std::make_unique<grpc::HealthCheckServiceServerBuilderOption>(nullptr));
   // Otherwise a frozen client would stay for ever.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
@@ -56,6 +60,18 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1000);
   // Without TLS, nothing can check a token in front of it.
   if (!options.token_keys.empty() && options.tls.key.empty()) builder.SetOption(std::make_unique<WithoutReflection>());
+}
+
+// Returns the other end's name, as gRPC spells it.
+std::string PeerOf(const Listener::Socket& socket) {
+  namespace ip = boost::asio::ip;
+  boost::system::error_code ignored;
+  const ip::tcp::endpoint peer = socket.remote_endpoint(ignored);
+  ip::address host = peer.address();
+  if (host.is_v6() && host.to_v6().is_v4_mapped()) host = ip::make_address_v4(ip::v4_mapped, host.to_v6());
+  if (host.is_v4()) return fmt::format("ipv4:{}:{}", host.to_string(), peer.port());
+  const std::string scope = host.to_v6().scope_id() != 0 ? fmt::format("%{}", host.to_v6().scope_id()) : "";
+  return fmt::format("ipv6:[{}{}]:{}", ip::address_v6(host.to_v6().to_bytes()).to_string(), scope, peer.port());
 }
 
 void Repeat(TaskThread& thread, ServerClock::duration period, std::function<void()> work) {
@@ -98,21 +114,26 @@ struct Server::Parts {
         security(std::move(loaded)),
         worlds(std::move(commons), std::move(folder)) {}
 
-  ~Parts() {
+  ~Parts() { Stop().IgnoreError(); }
+
+  absl::Status Stop() {
+    if (stopped) return *stopped;
     is_ready = false;
     const ServerClock::time_point start = ServerClock::now();
     if (server != nullptr) {
-      server->GetHealthCheckService()->Shutdown();
+      open_calls.Poll();
       std::this_thread::sleep_for(Lasting(options.drain_seconds));
     }
-    worlds.ShutDown(start + Lasting((options.drain_seconds + options.grace_seconds) / 2));
+    stopped = worlds.ShutDown(start + Lasting((options.drain_seconds + options.grace_seconds) / 2));
+    listener.reset();
     if (server != nullptr) server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    return *stopped;
   }
 
   std::string RenderMetrics() const {
-    return worlds.commons().metrics.Render({worlds.Status(), options.limits, is_ready,
-                                            security->certificate_expires_at(), security->broken_files(),
-                                            worlds.has_broken_assets()});
+    return worlds.commons().metrics.Render(
+        {worlds.Status(), options.limits, is_ready, security->certificate_expires_at(), security->broken_files(),
+         worlds.has_broken_assets(), worlds.commons().subscribers, open_calls.size(), connections.size()});
   }
 
   absl::Status Listen() {
@@ -120,18 +141,30 @@ struct Server::Parts {
     std::call_once(prepared, PrepareGrpc);
     grpc::ServerBuilder builder;
     Configure(builder, options);
-    address = options.listen;
-    builder.AddListeningPort(options.listen.ToString(), security->MakeCredentials(gate), &address.port);
-    builder.RegisterService(control.get());
-    builder.RegisterService(stream.get());
+    POSECAST_ASSIGN(listener, Listener::Open(options.listen));
+    address = listener->address();
+    acceptor = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, security->MakeCredentials(gate));
+    for (const std::unique_ptr<grpc::Service>& service : services) builder.RegisterService(service.get());
     server = builder.BuildAndStart();
-    if (server == nullptr) {
-      return absl::UnavailableError(
-          fmt::format("cannot listen on {}; is another server using that port?", options.listen.ToString()));
-    }
-    for (const std::string_view service : {kControlService, kStreamService})
-      server->GetHealthCheckService()->SetServingStatus(std::string(service), true);
+    if (server == nullptr) return absl::UnavailableError("gRPC did not start");
+    is_ready = true;
+    listener->Start({std::bind_front(&Parts::HandToGrpc, this), [this] { return connections.MakeRoom(); }});
     return absl::OkStatus();
+  }
+
+  void HandToGrpc(Listener::Socket socket) {
+    const std::string peer = PeerOf(socket);
+    try {
+      socket.native_non_blocking(true);
+      socket.set_option(boost::asio::ip::tcp::no_delay(true));
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.fd = socket.release();
+      connections.Add(connection.fd, peer);
+      acceptor->HandleNewConnection(&connection);
+    } catch (const boost::system::system_error& error) {
+      spdlog::debug("the connection from {} broke at once: {}", peer, error.what());
+    }
   }
 
   const ServerOptions options;
@@ -139,13 +172,21 @@ struct Server::Parts {
   std::atomic<bool> is_ready = false;
   Worlds worlds;
   Gate gate{security->keys(), worlds.commons()};
-  std::unique_ptr<HttpServer> monitor;
-  std::unique_ptr<grpc::Service> control = MakeControlService(worlds, gate);
-  std::unique_ptr<grpc::Service> stream = MakeStreamService(worlds, gate);
+  Connections connections{worlds.commons()};
+  OpenCalls open_calls;
+  const CallContext call_context{worlds, gate, connections, open_calls};
+  std::unique_ptr<Listener> monitor;
+  const std::array<std::unique_ptr<grpc::Service>, 3> services = {
+      MakeControlService(call_context), MakeStreamService(call_context), MakeHealthService(call_context, is_ready)};
   std::unique_ptr<grpc::Server> server;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<Listener> listener;
   Address address;
+  std::optional<absl::Status> stopped;
+
   // Apart, so that a slow disk keeps no expired stream open.
-  TaskThread evicter;
+  TaskThread poller;
+  TaskThread tidier;
   TaskThread reloader;
   TaskThread syncer;
   TaskThread watcher;
@@ -180,18 +221,25 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
                                                               [&own] { return own.is_ready.load(); }}));
   }
   POSECAST_TRY(own.worlds.Recover());
+  own.worlds.TidyPacks();
   POSECAST_TRY(own.Listen());
-  Repeat(own.evicter, kEvictionPeriod, [&own] { own.gate.EvictExpired(); });
+  Repeat(own.poller, kPollPeriod, [&own] {
+    own.connections.Check();
+    own.open_calls.Poll();
+    own.gate.ForgetIdleCallers();
+  });
+  if (!options.state_folder.empty()) Repeat(own.tidier, kTidyPeriod, [&own] { own.worlds.TidyPacks(); });
   Repeat(own.reloader, kReloadPeriod, [&own] { own.security->Reload(); });
   Repeat(own.syncer, kSyncPeriod, [&own] { own.worlds.SyncJournals(); });
   if (options.watches_assets) Repeat(own.watcher, kWatchPeriod, [&own] { own.worlds.WatchAssets(); });
-  own.is_ready = true;
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)), address_(parts_->address.ToString()) {}
 
 Server::~Server() = default;
+
+absl::Status Server::Stop() { return parts_->Stop(); }
 
 std::string Server::http_address() const {
   return parts_->monitor != nullptr ? parts_->monitor->address().ToString() : "";

@@ -49,7 +49,9 @@ class Server {
   // and on its thread.
   absl::StatusOr<SharedWorld> Share(const std::string& name, World& world);
 
-  // Stops being ready, ends every stream with UNAVAILABLE, and saves its worlds.
+  // Stops being ready, ends every stream with UNAVAILABLE, and saves its worlds. It fails with DATA_LOSS if a world
+  // could not be saved. The destructor does this too, if it has not been done.
+  absl::Status Stop();
   ~Server();
 
   // Such as "127.0.0.1:7420".

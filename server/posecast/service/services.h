@@ -1,16 +1,17 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
-#include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/service_type.h>
-
-#include "posecast/host/worlds.h"
-#include "posecast/service/gate.h"
+#include "posecast/service/call.h"
 
 namespace posecast {
 
-std::unique_ptr<grpc::Service> MakeControlService(Worlds& worlds, Gate& gate);
-std::unique_ptr<grpc::Service> MakeStreamService(Worlds& worlds, Gate& gate);
+// The server's three gRPC services. What they are given must outlive them.
+
+std::unique_ptr<grpc::Service> MakeControlService(const CallContext& server);
+std::unique_ptr<grpc::Service> MakeStreamService(const CallContext& server);
+// gRPC's standard one.
+std::unique_ptr<grpc::Service> MakeHealthService(const CallContext& server, const std::atomic<bool>& is_ready);
 
 }  // namespace posecast

@@ -1,15 +1,14 @@
 #include "posecast/service/subscribe_call.h"
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/service/status.h"
 #include "posecast/v1/stream.pb.h"
+#include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/interest_messages.h"
 #include "posecast/wire/internal/messages.h"
 #include "posecast/wire/internal/try.h"
@@ -17,185 +16,160 @@
 namespace posecast {
 namespace {
 
-constexpr int kMessagesASecond = 5000;
+// Of a stream that is not a viewer's.
+constexpr double kMessagesASecond = 5000;
 constexpr size_t kBytesAMessage = 1024;
-// With room for those that have broken, and are not yet known to have.
-constexpr size_t kMostStreamsOfAViewer = 16;
-
-// A SubscribeResponse is its frame's tag and length, and then the frame, which gRPC is given without a copy.
-grpc::ByteBuffer AsResponse(std::string frame) {
-  constexpr uint8_t kLengthDelimited = 2;
-  std::array<uint8_t, 11> prefix = {v1::SubscribeResponse::kFrameFieldNumber << 3 | kLengthDelimited};
-  const uint8_t* end = google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(frame.size(), &prefix[1]);
-  auto* owned = new std::string(std::move(frame));
-  const std::array slices = {
-      grpc::Slice(prefix.data(), end - prefix.data()),
-      grpc::Slice(owned->data(), owned->size(), [](void* bytes) { delete static_cast<std::string*>(bytes); }, owned)};
-  return {slices.data(), slices.size()};
-}
+// In all worlds together.
+constexpr size_t kMostSeatsOfAViewer = 64;
+constexpr size_t kMostIdsOfAViewer = 100'000;
 
 }  // namespace
 
-SubscribeCall::SubscribeCall(Worlds& worlds, Gate& gate)
-    : worlds_(worlds), gate_(gate), seat_(worlds.commons().subscribers), allowance_(kMessagesASecond) {}
+SubscribeCall::SubscribeCall(const CallContext& server) : Call(server), allowance_(kMessagesASecond) {}
 
-SubscribeCall* SubscribeCall::Begin(Worlds& worlds, Gate& gate, const grpc::CallbackServerContext& context) {
-  const auto call = std::make_shared<SubscribeCall>(worlds, gate);
-  call->self_ = call;
-  if (const absl::Status status = call->Admit(context); !status.ok()) {
-    call->Close(status);
-    return call.get();
-  }
-  gate.Lease(call, call->pass_.grant->expires_at);
-  const std::lock_guard lock(call->mutex_);
-  if (!call->closing_) call->StartRead(&call->request_);
-  return call.get();
-}
+void SubscribeCall::OnBegin() { wants_ending_ = has_header(wire::kEndingHeader); }
 
-absl::Status SubscribeCall::Admit(const grpc::CallbackServerContext& context) {
-  POSECAST_ASSIGN(pass_, gate_.Admit(context, kStreamService, "Subscribe"));
-  const size_t most = worlds_.commons().limits.subscribers;
-  if (seat_.TryAdd(1, most)) return absl::OkStatus();
-  return worlds_.commons().metrics.Refuse(Limit::kSubscribers,
-                                          fmt::format("the server is at its limit of {} subscribers", most));
-}
-
-void SubscribeCall::OnReadDone(bool ok) {
-  // A client that has stopped writing cannot acknowledge, so it gets what was sent, and no more.
-  if (!ok) return Leave(hosted_ ? absl::OkStatus() : absl::InvalidArgumentError("the stream ended before its 'start'"));
-
+absl::Status SubscribeCall::OnRequest(grpc::ByteBuffer& bytes) {
+  const size_t size = bytes.Length();
   v1::SubscribeRequest request;
-  const size_t bytes = request_.Length();
-  const bool parsed = grpc::SerializationTraits<v1::SubscribeRequest>::Deserialize(&request_, &request).ok();
-  const absl::Status status =
-      parsed ? Handle(request, bytes) : absl::InvalidArgumentError("this is not a SubscribeRequest");
-  if (!status.ok()) return Leave(status);
-  // Under the lock, so that it cannot follow the call's Finish.
-  const std::lock_guard lock(mutex_);
-  if (!closing_) StartRead(&request_);
-}
-
-absl::Status SubscribeCall::Handle(const v1::SubscribeRequest& request, size_t bytes) {
-  if (request.has_start() != (hosted_ == nullptr)) {
+  POSECAST_TRY(Parse(bytes, request));
+  if (request.has_start() != (hosted_ == nullptr))
     return absl::InvalidArgumentError("a stream's first message must have 'start', and no other may");
-  }
-  // There are only as many new acknowledgements as frames.
-  const bool is_only_news = request.has_acknowledge() && acknowledged_ < request.acknowledge() && bytes < 16;
-  const size_t cost = 1 + bytes / kBytesAMessage;
-  if (!is_only_news && !allowance_.Take(static_cast<double>(cost), Broadcast::SteadyClock())) {
-    return worlds_.commons().metrics.Refuse(
-        Limit::kCallRate, fmt::format("a subscriber may send {} messages, or KiB, a second", kMessagesASecond));
-  }
+  POSECAST_TRY(CheckRate(request, size));
   if (request.has_start()) return Start(request.start());
 
-  if (request.has_acknowledge()) acknowledged_ = std::max(acknowledged_.value_or(0), request.acknowledge());
-  if (!request.token().empty()) POSECAST_TRY(Renew(request.token()));
-  if (request.has_interest()) asked_ = wire::Read(request.interest());
+  std::optional<Ticket> ticket;
+  if (!request.token().empty()) {
+    POSECAST_TRY(Renew(request.token()));
+    ticket = MakeTicket();
+  }
+  if (request.has_interest()) POSECAST_TRY(Ask(wire::Read(request.interest())));
   std::optional<Interest> interest;
-  if (request.has_interest() || !request.token().empty()) interest = pass_.grant->Confine(asked_);
-  return hosted_->Post([self = self_, tick = wire::IfSet(request.has_acknowledge(), request.acknowledge()), interest] {
-    if (interest) self->hosted_->broadcast().SetInterest(*self, *interest);
-    if (tick) self->hosted_->broadcast().Acknowledge(*self, *tick);
+  if (request.has_interest() || ticket) interest = pass().grant->Confine(asked_);
+  const std::optional<uint64_t> tick = wire::IfSet(request.has_acknowledge(), request.acknowledge());
+  return hosted_->Post([call = self(), ticket, interest, tick] {
+    Broadcast& broadcast = call->hosted_->broadcast();
+    if (ticket) broadcast.Renew(*call, *ticket);
+    if (interest) broadcast.SetInterest(*call, *interest);
+    if (tick) broadcast.Acknowledge(*call, *tick);
   });
+}
+
+absl::Status SubscribeCall::CheckRate(const v1::SubscribeRequest& request, size_t bytes) {
+  // Each frame may be acknowledged once for nothing, whatever the tick rate.
+  if (request.has_acknowledge() && !request.has_interest() && bytes < 16 && free_acknowledgements_ < frames_) {
+    ++free_acknowledgements_;
+    return absl::OkStatus();
+  }
+  // A renewal applies the whole interest again.
+  const size_t ids = request.token().empty() || !asked_.characters ? 0 : asked_.characters->size();
+  const size_t cost = 1 + (bytes + ids) / kBytesAMessage;
+  const bool is_viewer = pass().is_viewer();
+  if (is_viewer ? pass().caller->TakeMessages(static_cast<double>(cost))
+                : allowance_.Take(static_cast<double>(cost), Broadcast::SteadyClock()))
+    return absl::OkStatus();
+  return commons().metrics.Refuse(
+      Limit::kCallRate,
+      fmt::format("a {} may send {:g} messages, or KiB, a second", is_viewer ? "viewer" : "subscriber",
+                  is_viewer ? Caller::kViewerMessagesASecond : kMessagesASecond));
+}
+
+absl::Status SubscribeCall::CheckIds(size_t count) {
+  if (!pass().is_viewer() || count <= kMostIdsOfAViewer) return absl::OkStatus();
+  return commons().metrics.Refuse(Limit::kBatch,
+                                  fmt::format("a viewer's list has at most {} characters", kMostIdsOfAViewer));
+}
+
+absl::Status SubscribeCall::Ask(Interest interest) {
+  if (interest.characters) POSECAST_TRY(CheckIds(interest.characters->size()));
+  // Sorting is not left to the world's thread.
+  if (interest.characters) std::ranges::sort(*interest.characters);
+  asked_ = std::move(interest);
+  return absl::OkStatus();
+}
+
+absl::Status SubscribeCall::TakeSeat() {
+  const size_t all = commons().limits.subscribers;
+  const size_t own = pass().is_viewer() ? std::clamp<size_t>(all / 4, 1, kMostSeatsOfAViewer) : SIZE_MAX;
+  if (!callers_seat_.emplace(pass().caller->seats()).TryAdd(1, own))
+    return commons().metrics.Refuse(Limit::kSubscribers,
+                                    fmt::format("a viewer has at most {} streams of this server", own));
+  if (seat_.emplace(commons().subscribers).TryAdd(1, all)) return absl::OkStatus();
+  return commons().metrics.Refuse(Limit::kSubscribers,
+                                  fmt::format("the server is at its limit of {} subscribers", all));
+}
+
+Ticket SubscribeCall::MakeTicket() {
+  const Grant& grant = *pass().grant;
+  if (!pass().is_viewer()) return {};
+  return {TokenStamp{grant.token_id, grant.issued_at.value_or(0), WallSeconds()}, grant.view};
 }
 
 absl::Status SubscribeCall::Start(const v1::Subscription& start) {
   world_ = start.world();
-  POSECAST_TRY(pass_.CheckWorld(world_));
+  POSECAST_TRY(pass().CheckWorld(world_));
+  POSECAST_TRY(CheckIds(start.resume().characters_size()));
   POSECAST_ASSIGN(Subscription wanted, wire::Read(start));
-  const Grant& grant = *pass_.grant;
-  Ticket ticket{.is_confined = grant.view.has_value()};
-  if (grant.role == Role::kViewer) {
+  const Grant& grant = *pass().grant;
+  if (pass().is_viewer()) {
     // Otherwise it could take on another's rule.
     if (!wanted.name.empty() && wanted.name != grant.subject)
       return absl::PermissionDeniedError(fmt::format("this token subscribes only as {}", Quoted(grant.subject)));
     wanted.name = grant.subject;
-    ticket.issued_at = grant.issued_at.value_or(0);
-    ticket.most_streams = kMostStreamsOfAViewer;
   }
-  asked_ = wanted.interest;
+  POSECAST_TRY(Ask(std::move(wanted.interest)));
   wanted.interest = grant.Confine(asked_);
-  POSECAST_ASSIGN(hosted_, worlds_.Find(world_));
-  return hosted_->Post([self = self_, subscription = std::move(wanted), ticket] {
-    self->hosted_->Subscribe(self, subscription, ticket);
+  if (wanted.resume) std::ranges::sort(wanted.resume->characters);
+
+  POSECAST_ASSIGN(std::shared_ptr<HostedWorld> hosted, server().worlds.Find(world_));
+  POSECAST_TRY(TakeSeat());
+  hosted_ = std::move(hosted);
+  EndWithToken();
+  return hosted_->Post([call = self(), subscription = std::move(wanted), ticket = MakeTicket()] {
+    call->hosted_->Subscribe(call, subscription, ticket);
   });
 }
 
 absl::Status SubscribeCall::Renew(const std::string& token) {
-  POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, gate_.Verify(token));
-  if (grant->role != pass_.grant->role || grant->subject != pass_.grant->subject)
+  POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, server().gate.Verify(token));
+  if (grant->role != pass().grant->role || grant->subject != pass().grant->subject)
     return absl::PermissionDeniedError("a stream's new token must have the same role and subject");
-  // An older one may have been barred by an ejection.
-  if (grant->issued_at < pass_.grant->issued_at)
+  if (grant->issued_at < pass().grant->issued_at)
     return absl::PermissionDeniedError("a stream's new token must not be older than its last");
-  pass_.grant = std::move(grant);
-  POSECAST_TRY(pass_.CheckWorld(world_));
-  gate_.Lease(self_, pass_.grant->expires_at);
+  pass().grant = std::move(grant);
+  POSECAST_TRY(pass().CheckWorld(world_));
+  EndWithToken();
   return absl::OkStatus();
 }
 
+// A client that has stopped writing cannot acknowledge, so it gets what was sent, and no more.
+void SubscribeCall::OnRequestsEnded() {
+  Leave(hosted_ != nullptr ? absl::OkStatus() : absl::InvalidArgumentError("the stream ended before its 'start'"));
+}
+
 void SubscribeCall::Leave(const absl::Status& why) {
-  const auto remove = [self = self_, why] { self->hosted_->broadcast().Remove(*self, why); };
-  if (hosted_ == nullptr || !hosted_->Post(remove).ok()) Close(why);
+  const auto remove = [call = self(), why] { call->hosted_->broadcast().Remove(*call, why); };
+  if (hosted_ == nullptr || !hosted_->Post(remove).ok()) End(why);
 }
 
 void SubscribeCall::Send(std::string frame) {
-  std::unique_lock lock(mutex_);
-  if (closing_) return;
-  frames_.push_back(std::move(frame));
-  if (std::exchange(writing_, true)) return;
-  lock.unlock();
-  // The call cannot finish while `writing_` is set, so this outlives the task.
-  if (!hosted_->sender().Post([this] { WriteNext(); })) WriteNext();
+  ++frames_;
+  Write(JoinResponse("", v1::SubscribeResponse::kFrameFieldNumber, std::move(frame)), &hosted_->sender());
 }
 
-void SubscribeCall::Close(absl::Status why) {
-  std::unique_lock lock(mutex_);
-  if (!closing_) closing_ = std::move(why);
-  if (std::exchange(writing_, true)) return;
-  lock.unlock();
-  WriteNext();
+std::optional<grpc::ByteBuffer> SubscribeCall::EndingFor(const absl::Status& status) const {
+  // A status that a proxy loses reads as UNAVAILABLE anyway.
+  if (!wants_ending_ || status.ok() || absl::IsUnavailable(status) || absl::IsCancelled(status)) return std::nullopt;
+  v1::Result ending;
+  ending.set_code(static_cast<int32_t>(status.code()));
+  ending.set_message(ToGrpc(status).error_message());
+  return JoinResponse("", v1::SubscribeResponse::kEndingFieldNumber, ending.SerializeAsString());
 }
 
-size_t SubscribeCall::unsent() const {
-  const std::lock_guard lock(mutex_);
-  return frames_.size();
-}
-
-void SubscribeCall::WriteNext() {
-  std::unique_lock lock(mutex_);
-  if (!frames_.empty()) {
-    response_ = AsResponse(std::move(frames_.front()));
-    frames_.pop_front();
-    lock.unlock();
-    StartWrite(&response_);
-  } else if (closing_) {
-    const absl::Status status = *closing_;
-    lock.unlock();
-    worlds_.commons().metrics.CountCall("Subscribe", status.code());
-    Finish(ToGrpc(status));
-  } else {
-    writing_ = false;
-  }
-}
-
-void SubscribeCall::OnWriteDone(bool ok) {
-  if (!ok) {
-    const std::lock_guard lock(mutex_);
-    frames_.clear();
-    if (!closing_) closing_ = absl::CancelledError();
-  }
-  WriteNext();
-}
-
-void SubscribeCall::OnCancel() { Close(absl::CancelledError()); }
-
-void SubscribeCall::OnDone() {
-  const std::shared_ptr<SubscribeCall> last = self_;
-  gate_.Vacate(*this);
-  seat_.Set(0);
+void SubscribeCall::OnEnded() {
+  seat_.reset();
+  callers_seat_.reset();
   Leave(absl::CancelledError());
-  self_.reset();
 }
 
 }  // namespace posecast

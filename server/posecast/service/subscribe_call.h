@@ -1,12 +1,11 @@
 #pragma once
 
-#include <deque>
+#include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
-#include "posecast/service/services.h"
+#include "posecast/service/call.h"
 
 namespace posecast {
 
@@ -16,55 +15,45 @@ class Subscription;
 }  // namespace v1
 
 // One Subscribe call. Frames are written as the bytes that the broadcast made, without being parsed again.
-class SubscribeCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
-                            public FrameSink,
-                            public Tenant {
+class SubscribeCall final : public Call, public FrameSink {
  public:
-  // It keeps itself alive until gRPC is done with it.
-  static SubscribeCall* Begin(Worlds& worlds, Gate& gate, const grpc::CallbackServerContext& context);
-
-  SubscribeCall(Worlds& worlds, Gate& gate);
+  explicit SubscribeCall(const CallContext& server);
 
   void Send(std::string frame) override;
-  void Close(absl::Status why) override;
-  size_t unsent() const override;
-  void Evict(const absl::Status& why) override { Close(why); }
+  void Close(absl::Status why) override { End(std::move(why)); }
+  size_t unsent() const override { return queued(); }
 
  private:
-  void OnReadDone(bool ok) override;
-  void OnWriteDone(bool ok) override;
-  void OnCancel() override;
-  void OnDone() override;
+  void OnBegin() override;
+  absl::Status OnRequest(grpc::ByteBuffer& bytes) override;
+  bool reads_on() const override { return true; }
+  void OnRequestsEnded() override;
+  std::optional<grpc::ByteBuffer> EndingFor(const absl::Status& status) const override;
+  void OnEnded() override;
 
-  absl::Status Admit(const grpc::CallbackServerContext& context);
-  absl::Status Handle(const v1::SubscribeRequest& request, size_t bytes);
+  std::shared_ptr<SubscribeCall> self() { return std::static_pointer_cast<SubscribeCall>(shared_from_this()); }
+  absl::Status CheckRate(const v1::SubscribeRequest& request, size_t bytes);
+  absl::Status CheckIds(size_t count);
+  // Keeps the interest as the client has asked for it, since a renewed token may allow more of it.
+  absl::Status Ask(Interest interest);
+  absl::Status TakeSeat();
+  Ticket MakeTicket();
   absl::Status Start(const v1::Subscription& start);
   absl::Status Renew(const std::string& token);
   // Leaves the broadcast, which closes this after the frames that it has sent.
   void Leave(const absl::Status& why);
-  // Whoever sets `writing_` calls this. It writes a frame, finishes the call, or clears `writing_` again.
-  void WriteNext();
 
-  Worlds& worlds_;
-  Gate& gate_;
-  Share seat_;
-  std::shared_ptr<SubscribeCall> self_;
+  bool wants_ending_ = false;
+  std::atomic<uint64_t> frames_ = 0;
 
   // Only reads touch these, and there is one at a time.
-  grpc::ByteBuffer request_;
+  std::optional<Share> seat_;
+  std::optional<Share> callers_seat_;
   std::shared_ptr<HostedWorld> hosted_;
   std::string world_;
-  Pass pass_;
   Interest asked_;
-  std::optional<uint64_t> acknowledged_;
+  uint64_t free_acknowledgements_ = 0;
   Allowance allowance_;
-
-  grpc::ByteBuffer response_;  // The write in flight owns it.
-
-  mutable std::mutex mutex_;
-  std::deque<std::string> frames_;
-  std::optional<absl::Status> closing_;
-  bool writing_ = false;
 };
 
 }  // namespace posecast

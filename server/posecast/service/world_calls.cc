@@ -1,6 +1,7 @@
 #include "posecast/service/world_calls.h"
 
 #include <algorithm>
+#include <ctime>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -15,8 +16,54 @@
 namespace posecast {
 namespace {
 
-// So that one call cannot hold a world up for long.
-constexpr int kMaxQueries = 100'000;
+// Bounds what one call's queries take of the world's thread and of memory. A call that passes it is refused whole.
+class QueryBudget {
+ public:
+  static constexpr int kMaxQueries = 100'000;
+  // Hits; or joints, sockets and hitboxes.
+  static constexpr size_t kMaxResults = 200'000;
+
+  // A world on its own clock can catch up on a quarter of a second. A stepped one keeps only its own game waiting.
+  explicit QueryBudget(HostedWorld& hosted)
+      : metrics_(hosted.commons().metrics), seconds_(hosted.is_stepped() ? 5 : 0.2) {}
+
+  absl::Status Begin(int queries) {
+    if (queries <= kMaxQueries) return absl::OkStatus();
+    return metrics_.Refuse(Limit::kQueryWork, fmt::format("a call has at most {} queries", kMaxQueries));
+  }
+
+  // `more` is how many results the present query has so far.
+  bool Allows(size_t more) {
+    constexpr size_t kStepsBetweenReadings = 16;
+    if (++steps_ % kStepsBetweenReadings == 0) is_late_ = ThreadSeconds() - started_at_ > seconds_;
+    return !is_late_ && results_ + more <= kMaxResults;
+  }
+
+  // Call this after each query.
+  absl::Status Spend(size_t results) {
+    results_ += results;
+    if (Allows(0)) return absl::OkStatus();
+    return metrics_.Refuse(Limit::kQueryWork,
+                           is_late_
+                               ? fmt::format("a call's queries may take {:g} s; send them in several calls", seconds_)
+                               : fmt::format("a call's answers have at most {} results; ask for less", kMaxResults));
+  }
+
+ private:
+  // Time in which the thread was not running does not count.
+  static double ThreadSeconds() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  }
+
+  Metrics& metrics_;
+  const double seconds_;
+  const double started_at_ = ThreadSeconds();
+  size_t steps_ = 0;
+  size_t results_ = 0;
+  bool is_late_ = false;
+};
 
 using Results = wire::Repeated<v1::Result>;
 using Batch = wire::Repeated<v1::CharacterCommands>;
@@ -70,26 +117,28 @@ void SpawnAll(HostedWorld& hosted, const wire::Repeated<v1::NewCharacter>& messa
   }
 }
 
-absl::Status CheckQueryCount(int count) {
-  return count <= kMaxQueries ? absl::OkStatus()
-                              : absl::ResourceExhaustedError(fmt::format("a call has at most {} queries", kMaxQueries));
-}
-
 }  // namespace
 
 absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::StepResponse& response) {
   World& world = hosted.world();
   if (!hosted.is_stepped())
     return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
-  if (world.is_mid_tick())
-    return absl::FailedPreconditionError(fmt::format("tick {} is held, until FinishStep", world.tick()));
+  if (world.is_mid_tick() && hosted.held_seconds() < HostedWorld::kHoldPatienceSeconds) {
+    return absl::FailedPreconditionError(
+        fmt::format("tick {} is held, until FinishStep; if its game has gone, call that, or step again after {:g} s",
+                    world.tick(), HostedWorld::kHoldPatienceSeconds));
+  }
   POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
+  if (world.is_mid_tick()) {
+    hosted.EndTick();
+    hosted.Commit();
+  }
   SpawnAll(hosted, request.spawns(), *response.mutable_spawns());
   SendBatch(world, rows, request.commands(), *response.mutable_input_failures(), *response.mutable_commands());
   for (const CharacterId id : request.despawns()) wire::Write(world.Despawn(id), *response.add_despawns());
   if (request.confirmed_tick() != 0) world.Confirm(request.confirmed_tick());
   hosted.BeginTick();
-  if (!request.hold()) hosted.EndTick();
+  request.hold() ? hosted.Hold() : hosted.EndTick();
   response.mutable_report()->set_tick(world.tick());
   if (!request.brief()) wire::Write(world.Report(), *response.mutable_report());
   return absl::OkStatus();
@@ -161,10 +210,14 @@ absl::Status Answer(HostedWorld& hosted, const v1::EjectRequest& request, v1::Ej
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
-  POSECAST_TRY(CheckQueryCount(request.queries_size()));
+  QueryBudget budget(hosted);
+  POSECAST_TRY(budget.Begin(request.queries_size()));
+  const auto may_go_on = [&](size_t hits) { return budget.Allows(hits); };
   for (const v1::HitQuery& message : request.queries()) {
     const absl::StatusOr<HitQuery> query = wire::Read(message);
-    const absl::StatusOr<std::vector<Hit>> hits = query.ok() ? hosted.world().FindHits(*query) : query.status();
+    const absl::StatusOr<std::vector<Hit>> hits =
+        query.ok() ? hosted.world().FindHits(*query, may_go_on) : query.status();
+    POSECAST_TRY(budget.Spend(hits.ok() ? hits->size() : 0));
     v1::FindHitsResponse::Answer& answer = *response.add_answers();
     hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());
   }
@@ -172,9 +225,12 @@ absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1:
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::LocateRequest& request, v1::LocateResponse& response) {
-  POSECAST_TRY(CheckQueryCount(request.queries_size()));
+  QueryBudget budget(hosted);
+  POSECAST_TRY(budget.Begin(request.queries_size()));
   for (const v1::LocateQuery& message : request.queries()) {
+    POSECAST_TRY(budget.Spend(message.joints_size() + message.sockets_size()));
     const absl::StatusOr<Location> location = hosted.world().Locate(wire::Read(message));
+    POSECAST_TRY(budget.Spend(location.ok() ? location->hitboxes.size() : 0));
     v1::LocateResponse::Answer& answer = *response.add_answers();
     location.ok() ? wire::Write(*location, *answer.mutable_location())
                   : wire::Write(location.status(), *answer.mutable_result());

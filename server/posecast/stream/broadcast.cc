@@ -13,6 +13,10 @@ namespace {
 
 constexpr size_t kMaxSubscriberNameBytes = 256;
 
+absl::Status Barred() {
+  return absl::PermissionDeniedError("this subscriber has been ejected since its token was issued");
+}
+
 absl::Status CheckSubscriberName(const std::string& name) {
   if (name.size() <= kMaxSubscriberNameBytes) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("a subscriber's name has at most {} bytes", kMaxSubscriberNameBytes));
@@ -27,15 +31,15 @@ double Broadcast::SteadyClock() {
 Broadcast::Broadcast(const World& world, ClipStore& clips, Clock clock)
     : clock_(std::move(clock)), shared_(world, world.options(), clips) {}
 
-absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) const {
+absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) {
   if (subscribers_.size() >= kMaxSubscribers) {
     return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} subscribers", kMaxSubscribers));
   }
   POSECAST_TRY(CheckSubscriberName(subscription.name));
-  if (ticket.issued_at && ejections_.Bars(subscription.name, *ticket.issued_at))
-    return absl::PermissionDeniedError("this subscriber has been ejected since its token was issued");
-  if (SinksOf(subscription.name).size() >= ticket.most_streams)
-    return absl::ResourceExhaustedError(fmt::format("a viewer has at most {} streams of a world", ticket.most_streams));
+  if (ticket.viewer && !ejections_.Admit(subscription.name, *ticket.viewer)) return Barred();
+  if (ticket.viewer && SinksOf(subscription.name).size() >= kMaxStreamsOfAViewer)
+    return absl::ResourceExhaustedError(
+        fmt::format("a viewer has at most {} streams of a world", kMaxStreamsOfAViewer));
   POSECAST_TRY(Normalize(subscription.interest));
   if (!(subscription.send_rate >= 0)) return absl::InvalidArgumentError("'send_rate' must be 0 or more");
   if (const std::optional<Resume>& resume = subscription.resume) {
@@ -43,10 +47,13 @@ absl::Status Broadcast::Check(Subscription& subscription, const Ticket& ticket) 
     return absl::InvalidArgumentError(
         fmt::format("the world has not come to tick {}, so no stream can resume from it", resume->tick));
   }
-  // One that has left is no error: the subscriber could not have known. Nor is one that only its token names.
+  // Only a subscriber that may see everyone is told which ids exist. A character that has left is no error, since the
+  // subscriber could not have known.
+  const Sight sight(shared_.world, shared_.history, shared_.rules, subscription.name, ticket.view,
+                    shared_.history.last_tick());
+  if (ticket.viewer || sight.is_restricted()) return absl::OkStatus();
   for (const CharacterId id : subscription.interest.characters.value_or(std::vector<CharacterId>())) {
-    if (!shared_.world.HasIssued(id) && !ticket.is_confined)
-      return absl::NotFoundError(fmt::format("there is no character {}", id));
+    if (!shared_.world.HasIssued(id)) return absl::NotFoundError(fmt::format("there is no character {}", id));
   }
   return absl::OkStatus();
 }
@@ -56,12 +63,22 @@ void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscri
   const FrameSink* key = sink.get();
   if (subscribers_.contains(key)) return;
   StartAfreshIfRestored();
-  const ViewRule& rule = RuleFor(subscription.name);
+  const uint64_t view_since =
+      ticket.viewer ? token_views_.Note(subscription.name, ticket.view, shared_.history.last_tick()) : 0;
   sinks_by_name_[subscription.name].insert(key);
-  Subscriber* subscriber =
-      &subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, rule, clock_()).first->second;
-  shared_.history.KeepRecording(shared_.world);
-  if (shared_.history.IsCurrent(shared_.world)) SendFrames({&subscriber, 1});
+  Subscriber& subscriber =
+      subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, view_since, clock_()).first->second;
+  shared_.history.KeepRecording(shared_.world, subscriber.has_radius_bound());
+  if (shared_.history.IsCurrent(shared_.world)) Serve({&subscriber}, false);
+}
+
+void Broadcast::Renew(const FrameSink& sink, Ticket ticket) {
+  const auto found = subscribers_.find(&sink);
+  if (found == subscribers_.end() || !ticket.viewer) return;
+  Subscriber& subscriber = found->second;
+  if (!ejections_.Admit(subscriber.name(), *ticket.viewer)) return Remove(sink, Barred());
+  token_views_.Note(subscriber.name(), ticket.view, shared_.history.last_tick());
+  subscriber.SetTicket(std::move(ticket));
 }
 
 void Broadcast::Acknowledge(const FrameSink& sink, uint64_t tick) {
@@ -73,7 +90,7 @@ void Broadcast::Acknowledge(const FrameSink& sink, uint64_t tick) {
                   absl::InvalidArgumentError(fmt::format("tick {} was acknowledged, but has not been sent", tick)));
   }
   subscriber->Acknowledge(tick, clock_());
-  if (subscriber->IsReady()) SendFrames({&subscriber, 1});
+  if (subscriber->IsReady()) Serve({subscriber}, false);
 }
 
 void Broadcast::SetInterest(const FrameSink& sink, Interest interest) {
@@ -95,11 +112,6 @@ void Broadcast::RemoveAll(const absl::Status& why) {
   while (!subscribers_.empty()) Remove(*subscribers_.begin()->first, why);
 }
 
-const ViewRule& Broadcast::RuleFor(const std::string& name) const {
-  const auto found = rules_.find(name);
-  return found != rules_.end() ? found->second : rules_.begin()->second;
-}
-
 const std::set<const FrameSink*>& Broadcast::SinksOf(const std::string& name) const {
   static const std::set<const FrameSink*> none;
   const auto found = sinks_by_name_.find(name);
@@ -108,23 +120,13 @@ const std::set<const FrameSink*>& Broadcast::SinksOf(const std::string& name) co
 
 absl::Status Broadcast::SetView(const std::string& name, std::optional<ViewRule> rule) {
   POSECAST_TRY(CheckSubscriberName(name));
-  if (rule) POSECAST_TRY(Normalize(*rule));
-  if (rule && rules_.size() > kMaxRules && !rules_.contains(name)) {
-    return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} rules", kMaxRules));
-  }
-  if (rule || name.empty()) {
-    rules_[name] = std::move(rule).value_or(ViewRule());
-  } else {
-    rules_.erase(name);
-  }
-  for (const FrameSink* sink : SinksOf(name)) subscribers_.at(sink).SetRule(RuleFor(name));
-  return absl::OkStatus();
+  return shared_.rules.Set(name, std::move(rule));
 }
 
 absl::Status Broadcast::Eject(const std::string& name, const std::string& reason, double now) {
   POSECAST_TRY(CheckSubscriberName(name));
   if (name.empty()) return absl::InvalidArgumentError("name the subscriber to eject");
-  ejections_.Add(name, now);
+  ejections_.Eject(name, now);
   const std::set<const FrameSink*> sinks = SinksOf(name);
   const absl::Status why = absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason);
   for (const FrameSink* sink : sinks) Remove(*sink, why);
@@ -145,21 +147,51 @@ bool Broadcast::StartAfreshIfRestored() {
   shared_.history = EventHistory(shared_.world);
   shared_.grid.Forget();
   shared_.plain.Forget();
+  token_views_ = {};
+  ForgetUnusedTerms();
   return true;
 }
 
 void Broadcast::Publish() {
   if (StartAfreshIfRestored()) return;
-  if (!subscribers_.empty()) shared_.history.KeepRecording(shared_.world);
-  shared_.history.Record(shared_.world);
+  if (!subscribers_.empty()) {
+    const auto has_radius_bound = [](const auto& entry) { return entry.second.has_radius_bound(); };
+    shared_.history.KeepRecording(shared_.world, std::ranges::any_of(subscribers_, has_radius_bound));
+  }
+  shared_.history.Record(shared_.world, shared_.rules);
+  if (shared_.history.ReleaseAssets()) ForgetUnusedTerms();
+  if (const size_t kept = EventHistory::MostTicks(shared_.world); shared_.world.tick() % kept == 0)
+    token_views_.Tidy(shared_.world.tick(), kept, [this](const std::string& name) { return !SinksOf(name).empty(); });
+  shares_.Earn();
   std::vector<Subscriber*> ready;
   for (auto& [sink, subscriber] : subscribers_) {
     if (subscriber.Tick()) ready.push_back(&subscriber);
   }
-  SendFrames(ready);
+  Serve(std::move(ready), true);
+}
+
+void Broadcast::SendDeferred() {
+  if (!has_deferred_) return;
+  std::vector<Subscriber*> ready;
+  for (auto& [sink, subscriber] : subscribers_) {
+    if (subscriber.IsReady()) ready.push_back(&subscriber);
+  }
+  Serve(std::move(ready), true);
+}
+
+void Broadcast::Serve(std::vector<Subscriber*> ready, bool may_use_pool) {
+  const auto send = [this](std::span<Subscriber* const> subscribers) { SendFrames(subscribers); };
+  const std::vector<Subscriber*> left = shares_.SendWithinShares(std::move(ready), send);
+  has_deferred_ = may_use_pool ? !shares_.SendFromPool(left, send) : has_deferred_ || !left.empty();
+}
+
+void Broadcast::ExpectSubscribers() {
+  shared_.history.KeepRecording(shared_.world, true);
+  token_views_.TrustUntil(shared_.world.tick() + EventHistory::MostTicks(shared_.world));
 }
 
 void Broadcast::SendFrames(std::span<Subscriber* const> subscribers) {
+  shared_.history.LeaseAssets(shared_.world);
   for (Subscriber* subscriber : subscribers) subscriber->Plan();
   shared_.chains.EncodeWanted();
   shared_.plain.EncodeWanted();

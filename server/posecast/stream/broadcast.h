@@ -9,10 +9,13 @@
 
 #include "posecast/stream/ejections.h"
 #include "posecast/stream/subscriber.h"
+#include "posecast/stream/token_views.h"
+#include "posecast/stream/work_shares.h"
 
 namespace posecast::v1 {
 class SavedBroadcast;
-}
+class SavedEjection;
+}  // namespace posecast::v1
 
 namespace posecast {
 
@@ -23,7 +26,8 @@ namespace posecast {
 class Broadcast {
  public:
   static constexpr size_t kMaxSubscribers = 10'000;
-  static constexpr size_t kMaxRules = 100'000;
+  // Of one viewer, with room for those that have broken and are not yet known to have.
+  static constexpr size_t kMaxStreamsOfAViewer = 16;
 
   // In seconds.
   using Clock = std::function<double()>;
@@ -56,6 +60,13 @@ class Broadcast {
 
   // The rest is for Posecast's own server, and may change in any release.
 
+  // Replaces the ticket of a stream whose token has been renewed, or closes the sink if that token is barred.
+  void Renew(const FrameSink& sink, Ticket ticket);
+  // Sends the frames of viewers that were over their share. A world that may stand still calls this now and then.
+  void SendDeferred();
+  void RestoreEjection(const v1::SavedEjection& saved);
+  void SaveEjection(const std::string& name, v1::SavedEjection& out) const;
+
   // From the next frames on. No event is lost by it.
   void Shed(const Shedding& shedding) { shared_.shedding = shedding; }
   const Traffic& traffic() const { return shared_.traffic; }
@@ -72,7 +83,7 @@ class Broadcast {
   // Before anything else, with the world as it was then.
   absl::Status Load(const v1::SavedBroadcast& saved);
   // Keeps events as if someone had just left.
-  void ExpectSubscribers() { shared_.history.KeepRecording(shared_.world); }
+  void ExpectSubscribers();
   // Closes the streams of a world that has left their time, and gives it a new id. Returns whether it had.
   bool StartAfreshIfRestored();
   // Streams resume only in a world of the same id.
@@ -80,15 +91,19 @@ class Broadcast {
   void SetWorldId(uint64_t id) { shared_.world_id = id; }
 
  private:
-  absl::Status Check(Subscription& subscription, const Ticket& ticket) const;
-  const ViewRule& RuleFor(const std::string& name) const;
+  absl::Status Check(Subscription& subscription, const Ticket& ticket);
+  void ForgetUnusedTerms() { shared_.terms.ForgetAllBut(shared_.chains.TermsInUse()); }
+  // Sends a frame to each of these that its share of the work allows, and then to the others if `may_use_pool`.
+  void Serve(std::vector<Subscriber*> ready, bool may_use_pool);
   const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
   void SendFrames(std::span<Subscriber* const> subscribers);
 
   Clock clock_;
   SharedStreamParts shared_;
-  std::map<std::string, ViewRule> rules_ = {{"", {}}};
   Ejections ejections_;
+  TokenViews token_views_;
+  WorkShares shares_{clock_, shared_.world.tick_rate()};
+  bool has_deferred_ = false;
   std::map<const FrameSink*, Subscriber> subscribers_;
   std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;
 };

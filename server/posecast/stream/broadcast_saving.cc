@@ -1,6 +1,7 @@
 // What a broadcast needs for its subscribers to resume in another process: its rules, and its recent events.
 
 #include <algorithm>
+#include <cmath>
 
 #include "posecast/stream/broadcast.h"
 #include "posecast/v1/state.pb.h"
@@ -11,11 +12,71 @@
 namespace posecast {
 namespace {
 
+using RuleChanges = wire::Repeated<v1::SavedRuleChange>;
+
+void WriteRuleChanges(const ViewRules::ByName& changes, RuleChanges& out) {
+  for (const auto& [name, before] : changes) {
+    v1::SavedRuleChange& change = *out.Add();
+    change.set_subscriber(name);
+    if (before != nullptr) wire::Write(*before, *change.mutable_before());
+  }
+}
+
+absl::StatusOr<ViewRules::ByName> ReadRuleChanges(const RuleChanges& saved) {
+  ViewRules::ByName changes;
+  for (const v1::SavedRuleChange& change : saved) {
+    ViewRule before = wire::Read(change.before());
+    POSECAST_TRY(Normalize(before));
+    changes[change.subscriber()] = change.has_before() ? std::make_shared<const ViewRule>(std::move(before)) : nullptr;
+  }
+  return changes;
+}
+
+void WriteWhereabouts(const Whereabouts::Changes& changes, v1::SavedWhereabouts& out) {
+  for (const auto& [parent, follower] : changes.links) {
+    out.add_followers(follower);
+    out.add_parents(parent);
+  }
+  out.set_has_positions(changes.has_positions);
+  for (const auto& [id, position] : changes.positions) {
+    out.add_movers(id);
+    for (const double number : {position.x, position.y, position.z}) out.add_positions(number);
+  }
+  for (const auto& [id, parent, position] : changes.leavers) {
+    v1::SavedWhereabouts::Leaver& leaver = *out.add_leavers();
+    leaver.set_character(id);
+    leaver.set_parent(parent);
+    wire::Write(position, *leaver.mutable_position());
+  }
+}
+
+absl::StatusOr<Whereabouts::Changes> ReadWhereabouts(const v1::SavedWhereabouts& saved) {
+  if (saved.parents_size() != saved.followers_size() || saved.positions_size() != int64_t{3} * saved.movers_size())
+    return absl::DataLossError("the checkpoint's whereabouts are malformed");
+  Whereabouts::Changes changes{.has_positions = saved.has_positions()};
+  for (int i = 0; i < saved.followers_size(); ++i) changes.links.push_back({saved.parents(i), saved.followers(i)});
+  for (int i = 0; i < saved.movers_size(); ++i) {
+    changes.positions.emplace_back(
+        saved.movers(i), glm::dvec3(saved.positions(3 * i), saved.positions(3 * i + 1), saved.positions(3 * i + 2)));
+  }
+  for (const v1::SavedWhereabouts::Leaver& leaver : saved.leavers())
+    changes.leavers.push_back({leaver.character(), leaver.parent(), wire::Read(leaver.position())});
+  return changes;
+}
+
+void WriteEjection(const std::string& name, const Ejections::Ejection& ejection, v1::SavedEjection& out) {
+  out.set_subscriber(name);
+  out.set_seconds(ejection.seconds);
+  out.mutable_tokens()->Add(ejection.tokens.begin(), ejection.tokens.end());
+}
+
 void WriteTicks(const EventHistory::Ticks& ticks, v1::SavedBroadcast& out) {
   absl::flat_hash_map<std::pair<const EventType*, const std::string*>, uint32_t> types;
   for (const std::shared_ptr<const EventHistory::Tick>& tick : ticks) {
     v1::SavedTick& saved = *out.add_ticks();
     saved.set_first_new_id(tick->first_new_id);
+    WriteRuleChanges(tick->rule_changes, *saved.mutable_rule_changes());
+    WriteWhereabouts(tick->whereabouts, *saved.mutable_whereabouts());
     for (const WorldEvent& event : tick->events) {
       const auto [type, is_new] = types.try_emplace({event.type, event.slot}, types.size());
       if (is_new) wire::Write(event.ToEvent(0), *out.add_event_types());
@@ -57,29 +118,40 @@ absl::StatusOr<EventHistory::Tick> ReadTick(const v1::SavedTick& saved, uint64_t
   tick.spawns.reserve(saved.spawned_size());
   for (int i = 0; i < saved.spawned_size(); ++i)
     tick.spawns.emplace_back(saved.spawned(i), wire::Read(saved.spawned_at(i)));
+  POSECAST_ASSIGN(tick.rule_changes, ReadRuleChanges(saved.rule_changes()));
+  POSECAST_ASSIGN(tick.whereabouts, ReadWhereabouts(saved.whereabouts()));
   return tick;
 }
 
 }  // namespace
 
 std::function<void(v1::SavedBroadcast&)> Broadcast::SaveLater() const {
-  return [id = shared_.world_id, rules = rules_, ejections = ejections_.by_name(),
-          ticks = shared_.history.ticks()](v1::SavedBroadcast& out) {
+  // The leases keep alive what the ticks' events point to.
+  return [id = shared_.world_id, rules = shared_.rules, ejections = ejections_.by_name(),
+          ticks = shared_.history.ticks(), leases = shared_.history.leases()](v1::SavedBroadcast& out) {
     out.set_world_id(id);
-    for (const auto& [name, rule] : rules) wire::Write(rule, (*out.mutable_rules())[name]);
-    for (const auto& [name, seconds] : ejections) {
-      v1::SavedEjection& ejection = *out.add_ejections();
-      ejection.set_subscriber(name);
-      ejection.set_seconds(seconds);
-    }
+    for (const auto& [name, rule] : rules.all()) wire::Write(*rule, (*out.mutable_rules())[name]);
+    WriteRuleChanges(rules.changes(), *out.mutable_rule_changes());
+    for (const auto& [name, ejection] : ejections) WriteEjection(name, ejection, *out.add_ejections());
     WriteTicks(ticks, out);
   };
+}
+
+void Broadcast::SaveEjection(const std::string& name, v1::SavedEjection& out) const {
+  WriteEjection(name, ejections_.by_name().at(name), out);
+}
+
+void Broadcast::RestoreEjection(const v1::SavedEjection& saved) {
+  if (!std::isnan(saved.seconds()))
+    ejections_.Add(saved.subscriber(), {saved.seconds(), {saved.tokens().begin(), saved.tokens().end()}});
 }
 
 absl::Status Broadcast::Load(const v1::SavedBroadcast& saved) {
   shared_.world_id = saved.world_id();
   for (const auto& [name, rule] : saved.rules()) POSECAST_TRY(SetView(name, wire::Read(rule)));
-  for (const v1::SavedEjection& ejection : saved.ejections()) ejections_.Add(ejection.subscriber(), ejection.seconds());
+  POSECAST_ASSIGN(ViewRules::ByName changes, ReadRuleChanges(saved.rule_changes()));
+  shared_.rules.ExchangeChanges(std::move(changes));
+  for (const v1::SavedEjection& ejection : saved.ejections()) RestoreEjection(ejection);
   for (const v1::Event& type : saved.event_types())
     shared_.adopted_types.emplace_back(static_cast<EventKind>(type.kind()), type.name(), type.source(), type.payload());
 

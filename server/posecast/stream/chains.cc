@@ -82,17 +82,26 @@ uint64_t Chain::CatchUp(uint64_t had, std::string& records) {
 
 std::shared_ptr<Chain> Chains::Follow(size_t place, size_t tier, bool has_recipes, uint32_t interval) {
   const CharacterId id = world_.characters()[place];
-  const Rig& rig = world_.rig_at(place);
-  const Terms::CodingTerm& coding = terms_.OfCoding(rig, tier, has_recipes);
-  const auto [entry, is_new] = chains_.try_emplace({id, coding.term, interval});
+  const auto coding = terms_.OfCoding(world_.instance_at(place).program().rig, tier, has_recipes);
+  const auto [entry, is_new] = chains_.try_emplace({id, coding.get(), interval});
   if (!is_new) return entry->second.lock();
 
-  std::shared_ptr<Chain> chain(new Chain(id, rig, coding), [this, listed = entry](Chain* ended) {
+  std::shared_ptr<Chain> chain(new Chain(id, coding), [this, listed = entry](Chain* ended) {
     chains_.erase(listed);
     delete ended;
   });
   entry->second = chain;
   return chain;
+}
+
+std::set<uint32_t> Chains::TermsInUse() const {
+  std::set<uint32_t> terms;
+  for (const auto& [key, weak] : chains_) {
+    const std::shared_ptr<const Chain> chain = weak.lock();
+    terms.insert(chain->coding_term());
+    for (const wire::Fact& fact : chain->codec().facts()) terms.insert(fact.term);
+  }
+  return terms;
 }
 
 void Chains::Want(Chain& chain, size_t place) {

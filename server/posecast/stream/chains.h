@@ -18,8 +18,8 @@ namespace posecast {
 // who follow it, and only on ticks when one of them needs it.
 class Chain {
  public:
-  Chain(CharacterId id, const Rig& rig, const Terms::CodingTerm& coding)
-      : id_(id), rig_(&rig), coding_term_(coding.term), codec_(coding.coding) {}
+  Chain(CharacterId id, const std::shared_ptr<const Terms::CodingTerm>& coding)
+      : id_(id), rig_(coding->rig.get()), coding_term_(coding->term), codec_(coding->coding), coding_(coding) {}
 
   const Rig& rig() const { return *rig_; }
   uint32_t coding_term() const { return coding_term_; }
@@ -49,7 +49,8 @@ class Chain {
   std::optional<uint64_t> revision_;  // Of the character, when its facts were last looked at.
   wire::CharacterCodec codec_;
   std::array<std::string, kKeptUpdates> updates_;
-  std::string key_;  // Empty until it is needed after an update.
+  std::string key_;                                  // Empty until it is needed after an update.
+  std::shared_ptr<const Terms::CodingTerm> coding_;  // Keeps the rig and the codec's coding alive.
 };
 
 // The chains that a world's subscribers follow.
@@ -66,6 +67,8 @@ class Chains {
   void EncodeWanted();
 
   size_t size() const { return chains_.size(); }
+  // Returns the terms that a subscriber needs in order to follow any of the chains.
+  std::set<uint32_t> TermsInUse() const;
 
  private:
   struct Wanted {
@@ -84,8 +87,8 @@ class Chains {
   const World& world_;
   const WorldOptions& options_;
   Terms& terms_;
-  std::map<std::tuple<CharacterId, uint32_t, uint32_t>, std::weak_ptr<Chain>>
-      chains_;  // With the coding's term, and the interval.
+  // By character, coding and interval.
+  std::map<std::tuple<CharacterId, const Terms::CodingTerm*, uint32_t>, std::weak_ptr<Chain>> chains_;
   std::vector<Wanted> poses_;
   std::vector<Wanted> unsorted_;
   std::vector<Wanted> recipes_;

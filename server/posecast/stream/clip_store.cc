@@ -1,5 +1,7 @@
 #include "posecast/stream/clip_store.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "posecast/wire/hash.h"
@@ -8,18 +10,32 @@
 
 namespace posecast {
 
-uint64_t ClipStore::Add(const Clip& clip, const Skeleton& skeleton) {
+uint64_t ClipStore::Add(const std::shared_ptr<const Clip>& clip, const Skeleton& skeleton) {
   const std::lock_guard lock(mutex_);
-  const auto [entry, is_new] = ids_.try_emplace(&clip);
-  if (is_new) {
-    std::string bytes = wire::SerializeClip(clip, skeleton);
-    entry->second = Hash(bytes);
-    bytes_[entry->second] = std::move(bytes);
-  }
-  return entry->second;
+  Added& added = added_[clip.get()];
+  if (!added.clip.expired()) return added.id;
+
+  auto bytes = std::make_shared<const std::string>(wire::SerializeClip(*clip, skeleton));
+  added = {clip, Hash(*bytes)};
+  bytes_.try_emplace(added.id, std::move(bytes));
+  if (added_.size() >= next_tidy_ || bytes_.size() >= next_tidy_) RemoveUnused();
+  return added.id;
+}
+
+void ClipStore::RemoveUnused() {
+  std::erase_if(added_, [](const auto& entry) { return entry.second.clip.expired(); });
+  std::set<uint64_t> ids;
+  for (const auto& [address, added] : added_) ids.insert(added.id);
+  std::erase_if(bytes_, [&](const auto& entry) { return !ids.contains(entry.first); });
+  next_tidy_ = added_.size() + added_.size() / 4 + 1;
 }
 
 absl::StatusOr<std::string> ClipStore::Find(uint64_t id) const {
+  POSECAST_ASSIGN(const std::shared_ptr<const std::string> bytes, Share(id));
+  return *bytes;
+}
+
+absl::StatusOr<std::shared_ptr<const std::string>> ClipStore::Share(uint64_t id) const {
   const std::lock_guard lock(mutex_);
   const auto found = bytes_.find(id);
   if (found == bytes_.end()) return absl::NotFoundError(fmt::format("no stream has named a clip {}", id));

@@ -4,7 +4,38 @@
 
 namespace posecast {
 
-void EventHistory::Record(const World& world) {
+size_t EventHistory::Tick::size() const {
+  constexpr size_t kIdsAnEvent = sizeof(WorldEvent) / sizeof(CharacterId);
+  size_t ids = 0;
+  for (const auto& [name, rule] : rule_changes) {
+    ids += kIdsAnEvent;
+    if (rule == nullptr) continue;
+    ids += rule->hidden.size() + (rule->only ? rule->only->size() : 0);
+    if (rule->interest && rule->interest->characters) ids += rule->interest->characters->size();
+  }
+  return events.size() + spawns.size() + ids / kIdsAnEvent;
+}
+
+void EventHistory::KeepRecording(const World& world, bool with_positions) {
+  needed_until_ = world.tick() + MostTicks(world);
+  if (with_positions) positions_needed_until_ = needed_until_;
+  whereabouts_.Start(world, with_positions);
+}
+
+void EventHistory::LeaseAssets(const World& world) {
+  if (leases_.empty() || leases_.back().second != world.assets_lease()) leases_.emplace_back(0, world.assets_lease());
+  leases_.back().first = last_tick_ + 1;
+}
+
+bool EventHistory::ReleaseAssets() {
+  const uint64_t oldest = ticks_.empty() ? last_tick_ : ticks_.front()->tick;
+  const size_t before = leases_.size();
+  while (leases_.size() > 1 && leases_.front().first < oldest) leases_.pop_front();
+  return leases_.size() < before;
+}
+
+void EventHistory::Record(const World& world, ViewRules& rules) {
+  LeaseAssets(world);
   is_behind_ = world.tick() <= last_tick_;
   std::vector<WorldEvent> events = std::exchange(carried_, {});
   const bool must_sort = !events.empty();
@@ -20,8 +51,12 @@ void EventHistory::Record(const World& world) {
   }
   last_tick_ = world.tick();
 
-  if (last_tick_ <= needed_until_) {
-    Tick tick{last_tick_, next_id_, std::move(events)};
+  ViewRules::ByName rule_changes = rules.ExchangeChanges({});
+  if (last_tick_ > positions_needed_until_) whereabouts_.StopPositions();
+  if (last_tick_ > needed_until_) {
+    whereabouts_.Stop();
+  } else {
+    Tick tick{last_tick_, next_id_, std::move(events), {}, std::move(rule_changes), whereabouts_.Update(world)};
     for (auto id = std::ranges::lower_bound(world.characters(), next_id_); id != world.characters().end(); ++id)
       tick.spawns.emplace_back(*id, world.placement(*id).position);
     events_ += tick.size();

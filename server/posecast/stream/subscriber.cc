@@ -11,6 +11,13 @@ namespace {
 
 // Well within the history of events.
 constexpr double kLongestSpacingSeconds = 5;
+// A viewer is sent no further frame while about this much waits to go out to it.
+constexpr size_t kMostUnsentBytes = size_t{1} << 20;
+// The most characters times ticks that a viewer can catch up on. Past that, it is told that it has missed them.
+constexpr size_t kMostCatchUp = 1'000'000;
+// This many of either take as long as a unit of work.
+constexpr double kLookupsAUnit = 16;
+constexpr double kBytesAUnit = 100;
 
 WorldOptions WithTiers(WorldOptions options) {
   if (options.tiers.empty()) options.tiers = DefaultTiers();
@@ -37,27 +44,32 @@ SharedStreamParts::SharedStreamParts(const World& watched, WorldOptions world_op
       terms(options.tiers, clips) {}
 
 Subscriber::Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
-                       const Ticket& ticket, const ViewRule& rule, double now)
+                       Ticket ticket, uint64_t view_since, double now)
     : shared_(shared),
       sink_(std::move(sink)),
       subscription_(std::move(subscription)),
-      rule_(&rule),
+      ticket_(std::move(ticket)),
+      view_since_(view_since),
       interval_(IntervalFor(subscription_.send_rate, shared.world.tick_rate())),
       turn_(shared.joined++),
-      is_confined_(ticket.is_confined),
       pacer_(shared.world.tick_rate() / interval_, now),
       budget_(shared.options.tiers, subscription_.encoding),
       sent_tick_(shared.history.last_tick()) {
-  budget_.Earn(wishes().interest.bytes_per_second, 0);
+  budget_.Earn(interest().bytes_per_second, 0);
   const std::optional<Resume> resume = std::exchange(subscription_.resume, std::nullopt);
   if (!resume || resume->world_id != shared.world_id) return;
   sent_tick_ = resume->tick;
   view_.Resume(resume->characters);
 }
 
-View::Wishes Subscriber::wishes() const {
-  return {rule_->interest ? *rule_->interest : subscription_.interest, *rule_,
-          pacer_.penalty() + shared_.shedding.tiers, static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
+const Interest& Subscriber::interest() const {
+  const ViewRule& rule = shared_.rules.For(name());
+  return rule.interest ? *rule.interest : subscription_.interest;
+}
+
+bool Subscriber::has_radius_bound() const {
+  const ViewRule& rule = shared_.rules.For(name());
+  return (rule.interest && rule.interest->radius) || (ticket_.view && ticket_.view->radius);
 }
 
 SubscriberStatus Subscriber::status() const {
@@ -77,6 +89,7 @@ void Subscriber::Acknowledge(uint64_t tick, double now) {
 }
 
 bool Subscriber::IsDue() const {
+  if (!has_sent_) return true;
   const uint64_t tick = shared_.world.tick();
   if (tick % interval_ != 0 || sent_tick_ >= tick) return false;
   // One that has asked for few frames has shed its share.
@@ -84,21 +97,75 @@ bool Subscriber::IsDue() const {
 }
 
 bool Subscriber::Tick() {
-  budget_.Earn(wishes().interest.bytes_per_second, 1 / shared_.world.tick_rate());
+  budget_.Earn(interest().bytes_per_second, 1 / shared_.world.tick_rate());
   if (IsDue() && !pacer_.HasRoom()) pacer_.Withheld();
   return IsReady();
 }
 
 bool Subscriber::IsReady() const {
-  return shared_.history.IsCurrent(shared_.world) && IsDue() && pacer_.HasRoom() && sink_->unsent() < pacer_.window() &&
-         budget_.AllowsFrame();
+  if (!shared_.history.IsCurrent(shared_.world) || !IsDue() || !pacer_.HasRoom() || !budget_.AllowsFrame())
+    return false;
+  const size_t unsent = sink_->unsent();
+  return unsent < pacer_.window() && (!is_viewer() || unsent * frame_bytes_ < kMostUnsentBytes);
 }
 
-void Subscriber::Plan() {
-  left_ = view_.Update(shared_.world, shared_.grid, wishes());
+// Returns those who were in view at its last frame, and those who have been spawned since.
+std::vector<CharacterId> Subscriber::WhoseEventsAreDue() const {
+  std::vector<CharacterId> ids(view_.size());
+  std::ranges::transform(view_.seen(), ids.begin(), &Seen::id);
+  for (const auto& tick : shared_.history.After(sent_tick_)) {
+    for (const auto& [id, position] : tick->spawns) ids.push_back(id);
+  }
+  return ids;
+}
+
+void Subscriber::UpdateViewAndEvents() {
+  const EventHistory& history = shared_.history;
+  const uint64_t ticks = history.last_tick() - sent_tick_;
+  bool is_whole = history.Covers(sent_tick_) && sent_tick_ >= view_since_;
+  const Sight sight(shared_.world, history, shared_.rules, name(), ticket_.view,
+                    is_whole ? sent_tick_ : history.last_tick());
+
+  // Whoever was hidden on a tick that had no frame is left out of this one. Then nothing is told of that time, and the
+  // client ends the character's windows before it comes back.
+  std::vector<CharacterId> withheld;
+  size_t lookups = 0;
+  if (is_whole && (ticks > 1 || !has_sent_ || !shared_.rules.changes().empty())) {
+    std::vector<CharacterId> due = WhoseEventsAreDue();
+    lookups = due.size() * ticks;
+    is_whole = sight.CanLookBack() && (!is_viewer() || !HasLagged(ticks) || lookups <= kMostCatchUp);
+    if (is_whole) withheld = sight.FindInterrupted(std::move(due), !has_sent_, view_.centre());
+    if (!is_whole) lookups = 0;
+  }
+
+  const View::Wishes wishes{interest(),
+                            sight,
+                            history.whereabouts(),
+                            withheld,
+                            ticket_.view && !sight.rule().interest,
+                            pacer_.penalty() + shared_.shedding.tiers,
+                            static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
+  left_ = view_.Update(shared_.world, shared_.grid, wishes);
   // Who was in view of an earlier stream is the client's own word, which must not show it more than it may see.
-  if (!has_sent_ && (is_confined_ || rule_->interest)) left_.clear();
-  GatherEvents();
+  if (!has_sent_ && sight.bounds() != nullptr) left_.clear();
+  GatherEvents(wishes, is_whole);
+
+  // A character's whole state names its parent.
+  owned_ = sight.rule().owned;
+  std::erase_if(owned_, [&](CharacterId id) {
+    const std::optional<size_t> place = shared_.world.PlaceOf(id);
+    const Follow* follow = place ? shared_.world.character_at(*place).follow.get() : nullptr;
+    return follow != nullptr && !sight.RuleAllows(follow->parent);
+  });
+  work_ = static_cast<double>(view_.size() + left_.size() + events_.size()) +
+          static_cast<double>(view_.considered() + lookups) / kLookupsAUnit;
+}
+
+// A subscriber that gets its frames as often as it has asked for them has no catching up to do, however many it sees.
+bool Subscriber::HasLagged(uint64_t ticks) const { return !has_sent_ || ticks > 8 * uint64_t{interval_}; }
+
+void Subscriber::Plan() {
+  UpdateViewAndEvents();
   if (subscription_.encoding == Encoding::kPlain) {
     for (const Seen& seen : view_.seen()) shared_.plain.Want(seen.place);
     return;
@@ -127,16 +194,15 @@ void Subscriber::WantUpdate(Seen& seen) {
 
 // It gets the events of those who were in view at its last frame, and of those who have been spawned into view since,
 // however briefly. Anyone else who comes or goes brings or takes its open windows.
-void Subscriber::GatherEvents() {
+void Subscriber::GatherEvents(const View::Wishes& wishes, bool is_whole) {
   events_.clear();
   std::vector<CharacterId> known;
-  const View::Wishes wanted = wishes();
-  const bool is_whole = shared_.history.Covers(sent_tick_);
   missed_ = is_whole ? std::nullopt : std::optional(MissedTicks{sent_tick_ + 1, shared_.world.tick()});
+  // Nothing more is told of one who is now hidden.
+  for (Seen& seen : left_) seen.has_had_events &= view_.Allows(seen.id, wishes);
   for (const std::span<Seen> list : {view_.seen(), std::span(left_)}) {
     for (Seen& seen : list) {
-      // Nothing more is told of one who is now hidden.
-      seen.has_had_events &= is_whole && wanted.Allows(seen.id);
+      seen.has_had_events &= is_whole;
       if (seen.has_had_events) known.push_back(seen.id);
     }
   }
@@ -145,10 +211,10 @@ void Subscriber::GatherEvents() {
   CharacterId first_new_id = UINT64_MAX;
   std::vector<CharacterId> brief;
   for (const auto& past : shared_.history.After(is_whole ? sent_tick_ : shared_.world.tick())) {
-    const auto& [tick, first_of_tick, events, spawns] = *past;
+    const auto& [tick, first_of_tick, events, spawns, rule_changes, whereabouts] = *past;
     first_new_id = std::min(first_new_id, first_of_tick);
     for (const auto& [id, position] : spawns) {
-      if (!shared_.world.PlaceOf(id) && view_.WouldContain(id, position, wanted)) brief.push_back(id);
+      if (!shared_.world.PlaceOf(id) && view_.WouldContain(id, position, wishes)) brief.push_back(id);
     }
     const auto of_new = std::ranges::lower_bound(events, first_new_id, {}, &WorldEvent::character);
     auto event = events.begin();
@@ -202,6 +268,10 @@ void Subscriber::Send(double now) {
     ++traffic->frames;
     traffic->bytes += frame.size();
   }
+  // One large frame must not leave its memory with the stream.
+  if (events_.capacity() * sizeof(Outgoing) > kMostUnsentBytes) events_ = std::vector<Outgoing>();
+  frame_bytes_ = frame.size();
+  work_ += static_cast<double>(frame_bytes_) / kBytesAUnit;
   sink_->Send(std::move(frame));
 }
 

@@ -7,6 +7,7 @@
 
 #include "posecast/stream/budget.h"
 #include "posecast/stream/chains.h"
+#include "posecast/stream/ejections.h"
 #include "posecast/stream/event_history.h"
 #include "posecast/stream/pacer.h"
 #include "posecast/stream/plain_characters.h"
@@ -33,9 +34,9 @@ uint64_t NewWorldId();
 
 // What a subscriber's token has said of it.
 struct Ticket {
-  std::optional<double> issued_at;  // With this, it is refused if its name has been ejected since.
-  bool is_confined = false;         // Its interest is not all of its own choosing.
-  size_t most_streams = SIZE_MAX;   // Of its name.
+  // Only a viewer has this. A viewer is not trusted: it can be barred, and the work that it causes is bounded.
+  std::optional<TokenStamp> viewer;
+  std::optional<Interest> view;  // The most that it may see, with its ids in order.
 };
 
 // What a world that is short of time gives up.
@@ -60,6 +61,7 @@ struct SharedStreamParts {
   Traffic traffic;
   uint32_t joined = 0;
   std::deque<EventType> adopted_types;  // Of the events of an earlier run.
+  ViewRules rules;
   EventHistory history{world};
   Grid grid{world};
   Terms terms;
@@ -70,17 +72,23 @@ struct SharedStreamParts {
 // One stream. A frame is planned, then all that any subscriber wants is encoded, and then it is sent.
 class Subscriber {
  public:
-  // The subscription must have been checked, and the rule must outlive its use here.
-  Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription,
-             const Ticket& ticket, const ViewRule& rule, double now);
+  // The subscription must have been checked. It is told no event from before `view_since`, which is a tick.
+  Subscriber(SharedStreamParts& shared, std::shared_ptr<FrameSink> sink, Subscription subscription, Ticket ticket,
+             uint64_t view_since, double now);
 
   const std::string& name() const { return subscription_.name; }
   FrameSink& sink() const { return *sink_; }
   uint64_t sent_tick() const { return sent_tick_; }
   SubscriberStatus status() const;
+  bool is_viewer() const { return ticket_.viewer.has_value(); }
+  // Whether the game or its token confines it to a radius.
+  bool has_radius_bound() const;
+  // These two are of its last frame. A unit of work is about what it takes to add one character to a frame.
+  size_t frame_bytes() const { return frame_bytes_; }
+  double work() const { return work_; }
 
   void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
-  void SetRule(const ViewRule& rule) { rule_ = &rule; }
+  void SetTicket(Ticket ticket) { ticket_ = std::move(ticket); }
   void Acknowledge(uint64_t tick, double now);
 
   // Once a tick. Returns IsReady.
@@ -97,10 +105,13 @@ class Subscriber {
     bool is_view_change;
   };
 
-  View::Wishes wishes() const;
+  const Interest& interest() const;
+  void UpdateViewAndEvents();
+  bool HasLagged(uint64_t ticks) const;
+  std::vector<CharacterId> WhoseEventsAreDue() const;
   bool IsDue() const;
   void WantUpdate(Seen& seen);
-  void GatherEvents();
+  void GatherEvents(const View::Wishes& wishes, bool is_whole);
   void AddOpenWindows(CharacterId id, EventPhase phase);
   std::string Header();
   void WritePlain(std::string& frame);
@@ -109,10 +120,10 @@ class Subscriber {
   SharedStreamParts& shared_;
   std::shared_ptr<FrameSink> sink_;
   Subscription subscription_;
-  const ViewRule* rule_;
+  Ticket ticket_;
+  uint64_t view_since_;
   uint32_t interval_;
   uint32_t turn_;  // Staggers its frames among the others', when they are thinned.
-  bool is_confined_;
   View view_;
   Pacer pacer_;
   Budget budget_;
@@ -122,8 +133,11 @@ class Subscriber {
   uint64_t sent_tick_;  // It has had the events up to this one.
   uint64_t acknowledged_tick_ = sent_tick_;
   Traffic traffic_;
+  size_t frame_bytes_ = 0;
+  double work_ = 0;
 
   // Of the frame being made.
+  std::vector<CharacterId> owned_;
   std::vector<Seen> left_;
   std::vector<Outgoing> events_;
   std::optional<MissedTicks> missed_;

@@ -20,7 +20,7 @@ std::string Subscriber::Header() {
     message.mutable_missed()->set_first_tick(missed_->first_tick);
     message.mutable_missed()->set_last_tick(missed_->last_tick);
   }
-  for (const CharacterId id : rule_->owned) {
+  for (const CharacterId id : owned_) {
     const std::optional<size_t> place = shared_.world.PlaceOf(id);
     absl::StatusOr<std::string> snapshot =
         place ? shared_.world.SaveSnapshot(id, graph::Instance::Keys::kIndices) : absl::NotFoundError("");

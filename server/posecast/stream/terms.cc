@@ -16,15 +16,20 @@ void DefineRig(const Rig& rig, Defined& defined, std::string& frame) {
 
 uint32_t Terms::Find(const void* thing, const void* owner, const Rig* rig, absl::FunctionRef<void(v1::Term&)> write) {
   const std::lock_guard lock(mutex_);
-  const auto [entry, is_new] = terms_.try_emplace({thing, owner}, definitions_.size());
+  const auto [entry, is_new_address] = by_address_.try_emplace({thing, owner});
+  if (!is_new_address) return entry->second;
+
+  v1::Frame frame;
+  v1::Term& term = *frame.add_terms();
+  write(term);
+  const auto [same, is_new] = by_content_.try_emplace(term.SerializeAsString(), next_);
   if (is_new) {
-    v1::Frame frame;
-    v1::Term& term = *frame.add_terms();
-    term.set_id(entry->second);
-    write(term);
-    definitions_.push_back({frame.SerializeAsString(), rig});
+    term.set_id(next_);
+    definitions_[next_++] = {frame.SerializeAsString(), rig != nullptr ? std::optional(rig->info.id) : std::nullopt};
+    if (Defined nothing; rig != nullptr && !rig_frames_.contains(rig->info.id))
+      DefineRig(*rig, nothing, rig_frames_[rig->info.id]);
   }
-  return entry->second;
+  return entry->second = same->second;
 }
 
 uint32_t Terms::OfState(const std::string* slot, const std::string& machine, const std::string& state) {
@@ -76,35 +81,47 @@ uint32_t Terms::OfLibrary(const graph::Program& program) {
   return Find(&program.library, nullptr, program.rig.get(), [&](v1::Term& term) {
     v1::Library& library = *term.mutable_library();
     library.set_rig(program.rig->info.id);
-    for (const std::shared_ptr<const Clip>& clip : program.library.clips)
-      library.add_clips(clips_.Add(*clip, skeleton));
+    for (const std::shared_ptr<const Clip>& clip : program.library.clips) library.add_clips(clips_.Add(clip, skeleton));
     for (const Mask& mask : program.library.masks)
       library.add_masks()->mutable_weights()->Add(mask.row(), mask.row() + skeleton.size());
   });
 }
 
-const Terms::CodingTerm& Terms::OfCoding(const Rig& rig, size_t tier, bool has_recipes) {
-  const auto [entry, is_new] = codings_.try_emplace({&rig, tier, has_recipes});
-  auto& [number, coding] = entry->second;
-  if (!is_new) return entry->second;
+std::shared_ptr<const Terms::CodingTerm> Terms::OfCoding(const std::shared_ptr<const Rig>& rig, size_t tier,
+                                                         bool has_recipes) {
+  std::shared_ptr<const CodingTerm>& known = codings_[{rig.get(), tier, has_recipes}];
+  if (known != nullptr) return known;
 
-  coding = CodingFor(rig, tiers_[tier]);
-  coding.tier = static_cast<uint32_t>(tier);
-  coding.has_recipes = has_recipes;
-  if (has_recipes) coding.SetJoints(0);
-  number = Find(&coding, nullptr, &rig, [&](v1::Term& term) {
-    wire::Write(entry->second.coding, *term.mutable_coding());
-    term.mutable_coding()->set_rig(rig.info.id);
+  const auto made = std::make_shared<CodingTerm>(CodingTerm{0, CodingFor(*rig, tiers_[tier]), rig});
+  made->coding.tier = static_cast<uint32_t>(tier);
+  made->coding.has_recipes = has_recipes;
+  if (has_recipes) made->coding.SetJoints(0);
+  made->term = Find(made.get(), nullptr, rig.get(), [&](v1::Term& term) {
+    wire::Write(made->coding, *term.mutable_coding());
+    term.mutable_coding()->set_rig(rig->info.id);
   });
-  return entry->second;
+  return known = made;
 }
 
 void Terms::Define(uint32_t term, Defined& defined, std::string& frame) const {
-  if (term >= defined.terms.size()) defined.terms.resize(definitions_.size());
+  if (term >= defined.terms.size()) defined.terms.resize(next_);
   if (defined.terms[term]) return;
   defined.terms[term] = true;
-  if (const Rig* rig = definitions_[term].rig) DefineRig(*rig, defined, frame);
-  frame += definitions_[term].frame;
+  const auto& [bytes, rig] = definitions_.at(term);
+  if (rig && defined.rigs.insert(*rig).second) frame += rig_frames_.at(*rig);
+  frame += bytes;
+}
+
+void Terms::ForgetAllBut(const std::set<uint32_t>& kept) {
+  by_address_.clear();
+  body_groups_.clear();
+  std::erase_if(codings_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  std::erase_if(by_content_, [&](const auto& entry) { return !kept.contains(entry.second); });
+  absl::erase_if(definitions_, [&](const auto& entry) { return !kept.contains(entry.first); });
+
+  std::set<std::optional<uint64_t>> rigs;
+  for (const auto& [term, definition] : definitions_) rigs.insert(definition.rig);
+  std::erase_if(rig_frames_, [&](const auto& entry) { return !rigs.contains(entry.first); });
 }
 
 }  // namespace posecast

@@ -31,12 +31,14 @@ struct Defined {
 void DefineRig(const Rig& rig, Defined& defined, std::string& frame);
 
 // The numbers by which a world's packed frames name things. They are the same for all subscribers, so that a character
-// is encoded once. Things are told apart by their addresses, and must outlive this. Any thread may use it.
+// is encoded once. Things are looked up by their addresses, so none may be freed without a call of ForgetAllBut.
+// Any thread may use it.
 class Terms {
  public:
   struct CodingTerm {
     uint32_t term;
     wire::Coding coding;
+    std::shared_ptr<const Rig> rig;
   };
 
   Terms(std::vector<Tier> tiers, ClipStore& clips) : tiers_(std::move(tiers)), clips_(clips) {}
@@ -52,27 +54,33 @@ class Terms {
   uint32_t OfFollow();
   uint32_t OfLibrary(const graph::Program& program);
   // Only from the world's thread.
-  const CodingTerm& OfCoding(const Rig& rig, size_t tier, bool has_recipes);
+  std::shared_ptr<const CodingTerm> OfCoding(const std::shared_ptr<const Rig>& rig, size_t tier, bool has_recipes);
 
   // Appends a frame that defines the term, unless the stream has. No other thread may be using this.
   void Define(uint32_t term, Defined& defined, std::string& frame) const;
+  // Forgets every address, and every term but these. A number is never given out twice. No other thread may be using
+  // this.
+  void ForgetAllBut(const std::set<uint32_t>& kept);
 
  private:
   struct Definition {
     std::string frame;
-    const Rig* rig;  // That it needs, or null.
+    std::optional<uint64_t> rig;  // The id of the rig that the term needs.
   };
 
   uint32_t Find(const void* thing, const void* owner, const Rig* rig, absl::FunctionRef<void(v1::Term&)> write);
 
   std::vector<Tier> tiers_;
   ClipStore& clips_;
-  std::map<std::tuple<const Rig*, size_t, bool>, CodingTerm> codings_;
+  std::map<std::tuple<const Rig*, size_t, bool>, std::shared_ptr<const CodingTerm>> codings_;
 
   std::mutex mutex_;
   std::set<std::string> body_groups_;
-  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> terms_;
-  std::vector<Definition> definitions_;
+  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> by_address_;
+  std::map<std::string, uint32_t> by_content_;
+  absl::flat_hash_map<uint32_t, Definition> definitions_;
+  std::map<uint64_t, std::string> rig_frames_;
+  uint32_t next_ = 0;
 };
 
 }  // namespace posecast

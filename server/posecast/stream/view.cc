@@ -3,25 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include "posecast/rig/references.h"
-#include "posecast/wire/internal/try.h"
-
 namespace posecast {
 namespace {
-
-// What is in view, or in a tier, stays until it is this much further than the edge.
-constexpr double kHysteresis = 1.1;
-constexpr size_t kMaxOwned = 16;
-
-absl::Status SortIds(std::vector<CharacterId>& ids) {
-  if (ids.size() > kMaxCharacters)
-    return absl::ResourceExhaustedError(fmt::format("a list has more than the limit of {} characters", kMaxCharacters));
-  std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
-  return absl::OkStatus();
-}
 
 uint32_t TierAt(double distance, const Interest& interest) {
   return static_cast<uint32_t>(std::ranges::lower_bound(interest.tier_distances, distance) -
@@ -30,47 +13,20 @@ uint32_t TierAt(double distance, const Interest& interest) {
 
 }  // namespace
 
-absl::Status Normalize(Interest& interest) {
-  const auto is_distance = [](double metres) { return metres >= 0 && metres <= kMaxDistance; };
-  if (interest.tier_distances.empty()) interest.tier_distances = {15, 40};
-  if (!is_distance(interest.radius.value_or(0)) ||
-      !is_distance(glm::length(interest.centre.value_or(glm::dvec3(0.0))))) {
-    return absl::InvalidArgumentError(
-        fmt::format("a radius, and a centre's distance from the origin, must be from 0 to {:g} m", kMaxDistance));
-  }
-  if (interest.tier_distances.size() > 16 || !std::ranges::all_of(interest.tier_distances, is_distance) ||
-      !std::ranges::is_sorted(interest.tier_distances)) {
-    return absl::InvalidArgumentError("'tier_distances' must be up to 16 rising distances");
-  }
-  if (interest.nearest > 0 && !interest.radius) return absl::InvalidArgumentError("'nearest' needs a 'radius'");
-  if (interest.bytes_per_second != 0 && !(interest.bytes_per_second >= 1000 && interest.bytes_per_second <= 1e12)) {
-    return absl::InvalidArgumentError("'bytes_per_second' must be from 1000 to 1e12, or 0 for no limit");
-  }
-  return interest.characters ? SortIds(*interest.characters) : absl::OkStatus();
-}
-
-absl::Status Normalize(ViewRule& rule) {
-  if (rule.interest) POSECAST_TRY(Normalize(*rule.interest));
-  if (rule.only) POSECAST_TRY(SortIds(*rule.only));
-  if (rule.owned.size() > kMaxOwned)
-    return absl::ResourceExhaustedError(fmt::format("a subscriber owns at most {} characters", kMaxOwned));
-  POSECAST_TRY(SortIds(rule.owned));
-  return SortIds(rule.hidden);
-}
-
-bool View::Wishes::Allows(CharacterId id) const {
-  return (!rule.only || std::ranges::binary_search(*rule.only, id)) && !std::ranges::binary_search(rule.hidden, id);
+bool View::Allows(CharacterId id, const Wishes& wishes) const {
+  return wishes.sight.Allows(id, centre_) && !std::ranges::binary_search(wishes.withheld, id);
 }
 
 bool View::Wishes::Lists(CharacterId id) const {
-  return Allows(id) && (interest.characters ? std::ranges::binary_search(*interest.characters, id) : !interest.radius);
+  return interest.characters ? std::ranges::binary_search(*interest.characters, id) : !interest.radius;
 }
 
 bool View::Contains(CharacterId id) const { return std::ranges::binary_search(seen_, id, {}, &Seen::id); }
 
 bool View::WouldContain(CharacterId id, const glm::dvec3& position, const Wishes& wishes) const {
   const std::optional<double>& radius = wishes.interest.radius;
-  return wishes.Lists(id) || (wishes.Allows(id) && radius && centre_ && glm::distance(position, *centre_) <= *radius);
+  return Allows(id, wishes) &&
+         (wishes.Lists(id) || (radius && centre_ && glm::distance(position, *centre_) <= *radius));
 }
 
 void View::Resume(std::vector<CharacterId> ids) {
@@ -83,7 +39,8 @@ void View::Resume(std::vector<CharacterId> ids) {
 // Following one who is hidden would tell where it is.
 void View::MoveCentre(const World& world, const Wishes& wishes) {
   const Interest& interest = wishes.interest;
-  const std::optional<size_t> place = wishes.Allows(interest.around) ? world.PlaceOf(interest.around) : std::nullopt;
+  const std::optional<size_t> place =
+      wishes.sight.RuleAllows(interest.around) ? world.PlaceOf(interest.around) : std::nullopt;
   if (place) {
     centre_ = world.position_at(*place);
   } else if (interest.around == 0 || interest.centre) {
@@ -109,6 +66,8 @@ std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, co
   marks.resize(std::max(marks.size(), world.characters().size()));
   ++search;
   for (const Seen& seen : seen_) {
+    // A resumed stream's list is the client's own word, which must not stretch its bounds.
+    if (!seen.is_listed && wishes.sight.bounds() != nullptr) continue;
     if (const std::optional<size_t> place = world.PlaceOf(seen.id)) marks[*place] = search;
   }
 
@@ -118,14 +77,17 @@ std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, co
     grid.VisitWithin(reach * kHysteresis, *centre_, [&](size_t place, double distance) {
       const CharacterId id = world.characters()[place];
       const double rank = distance / (marks[place] == search ? kHysteresis : 1);
-      if (rank <= reach && wishes.Allows(id) && !wishes.Lists(id))
+      ++considered_;
+      if (rank <= reach && !wishes.Lists(id) && Allows(id, wishes))
         ranked.push_back({{static_cast<uint32_t>(place), distance}, rank});
     });
     if (ranked.size() >= most || reach == radius) break;
   }
   last_rank_ = radius;
   if (ranked.size() >= most) {
-    std::ranges::nth_element(ranked, ranked.begin() + static_cast<ptrdiff_t>(most - 1), {}, &Ranked::rank);
+    // Ties go by id, since the grid's order depends on characters that are hidden.
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<ptrdiff_t>(most - 1), {},
+                             [](const Ranked& each) { return std::pair(each.rank, each.candidate.place); });
     ranked.resize(most);
     last_rank_ = ranked.back().rank;
   }
@@ -137,19 +99,30 @@ std::vector<View::Candidate> View::FindNearby(const World& world, Grid& grid, co
 std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const Wishes& wishes) {
   std::vector<Candidate> found = FindNearby(world, grid, wishes);
   const auto add = [&](size_t place) {
-    if (!wishes.Allows(world.characters()[place])) return;
+    ++considered_;
+    if (!Allows(world.characters()[place], wishes)) return;
     found.push_back({static_cast<uint32_t>(place), centre_ ? glm::distance(world.position_at(place), *centre_) : 0});
   };
-  const auto& listed =
-      wishes.interest.characters || wishes.interest.radius ? wishes.interest.characters : wishes.rule.only;
+  const bool wants_everyone = !wishes.interest.characters && !wishes.interest.radius;
+  const auto& listed = wants_everyone ? wishes.sight.rule().only : wishes.interest.characters;
   if (listed) {
-    for (const CharacterId id : *listed) {
+    considered_ += listed->size();
+    std::vector<CharacterId> followers;
+    const auto add_listed = [&](CharacterId id) {
       if (const std::optional<size_t> place = world.PlaceOf(id)) add(*place);
-    }
-  } else if (!wishes.interest.radius) {
+      if (!wants_everyone && !wishes.lists_followers) return;
+      for (const Whereabouts::Link& link : wishes.whereabouts.FollowersOf(id)) {
+        if (!std::ranges::binary_search(*listed, link.follower)) followers.push_back(link.follower);
+      }
+    };
+    std::ranges::for_each(*listed, add_listed);
+    // The list grows with each follower's own followers.
+    for (size_t next = 0; next < followers.size();) add_listed(followers[next++]);
+  } else if (wants_everyone) {
     for (size_t place = 0; place < world.characters().size(); ++place) add(place);
   }
-  if (wishes.interest.radius) std::ranges::sort(found, {}, &Candidate::place);
+  if (!std::ranges::is_sorted(found, {}, &Candidate::place)) std::ranges::sort(found, {}, &Candidate::place);
+  found.erase(std::ranges::unique(found, {}, &Candidate::place).begin(), found.end());
   return found;
 }
 
@@ -170,6 +143,7 @@ std::vector<Seen> View::Admit(const World& world, std::span<const Candidate> fou
 }
 
 std::vector<Seen> View::Update(const World& world, Grid& grid, const Wishes& wishes) {
+  considered_ = 0;
   MoveCentre(world, wishes);
   const std::vector<Candidate> found = FindAll(world, grid, wishes);
   std::vector<Seen> left = Admit(world, found);

@@ -7,6 +7,7 @@
 
 #include "posecast/stream/chains.h"
 #include "posecast/stream/grid.h"
+#include "posecast/stream/sight.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast {
@@ -31,20 +32,18 @@ struct Seen {
   bool is_due = false;
 };
 
-// These put ids in order, and refuse what is out of range.
-absl::Status Normalize(Interest& interest);
-absl::Status Normalize(ViewRule& rule);
-
 // Whom one subscriber sees, and in which tier by their distance.
 class View {
  public:
   struct Wishes {
-    bool Allows(CharacterId id) const;
-    // Whether it is in view wherever it is.
+    // Whether the interest has the character wherever it is.
     bool Lists(CharacterId id) const;
 
     const Interest& interest;
-    const ViewRule& rule;
+    const Sight& sight;
+    const Whereabouts& whereabouts;
+    std::span<const CharacterId> withheld;  // These are left out of this frame, although they may be allowed now.
+    bool lists_followers;                   // Whether those that `interest` lists bring their followers.
     uint32_t penalty;
     uint32_t last_tier;
   };
@@ -54,8 +53,14 @@ class View {
   // Returns those who are no longer in it.
   std::vector<Seen> Update(const World& world, Grid& grid, const Wishes& wishes);
 
+  bool Allows(CharacterId id, const Wishes& wishes) const;
+  const std::optional<glm::dvec3>& centre() const { return centre_; }
+  // How many characters the last update had to consider.
+  size_t considered() const { return considered_; }
+
   // By id.
   std::span<Seen> seen() { return seen_; }
+  std::span<const Seen> seen() const { return seen_; }
   size_t size() const { return seen_.size(); }
   bool Contains(CharacterId id) const;
   bool WouldContain(CharacterId id, const glm::dvec3& position, const Wishes& wishes) const;
@@ -74,6 +79,7 @@ class View {
 
   std::vector<Seen> seen_;
   std::optional<glm::dvec3> centre_;
+  size_t considered_ = 0;
   double last_rank_ = 0;  // Of the furthest of the nearest.
 };
 

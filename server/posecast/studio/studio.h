@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "posecast/service/http_server.h"
+#include "posecast/studio/http_server.h"
 #include "posecast/studio/options.h"
 
 namespace posecast::studio {

@@ -46,9 +46,11 @@ struct Ragdoll {
   uint64_t teleports = 0;
   bool is_asleep = false;
   std::vector<graph::Arc> arcs;  // Of the fade back into its animation.
+  // The physics points into the rig that it was given, which the character may since have changed for another.
+  std::shared_ptr<const Rig> physics_rig;
 };
 
-// All that a character is at the end of a tick. It is good for as long as its world's catalog is.
+// All that a character is at the end of a tick. It keeps the versions of its graphs alive.
 struct SavedCharacter {
   // Appends the operations of its recipe.
   void Describe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;

@@ -43,6 +43,9 @@ class Deliveries {
   }
   // Tells apart the runs of one tick, which it can return to.
   uint64_t TimelineOf(uint64_t tick) const { return timelines_[SlotOf(tick)]; }
+  // The latest tick that has run, which a rollback does not take back.
+  uint64_t newest() const { return newest_; }
+
   void StartAt(uint64_t tick, uint64_t timeline);
   void ReturnTo(uint64_t tick);
   // The attacker's strikes cannot be checked again, so none is retracted.

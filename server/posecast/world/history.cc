@@ -112,6 +112,10 @@ std::span<const Library* const> History::Keep(const graph::Instance& instance) {
   return found != library_lists_.end() ? *found : *library_lists_.emplace(list.begin(), list.end()).first;
 }
 
+void History::ForgetLibrary(const Library* library) {
+  std::erase_if(library_lists_, [&](const auto& list) { return std::ranges::find(list, library) != list.end(); });
+}
+
 void History::Open(uint64_t tick, size_t characters) {
   if (tick < oldest_ || tick > newest_ + 1) oldest_ = tick;
   if (tick - oldest_ == ticks_.size()) ++oldest_;

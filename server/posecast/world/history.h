@@ -118,6 +118,8 @@ class History {
   // Makes it the newest.
   void Close() { newest_ = open_; }
   void ForgetAllButNewest() { oldest_ = newest_; }
+  // Frees what the history has kept for a library that none of its ticks names any more.
+  void ForgetLibrary(const Library* library);
 
   uint64_t oldest() const { return oldest_; }
   uint64_t newest() const { return newest_; }

@@ -16,6 +16,9 @@ absl::StatusOr<std::unique_ptr<World>> LogPlayer::Begin(const v1::LogEntry::Star
   if (auto own = catalog->archive().RecallEdition(start.edition())) catalog = std::move(own);
   POSECAST_ASSIGN(World world, World::Create(std::move(catalog), options, std::move(host)));
   POSECAST_TRY(Restore(start.world(), false, world));
+  if (!start.waiting().empty()) world.PrepareCheckpoint();
+  for (const v1::LogEntry& entry : start.waiting()) POSECAST_TRY(LogPlayer().Apply(entry, world));
+  if (!world.can_checkpoint()) return absl::DataLossError("the world's waiting commands are malformed");
   return std::make_unique<World>(std::move(world));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -199,7 +200,7 @@ bool Past::Passes(const Trace& trace, const HitFilter& filter) const {
   return true;
 }
 
-void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
+void Past::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> may_go_on, Test test) const {
   thread_local Figure figure;
   const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
@@ -212,6 +213,7 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   lookahead.Start(*from_, *to_);
   const auto expect = [&](uint32_t item) { lookahead.Expect(item); };
   shown_->tree().Visit(wide, expect, [&](uint32_t item) {
+    if (!may_go_on()) return -std::numeric_limits<double>::infinity();
     lookahead.FetchRecipes();
     const Trace trace = (*shown_)[item];
     if (!Passes(trace, filter)) return limit;
@@ -244,10 +246,11 @@ void Past::Search(const Beam& beam, const HitFilter& filter, Test test) const {
   });
 }
 
-absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& filter) const {
+absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& filter, MayGoOn may_go_on) const {
   POSECAST_ASSIGN(const Beam whole, BeamOf(ray.origin, ray.direction, ray.length, ray.radius));
   std::vector<Hit> hits;
-  Search(whole, filter, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
+  const auto go_on = [&] { return may_go_on(hits.size()); };
+  Search(whole, filter, go_on, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
     if (const std::optional<Contact> contact = Solid(hitbox, figure.joints[hitbox.joint]).Cast(beam)) {
       if (hits.empty() || (ray.pierces && hits.back().character != trace.who->id))
         hits.push_back({.distance = 2 * kMaxDistance});
@@ -259,12 +262,13 @@ absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& fil
   return hits;
 }
 
-absl::StatusOr<std::vector<Hit>> Past::Find(const Overlap& overlap, const HitFilter& filter) const {
+absl::StatusOr<std::vector<Hit>> Past::Find(const Overlap& overlap, const HitFilter& filter, MayGoOn may_go_on) const {
   const glm::dvec3 axis = overlap.end.value_or(overlap.centre) - overlap.centre;
   POSECAST_ASSIGN(const Beam whole, BeamOf(overlap.centre, glm::length(axis) > 0 ? axis : glm::dvec3(1, 0, 0),
                                            glm::length(axis), overlap.radius));
   std::vector<Hit> hits;
-  Search(whole, filter, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
+  const auto go_on = [&] { return may_go_on(hits.size()); };
+  Search(whole, filter, go_on, [&](const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Beam& beam) {
     if (const std::optional<Contact> contact = Solid(hitbox, figure.joints[hitbox.joint]).Touch(beam))
       hits.push_back(HitOf(trace, figure, hitbox, *contact));
     return whole.length;

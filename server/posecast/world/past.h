@@ -31,9 +31,14 @@ class Past {
   // Between two ticks, and clamped to the history.
   static Past At(const History& history, double tick);
 
+  // Is asked before each character is tested, with the number of hits so far. A no ends the search.
+  using MayGoOn = absl::FunctionRef<bool(size_t hits)>;
+  static bool Always(size_t /*hits*/) { return true; }
+
   // The nearest first.
-  absl::StatusOr<std::vector<Hit>> Find(const Ray& ray, const HitFilter& filter) const;
-  absl::StatusOr<std::vector<Hit>> Find(const Overlap& overlap, const HitFilter& filter) const;
+  absl::StatusOr<std::vector<Hit>> Find(const Ray& ray, const HitFilter& filter, MayGoOn may_go_on = Always) const;
+  absl::StatusOr<std::vector<Hit>> Find(const Overlap& overlap, const HitFilter& filter,
+                                        MayGoOn may_go_on = Always) const;
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
 
   // With all its joints. False if it was not there.
@@ -70,7 +75,7 @@ class Past {
   Mixture Run(const Trace& trace, int depth) const;
   void Pose(const Trace& trace, int depth, Figure& figure) const;
   bool Passes(const Trace& trace, const HitFilter& filter) const;
-  void Search(const Beam& beam, const HitFilter& filter, Test test) const;
+  void Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> may_go_on, Test test) const;
 
   const History* history_;
   Moment moment_;

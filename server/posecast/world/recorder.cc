@@ -6,10 +6,10 @@
 namespace posecast {
 
 absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Open(const std::filesystem::path& file,
-                                                         std::shared_ptr<const graph::Catalog> catalog) {
+                                                         const graph::Catalog& catalog) {
   std::error_code error;
   if (std::filesystem::is_regular_file(file, error)) return absl::AlreadyExistsError(file.string() + " exists already");
-  std::unique_ptr<Recorder> recorder(new Recorder(file, std::move(catalog)));
+  std::unique_ptr<Recorder> recorder(new Recorder(file, catalog));
   if (!recorder->out_) return absl::FailedPreconditionError("cannot write " + file.string());
   recorder->waiting_ = HeaderOf(FileKind::kLog);
   return recorder;
@@ -17,7 +17,7 @@ absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Open(const std::filesystem::
 
 void Recorder::Add(const v1::LogEntry& entry) {
   if (!status_.ok()) return;
-  for (const auto& [name, json] : catalog_->archive().TextsFrom(graphs_written_)) {
+  for (const auto& [name, json] : archive_->TextsFrom(graphs_written_)) {
     v1::LogEntry graph;
     graph.mutable_add_graph()->set_name(name);
     graph.mutable_add_graph()->set_json(json);

@@ -74,7 +74,10 @@ void World::BeginTick() {
   report_.strikes.clear();
   report_.retracted_strikes.clear();
   if (may_be_outdated_) RenewCharacters();
+  pins_.Use(catalog_);
   SendScheduled();
+  trials_.clear();
+  prepared_ = nullptr;
   ++tick_;
   ++revision_;
   is_mid_tick_ = true;
@@ -121,6 +124,28 @@ void World::BeginTick() {
     Renumber(events_);
   }
   deliveries_.Filter(tick_, timeline_, events_, retracted_);
+  if (tick_ % TicksIn(1, tick_rate()) == 0) ReleaseUnusedPrograms();
+}
+
+void World::ReleaseUnusedPrograms() {
+  // No history is longer than a rollback can reach, but for the tick that a weapon adds to it.
+  const uint64_t kept_ticks = TicksIn(kRollbackSeconds, tick_rate()) + 2;
+  const ProgramPins::Programs released = pins_.Release(deliveries_.newest(), kept_ticks, [this](auto visit) {
+    for (const Character& character : characters_) visit(character.instance);
+  });
+  if (released.empty()) return;
+  for (const std::shared_ptr<const graph::Program>& program : released) history_.ForgetLibrary(&program->library);
+
+  // The last report may be older than any history, so its names are copied out of their programs.
+  std::set<std::string> names;
+  for (Character& character : characters_) {
+    for (ReportedState& state : character.reported) {
+      for (const std::string** name : {&state.slot, &state.machine, &state.state}) {
+        if (*name != nullptr) *name = &*names.insert(**name).first;
+      }
+    }
+  }
+  reported_names_ = std::move(names);
 }
 
 // No time passes for a character on its first tick, but its commands apply.
@@ -145,10 +170,10 @@ void World::Welcome() {
 }
 
 void World::SendScheduled() {
-  for (auto due = scheduled_.begin(); due != scheduled_.end() && due->first <= tick_ + 1; due = scheduled_.erase(due)) {
-    const absl::StatusOr<size_t> index = Find(due->second.character);
-    const absl::Status status = index.ok() ? SendNow(*index, due->second.commands) : index.status();
-    if (!status.ok()) report_.failures.push_back({due->second.character, status});
+  while (const std::optional<CharacterCommands> due = scheduled_.TakeDue(tick_ + 1)) {
+    const absl::StatusOr<size_t> index = Find(due->character);
+    const absl::Status status = index.ok() ? SendNow(*index, due->commands) : index.status();
+    if (!status.ok()) report_.failures.push_back({due->character, status});
   }
 }
 

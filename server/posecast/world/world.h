@@ -14,6 +14,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/catalog.h"
+#include "posecast/graph/order_trial.h"
 #include "posecast/pose/batch.h"
 #include "posecast/wire/tick.h"
 #include "posecast/world/blackboards.h"
@@ -21,11 +22,14 @@
 #include "posecast/world/deliveries.h"
 #include "posecast/world/history.h"
 #include "posecast/world/physics.h"
+#include "posecast/world/program_pins.h"
 #include "posecast/world/recorder.h"
+#include "posecast/world/schedule.h"
 #include "posecast/world/swing.h"
 #include "posecast/world/threads.h"
 
 namespace posecast::v1 {
+class LogEntry_Start;  // NOLINT(readability-identifier-naming)
 class SavedCharacter;
 class SavedWorld;
 }  // namespace posecast::v1
@@ -42,7 +46,7 @@ struct WorldHost {
   std::unique_ptr<Physics> physics;  // Without it, there are no ragdolls.
 };
 
-// All that a world is at the end of a tick. It is good for as long as the world's catalog is.
+// All that a world is at the end of a tick. It keeps the versions of its graphs alive.
 struct SavedWorld {
   uint64_t tick = 0;
   CharacterId next_id = 1;
@@ -50,7 +54,7 @@ struct SavedWorld {
   std::vector<CharacterId> ids;
   std::vector<SavedCharacter> characters;
   Blackboards blackboards;
-  std::multimap<uint64_t, CharacterCommands> scheduled;
+  Schedule scheduled;
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles;
 };
 
@@ -80,6 +84,7 @@ class World {
   // The character appears on the next tick, at the start of its graph, with the commands that it has been sent. Time
   // first passes for it on the tick after.
   absl::StatusOr<CharacterId> Spawn(const NewCharacter& character);
+  // The commands that are scheduled for the character go with it.
   absl::Status Despawn(CharacterId id);
   // Those for a later `tick` than the next are checked when it comes, and a failure is in its report.
   absl::Status Send(CharacterId id, std::span<const Command> commands, uint64_t tick = 0);
@@ -114,7 +119,9 @@ class World {
   // Queries: world_queries.cc.
 
   // The nearest first. These two see the ticks that have ended.
-  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const;
+  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const {
+    return FindHits(query, [](size_t /*hits*/) { return true; });
+  }
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
   absl::StatusOr<CharacterState> GetCharacter(CharacterId id) const;
   absl::StatusOr<Explanation> Explain(CharacterId id) const;
@@ -170,8 +177,21 @@ class World {
   // The rest is for Posecast's own streams, server and tools, and may change in any release.
 
   absl::StatusOr<std::string> SaveSnapshot(CharacterId id, graph::Instance::Keys keys) const;
-  // Copies the world, which is quick. The result writes that copy, on any thread.
-  absl::StatusOr<std::function<void(v1::SavedWorld&)>> SnapshotLater() const;
+  // Asks `may_go_on` before each character that it tests, with the hits so far. After a no, the hits are incomplete.
+  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query,
+                                            absl::FunctionRef<bool(size_t hits)> may_go_on) const;
+
+  // Keeps the commands that come from now until the next tick begins, so that a checkpoint can hold them. It does
+  // nothing if some are waiting already. A game that sends commands while a tick is held can be saved in no other way.
+  void PrepareCheckpoint();
+  bool can_checkpoint() const { return !is_mid_tick_ && (!has_waiting_ || prepared_ != nullptr); }
+  // Copies the world, which is quick. The result writes that copy, on any thread. can_checkpoint() must be true.
+  std::function<void(v1::LogEntry_Start&)> CheckpointLater() const;
+  // Whoever holds this keeps alive the graphs and rigs that the world's characters and events point into now.
+  const std::shared_ptr<const void>& assets_lease() const { return pins_.lease(); }
+  // Calls `visit` with each character that follows another, by id.
+  void VisitFollowers(absl::FunctionRef<void(CharacterId follower, CharacterId parent)> visit) const;
+
   // For a server's journal, which gets what a log would from now on.
   void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
   const Threads& threads() const { return host_.threads; }
@@ -218,6 +238,7 @@ class World {
  private:
   friend class LogPlayer;
   class Dispatch;
+  struct PreparedCheckpoint;
 
   struct ReportedState {
     const std::string* slot;
@@ -267,6 +288,9 @@ class World {
   void Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write);
 
   void RenewCharacters();
+  void ReleaseUnusedPrograms();
+  // Checks that the orders from `accepted` on will apply, after those before them.
+  absl::Status TryOrders(size_t index, size_t accepted);
   void SendScheduled();
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
   void AdvanceChunk(size_t chunk, size_t newcomers_from);
@@ -320,10 +344,13 @@ class World {
   absl::Status Restore(const SavedWorld& saved, bool is_rollback);
   absl::Status CheckCanSave() const;
   void CopyTo(SavedWorld& saved) const;
+  void CopyAllButCharactersTo(SavedWorld& saved) const;
+  void KeepProgramsForSnapshot(std::span<const Character> characters) const;
   std::function<void(v1::SavedWorld&)> WriteLater() const;
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
   std::shared_ptr<const graph::Catalog> catalog_;
+  ProgramPins pins_{catalog_};
   WorldOptions options_;
   WorldHost host_;
   uint64_t tick_ = 0;
@@ -348,9 +375,13 @@ class World {
   std::set<Tie> ties_;  // All that hold once the waiting commands have applied, and perhaps others.
 
   Blackboards blackboards_;
-  std::multimap<uint64_t, CharacterCommands> scheduled_;
+  Schedule scheduled_;
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles_;
   IdNames id_names_;
+  // These two last until the next tick begins.
+  std::map<CharacterId, graph::OrderTrial> trials_;  // Of the characters that have many orders waiting.
+  std::shared_ptr<PreparedCheckpoint> prepared_;
+  std::set<std::string> reported_names_;  // Those of the states last reported, once their programs may have gone.
 
   History history_;
   const History::Tick* newest_ = &history_[0];

@@ -75,8 +75,10 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
   if (!character.is_limp()) {
     const Stance now = StanceOf(character);
     host_.physics->Add(id, character.rig(), TickBefore(history_, id, character, now), now, 1 / tick_rate());
-    character.ragdoll = Ragdoll{
-        .pose = RecipeFor(skeleton, now.pose), .placement = now.placement, .teleports = character.instance.teleports()};
+    character.ragdoll = Ragdoll{.pose = RecipeFor(skeleton, now.pose),
+                                .placement = now.placement,
+                                .teleports = character.instance.teleports(),
+                                .physics_rig = character.instance.program().rig};
     character.follow = nullptr;
   }
   if (character.ragdoll) character.ragdoll->moves_character = start.moves_character;
@@ -87,6 +89,7 @@ void World::GoLimp(size_t index, const StartRagdoll& start) {
 void World::Revive(size_t index) {
   Character& character = characters_[index];
   character.revision = ++revision_;
+  pins_.Pin(character.instance);
   if (character.follow || !character.weapons.empty() || character.ragdoll) involved_.insert(ids_[index]);
   if (character.follow) ties_.insert({character.follow->parent, ids_[index]});
   if (!character.ragdoll || !character.ragdoll->is_limp()) return;
@@ -94,6 +97,7 @@ void World::Revive(size_t index) {
   character.ragdoll->placement = stance.placement;
   character.ragdoll->teleports = character.instance.teleports();
   character.ragdoll->is_asleep = false;
+  character.ragdoll->physics_rig = character.instance.program().rig;
   host_.physics->Add(ids_[index], character.rig(), stance, stance, 1 / tick_rate());
 }
 

@@ -19,7 +19,6 @@ namespace posecast {
 namespace {
 
 constexpr size_t kMaxIdNames = 65'536;
-constexpr size_t kMaxScheduled = 1'000'000;
 
 template <typename... Kinds>
 bool IsOneOf(const Command& command) {
@@ -233,6 +232,7 @@ absl::Status World::Despawn(CharacterId id) {
   POSECAST_ASSIGN(const size_t index, Find(id));
   characters_[index].leaving = has_leavers_ = true;
   blackboards_.SetBindings(id, {});
+  scheduled_.RemoveAllOf(id);
   Accept([&](v1::LogEntry& entry) { entry.set_despawn(id); });
   return absl::OkStatus();
 }
@@ -244,19 +244,15 @@ absl::Status World::Send(CharacterId id, std::span<const Command> commands, uint
   const auto entry = [&] { return CharacterCommands{id, {commands.begin(), commands.end()}, tick}; };
   if (tick <= tick_ + 1) {
     POSECAST_TRY(SendNow(index, commands));
-  } else if (scheduled_.size() < kMaxScheduled && commands.size() <= kMaxWaitingCommands) {
-    scheduled_.emplace(tick, entry());
+  } else if (scheduled_.HasRoomFor(commands.size()) && commands.size() <= kMaxWaitingCommands) {
+    scheduled_.Add(entry());
   } else {
-    return absl::ResourceExhaustedError(fmt::format("a world has at most {} scheduled entries, of up to {} commands",
-                                                    kMaxScheduled, kMaxWaitingCommands));
+    return absl::ResourceExhaustedError(
+        fmt::format("a world has at most {} scheduled entries, of up to {} commands each and {} in all",
+                    Schedule::kMaxEntries, kMaxWaitingCommands, Schedule::kMaxCommands));
   }
   Accept([&](v1::LogEntry& logged) { wire::Write(entry(), *logged.mutable_send()); });
   return absl::OkStatus();
-}
-
-void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
-  has_waiting_ = true;
-  Log(write);
 }
 
 absl::Status World::Reload(std::shared_ptr<const graph::Catalog> catalog) {
@@ -264,6 +260,7 @@ absl::Status World::Reload(std::shared_ptr<const graph::Catalog> catalog) {
     return absl::InvalidArgumentError("a world can reload only another edition of its own catalog");
   if (std::exchange(catalog_, std::move(catalog))->edition() == catalog_->edition()) return absl::OkStatus();
   may_be_outdated_ = true;
+  prepared_ = nullptr;
   Log([&](v1::LogEntry& entry) { entry.set_reload(catalog_->edition()); });
   return absl::OkStatus();
 }
@@ -271,6 +268,7 @@ absl::Status World::Reload(std::shared_ptr<const graph::Catalog> catalog) {
 // This is put off until a command or the tick, so that the world can still be saved until then.
 void World::RenewCharacters() {
   may_be_outdated_ = false;
+  pins_.Use(catalog_);
   if (!catalog_->archive().has_versions()) return;
   std::map<const graph::Program*, const graph::Program*> versions;
   const auto version_of = [&](const graph::Program& program) {
@@ -311,11 +309,18 @@ absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
   Dispatch dispatch(*this);
   for (const Command& command : commands) POSECAST_TRY(dispatch.Send(index, command));
   // Nothing changes the state before the tick, so a trial now tells exactly what will happen then.
-  if (std::ranges::any_of(std::span(character.orders.list).subspan(waiting), graph::DependsOnState)) {
-    POSECAST_TRY(character.instance.Check(character.orders, 1 / tick_rate(), ThreadWorkspace()));
-  }
+  if (std::ranges::any_of(std::span(character.orders.list).subspan(waiting), graph::DependsOnState))
+    POSECAST_TRY(TryOrders(index, waiting));
   dispatch.Commit();
   return absl::OkStatus();
+}
+
+absl::Status World::TryOrders(size_t index, size_t accepted) {
+  constexpr size_t kShortList = 16;
+  const Character& character = characters_[index];
+  if (accepted <= kShortList)
+    return graph::OrderTrial::CheckOnce(character.instance, character.orders, 1 / tick_rate(), ThreadWorkspace());
+  return trials_[ids_[index]].Check(character.instance, character.orders, accepted, 1 / tick_rate());
 }
 
 absl::Status World::WriteBlackboard(const std::string& name, std::span<const SetParameter> values) {

@@ -8,7 +8,7 @@
 
 namespace posecast {
 
-// An event of the last tick. What it points to lives as long as the world's catalog.
+// An event of the last tick. What it points to lives as long as the world's assets_lease() of that tick.
 struct WorldEvent : graph::DeliveredEvent {
   Event ToEvent(uint64_t tick) const {
     return {tick,  character, index,         type->name, type->kind,

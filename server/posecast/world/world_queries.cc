@@ -35,6 +35,13 @@ std::optional<size_t> World::PlaceOf(CharacterId id) const {
   return index < appeared_ && ids_[index] == id ? std::optional(index) : std::nullopt;
 }
 
+void World::VisitFollowers(absl::FunctionRef<void(CharacterId follower, CharacterId parent)> visit) const {
+  for (const CharacterId id : involved_) {
+    const std::optional<size_t> place = PlaceOf(id);
+    if (place && characters_[*place].follow) visit(id, characters_[*place].follow->parent);
+  }
+}
+
 std::string NameOfId(uint64_t id, const IdNames& names) {
   const auto known = names.find(id);
   return known != names.end() ? known->second : fmt::format("#{:016x}", id);
@@ -58,11 +65,12 @@ absl::StatusOr<Explanation> World::Explain(CharacterId id) const {
   return characters_[index].instance.Explain(ThreadWorkspace(), [this](uint64_t hash) { return NameOfId(hash); });
 }
 
-absl::StatusOr<std::vector<Hit>> World::FindHits(const HitQuery& query) const {
+absl::StatusOr<std::vector<Hit>> World::FindHits(const HitQuery& query,
+                                                 absl::FunctionRef<bool(size_t hits)> may_go_on) const {
   POSECAST_ASSIGN(const Past past, Past::Of(history_, options_, query.when));
   POSECAST_TRY(CheckHitboxGroups(query.filter));
-  if (const auto* ray = std::get_if<Ray>(&query.shape)) return past.Find(*ray, query.filter);
-  return past.Find(std::get<Overlap>(query.shape), query.filter);
+  if (const auto* ray = std::get_if<Ray>(&query.shape)) return past.Find(*ray, query.filter, may_go_on);
+  return past.Find(std::get<Overlap>(query.shape), query.filter, may_go_on);
 }
 
 absl::StatusOr<Location> World::Locate(const LocateQuery& query) const {

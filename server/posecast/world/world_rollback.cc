@@ -49,6 +49,8 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
   has_waiting_ |= !has_same_windows;
   character.orders.Clear();
   character.chores.clear();
+  trials_.erase(id);
+  prepared_ = nullptr;
   if (character.follow && !CheckFollow(index, *character.follow).ok()) character.follow = nullptr;
   Revive(index);
   Log([&](v1::LogEntry& entry) { Write(index, graph::Instance::Keys::kNames, *entry.mutable_restore_character()); });
@@ -62,11 +64,15 @@ absl::Status World::Save(SavedWorld& saved) const {
 }
 
 void World::CopyTo(SavedWorld& saved) const {
+  CopyAllButCharactersTo(saved);
+  saved.characters.assign(characters_.begin(), characters_.end());
+}
+
+void World::CopyAllButCharactersTo(SavedWorld& saved) const {
   saved.tick = tick_;
   saved.next_id = next_id_;
   saved.timeline = deliveries_.TimelineOf(tick_);
   saved.ids = ids_;
-  saved.characters.assign(characters_.begin(), characters_.end());
   saved.blackboards = blackboards_;
   saved.scheduled = scheduled_;
   saved.obstacles = obstacles_;
@@ -112,6 +118,8 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
   may_be_outdated_ = true;
   report_ = {};
   restored_windows_ = {};
+  trials_.clear();
+  prepared_ = nullptr;
   for (std::vector<WorldEvent>* events : {&events_, &spawn_events_, &retracted_}) events->clear();
   involved_.clear();
   for (size_t index = 0; index < ids_.size(); ++index) Revive(index);
@@ -120,6 +128,7 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
     deliveries_.ReturnTo(tick_);
   } else {
     ++epoch_;
+    pins_.RestartCounting();
     deliveries_.StartAt(tick_, saved.timeline);
     history_.ForgetAllButNewest();
   }

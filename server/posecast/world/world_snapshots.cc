@@ -69,7 +69,7 @@ void WriteWorld(const SavedWorld& world, const IdNames& names, v1::SavedWorld& o
     saved.set_name(name);
     for (const auto& [key, value] : board.values) wire::Write({{SetParameter{key, value}}}, *saved.mutable_values());
   }
-  for (const auto& [tick, entry] : world.scheduled) wire::Write(entry, *out.add_scheduled());
+  world.scheduled.Visit([&](const CharacterCommands& entry) { wire::Write(entry, *out.add_scheduled()); });
   for (const auto& [name, obstacle] : world.obstacles) wire::Write(*obstacle, *out.add_obstacles());
 }
 
@@ -117,9 +117,47 @@ std::function<void(v1::SavedWorld&)> World::WriteLater() const {
   };
 }
 
-absl::StatusOr<std::function<void(v1::SavedWorld&)>> World::SnapshotLater() const {
-  POSECAST_TRY(CheckCanSave());
-  return WriteLater();
+// Commands leave every character's saved state as it is, but change the rest of a world at once. So a world with
+// commands waiting is saved as that rest was before them, with the log's entries of the commands.
+struct World::PreparedCheckpoint {
+  SavedWorld world;  // Its characters are copied only when the checkpoint is taken.
+  std::vector<v1::LogEntry> waiting;
+};
+
+void World::PrepareCheckpoint() {
+  if (has_waiting_) return;
+  prepared_ = std::make_shared<PreparedCheckpoint>();
+  CopyAllButCharactersTo(prepared_->world);
+}
+
+void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
+  has_waiting_ = true;
+  pins_.Use(catalog_);
+  if (prepared_ != nullptr) write(prepared_->waiting.emplace_back());
+  Log(write);
+}
+
+std::function<void(v1::LogEntry::Start&)> World::CheckpointLater() const {
+  const auto copy =
+      has_waiting_ ? std::make_shared<PreparedCheckpoint>(*prepared_) : std::make_shared<PreparedCheckpoint>();
+  SavedWorld& saved = copy->world;
+  if (!has_waiting_) CopyAllButCharactersTo(saved);
+  saved.characters.assign(characters_.begin(), characters_.begin() + std::ssize(saved.ids));
+  return [copy, names = id_names_, options = options_, catalog = catalog_](v1::LogEntry::Start& out) {
+    out.set_edition(catalog->edition());
+    wire::Write(options, *out.mutable_options());
+    out.mutable_world()->set_tick_rate(options.tick_rate);
+    WriteWorld(copy->world, names, *out.mutable_world());
+    out.mutable_waiting()->Add(copy->waiting.begin(), copy->waiting.end());
+  };
+}
+
+void World::KeepProgramsForSnapshot(std::span<const Character> characters) const {
+  std::set<const graph::Program*> programs;
+  for (const Character& character : characters)
+    character.instance.VisitPrograms(
+        [&](uint8_t /*library*/, const graph::Program& program) { programs.insert(&program); });
+  for (const graph::Program* program : programs) catalog_->archive().KeepForSnapshot(*program);
 }
 
 absl::Status World::Restore(CharacterId id, const v1::SavedCharacter& message) {
@@ -158,7 +196,8 @@ absl::StatusOr<SavedWorld> World::Read(const v1::SavedWorld& message) {
   }
   for (const v1::CharacterCommands& entry : message.scheduled()) {
     POSECAST_ASSIGN(CharacterCommands read, wire::Read(entry));
-    saved.scheduled.emplace(entry.tick(), std::move(read));
+    // The first release kept the entries of characters that had left.
+    if (std::ranges::binary_search(saved.ids, read.character)) saved.scheduled.Add(std::move(read));
   }
   for (const v1::Obstacle& obstacle : message.obstacles()) {
     POSECAST_ASSIGN(saved.obstacles[obstacle.name()], CheckObstacle(wire::Read(obstacle)));
@@ -171,9 +210,11 @@ absl::StatusOr<std::string> World::SaveSnapshot(CharacterId id, graph::Instance:
   if (id == 0) {
     POSECAST_TRY(CheckCanSave());
     WriteLater()(*message.mutable_world());
+    KeepProgramsForSnapshot(characters_);
   } else {
     POSECAST_ASSIGN(const size_t index, Find(id));
     Write(index, keys, *message.mutable_character());
+    if (keys == graph::Instance::Keys::kNames) KeepProgramsForSnapshot({&characters_[index], 1});
   }
   if (message.ByteSizeLong() > INT32_MAX)
     return absl::ResourceExhaustedError("the snapshot would be over the limit of 2 GiB");
@@ -192,13 +233,9 @@ absl::Status World::LoadSnapshot(std::string_view snapshot, CharacterId id) {
 }
 
 absl::Status World::Record(const std::filesystem::path& file) {
-  POSECAST_TRY(CheckCanSave());
-  POSECAST_ASSIGN(recorder_, Recorder::Open(file, catalog_));
-  Log([&](v1::LogEntry& entry) {
-    entry.mutable_start()->set_edition(catalog_->edition());
-    wire::Write(options_, *entry.mutable_start()->mutable_options());
-    WriteLater()(*entry.mutable_start()->mutable_world());
-  });
+  if (!can_checkpoint()) return CheckCanSave();
+  POSECAST_ASSIGN(recorder_, Recorder::Open(file, *catalog_));
+  Log([&](v1::LogEntry& entry) { CheckpointLater()(*entry.mutable_start()); });
   return recorder_->status();
 }
 

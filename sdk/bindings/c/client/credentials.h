@@ -14,7 +14,8 @@ inline absl::StatusOr<Credentials> Read(const posecast_credentials* credentials)
                      TextOf(given.ca_file),
                      TextOf(given.server_name),
                      TextOf(given.certificate_file),
-                     TextOf(given.key_file)};
+                     TextOf(given.key_file),
+                     given.insecure != 0};
 }
 
 }  // namespace posecast::c

@@ -34,11 +34,11 @@ function posecast.open(assets, options)
   return new_world(need(native.open(assets, options_of(options).tick_rate)))
 end
 
--- Options: tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds.
+-- Options: tls, token, ca_file, server_name, certificate_file, key_file, insecure, retry_seconds.
 function posecast.connect(address, name, options)
   local given = options_of(options)
   return new_world(need(native.connect(address, name, given.tls, given.token, given.ca_file, given.server_name,
-                                       given.certificate_file, given.key_file, given.retry_seconds)))
+                                       given.certificate_file, given.key_file, given.retry_seconds, given.insecure)))
 end
 
 -- Makes it on its server. Options: stepped, tick_rate.

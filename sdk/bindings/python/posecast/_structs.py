@@ -196,6 +196,7 @@ class Credentials(Sized):
         ("server_name", c_char_p),
         ("certificate_file", c_char_p),
         ("key_file", c_char_p),
+        ("insecure", c_int32),
     ]
 
 

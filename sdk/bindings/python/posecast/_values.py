@@ -41,6 +41,7 @@ class Credentials:
     server_name: str = ""
     certificate_file: File = ""
     key_file: File = ""
+    insecure: bool = False  # Lets the token go without TLS to an address that is not loopback.
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,7 @@ def native_credentials(given: Credentials) -> c.Credentials:
         server_name=text(given.server_name),
         certificate_file=text(os.fspath(given.certificate_file)),
         key_file=text(os.fspath(given.key_file)),
+        insecure=bool(given.insecure),
     )
 
 

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/try.h"
@@ -17,12 +22,27 @@ absl::StatusOr<std::string> ReadPem(const std::filesystem::path& file) {
   return text.substr(start);
 }
 
+bool UsesTls(const Credentials& credentials) {
+  return credentials.tls || !credentials.ca_file.empty() || !credentials.key_file.empty() ||
+         !credentials.server_name.empty();
+}
+
+bool IsLoopbackHost(absl::string_view host_and_port) {
+  if (absl::StartsWith(host_and_port, "[::1]") || absl::StartsWith(host_and_port, "[::]")) return true;
+  const absl::string_view host = host_and_port.substr(0, host_and_port.find(':'));
+  const std::vector<absl::string_view> numbers = absl::StrSplit(host, '.');
+  const auto is_byte = [](absl::string_view text) {
+    uint32_t number = 0;
+    return absl::SimpleAtoi(text, &number) && number < 256;
+  };
+  return absl::EqualsIgnoreCase(host, "localhost") || host == "0.0.0.0" ||
+         (numbers.size() == 4 && numbers[0] == "127" && std::ranges::all_of(numbers, is_byte));
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Credentials& credentials) {
   if (credentials.certificate_file.empty() != credentials.key_file.empty())
     return absl::InvalidArgumentError("a client's certificate and its key go together");
-  if (!credentials.tls && credentials.ca_file.empty() && credentials.key_file.empty() &&
-      credentials.server_name.empty())
-    return grpc::InsecureChannelCredentials();
+  if (!UsesTls(credentials)) return grpc::InsecureChannelCredentials();
   grpc::SslCredentialsOptions options;
   POSECAST_ASSIGN(options.pem_root_certs, ReadPem(credentials.ca_file));
   POSECAST_ASSIGN(options.pem_cert_chain, ReadPem(credentials.certificate_file));
@@ -31,6 +51,14 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Cre
 }
 
 }  // namespace
+
+bool IsLoopback(std::string_view address) {
+  absl::string_view hosts(address.data(), address.size());
+  if (absl::StartsWith(hosts, "unix:") || absl::StartsWith(hosts, "unix-abstract:")) return true;
+  for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"}) absl::ConsumePrefix(&hosts, scheme);
+  const std::vector<absl::string_view> list = absl::StrSplit(hosts, ',');
+  return hosts.find_first_of("/@") == absl::string_view::npos && std::ranges::all_of(list, IsLoopbackHost);
+}
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address, const Credentials& credentials) {
   POSECAST_ASSIGN(const std::shared_ptr<grpc::ChannelCredentials> transport, TransportFor(credentials));
@@ -46,14 +74,22 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   // By default, a server that has restarted would go unnoticed for up to two minutes.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // gRPC would send even these calls to the environment's `http_proxy`.
+  if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (!credentials.server_name.empty()) arguments.SetSslTargetNameOverride(credentials.server_name);
   return grpc::CreateCustomChannel(address, transport, arguments);
 }
 
-absl::StatusOr<Headers> Headers::Of(const std::string& world, const std::string& token) {
+absl::StatusOr<Headers> Headers::Of(const std::string& world, const std::string& address,
+                                    const Credentials& credentials) {
   Headers headers;
   if (wire::IsWorldName(world)) headers.world_ = world;  // The server says what is wrong with any other.
-  headers.token_ = std::string(absl::StripAsciiWhitespace(token));
+  headers.token_ = std::string(absl::StripAsciiWhitespace(credentials.token));
+  if (!headers.token_.empty() && !UsesTls(credentials) && !credentials.insecure && !IsLoopback(address)) {
+    return absl::FailedPreconditionError(
+        "the token would go to " + address +
+        " unencrypted; use TLS, or set 'insecure' in the credentials (--insecure) if that network is safe");
+  }
   if (headers.token_.size() <= wire::kLongestToken && std::ranges::all_of(headers.token_, absl::ascii_isgraph))
     return headers;
   return absl::InvalidArgumentError("a token is up to " + std::to_string(wire::kLongestToken) +

@@ -14,13 +14,17 @@ namespace posecast::internal {
 // How long a call, or a stream's first frame, may take.
 inline constexpr std::chrono::seconds kCallTimeout{30};
 
+// Whether a gRPC address leads to this machine, going by its text alone.
+bool IsLoopback(std::string_view address);
+
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address, const Credentials& credentials);
 
 // What a call says of itself: its world, by which a proxy finds the server, and its token. Either may be empty.
 class Headers {
  public:
-  // gRPC would end the process over a header that it cannot send.
-  static absl::StatusOr<Headers> Of(const std::string& world, const std::string& token);
+  // Refuses a token that would cross a network in the clear, and one that gRPC would end the process over.
+  static absl::StatusOr<Headers> Of(const std::string& world, const std::string& address,
+                                    const Credentials& credentials);
 
   const std::string& token() const { return token_; }
   void AddTo(grpc::ClientContext& context) const;

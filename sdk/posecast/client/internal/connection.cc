@@ -6,7 +6,7 @@
 namespace posecast::internal {
 
 Connection::Connection(std::string address, const ControlOptions& options)
-    : address_(std::move(address)), patience_(options.retry_seconds), token_(options.credentials.token) {
+    : address_(std::move(address)), patience_(options.retry_seconds), credentials_(options.credentials) {
   const absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(address_, options.credentials);
   opened_ = channel.status();
   channel_ = channel.value_or(nullptr);
@@ -15,12 +15,12 @@ Connection::Connection(std::string address, const ControlOptions& options)
 
 void Connection::SetToken(std::string token) {
   const std::lock_guard lock(mutex_);
-  token_ = std::move(token);
+  credentials_.token = std::move(token);
 }
 
 absl::StatusOr<Headers> Connection::HeadersFor(const std::string& world) const {
   const std::lock_guard lock(mutex_);
-  return Headers::Of(world, token_);
+  return Headers::Of(world, address_, credentials_);
 }
 
 // gRPC gets on with a new connection only while a thread waits on it, which a call that fails at once never does.

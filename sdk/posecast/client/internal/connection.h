@@ -69,7 +69,7 @@ class Connection {
   mutable std::atomic<bool> has_connected_ = false;  // And has not given up since. Until then, calls fail at once.
 
   mutable std::mutex mutex_;
-  std::string token_;
+  Credentials credentials_;
 };
 
 template <typename Request>

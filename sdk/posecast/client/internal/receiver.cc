@@ -79,7 +79,7 @@ absl::Status Receiver::Follow(const ClipSource& clips) {
   const std::shared_ptr<Stub> stub = v1::StreamService::NewStub(channel);
   lock.lock();
   if (is_stopping_) return absl::CancelledError();
-  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, options_.credentials.token));
+  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, address_, options_.credentials));
   const auto call = std::make_shared<StreamCall>(
       *stub, headers, options_.world,
       Subscription{options_.interest, options_.encoding, options_.send_rate, options_.name, resume_});
@@ -128,6 +128,7 @@ std::vector<Receiver::Received> Receiver::Take() {
   const std::shared_ptr<StreamCall> call = statistics_.is_connected ? call_ : nullptr;
   lock.unlock();
   if (!frames.empty() && call != nullptr) call->Acknowledge(frames.back().frame.tick);
+  if (call != nullptr) call->SendWaitingInterest();
   return frames;
 }
 
@@ -149,8 +150,10 @@ void Receiver::SetInterest(const Interest& interest) {
 }
 
 absl::Status Receiver::SetToken(const std::string& token) {
-  POSECAST_ASSIGN(const Headers headers, Headers::Of("", token));
   std::unique_lock lock(mutex_);
+  Credentials renewed = options_.credentials;
+  renewed.token = token;
+  POSECAST_ASSIGN(const Headers headers, Headers::Of("", address_, renewed));
   options_.credentials.token = token;
   const std::shared_ptr<StreamCall> call = call_;
   lock.unlock();
@@ -168,7 +171,7 @@ absl::StatusOr<std::vector<std::string>> Receiver::Download(std::span<const uint
   grpc::ClientContext context;
   std::unique_lock lock(mutex_);
   if (is_stopping_) return absl::CancelledError();
-  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, options_.credentials.token));
+  POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, address_, options_.credentials));
   headers.AddTo(context);
   const std::shared_ptr<Stub> stub = stub_;
   downloads_.insert(&context);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "posecast/wire/internal/headers.h"
 #include "posecast/wire/internal/interest_messages.h"
 
 namespace posecast::internal {
@@ -9,6 +10,7 @@ namespace posecast::internal {
 StreamCall::StreamCall(v1::StreamService::Stub& stub, const Headers& headers, const std::string& world,
                        const Subscription& subscription) {
   headers.AddTo(context_);
+  context_.AddMetadata(wire::kEndingHeader, "1");
   request_.mutable_start()->set_world(world);
   wire::Write(subscription, *request_.mutable_start());
   stub.async()->Subscribe(&context_, this);
@@ -65,9 +67,15 @@ void StreamCall::OnReadDone(bool ok) {
     reading_ = false;
     return Continue(std::move(lock));
   }
-  arrivals_.push_back({std::move(response_), Clock::now()});
-  changed_.notify_all();
+  const bool is_ending = response_.has_ending();
+  if (is_ending) {
+    ending_.emplace(static_cast<grpc::StatusCode>(response_.ending().code()), response_.ending().message());
+  } else {
+    arrivals_.push_back({std::move(response_), Clock::now()});
+    changed_.notify_all();
+  }
   lock.unlock();
+  if (is_ending) Cancel();
   StartRead(&response_);
 }
 
@@ -80,17 +88,20 @@ void StreamCall::OnWriteDone(bool /*ok*/) {
 
 void StreamCall::OnDone(const grpc::Status& status) {
   const std::lock_guard lock(mutex_);
-  ended_ = status;
+  ended_ = ending_.value_or(status);
   changed_.notify_all();
 }
 
 void StreamCall::Continue(std::unique_lock<std::mutex> lock) {
+  constexpr std::chrono::milliseconds kInterestSpacing{5};
   if (writing_ || !holding_) return;
+  const bool is_interest_due = next_request_.has_interest() && Clock::now() >= next_interest_at_;
   if (!reading_) {
     holding_ = false;
     lock.unlock();
     RemoveHold();
-  } else if (next_request_.has_acknowledge() || next_request_.has_interest() || !next_request_.token().empty()) {
+  } else if (next_request_.has_acknowledge() || is_interest_due || !next_request_.token().empty()) {
+    if (next_request_.has_interest()) next_interest_at_ = Clock::now() + kInterestSpacing;
     writing_ = true;
     request_ = std::exchange(next_request_, {});
     lock.unlock();

@@ -38,6 +38,9 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   void Acknowledge(uint64_t tick);
   void SetInterest(const Interest& interest);
   void SetToken(const std::string& token);
+  // A server takes only so many messages a second. So an interest that soon follows another waits for the next
+  // acknowledgement, or for a later call of this.
+  void SendWaitingInterest() { Continue(std::unique_lock(mutex_)); }
   void Cancel() { context_.TryCancel(); }
 
  private:
@@ -56,6 +59,8 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   std::deque<Arrival> arrivals_;
   v1::SubscribeRequest next_request_;
   std::optional<uint64_t> acknowledged_;
+  Clock::time_point next_interest_at_;
+  std::optional<grpc::Status> ending_;  // As the server's last message has told it.
   std::optional<grpc::Status> ended_;
   bool writing_ = true;
   bool reading_ = true;

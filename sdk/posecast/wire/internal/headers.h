@@ -13,6 +13,14 @@ inline constexpr const char* kTokenHeader = "authorization";
 inline constexpr const char* kTokenPrefix = "Bearer ";
 // gRPC refuses headers of more than 8 KiB together.
 inline constexpr size_t kLongestToken = 6000;
+// How many seconds the clock that issues tokens may be ahead of a server's.
+inline constexpr double kMostClockLead = 5;
+
+// With this header, a stream's last message says why the stream ends. See SubscribeResponse.
+inline constexpr const char* kEndingHeader = "posecast-ending";
+
+// The most that one message of a viewer may have.
+inline constexpr size_t kLargestViewerMessage = size_t{1} << 20;
 
 // Names stand in headers, file names and logs, so they are kept to what is safe in all of those.
 inline bool IsWorldName(std::string_view name) {

@@ -13,6 +13,7 @@ void WriteWorldStatus(const WorldStatus& world, v1::WorldStatus& out) {
   out.set_bytes(world.bytes);
   out.set_trouble(world.trouble);
   out.set_absent(world.is_absent);
+  out.set_held_seconds(world.held_seconds);
   for (const TickTime& tick : world.ticks) {
     v1::TickTime& message = *out.add_ticks();
     message.set_tick(tick.tick);
@@ -42,6 +43,7 @@ WorldStatus ReadWorldStatus(const v1::WorldStatus& message) {
     world.subscribers.push_back({each.name(), each.characters(), each.frames(), each.bytes(), each.behind_seconds(),
                                  each.round_trip_seconds(), each.penalty()});
   }
+  world.held_seconds = message.held_seconds();
   return world;
 }
 

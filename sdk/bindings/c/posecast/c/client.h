@@ -21,6 +21,7 @@ typedef struct posecast_credentials {
   const char* server_name;
   const char* certificate_file;
   const char* key_file;
+  int32_t insecure;  // Lets the token go without TLS to an address that is not loopback.
 } posecast_credentials;
 
 // Control, for a game server. Calls block for one round trip.

@@ -1,4 +1,4 @@
-#include "posecast/service/http_server.h"
+#include "posecast/studio/http_server.h"
 
 #include <httplib.h>
 

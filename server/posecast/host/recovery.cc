@@ -1,0 +1,171 @@
+#include "posecast/host/recovery.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "posecast/rig/records.h"
+#include "posecast/v1/state.pb.h"
+#include "posecast/wire/files.h"
+#include "posecast/wire/internal/message_arena.h"
+#include "posecast/wire/internal/try.h"
+#include "posecast/world/log_player.h"
+
+namespace posecast {
+namespace {
+
+using NumberedFile = WorldFolder::NumberedFile;
+
+absl::Status InFile(const std::filesystem::path& file, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), fmt::format("{}: {}", file.string(), std::string(status.message()))};
+}
+
+std::string_view WhyItDiffered(ReplayDifference::Cause cause) {
+  if (cause == ReplayDifference::Cause::kCorrectedRule)
+    return "ran its journal by rules that have been corrected since";
+  return cause == ReplayDifference::Cause::kOtherAssets ? "ran its journal on other assets"
+                                                        : "ran differently from its journal";
+}
+
+struct JournalEnd {
+  size_t bytes = 0;  // Those that are good.
+  bool is_sealed = false;
+  absl::Status damage;  // What ended it, if that was neither its end nor a record that is cut short.
+};
+
+absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file,
+                                       absl::FunctionRef<absl::Status(const v1::JournalRecord&)> apply) {
+  // The server may have been killed before it had made the file, or written to it.
+  if (std::error_code error; !std::filesystem::exists(file, error) && !error) return JournalEnd();
+  POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
+  if (bytes.size() < HeaderOf(FileKind::kJournal).size()) return JournalEnd();
+
+  absl::StatusOr<RecordReader> reader = RecordReader::Open(FileKind::kJournal, bytes);
+  if (absl::IsDataLoss(reader.status())) return JournalEnd{.damage = reader.status()};
+  POSECAST_TRY(reader.status());
+  for (JournalEnd end;;) {
+    end.bytes = reader->end();
+    wire::MessageArena arena;
+    auto& record = arena.Make<v1::JournalRecord>();
+    const absl::StatusOr<bool> has_record = reader->Next(record);
+    end.damage = has_record.status();
+    if (!has_record.value_or(false)) return end;
+    POSECAST_TRY(apply(record));
+    end.is_sealed = !record.notes().empty() && record.notes().rbegin()->sealed();
+    if (end.is_sealed) return end;
+  }
+}
+
+// A world as one checkpoint and its journals leave it.
+struct Replayed {
+  std::shared_ptr<HostedWorld> world;
+  Journal::Position position;
+  absl::Status damage;  // In the last journal.
+  std::optional<ReplayDifference> difference;
+};
+
+absl::Status LoadCheckpoint(const std::string& name, const std::filesystem::path& file,
+                            const std::shared_ptr<Commons>& commons, Replayed& replayed) {
+  POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
+  wire::MessageArena arena;
+  auto& checkpoint = arena.Make<v1::Checkpoint>();
+  POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, bytes, checkpoint));
+  POSECAST_ASSIGN(replayed.world, HostedWorld::From(name, checkpoint, commons));
+  AddEditionsIn(checkpoint, replayed.position.editions);
+  replayed.position.earlier_editions = {checkpoint.earlier_editions().begin(), checkpoint.earlier_editions().end()};
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Replayed> ReplayFrom(const NumberedFile& checkpoint, const std::string& name, const WorldFolder& folder,
+                                    const std::shared_ptr<Commons>& commons) {
+  Replayed replayed;
+  POSECAST_TRY(InFile(checkpoint.path, LoadCheckpoint(name, checkpoint.path, commons, replayed)));
+  Journal::Position& position = replayed.position;
+  position.checkpoint = checkpoint.number;
+  position.is_draft = checkpoint.path == folder.draft(checkpoint.number);
+
+  LogPlayer player;
+  const auto apply = [&](const v1::JournalRecord& record) {
+    for (const v1::LogEntry& entry : record.entries()) AddEditionsIn(entry, position.editions);
+    return replayed.world->Redo(record, player);
+  };
+  for (position.journal = checkpoint.number;; ++position.journal) {
+    const std::filesystem::path file = folder.journal(position.journal);
+    const absl::StatusOr<JournalEnd> end = ReadJournal(file, apply);
+    POSECAST_TRY(InFile(file, end.status()));
+    if (end->is_sealed) continue;
+    position.journal_bytes = end->bytes;
+    replayed.damage = InFile(file, end->damage);
+    replayed.difference = player.difference();
+    return replayed;
+  }
+}
+
+// `rejection` says why a newer checkpoint could not be used, if one could not.
+absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<const NumberedFile> files,
+                   const std::string& name, const WorldFolder& folder) {
+  Journal::Position& position = replayed.position;
+  const bool is_whole = folder.is_whole();
+  const bool is_short = !replayed.damage.ok() || files.front().number > position.journal;
+  // After a power cut, files that end early are to be expected.
+  const bool is_damaged = !rejection.ok() || (is_whole && is_short);
+  // A kill from here on must not make the next start take what is left for all that there was.
+  if (is_short) folder.MarkBroken();
+  for (const auto& [number, file] : files) {
+    const bool is_checkpoint = file == folder.checkpoint(number);
+    if (is_checkpoint && number < position.checkpoint)
+      position.earlier_checkpoint = std::max(position.earlier_checkpoint, number);
+    if (is_damaged && (number > position.journal || (number > position.checkpoint && file != folder.journal(number))))
+      POSECAST_TRY(folder.SetAside(file, false));
+  }
+  if (is_damaged && !replayed.damage.ok()) POSECAST_TRY(folder.SetAside(folder.journal(position.journal), true));
+  if (is_damaged) {
+    const absl::Status& cause = rejection.ok() ? replayed.damage : rejection;
+    spdlog::error("world {} is brought back from checkpoint {}, and what could not be used is kept in {}: {}", name,
+                  position.checkpoint, folder.damaged().string(),
+                  cause.ok() ? "a journal is missing or cut short" : std::string(cause.message()));
+  }
+
+  const bool is_new_to_clients = !is_whole || is_short || replayed.difference;
+  if (is_new_to_clients) {
+    spdlog::warn("world {} {}, so its clients get it as a new one", name,
+                 replayed.difference ? WhyItDiffered(replayed.difference->cause) : "may have lost its last ticks");
+  }
+  replayed.world->ContinueJournal(position, is_new_to_clients);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& name,
+                                                          const std::shared_ptr<Commons>& commons) {
+  const WorldFolder folder = commons->state->OfWorld(name);
+  POSECAST_ASSIGN(const std::vector<NumberedFile> files, folder.List());
+  absl::Status rejection;
+  uint64_t failed_number = 0;
+  absl::Status draft_failure;
+  for (const NumberedFile& file : files) {
+    const bool is_draft = file.path == folder.draft(file.number);
+    if (!is_draft && file.path != folder.checkpoint(file.number)) continue;
+    const absl::StatusOr<Replayed> replayed = ReplayFrom(file, name, folder, commons);
+    if (replayed.ok()) {
+      // A missing pack or a later release's file can be mended, so no tick is given up to get round one.
+      if (replayed->position.journal < failed_number && !absl::IsDataLoss(rejection)) break;
+      POSECAST_TRY(Adopt(*replayed, rejection, files, name, folder));
+      return replayed->world;
+    }
+    if (is_draft && absl::IsDataLoss(replayed.status())) {
+      draft_failure = replayed.status();
+    } else if (rejection.ok()) {
+      rejection = replayed.status();
+      failed_number = file.number;
+    }
+  }
+  if (rejection.ok() && folder.is_whole()) rejection = draft_failure;
+  POSECAST_TRY(rejection);
+  return nullptr;
+}
+
+}  // namespace posecast

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+#include <set>
+
+#include <absl/status/status.h>
+
+namespace posecast {
+
+// Brings the writes of all a server's worlds to the disk together, so that the wait does not grow with their number.
+// Any thread may use it.
+class Syncer {
+ public:
+  // All the files are on the file system of that folder.
+  explicit Syncer(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // Call this after writing to a file, or after changing the names in a folder.
+  void Note(const std::filesystem::path& path);
+  // Rises when a sync begins. A path that has been noted in this round need not be noted again.
+  uint64_t round() const { return round_; }
+
+  // Waits until all that has been noted is on the disk.
+  absl::Status Sync();
+
+  // After a failure, nothing that was written since the sync before it can be relied on, even once syncs succeed again.
+  uint64_t failures() const { return failures_; }
+  absl::Status last_failure() const;
+
+ private:
+  absl::Status SyncAll(const std::set<std::filesystem::path>& paths) const;
+
+  const std::filesystem::path folder_;
+  std::mutex sync_mutex_;  // Held for the whole of a sync, and taken before the other.
+  mutable std::mutex mutex_;
+  std::set<std::filesystem::path> unsynced_;
+  absl::Status last_failure_;
+  std::atomic<uint64_t> round_ = 1;
+  std::atomic<uint64_t> failures_ = 0;
+};
+
+}  // namespace posecast

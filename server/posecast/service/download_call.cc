@@ -1,0 +1,68 @@
+#include "posecast/service/download_call.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "posecast/wire/internal/rig_messages.h"
+#include "posecast/wire/internal/try.h"
+
+namespace posecast {
+
+absl::StatusOr<std::shared_ptr<const std::string>> MeshStore::Find(const graph::Catalog& catalog, uint64_t rig_id) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = entries_.find(rig_id); found != entries_.end()) return found->second.bytes;
+  const std::shared_ptr<const Rig> rig = catalog.FindRig(rig_id);
+  if (rig == nullptr) return absl::NotFoundError(fmt::format("there is no rig {}", rig_id));
+
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.rig.expired(); });
+  v1::Mesh mesh;
+  wire::Write(rig->mesh, mesh);
+  return (entries_[rig_id] = {rig, std::make_shared<const std::string>(mesh.SerializeAsString())}).bytes;
+}
+
+absl::Status DownloadCall::OnRequest(grpc::ByteBuffer& bytes) {
+  constexpr int kMostFiles = 65'536;
+  POSECAST_TRY(Parse(bytes, request_));
+  request_.DiscardUnknownFields();
+  if (request_.meshes_size() + request_.clips_size() > kMostFiles)
+    return commons().metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMostFiles));
+  EndWithToken();
+  SendChunk();
+  return absl::OkStatus();
+}
+
+void DownloadCall::OnPoll() {
+  if (is_paused_.exchange(false)) SendChunk();
+}
+
+void DownloadCall::SendChunk() {
+  // Well under the 4 MiB that clients accept by default.
+  constexpr size_t kChunkBytes = size_t{256} << 10;
+  // A message takes about as long as so many of its bytes do.
+  constexpr size_t kLeastCost = size_t{8} << 10;
+
+  if (file_ == nullptr) {
+    const int index = next_file_++;
+    if (index == request_.meshes_size() + request_.clips_size()) return End(absl::OkStatus());
+    const absl::StatusOr<std::shared_ptr<const std::string>> file =
+        index < request_.meshes_size() ? meshes_.Find(*commons().catalog.Get(), request_.meshes(index))
+                                       : commons().clips.Share(request_.clips(index - request_.meshes_size()));
+    if (!file.ok()) return End(file.status());
+    file_ = *file;
+    sent_ = 0;
+  }
+  const size_t size = std::min(kChunkBytes, file_->size() - sent_);
+  if (pass().is_viewer() && !pass().caller->TakeDownload(std::max(size, kLeastCost))) {
+    is_paused_ = true;
+    return;
+  }
+  v1::DownloadResponse response;
+  response.set_chunk(file_->substr(sent_, size));
+  sent_ += size;
+  response.set_is_last(sent_ == file_->size());
+  if (response.is_last()) file_ = nullptr;
+  Write(response);
+}
+
+}  // namespace posecast

@@ -1,0 +1,74 @@
+#include "posecast/service/listener.h"
+
+#include <fcntl.h>
+
+#include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <fmt/core.h>
+
+namespace posecast {
+
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(Address address) {
+  using Resolver = boost::asio::ip::tcp::resolver;
+  auto listener = std::make_unique<Listener>();
+  listener->address_ = std::move(address);
+  const std::string name = listener->address_.ToString();
+  boost::system::error_code error;
+  for (const auto& entry :
+       Resolver(listener->context_).resolve(listener->address_.host, "0", Resolver::flags(), error)) {
+    const boost::asio::ip::address host = entry.endpoint().address();
+    // A machine may have no IPv6.
+    error = listener->Bind(host.is_unspecified() ? boost::asio::ip::address_v6::any() : host);
+    if (error && host.is_unspecified()) error = listener->Bind(boost::asio::ip::address_v4::any());
+    if (error == boost::asio::error::address_in_use && listener->acceptors_.empty())
+      return absl::UnavailableError(fmt::format("cannot listen on {}; is another server using that port?", name));
+  }
+  if (!listener->acceptors_.empty()) return listener;
+  return absl::UnavailableError(fmt::format("cannot listen on {}: {}", name, error.message()));
+}
+
+boost::system::error_code Listener::Bind(const boost::asio::ip::address& host) {
+  try {
+    const boost::asio::ip::tcp::endpoint endpoint(host, static_cast<uint16_t>(address_.port));
+    Acceptor acceptor(context_, endpoint.protocol());
+    fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+    acceptor.set_option(Acceptor::reuse_address(true));
+    if (host.is_v6()) acceptor.set_option(boost::asio::ip::v6_only(false));
+    acceptor.bind(endpoint);
+    acceptor.listen();
+    address_.port = acceptor.local_endpoint().port();
+    acceptors_.push_back(std::move(acceptor));
+    return {};
+  } catch (const boost::system::system_error& error) {
+    return error.code();
+  }
+}
+
+Listener::~Listener() {
+  context_.stop();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Listener::Start(Handlers handlers) {
+  handlers_ = std::move(handlers);
+  for (Acceptor& acceptor : acceptors_) Accept(acceptor);
+  thread_ = std::thread([this] { context_.run(); });
+}
+
+void Listener::Accept(Acceptor& acceptor) {
+  if (!handlers_.has_room()) return AcceptLater(acceptor);
+  acceptor.async_accept([this, &acceptor](const boost::system::error_code& error, Socket socket) {
+    // The process may be out of files for a while.
+    if (error) return AcceptLater(acceptor);
+    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+    handlers_.take(std::move(socket));
+    Accept(acceptor);
+  });
+}
+
+void Listener::AcceptLater(Acceptor& acceptor) {
+  const auto pause = std::make_shared<boost::asio::steady_timer>(context_, std::chrono::milliseconds(10));
+  pause->async_wait([this, &acceptor, pause](const boost::system::error_code& /*error*/) { Accept(acceptor); });
+}
+
+}  // namespace posecast

@@ -1,0 +1,96 @@
+#include "posecast/service/request_scan.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
+#include "posecast/diagnostics/names.h"
+
+namespace posecast {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+using WireFormat = google::protobuf::internal::WireFormatLite;
+
+bool IsUtf8(std::string_view text) {
+  for (size_t length = 0; !text.empty(); text.remove_prefix(length)) {
+    length = Utf8Length(text);
+    if (length == 0) return false;
+  }
+  return true;
+}
+
+class Scanner {
+ public:
+  explicit Scanner(google::protobuf::io::ZeroCopyInputStream& bytes) : in_(&bytes) {}
+
+  // Scans a message of so many bytes, and returns false if it is malformed.
+  bool ScanMessage(const Descriptor& type, int size, bool is_request) {
+    const auto [limit, depth_left] = in_.IncrementRecursionDepthAndPushLimit(size);
+    if (depth_left < 0) return false;
+    while (const uint32_t tag = in_.ReadTag()) {
+      if (!ScanField(type.FindFieldByNumber(WireFormat::GetTagFieldNumber(tag)), tag, is_request)) return false;
+    }
+    return in_.BytesUntilLimit() == 0 && in_.DecrementRecursionDepthAndPopLimit(limit);
+  }
+
+  RequestOutline outline() const {
+    // A byte can stand for a number of 8 bytes, and a part takes about 100.
+    constexpr size_t kNumbersAPart = 12;
+    return {world_, entries_, parts_ + numbers_ / kNumbersAPart};
+  }
+  const FieldDescriptor* bad_text() const { return bad_text_; }
+
+ private:
+  // `field` is null if the type has no such field.
+  bool ScanField(const FieldDescriptor* field, uint32_t tag, bool is_of_request) {
+    if (WireFormat::GetTagWireType(tag) != WireFormat::WIRETYPE_LENGTH_DELIMITED) {
+      numbers_ += 2;
+      return WireFormat::GetTagWireType(tag) != WireFormat::WIRETYPE_START_GROUP && WireFormat::SkipField(&in_, tag);
+    }
+    int size = 0;
+    if (!in_.ReadVarintSizeAsInt(&size) || size > in_.BytesUntilLimit()) return false;
+    ++parts_;
+    if (field == nullptr) return in_.Skip(size);
+    if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
+      if (is_of_request && field->is_repeated()) ++entries_;
+      return ScanMessage(*field->message_type(), size, false);
+    }
+    if (field->type() != FieldDescriptor::TYPE_STRING) {
+      const auto type = static_cast<WireFormat::FieldType>(field->type());
+      if (WireFormat::WireTypeForFieldType(type) == WireFormat::WIRETYPE_VARINT) numbers_ += size;
+      return in_.Skip(size);
+    }
+    if (!in_.ReadString(&text_, size)) return false;
+    if (is_of_request && field->name() == "world") world_ = text_;
+    if (!IsUtf8(text_)) bad_text_ = field;
+    return bad_text_ == nullptr;
+  }
+
+  google::protobuf::io::CodedInputStream in_;
+  std::string text_;
+  std::optional<std::string> world_;
+  size_t entries_ = 0;
+  size_t parts_ = 0;
+  size_t numbers_ = 0;
+  const FieldDescriptor* bad_text_ = nullptr;
+};
+
+}  // namespace
+
+absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputStream& bytes, size_t size,
+                                           const Descriptor& type) {
+  Scanner scanner(bytes);
+  if (scanner.ScanMessage(type, static_cast<int>(size), true)) {
+    RequestOutline outline = scanner.outline();
+    if (!outline.world && type.FindFieldByName("world") != nullptr) outline.world.emplace();
+    return outline;
+  }
+  const FieldDescriptor* field = scanner.bad_text();
+  if (field == nullptr) return absl::InvalidArgumentError(fmt::format("this is not a {}", std::string(type.name())));
+  return absl::InvalidArgumentError(fmt::format("the field '{}' of a {} is not valid UTF-8", std::string(field->name()),
+                                                std::string(field->containing_type()->name())));
+}
+
+}  // namespace posecast

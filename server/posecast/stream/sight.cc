@@ -1,0 +1,157 @@
+#include "posecast/stream/sight.h"
+
+#include <algorithm>
+#include <array>
+
+namespace posecast {
+namespace {
+
+// How far a character that is in view may seem to be, since both it and the centre are tracked only roughly.
+double OuterRadius(const Interest& bounds) {
+  return bounds.radius.value_or(0) * kHysteresis + 2 * Whereabouts::kPrecision;
+}
+
+}  // namespace
+
+Sight::Sight(const World& world, const EventHistory& history, const ViewRules& rules, const std::string& name,
+             const std::optional<Interest>& token_view, uint64_t since)
+    : world_(world),
+      history_(history),
+      rules_(rules),
+      name_(name),
+      token_view_(token_view),
+      since_(since),
+      tick_(history.last_tick()),
+      own_rule_(rules.Find(name)),
+      default_rule_(rules.Find("")) {
+  if (!is_restricted() && since + 1 >= tick_ && rules.changes().empty()) return;
+  for (const auto& tick : history.After(since)) {
+    for (const auto& [id, parent, position] : tick->whereabouts.leavers) {
+      left_on_[id] = tick->tick;
+      parents_[id] = parent;
+      positions_[id] = position;
+    }
+  }
+}
+
+const Interest* Sight::bounds() const {
+  const std::optional<Interest>& bounds = rule().interest ? rule().interest : token_view_;
+  return bounds && (bounds->characters || bounds->radius) ? &*bounds : nullptr;
+}
+
+CharacterId Sight::ParentOf(CharacterId id) const {
+  if (const auto found = parents_.find(id); found != parents_.end()) return found->second;
+  const std::optional<size_t> place = world_.PlaceOf(id);
+  return place && world_.character_at(*place).follow ? world_.character_at(*place).follow->parent : 0;
+}
+
+std::optional<glm::dvec3> Sight::PositionOf(CharacterId id) const {
+  if (const auto found = positions_.find(id); found != positions_.end()) return found->second;
+  if (tick_ < history_.last_tick()) {
+    const glm::dvec3* tracked = history_.whereabouts().PositionOf(id);
+    return tracked != nullptr ? std::optional(*tracked) : std::nullopt;
+  }
+  const std::optional<size_t> place = world_.PlaceOf(id);
+  return place ? std::optional(world_.position_at(*place)) : std::nullopt;
+}
+
+// A character counts as there on the tick that it leaves, when its windows end.
+bool Sight::IsThere(CharacterId id) const {
+  const auto left = left_on_.find(id);
+  return id < first_unborn_ && (left == left_on_.end() || tick_ <= left->second);
+}
+
+bool Sight::Allows(CharacterId id, const std::optional<glm::dvec3>& centre) const {
+  const Interest* within = bounds();
+  return Allows(id, within, centre, within != nullptr ? OuterRadius(*within) : 0);
+}
+
+bool Sight::Allows(CharacterId id, const Interest* bounds, const std::optional<glm::dvec3>& centre,
+                   double radius) const {
+  const ViewRule& lists = rule();
+  if (!lists.only && lists.hidden.empty() && bounds == nullptr) return true;
+
+  std::array<CharacterId, kDeepestFollower + 1> chain{id};
+  size_t links = 1;
+  for (CharacterId parent = ParentOf(id); parent != 0 && links < chain.size(); parent = ParentOf(parent))
+    chain[links++] = parent;
+  if (lists.only && !std::ranges::binary_search(*lists.only, chain[links - 1])) return false;
+
+  bool is_listed = bounds == nullptr;
+  for (const CharacterId link : std::span(chain).first(links) | std::views::reverse) {
+    if (std::ranges::binary_search(lists.hidden, link)) return false;
+    is_listed = is_listed || (bounds->characters && std::ranges::binary_search(*bounds->characters, link));
+    if (is_listed) continue;
+    const std::optional<glm::dvec3> position = bounds->radius && centre ? PositionOf(link) : std::nullopt;
+    if (!position || !centre || glm::distance(*position, *centre) > radius) return false;
+  }
+  return true;
+}
+
+std::optional<glm::dvec3> Sight::CentreOf(const Interest& bounds, const std::optional<glm::dvec3>& last_centre) const {
+  if (bounds.around == 0) return bounds.centre.value_or(glm::dvec3(0.0));
+  if (bounds.around < first_unborn_ && RuleAllows(bounds.around) && (IsThere(bounds.around) || !bounds.centre)) {
+    if (const std::optional<glm::dvec3> position = PositionOf(bounds.around)) return position;
+  }
+  return bounds.centre ? bounds.centre : last_centre;
+}
+
+bool Sight::UndoRules(const ViewRules::ByName& changes) {
+  if (changes.empty()) return false;
+  const ViewRule* later = &rule();
+  if (const auto own = changes.find(name_); own != changes.end()) own_rule_ = own->second.get();
+  if (const auto& [name, before] = *changes.begin(); name.empty() && before != nullptr) default_rule_ = before.get();
+  return &rule() != later;
+}
+
+bool Sight::Undo(const EventHistory::Tick& tick) {
+  tick_ = tick.tick - 1;
+  first_unborn_ = tick.first_new_id;
+  const Whereabouts::Changes& before = tick.whereabouts;
+  for (const auto& [parent, follower] : before.links) parents_[follower] = parent;
+  for (const auto& [id, position] : before.positions) positions_[id] = position;
+  return UndoRules(tick.rule_changes) || !before.links.empty() || !before.leavers.empty();
+}
+
+bool Sight::CanLookBack() const {
+  if (since_ + 1 >= tick_) return true;
+  Sight past = *this;
+  past.UndoRules(rules_.changes());
+  bool has_positions = true;
+  for (const auto& tick : history_.After(since_ + 1) | std::views::reverse) {
+    has_positions &= tick->whereabouts.has_positions;
+    past.UndoRules(tick->rule_changes);
+    if (!has_positions && past.bounds() != nullptr && past.bounds()->radius) return false;
+  }
+  return true;
+}
+
+std::vector<CharacterId> Sight::FindInterrupted(std::vector<CharacterId> ids, bool is_claimed,
+                                                const std::optional<glm::dvec3>& last_centre) const {
+  std::vector<CharacterId> interrupted;
+  if (since_ >= tick_) return interrupted;
+  Sight past = *this;
+  // The view itself judges the present tick, unless that ran under another rule or is a claim's first.
+  bool has_changed = past.UndoRules(rules_.changes());
+  bool must_judge = has_changed || (is_claimed && tick_ == since_ + 1);
+  for (const auto& tick : history_.After(since_) | std::views::reverse) {
+    const bool is_first = tick->tick == since_ + 1;
+    if (const Interest* bounds = past.bounds(); must_judge && past.is_restricted()) {
+      const std::optional<glm::dvec3> centre = bounds != nullptr ? past.CentreOf(*bounds, last_centre) : std::nullopt;
+      std::erase_if(ids, [&](CharacterId id) {
+        const bool enters = (is_claimed && is_first) || id >= tick->first_new_id;
+        const double radius = bounds == nullptr ? 0 : enters ? bounds->radius.value_or(0) : OuterRadius(*bounds);
+        if (!past.IsThere(id) || past.Allows(id, bounds, centre, radius)) return false;
+        interrupted.push_back(id);
+        return true;
+      });
+    }
+    if (is_first) break;
+    has_changed = past.Undo(*tick) || tick->tick == tick_;
+    must_judge = has_changed || past.bounds() != nullptr;
+  }
+  std::ranges::sort(interrupted);
+  return interrupted;
+}
+
+}  // namespace posecast

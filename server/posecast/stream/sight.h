@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "posecast/stream/event_history.h"
+
+namespace posecast {
+
+// What is in view, or in a tier, stays until it is this many times as far as the edge.
+inline constexpr double kHysteresis = 1.1;
+
+// Decides whom one subscriber is allowed to see, whatever it asks for. It is made for one frame.
+//
+// Two things restrict a subscriber: its rule's `only` and `hidden`, and its *bounds*, which are its rule's interest or
+// else its token's view. A follower is allowed only together with every character that carries it.
+class Sight {
+ public:
+  // `since` is the tick of the subscriber's last frame, which the history must cover.
+  Sight(const World& world, const EventHistory& history, const ViewRules& rules, const std::string& name,
+        const std::optional<Interest>& token_view, uint64_t since);
+
+  const ViewRule& rule() const { return own_rule_ != nullptr ? *own_rule_ : *default_rule_; }
+  // Null if nothing but the rule's lists restricts the subscriber.
+  const Interest* bounds() const;
+  bool is_restricted() const { return rule().only || !rule().hidden.empty() || bounds() != nullptr; }
+
+  // These two are of the present tick. `centre` is that of the subscriber's view.
+  bool RuleAllows(CharacterId id) const { return Allows(id, nullptr, std::nullopt, 0); }
+  bool Allows(CharacterId id, const std::optional<glm::dvec3>& centre) const;
+
+  // Whether the history still tells whom the subscriber was allowed to see on each tick since its last frame.
+  bool CanLookBack() const;
+  // Returns those of `ids` that the subscriber was not allowed to see on one of those ticks. If `is_claimed`, the ids
+  // are the client's own word for who was in its view, so each must have been inside the radius itself to begin with.
+  std::vector<CharacterId> FindInterrupted(std::vector<CharacterId> ids, bool is_claimed,
+                                           const std::optional<glm::dvec3>& last_centre) const;
+
+ private:
+  bool Allows(CharacterId id, const Interest* bounds, const std::optional<glm::dvec3>& centre, double radius) const;
+  CharacterId ParentOf(CharacterId id) const;
+  std::optional<glm::dvec3> PositionOf(CharacterId id) const;
+  bool IsThere(CharacterId id) const;
+  std::optional<glm::dvec3> CentreOf(const Interest& bounds, const std::optional<glm::dvec3>& last_centre) const;
+  // Both return whether that changes anything for a subscriber without bounds.
+  bool UndoRules(const ViewRules::ByName& changes);
+  bool Undo(const EventHistory::Tick& tick);
+
+  const World& world_;
+  const EventHistory& history_;
+  const ViewRules& rules_;
+  const std::string& name_;
+  const std::optional<Interest>& token_view_;
+  const uint64_t since_;
+
+  // How things were on the tick that is being looked at, where that differs from the world as it is.
+  uint64_t tick_;
+  CharacterId first_unborn_ = UINT64_MAX;
+  const ViewRule* own_rule_;
+  const ViewRule* default_rule_;
+  absl::flat_hash_map<CharacterId, CharacterId> parents_;
+  absl::flat_hash_map<CharacterId, glm::dvec3> positions_;
+  absl::flat_hash_map<CharacterId, uint64_t> left_on_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "posecast/stream/subscriber.h"
+
+namespace posecast {
+
+// Shares out a world's work on frames, so that no viewer can take it from the others.
+//
+// Each viewer has a share of every tick, for all its streams together, and frames within that share are always sent.
+// Frames beyond it are sent afterwards, out of a pool of time that all viewers have in common. The viewer that has
+// lately used the least of the pool goes first. When the pool is empty such frames are left out, and no event is lost.
+// Subscribers that are not viewers are trusted, and always get their frames.
+class WorkShares {
+ public:
+  // In the units of Subscriber::work(). It is enough for about 300 characters in a packed encoding.
+  static constexpr double kWorkATick = 512;
+  // The pool has this part of the time that passes.
+  static constexpr double kPoolShare = 1.0 / 3;
+
+  // Makes and sends a frame for each.
+  using Send = absl::FunctionRef<void(std::span<Subscriber* const>)>;
+
+  WorkShares(std::function<double()> clock, double tick_rate) : clock_(std::move(clock)), period_(1 / tick_rate) {}
+
+  // Call this once a tick.
+  void Earn();
+  // Sends the frames that are within their viewers' shares, and returns the subscribers that are left.
+  std::vector<Subscriber*> SendWithinShares(std::vector<Subscriber*> ready, Send send);
+  // Returns whether the pool had enough for them all.
+  bool SendFromPool(std::span<Subscriber* const> waiting, Send send);
+
+ private:
+  struct Account {
+    double debt = 0;          // Work that the viewer has had, and that ticks have not yet paid for.
+    double pool_seconds = 0;  // These fade with each tick.
+  };
+
+  std::function<double()> clock_;
+  double period_;
+  std::map<std::string, Account> accounts_;  // An account outlasts its streams, so that a new stream clears no debt.
+  double pool_seconds_ = 0;
+  double pool_filled_at_ = clock_();
+};
+
+}  // namespace posecast

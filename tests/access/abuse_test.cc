@@ -1,0 +1,203 @@
+// What one token, or a connection without one, can take from a server.
+#include <sys/resource.h>
+
+#include <deque>
+#include <numeric>
+
+#include "posecast/client/control.h"
+#include "posecast/client/stream.h"
+#include "posecast/service/server.h"
+#include "posecast/v1/stream.pb.h"
+#include "support/eventually.h"
+#include "support/keys.h"
+#include "support/matchers.h"
+#include "support/network.h"
+#include "support/raw_call.h"
+#include "support/streams.h"
+#include "posecast/client/internal/channel.h"
+
+namespace posecast::test {
+namespace {
+
+using enum absl::StatusCode;
+
+std::string Repeated(const std::string& part, size_t times) {
+  std::string whole;
+  for (; times > 0; --times) whole += part;
+  return whole;
+}
+
+// The server takes tokens without TLS, and has the stepped world "w" with one character.
+class Abuse : public testing::Test {
+ protected:
+  void Start(ServerLimits limits = {.viewer_calls_a_second = 1000}) {
+    server = Server::Start(Sentry(), {.listen = {.port = 0},
+                                      .token_keys = {keys.path() / "token.secret"},
+                                      .http = Address{.port = 0},
+                                      .limits = limits})
+                 .value();
+    channel = RawCall::Connect(server->address());
+    control = ControlClient(server->address(), {{game}});
+    ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
+    ASSERT_THAT(control.Step("w", {.spawns = {{"main"}}}), IsOk());
+  }
+
+  absl::Status Call(const std::string& method, const std::string& token, const std::string& request) const {
+    RawCall call(channel, method, token);
+    call.Write(request);
+    return call.Finish();
+  }
+
+  absl::StatusOr<Stream> Join(const std::string& name, const std::string& world = "w") const {
+    return Subscribe(server->address(), {.world = world, .credentials = {keys.Token({Role::kViewer, {"*"}, name})}});
+  }
+
+  double Metric(const std::string& name) const { return MetricOf(server->http_address(), "posecast_" + name); }
+
+  const Keys keys;
+  const std::string game = keys.Token({Role::kController, {"w*"}});
+  const std::string ann = keys.Token({Role::kViewer, {"*"}, "ann"});
+  const std::string start = "\x0a\x03\x0a\x01w";
+  std::unique_ptr<Server> server;
+  std::shared_ptr<grpc::Channel> channel;
+  ControlClient control{"127.0.0.1:0"};
+};
+
+// Each request has 3 million empty messages. A refusal that came after parsing would have other words.
+TEST_F(Abuse, ALargeRequestIsRefusedBeforeItIsParsed) {
+  Start();
+  const std::string empties = Repeated({"\x12\0", 2}, 3'000'000);
+  const std::string spawn = "ControlService/Spawn";
+  EXPECT_THAT(Call(spawn, "", "\x0a\x01w" + empties + "junk"), Fails(kUnauthenticated, "token"));
+  EXPECT_THAT(Call(spawn, ann, "\x0a\x01w" + empties + "junk"), Fails(kPermissionDenied, "may not call Spawn"));
+  EXPECT_THAT(Call("StreamService/Download", ann, empties + "junk"), Fails(kResourceExhausted, "a viewer's message"));
+  EXPECT_THAT(Call(spawn, game, "\x0a\x01w" + empties + "\x0a\x01x"), Fails(kPermissionDenied, "not for world 'x'"));
+  EXPECT_THAT(Call(spawn, game, "\x0a\x01w" + empties), Fails(kResourceExhausted, "messages and strings in all"));
+  // One entry, whose length is 6 million, has them all.
+  EXPECT_THAT(Call("ControlService/SendCommands", game, "\x0a\x01w\x12\x80\x9b\xee\x02" + empties),
+              Fails(kResourceExhausted, "messages and strings in all"));
+}
+
+TEST_F(Abuse, BytesThatAreNoRequestAreNamed) {
+  Start();
+  EXPECT_THAT(control.Spawn("w", {"caf\xe9"}), Fails(kInvalidArgument, "the field 'graph' of a NewCharacter is not valid UTF-8"));
+  EXPECT_THAT(Subscribe(server->address(), {.world = "w", .name = "\xff", .credentials = {game}}),
+              Fails(kInvalidArgument, "'name' of a Subscription is not valid UTF-8"));
+  EXPECT_THAT(Call("ControlService/Step", game, "\x0a\x05w"), Fails(kInvalidArgument, "this is not a StepRequest"));
+}
+
+// gRPC would hold all of the message before it refused it.
+TEST_F(Abuse, AConnectionThatSendsAnEndlessMessageIsClosedAndNoOther) {
+  Start();
+  Stream honest = Join("bob").value();
+  RawCall call(channel, "StreamService/Subscribe", ann);
+  call.Write(start);
+  call.Write(std::string(size_t{1500} << 20, 'x'));
+  EXPECT_THAT(call.Finish(), Fails(kUnavailable, ""));
+  EXPECT_THAT(honest.WaitForTick(control.Step("w").value()), IsOk());
+  EXPECT_EQ(honest.statistics().reconnections, 0);
+}
+
+TEST_F(Abuse, AControllersLargeRequestsAreNotTakenForThat) {
+  Start();
+  for (int i = 0; i < 4; ++i)
+    EXPECT_THAT(control.LoadSnapshot("w", std::string(size_t{60} << 20, 'x')), Fails(kDataLoss, "not a Posecast"));
+  EXPECT_EQ(Metric(R"(refusals_total{limit="connections"})"), 0);
+}
+
+TEST_F(Abuse, IdleConnectionsMakeWayForNewOnes) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  // A quarter of the files that a process may open when its server starts are for idle connections.
+  const rlimit few{200, files.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &few);
+  Start();
+  setrlimit(RLIMIT_NOFILE, &files);
+  Stream early = Join("bob").value();
+  std::deque<RawSocket> idle;
+  for (int i = 0; i < 80; ++i) idle.emplace_back(server->address());
+  EXPECT_THAT(Join("ann"), IsOk());
+  EXPECT_TRUE(Eventually([&] { return idle.front().IsClosed() && Metric("connections") <= 53; }));
+  EXPECT_THAT(early.WaitForTick(control.Step("w").value()), IsOk());
+  EXPECT_EQ(early.statistics().reconnections, 0);
+}
+
+TEST_F(Abuse, HalfRequestsDoNotHoldUpTheProbes) {
+  Start();
+  std::deque<RawSocket> idle;
+  for (int i = 0; i < 300; ++i) idle.emplace_back(server->http_address()).Send("GET /li");
+  EXPECT_EQ(HttpGet(server->http_address(), "/livez").status, 200);
+  // It was answered while the others were still waiting.
+  EXPECT_FALSE(idle.back().IsClosed());
+  EXPECT_EQ(HttpGet(server->http_address(), "/other").status, 404);
+}
+
+TEST_F(Abuse, StreamsThatNeverStartTakeNoSeatAndAreEnded) {
+  Start({.subscribers = 4, .viewer_calls_a_second = 1000});
+  std::deque<RawCall> silent;
+  for (int i = 0; i < 128; ++i) silent.emplace_back(channel, "StreamService/Subscribe", ann);
+  ASSERT_TRUE(Eventually([&] { return Metric("open_calls") == 128; }));
+  EXPECT_THAT(Call("StreamService/Subscribe", ann, start), Fails(kResourceExhausted, "128 calls open"));
+  const Stream honest = Join("bob").value();
+  EXPECT_EQ(Metric("subscribers"), 1);
+  EXPECT_THAT(silent.front().Finish(), Fails(kDeadlineExceeded, "first message"));
+}
+
+TEST_F(Abuse, AViewerHasOnlyItsPartOfTheSeatsInAllWorlds) {
+  Start({.subscribers = 8});
+  ASSERT_THAT(control.CreateWorld("w2"), IsOk());
+  const std::array own = {Join("ann").value(), Join("ann", "w2").value()};
+  EXPECT_THAT(Join("ann", "w2"), Fails(kResourceExhausted, "at most 2 streams of this server"));
+  EXPECT_THAT(Join("bob"), IsOk());
+}
+
+TEST_F(Abuse, AViewersListsAndMessagesAreLimited) {
+  Start();
+  std::vector<CharacterId> ids(100'001);
+  std::iota(ids.begin(), ids.end(), 1);
+  EXPECT_THAT(Subscribe(server->address(), {.world = "w", .interest = {ids}, .credentials = {ann}}),
+              Fails(kResourceExhausted, "at most 100000 characters"));
+
+  RawCall call(channel, "StreamService/Subscribe", ann);
+  call.Write(start);
+  while (call.Write({"\x10\0", 2})) continue;
+  EXPECT_THAT(call.Finish(), Fails(kResourceExhausted, "1000 messages"));
+
+  Stream eager = Join("bob").value();
+  for (int i = 0; i < 100'000; ++i) eager.SetInterest({.radius = 1, .centre = {{100 + i, 0, 0}}});
+  eager.SetInterest({});
+  EXPECT_TRUE(Eventually([&] { return eager.WaitForTick(control.Step("w").value()).value()->characters().size() == 1; }));
+}
+
+TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsAllowance) {
+  constexpr double kBytesASecond = 400'000;
+  Start({.viewer_download_bytes_a_second = kBytesASecond});
+  v1::DownloadRequest request;
+  request.mutable_meshes()->Resize(75, Sentry()->Find("main").value()->rig->info.id);
+  const auto began = std::chrono::steady_clock::now();
+  std::deque<RawCall> calls;
+  for (int i = 0; i < 2; ++i)
+    calls.emplace_back(RawCall::Connect(server->address()), "StreamService/Download", ann).Write(request.SerializeAsString());
+  for (RawCall& call : calls) EXPECT_THAT(call.Finish(), IsOk());
+  // A file counts as 8 KiB at least, and two seconds' worth may come at once.
+  EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(), 150 * 8192 / kBytesASecond - 2);
+}
+
+TEST(Tokens, GoBeyondLoopbackWithoutTlsOnlyByChoice) {
+  // No call is made to these addresses, since each is refused first.
+  for (const std::string address : {"game.example.invalid:7420", "127.0.0.1.example.invalid:7420", "ipv4:127.0.0.1:1,192.0.2.1:1"}) {
+    const auto is_refused = Fails(kFailedPrecondition, "unencrypted");
+    EXPECT_THAT(ControlClient(address, {{"secret"}}).ListWorlds(), is_refused);
+    const ControlClient later(address);
+    later.SetToken("secret");
+    EXPECT_THAT(later.ListWorlds(), is_refused);
+    EXPECT_THAT(internal::Headers::Of("w", address, {"secret"}), is_refused);
+    EXPECT_THAT(internal::Headers::Of("w", address, {.token = "secret", .insecure = true}), IsOk());
+    EXPECT_THAT(internal::Headers::Of("w", address, {.token = "secret", .tls = true}), IsOk());
+  }
+  for (const std::string address : {"localhost:1", "127.9.9.9:1", "[::1]:1", "dns:///localhost:1", "unix:/run/x"})
+    EXPECT_THAT(internal::Headers::Of("w", address, {"secret"}), IsOk()) << address;
+}
+
+}  // namespace
+}  // namespace posecast::test

@@ -1,0 +1,137 @@
+// What a server makes of damaged files, held steps and many worlds in its state folder.
+#include <future>
+
+#include <fmt/core.h>
+
+#include "host/saved_state.h"
+#include "posecast/client/stream.h"
+#include "posecast/wire/files.h"
+#include "support/eventually.h"
+
+namespace posecast::test {
+namespace {
+
+using enum absl::StatusCode;
+
+void Damage(const fs::path& file, double where = 0.5) {
+  std::string bytes = ReadWhole(file).value();
+  bytes[static_cast<size_t>(where * static_cast<double>(bytes.size()))] ^= 1;
+  ASSERT_THAT(WriteAtomically(file, bytes), IsOk());
+}
+
+std::set<std::string> NamesIn(const fs::path& folder) {
+  std::set<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) names.insert(entry.path().filename());
+  return names;
+}
+
+using Recovery = SavedState;
+
+TEST_F(Recovery, TheCheckpointBeforeTheNewestIsKeptAndNoOlder) {
+  for (int run = 0; run < 3; ++run) {
+    Step();
+    Restart();
+  }
+  server.reset();
+  EXPECT_THAT(NamesIn(FileOfWorld("")), ElementsAre("3.checkpoint", "3.journal", "4.checkpoint", "4.journal", "whole"));
+}
+
+TEST_F(Recovery, ANewestCheckpointThatIsDamagedOrGoneCostsNothing) {
+  Stream stream = Subscribe(address, {"w"}).value();
+  uint64_t newest = 1;
+  for (const bool is_gone : {false, true}) {
+    Step(5);
+    const uint64_t hash = control.Hash("w").value().hash;
+    server.reset();
+    const fs::path checkpoint = FileOfWorld(fmt::format("{}.checkpoint", ++newest));
+    is_gone ? void(fs::remove(checkpoint)) : Damage(checkpoint);
+    Restart();
+    EXPECT_EQ(control.Hash("w").value().hash, hash);
+    EXPECT_FALSE(stream.WaitForTick(Step()).value()->is_new_world());
+  }
+  EXPECT_THAT(NamesIn(FileOfWorld("damaged")), ElementsAre("2.checkpoint"));
+}
+
+TEST_F(Recovery, ADamagedJournalCostsOnlyTheTicksAfterTheDamageAndIsKept) {
+  Stream stream = Subscribe(address, {"w"}).value();
+  Step(3);
+  const uintmax_t good_bytes = fs::file_size(FileOfWorld("1.journal"));
+  ASSERT_THAT(stream.WaitForTick(Step(3)), IsOk());
+  Kill();
+  Damage(FileOfWorld("1.journal"),
+         static_cast<double>(good_bytes + 20) / static_cast<double>(fs::file_size(FileOfWorld("1.journal"))));
+  const std::string damaged = ReadWhole(FileOfWorld("1.journal")).value();
+  Restart();
+  EXPECT_EQ(control.Hash("w").value().tick, 4);
+  EXPECT_TRUE(stream.WaitForTick(Step(4)).value()->is_new_world());
+  EXPECT_EQ(ReadWhole(FileOfWorld("damaged/1.journal")).value(), damaged);
+}
+
+TEST_F(Recovery, ADraftThatACrashCutShortIsPassedOver) {
+  Step(2);
+  server.reset();
+  fs::rename(FileOfWorld("2.checkpoint"), FileOfWorld("2.draft"));
+  fs::resize_file(FileOfWorld("2.draft"), 30);
+  fs::create_directory(folder.path() / "state/worlds/unborn");
+  folder.Write("state/worlds/unborn/1.draft", "");
+  Restart();
+  EXPECT_EQ(Step(), 4);
+  EXPECT_FALSE(fs::exists(FileOfWorld("damaged")));
+  EXPECT_THAT(control.CreateWorld("unborn"), IsOk());
+}
+
+TEST_F(Recovery, APausedWorldIsCheckpointedWithoutACall) {
+  checkpoint_seconds = 0.3;
+  Kill();
+  Restart();
+  EXPECT_TRUE(Eventually([&] { return fs::exists(FileOfWorld("2.checkpoint")); }));
+}
+
+TEST_F(Recovery, AGameThatAlwaysCommandsInHeldStepsIsCheckpointedAndCanBeMoved) {
+  checkpoint_seconds = 0.01;
+  Restart();
+  int32_t rounds = 0;
+  const auto play = [&] {
+    EXPECT_THAT(control.Step("w", {.hold = true}), IsOk());
+    EXPECT_THAT(control.Send("w", 1, {SetParameter{"secret", ++rounds}}), IsOk());
+    EXPECT_THAT(control.Spawn("w", {"main"}), IsOk());
+    EXPECT_THAT(control.FinishStep("w", {}), IsOk());
+  };
+  ASSERT_TRUE(Eventually([&] {
+    play();
+    return !fs::exists(FileOfWorld("2.journal"));
+  }));
+  Restart();
+
+  auto exported = std::async(std::launch::async, [&] { return control.ExportWorld("w", "there"); });
+  // The export takes the world at the end of one of these steps, and refuses all that follows.
+  while (ControlClient(address).Step("w", {.hold = true}).ok()) {
+    ASSERT_THAT(control.Send("w", 1, {SetParameter{"secret", ++rounds}}), IsOk());
+    ASSERT_THAT(control.Spawn("w", {"main"}), IsOk());
+    ASSERT_THAT(control.FinishStep("w", {}), IsOk());
+    if (exported.wait_for(std::chrono::milliseconds(300)) == std::future_status::ready) break;
+  }
+  const std::unique_ptr<Server> destination = Serve("there", "0");
+  const ControlClient there(destination->address());
+  ASSERT_THAT(there.ImportWorld("w", exported.get().value()), IsOk());
+  EXPECT_THAT(there.Step("w", {}).value().report.movements, SizeIs(1 + rounds));
+  EXPECT_EQ(there.GetCharacter("w", 1).value().parameters.at(1).value, Value(rounds));
+}
+
+TEST_F(Recovery, ManyWorldsAreAllThereAfterAKillAndAfterAStop) {
+  constexpr size_t kWorlds = 100;
+  for (size_t i = 1; i < kWorlds; ++i) {
+    ASSERT_THAT(control.CreateWorld(fmt::format("w{}", i), {.stepped = true}), IsOk());
+    ASSERT_THAT(control.Step(fmt::format("w{}", i), {.spawns = {{"main"}}}), IsOk());
+  }
+  for (const bool is_killed : {true, false}) {
+    if (is_killed) Kill();
+    EXPECT_TRUE(is_killed || server->Stop().ok());
+    Restart();
+    EXPECT_THAT(control.ListWorlds().value(),
+                testing::AllOf(SizeIs(kWorlds), testing::Each(testing::Field(&WorldInfo::characters, 1))));
+  }
+}
+
+}  // namespace
+}  // namespace posecast::test

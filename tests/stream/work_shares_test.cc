@@ -1,0 +1,75 @@
+// How a world's work on frames is shared out between viewers.
+#include "harness/venue.h"
+#include "support/matchers.h"
+#include "support/streams.h"
+
+namespace posecast::test {
+namespace {
+
+// Every frame that is made out of the pool takes 10 ms of a clock that runs only then and between ticks.
+class Greed : public testing::Test {
+ protected:
+  Greed() {
+    for (int i = 0; i < 1000; ++i) EXPECT_THAT(world.Spawn({.graph = "main", .placement = {{i, 0, 0}}}), IsOk());
+    Tick();
+  }
+
+  Watcher& Join(const std::string& name, const Interest& interest, bool is_viewer = true) {
+    watchers.push_back(std::make_shared<Watcher>(world, clips));
+    broadcast.Add(watchers.back(), {.interest = interest, .name = name}, is_viewer ? Ticket{TokenStamp{}} : Ticket());
+    return *watchers.back();
+  }
+
+  void Tick(int ticks = 1) {
+    for (; ticks > 0; --ticks) {
+      world.Step();
+      now += 0.125;
+      broadcast.Publish();
+      for (const std::shared_ptr<Watcher>& watcher : watchers) {
+        if (!watcher->sent().empty()) broadcast.Acknowledge(*watcher, watcher->sent_tick());
+      }
+    }
+  }
+
+  double now = 0;
+  World world = NewWorld(Sentry(), 8);
+  ClipStore clips;
+  Broadcast broadcast{world, clips, [this] { return now += 0.01; }};
+  std::vector<std::shared_ptr<Watcher>> watchers;
+};
+
+TEST_F(Greed, OneWhoAsksForMuchLosesItsOwnFramesAndNobodyElses) {
+  Watcher& modest = Join("modest", {.radius = 100});
+  Watcher& eager = Join("eager", {});
+  Watcher& trusted = Join("tool", {}, false);
+  std::vector<Watcher*> greedy(16);
+  for (Watcher*& stream : greedy) stream = &Join("greedy", {});
+  Tick(32);
+
+  for (const Watcher* watcher : {&modest, &trusted}) EXPECT_THAT(watcher->sent(), SizeIs(33));
+  EXPECT_GE(eager.sent().size(), 30);
+  size_t greedy_frames = 0;
+  for (const Watcher* stream : greedy) greedy_frames += stream->sent().size();
+  EXPECT_LT(greedy_frames, 16 * 32 / 4);
+}
+
+TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
+  std::vector<Watcher*> greedy(16);
+  for (Watcher*& stream : greedy) stream = &Join("greedy", {});
+  for (int round = 0; round < 16; ++round) {
+    now += 1;
+    broadcast.SendDeferred();
+  }
+  Tick(6);
+  for (int round = 0; round < 16; ++round) {
+    now += 1;
+    broadcast.SendDeferred();
+  }
+  for (Watcher* stream : greedy) {
+    EXPECT_EQ(stream->last().tick, 7);
+    EXPECT_EQ(std::ranges::count(stream->events(), "beat", &Event::name), 1000);
+  }
+}
+
+}  // namespace
+}  // namespace posecast::test
