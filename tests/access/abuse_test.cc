@@ -183,7 +183,7 @@ TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsAllowance) {
   EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(), 150 * 8192 / kBytesASecond - 2);
 }
 
-TEST(Tokens, GoBeyondLoopbackWithoutTlsOnlyByChoice) {
+TEST(UnencryptedTokens, GoBeyondLoopbackOnlyByChoice) {
   // No call is made to these addresses, since each is refused first.
   for (const std::string address : {"game.example.invalid:7420", "127.0.0.1.example.invalid:7420", "ipv4:127.0.0.1:1,192.0.2.1:1"}) {
     const auto is_refused = Fails(kFailedPrecondition, "unencrypted");

@@ -11,6 +11,7 @@
 #include "harness/scratch.h"
 #include "harness/venue.h"
 #include "posecast/host/hosted_world.h"
+#include "posecast/host/recovery.h"
 #include "posecast/playback/playback.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/v1/frame.pb.h"
@@ -102,7 +103,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::Scratch& st
   const auto commons = std::make_shared<Commons>();
   commons->catalog.Set(KeptCatalog());
   commons->state = StateFolder::Open(state.path()).value();
-  return HostedWorld::Recover("w", 1, commons);
+  return RecoverWorld("w", commons);
 }
 
 bool RunCheckpoint(std::string_view input) {

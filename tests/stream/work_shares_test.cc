@@ -6,7 +6,7 @@
 namespace posecast::test {
 namespace {
 
-// Every frame that is made out of the pool takes 10 ms of a clock that runs only then and between ticks.
+// The clock moves on by 5 ms whenever it is read. So a frame takes 10 ms, and a third of a tick has time for five.
 class Greed : public testing::Test {
  protected:
   Greed() {
@@ -25,6 +25,7 @@ class Greed : public testing::Test {
       world.Step();
       now += 0.125;
       broadcast.Publish();
+      broadcast.SendDeferred();
       for (const std::shared_ptr<Watcher>& watcher : watchers) {
         if (!watcher->sent().empty()) broadcast.Acknowledge(*watcher, watcher->sent_tick());
       }
@@ -34,7 +35,7 @@ class Greed : public testing::Test {
   double now = 0;
   World world = NewWorld(Sentry(), 8);
   ClipStore clips;
-  Broadcast broadcast{world, clips, [this] { return now += 0.01; }};
+  Broadcast broadcast{world, clips, [this] { return now += 0.005; }};
   std::vector<std::shared_ptr<Watcher>> watchers;
 };
 
@@ -50,7 +51,8 @@ TEST_F(Greed, OneWhoAsksForMuchLosesItsOwnFramesAndNobodyElses) {
   EXPECT_GE(eager.sent().size(), 30);
   size_t greedy_frames = 0;
   for (const Watcher* stream : greedy) greedy_frames += stream->sent().size();
-  EXPECT_LT(greedy_frames, 16 * 32 / 4);
+  // It has asked for 16 a tick, and gets four from the pool and less than one from its share.
+  EXPECT_LT(greedy_frames, 5 * 32);
 }
 
 TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
@@ -68,6 +70,17 @@ TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
   for (Watcher* stream : greedy) {
     EXPECT_EQ(stream->last().tick, 7);
     EXPECT_EQ(std::ranges::count(stream->events(), "beat", &Event::name), 1000);
+  }
+}
+
+TEST_F(Greed, AViewThatIsPastTheLimitEndsOnlyAViewersStream) {
+  for (int i = 1000; i <= 5000; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
+  Tick();
+  for (const bool is_viewer : {true, false}) {
+    const auto watcher = std::make_shared<Watcher>(world, clips);
+    broadcast.Add(watcher, {.encoding = Encoding::kPlain, .name = "ann"}, is_viewer ? Ticket{TokenStamp{}} : Ticket());
+    EXPECT_EQ(absl::IsResourceExhausted(watcher->closed), is_viewer);
+    EXPECT_EQ(watcher->sent().empty(), is_viewer);
   }
 }
 

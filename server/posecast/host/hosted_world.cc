@@ -240,7 +240,7 @@ void HostedWorld::Commit() {
   if (journal_ != nullptr) journal_->Commit();
   const bool has_ticked = std::exchange(has_untold_tick_, false);
   // A stepped world has no time of its own to keep.
-  const Shedding shedding = is_stepped() ? Shedding() : governor_.Decide(InSeconds(Clock::now() - due_));
+  const Shedding shedding = is_stepped() ? Shedding() : governor_.Decide(InSeconds(Clock::now() - due_ - excused_));
   if (has_ticked) {
     broadcast_.Shed(shedding);
     Publish();
@@ -252,6 +252,8 @@ void HostedWorld::Commit() {
   if (has_ticked) {
     CountTick(InSeconds(logic_time_ + (Clock::now() - start)),
               broadcast_.size() > 0 && (shedding.tiers > 0 || shedding.every > 1));
+    // The game gets its answer first.
+    if (is_stepped() && broadcast_.has_deferred()) Post([this] { broadcast_.SendDeferred(); }).IgnoreError();
   }
 }
 
@@ -292,7 +294,7 @@ void HostedWorld::CountTick(double busy_seconds, bool is_shed) {
   if (static_cast<double>(tick_times_.size()) > kTickTimesSeconds * world_.tick_rate()) tick_times_.pop_front();
 
   const uint32_t level = governor_.level();
-  if (!is_stepped()) governor_.Ticked(InSeconds(taken), broadcast_.size() > 0);
+  if (!is_stepped()) governor_.Ticked(InSeconds(taken - excused_), broadcast_.size() > 0);
   if (level == 0 && governor_.level() > 0) spdlog::warn("world {} is short of time, and sheds stream detail", name_);
   if (level > 0 && governor_.level() == 0) spdlog::info("world {} streams in full detail again", name_);
 
@@ -302,10 +304,16 @@ void HostedWorld::CountTick(double busy_seconds, bool is_shed) {
 }
 
 HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
+  excused_ = std::min(excused_, Clock::now() - due_);
   if (frozen_.ok()) {
     BeginTick(due_);
     EndTick();
     Commit();
+  }
+  if (broadcast_.has_deferred()) {
+    const Clock::time_point start = Clock::now();
+    broadcast_.SendDeferred(InSeconds(due_ + period_ * 2 / 3 - start));
+    excused_ += Clock::now() - start;
   }
   due_ = std::max(due_ + period_, Clock::now() - kMostCatchUp);
   return due_;

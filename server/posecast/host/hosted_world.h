@@ -160,6 +160,8 @@ class HostedWorld {
   Governor governor_{world_.tick_rate()};
   Clock::time_point due_;  // Of the tick that is running, or else of the next.
   Clock::duration logic_time_{};
+  // How much of the world's lateness comes from viewers' deferred frames, which is no reason to shed anyone's detail.
+  Clock::duration excused_{};
   bool has_untold_tick_ = false;
   std::atomic<Clock::time_point> held_since_ = Clock::time_point::max();
   bool has_warned_of_hold_ = false;

@@ -69,7 +69,7 @@ void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscri
   Subscriber& subscriber =
       subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, view_since, clock_()).first->second;
   shared_.history.KeepRecording(shared_.world, subscriber.has_radius_bound());
-  if (shared_.history.IsCurrent(shared_.world)) Serve({&subscriber}, false);
+  if (shared_.history.IsCurrent(shared_.world)) Serve({&subscriber});
 }
 
 void Broadcast::Renew(const FrameSink& sink, Ticket ticket) {
@@ -90,7 +90,7 @@ void Broadcast::Acknowledge(const FrameSink& sink, uint64_t tick) {
                   absl::InvalidArgumentError(fmt::format("tick {} was acknowledged, but has not been sent", tick)));
   }
   subscriber->Acknowledge(tick, clock_());
-  if (subscriber->IsReady()) Serve({subscriber}, false);
+  if (subscriber->IsReady()) Serve({subscriber});
 }
 
 void Broadcast::SetInterest(const FrameSink& sink, Interest interest) {
@@ -167,22 +167,28 @@ void Broadcast::Publish() {
   for (auto& [sink, subscriber] : subscribers_) {
     if (subscriber.Tick()) ready.push_back(&subscriber);
   }
-  Serve(std::move(ready), true);
+  Serve(std::move(ready));
 }
 
-void Broadcast::SendDeferred() {
-  if (!has_deferred_) return;
-  std::vector<Subscriber*> ready;
-  for (auto& [sink, subscriber] : subscribers_) {
-    if (subscriber.IsReady()) ready.push_back(&subscriber);
-  }
-  Serve(std::move(ready), true);
-}
-
-void Broadcast::Serve(std::vector<Subscriber*> ready, bool may_use_pool) {
+void Broadcast::Serve(std::vector<Subscriber*> ready) {
   const auto send = [this](std::span<Subscriber* const> subscribers) { SendFrames(subscribers); };
-  const std::vector<Subscriber*> left = shares_.SendWithinShares(std::move(ready), send);
-  has_deferred_ = may_use_pool ? !shares_.SendFromPool(left, send) : has_deferred_ || !left.empty();
+  has_deferred_ |= !shares_.SendWithinShares(std::move(ready), send).empty();
+  RemoveRefused();
+}
+
+void Broadcast::SendDeferred(double most_seconds) {
+  if (!has_deferred_) return;
+  std::vector<Subscriber*> waiting;
+  for (auto& [sink, subscriber] : subscribers_) {
+    if (subscriber.is_viewer() && subscriber.IsReady()) waiting.push_back(&subscriber);
+  }
+  const auto send = [this](std::span<Subscriber* const> subscribers) { SendFrames(subscribers); };
+  has_deferred_ = !shares_.SendFromPool(waiting, most_seconds, send);
+  RemoveRefused();
+}
+
+void Broadcast::RemoveRefused() {
+  for (const auto& [sink, why] : std::exchange(refused_, {})) Remove(*sink, why);
 }
 
 void Broadcast::ExpectSubscribers() {
@@ -192,10 +198,14 @@ void Broadcast::ExpectSubscribers() {
 
 void Broadcast::SendFrames(std::span<Subscriber* const> subscribers) {
   shared_.history.LeaseAssets(shared_.world);
-  for (Subscriber* subscriber : subscribers) subscriber->Plan();
+  for (Subscriber* subscriber : subscribers) {
+    if (absl::Status planned = subscriber->Plan(); !planned.ok()) refused_[&subscriber->sink()] = std::move(planned);
+  }
   shared_.chains.EncodeWanted();
   shared_.plain.EncodeWanted();
-  for (Subscriber* subscriber : subscribers) subscriber->Send(clock_());
+  for (Subscriber* subscriber : subscribers) {
+    if (!refused_.contains(&subscriber->sink())) subscriber->Send(clock_());
+  }
 }
 
 }  // namespace posecast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -62,8 +63,10 @@ class Broadcast {
 
   // Replaces the ticket of a stream whose token has been renewed, or closes the sink if that token is barred.
   void Renew(const FrameSink& sink, Ticket ticket);
-  // Sends the frames of viewers that were over their share. A world that may stand still calls this now and then.
-  void SendDeferred();
+  // Sends the frames that were beyond their viewers' shares, as far as the pool of time allows. It begins none after so
+  // many seconds. Call it after each tick, and now and then in a world that stands still.
+  void SendDeferred(double most_seconds = std::numeric_limits<double>::infinity());
+  bool has_deferred() const { return has_deferred_; }
   void RestoreEjection(const v1::SavedEjection& saved);
   void SaveEjection(const std::string& name, v1::SavedEjection& out) const;
 
@@ -93,8 +96,9 @@ class Broadcast {
  private:
   absl::Status Check(Subscription& subscription, const Ticket& ticket);
   void ForgetUnusedTerms() { shared_.terms.ForgetAllBut(shared_.chains.TermsInUse()); }
-  // Sends a frame to each of these that its share of the work allows, and then to the others if `may_use_pool`.
-  void Serve(std::vector<Subscriber*> ready, bool may_use_pool);
+  // Sends a frame to each of these whose share of the work allows it, and defers the others.
+  void Serve(std::vector<Subscriber*> ready);
+  void RemoveRefused();
   const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
   void SendFrames(std::span<Subscriber* const> subscribers);
 
@@ -104,6 +108,7 @@ class Broadcast {
   TokenViews token_views_;
   WorkShares shares_{clock_, shared_.world.tick_rate()};
   bool has_deferred_ = false;
+  std::map<const FrameSink*, absl::Status> refused_;  // These are removed once the frames in hand have been sent.
   std::map<const FrameSink*, Subscriber> subscribers_;
   std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;
 };

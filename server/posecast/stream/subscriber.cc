@@ -6,6 +6,8 @@
 #include <random>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace posecast {
 namespace {
 
@@ -13,6 +15,9 @@ namespace {
 constexpr double kLongestSpacingSeconds = 5;
 // A viewer is sent no further frame while about this much waits to go out to it.
 constexpr size_t kMostUnsentBytes = size_t{1} << 20;
+// A frame cannot be made in parts, so these bound how long one of a viewer's can hold up a world.
+constexpr size_t kMostInView = 20'000;
+constexpr size_t kMostInPlainView = 5000;
 // The most characters times ticks that a viewer can catch up on. Past that, it is told that it has missed them.
 constexpr size_t kMostCatchUp = 1'000'000;
 // This many of either take as long as a unit of work.
@@ -164,11 +169,16 @@ void Subscriber::UpdateViewAndEvents() {
 // A subscriber that gets its frames as often as it has asked for them has no catching up to do, however many it sees.
 bool Subscriber::HasLagged(uint64_t ticks) const { return !has_sent_ || ticks > 8 * uint64_t{interval_}; }
 
-void Subscriber::Plan() {
+absl::Status Subscriber::Plan() {
   UpdateViewAndEvents();
+  const size_t most = subscription_.encoding == Encoding::kPlain ? kMostInPlainView : kMostInView;
+  if (is_viewer() && view_.size() > most) {
+    return absl::ResourceExhaustedError(
+        fmt::format("a viewer sees at most {} characters in this encoding; give its interest a 'nearest'", most));
+  }
   if (subscription_.encoding == Encoding::kPlain) {
     for (const Seen& seen : view_.seen()) shared_.plain.Want(seen.place);
-    return;
+    return absl::OkStatus();
   }
   budget_.Plan(view_.seen(), shared_.world.tick_rate() / interval_);
   const std::span<Seen> seen = view_.seen();
@@ -176,6 +186,7 @@ void Subscriber::Plan() {
     if (i + 8 < seen.size()) PrefetchLines<2>(seen[i + 8].chain.get());
     WantUpdate(seen[i]);
   }
+  return absl::OkStatus();
 }
 
 void Subscriber::WantUpdate(Seen& seen) {

@@ -81,6 +81,9 @@ class Subscriber {
   uint64_t sent_tick() const { return sent_tick_; }
   SubscriberStatus status() const;
   bool is_viewer() const { return ticket_.viewer.has_value(); }
+  uint64_t ticks_overdue() const {
+    return std::max(shared_.history.last_tick() - sent_tick_, uint64_t{interval_}) - interval_;
+  }
   // Whether the game or its token confines it to a radius.
   bool has_radius_bound() const;
   // These two are of its last frame. A unit of work is about what it takes to add one character to a frame.
@@ -95,7 +98,8 @@ class Subscriber {
   bool Tick();
   // Whether it should be sent a frame of the present tick.
   bool IsReady() const;
-  void Plan();
+  // Fails for a viewer whose frame would be past the limit, and its stream must then end.
+  absl::Status Plan();
   void Send(double now);
 
  private:

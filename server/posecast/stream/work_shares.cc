@@ -8,6 +8,7 @@ namespace {
 
 // A viewer may be this many ticks' work in debt before its frames have to wait.
 constexpr double kTicksOfCredit = 4;
+constexpr double kLongestWaitSeconds = 2;
 // Other threads encrypt and write a frame, at about this speed.
 constexpr double kBytesASecond = 500e6;
 
@@ -34,7 +35,11 @@ std::vector<Subscriber*> WorkShares::SendWithinShares(std::vector<Subscriber*> r
     std::erase_if(ready, [&](Subscriber* subscriber) {
       if (subscriber->is_viewer()) {
         const Account& account = accounts_[subscriber->name()];
-        if (account.debt >= kTicksOfCredit * kWorkATick || !served.insert(&account).second) return false;
+        // A frame that is known to be large would make the tick late. It is taken only if the pool has long had no
+        // time for it.
+        const bool is_large = subscriber->work() > kTicksOfCredit * kWorkATick &&
+                              static_cast<double>(subscriber->ticks_overdue()) * period_ < kLongestWaitSeconds;
+        if (is_large || account.debt >= kTicksOfCredit * kWorkATick || !served.insert(&account).second) return false;
       }
       round.push_back(subscriber);
       return true;
@@ -47,7 +52,7 @@ std::vector<Subscriber*> WorkShares::SendWithinShares(std::vector<Subscriber*> r
   }
 }
 
-bool WorkShares::SendFromPool(std::span<Subscriber* const> waiting, Send send) {
+bool WorkShares::SendFromPool(std::span<Subscriber* const> waiting, double most_seconds, Send send) {
   if (waiting.empty()) return true;
   const double now = clock_();
   pool_seconds_ =
@@ -62,7 +67,7 @@ bool WorkShares::SendFromPool(std::span<Subscriber* const> waiting, Send send) {
     queue.emplace(account->pool_seconds, account);
   }
 
-  while (!queue.empty() && pool_seconds_ > 0) {
+  while (!queue.empty() && pool_seconds_ > 0 && clock_() - now < most_seconds) {
     Account* account = queue.extract(queue.begin()).mapped();
     std::vector<Subscriber*>& own = streams[account];
     const double start = clock_();

@@ -15,9 +15,9 @@ namespace posecast {
 // Shares out a world's work on frames, so that no viewer can take it from the others.
 //
 // Each viewer has a share of every tick, for all its streams together, and frames within that share are always sent.
-// Frames beyond it are sent afterwards, out of a pool of time that all viewers have in common. The viewer that has
-// lately used the least of the pool goes first. When the pool is empty such frames are left out, and no event is lost.
-// Subscribers that are not viewers are trusted, and always get their frames.
+// Frames beyond it are deferred, and sent after the tick out of a pool of time that all viewers have in common. The
+// viewer that has lately used the least of the pool goes first. When the pool is empty such frames are left out, and no
+// event is lost. Subscribers that are not viewers are trusted, and always get their frames.
 class WorkShares {
  public:
   // In the units of Subscriber::work(). It is enough for about 300 characters in a packed encoding.
@@ -34,8 +34,8 @@ class WorkShares {
   void Earn();
   // Sends the frames that are within their viewers' shares, and returns the subscribers that are left.
   std::vector<Subscriber*> SendWithinShares(std::vector<Subscriber*> ready, Send send);
-  // Returns whether the pool had enough for them all.
-  bool SendFromPool(std::span<Subscriber* const> waiting, Send send);
+  // Begins no frame after so many seconds. Returns whether there was time for them all.
+  bool SendFromPool(std::span<Subscriber* const> waiting, double most_seconds, Send send);
 
  private:
   struct Account {
