@@ -4,6 +4,9 @@
 #   docker compose up --build
 #
 # The containers' users are not you, so they must be able to read those files. The folder itself stays yours alone.
+#
+# To renew the certificate, run `./make-credentials credentials` again: HAProxy and the shards take it up by themselves.
+# Copy a certificate from elsewhere into the files with `cp`, since a container does not see a file that `mv` replaced.
 name: posecast
 
 x-shard: &shard

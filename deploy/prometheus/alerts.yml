@@ -1,13 +1,42 @@
 groups:
   - name: posecast
     rules:
+      # A target that has once answered as a shard or a proxy is remembered for as long as Prometheus lists it, whatever
+      # its job is called.
+      - record: posecast:target
+        expr: >-
+          up * 0 + 1 and (posecast_ready or haproxy_configured_shards or last_over_time(posecast:target[1d]))
+      # A replaced pod has a new address and a missing pod has none, so shards are also counted. The labels tell one
+      # Helm release from another, and may be absent.
+      - record: posecast:ready_shards
+        expr: sum by (namespace, app_kubernetes_io_instance) (posecast_ready)
+      # This leaves out the moments in which a pod and its replacement are both counted.
+      - record: posecast:steady_shards
+        expr: min_over_time(posecast:ready_shards[10m])
+      # The proxy knows how many there should be. Without a proxy, it is the most that have run in the last week.
+      - record: posecast:expected_shards
+        expr: >-
+          min by (namespace, app_kubernetes_io_instance) (haproxy_configured_shards)
+          or max_over_time(posecast:steady_shards[1w])
+
       - alert: PosecastDown
-        # The last is for a pod that is gone, or is scraped under another job's name.
-        expr: up{job="posecast"} == 0 or posecast_ready == 0 or (posecast_ready offset 10m unless posecast_ready)
-        for: 1m
+        expr: up{job=~"posecast|posecast-proxy"} == 0 or (up == 0 and posecast:target) or posecast_ready == 0
+        for: 3m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} is not serving, and its worlds are waiting for it."
+          summary: "{{ $labels.instance }} is not serving, and its clients are waiting for it."
+      - alert: PosecastDown
+        expr: posecast:expected_shards - (posecast:ready_shards or posecast:expected_shards * 0) > 0
+        for: 3m
+        labels: {severity: critical, cause: too_few_shards}
+        annotations:
+          summary: "{{ $value }} of the shards are missing or not ready, and their worlds are waiting for them."
+      - alert: PosecastStepHeld
+        expr: posecast_held_worlds > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A world on {{ $labels.instance }} is frozen in a held step. Has its game server gone without FinishStep?"
       - alert: PosecastLateTicks
         expr: rate(posecast_late_ticks_total[5m]) / rate(posecast_tick_duration_seconds_count[5m]) > 0.01
         for: 5m
@@ -47,6 +76,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} is within a tenth of a limit."
+      # The proxy gives this metric too, for the certificate that it shows to clients.
       - alert: PosecastCertificateExpiring
         expr: (posecast_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
         for: 10m

@@ -34,8 +34,13 @@ haproxy.cfg: |
       maxconn {{ int .Values.proxy.connections }}
       hard-stop-after 5s
       tune.h2.initial-window-size 1048576
+      setenv POSECAST_CREDENTIALS /credentials
+  {{- range until $shards }}
+      setenv POSECAST_SHARD_{{ . }} {{ $.Release.Name }}-shard-{{ . }}.{{ $.Release.Name }}-shard.{{ $.Release.Namespace }}.svc.{{ $.Values.clusterDomain }}:7420
+  {{- end }}
+      lua-load /usr/local/etc/haproxy/posecast.lua
 
-  resolvers system
+  resolvers dns
       parse-resolv-conf
       hold valid 1s
 
@@ -53,14 +58,21 @@ haproxy.cfg: |
       retries 0
       http-error status 502 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
       http-error status 503 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
-      default-server resolvers system init-addr none alpn h2 ssl verify required verifyhost posecast ca-file /credentials/ca.crt
+      default-server alpn h2 ssl verify required verifyhost posecast ca-file /credentials/ca.crt
 
   frontend probes
       bind :7421
       monitor-uri /readyz
+      use_backend metrics if { path /metrics }
+
+  # Prometheus finds a pod's metrics without TLS. They are fetched as a client would, with a whole new handshake.
+  backend metrics
+      option http-server-close
+      server self 127.0.0.1:7420 verify none alpn http/1.1 no-ssl-reuse
 
   frontend posecast
       bind :7420 ssl crt /credentials/server.pem alpn h2
+      http-request use-service lua.metrics if { path /metrics }
       http-request set-header posecast-world "(none)" unless { req.fhdr(posecast-world) -m found }
       http-request set-var(txn.shard) req.fhdr(posecast-world),crc32,mod({{ int .Values.hashedShards }})
       http-request set-var(txn.shard) req.fhdr(posecast-world),map_str(/usr/local/etc/haproxy/pins.map)
@@ -68,8 +80,11 @@ haproxy.cfg: |
   {{- range until $shards }}
 
   backend shard-{{ . }}
-      server only {{ $.Release.Name }}-shard-{{ . }}.{{ $.Release.Name }}-shard.{{ $.Release.Namespace }}.svc.{{ $.Values.clusterDomain }}:7420
+      server dns "${POSECAST_SHARD_{{ . }}}" resolvers dns init-addr none
+      server system "${POSECAST_SHARD_{{ . }}}" backup init-addr libc,none
   {{- end }}
+posecast.lua: |
+  {{- .Files.Get "posecast.lua" | required "posecast.lua, a link to deploy/haproxy's, is missing" | nindent 2 }}
 pins.map: |
   # A world, and its shard.
   {{- range $world, $shard := .Values.pins }}

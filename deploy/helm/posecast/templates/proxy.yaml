@@ -29,6 +29,8 @@ spec:
     metadata:
       labels: {{- include "posecast.labels" (list . "proxy") | nindent 8 }}
       annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "7421"
         # So that a change of shards or pins restarts it.
         checksum/config: {{ include "posecast.haproxy" . | sha256sum | quote }}
     spec:
@@ -52,6 +54,7 @@ spec:
           {{- include "posecast.container" . | nindent 10 }}
           volumeMounts:
             - {name: config, mountPath: /usr/local/etc/haproxy, readOnly: true}
+            # The whole Secret is mounted, since a subPath would never see a renewal.
             - {name: credentials, mountPath: /credentials, readOnly: true}
       volumes:
         - name: config

@@ -1,0 +1,1 @@
+../../haproxy/posecast.lua
