@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "posecast/client/stream.h"
+#include "usage.h"
 
 namespace {
 
@@ -29,6 +30,7 @@ void Play(const posecast::Event& event) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  ExitWithUsageOnFlag(argc, argv, "console_client [ADDRESS [WORLD]]");
   auto stream = posecast::Subscribe(argc > 1 ? argv[1] : "127.0.0.1:7420",
                                     {.world = argc > 2 ? argv[2] : "arena", .reconnect_seconds = 2});
   if (!stream.ok()) {

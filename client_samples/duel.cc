@@ -12,6 +12,7 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
+#include "usage.h"
 
 namespace {
 
@@ -194,6 +195,7 @@ class Game {
 }  // namespace
 
 int main(int argc, char** argv) {
+  ExitWithUsageOnFlag(argc, argv, "duel [ADDRESS [SECONDS]]");
   try {
     const std::string address = argc > 1 ? argv[1] : "127.0.0.1:7420";
     const double seconds = argc > 2 ? std::stod(argv[2]) : 60;

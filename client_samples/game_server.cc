@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "posecast/client/control.h"
+#include "usage.h"
 
 namespace {
 
@@ -38,6 +39,7 @@ std::vector<posecast::Command> Steer(int tick) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  ExitWithUsageOnFlag(argc, argv, "game_server [ADDRESS [SECONDS]]");
   const posecast::ControlClient control(argc > 1 ? argv[1] : "127.0.0.1:7420");
   const double seconds = argc > 2 ? std::strtod(argv[2], nullptr) : 60;
 

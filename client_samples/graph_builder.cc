@@ -6,6 +6,7 @@
 
 #include "posecast/builder/graph.h"
 #include "posecast/client/control.h"
+#include "usage.h"
 
 namespace {
 
@@ -27,6 +28,7 @@ std::string Runner() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  ExitWithUsageOnFlag(argc, argv, "graph_builder [ADDRESS]");
   const posecast::ControlClient control(argc > 1 ? argv[1] : "127.0.0.1:7420");
   const auto warnings = control.AddGraph("runner", Runner());
   if (!warnings.ok()) {

@@ -6,8 +6,10 @@
 
 #include "posecast/folder/graph_folder.h"
 #include "posecast/world/world.h"
+#include "usage.h"
 
 int main(int argc, char** argv) try {
+  ExitWithUsageOnFlag(argc, argv, "in_process FOLDER");
   const auto folder = posecast::GraphFolder::Load(argc > 1 ? argv[1] : ".").value();
   auto world =
       posecast::World::Create(folder->catalog(), {.tick_rate = 30}, {.threads = posecast::CallersThread}).value();

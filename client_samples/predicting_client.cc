@@ -11,6 +11,7 @@
 #include "posecast/client/stream.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/world/world.h"
+#include "usage.h"
 
 namespace {
 
@@ -113,9 +114,11 @@ int RunBothSides(const std::string& graphs, const std::string& address) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  constexpr const char* kUsage = "predicting_client FOLDER [ADDRESS]";
+  ExitWithUsageOnFlag(argc, argv, kUsage);
   try {
     if (argc >= 2) return RunBothSides(argv[1], argc > 2 ? argv[2] : "127.0.0.1:7420");
-    std::cerr << "usage: predicting_client FOLDER [ADDRESS]\n";
+    std::cerr << "usage: " << kUsage << '\n';
     return 2;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

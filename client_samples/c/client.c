@@ -26,6 +26,13 @@ static void draw(posecast_stream* stream, const posecast_character* character) {
 }
 
 int main(int argc, char** argv) {
+  for (int i = 1; i < argc; ++i) {
+    if (argv[i][0] != '-') continue;
+    const int wants_help = strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+    fprintf(wants_help ? stdout : stderr, "usage: c_client [ADDRESS [WORLD]]\n");
+    return wants_help ? 0 : 2;
+  }
+
   const posecast_stream_options options = {.size = sizeof options, .axes = POSECAST_AXES_UNREAL};
   posecast_stream* stream = NULL;
   need(posecast_stream_open(argc > 1 ? argv[1] : "127.0.0.1:7420", argc > 2 ? argv[2] : "arena", &options, &stream));

@@ -11,8 +11,18 @@ class Footstep {
 }
 
 static class Footsteps {
-  static void Main(string[] arguments) {
-    string address = arguments.Length > 0 ? arguments[0] : "127.0.0.1:7420";
+  static int Main(string[] arguments) {
+    string flag = Array.Find(arguments, argument => argument.StartsWith("-", StringComparison.Ordinal));
+    if (flag != null) {
+      bool wantsHelp = flag == "--help" || flag == "-h";
+      (wantsHelp ? Console.Out : Console.Error).WriteLine("usage: Footsteps.exe [ADDRESS]");
+      return wantsHelp ? 0 : 2;
+    }
+    Run(arguments.Length > 0 ? arguments[0] : "127.0.0.1:7420");
+    return 0;
+  }
+
+  static void Run(string address) {
     using (var world = new RemoteWorld(address, "csharp", Axes.Unity)) {
       world.Create(stepped: true);
       Character hero = world.Spawn("mannequin");

@@ -2,6 +2,15 @@
 --
 --   export LUA_PATH='build/lua/?.lua;build/lua/?/init.lua' LUA_CPATH='build/lua/?.so'
 --   lua5.4 client_samples/lua/roll.lua [ADDRESS]
+for _, argument in ipairs(arg) do
+  if argument:sub(1, 1) == "-" then
+    local wants_help = argument == "--help" or argument == "-h"
+    local output = wants_help and io.stdout or io.stderr
+    output:write("usage: roll.lua [ADDRESS]\n")
+    os.exit(wants_help and 0 or 2)
+  end
+end
+
 local posecast = require("posecast")
 
 local world <close> = posecast.connect(arg[1] or "127.0.0.1:7420", "lua")

@@ -9,6 +9,13 @@ import itertools
 import queue
 import sys
 
+if flags := [argument for argument in sys.argv[1:] if argument.startswith("-")]:
+    wants_help = flags[0] in ("--help", "-h")
+    print(
+        "usage: plain_stream.py [ADDRESS [WORLD]]", __doc__, sep="\n\n", file=sys.stdout if wants_help else sys.stderr
+    )
+    sys.exit(0 if wants_help else 2)
+
 import grpc
 from posecast.v1 import stream_pb2, stream_pb2_grpc
 

@@ -5,6 +5,11 @@
 
 import sys
 
+if flags := [argument for argument in sys.argv[1:] if argument.startswith("-")]:
+    wants_help = flags[0] in ("--help", "-h")
+    print("usage: shot.py [ADDRESS]", __doc__, sep="\n\n", file=sys.stdout if wants_help else sys.stderr)
+    sys.exit(0 if wants_help else 2)
+
 import posecast
 
 address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7420"
