@@ -1,4 +1,5 @@
 # `cmake --install`, and CPack. Each part is exported apart, so that a user of one needs only that one's libraries.
+# Folders of the checkout are installed by kind of file, so that a key which was left in one is never packaged.
 include(CMakePackageConfigHelpers)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/posecast)
 
@@ -47,7 +48,7 @@ posecast_install_part(client MAIN posecast_client
   HEADERS client/control client/stream client/tick_stream)
 if(POSECAST_BUILD_WORLD)
   posecast_install_part(world MAIN posecast_whole_world
-    TARGETS diagnostics rig import graph folder world ragdoll
+    TARGETS diagnostics tinygltf rig import graph folder world ragdoll
     HEADERS folder/graph_folder ragdoll/physics world/replay world/world)
   posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast)
 endif()
@@ -63,16 +64,17 @@ if(POSECAST_BUILD_BINDINGS)
   if(POSECAST_BUILD_WORLD)
     posecast_install_part(world_c MAIN posecast_world_c HEADERS c/world)
   endif()
-  install(DIRECTORY sdk/bindings/csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast)
+  install(DIRECTORY sdk/bindings/csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast
+    FILES_MATCHING REGEX "\\.cs(proj)?$")
 endif()
 if(TARGET posecast_lua)
   install(TARGETS posecast_lua DESTINATION ${CMAKE_INSTALL_LIBDIR}/lua/5.4/posecast)
-  install(DIRECTORY sdk/bindings/lua/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/lua/5.4)
+  install(DIRECTORY sdk/bindings/lua/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/lua/5.4 FILES_MATCHING PATTERN *.lua)
 endif()
 
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY proto/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast/proto)
+install(DIRECTORY docs TYPE DOC FILES_MATCHING REGEX "\\.(md|jpg|png|svg)$")
+install(DIRECTORY proto/posecast DESTINATION ${CMAKE_INSTALL_DATADIR}/posecast/proto FILES_MATCHING PATTERN *.proto)
 if(POSECAST_BUILD_TOOLS)
   # It finds its demo and its schemas from where it is itself.
   install(TARGETS posecast DESTINATION bin)

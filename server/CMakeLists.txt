@@ -6,10 +6,26 @@ posecast_target(posecast_rig STATIC HEADERS common
   FILES posecast/rig/*.cc
   PUBLIC posecast_wire posecast_diagnostics)
 
+if(posecast_compiles_tinygltf)
+  # Posecast never has TinyGLTF decode an image, so it needs none of the headers that TinyGLTF bundles.
+  file(CONFIGURE OUTPUT tinygltf.cc
+    CONTENT "#include <nlohmann/json.hpp>\n#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
+  add_library(posecast_tinygltf STATIC ${CMAKE_CURRENT_BINARY_DIR}/tinygltf.cc)
+  target_compile_definitions(posecast_tinygltf
+    PUBLIC TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE
+    PRIVATE TINYGLTF_NO_INCLUDE_JSON)
+  target_link_libraries(posecast_tinygltf
+    PUBLIC $<BUILD_INTERFACE:posecast_found::tinygltf>
+    PRIVATE nlohmann_json::nlohmann_json)
+else()
+  add_library(posecast_tinygltf INTERFACE)
+  target_link_libraries(posecast_tinygltf INTERFACE posecast_found::tinygltf)
+endif()
+
 posecast_target(posecast_import STATIC HEADERS common
   FILES posecast/import/*.cc posecast/import/fbx/*.cc posecast/import/gltf/*.cc
   PUBLIC posecast_rig
-  PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF ZLIB::ZLIB)
+  PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json posecast_tinygltf ZLIB::ZLIB)
 
 posecast_target(posecast_graph STATIC
   FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
@@ -31,8 +47,8 @@ posecast_target(posecast_world STATIC HEADERS common
 posecast_target(posecast_ragdoll STATIC HEADERS common
   FILES posecast/ragdoll/*.cc
   PUBLIC posecast_world
-  PRIVATE PkgConfig::bullet)
-# pkg-config gives this as an option, where the linter does not look.
+  PRIVATE posecast_found::bullet)
+# Bullet's own files give this as an option at best, where the linter does not look.
 target_compile_definitions(posecast_ragdoll PRIVATE BT_USE_DOUBLE_PRECISION=1)
 
 # posecast_world alone needs neither the importers nor Bullet.
@@ -62,10 +78,8 @@ posecast_target(posecast_access STATIC HEADERS common
 # cpp-jwt's headers use what OpenSSL 3 has deprecated.
 target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1)
 
-# Its definitions decide its classes' layout. pkg-config gives them as options, where the linter does not look.
 add_library(posecast_httplib INTERFACE)
-target_link_libraries(posecast_httplib INTERFACE PkgConfig::httplib OpenSSL::SSL)
-target_compile_definitions(posecast_httplib INTERFACE ${httplib_CFLAGS_OTHER})
+target_link_libraries(posecast_httplib INTERFACE posecast_found::httplib OpenSSL::SSL)
 
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
@@ -101,7 +115,7 @@ posecast_target(posecast PROGRAM HEADERS common
   PRIVATE posecast_loadtest posecast_studio absl::synchronization CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
 if(POSECAST_USE_MIMALLOC)
-  target_link_libraries(posecast PRIVATE mimalloc)
+  target_link_libraries(posecast PRIVATE $<IF:$<TARGET_EXISTS:mimalloc>,mimalloc,mimalloc-static>)
 endif()
 
 # The demo character is generated, and lies where an installed program would find it.
@@ -109,7 +123,7 @@ posecast_target(posecast_mannequin STATIC HEADERS common
   FILES posecast/demo/mannequin/*.cc
   EXCEPT posecast/demo/mannequin/main.cc
   PUBLIC glm::glm
-  PRIVATE TinyGLTF::TinyGLTF)
+  PRIVATE posecast_tinygltf)
 
 posecast_target(make_mannequin PROGRAM
   FILES posecast/demo/mannequin/main.cc
