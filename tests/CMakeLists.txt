@@ -116,6 +116,12 @@ posecast_tests(e2e_tests
   PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(e2e_tests posecast game_server console_client graph_builder duel in_process predicting_client)
 
+# The tests run these by name, like the build's own programs.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(tool haproxy prometheus promtool)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/support/run-tool ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${tool} SYMBOLIC)
+endforeach()
+
 # A process cannot have both the C libraries and the C++ ones.
 posecast_target(c_tests PROGRAM HEADERS test
   FILES bindings/*.cc support/process.cc
@@ -131,6 +137,11 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     add_test(NAME ${language}_tests
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${language} ${PROJECT_BINARY_DIR} ${POSECAST_PYTHON})
     set_tests_properties(${language}_tests PROPERTIES TIMEOUT 300)
+  endforeach()
+  foreach(subject credentials libraries proxy samples services)
+    add_test(NAME deploy_${subject}_tests COMMAND ${POSECAST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/deploy/test_${subject}.py)
+    set_tests_properties(deploy_${subject}_tests PROPERTIES
+      ENVIRONMENT POSECAST_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endif()
 

@@ -126,7 +126,8 @@ local function unix_time(text)
   year, month = 2000 + tonumber(year), tonumber(month)
   -- The year is taken to start in March, so that a leap day is its last.
   if month < 3 then year, month = year - 1, month + 12 end
-  local days = 365 * year + year // 4 - year // 100 + year // 400 + (153 * (month - 3) + 2) // 5 + tonumber(day) - 719469
+  local leap_days = year // 4 - year // 100 + year // 400
+  local days = 365 * year + leap_days + (153 * (month - 3) + 2) // 5 + tonumber(day) - 719469
   return ((days * 24 + tonumber(hour)) * 60 + tonumber(minute)) * 60 + tonumber(second)
 end
 

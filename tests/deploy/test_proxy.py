@@ -228,7 +228,11 @@ class Certificates(ProxyTest):
         (folder / "prometheus.yml").write_text(text)
         (folder / "alerts.yml").write_text(re.sub(r"for: \w+", "for: 0s", (folder / "alerts.yml").read_text()))
         self.replace("/etc/hosts", "127.0.0.1 haproxy\n")
-        flags = ["--web.listen-address=127.0.0.1:9090", f"--config.file={folder}/prometheus.yml", "--storage.tsdb.path=data"]
+        flags = [
+            "--web.listen-address=127.0.0.1:9090",
+            f"--config.file={folder}/prometheus.yml",
+            "--storage.tsdb.path=data",
+        ]
         prometheus = self.start(PROGRAMS / "prometheus", *flags)
 
         def query(expression):
@@ -241,7 +245,7 @@ class Certificates(ProxyTest):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         alert = 'ALERTS{alertname="PosecastCertificateExpiring", alertstate="firing"}'
         self.eventually(lambda: query(alert), prometheus.said)
-        self.assertEqual(query("haproxy_configured_shards"), [4 if CHART else 3])
+        self.assertEqual(query("min(haproxy_configured_shards)"), [4 if CHART else 3])
 
         self.output(DEPLOY / "make-credentials", self.keys)
         end = self.output("openssl", "x509", "-in", "keys/server.crt", "-noout", "-enddate").strip().split("=")[1]
