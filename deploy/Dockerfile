@@ -5,8 +5,10 @@ COPY deploy/debian-packages.txt /
 RUN apt-get update && sed -n '/^\[build\]/,/^$/{/^[a-z]/p}' /debian-packages.txt | \
     xargs apt-get install -y --no-install-recommends
 WORKDIR /source
+# .dockerignore lists the sources that this copies.
 COPY . .
-RUN cmake --preset release -DPOSECAST_BUILD_TESTS=OFF && cmake --build build --target posecast
+RUN cmake --preset release -DPOSECAST_BUILD_BINDINGS=OFF -DPOSECAST_INSTALL=OFF && \
+    cmake --build build --parallel "$(nproc)" --target posecast
 RUN deploy/list-runtime-packages build/bin/posecast >/runtime-packages.txt
 
 FROM debian:12-slim
