@@ -1,4 +1,4 @@
-"""make-credentials and the manual's commands leave no secret where git would add it, or a stranger could read it."""
+"""make-credentials and the manual's commands leave no secret where git would add it, or a stranger read it."""
 
 import os
 import shutil

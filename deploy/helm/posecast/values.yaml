@@ -1,4 +1,4 @@
-# Built from deploy/Dockerfile, with your assets added to it.
+# Built from deploy/Dockerfile, or an image that starts from that one and adds your assets.
 image: posecast:0.1.0
 folder: /usr/local/share/posecast/demo
 
