@@ -89,7 +89,7 @@ class ProxyTest(Test):
         text = (folder / "haproxy.cfg").read_text().replace("hold valid 1s", "hold valid 1s" + holds)
         text = re.sub(r"demo-shard-\d\.demo-shard\.posecast\.svc\.cluster\.local", host, text)
         text = text.replace("/usr/local/etc/haproxy", str(folder)).replace("/credentials", str(self.keys))
-        (folder / "haproxy.cfg").write_text(text.replace("bind :7420", "bind 127.0.0.1:7420"))
+        (folder / "haproxy.cfg").write_text(text.replace("bind :", "bind 127.0.0.1:"))
         settings = {"BIND": "127.0.0.1:7420", "CREDENTIALS": "keys", "PINS": str(folder / "pins.map")}
         settings.update({f"SHARD_{number}": f"{host}:7420" for number in range(3)})
         environment = os.environ | {f"POSECAST_{name}": value for name, value in settings.items() if not CHART}
@@ -245,7 +245,7 @@ class Certificates(ProxyTest):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         alert = 'ALERTS{alertname="PosecastCertificateExpiring", alertstate="firing"}'
         self.eventually(lambda: query(alert), prometheus.said)
-        self.assertEqual(query("min(haproxy_configured_shards)"), [4 if CHART else 3])
+        self.assertEqual(query("haproxy_configured_shards"), [4 if CHART else 3])
 
         self.output(DEPLOY / "make-credentials", self.keys)
         end = self.output("openssl", "x509", "-in", "keys/server.crt", "-noout", "-enddate").strip().split("=")[1]
