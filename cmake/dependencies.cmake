@@ -10,6 +10,7 @@ endif()
 
 if(POSECAST_BUILD_TOOLS)
   find_package(CLI11 CONFIG REQUIRED)
+  posecast_search(httplib cpp-httplib REQUIRED)
   if(POSECAST_USE_MIMALLOC)
     find_package(mimalloc CONFIG REQUIRED)
   endif()

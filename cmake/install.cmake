@@ -54,7 +54,7 @@ if(POSECAST_BUILD_WORLD)
 endif()
 if(POSECAST_BUILD_SERVER)
   posecast_install_part(server MAIN posecast_service
-    TARGETS host access health httplib
+    TARGETS host access health
     HEADERS service/server)
 endif()
 

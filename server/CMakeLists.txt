@@ -78,13 +78,10 @@ posecast_target(posecast_access STATIC HEADERS common
 # cpp-jwt's headers use what OpenSSL 3 has deprecated.
 target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1)
 
-add_library(posecast_httplib INTERFACE)
-target_link_libraries(posecast_httplib INTERFACE posecast_found::httplib OpenSSL::SSL)
-
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
   PUBLIC posecast_host posecast_access
-  PRIVATE posecast_services posecast_health gRPC::grpc++_reflection posecast_httplib spdlog::spdlog)
+  PRIVATE posecast_services posecast_health Boost::headers gRPC::grpc++_reflection spdlog::spdlog)
 add_library(posecast::server ALIAS posecast_service)
 
 if(NOT POSECAST_BUILD_TOOLS)
@@ -105,6 +102,9 @@ posecast_target(posecast_loadtest STATIC HEADERS rpc
   PUBLIC posecast_demo
   PRIVATE posecast_services nlohmann_json::nlohmann_json)
 
+add_library(posecast_httplib INTERFACE)
+target_link_libraries(posecast_httplib INTERFACE posecast_found::httplib OpenSSL::SSL)
+
 posecast_target(posecast_studio STATIC HEADERS common
   FILES posecast/studio/*.cc
   PUBLIC posecast_service posecast_client posecast_authoring
@@ -116,6 +116,7 @@ posecast_target(posecast PROGRAM HEADERS common
 target_compile_definitions(posecast PRIVATE POSECAST_VERSION="${PROJECT_VERSION}")
 if(POSECAST_USE_MIMALLOC)
   target_link_libraries(posecast PRIVATE $<IF:$<TARGET_EXISTS:mimalloc>,mimalloc,mimalloc-static>)
+  target_compile_definitions(posecast PRIVATE POSECAST_USE_MIMALLOC)
 endif()
 
 # The demo character is generated, and lies where an installed program would find it.

@@ -116,6 +116,8 @@ int Main(int argc, char** argv) {
       ->envname("POSECAST_SERVER_NAME");
   app.add_option("--cert", credentials.certificate_file, "For mutual TLS")->envname("POSECAST_CERT");
   app.add_option("--key", credentials.key_file, "That certificate's key")->envname("POSECAST_KEY");
+  app.add_flag("--insecure", credentials.insecure, "Send the token without TLS, even beyond loopback")
+      ->envname("POSECAST_INSECURE");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -39,8 +39,9 @@ class Shards : public testing::Test {
     proxy = std::make_unique<Process>(std::vector<std::string>{
         "/usr/bin/env", "POSECAST_BIND=" + front, "POSECAST_CREDENTIALS=" + keys.path().string(),
         "POSECAST_PINS=" + keys.Write("pins.map", pins), "POSECAST_SHARD_0=" + addresses[0],
-        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2], "/usr/sbin/haproxy", "-db", "-n", "200",
-        "-f", std::string(POSECAST_SOURCE_FOLDER) + "/deploy/haproxy/haproxy.cfg"});
+        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2],
+        std::filesystem::canonical("/proc/self/exe").parent_path() / "haproxy", "-db", "-n", "200", "-f",
+        std::string(POSECAST_SOURCE_FOLDER) + "/deploy/haproxy/haproxy.cfg"});
     ASSERT_TRUE(Eventually([&] { return ControlClient(front, {admin}).ListGraphs().ok(); }));
   }
 
@@ -136,7 +137,8 @@ TEST_F(Shards, EveryStatusOfAStreamComesThroughTheProxy) {
   using enum absl::StatusCode;
   const ControlClient control(front, {admin});
   ASSERT_THAT(control.CreateWorld("arena"), IsOk());
-  const auto join = [&](const Credentials& credentials, const std::string& world = "arena", const Interest& interest = {}) {
+  const auto join = [&](const Credentials& credentials, const std::string& world = "arena",
+                        const Interest& interest = {}) {
     return Subscribe(front, {.world = world, .interest = interest, .credentials = credentials});
   };
   const Credentials forged{.token = Keys().Token(Grant::Everything()), .ca_file = admin.ca_file};
@@ -155,13 +157,14 @@ TEST_F(Shards, EveryStatusOfAStreamComesThroughTheProxy) {
     EXPECT_THAT(stream.WaitForTick(UINT64_MAX), Fails(kPermissionDenied, "ejected: match over"));
   }
 
-  Stream expiring = join(keys.For({.role = Role::kViewer, .worlds = {"arena"}, .subject = "bob", .expires_at = WallSeconds() + 2})).value();
+  Stream expiring =
+      join(keys.For({.role = Role::kViewer, .worlds = {"arena"}, .subject = "bob", .expires_at = WallSeconds() + 2}))
+          .value();
   Stream deleted = join(admin).value();
   EXPECT_THAT(expiring.WaitForTick(UINT64_MAX), Fails(kUnauthenticated, "expired"));
   ASSERT_THAT(control.DeleteWorld("arena"), IsOk());
   EXPECT_THAT(deleted.WaitForTick(UINT64_MAX), Fails(kNotFound, "was deleted"));
 }
-
 
 }  // namespace
 }  // namespace posecast::test

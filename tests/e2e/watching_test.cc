@@ -34,8 +34,8 @@ TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
   Process server({"posecast", "serve", folder.path(), "--port=0", "--http", http});
   const Metronome world(server.WaitForLine("listening on "), "arena");
   const std::string web = FreeAddress();
-  const Process prometheus({"/usr/bin/prometheus", "--web.listen-address", web, "--storage.tsdb.path",
-                            folder.path() / "data", "--config.file",
+  const Process prometheus({"prometheus", "--web.listen-address", web, "--storage.tsdb.path", folder.path() / "data",
+                            "--config.file",
                             folder.Write("prometheus.yml",
                                          "{global: {scrape_interval: 500ms}, scrape_configs: [{job_name: posecast, "
                                          "static_configs: [{targets: ['" +
@@ -60,8 +60,8 @@ TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
 
 TEST(Watching, PromtoolAcceptsTheRulesAndEachFiresWhenItShould) {
   for (const std::vector<std::string>& command :
-       {std::vector<std::string>{"/usr/bin/promtool", "check", "config", "prometheus.yml"},
-        {"/usr/bin/promtool", "test", "rules", "alerts_test.yml"}}) {
+       {std::vector<std::string>{"promtool", "check", "config", "prometheus.yml"},
+        {"promtool", "test", "rules", "alerts_test.yml"}}) {
     Process promtool(command, std::string(kDeploy) + "prometheus");
     EXPECT_EQ(promtool.Wait(), 0) << promtool.out() << promtool.err();
   }

@@ -14,6 +14,10 @@
 #include "posecast/service/server.h"
 #include "posecast/wire/internal/try.h"
 
+#ifdef POSECAST_USE_MIMALLOC
+#include <mimalloc.h>
+#endif
+
 namespace posecast::cli {
 namespace {
 
@@ -43,6 +47,9 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
   options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
   options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
   options.limits.viewer_download_bytes_a_second = settings.download_mib * (1 << 20);
+#ifdef POSECAST_USE_MIMALLOC
+  options.return_freed_memory = [] { mi_collect(/*force=*/true); };
+#endif
   return options;
 }
 

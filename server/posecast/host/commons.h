@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -42,6 +43,7 @@ struct Commons {
   ServerLimits limits;
   std::filesystem::path log_folder;  // If there is one, each world is recorded there.
   double checkpoint_seconds = 0;
+  std::function<void()> return_freed_memory;  // May be null.
 
   Clock::time_point started = Clock::now();
   ClipStore clips;

@@ -279,6 +279,7 @@ void HostedWorld::Publish() {
   if (const TickFeed::Detail needed = feed_.needed(); needed < feed_.wanted()) {
     feed_.SetWanted(needed);
     NoteFeedDetail();
+    if (commons_->return_freed_memory) commons_->return_freed_memory();
   }
   UpdateStatus();
   for (const TaskThread::Task& task : std::exchange(after_tick_, {})) task();

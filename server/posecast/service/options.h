@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct ServerOptions {
 
   double drain_seconds = 0;   // That it goes on serving after it has stopped being ready.
   double grace_seconds = 20;  // That it has to end in, those included.
+
+  // Is called on a world's thread after that has freed a great deal. Without it, an allocator may keep that memory.
+  std::function<void()> return_freed_memory;
 };
 
 }  // namespace posecast

@@ -93,6 +93,7 @@ absl::StatusOr<std::shared_ptr<Commons>> OpenCommons(std::shared_ptr<const graph
   auto commons = std::make_shared<Commons>();
   commons->catalog.Set(std::move(catalog));
   commons->limits = options.limits;
+  commons->return_freed_memory = options.return_freed_memory;
   commons->log_folder = options.log_folder;
   commons->checkpoint_seconds = options.checkpoint_seconds;
   if (!options.log_folder.empty()) POSECAST_TRY(MakeFolder(options.log_folder));

@@ -56,6 +56,8 @@ haproxy.cfg: |
       srvtcpka-idle 10s
       srvtcpka-intvl 5s
       retries 0
+      # A server closes a connection that abuses it, so no two clients may share one.
+      http-reuse never
       http-error status 502 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
       http-error status 503 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
       default-server alpn h2 ssl verify required verifyhost posecast ca-file /credentials/ca.crt
