@@ -93,10 +93,12 @@ void Journal::WriteUnwritten() {
 
 void Journal::Checkpoint(Checkpointer checkpointer, bool must_wait) {
   Wait();
-  v1::JournalNote seal;
-  seal.set_sealed(true);
-  Add(seal);
-  Commit();
+  if (number_ > 0) {
+    v1::JournalNote seal;
+    seal.set_sealed(true);
+    Add(seal);
+    Commit();
+  }
 
   // A number whose checkpoint was never written, and which nothing leads up to, is of no use to anyone.
   const bool is_chained = number_ > 0 && is_complete();
