@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "posecast/client/control.h"
+#include "posecast/client/internal/channel.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.pb.h"
@@ -14,7 +15,6 @@
 #include "support/network.h"
 #include "support/raw_call.h"
 #include "support/streams.h"
-#include "posecast/client/internal/channel.h"
 
 namespace posecast::test {
 namespace {
@@ -80,7 +80,8 @@ TEST_F(Abuse, ALargeRequestIsRefusedBeforeItIsParsed) {
 
 TEST_F(Abuse, BytesThatAreNoRequestAreNamed) {
   Start();
-  EXPECT_THAT(control.Spawn("w", {"caf\xe9"}), Fails(kInvalidArgument, "the field 'graph' of a NewCharacter is not valid UTF-8"));
+  EXPECT_THAT(control.Spawn("w", {"caf\xe9"}),
+              Fails(kInvalidArgument, "the field 'graph' of a NewCharacter is not valid UTF-8"));
   EXPECT_THAT(Subscribe(server->address(), {.world = "w", .name = "\xff", .credentials = {game}}),
               Fails(kInvalidArgument, "'name' of a Subscription is not valid UTF-8"));
   EXPECT_THAT(Call("ControlService/Step", game, "\x0a\x05w"), Fails(kInvalidArgument, "this is not a StepRequest"));
@@ -120,6 +121,45 @@ TEST_F(Abuse, IdleConnectionsMakeWayForNewOnes) {
   EXPECT_TRUE(Eventually([&] { return idle.front().IsClosed() && Metric("connections") <= 53; }));
   EXPECT_THAT(early.WaitForTick(control.Step("w").value()), IsOk());
   EXPECT_EQ(early.statistics().reconnections, 0);
+}
+
+// Returns the bytes of an HTTP/2 connection that begins so many calls, and sends nothing on any.
+std::string SilentCalls(const std::string& path, uint32_t calls) {
+  const auto frame = [](char type, char flags, uint32_t stream, const std::string& payload) {
+    const std::string head = {0,
+                              0,
+                              static_cast<char>(payload.size()),
+                              type,
+                              flags,
+                              0,
+                              0,
+                              static_cast<char>(stream >> 8),
+                              static_cast<char>(stream)};
+    return head + payload;
+  };
+  const auto header = [](const std::string& name, const std::string& value) {
+    return std::string{0, static_cast<char>(name.size())} + name + static_cast<char>(value.size()) + value;
+  };
+  const std::string headers = header(":method", "POST") + header(":scheme", "http") + header(":path", path) +
+                              header(":authority", "x") + header("content-type", "application/grpc") +
+                              header("te", "trailers");
+  std::string bytes = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, "");
+  for (uint32_t call = 0; call < calls; ++call) bytes += frame(1, 4, 1 + 2 * call, headers);
+  return bytes;
+}
+
+TEST_F(Abuse, AConnectionThatFloodsTheServerWithRefusedCallsIsClosed) {
+  Start();
+  for (const std::string path : {"/posecast.v1.StreamService/Subscribe", "/no.Such/Method"}) {
+    const RawSocket few(server->address());
+    const RawSocket many(server->address());
+    few.Send(SilentCalls(path, 100));
+    many.Send(SilentCalls(path, 2000));
+
+    EXPECT_TRUE(Eventually([&] { return many.IsClosed() && Metric("open_calls") == 0; })) << path;
+    EXPECT_FALSE(few.IsClosed()) << path;
+  }
+  EXPECT_THAT(Call("ControlService/Teleport", game, ""), Fails(kUnimplemented, "no such method"));
 }
 
 TEST_F(Abuse, HalfRequestsDoNotHoldUpTheProbes) {
@@ -166,7 +206,8 @@ TEST_F(Abuse, AViewersListsAndMessagesAreLimited) {
   Stream eager = Join("bob").value();
   for (int i = 0; i < 100'000; ++i) eager.SetInterest({.radius = 1, .centre = {{100 + i, 0, 0}}});
   eager.SetInterest({});
-  EXPECT_TRUE(Eventually([&] { return eager.WaitForTick(control.Step("w").value()).value()->characters().size() == 1; }));
+  EXPECT_TRUE(
+      Eventually([&] { return eager.WaitForTick(control.Step("w").value()).value()->characters().size() == 1; }));
 }
 
 TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsAllowance) {
@@ -177,15 +218,18 @@ TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsAllowance) {
   const auto began = std::chrono::steady_clock::now();
   std::deque<RawCall> calls;
   for (int i = 0; i < 2; ++i)
-    calls.emplace_back(RawCall::Connect(server->address()), "StreamService/Download", ann).Write(request.SerializeAsString());
+    calls.emplace_back(RawCall::Connect(server->address()), "StreamService/Download", ann)
+        .Write(request.SerializeAsString());
   for (RawCall& call : calls) EXPECT_THAT(call.Finish(), IsOk());
   // A file counts as 8 KiB at least, and two seconds' worth may come at once.
-  EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(), 150 * 8192 / kBytesASecond - 2);
+  EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
+            150 * 8192 / kBytesASecond - 2);
 }
 
 TEST(UnencryptedTokens, GoBeyondLoopbackOnlyByChoice) {
   // No call is made to these addresses, since each is refused first.
-  for (const std::string address : {"game.example.invalid:7420", "127.0.0.1.example.invalid:7420", "ipv4:127.0.0.1:1,192.0.2.1:1"}) {
+  for (const std::string address : {"game.example.invalid:7420", "127.0.0.1.example.invalid:7420",
+                                    "[::ffff:192.0.2.1]:1", "[::2]:1", "ipv4:127.0.0.1:1,192.0.2.1:1"}) {
     const auto is_refused = Fails(kFailedPrecondition, "unencrypted");
     EXPECT_THAT(ControlClient(address, {{"secret"}}).ListWorlds(), is_refused);
     const ControlClient later(address);
@@ -195,7 +239,8 @@ TEST(UnencryptedTokens, GoBeyondLoopbackOnlyByChoice) {
     EXPECT_THAT(internal::Headers::Of("w", address, {.token = "secret", .insecure = true}), IsOk());
     EXPECT_THAT(internal::Headers::Of("w", address, {.token = "secret", .tls = true}), IsOk());
   }
-  for (const std::string address : {"localhost:1", "127.9.9.9:1", "[::1]:1", "dns:///localhost:1", "unix:/run/x"})
+  for (const std::string address : {"localhost:1", "127.9.9.9:1", "[::1]:1", "[0:0:0:0:0:0:0:1]:1",
+                                    "[::ffff:127.0.0.1]:1", "0.0.0.0:1", "dns:///localhost:1", "unix:/run/x"})
     EXPECT_THAT(internal::Headers::Of("w", address, {"secret"}), IsOk()) << address;
 }
 

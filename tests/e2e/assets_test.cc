@@ -119,9 +119,13 @@ TEST_F(ChangingAssets, APackIsServedAndReloadedAndWorldsOutliveAKillWithAnyChang
   world.HearBeats(8);
   world.ExpectEveryEventOnce();
 
-  server->Signal(SIGTERM);
-  ASSERT_EQ(server->Wait(), 0);
-  Start(folder.path(), "--checkpoint-seconds=1000");
+  // The checkpoint before the newest is kept too, so it takes two more before no file names the old packs.
+  for (int stops = 0; stops < 2; ++stops) {
+    server->Signal(SIGTERM);
+    ASSERT_EQ(server->Wait(), 0);
+    Start(folder.path(), "--checkpoint-seconds=1000");
+    world.HearBeats(1);
+  }
   EXPECT_EQ(Shell("ls assets | wc -l", state.path()), "1\n");
 }
 

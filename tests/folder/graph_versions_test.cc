@@ -30,7 +30,9 @@ class GraphVersions : public testing::Test {
         "hitboxes": {{"chest": {{"joint": "spine", "radius": 0.2}}}},
         "clips": {{"A": {{"tracks": [{{"events": [{{"time": 0.25, "cue": "beat{0}"}}]}}]}}}}}}{1})",
                                                edits, std::string(edits, ' ')));
-    files.AddGraph("main", fmt::format(R"("pose": {{"machine": {{"initial": "s{0}", "states": {{"s{0}": {{"pose": "A"}}}}}}}})", edits));
+    files.AddGraph(
+        "main",
+        fmt::format(R"("pose": {{"machine": {{"initial": "s{0}", "states": {{"s{0}": {{"pose": "A"}}}}}}}})", edits));
   }
 
   void Reload() {
@@ -70,6 +72,26 @@ TEST_F(GraphVersions, OneStaysForAsLongAsTheHistoryHasIt) {
   EXPECT_EQ(changes[0].from + '>' + changes[0].to, "s1>s2");
 }
 
+TEST_F(GraphVersions, TheyGoThoughTheWorldKeepsRollingBack) {
+  SavedWorld saved;
+  ASSERT_THAT(venue.world.Save(saved), IsOk());
+  for (int round = 0; round < 30; ++round) {
+    Reload();
+    ASSERT_THAT(venue.world.Restore(saved), IsOk());
+    // The first round gets furthest, so its last ticks are never run again.
+    for (int tick = 0; tick < (round == 0 ? 12 : 6); ++tick) venue.world.Step();
+  }
+
+  // The save has one, the first round's ticks another, and the last round's may not have been looked at yet.
+  EXPECT_LE(OldVersionsAlive(), 4);
+  std::set<std::string> retracted;
+  for (int tick = 0; tick < 6; ++tick) {
+    venue.world.Step();
+    for (const Event& event : venue.world.Report().retracted) retracted.insert(event.name);
+  }
+  EXPECT_THAT(retracted, ElementsAre("beat2"));
+}
+
 TEST_F(GraphVersions, ASaveOrASnapshotKeepsItsOwn) {
   SavedWorld saved;
   ASSERT_THAT(venue.world.Save(saved), IsOk());
@@ -95,7 +117,8 @@ TEST_F(GraphVersions, ASaveOrASnapshotKeepsItsOwn) {
 
 TEST_F(GraphVersions, StreamsNameEachRightlyAndKeepNoneForLong) {
   std::vector<Watcher*> watchers;
-  for (const Encoding encoding : {Encoding::kPoses, Encoding::kRecipes}) watchers.push_back(&venue.Join({.encoding = encoding}));
+  for (const Encoding encoding : {Encoding::kPoses, Encoding::kRecipes})
+    watchers.push_back(&venue.Join({.encoding = encoding}));
   Watcher& slow = venue.Join({});
   slow.acknowledges = false;
   for (int round = 0; round < 60; ++round) {

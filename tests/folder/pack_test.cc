@@ -1,6 +1,7 @@
 #include "posecast/demo/cast.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/wire/files.h"
+#include "posecast/wire/internal/clip_messages.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 
@@ -39,6 +40,25 @@ TEST_F(Packs, PlayAsTheirFilesDo) {
   EXPECT_EQ(to.ragdoll.back().limits.in_child, from.ragdoll.back().limits.in_child);
   EXPECT_EQ(to.ragdoll.back().limits.most, from.ragdoll.back().limits.most);
   EXPECT_EQ(to.ragdoll.back().shape.offset, from.ragdoll.back().shape.offset);
+}
+
+// The mixes of a roll under a pistol are far apart, and what they keep of their rotations is part of the hash.
+TEST_F(Packs, HaveTheVeryKeysOfTheirFiles) {
+  const std::shared_ptr<GraphFolder> files = Load(demo::MannequinFolder());
+  const std::shared_ptr<GraphFolder> pack = Load(out.Write("demo.pack", files->Cook().value()));
+
+  Actor imported(files->catalog(), {"mannequin"}, 30);
+  Actor cooked(pack->catalog(), {"mannequin"}, 30);
+  for (Actor* actor : {&imported, &cooked}) actor->Set("roll", true).Send(Attach{"held", "pistol", false, 0.5});
+  for (int tick = 0; tick < 40; ++tick) ASSERT_EQ(cooked.Step().world().Hash(), imported.Step().world().Hash()) << tick;
+
+  const Rig& from = imported.world().rig(1);
+  const Rig& to = cooked.world().rig(1);
+  for (size_t clip = 0; clip < from.clips.size(); ++clip) {
+    EXPECT_EQ(wire::SerializeClip(*to.clips[clip].keys, to.skeleton()),
+              wire::SerializeClip(*from.clips[clip].keys, from.skeleton()));
+    EXPECT_EQ(to.clips[clip].keys->has_steps(), from.clips[clip].keys->has_steps());
+  }
 }
 
 TEST_F(Packs, NeedNoneOfTheirFilesWhereverThoseWere) {

@@ -62,6 +62,35 @@ TEST_F(KeptPacks, AWorldThatIsHalfMovedKeepsItsOwn) {
   EXPECT_THAT(control.ImportWorld("w", checkpoint), IsOk());
 }
 
+TEST_F(KeptPacks, APausedWorldNeedsNoneThatItHasNeverRun) {
+  Start(1);
+  MakeWorld();
+  // With a command waiting, it cannot be checkpointed.
+  ASSERT_THAT(control.Spawn("w", {"main"}), IsOk());
+  for (int version = 2; version < 10; ++version) {
+    Edit(version);
+    ASSERT_THAT(control.ReloadAssets(), IsOk());
+  }
+  EXPECT_TRUE(Eventually([&] { return Packs() == 2; })) << Packs();
+}
+
+TEST_F(KeptPacks, AnAddedGraphPlaysOnAfterItsRigAndAnotherGraphsFileHaveGone) {
+  files.Write("other.rig.json", R"({"model": "puppet.glb", "scale": 2})");
+  Start(1);
+  ASSERT_THAT(control.AddGraph("first", R"({"rig": "puppet.rig.json", "pose": "A"})"), IsOk());
+  ASSERT_THAT(control.AddGraph("mine", R"({"rig": "other.rig.json", "pose": "B"})"), IsOk());
+  ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
+  ASSERT_THAT(control.Step("w", {.spawns = {{"mine"}}}), IsOk());
+
+  server.reset();
+  std::filesystem::remove(files.path() / "other.rig.json");
+  std::filesystem::remove(state.path() / "graphs/1.graph");
+  for (const uint64_t tick : {2, 3, 4}) {
+    Start(1);
+    EXPECT_EQ(control.Step("w").value_or(0), tick);
+  }
+}
+
 TEST_F(KeptPacks, ThoseThatNothingNeedsGoWhileTheServerRuns) {
   Start(1);
   MakeWorld();

@@ -1,10 +1,13 @@
 // What a server makes of damaged files, held steps and many worlds in its state folder.
+#include <sys/resource.h>
+
 #include <future>
 
 #include <fmt/core.h>
 
 #include "host/saved_state.h"
 #include "posecast/client/stream.h"
+#include "posecast/host/syncer.h"
 #include "posecast/wire/files.h"
 #include "support/eventually.h"
 
@@ -65,6 +68,47 @@ TEST_F(Recovery, ADamagedJournalCostsOnlyTheTicksAfterTheDamageAndIsKept) {
   EXPECT_EQ(control.Hash("w").value().tick, 4);
   EXPECT_TRUE(stream.WaitForTick(Step(4)).value()->is_new_world());
   EXPECT_EQ(ReadWhole(FileOfWorld("damaged/1.journal")).value(), damaged);
+}
+
+TEST_F(Recovery, AJournalThatIsCutAfterACleanStopIsNoticed) {
+  Stream stream = Subscribe(address, {"w"}).value();
+  const uintmax_t good_bytes = fs::file_size(FileOfWorld("1.journal"));
+  ASSERT_THAT(stream.WaitForTick(Step(3)), IsOk());
+  // A world with a command waiting gets no last checkpoint.
+  ASSERT_THAT(control.Spawn("w", {"main"}), IsOk());
+  server.reset();
+  fs::resize_file(FileOfWorld("1.journal"), good_bytes);
+
+  Restart();
+  EXPECT_TRUE(stream.WaitForTick(Step(4)).value()->is_new_world());
+}
+
+TEST_F(Recovery, AWorldWhoseOnlyCheckpointIsGoneKeepsItsJournal) {
+  ASSERT_TRUE(Eventually([&] { return fs::exists(FileOfWorld("1.checkpoint")); }));
+  EXPECT_THAT(NamesIn(FileOfWorld("")), ElementsAre("1.checkpoint", "1.journal", "whole"));
+  Kill();
+  fs::remove(FileOfWorld("1.checkpoint"));
+
+  Restart();
+  EXPECT_THAT(control.Step("w"), Fails(kFailedPrecondition, "has no checkpoint"));
+  EXPECT_TRUE(fs::exists(FileOfWorld("1.journal")));
+}
+
+TEST(Syncer, TriesAgainWhatItHadNoFileToOpenWith) {
+  const Scratch folder;
+  Syncer syncer(folder.path());
+  syncer.Note(folder.Write("journal", "bytes"));
+
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const rlimit none{0, files.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &none);
+  const std::array failed = {syncer.Sync(), syncer.Sync()};
+  setrlimit(RLIMIT_NOFILE, &files);
+
+  EXPECT_THAT(failed, testing::Each(Fails(kFailedPrecondition, "cannot open")));
+  EXPECT_THAT(syncer.Sync(), IsOk());
+  EXPECT_EQ(syncer.failures(), 0);
 }
 
 TEST_F(Recovery, ADraftThatACrashCutShortIsPassedOver) {

@@ -40,7 +40,8 @@ class Hidden : public testing::Test {
   }
 
   Watcher& Join(const std::optional<Interest>& view = std::nullopt, std::optional<Resume> resume = std::nullopt) {
-    return venue.Join({Grant{.view = view}.Confine({}), Encoding::kPoses, 0, "ann", std::move(resume)}, TicketFor(view));
+    return venue.Join({Grant{.view = view}.Confine({}), Encoding::kPoses, 0, "ann", std::move(resume)},
+                      TicketFor(view));
   }
 
   void Rule(const ViewRule& rule) { ASSERT_THAT(venue.broadcast.SetView("ann", rule), IsOk()); }
@@ -126,6 +127,72 @@ TEST_F(Hidden, AWiderTokenDoesNotOpenThePast) {
   EXPECT_EQ(wider.last().missed, (MissedTicks{2, 2}));
 }
 
+TEST_F(Hidden, AWiderRenewalDoesNotOpenTheTicksThatItsStreamHasLeftOut) {
+  const Interest narrow{.radius = 10, .around = 1};
+  const Interest wide{.radius = 100, .around = 1};
+  Watcher& watcher = venue.Join({narrow, Encoding::kPoses, 1, "ann"}, TicketFor(narrow));
+  venue.Send(2, Place{{{50, 0, 0}}, true});
+  for (const CharacterId id : {2, 3}) Ping(id);
+
+  venue.broadcast.Renew(watcher, TicketFor(wide));
+  venue.broadcast.SetInterest(watcher, wide);
+  venue.Tick(17);
+  EXPECT_EQ(Story(watcher.events()), "3:pong");
+  EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(Hidden, AFollowerDoesNotComeWithoutAParentThatIsJustOutOfReach) {
+  // The grip is 0.8 m along +X, so 2 is inside the radius, and its parent is less than a tenth outside.
+  venue.Send(3, Place{{{-10.3, 0, 0}}, true});
+  venue.Send(2, Follow{3, "grip"});
+  Rule({.owned = {2}});
+  venue.Tick();
+
+  Watcher& watcher = Join(Interest{.radius = 10, .around = 1});
+  EXPECT_THAT(Seen(watcher), ElementsAre(1, 4));
+  EXPECT_THAT(watcher.last().owned, IsEmpty());
+  venue.Send(3, Place{{{-9, 0, 0}}, true});
+  EXPECT_THAT(Seen(watcher), ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(Hidden, AResumedStreamWithARadiusHasTheLastEventsOfThoseWhoHaveBeenDespawned) {
+  const Interest view{.radius = 10, .nearest = 8, .around = 1};
+  Watcher& first = Join(view);
+  const Resume resume = first.last().ToResume();
+  venue.broadcast.Remove(first, absl::CancelledError());
+  Ping(2);
+  ASSERT_THAT(venue.world.Despawn(2), IsOk());
+  venue.Tick(2);
+
+  EXPECT_EQ(Story(Join(view, resume).events()), "2:pong");
+}
+
+TEST_F(Hidden, ACrowdThatIsSpawnedOutOfSightDoesNotMakeAViewerMissTicks) {
+  const Interest view{.radius = 10, .around = 1};
+  Watcher& first = Join(view);
+  const Resume resume = first.last().ToResume();
+  venue.broadcast.Remove(first, absl::CancelledError());
+  for (int i = 0; i < 4000; ++i) venue.Spawn({500, 0, 0});
+  Ping(2);
+  venue.Tick(260);
+
+  Watcher& second = Join(view, resume);
+  EXPECT_EQ(second.last().missed, std::nullopt);
+  EXPECT_EQ(Story(second.events()), "2:pong");
+}
+
+TEST(TokenViews, TwoTokensOfOneViewerEachKeepTheirPastButANewOneDoesNotGetItBack) {
+  const Interest near{.radius = 10};
+  const Interest far{.radius = 100};
+  TokenViews views;
+
+  EXPECT_EQ(views.Note("ann", 1, far, 5), 5);
+  EXPECT_EQ(views.Note("ann", 2, near, 6), 6);
+  EXPECT_EQ(views.Note("ann", 1, far, 7), 5);
+  EXPECT_EQ(views.Note("ann", 3, far, 8), 5);
+  EXPECT_EQ(views.Note("ann", 4, near, 9), 9);
+}
+
 // What the game does in the open: the same in both worlds.
 struct Scenery {
   static constexpr CharacterId kCharacters = 9;
@@ -172,7 +239,8 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
   std::mt19937 secret(secrets);
   const std::vector<Scenery> sceneries = MakeUpSceneries(open, kTicks + 1);
   const bool has_radius = seed % 2 == 1;
-  const std::optional view = has_radius ? std::optional(Interest{.radius = Scenery::kRadius, .around = 1}) : std::nullopt;
+  const std::optional view =
+      has_radius ? std::optional(Interest{.radius = Scenery::kRadius, .around = 1}) : std::nullopt;
   Venue venue(Signaller(), {.tick_rate = 10});
   // Only one of the worlds has the last character at all.
   for (CharacterId id = 1; id <= Scenery::kCharacters - secrets % 2; ++id) venue.Spawn();
@@ -188,7 +256,8 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
       venue.Send(id, SetParameter{"ping", is_secret ? secret() % 2 == 0 : pings});
       venue.Send(id, SetParameter{"up", stays_secret ? secret() % 2 == 0 : now.is_up[id]});
       if (now.parents[id] != sceneries[tick - 1].parents[id]) venue.Send(id, Follow{now.parents[id], "grip"});
-      const double x = (now.is_far[id] ? 3 * Scenery::kRadius : 0) + static_cast<double>(is_secret ? secret() % 10 : id);
+      const double x =
+          (now.is_far[id] ? 3 * Scenery::kRadius : 0) + static_cast<double>(is_secret ? secret() % 10 : id);
       venue.Send(id, Place{{{x, 0, 0}}, true});
     }
     EXPECT_THAT(venue.broadcast.SetView(tick % 40 < 20 ? "ann" : "", now.rule), IsOk());
@@ -199,7 +268,8 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
       if (open() % 4 == 0) watchers.back()->acknowledges = !watchers.back()->acknowledges;
       continue;
     }
-    Subscription wanted{.encoding = static_cast<Encoding>(1 + open() % 3), .send_rate = open() % 2 == 0 ? 0 : 2.5, .name = "ann"};
+    Subscription wanted{
+        .encoding = static_cast<Encoding>(1 + open() % 3), .send_rate = open() % 2 == 0 ? 0 : 2.5, .name = "ann"};
     if (open() % 3 == 0) wanted.interest = {.radius = 8, .nearest = 3, .around = 1 + open() % Scenery::kCharacters};
     if (open() % 3 == 0) wanted.interest.characters = Ids{2, 5, Scenery::kCharacters, 99};
     wanted.interest = Grant{.view = view}.Confine(wanted.interest);

@@ -6,11 +6,11 @@
 namespace posecast::test {
 namespace {
 
-// The clock moves on by 5 ms whenever it is read. So a frame takes 10 ms, and a third of a tick has time for five.
+// The clock moves on by 5 ms whenever it is read. So a frame takes 10 ms, and half of a tick has time for seven.
 class Greed : public testing::Test {
  protected:
   Greed() {
-    for (int i = 0; i < 1000; ++i) EXPECT_THAT(world.Spawn({.graph = "main", .placement = {{i, 0, 0}}}), IsOk());
+    for (int i = 0; i < 3000; ++i) EXPECT_THAT(world.Spawn({.graph = "main", .placement = {{i, 0, 0}}}), IsOk());
     Tick();
   }
 
@@ -51,8 +51,22 @@ TEST_F(Greed, OneWhoAsksForMuchLosesItsOwnFramesAndNobodyElses) {
   EXPECT_GE(eager.sent().size(), 30);
   size_t greedy_frames = 0;
   for (const Watcher* stream : greedy) greedy_frames += stream->sent().size();
-  // It has asked for 16 a tick, and gets four from the pool and less than one from its share.
-  EXPECT_LT(greedy_frames, 5 * 32);
+  // It has asked for 16 a tick, and gets at most six from the pool and two from its share.
+  EXPECT_LT(greedy_frames, 8 * 32);
+}
+
+TEST_F(Greed, ViewersWhoWatchTheSameCrowdShareItsCostAndNeedNoPool) {
+  for (int i = 0; i < 24; ++i) Join("fan" + std::to_string(i), {.radius = 2000});
+  Tick(40);
+
+  for (int tick = 0; tick < 8; ++tick) {
+    world.Step();
+    broadcast.Publish();
+    for (const std::shared_ptr<Watcher>& watcher : watchers) {
+      ASSERT_EQ(watcher->sent_tick(), world.tick());
+      broadcast.Acknowledge(*watcher, world.tick());
+    }
+  }
 }
 
 TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
@@ -69,12 +83,12 @@ TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
   }
   for (Watcher* stream : greedy) {
     EXPECT_EQ(stream->last().tick, 7);
-    EXPECT_EQ(std::ranges::count(stream->events(), "beat", &Event::name), 1000);
+    EXPECT_EQ(std::ranges::count(stream->events(), "beat", &Event::name), 3000);
   }
 }
 
 TEST_F(Greed, AViewThatIsPastTheLimitEndsOnlyAViewersStream) {
-  for (int i = 1000; i <= 5000; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
+  for (int i = 3000; i <= 5000; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
   Tick();
   for (const bool is_viewer : {true, false}) {
     const auto watcher = std::make_shared<Watcher>(world, clips);

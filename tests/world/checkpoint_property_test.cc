@@ -17,7 +17,8 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   void WriteFiles() {
     if (edits++ == 0 || random.Below(2) == 0) random.WriteGraphs(files);
     files.Write("puppet.rig.json", fmt::format(R"({{"model": "puppet.glb", "scale": {},
-        "sockets": {{"grip": {{"joint": "hand"}}}}, {}}}{})", 1 + random.Below(2), rig, std::string(edits, ' ')));
+        "sockets": {{"grip": {{"joint": "hand"}}}}, {}}}{})",
+                                               1 + random.Below(2), rig, std::string(edits, ' ')));
     files.Write("giant.rig.json", R"({"model": "puppet.glb", "scale": 3})");
     files.Write("giant.graph.json", R"({"rig": "giant.rig.json", "pose": "A"})");
   }
@@ -29,7 +30,10 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
     return loaded;
   }
 
-  CharacterId Anyone() { return world.characters().empty() ? 1 : world.characters()[random.Below(static_cast<int>(world.characters().size()))]; }
+  CharacterId Anyone() {
+    return world.characters().empty() ? 1
+                                      : world.characters()[random.Below(static_cast<int>(world.characters().size()))];
+  }
 
   Command AnyCommand() {
     switch (random.Below(10)) {
@@ -61,7 +65,10 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   }
 
   void MaybeReload() {
-    if (random.Below(15) != 0) return;
+    if (random.Below(15) == 0) Reload();
+  }
+
+  void Reload() {
     WriteFiles();
     Diagnostics diagnostics;
     ASSERT_TRUE(folder->Reload(diagnostics)) << diagnostics.status();
@@ -113,6 +120,24 @@ TEST_P(AnyHistory, EverySnapshotAndCheckpointLoadsAndGivesTheSameHash) {
     if (HasFatalFailure()) return;
   }
   EXPECT_GT(accepted, 10);
+}
+
+// Refused calls are in no journal, so they must leave nothing behind, also between two reloads.
+TEST_P(AnyHistory, AJournalGivesTheSameHash) {
+  World copy = NewWorld(folder->catalog(), 10);
+  LogPlayer player;
+  world.SetJournal([&](const v1::LogEntry& entry) { EXPECT_THAT(player.Apply(entry, copy), IsOk()); });
+
+  for (int round = 0; round < 30; ++round) {
+    MakeCalls();
+    world.Step();
+    for (int reloads = random.Below(4) == 0 ? 2 : 0; reloads > 0; --reloads) {
+      Reload();
+      ASSERT_FALSE(world.Send(Anyone(), {{Play{"no such state"}}}).ok());
+    }
+    world.Step();
+    ASSERT_EQ(copy.Hash(), world.Hash()) << "tick " << world.tick();
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, AnyHistory, testing::Range(0u, 20u));

@@ -68,6 +68,20 @@ class Duel {
   std::vector<absl::Status> failures;
 };
 
+TEST(AWeapon, IsNotSweptOnceTheTicksWeaponsHaveMadeTooManyTests) {
+  Duel duel;
+  for (int i = 0; i < 500; ++i) ASSERT_THAT(duel.world.Spawn({"main"}), IsOk());
+  duel.Run(10);
+  // Each of 502 blades reaches the other 501 characters, which makes 251,502 tests in a step.
+  Wield wide = Sword();
+  wide.radius = 3;
+  for (const CharacterId id : duel.world.characters()) ASSERT_THAT(duel.world.Send(id, {{wide}}), IsOk());
+
+  const size_t strikes = duel.Run(3);
+  EXPECT_THAT(strikes, testing::AllOf(testing::Gt(501), testing::Le(kMaxSweepTests)));
+  EXPECT_THAT(duel.failures, testing::Contains(Fails(kResourceExhausted, "was not swept to the end")));
+}
+
 TEST(AWeapon, StrikesOnceInEachWindowOfEitherKind) {
   for (const char* kind : {"cue", "id"}) {
     Duel duel(kind);

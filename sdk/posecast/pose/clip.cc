@@ -40,12 +40,13 @@ bool EvenlySpaced(std::span<const float> times) {
   return true;
 }
 
-Clip::Keys<int16_t> PackRotations(const KeyPoses& source) {
+Clip::Keys<int16_t> PackRotations(const KeyPoses& source, int keyed_joints) {
   Clip::Keys<int16_t> packed;
   packed.joints = source.Leading([&](const Transform& key, int joint) {
     const glm::quat& first = source.at(0, joint).rotation;
     return key.rotation != first && key.rotation != -first;
   });
+  packed.joints = std::max(packed.joints, keyed_joints);
   packed.numbers.resize(source.keys * 4 * packed.joints + internal::kMaxLanes);
   for (int joint = 0; joint < packed.joints; ++joint) {
     glm::quat previous = source.at(0, joint).rotation;
@@ -84,7 +85,7 @@ glm::vec3 VectorKey(const Clip::Keys<float>& keys, size_t key, int joint, const 
 
 }  // namespace
 
-Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses)
+Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints)
     : duration_(times.back()), key_count_(std::max<size_t>(times.size(), 2)) {
   if (times.size() > 1 && EvenlySpaced(times)) {
     keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
@@ -95,7 +96,7 @@ Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<con
   }
 
   const KeyPoses source{poses, skeleton.size(), key_count_};
-  rotations_ = PackRotations(source);
+  rotations_ = PackRotations(source, keyed_joints);
   translations_ = PackVectors(skeleton, source, &Transform::translation);
   scales_ = PackVectors(skeleton, source, &Transform::scale);
   has_uniform_scale_ = std::ranges::all_of(poses, internal::IsUniform, &Transform::scale);

@@ -36,7 +36,8 @@ class Clip {
   };
 
   // `times` ascend from 0, and a step is two keys at one time. `poses` has a pose of `skeleton` for each time.
-  Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses);
+  // At least the first `keyed_joints` get keys of rotation, even if they do not turn.
+  Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints = 0);
 
   float duration() const { return duration_; }
   size_t key_count() const { return key_count_; }

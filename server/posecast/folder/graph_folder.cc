@@ -97,6 +97,13 @@ absl::StatusOr<std::vector<std::string>> GraphFolder::Add(const std::string& nam
   return diagnostics.lines();
 }
 
+absl::Status GraphFolder::AddSaved(const std::string& name, const std::string& json) {
+  absl::Status status = Add(name, json).status();
+  const std::lock_guard lock(mutex_);
+  if (!status.ok()) left_out_.emplace(added_.size(), std::pair(name, json));
+  return status;
+}
+
 void GraphFolder::SaveGraphsWith(GraphSaver saver) {
   const std::lock_guard lock(mutex_);
   saver_ = std::move(saver);

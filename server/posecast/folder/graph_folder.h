@@ -47,11 +47,13 @@ class GraphFolder {
   void FindPacksIn(const std::filesystem::path& folder);
   // And writes one there for this edition and each to come.
   absl::Status KeepPacksIn(const std::filesystem::path& folder);
-  // Leaves only the packs there that something may need: those of the editions that are in use, and those that `saved`
-  // returns. It writes the newest edition's pack if that is missing.
+  // Removes from that folder each pack whose edition is neither in use nor among those that `saved` returns. It also
+  // writes the newest edition's pack there, if that is missing.
   absl::Status TidyPacksIn(const std::filesystem::path& folder, absl::FunctionRef<std::set<uint64_t>()> saved);
   static std::set<uint64_t> PacksIn(const std::filesystem::path& folder);
 
+  // Adds a graph that an earlier run has saved. Even if that fails, earlier editions get the graph.
+  absl::Status AddSaved(const std::string& name, const std::string& json);
   // Has each graph that is added from now on saved first. If saving fails, so does Add, and it adds nothing.
   using GraphSaver = std::function<absl::Status(const std::string& name, const std::string& json)>;
   void SaveGraphsWith(GraphSaver saver);
@@ -71,6 +73,8 @@ class GraphFolder {
   std::map<uint64_t, Edition> recalled_;
   std::map<std::string, std::string> added_;  // Their texts, so that a call which is tried again succeeds again.
   size_t added_bytes_ = 0;
+  // The saved graphs that no longer compile, each with how many graphs had been added before it.
+  std::multimap<size_t, std::pair<std::string, std::string>> left_out_;
   GraphSaver saver_;
   std::vector<std::filesystem::path> searched_;
   std::vector<std::filesystem::path> written_;

@@ -1,6 +1,7 @@
 // A folder's later editions, and its earlier ones.
 
 #include <algorithm>
+#include <ranges>
 
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
@@ -118,8 +119,8 @@ absl::Status GraphFolder::TidyPacksIn(const std::filesystem::path& folder,
   const std::lock_guard lock(mutex_);
   ForgetUnusedEditions();
   std::set<uint64_t> unneeded = PacksIn(folder);
-  // A file names an edition while that is still in use. So asking in this order misses none that passes from one to
-  // the other meanwhile.
+  // A world writes an edition to its files before it stops using that edition. So the editions in use are asked for
+  // first, and the saved ones second; in the other order, one could be missed by both.
   for (const uint64_t edition : archive_->EditionsInUse()) unneeded.erase(edition);
   if (!unneeded.empty()) {
     for (const uint64_t edition : saved()) unneeded.erase(edition);
@@ -141,7 +142,10 @@ std::shared_ptr<const graph::Catalog> GraphFolder::Recall(uint64_t edition) {
     if (!packed.Load(folder / PackName(edition), unheard)) continue;
     // A later release may hash the same pack to another number, which no file would be found by.
     packed.catalog->Publish(archive_, edition);
-    for (const auto& [name, json] : archive_->TextsFrom(0)) AddTo(packed, name, json, unheard);
+    std::vector<std::pair<std::string, std::string>> texts = archive_->TextsFrom(0);
+    for (const auto& [before, text] : std::views::reverse(left_out_))
+      texts.insert(texts.begin() + static_cast<ptrdiff_t>(before), text);
+    for (const auto& [name, json] : texts) AddTo(packed, name, json, unheard);
     return recalled_.emplace(edition, std::move(packed)).first->second.catalog;
   }
   return nullptr;

@@ -20,8 +20,8 @@ namespace posecast::graph {
 // changed files make another edition. What a catalog hands out lives at least as long as that catalog does.
 class Catalog {
  public:
-  // Compiles the graph and each of its variations. After errors, or if the name is taken, it adds nothing and returns
-  // false. So it does if `confirm` refuses, which is asked once the graph has compiled.
+  // Compiles the graph and each of its variations, and then calls `confirm`. It adds nothing and returns false if there
+  // are errors, if the name is taken, or if `confirm` returns false.
   bool Add(const std::string& name, const GraphSource& graph, GraphFinder& finder, Diagnostics& diagnostics,
            const std::function<bool()>& confirm = nullptr);
   // For characters without a graph. A name that is taken keeps its rig.

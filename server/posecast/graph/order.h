@@ -76,10 +76,12 @@ struct Orders {
   void Clear() {
     input.Clear();
     list.clear();
+    next_program = nullptr;
   }
 
   Input input;
   std::vector<Order> list;
+  const Program* next_program = nullptr;  // That of the last ChangeProgram in the list. A world keeps this up to date.
 };
 
 // Whether it can still fail, depending on the state that it finds.

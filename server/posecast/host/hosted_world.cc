@@ -22,6 +22,8 @@ constexpr std::chrono::milliseconds kMostCatchUp{250};
 constexpr double kTickTimesSeconds = 5;
 // How often a stepped world attends to what no call of its game does.
 constexpr std::chrono::milliseconds kTendingPeriod{250};
+// The same, while viewers' frames wait.
+constexpr std::chrono::milliseconds kDeferredPeriod{4};
 
 double InSeconds(HostedWorld::Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 
@@ -36,7 +38,7 @@ HostedWorld::HostedWorld(std::string name, World& world, std::shared_ptr<Commons
 }
 
 void HostedWorld::Start() {
-  Reload();
+  if (!is_stepped()) Reload();
   if (!commons_->log_folder.empty()) WhenItCanSave([this] { Record(); });
   UpdateStatus();
   due_ = Clock::now() + period_;
@@ -57,6 +59,7 @@ absl::Status HostedWorld::Post(TaskThread::Task task) {
   const bool posted = thread_.Post([this, own_task = std::move(task)] {
     own_task();
     UpdateStatus();
+    if (is_stepped() && broadcast_.has_deferred()) thread_.RunTimerBy(tended_at_ + kDeferredPeriod);
   });
   if (posted) return absl::OkStatus();
   const std::lock_guard lock(mutex_);
@@ -71,6 +74,7 @@ absl::Status HostedWorld::PostCall(std::function<void(const absl::Status&)> call
   ++waiting_calls_;
   return Post([this, own_call = std::move(call)] {
     --waiting_calls_;
+    if (is_stepped() && frozen_.ok()) Reload();
     own_call(frozen_);
   });
 }
@@ -143,7 +147,10 @@ absl::Status HostedWorld::Restore(std::string_view snapshot, CharacterId id) {
   }
   absl::Status status = world_.LoadSnapshot(snapshot, id);
   characters_.Set(world_.population());
-  if (!world_.is_mid_tick()) held_since_ = Clock::time_point::max();
+  if (!world_.is_mid_tick()) {
+    held_since_ = Clock::time_point::max();
+    has_warned_of_hold_ = false;
+  }
   return status;
 }
 
@@ -252,8 +259,6 @@ void HostedWorld::Commit() {
   if (has_ticked) {
     CountTick(InSeconds(logic_time_ + (Clock::now() - start)),
               broadcast_.size() > 0 && (shedding.tiers > 0 || shedding.every > 1));
-    // The game gets its answer first.
-    if (is_stepped() && broadcast_.has_deferred()) Post([this] { broadcast_.SendDeferred(); }).IgnoreError();
   }
 }
 
@@ -313,7 +318,7 @@ HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
   }
   if (broadcast_.has_deferred()) {
     const Clock::time_point start = Clock::now();
-    broadcast_.SendDeferred(InSeconds(due_ + period_ * 2 / 3 - start));
+    broadcast_.SendDeferred(InSeconds(due_ + period_ * 5 / 6 - start));
     excused_ += Clock::now() - start;
   }
   due_ = std::max(due_ + period_, Clock::now() - kMostCatchUp);
@@ -328,7 +333,8 @@ HostedWorld::Clock::time_point HostedWorld::TendBetweenSteps() {
     spdlog::warn("world {} has held tick {} for {:g} s, and its viewers wait; a FinishStep or a new Step ends it",
                  name_, world_.tick(), kHoldPatienceSeconds);
   }
-  return Clock::now() + kTendingPeriod;
+  tended_at_ = Clock::now();
+  return tended_at_ + (broadcast_.has_deferred() ? kDeferredPeriod : kTendingPeriod);
 }
 
 }  // namespace posecast

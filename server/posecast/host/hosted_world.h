@@ -92,6 +92,8 @@ class HostedWorld {
   World& world() { return world_; }
   Broadcast& broadcast() { return broadcast_; }
   const Answers& answers() const { return answers_; }
+  // Why it may change no more, or OK.
+  const absl::Status& frozen() const { return frozen_; }
   WorldStatus DetailedStatus() const;
 
   // These two are the world's, within the server's limit of characters.
@@ -100,7 +102,8 @@ class HostedWorld {
   void Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
   absl::Status Eject(const std::string& subscriber, const std::string& reason, double now);
-  // Goes on with the newest assets.
+  // Goes on with the newest assets. A stepped world does so by itself before each call, so that a paused one needs no
+  // version that it has never run.
   void Reload();
   void KeepAnswer(const Answers::Call& call, std::string answer);
   // Adds a follower of its reports, who must call feed().Leave in the end. Returns the number of the next report.
@@ -159,6 +162,7 @@ class HostedWorld {
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / world_.tick_rate()));
   Governor governor_{world_.tick_rate()};
   Clock::time_point due_;  // Of the tick that is running, or else of the next.
+  Clock::time_point tended_at_;
   Clock::duration logic_time_{};
   // How much of the world's lateness comes from viewers' deferred frames, which is no reason to shed anyone's detail.
   Clock::duration excused_{};

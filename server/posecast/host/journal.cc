@@ -18,7 +18,8 @@ namespace posecast {
 namespace {
 
 constexpr std::chrono::seconds kRetryInterval{1};
-// A checkpoint replaces so many unwritten bytes. If the world cannot be checkpointed, four times as many are given up.
+// Once a journal has this many bytes that could not be written, the world is checkpointed, which makes them needless.
+// If it cannot be checkpointed, they are dropped once there are four times as many.
 constexpr size_t kMostUnwrittenBytes = size_t{16} << 20;
 
 // A message is its fields one after another, so a record can grow without ever being an object.
@@ -100,11 +101,11 @@ void Journal::Checkpoint(Checkpointer checkpointer, bool must_wait) {
     Commit();
   }
 
-  // A number whose checkpoint was never written, and which nothing leads up to, is of no use to anyone.
+  // If the present journal still has no checkpoint to start from, it cannot be replayed, so its number is used again.
   const bool is_chained = number_ > 0 && is_complete();
   if (!lacks_checkpoint_) ++number_;
   lacks_checkpoint_ = !is_chained;
-  loss_ = absl::OkStatus();
+  loss_ = doubt_ = absl::OkStatus();
   checkpointer_ = std::move(checkpointer);
   checkpointed_at_ = Clock::now();
   is_empty_ = true;
@@ -158,7 +159,10 @@ void Journal::Wait() {
 
 void Journal::Tend(bool must_retry) {
   if (const uint64_t failures = state_.syncer().failures(); std::exchange(sync_failures_, failures) != failures) {
-    loss_ = state_.syncer().last_failure();
+    const auto [failure, first_round] = state_.syncer().last_failure();
+    std::unique_lock lock(mutex_);
+    if (noted_in_round_ >= first_round || draft_ > promoted_) doubt_ = failure;
+    lock.unlock();
     Report();
   }
   if (checkpoint_.valid() && (must_retry || checkpoint_.wait_for(Clock::duration(0)) == std::future_status::ready))
@@ -177,11 +181,12 @@ void Journal::Report() {
     is_marked_whole_ = false;
   } else if (!is_marked_whole_) {
     // Without the mark nothing is lost, but after a kill the world's clients would start afresh.
-    is_marked_whole_ = folder_.MarkWhole(false).ok();
+    is_marked_whole_ = folder_.MarkWhole().ok();
   }
 
   absl::Status status = loss_;
   status.Update(write_failure_);
+  status.Update(doubt_);
   status.Update(checkpoint_failure_);
   const std::lock_guard lock(mutex_);
   if (status.ok() && !is_complete()) return;  // The checkpoint that will mend it is being written.
@@ -219,13 +224,13 @@ void Journal::Commit() {
 
 bool Journal::is_checkpoint_due() const {
   const std::chrono::duration<double> age = Clock::now() - checkpointed_at_;
-  const bool is_urgent = !loss_.ok() || unwritten_.size() > kMostUnwrittenBytes;
+  const bool is_urgent = !loss_.ok() || !doubt_.ok() || unwritten_.size() > kMostUnwrittenBytes;
   return !checkpoint_.valid() && (is_urgent ? age >= kRetryInterval : !is_empty_ && age >= interval_);
 }
 
 void Journal::MarkSynced() {
   // Without the mark, its clients only start afresh after the machine has restarted.
-  if (is_complete()) folder_.MarkWhole(true).IgnoreError();
+  if (is_complete()) folder_.MarkSynced({number_, written_bytes_}).IgnoreError();
 }
 
 void Journal::Promote(uint64_t number) {

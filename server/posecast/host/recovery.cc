@@ -108,7 +108,8 @@ absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<c
                    const std::string& name, const WorldFolder& folder) {
   Journal::Position& position = replayed.position;
   const bool is_whole = folder.is_whole();
-  const bool is_short = !replayed.damage.ok() || files.front().number > position.journal;
+  const WorldFolder::End end{position.journal, std::max(position.journal_bytes, HeaderOf(FileKind::kJournal).size())};
+  const bool is_short = !replayed.damage.ok() || files.front().number > position.journal || end < folder.synced_end();
   // After a power cut, files that end early are to be expected.
   const bool is_damaged = !rejection.ok() || (is_whole && is_short);
   // A kill from here on must not make the next start take what is left for all that there was.
@@ -165,6 +166,8 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& nam
   }
   if (rejection.ok() && folder.is_whole()) rejection = draft_failure;
   POSECAST_TRY(rejection);
+  if (folder.is_whole()) return absl::DataLossError(fmt::format("{} has no checkpoint", folder.path().string()));
+  if (!files.empty()) spdlog::warn("world {} was never saved whole, or was being deleted, and is gone", name);
   return nullptr;
 }
 

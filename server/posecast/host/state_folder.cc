@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
@@ -57,14 +59,22 @@ std::filesystem::path StateFolder::GraphFile(size_t number) const {
   return path_ / "graphs" / fmt::format("{}.graph", number);
 }
 
-// One that no longer compiles keeps its file, and holds up only the worlds that use it.
+// A graph that no longer compiles keeps its file. Characters that have it play on with the assets that they had.
 absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
-  for (std::error_code error; std::filesystem::exists(GraphFile(graph_files_ + 1), error);) {
-    const std::filesystem::path file = GraphFile(++graph_files_);
+  std::set<size_t> numbers;
+  Diagnostics diagnostics;
+  for (const std::filesystem::path& file : FindFiles(path_ / "graphs", ".graph", diagnostics)) {
+    if (size_t number = 0; absl::SimpleAtoi(file.stem().string(), &number)) numbers.insert(number);
+  }
+  POSECAST_TRY(diagnostics.status());
+
+  for (const size_t number : numbers) {
+    graph_files_ = number;
+    const std::filesystem::path file = GraphFile(number);
     POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
     v1::LogEntry::Graph graph;
     absl::Status status = ReadOnlyRecord(FileKind::kGraph, bytes, graph);
-    if (status.ok() && folder != nullptr) status = folder->Add(graph.name(), graph.json()).status();
+    if (status.ok() && folder != nullptr) status = folder->AddSaved(graph.name(), graph.json());
     if (!status.ok()) spdlog::error("{} is left out: {}", file.string(), std::string(status.message()));
   }
   return absl::OkStatus();

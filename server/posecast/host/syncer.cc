@@ -21,32 +21,39 @@ absl::Status Syncer::Sync() {
   ++round_;
   lock.unlock();
 
-  absl::Status status = SyncAll(paths);
-  if (!status.ok()) {
-    lock.lock();
-    last_failure_ = status;
+  absl::Status disk;
+  absl::Status opened = SyncAll(paths, disk);
+
+  lock.lock();
+  if (!opened.ok()) unsynced_.insert(paths.begin(), paths.end());
+  if (!disk.ok()) {
+    last_failure_ = {disk, first_unsynced_round_};
     ++failures_;
+    return disk;
   }
-  return status;
+  if (opened.ok()) first_unsynced_round_ = round_;
+  return opened;
 }
 
 // Syncing the whole file system takes one wait for any number of files, but also waits for what other programs have
 // written to it. So a few files are synced one by one.
-absl::Status Syncer::SyncAll(const std::set<std::filesystem::path>& paths) const {
+absl::Status Syncer::SyncAll(const std::set<std::filesystem::path>& paths, absl::Status& disk) const {
   constexpr size_t kMostOneByOne = 16;
   if (paths.size() > kMostOneByOne) {
     POSECAST_ASSIGN(const std::shared_ptr<File> folder, File::Open(folder_, O_RDONLY));
-    return folder->SyncFileSystem();
+    disk = folder->SyncFileSystem();
+    return absl::OkStatus();
   }
   for (const std::filesystem::path& path : paths) {
     const absl::StatusOr<std::shared_ptr<File>> file = File::Open(path, O_RDONLY);
     if (std::error_code error; !file.ok() && !exists(path, error) && !error) continue;  // It has been removed since.
-    POSECAST_TRY(file.ok() ? (*file)->Sync() : file.status());
+    POSECAST_TRY(file.status());
+    disk.Update((*file)->Sync());
   }
   return absl::OkStatus();
 }
 
-absl::Status Syncer::last_failure() const {
+Syncer::Failure Syncer::last_failure() const {
   const std::lock_guard lock(mutex_);
   return last_failure_;
 }

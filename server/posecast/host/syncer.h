@@ -24,18 +24,25 @@ class Syncer {
   // Waits until all that has been noted is on the disk.
   absl::Status Sync();
 
-  // After a failure, nothing that was written since the sync before it can be relied on, even once syncs succeed again.
+  // What was noted in a round whose sync failed cannot be relied on, even once syncs succeed again. A file that could
+  // not even be opened is no such failure, and is tried again.
+  struct Failure {
+    absl::Status status;
+    uint64_t first_round = 0;  // Of the failures in a row that ended with this one.
+  };
   uint64_t failures() const { return failures_; }
-  absl::Status last_failure() const;
+  Failure last_failure() const;
 
  private:
-  absl::Status SyncAll(const std::set<std::filesystem::path>& paths) const;
+  // Returns whether the files could be opened, and sets `disk` to the first failure of a sync.
+  absl::Status SyncAll(const std::set<std::filesystem::path>& paths, absl::Status& disk) const;
 
   const std::filesystem::path folder_;
   std::mutex sync_mutex_;  // Held for the whole of a sync, and taken before the other.
   mutable std::mutex mutex_;
   std::set<std::filesystem::path> unsynced_;
-  absl::Status last_failure_;
+  Failure last_failure_;
+  uint64_t first_unsynced_round_ = 1;
   std::atomic<uint64_t> round_ = 1;
   std::atomic<uint64_t> failures_ = 0;
 };

@@ -5,7 +5,8 @@
 namespace posecast {
 
 void TaskThread::Start(Timer timer, Clock::time_point first_due) {
-  thread_ = std::thread([this, own_timer = std::move(timer), first_due] { Run(own_timer, first_due); });
+  due_ = first_due;
+  thread_ = std::thread([this, own_timer = std::move(timer)] { Run(own_timer); });
 }
 
 bool TaskThread::Post(Task task) {
@@ -37,7 +38,7 @@ void TaskThread::RunWaiting() {
 
 // Tasks and the timer take turns, so that neither can starve the other. When both are behind, each turn may last as
 // long as the other's last one did.
-void TaskThread::Run(const Timer& timer, Clock::time_point due) {
+void TaskThread::Run(const Timer& timer) {
   std::vector<Task> taken;
   size_t next = 0;
   Clock::duration timer_turn{};
@@ -48,7 +49,7 @@ void TaskThread::Run(const Timer& timer, Clock::time_point due) {
       std::unique_lock lock(mutex_);
       const auto has_work = [this] { return stopping_ || !tasks_.empty(); };
       if (timer) {
-        wake_.wait_until(lock, due, has_work);
+        wake_.wait_until(lock, due_, has_work);
       } else {
         wake_.wait(lock, has_work);
       }
@@ -61,15 +62,15 @@ void TaskThread::Run(const Timer& timer, Clock::time_point due) {
     while (next < taken.size()) {
       std::exchange(taken[next++], nullptr)();
       now = Clock::now();
-      if (timer && now >= due && now - start >= timer_turn) break;
+      if (timer && now >= due_ && now - start >= timer_turn) break;
     }
-    if (!timer || now < due || stopping_) continue;
+    if (!timer || now < due_ || stopping_) continue;
 
     const Clock::duration task_turn = now - start;
     do {
-      due = timer();
+      due_ = timer();
       timer_turn = Clock::now() - now;
-    } while (now + timer_turn >= due && timer_turn < task_turn);
+    } while (now + timer_turn >= due_ && timer_turn < task_turn);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -29,11 +30,14 @@ class TaskThread {
   // Runs the tasks that wait, and ends the thread. Not from a task, nor from two threads at once.
   void Stop();
   void RunWaiting();
+  // Brings the timer forward, if it would run later than that. Only a task may call this.
+  void RunTimerBy(Clock::time_point time) { due_ = std::min(due_, time); }
   bool is_started() const { return thread_.joinable(); }
 
  private:
-  void Run(const Timer& timer, Clock::time_point due);
+  void Run(const Timer& timer);
 
+  Clock::time_point due_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Task> tasks_;

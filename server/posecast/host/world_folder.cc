@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <fstream>
 #include <ranges>
+#include <sstream>
 
 #include <absl/strings/numbers.h>
+#include <fmt/core.h>
 
 #include "posecast/host/file.h"
 #include "posecast/wire/files.h"
@@ -77,6 +79,8 @@ absl::Status WorldFolder::SetAside(const fs::path& file, bool keeps_original) co
 }
 
 absl::Status WorldFolder::Remove() const {
+  // If the server is killed in the middle, what is left must not look like a world that has lost its checkpoint.
+  MarkBroken();
   KeepNone();
   std::error_code error;
   fs::remove_all(path_, error);
@@ -87,11 +91,24 @@ absl::Status WorldFolder::Remove() const {
 
 bool WorldFolder::is_whole() const {
   const std::string mark_text = ReadWhole(mark()).value_or("");
-  return mark_text == kSynced || (!mark_text.empty() && mark_text == BootId());
+  return mark_text.starts_with(kSynced) || (!mark_text.empty() && mark_text == BootId());
 }
 
-absl::Status WorldFolder::MarkWhole(bool is_synced) const {
-  POSECAST_TRY(ReplaceFile(mark(), is_synced ? kSynced : BootId()));
+absl::Status WorldFolder::MarkWhole() const { return WriteMark(BootId()); }
+
+absl::Status WorldFolder::MarkSynced(End end) const {
+  return WriteMark(fmt::format("{} {} {}", kSynced, end.journal, end.bytes));
+}
+
+WorldFolder::End WorldFolder::synced_end() const {
+  std::string word;
+  End end;
+  std::istringstream(ReadWhole(mark()).value_or("")) >> word >> end.journal >> end.bytes;
+  return end;
+}
+
+absl::Status WorldFolder::WriteMark(const std::string& text) const {
+  POSECAST_TRY(ReplaceFile(mark(), text));
   syncer_->Note(mark());
   syncer_->Note(path_);
   return absl::OkStatus();

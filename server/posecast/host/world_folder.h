@@ -45,8 +45,18 @@ class WorldFolder {
   // Whether the files have all that anyone was told. They do after the process was killed, but perhaps not after the
   // machine was, nor after a write failed.
   bool is_whole() const;
-  // Says so for as long as this machine runs; or for good, once all is on the disk.
-  absl::Status MarkWhole(bool is_synced) const;
+  // Says so for as long as this machine runs.
+  absl::Status MarkWhole() const;
+  // Says so for good, once all is on the disk, and notes where the last journal ends.
+  struct End {
+    uint64_t journal = 0;
+    size_t bytes = 0;
+
+    auto operator<=>(const End&) const = default;
+  };
+  absl::Status MarkSynced(End end) const;
+  // Returns zeros unless the folder has been marked as synced.
+  End synced_end() const;
   // This needs no room on the disk.
   void MarkBroken() const;
 
@@ -55,6 +65,7 @@ class WorldFolder {
     return path_ / (std::to_string(number) + suffix);
   }
   std::filesystem::path mark() const { return path_ / "whole"; }
+  absl::Status WriteMark(const std::string& text) const;
 
   std::filesystem::path path_;
   Syncer* syncer_;

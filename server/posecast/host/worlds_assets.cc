@@ -60,7 +60,8 @@ absl::StatusOr<ReloadedAssets> Worlds::ReloadAssets() {
   if (commons_->state != nullptr) commons_->state->syncer().Note(commons_->state->packs());
   commons_->catalog.Set(folder_->catalog());
   for (const auto& [name, world] : worlds_) {
-    if (!world->is_borrowed()) world->Post([&hosted = *world] { hosted.Reload(); }).IgnoreError();
+    if (!world->is_borrowed() && !world->is_stepped())
+      world->Post([&hosted = *world] { hosted.Reload(); }).IgnoreError();
   }
   spdlog::info("the assets are reloaded, with changes to the graphs [{}] and the rigs [{}]",
                fmt::join(changes->graphs, ", "), fmt::join(changes->rigs, ", "));

@@ -184,7 +184,7 @@ absl::Status Worlds::Import(const std::string& name, const std::string& checkpoi
     // The other server drops its copy once this call is answered.
     const uint64_t failures = commons_->state->syncer().failures();
     if (saved.ok()) saved = Sync({hosted});
-    if (commons_->state->syncer().failures() != failures) saved = commons_->state->syncer().last_failure();
+    if (commons_->state->syncer().failures() != failures) saved = commons_->state->syncer().last_failure().status;
     if (saved.ok()) saved = RemoveDurably(folder.departure());
     if (!saved.ok()) {
       folder.KeepNone();

@@ -89,9 +89,9 @@ size_t OpenCalls::size() const {
 
 absl::Status Call::Admit() {
   POSECAST_ASSIGN(pass_, server_.gate.Admit(*context_, *rule_));
-  const size_t most = !rule_->least       ? kMostWithoutToken
-                      : pass_.is_viewer() ? kMostOfAViewer
-                                          : commons().limits.subscribers + 2 * HostedWorld::kMaxWaitingCalls;
+  const size_t most = !pass_.is_viewer() ? commons().limits.subscribers + 2 * HostedWorld::kMaxWaitingCalls
+                      : rule_->least     ? kMostOfAViewer
+                                         : kMostWithoutToken;
   if (!callers_slot_.emplace(pass_.caller->open_calls()).TryAdd(1, most))
     return commons().metrics.Refuse(Limit::kOpenCalls, fmt::format("a caller may have {} calls open at once", most));
 
@@ -107,13 +107,26 @@ void Call::Begin(grpc::CallbackServerContext& context, const Rule& rule) {
   connection_ = server_.connections.Find(context.peer());
   OnBegin();
   refusal_ = Admit();
-  const double now = Broadcast::SteadyClock();
-  // A controller's one request may be large, and its link slow.
-  if (!refusal_.ok() || pass_.is_viewer() || reads_on())
-    request_due_at_ = now + (refusal_.ok() ? kRequestPatienceSeconds : kRefusalPatienceSeconds);
-  // A connection that floods the server with calls gets each refusal only when that time is up.
-  if (refusal_.ok() || connection_->MayRefuseAtOnce()) StartRead(&request_);
+  if (refusal_.ok()) {
+    // A controller's single request has no deadline, since it may be large and its link slow.
+    if (pass_.is_viewer() || reads_on()) request_due_at_ = Broadcast::SteadyClock() + kRequestPatienceSeconds;
+    StartRead(&request_);
+  } else {
+    Refuse();
+  }
   server_.open_calls.Add(shared_from_this());
+}
+
+void Call::Refuse() {
+  const Connections::Refusal manner = server_.connections.Refuse(*connection_);
+  if (manner == Connections::Refusal::kAtOnce) {
+    may_linger_ = false;
+    return End(refusal_);
+  }
+  connections_slot_.emplace(connection_->refused_calls()).Set(1);
+  refusals_slot_.emplace(server_.connections.refused_calls()).Set(1);
+  request_due_at_ = Broadcast::SteadyClock() + kRefusalPatienceSeconds;
+  if (manner == Connections::Refusal::kAfterRequest) StartRead(&request_);
 }
 
 absl::Status Call::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
@@ -160,7 +173,7 @@ void Call::OnReadDone(bool ok) {
 
   const absl::Status status = OnRequest(request_);
   request_.Clear();
-  // What a viewer sends in vain stays on its connection's account.
+  // A viewer's refused message is not credited, so a connection that sends many of them is closed in the end.
   if (status.ok() || !pass_.is_viewer()) connection_->Credit(size + size / 64 + kMessageOverhead);
   if (!status.ok()) return End(status);
   // Under the lock, so that it cannot follow the call's finish.
@@ -190,7 +203,7 @@ void Call::End(absl::Status status) {
   std::unique_lock lock(mutex_);
   if (status_) return;
   const double now = Broadcast::SteadyClock();
-  if (std::optional<grpc::ByteBuffer> ending = EndingFor(status)) {
+  if (std::optional<grpc::ByteBuffer> ending = may_linger_ ? EndingFor(status) : std::nullopt) {
     responses_.push_back(*std::move(ending));
     lingers_until_ = now + kLingerSeconds;
   }
@@ -295,6 +308,7 @@ void Call::OnDone() {
   OnEnded();
   callers_slot_.reset();
   connections_slot_.reset();
+  refusals_slot_.reset();
   server_.open_calls.Remove(self);
 }
 

@@ -50,7 +50,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
  public:
   // How many calls may be open at once, of one viewer and of one connection without a token.
   static constexpr size_t kMostOfAViewer = 128;
-  static constexpr size_t kMostWithoutToken = 8;
+  static constexpr size_t kMostWithoutToken = 4;
 
   explicit Call(const CallContext& server) : server_(server) {}
 
@@ -100,6 +100,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   void OnDone() final;
 
   absl::Status Admit();
+  void Refuse();
   // These take the lock, and release it. The first starts the next write or the finish, unless one is under way.
   void Continue(std::unique_lock<std::mutex> lock, TaskThread* sender = nullptr);
   // The caller has set `is_writing_`.
@@ -112,6 +113,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   absl::Status refusal_;
   std::optional<Share> callers_slot_;
   std::optional<Share> connections_slot_;
+  std::optional<Share> refusals_slot_;
   grpc::ByteBuffer request_;   // The read in flight owns it.
   grpc::ByteBuffer response_;  // The write in flight owns it.
 
@@ -122,6 +124,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   mutable std::mutex mutex_;
   std::deque<grpc::ByteBuffer> responses_;
   std::optional<absl::Status> status_;
+  bool may_linger_ = true;
   bool is_writing_ = false;  // It stays set once the call has been finished.
   double token_expires_at_ = kNever;
   // These three are on the steady clock.

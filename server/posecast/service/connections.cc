@@ -46,18 +46,15 @@ size_t MostOpenFiles() {
 
 }  // namespace
 
-bool Connection::MayRefuseAtOnce() {
-  const std::lock_guard lock(mutex_);
-  return is_trusted_ || refusals_.Take(1, Broadcast::SteadyClock());
-}
-
 Connections::Connections(Commons& commons) : commons_(commons), most_idle_(std::min(kMostIdle, MostOpenFiles() / 4)) {}
 
 void Connections::Add(int socket, const std::string& peer) {
-  const auto watched = std::make_shared<Watched>(Watched{socket, InodeOf(socket), Broadcast::SteadyClock()});
+  const auto watched = std::make_shared<Watched>(Watched{Broadcast::SteadyClock()});
+  watched->connection->socket_ = socket;
+  watched->connection->inode_ = InodeOf(socket);
   const std::lock_guard lock(mutex_);
   // Calls could not be told apart from those of another connection from the same port.
-  if (const std::shared_ptr<Watched> earlier = std::exchange(by_peer_[peer], watched)) Close(*earlier);
+  if (const std::shared_ptr<Watched> earlier = std::exchange(by_peer_[peer], watched)) Close(*earlier->connection);
   idle_.push_back(watched);
 }
 
@@ -70,7 +67,7 @@ bool Connections::MakeRoom() {
   for (; idle_.size() >= most_idle_; idle_.pop_front()) {
     if (!IsIdle(*idle_.front())) continue;
     if (Broadcast::SteadyClock() < idle_.front()->busy_at + kLeastIdleSeconds) return false;
-    Close(*idle_.front());
+    Close(*idle_.front()->connection);
   }
   return true;
 }
@@ -82,6 +79,20 @@ std::shared_ptr<Connection> Connections::Find(const std::string& peer) const {
   return found != by_peer_.end() ? found->second->connection : std::make_shared<Connection>();
 }
 
+Connections::Refusal Connections::Refuse(Connection& connection) {
+  if (connection.is_trusted_) return Refusal::kAfterRequest;
+  const double now = Broadcast::SteadyClock();
+  std::unique_lock lock(connection.mutex_);
+  const bool is_quick = connection.quick_refusals_.Take(1, now);
+  const bool is_tolerable = connection.all_refusals_.Take(1, now);
+  lock.unlock();
+
+  const bool is_crowded = connection.refused_calls_ >= kMostRefusedOfOne;
+  if (!is_tolerable || (is_crowded && !is_quick)) Close(connection);
+  if (connection.is_closed_ || is_crowded || refused_calls_ >= kMostRefused) return Refusal::kAtOnce;
+  return is_quick ? Refusal::kAfterRequest : Refusal::kDelayed;
+}
+
 size_t Connections::size() const {
   const std::lock_guard lock(mutex_);
   return by_peer_.size();
@@ -90,18 +101,19 @@ size_t Connections::size() const {
 bool Connections::Measure(Watched& watched) {
   // What is credited has been received by now.
   const size_t credit = watched.connection->credit_.exchange(0) + kOverheadBytes;
-  const uint64_t received = BytesReceivedBy(watched.socket);
-  if (InodeOf(watched.socket) != watched.inode) return false;
+  const uint64_t received = BytesReceivedBy(watched.connection->socket_);
+  if (InodeOf(watched.connection->socket_) != watched.connection->inode_) return false;
   watched.unread += received - std::exchange(watched.received, received);
   watched.unread -= std::min(credit, watched.unread);
   return true;
 }
 
 // A copy of the descriptor cannot become another file between the test and the shutdown.
-void Connections::Close(const Watched& watched) {
-  const int copy = fcntl(watched.socket, F_DUPFD_CLOEXEC, 0);
+void Connections::Close(Connection& connection) {
+  if (connection.is_closed_) return;
+  const int copy = fcntl(connection.socket_, F_DUPFD_CLOEXEC, 0);
   if (copy < 0) return;
-  if (InodeOf(copy) == watched.inode && shutdown(copy, SHUT_RDWR) == 0)
+  if (InodeOf(copy) == connection.inode_ && shutdown(copy, SHUT_RDWR) == 0 && !connection.is_closed_.exchange(true))
     commons_.metrics.CountRefusal(Limit::kConnections);
   close(copy);
 }
@@ -123,13 +135,13 @@ void Connections::Check() {
       untrusted.push_back(watched.get());
       unread += watched->unread;
     } else if (watched->unread > kMostUntrustedBytes + kMostTrustedRequests * commons_.limits.request_bytes) {
-      Close(*watched);
+      Close(*watched->connection);
     }
   }
   if (unread > kMostUntrustedBytes) std::ranges::sort(untrusted, {}, &Watched::unread);
   for (; unread > kMostUntrustedBytes; untrusted.pop_back()) {
     unread -= untrusted.back()->unread;
-    Close(*untrusted.back());
+    Close(*untrusted.back()->connection);
   }
 
   const double now = Broadcast::SteadyClock();

@@ -14,7 +14,7 @@
 
 namespace posecast {
 
-// What the calls of one TCP connection tell the watch that is kept on it. Any thread may use it.
+// The account of one TCP connection. Its calls write to it, and Connections reads it. Any thread may use it.
 class Connection {
  public:
   // Says that gRPC holds about so many of the connection's bytes no longer, or that they were overhead.
@@ -23,8 +23,8 @@ class Connection {
   void Trust() { is_trusted_ = true; }
   // Counts the calls that have shown a good token, and have not ended.
   std::atomic<size_t>& calls() { return calls_; }
-  // Counts a refusal. Returns false if there have been so many that this one should be slow to come.
-  bool MayRefuseAtOnce();
+  // Counts the calls that have been refused, and have not ended.
+  std::atomic<size_t>& refused_calls() { return refused_calls_; }
 
  private:
   friend class Connections;
@@ -34,8 +34,13 @@ class Connection {
   std::atomic<size_t> credit_ = 0;
   std::atomic<bool> is_trusted_ = false;
   std::atomic<size_t> calls_ = 0;
+  std::atomic<size_t> refused_calls_ = 0;
+  int socket_ = -1;
+  ino_t inode_ = 0;  // gRPC closes the socket without a word, and its number may then be another file's.
+  std::atomic<bool> is_closed_ = false;
   std::mutex mutex_;
-  Allowance refusals_{kQuickRefusalsASecond};
+  Allowance quick_refusals_{kQuickRefusalsASecond};
+  Allowance all_refusals_{2 * kQuickRefusalsASecond};
 };
 
 // Watches the sockets that gRPC serves, and closes those that take what no call accounts for. Any thread may use it.
@@ -45,11 +50,22 @@ class Connection {
 class Connections {
  public:
   // Of the connections that are not trusted and have no call.
-  static constexpr size_t kMostIdle = 4096;
+  static constexpr size_t kMostIdle = 1024;
   // The bytes that have arrived and are not yet a message, of all the connections that are not trusted.
   static constexpr size_t kMostUntrustedBytes = size_t{64} << 20;
   // A trusted connection may have this many of the largest requests under way, besides that.
   static constexpr size_t kMostTrustedRequests = 8;
+
+  // How many refused calls may stay open, of one connection that is not trusted and of all of them.
+  static constexpr size_t kMostRefusedOfOne = 64;
+  static constexpr size_t kMostRefused = 2048;
+
+  // How a call is to be refused.
+  enum class Refusal {
+    kAfterRequest,  // Once its request has come, since a proxy may lose a status that overtakes the request.
+    kDelayed,       // After a pause, which slows a client that tries again and again.
+    kAtOnce,        // Without any wait, so that the call holds no memory.
+  };
 
   explicit Connections(Commons& commons);
 
@@ -59,14 +75,16 @@ class Connections {
   bool MakeRoom();
   // `peer` is as a call's context gives it. The result is not null, even if that connection has closed.
   std::shared_ptr<Connection> Find(const std::string& peer) const;
+  // Counts a call that must be refused, and closes a connection that floods the server with them.
+  Refusal Refuse(Connection& connection);
+  // Counts the refused calls of all connections that have not ended.
+  std::atomic<size_t>& refused_calls() { return refused_calls_; }
   // Call this several times a second.
   void Check();
   size_t size() const;
 
  private:
   struct Watched {
-    int socket;
-    ino_t inode;  // gRPC closes the socket without a word, and its number may then be another file's.
     double busy_at;
     std::shared_ptr<Connection> connection = std::make_shared<Connection>();
     uint64_t received = 0;
@@ -76,10 +94,11 @@ class Connections {
   static bool IsIdle(const Watched& watched);
   // Returns false if the socket has been closed.
   static bool Measure(Watched& watched);
-  void Close(const Watched& watched);
+  void Close(Connection& connection);
 
   Commons& commons_;
   const size_t most_idle_;
+  std::atomic<size_t> refused_calls_ = 0;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Watched>> by_peer_;
   std::deque<std::shared_ptr<Watched>> idle_;  // The longest idle first, as of the last check.

@@ -59,10 +59,10 @@ class Gate::Processor final : public grpc::AuthMetadataProcessor {
     const Rule* rule = slash != std::string_view::npos && slash > 0
                            ? RuleFor(path.substr(1, slash - 1), path.substr(slash + 1))
                            : nullptr;
-    if (rule != nullptr && !rule->service.starts_with("grpc.reflection.")) return grpc::Status::OK;
-    const absl::Status status = rule != nullptr ? gate_.Identify(*rule, HeaderIn(metadata, wire::kTokenHeader)).status()
-                                                : absl::UnimplementedError("this server has no such method");
-    if (!status.ok()) gate_.commons_.metrics.CountCall(rule != nullptr ? rule->method : "unknown", status.code());
+    if (rule == nullptr || !rule->service.starts_with("grpc.reflection.")) return grpc::Status::OK;
+
+    const absl::Status status = gate_.Identify(*rule, HeaderIn(metadata, wire::kTokenHeader)).status();
+    if (!status.ok()) gate_.commons_.metrics.CountCall(rule->method, status.code());
     return ToGrpc(status);
   }
 
@@ -79,13 +79,14 @@ absl::StatusOr<std::shared_ptr<const Grant>> Gate::Verify(const std::string& tok
 }
 
 absl::StatusOr<std::shared_ptr<const Grant>> Gate::Identify(const Rule& rule, std::string_view authorization) const {
-  if (!rule.least) return std::make_shared<const Grant>();
+  if (&rule == &kUnknownMethod) return absl::UnimplementedError("this server has no such method");
+  if (!rule.least && takes_tokens()) return std::make_shared<const Grant>();
   const std::string_view prefix = wire::kTokenPrefix;
   if (takes_tokens() && !absl::StartsWithIgnoreCase({authorization.data(), authorization.size()}, wire::kTokenPrefix))
     return absl::UnauthenticatedError("this server takes a token, as 'authorization: Bearer TOKEN'");
   authorization.remove_prefix(std::min(prefix.size(), authorization.size()));
   POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, Verify(std::string(authorization)));
-  if (grant->role >= *rule.least) return grant;
+  if (grant->role >= rule.least) return grant;
   return absl::PermissionDeniedError(fmt::format("a {} may not call {}", NameOf(grant->role), rule.method));
 }
 

@@ -51,7 +51,7 @@ struct Pass {
   absl::Status CheckWorld(const std::string& world) const;
   bool is_viewer() const { return grant->role == Role::kViewer; }
 
-  // A method that takes no token has a viewer's grant for no world.
+  // On a server with tokens, a method that takes none has a viewer's grant for no world.
   std::shared_ptr<const Grant> grant;
   std::shared_ptr<Caller> caller;
   std::string routed_world;  // May be empty.

@@ -62,6 +62,9 @@ inline constexpr auto kRules = std::to_array<Rule>({
     {"grpc.reflection.v1.ServerReflection", "ServerReflectionInfo", Role::kAdmin},
 });
 
+// Stands for every method that is not listed above.
+inline constexpr Rule kUnknownMethod = {"", "unknown", std::nullopt};
+
 // Null if it has none.
 constexpr const Rule* RuleFor(std::string_view service, std::string_view method) {
   for (const Rule& rule : kRules) {

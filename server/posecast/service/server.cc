@@ -147,6 +147,7 @@ struct Server::Parts {
     acceptor = builder.experimental().AddExternalConnectionAcceptor(
         grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, security->MakeCredentials(gate));
     for (const std::unique_ptr<grpc::Service>& service : services) builder.RegisterService(service.get());
+    builder.RegisterCallbackGenericService(unknown_methods.get());
     server = builder.BuildAndStart();
     if (server == nullptr) return absl::UnavailableError("gRPC did not start");
     is_ready = true;
@@ -179,6 +180,7 @@ struct Server::Parts {
   std::unique_ptr<Listener> monitor;
   const std::array<std::unique_ptr<grpc::Service>, 3> services = {
       MakeControlService(call_context), MakeStreamService(call_context), MakeHealthService(call_context, is_ready)};
+  const std::unique_ptr<grpc::CallbackGenericService> unknown_methods = MakeUnknownMethodService(call_context);
   std::unique_ptr<grpc::Server> server;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
   std::unique_ptr<Listener> listener;

@@ -23,9 +23,10 @@ class QueryBudget {
   // Hits; or joints, sockets and hitboxes.
   static constexpr size_t kMaxResults = 200'000;
 
-  // A world on its own clock can catch up on a quarter of a second. A stepped one keeps only its own game waiting.
+  // A world on its own clock can catch up on a quarter of a second. A stepped one has no clock to keep, but its viewers
+  // wait too.
   explicit QueryBudget(HostedWorld& hosted)
-      : metrics_(hosted.commons().metrics), seconds_(hosted.is_stepped() ? 5 : 0.2) {}
+      : metrics_(hosted.commons().metrics), seconds_(hosted.is_stepped() ? 1 : 0.2) {}
 
   absl::Status Begin(int queries) {
     if (queries <= kMaxQueries) return absl::OkStatus();
@@ -132,6 +133,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::Ste
   if (world.is_mid_tick()) {
     hosted.EndTick();
     hosted.Commit();
+    // A move may have been waiting for that tick to end.
+    POSECAST_TRY(hosted.frozen());
   }
   SpawnAll(hosted, request.spawns(), *response.mutable_spawns());
   SendBatch(world, rows, request.commands(), *response.mutable_input_failures(), *response.mutable_commands());

@@ -64,7 +64,8 @@ void Broadcast::Add(const std::shared_ptr<FrameSink>& sink, Subscription subscri
   if (subscribers_.contains(key)) return;
   StartAfreshIfRestored();
   const uint64_t view_since =
-      ticket.viewer ? token_views_.Note(subscription.name, ticket.view, shared_.history.last_tick()) : 0;
+      ticket.viewer ? token_views_.Note(subscription.name, ticket.viewer->id, ticket.view, shared_.history.last_tick())
+                    : 0;
   sinks_by_name_[subscription.name].insert(key);
   Subscriber& subscriber =
       subscribers_.try_emplace(key, shared_, sink, std::move(subscription), ticket, view_since, clock_()).first->second;
@@ -77,7 +78,7 @@ void Broadcast::Renew(const FrameSink& sink, Ticket ticket) {
   if (found == subscribers_.end() || !ticket.viewer) return;
   Subscriber& subscriber = found->second;
   if (!ejections_.Admit(subscriber.name(), *ticket.viewer)) return Remove(sink, Barred());
-  token_views_.Note(subscriber.name(), ticket.view, shared_.history.last_tick());
+  token_views_.Note(subscriber.name(), ticket.viewer->id, ticket.view, shared_.history.last_tick());
   subscriber.SetTicket(std::move(ticket));
 }
 

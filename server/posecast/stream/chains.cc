@@ -105,7 +105,9 @@ std::set<uint32_t> Chains::TermsInUse() const {
 }
 
 void Chains::Want(Chain& chain, size_t place) {
+  ++chain.askers_;
   if (std::exchange(chain.tick_, world_.tick()) == world_.tick()) return;
+  chain.askers_ = 1;
   (chain.codec_.coding().has_recipes ? recipes_ : poses_).push_back({&chain, place});
 }
 

@@ -24,6 +24,8 @@ class Chain {
   const Rig& rig() const { return *rig_; }
   uint32_t coding_term() const { return coding_term_; }
   const wire::CharacterCodec& codec() const { return codec_; }
+  // How many subscribers have asked for its newest update so far.
+  uint32_t askers() const { return askers_; }
   // Updates so far.
   uint64_t length() const { return length_; }
 
@@ -44,6 +46,7 @@ class Chain {
   CharacterId id_;
   const Rig* rig_;
   uint32_t coding_term_;
+  uint32_t askers_ = 0;
   uint64_t length_ = 0;
   uint64_t tick_ = 0;                 // That it was last asked for on. No character is there on tick 0.
   std::optional<uint64_t> revision_;  // Of the character, when its facts were last looked at.

@@ -66,6 +66,22 @@ bool Sight::Allows(CharacterId id, const std::optional<glm::dvec3>& centre) cons
   return Allows(id, within, centre, within != nullptr ? OuterRadius(*within) : 0);
 }
 
+bool Sight::AllowsEntry(CharacterId id, const std::optional<glm::dvec3>& centre) const {
+  const Interest* within = bounds();
+  if (within == nullptr || within->nearest > 0) return Allows(id, within, std::nullopt, 0);
+  return Allows(id, within, centre, within->radius.value_or(0));
+}
+
+std::optional<glm::dvec3> Sight::CentreNow(const std::optional<glm::dvec3>& last_centre) const {
+  const Interest* within = bounds();
+  return within != nullptr ? CentreOf(*within, last_centre) : std::nullopt;
+}
+
+uint64_t Sight::LastTickOf(CharacterId id) const {
+  const auto left = left_on_.find(id);
+  return left != left_on_.end() ? left->second : history_.last_tick();
+}
+
 bool Sight::Allows(CharacterId id, const Interest* bounds, const std::optional<glm::dvec3>& centre,
                    double radius) const {
   const ViewRule& lists = rule();
@@ -131,17 +147,24 @@ std::vector<CharacterId> Sight::FindInterrupted(std::vector<CharacterId> ids, bo
   std::vector<CharacterId> interrupted;
   if (since_ >= tick_) return interrupted;
   Sight past = *this;
-  // The view itself judges the present tick, unless that ran under another rule or is a claim's first.
+  // The ticks are judged from the last to the first. A character that has left waits here until its own last tick.
+  std::ranges::sort(ids, {}, [this](CharacterId id) { return LastTickOf(id); });
+  std::vector<CharacterId> there;
+
+  // The view judges the present tick by the present rule. That is not enough if the rule has changed since the tick
+  // ran, or if this is the tick on which claimed characters must have been inside the radius.
   bool has_changed = past.UndoRules(rules_.changes());
   bool must_judge = has_changed || (is_claimed && tick_ == since_ + 1);
   for (const auto& tick : history_.After(since_) | std::views::reverse) {
     const bool is_first = tick->tick == since_ + 1;
     if (const Interest* bounds = past.bounds(); must_judge && past.is_restricted()) {
       const std::optional<glm::dvec3> centre = bounds != nullptr ? past.CentreOf(*bounds, last_centre) : std::nullopt;
-      std::erase_if(ids, [&](CharacterId id) {
+      for (; !ids.empty() && LastTickOf(ids.back()) >= tick->tick; ids.pop_back()) there.push_back(ids.back());
+      std::erase_if(there, [&](CharacterId id) {
+        if (id >= past.first_unborn_) return true;
         const bool enters = (is_claimed && is_first) || id >= tick->first_new_id;
         const double radius = bounds == nullptr ? 0 : enters ? bounds->radius.value_or(0) : OuterRadius(*bounds);
-        if (!past.IsThere(id) || past.Allows(id, bounds, centre, radius)) return false;
+        if (past.Allows(id, bounds, centre, radius)) return false;
         interrupted.push_back(id);
         return true;
       });
@@ -150,7 +173,6 @@ std::vector<CharacterId> Sight::FindInterrupted(std::vector<CharacterId> ids, bo
     has_changed = past.Undo(*tick) || tick->tick == tick_;
     must_judge = has_changed || past.bounds() != nullptr;
   }
-  std::ranges::sort(interrupted);
   return interrupted;
 }
 

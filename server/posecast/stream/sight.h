@@ -33,6 +33,13 @@ class Sight {
   bool RuleAllows(CharacterId id) const { return Allows(id, nullptr, std::nullopt, 0); }
   bool Allows(CharacterId id, const std::optional<glm::dvec3>& centre) const;
 
+  // Whether the character could come into view now, wherever the others are.
+  bool AllowsEntry(CharacterId id, const std::optional<glm::dvec3>& centre) const;
+  // Returns the centre of the bounds, if there are any.
+  std::optional<glm::dvec3> CentreNow(const std::optional<glm::dvec3>& last_centre) const;
+  // Returns the tick on which the character left, if that is known, or else the present tick.
+  uint64_t LastTickOf(CharacterId id) const;
+
   // Whether the history still tells whom the subscriber was allowed to see on each tick since its last frame.
   bool CanLookBack() const;
   // Returns those of `ids` that the subscriber was not allowed to see on one of those ticks. If `is_claimed`, the ids
@@ -46,7 +53,8 @@ class Sight {
   std::optional<glm::dvec3> PositionOf(CharacterId id) const;
   bool IsThere(CharacterId id) const;
   std::optional<glm::dvec3> CentreOf(const Interest& bounds, const std::optional<glm::dvec3>& last_centre) const;
-  // Both return whether that changes anything for a subscriber without bounds.
+  // These two go back to before a change of rules, or before a tick. Each returns false if the same characters are
+  // allowed as before, as far as that does not depend on where they stand.
   bool UndoRules(const ViewRules::ByName& changes);
   bool Undo(const EventHistory::Tick& tick);
 

@@ -20,9 +20,11 @@ constexpr size_t kMostInView = 20'000;
 constexpr size_t kMostInPlainView = 5000;
 // The most characters times ticks that a viewer can catch up on. Past that, it is told that it has missed them.
 constexpr size_t kMostCatchUp = 1'000'000;
-// This many of either take as long as a unit of work.
-constexpr double kLookupsAUnit = 16;
-constexpr double kBytesAUnit = 100;
+// This many of each take as long as a unit of work.
+constexpr double kSeenAUnit = 12;
+constexpr double kEventsAUnit = 4;
+constexpr double kLookupsAUnit = 40;
+constexpr double kBytesAUnit = 1000;
 
 WorldOptions WithTiers(WorldOptions options) {
   if (options.tiers.empty()) options.tiers = DefaultTiers();
@@ -88,6 +90,11 @@ SubscriberStatus Subscriber::status() const {
           pacer_.penalty()};
 }
 
+void Subscriber::SetTicket(Ticket ticket) {
+  if (ticket.view != ticket_.view && !earlier_ticket_) earlier_ticket_ = ticket_;
+  ticket_ = std::move(ticket);
+}
+
 void Subscriber::Acknowledge(uint64_t tick, double now) {
   acknowledged_tick_ = std::max(acknowledged_tick_, tick);
   pacer_.Acknowledged(tick, now);
@@ -114,14 +121,28 @@ bool Subscriber::IsReady() const {
   return unsent < pacer_.window() && (!is_viewer() || unsent * frame_bytes_ < kMostUnsentBytes);
 }
 
-// Returns those who were in view at its last frame, and those who have been spawned since.
-std::vector<CharacterId> Subscriber::WhoseEventsAreDue() const {
-  std::vector<CharacterId> ids(view_.size());
-  std::ranges::transform(view_.seen(), ids.begin(), &Seen::id);
+// Only those matter whose events it would otherwise get: those who were in view at its last frame, and those who have
+// been spawned since. What it may not see adds nothing to the count of lookups, or the limit would give that away.
+std::optional<std::vector<CharacterId>> Subscriber::FindWithheld(const Sight& sight) {
+  const uint64_t ticks = shared_.history.last_tick() - sent_tick_;
+  std::vector<CharacterId> due(view_.size());
+  std::ranges::transform(view_.seen(), due.begin(), &Seen::id);
+  size_t lookups = due.size() * ticks;
+
+  std::vector<CharacterId> withheld;
+  const std::optional<glm::dvec3> centre = sight.CentreNow(view_.centre());
   for (const auto& tick : shared_.history.After(sent_tick_)) {
-    for (const auto& [id, position] : tick->spawns) ids.push_back(id);
+    for (const auto& [id, position] : tick->spawns) {
+      const bool is_allowed = sight.Allows(id, centre);
+      (is_allowed ? due : withheld).push_back(id);
+      if (is_allowed && sight.is_restricted()) lookups += sight.LastTickOf(id) - tick->tick + 1;
+    }
   }
-  return ids;
+  if (!sight.CanLookBack() || (is_viewer() && HasLagged(ticks) && lookups > kMostCatchUp)) return std::nullopt;
+
+  work_ += static_cast<double>(lookups + withheld.size()) / kLookupsAUnit;
+  std::ranges::copy(sight.FindInterrupted(std::move(due), !has_sent_, view_.centre()), std::back_inserter(withheld));
+  return withheld;
 }
 
 void Subscriber::UpdateViewAndEvents() {
@@ -130,18 +151,22 @@ void Subscriber::UpdateViewAndEvents() {
   bool is_whole = history.Covers(sent_tick_) && sent_tick_ >= view_since_;
   const Sight sight(shared_.world, history, shared_.rules, name(), ticket_.view,
                     is_whole ? sent_tick_ : history.last_tick());
+  const std::optional<Ticket> earlier_ticket = std::exchange(earlier_ticket_, std::nullopt);
+  work_ = 0;
 
   // Whoever was hidden on a tick that had no frame is left out of this one. Then nothing is told of that time, and the
   // client ends the character's windows before it comes back.
   std::vector<CharacterId> withheld;
-  size_t lookups = 0;
-  if (is_whole && (ticks > 1 || !has_sent_ || !shared_.rules.changes().empty())) {
-    std::vector<CharacterId> due = WhoseEventsAreDue();
-    lookups = due.size() * ticks;
-    is_whole = sight.CanLookBack() && (!is_viewer() || !HasLagged(ticks) || lookups <= kMostCatchUp);
-    if (is_whole) withheld = sight.FindInterrupted(std::move(due), !has_sent_, view_.centre());
-    if (!is_whole) lookups = 0;
-  }
+  const auto look_back = [&](const Sight& then) {
+    const std::optional<std::vector<CharacterId>> found = FindWithheld(then);
+    if (found) withheld.insert(withheld.end(), found->begin(), found->end());
+    return found.has_value();
+  };
+  if (is_whole && (ticks > 1 || !has_sent_ || !shared_.rules.changes().empty())) is_whole = look_back(sight);
+  if (is_whole && ticks > 1 && earlier_ticket)
+    is_whole = look_back(Sight(shared_.world, history, shared_.rules, name(), earlier_ticket->view, sent_tick_));
+  if (!is_whole) withheld.clear();
+  std::ranges::sort(withheld);
 
   const View::Wishes wishes{interest(),
                             sight,
@@ -151,8 +176,12 @@ void Subscriber::UpdateViewAndEvents() {
                             pacer_.penalty() + shared_.shedding.tiers,
                             static_cast<uint32_t>(shared_.options.tiers.size() - 1)};
   left_ = view_.Update(shared_.world, shared_.grid, wishes);
-  // Who was in view of an earlier stream is the client's own word, which must not show it more than it may see.
-  if (!has_sent_ && sight.bounds() != nullptr) left_.clear();
+  // Who was in view of an earlier stream is the client's own word. Looking back checks that against the radius, but
+  // cannot tell who was among the nearest.
+  if (const Interest* bounds = sight.bounds(); !has_sent_ && bounds != nullptr) {
+    std::erase_if(
+        left_, [&](const Seen& seen) { return ticks == 0 || (bounds->nearest > 0 && shared_.world.PlaceOf(seen.id)); });
+  }
   GatherEvents(wishes, is_whole);
 
   // A character's whole state names its parent.
@@ -160,10 +189,10 @@ void Subscriber::UpdateViewAndEvents() {
   std::erase_if(owned_, [&](CharacterId id) {
     const std::optional<size_t> place = shared_.world.PlaceOf(id);
     const Follow* follow = place ? shared_.world.character_at(*place).follow.get() : nullptr;
-    return follow != nullptr && !sight.RuleAllows(follow->parent);
+    return follow != nullptr && !view_.MayName(follow->parent, sight);
   });
-  work_ = static_cast<double>(view_.size() + left_.size() + events_.size()) +
-          static_cast<double>(view_.considered() + lookups) / kLookupsAUnit;
+  work_ += static_cast<double>(view_.size() + left_.size()) / kSeenAUnit +
+           static_cast<double>(events_.size()) / kEventsAUnit + static_cast<double>(view_.considered()) / kLookupsAUnit;
 }
 
 // A subscriber that gets its frames as often as it has asked for them has no catching up to do, however many it sees.

@@ -86,12 +86,12 @@ class Subscriber {
   }
   // Whether the game or its token confines it to a radius.
   bool has_radius_bound() const;
-  // These two are of its last frame. A unit of work is about what it takes to add one character to a frame.
+  // These two are of its last frame. A unit of work is about what it takes to pose and encode one character.
   size_t frame_bytes() const { return frame_bytes_; }
   double work() const { return work_; }
 
   void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
-  void SetTicket(Ticket ticket) { ticket_ = std::move(ticket); }
+  void SetTicket(Ticket ticket);
   void Acknowledge(uint64_t tick, double now);
 
   // Once a tick. Returns IsReady.
@@ -111,8 +111,9 @@ class Subscriber {
 
   const Interest& interest() const;
   void UpdateViewAndEvents();
+  // Returns who was hidden at some time since its last frame, or nothing if that cannot be told.
+  std::optional<std::vector<CharacterId>> FindWithheld(const Sight& sight);
   bool HasLagged(uint64_t ticks) const;
-  std::vector<CharacterId> WhoseEventsAreDue() const;
   bool IsDue() const;
   void WantUpdate(Seen& seen);
   void GatherEvents(const View::Wishes& wishes, bool is_whole);
@@ -125,6 +126,7 @@ class Subscriber {
   std::shared_ptr<FrameSink> sink_;
   Subscription subscription_;
   Ticket ticket_;
+  std::optional<Ticket> earlier_ticket_;  // That of its last frame, if a renewal has changed the view since.
   uint64_t view_since_;
   uint32_t interval_;
   uint32_t turn_;  // Staggers its frames among the others', when they are thinned.

@@ -8,6 +8,14 @@
 
 namespace posecast {
 
+namespace {
+
+// In the units of Subscriber::work().
+constexpr float kWorkOfAPlainCharacter = 1.5;
+constexpr float kWorkOfANewChain = 2;
+
+}  // namespace
+
 std::string Subscriber::Header() {
   v1::Frame message;
   message.set_tick(shared_.world.tick());
@@ -38,6 +46,7 @@ void Subscriber::WritePlain(std::string& frame) {
   for (const Seen& seen : view_.seen()) {
     DefineRig(*shared_.world.instance_at(seen.place).program().rig, defined_, frame);
     frame += shared_.plain[seen.place];
+    work_ += kWorkOfAPlainCharacter;
   }
   v1::Frame message;
   for (const auto& [tick, event, is_view_change] : events_) {
@@ -82,6 +91,9 @@ void Subscriber::WritePacked(std::string& frame) {
     const uint64_t entry = seen.is_due ? seen.chain->CatchUp(seen.updates, records) : uint64_t{wire::kNothing};
     bits.Count(entry);
     if (entry == wire::kNothing) continue;
+    // An update is encoded once for all who ask for it. A key and a new chain are made for this subscriber.
+    work_ += (seen.is_listed && seen.updates > 0 ? 0.0F : kWorkOfANewChain) +
+             1.0F / static_cast<float>(seen.chain->askers());
     if (entry == wire::kOneUpdate) {
       steady_bytes += records.size() - before;
       steady_cost += budget_.CostOfUpdate(seen.tier);

@@ -1,23 +1,33 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "posecast/wire/interest.h"
 
 namespace posecast {
 
-// Remembers since which tick each viewer has had the view of its present token. A viewer cannot resume from before
+// Remembers since which tick each viewer has had the view of each of its tokens. A viewer cannot resume from before
 // that, or a wider token would show it a past that was hidden at the time.
 class TokenViews {
  public:
   // Notes the view of a token that a viewer has shown on that tick, and returns since when it has had that view.
-  uint64_t Note(const std::string& name, const std::optional<Interest>& view, uint64_t tick) {
-    Entry& entry = entries_.try_emplace(name, Entry{view, tick <= trusting_until_ ? 0 : tick}).first->second;
-    if (entry.view != view) entry = {view, tick};
+  uint64_t Note(const std::string& name, uint64_t token_id, const std::optional<Interest>& view, uint64_t tick) {
+    Entry& entry = entries_[name];
     entry.last_seen = tick;
-    return entry.since;
+    std::vector<Shown>& views = entry.views;
+    uint64_t since = views.empty() && tick <= trusting_until_ ? 0 : tick;
+    if (const auto known = std::ranges::find(views, view, &Shown::view); known != views.end()) {
+      // A new token may give back a view that the game had taken away in between.
+      if (known + 1 == views.end() || known->token_id == token_id) since = known->since;
+      views.erase(known);
+    }
+    if (views.size() == kMostViews) views.erase(views.begin());
+    views.push_back({view, token_id, since});
+    return since;
   }
 
   // Views do not outlive a restart. So until this tick, a viewer that is not known has always had the view it shows.
@@ -32,9 +42,15 @@ class TokenViews {
   }
 
  private:
-  struct Entry {
+  static constexpr size_t kMostViews = 4;
+
+  struct Shown {
     std::optional<Interest> view;
+    uint64_t token_id;
     uint64_t since;
+  };
+  struct Entry {
+    std::vector<Shown> views;  // The last is the one that was shown last.
     uint64_t last_seen = 0;
   };
 

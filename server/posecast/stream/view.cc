@@ -106,7 +106,9 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
   const bool wants_everyone = !wishes.interest.characters && !wishes.interest.radius;
   const auto& listed = wants_everyone ? wishes.sight.rule().only : wishes.interest.characters;
   if (listed) {
-    considered_ += listed->size();
+    const CharacterId last_id = world.characters().empty() ? 0 : world.characters().back();
+    const std::span<const CharacterId> issued(listed->begin(), std::ranges::upper_bound(*listed, last_id));
+    considered_ += issued.size();
     std::vector<CharacterId> followers;
     const auto add_listed = [&](CharacterId id) {
       if (const std::optional<size_t> place = world.PlaceOf(id)) add(*place);
@@ -115,7 +117,7 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
         if (!std::ranges::binary_search(*listed, link.follower)) followers.push_back(link.follower);
       }
     };
-    std::ranges::for_each(*listed, add_listed);
+    std::ranges::for_each(issued, add_listed);
     // The list grows with each follower's own followers.
     for (size_t next = 0; next < followers.size();) add_listed(followers[next++]);
   } else if (wants_everyone) {
@@ -123,7 +125,27 @@ std::vector<View::Candidate> View::FindAll(const World& world, Grid& grid, const
   }
   if (!std::ranges::is_sorted(found, {}, &Candidate::place)) std::ranges::sort(found, {}, &Candidate::place);
   found.erase(std::ranges::unique(found, {}, &Candidate::place).begin(), found.end());
+  if (const Interest* bounds = wishes.sight.bounds(); bounds != nullptr && bounds->radius)
+    DropOrphans(world, wishes.sight, found);
   return found;
+}
+
+// A parent may be allowed to stay in view and yet not to enter it. Its follower must not come without it then.
+void View::DropOrphans(const World& world, const Sight& sight, std::vector<Candidate>& found) const {
+  const auto is_orphan = [&](const Candidate& candidate) {
+    for (const Follow* follow = world.character_at(candidate.place).follow.get(); follow != nullptr;) {
+      const std::optional<size_t> parent = world.PlaceOf(follow->parent);
+      if (!parent) break;
+      if (!std::ranges::binary_search(found, *parent, {}, &Candidate::place))
+        return !sight.AllowsEntry(follow->parent, centre_);
+      follow = world.character_at(*parent).follow.get();
+    }
+    return false;
+  };
+  std::vector<Candidate> kept;
+  kept.reserve(found.size());
+  std::ranges::remove_copy_if(found, std::back_inserter(kept), is_orphan);
+  found = std::move(kept);
 }
 
 std::vector<Seen> View::Admit(const World& world, std::span<const Candidate> found) {

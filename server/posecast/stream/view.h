@@ -54,6 +54,8 @@ class View {
   std::vector<Seen> Update(const World& world, Grid& grid, const Wishes& wishes);
 
   bool Allows(CharacterId id, const Wishes& wishes) const;
+  // Whether the subscriber may be told of the character, as the parent of another.
+  bool MayName(CharacterId id, const Sight& sight) const { return Contains(id) || sight.AllowsEntry(id, centre_); }
   const std::optional<glm::dvec3>& centre() const { return centre_; }
   // How many characters the last update had to consider.
   size_t considered() const { return considered_; }
@@ -73,6 +75,7 @@ class View {
 
   std::vector<Candidate> FindNearby(const World& world, Grid& grid, const Wishes& wishes);
   std::vector<Candidate> FindAll(const World& world, Grid& grid, const Wishes& wishes);
+  void DropOrphans(const World& world, const Sight& sight, std::vector<Candidate>& found) const;
   // Makes them the view, and returns those who are no longer in it.
   std::vector<Seen> Admit(const World& world, std::span<const Candidate> found);
   void MoveCentre(const World& world, const Wishes& wishes);

@@ -1,6 +1,7 @@
 #include "posecast/stream/work_shares.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace posecast {
@@ -9,19 +10,28 @@ namespace {
 // A viewer may be this many ticks' work in debt before its frames have to wait.
 constexpr double kTicksOfCredit = 4;
 constexpr double kLongestWaitSeconds = 2;
+// What a viewer has used of the pool counts for about this long.
+constexpr double kMemorySeconds = 1;
 // Other threads encrypt and write a frame, at about this speed.
 constexpr double kBytesASecond = 500e6;
 
 }  // namespace
 
+void WorkShares::PassTime(double now) {
+  const double seconds = now - std::exchange(time_, now);
+  pool_seconds_ = std::min(pool_seconds_ + kPoolShare * seconds, kPoolShare * period_);
+  const double fade = std::exp(-seconds / kMemorySeconds);
+  for (auto& [name, account] : accounts_) account.pool_seconds *= fade;
+}
+
 void WorkShares::Earn() {
-  constexpr double kFade = 0.99;
+  if (accounts_.empty()) return;
+  PassTime(clock_());
   constexpr double kNegligibleSeconds = 1e-6;
   for (auto entry = accounts_.begin(); entry != accounts_.end();) {
     auto& [debt, pool_seconds] = entry->second;
     const bool is_idle = debt == 0 && pool_seconds < kNegligibleSeconds;
     debt = std::max(debt - kWorkATick, 0.0);
-    pool_seconds *= kFade;
     entry = is_idle ? accounts_.erase(entry) : std::next(entry);
   }
 }
@@ -55,8 +65,7 @@ std::vector<Subscriber*> WorkShares::SendWithinShares(std::vector<Subscriber*> r
 bool WorkShares::SendFromPool(std::span<Subscriber* const> waiting, double most_seconds, Send send) {
   if (waiting.empty()) return true;
   const double now = clock_();
-  pool_seconds_ =
-      std::min(pool_seconds_ + kPoolShare * (now - std::exchange(pool_filled_at_, now)), kPoolShare * period_);
+  PassTime(now);
 
   // Each viewer's stream that has waited longest is last in its list.
   std::map<Account*, std::vector<Subscriber*>> streams;
@@ -67,7 +76,8 @@ bool WorkShares::SendFromPool(std::span<Subscriber* const> waiting, double most_
     queue.emplace(account->pool_seconds, account);
   }
 
-  while (!queue.empty() && pool_seconds_ > 0 && clock_() - now < most_seconds) {
+  while (!queue.empty() && queue.begin()->first < kViewersShare * kMemorySeconds && pool_seconds_ > 0 &&
+         clock_() - now < most_seconds) {
     Account* account = queue.extract(queue.begin()).mapped();
     std::vector<Subscriber*>& own = streams[account];
     const double start = clock_();

@@ -20,10 +20,12 @@ namespace posecast {
 // event is lost. Subscribers that are not viewers are trusted, and always get their frames.
 class WorkShares {
  public:
-  // In the units of Subscriber::work(). It is enough for about 300 characters in a packed encoding.
+  // In the units of Subscriber::work(). It is enough for about 400 characters in a packed encoding that nobody else
+  // watches.
   static constexpr double kWorkATick = 512;
-  // The pool has this part of the time that passes.
-  static constexpr double kPoolShare = 1.0 / 3;
+  // The pool has this part of the time that passes, and one viewer may keep on using this part.
+  static constexpr double kPoolShare = 1.0 / 2;
+  static constexpr double kViewersShare = 1.0 / 3;
 
   // Makes and sends a frame for each.
   using Send = absl::FunctionRef<void(std::span<Subscriber* const>)>;
@@ -40,14 +42,17 @@ class WorkShares {
  private:
   struct Account {
     double debt = 0;          // Work that the viewer has had, and that ticks have not yet paid for.
-    double pool_seconds = 0;  // These fade with each tick.
+    double pool_seconds = 0;  // These fade as time passes.
   };
+
+  // Fills the pool, and fades what viewers have used of it, for the time that has passed.
+  void PassTime(double now);
 
   std::function<double()> clock_;
   double period_;
   std::map<std::string, Account> accounts_;  // An account outlasts its streams, so that a new stream clears no debt.
   double pool_seconds_ = 0;
-  double pool_filled_at_ = clock_();
+  double time_ = clock_();
 };
 
 }  // namespace posecast

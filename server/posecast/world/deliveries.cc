@@ -6,17 +6,22 @@
 
 namespace posecast {
 
-void WindowBalance::Count(const WorldEvent& event, int sign, bool is_news) {
+void WindowBalance::Count(const WorldEvent& event, int sign, bool is_news, uint64_t run) {
   Counts& counts =
-      counts_.try_emplace({event.character, event.type->kind, event.type->id}, Counts{event}).first->second;
+      counts_.try_emplace({event.character, event.type->kind, event.type->id}, Counts{event, run}).first->second;
   counts.open += event.phase == EventPhase::kBegin ? sign : -sign;
   if (event.phase != EventPhase::kBegin) return;
   counts.example = event;
+  counts.run = run;
   counts.begins += is_news ? sign : 0;
 }
 
+void WindowBalance::AddRunsTo(std::vector<uint64_t>& runs) const {
+  for (const Counts& counts : counts_ | std::views::values) runs.push_back(counts.run);
+}
+
 void WindowBalance::Settle(std::vector<WorldEvent>& events) {
-  for (const auto& [example, open, begins] : std::exchange(counts_, {}) | std::views::values) {
+  for (const auto& [example, run, open, begins] : std::exchange(counts_, {}) | std::views::values) {
     WorldEvent begin = example;
     WorldEvent end = example;
     begin.phase = EventPhase::kBegin;
@@ -47,19 +52,28 @@ void Deliveries::Uphold(CharacterId attacker) {
   for (Blow& blow : doubted_) blow.is_upheld |= blow.strike.attacker == attacker;
 }
 
-void Deliveries::Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent>& events,
+std::vector<uint64_t> Deliveries::RunsOfStrayEvents() const {
+  std::vector<uint64_t> runs = stray_runs_;
+  windows_.AddRunsTo(runs);
+  return runs;
+}
+
+void Deliveries::Filter(uint64_t tick, uint64_t timeline, TickRuns runs, std::vector<WorldEvent>& events,
                         std::vector<WorldEvent>& retracted) {
   timelines_[SlotOf(tick)] = timeline;
   retracted.clear();
+  stray_runs_.clear();
   if (tick > newest_) {
     newest_ = tick;
     return events_.Set(SlotOf(tick), events);
   }
 
+  stray_runs_.push_back(runs.before);
   std::vector<WorldEvent> before = events_.Get(SlotOf(tick));
   events_.Set(SlotOf(tick), events);
   const auto is_news = [&](const WorldEvent& event, int sign) {
-    if (event.phase != EventPhase::kPoint) windows_.Count(event, sign, tick > confirmed_);
+    if (event.phase != EventPhase::kPoint)
+      windows_.Count(event, sign, tick > confirmed_, sign > 0 ? runs.now : runs.before);
     return event.phase == EventPhase::kPoint && tick > confirmed_;
   };
   for (const WorldEvent& event : std::exchange(events, {})) {
@@ -76,6 +90,7 @@ void Deliveries::Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent
     if (old.type != nullptr && is_news(old, -1)) retracted.push_back(old);
   }
   if (tick < newest_ || windows_.empty()) return;
+  windows_.AddRunsTo(stray_runs_);
   windows_.Settle(events);
   Renumber(events);
 }

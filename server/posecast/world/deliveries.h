@@ -16,7 +16,9 @@ class WindowBalance {
  public:
   // An end counts against a begin; and with a `sign` of -1, each the other way.
   // With `is_news`, a window that both begins and ends is delivered too.
-  void Count(const WorldEvent& event, int sign, bool is_news = false);
+  void Count(const WorldEvent& event, int sign, bool is_news = false, uint64_t run = 0);
+  // Appends the runs of the events that it holds.
+  void AddRunsTo(std::vector<uint64_t>& runs) const;
   // Appends those events, and starts again.
   void Settle(std::vector<WorldEvent>& events);
 
@@ -25,6 +27,7 @@ class WindowBalance {
  private:
   struct Counts {
     WorldEvent example;
+    uint64_t run;    // That the example is from.
     int open = 0;    // How many more are open than before.
     int begins = 0;  // How many more have begun.
   };
@@ -54,10 +57,15 @@ class Deliveries {
 
   // A tick that has run before keeps only its new points, unless it is confirmed. Windows are put right all at once, on
   // the last such tick.
-  void Filter(uint64_t tick, uint64_t timeline, std::vector<WorldEvent>& events, std::vector<WorldEvent>& retracted);
+  void Filter(uint64_t tick, uint64_t timeline, TickRuns runs, std::vector<WorldEvent>& events,
+              std::vector<WorldEvent>& retracted);
   // After that, for the same tick. A strike that has only moved to another tick is not new; those that are left over
   // are retracted on the last.
   void Filter(uint64_t tick, std::vector<Strike>& strikes, std::vector<Strike>& retracted);
+
+  // Returns the runs of the events that outlive their tick: those that the last one retracted or put right, and those
+  // that wait to be put right.
+  std::vector<uint64_t> RunsOfStrayEvents() const;
 
  private:
   struct Blow {
@@ -71,8 +79,9 @@ class Deliveries {
   std::vector<uint64_t> timelines_;
   EventRing events_;
   WindowBalance windows_;
-  std::deque<Blow> blows_;     // By tick.
-  std::vector<Blow> doubted_;  // Those of the ticks that are being run again.
+  std::vector<uint64_t> stray_runs_;  // Of the last tick's events.
+  std::deque<Blow> blows_;            // By tick.
+  std::vector<Blow> doubted_;         // Those of the ticks that are being run again.
   uint64_t first_ = 0;
   uint64_t newest_ = 0;
   uint64_t confirmed_ = 0;

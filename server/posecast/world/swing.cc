@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_set>
 
 #include "posecast/world/past.h"
 
@@ -56,7 +57,16 @@ void FindSwings(CharacterId id, const SavedCharacter& attacker, std::span<const 
   }
 }
 
-void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, std::vector<Strike>& strikes) {
+bool Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
+           std::vector<Strike>& strikes) {
+  bool has_run_out = false;
+  const auto may_go_on = [&](size_t /*hits*/) {
+    has_run_out = tests_left == 0;
+    tests_left -= has_run_out ? 0 : 1;
+    return !has_run_out;
+  };
+  if (!may_go_on(0)) return false;
+
   const Wield& wield = *weapon.wield;
   const CharacterId holder = wield.prop != 0 ? wield.prop : swing.attacker;
   const auto tick_at = [&](double share) {
@@ -81,12 +91,14 @@ void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon&
 
   HitFilter filter = wield.filter;
   filter.ignore.insert(filter.ignore.end(), {swing.attacker, holder});
-  for (int step = swing.is_new ? 0 : 1; step <= steps; ++step) {
+  std::unordered_set<CharacterId> struck(weapon.struck.begin(), weapon.struck.end());
+  for (int step = swing.is_new ? 0 : 1; step <= steps && may_go_on(0); ++step) {
     const std::optional<Blade> blade = BladeAt(history, tick_at(step / steps), holder, wield);
     if (!blade) continue;
     const Overlap edge{blade->front(), wield.radius, blade->back()};
-    for (Hit& hit : Past::At(history, tick_at(step / steps) - lag).Find(edge, filter).value_or(std::vector<Hit>())) {
-      if (std::ranges::find(weapon.struck, hit.character) != weapon.struck.end()) continue;
+    const Past past = Past::At(history, tick_at(step / steps) - lag);
+    for (Hit& hit : past.Find(edge, filter, may_go_on).value_or(std::vector<Hit>())) {
+      if (!struck.insert(hit.character).second) continue;
       weapon.struck.push_back(hit.character);
       const glm::dvec3 axis = blade->back() - blade->front();
       hit.distance = glm::length(axis) > 0 ? std::clamp(glm::dot(hit.point - blade->front(), glm::normalize(axis)), 0.0,
@@ -95,6 +107,7 @@ void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon&
       strikes.push_back({swing.attacker, wield.name, std::lerp(swing.from, swing.to, step / steps), std::move(hit)});
     }
   }
+  return !has_run_out;
 }
 
 }  // namespace posecast

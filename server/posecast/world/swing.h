@@ -22,7 +22,8 @@ void FindSwings(CharacterId id, const SavedCharacter& attacker, std::span<const 
                 std::vector<Swing>& swings);
 
 // Follows the blade through the swing, in steps so small that nobody can get through it, and appends the first blow on
-// each victim.
-void Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, std::vector<Strike>& strikes);
+// each victim. Each step, and each character that it tests, takes one from `tests_left`. Returns false if they ran out.
+bool Sweep(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
+           std::vector<Strike>& strikes);
 
 }  // namespace posecast

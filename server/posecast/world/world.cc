@@ -45,6 +45,8 @@ absl::StatusOr<World> World::Create(std::shared_ptr<const graph::Catalog> catalo
 
 World::World(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options, WorldHost host)
     : catalog_(std::move(catalog)),
+      // No history is longer than a rollback can reach, but for the tick that a weapon adds to it.
+      pins_(catalog_, TicksIn(kRollbackSeconds, options.tick_rate) + 3),
       options_(options),
       host_(std::move(host)),
       timeline_(uint64_t{std::random_device()()} << 32 | std::random_device()()),
@@ -76,6 +78,7 @@ void World::BeginTick() {
   if (may_be_outdated_) RenewCharacters();
   pins_.Use(catalog_);
   SendScheduled();
+  unlogged_renewal_.clear();
   trials_.clear();
   prepared_ = nullptr;
   ++tick_;
@@ -123,14 +126,13 @@ void World::BeginTick() {
     events_.insert(events_.end(), own.begin(), own.end());
     Renumber(events_);
   }
-  deliveries_.Filter(tick_, timeline_, events_, retracted_);
-  if (tick_ % TicksIn(1, tick_rate()) == 0) ReleaseUnusedPrograms();
+  const TickRuns runs = pins_.NoteTick(tick_);
+  deliveries_.Filter(tick_, timeline_, runs, events_, retracted_);
+  if (runs.now % TicksIn(1, tick_rate()) == 0) ReleaseUnusedPrograms();
 }
 
 void World::ReleaseUnusedPrograms() {
-  // No history is longer than a rollback can reach, but for the tick that a weapon adds to it.
-  const uint64_t kept_ticks = TicksIn(kRollbackSeconds, tick_rate()) + 2;
-  const ProgramPins::Programs released = pins_.Release(deliveries_.newest(), kept_ticks, [this](auto visit) {
+  const ProgramPins::Programs released = pins_.Release(deliveries_.RunsOfStrayEvents(), [this](auto visit) {
     for (const Character& character : characters_) visit(character.instance);
   });
   if (released.empty()) return;

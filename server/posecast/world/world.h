@@ -38,6 +38,7 @@ namespace posecast {
 
 inline constexpr size_t kMaxCharacters = 1'000'000;
 inline constexpr size_t kMaxWeapons = 16;
+inline constexpr size_t kMaxSweepTests = 200'000;  // A tick's steps of blades, and the characters that those come near.
 inline constexpr size_t kMaxWaitingCommands = 4096;  // For one character, before its next tick.
 
 // What a world runs on.
@@ -248,6 +249,13 @@ class World {
     bool operator==(const ReportedState&) const = default;
   };
 
+  // A character's waiting orders as they were, before others were added that may have to be taken back.
+  struct OrdersMark {
+    size_t character;
+    size_t orders;
+    const graph::Program* next_program;
+  };
+
   struct Tie {
     CharacterId parent;
     CharacterId follower;
@@ -287,7 +295,10 @@ class World {
   void Log(absl::FunctionRef<void(v1::LogEntry& entry)> write);
   void Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write);
 
+  OrdersMark MarkOrders(size_t index) const;
+  void TakeBack(std::span<const OrdersMark> marks);
   void RenewCharacters();
+  void TakeBackRenewal();
   void ReleaseUnusedPrograms();
   // Checks that the orders from `accepted` on will apply, after those before them.
   absl::Status TryOrders(size_t index, size_t accepted);
@@ -350,7 +361,7 @@ class World {
   static absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
   std::shared_ptr<const graph::Catalog> catalog_;
-  ProgramPins pins_{catalog_};
+  ProgramPins pins_;
   WorldOptions options_;
   WorldHost host_;
   uint64_t tick_ = 0;
@@ -378,7 +389,8 @@ class World {
   Schedule scheduled_;
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles_;
   IdNames id_names_;
-  // These two last until the next tick begins.
+  // These three last until the next tick begins.
+  std::vector<OrdersMark> unlogged_renewal_;         // Of a renewal that only refused calls have asked for.
   std::map<CharacterId, graph::OrderTrial> trials_;  // Of the characters that have many orders waiting.
   std::shared_ptr<PreparedCheckpoint> prepared_;
   std::set<std::string> reported_names_;  // Those of the states last reported, once their programs may have gone.

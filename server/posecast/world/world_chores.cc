@@ -16,10 +16,7 @@ namespace posecast {
 // That which the character will have once its orders have been applied.
 const graph::Program& World::NextProgram(size_t index) const {
   const Character& character = characters_[index];
-  for (const graph::Order& order : std::views::reverse(character.orders.list)) {
-    if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) return *change->program;
-  }
-  return character.instance.program();
+  return character.orders.next_program != nullptr ? *character.orders.next_program : character.instance.program();
 }
 
 CharacterId World::NextParent(size_t index) const {

@@ -56,8 +56,7 @@ class World::Dispatch {
   Dispatch& operator=(const Dispatch&) = delete;
 
   ~Dispatch() {
-    for (const Mark& mark : std::views::reverse(marks_))
-      world_.characters_[mark.character].orders.list.resize(mark.orders);
+    world_.TakeBack(marks_);
     for (const std::function<void()>& undo : std::views::reverse(undos_)) undo();
   }
 
@@ -115,17 +114,7 @@ class World::Dispatch {
   }
 
  private:
-  struct Mark {
-    size_t character;
-    size_t orders;
-  };
-
-  // The world's own looks through all that waits, which is too slow for each of many commands.
-  const graph::Program& NextProgram(size_t index) {
-    if (next_program_ == nullptr || next_program_of_ != index) next_program_ = &world_.NextProgram(index);
-    next_program_of_ = index;
-    return *next_program_;
-  }
+  const graph::Program& NextProgram(size_t index) const { return world_.NextProgram(index); }
 
   absl::Status CheckRoom(size_t index) const {
     const Character& character = world_.characters_[index];
@@ -148,11 +137,11 @@ class World::Dispatch {
   }
 
   absl::Status Queue(size_t index, graph::Order order) {
-    std::vector<graph::Order>& orders = world_.characters_[index].orders.list;
+    graph::Orders& orders = world_.characters_[index].orders;
     POSECAST_TRY(CheckRoom(index));
-    if (marks_.empty() || marks_.back().character != index) marks_.push_back({index, orders.size()});
-    if (std::holds_alternative<graph::ChangeProgram>(order)) next_program_ = nullptr;
-    orders.push_back(std::move(order));
+    if (marks_.empty() || marks_.back().character != index) marks_.push_back(world_.MarkOrders(index));
+    if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) orders.next_program = change->program;
+    orders.list.push_back(std::move(order));
     return absl::OkStatus();
   }
 
@@ -187,11 +176,20 @@ class World::Dispatch {
 
   World& world_;
   Blackboards& boards_;
-  absl::InlinedVector<Mark, 1> marks_;
+  absl::InlinedVector<OrdersMark, 1> marks_;
   std::vector<std::function<void()>> undos_;
-  const graph::Program* next_program_ = nullptr;
-  size_t next_program_of_ = 0;
 };
+
+World::OrdersMark World::MarkOrders(size_t index) const {
+  return {index, characters_[index].orders.list.size(), characters_[index].orders.next_program};
+}
+
+void World::TakeBack(std::span<const OrdersMark> marks) {
+  for (const OrdersMark& mark : std::views::reverse(marks)) {
+    characters_[mark.character].orders.list.resize(mark.orders);
+    characters_[mark.character].orders.next_program = mark.next_program;
+  }
+}
 
 absl::StatusOr<CharacterId> World::Spawn(const NewCharacter& character) {
   if (ids_.size() >= kMaxCharacters) {
@@ -244,6 +242,7 @@ absl::Status World::Send(CharacterId id, std::span<const Command> commands, uint
   const auto entry = [&] { return CharacterCommands{id, {commands.begin(), commands.end()}, tick}; };
   if (tick <= tick_ + 1) {
     POSECAST_TRY(SendNow(index, commands));
+    unlogged_renewal_.clear();
   } else if (scheduled_.HasRoomFor(commands.size()) && commands.size() <= kMaxWaitingCommands) {
     scheduled_.Add(entry());
   } else {
@@ -259,6 +258,7 @@ absl::Status World::Reload(std::shared_ptr<const graph::Catalog> catalog) {
   if (&catalog->archive() != &catalog_->archive())
     return absl::InvalidArgumentError("a world can reload only another edition of its own catalog");
   if (std::exchange(catalog_, std::move(catalog))->edition() == catalog_->edition()) return absl::OkStatus();
+  TakeBackRenewal();
   may_be_outdated_ = true;
   prepared_ = nullptr;
   Log([&](v1::LogEntry& entry) { entry.set_reload(catalog_->edition()); });
@@ -281,7 +281,9 @@ void World::RenewCharacters() {
       continue;
     const graph::Program& old = NextProgram(index);
     const graph::Program* program = version_of(old);
+    unlogged_renewal_.push_back(MarkOrders(index));
     orders.emplace_back(graph::ChangeProgram{program, 0, catalog_});
+    characters_[index].orders.next_program = program;
     if (program == &old) continue;
     // A parameter may be new. One whose type no longer fits keeps its default.
     std::vector<graph::SetCells> sets;
@@ -289,6 +291,16 @@ void World::RenewCharacters() {
       TakeValues(name, blackboards_[name], *program, sets).IgnoreError();
     orders.insert(orders.end(), sets.begin(), sets.end());
   }
+}
+
+// A log has no refused calls, so its replay renews the characters later. Call this before anything that would make a
+// later renewal differ.
+void World::TakeBackRenewal() {
+  if (unlogged_renewal_.empty()) return;
+  TakeBack(unlogged_renewal_);
+  unlogged_renewal_.clear();
+  trials_.clear();
+  may_be_outdated_ = true;
 }
 
 absl::Status World::SendNow(size_t index, std::span<const Command> commands) {
@@ -329,6 +341,7 @@ absl::Status World::WriteBlackboard(const std::string& name, std::span<const Set
   if (!blackboards_.Find(name).ok()) POSECAST_TRY(dispatch.Create(name));
   for (const SetParameter& value : values) POSECAST_TRY(dispatch.Write(name, value));
   dispatch.Commit();
+  unlogged_renewal_.clear();
   Accept([&](v1::LogEntry& entry) {
     entry.mutable_write_blackboard()->set_name(name);
     wire::Write(values, *entry.mutable_write_blackboard()->mutable_values());
@@ -338,6 +351,7 @@ absl::Status World::WriteBlackboard(const std::string& name, std::span<const Set
 
 absl::Status World::DeleteBlackboard(const std::string& name) {
   POSECAST_TRY(blackboards_.Delete(name));
+  TakeBackRenewal();
   Accept([&](v1::LogEntry& entry) { entry.set_delete_blackboard(name); });
   return absl::OkStatus();
 }

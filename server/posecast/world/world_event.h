@@ -28,4 +28,10 @@ inline void Renumber(std::vector<WorldEvent>& events) {
     events[i].index = i > 0 && events[i - 1].character == events[i].character ? events[i - 1].index + 1 : 0;
 }
 
+// A world numbers each run of a tick, and counts on through rollbacks. An event points into the programs of its run.
+struct TickRuns {
+  uint64_t before = 0;  // The earlier run of the same tick, if there was one.
+  uint64_t now = 0;
+};
+
 }  // namespace posecast

@@ -36,6 +36,7 @@ absl::Status World::Restore(CharacterId id, const SavedCharacter& saved) {
     return absl::FailedPreconditionError("a character is restored between ticks, once it has appeared");
   if (saved.ragdoll && host_.physics == nullptr)
     return absl::FailedPreconditionError("this is a ragdoll, and the world was made without physics");
+  TakeBackRenewal();
   Character& character = characters_[index];
   if (character.is_limp()) host_.physics->Remove(id);
   const bool has_same_windows = character.instance.HasSameWindows(saved.instance);
@@ -118,6 +119,7 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
   may_be_outdated_ = true;
   report_ = {};
   restored_windows_ = {};
+  unlogged_renewal_.clear();
   trials_.clear();
   prepared_ = nullptr;
   for (std::vector<WorldEvent>* events : {&events_, &spawn_events_, &retracted_}) events->clear();
@@ -128,10 +130,10 @@ absl::Status World::Restore(const SavedWorld& saved, bool is_rollback) {
     deliveries_.ReturnTo(tick_);
   } else {
     ++epoch_;
-    pins_.RestartCounting();
     deliveries_.StartAt(tick_, saved.timeline);
     history_.ForgetAllButNewest();
   }
+  pins_.NoteRestore(tick_, is_rollback);
   Log([&](v1::LogEntry& entry) {
     WriteLater()(is_rollback ? *entry.mutable_roll_back() : *entry.mutable_restore_world());
   });

@@ -120,8 +120,9 @@ std::function<void(v1::SavedWorld&)> World::WriteLater() const {
 // Commands leave every character's saved state as it is, but change the rest of a world at once. So a world with
 // commands waiting is saved as that rest was before them, with the log's entries of the commands.
 struct World::PreparedCheckpoint {
-  SavedWorld world;  // Its characters are copied only when the checkpoint is taken.
-  std::vector<v1::LogEntry> waiting;
+  SavedWorld world;                  // Its characters are copied only when the checkpoint is taken.
+  std::vector<std::string> waiting;  // Each is a serialized v1::LogEntry.
+  size_t waiting_bytes = 0;
 };
 
 void World::PrepareCheckpoint() {
@@ -133,8 +134,16 @@ void World::PrepareCheckpoint() {
 void World::Accept(absl::FunctionRef<void(v1::LogEntry& entry)> write) {
   has_waiting_ = true;
   pins_.Use(catalog_);
-  if (prepared_ != nullptr) write(prepared_->waiting.emplace_back());
   Log(write);
+  if (prepared_ == nullptr) return;
+
+  // A tick with more than this is not worth its checkpoint, and a later tick will get one.
+  constexpr size_t kMostWaitingBytes = size_t{64} << 20;
+  wire::MessageArena arena;
+  auto& entry = arena.Make<v1::LogEntry>();
+  write(entry);
+  prepared_->waiting_bytes += prepared_->waiting.emplace_back(entry.SerializeAsString()).size() + sizeof(std::string);
+  if (prepared_->waiting_bytes > kMostWaitingBytes) prepared_ = nullptr;
 }
 
 std::function<void(v1::LogEntry::Start&)> World::CheckpointLater() const {
@@ -148,7 +157,7 @@ std::function<void(v1::LogEntry::Start&)> World::CheckpointLater() const {
     wire::Write(options, *out.mutable_options());
     out.mutable_world()->set_tick_rate(options.tick_rate);
     WriteWorld(copy->world, names, *out.mutable_world());
-    out.mutable_waiting()->Add(copy->waiting.begin(), copy->waiting.end());
+    for (const std::string& entry : copy->waiting) std::ignore = out.add_waiting()->ParseFromString(entry);
   };
 }
 

@@ -130,6 +130,7 @@ void World::SkipIfBeforeHistory(Swing& swing) {
 
 std::vector<size_t> World::SweepSwings(const Derived& logged) {
   std::vector<size_t> swing_of_strike;
+  size_t tests_left = kMaxSweepTests;
   for (size_t i = 0; i < swings_.size(); ++i) {
     const Swing& swing = swings_[i];
     Weapon& weapon = characters_[IndexOf(swing.attacker)].weapons[swing.weapon];
@@ -138,11 +139,15 @@ std::vector<size_t> World::SweepSwings(const Derived& logged) {
       for (size_t next = report_.strikes.size(); next < logged.strikes->size() && (*logged.strikes)[next].first == i;
            ++next)
         weapon.struck.push_back(report_.strikes.emplace_back((*logged.strikes)[next].second).hit.character);
-    } else if (swing.is_swept) {
-      Sweep(history_, tick_rate(), swing, weapon, report_.strikes);
+    } else if (swing.is_swept && !Sweep(history_, tick_rate(), swing, weapon, tests_left, report_.strikes)) {
+      report_.failures.push_back(
+          {swing.attacker, absl::ResourceExhaustedError(fmt::format(
+                               "weapon {} was not swept to the end: a tick's weapons may make {} tests in all",
+                               Quoted(weapon.wield->name), kMaxSweepTests))});
     }
     swing_of_strike.resize(report_.strikes.size(), i);
   }
+  if (tests_left == 0) std::ranges::stable_sort(report_.failures, {}, &Failure::character);
   return swing_of_strike;
 }
 

@@ -1,11 +1,13 @@
 #include "posecast/client/internal/channel.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+#include <arpa/inet.h>
 
 #include "posecast/wire/files.h"
 #include "posecast/wire/internal/headers.h"
@@ -28,15 +30,18 @@ bool UsesTls(const Credentials& credentials) {
 }
 
 bool IsLoopbackHost(absl::string_view host_and_port) {
-  if (absl::StartsWith(host_and_port, "[::1]") || absl::StartsWith(host_and_port, "[::]")) return true;
-  const absl::string_view host = host_and_port.substr(0, host_and_port.find(':'));
-  const std::vector<absl::string_view> numbers = absl::StrSplit(host, '.');
-  const auto is_byte = [](absl::string_view text) {
-    uint32_t number = 0;
-    return absl::SimpleAtoi(text, &number) && number < 256;
+  const bool is_bracketed = absl::ConsumePrefix(&host_and_port, "[");
+  const std::string host(host_and_port.substr(0, host_and_port.find(is_bracketed ? ']' : ':')));
+  if (absl::EqualsIgnoreCase(host, "localhost")) return true;
+
+  std::array<uint8_t, 16> bytes{};
+  if (inet_pton(AF_INET6, (is_bracketed ? host : "::ffff:" + host).c_str(), bytes.data()) != 1) return false;
+  const auto is_zero = [&](size_t first, size_t end) {
+    return std::all_of(bytes.begin() + first, bytes.begin() + end, std::logical_not());
   };
-  return absl::EqualsIgnoreCase(host, "localhost") || host == "0.0.0.0" ||
-         (numbers.size() == 4 && numbers[0] == "127" && std::ranges::all_of(numbers, is_byte));
+  // To connect to the unspecified address is to connect to this machine.
+  const bool is_ipv4 = is_zero(0, 10) && bytes[10] == 0xFF && bytes[11] == 0xFF;
+  return is_ipv4 ? bytes[12] == 127 || is_zero(12, 16) : is_zero(0, 15) && bytes[15] <= 1;
 }
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Credentials& credentials) {

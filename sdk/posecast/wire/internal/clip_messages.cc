@@ -22,7 +22,10 @@ bool AllFinite(const google::protobuf::RepeatedField<float>& numbers) {
   return std::ranges::all_of(numbers, [](float number) { return std::abs(number) <= 1e30f; });
 }
 
+// A rotation that is of unit length but for its rounding stays as it is, so that a clip is read back with the very keys
+// that it had. A world's hash depends on them.
 glm::quat UnitOrIdentity(const glm::quat& q) {
+  if (std::abs(glm::length(q) - 1) < 1e-4f) return q;
   return glm::length(q) > 1e-3f && glm::length(q) < 1e6f ? glm::normalize(q) : glm::quat(1, 0, 0, 0);
 }
 
@@ -72,7 +75,7 @@ absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, 
       Transform& local = poses.emplace_back(skeleton.joints()[joint].rest);
       if (joint < turned) {
         const int16_t* x = &units[key * 4 * turned + joint];
-        local.rotation = UnitOrIdentity(glm::quat(x[3 * turned], x[0], x[turned], x[2 * turned]));
+        local.rotation = UnitOrIdentity(glm::quat(x[3 * turned], x[0], x[turned], x[2 * turned]) / Clip::kRotationUnit);
       } else {
         const float* x = message.held_rotations().data() + 4 * (joint - turned);
         local.rotation = UnitOrIdentity({x[3], x[0], x[1], x[2]});
@@ -81,7 +84,14 @@ absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, 
       if (joint < scaled) local.scale = vector_at(message.scales(), key, joint, scaled);
     }
   }
-  return std::make_shared<const Clip>(skeleton, times, poses);
+  // A single pose is written as two keys.
+  const size_t keys =
+      times.size() == 2 && times.back() == 0 && turned == 0 &&
+              std::equal(poses.begin(), poses.begin() + skeleton.size(), poses.begin() + skeleton.size())
+          ? 1
+          : times.size();
+  return std::make_shared<const Clip>(skeleton, times.first(keys), std::span(poses).first(keys * joints),
+                                      static_cast<int>(turned));
 }
 
 }  // namespace posecast::wire
