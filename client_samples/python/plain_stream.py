@@ -23,7 +23,7 @@ from posecast.v1 import stream_pb2, stream_pb2_grpc
 def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
     requests: queue.Queue[stream_pb2.SubscribeRequest | None] = queue.Queue()
     requests.put(stream_pb2.SubscribeRequest(start={"world": world, "encoding": "ENCODING_PLAIN"}))
-        # gRPC would send even a call to this machine through the environment's http_proxy.
+    # gRPC would send even a call to this machine through the environment's http_proxy.
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
         service = stream_pb2_grpc.StreamServiceStub(channel)
         headers = [("posecast-world", world), ("posecast-ending", "1")]
@@ -31,7 +31,7 @@ def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
 
         joints = {}
         for response in itertools.islice(responses, 60):
-                        # A proxy may lose a stream's status, so the server sends it as a message too.
+            # A proxy may lose a stream's status, so the server sends it as a message too.
             if response.HasField("ending"):
                 responses.cancel()
                 sys.exit(f"the stream has ended: {response.ending.message}")

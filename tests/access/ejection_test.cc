@@ -1,5 +1,4 @@
 #include "posecast/stream/ejections.h"
-
 #include "support/matchers.h"
 
 namespace posecast::test {

@@ -5,8 +5,8 @@
 #include "posecast/wire/files.h"
 #include "support/matchers.h"
 #include "support/metronome.h"
-#include "support/process.h"
 #include "support/network.h"
+#include "support/process.h"
 
 namespace posecast::test {
 namespace {
@@ -81,7 +81,8 @@ TEST(LoadTest, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
   Process load({"posecast", "loadtest", "--characters=30", "--subscribers=2", "--tick-rate=10", "--warm-up=0",
                 "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0"});
   EXPECT_EQ(load.Wait(), 0) << load.out() << load.err();
-  EXPECT_THAT(load.out(), testing::ContainsRegex("misbehaving viewers made [0-9]+ calls, of which [1-9][0-9]* were refused"));
+  EXPECT_THAT(load.out(),
+              testing::ContainsRegex("misbehaving viewers made [0-9]+ calls, of which [1-9][0-9]* were refused"));
 
   Process keyless({"posecast", "loadtest", "--target=127.0.0.1:1", "--misbehaving=1"});
   EXPECT_EQ(keyless.Wait(), 2);
@@ -93,7 +94,6 @@ TEST(LoadTest, ReachesItsOwnServerWhateverTheEnvironmentsProxy) {
                     " posecast loadtest --characters=5 --subscribers=1 --warm-up=0 --seconds=1"),
               testing::ContainsRegex("met +errors"));
 }
-
 
 }  // namespace
 }  // namespace posecast::test

@@ -146,6 +146,5 @@ TEST_F(Restarts, AGraphThatCannotBeSavedIsNotAdded) {
   EXPECT_THAT(control.AddGraph("added", R"({"rig": "puppet.rig.json", "pose": "B"})"), IsOk());
 }
 
-
 }  // namespace
 }  // namespace posecast::test

@@ -94,6 +94,44 @@ TEST_F(Recovery, AWorldWhoseOnlyCheckpointIsGoneKeepsItsJournal) {
   EXPECT_TRUE(fs::exists(FileOfWorld("1.journal")));
 }
 
+TEST_F(Recovery, AFailedSyncAndThenFailedCheckpointsLoseNoTick) {
+  checkpoint_seconds = 0.3;
+  Restart();
+  const std::array drafts = {"3.draft", "4.draft", "5.draft", "6.draft", "7.draft"};
+  for (const char* draft : drafts) fs::create_directory(FileOfWorld(draft));
+
+  // The server syncs a file by its name, and this device cannot be synced. It still writes to the file that it has
+  // open.
+  fs::rename(FileOfWorld("2.journal"), folder.path() / "aside");
+  fs::create_symlink("/dev/null", FileOfWorld("2.journal"));
+  Step();
+  ASSERT_TRUE(
+      Eventually([&] { return control.GetStatus().value().worlds.at(0).trouble.ends_with("Invalid argument"); }));
+  fs::rename(folder.path() / "aside", FileOfWorld("2.journal"));
+
+  ASSERT_TRUE(Eventually(
+      [&] { return control.Step("w", {.spawns = {{"main"}}}).ok() && fs::exists(FileOfWorld("5.journal")); }));
+  const uint64_t hash = control.Hash("w").value().hash;
+  Kill();
+  for (const char* draft : drafts) fs::remove(FileOfWorld(draft));
+  Restart();
+  EXPECT_EQ(control.Hash("w").value().hash, hash);
+}
+
+TEST_F(Recovery, AnImportThatCouldNotBeSavedLeavesNoWorldBehind) {
+  const std::string checkpoint = control.ExportWorld("w", "there").value();
+  std::unique_ptr<Server> destination = Serve("there", "0");
+  // The last step of an import removes this name, and cannot while it is a folder with something in it.
+  fs::create_directories(folder.path() / "there/worlds/w/departure/blocker");
+  EXPECT_THAT(ControlClient(destination->address()).ImportWorld("w", checkpoint),
+              Fails(kFailedPrecondition, "cannot remove"));
+  destination.reset();
+  fs::remove_all(folder.path() / "there/worlds/w/departure");
+
+  destination = Serve("there", "0");
+  EXPECT_THAT(ControlClient(destination->address()).ImportWorld("w", checkpoint), IsOk());
+}
+
 TEST(Syncer, TriesAgainWhatItHadNoFileToOpenWith) {
   const Scratch folder;
   Syncer syncer(folder.path());

@@ -26,8 +26,9 @@ class Stalls : public testing::Test {
 
   const std::vector<NewCharacter> crowd{1000, {"main"}};
   const std::unique_ptr<Server> server =
-      Server::Start(PuppetFolder(R"("pose": "A")", R"("hitboxes": {"chest": {"joint": "spine", "radius": 0.2}})").Load(),
-                    {.listen = {.port = 0}, .http = Address{.port = 0}})
+      Server::Start(
+          PuppetFolder(R"("pose": "A")", R"("hitboxes": {"chest": {"joint": "spine", "radius": 0.2}})").Load(),
+          {.listen = {.port = 0}, .http = Address{.port = 0}})
           .value();
   const ControlClient control{server->address()};
 };
@@ -44,7 +45,8 @@ TEST_F(Stalls, AnAnswerThatWouldBeHugeIsRefused) {
 TEST_F(Stalls, QueriesThatWouldStopAWorldsClockAreRefused) {
   ASSERT_THAT(control.CreateWorld("live", {.tick_rate = 10}), IsOk());
   ASSERT_THAT(control.Spawn("live", crowd), IsOk());
-  ASSERT_TRUE(Eventually([&] { return !control.FindHits("live", {{{Overlap{{0, 1, 0}, 5}}}}).value().at(0)->empty(); }));
+  ASSERT_TRUE(
+      Eventually([&] { return !control.FindHits("live", {{{Overlap{{0, 1, 0}, 5}}}}).value().at(0)->empty(); }));
   EXPECT_THAT(control.FindHits("live", std::vector(100'000, HitQuery{Ray{{0.5, 0.5, -5}}})),
               Fails(kResourceExhausted, "may take 0.2 s"));
 }

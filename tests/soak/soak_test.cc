@@ -10,13 +10,13 @@
 
 #include "harness/worlds.h"
 #include "posecast/demo/cast.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/wire/files.h"
 #include "support/matchers.h"
 #include "support/metronome.h"
 #include "support/network.h"
 #include "support/pinned.h"
 #include "support/process.h"
-#include "posecast/folder/graph_folder.h"
 
 namespace posecast::test {
 namespace {

@@ -141,6 +141,27 @@ TEST_F(Hidden, AWiderRenewalDoesNotOpenTheTicksThatItsStreamHasLeftOut) {
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 2, 3, 4));
 }
 
+TEST_F(Hidden, NorDoesANarrowTokenBetweenTwoWideOnes) {
+  const Interest wide{.radius = 100, .around = 1};
+  Watcher& watcher = venue.Join({wide, Encoding::kPoses, 1, "ann"}, TicketFor(wide));
+  venue.broadcast.Renew(watcher, TicketFor(Interest{.radius = 0.5, .around = 1}));
+  Ping(4);
+  venue.broadcast.Renew(watcher, TicketFor(wide));
+  venue.Tick(8);
+
+  EXPECT_THAT(watcher.events(), IsEmpty());
+  EXPECT_EQ(watcher.last().missed, (MissedTicks{2, 10}));
+}
+
+TEST_F(Hidden, AViewerMayWatchOnlyItsOwnCharacterWhileThatRides) {
+  const Interest view{.characters = Ids{2}, .radius = 50, .nearest = 100, .around = 2};
+  venue.Send(2, Follow{1, "grip"});
+  Watcher& watcher =
+      venue.Join({Grant{.view = view}.Confine({.characters = Ids{2}}), Encoding::kPoses, 0, "ann"}, TicketFor(view));
+
+  EXPECT_THAT(Seen(watcher), ElementsAre(2));
+}
+
 TEST_F(Hidden, AFollowerDoesNotComeWithoutAParentThatIsJustOutOfReach) {
   // The grip is 0.8 m along +X, so 2 is inside the radius, and its parent is less than a tenth outside.
   venue.Send(3, Place{{{-10.3, 0, 0}}, true});

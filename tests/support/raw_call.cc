@@ -1,6 +1,5 @@
 #include "support/raw_call.h"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <stdexcept>
 
 #include <grpcpp/support/sync_stream.h>
+#include <netinet/in.h>
 
 namespace posecast::test {
 

@@ -82,6 +82,29 @@ TEST(AWeapon, IsNotSweptOnceTheTicksWeaponsHaveMadeTooManyTests) {
   EXPECT_THAT(duel.failures, testing::Contains(Fails(kResourceExhausted, "was not swept to the end")));
 }
 
+TEST(AWeapon, StrikesWhoeverDashesThroughItAndIsNotHeldUpByThoseWhoDashElsewhere) {
+  constexpr int kDuels = 100;
+  Duel duel;
+  for (int i = 1; i < kDuels; ++i) {
+    for (const double x : {0, 2})
+      ASSERT_THAT(duel.world.Spawn({.graph = "main", .placement = {{x, 0, 3 * i}}}), IsOk());
+  }
+  const CharacterId bullet = duel.world.Spawn({.graph = "main", .placement = {{5000, 0, 0}}}).value();
+  const CharacterId dasher = duel.world.Spawn({.graph = "main", .placement = {{1.2, 0, -20}}}).value();
+  duel.Run(9);
+  for (CharacterId id = 1; id < bullet; id += 2) ASSERT_THAT(duel.world.Send(id, {{Sword()}}), IsOk());
+
+  size_t strikes = 0;
+  for (int tick = 1; tick <= 9; ++tick) {
+    ASSERT_THAT(duel.world.Send(bullet, {{Place{{{5000 + 100 * tick, 0, 0}}}}}), IsOk());
+    // In the middle of the swing, it goes through the first two blades within one tick.
+    ASSERT_THAT(duel.world.Send(dasher, {{Place{{{1.2, 0, tick < 6 ? -20 : 4.5}}}}}), IsOk());
+    strikes += duel.Run(1);
+  }
+  EXPECT_EQ(strikes, kDuels + 2);
+  EXPECT_THAT(duel.failures, IsEmpty());
+}
+
 TEST(AWeapon, StrikesOnceInEachWindowOfEitherKind) {
   for (const char* kind : {"cue", "id"}) {
     Duel duel(kind);

@@ -102,10 +102,10 @@ void Journal::Checkpoint(Checkpointer checkpointer, bool must_wait) {
   }
 
   // If the present journal still has no checkpoint to start from, it cannot be replayed, so its number is used again.
-  const bool is_chained = number_ > 0 && is_complete();
+  const bool is_chained = number_ > 0 && is_written();
   if (!lacks_checkpoint_) ++number_;
   lacks_checkpoint_ = !is_chained;
-  loss_ = doubt_ = absl::OkStatus();
+  loss_ = absl::OkStatus();
   checkpointer_ = std::move(checkpointer);
   checkpointed_at_ = Clock::now();
   is_empty_ = true;
@@ -153,6 +153,7 @@ void Journal::Wait() {
   if (checkpoint_failure_.ok()) {
     checkpointer_ = nullptr;
     lacks_checkpoint_ = false;
+    if (number_ > doubted_number_) doubt_ = absl::OkStatus();
   }
   Report();
 }
@@ -161,7 +162,10 @@ void Journal::Tend(bool must_retry) {
   if (const uint64_t failures = state_.syncer().failures(); std::exchange(sync_failures_, failures) != failures) {
     const auto [failure, first_round] = state_.syncer().last_failure();
     std::unique_lock lock(mutex_);
-    if (noted_in_round_ >= first_round || draft_ > promoted_) doubt_ = failure;
+    if (noted_in_round_ >= first_round || draft_ > promoted_) {
+      doubt_ = failure;
+      doubted_number_ = number_;
+    }
     lock.unlock();
     Report();
   }
@@ -224,8 +228,11 @@ void Journal::Commit() {
 
 bool Journal::is_checkpoint_due() const {
   const std::chrono::duration<double> age = Clock::now() - checkpointed_at_;
-  const bool is_urgent = !loss_.ok() || !doubt_.ok() || unwritten_.size() > kMostUnwrittenBytes;
-  return !checkpoint_.valid() && (is_urgent ? age >= kRetryInterval : !is_empty_ && age >= interval_);
+  if (checkpoint_.valid()) return false;
+  if (!loss_.ok() || unwritten_.size() > kMostUnwrittenBytes) return age >= kRetryInterval;
+  const bool is_doubted = !doubt_.ok() && doubted_number_ == number_;
+  // While syncs fail, no draft can replace the earlier files, so more drafts would only fill the disk.
+  return (is_doubted ? age >= kRetryInterval : !is_empty_ && age >= interval_) && state_.syncer().status().ok();
 }
 
 void Journal::MarkSynced() {
@@ -255,7 +262,7 @@ void Journal::AddEditionsTo(Editions& editions) const {
 
 absl::Status Journal::status() const {
   const std::lock_guard lock(mutex_);
-  return status_;
+  return status_.ok() ? state_.syncer().status() : status_;
 }
 
 }  // namespace posecast

@@ -62,7 +62,7 @@ class Journal {
   // Whether the newest checkpoint is all that there is to know.
   bool is_empty() const { return is_empty_ && is_complete(); }
   // Whether the files have all that was committed.
-  bool is_complete() const { return write_failure_.ok() && loss_.ok() && doubt_.ok() && !lacks_checkpoint_; }
+  bool is_complete() const { return is_written() && doubt_.ok(); }
   // Waits for the checkpoint that is being written.
   void Wait();
   // Call this once all is on the disk, after the last commit.
@@ -82,6 +82,8 @@ class Journal {
  private:
   using Clock = TaskThread::Clock;
 
+  // Whether the system has been handed all that was committed, whatever has become of it since.
+  bool is_written() const { return write_failure_.ok() && loss_.ok() && !lacks_checkpoint_; }
   void BeginFile(size_t bytes);
   void WriteUnwritten();
   absl::Status TryToWrite();
@@ -113,6 +115,7 @@ class Journal {
   absl::Status write_failure_;  // Why there are unwritten bytes.
   absl::Status loss_;           // Why this journal can never be complete, so that it takes a new checkpoint.
   absl::Status doubt_;          // Why the disk may lack what was written. This too takes a new checkpoint.
+  uint64_t doubted_number_ = 0;
   absl::Status checkpoint_failure_;
 
   std::atomic<uint64_t> draft_ = 0;

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <spdlog/spdlog.h>
+
 #include "posecast/host/file.h"
 #include "posecast/wire/internal/try.h"
 
@@ -22,17 +24,24 @@ absl::Status Syncer::Sync() {
   lock.unlock();
 
   absl::Status disk;
-  absl::Status opened = SyncAll(paths, disk);
+  const absl::Status opened = SyncAll(paths, disk);
+  absl::Status status = disk.ok() ? opened : disk;
 
   lock.lock();
-  if (!opened.ok()) unsynced_.insert(paths.begin(), paths.end());
   if (!disk.ok()) {
     last_failure_ = {disk, first_unsynced_round_};
     ++failures_;
-    return disk;
   }
-  if (opened.ok()) first_unsynced_round_ = round_;
-  return opened;
+  if (status.ok()) {
+    first_unsynced_round_ = round_;
+  } else {
+    unsynced_.insert(paths.begin(), paths.end());
+  }
+  if (status_.ok() && !status.ok())
+    spdlog::error("the state folder cannot be synced: {}", std::string(status.message()));
+  if (!status_.ok() && status.ok()) spdlog::info("the state folder is being synced again");
+  status_ = status;
+  return status;
 }
 
 // Syncing the whole file system takes one wait for any number of files, but also waits for what other programs have
@@ -44,13 +53,18 @@ absl::Status Syncer::SyncAll(const std::set<std::filesystem::path>& paths, absl:
     disk = folder->SyncFileSystem();
     return absl::OkStatus();
   }
+  absl::Status opened;
   for (const std::filesystem::path& path : paths) {
     const absl::StatusOr<std::shared_ptr<File>> file = File::Open(path, O_RDONLY);
     if (std::error_code error; !file.ok() && !exists(path, error) && !error) continue;  // It has been removed since.
-    POSECAST_TRY(file.status());
-    disk.Update((*file)->Sync());
+    file.ok() ? disk.Update((*file)->Sync()) : opened.Update(file.status());
   }
-  return absl::OkStatus();
+  return opened;
+}
+
+absl::Status Syncer::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
 }
 
 Syncer::Failure Syncer::last_failure() const {

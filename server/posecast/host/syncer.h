@@ -32,6 +32,8 @@ class Syncer {
   };
   uint64_t failures() const { return failures_; }
   Failure last_failure() const;
+  // Why the last sync did not succeed, or OK. Its files are tried again by the next.
+  absl::Status status() const;
 
  private:
   // Returns whether the files could be opened, and sets `disk` to the first failure of a sync.
@@ -41,6 +43,7 @@ class Syncer {
   std::mutex sync_mutex_;  // Held for the whole of a sync, and taken before the other.
   mutable std::mutex mutex_;
   std::set<std::filesystem::path> unsynced_;
+  absl::Status status_;
   Failure last_failure_;
   uint64_t first_unsynced_round_ = 1;
   std::atomic<uint64_t> round_ = 1;

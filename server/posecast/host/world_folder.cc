@@ -79,8 +79,6 @@ absl::Status WorldFolder::SetAside(const fs::path& file, bool keeps_original) co
 }
 
 absl::Status WorldFolder::Remove() const {
-  // If the server is killed in the middle, what is left must not look like a world that has lost its checkpoint.
-  MarkBroken();
   KeepNone();
   std::error_code error;
   fs::remove_all(path_, error);

@@ -38,7 +38,11 @@ class WorldFolder {
   absl::Status PromoteDraft(uint64_t number) const;
   // Removes the checkpoints, drafts and journals of all other numbers.
   void KeepOnly(uint64_t first, uint64_t last) const;
-  void KeepNone() const { KeepOnly(1, 0); }
+  // The mark goes first. A folder with the mark and no checkpoint is taken for a world that has lost its checkpoint.
+  void KeepNone() const {
+    MarkBroken();
+    KeepOnly(1, 0);
+  }
   absl::Status SetAside(const std::filesystem::path& file, bool keeps_original) const;
   absl::Status Remove() const;
 

@@ -144,8 +144,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> Worlds::Unpack(const std::string& n
                                     fmt::format("the server would pass its limit of {} characters", most));
   // One that is missing or different is found out below, if the world uses it.
   for (const v1::LogEntry::Graph& graph : checkpoint.graphs()) {
-    const absl::Status added =
-        folder_ != nullptr ? folder_->Add(graph.name(), graph.json()).status() : absl::OkStatus();
+    absl::Status added = folder_ != nullptr ? folder_->Add(graph.name(), graph.json()).status() : absl::OkStatus();
     if (absl::IsFailedPrecondition(added)) return added;  // It could not be saved.
   }
   return HostedWorld::From(name, checkpoint, commons_);

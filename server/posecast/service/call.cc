@@ -40,7 +40,7 @@ class RawService final : public grpc::Service {
  public:
   RawService(const google::protobuf::ServiceDescriptor& type, const MakeCall& make) {
     using grpc::ByteBuffer;
-    const std::string service(type.full_name());
+    const std::string_view service = type.full_name();
     for (int i = 0; i < type.method_count(); ++i) {
       const google::protobuf::MethodDescriptor* method = type.method(i);
       const std::string name(method->name());
@@ -226,7 +226,7 @@ void Call::Continue(std::unique_lock<std::mutex> lock, TaskThread* sender) {
   if (std::exchange(is_writing_, true)) return;
   if (sender != nullptr) {
     lock.unlock();
-    if (sender->Post([self = shared_from_this()] { self->WriteNext(std::unique_lock(self->mutex_)); })) return;
+    if (sender->Post([self = weak_from_this().lock()] { self->WriteNext(std::unique_lock(self->mutex_)); })) return;
     lock.lock();
   }
   WriteNext(std::move(lock));

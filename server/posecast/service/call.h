@@ -75,7 +75,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   size_t queued() const;
   // The call ends when its token expires. Call this again after a renewal.
   void EndWithToken();
-  bool has_header(const char* name) const { return context_->client_metadata().count(name) > 0; }
+  bool has_header(const char* name) const { return context_->client_metadata().contains(name); }
 
   // A failure ends the call.
   virtual absl::Status OnRequest(grpc::ByteBuffer& bytes) = 0;

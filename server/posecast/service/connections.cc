@@ -89,7 +89,8 @@ Connections::Refusal Connections::Refuse(Connection& connection) {
 
   const bool is_crowded = connection.refused_calls_ >= kMostRefusedOfOne;
   if (!is_tolerable || (is_crowded && !is_quick)) Close(connection);
-  if (connection.is_closed_ || is_crowded || refused_calls_ >= kMostRefused) return Refusal::kAtOnce;
+  if (connection.is_closed_ || is_crowded || (refused_calls_ >= kMostRefused && connection.refused_calls_ >= 2))
+    return Refusal::kAtOnce;
   return is_quick ? Refusal::kAfterRequest : Refusal::kDelayed;
 }
 

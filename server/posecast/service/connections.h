@@ -56,12 +56,13 @@ class Connections {
   // A trusted connection may have this many of the largest requests under way, besides that.
   static constexpr size_t kMostTrustedRequests = 8;
 
-  // How many refused calls may stay open, of one connection that is not trusted and of all of them.
+  // How many refused calls may stay open, of one connection that is not trusted and of all of them. Each connection may
+  // have two in any case, so that others cannot spoil its refusals.
   static constexpr size_t kMostRefusedOfOne = 64;
   static constexpr size_t kMostRefused = 2048;
 
   // How a call is to be refused.
-  enum class Refusal {
+  enum class Refusal : uint8_t {
     kAfterRequest,  // Once its request has come, since a proxy may lose a status that overtakes the request.
     kDelayed,       // After a pause, which slows a client that tries again and again.
     kAtOnce,        // Without any wait, so that the call holds no memory.

@@ -68,8 +68,7 @@ bool Sight::Allows(CharacterId id, const std::optional<glm::dvec3>& centre) cons
 
 bool Sight::AllowsEntry(CharacterId id, const std::optional<glm::dvec3>& centre) const {
   const Interest* within = bounds();
-  if (within == nullptr || within->nearest > 0) return Allows(id, within, std::nullopt, 0);
-  return Allows(id, within, centre, within->radius.value_or(0));
+  return Allows(id, within, centre, within != nullptr ? within->radius.value_or(0) : 0);
 }
 
 std::optional<glm::dvec3> Sight::CentreNow(const std::optional<glm::dvec3>& last_centre) const {

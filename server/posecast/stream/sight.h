@@ -33,7 +33,7 @@ class Sight {
   bool RuleAllows(CharacterId id) const { return Allows(id, nullptr, std::nullopt, 0); }
   bool Allows(CharacterId id, const std::optional<glm::dvec3>& centre) const;
 
-  // Whether the character could come into view now, wherever the others are.
+  // Whether the character is allowed and inside the radius itself, so that it could come into view now.
   bool AllowsEntry(CharacterId id, const std::optional<glm::dvec3>& centre) const;
   // Returns the centre of the bounds, if there are any.
   std::optional<glm::dvec3> CentreNow(const std::optional<glm::dvec3>& last_centre) const;

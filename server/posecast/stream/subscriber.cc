@@ -91,7 +91,11 @@ SubscriberStatus Subscriber::status() const {
 }
 
 void Subscriber::SetTicket(Ticket ticket) {
-  if (ticket.view != ticket_.view && !earlier_ticket_) earlier_ticket_ = ticket_;
+  if (ticket.view != ticket_.view) {
+    // Only one earlier view is kept, so after a second change the ticks since its last frame cannot be judged.
+    if (earlier_ticket_) view_since_ = shared_.history.last_tick();
+    earlier_ticket_ = ticket_;
+  }
   ticket_ = std::move(ticket);
 }
 
@@ -189,7 +193,7 @@ void Subscriber::UpdateViewAndEvents() {
   std::erase_if(owned_, [&](CharacterId id) {
     const std::optional<size_t> place = shared_.world.PlaceOf(id);
     const Follow* follow = place ? shared_.world.character_at(*place).follow.get() : nullptr;
-    return follow != nullptr && !view_.MayName(follow->parent, sight);
+    return follow != nullptr && !view_.Contains(follow->parent) && !sight.AllowsEntry(follow->parent, view_.centre());
   });
   work_ += static_cast<double>(view_.size() + left_.size()) / kSeenAUnit +
            static_cast<double>(events_.size()) / kEventsAUnit + static_cast<double>(view_.considered()) / kLookupsAUnit;

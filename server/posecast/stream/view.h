@@ -54,8 +54,6 @@ class View {
   std::vector<Seen> Update(const World& world, Grid& grid, const Wishes& wishes);
 
   bool Allows(CharacterId id, const Wishes& wishes) const;
-  // Whether the subscriber may be told of the character, as the parent of another.
-  bool MayName(CharacterId id, const Sight& sight) const { return Contains(id) || sight.AllowsEntry(id, centre_); }
   const std::optional<glm::dvec3>& centre() const { return centre_; }
   // How many characters the last update had to consider.
   size_t considered() const { return considered_; }

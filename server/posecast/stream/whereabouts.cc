@@ -8,19 +8,17 @@ void Whereabouts::Start(const World& world, bool with_positions) {
   Changes unheard;
   if (!std::exchange(is_started_, true)) ReadLinks(world, unheard);
   if (!with_positions || positions_) return;
-  positions_.emplace();
-  ReadPositions(world, unheard);
+  ReadPositions(world, positions_.emplace(), unheard);
 }
 
 Whereabouts::Changes Whereabouts::Update(const World& world) {
   Changes changes{.has_positions = positions_.has_value()};
-  if (positions_) ReadPositions(world, changes);
+  if (positions_) ReadPositions(world, *positions_, changes);
   ReadLinks(world, changes);
   return changes;
 }
 
-void Whereabouts::ReadPositions(const World& world, Changes& changes) {
-  std::vector<Position>& tracked = positions_.value();
+void Whereabouts::ReadPositions(const World& world, std::vector<Position>& tracked, Changes& changes) {
   auto old = tracked.begin();
   const auto pass_leavers_before = [&](CharacterId id) {
     for (; old != tracked.end() && old->first < id; ++old) changes.leavers.push_back({old->first, 0, old->second});

@@ -52,7 +52,7 @@ class Whereabouts {
 
  private:
   void ReadLinks(const World& world, Changes& changes);
-  void ReadPositions(const World& world, Changes& changes);
+  void ReadPositions(const World& world, std::vector<Position>& tracked, Changes& changes);
 
   bool is_started_ = false;
   std::vector<Link> by_follower_;

@@ -66,8 +66,32 @@ const BoxTree& History::Tick::tree() const {
   return tree_;
 }
 
-History::Spread History::SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const {
-  if (from_tick == to_tick) return {};
+void History::ListSprinters(const Tick& shown, std::span<const Spread::Sprinter> fast, int overshoot, Spread& spread) {
+  std::vector<BoxTree::Sphere> spheres;
+  for (uint32_t place = 0; place < shown.size(); ++place) {
+    if (shown.identity(place).rig->hit_bounds.branches.empty()) continue;
+    const glm::dvec3& position = shown.footprint(place).position;
+    Spread::Sprinter sprinter{place, position, position};
+    std::optional<size_t> link = place;
+    for (int depth = 0; link && depth <= kDeepestFollower; ++depth, link = shown.ParentOf(*link)) {
+      const auto found = std::ranges::lower_bound(fast, *link, {}, &Spread::Sprinter::place);
+      if (found == fast.end() || found->place != *link) continue;
+      if (depth == 0) sprinter = *found;
+      sprinter.step = std::max(sprinter.step, found->step);
+    }
+    if (sprinter.step == 0) continue;
+    sprinter.radius = shown.RadiusOf(place);
+    spheres.push_back({position, sprinter.radius + sprinter.step * std::max(overshoot, 1),
+                       static_cast<uint32_t>(spread.sprinters.size())});
+    spread.sprinters.push_back(sprinter);
+  }
+  spread.sprinter_tree.Build(spheres);
+}
+
+const History::Spread& History::SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const {
+  constexpr double kSprintMetresATick = 1;
+  static const Spread none;
+  if (from_tick == to_tick) return none;
   const Tick& from = (*this)[from_tick];
   const Tick& to = (*this)[to_tick];
   for (const Tick::KnownSpread& known : to.spreads_) {
@@ -77,6 +101,7 @@ History::Spread History::SpreadBetween(uint64_t from_tick, uint64_t to_tick, int
   const std::span<const PoseBounds> from_bounds = from.bounds();
   const std::span<const PoseBounds> to_bounds = to.bounds();
   Spread spread;
+  std::vector<Spread::Sprinter> fast;
   size_t before = 0;
   for (size_t place = 0; place < to.size(); ++place) {
     const Identity& who = to.identity(place);
@@ -85,13 +110,21 @@ History::Spread History::SpreadBetween(uint64_t from_tick, uint64_t to_tick, int
     const PoseBounds mix = PoseBounds::Between(from_bounds[before], to_bounds[place], overshoot);
     const float reach = std::max(who.rig->hit_bounds.hitbox_reach, who.rig->hit_bounds.socket_reach);
     const double least = std::min(from_bounds[before].FromOrigin(reach), to_bounds[place].FromOrigin(reach));
-    spread.step = std::max(spread.step, glm::distance(from.footprint(before).position, to.footprint(place).position));
+    const glm::dvec3& start = from.footprint(before).position;
+    const glm::dvec3& end = to.footprint(place).position;
+    if (const double step = glm::distance(start, end);
+        step > kSprintMetresATick * static_cast<double>(to_tick - from_tick)) {
+      fast.push_back({static_cast<uint32_t>(overshoot > 0 ? place : before), start, end, step});
+    } else {
+      spread.step = std::max(spread.step, step);
+    }
     spread.swell = std::max(spread.swell, mix.FromOrigin(reach) - least);
   }
   // A follower's sphere grows with its own pose, and with that of each character that carries it.
   spread.swell *= 1 + std::max(from.LongestChainOfFollowers(), to.LongestChainOfFollowers());
-  to.spreads_.push_back({from_tick, overshoot, spread});
-  return spread;
+  if (!fast.empty()) ListSprinters(overshoot > 0 ? to : from, fast, overshoot, spread);
+  to.spreads_.push_back({from_tick, overshoot, std::move(spread)});
+  return to.spreads_.back().spread;
 }
 
 int History::Tick::LongestChainOfFollowers() const {

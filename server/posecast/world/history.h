@@ -32,8 +32,19 @@ class History {
  public:
   // How far hitboxes can get out of the spheres of one tick's tree, on the way between that tick and another.
   struct Spread {
-    double step = 0;   // The furthest that anyone moves over the whole way, other than by a teleport.
+    // A character that moves so far, or is carried so far, that it would widen every search. It is found on its own.
+    struct Sprinter {
+      uint32_t place;  // In the first tick; or with an overshoot, in the second.
+      glm::dvec3 from;
+      glm::dvec3 to;
+      double step;
+      double radius;
+    };
+
+    double step = 0;   // The furthest that anyone else moves over the whole way, other than by a teleport.
     double swell = 0;  // The most that anyone's sphere has to grow, at any point of the way.
+    std::vector<Sprinter> sprinters;  // By place.
+    BoxTree sprinter_tree;            // Of indices in those. Each sphere has been grown by its sprinter's step.
   };
 
   // Its characters are by id.
@@ -124,11 +135,14 @@ class History {
   uint64_t oldest() const { return oldest_; }
   uint64_t newest() const { return newest_; }
   const Tick& operator[](uint64_t tick) const { return ticks_[tick % ticks_.size()]; }
-  // Between two ticks, and on past the second by `overshoot` times the way between them.
-  Spread SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const;
+  // Between two ticks, and on past the second by `overshoot` times the way between them. The result is good until the
+  // next call.
+  const Spread& SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const;
 
  private:
   Tick& open() { return ticks_[open_ % ticks_.size()]; }
+  // `fast` has those that move far by themselves, by place.
+  static void ListSprinters(const Tick& shown, std::span<const Spread::Sprinter> fast, int overshoot, Spread& spread);
   std::span<const Library* const> Keep(const graph::Instance& instance);
 
   std::vector<Tick> ticks_;

@@ -85,8 +85,23 @@ Past::Past(const History& history, const Moment& moment)
       to_(&history[moment.to_tick]),
       shown_(moment.fraction < 1 ? from_ : to_) {}
 
-History::Spread Past::spread() const {
+const History::Spread& Past::spread() const {
   return history_->SpreadBetween(moment_.from_tick, moment_.to_tick, static_cast<int>(std::ceil(overshoot())));
+}
+
+double Past::LongestStepNear(const glm::dvec3& centre, double radius) const {
+  const History::Spread& all = spread();
+  double longest = all.step;
+  const auto visit = [&](uint32_t item) {
+    const History::Spread::Sprinter& sprinter = all.sprinters[item];
+    const double length = glm::distance(sprinter.from, sprinter.to);
+    const Beam path{sprinter.from, length > 0 ? (sprinter.to - sprinter.from) / length : glm::dvec3(1, 0, 0), length,
+                    sprinter.radius};
+    if (IsWithin(path, centre, radius + all.swell)) longest = std::max(longest, sprinter.step);
+    return 0.0;
+  };
+  all.sprinter_tree.Visit({centre, {1, 0, 0}, 0, radius + all.swell}, [](uint32_t /*item*/) {}, visit);
+  return longest;
 }
 
 Hit Past::HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) const {
@@ -204,15 +219,14 @@ void Past::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<b
   thread_local Figure figure;
   const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
-  if (const double away = shown_ == from_ ? moment_.fraction : overshoot(); away > 0) {
-    const auto [step, swell] = spread();
-    wide.radius += step * away + swell;
-  }
+  const double away = shown_ == from_ ? moment_.fraction : overshoot();
+  const History::Spread* moved = away > 0 ? &spread() : nullptr;
+  if (moved != nullptr) wide.radius += moved->step * away + moved->swell;
   double limit = beam.length;
   thread_local Lookahead lookahead;
   lookahead.Start(*from_, *to_);
   const auto expect = [&](uint32_t item) { lookahead.Expect(item); };
-  shown_->tree().Visit(wide, expect, [&](uint32_t item) {
+  const auto visit = [&](uint32_t item) {
     if (!may_go_on()) return -std::numeric_limits<double>::infinity();
     lookahead.FetchRecipes();
     const Trace trace = (*shown_)[item];
@@ -243,7 +257,16 @@ void Past::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<b
         limit = test(trace, figure, hitbox, local);
     }
     return limit;
+  };
+  if (moved == nullptr || moved->sprinters.empty()) return shown_->tree().Visit(wide, expect, visit);
+
+  shown_->tree().Visit(wide, expect, [&](uint32_t item) {
+    return std::ranges::binary_search(moved->sprinters, item, {}, &History::Spread::Sprinter::place) ? limit
+                                                                                                     : visit(item);
   });
+  wide.length = limit;
+  moved->sprinter_tree.Visit(
+      wide, [](uint32_t /*item*/) {}, [&](uint32_t item) { return visit(moved->sprinters[item].place); });
 }
 
 absl::StatusOr<std::vector<Hit>> Past::Find(const Ray& ray, const HitFilter& filter, MayGoOn may_go_on) const {

@@ -43,8 +43,8 @@ class Past {
 
   // With all its joints. False if it was not there.
   bool Pose(CharacterId id, Figure& figure) const;
-  // No character moves further than this in the ticks that are mixed.
-  double longest_step() const { return spread().step; }
+  // No character that can touch the sphere moves further than this in the ticks that are mixed.
+  double LongestStepNear(const glm::dvec3& centre, double radius) const;
 
  private:
   // Its placement, and a pose or two that have been run.
@@ -68,7 +68,7 @@ class Past {
 
   // How far past the second tick the moment is, as a share of the way between the two.
   double overshoot() const { return std::max(moment_.fraction - 1, 0.0); }
-  History::Spread spread() const;
+  const History::Spread& spread() const;
   // Describes where a query met the hitbox. The contact is in the character's own space.
   Hit HitOf(const Trace& trace, const Figure& figure, const Hitbox& hitbox, const Contact& contact) const;
   // It is good until the next.

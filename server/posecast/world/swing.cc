@@ -84,8 +84,12 @@ bool Sweep(const History& history, double tick_rate, const Swing& swing, Weapon&
           {fastest, 4 * glm::distance(blade->front(), last->front()), 4 * glm::distance(blade->back(), last->back())});
     last = blade;
   }
+  // The blade stays within its length, and the way that it goes, of where its hilt ends up.
+  const Blade end = last.value_or(Blade());
+  const double reach = glm::distance(end.front(), end.back()) + fastest + wield.radius;
   const double victims =
-      (swing.to - swing.from) * (kLimbMetresASecond / tick_rate + Past::At(history, tick_at(0.5) - lag).longest_step());
+      (swing.to - swing.from) *
+      (kLimbMetresASecond / tick_rate + Past::At(history, tick_at(0.5) - lag).LongestStepNear(end.front(), reach));
   const double steps =
       std::clamp(std::ceil((fastest + victims) / (kLongestStride + 2 * wield.radius)), 1.0, kMostSteps);
 
