@@ -93,7 +93,7 @@ TEST_F(Abuse, AConnectionThatSendsAnEndlessMessageIsClosedAndNoOther) {
   Stream honest = Join("bob").value();
   RawCall call(channel, "StreamService/Subscribe", ann);
   call.Write(start);
-  call.Write(std::string(size_t{1500} << 20, 'x'));
+  call.Write(std::string(size_t{1} << 20, 'x'), /*times=*/1500);
   EXPECT_THAT(call.Finish(), Fails(kUnavailable, ""));
   EXPECT_THAT(honest.WaitForTick(control.Step("w").value()), IsOk());
   EXPECT_EQ(honest.statistics().reconnections, 0);

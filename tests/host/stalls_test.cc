@@ -19,21 +19,24 @@ using enum absl::StatusCode;
 // The stepped world "w" has 1,000 characters in one spot, each with one hitbox.
 class Stalls : public testing::Test {
  protected:
-  Stalls() {
+  void Start(const ServerLimits& limits = {}) {
+    const char* const hitboxes = R"("hitboxes": {"chest": {"joint": "spine", "radius": 0.2}})";
+    server = Server::Start(PuppetFolder(R"("pose": "A")", hitboxes).Load(),
+                           {.listen = {.port = 0}, .http = Address{.port = 0}, .limits = limits})
+                 .value();
+    control = ControlClient(server->address());
     EXPECT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
     EXPECT_THAT(control.Step("w", {.spawns = crowd}), IsOk());
   }
 
   const std::vector<NewCharacter> crowd{1000, {"main"}};
-  const std::unique_ptr<Server> server =
-      Server::Start(
-          PuppetFolder(R"("pose": "A")", R"("hitboxes": {"chest": {"joint": "spine", "radius": 0.2}})").Load(),
-          {.listen = {.port = 0}, .http = Address{.port = 0}})
-          .value();
-  const ControlClient control{server->address()};
+  std::unique_ptr<Server> server;
+  ControlClient control{"127.0.0.1:0"};
 };
 
 TEST_F(Stalls, AnAnswerThatWouldBeHugeIsRefused) {
+  // On a slow machine, the limit on time could otherwise come first.
+  Start({.query_milliseconds = 60'000});
   const HitQuery everyone{Overlap{{0, 1, 0}, 5}};
   EXPECT_THAT(control.FindHits("w", std::vector(3, everyone)).value().at(2).value(), SizeIs(1000));
   EXPECT_THAT(control.FindHits("w", std::vector(201, everyone)), Fails(kResourceExhausted, "at most 200000 results"));
@@ -43,15 +46,18 @@ TEST_F(Stalls, AnAnswerThatWouldBeHugeIsRefused) {
 
 // Each ray passes close by everyone and hits nobody, which makes a hundred million poses.
 TEST_F(Stalls, QueriesThatWouldStopAWorldsClockAreRefused) {
+  Start();
   ASSERT_THAT(control.CreateWorld("live", {.tick_rate = 10}), IsOk());
   ASSERT_THAT(control.Spawn("live", crowd), IsOk());
-  ASSERT_TRUE(
-      Eventually([&] { return !control.FindHits("live", {{{Overlap{{0, 1, 0}, 5}}}}).value().at(0)->empty(); }));
+  ASSERT_TRUE(Eventually([&] {
+    return !control.FindHits("live", {{{Overlap{{0, 1, 0}, 5}}}}).value().at(0)->empty();
+  }));
   EXPECT_THAT(control.FindHits("live", std::vector(100'000, HitQuery{Ray{{0.5, 0.5, -5}}})),
               Fails(kResourceExhausted, "may take 0.2 s"));
 }
 
 TEST_F(Stalls, AHeldStepWhoseGameHasGoneIsShownAndTheNextStepEndsIt) {
+  Start();
   Stream viewer = Subscribe(server->address(), {.world = "w", .interest = {.characters = {{1}}}}).value();
   ASSERT_THAT(ControlClient(server->address()).Step("w", {.hold = true}), IsOk());
   EXPECT_THAT(control.Step("w"), Fails(kFailedPrecondition, "call that, or step again after 5 s"));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <vector>
 
 #include <grpcpp/support/sync_stream.h>
 #include <netinet/in.h>
@@ -31,9 +32,9 @@ RawCall::~RawCall() {
   Finish().IgnoreError();
 }
 
-bool RawCall::Write(const std::string& message) {
-  const grpc::Slice slice(message);
-  return stream_->Write(grpc::ByteBuffer(&slice, 1));
+bool RawCall::Write(const std::string& part, size_t times) {
+  const std::vector<grpc::Slice> slices(times, grpc::Slice(part));
+  return stream_->Write(grpc::ByteBuffer(slices.data(), slices.size()));
 }
 
 std::optional<size_t> RawCall::Read() {

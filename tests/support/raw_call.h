@@ -18,7 +18,8 @@ class RawCall {
   RawCall(const std::shared_ptr<grpc::Channel>& channel, const std::string& method, const std::string& token = "");
   ~RawCall();
 
-  bool Write(const std::string& message);
+  // Sends one message, which is `part` so many times over. The repeats take no memory.
+  bool Write(const std::string& part, size_t times = 1);
   // Returns the size of the next response, or nothing at the end.
   std::optional<size_t> Read();
   // Reads to the end.

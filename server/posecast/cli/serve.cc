@@ -125,6 +125,7 @@ void AddLimits(CLI::App& serve, ServeSettings& in) {
             limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
             limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
             limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
+            limit("--max-query-ms", limits.query_milliseconds, 1e6, "The time of one FindHits or Locate call"),
             limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
             limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer"),
             limit("--max-viewer-download-mib", in.download_mib, 1e6, "Of meshes and clips a second, for one viewer")});

@@ -12,6 +12,8 @@ struct ServerLimits {
   size_t subscribers = 10'000;
   size_t request_bytes = size_t{64} << 20;
   size_t batch_entries = 250'000;
+  // Of one FindHits or Locate call. A world on its own clock can catch up on a quarter of a second.
+  double query_milliseconds = 200;
   double calls_a_second = 50'000;  // Of one subject; or without tokens, of one connection.
   double viewer_calls_a_second = 20;
   double viewer_download_bytes_a_second = 8 << 20;

@@ -23,10 +23,10 @@ class QueryBudget {
   // Hits; or joints, sockets and hitboxes.
   static constexpr size_t kMaxResults = 200'000;
 
-  // A world on its own clock can catch up on a quarter of a second. A stepped one has no clock to keep, but its viewers
-  // wait too.
+  // A stepped world has no clock to keep, so it allows more time. It still has a limit, because its viewers wait too.
   explicit QueryBudget(HostedWorld& hosted)
-      : metrics_(hosted.commons().metrics), seconds_(hosted.is_stepped() ? 1 : 0.2) {}
+      : metrics_(hosted.commons().metrics),
+        seconds_(hosted.commons().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)) {}
 
   absl::Status Begin(int queries) {
     if (queries <= kMaxQueries) return absl::OkStatus();
