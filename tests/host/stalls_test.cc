@@ -49,9 +49,8 @@ TEST_F(Stalls, QueriesThatWouldStopAWorldsClockAreRefused) {
   Start();
   ASSERT_THAT(control.CreateWorld("live", {.tick_rate = 10}), IsOk());
   ASSERT_THAT(control.Spawn("live", crowd), IsOk());
-  ASSERT_TRUE(Eventually([&] {
-    return !control.FindHits("live", {{{Overlap{{0, 1, 0}, 5}}}}).value().at(0)->empty();
-  }));
+  const HitQuery everyone{Overlap{{0, 1, 0}, 5}};
+  ASSERT_TRUE(Eventually([&] { return !control.FindHits("live", {&everyone, 1}).value().at(0)->empty(); }));
   EXPECT_THAT(control.FindHits("live", std::vector(100'000, HitQuery{Ray{{0.5, 0.5, -5}}})),
               Fails(kResourceExhausted, "may take 0.2 s"));
 }
