@@ -110,9 +110,9 @@ absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<c
   const bool is_whole = folder.is_whole();
   const WorldFolder::End end{position.journal, std::max(position.journal_bytes, HeaderOf(FileKind::kJournal).size())};
   const bool is_short = !replayed.damage.ok() || files.front().number > position.journal || end < folder.synced_end();
-  // After a power cut, files that end early are to be expected.
+  // A power cut leaves files that end early, so a short journal counts as damage only in a folder that was left whole.
   const bool is_damaged = !rejection.ok() || (is_whole && is_short);
-  // A kill from here on must not make the next start take what is left for all that there was.
+  // If the server is killed during this repair, the next start must still know that ticks were lost.
   if (is_short) folder.MarkBroken();
   for (const auto& [number, file] : files) {
     const bool is_checkpoint = file == folder.checkpoint(number);
@@ -152,7 +152,8 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& nam
     if (!is_draft && file.path != folder.checkpoint(file.number)) continue;
     const absl::StatusOr<Replayed> replayed = ReplayFrom(file, name, folder, commons);
     if (replayed.ok()) {
-      // A missing pack or a later release's file can be mended, so no tick is given up to get round one.
+      // Falling back on this checkpoint may lose ticks. That is acceptable only if the newer one is damaged, since an
+      // operator can mend the other causes: a missing pack, or a file that a later release wrote.
       if (replayed->position.journal < failed_number && !absl::IsDataLoss(rejection)) break;
       POSECAST_TRY(Adopt(*replayed, rejection, files, name, folder));
       return replayed->world;

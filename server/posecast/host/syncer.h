@@ -24,11 +24,11 @@ class Syncer {
   // Waits until all that has been noted is on the disk.
   absl::Status Sync();
 
-  // What was noted in a round whose sync failed cannot be relied on, even once syncs succeed again. A file that could
-  // not even be opened is no such failure, and is tried again.
+  // A sync that the disk refused. The writes of its round may be lost, even if later syncs succeed. Failing to open a
+  // file loses nothing, so it does not count as a Failure, and the next sync tries that file again.
   struct Failure {
     absl::Status status;
-    uint64_t first_round = 0;  // Of the failures in a row that ended with this one.
+    uint64_t first_round = 0;  // The earliest round whose writes may be lost.
   };
   uint64_t failures() const { return failures_; }
   Failure last_failure() const;

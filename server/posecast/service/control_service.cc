@@ -71,7 +71,7 @@ struct SideThreads {
 // Which thread answers a call.
 enum class Where : uint8_t { kAtOnce, kAside, kInWorld, kForStatus };
 
-// A call of one request and one response, which the Answer for that request fills in.
+// A call with one request and one response. The overload of Answer() for its request's type fills in the response.
 template <typename Request, typename Response, Where kWhere>
 class UnaryCall final : public Call {
  public:

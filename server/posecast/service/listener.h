@@ -15,7 +15,8 @@
 
 namespace posecast {
 
-// Accepts TCP connections on a thread of its own, which also runs whatever is started on their sockets.
+// Accepts TCP connections on a thread of its own. Asynchronous reads and writes on those sockets complete on that
+// thread too.
 class Listener {
  public:
   using Socket = boost::asio::ip::tcp::socket;

@@ -24,7 +24,7 @@ class Chain {
   const Rig& rig() const { return *rig_; }
   uint32_t coding_term() const { return coding_term_; }
   const wire::CharacterCodec& codec() const { return codec_; }
-  // How many subscribers have asked for its newest update so far.
+  // How many subscribers have asked for the chain's newest update so far. They share the cost of encoding it.
   uint32_t askers() const { return askers_; }
   // Updates so far.
   uint64_t length() const { return length_; }

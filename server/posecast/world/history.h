@@ -135,13 +135,14 @@ class History {
   uint64_t oldest() const { return oldest_; }
   uint64_t newest() const { return newest_; }
   const Tick& operator[](uint64_t tick) const { return ticks_[tick % ticks_.size()]; }
-  // Between two ticks, and on past the second by `overshoot` times the way between them. The result is good until the
-  // next call.
+  // Returns how far characters may move between two ticks, which is how much a hit search must be widened. It also
+  // covers extrapolation past the second tick, by `overshoot` times that motion. The result is valid until the next
+  // call.
   const Spread& SpreadBetween(uint64_t from_tick, uint64_t to_tick, int overshoot) const;
 
  private:
   Tick& open() { return ticks_[open_ % ticks_.size()]; }
-  // `fast` has those that move far by themselves, by place.
+  // Adds the `fast` characters and their followers to the spread's sprinters. `fast` is sorted by place.
   static void ListSprinters(const Tick& shown, std::span<const Spread::Sprinter> fast, int overshoot, Spread& spread);
   std::span<const Library* const> Keep(const graph::Instance& instance);
 

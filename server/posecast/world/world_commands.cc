@@ -71,7 +71,7 @@ class World::Dispatch {
     if (const auto* bind = std::get_if<Bind>(&command)) return BindTo(index, bind->blackboard);
     if (const auto* unbind = std::get_if<Unbind>(&command)) return Free(id, unbind->blackboard);
 
-    POSECAST_ASSIGN(graph::Order order, graph::Resolve(command, NextProgram(index), *world_.catalog_));
+    POSECAST_ASSIGN(graph::Order order, graph::Resolve(command, world_.NextProgram(index), *world_.catalog_));
     if (const auto* set = std::get_if<SetParameter>(&command)) {
       world_.RememberName(set->value);
       for (const std::string& name : boards_.Of(id)) {
@@ -103,7 +103,7 @@ class World::Dispatch {
 
     for (const CharacterId id : board.characters) {
       const size_t index = world_.IndexOf(id);
-      const graph::Program& program = NextProgram(index);
+      const graph::Program& program = world_.NextProgram(index);
       if (program.FindParameter(set.name) == nullptr) continue;
       const absl::StatusOr<graph::SetCells> cells = graph::Resolve(set, program);
       if (!cells.ok())
@@ -114,8 +114,6 @@ class World::Dispatch {
   }
 
  private:
-  const graph::Program& NextProgram(size_t index) const { return world_.NextProgram(index); }
-
   absl::Status CheckRoom(size_t index) const {
     const Character& character = world_.characters_[index];
     if (character.orders.size() + character.chores.size() < kMaxWaitingCommands) return absl::OkStatus();
@@ -147,7 +145,7 @@ class World::Dispatch {
 
   absl::Status Meet(size_t index, const std::string& name) {
     std::vector<graph::SetCells> sets;
-    POSECAST_TRY(TakeValues(name, boards_[name], NextProgram(index), sets));
+    POSECAST_TRY(TakeValues(name, boards_[name], world_.NextProgram(index), sets));
     for (const graph::SetCells& set : sets) POSECAST_TRY(Queue(index, set));
     return absl::OkStatus();
   }

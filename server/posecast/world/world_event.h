@@ -8,7 +8,8 @@
 
 namespace posecast {
 
-// An event of the last tick. What it points to lives as long as the world's assets_lease() of that tick.
+// An event of a world's latest tick. It points into a graph that a reload may free, so to keep the event past its tick,
+// also keep a copy of World::assets_lease().
 struct WorldEvent : graph::DeliveredEvent {
   Event ToEvent(uint64_t tick) const {
     return {tick,  character, index,         type->name, type->kind,
