@@ -41,14 +41,14 @@ function(posecast_install_part part)
 endfunction()
 
 posecast_install_part(playback MAIN posecast_playback
-  TARGETS highway pose messages static_messages wire builder
+  TARGETS base highway pose messages static_messages wire builder
   HEADERS builder/graph builder/nodes playback/playback playback/clip_cache pose/batch)
 posecast_install_part(client MAIN posecast_client
   TARGETS services
   HEADERS client/control client/stream client/tick_stream)
 if(POSECAST_BUILD_WORLD)
   posecast_install_part(world MAIN posecast_whole_world
-    TARGETS diagnostics tinygltf rig import graph folder world ragdoll
+    TARGETS diagnostics storage tinygltf rig import graph folder world ragdoll
     HEADERS folder/graph_folder ragdoll/physics world/replay world/world)
   posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast)
 endif()

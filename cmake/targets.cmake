@@ -1,5 +1,9 @@
 # How every target is compiled, and what `./dev lint` needs to know about it.
 
+if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 if(NOT MSVC)
   # Whatever a project that fetches this has set.
   add_compile_options(-fexceptions -fno-fast-math)
@@ -9,6 +13,7 @@ if(NOT MSVC)
   # The libraries also go into shared ones. Programs take the same flag, since they share precompiled headers with them.
   add_compile_options(-fPIC -fno-semantic-interposition)
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-deps>)
 endif()
 
 # Other libraries' headers are most of the time that a file takes to compile. Each set is precompiled once, and shared.
@@ -21,6 +26,10 @@ function(posecast_precompile name)
     <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string> <variant> <vector>
     <absl/status/statusor.h> <glm/gtc/quaternion.hpp> <google/protobuf/descriptor.pb.h> ${arg_HEADERS})
   target_link_libraries(posecast_${name}_headers PRIVATE absl::statusor glm::glm protobuf::libprotobuf ${arg_USES})
+  set_target_properties(posecast_${name}_headers PROPERTIES UNITY_BUILD OFF)
+  # GCC's precompiled header differs each time that it is made. So ccache reads this file in its place, and learns of
+  # changes to the headers inside it from -fpch-deps.
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CMakeFiles/posecast_${name}_headers.dir/cmake_pch.hxx.gch.sum CONTENT ${name})
 endfunction()
 
 posecast_precompile(common)
@@ -31,35 +40,63 @@ if(POSECAST_BUILD_TESTS)
   target_compile_options(posecast_test_headers PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 endif()
 
+# Writes a file that includes the given sources. It names them from the include path, and not from the root as CMake's
+# own unity files do, so that ccache finds the same unit in any checkout.
+function(posecast_write_unit unit)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+  list(JOIN lines "" content)
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${content}")
+endfunction()
+
+# Replaces the list of sources in `variable` by units of CMAKE_UNITY_BUILD_BATCH_SIZE sources each.
+function(posecast_merge_sources target variable)
+  set(units)
+  list(LENGTH ${variable} count)
+  math(EXPR last "${count} - 1")
+  foreach(first RANGE 0 ${last} ${CMAKE_UNITY_BUILD_BATCH_SIZE})
+    list(SUBLIST ${variable} ${first} ${CMAKE_UNITY_BUILD_BATCH_SIZE} batch)
+    list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/units/${target}_${first}.cc)
+    posecast_write_unit(${CMAKE_CURRENT_BINARY_DIR}/units/${target}_${first}.cc ${batch})
+  endforeach()
+  set(${variable} ${units} PARENT_SCOPE)
+endfunction()
+
 # Writes the units that the linter reads. Parsing headers is most of its time too, so a target's files are merged.
 # Those that Highway includes once for each instruction set stay apart.
 function(posecast_write_lint_units target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "MERGED;APART")
   set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-  set(flags "-std=c++20\n-I$<JOIN:$<FILTER:${includes},EXCLUDE,^/usr/include$>,\n-I>\n-D$<JOIN:NDEBUG;${definitions},\n-D>\n")
+  set(definitions "NDEBUG;POSECAST_ASSERTIONS;$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(flags "-std=c++20\n-I$<JOIN:$<FILTER:${includes},EXCLUDE,^/usr/include$>,\n-I>\n-D$<JOIN:${definitions},\n-D>\n")
   file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/compile_flags.txt CONTENT "${flags}")
 
-  list(TRANSFORM arg_MERGED REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
-  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/merged.cc CONTENT "$<JOIN:${arg_MERGED},>")
+  posecast_write_unit(${PROJECT_BINARY_DIR}/lint/${target}/merged.cc ${arg_MERGED})
   foreach(source IN LISTS arg_APART)
     cmake_path(GET source FILENAME name)
-    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/${target}/${name}
-      CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+    posecast_write_unit(${PROJECT_BINARY_DIR}/lint/${target}/${name} ${source})
   endforeach()
 endfunction()
 
-# posecast_target(NAME STATIC|SHARED|MODULE|PROGRAM [HEADERS common|rpc|test] FILES globs... [KERNELS files...]
-#                 [PUBLIC libraries...] [PRIVATE libraries...])
+# posecast_target(NAME STATIC|SHARED|MODULE|PROGRAM [HEADERS common|rpc|test] FILES globs... [EXCEPT globs...]
+#                 [KERNELS files...] [PUBLIC libraries...] [PRIVATE libraries...])
+# A glob also matches in the folders below its own.
 function(posecast_target target kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADERS" "FILES;EXCEPT;KERNELS;PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FILES})
-  list(REMOVE_ITEM sources ${arg_EXCEPT} ${arg_KERNELS})
-  if(kind STREQUAL PROGRAM)
-    add_executable(${target} ${sources})
-  else()
-    add_library(${target} ${kind} ${sources} ${arg_KERNELS})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FILES})
+  if(arg_EXCEPT)
+    file(GLOB_RECURSE excepted RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_EXCEPT})
   endif()
+  list(REMOVE_ITEM sources ${excepted} ${arg_KERNELS})
+  set(compiled ${sources})
+  if(CMAKE_UNITY_BUILD)
+    posecast_merge_sources(${target} compiled)
+  endif()
+  if(kind STREQUAL PROGRAM)
+    add_executable(${target} ${compiled})
+  else()
+    add_library(${target} ${kind} ${compiled} ${arg_KERNELS})
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(kind STREQUAL SHARED)
@@ -71,6 +108,6 @@ function(posecast_target target kind)
     target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:posecast_${arg_HEADERS}_headers,COMPILE_OPTIONS>)
     target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_COMPILE_DEFINITIONS>)
   endif()
-  set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   posecast_write_lint_units(${target} MERGED ${sources} APART ${arg_KERNELS})
 endfunction()

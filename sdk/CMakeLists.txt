@@ -4,22 +4,26 @@ target_link_libraries(posecast_highway INTERFACE hwy::hwy)
 target_compile_definitions(posecast_highway INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
+posecast_target(posecast_base STATIC HEADERS common
+  FILES posecast/base/*.cc
+  PUBLIC absl::statusor)
+
 posecast_target(posecast_pose STATIC
-  FILES posecast/pose/*.cc posecast/pose/internal/*.cc
+  FILES posecast/pose/*.cc
   KERNELS
-    posecast/pose/internal/instruction_set.cc
-    posecast/pose/internal/local_kernels.cc
-    posecast/pose/internal/model_kernels.cc
+    posecast/pose/kernels/instruction_set.cc
+    posecast/pose/kernels/local_kernels.cc
+    posecast/pose/kernels/model_kernels.cc
   PUBLIC glm::glm
   PRIVATE posecast_highway)
 target_compile_features(posecast_pose PUBLIC cxx_std_20)
 
 posecast_target(posecast_wire STATIC HEADERS common
-  FILES posecast/wire/*.cc posecast/wire/internal/*.cc
+  FILES posecast/wire/*.cc posecast/messages/*.cc posecast/codec/*.cc
   KERNELS
-    posecast/wire/internal/quantize_kernels.cc
-    posecast/wire/internal/triple_kernels.cc
-  PUBLIC posecast_pose posecast_messages absl::statusor absl::strings
+    posecast/codec/quantize_kernels.cc
+    posecast/codec/triple_kernels.cc
+  PUBLIC posecast_base posecast_pose posecast_messages absl::strings
   PRIVATE posecast_highway)
 
 posecast_target(posecast_playback STATIC HEADERS common
@@ -34,7 +38,7 @@ posecast_target(posecast_builder STATIC HEADERS common
   PRIVATE nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_client STATIC HEADERS rpc
-  FILES posecast/client/*.cc posecast/client/internal/*.cc
+  FILES posecast/client/*.cc
   PUBLIC posecast_playback posecast_builder
   PRIVATE posecast_services)
 add_library(posecast::client ALIAS posecast_client)

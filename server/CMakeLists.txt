@@ -2,6 +2,11 @@ posecast_target(posecast_diagnostics STATIC HEADERS common
   FILES posecast/diagnostics/*.cc
   PUBLIC absl::statusor fmt::fmt)
 
+posecast_target(posecast_storage STATIC HEADERS common
+  FILES posecast/storage/*.cc
+  PUBLIC posecast_base protobuf::libprotobuf
+  PRIVATE absl::strings fmt::fmt)
+
 posecast_target(posecast_rig STATIC HEADERS common
   FILES posecast/rig/*.cc
   PUBLIC posecast_wire posecast_diagnostics)
@@ -23,12 +28,12 @@ else()
 endif()
 
 posecast_target(posecast_import STATIC HEADERS common
-  FILES posecast/import/*.cc posecast/import/fbx/*.cc posecast/import/gltf/*.cc
-  PUBLIC posecast_rig
+  FILES posecast/import/*.cc
+  PUBLIC posecast_rig posecast_storage
   PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json posecast_tinygltf ZLIB::ZLIB)
 
 posecast_target(posecast_graph STATIC
-  FILES posecast/graph/*.cc posecast/graph/expression/*.cc posecast/graph/nodes/*.cc
+  FILES posecast/graph/*.cc
   PUBLIC posecast_rig)
 # Otherwise the code that compiles nodes uses up the budget for inlining in the code that runs them. A precompiled
 # header would bring back the usual settings.
@@ -41,7 +46,7 @@ posecast_target(posecast_folder STATIC HEADERS common
 
 posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
-  PUBLIC posecast_graph
+  PUBLIC posecast_graph posecast_storage
   PRIVATE absl::inlined_vector TBB::tbb)
 
 posecast_target(posecast_ragdoll STATIC HEADERS common
@@ -90,11 +95,13 @@ endif()
 
 posecast_target(posecast_authoring STATIC HEADERS common
   FILES posecast/authoring/*.cc
+  EXCEPT posecast/authoring/schemas/*.cc
   PUBLIC posecast_import
   PRIVATE nlohmann_json::nlohmann_json)
 
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
+  EXCEPT posecast/demo/mannequin/*.cc
   PUBLIC posecast_service posecast_client posecast_authoring)
 
 posecast_target(posecast_loadtest STATIC HEADERS rpc

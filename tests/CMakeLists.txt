@@ -1,3 +1,9 @@
+# The checkout's path is in one small file of its own, so that all other objects can be cached for any checkout.
+file(CONFIGURE OUTPUT source_folder.cc CONTENT
+  "namespace posecast {\nconst char* SourceFolderPath() { return \"${PROJECT_SOURCE_DIR}\"; }\n}\n")
+add_library(posecast_source_folder STATIC ${CMAKE_CURRENT_BINARY_DIR}/source_folder.cc)
+target_include_directories(posecast_source_folder PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
 # The reference evaluator, the harness and the benchmarks are optimized like the product.
 posecast_target(posecast_oracle STATIC HEADERS common
   FILES oracle/*.cc
@@ -5,13 +11,14 @@ posecast_target(posecast_oracle STATIC HEADERS common
 
 posecast_target(posecast_harness STATIC HEADERS common
   FILES harness/*.cc
-  PUBLIC posecast_demo Threads::Threads)
+  PUBLIC posecast_demo posecast_source_folder Threads::Threads)
 
 posecast_target(posecast_counter STATIC
   FILES allocations/counter.cc)
 
 posecast_target(posecast_bench PROGRAM HEADERS rpc
   FILES bench/*.cc
+  EXCEPT bench/ozz/*.cc
   PRIVATE posecast_oracle posecast_harness posecast_counter posecast_demo posecast_services
     absl::synchronization CLI11::CLI11 TBB::tbb)
 add_dependencies(posecast_bench posecast)
@@ -36,7 +43,6 @@ posecast_target(posecast_test_support STATIC HEADERS test
   FILES support/*.cc
   PUBLIC posecast_demo posecast_harness GTest::gmock gRPC::grpc++
   PRIVATE posecast_httplib draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json ZLIB::ZLIB)
-target_compile_definitions(posecast_test_support PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 function(posecast_tests name)
   posecast_target(${name} PROGRAM HEADERS test ${ARGN} PRIVATE posecast_test_support GTest::gtest_main)
@@ -68,7 +74,6 @@ posecast_tests(operations_tests
 posecast_target(posecast_specimens STATIC HEADERS common
   FILES formats/specimens.cc
   PUBLIC posecast_harness)
-target_compile_definitions(posecast_specimens PUBLIC POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 posecast_target(make_specimens PROGRAM HEADERS common
   FILES formats/main.cc
@@ -95,8 +100,7 @@ set_target_properties(posecast_fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
 # With as little as it needs, since it is built once more for ThreadSanitizer.
 posecast_target(handoff_tests PROGRAM
   FILES threads/*.cc harness/scratch.cc
-  PRIVATE posecast_host posecast_playback GTest::gtest_main)
-target_compile_definitions(handoff_tests PRIVATE POSECAST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  PRIVATE posecast_host posecast_playback posecast_source_folder GTest::gtest_main)
 add_test(NAME handoff_tests COMMAND handoff_tests --gtest_brief=1)
 
 posecast_target(soak_tests PROGRAM HEADERS test
@@ -125,11 +129,9 @@ endforeach()
 # A process cannot have both the C libraries and the C++ ones.
 posecast_target(c_tests PROGRAM HEADERS test
   FILES bindings/*.cc support/process.cc
-  PRIVATE posecast_client_c posecast_world_c absl::statusor glm::glm gRPC::grpc++ GTest::gmock GTest::gtest_main)
+  PRIVATE posecast_client_c posecast_world_c posecast_source_folder absl::statusor glm::glm gRPC::grpc++ GTest::gmock GTest::gtest_main)
 add_test(NAME c_tests COMMAND c_tests --gtest_brief=1)
 add_dependencies(c_tests posecast c_client)
-target_compile_definitions(c_tests PRIVATE POSECAST_LIBRARY_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
-  POSECAST_HEADER_FOLDER="${PROJECT_SOURCE_DIR}/sdk/bindings/c/posecast/c")
 
 # The interpreters are not built for the sanitizers, which have the C libraries through c_tests.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -149,7 +151,6 @@ if(POSECAST_BUILD_VIEWER)
   posecast_target(viewer_tests PROGRAM HEADERS test
     FILES viewer/*.cc
     PRIVATE posecast_test_support GTest::gtest_main PkgConfig::viewer)
-  target_compile_definitions(viewer_tests PRIVATE POSECAST_VIEWER="$<TARGET_FILE:viewer>")
   add_dependencies(viewer_tests posecast viewer)
   add_test(NAME viewer_tests COMMAND xvfb-run --auto-servernum $<TARGET_FILE:viewer_tests> --gtest_brief=1)
 endif()

@@ -4,8 +4,8 @@
 #include <deque>
 #include <numeric>
 
+#include "posecast/client/channel.h"
 #include "posecast/client/control.h"
-#include "posecast/client/internal/channel.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.pb.h"

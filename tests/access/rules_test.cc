@@ -6,11 +6,11 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 
+#include "posecast/base/files.h"
 #include "posecast/service/rules.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/control.pb.h"
 #include "posecast/v1/stream.pb.h"
-#include "posecast/wire/files.h"
 #include "support/keys.h"
 #include "support/matchers.h"
 #include "support/streams.h"

@@ -4,7 +4,7 @@
 #include "posecast/access/allowance.h"
 #include "posecast/access/keyring.h"
 #include "posecast/access/token.h"
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 #include "support/matchers.h"
 #include "support/process.h"
 

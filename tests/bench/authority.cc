@@ -4,9 +4,9 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/worlds.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {

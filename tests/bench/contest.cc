@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "bench/workloads.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {
@@ -54,7 +54,7 @@ void Contest::Remember() {
   all.resize(world_.characters().size());
   for (size_t i = 0; i < all.size(); ++i) {
     all[i].clear();
-    world_.character_at(i).Describe(all[i]);
+    world_.character_at(i).WriteRecipe(all[i]);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "bench/contest.h"
 #include "bench/workloads.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {

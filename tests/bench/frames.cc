@@ -8,9 +8,9 @@
 #include "bench/contest.h"
 #include "bench/workloads.h"
 #include "harness/venue.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.grpc.pb.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/rewind_error.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {

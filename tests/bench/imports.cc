@@ -11,9 +11,10 @@
 #include <fmt/core.h>
 
 #include "bench/bench.h"
+#include "harness/folders.h"
 #include "harness/scratch.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {
@@ -44,7 +45,7 @@ struct ImportCost {
 // In a process of its own, whose peak of memory is then the import's. A peak counts all that a process was forked with,
 // so a small shell forks it, and leaves it for us to adopt.
 absl::StatusOr<ImportCost> CostOf(const std::filesystem::path& rig) {
-  const std::string program = std::filesystem::canonical("/proc/self/exe").parent_path() / "posecast";
+  const std::string program = BuildFolder() / "bin/posecast";
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return absl::ErrnoToStatus(errno, "cannot adopt the import's process");
   int status = -1;
   rusage usage{};

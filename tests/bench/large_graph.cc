@@ -3,10 +3,10 @@
 
 #include "bench/bench.h"
 #include "harness/worlds.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/builder/graph.h"
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/import/loader.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast::bench {

@@ -7,7 +7,7 @@
 #include "bench/workloads.h"
 #include "harness/venue.h"
 #include "harness/worlds.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {

@@ -16,12 +16,12 @@
 #include "bench/workloads.h"
 #include "harness/proxy.h"
 #include "harness/worlds.h"
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.grpc.pb.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {

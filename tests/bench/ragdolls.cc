@@ -5,8 +5,8 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/worlds.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 

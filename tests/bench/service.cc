@@ -10,11 +10,11 @@
 
 #include "bench/bench.h"
 #include "bench/workloads.h"
+#include "posecast/base/prefetch.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/pose/internal/prefetch.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {

@@ -9,7 +9,7 @@
 #include "harness/pose_distance.h"
 #include "harness/venue.h"
 #include "harness/worlds.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "harness/worlds.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/builder/graph.h"
 #include "posecast/import/loader.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::bench {
 namespace {

@@ -6,6 +6,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <gmock/gmock.h>
 
+#include "harness/folders.h"
 #include "posecast/c/client.h"
 #include "posecast/c/world.h"
 #include "support/process.h"
@@ -17,9 +18,7 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string DemoFolder() {
-  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "share/posecast/demo";
-}
+std::string DemoFolder() { return BuildFolder() / "share/posecast/demo"; }
 
 template <typename Item>
 const Item& ItemOf(const posecast_list& list, size_t index) {
@@ -54,27 +53,28 @@ struct Arena {
 TEST(CLibraries, ExportOnlyWhatTheirHeadersHave) {
   for (const std::string name : {"client", "world"}) {
     const std::string exported =
-        Shell("nm -D --defined-only -j libposecast_" + name + "_c.so | grep -v asan | sort", POSECAST_LIBRARY_FOLDER);
+        Shell("nm -D --defined-only -j libposecast_" + name + "_c.so | grep -v asan | sort", BuildFolder() / "lib");
     EXPECT_THAT(exported, HasSubstr("posecast_" + name + "_error"));
-    EXPECT_EQ(exported, Shell("grep -o 'posecast_[a-z_]*(' " + name + ".h | tr -d '(' | sort", POSECAST_HEADER_FOLDER));
+    EXPECT_EQ(exported, Shell("grep -o 'posecast_[a-z_]*(' " + name + ".h | tr -d '(' | sort",
+                              SourceFolder() / "sdk/bindings/c/posecast/c"));
   }
-  EXPECT_EQ(Shell("ldd libposecast_world_c.so | grep -c grpc", POSECAST_LIBRARY_FOLDER), "0\n");
+  EXPECT_EQ(Shell("ldd libposecast_world_c.so | grep -c grpc", BuildFolder() / "lib"), "0\n");
 }
 
 TEST(CLibraries, StillExportAllThatTheyEverDid) {
-  const std::string pinned = POSECAST_HEADER_FOLDER "/../../symbols.txt";
+  const std::string pinned = SourceFolder() / "sdk/bindings/c/symbols.txt";
   const std::string exported =
       "nm -D --defined-only -j libposecast_client_c.so libposecast_world_c.so | grep ^posecast_";
   EXPECT_THAT(Shell("cat " + pinned), HasSubstr("posecast_world_open\n"));
   // A new one is added to the file, and none is ever taken out.
-  EXPECT_EQ(Shell(exported + " | LC_ALL=C sort | diff - " + pinned, POSECAST_LIBRARY_FOLDER), "");
+  EXPECT_EQ(Shell(exported + " | LC_ALL=C sort | diff - " + pinned, BuildFolder() / "lib"), "");
 }
 
 // A struct or an enum that may grow is pinned without its closing brace.
 TEST(CLibraries, StillDeclareAllThatTheyEverDid) {
-  const std::string declared =
-      Shell(R"(sed 's|//.*||' common.h client.h world.h | tr -s ' \n' ' ')", POSECAST_HEADER_FOLDER);
-  std::ifstream pinned(POSECAST_HEADER_FOLDER "/../../declarations.txt");
+  const std::string declared = Shell(R"(sed 's|//.*||' common.h client.h world.h | tr -s ' \n' ' ')",
+                                     SourceFolder() / "sdk/bindings/c/posecast/c");
+  std::ifstream pinned(SourceFolder() / "sdk/bindings/c/declarations.txt");
   ASSERT_TRUE(pinned.is_open());
   for (std::string line; std::getline(pinned, line);) EXPECT_TRUE(declared.find(line) != std::string::npos) << line;
 }

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
-#include "posecast/wire/files.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/metronome.h"

@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "harness/folders.h"
 #include "harness/worlds.h"
+#include "posecast/base/files.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/demo/cast.h"
-#include "posecast/wire/files.h"
 #include "posecast/world/world.h"
 #include "support/matchers.h"
 #include "support/pinned.h"
@@ -59,7 +60,7 @@ TEST(EndToEnd, TheLogOfAKilledServerIsReplayedSoughtAndServed) {
 }
 
 TEST(EndToEnd, AReplayOfAnOldLogSaysThatRulesHaveBeenCorrected) {
-  const std::string kept = POSECAST_SOURCE_FOLDER "/tests/formats/1-corrected/";
+  const std::string kept = SourceFolder() / "tests/formats/1-corrected/";
   Process replay({"posecast", "replay", kept + "project", kept + "chain.log"});
   EXPECT_EQ(replay.Wait(), 0) << replay.err();
   EXPECT_THAT(replay.out(), testing::ContainsRegex("rules have been corrected.*from tick 4 on"));

@@ -13,6 +13,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include "harness/folders.h"
 #include "harness/scratch.h"
 #include "posecast/demo/cast.h"
 #include "support/actor.h"
@@ -30,7 +31,7 @@ struct Example {
 
 std::string ReadSourceFile(const std::filesystem::path& name) {
   std::ostringstream text;
-  text << std::ifstream(POSECAST_SOURCE_FOLDER / name).rdbuf();
+  text << std::ifstream(SourceFolder() / name).rdbuf();
   return text.str();
 }
 

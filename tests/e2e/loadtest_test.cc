@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 #include "support/matchers.h"
 #include "support/metronome.h"
 #include "support/network.h"

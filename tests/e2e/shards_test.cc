@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/folders.h"
 #include "support/eventually.h"
 #include "support/keys.h"
 #include "support/matchers.h"
@@ -39,9 +40,8 @@ class Shards : public testing::Test {
     proxy = std::make_unique<Process>(std::vector<std::string>{
         "/usr/bin/env", "POSECAST_BIND=" + front, "POSECAST_CREDENTIALS=" + keys.path().string(),
         "POSECAST_PINS=" + keys.Write("pins.map", pins), "POSECAST_SHARD_0=" + addresses[0],
-        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2],
-        std::filesystem::canonical("/proc/self/exe").parent_path() / "haproxy", "-db", "-n", "200", "-f",
-        std::string(POSECAST_SOURCE_FOLDER) + "/deploy/haproxy/haproxy.cfg"});
+        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2], BuildFolder() / "bin/haproxy", "-db",
+        "-n", "200", "-f", SourceFolder() / "deploy/haproxy/haproxy.cfg"});
     ASSERT_TRUE(Eventually([&] { return ControlClient(front, {admin}).ListGraphs().ok(); }));
   }
 

@@ -4,7 +4,8 @@
 #include <absl/strings/str_split.h>
 #include <nlohmann/json.hpp>
 
-#include "posecast/wire/files.h"
+#include "harness/folders.h"
+#include "posecast/base/files.h"
 #include "support/eventually.h"
 #include "support/keys.h"
 #include "support/matchers.h"
@@ -15,10 +16,10 @@
 namespace posecast::test {
 namespace {
 
-constexpr const char* kDeploy = POSECAST_SOURCE_FOLDER "/deploy/";
+std::string DeployFolder() { return SourceFolder() / "deploy/"; }
 
 std::vector<std::string> DashboardQueries() {
-  const auto dashboard = nlohmann::json::parse(ReadWhole(std::string(kDeploy) + "grafana/dashboard.json").value());
+  const auto dashboard = nlohmann::json::parse(ReadWhole(DeployFolder() + "grafana/dashboard.json").value());
   std::vector<std::string> queries;
   for (const auto& panel : dashboard.at("panels")) {
     for (const auto& target : panel.at("targets"))
@@ -49,8 +50,8 @@ TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
 
   ASSERT_THAT(DashboardQueries(), Not(IsEmpty()));
   for (const std::string& query : DashboardQueries()) EXPECT_TRUE(has(query)) << query;
-  const std::vector<std::string> metrics =
-      absl::StrSplit(Shell("grep -o 'posecast_[a-z_]*' prometheus/alerts.yml", kDeploy), '\n', absl::SkipEmpty());
+  const std::vector<std::string> metrics = absl::StrSplit(
+      Shell("grep -o 'posecast_[a-z_]*' prometheus/alerts.yml", DeployFolder()), '\n', absl::SkipEmpty());
   ASSERT_THAT(metrics, Not(IsEmpty()));
   for (const std::string& metric : metrics) EXPECT_TRUE(has(metric)) << metric;
 
@@ -62,7 +63,7 @@ TEST(Watching, PromtoolAcceptsTheRulesAndEachFiresWhenItShould) {
   for (const std::vector<std::string>& command :
        {std::vector<std::string>{"promtool", "check", "config", "prometheus.yml"},
         {"promtool", "test", "rules", "alerts_test.yml"}}) {
-    Process promtool(command, std::string(kDeploy) + "prometheus");
+    Process promtool(command, DeployFolder() + "prometheus");
     EXPECT_EQ(promtool.Wait(), 0) << promtool.out() << promtool.err();
   }
 }
@@ -114,9 +115,8 @@ TEST(Settings, AFlagWinsOverTheEnvironmentAndThatOverAFile) {
   const MetronomeFolder folder;
   const std::string file = folder.Write("serve.json", "\xEF\xBB\xBF{\r\n// Beside this file.\r\n" + std::string(R"(
       "folder": ".", "port": 0, "http": "127.0.0.1:0", "max_worlds": 1, "max_characters": 1, "max_subscribers": 1e0})"));
-  Process server({"/usr/bin/env", "POSECAST_MAX_WORLDS=2", "POSECAST_MAX_CHARACTERS=2",
-                  std::filesystem::canonical("/proc/self/exe").parent_path() / "posecast", "serve", "--config", file,
-                  "--max-worlds=3"});
+  Process server({"/usr/bin/env", "POSECAST_MAX_WORLDS=2", "POSECAST_MAX_CHARACTERS=2", BuildFolder() / "bin/posecast",
+                  "serve", "--config", file, "--max-worlds=3"});
   const std::string http = server.WaitForLine("on http://");
   EXPECT_EQ(MetricOf(http, "posecast_max_worlds"), 3);
   EXPECT_EQ(MetricOf(http, "posecast_max_characters"), 2);

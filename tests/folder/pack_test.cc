@@ -1,7 +1,7 @@
+#include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/clip_messages.h"
+#include "posecast/messages/clip_messages.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 

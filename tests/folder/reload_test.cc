@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/wire/files.h"
 #include "posecast/world/replay.h"
 #include "support/actor.h"
 #include "support/matchers.h"

@@ -3,12 +3,13 @@
 #include <stdexcept>
 
 #include "formats/parts.h"
+#include "harness/folders.h"
 #include "harness/scratch.h"
 #include "harness/venue.h"
 #include "harness/worlds.h"
+#include "posecast/base/files.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/files.h"
 
 namespace posecast::test {
 namespace {
@@ -122,9 +123,7 @@ void OrThrow(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
-std::filesystem::path SpecimenFolder(int version) {
-  return POSECAST_SOURCE_FOLDER "/tests/formats/" + std::to_string(version);
-}
+std::filesystem::path SpecimenFolder(int version) { return SourceFolder() / "tests/formats" / std::to_string(version); }
 
 std::string ReadSpecimen(const std::string& name, int version) {
   return ReadWhole(SpecimenFolder(version) / name).value();

@@ -3,7 +3,7 @@
 
 #include "formats/specimens.h"
 #include "harness/worlds.h"
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/replay.h"
 #include "support/matchers.h"

@@ -10,11 +10,11 @@
 #include "fuzz/mutations.h"
 #include "fuzz/stored_targets.h"
 #include "posecast/client/stream.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/lists.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/v1/stream.grpc.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/lists.h"
 
 namespace posecast::fuzz {
 namespace {

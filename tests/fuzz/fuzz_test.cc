@@ -3,7 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/target.h"
-#include "posecast/wire/files.h"
+#include "harness/folders.h"
+#include "posecast/base/files.h"
 
 namespace posecast::fuzz {
 namespace {
@@ -34,7 +35,7 @@ TEST_P(Fuzzing, TakesItsSeedsAndNotEverythingThatComesOfThem) {
 // Each once made its target fail. Its name ends in what must come of it.
 TEST_P(Fuzzing, OldFaultsStayMended) {
   std::error_code has_none;
-  const std::filesystem::path folder = POSECAST_SOURCE_FOLDER "/tests/fuzz/faults";
+  const std::filesystem::path folder = SourceFolder() / "tests/fuzz/faults";
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder / GetParam().name, has_none))
     EXPECT_EQ(GetParam().run(ReadWhole(file).value()) ? ".taken" : ".refused", file.extension()) << file;
 }

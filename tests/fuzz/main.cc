@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "fuzz/target.h"
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 

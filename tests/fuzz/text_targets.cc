@@ -5,10 +5,10 @@
 #include "formats/specimens.h"
 #include "fuzz/exercise.h"
 #include "fuzz/mutations.h"
+#include "posecast/base/files.h"
 #include "posecast/graph/expression/functions.h"
 #include "posecast/graph/expression/syntax.h"
 #include "posecast/import/loader.h"
-#include "posecast/wire/files.h"
 #include "support/random_graph.h"
 
 namespace posecast::fuzz {

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "host/saved_state.h"
+#include "posecast/base/files.h"
 #include "posecast/client/stream.h"
 #include "posecast/host/syncer.h"
-#include "posecast/wire/files.h"
 #include "support/eventually.h"
 
 namespace posecast::test {

@@ -1,7 +1,7 @@
 // Worlds that outlive their server, or go to another.
 #include "host/saved_state.h"
+#include "posecast/base/files.h"
 #include "posecast/client/stream.h"
-#include "posecast/wire/files.h"
 #include "support/eventually.h"
 
 namespace posecast::test {

@@ -1,6 +1,7 @@
 // Sockets, hitboxes and ragdoll bodies on joints that the rest pose scales.
+#include "harness/folders.h"
 #include "posecast/authoring/starter.h"
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 #include "support/figure_writer.h"
 #include "support/importing.h"
 
@@ -128,9 +129,7 @@ TEST_F(ShapeUnits, ARigFromTheFirstReleasesInitKeepsItsSizesAlsoAfterEdits) {
   person.AddFlesh(true);
   for (const auto& [scale, name] : {std::pair(0.01f, "centimetres"), {2.0f, "doubled"}}) {
     WriteModel(glm::vec3(scale));
-    std::string text =
-        ReadWhole(std::filesystem::path(POSECAST_SOURCE_FOLDER) / "tests/rig/first_release" / name += ".rig.json")
-            .value();
+    std::string text = ReadWhole(SourceFolder() / "tests/rig/first_release" / name += ".rig.json").value();
     text.insert(text.find("\"hitboxes\""), R"("sockets": {"hat": {"joint": "head", "position": [0, 0.5, 0]}}, )");
     EXPECT_THAT(LoadFile("a.rig.json", text), HasSubstr("They keep their sizes")) << name;
     EXPECT_THAT(SocketPlace("hat"), IsAt(0, 1.6 + 0.5 * scale, 0));

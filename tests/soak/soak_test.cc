@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/worlds.h"
+#include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/wire/files.h"
 #include "support/matchers.h"
 #include "support/metronome.h"
 #include "support/network.h"

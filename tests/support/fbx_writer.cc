@@ -8,7 +8,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include "posecast/import/fbx/container.h"
+#include "posecast/import/formats/fbx/container.h"
 
 namespace posecast::test {
 namespace {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "harness/folders.h"
 #include "posecast/access/token.h"
 #include "support/process.h"
 
 namespace posecast::test {
 
 Keys::Keys() {
-  Process script({POSECAST_SOURCE_FOLDER "/deploy/make-credentials", path()});
+  Process script({SourceFolder() / "deploy/make-credentials", path()});
   if (script.Wait() != 0) throw std::runtime_error(script.err());
 }
 

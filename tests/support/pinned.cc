@@ -1,6 +1,6 @@
 #include "support/pinned.h"
 
-#include "posecast/wire/hash.h"
+#include "posecast/base/hash.h"
 
 namespace posecast::test {
 

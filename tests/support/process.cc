@@ -12,12 +12,14 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "harness/folders.h"
+
 namespace posecast::test {
 
 using Clock = std::chrono::steady_clock;
 
 Process::Process(std::vector<std::string> arguments, const std::string& folder) {
-  arguments.front() = std::filesystem::canonical("/proc/self/exe").parent_path() / arguments.front();
+  arguments.front() = BuildFolder() / "bin" / arguments.front();
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
 
@@ -96,7 +98,7 @@ std::string WithoutProgress(const std::string& printed) {
 }
 
 std::string Shell(const std::string& command, const std::string& folder) {
-  const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
+  const std::filesystem::path programs = BuildFolder() / "bin";
   Process shell({"/bin/sh", "-c", "exec 2>&1; PATH=$0:$PATH; " + command, programs}, folder);
   shell.Wait();
   return WithoutProgress(shell.out());

@@ -5,16 +5,17 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/folders.h"
 #include "harness/scratch.h"
+#include "posecast/base/files.h"
 #include "posecast/host/worlds.h"
 #include "posecast/playback/playback.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/wire/files.h"
 
 namespace posecast::test {
 namespace {
 
-constexpr const char* kKeptProject = POSECAST_SOURCE_FOLDER "/tests/formats/1/project";
+std::filesystem::path KeptProject() { return SourceFolder() / "tests/formats/1/project"; }
 
 void OwnThreads(size_t count, absl::FunctionRef<void(size_t)> work) {
   std::atomic<size_t> next = 0;
@@ -52,7 +53,8 @@ class QueuedSink final : public FrameSink, public std::enable_shared_from_this<Q
 };
 
 uint64_t HashOfCrowd(const Threads& threads) {
-  World world = World::Create(GraphFolder::Load(kKeptProject).value()->catalog(), {}, {threads, MakePhysics()}).value();
+  World world =
+      World::Create(GraphFolder::Load(KeptProject()).value()->catalog(), {}, {threads, MakePhysics()}).value();
   constexpr int kCrowd = 1500;
   for (int i = 0; i < kCrowd; ++i) EXPECT_TRUE(world.Spawn({.graph = "main", .placement = {{3 * i, 0, 0}}}).ok());
   ClipStore clips;
@@ -122,7 +124,7 @@ void PlayRound(Worlds& worlds, const std::string& name) {
 TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
   const Scratch assets;
   const Scratch state;
-  std::filesystem::copy(kKeptProject, assets.path());
+  std::filesystem::copy(KeptProject(), assets.path());
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(assets.path()).value();
   const auto commons = std::make_shared<Commons>();
   commons->catalog.Set(folder->catalog());

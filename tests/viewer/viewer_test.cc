@@ -2,6 +2,7 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 
+#include "harness/folders.h"
 #include "harness/gltf_writer.h"
 #include "harness/scratch.h"
 #include "posecast/demo/cast.h"
@@ -36,7 +37,7 @@ TEST(Viewer, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
   const Scratch folder;
   const std::string picture = folder.path() / "picture.png";
   Process demo({"posecast", "demo", folder.Write("sign.glb", RedSign()), "--characters", "1", "--viewer",
-                POSECAST_VIEWER, "--screenshot", picture});
+                BuildFolder() / "bin/viewer", "--screenshot", picture});
   ASSERT_EQ(demo.Wait(), 0) << demo.err();
 
   int width = 0;

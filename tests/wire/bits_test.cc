@@ -1,4 +1,4 @@
-#include "posecast/wire/internal/bits.h"
+#include "posecast/codec/bits.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

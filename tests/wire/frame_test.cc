@@ -1,9 +1,9 @@
 #include <google/protobuf/text_format.h>
 
+#include "posecast/base/hash.h"
+#include "posecast/codec/packed.h"
 #include "posecast/v1/frame.pb.h"
 #include "posecast/wire/frame.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/packed.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

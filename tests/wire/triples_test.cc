@@ -1,7 +1,7 @@
 #include <random>
 
+#include "posecast/codec/kernels.h"
 #include "posecast/pose/batch.h"
-#include "posecast/wire/internal/kernels.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "harness/worlds.h"
+#include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
 #include "posecast/playback/playback.h"
-#include "posecast/wire/files.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 #include "support/streams.h"

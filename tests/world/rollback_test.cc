@@ -1,5 +1,5 @@
 #include "harness/worlds.h"
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 #include "posecast/world/replay.h"
 #include "support/actor.h"
 #include "support/matchers.h"

@@ -1,5 +1,5 @@
 // Snapshots whose checksums are right, and whose contents no world could have saved.
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "support/actor.h"
 #include "support/matchers.h"

@@ -2,16 +2,16 @@
 
 #include <utility>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
 #include "posecast/client/internal/connection.h"
+#include "posecast/messages/batch_messages.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/lists.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/messages/messages.h"
+#include "posecast/messages/query_messages.h"
 #include "posecast/v1/control.grpc.pb.h"
-#include "posecast/wire/internal/batch_messages.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/query_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

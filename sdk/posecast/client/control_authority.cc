@@ -2,9 +2,9 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/internal/connection.h"
-#include "posecast/wire/internal/batch_messages.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/message_arena.h"
+#include "posecast/messages/batch_messages.h"
+#include "posecast/messages/lists.h"
+#include "posecast/messages/message_arena.h"
 
 namespace posecast {
 

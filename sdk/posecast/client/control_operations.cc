@@ -2,7 +2,7 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/internal/connection.h"
-#include "posecast/wire/internal/status_messages.h"
+#include "posecast/messages/status_messages.h"
 
 namespace posecast {
 

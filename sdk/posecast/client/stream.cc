@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
 #include "posecast/client/internal/receiver.h"
-#include "posecast/wire/internal/rig_messages.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/messages/rig_messages.h"
 
 namespace posecast {
 

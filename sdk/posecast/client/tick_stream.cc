@@ -4,10 +4,10 @@
 #include <mutex>
 #include <thread>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
+#include "posecast/messages/tick_messages.h"
 #include "posecast/v1/control.grpc.pb.h"
-#include "posecast/wire/internal/tick_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

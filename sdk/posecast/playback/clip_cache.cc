@@ -4,9 +4,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "posecast/wire/files.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/files.h"
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "posecast/pose/internal/kernels.h"
+#include "posecast/pose/kernels/kernels.h"
 
 namespace posecast {
 

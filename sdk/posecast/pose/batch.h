@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "posecast/pose/internal/rows.h"
+#include "posecast/pose/kernels/rows.h"
 #include "posecast/pose/recipe.h"
 
 namespace posecast {

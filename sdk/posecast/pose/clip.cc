@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "posecast/pose/internal/rows.h"
+#include "posecast/pose/kernels/rows.h"
 
 namespace posecast {
 namespace {

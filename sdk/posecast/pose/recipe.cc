@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "posecast/pose/internal/rows.h"
+#include "posecast/pose/kernels/rows.h"
 
 namespace posecast {
 namespace {

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "posecast/pose/internal/prefetch.h"
-#include "posecast/pose/internal/rows.h"
+#include "posecast/base/prefetch.h"
+#include "posecast/pose/kernels/rows.h"
 
 namespace posecast {
 

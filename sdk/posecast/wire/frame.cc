@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/codec/packed_decoder.h"
+#include "posecast/codec/plain_pose.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/frame.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/packed_decoder.h"
-#include "posecast/wire/internal/plain_pose.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -11,7 +11,7 @@
 #include <openssl/x509.h>
 
 #include "posecast/access/pem.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 namespace {

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/wire/internal/headers.h"
+#include "posecast/messages/call_metadata.h"
 
 namespace posecast {
 namespace {

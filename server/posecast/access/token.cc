@@ -8,10 +8,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/messages/call_metadata.h"
 
 namespace posecast {
 namespace {

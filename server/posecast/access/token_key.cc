@@ -8,7 +8,7 @@
 #include <openssl/err.h>
 
 #include "posecast/access/pem.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 namespace {

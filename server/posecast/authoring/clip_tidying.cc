@@ -4,7 +4,7 @@
 #include <set>
 
 #include "posecast/authoring/gaits.h"
-#include "posecast/import/clip_names.h"
+#include "posecast/import/body/clip_names.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast::authoring {

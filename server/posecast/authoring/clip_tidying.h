@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "posecast/import/model_files.h"
+#include "posecast/import/formats/model_files.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::authoring {

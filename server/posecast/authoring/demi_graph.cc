@@ -10,10 +10,10 @@
 #include "posecast/authoring/demi_machine.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
-#include "posecast/import/message_file.h"
-#include "posecast/import/model_files.h"
-#include "posecast/import/reading.h"
-#include "posecast/import/transplant.h"
+#include "posecast/import/formats/model_files.h"
+#include "posecast/import/formats/reading.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/import/model/remap_clips.h"
 
 namespace posecast::authoring {
 namespace {

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "posecast/wire/files.h"
+#include "posecast/base/files.h"
 
 namespace posecast::authoring {
 

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "posecast/wire/internal/overloaded.h"
+#include "posecast/base/overloaded.h"
 
 namespace posecast {
 namespace {

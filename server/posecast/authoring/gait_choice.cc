@@ -6,8 +6,8 @@
 #include <functional>
 #include <tuple>
 
-#include "posecast/import/clip_names.h"
-#include "posecast/import/posture.h"
+#include "posecast/import/body/clip_names.h"
+#include "posecast/import/body/posture.h"
 
 namespace posecast::authoring {
 namespace {

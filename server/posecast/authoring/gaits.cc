@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "posecast/import/posture.h"
+#include "posecast/import/body/posture.h"
 
 namespace posecast::authoring {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "posecast/import/body_parts.h"
+#include "posecast/import/body/body_parts.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::authoring {

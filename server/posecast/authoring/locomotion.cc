@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "posecast/authoring/gait_choice.h"
-#include "posecast/import/clip_names.h"
-#include "posecast/import/conventions.h"
-#include "posecast/import/model.h"
-#include "posecast/import/pose_error.h"
-#include "posecast/import/posture.h"
+#include "posecast/import/body/clip_names.h"
+#include "posecast/import/body/conventions.h"
+#include "posecast/import/body/posture.h"
+#include "posecast/import/model/model.h"
+#include "posecast/import/model/pose_error.h"
 
 namespace posecast::authoring {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "posecast/import/joint_units.h"
+#include "posecast/import/rig/joint_units.h"
 
 namespace posecast::authoring {
 

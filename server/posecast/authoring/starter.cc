@@ -10,11 +10,11 @@
 #include "posecast/authoring/locomotion.h"
 #include "posecast/authoring/shape_text.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/clip_names.h"
-#include "posecast/import/conventions.h"
-#include "posecast/import/message_file.h"
-#include "posecast/import/model_files.h"
-#include "posecast/import/rig_builder.h"
+#include "posecast/import/body/clip_names.h"
+#include "posecast/import/body/conventions.h"
+#include "posecast/import/formats/model_files.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast::authoring {

@@ -5,6 +5,8 @@
 
 #include "posecast/authoring/demi_graph.h"
 #include "posecast/authoring/starter.h"
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
 #include "posecast/client/control.h"
@@ -12,8 +14,6 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

@@ -9,11 +9,11 @@
 #include <fmt/core.h>
 
 #include "posecast/access/pem.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
-#include "posecast/import/json.h"
-#include "posecast/import/reading.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/import/formats/reading.h"
+#include "posecast/import/json/json.h"
 
 namespace posecast::cli {
 namespace {

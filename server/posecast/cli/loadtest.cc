@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/open_files.h"
 #include "posecast/cli/output.h"
@@ -9,8 +11,6 @@
 #include "posecast/import/files.h"
 #include "posecast/loadtest/capacity.h"
 #include "posecast/loadtest/run.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
 #include "posecast/client/control.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

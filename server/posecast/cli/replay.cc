@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

@@ -8,12 +8,12 @@
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/graph/order.h"
+#include "posecast/graph/instance/resolved_command.h"
 #include "posecast/import/files.h"
-#include "posecast/import/message_file.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/messages/messages.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/script.pb.h"
-#include "posecast/wire/internal/messages.h"
 #include "posecast/world/options.h"
 #include "posecast/world/world.h"
 

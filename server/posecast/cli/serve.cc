@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/logging.h"
 #include "posecast/cli/open_files.h"
@@ -12,7 +13,6 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/internal/try.h"
 
 #ifdef POSECAST_USE_MIMALLOC
 #include <mimalloc.h>

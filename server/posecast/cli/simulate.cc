@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/authoring/explanation_json.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stage.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast::cli {

@@ -5,15 +5,15 @@
 #include <fmt/core.h>
 #include <google/protobuf/util/json_util.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/client/control.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/loadtest/measures.h"
+#include "posecast/messages/status_messages.h"
 #include "posecast/v1/status.pb.h"
-#include "posecast/wire/internal/status_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

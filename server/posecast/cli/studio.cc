@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/demo/cast.h"
 #include "posecast/demo/child.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::cli {
 namespace {

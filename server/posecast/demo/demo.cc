@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/demo/child.h"
@@ -12,7 +13,6 @@
 #include "posecast/demo/report.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::demo {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "posecast/base/files.h"
 #include "posecast/import/files.h"
-#include "posecast/import/message_file.h"
-#include "posecast/rig/records.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/pack.pb.h"
-#include "posecast/wire/files.h"
 
 namespace posecast {
 

@@ -6,9 +6,9 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

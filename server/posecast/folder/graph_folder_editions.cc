@@ -6,13 +6,13 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/pack.pb.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -12,7 +12,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/archive.h"
-#include "posecast/graph/compiler.h"
+#include "posecast/graph/compile/compiler.h"
 
 namespace posecast::graph {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "posecast/graph/clip_player.h"
-#include "posecast/graph/node.h"
+#include "posecast/graph/clips/clip_player.h"
+#include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 

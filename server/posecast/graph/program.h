@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "posecast/graph/event_log.h"
 #include "posecast/graph/expression/bytecode.h"
 #include "posecast/graph/expression/decision.h"
-#include "posecast/graph/state.h"
+#include "posecast/graph/runtime/event_log.h"
+#include "posecast/graph/runtime/state.h"
 #include "posecast/wire/command.h"
 #include "posecast/wire/query.h"
 

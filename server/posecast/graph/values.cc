@@ -9,10 +9,10 @@
 #include <fmt/core.h>
 #include <google/protobuf/struct.pb.h>
 
+#include "posecast/base/hash.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/hash.h"
 
 namespace posecast::graph {
 namespace {

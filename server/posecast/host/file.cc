@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 namespace {

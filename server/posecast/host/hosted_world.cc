@@ -6,13 +6,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "posecast/rig/records.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/messages/messages.h"
+#include "posecast/messages/tick_messages.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/tick_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

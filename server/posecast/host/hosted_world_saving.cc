@@ -5,15 +5,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/host/hosted_world.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/messages/messages.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

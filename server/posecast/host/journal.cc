@@ -9,10 +9,10 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <spdlog/spdlog.h>
 
-#include "posecast/rig/records.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

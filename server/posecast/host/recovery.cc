@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "posecast/rig/records.h"
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/log_player.h"
 
 namespace posecast {

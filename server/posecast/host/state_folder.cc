@@ -11,11 +11,11 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "posecast/rig/records.h"
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

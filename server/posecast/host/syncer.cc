@@ -6,8 +6,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/host/file.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

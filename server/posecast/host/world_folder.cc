@@ -8,9 +8,9 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/host/file.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -6,11 +6,11 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/host/process.h"
+#include "posecast/messages/call_metadata.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/options.h"
 
 namespace posecast {

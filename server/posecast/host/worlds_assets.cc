@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/host/worlds.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

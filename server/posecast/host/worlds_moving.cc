@@ -5,14 +5,14 @@
 
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/host/recovery.h"
 #include "posecast/host/worlds.h"
-#include "posecast/rig/records.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

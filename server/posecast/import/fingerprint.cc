@@ -4,7 +4,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/message_lite.h>
 
-#include "posecast/wire/hash.h"
+#include "posecast/base/hash.h"
 
 namespace posecast {
 

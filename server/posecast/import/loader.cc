@@ -4,17 +4,17 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/fingerprint.h"
-#include "posecast/import/message_file.h"
-#include "posecast/import/model_files.h"
-#include "posecast/import/reading.h"
-#include "posecast/import/rig_builder.h"
+#include "posecast/import/formats/model_files.h"
+#include "posecast/import/formats/reading.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

@@ -9,7 +9,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "posecast/import/model.h"
+#include "posecast/import/model/model.h"
 #include "posecast/import/stamps.h"
 #include "posecast/rig/sources.h"
 

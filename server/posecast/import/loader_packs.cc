@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/import/files.h"
 #include "posecast/import/loader.h"
-#include "posecast/import/packed_rig.h"
-#include "posecast/rig/records.h"
+#include "posecast/import/rig/packed_rig.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/pack.pb.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

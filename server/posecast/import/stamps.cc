@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "posecast/base/hash.h"
 #include "posecast/import/patterns.h"
-#include "posecast/wire/hash.h"
 
 namespace posecast {
 

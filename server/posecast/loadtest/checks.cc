@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "posecast/wire/hash.h"
+#include "posecast/base/hash.h"
 
 namespace posecast::loadtest {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
 namespace {

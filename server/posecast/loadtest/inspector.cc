@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
 namespace {

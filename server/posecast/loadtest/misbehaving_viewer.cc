@@ -7,10 +7,10 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <grpcpp/grpcpp.h>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
+#include "posecast/messages/interest_messages.h"
 #include "posecast/v1/stream.grpc.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::loadtest {
 namespace {

@@ -13,7 +13,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
 

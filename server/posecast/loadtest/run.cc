@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/demo/cast.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/graph_folder.h"
@@ -14,7 +15,6 @@
 #include "posecast/loadtest/own_secret.h"
 #include "posecast/loadtest/own_server.h"
 #include "posecast/loadtest/world_load.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::loadtest {
 namespace {

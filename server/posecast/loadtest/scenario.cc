@@ -6,8 +6,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::loadtest {
 

@@ -9,8 +9,8 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::loadtest {
 namespace {

@@ -1,6 +1,6 @@
 #include "posecast/loadtest/world_load.h"
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
 namespace {

@@ -8,13 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "posecast/base/hash.h"
 #include "posecast/pose/recipe.h"
 #include "posecast/rig/clip_extent.h"
 #include "posecast/rig/hit_bounds.h"
 #include "posecast/rig/ragdoll_body.h"
 #include "posecast/rig/root_motion.h"
 #include "posecast/wire/event.h"
-#include "posecast/wire/hash.h"
 #include "posecast/wire/query.h"
 #include "posecast/wire/rig_info.h"
 

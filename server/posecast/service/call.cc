@@ -10,10 +10,10 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/codegen/server_callback_handlers.h>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/call_metadata.h"
 #include "posecast/service/request_scan.h"
 #include "posecast/service/status.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/message_arena.h"
 #include "posecast/service/follow_ticks_call.h"
 #include "posecast/service/server_calls.h"
 #include "posecast/service/services.h"
 #include "posecast/service/world_calls.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "posecast/wire/internal/rig_messages.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/rig_messages.h"
 
 namespace posecast {
 

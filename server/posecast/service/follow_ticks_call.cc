@@ -1,6 +1,6 @@
 #include "posecast/service/follow_ticks_call.h"
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 

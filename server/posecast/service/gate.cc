@@ -3,11 +3,11 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/messages/call_metadata.h"
 #include "posecast/service/status.h"
 #include "posecast/stream/broadcast.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -1,8 +1,8 @@
 // gRPC's standard health service. gRPC has its own, but that would let a stranger make any number of calls.
 
 #include "grpc/health/v1/health.pb.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/service/services.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -10,11 +10,11 @@
 #include <grpcpp/impl/server_builder_plugin.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/service/listener.h"
 #include "posecast/service/monitor.h"
 #include "posecast/service/security.h"
 #include "posecast/service/services.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -1,9 +1,9 @@
 #include "posecast/service/server_calls.h"
 
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/query_messages.h"
-#include "posecast/wire/internal/status_messages.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/query_messages.h"
+#include "posecast/messages/status_messages.h"
 
 namespace posecast {
 namespace {

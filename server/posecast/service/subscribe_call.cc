@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/service/status.h"
 #include "posecast/v1/stream.pb.h"
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

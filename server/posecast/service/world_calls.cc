@@ -7,11 +7,11 @@
 #include <fmt/core.h>
 
 #include "posecast/access/grant.h"
-#include "posecast/wire/internal/batch_messages.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/query_messages.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/batch_messages.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/lists.h"
+#include "posecast/messages/query_messages.h"
 
 namespace posecast {
 namespace {

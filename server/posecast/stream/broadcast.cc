@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/stream/broadcast.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/base/prefetch.h"
+#include "posecast/codec/packed.h"
+#include "posecast/messages/messages.h"
 #include "posecast/stream/facts.h"
 #include "posecast/v1/command.pb.h"
 #include "posecast/v1/types.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/packed.h"
 
 namespace posecast {
 namespace {

@@ -8,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
+#include "posecast/codec/character_codec.h"
 #include "posecast/stream/terms.h"
-#include "posecast/wire/internal/character_codec.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

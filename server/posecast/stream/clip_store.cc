@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/clip_messages.h"
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/clip_messages.h"
 
 namespace posecast {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "posecast/wire/internal/headers.h"
+#include "posecast/messages/call_metadata.h"
 
 namespace posecast {
 namespace {

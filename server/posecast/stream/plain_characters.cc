@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "posecast/codec/plain_pose.h"
+#include "posecast/messages/messages.h"
 #include "posecast/stream/facts.h"
 #include "posecast/v1/frame.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/plain_pose.h"
 
 namespace posecast {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "posecast/codec/coding.h"
 #include "posecast/rig/rig.h"
 #include "posecast/wire/interest.h"
-#include "posecast/wire/internal/coding.h"
 
 namespace posecast {
 

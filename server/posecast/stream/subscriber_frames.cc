@@ -1,10 +1,10 @@
 // The bytes of a subscriber's frames. Each piece is a serialized v1::Frame, and joining such bytes merges them.
 #include <utility>
 
+#include "posecast/codec/packed.h"
+#include "posecast/messages/messages.h"
 #include "posecast/stream/subscriber.h"
 #include "posecast/v1/frame.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/packed.h"
 
 namespace posecast {
 

@@ -1,9 +1,9 @@
 #include "posecast/stream/terms.h"
 
-#include "posecast/graph/event_log.h"
+#include "posecast/graph/runtime/event_log.h"
+#include "posecast/messages/rig_messages.h"
 #include "posecast/stream/precision.h"
 #include "posecast/v1/frame.pb.h"
-#include "posecast/wire/internal/rig_messages.h"
 
 namespace posecast {
 

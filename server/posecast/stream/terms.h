@@ -10,10 +10,10 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include "posecast/codec/coding.h"
 #include "posecast/graph/program.h"
 #include "posecast/stream/clip_store.h"
 #include "posecast/wire/interest.h"
-#include "posecast/wire/internal/coding.h"
 
 namespace posecast::v1 {
 class Term;

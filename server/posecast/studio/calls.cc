@@ -7,14 +7,14 @@
 #include <absl/strings/numbers.h>
 #include <google/protobuf/util/json_util.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
-#include "posecast/graph/triangulation.h"
+#include "posecast/graph/nodes/blend/triangulation.h"
 #include "posecast/studio/answers.h"
 #include "posecast/studio/lookout.h"
 #include "posecast/studio/preview.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::studio {
 

@@ -1,7 +1,7 @@
 #include "posecast/studio/checker.h"
 
+#include "posecast/base/status_macros.h"
 #include "posecast/folder/edition.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::studio {
 

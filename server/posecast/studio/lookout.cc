@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::studio {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/graph/values.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/options.h"
 
 namespace posecast::studio {

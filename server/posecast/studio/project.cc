@@ -9,12 +9,12 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/edition.h"
 #include "posecast/host/file.h"
 #include "posecast/import/files.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::studio {
 namespace {

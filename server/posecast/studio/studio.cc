@@ -7,10 +7,10 @@
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/folder/edition.h"
 #include "posecast/studio/calls.h"
-#include "posecast/wire/files.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::studio {
 namespace {

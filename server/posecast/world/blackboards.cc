@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/values.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

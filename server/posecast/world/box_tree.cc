@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/base/prefetch.h"
 
 namespace posecast {
 namespace {

@@ -3,15 +3,15 @@
 #include <cmath>
 #include <utility>
 
+#include "posecast/base/hash.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/graph/angles.h"
-#include "posecast/wire/hash.h"
+#include "posecast/graph/arcs/angles.h"
 
 namespace posecast {
 
-void SavedCharacter::Describe(std::vector<Operation>& operations, graph::Workspace& workspace) const {
+void SavedCharacter::WriteRecipe(std::vector<Operation>& operations, graph::Workspace& workspace) const {
   const bool is_all_ragdoll = ragdoll && ragdoll->weight == 1;
-  if (!is_all_ragdoll) instance.Describe(operations, workspace);
+  if (!is_all_ragdoll) instance.WriteRecipe(operations, workspace);
   if (!ragdoll) return;
   operations.insert(operations.end(), ragdoll->pose.begin(), ragdoll->pose.end());
   const double weight = ragdoll->weight;
@@ -25,7 +25,7 @@ void SavedCharacter::TrackRagdollArcs(double seconds) {
   if (!ragdoll) return;
   std::vector<graph::Arc> arcs = std::exchange(ragdoll->arcs, {});
   std::vector<Operation> operations;
-  Describe(operations);
+  WriteRecipe(operations);
   const graph::MarkedMix mix{operations.size() - 1, {}};
   graph::TrackArcs({operations, instance.libraries()}, rig().skeleton(), {&mix, 1}, seconds, arcs);
   ragdoll->arcs = std::move(arcs);

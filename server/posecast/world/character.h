@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "posecast/graph/instance.h"
+#include "posecast/graph/instance/instance.h"
 #include "posecast/world/chunks.h"
 
 namespace posecast {
@@ -53,7 +53,7 @@ struct Ragdoll {
 // All that a character is at the end of a tick. It keeps the versions of its graphs alive.
 struct SavedCharacter {
   // Appends the operations of its recipe.
-  void Describe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
+  void WriteRecipe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
   // Call this on each tick of a ragdoll's fade back into its animation, so that no joint flips in that mix.
   void TrackRagdollArcs(double seconds);
   uint64_t Hash(graph::HashScheme scheme = graph::kHashScheme) const;

@@ -4,7 +4,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "posecast/graph/context.h"
+#include "posecast/graph/runtime/context.h"
 
 namespace posecast {
 

@@ -174,7 +174,7 @@ void History::Writer::Add(CharacterId id, const SavedCharacter& character) {
   PrefetchLines<1>(page_.footprints.data(), (added_ + 4) * sizeof(Footprint));
   PrefetchLines<1>(last_.data(), (added_ + 4) * sizeof(Identity));
   PrefetchLines<2>(page_.operations.data(), workspace_.written.size() * sizeof(Operation));
-  character.Describe(workspace_.written, workspace_);
+  character.WriteRecipe(workspace_.written, workspace_);
   Footprint& footprint = page_.footprints[added_];
   footprint.position = character.instance.placement().position;
   footprint.rotation = character.instance.placement().rotation;

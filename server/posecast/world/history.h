@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/base/prefetch.h"
 #include "posecast/world/box_tree.h"
 #include "posecast/world/character.h"
 #include "posecast/world/chunks.h"

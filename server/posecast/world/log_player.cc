@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/lists.h"
+#include "posecast/messages/tick_messages.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/tick_messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 namespace {

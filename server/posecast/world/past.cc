@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/prefetch.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/pose/batch.h"
-#include "posecast/pose/internal/prefetch.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/options.h"
 #include "posecast/world/solid.h"
 

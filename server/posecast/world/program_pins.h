@@ -8,7 +8,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "posecast/graph/catalog.h"
-#include "posecast/graph/instance.h"
+#include "posecast/graph/instance/instance.h"
 #include "posecast/world/world_event.h"
 
 namespace posecast {

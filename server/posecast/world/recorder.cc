@@ -1,6 +1,6 @@
 #include "posecast/world/recorder.h"
 
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 
 namespace posecast {

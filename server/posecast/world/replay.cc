@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "posecast/rig/records.h"
+#include "posecast/storage/records.h"
 #include "posecast/world/log_player.h"
 #include "posecast/world/world.h"
 

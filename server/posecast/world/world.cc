@@ -8,13 +8,13 @@
 
 #include <fmt/core.h>
 
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/base/prefetch.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/lists.h"
+#include "posecast/messages/message_arena.h"
+#include "posecast/messages/tick_messages.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/message_arena.h"
-#include "posecast/wire/internal/tick_messages.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/options.h"
 

@@ -14,7 +14,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/catalog.h"
-#include "posecast/graph/order_trial.h"
+#include "posecast/graph/instance/command_trial.h"
 #include "posecast/pose/batch.h"
 #include "posecast/wire/tick.h"
 #include "posecast/world/blackboards.h"
@@ -273,7 +273,7 @@ class World {
 
   struct Character : SavedCharacter {
     // A call that sends commands touches only these first three, and the start of the instance.
-    graph::Orders orders;
+    graph::ResolvedCommands orders;
     std::vector<Command> chores;  // The commands that are the world's business, and not the graph's.
     bool leaving = false;
     uint64_t revision = 0;
@@ -390,8 +390,8 @@ class World {
   std::map<std::string, std::shared_ptr<const Obstacle>> obstacles_;
   IdNames id_names_;
   // These three last until the next tick begins.
-  std::vector<OrdersMark> unlogged_renewal_;         // Of a renewal that only refused calls have asked for.
-  std::map<CharacterId, graph::OrderTrial> trials_;  // Of the characters that have many orders waiting.
+  std::vector<OrdersMark> unlogged_renewal_;           // Of a renewal that only refused calls have asked for.
+  std::map<CharacterId, graph::CommandTrial> trials_;  // Of the characters that have many orders waiting.
   std::shared_ptr<PreparedCheckpoint> prepared_;
   std::set<std::string> reported_names_;  // Those of the states last reported, once their programs may have gone.
 

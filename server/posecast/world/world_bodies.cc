@@ -17,7 +17,7 @@ const PoseBatch& RunOne(const Skeleton& skeleton, const Recipe& recipe) {
 const PoseBatch& RunOne(const SavedCharacter& character) {
   thread_local std::vector<Operation> operations;
   operations.clear();
-  character.Describe(operations);
+  character.WriteRecipe(operations);
   return RunOne(character.rig().skeleton(), {operations, character.instance.libraries()});
 }
 

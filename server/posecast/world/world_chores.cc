@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/overloaded.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/rig/references.h"
-#include "posecast/wire/internal/overloaded.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

@@ -7,11 +7,11 @@
 #include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 
+#include "posecast/base/prefetch.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/world.h"
 
@@ -71,7 +71,7 @@ class World::Dispatch {
     if (const auto* bind = std::get_if<Bind>(&command)) return BindTo(index, bind->blackboard);
     if (const auto* unbind = std::get_if<Unbind>(&command)) return Free(id, unbind->blackboard);
 
-    POSECAST_ASSIGN(graph::Order order, graph::Resolve(command, world_.NextProgram(index), *world_.catalog_));
+    POSECAST_ASSIGN(graph::ResolvedCommand order, graph::Resolve(command, world_.NextProgram(index), *world_.catalog_));
     if (const auto* set = std::get_if<SetParameter>(&command)) {
       world_.RememberName(set->value);
       for (const std::string& name : boards_.Of(id)) {
@@ -134,8 +134,8 @@ class World::Dispatch {
     return absl::OkStatus();
   }
 
-  absl::Status Queue(size_t index, graph::Order order) {
-    graph::Orders& orders = world_.characters_[index].orders;
+  absl::Status Queue(size_t index, graph::ResolvedCommand order) {
+    graph::ResolvedCommands& orders = world_.characters_[index].orders;
     POSECAST_TRY(CheckRoom(index));
     if (marks_.empty() || marks_.back().character != index) marks_.push_back(world_.MarkOrders(index));
     if (const auto* change = std::get_if<graph::ChangeProgram>(&order)) orders.next_program = change->program;
@@ -274,7 +274,7 @@ void World::RenewCharacters() {
     return version != nullptr ? version : version = catalog_->VersionOf(program);
   };
   for (size_t index = 0; index < characters_.size(); ++index) {
-    std::vector<graph::Order>& orders = characters_[index].orders.list;
+    std::vector<graph::ResolvedCommand>& orders = characters_[index].orders.list;
     if (!characters_[index].instance.IsOutdated(version_of) && std::ranges::none_of(orders, graph::DependsOnState))
       continue;
     const graph::Program& old = NextProgram(index);
@@ -329,7 +329,7 @@ absl::Status World::TryOrders(size_t index, size_t accepted) {
   constexpr size_t kShortList = 16;
   const Character& character = characters_[index];
   if (accepted <= kShortList)
-    return graph::OrderTrial::CheckOnce(character.instance, character.orders, 1 / tick_rate(), ThreadWorkspace());
+    return graph::CommandTrial::CheckOnce(character.instance, character.orders, 1 / tick_rate(), ThreadWorkspace());
   return trials_[ids_[index]].Check(character.instance, character.orders, accepted, 1 / tick_rate());
 }
 

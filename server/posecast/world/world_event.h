@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "posecast/graph/event_log.h"
+#include "posecast/graph/runtime/event_log.h"
 #include "posecast/wire/event.h"
 
 namespace posecast {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/messages/lists.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

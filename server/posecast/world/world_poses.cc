@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "posecast/pose/internal/prefetch.h"
+#include "posecast/base/prefetch.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/world.h"
 
@@ -82,7 +82,7 @@ Recipe World::Describe(CharacterId id, std::vector<Operation>& storage) const {
   const size_t index = IndexOfKnown(id);
   if (is_recorded_) return (*newest_)[index].recipe();
   storage.clear();
-  characters_[index].Describe(storage);
+  characters_[index].WriteRecipe(storage);
   return {storage, characters_[index].instance.libraries()};
 }
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "posecast/wire/internal/try.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/ids.h"
 #include "posecast/world/past.h"

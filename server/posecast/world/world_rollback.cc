@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/hash.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast {

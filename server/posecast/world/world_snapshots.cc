@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "posecast/rig/records.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/interest_messages.h"
+#include "posecast/messages/lists.h"
+#include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/wire/internal/interest_messages.h"
-#include "posecast/wire/internal/lists.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/world.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "posecast/base/status_macros.h"
 #include "posecast/c/client.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/client/credentials.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::c {
 

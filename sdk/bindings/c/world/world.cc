@@ -1,11 +1,11 @@
 #include "posecast/c/world.h"
 
+#include "posecast/base/status_macros.h"
 #include "posecast/c/internal/authority.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/inputs.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/wire/internal/try.h"
 #include "posecast/world/world.h"
 
 namespace posecast::c {

@@ -7,11 +7,11 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
 #include "posecast/client/control.h"
-#include "posecast/client/internal/channel.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/control.grpc.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::internal {
 

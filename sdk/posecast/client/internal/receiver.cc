@@ -4,9 +4,9 @@
 #include <random>
 #include <utility>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/client/channel.h"
 #include "posecast/playback/clip_cache.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::internal {
 namespace {

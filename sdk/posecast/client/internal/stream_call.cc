@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "posecast/wire/internal/headers.h"
-#include "posecast/wire/internal/interest_messages.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/messages/interest_messages.h"
 
 namespace posecast::internal {
 

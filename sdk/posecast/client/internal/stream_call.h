@@ -9,7 +9,7 @@
 #include <absl/status/statusor.h>
 #include <grpcpp/grpcpp.h>
 
-#include "posecast/client/internal/channel.h"
+#include "posecast/client/channel.h"
 #include "posecast/v1/stream.grpc.pb.h"
 #include "posecast/wire/interest.h"
 

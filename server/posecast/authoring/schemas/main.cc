@@ -11,7 +11,7 @@
 #include <google/protobuf/descriptor.pb.h>
 #include <nlohmann/json.hpp>
 
-#include "posecast/import/message_file.h"
+#include "posecast/import/json/message_file.h"
 #include "posecast/v1/authoring.pb.h"
 
 namespace posecast {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "posecast/graph/state.h"
+#include "posecast/graph/runtime/state.h"
 
 namespace posecast::graph {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "posecast/graph/state.h"
+#include "posecast/graph/runtime/state.h"
 
 namespace posecast::graph {
 

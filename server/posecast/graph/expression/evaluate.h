@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "posecast/graph/context.h"
+#include "posecast/graph/runtime/context.h"
 
 namespace posecast::graph {
 

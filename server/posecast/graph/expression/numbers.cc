@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "posecast/graph/easing.h"
 #include "posecast/graph/expression/builtin.h"
+#include "posecast/graph/runtime/easing.h"
 
 namespace posecast::graph {
 namespace {

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "posecast/graph/expression/builtin.h"
-#include "posecast/graph/node.h"
+#include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 namespace {

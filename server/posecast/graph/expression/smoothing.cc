@@ -3,8 +3,8 @@
 #include <numbers>
 #include <utility>
 
-#include "posecast/graph/easing.h"
 #include "posecast/graph/expression/builtin.h"
+#include "posecast/graph/runtime/easing.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast::graph {

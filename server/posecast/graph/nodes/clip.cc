@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/graph/clip_clock.h"
+#include "posecast/graph/clips/clip_clock.h"
+#include "posecast/graph/nodes/blend/pace.h"
 #include "posecast/graph/nodes/kinds.h"
-#include "posecast/graph/nodes/pace.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::graph {
@@ -48,7 +48,7 @@ class PlayingClip : public Node {
 // A clip with a clock of its own.
 class ClockedClip : public PlayingClip {
  public:
-  double Describe(const Context& context, RecipeWriter recipe) const final { return Sample(recipe, Time(context)); }
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const final { return Sample(recipe, Time(context)); }
   Playhead playhead(const Context& context) const final { return PlayheadAt(Time(context)); }
 
  protected:
@@ -220,7 +220,7 @@ class FollowingClip final : public PlayingClip {
     return PlayBetween(context, branch, from, to);
   }
 
-  double Describe(const Context& context, RecipeWriter recipe) const override {
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
     return Sample(recipe, std::max(context[time_], 0.0));
   }
   Playhead playhead(const Context& context) const override { return PlayheadAt(std::max(context[time_], 0.0)); }

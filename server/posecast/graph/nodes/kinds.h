@@ -1,7 +1,7 @@
 // The kinds of node. Each is compiled by one function, in the file of its name.
 #pragma once
 
-#include "posecast/graph/node_compiler.h"
+#include "posecast/graph/compile/node_compiler.h"
 #include "posecast/v1/graph.pb.h"
 
 namespace posecast::graph {

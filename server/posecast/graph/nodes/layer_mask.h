@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "posecast/graph/node_compiler.h"
+#include "posecast/graph/compile/node_compiler.h"
 
 namespace posecast::v1 {
 class MaskChoice;
@@ -29,7 +29,7 @@ class LayerMask {
   }
 
   // Writes what must come just before the mix, and returns the mask to give it.
-  uint16_t Describe(const Context& context, RecipeWriter recipe) const {
+  uint16_t WriteRecipe(const Context& context, RecipeWriter recipe) const {
     if (!varies_) return from_.mask;
     const auto& [from, to, share] = context[last_];
     if (share > 0) recipe.BlendMask(share, to);

@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
-#include "posecast/graph/nodes/base_phase.h"
+#include "posecast/graph/nodes/blend/base_phase.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/layer_mask.h"
-#include "posecast/graph/resumption.h"
+#include "posecast/graph/runtime/resumption.h"
 
 namespace posecast::graph {
 namespace {
@@ -96,11 +96,11 @@ class Layer {
     under.motion = under.motion * (1 - weight * own.presence) + own.motion * (weight * under.presence);
   }
 
-  void Describe(const Context& context, RecipeWriter recipe) const {
+  void WriteRecipe(const Context& context, RecipeWriter recipe) const {
     const double weight = context[last_weight_];
     if (weight == 0) return;
     EnterSpace(recipe);
-    const double presence = pose_->Describe(context, recipe.InLayer());
+    const double presence = pose_->WriteRecipe(context, recipe.InLayer());
     if (presence == 0) {
       if (in_model_space_) recipe.operations().pop_back();
       return;
@@ -111,7 +111,7 @@ class Layer {
       reference_ ? recipe.Sample(*reference_, reference_time_) : recipe.Rest();
       EnterSpace(recipe);
     }
-    const uint16_t mask = mask_.Describe(context, recipe);
+    const uint16_t mask = mask_.WriteRecipe(context, recipe);
     is_additive_ ? recipe.Add(weight * presence, mask) : recipe.Mix(weight * presence, mask);
     recipe.NoteMix(context.workspace().arcs, {context.Origin(pose_->origins().first), MixSite::kLayer});
     if (in_model_space_) recipe.Write(Operation::Kind::kLeaveModelSpace, 0);
@@ -189,10 +189,10 @@ class Layers final : public Modifier {
     return advanced;
   }
 
-  double Describe(const Context& context, RecipeWriter recipe) const override {
-    const double presence = input().Describe(context, recipe);
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
+    const double presence = input().WriteRecipe(context, recipe);
     if (presence == 0) return 0;
-    for (const Layer& layer : layers_) layer.Describe(context, recipe);
+    for (const Layer& layer : layers_) layer.WriteRecipe(context, recipe);
     return presence;
   }
 

@@ -89,7 +89,7 @@ Advanced Player::Advance(Context& context, const Branch& branch) const {
   return {ClipOf(settings).Play(context, branch, plays ? clock.Advance(length, branch.seconds) : clock.Hold(length))};
 }
 
-double Player::Describe(const Context& context, RecipeWriter recipe) const {
+double Player::WriteRecipe(const Context& context, RecipeWriter recipe) const {
   const Settings& settings = context[settings_];
   settings.has_clip() ? recipe.Sample(settings.clip, playhead(context).time) : recipe.Rest();
   return 1;

@@ -5,7 +5,7 @@
 
 #include <absl/status/status.h>
 
-#include "posecast/graph/clip_clock.h"
+#include "posecast/graph/clips/clip_clock.h"
 
 namespace posecast::graph {
 
@@ -28,7 +28,7 @@ class Player final : public Node {
   std::optional<Control> HandOver(const Context& context, const Rig& other) const;
 
   Advanced Advance(Context& context, const Branch& branch) const override;
-  double Describe(const Context& context, RecipeWriter recipe) const override;
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override;
   bool CanRun(const Context& context) const override;
   Playhead playhead(const Context& context) const override;
 

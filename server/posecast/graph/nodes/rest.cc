@@ -11,7 +11,7 @@ class Rest final : public Node {
     return {.presence = is_off_ && branch.in_layer ? 0.0 : 1.0};
   }
 
-  double Describe(const Context& /*context*/, RecipeWriter recipe) const override {
+  double WriteRecipe(const Context& /*context*/, RecipeWriter recipe) const override {
     if (is_off_ && recipe.in_layer()) return 0;
     recipe.Rest();
     return 1;

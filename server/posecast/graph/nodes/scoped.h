@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "posecast/graph/node.h"
+#include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 

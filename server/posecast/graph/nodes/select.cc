@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "posecast/graph/nodes/kinds.h"
-#include "posecast/graph/resumption.h"
+#include "posecast/graph/runtime/resumption.h"
 
 namespace posecast::graph {
 namespace {
@@ -38,8 +38,8 @@ class Select final : public Node {
   Advanced Advance(Context& context, const Branch& branch) const override {
     return pose(context).Advance(context, branch);
   }
-  double Describe(const Context& context, RecipeWriter recipe) const override {
-    return pose(context).Describe(context, recipe);
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
+    return pose(context).WriteRecipe(context, recipe);
   }
   Timing timing(const Context& context) const override { return pose(context).timing(context); }
   void GatherFollowers(Context& context, double weight) const override {

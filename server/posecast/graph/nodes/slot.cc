@@ -48,11 +48,11 @@ Advanced SlotNode::Advance(Context& context, const Branch& branch) const {
   });
 }
 
-double SlotNode::Describe(const Context& context, RecipeWriter recipe) const {
-  return dissolve_.Describe(context, recipe, [&] {
-    if (context.attachment(index_) == nullptr) return fallback_->Describe(context, recipe);
+double SlotNode::WriteRecipe(const Context& context, RecipeWriter recipe) const {
+  return dissolve_.WriteRecipe(context, recipe, [&] {
+    if (context.attachment(index_) == nullptr) return fallback_->WriteRecipe(context, recipe);
     const Context inner = Enter(context);
-    return inner.program().root->Describe(inner, recipe.InLibrary(inner.library()));
+    return inner.program().root->WriteRecipe(inner, recipe.InLibrary(inner.library()));
   });
 }
 

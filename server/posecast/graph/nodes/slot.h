@@ -1,6 +1,6 @@
 #pragma once
 
-#include "posecast/graph/dissolve.h"
+#include "posecast/graph/runtime/dissolve.h"
 
 namespace posecast::graph {
 
@@ -17,7 +17,7 @@ class SlotNode final : public Node {
   void Restart(Context& context, const Branch& branch, const Offset& offset, const DissolveClock& dissolve) const;
 
   Advanced Advance(Context& context, const Branch& branch) const override;
-  double Describe(const Context& context, RecipeWriter recipe) const override;
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override;
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
   bool CanRun(const Context& context) const override { return dissolve_.CanRun(context); }

@@ -16,7 +16,7 @@ class Still final : public Node {
     return {};
   }
 
-  double Describe(const Context& context, RecipeWriter recipe) const override {
+  double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
     recipe.Sample(player_.index, context[shown_time_]);
     return 1;
   }

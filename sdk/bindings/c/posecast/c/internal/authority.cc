@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/inputs.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::c {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "posecast/wire/internal/overloaded.h"
+#include "posecast/base/overloaded.h"
 
 namespace posecast::c {
 namespace {

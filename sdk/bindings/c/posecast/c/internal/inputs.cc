@@ -6,10 +6,10 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <google/protobuf/util/json_util.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/command.pb.h"
-#include "posecast/wire/internal/messages.h"
-#include "posecast/wire/internal/try.h"
 
 namespace posecast::c {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "posecast/wire/internal/overloaded.h"
+#include "posecast/base/overloaded.h"
 
 namespace posecast::c {
 namespace {

@@ -1,0 +1,127 @@
+#include "posecast/codec/glossary.h"
+
+#include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/codec/packed.h"
+#include "posecast/messages/clip_messages.h"
+#include "posecast/messages/messages.h"
+#include "posecast/messages/rig_messages.h"
+#include "posecast/v1/frame.pb.h"
+
+namespace posecast::wire {
+
+absl::Status Glossary::Learn(const v1::Frame& message) {
+  // Nothing is defined again, since characters point to it.
+  for (const v1::RigInfo& rig : message.rigs()) {
+    POSECAST_ASSIGN(RigInfo info, Read(rig));
+    rigs_.try_emplace(rig.id(), std::make_shared<const RigInfo>(std::move(info)));
+  }
+  for (const v1::Term& term : message.terms()) {
+    POSECAST_ASSIGN(Term read, ReadTerm(term));
+    terms_.try_emplace(term.id(), std::move(read));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const RigInfo>> Glossary::FindRig(uint64_t id) const {
+  const auto found = rigs_.find(id);
+  if (found == rigs_.end()) return absl::DataLossError("a frame names a rig that the stream has not described");
+  return found->second;
+}
+
+absl::StatusOr<Glossary::Term> Glossary::ReadTerm(const v1::Term& message) {
+  switch (message.kind_case()) {
+    case v1::Term::kCoding: {
+      POSECAST_ASSIGN(std::shared_ptr<const RigInfo> rig, FindRig(message.coding().rig()));
+      POSECAST_ASSIGN(Coding coding, Read(message.coding(), rig->skeleton));
+      return RigCoding{std::move(rig), std::move(coding)};
+    }
+    case v1::Term::kLibrary:
+      return ReadLibrary(message.library());
+    case v1::Term::kState:
+      return ActiveState{message.state().machine(), message.state().state()};
+    case v1::Term::kEvent:
+      return Read(message.event());
+    case v1::Term::kParameter:
+      return Name{Name::Of::kParameter, message.parameter()};
+    case v1::Term::kCurve:
+      return Name{Name::Of::kCurve, message.curve()};
+    case v1::Term::kClip:
+      return Name{Name::Of::kClip, message.clip()};
+    case v1::Term::kBodyGroup:
+      return Name{Name::Of::kBodyGroup, message.body_group()};
+    case v1::Term::kGameId:
+      return Name{Name::Of::kGameId};
+    case v1::Term::kFollow:
+      return Name{Name::Of::kFollow};
+    case v1::Term::KIND_NOT_SET:
+      break;
+  }
+  return absl::DataLossError("a term is of no known kind");
+}
+
+absl::StatusOr<Glossary::Term> Glossary::ReadLibrary(const v1::Library& message) {
+  if (clip_source_ == nullptr) return absl::FailedPreconditionError("a decoder of recipes needs a source of clips");
+  POSECAST_ASSIGN(const std::shared_ptr<const RigInfo> rig, FindRig(message.rig()));
+  RigLibrary read{rig->skeleton.size()};
+  for (const v1::Library::Mask& mask : message.masks()) {
+    if (mask.weights_size() != read.joints) return absl::DataLossError("a mask does not fit its rig");
+    read.library.masks.emplace_back(std::vector(mask.weights().begin(), mask.weights().end()));
+  }
+  std::vector<uint64_t> ids(message.clips().begin(), message.clips().end());
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  std::erase_if(ids, [&](uint64_t id) { return clips_.contains({rig->id, id}); });
+  POSECAST_ASSIGN(const std::vector<std::string> files, ids.empty() ? std::vector<std::string>() : clip_source_(ids));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (i >= files.size() || Hash(files[i]) != ids[i])
+      return absl::DataLossError("a clip's bytes are not those of its id");
+    POSECAST_ASSIGN((clips_[{rig->id, ids[i]}]), ParseClip(files[i], rig->skeleton));
+  }
+  for (const uint64_t id : message.clips()) read.library.clips.push_back(clips_[{rig->id, id}]);
+  return read;
+}
+
+absl::Status Glossary::AddNamed(const Name& name, const std::string& data, Facts& facts) {
+  if (name.of == Name::Of::kCurve) facts.curves[name.name] = NumberInData<float>(data);
+  if (name.of == Name::Of::kClip) facts.clip = {name.name, NumberInData<float>(data)};
+  if (name.of == Name::Of::kBodyGroup) facts.body_groups[name.name] = NumberInData<int32_t>(data);
+  if (name.of == Name::Of::kGameId) facts.game_id = NumberInData<uint64_t>(data);
+  if (name.of == Name::Of::kFollow) {
+    v1::Follow follow;
+    if (!follow.ParseFromString(data)) return absl::DataLossError("whom a character follows is malformed");
+    facts.follow = Read(follow);
+  }
+  if (name.of != Name::Of::kParameter) return absl::OkStatus();
+  v1::Value value;
+  if (!value.ParseFromString(data)) return absl::DataLossError("a parameter's value is malformed");
+  POSECAST_ASSIGN(facts.parameters[name.name], Read(value));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Glossary::Meaning> Glossary::Interpret(std::span<const Fact> facts, const Skeleton& skeleton,
+                                                      Allowance& allowance) const {
+  const auto told = std::make_shared<Facts>();
+  Meaning meaning{told};
+  for (const auto& [term, data] : facts) {
+    const auto found = terms_.find(term);
+    const Term* meant = found != terms_.end() ? &found->second : nullptr;
+    if (const auto* state = std::get_if<ActiveState>(meant)) {
+      POSECAST_TRY(allowance.Spend(sizeof(*state) + state->machine.size() + state->state.size()));
+      told->states.push_back(*state);
+    } else if (const auto* name = std::get_if<Name>(meant)) {
+      POSECAST_TRY(allowance.Spend(sizeof(*name) + name->name.size() + data.size()));
+      POSECAST_TRY(AddNamed(*name, data, *told));
+    } else if (const auto* library = std::get_if<RigLibrary>(meant);
+               library != nullptr && library->joints == skeleton.size()) {
+      const size_t index = NumberInData<uint8_t>(data);
+      meaning.libraries.resize(std::max(meaning.libraries.size(), index + 1));
+      meaning.libraries[index] = &library->library;
+    } else {
+      return absl::DataLossError("a character's facts use a term that is undefined, or does not fit");
+    }
+  }
+  return meaning;
+}
+
+}  // namespace posecast::wire

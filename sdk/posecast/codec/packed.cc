@@ -1,0 +1,70 @@
+#include "posecast/codec/packed.h"
+
+namespace posecast::wire {
+namespace {
+
+// Most weights and fractions are 0 or 1.
+void WriteShare(float share, BitWriter& bits) {
+  if (bits.Flag(share == 0 || share == 1)) {
+    bits.Flag(share == 1);
+  } else {
+    bits.Float(share);
+  }
+}
+
+float ReadShare(BitReader& bits) { return bits.Flag() ? static_cast<float>(bits.Bits(1)) : bits.Float(); }
+
+}  // namespace
+
+void WriteIds(std::span<const CharacterId> ids, BitWriter& bits) {
+  bits.Count(ids.size());
+  CharacterId next = 0;
+  for (const CharacterId id : ids) {
+    bits.Count(id - next);
+    next = id + 1;
+  }
+}
+
+std::vector<CharacterId> ReadIds(BitReader& bits) {
+  std::vector<CharacterId> ids(bits.Length());
+  CharacterId next = 0;
+  for (CharacterId& id : ids) {
+    id = next + bits.CountUpTo(next < UINT64_MAX ? UINT64_MAX - 1 - next : 0);
+    next = id + 1;
+  }
+  return ids;
+}
+
+void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& bits) {
+  bits.Count(events.size());
+  CharacterId before = 0;
+  for (const PackedEvent& event : events) {
+    bits.Count(tick - event.tick);
+    bits.Count(bits.Flag(event.character >= before) ? event.character - before : event.character);
+    before = event.character;
+    bits.Count(event.index);
+    bits.Count(event.term);
+    bits.Bits(static_cast<uint64_t>(event.phase), 2);
+    WriteShare(event.weight, bits);
+    WriteShare(event.fraction, bits);
+    bits.Flag(event.is_view_change);
+    bits.Count(event.parent);
+  }
+}
+
+std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits) {
+  std::vector<PackedEvent> events;
+  CharacterId character = 0;
+  for (size_t left = bits.Length(); left > 0 && bits.ok(); --left) {
+    const uint64_t own_tick = tick - bits.CountUpTo(tick);
+    if (!bits.Flag()) character = 0;
+    character += bits.Count();
+    // Braces read them in order.
+    events.push_back({own_tick, character, static_cast<uint32_t>(bits.Count()), static_cast<uint32_t>(bits.Count()),
+                      static_cast<EventPhase>(bits.Bits(2)), ReadShare(bits), ReadShare(bits), bits.Flag(),
+                      bits.Count()});
+  }
+  return events;
+}
+
+}  // namespace posecast::wire

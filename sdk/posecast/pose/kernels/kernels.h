@@ -1,0 +1,22 @@
+// The vector kernels, compiled for several instruction sets and chosen at run time. They check nothing.
+#pragma once
+
+#include <span>
+
+#include "posecast/pose/kernels/rows.h"
+#include "posecast/pose/recipe.h"
+
+namespace posecast::internal {
+
+// A joint in model space is this many lines, each with a lane for every character of the batch. With uniform scale
+// the first eight are the rows of a pose, up to the x scale; otherwise they are the four columns of a 3 x 4 matrix.
+inline constexpr int kModelRows = 12;
+
+// Works across joints. Leaves recipe i's pose at the i-th place of `poses`, and uses the places after it as its stack.
+// `samples` has an element for each kSample operation, in order.
+void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses);
+
+// Works across characters, since a joint must wait for its parent. `poses` has kMaxLanes places whatever `count` is.
+void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model);
+
+}  // namespace posecast::internal

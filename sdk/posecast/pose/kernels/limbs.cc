@@ -1,0 +1,115 @@
+#include "posecast/pose/kernels/limbs.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace posecast::internal {
+namespace {
+
+// Below this share of a limb's length, a vector has no direction to speak of.
+constexpr double kNegligible = 1e-6;
+// In radians. A limb keeps this much of its bend, so that it still has a side for a pole to turn.
+constexpr double kLeastBend = 5e-4;
+
+// The sine of 20 degrees. A limb that is bent by less may be locked backwards, so its side says little.
+constexpr double kClearBend = 0.342;
+
+glm::dvec3 AnyPerpendicular(const glm::dvec3& unit) {
+  return glm::normalize(glm::cross(unit, std::abs(unit.x) < 0.7 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)));
+}
+
+glm::dvec3 Across(const glm::dvec3& vector, const glm::dvec3& unit) { return vector - unit * glm::dot(vector, unit); }
+
+// The shortest turn from one direction to another.
+glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
+  const glm::dvec3 a = glm::normalize(from);
+  const glm::dvec3 b = glm::normalize(to);
+  const double w = 1 + glm::dot(a, b);
+  return w < 1e-12 ? glm::dquat(0, AnyPerpendicular(a)) : glm::normalize(glm::dquat(w, glm::cross(a, b)));
+}
+
+// Where a leg's knee points, in model space. In the rest pose that is ahead, unless the leg is clearly bent another
+// way, as a bird's is. From there it turns with the thigh.
+glm::dvec3 KneeFront(const PoseEditor& pose, const Limb& limb) {
+  const Skeleton& skeleton = pose.skeleton();
+  const auto at_rest = [&](int joint) {
+    glm::dmat4 matrix(1.0);
+    for (; joint != kNoJoint; joint = skeleton[joint].parent)
+      matrix = glm::dmat4(ToMatrix(skeleton[joint].rest)) * matrix;
+    return matrix;
+  };
+  const glm::dmat4 thigh = at_rest(limb.upper);
+  const glm::dvec3 knee = at_rest(limb.middle)[3];
+  const glm::dvec3 shin = glm::dvec3(at_rest(limb.end)[3]) - knee;
+  if (glm::determinant(thigh) == 0 || knee == glm::dvec3(thigh[3])) return {0, 0, 1};
+  const glm::dvec3 aside = Across(shin, glm::normalize(knee - glm::dvec3(thigh[3])));
+  const glm::dvec3 front = glm::length(aside) > kClearBend * glm::length(shin) ? -aside : glm::dvec3(0, 0, 1);
+  return glm::dmat3(pose.ModelMatrix(limb.upper)) * (glm::inverse(glm::dmat3(thigh)) * front);
+}
+
+}  // namespace
+
+void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight, const glm::dvec3& front) {
+  const auto [upper, middle, end] = limb;
+
+  // Everything is worked out in the space of the upper joint's parent, from the upper joint.
+  const glm::dmat4 space = pose.ModelMatrix(pose.parent(upper));
+  const glm::dmat4 upper_matrix = ToMatrix(pose.Local(upper));
+  const glm::dmat4 above_middle = upper_matrix * pose.MatrixBelow(upper, pose.parent(middle));
+  const glm::dmat4 middle_matrix = above_middle * glm::dmat4(ToMatrix(pose.Local(middle)));
+  if (glm::determinant(space * middle_matrix) == 0) return;
+  const glm::dvec3 target = glm::inverse(space) * glm::dvec4(point, 1) - upper_matrix[3];
+  const glm::dvec3 first = middle_matrix[3] - upper_matrix[3];
+  const glm::dvec3 second = middle_matrix * glm::dvec4(glm::dvec3(pose.MatrixBelow(middle, end)[3]), 0);
+  const double first_length = glm::length(first);
+  const double second_length = glm::length(second);
+  const double tiny = kNegligible * (first_length + second_length);
+  if (std::min({first_length, second_length, glm::length(target)}) <= tiny) return;
+
+  // The middle joint keeps its hinge, and opens until the chain spans the distance as nearly as it can.
+  const glm::dvec3 along = first / first_length;
+  glm::dvec3 aside = Across(second, along);
+  // The straighter the limb, the more `front` counts, so the side does not jump as the limb straightens.
+  const double doubt = kClearBend * second_length - glm::length(aside);
+  if (doubt > 0 && front != glm::dvec3(0.0)) {
+    const glm::dvec3 behind = Across(glm::inverse(glm::dmat3(space)) * -front, along);
+    if (glm::length(behind) > 0) aside += glm::normalize(behind) * (3 * doubt);
+  }
+  const glm::dvec3 bend = glm::length(aside) > tiny ? glm::normalize(aside) : AnyPerpendicular(along);
+  const double squares = glm::dot(target, target) - glm::dot(first, first) - glm::dot(second, second);
+  const double cosine =
+      std::clamp(squares / (2 * first_length * second_length), -1 + kNegligible, std::cos(kLeastBend));
+  const glm::dvec3 bent = (along * cosine + bend * std::sqrt(1 - cosine * cosine)) * second_length;
+
+  const glm::dmat3 to_upper = glm::inverse(glm::dmat3(above_middle));
+  pose.TurnInParent(middle, TurnBetween(to_upper * second, to_upper * bent), weight);
+  pose.TurnInParent(upper, TurnBetween(first + bent, target), weight);
+}
+
+void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight) {
+  const auto [upper, middle, end] = limb;
+  const glm::dvec3 start = pose.Position(upper);
+  const glm::dvec3 bone = pose.Position(middle) - start;
+  const glm::dvec3 line = pose.Position(end) - start;
+  if (glm::length(line) <= kNegligible * glm::length(bone)) return;
+
+  const glm::dvec3 axis = glm::normalize(line);
+  const glm::dvec3 side = Across(bone, axis);
+  const glm::dvec3 wanted = Across(pole - start, axis);
+  if (glm::length(side) <= kNegligible * glm::length(bone)) return;
+  // A pole on the limb's line is on no side of it, so the swing dies away as that is neared.
+  const double sureness = std::min(glm::length(wanted) / (0.01 * glm::length(bone)), 1.0);
+  const double angle = std::atan2(glm::dot(glm::cross(side, wanted), axis), glm::dot(side, wanted));
+  pose.TurnInModel(upper, glm::angleAxis(angle * weight * sureness, axis));
+}
+
+void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up) {
+  const int end = limb.end;
+  const glm::dquat level = pose.ModelRotation(end);
+  Reach(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1,
+        lift != 0 ? KneeFront(pose, limb) : glm::dvec3(0.0));
+  pose.SetRotation(end, glm::conjugate(pose.ModelRotation(pose.parent(end))) * level);
+  pose.TurnInModel(end, TurnBetween({0, 1, 0}, up));
+}
+
+}  // namespace posecast::internal

@@ -1,0 +1,143 @@
+#include "posecast/pose/kernels/procedural.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "posecast/pose/kernels/limbs.h"
+
+namespace posecast::internal {
+namespace {
+
+constexpr glm::dvec3 kRight{1, 0, 0};
+constexpr glm::dvec3 kUp{0, 1, 0};
+constexpr glm::dvec3 kForward{0, 0, 1};
+
+// In model space a pose holds each rotation's inverse. That makes no difference to a mix, and turns the kernels'
+// adding, which is about a joint's own axes, into adding about the character's.
+void EnterModelSpace(const PoseShape& shape, float* pose) {
+  for (int joint = 0; joint < shape.joints; ++joint) {
+    glm::quat inverse = glm::conjugate(ReadRotation(pose + joint, shape.stride));
+    if (const int parent = (*shape.skeleton)[joint].parent; parent != kNoJoint)
+      inverse *= ReadRotation(pose + parent, shape.stride);
+    WriteRotation(inverse, pose + joint, shape.stride);
+  }
+}
+
+void LeaveModelSpace(const PoseShape& shape, float* pose) {
+  for (int joint = shape.joints - 1; joint >= 0; --joint) {
+    glm::quat local = glm::conjugate(ReadRotation(pose + joint, shape.stride));
+    if (const int parent = (*shape.skeleton)[joint].parent; parent != kNoJoint)
+      local = ReadRotation(pose + parent, shape.stride) * local;
+    WriteRotation(glm::normalize(local), pose + joint, shape.stride);
+  }
+}
+
+Limb LimbOf(const Operation& operation) { return {(&operation)[-2].index, (&operation)[-1].index, operation.index}; }
+
+// Yaw and pitch.
+glm::dvec2 Bearing(const glm::dvec3& direction) {
+  return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
+}
+
+// A target that passes behind the character changes sides. So over the last 30 degrees on either side the turn eases
+// back to nothing, instead of jumping from one limit to the other.
+double YawTowards(double wanted, double widest) {
+  const double behind = std::numbers::pi - std::abs(wanted);
+  const double share = std::min(behind / (std::numbers::pi / 6), 1.0);
+  return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
+}
+
+// Yaw swings round by half a turn as a gaze passes through the vertical, as it does in a roll. So the look-at fades out
+// over the last 20 degrees, unless the joint looks that way at rest, as a turret may.
+double ShareAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
+  const auto share_at = [](double angle) { return (std::numbers::pi / 2 - std::abs(angle)) / glm::radians(20.0); };
+  if (share_at(pitch) >= 1) return 1;
+  for (int joint = eye; joint != kNoJoint; joint = skeleton[joint].parent)
+    axis = glm::dmat3(ToMatrix(skeleton[joint].rest)) * axis;
+  return share_at(Bearing(axis).y) < 1 ? 1 : share_at(pitch);
+}
+
+// Turning by yaw and pitch, and not the shortest way, keeps a head upright.
+void LookAt(const PoseEditor& pose, const Operation& operation) {
+  const std::span chain(&operation - operation.index, operation.index);
+  const Operation* arguments = chain.data() - 8;
+  const int eye = chain.back().index;
+  const glm::dvec3 target = pose.Point(arguments);
+  const glm::dvec2 widest(arguments[6].value, arguments[7].value);
+  const glm::dvec2 start = Bearing(pose.ModelMatrix(eye) * glm::dvec4(VectorOf(arguments + 3), 0));
+
+  const double weight = operation.value * ShareAtPitch(pose.skeleton(), eye, VectorOf(arguments + 3), start.y);
+  glm::dvec2 turned(0.0);
+  for (const Operation& link : chain) {
+    // The joints above have moved the eye, so the way to the target is found again.
+    glm::dvec2 wanted = Bearing(target - pose.Position(eye)) - start;
+    wanted.x = YawTowards(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
+    const glm::dvec2 turn = (glm::clamp(wanted, -widest, widest) * weight - turned) * double{link.value};
+    const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;
+    pose.TurnInModel(link.index, glm::angleAxis(turn.x, kUp) * glm::angleAxis(-turn.y, side));
+    turned += turn;
+  }
+}
+
+void Translate(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
+  const bool replaces = (arguments->index & Operation::kReplace) != 0;
+  glm::dvec3 given = VectorOf(arguments);
+  if ((arguments->index & Operation::kInModelSpace) != 0) {
+    const glm::dmat4 space = pose.ModelMatrix(pose.parent(joint));
+    if (glm::determinant(space) == 0) return;
+    given = glm::inverse(space) * glm::dvec4(given, replaces ? 1 : 0);
+  }
+  pose.SetTranslation(joint, replaces ? given : glm::dvec3(pose.Local(joint).translation) + given, weight);
+}
+
+void RotateJoint(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
+  const bool replaces = (arguments->index & Operation::kReplace) != 0;
+  const glm::dvec3 angles = glm::radians(VectorOf(arguments));
+  const glm::dquat given =
+      glm::angleAxis(angles.y, kUp) * glm::angleAxis(angles.x, kRight) * glm::angleAxis(angles.z, kForward);
+  if ((arguments->index & Operation::kInModelSpace) == 0) {
+    pose.SetRotation(joint, replaces ? given : glm::dquat(pose.Local(joint).rotation) * given, weight);
+  } else if (replaces) {
+    pose.SetRotation(joint, glm::conjugate(pose.ModelRotation(pose.parent(joint))) * given, weight);
+  } else {
+    pose.TurnInModel(joint, given, weight);
+  }
+}
+
+void ScaleJoint(const PoseEditor& pose, int joint, const Operation& argument, float weight) {
+  const bool replaces = (argument.index & Operation::kReplace) != 0;
+  pose.SetScale(joint, argument.value * (replaces ? glm::vec3(1) : pose.Local(joint).scale), weight);
+}
+
+}  // namespace
+
+void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
+  using enum Operation::Kind;
+  const PoseEditor editor(shape, pose);
+  const auto& [kind, library, joint, value] = operation;
+  switch (kind) {
+    case kEnterModelSpace:
+      return EnterModelSpace(shape, pose);
+    case kLeaveModelSpace:
+      return LeaveModelSpace(shape, pose);
+    case kTwoBoneIk:
+      return Reach(editor, LimbOf(operation), editor.Point(&operation - 3), value);
+    case kPole:
+      return BendTowards(editor, LimbOf(operation), editor.Point(&operation - 3), value);
+    case kPlaceFoot:
+      return PlaceFoot(editor, LimbOf(operation), value, VectorOf(&operation - 3));
+    case kLookAt:
+      return LookAt(editor, operation);
+    case kTranslate:
+      return Translate(editor, joint, &operation - 3, value);
+    case kRotate:
+      return RotateJoint(editor, joint, &operation - 3, value);
+    case kScale:
+      return ScaleJoint(editor, joint, (&operation)[-1], value);
+    default:
+      return;
+  }
+}
+
+}  // namespace posecast::internal

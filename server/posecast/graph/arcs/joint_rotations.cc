@@ -1,0 +1,205 @@
+#include "posecast/graph/arcs/joint_rotations.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "posecast/graph/arcs/angles.h"
+
+namespace posecast::graph {
+namespace {
+
+// Lists the opposed joints, parents first. If the recipe works in model space, it needs all their ancestors too.
+void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen, std::vector<int>& joints) {
+  const bool needs_ancestors = std::ranges::any_of(recipe.operations, [](const Operation& operation) {
+    return operation.kind == Operation::Kind::kEnterModelSpace ||
+           (operation.kind == Operation::Kind::kRotate && ((&operation)[-3].index & Operation::kInModelSpace) != 0);
+  });
+  joints.clear();
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    if (!chosen.Contains(joint)) continue;
+    joints.push_back(joint);
+    if (needs_ancestors && skeleton[joint].parent != kNoJoint) chosen.Add(skeleton[joint].parent);
+  }
+  std::ranges::reverse(joints);
+}
+
+// Follows the arc between two keys with the first terms of the kernels' polynomial.
+glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
+  const auto& [row, numbers] = clip.rotations();
+  if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
+  const auto rotation_at = [row](const int16_t* column) {
+    return glm::dquat(column[3 * row], column[0], column[row], column[2 * row]) * (1.0 / Clip::kRotationUnit);
+  };
+  const glm::dquat from = rotation_at(&numbers[at.key * 4 * row + joint]);
+  const glm::dquat to = rotation_at(&numbers[(at.key + 1) * 4 * row + joint]);
+  const double bend = glm::dot(from, to) - 1;
+  const auto weight = [bend](double t) {
+    return t * (1 + (t * t - 1) * (1.0 / 3) * bend * (1 + (t * t - 4) * 0.1 * bend));
+  };
+  return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
+}
+
+// A stack of poses, each of which has only the rotations of the chosen joints.
+class RotationStack {
+ public:
+  // Memory that one run passes on to the next.
+  struct Storage {
+    std::vector<glm::dquat> rotations;
+    std::vector<size_t> slots;  // For each chosen joint, its index among those.
+  };
+
+  RotationStack(const Recipe& recipe, const Skeleton& skeleton, std::span<const int> joints, const JointSet& watched,
+                MixRule rule, Storage& storage)
+      : recipe_(recipe), skeleton_(skeleton), joints_(joints), watched_(watched), rule_(rule), storage_(storage) {
+    storage_.slots.resize(skeleton.size());
+    for (size_t slot = 0; slot < joints.size(); ++slot) storage_.slots[joints[slot]] = slot;
+  }
+
+  void Run(const Operation& operation) {
+    switch (operation.kind) {
+      using enum Operation::Kind;
+      case kRest:
+        Push();
+        for (const int joint : joints_) TopOf(joint) = skeleton_[joint].rest.rotation;
+        return;
+      case kSample:
+        return Sample(recipe_.clip(operation), operation.value);
+      case kMix:
+      case kMixThree:
+      case kAdd:
+        return Mix(operation);
+      case kEnterModelSpace:
+        return EnterModelSpace();
+      case kLeaveModelSpace:
+        return LeaveModelSpace();
+      case kRotate:
+        return Rotate(operation);
+      default:
+        return;
+    }
+  }
+
+ private:
+  // `depth` is 0 for the pose on top, and `slot` is an index in `joints_`.
+  glm::dquat& At(size_t depth, size_t slot) { return storage_.rotations[(poses_ - depth - 1) * joints_.size() + slot]; }
+  glm::dquat& TopOf(int joint) { return At(0, storage_.slots[joint]); }
+
+  void Push() { storage_.rotations.resize(std::max(storage_.rotations.size(), ++poses_ * joints_.size())); }
+
+  void Sample(const Clip& clip, float time) {
+    const Clip::Position at = clip.Locate(time);
+    Push();
+    glm::dquat* out = &At(0, 0);
+    for (const int joint : joints_) *out++ = SampleRotation(skeleton_, clip, at, joint);
+  }
+
+  double ShareOf(const Operation& mix, int joint) const {
+    if (mix.index == Operation::kNone) return mix.value;
+    const double own = (*recipe_.mask(mix))[joint];
+    const Operation& before = (&mix)[-1];
+    if (before.kind != Operation::Kind::kBlendMask) return mix.value * own;
+    return mix.value * (own + ((*recipe_.mask(before))[joint] - own) * before.value);
+  }
+
+  glm::dquat AskRule(const Operation& operation, JointMix mix) const {
+    for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
+    const std::optional<glm::dquat> ruled = rule_(&operation - recipe_.operations.data(), mix);
+    return ruled ? *ruled : mix.Sum();
+  }
+
+  glm::dquat MixTwo(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
+                    double share) const {
+    if (share <= 0 || share >= 1) return share <= 0 ? a : b;
+    const double cosine = glm::dot(a, b);
+    if (std::abs(cosine) <= kFarApartCosine || watched_.Contains(joint))
+      return AskRule(operation, {joint, 2, {a, b}, {1 - share, share}});
+    return glm::normalize(a * (1 - share) + b * std::copysign(share, cosine));
+  }
+
+  glm::dquat MixThree(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
+                      const glm::dquat& c) const {
+    const double middle = (&operation)[-1].value;
+    const double top = operation.value;
+    const double bottom = std::max(1 - middle - top, 0.0);
+    const double to_b = glm::dot(a, b);
+    const double to_c = glm::dot(a, c);
+    if (std::min(std::abs(to_b), std::abs(to_c)) <= kFarApartCosine || watched_.Contains(joint))
+      return AskRule(operation, {joint, 3, {a, b, c}, {bottom, middle, top}});
+    return glm::normalize(a * bottom + b * std::copysign(middle, to_b) + c * std::copysign(top, to_c));
+  }
+
+  void Mix(const Operation& operation) {
+    for (size_t slot = 0; slot < joints_.size(); ++slot) {
+      const int joint = joints_[slot];
+      const glm::dquat& top = At(0, slot);
+      if (operation.kind == Operation::Kind::kMix) {
+        At(1, slot) = MixTwo(operation, joint, At(1, slot), top, ShareOf(operation, joint));
+      } else if (operation.kind == Operation::Kind::kMixThree) {
+        At(2, slot) = MixThree(operation, joint, At(2, slot), At(1, slot), top);
+      } else {
+        At(2, slot) *= glm::conjugate(top) * MixTwo(operation, joint, top, At(1, slot), ShareOf(operation, joint));
+      }
+    }
+    poses_ += operation.stack_change();
+  }
+
+  // As in the kernels, a pose in model space holds the inverse of each rotation.
+  void EnterModelSpace() {
+    for (const int joint : joints_) {
+      glm::dquat& rotation = TopOf(joint) = glm::conjugate(TopOf(joint));
+      if (skeleton_[joint].parent != kNoJoint) rotation *= TopOf(skeleton_[joint].parent);
+    }
+  }
+
+  void LeaveModelSpace() {
+    for (const int joint : std::views::reverse(joints_)) {
+      glm::dquat& rotation = TopOf(joint) = glm::conjugate(TopOf(joint));
+      if (skeleton_[joint].parent != kNoJoint) rotation = TopOf(skeleton_[joint].parent) * rotation;
+    }
+  }
+
+  void Rotate(const Operation& operation) {
+    if (!std::ranges::binary_search(joints_, int{operation.index})) return;
+    const Operation* arguments = &operation - 3;
+    const glm::dquat given = RotationOf({arguments[0].value, arguments[1].value, arguments[2].value});
+    const bool replaces = (arguments->index & Operation::kReplace) != 0;
+    glm::dquat& rotation = TopOf(operation.index);
+    glm::dquat wanted = replaces ? given : rotation * given;
+    if ((arguments->index & Operation::kInModelSpace) != 0) {
+      glm::dquat space(1, 0, 0, 0);
+      for (int joint = skeleton_[operation.index].parent; joint != kNoJoint; joint = skeleton_[joint].parent)
+        space = TopOf(joint) * space;
+      wanted = glm::conjugate(space) * (replaces ? given : given * space * rotation);
+    }
+    rotation = MixTwo(operation, operation.index, rotation, wanted, operation.value);
+  }
+
+  const Recipe& recipe_;
+  const Skeleton& skeleton_;
+  std::span<const int> joints_;
+  JointSet watched_;
+  MixRule rule_;
+  Storage& storage_;
+  size_t poses_ = 0;
+};
+
+}  // namespace
+
+glm::dquat JointMix::Sum() const {
+  glm::dquat sum(0, 0, 0, 0);
+  for (size_t i = 0; i < count; ++i) sum += rotations[i] * weights[i];
+  const double length = glm::length(sum);
+  return length > 0 ? sum * (1 / length) : rotations[0];
+}
+
+void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, const JointSet& watched, MixRule rule) {
+  const JointSet opposed = FindOpposedJoints(recipe, skeleton);
+  if (opposed.empty()) return;
+  thread_local std::vector<int> joints;
+  thread_local RotationStack::Storage storage;
+  ListJoints(recipe, skeleton, opposed, joints);
+  RotationStack stack(recipe, skeleton, joints, watched, rule, storage);
+  for (const Operation& operation : recipe.operations) stack.Run(operation);
+}
+
+}  // namespace posecast::graph

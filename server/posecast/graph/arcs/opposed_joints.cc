@@ -1,0 +1,177 @@
+#include "posecast/graph/arcs/opposed_joints.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+#include "posecast/graph/arcs/joint_rotations.h"
+#include "posecast/rig/clip_extent.h"
+
+namespace posecast::graph {
+namespace {
+
+using Cone = ClipExtent::Cone;
+
+constexpr Cone kNoTurn{{1, 0, 0, 0}, 0};
+constexpr Cone kAnyTurn{{1, 0, 0, 0}, std::numbers::pi / 2};
+
+Cone Product(const Cone& a, const Cone& b) { return {a.centre * b.centre, a.radius + b.radius}; }
+Cone Inverse(const Cone& cone) { return {glm::conjugate(cone.centre), cone.radius}; }
+
+// Runs a recipe on cones, each of which holds every rotation that a joint can have at that point.
+class ConeStack {
+ public:
+  ConeStack(const Recipe& recipe, const Skeleton& skeleton, std::vector<Cone>& storage)
+      : recipe_(recipe), skeleton_(skeleton), cones_(storage) {
+    cones_.clear();
+    for (const Operation& operation : recipe.operations) Run(operation);
+  }
+
+  const JointSet& opposed() const { return opposed_; }
+
+ private:
+  // `depth` is 0 for the pose on top.
+  Cone& At(size_t depth, int joint) { return cones_[cones_.size() - (depth + 1) * skeleton_.size() + joint]; }
+
+  void Run(const Operation& operation) {
+    switch (operation.kind) {
+      using enum Operation::Kind;
+      case kRest:
+        for (const Joint& joint : skeleton_.joints()) cones_.push_back({joint.rest.rotation, 0});
+        return;
+      case kSample:
+        std::ranges::copy(recipe_.libraries[operation.library]->extents[operation.index]->cones,
+                          std::back_inserter(cones_));
+        return;
+      case kMix:
+      case kMixThree:
+      case kAdd:
+        for (int joint = 0; joint < skeleton_.size(); ++joint) Mix(operation, joint);
+        cones_.resize(cones_.size() + operation.stack_change() * ptrdiff_t{skeleton_.size()});
+        return;
+      case kEnterModelSpace:
+        return EnterModelSpace();
+      case kLeaveModelSpace:
+        return LeaveModelSpace();
+      case kRotate:
+        if (operation.value < 1) opposed_.Add(operation.index);
+        At(0, operation.index) = kAnyTurn;
+        return;
+      default:
+        return;
+    }
+  }
+
+  // Returns a cone that holds every mix of the two.
+  Cone Between(const Cone& a, const Cone& b, int joint) {
+    const glm::dquat other = WithSignOf(a.centre, b.centre);
+    const double gap = AngleBetween(a.centre, other);
+    if (gap + a.radius + b.radius >= kOpposedAngle) {
+      opposed_.Add(joint);
+      return kAnyTurn;
+    }
+    return std::ranges::min(
+        {Cone{a.centre, std::max(a.radius, gap + b.radius)}, Cone{other, std::max(b.radius, gap + a.radius)},
+         Cone{glm::normalize(a.centre + other), gap / 2 + std::max(a.radius, b.radius)}},
+        {}, &Cone::radius);
+  }
+
+  // The same, unless the operation gives one of the two all the weight on this joint.
+  Cone Masked(const Cone& under, const Cone& over, const Operation& mix, int joint) {
+    const Mask* mask = recipe_.mask(mix);
+    const float weight = mask != nullptr ? (*mask)[joint] : 1;
+    const Operation& before = (&mix)[-1];
+    const bool is_blended = before.kind == Operation::Kind::kBlendMask && (*recipe_.mask(before))[joint] != weight;
+    if (!is_blended && weight == 0) return under;
+    return !is_blended && weight == 1 && mix.value >= 1 ? over : Between(under, over, joint);
+  }
+
+  void Mix(const Operation& mix, int joint) {
+    if (mix.kind == Operation::Kind::kMix) {
+      At(1, joint) = Masked(At(1, joint), At(0, joint), mix, joint);
+    } else if (mix.kind == Operation::Kind::kMixThree) {
+      At(2, joint) = Between(Between(At(2, joint), At(1, joint), joint), At(0, joint), joint);
+    } else {
+      At(2, joint) = Product(At(2, joint), Masked(kNoTurn, Product(Inverse(At(0, joint)), At(1, joint)), mix, joint));
+    }
+  }
+
+  // As in the kernels, a pose in model space holds the inverse of each rotation.
+  void EnterModelSpace() {
+    for (int joint = 0; joint < skeleton_.size(); ++joint) {
+      const int parent = skeleton_[joint].parent;
+      At(0, joint) = Product(Inverse(At(0, joint)), parent != kNoJoint ? At(0, parent) : kNoTurn);
+    }
+  }
+
+  void LeaveModelSpace() {
+    for (int joint = skeleton_.size() - 1; joint >= 0; --joint) {
+      const int parent = skeleton_[joint].parent;
+      At(0, joint) = Product(parent != kNoJoint ? At(0, parent) : kNoTurn, Inverse(At(0, joint)));
+    }
+  }
+
+  const Recipe& recipe_;
+  const Skeleton& skeleton_;
+  std::vector<Cone>& cones_;
+  JointSet opposed_;
+};
+
+// Hashes all that ConeStack reads of a recipe.
+uint64_t HashShape(const Recipe& recipe) {
+  using enum Operation::Kind;
+  uint64_t hash = recipe.libraries[0]->id;
+  for (const Operation& operation : recipe.operations) {
+    const auto& [kind, library, index, value] = operation;
+    const bool is_full = (kind == kMix || kind == kAdd || kind == kRotate) && value >= 1;
+    hash ^= (operation.uses_library() ? recipe.libraries[library]->id : 0) +
+            (uint64_t{index} << 16 | static_cast<uint64_t>(kind) << 8 | (is_full ? 1 : 0));
+    hash *= 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29;
+  }
+  return hash;
+}
+
+// One remembered answer. All threads share it without a lock: a torn one fails its check, and is worked out again.
+class CachedJoints {
+ public:
+  std::optional<JointSet> Read(uint64_t shape) const {
+    const JointSet joints{{low_.load(kOrder), high_.load(kOrder)}};
+    return check_.load(kOrder) == CheckOf(shape, joints) ? std::optional(joints) : std::nullopt;
+  }
+
+  void Write(uint64_t shape, const JointSet& joints) {
+    low_.store(joints.words[0], kOrder);
+    high_.store(joints.words[1], kOrder);
+    check_.store(CheckOf(shape, joints), kOrder);
+  }
+
+ private:
+  static constexpr std::memory_order kOrder = std::memory_order_relaxed;
+
+  static uint64_t CheckOf(uint64_t shape, const JointSet& joints) {
+    return shape ^ joints.words[0] ^ (joints.words[1] * 0x9e3779b97f4a7c15);
+  }
+
+  std::atomic<uint64_t> check_;
+  std::atomic<uint64_t> low_;
+  std::atomic<uint64_t> high_;
+};
+
+}  // namespace
+
+JointSet FindOpposedJoints(const Recipe& recipe, const Skeleton& skeleton) {
+  static std::array<CachedJoints, 65'536> cache;
+  const uint64_t shape = HashShape(recipe);
+  CachedJoints& entry = cache[shape % cache.size()];
+  if (const std::optional<JointSet> known = entry.Read(shape)) return *known;
+
+  thread_local std::vector<Cone> storage;
+  const JointSet joints = ConeStack(recipe, skeleton, storage).opposed();
+  entry.Write(shape, joints);
+  return joints;
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+
+#include "posecast/graph/compile/node_compiler.h"
+
+namespace posecast::graph {
+
+// How fast a clip, a synced blend or a sync group plays: its `speed`, times what fits it to a `duration` or a
+// `ground_speed`.
+class Pace {
+ public:
+  enum class Fit : uint8_t { kNone, kDuration, kGroundSpeed };
+
+  template <typename Message>
+  Pace(const Message& message, const NodeCompiler& compiler)
+      : speed_(compiler.Number("speed", message.has_speed(), message.speed(), 1)) {
+    if (!message.has_duration() && !message.has_ground_speed()) return;
+    fit_ = message.has_duration() ? Fit::kDuration : Fit::kGroundSpeed;
+    wanted_ = compiler.Number(key(), true, message.has_duration() ? message.duration() : message.ground_speed(), {});
+  }
+
+  Fit fit() const { return fit_; }
+  std::string_view key() const { return fit_ == Fit::kDuration ? "duration" : "ground_speed"; }
+
+  // For a node that follows something else.
+  void WarnIfOverridden(const NodeCompiler& compiler) const {
+    if (fit_ != Fit::kNone)
+      compiler.diagnostics().Warning(compiler[key()],
+                                     "sync overrides this; give it to the blend or the sync group that this follows");
+  }
+
+  // For a clip that follows something else. Its `speed` often stands for when it is played alone, so this only advises.
+  void AdviseIfOverridden(const NodeCompiler& compiler) const {
+    if (speed_.form != Expression::Form::kConstant || speed_.constant != 1)
+      compiler.diagnostics().Advise(compiler["speed"],
+                                    "sync overrides this; give it to the blend or the sync group that this follows");
+  }
+
+  void CheckFor(const SyncGroup& clips, const NodeCompiler& compiler) const {
+    const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
+    if (fit_ != Fit::kGroundSpeed || std::ranges::any_of(clips.followers(), covers_ground)) return;
+    compiler.Error(compiler[key()],
+                   "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
+  }
+
+  double Speed(const Context& context) const { return Bounded(Number(speed_, context), 0, kMaxSpeed); }
+
+  // For what by itself takes `seconds` to cover `metres`. What covers no ground keeps its speed.
+  double Fitted(double speed, const Context& context, double seconds, double metres) const {
+    if (fit_ == Fit::kNone) return speed;
+    const double wanted = std::max(Number(wanted_, context), 0.0);
+    if (fit_ == Fit::kDuration) return Bounded(speed * seconds / wanted, 0, kMaxSpeed);
+    return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
+  }
+
+  double Fitted(double speed, const Context& context, const SyncGroup& group,
+                std::span<const WeightedSpans> followers) const {
+    if (fit_ == Fit::kNone) return speed;
+    const double seconds = CycleSeconds(followers);
+    if (fit_ == Fit::kDuration) return Fitted(speed, context, seconds, 0);
+    // Clips that go opposite ways can cancel to nothing. To make up for that, they play at most this many times as
+    // fast.
+    constexpr double kMostMadeUp = 4;
+    const double least_metres = std::min(CycleMetres(followers), Number(wanted_, context) * seconds / kMostMadeUp);
+    return Fitted(speed, context, seconds, std::max(group.NetMetres(followers), least_metres));
+  }
+
+ private:
+  Expression speed_;
+  Fit fit_ = Fit::kNone;
+  Expression wanted_;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/procedural/procedural.h"
+#include "posecast/rig/references.h"
+
+namespace posecast::graph {
+namespace {
+
+// Each foot is raised by the height of its ground, so it keeps the lift that the animation gives it. The hips go with
+// the lowest, so that no leg has to stretch.
+class Feet final : public Procedural {
+ public:
+  Feet(const v1::FeetNode& message, const NodeCompiler& compiler)
+      : Procedural(message, compiler),
+        in_world_(message.space() == v1::SPACE_WORLD),
+        max_height_(message.has_max_height() ? compiler.NotNegative("max_height", message.max_height()) : 0.5) {
+    if (message.space() == v1::SPACE_JOINT)
+      compiler.Error(compiler["space"], "heights are in 'character' or 'world' space");
+    const std::optional<int> hips = compiler.FindJoint("hips", message.hips());
+    hips_ = static_cast<uint16_t>(hips.value_or(0));
+    if (message.feet().empty() || message.feet_size() > kMaxChain) {
+      compiler.Error(compiler["feet"], fmt::format("this node needs 1 to {} 'feet'", kMaxChain));
+      return;
+    }
+    for (int i = 0; i < message.feet_size(); ++i) {
+      const v1::FeetNode::Foot& foot = message.feet(i);
+      const NodeCompiler part = compiler.Part("feet", i, foot.joint());
+      Foot& added = feet_.emplace_back(Foot{FindLimb(foot.upper(), foot.middle(), foot.joint(), part),
+                                            part.Number("height", foot.has_height(), foot.height(), {}),
+                                            part.Number("weight", foot.has_weight(), foot.weight(), 1),
+                                            part.AddField<Ground>("ground", &Ground::IsSound)});
+      if (foot.has_normal()) added.normal = part.Typed("normal", ParameterType::kVector, true, foot.normal());
+      if (hips && added.leg.end != 0 && !compiler.rig().skeleton().IsAbove(*hips, added.leg.end)) {
+        part.Error(part["joint"],
+                   fmt::format("joint {} is not below {}", Quoted(foot.joint()), Quoted(message.hips())));
+      }
+    }
+  }
+
+ private:
+  struct Ground {
+    glm::dvec3 up;
+    double height;
+    double weight;
+
+    bool IsSound() const { return std::abs(height) <= kMaxDistance && kAnyWeight(weight); }
+  };
+
+  struct Foot {
+    Limb leg;
+    Expression height;
+    Expression weight;
+    Field<Ground> ground;
+    std::optional<Expression> normal;
+  };
+
+  static constexpr glm::dvec3 kLevel{0, 1, 0};
+
+  void Read(Context& context) const override {
+    for (const Foot& foot : feet_) {
+      const glm::dvec3 up = foot.normal ? Vector(*foot.normal, context) : kLevel;
+      // No foot stands on a wall or a ceiling, and the 0 of a vector that is not set means level.
+      context[foot.ground] = {up.y > 1e-6 ? glm::normalize(up) : kLevel,
+                              Bounded(Number(foot.height, context), -kMaxDistance, kMaxDistance),
+                              Bounded(Number(foot.weight, context), 0, 1)};
+    }
+  }
+
+  // The character has moved since its expressions were read, so world space is left only now.
+  double Lift(const Context& context, const Foot& foot) const {
+    const Ground& ground = context[foot.ground];
+    return ground.weight *
+           std::clamp(ground.height - (in_world_ ? context.placement().position.y : 0), -max_height_, max_height_);
+  }
+
+  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+    double lowest = max_height_;
+    for (const Foot& foot : feet_) lowest = std::min(lowest, Lift(context, foot));
+    if (lowest != 0) {
+      recipe.Arguments({0, lowest, 0}, Operation::kInModelSpace);
+      recipe.Write(Operation::Kind::kTranslate, weight, hips_);
+    }
+    for (const Foot& foot : feet_) {
+      const Ground& ground = context[foot.ground];
+      const double lift = weight * (Lift(context, foot) - lowest);
+      if (lift == 0 && ground.up == kLevel) continue;
+      const glm::dvec3 up = glm::mix(kLevel, ground.up, weight * ground.weight);
+      recipe.Arguments(in_world_ && foot.normal ? glm::conjugate(context.placement().rotation) * up : up);
+      WriteForLimb(recipe, Operation::Kind::kPlaceFoot, lift, foot.leg);
+    }
+  }
+
+  std::vector<Foot> feet_;
+  uint16_t hips_ = 0;
+  bool in_world_;
+  double max_height_;
+};
+
+}  // namespace
+
+NodePointer CompileNode(const v1::FeetNode& message, const NodeCompiler& compiler) {
+  return std::make_unique<Feet>(message, compiler);
+}
+
+}  // namespace posecast::graph

@@ -1,0 +1,68 @@
+#include <vector>
+
+#include "posecast/graph/nodes/kinds.h"
+#include "posecast/graph/nodes/procedural/procedural.h"
+
+namespace posecast::graph {
+namespace {
+
+class JointTransform final : public Procedural {
+ public:
+  JointTransform(const v1::TransformNode& message, const NodeCompiler& compiler)
+      : Procedural(message, compiler),
+        joint_(static_cast<uint16_t>(compiler.FindJoint("joint", message.joint()).value_or(0))),
+        how_((message.space() == v1::POSE_SPACE_MODEL ? Operation::kInModelSpace : 0) |
+             (message.replace() ? Operation::kReplace : 0)),
+        may_flip_(message.has_rotation() && message.has_weight()) {
+    const auto add = [&](Operation::Kind kind, std::string_view key, ParameterType type, const std::string& text) {
+      changes_.push_back({kind, compiler.Typed(key, type, true, text), compiler.AddField<glm::dvec3>(key, kAnyValue)});
+    };
+    if (message.has_translation())
+      add(Operation::Kind::kTranslate, "translation", ParameterType::kVector, message.translation());
+    if (message.has_rotation()) add(Operation::Kind::kRotate, "rotation", ParameterType::kVector, message.rotation());
+    if (message.has_rotation()) compiler.build().pose_sources.AddUnknown();
+    if (message.has_scale()) add(Operation::Kind::kScale, "scale", ParameterType::kFloat, message.scale());
+    if (changes_.empty())
+      compiler.Error(compiler.source(), "this node needs a 'translation', a 'rotation' or a 'scale'");
+  }
+
+ private:
+  struct Change {
+    Operation::Kind kind;
+    Expression expression;
+    Field<glm::dvec3> last;  // A scale is in x.
+  };
+
+  void Read(Context& context) const override {
+    for (const Change& change : changes_) context[change.last] = Vector(change.expression, context);
+    context.workspace().arcs.may_flip |= may_flip_;
+  }
+
+  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+    for (const auto& [kind, expression, last] : changes_) {
+      if (kind == Operation::Kind::kScale) {
+        recipe.Argument(Bounded(context[last].x, 0, kMaxScale), how_);
+      } else if (kind == Operation::Kind::kTranslate && (how_ & Operation::kInModelSpace) == 0) {
+        const Rig& rig = *context.program().rig;
+        recipe.Arguments(rig.InUnitsOf(rig.skeleton()[joint_].parent, context[last]), how_);
+      } else {
+        recipe.Arguments(context[last], how_);
+      }
+      recipe.Write(kind, weight, joint_);
+      if (kind == Operation::Kind::kRotate) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first)});
+    }
+  }
+
+  uint16_t joint_;
+  uint16_t how_;
+  bool may_flip_;  // Whether it turns its joint by only a part of a rotation, which may pass half a turn.
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler) {
+  return std::make_unique<JointTransform>(message, compiler);
+}
+
+}  // namespace posecast::graph

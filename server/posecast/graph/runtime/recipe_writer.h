@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "posecast/graph/arcs/arcs.h"
+#include "posecast/graph/runtime/append.h"
+#include "posecast/pose/recipe.h"
+
+namespace posecast::graph {
+
+// The presence of a pose that is on the stack. However small a product of weights gets, it must not reach 0, which
+// would say that there is no pose.
+constexpr double Present(double presence) { return std::max(presence, 1e-30); }
+
+// Appends operations to a recipe. Passed down by value, since it also knows where in the graph it is.
+class RecipeWriter {
+ public:
+  using Kind = Operation::Kind;
+
+  // With `notes_mixes`, it passes each mix on to the character's arcs.
+  RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer, bool notes_mixes)
+      : operations_(&operations), library_(library), in_layer_(in_layer), notes_mixes_(notes_mixes) {}
+
+  // Inside a layer, an off state is absence. Elsewhere it is the rest pose.
+  bool in_layer() const { return in_layer_; }
+  RecipeWriter InLayer() const { return {*operations_, library_, true, notes_mixes_}; }
+  RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_, notes_mixes_}; }
+
+  void Rest() { Write(Kind::kRest, 0); }
+  void Sample(uint16_t clip, double time) { FromLibrary(Kind::kSample, clip, time); }
+  void Mix(double share, uint16_t mask = Operation::kNone) { FromLibrary(Kind::kMix, mask, share); }
+  void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
+  void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
+
+  // A node calls this straight after each kMix, kMixThree, kAdd or kRotate that it writes.
+  void NoteMix(ArcWorkspace& arcs, MixSite site, MixInputs inputs = {0, 1, 2}) {
+    if (notes_mixes_) arcs.NoteMix(site, inputs, *operations_);
+  }
+
+  // Mixes the top pose into the one under it, given their presences, and returns that of the result.
+  double FadeIn(double under, double over, double share, ArcWorkspace& arcs, MixSite site) {
+    if (under == 0 && over == 0) return 0;
+    const double total = Present(under * (1 - share) + over * share);
+    if (under == 0 || over == 0) return total;
+    Mix(over * share / total);
+    NoteMix(arcs, site);
+    return total;
+  }
+
+  void Argument(double value, uint16_t index = Operation::kNone) { Write(Kind::kArgument, value, index); }
+
+  void Arguments(const glm::dvec3& vector, uint16_t index = Operation::kNone) {
+    Argument(vector.x, index);
+    Argument(vector.y);
+    Argument(vector.z);
+  }
+  // An operation that needs no library.
+  void Write(Kind kind, double value, uint16_t index = Operation::kNone) {
+    Append(*operations_, {kind, 0, index, static_cast<float>(value)});
+  }
+
+  std::vector<Operation>& operations() { return *operations_; }
+
+ private:
+  void FromLibrary(Kind kind, uint16_t index, double value) {
+    Append(*operations_, {kind, library_, index, static_cast<float>(value)});
+  }
+
+  std::vector<Operation>* operations_;
+  uint8_t library_;
+  bool in_layer_;
+  bool notes_mixes_;
+};
+
+}  // namespace posecast::graph

@@ -1,0 +1,192 @@
+#include "posecast/import/formats/fbx/meshes.h"
+
+#include <optional>
+#include <tuple>
+
+#include <absl/strings/escaping.h>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/formats/fbx/skin.h"
+#include "posecast/import/formats/reading.h"
+
+namespace posecast::fbx {
+namespace {
+
+constexpr size_t kMostCornersToClip = 64;
+
+struct Corner {
+  size_t polygon;
+  size_t number;  // Among all the mesh's corners.
+  size_t point;
+};
+
+// Normals, texture coordinates or materials, which may be given by point, corner or polygon, and through indices.
+class Element {
+ public:
+  static absl::StatusOr<Element> Read(const Record& record, std::string_view values, std::string_view indices,
+                                      size_t width) {
+    Element element;
+    element.width_ = width;
+    element.mapping_ = record["MappingInformationType"].Text();
+    // Normals that are not numbers are common, and are made again from the faces.
+    element.values_ = record[values].Numbers().value_or(std::vector<double>());
+    if (record["ReferenceInformationType"].Text() != "Direct") {
+      POSECAST_ASSIGN(element.indices_, record[indices].Integers());
+    }
+    return element;
+  }
+
+  bool empty() const { return values_.empty(); }
+
+  // Zeros where it has nothing.
+  glm::vec3 At(const Corner& corner) const {
+    size_t index = corner.point;
+    if (mapping_ == "ByPolygonVertex") index = corner.number;
+    if (mapping_ == "ByPolygon") index = corner.polygon;
+    if (mapping_ == "AllSame") index = 0;
+    if (!indices_.empty()) index = index < indices_.size() ? indices_[index] : SIZE_MAX;
+    glm::vec3 value(0.0f);
+    for (size_t i = 0; i < width_ && index < values_.size() / width_; ++i)
+      value[static_cast<int>(i)] = static_cast<float>(values_[index * width_ + i]);
+    return value;
+  }
+
+ private:
+  size_t width_ = 1;
+  std::string_view mapping_;
+  std::vector<double> values_;
+  std::vector<int64_t> indices_;
+};
+
+// Cuts off one corner after another, so that a concave polygon keeps its outline.
+void Triangulate(std::vector<uint32_t> ring, MeshPart& part) {
+  const auto at = [&](size_t i) { return part.vertices[ring[i % ring.size()]].position; };
+  glm::vec3 normal(0.0f);
+  for (size_t i = 1; i + 1 < ring.size(); ++i) normal += glm::cross(at(i) - at(0), at(i + 1) - at(0));
+  const auto is_left = [&](size_t from, size_t to, size_t point) {
+    return glm::dot(glm::cross(at(to) - at(from), at(point) - at(from)), normal) > 0;
+  };
+  const auto is_ear = [&](size_t i) {
+    for (size_t other = i + 3; other < i + ring.size(); ++other) {
+      if (is_left(i, i + 1, other) && is_left(i + 1, i + 2, other) && !is_left(i, i + 2, other)) return false;
+    }
+    return is_left(i, i + 1, i + 2);
+  };
+  for (size_t i = 0; ring.size() > 3 && ring.size() <= kMostCornersToClip && i < ring.size();) {
+    if (!is_ear(i++)) continue;
+    for (size_t corner = i - 1; corner <= i + 1; ++corner) part.indices.push_back(ring[corner % ring.size()]);
+    ring.erase(ring.begin() + static_cast<ptrdiff_t>(i % ring.size()));
+    i = 0;
+  }
+  for (size_t i = 1; i + 1 < ring.size(); ++i) part.indices.insert(part.indices.end(), {ring[0], ring[i], ring[i + 1]});
+}
+
+class MeshReader {
+ public:
+  MeshReader(const Hierarchy& hierarchy, const ModelFolder& folder, Model& model)
+      : hierarchy_(hierarchy), folder_(folder), model_(model) {}
+
+  absl::Status Read(const Object& node, const Object& geometry) {
+    const Record& record = *geometry.record;
+    POSECAST_ASSIGN(const std::vector<Vertex> points, ReadSkinnedPoints(hierarchy_, node, geometry, model_.bindings));
+    POSECAST_ASSIGN(const std::vector<int64_t> corners, record["PolygonVertexIndex"].Integers());
+    POSECAST_ASSIGN(const Element normals, Element::Read(record["LayerElementNormal"], "Normals", "NormalsIndex", 3));
+    POSECAST_ASSIGN(const Element places, Element::Read(record["LayerElementUV"], "UV", "UVIndex", 2));
+    POSECAST_ASSIGN(const Element materials, Element::Read(record["LayerElementMaterial"], "Materials", "", 1));
+    const std::vector<const Object*> palette = node.Children("Material");
+
+    std::map<size_t, MeshPart> parts;
+    std::map<std::tuple<size_t, size_t, std::array<float, 5>>, uint32_t> known;
+    std::vector<uint32_t> ring;
+    size_t material = 0;
+    for (Corner corner{}; corner.number < corners.size(); ++corner.number) {
+      // The last of a polygon is written inverted.
+      const int64_t written = corners[corner.number];
+      corner.point = written < 0 ? ~written : written;
+      if (corner.point >= points.size())
+        return Invalid("the mesh of {} names point {}, but has {}", Quoted(node.name), corner.point, points.size());
+      if (ring.empty())
+        material =
+            static_cast<size_t>(std::clamp<double>(materials.At(corner).x, 0, static_cast<double>(palette.size())));
+
+      MeshPart& part = parts[material];
+      const glm::vec3 normal = normals.At(corner);
+      const glm::vec3 place = places.At(corner);
+      const auto [entry, is_new] = known.try_emplace(
+          {corner.point, material, {normal.x, normal.y, normal.z, place.x, place.y}}, part.vertices.size());
+      if (is_new) {
+        if (++vertices_ > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
+        part.vertices.push_back(points[corner.point]);
+        part.vertices.back().normal = normal;
+        part.vertices.back().texture_coordinates = {place.x, 1 - place.y};
+      }
+      ring.push_back(entry->second);
+      if (written >= 0) continue;
+      Triangulate(std::exchange(ring, {}), part);
+      ++corner.polygon;
+    }
+
+    for (auto& [number, part] : parts) {
+      if (part.indices.empty()) continue;
+      FinishVertices(part);
+      if (number < palette.size()) Paint(*palette[number], !places.empty(), part);
+      model_.mesh.parts.push_back(std::move(part));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void Paint(const Object& material, bool has_places, MeshPart& part) {
+    const Object* texture = material.Child("Texture", "DiffuseColor");
+    if (texture != nullptr && has_places) {
+      const auto [entry, is_new] = textures_.try_emplace(texture);
+      const std::string file = is_new ? ReadPicture(*texture) : "";
+      if (IsPicture(file)) entry->second = UseTexture(file, model_.mesh);
+      part.texture = entry->second;
+    }
+    const glm::dvec3 color = material.Vector("DiffuseColor", glm::dvec3(0.8));
+    // Where a texture is missing, the colour under it is often black.
+    if (texture == nullptr && !glm::any(glm::isnan(color))) part.base_color = glm::vec4(glm::clamp(color, 0.0, 1.0), 1);
+  }
+
+  std::string ReadPicture(const Object& texture) {
+    if (const Object* video = texture.Child("Video")) {
+      const Record& content = (*video->record)["Content"];
+      if (IsPicture(content.Text())) return std::string(content.Text());
+      std::string bytes;
+      for (size_t i = 0; i < content.values.size(); ++i) {
+        if (std::string piece; absl::Base64Unescape(std::string(content.Text(i)), &piece)) bytes += piece;
+      }
+      if (!bytes.empty()) return bytes;
+    }
+    // The path is often of the artist's own machine.
+    const std::string path((*texture.record)["RelativeFilename"].Text());
+    for (const std::string& guess : {path, path.substr(path.find_last_of("/\\") + 1)}) {
+      const std::optional<std::filesystem::path> file = folder_.PathOf(guess);
+      if (!file) continue;
+      model_.other_files.push_back(*file);
+      if (absl::StatusOr<std::string> bytes = folder_.Read(*file); bytes.ok()) return *std::move(bytes);
+    }
+    return "";
+  }
+
+  const Hierarchy& hierarchy_;
+  const ModelFolder& folder_;
+  Model& model_;
+  std::map<const Object*, std::optional<uint32_t>> textures_;
+  size_t vertices_ = 0;
+};
+
+}  // namespace
+
+absl::Status ReadMeshes(const Scene& scene, const Hierarchy& hierarchy, const ModelFolder& folder, Model& model) {
+  MeshReader reader(hierarchy, folder, model);
+  for (const Object* node : scene.All("Model")) {
+    const Object* geometry = node->Child("Geometry");
+    if (geometry != nullptr && geometry->type == "Mesh") POSECAST_TRY(reader.Read(*node, *geometry));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace posecast::fbx

@@ -1,0 +1,238 @@
+#include "posecast/import/formats/fbx/takes.h"
+
+#include <cmath>
+#include <set>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/formats/reading.h"
+#include "posecast/rig/references.h"
+
+namespace posecast::fbx {
+namespace {
+
+constexpr double kWidestDegrees = 120;
+constexpr double kMostPieces = 4096;
+constexpr double kMostFrames = 1e6;
+
+// For an exponent from 0 to 1, from square roots alone, so that it has the same bits everywhere. It keeps the sign.
+double Power(double base, double exponent) {
+  if (exponent >= 1) return base;
+  double power = base < 0 && exponent > 0 ? -1 : 1;
+  double root = std::abs(base);
+  for (int bit = 0; bit < 40 && exponent > 0; ++bit) {
+    root = std::sqrt(root);
+    exponent *= 2;
+    if (exponent >= 1) power *= root;
+    exponent -= std::floor(exponent);
+  }
+  return power;
+}
+
+glm::dvec3 Power(const glm::dvec3& base, double exponent) {
+  return {Power(base.x, exponent), Power(base.y, exponent), Power(base.z, exponent)};
+}
+
+glm::dvec3 Blend(const Layer& layer, double weight, NodeProperties::Which property, const RotationOrder& order,
+                 const glm::dvec3& under, const glm::dvec3& over) {
+  if (layer.mode == Layer::Mode::kReplace) return over;
+  const bool adds = layer.mode == Layer::Mode::kAdd;
+  if (property == NodeProperties::kScaling && layer.multiplies_scales)
+    return (adds ? under : Power(under, 1 - weight)) * Power(over, weight);
+  if (property != NodeProperties::kRotation || !layer.composes_rotations)
+    return under + (adds ? over : over - under) * weight;
+  const glm::dquat from = FromDegrees(under, order);
+  const glm::dquat to = FromDegrees(over, order);
+  return ToDegrees(PortableSlerp(from, adds ? from * to : to, weight), order);
+}
+
+class TakeReader {
+ public:
+  TakeReader(const Scene& scene, const std::map<const Object*, size_t>& nodes) : scene_(scene), nodes_(nodes) {}
+
+  absl::StatusOr<Take> Read(const Object& stack) {
+    Take take{.name = stack.name, .frame_rate = scene_.frame_rate()};
+    const std::vector<const Object*> layers = stack.Children("AnimationLayer");
+    const bool has_solo = std::ranges::any_of(layers, [](const Object* layer) { return layer->Number("Solo") != 0; });
+    for (const Object* layer : layers) {
+      const bool is_base = layer == layers.front();
+      if (layer->Number("Mute") == 0 && (is_base || !has_solo || layer->Number("Solo") != 0))
+        POSECAST_TRY(AddLayer(*layer, is_base, take));
+    }
+    const auto [start, stop] = RangeOf(stack, take);
+    take.start = start;
+    take.duration = std::max(stop - start, 0.0);
+    if (std::abs(start) <= 1e9 && take.duration <= kMaxClipSeconds) return take;
+    return Invalid("take {} lasts longer than the limit of a day; export only its range", Quoted(take.name));
+  }
+
+ private:
+  absl::StatusOr<Channel> ReadChannel(const Object& holder, std::span<const std::string_view> names,
+                                      const glm::dvec3& otherwise) {
+    Channel channel{otherwise};
+    for (int i = 0; i < std::ssize(names); ++i) {
+      channel.constants[i] = holder.Number(names[i], otherwise[i]);
+      if (!(std::abs(channel.constants[i]) <= kMaxDistance)) return Invalid("an animated property is not finite");
+      const Object* object = holder.Child("AnimationCurve", names[i]);
+      if (object == nullptr) continue;
+      std::shared_ptr<const KeyCurve>& curve = curves_[object];
+      if (curve == nullptr) {
+        POSECAST_ASSIGN(KeyCurve read, KeyCurve::Read(scene_, *object));
+        curve = std::make_shared<const KeyCurve>(std::move(read));
+      }
+      if (!curve->keys().empty()) channel.curves[i] = curve;
+    }
+    return channel;
+  }
+
+  absl::Status AddLayer(const Object& object, bool is_base, Take& take) {
+    constexpr std::array<std::string_view, 1> kWeight = {"d|Weight"};
+    constexpr std::array<std::string_view, 3> kAxes = {"d|X", "d|Y", "d|Z"};
+    const double mode = object.Number("BlendMode");
+    if (!(mode >= 0 && mode <= 2)) return Invalid("layer {} has a BlendMode that is unknown", Quoted(object.name));
+    Layer layer{is_base ? Layer::Mode::kReplace : static_cast<Layer::Mode>(mode),
+                {glm::dvec3(object.Number("Weight", 100))},
+                object.Number("RotationAccumulationMode") == 0,
+                object.Number("ScaleAccumulationMode") == 0};
+    if (const Object* weight = object.Child("AnimationCurveNode", "Weight")) {
+      POSECAST_ASSIGN(layer.percent, ReadChannel(*weight, kWeight, layer.percent.constants));
+    }
+
+    std::set<std::pair<size_t, NodeProperties::Which>> seen;
+    for (const Object* holder : object.Children("AnimationCurveNode")) {
+      for (const auto& [target, name] : holder->parents) {
+        const auto node = nodes_.find(target);
+        const auto* found = std::ranges::find(NodeProperties::kNames, name);
+        const auto property = static_cast<NodeProperties::Which>(found - NodeProperties::kNames.begin());
+        if (node == nodes_.end() || found == NodeProperties::kNames.end() ||
+            !seen.emplace(node->second, property).second)
+          continue;
+        const glm::dvec3 own = target->Vector(name, glm::dvec3(property == NodeProperties::kScaling ? 1.0 : 0.0));
+        POSECAST_ASSIGN(Channel channel, ReadChannel(*holder, kAxes, own));
+        take.tracks[node->second].push_back({take.layers.size(), property, std::move(channel)});
+      }
+    }
+    take.layers.push_back(std::move(layer));
+    return absl::OkStatus();
+  }
+
+  // Not all exporters fill in each of the places that have it.
+  std::pair<double, double> RangeOf(const Object& stack, const Take& take) const {
+    std::vector<std::pair<double, double>> ranges = {{stack.Number("LocalStart"), stack.Number("LocalStop")},
+                                                     {stack.Number("ReferenceStart"), stack.Number("ReferenceStop")}};
+    for (const Record& listed : scene_.container().root["Takes"].children) {
+      if (listed.Text() == stack.name)
+        ranges.emplace_back(listed["LocalTime"].Number(0), listed["LocalTime"].Number(1));
+    }
+    for (const auto& [start, stop] : ranges) {
+      if (start != 0 || stop != 0) return {start / scene_.ticks_a_second(), stop / scene_.ticks_a_second()};
+    }
+
+    std::pair keyed(HUGE_VAL, -HUGE_VAL);
+    for (const auto& [node, tracks] : take.tracks) {
+      for (const Take::Track& track : tracks) {
+        for (const std::shared_ptr<const KeyCurve>& curve : track.channel.curves) {
+          if (curve != nullptr)
+            keyed = {std::min(keyed.first, curve->keys().front().time),
+                     std::max(keyed.second, curve->keys().back().time)};
+        }
+      }
+    }
+    return keyed.first <= keyed.second ? keyed : std::pair(0.0, 0.0);
+  }
+
+  const Scene& scene_;
+  const std::map<const Object*, size_t>& nodes_;
+  std::map<const Object*, std::shared_ptr<const KeyCurve>> curves_;
+};
+
+std::vector<float> TimesOf(const KeyCurve& curve, bool is_angle, const Take& take) {
+  std::vector<float> times;
+  const auto add = [&](double time) {
+    if (time > take.start && time < take.start + take.duration) times.push_back(static_cast<float>(time - take.start));
+  };
+  const std::vector<KeyCurve::Key>& keys = curve.keys();
+  // From the key before its start, since takes often share long curves.
+  auto key = std::ranges::lower_bound(keys, take.start, {}, &KeyCurve::Key::time);
+  for (key -= key != keys.begin() ? 1 : 0; key != keys.end() && key->time < take.start + take.duration; ++key) {
+    add(key->time);
+    if (!is_angle || key + 1 == keys.end() || key->span < KeyCurve::Span::kLinear) continue;
+    const auto pieces =
+        static_cast<int>(std::min(std::ceil(std::abs(key[1].value - key->value) / kWidestDegrees), kMostPieces));
+    for (int piece = 1; piece < pieces; ++piece) add(key->time + (key[1].time - key->time) * piece / pieces);
+  }
+  if (!curve.holds_its_ends()) {
+    const auto frames = static_cast<int>(std::min(take.duration * take.frame_rate, kMostFrames));
+    for (int frame = 1; frame <= frames; ++frame) add(take.start + frame / take.frame_rate);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+}  // namespace
+
+glm::dvec3 Channel::At(double time, Side side) const {
+  glm::dvec3 value = constants;
+  for (int i = 0; i < 3; ++i) {
+    if (curves[i] != nullptr) value[i] = curves[i]->At(time, side);
+  }
+  return value;
+}
+
+void Take::Apply(std::span<const Track> of_node, double time, Side side, NodeProperties& properties) const {
+  for (const auto& [layer, property, channel] : of_node) {
+    const double percent = layers[layer].percent.At(start + time, side).x;
+    glm::dvec3& value = properties.vectors[property];
+    value = Blend(layers[layer], percent > 0 ? std::min(percent / 100, 1.0) : 0, property, properties.order, value,
+                  channel.At(start + time, side));
+  }
+}
+
+std::vector<float> Take::KeyTimes(std::span<const Track> of_node) const {
+  std::vector<float> times;
+  for (const auto& [layer, property, channel] : of_node) {
+    const bool is_angle = NodeProperties::kNames[property].ends_with("Rotation");
+    for (const std::shared_ptr<const KeyCurve>& curve : channel.curves) {
+      if (curve != nullptr) MergeTimes(TimesOf(*curve, is_angle, *this), times);
+    }
+    if (const auto& weight = layers[layer].percent.curves[0]) MergeTimes(TimesOf(*weight, false, *this), times);
+  }
+  return times;
+}
+
+double Take::FirstKeyTime() const {
+  FirstKeyFinder first;
+  const auto note = [&](const Channel& channel) {
+    for (const std::shared_ptr<const KeyCurve>& curve : channel.curves) {
+      if (curve == nullptr || curve->keys().size() < 2) continue;
+      const std::vector<KeyCurve::Key>& keys = curve->keys();
+      const bool is_constant = std::ranges::all_of(keys, [&](const KeyCurve::Key& key) {
+        return key.value == keys.front().value && key.in.slope == 0 && key.out.slope == 0;
+      });
+      // A curve that repeats outside its keys moves from the take's start.
+      first.Add(curve->holds_its_ends() ? keys.front().time - start : 0, std::min(keys.back().time - start, duration),
+                is_constant);
+    }
+  };
+  for (const Layer& layer : layers) note(layer.percent);
+  for (const auto& [node, of_node] : tracks) {
+    for (const Track& track : of_node) note(track.channel);
+  }
+  return first.time();
+}
+
+absl::StatusOr<std::vector<Take>> ReadTakes(const Scene& scene, const std::map<const Object*, size_t>& nodes) {
+  const std::vector<const Object*> stacks = scene.All("AnimationStack");
+  if (stacks.size() > kMaxClips) return Invalid("it has {} takes, over the limit of {}", stacks.size(), kMaxClips);
+  TakeReader reader(scene, nodes);
+  std::vector<Take> takes;
+  std::set<std::string> taken;
+  for (const Object* stack : stacks) {
+    POSECAST_ASSIGN(Take take, reader.Read(*stack));
+    take.name = UniqueName(take.name, "animation", takes.size(), taken);
+    takes.push_back(std::move(take));
+  }
+  return takes;
+}
+
+}  // namespace posecast::fbx

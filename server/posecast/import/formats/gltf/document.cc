@@ -1,0 +1,269 @@
+// tinygltf parses the structure only. Its own loading of files looks in the working folder, follows "../" anywhere,
+// reads "+" as a space, and fails on images that we never need.
+#include "posecast/import/formats/gltf/document.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <nlohmann/json.hpp>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/files.h"
+#include "posecast/import/formats/gltf/compression.h"
+#include "posecast/import/formats/gltf/extensions.h"
+
+namespace posecast::gltf {
+namespace {
+
+constexpr int kMaxDepth = 64;
+
+struct Chunks {
+  std::string json;
+  std::optional<std::string> binary;
+};
+
+uint32_t WordAt(std::string_view bytes, size_t at) {
+  uint32_t word = 0;
+  for (int i = 3; i >= 0; --i) word = word << 8 | static_cast<uint8_t>(bytes[at + i]);
+  return word;
+}
+
+absl::StatusOr<Chunks> SplitChunks(std::string bytes) {
+  if (!bytes.starts_with("glTF")) return Chunks{DecodeText(std::move(bytes))};
+  if (bytes.size() < 20) return Invalid("the file is cut short");
+  if (WordAt(bytes, 4) != 2) return Invalid("this is glTF version {}; export it as glTF 2.0", WordAt(bytes, 4));
+  const size_t length = WordAt(bytes, 8);
+  if (length > bytes.size()) return Invalid("the file is cut short: it has {} of its {} bytes", bytes.size(), length);
+
+  Chunks chunks;
+  for (size_t at = 12; at + 8 <= length; at += 8 + size_t{WordAt(bytes, at)}) {
+    const size_t size = WordAt(bytes, at);
+    if (size > length - at - 8) return Invalid("a chunk runs past the end of the file");
+    const std::string_view type = std::string_view(bytes).substr(at + 4, 4);
+    if (type == "JSON" && chunks.json.empty()) chunks.json = bytes.substr(at + 8, size);
+    if (type.starts_with("BIN") && !chunks.binary) chunks.binary = bytes.substr(at + 8, size);
+  }
+  return chunks;
+}
+
+bool NestsDeeperThan(const nlohmann::json& json, int depth) {
+  if (!json.is_structured()) return false;
+  return depth == 0 || std::ranges::any_of(json, [&](const auto& part) { return NestsDeeperThan(part, depth - 1); });
+}
+
+absl::Status CheckVersion(const nlohmann::json& json) {
+  const std::string version = json.contains("asset") ? json["asset"].value("version", "") : "";
+  if (version.empty()) return Invalid("this is not glTF: it has no asset version");
+  if (!version.starts_with("2.")) return Invalid("this is glTF version {}; export it as glTF 2.0", Quoted(version));
+  if (const std::string least = json["asset"].value("minVersion", "2.0"); least != "2.0")
+    return Invalid("it needs glTF version {}; export it as glTF 2.0", Quoted(least));
+  return absl::OkStatus();
+}
+
+std::string DecodePercents(std::string_view uri) {
+  std::string path;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    uint8_t byte = uri[i];
+    if (uri[i] == '%' && i + 2 < uri.size()) {
+      const char* digits = &uri[i + 1];
+      if (uint8_t value = 0; std::from_chars(digits, digits + 2, value, 16).ptr == digits + 2) {
+        byte = value;
+        i += 2;
+      }
+    }
+    path += byte == '\\' ? '/' : static_cast<char>(byte);
+  }
+  return path;
+}
+
+absl::StatusOr<std::string> ReadUri(const std::string& uri, const ModelFolder& folder, Document& document) {
+  if (uri.starts_with("data:")) {
+    constexpr std::string_view kMark = ";base64,";
+    const size_t mark = uri.find(kMark);
+    std::string bytes;
+    if (mark != std::string::npos && absl::Base64Unescape(uri.substr(mark + kMark.size()), &bytes)) return bytes;
+    return Invalid("its data is not base64");
+  }
+  const std::string name = DecodePercents(uri);
+  const std::optional<std::filesystem::path> path = folder.PathOf(name);
+  if (!path)
+    return Invalid(
+        "{} is outside the model's folder and the asset folder; work in a folder that holds both files, or export a "
+        ".glb",
+        Quoted(uri));
+  document.other_files.push_back(*path);
+  absl::StatusOr<std::string> bytes = folder.Read(*path);
+  if (!bytes.ok()) return Invalid("{}: {}", Quoted(name), std::string(bytes.status().message()));
+  return bytes;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffers, std::optional<std::string> binary,
+                                                     const ModelFolder& folder, Document& document) {
+  std::vector<std::string> all;
+  size_t total = 0;
+  for (const nlohmann::json& buffer : buffers) {
+    // One that only gives the size of compressed data need not say so.
+    if (IsStandIn(buffer) || (!all.empty() && !buffer.contains("uri"))) {
+      all.emplace_back();
+      continue;
+    }
+    absl::StatusOr<std::string> bytes = Invalid("it has no uri");
+    if (buffer.contains("uri")) {
+      bytes = ReadUri(buffer["uri"].get<std::string>(), folder, document);
+    } else if (all.empty() && binary) {
+      bytes = std::exchange(*binary, {});
+    }
+    if (!bytes.ok()) return Invalid("buffer {}: {}", all.size(), std::string(bytes.status().message()));
+    if (const auto length = buffer.value("byteLength", size_t{0}); bytes->size() < length) {
+      return Invalid("buffer {} is cut short: it has {} of its {} bytes", all.size(), bytes->size(), length);
+    }
+    total += bytes->size();
+    if (total > kMaxModelBytes) return Invalid("its buffers are larger than the limit of {} MiB", kMaxModelBytes >> 20);
+    all.push_back(*std::move(bytes));
+  }
+  return all;
+}
+
+// glTF allows an index to be written as 1.0, which tinygltf would pass over.
+void MakeWholeNumbersIntegers(nlohmann::json& json) {
+  if (json.is_structured()) std::ranges::for_each(json, MakeWholeNumbersIntegers);
+  if (!json.is_number_float()) return;
+  const auto number = json.get<double>();
+  if (number != std::trunc(number) || std::abs(number) >= 0x1p53) return;
+  json = number < 0 ? nlohmann::json(static_cast<int64_t>(number)) : nlohmann::json(static_cast<uint64_t>(number));
+}
+
+// After that. These are read as integers, which a number that is too large for one may not be.
+absl::Status CheckCounts(const nlohmann::json& json, const std::string& key = "") {
+  constexpr auto kCounts =
+      std::to_array<std::string_view>({"attributes", "buffer", "bufferView", "byteLength", "byteOffset", "byteStride",
+                                       "count", "index", "indices", "source"});
+  if (json.is_number_float() && std::ranges::find(kCounts, key) != kCounts.end())
+    return Invalid("this is not valid glTF: {} cannot be {}", Quoted(key), json.get<double>());
+  if (!json.is_structured() || key == "extras") return absl::OkStatus();
+  for (const auto& item : json.items()) POSECAST_TRY(CheckCounts(item.value(), key == "attributes" ? key : item.key()));
+  return absl::OkStatus();
+}
+
+// tinygltf leaves out what it cannot read of some optional parts, which would give a wrong pose without a word.
+absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& document) {
+  const auto written = [&](const char* list, size_t index, const char* key) {
+    const nlohmann::json& holder = json.at(list).at(index);
+    return holder.contains(key) ? holder[key].size() : 0;
+  };
+  for (size_t i = 0; i < document.nodes.size(); ++i) {
+    const tinygltf::Node& node = document.nodes[i];
+    if (node.children.size() != written("nodes", i, "children")) return Invalid("node {} has malformed children", i);
+    size_t numbers = written("nodes", i, "matrix");
+    if (numbers == 0)
+      numbers = written("nodes", i, "translation") + written("nodes", i, "rotation") + written("nodes", i, "scale");
+    if (node.matrix.size() + node.translation.size() + node.rotation.size() + node.scale.size() != numbers) {
+      return Invalid("node {} has a malformed transform", i);
+    }
+  }
+  for (size_t i = 0; i < document.skins.size(); ++i) {
+    if (document.skins[i].joints.size() != written("skins", i, "joints"))
+      return Invalid("skin {} has malformed joints", i);
+  }
+  for (size_t i = 0; i < document.animations.size(); ++i) {
+    if (document.animations[i].channels.size() == written("animations", i, "channels")) continue;
+    return Invalid("animation {} has a channel without a valid sampler, node or path", i);
+  }
+  return absl::OkStatus();
+}
+
+std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
+                                             Document& document, const ModelFolder& folder) {
+  std::string bytes;
+  if (image.contains("uri")) {
+    bytes = ReadUri(image["uri"].get<std::string>(), folder, document).value_or("");
+  } else if (const size_t index = image.value("bufferView", SIZE_MAX); index < views.size()) {
+    const size_t buffer = views[index].value("buffer", SIZE_MAX);
+    const size_t offset = views[index].value("byteOffset", size_t{0});
+    if (buffer < document.bytes.size() && offset <= document.bytes[buffer].size())
+      bytes = document.bytes[buffer].substr(offset, views[index].value("byteLength", size_t{0}));
+  }
+  return IsPicture(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
+}
+
+// Only the images of base colours are read.
+void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& document) {
+  const nlohmann::json& textures = json["textures"];
+  std::map<size_t, std::shared_ptr<const std::string>> images;
+  size_t total = 0;
+  document.texture_files.resize(textures.size());
+  for (const nlohmann::json& material : json["materials"]) {
+    const size_t texture = material.value("/pbrMetallicRoughness/baseColorTexture/index"_json_pointer, SIZE_MAX);
+    const size_t image = texture < textures.size() ? textures[texture].value("source", SIZE_MAX) : SIZE_MAX;
+    if (image >= json["images"].size() || total > kMaxModelBytes) continue;
+    const auto [entry, is_new] = images.try_emplace(image);
+    if (is_new) entry->second = ReadImage(json["images"][image], json["bufferViews"], document, folder);
+    total += is_new && entry->second != nullptr ? entry->second->size() : 0;
+    document.texture_files[texture] = entry->second;
+  }
+}
+
+void DropUnusedParts(nlohmann::json& json) {
+  for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
+    json.erase(key);
+}
+
+// tinygltf refuses indices that have no buffer view, as sparse ones may. So they pass through it as `extras`.
+void HideIndices(nlohmann::json& json) {
+  for (nlohmann::json& mesh : json["meshes"]) {
+    for (nlohmann::json& primitive : mesh["primitives"]) {
+      primitive["extras"] = {{"indices", primitive.value("indices", -1)}};
+      primitive.erase("indices");
+    }
+  }
+}
+
+void RestoreIndices(Document& document) {
+  for (tinygltf::Mesh& mesh : document.meshes) {
+    for (tinygltf::Primitive& primitive : mesh.primitives)
+      primitive.indices = primitive.extras.Get("indices").GetNumberAsInt();
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder) {
+  POSECAST_ASSIGN(Chunks chunks, SplitChunks(std::move(bytes)));
+  try {
+    nlohmann::json json = nlohmann::json::parse(chunks.json);
+    if (NestsDeeperThan(json, kMaxDepth)) return Invalid("its JSON is nested more than {} deep", kMaxDepth);
+    POSECAST_TRY(CheckVersion(json));
+    Document document;
+    POSECAST_TRY(CheckExtensions(json, document));
+    MakeWholeNumbersIntegers(json);
+    POSECAST_TRY(CheckCounts(json));
+    POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder, document));
+    POSECAST_TRY(Decompress(json, document.bytes));
+
+    ReadTextures(json, folder, document);
+    DropUnusedParts(json);
+    ResolvePointerChannels(json, document);
+    HideIndices(json);
+    const std::string structure = json.dump();
+    std::string error;
+    std::string warning;
+    const bool parsed =
+        tinygltf::TinyGLTF().LoadASCIIFromString(&document, &error, &warning, structure.data(), structure.size(), "");
+    if (!parsed) return Invalid("this is not valid glTF: {}", error.substr(0, error.find('\n')));
+    POSECAST_TRY(CheckNothingWasLeftOut(json, document));
+    RestoreIndices(document);
+    return document;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    return Invalid("this is not valid glTF: {}", what.substr(what.find("] ") + 2, 200));
+  }
+}
+
+}  // namespace posecast::gltf

@@ -1,0 +1,21 @@
+// What the importer does about glTF extensions, apart from those that compress a file.
+#pragma once
+
+#include <absl/status/status.h>
+#include <nlohmann/json_fwd.hpp>
+
+#include "posecast/import/formats/gltf/document.h"
+
+namespace posecast::gltf {
+
+// These functions throw for JSON of the wrong shape.
+
+// Refuses a file that requires an extension without which its poses would be wrong, and notes in `document` what else
+// its extensions say.
+absl::Status CheckExtensions(const nlohmann::json& json, Document& document);
+
+// Rewrites each KHR_animation_pointer channel on a node's translation, rotation or scale as an ordinary channel. It
+// removes the other channels that name no node, with a warning for those that change more than the model's looks.
+void ResolvePointerChannels(nlohmann::json& json, Document& document);
+
+}  // namespace posecast::gltf

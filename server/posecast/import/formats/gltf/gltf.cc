@@ -1,0 +1,41 @@
+#include "posecast/import/formats/gltf/gltf.h"
+
+#include <utility>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/import/formats/gltf/animations.h"
+#include "posecast/import/formats/gltf/document.h"
+#include "posecast/import/formats/gltf/hierarchy.h"
+#include "posecast/import/formats/gltf/meshes.h"
+#include "posecast/import/model/space.h"
+
+namespace posecast {
+namespace {
+
+absl::StatusOr<Model> ModelOfDocument(const gltf::Document& document, ModelParts parts) {
+  POSECAST_ASSIGN(const gltf::Hierarchy hierarchy, gltf::ReadHierarchy(document));
+  Model model{.skeleton = hierarchy.skeleton,
+              .default_root = hierarchy.default_root,
+              .other_files = document.other_files,
+              .warnings = document.warnings,
+              .differs_from_revision_1 = document.has_pointer_channels || hierarchy.leaves_out_joints};
+  POSECAST_TRY(gltf::ReadAnimations(document, hierarchy, model));
+  if (parts == ModelParts::kAll) POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<Model> ReadGltf(std::string bytes, const ModelFolder& folder, ModelParts parts) {
+  POSECAST_ASSIGN(const gltf::Document document, gltf::ReadDocument(std::move(bytes), folder));
+  return ModelOfDocument(document, parts);
+}
+
+absl::StatusOr<Model> ReadVrm(std::string bytes, const ModelFolder& folder, ModelParts parts) {
+  POSECAST_ASSIGN(const gltf::Document document, gltf::ReadDocument(std::move(bytes), folder));
+  POSECAST_ASSIGN(Model model, ModelOfDocument(document, parts));
+  if (document.is_vrm_0) TurnRound(model);
+  return model;
+}
+
+}  // namespace posecast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "posecast/import/formats/gltf/document.h"
+#include "posecast/import/model/model.h"
+
+namespace posecast::gltf {
+
+// The nodes of one scene as a skeleton. Its joints are those of every skin and the nodes that clips move, or all nodes
+// if there is neither. Other nodes above them become hidden joints, unless they change nothing.
+struct Hierarchy {
+  struct Node {
+    int joint = kNoJoint;          // The node's own, or else the nearest above it.
+    glm::mat4 offset{1.0f};        // From the node's space to that joint's.
+    bool in_scene = false;         // Whether it is in the scene that is read.
+    bool is_left_out = false;      // Whether it belongs only to other scenes.
+    bool is_switched_off = false;  // Whether KHR_node_visibility hides its mesh.
+  };
+
+  Skeleton skeleton;
+  int default_root = 0;
+  std::vector<Node> nodes;
+  bool leaves_out_joints = false;  // Whether other scenes have joints of their own.
+};
+
+absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document);
+
+// Nothing for a channel that moves no node, such as a morph target's.
+std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& channel);
+
+}  // namespace posecast::gltf

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "posecast/import/formats/gltf/hierarchy.h"
+
+namespace posecast::gltf {
+
+// Fills the model's mesh and bindings from the scene's triangles. A mesh without a skin follows the joint above it.
+absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model);
+
+}  // namespace posecast::gltf

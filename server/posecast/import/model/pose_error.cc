@@ -1,0 +1,64 @@
+#include "posecast/import/model/pose_error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace posecast {
+namespace {
+
+double Square(const glm::dvec3& vector) { return glm::dot(vector, vector); }
+
+double LongestAxisSquared(const glm::dmat4x3& matrix) {
+  return std::max({Square(matrix[0]), Square(matrix[1]), Square(matrix[2])});
+}
+
+}  // namespace
+
+PoseError::PoseError(const Skeleton& skeleton) : skeleton_(skeleton) {
+  std::vector<Transform> rest;
+  for (const Joint& joint : skeleton.joints()) rest.push_back(joint.rest);
+  ToModel(rest, source_);
+
+  glm::dvec3 lowest(std::numeric_limits<double>::max());
+  glm::dvec3 highest = -lowest;
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    rest_scales_.push_back(std::sqrt(LongestAxisSquared(source_[joint])));
+    if (skeleton[joint].hidden) continue;
+    lowest = glm::min(lowest, source_[joint][3]);
+    highest = glm::max(highest, source_[joint][3]);
+  }
+  if (const double diagonal = glm::distance(lowest, highest); std::isfinite(diagonal) && diagonal > 1e-4) {
+    extent_ = diagonal;
+  }
+}
+
+double PoseError::tolerance() const { return std::clamp(0.0005, 1e-4 * extent_, 2.5e-4 * extent_); }
+
+double PoseError::Between(std::span<const Transform> source, std::span<const Transform> copy) {
+  ToModel(source, source_);
+  ToModel(copy, copy_);
+  double worst = 0;
+  for (int joint = 0; joint < skeleton_.size(); ++joint) {
+    const glm::dmat4x3 difference = copy_[joint] - source_[joint];
+    // The points around a joint come closer when it shrinks, but do not move out when it grows.
+    const double unit = std::max(std::sqrt(LongestAxisSquared(source_[joint])), rest_scales_[joint]);
+    for (int axis = 0; axis < 3; ++axis) {
+      const glm::dvec3 around = unit > 0 ? difference[axis] * (reach() / unit) : glm::dvec3(0.0);
+      worst = std::max({worst, Square(difference[3] + around), Square(difference[3] - around)});
+    }
+  }
+  return std::sqrt(worst);
+}
+
+void PoseError::ToModel(std::span<const Transform> pose, std::vector<glm::dmat4x3>& model) const {
+  model.resize(pose.size());
+  for (int joint = 0; joint < skeleton_.size(); ++joint) {
+    const glm::dmat4x3 local(ToMatrix(pose[joint]));
+    const int parent = skeleton_[joint].parent;
+    model[joint] = parent == kNoJoint ? local : glm::dmat3(model[parent]) * local;
+    if (parent != kNoJoint) model[joint][3] += model[parent][3];
+  }
+}
+
+}  // namespace posecast

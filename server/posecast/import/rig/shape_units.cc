@@ -1,0 +1,137 @@
+#include "posecast/import/rig/shape_units.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/body/hitbox_fit.h"
+#include "posecast/import/model/pose_error.h"
+#include "posecast/v1/rig.pb.h"
+
+namespace posecast {
+namespace {
+
+// How far from its joint a socket or a shape is likely to reach, as shares of the skeleton's extent.
+struct LikelyReach {
+  double least;
+  double most;
+};
+constexpr LikelyReach kSocketReach = {1 / 225.0, 2};
+constexpr LikelyReach kShapeReach = {1 / 80.0, 1.5};
+
+// Unless two units differ by this factor, a length that is unlikely in one is not much likelier in the other.
+constexpr double kLeastTellingFactor = 5;
+
+// A socket or a shape whose size depends on the unit, because its joint is scaled.
+struct ScaledItem {
+  int joint;
+  double reach;  // In the file's unit.
+  LikelyReach likely;
+};
+
+glm::dvec3 PointOrZero(const google::protobuf::RepeatedField<double>& numbers) {
+  return numbers.size() == 3 ? glm::dvec3(numbers[0], numbers[1], numbers[2]) : glm::dvec3(0.0);
+}
+
+std::vector<ScaledItem> FindScaledItems(const v1::Rig& message, const Skeleton& skeleton,
+                                        std::span<const JointScale> units) {
+  std::vector<ScaledItem> items;
+  if (std::ranges::all_of(units, &JointScale::is_metre)) return items;
+  const auto add = [&](const std::string& name, double reach, const LikelyReach& likely) {
+    const std::optional<int> joint = skeleton.Find(name);
+    if (joint && !units[*joint].is_metre() && reach > 0) items.push_back({*joint, reach, likely});
+  };
+  const auto reach_of = [](const auto& shape) {
+    return std::max(glm::length(PointOrZero(shape.position())), glm::length(PointOrZero(shape.to()))) +
+           std::max(shape.radius(), glm::length(PointOrZero(shape.size())) / 2);
+  };
+  for (const auto& [name, socket] : message.sockets())
+    add(socket.joint(), glm::length(PointOrZero(socket.position())), kSocketReach);
+  for (const auto& [name, hitbox] : message.hitboxes()) add(hitbox.joint(), reach_of(hitbox), kShapeReach);
+  for (const auto& [joint, body] : message.ragdoll().bodies()) add(joint, reach_of(body), kShapeReach);
+  return items;
+}
+
+// Whether the file has capsules that `init` fitted and wrote in joint units. One that is still in its place shows
+// that, and so do three that still have their radii.
+bool HasCapsulesFittedInJointUnits(const v1::Rig& message, const Skeleton& skeleton, const BodySkin& skin,
+                                   std::span<const JointScale> units) {
+  // `init` rounds to three or four digits.
+  constexpr double kRounding = 0.006;
+  if (message.hitboxes().empty()) return false;
+  int same_radii = 0;
+  for (const Hitbox& fitted : FitHitboxes(skeleton, skin)) {
+    if (units[fitted.joint].is_metre()) continue;
+    const glm::dvec3 middle = fitted.offset.translation;
+    const auto is_in_place = [&](const glm::dvec3& point, const glm::dvec3& place) {
+      return glm::distance(point, place) < kRounding * glm::length(place);
+    };
+    const Hitbox in_metres = units[fitted.joint].ToMetres(fitted);
+    for (const auto& [name, hitbox] : message.hitboxes()) {
+      if (hitbox.joint() != fitted.name || hitbox.position().empty() || hitbox.to().empty()) continue;
+      const glm::dvec3 own_middle = (PointOrZero(hitbox.position()) + PointOrZero(hitbox.to())) / 2.0;
+      // A scale may leave a place as it is, such as one on the axis that it does not stretch.
+      if (is_in_place(own_middle, middle) && !is_in_place(own_middle, in_metres.offset.translation)) return true;
+      same_radii += std::abs(hitbox.radius() - fitted.radius) < kRounding * fitted.radius &&
+                            std::abs(hitbox.radius() - in_metres.radius) > kRounding * in_metres.radius
+                        ? 1
+                        : 0;
+    }
+  }
+  return same_radii >= 3;
+}
+
+// Returns how many items have a likely size only in joint units, less how many have one only in metres.
+int VotesForJointUnits(std::span<const ScaledItem> items, std::span<const JointScale> units, double extent) {
+  int votes = 0;
+  for (const ScaledItem& item : items) {
+    const double unit = units[item.joint].metres_per_unit();
+    if (std::max(unit, 1 / unit) < kLeastTellingFactor) continue;
+    const auto is_likely = [&](double metres) {
+      return metres >= item.likely.least * extent && metres <= item.likely.most * extent ? 1 : 0;
+    };
+    votes += is_likely(item.reach * unit) - is_likely(item.reach);
+  }
+  return votes;
+}
+
+}  // namespace
+
+std::vector<JointScale> ReadShapeUnits(const v1::Rig& message, const Source& source, const Rig& rig,
+                                       const BodySkin& skin, Diagnostics& diagnostics) {
+  const Skeleton& skeleton = rig.skeleton();
+  if (message.shape_units() == v1::SHAPE_UNITS_JOINT) return std::vector<JointScale>(skeleton.size());
+  std::vector<JointScale> units = JointUnitsOf(rig);
+  if (message.shape_units() == v1::SHAPE_UNITS_METRES) return units;
+  const std::vector<ScaledItem> items = FindScaledItems(message, skeleton, units);
+  if (items.empty()) return units;
+
+  const int joint = std::ranges::min(items, {}, &ScaledItem::joint).joint;
+  const double unit = units[joint].metres_per_unit();
+  const std::string cause =
+      fmt::format("the model gives joint {} a scale of {:.4g}", Quoted(skeleton[joint].name), unit);
+  const int votes = VotesForJointUnits(items, units, PoseError(skeleton).extent());
+  if (votes > 0 || HasCapsulesFittedInJointUnits(message, skeleton, skin, units)) {
+    diagnostics.Warning(
+        source["model"],
+        fmt::format(
+            R"({}, and this rig's sockets, hitboxes and bodies are in joint units, as the first release had them. )"
+            R"(They keep their sizes. To update the file, multiply their lengths by {:.4g} and add )"
+            R"("shape_units": "metres", or leave them and add "shape_units": "joint")",
+            cause, unit));
+    return std::vector<JointScale>(skeleton.size());
+  }
+  if (votes == 0) {
+    diagnostics.Warning(
+        source["model"],
+        fmt::format(
+            R"({}, which the first release applied to sockets, hitboxes and bodies. They are now in metres. Add )"
+            R"("shape_units": "metres" if they were written so, or "shape_units": "joint" for their old sizes)",
+            cause));
+  }
+  return units;
+}
+
+}  // namespace posecast
