@@ -48,13 +48,13 @@ posecast_install_part(client MAIN posecast_client
   HEADERS client/control client/stream client/tick_stream)
 if(POSECAST_BUILD_WORLD)
   posecast_install_part(world MAIN posecast_whole_world
-    TARGETS diagnostics storage tinygltf rig import graph folder world ragdoll
+    TARGETS diagnostics json storage tinygltf rig import graph folder world ragdoll
     HEADERS folder/graph_folder ragdoll/physics world/replay world/world)
   posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast)
 endif()
 if(POSECAST_BUILD_SERVER)
   posecast_install_part(server MAIN posecast_service
-    TARGETS host access health
+    TARGETS queries host access health
     HEADERS service/server)
 endif()
 

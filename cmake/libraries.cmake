@@ -107,6 +107,15 @@ function(posecast_search_httplib)
   endif()
 endfunction()
 
+# RapidJSON is only headers, which some systems install without a config. Only the build needs them.
+function(posecast_search_rapidjson)
+  find_path(POSECAST_RAPIDJSON_INCLUDE_DIR rapidjson/encodings.h)
+  if(POSECAST_RAPIDJSON_INCLUDE_DIR)
+    posecast_found(rapidjson)
+    target_include_directories(posecast_found::rapidjson INTERFACE ${POSECAST_RAPIDJSON_INCLUDE_DIR})
+  endif()
+endfunction()
+
 macro(posecast_find_playback_libraries)
   # Newer Protobuf must be found by its own config; Debian's has only CMake's find module.
   find_package(Protobuf CONFIG QUIET)

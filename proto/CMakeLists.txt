@@ -1,6 +1,6 @@
 # Messages are a target apart from services, which bring in gRPC.
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(messages authoring command control frame graph hit interest obstacle pack query rig saved script state status stream tick types)
+set(messages authoring command control frame graph hit interest obstacle options pack query rig saved script state status stream tick types)
 set(services control stream)
 list(TRANSFORM messages PREPEND posecast/v1/)
 list(TRANSFORM services PREPEND posecast/v1/)
@@ -28,6 +28,19 @@ endfunction()
 
 posecast_generate(posecast_static_messages "${messages}" .pb --cpp_out=${generated})
 target_precompile_headers(posecast_static_messages REUSE_FROM posecast_common_headers)
+
+# The converters and the tables of methods are generated from the options in the proto files.
+posecast_target(posecast_generator PROGRAM HEADERS common
+  FILES generator/*.cc
+  PRIVATE posecast_static_messages absl::statusor absl::strings)
+add_custom_command(OUTPUT ${generated}/posecast/v1/generator.stamp
+  BYPRODUCTS ${generated}/posecast/v1/converters.h ${generated}/posecast/v1/converters.cc ${generated}/posecast/v1/methods.h
+  COMMAND posecast_generator ${generated}/posecast/v1
+  COMMAND ${CMAKE_COMMAND} -E touch ${generated}/posecast/v1/generator.stamp
+  DEPENDS posecast_generator
+  COMMENT "Generating the converters and the tables of methods")
+add_custom_target(posecast_converters DEPENDS ${generated}/posecast/v1/generator.stamp)
+add_dependencies(posecast_generated posecast_converters)
 
 # Protobuf ends a process that has a message twice. So the C libraries, which may both be in one, share a copy.
 add_library(posecast_messages INTERFACE)

@@ -25,6 +25,21 @@ posecast_target(posecast_wire STATIC HEADERS common
     posecast/codec/triple_kernels.cc
   PUBLIC posecast_base posecast_pose posecast_messages absl::strings
   PRIVATE posecast_highway)
+target_sources(posecast_wire PRIVATE ${PROJECT_BINARY_DIR}/proto/posecast/v1/converters.cc)
+add_dependencies(posecast_wire posecast_converters)
+
+# The world reads users' files with these two, and the C libraries read JSON commands.
+if(POSECAST_BUILD_WORLD OR POSECAST_BUILD_BINDINGS)
+  posecast_target(posecast_diagnostics STATIC HEADERS common
+    FILES posecast/diagnostics/*.cc
+    PUBLIC absl::statusor fmt::fmt
+    PRIVATE $<BUILD_INTERFACE:posecast_found::rapidjson>)
+
+  posecast_target(posecast_json STATIC HEADERS common
+    FILES posecast/json/*.cc
+    PUBLIC posecast_diagnostics posecast_messages
+    PRIVATE nlohmann_json::nlohmann_json)
+endif()
 
 posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc

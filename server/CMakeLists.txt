@@ -1,7 +1,3 @@
-posecast_target(posecast_diagnostics STATIC HEADERS common
-  FILES posecast/diagnostics/*.cc
-  PUBLIC absl::statusor fmt::fmt)
-
 posecast_target(posecast_storage STATIC HEADERS common
   FILES posecast/storage/*.cc
   PUBLIC posecast_base protobuf::libprotobuf
@@ -29,7 +25,7 @@ endif()
 
 posecast_target(posecast_import STATIC HEADERS common
   FILES posecast/import/*.cc
-  PUBLIC posecast_rig posecast_storage
+  PUBLIC posecast_rig posecast_storage posecast_json
   PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json posecast_tinygltf ZLIB::ZLIB)
 
 posecast_target(posecast_graph STATIC
@@ -48,6 +44,10 @@ posecast_target(posecast_world STATIC HEADERS common
   FILES posecast/world/*.cc
   PUBLIC posecast_graph posecast_storage
   PRIVATE absl::inlined_vector TBB::tbb)
+
+posecast_target(posecast_queries STATIC HEADERS common
+  FILES posecast/queries/*.cc
+  PUBLIC posecast_world)
 
 posecast_target(posecast_ragdoll STATIC HEADERS common
   FILES posecast/ragdoll/*.cc
@@ -86,7 +86,7 @@ target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
   PUBLIC posecast_host posecast_access
-  PRIVATE posecast_services posecast_health Boost::headers gRPC::grpc++_reflection spdlog::spdlog)
+  PRIVATE posecast_queries posecast_services posecast_health Boost::headers gRPC::grpc++_reflection spdlog::spdlog)
 add_library(posecast::server ALIAS posecast_service)
 
 if(NOT POSECAST_BUILD_TOOLS)

@@ -51,7 +51,7 @@ function(posecast_tests name)
 endfunction()
 
 posecast_tests(sdk_tests
-  FILES pose/*.cc wire/*.cc playback/*.cc builder/*.cc
+  FILES pose/*.cc wire/*.cc messages/*.cc json/*.cc playback/*.cc builder/*.cc
   PRIVATE posecast_oracle)
 
 posecast_tests(import_tests

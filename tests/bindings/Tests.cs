@@ -171,6 +171,13 @@ static class Tests {
     }
   }
 
+  static void AnyQueryCanBeAskedByName(Authority world, Character hero) {
+    hero.Send("{\"place\": {\"position\": [1, 2, 3]}}");
+    world.Step();
+    Same(world.Query("GetCharacter", "{\"character\": 1}").Contains("\"position\":[1.0,2.0,3.0]"), true);
+    Same(Throws<PosecastException>(() => world.Query("Dance")).Code, Code.NotFound);
+  }
+
   static void Main() {
     CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
     Action<Authority, Character>[] tests = { CuesWindowsAndRootMotionAreReported,
@@ -179,7 +186,8 @@ static class Tests {
                                              RaysFindWhereItWas,
                                              BadArgumentsAreExceptions,
                                              ACharacterCanBeInNoGroupAndTurnWhereItStands,
-                                             AHitNamesAParentAndALostPropIsAFailure };
+                                             AHitNamesAParentAndALostPropIsAFailure,
+                                             AnyQueryCanBeAskedByName };
     foreach (var test in tests) {
       var remote = new RemoteWorld(Address, test.Method.Name);
       remote.Create(stepped: true, tickRate: 10);

@@ -16,6 +16,14 @@ end
 
 local tests = {}
 
+function tests.any_query_can_be_asked_by_name(world, _, id)
+  world:send(id, '{"place": {"position": [1, 2, 3], "teleport": true}}')
+  world:step()
+  local response = world:query("GetCharacter", ('{"character": %d}'):format(world:character(id)))
+  same(response:match('"position":(%b[])'), "[1.0,2.0,3.0]")
+  fails("did you mean 'HashState'", world.query, world, "HashStat")
+end
+
 function tests.numbers_drive_fades_and_events_name_their_entity_and_state(world, Animation, id)
   local heard = {}
   world:on("animation_event", function(event) heard[#heard + 1] = event.entity_id .. event.state .. event.name end)
@@ -120,7 +128,7 @@ function tests.bad_arguments_are_errors(world, Animation, id)
   fails("number expected", world.place, world, id, { "here", 0, 0 })
   fails("3 numbers", world.place, world, id, { x = 1, y = 2, z = 3 })
   fails("table", world.spawn, world, "demi", "other")
-  fails("no command", world.send, world, id, "{")
+  fails("expected a key in double quotes", world.send, world, id, "{")
   fails("posecast.handle expected", require("posecast.native").step, io.stdout)
   same(Animation.set_number(id, "speed", 0 / 0), false)
   world:close()

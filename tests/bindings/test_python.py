@@ -42,6 +42,19 @@ class EitherWorld:
             {"speed": 1.5, "count": -3, "on": True, "mood": "wütend", "wind": (0, 1, 2), "aim": (4, 5, 6), "go": False},
         )
 
+    def test_any_query_can_be_asked_by_name(self):
+        self.hero.send({"place": {"position": np.array([1.0, 0, 0]), "teleport": True}})
+        self.world.step()
+        [answer] = self.world.query("Locate", queries=[{"character": self.hero, "sockets": ["badge"]}])["answers"]
+        assert_allclose(answer["location"]["sockets"][0]["position"], (2, 2, 3), atol=1e-6)
+        [way_out] = self.world.query("Explain", character=self.hero)["explanation"]["transitions"]
+        self.assertEqual((way_out["to"], way_out["clauses"][0]["holds"]), ("march", False))
+        self.assertEqual(self.world.query("HashState")["tick"], 2)
+        self.assertRefused(Code.NOT_FOUND, "did you mean 'Explain'", self.world.query, "Explian")
+        self.assertRefused(Code.NOT_FOUND, "no query 'Despawn'", self.world.query, "Despawn")
+        self.assertRefused(Code.NOT_FOUND, "character 9", lambda: self.world.query("Explain", character=9))
+        self.assertRefused(Code.INVALID_ARGUMENT, "no key 'who'", lambda: self.world.query("Explain", who=1))
+
     def test_steps_report_events_and_root_motion(self):
         self.hero.play("march")
         reports = [self.world.step() for _ in range(6)]
@@ -129,7 +142,7 @@ class EitherWorld:
         self.assertRefused(Code.NOT_FOUND, "no graph", self.world.spawn, "nothing")
         self.assertRefused(Code.INVALID_ARGUMENT, "speed", self.hero.set_float, "speed", math.nan)
         self.assertRefused(Code.INVALID_ARGUMENT, "32 bits", self.hero.set_int, "count", 2**40)
-        self.assertRefused(Code.INVALID_ARGUMENT, "no command", self.hero.send, {"dance": 1})
+        self.assertRefused(Code.INVALID_ARGUMENT, "no key 'dance'", self.hero.send, {"dance": 1})
         self.assertRefused(Code.NOT_FOUND, "no character", self.world.character(99).state)
         self.assertRaises(TypeError, self.hero.set_float, None, 1)
         self.assertRaises(TypeError, self.hero.set_float, "speed", "1")
@@ -195,6 +208,13 @@ class InAnEnginesAxes(unittest.TestCase):
         self.hero.send({"follow": {"parent": other.id, "socket": "badge", "offset": {"position": {"x": 100}}}})
         self.unreal.step()
         assert_allclose(self.in_own_axes().placement.position, (1, 2, 4), atol=1e-6)
+
+    def test_queries_are_converted_both_ways(self):
+        ray = {"origin": [500, 0, 100], "direction": [-1, 0, 0], "length": 460}
+        answers = self.unreal.query("FindHits", queries=[{"ray": ray}, {"ray": ray | {"length": 440}}])["answers"]
+        [hit] = answers[0]["hits"]
+        assert_allclose([*hit["point"], *hit["normal"], hit["distance"]], (50, 0, 100, 1, 0, 0, 450), atol=1e-3)
+        self.assertEqual(answers[1]["hits"], [])
 
     def test_vectors_are_converted_both_ways(self):
         self.hero.set_vector("wind", (300, 100, 200))

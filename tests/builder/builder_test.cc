@@ -5,7 +5,7 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "posecast/builder/graph.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/v1/graph.pb.h"
 
 namespace posecast::build {

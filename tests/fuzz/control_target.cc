@@ -11,7 +11,7 @@
 #include "fuzz/stored_targets.h"
 #include "posecast/client/stream.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/lists.h"
+#include "posecast/messages/messages.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/control.grpc.pb.h"
 #include "posecast/v1/stream.grpc.pb.h"

@@ -1,6 +1,6 @@
 #include <absl/strings/str_join.h>
 
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/v1/graph.pb.h"
 #include "support/matchers.h"
 

@@ -1,11 +1,13 @@
 posecast_target(posecast_c_common STATIC HEADERS common
   FILES posecast/c/internal/*.cc
-  PUBLIC posecast_wire)
+  PUBLIC posecast_wire
+  PRIVATE posecast_json)
 set_target_properties(posecast_c_common PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
+# posecast_c_library(NAME [libraries...]) makes the C library over posecast::NAME.
 function(posecast_c_library name)
   set(target posecast_${name}_c)
-  posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common posecast::${name})
+  posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common posecast::${name} ${ARGN})
   add_library(posecast::${name}_c ALIAS ${target})
   set_target_properties(${target} PROPERTIES
     POSECAST_SHARES_MESSAGES ON WINDOWS_EXPORT_ALL_SYMBOLS ON INSTALL_RPATH $ORIGIN)
@@ -18,5 +20,5 @@ endfunction()
 
 posecast_c_library(client)
 if(POSECAST_BUILD_WORLD)
-  posecast_c_library(world)
+  posecast_c_library(world posecast_queries)
 endif()

@@ -1,3 +1,4 @@
+// The calls that World and RemoteWorld share.
 using System;
 using System.Collections.Generic;
 using Posecast.Native;
@@ -6,7 +7,8 @@ namespace Posecast {
 
 /// <summary>A world in this process, or on a server. One thread at a time may use it.</summary>
 public abstract unsafe class Authority : IDisposable {
-  readonly Texts texts = new Texts();
+  readonly AuthorityCalls calls;
+  readonly Texts texts = new Texts();  // Holds the strings of the commands that wait.
   readonly Names names = new Names();
   readonly List<Movement> movements = new List<Movement>();
   readonly List<Hit> strikes = new List<Hit>();
@@ -14,11 +16,14 @@ public abstract unsafe class Authority : IDisposable {
   Command[] commands = new Command[16];
   int commandCount;
 
-  internal Authority(Handle handle) { Handle = handle; }
+  internal Authority(Handle handle, AuthorityCalls calls) {
+    Handle = handle;
+    this.calls = calls;
+  }
 
   public Handlers Handlers { get; } = new Handlers();
 
-  /// <summary>Of the last report.</summary>
+  /// <summary>The tick of the last report. The three lists below are that report's too.</summary>
   public ulong Tick { get; private set; }
   public IReadOnlyList<Movement> Movements => movements;
   public IReadOnlyList<Hit> Strikes => strikes;
@@ -26,7 +31,7 @@ public abstract unsafe class Authority : IDisposable {
 
   internal Handle Handle { get; }
 
-  /// <summary>It appears on the next tick.</summary>
+  /// <summary>Adds a character, which appears on the next tick.</summary>
   public Character Spawn(string graph, Placement placement = default(Placement), string variation = null,
                          ulong gameId = 0, uint groups = 1) {
     using (var own = new Texts()) {
@@ -37,7 +42,9 @@ public abstract unsafe class Authority : IDisposable {
                                          GameId = gameId,
                                          Groups = groups,
                                          HasGroups = 1 };
-      return new Character(this, OnSpawn(&character));
+      ulong id;
+      calls.Spawn(Handle, &character, &id);
+      return new Character(this, id);
     }
   }
 
@@ -48,31 +55,51 @@ public abstract unsafe class Authority : IDisposable {
   public void Flush() {
     if (commandCount == 0) return;
     try {
-      fixed(Command* first = commands) OnSend(first, (IntPtr)commandCount);
+      fixed(Command* first = commands) calls.Send(Handle, first, (IntPtr)commandCount, null);
     } finally {
       commandCount = 0;
       texts.Clear();
     }
   }
 
-  /// <summary>Flushes, runs one tick, and runs the handlers.</summary>
+  /// <summary>Sends the commands that wait, runs one tick, and runs the handlers.</summary>
   public void Step() {
     Flush();
-    Take(OnStep());
+    Report* report;
+    calls.Step(Handle, &report);
+    TakeReport(report);
   }
 
-  /// <summary>The nearest first: as things were `secondsAgo`, or at a client's `moment`.</summary>
+  /// <summary>
+  /// Returns what a ray hits, with the nearest first. It tests characters as they were `secondsAgo`, or at a client's
+  /// `moment`.
+  /// </summary>
   public Hit[] Raycast(Vector origin, Vector direction, double secondsAgo = 0, Moment moment = default(Moment),
                        ulong ignore = 0, bool pierces = false, uint groups = uint.MaxValue) {
-    return FindHits(new HitQuery { Shape = pierces ? 1 : 0, Origin = origin, Direction = direction,
-                                   SecondsAgo = secondsAgo, Moment = moment, Ignore = ignore, Groups = groups });
+    return FindHits(new HitQuery { Shape = pierces ? C.POSECAST_PIERCING_RAY : C.POSECAST_RAY, Origin = origin,
+                                   Direction = direction, SecondsAgo = secondsAgo, Moment = moment, Ignore = ignore,
+                                   Groups = groups });
   }
 
-  /// <summary>Every hitbox that touches the sphere.</summary>
+  /// <summary>Returns every hitbox that touches the sphere.</summary>
   public Hit[] Overlap(Vector centre, double radius, double secondsAgo = 0, ulong ignore = 0,
                        uint groups = uint.MaxValue) {
-    return FindHits(new HitQuery { Shape = 2, Origin = centre, Radius = radius, SecondsAgo = secondsAgo,
-                                   Ignore = ignore, Groups = groups });
+    return FindHits(new HitQuery { Shape = C.POSECAST_OVERLAP, Origin = centre, Radius = radius,
+                                   SecondsAgo = secondsAgo, Ignore = ignore, Groups = groups });
+  }
+
+  /// <summary>
+  /// Answers any query of control.proto, such as "Explain" or "Locate". The request and the response are JSON, in the
+  /// world's axes.
+  /// </summary>
+  public string Query(string name, string json = "{}") {
+    using (var own = new Texts()) {
+      IntPtr response;
+      calls.Query(Handle, own.Add(name), own.Add(json), &response);
+      string text = Texts.Read(response);
+      GC.KeepAlive(this);
+      return text;
+    }
   }
 
   public void Dispose() {
@@ -81,6 +108,9 @@ public abstract unsafe class Authority : IDisposable {
     texts.Clear();
   }
 
+  internal void Despawn(ulong character) => calls.Despawn(Handle, character);
+
+  // Adds a command to those that wait for Flush().
   internal void Queue(Command command, string name, string text) {
     if (Handle.IsClosed) throw new ObjectDisposedException(GetType().Name);
     command.Size = sizeof(Command);
@@ -90,8 +120,11 @@ public abstract unsafe class Authority : IDisposable {
     commands[commandCount++] = command;
   }
 
+  // Returns the active state of the machine of that name, or null if the machine is not running.
   internal string GetState(ulong character, string name) {
-    List machines = OnGet(character)->Machines;
+    Native.State* native;
+    calls.Get(Handle, character, &native);
+    List machines = native->Machines;
     string state = null;
     for (int i = 0; i < machines.Count; ++i) {
       var machine = (Machine*)machines[i];
@@ -101,7 +134,8 @@ public abstract unsafe class Authority : IDisposable {
     return state;
   }
 
-  internal void Take(Report* report) {
+  // Copies a report out of the library's memory, and runs the handlers of its events.
+  internal void TakeReport(Report* report) {
     Tick = report->Tick;
     movements.Clear();
     for (int i = 0; i < report->Movements.Count; ++i) movements.Add(*(Movement*)report->Movements[i]);
@@ -113,26 +147,20 @@ public abstract unsafe class Authority : IDisposable {
       failures.Add(new TickFailure { Character = failure->Character, Code = failure->Code,
                                      Message = Texts.Read(failure->Message) });
     }
-    Handlers.Take(report->Events, names);
+    Handlers.Queue(report->Events, names);
     Handlers.Run();
   }
 
   Hit[] FindHits(HitQuery query) {
     query.Size = sizeof(HitQuery);
     query.HasGroups = 1;
-    List found = OnFindHits(&query);
+    List found;
+    calls.FindHits(Handle, &query, &found);
     var hits = new Hit[found.Count];
     for (int i = 0; i < hits.Length; ++i) hits[i] = Results.Read((Native.Hit*)found[i], names);
     GC.KeepAlive(this);
     return hits;
   }
-
-  internal abstract void Despawn(ulong character);
-  internal abstract ulong OnSpawn(NewCharacter* character);
-  internal abstract void OnSend(Command* first, IntPtr count);
-  internal abstract Report* OnStep();
-  internal abstract State* OnGet(ulong character);
-  internal abstract List OnFindHits(HitQuery* query);
 }
 
 }

@@ -1,9 +1,12 @@
+// The commands for one character.
 using System;
 using Posecast.Native;
 
 namespace Posecast {
 
-/// <summary>Its commands wait for its world's Flush or Step, and then apply on the next tick.</summary>
+/// <summary>
+/// A character of a world. Its commands wait for the world's Flush or Step, and then apply on the next tick.
+/// </summary>
 public struct Character {
   readonly Authority world;
 
@@ -14,37 +17,39 @@ public struct Character {
 
   public ulong Id { get; }
 
-  public void SetFloat(string name, double value) => Queue(Kind.Float, name, number: value);
-  public void SetInt(string name, int value) => Queue(Kind.Int, name, number: value);
-  public void SetBool(string name, bool value) => Queue(Kind.Bool, name, number: value? 1: 0);
-  public void SetId(string name, string value) => Queue(Kind.Id, name, value);
-  public void SetVector(string name, Vector value) => Queue(Kind.Vector, name, placement: At(value));
-  public void SetTarget(string name, Vector inWorld) => Queue(Kind.Target, name, placement: At(inWorld));
-  public void SetTrigger(string name) => Queue(Kind.Trigger, name);
-  public void ResetTrigger(string name) => Queue(Kind.ResetTrigger, name);
+  public void SetFloat(string name, double value) => Queue(C.POSECAST_SET_FLOAT, name, number: value);
+  public void SetInt(string name, int value) => Queue(C.POSECAST_SET_INT, name, number: value);
+  public void SetBool(string name, bool value) => Queue(C.POSECAST_SET_BOOL, name, number: value? 1: 0);
+  public void SetId(string name, string value) => Queue(C.POSECAST_SET_ID, name, value);
+  public void SetVector(string name, Vector value) => Queue(C.POSECAST_SET_VECTOR, name, placement: At(value));
+  public void SetTarget(string name, Vector inWorld) => Queue(C.POSECAST_SET_TARGET, name, placement: At(inWorld));
+  public void SetTrigger(string name) => Queue(C.POSECAST_SET_TRIGGER, name);
+  public void ResetTrigger(string name) => Queue(C.POSECAST_RESET_TRIGGER, name);
 
-  /// <summary>With a rotation of all zeros, the character keeps its own.</summary>
-  public void Place(Placement placement) => Queue(Kind.Place, placement: placement);
-  public void Teleport(Placement placement) => Queue(Kind.Teleport, placement: placement);
+  /// <summary>Moves the character. With a rotation of all zeros, it keeps its own rotation.</summary>
+  public void Place(Placement placement) => Queue(C.POSECAST_PLACE, placement: placement);
+  public void Teleport(Placement placement) => Queue(C.POSECAST_TELEPORT, placement: placement);
   /// <summary>Turns the character where it stands.</summary>
-  public void SetRotation(Rotation rotation) => Queue(Kind.Rotation, placement: new Placement { Rotation = rotation });
-  public void SetRate(double rate) => Queue(Kind.Rate, number: rate);
-  public void Play(string state, double fade = 0, string machine = "main") => Queue(Kind.Play, machine, state, fade);
-  public void SetLayerWeight(string layer, double weight) => Queue(Kind.LayerWeight, layer, number: weight);
-  public void ChangeGraph(string graph, double fade = 0) => Queue(Kind.ChangeGraph, null, graph, fade);
-  public void ApplyRootMotion(bool applies) => Queue(Kind.RootMotion, number: applies? 1: 0);
+  public void SetRotation(Rotation rotation) => Queue(C.POSECAST_SET_ROTATION,
+                                                      placement: new Placement { Rotation = rotation });
+  public void SetRate(double rate) => Queue(C.POSECAST_SET_RATE, number: rate);
+  public void Play(string state, double fade = 0, string machine = "main") => Queue(C.POSECAST_PLAY, machine, state,
+                                                                                    fade);
+  public void SetLayerWeight(string layer, double weight) => Queue(C.POSECAST_SET_LAYER_WEIGHT, layer, number: weight);
+  public void ChangeGraph(string graph, double fade = 0) => Queue(C.POSECAST_CHANGE_GRAPH, null, graph, fade);
+  public void ApplyRootMotion(bool applies) => Queue(C.POSECAST_APPLY_ROOT_MOTION, number: applies? 1: 0);
 
   /// <summary>Fills a slot, in place of any graph that it has.</summary>
-  public void Attach(string slot, string graph, double fade = 0) => Queue(Kind.Attach, slot, graph, fade);
-  public void Detach(string slot, double fade = 0) => Queue(Kind.Detach, slot, number: fade);
+  public void Attach(string slot, string graph, double fade = 0) => Queue(C.POSECAST_ATTACH, slot, graph, fade);
+  public void Detach(string slot, double fade = 0) => Queue(C.POSECAST_DETACH, slot, number: fade);
 
-  /// <summary>Any Command of command.proto, as JSON.</summary>
-  public void Send(string json) => Queue(Kind.Json, null, json);
+  /// <summary>Sends any Command of command.proto, as JSON.</summary>
+  public void Send(string json) => Queue(C.POSECAST_JSON, null, json);
 
-  /// <summary>As of the last tick, or null if that machine is not running.</summary>
+  /// <summary>Returns the machine's state as of the last tick, or null if the machine is not running.</summary>
   public string GetState(string machine = "main") => World.GetState(Id, machine);
 
-  /// <summary>Flushes first.</summary>
+  /// <summary>Sends the world's waiting commands, and then removes the character on the next tick.</summary>
   public void Despawn() {
     World.Flush();
     World.Despawn(Id);
@@ -59,7 +64,7 @@ public struct Character {
 
   static Placement At(Vector position) => new Placement { Position = position };
 
-  void Queue(Kind kind, string name = null, string text = null, double number = 0,
+  void Queue(int kind, string name = null, string text = null, double number = 0,
              Placement placement = default(Placement)) {
     World.Queue(new Command { Kind = kind, Character = Id, Number = number, Placement = placement }, name, text);
   }

@@ -1,3 +1,4 @@
+// Calls game code when animation events happen.
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
@@ -6,8 +7,8 @@ using Posecast.Native;
 namespace Posecast {
 
 /// <summary>
-/// They run within the call that brings their events, once it has done all else. One that throws costs no other its
-/// event, and the first exception is thrown at the end.
+/// The functions to call for a world's or a stream's events. They run at the end of the call that brings the events. If
+/// one throws, the others still run, and the first exception is thrown afterwards.
 /// </summary>
 public sealed class Handlers {
   readonly Dictionary<string, List<Action<AnimationEvent>>> byName =
@@ -22,7 +23,7 @@ public sealed class Handlers {
     forAll.Add(handler);
   }
 
-  /// <summary>For a point event, and a window's begin.</summary>
+  /// <summary>Adds a handler for the point events of that name, and for the begins of its windows.</summary>
   public void OnCue(string name, Action<AnimationEvent> handler) {
     if (handler == null) throw new ArgumentNullException(nameof(handler));
     Add(name, cue => {
@@ -30,14 +31,19 @@ public sealed class Handlers {
     });
   }
 
-  /// <summary>With its payload, whose members go to the public fields and properties of the same names.</summary>
+  /// <summary>
+  /// Adds a handler that also gets the cue's payload, whose members go to the public fields and properties of the same
+  /// names.
+  /// </summary>
   public void OnCue<TPayload>(string name, Action<AnimationEvent, TPayload> handler)
       where TPayload : new() {
     if (handler == null) throw new ArgumentNullException(nameof(handler));
     OnCue(name, cue => handler(cue, Payloads.Read<TPayload>(cue.Payload)));
   }
 
-  /// <summary>Each begin is followed by exactly one end. Either may be null.</summary>
+  /// <summary>
+  /// Adds handlers for a window. Each begin is followed by exactly one end. Either handler may be null.
+  /// </summary>
   public void OnWindow(string name, Action<AnimationEvent> begin, Action<AnimationEvent> end) {
     Add(name, edge => {
       if (edge.Phase != Phase.Point) (edge.Phase == Phase.Begin ? begin : end)?.Invoke(edge);
@@ -49,12 +55,13 @@ public sealed class Handlers {
     byName[name].Add(handler);
   }
 
-  internal unsafe void Take(List events, Names names) {
+  // Copies events out of the library's memory, for Run().
+  internal unsafe void Queue(List events, Names names) {
     for (int i = 0; i < events.Count; ++i) {
       var each = (Event*)events[i];
       waiting.Enqueue(new AnimationEvent { Tick = each->Tick, Character = each->Character,
                                            Name = names.Read(each->Name), Payload = names.Read(each->Payload),
-                                           Source = names.Read(each->Source), Phase = each->Phase,
+                                           Source = names.Read(each->Source), Phase = (Phase)each->Phase,
                                            Weight = each->Weight });
     }
   }
@@ -64,16 +71,17 @@ public sealed class Handlers {
     while (waiting.Count > 0) {
       AnimationEvent each = waiting.Dequeue();
       List<Action<AnimationEvent>> named;
-      if (byName.TryGetValue(each.Name, out named)) Tell(named, each, ref failure);
-      Tell(forAll, each, ref failure);
+      if (byName.TryGetValue(each.Name, out named)) CallEach(named, each, ref failure);
+      CallEach(forAll, each, ref failure);
     }
     failure?.Throw();
   }
 
-  static void Tell(List<Action<AnimationEvent>> handlers, AnimationEvent told, ref ExceptionDispatchInfo failure) {
+  static void CallEach(List<Action<AnimationEvent>> handlers, AnimationEvent happened,
+                       ref ExceptionDispatchInfo failure) {
     for (int i = 0; i < handlers.Count; ++i) {
       try {
-        handlers[i](told);
+        handlers[i](happened);
       } catch (Exception thrown) {
         failure = failure ?? ExceptionDispatchInfo.Capture(thrown);
       }

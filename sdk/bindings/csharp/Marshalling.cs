@@ -1,4 +1,4 @@
-// Handles, and text across the edge.
+// Carries handles, lists, text and results between C# and the C libraries.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -6,6 +6,18 @@ using static System.Text.Encoding;
 
 namespace Posecast.Native {
 
+// A posecast_list, whose items are `stride` bytes apart.
+#pragma warning disable 649  // The libraries fill its fields.
+unsafe struct List {
+  readonly byte* items;
+  readonly IntPtr count, stride;
+
+  public int Count => (int)count;
+  public void* this[int index] => items + index * (long)stride;
+}
+#pragma warning restore 649
+
+// Owns a handle of a C library, and closes it when it is disposed or collected.
 sealed class Handle : SafeHandle {
   readonly Action<IntPtr> close;
 
@@ -22,7 +34,7 @@ sealed class Handle : SafeHandle {
   }
 }
 
-// Strings as UTF-8, until it is cleared.
+// Holds copies of strings as UTF-8 for the C libraries to read, until it is cleared.
 sealed unsafe class Texts : IDisposable {
   readonly List<IntPtr> held = new List<IntPtr>();
 
@@ -41,6 +53,7 @@ sealed unsafe class Texts : IDisposable {
     return (IntPtr)bytes;
   }
 
+  // Returns the C form of the credentials, whose strings this object holds.
   public Credentials Add(Posecast.Credentials given) {
     return new Credentials { Size = sizeof(Credentials),          Tls = given?.Tls == true ? 1 : 0,
                              Token = Add(given?.Token),           CaFile = Add(given?.CaFile),
@@ -65,9 +78,9 @@ sealed unsafe class Texts : IDisposable {
   }
 }
 
-// Gives the same string for the same name each time, so that frames make no garbage.
+// Reads C strings, and gives the same C# string for the same text each time, so that frames make no garbage.
 sealed unsafe class Names {
-  const int Most = 4096;
+  const int MaxNames = 4096;
   readonly Dictionary<ulong, string> byHash = new Dictionary<ulong, string>();
 
   public string Read(IntPtr text) {
@@ -75,11 +88,12 @@ sealed unsafe class Names {
     for (var at = (byte*)text; *at != 0; ++at) hash = unchecked((hash ^ *at) * 1099511628211);
     string name;
     if (byHash.TryGetValue(hash, out name)) return name;
-    if (byHash.Count == Most) byHash.Clear();
+    if (byHash.Count == MaxNames) byHash.Clear();
     return byHash[hash] = Texts.Read(text);
   }
 }
 
+// Turns the C libraries' codes into exceptions, and their structs into the binding's own types.
 static unsafe class Results {
   public static void CheckWorld(Code code) {
     if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_world_error()));
@@ -101,6 +115,7 @@ static unsafe class Results {
                               Parent = hit->Parent,           ParentGameId = hit->ParentGameId };
   }
 
+  // Reads a list of joints or of sockets, whose structs have the same layout.
   static Posecast.Joint[] Joints(List list) {
     var joints = new Posecast.Joint[list.Count];
     for (int i = 0; i < joints.Length; ++i) {

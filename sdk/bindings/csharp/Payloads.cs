@@ -1,5 +1,5 @@
-// netstandard2.0 reads JSON only as XML. Its serializer is of no use, since it refuses the usual [Serializable]
-// classes.
+// Fills a game's own class from an event's JSON payload. It goes through XML, which is the only way that netstandard2.0
+// reads JSON. The standard's serializer is of no use, since it refuses the usual [Serializable] classes.
 using System;
 using System.Globalization;
 using System.Reflection;

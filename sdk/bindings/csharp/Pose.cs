@@ -1,35 +1,36 @@
+// A character's pose, in arrays that are reused from frame to frame.
 using System;
 
 namespace Posecast {
 
-/// <summary>Keep one and have it filled again: it allocates only when it must grow.</summary>
+/// <summary>A character's pose. Keep one and have it filled again, since it allocates only when it must grow.</summary>
 public sealed class Pose {
   JointTransform[] local = new JointTransform[0];
   float[] jointMatrices = new float[0];
   float[] skinningMatrices = new float[0];
 
-  /// <summary>The arrays may be longer than these call for.</summary>
+  /// <summary>The number of joints. The arrays may be longer than this and BindingCount call for.</summary>
   public int JointCount { get; private set; }
   public int BindingCount { get; private set; }
 
   public JointTransform[] Local => local;
-  /// <summary>Each joint in character space: 16 floats, column by column.</summary>
+  /// <summary>Each joint's matrix in character space: 16 floats, column by column.</summary>
   public float[] JointMatrices => jointMatrices;
-  /// <summary>Each binding, from the mesh to character space.</summary>
+  /// <summary>Each binding's matrix, from the mesh to character space.</summary>
   public float[] SkinningMatrices => skinningMatrices;
 
   internal unsafe void Fill(Native.Pose* pose) {
     JointCount = (int)pose->JointCount;
     BindingCount = (int)pose->BindingCount;
     if (local.Length < JointCount) local = new JointTransform[JointCount];
-    for (int joint = 0; joint < JointCount; ++joint) local[joint] = ((JointTransform*)pose->Local)[joint];
+    for (int joint = 0; joint < JointCount; ++joint) local[joint] = pose->Local[joint];
     Copy(pose->JointMatrices, JointCount, ref jointMatrices);
     Copy(pose->SkinningMatrices, BindingCount, ref skinningMatrices);
   }
 
-  static void Copy(IntPtr matrices, int count, ref float[] to) {
+  static unsafe void Copy(float* matrices, int count, ref float[] to) {
     if (to.Length < 16 * count) to = new float[16 * count];
-    if (count > 0) System.Runtime.InteropServices.Marshal.Copy(matrices, to, 0, 16 * count);
+    if (count > 0) System.Runtime.InteropServices.Marshal.Copy((IntPtr)matrices, to, 0, 16 * count);
   }
 }
 

@@ -1,16 +1,20 @@
+// A world that runs on a Posecast server.
 using System;
 using Posecast.Native;
 using static Posecast.Native.Results;
 
 namespace Posecast {
 
-/// <summary>A server's world, which need not be there yet. Calls block for one round trip.</summary>
+/// <summary>A server's world, which need not exist yet. Calls block for one round trip.</summary>
 public sealed unsafe class RemoteWorld : Authority {
-  /// <param name="retrySeconds">To carry on through a server's restart, longer than that takes.</param>
+  /// <param name="retrySeconds">How long a call is tried again for while the server is unavailable. To carry on through
+  /// a restart, make this longer than the restart takes.</param>
   public RemoteWorld(string address, string name, Axes axes = Axes.Posecast, Credentials credentials = null,
                      double retrySeconds = 2)
-      : base(Open(address, name, new ControlOptions { Axes = axes, RetrySeconds = retrySeconds }, credentials)) {}
+      : base(Open(address, name, new ControlOptions { Axes = axes, RetrySeconds = retrySeconds }, credentials),
+             new ControlCalls()) {}
 
+  /// <summary>Makes the world on its server.</summary>
   public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1, uint maxMomentTicks = 0) {
     var options = new WorldOptions { Size = sizeof(WorldOptions), Stepped = stepped ? 1 : 0, TickRate = tickRate,
                                      HistorySeconds = historySeconds, MaxMomentTicks = maxMomentTicks };
@@ -24,13 +28,13 @@ public sealed unsafe class RemoteWorld : Authority {
   }
 
   /// <summary>
-  /// For a world on its own clock: takes the report of the next tick since the first of these calls, and runs the
-  /// handlers. False if none comes in time.
+  /// Takes the next report of a world that runs on its own clock, and runs the handlers. Every tick since the first of
+  /// these calls is reported, in order. Returns false if no report comes in time.
   /// </summary>
   public bool NextReport(double waitSeconds = 0) {
     Report* report;
-    CheckClient(C.posecast_control_next_report(Handle, waitSeconds, out report));
-    if (report != null) Take(report);
+    CheckClient(C.posecast_control_next_report(Handle, waitSeconds, &report));
+    if (report != null) TakeReport(report);
     return report != null;
   }
 
@@ -40,39 +44,9 @@ public sealed unsafe class RemoteWorld : Authority {
       options.Size = sizeof(ControlOptions);
       options.Credentials = &native;
       IntPtr control;
-      CheckClient(C.posecast_control_open(texts.Add(address), texts.Add(name), &options, out control));
+      CheckClient(C.posecast_control_open(texts.Add(address), texts.Add(name), &options, &control));
       return new Handle(control, C.posecast_control_close);
     }
-  }
-
-  internal override void Despawn(ulong character) => CheckClient(C.posecast_control_despawn(Handle, character));
-
-  internal override ulong OnSpawn(NewCharacter* character) {
-    ulong id;
-    CheckClient(C.posecast_control_spawn(Handle, character, out id));
-    return id;
-  }
-
-  internal override void OnSend(Command* first,
-                                IntPtr count) => CheckClient(C.posecast_control_send(Handle, first, count,
-                                                                                     IntPtr.Zero));
-
-  internal override Report* OnStep() {
-    Report* report;
-    CheckClient(C.posecast_control_step(Handle, out report));
-    return report;
-  }
-
-  internal override State* OnGet(ulong character) {
-    State* state;
-    CheckClient(C.posecast_control_get(Handle, character, out state));
-    return state;
-  }
-
-  internal override List OnFindHits(HitQuery* query) {
-    List hits;
-    CheckClient(C.posecast_control_find_hits(Handle, query, out hits));
-    return hits;
   }
 }
 

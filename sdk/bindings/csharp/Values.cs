@@ -1,4 +1,4 @@
-// What calls take and give.
+// The types that the binding's calls take and return. Those with a sequential layout match structs of the C headers.
 using System;
 using System.Runtime.InteropServices;
 
@@ -32,7 +32,7 @@ public sealed class PosecastException : Exception {
   public Code Code { get; }
 }
 
-/// <summary>Whose axes and unit all positions, rotations and lengths are in.</summary>
+/// <summary>Says which engine's axes and unit all positions, rotations and lengths are in.</summary>
 public enum Axes { Posecast, Godot, Unity, Unreal }
 
 public enum Phase { Point = 1, Begin, End }
@@ -48,7 +48,7 @@ public struct Vector {
   }
 }
 
-/// <summary>If you pass all zeros, there is none.</summary>
+/// <summary>A quaternion. All zeros stand for no rotation.</summary>
 [StructLayout(LayoutKind.Sequential)]
 public struct Rotation {
   public double X, Y, Z, W;
@@ -60,7 +60,7 @@ public struct Placement {
   public Rotation Rotation;
 }
 
-/// <summary>A joint, relative to its parent.</summary>
+/// <summary>A joint's transform, relative to its parent.</summary>
 [StructLayout(LayoutKind.Sequential)]
 public struct JointTransform {
   public float X, Y, Z;
@@ -75,7 +75,7 @@ public struct Moment {
   public double Fraction;
 }
 
-/// <summary>A server on loopback needs none of this by default.</summary>
+/// <summary>The settings for TLS and tokens. A server on loopback needs none of them by default.</summary>
 public sealed class Credentials {
   public bool Tls;
   public string Token, CaFile, ServerName, CertificateFile, KeyFile;
@@ -86,7 +86,7 @@ public sealed class Credentials {
 public struct AnimationEvent {
   public ulong Tick, Character;
   public string Name;
-  /// <summary>A JSON object, or empty.</summary>
+  /// <summary>The event's data as a JSON object, or empty if it has none.</summary>
   public string Payload;
   /// <summary>The clip that it came from, or MACHINE/STATE.</summary>
   public string Source;
@@ -98,7 +98,7 @@ public struct AnimationEvent {
 public struct Movement {
   public ulong Character, GameId;
   public Placement Placement;
-  /// <summary>The tick's, in the frame that it started from.</summary>
+  /// <summary>The tick's root motion, in the frame that the character started from.</summary>
   public Placement RootMotion;
 }
 
@@ -107,7 +107,7 @@ public struct Hit {
   public string Joint, Hitbox, Group;
   public Vector Point, Normal;
   public double Distance;
-  /// <summary>Of a weapon's strike.</summary>
+  /// <summary>The attacker and the weapon are set only for a weapon's strike.</summary>
   public ulong Attacker;
   public string Weapon;
   /// <summary>The character that the one who was hit follows, or 0.</summary>
@@ -124,7 +124,7 @@ public struct TickFailure {
 
 public struct Joint {
   public string Name;
-  /// <summary>An earlier joint, or -1. A socket's is the joint that it is on.</summary>
+  /// <summary>The index of an earlier joint, or -1. For a socket, it is the joint that the socket is on.</summary>
   public int Parent;
   public JointTransform Rest;
 }
@@ -133,7 +133,7 @@ public sealed class Rig {
   public ulong Id;
   public Joint[] Joints, Sockets;
 
-  /// <summary>Its index, or -1.</summary>
+  /// <summary>Returns the index of the joint of that name, or -1.</summary>
   public int FindJoint(string name) => Array.FindIndex(Joints, joint => joint.Name == name);
 }
 

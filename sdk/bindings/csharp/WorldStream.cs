@@ -1,3 +1,4 @@
+// Watching a server's world, for a game client.
 using System;
 using System.Collections.Generic;
 using Posecast.Native;
@@ -7,8 +8,10 @@ namespace Posecast {
 
 public enum Encoding { Poses, Plain, Recipes }
 
-/// <summary>The `Nearest` few within `Radius` of the character `Around`, or else of `Centre`. By default,
-/// everyone.</summary>
+/// <summary>
+/// Says which characters a subscriber sees: the `Nearest` few within `Radius` of the character `Around`, or else of
+/// `Centre`. By default it sees everyone.
+/// </summary>
 public struct Interest {
   public uint Nearest;
   public ulong Around;
@@ -20,19 +23,20 @@ public sealed class StreamOptions {
   public Axes Axes;
   public Encoding Encoding;
   public Interest Interest;
-  /// <summary>Frames a second. Default: the tick rate.</summary>
+  /// <summary>The frames to send in a second. Default: the tick rate.</summary>
   public double SendRate;
   /// <summary>What the game server calls this subscriber.</summary>
   public string Name;
   public Credentials Credentials;
 }
 
+/// <summary>A character as it is to be drawn.</summary>
 public struct SeenCharacter {
   public ulong Id, GameId, RigId;
   public Placement Placement;
-  /// <summary>Of its first machine.</summary>
+  /// <summary>The state of its first machine, or empty if it has none.</summary>
   public string State;
-  /// <summary>For a rig without joints.</summary>
+  /// <summary>The clip to show, if the rig has no joints. Otherwise it is empty.</summary>
   public string Clip;
   public double ClipTime;
 }
@@ -45,30 +49,33 @@ public sealed unsafe class WorldStream : IDisposable {
   readonly List<ulong> entered = new List<ulong>();
   readonly List<ulong> left = new List<ulong>();
 
-  /// <summary>Returns once the first frame has arrived.</summary>
+  /// <summary>Subscribes to a world, and returns once the first frame has arrived.</summary>
   public WorldStream(string address, string world, StreamOptions options = null) {
     options = options ?? new StreamOptions();
     using (var texts = new Texts()) {
       Native.Interest interest = NativeOf(options.Interest);
       Native.Credentials credentials = texts.Add(options.Credentials);
       var native = new Native.StreamOptions { Size = sizeof(Native.StreamOptions), Axes = options.Axes,
-                                              Encoding = options.Encoding,         SendRate = options.SendRate,
+                                              Encoding = (int)options.Encoding,    SendRate = options.SendRate,
                                               Name = texts.Add(options.Name),      Interest = &interest,
                                               Credentials = &credentials };
       IntPtr stream;
-      CheckClient(C.posecast_stream_open(texts.Add(address), texts.Add(world), &native, out stream));
+      CheckClient(C.posecast_stream_open(texts.Add(address), texts.Add(world), &native, &stream));
       handle = new Handle(stream, C.posecast_stream_close);
     }
   }
 
   public Handlers Handlers { get; } = new Handlers();
   public Moment Moment { get; private set; }
-  /// <summary>Everyone has left, and ticks and ids start again.</summary>
+  /// <summary>True if everyone has left, and ticks and ids start again.</summary>
   public bool IsNewWorld { get; private set; }
-  /// <summary>It was so far behind that the server no longer had some.</summary>
+  /// <summary>True if the stream fell so far behind that the server no longer had some events.</summary>
   public bool HasMissedEvents { get; private set; }
 
-  /// <summary>By id. Go through these three by index, since foreach on an interface makes garbage.</summary>
+  /// <summary>
+  /// The characters in view, in order of id. Go through these three lists by index, since foreach on an interface makes
+  /// garbage.
+  /// </summary>
   public IReadOnlyList<SeenCharacter> Characters => characters;
   public IReadOnlyList<ulong> Entered => entered;
   public IReadOnlyList<ulong> Left => left;
@@ -76,24 +83,25 @@ public sealed unsafe class WorldStream : IDisposable {
   /// <summary>Moves on by the time since the last call, and runs the handlers. It never blocks.</summary>
   public void Advance(double seconds) {
     Scene* scene;
-    CheckClient(C.posecast_stream_advance(handle, seconds, out scene));
-    Take(scene);
+    CheckClient(C.posecast_stream_advance(handle, seconds, &scene));
+    TakeScene(scene);
   }
 
-  /// <summary>Shows the newest frame, once it is of that tick or a later one: for tools, and stepped
-  /// worlds.</summary>
+  /// <summary>
+  /// Waits for the frame of that tick or a later one, and shows the newest. It is for tools, and for stepped worlds.
+  /// </summary>
   public void WaitForTick(ulong tick, double timeoutSeconds = 30) {
     Scene* scene;
-    CheckClient(C.posecast_stream_wait(handle, tick, timeoutSeconds, out scene));
-    Take(scene);
+    CheckClient(C.posecast_stream_wait(handle, tick, timeoutSeconds, &scene));
+    TakeScene(scene);
   }
 
-  /// <summary>Throws why it has ended for good, if it has.</summary>
+  /// <summary>If the stream has ended for good, throws the reason.</summary>
   public void Check() => CheckClient(C.posecast_stream_status(handle));
 
   public Rig GetRig(ulong character) {
     Native.Rig* native;
-    CheckClient(C.posecast_stream_rig(handle, character, out native));
+    CheckClient(C.posecast_stream_rig(handle, character, &native));
     Rig rig = Read(native);
     GC.KeepAlive(this);
     return rig;
@@ -102,7 +110,7 @@ public sealed unsafe class WorldStream : IDisposable {
   public void GetPose(ulong character, Pose pose) {
     if (pose == null) throw new ArgumentNullException(nameof(pose));
     Native.Pose* native;
-    CheckClient(C.posecast_stream_pose(handle, character, out native));
+    CheckClient(C.posecast_stream_pose(handle, character, &native));
     pose.Fill(native);
     GC.KeepAlive(this);
   }
@@ -133,7 +141,8 @@ public sealed unsafe class WorldStream : IDisposable {
     for (int i = 0; i < from.Count; ++i) to.Add(*(ulong*)from[i]);
   }
 
-  void Take(Scene* scene) {
+  // Copies a scene out of the library's memory, and runs the handlers of its events.
+  void TakeScene(Scene* scene) {
     Moment = scene->Moment;
     IsNewWorld = scene->IsNewWorld != 0;
     HasMissedEvents = scene->HasMissedEvents != 0;
@@ -146,7 +155,7 @@ public sealed unsafe class WorldStream : IDisposable {
     }
     CopyIds(scene->Entered, entered);
     CopyIds(scene->Left, left);
-    Handlers.Take(scene->Events, names);
+    Handlers.Queue(scene->Events, names);
     Handlers.Run();
   }
 }

@@ -1,4 +1,4 @@
-// posecast.native: the C libraries' worlds, for the modules in posecast/.
+// The Lua module posecast.native, through which the modules in posecast/ call the C libraries.
 //
 // Lua's errors are long jumps, so nothing here has a destructor. A call that is refused returns nil, a message and a
 // code.
@@ -14,32 +14,39 @@ namespace {
 
 constexpr const char* kHandle = "posecast.handle";
 
-// It has at most one.
+// A world in this process or on a server. At most one pointer is set, and neither is once the world is closed.
 struct Handle {
   posecast_world* local;
   posecast_control* remote;
 };
 
-Handle& HandleIn(lua_State* lua) {
+// Calls the C function of that name for either kind of world, such as posecast_world_step or posecast_control_step.
+#define POSECAST_CALL(handle, name, ...)                                          \
+  ((handle).local != nullptr ? posecast_world_##name((handle).local, __VA_ARGS__) \
+                             : posecast_control_##name((handle).remote, __VA_ARGS__))
+
+// Each Check function returns an argument of the present Lua call, or raises an error if that is of the wrong kind.
+Handle& CheckHandle(lua_State* lua) {
   auto& handle = *static_cast<Handle*>(luaL_checkudata(lua, 1, kHandle));
   if (handle.local == nullptr && handle.remote == nullptr) luaL_error(lua, "this world is closed");
   return handle;
 }
 
-const char* TextIn(lua_State* lua, int index) {
+const char* CheckText(lua_State* lua, int index) {
   size_t length = 0;
   const char* text = luaL_optlstring(lua, index, "", &length);
   luaL_argcheck(lua, std::strlen(text) == length, index, "it has a null character");
   return text;
 }
 
-posecast_placement PlacementIn(lua_State* lua, int first) {
+posecast_placement CheckPlacement(lua_State* lua, int first) {
   posecast_placement placement{};
   for (double& number : placement.position) number = luaL_optnumber(lua, first++, 0);
   for (double& number : placement.rotation) number = luaL_optnumber(lua, first++, 0);
   return placement;
 }
 
+// The Set and Fill functions add fields to the table on top of the stack.
 void Set(lua_State* lua, const char* key, const char* text) {
   lua_pushstring(lua, text);
   lua_setfield(lua, -2, key);
@@ -93,23 +100,24 @@ void SetList(lua_State* lua, const char* key, const posecast_list& list) {
   lua_setfield(lua, -2, key);
 }
 
-int Refuse(lua_State* lua, bool is_local, posecast_code code) {
+// The Push functions push a call's results, and return how many there are.
+int PushFailure(lua_State* lua, bool is_local, posecast_code code) {
   lua_pushnil(lua);
   lua_pushstring(lua, is_local ? posecast_world_error() : posecast_client_error());
   lua_pushinteger(lua, code);
   return 3;
 }
 
-int Answer(lua_State* lua, const Handle& handle, posecast_code code) {
-  if (code != POSECAST_OK) return Refuse(lua, handle.local != nullptr, code);
+int PushResult(lua_State* lua, const Handle& handle, posecast_code code) {
+  if (code != POSECAST_OK) return PushFailure(lua, handle.local != nullptr, code);
   lua_pushboolean(lua, 1);
   return 1;
 }
 
-// If the second argument is true, it also lists who is `present`.
-int Answer(lua_State* lua, const Handle& handle, posecast_code code, const posecast_report* report) {
+// Pushes a report. If the Lua call's second argument is true, the report also has the set of characters `present`.
+int PushResult(lua_State* lua, const Handle& handle, posecast_code code, const posecast_report* report) {
   const bool lists_present = lua_toboolean(lua, 2) != 0;
-  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
   lua_newtable(lua);
   if (report == nullptr) return 1;
   SetInteger(lua, "tick", report->tick);
@@ -129,25 +137,25 @@ Handle& NewHandle(lua_State* lua) {
   return handle;
 }
 
-// (assets, tick_rate)
+// Takes (assets, tick_rate).
 int Open(lua_State* lua) {
-  const char* assets = TextIn(lua, 1);
+  const char* assets = CheckText(lua, 1);
   const posecast_world_options options{.size = sizeof options, .tick_rate = luaL_optnumber(lua, 2, 0)};
   const posecast_code code = posecast_world_open(assets, &options, POSECAST_AXES_POSECAST, &NewHandle(lua).local);
-  return code == POSECAST_OK ? 1 : Refuse(lua, true, code);
+  return code == POSECAST_OK ? 1 : PushFailure(lua, true, code);
 }
 
-// (address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds, insecure)
+// Takes (address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds, insecure).
 int Connect(lua_State* lua) {
-  const char* address = TextIn(lua, 1);
-  const char* world = TextIn(lua, 2);
-  const posecast_credentials credentials{sizeof credentials, lua_toboolean(lua, 3), TextIn(lua, 4),
-                                         TextIn(lua, 5),     TextIn(lua, 6),        TextIn(lua, 7),
-                                         TextIn(lua, 8),     lua_toboolean(lua, 10)};
+  const char* address = CheckText(lua, 1);
+  const char* world = CheckText(lua, 2);
+  const posecast_credentials credentials{sizeof credentials, lua_toboolean(lua, 3), CheckText(lua, 4),
+                                         CheckText(lua, 5),  CheckText(lua, 6),     CheckText(lua, 7),
+                                         CheckText(lua, 8),  lua_toboolean(lua, 10)};
   const posecast_control_options options{
       .size = sizeof options, .retry_seconds = luaL_optnumber(lua, 9, 0), .credentials = &credentials};
   const posecast_code code = posecast_control_open(address, world, &options, &NewHandle(lua).remote);
-  return code == POSECAST_OK ? 1 : Refuse(lua, false, code);
+  return code == POSECAST_OK ? 1 : PushFailure(lua, false, code);
 }
 
 int Close(lua_State* lua) {
@@ -158,64 +166,62 @@ int Close(lua_State* lua) {
   return 0;
 }
 
-posecast_control* RemoteIn(lua_State* lua) {
-  luaL_argcheck(lua, HandleIn(lua).remote != nullptr, 1, "this is only for a server's world");
-  return HandleIn(lua).remote;
+posecast_control* CheckRemote(lua_State* lua) {
+  luaL_argcheck(lua, CheckHandle(lua).remote != nullptr, 1, "this is only for a server's world");
+  return CheckHandle(lua).remote;
 }
 
-// (stepped, tick_rate)
+// Takes (handle, stepped, tick_rate).
 int Create(lua_State* lua) {
   const posecast_world_options options{sizeof options, lua_toboolean(lua, 2), luaL_optnumber(lua, 3, 0)};
-  return Answer(lua, HandleIn(lua), posecast_control_create_world(RemoteIn(lua), &options));
+  return PushResult(lua, CheckHandle(lua), posecast_control_create_world(CheckRemote(lua), &options));
 }
 
-int Delete(lua_State* lua) { return Answer(lua, HandleIn(lua), posecast_control_delete_world(RemoteIn(lua))); }
+int Delete(lua_State* lua) {
+  return PushResult(lua, CheckHandle(lua), posecast_control_delete_world(CheckRemote(lua)));
+}
 
-// (graph, variation, placement...)
+// Takes (handle, graph, variation, placement...).
 int Spawn(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
-  const posecast_new_character character{
-      .size = sizeof character, .graph = TextIn(lua, 2), .variation = TextIn(lua, 3), .placement = PlacementIn(lua, 4)};
+  const Handle& handle = CheckHandle(lua);
+  const posecast_new_character character{.size = sizeof character,
+                                         .graph = CheckText(lua, 2),
+                                         .variation = CheckText(lua, 3),
+                                         .placement = CheckPlacement(lua, 4)};
   uint64_t id = 0;
-  const posecast_code code = handle.local != nullptr ? posecast_world_spawn(handle.local, &character, &id)
-                                                     : posecast_control_spawn(handle.remote, &character, &id);
-  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  const posecast_code code = POSECAST_CALL(handle, spawn, &character, &id);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
   lua_pushinteger(lua, static_cast<lua_Integer>(id));
   return 1;
 }
 
-// (character)
+// Takes (handle, character).
 int Despawn(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
+  const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
-  return Answer(
-      lua, handle,
-      handle.local != nullptr ? posecast_world_despawn(handle.local, id) : posecast_control_despawn(handle.remote, id));
+  return PushResult(lua, handle, POSECAST_CALL(handle, despawn, id));
 }
 
-// (character, kind, name, text, number, placement...)
+// Takes (handle, character, kind, name, text, number, placement...).
 int Send(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
+  const Handle& handle = CheckHandle(lua);
   const posecast_command command{sizeof command,
                                  static_cast<int32_t>(luaL_checkinteger(lua, 3)),
                                  static_cast<uint64_t>(luaL_checkinteger(lua, 2)),
-                                 TextIn(lua, 4),
-                                 TextIn(lua, 5),
+                                 CheckText(lua, 4),
+                                 CheckText(lua, 5),
                                  luaL_optnumber(lua, 6, 0),
-                                 PlacementIn(lua, 7)};
-  return Answer(lua, handle,
-                handle.local != nullptr ? posecast_world_send(handle.local, &command, 1, nullptr)
-                                        : posecast_control_send(handle.remote, &command, 1, nullptr));
+                                 CheckPlacement(lua, 7)};
+  return PushResult(lua, handle, POSECAST_CALL(handle, send, &command, 1, nullptr));
 }
 
-// (character)
+// Takes (handle, character).
 int Get(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
+  const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
   const posecast_state* state = nullptr;
-  const posecast_code code = handle.local != nullptr ? posecast_world_get(handle.local, id, &state)
-                                                     : posecast_control_get(handle.remote, id, &state);
-  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  const posecast_code code = POSECAST_CALL(handle, get, id, &state);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
   lua_newtable(lua);
   SetInteger(lua, "tick", state->tick);
   Set(lua, "graph", state->graph);
@@ -224,14 +230,13 @@ int Get(lua_State* lua) {
   return 1;
 }
 
-// (graph)
+// Takes (handle, graph).
 int Parameters(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
-  const char* graph = TextIn(lua, 2);
+  const Handle& handle = CheckHandle(lua);
+  const char* graph = CheckText(lua, 2);
   posecast_list list{};
-  const posecast_code code = handle.local != nullptr ? posecast_world_parameters(handle.local, graph, &list)
-                                                     : posecast_control_parameters(handle.remote, graph, &list);
-  if (code != POSECAST_OK) return Answer(lua, handle, code);
+  const posecast_code code = POSECAST_CALL(handle, parameters, graph, &list);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
   lua_newtable(lua);
   for (size_t i = 0; i < list.count; ++i) {
     const auto& parameter = ItemOf<posecast_parameter>(list, i);
@@ -240,20 +245,31 @@ int Parameters(lua_State* lua) {
   return 1;
 }
 
-// (lists_present)
-int Step(lua_State* lua) {
-  const Handle& handle = HandleIn(lua);
-  const posecast_report* report = nullptr;
-  const posecast_code code = handle.local != nullptr ? posecast_world_step(handle.local, &report)
-                                                     : posecast_control_step(handle.remote, &report);
-  return Answer(lua, handle, code, report);
+// Takes (handle, name, request).
+int Query(lua_State* lua) {
+  const Handle& handle = CheckHandle(lua);
+  const char* name = CheckText(lua, 2);
+  const char* request = CheckText(lua, 3);
+  const char* response = nullptr;
+  const posecast_code code = POSECAST_CALL(handle, query, name, request, &response);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
+  lua_pushstring(lua, response);
+  return 1;
 }
 
-// (lists_present, wait_seconds); the table is empty if none came.
+// Takes (handle, lists_present).
+int Step(lua_State* lua) {
+  const Handle& handle = CheckHandle(lua);
+  const posecast_report* report = nullptr;
+  const posecast_code code = POSECAST_CALL(handle, step, &report);
+  return PushResult(lua, handle, code, report);
+}
+
+// Takes (handle, lists_present, wait_seconds). The report is an empty table if none came in time.
 int NextReport(lua_State* lua) {
   const posecast_report* report = nullptr;
-  const posecast_code code = posecast_control_next_report(RemoteIn(lua), luaL_optnumber(lua, 3, 0), &report);
-  return Answer(lua, HandleIn(lua), code, report);
+  const posecast_code code = posecast_control_next_report(CheckRemote(lua), luaL_optnumber(lua, 3, 0), &report);
+  return PushResult(lua, CheckHandle(lua), code, report);
 }
 
 void Add(lua_State* lua, const char* name, lua_CFunction function) {
@@ -277,6 +293,7 @@ extern "C" int luaopen_posecast_native(lua_State* lua) {
   Add(lua, "send", Send);
   Add(lua, "get", Get);
   Add(lua, "parameters", Parameters);
+  Add(lua, "query", Query);
   Add(lua, "step", Step);
   Add(lua, "next_report", NextReport);
   return 1;

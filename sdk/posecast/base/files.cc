@@ -14,7 +14,8 @@
 namespace posecast {
 namespace {
 
-bool ReachesDisk(std::FILE* file) {
+// Returns whether all that has been written to the file is now on the disk.
+bool FlushToDisk(std::FILE* file) {
 #ifdef _WIN32
   return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;
 #else
@@ -25,15 +26,15 @@ bool ReachesDisk(std::FILE* file) {
 }  // namespace
 
 absl::Status WriteAtomically(const std::filesystem::path& file, std::string_view bytes) {
-  const std::string draft = file.string() + '.' + std::to_string(std::random_device()());
+  const std::string temporary = file.string() + '.' + std::to_string(std::random_device()());
   std::error_code error;
-  std::FILE* out = std::fopen(draft.c_str(), "wbx");
-  if (out == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), out) != bytes.size() || !ReachesDisk(out))
+  std::FILE* out = std::fopen(temporary.c_str(), "wbx");
+  if (out == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), out) != bytes.size() || !FlushToDisk(out))
     error.assign(errno, std::generic_category());
   if (out != nullptr && std::fclose(out) != 0 && !error) error.assign(errno, std::generic_category());
-  if (!error) std::filesystem::rename(draft, file, error);
+  if (!error) std::filesystem::rename(temporary, file, error);
   if (!error) return absl::OkStatus();
-  std::remove(draft.c_str());
+  std::remove(temporary.c_str());
   return absl::FailedPreconditionError("cannot write " + file.string() + ": " + error.message());
 }
 

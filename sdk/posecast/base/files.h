@@ -1,3 +1,4 @@
+// Reading and writing whole files.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,7 @@
 
 namespace posecast {
 
-// The file has all of the bytes or is as it was, even after a crash.
+// Writes a file so that, even after a crash, it either has all of the bytes or is as it was before.
 absl::Status WriteAtomically(const std::filesystem::path& file, std::string_view bytes);
 
 absl::StatusOr<std::string> ReadWhole(const std::filesystem::path& file);

@@ -1,3 +1,4 @@
+// Hashes that are the same in every process and on every machine. Stored files hold them, so they must never change.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +8,7 @@
 
 namespace posecast {
 
-// 64-bit FNV-1a, the same in every process and on every machine. The empty text is 0, so that zeroed state holds the
-// empty id.
+// Returns the 64-bit FNV-1a hash of a text. The empty text's is 0, so that zeroed state holds the empty id.
 constexpr uint64_t Hash(std::string_view text) {
   if (text.empty()) return 0;
   uint64_t hash = 0xcbf29ce484222325;
@@ -16,7 +16,8 @@ constexpr uint64_t Hash(std::string_view text) {
   return hash;
 }
 
-// A hash of many things, a word at a time. It is the same on every machine, and is not for strangers' input.
+// Builds a hash of many values, eight bytes at a time. It is quick, but someone who chooses the input can make it
+// collide.
 class Digest {
  public:
   Digest& AddBytes(std::span<const std::byte> bytes) {
@@ -26,7 +27,7 @@ class Digest {
     return *this;
   }
   Digest& AddText(std::string_view text) { return AddBytes(std::as_bytes(std::span(text))); }
-  // It must have no padding.
+  // Adds a value's bytes. Its type must have no padding.
   template <typename Plain>
   Digest& Add(const Plain& value) {
     return AddBytes(std::as_bytes(std::span(&value, 1)));

@@ -1,3 +1,4 @@
+// A helper for visiting a std::variant.
 #pragma once
 
 namespace posecast {

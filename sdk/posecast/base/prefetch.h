@@ -1,3 +1,4 @@
+// Hints that bring memory into cache before a hot loop needs it.
 #pragma once
 
 #include <algorithm>
@@ -8,10 +9,10 @@ namespace posecast {
 
 inline constexpr size_t kCacheLine = 64;
 
-// Enough of most recipes.
+// The number of operations to prefetch of a recipe. Most recipes have no more.
 inline constexpr size_t kUsualOperations = 32;
 
-// Asks for that many lines, from the one of that address on, to be brought into cache. Any address will do.
+// Prefetches `kLines` cache lines, from the one that holds `start` plus `offset`. The address need not be valid.
 template <size_t kLines>
 void PrefetchLines([[maybe_unused]] const void* start, [[maybe_unused]] size_t offset = 0) {
 #ifdef __GNUC__
@@ -25,12 +26,13 @@ void PrefetchLines([[maybe_unused]] const void* start, [[maybe_unused]] size_t o
 #endif
 }
 
+// Prefetches every line that the item can lie on.
 template <typename T>
 void Prefetch(const T& item) {
   PrefetchLines<(sizeof(T) + 2 * kCacheLine - alignof(T) - 1) / kCacheLine>(&item);
 }
 
-// The first `count` of them, and a little more.
+// Prefetches the first `count` items. It works in steps of `kLinesAtOnce`, so it may prefetch a little more.
 template <size_t kLinesAtOnce = 2, typename T>
 void Prefetch(std::span<const T> items, size_t count) {
   const size_t bytes = std::min(count, items.size()) * sizeof(T) + kCacheLine - alignof(T);

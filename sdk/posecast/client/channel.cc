@@ -16,6 +16,7 @@
 namespace posecast::internal {
 namespace {
 
+// Returns a PEM file's text from its first block on, or nothing if no file is named.
 absl::StatusOr<std::string> ReadPem(const std::filesystem::path& file) {
   if (file.empty()) return "";
   POSECAST_ASSIGN(const std::string text, ReadWhole(file));
@@ -88,7 +89,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
 absl::StatusOr<Headers> Headers::Of(const std::string& world, const std::string& address,
                                     const Credentials& credentials) {
   Headers headers;
-  if (wire::IsWorldName(world)) headers.world_ = world;  // The server says what is wrong with any other.
+  if (wire::IsWorldName(world)) headers.world_ = world;  // The server's error explains a bad name.
   headers.token_ = std::string(absl::StripAsciiWhitespace(credentials.token));
   if (!headers.token_.empty() && !UsesTls(credentials) && !credentials.insecure && !IsLoopback(address)) {
     return absl::FailedPreconditionError(
@@ -109,7 +110,7 @@ void Headers::AddTo(grpc::ClientContext& context) const {
 absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {
   using enum absl::StatusCode;
   const auto code = static_cast<absl::StatusCode>(status.error_code());
-  // The last three are how a call ends when a proxy loses the server behind it. No server gives them.
+  // A call ends with one of the last three codes when a proxy loses the server behind it. No server gives them.
   if (code != kUnavailable && code != kCancelled && code != kInternal && code != kUnknown)
     return {code, status.error_message()};
   const bool may_want_tls = status.error_message().find("all addresses") != std::string::npos &&

@@ -1,3 +1,4 @@
+// What all of the SDK's gRPC calls have in common: opening a channel, a call's headers, and its status.
 #pragma once
 
 #include <chrono>
@@ -14,15 +15,18 @@ namespace posecast::internal {
 // How long a call, or a stream's first frame, may take.
 inline constexpr std::chrono::seconds kCallTimeout{30};
 
-// Whether a gRPC address leads to this machine, going by its text alone.
+// Returns whether a gRPC address leads to this machine, going by its text alone.
 bool IsLoopback(std::string_view address);
 
+// Makes a channel with a connection of its own, which is opened at the first call. It fails if a file of the
+// credentials cannot be read.
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address, const Credentials& credentials);
 
-// What a call says of itself: its world, by which a proxy finds the server, and its token. Either may be empty.
+// A call's metadata: its world, by which a proxy finds the server, and its token. Either may be empty.
 class Headers {
  public:
-  // Refuses a token that would cross a network in the clear, and one that gRPC would end the process over.
+  // Returns the headers of a call. It refuses a token that would cross a network unencrypted, and one with characters
+  // that would make gRPC end the process.
   static absl::StatusOr<Headers> Of(const std::string& world, const std::string& address,
                                     const Credentials& credentials);
 
@@ -34,7 +38,7 @@ class Headers {
   std::string token_;
 };
 
-// Says which server it was when none answered.
+// Converts a call's status. Every way of losing the server becomes UNAVAILABLE, with a message that names the address.
 absl::Status FromGrpc(const grpc::Status& status, const std::string& address);
 
 }  // namespace posecast::internal

@@ -1,3 +1,4 @@
+// The settings for TLS and tokens that every client takes.
 #pragma once
 
 #include <filesystem>
@@ -9,10 +10,13 @@ namespace posecast {
 struct Credentials {
   std::string token;
 
-  bool tls = false;               // Any of the fields below implies it.
-  std::filesystem::path ca_file;  // Of those who may have signed the server's certificate. Default: the system's.
-  std::string server_name;        // In that certificate, if it is not the address's host.
-  // For mutual TLS.
+  // Turns on TLS. Giving any of the files below, or a server name, turns it on too.
+  bool tls = false;
+  // The certificates of the authorities that may have signed the server's. Without it, the system's are trusted.
+  std::filesystem::path ca_file;
+  // The name in the server's certificate, if that is not the host in its address.
+  std::string server_name;
+  // The client's own certificate and key, for a server that asks for them.
   std::filesystem::path certificate_file;
   std::filesystem::path key_file;
 

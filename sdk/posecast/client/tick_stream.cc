@@ -6,11 +6,13 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/client/channel.h"
-#include "posecast/messages/tick_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/control.grpc.pb.h"
 
 namespace posecast {
 
+// Owns the thread that reads the reports, and holds them until they are taken. `mutex_` guards all that both threads
+// use.
 class TickStream::Reader {
  public:
   Reader(std::string address, const std::string& world, const TickStreamOptions& options)
@@ -29,6 +31,7 @@ class TickStream::Reader {
     thread_.join();
   }
 
+  // Waits for the first response, which says where the stream starts.
   absl::Status WaitForStart() {
     std::unique_lock lock(mutex_);
     if (changed_.wait_for(lock, internal::kCallTimeout, [this] { return request_.has_after() || !status_.ok(); }))
@@ -54,10 +57,11 @@ class TickStream::Reader {
  private:
   using Clock = std::chrono::steady_clock;
 
-  static constexpr size_t kMostWaiting = 1024;
-  static constexpr std::chrono::seconds kPatience{60};
-  static constexpr std::chrono::milliseconds kPause{200};
+  static constexpr size_t kMaxQueuedReports = 1024;
+  static constexpr std::chrono::seconds kReconnectTimeout{60};
+  static constexpr std::chrono::milliseconds kReconnectPause{200};
 
+  // Makes one call after another, until the stream ends for good.
   void Run() {
     Clock::time_point give_up_at;
     while (true) {
@@ -65,15 +69,16 @@ class TickStream::Reader {
       std::unique_lock lock(mutex_);
       if (absl::IsUnauthenticated(why) && has_new_token_) continue;
       // A quiet world may have sent nothing for long, so the wait counts from when the call broke.
-      if (std::exchange(has_heard_, false)) give_up_at = Clock::now() + kPatience;
+      if (std::exchange(has_had_response_, false)) give_up_at = Clock::now() + kReconnectTimeout;
       if (absl::IsUnavailable(why) && request_.has_after() && Clock::now() < give_up_at &&
-          !changed_.wait_for(lock, kPause, [this] { return is_stopping_; }))
+          !changed_.wait_for(lock, kReconnectPause, [this] { return is_stopping_; }))
         continue;
       status_ = why.ok() ? absl::UnavailableError("the server ended the stream") : why;
       return changed_.notify_all();
     }
   }
 
+  // Makes one FollowTicks call, from the last cursor, and returns why it ended.
   absl::Status Follow() {
     std::unique_lock lock(mutex_);
     POSECAST_ASSIGN(const std::shared_ptr<grpc::Channel> channel, internal::OpenChannel(address_, credentials_));
@@ -89,10 +94,10 @@ class TickStream::Reader {
     for (v1::FollowTicksResponse response; reader->Read(&response); lock.unlock()) {
       TickReport report = wire::Read(response.report());
       lock.lock();
-      changed_.wait(lock, [this] { return reports_.size() < kMostWaiting || is_stopping_; });
+      changed_.wait(lock, [this] { return reports_.size() < kMaxQueuedReports || is_stopping_; });
       if (response.has_report()) reports_.push_back(std::move(report));
       *request_.mutable_after() = response.cursor();
-      has_heard_ = true;
+      has_had_response_ = true;
       changed_.notify_all();
     }
     const grpc::Status status = reader->Finish();
@@ -109,7 +114,7 @@ class TickStream::Reader {
   std::vector<TickReport> reports_;
   Credentials credentials_;
   bool has_new_token_ = false;
-  bool has_heard_ = false;
+  bool has_had_response_ = false;
   absl::Status status_;
   bool is_stopping_ = false;
   std::thread thread_;

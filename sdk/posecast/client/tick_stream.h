@@ -1,3 +1,4 @@
+// Lets a game server follow the ticks of a world that runs on its own clock.
 #pragma once
 
 #include <memory>
@@ -13,14 +14,15 @@ namespace posecast {
 
 struct TickStreamOptions {
   Credentials credentials;
-  bool events_only = false;  // Reports may then have nothing else, which takes a large world far less time.
+  // Lets the server send only each tick's number and events, which takes a large world far less time.
+  bool events_only = false;
 };
 
-// Every tick's report of a world, in order, for the game server of one that runs on its own clock. They arrive in the
-// background, and if the connection breaks it goes on from the last.
+// Receives the report of every tick of a world, in order. Reports arrive on a background thread. If the connection
+// breaks, the stream connects again and goes on from the last report.
 class TickStream {
  public:
-  // It has every tick that ends after this returns.
+  // Opens a stream, which will have every tick that ends after this call returns.
   static absl::StatusOr<TickStream> Open(const std::string& address, const std::string& world,
                                          const TickStreamOptions& options = {});
 
@@ -28,10 +30,10 @@ class TickStream {
   TickStream& operator=(TickStream&& other) noexcept;
   ~TickStream();
 
-  // Those that have arrived; if there are none, it waits up to that long for one. It fails once the stream has ended
-  // for good, with DATA_LOSS if it was more than a minute behind.
+  // Returns the reports that have arrived. If there are none, it waits up to that long for one. It fails once the
+  // stream has ended for good, with DATA_LOSS if it was more than a minute behind.
   absl::StatusOr<std::vector<TickReport>> Take(double wait_seconds = 0);
-  // The token to go on with, when the one before expires.
+  // Sets the token that the stream goes on with when its present one expires.
   void SetToken(std::string token);
 
  private:

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/v1/command.pb.h"
 #include "posecast/v1/tick.pb.h"
@@ -15,13 +16,13 @@ namespace {
 
 constexpr uint32_t kPlaceCode = 0;
 constexpr int kPlaceNumbers = 7;
-// Columns are searched one by one.
+// A writer searches the columns one by one, so it keeps to few of them.
 constexpr int kMostColumns = 64;
-// A few bytes stand for a whole command, with its name.
+// A few bytes of a table stand for a whole command with its name. These two limit how far a table can expand.
 constexpr size_t kLongestName = 256;
 constexpr size_t kLongestRow = 4096;
 
-// Of a value that a table can hold.
+// Returns a value's type and number, or nothing if a table cannot hold it.
 std::optional<std::pair<v1::ParameterType, double>> AsNumber(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return std::pair(v1::PARAMETER_TYPE_FLOAT, *number);
   if (const auto* flag = std::get_if<bool>(&value)) return std::pair(v1::PARAMETER_TYPE_BOOL, *flag ? 1.0 : 0.0);
@@ -35,6 +36,7 @@ bool FitsType(double number, v1::ParameterType type) {
   return type == v1::PARAMETER_TYPE_FLOAT;
 }
 
+// Appends a command to the table's last row. Returns false if a table cannot hold it.
 bool AddToRow(const Command& command, v1::InputTable& table) {
   if (const auto* place = std::get_if<Place>(&command);
       place != nullptr && !place->teleport && !place->keeps_position && !place->keeps_rotation) {
@@ -60,6 +62,7 @@ bool AddToRow(const Command& command, v1::InputTable& table) {
   return true;
 }
 
+// Appends an entry as a row. Returns false, and adds no row, if a table cannot hold all its commands.
 bool AddRow(const CharacterCommands& entry, v1::InputTable& table) {
   if (entry.commands.size() > kLongestRow) return false;
   const int codes = table.codes_size();
@@ -76,7 +79,7 @@ bool AddRow(const CharacterCommands& entry, v1::InputTable& table) {
 
 }  // namespace
 
-// A row comes before its character's other entries, so only the first can be one.
+// A row comes before its character's other entries, so only a character's first entry can become a row.
 BatchWriter::BatchWriter(std::span<const CharacterCommands> batch, v1::InputTable& table,
                          Repeated<v1::CharacterCommands>& others) {
   std::vector<size_t> order(batch.size());
@@ -95,8 +98,8 @@ BatchWriter::BatchWriter(std::span<const CharacterCommands> batch, v1::InputTabl
 
 absl::StatusOr<std::vector<absl::Status>> BatchWriter::ReadResults(const Repeated<v1::InputFailure>& failures,
                                                                    const Repeated<v1::Result>& others) const {
-  const auto is_of_a_row = [this](const v1::InputFailure& failure) { return failure.row() < rows_.size(); };
-  if (std::cmp_not_equal(others.size(), others_.size()) || !std::ranges::all_of(failures, is_of_a_row))
+  const auto names_a_row = [this](const v1::InputFailure& failure) { return failure.row() < rows_.size(); };
+  if (std::cmp_not_equal(others.size(), others_.size()) || !std::ranges::all_of(failures, names_a_row))
     return absl::DataLossError("the server did not answer each entry of the batch");
   std::vector<absl::Status> results(rows_.size() + others_.size());
   for (const v1::InputFailure& failure : failures) results[rows_[failure.row()]] = Read(failure.result());
@@ -134,6 +137,7 @@ bool InputReader::has_more() const { return row_ < table_->characters_size(); }
 CharacterId InputReader::character() const { return table_->characters(row_); }
 
 void InputReader::Read(std::vector<Command>& commands) {
+  POSECAST_ASSERT(has_more());
   for (uint32_t left = table_->counts(row_++); left > 0; --left) {
     const uint32_t code = table_->codes(code_++);
     const double* n = table_->numbers().data() + number_;

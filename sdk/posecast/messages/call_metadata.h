@@ -1,4 +1,4 @@
-// The metadata of a call.
+// The gRPC metadata that calls carry, and the limits on it that clients and the server share.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace posecast::wire {
 inline constexpr const char* kWorldHeader = "posecast-world";
 inline constexpr const char* kTokenHeader = "authorization";
 inline constexpr const char* kTokenPrefix = "Bearer ";
-// gRPC refuses headers of more than 8 KiB together.
+// The most bytes that a token may have. gRPC refuses a call whose headers have more than 8 KiB together.
 inline constexpr size_t kLongestToken = 6000;
 // How many seconds the clock that issues tokens may be ahead of a server's.
 inline constexpr double kMostClockLead = 5;
@@ -19,10 +19,11 @@ inline constexpr double kMostClockLead = 5;
 // With this header, a stream's last message says why the stream ends. See SubscribeResponse.
 inline constexpr const char* kEndingHeader = "posecast-ending";
 
-// The most that one message of a viewer may have.
+// The most bytes that one message from a viewer may have.
 inline constexpr size_t kLargestViewerMessage = size_t{1} << 20;
 
-// Names stand in headers, file names and logs, so they are kept to what is safe in all of those.
+// Returns whether a world may have this name. Names stand in headers, file names and logs, and must be safe in all
+// three.
 inline bool IsWorldName(std::string_view name) {
   const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-'; };
   return !name.empty() && name.size() <= 128 && absl::ascii_isalnum(name[0]) && std::ranges::all_of(name, is_allowed);

@@ -1,10 +1,12 @@
+// Allocates a call's messages in a few large blocks.
 #pragma once
 
 #include <google/protobuf/arena.h>
 
 namespace posecast::wire {
 
-// For a call's messages. A step has thousands of parts, and on the heap those cost more than its tick does.
+// Owns the messages of one call. A step's messages have thousands of parts, and allocating each on the heap would cost
+// more than the tick does.
 class MessageArena {
  public:
   template <typename Message>

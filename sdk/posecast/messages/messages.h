@@ -1,64 +1,71 @@
-// The types of command.h and event.h to their Protobuf messages, and back. Values are checked by the world that they
-// reach, not here.
+// Converts the SDK's structs in wire/ to the API's Protobuf messages, and back.
+//
+// Each message that has the option `cpp_struct` in its proto file gets these two functions from proto/generator:
+//
+//   void Write(const Struct& value, v1::Message& out);
+//   Struct Read(const v1::Message& message);  // Or absl::StatusOr<Struct>, if the message can be malformed.
+//
+// Reading checks only a message's form. The world that a value reaches checks its ranges and names.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/repeated_field.h>
 
 #include "posecast/wire/command.h"
+#include "posecast/wire/obstacle.h"
+#include "posecast/wire/query.h"
+#include "posecast/wire/status.h"
+#include "posecast/wire/tick.h"
 
-namespace posecast::v1 {
-class CharacterCommands;
-class Command;
-class Correction;
-class Follow;
-class Wield;
-class Event;
-class NewCharacter;
-class Placement;
-class Result;
-class SetParameter;
-class Value;
-class Vector;
-}  // namespace posecast::v1
+// The generated declarations name the structs of the headers above, so they must come last.
+#include "posecast/v1/converters.h"
 
 namespace posecast::wire {
 
 template <typename Message>
 using Repeated = google::protobuf::RepeatedPtrField<Message>;
 
+// Returns an optional field's value, or nothing if the field is not set.
 template <typename T>
-std::optional<T> IfSet(bool has, const T& value) {
-  return has ? std::optional(value) : std::nullopt;
+std::optional<T> IfSet(bool is_set, const T& value) {
+  return is_set ? std::optional(value) : std::nullopt;
 }
 
-void Write(const glm::dvec3& vector, v1::Vector& out);
-void Write(const Value& value, v1::Value& out);
-void Write(const Event& event, v1::Event& out);
-void Write(const Placement& placement, v1::Placement& out);
-void Write(std::span<const SetParameter> parameters, Repeated<v1::SetParameter>& out);
-void Write(const Command& command, v1::Command& out);
-void Write(const Follow& follow, v1::Follow& out);
-void Write(const Wield& wield, v1::Wield& out);
-void Write(const CharacterCommands& entry, v1::CharacterCommands& out);
-void Write(const Correction& correction, v1::Correction& out);
-void Write(const NewCharacter& character, v1::NewCharacter& out);
-void Write(const absl::Status& status, v1::Result& out);
+// Appends a message to `out` for each of the values.
+template <typename Values, typename Message>
+void WriteAll(const Values& values, Repeated<Message>& out) {
+  for (const auto& value : values) Write(value, *out.Add());
+}
 
-glm::dvec3 Read(const v1::Vector& message);
-Placement Read(const v1::Placement& message);
-absl::StatusOr<Value> Read(const v1::Value& message);
-Event Read(const v1::Event& message);
+// Reads each message of a list. If their type can be malformed, it returns an absl::StatusOr with the first failure.
+template <typename Message>
+auto ReadAll(const Repeated<Message>& messages) {
+  using Result = decltype(Read(messages[0]));
+  if constexpr (requires(Result result) { result.status(); }) {
+    using Values = std::vector<typename Result::value_type>;
+    Values values;
+    values.reserve(messages.size());
+    for (const Message& message : messages) {
+      Result result = Read(message);
+      if (!result.ok()) return absl::StatusOr<Values>(result.status());
+      values.push_back(*std::move(result));
+    }
+    return absl::StatusOr<Values>(std::move(values));
+  } else {
+    std::vector<Result> values;
+    values.reserve(messages.size());
+    for (const Message& message : messages) values.push_back(Read(message));
+    return values;
+  }
+}
+
+// TEMPORARY
+inline void Write(std::span<const SetParameter> values, Repeated<v1::SetParameter>& out) { WriteAll(values, out); }
 absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages);
-absl::StatusOr<Command> Read(const v1::Command& message);
-Follow Read(const v1::Follow& message);
-Wield Read(const v1::Wield& message);
-absl::StatusOr<CharacterCommands> Read(const v1::CharacterCommands& message);
-Correction Read(const v1::Correction& message);
-absl::StatusOr<NewCharacter> Read(const v1::NewCharacter& message);
-absl::Status Read(const v1::Result& message);
 
 }  // namespace posecast::wire

@@ -29,6 +29,7 @@ void WriteTransform(const Transform& transform, Floats& out) {
 
 Transform ReadTransform(const Floats& n) { return {{n[0], n[1], n[2]}, {n[6], n[3], n[4], n[5]}, {n[7], n[8], n[9]}}; }
 
+// Returns whether there are exactly `count` numbers, and all are finite.
 bool AreFinite(const Floats& numbers, int count) {
   return numbers.size() == count && std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); });
 }

@@ -1,4 +1,5 @@
-// The types of rig_info.h to their Protobuf messages, and back. Reading checks every index and size.
+// Converts rigs and meshes to their Protobuf messages, and back. These converters are not generated, because reading
+// checks every index and size.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -18,7 +19,7 @@ void Write(const Mesh& mesh, v1::Mesh& out);
 absl::StatusOr<RigInfo> Read(const v1::RigInfo& message);
 absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig);
 
-// What RigInfo::id should be.
+// Returns the hash that is the rig's id. The id that the rig has already is left out of it.
 uint64_t HashRig(const RigInfo& rig, const Mesh& mesh);
 
 }  // namespace posecast::wire

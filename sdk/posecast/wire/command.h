@@ -1,4 +1,4 @@
-// What game code says to a world. The same types serve in process and over the network.
+// The commands and options that game code gives to a world. The same types serve in process and over the network.
 #pragma once
 
 #include <array>
@@ -24,21 +24,22 @@ constexpr std::string_view NameOf(ParameterType type) {
   return index < kNames.size() ? kNames[index] : "unknown";
 }
 
-// A point to reach for.
+// A point for a character to look at or reach for.
 struct Target {
   enum class Space : uint8_t { kUnset, kCharacter, kWorld, kJoint };
 
   Space space = Space::kUnset;
   glm::dvec3 position{0.0};
-  std::string joint;  // For kJoint.
+  std::string joint;  // The joint whose space the position is in, for Space::kJoint.
 
   bool operator==(const Target&) const = default;
 };
 
-// A parameter's value. An id is a string. A trigger takes a bool, a float also an int, and a target also a vector in
-// character space.
+// A parameter's value. An id is a string. A trigger takes a bool, a float also takes an int, and a target also takes a
+// vector in character space.
 using Value = std::variant<bool, int32_t, double, std::string, glm::dvec3, Target>;
 
+// Sets one of the graph's parameters.
 struct SetParameter {
   std::string name;
   Value value;
@@ -49,13 +50,13 @@ struct SetParameter {
 // Moves the character.
 struct Place {
   Placement placement;
-  bool teleport = false;  // Otherwise clients slide it there over the tick.
-  // With one of these, the character keeps what it has, and that part of `placement` is not used.
+  bool teleport = false;  // Clients show it there at once, instead of sliding it there over the tick.
+  // If one of these is true, the character keeps its position or its rotation, and that part of `placement` is unused.
   bool keeps_position = false;
   bool keeps_rotation = false;
 };
 
-// The character's playback rate, 0 to 100.
+// Sets the character's playback rate, from 0 to 100.
 struct SetRate {
   double rate = 1;
 };
@@ -64,26 +65,28 @@ struct SetRate {
 struct Play {
   std::string machine = "main";
   std::string state;
-  double duration = 0;  // The fade, in seconds.
+  double duration = 0;  // The length of the fade, in seconds.
 };
 
-// Fills a slot of the character's main graph.
+// Fills a slot of the character's main graph with another graph.
 struct Attach {
   std::string slot;
   std::string graph;
   bool replace = false;  // Without this, a slot that is filled is an error.
-  double duration = 0;   // Of the fade from the slot's last pose, in seconds.
+  double duration = 0;   // The length of the fade from the slot's last pose, in seconds.
   std::string variation;
 };
 
+// Empties a slot of the character's main graph.
 struct Detach {
   std::string slot;
-  double duration = 0;
+  double duration = 0;  // The length of the fade from the slot's last pose, in seconds.
 };
 
+// Overrides the weight that the graph gives to the layers of a name.
 struct SetLayerWeight {
-  std::string name;              // A layer in a child graph, group or slot is NAME/LAYER.
-  std::optional<double> weight;  // 0 to 1. Without it, the layer's own weight is back in force.
+  std::string name;              // A layer in a child graph, group or slot is called NAME/LAYER.
+  std::optional<double> weight;  // The weight, from 0 to 1. Without it, the layer's own weight is back in force.
 };
 
 // Starts another graph. The character keeps its placement and rate, and the parameters, attached graphs and layer
@@ -91,130 +94,140 @@ struct SetLayerWeight {
 struct ChangeGraph {
   std::string graph;
   std::string variation;
-  double duration = 0;  // Of the fade from the last pose, in seconds.
+  double duration = 0;  // The length of the fade from the last pose, in seconds.
 };
 
-// A pause keeps windows open. A stop ends them, and goes back to the start.
+// The buttons of a clip's player. A pause keeps windows open. A stop ends them, and goes back to the start.
 enum class Transport : uint8_t { kPlay = 1, kPause, kStop };
 
-// For a character that has a rig and no graph. Each field that is set applies, in this order.
+// Controls the clip of a character that has a rig and no graph. Each field that is set applies, in this order.
 struct ControlClip {
   std::optional<std::string> name;  // Plays this clip from its start.
-  std::optional<bool> loop;         // At first true.
+  std::optional<bool> loop;         // Clips loop until this says otherwise.
   std::optional<bool> reverse;
   std::optional<Transport> transport;
-  std::optional<double> seek;  // Seconds. No point event fires, and the character does not move.
+  // Moves the playhead to this time, in seconds. No point event fires, and the character does not move.
+  std::optional<double> seek;
 };
 
-// From now on, the blackboard's values drive the character's parameters of the same names.
+// Binds the character to a blackboard, whose values then drive its parameters of the same names.
 struct Bind {
   std::string blackboard;
 };
 
+// Frees the character from a blackboard. It keeps its parameters' values.
 struct Unbind {
   std::string blackboard;
 };
 
-// Keeps the character in the first tier for every subscriber, whatever its distance and their budgets.
+// Keeps the character in the finest tier for every subscriber, whatever its distance and their budgets.
 struct KeepFullDetail {
   bool keeps = true;
 };
 
-// Root motion is always reported. This says whether it also moves the character.
+// Says whether root motion moves the character. It is reported either way.
 struct ApplyRootMotion {
   bool applies = true;
 };
 
-// Bits for hit filters, such as its team's.
+// Sets the bits by which hit filters choose the character, such as its team's.
 struct SetGroups {
   uint32_t groups = 1;
 };
 
-// The id of the player's input that these commands are, which the character's owner is told.
+// Marks the commands that it is sent with as the player's input of this id. The character's owner is then told the id.
 struct MarkInput {
   uint64_t id = 0;
 };
 
+// The most links that a chain of followers may have.
 inline constexpr int kDeepestFollower = 8;
 
-// Ties the character to another's socket. Without a parent, it lets go and stays where it is.
+// Makes the character move with a socket of another. Without a parent, it lets go and stays where it is.
 struct Follow {
   CharacterId parent = 0;
   std::string socket;
-  Placement offset;  // From the socket.
+  Placement offset;  // Where the character is, relative to the socket.
 
   bool operator==(const Follow&) const = default;
 };
 
-// Sweeps a blade between two sockets while the character has a window open, and strikes each victim once a swing. It
-// replaces the weapon of its name, and goes on with that one's swing.
+// Gives the character a weapon: a blade between two sockets, which is swept while the character has a window open, and
+// strikes each victim once a swing. It replaces any weapon of the same name, and goes on with that weapon's swing.
 struct Wield {
   std::string name;
   std::string window;
   std::string from_socket;
   std::string to_socket;
   double radius = 0.02;
-  CharacterId prop = 0;    // The character that has those sockets, if it is not the wielder.
-  double lag_seconds = 0;  // Victims are where they were this long ago: as the attacker sees them.
-  HitFilter filter;        // The wielder is never struck.
+  CharacterId prop = 0;    // The character that has the two sockets, or 0 if the wielder has them.
+  double lag_seconds = 0;  // Victims are tested where they were this long ago, as the attacker sees them.
+  HitFilter filter;        // Chooses the victims. The wielder is never one.
 };
 
+// Takes away the weapon of this name.
 struct Unwield {
   std::string name;
 };
 
-// For one that is limp already, this only pushes it.
+// Turns the character into a ragdoll. If it is one already, this only pushes it.
 struct StartRagdoll {
-  glm::dvec3 impulse{0.0};          // Newton-seconds, in the world.
-  std::optional<glm::dvec3> point;  // Where that strikes. Default: its root body.
-  bool moves_character = true;      // Its placement follows its root body.
+  glm::dvec3 impulse{0.0};          // The push, in newton-seconds and the world's axes.
+  std::optional<glm::dvec3> point;  // Where in the world the push strikes. Without it, at the root body.
+  bool moves_character = true;      // Says whether the character's placement follows its root body.
 };
 
+// Blends a ragdoll back into its animation.
 struct StopRagdoll {
-  double duration = 0.5;  // Of the blend back into its animation, in seconds.
+  double duration = 0.5;  // The length of the blend, in seconds.
 };
 
+// Any one command for a character. docs/development.md shows how to add a kind.
 using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach, SetLayerWeight, ChangeGraph,
                              ControlClip, Bind, Unbind, KeepFullDetail, ApplyRootMotion, SetGroups, MarkInput, Follow,
                              Wield, Unwield, StartRagdoll, StopRagdoll>;
 
+// One entry of a batch: commands that apply to one character, all together or not at all.
 struct CharacterCommands {
   CharacterId character = 0;
   std::vector<Command> commands;
-  uint64_t tick = 0;  // That they are for; 0 is the next. Those for a later one are checked when it comes.
+  // The tick that the commands are for, or 0 for the next. Commands for a later tick are checked when it comes.
+  uint64_t tick = 0;
 };
 
-// Where a character really is, between the two halves of a tick.
+// Says where a character really is, between the two halves of a tick.
 struct Correction {
   CharacterId character = 0;
   Place place;
 };
 
+// Describes a character to spawn.
 struct NewCharacter {
   std::string graph;
   std::string variation;
   Placement placement;
-  std::vector<SetParameter> parameters;  // In force when the graph starts.
-  std::string rig;                       // Instead of a graph: it plays one clip at a time, as ControlClip says.
-  std::optional<uint64_t> seed;          // Of all that its graph leaves to chance. Default: its id.
-  std::vector<std::string> blackboards;  // It is bound to these. Their values come after `parameters`.
-  uint64_t game_id = 0;                  // The game's own name for it, which comes back with what is told of it.
+  std::vector<SetParameter> parameters;  // These values are in force when the graph starts.
+  std::string rig;                       // A rig to use instead of a graph. ControlClip then plays its clips.
+  std::optional<uint64_t> seed;          // The seed of all that its graph leaves to chance. Without it, its id.
+  std::vector<std::string> blackboards;  // It is bound to these, whose values apply after `parameters`.
+  uint64_t game_id = 0;                  // The game's own id for it, which comes back in reports, hits and frames.
   uint32_t groups = 1;
   bool applies_root_motion = true;
 };
 
+// The settings that a world is created with.
 struct WorldOptions {
   double tick_rate = 30;
-  bool stepped = false;     // Ticks only when told to, instead of on its own clock.
-  std::vector<Tier> tiers;  // From the finest. Without any, DefaultTiers().
-  // Those that subscribers get, of the characters that have them.
+  bool stepped = false;     // The world ticks only when it is told to, instead of on its own clock.
+  std::vector<Tier> tiers;  // The streams' levels of detail, from the finest. Without any, DefaultTiers().
+  // Subscribers get the values of these parameters and curves, for each character that has them.
   std::vector<std::string> exposed_parameters;
   std::vector<std::string> exposed_curves;
 
   double history_seconds = 1;          // How far back hit queries can look.
   std::optional<double> ground = 0.0;  // The height of the plane that ragdolls land on.
-  // How far apart the two ticks of a hit query's Moment may be. With 0, it is enough for the tiers and a few late
-  // frames.
+  // How far apart the two ticks of a hit query's Moment may be. With 0, there is room for the tiers and a few
+  // late frames.
   uint32_t max_moment_ticks = 0;
 };
 

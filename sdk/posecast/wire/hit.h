@@ -1,4 +1,4 @@
-// Questions about where characters are, or were. All points are in the world.
+// Queries about where characters are, or were. All points are in world space.
 
 #pragma once
 
@@ -12,8 +12,10 @@
 
 namespace posecast {
 
-// What is shown: the mix of two ticks, which are the same if nothing is mixed. Past 1, it is extrapolated.
+// The mix of two ticks that a client shows. The ticks are equal if nothing is mixed. With a fraction past 1, the client
+// is extrapolating.
 struct Moment {
+  // Returns the moment as a tick with a fraction.
   double tick() const { return static_cast<double>(from_tick) + fraction * static_cast<double>(to_tick - from_tick); }
 
   uint64_t from_tick = 0;
@@ -21,20 +23,22 @@ struct Moment {
   double fraction = 0;
 };
 
-// Before the last tick.
+// A time that is given as so long before the last tick.
 struct SecondsAgo {
   double seconds = 0;
 };
 
+// The time that a query is about. By default it is the last tick.
 using When = std::variant<SecondsAgo, Moment>;
 
+// Chooses the characters and hitboxes that a query or a weapon can hit.
 struct HitFilter {
-  std::vector<CharacterId> ignore;         // Not these, nor whatever follows them.
-  uint32_t groups = UINT32_MAX;            // Only characters that have one of these bits.
-  std::vector<std::string> hitbox_groups;  // If there are any, only hitboxes of these. Each must be in some rig.
+  std::vector<CharacterId> ignore;         // These are never hit, and nor is whatever follows them.
+  uint32_t groups = UINT32_MAX;            // A character is hit only if it has one of these bits.
+  std::vector<std::string> hitbox_groups;  // If there are any, only these are hit. Each must be in some rig.
 };
 
-// With a radius, a sphere's sweep. One that starts in a hitbox hits it at once.
+// A ray, or with a radius, the sweep of a sphere. One that starts in a hitbox hits it at once.
 struct Ray {
   glm::dvec3 origin{0.0};
   glm::dvec3 direction{0, 0, 1};
@@ -50,34 +54,38 @@ struct Overlap {
   std::optional<glm::dvec3> end;
 };
 
+// Asks which hitboxes a shape touches at a time.
 struct HitQuery {
   std::variant<Ray, Overlap> shape;
   When when;
   HitFilter filter;
 };
 
+// A hitbox that a query or a weapon touched.
 struct Hit {
   CharacterId character = 0;
   uint64_t game_id = 0;
   std::string joint;
   std::string hitbox;
   std::string group;
-  glm::dvec3 point{0.0};   // On the hitbox,
-  glm::dvec3 normal{0.0};  // and out of it.
-  double distance = 0;     // Along a ray; or from an overlap's centre or axis, and below 0 inside.
-  CharacterId parent = 0;  // The character that it follows, or 0.
+  glm::dvec3 point{0.0};   // The point of contact, on the hitbox's surface.
+  glm::dvec3 normal{0.0};  // The direction out of the hitbox at that point.
+  // The distance along a ray. For an overlap, it is the distance from the centre or axis, and is below 0 inside.
+  double distance = 0;
+  CharacterId parent = 0;  // The character that the one who was hit follows, or 0.
   uint64_t parent_game_id = 0;
 };
 
+// Asks where a character and its parts were at a time.
 struct LocateQuery {
   CharacterId character = 0;
   When when;
   std::vector<std::string> joints;
   std::vector<std::string> sockets;
-  bool hitboxes = false;  // All of them.
+  bool hitboxes = false;  // Asks for all of the character's hitboxes too.
 };
 
-// In the order that they were asked for, and hitboxes in that of the rig.
+// The answer to a LocateQuery. Joints and sockets are in the query's order, and hitboxes in the rig's.
 struct Location {
   Placement placement;
   std::vector<Placement> joints;

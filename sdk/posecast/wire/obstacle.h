@@ -1,3 +1,4 @@
+// The scenery that ragdolls collide with.
 #pragma once
 
 #include <string>
@@ -7,15 +8,14 @@
 
 namespace posecast {
 
-// Something that ragdolls collide with: a box with rounded edges, which without half extents is a sphere; or with
-// triangles, a mesh.
+// A box whose edges are rounded by the radius, which without half extents is a sphere. With triangles, it is a mesh.
 struct Obstacle {
   std::string name;
   Placement placement;
   glm::dvec3 half_extents{0.0};
   double radius = 0;
   std::vector<glm::vec3> vertices;
-  std::vector<uint32_t> indices;  // Three for each triangle.
+  std::vector<uint32_t> indices;  // Each triangle has three indices of vertices.
 };
 
 }  // namespace posecast

@@ -10,7 +10,7 @@
 
 namespace posecast {
 
-// A fixed offset in a joint's space.
+// A named point on a character, such as where its hand grips: a fixed offset in a joint's space.
 struct Socket {
   std::string name;
   int joint = 0;
@@ -19,8 +19,8 @@ struct Socket {
   bool operator==(const Socket&) const = default;
 };
 
-// A box with rounded edges, in a joint's space. Without half extents it is a sphere, and with only that along y, a
-// capsule.
+// A shape that hits are tested against: a box with rounded edges, in a joint's space. Without half extents it is a
+// sphere, and with a half extent along y only, it is a capsule.
 struct Hitbox {
   std::string name;
   int joint = 0;
@@ -30,45 +30,47 @@ struct Hitbox {
   std::string group;
 };
 
-// A skinning matrix is the joint's model-space matrix times `inverse_bind`.
+// Ties vertices of the mesh to a joint. Its skinning matrix is the joint's model-space matrix times `inverse_bind`.
 struct Binding {
-  int joint = kNoJoint;  // kNoJoint for a part of the mesh that follows none.
+  int joint = kNoJoint;  // It is kNoJoint for a part of the mesh that follows no joint.
   glm::mat4 inverse_bind{1.0f};
 
   bool operator==(const Binding&) const = default;
 };
 
+// A rig's skeleton, and all that is attached to its joints.
 struct RigInfo {
-  uint64_t id = 0;  // A hash of this and the mesh: the same rig has the same id on every server.
+  uint64_t id = 0;  // A hash of the other fields and the mesh, so the same rig has the same id on every server.
   Skeleton skeleton;
-  std::vector<Socket> sockets;  // By name.
+  std::vector<Socket> sockets;  // They are sorted by name.
   std::vector<Binding> bindings;
-  std::vector<Hitbox> hitboxes;  // By name.
+  std::vector<Hitbox> hitboxes;  // They are sorted by name.
 };
 
 struct Vertex {
   glm::vec3 position{0.0f};
   glm::vec3 normal{0.0f};
-  glm::uvec4 bindings{0};   // Indices of RigInfo::bindings, and so of a character's skinning matrices.
-  glm::vec4 weights{0.0f};  // They sum to 1.
+  glm::uvec4 bindings{0};   // These index RigInfo::bindings, and so a character's skinning matrices.
+  glm::vec4 weights{0.0f};  // The bindings' weights, which sum to 1.
   glm::vec2 texture_coordinates{0.0f};
 
   bool operator==(const Vertex&) const = default;
 };
 
-// Triangles of one material.
+// The triangles of a mesh that have one material.
 struct MeshPart {
   std::vector<Vertex> vertices;
-  std::vector<uint32_t> indices;    // Three for each triangle, counter-clockwise.
-  glm::vec4 base_color{1.0f};       // Linear.
-  std::optional<uint32_t> texture;  // Which of the mesh's multiplies that.
+  std::vector<uint32_t> indices;    // Each triangle has three, in counter-clockwise order.
+  glm::vec4 base_color{1.0f};       // The colour is linear, and not sRGB.
+  std::optional<uint32_t> texture;  // The index of the mesh's texture that multiplies the base colour.
 
   bool operator==(const MeshPart&) const = default;
 };
 
+// A character's skinned mesh, in its bind pose.
 struct Mesh {
   std::vector<MeshPart> parts;
-  std::vector<std::string> textures;  // PNG or JPEG files, in sRGB.
+  std::vector<std::string> textures;  // Each is the bytes of a PNG or JPEG file, in sRGB.
 
   bool operator==(const Mesh&) const = default;
 };

@@ -11,20 +11,21 @@
 
 namespace posecast {
 
-// One tick's, in the frame that the character started from.
+// How one tick's animation moves a character, in the frame that the character started from.
 struct RootMotion {
   glm::dvec3 translation{0.0};
-  double turn = 0;  // Radians about +Y.
+  double turn = 0;  // The turn about +Y, in radians.
 };
 
+// Where a character is after a tick, and how its animation moved it.
 struct Movement {
   CharacterId character = 0;
   uint64_t game_id = 0;
-  RootMotion root_motion;  // Whether or not it was applied.
+  RootMotion root_motion;  // It is reported whether or not it was applied.
   Placement placement;
 };
 
-// A machine that has started has no `from`, and one that has stopped no `to`.
+// A machine's move from one state to another. One that has started has no `from`, and one that has stopped no `to`.
 struct StateChange {
   CharacterId character = 0;
   std::string machine;
@@ -34,29 +35,32 @@ struct StateChange {
   bool operator==(const StateChange&) const = default;
 };
 
+// A weapon's hit on a victim.
 struct Strike {
   CharacterId attacker = 0;
   std::string weapon;
-  double fraction = 0;  // Of the tick.
-  Hit hit;              // Its distance is along the blade.
+  double fraction = 0;  // When the blade struck, from 0 at the tick before to 1 at this one.
+  Hit hit;              // The hit's distance is measured along the blade.
 };
 
-// Of commands that were scheduled for this tick, none of which has applied; or of a weapon that could not be swept.
+// Says why an entry of commands that was scheduled for this tick did not apply, or why a weapon could not be swept.
 struct Failure {
   CharacterId character = 0;
   absl::Status status;
 };
 
-// Each list is by character.
+// All that happened in one tick. Each list is in order of character.
 struct TickReport {
   uint64_t tick = 0;
-  std::vector<Movement> movements;  // Everyone's.
+  std::vector<Movement> movements;  // There is one for every character.
   std::vector<Event> events;
-  std::vector<StateChange> state_changes;  // Since the last report.
+  std::vector<StateChange> state_changes;  // These are the changes since the last report.
   std::vector<Strike> strikes;
   std::vector<Failure> failures;
-  std::vector<Event> retracted;           // Point events that this tick gave before a rollback, and no longer does.
-  std::vector<Strike> retracted_strikes;  // Likewise, of all the ticks that have run again. The last of those has them.
+  // The point events that this tick gave before a rollback, and no longer gives.
+  std::vector<Event> retracted;
+  // The strikes that ticks gave before a rollback, and no longer give. The last tick that runs again reports them all.
+  std::vector<Strike> retracted_strikes;
 };
 
 }  // namespace posecast

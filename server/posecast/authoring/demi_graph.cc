@@ -12,7 +12,7 @@
 #include "posecast/import/files.h"
 #include "posecast/import/formats/model_files.h"
 #include "posecast/import/formats/reading.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/model/remap_clips.h"
 
 namespace posecast::authoring {

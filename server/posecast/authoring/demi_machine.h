@@ -8,7 +8,7 @@
 
 #include <glm/vec3.hpp>
 
-#include "posecast/import/json/json.h"
+#include "posecast/json/json.h"
 
 namespace posecast::authoring {
 

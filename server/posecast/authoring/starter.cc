@@ -13,7 +13,7 @@
 #include "posecast/import/body/clip_names.h"
 #include "posecast/import/body/conventions.h"
 #include "posecast/import/formats/model_files.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/rig.pb.h"
 

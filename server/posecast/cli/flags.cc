@@ -13,7 +13,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/reading.h"
-#include "posecast/import/json/json.h"
+#include "posecast/json/json.h"
 
 namespace posecast::cli {
 namespace {

@@ -10,16 +10,42 @@
 #include "posecast/folder/graph_folder.h"
 #include "posecast/graph/instance/resolved_command.h"
 #include "posecast/import/files.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/messages/messages.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/script.pb.h"
 #include "posecast/world/options.h"
-#include "posecast/world/world.h"
 
+namespace posecast::graph {  // TEMPORARY
+template <typename C>
+inline constexpr bool kIsGraphCommand =
+    std::is_same_v<C, SetParameter> || std::is_same_v<C, Place> || std::is_same_v<C, SetRate> ||
+    std::is_same_v<C, Play> || std::is_same_v<C, Attach> || std::is_same_v<C, Detach> ||
+    std::is_same_v<C, SetLayerWeight> || std::is_same_v<C, ChangeGraph> || std::is_same_v<C, ControlClip>;
+}
 namespace posecast::cli {
 namespace {
 
+// Returns the field that is set in a command, whose name is the command's key in a script.
+const google::protobuf::FieldDescriptor& KindOf(const v1::Command& command) {
+  return *v1::Command::descriptor()->FindFieldByNumber(command.kind_case());
+}
+
+// Returns the commands of a script's entry that apply after its `set`, in the order that they apply.
+std::vector<v1::Command> CommandsAfterSet(const v1::Script::Command& entry) {
+  std::vector<v1::Command> commands;
+  if (entry.has_rate()) commands.emplace_back().set_rate(entry.rate());
+  if (entry.has_play()) *commands.emplace_back().mutable_play() = entry.play();
+  if (entry.has_detach()) *commands.emplace_back().mutable_detach() = entry.detach();
+  if (entry.has_attach()) *commands.emplace_back().mutable_attach() = entry.attach();
+  if (entry.has_layer()) *commands.emplace_back().mutable_layer() = entry.layer();
+  if (entry.has_clip()) *commands.emplace_back().mutable_clip() = entry.clip();
+  const auto others = commands.insert(commands.end(), entry.others().begin(), entry.others().end());
+  std::ranges::sort(others, commands.end(), {}, [](const v1::Command& command) { return KindOf(command).index(); });
+  return commands;
+}
+
+// Fills a Script from its message, and reports every error that can be found without running it.
 class ScriptReader {
  public:
   ScriptReader(const graph::Program& program, graph::Catalog& catalog, Loader& loader, Diagnostics& diagnostics,
@@ -39,10 +65,14 @@ class ScriptReader {
     if (message.has_tick_rate()) Report(CheckTickRate(message.tick_rate()), source["tick_rate"]);
     if (message.ticks() < 0) diagnostics_.Error(source["ticks"], "'ticks' must be 0 or more");
     ReadOutputs(message, source);
-    std::vector<int> order(message.commands_size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int i) { return message.commands(i).tick(); });
-    for (const int i : order) ReadCommand(message.commands(i), source["commands"][i]);
+    for (const auto* board : SortedByKey(message.blackboards()))
+      script_.blackboards[board->first] = ReadValues(board->second.fields(), source["blackboards"][board->first]);
+    for (int i = 0; i < message.extras_size(); ++i) ReadExtra(message.extras(i), source["extras"][i]);
+
+    std::vector<int> by_tick(message.commands_size());
+    std::iota(by_tick.begin(), by_tick.end(), 0);
+    std::ranges::stable_sort(by_tick, {}, [&](int i) { return message.commands(i).tick(); });
+    for (const int i : by_tick) ReadEntry(message.commands(i), source["commands"][i]);
   }
 
  private:
@@ -50,6 +80,7 @@ class ScriptReader {
     if (!status.ok()) diagnostics_.Error(where, std::string(status.message()));
   }
 
+  // Finds the joints and sockets that are to be printed.
   void ReadOutputs(const v1::Script& message, const Source& source) {
     const RigInfo& rig = program_->rig->info;
     for (int i = 0; i < message.joints_size(); ++i) {
@@ -66,59 +97,83 @@ class ScriptReader {
     }
   }
 
-  void ReadCommand(const v1::Script::Command& message, const Source& source) {
-    const int tick = message.tick();
-    if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
-    if (tick > script_.ticks) diagnostics_.Warning(source["tick"], "this command comes after the last tick");
-    if (message.has_change_graph()) ReadChange(tick, message.change_graph(), source["change_graph"]);
-    for (const auto* entry : SortedByKey(message.set()))
-      ReadSet(tick, entry->first, entry->second, source["set"][entry->first]);
-    if (message.has_rate()) Add(tick, SetRate{message.rate()}, source["rate"]);
-    v1::Command command;
-    const auto add = [&](bool has, const auto& given, auto* part, std::string_view key) {
-      *part = given;
-      if (has) Add(tick, wire::Read(command).value(), source[key]);
-    };
-    add(message.has_play(), message.play(), command.mutable_play(), "play");
-    add(message.has_detach(), message.detach(), command.mutable_detach(), "detach");
-    add(message.has_attach() && LoadGraph(message.attach().graph(), source["attach"]), message.attach(),
-        command.mutable_attach(), "attach");
-    add(message.has_layer(), message.layer(), command.mutable_layer(), "layer");
-    add(message.has_clip(), message.clip(), command.mutable_clip(), "clip");
+  void ReadExtra(const v1::NewCharacter& message, const Source& source) {
+    const absl::StatusOr<NewCharacter> extra = wire::Read(message);
+    if (!extra.ok()) return Report(extra.status(), source);
+    if (extra->graph.empty() == extra->rig.empty())
+      return diagnostics_.Error(source, "an extra needs either a 'graph' or a 'rig'");
+    if (!extra->graph.empty()) {
+      if (LoadGraph(extra->graph, source)) Report(catalog_.Find(extra->graph, extra->variation).status(), source);
+    } else if (auto rig = loader_.LoadRig(ResolvePath(source.file(), extra->rig), diagnostics_, source["rig"])) {
+      if (!catalog_.FindPlayer(extra->rig).ok()) catalog_.AddRig(extra->rig, std::move(rig));
+    }
+    script_.extras.push_back(*extra);
   }
 
-  // It is named by its path.
+  void ReadEntry(const v1::Script::Command& entry, const Source& source) {
+    const int tick = entry.tick();
+    if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
+    if (tick > script_.ticks) diagnostics_.Warning(source["tick"], "this command comes after the last tick");
+    if (entry.has_change_graph()) ReadChangeGraph(tick, wire::Read(entry.change_graph()), source["change_graph"]);
+    for (SetParameter& set : ReadValues(entry.set(), source["set"])) {
+      const Source where = source["set"][set.name];
+      Add(tick, std::move(set), where);
+    }
+    for (const v1::Command& message : CommandsAfterSet(entry)) {
+      const Source where = source[KindOf(message).name()];
+      if (message.has_attach() && !LoadGraph(message.attach().graph(), where)) continue;
+      absl::StatusOr<Command> command = wire::Read(message);
+      command.ok() ? Add(tick, *std::move(command), where) : Report(command.status(), where);
+    }
+  }
+
+  // Adds a graph file to the catalog, with its path as its name. Returns false after errors.
   bool LoadGraph(const std::string& path, const Source& source) {
     return catalog_.Has(path) ||
            AddGraphFile(catalog_, path, ResolvePath(source.file(), path), loader_, diagnostics_, source["graph"]);
   }
 
-  void ReadChange(int tick, const v1::ChangeGraph& change, const Source& source) {
-    if (!LoadGraph(change.graph(), source)) return;
-    Add(tick, ChangeGraph{change.graph(), change.variation(), change.duration()}, source);
-    program_ = catalog_.Find(change.graph(), change.variation()).value_or(program_);
-    // Joints and sockets were found in the first rig.
+  void ReadChangeGraph(int tick, const ChangeGraph& change, const Source& source) {
+    if (!LoadGraph(change.graph, source)) return;
+    Add(tick, change, source);
+    program_ = catalog_.Find(change.graph, change.variation).value_or(program_);
+    // The joints and sockets to print were looked up in the first rig.
     const bool prints_joints = !script_.joints.empty() || !script_.sockets.empty();
     if (prints_joints && !SameSkeleton(program_->rig->skeleton(), first_rig_.skeleton())) {
       diagnostics_.Error(source, "a script that prints joints or sockets cannot change to another skeleton");
     }
   }
 
-  void ReadSet(int tick, const std::string& name, const google::protobuf::Value& json, const Source& source) {
-    // An unknown name is left for Add to report.
-    const graph::Parameter* parameter = program_->FindParameter(name);
-    const absl::StatusOr<Value> value =
-        parameter != nullptr ? graph::ValueFromJson(parameter->info.type, json) : Value();
-    if (value.ok()) return Add(tick, SetParameter{name, *value}, source);
-    diagnostics_.Error(source, fmt::format("parameter {} {}", Quoted(name), std::string(value.status().message())));
+  // Reads values for the character's parameters, in order of name. Each takes the type of its parameter.
+  std::vector<SetParameter> ReadValues(const google::protobuf::Map<std::string, google::protobuf::Value>& values,
+                                       const Source& source) {
+    std::vector<SetParameter> read;
+    for (const auto* entry : SortedByKey(values)) {
+      const std::string& name = entry->first;
+      const graph::Parameter* parameter = program_->FindParameter(name);
+      if (parameter == nullptr) {
+        // Resolving any value gives the error that suggests the nearest name.
+        Report(graph::Resolve(SetParameter{name}, *program_).status(), source[name]);
+      } else if (const absl::StatusOr<Value> value = graph::ValueFromJson(parameter->info.type, entry->second);
+                 value.ok()) {
+        read.push_back({name, *value});
+      } else {
+        diagnostics_.Error(source[name],
+                           fmt::format("parameter {} {}", Quoted(name), std::string(value.status().message())));
+      }
+    }
+    return read;
   }
 
+  // A command for the graph is checked here. One for the world depends on other characters, and is checked on its tick.
   void Add(int tick, Command command, const Source& source) {
-    Report(graph::Resolve(command, *program_, catalog_).status(), source);
-    script_.steps.emplace(tick, Script::Step{std::move(command), source});
+    const bool is_for_graph =
+        std::visit([]<typename Kind>(const Kind&) { return graph::kIsGraphCommand<Kind>; }, command);
+    if (is_for_graph) Report(graph::Resolve(command, *program_, catalog_).status(), source);
+    script_.commands.emplace(tick, Script::LocatedCommand{std::move(command), source});
   }
 
-  const graph::Program* program_;  // As of the command being read.
+  const graph::Program* program_;  // The program that the character has as of the command that is being read.
   const Rig& first_rig_;
   graph::Catalog& catalog_;
   Loader& loader_;
@@ -130,7 +185,7 @@ class ScriptReader {
 
 std::optional<Script> LoadScript(const std::string& graph_path, const std::string& script_path,
                                  Diagnostics& diagnostics) {
-  // Attached graphs are named by their paths, which this cannot be.
+  // The script's other graphs have their paths as their names, so the character's own has a name that is no path.
   const std::string name = "<simulated>";
   const auto catalog = std::make_shared<graph::Catalog>();
   Loader loader;

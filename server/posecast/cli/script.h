@@ -1,3 +1,4 @@
+// Reads the script of `posecast simulate`, and loads the graphs that it names.
 #pragma once
 
 #include <map>
@@ -12,21 +13,24 @@ namespace posecast::cli {
 
 // A simulation's script, checked against its graph.
 struct Script {
-  struct Step {
+  // A command for the character, with where it was written for the error if the world refuses it.
+  struct LocatedCommand {
     Command command;
     Source source;
   };
 
-  std::shared_ptr<const graph::Catalog> catalog;  // The graph, and those that the script attaches.
-  NewCharacter character;
+  std::shared_ptr<const graph::Catalog> catalog;  // The character's graph, and every other that the script names.
+  NewCharacter character;                         // The character that gets the commands, and is printed.
+  std::vector<NewCharacter> extras;               // Other characters, which are spawned after it.
+  std::map<std::string, std::vector<SetParameter>> blackboards;
   double tick_rate = 0;
   int ticks = 0;
-  std::vector<Socket> joints;  // To print, each as a socket with no offset.
+  std::vector<Socket> joints;  // The joints to print, each as a socket with no offset.
   std::vector<Socket> sockets;
-  std::multimap<int, Step> steps;  // By tick, and then in order.
+  std::multimap<int, LocatedCommand> commands;  // The key is the tick. One tick's commands are in the order they apply.
 };
 
-// Nothing after errors.
+// Loads a graph or a rig, and a script for it. Returns nothing after reporting errors.
 std::optional<Script> LoadScript(const std::string& graph_path, const std::string& script_path,
                                  Diagnostics& diagnostics);
 

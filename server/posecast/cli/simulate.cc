@@ -1,3 +1,5 @@
+// `posecast simulate`: runs a script, and prints a line of JSON for each tick.
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -5,7 +7,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
-#include "posecast/cli/stage.h"
+#include "posecast/cli/simulation.h"
 
 namespace posecast::cli {
 namespace {
@@ -17,46 +19,48 @@ std::string EventJson(const Event& event) {
       JsonString(event.source), event.payload.empty() ? "" : R"(, "payload": )", event.payload);
 }
 
-// The members that not every trace has, each after a comma.
-absl::StatusOr<std::string> Extras(const Observation& seen, const Stage& stage, bool explains) {
+// Returns the JSON members that only some traces have, each after a comma.
+absl::StatusOr<std::string> OptionalMembers(const TickResult& result, const Simulation& simulation, bool explains) {
   std::string members;
-  if (seen.clip)
-    members = fmt::format(R"(, "clip": {{"name": {}, "time": {:.7g}}})", JsonString(seen.clip->clip), seen.clip->time);
+  if (result.clip)
+    members =
+        fmt::format(R"(, "clip": {{"name": {}, "time": {:.7g}}})", JsonString(result.clip->clip), result.clip->time);
   if (!explains) return members;
-  POSECAST_ASSIGN(const CharacterState state, stage.Get());
-  POSECAST_ASSIGN(const Explanation explanation, stage.Explain());
+  POSECAST_ASSIGN(const CharacterState state, simulation.Get());
+  POSECAST_ASSIGN(const Explanation explanation, simulation.Explain());
   return members + R"(, "explain": )" +
          ExplanationJson(state, explanation).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-void PrintTick(int64_t tick, const Observation& seen, const Script& script, const std::string& extras) {
+void PrintTick(int64_t tick, const TickResult& result, const Script& script, const std::string& optional_members) {
   const auto state = [](const ActiveState& active) {
     return JsonString(active.machine) + ": " + JsonString(active.state);
   };
-  const auto place = [&](const Socket& socket) {
-    return JsonMember(socket.name, Decompose(seen.joints[socket.joint] * ToMatrix(socket.offset)));
+  const auto socket_json = [&](const Socket& socket) {
+    return JsonMember(socket.name, Decompose(result.joints[socket.joint] * ToMatrix(socket.offset)));
   };
   fmt::print(R"({{"tick": {}, "states": {{{}}}, {}, "events": [{}], "joints": {{{}}}, "sockets": {{{}}}{}}})"
              "\n",
-             tick, Joined(seen.states, state), JsonMembers(seen.placement), Joined(seen.events, EventJson),
-             Joined(script.joints, place), Joined(script.sockets, place), extras);
+             tick, Joined(result.states, state), JsonMembers(result.placement), Joined(result.events, EventJson),
+             Joined(script.joints, socket_json), Joined(script.sockets, socket_json), optional_members);
 }
 
-int RunScript(const Script& script, Stage& stage, bool explains) {
-  auto step = script.steps.begin();
+// Runs every tick of the script and prints its trace. Returns the exit status.
+int RunScript(const Script& script, Simulation& simulation, bool explains) {
+  auto next = script.commands.begin();
   for (int64_t tick = 0; tick <= script.ticks; ++tick) {
-    for (; step != script.steps.end() && step->first == tick; ++step) {
-      const absl::Status status = stage.Send(step->second.command);
+    for (; next != script.commands.end() && next->first == tick; ++next) {
+      const absl::Status status = simulation.Send(next->second.command);
       if (status.ok()) continue;
       Diagnostics diagnostics;
-      diagnostics.Error(step->second.source, fmt::format("on tick {}, {}", tick, std::string(status.message())));
+      diagnostics.Error(next->second.source, fmt::format("on tick {}, {}", tick, std::string(status.message())));
       return PrintDiagnostics(diagnostics);
     }
-    const absl::StatusOr<Observation> seen = stage.Step();
-    if (!seen.ok()) return PrintFailure(seen.status());
-    const absl::StatusOr<std::string> extras = Extras(*seen, stage, explains);
-    if (!extras.ok()) return PrintFailure(extras.status());
-    PrintTick(tick, *seen, script, *extras);
+    const absl::StatusOr<TickResult> result = simulation.Step();
+    if (!result.ok()) return PrintFailure(result.status());
+    const absl::StatusOr<std::string> optional_members = OptionalMembers(*result, simulation, explains);
+    if (!optional_members.ok()) return PrintFailure(optional_members.status());
+    PrintTick(tick, *result, script, *optional_members);
   }
   return 0;
 }
@@ -67,8 +71,9 @@ int Simulate(const std::string& graph, const std::string& script, std::optional<
   Diagnostics diagnostics = ShowingProgress();
   const std::optional<Script> loaded = LoadScript(graph, script, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !loaded) return 1;
-  const absl::StatusOr<std::unique_ptr<Stage>> stage = via ? MakeStreamedStage(*loaded, *via) : MakeLocalStage(*loaded);
-  return stage.ok() ? RunScript(*loaded, **stage, explains) : PrintFailure(stage.status());
+  const absl::StatusOr<std::unique_ptr<Simulation>> simulation =
+      via ? MakeStreamedSimulation(*loaded, *via) : MakeLocalSimulation(*loaded);
+  return simulation.ok() ? RunScript(*loaded, **simulation, explains) : PrintFailure(simulation.status());
 }
 
 }  // namespace posecast::cli

@@ -12,7 +12,7 @@
 #include "posecast/client/control.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/loadtest/measures.h"
-#include "posecast/messages/status_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/status.pb.h"
 
 namespace posecast::cli {

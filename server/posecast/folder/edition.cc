@@ -5,7 +5,7 @@
 
 #include "posecast/base/files.h"
 #include "posecast/import/files.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/pack.pb.h"
 

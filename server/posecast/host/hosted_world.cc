@@ -10,7 +10,6 @@
 #include "posecast/messages/interest_messages.h"
 #include "posecast/messages/message_arena.h"
 #include "posecast/messages/messages.h"
-#include "posecast/messages/tick_messages.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
 

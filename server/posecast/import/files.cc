@@ -8,27 +8,6 @@
 #include <fmt/core.h>
 
 namespace posecast {
-namespace {
-
-std::string FromUtf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    return static_cast<uint8_t>(bytes[at + (big_endian ? 0 : 1)]) << 8 |
-           static_cast<uint8_t>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t code_point = unit(at);
-    if (code_point >> 10 == 0x36 && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code_point = 0x10000 + ((code_point & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    AppendUtf8(code_point, text);
-  }
-  return text;
-}
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_t most_bytes) {
   std::error_code error;
@@ -55,7 +34,7 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_
 std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::string path) {
   std::ranges::replace(path, '\\', '/');
   const std::filesystem::path joined = from_file.parent_path() / path;
-  // The tidy form reads better in messages, but past a symbolic link ".." can lead it elsewhere.
+  // The path without ".." reads better in messages, but after a symbolic link it can name another file.
   const std::filesystem::path tidy = joined.lexically_normal();
   std::error_code error;
   return std::filesystem::weakly_canonical(joined, error) == std::filesystem::weakly_canonical(tidy, error) ? tidy
@@ -75,27 +54,6 @@ bool HasSuffix(const std::filesystem::path& path, std::string_view suffix) {
 bool IsModelFile(const std::filesystem::path& path) {
   constexpr auto kSuffixes = std::to_array<std::string_view>({".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".bvh"});
   return std::ranges::any_of(kSuffixes, [&](std::string_view suffix) { return HasSuffix(path, suffix); });
-}
-
-std::string DecodeText(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = FromUtf16(bytes, bytes[0] == '\xfe');
-  } else if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-    // Without a mark, UTF-16 shows in the first character, which in JSON is always ASCII.
-    bytes = FromUtf16(bytes, bytes[0] == 0);
-  }
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-  return bytes;
-}
-
-void AppendUtf8(char32_t code_point, std::string& text) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  int rest = code_point < 0x800 ? 1 : (code_point < 0x10000 ? 2 : 3);
-  text += static_cast<char>(0xff80 >> rest | code_point >> (6 * rest));
-  while (rest-- > 0) text += static_cast<char>(0x80 | (code_point >> (6 * rest) & 0x3f));
 }
 
 }  // namespace posecast

@@ -1,3 +1,4 @@
+// Reading users' files within limits, and working with the paths that they give.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/diagnostics/utf8.h"  // TEMPORARY
+
 namespace posecast {
 
 inline constexpr uintmax_t kMaxModelBytes = uintmax_t{1} << 30;
@@ -14,24 +17,19 @@ inline constexpr uintmax_t kMaxJsonBytes = uintmax_t{16} << 20;
 
 inline constexpr std::string_view kPackSuffix = ".pack";
 
-// A failure says what is wrong with the file without naming it, such as "the file is empty".
+// Returns a file's bytes. A failure says what is wrong without naming the file, such as "the file is empty".
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_t most_bytes);
 
-// A path as one file names another: relative to that file, with either slash.
+// Returns the file that `from_file` names by `path`, which is relative to it and may have either kind of slash.
 std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::string path);
 
-// Whether it is the folder or is under it, once links are followed. It need not exist.
+// Returns whether the path is the folder or lies under it, once links are followed. The path need not exist.
 bool IsInside(const std::filesystem::path& path, const std::filesystem::path& canonical_folder);
 
-// Whether the file's name ends in `suffix`, in any letter case.
+// Returns whether the file's name ends in `suffix`, in any letter case.
 bool HasSuffix(const std::filesystem::path& path, std::string_view suffix);
 
-// By its name.
+// Returns whether the file's name has the suffix of a model format.
 bool IsModelFile(const std::filesystem::path& path);
-
-// Text as editors save it, as UTF-8: without a byte order mark, and converted if it is UTF-16.
-std::string DecodeText(std::string bytes);
-
-void AppendUtf8(char32_t code_point, std::string& text);
 
 }  // namespace posecast

@@ -11,7 +11,7 @@
 #include "posecast/import/fingerprint.h"
 #include "posecast/import/formats/model_files.h"
 #include "posecast/import/formats/reading.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"

@@ -4,8 +4,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/lists.h"
-#include "posecast/messages/tick_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/saved.pb.h"
 
 namespace posecast {

@@ -10,9 +10,8 @@
 
 #include "posecast/base/prefetch.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/lists.h"
 #include "posecast/messages/message_arena.h"
-#include "posecast/messages/tick_messages.h"
+#include "posecast/messages/messages.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/chunks.h"

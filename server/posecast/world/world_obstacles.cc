@@ -4,7 +4,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/messages/lists.h"
+#include "posecast/messages/messages.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/world.h"
 

@@ -6,7 +6,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/lists.h"
+#include "posecast/messages/messages.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/chunks.h"

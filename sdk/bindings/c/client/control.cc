@@ -1,3 +1,5 @@
+// The posecast_control functions of client.h, which drive a world on a server.
+
 #include "posecast/client/control.h"
 
 #include <deque>
@@ -6,10 +8,12 @@
 #include "client/credentials.h"
 #include "posecast/c/internal/authority.h"
 #include "posecast/c/internal/inputs.h"
+#include "posecast/client/internal/any_query.h"
 #include "posecast/client/tick_stream.h"
 
 namespace posecast::c {
 
+// A world on a server, reached through a ControlClient.
 class RemoteWorld : public Authority {
  public:
   RemoteWorld(const std::string& address, std::string name, const ControlOptions& options, const Axes& axes)
@@ -36,22 +40,24 @@ class RemoteWorld : public Authority {
     return client_.DeleteWorld(name_);
   }
 
+  // Gives the oldest report that has not been given yet, or null if none comes in time.
   absl::Status NextReport(double wait_seconds, const posecast_report*& report) {
     POSECAST_TRY(CheckSeconds(wait_seconds));
     if (reports_.empty()) POSECAST_TRY(TakeReports(wait_seconds));
-    report = reports_.empty() ? nullptr : Show(std::move(reports_.front()));
+    report = reports_.empty() ? nullptr : KeepReport(std::move(reports_.front()));
     if (!reports_.empty()) reports_.pop_front();
     return absl::OkStatus();
   }
 
  private:
+  // Adds the reports that have arrived to `reports_`. The first call opens the stream of ticks.
   absl::Status TakeReports(double wait_seconds) {
     if (ticks_ == nullptr) {
       POSECAST_ASSIGN(TickStream opened, TickStream::Open(address_, name_, {credentials_}));
       ticks_ = std::make_unique<TickStream>(std::move(opened));
     }
     absl::StatusOr<std::vector<TickReport>> taken = ticks_->Take(wait_seconds);
-    // The next call starts afresh.
+    // After a failure, the next call opens a new stream.
     if (!taken.ok()) ticks_.reset();
     if (taken.ok()) std::ranges::move(*taken, std::back_inserter(reports_));
     return taken.status();
@@ -80,6 +86,10 @@ class RemoteWorld : public Authority {
     return std::move(answers.at(0));
   }
 
+  absl::Status OnQuery(google::protobuf::Message& request, google::protobuf::Message& response) override {
+    return internal::AnyQuery::Send(client_, name_, request, response);
+  }
+
   absl::StatusOr<std::string> OnSave(CharacterId character) override { return client_.SaveSnapshot(name_, character); }
   absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
     return client_.LoadSnapshot(name_, snapshot, character);
@@ -95,7 +105,6 @@ class RemoteWorld : public Authority {
 
 }  // namespace posecast::c
 
-using posecast::c::Authority;
 using posecast::c::Call;
 
 struct posecast_control final : posecast::c::RemoteWorld {  // NOLINT(readability-identifier-naming)
@@ -137,41 +146,4 @@ posecast_code posecast_control_next_report(posecast_control* control, double wai
   return Call({control, report}, [&] { return control->NextReport(wait_seconds, *report); });
 }
 
-posecast_code posecast_control_parameters(posecast_control* control, const char* graph, posecast_list* parameters) {
-  return Authority::Parameters(control, graph, parameters);
-}
-
-posecast_code posecast_control_spawn(posecast_control* control, const posecast_new_character* character, uint64_t* id) {
-  return Authority::Spawn(control, character, id);
-}
-
-posecast_code posecast_control_despawn(posecast_control* control, uint64_t character) {
-  return Authority::Despawn(control, character);
-}
-
-posecast_code posecast_control_send(posecast_control* control, const posecast_command* commands, size_t count,
-                                    posecast_code* codes) {
-  return Authority::Send(control, commands, count, codes);
-}
-
-posecast_code posecast_control_step(posecast_control* control, const posecast_report** report) {
-  return Authority::Step(control, report);
-}
-
-posecast_code posecast_control_get(posecast_control* control, uint64_t character, const posecast_state** state) {
-  return Authority::Get(control, character, state);
-}
-
-posecast_code posecast_control_find_hits(posecast_control* control, const posecast_hit_query* query,
-                                         posecast_list* hits) {
-  return Authority::FindHits(control, query, hits);
-}
-
-posecast_code posecast_control_save_snapshot(posecast_control* control, uint64_t character, posecast_bytes* snapshot) {
-  return Authority::Save(control, character, snapshot);
-}
-
-posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t character, const void* snapshot,
-                                             size_t size) {
-  return Authority::Restore(control, character, snapshot, size);
-}
+POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, posecast_control)

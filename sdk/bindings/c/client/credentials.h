@@ -1,3 +1,4 @@
+// Reads the credentials that C callers pass to both a control handle and a stream.
 #pragma once
 
 #include "posecast/base/status_macros.h"

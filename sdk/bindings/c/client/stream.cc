@@ -1,3 +1,5 @@
+// The posecast_stream functions of client.h, which play a server's stream.
+
 #include "posecast/client/stream.h"
 
 #include <array>
@@ -16,7 +18,7 @@ absl::StatusOr<Interest> ReadInterest(const posecast_interest* interest, const A
   Interest read{.nearest = given.nearest, .around = given.around, .bytes_per_second = given.bytes_per_second};
   if (given.has_centre != 0) read.centre = axes.Point(glm::make_vec3(given.centre));
   if (given.radius != 0) read.radius = axes.Length(given.radius);
-  // The server would end the stream for these.
+  // These are checked here, because the server would end the whole stream over them.
   const auto is_near = [](double length) { return length >= 0 && length <= 1e9; };
   if (!is_near(read.radius.value_or(0)) || !is_near(glm::length(read.centre.value_or(glm::dvec3(0.0)))))
     return absl::InvalidArgumentError("an interest's radius must be from 0 to 1e9 m, and its centre no further away");
@@ -37,41 +39,42 @@ absl::StatusOr<StreamOptions> ReadOptions(const posecast_stream_options& given, 
 
 }  // namespace
 
-class Subscriber {
+// A stream, with the C structs that present its scene.
+class StreamHandle {
  public:
-  Subscriber(Stream stream, const Axes& axes) : stream_(std::move(stream)), axes_(axes) {}
+  StreamHandle(Stream stream, const Axes& axes) : stream_(std::move(stream)), axes_(axes) {}
 
   Stream& stream() { return stream_; }
 
   absl::Status Advance(double seconds, const posecast_scene*& scene) {
     POSECAST_TRY(CheckSeconds(seconds));
-    scene = Show(stream_.Advance(seconds));
+    scene = ViewScene(stream_.Advance(seconds));
     return absl::OkStatus();
   }
 
   absl::Status Wait(uint64_t tick, double timeout_seconds, const posecast_scene*& scene) {
     POSECAST_TRY(CheckSeconds(timeout_seconds));
     POSECAST_ASSIGN(const Scene* newest, stream_.WaitForTick(tick, timeout_seconds));
-    scene = Show(*newest);
+    scene = ViewScene(*newest);
     return absl::OkStatus();
   }
 
-  absl::Status ShowRig(CharacterId id, const posecast_rig*& rig) {
+  absl::Status GetRig(CharacterId id, const posecast_rig*& rig) {
     POSECAST_ASSIGN(const Character* character, Find(id));
-    rig = rig_view_.Show(character->rig(), axes_);
+    rig = rig_view_.Update(character->rig(), axes_);
     return absl::OkStatus();
   }
 
-  absl::Status ShowPose(CharacterId id, const posecast_pose*& pose) {
+  absl::Status GetPose(CharacterId id, const posecast_pose*& pose) {
     POSECAST_ASSIGN(const Character* character, Find(id));
-    // Each has a view of its own, so that a renderer can gather all poses before it draws any.
-    pose = pose_views_[character - scene_->characters().data()].Show(
+    // Each character has a view of its own, so that a renderer can gather all poses before it draws any.
+    pose = pose_views_[character - scene_->characters().data()].Update(
         character->local_pose(), character->joint_matrices(), character->skinning_matrices(), axes_);
     return absl::OkStatus();
   }
 
   absl::Status SetInterest(const posecast_interest* interest) {
-    POSECAST_ASSIGN(const Interest read, ReadInterest(interest, axes_.Back()));
+    POSECAST_ASSIGN(const Interest read, ReadInterest(interest, axes_.Inverse()));
     stream_.SetInterest(read);
     return absl::OkStatus();
   }
@@ -82,7 +85,8 @@ class Subscriber {
     return absl::NotFoundError("the scene has no character " + std::to_string(id));
   }
 
-  const posecast_scene* Show(const Scene& scene) {
+  // Returns the scene's C form, and remembers the scene for the calls that ask about its characters.
+  const posecast_scene* ViewScene(const Scene& scene) {
     const auto character_view = [this](const Character& character) {
       const std::optional<ClipTime>& clip = character.clip();
       return posecast_character{character.id(),
@@ -97,7 +101,7 @@ class Subscriber {
     if (pose_views_.size() < scene.characters().size()) pose_views_.resize(scene.characters().size());
     view_ = {{scene.moment().from_tick, scene.moment().to_tick, scene.moment().fraction},
              ListViews(scene.characters(), characters_, character_view),
-             events_.Show(scene.events(), axes_),
+             events_.Update(scene.events(), axes_),
              ListOf(scene.entered()),
              ListOf(scene.left()),
              scene.is_new_world() ? 1 : 0,
@@ -119,8 +123,8 @@ class Subscriber {
 
 using posecast::c::Call;
 
-struct posecast_stream final : posecast::c::Subscriber {  // NOLINT(readability-identifier-naming)
-  using Subscriber::Subscriber;
+struct posecast_stream final : posecast::c::StreamHandle {  // NOLINT(readability-identifier-naming)
+  using StreamHandle::StreamHandle;
 };
 
 posecast_code posecast_stream_open(const char* address, const char* world, const posecast_stream_options* options,
@@ -128,7 +132,7 @@ posecast_code posecast_stream_open(const char* address, const char* world, const
   return Call({address, world, stream}, [&]() -> absl::Status {
     POSECAST_ASSIGN(const posecast_stream_options given, posecast::c::ReadSized(options));
     POSECAST_ASSIGN(const auto axes, posecast::c::Axes::To(given.axes));
-    POSECAST_ASSIGN(posecast::StreamOptions read, posecast::c::ReadOptions(given, axes.Back()));
+    POSECAST_ASSIGN(posecast::StreamOptions read, posecast::c::ReadOptions(given, axes.Inverse()));
     read.world = world;
     POSECAST_ASSIGN(posecast::Stream opened, Subscribe(address, read));
     *stream = new posecast_stream(std::move(opened), axes);
@@ -152,11 +156,11 @@ posecast_code posecast_stream_status(posecast_stream* stream) {
 }
 
 posecast_code posecast_stream_rig(posecast_stream* stream, uint64_t character, const posecast_rig** rig) {
-  return Call({stream, rig}, [&] { return stream->ShowRig(character, *rig); });
+  return Call({stream, rig}, [&] { return stream->GetRig(character, *rig); });
 }
 
 posecast_code posecast_stream_pose(posecast_stream* stream, uint64_t character, const posecast_pose** pose) {
-  return Call({stream, pose}, [&] { return stream->ShowPose(character, *pose); });
+  return Call({stream, pose}, [&] { return stream->GetPose(character, *pose); });
 }
 
 posecast_code posecast_stream_set_interest(posecast_stream* stream, const posecast_interest* interest) {

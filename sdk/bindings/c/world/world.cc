@@ -1,3 +1,5 @@
+// The functions of world.h, which run a world in the caller's own process.
+
 #include "posecast/c/world.h"
 
 #include "posecast/base/status_macros.h"
@@ -5,23 +7,25 @@
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/inputs.h"
 #include "posecast/folder/graph_folder.h"
+#include "posecast/queries/queries.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/world/world.h"
 
 namespace posecast::c {
 
+// A world in this process. Unlike one on a server, it can also give its characters' rigs and poses.
 class LocalWorld : public Authority {
  public:
   LocalWorld(World world, const Axes& axes) : Authority(axes), world_(std::move(world)) {}
 
-  absl::Status ShowRig(CharacterId id, const posecast_rig*& rig) {
-    POSECAST_TRY(CheckIsThere(id));
-    rig = rig_view_.Show(world_.rig(id).info, axes());
+  absl::Status GetRig(CharacterId id, const posecast_rig*& rig) {
+    POSECAST_TRY(CheckExists(id));
+    rig = rig_view_.Update(world_.rig(id).info, axes());
     return absl::OkStatus();
   }
 
-  absl::Status ShowPose(CharacterId id, const posecast_pose*& pose) {
-    POSECAST_TRY(CheckIsThere(id));
+  absl::Status GetPose(CharacterId id, const posecast_pose*& pose) {
+    POSECAST_TRY(CheckExists(id));
     const RigInfo& rig = world_.rig(id).info;
     local_.resize(rig.skeleton.size());
     joints_.resize(local_.size());
@@ -34,12 +38,12 @@ class LocalWorld : public Authority {
     ListViews(rig.bindings, skinning_, [this](const Binding& binding) {
       return binding.joint == kNoJoint ? binding.inverse_bind : joints_[binding.joint] * binding.inverse_bind;
     });
-    pose = pose_view_.Show(local_, joints_, skinning_, axes());
+    pose = pose_view_.Update(local_, joints_, skinning_, axes());
     return absl::OkStatus();
   }
 
  private:
-  absl::Status CheckIsThere(CharacterId id) const {
+  absl::Status CheckExists(CharacterId id) const {
     if (world_.PlaceOf(id)) return absl::OkStatus();
     return absl::NotFoundError("the last tick has no character " + std::to_string(id));
   }
@@ -61,6 +65,12 @@ class LocalWorld : public Authority {
 
   absl::StatusOr<CharacterState> OnGet(CharacterId character) override { return world_.GetCharacter(character); }
   absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) override { return world_.FindHits(query); }
+
+  absl::Status OnQuery(google::protobuf::Message& request, google::protobuf::Message& response) override {
+    QueryBudget budget;
+    return AnswerAnyQuery({world_, budget}, request, response);
+  }
+
   absl::StatusOr<std::string> OnSave(CharacterId character) override { return world_.SaveSnapshot(character); }
   absl::Status OnRestore(CharacterId character, const std::string& snapshot) override {
     return world_.LoadSnapshot(snapshot, character);
@@ -69,6 +79,7 @@ class LocalWorld : public Authority {
   World world_;
   RigView rig_view_;
   PoseView pose_view_;
+  // These three hold the last pose that was asked for.
   std::vector<Transform> local_;
   std::vector<glm::mat4> joints_;
   std::vector<glm::mat4> skinning_;
@@ -76,7 +87,6 @@ class LocalWorld : public Authority {
 
 }  // namespace posecast::c
 
-using posecast::c::Authority;
 using posecast::c::Call;
 
 struct posecast_world final : posecast::c::LocalWorld {  // NOLINT(readability-identifier-naming)
@@ -101,47 +111,11 @@ posecast_code posecast_world_open(const char* assets, const posecast_world_optio
 void posecast_world_close(posecast_world* world) { delete world; }
 
 posecast_code posecast_world_rig(posecast_world* world, uint64_t character, const posecast_rig** rig) {
-  return Call({world, rig}, [&] { return world->ShowRig(character, *rig); });
+  return Call({world, rig}, [&] { return world->GetRig(character, *rig); });
 }
 
 posecast_code posecast_world_pose(posecast_world* world, uint64_t character, const posecast_pose** pose) {
-  return Call({world, pose}, [&] { return world->ShowPose(character, *pose); });
+  return Call({world, pose}, [&] { return world->GetPose(character, *pose); });
 }
 
-posecast_code posecast_world_parameters(posecast_world* world, const char* graph, posecast_list* parameters) {
-  return Authority::Parameters(world, graph, parameters);
-}
-
-posecast_code posecast_world_spawn(posecast_world* world, const posecast_new_character* character, uint64_t* id) {
-  return Authority::Spawn(world, character, id);
-}
-
-posecast_code posecast_world_despawn(posecast_world* world, uint64_t character) {
-  return Authority::Despawn(world, character);
-}
-
-posecast_code posecast_world_send(posecast_world* world, const posecast_command* commands, size_t count,
-                                  posecast_code* codes) {
-  return Authority::Send(world, commands, count, codes);
-}
-
-posecast_code posecast_world_step(posecast_world* world, const posecast_report** report) {
-  return Authority::Step(world, report);
-}
-
-posecast_code posecast_world_get(posecast_world* world, uint64_t character, const posecast_state** state) {
-  return Authority::Get(world, character, state);
-}
-
-posecast_code posecast_world_find_hits(posecast_world* world, const posecast_hit_query* query, posecast_list* hits) {
-  return Authority::FindHits(world, query, hits);
-}
-
-posecast_code posecast_world_save_snapshot(posecast_world* world, uint64_t character, posecast_bytes* snapshot) {
-  return Authority::Save(world, character, snapshot);
-}
-
-posecast_code posecast_world_load_snapshot(posecast_world* world, uint64_t character, const void* snapshot,
-                                           size_t size) {
-  return Authority::Restore(world, character, snapshot, size);
-}
+POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, posecast_world)

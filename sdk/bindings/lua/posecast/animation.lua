@@ -6,7 +6,8 @@ local function check(value, kind, what)
   if type(value) ~= kind then error(("the %s must be a %s, not %s"):format(what, kind, type(value)), 3) end
 end
 
--- What the world refuses is false. A world that cannot be reached is an error.
+-- Returns a native call's result. If the world refused the call, it returns false and why. If the world could not be
+-- reached, it raises an error.
 local function outcome(result, message, code)
   if result then return result end
   if code == codes.NOT_FOUND or code == codes.INVALID_ARGUMENT or code == codes.FAILED_PRECONDITION then
@@ -15,15 +16,19 @@ local function outcome(result, message, code)
   error(message, 0)
 end
 
+-- The command that sets each type of parameter. Any other type is sent a float, which the world may refuse.
+local SETTERS = { [codes.BOOL] = codes.SET_BOOL, [codes.INT] = codes.SET_INT, [codes.TRIGGER] = codes.SET_TRIGGER }
+
 local RESERVED = { ["true"] = true, ["false"] = true, finished = true, progress = true, state_time = true }
 
--- What `posecast convert` calls a parameter that cannot keep its name, or nil if it can.
+-- Returns the name that `posecast convert` gives to a parameter that cannot keep its own, or nil if it can.
 local function renamed(name, is_taken)
   local plain = name:gsub("[^%w\128-\255]", "_"):gsub("^%d", "_%0")
   return (plain ~= name or is_taken or RESERVED[name]) and plain .. "_" or nil
 end
 
--- `entities` has, by each one's id: its `character`, its parameters' `types`, and what it has last `played`.
+-- Returns the table of calls for one world. `entities` maps each entity's id to its `character`, the `types` of its
+-- parameters, and the state that it has last `played`.
 return function(handle, entities, warn)
   local Animation = {}
   local has_warned = {}
@@ -37,11 +42,12 @@ return function(handle, entities, warn)
     return entities[id] ~= nil and outcome(native.get(handle, entities[id].character))
   end
 
-  -- There a bool is a number, and a trigger is apart from a number of its name.
+  -- Returns the graph's name for a script's parameter, and the command that sets it. In DemiEngine a bool is a number,
+  -- and a trigger may have the same name as a number.
   local function find(types, name, is_trigger)
     for _, own in ipairs({ name, renamed(name, types[name] ~= nil) }) do
       if types[own] ~= nil and is_trigger == (types[own] == codes.TRIGGER) then
-        return own, is_trigger and codes.TRIGGER or math.min(types[own], codes.FLOAT)
+        return own, SETTERS[types[own]] or codes.SET_FLOAT
       end
     end
   end
@@ -52,7 +58,7 @@ return function(handle, entities, warn)
     local own, kind = find(entity.types, name, is_trigger)
     if own ~= nil and send(id, kind, own, nil, value) then return true end
 
-    -- Its graph is new to us, or may have changed.
+    -- The entity's graph has not been seen yet, or may have changed, so its parameters are fetched again.
     local state = get(id)
     if not state then return false end
     entity.types = outcome(native.parameters(handle, state.graph)) or {}
@@ -63,7 +69,7 @@ return function(handle, entities, warn)
     return true
   end
 
-  -- The machine "main", or else the first, as it will be once what the script has written has applied.
+  -- Returns the machine "main", or else the first, as it will be once the script's last `play` has applied.
   local function machine_of(id)
     local state = get(id)
     if not state then return nil end
@@ -107,7 +113,7 @@ return function(handle, entities, warn)
 
   function Animation.set_speed(id, rate)
     check(rate, "number", "rate")
-    return send(id, codes.RATE, nil, nil, math.max(rate, 0))
+    return send(id, codes.SET_RATE, nil, nil, math.max(rate, 0))
   end
 
   function Animation.normalized_time(id)
@@ -123,12 +129,12 @@ return function(handle, entities, warn)
   function Animation.set_layer_weight(id, layer, weight)
     check(layer, "string", "layer")
     check(weight, "number", "weight")
-    return send(id, codes.LAYER, layer, nil, math.min(math.max(weight, 0), 1))
+    return send(id, codes.SET_LAYER_WEIGHT, layer, nil, math.min(math.max(weight, 0), 1))
   end
 
   function Animation.set_root_motion(id, on)
     check(on, "boolean", "switch")
-    return send(id, codes.ROOT_MOTION, nil, nil, on and 1 or 0)
+    return send(id, codes.APPLY_ROOT_MOTION, nil, nil, on and 1 or 0)
   end
 
   return Animation

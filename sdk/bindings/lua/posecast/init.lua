@@ -5,11 +5,12 @@ local native = require("posecast.native")
 
 local posecast = {}
 
--- Hears of names that a script sets and its graph lacks. Replace it to use your own log.
+-- Is called when a script sets a name that its graph lacks. Replace it to use your own log.
 function posecast.warn(message)
   io.stderr:write(message, "\n")
 end
 
+-- Returns a native call's result, or raises its message if it failed.
 local function need(result, message)
   if result == nil then error(message, 0) end
   return result
@@ -29,11 +30,12 @@ local function new_world(handle)
   return world
 end
 
--- `assets` is a folder, a pack, or one graph. Options: tick_rate.
+-- Opens a world in this process. `assets` is a folder, a pack, or one graph. Options: tick_rate.
 function posecast.open(assets, options)
   return new_world(need(native.open(assets, options_of(options).tick_rate)))
 end
 
+-- Connects to a server's world, which need not exist yet.
 -- Options: tls, token, ca_file, server_name, certificate_file, key_file, insecure, retry_seconds.
 function posecast.connect(address, name, options)
   local given = options_of(options)
@@ -41,7 +43,7 @@ function posecast.connect(address, name, options)
                                        given.certificate_file, given.key_file, given.retry_seconds, given.insecure)))
 end
 
--- Makes it on its server. Options: stepped, tick_rate.
+-- Makes the world on its server. Options: stepped, tick_rate.
 function World:create(options)
   need(native.create(self.handle, options_of(options).stepped, options_of(options).tick_rate))
 end
@@ -68,7 +70,8 @@ local function character_of(world, id)
   return world.entities[id].character
 end
 
--- Returns the entity's id: its character's number, unless one is given. Options: id, variation, position, rotation.
+-- Adds an entity, and returns its id. That is its character's number, unless an id is given.
+-- Options: id, variation, position, rotation.
 function World:spawn(graph, options)
   local given = options_of(options)
   if given.id ~= given.id then error("an id must not be NaN", 2) end
@@ -87,7 +90,7 @@ function World:despawn(id)
   self.entities[id], self.leaving[character] = nil, true
 end
 
--- The entity keeps its position or its rotation if that is nil.
+-- Moves or turns the entity. It keeps its position or its rotation if that is nil.
 function World:place(id, position, rotation)
   local character = character_of(self, id)
   if position == nil and rotation == nil then return end
@@ -101,12 +104,22 @@ function World:position(id)
   return state.x, state.y, state.z
 end
 
--- Any Command of command.proto, as JSON.
+-- Sends any Command of command.proto, as JSON.
 function World:send(id, json)
   need(native.send(self.handle, character_of(self, id), codes.JSON, nil, json))
 end
 
--- The listener gets each event of its entities, with entity_id, state, name, phase and payload.
+-- Answers any query of control.proto, such as "Explain". The request and the response are JSON.
+function World:query(name, json)
+  return need(native.query(self.handle, name, json or "{}"))
+end
+
+-- Returns the number of an entity's character, by which JSON commands and queries name it.
+function World:character(id)
+  return (character_of(self, id))
+end
+
+-- Adds a listener. It gets each event of the world's entities, with entity_id, state, name, phase and payload.
 function World:on(channel, listener)
   if channel ~= "animation_event" or type(listener) ~= "function" then
     error('world:on takes "animation_event" and a function', 2)
@@ -114,7 +127,8 @@ function World:on(channel, listener)
   table.insert(self.listeners, listener)
 end
 
--- Adds a report's events. They are made before any is told, since a listener may change the states that they name.
+-- Adds a report's events to `events`. All are made before any listener runs, since a listener may change the states
+-- that they name.
 local function gather(world, report, events)
   for _, event in ipairs(#world.listeners > 0 and report.events or {}) do
     local id, source = world.ids[event.character], event.source or ""
@@ -124,14 +138,14 @@ local function gather(world, report, events)
                              payload = event.payload })
     end
   end
-  -- One that has left keeps its id for the ends of its windows.
+  -- An entity that was despawned keeps its id until it has gone, so that the ends of its windows can name it.
   for character in pairs(world.leaving) do
     if not report.present[character] then world.ids[character], world.leaving[character] = nil, nil end
   end
 end
 
--- A listener that fails costs no other its event. The first error is raised at the end.
-local function tell(world, events)
+-- Calls each listener with each event. If one fails the others still run, and the first error is raised at the end.
+local function notify(world, events)
   local failures = {}
   for _, event in ipairs(events) do
     for _, listener in ipairs(world.listeners) do
@@ -142,16 +156,16 @@ local function tell(world, events)
   if #failures > 0 then error(failures[1][1], 0) end
 end
 
--- Runs a tick, tells its events, and returns its number.
+-- Runs a tick, passes its events to the listeners, and returns its number.
 function World:step()
   local report, events = need(native.step(self.handle, next(self.leaving) ~= nil)), {}
   gather(self, report, events)
-  tell(self, events)
+  notify(self, events)
   return report.tick
 end
 
--- For a server's world on its own clock: tells the events of the ticks since the last poll. It waits up to that long
--- for one, and returns the number of the last, or nil.
+-- Passes the listeners the events of the ticks since the last poll, for a server's world that runs on its own clock. It
+-- waits up to that long for a tick, and returns the last tick's number, or nil.
 function World:poll(seconds)
   local reports, events, has_leavers = {}, {}, next(self.leaving) ~= nil
   local report = need(native.next_report(self.handle, has_leavers, seconds))
@@ -160,7 +174,7 @@ function World:poll(seconds)
     report = native.next_report(self.handle, has_leavers, 0)
   end
   for _, each in ipairs(reports) do gather(self, each, events) end
-  tell(self, events)
+  notify(self, events)
   return (reports[#reports] or {}).tick
 end
 

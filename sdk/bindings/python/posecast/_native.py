@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+from posecast import _declarations as c
+
 Result = TypeVar("Result")
 AnyHandle = TypeVar("AnyHandle", bound="Handle")
 
@@ -53,6 +55,7 @@ class Error(Exception):
 
 
 def text(value: str) -> bytes:
+    """Returns a str as the bytes that C takes."""
     if not isinstance(value, str):
         raise TypeError(f"a str is needed, not {type(value).__name__}")
     if "\0" in value:
@@ -61,25 +64,32 @@ def text(value: str) -> bytes:
 
 
 def string(value: bytes) -> str:
+    """Returns the bytes of a C string as a str."""
     return value.decode(errors="replace")
 
 
 def unsigned(value: int, bits: int = 64) -> int:
-    """ctypes would wrap one that does not fit."""
+    """Returns the value after checking that it fits, since ctypes would silently wrap one that does not."""
     if not 0 <= operator.index(value) < 1 << bits:
         raise ValueError(f"{value} is not from 0 to 2**{bits} - 1")
     return operator.index(value)
 
 
 def numbers(values: Iterable[float], count: int) -> tuple[float, ...]:
+    """Returns the values as floats, after checking that there are that many."""
     given = tuple(ctypes.c_double(value).value for value in values)
     if len(given) != count:
         raise ValueError(f"{count} numbers are needed, not {len(given)}")
     return given
 
 
+def items_of(native: c.List, kind: Any) -> Iterator[Any]:
+    """Yields the structs of a C list, which still lie in the library's memory."""
+    return (kind.from_address(native.items + i * native.stride) for i in range(native.count))
+
+
 def slices_of(timeout: float) -> Iterator[float]:
-    """How long each of the calls may wait that make up this wait. There is at least one."""
+    """Splits a wait into short ones, and yields the length of each. There is at least one."""
     if not timeout >= 0:
         raise ValueError("a timeout must be 0 or more seconds")
     deadline = time.monotonic() + timeout
@@ -90,15 +100,20 @@ def slices_of(timeout: float) -> Iterator[float]:
 
 @functools.cache
 def _library(name: str) -> ctypes.CDLL:
-    """The world's needs no gRPC, so each is loaded only once it is used."""
+    """Loads the "world" or the "client" library. Each is loaded only when it is used, since only one needs gRPC."""
     form = {"win32": "posecast_{}_c.dll", "darwin": "libposecast_{}_c.dylib"}.get(sys.platform, "libposecast_{}_c.so")
     library = ctypes.CDLL(str(Path(__file__).parent / form.format(name)))
-    getattr(library, f"posecast_{name}_error").restype = ctypes.c_char_p
+    for function, (result, parameters) in c.FUNCTIONS[name].items():
+        getattr(library, function).restype = result
+        getattr(library, function).argtypes = parameters
     return library
 
 
 class Handle:
-    """Threads take turns with it. It closes at the end of a `with`, or else when it is collected."""
+    """Owns a handle of a C library. Threads take turns with it.
+
+    It closes at the end of a `with`, or else when it is collected.
+    """
 
     def __init__(self, library: str, kind: str, *arguments: Any) -> None:
         self._library = _library(library)
@@ -108,7 +123,7 @@ class Handle:
         self._pointer = ctypes.c_void_p()
         self._check(self._function("open")(*arguments, ctypes.byref(self._pointer)))
         self._closer = weakref.finalize(self, self._function("close"), self._pointer)
-        # At exit, another thread may still be in a call.
+        # The handle is not closed at exit, since another thread may still be in a call.
         self._closer.atexit = False
 
     def close(self) -> None:
@@ -135,7 +150,7 @@ class Handle:
             self._check(self._function(name)(self._pointer, *arguments))
 
     def _fetch(self, name: str, result: Any, copy: Callable[[Any], Result], *arguments: Any) -> Result:
-        """For a call whose last argument gets what is good only until the next."""
+        """Makes a call whose last argument is `result`, and returns a copy of that before another call can spoil it."""
         with self._lock:
             self._call(name, *arguments, ctypes.byref(result))
             return copy(result)

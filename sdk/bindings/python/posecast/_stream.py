@@ -5,7 +5,7 @@ from ctypes import POINTER, byref, c_double, c_uint64, pointer
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from posecast import _structs as c
+from posecast import _declarations as c
 from posecast import _values as values
 from posecast._native import (
     LONGEST_CALL_SECONDS,
@@ -13,6 +13,7 @@ from posecast._native import (
     Error,
     Handle,
     Result,
+    items_of,
     numbers,
     slices_of,
     string,
@@ -21,30 +22,31 @@ from posecast._native import (
 )
 from posecast._values import Axes, Credentials, Event, Moment, Placement, Pose, Rig
 
-_ENCODINGS = ("poses", "plain", "recipes")
-_LONG_ENOUGH_SECONDS = 60
+_ENCODINGS = {"poses": c.POSES, "plain": c.PLAIN, "recipes": c.RECIPES}
+# Advancing by this much plays out all that a stream has received.
+_DRAIN_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class SeenCharacter:
-    """Its pose and rig can be asked for until its stream gives the next frame."""
+    """A character as it is to be drawn. Its pose and rig can be asked for until its stream gives the next frame."""
 
     id: int
     game_id: int
     placement: Placement
-    state: str  # Of its first machine.
-    clip: str  # For a rig without joints.
+    state: str  # The state of its first machine, or empty if it has none.
+    clip: str  # The clip to show, if the rig has no joints. Otherwise it is empty.
     clip_time: float
     _stream: "Stream" = field(repr=False, compare=False)
     _frame: int = field(repr=False, compare=False)
 
     def pose(self) -> Pose:
-        return self._ask("pose", c.Pose, values.pose_of)
+        return self._fetch_current("pose", c.Pose, values.pose_of)
 
     def rig(self) -> Rig:
-        return self._ask("rig", c.Rig, values.rig_of)
+        return self._fetch_current("rig", c.Rig, values.rig_of)
 
-    def _ask(self, name: str, kind: Any, copy: Callable[[Any], Result]) -> Result:
+    def _fetch_current(self, name: str, kind: Any, copy: Callable[[Any], Result]) -> Result:
         with self._stream._lock:
             if self._frame != self._stream._frames:
                 raise ValueError("this character is of an earlier frame")
@@ -53,18 +55,20 @@ class SeenCharacter:
 
 @dataclass(frozen=True)
 class Frame:
+    """All that the subscriber sees at one moment."""
+
     moment: Moment
     characters: dict[int, SeenCharacter]
-    # Since the frame before.
+    # The remaining fields say what has happened since the frame before.
     events: list[Event]
     entered: list[int]
     left: list[int]
     is_new_world: bool
-    has_missed_events: bool  # It was so far behind that the server no longer had some.
+    has_missed_events: bool  # The stream fell so far behind that the server no longer had some events.
 
     @property
     def tick(self) -> int:
-        """The last that it has reached."""
+        """The last tick that the frame has fully reached."""
         return self.moment.to_tick if self.moment.fraction >= 1 else self.moment.from_tick
 
 
@@ -104,10 +108,10 @@ class Stream(Handle):
         bytes_per_second: float = 0,
     ) -> None:
         if encoding not in _ENCODINGS:
-            raise ValueError(f"the encoding must be one of {_ENCODINGS}")
+            raise ValueError(f"the encoding must be one of {tuple(_ENCODINGS)}")
         options = c.StreamOptions(
             axes=Axes(axes),
-            encoding=_ENCODINGS.index(encoding),
+            encoding=_ENCODINGS[encoding],
             send_rate=send_rate,
             name=text(name),
             credentials=pointer(values.native_credentials(credentials)),
@@ -117,15 +121,15 @@ class Stream(Handle):
         self._frames = 0
 
     def advance(self, seconds: float) -> Frame:
-        """Moves on by the time since the last call, and never blocks. See `check`."""
+        """Moves on by the time since the last call, and never blocks. Call `check` to learn if the stream has ended."""
         return self._fetch("advance", POINTER(c.Scene)(), self._frame_of, c_double(seconds))
 
     def check(self) -> None:
-        """Raises why the stream has ended for good, if it has."""
+        """If the stream has ended for good, raises the reason."""
         self._call("status")
 
     def wait(self, tick: int = 0, timeout: float = 30) -> Frame:
-        """The newest frame, once it is of that tick or a later one."""
+        """Returns the newest frame, once it is of that tick or a later one."""
         for seconds in slices_of(timeout):
             try:
                 return self._fetch(
@@ -137,7 +141,10 @@ class Stream(Handle):
         raise Error(Code.DEADLINE_EXCEEDED, f"no frame of tick {tick} came in {timeout} s")
 
     def __iter__(self) -> Iterator[Frame]:
-        """A slow reader skips frames, and gets their events with its next. At its end, it raises why."""
+        """Yields each newest frame, and raises the reason when the stream ends.
+
+        A slow reader skips frames, and gets their events with its next one.
+        """
         frame = self.wait()
         while True:
             yield frame
@@ -145,7 +152,7 @@ class Stream(Handle):
                 frame = self._next_after(frame.tick)
             except Error:
                 # The windows that were open end with the stream.
-                last = self.advance(_LONG_ENOUGH_SECONDS)
+                last = self.advance(_DRAIN_SECONDS)
                 if last.events:
                     yield last
                 raise
@@ -171,7 +178,7 @@ class Stream(Handle):
             except Error as error:
                 if error.code != Code.DEADLINE_EXCEEDED:
                     raise
-            # The ticks of a new world start again.
+            # The world may have been replaced, in which case its ticks have started again.
             frame = self.wait()
             if frame.is_new_world or frame.tick != tick:
                 return frame
@@ -190,14 +197,14 @@ class Stream(Handle):
                 self,
                 self._frames,
             )
-            for each in native.characters.of(c.Character)
+            for each in items_of(native.characters, c.Character)
         }
         return Frame(
             Moment(native.moment.from_tick, native.moment.to_tick, native.moment.fraction),
             characters,
             values.events_of(native.events),
-            [each.value for each in native.entered.of(c_uint64)],
-            [each.value for each in native.left.of(c_uint64)],
+            [each.value for each in items_of(native.entered, c_uint64)],
+            [each.value for each in items_of(native.left, c_uint64)],
             bool(native.is_new_world),
             bool(native.has_missed_events),
         )

@@ -1,4 +1,4 @@
-"""What calls take and give. Results are copies, and stay good."""
+"""The types that calls take and return, and their conversion from C. Results are copies, and stay valid."""
 
 import ctypes
 import enum
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from posecast import _structs as c
-from posecast._native import Code, numbers, string, text
+from posecast import _declarations as c
+from posecast._native import Code, items_of, numbers, string, text
 
 Vector = tuple[float, ...]
 Floats = NDArray[np.float32]
@@ -19,22 +19,26 @@ File = str | os.PathLike[str]
 
 
 class Axes(enum.IntEnum):
-    """Whose axes and unit all positions, rotations and lengths are in."""
+    """Says which engine's axes and unit all positions, rotations and lengths are in."""
 
-    POSECAST = 0
-    GODOT = 1
-    UNITY = 2
-    UNREAL = 3
+    POSECAST = c.AXES_POSECAST
+    GODOT = c.AXES_GODOT
+    UNITY = c.AXES_UNITY
+    UNREAL = c.AXES_UNREAL
 
 
 class Phase(enum.IntEnum):
-    POINT = 1
-    BEGIN = 2
-    END = 3
+    """Says whether an event is a single moment, or one end of a window."""
+
+    POINT = c.POINT
+    BEGIN = c.BEGIN
+    END = c.END
 
 
 @dataclass(frozen=True)
 class Credentials:
+    """The settings for TLS and tokens. A server on loopback needs none of them by default."""
+
     token: str = ""
     tls: bool = False
     ca_file: File = ""
@@ -77,7 +81,7 @@ class Movement:
     character: int
     game_id: int
     placement: Placement
-    root_motion: Placement  # The tick's, in the frame that it started from.
+    root_motion: Placement  # The tick's root motion, in the frame that the character started from.
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ class Hit:
     point: Vector
     normal: Vector
     distance: float
-    attacker: int  # Of a weapon's strike.
+    attacker: int  # The attacker and the weapon are set only for a weapon's strike.
     weapon: str
     parent: int = 0  # The character that the one who was hit follows, or 0.
     parent_game_id: int = 0
@@ -107,6 +111,8 @@ class Failure:
 
 @dataclass(frozen=True)
 class Report:
+    """All that happened in one tick."""
+
     tick: int
     events: list[Event]
     movements: list[Movement]
@@ -116,15 +122,19 @@ class Report:
 
 @dataclass(frozen=True)
 class Machine:
+    """The active state of one of a character's machines."""
+
     state: str
     seconds: float
     normalized_time: float
-    transition_from: str  # Empty unless it is fading into `state`.
+    transition_from: str  # The state that is fading out, or empty if there is none.
     transition_progress: float
 
 
 @dataclass(frozen=True)
 class State:
+    """A character as of a tick."""
+
     tick: int
     graph: str
     placement: Placement
@@ -136,21 +146,21 @@ class State:
 @dataclass(frozen=True, eq=False)
 class Socket:
     joint: int
-    offset: Floats  # As a row of Pose.local.
+    offset: Floats  # The offset has the form of one row of Pose.local.
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
     id: int
     joints: list[str]
-    parents: list[int]  # -1 for none.
-    rest: Floats  # As Pose.local.
+    parents: list[int]  # A root's parent is -1.
+    rest: Floats  # The rest pose has the form of Pose.local.
     sockets: dict[str, Socket]
 
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    """Matrices multiply column vectors, so a joint is at `joint_matrices[joint, :3, 3]`."""
+    """A character's pose. Matrices multiply column vectors, so a joint is at `joint_matrices[joint, :3, 3]`."""
 
     local: Floats  # (joints, 10): translation, rotation and scale, relative to the parent.
     joint_matrices: Floats  # (joints, 4, 4), in character space.
@@ -178,7 +188,7 @@ def placement_of(native: Any) -> Placement:
 
 
 def events_of(native: c.List) -> list[Event]:
-    kinds = {1: "cue", 2: "native", 3: "graph", 4: "id", 5: "foot"}
+    kinds = {c.CUE: "cue", c.NATIVE_EVENT: "native", c.GRAPH_EVENT: "graph", c.ID_EVENT: "id", c.FOOT_EVENT: "foot"}
     return [
         Event(
             each.tick,
@@ -191,7 +201,7 @@ def events_of(native: c.List) -> list[Event]:
             each.weight,
             each.fraction,
         )
-        for each in native.of(c.Event)
+        for each in items_of(native, c.Event)
     ]
 
 
@@ -211,7 +221,7 @@ def hits_of(native: c.List) -> list[Hit]:
             each.parent,
             each.parent_game_id,
         )
-        for each in native.of(c.Hit)
+        for each in items_of(native, c.Hit)
     ]
 
 
@@ -219,10 +229,10 @@ def report_of(pointer: Any) -> Report:
     native = pointer.contents
     movements = [
         Movement(each.character, each.game_id, placement_of(each.placement), placement_of(each.root_motion))
-        for each in native.movements.of(c.Movement)
+        for each in items_of(native.movements, c.Movement)
     ]
     failures = [
-        Failure(each.character, Code(each.code), string(each.message)) for each in native.failures.of(c.Failure)
+        Failure(each.character, Code(each.code), string(each.message)) for each in items_of(native.failures, c.Failure)
     ]
     return Report(native.tick, events_of(native.events), movements, hits_of(native.strikes), failures)
 
@@ -230,10 +240,10 @@ def report_of(pointer: Any) -> Report:
 def state_of(pointer: Any) -> State:
     def value_of(each: Any) -> bool | int | float | str | Vector:
         scalars: dict[int, bool | int | float | str] = {
-            1: bool(each.number),
-            2: int(each.number),
-            3: each.number,
-            4: string(each.text),
+            c.BOOL: bool(each.number),
+            c.INT: int(each.number),
+            c.FLOAT: each.number,
+            c.ID: string(each.text),
         }
         return scalars.get(each.type, tuple(each.position))
 
@@ -246,7 +256,7 @@ def state_of(pointer: Any) -> State:
             string(each.transition_from),
             each.transition_progress,
         )
-        for each in native.machines.of(c.Machine)
+        for each in items_of(native.machines, c.Machine)
     }
     return State(
         native.tick,
@@ -254,28 +264,31 @@ def state_of(pointer: Any) -> State:
         placement_of(native.placement),
         native.rate,
         machines,
-        {string(each.name): value_of(each) for each in native.parameters.of(c.Parameter)},
+        {string(each.name): value_of(each) for each in items_of(native.parameters, c.Parameter)},
     )
 
 
 def rig_of(pointer: Any) -> Rig:
+    def row_of(transform: Any) -> list[float]:
+        return [*transform.translation, *transform.rotation, *transform.scale]
+
     native = pointer.contents
-    joints = list(native.joints.of(c.Joint))
+    joints = list(items_of(native.joints, c.Joint))
     sockets = {
-        string(each.name): Socket(each.parent, np.array(each.transform, np.float32))
-        for each in native.sockets.of(c.Joint)
+        string(each.name): Socket(each.joint, np.array(row_of(each.offset), np.float32))
+        for each in items_of(native.sockets, c.Socket)
     }
     return Rig(
         native.id,
         [string(each.name) for each in joints],
         [each.parent for each in joints],
-        np.array([list(each.transform) for each in joints], np.float32).reshape(-1, 10),
+        np.array([row_of(each.rest) for each in joints], np.float32).reshape(-1, 10),
         sockets,
     )
 
 
 def pose_of(pointer: Any) -> Pose:
-    def floats(address: int, *shape: int) -> Floats:
+    def floats(address: Any, *shape: int) -> Floats:
         array = np.empty(shape, np.float32)
         if array.size > 0:
             ctypes.memmove(array.ctypes.data, address, array.nbytes)

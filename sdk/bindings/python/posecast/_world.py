@@ -1,58 +1,52 @@
 """Worlds and their characters, for a game server or a tool."""
 
 import contextlib
-import enum
 import json
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, pointer, string_at
+from ctypes import POINTER, byref, c_char_p, c_double, c_size_t, c_uint64, pointer, string_at
 from dataclasses import dataclass, field
 from typing import Any
 
-from posecast import _structs as c
-from posecast import _values as values
-from posecast._native import Handle, numbers, slices_of, text, unsigned
-from posecast._values import Axes, Credentials, File, Hit, Moment, Placement, Pose, Report, Rig, State
+import numpy as np
 
-_Kind = enum.IntEnum(
-    "_Kind",
-    "BOOL INT FLOAT ID VECTOR TARGET TRIGGER RESET PLACE TELEPORT RATE PLAY ATTACH DETACH "
-    "LAYER GRAPH ROOT_MOTION JSON ROTATION",
-)
-_RAY, _PIERCING_RAY, _OVERLAP = range(3)
+from posecast import _declarations as c
+from posecast import _values as values
+from posecast._native import Handle, numbers, slices_of, string, text, unsigned
+from posecast._values import Axes, Credentials, File, Hit, Moment, Placement, Pose, Report, Rig, State
 
 
 @dataclass(frozen=True)
 class Character:
-    """Its commands are checked at once, and apply on the next tick."""
+    """A character of a world. Its commands are checked at once, and apply on the next tick."""
 
     world: "Authority" = field(repr=False)
     id: int
 
     def set_float(self, name: str, value: float) -> None:
-        self._send(_Kind.FLOAT, name, number=value)
+        self._send(c.SET_FLOAT, name, number=value)
 
     def set_int(self, name: str, value: int) -> None:
-        self._send(_Kind.INT, name, number=operator.index(value))
+        self._send(c.SET_INT, name, number=operator.index(value))
 
     def set_bool(self, name: str, value: bool) -> None:
-        self._send(_Kind.BOOL, name, number=value)
+        self._send(c.SET_BOOL, name, number=value)
 
     def set_trigger(self, name: str) -> None:
-        self._send(_Kind.TRIGGER, name)
+        self._send(c.SET_TRIGGER, name)
 
     def reset_trigger(self, name: str) -> None:
-        self._send(_Kind.RESET, name)
+        self._send(c.RESET_TRIGGER, name)
 
     def set_id(self, name: str, value: str) -> None:
-        self._send(_Kind.ID, name, value)
+        self._send(c.SET_ID, name, value)
 
     def set_vector(self, name: str, value: Iterable[float]) -> None:
-        self._send(_Kind.VECTOR, name, placement=Placement(tuple(value)))
+        self._send(c.SET_VECTOR, name, placement=Placement(tuple(value)))
 
     def set_target(self, name: str, in_world: Iterable[float]) -> None:
-        self._send(_Kind.TARGET, name, placement=Placement(tuple(in_world)))
+        self._send(c.SET_TARGET, name, placement=Placement(tuple(in_world)))
 
     def place(
         self,
@@ -61,43 +55,43 @@ class Character:
         *,
         teleport: bool = False,
     ) -> None:
-        """The character keeps its position or its rotation if that is left out."""
+        """Moves or turns the character. It keeps its position or its rotation if that is left out."""
         if position is not None:
             placement = Placement(tuple(position), (0, 0, 0, 0) if rotation is None else tuple(rotation))
-            self._send(_Kind.TELEPORT if teleport else _Kind.PLACE, placement=placement)
+            self._send(c.TELEPORT if teleport else c.PLACE, placement=placement)
         elif rotation is not None:
-            self._send(_Kind.ROTATION, number=teleport, placement=Placement(rotation=tuple(rotation)))
+            self._send(c.SET_ROTATION, number=teleport, placement=Placement(rotation=tuple(rotation)))
 
     def set_rate(self, rate: float) -> None:
-        self._send(_Kind.RATE, number=rate)
+        self._send(c.SET_RATE, number=rate)
 
     def play(self, state: str, *, machine: str = "main", fade: float = 0) -> None:
-        self._send(_Kind.PLAY, machine, state, fade)
+        self._send(c.PLAY, machine, state, fade)
 
     def attach(self, slot: str, graph: str, *, fade: float = 0) -> None:
-        self._send(_Kind.ATTACH, slot, graph, fade)
+        self._send(c.ATTACH, slot, graph, fade)
 
     def detach(self, slot: str, *, fade: float = 0) -> None:
-        self._send(_Kind.DETACH, slot, number=fade)
+        self._send(c.DETACH, slot, number=fade)
 
     def set_layer_weight(self, layer: str, weight: float) -> None:
-        self._send(_Kind.LAYER, layer, number=weight)
+        self._send(c.SET_LAYER_WEIGHT, layer, number=weight)
 
     def change_graph(self, graph: str, *, fade: float = 0) -> None:
-        self._send(_Kind.GRAPH, "", graph, fade)
+        self._send(c.CHANGE_GRAPH, "", graph, fade)
 
     def apply_root_motion(self, applies: bool) -> None:
-        self._send(_Kind.ROOT_MOTION, number=applies)
+        self._send(c.APPLY_ROOT_MOTION, number=applies)
 
     def send(self, command: Mapping[str, Any]) -> None:
-        """Any Command of command.proto, in its JSON form and the world's axes."""
-        self._send(_Kind.JSON, "", json.dumps(dict(command)))
+        """Sends any Command of command.proto, in its JSON form and the world's axes."""
+        self._send(c.JSON, "", _json_of(command))
 
     def despawn(self) -> None:
         self.world._call("despawn", _id_of(self))
 
     def state(self) -> State:
-        """As of the last tick."""
+        """Returns the character's state as of the last tick."""
         return self.world._fetch("get", POINTER(c.State)(), values.state_of, _id_of(self))
 
     def _send(
@@ -119,8 +113,21 @@ def _id_of(character: Character | int) -> c_uint64:
     return c_uint64(unsigned(character.id if isinstance(character, Character) else character))
 
 
+def _json_of(message: Mapping[str, Any]) -> str:
+    """Returns a command or a query as JSON, in which a Character stands for its id and a NumPy array for a list."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, Character):
+            return value.id
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+    return json.dumps(dict(message), default=plain)
+
+
 class Authority(Handle):
-    """What is the same for a world in this process and one on a server."""
+    """The calls that are the same for a world in this process and for one on a server."""
 
     _batch: list[c.Command] | None = None
 
@@ -135,7 +142,7 @@ class Authority(Handle):
         game_id: int = 0,
         groups: int = 1,
     ) -> Character:
-        """It appears on the next tick."""
+        """Adds a character, which appears on the next tick."""
         new = c.NewCharacter(
             graph=text(graph),
             variation=text(variation),
@@ -152,7 +159,7 @@ class Authority(Handle):
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:
-        """Sends its commands in one call at its end, and none after an exception.
+        """Collects the commands of a `with` block, and sends them in one call at its end. After an exception, none go.
 
         Each run of commands for one character applies whole or not at all, and the first failure is raised.
         """
@@ -166,7 +173,7 @@ class Authority(Handle):
             self._send(*commands)
 
     def step(self) -> Report:
-        """Runs one tick."""
+        """Runs one tick, and returns its report."""
         if self._is_in_batch():
             raise ValueError("a step in a batch would run without its commands")
         return self._fetch("step", POINTER(c.Report)(), values.report_of)
@@ -183,9 +190,9 @@ class Authority(Handle):
         ignore: Character | int = 0,
         groups: int = 0xFFFFFFFF,
     ) -> list[Hit]:
-        """The nearest first. `when` is seconds ago, or a frame's moment."""
+        """Returns what a ray hits, with the nearest first. `when` is seconds ago, or a frame's moment."""
         query = c.HitQuery(
-            shape=_PIERCING_RAY if pierce else _RAY,
+            shape=c.PIERCING_RAY if pierce else c.RAY,
             origin=numbers(origin, 3),
             direction=numbers(direction, 3),
             length=length or 0,
@@ -202,13 +209,23 @@ class Authority(Handle):
         ignore: Character | int = 0,
         groups: int = 0xFFFFFFFF,
     ) -> list[Hit]:
-        """Every hitbox that touches the sphere."""
+        """Returns every hitbox that touches the sphere."""
         return self._find_hits(
-            c.HitQuery(shape=_OVERLAP, origin=numbers(centre, 3), radius=radius), when, ignore, groups
+            c.HitQuery(shape=c.OVERLAP, origin=numbers(centre, 3), radius=radius), when, ignore, groups
         )
 
+    def query(self, name: str, /, **request: Any) -> dict[str, Any]:
+        """Answers any query of control.proto, in its JSON form and the world's axes.
+
+        For example: `world.query("Explain", character=hero)`.
+        """
+        response: str = self._fetch(
+            "query", c_char_p(), lambda given: string(given.value), text(name), text(_json_of(request))
+        )
+        return dict(json.loads(response))
+
     def save_snapshot(self, character: Character | int = 0) -> bytes:
-        """A snapshot of that character, or of the whole world."""
+        """Returns a snapshot of that character, or of the whole world."""
         return self._fetch(
             "save_snapshot", c.Bytes(), lambda saved: string_at(saved.data, saved.size), _id_of(character)
         )
@@ -260,12 +277,12 @@ class World(Authority):
         return self._fetch("rig", POINTER(c.Rig)(), values.rig_of, _id_of(character))
 
     def pose(self, character: Character | int) -> Pose:
-        """As of the last tick."""
+        """Returns the character's pose as of the last tick."""
         return self._fetch("pose", POINTER(c.Pose)(), values.pose_of, _id_of(character))
 
 
 class RemoteWorld(Authority):
-    """A server's world, which need not be there yet. It runs on after this is closed.
+    """A server's world, which need not exist yet. The world goes on running after this object is closed.
 
     To carry on through the server's restart, make `retry_seconds` longer than that takes.
     """
@@ -302,7 +319,10 @@ class RemoteWorld(Authority):
         self._call("set_token", text(token))
 
     def next_report(self, timeout: float = 0) -> Report | None:
-        """For a world on its own clock: that of each tick since the first of these calls, in order."""
+        """Returns the next report of a world that runs on its own clock, or None if none comes in time.
+
+        Every tick since the first of these calls is reported, in order.
+        """
         for seconds in slices_of(timeout):
             with self._lock:
                 report = POINTER(c.Report)()

@@ -6,9 +6,9 @@
 namespace posecast::internal {
 
 Connection::Connection(std::string address, const ControlOptions& options)
-    : address_(std::move(address)), patience_(options.retry_seconds), credentials_(options.credentials) {
+    : address_(std::move(address)), retry_time_(options.retry_seconds), credentials_(options.credentials) {
   const absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(address_, options.credentials);
-  opened_ = channel.status();
+  open_status_ = channel.status();
   channel_ = channel.value_or(nullptr);
   if (channel.ok()) stub_ = v1::ControlService::NewStub(channel_);
 }
@@ -24,17 +24,17 @@ absl::StatusOr<Headers> Connection::HeadersFor(const std::string& world) const {
 }
 
 // gRPC gets on with a new connection only while a thread waits on it, which a call that fails at once never does.
-void Connection::LetItConnect(std::chrono::duration<double> patience) const {
+void Connection::WaitToReconnect(std::chrono::duration<double> timeout) const {
   if (channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return;
-  channel_->WaitForConnected(std::chrono::system_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(patience));
+  channel_->WaitForConnected(std::chrono::system_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(timeout));
 }
 
 absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
                                  absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const {
   using Seconds = std::chrono::duration<double>;
-  POSECAST_TRY(opened_);
-  LetItConnect(Seconds(0.05));
-  Seconds left = may_repeat && has_connected_ ? patience_ : Seconds(0);
+  POSECAST_TRY(open_status_);
+  WaitToReconnect(Seconds(0.05));
+  Seconds left = may_repeat && has_connected_ ? retry_time_ : Seconds(0);
   for (Seconds pause(0);; pause = std::min({2 * pause + Seconds(0.05), Seconds(0.5), left})) {
     POSECAST_ASSIGN(const Headers headers, HeadersFor(world));
     grpc::ClientContext context;
@@ -48,9 +48,9 @@ absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
       return status;
     }
     const auto next = std::chrono::steady_clock::now() + pause;
-    LetItConnect(pause);
+    WaitToReconnect(pause);
     std::this_thread::sleep_until(next);
-    // However long the first took to fail, it is tried again.
+    // The first attempt's time does not count, so that there is a second one however long the first took to fail.
     if (pause > Seconds(0)) left -= std::chrono::steady_clock::now() - start;
   }
 }

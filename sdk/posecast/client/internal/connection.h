@@ -1,3 +1,4 @@
+// The connection under a ControlClient, which adds headers to each call and tries it again if the connection breaks.
 #pragma once
 
 #include <atomic>
@@ -10,7 +11,6 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/channel.h"
 #include "posecast/client/control.h"
-#include "posecast/messages/messages.h"
 #include "posecast/v1/control.grpc.pb.h"
 
 namespace posecast::internal {
@@ -19,15 +19,17 @@ using ControlStub = v1::ControlService::Stub;
 template <typename Request, typename Response>
 using Method = grpc::Status (ControlStub::*)(grpc::ClientContext*, const Request&, Response*);
 
-// A ControlClient's channel. Any thread may use it.
+// The gRPC channel that a ControlClient and its copies share. Any thread may use it.
 class Connection {
  public:
   Connection(std::string address, const ControlOptions& options);
 
   void SetToken(std::string token);
+  // Returns the next number for the id of a call, by which the server recognises a call that is sent again.
   uint64_t NextSequence() const { return ++sequence_; }
 
-  // A request that names no world goes to the server of `route`.
+  // Makes a call, and returns its response. A proxy sends a request that names no world to the server that has the
+  // world `route`.
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Request, Response> method, Request request,
                                 const std::string& route = "") const {
@@ -36,11 +38,12 @@ class Connection {
     return response;
   }
 
-  // A call that changes a world gets an id, so it can be sent again if the connection breaks under it.
+  // Makes a call with messages that the caller owns. A request that changes a world is given an id, so that it can be
+  // sent again if the connection breaks under it.
   template <typename Request, typename Response>
   absl::Status Call(Method<Request, Response> method, Request& request, Response& response,
                     const std::string& route = "") const {
-    // All others have an id, or do the same however often they are made.
+    // Every other call has an id, or has the same effect however often it is made.
     constexpr bool kMayRepeat =
         !std::is_same_v<Request, v1::CreateWorldRequest> && !std::is_same_v<Request, v1::DeleteWorldRequest>;
     if constexpr (requires { request.call(); }) {
@@ -55,45 +58,32 @@ class Connection {
 
  private:
   absl::StatusOr<Headers> HeadersFor(const std::string& world) const;
-  void LetItConnect(std::chrono::duration<double> patience) const;
+  // If the channel has failed, waits up to that long for it to connect again.
+  void WaitToReconnect(std::chrono::duration<double> timeout) const;
+  // Runs `call`. If it `may_repeat`, it is run again while the server is unavailable, for up to `retry_time_`.
   absl::Status Attempt(const std::string& world, bool may_repeat,
                        absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
 
   std::string address_;
-  std::chrono::duration<double> patience_;
-  absl::Status opened_;
+  std::chrono::duration<double> retry_time_;
+  absl::Status open_status_;  // Says why there is no channel, if there is none.
   std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<ControlStub> stub_;
   const uint64_t caller_ = uint64_t{std::random_device()()} << 32 | std::random_device()() | 1;
   mutable std::atomic<uint64_t> sequence_ = 0;
-  mutable std::atomic<bool> has_connected_ = false;  // And has not given up since. Until then, calls fail at once.
+  // True if the server has answered, and no call has given up on it since. While it is false, calls are not repeated.
+  mutable std::atomic<bool> has_connected_ = false;
 
   mutable std::mutex mutex_;
   Credentials credentials_;
 };
 
+// Returns a new request that names the world.
 template <typename Request>
 Request RequestFor(const std::string& world) {
   Request request;
   request.set_world(world);
   return request;
-}
-
-inline absl::Status CheckCount(int results, size_t entries) {
-  return std::cmp_equal(results, entries) ? absl::OkStatus()
-                                          : absl::DataLossError("the server did not answer each entry of the batch");
-}
-
-inline absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> ReadSpawned(const v1::SpawnResponse& response,
-                                                                            size_t count) {
-  POSECAST_TRY(CheckCount(response.results_size(), count));
-  POSECAST_TRY(CheckCount(response.characters_size(), count));
-  std::vector<absl::StatusOr<CharacterId>> ids;
-  for (int i = 0; i < response.results_size(); ++i) {
-    const absl::Status status = wire::Read(response.results(i));
-    ids.push_back(status.ok() ? absl::StatusOr<CharacterId>(response.characters(i)) : status);
-  }
-  return ids;
 }
 
 }  // namespace posecast::internal

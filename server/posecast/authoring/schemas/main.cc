@@ -11,7 +11,8 @@
 #include <google/protobuf/descriptor.pb.h>
 #include <nlohmann/json.hpp>
 
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
+#include "posecast/json/message_reader.h"
 #include "posecast/v1/authoring.pb.h"
 
 namespace posecast {

@@ -11,7 +11,7 @@
 #include "posecast/import/formats/fbx/fbx.h"
 #include "posecast/import/formats/gltf/gltf.h"
 #include "posecast/import/formats/reading.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/model/remap_clips.h"
 #include "posecast/import/patterns.h"
 #include "posecast/rig/rig.h"

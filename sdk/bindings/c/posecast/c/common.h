@@ -1,4 +1,4 @@
-// What both C libraries share. docs/languages.md has the rules for errors, threads and lifetimes.
+// The types that both C libraries share. docs/languages.md has the rules for errors, threads and lifetimes.
 //
 // A struct that you pass in starts with its `size`: zero all of it, set that to its sizeof, and each field that you
 // leave is at its default. Structs that you get are the library's, and later versions may add fields to their ends.
@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The numbers are gRPC's, and any of those may come from a server.
+// The result of a call. The numbers are gRPC's status codes, and a server may also give those that are not listed here.
 typedef int32_t posecast_code;
 enum {
   POSECAST_OK = 0,
@@ -31,12 +31,13 @@ enum {
 typedef int32_t posecast_axes;
 enum {
   POSECAST_AXES_POSECAST = 0,  // Right-handed metres. +Y is up, and a character faces +Z.
-  POSECAST_AXES_GODOT = 1,     // The same.
+  POSECAST_AXES_GODOT = 1,     // Godot's are the same as Posecast's.
   POSECAST_AXES_UNITY = 2,     // Left-handed metres. +Y is up, and a character faces +Z.
   POSECAST_AXES_UNREAL = 3     // Left-handed centimetres. +Z is up, and a character faces +X.
 };
 
-// Its items are `stride` bytes apart, so that they can grow.
+// A list of structs. Its items are `stride` bytes apart, so that later versions can add fields. Get one with
+// POSECAST_ITEM.
 typedef struct posecast_list {
   const void* items;
   size_t count;
@@ -45,10 +46,10 @@ typedef struct posecast_list {
 
 #define POSECAST_ITEM(type, list, index) ((const type*)((const char*)(list).items + (index) * (list).stride))
 
-// These two never grow.
+// Where a character is. Later versions add no fields to this struct, or to posecast_transform.
 typedef struct posecast_placement {
   double position[3];
-  double rotation[4];  // x, y, z, w. If you pass all zeros, there is none.
+  double rotation[4];  // The order is x, y, z, w. All zeros stand for no rotation.
 } posecast_placement;
 
 typedef struct posecast_transform {
@@ -59,7 +60,7 @@ typedef struct posecast_transform {
 
 typedef struct posecast_world_options {
   uint32_t size;
-  int32_t stepped;         // For a server's world: it ticks only when it is told to.
+  int32_t stepped;         // If this is set, a server's world ticks only when it is told to.
   double tick_rate;        // Default: 30.
   double history_seconds;  // How far back hit queries can look. Default: 1.
   // How far apart the two ticks of a hit query's moment may be. Default: enough for the tiers and a few late frames.
@@ -68,16 +69,17 @@ typedef struct posecast_world_options {
 
 typedef struct posecast_new_character {
   uint32_t size;
-  uint32_t groups;  // Bits for hit queries. Default: 1. To be in no group, set `has_groups` too.
+  uint32_t groups;  // The bits by which hit queries choose it. Default: 1. To be in no group, set `has_groups` too.
   const char* graph;
   const char* variation;
-  const char* rig;  // In place of a graph.
+  const char* rig;  // A rig to use instead of a graph.
   uint64_t game_id;
   posecast_placement placement;
   uint64_t has_groups;  // If this is not 0, `groups` is used even when it is 0.
 } posecast_new_character;
 
-// Each with the fields of a command that it reads. A fade is in seconds.
+// The kinds of command. Beside each are the fields of posecast_command that it reads. A fade is in seconds. Any other
+// command of command.proto is sent as POSECAST_JSON.
 enum {
   POSECAST_SET_BOOL = 1,       // name, number
   POSECAST_SET_INT,            // name, number
@@ -88,7 +90,7 @@ enum {
   POSECAST_SET_TRIGGER,        // name
   POSECAST_RESET_TRIGGER,      // name
   POSECAST_PLACE,              // placement; with a rotation of all zeros, the character keeps its own
-  POSECAST_TELEPORT,           // the same
+  POSECAST_TELEPORT,           // placement, as for POSECAST_PLACE
   POSECAST_SET_RATE,           // number
   POSECAST_PLAY,               // name: the machine, by default "main"; text: the state; number: the fade
   POSECAST_ATTACH,             // name: the slot; text: the graph, which replaces any other; number: the fade
@@ -110,15 +112,16 @@ typedef struct posecast_command {
   posecast_placement placement;
 } posecast_command;
 
+// The kinds of event.
 enum { POSECAST_CUE = 1, POSECAST_NATIVE_EVENT, POSECAST_GRAPH_EVENT, POSECAST_ID_EVENT, POSECAST_FOOT_EVENT };
-// A window's begin is followed by exactly one end.
+// The phases of an event. A window's begin is followed by exactly one end.
 enum { POSECAST_POINT = 1, POSECAST_BEGIN, POSECAST_END };
 
 typedef struct posecast_event {
   uint64_t tick;
   uint64_t character;
   const char* name;
-  const char* payload;  // A JSON object, or empty.
+  const char* payload;  // The event's data as a JSON object, or empty if it has none.
   const char* source;   // The clip that it came from, or MACHINE/STATE.
   int32_t kind;
   int32_t phase;
@@ -126,13 +129,16 @@ typedef struct posecast_event {
   float fraction;  // When it happened, from 0 at the tick before to 1 at this one.
 } posecast_event;
 
+// Where a character is after a tick, and how its animation moved it.
 typedef struct posecast_movement {
   uint64_t character;
   uint64_t game_id;
   posecast_placement placement;
-  posecast_placement root_motion;  // The tick's, in the frame that it started from, whether or not it was applied.
+  // The tick's root motion, whether or not it was applied, in the frame that the character started from.
+  posecast_placement root_motion;
 } posecast_movement;
 
+// A hitbox that a query or a weapon touched.
 typedef struct posecast_hit {
   uint64_t character;
   uint64_t game_id;
@@ -142,7 +148,7 @@ typedef struct posecast_hit {
   double point[3];
   double normal[3];
   double distance;
-  // For a weapon's strike.
+  // These two are set only for a weapon's strike.
   uint64_t attacker;
   const char* weapon;
   // The character that the one who was hit follows, or 0.
@@ -157,12 +163,13 @@ typedef struct posecast_failure {
   posecast_code code;
 } posecast_failure;
 
+// All that happened in one tick.
 typedef struct posecast_report {
   uint64_t tick;
-  posecast_list events;     // posecast_event
-  posecast_list movements;  // posecast_movement, for everyone
-  posecast_list strikes;    // posecast_hit
-  posecast_list failures;   // posecast_failure
+  posecast_list events;     // A list of posecast_event.
+  posecast_list movements;  // A list of posecast_movement, with one for every character.
+  posecast_list strikes;    // A list of posecast_hit.
+  posecast_list failures;   // A list of posecast_failure.
 } posecast_report;
 
 // The mix of two ticks that a client shows.
@@ -172,9 +179,10 @@ typedef struct posecast_moment {
   double fraction;
 } posecast_moment;
 
+// The shapes of a hit query.
 enum {
-  POSECAST_RAY = 0,       // Finds the first character.
-  POSECAST_PIERCING_RAY,  // Finds each one.
+  POSECAST_RAY = 0,       // Finds the first character in the ray's way.
+  POSECAST_PIERCING_RAY,  // Finds each character in the ray's way.
   POSECAST_OVERLAP        // Finds each hitbox within `radius` of `origin`.
 };
 
@@ -186,21 +194,23 @@ typedef struct posecast_hit_query {
   double length;  // Default: 1,000 m.
   double radius;
   double seconds_ago;
-  posecast_moment moment;  // In place of that, if it has a `to_tick`.
-  uint64_t ignore;         // A character, and whatever follows it.
-  uint32_t groups;         // Only characters with one of these bits. Default: all.
+  posecast_moment moment;  // This is used instead of `seconds_ago` if it has a `to_tick`.
+  uint64_t ignore;         // This character is never hit, and nor is whatever follows it.
+  uint32_t groups;         // A character is hit only if it has one of these bits. Default: all.
   uint64_t has_groups;     // If this is not 0, `groups` is used even when it is 0, which finds nobody.
 } posecast_hit_query;
 
+// The active state of one of a character's machines.
 typedef struct posecast_machine {
   const char* name;
   const char* state;
-  double seconds;               // Since the state was entered.
-  double normalized_time;       // From 0 to 1 in every loop.
-  const char* transition_from;  // Empty unless it is fading into `state`.
+  double seconds;               // The time since the state was entered.
+  double normalized_time;       // How far the state has played, from 0 to 1 in every loop.
+  const char* transition_from;  // The state that is fading out, or empty if there is none.
   double transition_progress;
 } posecast_machine;
 
+// The types of parameter.
 enum {
   POSECAST_BOOL = 1,
   POSECAST_INT,
@@ -211,7 +221,8 @@ enum {
   POSECAST_TRIGGER
 };
 
-// A trigger's value is a bool. A target's position is in the space that the target was set in.
+// A parameter and its value. A trigger's value is a bool. A target's position is in the space that the target was set
+// in.
 typedef struct posecast_parameter {
   const char* name;
   int32_t type;
@@ -220,18 +231,19 @@ typedef struct posecast_parameter {
   double position[3];
 } posecast_parameter;
 
+// A character as of a tick.
 typedef struct posecast_state {
   uint64_t tick;
   const char* graph;
   posecast_placement placement;
   double rate;
-  posecast_list machines;    // posecast_machine
-  posecast_list parameters;  // posecast_parameter
+  posecast_list machines;    // A list of posecast_machine.
+  posecast_list parameters;  // A list of posecast_parameter.
 } posecast_state;
 
 typedef struct posecast_joint {
   const char* name;
-  int32_t parent;  // An earlier joint, or -1.
+  int32_t parent;  // The index of an earlier joint, or -1 for a root.
   posecast_transform rest;
 } posecast_joint;
 
@@ -243,17 +255,17 @@ typedef struct posecast_socket {
 
 typedef struct posecast_rig {
   uint64_t id;
-  posecast_list joints;   // posecast_joint
-  posecast_list sockets;  // posecast_socket
+  posecast_list joints;   // A list of posecast_joint.
+  posecast_list sockets;  // A list of posecast_socket.
 } posecast_rig;
 
-// A matrix is 16 floats, column by column.
+// A character's pose. A matrix is 16 floats, column by column.
 typedef struct posecast_pose {
   size_t joint_count;
-  const posecast_transform* local;  // Each joint, relative to its parent.
-  const float* joint_matrices;      // Each joint, in character space.
+  const posecast_transform* local;  // Each joint's transform, relative to its parent.
+  const float* joint_matrices;      // Each joint's matrix, in character space.
   size_t binding_count;
-  const float* skinning_matrices;  // From the mesh to character space.
+  const float* skinning_matrices;  // Each binding's matrix, from the mesh to character space.
 } posecast_pose;
 
 typedef struct posecast_bytes {

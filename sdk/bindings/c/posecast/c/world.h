@@ -1,4 +1,5 @@
-// libposecast_world_c: a world in your own process, with no gRPC.
+// libposecast_world_c: a world in your own process, with no gRPC. docs/languages.md has the rules for errors, threads
+// and lifetimes.
 #ifndef POSECAST_C_WORLD_H
 #define POSECAST_C_WORLD_H
 
@@ -11,34 +12,41 @@ extern "C" {
 
 typedef struct posecast_world posecast_world;
 
-// Why this thread's last call of this library failed.
+// Returns why this thread's last call of this library failed.
 const char* posecast_world_error(void);
 
-// `assets` is a folder, a pack, or one graph. `options` may be null.
+// Loads the assets and makes an empty world. `assets` is a folder, a pack, or one graph. `options` may be null.
 posecast_code posecast_world_open(const char* assets, const posecast_world_options* options, posecast_axes axes,
                                   posecast_world** world);
 void posecast_world_close(posecast_world* world);
 
-// Of posecast_parameter: the names and types of those that a graph has, without values.
+// Gives a list of posecast_parameter with the names and types of a graph's parameters, and no values.
 posecast_code posecast_world_parameters(posecast_world* world, const char* graph, posecast_list* parameters);
 
-// The character appears on the next tick.
+// Adds a character, which appears on the next tick.
 posecast_code posecast_world_spawn(posecast_world* world, const posecast_new_character* character, uint64_t* id);
 posecast_code posecast_world_despawn(posecast_world* world, uint64_t character);
-// They apply on the next tick. Each run of commands for one character applies whole or not at all, whatever becomes of
-// the others. It returns the first failure; `codes`, unless it is null, gets that of each command's run.
+// Sends commands, which apply on the next tick. Each run of commands for one character applies whole or not at all,
+// whatever becomes of the other runs. It returns the first failure. Unless `codes` is null, it gets a code for each
+// command, which is that of the command's run.
 posecast_code posecast_world_send(posecast_world* world, const posecast_command* commands, size_t count,
                                   posecast_code* codes);
+// Runs one tick, and gives its report.
 posecast_code posecast_world_step(posecast_world* world, const posecast_report** report);
 
-// As of the last tick.
+// Gives a character's state as of the last tick.
 posecast_code posecast_world_get(posecast_world* world, uint64_t character, const posecast_state** state);
-// Of posecast_hit, with the nearest first.
+// Gives a list of posecast_hit, with the nearest first.
 posecast_code posecast_world_find_hits(posecast_world* world, const posecast_hit_query* query, posecast_list* hits);
+// Answers any query of control.proto, such as "Explain" or "Locate". The request and the response are JSON, in the
+// handle's axes, and the request need not name the world.
+posecast_code posecast_world_query(posecast_world* world, const char* name, const char* request, const char** response);
+// These two give a character's rig, and its pose as of the last tick.
 posecast_code posecast_world_rig(posecast_world* world, uint64_t character, const posecast_rig** rig);
 posecast_code posecast_world_pose(posecast_world* world, uint64_t character, const posecast_pose** pose);
 
-// A `character` of 0 is the whole world. A snapshot is the bytes of its file.
+// These two save and restore one character, or with a `character` of 0 the whole world. A snapshot is the bytes of a
+// snapshot file.
 posecast_code posecast_world_save_snapshot(posecast_world* world, uint64_t character, posecast_bytes* snapshot);
 posecast_code posecast_world_load_snapshot(posecast_world* world, uint64_t character, const void* snapshot,
                                            size_t size);

@@ -5,12 +5,16 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/inputs.h"
+#include "posecast/c/internal/queries.h"
+#include "posecast/json/message_reader.h"
+#include "posecast/json/message_writer.h"
 
 namespace posecast::c {
 namespace {
 
 constexpr size_t kMostCommands = 10'000'000;
 
+// Copies the caller's commands, whose structs may be of an earlier or a later version than this library's.
 absl::StatusOr<std::vector<posecast_command>> ReadCommands(const posecast_command* first, size_t count) {
   if (count > kMostCommands) return absl::InvalidArgumentError("a call takes at most 10 million commands");
   if (count > 0 && first == nullptr) return absl::InvalidArgumentError("the commands are null");
@@ -24,9 +28,9 @@ absl::StatusOr<std::vector<posecast_command>> ReadCommands(const posecast_comman
 
 }  // namespace
 
-const posecast_report* Authority::Show(TickReport report) {
+const posecast_report* Authority::KeepReport(TickReport report) {
   report_ = std::move(report);
-  return report_view_.Show(report_, axes_);
+  return report_view_.Update(report_, axes_);
 }
 
 posecast_code Authority::Parameters(Authority* self, const char* graph, posecast_list* parameters) {
@@ -44,7 +48,7 @@ posecast_code Authority::Parameters(Authority* self, const char* graph, posecast
 
 posecast_code Authority::Spawn(Authority* self, const posecast_new_character* character, uint64_t* id) {
   return Call({self, character, id}, [&]() -> absl::Status {
-    POSECAST_ASSIGN(const NewCharacter read, Read(character, self->axes_.Back()));
+    POSECAST_ASSIGN(const NewCharacter read, Read(character, self->axes_.Inverse()));
     POSECAST_ASSIGN(*id, self->OnSpawn(read));
     return absl::OkStatus();
   });
@@ -55,7 +59,7 @@ posecast_code Authority::Despawn(Authority* self, uint64_t character) {
 }
 
 absl::StatusOr<std::vector<absl::Status>> Authority::SendAll(std::span<const posecast_command> commands) {
-  const Axes back = axes_.Back();
+  const Axes inward = axes_.Inverse();
   std::vector<absl::Status> results(commands.size());
   std::vector<CharacterCommands> batch;
   std::vector<std::span<absl::Status>> results_of_runs;
@@ -63,7 +67,7 @@ absl::StatusOr<std::vector<absl::Status>> Authority::SendAll(std::span<const pos
     CharacterCommands run{commands[first].character};
     absl::Status status;
     for (; end < commands.size() && commands[end].character == run.character; ++end) {
-      absl::StatusOr<Command> command = Read(commands[end], back);
+      absl::StatusOr<Command> command = Read(commands[end], inward);
       status.Update(command.status());
       if (command.ok()) run.commands.push_back(*std::move(command));
     }
@@ -96,7 +100,7 @@ posecast_code Authority::Send(Authority* self, const posecast_command* commands,
 posecast_code Authority::Step(Authority* self, const posecast_report** report) {
   return Call({self, report}, [&]() -> absl::Status {
     POSECAST_ASSIGN(TickReport stepped, self->OnStep());
-    *report = self->Show(std::move(stepped));
+    *report = self->KeepReport(std::move(stepped));
     return absl::OkStatus();
   });
 }
@@ -104,16 +108,29 @@ posecast_code Authority::Step(Authority* self, const posecast_report** report) {
 posecast_code Authority::Get(Authority* self, uint64_t character, const posecast_state** state) {
   return Call({self, state}, [&]() -> absl::Status {
     POSECAST_ASSIGN(CharacterState got, self->OnGet(character));
-    *state = self->state_view_.Show(std::move(got), self->axes_);
+    *state = self->state_view_.Update(std::move(got), self->axes_);
     return absl::OkStatus();
   });
 }
 
 posecast_code Authority::FindHits(Authority* self, const posecast_hit_query* query, posecast_list* hits) {
   return Call({self, query, hits}, [&]() -> absl::Status {
-    POSECAST_ASSIGN(const HitQuery read, Read(query, self->axes_.Back()));
+    POSECAST_ASSIGN(const HitQuery read, Read(query, self->axes_.Inverse()));
     POSECAST_ASSIGN(self->hits_, self->OnFindHits(read));
     *hits = ListViews(self->hits_, self->hit_views_, [&](const Hit& hit) { return ViewOf(hit, self->axes_); });
+    return absl::OkStatus();
+  });
+}
+
+posecast_code Authority::Query(Authority* self, const char* name, const char* request, const char** response) {
+  return Call({self, name, request, response}, [&]() -> absl::Status {
+    POSECAST_ASSIGN(const QueryMessages messages, MessagesOfQuery(name));
+    POSECAST_TRY(ReadApiJson(request, "request", *messages.request));
+    self->axes_.Inverse().ConvertMessage(*messages.request);
+    POSECAST_TRY(self->OnQuery(*messages.request, *messages.response));
+    self->axes_.ConvertMessage(*messages.response);
+    self->query_response_ = WriteApiJson(*messages.response);
+    *response = self->query_response_.c_str();
     return absl::OkStatus();
   });
 }

@@ -1,3 +1,4 @@
+// The C calls that are the same for a world in this process and for one on a server.
 #pragma once
 
 #include <span>
@@ -7,13 +8,19 @@
 #include "posecast/c/internal/views.h"
 #include "posecast/wire/command.h"
 
+namespace google::protobuf {
+class Message;
+}
+
 namespace posecast::c {
 
-// The C calls that are the same for a world in this process and one on a server.
+// The base of both `posecast_world` and `posecast_control`. It checks and converts the arguments of their shared calls,
+// and owns the results that those return pointers to. A subclass supplies the world. One thread at a time may use it.
 class Authority {
  public:
   virtual ~Authority() = default;
 
+  // These are the bodies of the C functions that world.h describes. Any pointer may be null, even `self`.
   static posecast_code Parameters(Authority* self, const char* graph, posecast_list* parameters);
   static posecast_code Spawn(Authority* self, const posecast_new_character* character, uint64_t* id);
   static posecast_code Despawn(Authority* self, uint64_t character);
@@ -21,17 +28,20 @@ class Authority {
   static posecast_code Step(Authority* self, const posecast_report** report);
   static posecast_code Get(Authority* self, uint64_t character, const posecast_state** state);
   static posecast_code FindHits(Authority* self, const posecast_hit_query* query, posecast_list* hits);
+  static posecast_code Query(Authority* self, const char* name, const char* request, const char** response);
   static posecast_code Save(Authority* self, uint64_t character, posecast_bytes* snapshot);
   static posecast_code Restore(Authority* self, uint64_t character, const void* snapshot, size_t size);
 
  protected:
+  // `axes` leads from Posecast's axes to the caller's.
   explicit Authority(const Axes& axes) : axes_(axes) {}
 
   const Axes& axes() const { return axes_; }
-  // It stays whole while the caller goes through it, and makes other calls.
-  const posecast_report* Show(TickReport report);
+  // Keeps the report, and returns its C form. That stays valid until the next report, whatever other calls are made.
+  const posecast_report* KeepReport(TickReport report);
 
  private:
+  // A subclass implements these on its world. Their arguments and results are in Posecast's axes.
   virtual absl::StatusOr<std::vector<GraphInfo>> OnListGraphs() = 0;
   virtual absl::StatusOr<CharacterId> OnSpawn(const NewCharacter& character) = 0;
   virtual absl::Status OnDespawn(CharacterId character) = 0;
@@ -39,13 +49,15 @@ class Authority {
   virtual absl::StatusOr<TickReport> OnStep() = 0;
   virtual absl::StatusOr<CharacterState> OnGet(CharacterId character) = 0;
   virtual absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) = 0;
+  virtual absl::Status OnQuery(google::protobuf::Message& request, google::protobuf::Message& response) = 0;
   virtual absl::StatusOr<std::string> OnSave(CharacterId character) = 0;
   virtual absl::Status OnRestore(CharacterId character, const std::string& snapshot) = 0;
 
-  // A result for each command.
+  // Sends each run of commands for one character as an entry of a batch. Returns, for each command, its run's result.
   absl::StatusOr<std::vector<absl::Status>> SendAll(std::span<const posecast_command> commands);
 
   Axes axes_;
+  // These hold the last result of each kind of call, which the caller has pointers into.
   std::vector<GraphInfo> graphs_;
   std::vector<posecast_parameter> parameter_views_;
   TickReport report_;
@@ -53,7 +65,33 @@ class Authority {
   StateView state_view_;
   std::vector<Hit> hits_;
   std::vector<posecast_hit> hit_views_;
+  std::string query_response_;
   std::string snapshot_;
 };
 
 }  // namespace posecast::c
+
+// The table of the shared calls. Each row has the end of the C function's name, the function of Authority that is its
+// body, and its arguments and parameters after the handle.
+#define POSECAST_SHARED_CALLS(X, Handle)                                                                         \
+  X(Handle, parameters, Parameters, (self, graph, parameters), const char* graph, posecast_list* parameters)     \
+  X(Handle, spawn, Spawn, (self, character, id), const posecast_new_character* character, uint64_t* id)          \
+  X(Handle, despawn, Despawn, (self, character), uint64_t character)                                             \
+  X(Handle, send, Send, (self, commands, count, codes), const posecast_command* commands, size_t count,          \
+    posecast_code* codes)                                                                                        \
+  X(Handle, step, Step, (self, report), const posecast_report** report)                                          \
+  X(Handle, get, Get, (self, character, state), uint64_t character, const posecast_state** state)                \
+  X(Handle, find_hits, FindHits, (self, query, hits), const posecast_hit_query* query, posecast_list* hits)      \
+  X(Handle, query, Query, (self, name, request, response), const char* name, const char* request,                \
+    const char** response)                                                                                       \
+  X(Handle, save_snapshot, Save, (self, character, snapshot), uint64_t character, posecast_bytes* snapshot)      \
+  X(Handle, load_snapshot, Restore, (self, character, snapshot, size), uint64_t character, const void* snapshot, \
+    size_t size)
+
+// Defines one C function from a row of that table. It does not compile unless the library's header declares the
+// function with the same parameters.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Handle` is a type.
+#define POSECAST_DEFINE_SHARED_CALL(Handle, suffix, Body, arguments, ...)                          \
+  static_assert(std::is_same_v<decltype(Handle##_##suffix), posecast_code(Handle*, __VA_ARGS__)>); \
+  posecast_code Handle##_##suffix(Handle* self, __VA_ARGS__) { return posecast::c::Authority::Body arguments; }
+// NOLINTEND(bugprone-macro-parentheses)

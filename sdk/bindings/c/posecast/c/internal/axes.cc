@@ -5,7 +5,9 @@
 
 #include <absl/strings/str_format.h>
 
-#include "posecast/base/overloaded.h"
+#include "posecast/messages/messages.h"
+#include "posecast/v1/options.pb.h"
+#include "posecast/v1/types.pb.h"
 
 namespace posecast::c {
 namespace {
@@ -24,6 +26,18 @@ std::optional<glm::dvec3> TakeVector(std::string_view& text) {
   if (at == end || *at != ']') return std::nullopt;
   text = {at + 1, end};
   return vector;
+}
+
+// Converts a message that is the value of a field, which says what quantity the message is if it is a vector.
+void ConvertPart(const Axes& axes, google::protobuf::Message& part, v1::Quantity quantity) {
+  if (auto* vector = dynamic_cast<v1::Vector*>(&part)) {
+    const glm::dvec3 given = wire::Read(*vector);
+    wire::Write(quantity == v1::QUANTITY_DIRECTION ? axes.Direction(given) : axes.Point(given), *vector);
+  } else if (auto* rotation = dynamic_cast<v1::Quaternion*>(&part)) {
+    wire::Write(axes(wire::Read(*rotation)), *rotation);
+  } else {
+    axes.ConvertMessage(part);
+  }
 }
 
 }  // namespace
@@ -67,18 +81,23 @@ Value Axes::ConvertValue(Value value) const {
   return value;
 }
 
-Command Axes::ConvertCommand(Command command) const {
-  std::visit(Overloaded{[&](SetParameter& set) { set.value = ConvertValue(std::move(set.value)); },
-                        [&](Place& place) { place.placement = (*this)(place.placement); },
-                        [&](Follow& follow) { follow.offset = (*this)(follow.offset); },
-                        [&](Wield& wield) { wield.radius = Length(wield.radius); },
-                        [&](StartRagdoll& start) {
-                          start.impulse = Direction(start.impulse);
-                          if (start.point) start.point = Point(*start.point);
-                        },
-                        [](auto& /*has_no_geometry*/) {}},
-             command);
-  return command;
+// A field that is not set stays so. Its default is then in Posecast's unit, as it should be.
+void Axes::ConvertMessage(google::protobuf::Message& message) const {
+  if (changes_nothing()) return;
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const google::protobuf::FieldDescriptor* field : fields) {
+    const v1::Quantity quantity = field->options().GetExtension(v1::quantity);
+    if (quantity == v1::QUANTITY_LENGTH) {
+      reflection.SetDouble(&message, field, Length(reflection.GetDouble(message, field)));
+    } else if (field->message_type() != nullptr && field->is_repeated()) {
+      for (int i = 0; i < reflection.FieldSize(message, field); ++i)
+        ConvertPart(*this, *reflection.MutableRepeatedMessage(&message, field, i), quantity);
+    } else if (field->message_type() != nullptr) {
+      ConvertPart(*this, *reflection.MutableMessage(&message, field), quantity);
+    }
+  }
 }
 
 std::string Axes::ConvertPayload(std::string_view json) const {

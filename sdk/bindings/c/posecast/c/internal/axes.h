@@ -1,3 +1,4 @@
+// Converts positions, rotations and lengths between Posecast's axes and unit and an engine's.
 #pragma once
 
 #include <string>
@@ -9,18 +10,23 @@
 #include "posecast/pose/transform.h"
 #include "posecast/wire/command.h"
 
+namespace google::protobuf {
+class Message;
+}
+
 namespace posecast::c {
 
-// From one engine's axes and unit to another's. Every joint's own axes change in the same way, as they do when that
-// engine imports a model, so nothing ends up mirrored.
+// A conversion from one set of axes and unit to another. Every joint's own axes change in the same way, as they do when
+// that engine imports a model, so nothing ends up mirrored.
 class Axes {
  public:
-  // From Posecast's.
+  // Returns the conversion from Posecast's axes to those of an engine.
   static absl::StatusOr<Axes> To(posecast_axes axes);
-  Axes Back() const { return {glm::transpose(turn_), 1 / unit_}; }
+  Axes Inverse() const { return {glm::transpose(turn_), 1 / unit_}; }
 
   bool changes_nothing() const { return turn_ == glm::dmat3(1.0) && unit_ == 1; }
 
+  // A length is scaled, a direction is turned, and a point is both.
   double Length(double length) const { return length * unit_; }
   glm::dvec3 Direction(const glm::dvec3& direction) const { return turn_ * direction; }
   glm::dvec3 Point(const glm::dvec3& point) const { return turn_ * point * unit_; }
@@ -34,16 +40,16 @@ class Axes {
 
   // Converts a vector or a target as a length. Other values stay as they are.
   Value ConvertValue(Value value) const;
-  // Converts every position, rotation and length. An impulse is only turned, and stays in newton-seconds.
-  Command ConvertCommand(Command command) const;
+  // Converts every vector, rotation and length in a message of the API. The `quantity` option of each field says how.
+  void ConvertMessage(google::protobuf::Message& message) const;
   // Converts each vector in an event's payload, where a vector is a list of three numbers with no spaces in it.
   std::string ConvertPayload(std::string_view json) const;
 
  private:
   Axes(const glm::dmat3& turn, double unit) : turn_(turn), unit_(unit) {}
 
-  glm::dmat3 turn_;  // It may also mirror.
-  double unit_;
+  glm::dmat3 turn_;  // Takes one set of axes to the other. It may also mirror.
+  double unit_;      // The factor by which lengths grow.
 };
 
 }  // namespace posecast::c

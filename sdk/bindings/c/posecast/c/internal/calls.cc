@@ -8,14 +8,14 @@
 namespace posecast::c {
 namespace {
 
-// A size above this is more likely one that was never set.
+// A struct that claims to be larger than this has most likely never had its size set.
 constexpr uint32_t kLargestStruct = 1024;
 constexpr double kLongestWait = 86'400;
 
 thread_local std::string last_error;
 
-absl::Status Run(std::initializer_list<Needed> needed, absl::FunctionRef<absl::Status()> body) try {
-  if (std::ranges::any_of(needed, &Needed::is_null))
+absl::Status RunGuarded(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body) try {
+  if (std::ranges::any_of(required, &NonNull::is_null))
     return absl::InvalidArgumentError("a handle or an argument is null");
   return body();
 } catch (const std::bad_alloc&) {
@@ -28,8 +28,8 @@ absl::Status Run(std::initializer_list<Needed> needed, absl::FunctionRef<absl::S
 
 const char* LastError() { return last_error.c_str(); }
 
-posecast_code Call(std::initializer_list<Needed> needed, absl::FunctionRef<absl::Status()> body) {
-  const absl::Status status = Run(needed, body);
+posecast_code Call(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body) {
+  const absl::Status status = RunGuarded(required, body);
   if (!status.ok()) last_error = std::string(status.message());
   return static_cast<posecast_code>(status.code());
 }

@@ -1,4 +1,4 @@
-// The edge between C and C++: no exception gets out, and no argument is trusted.
+// What every C function does at the edge between C and C++: it lets no exception out, and trusts no argument.
 #pragma once
 
 #include <string>
@@ -10,27 +10,32 @@
 
 namespace posecast::c {
 
+// Returns the message of this thread's last failure.
 const char* LastError();
 
-// A pointer that must not be null.
-struct Needed {
+// An argument of any pointer type that must not be null.
+struct NonNull {
   template <typename Any>
-  Needed(Any* pointer) : is_null(pointer == nullptr) {}  // NOLINT(google-explicit-constructor)
+  NonNull(Any* pointer) : is_null(pointer == nullptr) {}  // NOLINT(google-explicit-constructor)
 
   bool is_null;
 };
 
-// Runs `body` if it has all that it needs.
-posecast_code Call(std::initializer_list<Needed> needed, absl::FunctionRef<absl::Status()> body);
+// Runs the body of a C function, unless one of the `required` pointers is null. Returns its status's code, and keeps a
+// failure's message for LastError(). An exception becomes a failure too.
+posecast_code Call(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body);
 
+// Returns a C string's text, which is empty if the string is null.
 inline std::string TextOf(const char* text) { return text != nullptr ? text : ""; }
 
-// From 0 to a day.
+// Fails unless the time is from 0 to a day.
 absl::Status CheckSeconds(double seconds);
 
+// Copies a struct that starts with its size into this library's version of it, which has `own_size` bytes and is all
+// zeros. It fails if the struct sets a field that this version lacks.
 absl::Status CopySized(const void* from, void* to, size_t own_size);
 
-// Takes a struct of an earlier version or a later one. Null is one of defaults.
+// Returns a caller's struct, of an earlier or a later version, as this library's. Null gives a struct of defaults.
 template <typename Sized>
 absl::StatusOr<Sized> ReadSized(const Sized* from) {
   Sized own{};
@@ -39,6 +44,7 @@ absl::StatusOr<Sized> ReadSized(const Sized* from) {
   return own;
 }
 
+// Returns a C list that points into a contiguous container.
 template <typename Items>
 posecast_list ListOf(const Items& items) {
   return {items.data(), items.size(), sizeof(*items.data())};

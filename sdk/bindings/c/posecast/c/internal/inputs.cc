@@ -4,33 +4,31 @@
 #include <cmath>
 
 #include <glm/gtc/type_ptr.hpp>
-#include <google/protobuf/util/json_util.h>
 
 #include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
+#include "posecast/json/message_reader.h"
 #include "posecast/messages/messages.h"
 #include "posecast/v1/command.pb.h"
 
 namespace posecast::c {
 namespace {
 
+// A rotation of all zeros stands for none.
 bool HasRotation(const posecast_placement& placement) {
   return std::ranges::any_of(placement.rotation, [](double number) { return number != 0; });
 }
 
-Placement PlacementIn(const posecast_placement& placement, const Axes& axes) {
+Placement ReadPlacement(const posecast_placement& placement, const Axes& axes) {
   const auto [x, y, z, w] = placement.rotation;
   return axes(Placement{glm::make_vec3(placement.position), glm::dquat(HasRotation(placement) ? w : 1, x, y, z)});
 }
 
-absl::StatusOr<Command> CommandIn(const std::string& json, const Axes& axes) {
+absl::StatusOr<Command> ReadJsonCommand(const std::string& json, const Axes& axes) {
   v1::Command message;
-  if (const auto status = google::protobuf::util::JsonStringToMessage(json, &message); !status.ok())
-    return absl::InvalidArgumentError("this is no command: " + std::string(status.message()));
-  POSECAST_ASSIGN(Command command, wire::Read(message));
-  // The default radius is in metres already.
-  if (message.has_wield() && !message.wield().has_radius()) return command;
-  return axes.ConvertCommand(std::move(command));
+  POSECAST_TRY(ReadApiJson(json, "command", message));
+  axes.ConvertMessage(message);
+  return wire::Read(message);
 }
 
 }  // namespace
@@ -48,7 +46,7 @@ absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const
   POSECAST_ASSIGN(const posecast_new_character given, ReadSized(character));
   return NewCharacter{.graph = TextOf(given.graph),
                       .variation = TextOf(given.variation),
-                      .placement = PlacementIn(given.placement, axes),
+                      .placement = ReadPlacement(given.placement, axes),
                       .rig = TextOf(given.rig),
                       .game_id = given.game_id,
                       .groups = given.groups != 0 || given.has_groups != 0 ? given.groups : 1};
@@ -79,11 +77,12 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
       return SetParameter{name, command.kind == POSECAST_SET_TRIGGER};
     case POSECAST_PLACE:
     case POSECAST_TELEPORT:
-      return Place{.placement = PlacementIn(command.placement, axes),
+      return Place{.placement = ReadPlacement(command.placement, axes),
                    .teleport = command.kind == POSECAST_TELEPORT,
                    .keeps_rotation = !HasRotation(command.placement)};
     case POSECAST_SET_ROTATION:
-      return Place{.placement = PlacementIn(command.placement, axes), .teleport = number != 0, .keeps_position = true};
+      return Place{
+          .placement = ReadPlacement(command.placement, axes), .teleport = number != 0, .keeps_position = true};
     case POSECAST_SET_RATE:
       return SetRate{number};
     case POSECAST_PLAY:
@@ -99,7 +98,7 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
     case POSECAST_APPLY_ROOT_MOTION:
       return ApplyRootMotion{number != 0};
     case POSECAST_JSON:
-      return CommandIn(text, axes);
+      return ReadJsonCommand(text, axes);
     default:
       return absl::InvalidArgumentError("there is no kind of command " + std::to_string(command.kind));
   }

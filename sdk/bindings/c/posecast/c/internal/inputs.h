@@ -1,4 +1,5 @@
-// C's structs as the SDK's. `axes` lead to Posecast's.
+// Reads the structs that C callers pass in as the SDK's types. In each function, `axes` converts from the caller's axes
+// to Posecast's.
 #pragma once
 
 #include "posecast/c/internal/axes.h"

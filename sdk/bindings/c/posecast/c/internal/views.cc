@@ -8,6 +8,7 @@
 namespace posecast::c {
 namespace {
 
+// Poses and enums are passed on without a copy, so the C and C++ forms must agree.
 static_assert(sizeof(Transform) == sizeof(posecast_transform) &&
               offsetof(Transform, rotation) == offsetof(posecast_transform, rotation) && offsetof(glm::quat, x) == 0);
 static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
@@ -22,7 +23,7 @@ posecast_transform TransformView(const Transform& transform, const Axes& axes) {
 
 posecast_parameter ParameterView(const SetParameter& parameter) {
   const char* name = parameter.name.c_str();
-  const auto place = [&](int32_t type, const glm::dvec3& at) {
+  const auto with_position = [&](int32_t type, const glm::dvec3& at) {
     return posecast_parameter{name, type, 0, "", {at.x, at.y, at.z}};
   };
   return std::visit(
@@ -30,8 +31,8 @@ posecast_parameter ParameterView(const SetParameter& parameter) {
                  [&](int32_t value) { return posecast_parameter{name, POSECAST_INT, static_cast<double>(value), ""}; },
                  [&](double value) { return posecast_parameter{name, POSECAST_FLOAT, value, ""}; },
                  [&](const std::string& value) { return posecast_parameter{name, POSECAST_ID, 0, value.c_str()}; },
-                 [&](const glm::dvec3& value) { return place(POSECAST_VECTOR, value); },
-                 [&](const Target& value) { return place(POSECAST_TARGET, value.position); }},
+                 [&](const glm::dvec3& value) { return with_position(POSECAST_VECTOR, value); },
+                 [&](const Target& value) { return with_position(POSECAST_TARGET, value.position); }},
       parameter.value);
 }
 
@@ -81,7 +82,7 @@ posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
           hit.parent_game_id};
 }
 
-posecast_list EventsView::Show(std::span<const Event> events, const Axes& axes) {
+posecast_list EventsView::Update(std::span<const Event> events, const Axes& axes) {
   const posecast_list list = ListViews(events, events_, EventView);
   if (axes.changes_nothing()) return list;
   payloads_.resize(events.size());
@@ -92,7 +93,7 @@ posecast_list EventsView::Show(std::span<const Event> events, const Axes& axes) 
   return list;
 }
 
-const posecast_report* ReportView::Show(const TickReport& report, const Axes& axes) {
+const posecast_report* ReportView::Update(const TickReport& report, const Axes& axes) {
   const auto movement_view = [&](const Movement& movement) {
     const auto& [translation, turn] = movement.root_motion;
     return posecast_movement{movement.character, movement.game_id, ViewOf(movement.placement, axes),
@@ -110,12 +111,12 @@ const posecast_report* ReportView::Show(const TickReport& report, const Axes& ax
     return posecast_failure{failure.character, failure_messages_.emplace_back(failure.status.message()).c_str(),
                             static_cast<posecast_code>(failure.status.code())};
   };
-  view_ = {report.tick, events_.Show(report.events, axes), ListViews(report.movements, movements_, movement_view),
+  view_ = {report.tick, events_.Update(report.events, axes), ListViews(report.movements, movements_, movement_view),
            ListViews(report.strikes, strikes_, strike_view), ListViews(report.failures, failures_, failure_view)};
   return &view_;
 }
 
-const posecast_state* StateView::Show(CharacterState state, const Axes& axes) {
+const posecast_state* StateView::Update(CharacterState state, const Axes& axes) {
   state_ = std::move(state);
   for (SetParameter& parameter : state_.parameters) parameter.value = axes.ConvertValue(std::move(parameter.value));
   view_ = {state_.tick,
@@ -127,7 +128,7 @@ const posecast_state* StateView::Show(CharacterState state, const Axes& axes) {
   return &view_;
 }
 
-const posecast_rig* RigView::Show(const RigInfo& rig, const Axes& axes) {
+const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {
   const auto joint_view = [&](const Joint& joint) {
     return posecast_joint{joint.name.c_str(), joint.parent, TransformView(joint.rest, axes)};
   };
@@ -139,8 +140,8 @@ const posecast_rig* RigView::Show(const RigInfo& rig, const Axes& axes) {
   return &view_;
 }
 
-const posecast_pose* PoseView::Show(std::span<const Transform> local, std::span<const glm::mat4> joints,
-                                    std::span<const glm::mat4> skinning, const Axes& axes) {
+const posecast_pose* PoseView::Update(std::span<const Transform> local, std::span<const glm::mat4> joints,
+                                      std::span<const glm::mat4> skinning, const Axes& axes) {
   const auto in_axes = [&](auto all, auto& copy) {
     return axes.changes_nothing() ? all.data() : ListViews(all, copy, axes).items;
   };

@@ -1,4 +1,7 @@
-// The SDK's results as C's structs. Each view points into what it was last shown, and reuses its memory.
+// Presents the SDK's results as the structs of the C headers, converted to the caller's axes.
+//
+// Each view's Update() returns a C struct that points both into the view and into what the view was given. It stays
+// valid until the next Update(), which reuses the view's memory.
 #pragma once
 
 #include <span>
@@ -15,19 +18,20 @@ namespace posecast::c {
 posecast_placement ViewOf(const Placement& placement, const Axes& axes);
 posecast_hit ViewOf(const Hit& hit, const Axes& axes);
 
-// It copies payloads only to change their axes.
+// A list of posecast_event. It copies the payloads only if their axes must change.
 class EventsView {
  public:
-  posecast_list Show(std::span<const Event> events, const Axes& axes);
+  posecast_list Update(std::span<const Event> events, const Axes& axes);
 
  private:
   std::vector<posecast_event> events_;
   std::vector<std::string> payloads_;
 };
 
+// A posecast_report.
 class ReportView {
  public:
-  const posecast_report* Show(const TickReport& report, const Axes& axes);
+  const posecast_report* Update(const TickReport& report, const Axes& axes);
 
  private:
   posecast_report view_{};
@@ -38,9 +42,10 @@ class ReportView {
   std::vector<std::string> failure_messages_;
 };
 
+// A posecast_state. It owns the state that it points into.
 class StateView {
  public:
-  const posecast_state* Show(CharacterState state, const Axes& axes);
+  const posecast_state* Update(CharacterState state, const Axes& axes);
 
  private:
   CharacterState state_;
@@ -49,9 +54,10 @@ class StateView {
   std::vector<posecast_parameter> parameters_;
 };
 
+// A posecast_rig.
 class RigView {
  public:
-  const posecast_rig* Show(const RigInfo& rig, const Axes& axes);
+  const posecast_rig* Update(const RigInfo& rig, const Axes& axes);
 
  private:
   posecast_rig view_{};
@@ -59,11 +65,11 @@ class RigView {
   std::vector<posecast_socket> sockets_;
 };
 
-// It copies only to change the axes.
+// A posecast_pose. It copies the arrays only if their axes must change.
 class PoseView {
  public:
-  const posecast_pose* Show(std::span<const Transform> local, std::span<const glm::mat4> joints,
-                            std::span<const glm::mat4> skinning, const Axes& axes);
+  const posecast_pose* Update(std::span<const Transform> local, std::span<const glm::mat4> joints,
+                              std::span<const glm::mat4> skinning, const Axes& axes);
 
  private:
   posecast_pose view_{};
@@ -72,7 +78,7 @@ class PoseView {
   std::vector<glm::mat4> skinning_;
 };
 
-// Fills `views` with `view_of` each.
+// Fills `views` with the result of `view_of` for each of `all`, and returns them as a C list.
 template <typename All, typename View, typename ViewOfOne>
 posecast_list ListViews(const All& all, std::vector<View>& views, const ViewOfOne& view_of) {
   views.resize(all.size());

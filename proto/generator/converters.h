@@ -1,0 +1,20 @@
+// Writes the C++ functions that convert between the API's messages and the SDK's structs.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <google/protobuf/descriptor.h>
+
+namespace posecast::generator {
+
+using Files = std::span<const google::protobuf::FileDescriptor* const>;
+
+// Returns a header that declares Write() and Read() for each message of the files that has the `cpp_struct` option.
+std::string ConverterDeclarations(Files files);
+
+// Returns the source file that defines those functions, other than the ones that are marked `by_hand`. It does not
+// compile if a struct and its message differ in their fields, or if a variant and its oneof differ in their cases.
+std::string ConverterDefinitions(Files files);
+
+}  // namespace posecast::generator

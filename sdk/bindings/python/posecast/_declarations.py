@@ -1,0 +1,424 @@
+# Generated from the C headers by sdk/bindings/generator. Do not edit.
+"""The constants, structs and functions of the C headers."""
+
+import ctypes
+from typing import Any
+
+
+class Sized(ctypes.Structure):
+    """A struct that is passed in, and so starts with its size."""
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(size=ctypes.sizeof(self), **fields)
+
+
+OK = 0
+INVALID_ARGUMENT = 3
+DEADLINE_EXCEEDED = 4
+NOT_FOUND = 5
+ALREADY_EXISTS = 6
+PERMISSION_DENIED = 7
+RESOURCE_EXHAUSTED = 8
+FAILED_PRECONDITION = 9
+OUT_OF_RANGE = 11
+INTERNAL = 13
+UNAVAILABLE = 14
+DATA_LOSS = 15
+UNAUTHENTICATED = 16
+AXES_POSECAST = 0
+AXES_GODOT = 1
+AXES_UNITY = 2
+AXES_UNREAL = 3
+SET_BOOL = 1
+SET_INT = 2
+SET_FLOAT = 3
+SET_ID = 4
+SET_VECTOR = 5
+SET_TARGET = 6
+SET_TRIGGER = 7
+RESET_TRIGGER = 8
+PLACE = 9
+TELEPORT = 10
+SET_RATE = 11
+PLAY = 12
+ATTACH = 13
+DETACH = 14
+SET_LAYER_WEIGHT = 15
+CHANGE_GRAPH = 16
+APPLY_ROOT_MOTION = 17
+JSON = 18
+SET_ROTATION = 19
+CUE = 1
+NATIVE_EVENT = 2
+GRAPH_EVENT = 3
+ID_EVENT = 4
+FOOT_EVENT = 5
+POINT = 1
+BEGIN = 2
+END = 3
+RAY = 0
+PIERCING_RAY = 1
+OVERLAP = 2
+BOOL = 1
+INT = 2
+FLOAT = 3
+ID = 4
+VECTOR = 5
+TARGET = 6
+TRIGGER = 7
+POSES = 0
+PLAIN = 1
+RECIPES = 2
+
+
+class List(ctypes.Structure):
+    _fields_ = [("items", ctypes.c_void_p), ("count", ctypes.c_size_t), ("stride", ctypes.c_size_t)]
+
+
+class Placement(ctypes.Structure):
+    _fields_ = [("position", ctypes.c_double * 3), ("rotation", ctypes.c_double * 4)]
+
+
+class Transform(ctypes.Structure):
+    _fields_ = [("translation", ctypes.c_float * 3), ("rotation", ctypes.c_float * 4), ("scale", ctypes.c_float * 3)]
+
+
+class WorldOptions(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("stepped", ctypes.c_int32),
+        ("tick_rate", ctypes.c_double),
+        ("history_seconds", ctypes.c_double),
+        ("max_moment_ticks", ctypes.c_uint64),
+    ]
+
+
+class NewCharacter(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("groups", ctypes.c_uint32),
+        ("graph", ctypes.c_char_p),
+        ("variation", ctypes.c_char_p),
+        ("rig", ctypes.c_char_p),
+        ("game_id", ctypes.c_uint64),
+        ("placement", Placement),
+        ("has_groups", ctypes.c_uint64),
+    ]
+
+
+class Command(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("kind", ctypes.c_int32),
+        ("character", ctypes.c_uint64),
+        ("name", ctypes.c_char_p),
+        ("text", ctypes.c_char_p),
+        ("number", ctypes.c_double),
+        ("placement", Placement),
+    ]
+
+
+class Event(ctypes.Structure):
+    _fields_ = [
+        ("tick", ctypes.c_uint64),
+        ("character", ctypes.c_uint64),
+        ("name", ctypes.c_char_p),
+        ("payload", ctypes.c_char_p),
+        ("source", ctypes.c_char_p),
+        ("kind", ctypes.c_int32),
+        ("phase", ctypes.c_int32),
+        ("weight", ctypes.c_float),
+        ("fraction", ctypes.c_float),
+    ]
+
+
+class Movement(ctypes.Structure):
+    _fields_ = [
+        ("character", ctypes.c_uint64),
+        ("game_id", ctypes.c_uint64),
+        ("placement", Placement),
+        ("root_motion", Placement),
+    ]
+
+
+class Hit(ctypes.Structure):
+    _fields_ = [
+        ("character", ctypes.c_uint64),
+        ("game_id", ctypes.c_uint64),
+        ("joint", ctypes.c_char_p),
+        ("hitbox", ctypes.c_char_p),
+        ("group", ctypes.c_char_p),
+        ("point", ctypes.c_double * 3),
+        ("normal", ctypes.c_double * 3),
+        ("distance", ctypes.c_double),
+        ("attacker", ctypes.c_uint64),
+        ("weapon", ctypes.c_char_p),
+        ("parent", ctypes.c_uint64),
+        ("parent_game_id", ctypes.c_uint64),
+    ]
+
+
+class Failure(ctypes.Structure):
+    _fields_ = [("character", ctypes.c_uint64), ("message", ctypes.c_char_p), ("code", ctypes.c_int32)]
+
+
+class Report(ctypes.Structure):
+    _fields_ = [("tick", ctypes.c_uint64), ("events", List), ("movements", List), ("strikes", List), ("failures", List)]
+
+
+class Moment(ctypes.Structure):
+    _fields_ = [("from_tick", ctypes.c_uint64), ("to_tick", ctypes.c_uint64), ("fraction", ctypes.c_double)]
+
+
+class HitQuery(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("shape", ctypes.c_int32),
+        ("origin", ctypes.c_double * 3),
+        ("direction", ctypes.c_double * 3),
+        ("length", ctypes.c_double),
+        ("radius", ctypes.c_double),
+        ("seconds_ago", ctypes.c_double),
+        ("moment", Moment),
+        ("ignore", ctypes.c_uint64),
+        ("groups", ctypes.c_uint32),
+        ("has_groups", ctypes.c_uint64),
+    ]
+
+
+class Machine(ctypes.Structure):
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("state", ctypes.c_char_p),
+        ("seconds", ctypes.c_double),
+        ("normalized_time", ctypes.c_double),
+        ("transition_from", ctypes.c_char_p),
+        ("transition_progress", ctypes.c_double),
+    ]
+
+
+class Parameter(ctypes.Structure):
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("type", ctypes.c_int32),
+        ("number", ctypes.c_double),
+        ("text", ctypes.c_char_p),
+        ("position", ctypes.c_double * 3),
+    ]
+
+
+class State(ctypes.Structure):
+    _fields_ = [
+        ("tick", ctypes.c_uint64),
+        ("graph", ctypes.c_char_p),
+        ("placement", Placement),
+        ("rate", ctypes.c_double),
+        ("machines", List),
+        ("parameters", List),
+    ]
+
+
+class Joint(ctypes.Structure):
+    _fields_ = [("name", ctypes.c_char_p), ("parent", ctypes.c_int32), ("rest", Transform)]
+
+
+class Socket(ctypes.Structure):
+    _fields_ = [("name", ctypes.c_char_p), ("joint", ctypes.c_int32), ("offset", Transform)]
+
+
+class Rig(ctypes.Structure):
+    _fields_ = [("id", ctypes.c_uint64), ("joints", List), ("sockets", List)]
+
+
+class Pose(ctypes.Structure):
+    _fields_ = [
+        ("joint_count", ctypes.c_size_t),
+        ("local", ctypes.POINTER(Transform)),
+        ("joint_matrices", ctypes.POINTER(ctypes.c_float)),
+        ("binding_count", ctypes.c_size_t),
+        ("skinning_matrices", ctypes.POINTER(ctypes.c_float)),
+    ]
+
+
+class Bytes(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_void_p), ("size", ctypes.c_size_t)]
+
+
+class Credentials(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("tls", ctypes.c_int32),
+        ("token", ctypes.c_char_p),
+        ("ca_file", ctypes.c_char_p),
+        ("server_name", ctypes.c_char_p),
+        ("certificate_file", ctypes.c_char_p),
+        ("key_file", ctypes.c_char_p),
+        ("insecure", ctypes.c_int32),
+    ]
+
+
+class ControlOptions(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("axes", ctypes.c_int32),
+        ("retry_seconds", ctypes.c_double),
+        ("credentials", ctypes.POINTER(Credentials)),
+    ]
+
+
+class Interest(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("nearest", ctypes.c_uint32),
+        ("around", ctypes.c_uint64),
+        ("has_centre", ctypes.c_int32),
+        ("centre", ctypes.c_double * 3),
+        ("radius", ctypes.c_double),
+        ("bytes_per_second", ctypes.c_double),
+    ]
+
+
+class StreamOptions(Sized):
+    _fields_ = [
+        ("size", ctypes.c_uint32),
+        ("axes", ctypes.c_int32),
+        ("encoding", ctypes.c_int32),
+        ("send_rate", ctypes.c_double),
+        ("name", ctypes.c_char_p),
+        ("interest", ctypes.POINTER(Interest)),
+        ("credentials", ctypes.POINTER(Credentials)),
+    ]
+
+
+class Character(ctypes.Structure):
+    _fields_ = [
+        ("id", ctypes.c_uint64),
+        ("game_id", ctypes.c_uint64),
+        ("rig", ctypes.c_uint64),
+        ("placement", Placement),
+        ("state", ctypes.c_char_p),
+        ("clip", ctypes.c_char_p),
+        ("clip_time", ctypes.c_double),
+    ]
+
+
+class Scene(ctypes.Structure):
+    _fields_ = [
+        ("moment", Moment),
+        ("characters", List),
+        ("events", List),
+        ("entered", List),
+        ("left", List),
+        ("is_new_world", ctypes.c_int32),
+        ("has_missed_events", ctypes.c_int32),
+    ]
+
+
+# The types of each function's result and parameters, by library and then by name.
+FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
+    "client": {
+        "posecast_client_error": (ctypes.c_char_p, []),
+        "posecast_control_open": (
+            ctypes.c_int32,
+            [ctypes.c_char_p, ctypes.c_char_p, ctypes.POINTER(ControlOptions), ctypes.POINTER(ctypes.c_void_p)],
+        ),
+        "posecast_control_close": (None, [ctypes.c_void_p]),
+        "posecast_control_set_token": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p]),
+        "posecast_control_create_world": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(WorldOptions)]),
+        "posecast_control_delete_world": (ctypes.c_int32, [ctypes.c_void_p]),
+        "posecast_control_next_report": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_double, ctypes.POINTER(ctypes.POINTER(Report))],
+        ),
+        "posecast_control_parameters": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(List)]),
+        "posecast_control_spawn": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(NewCharacter), ctypes.POINTER(ctypes.c_uint64)],
+        ),
+        "posecast_control_despawn": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64]),
+        "posecast_control_send": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(Command), ctypes.c_size_t, ctypes.POINTER(ctypes.c_int32)],
+        ),
+        "posecast_control_step": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(ctypes.POINTER(Report))]),
+        "posecast_control_get": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(State))],
+        ),
+        "posecast_control_find_hits": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.POINTER(List)],
+        ),
+        "posecast_control_query": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_char_p)],
+        ),
+        "posecast_control_save_snapshot": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(Bytes)]),
+        "posecast_control_load_snapshot": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t],
+        ),
+        "posecast_stream_open": (
+            ctypes.c_int32,
+            [ctypes.c_char_p, ctypes.c_char_p, ctypes.POINTER(StreamOptions), ctypes.POINTER(ctypes.c_void_p)],
+        ),
+        "posecast_stream_close": (None, [ctypes.c_void_p]),
+        "posecast_stream_advance": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_double, ctypes.POINTER(ctypes.POINTER(Scene))],
+        ),
+        "posecast_stream_wait": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.c_double, ctypes.POINTER(ctypes.POINTER(Scene))],
+        ),
+        "posecast_stream_status": (ctypes.c_int32, [ctypes.c_void_p]),
+        "posecast_stream_rig": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(Rig))],
+        ),
+        "posecast_stream_pose": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(Pose))],
+        ),
+        "posecast_stream_set_interest": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(Interest)]),
+        "posecast_stream_set_token": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p]),
+    },
+    "world": {
+        "posecast_world_error": (ctypes.c_char_p, []),
+        "posecast_world_open": (
+            ctypes.c_int32,
+            [ctypes.c_char_p, ctypes.POINTER(WorldOptions), ctypes.c_int32, ctypes.POINTER(ctypes.c_void_p)],
+        ),
+        "posecast_world_close": (None, [ctypes.c_void_p]),
+        "posecast_world_parameters": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(List)]),
+        "posecast_world_spawn": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(NewCharacter), ctypes.POINTER(ctypes.c_uint64)],
+        ),
+        "posecast_world_despawn": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64]),
+        "posecast_world_send": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(Command), ctypes.c_size_t, ctypes.POINTER(ctypes.c_int32)],
+        ),
+        "posecast_world_step": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(ctypes.POINTER(Report))]),
+        "posecast_world_get": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(State))],
+        ),
+        "posecast_world_find_hits": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.POINTER(List)]),
+        "posecast_world_query": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_char_p)],
+        ),
+        "posecast_world_rig": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(Rig))]),
+        "posecast_world_pose": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(ctypes.POINTER(Pose))],
+        ),
+        "posecast_world_save_snapshot": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64, ctypes.POINTER(Bytes)]),
+        "posecast_world_load_snapshot": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p, ctypes.c_size_t],
+        ),
+    },
+}

@@ -1,0 +1,22 @@
+// Lets the C library send any of the control API's queries, without a function of ControlClient for each.
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+#include <google/protobuf/message.h>
+
+#include "posecast/client/control.h"
+
+namespace posecast::internal {
+
+// Is a class only so that ControlClient can make it a friend.
+class AnyQuery {
+ public:
+  // Names the world in the request, sends it, and fills in the response. The two messages must be those of one method
+  // that control.proto marks as KIND_QUERY.
+  static absl::Status Send(const ControlClient& client, const std::string& world, google::protobuf::Message& request,
+                           google::protobuf::Message& response);
+};
+
+}  // namespace posecast::internal

@@ -1,0 +1,40 @@
+// Parses JSON as people write it: with comments, trailing commas, and keywords in any letter case. Libraries' parsers
+// do not keep the line and column of every value, which the error messages need.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "posecast/diagnostics/diagnostics.h"
+
+namespace posecast {
+
+inline constexpr int kMaxJsonDepth = 512;
+
+// A parsed JSON value, with where it was written.
+struct Json {
+  enum class Type : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
+
+  // Returns the value as a finite number, whether or not it was written in quotes.
+  std::optional<double> ToNumber() const;
+  // Returns a few words for the value in an error, such as "a list" or "'fast'".
+  std::string Describe() const;
+
+  Type type = Type::kNull;
+  std::string text;         // A string's content, a number as written, or "true" or "false".
+  std::vector<Json> parts;  // An array's elements or an object's members, in order.
+  Source source;
+
+  // If the value is a member of an object, these are its key and where that was written.
+  std::string key;
+  Source key_source;
+};
+
+// Parses UTF-8 text, whose errors are reported as being in `file`. It returns nothing after an error of syntax. A
+// repeated key is reported too, but parsing goes on without it.
+std::optional<Json> ParseJson(std::string_view text, const std::string& file, Diagnostics& diagnostics);
+
+}  // namespace posecast

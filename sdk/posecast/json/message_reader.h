@@ -1,0 +1,33 @@
+// Reads parsed JSON into the Protobuf message that is its schema, with errors in Posecast's own words.
+//
+// Protobuf's own JSON parser gives no line numbers and suggests no names. It also lacks the shorter spellings that the
+// options of authoring.proto and options.proto allow, such as [x, y, z] for a vector.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+#include "posecast/json/json.h"
+
+namespace google::protobuf {
+class EnumValueDescriptor;
+class Message;
+}  // namespace google::protobuf
+
+namespace posecast {
+
+// Returns the word that JSON has for an enum's value. For example, FOOT_PHASE_LEFT_DOWN is written left_down.
+std::string KeywordOf(const google::protobuf::EnumValueDescriptor& value);
+
+// Fills `message` from the JSON of a file, and reports every error. Errors call the whole value `name`.
+void ReadFileJson(const Json& json, std::string_view name, google::protobuf::Message& message,
+                  Diagnostics& diagnostics);
+
+// Fills `message` from JSON text that game code has passed to a binding, such as a command. Besides what a file may
+// have, it takes Protobuf's own spellings: keys in camelCase, and enums by their full names or numbers. It returns the
+// first error, which calls the whole value `name`.
+absl::Status ReadApiJson(std::string_view text, std::string_view name, google::protobuf::Message& message);
+
+}  // namespace posecast

@@ -1,0 +1,72 @@
+#include "posecast/queries/queries.h"
+
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/messages.h"
+
+namespace posecast {
+
+absl::Status Answer(QueryContext context, const v1::GetCharacterRequest& request, v1::GetCharacterResponse& response) {
+  POSECAST_ASSIGN(const CharacterState state, context.world.GetCharacter(request.character()));
+  wire::Write(state, *response.mutable_character());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::ExplainRequest& request, v1::ExplainResponse& response) {
+  POSECAST_ASSIGN(const Explanation explanation, context.world.Explain(request.character()));
+  wire::Write(explanation, *response.mutable_explanation());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::GetBlackboardRequest& request,
+                    v1::GetBlackboardResponse& response) {
+  POSECAST_ASSIGN(const std::vector<SetParameter> values, context.world.GetBlackboard(request.blackboard()));
+  wire::WriteAll(values, *response.mutable_values());
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
+  POSECAST_TRY(context.budget.Begin(request.queries_size()));
+  const auto may_go_on = [&](size_t hits) { return context.budget.Allows(hits); };
+  for (const v1::HitQuery& message : request.queries()) {
+    const absl::StatusOr<HitQuery> query = wire::Read(message);
+    const absl::StatusOr<std::vector<Hit>> hits =
+        query.ok() ? context.world.FindHits(*query, may_go_on) : query.status();
+    POSECAST_TRY(context.budget.Spend(hits.ok() ? hits->size() : 0));
+    v1::FindHitsResponse::Answer& answer = *response.add_answers();
+    hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::LocateRequest& request, v1::LocateResponse& response) {
+  POSECAST_TRY(context.budget.Begin(request.queries_size()));
+  for (const v1::LocateQuery& message : request.queries()) {
+    POSECAST_TRY(context.budget.Spend(message.joints_size() + message.sockets_size()));
+    const absl::StatusOr<Location> location = context.world.Locate(wire::Read(message));
+    POSECAST_TRY(context.budget.Spend(location.ok() ? location->hitboxes.size() : 0));
+    v1::LocateResponse::Answer& answer = *response.add_answers();
+    location.ok() ? wire::Write(*location, *answer.mutable_location())
+                  : wire::Write(location.status(), *answer.mutable_result());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::HashStateRequest& request, v1::HashStateResponse& response) {
+  const World& world = context.world;
+  POSECAST_ASSIGN(const uint64_t hash, request.character() == 0 ? world.Hash() : world.Hash(request.character()));
+  response.set_tick(world.tick());
+  response.set_hash(hash);
+  return absl::OkStatus();
+}
+
+absl::Status AnswerAnyQuery(QueryContext context, const google::protobuf::Message& request,
+                            google::protobuf::Message& response) {
+#define POSECAST_ANSWER_IF(Name)                                  \
+  if (request.GetDescriptor() == v1::Name##Request::descriptor()) \
+    return Answer(context, static_cast<const v1::Name##Request&>(request), static_cast<v1::Name##Response&>(response));
+  POSECAST_EACH_QUERY(POSECAST_ANSWER_IF)
+#undef POSECAST_ANSWER_IF
+  return absl::InternalError("this request is not that of a query");
+}
+
+}  // namespace posecast
