@@ -1,11 +1,18 @@
-// make_schemas DESCRIPTORS FOLDER: writes a JSON Schema for each kind of file that users write. DESCRIPTORS is protoc's
-// set, with the comments that the program's own descriptors lack.
+// The build's make_schemas program, which writes a JSON Schema for each kind of file that users write.
+//
+// Usage: make_schemas DESCRIPTORS FOLDER. DESCRIPTORS is a descriptor set from protoc. It is needed because it has the
+// proto files' comments, which the descriptors that are compiled into a program lack.
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <fstream>
+#include <map>
+#include <string>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <google/protobuf/descriptor.pb.h>
@@ -20,14 +27,15 @@ namespace {
 namespace pb = google::protobuf;
 using Schema = nlohmann::ordered_json;
 
-// It follows MessageReader, but for the slips that that forgives, which an editor should not suggest. The keys
-// that start with "x-" are for the studio.
+// Turns a message type into a JSON Schema. The schema accepts what ReadMessage accepts, except for the slips that
+// ReadMessage forgives, which an editor should not suggest. Keys that start with "x-" are for the studio.
 class SchemaWriter {
  public:
-  Schema OfFile(const pb::Descriptor& type) {
+  // Returns the schema of a whole file whose top-level message has this type.
+  Schema FileSchema(const pb::Descriptor& type) {
     Schema schema = {
         {"$schema", "http://json-schema.org/draft-07/schema#"}, {"allowComments", true}, {"allowTrailingCommas", true}};
-    schema.update(Whole(type));
+    schema.update(MessageSchema(type));
     schema["properties"]["$schema"] = {{"type", "string"}};
     schema["properties"]["version"] = {{"const", kFileVersion}};
     schema["definitions"] = definitions_;
@@ -35,20 +43,51 @@ class SchemaWriter {
   }
 
  private:
-  static Schema Described(Schema schema, const auto& thing) {
+  // Returns the comment above a message or a field in its proto file, as one line.
+  static std::string CommentOf(const auto& descriptor) {
     pb::SourceLocation location;
-    if (!thing.GetSourceLocation(&location) || location.leading_comments.empty()) return schema;
-    // Beside a $ref, it would be ignored.
+    if (!descriptor.GetSourceLocation(&location)) return "";
+    return std::string(absl::StripAsciiWhitespace(absl::StrReplaceAll(location.leading_comments, {{"\n", ""}})));
+  }
+
+  // Returns the help that editors show for a field: its comment, and then its default.
+  static std::string HelpFor(const pb::FieldDescriptor& field) {
+    const pb::FieldOptions& options = field.options();
+    std::string fallback = options.GetExtension(v1::default_text);
+    if (fallback.empty()) fallback = options.GetExtension(v1::default_json);
+    if (options.HasExtension(v1::default_false_with))
+      absl::StrAppend(&fallback, ", unless `", options.GetExtension(v1::default_false_with), "` is given");
+    const std::string comment = CommentOf(field);
+    return fallback.empty() ? comment : absl::StrCat(comment, comment.empty() ? "" : " ", "Default: ", fallback, ".");
+  }
+
+  // Adds the help to a schema, unless the help is empty.
+  static Schema WithHelp(Schema schema, const std::string& help) {
+    if (help.empty()) return schema;
+    // Draft 7 ignores any key that stands beside a $ref.
     if (schema.contains("$ref")) schema = {{"allOf", Schema::array({schema})}};
-    schema["description"] = absl::StripAsciiWhitespace(absl::StrReplaceAll(location.leading_comments, {{"\n", ""}}));
+    schema["description"] = help;
     return schema;
   }
 
-  Schema Whole(const pb::Descriptor& type) {
-    if (type.options().GetExtension(v1::bare)) return Field(*type.field(0));
+  // Returns the schema of a field as a property of its message, with its help and its default.
+  Schema PropertySchema(const pb::FieldDescriptor& field) {
+    const pb::FieldOptions& options = field.options();
+    Schema schema = WithHelp(FieldSchema(field), HelpFor(field));
+    if (options.HasExtension(v1::default_json))
+      schema["default"] = Schema::parse(options.GetExtension(v1::default_json));
+    if (options.HasExtension(v1::default_text)) schema["x-default-text"] = options.GetExtension(v1::default_text);
+    if (options.HasExtension(v1::default_false_with))
+      schema["x-default-false-with"] = options.GetExtension(v1::default_false_with);
+    return schema;
+  }
+
+  // Returns the schema of a message, with the bare or shorthand form that its options allow.
+  Schema MessageSchema(const pb::Descriptor& type) {
+    if (type.options().GetExtension(v1::bare)) return FieldSchema(*type.field(0));
     Schema schema = {{"type", "object"}, {"properties", Schema::object()}, {"additionalProperties", false}};
     for (int i = 0; i < type.field_count(); ++i)
-      schema["properties"][type.field(i)->name()] = Described(Field(*type.field(i)), *type.field(i));
+      schema["properties"][type.field(i)->name()] = PropertySchema(*type.field(i));
     for (int i = 0; i < type.field_count(); ++i) {
       if (const pb::OneofDescriptor* oneof = type.field(i)->real_containing_oneof())
         schema["x-oneofs"][oneof->name()].push_back(type.field(i)->name());
@@ -58,30 +97,34 @@ class SchemaWriter {
     const pb::FieldDescriptor* field = nullptr;
     for (const absl::string_view name : absl::StrSplit(type.options().GetExtension(v1::shorthand), '.'))
       field = (field != nullptr ? *field->message_type() : type).FindFieldByName(std::string(name));
-    return {{"anyOf", Schema::array({schema, field != nullptr ? Field(*field) : Schema::object()})}};
+    return {{"anyOf", Schema::array({schema, field != nullptr ? FieldSchema(*field) : Schema::object()})}};
   }
 
-  Schema Field(const pb::FieldDescriptor& field) {
-    Schema schema = Contents(field);
+  // Returns the schema of a field's value, with the kind of thing that the value names.
+  Schema FieldSchema(const pb::FieldDescriptor& field) {
+    Schema schema = ContainerSchema(field);
     if (field.options().HasExtension(v1::names)) schema["x-names"] = field.options().GetExtension(v1::names);
     return schema;
   }
 
-  Schema Contents(const pb::FieldDescriptor& field) {
+  // Returns the schema of a map, a list or a single value. One string may stand for a list of strings.
+  Schema ContainerSchema(const pb::FieldDescriptor& field) {
     const bool is_expression = field.options().GetExtension(v1::expression);
     if (field.is_map())
-      return {{"type", "object"}, {"additionalProperties", One(*field.message_type()->map_value(), is_expression)}};
-    Schema one = One(field, is_expression);
-    if (!field.is_repeated()) return one;
-    Schema list = {{"type", "array"}, {"items", one}};
-    return field.cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING ? Schema{{"anyOf", Schema::array({list, one})}}
+      return {{"type", "object"},
+              {"additionalProperties", ElementSchema(*field.message_type()->map_value(), is_expression)}};
+    Schema element = ElementSchema(field, is_expression);
+    if (!field.is_repeated()) return element;
+    Schema list = {{"type", "array"}, {"items", element}};
+    return field.cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING ? Schema{{"anyOf", Schema::array({list, element})}}
                                                                    : list;
   }
 
-  Schema One(const pb::FieldDescriptor& field, bool is_expression) {
+  // Returns the schema of a single value of the field's type, even if the field is a list.
+  Schema ElementSchema(const pb::FieldDescriptor& field, bool is_expression) {
     switch (field.cpp_type()) {
       case pb::FieldDescriptor::CPPTYPE_MESSAGE:
-        return Reference(*field.message_type());
+        return ReferenceTo(*field.message_type());
       case pb::FieldDescriptor::CPPTYPE_STRING:
         return {{"type", is_expression ? Schema{"string", "number", "boolean"} : Schema("string")}};
       case pb::FieldDescriptor::CPPTYPE_BOOL:
@@ -92,6 +135,7 @@ class SchemaWriter {
         return {{"type", "integer"}, {"minimum", 0}};
       case pb::FieldDescriptor::CPPTYPE_ENUM: {
         Schema keywords = Schema::array();
+        // The first value of every enum is UNSPECIFIED, which files do not write.
         for (int i = 1; i < field.enum_type()->value_count(); ++i)
           keywords.push_back(KeywordOf(*field.enum_type()->value(i)));
         return {{"enum", keywords}};
@@ -101,18 +145,20 @@ class SchemaWriter {
     }
   }
 
-  Schema Reference(const pb::Descriptor& type) {
+  // Returns a reference to a message's schema, and adds that schema to the definitions when it is first needed.
+  Schema ReferenceTo(const pb::Descriptor& type) {
     if (type.full_name() == "google.protobuf.Value") return Schema::object();
     if (type.full_name() == "google.protobuf.Struct") return {{"type", "object"}};
     const std::string name(type.full_name().substr(type.file()->package().size() + 1));
-    // It is there before it is written, since it may hold itself.
-    if (definitions_.try_emplace(name).second) definitions_[name] = Described(Whole(type), type);
+    // The name is entered before its schema is made, since a message may contain itself.
+    if (definitions_.try_emplace(name).second) definitions_[name] = WithHelp(MessageSchema(type), CommentOf(type));
     return {{"$ref", "#/definitions/" + name}};
   }
 
   std::map<std::string, Schema> definitions_;
 };
 
+// Writes KIND.schema.json in the folder for each kind of file. Returns false if anything cannot be read or written.
 bool WriteSchemas(const std::filesystem::path& descriptors, const std::filesystem::path& folder) {
   pb::FileDescriptorSet files;
   pb::DescriptorPool pool;
@@ -121,7 +167,7 @@ bool WriteSchemas(const std::filesystem::path& descriptors, const std::filesyste
   return std::ranges::all_of(std::array{"Rig", "Graph", "Script"}, [&](const std::string& kind) {
     const pb::Descriptor* type = pool.FindMessageTypeByName("posecast.v1." + kind);
     std::ofstream out(folder / (absl::AsciiStrToLower(kind) + ".schema.json"));
-    return type != nullptr && out << SchemaWriter().OfFile(*type).dump(2) << '\n' << std::flush;
+    return type != nullptr && out << SchemaWriter().FileSchema(*type).dump(2) << '\n' << std::flush;
   });
 }
 
