@@ -7,10 +7,11 @@
 namespace posecast::build {
 
 struct Part::Json {
+  // Returns the value at `path`. One that is missing is made, as a null.
   nlohmann::ordered_json& At(Path path) {
-    nlohmann::ordered_json* place = &value;
-    for (const std::string_view key : path) place = &(*place)[std::string(key)];
-    return *place;
+    nlohmann::ordered_json* nested = &value;
+    for (const std::string_view key : path) nested = &(*nested)[std::string(key)];
+    return *nested;
   }
 
   nlohmann::ordered_json value = nlohmann::ordered_json::object();
@@ -22,9 +23,11 @@ Part::Part(const std::string& text) : Part() { json_->value = text; }
 
 Part::Part(double value) : Part() {
   if (!std::isfinite(value)) {
-    // JSON would make it null, which a file's reader takes for a field that is left out.
+    // JSON has no NaN or infinity, and would write null, which a file's reader takes for a field that is left out. As
+    // text, the value is reported as an error.
     json_->value = std::to_string(value);
   } else if (value == std::trunc(value) && std::abs(value) < 0x1p53) {
+    // A whole number is written without a decimal point.
     json_->value = static_cast<int64_t>(value);
   } else {
     json_->value = value;
