@@ -1,3 +1,4 @@
+// Tests making a working character in the studio, from the start.
 import { expect, middleOf, test } from "./studio";
 
 test("a bare model becomes a character that idles, runs and attacks", async ({ studio, page }) => {

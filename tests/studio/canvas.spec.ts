@@ -1,3 +1,4 @@
+// Tests how the canvases are laid out and drawn.
 import { expect, middleOf, test } from "./studio";
 
 test("every label lies on its arrow, however the states are arranged", async ({ studio, page }) => {

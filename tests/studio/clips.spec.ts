@@ -1,6 +1,7 @@
+// Tests editing a rig's clips and masks.
 import { expect, middleOf, test, type Studio } from "./studio";
 
-// Walk takes a second, at 30 frames.
+// The demo's Walk clip lasts one second, and has 30 frames.
 async function openWalk(studio: Studio, tracks: object[], rig = {}) {
   studio.copyDemo("mannequin.glb");
   studio.write("test.rig.json", { model: "mannequin.glb", ...rig, clips: { Walk: { tracks } } });

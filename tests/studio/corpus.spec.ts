@@ -1,9 +1,10 @@
+// Tests that the studio can open every graph in a folder, and save it again without changing a byte.
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "./studio";
 import { demo } from "./paths";
 
-// Any folder of graphs will do. It is copied first.
+// POSECAST_GRAPHS may name any folder of graphs. The test works on a copy of it.
 const folder = process.env.POSECAST_GRAPHS ?? demo;
 
 test("every graph opens, and is the same after an edit has been saved and taken back", async ({ studio, page }) => {

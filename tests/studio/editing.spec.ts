@@ -1,3 +1,4 @@
+// Tests editing a graph's nodes, states and names.
 import { existsSync } from "node:fs";
 import { expect, middleOf, test } from "./studio";
 

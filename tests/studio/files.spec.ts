@@ -1,3 +1,4 @@
+// Tests how the studio reads and saves files, and which requests it refuses.
 import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
@@ -73,7 +74,7 @@ test("names are shown as text", async ({ studio, page }) => {
   await expect(page.locator("img")).toHaveCount(0);
 });
 
-// As the page would, but for the headers that are given.
+// Makes a call as the page would, except that the given headers replace the usual ones.
 function call(studio: Studio, name: string, body: object, headers = {}) {
   const { port, hash } = new URL(studio.link);
   const options = { host: "127.0.0.1", port, method: "POST", path: `/api/${name}`, agent: false };
@@ -141,7 +142,7 @@ test("nothing outside the folder is read or written", async ({ studio }) => {
   expect(await checked("a.rig.json", { model: "mannequin.glb", animations: ["../*.glb"] })).toContain(
     "outside the folder",
   );
-  // Were the buffer read, the error would be that it is cut short.
+  // If the studio read the buffer, the error would say that the buffer is cut short.
   const buffers = [{ uri: "link.rig.json", byteLength: 1000 }];
   studio.write("linked.gltf", JSON.stringify({ asset: { version: "2.0" }, buffers }));
   for (const rig of [{ model: "linked.gltf" }, { model: "mannequin.glb", animations: ["linked.gltf"] }]) {

@@ -1,3 +1,4 @@
+// Tests the inspector's forms.
 import { rmSync } from "node:fs";
 import { expect, test } from "./studio";
 
@@ -5,6 +6,19 @@ test("a field that is left out shows its default", async ({ studio }) => {
   await studio.openGraph({ pose: { transform: { pose: "Idle", joint: "head", scale: 2 } } });
   await expect(studio.field("Space").locator(":checked")).toHaveText("local (default)");
   await expect(studio.field("Weight")).toHaveAttribute("placeholder", "1");
+});
+
+test("a default may be words, a list, or depend on another field", async ({ studio }) => {
+  const lookAt = { pose: { clip: { name: "Idle", time: 0 } }, target: "vec(0, 1, 1)", chain: ["head"] };
+  await studio.openGraph({ pose: { look_at: lookAt } });
+  await expect(studio.field("Max pitch")).toHaveAttribute("placeholder", "60");
+  await expect(studio.field("Forward")).toHaveAttribute("placeholder", "[0, 0, 1]");
+  await studio.card("Idle").click();
+  await expect(studio.field("Loop")).not.toBeChecked();
+  await studio.field("Time").fill("");
+  await expect(studio.field("Loop")).toBeChecked();
+  await studio.tab("Clips");
+  await expect(studio.field("Ground speed")).toHaveAttribute("placeholder", "that of its root motion");
 });
 
 test("a parameter's default is typed as its type has it, and lies within its slider", async ({ studio, page }) => {

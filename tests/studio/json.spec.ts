@@ -1,11 +1,12 @@
-// How an edit is written into a file's text.
+// Tests how an edit is written into a file's text, and how that text is encoded. These tests need no browser.
 import { expect, test } from "@playwright/test";
 import { deepStrictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decode, encode } from "../../server/posecast/studio/page/src/json/encoding";
 import { read } from "../../server/posecast/studio/page/src/json/read";
 import { shapeOfSchema, visit } from "../../server/posecast/studio/page/src/json/shape";
-import { parse } from "../../server/posecast/studio/page/src/json/syntax";
+import { parse } from "../../server/posecast/studio/page/src/json/parse";
 import {
   at,
   dict,
@@ -21,6 +22,7 @@ import { demo } from "./paths";
 
 const shape = shapeOfSchema(JSON.parse(readFileSync(join(demo, "../schemas/graph.schema.json"), "utf8")), "Graph");
 
+// Returns the text after one edit. `change` is the new value, or a function from the old value to the new one.
 function edited(text, path, change) {
   const syntax = parse(text);
   const value = read(syntax, shape);
@@ -64,6 +66,34 @@ test("a vector keeps its lines when one of its numbers changes", () => {
 
 test("a file with a repeated key is not read, since an edit would drop one", () => {
   expect(() => parse('{ "a": 1,\n "a": 2 }')).toThrow("line 2: expected 'a' only once");
+});
+
+test("a file's text is encoded to the bytes that it was decoded from", () => {
+  const text = '{ "é€😀\ufffd": 1 }';
+  for (const mark of ["", "\ufeff"]) {
+    const utf16 = () => Buffer.from(mark + text, "utf16le");
+    for (const bytes of [Buffer.from(mark + text), utf16(), utf16().swap16()]) {
+      const decoded = decode(bytes);
+      expect(decoded.text).toBe(text);
+      expect(Buffer.from(encode(decoded.text, decoded.encoding))).toEqual(bytes);
+    }
+  }
+});
+
+test("bytes that are not UTF-8 are kept, and the characters around them are still read", () => {
+  // A code page's letter, a character that is cut short, an overlong one, an encoded surrogate, and the start of
+  // U+FFFD.
+  for (const invalid of ["e9", "f09f98", "c080", "edb280", "efbf"]) {
+    const bytes = Buffer.concat([
+      Buffer.from("// 💀"),
+      Buffer.from(invalid, "hex"),
+      Buffer.from("é"),
+      Buffer.from(invalid, "hex"),
+    ]);
+    const { text, encoding } = decode(bytes);
+    expect(text).toMatch(/^\/\/ 💀.+é/u);
+    expect(Buffer.from(encode(text, encoding))).toEqual(bytes);
+  }
 });
 
 test("after any edits, the text says what was meant", () => {

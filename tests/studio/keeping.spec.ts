@@ -1,4 +1,4 @@
-// What the user wrote and arranged outlasts edits that are not meant to change it.
+// Tests that an edit keeps the comments, values and positions that it is not meant to change.
 import { mkdirSync } from "node:fs";
 import { expect, middleOf, test, type Studio } from "./studio";
 

@@ -1,9 +1,10 @@
+// Tests watching a character on a running server.
 import type { Route } from "@playwright/test";
 import { join } from "node:path";
 import { build, program, python } from "./paths";
 import { expect, test, type Studio } from "./studio";
 
-// A game server that does as each line of its input says.
+// The source of a game server that carries out each line of its input.
 const game = `
 import posecast, sys
 world = posecast.RemoteWorld(sys.argv[1], "arena")
@@ -37,7 +38,7 @@ test("a server's character is followed through a transition", async ({ studio, p
   await expect(studio.activeState()).toHaveText("ground");
   await expect(page.locator(".way", { hasText: "ground → swing" }).locator(".fails")).toHaveText("swing");
 
-  // The fade takes 0.12 s, which is six ticks, and this transition is early: so it has had three.
+  // The fade takes 0.12 s, which is six ticks. The transition is early, so three of those ticks have passed.
   play("hero.set_float('pitch', 12); hero.set_trigger('swing'); [world.step() for _ in range(3)]");
   await expect(studio.activeState()).toHaveText("swing");
   await expect(studio.card("ground")).toContainText("50%");

@@ -1,3 +1,4 @@
+// Says where the tests find the build's programs and its demo project.
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 

@@ -1,3 +1,4 @@
+// Runs the studio's tests one at a time, in the Chromium that is installed on the machine.
 import { defineConfig } from "@playwright/test";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";

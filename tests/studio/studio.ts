@@ -1,4 +1,4 @@
-// A real studio on a folder of the test's own, and the page that it serves.
+// The tests' fixture: it runs a real studio on a temporary folder, and drives the page that the studio serves.
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
@@ -10,13 +10,16 @@ import { demo, program } from "./paths";
 
 export { expect };
 
+// Returns the middle of an element, in the page's coordinates.
 export async function middleOf(locator: Locator) {
-  await locator.hover({ trial: true }); // Until it holds still.
+  await locator.hover({ trial: true }); // Waits until the element has stopped moving.
   const { x, y, width, height } = (await locator.boundingBox())!;
   return { x: x + width / 2, y: y + height / 2 };
 }
 
+// Holds one test's folder and processes, and has shortcuts for finding and using the page's controls.
 export class Studio {
+  // A temporary folder that holds the project, and that the studio must not reach.
   readonly outside = mkdtempSync(join(tmpdir(), "posecast-"));
   readonly folder = join(this.outside, "project");
   readonly children: ChildProcess[] = [];
@@ -36,7 +39,7 @@ export class Studio {
     );
   copyDemo = (name = "") => cpSync(join(demo, name), this.path(name), { recursive: true });
 
-  // Returns once it has printed something that matches.
+  // Starts a program, and waits until it prints a line that matches `ready`. Returns the process and the matching text.
   async run(command: string, words: string[], ready: RegExp, env = {}) {
     const child = spawn(command, words, { env: { ...process.env, ...env } });
     this.children.push(child);
@@ -54,11 +57,13 @@ export class Studio {
     return { child, found };
   }
 
+  // Starts the studio's program on the folder, without opening its page.
   async start(...flags: string[]) {
     this.link = (await this.run(program, ["studio", this.folder, ...flags], /http:\S+/)).found;
   }
 
-  // Paused, since a browser that draws without a GPU is then much quicker.
+  // Starts the studio and opens its page. The preview is paused at tick 0, since a browser without a GPU is then much
+  // quicker.
   async open(...flags: string[]) {
     await this.start(...flags);
     await this.page.goto(this.link);
@@ -66,7 +71,8 @@ export class Studio {
     await this.page.getByLabel("Scrub").fill("0");
   }
 
-  // A graph for the demo's rig, or a whole file's text.
+  // Opens the studio on one graph. An object gives the members of a graph for the demo's rig, and a string the whole
+  // file.
   async openGraph(graph: object | string) {
     this.copyDemo("mannequin.glb");
     this.copyDemo("mannequin.rig.json");
@@ -74,6 +80,7 @@ export class Studio {
     await this.open();
   }
 
+  // Runs `posecast simulate` on a graph with a script, and returns each line of its output as JSON.
   simulate(graph: string, script: object) {
     const file = join(this.outside, "script.json");
     writeFileSync(file, JSON.stringify(script));
@@ -93,6 +100,7 @@ export class Studio {
   activeState = () => this.page.locator(".state[aria-current=true] b");
   crumbs = () => this.page.getByRole("navigation", { name: "Breadcrumbs" }).getByRole("button");
 
+  // Opens a button's menu, and clicks one of its items.
   async choose(button: string | Locator, item: string) {
     await (typeof button === "string" ? this.button(button) : button).click();
     await this.page.getByRole("menuitem", { name: item, exact: true }).click();
@@ -116,6 +124,7 @@ export class Studio {
     await expect(this.button("Save")).toBeDisabled();
   }
 
+  // Stops the processes that the test started, and removes its folder.
   async end() {
     for (const child of this.children.reverse()) {
       if (child.exitCode === null && child.signalCode === null && child.kill()) await once(child, "close");
@@ -124,7 +133,7 @@ export class Studio {
   }
 }
 
-// Every test also holds that the page throws nothing, and asks nothing of any other host.
+// Every test also checks that the page throws no exception, and makes no request to any other host.
 export const test = base.extend<{ studio: Studio }>({
   studio: async ({ page }, use) => {
     const studio = new Studio(page);

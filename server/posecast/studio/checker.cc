@@ -5,8 +5,8 @@
 
 namespace posecast::studio {
 
-absl::StatusOr<Checked> Checker::Check(const Project& project, const std::string& file, const Texts& drafts,
-                                       const Texts& attached) {
+absl::StatusOr<CheckResult> Checker::Check(const Project& project, const std::string& file, const StringMap& drafts,
+                                           const StringMap& attached) {
   POSECAST_ASSIGN(const std::filesystem::path path, project.PathOf(file));
   Loader::Desk desk{project.folder()};
   for (const auto& [name, bytes] : drafts) {
@@ -16,9 +16,9 @@ absl::StatusOr<Checked> Checker::Check(const Project& project, const std::string
   }
   auto loader = std::make_unique<Loader>();
   loader->WorkAt(std::move(desk));
-  loader->Reuse(*last_);
+  loader->Reuse(*last_loader_);
 
-  Checked checked{file};
+  CheckResult checked{file};
   Diagnostics diagnostics(Diagnostics::Advice::kGiven);
   const auto catalog = std::make_shared<graph::Catalog>();
   if (!IsGraphFile(path)) {
@@ -33,7 +33,7 @@ absl::StatusOr<Checked> Checker::Check(const Project& project, const std::string
       checked.attached.push_back({slot, name});
   }
   checked.findings = diagnostics.findings();
-  last_ = std::move(loader);
+  last_loader_ = std::move(loader);
   return checked;
 }
 

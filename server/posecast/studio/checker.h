@@ -1,3 +1,4 @@
+// Checks a graph or a rig as it is being edited, with the same loader and compiler that a server uses.
 #pragma once
 
 #include <map>
@@ -10,26 +11,29 @@
 
 namespace posecast::studio {
 
-// What the runtime makes of a graph or a rig as it is being edited.
-struct Checked {
-  std::string file;
+// Holds what the runtime makes of one graph or rig file.
+struct CheckResult {
+  std::string file;  // The name of the checked file in the project.
   std::vector<Diagnostics::Finding> findings;
-  std::shared_ptr<const Rig> rig;                 // Null if that cannot be read.
-  std::shared_ptr<const graph::Catalog> catalog;  // It has each graph by its file's name. Null after errors.
-  std::vector<Attach> attached;
+  std::shared_ptr<const Rig> rig;  // The file's rig, or null if the rig cannot be read.
+  // Holds each compiled graph under the name of its file. It is null for a rig, and for a graph with errors.
+  std::shared_ptr<const graph::Catalog> catalog;
+  std::vector<Attach> attached;  // The commands that fill the graph's slots in the preview.
 };
 
-// It imports a rig again only when that has changed.
+// Checks files one after another. It keeps the last check's imports, so a rig is imported again only when it has
+// changed. Only one thread may use it at a time.
 class Checker {
  public:
-  using Texts = std::map<std::string, std::string>;
+  using StringMap = std::map<std::string, std::string>;
 
-  // `drafts` are the bytes of unsaved files, by name, and `attached` the graph for each slot.
-  absl::StatusOr<Checked> Check(const Project& project, const std::string& file, const Texts& drafts,
-                                const Texts& attached);
+  // Loads and compiles a file. `drafts` maps the name of each unsaved file to the bytes to use in its place. `attached`
+  // maps the name of a slot to the graph file to put there. Mistakes in the files are findings, and not a failure.
+  absl::StatusOr<CheckResult> Check(const Project& project, const std::string& file, const StringMap& drafts,
+                                    const StringMap& attached);
 
  private:
-  std::unique_ptr<Loader> last_ = std::make_unique<Loader>();
+  std::unique_ptr<Loader> last_loader_ = std::make_unique<Loader>();  // The loader of the last check.
 };
 
 }  // namespace posecast::studio

@@ -12,12 +12,13 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Address address, s
   std::unique_ptr<HttpServer> http(new HttpServer);
   httplib::Server& server = *http->server_;
   server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
-  // Each connection holds a thread, and must not hold up another or the server's end for long.
+  // Each connection holds a thread, so short timeouts keep it from delaying other connections, or the server's
+  // shutdown.
   server.set_keep_alive_timeout(1);
   server.set_read_timeout(1);
   server.set_write_timeout(1);
   server.set_tcp_nodelay(true);
-  // By default a second server would silently share the port.
+  // The library's default options would let a second server share the port in silence.
   server.set_socket_options([](socket_t socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
@@ -32,7 +33,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Address address, s
   http->address_ = {std::move(address.host), port};
   set_up(server);
   http->thread_ = std::thread([&server] { server.listen_after_bind(); });
-  // Until then, it would not hear that it is to stop.
+  // The server would miss a stop() that came before it is running.
   while (!server.is_running()) std::this_thread::yield();
   return http;
 }

@@ -1,3 +1,4 @@
+// Runs the HTTP library's server in the background, without exposing that library's large header.
 #pragma once
 
 #include <memory>
@@ -13,15 +14,17 @@ class Server;
 
 namespace posecast {
 
-// Serves plain HTTP on threads of its own, until it goes.
+// Serves plain HTTP on threads of its own, until it is destroyed.
 class HttpServer {
  public:
-  // Adds the routes.
+  // A function that adds the routes and settings to the server. It is called once, before the first request is served.
   using SetUp = absl::FunctionRef<void(httplib::Server& server)>;
 
+  // Binds the address, and returns once the server is listening. A port of 0 takes any port that is free.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(Address address, size_t threads, SetUp set_up);
   ~HttpServer();
 
+  // Returns the address that is being served, with the real port.
   const Address& address() const { return address_; }
 
  private:

@@ -4,13 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/graph/values.h"
 #include "posecast/world/options.h"
 
 namespace posecast::studio {
 
-void Preview::Show(const Checked& checked) {
+void Preview::Show(const CheckResult& checked) {
   const bool is_other = checked.file != playing_.file;
   if (is_other) inputs_.clear();
   if (is_other || checked.rig != nullptr) newest_rig_ = checked.rig;
@@ -19,13 +20,13 @@ void Preview::Show(const Checked& checked) {
   playing_ = checked;
 }
 
-absl::Status Preview::Use(const Settings& settings) {
+absl::Status Preview::Configure(const Settings& settings) {
   POSECAST_TRY(CheckTickRate(settings.tick_rate));
   if (std::exchange(settings_, settings) != settings) world_.reset();
   return absl::OkStatus();
 }
 
-void Preview::Set(uint64_t tick, const google::protobuf::Struct& values) {
+void Preview::RecordParameters(uint64_t tick, const google::protobuf::Struct& values) {
   if (values.fields().empty()) return;
   inputs_.erase(inputs_.upper_bound(tick), inputs_.end());
   for (const auto& [name, value] : values.fields()) inputs_[tick][name] = value;
@@ -38,7 +39,8 @@ void Preview::Restart() {
 }
 
 absl::Status Preview::Start() {
-  // A variation may have just been renamed or removed.
+  POSECAST_ASSERT(playing_.catalog != nullptr && playing_.rig != nullptr);
+  // The chosen variation may have just been renamed or removed. Then the graph plays without one.
   const std::string variation =
       playing_.catalog->Find(playing_.file, settings_.variation).ok() ? settings_.variation : "";
   POSECAST_ASSIGN(program_, playing_.catalog->Find(playing_.file, variation));
@@ -48,12 +50,13 @@ absl::Status Preview::Start() {
   for (const Command attach : playing_.attached) POSECAST_TRY(world.Send(id_, {&attach, 1}));
   world_ = std::make_unique<World>(std::move(world));
   ticks_run_ = 0;
-  shot_ = {.tick_rate = settings_.tick_rate, .rig = playing_.rig->info.id};
+  frame_ = {.tick_rate = settings_.tick_rate, .rig = playing_.rig->info.id};
   pose_.assign(playing_.rig->skeleton().size(), {});
   return absl::OkStatus();
 }
 
-void Preview::Tick(bool poses) {
+void Preview::Tick(bool needs_pose) {
+  POSECAST_ASSERT(world_ != nullptr);
   if (const auto inputs = inputs_.find(ticks_run_); inputs != inputs_.end()) {
     for (const auto& [name, json] : inputs->second) {
       const graph::Parameter* parameter = program_->FindParameter(name);
@@ -63,43 +66,46 @@ void Preview::Tick(bool poses) {
     }
   }
   world_->Step();
-  for (const WorldEvent& event : world_->events()) shot_.AddEvent(event.ToEvent(ticks_run_));
+  for (const WorldEvent& event : world_->events()) frame_.AddEvent(event.ToEvent(ticks_run_));
   ++ticks_run_;
-  placement_before_ = std::exchange(shot_.placement, world_->placement(id_));
-  shot_.AddToTrail(placement_before_.position);
-  if (!poses) return;
+  placement_before_ = std::exchange(frame_.placement, world_->placement(id_));
+  frame_.AddToRootPath(placement_before_.position);
+  if (!needs_pose) return;
   pose_before_ = pose_;
   world_->Pose({&id_, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& batch) {
     for (int joint = 0; joint < batch.skeleton().size(); ++joint) pose_[joint] = batch.Local(0, joint);
   });
 }
 
-absl::StatusOr<Shot> Preview::At(double tick) {
+absl::StatusOr<DisplayFrame> Preview::FrameAt(double tick) {
   if (!(tick >= 0 && tick <= kMaxTicks))
     return absl::InvalidArgumentError(fmt::format("a preview has the ticks from 0 to {}", kMaxTicks));
-  if (playing_.catalog == nullptr) return newest_rig_ != nullptr ? ShotOfClip(*newest_rig_, nullptr, 0) : Shot();
+  if (playing_.catalog == nullptr)
+    return newest_rig_ != nullptr ? FrameOfClip(*newest_rig_, nullptr, 0) : DisplayFrame();
 
   const auto last = static_cast<uint64_t>(std::ceil(tick));
   if (world_ == nullptr || ticks_run_ > last + 1) POSECAST_TRY(Start());
-  while (ticks_run_ <= last) Tick(/*poses=*/ticks_run_ + 1 >= last);
+  // Only the last two ticks are posed, since the frame lies between them.
+  while (ticks_run_ <= last) Tick(/*needs_pose=*/ticks_run_ + 1 >= last);
+  POSECAST_ASSERT(ticks_run_ == last + 1);
 
-  Shot shot = shot_;
-  const double share = 1 - (static_cast<double>(last) - tick);
+  DisplayFrame frame = frame_;
+  const double fraction = 1 - (static_cast<double>(last) - tick);
   std::vector<Transform> pose = pose_;
-  if (share < 1) MixPoses(pose_before_, pose_, static_cast<float>(share), pose);
-  shot.tick = tick;
-  shot.placement = Mix(placement_before_, shot_.placement, share);
-  shot.AddToTrail(shot.placement.position);
-  shot.joints.resize(pose.size());
-  ToModelSpace(playing_.rig->skeleton(), pose, shot.joints);
+  if (fraction < 1) MixPoses(pose_before_, pose_, static_cast<float>(fraction), pose);
+  frame.tick = tick;
+  frame.placement = Mix(placement_before_, frame_.placement, fraction);
+  frame.AddToRootPath(frame.placement.position);
+  frame.joints.resize(pose.size());
+  ToModelSpace(playing_.rig->skeleton(), pose, frame.joints);
   POSECAST_ASSIGN(CharacterState state, world_->GetCharacter(id_));
   POSECAST_ASSIGN(Explanation explanation, world_->Explain(id_));
-  shot.logic = {std::move(state), std::move(explanation)};
-  return shot;
+  frame.logic = {std::move(state), std::move(explanation)};
+  return frame;
 }
 
-Shot Preview::Sample(const std::string& clip, double time) const {
-  return newest_rig_ != nullptr ? ShotOfClip(*newest_rig_, newest_rig_->FindClip(clip), time) : Shot();
+DisplayFrame Preview::ClipFrame(const std::string& clip, double time) const {
+  return newest_rig_ != nullptr ? FrameOfClip(*newest_rig_, newest_rig_->FindClip(clip), time) : DisplayFrame();
 }
 
 std::shared_ptr<const Rig> Preview::FindRig(uint64_t id) const {

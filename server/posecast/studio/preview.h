@@ -1,3 +1,4 @@
+// Plays the graph that is being edited, so that the page can show any tick of it.
 #pragma once
 
 #include <map>
@@ -7,16 +8,16 @@
 #include <google/protobuf/struct.pb.h>
 
 #include "posecast/studio/checker.h"
-#include "posecast/studio/shot.h"
+#include "posecast/studio/display_frame.h"
 #include "posecast/world/world.h"
 
 namespace posecast::studio {
 
-// One character in a world of its own. All that it is told is kept, so that an earlier moment, or the same one of an
-// edited graph, is found by running it again from the start.
+// Runs one character in a world of its own. Every parameter change is recorded, so the preview reaches an earlier tick,
+// or the same tick of an edited graph, by running again from the start. Only one thread may use it at a time.
 class Preview {
  public:
-  static constexpr double kMaxTicks = 36'000;
+  static constexpr double kMaxTicks = 36'000;  // The last tick that a preview can show.
 
   struct Settings {
     double tick_rate = 30;
@@ -25,37 +26,45 @@ class Preview {
     bool operator==(const Settings&) const = default;
   };
 
-  // After errors, it goes on with the last graph of that file that had none.
-  void Show(const Checked& checked);
-  absl::Status Use(const Settings& settings);
-  // Sets parameters on that tick, and forgets all that was set after it. Each is written as in a script, and counts
-  // whenever the graph has a parameter that it suits.
-  void Set(uint64_t tick, const google::protobuf::Struct& values);
-  // Forgets all that was set.
+  // Plays the result of a check from now on. If that graph has errors, the last version of the same file that had none
+  // keeps playing.
+  void Show(const CheckResult& checked);
+  // Changes the tick rate or the variation. The recorded parameter changes stay.
+  absl::Status Configure(const Settings& settings);
+  // Records parameter changes for a tick, and forgets those of all later ticks. Each value is written as in a script.
+  // It is applied whenever the graph has a parameter of that name which it suits, and is ignored otherwise.
+  void RecordParameters(uint64_t tick, const google::protobuf::Struct& values);
+  // Forgets all the recorded parameter changes.
   void Restart();
 
-  // It may be between two.
-  absl::StatusOr<Shot> At(double tick);
-  Shot Sample(const std::string& clip, double time) const;
+  // Returns the frame at a tick, which may be fractional. Without a graph to play, the frame shows the rig's rest pose.
+  absl::StatusOr<DisplayFrame> FrameAt(double tick);
+  // Returns the frame of one clip at a time in seconds. An unknown clip gives the rest pose.
+  DisplayFrame ClipFrame(const std::string& clip, double time) const;
+  // Returns the rig with this id if the preview still uses it, or else null.
   std::shared_ptr<const Rig> FindRig(uint64_t id) const;
 
  private:
+  // Makes a new world, and spawns the character in it.
   absl::Status Start();
-  void Tick(bool poses);
+  // Runs the next tick, with its recorded parameter changes. The pose is computed only if `needs_pose` is true.
+  void Tick(bool needs_pose);
 
-  Checked playing_;
+  CheckResult playing_;  // The last check of the open file that had no errors, if there has been one.
+  // The last rig that could be read, even if the graph that came with it had errors.
   std::shared_ptr<const Rig> newest_rig_;
   Settings settings_;
+  // The recorded parameter changes, by tick and then by name.
   std::map<uint64_t, std::map<std::string, google::protobuf::Value>> inputs_;
 
-  std::unique_ptr<World> world_;  // Null when it must start again.
+  std::unique_ptr<World> world_;  // The character's world, or null if it must be run again from the start.
   const graph::Program* program_ = nullptr;
   CharacterId id_ = 0;
-  uint64_t ticks_run_ = 0;  // The graph starts on tick 0, which is one of them.
-  Shot shot_;
-  Placement placement_before_;
-  std::vector<Transform> pose_before_;
-  std::vector<Transform> pose_;
+  uint64_t ticks_run_ = 0;              // How many ticks have run, counting tick 0, on which the graph starts.
+  DisplayFrame frame_;                  // The placement, events and path as of the last tick that ran.
+  Placement placement_before_;          // The placement one tick earlier.
+  std::vector<Transform> pose_before_;  // The local pose one tick earlier.
+  std::vector<Transform> pose_;         // The local pose of the last tick that was posed.
 };
 
 }  // namespace posecast::studio

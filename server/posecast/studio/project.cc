@@ -19,30 +19,34 @@
 namespace posecast::studio {
 namespace {
 
+// Returns whether this is a kind of file that the studio edits.
 bool IsDocument(const std::filesystem::path& path) {
   return HasSuffix(path, kGraphSuffix) || HasSuffix(path, kRigSuffix) || HasSuffix(path, ".layout.json");
 }
 
-// A file's next bytes, hidden beside it until they take its place.
-class Replacement {
+// Holds a file's new bytes in a hidden file beside it, until Commit renames that over the file. If it is not committed,
+// the hidden file is removed.
+class PendingWrite {
  public:
-  explicit Replacement(std::filesystem::path file)
-      : file_(std::move(file)), draft_(file_.parent_path() / fmt::format(".posecast-{:x}", std::random_device()())) {}
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-  ~Replacement() { unlink(draft_.c_str()); }
+  explicit PendingWrite(std::filesystem::path file)
+      : file_(std::move(file)),
+        temporary_(file_.parent_path() / fmt::format(".posecast-{:x}", std::random_device()())) {}
+  PendingWrite(const PendingWrite&) = delete;
+  PendingWrite& operator=(const PendingWrite&) = delete;
+  ~PendingWrite() { unlink(temporary_.c_str()); }
 
+  // Writes the hidden file and syncs it. It gets the permissions of the file that it will replace.
   absl::Status Write(std::string_view bytes) const {
-    POSECAST_ASSIGN(const std::shared_ptr<File> draft, File::Open(draft_, O_WRONLY | O_CREAT | O_EXCL));
+    POSECAST_ASSIGN(const std::shared_ptr<File> draft, File::Open(temporary_, O_WRONLY | O_CREAT | O_EXCL));
     std::error_code ignored;
-    if (const auto old = status(file_, ignored); exists(old)) permissions(draft_, old.permissions(), ignored);
+    if (const auto old = status(file_, ignored); exists(old)) permissions(temporary_, old.permissions(), ignored);
     POSECAST_TRY(draft->Write(bytes));
     return draft->Sync();
   }
 
   absl::Status Commit() const {
     std::error_code error;
-    rename(draft_, file_, error);
+    rename(temporary_, file_, error);
     if (error)
       return absl::FailedPreconditionError(fmt::format("cannot write {}: {}", file_.string(), error.message()));
     return SyncFolder(file_.parent_path());
@@ -50,7 +54,7 @@ class Replacement {
 
  private:
   std::filesystem::path file_;
-  std::filesystem::path draft_;
+  std::filesystem::path temporary_;
 };
 
 }  // namespace
@@ -99,26 +103,26 @@ absl::StatusOr<std::filesystem::path> Project::CheckChange(const Change& change)
     return absl::InvalidArgumentError(fmt::format("{} would be over the limit of {} MiB", name, kMaxJsonBytes >> 20));
   const absl::StatusOr<std::string> old = Read(change.name);
   if (!old.ok() && !absl::IsNotFound(old.status())) return old.status();
-  if (Hash(old.value_or("")) != change.replaces) return absl::AbortedError(name + " has changed on disk");
+  if (Hash(old.value_or("")) != change.expected_hash) return absl::AbortedError(name + " has changed on disk");
 
-  // Renaming would go through, but this is how version control says that a file is not checked out.
+  // A rename would replace a read-only file, but that flag is how version control marks a file that is not checked out.
   using enum std::filesystem::perms;
   std::error_code error;
   const bool has_write_bit = (status(path, error).permissions() & (owner_write | group_write | others_write)) != none;
   if (old.ok() && (!has_write_bit || access(path.c_str(), W_OK) != 0))
     return absl::FailedPreconditionError(name + " is read-only");
-  // A link stays a link.
+  // The write goes to a link's target, so that the link stays a link.
   return weakly_canonical(path, error);
 }
 
 absl::Status Project::Save(std::span<const Change> changes) {
   const std::lock_guard lock(saving_);
-  std::deque<Replacement> replacements;
+  std::deque<PendingWrite> writes;
   for (const Change& change : changes) {
     POSECAST_ASSIGN(const std::filesystem::path path, CheckChange(change));
-    POSECAST_TRY(replacements.emplace_back(path).Write(change.bytes));
+    POSECAST_TRY(writes.emplace_back(path).Write(change.bytes));
   }
-  for (const Replacement& replacement : replacements) POSECAST_TRY(replacement.Commit());
+  for (const PendingWrite& pending : writes) POSECAST_TRY(pending.Commit());
   return absl::OkStatus();
 }
 

@@ -1,3 +1,4 @@
+// Lists, reads and saves the files of the folder that the studio has open.
 #pragma once
 
 #include <filesystem>
@@ -10,40 +11,46 @@
 
 namespace posecast::studio {
 
-// The folder that the studio has open. Files are named by their paths in it, and no name leads out of it.
+// The folder that the studio has open. A file's name is its path relative to the folder, and a name that leads outside
+// the folder is refused. Any number of threads may use it at once.
 class Project {
  public:
   static constexpr size_t kMaxFiles = 10'000;
 
+  // Describes one file in the folder.
   struct Entry {
     std::string name;
-    uint64_t stamp = 0;  // See StampOf.
+    uint64_t stamp = 0;  // The file's StampOf, which changes when the file does.
   };
 
+  // Describes one file to save.
   struct Change {
     std::string name;
     std::string bytes;
-    uint64_t replaces = 0;  // The Hash of the bytes that the file must still have: 0 if it is new.
+    uint64_t expected_hash = 0;  // The Hash of the bytes that the file must still have on disk. It is 0 for a new file.
   };
 
   explicit Project(std::filesystem::path canonical_folder) : folder_(std::move(canonical_folder)) {}
 
   const std::filesystem::path& folder() const { return folder_; }
-  // Of a rig, a graph or a layout, which need not exist.
+  // Returns the path of a rig, graph or layout file, which need not exist. Fails for any other kind of file.
   absl::StatusOr<std::filesystem::path> PathOf(const std::string& name) const;
+  // Returns the name of the file at this path. It is the inverse of PathOf.
   std::string NameOf(const std::filesystem::path& path) const;
 
-  // Those, and the models.
+  // Lists the rig, graph, layout and model files, including those in subfolders.
   absl::StatusOr<std::vector<Entry>> List() const;
   absl::StatusOr<std::string> Read(const std::string& name) const;
-  // Each is written in full before any takes its file's place. Aborted, if someone else has changed one.
+  // Saves the files. All of them are written in full before any replaces its old version. Fails with kAborted if
+  // someone else has changed one of them.
   absl::Status Save(std::span<const Change> changes);
 
  private:
+  // Checks that a file may be overwritten, and returns the real path to write, with links followed.
   absl::StatusOr<std::filesystem::path> CheckChange(const Change& change) const;
 
   std::filesystem::path folder_;
-  std::mutex saving_;
+  std::mutex saving_;  // Lets only one Save run at a time.
 };
 
 }  // namespace posecast::studio

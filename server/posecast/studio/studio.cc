@@ -10,18 +10,19 @@
 #include "posecast/base/files.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/folder/edition.h"
-#include "posecast/studio/calls.h"
+#include "posecast/studio/api.h"
 
 namespace posecast::studio {
 namespace {
 
-constexpr size_t kStudioThreads = 32;  // A browser keeps six connections open.
+constexpr size_t kStudioThreads = 32;  // Each connection holds a thread, and a browser keeps six connections open.
 constexpr size_t kMaxCallBytes = size_t{128} << 20;
 constexpr const char* kPlainText = "text/plain; charset=utf-8";
 
+// Maps the URL path of each of the page's files to its bytes.
 using PageFiles = std::map<std::string, std::string>;
 
-// No request's path is ever looked up on disk.
+// Reads all the page's files into memory, so that no request's path is ever looked up on disk.
 absl::StatusOr<PageFiles> ReadPage(const std::filesystem::path& folder) {
   Diagnostics ignored;
   PageFiles files;
@@ -41,8 +42,9 @@ absl::StatusOr<std::string> NewToken() {
   return absl::WebSafeBase64Escape(bytes);
 }
 
-// Why the request is not from the studio's own page, or nothing. Any port will do, for a tunnel's sake.
-std::string Refusal(const httplib::Request& request, const std::string& token) {
+// Returns the reason for refusing a request that is not from the studio's own page, or else an empty string. The Host
+// header may name any port, so that the studio works through a tunnel.
+std::string RefusalReason(const httplib::Request& request, const std::string& token) {
   const std::string host = request.get_header_value("Host");
   const std::string name = host.substr(0, host.rfind(':'));
   if (name != "127.0.0.1" && name != "localhost") return "the studio answers only to 127.0.0.1 and localhost";
@@ -55,7 +57,8 @@ std::string Refusal(const httplib::Request& request, const std::string& token) {
   return "this page's token is not the studio's; open the link that `posecast studio` printed";
 }
 
-// httplib would compress a plain body, which takes far longer than loopback does.
+// Sets a body that is sent uncompressed. With set_content, httplib would compress it, which takes far longer than
+// sending it over loopback.
 void SetBody(httplib::Response& response, std::string body, const char* type) {
   const size_t size = body.size();
   response.set_content_provider(size, type,
@@ -72,7 +75,8 @@ void SetFailure(httplib::Response& response, const absl::Status& status) {
   response.set_content(std::string(status.message()), kPlainText);
 }
 
-void Guard(httplib::Server& server, const std::string& token) {
+// Adds the security headers to every response, and refuses foreign requests before they reach a route.
+void AddAccessChecks(httplib::Server& server, const std::string& token) {
   server.set_default_headers(
       {{"Content-Security-Policy",
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
@@ -80,15 +84,16 @@ void Guard(httplib::Server& server, const std::string& token) {
        {"Cross-Origin-Resource-Policy", "same-origin"},
        {"X-Content-Type-Options", "nosniff"}});
   server.set_pre_routing_handler([token](const httplib::Request& request, httplib::Response& response) {
-    const std::string refusal = Refusal(request, token);
+    const std::string refusal = RefusalReason(request, token);
     if (refusal.empty()) return httplib::Server::HandlerResponse::Unhandled;
     SetFailure(response, absl::PermissionDeniedError(refusal));
-    response.set_header("Connection", "close");  // Its body has not been read.
+    response.set_header("Connection", "close");  // The request's body has not been read.
     return httplib::Server::HandlerResponse::Handled;
   });
 }
 
-void Serve(httplib::Server& server, const PageFiles& files, const std::shared_ptr<Calls>& calls) {
+// Adds the routes for the page's files and for its calls.
+void AddRoutes(httplib::Server& server, const PageFiles& files, const std::shared_ptr<Api>& api) {
   server.set_keep_alive_max_count(1000);
   server.set_payload_max_length(kMaxCallBytes);
   server.set_write_timeout(10);
@@ -101,8 +106,8 @@ void Serve(httplib::Server& server, const PageFiles& files, const std::shared_pt
             : name.ends_with(".css") ? "text/css"
                                      : "text/html");
   });
-  server.Post("/api/([a-z/]{1,100})", [calls](const httplib::Request& request, httplib::Response& response) {
-    absl::StatusOr<std::string> answer = calls->Answer(request.matches[1], request.body);
+  server.Post("/api/([a-z/]{1,100})", [api](const httplib::Request& request, httplib::Response& response) {
+    absl::StatusOr<std::string> answer = api->Handle(request.matches[1], request.body);
     if (!answer.ok()) return SetFailure(response, answer.status());
     SetBody(response, *std::move(answer), "application/json");
   });
@@ -117,8 +122,8 @@ absl::StatusOr<Studio> Start(Options options) {
   POSECAST_ASSIGN(const PageFiles files, ReadPage(options.share / "studio"));
   POSECAST_ASSIGN(const std::string token, NewToken());
   const auto set_up = [&](httplib::Server& server) {
-    Guard(server, token);
-    Serve(server, files, std::make_shared<Calls>(options));
+    AddAccessChecks(server, token);
+    AddRoutes(server, files, std::make_shared<Api>(options));
   };
   Studio studio;
   POSECAST_ASSIGN(studio.server, HttpServer::Start({"127.0.0.1", options.port}, kStudioThreads, set_up));

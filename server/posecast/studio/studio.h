@@ -1,3 +1,4 @@
+// Starts the studio: a local web server whose page edits a folder's graphs and rigs.
 #pragma once
 
 #include <memory>
@@ -8,12 +9,13 @@
 
 namespace posecast::studio {
 
+// A running studio. Destroying it stops the server.
 struct Studio {
   std::unique_ptr<HttpServer> server;
-  std::string link;  // To its page, with the token that nothing is answered without.
+  std::string link;  // The URL of the page. It includes the token that every call must have.
 };
 
-// On loopback.
+// Starts a studio that listens on the loopback address only.
 absl::StatusOr<Studio> Start(Options options);
 
 }  // namespace posecast::studio

@@ -1,7 +1,8 @@
+// Bundles the page into the files that the studio's program serves.
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 
-// The packages that are bundled ask for their licences to go with them.
+// Writes licences.txt, since the licences of the bundled packages must be distributed with them.
 const licences: Plugin = {
   name: "licences",
   generateBundle() {
@@ -20,6 +21,7 @@ const licences: Plugin = {
   },
 };
 
+// The page is served over loopback, so a large bundle loads quickly and need not be split.
 export default defineConfig({
   // It comes over loopback, where one file is quickest.
   build: {
@@ -27,6 +29,7 @@ export default defineConfig({
     emptyOutDir: true,
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
+    // React Flow's "use client" directives mean nothing here, so their warnings are dropped.
     rollupOptions: {
       // React Flow's "use client" means nothing here.
       onwarn: (warning, warn) => void (warning.code !== "MODULE_LEVEL_DIRECTIVE" && warn(warning)),

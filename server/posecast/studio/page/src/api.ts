@@ -1,23 +1,29 @@
-// The calls of studio/calls.cc.
+// The page's only way to talk to the studio's program: the calls of studio/api.cc, with the types of their requests and
+// replies.
 import type { Schema } from "./json/shape";
 
 export type Vector = [number, number, number];
-export type Setting = boolean | number | string | Vector | { position: Vector; space?: string; joint?: string } | null;
+// The value of a graph's parameter, written as in a script. Null is a target that is unset.
+export type ParameterValue =
+  boolean | number | string | Vector | { position: Vector; space?: string; joint?: string } | null;
 export type ParameterType = "bool" | "int" | "float" | "id" | "vector" | "target" | "trigger";
 
+// What the page needs from the program before it can start.
 export interface About {
   folder: string;
-  server: string;
+  server: string; // The address of the server that the Live tab offers to watch.
   schemas: { graph: Schema; rig: Schema };
   functions: { name: string; arguments: string[]; result: string; keywords: string[] }[];
 }
 
+// Identifies one version of a file on disk.
 export interface StoredFile {
   path: string;
-  stamp: string;
-  hash: string;
+  stamp: string; // Changes whenever the file does, and is cheap to poll.
+  hash: string; // The hash of the file's bytes. A save sends it back, so that it cannot overwrite a newer version.
 }
 
+// An error or a warning from the runtime. Lines and columns count from 1, and a line of 0 means the whole file.
 export interface Finding {
   file: string;
   line: number;
@@ -26,31 +32,36 @@ export interface Finding {
   message: string;
 }
 
+// What the page knows of a clip, without its keys.
 export interface ClipOutline {
   name: string;
-  duration: number;
+  duration: number; // In seconds.
   frameRate: number;
 }
 
+// What the page knows of a joint.
 export interface JointOutline {
   name: string;
-  parent: number;
-  hidden: boolean;
+  parent: number; // The index of the parent joint, which comes earlier in the list, or -1 for a root.
+  hidden: boolean; // True for a node of the model that moves joints without being a joint itself.
 }
 
+// A rig's joints and clips, as the runtime imported them.
 export interface RigOutline {
   joints: JointOutline[];
   clips: ClipOutline[];
 }
 
-export interface Checked {
+// What the runtime makes of a graph or a rig file.
+export interface CheckResult {
   findings: Finding[];
-  rig?: RigOutline;
-  // Of the file's parameters and values, if it compiles.
+  rig?: RigOutline; // Missing if the rig cannot be read.
+  // The types of the graph's parameters and values, by name. Missing unless the graph compiles.
   types?: Record<string, ParameterType>;
 }
 
-// Lists of numbers are little-endian and in base64: 32-bit floats, unless they are indices.
+// All that is needed to draw a character. Each array of a part is little-endian binary in base64: 32-bit integers for
+// `indices`, and 32-bit floats for the others. Each texture is an image file in base64.
 export interface Model {
   joints: JointOutline[];
   bindings: { joint: number; inverseBind: number[] }[];
@@ -69,6 +80,7 @@ export interface Model {
   textures: string[];
 }
 
+// Says which state a running machine is in, how far that state has got, and which fade is under way.
 export interface MachineState {
   state: string;
   seconds: number;
@@ -77,26 +89,30 @@ export interface MachineState {
   transition?: { from: string; to: string; progress: number };
 }
 
-export interface WayOut {
+// A transition out of an active state, with the parts of its condition that hold and those that fail.
+export interface PendingTransition {
   machine: string;
-  index: number;
+  index: number; // The transition's index in its machine's list.
   from: string;
   to: string;
   holds: string[];
   fails: string[];
-  reads: Record<string, Setting>;
+  reads: Record<string, ParameterValue>; // The current value of each name that the condition reads.
 }
 
-export interface Logic {
+// What a character's graph is doing on one tick.
+export interface LogicState {
   graph: string;
-  parameters: Record<string, Setting>;
+  parameters: Record<string, ParameterValue>;
   machines: Record<string, MachineState>;
   weights: { state?: string; layer?: string; clip?: string; weight: number }[];
+  // The running nodes. `pointer` is a JSON Pointer to the node in its file, and `scope` is as in a Breadcrumb.
   nodes: { scope: string; pointer: string; weight: number; time?: number }[];
-  transitions: WayOut[];
+  transitions: PendingTransition[];
   windows: { name: string; kind: string; progress: number }[];
 }
 
+// An event that the character has fired, for the event log.
 export interface LoggedEvent {
   seconds: number;
   name: string;
@@ -106,36 +122,41 @@ export interface LoggedEvent {
   payload: string;
 }
 
+// All that the page shows of a character at one moment.
 export interface Frame {
   tick: number;
-  rig: string; // Its id, or empty.
-  placement: number[];
-  joints: string;
-  trail: string; // From the character.
+  rig: string; // The id of the character's rig, or empty if there is no pose to draw.
+  placement: number[]; // The character's 4x4 matrix in the world, column by column.
+  joints: string; // A 4x4 matrix for each joint in character space, as floats in base64.
+  rootPath: string; // The points of the character's recent path, relative to the character, as floats in base64.
   events: LoggedEvent[];
-  logic?: Logic;
+  logic?: LogicState;
 }
 
+// Asks the preview for a frame, and sends it the parameters that have changed.
 export interface FrameRequest {
-  tick: number;
+  tick: number; // May be fractional.
   tickRate: number;
   variation: string;
-  restart: boolean;
-  set: Record<string, Setting>;
-  setAt: number;
+  restart: boolean; // Has the preview forget all the parameter changes that it has recorded.
+  set: Record<string, ParameterValue>;
+  setAt: number; // The tick on which the parameters in `set` change.
 }
 
+// A world on a live server, with the number of its characters.
 export interface WorldOutline {
   name: string;
   characters: number;
 }
 
+// A character on a live server. The ids are text, because they have 64 bits.
 export interface CharacterOutline {
   id: string;
   gameId: string;
   states: string[];
 }
 
+// Gives the types of each call's request and reply, by the call's name.
 interface Calls {
   about: [object, About];
   list: [object, { files: { path: string; stamp: string }[] }];
@@ -143,7 +164,7 @@ interface Calls {
   save: [{ files: { path: string; bytes: string; hash: string }[] }, { files: StoredFile[] }];
   check: [
     { file: string; drafts: Record<string, string>; previews: boolean; attached: Record<string, string> },
-    Checked,
+    CheckResult,
   ];
   triangulate: [{ points: number[][] }, { triangles: number[][] }];
   model: [{ rig: string }, Model];
@@ -157,6 +178,7 @@ interface Calls {
   "live/disconnect": [object, object];
 }
 
+// A call that failed. `status` is the HTTP status, or 0 if the program did not answer.
 export class CallError extends Error {
   constructor(
     message: string,
@@ -166,9 +188,11 @@ export class CallError extends Error {
   }
 }
 
-const page = crypto.randomUUID();
+// The program keeps a preview and a live connection for each browser tab, under this id.
+const sessionId = crypto.randomUUID();
 
-// It comes in the link's fragment, which is sent nowhere, and is taken out of the address bar.
+// Returns the token that every call needs. It arrives in the link's fragment, which the browser sends nowhere, and is
+// moved from the address bar to the session's storage.
 function token(): string {
   const given = new URLSearchParams(location.hash.slice(1)).get("token");
   if (given) {
@@ -178,11 +202,12 @@ function token(): string {
   return sessionStorage.getItem("token") ?? "";
 }
 
+// Makes a call to the studio's program. Throws a CallError if it fails.
 export async function call<Name extends keyof Calls>(name: Name, request: Calls[Name][0]): Promise<Calls[Name][1]> {
   const response = await fetch(`/api/${name}`, {
     method: "POST",
     headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
-    body: JSON.stringify({ page, ...request }),
+    body: JSON.stringify({ page: sessionId, ...request }),
   }).catch(() => {
     throw new CallError("the studio does not answer; has its program ended?", 0);
   });
@@ -190,9 +215,10 @@ export async function call<Name extends keyof Calls>(name: Name, request: Calls[
   return (await response.json()) as Calls[Name][1];
 }
 
+// Returns the text to show for anything that was thrown.
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-// For answers whose keys are users' names, which may be those of Object's own members.
-export function own<T>(members: Record<string, T> | undefined, key: string): T | undefined {
+// Looks up a key that a user chose. Plain indexing would find Object's own members for a name such as "constructor".
+export function ownMember<T>(members: Record<string, T> | undefined, key: string): T | undefined {
   return members && Object.hasOwn(members, key) ? members[key] : undefined;
 }

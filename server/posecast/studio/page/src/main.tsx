@@ -1,3 +1,4 @@
+// The page's entry point. It loads the rest of the page, or shows why that failed.
 import "@xyflow/react/dist/style.css";
 import { createRoot } from "react-dom/client";
 import "./styles/base.css";
@@ -10,7 +11,8 @@ const root = createRoot(document.getElementById("root") as HTMLElement, {
   onCaughtError: (error) => reportError(error),
 });
 
-// The rest needs the program's schemas as it loads, so it fails to without the right token.
+// The other modules fetch the schemas from the program as they load, which fails without the right token. So they are
+// imported here, where that failure can be shown.
 import("./frame/start")
   .then(({ start }) => start(root))
   .catch((error: unknown) =>

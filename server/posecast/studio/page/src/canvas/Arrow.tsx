@@ -1,4 +1,4 @@
-// A transition, from the edge of one card to that of another.
+// Draws a transition on a state canvas, from the edge of one card to the edge of another.
 import {
   BaseEdge,
   EdgeLabelRenderer,
@@ -7,32 +7,34 @@ import {
   type EdgeProps,
   type InternalNode,
 } from "@xyflow/react";
-import { own } from "../api";
+import { ownMember } from "../api";
 import type { Point } from "../graph/layout";
-import { any } from "../graph/machine";
+import { anyName } from "../graph/machine";
 import { useLogic } from "../preview/shown";
 import { useProblems } from "../project/checks";
-import { samePlace, type Place } from "../project/documents";
-import { select, useView } from "../view";
+import { sameLocation, type JsonLocation } from "../project/documents";
+import { select, useView } from "../project/view";
 import { classes, severityOf } from "../widgets/parts";
 import type { Route } from "./arrange";
 import { direct, looped, routed, type Box, type Curve } from "./curves";
 
+// The data of one arrow. A transition with several sources has an arrow for each.
 export type ArrowEdge = Edge<{
-  place: Place;
+  location: JsonLocation;
   machine: string;
   from: string;
   to: string;
   text: string;
   isMuted: boolean;
-  lane: number; // Among those that join the same two cards.
-  route?: Route & { ends: Point[] }; // It holds while the cards are at `ends`.
+  lane: number; // The arrow's index among those that go from the same card to the same card.
+  route?: Route & { ends: Point[] }; // The automatic route, which applies only while the cards are at `ends`.
 }>;
 
 function boxOf({ position, width = 0, height = 0 }: InternalNode): Box {
   return { x: position.x + width / 2, y: position.y + height / 2, width, height };
 }
 
+// Returns an arrow's curve: the automatic route if neither card has been moved, or else a direct one.
 function curveOf(start: InternalNode, end: InternalNode, { route, lane }: NonNullable<ArrowEdge["data"]>): Curve {
   const [from, to] = [boxOf(start), boxOf(end)];
   const holds = [start, end].every(({ position: { x, y } }, i) => x === route?.ends[i]?.x && y === route.ends[i].y);
@@ -40,41 +42,44 @@ function curveOf(start: InternalNode, end: InternalNode, { route, lane }: NonNul
   return holds && route ? routed(from, to, route) : direct(from, to, lane);
 }
 
+// Draws one arrow, which is highlighted while its transition is fading or waiting to be taken.
 export function Arrow({ source, target, data }: EdgeProps<ArrowEdge>) {
   const [start, end] = [useInternalNode(source), useInternalNode(target)];
-  const isSelected = useView(({ selection }) => samePlace(selection, data?.place));
-  const isTransition = typeof data?.place.path.at(-1) === "number";
-  const problems = useProblems(isTransition && data ? data.place : { file: "", path: [] });
-  const standing = useLogic((logic) => {
-    const fade = own(logic?.machines, data?.machine ?? "")?.transition;
-    if (fade && fade.to === data?.to && (data.from === fade.from || data.from === any)) return "running";
-    const isWayOut = logic?.transitions.some(
+  const isSelected = useView(({ selection }) => sameLocation(selection, data?.location));
+  const isTransition = typeof data?.location.path.at(-1) === "number";
+  const problems = useProblems(isTransition && data ? data.location : { file: "", path: [] });
+  const activity = useLogic((logic) => {
+    const fade = ownMember(logic?.machines, data?.machine ?? "")?.transition;
+    if (fade && fade.to === data?.to && (data.from === fade.from || data.from === anyName)) return "running";
+    const isPending = logic?.transitions.some(
       ({ machine, index, from }) =>
-        machine === data?.machine && index === data.place.path.at(-1) && (data.from === from || data.from === any),
+        machine === data?.machine &&
+        index === data.location.path.at(-1) &&
+        (data.from === from || data.from === anyName),
     );
-    return isWayOut ? "waiting" : undefined;
+    return isPending ? "waiting" : undefined;
   });
   if (!start || !end || !data) return null;
 
   const { path, label, tip, angle } = curveOf(start, end, data);
-  const look = classes(
+  const className = classes(
     "arrow",
-    standing,
+    activity,
     isSelected && isTransition && "selected",
     data.isMuted && "muted",
     severityOf(problems),
   );
   return (
-    <g className={look}>
+    <g className={className}>
       <BaseEdge path={path} interactionWidth={14} />
       <path className="tip" d="M0 0l-9 -4.5v9z" transform={`translate(${tip.x} ${tip.y}) rotate(${angle})`} />
       {data.text && (
         <EdgeLabelRenderer>
           <button
-            className={`${look} label nopan`}
+            className={`${className} label nopan`}
             title={data.text}
             style={{ translate: `calc(${label.x}px - 50%) calc(${label.y}px - 50%)` }}
-            onClick={(event) => (event.stopPropagation(), select(data.place))}
+            onClick={(event) => (event.stopPropagation(), select(data.location))}
           >
             {data.text}
           </button>

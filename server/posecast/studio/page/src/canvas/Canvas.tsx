@@ -1,19 +1,20 @@
+// The middle of the Graph and Live tabs: the breadcrumbs, the canvas's tools, and a node canvas or a state canvas.
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { paste } from "../graph/actions";
-import { canvasPlace, dropPositions, machineKey, poseKey } from "../graph/layout";
-import { showTrail, type Crumb } from "../graph/trail";
+import { canvasLocation, dropPositions, machineKey, poseKey } from "../graph/layout";
+import { showBreadcrumbs } from "../graph/navigation";
 import { machineName } from "../graph/tree";
 import { pointerOf } from "../json/value";
 import { useDocuments, useValue } from "../project/documents";
-import { useShortcuts } from "../frame/shortcuts";
-import { useView } from "../view";
+import { useView, type Breadcrumb } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { MenuButton } from "../widgets/Menu";
-import { PoseCanvas, spareSpot } from "./PoseCanvas";
+import { useShortcuts } from "../widgets/shortcuts";
+import { PoseCanvas, freePosition } from "./PoseCanvas";
 import { StateCanvas } from "./StateCanvas";
-import { additionsAt, fitting } from "./Surface";
+import { addMenuAt, fitOptions } from "./Surface";
 
-function Breadcrumb({ crumb, isLast, open }: { crumb: Crumb; isLast: boolean; open: () => void }) {
+function BreadcrumbButton({ crumb, isLast, open }: { crumb: Breadcrumb; isLast: boolean; open: () => void }) {
   const node = useValue(crumb);
   return (
     <button title={crumb.file} aria-current={isLast} onClick={open}>
@@ -22,23 +23,29 @@ function Breadcrumb({ crumb, isLast, open }: { crumb: Crumb; isLast: boolean; op
   );
 }
 
-function Tools({ trail, crumb }: { trail: Crumb[]; crumb: Crumb }) {
+// The bar above the canvas, with the breadcrumbs and the buttons that tidy and add.
+function Tools({ breadcrumbs, crumb }: { breadcrumbs: Breadcrumb[]; crumb: Breadcrumb }) {
   const { getNodes, fitView } = useReactFlow();
-  useValue(crumb); // A machine's key has its name.
+  useValue(crumb); // Renders again when the machine is renamed, since its name is in the canvas's key.
   const key = crumb.kind === "machine" ? machineKey(crumb) : poseKey(crumb);
-  const isArranged = useValue(canvasPlace(crumb.file, key)) !== undefined;
-  useShortcuts({ "Ctrl+v": () => paste(spareSpot(getNodes())), f: () => void fitView(fitting) });
+  const isArranged = useValue(canvasLocation(crumb.file, key)) !== undefined;
+  useShortcuts({ "Ctrl+v": () => paste(freePosition(getNodes())), f: () => void fitView(fitOptions) });
   return (
     <div className="tools">
       <nav className="crumbs grow" aria-label="Breadcrumbs">
-        {trail.map((each, i) => (
-          <Breadcrumb key={i} crumb={each} isLast={each === crumb} open={() => showTrail(trail.slice(0, i + 1))} />
+        {breadcrumbs.map((each, i) => (
+          <BreadcrumbButton
+            key={i}
+            crumb={each}
+            isLast={each === crumb}
+            open={() => showBreadcrumbs(breadcrumbs.slice(0, i + 1))}
+          />
         ))}
       </nav>
       <Button isDisabled={!isArranged} hint="Lay it out automatically" run={() => dropPositions(crumb.file, key)}>
         Tidy
       </Button>
-      <MenuButton items={() => additionsAt(spareSpot(getNodes()))}>
+      <MenuButton items={() => addMenuAt(freePosition(getNodes()))}>
         <Icon name="add" />
         {crumb.kind === "machine" ? "Add state" : "Add node"}
       </MenuButton>
@@ -46,9 +53,10 @@ function Tools({ trail, crumb }: { trail: Crumb[]; crumb: Crumb }) {
   );
 }
 
+// Shows the canvas of the last breadcrumb.
 export function Canvas() {
-  const trail = useView((view) => view.trail);
-  const crumb = trail.at(-1);
+  const breadcrumbs = useView((view) => view.breadcrumbs);
+  const crumb = breadcrumbs.at(-1);
   const error = useDocuments(({ documents }) => documents.get(crumb?.file ?? "")?.error);
   if (!crumb) return <p className="empty">Open a graph to see it here.</p>;
   if (error !== undefined)
@@ -59,7 +67,7 @@ export function Canvas() {
     );
   return (
     <ReactFlowProvider key={`${crumb.kind} ${crumb.file} ${pointerOf(crumb.path)}`}>
-      <Tools trail={trail} crumb={crumb} />
+      <Tools breadcrumbs={breadcrumbs} crumb={crumb} />
       <div className="canvas">
         {crumb.kind === "machine" ? <StateCanvas crumb={crumb} /> : <PoseCanvas crumb={crumb} />}
       </div>

@@ -1,9 +1,9 @@
-// A tree of nodes that ends in one pose, and the nodes that lie loose beside it.
+// The node canvas: the tree of nodes that makes one pose, and the loose nodes that lie beside it.
 import { useReactFlow, type Connection } from "@xyflow/react";
 import { useRef } from "react";
 import {
-  canvasPlace,
-  keepPositions,
+  canvasLocation,
+  storePositions,
   looseId,
   looseOn,
   outputId,
@@ -13,25 +13,34 @@ import {
   positionsIn,
   type Point,
 } from "../graph/layout";
-import type { Crumb } from "../graph/trail";
 import { portsOf } from "../graph/tree";
 import { connect, unplug } from "../graph/wiring";
 import { at, pointerOf } from "../json/value";
-import { above, change, inside, lastKey, samePlace, useDocuments, valueAt, type Place } from "../project/documents";
-import { attempt, select } from "../view";
+import {
+  parentOf,
+  change,
+  childOf,
+  lastKey,
+  sameLocation,
+  useDocuments,
+  valueAt,
+  type JsonLocation,
+} from "../project/documents";
+import { tryEdit, select, type Breadcrumb } from "../project/view";
 import { arrangeTree, type Branch } from "./arrange";
 import { PoseCard, PoseWire, sizeOf, type PoseNode, type Wire } from "./PoseCard";
 import { Surface } from "./Surface";
 
 const [nodeTypes, edgeTypes] = [{ pose: PoseCard }, { wire: PoseWire }];
 
-function cardsOf(crumb: Crumb): { nodes: PoseNode[]; wires: Wire[] } {
+// Returns the cards and the wires of a canvas. A card that has not been dragged is positioned automatically.
+function cardsOf(crumb: Breadcrumb): { nodes: PoseNode[]; wires: Wire[] } {
   const { file, scope } = crumb;
   const [nodes, wires]: [PoseNode[], Wire[]] = [[], []];
   const add = (id: string, data: PoseNode["data"]): Branch => {
     nodes.push({ id, type: "pose", position: { x: 0, y: 0 }, data, ...sizeOf(data) });
     const inputs = data.ports.flatMap(({ path }) => {
-      const from = inside(data.owner, ...path);
+      const from = childOf(data.owner, ...path);
       if (valueAt(from) === undefined) return [];
       const source = id + pointerOf(path);
       wires.push({
@@ -47,10 +56,10 @@ function cardsOf(crumb: Crumb): { nodes: PoseNode[]; wires: Wire[] } {
     });
     return { id, inputs, ...sizeOf(data) };
   };
-  const addNode = (id: string, place: Place): Branch =>
-    add(id, { place, owner: place, node: valueAt(place), ports: portsOf(valueAt(place), file), scope });
+  const addNode = (id: string, location: JsonLocation): Branch =>
+    add(id, { location, owner: location, node: valueAt(location), ports: portsOf(valueAt(location), file), scope });
 
-  const owner = above(crumb);
+  const owner = parentOf(crumb);
   const output = add(outputId, {
     owner: { file, path: owner.path },
     node: valueAt(owner),
@@ -58,23 +67,24 @@ function cardsOf(crumb: Crumb): { nodes: PoseNode[]; wires: Wire[] } {
     scope,
   });
   const loose = looseOn(file, poseKey(crumb)).flatMap((entry) => [
-    ...arrangeTree(addNode(looseId + lastKey(entry), inside(entry, "node")), pointOf(at(valueAt(entry), "at"))),
+    ...arrangeTree(addNode(looseId + lastKey(entry), childOf(entry, "node")), pointOf(at(valueAt(entry), "at"))),
   ]);
   const positions = new Map([
     ...arrangeTree(output, { x: 0, y: 0 }),
     ...loose,
-    ...positionsIn(valueAt(canvasPlace(file, poseKey(crumb)))),
+    ...positionsIn(valueAt(canvasLocation(file, poseKey(crumb)))),
   ]);
   return { nodes: nodes.map((node) => ({ ...node, position: positions.get(node.id) ?? node.position })), wires };
 }
 
-// Under all that is there.
-export const spareSpot = (nodes: { position: Point; height?: number }[]): Point => ({
+// Returns a free position for a new card, below all the others.
+export const freePosition = (nodes: { position: Point; height?: number }[]): Point => ({
   x: Math.min(0, ...nodes.map(({ position }) => position.x)),
   y: Math.max(0, ...nodes.map(({ position, height = 0 }) => position.y + height)) + 40,
 });
 
-export function PoseCanvas({ crumb }: { crumb: Crumb }) {
+// Shows a node canvas, and turns drags of its cards and wires into edits.
+export function PoseCanvas({ crumb }: { crumb: Breadcrumb }) {
   useDocuments((state) => state.documents);
   const { screenToFlowPosition } = useReactFlow();
   const isReconnected = useRef(false);
@@ -82,16 +92,18 @@ export function PoseCanvas({ crumb }: { crumb: Crumb }) {
   const dataOf = (id: string) => nodes.find((node) => node.id === id)?.data;
 
   const onConnect = ({ source, target, targetHandle }: Connection): void => {
-    const [from, to] = [dataOf(source)?.place, dataOf(target)];
+    const [from, to] = [dataOf(source)?.location, dataOf(target)];
     const port = to?.ports.find(({ path }) => pointerOf(path) === targetHandle);
     isReconnected.current = true;
     select(undefined);
-    if (from && to && port) attempt(() => connect(crumb, from, inside(to.owner, ...port.path), spareSpot(nodes)));
+    if (from && to && port) tryEdit(() => connect(crumb, from, childOf(to.owner, ...port.path), freePosition(nodes)));
   };
   const onMoved = ({ id, position, data }: PoseNode): void => {
-    const entry = looseOn(crumb.file, poseKey(crumb)).find((each) => samePlace(inside(each, "node"), data.place));
-    if (entry) change(inside(entry, "at"), pointValue(position));
-    else keepPositions(crumb.file, poseKey(crumb), [[id, position]]);
+    const entry = looseOn(crumb.file, poseKey(crumb)).find((each) =>
+      sameLocation(childOf(each, "node"), data.location),
+    );
+    if (entry) change(childOf(entry, "at"), pointValue(position));
+    else storePositions(crumb.file, poseKey(crumb), [[id, position]]);
   };
   return (
     <Surface
@@ -99,7 +111,7 @@ export function PoseCanvas({ crumb }: { crumb: Crumb }) {
       edges={wires}
       nodeTypes={nodeTypes}
       edgeTypes={edgeTypes}
-      fitsFor={`${nodes.length} ${wires.length}`}
+      fitKey={`${nodes.length} ${wires.length}`}
       connectionRadius={14}
       onMoved={onMoved}
       onConnect={onConnect}
@@ -108,7 +120,7 @@ export function PoseCanvas({ crumb }: { crumb: Crumb }) {
       onReconnectEnd={(event, { data }) => {
         const { clientX: x, clientY: y } =
           "changedTouches" in event ? (event.changedTouches[0] ?? { clientX: 0, clientY: 0 }) : event;
-        if (data && !isReconnected.current) attempt(() => unplug(crumb, data.from, screenToFlowPosition({ x, y })));
+        if (data && !isReconnected.current) tryEdit(() => unplug(crumb, data.from, screenToFlowPosition({ x, y })));
       }}
     />
   );

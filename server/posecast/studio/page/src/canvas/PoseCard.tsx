@@ -1,49 +1,71 @@
+// Draws the cards and the wires of a node canvas.
 import { BaseEdge, getBezierPath, Handle, Position, useUpdateNodeInternals } from "@xyflow/react";
 import type { Edge, EdgeProps, Node, NodeProps } from "@xyflow/react";
 import { useEffect, type MouseEvent } from "react";
-import { detailsOf, kindOf, titleOf, wordsOf, type Port } from "../graph/tree";
+import { detailsOf, kindOf, titleOf, labelOfKey, type Port } from "../graph/tree";
 import { nodeMenu, plug } from "../graph/wiring";
 import { at, pointerOf, textAt, type Value } from "../json/value";
 import { useLogic } from "../preview/shown";
 import { useChecks, useProblems } from "../project/checks";
-import { inside, samePlace, type Place } from "../project/documents";
+import { childOf, sameLocation, type JsonLocation } from "../project/documents";
 import { isLayout } from "../project/paths";
-import { select, shownFile, useView } from "../view";
+import { select, shownFile, useView } from "../project/view";
 import { Icon } from "../widgets/buttons";
 import { MenuButton } from "../widgets/Menu";
 import { classes, severityOf } from "../widgets/parts";
 import type { Size } from "./arrange";
-import { inPercent, ProblemBadge, Progress } from "./marks";
+import { wholePercent, ProblemBadge, Progress } from "./indicators";
 
-// The card that a canvas ends in has no `place`, and its one port is in `owner`.
-export type PoseNode = Node<{ place?: Place; owner: Place; node: Value | undefined; ports: Port[]; scope: string }>;
-export type Wire = Edge<{ from: Place; scope: string; place?: Place }>;
+// The data of one card. `owner` is the value that the ports' paths start from, which for a node's card is that node.
+// The Output card has no `location`, and its owner is the file, group or state whose pose it shows.
+export type PoseNode = Node<{
+  location?: JsonLocation;
+  owner: JsonLocation;
+  node: Value | undefined;
+  ports: Port[];
+  scope: string;
+}>;
+// The data of one wire. `from` is the location of the node that feeds it.
+export type Wire = Edge<{ from: JsonLocation; scope: string; location?: JsonLocation }>;
 
-// As in styles/canvas.css.
-export function sizeOf({ place, node, ports }: PoseNode["data"]): Size {
-  const rows = (place ? detailsOf(node).length : 0) + ports.length;
-  return { width: place ? 190 : 110, height: 32 + (rows > 0 ? 8 + 20 * rows : 0) };
+// Returns a card's size in pixels. The numbers must match styles/canvas.css.
+export function sizeOf({ location, node, ports }: PoseNode["data"]): Size {
+  const rows = (location ? detailsOf(node).length : 0) + ports.length;
+  return { width: location ? 190 : 110, height: 32 + (rows > 0 ? 8 + 20 * rows : 0) };
 }
 
-function useRunning(place: Place | undefined, scope: string, part: "weight" | "time"): number | undefined {
-  const pointer = place && !isLayout(place.file) ? pointerOf(place.path) : undefined;
+// Returns a running node's weight or time, multiplied by 100 and rounded, or undefined if the node is not running.
+function useRunning(location: JsonLocation | undefined, scope: string, part: "weight" | "time"): number | undefined {
+  const pointer = location && !isLayout(location.file) ? pointerOf(location.path) : undefined;
   return useLogic((logic) =>
-    inPercent(logic?.nodes.find((node) => node.pointer === pointer && node.scope === scope)?.[part]),
+    wholePercent(logic?.nodes.find((node) => node.pointer === pointer && node.scope === scope)?.[part]),
   );
 }
 
-// React Flow's own grip for the end of a wire lies beside the input's dot, which is what people reach for.
-function pickUp(wire: string, press: MouseEvent): void {
+// Starts dragging the end of a wire. React Flow's own grip for that lies beside the input's dot, but people reach for
+// the dot, so a press on the dot is passed on to the grip.
+function grabWire(wire: string, press: MouseEvent): void {
   const grip = document.querySelector(`[data-id="${CSS.escape(wire)}"] .react-flow__edgeupdater-target`);
   grip?.dispatchEvent(new window.MouseEvent("mousedown", press.nativeEvent));
 }
 
-function PortRow({ card, port, owner, isFilled }: { card: string; port: Port; owner: Place; isFilled: boolean }) {
-  const place = inside(owner, ...port.path);
+// Draws one input of a card. An empty input has a menu of nodes to put in it.
+function PortRow({
+  card,
+  port,
+  owner,
+  isFilled,
+}: {
+  card: string;
+  port: Port;
+  owner: JsonLocation;
+  isFilled: boolean;
+}) {
+  const location = childOf(owner, ...port.path);
   const items = () =>
     nodeMenu(shownFile(), (node) => {
-      plug(place, node);
-      select(place);
+      plug(location, node);
+      select(location);
     });
   return (
     <div className={classes("port", port.isNew && "new")}>
@@ -52,7 +74,7 @@ function PortRow({ card, port, owner, isFilled }: { card: string; port: Port; ow
         position={Position.Left}
         id={pointerOf(port.path)}
         isConnectableStart={!isFilled}
-        onMouseDown={(press) => pickUp(card + pointerOf(port.path), press)}
+        onMouseDown={(press) => grabWire(card + pointerOf(port.path), press)}
       />
       {isFilled ? (
         port.label
@@ -66,15 +88,16 @@ function PortRow({ card, port, owner, isFilled }: { card: string; port: Port; ow
   );
 }
 
-export function PoseCard({ id, data: { place, owner, node, ports, scope } }: NodeProps<PoseNode>) {
-  const isSelected = useView(({ selection }) => samePlace(selection, place));
+// Draws one node, with its fields, its inputs, its problems and its current weight.
+export function PoseCard({ id, data: { location, owner, node, ports, scope } }: NodeProps<PoseNode>) {
+  const isSelected = useView(({ selection }) => sameLocation(selection, location));
   const filled = ports.filter(({ path }) => at(node, ...path) !== undefined);
   const problems = useProblems(
-    place ?? { file: "", path: [] },
+    location ?? { file: "", path: [] },
     filled.map(({ path }) => [...owner.path, ...path]),
   );
-  const [weight, time] = [useRunning(place, scope, "weight"), useRunning(place, scope, "time")];
-  const kind = place ? kindOf(node) : "output";
+  const [weight, time] = [useRunning(location, scope, "weight"), useRunning(location, scope, "time")];
+  const kind = location ? kindOf(node) : "output";
   const duration = useChecks(
     ({ rigs }) => rigs.get(shownFile())?.clips.find(({ name }) => name === textAt(node, "clip", "name"))?.duration,
   );
@@ -82,8 +105,8 @@ export function PoseCard({ id, data: { place, owner, node, ports, scope } }: Nod
   const handles = `${ports.map(({ path }) => pointerOf(path)).join()} ${detailsOf(node).length}`;
   useEffect(() => measure(id), [measure, id, handles]);
 
-  const title = place ? titleOf(node) : "Output";
-  const isLoose = place && isLayout(place.file);
+  const title = location ? titleOf(node) : "Output";
+  const isLoose = location && isLayout(location.file);
   return (
     <div
       className={classes(
@@ -97,11 +120,13 @@ export function PoseCard({ id, data: { place, owner, node, ports, scope } }: Nod
     >
       <header>
         <b title={title}>{title}</b>
-        <small>{weight && weight < 100 ? `${weight}%` : place && title !== wordsOf(kind) && wordsOf(kind)}</small>
+        <small>
+          {weight && weight < 100 ? `${weight}%` : location && title !== labelOfKey(kind) && labelOfKey(kind)}
+        </small>
         <Progress percent={time !== undefined && duration ? time / duration : undefined} />
-        {place && <Handle type="source" position={Position.Right} />}
+        {location && <Handle type="source" position={Position.Right} />}
       </header>
-      {place &&
+      {location &&
         detailsOf(node).map(([key, text]) => (
           <div key={key} className="detail" title={text}>
             <span>{key}</span> <code>{text}</code>
@@ -115,6 +140,7 @@ export function PoseCard({ id, data: { place, owner, node, ports, scope } }: Nod
   );
 }
 
+// Draws one wire, which is thicker the more weight its node has.
 export function PoseWire(props: EdgeProps<Wire>) {
   const weight = useRunning(props.data?.from, props.data?.scope ?? "", "weight") ?? 0;
   const [path] = getBezierPath(props);

@@ -1,15 +1,15 @@
+// The state canvas: a machine's states as cards, and its transitions as arrows.
 import type { OnConnectEnd } from "@xyflow/react";
 import { useMemo } from "react";
-import { canvasPlace, keepPositions, machineKey, positionsIn, type Point } from "../graph/layout";
-import { addTransition, any, conditionOf, entry, exit, statePlace } from "../graph/machine";
-import type { Crumb } from "../graph/trail";
+import { canvasLocation, storePositions, machineKey, positionsIn, type Point } from "../graph/layout";
+import { addTransition, anyName, conditionOf, entryName, exitName, stateLocation } from "../graph/machine";
 import { machineName } from "../graph/tree";
 import { at, dictAt, listAt, textAt, textsAt, type Value } from "../json/value";
-import { inside, useValue, type Place } from "../project/documents";
-import { attempt, select } from "../view";
-import { arrangeFlow, type Link, type Size } from "./arrange";
+import { childOf, useValue, type JsonLocation } from "../project/documents";
+import { tryEdit, select, type Breadcrumb } from "../project/view";
+import { arrangeMachine, type Link, type Size } from "./arrange";
 import { Arrow, type ArrowEdge } from "./Arrow";
-import { spareSpot } from "./PoseCanvas";
+import { freePosition } from "./PoseCanvas";
 import { StateCard, Terminal, terminals, type StateNode } from "./StateCard";
 import { Surface } from "./Surface";
 
@@ -20,55 +20,62 @@ const [stateSize, terminalSize] = [
 ];
 const [letterWidth, widestLabel] = [6.2, 150];
 
+// Returns the id of the card for a state, or for Entry, Any or Exit.
 const idOf = (name: string): string => (terminals.has(name) ? `(${terminals.get(name)})` : name);
 
-function waysIn(place: Place, node: Value | undefined) {
-  const way = (list: string, from: (each: Value) => string[]) =>
+// Returns the arrows of a machine: one to its initial state, one for each entry, and one for each source of each
+// transition. Any that names a missing state is left out.
+function arrowsOf(location: JsonLocation, node: Value | undefined) {
+  const arrow = (list: string, from: (each: Value) => string[]) =>
     listAt(node, "machine", list).flatMap((each, i) =>
       from(each).map((source) => ({
-        place: inside(place, "machine", list, i),
+        location: childOf(location, "machine", list, i),
         from: source,
         to: textAt(each, "to"),
         text: conditionOf(each),
         isMuted: at(each, "mute") === true,
       })),
     );
-  const initial = { place, from: entry, to: textAt(node, "machine", "initial"), text: "", isMuted: false };
+  const initial = { location, from: entryName, to: textAt(node, "machine", "initial"), text: "", isMuted: false };
   const isThere = (name: string): boolean => terminals.has(name) || dictAt(node, "machine", "states").has(name);
-  const all = [initial, ...way("entry", () => [entry]), ...way("transitions", (each) => textsAt(each, "from"))];
-  return all.filter(({ from, to }) => isThere(from) && isThere(to) && to !== entry && to !== any && from !== exit);
+  const all = [initial, ...arrow("entry", () => [entryName]), ...arrow("transitions", (each) => textsAt(each, "from"))];
+  return all.filter(
+    ({ from, to }) => isThere(from) && isThere(to) && to !== entryName && to !== anyName && from !== exitName,
+  );
 }
 
-export function StateCanvas({ crumb }: { crumb: Crumb }) {
-  const place = { file: crumb.file, path: crumb.path };
-  const node = useValue(place);
-  const kept = positionsIn(useValue(canvasPlace(crumb.file, machineKey(crumb))));
+// Shows a state canvas, and turns drags of its cards and dots into edits.
+export function StateCanvas({ crumb }: { crumb: Breadcrumb }) {
+  const location = { file: crumb.file, path: crumb.path };
+  const node = useValue(location);
+  const kept = positionsIn(useValue(canvasLocation(crumb.file, machineKey(crumb))));
   const machine = crumb.scope + machineName(node);
-  const names = [...new Set([entry, ...dictAt(node, "machine", "states").keys(), any, exit])];
-  const ways = waysIn(place, node);
+  const names = [...new Set([entryName, ...dictAt(node, "machine", "states").keys(), anyName, exitName])];
+  const arrows = arrowsOf(location, node);
 
-  // Labels get room in steps, so that typing a condition seldom moves anything.
+  // A label's room grows 50 pixels at a time, so that typing a condition seldom moves anything.
   const roomFor = (text: string): Size => ({
     width: Math.min(Math.ceil((text.length * letterWidth) / 50) * 50, widestLabel),
     height: 16,
   });
-  const links = ways.map(({ from, to, text }, i): Link => ({
+  const links = arrows.map(({ from, to, text }, i): Link => ({
     id: String(i),
     source: idOf(from),
     target: idOf(to),
     label: roomFor(text),
   }));
+  // The layout's inputs are turned into text, so that the slow layout runs again only when they really change.
   const plan = JSON.stringify([
     names.map((name) => [idOf(name), terminals.has(name) ? terminalSize : stateSize]),
     links,
   ]);
   const { positions, routes, extent } = useMemo(() => {
     const [boxes, planned] = JSON.parse(plan) as [[string, Size][], Link[]];
-    return arrangeFlow(new Map(boxes), planned);
+    return arrangeMachine(new Map(boxes), planned);
   }, [plan]);
 
   const nodes: StateNode[] = [];
-  const spare = spareSpot([...kept.values()].map((position) => ({ position, ...stateSize })));
+  const spare = freePosition([...kept.values()].map((position) => ({ position, ...stateSize })));
   for (const name of names) {
     const id = idOf(name);
     const position: Point = (kept.size === 0 ? positions : kept).get(id) ?? { ...spare };
@@ -80,10 +87,10 @@ export function StateCanvas({ crumb }: { crumb: Crumb }) {
         position,
         type: "state",
         ...stateSize,
-        data: { name, machine, place: statePlace(place, name), state: at(node, "machine", "states", name) },
+        data: { name, machine, location: stateLocation(location, name), state: at(node, "machine", "states", name) },
       });
   }
-  // The view is fitted to nodes alone, so an unseen one stands for the arrows.
+  // React Flow fits the view to nodes alone, so a hidden node covers the area of the arrows.
   const frame: StateNode = {
     id: "(Frame)",
     hidden: true,
@@ -92,16 +99,16 @@ export function StateCanvas({ crumb }: { crumb: Crumb }) {
     data: { name: "", machine },
   };
   const lanes = new Map<string, number>();
-  const edges = ways.map((way, i): ArrowEdge => {
-    const [id, source, target] = [String(i), idOf(way.from), idOf(way.to)];
+  const edges = arrows.map((arrow, i): ArrowEdge => {
+    const [id, source, target] = [String(i), idOf(arrow.from), idOf(arrow.to)];
     const lane = lanes.get(`${source}\n${target}`) ?? 0;
     lanes.set(`${source}\n${target}`, lane + 1);
     const route = routes.get(id);
     const ends = [source, target].flatMap((end) => positions.get(end) ?? []);
-    return { id, source, target, type: "arrow", data: { ...way, machine, lane, route: route && { ...route, ends } } };
+    return { id, source, target, type: "arrow", data: { ...arrow, machine, lane, route: route && { ...route, ends } } };
   });
 
-  // Anywhere on a card will do.
+  // Adds a transition when a drag from a dot ends anywhere on a card.
   const onConnectEnd: OnConnectEnd = (event, { fromNode }) => {
     const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
     const card =
@@ -111,8 +118,9 @@ export function StateCanvas({ crumb }: { crumb: Crumb }) {
       names.find((name) => idOf(name) === id),
     );
     if (from === undefined || to === undefined) return;
-    const add = (): void => attempt(() => select(addTransition(place, from, to)));
-    // A drag that ends on its own card is a click on that too, which must not have the last word.
+    const add = (): void => tryEdit(() => select(addTransition(location, from, to)));
+    // A drag that ends on its own card is also a click that selects the card. The new transition must be selected after
+    // that.
     if (from === to) setTimeout(add);
     else add();
   };
@@ -122,11 +130,11 @@ export function StateCanvas({ crumb }: { crumb: Crumb }) {
       edges={edges}
       nodeTypes={nodeTypes}
       edgeTypes={edgeTypes}
-      fitsFor={kept.size === 0 ? `${names.length} ${ways.length}` : `${names.length}`}
+      fitKey={kept.size === 0 ? `${names.length} ${arrows.length}` : `${names.length}`}
       onConnectEnd={onConnectEnd}
-      // Once one has been dragged, they all stay where they are.
+      // Once one card has been dragged, all the cards keep their positions.
       onMoved={(moved) =>
-        keepPositions(
+        storePositions(
           crumb.file,
           machineKey(crumb),
           nodes.map(({ id, position }) => [id, id === moved.id ? moved.position : position]),

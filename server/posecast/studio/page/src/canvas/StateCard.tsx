@@ -1,33 +1,38 @@
+// Draws the cards of a state canvas.
 import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
-import { own } from "../api";
-import { any, entry, exit } from "../graph/machine";
-import { kindOf, titleOf, wordsOf } from "../graph/tree";
+import { ownMember } from "../api";
+import { anyName, entryName, exitName } from "../graph/machine";
+import { kindOf, titleOf, labelOfKey } from "../graph/tree";
 import { at, type Value } from "../json/value";
 import { useLogic } from "../preview/shown";
 import { useProblems } from "../project/checks";
-import { samePlace, type Place } from "../project/documents";
-import { useView } from "../view";
+import { sameLocation, type JsonLocation } from "../project/documents";
+import { useView } from "../project/view";
 import { classes, severityOf } from "../widgets/parts";
-import { inPercent, ProblemBadge, Progress } from "./marks";
+import { wholePercent, ProblemBadge, Progress } from "./indicators";
 
-// `machine` is its name to the runtime.
-export type StateNode = Node<{ place?: Place; name: string; state?: Value; machine: string }>;
+// The data of one card. `machine` is the machine's name as the runtime reports it, with its scope.
+export type StateNode = Node<{ location?: JsonLocation; name: string; state?: Value; machine: string }>;
 
+// The labels of the three cards that are not states, by the names that stand for them.
 export const terminals = new Map([
-  [entry, "Entry"],
-  [any, "Any"],
-  [exit, "Exit"],
+  [entryName, "Entry"],
+  [anyName, "Any"],
+  [exitName, "Exit"],
 ]);
 
+// The points that React Flow attaches a card's arrows to. The lower one is the dot that a new transition is dragged
+// from.
 function Handles({ name }: { name: string }) {
   return (
     <>
       <Handle type="target" position={Position.Top} isConnectable={false} className="unseen" />
-      {name !== exit && <Handle type="source" position={Position.Bottom} title="Drag to another state" />}
+      {name !== exitName && <Handle type="source" position={Position.Bottom} title="Drag to another state" />}
     </>
   );
 }
 
+// Draws the Entry, Any or Exit card.
 export function Terminal({ data: { name } }: NodeProps<StateNode>) {
   return (
     <div className={`terminal is-${terminals.get(name)?.toLowerCase()}`}>
@@ -37,21 +42,23 @@ export function Terminal({ data: { name } }: NodeProps<StateNode>) {
   );
 }
 
+// Returns one line that says what a state plays.
 function summaryOf(pose: Value): string {
-  const [title, noun] = [titleOf(pose), wordsOf(kindOf(pose))];
+  const [title, noun] = [titleOf(pose), labelOfKey(kindOf(pose))];
   return kindOf(pose) === "clip" || title === noun ? title : `${noun} · ${title}`;
 }
 
-export function StateCard({ data: { place, name, state, machine } }: NodeProps<StateNode>) {
-  const isSelected = useView(({ selection }) => samePlace(selection, place));
-  const problems = useProblems(place ?? { file: "", path: [] });
+// Draws one state, with its problems, and its weight and progress while it runs.
+export function StateCard({ data: { location, name, state, machine } }: NodeProps<StateNode>) {
+  const isSelected = useView(({ selection }) => sameLocation(selection, location));
+  const problems = useProblems(location ?? { file: "", path: [] });
   const progress = useLogic((logic) => {
-    const running = own(logic?.machines, machine);
-    return running?.state === name ? inPercent(running.normalized_time) : undefined;
+    const running = ownMember(logic?.machines, machine);
+    return running?.state === name ? wholePercent(running.normalized_time) : undefined;
   });
   const weight = useLogic((logic) => {
     const uses = logic?.weights.filter((each) => each.state === `${machine}/${name}`) ?? [];
-    return inPercent(uses.reduce((sum, use) => sum + use.weight, 0));
+    return wholePercent(uses.reduce((sum, use) => sum + use.weight, 0));
   });
   const pose = at(state, "pose");
   const kind = kindOf(pose);

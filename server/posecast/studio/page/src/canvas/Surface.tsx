@@ -1,29 +1,33 @@
-// What the node canvas and the state canvas share: dragging, selecting, menus, and a view that fits.
+// The behaviour that the node canvas and the state canvas share: dragging, selecting, context menus and fitting the
+// view.
 import { Background, Controls, ReactFlow, useReactFlow, useStore } from "@xyflow/react";
 import type { Edge, Node, NodeChange, ReactFlowProps } from "@xyflow/react";
 import { useEffect, useState, type MouseEvent } from "react";
 import { actionsFor, addToCanvas, paste } from "../graph/actions";
 import type { Point } from "../graph/layout";
-import { goInto } from "../graph/trail";
+import { goInto } from "../graph/navigation";
 import { nodeMenu } from "../graph/wiring";
 import { dict } from "../json/value";
-import type { Place } from "../project/documents";
-import { attempt, select, shownFile, useView } from "../view";
+import type { JsonLocation } from "../project/documents";
+import { tryEdit, select, shownFile, useView } from "../project/view";
 import { openMenu, type MenuItem } from "../widgets/Menu";
 
-export type Placed = { place?: Place };
+// The data of a card or an edge that may stand for a value in a file, which a click then selects.
+export type Located = { location?: JsonLocation };
 
-interface SurfaceProps<N extends Node<Placed>, E extends Edge<Placed>> extends ReactFlowProps<N, E> {
+interface SurfaceProps<N extends Node<Located>, E extends Edge<Located>> extends ReactFlowProps<N, E> {
   nodes: N[];
-  fitsFor: string; // The view is fitted again when this changes.
-  onMoved: (node: N) => void;
+  fitKey: string; // The view is fitted again when this changes.
+  onMoved: (node: N) => void; // Called when the drag of a card ends.
 }
 
-// A drag within 40 pixels of the edge pans the canvas, so no dot may lie there.
-export const fitting = { padding: "44px", maxZoom: 1.1, includeHiddenNodes: true } as const;
+// The options for fitting the view. A drag within 40 pixels of the edge pans the canvas, so the padding keeps every dot
+// further in than that.
+export const fitOptions = { padding: "44px", maxZoom: 1.1, includeHiddenNodes: true } as const;
 
-export function additionsAt(point: Point): MenuItem[] {
-  const isMachine = useView.getState().trail.at(-1)?.kind === "machine";
+// Returns the menu of things that can be added to the canvas at a point.
+export function addMenuAt(point: Point): MenuItem[] {
+  const isMachine = useView.getState().breadcrumbs.at(-1)?.kind === "machine";
   return [
     ...(isMachine ? [{ label: "Empty state", run: () => addToCanvas("off", dict(), point) }] : []),
     { label: "Paste", run: () => paste(point) },
@@ -31,16 +35,17 @@ export function additionsAt(point: Point): MenuItem[] {
   ];
 }
 
-export function Surface<N extends Node<Placed>, E extends Edge<Placed>>({
+// Wraps React Flow. A card that is being dragged moves only in this component's state, until the drag ends.
+export function Surface<N extends Node<Located>, E extends Edge<Located>>({
   nodes,
-  fitsFor,
+  fitKey,
   onMoved,
   ...flowProps
 }: SurfaceProps<N, E>) {
   const { fitView, screenToFlowPosition } = useReactFlow();
   const area = useStore(({ width, height }) => width * height);
   const [dragged, setDragged] = useState<{ id: string; position: Point }>();
-  useEffect(() => void (area > 0 && fitView(fitting)), [fitView, fitsFor, area]);
+  useEffect(() => void (area > 0 && fitView(fitOptions)), [fitView, fitKey, area]);
 
   const onChanges = (changes: NodeChange<N>[]): void => {
     for (const each of changes) {
@@ -48,15 +53,15 @@ export function Surface<N extends Node<Placed>, E extends Edge<Placed>>({
         setDragged({ id: each.id, position: each.position });
     }
   };
-  const onClick = (_: MouseEvent, { data }: N | E): void => select(data?.place);
+  const onClick = (_: MouseEvent, { data }: N | E): void => select(data?.location);
   const onMenu = (event: MouseEvent, { data }: N | E): void => {
     event.preventDefault();
-    select(data?.place);
-    if (data?.place) openMenu(event, actionsFor(data.place));
+    select(data?.location);
+    if (data?.location) openMenu(event, actionsFor(data.location));
   };
   return (
     <ReactFlow
-      // Their sizes are known, and without `measured` each would be hidden until it had been measured again.
+      // The cards' sizes are known. Without `measured`, React Flow would hide each card until it had measured it again.
       nodes={nodes.map((node) => ({
         ...node,
         measured: { width: node.width, height: node.height },
@@ -72,23 +77,23 @@ export function Surface<N extends Node<Placed>, E extends Edge<Placed>>({
       nodeDragThreshold={3}
       onNodesChange={onChanges}
       onNodeDragStop={(_, node) => {
-        attempt(() => onMoved(node));
+        tryEdit(() => onMoved(node));
         setDragged(undefined);
       }}
       onNodeClick={onClick}
       onEdgeClick={onClick}
-      onNodeDoubleClick={(_, { data }) => data.place && goInto(data.place)}
+      onNodeDoubleClick={(_, { data }) => data.location && goInto(data.location)}
       onNodeContextMenu={onMenu}
       onEdgeContextMenu={onMenu}
       onPaneClick={() => select(undefined)}
       onPaneContextMenu={(event) => {
         event.preventDefault();
-        openMenu(event, additionsAt(screenToFlowPosition({ x: event.clientX, y: event.clientY })));
+        openMenu(event, addMenuAt(screenToFlowPosition({ x: event.clientX, y: event.clientY })));
       }}
       {...flowProps}
     >
       <Background gap={20} />
-      <Controls showInteractive={false} fitViewOptions={fitting} />
+      <Controls showInteractive={false} fitViewOptions={fitOptions} />
     </ReactFlow>
   );
 }

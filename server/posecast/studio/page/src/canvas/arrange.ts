@@ -1,4 +1,4 @@
-// Where things go that nobody has dragged.
+// Lays out the cards that the user has not dragged.
 import dagre from "@dagrejs/dagre";
 import type { Point } from "../graph/layout";
 
@@ -7,6 +7,7 @@ export interface Size {
   height: number;
 }
 
+// A card of a node canvas, with the cards that feed it.
 export interface Branch extends Size {
   id: string;
   inputs: Branch[];
@@ -14,7 +15,8 @@ export interface Branch extends Size {
 
 const [columnGap, rowGap, linkGap] = [56, 14, 14];
 
-// Top left corners, with the root's at `origin`. Inputs lie to the left in their order, so no wires cross.
+// Lays out a tree of nodes, and returns each card's top left corner by its id. The root's corner is at `origin`. A
+// node's inputs lie to its left in their order, so no wires cross.
 export function arrangeTree(root: Branch, origin: Point): Map<string, Point> {
   const positions = new Map<string, Point>();
   const heights = new Map<Branch, number>();
@@ -24,18 +26,19 @@ export function arrangeTree(root: Branch, origin: Point): Map<string, Point> {
     if (!heights.has(branch)) heights.set(branch, Math.max(branch.height, inputsHeight(branch)));
     return heights.get(branch) ?? 0;
   };
-  const place = (branch: Branch, x: number, middle: number): void => {
+  const positionBranch = (branch: Branch, x: number, middle: number): void => {
     positions.set(branch.id, { x, y: middle - branch.height / 2 });
     let top = middle - inputsHeight(branch) / 2;
     for (const input of branch.inputs) {
-      place(input, x - columnGap - input.width, top + heightOf(input) / 2);
+      positionBranch(input, x - columnGap - input.width, top + heightOf(input) / 2);
       top += heightOf(input) + rowGap;
     }
   };
-  place(root, origin.x, origin.y + root.height / 2);
+  positionBranch(root, origin.x, origin.y + root.height / 2);
   return positions;
 }
 
+// An arrow to lay out, with the room that its label needs.
 export interface Link {
   id: string;
   source: string;
@@ -43,29 +46,33 @@ export interface Link {
   label: Size;
 }
 
+// The points that an arrow passes through between its two cards, and the position of its label.
 export interface Route {
   bends: Point[];
   label: Point;
 }
 
-export interface Flow {
-  positions: Map<string, Point>;
+// The automatic layout of a state canvas.
+export interface MachineLayout {
+  positions: Map<string, Point>; // Each card's top left corner, by its id.
   routes: Map<string, Route>;
-  extent?: Size; // From the origin, with the routes and their labels.
+  extent?: Size; // The size of the whole layout from the origin, including the routes and their labels.
 }
 
-// Ranking takes seconds for a few hundred links, and would be a tangle anyway.
-const mostRanked = 150;
-const tallestRanked = 3000; // A long chain of states would be a thread when the view is fitted to it.
+// Dagre takes seconds for a few hundred arrows, and the result would be a tangle anyway.
+const maxDagreItems = 150;
+const maxDagreHeight = 3000; // In pixels. A taller chain of states would be too small to read once the view is fitted.
 
-function inRows(boxes: Map<string, Size>): Flow {
+// Lays the cards out in a plain grid, for a machine that is too large for Dagre.
+function inRows(boxes: Map<string, Size>): MachineLayout {
   const columns = Math.ceil(Math.sqrt(boxes.size));
   const cell = (i: number): Point => ({ x: 240 * (i % columns), y: 130 * Math.floor(i / columns) });
   return { positions: new Map([...boxes.keys()].map((id, i) => [id, cell(i)])), routes: new Map() };
 }
 
-// Dagre may leave a link between neighbouring rows far out to one side. This draws it in, as far as the others allow.
-function drawIn(link: Link, toward: number, links: Link[], routes: Map<string, Route>): void {
+// Dagre may route an arrow between neighbouring rows far out to one side. This moves it as near to the x coordinate
+// `toward` as the other arrows allow.
+function pullInward(link: Link, toward: number, links: Link[], routes: Map<string, Route>): void {
   const route = routes.get(link.id);
   if (route?.bends.length !== 1) return;
   const { y } = route.label;
@@ -80,16 +87,16 @@ function drawIn(link: Link, toward: number, links: Link[], routes: Map<string, R
   routes.set(link.id, { bends: [{ x, y }], label: { x, y } });
 }
 
-// From the top down, with a way round the boxes for each link and room for its label.
-export function arrangeFlow(boxes: Map<string, Size>, links: Link[]): Flow {
-  if (links.length > mostRanked || boxes.size > mostRanked) return inRows(boxes);
+// Lays a machine out from the top down, with a route round the cards for each arrow, and room for its label.
+export function arrangeMachine(boxes: Map<string, Size>, links: Link[]): MachineLayout {
+  if (links.length > maxDagreItems || boxes.size > maxDagreItems) return inRows(boxes);
   const graph = new dagre.graphlib.Graph({ multigraph: true });
   graph.setGraph({ nodesep: 28, edgesep: linkGap, ranksep: 56 });
   for (const [id, size] of boxes) graph.setNode(id, { ...size });
   for (const { id, source, target, label } of links) graph.setEdge(source, target, { ...label, labelpos: "c" }, id);
   dagre.layout(graph);
   const { width, height } = graph.graph() as Size;
-  if (height > tallestRanked) return inRows(boxes);
+  if (height > maxDagreHeight) return inRows(boxes);
   const cornerOf = (id: string, { width, height }: Size): Point => {
     const { x, y } = graph.node(id) as Point;
     return { x: Math.round(x - width / 2), y: Math.round(y - height / 2) };
@@ -101,7 +108,7 @@ export function arrangeFlow(boxes: Map<string, Size>, links: Link[]): Flow {
   };
   const routes = new Map(links.map((link) => [link.id, routeOf(link)]));
   const middleOf = (id: string): number => (graph.node(id) as Point).x;
-  for (const link of links) drawIn(link, (middleOf(link.source) + middleOf(link.target)) / 2, links, routes);
+  for (const link of links) pullInward(link, (middleOf(link.source) + middleOf(link.target)) / 2, links, routes);
   return {
     positions: new Map([...boxes].map(([id, size]) => [id, cornerOf(id, size)])),
     routes,

@@ -1,30 +1,32 @@
-// The line of an arrow from one card to another, with a place on it for its label.
+// Computes the curve of an arrow from one card to another, and the position of its label.
 import type { Point } from "../graph/layout";
 import type { Route, Size } from "./arrange";
 
-export type Box = Point & Size; // By its middle.
+export type Box = Point & Size; // A card's rectangle, whose x and y are its middle.
 
 export interface Curve {
-  path: string; // In SVG.
+  path: string; // The curve as SVG path data.
   label: Point;
   tip: Point;
-  angle: number; // Of the tip, in degrees.
+  angle: number; // The direction of the arrow's tip, in degrees.
 }
 
-const gap = 2; // Between a card and an arrow.
+const gap = 2; // The pixels between a card and an arrow.
 const tipLength = 8;
 
 const text = (...points: Point[]): string => points.map(({ x, y }) => `${x} ${y}`).join(" ");
 const between = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
 const angleOf = (from: Point, to: Point): number => (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
 
+// Returns the point where the line from a card's middle to `point` leaves the card.
 function rimToward({ x, y, width, height }: Box, point: Point): Point {
   const [dx, dy] = [point.x - x, point.y - y];
   const share = 1 / Math.max(Math.abs(dx) / (width / 2 + gap), Math.abs(dy) / (height / 2 + gap), 1);
   return { x: x + dx * share, y: y + dy * share };
 }
 
-// On the top or the bottom, since other cards may be beside it. It is slow to reach a corner, so arrows stay apart.
+// Returns where an arrow towards `point` meets a card's top or bottom edge. The sides are not used, since other cards
+// may be there. The result only approaches a corner, so arrows in different directions stay apart.
 function rowEdgeToward({ x, y, width, height }: Box, point: Point): Point {
   const dx = point.x - x;
   return {
@@ -33,7 +35,8 @@ function rowEdgeToward({ x, y, width, height }: Box, point: Point): Point {
   };
 }
 
-// It is upright at its ends and at each bend, one of which has the label.
+// Returns the curve along an automatic route. It is vertical at its ends and at each bend, and one of the bends has the
+// label.
 export function routed(from: Box, to: Box, { bends, label }: Route): Curve {
   const last = bends.at(-1) ?? from;
   const tip = rowEdgeToward(to, last);
@@ -48,20 +51,21 @@ export function routed(from: Box, to: Box, { bends, label }: Route): Curve {
   return { path, label, tip, angle: angleOf(neck, tip) };
 }
 
-// Those that go opposite ways keep to their own sides. `lane` counts those before it that go the same way.
+// Returns a simple arc between two cards. Arrows in opposite directions bend to opposite sides. `lane` counts the
+// earlier arrows in the same direction, and each bends further out.
 export function direct(from: Box, to: Box, lane: number): Curve {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const aside = (26 + 44 * lane) / (Math.hypot(dx, dy) || 1);
   const middle = between(from, to);
   const bend = { x: middle.x - dy * aside, y: middle.y + dx * aside };
   const [start, tip] = [rimToward(from, bend), rimToward(to, bend)];
-  // Past the middle, so that the label of the way back is not beside it.
+  // The label is past the middle of the arc, so that it is not beside the label of the opposite arrow.
   const along = (key: keyof Point): number => 0.16 * start[key] + 0.48 * bend[key] + 0.36 * tip[key];
   const label = { x: along("x"), y: along("y") };
   return { path: `M${text(start)} Q${text(bend, tip)}`, label, tip, angle: angleOf(bend, tip) };
 }
 
-// From a card to itself, round its label on the right.
+// Returns a loop from a card back to itself, which goes round its label on the card's right.
 export function looped({ x, y, width, height }: Box, lane: number, route?: Route): Curve {
   const side = x + width / 2 + gap;
   const label = { x: route?.label.x ?? side + 60 + 100 * lane, y };

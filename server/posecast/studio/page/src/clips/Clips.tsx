@@ -1,27 +1,30 @@
+// The Clips tab: the list of a rig's clips, and the editor of the chosen clip.
 import { useState } from "react";
 import { listAt } from "../json/value";
 import { openClip, usePlayer } from "../preview/player";
 import { problemsIn, rigFileOf, useChecks } from "../project/checks";
-import { rootOf, useDocuments, valueAt, type Place } from "../project/documents";
+import { rootOf, useDocuments, valueAt, type JsonLocation } from "../project/documents";
 import { isRig } from "../project/paths";
 import { giveRigFile } from "../project/starters";
-import { select, useView } from "../view";
+import { select, useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { classes, Panel, severityOf } from "../widgets/parts";
 import { Timeline } from "./Timeline";
 
-// It draws again whenever any of these may have changed.
+// Returns the open file's rig, its clips and the chosen clip, and renders the component again when any of them may have
+// changed.
 export function useOpenClip() {
   const { file } = useView();
   const { rigs, problems } = useChecks();
   useDocuments((state) => state.documents);
   const rig = rigFileOf(file);
-  const placeOf = (name: string): Place => ({ file: rig, path: ["clips", name] });
-  return { file, rig, clips: rigs.get(file)?.clips ?? [], clip: openClip(), problems, placeOf };
+  const locationOf = (name: string): JsonLocation => ({ file: rig, path: ["clips", name] });
+  return { file, rig, clips: rigs.get(file)?.clips ?? [], clip: openClip(), problems, locationOf };
 }
 
+// Lists the rig's clips, with a search box.
 export function ClipList() {
-  const { rig, clips, clip, problems, placeOf } = useOpenClip();
+  const { rig, clips, clip, problems, locationOf } = useOpenClip();
   const [search, setSearch] = useState("");
   const pick = (name: string): void => {
     useView.setState({ clip: name, selection: undefined });
@@ -54,12 +57,12 @@ export function ClipList() {
             className={classes(
               "item",
               name === clip?.name && "selected",
-              severityOf(problemsIn(problems, placeOf(name))),
+              severityOf(problemsIn(problems, locationOf(name))),
             )}
             onClick={() => pick(name)}
           >
             <span className="grow">{name}</span>
-            {listAt(valueAt(placeOf(name)), "tracks").length > 0 && <i className="dot" title="It has tracks" />}
+            {listAt(valueAt(locationOf(name)), "tracks").length > 0 && <i className="dot" title="It has tracks" />}
             <small>{duration.toFixed(2)} s</small>
           </button>
         ))}
@@ -67,10 +70,11 @@ export function ClipList() {
   );
 }
 
+// Shows the chosen clip's timeline, or offers to make a rig file if the graph names a bare model.
 export function ClipEditor() {
-  const { file, rig, clip, placeOf } = useOpenClip();
+  const { file, rig, clip, locationOf } = useOpenClip();
   if (!clip) return <p className="empty">There are no clips to show.</p>;
-  if (isRig(rig)) return <Timeline key={clip.name} place={placeOf(clip.name)} clip={clip} />;
+  if (isRig(rig)) return <Timeline key={clip.name} location={locationOf(clip.name)} clip={clip} />;
   return (
     <div className="empty">
       <p>This graph names a bare model, which has no place for events.</p>

@@ -1,10 +1,11 @@
+// The timeline of one clip, on which its tracks and events are edited.
 import { useState, type PointerEvent } from "react";
 import type { ClipOutline } from "../api";
 import { at, listAt, textAt, type Value } from "../json/value";
 import { seekClip, usePlayer } from "../preview/player";
 import { useProblems } from "../project/checks";
-import { above, change, inside, samePlace, useValue, type Place } from "../project/documents";
-import { select, useView } from "../view";
+import { parentOf, change, childOf, sameLocation, useValue, type JsonLocation } from "../project/documents";
+import { select, useView } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { drag } from "../widgets/drag";
 import { NameInput } from "../widgets/inputs";
@@ -24,37 +25,42 @@ import {
   type Span,
 } from "./events";
 
-interface Pointed {
+// The parts of a mouse or pointer event that decide which time it points at.
+interface PointerPosition {
   clientX: number;
   ctrlKey: boolean;
   metaKey: boolean;
 }
 
+// Returns a time as a CSS percentage of the clip's length.
 const percent = (time: number, clip: ClipOutline): string => `${(100 * time) / (clip.duration || 1)}%`;
 const playhead = (clip: ClipOutline): number => snapped(usePlayer.getState().clipTime, clip, false);
 
-// For the lane that the element is in. `shift` is added before the time is snapped.
-function clockAt(element: Element, clip: ClipOutline) {
+// Returns functions that turn a pointer's position into a time, in the lane that contains the element. `exact` does not
+// snap. `at` adds `shift` seconds, and then snaps to a frame unless Ctrl is held.
+function timeScaleOf(element: Element, clip: ClipOutline) {
   const { left, width } = (element.closest(".lane") ?? element).getBoundingClientRect();
-  const exact = ({ clientX }: Pointed): number => ((clientX - left) / width) * clip.duration;
+  const exact = ({ clientX }: PointerPosition): number => ((clientX - left) / width) * clip.duration;
   return {
     exact,
-    at: (event: Pointed, shift = 0) => snapped(exact(event) + shift, clip, event.ctrlKey || event.metaKey),
+    at: (event: PointerPosition, shift = 0) => snapped(exact(event) + shift, clip, event.ctrlKey || event.metaKey),
   };
 }
 
-function Mark({ place, event, clip }: { place: Place; event: Value; clip: ClipOutline }) {
-  const isSelected = useView(({ selection }) => samePlace(selection, place));
-  const problems = useProblems(place);
+// Draws one event, with handles to drag its start and its end. A window that wraps round the loop is drawn in two
+// parts.
+function EventMark({ location, event, clip }: { location: JsonLocation; event: Value; clip: ClipOutline }) {
+  const isSelected = useView(({ selection }) => sameLocation(selection, location));
+  const problems = useProblems(location);
   const [span, kind] = [spanOf(event, clip), kindOfEvent(event)];
   const { time, end } = span;
   const dragging = (from: number, to: (time: number) => Span) => (start: PointerEvent) => {
-    const clock = clockAt(start.currentTarget, clip);
-    select(place);
+    const timeScale = timeScaleOf(start.currentTarget, clip);
+    select(location);
     seekClip(from);
     drag(start, (pointer) => {
-      const now = clock.at(pointer, from - clock.exact(start));
-      setSpan(place, event, to(now), clip);
+      const now = timeScale.at(pointer, from - timeScale.exact(start));
+      setSpan(location, event, to(now), clip);
       seekClip(now);
     });
   };
@@ -101,8 +107,9 @@ function Mark({ place, event, clip }: { place: Place; event: Value; clip: ClipOu
   );
 }
 
-function Track({ place, index, clip }: { place: Place; index: number; clip: ClipOutline }) {
-  const track = useValue(place);
+// Draws one track: its name and buttons, and the lane that holds its events.
+function Track({ location, index, clip }: { location: JsonLocation; index: number; clip: ClipOutline }) {
+  const track = useValue(location);
   const [name, isSync, isDisabled] = [
     textAt(track, "name"),
     at(track, "sync") === true,
@@ -115,34 +122,39 @@ function Track({ place, index, clip }: { place: Place; index: number; clip: Clip
           label="Track's name"
           placeholder="unnamed"
           text={name}
-          onName={(to) => change(inside(place, "name"), to || undefined)}
+          onName={(to) => change(childOf(location, "name"), to || undefined)}
         />
         <Button
           isOn={isSync}
           hint="Blends keep these events in step"
-          run={() => setSync(above(place, 2), index, !isSync)}
+          run={() => setSync(parentOf(location, 2), index, !isSync)}
         >
           Sync
         </Button>
         <Button
           isOn={isDisabled}
           hint="Kept in the file, and ignored"
-          run={() => change(inside(place, "disabled"), !isDisabled || undefined)}
+          run={() => change(childOf(location, "disabled"), !isDisabled || undefined)}
         >
           Off
         </Button>
-        <Button icon="add" label="Add an event at the playhead" run={() => select(addEvent(place, playhead(clip)))} />
-        <Button icon="remove" label="Delete the track" run={() => change(place, undefined)} />
+        <Button
+          icon="add"
+          label="Add an event at the playhead"
+          run={() => select(addEvent(location, playhead(clip)))}
+        />
+        <Button icon="remove" label="Delete the track" run={() => change(location, undefined)} />
       </div>
       <div
         className="lane"
         onPointerDown={() => select(undefined)}
         onDoubleClick={(event) =>
-          event.target === event.currentTarget && select(addEvent(place, clockAt(event.currentTarget, clip).at(event)))
+          event.target === event.currentTarget &&
+          select(addEvent(location, timeScaleOf(event.currentTarget, clip).at(event)))
         }
       >
         {listAt(track, "events").map((event, i) => (
-          <Mark key={i} place={inside(place, "events", i)} event={event} clip={clip} />
+          <EventMark key={i} location={childOf(location, "events", i)} event={event} clip={clip} />
         ))}
       </div>
     </div>
@@ -154,9 +166,10 @@ function Playhead({ clip }: { clip: ClipOutline }) {
   return <div className="playhead" style={{ left: percent(time, clip) }} />;
 }
 
-// It counts frames, and its lines go down over all the tracks.
+// Draws the frame numbers, with lines that run down over all the tracks. Dragging on it moves the playhead.
 function Ruler({ clip, zoom }: { clip: ClipOutline; zoom: number }) {
   const frames = clip.duration * clip.frameRate;
+  // Returns a round number of frames between marks, such that at most `most` marks are in view.
   const every = (most: number): number => {
     const least = Math.max(frames / (most * zoom), 1);
     return (
@@ -167,9 +180,9 @@ function Ruler({ clip, zoom }: { clip: ClipOutline; zoom: number }) {
   const labelled = every(16);
   const lined = frames / zoom <= 120 ? 1 : labelled;
   const scrub = (start: PointerEvent): void => {
-    const clock = clockAt(start.currentTarget, clip);
-    seekClip(clock.at(start));
-    drag(start, (pointer) => seekClip(clock.at(pointer)));
+    const timeScale = timeScaleOf(start.currentTarget, clip);
+    seekClip(timeScale.at(start));
+    drag(start, (pointer) => seekClip(timeScale.at(pointer)));
   };
   return (
     <div className="track ruler">
@@ -190,15 +203,15 @@ function Ruler({ clip, zoom }: { clip: ClipOutline; zoom: number }) {
   );
 }
 
-// `place` is the clip's in its rig file, which need not list it yet.
-export function Timeline({ place, clip }: { place: Place; clip: ClipOutline }) {
-  const tracks = listAt(useValue(place), "tracks");
-  const problems = useProblems(place);
+// Shows a clip's tracks. `location` is the clip's entry in its rig file, which need not exist yet.
+export function Timeline({ location, clip }: { location: JsonLocation; clip: ClipOutline }) {
+  const tracks = listAt(useValue(location), "tracks");
+  const problems = useProblems(location);
   const [zoom, setZoom] = useState(1);
   const kinds = () =>
     (Object.keys(eventKinds) as EventKind[]).map((kind) => ({
       label: `${eventKinds[kind]} track`,
-      run: () => select(addTrack(place, kind, playhead(clip))),
+      run: () => select(addTrack(location, kind, playhead(clip))),
     }));
   return (
     <div className="timeline">
@@ -226,7 +239,7 @@ export function Timeline({ place, clip }: { place: Place; clip: ClipOutline }) {
         <div className="tracks" style={{ width: `${100 * zoom}%` }}>
           <Ruler clip={clip} zoom={zoom} />
           {tracks.map((_, i) => (
-            <Track key={i} place={inside(place, "tracks", i)} index={i} clip={clip} />
+            <Track key={i} location={childOf(location, "tracks", i)} index={i} clip={clip} />
           ))}
         </div>
       </div>

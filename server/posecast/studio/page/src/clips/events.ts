@@ -1,18 +1,29 @@
-// A clip's events as the timeline has them: in seconds, however the file counts.
+// Reads and edits a clip's events for the timeline, which works in seconds even where the file counts frames.
 import type { ClipOutline } from "../api";
 import { at, dict, dictAt, keysAt, listAt, numberAt, put, textAt, unusedName, type Value } from "../json/value";
-import { adjust, append, change, fileValue, inside, step, valueAt, type Place } from "../project/documents";
+import {
+  changeInGesture,
+  append,
+  change,
+  fileValue,
+  childOf,
+  asUndoStep,
+  valueAt,
+  type JsonLocation,
+} from "../project/documents";
 import { clamped, rounded } from "../widgets/parts";
 
+// The label of each kind of event, by the key that gives an event that kind.
 export const eventKinds = { cue: "Cue", native: "Native", id: "ID", foot: "Foot" };
 export type EventKind = keyof typeof eventKinds;
 
+// The start of an event, and its end if it is a window, in seconds.
 export interface Span {
   time: number;
-  end?: number; // One before `time` lies in the next loop.
+  end?: number; // An end before `time` lies in the next loop.
 }
 
-const places = 5; // Times this close count as equal.
+const decimals = 5; // Times are written with this many decimals. Closer times count as equal.
 
 export const kindOfEvent = (event: Value | undefined): EventKind =>
   (Object.keys(eventKinds) as EventKind[]).find((kind) => at(event, kind) !== undefined) ?? "cue";
@@ -25,12 +36,14 @@ export function spanOf(event: Value | undefined, { frameRate }: ClipOutline): Sp
   return { time: timeOf("time", "frame") ?? 0, end: timeOf("end", "end_frame") };
 }
 
+// Clamps a time to the clip, and rounds it to a frame unless `isFree`.
 export function snapped(time: number, clip: ClipOutline, isFree: boolean): number {
   return clamped(isFree ? time : Math.round(time * clip.frameRate) / clip.frameRate, 0, clip.duration);
 }
 
-// `grabbed` is the event as it was before the drag. Each time is written the way that it was there.
-export function setSpan(place: Place, grabbed: Value, { time, end }: Span, clip: ClipOutline): void {
+// Writes an event's new times during a drag. `grabbed` is the event as it was before the drag, and each time stays in
+// the unit that it had there: seconds or frames.
+export function setSpan(location: JsonLocation, grabbed: Value, { time, end }: Span, clip: ClipOutline): void {
   let event: Value | undefined = grabbed;
   const before = spanOf(event, clip);
   const inFrames = at(event, "frame") !== undefined;
@@ -39,52 +52,56 @@ export function setSpan(place: Place, grabbed: Value, { time, end }: Span, clip:
     event = put(
       event,
       [usesFrames ? frames : seconds],
-      value && rounded(usesFrames ? value * clip.frameRate : value, usesFrames ? 3 : places),
+      value && rounded(usesFrames ? value * clip.frameRate : value, usesFrames ? 3 : decimals),
     );
   };
   if (time !== before.time) write("time", "frame", time);
   if (end !== before.end) write("end", "end_frame", end === time ? undefined : end);
-  adjust(place, event);
+  changeInGesture(location, event);
 }
 
-// A window keeps its length, and goes round the loop if it must.
+// Returns a span moved to start at another time. A window keeps its length, and wraps round the loop if it must.
 export function movedTo({ time, end }: Span, to: number, { duration }: ClipOutline): Span {
   if (end === undefined) return { time: to };
   const later = to + (end < time ? end + duration : end) - time;
-  return { time: to, end: later > duration + 10 ** -places ? later - duration : Math.min(later, duration) };
+  return { time: to, end: later > duration + 10 ** -decimals ? later - duration : Math.min(later, duration) };
 }
 
+// Returns the contents of the first event on a new track.
 function firstEvent(kind: EventKind, rig: string): Value {
   if (kind === "foot") return dict({ foot: "left_down" });
   if (kind === "native") return dict({ native: "AE_FOOTSTEP", payload: dict({ Foot: "left" }) });
   return dict({ [kind]: (kind === "cue" && keysAt(fileValue(rig), "cues")[0]) || "event" });
 }
 
-// It is like the track's last one.
-export function addEvent(track: Place, time: number, kind: EventKind = "cue"): Place {
+// Adds an event that copies the track's last one, and returns its location. Foot events alternate between left and
+// right. `kind` matters only for an empty track.
+export function addEvent(track: JsonLocation, time: number, kind: EventKind = "cue"): JsonLocation {
   const like = dictAt(listAt(valueAt(track), "events").at(-1) ?? firstEvent(kind, track.file));
-  const says = [...like].filter(([key]) => key in eventKinds || key === "payload");
-  const event = new Map<string, Value>([["time", rounded(time, places)], ...says]);
+  const contents = [...like].filter(([key]) => key in eventKinds || key === "payload");
+  const event = new Map<string, Value>([["time", rounded(time, decimals)], ...contents]);
   if (event.has("foot") && at(valueAt(track), "events", 0))
     event.set("foot", textAt(like, "foot") === "left_down" ? "right_down" : "left_down");
-  return append(inside(track, "events"), event);
+  return append(childOf(track, "events"), event);
 }
 
-export function addTrack(clip: Place, kind: EventKind, time: number): Place {
+// Adds a track with one event, and returns that event's location.
+export function addTrack(clip: JsonLocation, kind: EventKind, time: number): JsonLocation {
   const names = listAt(valueAt(clip), "tracks").map((track) => textAt(track, "name"));
-  const track = inside(clip, "tracks", names.length);
-  step(() => {
+  const track = childOf(clip, "tracks", names.length);
+  asUndoStep(() => {
     change(track, dict({ name: unusedName(kind === "foot" ? "feet" : `${kind}s`, names) }));
     addEvent(track, time, kind);
   });
-  return inside(track, "events", 0);
+  return childOf(track, "events", 0);
 }
 
-// A clip has one at most.
-export function setSync(clip: Place, index: number, isSync: boolean): void {
-  step(() =>
+// Makes one track the clip's sync track, or stops it being that. A clip may have only one, so all the others are
+// cleared.
+export function setSync(clip: JsonLocation, index: number, isSync: boolean): void {
+  asUndoStep(() =>
     listAt(valueAt(clip), "tracks").forEach((_, i) =>
-      change(inside(clip, "tracks", i, "sync"), (isSync && i === index) || undefined),
+      change(childOf(clip, "tracks", i, "sync"), (isSync && i === index) || undefined),
     ),
   );
 }

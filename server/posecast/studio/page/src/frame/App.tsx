@@ -1,9 +1,10 @@
+// The whole page: the top bar, the panels of the current tab, and the keys that work everywhere.
 import { Canvas } from "../canvas/Canvas";
 import { ClipEditor, ClipList } from "../clips/Clips";
 import { copy, remove } from "../graph/actions";
-import { showTrail } from "../graph/trail";
+import { showBreadcrumbs } from "../graph/navigation";
 import { editors } from "../inspector/editors";
-import { Editors } from "../inspector/Form";
+import { CustomEditors } from "../inspector/Form";
 import { Inspector } from "../inspector/Inspector";
 import { LivePanel } from "../live/LivePanel";
 import { JointTree, MaskList } from "../masks/Masks";
@@ -13,26 +14,28 @@ import { Preview } from "../preview/Preview";
 import { togglePlay } from "../preview/Transport";
 import { about } from "../project/about";
 import { useDisk } from "../project/disk";
-import { redo, undo, useDocuments, type Place } from "../project/documents";
+import { redo, undo, useDocuments, type JsonLocation } from "../project/documents";
 import { isGraph } from "../project/paths";
-import { useView } from "../view";
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { Menu } from "../widgets/Menu";
-import { Bar, fileMenu, saveAll } from "./Bar";
+import { useShortcuts } from "../widgets/shortcuts";
 import { Dock } from "./Dock";
-import { Guard } from "./Guard";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { Notices } from "./Notices";
-import { useShortcuts } from "./shortcuts";
 import { Splitters, usePreviewSize } from "./Splitters";
+import { TopBar, fileMenu, saveAll } from "./TopBar";
 
-const withSelection = (act: (place: Place) => void) => (): void => {
+// Makes a shortcut that acts on the selection, if there is one.
+const withSelection = (act: (location: JsonLocation) => void) => (): void => {
   const { selection } = useView.getState();
   if (selection) act(selection);
 };
 
+// Clears the selection, or goes up one canvas if nothing is selected.
 function goUp(): void {
-  const { trail, selection } = useView.getState();
-  showTrail(selection || trail.length === 1 ? trail : trail.slice(0, -1));
+  const { breadcrumbs, selection } = useView.getState();
+  showBreadcrumbs(selection || breadcrumbs.length === 1 ? breadcrumbs : breadcrumbs.slice(0, -1));
 }
 
 const shortcuts = {
@@ -47,7 +50,8 @@ const shortcuts = {
   " ": togglePlay,
 };
 
-function Welcome({ missing }: { missing: string }) {
+// Offers the folder's files while none is open. `missing` is the file that was open, if it has disappeared.
+function StartScreen({ missing }: { missing: string }) {
   useDisk();
   const items = fileMenu();
   return (
@@ -82,10 +86,10 @@ export function App() {
   };
   const main = { graph: <Canvas />, clips: <ClipEditor />, masks: <JointTree />, live: <Canvas /> };
   return (
-    <Editors value={editors}>
-      <Bar />
+    <CustomEditors value={editors}>
+      <TopBar />
       {isOpen || tab === "live" ? (
-        <Guard>
+        <ErrorBoundary>
           <div className={`desk on-${tab}`} style={sizes}>
             <aside>{side[tab]}</aside>
             <main>{main[tab]}</main>
@@ -94,12 +98,12 @@ export function App() {
             <Inspector />
             <Dock />
           </div>
-        </Guard>
+        </ErrorBoundary>
       ) : (
-        <Welcome missing={file} />
+        <StartScreen missing={file} />
       )}
       <Notices />
       <Menu />
-    </Editors>
+    </CustomEditors>
   );
 }

@@ -1,19 +1,22 @@
-// Under the canvas: why the character is not moving on, what it has signalled, and what is wrong with its files.
-import type { LoggedEvent, WayOut } from "../api";
-import { reveal } from "../graph/trail";
-import { settingText } from "../panels/Parameters";
+// The panels under the canvas: the transitions that the character waits for, the events that it has fired, and the
+// problems in its files.
+import type { LoggedEvent, PendingTransition } from "../api";
+import { reveal } from "../graph/navigation";
+import { parameterText } from "../panels/Parameters";
 import { useLogic, useShown } from "../preview/shown";
 import { useChecks, type Problem } from "../project/checks";
 import { fileValue } from "../project/documents";
 import { fileName, isGraph } from "../project/paths";
-import { useView } from "../view";
+import { useView } from "../project/view";
 import { classes, Panel } from "../widgets/parts";
 
-function WaysOut() {
-  const ways = JSON.parse(useLogic((logic) => JSON.stringify(logic?.transitions ?? []))) as WayOut[];
+// Lists each transition out of the active states, with the parts of its condition that fail and the values that they
+// read.
+function PendingTransitions() {
+  const transitions = JSON.parse(useLogic((logic) => JSON.stringify(logic?.transitions ?? []))) as PendingTransition[];
   return (
     <Panel title="Waiting for">
-      {ways.map(({ machine, from, to, holds, fails, reads }, i) => (
+      {transitions.map(({ machine, from, to, holds, fails, reads }, i) => (
         <div key={i} className="way">
           <span title={`In machine ${machine}`}>
             {machine !== "main" && <small>{machine} </small>}
@@ -33,7 +36,7 @@ function WaysOut() {
             <small>
               {Object.entries(reads)
                 .filter(([name]) => ![...fails, ...holds].some((text) => text.replace("!", "") === name))
-                .map(([name, value]) => `${name} = ${settingText(value) || "''"}`)
+                .map(([name, value]) => `${name} = ${parameterText(value) || "''"}`)
                 .join(", ")}
             </small>
           </span>
@@ -60,6 +63,7 @@ function EventLog() {
   );
 }
 
+// Switches to the tab and the value that a problem is about.
 function goTo(problem: Problem): void {
   const [section, name] = problem.path;
   if (fileValue(problem.file) === undefined) return;
@@ -73,6 +77,7 @@ function goTo(problem: Problem): void {
   reveal(problem);
 }
 
+// Lists the errors and then the warnings. A click goes to the problem.
 export function Problems() {
   const problems = useChecks((checks) => checks.problems);
   if (problems.length === 0) return null;
@@ -102,7 +107,7 @@ export function Dock() {
   const isRunning = tab === "graph" || tab === "live";
   return (
     <div className="dock">
-      {isRunning && <WaysOut />}
+      {isRunning && <PendingTransitions />}
       {isRunning && <EventLog />}
       <Problems />
     </div>

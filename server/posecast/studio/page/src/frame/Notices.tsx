@@ -1,11 +1,13 @@
+// The messages that float over the page: conflicts with the disk, and the latest notice or error.
 import { useEffect } from "react";
-import { settleConflict, useDisk } from "../project/disk";
-import { useView } from "../view";
+import { resolveConflict, useDisk } from "../project/disk";
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { classes } from "../widgets/parts";
 
 const dismiss = (): void => useView.setState({ notice: undefined });
 
+// Shows each conflict until the user resolves it, and the latest notice for long enough to read it.
 export function Notices() {
   const notice = useView((view) => view.notice);
   const conflicts = useDisk((disk) => disk.conflicts);
@@ -20,8 +22,8 @@ export function Notices() {
           <span>
             {file} has {theirs ? "changed" : "been removed"} on disk, and you have unsaved changes to it.
           </span>
-          <Button run={() => settleConflict(file, "theirs")}>Take the disk's</Button>
-          <Button run={() => settleConflict(file, "mine")}>Keep mine</Button>
+          <Button run={() => resolveConflict(file, "theirs")}>Take the disk's</Button>
+          <Button run={() => resolveConflict(file, "mine")}>Keep mine</Button>
         </div>
       ))}
       {notice && (

@@ -1,14 +1,16 @@
-// The preview's left and bottom edges, which are dragged to size it.
+// The preview's left and bottom edges, which the user drags to resize it.
 import type { CSSProperties, PointerEvent } from "react";
 import { create } from "zustand";
-import { useView, type Tab } from "../view";
+import { useView, type Tab } from "../project/view";
 import { drag } from "../widgets/drag";
 
 type Side = "width" | "height";
 
-// In pixels. styles/frame.css has their defaults and limits, and which of them a tab heeds.
+// Holds the preview's size on each tab, in pixels. styles/frame.css has the defaults and the limits, and decides which
+// sides apply to a tab.
 const useSizes = create<Partial<Record<Tab, Partial<Record<Side, number>>>>>(() => ({}));
 
+// Returns the CSS variables that give the preview the size that it has on the current tab.
 export function usePreviewSize(): CSSProperties {
   const tab = useView((view) => view.tab);
   const sides = Object.entries(useSizes((sizes) => sizes[tab]) ?? {});
@@ -20,7 +22,7 @@ function Splitter({ side }: { side: Side }) {
   const grab = (start: PointerEvent): void => {
     const box = document.querySelector(".preview")?.getBoundingClientRect();
     if (!box) return;
-    start.preventDefault(); // Or it would select text on its way.
+    start.preventDefault(); // Otherwise the drag would select text.
     drag(start, ({ clientX, clientY }) => {
       const pixels = side === "width" ? box.right - clientX : clientY - box.top;
       useSizes.setState((sizes) => ({ [tab]: { ...sizes[tab], [side]: pixels } }));

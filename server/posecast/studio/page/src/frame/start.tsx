@@ -1,20 +1,23 @@
+// Starts the page: it loads the folder, opens a file, starts the background loops and renders the app.
 import type { Root } from "react-dom/client";
 import { graphFiles } from "../graph/names";
-import { mendChoices, mendTrail, openFile } from "../graph/trail";
+import { prunePreviewChoices, pruneBreadcrumbs, openFile } from "../graph/navigation";
+import { pollServer } from "../live/live";
 import { keepPlaying } from "../preview/player";
 import { keepChecking } from "../project/checks";
-import { lookAtDisk, unsavedFiles } from "../project/disk";
+import { pollDisk, unsavedFiles } from "../project/disk";
 import { useDocuments } from "../project/documents";
-import { complain, useView } from "../view";
+import { showError, useView } from "../project/view";
 import { App } from "./App";
 
-const lookInterval = 1000;
+const pollInterval = 1000; // The milliseconds between two scans of the disk.
 
-function keepLooking(): void {
-  setTimeout(() => void lookAtDisk().catch(complain).finally(keepLooking), lookInterval);
+function keepPollingDisk(): void {
+  setTimeout(() => void pollDisk().catch(showError).finally(keepPollingDisk), pollInterval);
 }
 
-// The one that was open before a reload, or else the longest, which is seldom another's child.
+// Returns the file to open first: the one that was open before the page was reloaded, or else the longest graph, which
+// is seldom another graph's child.
 function firstFile(): string | undefined {
   const { documents } = useDocuments.getState();
   const before = sessionStorage.getItem("file") ?? "";
@@ -23,14 +26,15 @@ function firstFile(): string | undefined {
 }
 
 export async function start(root: Root): Promise<void> {
-  await lookAtDisk();
+  await pollDisk();
   openFile(firstFile() ?? "");
   useView.subscribe(({ file }) => sessionStorage.setItem("file", file));
-  // Once the edit is whole, since halfway through it a thing may be gone that is about to be back.
-  useDocuments.subscribe(() => [mendTrail, mendChoices].forEach((mend) => queueMicrotask(mend)));
+  // The view is pruned only after the whole edit, since halfway through one a value may be missing that is about to
+  // come back.
+  useDocuments.subscribe(() => [pruneBreadcrumbs, prunePreviewChoices].forEach((mend) => queueMicrotask(mend)));
   addEventListener("beforeunload", (event) => unsavedFiles().length > 0 && event.preventDefault());
   keepChecking();
-  keepLooking();
-  void keepPlaying();
+  keepPollingDisk();
+  void keepPlaying(pollServer);
   root.render(<App />);
 }

@@ -1,37 +1,50 @@
-// The names that expressions read. The runtime alone knows what they mean.
+// Finds and renames the names that expressions read. It does not parse expressions, which only the runtime does.
 import { isRecordOf, shapeAt, type Shape } from "../json/shape";
 import { entriesOf, keysAt, type Path, type Value } from "../json/value";
 
-// Ids, numbers, members and calls are matched too, so that they are passed over.
+// Captures a name. Quoted ids, numbers, members and function calls are matched too, but not captured, so that they are
+// skipped.
 const word = /'[^']*'|\d[\w.]*|\.\s*\w+|\w+\s*\(|([A-Za-z_]\w*)/g;
 
 export const isName = (text: string): boolean => /^[A-Za-z_]\w*$/.test(text) && text !== "true" && text !== "false";
+// Returns the names that an expression reads.
 export const namesIn = (text: string): string[] => [...text.matchAll(word)].flatMap((match) => match[1] ?? []);
-export const withName = (text: string, from: string, to: string): string =>
+// Returns the expression with one name replaced by another.
+export const replaceName = (text: string, from: string, to: string): string =>
   text.replace(word, (all, name) => (name === from ? to : all));
 
-export interface Reading {
+// One expression that was found in a file.
+export interface FoundExpression {
   path: Path;
   text: string;
-  hidden: string[]; // The names that something on the way to it has given another meaning.
+  hidden: string[]; // The names that an enclosing node or group declares, and so hides from the outer scope.
 }
 
-export function readingsIn(value: Value | undefined, shape: Shape, hidden: string[] = [], path: Path = []): Reading[] {
+// Returns every expression inside a value, with the names that are hidden where each one stands.
+export function expressionsIn(
+  value: Value | undefined,
+  shape: Shape,
+  hidden: string[] = [],
+  path: Path = [],
+): FoundExpression[] {
   if (shape.kind === "expression") return typeof value === "string" ? [{ path, text: value, hidden }] : [];
   const own = isRecordOf(shape, "Node") ? keysAt(value, "values") : [];
   const inputs = isRecordOf(shape, "Group") ? keysAt(value, "inputs") : [];
   return entriesOf(value).flatMap(([key, part]) => {
     const inner = [...hidden, ...own, ...(key === "pose" ? inputs : [])];
-    const readings = readingsIn(part, shapeAt(shape, key), inner, [...path, key]);
-    if (key !== "values" || own.length === 0) return readings;
-    // In a value's own expression, its name is still the outer one.
-    return readings.map((each) => ({
+    const expressions = expressionsIn(part, shapeAt(shape, key), inner, [...path, key]);
+    if (key !== "values" || own.length === 0) return expressions;
+    // In a value's own expression, its name still refers to the outer value of that name.
+    return expressions.map((each) => ({
       ...each,
       hidden: [...hidden, ...own.filter((name) => name !== each.path.at(-1))],
     }));
   });
 }
 
+// Returns the names that the expressions inside a value read, but that the value does not declare itself.
 export function freeNames(value: Value | undefined, shape: Shape): string[] {
-  return readingsIn(value, shape).flatMap(({ text, hidden }) => namesIn(text).filter((name) => !hidden.includes(name)));
+  return expressionsIn(value, shape).flatMap(({ text, hidden }) =>
+    namesIn(text).filter((name) => !hidden.includes(name)),
+  );
 }

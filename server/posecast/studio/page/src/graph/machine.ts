@@ -1,64 +1,72 @@
-// Edits of a machine. Each takes the place of its node.
+// Edits the states and transitions of a state machine. In each function, `machine` is the location of the machine's
+// node.
 import { dict, keysAt, listAt, textAt, textsAt, unusedName, type Value } from "../json/value";
-import { append, change, inside, step, valueAt, type Place } from "../project/documents";
+import { append, change, childOf, asUndoStep, valueAt, type JsonLocation } from "../project/documents";
 
-// These stand where a state's name would. No state can have them.
-export const [entry, any, exit] = ["", "*", "exit"];
+// The names that stand for a machine's Entry, Any and Exit cards. No state can have one of them.
+export const [entryName, anyName, exitName] = ["", "*", "exit"];
 
-const usualFade = 0.2;
+// The length of a new transition's fade, in seconds.
+const defaultFadeSeconds = 0.2;
 
-export const stateNames = (machine: Place): string[] => keysAt(valueAt(machine), "machine", "states");
-export const statePlace = (machine: Place, name: string): Place => inside(machine, "machine", "states", name);
+export const stateNames = (machine: JsonLocation): string[] => keysAt(valueAt(machine), "machine", "states");
+export const stateLocation = (machine: JsonLocation, name: string): JsonLocation =>
+  childOf(machine, "machine", "states", name);
 
-export function addState(machine: Place, wanted: string, state: Value): Place {
-  const name = unusedName(wanted, [...stateNames(machine), entry, any, exit]);
-  step(() => {
-    if (stateNames(machine).length === 0) change(inside(machine, "machine", "initial"), name);
-    change(statePlace(machine, name), state);
+// Adds a state under the name `wanted`, or a free name like it, and returns its location. The first state becomes the
+// initial one.
+export function addState(machine: JsonLocation, wanted: string, state: Value): JsonLocation {
+  const name = unusedName(wanted, [...stateNames(machine), entryName, anyName, exitName]);
+  asUndoStep(() => {
+    if (stateNames(machine).length === 0) change(childOf(machine, "machine", "initial"), name);
+    change(stateLocation(machine, name), state);
   });
-  return statePlace(machine, name);
+  return stateLocation(machine, name);
 }
 
-// With the transitions that only it had.
-export function removeState(machine: Place, name: string): void {
-  const own = inside(machine, "machine");
-  const lastFirst = (key: string): Place[] =>
-    listAt(valueAt(own), key)
-      .map((_, i) => inside(own, key, i))
+// Removes a state and every mention of it. A transition or an entry that is left without a source or a target goes too.
+export function removeState(machine: JsonLocation, name: string): void {
+  const fields = childOf(machine, "machine");
+  const lastFirst = (key: string): JsonLocation[] =>
+    listAt(valueAt(fields), key)
+      .map((_, i) => childOf(fields, key, i))
       .reverse();
-  step(() => {
-    for (const way of [...lastFirst("transitions"), ...lastFirst("entry")]) {
+  asUndoStep(() => {
+    for (const transition of [...lastFirst("transitions"), ...lastFirst("entry")]) {
       for (const key of ["from", "except"]) {
-        const names = textsAt(valueAt(way), key);
-        if (names.includes(name)) change(inside(way, key, names.indexOf(name)), undefined);
-        if (names.includes(name) && names.length === 1) change(inside(way, key), undefined);
+        const names = textsAt(valueAt(transition), key);
+        if (names.includes(name)) change(childOf(transition, key, names.indexOf(name)), undefined);
+        if (names.includes(name) && names.length === 1) change(childOf(transition, key), undefined);
       }
-      const hasNoSource = way.path.at(-2) === "transitions" && textsAt(valueAt(way), "from").length === 0;
-      if (hasNoSource || textAt(valueAt(way), "to") === name) change(way, undefined);
+      const hasNoSource = transition.path.at(-2) === "transitions" && textsAt(valueAt(transition), "from").length === 0;
+      if (hasNoSource || textAt(valueAt(transition), "to") === name) change(transition, undefined);
     }
-    change(statePlace(machine, name), undefined);
-    if (textAt(valueAt(own), "initial") === name) change(inside(own, "initial"), stateNames(machine)[0]);
+    change(stateLocation(machine, name), undefined);
+    if (textAt(valueAt(fields), "initial") === name) change(childOf(fields, "initial"), stateNames(machine)[0]);
   });
 }
 
-// Returns what there is to say more about.
-export function addTransition(machine: Place, from: string, to: string): Place {
-  if (to === entry || to === any || from === exit) throw new Error("a transition leads to a state, or to Exit");
-  if (from !== entry)
-    return append(inside(machine, "machine", "transitions"), dict({ from: [from], to, duration: usualFade }));
-  if (to === exit) throw new Error("a machine starts in a state");
+// Adds a transition, and returns the location to select. One from Entry sets the initial state if there is none, and is
+// otherwise a conditional entry.
+export function addTransition(machine: JsonLocation, from: string, to: string): JsonLocation {
+  if (to === entryName || to === anyName || from === exitName)
+    throw new Error("a transition leads to a state, or to Exit");
+  if (from !== entryName)
+    return append(childOf(machine, "machine", "transitions"), dict({ from: [from], to, duration: defaultFadeSeconds }));
+  if (to === exitName) throw new Error("a machine starts in a state");
   if (textAt(valueAt(machine), "machine", "initial") !== "")
-    return append(inside(machine, "machine", "entry"), dict({ to }));
-  change(inside(machine, "machine", "initial"), to);
+    return append(childOf(machine, "machine", "entry"), dict({ to }));
+  change(childOf(machine, "machine", "initial"), to);
   return machine;
 }
 
-// What it waits for, in a few words.
+// Returns a short label for what a transition waits for: its condition and its exit time.
 export function conditionOf(transition: Value | undefined): string {
   const exitTime = textAt(transition, "exit_time");
   return [textAt(transition, "when"), exitTime && `at ${exitTime}`].filter(Boolean).join(", ");
 }
 
-export const sourceName = (from: string): string => (from === any ? "Any" : from);
+export const sourceName = (from: string): string => (from === anyName ? "Any" : from);
+// Returns a transition's label, such as "walk, run → idle".
 export const routeOf = (transition: Value | undefined): string =>
   `${textsAt(transition, "from").map(sourceName).join(", ") || "Entry"} → ${textAt(transition, "to")}`;

@@ -1,28 +1,28 @@
-// Renaming a thing, and all that names it.
+// Renames things in graphs and rigs, and updates everything that refers to them by name.
 import { isRecordOf, shapeAt, visit, type Shape } from "../json/shape";
 import { dictAt, entriesOf, keysAt, put, startsWith, textAt, type Path, type Value } from "../json/value";
 import { rigFileOf } from "../project/checks";
 import {
-  above,
+  parentOf,
   change,
   fileValue,
-  inside,
+  childOf,
   lastKey,
   renameKey,
   rootOf,
-  samePlace,
+  sameLocation,
   shapeOf,
-  step,
+  asUndoStep,
   useDocuments,
   valueAt,
 } from "../project/documents";
-import type { Place } from "../project/documents";
+import type { JsonLocation } from "../project/documents";
 import { isGraph, isRig, layoutOf, resolve } from "../project/paths";
-import { tell, useView } from "../view";
-import { isName, namesIn, readingsIn, withName } from "./expressions";
+import { showNotice, useView } from "../project/view";
+import { isName, namesIn, expressionsIn, replaceName } from "./expressions";
 import { machineKey, renameCanvas, renameOnCanvas } from "./layout";
 
-// What the keys of a file's maps are to the fields that name them.
+// For each top-level map of a file, gives the kind of name that its keys are, as the schema's `names` calls it.
 const kindsOfKeys = new Map([
   ["masks", "mask"],
   ["groups", "group"],
@@ -33,19 +33,20 @@ const kindsOfKeys = new Map([
 
 export const graphFiles = (): string[] => [...useDocuments.getState().documents.keys()].filter(isGraph);
 
-// Every value inside that is a record of that name.
-export function recordsIn(place: Place, name: string): Place[] {
-  const found: Place[] = [];
+// Returns the location of every record of one type, such as "Node", at or inside a location.
+export function recordsIn(location: JsonLocation, name: string): JsonLocation[] {
+  const found: JsonLocation[] = [];
   visit(
-    valueAt(place),
-    shapeOf(place),
-    (_, shape, path) => void (isRecordOf(shape, name) && found.push(inside(place, ...path))),
+    valueAt(location),
+    shapeOf(location),
+    (_, shape, path) => void (isRecordOf(shape, name) && found.push(childOf(location, ...path))),
   );
   return found;
 }
 
-// The texts that name things of that kind. States are a machine's own, so those of inner machines are left out.
-export function mentions(value: Value | undefined, shape: Shape, kind: string): [Path, string][] {
+// Returns the path and the text of every reference to one kind of thing inside a value. A state's name only has meaning
+// in its own machine, so the search for states does not go into inner machines.
+export function referencesIn(value: Value | undefined, shape: Shape, kind: string): [Path, string][] {
   const found: [Path, string][] = [];
   visit(value, shape, (part, partShape, path) => {
     if (partShape.kind === "text" && partShape.names === kind) found.push([path, textAt(part)]);
@@ -54,113 +55,123 @@ export function mentions(value: Value | undefined, shape: Shape, kind: string): 
   return found;
 }
 
-function followMentions(place: Place, kind: string, from: string, to: string): void {
-  const paths = mentions(valueAt(place), shapeOf(place), kind).filter(([, name]) => name === from);
+// Renames the references to one thing that are inside a location.
+function renameReferences(location: JsonLocation, kind: string, from: string, to: string): void {
+  const paths = referencesIn(valueAt(location), shapeOf(location), kind).filter(([, name]) => name === from);
   change(
-    place,
-    paths.reduce((whole, [path]) => put(whole, path, to), valueAt(place)),
+    location,
+    paths.reduce((whole, [path]) => put(whole, path, to), valueAt(location)),
   );
 }
 
-export const childFileOf = (graphNode: Place, file = graphNode.file): string =>
+// Returns the file that a `graph` node plays, given the location of the node's fields.
+export const childFileOf = (graphNode: JsonLocation, file = graphNode.file): string =>
   resolve(file, textAt(valueAt(graphNode), "path"));
 
-function followLooseReadings(graph: string, from: string, to: string): void {
+// Renames a parameter or a value in the expressions of a graph's loose nodes.
+function renameInLooseNodes(graph: string, from: string, to: string): void {
   const layout = rootOf(layoutOf(graph));
-  for (const { path, text, hidden } of readingsIn(valueAt(layout), shapeOf(layout))) {
-    if (!hidden.includes(from)) change(inside(layout, ...path), withName(text, from, to));
+  for (const { path, text, hidden } of expressionsIn(valueAt(layout), shapeOf(layout))) {
+    if (!hidden.includes(from)) change(childOf(layout, ...path), replaceName(text, from, to));
   }
 }
 
-// `owner` is the graph, node or group that gives the name.
-function followReadings(owner: Place, from: string, to: string): void {
+// Renames a parameter, a value or an input in the expressions that read it. `owner` is the graph, node or group that
+// declares the name. Throws if the new name is not valid, or is taken.
+function renameInExpressions(owner: JsonLocation, from: string, to: string): void {
   if (!isName(to)) throw new Error(`'${to}' will not do in an expression: use letters, digits and _`);
   let value = valueAt(owner);
   const shape = shapeOf(owner);
   const taken = ["parameters", "values", "inputs"].flatMap((key) => keysAt(value, key));
-  // These two see the name that this one hides.
+  // A value's own expression, and the default of a group's input, read the outer name that this one hides.
   const isOuter = (path: Path): boolean =>
     isRecordOf(shape, "Node") ? startsWith(path, ["values", from]) : path[0] === "inputs";
-  const readings = entriesOf(value).flatMap(([key, part]) => readingsIn(part, shapeAt(shape, key), [], [key]));
-  const affected = readings.filter(
+  const expressions = entriesOf(value).flatMap(([key, part]) => expressionsIn(part, shapeAt(shape, key), [], [key]));
+  const affected = expressions.filter(
     ({ path, text, hidden }) => namesIn(text).includes(from) && !hidden.includes(from) && !isOuter(path),
   );
   if (taken.includes(to) || affected.some(({ hidden }) => hidden.includes(to)))
     throw new Error(`the name '${to}' is taken`);
-  for (const { path, text } of affected) value = put(value, path, withName(text, from, to));
+  for (const { path, text } of affected) value = put(value, path, replaceName(text, from, to));
   change(owner, value);
-  if (owner.path.length === 0) followLooseReadings(owner.file, from, to);
+  if (owner.path.length === 0) renameInLooseNodes(owner.file, from, to);
 
   const children = recordsIn(owner, "GraphNode").map((node) => childFileOf(node));
   const child = children.find((file) => keysAt(fileValue(file), "parameters").includes(from));
-  if (child) tell(`${child} still has a parameter '${from}', which this no longer feeds. Rename it there too.`);
+  if (child) showNotice(`${child} still has a parameter '${from}', which this no longer feeds. Rename it there too.`);
 }
 
-function followVariation(file: string, from: string, to: string): void {
+// Renames a variation in every `graph` node that plays it, and in the preview.
+function renameVariationUses(file: string, from: string, to: string): void {
   const users = graphFiles().flatMap((graph) => recordsIn(rootOf(graph), "GraphNode"));
   for (const user of users) {
     if (childFileOf(user) === file && textAt(valueAt(user), "variation") === from)
-      change(inside(user, "variation"), to);
+      change(childOf(user, "variation"), to);
   }
   if (useView.getState().variation === from) useView.setState({ variation: to });
 }
 
-function followInput(group: Place, from: string, to: string): void {
+// Renames a group's input in every use of that group.
+function renameGroupInput(group: JsonLocation, from: string, to: string): void {
   const uses = [group.file, layoutOf(group.file)].flatMap((file) => recordsIn(rootOf(file), "GroupNode"));
   for (const use of uses) {
-    if (textAt(valueAt(use), "use") === lastKey(group)) renameKey(inside(use, "inputs"), from, to);
+    if (textAt(valueAt(use), "use") === lastKey(group)) renameKey(childOf(use, "inputs"), from, to);
   }
 }
 
-// So that the page goes on showing what it did.
-function followView(entry: Place, to: string): void {
-  const { selection, mask, trail } = useView.getState();
-  const isIn = ({ file, path }: Place): boolean => file === entry.file && startsWith(path, entry.path);
-  const followed = <T extends Place>(place: T): T =>
-    isIn(place) ? { ...place, path: place.path.with(entry.path.length - 1, to) } : place;
+// Updates the selection and the breadcrumbs after a renaming, so that the page goes on showing the same things.
+function renameInView(entry: JsonLocation, to: string): void {
+  const { selection, mask, breadcrumbs } = useView.getState();
+  const isIn = ({ file, path }: JsonLocation): boolean => file === entry.file && startsWith(path, entry.path);
+  const followed = <T extends JsonLocation>(location: T): T =>
+    isIn(location) ? { ...location, path: location.path.with(entry.path.length - 1, to) } : location;
   useView.setState({
     selection: selection && followed(selection),
     mask: mask && followed(mask),
-    trail: trail.map((crumb) => (samePlace(above(crumb), entry) ? { ...crumb, label: to } : crumb)).map(followed),
+    breadcrumbs: breadcrumbs
+      .map((crumb) => (sameLocation(parentOf(crumb), entry) ? { ...crumb, label: to } : crumb))
+      .map(followed),
   });
 }
 
-// Of an entry of any map.
-export function rename(entry: Place, to: string): void {
-  const [map, owner, from] = [above(entry), above(entry, 2), lastKey(entry)];
+// Renames an entry of any map, such as a parameter or a state, with all the references to it. Throws if the name cannot
+// be used.
+export function rename(entry: JsonLocation, to: string): void {
+  const [map, owner, from] = [parentOf(entry), parentOf(entry, 2), lastKey(entry)];
   const [field, ownerShape] = [lastKey(map), shapeOf(owner)];
   if (to === "") throw new Error("a name cannot be empty");
   if (dictAt(valueAt(map)).has(to)) throw new Error(`the name '${to}' is taken`);
-  step(() => {
+  asUndoStep(() => {
     const givesNames = ["Graph", "Node", "Group"].some((name) => isRecordOf(ownerShape, name));
     const kind = owner.path.length === 0 ? kindsOfKeys.get(field) : undefined;
-    if (givesNames && ["parameters", "values", "inputs"].includes(field)) followReadings(owner, from, to);
-    if (isRecordOf(ownerShape, "Group") && field === "inputs") followInput(owner, from, to);
+    if (givesNames && ["parameters", "values", "inputs"].includes(field)) renameInExpressions(owner, from, to);
+    if (isRecordOf(ownerShape, "Group") && field === "inputs") renameGroupInput(owner, from, to);
     if (isRecordOf(ownerShape, "MachineNode")) {
       if (to === "*" || to === "exit") throw new Error(`'${to}' has a meaning of its own in transitions`);
-      followMentions(owner, "state", from, to);
-      renameOnCanvas(above(owner), from, to);
+      renameReferences(owner, "state", from, to);
+      renameOnCanvas(parentOf(owner), from, to);
     }
     if (kind) {
       const users = isRig(entry.file) ? graphFiles().filter((graph) => rigFileOf(graph) === entry.file) : [];
       const files = [entry.file, ...users];
       const layouts = files.filter(isGraph).map(layoutOf);
-      for (const file of [...files, ...layouts]) followMentions(rootOf(file), kind, from, to);
+      for (const file of [...files, ...layouts]) renameReferences(rootOf(file), kind, from, to);
       if (kind === "group") renameCanvas(entry.file, `group ${from}`, `group ${to}`);
-      if (kind === "variation") followVariation(entry.file, from, to);
+      if (kind === "variation") renameVariationUses(entry.file, from, to);
     }
     renameKey(map, from, to);
   });
-  followView(entry, to);
+  renameInView(entry, to);
 }
 
-export function renameMachine(node: Place, to: string): void {
+// Renames a machine and its canvases. Throws if another machine has that name.
+export function renameMachine(node: JsonLocation, to: string): void {
   const from = machineKey(node);
-  step(() => {
-    change(inside(node, "machine", "name"), to || undefined);
-    const machines = recordsIn(rootOf(node.file), "MachineNode").map((fields) => above(fields));
+  asUndoStep(() => {
+    change(childOf(node, "machine", "name"), to || undefined);
+    const machines = recordsIn(rootOf(node.file), "MachineNode").map((fields) => parentOf(fields));
     const played = machines.filter(({ path }) => path[0] !== "variations");
-    if (!played.some((each) => samePlace(each, node))) return;
+    if (!played.some((each) => sameLocation(each, node))) return;
     const namesakes = played.filter((each) => machineKey(each) === machineKey(node));
     if (namesakes.length > 1) throw new Error("another machine has that name");
     renameCanvas(node.file, from, machineKey(node));
@@ -168,18 +179,19 @@ export function renameMachine(node: Place, to: string): void {
 }
 
 export const slotNames = (file: string): string[] =>
-  recordsIn(inside(rootOf(file), "pose"), "SlotNode").map((slot) => textAt(valueAt(slot), "name"));
+  recordsIn(childOf(rootOf(file), "pose"), "SlotNode").map((slot) => textAt(valueAt(slot), "name"));
 
 export const nodeIds = (file: string): string[] =>
   recordsIn(rootOf(file), "Node")
     .map((node) => textAt(valueAt(node), "id"))
     .filter(Boolean);
 
-export function renameNode(node: Place, to: string): void {
+// Changes a node's id, also in the variations that change the node. Throws if another node has that id.
+export function renameNode(node: JsonLocation, to: string): void {
   const from = textAt(valueAt(node), "id");
   if (nodeIds(node.file).includes(to)) throw new Error(`another node has the id '${to}'`);
-  step(() => {
-    change(inside(node, "id"), to || undefined);
+  asUndoStep(() => {
+    change(childOf(node, "id"), to || undefined);
     for (const variation of keysAt(fileValue(node.file), "variations")) {
       const nodes = { file: node.file, path: ["variations", variation, "nodes"] };
       if (!dictAt(valueAt(nodes)).has(from)) continue;

@@ -1,4 +1,5 @@
-// What any node is made of, as the schema has it.
+// Describes any kind of node from the schema: its title, its fields and its inputs. So a new kind of node needs no code
+// in the studio.
 import { isRecordOf, shapeAt, type RecordShape, type Shape } from "../json/shape";
 import {
   at,
@@ -15,52 +16,58 @@ import {
 } from "../json/value";
 import type { Dict, List, Path, Value } from "../json/value";
 import { nodeShape } from "../project/about";
-import { fileValue, shapeOf, valueAt, type Place } from "../project/documents";
+import { fileValue, shapeOf, valueAt, type JsonLocation } from "../project/documents";
 
-// A place for a pose. The last of a list's is for one more element.
+// One input of a node, into which a pose can be plugged.
 export interface Port {
-  path: Path;
+  path: Path; // The path from the node to the input's pose.
   label: string;
-  isNew?: boolean;
+  isNew?: boolean; // True for the extra port at the end of a list, which adds an element to that list.
 }
 
-export const kinds = nodeShape.oneofs.get("kind") ?? [];
+// The keys of all the kinds of node, such as "clip" and "blend".
+export const nodeKinds = nodeShape.oneofs.get("kind") ?? [];
 export const isNode = (shape: Shape): boolean => isRecordOf(shape, "Node");
-export const kindOf = (node: Value | undefined): string => kinds.find((kind) => at(node, kind) !== undefined) ?? "";
+export const kindOf = (node: Value | undefined): string => nodeKinds.find((kind) => at(node, kind) !== undefined) ?? "";
 export const shapeOfKind = (kind: string): RecordShape => shapeAt(nodeShape, kind) as RecordShape;
 export const clipNode = (name: string): Dict => dict({ clip: dict({ name }) });
 export const machineName = (node: Value | undefined): string => textAt(node, "machine", "name") || "main";
 
-export function wordsOf(key: string): string {
+// Turns a key such as "two_bone_ik" into a label such as "Two bone IK".
+export function labelOfKey(key: string): string {
   const words = key.replaceAll("_", " ").replace(/\b(ik|id|\dd)\b/g, (word) => word.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-// As a state or an id is usually written.
-export const plainName = (title: string): string => title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_");
+// Turns a title into lower case with underscores, as the names of states and ids are usually written.
+export const snakeCase = (title: string): string => title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_");
 
-export function briefly(value: Value | undefined): string {
-  if (isList(value)) return value.map(briefly).join(", ");
-  return isContainer(value) ? briefly([...value.values()]) : String(value ?? "");
+// Returns a value's contents as one short line, without keys or brackets.
+export function briefText(value: Value | undefined): string {
+  if (isList(value)) return value.map(briefText).join(", ");
+  return isContainer(value) ? briefText([...value.values()]) : String(value ?? "");
 }
 
+// Returns the title of a node's card: the name of its clip, machine, group or file, or else its kind.
 export function titleOf(node: Value | undefined): string {
   const kind = kindOf(node);
   const own = ["name", "clip", "use", "path"].map((key) => textAt(node, kind, key)).find(Boolean);
-  return kind === "machine" ? machineName(node) : (own?.replace(/\.graph\.json$/i, "") ?? wordsOf(kind));
+  return kind === "machine" ? machineName(node) : (own?.replace(/\.graph\.json$/i, "") ?? labelOfKey(kind));
 }
 
-// The key of the pose in each element, if it is a list of things that have one.
+// For a list whose elements each hold a pose, such as a blend's points, returns the key of that pose.
 export function poseKeyIn(shape: Shape): string | undefined {
   const fields = shape.kind === "list" && shape.of.kind === "record" ? [...shape.of.fields] : [];
   return fields.find(([, field]) => isNode(field.shape))?.[0];
 }
 
-export function labelOf(element: Value, index: number): string {
+// Returns a label for an element of a list: its name, position or condition, or else its number.
+export function labelOfElement(element: Value, index: number): string {
   const key = ["name", "at", "is", "when"].find((each) => at(element, each) !== undefined);
-  return key ? `${key === "name" ? "" : key + " "}${briefly(at(element, key))}` : `${index + 1}`;
+  return key ? `${key === "name" ? "" : key + " "}${briefText(at(element, key))}` : `${index + 1}`;
 }
 
+// Returns a node's inputs. `graphFile` is where the poses of the file's groups are declared.
 export function portsOf(node: Value | undefined, graphFile: string): Port[] {
   const kind = kindOf(node);
   if (kind === "") return [];
@@ -76,23 +83,23 @@ export function portsOf(node: Value | undefined, graphFile: string): Port[] {
     const poseKey = poseKeyIn(shape);
     if (poseKey === undefined) return [];
     const list = listAt(node, kind, key);
-    const ports = list.map((element, i) => ({ path: [kind, key, i, poseKey], label: labelOf(element, i) }));
+    const ports = list.map((element, i) => ({ path: [kind, key, i, poseKey], label: labelOfElement(element, i) }));
     return [...ports, { path: [kind, key, list.length, poseKey], label: `add to ${key}`, isNew: true }];
   });
 }
 
-// The fields that are set, other than those that hold poses or are its title.
+// Returns the key and the text of each simple field that a node's card lists under its title.
 export function detailsOf(node: Value | undefined): [string, string][] {
   const kind = kindOf(node);
   const isShown = ([key]: [string, Value]): boolean => {
     const shape = shapeAt(nodeShape, kind, key);
     return !["record", "map", "list"].includes(shape.kind) && !["name", "clip", "use", "path"].includes(key);
   };
-  const own = [...dictAt(node, kind)].filter(isShown).map(([key, value]): [string, string] => [key, briefly(value)]);
+  const own = [...dictAt(node, kind)].filter(isShown).map(([key, value]): [string, string] => [key, briefText(value)]);
   return kind === "machine" ? [["states", keysAt(node, kind, "states").join(", ")]] : own;
 }
 
-// An element that does not clash with those that the list has.
+// Returns a new element for a list, with a position or a name that does not clash with the others'.
 export function newElement(list: List, shape: Shape): Dict {
   const fields = shape.kind === "record" ? shape.fields : undefined;
   const furthest = Math.max(-1, ...list.map((each) => numberAt(each, "at") ?? numberAt(each, "at", 0) ?? -1));
@@ -101,21 +108,22 @@ export function newElement(list: List, shape: Shape): Dict {
   return isRecordOf(shape, "Layer") ? dict({ name: unusedName("layer", names) }) : dict();
 }
 
-// The places on the way to this one, and this one, that are records of that name: the outermost first.
-export function enclosing(place: Place, name: string): Place[] {
-  const places = [...place.path.keys(), place.path.length].map((length) => ({
-    ...place,
-    path: place.path.slice(0, length),
+// Returns every record of one type that contains a location, or is at that location, outermost first.
+export function enclosing(location: JsonLocation, name: string): JsonLocation[] {
+  const locations = [...location.path.keys(), location.path.length].map((length) => ({
+    ...location,
+    path: location.path.slice(0, length),
   }));
-  return places.filter((each) => isRecordOf(shapeOf(each), name));
+  return locations.filter((each) => isRecordOf(shapeOf(each), name));
 }
 
-export function groupAround({ file, path }: Place): Value | undefined {
+// Returns the declaration of the group that a location is in, if it is in one.
+export function groupAround({ file, path }: JsonLocation): Value | undefined {
   return path[0] === "groups" ? valueAt({ file, path: path.slice(0, 2) }) : undefined;
 }
 
-// The names that nodes and a group around the place give, beside the file's.
-export function localNames(place: Place): string[] {
-  const values = enclosing(place, "Node").flatMap((node) => keysAt(valueAt(node), "values"));
-  return [...values, ...keysAt(groupAround(place), "inputs")];
+// Returns the names that the enclosing nodes and group declare for the expressions at a location.
+export function localNames(location: JsonLocation): string[] {
+  const values = enclosing(location, "Node").flatMap((node) => keysAt(valueAt(node), "values"));
+  return [...values, ...keysAt(groupAround(location), "inputs")];
 }

@@ -1,14 +1,24 @@
-// Making, moving and copying nodes.
+// Makes, copies, connects and disconnects nodes. A parameter called `canvas` is the location of the pose that the node
+// canvas ends in.
 import { isRecordOf, transform, visit, type Shape } from "../json/shape";
 import { dict, keysAt, listAt, put, startsWith, textAt, unusedName, type Dict, type Value } from "../json/value";
 import { nodeShape } from "../project/about";
 import { useChecks } from "../project/checks";
-import { above, change, fileValue, rootOf, shapeOf, step, valueAt, type Place } from "../project/documents";
+import {
+  parentOf,
+  change,
+  fileValue,
+  rootOf,
+  shapeOf,
+  asUndoStep,
+  valueAt,
+  type JsonLocation,
+} from "../project/documents";
 import { isLayout, relative, resolve, stem } from "../project/paths";
 import type { MenuItem } from "../widgets/Menu";
 import { addLoose, dropPositionsIn, poseKey, type Point } from "./layout";
 import { graphFiles, recordsIn } from "./names";
-import { clipNode, kinds, newElement, plainName, shapeOfKind, wordsOf } from "./tree";
+import { clipNode, nodeKinds, newElement, snakeCase, shapeOfKind, labelOfKey } from "./tree";
 
 export const clipNames = (file: string): string[] =>
   useChecks
@@ -16,20 +26,22 @@ export const clipNames = (file: string): string[] =>
     .rigs.get(file)
     ?.clips.map(({ name }) => name) ?? [];
 
-// The name that the runtime knows a record by, for the kinds whose names must differ within a file.
-const claimedNames: [string, (record: Value | undefined) => string][] = [
+// Lists the records whose names must be unique in a file, each with a function that gives its name when it has no
+// `name` field.
+const uniquelyNamed: [string, (record: Value | undefined) => string][] = [
   ["MachineNode", () => "main"],
   ["SlotNode", () => ""],
   ["GraphNode", (node) => stem(textAt(node, "path"))],
   ["GroupNode", (node) => textAt(node, "use")],
 ];
 
-// The node as it can stand in that file, beside the one that it may be a copy of.
-export function distinct(node: Value, file: string): Value {
+// Returns a copy of a node that can be added to a file: it has no ids, and its machines, slots, child graphs and uses
+// of groups have names that the file does not have yet.
+export function withUniqueNames(node: Value, file: string): Value {
   let result: Value | undefined = node;
-  for (const [record, defaultOf] of claimedNames) {
+  for (const [record, defaultOf] of uniquelyNamed) {
     const nameOf = (each: Value | undefined): string => textAt(each, "name") || defaultOf(each);
-    const taken = recordsIn(rootOf(file), record).map((place) => nameOf(valueAt(place)));
+    const taken = recordsIn(rootOf(file), record).map((location) => nameOf(valueAt(location)));
     visit(node, nodeShape, (part, shape, path) => {
       if (isRecordOf(shape, "Node")) result = put(result, [...path, "id"], undefined);
       if (!isRecordOf(shape, record)) return;
@@ -41,88 +53,93 @@ export function distinct(node: Value, file: string): Value {
   return result;
 }
 
-// Its child graphs' paths lead from the other file to the same files.
-export function carried(node: Value, from: string, to: string): Value {
+// Returns a node as it must be written when it moves from one file to another, so that its child graphs' paths still
+// lead to the same files.
+export function withRebasedPaths(node: Value, from: string, to: string): Value {
   if (resolve(from, ".") === resolve(to, ".")) return node;
   const follow = (part: Value, shape: Shape): Value =>
     shape.kind === "text" && shape.names === "graph" ? relative(to, resolve(from, textAt(part))) : part;
   return transform(node, nodeShape, follow) ?? node;
 }
 
+// Returns a new node of one kind.
 function newNode(kind: string): Dict {
   const needed = new Map([
-    ["machine", dict({ name: "main", initial: null, states: dict() })], // In the order that they are read in.
+    ["machine", dict({ name: "main", initial: null, states: dict() })], // The null keeps `initial` before `states`.
     ["slot", dict({ name: "slot" })],
   ]);
   return dict({ [kind]: needed.get(kind) ?? dict() });
 }
 
-// All that can be added to that file. `name` suits a state that plays it.
+// Returns a menu of all the nodes that can be added to a file. `add` gets the chosen node, and a name that suits a
+// state which plays it.
 export function nodeMenu(file: string, add: (node: Value, name: string) => void): MenuItem[] {
   const item = (group: string, label: string, node: Value, hint?: string): MenuItem => {
-    return { group, label, hint, run: () => add(distinct(node, file), plainName(stem(label))) };
+    return { group, label, hint, run: () => add(withUniqueNames(node, file), snakeCase(stem(label))) };
   };
   const others = graphFiles().filter((other) => other !== file);
   return [
-    ...kinds
+    ...nodeKinds
       .filter((kind) => kind !== "clip")
-      .map((kind) => item("Nodes", wordsOf(kind), newNode(kind), shapeOfKind(kind).description)),
+      .map((kind) => item("Nodes", labelOfKey(kind), newNode(kind), shapeOfKind(kind).description)),
     ...clipNames(file).map((clip) => item("Clips", clip, clipNode(clip))),
     ...keysAt(fileValue(file), "groups").map((use) => item("Groups", use, dict({ group: dict({ use }) }))),
     ...others.map((other) => item("Child graphs", other, dict({ graph: dict({ path: relative(file, other) }) }))),
   ];
 }
 
-const isLooseRoot = (node: Place): boolean => isLayout(node.file) && node.path.length === 3;
+// Returns whether a node is itself a loose node, rather than an input of one.
+const isLooseRoot = (node: JsonLocation): boolean => isLayout(node.file) && node.path.length === 3;
 
-// Makes the list's element too, if the port is for one more.
-export function plug(port: Place, node: Value): void {
-  step(() => {
-    const element = above(port);
+// Puts a node into an input. For the extra port at the end of a list, it first adds the element.
+export function plug(port: JsonLocation, node: Value): void {
+  asUndoStep(() => {
+    const element = parentOf(port);
     if (typeof element.path.at(-1) === "number" && valueAt(element) === undefined)
-      change(element, newElement(listAt(valueAt(above(element))), shapeOf(element)));
+      change(element, newElement(listAt(valueAt(parentOf(element))), shapeOf(element)));
     change(port, node);
   });
 }
 
-// These take the pose that the canvas ends in.
-
-export function removeNode(canvas: Place, node: Place): void {
+// Deletes a node. If the node is the pose of a list's element, such as a blend's point, that element goes too.
+export function removeNode(canvas: JsonLocation, node: JsonLocation): void {
   const isInElement = !isLooseRoot(node) && typeof node.path.at(-2) === "number";
-  step(() => {
-    change(isLooseRoot(node) || isInElement ? above(node) : node, undefined);
-    dropPositionsIn(canvas, isInElement ? above(node, 2) : node);
+  asUndoStep(() => {
+    change(isLooseRoot(node) || isInElement ? parentOf(node) : node, undefined);
+    dropPositionsIn(canvas, isInElement ? parentOf(node, 2) : node);
   });
 }
 
-// To the runtime a null field is a missing one, and it holds the input's place and comments for the next node.
-function vacate(port: Place): void {
-  change(port, shapeOf(above(port)).kind === "record" ? null : undefined);
+// Empties an input. A field becomes null, which the runtime takes for missing, so that it keeps its position and its
+// comments for the next node.
+function vacate(port: JsonLocation): void {
+  change(port, shapeOf(parentOf(port)).kind === "record" ? null : undefined);
 }
 
-export function unplug(canvas: Place, node: Place, at: Point): void {
+// Disconnects a node, and leaves it loose on the canvas at a point.
+export function unplug(canvas: JsonLocation, node: JsonLocation, at: Point): void {
   const value = valueAt(node);
   if (value === undefined || isLooseRoot(node)) return;
-  step(() => {
+  asUndoStep(() => {
     vacate(node);
     addLoose(canvas.file, poseKey(canvas), value, at);
     dropPositionsIn(canvas, node);
   });
 }
 
-// What the port had is left lying at `spare`.
-export function connect(canvas: Place, node: Place, port: Place, spare: Point): void {
+// Moves a node into an input. The node that was in that input is left loose at the point `spare`.
+export function connect(canvas: JsonLocation, node: JsonLocation, port: JsonLocation, spare: Point): void {
   const value = valueAt(node);
   if (value === undefined) return;
   if (node.file === port.file && startsWith(port.path, node.path)) {
     if (port.path.length === node.path.length) return;
     throw new Error("a node cannot be an input of itself");
   }
-  step(() => {
+  asUndoStep(() => {
     if (!isLooseRoot(node)) vacate(node);
     unplug(canvas, port, spare);
     plug(port, value);
-    if (isLooseRoot(node)) change(above(node), undefined);
+    if (isLooseRoot(node)) change(parentOf(node), undefined);
     dropPositionsIn(canvas, node);
   });
 }

@@ -1,23 +1,25 @@
-// A blend's points, which can be dragged, each with its weight now.
+// A chart of a blend's points, which shows each point's current weight and lets the user drag it.
 import { useEffect, useRef, useState, type PointerEvent } from "react";
 import { call } from "../api";
 import { pointOf, type Point } from "../graph/layout";
 import { titleOf } from "../graph/tree";
 import { at, listAt, numberAt, pointerOf, textAt } from "../json/value";
 import { useLogic } from "../preview/shown";
-import { adjust, inside, useValue, type Place } from "../project/documents";
-import { complain, useView } from "../view";
+import { changeInGesture, childOf, useValue, type JsonLocation } from "../project/documents";
+import { showError, useView } from "../project/view";
 import { drag } from "../widgets/drag";
 import { rounded } from "../widgets/parts";
 
 const [width, margin] = [360, 44];
 
+// The range of one axis of the chart.
 interface Axis {
   least: number;
   most: number;
-  step: number; // Of the grid.
+  step: number; // The distance between two grid lines.
 }
 
+// Returns an axis with round ends and a round step that covers all the numbers.
 function axisOf(numbers: number[]): Axis {
   const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
   if (!(most > least)) {
@@ -33,6 +35,7 @@ function axisOf(numbers: number[]): Axis {
 const linesOf = ({ least, most, step }: Axis): number[] =>
   Array.from({ length: Math.round((most - least) / step) + 1 }, (_, i) => rounded(least + i * step, 6));
 
+// Asks the runtime how it triangulates the points, and returns the indices of each triangle's corners.
 function useTriangles(points: Point[], isFlat: boolean): number[][] {
   const [triangles, setTriangles] = useState<number[][]>([]);
   const asked = JSON.stringify(isFlat ? [] : points.map(({ x, y }) => [x, y]));
@@ -40,32 +43,32 @@ function useTriangles(points: Point[], isFlat: boolean): number[][] {
     let isWanted = true;
     call("triangulate", { points: JSON.parse(asked) as number[][] }).then(
       (answer) => isWanted && setTriangles(answer.triangles),
-      complain,
+      showError,
     );
     return () => void (isWanted = false);
   }, [asked]);
   return triangles;
 }
 
-// `place` is that of a blend_1d's or a blend_2d's fields.
-export function BlendSpace({ place, isFlat }: { place: Place; isFlat: boolean }) {
-  const blend = useValue(place);
+// Draws the chart. `location` is that of the fields of a blend_2d, or of a blend_1d if `isFlat`.
+export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFlat: boolean }) {
+  const blend = useValue(location);
   const elements = listAt(blend, "points");
   const points = elements.map((each) => (isFlat ? { x: numberAt(each, "at") ?? 0, y: 0 } : pointOf(at(each, "at"))));
   const triangles = useTriangles(points, isFlat);
-  const scope = useView(({ trail }) => trail.at(-1)?.scope);
+  const scope = useView(({ breadcrumbs }) => breadcrumbs.at(-1)?.scope);
   const weights = JSON.parse(
     useLogic((logic) => {
       const weightOf = (i: number) =>
         logic?.nodes.find(
-          (node) => node.scope === scope && node.pointer === pointerOf([...place.path, "points", i, "pose"]),
+          (node) => node.scope === scope && node.pointer === pointerOf([...location.path, "points", i, "pose"]),
         )?.weight;
       return JSON.stringify(points.map((_, i) => rounded(weightOf(i) ?? 0, 2)));
     }),
   ) as number[];
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   const picture = useRef<SVGSVGElement>(null);
-  const [held, setHeld] = useState<[Axis, Axis]>(); // They must not move under a drag.
+  const [held, setHeld] = useState<[Axis, Axis]>(); // The axes are frozen during a drag.
   const [across, up] = held ?? [axisOf(points.map(({ x }) => x)), axisOf(points.map(({ y }) => y))];
   const height = isFlat ? 110 : 270;
   const toX = (x: number): number =>
@@ -83,7 +86,7 @@ export function BlendSpace({ place, isFlat }: { place: Place; isFlat: boolean })
         return rounded(Math.round((pixel - to(0)) / (to(1) - to(0)) / fine) * fine, 6);
       };
       const point = isFlat ? from(toX, x, across) : [from(toX, x, across), from(toY, y, up)];
-      adjust(inside(place, "points", index, "at"), point);
+      changeInGesture(childOf(location, "points", index, "at"), point);
     };
     setHeld([across, up]);
     drag(start, move, () => setHeld(undefined));

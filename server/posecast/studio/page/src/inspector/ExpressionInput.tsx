@@ -1,34 +1,43 @@
+// A text field for an expression, which offers completions as the user types.
 import { useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
-import { numberIn } from "../json/read";
+import { parseNumber } from "../json/read";
 import { textAt, type Value } from "../json/value";
-import { adjust, endGesture, useValue, type Place } from "../project/documents";
-import { attempt } from "../view";
+import { changeInGesture, endGesture, useValue, type JsonLocation } from "../project/documents";
+import { tryEdit } from "../project/view";
 import { classes } from "../widgets/parts";
 import { complete } from "./completions";
 
-const mostOffered = 8;
+const maxCompletions = 8;
 
+// Returns what to write in the file for the typed text: a plain number or bool if it is one, and nothing if it is
+// empty.
 function valueOf(text: string): Value | undefined {
   const bare = text.trim();
-  return bare === "" ? undefined : bare === "true" || bare === "false" ? bare === "true" : (numberIn(bare) ?? bare);
+  return bare === "" ? undefined : bare === "true" || bare === "false" ? bare === "true" : (parseNumber(bare) ?? bare);
 }
 
-// `isNeeded` keeps an empty one in the file, as an entry of a map must be.
-export function ExpressionInput(props: { place: Place; label: string; placeholder?: string; isNeeded?: boolean }) {
-  const { place, label, placeholder, isNeeded } = props;
-  const stored = textAt(useValue(place));
+// Edits the expression at a location. Emptying the field removes the value from the file, unless `isNeeded`, as it is
+// for an entry of a map.
+export function ExpressionInput(props: {
+  location: JsonLocation;
+  label: string;
+  placeholder?: string;
+  isNeeded?: boolean;
+}) {
+  const { location, label, placeholder, isNeeded } = props;
+  const stored = textAt(useValue(location));
   const input = useRef<HTMLInputElement>(null);
   const [typing, setTyping] = useState<{ text: string; caret: number; offers: boolean }>();
   const [current, setCurrent] = useState(0);
   const before = typing?.text.slice(0, typing.caret) ?? "";
-  const { typed, found } = typing?.offers ? complete(place, before) : { typed: 0, found: [] };
-  const offered = found.slice(0, mostOffered);
+  const { typed, found } = typing?.offers ? complete(location, before) : { typed: 0, found: [] };
+  const offered = found.slice(0, maxCompletions);
   useLayoutEffect(() => typing && input.current?.setSelectionRange(typing.caret, typing.caret), [typing]);
 
   const type = (text: string, caret: number, offers = true): void => {
     setTyping({ text, caret, offers });
     setCurrent(0);
-    attempt(() => adjust(place, valueOf(text) ?? (isNeeded ? "" : undefined)));
+    tryEdit(() => changeInGesture(location, valueOf(text) ?? (isNeeded ? "" : undefined)));
   };
   const accept = (word: string): void => {
     const head = before.slice(0, before.length - typed) + word;
@@ -65,7 +74,7 @@ export function ExpressionInput(props: { place: Place; label: string; placeholde
         }}
       />
       {offered.length > 0 && (
-        // Without this the field would lose the focus before the click.
+        // Preventing the default keeps the focus in the field, which would otherwise close the list before the click.
         <ul role="listbox" onMouseDown={(event) => event.preventDefault()}>
           {offered.map(({ text, detail }, i) => (
             <li

@@ -1,21 +1,21 @@
-// A form for any value, made from its schema.
+// Builds a form for any value from its shape.
 import { createContext, useContext, useState, type ReactNode } from "react";
 import { rename } from "../graph/names";
-import { isNode, labelOf, newElement, wordsOf } from "../graph/tree";
+import { isNode, labelOfElement, newElement, labelOfKey } from "../graph/tree";
 import type { RecordShape, Shape } from "../json/shape";
 import { at, dict, entriesOf, keysAt, listAt, moved, samePath, unusedName, type Value } from "../json/value";
 import { useProblems } from "../project/checks";
 import {
-  above,
+  parentOf,
   append,
   change,
-  inside,
+  childOf,
   lastKey,
   renameKey,
   shapeOf,
   useValue,
   valueAt,
-  type Place,
+  type JsonLocation,
 } from "../project/documents";
 import { Button, Icon } from "../widgets/buttons";
 import { Choice, NameInput } from "../widgets/inputs";
@@ -26,14 +26,18 @@ import { defaultAt } from "./defaults";
 import { ExpressionInput } from "./ExpressionInput";
 import { AnyField, BoolField, NumberField, NumbersField, TextField, TextsField, type LeafProps } from "./leaves";
 
+// A component that edits the value at a location.
 export type Editor = (props: LeafProps) => ReactNode;
 
-// Editors that do better than the schema's, by "Record.field" or by "Record". A null one hides its field.
-export const Editors = createContext<ReadonlyMap<string, Editor | null>>(new Map());
+// Provides the custom editors, which replace the generic ones. A key is "Record" for all records of a type, or
+// "Record.field" for one field. A null editor hides its field.
+export const CustomEditors = createContext<ReadonlyMap<string, Editor | null>>(new Map());
 
+// Returns whether a value of this shape is edited in a single row.
 const isLeaf = (shape: Shape): boolean =>
   shape.kind === "list" ? shape.of.kind !== "record" : shape.kind !== "map" && shape.kind !== "record";
 
+// The value that a new entry of a map starts with, by its kind of shape.
 const emptyValues: Partial<Record<Shape["kind"], Value>> = {
   expression: 0,
   number: 1,
@@ -43,9 +47,10 @@ const emptyValues: Partial<Record<Shape["kind"], Value>> = {
   list: [],
 };
 
-export function Order({ place }: { place: Place }) {
-  const [list, index] = [listAt(valueAt(above(place))), Number(lastKey(place))];
-  const move = (by: number): void => change(above(place), moved(list, index, index + by));
+// The buttons that move an element up or down its list.
+export function OrderButtons({ location }: { location: JsonLocation }) {
+  const [list, index] = [listAt(valueAt(parentOf(location))), Number(lastKey(location))];
+  const move = (by: number): void => change(parentOf(location), moved(list, index, index + by));
   return (
     <>
       <Button icon="up" label="Earlier" isDisabled={index === 0} run={() => move(-1)} />
@@ -54,31 +59,34 @@ export function Order({ place }: { place: Place }) {
   );
 }
 
-// With its list or map, if that would be left empty.
-export function removeMember(place: Place): void {
-  const isLast = entriesOf(valueAt(above(place))).length === 1;
-  const isInField = shapeOf(above(place)).kind !== "record" && shapeOf(above(place, 2)).kind === "record";
-  change(isLast && isInField && place.path.length > 2 ? above(place) : place, undefined);
+// Removes an element of a list or an entry of a map. If it was the last one, the empty field is removed too, unless
+// that field is at the top level of the file.
+export function removeMember(location: JsonLocation): void {
+  const isLast = entriesOf(valueAt(parentOf(location))).length === 1;
+  const isInField = shapeOf(parentOf(location)).kind !== "record" && shapeOf(parentOf(location, 2)).kind === "record";
+  change(isLast && isInField && location.path.length > 2 ? parentOf(location) : location, undefined);
 }
 
-function Elements({ place }: { place: Place }) {
-  return listAt(useValue(place)).map((element, i) => (
+// Edits each element of a list of records.
+function Elements({ location }: { location: JsonLocation }) {
+  return listAt(useValue(location)).map((element, i) => (
     <div key={i} className="block">
       <header>
-        <b className="grow">{labelOf(element, i)}</b>
-        <Order place={inside(place, i)} />
-        <Button icon="remove" label="Remove" run={() => removeMember(inside(place, i))} />
+        <b className="grow">{labelOfElement(element, i)}</b>
+        <OrderButtons location={childOf(location, i)} />
+        <Button icon="remove" label="Remove" run={() => removeMember(childOf(location, i))} />
       </header>
-      <ValueEditor place={inside(place, i)} label={String(i + 1)} />
+      <ValueEditor location={childOf(location, i)} label={String(i + 1)} />
     </div>
   ));
 }
 
-function Entry({ place }: { place: Place }) {
-  const [name, shape, problems] = [lastKey(place), shapeOf(place), useProblems(place)];
-  const key = <NameInput label={`Name of ${name}`} text={name} onName={(to) => rename(place, to)} />;
-  const remove = <Button icon="remove" label={`Remove ${name}`} run={() => removeMember(place)} />;
-  const editor = <ValueEditor place={place} label={name} isNeeded />;
+// Edits the name and the value of one entry of a map.
+function Entry({ location }: { location: JsonLocation }) {
+  const [name, shape, problems] = [lastKey(location), shapeOf(location), useProblems(location)];
+  const key = <NameInput label={`Name of ${name}`} text={name} onName={(to) => rename(location, to)} />;
+  const remove = <Button icon="remove" label={`Remove ${name}`} run={() => removeMember(location)} />;
+  const editor = <ValueEditor location={location} label={name} isNeeded />;
   if (!isLeaf(shape))
     return (
       <div className="block">
@@ -101,24 +109,26 @@ function Entry({ place }: { place: Place }) {
   );
 }
 
-export function Entries({ place }: { place: Place }) {
-  return keysAt(useValue(place)).map((name, i) => <Entry key={i} place={inside(place, name)} />);
+// Edits each entry of a map.
+export function Entries({ location }: { location: JsonLocation }) {
+  return keysAt(useValue(location)).map((name, i) => <Entry key={i} location={childOf(location, name)} />);
 }
 
-export function AddButton({ place, label }: { place: Place; label: string }) {
-  const [shape, value] = [shapeOf(place), useValue(place)];
+// A button that adds an element to a list or an entry to a map. For an optional record, it adds or removes the record.
+export function AddButton({ location, label }: { location: JsonLocation; label: string }) {
+  const [shape, value] = [shapeOf(location), useValue(location)];
   if (shape.kind === "list")
-    return <Button icon="add" label={label} run={() => append(place, newElement(listAt(value), shape.of))} />;
+    return <Button icon="add" label={label} run={() => append(location, newElement(listAt(value), shape.of))} />;
   if (shape.kind !== "map")
     return (
       <Button
         icon={value ? "remove" : "add"}
         label={value ? "Remove" : label}
-        run={() => change(place, value ? undefined : dict())}
+        run={() => change(location, value ? undefined : dict())}
       />
     );
-  const add = (name: string): void => change(inside(place, name), emptyValues[shape.of.kind] ?? dict());
-  const choices = choicesFor(shape.names, place)?.filter((name) => at(value, name) === undefined);
+  const add = (name: string): void => change(childOf(location, name), emptyValues[shape.of.kind] ?? dict());
+  const choices = choicesFor(shape.names, location)?.filter((name) => at(value, name) === undefined);
   if (choices)
     return (
       <MenuButton
@@ -133,21 +143,22 @@ export function AddButton({ place, label }: { place: Place; label: string }) {
     <Button
       icon="add"
       label={label}
-      run={() => add(unusedName(lastKey(place).replace(/(?<=x)es$|s$/, ""), keysAt(value)))}
+      run={() => add(unusedName(lastKey(location).replace(/(?<=x)es$|s$/, ""), keysAt(value)))}
     />
   );
 }
 
+// Edits any value, with the editor that suits its shape.
 export function ValueEditor(props: LeafProps): ReactNode {
-  const { place, label, description, isNeeded } = props;
-  const shape = shapeOf(place);
-  const Special = useContext(Editors).get(shape.kind === "record" ? shape.name : "");
-  const isThere = useValue(place) !== undefined;
-  if (Special) return <Special {...props} />;
+  const { location, label, isNeeded } = props;
+  const shape = shapeOf(location);
+  const Custom = useContext(CustomEditors).get(shape.kind === "record" ? shape.name : "");
+  const isThere = useValue(location) !== undefined;
+  if (Custom) return <Custom {...props} />;
   switch (shape.kind) {
     case "expression":
       return (
-        <ExpressionInput place={place} label={label} placeholder={defaultAt(place, description)} isNeeded={isNeeded} />
+        <ExpressionInput location={location} label={label} placeholder={defaultAt(location)} isNeeded={isNeeded} />
       );
     case "number":
       return <NumberField {...props} />;
@@ -157,28 +168,28 @@ export function ValueEditor(props: LeafProps): ReactNode {
       return <AnyField {...props} />;
     case "keyword":
     case "text":
-      return <TextField {...props} choices={choicesAt(place)} />;
+      return <TextField {...props} choices={choicesAt(location)} />;
     case "list":
       if (shape.of.kind === "number") return <NumbersField {...props} />;
-      return isLeaf(shape) ? <TextsField {...props} /> : <Elements place={place} />;
+      return isLeaf(shape) ? <TextsField {...props} /> : <Elements location={location} />;
     case "map":
-      return <Entries place={place} />;
+      return <Entries location={location} />;
     case "record":
-      return isThere && <Form place={place} />;
+      return isThere && <Form location={location} />;
   }
 }
 
-// `title` stands in for its label.
-function Field({ place, owner, title }: { place: Place; owner: RecordShape; title?: ReactNode }) {
-  const key = lastKey(place);
-  const [shape, label, description] = [shapeOf(place), wordsOf(key), owner.fields.get(key)?.description];
-  const [problems, isSet] = [useProblems(place), useValue(place) !== undefined];
-  const Special = useContext(Editors).get(`${owner.name}.${key}`);
-  if (Special === null) return null;
-  const editor = Special ? (
-    <Special place={place} label={label} description={description} />
+// Edits one field of a record, with its label and its problems. `title` replaces the label.
+function Field({ location, owner, title }: { location: JsonLocation; owner: RecordShape; title?: ReactNode }) {
+  const key = lastKey(location);
+  const [shape, label, description] = [shapeOf(location), labelOfKey(key), owner.fields.get(key)?.description];
+  const [problems, isSet] = [useProblems(location), useValue(location) !== undefined];
+  const Custom = useContext(CustomEditors).get(`${owner.name}.${key}`);
+  if (Custom === null) return null;
+  const editor = Custom ? (
+    <Custom location={location} label={label} />
   ) : (
-    <ValueEditor place={place} label={label} description={description} />
+    <ValueEditor location={location} label={label} />
   );
   const name = title ?? (
     <span className={classes("label", isSet && "set")} title={description}>
@@ -208,7 +219,9 @@ function Field({ place, owner, title }: { place: Place; owner: RecordShape; titl
       <div className="field">
         {name}
         <span>
-          {(!Special || shape.kind === "map") && <AddButton place={place} label={`Add to ${label.toLowerCase()}`} />}
+          {(!Custom || shape.kind === "map") && (
+            <AddButton location={location} label={`Add to ${label.toLowerCase()}`} />
+          )}
         </span>
       </div>
       {shape.kind === "record" && isSet ? <div className="block">{editor}</div> : editor}
@@ -216,55 +229,55 @@ function Field({ place, owner, title }: { place: Place; owner: RecordShape; titl
   );
 }
 
-// One row, whose label chooses which of the fields it is.
-function OneOf({ place, owner, keys }: { place: Place; owner: RecordShape; keys: string[] }) {
-  const value = useValue(place);
+// Edits fields that exclude each other in one row, whose label is a list that chooses among them.
+function OneOf({ location, owner, keys }: { location: JsonLocation; owner: RecordShape; keys: string[] }) {
+  const value = useValue(location);
   const [wanted, setWanted] = useState<string>();
   const given = keys.find((key) => at(value, key) !== undefined);
   const key = given ?? wanted ?? keys[0] ?? "";
   const choose = (words: string): void => {
-    const other = keys.find((each) => wordsOf(each) === words) ?? key;
-    const carries = shapeOf(inside(place, other)).kind === shapeOf(inside(place, key)).kind;
+    const other = keys.find((each) => labelOfKey(each) === words) ?? key;
+    const carries = shapeOf(childOf(location, other)).kind === shapeOf(childOf(location, key)).kind;
     setWanted(other);
-    if (given && carries) renameKey(place, key, other);
-    else change(inside(place, key), undefined);
+    if (given && carries) renameKey(location, key, other);
+    else change(childOf(location, key), undefined);
   };
   const title = (
     <Choice
       className={classes("label", given && "set")}
-      label={keys.map(wordsOf).join(" or ")}
-      chosen={wordsOf(key)}
-      choices={keys.map(wordsOf)}
+      label={keys.map(labelOfKey).join(" or ")}
+      chosen={labelOfKey(key)}
+      choices={keys.map(labelOfKey)}
       onChoice={choose}
     />
   );
-  return <Field key={key} place={inside(place, key)} owner={owner} title={title} />;
+  return <Field key={key} location={childOf(location, key)} owner={owner} title={title} />;
 }
 
 interface FormProps {
-  place: Place;
-  shows?: (key: string, shape: Shape) => boolean;
-  isPart?: boolean; // Another form has the rest of the record, and says what is wrong with the whole.
+  location: JsonLocation;
+  shows?: (key: string, shape: Shape) => boolean; // Chooses the fields to show. By default all are shown.
+  isPart?: boolean; // True if another form shows the rest of the record, with its unknown keys and its own problems.
 }
 
-// Of a record, which need not be in the file yet. Short fields come first.
-export function Form({ place, shows = () => true, isPart }: FormProps) {
-  const [owner, value, problems] = [shapeOf(place), useValue(place), useProblems(place)];
+// Edits a record, which need not be in the file yet. The fields that take one row come first.
+export function Form({ location, shows = () => true, isPart }: FormProps) {
+  const [owner, value, problems] = [shapeOf(location), useValue(location), useProblems(location)];
   if (owner.kind !== "record") return null;
   const fields = [...owner.fields].filter(([key, { shape }]) => shows(key, shape));
-  const strays = keysAt(value).filter((key) => !owner.fields.has(key) && !["$schema", "version"].includes(key));
+  const unknownKeys = keysAt(value).filter((key) => !owner.fields.has(key) && !["$schema", "version"].includes(key));
   const row = ([key]: (typeof fields)[number]): ReactNode => {
     const keys = [...owner.oneofs.values()].find((each) => each.includes(key));
-    if (!keys) return <Field key={key} place={inside(place, key)} owner={owner} />;
-    return keys[0] === key && <OneOf key={key} place={place} owner={owner} keys={keys} />;
+    if (!keys) return <Field key={key} location={childOf(location, key)} owner={owner} />;
+    return keys[0] === key && <OneOf key={key} location={location} owner={owner} keys={keys} />;
   };
   const isShort = ([, { shape }]: (typeof fields)[number]): boolean => isLeaf(shape) || isNode(shape);
   return (
     <div className="form">
       {fields.filter(isShort).map(row)}
       {fields.filter((field) => !isShort(field)).map(row)}
-      {!isPart && strays.map((key) => <Entry key={key} place={inside(place, key)} />)}
-      {!isPart && <Messages problems={problems.filter(({ path }) => samePath(path, place.path))} />}
+      {!isPart && unknownKeys.map((key) => <Entry key={key} location={childOf(location, key)} />)}
+      {!isPart && <Messages problems={problems.filter(({ path }) => samePath(path, location.path))} />}
     </div>
   );
 }

@@ -1,14 +1,15 @@
+// The inspector, which shows a form for the selected value.
 import type { ReactNode } from "react";
 import { useOpenClip } from "../clips/Clips";
 import { kindOfEvent } from "../clips/events";
 import { actionsFor, transitionMenu } from "../graph/actions";
 import { routeOf } from "../graph/machine";
 import { rename } from "../graph/names";
-import { isNode, kindOf, labelOf, shapeOfKind, titleOf, wordsOf } from "../graph/tree";
+import { isNode, kindOf, labelOfElement, shapeOfKind, titleOf, labelOfKey } from "../graph/tree";
 import { at, pointerOf, textAt, type Value } from "../json/value";
-import { above, inside, lastKey, shapeOf, valueAt, type Place } from "../project/documents";
+import { parentOf, childOf, lastKey, shapeOf, valueAt, type JsonLocation } from "../project/documents";
 import { fileName, isRig } from "../project/paths";
-import { useView } from "../view";
+import { useView } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { NameInput } from "../widgets/inputs";
 import { MenuButton } from "../widgets/Menu";
@@ -16,67 +17,71 @@ import { Transitions } from "./editors";
 import { Form, ValueEditor, type Editor } from "./Form";
 import { NodeForm } from "./NodeForm";
 
-function titleFor(place: Place, record: string, value: Value | undefined): ReactNode {
-  if (place.path.length === 0) return fileName(place.file);
+// Returns the inspector's heading for a value. For an entry of a map, that is a field which renames the entry.
+function titleFor(location: JsonLocation, record: string, value: Value | undefined): ReactNode {
+  if (location.path.length === 0) return fileName(location.file);
   if (record === "Node") return titleOf(value);
   if (record === "Transition" || record === "MachineNode.Entry") return routeOf(value);
   if (record === "TrackEvent") return textAt(value, kindOfEvent(value));
-  if (record === "RigClip") return lastKey(place);
-  if (shapeOf(above(place)).kind !== "map") return labelOf(value ?? null, Number(lastKey(place)));
-  return <NameInput label="Its name" text={lastKey(place)} onName={(name) => rename(place, name)} />;
+  if (record === "RigClip") return lastKey(location);
+  if (shapeOf(parentOf(location)).kind !== "map") return labelOfElement(value ?? null, Number(lastKey(location)));
+  return <NameInput label="Its name" text={lastKey(location)} onName={(name) => rename(location, name)} />;
 }
 
-function StateForm({ place }: { place: Place }) {
+// The form of a state: its pose, then the transitions out of it, and then its other fields.
+function StateForm({ location }: { location: JsonLocation }) {
   return (
     <>
-      <Form place={place} shows={(key) => key === "pose"} />
+      <Form location={location} shows={(key) => key === "pose"} />
       <div className="field">
         <span className="label set">Transitions</span>
         <span>
-          <MenuButton className="bare" label="Add a transition" items={() => transitionMenu(place)}>
+          <MenuButton className="bare" label="Add a transition" items={() => transitionMenu(location)}>
             <Icon name="add" />
           </MenuButton>
         </span>
       </div>
-      <Transitions place={inside(above(place, 2), "transitions")} from={lastKey(place)} />
+      <Transitions location={childOf(parentOf(location, 2), "transitions")} from={lastKey(location)} />
       <hr />
-      <Form place={place} shows={(key) => key !== "pose"} isPart />
+      <Form location={location} shows={(key) => key !== "pose"} isPart />
     </>
   );
 }
 
-// Its times are asked for as it has them: in seconds or in frames.
-function EventForm({ place }: { place: Place }) {
-  const event = valueAt(place);
+// The form of a clip's event. It offers the times in the unit that the event already uses: seconds or frames.
+function EventForm({ location }: { location: JsonLocation }) {
+  const event = valueAt(location);
   const unused = at(event, "frame") === undefined ? ["frame", "end_frame"] : ["time", "end"];
   if (["id", "foot"].includes(kindOfEvent(event))) unused.push("payload");
-  return <Form place={place} shows={(key) => at(event, key) !== undefined || !unused.includes(key)} />;
+  return <Form location={location} shows={(key) => at(event, key) !== undefined || !unused.includes(key)} />;
 }
 
+// The records that have a form of their own. All others get the form that is made from the schema.
 const forms = new Map([
   ["Node", NodeForm],
   ["State", StateForm],
   ["TrackEvent", EventForm],
 ]);
 
+// Shows the selection, or the current canvas or clip if nothing is selected.
 export function Inspector() {
-  const { tab, trail, selection } = useView();
-  const { rig, clip, placeOf } = useOpenClip();
-  const crumb = trail.at(-1);
+  const { tab, breadcrumbs, selection } = useView();
+  const { rig, clip, locationOf } = useOpenClip();
+  const crumb = breadcrumbs.at(-1);
   const unselected = {
     graph: crumb && valueAt(crumb) ? crumb : undefined,
-    clips: clip && isRig(rig) ? placeOf(clip.name) : undefined,
+    clips: clip && isRig(rig) ? locationOf(clip.name) : undefined,
     masks: undefined,
   };
   const chosen = selection ?? unselected[tab === "live" ? "graph" : tab];
   if (!chosen) return <section className="inspector" aria-label="Inspector" />;
 
-  const place = { file: chosen.file, path: chosen.path };
-  const [shape, value] = [shapeOf(place), valueAt(place)];
+  const location = { file: chosen.file, path: chosen.path };
+  const [shape, value] = [shapeOf(location), valueAt(location)];
   const record = shape.kind === "record" ? shape.name : "";
   const kind = isNode(shape) ? kindOf(value) : "";
-  const noun = kind ? wordsOf(kind) : wordsOf(record.replace(/^(Rig|Track|\w+\.)(?=\w)/, "").toLowerCase());
-  const title = titleFor(place, record, value);
+  const noun = kind ? labelOfKey(kind) : labelOfKey(record.replace(/^(Rig|Track|\w+\.)(?=\w)/, "").toLowerCase());
+  const title = titleFor(location, record, value);
   const Body: Editor = forms.get(record) ?? (record ? Form : ValueEditor);
   return (
     <section className="inspector" aria-label="Inspector">
@@ -86,15 +91,15 @@ export function Inspector() {
       </header>
       {selection && (
         <div className="actions">
-          {actionsFor(place).map(({ label, run }) => (
+          {actionsFor(location).map(({ label, run }) => (
             <Button key={label} run={run}>
               {label}
             </Button>
           ))}
         </div>
       )}
-      <div className="body" key={place.file + pointerOf(place.path)}>
-        <Body place={place} label={lastKey(place)} isNeeded />
+      <div className="body" key={location.file + pointerOf(location.path)}>
+        <Body location={location} label={lastKey(location)} isNeeded />
       </div>
     </section>
   );

@@ -1,20 +1,22 @@
+// The inspector's form for a node.
 import { nodeIds } from "../graph/names";
-import { isNode, kindOf, kinds, plainName, poseKeyIn, titleOf } from "../graph/tree";
+import { isNode, kindOf, nodeKinds, snakeCase, poseKeyIn, titleOf } from "../graph/tree";
 import { dict, textAt, unusedName } from "../json/value";
-import { change, inside, step, useValue, type Place } from "../project/documents";
-import { useView } from "../view";
+import { change, childOf, asUndoStep, useValue, type JsonLocation } from "../project/documents";
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { BlendSpace } from "./BlendSpace";
 import { Form } from "./Form";
 
-function Override({ place, variation }: { place: Place; variation: string }) {
-  const node = useValue(place);
-  const id = textAt(node, "id") || unusedName(plainName(titleOf(node)), nodeIds(place.file));
-  const entry = { file: place.file, path: ["variations", variation, "nodes", id] };
+// Edits the changes that a variation makes to a node. Overriding a node that has no id gives it one.
+function Override({ location, variation }: { location: JsonLocation; variation: string }) {
+  const node = useValue(location);
+  const id = textAt(node, "id") || unusedName(snakeCase(titleOf(node)), nodeIds(location.file));
+  const entry = { file: location.file, path: ["variations", variation, "nodes", id] };
   const isThere = useValue(entry) !== undefined;
   const add = (): void =>
-    step(() => {
-      change(inside(place, "id"), id);
+    asUndoStep(() => {
+      change(childOf(location, "id"), id);
       change(entry, dict({ [kindOf(node)]: dict() }));
     });
   return (
@@ -25,7 +27,7 @@ function Override({ place, variation }: { place: Place; variation: string }) {
       </header>
       {isThere && (
         <Form
-          place={inside(entry, kindOf(node))}
+          location={childOf(entry, kindOf(node))}
           shows={(_, shape) => !isNode(shape) && !poseKeyIn(shape) && shape.kind !== "map"}
         />
       )}
@@ -33,18 +35,20 @@ function Override({ place, variation }: { place: Place; variation: string }) {
   );
 }
 
-export function NodeForm({ place }: { place: Place }) {
-  const kind = kindOf(useValue(place));
-  const variation = useView((view) => (view.file === place.file ? view.variation : ""));
+// Shows the chosen variation's changes, a blend's chart, the fields of the node's kind, and then the fields that any
+// node has.
+export function NodeForm({ location }: { location: JsonLocation }) {
+  const kind = kindOf(useValue(location));
+  const variation = useView((view) => (view.file === location.file ? view.variation : ""));
   return (
     <>
-      {variation && kind && <Override place={place} variation={variation} />}
+      {variation && kind && <Override location={location} variation={variation} />}
       {(kind === "blend_1d" || kind === "blend_2d") && (
-        <BlendSpace place={inside(place, kind)} isFlat={kind === "blend_1d"} />
+        <BlendSpace location={childOf(location, kind)} isFlat={kind === "blend_1d"} />
       )}
-      {kind && <Form place={inside(place, kind)} />}
+      {kind && <Form location={childOf(location, kind)} />}
       <hr />
-      <Form place={place} shows={(key) => !kinds.includes(key)} />
+      <Form location={location} shows={(key) => !nodeKinds.includes(key)} />
     </>
   );
 }

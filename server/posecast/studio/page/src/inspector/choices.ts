@@ -1,19 +1,21 @@
-// The names that a field may have, by the kind of thing that the schema says it names.
+// Lists the names that a field can choose from, according to the kind of thing that the schema says it refers to.
 import { nodeIds, graphFiles } from "../graph/names";
 import { enclosing, groupAround } from "../graph/tree";
 import { clipNames } from "../graph/wiring";
 import { keysAt, textsAt } from "../json/value";
 import { masksOf } from "../masks/Masks";
 import { rigFileOf, useChecks } from "../project/checks";
-import { fileValue, lastKey, shapeOf, valueAt, type Place } from "../project/documents";
+import { fileValue, lastKey, shapeOf, valueAt, type JsonLocation } from "../project/documents";
 import { isLayout, relative } from "../project/paths";
-import { shownFile } from "../view";
+import { shownFile } from "../project/view";
 
-// A loose node is in a layout file, but names things as its graph would.
-export const homeOf = ({ file }: Place): string => (isLayout(file) ? shownFile() : file);
+// Returns the file in which the names at a location are looked up. A loose node is stored in a layout file, but uses
+// the names of its graph.
+export const namingFileOf = ({ file }: JsonLocation): string => (isLayout(file) ? shownFile() : file);
 
-export function choicesFor(kind: string | undefined, place: Place): string[] | undefined {
-  const file = homeOf(place);
+// Returns the names of one kind, such as "clip", that can be used at a location. Returns undefined if any text will do.
+export function choicesFor(kind: string | undefined, location: JsonLocation): string[] | undefined {
+  const file = namingFileOf(location);
   switch (kind) {
     case "clip":
       return clipNames(file);
@@ -29,16 +31,16 @@ export function choicesFor(kind: string | undefined, place: Place): string[] | u
       return cues.length > 0 ? cues : undefined;
     }
     case "state": {
-      const states = keysAt(valueAt(enclosing(place, "MachineNode").at(-1) ?? place), "states");
-      if (place.path.at(-3) === "transitions" && lastKey(place) === "to") return [...states, "exit"];
-      return place.path.at(-2) === "from" ? ["*", ...states] : states;
+      const states = keysAt(valueAt(enclosing(location, "MachineNode").at(-1) ?? location), "states");
+      if (location.path.at(-3) === "transitions" && lastKey(location) === "to") return [...states, "exit"];
+      return location.path.at(-2) === "from" ? ["*", ...states] : states;
     }
     case "group":
     case "sync_group":
     case "variation":
       return keysAt(fileValue(file), `${kind}s`);
     case "pose":
-      return textsAt(groupAround(place), "poses");
+      return textsAt(groupAround(location), "poses");
     case "node":
       return nodeIds(file);
     case "graph":
@@ -49,9 +51,9 @@ export function choicesFor(kind: string | undefined, place: Place): string[] | u
   }
 }
 
-// For a text or a keyword.
-export function choicesAt(place: Place): string[] | undefined {
-  const shape = shapeOf(place);
+// Returns the choices for the text or the keyword at a location, or undefined if any text will do.
+export function choicesAt(location: JsonLocation): string[] | undefined {
+  const shape = shapeOf(location);
   if (shape.kind === "keyword") return shape.keywords;
-  return shape.kind === "text" ? choicesFor(shape.names, place) : undefined;
+  return shape.kind === "text" ? choicesFor(shape.names, location) : undefined;
 }

@@ -1,36 +1,37 @@
-// What may be typed next in an expression.
-import { own } from "../api";
+// Suggests what can be typed next in an expression.
+import { ownMember } from "../api";
 import { isName } from "../graph/expressions";
 import { recordsIn } from "../graph/names";
 import { localNames } from "../graph/tree";
 import { keysAt, textAt, textsAt } from "../json/value";
 import { about } from "../project/about";
 import { rigFileOf, useChecks } from "../project/checks";
-import { fileValue, rootOf, valueAt, type Place } from "../project/documents";
-import { homeOf } from "./choices";
+import { fileValue, rootOf, valueAt, type JsonLocation } from "../project/documents";
+import { namingFileOf } from "./choices";
 
 export interface Completion {
-  text: string;
-  detail: string;
+  text: string; // The text to insert, with the opening bracket of a function or the closing quote of an id.
+  detail: string; // A note to show beside it, such as its type.
 }
 
-// The compiler takes these apart from its table of functions.
+// The compiler handles these two itself, so they are not in the table of functions that the program sends.
 const specialForms = [
   { text: "latch(", detail: "(x) as it was at the start" },
   { text: "peek(", detail: "(trigger) without using it up" },
 ];
 
-function namesAt(place: Place): Completion[] {
-  const file = homeOf(place);
+// Returns the names and functions that an expression at this location can use.
+function namesAt(location: JsonLocation): Completion[] {
+  const file = namingFileOf(location);
   const [graph, types] = [fileValue(file), useChecks.getState().types.get(file)];
   const functions = about.functions.filter(({ name }) => isName(name));
   return [
-    ...localNames(place).map((text) => ({ text, detail: "local value" })),
+    ...localNames(location).map((text) => ({ text, detail: "local value" })),
     ...keysAt(graph, "parameters").map((text) => ({
       text,
       detail: `${textAt(graph, "parameters", text, "type")} parameter`,
     })),
-    ...keysAt(graph, "values").map((text) => ({ text, detail: `${own(types, text) ?? ""} value` })),
+    ...keysAt(graph, "values").map((text) => ({ text, detail: `${ownMember(types, text) ?? ""} value` })),
     ...functions.map(({ name, arguments: takes, result }) =>
       takes.length === 0 && ["progress", "finished", "state_time"].includes(name)
         ? { text: name, detail: result }
@@ -41,8 +42,9 @@ function namesAt(place: Place): Completion[] {
   ];
 }
 
-function idsAt(place: Place, before: string): Completion[] {
-  const file = homeOf(place);
+// Returns the ids that suit the function call which the caret is in. `before` is the text up to the caret.
+function idsAt(location: JsonLocation, before: string): Completion[] {
+  const file = namingFileOf(location);
   const all = (of: string, record: string) => recordsIn(rootOf(of), record).map(valueAt);
   const calls = /(\w+)\s*\([^()]*$/.exec(before)?.[1];
   const events = [
@@ -63,12 +65,12 @@ function idsAt(place: Place, before: string): Completion[] {
   return [...offered(calls?.startsWith("event") ? events : [], "event"), ...offered(keywords, "keyword")];
 }
 
-// For the text up to the caret: what would replace its last `typed` characters.
-export function complete(place: Place, before: string): { typed: number; found: Completion[] } {
+// Returns the completions for the text up to the caret. Each one replaces the last `typed` characters of that text.
+export function complete(location: JsonLocation, before: string): { typed: number; found: Completion[] } {
   const isInId = before.split("'").length % 2 === 0;
   const start = (isInId ? /[^']*$/ : /[\w.]*$/).exec(before)?.[0] ?? "";
-  const fitting = (isInId ? idsAt(place, before) : namesAt(place)).filter(({ text }) => text.startsWith(start));
-  const found = fitting.filter(({ text }, i) => fitting.findIndex((other) => other.text === text) === i);
+  const matching = (isInId ? idsAt(location, before) : namesAt(location)).filter(({ text }) => text.startsWith(start));
+  const found = matching.filter(({ text }, i) => matching.findIndex((other) => other.text === text) === i);
   const isDone = found.some(({ text }) => text === start) || (start === "" && /[\w)']\s*$/.test(before) && !isInId);
   return { typed: start.length, found: isDone ? [] : found };
 }

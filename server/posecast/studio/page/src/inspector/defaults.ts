@@ -1,35 +1,44 @@
-// What a field means while it is left out.
+// Tells what a field means while a file leaves it out. The defaults are options in the proto files, which the schemas
+// carry.
 import { recordsIn } from "../graph/names";
+import type { Field } from "../json/shape";
 import { at, textAt, type Value } from "../json/value";
-import { above, fileValue, lastKey, rootOf, shapeOf, valueAt, type Place } from "../project/documents";
+import { parentOf, fileValue, lastKey, rootOf, shapeOf, valueAt, type JsonLocation } from "../project/documents";
 
-// For a field of a variation's node: what its parents have, or else the node itself.
-function inheritedAt({ file, path }: Place): Value | undefined {
+// For a field of a variation's change to a node, returns the value that it overrides: that of the nearest parent
+// variation which sets it, or else that of the node itself.
+function inheritedAt({ file, path }: JsonLocation): Value | undefined {
   const [section, variation, key, id = "", ...field] = path;
   if (section !== "variations" || key !== "nodes") return undefined;
   const variations = at(fileValue(file), "variations");
-  const line = new Set([String(variation)]);
-  for (const name of line) line.add(textAt(variations, name, "parent"));
-  const parents = [...line].slice(1).map((name) => at(variations, name, "nodes", id));
+  const lineage = new Set([String(variation)]);
+  for (const name of lineage) lineage.add(textAt(variations, name, "parent"));
+  const parents = [...lineage].slice(1).map((name) => at(variations, name, "nodes", id));
   const nodes = recordsIn(rootOf(file), "Node").map(valueAt);
   const own = nodes.find((node) => textAt(node, "id") === id);
   return [...parents, own].map((node) => at(node, ...field)).find((value) => value !== undefined);
 }
 
-// These have no keyword that goes without saying. Any other field's is its first.
-const neededKeywords = ["type", "foot"];
-
-export function defaultAt(place: Place, description = ""): string | undefined {
-  const inherited = textAt(inheritedAt(place));
-  if (inherited !== "") return inherited;
-  const stated = /Default: (.+?)\.(\s|$)/.exec(description)?.[1]?.replace(/[`"]/g, "");
-  const shape = shapeOf(place);
-  return (
-    stated ?? (shape.kind === "keyword" && !neededKeywords.includes(lastKey(place)) ? shape.keywords[0] : undefined)
-  );
+// Returns what the schema declares about the field at a location, if that is a field of a record.
+function fieldAt(location: JsonLocation): Field | undefined {
+  const owner = shapeOf(parentOf(location));
+  return owner.kind === "record" ? owner.fields.get(lastKey(location)) : undefined;
 }
 
-export function isOnByDefault(place: Place, description = ""): boolean {
-  const [isOn, unless] = /^true(?:, unless it has a (\w+))?/.exec(defaultAt(place, description) ?? "") ?? [];
-  return isOn !== undefined && !(unless && at(valueAt(above(place)), unless) !== undefined);
+// Returns the text to show in a field that is left out, or undefined if the field has no default.
+export function defaultAt(location: JsonLocation): string | undefined {
+  const inherited = textAt(inheritedAt(location));
+  if (inherited !== "") return inherited;
+  const { defaultText, defaultValue } = fieldAt(location) ?? {};
+  return defaultText ?? (Array.isArray(defaultValue) ? `[${defaultValue.join(", ")}]` : defaultValue?.toString());
+}
+
+// Returns whether a bool field counts as true while it is left out.
+export function isOnByDefault(location: JsonLocation): boolean {
+  const inherited = inheritedAt(location);
+  if (inherited !== undefined) return inherited === true;
+  const { defaultValue, defaultFalseWith } = fieldAt(location) ?? {};
+  return (
+    defaultValue === true && !(defaultFalseWith && at(valueAt(parentOf(location)), defaultFalseWith) !== undefined)
+  );
 }

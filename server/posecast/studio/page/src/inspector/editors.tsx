@@ -1,32 +1,34 @@
-// The few fields for which the schema's own form would not do.
+// The custom editors, for the few fields where the form that is made from the schema would not do.
 import { routeOf, conditionOf } from "../graph/machine";
 import { childFileOf, recordsIn, renameMachine, renameNode } from "../graph/names";
-import { reveal } from "../graph/trail";
-import { kindOf, portsOf, titleOf, wordsOf } from "../graph/tree";
+import { reveal } from "../graph/navigation";
+import { kindOf, portsOf, titleOf, labelOfKey } from "../graph/tree";
 import { nodeMenu } from "../graph/wiring";
 import { at, dictAt, keysAt, listAt, textAt, textsAt } from "../json/value";
 import { problemsIn, useProblems } from "../project/checks";
-import { above, change, fileValue, inside, rootOf, useValue, valueAt } from "../project/documents";
+import { parentOf, change, fileValue, childOf, rootOf, useValue, valueAt } from "../project/documents";
 import { isLayout } from "../project/paths";
-import { select } from "../view";
+import { select } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { NameInput } from "../widgets/inputs";
 import { MenuButton } from "../widgets/Menu";
 import { classes, Messages } from "../widgets/parts";
-import { homeOf } from "./choices";
+import { namingFileOf } from "./choices";
+import { defaultAt } from "./defaults";
 import { ExpressionInput } from "./ExpressionInput";
-import { Entries, Form, Order, removeMember, type Editor } from "./Form";
+import { Entries, Form, OrderButtons, removeMember, type Editor } from "./Form";
 import { AnyField, BoolField, NumbersField, TextField, type LeafProps } from "./leaves";
 
-// A pose in another thing's form. That of a state shows its fields too, if it is only a clip.
-function Pose({ place, label }: LeafProps) {
-  const node = useValue(place);
-  const [kind, problems] = [kindOf(node), useProblems(place)];
-  const isStates = place.path.at(-3) === "states";
-  const isSimple = portsOf(node, homeOf(place)).length === 0 && kind !== "machine";
+// Edits a field that holds a node, with a button that goes to the node and a menu that replaces it. For a state whose
+// node has no inputs, such as a clip, it shows that node's fields too.
+function Pose({ location, label }: LeafProps) {
+  const node = useValue(location);
+  const [kind, problems] = [kindOf(node), useProblems(location)];
+  const isStates = location.path.at(-3) === "states";
+  const isSimple = portsOf(node, namingFileOf(location)).length === 0 && kind !== "machine";
   const items = () => [
-    { label: "None", run: () => change(place, undefined) },
-    ...nodeMenu(homeOf(place), (made) => change(place, made)),
+    { label: "None", run: () => change(location, undefined) },
+    ...nodeMenu(namingFileOf(location), (made) => change(location, made)),
   ];
   return (
     <>
@@ -34,7 +36,7 @@ function Pose({ place, label }: LeafProps) {
         <button
           className={classes("grow", `kind-${kind}`)}
           disabled={!node}
-          onClick={() => (isLayout(place.file) ? select(place) : reveal(place))}
+          onClick={() => (isLayout(location.file) ? select(location) : reveal(location))}
         >
           {node ? titleOf(node) : "none"}
         </button>
@@ -44,61 +46,74 @@ function Pose({ place, label }: LeafProps) {
       </div>
       {node && isStates && isSimple && (
         <div className="block">
-          <Form place={inside(place, kind)} />
-          <Messages problems={problems.filter(({ path }) => path.length === place.path.length)} />
+          <Form location={childOf(location, kind)} />
+          <Messages problems={problems.filter(({ path }) => path.length === location.path.length)} />
         </div>
       )}
     </>
   );
 }
 
-// With `from`, only those out of that state.
-export function Transitions({ place, from }: { place: LeafProps["place"]; from?: string }) {
+// Lists a machine's transitions. With `from`, it lists only those that can leave that state.
+export function Transitions({ location, from }: { location: LeafProps["location"]; from?: string }) {
   const leaves = (names: string[]): boolean => from === undefined || names.includes(from) || names.includes("*");
-  return listAt(useValue(place)).map(
+  return listAt(useValue(location)).map(
     (transition, i) =>
       leaves(textsAt(transition, "from")) && (
-        <div key={i} className="item" onClick={() => select(inside(place, i))}>
+        <div key={i} className="item" onClick={() => select(childOf(location, i))}>
           <button className="link">{routeOf(transition)}</button>
           <code className="grow">{conditionOf(transition)}</code>
-          {from === undefined && <Order place={inside(place, i)} />}
+          {from === undefined && <OrderButtons location={childOf(location, i)} />}
         </div>
       ),
   );
 }
 
-function NodeId({ place, label }: LeafProps) {
+// Edits a node's id, and updates the variations that refer to it.
+function NodeId({ location, label }: LeafProps) {
   return (
     <NameInput
       className=""
       label={label}
-      text={textAt(useValue(place))}
-      onName={(id) => renameNode(above(place), id)}
+      text={textAt(useValue(location))}
+      onName={(id) => renameNode(parentOf(location), id)}
     />
   );
 }
 
-function MachineName({ place, label }: LeafProps) {
-  const name = textAt(useValue(place));
-  const rename = (to: string): void => renameMachine(above(place, 2), to);
-  return <NameInput className="" label={label} placeholder="main" text={name} onName={rename} />;
+// Edits a machine's name, and updates the layout file.
+function MachineName({ location, label }: LeafProps) {
+  const name = textAt(useValue(location));
+  const rename = (to: string): void => renameMachine(parentOf(location, 2), to);
+  return <NameInput className="" label={label} placeholder={defaultAt(location)} text={name} onName={rename} />;
 }
 
+// Chooses among the variations that a child graph's file has.
 function ChildVariation(props: LeafProps) {
   return (
     <TextField
       {...props}
-      choices={keysAt(fileValue(childFileOf(above(props.place), homeOf(props.place))), "variations")}
+      choices={keysAt(fileValue(childFileOf(parentOf(props.location), namingFileOf(props.location))), "variations")}
     />
   );
 }
 
-function GroupInputs({ place }: LeafProps) {
-  const declared = dictAt(fileValue(homeOf(place)), "groups", textAt(valueAt(above(place)), "use"), "inputs");
-  return [...new Set([...declared.keys(), ...keysAt(valueAt(place))])].map((name) => (
+// Edits the inputs of a use of a group, with a row for each input that the group declares.
+function GroupInputs({ location }: LeafProps) {
+  const declared = dictAt(
+    fileValue(namingFileOf(location)),
+    "groups",
+    textAt(valueAt(parentOf(location)), "use"),
+    "inputs",
+  );
+  return [...new Set([...declared.keys(), ...keysAt(valueAt(location))])].map((name) => (
     <div key={name} className="field">
       <span className="label">{name}</span>
-      <ExpressionInput place={inside(place, name)} label={name} placeholder={textAt(declared, name, "default")} />
+      <ExpressionInput
+        location={childOf(location, name)}
+        label={name}
+        placeholder={textAt(declared, name, "default")}
+      />
     </div>
   ));
 }
@@ -109,17 +124,19 @@ const editorsOfTypes = new Map<string, Editor>([
   ["vector", NumbersField],
 ]);
 
+// Edits a parameter's default, with the editor that suits the parameter's type.
 function ParameterDefault(props: LeafProps) {
-  const Field = editorsOfTypes.get(textAt(useValue(above(props.place)), "type")) ?? AnyField;
+  const Field = editorsOfTypes.get(textAt(useValue(parentOf(props.location)), "type")) ?? AnyField;
   return <Field {...props} />;
 }
 
-// Each is edited with its node. Here it can be removed even when that has been.
-function Overrides({ place }: LeafProps) {
-  const problems = useProblems(place);
-  return keysAt(useValue(place)).map((id) => {
-    const entry = inside(place, id);
-    const node = recordsIn(rootOf(place.file), "Node").find((each) => textAt(valueAt(each), "id") === id);
+// Lists the nodes that a variation changes. A change is edited with its node, but it can be removed here, even after
+// the node itself has been deleted.
+function Overrides({ location }: LeafProps) {
+  const problems = useProblems(location);
+  return keysAt(useValue(location)).map((id) => {
+    const entry = childOf(location, id);
+    const node = recordsIn(rootOf(location.file), "Node").find((each) => textAt(valueAt(each), "id") === id);
     return (
       <div key={id}>
         <div className="item">
@@ -134,30 +151,33 @@ function Overrides({ place }: LeafProps) {
   });
 }
 
-// The fields that the rig declares for its cue, if it does.
-function Payload({ place }: LeafProps) {
-  const declared = dictAt(fileValue(place.file), "cues", textAt(valueAt(above(place)), "cue"));
-  const hasOthers = keysAt(useValue(place)).some((key) => !declared.has(key));
-  if (declared.size === 0 || hasOthers) return <Entries place={place} />;
+// Edits a cue's payload, with a row for each field that the rig declares for that cue. Any other payload is edited as a
+// plain map.
+function Payload({ location }: LeafProps) {
+  const declared = dictAt(fileValue(location.file), "cues", textAt(valueAt(parentOf(location)), "cue"));
+  const hasOthers = keysAt(useValue(location)).some((key) => !declared.has(key));
+  if (declared.size === 0 || hasOthers) return <Entries location={location} />;
   return [...declared].map(([name, field]) => {
     const props = {
-      place: inside(place, name),
+      location: childOf(location, name),
       label: name,
-      description: `Default: ${textAt(field, "default") || textAt(field, "type")}.`,
+      placeholder: textAt(field, "default") || textAt(field, "type"),
     };
     const choices = at(field, "one_of") ? textsAt(field, "one_of") : undefined;
     return (
       <div key={name} className="field">
-        <span className="label">{wordsOf(name)}</span>
+        <span className="label">{labelOfKey(name)}</span>
         {textAt(field, "type") === "string" ? <TextField {...props} choices={choices} /> : <AnyField {...props} />}
       </div>
     );
   });
 }
 
+// These fields are edited in a panel, on a canvas or on another tab, so the inspector hides them.
 const inPanels = ["parameters", "values", "pose", "variations", "masks", "groups"].map((key) => `Graph.${key}`);
 const elsewhere = [...inPanels, "MachineNode.states", "Rig.clips", "Rig.masks", "RigClip.tracks", "Group.pose"];
 
+// The custom editors, in the form that the CustomEditors context takes.
 export const editors = new Map<string, Editor | null>([
   ["Node", Pose],
   ["Node.id", NodeId],

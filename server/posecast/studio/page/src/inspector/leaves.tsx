@@ -1,58 +1,65 @@
-// The editors of values that have no parts to speak of.
+// The editors of values that fit in one row: numbers, texts, bools and short lists.
 import { useState } from "react";
-import { briefly } from "../graph/tree";
-import { numberIn, read } from "../json/read";
+import { briefText } from "../graph/tree";
+import { parse } from "../json/parse";
+import { parseNumber, read } from "../json/read";
 import { anything } from "../json/shape";
-import { parse } from "../json/syntax";
 import { textAt, textsAt, type Value } from "../json/value";
 import { write } from "../json/write";
-import { adjust, append, change, inside, useValue, type Place } from "../project/documents";
+import { changeInGesture, append, change, childOf, useValue, type JsonLocation } from "../project/documents";
 import { Button } from "../widgets/buttons";
 import { Choice, NameInput, TextInput } from "../widgets/inputs";
 import { choicesAt } from "./choices";
 import { defaultAt, isOnByDefault } from "./defaults";
 
+// The properties that every editor of a value takes.
 export interface LeafProps {
-  place: Place;
+  location: JsonLocation;
   label: string;
-  description?: string;
-  isNeeded?: boolean; // It is an entry of a map, and so stays when it is emptied.
+  placeholder?: string; // The text to show while the value is left out. Without one, the field's default is shown.
+  isNeeded?: boolean; // Keeps the value in the file when its field is emptied, as an entry of a map must be kept.
 }
 
-// `meaning` gives null for a text that is not yet anything.
-function Typed({
-  place,
+// A text field that writes its value on every keystroke. `meaning` parses the text, and returns null while it is not
+// yet valid.
+function ParsedField({
+  location,
   label,
-  description,
+  placeholder,
   isNeeded,
   text,
   meaning,
 }: LeafProps & { text: string; meaning: (text: string) => Value }) {
   const onText = (typed: string): void => {
     const value = typed.trim() === "" ? undefined : meaning(typed);
-    if (value !== null && !(isNeeded && value === undefined)) adjust(place, value);
+    if (value !== null && !(isNeeded && value === undefined)) changeInGesture(location, value);
   };
-  return <TextInput label={label} placeholder={defaultAt(place, description)} text={text} onText={onText} />;
+  return <TextInput label={label} placeholder={placeholder ?? defaultAt(location)} text={text} onText={onText} />;
 }
 
 export function NumberField(props: LeafProps) {
-  return <Typed {...props} text={textAt(useValue(props.place))} meaning={(text) => numberIn(text) ?? null} />;
+  return (
+    <ParsedField {...props} text={textAt(useValue(props.location))} meaning={(text) => parseNumber(text) ?? null} />
+  );
 }
 
-export function numbersIn(text: string): number[] | null {
+// Parses numbers that are separated by spaces or commas, with or without brackets. Returns null if one is not a number.
+export function parseNumbers(text: string): number[] | null {
   const numbers = text
     .split(/[\s,[\]]+/)
     .filter(Boolean)
-    .map(numberIn);
+    .map(parseNumber);
   return numbers.every((each) => each !== undefined) ? numbers : null;
 }
 
+// Edits a list of numbers, such as a vector.
 export function NumbersField(props: LeafProps) {
-  return <Typed {...props} text={briefly(useValue(props.place))} meaning={numbersIn} />;
+  return <ParsedField {...props} text={briefText(useValue(props.location))} meaning={parseNumbers} />;
 }
 
-// What is not JSON is taken for text, so that a word needs no quotes.
-function jsonIn(text: string): Value {
+// Parses typed JSON. Other text is taken as a string, so that a word needs no quotes, unless it starts like JSON: then
+// it is unfinished, and the result is null.
+function parseLooseJson(text: string): Value {
   try {
     return read(parse(text), anything);
   } catch {
@@ -60,54 +67,58 @@ function jsonIn(text: string): Value {
   }
 }
 
-// The other way.
-function lineOf(value: Value): string {
-  if (typeof value === "string" && jsonIn(value) === value) return value;
+// Returns the line of text that `parseLooseJson` would turn back into this value.
+function looseJsonText(value: Value): string {
+  if (typeof value === "string" && parseLooseJson(value) === value) return value;
   return write(value, anything, parse("null")).replace(/\s*\n\s*/g, " ");
 }
 
+// Edits a value of any type, as JSON.
 export function AnyField(props: LeafProps) {
-  const value = useValue(props.place);
-  return <Typed {...props} text={value === undefined ? "" : lineOf(value)} meaning={jsonIn} />;
+  const value = useValue(props.location);
+  return <ParsedField {...props} text={value === undefined ? "" : looseJsonText(value)} meaning={parseLooseJson} />;
 }
 
+// Edits a string, with a drop-down list if there are `choices`.
 export function TextField({ choices, ...props }: LeafProps & { choices?: string[] }) {
-  const text = textAt(useValue(props.place));
-  const usual = defaultAt(props.place, props.description);
-  if (!choices) return <Typed {...props} text={text} meaning={(typed) => typed} />;
+  const text = textAt(useValue(props.location));
+  const fallback = props.placeholder ?? defaultAt(props.location);
+  if (!choices) return <ParsedField {...props} text={text} meaning={(typed) => typed} />;
   return (
     <Choice
       label={props.label}
       chosen={text}
       choices={choices}
-      none={usual ? `${usual} (default)` : ""}
+      none={fallback ? `${fallback} (default)` : ""}
       className={text === "" ? "unset" : undefined}
-      onChoice={(choice) => change(props.place, choice || undefined)}
+      onChoice={(choice) => change(props.location, choice || undefined)}
     />
   );
 }
 
-export function BoolField({ place, label, description, isNeeded }: LeafProps) {
-  const usual = isOnByDefault(place, description);
-  const written = useValue(place);
-  const isOn = (written ?? usual) === true;
-  // One that the user wrote stays, with its comments, even when it only says what the default does.
+// Edits a bool. Setting it back to its default removes it from the file, unless the file already had it.
+export function BoolField({ location, label, isNeeded }: LeafProps) {
+  const fallback = isOnByDefault(location);
+  const written = useValue(location);
+  const isOn = (written ?? fallback) === true;
+  // A value that the user wrote stays, with its comments, even when it equals the default.
   const [stays] = useState(isNeeded || written !== undefined);
   return (
     <input
       type="checkbox"
       aria-label={label}
       checked={isOn}
-      onChange={() => change(place, !isOn === usual && !stays ? undefined : !isOn)}
+      onChange={() => change(location, !isOn === fallback && !stays ? undefined : !isOn)}
     />
   );
 }
 
-export function TextsField({ place, label }: LeafProps) {
-  const texts = textsAt(useValue(place));
-  const choices = choicesAt(inside(place, texts.length))?.filter((choice) => !texts.includes(choice));
-  const add = (text: string): void => void (text && append(place, text));
-  const remove = (index: number): void => change(texts.length > 1 ? inside(place, index) : place, undefined);
+// Edits a list of strings, as a row of chips.
+export function TextsField({ location, label }: LeafProps) {
+  const texts = textsAt(useValue(location));
+  const choices = choicesAt(childOf(location, texts.length))?.filter((choice) => !texts.includes(choice));
+  const add = (text: string): void => void (text && append(location, text));
+  const remove = (index: number): void => change(texts.length > 1 ? childOf(location, index) : location, undefined);
   return (
     <div className="chips">
       {texts.map((text, i) => (

@@ -1,66 +1,62 @@
-// A file's bytes as text, and back to the same bytes. It tells encodings apart as DecodeText in import/files.cc does.
+// Turns a file's bytes into text, and that text back into the same bytes.
+
+// Says how a file's text is stored.
 export interface Encoding {
-  units: "utf-8" | "utf-16le" | "utf-16be";
-  hasMark: boolean;
+  charset: "utf-8" | "utf-16le" | "utf-16be";
+  hasByteOrderMark: boolean;
 }
 
-export const plainUtf8: Encoding = { units: "utf-8", hasMark: false };
+export const plainUtf8: Encoding = { charset: "utf-8", hasByteOrderMark: false };
 
-const mark = "\ufeff";
-// A byte that is not UTF-8, as in a comment that was typed in a Windows code page, is kept as a lone surrogate.
-const strayBase = 0xdc00;
-const strayByte = /([\udc80-\udcff])/u;
+const byteOrderMark = "\ufeff";
+const encoder = new TextEncoder();
+const decodeAs = (charset: Encoding["charset"], bytes: Uint8Array): string =>
+  new TextDecoder(charset, { ignoreBOM: true }).decode(bytes);
 
-function fromUtf8(bytes: Uint8Array): string {
-  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-  const attempt = (part: Uint8Array): string | undefined => {
-    try {
-      return decoder.decode(part);
-    } catch {
-      return undefined;
-    }
-  };
-  let text = attempt(bytes);
-  if (text !== undefined) return text;
-  text = "";
-  for (let at = 0; at < bytes.length;) {
-    const lead = bytes[at] ?? 0;
-    const length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
-    const character = attempt(bytes.subarray(at, at + length));
-    text += character ?? String.fromCharCode(strayBase + lead);
-    at += character === undefined ? 1 : length;
+// A UTF-8 file may hold invalid bytes, such as a comment that was typed in a Windows code page. TextDecoder would lose
+// them, so each is kept in the text as the lone surrogate `escapeBase + byte`, which valid UTF-8 never decodes to.
+const escapeBase = 0xdc00;
+const escapedByte = /([\udc80-\udcff])/u;
+
+// Decodes UTF-8, and escapes each byte that is not part of a valid character.
+function decodeUtf8(bytes: Uint8Array): string {
+  const whole = decodeAs("utf-8", bytes);
+  if (!whole.includes("\ufffd")) return whole;
+  let text = "";
+  for (let rest = bytes; rest[0] !== undefined;) {
+    const [character] = decodeAs("utf-8", rest.subarray(0, 4));
+    const encoded = encoder.encode(character);
+    const isValid = encoded.every((byte, i) => byte === rest[i]);
+    text += isValid ? character : String.fromCharCode(escapeBase + rest[0]);
+    rest = rest.subarray(isValid ? encoded.length : 1);
   }
   return text;
 }
 
+// Returns a file's text without its byte order mark, and the encoding to save it in. As in the runtime, UTF-16 is known
+// by its mark, or else by the zero byte in its first character, which in JSON is always ASCII.
 export function decode(bytes: Uint8Array): { text: string; encoding: Encoding } {
   const [first, second] = bytes;
-  const isBig = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const isLittle = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const units = isBig ? "utf-16be" : isLittle ? "utf-16le" : "utf-8";
-  const text = units === "utf-8" ? fromUtf8(bytes) : new TextDecoder(units, { ignoreBOM: true }).decode(bytes);
-  const hasMark = text.startsWith(mark);
-  return { text: hasMark ? text.slice(1) : text, encoding: { units, hasMark } };
+  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  const isLittleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const charset = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
+  const text = charset === "utf-8" ? decodeUtf8(bytes) : decodeAs(charset, bytes);
+  const hasByteOrderMark = text.startsWith(byteOrderMark);
+  return { text: hasByteOrderMark ? text.slice(1) : text, encoding: { charset, hasByteOrderMark } };
 }
 
-export function encode(content: string, { units, hasMark }: Encoding): Uint8Array {
-  const text = (hasMark ? mark : "") + content;
-  if (units === "utf-8") {
-    const bytesOf = (part: string, index: number): number[] =>
-      index % 2 === 1 ? [part.charCodeAt(0) - strayBase] : [...new TextEncoder().encode(part)];
-    return Uint8Array.from(text.split(strayByte).flatMap(bytesOf));
+// Returns the bytes of a file with this text, including the bytes that `decode` escaped.
+export function encode(content: string, { charset, hasByteOrderMark }: Encoding): Uint8Array {
+  const text = (hasByteOrderMark ? byteOrderMark : "") + content;
+  if (charset === "utf-8") {
+    // Splitting at a captured pattern puts the escaped bytes at the odd indices.
+    const parts = text.split(escapedByte);
+    return Uint8Array.from(
+      parts.flatMap((part, i) => (i % 2 ? part.charCodeAt(0) - escapeBase : [...encoder.encode(part)])),
+    );
   }
+  // TextEncoder writes only UTF-8, but a string's own code units are UTF-16.
   const view = new DataView(new ArrayBuffer(2 * text.length));
-  for (let i = 0; i < text.length; ++i) view.setUint16(2 * i, text.charCodeAt(i), units === "utf-16le");
+  for (let i = 0; i < text.length; ++i) view.setUint16(2 * i, text.charCodeAt(i), charset === "utf-16le");
   return new Uint8Array(view.buffer);
 }
-
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; ++i) bytes[i] = binary.charCodeAt(i);
-  return bytes;
-}
-
-export const toBase64 = (bytes: Uint8Array): string =>
-  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));

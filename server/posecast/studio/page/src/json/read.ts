@@ -1,19 +1,23 @@
-// A file's values in their long forms, as import/message_file.cc takes them. What is wrong is kept, for that to report.
+// Turns a file's syntax into values, with short forms expanded as the runtime's ReadMessage expands them. A value that
+// does not fit its shape is kept as it is, so that the runtime can report it.
 import { anything, shapeAt, type Shape } from "./shape";
-import type { Syntax } from "./syntax";
-import { isContainer, origins, put, type Value } from "./value";
+import { isContainer, origins, put, type Syntax, type Value } from "./value";
 
-export function numberIn(text: string): number | undefined {
+// Parses a finite decimal number. Returns undefined for any other text, including the empty text that Number takes for
+// 0.
+export function parseNumber(text: string): number | undefined {
   const number = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
   return Number.isFinite(number) ? number : undefined;
 }
 
+// Reads an unquoted word as a bool, a null or a number, or else leaves it as text.
 function wordOf(text: string): Value {
   const lower = text.toLowerCase();
   if (lower === "true" || lower === "false") return lower === "true";
-  return lower === "null" ? null : (numberIn(text) ?? text);
+  return lower === "null" ? null : (parseNumber(text) ?? text);
 }
 
+// Returns the value that a piece of syntax stands for where this shape is expected.
 function meaningOf(syntax: Syntax, shape: Shape): Value {
   const { kind, content, members } = syntax;
   if (kind === "array") return members.map(({ value }) => read(value, shape.kind === "list" ? shape.of : anything));
@@ -25,6 +29,7 @@ function meaningOf(syntax: Syntax, shape: Shape): Value {
   return put(undefined, shape.shorthand, meaningOf(syntax, shapeAt(shape, ...shape.shorthand))) ?? null;
 }
 
+// Reads a value, and links it with its syntax both ways, so that `write` can keep the text of all that is unchanged.
 export function read(syntax: Syntax, shape: Shape): Value {
   const value = meaningOf(syntax, shape);
   syntax.meaning = value;

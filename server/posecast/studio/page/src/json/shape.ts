@@ -1,7 +1,9 @@
-// What may stand where in a file, from the JSON Schemas that are generated from the proto files.
+// Describes which values may stand where in a file. Shapes are a simpler form of the JSON Schemas that the build
+// generates from the proto files.
 import { entriesOf, isContainer, put, type Key, type Path, type Value } from "./value";
 
-// `names` is the kind of thing that a text names, or a map's keys do: see authoring.proto.
+// The type of a value in a file. `names` is the kind of thing, such as "clip", that a text or a map's keys refer to.
+// authoring.proto lists those kinds.
 export type Shape =
   | RecordShape
   | { kind: "map"; of: Shape; names?: string }
@@ -10,20 +12,26 @@ export type Shape =
   | { kind: "keyword"; keywords: string[] }
   | { kind: "expression" | "number" | "bool" | "any" };
 
+// The shape of a proto message, which is an object with fixed fields.
 export interface RecordShape {
   kind: "record";
-  name: string;
+  name: string; // The message's name, such as "ClipNode".
   description: string;
   fields: Map<string, Field>;
-  oneofs: Map<string, string[]>;
-  shorthand?: Path;
+  oneofs: Map<string, string[]>; // The groups of fields that exclude each other, by the group's name.
+  shorthand?: Path; // The field that a plain string in the record's position stands for.
 }
 
+// One field of a record. Its default comes from the field's options in the proto file.
 export interface Field {
   shape: Shape;
   description: string;
+  defaultValue?: Schema["default"];
+  defaultText?: string; // The default in words, which is shown in place of `defaultValue`.
+  defaultFalseWith?: string; // Another field of the record, which makes the default false if it is given.
 }
 
+// The part of JSON Schema that the generated schemas use.
 export interface Schema {
   $ref?: string;
   allOf?: Schema[];
@@ -35,6 +43,9 @@ export interface Schema {
   additionalProperties?: Schema | false;
   definitions?: Record<string, Schema>;
   description?: string;
+  default?: boolean | number | string | (number | string)[];
+  "x-default-text"?: string;
+  "x-default-false-with"?: string;
   "x-names"?: string;
   "x-oneofs"?: Record<string, string[]>;
   "x-shorthand"?: string;
@@ -42,21 +53,29 @@ export interface Schema {
 
 export const anything: Shape = { kind: "any" };
 
+// Makes the shape of a record that no schema describes.
 export function record(name: string, fields: Record<string, Shape> = {}): RecordShape {
   const described = Object.entries(fields).map(([key, shape]) => [key, { shape, description: "" }] as const);
   return { kind: "record", name, description: "", fields: new Map(described), oneofs: new Map() };
 }
 
+// Converts a whole file's schema to a shape. `rootName` is the name to give the top-level record.
 export function shapeOfSchema(root: Schema, rootName: string): Shape {
   const records = new Map<string, RecordShape>();
 
   const recordOf = (schema: Schema, name: string, description: string): RecordShape => {
     const oneofs = new Map(Object.entries(schema["x-oneofs"] ?? {}));
     const shape = { ...record(name), description, oneofs, shorthand: schema["x-shorthand"]?.split(".") };
-    records.set(name, shape); // Before its fields, which may hold it.
+    records.set(name, shape); // It is registered before its fields are converted, since they may contain it.
     for (const [key, field] of Object.entries(schema.properties ?? {})) {
       if (key === "$schema" || key === "version") continue;
-      shape.fields.set(key, { shape: convert(field), description: field.description ?? "" });
+      shape.fields.set(key, {
+        shape: convert(field),
+        description: field.description ?? "",
+        defaultValue: field.default,
+        defaultText: field["x-default-text"],
+        defaultFalseWith: field["x-default-false-with"],
+      });
     }
     return shape;
   };
@@ -67,7 +86,7 @@ export function shapeOfSchema(root: Schema, rootName: string): Shape {
       const definition = root.definitions?.[target] ?? {};
       return records.get(target) ?? convert(definition, undefined, target, definition.description);
     }
-    // The first of several is the long form.
+    // Where a schema allows several forms, the first is the long one.
     const first = (schema.allOf ?? schema.anyOf)?.[0];
     if (first) return convert(first, names, name, description);
     if (schema.properties) return recordOf(schema, name, description);
@@ -81,17 +100,19 @@ export function shapeOfSchema(root: Schema, rootName: string): Shape {
   return convert(root);
 }
 
+// Returns the shape of the value that a path leads to, or `anything` for a path that the schema does not know.
 export function shapeAt(shape: Shape, ...path: Path): Shape {
-  const step = (outer: Shape, key: Key): Shape => {
+  const descend = (outer: Shape, key: Key): Shape => {
     if (outer.kind === "record") return outer.fields.get(String(key))?.shape ?? anything;
     return outer.kind === "map" || outer.kind === "list" ? outer.of : anything;
   };
-  return path.reduce(step, shape);
+  return path.reduce(descend, shape);
 }
 
 export const isRecordOf = (shape: Shape, name: string): boolean => shape.kind === "record" && shape.name === name;
 
-// Calls `see` for a value and all inside it, outermost first. It goes no deeper where that returns false.
+// Calls `see` for a value and for every value inside it, outermost first. It does not go into a value for which `see`
+// returns false.
 export function visit(
   value: Value | undefined,
   shape: Shape,
@@ -102,7 +123,7 @@ export function visit(
   for (const [key, part] of entriesOf(value)) visit(part, shapeAt(shape, key), see, [...path, key]);
 }
 
-// Replaces each text, number and bool with what `change` makes of it.
+// Returns a copy of the value in which `change` has been applied to every text, number and bool.
 export function transform(
   value: Value,
   shape: Shape,

@@ -1,25 +1,27 @@
-// The spaces, commas and comments between the members of an object or an array.
-import type { Member, Syntax } from "./syntax";
+// Keeps the spaces, commas and comments between the members of an object or an array when its members are edited.
+import type { Member, Syntax } from "./value";
 
+// The formatting habits of a file, which new text follows.
 export interface Style {
-  text: string;
+  text: string; // The whole text of the file.
   newline: string;
-  unit: string; // Of indentation.
+  unit: string; // One level of indentation.
 }
 
-// What belongs to one member, and goes wherever it does.
-export interface Piece {
-  lead: string; // With the comments above it.
+// The spaces and comments that belong to one member, and move with it.
+export interface MemberSpacing {
+  lead: string; // The text before the member, including the comments above it.
   beforeComma: string;
-  remark: string; // A comment at the end of its line.
+  remark: string; // A comment at the end of the member's line.
 }
 
+// All the text of an object or an array other than its members.
 export interface Spacing {
   open: string;
   head: string; // A comment on the line of the opening bracket.
-  pieces: Map<Member, Piece>;
+  pieces: Map<Member, MemberSpacing>;
   hasLastComma: boolean;
-  tail: string;
+  tail: string; // The text between the last member and the closing bracket.
   close: string;
   isOneLine: boolean;
   hasComments: boolean;
@@ -27,11 +29,12 @@ export interface Spacing {
 
 const lineBreak = /\r\n|\r|\n/;
 
+// Detects a file's line ending and indentation from its text.
 export function styleOf(text: string): Style {
   return { text, newline: lineBreak.exec(text)?.[0] ?? "\n", unit: /[\r\n]([ \t]+)"/.exec(text)?.[1] ?? "  " };
 }
 
-// Of the line that has that offset.
+// Returns the indentation of the line that contains this offset.
 export function indentAt(text: string, offset: number): string {
   let start = offset;
   while (start > 0 && text[start - 1] !== "\n" && text[start - 1] !== "\r") --start;
@@ -40,6 +43,7 @@ export function indentAt(text: string, offset: number): string {
   return text.slice(start, end);
 }
 
+// Moves every line but the first from the indentation `from` to `to`, and gives the lines the file's line ending.
 export function reindented(text: string, from: string, to: string, isSameFile: boolean, style: Style): string {
   if (isSameFile && from === to) return text;
   const move = (line: string, index: number): string =>
@@ -47,17 +51,18 @@ export function reindented(text: string, from: string, to: string, isSameFile: b
   return text.split(lineBreak).map(move).join(style.newline);
 }
 
-// Into what ends the line before, and the rest.
+// Splits the text between two members into the comment that ends the first one's line, and the rest.
 function splitRemark(between: string): [string, string] {
   const remark = /^(?:[ \t]*\/\*(?:(?!\*\/).)*\*\/)*(?:[ \t]*\/\/.*)?[ \t]*(?=[\r\n])/.exec(between)?.[0] ?? "";
   return [remark, between.slice(remark.length)];
 }
 
-export function piecesOf({ text, start, end, members }: Syntax): Spacing {
+// Collects the spacing of an object or an array from its text.
+export function spacingOf({ text, start, end, members }: Syntax): Spacing {
   const upTo = (from: number, next: number): [string, string] =>
     splitRemark(text.slice(from, members[next]?.start ?? end - 1));
   const [head, firstLead] = upTo(start + 1, 0);
-  const pieces = new Map<Member, Piece>();
+  const pieces = new Map<Member, MemberSpacing>();
   let lead = firstLead;
   members.forEach((member, index) => {
     const { value, comma } = member;
@@ -78,10 +83,11 @@ export function piecesOf({ text, start, end, members }: Syntax): Spacing {
   };
 }
 
-// Each part is a member's old piece, if it had one, and what writes it on a line of some indent.
-export function joined(
+// Writes an object or an array with its old spacing around new members. Each part holds a member's old spacing, if it
+// had any, and a function that writes the member for a line with a given indentation.
+export function joinMembers(
   spacing: Spacing,
-  parts: [Piece | undefined, (indent: string) => string][],
+  parts: [MemberSpacing | undefined, (indent: string) => string][],
   indent: string,
   { newline, unit }: Style,
 ): string {

@@ -1,33 +1,37 @@
-// Turns an edited value back into text. All that is unchanged keeps its bytes, and what has moved keeps its comments.
-import { indentAt, joined, piecesOf, reindented, styleOf, type Piece, type Style } from "./spacing";
+// Turns an edited value back into text. Whatever is unchanged keeps its exact text, and whatever has moved keeps its
+// comments.
 import { shapeAt, type Shape } from "./shape";
-import type { Member, Syntax } from "./syntax";
+import { indentAt, joinMembers, spacingOf, reindented, styleOf, type MemberSpacing, type Style } from "./spacing";
 import { at, entriesOf, isContainer, isDict, isList, origins, put, same } from "./value";
-import type { Dict, Key, List, Value } from "./value";
+import type { Dict, Key, List, Member, Syntax, Value } from "./value";
 
 const widestInline = 90;
 
+// One member or element that is to be written.
 interface Entry {
   key: Key;
   value: Value;
-  member?: Member; // That it was written as.
+  member?: Member; // The old text of the same member, if it had any.
 }
 
+// Returns the one string that can stand for this whole value, such as a clip's name for its node, if there is one.
 function shortForm(value: List | Dict, shape: Shape): string | undefined {
   const path = shape.kind === "record" ? shape.shorthand : shape.kind === "list" && shape.of.kind === "text" && [0];
   const text = path && at(value, ...path);
   return path && typeof text === "string" && same(put(undefined, path, text), value) ? text : undefined;
 }
 
+// Pairs each member of an edited object with the member that it was in the old text.
 function matchMembers(value: Dict, old: Member[]): Entry[] {
   const byKey = new Map(old.map((member) => [member.key, member]));
   return [...value].map(([key, part], index) => {
-    // A new key where an old one has gone is that one, renamed.
+    // A new key in the position of an old key that has gone is taken to be that member, renamed.
     const gone = old.length === value.size && !value.has(old[index]?.key ?? key) ? old[index] : undefined;
     return { key, value: part, member: byKey.get(key) ?? gone };
   });
 }
 
+// Pairs each element of an edited list with the element that it was in the old text, even if it has moved.
 function matchElements(value: List, old: Member[]): Entry[] {
   const free = new Map(old.map((member) => [member.value, member]));
   const claim = (syntax: Syntax | undefined): Member | undefined => {
@@ -43,25 +47,28 @@ function matchElements(value: List, old: Member[]): Entry[] {
   });
 }
 
-// A number, a text or a vector has no past of its own, and takes over that of what it replaces.
+// Returns the syntax whose formatting a value should keep. A number, a text or a new vector has no origin of its own,
+// so it takes that of the value which it replaces.
 function originOf(value: Value, replaced: Syntax | undefined): Syntax | undefined {
   if (!isContainer(value)) return replaced;
   const isVector = isList(value) && !value.some(isContainer);
   return origins.get(value) ?? (isVector ? replaced : undefined);
 }
 
+// Writes values in the style of one file.
 class Writer {
   constructor(private readonly style: Style) {}
 
-  // `indent` is that of the line on which it starts, and `replaced` what stood in its place.
+  // Returns the text of a value. `indent` is the indentation of the line on which the value starts, and `replaced` is
+  // the syntax that stood in its position.
   write(value: Value, shape: Shape, indent: string, replaced?: Syntax): string {
     const old = originOf(value, replaced);
-    const placed = (syntax: Syntax, text: string): string =>
+    const reindent = (syntax: Syntax, text: string): string =>
       reindented(text, indentAt(syntax.text, syntax.start), indent, syntax.text === this.style.text, this.style);
-    if (old && same(old.meaning, value)) return placed(old, old.text.slice(old.start, old.end));
+    if (old && same(old.meaning, value)) return reindent(old, old.text.slice(old.start, old.end));
     if (!isContainer(value)) return JSON.stringify(value);
     if (old?.kind === (isList(value) ? "array" : "object") && /\S/.test(old.text.slice(old.start + 1, old.end - 1))) {
-      return placed(old, this.patch(value, shape, old));
+      return reindent(old, this.patch(value, shape, old));
     }
     const short = shortForm(value, shape);
     if (short !== undefined) return JSON.stringify(short);
@@ -69,6 +76,7 @@ class Writer {
     return this.layOut(entries, isList(value), shape, indent);
   }
 
+  // Returns the text of one member or element. A member keeps the old spelling of its key and colon.
   private entry({ key, value, member }: Entry, shape: Shape, indent: string): string {
     if (typeof key === "number") return this.write(value, shapeAt(shape, key), indent, member?.value);
     const text = member?.value.text ?? "";
@@ -78,7 +86,8 @@ class Writer {
     return head + this.write(value, shapeAt(shape, key), headIndent, member?.value);
   }
 
-  // On one line if that fits. Lists of things have a line for each, and a node's braces hug its kind's.
+  // Formats a container afresh, on one line if it fits. A list or a map of records has a line for each record, and a
+  // container with one member opens on the same line as that member.
   private layOut(entries: Entry[], isArray: boolean, shape: Shape, indent: string): string {
     if (entries.length === 0) return isArray ? "[]" : "{}";
     if (!((shape.kind === "list" || shape.kind === "map") && shape.of.kind === "record")) {
@@ -91,30 +100,33 @@ class Writer {
     return (isArray ? "[" : "{") + lines.join(",") + newline + indent + (isArray ? "]" : "}");
   }
 
+  // Writes an edited container into the spacing and comments of its old text.
   private patch(value: List | Dict, shape: Shape, old: Syntax): string {
     const indent = indentAt(old.text, old.start);
     const entries = isDict(value) ? matchMembers(value, old.members) : matchElements(value, old.members);
-    const spacing = piecesOf(old);
+    const spacing = spacingOf(old);
     const isPlainLine = spacing.isOneLine && !spacing.hasComments;
     const gainsContainer = entries.some((entry) => !entry.member && /[[{]/.test(this.entry(entry, shape, indent)));
     if ((entries.length === 0 && !/\S/.test(spacing.head + spacing.tail)) || (isPlainLine && gainsContainer)) {
       return this.layOut(entries, isList(value), shape, indent);
     }
 
-    // A new field goes before a last one that starts a line, which then needs no comma: the diff is one line.
+    // A new field is put before the last field, if that one starts a line. The last field then needs no new comma, so
+    // the diff is one line.
     const [last, added] = entries.slice(-2);
     const startsLine = last?.member && /[\r\n]/.test(spacing.pieces.get(last.member)?.lead ?? "");
     if (shape.kind === "record" && startsLine && added && !added.member) entries.splice(-2, 2, added, last);
 
-    const parts = entries.map((entry): [Piece | undefined, (indent: string) => string] => [
+    const parts = entries.map((entry): [MemberSpacing | undefined, (indent: string) => string] => [
       entry.member && spacing.pieces.get(entry.member),
       (lineIndent) => this.entry(entry, shape, lineIndent),
     ]);
-    return joined(spacing, parts, indent, this.style);
+    return joinMembers(spacing, parts, indent, this.style);
   }
 }
 
-// `old` is the file as it is, if there is one.
+// Returns the whole text of a file that holds this value. `old` is the syntax of the file's present text, if it has
+// any.
 export function write(value: Value, shape: Shape, old?: Syntax): string {
   const style = styleOf(old?.text ?? "");
   const writer = new Writer(style);

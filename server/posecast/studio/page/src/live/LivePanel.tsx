@@ -1,3 +1,4 @@
+// The side panel of the Live tab, where the user connects to a server and picks a world and a character.
 import { useState } from "react";
 import { useDocuments } from "../project/documents";
 import { graphSuffix } from "../project/paths";
@@ -6,6 +7,7 @@ import { Choice, NameInput } from "../widgets/inputs";
 import { classes, Panel } from "../widgets/parts";
 import { connect, disconnect, pickWorld, useLive, watch } from "./live";
 
+// The form that connects to a server, or disconnects from it.
 function Server() {
   const address = useLive((live) => live.address);
   const [token, setToken] = useState("");

@@ -1,55 +1,57 @@
+// The Masks tab: the list of masks, and the tree of joints in which a mask's weights are set.
 import { useEffect, useState, type ReactNode } from "react";
 import type { JointOutline } from "../api";
 import { rename } from "../graph/names";
 import { dict, keysAt, numberAt, unusedName } from "../json/value";
 import { rigFileOf, useChecks, useProblems } from "../project/checks";
 import {
-  adjust,
+  changeInGesture,
   change,
   endGesture,
   fileValue,
-  inside,
+  childOf,
   lastKey,
-  samePlace,
+  sameLocation,
   useDocuments,
   useValue,
-  type Place,
+  type JsonLocation,
 } from "../project/documents";
 import { isRig } from "../project/paths";
-import { useView } from "../view";
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { NameInput } from "../widgets/inputs";
 import { classes, Messages, Panel, rounded } from "../widgets/parts";
 import { weightsOf } from "./weights";
 
-const pick = (mask: Place | undefined): void => useView.setState({ mask });
+const pick = (mask: JsonLocation | undefined): void => useView.setState({ mask });
 
-// The rig's, and then the graph's own.
-export function masksOf(file: string): Place[] {
+// Returns the locations of the masks that a file can use: first its rig's, and then the graph's own.
+export function masksOf(file: string): JsonLocation[] {
   const files = [...new Set([rigFileOf(file), file])];
   return files.flatMap((each) =>
     keysAt(fileValue(each), "masks").map((name) => ({ file: each, path: ["masks", name] })),
   );
 }
 
+// Lists the masks, and keeps one of them chosen. A new mask goes in the rig file if there is one.
 export function MaskList() {
   const { file, mask } = useView();
   useDocuments((state) => state.documents);
   const masks = masksOf(file);
-  const shown = masks.find((each) => samePlace(each, mask)) ?? masks[0];
-  useEffect(() => void (shown !== mask && !samePlace(shown, mask) && pick(shown)));
+  const shown = masks.find((each) => sameLocation(each, mask)) ?? masks[0];
+  useEffect(() => void (shown !== mask && !sameLocation(shown, mask) && pick(shown)));
   const add = (): void => {
     const home = isRig(rigFileOf(file)) ? rigFileOf(file) : file;
-    const place = { file: home, path: ["masks", unusedName("mask", masks.map(lastKey))] };
-    change(place, dict());
-    pick(place);
+    const location = { file: home, path: ["masks", unusedName("mask", masks.map(lastKey))] };
+    change(location, dict());
+    pick(location);
   };
   return (
     <Panel title="Masks" action={<Button icon="add" label="Add a mask" run={add} />}>
       {masks.map((each) => (
         <div
           key={each.file + lastKey(each)}
-          className={classes("item", samePlace(each, mask) && "selected")}
+          className={classes("item", sameLocation(each, mask) && "selected")}
           title={each.file}
           onPointerDown={() => pick(each)}
         >
@@ -62,10 +64,11 @@ export function MaskList() {
   );
 }
 
-function Joints({ place, joints }: { place: Place; joints: JointOutline[] }) {
-  const mask = useValue(place);
+// Shows a row for each visible joint, with its weight in the mask at `location`.
+function Joints({ location, joints }: { location: JsonLocation; joints: JointOutline[] }) {
+  const mask = useValue(location);
   const [folded, setFolded] = useState(new Set<number>());
-  const problems = useProblems(place);
+  const problems = useProblems(location);
   const weights = weightsOf(mask, joints);
   const children = new Map<number, number[]>();
   joints.forEach(({ parent }, joint) => children.set(parent, [...(children.get(parent) ?? []), joint]));
@@ -77,7 +80,7 @@ function Joints({ place, joints }: { place: Place; joints: JointOutline[] }) {
       : (children.get(joint) ?? []).flatMap((child) => rows(child, depth + (hidden ? 0 : 1)));
     if (hidden) return below;
     const [weight, isOwn] = [weights[joint] ?? 0, numberAt(mask, name) !== undefined];
-    const set = (value: number | undefined): void => change(inside(place, name), value);
+    const set = (value: number | undefined): void => change(childOf(location, name), value);
     const fold = (): void =>
       setFolded(new Set(folded.has(joint) ? [...folded].filter((each) => each !== joint) : [...folded, joint]));
     return [
@@ -101,7 +104,7 @@ function Joints({ place, joints }: { place: Place; joints: JointOutline[] }) {
           max={1}
           step={0.05}
           value={weight}
-          onChange={(event) => adjust(inside(place, name), Number(event.target.value))}
+          onChange={(event) => changeInGesture(childOf(location, name), Number(event.target.value))}
           onPointerUp={endGesture}
         />
         <output>{rounded(weight, 3)}</output>
@@ -124,11 +127,12 @@ function Joints({ place, joints }: { place: Place; joints: JointOutline[] }) {
   );
 }
 
+// Shows the joints of the chosen mask.
 export function JointTree() {
   const { file, mask } = useView();
   const joints = useChecks(({ rigs }) => rigs.get(file)?.joints);
   return mask && joints ? (
-    <Joints place={mask} joints={joints} />
+    <Joints location={mask} joints={joints} />
   ) : (
     <p className="empty">Add a mask to choose its joints here.</p>
   );

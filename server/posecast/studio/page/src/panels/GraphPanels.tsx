@@ -1,24 +1,27 @@
+// The side panels of the Graph tab.
 import { graphFiles, slotNames } from "../graph/names";
-import { reveal } from "../graph/trail";
+import { reveal } from "../graph/navigation";
 import { AddButton, Entries } from "../inspector/Form";
 import { dict, dictAt, keysAt, unusedName } from "../json/value";
-import { change, inside, rootOf, useValue } from "../project/documents";
-import { select, shownFile, useView } from "../view";
+import { change, childOf, rootOf, useValue } from "../project/documents";
+import { select, shownFile, useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { Choice } from "../widgets/inputs";
 import { classes, Panel } from "../widgets/parts";
 import { Layers } from "./Layers";
 import { Parameters } from "./Parameters";
 
+// Lists a graph's variations. The chosen one plays in the preview, and takes the overrides that are made in the
+// inspector.
 function Variations({ file }: { file: string }) {
-  const place = inside(rootOf(file), "variations");
-  const variations = dictAt(useValue(place));
+  const location = childOf(rootOf(file), "variations");
+  const variations = dictAt(useValue(location));
   const shown = useView((view) => view.variation);
   const pick = (variation: string): void =>
-    useView.setState({ variation, selection: variation ? inside(place, variation) : undefined });
+    useView.setState({ variation, selection: variation ? childOf(location, variation) : undefined });
   const add = (): void => {
     const name = unusedName("variation", variations.keys());
-    change(inside(place, name), dict());
+    change(childOf(location, name), dict());
     pick(name);
   };
   return (
@@ -35,15 +38,16 @@ function Variations({ file }: { file: string }) {
   );
 }
 
+// Lists a graph's groups. A click opens the group's canvas.
 function Groups({ file }: { file: string }) {
-  const place = inside(rootOf(file), "groups");
+  const location = childOf(rootOf(file), "groups");
   const open = (name: string): void => {
-    reveal(inside(place, name, "pose"));
-    select(inside(place, name));
+    reveal(childOf(location, name, "pose"));
+    select(childOf(location, name));
   };
   return (
-    <Panel title="Groups" action={<AddButton place={place} label="Add a group" />}>
-      {keysAt(useValue(place)).map((name) => (
+    <Panel title="Groups" action={<AddButton location={location} label="Add a group" />}>
+      {keysAt(useValue(location)).map((name) => (
         <button key={name} className="item" onClick={() => open(name)}>
           {name}
         </button>
@@ -52,7 +56,7 @@ function Groups({ file }: { file: string }) {
   );
 }
 
-// It stands in for game code, and changes no file.
+// Attaches graphs to the preview's slots, as game code would. It changes no file.
 function Slots({ file }: { file: string }) {
   const attached = useView((view) => view.attached);
   useValue(rootOf(file));
@@ -80,13 +84,13 @@ function Slots({ file }: { file: string }) {
 
 export function GraphPanels() {
   const [file, shown] = [useView((view) => view.file), useView(shownFile)];
-  const values = inside(rootOf(shown), "values");
+  const values = childOf(rootOf(shown), "values");
   return (
     <>
       <Parameters file={file} />
       {shown !== file && <Parameters file={shown} isChild />}
-      <Panel title="Values" action={<AddButton place={values} label="Add a value" />}>
-        <Entries place={values} />
+      <Panel title="Values" action={<AddButton location={values} label="Add a value" />}>
+        <Entries location={values} />
       </Panel>
       <Layers file={shown} />
       <Slots file={file} />

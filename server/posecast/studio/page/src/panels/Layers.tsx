@@ -1,47 +1,50 @@
-import { inPercent, Progress } from "../canvas/marks";
+// The Layers panel, which lists each layer of the graph with its current weight.
+import { wholePercent, Progress } from "../canvas/indicators";
 import { recordsIn } from "../graph/names";
-import { crumbsBehind, reveal, showTrail } from "../graph/trail";
+import { crumbsInside, reveal, showBreadcrumbs } from "../graph/navigation";
 import { kindOf, newElement } from "../graph/tree";
-import { distinct } from "../graph/wiring";
+import { withUniqueNames } from "../graph/wiring";
 import { dict, listAt, pointerOf, put, textAt } from "../json/value";
 import { useLogic } from "../preview/shown";
 import {
   append,
   change,
-  inside,
+  childOf,
   rootOf,
-  samePlace,
+  sameLocation,
   shapeOf,
-  step,
+  asUndoStep,
   useValue,
   valueAt,
-  type Place,
+  type JsonLocation,
 } from "../project/documents";
-import { useView } from "../view";
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { classes, Panel } from "../widgets/parts";
 
-// Shows the pose, and straight away its states if it is a machine.
-function open(pose: Place, selection?: Place): void {
+// Shows the canvas that contains a pose, or that pose's states if it is a machine.
+function open(pose: JsonLocation, selection?: JsonLocation): void {
   reveal(pose);
-  const { trail } = useView.getState();
-  showTrail([...trail, ...crumbsBehind(pose, trail.at(-1)?.scope ?? "")], selection);
+  const { breadcrumbs } = useView.getState();
+  showBreadcrumbs([...breadcrumbs, ...crumbsInside(pose, breadcrumbs.at(-1)?.scope ?? "")], selection);
 }
 
-function Row({ name, pose, layer }: { name: string; pose: Place; layer?: Place }) {
+// Shows one layer, or the base if there is no `layer`.
+function Row({ name, pose, layer }: { name: string; pose: JsonLocation; layer?: JsonLocation }) {
   const isShown = useView(
-    ({ trail, selection }) => samePlace(selection, layer) || trail.some((crumb) => samePlace(crumb, pose)),
+    ({ breadcrumbs, selection }) =>
+      sameLocation(selection, layer) || breadcrumbs.some((crumb) => sameLocation(crumb, pose)),
   );
-  const scope = useView(({ trail }) => trail.find(({ file }) => file === pose.file)?.scope);
+  const scope = useView(({ breadcrumbs }) => breadcrumbs.find(({ file }) => file === pose.file)?.scope);
   const weight = useLogic((logic) =>
-    inPercent(logic?.nodes.find((node) => node.scope === scope && node.pointer === pointerOf(pose.path))?.weight),
+    wholePercent(logic?.nodes.find((node) => node.scope === scope && node.pointer === pointerOf(pose.path))?.weight),
   );
   const fields = layer && valueAt(layer);
   return (
     <button className={classes("item", isShown && "selected")} onClick={() => open(pose, layer)}>
       <span className="grow">{name}</span>
       <small>
-        {[textAt(fields, "mask", "name"), valueAt(inside(layer ?? pose, "additive")) && "additive"]
+        {[textAt(fields, "mask", "name"), valueAt(childOf(layer ?? pose, "additive")) && "additive"]
           .filter(Boolean)
           .join(", ")}
       </small>
@@ -50,23 +53,25 @@ function Row({ name, pose, layer }: { name: string; pose: Place; layer?: Place }
   );
 }
 
-// On top of the graph's root, which becomes the base if it has no layers yet.
+// Adds a layer on top of the graph's root node. If that is not a `layers` node yet, it becomes the base of a new one.
 function addLayer(file: string): void {
-  const root = inside(rootOf(file), "pose");
-  const list = inside(root, "layers", "layers");
-  step(() => {
+  const root = childOf(rootOf(file), "pose");
+  const list = childOf(root, "layers", "layers");
+  asUndoStep(() => {
     if (kindOf(valueAt(root)) !== "layers") {
       change(root, dict({ layers: dict({ base: valueAt(root) }) }));
-      showTrail(
-        useView.getState().trail.slice(0, useView.getState().trail.findIndex((crumb) => crumb.file === file) + 1),
+      showBreadcrumbs(
+        useView
+          .getState()
+          .breadcrumbs.slice(0, useView.getState().breadcrumbs.findIndex((crumb) => crumb.file === file) + 1),
       );
     }
-    const layer = newElement(listAt(valueAt(list)), shapeOf(inside(list, 0)));
+    const layer = newElement(listAt(valueAt(list)), shapeOf(childOf(list, 0)));
     const machine = dict({
       machine: dict({ name: textAt(layer, "name"), initial: "off", states: dict({ off: dict() }) }),
     });
-    const added = append(list, put(layer, ["pose"], distinct(machine, file)) ?? layer);
-    open(inside(added, "pose"), added);
+    const added = append(list, put(layer, ["pose"], withUniqueNames(machine, file)) ?? layer);
+    open(childOf(added, "pose"), added);
   });
 }
 
@@ -74,17 +79,17 @@ export function Layers({ file }: { file: string }) {
   useValue(rootOf(file));
   return (
     <Panel title="Layers" action={<Button icon="add" label="Add a layer" run={() => addLayer(file)} />}>
-      {recordsIn(inside(rootOf(file), "pose"), "LayersNode").map((stack) => (
+      {recordsIn(childOf(rootOf(file), "pose"), "LayersNode").map((stack) => (
         <div key={pointerOf(stack.path)}>
-          <Row name="base" pose={inside(stack, "base")} />
+          <Row name="base" pose={childOf(stack, "base")} />
           {listAt(valueAt(stack), "layers").map((layer, i) => {
-            const place = inside(stack, "layers", i);
+            const location = childOf(stack, "layers", i);
             return (
               <Row
                 key={i}
                 name={textAt(layer, "name") || `layer ${i + 1}`}
-                pose={inside(place, "pose")}
-                layer={place}
+                pose={childOf(location, "pose")}
+                layer={location}
               />
             );
           })}

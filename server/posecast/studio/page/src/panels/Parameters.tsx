@@ -1,27 +1,39 @@
-import { own, type ParameterType, type Setting, type Vector } from "../api";
+// The Parameters panels, which declare a graph's parameters, set them in the preview, and show them on a live server.
+import { ownMember, type ParameterType, type ParameterValue, type Vector } from "../api";
 import { rename } from "../graph/names";
-import { numbersIn } from "../inspector/leaves";
-import { numberIn } from "../json/read";
+import { parseNumbers } from "../inspector/leaves";
+import { parseNumber } from "../json/read";
 import { shapeAt } from "../json/shape";
 import { dict, dictAt, keysAt, numberAt, textAt, unusedName, type Value } from "../json/value";
 import { setParameter, usePlayer } from "../preview/player";
 import { useLogic } from "../preview/shown";
 import { graphShape } from "../project/about";
 import { useProblems } from "../project/checks";
-import { change, fileValue, inside, lastKey, rootOf, samePlace, useValue, type Place } from "../project/documents";
-import { select, useView } from "../view";
+import {
+  change,
+  fileValue,
+  childOf,
+  lastKey,
+  rootOf,
+  sameLocation,
+  useValue,
+  type JsonLocation,
+} from "../project/documents";
+import { select, useView } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { NameInput, TextInput } from "../widgets/inputs";
 import { MenuButton } from "../widgets/Menu";
 import { classes, Panel, rounded, severityOf } from "../widgets/parts";
 
-export function settingText(setting: Setting | undefined): string {
+// Returns a parameter's value as short text. A target shows only its position.
+export function parameterText(setting: ParameterValue | undefined): string {
   if (typeof setting === "number") return String(rounded(setting, 3));
-  if (Array.isArray(setting)) return setting.map(settingText).join(", ");
-  return typeof setting === "object" && setting ? settingText(setting.position) : String(setting ?? "");
+  if (Array.isArray(setting)) return setting.map(parameterText).join(", ");
+  return typeof setting === "object" && setting ? parameterText(setting.position) : String(setting ?? "");
 }
 
-// Without a `min` or a `max`, it reaches from 0 to twice the default, and is at least `span` long.
+// Returns the ends of a parameter's slider. Without a `min` or a `max`, the slider runs from 0 to twice the default,
+// and is at least `span` long.
 function rangeOf(parameter: Value, span: number): { least: number; most: number } {
   const [min, max] = [numberAt(parameter, "min"), numberAt(parameter, "max")];
   const reach = 2 * (numberAt(parameter, "default") ?? 0);
@@ -29,11 +41,12 @@ function rangeOf(parameter: Value, span: number): { least: number; most: number 
   return { least, most: max ?? Math.max(least + span, reach) };
 }
 
+// The control that sets a parameter in the preview, according to the parameter's type.
 function Control({ name, parameter }: { name: string; parameter: Value }) {
   const held = usePlayer((player) => player.held.get(name));
-  const shown = useLogic((logic) => settingText(own(logic?.parameters, name)));
-  const text = held === undefined ? shown : settingText(held);
-  const set = (value: Setting | undefined): void => void (value !== undefined && setParameter(name, value));
+  const shown = useLogic((logic) => parameterText(ownMember(logic?.parameters, name)));
+  const text = held === undefined ? shown : parameterText(held);
+  const set = (value: ParameterValue | undefined): void => void (value !== undefined && setParameter(name, value));
   const type = textAt(parameter, "type") as ParameterType;
   const label = `Value of ${name}`;
   switch (type) {
@@ -56,9 +69,9 @@ function Control({ name, parameter }: { name: string; parameter: Value }) {
       return <TextInput label={label} text={text} onText={set} />;
     case "vector":
     case "target": {
-      const vectorIn = (typed: string): Setting | undefined => {
+      const vectorIn = (typed: string): ParameterValue | undefined => {
         if (type === "target" && typed === "") return null;
-        const numbers = numbersIn(typed);
+        const numbers = parseNumbers(typed);
         return numbers?.length === 3 ? (numbers as Vector) : undefined;
       };
       return <TextInput label={label} placeholder="x, y, z" text={text} onText={(typed) => set(vectorIn(typed))} />;
@@ -78,37 +91,38 @@ function Control({ name, parameter }: { name: string; parameter: Value }) {
             value={Number(text)}
             onChange={(event) => set(Number(event.target.value))}
           />
-          <TextInput className="number" label={label} text={text} onText={(typed) => set(numberIn(typed))} />
+          <TextInput className="number" label={label} text={text} onText={(typed) => set(parseNumber(typed))} />
         </>
       );
     }
   }
 }
 
-function Row({ place, parameter, isDriven }: { place: Place; parameter: Value; isDriven: boolean }) {
-  const isSelected = useView(({ selection }) => samePlace(selection, place));
-  const [name, problems] = [lastKey(place), useProblems(place)];
+// Shows one parameter. One that `isDriven` by a parent graph shows its type in place of a control.
+function Row({ location, parameter, isDriven }: { location: JsonLocation; parameter: Value; isDriven: boolean }) {
+  const isSelected = useView(({ selection }) => sameLocation(selection, location));
+  const [name, problems] = [lastKey(location), useProblems(location)];
   return (
     <div className={classes("item parameter", isSelected && "selected", severityOf(problems))}>
       <NameInput
         label={`Name of ${name}`}
         title={textAt(parameter, "type")}
         text={name}
-        onFocus={() => select(place)}
-        onName={(to) => rename(place, to)}
+        onFocus={() => select(location)}
+        onName={(to) => rename(location, to)}
       />
       {isDriven ? <small>{textAt(parameter, "type")}</small> : <Control name={name} parameter={parameter} />}
     </div>
   );
 }
 
-// Those of a child are set by its parent, so they have no controls.
+// Lists a file's parameters. A child graph's parameters are set by its parent, so they have no controls.
 export function Parameters({ file, isChild }: { file: string; isChild?: boolean }) {
-  const place = inside(rootOf(file), "parameters");
-  const parameters = dictAt(useValue(place));
+  const location = childOf(rootOf(file), "parameters");
+  const parameters = dictAt(useValue(location));
   const types = shapeAt(graphShape, "parameters", "", "type");
   const add = (type: string): void => {
-    const added = inside(place, unusedName(type, [...parameters.keys(), ...keysAt(fileValue(file), "values")]));
+    const added = childOf(location, unusedName(type, [...parameters.keys(), ...keysAt(fileValue(file), "values")]));
     change(added, dict({ type }));
     select(added);
   };
@@ -124,17 +138,17 @@ export function Parameters({ file, isChild }: { file: string; isChild?: boolean 
       }
     >
       {[...parameters].map(([name, parameter], i) => (
-        <Row key={i} place={inside(place, name)} parameter={parameter} isDriven={!!isChild} />
+        <Row key={i} location={childOf(location, name)} parameter={parameter} isDriven={!!isChild} />
       ))}
       {parameters.size === 0 && <p className="hint">These are what game code sets.</p>}
     </Panel>
   );
 }
 
-// As a server has them, whatever the file says.
+// Lists the watched character's parameters as the server reports them, whatever the graph's file says.
 export function LiveParameters() {
   const rows = useLogic((logic) =>
-    JSON.stringify(Object.entries(logic?.parameters ?? {}).map(([name, value]) => [name, settingText(value)])),
+    JSON.stringify(Object.entries(logic?.parameters ?? {}).map(([name, value]) => [name, parameterText(value)])),
   );
   return (
     <Panel title="Parameters">

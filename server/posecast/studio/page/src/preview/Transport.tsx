@@ -1,4 +1,5 @@
-import { useView } from "../view";
+// The playback controls under the preview.
+import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { Choice } from "../widgets/inputs";
 import { openClip, restart, seek, seekClip, usePlayer } from "./player";
@@ -6,6 +7,7 @@ import { openClip, restart, seek, seekClip, usePlayer } from "./player";
 const speeds = ["0.1×", "0.25×", "0.5×", "1×", "2×", "4×"];
 const tickRates = ["10 Hz", "20 Hz", "30 Hz", "60 Hz", "120 Hz"];
 
+// Plays or pauses the clip or the graph, whichever the tab shows. A graph pauses on a whole tick.
 export function togglePlay(): void {
   const { isPlaying, isClipPlaying, tick } = usePlayer.getState();
   if (useView.getState().tab === "clips") usePlayer.setState({ isClipPlaying: !isClipPlaying });
@@ -13,6 +15,7 @@ export function togglePlay(): void {
   else usePlayer.setState({ isPlaying: true });
 }
 
+// The buttons that go back, play or pause, and go forward. `unit` is "tick" or "frame".
 function Buttons({ isPlaying, unit, stepBy }: { isPlaying: boolean; unit: string; stepBy: (count: number) => void }) {
   return (
     <>
@@ -35,6 +38,7 @@ function Speed() {
   );
 }
 
+// The slider that moves through the ticks which have been played.
 function Scrubber() {
   const { tick, end, tickRate } = usePlayer();
   return (
@@ -52,6 +56,7 @@ function Scrubber() {
   );
 }
 
+// The controls for playing a graph.
 export function GraphTransport() {
   const isPlaying = usePlayer((player) => player.isPlaying);
   const tickRate = usePlayer((player) => player.tickRate);
@@ -74,6 +79,7 @@ export function GraphTransport() {
   );
 }
 
+// The controls for playing a single clip.
 export function ClipTransport() {
   const { isClipPlaying, clipTime } = usePlayer();
   const rate = openClip()?.frameRate ?? 30;

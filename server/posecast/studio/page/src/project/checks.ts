@@ -1,61 +1,69 @@
-// What the runtime makes of the open files, kept up to date as they are edited.
+// Has the runtime check the open files whenever they are edited, and holds the results.
 import { create } from "zustand";
-import { call, type Checked, type ParameterType, type RigOutline } from "../api";
-import { encode, plainUtf8, toBase64 } from "../json/encoding";
+import { call, type CheckResult, type ParameterType, type RigOutline } from "../api";
+import { encode, plainUtf8 } from "../json/encoding";
+import { pathAt } from "../json/parse";
 import { anything } from "../json/shape";
-import { pathAt } from "../json/syntax";
 import { at, dict, keysAt, put, startsWith, textAt, type Path, type Value } from "../json/value";
 import { write } from "../json/write";
-import { complain, shownFile, useView } from "../view";
-import { bytesOf, unsavedFiles, useDisk } from "./disk";
-import { fileValue, useDocuments, type Documents, type Place } from "./documents";
+import { base64Of, unsavedFiles, useDisk } from "./disk";
+import { fileValue, useDocuments, type Documents, type JsonLocation } from "./documents";
 import { isLayout, isRig, resolve } from "./paths";
+import { showError, shownFile, useView } from "./view";
 
-export interface Problem extends Place {
+// An error or a warning, located at the value that it is about.
+export interface Problem extends JsonLocation {
   line: number;
   isError: boolean;
   message: string;
 }
 
+// Holds the results of the latest check.
 export const useChecks = create(() => ({
   problems: [] as Problem[],
-  // By graph or rig file, as of the last time that each could be read.
+  // The rig of each graph or rig file, from the last check in which that rig could be read.
   rigs: new Map<string, RigOutline>(),
+  // The types of each graph's parameters and values, from the last check in which that graph compiled.
   types: new Map<string, Record<string, ParameterType>>(),
-  previewed: "",
-  revision: 0, // Rises when the preview may have changed.
+  previewed: "", // The file that the preview has been given.
+  revision: 0, // Goes up whenever the preview may have changed.
   isBusy: false,
 }));
 
+// Returns the rig file or the bare model that a graph names. A rig file gives itself.
 export const rigFileOf = (file: string): string => (isRig(file) ? file : resolve(file, textAt(fileValue(file), "rig")));
 
-export function problemsIn(problems: Problem[], { file, path }: Place, except: Path[] = []): Problem[] {
+// Returns the problems at or inside a location, leaving out those inside the paths in `except`.
+export function problemsIn(problems: Problem[], { file, path }: JsonLocation, except: Path[] = []): Problem[] {
   const isIn = (problem: Problem, start: Path): boolean => startsWith(problem.path, start);
   return problems.filter((each) => each.file === file && isIn(each, path) && !except.some((part) => isIn(each, part)));
 }
 
-export const useProblems = (place: Place, except: Path[] = []): Problem[] =>
+// Returns the problems at or inside a location, and renders the component again when they may have changed.
+export const useProblems = (location: JsonLocation, except: Path[] = []): Problem[] =>
   problemsIn(
     useChecks((checks) => checks.problems),
-    place,
+    location,
     except,
   );
 
-function problemsOf({ findings }: Checked, documents: Documents): Problem[] {
+// Turns the runtime's findings, which have lines and columns, into problems that have paths.
+function problemsOf({ findings }: CheckResult, documents: Documents): Problem[] {
   return findings.map(({ file, line, column, isError, message }) => {
     const syntax = documents.get(file)?.syntax;
     return { file, path: syntax && line > 0 ? pathAt(syntax, line, column) : [], line, isError, message };
   });
 }
 
-// The open file first. A child that is being looked into is also checked alone, for its own rig and types.
+// Returns the open file, and then the child graph that the canvas shows, if it shows one. The child is checked alone
+// too, to learn its own rig and types.
 function filesToCheck(): string[] {
   return [...new Set([useView.getState().file, shownFile()])].filter((each) => each !== "");
 }
 
-// Drafts without the parts that are edited here. If a file has errors from the start, these give it the joints and clips
-// that it takes to mend them.
-function bareDrafts(file: string): Record<string, string> {
+// Returns drafts of a file and its rig without the parts that the studio edits. If a file has errors when it is first
+// opened, checking these drafts still yields the joints and clips that the user needs to mend it.
+function minimalDrafts(file: string): Record<string, string> {
   const rigFile = rigFileOf(file);
   const clipParts = keysAt(fileValue(rigFile), "clips").flatMap((clip) =>
     ["tracks", "curves"].map((key) => ["clips", clip, key]),
@@ -65,14 +73,15 @@ function bareDrafts(file: string): Record<string, string> {
     [file, dict({ rig: at(fileValue(file), "rig"), pose: dict({ rest: dict() }) })],
     [rigFile, parts.reduce((rig, path) => put(rig, path, undefined), fileValue(rigFile))],
   ]);
-  const bytes = (value: Value): string => toBase64(encode(write(value, anything), plainUtf8));
+  const bytes = (value: Value): string => encode(write(value, anything), plainUtf8).toBase64();
   return Object.fromEntries([...drafts].flatMap(([name, value]) => (value ? [[name, bytes(value)]] : [])));
 }
 
+// Checks the open files once, with their unsaved changes, and stores the results.
 async function check(): Promise<void> {
   const { documents } = useDocuments.getState();
   const edited = unsavedFiles().filter((file) => !isLayout(file));
-  const drafts = Object.fromEntries(edited.map((file) => [file, bytesOf(file)]));
+  const drafts = Object.fromEntries(edited.map((file) => [file, base64Of(file)]));
   const files = filesToCheck();
   const [rigs, types] = [new Map(useChecks.getState().rigs), new Map(useChecks.getState().types)];
   const problems = new Map<string, Problem>();
@@ -82,7 +91,9 @@ async function check(): Promise<void> {
     const checked = await call("check", { file, drafts, previews, attached });
     const isNew = !rigs.has(file) || (previews && file !== useChecks.getState().previewed);
     const { rig } =
-      !checked.rig && isNew ? await call("check", { file, drafts: bareDrafts(file), previews, attached: {} }) : checked;
+      !checked.rig && isNew
+        ? await call("check", { file, drafts: minimalDrafts(file), previews, attached: {} })
+        : checked;
     if (rig) rigs.set(file, rig).set(rigFileOf(file), rig);
     if (checked.types) types.set(file, checked.types);
     for (const problem of problemsOf(checked, documents)) problems.set(JSON.stringify(problem), problem);
@@ -91,7 +102,7 @@ async function check(): Promise<void> {
   useChecks.setState({ problems: [...problems.values()], rigs, types, previewed: files[0] ?? "", revision });
 }
 
-// Checks again whenever something that the runtime reads has changed, one check at a time.
+// Starts checking again whenever something that the runtime reads has changed. Only one check runs at a time.
 export function keepChecking(): void {
   let checked: unknown[] = [];
   const inputs = (): unknown[] => {
@@ -103,10 +114,10 @@ export function keepChecking(): void {
   const catchUp = async (): Promise<void> => {
     if (useChecks.getState().isBusy || !isStale(inputs())) return;
     useChecks.setState({ isBusy: true });
-    await Promise.resolve(); // Until the rest of the step is done.
+    await Promise.resolve(); // Lets the rest of the current edit finish first.
     for (let now = inputs(); isStale(now); now = inputs()) {
       checked = now;
-      await check().catch(complain);
+      await check().catch(showError);
     }
     useChecks.setState({ isBusy: false });
   };

@@ -1,51 +1,57 @@
-// The files as they are on disk: saving them, and noticing that others have.
+// Tracks the files as they are on disk: it saves them, and notices when another program has changed them.
 import { create } from "zustand";
 import { call, CallError, type StoredFile } from "../api";
-import { decode, encode, fromBase64, plainUtf8, toBase64, type Encoding } from "../json/encoding";
-import { documentOf, endGesture, rewriteHistory, useDocuments, type Documents } from "./documents";
+import { decode, encode, plainUtf8, type Encoding } from "../json/encoding";
+import { parseDocument, endGesture, rewriteHistory, useDocuments, type Documents } from "./documents";
 import { isJson, isLayout } from "./paths";
 
+// One version of a file on disk, with its text.
 interface Stored extends StoredFile {
   text: string;
   encoding: Encoding;
-  error?: string; // Why it could not be read.
+  error?: string; // The reason why the file could not be read.
 }
 
 type StoredFiles = ReadonlyMap<string, Stored>;
 
 const httpConflict = 409;
 
+// Holds what the page knows of the folder on disk.
 export const useDisk = create(() => ({
-  models: [] as string[],
-  stored: new Map() as StoredFiles, // What each document was last the same as.
-  // What has taken the place of a file with unsaved changes. Undefined, if it has been removed.
+  models: [] as string[], // The paths of the model files.
+  stored: new Map() as StoredFiles, // The version on disk that each document was loaded from or saved as.
+  // The new version on disk of each file that also has unsaved changes. It is undefined if the file has been removed.
   conflicts: new Map<string, Stored | undefined>(),
-  revision: 0, // Rises when any file changes.
+  revision: 0, // Goes up whenever any file changes on disk.
 }));
 
+// The stamp of each file at the last scan.
 let stamps = new Map<string, string>();
-let turn: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
-// A look at the disk must not overlap a save, or it would take that for someone else's.
-function inTurn(work: () => Promise<void>): Promise<void> {
-  const done = turn.then(work);
-  turn = done.catch(() => undefined);
+// Runs `work` after all the work that was queued before it. A scan must not overlap a save, or it would take the save
+// for someone else's change.
+function enqueue(work: () => Promise<void>): Promise<void> {
+  const done = queue.then(work);
+  queue = done.catch(() => undefined);
   return done;
 }
 
+// Returns the files whose documents differ from their versions on disk.
 export function unsavedIn(documents: Documents, stored: StoredFiles): string[] {
   return [...documents].filter(([file, { text }]) => text !== stored.get(file)?.text).map(([file]) => file);
 }
 
 export const unsavedFiles = (): string[] => unsavedIn(useDocuments.getState().documents, useDisk.getState().stored);
 
-// In base64.
-export function bytesOf(file: string): string {
+// Returns the bytes that saving a document would write, in its file's own encoding, as base64.
+export function base64Of(file: string): string {
   const text = useDocuments.getState().documents.get(file)?.text ?? "";
-  return toBase64(encode(text, useDisk.getState().stored.get(file)?.encoding ?? plainUtf8));
+  return encode(text, useDisk.getState().stored.get(file)?.encoding ?? plainUtf8).toBase64();
 }
 
-function rebase(files: [string, Stored | undefined][]): void {
+// Records these as the files' versions on disk, and ends their conflicts. The documents stay as they are.
+function setStoredVersions(files: [string, Stored | undefined][]): void {
   const [stored, conflicts] = [new Map(useDisk.getState().stored), new Map(useDisk.getState().conflicts)];
   for (const [path, file] of files) {
     if (file) stored.set(path, file);
@@ -55,12 +61,13 @@ function rebase(files: [string, Stored | undefined][]): void {
   useDisk.setState({ stored, conflicts });
 }
 
-function take(files: [string, Stored | undefined][]): void {
+// Replaces the files' documents with these versions from the disk, in the undo history too.
+function adoptFromDisk(files: [string, Stored | undefined][]): void {
   if (files.length === 0) return;
   const documentIn = ({ path, text, error }: Stored) =>
-    error === undefined ? documentOf(path, text) : { text, error };
+    error === undefined ? parseDocument(path, text) : { text, error };
   const parsed = files.map(([path, file]) => [path, file && documentIn(file)] as const);
-  rebase(files);
+  setStoredVersions(files);
   rewriteHistory((documents) => {
     for (const [path, document] of parsed) {
       if (document) documents.set(path, document);
@@ -69,7 +76,9 @@ function take(files: [string, Stored | undefined][]): void {
   });
 }
 
-async function look(isThorough: boolean): Promise<void> {
+// Reads the files whose stamps have changed, or every file if `isThorough`. A changed file replaces its document,
+// unless that has unsaved changes, in which case it becomes a conflict.
+async function scanDisk(isThorough: boolean): Promise<void> {
   const listed = new Map((await call("list", {})).files.map(({ path, stamp }) => [path, stamp]));
   const isChanged = (path: string): boolean => isThorough || listed.get(path) !== stamps.get(path);
   const changed = [...new Set([...listed.keys(), ...stamps.keys()])].filter(isChanged);
@@ -77,7 +86,9 @@ async function look(isThorough: boolean): Promise<void> {
   const { files } = await call("read", { paths: changed.filter((path) => isJson(path) && listed.has(path)) });
   stamps = listed;
 
-  const found = new Map(files.map(({ bytes, ...file }) => [file.path, { ...file, ...decode(fromBase64(bytes)) }]));
+  const found = new Map(
+    files.map(({ bytes, ...file }) => [file.path, { ...file, ...decode(Uint8Array.fromBase64(bytes)) }]),
+  );
   const { stored, revision } = useDisk.getState();
   const conflicts = new Map(useDisk.getState().conflicts);
   const unsaved = new Set(unsavedFiles());
@@ -89,35 +100,41 @@ async function look(isThorough: boolean): Promise<void> {
     else taken.push([path, file]);
   }
   useDisk.setState({ conflicts, models: [...listed.keys()].filter((path) => !isJson(path)), revision: revision + 1 });
-  take(taken);
+  adoptFromDisk(taken);
 }
 
-export const lookAtDisk = (): Promise<void> => inTurn(() => look(false));
+// Takes in whatever has changed on disk since the last scan.
+export const pollDisk = (): Promise<void> => enqueue(() => scanDisk(false));
 
-export function settleConflict(path: string, keeps: "mine" | "theirs"): void {
+// Ends a conflict by keeping either the unsaved document or the version on disk.
+export function resolveConflict(path: string, keeps: "mine" | "theirs"): void {
   const theirs = useDisk.getState().conflicts.get(path);
-  if (keeps === "mine") rebase([[path, theirs]]);
-  else take([[path, theirs]]);
+  if (keeps === "mine") setStoredVersions([[path, theirs]]);
+  else adoptFromDisk([[path, theirs]]);
 }
 
+// Saves every unsaved document. Fails, and records a conflict, if one of those files has changed on disk.
 export function save(): Promise<void> {
   endGesture();
-  return inTurn(async () => {
+  return enqueue(async () => {
     const { documents } = useDocuments.getState();
     const { stored } = useDisk.getState();
-    const files = unsavedFiles().map((path) => ({ path, bytes: bytesOf(path), hash: stored.get(path)?.hash ?? "" }));
+    const files = unsavedFiles().map((path) => ({ path, bytes: base64Of(path), hash: stored.get(path)?.hash ?? "" }));
     if (files.length === 0) return;
     const saved = await call("save", { files }).catch(async (error: unknown) => {
-      if (error instanceof CallError && error.status === httpConflict) await look(true);
+      if (error instanceof CallError && error.status === httpConflict) await scanDisk(true);
       throw error;
     });
     for (const file of saved.files) {
       const document = documents.get(file.path) ?? { text: "" };
       stamps.set(file.path, file.stamp);
-      rebase([[file.path, { ...file, text: document.text, encoding: stored.get(file.path)?.encoding ?? plainUtf8 }]]);
+      setStoredVersions([
+        [file.path, { ...file, text: document.text, encoding: stored.get(file.path)?.encoding ?? plainUtf8 }],
+      ]);
       if (stored.has(file.path)) continue;
-      // Undo removes no file from the disk, but it can empty a layout.
-      const earliest = isLayout(file.path) ? documentOf(file.path, "{}\n") : document;
+      // Undo never deletes a file from the disk, so a new file is added to the earlier history too. A new layout is
+      // empty there, so that undo can still take back its positions.
+      const earliest = isLayout(file.path) ? parseDocument(file.path, "{}\n") : document;
       rewriteHistory((each) => each.has(file.path) || each.set(file.path, earliest));
     }
   });

@@ -1,36 +1,53 @@
-// The files as they are being edited, and the way back. A document is its text: all else is read from that.
+// Holds the files as they are being edited, with the undo history. A document's text is its only source of truth: an
+// edit is written into the text, and the syntax and the value are then read from that.
 import { create } from "zustand";
 import { messageOf } from "../api";
+import { parse } from "../json/parse";
 import { read } from "../json/read";
 import { shapeAt, type Shape } from "../json/shape";
-import { parse, type Syntax } from "../json/syntax";
-import { at, dictAt, listAt, pointerOf, put, renamed, samePath, type Path, type Value } from "../json/value";
+import {
+  at,
+  dictAt,
+  listAt,
+  pointerOf,
+  put,
+  renamed,
+  samePath,
+  type Path,
+  type Syntax,
+  type Value,
+} from "../json/value";
 import { write } from "../json/write";
 import { shapeOfFile } from "./about";
 
+// One file as it is being edited. It is immutable, so an edit makes a new document.
 export interface Document {
   text: string;
   syntax?: Syntax;
   value?: Value;
-  error?: string; // Why it has neither.
+  error?: string; // The reason why the text could not be read. There is then no syntax and no value.
 }
 
+// Maps each file's path to its document.
 export type Documents = ReadonlyMap<string, Document>;
 
-export interface Place {
+// Says where a value is: in which file, and under which keys. The value need not exist.
+export interface JsonLocation {
   file: string;
   path: Path;
 }
 
-const mostUndos = 500;
+const maxUndoSteps = 500;
 
+// Holds the current documents, and the earlier and later sets of them that undo and redo go to.
 export const useDocuments = create(() => ({
   documents: new Map() as Documents,
   past: [] as Documents[],
   future: [] as Documents[],
 }));
 
-export function documentOf(file: string, text: string): Document {
+// Parses a file's text. A syntax error is kept in the document, and is not thrown.
+export function parseDocument(file: string, text: string): Document {
   try {
     const syntax = parse(text);
     return { text, syntax, value: read(syntax, shapeOfFile(file)) };
@@ -39,27 +56,41 @@ export function documentOf(file: string, text: string): Document {
   }
 }
 
-export const inside = ({ file, path }: Place, ...more: Path): Place => ({ file, path: [...path, ...more] });
-export const above = ({ file, path }: Place, levels = 1): Place => ({ file, path: path.slice(0, -levels) });
-export const samePlace = (a: Place | undefined, b: Place | undefined): boolean =>
+// Returns the location that further keys lead to.
+export const childOf = ({ file, path }: JsonLocation, ...more: Path): JsonLocation => ({
+  file,
+  path: [...path, ...more],
+});
+// Returns the location that is so many levels further out.
+export const parentOf = ({ file, path }: JsonLocation, levels = 1): JsonLocation => ({
+  file,
+  path: path.slice(0, -levels),
+});
+export const sameLocation = (a: JsonLocation | undefined, b: JsonLocation | undefined): boolean =>
   a !== undefined && a.file === b?.file && samePath(a.path, b.path);
 
-export const lastKey = ({ path }: Place): string => String(path.at(-1) ?? "");
-export const rootOf = (file: string): Place => ({ file, path: [] });
+export const lastKey = ({ path }: JsonLocation): string => String(path.at(-1) ?? "");
+export const rootOf = (file: string): JsonLocation => ({ file, path: [] });
 
+// Returns a whole file's current value, or undefined if the file is missing or has a syntax error.
 export const fileValue = (file: string): Value | undefined => useDocuments.getState().documents.get(file)?.value;
-export const valueAt = ({ file, path }: Place): Value | undefined => at(fileValue(file), ...path);
-export const shapeOf = ({ file, path }: Place): Shape => shapeAt(shapeOfFile(file), ...path);
+export const valueAt = ({ file, path }: JsonLocation): Value | undefined => at(fileValue(file), ...path);
+// Returns the shape that the file's schema gives the value at a location.
+export const shapeOf = ({ file, path }: JsonLocation): Shape => shapeAt(shapeOfFile(file), ...path);
 
-export function useValue({ file, path }: Place): Value | undefined {
+// Returns the value at a location, and renders the component again when that value changes.
+export function useValue({ file, path }: JsonLocation): Value | undefined {
   return useDocuments(({ documents }) => at(documents.get(file)?.value, ...path));
 }
 
-let gesture: string | undefined; // Of the last step, which further changes of that name join.
+// The name of the gesture, such as a drag or some typing, that made the last undo step. Further changes with the same
+// name join that step.
+let gesture: string | undefined;
 let isInStep = false;
 
-// Whatever `edit` changes is undone as one, and with the step before if that had the same `name`.
-export function step(edit: () => void, name?: string): void {
+// Runs `edit`, and makes all that it changes one undo step. If the previous step had the same gesture `name`, the two
+// are joined. If `edit` throws, its changes are taken back.
+export function asUndoStep(edit: () => void, name?: string): void {
   if (isInStep) return edit();
   const before = useDocuments.getState();
   isInStep = true;
@@ -74,60 +105,67 @@ export function step(edit: () => void, name?: string): void {
   if (useDocuments.getState().documents === before.documents) return;
   const joins = name !== undefined && name === gesture;
   useDocuments.setState({
-    past: joins ? before.past : [...before.past, before.documents].slice(-mostUndos),
+    past: joins ? before.past : [...before.past, before.documents].slice(-maxUndoSteps),
     future: [],
   });
   gesture = name;
 }
 
+// Ends the current drag or typing, so that the next change starts a new undo step.
 export function endGesture(): void {
   gesture = undefined;
 }
 
-function edited(old: Document | undefined, { file, path }: Place, value: Value | undefined): Document | undefined {
+// Returns the document with one value replaced. Throws if the document has a syntax error.
+function applyEdit(
+  old: Document | undefined,
+  { file, path }: JsonLocation,
+  value: Value | undefined,
+): Document | undefined {
   const whole = put(old?.value, path, value);
   if (whole === undefined || whole === old?.value) return old;
   if (old?.error !== undefined) throw new Error(`${file} cannot be edited here until it is mended: ${old.error}`);
-  return documentOf(file, write(whole, shapeOfFile(file), old?.syntax));
+  return parseDocument(file, write(whole, shapeOfFile(file), old?.syntax));
 }
 
-function keep(file: string, document: Document | undefined, name?: string): void {
+// Makes this the file's current document, as an undo step, unless its text is unchanged.
+function commit(file: string, document: Document | undefined, name?: string): void {
   const { documents } = useDocuments.getState();
   if (!document || document.text === documents.get(file)?.text) return;
-  step(() => useDocuments.setState({ documents: new Map(documents).set(file, document) }), name);
+  asUndoStep(() => useDocuments.setState({ documents: new Map(documents).set(file, document) }), name);
 }
 
-// Makes the file if it is new. An undefined `value` removes the one that is there.
-export function change(place: Place, value: Value | undefined): void {
-  keep(place.file, edited(useDocuments.getState().documents.get(place.file), place, value));
+// Sets the value at a location, and makes the file if it is new. An undefined `value` removes the value that is there.
+export function change(location: JsonLocation, value: Value | undefined): void {
+  commit(location.file, applyEdit(useDocuments.getState().documents.get(location.file), location, value));
 }
 
-// For each key of some typing, or each move of a drag. It starts from the text as it was before the first of them, so
-// that a field which is empty on the way keeps its place and its comments.
-export function adjust(place: Place, value: Value | undefined): void {
+// Sets a value for one keystroke of some typing, or for one move of a drag. Each call starts again from the text as it
+// was before the gesture, so that a field which is empty on the way keeps its position and its comments.
+export function changeInGesture(location: JsonLocation, value: Value | undefined): void {
   const { documents, past } = useDocuments.getState();
-  const name = place.file + pointerOf(place.path);
+  const name = location.file + pointerOf(location.path);
   const start = name === gesture ? past.at(-1) : documents;
-  keep(place.file, edited(start?.get(place.file), place, value), name);
+  commit(location.file, applyEdit(start?.get(location.file), location, value), name);
 }
 
-// If the map has that key. What had the new one is dropped.
-export function renameKey(map: Place, from: string, to: string): void {
+// Renames a key of a map, if the map has that key. A member that already had the new key is dropped.
+export function renameKey(map: JsonLocation, from: string, to: string): void {
   const members = dictAt(valueAt(map));
   if (from !== to && members.has(from)) change(map, renamed(dictAt(put(members, [to], undefined)), from, to));
 }
 
-// For a file that was never saved.
-export function forget(file: string): void {
+// Removes the document of a file that has never been saved.
+export function discardDraft(file: string): void {
   const documents = new Map(useDocuments.getState().documents);
-  if (documents.delete(file)) step(() => useDocuments.setState({ documents }));
+  if (documents.delete(file)) asUndoStep(() => useDocuments.setState({ documents }));
 }
 
-// Returns where it is.
-export function append(list: Place, value: Value): Place {
-  const place = inside(list, listAt(valueAt(list)).length);
-  change(place, value);
-  return place;
+// Appends a value to a list, and returns the new element's location.
+export function append(list: JsonLocation, value: Value): JsonLocation {
+  const location = childOf(list, listAt(valueAt(list)).length);
+  change(location, value);
+  return location;
 }
 
 export function undo(): void {
@@ -143,7 +181,8 @@ export function redo(): void {
   endGesture();
 }
 
-// Changes the past and the future too, so that undo never takes back what happened on disk.
+// Applies a change to the current documents and to every set in the history, so that undo never takes back something
+// that happened on disk.
 export function rewriteHistory(rewrite: (documents: Map<string, Document>) => void): void {
   const rewritten = (documents: Documents): Documents => {
     const copy = new Map(documents);

@@ -1,4 +1,4 @@
-// Files are known by their paths in the studio's folder, with forward slashes.
+// Works with the names of files. A file's name is its path in the studio's folder, with forward slashes.
 export const graphSuffix = ".graph.json";
 export const rigSuffix = ".rig.json";
 export const layoutSuffix = ".layout.json";
@@ -10,10 +10,12 @@ export const isLayout = (file: string): boolean => hasSuffix(file, layoutSuffix)
 export const isGraph = (file: string): boolean => isJson(file) && !isRig(file) && !isLayout(file);
 
 export const fileName = (file: string): string => file.split(/[/\\]/).at(-1) ?? "";
+// Returns a file's name without its folder, up to the first dot.
 export const stem = (file: string): string => fileName(file).split(".")[0] ?? "";
+// Returns the layout file that belongs to a graph.
 export const layoutOf = (graph: string): string => graph.replace(/(\.graph)?\.json$/i, layoutSuffix);
 
-// The file that `from` means by `path`.
+// Returns the file that `path` refers to when it is written in the file `from`.
 export function resolve(from: string, path: string): string {
   const parts = from.split("/").slice(0, -1);
   for (const part of path.split(/[/\\]/)) {
@@ -23,7 +25,7 @@ export function resolve(from: string, path: string): string {
   return parts.join("/");
 }
 
-// How `from` names `file`.
+// Returns the path to write in the file `from` to refer to `file`.
 export function relative(from: string, file: string): string {
   const [folders, parts] = [from.split("/").slice(0, -1), file.split("/")];
   while (folders.length > 0 && folders[0] === parts[0]) {

@@ -1,31 +1,34 @@
-// One menu for the whole page, which can be searched.
+// The page's one pop-up menu, which has a search box. Buttons and right clicks fill it with their own items.
 import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { create } from "zustand";
-import { attempt } from "../view";
+import { tryEdit } from "../project/view";
 
 export interface MenuItem {
   label: string;
-  group?: string;
-  hint?: string;
+  group?: string; // The heading that the item comes under.
+  hint?: string; // The item's tooltip.
   run: () => void;
 }
 
-interface Opened {
+// The position and the items of the menu while it is open.
+interface OpenMenu {
   x: number;
   y: number;
   items: MenuItem[];
 }
 
 const [width, height] = [260, 380];
-const mostShown = 200;
-const useMenu = create<{ opened?: Opened }>(() => ({}));
+const maxItemsShown = 200;
+const useMenu = create<{ opened?: OpenMenu }>(() => ({}));
 const close = (): void => useMenu.setState({ opened: undefined });
 
+// Opens the menu at a point in the window, or as near to it as the menu fits.
 export function openMenu(at: { clientX: number; clientY: number }, items: MenuItem[]): void {
   const [x, y] = [Math.min(at.clientX, innerWidth - width - 8), Math.min(at.clientY, innerHeight - height - 8)];
   useMenu.setState({ opened: { x, y: Math.max(y, 0), items } });
 }
 
+// A button that opens the menu. `items` is called only then.
 export function MenuButton(props: {
   items: () => MenuItem[];
   children: ReactNode;
@@ -50,13 +53,13 @@ export function MenuButton(props: {
   );
 }
 
-function Popup({ x, y, items }: Opened) {
+function Popup({ x, y, items }: OpenMenu) {
   const [search, setSearch] = useState("");
   const [current, setCurrent] = useState(0);
-  const found = items.filter(({ label }) => label.toLowerCase().includes(search.toLowerCase())).slice(0, mostShown);
+  const found = items.filter(({ label }) => label.toLowerCase().includes(search.toLowerCase())).slice(0, maxItemsShown);
   const choose = (item: MenuItem | undefined): void => {
     close();
-    if (item) attempt(item.run);
+    if (item) tryEdit(item.run);
   };
   const onKey = (event: KeyboardEvent): void => {
     const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -104,6 +107,7 @@ function Popup({ x, y, items }: Opened) {
   );
 }
 
+// Shows the menu while it is open, over a backdrop that closes it. The app renders this once.
 export function Menu() {
   const opened = useMenu((menu) => menu.opened);
   if (!opened) return null;

@@ -1,7 +1,8 @@
+// The page's icons and its standard button.
 import type { ReactNode } from "react";
-import { attempt } from "../view";
+import { tryEdit } from "../project/view";
 
-// Paths in a box of 16.
+// Each icon is SVG path data in a box of 16 by 16.
 const icons = {
   add: "M8 3v10M3 8h10",
   remove: "M4 4l8 8M12 4l-8 8",
@@ -27,14 +28,15 @@ export function Icon({ name }: { name: keyof typeof icons }) {
 interface ButtonProps {
   run: () => void;
   icon?: keyof typeof icons;
-  label?: string; // For one that has only an icon.
-  hint?: string;
-  isOn?: boolean;
+  label?: string; // The accessible name of a button that has only an icon.
+  hint?: string; // The tooltip, if it differs from the label.
+  isOn?: boolean; // Makes the button a toggle, and says whether it is pressed.
   isDisabled?: boolean;
   className?: string;
   children?: ReactNode;
 }
 
+// A button that calls `run`, and shows any error that it throws as a notice.
 export function Button({ run, icon, label, hint, isOn, isDisabled, className, children }: ButtonProps) {
   return (
     <button
@@ -45,7 +47,7 @@ export function Button({ run, icon, label, hint, isOn, isDisabled, className, ch
       disabled={isDisabled}
       onClick={(event) => {
         event.stopPropagation();
-        attempt(run);
+        tryEdit(run);
       }}
     >
       {icon && <Icon name={icon} />}

@@ -1,10 +1,11 @@
+// Follows a drag of the pointer, as one undo step.
 import type { PointerEvent as ReactPointerEvent } from "react";
 import { endGesture } from "../project/documents";
-import { attempt } from "../view";
+import { tryEdit } from "../project/view";
 
-const deadZone = 3;
+const deadZone = 3; // The pixels that the pointer must move before a press counts as a drag.
 
-// Calls `move` until the button is let go. A click that only trembles is not a drag.
+// Calls `move` for each move of the pointer after a press of the main button, and `end` when the button is released.
 export function drag(start: ReactPointerEvent, move: (event: PointerEvent) => void, end?: () => void): void {
   if (start.button !== 0) return;
   start.stopPropagation();
@@ -12,7 +13,7 @@ export function drag(start: ReactPointerEvent, move: (event: PointerEvent) => vo
   let hasMoved = false;
   const onMove = (event: PointerEvent): void => {
     hasMoved ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > deadZone;
-    if (hasMoved) attempt(() => move(event));
+    if (hasMoved) tryEdit(() => move(event));
   };
   const onEnd = (): void => {
     listening.abort();

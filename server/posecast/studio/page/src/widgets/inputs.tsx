@@ -1,6 +1,7 @@
+// The page's text fields and its drop-down list.
 import { useState, type InputHTMLAttributes } from "react";
 import { endGesture } from "../project/documents";
-import { attempt } from "../view";
+import { tryEdit } from "../project/view";
 
 type Plain = Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange">;
 
@@ -9,7 +10,8 @@ interface TextProps extends Plain {
   text: string;
 }
 
-// It passes on every key. What was typed stays as typed until the focus leaves, whatever it has become in the file.
+// A text field that calls `onText` on every keystroke. It shows exactly what was typed until it loses the focus, even
+// if the file now spells that value differently.
 export function TextInput({ label, text, onText, ...plain }: TextProps & { onText: (text: string) => void }) {
   const [typed, setTyped] = useState<string>();
   return (
@@ -21,7 +23,7 @@ export function TextInput({ label, text, onText, ...plain }: TextProps & { onTex
       value={typed ?? text}
       onChange={(event) => {
         setTyped(event.target.value);
-        attempt(() => onText(event.target.value));
+        tryEdit(() => onText(event.target.value));
       }}
       onKeyDown={(event) => (event.key === "Enter" || event.key === "Escape") && event.currentTarget.blur()}
       onBlur={() => {
@@ -33,16 +35,19 @@ export function TextInput({ label, text, onText, ...plain }: TextProps & { onTex
 }
 
 interface NameProps extends TextProps {
-  takesMany?: boolean; // It keeps the focus after Enter. Any other hands the keys back, so that Ctrl+Z undoes the name.
+  // Keeps the focus after Enter, for typing another name. Otherwise Enter leaves the field, so that Ctrl+Z undoes the
+  // change.
+  takesMany?: boolean;
   onName: (name: string) => void;
 }
 
-// It passes on only the finished text, since a half-typed name may be another thing's.
+// A text field that calls `onName` only when the typing is finished, since a half-typed name may belong to something
+// else.
 export function NameInput({ label, text, takesMany, onName, ...plain }: NameProps) {
   const [typed, setTyped] = useState<string>();
   const finish = (): void => {
     setTyped(undefined);
-    if (typed !== undefined && typed.trim() !== text) attempt(() => onName(typed.trim()));
+    if (typed !== undefined && typed.trim() !== text) tryEdit(() => onName(typed.trim()));
   };
   return (
     <input
@@ -67,11 +72,12 @@ interface ChoiceProps {
   label: string;
   chosen: string;
   choices: readonly string[];
-  none?: string; // What the empty choice is called, if there is one.
+  none?: string; // The label of the empty choice, if that choice is allowed.
   className?: string;
   onChoice: (choice: string) => void;
 }
 
+// A drop-down list. It also lists the chosen value if that is not among the choices.
 export function Choice({ label, chosen, choices, none, className, onChoice }: ChoiceProps) {
   const all = chosen === "" || choices.includes(chosen) ? choices : [chosen, ...choices];
   return (
@@ -79,7 +85,7 @@ export function Choice({ label, chosen, choices, none, className, onChoice }: Ch
       aria-label={label}
       className={className}
       value={chosen}
-      onChange={(event) => attempt(() => onChoice(event.target.value))}
+      onChange={(event) => tryEdit(() => onChoice(event.target.value))}
     >
       {(none !== undefined || chosen === "") && <option value="">{none}</option>}
       {all.map((choice) => (

@@ -1,22 +1,25 @@
-import { openFile } from "../graph/trail";
-import { wordsOf } from "../graph/tree";
+// The bar at the top of the page, with the file menu, the tabs, and the Undo, Redo and Save buttons.
+import { openFile } from "../graph/navigation";
+import { labelOfKey } from "../graph/tree";
 import { about } from "../project/about";
 import { save, unsavedIn, useDisk } from "../project/disk";
 import { redo, undo, useDocuments } from "../project/documents";
 import { isGraph, isRig } from "../project/paths";
 import { newGraph } from "../project/starters";
-import { complain, tell, useView, type Tab } from "../view";
+import { showError, showNotice, useView, type Tab } from "../project/view";
 import { Button, Icon } from "../widgets/buttons";
 import { MenuButton, type MenuItem } from "../widgets/Menu";
 
 const tabs: Tab[] = ["graph", "clips", "masks", "live"];
 
+// Saves every changed file, and shows the outcome as a notice.
 export function saveAll(): void {
-  // A name that is being typed counts.
+  // Leaving the field commits a name that is still being typed, so that it is saved too.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-  save().then(() => tell("Saved."), complain);
+  save().then(() => showNotice("Saved."), showError);
 }
 
+// Returns a menu that opens any graph or rig, or starts a new graph for any rig or model.
 export function fileMenu(): MenuItem[] {
   const files = [...useDocuments.getState().documents.keys()].sort();
   const opening = (group: string) => (file: string) => ({ group, label: file, run: () => openFile(file) });
@@ -35,7 +38,7 @@ export function fileMenu(): MenuItem[] {
   ];
 }
 
-export function Bar() {
+export function TopBar() {
   const { file, tab } = useView();
   const { documents, past, future } = useDocuments();
   const unsaved = unsavedIn(
@@ -59,7 +62,7 @@ export function Bar() {
             aria-selected={each === tab}
             onClick={() => useView.setState({ tab: each, selection: undefined })}
           >
-            {wordsOf(each)}
+            {labelOfKey(each)}
           </button>
         ))}
       </nav>

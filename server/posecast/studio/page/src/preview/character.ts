@@ -1,9 +1,10 @@
-// A character and its overlays, in character space. The runtime poses its joints, and this only draws them.
+// Draws a character and its overlays with three.js, in character space. The runtime computes the pose, and this only
+// draws it.
 import * as three from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { Model } from "../api";
-import { fromBase64 } from "../json/encoding";
 
+// Says which parts of the preview are drawn.
 export interface Overlays {
   mesh: boolean;
   skeleton: boolean;
@@ -12,17 +13,19 @@ export interface Overlays {
   path: boolean;
 }
 
-export const floatsIn = (base64: string): Float32Array => new Float32Array(fromBase64(base64).buffer);
+// Decodes an array of 32-bit floats from base64.
+export const decodeFloats = (base64: string): Float32Array => new Float32Array(Uint8Array.fromBase64(base64).buffer);
 
 const onTop = { depthTest: false, transparent: true };
+// The colours of a mask's weights 0 and 1.
 const [cold, hot] = [new three.Color("#4a5568"), new three.Color("#ff9d3c")];
 
 function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   const geometry = new three.BufferGeometry().setIndex(
-    new three.BufferAttribute(new Uint32Array(fromBase64(part.indices).buffer), 1),
+    new three.BufferAttribute(new Uint32Array(Uint8Array.fromBase64(part.indices).buffer), 1),
   );
   const add = (name: string, base64: string, size: number) =>
-    geometry.setAttribute(name, new three.BufferAttribute(floatsIn(base64), size));
+    geometry.setAttribute(name, new three.BufferAttribute(decodeFloats(base64), size));
   add("position", part.positions, 3);
   add("normal", part.normals, 3);
   add("uv", part.coordinates, 2);
@@ -30,12 +33,15 @@ function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   return add("skinWeight", part.weights, 4);
 }
 
+// Returns the geometry of a hitbox, which is a box with rounded edges. Without width or depth, that is a capsule or a
+// sphere.
 function hitboxShape({ halfExtents: [x, y, z], radius }: Model["hitboxes"][number]): three.BufferGeometry {
   if (x === 0 && z === 0) return new three.CapsuleGeometry(radius, 2 * y, 4, 12);
   return new RoundedBoxGeometry(2 * (x + radius), 2 * (y + radius), 2 * (z + radius), 2, radius);
 }
 
-export class Figure extends three.Group {
+// A character's skinned mesh, bones, hitboxes and sockets. Call `release` to free what it holds on the GPU.
+export class PosedCharacter extends three.Group {
   private readonly skin: three.Skeleton;
   private readonly meshes: three.SkinnedMesh<three.BufferGeometry, three.MeshStandardMaterial>[];
   private readonly textures: three.Texture[];
@@ -43,14 +49,14 @@ export class Figure extends three.Group {
     new three.BufferGeometry(),
     new three.LineBasicMaterial({ color: "#ffd166", ...onTop }),
   );
-  private readonly knuckles = new three.Points(
+  private readonly jointDots = new three.Points(
     this.bones.geometry,
     new three.PointsMaterial({ color: "#fff3d1", size: 4, sizeAttenuation: false, ...onTop }),
   );
   private readonly hitboxes = new three.Group();
   private readonly sockets = new three.Group();
 
-  // `onChange` is called as each texture arrives.
+  // `onChange` is called whenever a texture has been decoded, so that the view can be drawn again.
   constructor(
     private readonly model: Model,
     onChange: () => void,
@@ -82,7 +88,7 @@ export class Figure extends three.Group {
         });
         onChange();
       };
-      const file = new Blob([fromBase64(model.textures[i] ?? "")]);
+      const file = new Blob([Uint8Array.fromBase64(model.textures[i] ?? "")]);
       void createImageBitmap(file)
         .catch(() => createImageBitmap(new ImageData(Uint8ClampedArray.of(255, 255, 255, 255), 1)))
         .then(onImage);
@@ -96,25 +102,26 @@ export class Figure extends three.Group {
       this.sockets.add(axes);
     }
     for (const each of [...this.hitboxes.children, ...this.sockets.children]) each.matrixAutoUpdate = false;
-    this.bones.frustumCulled = this.knuckles.frustumCulled = false;
+    this.bones.frustumCulled = this.jointDots.frustumCulled = false;
     this.bones.geometry.setAttribute(
       "position",
       new three.BufferAttribute(new Float32Array(6 * model.joints.length), 3),
     );
-    this.add(...this.meshes, this.hitboxes, this.bones, this.knuckles, this.sockets);
+    this.add(...this.meshes, this.hitboxes, this.bones, this.jointDots, this.sockets);
     this.paint(undefined);
   }
 
+  // Poses the character. `joints` holds a 4x4 matrix for each joint, in character space.
   pose(joints: Float32Array): void {
-    const place = (matrix: three.Matrix4 | undefined, joint: number) =>
+    const setToJoint = (matrix: three.Matrix4 | undefined, joint: number) =>
       joint < 0 ? matrix?.identity() : matrix?.fromArray(joints, 16 * joint);
-    this.model.bindings.forEach(({ joint }, i) => place(this.skin.bones[i]?.matrixWorld, joint));
+    this.model.bindings.forEach(({ joint }, i) => setToJoint(this.skin.bones[i]?.matrixWorld, joint));
     for (const [things, group] of [
       [this.model.hitboxes, this.hitboxes],
       [this.model.sockets, this.sockets],
     ] as const) {
       things.forEach(({ joint, offset }, i) =>
-        place(group.children[i]?.matrix, joint)?.multiply(new three.Matrix4().fromArray(offset)),
+        setToJoint(group.children[i]?.matrix, joint)?.multiply(new three.Matrix4().fromArray(offset)),
       );
     }
     const ends = this.bones.geometry.getAttribute("position");
@@ -128,12 +135,12 @@ export class Figure extends three.Group {
 
   showOnly({ mesh, skeleton, hitboxes, sockets }: Overlays): void {
     for (const each of this.meshes) each.visible = mesh;
-    this.bones.visible = this.knuckles.visible = skeleton || this.meshes.length === 0;
+    this.bones.visible = this.jointDots.visible = skeleton || this.meshes.length === 0;
     this.hitboxes.visible = hitboxes;
     this.sockets.visible = sockets;
   }
 
-  // With a weight for each joint, the mesh shows those instead of its own colours.
+  // Colours the mesh by a weight for each joint. Without weights, the mesh gets its own colours and textures back.
   paint(weights: number[] | undefined): void {
     this.meshes.forEach(({ geometry, material }, i) => {
       const { color, texture } = this.model.parts[i] ?? {};
@@ -159,7 +166,7 @@ export class Figure extends three.Group {
     });
   }
 
-  // As it is posed.
+  // Returns the box around the character in its current pose.
   bounds(): three.Box3 {
     const box = new three.Box3().setFromArray(this.bones.geometry.getAttribute("position").array);
     for (const mesh of this.meshes) {

@@ -1,7 +1,8 @@
-// What is drawn on a card besides what it says.
+// The indicators that are drawn on a card: a badge for its problems, and a progress bar.
 import type { Problem } from "../project/checks";
 import { severityOf } from "../widgets/parts";
 
+// Shows the first error, or else the first warning. Its tooltip lists all the problems.
 export function ProblemBadge({ problems }: { problems: Problem[] }) {
   const first = problems.find(({ isError }) => isError) ?? problems[0];
   if (!first) return null;
@@ -12,8 +13,8 @@ export function ProblemBadge({ problems }: { problems: Problem[] }) {
   );
 }
 
-// In whole percent, so that a card is drawn again only when it shows.
-export const inPercent = (share: number | undefined): number | undefined => share && Math.round(100 * share);
+// Rounds a fraction to whole percent, so that a card is rendered again only when the change would be visible.
+export const wholePercent = (share: number | undefined): number | undefined => share && Math.round(100 * share);
 
 export function Progress({ percent }: { percent: number | undefined }) {
   return percent === undefined ? null : <div className="progress" style={{ transform: `scaleX(${percent / 100})` }} />;

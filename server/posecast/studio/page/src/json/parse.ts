@@ -1,29 +1,13 @@
-// Where each value of a file is written. It takes what import/json.cc takes, which is more than libraries do.
-import type { Path, Value } from "./value";
-
-export interface Syntax {
-  kind: "object" | "array" | "string" | "word";
-  text: string; // Of the whole file.
-  start: number;
-  end: number;
-  content: string; // Of a string or a word.
-  members: Member[];
-  meaning?: Value; // Once it has been read.
-}
-
-export interface Member {
-  key: string;
-  start: number;
-  keyEnd: number;
-  value: Syntax;
-  comma?: number;
-}
+// Parses a file into a tree that records where each value is written. It accepts the same lenient JSON as the runtime's
+// reader does, with comments, trailing commas and loose numbers, which is more than JSON libraries accept.
+import type { Member, Path, Syntax } from "./value";
 
 const maxDepth = 512;
 const space = /(?:[ \t\r\n\u00a0]+|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y;
 const quoted = /"(?:[^"\\\r\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"/y;
 const word = /(?:true|false|null|[-+._\d][-+.\w]*)(?![-+.\w])/iy;
 
+// A recursive-descent parser for one file's text.
 class Parser {
   private position = 0;
 
@@ -40,6 +24,7 @@ class Parser {
     throw new SyntaxError(`line ${line}: expected ${expected}`);
   }
 
+  // Consumes and returns the text that a sticky pattern matches at the current position, if it matches there.
   private match(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.position;
     const found = pattern.exec(this.text)?.[0];
@@ -47,6 +32,7 @@ class Parser {
     return found;
   }
 
+  // Skips spaces and comments, and then consumes a one-character token if that comes next.
   private accept(token: string): boolean {
     this.match(space);
     if (this.text[this.position] !== token) return false;
@@ -55,7 +41,7 @@ class Parser {
   }
 
   private string(): string | undefined {
-    // The runtime lets control characters stand in a string.
+    // The runtime allows raw control characters in a string, but JSON.parse does not, so they are escaped first.
     const escaped = this.match(quoted)?.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
     return escaped && (JSON.parse(escaped) as string);
   }
@@ -81,7 +67,7 @@ class Parser {
       const start = this.position;
       const key = close === "]" ? "" : (this.string() ?? this.fail("a key in double quotes"));
       const keyEnd = this.position;
-      // An edit would drop one of the two.
+      // A repeated key is refused, because an edit would drop one of the two members.
       if (close === "}" && keys.has(key)) this.fail(`'${key}' only once`);
       keys.add(key);
       if (close === "}" && !this.accept(":")) this.fail("':'");
@@ -92,20 +78,21 @@ class Parser {
   }
 }
 
-// Throws a SyntaxError.
+// Parses a whole file. Throws a SyntaxError that names the line of the first mistake.
 export const parse = (text: string): Syntax => new Parser(text).document();
 
-// Of the innermost value at a place that the runtime has reported. Its columns count code points, from 1.
+// Returns the path of the innermost value at a line and column that the runtime has reported. Both count from 1, and
+// columns count code points.
 export function pathAt(root: Syntax, line: number, column: number): Path {
   const breaks = /\r\n|\r|\n/g;
   let offset = 0;
   for (let passed = 1; passed < line && breaks.exec(root.text); ++passed) offset = breaks.lastIndex;
   for (let passed = 1; passed < column; ++passed) offset += (root.text.codePointAt(offset) ?? 0) > 0xffff ? 2 : 1;
 
-  const inside = (syntax: Syntax): Path => {
+  const pathInside = (syntax: Syntax): Path => {
     const index = syntax.members.findIndex(({ start, value }) => offset >= start && offset < value.end);
     const member = syntax.members[index];
-    return member ? [syntax.kind === "array" ? index : member.key, ...inside(member.value)] : [];
+    return member ? [syntax.kind === "array" ? index : member.key, ...pathInside(member.value)] : [];
   };
-  return inside(root);
+  return pathInside(root);
 }

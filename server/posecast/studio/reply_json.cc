@@ -1,4 +1,4 @@
-#include "posecast/studio/answers.h"
+#include "posecast/studio/reply_json.h"
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
@@ -10,6 +10,7 @@
 namespace posecast::studio {
 namespace {
 
+// Returns a JSON array of what `convert` gives for each element.
 template <typename Range, typename Convert>
 Json ArrayOf(const Range& range, Convert convert) {
   Json array = Json::array();
@@ -17,9 +18,10 @@ Json ArrayOf(const Range& range, Convert convert) {
   return array;
 }
 
-// The bytes of what `part` gives for each element.
+// Joins the raw bytes of what `part` gives for each element, and returns them in base64. The page reads them as a typed
+// array.
 template <typename Range, typename Part = std::identity>
-std::string Packed(const Range& range, Part part = {}) {
+std::string PackedBase64(const Range& range, Part part = {}) {
   std::string bytes;
   for (const auto& each : range) {
     const auto plain = std::invoke(part, each);
@@ -37,19 +39,22 @@ Json JointsJson(const Skeleton& skeleton) {
   });
 }
 
+// Describes one part of a mesh, with a packed array for each attribute of its vertices.
 Json PartJson(const MeshPart& part) {
-  Json json = {{"positions", Packed(part.vertices, &Vertex::position)},
-               {"normals", Packed(part.vertices, &Vertex::normal)},
-               {"coordinates", Packed(part.vertices, &Vertex::texture_coordinates)},
-               {"bindings", Packed(part.vertices, [](const Vertex& vertex) { return glm::vec4(vertex.bindings); })},
-               {"weights", Packed(part.vertices, &Vertex::weights)},
-               {"indices", Packed(part.indices)},
-               {"color", TripleJson(part.base_color)}};
+  Json json = {
+      {"positions", PackedBase64(part.vertices, &Vertex::position)},
+      {"normals", PackedBase64(part.vertices, &Vertex::normal)},
+      {"coordinates", PackedBase64(part.vertices, &Vertex::texture_coordinates)},
+      {"bindings", PackedBase64(part.vertices, [](const Vertex& vertex) { return glm::vec4(vertex.bindings); })},
+      {"weights", PackedBase64(part.vertices, &Vertex::weights)},
+      {"indices", PackedBase64(part.indices)},
+      {"color", TripleJson(part.base_color)}};
   if (part.texture) json["texture"] = *part.texture;
   return json;
 }
 
-Json LogicJson(const Shot::Logic& logic) {
+// Describes what a character's graph is doing: its machines, its parameters, and the weight of each running node.
+Json LogicJson(const DisplayFrame::LogicState& logic) {
   Json json = ExplanationJson(logic.state, logic.explanation);
   json["graph"] = logic.state.graph;
   json["parameters"] = Json::object();
@@ -75,7 +80,7 @@ Json FunctionsJson() {
   });
 }
 
-Json CheckedJson(const Checked& checked, const Project& project) {
+Json CheckResultJson(const CheckResult& checked, const Project& project) {
   Json json;
   json["findings"] = ArrayOf(checked.findings, [&](const Diagnostics::Finding& finding) -> Json {
     return {{"file", project.NameOf(finding.where.file())},
@@ -119,24 +124,26 @@ Json ModelJson(const RigInfo& rig, const Mesh& mesh) {
           {"textures", ArrayOf(mesh.textures, [](const std::string& file) { return absl::Base64Escape(file); })}};
 }
 
-Json ShotJson(const Shot& shot) {
+Json FrameJson(const DisplayFrame& frame) {
   const auto event_json = [&](const Event& event) -> Json {
-    return {{"seconds", std::max(static_cast<double>(event.tick) - 1 + event.fraction, 0.0) / shot.tick_rate},
+    return {{"seconds", std::max(static_cast<double>(event.tick) - 1 + event.fraction, 0.0) / frame.tick_rate},
             {"name", event.name},
             {"kind", NameOf(event.kind)},
             {"phase", NameOf(event.phase)},
             {"source", event.source},
             {"payload", event.payload}};
   };
-  // From the character, so that floats will do however far out it is.
-  const auto nearby = [&](const glm::dvec3& position) { return glm::vec3(position - shot.placement.position); };
-  Json json = {{"tick", shot.tick},
-               {"rig", shot.rig != 0 ? std::to_string(shot.rig) : ""},
-               {"placement", MatrixJson(ToMatrix(shot.placement))},
-               {"joints", Packed(shot.joints)},
-               {"trail", Packed(shot.trail, nearby)},
-               {"events", ArrayOf(shot.events, event_json)}};
-  if (shot.logic) json["logic"] = LogicJson(*shot.logic);
+  // The path is sent relative to the character, so that floats are exact enough however far it is from the origin.
+  const auto relative_position = [&](const glm::dvec3& position) {
+    return glm::vec3(position - frame.placement.position);
+  };
+  Json json = {{"tick", frame.tick},
+               {"rig", frame.rig != 0 ? std::to_string(frame.rig) : ""},
+               {"placement", MatrixJson(ToMatrix(frame.placement))},
+               {"joints", PackedBase64(frame.joints)},
+               {"rootPath", PackedBase64(frame.root_path, relative_position)},
+               {"events", ArrayOf(frame.events, event_json)}};
+  if (frame.logic) json["logic"] = LogicJson(*frame.logic);
   return json;
 }
 

@@ -1,16 +1,19 @@
+// Binds keyboard shortcuts for as long as a component is mounted.
 import { useEffect } from "react";
-import { attempt } from "../view";
+import { tryEdit } from "../project/view";
 
+// Returns the name of a key press, such as "Ctrl+Shift+z". The Command key counts as Ctrl.
 function nameOf({ ctrlKey, metaKey, shiftKey, key }: KeyboardEvent): string {
   return (
     (ctrlKey || metaKey ? "Ctrl+" : "") + (shiftKey ? "Shift+" : "") + (key.length === 1 ? key.toLowerCase() : key)
   );
 }
 
-// These mean the same in a text field.
+// These shortcuts also work while a text field has the focus.
 const everywhere = ["Ctrl+s"];
 
-// By names such as "Ctrl+z". Keys that are typed into a field are left to it.
+// Binds each function to the key press of its name, such as "Ctrl+z". A key that the focused field uses is left to that
+// field.
 export function useShortcuts(shortcuts: Record<string, () => void>): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
@@ -23,7 +26,7 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
       const run = Object.hasOwn(shortcuts, name) ? shortcuts[name] : undefined;
       if (!run || event.altKey || isCopyingText || (isTaken && !everywhere.includes(name))) return;
       event.preventDefault();
-      attempt(run);
+      tryEdit(run);
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);

@@ -1,9 +1,10 @@
+// Keeps an exception during rendering from blanking the whole page, which would take Undo and Save with it.
 import { Component, type ReactNode } from "react";
 import { messageOf } from "../api";
 import { Button } from "../widgets/buttons";
 
-// A fault in drawing would otherwise blank the whole page, and with it Undo and Save.
-export class Guard extends Component<{ children: ReactNode }, { fault?: string }> {
+// Renders its children, or a message with a button to try again if one of them throws.
+export class ErrorBoundary extends Component<{ children: ReactNode }, { fault?: string }> {
   override state: { fault?: string } = {};
 
   static getDerivedStateFromError(error: unknown) {

@@ -1,21 +1,23 @@
-// The ground, the lights and the camera. The character stays at the origin, and the ground moves under it.
+// The preview's 3D scene: the ground, the lights and the camera. The character stays at the origin, and the ground
+// moves under it.
 import * as three from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Frame, Model } from "../api";
-import { Figure, floatsIn, type Overlays } from "./figure";
+import { PosedCharacter, decodeFloats, type Overlays } from "./character";
 
-export interface Showing {
+// All that the scene shows.
+export interface SceneContents {
   frame?: Frame;
   model?: Model;
   overlays: Overlays;
-  mask?: number[];
+  mask?: number[]; // A weight for each joint, to colour the mesh by.
 }
 
 const backdrop = "#1d2129";
 const gridCells = 60;
-const mostTrail = 512;
+const maxPathPoints = 512;
 
-// Of short lines, since some drivers drop one that passes behind the camera.
+// Makes the ground's grid out of short lines, since some drivers drop a long line that passes behind the camera.
 function makeGrid(): three.LineSegments {
   const ends: number[] = [];
   for (let x = -gridCells / 2; x < gridCells / 2; ++x) {
@@ -25,7 +27,8 @@ function makeGrid(): three.LineSegments {
   return new three.LineSegments(geometry, new three.LineBasicMaterial({ color: "#465063" }));
 }
 
-export class Stage {
+// Draws the scene on a canvas whenever it changes. Call `release` to free what it holds.
+export class PreviewScene {
   private readonly renderer: three.WebGLRenderer;
   private readonly scene = new three.Scene();
   private readonly camera = new three.PerspectiveCamera(32);
@@ -37,42 +40,49 @@ export class Stage {
     new three.PlaneGeometry(4, 4).rotateX(-Math.PI / 2),
     new three.ShadowMaterial({ opacity: 0.4, depthWrite: false }),
   );
-  private readonly trail = new three.Line(
+  private readonly rootPath = new three.Line(
     new three.BufferGeometry(),
     new three.LineBasicMaterial({ color: "#4cc9f0" }),
   );
-  private figure?: Figure;
-  private showing?: Showing;
-  private size = 0; // Of the character that the camera was set for.
-  private request?: number;
+  private character?: PosedCharacter;
+  private contents?: SceneContents;
+  private size = 0; // The size of the character that the camera was last set for, in metres.
+  private request?: number; // The animation frame that has been requested, if a draw is pending.
 
   // Throws if the browser has no WebGL.
   constructor(private readonly canvas: HTMLCanvasElement) {
     this.renderer = new three.WebGLRenderer({ canvas, antialias: true });
     this.renderer.shadowMap.enabled = this.sun.castShadow = this.shadow.receiveShadow = true;
     this.scene.background = new three.Color(backdrop);
-    this.trail.frustumCulled = false;
-    this.trail.geometry.setAttribute("position", new three.BufferAttribute(new Float32Array(3 * mostTrail), 3));
-    this.scene.add(new three.HemisphereLight("#dfe9ff", "#4a4640", 1.6), this.sun, this.grid, this.shadow, this.trail);
+    this.rootPath.frustumCulled = false;
+    this.rootPath.geometry.setAttribute("position", new three.BufferAttribute(new Float32Array(3 * maxPathPoints), 3));
+    this.scene.add(
+      new three.HemisphereLight("#dfe9ff", "#4a4640", 1.6),
+      this.sun,
+      this.grid,
+      this.shadow,
+      this.rootPath,
+    );
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", () => this.drawSoon());
     this.sizer.observe(canvas);
     this.lookAt(new three.Box3());
   }
 
-  show(showing: Showing): void {
-    const { frame, model, overlays, mask } = showing;
-    const isNew = model !== this.showing?.model;
+  // Updates the scene, and draws it on the next animation frame.
+  show(contents: SceneContents): void {
+    const { frame, model, overlays, mask } = contents;
+    const isNew = model !== this.contents?.model;
     if (isNew) {
-      this.figure?.removeFromParent().release();
-      this.figure = model && new Figure(model, () => this.drawSoon());
-      if (this.figure) this.scene.add(this.figure);
+      this.character?.removeFromParent().release();
+      this.character = model && new PosedCharacter(model, () => this.drawSoon());
+      if (this.character) this.scene.add(this.character);
     }
-    if (isNew || mask !== this.showing?.mask) this.figure?.paint(mask);
-    this.showing = showing;
-    this.figure?.showOnly(overlays);
-    this.trail.visible = overlays.path && frame !== undefined;
-    if (frame) this.place(frame, isNew);
+    if (isNew || mask !== this.contents?.mask) this.character?.paint(mask);
+    this.contents = contents;
+    this.character?.showOnly(overlays);
+    this.rootPath.visible = overlays.path && frame !== undefined;
+    if (frame) this.applyFrame(frame, isNew);
     this.drawSoon();
   }
 
@@ -80,31 +90,34 @@ export class Stage {
     if (this.request !== undefined) cancelAnimationFrame(this.request);
     this.sizer.disconnect();
     this.controls.dispose();
-    this.figure?.release();
+    this.character?.release();
     this.renderer.dispose();
   }
 
-  private place(frame: Frame, isNew: boolean): void {
-    this.figure?.pose(floatsIn(frame.joints));
-    if (isNew && this.figure) this.lookAt(this.figure.bounds());
+  // Poses the character, and moves the ground and the path to match its placement. `isNew` says that the model has
+  // changed.
+  private applyFrame(frame: Frame, isNew: boolean): void {
+    this.character?.pose(decodeFloats(frame.joints));
+    if (isNew && this.character) this.lookAt(this.character.bounds());
     const placement = new three.Matrix4().fromArray(frame.placement);
-    this.figure?.quaternion.setFromRotationMatrix(placement);
+    this.character?.quaternion.setFromRotationMatrix(placement);
     const { x, y, z } = new three.Vector3().setFromMatrixPosition(placement);
     const cell = this.grid.scale.x;
-    // On a server the ground may be anywhere, so far from 0 it is taken to be underfoot.
+    // On a server the ground may be at any height, so a character that is far from 0 is taken to be standing on it.
     const ground = Math.abs(y) < 2 * this.size ? -y : 0;
     this.grid.position.set(-x % cell, ground, -z % cell);
     this.shadow.position.y = ground;
-    const [trail, points] = [
-      floatsIn(frame.trail).subarray(-3 * mostTrail),
-      this.trail.geometry.getAttribute("position"),
+    const [rootPath, points] = [
+      decodeFloats(frame.rootPath).subarray(-3 * maxPathPoints),
+      this.rootPath.geometry.getAttribute("position"),
     ];
-    points.array.set(trail);
+    points.array.set(rootPath);
     points.needsUpdate = true;
-    this.trail.geometry.setDrawRange(0, trail.length / 3);
+    this.rootPath.geometry.setDrawRange(0, rootPath.length / 3);
   }
 
-  // The user's view stays, unless the character is of quite another size.
+  // Sets the camera, the light and the grid to suit a character with these bounds. The user's view is kept, unless the
+  // size differs from the last one by a factor of 1.5 or more.
   private lookAt(box: three.Box3): void {
     const size = Math.max(...box.getSize(new three.Vector3())) || 1.8;
     if (size < 1.5 * this.size && size > this.size / 1.5) return;
@@ -128,6 +141,7 @@ export class Stage {
     this.sun.shadow.camera.updateProjectionMatrix();
   }
 
+  // Draws the scene on the next animation frame, once however often this is called.
   private drawSoon(): void {
     this.request ??= requestAnimationFrame(() => {
       this.request = undefined;
@@ -136,7 +150,7 @@ export class Stage {
       if (width === 0 || height === 0) return;
       if (width !== this.canvas.width || height !== this.canvas.height) this.renderer.setSize(width, height, false);
       this.camera.aspect = width / height;
-      this.camera.zoom = Math.min(this.camera.aspect, 1); // So that arms fit a narrow view.
+      this.camera.zoom = Math.min(this.camera.aspect, 1); // Zooms out in a narrow view, so that the arms fit.
       this.camera.updateProjectionMatrix();
       this.renderer.render(this.scene, this.camera);
     });

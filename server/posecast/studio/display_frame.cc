@@ -1,0 +1,41 @@
+#include "posecast/studio/display_frame.h"
+
+#include <algorithm>
+
+#include "posecast/authoring/sampling.h"
+
+namespace posecast::studio {
+
+void DisplayFrame::AddEvent(Event event) {
+  events.push_back(std::move(event));
+  if (events.size() > kMaxEvents) events.pop_front();
+}
+
+void DisplayFrame::AddToRootPath(const glm::dvec3& position) {
+  if (!root_path.empty() && root_path.back() == position) return;
+  root_path.push_back(position);
+  if (root_path.size() > kMaxPathPoints) root_path.pop_front();
+}
+
+DisplayFrame FrameOfClip(const Rig& rig, const RigClip* clip, double time) {
+  const Skeleton& skeleton = rig.skeleton();
+  DisplayFrame frame{.rig = rig.info.id, .joints = std::vector<glm::mat4>(skeleton.size())};
+  if (clip == nullptr) {
+    ToModelSpace(skeleton, skeleton.rest_pose(), frame.joints);
+    return frame;
+  }
+  time = std::clamp(time, 0.0, clip->duration());
+  const PoseBatch batch = SampleClip(skeleton, *clip, time);
+  for (int joint = 0; joint < skeleton.size(); ++joint) frame.joints[joint] = batch.ModelMatrix(0, joint);
+  if (clip->root.empty()) return frame;
+
+  Move(frame.placement, clip->root.Between(0, time));
+  constexpr int kSteps = 60;
+  for (int step = 0; step <= kSteps; ++step) {
+    const Motion way = clip->root.Between(0, clip->duration() * step / kSteps);
+    frame.AddToRootPath({way.x, way.y, way.z});
+  }
+  return frame;
+}
+
+}  // namespace posecast::studio

@@ -1,0 +1,43 @@
+// The picture of a character that the page draws, whether it comes from the preview, a clip or a live server.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "posecast/rig/rig.h"
+
+namespace posecast::studio {
+
+// Holds all that the page shows of a character at one moment, with its recent events and the path that it has
+// travelled.
+struct DisplayFrame {
+  static constexpr size_t kMaxEvents = 100;
+  static constexpr size_t kMaxPathPoints = 300;
+
+  // Holds what the character's graph is doing.
+  struct LogicState {
+    CharacterState state;
+    Explanation explanation;
+  };
+
+  // Adds an event, and drops the oldest if there are then more than kMaxEvents.
+  void AddEvent(Event event);
+  // Adds a point to the path, unless the path already ends there. Drops the oldest point if there are too many.
+  void AddToRootPath(const glm::dvec3& position);
+
+  double tick = 0;
+  double tick_rate = 30;
+  uint64_t rig = 0;  // The id of the character's rig, or 0 if there is no pose to draw.
+  Placement placement;
+  std::vector<glm::mat4> joints;     // Each joint's matrix, in character space.
+  std::deque<glm::dvec3> root_path;  // The character's recent positions in the world, oldest first.
+  std::deque<Event> events;
+  std::optional<LogicState> logic;  // The graph's state. It is empty for a frame that no graph made.
+};
+
+// Returns the frame of a clip at a time in seconds. Its path is the whole clip's root motion. A null `clip` gives the
+// rest pose.
+DisplayFrame FrameOfClip(const Rig& rig, const RigClip* clip, double time);
+
+}  // namespace posecast::studio
