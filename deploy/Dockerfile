@@ -21,7 +21,7 @@ COPY --from=build /source/build/bin/posecast /usr/local/bin/
 COPY --from=build /source/build/share/posecast /usr/local/share/posecast
 USER 10001:10001
 
-# So it does not start without TLS and tokens, or POSECAST_INSECURE=true.
+# The server listens beyond loopback, so it does not start without TLS and tokens, or POSECAST_INSECURE=true.
 ENV POSECAST_FOLDER=/usr/local/share/posecast/demo \
     POSECAST_LISTEN=0.0.0.0:7420 \
     POSECAST_HTTP=0.0.0.0:7421 \

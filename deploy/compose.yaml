@@ -43,7 +43,7 @@ services:
     ports: ["127.0.0.1:7420:7420"]
     secrets: [ca.crt, server.pem]
     volumes: ["./haproxy:/usr/local/etc/haproxy:ro"]
-    # HAProxy sizes its tables by this.
+    # HAProxy sizes its tables by the limit on open files.
     ulimits: {nofile: 65536}
     environment:
       POSECAST_BIND: ":7420"

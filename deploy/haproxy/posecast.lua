@@ -1,9 +1,10 @@
--- What HAProxy's configuration cannot say by itself: it takes up a renewed certificate, chooses between the two ways to
--- find a shard, and writes the metrics. It reads the same environment as haproxy.cfg.
+-- Does what HAProxy's configuration cannot: takes up a renewed certificate, chooses between the two ways to find a
+-- shard, and writes the metrics. This script reads the same environment as haproxy.cfg.
 
 -- HAProxy knows a certificate by its path, exactly as the bind line spells it.
 local certificate_path = os.getenv("POSECAST_CREDENTIALS") .. "/server.pem"
 
+-- Returns the file's contents, or nil if it cannot be opened.
 local function read(path)
   local file = io.open(path, "rb")
   if not file then return nil end
@@ -48,8 +49,9 @@ local function elements(der)
   return found
 end
 
--- HAProxy would take a certificate with the wrong key from a script, and then fail every handshake. A private key of
--- RSA or ECDSA holds a copy of its public key, so a piece of the certificate's must be found in it.
+-- Raises an error if the PEM text's private key is not its certificate's. HAProxy would take such a pair from a script,
+-- and then fail every handshake. A private key of RSA or ECDSA holds a copy of its public key, so a piece of the
+-- certificate's public key must be found in it.
 local function check_key(text)
   local fields = elements(elements(elements(decode_pem(text, "CERTIFICATE"))[1])[1])
   -- A certificate of version 1 lacks the first field, which is the version.
@@ -85,6 +87,7 @@ core.register_task(function()
   end
 end)
 
+-- Returns whether /etc/hosts names the host of a HOST:PORT.
 local function is_in_hosts_file(address)
   local host = address:lower():match("^(.*):%d+$")
   local names = (read("/etc/hosts") or ""):lower():gsub("#[^\n]*", "")
@@ -135,8 +138,8 @@ local function gauge(name, value)
   return ("# TYPE %s gauge\n%s %d\n"):format(name, name, value)
 end
 
--- The expiry is that of the certificate which was shown on the connection that asks. That connection is then closed, so
--- that the next answer comes from a new handshake.
+-- Serves /metrics: the number of shards, and the expiry of the certificate that was shown on the connection that asks.
+-- That connection is then closed, so that the next answer comes from a new handshake.
 core.register_service("metrics", "http", function(request)
   local count = 0
   for _ in pairs(shards()) do count = count + 1 end

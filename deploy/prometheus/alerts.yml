@@ -13,7 +13,7 @@ groups:
       # This leaves out the moments in which a pod and its replacement are both counted.
       - record: posecast:steady_shards
         expr: min_over_time(posecast:ready_shards[10m])
-      # The proxy knows how many there should be. Without a proxy, it is the most that have run in the last week.
+      # The proxy knows how many shards there should be. Without a proxy, take the most that have run in the last week.
       - record: posecast:expected_shards
         expr: >-
           min by (namespace, app_kubernetes_io_instance) (haproxy_configured_shards)

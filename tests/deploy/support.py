@@ -1,4 +1,4 @@
-"""What the tests of the deploy files share. POSECAST_PROGRAMS is the folder that has the build's programs."""
+"""A base class for the tests of the deploy files. POSECAST_PROGRAMS is the folder that has the build's programs."""
 
 import os
 import pathlib
@@ -21,10 +21,12 @@ class Test(unittest.TestCase):
         self.folder = pathlib.Path(folder.name)
 
     def attempt(self, *command, **options):
+        """Runs a program to its end, and returns the result even if it failed."""
         options.setdefault("cwd", self.folder)
         return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
     def output(self, *command, **options):
+        """Runs a program that must succeed, and returns its standard output."""
         result = self.attempt(*command, **options)
         self.assertEqual(result.returncode, 0, f"{command}: {result.stdout}{result.stderr}")
         return result.stdout

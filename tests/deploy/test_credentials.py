@@ -16,6 +16,7 @@ class Git(Test):
         self.output("git", "init", "-q")
 
     def addable(self):
+        """Returns the files that `git add` would take."""
         return set(self.output("git", "ls-files", "--others", "--exclude-per-directory=.gitignore").split())
 
     def test_a_new_folder_is_ignored_whole_in_any_repository(self):

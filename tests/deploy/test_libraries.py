@@ -28,6 +28,7 @@ class Layouts(Test):
         self.write(f"lib/pkgconfig/{name}.pc", f"Name: {name}\nDescription: -\nVersion: 1\nCflags: {flags}\n")
 
     def search(self, name):
+        """Has CMake look for the library in the test's folder alone, and returns what CMake printed."""
         self.write("CMakeLists.txt", PROJECT)
         flags = [f"-DSOURCE={SOURCE}", f"-DNAME={name}", f"-DCMAKE_PREFIX_PATH={self.folder}"]
         environment = os.environ | {"PKG_CONFIG_LIBDIR": f"{self.folder}/lib/pkgconfig", "PKG_CONFIG_PATH": ""}

@@ -56,6 +56,8 @@ class NameServer(threading.Thread):
 
 
 class ProxyTest(Test):
+    """A test that has its own credentials and name resolution, and can start shards and the proxy."""
+
     def setUp(self):
         super().setUp()
         names.addresses, names.is_silent = {}, False
@@ -68,6 +70,7 @@ class ProxyTest(Test):
         self.replace("/etc/nsswitch.conf", "hosts: files dns\n")
 
     def replace(self, path, text):
+        """Mounts a file with this text over a system file, until the test ends."""
         stand_in = self.folder / pathlib.Path(path).name
         if not stand_in.exists():
             stand_in.touch()
@@ -103,6 +106,7 @@ class ProxyTest(Test):
             return None
 
     def is_served(self):
+        """Returns whether a call through the proxy reaches a shard."""
         flags = ["--once", "--ca=shard-keys/ca.crt", "127.0.0.1:7420"]
         return self.attempt(PROGRAMS / "posecast", "status", *flags).returncode == 0
 

@@ -1,4 +1,5 @@
-# A user's project. .ci/check-package builds it away from this tree.
+# A stand-in for a user's project, with a program for each installed library.
+# .ci/check-package builds it away from this tree.
 cmake_minimum_required(VERSION 3.25)
 project(game C CXX)
 

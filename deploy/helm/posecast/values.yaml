@@ -1,11 +1,11 @@
-# Built from deploy/Dockerfile, or an image that starts from that one and adds your assets.
+# The image that deploy/Dockerfile builds, or an image that starts from that one and adds your assets.
 image: posecast:0.1.0
 folder: /usr/local/share/posecast/demo
 
-# The servers that run.
+# How many servers run.
 shards: 3
-# Worlds are spread by their names over the first so many of those. Changing this sends running worlds' calls
-# elsewhere, unless they are pinned: see docs/shards.md.
+# Worlds are spread by their names over this many of the shards, starting with the first. Changing this sends running
+# worlds' calls elsewhere, unless they are pinned: see docs/shards.md.
 hashedShards: 3
 # Worlds that are not where their names would put them, such as {arena: 2}.
 pins: {}
@@ -13,7 +13,7 @@ pins: {}
 # A Secret with ca.crt, server.crt, server.key, server.pem and token.secret, as deploy/make-credentials writes them.
 # The certificate must be for the name `posecast`.
 credentials: posecast-credentials
-# Its entries that sign tokens. Name two while you rotate them.
+# The entries of that Secret that sign tokens. Name two while you rotate them.
 tokenKeys: [token.secret]
 
 # More of the server's flags, such as {POSECAST_MAX_CHARACTERS: 50000}.

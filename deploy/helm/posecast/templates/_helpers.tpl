@@ -1,4 +1,4 @@
-{{/* Takes a list: the chart's context, and a component. */}}
+{{/* The labels of one component. Takes a list: the chart's context, and the component's name. */}}
 {{- define "posecast.labels" -}}
 app.kubernetes.io/name: posecast
 app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
@@ -23,7 +23,7 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{/* deploy/haproxy/haproxy.cfg gives the reasons. */}}
+{{/* The proxy's configuration files. deploy/haproxy/haproxy.cfg gives the reasons for the settings. */}}
 {{- define "posecast.haproxy" -}}
 {{- $shards := int .Values.shards }}
 {{- if or (lt (int .Values.hashedShards) 1) (gt (int .Values.hashedShards) $shards) }}

@@ -31,7 +31,7 @@ spec:
       annotations:
         prometheus.io/scrape: "true"
         prometheus.io/port: "7421"
-        # So that a change of shards or pins restarts it.
+        # The checksum makes a change of shards or pins restart the proxy.
         checksum/config: {{ include "posecast.haproxy" . | sha256sum | quote }}
     spec:
       {{- include "posecast.pod" . | nindent 6 }}

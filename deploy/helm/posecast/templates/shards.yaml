@@ -5,7 +5,7 @@ metadata:
   labels: {{- include "posecast.labels" (list . "shard") | nindent 4 }}
 spec:
   clusterIP: None
-  # No other can stand in for a shard, so its name should lead to it as soon as it has an address.
+  # No other pod can stand in for a shard, so its name should lead to it as soon as it has an address.
   publishNotReadyAddresses: true
   selector: {{- include "posecast.labels" (list . "shard") | nindent 4 }}
   ports:
@@ -56,7 +56,7 @@ spec:
           ports:
             - {name: grpc, containerPort: 7420}
             - {name: http, containerPort: 7421}
-          # It answers nothing while it loads its assets, and is alive but not ready while its worlds come back.
+          # A shard answers nothing while it loads its assets, and is alive but not ready while its worlds come back.
           startupProbe:
             httpGet: {path: /livez, port: http}
             periodSeconds: 1
