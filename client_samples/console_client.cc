@@ -12,7 +12,8 @@
 
 namespace {
 
-// A renderer would upload character.skinning_matrices() and character.transform() instead.
+// Prints where the character is. A renderer would upload character.skinning_matrices() and character.transform()
+// instead.
 void Draw(const posecast::Character& character) {
   const glm::dvec3& at = character.placement().position;
   std::printf("character %llu at (%.2f, %.2f, %.2f)", static_cast<unsigned long long>(character.id()), at.x, at.y,
@@ -22,6 +23,7 @@ void Draw(const posecast::Character& character) {
   std::printf("\n");
 }
 
+// Prints the event. A game would play a sound or an effect instead.
 void Play(const posecast::Event& event) {
   std::cout << "  tick " << event.tick << ", character " << event.character << ": " << event.name << ' '
             << NameOf(event.phase) << ' ' << event.payload << '\n';

@@ -21,6 +21,7 @@ using namespace posecast;  // NOLINT(google-build-using-namespace): a sample rea
 constexpr const char* kWorld = "duel";
 constexpr double kTickSeconds = 1.0 / 30;
 constexpr double kRingRadius = 4;
+// How long a beaten fighter stays on the ground.
 constexpr int kTicksDown = 90;
 
 // What a player sends to the game server.
@@ -30,10 +31,10 @@ struct Intent {
   double sideways = 0;
   bool swings = false;
   std::optional<Ray> shot;
-  Moment seen;  // Of its enemy.
+  Moment seen;  // The moment at which the player's client was showing the enemy.
 };
 
-// It circles and shoots for a while, and then closes in with its sword.
+// A player at the far end of a slow link. It circles and shoots for a while, and then closes in with its sword.
 class Bot {
  public:
   Bot(const std::string& address, CharacterId me, CharacterId enemy, double round_trip)
@@ -42,7 +43,7 @@ class Bot {
         enemy_(enemy),
         on_the_way_(static_cast<size_t>(round_trip / 2 / kTickSeconds)) {}
 
-  // Returns the intent that reaches the server now.
+  // Decides on this tick's intent, and returns the earlier one that reaches the server now.
   Intent Play() {
     on_the_way_.push_back(Decide(stream_.Advance(kTickSeconds)));
     const Intent arrived = on_the_way_.front();
@@ -75,18 +76,20 @@ class Bot {
   Stream stream_;
   CharacterId me_;
   CharacterId enemy_;
-  std::deque<Intent> on_the_way_;
+  std::deque<Intent> on_the_way_;  // The intents that are still crossing the simulated network.
   uint64_t ticks_ = 0;
 };
 
+// The game server's state for one player.
 struct Fighter {
   Placement placement;
   int health = 100;
   int ticks_down = 0;
   bool is_swinging = false;
-  std::vector<Command> commands;  // For the next tick.
+  std::vector<Command> commands;  // The commands to send with the next tick.
 };
 
+// The game server. It steps the world, and is the authority on movement, hits and health.
 class Game {
  public:
   explicit Game(const std::string& address) : control_(address) {
@@ -103,6 +106,7 @@ class Game {
 
   static CharacterId IdOf(size_t player) { return player + 1; }
 
+  // Runs one tick with both players' intents.
   void Tick(const std::array<Intent, 2>& intents) {
     TickInput input{.hold = true};
     for (size_t player = 0; player < fighters_.size(); ++player) {
@@ -134,6 +138,7 @@ class Game {
   }
 
  private:
+  // Turns a player's intent into commands, and checks its shot.
   void Act(size_t player, const Intent& intent) {
     Fighter& fighter = fighters_[player];
     std::vector<Command>& commands = fighter.commands;
@@ -150,7 +155,7 @@ class Game {
     commands.insert(commands.end(), {SetParameter{"forward", intent.forward}, SetParameter{"sideways", intent.sideways},
                                      SetParameter{"swing", intent.swings}});
     if (intent.swings) {
-      // How far back a player may claim to be is the game's to limit.
+      // It is up to the game to limit how far behind a player may claim to be.
       const double lag = std::clamp((static_cast<double>(tick_ + 1) - intent.seen.tick()) * kTickSeconds, 0.0, 0.4);
       commands.emplace_back(
           Wield{.name = "sword", .window = "blade", .from_socket = "hilt", .to_socket = "tip", .lag_seconds = lag});
@@ -158,6 +163,7 @@ class Game {
     if (intent.shot) Shoot(player, *intent.shot, intent.seen);
   }
 
+  // Tests a shot at the moment that the shooter saw. For the score's comparison, it also tests it in the present.
   void Shoot(size_t player, const Ray& ray, const Moment& seen) {
     const std::array queries = {HitQuery{ray, seen, {.ignore = {IdOf(player)}}},
                                 HitQuery{ray, SecondsAgo{0}, {.ignore = {IdOf(player)}, .hitbox_groups = {"head"}}}};
@@ -170,6 +176,7 @@ class Game {
     Wound("shot", answers[0]->front(), answers[0]->front().group == "head" ? 15 : 5);
   }
 
+  // Takes health from the fighter that was hit, and knocks it down as a ragdoll when none is left.
   void Wound(const char* how, const Hit& hit, int damage) {
     Fighter& victim = fighters_[hit.game_id];
     if (victim.ticks_down > 0) return;

@@ -21,8 +21,8 @@ int Fail(const absl::Status& status) {
   return 1;
 }
 
-// Runs round a circle at a changing speed, and rolls every four seconds. The mannequin's gaits play on the spot, so it
-// is the game that moves it.
+// Returns a character's commands for one tick. It runs round a circle at a changing speed, and rolls every four
+// seconds. The mannequin's gaits play on the spot, so the game itself moves the character.
 std::vector<posecast::Command> Steer(int tick) {
   constexpr double kRadius = 5;
   const double seconds = static_cast<double>(tick) / kTickRate;
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     for (size_t i = 0; i < batch.size(); ++i) batch[i].commands = Steer(tick + static_cast<int>(i) * kTickRate);
     const auto results = control.Send(kWorld, batch);
     if (!results.ok()) return Fail(results.status());
-    // One character's error costs the others nothing.
+    // Each character has its own result, so an error for one does not affect the others.
     for (const absl::Status& result : *results) {
       if (!result.ok()) std::cerr << result << '\n';
     }

@@ -13,6 +13,7 @@ namespace {
 namespace build = posecast::build;
 using posecast::ParameterType;
 
+// Returns the JSON of a graph that idles, walks or runs, according to its parameter `speed`.
 std::string Runner() {
   const build::Pose move = build::Blend1d("speed").Point(1.4, "Walk").Point(4.5, "Run").GroundSpeed("speed");
   return build::Graph("mannequin.rig.json")

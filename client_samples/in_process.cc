@@ -20,7 +20,7 @@ int main(int argc, char** argv) try {
       std::cout << event.name << ' ' << NameOf(event.phase) << '\n';
   }
 
-  // A shot from the side, at where it was a quarter of a second ago.
+  // Shoots from the side, at where the hero was a quarter of a second ago.
   const posecast::SecondsAgo then{0.25};
   const glm::dvec3 hips = world.Locate({hero, then, {"hips"}}).value().joints[0].position;
   const auto hits = world.FindHits({posecast::Ray{hips + glm::dvec3(5, 0, 0), {-1, 0, 0}}, then}).value();

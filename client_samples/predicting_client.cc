@@ -18,7 +18,7 @@ namespace {
 using namespace posecast;  // NOLINT(google-build-using-namespace): a sample reads better without it.
 
 constexpr const char* kWorld = "prediction";
-constexpr CharacterId kMe = 1;  // In both worlds, since it is the first.
+constexpr CharacterId kMe = 1;  // The player's id in both worlds, since it is the first to be spawned.
 constexpr uint64_t kTicks = 300;
 constexpr size_t kTicksOnTheWay = 6;
 
@@ -26,7 +26,7 @@ void Require(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
-// A world of one. Each input's id is the tick that it runs on here.
+// The client's own world, which holds only the player's character. An input's id is the tick on which it runs here.
 class Prediction {
  public:
   explicit Prediction(std::shared_ptr<const graph::Catalog> catalog)
@@ -35,13 +35,15 @@ class Prediction {
     world_.Step();
   }
 
-  // Returns the input as the server is to get it.
+  // Runs the input at once, and returns it with its id added, to be sent to the server.
   std::vector<Command> Predict(std::vector<Command> input) {
     input.emplace_back(MarkInput{world_.tick() + 1});
     Run(unconfirmed_[world_.tick() + 1] = {input});
     return input;
   }
 
+  // Compares the server's state after an input with our guess. If they differ, takes the server's, and runs the later
+  // inputs again.
   void Reconcile(const OwnedState& truth) {
     const auto guess = unconfirmed_.find(truth.input);
     if (guess == unconfirmed_.end()) return;
@@ -60,13 +62,15 @@ class Prediction {
   int events() const { return events_; }
 
  private:
+  // One input, and the state and hash that we predicted from it.
   struct Guess {
     std::vector<Command> input;
     SavedWorld after;
     uint64_t hash = 0;
   };
 
-  // A tick that runs again delivers only what it did not the first time, so a game can play every event that it gets.
+  // Runs the guess's input for one tick, and saves the result in it. A tick that runs again delivers only the events
+  // that it did not deliver the first time, so a game can play every event that it gets.
   void Run(Guess& guess) {
     Require(world_.Send(kMe, guess.input));
     world_.Step();
@@ -76,7 +80,7 @@ class Prediction {
   }
 
   World world_;
-  std::map<uint64_t, Guess> unconfirmed_;
+  std::map<uint64_t, Guess> unconfirmed_;  // The guesses that the server has not answered yet, by input id.
   int events_ = 0;
 };
 
@@ -100,7 +104,7 @@ int RunBothSides(const std::string& graphs, const std::string& address) {
     TickInput input{.commands = {{kMe, on_the_way.front()}}};
     on_the_way.pop_front();
     if (tick % 100 == 50) input.commands.push_back({kMe, {SetParameter{"hit", true}}});
-    // A game would call Advance for each picture. This only keeps the sample in step with its server.
+    // A game would call Advance for each frame that it draws. Waiting only keeps this sample in step with its server.
     Require(stream.WaitForTick(server.Step(kWorld, input).value().report.tick).status());
     for (const OwnedState& truth : stream.owned()) prediction.Reconcile(truth);
   }

@@ -6,6 +6,7 @@
 using System;
 using Posecast;
 
+// The payload of the mannequin's "step" cue.
 class Footstep {
   public string Side { get; set; }
 }

@@ -1,4 +1,4 @@
-// Shows a world in a window, with nothing of Posecast's but the public SDK. `viewer --help` lists its flags.
+// Shows a world in a window, using only Posecast's public SDK. `viewer --help` lists its flags.
 
 #include <imgui.h>
 
@@ -16,7 +16,7 @@
 namespace viewer {
 namespace {
 
-// Time for the characters to get going, and for the plots to have something in them.
+// A screenshot waits this long, for the characters to get going and for the plots to fill.
 constexpr double kSecondsBeforeScreenshot = 4;
 
 struct Arguments {
@@ -27,15 +27,17 @@ struct Arguments {
   std::string screenshot;
 };
 
+// Returns what to ask the server for: the characters nearest to the camera's centre, with less detail further away.
 posecast::Interest InterestOf(const Camera& camera, const Settings& settings) {
   return {.radius = 1e9,
-          .nearest = static_cast<uint32_t>(settings.most),
+          .nearest = static_cast<uint32_t>(settings.visible),
           .centre = camera.centre,
           .tier_distances = {10.0 * camera.height, 20.0 * camera.height},
           .bytes_per_second = 1000.0 * settings.kilobytes_a_second};
 }
 
-void Steer(Camera& camera) {
+// Moves the camera with the mouse, unless the panel is using the mouse.
+void MoveCameraWithMouse(Camera& camera) {
   const ImGuiIO& io = ImGui::GetIO();
   if (io.WantCaptureMouse) return;
   const glm::vec2 drag = glm::vec2(io.MouseDelta.x, io.MouseDelta.y) / std::max(io.DisplaySize.y, 1.0f);
@@ -44,20 +46,22 @@ void Steer(Camera& camera) {
   if (io.MouseWheel != 0) camera.Zoom(io.MouseWheel);
 }
 
-// Looks at the nearest character, from a distance that suits its size. False until its mesh has come.
-bool Aim(const posecast::Scene& scene, Wardrobe& wardrobe, float zoom, Camera& camera) {
+// Points the camera at the nearest character, from a distance that suits its size. Returns false, and does nothing,
+// until that character's mesh has been downloaded.
+bool AimAtNearest(const posecast::Scene& scene, MeshCache& meshes, float zoom, Camera& camera) {
   const auto nearest = std::ranges::min_element(scene.characters(), {}, [&](const posecast::Character& character) {
     return glm::distance(character.placement().position, camera.centre);
   });
-  if (nearest == scene.characters().end() || wardrobe.Find(*nearest) == nullptr) return false;
-  const float size = wardrobe.SizeOf(*nearest);
+  if (nearest == scene.characters().end() || meshes.Find(*nearest) == nullptr) return false;
+  const float size = meshes.SizeOf(*nearest);
   camera = {.centre = nearest->placement().position, .height = size / 2, .distance = 5 * size / zoom};
   return true;
 }
 
-void Show(posecast::Stream& stream, Window& window, const Arguments& arguments) {
+// Draws frames until the window is closed or the screenshot is taken. Throws if the stream ends.
+void RunRenderLoop(posecast::Stream& stream, Window& window, const Arguments& arguments) {
   Settings settings = arguments.settings;
-  Wardrobe wardrobe(stream);
+  MeshCache meshes(stream);
   Renderer renderer;
   Overlay overlay;
   Panel panel;
@@ -65,24 +69,24 @@ void Show(posecast::Stream& stream, Window& window, const Arguments& arguments) 
   bool is_aimed = false;
   double shown = 0;
 
-  for (auto last = std::chrono::steady_clock::now(); window.BeginPicture();) {
+  for (auto last = std::chrono::steady_clock::now(); window.BeginFrame();) {
     const auto now = std::chrono::steady_clock::now();
     const double seconds = std::chrono::duration<double>(now - std::exchange(last, now)).count();
     const posecast::Scene& scene = stream.Advance(seconds);
     if (!stream.status().ok()) throw std::runtime_error("the stream ended: " + std::string(stream.status().message()));
 
-    is_aimed = is_aimed || Aim(scene, wardrobe, arguments.zoom, camera);
-    Steer(camera);
+    is_aimed = is_aimed || AimAtNearest(scene, meshes, arguments.zoom, camera);
+    MoveCameraWithMouse(camera);
     stream.SetInterest(InterestOf(camera, settings));
 
-    renderer.Draw(scene, wardrobe, camera, settings, window.size());
-    overlay.Watch(scene, seconds);
-    overlay.Draw(scene, wardrobe, camera, settings);
+    renderer.Draw(scene, meshes, camera, settings, window.size());
+    overlay.RecordEvents(scene, seconds);
+    overlay.Draw(scene, meshes, camera, settings);
     panel.Draw(stream, scene, seconds, settings);
 
     if (is_aimed || scene.characters().empty()) shown += seconds;
     const bool is_last = !arguments.screenshot.empty() && shown >= kSecondsBeforeScreenshot;
-    window.EndPicture(is_last ? arguments.screenshot : "");
+    window.EndFrame(is_last ? arguments.screenshot : "");
     if (is_last) return;
   }
 }
@@ -97,7 +101,7 @@ int Main(int argc, char** argv) {
                                                                {"poses", posecast::Encoding::kPoses},
                                                                {"recipes", posecast::Encoding::kRecipes}};
   app.add_option("--via", via, "The kind of stream")->check(CLI::IsMember(encodings))->capture_default_str();
-  app.add_option("--visible", in.settings.most, "How many of the nearest characters to show")
+  app.add_option("--visible", in.settings.visible, "How many of the nearest characters to show")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
   app.add_option("--budget", in.settings.kilobytes_a_second, "Kilobytes a second; no limit by default")
@@ -129,7 +133,7 @@ int Main(int argc, char** argv) {
   in.stream.interest = InterestOf({}, in.settings);
   absl::StatusOr<posecast::Stream> stream = posecast::Subscribe(in.address, in.stream);
   if (!stream.ok()) throw std::runtime_error(std::string(stream.status().message()));
-  Show(*stream, window, in);
+  RunRenderLoop(*stream, window, in);
   return 0;
 }
 

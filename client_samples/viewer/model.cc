@@ -11,7 +11,7 @@ namespace {
 
 using posecast::Vertex;
 
-// A file that is no image, such as an empty one, gives white.
+// Makes a texture from the bytes of an image file. Bytes that are no image, such as an empty string, give a white one.
 GLuint UploadTexture(const std::string& file) {
   int width = 1;
   int height = 1;
@@ -37,7 +37,8 @@ void UploadBuffer(GLenum target, const std::vector<Element>& elements) {
   glBufferData(target, static_cast<GLsizeiptr>(elements.size() * sizeof(Element)), elements.data(), GL_STATIC_DRAW);
 }
 
-void Attribute(GLuint location, int size, GLenum type, size_t offset) {
+// Binds a shader's input to the member of Vertex at `offset`.
+void BindAttribute(GLuint location, int size, GLenum type, size_t offset) {
   glEnableVertexAttribArray(location);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer.
   glVertexAttribPointer(location, size, type, GL_FALSE, sizeof(Vertex), reinterpret_cast<const void*>(offset));
@@ -58,11 +59,11 @@ Model::Model(const posecast::Mesh& mesh) {
     glBindVertexArray(part.vertex_array);
     UploadBuffer(GL_ARRAY_BUFFER, vertices);
     UploadBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
-    Attribute(0, 3, GL_FLOAT, offsetof(Vertex, position));
-    Attribute(1, 3, GL_FLOAT, offsetof(Vertex, normal));
-    Attribute(2, 4, GL_UNSIGNED_INT, offsetof(Vertex, bindings));
-    Attribute(3, 4, GL_FLOAT, offsetof(Vertex, weights));
-    Attribute(4, 2, GL_FLOAT, offsetof(Vertex, texture_coordinates));
+    BindAttribute(0, 3, GL_FLOAT, offsetof(Vertex, position));
+    BindAttribute(1, 3, GL_FLOAT, offsetof(Vertex, normal));
+    BindAttribute(2, 4, GL_UNSIGNED_INT, offsetof(Vertex, bindings));
+    BindAttribute(3, 4, GL_FLOAT, offsetof(Vertex, weights));
+    BindAttribute(4, 2, GL_FLOAT, offsetof(Vertex, texture_coordinates));
   }
 }
 

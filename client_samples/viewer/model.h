@@ -1,3 +1,4 @@
+// A rig's mesh in the form that OpenGL draws.
 #pragma once
 
 #include <vector>
@@ -8,20 +9,22 @@
 
 namespace viewer {
 
-// A rig's mesh and textures on the graphics card.
+// A rig's mesh and textures, uploaded to the graphics card. They are freed only with the OpenGL context.
 class Model {
  public:
   explicit Model(const posecast::Mesh& mesh);
 
-  // With the program in use, whose base colour is the uniform at that location, times texture unit 0.
+  // Draws that many instances with the shader program that is in use. For each part of the mesh, it sets the uniform at
+  // the location `base_colour`, and binds the part's texture to unit 0.
   void Draw(int instances, GLint base_colour) const;
 
   bool empty() const { return parts_.empty(); }
 
  private:
+  // A piece of the mesh that has one material.
   struct Part {
     GLuint vertex_array;
-    GLsizei indices;
+    GLsizei indices;  // How many indices the part has.
     GLuint texture;
     glm::vec4 colour;
   };

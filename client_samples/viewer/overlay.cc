@@ -10,9 +10,10 @@
 namespace viewer {
 namespace {
 
+// How long an event's name stays on the screen.
 constexpr double kFlashSeconds = 0.4;
 
-// Draws at points that are relative to the camera's centre.
+// Draws lines and text for one frame with ImGui, at 3D points that are relative to the camera's centre.
 class Canvas {
  public:
   explicit Canvas(const Camera& camera)
@@ -20,7 +21,7 @@ class Canvas {
         size_(ImGui::GetIO().DisplaySize),
         view_projection_(camera.ViewProjection(size_.x / std::max(size_.y, 1.0f))) {}
 
-  void Skeleton(const posecast::Character& character, ImU32 colour) const {
+  void DrawSkeleton(const posecast::Character& character, ImU32 colour) const {
     const glm::mat4 transform = camera_.TransformOf(character.placement());
     const posecast::Skeleton& skeleton = character.rig().skeleton;
     for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -34,8 +35,9 @@ class Canvas {
     }
   }
 
-  // On each axis, the outline of the middle of a round one, or of both ends of a box.
-  void Hitboxes(const posecast::Character& character, ImU32 colour) const {
+  // Draws each hitbox as outlines across its three axes: one through the middle where it is round, or else one at each
+  // end.
+  void DrawHitboxes(const posecast::Character& character, ImU32 colour) const {
     constexpr int kArcPoints = 5;
     const glm::mat4 transform = camera_.TransformOf(character.placement());
     for (const posecast::Hitbox& hitbox : character.rig().hitboxes) {
@@ -63,8 +65,9 @@ class Canvas {
     }
   }
 
-  // Each goes above the character's last. Those too far off to tell whose they are, are left out.
-  void Label(const posecast::Character& character, const std::string& text, const ImVec4& colour) {
+  // Draws a label over the character, above any that it already has. It is left out if the character is too far away to
+  // tell whose it is.
+  void DrawLabel(const posecast::Character& character, const std::string& text, const ImVec4& colour) {
     const glm::vec4 top = camera_.TransformOf(character.placement())[3] + glm::vec4(0, 2 * camera_.height, 0, 0);
     const std::optional<ImVec2> at = Project(top);
     if (!at || glm::distance(glm::vec3(top), camera_.eye()) > 2.5f * camera_.distance) return;
@@ -77,6 +80,7 @@ class Canvas {
   }
 
  private:
+  // Returns the point's position in pixels, or nothing if it is behind the camera or well off the screen.
   std::optional<ImVec2> Project(const glm::vec4& point) const {
     const glm::vec4 clip = view_projection_ * point;
     if (!(clip.z > -clip.w && std::max(std::abs(clip.x), std::abs(clip.y)) < 1.2f * clip.w)) return std::nullopt;
@@ -87,12 +91,12 @@ class Canvas {
   ImVec2 size_;
   glm::mat4 view_projection_;
   ImDrawList& list_ = *ImGui::GetBackgroundDrawList();
-  std::map<posecast::CharacterId, int> labels_;
+  std::map<posecast::CharacterId, int> labels_;  // How many labels each character has so far.
 };
 
 }  // namespace
 
-void Overlay::Watch(const posecast::Scene& scene, double seconds) {
+void Overlay::RecordEvents(const posecast::Scene& scene, double seconds) {
   now_ += seconds;
   std::erase_if(flashes_, [&](const auto& flash) { return now_ - flash.second > kFlashSeconds; });
   for (const posecast::Event& event : scene.events()) {
@@ -100,26 +104,27 @@ void Overlay::Watch(const posecast::Scene& scene, double seconds) {
   }
 }
 
-void Overlay::Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera,
+void Overlay::Draw(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera,
                    const Settings& settings) const {
   Canvas canvas(camera);
   for (const posecast::Character& character : scene.characters()) {
-    const Model* model = wardrobe.Find(character);
+    const Model* model = meshes.Find(character);
     const glm::vec3 colour = settings.tiers ? ColourOfTier(character.tier()) : glm::vec3(0.1f, 1, 1);
     if (settings.skeletons || model == nullptr || model->empty())
-      canvas.Skeleton(character, ImColor(colour.x, colour.y, colour.z));
-    if (settings.hitboxes) canvas.Hitboxes(character, IM_COL32(230, 30, 60, 200));
-    if (const auto& clip = character.clip()) canvas.Label(character, clip->clip, {1, 1, 1, 1});
+      canvas.DrawSkeleton(character, ImColor(colour.x, colour.y, colour.z));
+    if (settings.hitboxes) canvas.DrawHitboxes(character, IM_COL32(230, 30, 60, 200));
+    if (const auto& clip = character.clip()) canvas.DrawLabel(character, clip->clip, {1, 1, 1, 1});
   }
   if (!settings.events) return;
   for (const posecast::Window& window : scene.windows()) {
     if (const posecast::Character* character = scene.Find(window.begin.character))
-      canvas.Label(*character, '[' + window.begin.name + ']', {0.5f, 0.9f, 1, 1});
+      canvas.DrawLabel(*character, '[' + window.begin.name + ']', {0.5f, 0.9f, 1, 1});
   }
   for (const auto& [flash, fired] : flashes_) {
     const auto& [id, name] = flash;
     const auto opacity = static_cast<float>(std::min(3 * (1 - (now_ - fired) / kFlashSeconds), 1.0));
-    if (const posecast::Character* character = scene.Find(id)) canvas.Label(*character, name, {1, 0.9f, 0.4f, opacity});
+    if (const posecast::Character* character = scene.Find(id))
+      canvas.DrawLabel(*character, name, {1, 0.9f, 0.4f, opacity});
   }
 }
 

@@ -1,3 +1,4 @@
+// The viewer's debug drawing.
 #pragma once
 
 #include <map>
@@ -5,21 +6,22 @@
 
 #include "posecast/playback/scene.h"
 #include "viewer/camera.h"
+#include "viewer/mesh_cache.h"
 #include "viewer/settings.h"
-#include "viewer/wardrobe.h"
 
 namespace viewer {
 
-// Lines and labels over the picture: skeletons, hitboxes, and events as they fire.
+// Draws lines and labels over the rendered frame: skeletons, hitboxes, and events as they fire.
 class Overlay {
  public:
-  // With every advance of the scene.
-  void Watch(const posecast::Scene& scene, double seconds);
-  // Also shows what has no mesh to show it: by its skeleton, or its clip's name.
-  void Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera, const Settings& settings) const;
+  // Notes the scene's new events. Call this after every advance of the stream, with the seconds that it advanced by.
+  void RecordEvents(const posecast::Scene& scene, double seconds);
+  // Draws what the settings ask for. A character without a mesh is always shown, by its skeleton or its clip's name.
+  void Draw(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings) const;
 
  private:
-  std::map<std::pair<posecast::CharacterId, std::string>, double> flashes_;  // When each last fired.
+  // When each character's recent events last fired, by the events' names.
+  std::map<std::pair<posecast::CharacterId, std::string>, double> flashes_;
   double now_ = 0;
 };
 

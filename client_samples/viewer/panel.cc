@@ -18,7 +18,7 @@ void Append(float sample, std::vector<float>& samples) {
   samples.push_back(sample);
 }
 
-// Under a line with the mean of its last few samples.
+// Draws a plot, under a line of text with the mean of its last few samples.
 void Plot(const char* name, const char* unit, const std::vector<float>& samples) {
   if (samples.empty()) return;
   const auto recent = std::min<ptrdiff_t>(std::ssize(samples), 10);
@@ -31,7 +31,8 @@ void Plot(const char* name, const char* unit, const std::vector<float>& samples)
   ImGui::PopID();
 }
 
-void CountTiers(const posecast::Scene& scene) {
+// Draws a line with the number of characters in each tier, in that tier's colour.
+void DrawTierCounts(const posecast::Scene& scene) {
   std::map<uint32_t, int> counts;
   for (const posecast::Character& character : scene.characters()) ++counts[character.tier()];
   ImGui::TextUnformatted("By tier:");
@@ -48,7 +49,7 @@ void Panel::Sample(const posecast::StreamStatistics& statistics, double seconds)
   seconds_ += seconds;
   if (seconds_ < kSampleSeconds) return;
   const uint64_t before = std::exchange(bytes_, statistics.bytes);
-  // The first bytes came before the first picture.
+  // The first interval is left out, since it would count all the bytes that came before the first frame was drawn.
   if (before != 0)
     Append(static_cast<float>(static_cast<double>(bytes_ - before) / 1000 / seconds_), kilobytes_a_second_);
   Append(static_cast<float>(1000 * statistics.playback.buffered_seconds), buffered_milliseconds_);
@@ -62,7 +63,7 @@ void Panel::Draw(const posecast::Stream& stream, const posecast::Scene& scene, d
   ImGui::SetNextWindowPos({12, 12}, ImGuiCond_Once);
   ImGui::Begin("Posecast", nullptr, ImGuiWindowFlags_AlwaysAutoResize);
   ImGui::Text("%zu characters, tick %.1f", scene.characters().size(), scene.moment().tick());
-  CountTiers(scene);
+  DrawTierCounts(scene);
   if (!statistics.is_connected) ImGui::TextColored({1, 0.4f, 0.3f, 1}, "Reconnecting...");
   Plot("Bandwidth", "KB/s", kilobytes_a_second_);
   Plot("Buffered", "ms", buffered_milliseconds_);
@@ -79,7 +80,7 @@ void Panel::Draw(const posecast::Stream& stream, const posecast::Scene& scene, d
   ImGui::Checkbox("Hitboxes", &settings.hitboxes);
   ImGui::PushItemWidth(kWidth);
   constexpr ImGuiSliderFlags kFlags = ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp;
-  ImGui::SliderInt("##most", &settings.most, 1, 5000, "The nearest %d", kFlags);
+  ImGui::SliderInt("##most", &settings.visible, 1, 5000, "The nearest %d", kFlags);
   ImGui::SliderInt("##budget", &settings.kilobytes_a_second, 0, 5000,
                    settings.kilobytes_a_second == 0 ? "No budget" : "Budget: %d KB/s", kFlags);
   ImGui::TextDisabled("Drag: orbit. Right drag: move.\nWheel: zoom.");

@@ -64,9 +64,9 @@ Renderer::Renderer() : character_program_(CompileCharacterProgram()), ground_pro
   glReadBuffer(GL_NONE);
 }
 
-void Renderer::Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera, const Settings& settings,
+void Renderer::Draw(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings,
                     const glm::ivec2& size) {
-  Gather(scene, wardrobe, camera, settings);
+  FillBatches(scene, meshes, camera, settings);
 
   const float reach = 2 * camera.distance + 10 * camera.height;
   const glm::mat4 from_sun = glm::ortho(-reach, reach, -reach, reach, -2 * reach, 2 * reach) *
@@ -99,20 +99,20 @@ void Renderer::Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Came
   DrawGround(from_camera, camera);
 }
 
-void Renderer::Gather(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera,
-                      const Settings& settings) {
-  for (auto& [model, troupe] : troupes_) troupe.texels.clear();
+void Renderer::FillBatches(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera,
+                           const Settings& settings) {
+  for (auto& [model, batch] : batches_) batch.texels.clear();
   if (!settings.meshes) return;
   for (const posecast::Character& character : scene.characters()) {
-    const Model* model = wardrobe.Find(character);
+    const Model* model = meshes.Find(character);
     if (model == nullptr) continue;
-    Troupe& troupe = troupes_[model];
-    troupe.instance_size = 1 + 3 * static_cast<int>(character.skinning_matrices().size());
-    troupe.texels.emplace_back(ColourOfTier(character.tier()), settings.tiers ? 0.8f : 0);
+    InstanceBatch& batch = batches_[model];
+    batch.instance_size = 1 + 3 * static_cast<int>(character.skinning_matrices().size());
+    batch.texels.emplace_back(ColourOfTier(character.tier()), settings.tiers ? 0.8f : 0);
     const glm::mat4 transform = camera.TransformOf(character.placement());
     for (const glm::mat4& skinning : character.skinning_matrices()) {
       const glm::mat4 rows = glm::transpose(transform * skinning);
-      troupe.texels.insert(troupe.texels.end(), {rows[0], rows[1], rows[2]});
+      batch.texels.insert(batch.texels.end(), {rows[0], rows[1], rows[2]});
     }
   }
 }
@@ -123,19 +123,19 @@ void Renderer::DrawCharacters(const glm::mat4& view_projection, bool is_shadow) 
   uniforms.Set("instances", kInstanceUnit);
   uniforms.Set("is_shadow", is_shadow ? 1 : 0);
   glBindBuffer(GL_TEXTURE_BUFFER, instance_buffer_);
-  for (const auto& [model, troupe] : troupes_) {
-    uniforms.Set("instance_size", troupe.instance_size);
-    const size_t most = std::max(most_texels_ / troupe.instance_size, 1) * troupe.instance_size;
-    for (size_t first = 0; first < troupe.texels.size(); first += most) {
-      const size_t texels = std::min(most, troupe.texels.size() - first);
-      glBufferData(GL_TEXTURE_BUFFER, static_cast<GLsizeiptr>(texels * sizeof(glm::vec4)), &troupe.texels[first],
+  for (const auto& [model, batch] : batches_) {
+    uniforms.Set("instance_size", batch.instance_size);
+    const size_t most = std::max(most_texels_ / batch.instance_size, 1) * batch.instance_size;
+    for (size_t first = 0; first < batch.texels.size(); first += most) {
+      const size_t texels = std::min(most, batch.texels.size() - first);
+      glBufferData(GL_TEXTURE_BUFFER, static_cast<GLsizeiptr>(texels * sizeof(glm::vec4)), &batch.texels[first],
                    GL_STREAM_DRAW);
-      model->Draw(static_cast<int>(texels) / troupe.instance_size, uniforms.Find("base_colour"));
+      model->Draw(static_cast<int>(texels) / batch.instance_size, uniforms.Find("base_colour"));
     }
   }
 }
 
-// Its tiles are a power of ten in metres, to show the scale.
+// The ground's tiles are a power of ten in metres, to show the scale.
 void Renderer::DrawGround(const glm::mat4& view_projection, const Camera& camera) const {
   const double tile = std::pow(10.0, std::round(std::log10(camera.height)));
   const Uniforms uniforms(ground_program_);

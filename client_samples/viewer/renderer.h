@@ -1,3 +1,4 @@
+// Draws the viewer's 3D scene with OpenGL.
 #pragma once
 
 #include <map>
@@ -5,27 +6,30 @@
 
 #include "posecast/playback/scene.h"
 #include "viewer/camera.h"
+#include "viewer/mesh_cache.h"
 #include "viewer/settings.h"
-#include "viewer/wardrobe.h"
 
 namespace viewer {
 
-// Draws a scene's characters, all of one rig at a time, on a lit ground with their shadows.
+// Draws a scene's characters and their shadows on a lit ground. All the characters of one rig are drawn together, as
+// instances that are skinned on the graphics card.
 class Renderer {
  public:
   Renderer();
 
-  void Draw(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera, const Settings& settings,
+  // Draws one frame into the window, whose `size` is in pixels.
+  void Draw(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings,
             const glm::ivec2& size);
 
  private:
-  // The characters of one model, as the shader reads them.
-  struct Troupe {
+  // The data of all the characters that share a model, laid out as the shader reads it.
+  struct InstanceBatch {
     std::vector<glm::vec4> texels;
-    int instance_size = 0;
+    int instance_size = 0;  // Texels for each character.
   };
 
-  void Gather(const posecast::Scene& scene, Wardrobe& wardrobe, const Camera& camera, const Settings& settings);
+  // Fills `batches_` with the tint and the skinning matrices of each character.
+  void FillBatches(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings);
   void DrawCharacters(const glm::mat4& view_projection, bool is_shadow) const;
   void DrawGround(const glm::mat4& view_projection, const Camera& camera) const;
 
@@ -34,9 +38,9 @@ class Renderer {
   GLuint instance_buffer_ = 0;
   GLuint shadow_map_ = 0;
   GLuint shadow_framebuffer_ = 0;
-  GLuint no_vertices_ = 0;
-  GLint most_texels_ = 0;
-  std::map<const Model*, Troupe> troupes_;
+  GLuint no_vertices_ = 0;  // An empty vertex array, for drawing the ground.
+  GLint most_texels_ = 0;   // The largest buffer texture that the graphics card allows.
+  std::map<const Model*, InstanceBatch> batches_;
 };
 
 }  // namespace viewer

@@ -97,6 +97,7 @@ constexpr const char* kGroundFragment = R"(
     Shade(vec3(0.3, 0.31, 0.3) + 0.025 * wave.x * wave.y, vec3(0, 1, 0));
   })";
 
+// Compiles and links a program. The lighting functions are put in front of the fragment shader.
 GLuint Link(const std::string& vertex, const std::string& fragment) {
   const GLuint program = glCreateProgram();
   std::array<char, 2048> log{};

@@ -1,14 +1,15 @@
+// The viewer's two shader programs. Both take positions relative to the camera's centre, and the same uniforms for
+// light and fog. Each function throws if its program does not compile.
 #pragma once
 
 #include <epoxy/gl.h>
 
 namespace viewer {
 
-// Positions are relative to the camera's centre. Both take the same uniforms for their light and fog.
-
-// `instances` holds, for each character, a tint and then three rows of each of its skinning matrices.
+// Returns the program that skins and lights characters. Its buffer texture `instances` holds, for each character, a
+// tint and then three rows of each skinning matrix.
 GLuint CompileCharacterProgram();
-// It needs no vertices: draw a strip of four.
+// Returns the program that draws the ground. It needs no vertex data: draw a triangle strip of four vertices.
 GLuint CompileGroundProgram();
 
 }  // namespace viewer

@@ -48,7 +48,7 @@ Window::~Window() {
   glfwTerminate();
 }
 
-bool Window::BeginPicture() {
+bool Window::BeginFrame() {
   glfwPollEvents();
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
@@ -56,7 +56,7 @@ bool Window::BeginPicture() {
   return glfwWindowShouldClose(window_) == GLFW_FALSE && !ImGui::IsKeyPressed(GLFW_KEY_ESCAPE);
 }
 
-void Window::EndPicture(const std::string& file) {
+void Window::EndFrame(const std::string& file) {
   ImGui::Render();
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   if (!file.empty()) Save(file);

@@ -1,3 +1,4 @@
+// The viewer's window.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@ struct GLFWwindow;
 
 namespace viewer {
 
-// A window with an OpenGL 3.3 context and Dear ImGui. What is made in that context goes with it.
+// A window with an OpenGL 3.3 context and Dear ImGui. All OpenGL objects are freed when it is destroyed.
 class Window {
  public:
   // Throws if there is no display, or no OpenGL.
@@ -17,12 +18,13 @@ class Window {
   Window& operator=(const Window&) = delete;
   ~Window();
 
-  // False once the user has closed it.
-  bool BeginPicture();
-  // Draws ImGui's part, and also saves the picture as a PNG if a file is named. Throws if it cannot.
-  void EndPicture(const std::string& file);
+  // Handles input, and starts a frame. Returns false once the user has closed the window or pressed Escape.
+  bool BeginFrame();
+  // Draws ImGui's part of the frame, and shows the frame. If `file` is not empty, it also saves the frame there as a
+  // PNG, and throws if it cannot.
+  void EndFrame(const std::string& file);
 
-  // In pixels.
+  // Returns the size of the framebuffer, in pixels.
   glm::ivec2 size() const;
 
  private:

@@ -9,10 +9,12 @@
 namespace posecast::test {
 namespace {
 
+// This thread's counter, or null if it has none.
 thread_local HeapCounter* heap = nullptr;
 
 int64_t BytesOf(void* block) { return static_cast<int64_t>(malloc_usable_size(block) + sizeof(size_t)); }
 
+// Counts a block that has just been allocated, and returns it.
 void* Counted(void* block) {
   if (block == nullptr) throw std::bad_alloc();
   if (heap == nullptr) return block;
@@ -37,12 +39,14 @@ HeapCounter::~HeapCounter() { heap = nullptr; }
 using posecast::test::Counted;
 using posecast::test::Free;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the library's are reserved names.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the standard library's own names are reserved.
 void* operator new(size_t size) { return Counted(std::malloc(size)); }
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return Counted(std::malloc(size)); }
-void* operator new(size_t size, std::align_val_t step) { return Counted(memalign(static_cast<size_t>(step), size)); }
+void* operator new(size_t size, std::align_val_t alignment) {
+  return Counted(memalign(static_cast<size_t>(alignment), size));
+}
 void operator delete(void* block) noexcept { Free(block); }
 void operator delete(void* block, size_t /*size*/) noexcept { Free(block); }
-void operator delete(void* block, std::align_val_t /*step*/) noexcept { Free(block); }
-void operator delete(void* block, size_t /*size*/, std::align_val_t /*step*/) noexcept { Free(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { Free(block); }
+void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { Free(block); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

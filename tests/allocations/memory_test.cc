@@ -1,3 +1,4 @@
+// Tests that a steady tick allocates nothing, and that a character stays within its budget of memory.
 #include <gtest/gtest.h>
 
 #include "allocations/counter.h"
@@ -8,15 +9,15 @@ namespace posecast::test {
 namespace {
 
 constexpr int kHeroes = 300;
-// Longer than anything that a world remembers.
+// This is longer than anything that a world remembers, so all its buffers have reached their full size by then.
 constexpr int kSettlingSeconds = 20;
 
 class Memory : public testing::Test {
  protected:
   Memory() {
-    const CharacterId carried = troupe.world.Spawn({cast.graph}).value();
-    EXPECT_TRUE(troupe.world.Send(carried, {{Follow{1, "grip"}}}).ok());
-    troupe.Play(kSettlingSeconds);
+    const CharacterId carried = crowd.world.Spawn({assets.graph}).value();
+    EXPECT_TRUE(crowd.world.Send(carried, {{Follow{1, "grip"}}}).ok());
+    crowd.Play(kSettlingSeconds);
   }
 
   static demo::Cast Mannequin() {
@@ -24,17 +25,17 @@ class Memory : public testing::Test {
     return demo::LoadMannequin(diagnostics).value_or(demo::Cast());
   }
 
-  const demo::Cast cast = Mannequin();
-  Troupe troupe{cast, kHeroes, CallersThread};
+  const demo::Cast assets = Mannequin();
+  HeroCrowd crowd{assets, kHeroes, CallersThread};
   HeapCounter heap;
 };
 
 TEST_F(Memory, ASteadyTickAndItsCommandsAllocateNothing) {
-  EXPECT_EQ(troupe.CountDuring(150, heap.allocations), 0);
-  EXPECT_GT(heap.allocations, 0) << "the heroes' own thinking allocates, so the counter does not work";
+  EXPECT_EQ(crowd.CountDuring(150, heap.allocations), 0);
+  EXPECT_GT(heap.allocations, 0) << "making the heroes' input allocates, so the counter does not work";
 
   const int64_t before = heap.allocations;
-  troupe.world = NewWorld(cast.catalog, 30);
+  crowd.world = NewWorld(assets.catalog, 30);
   EXPECT_GT(heap.allocations, before);
   EXPECT_LT(-heap.bytes / kHeroes, 12'000) << "bytes a hero of the demo";
 }

@@ -1,3 +1,4 @@
+// The benchmarks' entry points, and the timing functions that they share. docs/performance.md describes each benchmark.
 #pragma once
 
 #include <filesystem>
@@ -10,30 +11,33 @@
 
 namespace posecast::bench {
 
+// The flags of `./dev bench`.
 struct Options {
   std::filesystem::path rig;
-  std::filesystem::path graph;  // Of a hero. Empty for the mannequin's.
+  std::filesystem::path graph;  // The hero's graph, or empty for the mannequin's.
   int characters = 10'000;
-  int clients = 100;  // These two are the service's.
-  int seconds = 60;
-  std::vector<std::string> jobs;  // Of growth. Empty for all.
+  int clients = 100;              // How many clients the service benchmark has.
+  int seconds = 60;               // How long the service benchmark runs.
+  std::vector<std::string> jobs;  // Which jobs the growth benchmark runs, or empty for all.
 };
 
+// One result of a benchmark.
 struct Figure {
-  std::string key;
+  std::string key;  // The result's name, such as "crowd.ns".
   double value;
-  std::string meaning;
+  std::string meaning;  // The text that is printed after the value.
 };
 using Figures = absl::StatusOr<std::vector<Figure>>;
 
-// In nanoseconds.
+// Runs the work once, and returns how many nanoseconds it took.
 double TimeOf(absl::FunctionRef<void()> work);
 double Median(std::vector<double> times);
 
-// Runs the contenders in turn, many times over, so that a busy moment of the machine falls on all alike. Returns each
-// one's median time in nanoseconds.
-std::vector<double> Race(const std::vector<std::function<void()>>& contenders, int rounds);
+// Runs the tasks one after another, `rounds` times over, so that a busy moment of the machine affects them all alike.
+// Returns each task's median time, in nanoseconds.
+std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& tasks, int rounds);
 
+// Each of these runs one benchmark. main.cc gives their names on the command line.
 Figures Crowd(const Options& options);
 Figures Growth(const Options& options);
 Figures Heroes(const Options& options);
@@ -50,6 +54,7 @@ Figures Scale(const Options& options);
 Figures Service(const Options& options);
 Figures Steps(const Options& options);
 Figures Wire(const Options& options);
-Figures TimeFrames(const Options& options);  // A part of that.
+// Measures the times of encoding, sending and decoding, which Wire reports with its sizes.
+Figures TimeFrames(const Options& options);
 
 }  // namespace posecast::bench

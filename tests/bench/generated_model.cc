@@ -1,3 +1,4 @@
+// Generates a model with any number of joints, for `--joints` and the growth benchmark.
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -13,7 +14,7 @@ namespace {
 constexpr int kLimbJoints = 6;
 constexpr int kClips = 12;
 
-// One second at 30 Hz, in which each joint swings about an axis of its own, and the root bobs.
+// Returns a clip of one second at 30 Hz, in which each joint swings about an axis of its own, and the root bobs.
 std::vector<test::GltfWriter::Channel> SwingingChannels(int joints, std::mt19937& random) {
   std::uniform_real_distribution<float> any(-1, 1);
   std::vector<test::GltfWriter::Channel> channels(joints + 1, {0, "translation"});

@@ -1,3 +1,4 @@
+// The program behind `./dev bench`. It runs the named benchmarks, and prints their figures.
 #include <cstdio>
 #include <map>
 
@@ -25,7 +26,7 @@ void Print(const std::vector<Figure>& figures, bool as_json) {
 }
 
 int Main(int argc, char** argv) {
-  // Debian's Abseil looks for deadlocks at each of gRPC's locks.
+  // Debian's Abseil would look for deadlocks each time that gRPC takes a lock, which is slow.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
       {"crowd", Crowd},     {"graph", LargeGraph},  {"growth", Growth}, {"hero", Heroes},

@@ -11,12 +11,13 @@
 namespace posecast::bench {
 namespace {
 
-// The first of `names` that the rig has; failing those, any clip.
+// Returns the first of `names` that the rig has as a clip, or else the name of the clip at the index `fallback`.
 std::string ChooseClip(const Rig& rig, std::initializer_list<std::string> names, size_t fallback) {
   const auto* found = std::ranges::find_if(names, [&](const std::string& name) { return rig.FindClip(name); });
   return found != names.end() ? *found : rig.clips[fallback % rig.clips.size()].name;
 }
 
+// Returns the name of the joint at which the upper-body mask starts.
 std::string ChooseChest(const Skeleton& skeleton) {
   for (const char* name : {"DEF-spine.002", "chest", "spine"}) {
     if (skeleton.Find(name)) return name;
@@ -44,7 +45,7 @@ absl::StatusOr<std::shared_ptr<const Rig>> LoadRigWithClips(const std::filesyste
 
 using SharedCatalog = std::shared_ptr<const graph::Catalog>;
 
-// Its one graph is "main".
+// Compiles the graph into a new catalog, under the name "main".
 absl::StatusOr<SharedCatalog> CatalogFor(const std::string& json, const std::filesystem::path& rig, Loader& loader) {
   Diagnostics diagnostics;
   auto catalog = std::make_shared<graph::Catalog>();
@@ -54,6 +55,7 @@ absl::StatusOr<SharedCatalog> CatalogFor(const std::string& json, const std::fil
   return catalog;
 }
 
+// Returns a world of crowd characters with random weights and phases.
 absl::StatusOr<World> Populate(const SharedCatalog& catalog, int characters, uint32_t seed) {
   World world = test::NewWorld(catalog, kTickRate);
   std::mt19937 random(seed);
@@ -63,7 +65,7 @@ absl::StatusOr<World> Populate(const SharedCatalog& catalog, int characters, uin
         world.Spawn({.graph = "main", .parameters = {{"pace", share(random)}, {"arms", share(random)}}}).status());
   }
   world.Step();
-  // One tick at a rate of its own gives each character its own phase.
+  // One tick at a random rate gives each character its own phase.
   for (const bool scatter : {true, false}) {
     for (const CharacterId id : world.characters()) {
       POSECAST_TRY(world.Send(id, {{SetRate{scatter ? 100 * share(random) : 1}}}));
@@ -105,7 +107,7 @@ absl::StatusOr<World> MakeMixedCrowd(const std::filesystem::path& rig, int chara
   return Populate(catalog, characters, 1);
 }
 
-absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig) {
+absl::StatusOr<World> MakeOneCharacterPerClip(const std::filesystem::path& rig) {
   Loader loader;
   POSECAST_ASSIGN(const std::shared_ptr<const Rig> loaded, LoadRigWithClips(rig, loader));
   build::Machine machine(loaded->clips.front().name);
@@ -123,10 +125,10 @@ absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig) {
 
 absl::StatusOr<demo::Cast> LoadHero(const std::filesystem::path& graph) {
   Diagnostics diagnostics;
-  const std::optional<demo::Cast> cast =
+  const std::optional<demo::Cast> assets =
       graph.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(graph, diagnostics);
-  if (!cast) return diagnostics.status();
-  return *cast;
+  if (!assets) return diagnostics.status();
+  return *assets;
 }
 
 }  // namespace posecast::bench

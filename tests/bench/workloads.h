@@ -1,3 +1,4 @@
+// The worlds and models that the benchmarks run.
 #pragma once
 
 #include <filesystem>
@@ -12,24 +13,22 @@ namespace posecast::bench {
 
 inline constexpr double kTickRate = 30;
 
-// A walk and a run blended, under a looping upper-body layer. Each character has its own phase and weights.
+// Returns a world in which each character blends a walk and a run, under a looping upper-body layer, with its own phase
+// and weights.
 absl::StatusOr<World> MakeCrowd(const std::filesystem::path& rig, int characters);
 
-// The same, with three clips chosen at random for each character.
+// Returns a like world, in which each character has three clips chosen at random.
 absl::StatusOr<World> MakeMixedCrowd(const std::filesystem::path& rig, int characters);
-// As many worlds as MakeCrowd's, of one catalog.
+// Returns several worlds like MakeCrowd's, which share one catalog.
 absl::StatusOr<std::vector<World>> MakeCrowds(const std::filesystem::path& rig, int worlds, int characters);
 
-// A character for each of the rig's clips, playing it in a loop.
-absl::StatusOr<World> MakeGallery(const std::filesystem::path& rig);
+// Returns a world with one character for each of the rig's clips, which plays it in a loop.
+absl::StatusOr<World> MakeOneCharacterPerClip(const std::filesystem::path& rig);
 
-// The graph in that file, or without one the mannequin's.
+// Loads the hero's graph from that file, or the mannequin's if the path is empty.
 absl::StatusOr<demo::Cast> LoadHero(const std::filesystem::path& graph);
 
-using test::Hero;
-using test::Troupe;
-
-// A model of that many joints, in limbs of six that all move in each of its clips.
+// Returns a binary glTF file with that many joints, in limbs of six. Every joint moves in each of its clips.
 std::string GenerateModel(int joints);
 
 }  // namespace posecast::bench

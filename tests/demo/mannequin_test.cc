@@ -1,3 +1,5 @@
+// Tests that the generated mannequin is sound: its feet stay planted, its clips join up, and nothing sinks into the
+// floor.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,9 +15,10 @@ namespace {
 
 constexpr float kMillimetre = 0.001f;
 
+// What the rig file says about a gait, which its clip must agree with.
 struct GaitRule {
   std::string_view name;
-  glm::vec3 velocity;  // m/s
+  glm::vec3 velocity;  // The ground speed, in metres a second.
   int stance_frames;   // The length of the rig file's foot windows.
 };
 
@@ -37,15 +40,15 @@ const std::vector<Pose>& FramesOf(std::string_view name) {
   return clips.at(std::ranges::find(clips, name, &Clip::name) - clips.begin()).frames;
 }
 
-glm::vec3 PlaceOf(const Pose& pose, Joint joint) { return InModelSpace(pose, joint).translation; }
+glm::vec3 PositionOf(const Pose& pose, Joint joint) { return InModelSpace(pose, joint).translation; }
 
-// The sole under the heel and under the ball.
+// Returns the positions of the sole under the heel and under the ball, in model space.
 std::array<glm::vec3, 2> SoleOf(const Pose& pose, Side side) {
-  return {InModelSpace(pose, On(side, kFootL)) * (kHeel - kAnkle),
-          InModelSpace(pose, On(side, kToeL)) * glm::vec3(0, -kBall.y, 0)};
+  return {InModelSpace(pose, OnSide(side, kFootL)) * (kHeel - kAnkle),
+          InModelSpace(pose, OnSide(side, kToeL)) * glm::vec3(0, -kBall.y, 0)};
 }
 
-// Whether the heel or the ball is on the ground in both poses, and has moved just as the ground did.
+// Returns whether the heel or the ball is on the ground in both poses, and has moved just as the ground did.
 bool StaysPlanted(const Pose& before, const Pose& after, Side side, const glm::vec3& ground_motion) {
   const std::array from = SoleOf(before, side);
   const std::array to = SoleOf(after, side);
@@ -55,7 +58,7 @@ bool StaysPlanted(const Pose& before, const Pose& after, Side side, const glm::v
   return holds(0) || holds(1);
 }
 
-// How far apart two poses put any joint or a point near it, with the root's travel left out.
+// Returns how far apart two poses put any joint or a point near it, with the root's travel left out.
 float PoseDistance(Pose a, Pose b) {
   a[kRoot] = b[kRoot];
   float distance = 0;
@@ -92,7 +95,7 @@ TEST(MannequinTest, APlantedFootMovesWithTheGroundAndTheLeftLandsFirst) {
         const int frame = (since_landing + side * period / 2) % period;
         EXPECT_EQ(StaysPlanted(frames[frame], frames[frame + 1], side, ground_motion),
                   since_landing < gait.stance_frames)
-            << gait.name << ", frame " << frame << ", " << NameOf(On(side, kFootL));
+            << gait.name << ", frame " << frame << ", " << NameOf(OnSide(side, kFootL));
       }
     }
   }
@@ -111,8 +114,8 @@ TEST(MannequinTest, AFootIsAlwaysPlantedInClipsThatStayOnTheGround) {
 TEST(MannequinTest, ArmsSwingAgainstTheLegs) {
   for (const std::string_view name : {"Walk", "Run", "WalkBack"}) {
     for (const Pose& pose : FramesOf(name)) {
-      const float left_foot_lead = PlaceOf(pose, kFootL).z - PlaceOf(pose, kFootR).z;
-      const float left_hand_lead = PlaceOf(pose, kHandL).z - PlaceOf(pose, kHandR).z;
+      const float left_foot_lead = PositionOf(pose, kFootL).z - PositionOf(pose, kFootR).z;
+      const float left_hand_lead = PositionOf(pose, kHandL).z - PositionOf(pose, kHandR).z;
       if (std::abs(left_foot_lead) < 0.5f) continue;  // The limbs are passing each other.
       EXPECT_LT(left_foot_lead * left_hand_lead, 0) << name;
     }
@@ -135,7 +138,7 @@ TEST(MannequinTest, OneShotsStartInThePoseThatTheyInterrupt) {
 TEST(MannequinTest, OnlyRollAndSwordSwingMoveTheRoot) {
   for (const Clip& clip : TheMannequin().clips) {
     const float travel = clip.name == "Roll" ? 3 : clip.name == "SwordSwing" ? 0.8f : 0;
-    EXPECT_EQ(PlaceOf(clip.frames.back(), kRoot), glm::vec3(0, 0, travel)) << clip.name;
+    EXPECT_EQ(PositionOf(clip.frames.back(), kRoot), glm::vec3(0, 0, travel)) << clip.name;
   }
 }
 
@@ -148,7 +151,7 @@ TEST(MannequinTest, NothingSinksThroughTheFloor) {
 }
 
 TEST(MannequinTest, AJumpIsInFreeFallFromTakeOffToLanding) {
-  const auto height = [](int frame) { return PlaceOf(FramesOf("Jump")[frame], kHips).y; };
+  const auto height = [](int frame) { return PositionOf(FramesOf("Jump")[frame], kHips).y; };
   for (int i = 16; i < 33; ++i) {  // Between the rig file's cues, at 0.5 s and 1.1 s.
     EXPECT_NEAR((height(i - 1) - 2 * height(i) + height(i + 1)) * kFrameRate * kFrameRate, -9.81f, 0.01f) << i;
   }

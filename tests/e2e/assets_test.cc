@@ -1,3 +1,4 @@
+// End-to-end tests of `posecast init`, the JSON Schemas, and changing the assets of a running server.
 #include <csignal>
 
 #include <nlohmann/json.hpp>
@@ -64,11 +65,13 @@ class ChangingAssets : public testing::Test {
     server->WaitForLine("listening on ");
   }
 
+  // Rewrites the graph so that its last parameter has this name.
   void Edit(const std::string& parameter) const {
     folder.AddGraph(
         "main", R"("parameters": {"count": {"type": "int"}, ")" + parameter + R"(": {"type": "int"}}, "pose": "C")");
   }
 
+  // Waits until the running character has that parameter, which shows that it has moved to the edited graph.
   static bool ComesToHave(const Metronome& world, const std::string& parameter) {
     return Eventually(
         [&] { return world.control.GetCharacter("arena", 1).value().parameters.back().name == parameter; });

@@ -1,3 +1,4 @@
+// End-to-end tests of snapshots and `posecast replay`, and of the samples in which a game steps the world.
 #include <csignal>
 
 #include <fmt/core.h>

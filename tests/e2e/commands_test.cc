@@ -1,3 +1,4 @@
+// End-to-end tests of the subcommands that work on files: inspect, sample, check and simulate.
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -13,7 +14,7 @@ using Json = nlohmann::json;
 
 class Commands : public testing::Test {
  protected:
-  // Returns the exit status.
+  // Runs `posecast` in the folder, keeps its output in `out` and `err`, and returns its exit status.
   int Run(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "posecast");
     Process process(std::move(arguments), folder.path());
@@ -23,6 +24,7 @@ class Commands : public testing::Test {
     return status;
   }
 
+  // Parses each line of the last run's output as JSON.
   std::vector<Json> Lines() const {
     std::vector<Json> lines;
     std::istringstream text(out);

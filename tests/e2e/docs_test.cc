@@ -7,14 +7,13 @@
 //   text true      has expressions that must hold
 //   cpp FILE       must stand in that file, which other tests run
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include "harness/folders.h"
 #include "harness/scratch.h"
+#include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
 #include "support/actor.h"
 #include "support/matchers.h"
@@ -23,17 +22,14 @@
 namespace posecast::test {
 namespace {
 
+// One fenced block of a page. `language` and `use` are the two words of its label.
 struct Example {
   std::string language;
   std::string use;
   std::string text;
 };
 
-std::string ReadSourceFile(const std::filesystem::path& name) {
-  std::ostringstream text;
-  text << std::ifstream(SourceFolder() / name).rdbuf();
-  return text.str();
-}
+std::string ReadSourceFile(const std::filesystem::path& name) { return ReadWhole(SourceFolder() / name).value(); }
 
 std::vector<Example> ExamplesOf(const std::string& page) {
   const std::vector<std::string> parts = absl::StrSplit(ReadSourceFile("docs/" + page + ".md"), "\n```");
@@ -46,7 +42,7 @@ std::vector<Example> ExamplesOf(const std::string& page) {
   return examples;
 }
 
-// In R"(expected)", an ellipsis stands for any text.
+// Returns whether the output is the expected text, in which an ellipsis stands for any text.
 bool Shows(const std::string& output, const std::string& expected) {
   const std::vector<std::string> pieces = absl::StrSplit(expected, "…");
   size_t at = 0;

@@ -1,3 +1,4 @@
+// End-to-end tests of `posecast loadtest` and `posecast compare`.
 #include <csignal>
 
 #include <nlohmann/json.hpp>

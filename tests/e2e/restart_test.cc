@@ -1,3 +1,4 @@
+// End-to-end tests of a server with a state folder that is killed, stopped, or left without room on its disk.
 #include <sys/resource.h>
 
 #include <csignal>
@@ -27,6 +28,7 @@ class Restarts : public testing::Test {
     ASSERT_EQ(server->Wait(), 128 + SIGKILL);
   }
 
+  // Limits the size of the files that the server can write. A limit of 0 stands in for a full disk.
   void LimitFilesTo(rlim_t bytes) const {
     const rlimit limit{bytes, RLIM_INFINITY};
     ASSERT_EQ(prlimit(server->id(), RLIMIT_FSIZE, &limit, nullptr), 0);
@@ -59,7 +61,7 @@ TEST_F(Restarts, AKilledServerLosesNothingThatAnyoneWasTold) {
 }
 
 TEST_F(Restarts, AGameWithNoStreamWaitsOutARestart) {
-  // Less than the 5 s after which gRPC would look at the connection by itself.
+  // The client retries for less than the 5 s after which gRPC would look at the connection by itself.
   const ControlClient control(address, {.retry_seconds = 4});
   ASSERT_THAT(control.CreateWorld("arena", {.stepped = true}), IsOk());
   for (uint64_t tick = 1; tick <= 3; ++tick) {

@@ -1,3 +1,4 @@
+// End-to-end tests of `posecast serve` and `posecast demo`, with the samples as their clients.
 #include <csignal>
 
 #include "posecast/client/control.h"
@@ -35,7 +36,7 @@ TEST(EndToEnd, CtrlCEndsTheServerEvenWithAFrozenClient) {
   const std::string address = server.WaitForLine("listening on ");
   const ControlClient control(address);
   ASSERT_THAT(control.CreateWorld("arena"), IsOk());
-  // Enough to fill the socket, which starts a poller in gRPC that outlives the server.
+  // This many characters fill the socket, which starts a poller in gRPC that outlives the server.
   ASSERT_THAT(control.Spawn("arena", std::vector<NewCharacter>(5000, {"main"})), IsOk());
   Process client({"console_client", address});
   client.WaitForLine("character 5000 at ");

@@ -1,4 +1,4 @@
-// Three servers behind HAProxy, as deploy/haproxy has it, with TLS and tokens.
+// End-to-end tests of three servers behind HAProxy, as deploy/haproxy configures it, with TLS and tokens.
 #include <array>
 #include <csignal>
 
@@ -16,7 +16,7 @@
 namespace posecast::test {
 namespace {
 
-// By shard: their names' CRC-32 modulo 3.
+// The name of a world that the proxy sends to each shard. The shard is the name's CRC-32 modulo 3.
 constexpr std::array kWorldOfShard = {"town", "arena", "dungeon"};
 
 class Shards : public testing::Test {
@@ -45,6 +45,7 @@ class Shards : public testing::Test {
     ASSERT_TRUE(Eventually([&] { return ControlClient(front, {admin}).ListGraphs().ok(); }));
   }
 
+  // Returns whether the world runs on that shard, asking it directly.
   bool Has(size_t shard, const std::string& world) const {
     return ControlClient(addresses[shard], {admin}).Hash(world).ok();
   }
@@ -142,7 +143,7 @@ TEST_F(Shards, EveryStatusOfAStreamComesThroughTheProxy) {
     return Subscribe(front, {.world = world, .interest = interest, .credentials = credentials});
   };
   const Credentials forged{.token = Keys().Token(Grant::Everything()), .ca_file = admin.ca_file};
-  // A lost status was a race, which one try might win.
+  // Whether the proxy loses a status depends on a race, so a single round could pass by luck.
   for (int round = 0; round < 10; ++round) {
     const Grant viewer{Role::kViewer, {"arena", "town"}, fmt::format("ann{}", round)};
     const Credentials ann = keys.For(viewer);

@@ -1,3 +1,4 @@
+// End-to-end tests of what an operator sees and sets: metrics, alerts, the log, `posecast status` and settings files.
 #include <csignal>
 
 #include <absl/strings/str_replace.h>

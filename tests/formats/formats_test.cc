@@ -1,4 +1,5 @@
-// What an earlier version stored must open, and be the match that this version plays from the same commands.
+// Tests that the files which earlier releases stored still open, and hold the same match that this release plays from
+// the same commands.
 #include <map>
 
 #include "formats/parts.h"
@@ -14,13 +15,14 @@
 namespace posecast::test {
 namespace {
 
+// Returns a world in which the match has been played up to that tick.
 World MatchAt(uint64_t tick, const std::shared_ptr<GraphFolder>& assets = LoadSpecimen()) {
   World world = MatchWorld(assets->catalog());
   while (world.tick() < tick) PlayMatch(world);
   return world;
 }
 
-// A ragdoll's fall differs from machine to machine.
+// The characters that never become ragdolls. Only they are compared, since a fall differs from machine to machine.
 constexpr std::array<CharacterId, 3> kNeverLimp = {1, 3, 4};
 
 void ExpectTheSame(const CharacterState& kept, const CharacterState& played) {
@@ -58,7 +60,7 @@ void ExpectTheSame(const World& kept, const World& played) {
   }
 }
 
-// The parameter is the version of the files.
+// A fixture for the stored files of one version, which is its parameter.
 class KeptFiles : public testing::TestWithParam<int> {
  protected:
   static std::string Read(const std::string& name) { return ReadSpecimen(name, GetParam()); }
@@ -101,6 +103,7 @@ TEST_P(KeptFiles, ALogReplaysWithItsHashes) {
   ExpectTheSame(replay->world(), MatchAt(kMatchTicks));
 }
 
+// A fixture with a server that has started from a copy of one version's state folder.
 class KeptState : public KeptFiles {
  protected:
   KeptState() {
@@ -130,7 +133,7 @@ TEST_P(KeptState, BringsItsWorldBack) {
 
 TEST_P(KeptState, IsTheSameWorldToItsClients) {
   const v1::SavedBroadcast now = BroadcastIn(ControlClient(server->address()).ExportWorld("match", "there").value());
-  // It would have another id if a tick of the journal had run differently.
+  // The world would have another id if a tick of the journal had run differently.
   EXPECT_EQ(now.world_id(), BroadcastIn(Read("state/worlds/match/2.checkpoint")).world_id());
   for (const std::string name : {"checkpointed", "journalled"}) {
     EXPECT_THAT(now.rules().at(name).hidden(), testing::ElementsAre(2));

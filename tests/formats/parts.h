@@ -1,4 +1,5 @@
-// Several messages in one file, each after a byte for its kind and four for its length.
+// A simple container of several messages in one file, for the stored streams and the fuzzers' inputs. Each message
+// comes after one byte for its kind and four for its length.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 namespace posecast::test {
 
+// One message of such a file. What its kind means is up to the file's user.
 struct Part {
   uint8_t kind = 0;
   std::string bytes;
@@ -26,7 +28,7 @@ inline std::string JoinParts(std::span<const Part> parts) {
   return file;
 }
 
-// The last takes what is left, if that is less than it says.
+// Splits a file into its messages. Any bytes will do: a length that is too great takes the rest of the file.
 inline std::vector<Part> SplitParts(std::string_view file) {
   std::vector<Part> parts;
   for (uint32_t length = 0; file.size() > sizeof(length);) {

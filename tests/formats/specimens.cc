@@ -19,7 +19,7 @@ constexpr CharacterId kRival = 2;
 constexpr CharacterId kProp = 3;
 constexpr CharacterId kSprite = 4;
 
-std::vector<NewCharacter> MatchCast() {
+std::vector<NewCharacter> MatchCharacters() {
   return {
       {.graph = "main", .game_id = 77},
       {.graph = "main", .variation = "brisker", .placement = {{0.9, 0, 0}}, .parameters = {{"on", true}}, .groups = 2},
@@ -27,6 +27,7 @@ std::vector<NewCharacter> MatchCast() {
       {.rig = "sprite"}};
 }
 
+// Returns the commands that take effect on that tick, or are sent then for a later one.
 std::vector<CharacterCommands> MatchCommands(uint64_t tick) {
   switch (tick) {
     case 2:
@@ -60,6 +61,7 @@ std::vector<Obstacle> MatchObstacles() {
           {.name = "ramp", .vertices = {{0, 0, 0}, {0, 0, 2}, {2, 1, 0}}, .indices = {0, 1, 2}}};
 }
 
+// Writes the match's frames in each encoding, with the clips that a client would download for them.
 void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const std::filesystem::path& folder) {
   for (const auto& [name, encoding] :
        {std::pair{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}}) {
@@ -83,7 +85,8 @@ void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const st
   }
 }
 
-// As a kill would leave it: a checkpoint, a journal after that, and another world that is halfway through a move.
+// Writes a state folder as a killed server would leave it: a checkpoint, a journal after that, and another world that
+// is halfway through a move.
 void WriteState(const std::shared_ptr<GraphFolder>& project, const std::filesystem::path& folder) {
   const Scratch scratch;
   const ServerOptions options{.listen = {.port = 0}, .state_folder = scratch.path(), .checkpoint_seconds = 1000};
@@ -93,26 +96,27 @@ void WriteState(const std::shared_ptr<GraphFolder>& project, const std::filesyst
   OrThrow(control.WriteBlackboard("match", "squad", MatchBlackboard()));
   OrThrow(control.SetObstacles("match", MatchObstacles()));
   OrThrow(control.AddGraph("added", R"({ "rig": "puppet.rig.json", "pose": "A" })").status());
-  const auto bar = [&](const std::string& name) {
+  const auto hide_and_eject = [&](const std::string& name) {
     OrThrow(control.SetView("match", name, ViewRule{.hidden = {kRival}}));
     OrThrow(control.Eject("match", name));
   };
-  bar("checkpointed");
+  hide_and_eject("checkpointed");
   for (uint64_t tick = 1; tick <= kMatchTicks; ++tick) {
-    OrThrow(
-        control.Step("match", {tick == 1 ? MatchCast() : std::vector<NewCharacter>(), MatchCommands(tick)}).status());
+    OrThrow(control.Step("match", {tick == 1 ? MatchCharacters() : std::vector<NewCharacter>(), MatchCommands(tick)})
+                .status());
     if (tick != kSavedTick) continue;
     server.reset();
     server = Server::Start(project, options).value();
     control = ControlClient(server->address());
   }
-  bar("journalled");
+  hide_and_eject("journalled");
   OrThrow(control.CreateWorld("leaving", MatchOptions()));
   OrThrow(control.Step("leaving", {{{"added"}}}).status());
   OrThrow(control.ExportWorld("leaving", "elsewhere").status());
 
   std::filesystem::copy(scratch.path(), folder, std::filesystem::copy_options::recursive);
-  // They would name this machine, and any other would take the folder for what a power cut left.
+  // The `whole` files would name this machine, and any other machine would then take the folder for one that a power
+  // cut left.
   for (const std::string world : {"match", "leaving"})
     OrThrow(WriteAtomically(folder / "worlds" / world / "whole", "synced"));
 }
@@ -148,7 +152,7 @@ void PlayMatch(World& world) {
   if (world.tick() == 0) {
     OrThrow(world.WriteBlackboard("squad", MatchBlackboard()));
     OrThrow(world.SetObstacles(MatchObstacles()));
-    for (const NewCharacter& character : MatchCast()) OrThrow(world.Spawn(character).status());
+    for (const NewCharacter& character : MatchCharacters()) OrThrow(world.Spawn(character).status());
   }
   for (const auto& [id, commands, tick] : MatchCommands(world.tick() + 1)) OrThrow(world.Send(id, commands, tick));
   world.Step();

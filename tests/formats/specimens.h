@@ -1,5 +1,6 @@
-// One short match that uses every command, and a file of each stored format that comes of it. The folders beside this
-// have those files as each version of the formats wrote them. Neither they nor the match may ever change.
+// One short match that uses every command, and the specimens: a file of each stored format that comes from that match.
+// The numbered folders beside this file hold the specimens as each version of the formats wrote them. Neither they nor
+// the match may ever change.
 #pragma once
 
 #include <filesystem>
@@ -13,22 +14,27 @@
 namespace posecast::test {
 
 inline constexpr uint64_t kMatchTicks = 24;
-inline constexpr uint64_t kSavedTick = 14;  // Of the snapshots.
+inline constexpr uint64_t kSavedTick = 14;  // The tick at which the snapshots were saved.
+// The kinds of Part in a stored stream.
 enum StreamPart : uint8_t { kFramePart, kClipPart };
 
-// A version's folder has the files that one release wrote. Only the first has the project that all are made from.
+// The number of the newest folder of specimens. Only folder 1 has the project from which all of them are made.
 inline constexpr int kNewestSpecimens = 2;
 std::filesystem::path SpecimenFolder(int version = 1);
+// Returns the bytes of a file in that version's folder.
 std::string ReadSpecimen(const std::string& name, int version = 1);
-// These throw after errors.
+// Loads the project, or a pack, from that version's folder. Throws after errors.
 std::shared_ptr<GraphFolder> LoadSpecimen(const std::string& name = "project", int version = 1);
+// Throws if the status is an error.
 void OrThrow(const absl::Status& status);
 
+// Return the options of the match's world, and a new world with those options and physics.
 WorldOptions MatchOptions();
 World MatchWorld(std::shared_ptr<const graph::Catalog> catalog);
-// Runs the world's next tick.
+// Gives the world the match's input for its next tick, and runs that tick.
 void PlayMatch(World& world);
 
+// Plays the match, and writes this release's specimens into the folder.
 void WriteSpecimens(const std::filesystem::path& folder);
 
 }  // namespace posecast::test

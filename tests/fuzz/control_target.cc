@@ -1,4 +1,5 @@
-// Calls to a real server on loopback. An input is a list of requests, each for any method or for the SDK's stream.
+// The fuzz target for calls to a real server on loopback. An input is a list of requests, each for any method or for
+// the SDK's stream.
 #include <future>
 
 #include <grpcpp/generic/generic_stub.h>
@@ -26,7 +27,8 @@ const pb::Message* PrototypeOf(const pb::Descriptor* type) {
   return pb::MessageFactory::generated_factory()->GetPrototype(type);
 }
 
-// The control service's by their methods' indices, and then a viewer's.
+// Returns a prototype of each kind of request: those of the control service in the order of its methods, and then a
+// viewer's. A Part's kind is an index into this list.
 const std::vector<const pb::Message*>& RequestTypes() {
   static const std::vector<const pb::Message*> types = [] {
     std::vector<const pb::Message*> all(ControlMethods().method_count());
@@ -39,7 +41,7 @@ const std::vector<const pb::Message*>& RequestTypes() {
   return types;
 }
 
-// A refusal is fine, but not an error that the server did not expect.
+// Returns whether the call succeeded. A refusal is fine, but this throws for an error that the server did not expect.
 bool Succeeded(const grpc::Status& status) {
   if (status.error_code() == grpc::INTERNAL || status.error_code() == grpc::UNKNOWN)
     throw std::runtime_error(status.error_message());
@@ -52,7 +54,7 @@ bool ReadToTheEnd(auto& call) {
   return Succeeded(call.Finish());
 }
 
-// Sends what it is given, which the SDK would not.
+// A subscription that sends whatever requests it is given, which the SDK would not.
 class RawStream {
  public:
   explicit RawStream(v1::StreamService::Stub& stub) : call_(stub.Subscribe(&context_)) {}
@@ -64,7 +66,7 @@ class RawStream {
     return ReadToTheEnd<v1::SubscribeResponse>(*call_);
   }
 
-  // Once it has finished, or 0 if no frame came.
+  // Returns the world's id once Finish has been called, or 0 if no frame came.
   uint64_t world_id() const { return world_id_; }
 
  private:
@@ -73,6 +75,7 @@ class RawStream {
   uint64_t world_id_ = 0;
 };
 
+// Holds a server, and makes the calls of one input after another to it.
 class Caller {
  public:
   Caller() { spdlog::set_level(spdlog::level::off); }
@@ -96,7 +99,8 @@ class Caller {
   }
 
  private:
-  // All are for one stepped world, so that each does something and nothing outlasts its input.
+  // Makes one call. Each is redirected to the same stepped world, so that it has an effect and nothing outlasts its
+  // input.
   bool Call(int index, pb::Message& request) {
     const pb::Descriptor& type = *request.GetDescriptor();
     if (const pb::FieldDescriptor* world = type.FindFieldByName("world"))
@@ -122,7 +126,7 @@ class Caller {
     return Succeeded(outcome.get_future().get());
   }
 
-  // A world's ids are random, so an odd one stands for the right one, here and in Follow.
+  // A world's id is random, so no input could guess it. An odd id stands for the right one, here and in Follow.
   bool SendRaw(v1::SubscribeRequest& request) {
     if (request.has_start()) request.mutable_start()->set_world("w");
     if (request.start().resume().world_id() % 2 == 1)
@@ -166,7 +170,7 @@ class Caller {
   bool Join(const v1::Subscription& message) {
     const absl::StatusOr<Subscription> wanted = wire::Read(message);
     if (!wanted.ok() || streams_.size() == 2) return false;
-    control_.FinishStep("w", {}).IgnoreError();  // Its first frame would wait for that.
+    control_.FinishStep("w", {}).IgnoreError();  // The stream's first frame would wait for a held tick to finish.
     absl::StatusOr<Stream> stream = Subscribe(
         server_->address(),
         {"w", wanted->interest, wanted->encoding, wanted->send_rate, wanted->name, {}, /*reconnect_seconds=*/0});
@@ -185,6 +189,7 @@ class Caller {
   std::vector<Stream> streams_;
 };
 
+// Builds a seed input from requests.
 class CallList {
  public:
   template <typename Request>
@@ -201,7 +206,7 @@ class CallList {
   std::vector<test::Part> parts_;
 };
 
-// The kept match in fewer ticks.
+// Returns the calls that play the specimens' match, without its idle ticks.
 std::string MatchCalls() {
   CallList calls;
   v1::StepRequest step;
@@ -221,7 +226,7 @@ std::string MatchCalls() {
   return calls.Take();
 }
 
-// A viewer and a controller that come back, to a world that is past its first tick.
+// Returns the calls of a viewer and a controller that resume their streams. The world must be past its first tick.
 std::string ResumingCalls() {
   CallList calls;
   calls.Add<v1::SubscribeRequest>(
@@ -268,7 +273,7 @@ std::vector<std::string> ControlSeeds() {
 
 void AddControlTarget(Targets& targets) {
   const auto run = [](std::string_view input) {
-    static auto* const caller = new Caller;  // It outlives what gRPC ends at exit.
+    static auto* const caller = new Caller;  // Never destroyed, since gRPC has shut down by the time that statics are.
     return caller->Run(input);
   };
   targets.push_back({"control", ControlSeeds, run, std::bind_front(MutateParts, PartTypes(RequestTypes()))});

@@ -6,11 +6,11 @@
 namespace posecast::fuzz {
 namespace {
 
-constexpr size_t kMostUsed = 4;  // Of characters, variations or clips.
+constexpr size_t kMostUsed = 4;  // How many characters, graphs or rigs are used at most.
 
 auto FirstFew(const auto& all) { return std::span(all).first(std::min(all.size(), kMostUsed)); }
 
-void Question(const World& world) {
+void RunQueries(const World& world) {
   for (const CharacterId id : FirstFew(world.characters())) {
     world.GetCharacter(id).IgnoreError();
     world.Explain(id).IgnoreError();
@@ -21,6 +21,7 @@ void Question(const World& world) {
   world.Hash();
 }
 
+// Returns a value of that type which differs from tick to tick, and is often extreme.
 Value SomeValue(ParameterType type, int tick) {
   const double number = std::array{3.0, 0.3, -1e300, 1.0, 1e300, 0.0}[tick % 6];
   switch (type) {
@@ -55,13 +56,13 @@ void SteerCharacter(World& world, CharacterId id, const graph::Program& program,
 
 void Exercise(World world, int ticks) {
   test::Venue venue(std::move(world));
-  Question(venue.world);
+  RunQueries(venue.world);
   std::vector<test::Watcher*> watchers;
   for (const Encoding encoding : {Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes})
     watchers.push_back(&venue.Join({.encoding = encoding}));
   venue.Tick(ticks);
   for (test::Watcher* watcher : watchers) watcher->Forget();
-  Question(venue.world);
+  RunQueries(venue.world);
   venue.world.SaveSnapshot().IgnoreError();
 }
 
@@ -75,8 +76,8 @@ void Exercise(const std::shared_ptr<const graph::Catalog>& catalog) {
   }
   for (const std::string& rig : FirstFew(rigs)) world.Spawn({.rig = rig}).IgnoreError();
   for (int tick = 0; tick < 10; ++tick) {
-    for (size_t place = 0; place < world.characters().size(); ++place)
-      SteerCharacter(world, world.characters()[place], world.instance_at(place).program(), tick);
+    for (size_t index = 0; index < world.characters().size(); ++index)
+      SteerCharacter(world, world.characters()[index], world.instance_at(index).program(), tick);
     world.Step();
     if (tick % 4 == 3) test::OrThrow(world.LoadSnapshot(world.SaveSnapshot().value()));
   }

@@ -1,3 +1,4 @@
+// Runs each fuzz target briefly as an ordinary test, and on the inputs that once made it fail.
 #include <filesystem>
 
 #include <gtest/gtest.h>
@@ -11,28 +12,28 @@ namespace {
 
 class Fuzzing : public testing::TestWithParam<Target> {};
 
-// Or else it would try little but its parser's first checks.
+// A target that refused its seeds, or all their mutations, would test little but its parser's first checks.
 TEST_P(Fuzzing, TakesItsSeedsAndNotEverythingThatComesOfThem) {
   const Target& target = GetParam();
   const std::vector<std::string> seeds = target.seeds();
   for (size_t i = 0; i < seeds.size(); ++i) EXPECT_TRUE(target.run(seeds[i])) << "seed " << i;
 
-  Dice dice{std::minstd_rand(1)};
-  dice.scramble = [&](std::string& bytes) {
-    bytes.replace(dice.Below(bytes.size() + 1), 1, 1, static_cast<char>(dice.Below(128)));
+  RandomSource random{std::minstd_rand(1)};
+  random.scramble = [&](std::string& bytes) {
+    bytes.replace(random.Below(bytes.size() + 1), 1, 1, static_cast<char>(random.Below(128)));
   };
   constexpr int kTries = 40;
   int taken = 0;
   for (int i = 0; i < kTries; ++i) {
-    std::string input = dice.OneOf(seeds);
-    target.mutate(input, dice.OneOf(seeds), dice);
+    std::string input = random.OneOf(seeds);
+    target.mutate(input, random.OneOf(seeds), random);
     taken += target.run(input) ? 1 : 0;
   }
   EXPECT_GT(taken, 0);
   EXPECT_LT(taken, kTries);
 }
 
-// Each once made its target fail. Its name ends in what must come of it.
+// Each file in tests/fuzz/faults once made its target fail. Its extension says whether it must be taken or refused.
 TEST_P(Fuzzing, OldFaultsStayMended) {
   std::error_code has_none;
   const std::filesystem::path folder = SourceFolder() / "tests/fuzz/faults";

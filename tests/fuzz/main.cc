@@ -15,7 +15,7 @@ namespace posecast::fuzz {
 namespace {
 
 Target chosen;
-std::vector<std::string> donors;  // The seeds, and then some inputs that were lately mutated.
+std::vector<std::string> donors;  // The inputs to take pieces from: the seeds, and then some recent inputs.
 size_t seed_count = 0;
 
 void Scramble(std::string& bytes) {
@@ -54,10 +54,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
   constexpr size_t kRecentDonors = 16;
   std::string input(reinterpret_cast<const char*>(data), size);
-  Dice dice{std::minstd_rand(seed), Scramble};
+  RandomSource random{std::minstd_rand(seed), Scramble};
   (donors.size() < seed_count + kRecentDonors ? donors.emplace_back()
-                                              : donors[seed_count + dice.Below(kRecentDonors)]) = input;
-  chosen.mutate(input, dice.OneOf(donors), dice);
+                                              : donors[seed_count + random.Below(kRecentDonors)]) = input;
+  chosen.mutate(input, random.OneOf(donors), random);
   return input.size() <= most ? input.copy(reinterpret_cast<char*>(data), most) : size;
 }
 

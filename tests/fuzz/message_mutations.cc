@@ -1,3 +1,4 @@
+// Mutates inputs that are made of Protobuf messages, field by field, through reflection.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -16,7 +17,7 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-// Every message and text that there is, to change or to take from.
+// All the messages and strings found inside some messages, to choose from for changing or for copying.
 struct Contents {
   void Add(Message& message) {
     messages.push_back(&message);
@@ -40,44 +41,47 @@ struct Contents {
   std::vector<std::string> texts = {""};
 };
 
+// Returns an AwkwardNumber, converted to the type without undefined behaviour.
 template <typename Number>
-Number AwkwardAs(Dice& dice) {
-  const double number = AwkwardNumber(dice);
+Number AwkwardAs(RandomSource& random) {
+  const double number = AwkwardNumber(random);
   if constexpr (std::is_floating_point_v<Number>)
     return static_cast<Number>(std::abs(number) > 3.1e38 && sizeof(Number) == 4 ? INFINITY : number);
   return static_cast<Number>(std::abs(number) < 0x1p63 ? static_cast<int64_t>(number) : INT64_MAX);
 }
 
-// Packed numbers, as a state's fields and a clip's keys are.
-void MutateBytes(std::string& bytes, Dice& dice) {
+// Changes a bytes field, often by writing a number into it, since a state's fields and a clip's keys are packed
+// numbers.
+void MutateBytes(std::string& bytes, RandomSource& random) {
   const auto put = [&](auto number) {
-    const size_t at = dice.Below(bytes.size() / sizeof(number) + 1) * sizeof(number);
+    const size_t at = random.Below(bytes.size() / sizeof(number) + 1) * sizeof(number);
     bytes.resize(std::max(bytes.size(), at + sizeof(number)));
     std::memcpy(&bytes[at], &number, sizeof(number));
   };
-  const size_t choice = dice.Below(6);
-  choice == 0   ? put(AwkwardAs<double>(dice))
-  : choice == 1 ? put(AwkwardAs<float>(dice))
-  : choice == 2 ? put(AwkwardAs<uint8_t>(dice))
-                : dice.scramble(bytes);
+  const size_t choice = random.Below(6);
+  choice == 0   ? put(AwkwardAs<double>(random))
+  : choice == 1 ? put(AwkwardAs<float>(random))
+  : choice == 2 ? put(AwkwardAs<uint8_t>(random))
+                : random.scramble(bytes);
 }
 
-// Of a list, the element at `index`, which may be one past its last.
+// Sets the element at `index` of a repeated field, or appends one if `index` is past the last.
 template <typename Value>
 void Put(Message& message, const FieldDescriptor* field, int index, const Value& value) {
   const auto list = message.GetReflection()->GetMutableRepeatedFieldRef<Value>(&message, field);
   index < list.size() ? list.Set(index, value) : list.Add(value);
 }
 
-void MutateField(Message& message, const FieldDescriptor* field, const Contents& others, Dice& dice) {
+// Gives the field a new value, or changes one element if it is repeated. Strings and messages come from `others`.
+void MutateField(Message& message, const FieldDescriptor* field, const Contents& others, RandomSource& random) {
   using google::protobuf::Reflection;
   const Reflection& reflection = *message.GetReflection();
   const bool is_list = field->is_repeated();
   const int size = is_list ? reflection.FieldSize(message, field) : 0;
-  const int index = static_cast<int>(dice.Below(size + 1));
-  if (index < size && dice.Below(3) == 0) {
+  const int index = static_cast<int>(random.Below(size + 1));
+  if (index < size && random.Below(3) == 0) {
     reflection.SwapElements(&message, field, index, size - 1);
-    if (dice.Below(3) > 0) reflection.RemoveLast(&message, field);
+    if (random.Below(3) > 0) reflection.RemoveLast(&message, field);
     return;
   }
   const auto set = [&]<typename Value>(void (Reflection::*setter)(Message*, const FieldDescriptor*, Value) const,
@@ -86,28 +90,29 @@ void MutateField(Message& message, const FieldDescriptor* field, const Contents&
   };
   switch (field->cpp_type()) {
     case FieldDescriptor::CPPTYPE_INT32:
-      return set(&Reflection::SetInt32, AwkwardAs<int32_t>(dice));
+      return set(&Reflection::SetInt32, AwkwardAs<int32_t>(random));
     case FieldDescriptor::CPPTYPE_UINT32:
-      return set(&Reflection::SetUInt32, AwkwardAs<uint32_t>(dice));
+      return set(&Reflection::SetUInt32, AwkwardAs<uint32_t>(random));
     case FieldDescriptor::CPPTYPE_INT64:
-      return set(&Reflection::SetInt64, AwkwardAs<int64_t>(dice));
+      return set(&Reflection::SetInt64, AwkwardAs<int64_t>(random));
     case FieldDescriptor::CPPTYPE_UINT64:
-      return set(&Reflection::SetUInt64, dice.Below(2) == 0 ? uint64_t{1 + dice.Below(4)} : AwkwardAs<uint64_t>(dice));
+      return set(&Reflection::SetUInt64,
+                 random.Below(2) == 0 ? uint64_t{1 + random.Below(4)} : AwkwardAs<uint64_t>(random));
     case FieldDescriptor::CPPTYPE_FLOAT:
-      return set(&Reflection::SetFloat, AwkwardAs<float>(dice));
+      return set(&Reflection::SetFloat, AwkwardAs<float>(random));
     case FieldDescriptor::CPPTYPE_DOUBLE:
-      return set(&Reflection::SetDouble, AwkwardAs<double>(dice));
+      return set(&Reflection::SetDouble, AwkwardAs<double>(random));
     case FieldDescriptor::CPPTYPE_BOOL:
-      return set(&Reflection::SetBool, dice.Below(2) == 0);
+      return set(&Reflection::SetBool, random.Below(2) == 0);
     case FieldDescriptor::CPPTYPE_ENUM:
-      return set(&Reflection::SetEnumValue, static_cast<int>(dice.Below(field->enum_type()->value_count() + 1)));
+      return set(&Reflection::SetEnumValue, static_cast<int>(random.Below(field->enum_type()->value_count() + 1)));
     case FieldDescriptor::CPPTYPE_STRING: {
-      std::string text = dice.OneOf(others.texts);
+      std::string text = random.OneOf(others.texts);
       if (field->type() == FieldDescriptor::TYPE_BYTES) {
         text = !is_list       ? reflection.GetString(message, field)
                : index < size ? reflection.GetRepeatedString(message, field, index)
                               : "";
-        MutateBytes(text, dice);
+        MutateBytes(text, random);
       }
       return is_list ? Put(message, field, index, text) : reflection.SetString(&message, field, text);
     }
@@ -115,28 +120,29 @@ void MutateField(Message& message, const FieldDescriptor* field, const Contents&
       Message& inner = *(is_list ? reflection.AddMessage(&message, field) : reflection.MutableMessage(&message, field));
       std::vector<Message*> alike = others.messages;
       std::erase_if(alike, [&](const Message* each) { return each->GetDescriptor() != inner.GetDescriptor(); });
-      if (!alike.empty() && dice.Below(4) > 0) return inner.CopyFrom(*dice.OneOf(alike));
+      if (!alike.empty() && random.Below(4) > 0) return inner.CopyFrom(*random.OneOf(alike));
       const int fields = inner.GetDescriptor()->field_count();
-      for (size_t count = fields > 0 ? dice.Below(3) : 0; count > 0; --count)
-        MutateField(inner, inner.GetDescriptor()->field(static_cast<int>(dice.Below(fields))), others, dice);
+      for (size_t count = fields > 0 ? random.Below(3) : 0; count > 0; --count)
+        MutateField(inner, inner.GetDescriptor()->field(static_cast<int>(random.Below(fields))), others, random);
   }
 }
 
-void MutateMessage(Message& root, const Contents& others, Dice& dice) {
+// Changes or clears one field anywhere inside the message.
+void MutateMessage(Message& root, const Contents& others, RandomSource& random) {
   Contents own;
   own.Add(root);
-  // By type first, so that the few of one are not lost among the many of another.
+  // Half the time a type is chosen first, so that a rare type's messages are not lost among those of a common one.
   std::vector<const google::protobuf::Descriptor*> types;
   for (const Message* each : own.messages) {
     if (std::ranges::find(types, each->GetDescriptor()) == types.end()) types.push_back(each->GetDescriptor());
   }
-  const auto* type = dice.Below(2) == 0 ? dice.OneOf(types) : dice.OneOf(own.messages)->GetDescriptor();
+  const auto* type = random.Below(2) == 0 ? random.OneOf(types) : random.OneOf(own.messages)->GetDescriptor();
   std::erase_if(own.messages, [&](const Message* each) { return each->GetDescriptor() != type; });
   if (type->field_count() == 0) return;
-  Message& message = *dice.OneOf(own.messages);
-  const FieldDescriptor* field = type->field(static_cast<int>(dice.Below(type->field_count())));
-  dice.Below(10) == 0 ? message.GetReflection()->ClearField(&message, field)
-                      : MutateField(message, field, others, dice);
+  Message& message = *random.OneOf(own.messages);
+  const FieldDescriptor* field = type->field(static_cast<int>(random.Below(type->field_count())));
+  random.Below(10) == 0 ? message.GetReflection()->ClearField(&message, field)
+                        : MutateField(message, field, others, random);
 }
 
 std::unique_ptr<Message> Parsed(PartTypes types, const test::Part& part) {
@@ -147,26 +153,26 @@ std::unique_ptr<Message> Parsed(PartTypes types, const test::Part& part) {
 
 }  // namespace
 
-void MutateParts(PartTypes types, std::string& file, const std::string& other, Dice& dice) {
+void MutateParts(PartTypes types, std::string& file, const std::string& other, RandomSource& random) {
   std::vector<test::Part> parts = test::SplitParts(file);
   const std::vector<test::Part> other_parts = test::SplitParts(other);
-  if (parts.empty() || other_parts.empty()) return dice.scramble(file);
+  if (parts.empty() || other_parts.empty()) return random.scramble(file);
 
-  const auto part = parts.begin() + static_cast<ptrdiff_t>(dice.Below(parts.size()));
-  const size_t choice = parts.size() > 1 ? dice.Below(12) : 3;
+  const auto part = parts.begin() + static_cast<ptrdiff_t>(random.Below(parts.size()));
+  const size_t choice = parts.size() > 1 ? random.Below(12) : 3;
   if (choice == 0) {
     parts.erase(part);
   } else if (choice == 1) {
-    parts.insert(part, dice.OneOf(other_parts));
+    parts.insert(part, random.OneOf(other_parts));
   } else if (choice == 2) {
-    parts.insert(part, {static_cast<uint8_t>(dice.Below(types.size()))});
+    parts.insert(part, {static_cast<uint8_t>(random.Below(types.size()))});
   } else {
     Contents others;
     std::vector<std::unique_ptr<Message>> donors;
     while (donors.size() < std::min<size_t>(other_parts.size(), 6))
-      others.Add(*donors.emplace_back(Parsed(types, dice.OneOf(other_parts))));
+      others.Add(*donors.emplace_back(Parsed(types, random.OneOf(other_parts))));
     const std::unique_ptr<Message> message = Parsed(types, *part);
-    for (size_t count = 1 + dice.Below(2); count > 0; --count) MutateMessage(*message, others, dice);
+    for (size_t count = 1 + random.Below(2); count > 0; --count) MutateMessage(*message, others, random);
     part->bytes = message->SerializeAsString();
   }
   file = test::JoinParts(parts);

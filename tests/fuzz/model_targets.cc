@@ -1,4 +1,4 @@
-// glTF, FBX and BVH.
+// The fuzz targets for model files: glTF, FBX and BVH.
 #include "formats/specimens.h"
 #include "fuzz/exercise.h"
 #include "fuzz/mutations.h"
@@ -11,7 +11,7 @@
 namespace posecast::fuzz {
 namespace {
 
-// By itself, and as more clips for another model.
+// Imports the input as a model by itself, and sometimes also as more clips for another model.
 bool RunModel(const std::string& suffix, std::string_view input) {
   static const test::Scratch folder;
   static const std::string puppet = folder.Write("puppet.glb", test::ReadSpecimen("project/puppet.glb"));
@@ -94,8 +94,8 @@ std::vector<std::string> BvhSeeds() {
 }  // namespace
 
 void AddModelTargets(Targets& targets) {
-  const auto mutate_fbx = [](std::string& input, const std::string& other, Dice& dice) {
-    input.starts_with("Kaydara") ? dice.scramble(input) : MutateText(input, other, dice);
+  const auto mutate_fbx = [](std::string& input, const std::string& other, RandomSource& random) {
+    input.starts_with("Kaydara") ? random.scramble(input) : MutateText(input, other, random);
   };
   targets.push_back({"gltf", GltfSeeds, std::bind_front(RunModel, ".gltf"), MutateJson});
   targets.push_back({"fbx", FbxSeeds, std::bind_front(RunModel, ".fbx"), mutate_fbx});

@@ -1,5 +1,5 @@
-// Packs, snapshots, logs, checkpoints and frames. An input has the messages without their checksums, which are added
-// here.
+// The fuzz targets for packs, snapshots, logs, checkpoints and frames. An input holds the messages without their
+// checksums, which are added here, since a mutation would otherwise never get past them.
 #include "fuzz/stored_targets.h"
 
 #include <spdlog/spdlog.h>
@@ -25,8 +25,9 @@ namespace {
 using test::Part;
 
 template <typename... Messages>
-void MutatePartsOf(std::string& input, const std::string& other, Dice& dice) {
-  MutateParts(std::to_array<const google::protobuf::Message*>({&Messages::default_instance()...}), input, other, dice);
+void MutatePartsOf(std::string& input, const std::string& other, RandomSource& random) {
+  MutateParts(std::to_array<const google::protobuf::Message*>({&Messages::default_instance()...}), input, other,
+              random);
 }
 
 template <typename Message>
@@ -37,6 +38,7 @@ std::vector<Message> RecordsIn(FileKind kind, const std::string& file) {
   return messages;
 }
 
+// Turns the records of a specimen into an input.
 template <typename Message>
 std::string SeedOf(FileKind kind, const std::string& name, uint8_t part_kind = 0) {
   std::vector<Part> parts;
@@ -45,8 +47,9 @@ std::string SeedOf(FileKind kind, const std::string& name, uint8_t part_kind = 0
   return test::JoinParts(parts);
 }
 
+// Turns an input into a stored file of that kind, with its header and checksums.
 std::string FileFrom(FileKind kind, std::string_view input) {
-  // As it is, too, for the sake of the reader of records.
+  // The input is also read as it is, to fuzz the reader of records itself.
   v1::LogEntry ignored;
   ReadOnlyRecord(kind, HeaderOf(kind).append(input), ignored).IgnoreError();
   std::string file = HeaderOf(kind);
@@ -72,7 +75,7 @@ bool RunSnapshot(std::string_view input) {
   World world = test::MatchWorld(KeptCatalog());
   test::PlayMatch(world);
   if (!world.LoadSnapshot(file).ok() && !world.LoadSnapshot(file, 1).ok()) return false;
-  // These reach what was not running.
+  // These commands start nodes that were not running, so that the loaded state of those is used too.
   for (const Command& command :
        std::vector<Command>{Play{"main", "move", 0.2}, Play{"main", "idle", 0.2}, SetParameter{"go", true}})
     world.Send(1 + input.size() % 3, {&command, 1}).IgnoreError();
@@ -93,7 +96,8 @@ bool RunLog(std::string_view input) {
 
 enum StatePart : uint8_t { kCheckpointPart, kJournalPart };
 
-// As a restart brings it back. ImportWorld reads a checkpoint in the same way.
+// Writes the input as a state folder, and recovers its world as a restart would. ImportWorld reads a checkpoint in the
+// same way.
 absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::Scratch& state, std::string_view input) {
   std::array files = {HeaderOf(FileKind::kCheckpoint), HeaderOf(FileKind::kJournal)};
   for (const Part& part : test::SplitParts(input)) AppendRecord(part.bytes, files[part.kind % files.size()]);
@@ -114,7 +118,7 @@ bool RunCheckpoint(std::string_view input) {
   HostedWorld& hosted = **recovered;
   const World& world = hosted.world();
 
-  // One who left before the checkpoint gets the events that it holds.
+  // A subscriber that left before the checkpoint resumes, so that the events in the checkpoint are sent.
   const auto watcher = std::make_shared<test::Watcher>(world, hosted.commons().clips);
   const uint64_t left_at = world.tick() - std::min(world.tick(), test::kMatchTicks - 2);
   hosted.broadcast().Add(watcher,
@@ -128,8 +132,8 @@ bool RunCheckpoint(std::string_view input) {
   return true;
 }
 
-// Clips come before the frame that names them, by their hashes. One that has been changed takes the place of the id
-// that nothing has.
+// Makes the frame refer to a clip that was mutated. A frame names clips by their hashes, so the changed clip's hash
+// replaces each id that no clip has.
 void NameClips(const std::vector<std::string>& clips, v1::Frame& frame) {
   const auto has = [&](uint64_t id) { return std::ranges::find(clips, id, Hash) != clips.end(); };
   for (v1::Term& term : *frame.mutable_terms()) {

@@ -1,3 +1,4 @@
+// Shares the entries of the specimens' log with the control target, which makes its seeds from them.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace posecast::fuzz {
 
-// Those of the kept log.
+// Returns the entries of the stored match.log.
 std::vector<v1::LogEntry> MatchEntries();
 
 }  // namespace posecast::fuzz

@@ -1,3 +1,4 @@
+// Mutates inputs that are text or JSON.
 #include <array>
 #include <cmath>
 #include <limits>
@@ -13,9 +14,9 @@ namespace {
 
 using LooseJson = nlohmann::ordered_json;
 
-// The first and the length of the run of such characters at or after a random place.
-std::pair<size_t, size_t> SomeRun(const std::string& text, Dice& dice, bool (*belongs)(char)) {
-  size_t first = dice.Below(text.size() + 1);
+// Returns the start and the length of a run of characters for which `belongs` is true, at or after a random position.
+std::pair<size_t, size_t> SomeRun(const std::string& text, RandomSource& random, bool (*belongs)(char)) {
+  size_t first = random.Below(text.size() + 1);
   while (first < text.size() && !belongs(text[first])) ++first;
   size_t end = first;
   while (first > 0 && belongs(text[first - 1])) --first;
@@ -23,21 +24,23 @@ std::pair<size_t, size_t> SomeRun(const std::string& text, Dice& dice, bool (*be
   return {first, end - first};
 }
 
-struct Spot {
+// A value somewhere in a JSON document.
+struct JsonLocation {
   LooseJson* value;
-  std::string key;  // Of the nearest member that it is in.
+  std::string key;  // The key of the nearest member that holds the value.
 };
 
-void ListSpots(LooseJson& value, const std::string& key, std::vector<Spot>& spots) {
-  spots.push_back({&value, key});
+void ListLocations(LooseJson& value, const std::string& key, std::vector<JsonLocation>& locations) {
+  locations.push_back({&value, key});
   if (!value.is_structured()) return;
-  for (const auto& item : value.items()) ListSpots(item.value(), value.is_object() ? item.key() : key + "[]", spots);
+  for (const auto& item : value.items())
+    ListLocations(item.value(), value.is_object() ? item.key() : key + "[]", locations);
 }
 
-std::vector<Spot> SpotsIn(LooseJson& root) {
-  std::vector<Spot> spots;
-  ListSpots(root, "", spots);
-  return spots;
+std::vector<JsonLocation> LocationsIn(LooseJson& root) {
+  std::vector<JsonLocation> locations;
+  ListLocations(root, "", locations);
+  return locations;
 }
 
 LooseJson ParseLoosely(const std::string& text) {
@@ -45,26 +48,28 @@ LooseJson ParseLoosely(const std::string& text) {
   return LooseJson::parse(text, is_shallow, /*allow_exceptions=*/false, /*ignore_comments=*/true);
 }
 
-void MutateValue(const Spot& spot, std::vector<Spot> others, const std::string& other_text, Dice& dice) {
-  LooseJson& value = *spot.value;
-  const LooseJson any = *dice.OneOf(others).value;
-  std::erase_if(others, [&](const Spot& each) { return each.key != spot.key; });
-  const LooseJson alike = others.empty() ? any : *dice.OneOf(others).value;
-  const size_t choice = dice.Below(8);
+// Changes one value. What it copies from the other document is mostly found under the same key, so that it fits.
+void MutateValue(const JsonLocation& location, std::vector<JsonLocation> others, const std::string& other_text,
+                 RandomSource& random) {
+  LooseJson& value = *location.value;
+  const LooseJson any = *random.OneOf(others).value;
+  std::erase_if(others, [&](const JsonLocation& each) { return each.key != location.key; });
+  const LooseJson alike = others.empty() ? any : *random.OneOf(others).value;
+  const size_t choice = random.Below(8);
   if (choice < 2) {
-    value = choice == 0 && dice.Below(4) == 0 ? any : alike;
+    value = choice == 0 && random.Below(4) == 0 ? any : alike;
   } else if (value.is_structured() && !value.empty() && choice < 4) {
-    value.erase(std::next(value.begin(), static_cast<ptrdiff_t>(dice.Below(value.size()))));
+    value.erase(std::next(value.begin(), static_cast<ptrdiff_t>(random.Below(value.size()))));
   } else if (value.is_object() && alike.is_object() && !alike.empty()) {
-    const auto member = std::next(alike.begin(), static_cast<ptrdiff_t>(dice.Below(alike.size())));
+    const auto member = std::next(alike.begin(), static_cast<ptrdiff_t>(random.Below(alike.size())));
     value[member.key()] = member.value();
   } else if (value.is_array()) {
-    value.push_back(alike.is_array() && !alike.empty() ? dice.OneOf(alike) : any);
+    value.push_back(alike.is_array() && !alike.empty() ? random.OneOf(alike) : any);
   } else if (value.is_string() && choice < 7) {
-    MutateText(value.get_ref<std::string&>(), other_text, dice);
+    MutateText(value.get_ref<std::string&>(), other_text, random);
   } else if (value.is_boolean()) {
     value = !value.get<bool>();
-  } else if (const double number = AwkwardNumber(dice); std::abs(number) < 1e18 && number == std::floor(number)) {
+  } else if (const double number = AwkwardNumber(random); std::abs(number) < 1e18 && number == std::floor(number)) {
     value = static_cast<int64_t>(number);
   } else {
     value = number;
@@ -73,7 +78,7 @@ void MutateValue(const Spot& spot, std::vector<Spot> others, const std::string& 
 
 }  // namespace
 
-double AwkwardNumber(Dice& dice) {
+double AwkwardNumber(RandomSource& random) {
   constexpr auto kEdges = std::to_array<double>({0,
                                                  1e-320,
                                                  1e-40,
@@ -110,36 +115,36 @@ double AwkwardNumber(Dice& dice) {
                                                  1e300,
                                                  std::numeric_limits<double>::infinity(),
                                                  std::numeric_limits<double>::quiet_NaN()});
-  const double size = dice.Below(3) == 0 ? static_cast<double>(dice.Below(20)) : dice.OneOf(kEdges);
-  return dice.Below(5) == 0 ? -size : size;
+  const double size = random.Below(3) == 0 ? static_cast<double>(random.Below(20)) : random.OneOf(kEdges);
+  return random.Below(5) == 0 ? -size : size;
 }
 
-void MutateText(std::string& text, const std::string& other, Dice& dice) {
+void MutateText(std::string& text, const std::string& other, RandomSource& random) {
   const auto replace = [&](bool (*belongs)(char), bool keeps_old) {
-    const auto [first, length] = SomeRun(text, dice, belongs);
-    const auto [other_first, other_length] = SomeRun(other, dice, belongs);
+    const auto [first, length] = SomeRun(text, random, belongs);
+    const auto [other_first, other_length] = SomeRun(other, random, belongs);
     text.replace(first, keeps_old ? 0 : length, other.substr(other_first, other_length) + (keeps_old ? "\n" : ""));
   };
-  switch (dice.Below(6)) {
+  switch (random.Below(6)) {
     case 0:
       return replace([](char c) { return absl::ascii_isalpha(c) || c == '_'; }, false);
     case 1:
-      return replace([](char c) { return c != '\n'; }, dice.Below(2) == 0);
+      return replace([](char c) { return c != '\n'; }, random.Below(2) == 0);
     case 2:
     case 3:
-      return dice.scramble(text);
+      return random.scramble(text);
     default:
-      const auto [first, length] = SomeRun(text, dice, [](char c) { return absl::ascii_isdigit(c) || c == '.'; });
-      text.replace(first, length, fmt::format("{}", AwkwardNumber(dice)));
+      const auto [first, length] = SomeRun(text, random, [](char c) { return absl::ascii_isdigit(c) || c == '.'; });
+      text.replace(first, length, fmt::format("{}", AwkwardNumber(random)));
   }
 }
 
-void MutateJson(std::string& text, const std::string& other, Dice& dice) {
+void MutateJson(std::string& text, const std::string& other, RandomSource& random) {
   LooseJson root = ParseLoosely(text);
   LooseJson other_root = ParseLoosely(other);
-  if (root.is_discarded() || other_root.is_discarded() || dice.Below(8) == 0) return MutateText(text, other, dice);
-  for (size_t count = 1 + dice.Below(2); count > 0; --count)
-    MutateValue(dice.OneOf(SpotsIn(root)), SpotsIn(other_root), other, dice);
+  if (root.is_discarded() || other_root.is_discarded() || random.Below(8) == 0) return MutateText(text, other, random);
+  for (size_t count = 1 + random.Below(2); count > 0; --count)
+    MutateValue(random.OneOf(LocationsIn(root)), LocationsIn(other_root), other, random);
   text = root.dump(-1, ' ', false, LooseJson::error_handler_t::replace);
 }
 

@@ -1,4 +1,4 @@
-// Graphs, rigs and expressions.
+// The fuzz targets for graphs, rigs and expressions.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -14,7 +14,7 @@
 namespace posecast::fuzz {
 namespace {
 
-// It has the input in place of one file of the kept project, and reads nothing outside that.
+// Returns a loader that sees the input in place of one file of the specimens' project, and reads nothing outside that.
 Loader WithDraft(const std::filesystem::path& file, std::string_view input) {
   Loader loader;
   loader.WorkAt({file.parent_path(), {{file, std::string(input)}}});
@@ -68,7 +68,7 @@ std::vector<std::string> RigSeeds() {
               "clips": {"Travel": {"root_motion": true, "steady_root": true}}})"};
 }
 
-// As a value, which may have any type, and then in each kind of place that takes its type.
+// Tries the expression as a condition, a number, a target and an id, until a graph accepts it.
 bool RunExpression(std::string_view input) {
   const std::string quoted = nlohmann::json(input).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   const auto runs = [&](std::string_view pose) {
@@ -85,7 +85,8 @@ bool RunExpression(std::string_view input) {
          runs(R"({{"select": {{"by": {}, "options": [{{"is": "upper", "pose": "A"}}]}}}})");
 }
 
-// A call of each function that takes only plain values, and some of the rest.
+// Returns a call of each function that takes only plain values, and some fixed expressions for the other
+// features.
 std::vector<std::string> ExpressionSeeds() {
   std::vector<std::string> seeds = {
       "on && !(x >= 2 || mood == 'a') ? go : peek(go)", "-x / twice + n * latch(push.y) - 1e3",
@@ -103,10 +104,10 @@ std::vector<std::string> ExpressionSeeds() {
   return seeds;
 }
 
-// Mostly by putting another expression in place of a name or a number.
-void MutateExpression(std::string& text, const std::string& other, Dice& dice) {
-  const size_t at = text.find_first_of("xn0123456789", dice.Below(text.size() + 1));
-  if (at == std::string::npos || dice.Below(2) == 0) return MutateText(text, other, dice);
+// Puts another expression in place of a name or a digit, or else mutates the expression as text.
+void MutateExpression(std::string& text, const std::string& other, RandomSource& random) {
+  const size_t at = text.find_first_of("xn0123456789", random.Below(text.size() + 1));
+  if (at == std::string::npos || random.Below(2) == 0) return MutateText(text, other, random);
   text.replace(at, 1, '(' + other + ')');
 }
 

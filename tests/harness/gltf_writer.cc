@@ -6,6 +6,7 @@
 namespace posecast::test {
 namespace {
 
+// Returns the four bytes of a 32-bit number.
 std::string Word(size_t number) {
   const auto word = static_cast<uint32_t>(number);
   return {reinterpret_cast<const char*>(&word), sizeof(word)};

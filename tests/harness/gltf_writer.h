@@ -1,3 +1,4 @@
+// Writes small glTF files for tests and benchmarks.
 #pragma once
 
 #include <cstdint>
@@ -7,20 +8,23 @@
 
 namespace posecast::test {
 
-// Keeps the buffers of a small glTF file, whose other members a test writes as JSON.
+// Collects the binary data, accessors and animations of a glTF file. The test writes the other members as JSON.
 class GltfWriter {
  public:
-  // These return the index of a new buffer view, or accessor.
+  // Adds a buffer view of the numbers, and returns its index.
   template <typename Number>
   int View(const std::vector<Number>& numbers) {
     return ViewOf({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)});
   }
+  // Adds an accessor that is given as JSON, and returns its index.
   int Accessor(const std::string& json);
+  // Adds a view and an accessor of elements that have `width` floats each, and returns the accessor's index.
   int Floats(const std::vector<float>& numbers, int width);
 
+  // The keys of one property of one node.
   struct Channel {
     int node;
-    std::string path;
+    std::string path;  // "translation", "rotation" or "scale".
     std::vector<float> times;
     std::vector<float> values;
     std::string interpolation = "LINEAR";
@@ -28,7 +32,7 @@ class GltfWriter {
   };
   void Animation(const std::string& name, const std::vector<Channel>& channels);
 
-  // `members` are those of the top object, such as "nodes": [...].
+  // Return the whole file, as text or as binary. `members` are more members of its top object, such as "nodes": [...].
   std::string Gltf(const std::string& members) const;
   std::string Glb(const std::string& members) const;
 

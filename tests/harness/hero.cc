@@ -8,11 +8,11 @@
 
 namespace posecast::test {
 
-Hero::Hero(const demo::Cast& cast, uint32_t seed, double tick_rate)
+HeroInput::HeroInput(const demo::Cast& assets, uint32_t seed, double tick_rate)
     : tick_rate_(tick_rate), random_(std::mt19937(seed)()), tick_(seed) {
-  if (cast.prop) arming_.emplace_back(*cast.prop);
-  const std::vector<GraphInfo> graphs = cast.catalog->List();
-  for (const auto& [name, type, min, max] : std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters) {
+  if (assets.prop) arming_.emplace_back(*assets.prop);
+  const std::vector<GraphInfo> graphs = assets.catalog->List();
+  for (const auto& [name, type, min, max] : std::ranges::find(graphs, assets.graph, &GraphInfo::name)->parameters) {
     if (type == ParameterType::kFloat) {
       const double least = min.value_or(max.value_or(1) - 1);
       floats_.push_back({name, least, max.value_or(least + 1), least, least});
@@ -23,28 +23,27 @@ Hero::Hero(const demo::Cast& cast, uint32_t seed, double tick_rate)
   position_ = {Between(-50, 50), 0, Between(-50, 50)};
 }
 
-// It takes two seconds to cross its range.
-double Hero::Move(Stick& stick) {
-  const double step = (stick.most - stick.least) / (2 * tick_rate_);
-  if (stick.value == stick.goal) stick.goal = Between(stick.least, stick.most);
-  stick.value = std::clamp(stick.goal, stick.value - step, stick.value + step);
-  return stick.value;
+double HeroInput::Move(DriftingValue& drifting) {
+  const double step = (drifting.most - drifting.least) / (2 * tick_rate_);
+  if (drifting.value == drifting.goal) drifting.goal = Between(drifting.least, drifting.most);
+  drifting.value = std::clamp(drifting.goal, drifting.value - step, drifting.value + step);
+  return drifting.value;
 }
 
-std::vector<Command> Hero::Next() {
+std::vector<Command> HeroInput::Next() {
   std::vector<Command> commands;
   Next(commands);
   return commands;
 }
 
-void Hero::Next(std::vector<Command>& commands) {
-  // Over those of the last tick, which are mostly of the same kinds.
+void HeroInput::Next(std::vector<Command>& commands) {
+  // The previous tick's commands are overwritten in place, since they are mostly of the same kinds.
   size_t count = 0;
   const auto next = [&]() -> Command& {
     return ++count > commands.size() ? commands.emplace_back() : commands[count - 1];
   };
   for (const Command& command : std::exchange(arming_, {})) next() = command;
-  for (Stick& stick : floats_) next() = SetParameter{stick.name, Move(stick)};
+  for (DriftingValue& drifting : floats_) next() = SetParameter{drifting.name, Move(drifting)};
   if (++tick_ % static_cast<int>(tick_rate_) == 0 && !triggers_.empty())
     next() = SetParameter{triggers_[random_() % triggers_.size()], true};
   heading_ += Move(turn_rate_) / tick_rate_;
@@ -54,24 +53,25 @@ void Hero::Next(std::vector<Command>& commands) {
   commands.resize(count);
 }
 
-Troupe::Troupe(const demo::Cast& cast, int heroes, Threads threads)
-    : world(NewWorld(cast.catalog, {}, {std::move(threads)})) {
+HeroCrowd::HeroCrowd(const demo::Cast& assets, int heroes, Threads threads)
+    : world(NewWorld(assets.catalog, {}, {std::move(threads)})) {
   heroes_.reserve(heroes);
-  for (int i = 0; i < heroes; ++i) heroes_.emplace_back(cast, static_cast<uint32_t>(world.Spawn({cast.graph}).value()));
+  for (int i = 0; i < heroes; ++i)
+    heroes_.emplace_back(assets, static_cast<uint32_t>(world.Spawn({assets.graph}).value()));
 }
 
-void Troupe::Think() {
+void HeroCrowd::GenerateCommands() {
   commands_.clear();
   counts_.clear();
   std::vector<Command> own;
-  for (Hero& hero : heroes_) {
+  for (HeroInput& hero : heroes_) {
     hero.Next(own);
     commands_.insert(commands_.end(), own.begin(), own.end());
     counts_.push_back(own.size());
   }
 }
 
-void Troupe::Send() {
+void HeroCrowd::SendCommands() {
   const Command* next = commands_.data();
   for (size_t i = 0; i < counts_.size(); next += counts_[i++]) {
     if (const absl::Status status = world.Send(i + 1, {next, counts_[i]}); !status.ok())
@@ -79,14 +79,14 @@ void Troupe::Send() {
   }
 }
 
-void Troupe::Play(int seconds) { CountDuring(30 * seconds, 0); }
+void HeroCrowd::Play(int seconds) { CountDuring(30 * seconds, 0); }
 
-int64_t Troupe::CountDuring(int ticks, const int64_t& counter) {
+int64_t HeroCrowd::CountDuring(int ticks, const int64_t& counter) {
   int64_t count = 0;
   for (int tick = 0; tick < ticks; ++tick) {
-    Think();
+    GenerateCommands();
     count -= counter;
-    Send();
+    SendCommands();
     world.Step();
     count += counter;
   }

@@ -1,3 +1,4 @@
+// The "hero" workload: characters with a full graph, which get new input on every tick as a player's character would.
 #pragma once
 
 #include <random>
@@ -9,19 +10,20 @@
 
 namespace posecast::test {
 
-// Seeded input for one armed character. Its floats, its position and its heading change on every tick, and a trigger is
-// set once a second.
-class Hero {
+// Generates the input for one armed character from a seed. Its floats, its position and its heading change on every
+// tick, and a trigger is set once a second.
+class HeroInput {
  public:
-  Hero(const demo::Cast& cast, uint32_t seed, double tick_rate = 30);
+  HeroInput(const demo::Cast& assets, uint32_t seed, double tick_rate = 30);
 
-  // For its first tick, and then each of the others.
+  // Returns the commands for the next tick. Those for the first tick also arm the character.
   std::vector<Command> Next();
-  void Next(std::vector<Command>& commands);  // Replaces them.
+  // Does the same into `commands`, reusing their memory.
+  void Next(std::vector<Command>& commands);
 
  private:
-  // A number that makes for a goal, and picks another on reaching it.
-  struct Stick {
+  // A value that moves steadily towards a goal in its range, and picks another goal on reaching it.
+  struct DriftingValue {
     std::string name;
     double least;
     double most;
@@ -30,38 +32,41 @@ class Hero {
   };
 
   double Between(double least, double most) { return std::uniform_real_distribution(least, most)(random_); }
-  double Move(Stick& stick);
+  // Moves the value on by one tick, and returns it. It takes two seconds to cross its whole range.
+  double Move(DriftingValue& drifting);
 
   double tick_rate_;
   std::minstd_rand random_;
-  std::vector<Command> arming_;
-  std::vector<Stick> floats_;
+  std::vector<Command> arming_;  // The commands that only the first tick has.
+  std::vector<DriftingValue> floats_;
   std::vector<std::string> triggers_;
-  Stick turn_rate_{"", -2, 2};
-  Stick speed_{"", 0, 8};
+  DriftingValue turn_rate_{"", -2, 2};
+  DriftingValue speed_{"", 0, 8};
   double heading_ = 0;
   glm::dvec3 position_{0.0};
   uint32_t tick_;
 };
 
-// A world of heroes at 30 Hz. These throw if they are refused.
-class Troupe {
+// A 30 Hz world of heroes, with the input for each. Its methods throw if the world refuses a command.
+class HeroCrowd {
  public:
-  Troupe(const demo::Cast& cast, int heroes, Threads threads = AllCores);
+  HeroCrowd(const demo::Cast& assets, int heroes, Threads threads = AllCores);
 
-  // Makes the commands for a tick, and then gives them to the world.
-  void Think();
-  void Send();
+  // Generates every hero's commands for the next tick. This is apart from SendCommands, so that it need not be timed.
+  void GenerateCommands();
+  // Gives those commands to the world.
+  void SendCommands();
+  // Runs the world with input for that many seconds of its time.
   void Play(int seconds);
-  // By how much `counter` rises in the world's calls.
+  // Runs that many ticks, and returns how much `counter` rose inside the world's calls, leaving out GenerateCommands.
   int64_t CountDuring(int ticks, const int64_t& counter);
 
   World world;
 
  private:
-  std::vector<Hero> heroes_;
-  std::vector<Command> commands_;  // Everyone's, one after another.
-  std::vector<size_t> counts_;
+  std::vector<HeroInput> heroes_;
+  std::vector<Command> commands_;  // All the heroes' commands, one hero after another.
+  std::vector<size_t> counts_;     // How many of those commands each hero has.
 };
 
 }  // namespace posecast::test

@@ -1,3 +1,4 @@
+// A model of a slow or unsteady network.
 #pragma once
 
 #include <algorithm>
@@ -6,19 +7,20 @@
 
 namespace posecast::test {
 
-// How bad a network is, in seconds.
+// Describes how bad a network is. All its members are in seconds.
 struct Link {
   double round_trip = 0;
-  double jitter = 0;  // A round trip is up to this much longer or shorter.
-  double stall = 0;   // Nothing arrives for this long,
-  double stall_every = 5;
+  double jitter = 0;       // A round trip is up to this much longer or shorter.
+  double stall = 0;        // How long each stall lasts. Nothing arrives during one.
+  double stall_every = 5;  // The time from one stall to the next.
 };
 
-// When things that are sent one way over a link arrive. They keep their order, as in TCP.
+// Computes when things that are sent one way over a link arrive. They keep their order, as in TCP.
 class Delay {
  public:
   Delay(const Link& link, uint32_t seed) : link_(link), random_(seed) {}
 
+  // Returns the arrival time of the next thing, which is sent at the time `sent`.
   double ArrivalOf(double sent) {
     const double due =
         sent + (link_.round_trip + link_.jitter * std::uniform_real_distribution(-1.0, 1.0)(random_)) / 2;

@@ -1,3 +1,4 @@
+// Measures how far a decoded pose is from the true one.
 #pragma once
 
 #include <span>
@@ -7,13 +8,13 @@
 
 namespace posecast::test {
 
-// The furthest apart that two local poses put a joint, or a point `shell` metres from one along its axes: in model
-// space, and computed in doubles. The shell shrinks with a joint that is scaled down, as its skin would. A NaN is
-// infinitely far.
+// Returns the largest distance, in metres in model space, between where two local poses put a joint, or a point `shell`
+// metres from a joint along its axes. The shell shrinks with a joint that is scaled down, as its skin would. It
+// computes in doubles, and counts a NaN as infinitely far.
 double PoseDistance(const Skeleton& skeleton, std::span<const Transform> a, std::span<const Transform> b,
                     double shell = 0.03);
 
-// The worst of that between the world's last tick and a frame of it.
+// Returns the largest such distance between any character in the frame and that character in the world's last tick.
 double PoseDistance(const World& world, const Frame& frame, double shell = 0.03);
 
 }  // namespace posecast::test

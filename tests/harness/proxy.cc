@@ -35,7 +35,7 @@ class Pipe {
   pollfd waits_for() const { return {has_ended_ ? -1 : from_, POLLIN}; }
   bool is_done() const { return has_ended_ && chunks_.empty(); }
 
-  // Returns how many bytes it has delivered.
+  // Reads what has come in, and sends on what is due by `now`. Returns how many bytes it sent.
   size_t Pump(double now) {
     std::array<char, 1 << 16> buffer;
     const ssize_t got = recv(from_, buffer.data(), buffer.size(), MSG_DONTWAIT);
@@ -74,6 +74,7 @@ struct Connection {
   Pipe down;
 };
 
+// Accepts a client if one is waiting, and connects it to the target.
 void Accept(int listener, int target_port, const Link& link, std::list<Connection>& connections) {
   const int client = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
   if (client < 0) return;

@@ -1,3 +1,4 @@
+// A TCP proxy that puts a bad network between a test's client and its server.
 #pragma once
 
 #include <atomic>
@@ -9,20 +10,21 @@
 
 namespace posecast::test {
 
-// Forwards TCP connections to a port of 127.0.0.1, as a bad network would.
+// Forwards TCP connections to a port of 127.0.0.1 on a thread of its own, with the delays of a Link.
 class Proxy {
  public:
-  // `target` is such as "127.0.0.1:7420".
+  // Starts to listen on a free port. `target` is the server's address, such as "127.0.0.1:7420".
   explicit Proxy(const std::string& target, const Link& link = {});
   ~Proxy();
 
+  // Returns the address for clients to connect to.
   const std::string& address() const { return address_; }
-  // Carried both ways.
+  // Returns how many bytes have been delivered, in both directions together.
   uint64_t bytes() const { return bytes_; }
 
-  // While it is frozen it neither reads nor writes.
+  // Stops or resumes all reading and writing. The connections stay open meanwhile.
   void Freeze(bool is_frozen) { is_frozen_ = is_frozen; }
-  // Closes its connections, and loses what is on its way. It has by the time that this returns.
+  // Closes all connections and drops the bytes that are on their way. Returns once that is done.
   void Cut();
 
  private:

@@ -1,12 +1,13 @@
+// Measures how exactly the server rewinds to what a client saw.
 #pragma once
 
 #include "posecast/demo/cast.h"
 
 namespace posecast::test {
 
-// A real client watches a hero through a link with that round trip, and asks the server where its hitboxes were at each
-// moment that it shows. Returns the furthest apart that the two put the surface of one, in metres. Throws if a call
-// fails.
-double RewindError(const demo::Cast& cast, double tick_rate, double round_trip, int moments);
+// Has a real client watch a hero through a link with that round trip in seconds. For each of `moments` moments that the
+// client shows, it asks the server where the hitboxes were. Returns the largest distance between the client's and the
+// server's surface of any hitbox, in metres. Throws if a call fails.
+double RewindError(const demo::Cast& assets, double tick_rate, double round_trip, int moments);
 
 }  // namespace posecast::test

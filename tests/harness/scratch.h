@@ -1,3 +1,4 @@
+// Temporary folders for tests.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +7,7 @@
 
 namespace posecast::test {
 
-// A folder of one test's own, which is removed with it.
+// A new temporary folder, which is removed with all that it holds when this object is destroyed.
 class Scratch {
  public:
   Scratch();
@@ -15,9 +16,9 @@ class Scratch {
   ~Scratch();
 
   const std::filesystem::path& path() const { return path_; }
-  // Returns the file's path.
+  // Writes a file at the relative path `name`, making folders as needed. Returns the file's whole path.
   std::string Write(const std::string& name, std::string_view bytes) const;
-  // The text with this folder taken out of every path in it.
+  // Returns the text with this folder taken off the front of every path in it, so that a message can be compared.
   std::string Relative(std::string_view text) const;
 
  private:

@@ -1,3 +1,4 @@
+// A world and its subscribers in one process, for testing streams without a network or a real clock.
 #pragma once
 
 #include <memory>
@@ -10,7 +11,8 @@
 
 namespace posecast::test {
 
-// A subscriber in the world's own process. It decodes its frames when they are asked for, and throws if it cannot.
+// A subscriber that keeps the frames that it is sent. It decodes them only when they are asked for, and throws if it
+// cannot.
 class Watcher final : public FrameSink {
  public:
   Watcher(const World& world, const ClipStore& clips);
@@ -19,20 +21,23 @@ class Watcher final : public FrameSink {
   void Close(absl::Status why) override { closed = std::move(why); }
   size_t unsent() const override { return 0; }
 
-  // All that it has been sent, or since Forget.
+  // Returns the encoded frames that it has been sent since the last Forget. The four methods below cover the same
+  // frames.
   const std::vector<std::string>& sent() const { return sent_; }
   const std::vector<Frame>& frames();
   const Frame& last() { return frames().back(); }
   std::vector<Event> events();
   size_t bytes() const;
+  // Decodes the frames so far, since later ones build on them, and then drops them.
   void Forget();
-  // Forgets them too.
+  // Returns the newest frame, and forgets them all.
   Frame TakeLast();
 
+  // Returns the world's tick when the newest frame was sent.
   uint64_t sent_tick() const { return sent_tick_; }
 
-  bool acknowledges = true;  // After every tick of its venue.
-  absl::Status closed;
+  bool acknowledges = true;  // Whether its newest frame is acknowledged after every tick.
+  absl::Status closed;       // Why the broadcast ended the stream, or OK if it has not.
 
  private:
   const World& world_;
@@ -42,23 +47,25 @@ class Watcher final : public FrameSink {
   uint64_t sent_tick_ = 0;
 };
 
-// A world and its broadcast with no network, on a clock that only ticks move.
+// A world with its broadcast and subscribers. There is no network, and the clock moves only with the ticks.
 class Venue {
  public:
   explicit Venue(World watched);
   Venue(std::shared_ptr<const graph::Catalog> catalog, const WorldOptions& options)
       : Venue(NewWorld(std::move(catalog), options)) {}
 
-  // These throw if they are refused.
+  // Spawn and Send throw if the world refuses them.
   CharacterId Spawn(const glm::dvec3& position = {}, const std::string& graph = "main");
   void Send(CharacterId id, const Command& command);
 
+  // Adds a subscriber, which lives as long as this object.
   Watcher& Join(Subscription subscription = {}, const Ticket& ticket = {});
+  // Steps the world and publishes the tick, that many times.
   void Tick(int ticks = 1);
-  // What follows a tick of the world.
+  // Moves the clock on by a tick, sends the frames, and acknowledges them. Call this after stepping `world` directly.
   void Publish();
 
-  double now = 0;
+  double now = 0;  // The broadcast's clock, in seconds.
   ClipStore clips;
   World world;
   Broadcast broadcast;

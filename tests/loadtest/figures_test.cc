@@ -1,6 +1,7 @@
+// Tests the parts of the load test that need no server: thresholds, percentiles, ramps, the search, checks and reports.
 #include "posecast/loadtest/capacity.h"
-#include "posecast/loadtest/checks.h"
-#include "posecast/loadtest/tally.h"
+#include "posecast/loadtest/metrics/recorder.h"
+#include "posecast/loadtest/verify/checks.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 
@@ -8,7 +9,7 @@ namespace posecast::test {
 namespace {
 
 using enum absl::StatusCode;
-using namespace loadtest;  // NOLINT(google-build-using-namespace): nearly every name here is of it.
+using namespace loadtest;  // NOLINT(google-build-using-namespace): nearly every name here is from there.
 
 bool Meets(const std::string& threshold, const Figures& figures) {
   return Threshold::Parse(threshold).value().Judge(figures).is_met;
@@ -32,15 +33,15 @@ TEST(Thresholds, OneThatCouldMeanAnythingElseIsRefused) {
   EXPECT_THAT(Threshold::Parse("frame_age.p99"), Fails(kInvalidArgument, "in quotes"));
 }
 
-TEST(Tallies, GivePercentilesThatAreAtMostAHundredthTooHigh) {
-  Tally tally;
-  tally.Add(Measure::kFrameAge, 1e6);
-  tally.Check(absl::UnavailableError("while warming up"));
-  tally.EndWarmUp();
-  for (int i = 1; i <= 1000; ++i) tally.Add(Measure::kFrameAge, i);
-  tally.Add(Measure::kLateTicks, 1);
-  tally.Add(Measure::kLateTicks, 0, 3);
-  const Figures figures = tally.total();
+TEST(MetricRecorders, GivePercentilesThatAreAtMostAHundredthTooHigh) {
+  MetricRecorder recorder;
+  recorder.Add(Metric::kFrameAge, 1e6);
+  recorder.Check(absl::UnavailableError("while warming up"));
+  recorder.EndWarmUp();
+  for (int i = 1; i <= 1000; ++i) recorder.Add(Metric::kFrameAge, i);
+  recorder.Add(Metric::kLateTicks, 1);
+  recorder.Add(Metric::kLateTicks, 0, 3);
+  const Figures figures = recorder.total();
   EXPECT_NEAR(figures.at("frame_age.p50"), 502.5, 2.5);
   EXPECT_NEAR(figures.at("frame_age.p99"), 995, 5);
   EXPECT_EQ(figures.at("frame_age.mean"), 500.5);
@@ -82,15 +83,15 @@ TEST(Checks, NoticeAnEventThatIsLostRepeatedOrChanged) {
   venue.Tick(2);
   Watcher& watcher = venue.Join();
   venue.Tick();
-  EventLedger ledger(10);
+  ReportedEvents reported(10);
   const auto is_right = [&](const Frame& frame) {
-    const Sighting sighting = Sighting::Of(frame, 2, ids);
-    return ledger.Expected(sighting) == sighting.events;
+    const ReceivedEvents received = ReceivedEvents::Of(frame, 2, ids);
+    return reported.Expected(received) == received.events;
   };
   Frame frame = watcher.last();
   ASSERT_EQ(Story(frame.events), "3:beat 3:beat");
   EXPECT_FALSE(is_right(frame));
-  ledger.Add(3, venue.world.Report().events);
+  reported.Add(3, venue.world.Report().events);
   EXPECT_TRUE(is_right(frame));
   frame.events.back().payload = "{}";
   EXPECT_FALSE(is_right(frame));
@@ -106,25 +107,25 @@ TEST(Checks, NoticeAJointThatIsACentimetreOff) {
   venue.Spawn({3, 0, 4});
   venue.Tick(2);
   const CharacterFrame& character = *venue.Join().last().characters.at(0);
-  const LocateQuery query = QueryFor(character);
+  const LocateQuery query = MakeLocateQuery(character);
   Location truth = venue.world.Locate(query).value();
-  EXPECT_TRUE(Compare(character, Encoding::kPoses, truth).is_allowed);
+  EXPECT_TRUE(ComparePose(character, Encoding::kPoses, truth).is_allowed);
   truth.joints.back().position.x += 0.01;
-  EXPECT_FALSE(Compare(character, Encoding::kPoses, truth).is_allowed);
-  EXPECT_NEAR(Compare(character, Encoding::kPoses, truth).metres, 0.01, 0.001);
+  EXPECT_FALSE(ComparePose(character, Encoding::kPoses, truth).is_allowed);
+  EXPECT_NEAR(ComparePose(character, Encoding::kPoses, truth).metres, 0.01, 0.001);
 }
 
 TEST(Reports, KeepNamesAsText) {
   const std::string name = "<script>\"&\x1b[2J\xff";
   const Report report{.scenario = {{"graph", name}}, .notes = {name}, .trials = {{.failure = name}}};
   EXPECT_THAT(ToHtml(report), testing::AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script"))));
-  EXPECT_THAT(ToTable(report) + Compare(report, {}), Not(HasSubstr("\x1b")));
+  EXPECT_THAT(ToTable(report) + CompareReports(report, {}), Not(HasSubstr("\x1b")));
   EXPECT_THAT(FromJson(ToJson(report)).value().scenario.at(0).second, testing::StartsWith("<script>\"&\x1b[2J"));
 }
 
 TEST(Reports, AreComparedByTheirChange) {
   const Report before = FromJson(ToJson({.figures = {{"tick_time.p99", 0.004}}})).value();
-  EXPECT_THAT(Compare(before, {.figures = {{"tick_time.p99", 0.005}}}),
+  EXPECT_THAT(CompareReports(before, {.figures = {{"tick_time.p99", 0.005}}}),
               testing::ContainsRegex("tick_time.p99 +4.00 ms +5.00 ms +\\+25"));
   EXPECT_THAT(FromJson("{}"), Fails(kInvalidArgument, "not a report"));
 }

@@ -1,4 +1,5 @@
-// client ADDRESS
+// client ADDRESS: uses the installed client library to spawn a character on a server, and counts its joints in the
+// stream.
 #include <iostream>
 
 #include "posecast/builder/graph.h"

@@ -1,3 +1,4 @@
+// own_transport ASSETS: uses the installed stream and playback libraries to pass a frame to a client without gRPC.
 #include <iostream>
 
 #include <posecast/folder/graph_folder.h>

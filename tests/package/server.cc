@@ -1,4 +1,4 @@
-// server ASSETS
+// server ASSETS: uses the installed server library to serve a folder, and lists its graphs through a client.
 #include "posecast/service/server.h"
 
 #include <iostream>

@@ -1,4 +1,4 @@
-// world ASSETS
+// world ASSETS: uses the installed world library to run a character in this process, and counts its joints.
 #include "posecast/world/world.h"
 
 #include <iostream>

@@ -13,13 +13,14 @@
 namespace posecast::test {
 namespace {
 
+// Compresses elements of four numbers each into a new buffer view, and returns its index.
 int AddMeshoptView(GltfWriter& file, const std::vector<int16_t>& numbers) {
   std::vector<unsigned char> bytes(meshopt_encodeVertexBufferBound(numbers.size() / 4, 8));
   bytes.resize(meshopt_encodeVertexBuffer(bytes.data(), bytes.size(), numbers.data(), numbers.size() / 4, 8));
   return file.View(bytes);
 }
 
-// Has the view stand for its own bytes, decoded.
+// Rewrites a view of compressed bytes as a view of what they decode to. `how` has the extension's other members.
 void MarkMeshopt(nlohmann::json& json, int view, nlohmann::json how) {
   how.update(json["bufferViews"][view]);
   json["bufferViews"][view] = {{"buffer", 1}, {"byteLength", 1}, {"extensions", {{"EXT_meshopt_compression", how}}}};

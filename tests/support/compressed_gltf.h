@@ -1,12 +1,14 @@
+// Tiny glTF files that use the meshopt and Draco compression extensions.
 #pragma once
 
 #include <string>
 
 namespace posecast::test {
 
-// A quantized triangle with a corner at (2, 0, 0), and a clip that turns it a quarter about Z. View 0 has its keys.
+// Returns a file of a quantized triangle with a corner at (2, 0, 0), and a clip that turns it a quarter about Z. Buffer
+// view 0 has the clip's keys.
 std::string MeshoptGltf();
-// The triangle (0, 0, 0), (2, 0, 0), (0, 3, 0), with at most so many bytes of its encoding.
+// Returns a file of the triangle (0, 0, 0), (2, 0, 0), (0, 3, 0). Its Draco data is cut off after `most_bytes`.
 std::string DracoGltf(size_t most_bytes = std::string::npos);
 
 }  // namespace posecast::test

@@ -1,3 +1,4 @@
+// Waiting in tests, for changes that give no signal when they happen.
 #pragma once
 
 #include <chrono>
@@ -5,7 +6,7 @@
 
 namespace posecast::test {
 
-// For what gives no sign when it happens: asks until it holds, or a minute has passed.
+// Calls `holds` until it returns true. Returns false if it still has not after a minute.
 bool Eventually(const auto& holds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!holds()) {

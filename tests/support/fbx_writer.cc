@@ -13,6 +13,7 @@
 namespace posecast::test {
 namespace {
 
+// Converts seconds to FBX's unit of time.
 double TicksIn(double seconds) { return std::round(seconds * 46'186'158'000); }
 
 std::string PropertyBlock(const std::string& properties) {
@@ -26,7 +27,8 @@ std::string PropertyBlock(const std::string& properties) {
 
 std::string BytesOf(const auto& number) { return {reinterpret_cast<const char*>(&number), sizeof(number)}; }
 
-std::string Counted(const std::string& bytes) { return BytesOf(static_cast<uint32_t>(bytes.size())) + bytes; }
+// Returns the bytes with their 32-bit length in front.
+std::string LengthPrefixed(const std::string& bytes) { return BytesOf(static_cast<uint32_t>(bytes.size())) + bytes; }
 
 std::string BinaryArray(const fbx::Record& record) {
   const bool is_whole = record.name == "KeyTime" || record.name.starts_with("KeyAttr");
@@ -44,7 +46,7 @@ std::string BinaryArray(const fbx::Record& record) {
                            : record.name == "KeyAttrDataFloat" ? "f"
                            : is_whole                          ? "i"
                                                                : "d";
-  return type + BytesOf(static_cast<uint32_t>(integers.size())) + BytesOf(1) + Counted(deflated.substr(0, size));
+  return type + BytesOf(static_cast<uint32_t>(integers.size())) + BytesOf(1) + LengthPrefixed(deflated.substr(0, size));
 }
 
 std::string BinaryValue(const fbx::Record& record, const fbx::Value& value) {
@@ -54,11 +56,12 @@ std::string BinaryValue(const fbx::Record& record, const fbx::Value& value) {
   if (view == nullptr) return BinaryArray(record);
   const std::string text(*view);
   const size_t colons = text.find("::");
-  return 'S' + Counted(colons == std::string::npos
-                           ? text
-                           : text.substr(colons + 2) + std::string("\0\1", 2) + text.substr(0, colons));
+  return 'S' + LengthPrefixed(colons == std::string::npos
+                                  ? text
+                                  : text.substr(colons + 2) + std::string("\0\1", 2) + text.substr(0, colons));
 }
 
+// Appends a record's children in binary, with offsets and counts that are `width` bytes wide.
 void AppendChildren(const fbx::Record& parent, size_t width, std::string& file) {
   const auto size = [&](uint64_t number) { return BytesOf(number).substr(0, width); };
   for (const fbx::Record& record : parent.children) {

@@ -60,8 +60,8 @@ int FigureWriter::IndexOf(const std::string& name) const {
 
 FigureWriter::Bone& FigureWriter::operator[](const std::string& name) { return bones[IndexOf(name)]; }
 
-glm::vec3 FigureWriter::PlaceOf(const std::string& name) const {
-  return name.empty() ? glm::vec3(0.0f) : PlaceOf(bones[IndexOf(name)].parent) + bones[IndexOf(name)].offset;
+glm::vec3 FigureWriter::PositionOf(const std::string& name) const {
+  return name.empty() ? glm::vec3(0.0f) : PositionOf(bones[IndexOf(name)].parent) + bones[IndexOf(name)].offset;
 }
 
 void FigureWriter::AddBox(const std::string& bone, const glm::vec3& from, const glm::vec3& to,
@@ -86,7 +86,7 @@ void FigureWriter::AddFlesh(bool is_smooth) {
   for (const Bone& bone : bones) {
     if (bone.parent.empty()) continue;
     const glm::vec3 margin = glm::mix(half, -half, glm::lessThan(bone.offset, glm::vec3(0.0f)));
-    AddBox(bone.parent, PlaceOf(bone.parent) - margin, PlaceOf(bone.name) + margin, is_smooth ? bone.name : "");
+    AddBox(bone.parent, PositionOf(bone.parent) - margin, PositionOf(bone.name) + margin, is_smooth ? bone.name : "");
   }
   AddBox("head", {-0.1, 1.6, -0.1}, {0.1, 1.85, 0.1});
   AddBox("hand_l", {0.74, 1.43, -0.05}, {0.92, 1.47, 0.05});
@@ -137,7 +137,7 @@ std::string FigureWriter::Gltf() const {
     std::vector<float> weights;
     std::vector<float> indices;
     for (const auto& [bone, point] : corners_) {
-      AppendFloats((point - PlaceOf(bones[bone].name)) / armature_scale, positions);
+      AppendFloats((point - PositionOf(bones[bone].name)) / armature_scale, positions);
       AppendFloats(glm::vec4(bone, 0, 0, 0), joints);
       AppendFloats(glm::vec4(1, 0, 0, 0), weights);
     }

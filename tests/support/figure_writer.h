@@ -9,6 +9,7 @@
 
 namespace posecast::test {
 
+// Builds a skinned, animated figure from bones, boxes and clips, and writes it as glTF.
 class FigureWriter {
  public:
   struct Bone {
@@ -27,13 +28,13 @@ class FigureWriter {
     std::function<glm::dvec3(double)> scale;
   };
 
-  // A person in a T-pose, facing +Z. The hips are at 0.95 m, the head at 1.6 m, and the wrists at (±0.74, 1.45, 0).
-  // The joints are hips, spine, chest, neck and head, and for each of _l and _r: upper_arm, forearm, hand, thigh, shin,
-  // foot and toe.
+  // Returns a person in a T-pose, facing +Z. The hips are at 0.95 m, the head at 1.6 m, and the wrists at (±0.74, 1.45,
+  // 0). The joints are hips, spine, chest, neck and head, and for each of _l and _r: upper_arm, forearm, hand, thigh,
+  // shin, foot and toe.
   static FigureWriter Person();
 
-  // The channels of one cycle of a person's walk, in which the hips travel so many metres along +Z. The left foot lands
-  // at the start, and the right foot halfway.
+  // Returns the channels of one cycle of a person's walk, in which the hips travel `metres` along +Z. The left foot
+  // lands at the start, and the right foot halfway.
   static std::vector<Channel> Gait(double metres, double swing_degrees = 17);
 
   Bone& operator[](const std::string& name);
@@ -46,7 +47,7 @@ class FigureWriter {
   // Adds a box around each of a person's bones. Each box follows one bone, or if `is_smooth` the bones at its two ends.
   void AddFlesh(bool is_smooth);
 
-  // The clip has 30 keys a second, from `start`.
+  // Adds a clip with 30 keys a second, whose first key is at `start` seconds.
   void AddClip(const std::string& name, double seconds, const std::vector<Channel>& channels, double start = 0);
 
   std::string Gltf() const;
@@ -64,7 +65,8 @@ class FigureWriter {
   };
 
   int IndexOf(const std::string& name) const;
-  glm::vec3 PlaceOf(const std::string& name) const;
+  // Returns the sum of the offsets from the root to the bone.
+  glm::vec3 PositionOf(const std::string& name) const;
 
   std::vector<Clip> clips_;
   std::vector<std::pair<int, glm::vec3>> corners_;  // Each is a bone and a point in model space, and a box has eight.

@@ -1,3 +1,4 @@
+// Certificates and tokens for tests of a server that has TLS.
 #pragma once
 
 #include <string>
@@ -9,15 +10,16 @@
 
 namespace posecast::test {
 
-// A folder that deploy/make-credentials has filled.
+// A temporary folder in which deploy/make-credentials has made certificates and a token secret.
 class Keys : public Scratch {
  public:
   Keys();
 
-  // For a server on any free port, with TLS and tokens.
+  // Returns the options for a server on any free port that uses these for TLS and tokens.
   ServerOptions Options() const;
-  // It lasts an hour, unless the grant has an end.
+  // Returns a token for the grant. It lasts an hour, unless the grant ends sooner.
   std::string Token(Grant grant) const;
+  // Returns a client's credentials, which have such a token and trust the server's certificate.
   Credentials For(const Grant& grant) const { return {.token = Token(grant), .ca_file = path() / "ca.crt"}; }
 };
 

@@ -6,7 +6,9 @@
 namespace posecast::test {
 namespace {
 
-ControlClient OwnerOf(const std::string& address, const std::string& world, const Credentials& credentials) {
+// Creates the world and its character, waiting for the server if need be. Returns the client that did so.
+ControlClient CreateMetronomeWorld(const std::string& address, const std::string& world,
+                                   const Credentials& credentials) {
   ControlClient control(address, {.credentials = credentials, .retry_seconds = 60});
   EXPECT_TRUE(Eventually([&] { return !absl::IsUnavailable(control.CreateWorld(world, {Metronome::kTickRate})); }));
   EXPECT_THAT(control.Spawn(world, {"main"}), IsOk());
@@ -21,14 +23,14 @@ MetronomeFolder::MetronomeFolder()
                                                              {"time": 0.36, "cue": "beat"}]}]}})") {}
 
 Metronome::Metronome(const std::string& address, const std::string& world, const Credentials& credentials)
-    : control(OwnerOf(address, world, credentials)),
+    : control(CreateMetronomeWorld(address, world, credentials)),
       stream_(Subscribe(address, {.world = world, .credentials = credentials}).value()),
       reports_(TickStream::Open(address, world, {credentials}).value()) {
-  Take();
+  Collect();
   new_worlds_ = 0;
 }
 
-void Metronome::Take() {
+void Metronome::Collect() {
   const Scene& scene = stream_.Advance(0.1);
   new_worlds_ += scene.is_new_world() ? 1 : 0;
   for (const Event& event : scene.events()) beats_.push_back(event.tick);
@@ -39,7 +41,7 @@ void Metronome::Take() {
 void Metronome::HearBeats(size_t more) {
   const size_t wanted = beats_.size() + more;
   EXPECT_TRUE(Eventually([&] {
-    Take();
+    Collect();
     return beats_.size() >= wanted && !reported_ticks_.empty() && reported_ticks_.back() >= beats_.back();
   })) << stream_.status();
 }

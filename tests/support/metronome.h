@@ -1,4 +1,5 @@
-// A world whose events can be told from its ticks alone, for tests in which the server keeps the time.
+// A world that fires an event at a fixed rate, so that a test can tell whether any was lost or repeated. It is for
+// tests in which the server runs on its own clock, and is restarted, reloaded or moved.
 #pragma once
 
 #include <string>
@@ -11,13 +12,13 @@
 
 namespace posecast::test {
 
-// Its graph "main" has the cue "beat" four times a second, and the int parameter "count".
+// A folder whose graph "main" fires the cue "beat" four times a second, and has the int parameter "count".
 class MetronomeFolder : public PuppetFolder {
  public:
   MetronomeFolder();
 };
 
-// Makes a world of one such character, and follows it both as a client and as a game server.
+// Creates a world with one such character on a server, and follows both its stream and its tick reports.
 class Metronome {
  public:
   static constexpr double kTickRate = 32;
@@ -25,9 +26,10 @@ class Metronome {
 
   Metronome(const std::string& address, const std::string& world, const Credentials& credentials = {});
 
-  // Waits until both have had so many more. It fails the test if those do not come.
+  // Waits until the stream has brought that many more beats, and the reports have caught up. Fails the test if they do
+  // not.
   void HearBeats(size_t more);
-  // No beat is missing or repeated, no tick's report is, and the client has been in one world throughout.
+  // Fails the test if a beat or a tick's report was lost or repeated, or if the world came back as a new one.
   void ExpectEveryEventOnce();
 
   uint64_t reconnections() const { return stream_.statistics().reconnections; }
@@ -35,7 +37,8 @@ class Metronome {
   const ControlClient control;
 
  private:
-  void Take();
+  // Collects the beats and reports that have arrived.
+  void Collect();
 
   Stream stream_;
   TickStream reports_;

@@ -11,7 +11,7 @@
 namespace posecast::test {
 
 std::string FreeAddress() {
-  // Below those that the system hands out, so that none is taken while its server is down.
+  // These ports are below those that the system hands out, so that none is taken while its server is down.
   constexpr int kFirstPort = 10'000;
   constexpr int kPorts = 20'000;
   static int next = getpid() % 200 * 100;

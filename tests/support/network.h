@@ -1,3 +1,4 @@
+// Free ports and HTTP requests, for tests that run a real server.
 #pragma once
 
 #include <map>
@@ -5,17 +6,19 @@
 
 namespace posecast::test {
 
-// On loopback, for a program that cannot choose its own. No two calls give the same.
+// Returns a loopback address with a free port, for a program that cannot choose its own. Each call gives another.
 std::string FreeAddress();
 
+// The answer to an HTTP request.
 struct Page {
-  int status = 0;  // 0 if there was no answer.
+  int status = 0;  // The HTTP status, or 0 if there was no answer.
   std::string body;
 };
 
 Page HttpGet(const std::string& address, const std::string& path,
              const std::multimap<std::string, std::string>& query = {});
-// From /metrics. The series is written as there, with its labels. It throws if there is none.
+// Returns the value of a series on the server's /metrics page. `series` is written as on that page, with its labels.
+// Throws if there is no such series.
 double MetricOf(const std::string& address, const std::string& series);
 
 }  // namespace posecast::test

@@ -1,3 +1,4 @@
+// A long run of one character whose hashes are pinned, to test that every machine and compiler computes the same bits.
 #pragma once
 
 #include <cstdint>
@@ -8,15 +9,17 @@
 
 namespace posecast::test {
 
-// A hero-like graph for the puppet, and input for it that has the same bits everywhere.
+// A folder with a graph for the puppet that uses as many features as a game's hero would.
 class PinnedFolder : public PuppetFolder {
  public:
   PinnedFolder();
 };
 
+// Returns the character's commands for that tick. They have the same bits on every machine.
 std::vector<Command> PinnedInput(uint64_t tick);
 
-// The character has seed 1, is there from tick 1, and gets each later tick's input.
+// The run's length, and the character's hash halfway through it and at its end. The character has seed 1, exists from
+// tick 1, and gets the input of each later tick.
 inline constexpr uint64_t kPinnedTicks = 10'000;
 inline constexpr uint64_t kPinnedHalfWay = 0x4ed6c6022a0d4d70;
 inline constexpr uint64_t kPinnedAtEnd = 0x898c06de1d164141;

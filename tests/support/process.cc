@@ -76,9 +76,9 @@ std::string Process::WaitForLine(const std::string& text) {
   throw std::runtime_error("no line with '" + text + "' in:\n" + out_.text + err_.text);
 }
 
-int Process::Wait(std::chrono::seconds patience) {
+int Process::Wait(std::chrono::seconds timeout) {
   if (status_) return *status_;
-  const Clock::time_point deadline = Clock::now() + patience;
+  const Clock::time_point deadline = Clock::now() + timeout;
   while (ReadMore(deadline)) {
   }
   if (out_.pipe >= 0 || err_.pipe >= 0) return -1;

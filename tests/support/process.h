@@ -1,3 +1,4 @@
+// Runs the build's programs, and shell commands, from tests.
 #pragma once
 
 #include <sys/types.h>
@@ -9,10 +10,11 @@
 
 namespace posecast::test {
 
-// A program of the build, run as a child. It is killed if it is still running when this goes.
+// A child process whose output is captured. The destructor kills it if it is still running.
 class Process {
  public:
-  // The first argument is the program's name, or the whole path of any other.
+  // Starts the process in `folder`. The first argument is the name of a program of the build, or the whole path of
+  // another.
   explicit Process(std::vector<std::string> arguments, const std::string& folder = ".");
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -21,20 +23,22 @@ class Process {
   // Waits for a line of either stream that holds `text`, and returns the rest of it. Throws if none comes.
   std::string WaitForLine(const std::string& text);
   void Signal(int signal) const;
-  // The exit status, 128 plus the signal that ended it, or -1 if it is still running after that time.
-  int Wait(std::chrono::seconds patience = std::chrono::seconds(120));
+  // Waits for the process to end, and returns its exit status, or 128 plus the signal that ended it. Returns -1 if it
+  // is still running after `timeout`.
+  int Wait(std::chrono::seconds timeout = std::chrono::seconds(120));
 
   pid_t id() const { return pid_; }
+  // Return what WaitForLine and Wait have read so far from standard output, and from standard error.
   const std::string& out() const { return out_.text; }
   const std::string& err() const { return err_.text; }
 
  private:
   struct Output {
-    int pipe = -1;  // Until it ends.
+    int pipe = -1;  // The pipe to read from, or -1 once the stream has ended.
     std::string text;
   };
 
-  // False once both streams have ended, or the time has come.
+  // Waits for more output, and stores it. Returns false once both streams have ended, or the deadline has passed.
   bool ReadMore(std::chrono::steady_clock::time_point deadline);
 
   pid_t pid_ = 0;
@@ -43,10 +47,10 @@ class Process {
   std::optional<int> status_;
 };
 
-// Whether an import tells of its progress depends on the machine's speed.
+// Returns the text without an import's lines of progress, since whether those appear depends on the machine's speed.
 std::string WithoutProgress(const std::string& printed);
 
-// Runs a command of `sh`, with the build's programs on its path, and returns the rest of what both streams printed.
+// Runs a command in `sh`, with the build's programs on its path. Returns what both streams printed, without progress.
 std::string Shell(const std::string& command, const std::string& folder = ".");
 
 }  // namespace posecast::test

@@ -1,6 +1,6 @@
-// The puppet is a rig whose poses say what made them.
+// The puppet is a test rig from whose pose a test can read which clips are playing, at what times and weights.
 //
-//   root ┬ a, b, c, d                                      probes, at the origin
+//   root ┬ a, b, c, d                                      the probe joints, at the origin
 //        ├ spine (0, 1, 0) ┬ arm (0.2, 0.4, 0) ─ forearm (0.3, 0, 0) ─ hand (0.3, 0, 0)
 //        │                 └ neck (0, 0.5, 0) ─ head (0, 0.1, 0)
 //        └ hips (0, 0.9, 0) ─ thigh_l (0.1, 0, 0) ─ shin_l (0, -0.4, 0.1) ─ foot_l (0, -0.4, -0.1), and _r at -0.1
@@ -23,17 +23,17 @@
 
 namespace posecast::test {
 
-// A folder with puppet.glb, puppet.rig.json and main.graph.json.
+// A temporary folder that holds puppet.glb, puppet.rig.json and main.graph.json.
 class PuppetFolder : public Scratch {
  public:
-  // `graph` and `rig` are the members of those files, other than "rig" and "model".
+  // `graph` and `rig` are the JSON members of those two files, other than "rig" and "model".
   explicit PuppetFolder(const std::string& graph, const std::string& rig = "");
 
-  // Writes NAME.graph.json.
+  // Writes NAME.graph.json for the puppet, with these members besides "rig".
   void AddGraph(const std::string& name, const std::string& members) const;
-  // Throws after errors.
+  // Loads the folder's graphs. Throws if there are errors.
   std::shared_ptr<graph::Catalog> Load() const;
-  // The errors and warnings, a line each.
+  // Loads the folder, and returns its errors and warnings, one on each line.
   std::string Problems(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut) const;
 };
 

@@ -1,3 +1,4 @@
+// Random graphs and commands for property tests.
 #pragma once
 
 #include <random>
@@ -9,29 +10,35 @@
 
 namespace posecast::test {
 
-// Makes up graphs of every kind of node for the puppet, and commands for them. The same seed gives the same.
+// Generates graphs for the puppet that use every kind of node, and commands for them. The same seed gives the same
+// results.
 class RandomGraphs {
  public:
   explicit RandomGraphs(uint32_t seed) : random_(seed) {}
 
-  // The members of a rig file that gives the puppet's clips events and root motion.
+  // Returns the members of a rig file that gives the puppet's clips events and root motion.
   std::string Rig();
-  // Writes `main`, and `item`, which may be its child or fill its slots. No fade is shorter than 0.1 s.
+  // Writes the graph `main`, and the graph `item`, which may be its child or fill its slots. No fade is shorter than
+  // 0.1 s.
   void WriteGraphs(const PuppetFolder& folder);
 
+  // Returns a command that sets a parameter or the rate.
   Command Input();
-  // Of those that change what runs, each with a fade. Some will be refused, such as one for a machine that is not
-  // running.
+  // Returns a command that changes what is running, with a fade. Some will be refused, such as one for a machine that
+  // is not running.
   Command Interruption();
 
+  // Returns a random whole number from 0 to count - 1.
   int Below(int count) { return static_cast<int>(random_() % count); }
-  // A multiple of 0.01.
+  // Returns `lowest` plus a random multiple of 0.01, up to `highest`.
   double Between(double lowest, double highest) {
     return lowest + Below(static_cast<int>(100 * (highest - lowest)) + 1) / 100.0;
   }
+  // Returns the name of any of the puppet's clips.
   std::string ClipName();
 
  private:
+  // Each of these returns a random part of a graph. `depth` is how many more levels of nodes it may have.
   std::string Graph(bool is_main);
   build::Pose Pose(int depth);
   build::Pose Leaf();

@@ -1,3 +1,4 @@
+// Calls and connections that bypass the SDK, for testing how a server treats clients that break the rules.
 #pragma once
 
 #include <memory>
@@ -8,21 +9,22 @@
 
 namespace posecast::test {
 
-// A call of any method, whose messages are whatever bytes a test gives it. It is cancelled when it goes.
+// A gRPC call of any method, whose messages are whatever bytes a test gives it. The destructor cancels it.
 class RawCall {
  public:
-  // A connection of its own, without TLS.
+  // Returns a channel without TLS, which shares its connection with no other.
   static std::shared_ptr<grpc::Channel> Connect(const std::string& address);
 
-  // `method` is as in "StreamService/Subscribe".
+  // Starts the call. `method` is written as in "StreamService/Subscribe".
   RawCall(const std::shared_ptr<grpc::Channel>& channel, const std::string& method, const std::string& token = "");
   ~RawCall();
 
-  // Sends one message, which is `part` so many times over. The repeats take no memory.
+  // Sends one message, which is `part` repeated `times` times. The repeats take no memory. Returns false if the call
+  // has ended.
   bool Write(const std::string& part, size_t times = 1);
   // Returns the size of the next response, or nothing at the end.
   std::optional<size_t> Read();
-  // Reads to the end.
+  // Reads the remaining responses, and returns the call's status.
   absl::Status Finish();
 
  private:
@@ -41,7 +43,7 @@ class RawSocket {
   ~RawSocket();
 
   void Send(const std::string& bytes) const;
-  // Whether the other end has closed it. This drops whatever has arrived.
+  // Returns whether the other end has closed the connection. It discards some of what has arrived, so poll it.
   bool IsClosed() const;
 
  private:

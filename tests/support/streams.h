@@ -1,3 +1,4 @@
+// A ready-made character, and helpers for reading frames, for the tests of streams.
 #pragma once
 
 #include <string>
@@ -8,14 +9,16 @@
 
 namespace posecast::test {
 
-// The puppet playing B, which is 2 s long. It has the cue "beat" at 0.25 s, the window "guard" from 0.5 to 1.5 s, and
-// at 0.15 s sets the body group "hat" to 2. The curve "glow" rises from 0 to 2. Its parameters are "mood" and "secret".
+// Returns a catalog whose graph "main" has the puppet loop clip B, which is 2 s long. The clip has the cue "beat" at
+// 0.25 s and the window "guard" from 0.5 to 1.5 s, and at 0.15 s it sets the body group "hat" to 2. Its curve "glow"
+// rises from 0 to 2. The graph's parameters are "mood" and "secret".
 std::shared_ptr<const graph::Catalog> Sentry();
 
-// As "TICK:NAME", with a window's as "TICK:[NAME" and "TICK:NAME]", and a ~ after those that are only of the view.
-// Native events are left out.
+// Returns the events as text, each as "TICK:NAME". A window begins as "TICK:[NAME" and ends as "TICK:NAME]". A ~
+// follows an event that comes only from a change of view. Native events are left out.
 std::string Story(std::span<const Event> events);
 
+// Return the id, or the tier, of each character in the frame.
 std::vector<CharacterId> IdsIn(const Frame& frame);
 std::vector<uint32_t> TiersIn(const Frame& frame);
 

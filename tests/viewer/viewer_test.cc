@@ -1,3 +1,4 @@
+// Runs the viewer on a virtual display, and checks the pixels of its screenshot.
 #include <glm/gtc/type_ptr.hpp>
 #include <stb_image.h>
 #include <stb_image_write.h>
@@ -12,8 +13,8 @@
 namespace posecast::test {
 namespace {
 
-// A triangle 2 m tall with a yellow texture and a magenta base colour, which make red. Its joint holds it up from 5 m
-// under the ground.
+// Returns a model of a triangle 2 m tall. Its yellow texture and magenta base colour multiply to red. At rest its joint
+// is 5 m under the ground, and only its clip brings it up, so it is seen only if it is posed.
 std::string RedSign() {
   std::vector<uint8_t> png;
   const std::array<uint8_t, 3> yellow = {255, 255, 0};

@@ -18,19 +18,24 @@
 namespace posecast::cli {
 namespace {
 
-std::string KeyOf(const std::string& name) { return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}}); }
+// Returns an option's name as a settings file spells it: in lower case, with underscores.
+std::string SettingKeyOf(const std::string& name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}});
+}
 
-std::string Variable(const std::string& name) {
+// Returns an environment variable's value, or an empty string if it is not set.
+std::string EnvironmentVariable(const std::string& name) {
   const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing sets any.
   return value != nullptr ? value : "";
 }
 
-// An option that takes an integer would refuse 1e6.
-std::string TextOf(const Json& value) {
+// Returns a JSON value as the text of a flag. Whole numbers are written out, since an integer option would refuse 1e6.
+std::string FlagTextOf(const Json& value) {
   const double number = value.type == Json::Type::kNumber ? ParseNumber(value.text).value_or(0.5) : 0.5;
   return number == std::trunc(number) && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number) : value.text;
 }
 
+// Sets one option from its member in the settings file, unless a flag or the environment has set it.
 void ApplySetting(const std::string& file, const Json& setting, CLI::Option& option, Diagnostics& diagnostics) {
   const bool is_list = setting.type == Json::Type::kArray;
   const std::span<const Json> values = is_list ? std::span(setting.parts) : std::span(&setting, 1);
@@ -43,7 +48,7 @@ void ApplySetting(const std::string& file, const Json& setting, CLI::Option& opt
         return diagnostics.Error(value.source, "a setting is a number, a string, true or false");
       const bool is_path = option.get_type_name().starts_with(kPath) ||
                            (option.get_single_name() == "graph" && HasSuffix(value.text, ".json"));
-      option.add_result(is_path && !value.text.empty() ? ResolvePath(file, value.text).string() : TextOf(value));
+      option.add_result(is_path && !value.text.empty() ? ResolvePath(file, value.text).string() : FlagTextOf(value));
     }
     option.run_callback();
   } catch (const CLI::Error& error) {
@@ -77,19 +82,19 @@ CLI::Validator Between(double least, double most) {
 }
 
 CLI::Option* FromEnvironment(CLI::Option* option) {
-  return option->envname("POSECAST_" + absl::AsciiStrToUpper(KeyOf(option->get_single_name())));
+  return option->envname("POSECAST_" + absl::AsciiStrToUpper(SettingKeyOf(option->get_single_name())));
 }
 
-void NameVariablesOf(const CLI::App& app, const CLI::Error& error) {
+void PrintVariablesBehind(const CLI::App& app, const CLI::Error& error) {
   for (const CLI::App* command : app.get_subcommands()) {
     for (const CLI::Option* option : command->get_options()) {
-      if (absl::StrContains(error.what(), option->get_name()) && !Variable(option->get_envname()).empty())
+      if (absl::StrContains(error.what(), option->get_name()) && !EnvironmentVariable(option->get_envname()).empty())
         fmt::print(stderr, "{} sets {} too.\n", option->get_envname(), option->get_name());
     }
   }
 }
 
-void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics) {
+void ApplySettingsFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics) {
   absl::StatusOr<std::string> bytes = ReadFile(file, kMaxJsonBytes);
   if (!bytes.ok()) return diagnostics.Error(Source(file), std::string(bytes.status().message()));
   const std::optional<Json> json = ParseJson(DecodeText(*std::move(bytes)), file, diagnostics);
@@ -98,11 +103,11 @@ void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnost
 
   std::map<std::string, CLI::Option*> options;
   for (CLI::Option* option : command.get_options()) {
-    if (option->get_configurable()) options[KeyOf(option->get_single_name())] = option;
+    if (option->get_configurable()) options[SettingKeyOf(option->get_single_name())] = option;
   }
   std::set<std::string> seen;
   for (const Json& setting : json->parts) {
-    const auto option = options.find(KeyOf(setting.key));
+    const auto option = options.find(SettingKeyOf(setting.key));
     if (option == options.end()) {
       diagnostics.Error(setting.key_source, NoSuch("setting", setting.key, options, kKeyOf));
     } else if (!seen.insert(option->first).second) {
@@ -129,9 +134,9 @@ void CredentialFlags::AddTo(CLI::App& command) {
 
 absl::StatusOr<Credentials> CredentialFlags::Read() const {
   Credentials credentials = credentials_;
-  // A flag wins over the environment, whichever of the two it is.
-  const bool file_wins = credentials.token.empty() || (credentials.token == Variable("POSECAST_TOKEN") &&
-                                                       token_file_ != Variable("POSECAST_TOKEN_FILE"));
+  // If there are both a token and a token file, the one from a flag wins over the one from the environment.
+  const bool file_wins = credentials.token.empty() || (credentials.token == EnvironmentVariable("POSECAST_TOKEN") &&
+                                                       token_file_ != EnvironmentVariable("POSECAST_TOKEN_FILE"));
   if (!token_file_.empty() && file_wins) {
     POSECAST_ASSIGN(credentials.token, pem::ReadSecretFile(token_file_));
   }

@@ -1,4 +1,4 @@
-// What the commands' flags have in common.
+// Helpers for the subcommands' flags: validators, settings from the environment or a file, and a client's credentials.
 #pragma once
 
 #include <map>
@@ -13,40 +13,38 @@
 
 namespace posecast::cli {
 
+// The exit status for flags that cannot be used.
 inline constexpr int kWrongCommandLine = 2;
-// An option of this type name that is set in a file leads from that file.
+// The type name for an option that is a path. If a settings file gives such an option, the path is relative to that
+// file.
 inline constexpr const char* kPath = "PATH";
 
+// Returns the stream encodings under the names that `--via` takes.
 std::map<std::string, Encoding> Encodings();
+// Returns a validator that refuses NaN and infinities.
 CLI::Validator FiniteNumber();
-// Unlike CLI::Range, this refuses NaN.
+// Returns a validator of an inclusive range. Unlike CLI::Range, it refuses NaN.
 CLI::Validator Between(double least, double most);
 
 // Lets --some-flag be set as POSECAST_SOME_FLAG.
 CLI::Option* FromEnvironment(CLI::Option* option);
-// Says which of the variables that an error is about are set, since it names only their flags.
-void NameVariablesOf(const CLI::App& app, const CLI::Error& error);
-// Gives the options that are not set yet their values from a JSON object, whose keys are their names.
-void ApplyFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics);
+// Prints which environment variables set the options that the error is about. CLI11's message names only the flags,
+// which would puzzle a user who typed none of them.
+void PrintVariablesBehind(const CLI::App& app, const CLI::Error& error);
+// Reads a JSON object whose keys are the names of options, and sets those options that are not set yet.
+void ApplySettingsFile(const std::string& file, CLI::App& command, Diagnostics& diagnostics);
 
-// Those of a command that calls a server.
+// The flags for a token and TLS, which every subcommand that calls a server has.
 class CredentialFlags {
  public:
+  // Adds the flags to the subcommand. Parsing writes into this object, so it must stay where it is.
   void AddTo(CLI::App& command);
+  // Returns the credentials that the flags gave, after reading the token's file if one was named.
   absl::StatusOr<Credentials> Read() const;
 
  private:
   Credentials credentials_;
   std::string token_file_;
 };
-
-// Each adds its command, which sets `status` when it has run.
-void AddAssetCommands(CLI::App& app, int& status);
-void AddServeCommand(CLI::App& app, int& status);
-void AddStatusCommand(CLI::App& app, int& status);
-void AddStudioCommand(CLI::App& app, int& status);
-void AddTokenCommand(CLI::App& app, int& status);
-void AddMoveCommand(CLI::App& app, int& status);
-void AddLoadTestCommands(CLI::App& app, int& status);
 
 }  // namespace posecast::cli

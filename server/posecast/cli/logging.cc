@@ -12,6 +12,7 @@
 namespace posecast::cli {
 namespace {
 
+// Formats a message as one line of text or JSON, with its time in UTC and its level.
 class LineFormatter final : public spdlog::formatter {
  public:
   explicit LineFormatter(LogFormat format) : format_(format) {}
@@ -51,7 +52,7 @@ void LogAlways(const std::string& message) {
 }
 
 void QuietGrpc() {
-// Later releases log through Abseil, and have no such hook.
+// From 1.65 on, gRPC logs through Abseil, and has no such hook.
 #if GRPC_CPP_VERSION_MINOR < 65
   gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
 #else

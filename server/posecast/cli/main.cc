@@ -1,3 +1,4 @@
+// The entry point of the `posecast` program. It parses the command line, and runs one subcommand.
 #include <cstdio>
 #include <exception>
 
@@ -12,6 +13,7 @@
 namespace posecast::cli {
 namespace {
 
+// The flags of the subcommands that this file adds. Only one subcommand runs, so they share members.
 struct Arguments {
   std::string path;
   std::vector<std::string> paths;
@@ -27,6 +29,7 @@ struct Arguments {
   demo::Options demo;
 };
 
+// Adds inspect, sample, check and simulate.
 void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::App* inspect = app.add_subcommand("inspect", "Show a rig's joints, clips and events");
   inspect->add_option("rig", in.path, "A .rig.json file, a bare model, or a pack of one rig")->required();
@@ -62,6 +65,7 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
   });
 }
 
+// Returns the command line of the viewer that the demo opens, or an empty one if there is no viewer.
 std::vector<std::string> ViewerCommand(const Arguments& in) {
   if (in.viewer.empty()) return {};
   std::vector<std::string> command = {in.viewer, "--events", "--visible=" + std::to_string(in.demo.visible)};
@@ -70,7 +74,8 @@ std::vector<std::string> ViewerCommand(const Arguments& in) {
   return command;
 }
 
-void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
+// Adds replay and demo.
+void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   const CLI::Range ports(0, 65535);
   const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
 
@@ -118,7 +123,7 @@ void AddServerCommands(CLI::App& app, Arguments& in, int& status) {
 }
 
 int Main(int argc, char** argv) {
-  // Debian's Abseil looks for deadlocks at each of gRPC's locks.
+  // Debian's Abseil would look for deadlocks each time that gRPC takes a lock, which is slow.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   QuietGrpc();
   CLI::App app("Posecast animates characters on a server, and streams their poses to clients.", "posecast");
@@ -127,19 +132,20 @@ int Main(int argc, char** argv) {
   Arguments arguments;
   int status = kWrongCommandLine;
   AddAssetCommands(app, status);
+  AddReloadCommand(app, status);
   AddStudioCommand(app, status);
   AddServeCommand(app, status);
   AddStatusCommand(app, status);
   AddTokenCommand(app, status);
   AddMoveCommand(app, status);
   AddLoadTestCommands(app, status);
-  AddServerCommands(app, arguments, status);
+  AddReplayAndDemoCommands(app, arguments, status);
   AddFileCommands(app, arguments, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return 0;
-    NameVariablesOf(app, error);
+    PrintVariablesBehind(app, error);
     return kWrongCommandLine;
   }
   if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);

@@ -1,10 +1,12 @@
+// Lets the process have as many connections as the system allows.
 #pragma once
 
 #include <sys/resource.h>
 
 namespace posecast::cli {
 
-// Each connection is a file, and most systems start a process with room for only 1,024.
+// Raises the limit on open files to its maximum. Each connection is a file, and most systems start a process with room
+// for only 1,024.
 inline void AllowAllOpenFiles() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

@@ -11,13 +11,13 @@
 namespace posecast::cli {
 namespace {
 
-// Rounding noise such as -1e-17 is printed as 0.
+// Formats a number to that many significant digits. Rounding noise such as -1e-17 becomes 0, and NaN or infinity null.
 std::string JsonNumber(double number, int digits) {
   if (!std::isfinite(number)) return "null";
   return fmt::format("{:.{}g}", std::abs(number) < 1e-9 ? 0.0 : number, digits);
 }
 
-std::string Members(const glm::dvec3& p, const glm::dquat& q, int position_digits) {
+std::string PositionAndRotationJson(const glm::dvec3& p, const glm::dquat& q, int position_digits) {
   constexpr int kDigits = 7;
   return fmt::format(R"("position": [{}, {}, {}], "rotation": [{}, {}, {}, {}])", JsonNumber(p.x, position_digits),
                      JsonNumber(p.y, position_digits), JsonNumber(p.z, position_digits), JsonNumber(q.x, kDigits),
@@ -52,10 +52,13 @@ std::string JsonString(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string JsonMembers(const Placement& placement) { return Members(placement.position, placement.rotation, 11); }
+std::string JsonMembers(const Placement& placement) {
+  return PositionAndRotationJson(placement.position, placement.rotation, 11);
+}
 
 std::string JsonMember(std::string_view name, const Transform& transform) {
-  return fmt::format("{}: {{{}}}", JsonString(name), Members(transform.translation, glm::dquat(transform.rotation), 7));
+  return fmt::format("{}: {{{}}}", JsonString(name),
+                     PositionAndRotationJson(transform.translation, glm::dquat(transform.rotation), 7));
 }
 
 }  // namespace posecast::cli

@@ -1,4 +1,4 @@
-// What the commands print.
+// Helpers with which the subcommands print their errors, progress and JSON.
 #pragma once
 
 #include <cstdio>
@@ -6,33 +6,34 @@
 #include <string>
 #include <string_view>
 
+#include <absl/strings/str_join.h>
+
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/pose/transform.h"
 
 namespace posecast::cli {
 
-// They tell of work that has taken over a second: on standard error, unless `say` is given.
+// Returns an empty Diagnostics that reports the progress of any work that takes over a second. The progress goes to
+// `say` if that is given, and otherwise to standard error.
 Diagnostics ShowingProgress(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut,
                             std::function<void(const std::string&)> say = {});
 
 // Prints the errors and warnings, and returns the exit status that they call for.
 int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);
-// The same for a status.
+// Prints the status to standard error if it is an error, and returns the exit status that it calls for.
 int PrintFailure(const absl::Status& status);
 
-// What `format` makes of each element, with commas between.
+// Returns the strings that `format` makes of the range's elements, with commas between them.
 template <typename Range, typename Format>
 std::string Joined(const Range& range, Format format) {
-  std::string text;
-  for (const auto& each : range) text += (text.empty() ? "" : ", ") + format(each);
-  return text;
+  return absl::StrJoin(range, ", ", [&](std::string* text, const auto& each) { *text += format(each); });
 }
 
-// With its quotes.
+// Returns the text as a JSON string, with its quotes. Bytes that are not UTF-8 are replaced.
 std::string JsonString(std::string_view text);
-// "position": [x, y, z], "rotation": [x, y, z, w]
+// Returns two members of a JSON object, as in `"position": [x, y, z], "rotation": [x, y, z, w]`.
 std::string JsonMembers(const Placement& placement);
-// "NAME": {"position": ..., "rotation": ...}
+// Returns one member of a JSON object, as in `"NAME": {"position": ..., "rotation": ...}`.
 std::string JsonMember(std::string_view name, const Transform& transform);
 
 }  // namespace posecast::cli

@@ -1,3 +1,4 @@
+// Lets a long-running subcommand wait for Ctrl-C or SIGTERM, and then end in good order.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,8 @@
 
 namespace posecast::cli {
 
-// Holds Ctrl-C and SIGTERM until they are waited for. It must be made before any thread, since those inherit that.
+// Blocks SIGINT and SIGTERM, so that they stay pending until Wait takes them. Construct it before any other thread
+// starts, since a thread inherits its signal mask from the one that starts it.
 class StopSignals {
  public:
   StopSignals() {
@@ -16,7 +18,7 @@ class StopSignals {
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   }
 
-  // Whether one came in that time.
+  // Sleeps for that long and returns false, or returns true as soon as either signal comes.
   bool Wait(std::chrono::nanoseconds time) const {
     const int64_t nanoseconds = std::max<int64_t>(time.count(), 0);
     const timespec timeout{.tv_sec = nanoseconds / 1'000'000'000, .tv_nsec = nanoseconds % 1'000'000'000};

@@ -12,10 +12,12 @@
 namespace posecast::demo {
 namespace {
 
+// A generated graph has a state for at most this many clips.
 constexpr size_t kMostActions = 500;
 
-// Each clip is a state, tagged with its name so that the stream has events to show.
-std::string GraphFor(const std::filesystem::path& rig_path, const Rig& rig) {
+// Returns the JSON of a graph for a rig that has clips. It blends the gaits, and has a state for each clip. Each of
+// those states is tagged with its clip's name, so that the stream has events to show.
+std::string GenerateGraph(const std::filesystem::path& rig_path, const Rig& rig) {
   const authoring::Gaits found = authoring::Gaits::Of(rig);
   std::vector gaits = {found.idle, found.walk, found.run};
   std::erase(gaits, nullptr);
@@ -56,12 +58,12 @@ std::optional<Cast> LoadMannequin(Diagnostics& diagnostics) {
 
 std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& file, Diagnostics& diagnostics) {
   const auto catalog = std::make_shared<graph::Catalog>();
-  const Cast cast{catalog, "character"};
+  const Cast assets{catalog, "character"};
   Loader loader;
   const std::filesystem::path path = CharacterIn(file, loader, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
   if (IsGraphFile(path)) {
-    return AddGraphFile(*catalog, cast.graph, path, loader, diagnostics) ? std::optional(cast) : std::nullopt;
+    return AddGraphFile(*catalog, assets.graph, path, loader, diagnostics) ? std::optional(assets) : std::nullopt;
   }
 
   const std::shared_ptr<const Rig> rig = loader.LoadRig(path, diagnostics);
@@ -70,8 +72,10 @@ std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& file, Diagno
     diagnostics.Error(Source(path.string()), "this model has no animations; export it with them");
     return std::nullopt;
   }
-  const auto graph = loader.ReadGraph(GraphFor(path, *rig), path, "the graph made for " + path.string(), diagnostics);
-  return graph != nullptr && catalog->Add(cast.graph, *graph, loader, diagnostics) ? std::optional(cast) : std::nullopt;
+  const auto graph =
+      loader.ReadGraph(GenerateGraph(path, *rig), path, "the graph made for " + path.string(), diagnostics);
+  return graph != nullptr && catalog->Add(assets.graph, *graph, loader, diagnostics) ? std::optional(assets)
+                                                                                     : std::nullopt;
 }
 
 }  // namespace posecast::demo

@@ -1,3 +1,4 @@
+// Loads the character that a demo, a benchmark or a test shows: the built-in mannequin, or a user's own.
 #pragma once
 
 #include <filesystem>
@@ -9,21 +10,22 @@
 
 namespace posecast::demo {
 
-// What a demo's characters are made of.
+// The assets from which to spawn one kind of character.
 struct Cast {
   std::shared_ptr<const graph::Catalog> catalog;
-  std::string graph;
-  std::optional<Attach> prop;  // Some of them get it.
+  std::string graph;  // The name of the character's graph in the catalog.
+  // A command that puts something in a character's hands, if the graph has a slot for that.
+  std::optional<Attach> prop;
 };
 
-// Where the build, or the installation, has put the mannequin.
+// Returns the folder in which the build, or the installation, has put the mannequin's files.
 std::filesystem::path MannequinFolder();
 
-// Nothing after errors.
+// Loads the mannequin. Returns nothing if there were errors, which are then in `diagnostics`.
 std::optional<Cast> LoadMannequin(Diagnostics& diagnostics);
 
-// A graph file as it is; or a model or rig, with a graph made for it that plays any of its clips, and walks and runs
-// if their names say which those are.
+// Loads a user's character. A graph file is used as it is. A model or a rig gets a generated graph that can play any of
+// its clips, and that walks and runs if the clips' names say which those are. Returns nothing after errors.
 std::optional<Cast> LoadUsersCharacter(const std::filesystem::path& file, Diagnostics& diagnostics);
 
 }  // namespace posecast::demo

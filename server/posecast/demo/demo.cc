@@ -8,9 +8,9 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/demo/child.h"
+#include "posecast/demo/child_process.h"
 #include "posecast/demo/improviser.h"
-#include "posecast/demo/report.h"
+#include "posecast/demo/progress_table.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
 
@@ -22,12 +22,15 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr const char* kWorld = "demo";
 constexpr int kFramesASecond = 60;
-// A character changes its mind once in this many frames, each in its turn.
+// Each character gets new input once in this many frames. The characters take turns, to spread the commands out.
 constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
 
-constexpr int kTurnsDown = 3;
+// A character that is knocked down gets up after this many rounds of input.
+constexpr int kRoundsDown = 3;
+// Turning each character by this many radians more than the last makes them face every way.
 constexpr double kGoldenAngle = 2.39996;
 
+// Returns how many metres apart characters of this rig should stand, going by the size of its rest pose.
 double SpacingFor(const Rig& rig) {
   const Skeleton& skeleton = rig.skeleton();
   double reach = 0;
@@ -46,24 +49,25 @@ double SpacingFor(const Rig& rig) {
   return std::clamp(1.7 * reach, 3.0, 1e5);
 }
 
-// The demo's game server.
-class Game {
+// The demo's game server, which spawns the characters and gives them random input.
+class DemoGame {
  public:
-  Game(const std::string& address, const Cast& cast, double falls)
-      : control_(address), cast_(cast), improviser_(ParametersOf(cast), /*seed=*/1), falls_(falls) {}
+  DemoGame(const std::string& address, const Cast& assets, double falls)
+      : control_(address), assets_(assets), random_input_(ParametersOf(assets), /*seed=*/1), fall_chance_(falls) {}
 
   std::span<const CharacterId> characters() const { return characters_; }
 
+  // Creates the world, spawns the characters on a grid, and gives every third one the prop.
   absl::Status Populate(int count) {
     POSECAST_TRY(control_.CreateWorld(kWorld));
     const int side = static_cast<int>(std::ceil(std::sqrt(count)));
-    std::vector<NewCharacter> wanted(count, {.graph = cast_.graph});
-    POSECAST_ASSIGN(const graph::Program* program, cast_.catalog->Find(cast_.graph));
+    std::vector<NewCharacter> wanted(count, {.graph = assets_.graph});
+    POSECAST_ASSIGN(const graph::Program* program, assets_.catalog->Find(assets_.graph));
     const double spacing = SpacingFor(*program->rig);
     for (const RagdollBody& body : program->rig->ragdoll) mass_ += body.mass;
-    turns_down_.resize(count);
+    rounds_down_.resize(count);
     for (int i = 0; i < count; ++i) {
-      // Around the origin, where the viewer starts, and facing every way.
+      // The grid is centred on the origin, where the viewer starts.
       wanted[i].placement = {spacing * glm::dvec3(i % side - side / 2, 0, i / side - side / 2),
                              glm::angleAxis(kGoldenAngle * i, glm::dvec3(0, 1, 0))};
     }
@@ -72,21 +76,23 @@ class Game {
     std::vector<CharacterCommands> props;
     for (const absl::StatusOr<CharacterId>& id : spawned) {
       POSECAST_ASSIGN(characters_.emplace_back(), id);
-      if (cast_.prop && *id % 3 == 0) props.push_back({*id, {*cast_.prop}});
+      if (assets_.prop && *id % 3 == 0) props.push_back({*id, {*assets_.prop}});
     }
     return Send(props);
   }
 
+  // Sends new input to the characters whose turn falls on this frame.
   absl::Status Play(size_t frame) {
     std::vector<CharacterCommands> batch;
     for (size_t i = frame % kFramesBetweenDecisions; i < characters_.size(); i += kFramesBetweenDecisions) {
-      batch.push_back({characters_[i], improviser_.Decide()});
-      if (const std::optional<Command> mishap = Mishap(turns_down_[i])) batch.back().commands.push_back(*mishap);
+      batch.push_back({characters_[i], random_input_.Decide()});
+      if (const std::optional<Command> fall = FallOrGetUp(rounds_down_[i])) batch.back().commands.push_back(*fall);
     }
     return Send(batch);
   }
 
-  absl::StatusOr<WorldInfo> Observe() const {
+  // Returns the server's running totals for the world.
+  absl::StatusOr<WorldInfo> FetchWorldInfo() const {
     POSECAST_ASSIGN(const std::vector<WorldInfo> worlds, control_.ListWorlds());
     const auto world = std::ranges::find(worlds, kWorld, &WorldInfo::name);
     if (world == worlds.end()) return absl::NotFoundError("someone deleted the demo's world");
@@ -94,19 +100,20 @@ class Game {
   }
 
  private:
-  static std::vector<ParameterInfo> ParametersOf(const Cast& cast) {
-    const std::vector<GraphInfo> graphs = cast.catalog->List();
-    return std::ranges::find(graphs, cast.graph, &GraphInfo::name)->parameters;
+  static std::vector<ParameterInfo> ParametersOf(const Cast& assets) {
+    const std::vector<GraphInfo> graphs = assets.catalog->List();
+    return std::ranges::find(graphs, assets.graph, &GraphInfo::name)->parameters;
   }
 
-  std::optional<Command> Mishap(int& turns_down) {
-    if (turns_down > 0) {
-      --turns_down;
-      return turns_down == 0 ? std::optional<Command>(StopRagdoll{}) : std::nullopt;
+  // Returns the command, if any, that knocks a character down or lets it get up, and counts its time on the ground.
+  std::optional<Command> FallOrGetUp(int& rounds_down) {
+    if (rounds_down > 0) {
+      --rounds_down;
+      return rounds_down == 0 ? std::optional<Command>(StopRagdoll{}) : std::nullopt;
     }
-    if (mass_ == 0 || !improviser_.Chance(falls_)) return std::nullopt;
-    turns_down = kTurnsDown;
-    return StartRagdoll{mass_ * glm::dvec3(improviser_.Between(-1.5, 1.5), 0, improviser_.Between(-1.5, 1.5))};
+    if (mass_ == 0 || !random_input_.Chance(fall_chance_)) return std::nullopt;
+    rounds_down = kRoundsDown;
+    return StartRagdoll{mass_ * glm::dvec3(random_input_.Between(-1.5, 1.5), 0, random_input_.Between(-1.5, 1.5))};
   }
 
   absl::Status Send(std::span<const CharacterCommands> batch) const {
@@ -116,24 +123,25 @@ class Game {
   }
 
   ControlClient control_;
-  const Cast& cast_;
-  Improviser improviser_;
-  double falls_;
-  double mass_ = 0;
+  const Cast& assets_;
+  Improviser random_input_;
+  double fall_chance_;
+  double mass_ = 0;  // The mass of a character's ragdoll in kilograms, or 0 if it has none.
   std::vector<CharacterId> characters_;
-  std::vector<int> turns_down_;
+  std::vector<int> rounds_down_;  // How many more rounds each character stays down.
 };
 
-absl::Status Perform(Game& game, Stream& stream, Child& viewer, const Options& options,
-                     const WaitForStop& wait_for_stop) {
+// Runs the game and the client at the frame rate, and prints a row each second, until it is time to stop.
+absl::Status RunFrameLoop(DemoGame& game, Stream& stream, ChildProcess& viewer, const Options& options,
+                          const WaitForStop& wait_for_stop) {
   const Clock::time_point start = Clock::now();
   const auto seconds_now = [&] { return Seconds(Clock::now() - start).count(); };
   const auto read = [&]() -> absl::StatusOr<Reading> {
-    POSECAST_ASSIGN(const WorldInfo world, game.Observe());
+    POSECAST_ASSIGN(const WorldInfo world, game.FetchWorldInfo());
     return Reading{seconds_now(), world, stream.statistics()};
   };
   POSECAST_ASSIGN(Reading reading, read());
-  Report report(reading);
+  ProgressTable table(reading);
 
   double shown = 0;
   for (size_t frame = 0; !options.seconds || shown < *options.seconds; ++frame) {
@@ -148,39 +156,39 @@ absl::Status Perform(Game& game, Stream& stream, Child& viewer, const Options& o
     POSECAST_TRY(stream.status());
 
     const double before = std::exchange(shown, seconds_now());
-    report.Watch(stream.Advance(shown - before));
+    table.CountEvents(stream.Advance(shown - before));
     if (std::floor(shown) == std::floor(before)) continue;
     POSECAST_ASSIGN(reading, read());
-    report.PrintRow(reading);
+    table.PrintRow(reading);
   }
   POSECAST_ASSIGN(reading, read());
-  report.PrintSummary(reading);
+  table.PrintSummary(reading);
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wait_for_stop) {
-  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(cast.catalog, options.port));
-  Game game(server->address(), cast, options.falls);
+absl::Status Run(const Cast& assets, const Options& options, const WaitForStop& wait_for_stop) {
+  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, options.port));
+  DemoGame game(server->address(), assets, options.falls);
   POSECAST_TRY(game.Populate(options.characters));
   const std::span followed = game.characters().first(std::min(options.visible, options.characters));
   POSECAST_ASSIGN(
       Stream stream,
       Subscribe(server->address(), {kWorld, {std::vector(followed.begin(), followed.end())}, options.encoding}));
 
-  POSECAST_ASSIGN(const graph::Program* program, cast.catalog->Find(cast.graph));
+  POSECAST_ASSIGN(const graph::Program* program, assets.catalog->Find(assets.graph));
   fmt::print("Serving {} characters of {} joints and {} clips on {}, in world '{}', with {} kernels.\n",
              options.characters, program->rig->skeleton().size(), program->rig->clips.size(), server->address(), kWorld,
              InstructionSet());
   fmt::print("A game drives them, and a client follows {}. {}\n\n", followed.size(),
              options.seconds ? fmt::format("This ends after {:g} s.", *options.seconds) : "Ctrl-C ends this.");
-  Child viewer;
+  ChildProcess viewer;
   if (std::vector<std::string> command = options.viewer; !command.empty()) {
     command.insert(command.end(), {server->address(), kWorld});
     POSECAST_TRY(viewer.Start(std::move(command)));
   }
-  return Perform(game, stream, viewer, options, wait_for_stop);
+  return RunFrameLoop(game, stream, viewer, options, wait_for_stop);
 }
 
 }  // namespace posecast::demo

@@ -1,3 +1,4 @@
+// `posecast demo`: a server, a game server and a client in one process, to show Posecast at work.
 #pragma once
 
 #include <chrono>
@@ -13,22 +14,24 @@
 
 namespace posecast::demo {
 
+// The settings of a demo, which its flags fill in.
 struct Options {
   int characters = 500;
-  int visible = 200;
-  double falls = 0.01;  // The chance that a character is knocked down, each time that it makes up its mind.
-  int port = 0;         // 0 takes any that is free.
+  int visible = 200;    // How many of the characters the client follows.
+  double falls = 0.01;  // The chance that a character is knocked down, each time that it gets new input.
+  int port = 0;         // The server's port. 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;
-  std::vector<std::string> viewer;  // A program and its flags, to which the address and the world are added.
-  bool needs_viewer = false;        // Otherwise the demo goes on if that fails.
-  std::optional<double> seconds;    // Without it, until told to stop.
+  // The viewer's program and flags, without the address and the world. Empty for none.
+  std::vector<std::string> viewer;
+  bool needs_viewer = false;      // Whether the demo fails when the viewer does, instead of going on without it.
+  std::optional<double> seconds;  // How long to run. Without it, the demo runs until it is told to stop.
 };
 
-// Sleeps for that long, unless the user asks to stop: then it returns true.
+// Sleeps for that long and returns false, or returns true as soon as the user asks to stop.
 using WaitForStop = std::function<bool(std::chrono::nanoseconds)>;
 
 // Runs a server, a game that drives its characters and a client that follows some, all in this process and talking
 // over loopback, and prints what happens.
-absl::Status Run(const Cast& cast, const Options& options, const WaitForStop& wait_for_stop);
+absl::Status Run(const Cast& assets, const Options& options, const WaitForStop& wait_for_stop);
 
 }  // namespace posecast::demo

@@ -12,7 +12,7 @@ std::vector<Command> Improviser::Decide() {
     const double lowest = std::clamp(min.value_or(std::min(0.0, max.value_or(0))), -1e9, 1e9);
     const double highest = std::clamp(max.value_or(lowest + 1), lowest, 1e9);
     if (type == ParameterType::kFloat) {
-      // Players often let go of the stick.
+      // Players often let go of the stick, so the value nearest to 0 is the most likely one.
       commands.emplace_back(
           SetParameter{name, Chance(0.4) ? std::clamp(0.0, lowest, highest) : Between(lowest, highest)});
     } else if (type == ParameterType::kInt) {

@@ -1,3 +1,4 @@
+// Random input for the characters of a demo, a load test or a test.
 #pragma once
 
 #include <cstdint>
@@ -10,16 +11,19 @@
 
 namespace posecast::demo {
 
-// Stands in for a game: it makes up input for any graph, from its list of parameters alone.
+// Makes up plausible input for any graph, from its list of parameters alone. The same seed gives the same input.
 class Improviser {
  public:
   Improviser(std::vector<ParameterInfo> parameters, uint32_t seed)
       : parameters_(std::move(parameters)), random_(seed) {}
 
-  // A change of mind: new numbers within their ranges, and now and then a trigger.
+  // Returns SetParameter commands: a new value for each float, int and bool, within its range, and now and then a
+  // trigger.
   std::vector<Command> Decide();
 
+  // Returns a random number in that range.
   double Between(double lowest, double highest) { return std::uniform_real_distribution(lowest, highest)(random_); }
+  // Returns true with the probability `share`, from 0 to 1.
   bool Chance(double share) { return Between(0, 1) < share; }
 
  private:

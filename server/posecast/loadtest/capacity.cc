@@ -3,17 +3,20 @@
 #include <cmath>
 #include <optional>
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 namespace posecast::loadtest {
 namespace {
 
 constexpr size_t kMostTrials = 16;
+// The search ends once the smallest failing load is within this factor of the largest passing one.
 constexpr double kCloseEnough = 1.1;
 
-Scenario Scaled(Scenario scenario, Growth growth, double times) {
-  const auto scale = [times](int& count, double most) {
-    if (count > 0) count = static_cast<int>(std::lround(std::clamp(count * times, 1.0, most)));
+// Returns the scenario with the counts that `growth` names multiplied by `factor`, within their limits.
+Scenario Scaled(Scenario scenario, Growth growth, double factor) {
+  const auto scale = [factor](int& count, double most) {
+    if (count > 0) count = static_cast<int>(std::lround(std::clamp(count * factor, 1.0, most)));
   };
   if (growth == Growth::kWorlds) scale(scenario.worlds, Scenario::kMostWorlds);
   if (growth == Growth::kCharacters || growth == Growth::kCharactersAndSubscribers)
@@ -23,7 +26,8 @@ Scenario Scaled(Scenario scenario, Growth growth, double times) {
   return scenario;
 }
 
-Trial Sum(const Scenario& scenario, const absl::StatusOr<Report>& report) {
+// Reduces a run's report, or its failure to start, to one line of the search.
+Trial SummarizeTrial(const Scenario& scenario, const absl::StatusOr<Report>& report) {
   Trial trial{scenario.worlds, scenario.characters, scenario.subscribers};
   if (!report.ok()) {
     trial.failure = "to start: " + std::string(report.status().message());
@@ -31,9 +35,11 @@ Trial Sum(const Scenario& scenario, const absl::StatusOr<Report>& report) {
   }
   trial.has_passed = report->has_passed();
   trial.is_generator_limited = report->is_generator_limited;
+  std::vector<std::string> unmet;
   for (const auto& [threshold, measured, is_met] : report->verdicts) {
-    if (!is_met) trial.failure += fmt::format("{}{} with {}", trial.failure.empty() ? "" : ", ", threshold, measured);
+    if (!is_met) unmet.push_back(fmt::format("{} with {}", threshold, measured));
   }
+  trial.failure = absl::StrJoin(unmet, ", ");
   return trial;
 }
 
@@ -41,40 +47,42 @@ Trial Sum(const Scenario& scenario, const absl::StatusOr<Report>& report) {
 
 absl::StatusOr<Report> FindCapacity(const Scenario& start, Growth growth,
                                     const std::function<absl::StatusOr<Report>(const Scenario&)>& run,
-                                    const std::function<void(const Trial&)>& tell) {
+                                    const std::function<void(const Trial&)>& on_trial) {
   std::vector<Trial> trials;
   absl::StatusOr<Report> best;
   std::string conclusion = "No load that was tried met the thresholds.";
-  double passes = 0;
-  double fails = INFINITY;
+  double largest_passed = 0;
+  double smallest_failed = INFINITY;
   bool is_generator_limited = false;
   bool is_stopped = false;
-  for (double times = 1; trials.size() < kMostTrials && fails > kCloseEnough * passes;) {
-    const Scenario scenario = Scaled(start, growth, times);
+  for (double factor = 1; trials.size() < kMostTrials && smallest_failed > kCloseEnough * largest_passed;) {
+    const Scenario scenario = Scaled(start, growth, factor);
     if (std::ranges::any_of(trials, [&](const Trial& trial) {
           return std::tie(trial.worlds, trial.characters, trial.subscribers) ==
                  std::tie(scenario.worlds, scenario.characters, scenario.subscribers);
         }))
       break;
     absl::StatusOr<Report> report = run(scenario);
-    // Any other failure of the first is not the load's doing.
+    // If the first run cannot start for any reason but a lack of resources, a smaller load would not help.
     if (!report.ok() && trials.empty() && !absl::IsResourceExhausted(report.status())) return report;
     is_stopped = report.ok() ? report->is_cut_short : absl::IsCancelled(report.status());
     if (is_stopped) {
-      if (passes == 0) best = std::move(report);
+      if (largest_passed == 0) best = std::move(report);
       break;
     }
-    const Trial& trial = trials.emplace_back(Sum(scenario, report));
-    tell(trial);
-    if (trial.has_passed || passes == 0) best = std::move(report);
-    (trial.has_passed ? passes : fails) = times;
-    if (trial.has_passed) conclusion = "The largest load that met the thresholds is " + Describe(trial) + '.';
+    const Trial& trial = trials.emplace_back(SummarizeTrial(scenario, report));
+    on_trial(trial);
+    if (trial.has_passed || largest_passed == 0) best = std::move(report);
+    (trial.has_passed ? largest_passed : smallest_failed) = factor;
+    if (trial.has_passed) conclusion = "The largest load that met the thresholds is " + DescribeLoad(trial) + '.';
     if (!trial.has_passed) is_generator_limited = trial.is_generator_limited;
-    times = passes == 0 ? fails / 2 : (std::isinf(fails) ? 2 * passes : std::sqrt(passes * fails));
+    factor = largest_passed == 0
+                 ? smallest_failed / 2
+                 : (std::isinf(smallest_failed) ? 2 * largest_passed : std::sqrt(largest_passed * smallest_failed));
   }
   if (!best.ok()) return best;
 
-  if (std::isinf(fails) && passes > 0) conclusion += " No load that was tried failed them.";
+  if (std::isinf(smallest_failed) && largest_passed > 0) conclusion += " No load that was tried failed them.";
   if (is_generator_limited)
     conclusion += " Above that, the generator itself was at its limit, so the server may hold more.";
   if (is_stopped) conclusion += " The search was stopped before its end.";

@@ -12,9 +12,9 @@
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/process.h"
 #include "posecast/import/files.h"
-#include "posecast/loadtest/own_secret.h"
-#include "posecast/loadtest/own_server.h"
-#include "posecast/loadtest/world_load.h"
+#include "posecast/loadtest/load/world_load.h"
+#include "posecast/loadtest/server_process.h"
+#include "posecast/loadtest/temporary_secret.h"
 
 namespace posecast::loadtest {
 namespace {
@@ -22,20 +22,22 @@ namespace {
 using Loads = std::vector<std::unique_ptr<WorldLoad>>;
 
 constexpr const char* kDemoGraph = "mannequin";
-// Of the machine's cores.
+// The machine counts as full once this share of its cores is in use.
 constexpr double kFullShare = 0.85;
 
-// Takes the CPU and the memory of the generator, and of all servers together.
-class Meter {
+// Samples the generator's use of CPU, and the CPU and memory of all the servers together.
+class UsageSampler {
  public:
-  void Read(const Loads& loads, Tally& tally) {
+  // Records the use of CPU since the previous call, and the present use of memory.
+  void Read(const Loads& loads, MetricRecorder& recorder) {
     const double own = ProcessUsage::Now().cpu_seconds;
     const double now = Now();
-    tally.Add(Measure::kGeneratorCpu, (own - std::exchange(own_seconds_, own)) / (now - std::exchange(read_at_, now)));
+    recorder.Add(Metric::kGeneratorCpu,
+                 (own - std::exchange(own_seconds_, own)) / (now - std::exchange(read_at_, now)));
 
-    std::map<uint64_t, Inspector::Usage> servers;
+    std::map<uint64_t, WorldVerifier::Usage> servers;
     for (const std::unique_ptr<WorldLoad>& load : loads) {
-      const Inspector::Usage usage = load->usage();
+      const WorldVerifier::Usage usage = load->usage();
       if (usage.server != 0 && usage.uptime_seconds > servers[usage.server].uptime_seconds)
         servers[usage.server] = usage;
     }
@@ -48,19 +50,20 @@ class Meter {
       cores = cores.value_or(0) +
               (usage.cpu_seconds - last->second.cpu_seconds) / (usage.uptime_seconds - last->second.uptime_seconds);
     }
-    if (cores) tally.Add(Measure::kServerCpu, *cores);
-    if (!servers.empty()) tally.Add(Measure::kServerMemory, bytes);
+    if (cores) recorder.Add(Metric::kServerCpu, *cores);
+    if (!servers.empty()) recorder.Add(Metric::kServerMemory, bytes);
     servers_ = std::move(servers);
   }
 
  private:
   double own_seconds_ = ProcessUsage::Now().cpu_seconds;
   double read_at_ = Now();
-  std::map<uint64_t, Inspector::Usage> servers_;
+  std::map<uint64_t, WorldVerifier::Usage> servers_;
 };
 
 bool IsGraphPath(const std::string& graph) { return HasSuffix(graph, kGraphSuffix); }
 
+// Finds the server's graph that the scenario asks for. The default is the mannequin, or else the server's only graph.
 absl::StatusOr<GraphInfo> FindGraph(const ControlClient& control, const std::string& wanted) {
   POSECAST_ASSIGN(const std::vector<GraphInfo> graphs, control.ListGraphs());
   std::string name = wanted.empty() ? kDemoGraph : wanted;
@@ -70,24 +73,25 @@ absl::StatusOr<GraphInfo> FindGraph(const ControlClient& control, const std::str
   return absl::NotFoundError("on the server, " + NoSuch("graph", name, graphs, &GraphInfo::name));
 }
 
-// Each second until the end. False if the user stopped it.
-bool Watch(const Scenario& scenario, const Loads& loads, Tally& tally, std::atomic<double>& measuring_from,
-           const Console& console, std::vector<Figures>& timeline) {
+// Waits out the warm-up, and then adds the figures of each second to `timeline` and prints them, until the test's end.
+// Returns false if the user stopped the test.
+bool MeasureTimeline(const Scenario& scenario, const Loads& loads, MetricRecorder& recorder,
+                     std::atomic<double>& measuring_from, const Console& console, std::vector<Figures>& timeline) {
   const auto wait_until = [&](double time) {
     return !console.wait_for_stop(
         std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(time - Now())));
   };
   if (!wait_until(Now() + scenario.warm_up)) return false;
-  Meter meter;
-  meter.Read(loads, tally);
-  tally.EndWarmUp();
+  UsageSampler sampler;
+  sampler.Read(loads, recorder);
+  recorder.EndWarmUp();
   measuring_from = Now();
   console.progress(ProgressHeading());
   for (double time = 0; time < scenario.seconds;) {
     time = time + 1.5 > scenario.seconds ? scenario.seconds : time + 1;
     if (!wait_until(measuring_from + time)) return false;
-    meter.Read(loads, tally);
-    Figures& second = timeline.emplace_back(tally.TakeRecent());
+    sampler.Read(loads, recorder);
+    Figures& second = timeline.emplace_back(recorder.TakeRecent());
     second["time"] = time;
     for (const std::unique_ptr<WorldLoad>& load : loads) {
       second["characters"] += static_cast<double>(load->characters());
@@ -98,17 +102,18 @@ bool Watch(const Scenario& scenario, const Loads& loads, Tally& tally, std::atom
   return true;
 }
 
+// Notes in the report if the generator itself was the limit: it helped to fill the machine, or was late with its calls.
 void JudgeGenerator(const Scenario& scenario, bool shares_machine, Report& report) {
   const double cores = ProcessUsage::Now().cores;
-  const double own = Find(report.figures, "generator_cpu.mean").value_or(0);
-  const double server = shares_machine ? Find(report.figures, "server_cpu.mean").value_or(0) : 0;
-  const double lag = Find(report.figures, "generator_lag.p99").value_or(0);
+  const double own = FindFigure(report.figures, "generator_cpu.mean").value_or(0);
+  const double server = shares_machine ? FindFigure(report.figures, "server_cpu.mean").value_or(0) : 0;
+  const double lag = FindFigure(report.figures, "generator_lag.p99").value_or(0);
   std::string why;
   if (own + server > kFullShare * cores && own > server / 4) {
     why = fmt::format("it used {:.2f} of this machine's {:g} cores", own, cores);
     if (shares_machine) why += fmt::format(", and the server {:.2f}", server);
   } else if (lag > 1 / scenario.tick_rate) {
-    why = fmt::format("one in a hundred of its calls was {} late by its own fault", Show(lag, Unit::kSeconds));
+    why = fmt::format("one in a hundred of its calls was {} late by its own fault", FormatValue(lag, Unit::kSeconds));
   }
   report.is_generator_limited = !why.empty();
   if (!report.is_generator_limited) return;
@@ -116,7 +121,8 @@ void JudgeGenerator(const Scenario& scenario, bool shares_machine, Report& repor
       "The generator itself was at its limit: {}. The server may hold more; run the test from another machine.", why));
 }
 
-void Judge(std::vector<Threshold> thresholds, Report& report) {
+// Adds a verdict to the report for each threshold, including the default ones that `thresholds` does not replace.
+void JudgeThresholds(std::vector<Threshold> thresholds, Report& report) {
   for (const std::string figure : {"errors", "wrong_events", "wrong_poses"}) {
     if (std::ranges::find(thresholds, figure, &Threshold::figure) == thresholds.end())
       thresholds.push_back(*Threshold::Parse(figure + "<=0"));
@@ -127,23 +133,25 @@ void Judge(std::vector<Threshold> thresholds, Report& report) {
 }  // namespace
 
 absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds, const Console& console) {
-  std::optional<OwnSecret> secret;
-  std::unique_ptr<OwnServer> server;
+  std::optional<TemporarySecret> secret;
+  std::unique_ptr<ServerProcess> server;
   if (scenario.target.empty()) {
     const std::string folder = IsGraphPath(scenario.graph) ? scenario.graph : demo::MannequinFolder().string();
-    // Those in the environment are likely for another.
-    const auto may_ask_for_them = [](const std::string& flag) {
+    // Credentials from the environment are probably for another server. They are dropped, unless the flags of this one
+    // may ask for TLS or tokens.
+    const auto may_need_credentials = [](const std::string& flag) {
       return flag.starts_with("--t") || flag.starts_with("--config");
     };
-    if (std::ranges::none_of(scenario.server_flags, may_ask_for_them)) scenario.credentials = {};
-    // Only a server that takes tokens has viewers.
+    if (std::ranges::none_of(scenario.server_flags, may_need_credentials)) scenario.credentials = {};
+    // Misbehaving viewers need a server that takes tokens, since only that has viewers.
     if (scenario.misbehaving > 0 && scenario.token_key == nullptr) {
-      POSECAST_ASSIGN(secret, OwnSecret::Make());
+      POSECAST_ASSIGN(secret, TemporarySecret::Make());
       POSECAST_ASSIGN(TokenKey key, TokenKey::Read(secret->path()));
       scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
       scenario.server_flags.push_back("--token-key=" + secret->path());
     }
-    POSECAST_ASSIGN(server, OwnServer::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
+    POSECAST_ASSIGN(server,
+                    ServerProcess::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
   }
   if (scenario.token_key != nullptr && scenario.credentials.token.empty()) {
     POSECAST_ASSIGN(scenario.credentials, scenario.Mint({Role::kController, {"loadtest-*"}}));
@@ -155,33 +163,34 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
   scenario.graph = graph.name;
 
   Report report{scenario.Describe()};
-  Tally tally;
+  MetricRecorder recorder;
   std::atomic<double> measuring_from = std::numeric_limits<double>::infinity();
   MisbehavingViewer::Totals misbehaviour;
   Loads loads;
   console.progress(fmt::format("Setting up on {}, and warming up for {:g} s.\n", address, scenario.warm_up));
   for (int i = 1; i <= scenario.worlds; ++i) {
-    const Site site{scenario, address, prefix + std::to_string(i), scenario.seed * 1009 + i, tally, measuring_from};
-    POSECAST_TRY(loads.emplace_back(std::make_unique<WorldLoad>(site, graph))->Start(misbehaviour));
+    const WorldContext context{scenario, address,       prefix + std::to_string(i), scenario.seed * 1009 + i,
+                               recorder, measuring_from};
+    POSECAST_TRY(loads.emplace_back(std::make_unique<WorldLoad>(context, graph))->Start(misbehaviour));
     if (console.wait_for_stop({})) return absl::CancelledError("the test was stopped before it began");
   }
-  report.is_cut_short = !Watch(scenario, loads, tally, measuring_from, console, report.timeline);
-  for (const std::unique_ptr<WorldLoad>& load : loads) load->Halt();
-  for (const std::unique_ptr<WorldLoad>& load : loads) load->CountOverdue();
-  tally.EndTiming();
+  report.is_cut_short = !MeasureTimeline(scenario, loads, recorder, measuring_from, console, report.timeline);
+  for (const std::unique_ptr<WorldLoad>& load : loads) load->RequestStop();
+  for (const std::unique_ptr<WorldLoad>& load : loads) load->RecordOverdue();
+  recorder.EndTiming();
   console.progress("Finishing the checks, and deleting the worlds.\n");
   for (const std::unique_ptr<WorldLoad>& load : loads) load->Finish();
 
-  report.figures = tally.total();
+  report.figures = recorder.total();
   if (report.is_cut_short) report.notes.emplace_back("The test was stopped before its end.");
   if (scenario.misbehaving > 0) {
     report.notes.push_back(fmt::format(
         "The misbehaving viewers made {} calls, of which {} were refused, and were sent {}.", misbehaviour.calls.load(),
-        misbehaviour.refusals.load(), Show(static_cast<double>(misbehaviour.bytes), Unit::kBytes)));
+        misbehaviour.refusals.load(), FormatValue(static_cast<double>(misbehaviour.bytes), Unit::kBytes)));
   }
   JudgeGenerator(scenario, server != nullptr, report);
-  for (const auto& [error, times] : tally.errors()) report.notes.push_back(fmt::format("{} x {}", times, error));
-  Judge(std::move(thresholds), report);
+  for (const auto& [error, times] : recorder.errors()) report.notes.push_back(fmt::format("{} x {}", times, error));
+  JudgeThresholds(std::move(thresholds), report);
   return report;
 }
 

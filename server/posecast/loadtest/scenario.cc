@@ -3,9 +3,11 @@
 #include <array>
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 
@@ -40,9 +42,7 @@ double Ramp::ShareAt(double seconds) const {
 }
 
 std::string Ramp::ToString() const {
-  std::string text;
-  for (const auto& [time, share] : points_) text += fmt::format("{}{:g}:{:g}", text.empty() ? "" : ",", time, share);
-  return text.empty() ? "none" : text;
+  return points_.empty() ? "none" : absl::StrJoin(points_, ",", absl::PairFormatter(":"));
 }
 
 std::vector<std::pair<std::string, std::string>> Scenario::Describe() const {
@@ -67,6 +67,7 @@ std::vector<std::pair<std::string, std::string>> Scenario::Describe() const {
 }
 
 absl::StatusOr<Credentials> Scenario::Mint(Grant grant) const {
+  POSECAST_ASSERT(token_key != nullptr);
   constexpr double kSpareSeconds = 3600;
   grant.issued_at = WallSeconds();
   grant.expires_at = *grant.issued_at + warm_up + seconds + kSpareSeconds;

@@ -1,3 +1,4 @@
+// The settings of a load test: which server to test, and with what load. docs/load-tests.md describes each setting.
 #pragma once
 
 #include <cstdint>
@@ -14,55 +15,57 @@
 
 namespace posecast::loadtest {
 
-// The share of the whole load that is offered as time goes on.
+// Says what share of the whole load is offered at each time. An empty ramp offers all of it from the start.
 class Ramp {
  public:
-  // Each is SECONDS:SHARE, or SECONDS for the whole load. It starts from nothing, and holds its last share.
+  // Each point is SECONDS:SHARE, or just SECONDS for the whole load. The ramp starts from nothing, goes straight from
+  // point to point, and then holds its last share.
   static absl::StatusOr<Ramp> Parse(const std::vector<std::string>& points);
 
+  // Returns the share, from 0 to 1, at that many seconds after the warm-up.
   double ShareAt(double seconds) const;
   std::string ToString() const;
 
  private:
-  std::vector<std::pair<double, double>> points_;
+  std::vector<std::pair<double, double>> points_;  // Seconds and shares, in order of time.
 };
 
+// All the settings of one run.
 struct Scenario {
   static constexpr int kMostWorlds = 1024;
   static constexpr int kMostCharacters = 200'000;
   static constexpr int kMostSubscribers = 10'000;
 
-  // As a report shows it, without any secret.
+  // Returns the name and the value of each setting for a report. No secret is among them.
   std::vector<std::pair<std::string, std::string>> Describe() const;
 
-  // Returns the test's credentials with a token for that grant. It takes `token_key`.
+  // Returns the test's credentials with a new token for that grant, which outlasts the test. `token_key` must be set.
   absl::StatusOr<Credentials> Mint(Grant grant) const;
 
-  std::string target;  // Without one, it starts a server of its own.
+  std::string target;  // The server's address. If it is empty, the test starts its own server.
   Credentials credentials;
-  std::shared_ptr<const TokenKey> token_key;  // May be null.
-  std::string graph;                          // A name, or a NAME.graph.json.
-  std::vector<std::string> server_flags;      // For its own server.
+  std::shared_ptr<const TokenKey> token_key;  // The key that signs the server's tokens. It may be null.
+  std::string graph;                          // A graph's name, or the path of a NAME.graph.json.
+  std::vector<std::string> server_flags;      // More flags for the test's own server.
 
   int worlds = 1;
-  int characters = 1000;  // In each world, as are the next two.
-  int subscribers = 20;
-  int visible = 100;
+  int characters = 1000;  // Characters in each world.
+  int subscribers = 20;   // Subscribers of each world.
+  int visible = 100;      // How many of the nearest characters each subscriber follows.
   double tick_rate = 30;
   Encoding encoding = Encoding::kPoses;
 
-  double warm_up = 2;  // Seconds.
-  double seconds = 10;
+  double warm_up = 2;   // Seconds of load before the timing starts.
+  double seconds = 10;  // Seconds that are timed.
   Ramp ramp;
 
-  // Times a second.
-  double command_rate = 10;  // For each character.
-  double hit_rate = 30;      // In each world, as are the next two.
-  double churn = 0;
-  double disconnects = 0;
+  double command_rate = 10;  // How often a second each character gets commands.
+  double hit_rate = 30;      // Rewound rays a second, in each world.
+  double churn = 0;          // Characters that are replaced a second, in each world.
+  double disconnects = 0;    // Connections that are dropped a second, in each world.
 
   double slow_readers = 0;  // The share of subscribers that read at half speed.
-  int misbehaving = 0;      // Viewers in each world, besides its subscribers.
+  int misbehaving = 0;      // Misbehaving viewers in each world, besides its subscribers.
   uint32_t seed = 1;
 };
 

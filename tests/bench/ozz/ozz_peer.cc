@@ -1,4 +1,5 @@
-// The crowd's poses by ozz-animation: three sampling jobs, two blending jobs and one for model space.
+// The peer that computes the crowd's poses with ozz-animation: three sampling jobs, two blending jobs and one job for
+// model space.
 
 #include <algorithm>
 #include <array>
@@ -19,7 +20,7 @@
 #include <ozz/base/containers/vector.h>
 #include <ozz/base/maths/soa_transform.h>
 
-#include "bench/peer.h"
+#include "bench/peers/peer.h"
 
 namespace posecast::bench {
 namespace {
@@ -30,7 +31,7 @@ namespace offline = ozz::animation::offline;
 ozz::math::Float3 ToOzz(const glm::vec3& v) { return {v.x, v.y, v.z}; }
 ozz::math::Quaternion ToOzz(const glm::quat& q) { return {q.x, q.y, q.z, q.w}; }
 
-// Lists the joints depth first, which is ozz's order.
+// Copies the descendants of `parent` into ozz's skeleton. It lists them in `order` depth first, which is ozz's order.
 void AddChildren(const Skeleton& skeleton, int parent, offline::RawSkeleton::Joint::Children& children,
                  std::vector<int>& order) {
   for (int joint = parent + 1; joint < skeleton.size(); ++joint) {
@@ -42,6 +43,7 @@ void AddChildren(const Skeleton& skeleton, int parent, offline::RawSkeleton::Joi
   }
 }
 
+// Returns a joint's keys in ozz's form, with `keys_in_arc` keys for each of the clip's.
 offline::RawAnimation::JointTrack TrackOf(const Clip& clip, const Skeleton& skeleton, int joint, int keys_in_arc) {
   offline::RawAnimation::JointTrack track;
   for (size_t step = 0; step <= (clip.key_count() - 1) * keys_in_arc; ++step) {
@@ -69,18 +71,19 @@ class OzzPeer final : public Peer {
     model_.resize(skeleton.size());
   }
 
-  void Take(std::span<const Recipe> recipes) override {
+  void SetRecipes(std::span<const Recipe> recipes) override {
     characters_.resize(recipes.size());
     for (size_t i = 0; i < recipes.size(); ++i) {
-      const std::span<const Operation> steps = recipes[i].operations;
-      if (steps.size() != 5 || recipes[i].mask(steps[4]) == nullptr) throw std::runtime_error("this is not the crowd");
+      const std::span<const Operation> operations = recipes[i].operations;
+      if (operations.size() != 5 || recipes[i].mask(operations[4]) == nullptr)
+        throw std::runtime_error("this is not the crowd");
       Character& character = characters_[i];
-      Prepare(recipes[i].clip(steps[0]), steps[0].value, character.samples[0]);
-      Prepare(recipes[i].clip(steps[1]), steps[1].value, character.samples[1]);
-      Prepare(recipes[i].clip(steps[3]), steps[3].value, character.samples[2]);
-      character.pace = steps[2].value;
-      character.arms = steps[4].value;
-      if (mask_.empty()) SetMask(*recipes[i].mask(steps[4]));
+      Prepare(recipes[i].clip(operations[0]), operations[0].value, character.samples[0]);
+      Prepare(recipes[i].clip(operations[1]), operations[1].value, character.samples[1]);
+      Prepare(recipes[i].clip(operations[3]), operations[3].value, character.samples[2]);
+      character.pace = operations[2].value;
+      character.arms = operations[4].value;
+      if (mask_.empty()) SetMask(*recipes[i].mask(operations[4]));
     }
   }
 
@@ -108,6 +111,7 @@ class OzzPeer final : public Peer {
   using Context = runtime::SamplingJob::Context;
   using Locals = ozz::vector<ozz::math::SoaTransform>;
 
+  // A clip in ozz's form, and the sampling context that its characters may share.
   struct Converted {
     ozz::unique_ptr<runtime::Animation> animation;
     Context shared;
@@ -134,6 +138,7 @@ class OzzPeer final : public Peer {
         .layers = ozz::make_span(layers), .rest_pose = skeleton_->joint_rest_poses(), .output = ozz::make_span(out)});
   }
 
+  // Points the sample at that time of the clip, and converts the clip if it is new.
   void Prepare(const Clip& clip, float time, Sample& sample) {
     Converted& converted = clips_[&clip];
     if (converted.animation == nullptr) {
@@ -165,7 +170,7 @@ class OzzPeer final : public Peer {
 
   const Skeleton& source_;
   OzzSetUp set_up_;
-  std::vector<int> order_;  // Our joint for each of ozz's.
+  std::vector<int> order_;  // Our joint's index for each of ozz's joints.
   ozz::unique_ptr<runtime::Skeleton> skeleton_;
   std::map<const Clip*, Converted> clips_;
   std::deque<Context> contexts_;

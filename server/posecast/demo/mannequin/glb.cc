@@ -14,15 +14,16 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "glTF buffers are little-endian");
 
-struct Layout {
+// The glTF type, component type and buffer target of an accessor's data.
+struct AccessorLayout {
   int type = TINYGLTF_TYPE_SCALAR;
   int component = TINYGLTF_COMPONENT_TYPE_FLOAT;
   int target = 0;
 };
 
-// Returns the accessor's index.
+// Appends the values to the model's buffer, with a view and an accessor of their own. Returns the accessor's index.
 template <typename T>
-int AddAccessor(tinygltf::Model& model, const std::vector<T>& values, const Layout& layout) {
+int AddAccessor(tinygltf::Model& model, const std::vector<T>& values, const AccessorLayout& layout) {
   std::vector<unsigned char>& data = model.buffers.front().data;
   tinygltf::BufferView& view = model.bufferViews.emplace_back();
   view.buffer = 0;
@@ -108,6 +109,7 @@ void AddSkeleton(tinygltf::Model& model) {
   skin.inverseBindMatrices = AddAccessor(model, inverse_binds, {TINYGLTF_TYPE_MAT4});
 }
 
+// Adds the clip, with a channel for each property of a joint that ever differs from the rest pose.
 void AddAnimation(tinygltf::Model& model, const Clip& clip) {
   std::vector<float> times(clip.frames.size());
   for (std::size_t i = 0; i < times.size(); ++i) times[i] = static_cast<float>(i) / kFrameRate;
@@ -149,7 +151,7 @@ void WriteGlb(const Mannequin& mannequin, std::ostream& out) {
   model.asset.generator = "Posecast make_mannequin";
   model.buffers.emplace_back();
 
-  // In the order of Material.
+  // These must be in the order of the enum Material.
   AddMaterial(model, "shell", {0.78, 0.76, 0.72}, 0.5);
   AddMaterial(model, "rubber", {0.045, 0.05, 0.065}, 0.7);
   AddMaterial(model, "accent", {0.95, 0.27, 0.04}, 0.3);

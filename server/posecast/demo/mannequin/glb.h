@@ -1,3 +1,4 @@
+// Writes the generated mannequin as a glTF file.
 #pragma once
 
 #include <ostream>

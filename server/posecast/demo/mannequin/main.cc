@@ -1,4 +1,4 @@
-// make_mannequin OUT.glb: writes the demo character.
+// make_mannequin OUT.glb: writes the demo character's model. The build runs this.
 
 #include <fstream>
 #include <iostream>

@@ -1,10 +1,10 @@
 #include "posecast/demo/mannequin/mannequin.h"
 
-#include "posecast/demo/mannequin/actions.h"
-#include "posecast/demo/mannequin/aiming.h"
-#include "posecast/demo/mannequin/body.h"
-#include "posecast/demo/mannequin/gaits.h"
-#include "posecast/demo/mannequin/roll.h"
+#include "posecast/demo/mannequin/animation/actions.h"
+#include "posecast/demo/mannequin/animation/aiming.h"
+#include "posecast/demo/mannequin/animation/gaits.h"
+#include "posecast/demo/mannequin/animation/roll.h"
+#include "posecast/demo/mannequin/model/body.h"
 
 namespace posecast::mannequin {
 

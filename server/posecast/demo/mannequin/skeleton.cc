@@ -5,6 +5,7 @@
 namespace posecast::mannequin {
 namespace {
 
+// A joint's name, parent and rest transform. The rotation is in degrees, as for EulerRotation.
 struct Bone {
   std::string_view name;
   Joint parent = kRoot;
@@ -13,7 +14,8 @@ struct Bone {
   float scale = 1;
 };
 
-// The middle of the right fist. A prop's handle runs along its Y, and it points along its Z.
+// The middle of the right fist, in the hand's space. A prop's handle runs along the prop's Y, and it points along its
+// Z.
 constexpr glm::vec3 kGrip(0.026f, -0.088f, 0);
 
 constexpr std::array<Bone, kJointCount> kBones = {{
@@ -71,7 +73,7 @@ glm::mat4 ToMatrix(const Transform& transform) {
                     glm::vec3(transform.scale));
 }
 
-glm::quat Turn(const glm::vec3& degrees) {
+glm::quat EulerRotation(const glm::vec3& degrees) {
   const glm::vec3 angles = glm::radians(degrees);
   return glm::angleAxis(angles.y, glm::vec3(0, 1, 0)) * glm::angleAxis(angles.x, glm::vec3(1, 0, 0)) *
          glm::angleAxis(angles.z, glm::vec3(0, 0, 1));
@@ -83,7 +85,7 @@ Joint ParentOf(Joint joint) { return kBones[joint].parent; }
 
 Pose RestPose() {
   Pose pose;
-  for (int i = 0; i < kJointCount; ++i) pose[i] = {kBones[i].offset, Turn(kBones[i].turn), kBones[i].scale};
+  for (int i = 0; i < kJointCount; ++i) pose[i] = {kBones[i].offset, EulerRotation(kBones[i].turn), kBones[i].scale};
   return pose;
 }
 

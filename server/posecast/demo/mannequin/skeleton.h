@@ -1,4 +1,5 @@
-// The mannequin's joints. Metres, +Y up; it faces +Z and its left is +X.
+// The mannequin's skeleton, and the transforms that pose it. Units are metres, and +Y is up. The mannequin faces +Z,
+// and its left is +X.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace posecast::mannequin {
 
-// Parents come first. A limb runs down its joint's -Y and hinges about its X.
+// The joints, with parents before their children. A limb runs down its joint's -Y, and hinges about its X.
 enum Joint : std::uint8_t {
   // clang-format off
   kRoot, kHips, kSpine, kChest, kNeck, kHead,
@@ -24,20 +25,22 @@ enum Joint : std::uint8_t {
 enum Side : std::uint8_t { kLeft, kRight };
 inline constexpr std::array kSides = {kLeft, kRight};
 
-// The joint on `side` that corresponds to the joint `left`.
-constexpr Joint On(Side side, Joint left) { return static_cast<Joint>(left + side * (kShoulderR - kShoulderL)); }
+// Returns the joint on `side` that corresponds to the left-hand joint `left`.
+constexpr Joint OnSide(Side side, Joint left) { return static_cast<Joint>(left + side * (kShoulderR - kShoulderL)); }
 
-// The sign of x on `side`.
+// Returns the sign of x on `side`: 1 on the left, and -1 on the right.
 constexpr float Outward(Side side) { return side == kLeft ? 1.0f : -1.0f; }
 
-// The points that a foot rolls over, from the ground under its ankle.
+// The points that a foot pivots about, as offsets from the ground under its ankle.
 inline constexpr glm::vec3 kAnkle(0, 0.08f, 0);
 inline constexpr glm::vec3 kHeel(0, 0, -0.06f);
 inline constexpr glm::vec3 kBall(0, 0.022f, 0.13f);
 
-// glTF cannot hide part of a mesh, so a prop that is not in use shrinks into the hand. Not to 0, which has no inverse.
+// glTF cannot hide part of a mesh, so a prop that is not in use shrinks to this scale, inside the hand. A scale of 0
+// would have no inverse.
 inline constexpr float kStowedScale = 0.01f;
 
+// A translation, a rotation and a uniform scale.
 struct Transform {
   glm::vec3 translation{0};
   glm::quat rotation{1, 0, 0, 0};
@@ -49,19 +52,20 @@ Transform operator*(const Transform& parent, const Transform& child);
 Transform Inverse(const Transform& transform);
 glm::mat4 ToMatrix(const Transform& transform);
 
-// A rotation from degrees about X (pitch), Y (yaw) and Z (roll). Positive angles lean forward, turn left and lean
-// right. Roll applies first and yaw last.
-glm::quat Turn(const glm::vec3& degrees);
+// Returns the rotation by these degrees about X (pitch), Y (yaw) and Z (roll). Positive angles lean forward, turn left
+// and lean right. Roll applies first, and yaw last.
+glm::quat EulerRotation(const glm::vec3& degrees);
 
-// Each joint in its parent's space.
+// The transform of each joint in its parent's space.
 using Pose = std::array<Transform, kJointCount>;
 
 std::string_view NameOf(Joint joint);
 Joint ParentOf(Joint joint);  // The root is its own parent.
 
-// An A-pose with the props stowed. The mesh is bound in it.
+// Returns the pose in which the mesh is bound: an A-pose, with the props hidden.
 Pose RestPose();
 
+// Returns the joint's transform in model space.
 Transform InModelSpace(const Pose& pose, Joint joint);
 
 }  // namespace posecast::mannequin

@@ -1,0 +1,101 @@
+// `posecast init`, `convert` and `cook`: the subcommands that write asset files.
+
+#include <fmt/format.h>
+
+#include "posecast/authoring/demi_graph.h"
+#include "posecast/authoring/starter.h"
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/cli/commands.h"
+#include "posecast/cli/flags.h"
+#include "posecast/cli/output.h"
+#include "posecast/demo/cast.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/import/files.h"
+
+namespace posecast::cli {
+namespace {
+
+// The flags of all three subcommands.
+struct AssetSettings {
+  std::string input;
+  std::vector<std::string> clip_files;
+  std::string out;
+  std::string model;
+};
+
+// Copies the JSON Schemas for editors into the folder, replacing any that an earlier run put there.
+absl::Status CopySchemas(const std::filesystem::path& folder) {
+  for (const char* name : {"rig.schema.json", "graph.schema.json", "script.schema.json"}) {
+    POSECAST_ASSIGN(const std::string schema, ReadWhole(demo::MannequinFolder().parent_path() / "schemas" / name));
+    POSECAST_TRY(WriteAtomically(folder / name, schema));
+  }
+  return absl::OkStatus();
+}
+
+// Writes the generated files into the folder, checks that their graphs load, and lists them. Returns the exit status.
+int WriteAndCheckDrafts(const std::optional<authoring::Drafts>& drafts, const std::filesystem::path& folder,
+                        Diagnostics& diagnostics) {
+  if (!drafts) return PrintDiagnostics(diagnostics);
+  absl::Status status = authoring::WriteDrafts(*drafts, folder);
+  if (!status.ok()) return PrintFailure(status);
+  Loader loader;
+  graph::Catalog catalog;
+  for (const auto& [name, text] : *drafts) {
+    if (HasSuffix(name, kGraphSuffix)) AddGraphFile(catalog, name, folder / name, loader, diagnostics);
+    fmt::print("{}\n", Printable((folder / name).string()));
+  }
+  return PrintDiagnostics(diagnostics) | PrintFailure(CopySchemas(folder));
+}
+
+// Imports the assets, and writes them as one pack. Returns the exit status.
+int Cook(const AssetSettings& settings) {
+  if (!HasSuffix(settings.out, kPackSuffix)) {
+    PrintFailure(absl::InvalidArgumentError("the name of a pack must end in .pack"));
+    return kWrongCommandLine;
+  }
+  Diagnostics diagnostics = ShowingProgress();
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.input, diagnostics);
+  if (PrintDiagnostics(diagnostics) != 0) return 1;
+  const absl::StatusOr<std::string> pack = folder->Cook();
+  if (PrintFailure(pack.ok() ? WriteAtomically(settings.out, *pack) : pack.status()) != 0) return 1;
+  fmt::print("{}: {:.0f} KB, with the graphs [{}] and the rigs [{}]\n", Printable(settings.out),
+             static_cast<double>(pack->size()) / 1e3,
+             Joined(folder->catalog()->List(), [](const GraphInfo& graph) { return Printable(graph.name); }),
+             Joined(folder->catalog()->ListRigs(), Printable));
+  return 0;
+}
+
+}  // namespace
+
+void AddAssetCommands(CLI::App& app, int& status) {
+  const auto in = std::make_shared<AssetSettings>();
+  CLI::App& init = *app.add_subcommand("init", "Write a commented rig and a graph for a model");
+  init.add_option("model", in->input, "A .gltf, .glb, .vrm, .vrma, .fbx or .bvh file")->required();
+  init.add_option("clips", in->clip_files, "More files of clips for the same skeleton");
+  init.add_option("--out", in->out, "The folder for them")->required();
+  init.callback([in, &status] {
+    Diagnostics diagnostics = ShowingProgress();
+    const std::vector<std::filesystem::path> clip_files(in->clip_files.begin(), in->clip_files.end());
+    status =
+        WriteAndCheckDrafts(authoring::DraftStarter(in->input, clip_files, in->out, diagnostics), in->out, diagnostics);
+  });
+
+  CLI::App& convert = *app.add_subcommand("convert", "Turn DemiEngine's state machines into graphs");
+  convert.add_option("file", in->input, "One machine, or a scene or a prefab with any number")->required();
+  convert.add_option("--out", in->out, "The folder for them")->required();
+  convert.add_option("--model", in->model, "The one that has their clips");
+  convert.callback([in, &status] {
+    Diagnostics diagnostics = ShowingProgress();
+    status =
+        WriteAndCheckDrafts(authoring::ConvertDemi(in->input, in->model, in->out, diagnostics), in->out, diagnostics);
+  });
+
+  CLI::App& cook = *app.add_subcommand("cook", "Import assets once, into a pack that loads at once");
+  cook.add_option("assets", in->input, "A folder as for serve; or one graph, rig or model")->required();
+  cook.add_option("--out", in->out, "NAME.pack")->required();
+  cook.callback([in, &status] { status = Cook(*in); });
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,18 @@
+// `posecast demo`: loads the character, and runs the demo until Ctrl-C.
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/cli/stop_signals.h"
+
+namespace posecast::cli {
+
+int Demo(const std::string& model, const demo::Options& options) {
+  Diagnostics diagnostics = ShowingProgress();
+  const std::optional<demo::Cast> assets =
+      model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
+  if (PrintDiagnostics(diagnostics) != 0 || !assets) return 1;
+
+  const StopSignals stop;
+  return PrintFailure(demo::Run(*assets, options, [&](std::chrono::nanoseconds time) { return stop.Wait(time); }));
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,106 @@
+// `posecast replay`: runs a world's log again, checks each tick's hash, and can serve the replay to viewers.
+#include "posecast/world/replay.h"
+
+#include <fmt/core.h>
+
+#include "posecast/base/files.h"
+#include "posecast/base/status_macros.h"
+#include "posecast/cli/commands.h"
+#include "posecast/cli/output.h"
+#include "posecast/cli/stop_signals.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/ragdoll/physics.h"
+#include "posecast/service/server.h"
+
+namespace posecast::cli {
+namespace {
+
+// Steps the replay as fast as it can, up to that tick or the end of the log.
+absl::Status RunUntil(Replay& replay, uint64_t tick) {
+  for (bool has_more = true; has_more && replay.world().tick() < tick;) {
+    POSECAST_ASSIGN(has_more, replay.Step());
+  }
+  return absl::OkStatus();
+}
+
+// Serves the replay to viewers. It waits for the first subscriber, so that no tick goes unseen, and it stays on the
+// last tick until Ctrl-C.
+absl::Status ServeReplay(Replay& replay, const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options,
+                         const StopSignals& stop) {
+  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(folder->catalog(), options.port.value_or(0)));
+  POSECAST_ASSIGN(SharedWorld shared, server->Share("replay", replay.world()));
+  fmt::print(stderr, "Serving world 'replay' on {}\nIt plays from tick {} once someone watches. Ctrl-C ends this.\n",
+             server->address(), replay.world().tick());
+  const std::chrono::duration<double> period(1 / (replay.world().tick_rate() * options.speed));
+  bool has_begun = false;
+  bool has_more = true;
+  for (auto due = std::chrono::steady_clock::now(); !stop.Wait(due - std::chrono::steady_clock::now());
+       due += std::chrono::duration_cast<std::chrono::nanoseconds>(period)) {
+    shared.Poll();
+    has_begun = has_begun || shared.subscribers() > 0;
+    if (!has_begun || !has_more || replay.world().tick() >= options.until.value_or(UINT64_MAX)) continue;
+    POSECAST_ASSIGN(has_more, replay.Step());
+    if (has_more) shared.Publish();
+  }
+  return absl::OkStatus();
+}
+
+// Prints whether the replay matched the log, or returns an error if it did not. A difference that comes from a
+// corrected rule is not the log's fault, so that is printed as a result.
+absl::Status PrintVerdict(const Replay& replay) {
+  const std::optional<ReplayDifference>& difference = replay.difference();
+  if (!difference) {
+    fmt::print("Every tick's hash matches the log's.\n");
+    return absl::OkStatus();
+  }
+  switch (difference->cause) {
+    case ReplayDifference::Cause::kCorrectedRule:
+      fmt::print(
+          "This log is from an earlier release, and rules have been corrected since. It plays differently "
+          "from tick {} on. Every tick before that matches the log's. CHANGELOG.md lists the corrections.\n",
+          difference->tick);
+      return absl::OkStatus();
+    case ReplayDifference::Cause::kOtherAssets:
+      return absl::FailedPreconditionError(
+          fmt::format("from tick {} on, this ran on assets that are not known to be the log's, so it may not show what "
+                      "happened. Put the log's own, {:016x}.pack, beside it",
+                      difference->tick, replay.edition()));
+    case ReplayDifference::Cause::kUnknown:
+      break;
+  }
+  return absl::DataLossError(fmt::format("tick {} is the first whose hash differs from the log's", difference->tick));
+}
+
+absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
+  POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
+  const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;
+  folder->FindPacksIn(std::filesystem::absolute(options.log).parent_path());
+  const auto add_graph = [&](const std::string& name, const std::string& json) {
+    return folder->Add(name, json).status();
+  };
+  POSECAST_ASSIGN(const std::unique_ptr<Replay> replay,
+                  Replay::Open(log, folder->catalog(), add_graph, WorldHost{.physics = MakePhysics()}));
+  const World& world = replay->world();
+  const uint64_t first = world.tick();
+  POSECAST_TRY(RunUntil(*replay, stop ? options.seek : options.until.value_or(UINT64_MAX)));
+  if (stop) POSECAST_TRY(ServeReplay(*replay, folder, options, *stop));
+
+  fmt::print("Ran from tick {} to tick {}, which has {} characters and the hash {:016x}.\n", first, world.tick(),
+             world.characters().size(), world.Hash());
+  if (replay->is_cut_short()) fmt::print("The log is cut short there.\n");
+  if (!options.snapshot.empty()) {
+    POSECAST_ASSIGN(const std::string snapshot, world.SaveSnapshot());
+    POSECAST_TRY(WriteAtomically(options.snapshot, snapshot));
+  }
+  return PrintVerdict(*replay);
+}
+
+}  // namespace
+
+int RunReplay(const ReplayOptions& options) {
+  Diagnostics diagnostics = ShowingProgress();
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(options.folder, diagnostics);
+  return PrintDiagnostics(diagnostics) != 0 ? 1 : PrintFailure(RunLog(folder, options));
+}
+
+}  // namespace posecast::cli

@@ -1,0 +1,196 @@
+// `posecast serve`: the server's flags, and its start and shutdown.
+#include <csignal>
+#include <cstdlib>
+#include <future>
+
+#include <spdlog/spdlog.h>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/cli/commands.h"
+#include "posecast/cli/flags.h"
+#include "posecast/cli/logging.h"
+#include "posecast/cli/open_files.h"
+#include "posecast/cli/output.h"
+#include "posecast/cli/stop_signals.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/pose/batch.h"
+#include "posecast/service/server.h"
+
+#ifdef POSECAST_USE_MIMALLOC
+#include <mimalloc.h>
+#endif
+
+namespace posecast::cli {
+namespace {
+
+// The flags of `posecast serve`. Most are parsed straight into `options`, and OptionsOf converts the others.
+struct ServeSettings {
+  std::string file;  // The JSON file of settings that --config names.
+  std::string folder;
+  std::string listen;
+  std::optional<int> port;
+  std::string http;
+  std::vector<std::string> token_keys;
+  double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
+  double download_mib = ServerLimits().viewer_download_bytes_a_second / (1 << 20);
+  std::string log_format = "text";
+  std::string log_level = "info";
+  ServerOptions options;
+};
+
+absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
+  ServerOptions options = settings.options;
+  if (!settings.listen.empty()) {
+    POSECAST_ASSIGN(options.listen, Address::Parse(settings.listen, kDefaultPort));
+  }
+  options.listen.port = settings.port.value_or(options.listen.port);
+  if (!settings.http.empty()) {
+    POSECAST_ASSIGN(options.http, Address::Parse(settings.http, kDefaultHttpPort));
+  }
+  options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
+  options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
+  options.limits.viewer_download_bytes_a_second = settings.download_mib * (1 << 20);
+#ifdef POSECAST_USE_MIMALLOC
+  options.return_freed_memory = [] { mi_collect(/*force=*/true); };
+#endif
+  return options;
+}
+
+// Logs what is served and where, with a warning if strangers can reach the server without tokens or TLS.
+void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const Server& server) {
+  spdlog::info("graphs: {}", Joined(catalog.List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
+  if (!catalog.ListRigs().empty()) spdlog::info("rigs: {}", Joined(catalog.ListRigs(), Quoted));
+  spdlog::info("kernels: {}", InstructionSet());
+  if (!options.listen.is_loopback() && options.token_keys.empty())
+    spdlog::warn("anyone who can reach this server may do anything to it");
+  if (!options.listen.is_loopback() && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
+  if (options.http) spdlog::info("metrics and probes on http://{}", server.http_address());
+  LogAlways("listening on " + server.address());
+}
+
+// Stops the server, and returns the exit status. If that takes longer than `seconds`, it ends the process at once. That
+// loses nothing, since the journals already hold all that the server has done.
+int StopWithin(double seconds, std::unique_ptr<Server> server) {
+  spdlog::info("shutting down");
+  std::future<int> stopped = std::async(std::launch::async, [&server] {
+    const absl::Status saved = server->Stop();
+    if (!saved.ok()) spdlog::error("{}", std::string(saved.message()));
+    server.reset();
+    return saved.ok() ? 0 : 1;
+  });
+  if (stopped.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready) return stopped.get();
+  spdlog::error("the grace time of {:g} s is over", seconds);
+  std::_Exit(1);
+}
+
+int Serve(const ServeSettings& settings) {
+  const bool is_json = settings.log_format == "json";
+  StartLogging(is_json ? LogFormat::kJson : LogFormat::kText, settings.log_level);
+  const auto fail = [&](const absl::Status& why) {
+    if (is_json) spdlog::error("{}", std::string(why.message()));
+    return is_json ? 1 : PrintFailure(why);
+  };
+  const absl::StatusOr<ServerOptions> options = OptionsOf(settings);
+  if (!options.ok()) return fail(options.status());
+
+  // While the assets load there is nothing to save, so SIGTERM ends the process at once. Without a handler, the first
+  // process of a container would ignore it.
+  std::signal(SIGTERM, [](int) { std::_Exit(0); });
+  Diagnostics diagnostics =
+      ShowingProgress(Diagnostics::Advice::kLeftOut, [](const std::string& line) { spdlog::info("{}", line); });
+  const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.folder, diagnostics);
+  if (!is_json) PrintDiagnostics(diagnostics);
+  for (const std::string& line : diagnostics.lines()) {
+    if (is_json) spdlog::log(folder != nullptr ? spdlog::level::warn : spdlog::level::err, "{}", line);
+  }
+  if (folder == nullptr) return 1;
+
+  AllowAllOpenFiles();
+  std::signal(SIGXFSZ, SIG_IGN);  // Reaching a limit on a file's size then only fails the write.
+  const StopSignals stop;
+  absl::StatusOr<std::unique_ptr<Server>> server = Server::Start(folder, *options);
+  if (!server.ok()) return fail(server.status());
+  LogStart(*folder->catalog(), *options, **server);
+  while (!stop.Wait(std::chrono::hours(1))) {
+  }
+  return StopWithin(options->grace_seconds, *std::move(server));
+}
+
+// Lists the options under one heading of the help, and lets the environment set them.
+void AddGroup(const std::string& name, std::initializer_list<CLI::Option*> options) {
+  for (CLI::Option* option : options) FromEnvironment(option)->group(name);
+}
+
+void AddLimits(CLI::App& serve, ServeSettings& in) {
+  ServerLimits& limits = in.options.limits;
+  const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->check(Between(1, most))->capture_default_str();
+  };
+  AddGroup("Limits",
+           {limit("--max-worlds", limits.worlds, 16'384, "Each takes up to two threads"),
+            limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
+            limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
+            limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
+            limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
+            limit("--max-query-ms", limits.query_milliseconds, 1e6, "The time of one FindHits or Locate call"),
+            limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
+            limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer"),
+            limit("--max-viewer-download-mib", in.download_mib, 1e6, "Of meshes and clips a second, for one viewer")});
+}
+
+}  // namespace
+
+void AddServeCommand(CLI::App& app, int& status) {
+  const auto in = std::make_shared<ServeSettings>();
+  ServerOptions& options = in->options;
+  CLI::App& serve = *app.add_subcommand("serve", "Serve the graphs under a folder");
+  serve.footer("A flag wins over the environment, and that over --config. docs/operations.md has more.");
+  const auto path = [&](const std::string& name, auto& value, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->type_name(kPath);
+  };
+  const auto seconds = [&](const std::string& name, double& value, double least, const std::string& meaning) {
+    return serve.add_option(name, value, meaning)->check(Between(least, 86'400))->capture_default_str();
+  };
+  FromEnvironment(path("folder", in->folder, "Every NAME.graph.json and NAME.rig.json under it is loaded; or a pack"));
+  FromEnvironment(
+      serve.add_flag("--watch", options.watches_assets, "Reload them into running worlds when they change"));
+  FromEnvironment(path("--config", in->file, "A JSON file of these settings"))->configurable(false);
+  FromEnvironment(serve.add_option("--listen", in->listen, "HOST:PORT; 127.0.0.1:7420 by default"));
+  // This is not read from the environment, since Kubernetes sets POSECAST_PORT for any service that is named posecast.
+  serve.add_option("--port", in->port, "Only the port; 0 takes any that is free")->check(CLI::Range(0, 65535));
+
+  AddGroup("Access",
+           {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),
+            path("--tls-key", options.tls.key, "Its key"),
+            path("--tls-client-ca", options.tls.client_ca, "Clients must have certificates that this has signed"),
+            path("--token-key", in->token_keys, "A secret or a public key that signs tokens; may be repeated")
+                ->delimiter(',')
+                ->allow_extra_args(false),
+            serve.add_flag("--insecure", options.insecure, "Listen beyond loopback without TLS, or without tokens")});
+  AddGroup("Restarts",
+           {path("--state", options.state_folder, "Keep worlds in this folder, and bring them back from it"),
+            seconds("--checkpoint-seconds", options.checkpoint_seconds, 0.01, "Between a world's checkpoints"),
+            seconds("--drain-seconds", options.drain_seconds, 0, "Serve on for this long after SIGTERM"),
+            seconds("--grace-seconds", options.grace_seconds, 1, "End within this long of it")});
+  AddGroup(
+      "Watching",
+      {serve.add_option("--http", in->http, "Serve /metrics, /livez and /readyz on HOST:PORT"),
+       serve.add_option("--log-format", in->log_format)->check(CLI::IsMember({"text", "json"}))->capture_default_str(),
+       serve.add_option("--log-level", in->log_level)
+           ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
+           ->capture_default_str(),
+       path("--record", options.log_folder, "Log each world in this folder, for replay")});
+  AddLimits(serve, *in);
+
+  serve.callback([in, &serve, &status] {
+    Diagnostics diagnostics;
+    const bool listen_wins = !in->listen.empty() && !in->port;
+    if (!in->file.empty()) ApplySettingsFile(in->file, serve, diagnostics);
+    if (listen_wins) in->port.reset();
+    status = PrintDiagnostics(diagnostics);
+    if (status == 0 && in->folder.empty()) throw CLI::RequiredError("folder");
+    if (status == 0) status = Serve(*in);
+  });
+}
+
+}  // namespace posecast::cli

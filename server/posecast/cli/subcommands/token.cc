@@ -1,0 +1,80 @@
+// `posecast token`: prints a signed token for a client.
+#include "posecast/access/token.h"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/cli/commands.h"
+#include "posecast/cli/flags.h"
+#include "posecast/cli/output.h"
+
+namespace posecast::cli {
+namespace {
+
+constexpr double kDay = 86'400;
+
+struct TokenSettings {
+  std::string key;
+  std::string role;
+  Grant grant;
+  double lifetime = 3600;  // Seconds until the token expires.
+  Interest view;           // The most that a viewer may see. The next two members are copied into it.
+  std::vector<CharacterId> characters;
+  std::vector<double> centre;
+};
+
+absl::Status PrintToken(const TokenSettings& settings) {
+  Grant grant = settings.grant;
+  grant.role = RoleNamed(settings.role).value_or(Role::kViewer);
+  if (grant.role == Role::kAdmin && grant.worlds.empty()) grant.worlds = {"*"};
+  grant.issued_at = WallSeconds();
+  grant.expires_at = std::ceil(*grant.issued_at + settings.lifetime);
+
+  Interest view = settings.view;
+  if (!settings.characters.empty()) view.characters = settings.characters;
+  if (!settings.centre.empty()) view.centre = {settings.centre[0], settings.centre[1], settings.centre[2]};
+  if (view.characters || view.radius) grant.view = view;
+
+  POSECAST_ASSIGN(const TokenKey key, TokenKey::Read(settings.key));
+  POSECAST_ASSIGN(const std::string token, MintToken(grant, key));
+  fmt::print("{}\n", token);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddTokenCommand(CLI::App& app, int& status) {
+  const auto in = std::make_shared<TokenSettings>();
+  CLI::App& token = *app.add_subcommand("token", "Print a signed token for a client");
+  token.add_option("--key", in->key, "The shared secret, or a private key")->type_name(kPath)->required();
+  token.add_option("--role", in->role)->check(CLI::IsMember({"admin", "controller", "viewer"}))->required();
+  token.add_option("--world", in->grant.worlds, "A name, or the start of one and '*'; may be repeated")->delimiter(',');
+  token.add_option("--subject", in->grant.subject, "Who holds it. A viewer subscribes by this name");
+  token.add_option("--expires-in", in->lifetime, "Such as 90s, 15m, 12h or 30d; an hour by default")
+      ->transform(CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", kDay}})
+                      .description(""))
+      ->check(Between(1, 3650 * kDay))
+      ->type_name("TIME");
+
+  const std::string view = "The most that a viewer may see";
+  const CLI::Validator ids = Between(1, 1e19);
+  token.add_option("--characters", in->characters, "These ids")->delimiter(',')->check(ids)->group(view);
+  CLI::Option* radius =
+      token.add_option("--radius", in->view.radius, "And those within this many metres")->check(Between(0, 1e9));
+  for (CLI::Option* option : {
+           token.add_option("--around", in->view.around, "Of this character")->check(ids),
+           token.add_option("--centre", in->centre, "Or, while there is no such character, of X,Y,Z")
+               ->delimiter(',')
+               ->expected(3)
+               ->check(FiniteNumber()),
+           token.add_option("--nearest", in->view.nearest, "Of those, only the nearest so many")
+               ->check(Between(1, 1e6)),
+       })
+    option->needs(radius)->group(view);
+  radius->group(view);
+  token.callback([in, &status] { status = PrintFailure(PrintToken(*in)); });
+}
+
+}  // namespace posecast::cli
