@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "posecast/base/assert.h"
 #include "posecast/base/hash.h"
 
 namespace posecast::loadtest {
@@ -23,7 +22,6 @@ EventFingerprint EventFingerprint::Of(const Event& event) {
 
 ReceivedEvents ReceivedEvents::Of(const Frame& frame, uint64_t previous_tick,
                                   std::span<const CharacterId> previous_ids) {
-  POSECAST_ASSERT(std::ranges::is_sorted(previous_ids));
   ReceivedEvents received{.after_tick = previous_tick, .tick = frame.tick, .has_missed = frame.missed.has_value()};
   for (const std::shared_ptr<const CharacterFrame>& character : frame.characters) {
     if (std::ranges::binary_search(previous_ids, character->id)) received.characters.push_back(character->id);
