@@ -140,7 +140,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${language} ${PROJECT_BINARY_DIR} ${POSECAST_PYTHON})
     set_tests_properties(${language}_tests PROPERTIES TIMEOUT 300)
   endforeach()
-  foreach(subject credentials libraries proxy samples services)
+  foreach(subject credentials libraries proxy release_check samples services)
     add_test(NAME deploy_${subject}_tests COMMAND ${POSECAST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/deploy/test_${subject}.py)
     set_tests_properties(deploy_${subject}_tests PROPERTIES
       ENVIRONMENT POSECAST_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} SKIP_RETURN_CODE 77 TIMEOUT 600)

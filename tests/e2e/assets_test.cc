@@ -51,6 +51,9 @@ TEST(Schemas, TakeTheDemosFilesAndNotAMisspelledKey) {
   EXPECT_EQ(problems_of("rig", ReadCommented(demo::MannequinFolder() / "mannequin.rig.json")), "");
   EXPECT_EQ(problems_of("graph", ReadCommented(demo::MannequinFolder() / "mannequin.graph.json")), "");
   EXPECT_THAT(problems_of("graph", R"({"pose": {"clip": {"nmae": "A"}}})"_json), HasSubstr("nmae"));
+  EXPECT_EQ(problems_of("script", R"({"extras": [{"parameters": [{"name": "speed", "value": 2}]}], "commands": [
+      {"tick": 1, "place": {"position": [1, 2, 3], "teleport": true}, "stop_ragdoll": {"duration": 1}, "groups": 2}]})"_json), "");
+  EXPECT_THAT(problems_of("script", R"({"commands": [{"place": {"position": [1, 2]}}]})"_json), HasSubstr("[1, 2]"));
   EXPECT_THAT(problems_of("rig", R"({"handedness": "both"})"_json), HasSubstr("both"));
   EXPECT_THAT(ReadWhole(demo::MannequinFolder().parent_path() / "schemas/rig.schema.json").value(),
               HasSubstr("Metres in one of the model's units."));

@@ -1,11 +1,13 @@
 // The JSON that the bindings take for commands and queries, and give for the queries' responses.
 
+#include <absl/strings/str_cat.h>
 #include <google/protobuf/text_format.h>
 
 #include "posecast/diagnostics/utf8.h"
 #include "posecast/json/message_reader.h"
 #include "posecast/json/message_writer.h"
 #include "posecast/v1/control.pb.h"
+#include "posecast/wire/command.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -41,6 +43,7 @@ TEST(ApiJson, TeleportMayBeAFlagInsideOrBesidePlace) {
 TEST(ApiJson, ACommandOfOneValueMayBeWrittenAsItsStruct) {
   EXPECT_EQ(CommandOf(R"({"stop_ragdoll": {"duration": 0.25}})"), "stop_ragdoll: 0.25");
   EXPECT_EQ(CommandOf(R"({"stop_ragdoll": 0.25})"), "stop_ragdoll: 0.25");
+  EXPECT_EQ(CommandOf(R"({"stop_ragdoll": {}})"), absl::StrCat("stop_ragdoll: ", StopRagdoll().duration));
   EXPECT_EQ(CommandOf(R"({"unwield": {"name": "sword"}})"), R"(unwield: "sword")");
   EXPECT_EQ(CommandOf(R"({"groups": {"groups": 4294967295}})"), "groups: 4294967295");
 }

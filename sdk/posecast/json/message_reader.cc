@@ -181,8 +181,12 @@ class MessageReader {
   // example, {"stop_ragdoll": {"duration": 0.2}} means {"stop_ragdoll": 0.2}.
   void ReadWrapped(const Json& object, pb::Message& message, const pb::FieldDescriptor& field) {
     const std::string& key = field.options().GetExtension(v1::cpp).member();
-    if (object.parts.empty())
+    if (object.parts.empty()) {
+      const std::string& usual = field.options().GetExtension(v1::default_json);
+      if (const std::optional<Json> value = usual.empty() ? std::nullopt : ParseJson(usual, "", diagnostics_))
+        return ReadField(*value, message, field, key);
       return diagnostics_.Error(object.source, fmt::format("{} needs a {}", Quoted(object.key), Quoted(key)));
+    }
     for (const Json& member : object.parts) {
       if (member.key != key) return diagnostics_.Error(member.key_source, NoSuchName("key", member.key, {key}));
       ReadField(member, message, field, key);

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <map>
 #include <string>
+#include <vector>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -21,6 +22,7 @@
 #include "posecast/import/message_file.h"
 #include "posecast/json/message_reader.h"
 #include "posecast/v1/authoring.pb.h"
+#include "posecast/v1/options.pb.h"
 
 namespace posecast {
 namespace {
@@ -62,6 +64,8 @@ class SchemaWriter {
     return fallback.empty() ? comment : absl::StrCat(comment, comment.empty() ? "" : " ", "Default: ", fallback, ".");
   }
 
+  static Schema AnyOf(const std::vector<Schema>& choices) { return {{"anyOf", choices}}; }
+
   // Adds the help to a schema, unless the help is empty.
   static Schema WithHelp(Schema schema, const std::string& help) {
     if (help.empty()) return schema;
@@ -74,7 +78,11 @@ class SchemaWriter {
   // Returns the schema of a field as a property of its message, with its help and its default.
   Schema PropertySchema(const pb::FieldDescriptor& field) {
     const pb::FieldOptions& options = field.options();
-    Schema schema = WithHelp(FieldSchema(field), HelpFor(field));
+    Schema value = FieldSchema(field);
+    // A command that is one value may also be written as an object with that value as its only member.
+    if (const std::string& member = options.GetExtension(v1::cpp).member(); !member.empty())
+      value = AnyOf({value, {{"type", "object"}, {"properties", {{member, value}}}, {"additionalProperties", false}}});
+    Schema schema = WithHelp(value, HelpFor(field));
     if (options.HasExtension(v1::default_json))
       schema["default"] = Schema::parse(options.GetExtension(v1::default_json));
     if (options.HasExtension(v1::default_text)) schema["x-default-text"] = options.GetExtension(v1::default_text);
@@ -83,12 +91,38 @@ class SchemaWriter {
     return schema;
   }
 
-  // Returns the schema of a message, with the bare or shorthand form that its options allow.
+  // Adds a property for each of the message's fields, unless there is one of that name already.
+  void AddProperties(const pb::Descriptor& type, Schema& properties) {
+    for (int i = 0; i < type.field_count(); ++i) {
+      const pb::FieldDescriptor& field = *type.field(i);
+      const std::string name(field.name());
+      if (field.options().GetExtension(v1::json_inline)) {
+        AddProperties(*field.message_type(), properties);
+      } else if (!properties.contains(name)) {
+        properties[name] = PropertySchema(field);
+      }
+      // The field's name may also be a flag, beside the flagged field or inside it.
+      if (const std::string& flagged = field.options().GetExtension(v1::json_flag_of); !flagged.empty()) {
+        const Schema flag = {{"type", "boolean"}};
+        const pb::FieldDescriptor& flagged_field = *type.FindFieldByName(flagged);
+        properties[name] = WithHelp(AnyOf({FieldSchema(field), flag}), HelpFor(field));
+        properties[flagged] = WithHelp(MessageSchema(*flagged_field.message_type()), HelpFor(flagged_field));
+        properties[flagged]["properties"][name] = flag;
+      }
+    }
+  }
+
+  // Returns the schema of a message, with the shorter forms that its options allow.
   Schema MessageSchema(const pb::Descriptor& type) {
     if (type.options().GetExtension(v1::bare)) return FieldSchema(*type.field(0));
     Schema schema = {{"type", "object"}, {"properties", Schema::object()}, {"additionalProperties", false}};
-    for (int i = 0; i < type.field_count(); ++i)
-      schema["properties"][type.field(i)->name()] = PropertySchema(*type.field(i));
+    AddProperties(type, schema["properties"]);
+    if (const int count = type.field_count(); type.options().GetExtension(v1::json_list)) {
+      return AnyOf(
+          {{{"type", "array"}, {"items", FieldSchema(*type.field(0))}, {"minItems", count}, {"maxItems", count}}, schema});
+    }
+    if (type.options().GetExtension(v1::json_plain))
+      return AnyOf({{{"type", {"boolean", "number", "string", "array"}}}, schema});
     for (int i = 0; i < type.field_count(); ++i) {
       if (const pb::OneofDescriptor* oneof = type.field(i)->real_containing_oneof())
         schema["x-oneofs"][oneof->name()].push_back(type.field(i)->name());
@@ -98,7 +132,7 @@ class SchemaWriter {
     const pb::FieldDescriptor* field = nullptr;
     for (const absl::string_view name : absl::StrSplit(type.options().GetExtension(v1::shorthand), '.'))
       field = (field != nullptr ? *field->message_type() : type).FindFieldByName(std::string(name));
-    return {{"anyOf", Schema::array({schema, field != nullptr ? FieldSchema(*field) : Schema::object()})}};
+    return AnyOf({schema, field != nullptr ? FieldSchema(*field) : Schema::object()});
   }
 
   // Returns the schema of a field's value, with the kind of thing that the value names.
@@ -117,8 +151,7 @@ class SchemaWriter {
     Schema element = ElementSchema(field, is_expression);
     if (!field.is_repeated()) return element;
     Schema list = {{"type", "array"}, {"items", element}};
-    return field.cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING ? Schema{{"anyOf", Schema::array({list, element})}}
-                                                                   : list;
+    return field.cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING ? AnyOf({list, element}) : list;
   }
 
   // Returns the schema of a single value of the field's type, even if the field is a list.
@@ -132,6 +165,7 @@ class SchemaWriter {
         return {{"type", "boolean"}};
       case pb::FieldDescriptor::CPPTYPE_INT32:
         return {{"type", "integer"}};
+      case pb::FieldDescriptor::CPPTYPE_UINT32:
       case pb::FieldDescriptor::CPPTYPE_UINT64:
         return {{"type", "integer"}, {"minimum", 0}};
       case pb::FieldDescriptor::CPPTYPE_ENUM: {

@@ -3,6 +3,7 @@
 import * as three from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { Model } from "../api";
+import { fromBase64 } from "../json/base64";
 
 // Says which parts of the preview are drawn.
 export interface Overlays {
@@ -14,7 +15,7 @@ export interface Overlays {
 }
 
 // Decodes an array of 32-bit floats from base64.
-export const decodeFloats = (base64: string): Float32Array => new Float32Array(Uint8Array.fromBase64(base64).buffer);
+export const decodeFloats = (base64: string): Float32Array => new Float32Array(fromBase64(base64).buffer);
 
 const onTop = { depthTest: false, transparent: true };
 // The colours of a mask's weights 0 and 1.
@@ -22,7 +23,7 @@ const [cold, hot] = [new three.Color("#4a5568"), new three.Color("#ff9d3c")];
 
 function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   const geometry = new three.BufferGeometry().setIndex(
-    new three.BufferAttribute(new Uint32Array(Uint8Array.fromBase64(part.indices).buffer), 1),
+    new three.BufferAttribute(new Uint32Array(fromBase64(part.indices).buffer), 1),
   );
   const add = (name: string, base64: string, size: number) =>
     geometry.setAttribute(name, new three.BufferAttribute(decodeFloats(base64), size));
@@ -88,7 +89,7 @@ export class PosedCharacter extends three.Group {
         });
         onChange();
       };
-      const file = new Blob([Uint8Array.fromBase64(model.textures[i] ?? "")]);
+      const file = new Blob([fromBase64(model.textures[i] ?? "")]);
       void createImageBitmap(file)
         .catch(() => createImageBitmap(new ImageData(Uint8ClampedArray.of(255, 255, 255, 255), 1)))
         .then(onImage);

@@ -1,6 +1,7 @@
 // Has the runtime check the open files whenever they are edited, and holds the results.
 import { create } from "zustand";
 import { call, type CheckResult, type ParameterType, type RigOutline } from "../api";
+import { toBase64 } from "../json/base64";
 import { encode, plainUtf8 } from "../json/encoding";
 import { pathAt } from "../json/parse";
 import { anything } from "../json/shape";
@@ -73,7 +74,7 @@ function minimalDrafts(file: string): Record<string, string> {
     [file, dict({ rig: at(fileValue(file), "rig"), pose: dict({ rest: dict() }) })],
     [rigFile, parts.reduce((rig, path) => put(rig, path, undefined), fileValue(rigFile))],
   ]);
-  const bytes = (value: Value): string => encode(write(value, anything), plainUtf8).toBase64();
+  const bytes = (value: Value): string => toBase64(encode(write(value, anything), plainUtf8));
   return Object.fromEntries([...drafts].flatMap(([name, value]) => (value ? [[name, bytes(value)]] : [])));
 }
 

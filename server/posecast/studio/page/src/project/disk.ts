@@ -1,6 +1,7 @@
 // Tracks the files as they are on disk: it saves them, and notices when another program has changed them.
 import { create } from "zustand";
 import { call, CallError, type StoredFile } from "../api";
+import { fromBase64, toBase64 } from "../json/base64";
 import { decode, encode, plainUtf8, type Encoding } from "../json/encoding";
 import { parseDocument, endGesture, rewriteHistory, useDocuments, type Documents } from "./documents";
 import { isJson, isLayout } from "./paths";
@@ -47,7 +48,7 @@ export const unsavedFiles = (): string[] => unsavedIn(useDocuments.getState().do
 // Returns the bytes that saving a document would write, in its file's own encoding, as base64.
 export function base64Of(file: string): string {
   const text = useDocuments.getState().documents.get(file)?.text ?? "";
-  return encode(text, useDisk.getState().stored.get(file)?.encoding ?? plainUtf8).toBase64();
+  return toBase64(encode(text, useDisk.getState().stored.get(file)?.encoding ?? plainUtf8));
 }
 
 // Records these as the files' versions on disk, and ends their conflicts. The documents stay as they are.
@@ -86,9 +87,7 @@ async function scanDisk(isThorough: boolean): Promise<void> {
   const { files } = await call("read", { paths: changed.filter((path) => isJson(path) && listed.has(path)) });
   stamps = listed;
 
-  const found = new Map(
-    files.map(({ bytes, ...file }) => [file.path, { ...file, ...decode(Uint8Array.fromBase64(bytes)) }]),
-  );
+  const found = new Map(files.map(({ bytes, ...file }) => [file.path, { ...file, ...decode(fromBase64(bytes)) }]));
   const { stored, revision } = useDisk.getState();
   const conflicts = new Map(useDisk.getState().conflicts);
   const unsaved = new Set(unsavedFiles());
