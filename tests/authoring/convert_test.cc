@@ -1,3 +1,4 @@
+// Converting DemiEngine's state machines, and how the resulting graphs play.
 #include "posecast/authoring/demi_graph.h"
 #include "posecast/folder/graph_folder.h"
 #include "support/actor.h"
@@ -9,7 +10,7 @@ namespace {
 
 class Converting : public testing::Test {
  protected:
-  // Returns what it lists.
+  // Converts the machine and loads the result. Returns the errors and warnings.
   std::string Convert(const std::string& json, bool has_model = true) {
     Diagnostics diagnostics;
     const std::filesystem::path out = files.path() / "out";
@@ -56,7 +57,7 @@ TEST_F(Converting, DurationAndSpeedsSetAStatesClockAndItsEvents) {
   Actor actor = Spawn();
   EXPECT_NEAR(actor.Step(2).Time('B'), 0.4, kClose);
   EXPECT_EQ(actor.Step(14).TakeEvents(), "5:step 15:step");
-  // From any state includes its own.
+  // A transition from any state also leaves its own target state.
   actor.Set("slam", true).Step(2).Set("slam", true).Step();
   EXPECT_EQ(actor.Step(2).State(), "slam");
   EXPECT_EQ(actor.Step().State(), "a");

@@ -1,3 +1,4 @@
+// How errors and warnings about users' files are collected.
 #include <gmock/gmock.h>
 
 #include "posecast/diagnostics/diagnostics.h"

@@ -23,7 +23,7 @@ class GraphVersions : public testing::Test {
     return GraphFolder::Load(files.path()).value();
   }
 
-  // Every version has other names, and another rig.
+  // Writes a new version of the graph and its rig, with other names in both.
   void Edit() {
     ++edits;
     files.Write("puppet.rig.json", fmt::format(R"({{"model": "puppet.glb", "sockets": {{"s{0}": {{"joint": "hand"}}}},
@@ -82,7 +82,8 @@ TEST_F(GraphVersions, TheyGoThoughTheWorldKeepsRollingBack) {
     for (int tick = 0; tick < (round == 0 ? 12 : 6); ++tick) venue.world.Step();
   }
 
-  // The save has one, the first round's ticks another, and the last round's may not have been looked at yet.
+  // The save holds one version and the first round's ticks another, and the last round's may not have been released
+  // yet.
   EXPECT_LE(OldVersionsAlive(), 4);
   std::set<std::string> retracted;
   for (int tick = 0; tick < 6; ++tick) {
@@ -130,7 +131,7 @@ TEST_F(GraphVersions, StreamsNameEachRightlyAndKeepNoneForLong) {
       EXPECT_EQ(frame.characters.at(0)->facts->states.at(0).state, fmt::format("s{}", edits));
       EXPECT_EQ(frame.characters.at(0)->rig->sockets.at(0).name, fmt::format("s{}", edits));
     }
-    // Its events of the last 28 s are of versions that the world itself has let go of.
+    // The slow subscriber's events of the last 28 s belong to versions that the world itself has released.
     if (round % 14 != 13) continue;
     venue.broadcast.Acknowledge(slow, slow.sent_tick());
     EXPECT_EQ(slow.last().missed, std::nullopt);

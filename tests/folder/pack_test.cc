@@ -1,3 +1,4 @@
+// Cooking folders into packs, and loading those.
 #include "posecast/base/files.h"
 #include "posecast/demo/cast.h"
 #include "posecast/folder/graph_folder.h"
@@ -42,7 +43,8 @@ TEST_F(Packs, PlayAsTheirFilesDo) {
   EXPECT_EQ(to.ragdoll.back().shape.offset, from.ragdoll.back().shape.offset);
 }
 
-// The mixes of a roll under a pistol are far apart, and what they keep of their rotations is part of the hash.
+// A roll under a pistol mixes rotations that are far apart. The state then remembers those rotations, so the hash
+// depends on the keys' exact bits.
 TEST_F(Packs, HaveTheVeryKeysOfTheirFiles) {
   const std::shared_ptr<GraphFolder> files = Load(demo::MannequinFolder());
   const std::shared_ptr<GraphFolder> pack = Load(out.Write("demo.pack", files->Cook().value()));

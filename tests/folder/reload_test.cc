@@ -1,3 +1,4 @@
+// Reloading a folder's files while a world runs.
 #include <fmt/core.h>
 
 #include "posecast/base/files.h"
@@ -26,7 +27,7 @@ class Reloading : public testing::Test {
     return GraphFolder::Load(files.path(), diagnostics);
   }
 
-  // The graphs that have changed, or else the errors.
+  // Reloads the folder and the world. Returns the graphs that have changed, or else the errors.
   std::vector<std::string> Reload(World& world) const {
     Diagnostics diagnostics;
     const auto changes = folder->Reload(diagnostics);

@@ -1,3 +1,4 @@
+// Reading BVH files.
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
@@ -60,7 +61,8 @@ TEST_F(Bvh, ABodyThatNeverStandsIsKeptNearTheGround) {
            " MOTION Frames: 1 Frame Time: 1\n" +
            frame;
   };
-  // It lies with its hips 0.1 m up, and then it is 0.3 m into a jump. Each is given whole, and then as added.
+  // The body lies with its hips 0.1 m up, and then is 0.3 m into a jump. Each position is given as absolute, and then
+  // as added to the offset.
   for (const auto& [frame, height] : {std::pair("0.1 90", 0.1), {"-0.9 90", 0.1}, {"1.3 0", 1.3}, {"0.3 0", 1.3}}) {
     ASSERT_EQ(LoadFile("a.bvh", leg(frame)), "");
     EXPECT_THAT(Place("hips"), IsAt(0, height, 0)) << frame;

@@ -1,3 +1,4 @@
+// Reading glTF files that Draco or meshopt has compressed.
 #include <nlohmann/json.hpp>
 
 #include "support/compressed_gltf.h"

@@ -1,3 +1,4 @@
+// Reading FBX files: their transforms, curves, takes and meshes.
 #include <random>
 
 #include <absl/strings/str_replace.h>
@@ -16,7 +17,7 @@ auto IsNear(double x, double y, double z) { return IsWithin(5e-4, glm::dvec3(x, 
 
 class Fbx : public Importing {
  protected:
-  // As text, and in both binary layouts, which must all come to the same.
+  // Loads the file as text and in both binary layouts, and expects the same rig from all three.
   void Load() {
     std::set<uint64_t> versions;
     for (const std::string& bytes : {file.Binary(7400), file.Binary(7700), file.Text()}) {
@@ -26,7 +27,7 @@ class Fbx : public Importing {
     EXPECT_THAT(versions, SizeIs(1));
   }
 
-  // Of a bone whose x has those keys, in a take of 4 s.
+  // Returns a bone's x at each of the times, when it has those keys in a take of 4 s.
   std::vector<double> Sampled(const Keys& keys, std::vector<double> times, const std::string& body = "") {
     file = {};
     file.Take("take", 0, 4);
@@ -96,7 +97,7 @@ TEST_F(Fbx, PreRotationCountsOnlyWhileRotationIsActive) {
 }
 
 TEST_F(Fbx, AParentsScaleIsInheritedInEachOfThreeWays) {
-  // The base comes to be 3 times as long in x. The middle turns its own x to y.
+  // The base is scaled to 3 times its length in x. The middle joint is turned so that its x points along y.
   for (const auto& [inheritance, tip] : {std::pair(0, glm::dvec3(2, 3, 0)), {1, {0, 1, 0}}, {2, {2, 1, 0}}}) {
     file = {};
     const int base = file.Bone("base", 0);
@@ -125,9 +126,9 @@ TEST_F(Fbx, CompensationOfAnEvenScaleTakesNoExtraJoint) {
 TEST_F(Fbx, KeysAreHeldOrLinearOrCubic) {
   EXPECT_THAT(Sampled({{1, 1, FbxWriter::kHeld}, {2, 2, FbxWriter::kNext}, {3, 4}, {4, 0}}, {0, 1.9, 2.1, 3.25}),
               Are({1, 1, 4, 3}));
-  // Hermite's curve at a half is the mean, and an eighth of the slopes' difference times the span.
+  // Halfway, a Hermite curve is the mean of its ends, plus an eighth of the slopes' difference times the span.
   EXPECT_THAT(Sampled({{0, 0, FbxWriter::kUser, 3, -1}, {2, 1}}, {1}), Are({0.5 + 2 * 4 / 8.0}));
-  // Bezier's at a half, with handles at 0.8 and 0.9 of the time, and at 1.6 and 1 in value.
+  // This is the middle of a Bezier curve whose handles are at 0.8 and 0.9 of the time, and at 1.6 and 1 in value.
   EXPECT_THAT(Sampled({{0, 0, FbxWriter::kUser, 2, 0, 8000, 1000}, {1, 1}}, {(3 * 0.8 + 3 * 0.9 + 1) / 8}),
               Are({(3 * 1.6 + 3 + 1) / 8}));
 }
@@ -201,7 +202,7 @@ TEST_F(Fbx, TheSkinFollowsItsBonesAndTheRestFollowsItsNode) {
   file.settings = "UnitScaleFactor=1";
   const int bone = file.Bone("bone", 0, "Lcl Translation=0,100,0");
   const int node = file.Add("Model", "mesh", "Mesh", 0, "GeometricTranslation=0,0,50");
-  // An arrowhead, whose corner 1 points in.
+  // The polygon is an arrowhead, whose corner 1 points inwards.
   const int geometry = file.Add("Geometry", "", "Mesh", node, "",
                                 FbxArray("Vertices", {0, 0, 0, 100, 50, 0, 200, 0, 0, 100, 200, 0}) +
                                     FbxArray("PolygonVertexIndex", {0, 1, 2, -4}));

@@ -1,3 +1,4 @@
+// Reading glTF files: their skeletons, animations and meshes.
 #include <absl/strings/str_replace.h>
 
 #include "harness/gltf_writer.h"
@@ -35,7 +36,7 @@ TEST_F(Gltf, StepHoldsUntilTheNextKey) {
 }
 
 TEST_F(Gltf, CubicSplineIsWithinTheErrorThatImportMeasured) {
-  // These slopes, a second, make y = t cubed over two seconds.
+  // These slopes, which are per second, make y = t cubed over two seconds.
   file.Animation("rise",
                  {{0, "translation", {0, 2}, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 12, 0, 0, 8, 0, 0, 0, 0}, "CUBICSPLINE"}});
   ASSERT_EQ(Load(file.Gltf(kArm)), "");

@@ -1,3 +1,4 @@
+// Checking and writing the payloads of cues and native events.
 #include "support/actor.h"
 #include "support/matchers.h"
 

@@ -1,3 +1,4 @@
+// What a rig file adds to its model: masks, sockets, root motion and events.
 #include "posecast/import/loader.h"
 #include "support/matchers.h"
 #include "support/puppet.h"

@@ -8,7 +8,7 @@
 namespace posecast::test {
 namespace {
 
-// Hips 1 m up, a spine 0.5 m above those, and a head 0.2 m above that.
+// An FBX model with hips 1 m up, a spine 0.5 m above those, and a head 0.2 m above that.
 struct Torso {
   explicit Torso(const std::string& prefix = "", double unit = 1, double neck = 0.2) {
     file.settings = fmt::format("UnitScaleFactor={}; TimeMode=10", 100 * unit);
@@ -38,7 +38,7 @@ class Assembly : public Importing {
     return LoadFile("hero.rig.json", fmt::format(R"({{"model": "{}", {}}})", model, members), true);
   }
 
-  // It is 4 s at 25 Hz. Its hips go along z at 1 m/s, and its tail along x.
+  // Writes a walk of 4 s at 25 Hz, in which the hips go along z at 1 m/s, and the tail along x.
   void WriteWalk() const {
     Torso torso;
     torso.file.Take("all", 0, 4);
@@ -191,7 +191,7 @@ TEST_F(Assembly, ScaleAxesAndHandednessApplyToSkeletonMeshAndClips) {
   torso.file.Add("Geometry", "", "Mesh", node, "",
                  FbxArray("Vertices", {1, 2, 3, 2, 2, 3, 1, 3, 3}) + FbxArray("PolygonVertexIndex", {0, 1, -3}));
   folder.Write("hero.fbx", torso.Lean("lean").file.Text());
-  // At its end, the first corner is at (-2, 2.5, 3), and the badge faces +z.
+  // At the clip's end, the badge's first corner is at (-2, 2.5, 3), and the badge faces +z.
   for (const auto& [settings, corner, facing] :
        {std::tuple(R"("scale": 0.5)", glm::dvec3(-1, 1.25, 1.5), kZ),
         {R"("up": "Z")", {-2, 3, -2.5}, kY},
@@ -235,7 +235,8 @@ TEST_F(Assembly, CheckWarnsOfACharacterThatLooksHugeOrLiesDown) {
   EXPECT_THAT(Rig(R"("up": "+z")"), HasSubstr("'up' looks wrong"));
 }
 
-// It rests facing +X or +Z, with its left knee well ahead. Its one frame turns it about X.
+// Returns the BVH of a person who rests facing +X or +Z, with the left knee well ahead. Its one frame turns the body
+// about X by `degrees`.
 std::string Walker(bool has_names, bool faces_x, int degrees) {
   int count = 0;
   const auto joint = [&](const std::string& name, double left, double up, double ahead, const std::string& below = "") {
@@ -260,7 +261,7 @@ TEST_F(Assembly, TheWayThatItFacesIsToldByItsThighsOrToes) {
 }
 
 TEST_F(Assembly, CheckWarnsOfAClipThatLiesDownThoughItsSkeletonStands) {
-  // By itself it may be a swimmer's, since it lies level at the height of its hips.
+  // By itself the clip may be a swimmer's, since the body lies level at the height of its hips.
   EXPECT_EQ(LoadFile("wave.bvh", Walker(true, false, 90), true), "");
   folder.Write("swimming.bvh", Walker(true, false, 90));
   folder.Write("stand.bvh", Walker(true, false, 0));

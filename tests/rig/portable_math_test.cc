@@ -1,3 +1,4 @@
+// The trigonometry that gives the same bits on every machine.
 #include <cmath>
 
 #include <gtest/gtest.h>

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "posecast/authoring/gaits.h"
+#include "posecast/base/assert.h"
 #include "posecast/import/body/clip_names.h"
 #include "posecast/v1/rig.pb.h"
 
@@ -20,7 +21,7 @@ std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOri
   std::map<std::string, int> files_with_take;
   for (size_t i = 0; i < rig.clips.size(); ++i) {
     names.push_back(rig.clips[i].name);
-    if (!Moves(rig.skeleton(), rig.clips[i])) continue;
+    if (!PoseChanges(rig.skeleton(), rig.clips[i])) continue;
     moving_clips_of_file[origins[i].file].push_back(i);
     ++files_with_take[origins[i].take];
   }
@@ -28,11 +29,11 @@ std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOri
   for (const auto& [file, moving] : moving_clips_of_file) {
     const size_t clip = moving.front();
     const std::string& take = origins[clip].take;
-    const bool lost_files_name = SaysNothing(take) && names[clip] != take;
-    const bool is_shared = files_with_take[take] > 1 && !IsLocomotion(take);
-    if (moving.size() > 1 || !(lost_files_name || is_shared)) continue;
-    // Only a still take of the same file may be displaced.
-    const std::string wanted = ClipNameOf(file);
+    const bool was_renamed_on_import = IsDefaultTakeName(take) && names[clip] != take;
+    const bool is_shared = files_with_take[take] > 1 && !NameMeansLocomotion(take);
+    if (moving.size() > 1 || !(was_renamed_on_import || is_shared)) continue;
+    // The name may be taken from another clip only if that is a motionless take of the same file.
+    const std::string wanted = ClipNameFromFile(file);
     const auto holder = rig.clip_places.find(wanted);
     const bool is_free = holder == rig.clip_places.end() || origins[holder->second].file == file;
     if (is_free && given.insert(wanted).second) names[clip] = wanted;
@@ -43,11 +44,12 @@ std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOri
 }  // namespace
 
 void TidyClips(const Rig& rig, std::span<const ClipOrigin> origins, v1::Rig& settings) {
+  POSECAST_ASSERT(origins.size() == rig.clips.size());
   const std::vector<std::string> names = ChooseClipNames(rig, origins);
   for (size_t i = 0; i < rig.clips.size(); ++i) {
     const RigClip& clip = rig.clips[i];
     if (names[i] != clip.name) (*settings.mutable_clips())[names[i]].set_from(clip.name);
-    if (clip.loop_start > kLongestUnseenWait && Moves(rig.skeleton(), clip))
+    if (clip.loop_start > kLongestUnseenWait && PoseChanges(rig.skeleton(), clip))
       (*settings.mutable_clips())[names[i]].set_start(clip.loop_start);
   }
 }

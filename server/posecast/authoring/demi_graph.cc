@@ -8,73 +8,80 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/authoring/demi_machine.h"
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
-#include "posecast/import/formats/model_files.h"
+#include "posecast/import/formats/read_model.h"
 #include "posecast/import/formats/reading.h"
 #include "posecast/import/json/message_file.h"
-#include "posecast/import/model/remap_clips.h"
+#include "posecast/import/model/model.h"
 
 namespace posecast::authoring {
 namespace {
 
-using Text = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-// Each takes a value that compares it with all the others.
-constexpr size_t kMostWeighedPoints = 64;
+// The most points of a 2D blend space that are weighted by distance. Each point needs an expression that compares it
+// with all the others, so the graph grows with the square.
+constexpr size_t kMaxWeightedPoints = 64;
 
+// Writes the JSON of the rig and the graph for one state machine.
 class Converter {
  public:
+  // `model` is null if there is none. A machine whose states are all sprites ignores it.
   Converter(const DemiMachine& machine, const Model* model, Diagnostics& diagnostics)
       : machine_(machine), model_(model), diagnostics_(diagnostics) {
     if (std::ranges::any_of(machine.states, [](const auto& entry) { return entry.second.is_sprite; }) &&
         std::ranges::all_of(machine.states,
                             [](const auto& entry) { return entry.second.is_sprite || entry.second.clip.empty(); }))
       model_ = nullptr;
-    // The first two have other meanings here.
+    // A Posecast machine reserves these two names.
     std::set<std::string> taken = {"exit", "*"};
     for (const auto& [name, state] : machine.states) state_names_[name] = UniqueName(name, "state", 2, taken);
     for (const auto& [name, renamed] : state_names_) {
-      if (name != renamed) Note(machine.states.at(name).source, "state {} is {} here", Quoted(name), Quoted(renamed));
+      if (name != renamed) Warn(machine.states.at(name).source, "state {} is {} here", Quoted(name), Quoted(renamed));
     }
     for (const auto& [name, state] : machine.states) AddClip(name, state);
     DeclareParameters();
   }
 
+  // Returns the files NAME.rig.json and NAME.graph.json.
   Drafts Convert(const std::string& name, const std::string& model_path) {
-    Text pose = {{"machine", Machine()}};
-    Text layers = Text::array();
+    OrderedJson pose = {{"machine", MachineNode()}};
+    OrderedJson layers = OrderedJson::array();
     for (const auto& [key, layer] : machine_.layers) {
-      if (stills_.contains(layer.state) && stills_.at(layer.state).empty() && !machine_.spaces.contains(layer.state)) {
-        Note(layer.source, "this layer is left out, since the model does not have its clip");
+      if (still_states_.contains(layer.state) && still_states_.at(layer.state).empty() &&
+          !machine_.spaces.contains(layer.state)) {
+        Warn(layer.source, "this layer is left out, since the model does not have its clip");
       } else {
-        layers.push_back(Layer(key, layer));
+        layers.push_back(LayerJson(key, layer));
       }
     }
     if (!layers.empty()) pose = {{"layers", {{"base", std::move(pose)}, {"layers", std::move(layers)}}}};
 
-    Text rig = {{"$schema", "rig.schema.json"}};
+    OrderedJson rig = {{"$schema", "rig.schema.json"}};
     if (model_ != nullptr) rig["model"] = model_path;
     if (!masks_.empty()) rig["masks"] = masks_;
     if (model_ == nullptr && clips_.empty()) clips_["none"] = {{"duration", 1}};
     if (!clips_.empty()) rig["clips"] = clips_;
-    const Text graph = {{"$schema", "graph.schema.json"},
-                        {"rig", name + ".rig.json"},
-                        {"parameters", parameters_},
-                        {"pose", std::move(pose)}};
-    const auto written = [](const Text& text) {
-      return text.dump(2, ' ', false, Text::error_handler_t::replace) + '\n';
+    const OrderedJson graph = {{"$schema", "graph.schema.json"},
+                               {"rig", name + ".rig.json"},
+                               {"parameters", parameters_},
+                               {"pose", std::move(pose)}};
+    const auto written = [](const OrderedJson& text) {
+      return text.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
     };
     return {{name + ".rig.json", written(rig)}, {name + ".graph.json", written(graph)}};
   }
 
  private:
   template <typename... Arguments>
-  void Note(const Source& source, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+  void Warn(const Source& source, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
     diagnostics_.Warning(source, fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
-  // There a trigger is apart from a number of the same name, and a bool is a number.
+  // Declares each parameter, with a type that follows from how it is used. In DemiEngine a trigger is separate from a
+  // number of the same name, and a bool is a number.
   void DeclareParameters() {
     std::map<std::string, bool> is_bool;
     std::set<std::string> triggers;
@@ -91,28 +98,32 @@ class Converter {
     for (const auto& [state, space] : machine_.spaces)
       is_bool[space.x] = is_bool[space.y.empty() ? space.x : space.y] = false;
 
-    for (const std::string& name : triggers) parameters_[triggers_[name] = Identifier(name)] = {{"type", "trigger"}};
+    for (const std::string& name : triggers)
+      parameters_[trigger_names_[name] = MakeIdentifier(name)] = {{"type", "trigger"}};
     for (const auto& [name, may_be_bool] : is_bool) {
       const auto declared = machine_.defaults.find(name);
       const DemiMachine::Default value =
           declared != machine_.defaults.end() ? declared->second : DemiMachine::Default();
       if (triggers.contains(name) && may_be_bool && !tested.contains(name)) continue;
       const bool is_flag = may_be_bool && (declared != machine_.defaults.end() ? value.is_bool : tested.contains(name));
-      Text& parameter = parameters_[numbers_[name] = Identifier(name)] = {{"type", is_flag ? "bool" : "float"}};
-      if (value.value != 0) parameter["default"] = is_flag ? Text(true) : Text(value.value);
+      OrderedJson& parameter =
+          parameters_[value_names_[name] = MakeIdentifier(name)] = {{"type", is_flag ? "bool" : "float"}};
+      if (value.value != 0) parameter["default"] = is_flag ? OrderedJson(true) : OrderedJson(value.value);
     }
   }
 
-  std::string Identifier(const std::string& name) {
+  // Returns a unique name for a parameter that an expression can use, and warns if that differs from `name`.
+  std::string MakeIdentifier(const std::string& name) {
     std::string plain = name.empty() || absl::ascii_isdigit(name[0]) ? '_' + name : name;
     std::ranges::replace_if(plain, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); }, '_');
-    // The Lua module finds it by this rule.
+    // The Lua module relies on this rule to find a renamed parameter.
     if (plain != name || identifiers_.contains(plain)) plain += '_';
     plain = UniqueName(plain, "", 2, identifiers_);
-    if (plain != name) Note(machine_.source, "parameter {} is {} here", Quoted(name), Quoted(plain));
+    if (plain != name) Warn(machine_.source, "parameter {} is {} here", Quoted(name), Quoted(plain));
     return plain;
   }
 
+  // Chooses the clip that a state plays, and declares it in the rig if that is needed.
   void AddClip(const std::string& name, const DemiMachine::State& state) {
     double seconds = state.duration > 0 ? state.duration : 1;
     std::string clip = state.clip;
@@ -120,15 +131,15 @@ class Converter {
       auto found = std::ranges::find(model_->clips, clip, &ModelClip::name);
       const bool is_missing = found == model_->clips.end();
       if (is_missing && !machine_.spaces.contains(name))
-        Note(state.source, "this state shows the rest pose, since {}",
+        Warn(state.source, "this state shows the rest pose, since {}",
              NoSuch("clip", clip, model_->clips, &ModelClip::name));
-      if (!is_missing && found->duration == 0) stills_[name] = clip;
+      if (!is_missing && found->duration == 0) still_states_[name] = clip;
       if (is_missing || found->duration == 0) {
-        stills_.try_emplace(name);
+        still_states_.try_emplace(name);
         found = std::ranges::find_if(model_->clips, [](const ModelClip& each) { return each.duration > 0; });
       }
       if (found == model_->clips.end()) {
-        if (state.duration > 0) Note(state.source, "this state takes no time, since no clip of the model does");
+        if (state.duration > 0) Warn(state.source, "this state takes no time, since no clip of the model does");
         return;
       }
       clip = found->name;
@@ -136,24 +147,25 @@ class Converter {
     } else {
       if (clip.empty()) clip = name;
       if (state.duration == 0 && !machine_.spaces.contains(name))
-        Note(state.source, "this state has no 'duration', and there is no model to give one, so it lasts 1 s");
+        Warn(state.source, "this state has no 'duration', and there is no model to give one, so it lasts 1 s");
       if (!clips_.contains(clip)) clips_[clip] = {{"duration", seconds}};
     }
 
     if (state.root_track.size() > 1) {
-      // The track is the state's, and others may play the same clip without it.
-      Text own = model_ != nullptr ? Text{{"from", clip}} : Text{{"duration", seconds}};
-      if (!clips_.contains(clip)) clips_[clip] = Text::object();
+      // The track belongs to the state, so it goes on a copy of the clip. Other states may play the same clip without
+      // it.
+      OrderedJson own = model_ != nullptr ? OrderedJson{{"from", clip}} : OrderedJson{{"duration", seconds}};
+      if (!clips_.contains(clip)) clips_[clip] = OrderedJson::object();
       clip += " in " + name;
       for (size_t i = 0; i < state.root_track.size(); ++i) {
-        const glm::dvec3 place = state.root_track[i] - state.root_track[0];
+        const glm::dvec3 position = state.root_track[i] - state.root_track[0];
         own["root_track"].push_back(
             {{"time", seconds * static_cast<double>(i) / static_cast<double>(state.root_track.size() - 1)},
-             {"position", {place.x, place.y, place.z}}});
+             {"position", {position.x, position.y, position.z}}});
       }
       clips_[clip] = std::move(own);
       if (!machine_.applies_root_motion.value_or(false))
-        Note(state.source["root_motion_track"],
+        Warn(state.source["root_motion_track"],
              "root motion is on here from the start; spawn with 'applies_root_motion' false to have it off");
     }
     clip_of_[name] = clip;
@@ -161,30 +173,34 @@ class Converter {
 
   double SpeedOf(const DemiMachine::State& state) const { return std::max(machine_.speed * state.speed, 0.0); }
 
-  void SetPace(const DemiMachine::State& state, Text& node) const {
+  void SetDurationAndSpeed(const DemiMachine::State& state, OrderedJson& node) const {
     if (state.duration > 0) node["duration"] = state.duration;
     if (SpeedOf(state) != 1) node["speed"] = SpeedOf(state);
   }
 
-  // One that follows a blend has neither its own speed nor its own end.
-  Text Clip(const std::string& name, const DemiMachine::State* leader = nullptr) const {
-    const auto still = stills_.find(name);
-    Text shown =
-        still != stills_.end() && !still->second.empty() ? Text(still->second) : Text{{"rest", Text::object()}};
+  // Returns the node that plays a state's clip. If the clip is a point of a blend, `leader` is the blend's state, which
+  // then decides the speed and the looping.
+  OrderedJson ClipNode(const std::string& name, const DemiMachine::State* leader = nullptr) const {
+    const auto still = still_states_.find(name);
+    OrderedJson shown = still != still_states_.end() && !still->second.empty()
+                            ? OrderedJson(still->second)
+                            : OrderedJson{{"rest", OrderedJson::object()}};
     if (!clip_of_.contains(name)) return shown;
     const DemiMachine::State& state = machine_.states.at(name);
-    Text clip = {{"name", clip_of_.at(name)}};
+    OrderedJson clip = {{"name", clip_of_.at(name)}};
     if (!(leader != nullptr ? *leader : state).loops) clip["loop"] = false;
-    if (leader == nullptr) SetPace(state, clip);
-    if (still == stills_.end()) return {{"clip", std::move(clip)}};
-    // Any clip will do to keep the state's time, under a pose that has none.
+    if (leader == nullptr) SetDurationAndSpeed(state, clip);
+    if (still == still_states_.end()) return {{"clip", std::move(clip)}};
+    // A still pose has no time, so any clip plays under it to keep the state's clock running.
     return {{"layers", {{"base", {{"clip", std::move(clip)}}}, {"layers", {{{"pose", std::move(shown)}}}}}}};
   }
 
-  // Blends the points from `first` to `end` by the values "w0", "w1" and so on.
-  Text Weighed(const DemiMachine::Space& space, const DemiMachine::State& leader, const std::string& prefix,
-               size_t first, size_t end) const {
-    if (end - first == 1) return Clip(space.points[first].state, &leader);
+  // Returns a tree of blends that mixes the points from `first` up to `end`, weighted by the values PREFIXw0, PREFIXw1
+  // and so on.
+  OrderedJson WeightedBlendNode(const DemiMachine::Space& space, const DemiMachine::State& leader,
+                                const std::string& prefix, size_t first, size_t end) const {
+    POSECAST_ASSERT(first < end && end <= space.points.size());
+    if (end - first == 1) return ClipNode(space.points[first].state, &leader);
     const auto sum = [&](size_t from) {
       std::string text;
       for (size_t i = from; i < end; ++i) text += fmt::format("{}{}w{}", i > from ? " + " : "", prefix, i);
@@ -193,16 +209,16 @@ class Converter {
     const size_t middle = (first + end) / 2;
     return {{"blend",
              {{"by", fmt::format("({}) / ({})", sum(middle), sum(first))},
-              {"from", Weighed(space, leader, prefix, first, middle)},
-              {"to", Weighed(space, leader, prefix, middle, end)}}}};
+              {"from", WeightedBlendNode(space, leader, prefix, first, middle)},
+              {"to", WeightedBlendNode(space, leader, prefix, middle, end)}}}};
   }
 
-  // The nearest three, by inverse distance.
-  Text NearestThree(const DemiMachine::Space& space, const DemiMachine::State& leader) const {
+  // Returns a node that blends the three nearest points of a 2D space, weighted by inverse distance.
+  OrderedJson NearestThreeNode(const DemiMachine::Space& space, const DemiMachine::State& leader) const {
     std::string prefix = "point_";
     while (std::ranges::any_of(identifiers_, [&](const std::string& name) { return name.starts_with(prefix); }))
       prefix += '_';
-    Text values;
+    OrderedJson values;
     for (size_t i = 0; i < space.points.size(); ++i) {
       std::vector<std::string> nearer;
       for (size_t other = 0; other < space.points.size(); ++other) {
@@ -210,44 +226,46 @@ class Converter {
           nearer.push_back(fmt::format("({0}d{1} {2} {0}d{3} ? 1 : 0)", prefix, other, other < i ? "<=" : "<", i));
       }
       values[fmt::format("{}d{}", prefix, i)] =
-          fmt::format("length(vec({} - ({}), {} - ({}), 0))", numbers_.at(space.x), space.points[i].x,
-                      numbers_.at(space.y), space.points[i].y);
+          fmt::format("length(vec({} - ({}), {} - ({}), 0))", value_names_.at(space.x), space.points[i].x,
+                      value_names_.at(space.y), space.points[i].y);
       values[fmt::format("{}w{}", prefix, i)] =
           fmt::format("{} < 3 ? 1 / max({}d{}, 1e-9) : 0", fmt::join(nearer, " + "), prefix, i);
     }
-    Text node = {{"values", std::move(values)}};
-    node.update(Weighed(space, leader, prefix, 0, space.points.size()));
-    SetPace(leader, node["blend"]);
+    OrderedJson node = {{"values", std::move(values)}};
+    node.update(WeightedBlendNode(space, leader, prefix, 0, space.points.size()));
+    SetDurationAndSpeed(leader, node["blend"]);
     return node;
   }
 
-  Text Pose(const std::string& name) const {
-    if (!machine_.spaces.contains(name)) return Clip(name);
+  // Returns the node that a state plays: its blend space if it has one, and otherwise its clip.
+  OrderedJson PoseNode(const std::string& name) const {
+    if (!machine_.spaces.contains(name)) return ClipNode(name);
     const DemiMachine::State& state = machine_.states.at(name);
     const DemiMachine::Space& space = machine_.spaces.at(name);
     if (state.root_track.size() > 1)
-      Note(state.source["root_motion_track"], "a blend moves by the tracks of its points' states, and not by this one");
-    const bool is_flat = !space.y.empty() && space.points.size() > 1;
-    if (is_flat && space.points.size() <= kMostWeighedPoints) return NearestThree(space, state);
-    if (is_flat)
-      Note(space.source, "with over {} points, this blends within triangles, and not by distance", kMostWeighedPoints);
+      Warn(state.source["root_motion_track"], "a blend moves by the tracks of its points' states, and not by this one");
+    const bool is_2d = !space.y.empty() && space.points.size() > 1;
+    if (is_2d && space.points.size() <= kMaxWeightedPoints) return NearestThreeNode(space, state);
+    if (is_2d)
+      Warn(space.source, "with over {} points, this blends within triangles, and not by distance", kMaxWeightedPoints);
 
-    Text blend =
-        is_flat ? Text{{"x", numbers_.at(space.x)}, {"y", numbers_.at(space.y)}} : Text{{"by", numbers_.at(space.x)}};
-    SetPace(state, blend);
-    for (const auto& [x, y, of_state] : space.points)
-      blend["points"].push_back({{"at", is_flat ? Text{x, y} : Text(x)}, {"pose", Clip(of_state, &state)}});
-    return {{is_flat ? "blend_2d" : "blend_1d", std::move(blend)}};
+    OrderedJson blend = is_2d ? OrderedJson{{"x", value_names_.at(space.x)}, {"y", value_names_.at(space.y)}}
+                              : OrderedJson{{"by", value_names_.at(space.x)}};
+    SetDurationAndSpeed(state, blend);
+    for (const auto& [x, y, point_state] : space.points)
+      blend["points"].push_back(
+          {{"at", is_2d ? OrderedJson{x, y} : OrderedJson(x)}, {"pose", ClipNode(point_state, &state)}});
+    return {{is_2d ? "blend_2d" : "blend_1d", std::move(blend)}};
   }
 
-  Text State(const std::string& name, const DemiMachine::State& state) const {
-    // Scripts can play any state.
-    Text text = {{"pose", Pose(name)}, {"external", true}};
+  OrderedJson StateJson(const std::string& name, const DemiMachine::State& state) const {
+    // DemiEngine's scripts can play any state, so each is external.
+    OrderedJson text = {{"pose", PoseNode(name)}, {"external", true}};
     if (machine_.speed * state.speed < 0)
-      Note(state.source, "a speed below 0 stands still here; use the clip's 'reverse'");
+      Warn(state.source, "a speed below 0 stands still here; use the clip's 'reverse'");
     for (const auto& [time, event] : state.markers) {
       if (event.empty() || time < 0 || (state.duration > 0 && time > state.duration) || SpeedOf(state) == 0) {
-        Note(state.source["events"], "event {} is left out, since it has no name or is never reached", Quoted(event));
+        Warn(state.source["events"], "event {} is left out, since it has no name or is never reached", Quoted(event));
       } else {
         text["timed"].push_back(
             {{"time", time / SpeedOf(state)}, {"name", event}, {"repeat", state.loops && clip_of_.contains(name)}});
@@ -256,18 +274,18 @@ class Converter {
     return text;
   }
 
-  void AddTransition(const DemiMachine::Transition& transition, Text& all) const {
+  void AddTransition(const DemiMachine::Transition& transition, OrderedJson& all) const {
     const auto& [source, from, to, condition, parameter, threshold, fade] = transition;
-    Text text = {{"from", from.empty() ? "*" : state_names_.at(from)}, {"to", state_names_.at(to)}};
+    OrderedJson text = {{"from", from.empty() ? "*" : state_names_.at(from)}, {"to", state_names_.at(to)}};
     if (from.empty()) text["to_self"] = true;
     if (from.empty() && condition != "trigger" && condition != "finished")
-      Note(source, "as in DemiEngine, this restarts {} on every tick that it holds; take out 'to_self' to stop that",
+      Warn(source, "as in DemiEngine, this restarts {} on every tick that it holds; take out 'to_self' to stop that",
            Quoted(to));
-    if (condition == "trigger") text["when"] = triggers_.at(parameter);
+    if (condition == "trigger") text["when"] = trigger_names_.at(parameter);
     if (condition == "greater" || condition == "less")
-      text["when"] = fmt::format("{} {} {}", numbers_.at(parameter), condition == "less" ? '<' : '>', threshold);
+      text["when"] = fmt::format("{} {} {}", value_names_.at(parameter), condition == "less" ? '<' : '>', threshold);
     if (condition == "true" || condition == "false") {
-      const std::string& name = numbers_.at(parameter);
+      const std::string& name = value_names_.at(parameter);
       const bool is_flag = parameters_.at(name).at("type") == "bool";
       text["when"] = condition == "true" ? name + (is_flag ? "" : " != 0") : (is_flag ? '!' + name : name + " == 0");
     }
@@ -278,36 +296,37 @@ class Converter {
       }
       if (!from.empty() && machine_.states.at(from).duration == 0) {
         text["mute"] = true;
-        Note(source, "this is muted, since a state without a 'duration' never finishes in DemiEngine");
+        Warn(source, "this is muted, since a state without a 'duration' never finishes in DemiEngine");
       }
     }
     if (fade > 0) text["duration"] = fade;
     all.push_back(std::move(text));
   }
 
-  Text Machine() const {
-    Text text = {{"initial", state_names_.at(machine_.initial)}};
-    for (const auto& [name, state] : machine_.states) text["states"][state_names_.at(name)] = State(name, state);
+  OrderedJson MachineNode() const {
+    OrderedJson text = {{"initial", state_names_.at(machine_.initial)}};
+    for (const auto& [name, state] : machine_.states) text["states"][state_names_.at(name)] = StateJson(name, state);
     for (const auto& [key, transition] : machine_.transitions) AddTransition(transition, text["transitions"]);
     return text;
   }
 
-  Text Layer(const std::string& name, const DemiMachine::Layer& layer) {
-    Text text = {{"name", name}, {"pose", Pose(layer.state)}, {"weight", layer.weight}};
+  OrderedJson LayerJson(const std::string& name, const DemiMachine::Layer& layer) {
+    OrderedJson text = {{"name", name}, {"pose", PoseNode(layer.state)}, {"weight", layer.weight}};
     if (!machine_.states.at(layer.state).markers.empty())
-      Note(layer.source, "the events of state {} do not fire on a layer", Quoted(layer.state));
+      Warn(layer.source, "the events of state {} do not fire on a layer", Quoted(layer.state));
     if (layer.is_additive) {
-      const bool has_clip = clip_of_.contains(layer.state) && !stills_.contains(layer.state);
-      text["additive"] = has_clip ? Text{{"clip", clip_of_.at(layer.state)}, {"time", 0}} : Text::object();
-      Note(layer.source["additive"], "DemiEngine does not say what this is measured against; here it is {}",
+      const bool has_clip = clip_of_.contains(layer.state) && !still_states_.contains(layer.state);
+      text["additive"] =
+          has_clip ? OrderedJson{{"clip", clip_of_.at(layer.state)}, {"time", 0}} : OrderedJson::object();
+      Warn(layer.source["additive"], "DemiEngine does not say what this is measured against; here it is {}",
            has_clip ? "its first frame" : "the rest pose");
     }
     if (layer.mask.empty()) return text;
     if (model_ == nullptr) {
-      Note(layer.source["mask"], "this mask is left out, since there is no model");
+      Warn(layer.source["mask"], "this mask is left out, since there is no model");
       return text;
     }
-    Text& mask = masks_[name] = Text::object();
+    OrderedJson& mask = masks_[name] = OrderedJson::object();
     text["mask"] = name;
     const std::span<const Joint> joints = model_->skeleton.joints();
     for (const std::string& bone : layer.mask) {
@@ -317,7 +336,7 @@ class Converter {
                                   [](const Joint& each) { return WithoutNamespace(each.name); });
       if (joint != joints.end()) mask[joint->name] = 1;
       if (joint == joints.end())
-        Note(layer.source["mask"], "a bone is left out, since {}", NoSuch("joint", bone, joints, &Joint::name));
+        Warn(layer.source["mask"], "a bone is left out, since {}", NoSuch("joint", bone, joints, &Joint::name));
     }
     return text;
   }
@@ -326,18 +345,21 @@ class Converter {
   const Model* model_;
   Diagnostics& diagnostics_;
 
-  // From its names to ours.
+  // These map DemiEngine's names to Posecast's: a state to its name and to its clip, and a parameter to its name as a
+  // number or bool and as a trigger.
   std::map<std::string, std::string> state_names_;
   std::map<std::string, std::string> clip_of_;
-  std::map<std::string, std::string> numbers_;
-  std::map<std::string, std::string> triggers_;
+  std::map<std::string, std::string> value_names_;
+  std::map<std::string, std::string> trigger_names_;
+  // The names that a parameter cannot take.
   std::set<std::string> identifiers_ = {"true", "false", "finished", "progress", "state_time"};
-  // States whose clip is one frame, with that clip; and those whose clip the model lacks, with none.
-  std::map<std::string, std::string> stills_;
+  // Maps each state whose clip is a single frame to that clip, and each state whose clip the model lacks to an empty
+  // name.
+  std::map<std::string, std::string> still_states_;
 
-  Text parameters_ = Text::object();
-  Text clips_;
-  Text masks_;
+  OrderedJson parameters_ = OrderedJson::object();
+  OrderedJson clips_;
+  OrderedJson masks_;
 };
 
 }  // namespace
@@ -365,9 +387,9 @@ std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::
       diagnostics.Warning(machine.source,
                           "without --model, its clips are only names with durations, and it has no poses");
     const std::string name =
-        UniqueName(PlainName(machine.name.empty() ? stem : machine.name), "", taken.size() + 1, taken);
+        UniqueName(SafeFileName(machine.name.empty() ? stem : machine.name), "", taken.size() + 1, taken);
     drafts.merge(Converter(machine, model.empty() ? nullptr : &*read, diagnostics)
-                     .Convert(name, model.empty() ? "" : PathFrom(folder, model)));
+                     .Convert(name, model.empty() ? "" : RelativePath(folder, model)));
   }
   return drafts;
 }

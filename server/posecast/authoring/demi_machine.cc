@@ -13,30 +13,31 @@
 namespace posecast::authoring {
 namespace {
 
-// A null one, if it has none.
+// Returns the object's member of that name, or a JSON null if it has none.
 const Json& MemberOf(const Json& object, std::string_view key) {
   static const Json none;
   const auto found = std::ranges::find(object.parts, key, &Json::key);
   return found != object.parts.end() ? *found : none;
 }
 
-double NumberIn(const Json& json, double otherwise, Diagnostics& diagnostics) {
-  if (json.type == Json::Type::kNull) return otherwise;
+// Returns the value as a number, or `fallback` if it is null or is in error.
+double NumberIn(const Json& json, double fallback, Diagnostics& diagnostics) {
+  if (json.type == Json::Type::kNull) return fallback;
   const std::optional<double> number = ParseNumber(json.text);
   if (number && std::abs(*number) <= kMaxDistance) return *number;
   diagnostics.Error(json.source, "this must be a number of at most 1e9");
-  return otherwise;
+  return fallback;
 }
 
-// An object's members. It warns of those that nobody has asked for.
-class Members {
+// Reads the members of a JSON object by name and type. Its destructor warns of each member that nobody asked for.
+class ObjectReader {
  public:
-  Members(const Json& object, Diagnostics& diagnostics) : object_(object), diagnostics_(diagnostics) {
+  ObjectReader(const Json& object, Diagnostics& diagnostics) : object_(object), diagnostics_(diagnostics) {
     if (object.type != Json::Type::kObject) diagnostics.Error(object.source, "this must be an object");
   }
-  Members(const Members&) = delete;
-  Members& operator=(const Members&) = delete;
-  ~Members() {
+  ObjectReader(const ObjectReader&) = delete;
+  ObjectReader& operator=(const ObjectReader&) = delete;
+  ~ObjectReader() {
     for (const Json& member : object_.parts) {
       if (object_.type == Json::Type::kObject && !asked_.contains(member.key))
         diagnostics_.Warning(member.key_source, fmt::format("{} is not carried over", Quoted(member.key)));
@@ -44,12 +45,14 @@ class Members {
   }
 
   const Json& Get(const std::string& key) { return MemberOf(object_, *asked_.insert(key).first); }
-  double Number(const std::string& key, double otherwise = 0) { return NumberIn(Get(key), otherwise, diagnostics_); }
-  std::string Text(const std::string& key) { return Of(key, Json::Type::kString, "text in double quotes").text; }
-  const std::vector<Json>& List(const std::string& key) { return Of(key, Json::Type::kArray, "a list").parts; }
-  const std::vector<Json>& Named(const std::string& key) { return Of(key, Json::Type::kObject, "an object").parts; }
+  double Number(const std::string& key, double fallback = 0) { return NumberIn(Get(key), fallback, diagnostics_); }
+  std::string Text(const std::string& key) { return GetOfType(key, Json::Type::kString, "text in double quotes").text; }
+  const std::vector<Json>& List(const std::string& key) { return GetOfType(key, Json::Type::kArray, "a list").parts; }
+  const std::vector<Json>& Object(const std::string& key) {
+    return GetOfType(key, Json::Type::kObject, "an object").parts;
+  }
 
-  std::optional<bool> Flag(const std::string& key) {
+  std::optional<bool> Bool(const std::string& key) {
     const Json& member = Get(key);
     const std::string word = absl::AsciiStrToLower(member.text);
     if (word == "true" || word == "false") return word == "true";
@@ -59,7 +62,8 @@ class Members {
   }
 
  private:
-  const Json& Of(const std::string& key, Json::Type type, std::string_view wanted) {
+  // Returns the member if it has that type, and otherwise a JSON null. `wanted` describes the type, for the error.
+  const Json& GetOfType(const std::string& key, Json::Type type, std::string_view wanted) {
     static const Json none;
     const Json& member = Get(key);
     // Lua cannot tell an empty list from an empty object.
@@ -75,37 +79,40 @@ class Members {
   std::set<std::string> asked_;
 };
 
+// Reads the JSON of one state machine.
 class MachineReader {
  public:
   explicit MachineReader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
   DemiMachine Read(const Json& json, std::string name) {
-    Members members(json, diagnostics_);
+    ObjectReader members(json, diagnostics_);
     machine_ = {json.source, std::move(name), members.Text("initial_state"), members.Number("speed", 1),
-                members.Flag("root_motion")};
-    for (const Json& state : members.Named("states")) machine_.states[state.key] = ReadState(state);
+                members.Bool("root_motion")};
+    for (const Json& state : members.Object("states")) machine_.states[state.key] = ReadState(state);
     if (machine_.states.empty())
       diagnostics_.Warning(json.source, "this machine is left out, since it has no 'states'");
     if (!machine_.states.empty() &&
-        (machine_.initial.empty() || !Has(machine_.initial, json.source["initial_state"], "the first by name starts")))
+        (machine_.initial.empty() ||
+         !CheckState(machine_.initial, json.source["initial_state"], "the first by name starts")))
       machine_.initial = machine_.states.begin()->first;
 
-    for (const Json& value : members.Named("parameters")) {
+    for (const Json& value : members.Object("parameters")) {
       const bool is_bool = value.type == Json::Type::kBool;
       machine_.defaults[value.key] = {is_bool ? (value.text == "true" ? 1 : 0) : NumberIn(value, 0, diagnostics_),
                                       is_bool};
     }
-    for (const Json& transition : members.Named("transitions")) ReadTransition(transition);
-    for (const Json& space : members.Named("blend_spaces")) ReadSpace(space);
-    for (const Json& layer : members.Named("layers")) ReadLayer(layer);
+    for (const Json& transition : members.Object("transitions")) ReadTransition(transition);
+    for (const Json& space : members.Object("blend_spaces")) ReadSpace(space);
+    for (const Json& layer : members.Object("layers")) ReadLayer(layer);
     return std::move(machine_);
   }
 
  private:
-  bool Has(const std::string& state, const Source& source, std::string_view otherwise) const {
+  // Returns whether the state exists. If it does not, this warns with `consequence`, which says what is done instead.
+  bool CheckState(const std::string& state, const Source& source, std::string_view consequence) const {
     if (machine_.states.contains(state)) return true;
     diagnostics_.Warning(source,
-                         fmt::format("{}, since {}", otherwise, NoSuch("state", state, machine_.states, kKeyOf)));
+                         fmt::format("{}, since {}", consequence, NoSuch("state", state, machine_.states, kKeyOf)));
     return false;
   }
 
@@ -122,15 +129,15 @@ class MachineReader {
   }
 
   DemiMachine::State ReadState(const Json& json) const {
-    Members members(json, diagnostics_);
+    ObjectReader members(json, diagnostics_);
     DemiMachine::State state{json.source, members.Text("model_clip_name")};
     if (const std::string sprite = members.Text("sprite_clip"); state.clip.empty() && !sprite.empty())
       state = {json.source, sprite, true};
     state.duration = std::max(members.Number("duration"), 0.0);
     state.speed = members.Number("speed", 1);
-    state.loops = members.Flag("loop").value_or(true);
+    state.loops = members.Bool("loop").value_or(true);
     for (const Json& event : members.List("events")) {
-      Members marker(event, diagnostics_);
+      ObjectReader marker(event, diagnostics_);
       state.markers.push_back({marker.Number("time"), marker.Text("name")});
     }
     for (const Json& position : members.List("root_motion_track")) state.root_track.push_back(ReadPosition(position));
@@ -139,7 +146,7 @@ class MachineReader {
 
   void ReadTransition(const Json& json) {
     constexpr std::string_view kLeftOut = "this transition is left out";
-    Members members(json, diagnostics_);
+    ObjectReader members(json, diagnostics_);
     DemiMachine::Transition transition{json.source,
                                        members.Text("from"),
                                        members.Text("to"),
@@ -156,44 +163,47 @@ class MachineReader {
           json.source["condition"],
           fmt::format("{}, since {} is no condition, or has no 'parameter'", kLeftOut, Quoted(condition)));
     }
-    if ((transition.from.empty() || Has(transition.from, json.source["from"], kLeftOut)) &&
-        Has(transition.to, json.source["to"], kLeftOut))
+    if ((transition.from.empty() || CheckState(transition.from, json.source["from"], kLeftOut)) &&
+        CheckState(transition.to, json.source["to"], kLeftOut))
       machine_.transitions[json.key] = std::move(transition);
   }
 
   void ReadSpace(const Json& json) {
-    Members members(json, diagnostics_);
+    ObjectReader members(json, diagnostics_);
     DemiMachine::Space space{json.source, members.Text("parameter_x"), members.Text("parameter_y")};
     for (const Json& each : members.List("points")) {
-      Members point(each, diagnostics_);
+      ObjectReader point(each, diagnostics_);
       DemiMachine::Point read{point.Number("x"), point.Number("y"), point.Text("state")};
       const auto coincides = [&](const DemiMachine::Point& other) {
         return other.x == read.x && (space.y.empty() || other.y == read.y);
       };
       if (std::ranges::any_of(space.points, coincides)) {
         diagnostics_.Warning(each.source, "this point is left out, since an earlier one is at the same place");
-      } else if (Has(read.state, each.source["state"], "this point is left out")) {
+      } else if (CheckState(read.state, each.source["state"], "this point is left out")) {
         space.points.push_back(std::move(read));
       }
     }
     if (space.x.empty() || space.points.empty())
       return diagnostics_.Warning(json.source,
                                   "this blend space is left out, since it has no 'parameter_x' or no points");
-    if (Has(json.key, json.key_source, "this blend space is left out")) machine_.spaces[json.key] = std::move(space);
+    if (CheckState(json.key, json.key_source, "this blend space is left out"))
+      machine_.spaces[json.key] = std::move(space);
   }
 
   void ReadLayer(const Json& json) {
-    Members members(json, diagnostics_);
+    ObjectReader members(json, diagnostics_);
     DemiMachine::Layer layer{json.source, members.Text("state"), members.Number("weight", 1),
-                             members.Flag("additive").value_or(false)};
+                             members.Bool("additive").value_or(false)};
     for (const Json& bone : members.List("mask")) layer.mask.push_back(bone.text);
-    if (Has(layer.state, json.source["state"], "this layer is left out")) machine_.layers[json.key] = std::move(layer);
+    if (CheckState(layer.state, json.source["state"], "this layer is left out"))
+      machine_.layers[json.key] = std::move(layer);
   }
 
   Diagnostics& diagnostics_;
   DemiMachine machine_;
 };
 
+// Appends the machines of an entity and of all the entities below it.
 void ReadEntity(const Json& entity, std::vector<DemiMachine>& machines, Diagnostics& diagnostics) {
   if (const Json& machine = MemberOf(MemberOf(entity, "components"), "AnimationStateMachine");
       machine.type != Json::Type::kNull) {

@@ -1,4 +1,4 @@
-// A state machine of DemiEngine, as its files have it.
+// Reads the state machines in DemiEngine's JSON files.
 #pragma once
 
 #include <map>
@@ -12,8 +12,9 @@
 
 namespace posecast::authoring {
 
-// Its maps are in the order that the engine goes through them.
+// One state machine, as DemiEngine's file has it. The maps are in the order that the engine goes through them.
 struct DemiMachine {
+  // An event of a state, at a time in seconds.
   struct Marker {
     double time = 0;
     std::string name;
@@ -23,51 +24,55 @@ struct DemiMachine {
     Source source;
     std::string clip;
     bool is_sprite = false;
-    double duration = 0;  // 0 if it has none.
+    double duration = 0;  // The state's length in seconds, or 0 if the file gives none.
     double speed = 1;
     bool loops = true;
     std::vector<Marker> markers;
-    std::vector<glm::dvec3> root_track;  // Evenly spaced.
+    std::vector<glm::dvec3> root_track;  // The root's positions, evenly spaced over the state's time.
   };
 
   struct Transition {
     Source source;
-    std::string from;  // Empty for any.
+    std::string from;  // The source state, or empty for any state.
     std::string to;
-    std::string condition;
+    std::string condition;  // "trigger", "true", "false", "greater", "less", "finished", "always" or empty.
     std::string parameter;
     double threshold = 0;
-    double fade = 0;
+    double fade = 0;  // The fade's length, in seconds.
   };
 
+  // A point of a blend space, which plays the clip of `state`.
   struct Point {
     double x = 0;
     double y = 0;
     std::string state;
   };
 
+  // A blend space, which the state of the same name plays instead of a clip.
   struct Space {
     Source source;
-    std::string x;
-    std::string y;  // Empty if it has one dimension.
+    std::string x;  // The parameter of the first axis.
+    std::string y;  // The parameter of the second axis, or empty if there is only one.
     std::vector<Point> points;
   };
 
+  // A state that plays on top of the machine.
   struct Layer {
     Source source;
     std::string state;
     double weight = 1;
     bool is_additive = false;
-    std::vector<std::string> mask;
+    std::vector<std::string> mask;  // The bones that the layer affects, or empty for all.
   };
 
+  // The initial value of a parameter.
   struct Default {
     double value = 0;
     bool is_bool = false;
   };
 
   Source source;
-  std::string name;  // Of its entity, if it has one.
+  std::string name;  // The name of the machine's entity, if it has one.
   std::string initial;
   double speed = 1;
   std::optional<bool> applies_root_motion;
@@ -78,8 +83,9 @@ struct DemiMachine {
   std::map<std::string, Default> defaults;
 };
 
-// The file's own, or those of the entities of a scene or a prefab. Every state that they name is there: what names
-// another is left out with a warning, as is what it does not know.
+// Returns the machine that is the whole file, or the machines of the entities of a scene or a prefab. Every state that
+// a returned machine names exists: a part that names a missing state is left out with a warning, and so is any unknown
+// member.
 std::vector<DemiMachine> ReadDemiMachines(const Json& file, Diagnostics& diagnostics);
 
 }  // namespace posecast::authoring

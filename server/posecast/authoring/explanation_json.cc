@@ -11,11 +11,12 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-// To be read, not compared.
+// Rounds to five decimals, since this output is for people to read and not for exact comparison.
 double Rounded(double number) { return std::abs(number) < 1e9 ? std::round(number * 1e5) / 1e5 + 0.0 : number; }
 
 OrderedJson VectorJson(const glm::dvec3& vector) { return {Rounded(vector.x), Rounded(vector.y), Rounded(vector.z)}; }
 
+// Describes a transition: which of its clauses hold, which fail, and the values that they read.
 OrderedJson WayOutJson(const Explanation::WayOut& way_out) {
   OrderedJson json = {{"machine", way_out.machine},    {"index", way_out.index},
                       {"from", way_out.from},          {"to", way_out.to},

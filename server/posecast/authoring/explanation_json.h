@@ -1,3 +1,4 @@
+// Writes the explanation of a character's tick as JSON, for `posecast simulate --explain` and the studio.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -6,10 +7,10 @@
 
 namespace posecast {
 
-// As a script would set it.
+// Returns a parameter's value as a script would write it.
 nlohmann::ordered_json ValueJson(const Value& value);
 
-// What `simulate --explain` adds to a tick.
+// Returns the members that `simulate --explain` adds to a tick: weights, transitions, machines, windows and curves.
 nlohmann::ordered_json ExplanationJson(const CharacterState& state, const Explanation& explanation);
 
 }  // namespace posecast

@@ -6,6 +6,7 @@
 #include <functional>
 #include <tuple>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/body/clip_names.h"
 #include "posecast/import/body/posture.h"
 
@@ -16,18 +17,20 @@ namespace {
 constexpr float kStraightAhead = 0.9f;  // 25 degrees.
 constexpr float kRoughlyAhead = 0.5f;   // 60 degrees.
 
-// A body runs once its speed squared is this many times the length of its leg, which is 2.5 m/s for a person.
+// A gait is a run once its speed squared is this many times the length of a leg. For a person, that is at 2.5 m/s.
 constexpr double kSlowestRun = 7.4;
 
-// Counts the words of a name that may tell of another way to move: 1 for "Walk_Fwd_Loop", and 2 for "Walk_Injured".
-size_t TellingWords(const std::string& name) {
+// Counts the words of a name, without filler that only says "forwards" or "looping": 1 for "Walk_Fwd_Loop", and 2 for
+// "Walk_Injured". The fewer there are, the plainer the gait.
+size_t CountQualifiers(const std::string& name) {
   constexpr auto kPlain = std::to_array<std::string_view>(
       {"ahead", "forward", "front", "fwd", "in", "inplace", "ip", "loop", "motion", "place", "rm", "root"});
-  return std::ranges::count_if(WordsIn(name), [&](const std::string& word) {
+  return std::ranges::count_if(SplitIntoWords(name), [&](const std::string& word) {
     return word.size() > 1 && std::ranges::find(kPlain, word) == kPlain.end();
   });
 }
 
+// Ranks the clips of one rig as candidates for each gait.
 class GaitChooser {
  public:
   GaitChooser(const Rig& rig, std::span<const ClipPlan> plans) : rig_(rig), plans_(plans), posture_(Posture::Of(rig)) {
@@ -53,6 +56,7 @@ class GaitChooser {
 
   static constexpr glm::vec3 kUp{0, 1, 0};
 
+  // Returns a filter for the clips whose names have one of these words.
   static Filter Named(std::initializer_list<std::string_view> stems) {
     return [words = std::vector(stems)](const ClipPlan& plan) {
       return std::ranges::any_of(words, [&](std::string_view stem) { return NameHasWord(plan.clip->name, {stem}); });
@@ -61,7 +65,7 @@ class GaitChooser {
 
   // Returns the cosine of the angle between the way that the clip goes and the way that the body faces in it, or 1 if
   // the clip goes nowhere.
-  float AheadOf(const ClipPlan& plan) const {
+  float AlignmentOf(const ClipPlan& plan) const {
     if (plan.direction == glm::vec3(0.0f)) return 1;
     const std::optional<Stance> stance = posture_ ? posture_->StanceIn(*plan.clip) : std::nullopt;
     if (!stance) return std::max(plan.direction.z, kRoughlyAhead);
@@ -75,18 +79,19 @@ class GaitChooser {
     return stance && stance->up.y < 0.75f * glm::length(posture_->AtRest().up);
   }
 
-  // Of the clips that fit, returns one that goes straight ahead, and whose name says the least besides.
-  const ClipPlan* Plainest(const Filter& fits, bool prefers_travel) const {
+  // Returns the clip that passes `fits`, goes straight ahead, and has the fewest other words in its name; or null. With
+  // `prefers_travel`, root motion breaks ties.
+  const ClipPlan* FindPlainest(const Filter& fits, bool prefers_travel) const {
     const ClipPlan* best = nullptr;
     std::tuple<bool, bool, size_t, bool, bool, bool, size_t> least_oddness;
     for (const ClipPlan& plan : plans_) {
       const std::string& name = plan.clip->name;
-      if (GoesAside(name) || NameHasWord(name, {"start", "stop", "to", "up"}) || !fits(plan)) continue;
-      const float ahead = AheadOf(plan);
+      if (NameMeansOtherDirection(name) || NameHasWord(name, {"start", "stop", "to", "up"}) || !fits(plan)) continue;
+      const float ahead = AlignmentOf(plan);
       if (ahead < kRoughlyAhead) continue;
       // The hips of a strafe may turn the way that it goes, but a forward gait goes along +Z as well.
       const bool is_off_axis = plan.direction != glm::vec3(0.0f) && plan.direction.z < kStraightAhead;
-      const std::tuple oddness(!Moves(rig_.skeleton(), *plan.clip), ahead < kStraightAhead, TellingWords(name),
+      const std::tuple oddness(!PoseChanges(rig_.skeleton(), *plan.clip), ahead < kStraightAhead, CountQualifiers(name),
                                is_off_axis, Crouches(plan), prefers_travel && !plan.has_root_motion, name.size());
       if (best != nullptr && oddness >= least_oddness) continue;
       best = &plan;
@@ -95,16 +100,18 @@ class GaitChooser {
     return best;
   }
 
+  // Chooses the walk, the run and the sprint by name; or if no name tells, by how the clips move.
   GaitPlans ChooseGaits(bool prefers_travel) const {
-    const GaitPlans named = {Plainest(Named({"walk"}), prefers_travel), Plainest(Named({"run", "jog"}), prefers_travel),
-                             Plainest(Named({"sprint"}), prefers_travel)};
+    const GaitPlans named = {FindPlainest(Named({"walk"}), prefers_travel),
+                             FindPlainest(Named({"run", "jog"}), prefers_travel),
+                             FindPlainest(Named({"sprint"}), prefers_travel)};
     if (named != GaitPlans() || !posture_) return named;
     const auto by_motion = [&, &posture = *posture_](bool wants_run) {
       const auto fits = [&](const ClipPlan& plan) {
         const bool is_run = plan.speed * plan.speed > kSlowestRun * posture.leg_length();
         return plan.is_gait && is_run == wants_run && posture.CourseOf(*plan.clip, kUp).has_value();
       };
-      return Plainest(fits, prefers_travel);
+      return FindPlainest(fits, prefers_travel);
     };
     return {by_motion(false), by_motion(true), nullptr};
   }
@@ -116,37 +123,41 @@ class GaitChooser {
     const std::optional<Stance> own = posture_->StanceIn(clip);
     const std::optional<Stance> walking = posture_->StanceIn(*gait.clip);
     if (plan.is_gait || clip.duration() - clip.loop_start < 0.5 || !own || !walking ||
-        own->up.y < 0.85f * walking->up.y || !Moves(rig_.skeleton(), clip))
+        own->up.y < 0.85f * walking->up.y || !PoseChanges(rig_.skeleton(), clip))
       return false;
-    constexpr int kLooks = 16;
+    constexpr int kSamples = 16;
     const float widest_sway = 0.2f * posture_->leg_length();
     const std::vector<glm::mat4> first = ModelPoseAt(rig_.skeleton(), *clip.keys, 0);
     const auto is_near = [&](const glm::mat4& a, const glm::mat4& b) {
       return glm::distance(a[3], b[3]) < widest_sway;
     };
-    for (int look = 1; look <= kLooks; ++look) {
-      const double time = glm::mix(clip.loop_start, clip.duration(), look / (kLooks + 0.37));
+    for (int sample = 1; sample <= kSamples; ++sample) {
+      const double time = glm::mix(clip.loop_start, clip.duration(), sample / (kSamples + 0.37));
       if (!std::ranges::equal(first, ModelPoseAt(rig_.skeleton(), *clip.keys, time), is_near)) return false;
     }
     return true;
   }
 
+  // Chooses the idle by name, or else a clip that stands still beside `gait`. Returns null if there is none.
   const RigClip* ChooseIdle(const ClipPlan* gait) const {
-    const ClipPlan* idle = Plainest(Named({"idle"}), false);
-    if (idle == nullptr) idle = Plainest(Named({"stand", "survey"}), false);
+    const ClipPlan* idle = FindPlainest(Named({"idle"}), false);
+    if (idle == nullptr) idle = FindPlainest(Named({"stand", "survey"}), false);
     if (idle == nullptr && gait != nullptr)
-      idle = Plainest([&](const ClipPlan& plan) { return StandsStill(plan, *gait); }, false);
+      idle = FindPlainest([&](const ClipPlan& plan) { return StandsStill(plan, *gait); }, false);
     return idle != nullptr ? idle->clip : nullptr;
   }
 
   const Rig& rig_;
   std::span<const ClipPlan> plans_;
   std::optional<Posture> posture_;
-  float side_sign_ = 1;  // As Posture::SideSign gives it, but never 0.
+  float side_sign_ = 1;  // The result of Posture::SideSign, but never 0.
 };
 
 }  // namespace
 
-Gaits FindGaits(const Rig& rig, std::span<const ClipPlan> plans) { return GaitChooser(rig, plans).Run(); }
+Gaits FindGaits(const Rig& rig, std::span<const ClipPlan> plans) {
+  POSECAST_ASSERT(plans.size() == rig.clips.size());
+  return GaitChooser(rig, plans).Run();
+}
 
 }  // namespace posecast::authoring

@@ -1,4 +1,4 @@
-// Choosing the clips that the starter graph blends by speed, from how they move and what they are called.
+// Chooses the clips that the starter graph blends by speed, from how they move and what they are called.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 
 namespace posecast::authoring {
 
-// `plans` has one for each of the rig's clips, with what has been measured of it.
+// Chooses the rig's idle, walk, run and sprint. `plans` holds the measurements of each of the rig's clips.
 Gaits FindGaits(const Rig& rig, std::span<const ClipPlan> plans);
 
 }  // namespace posecast::authoring

@@ -4,23 +4,27 @@
 #include <cmath>
 #include <numeric>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/body/posture.h"
 
 namespace posecast::authoring {
 namespace {
 
-constexpr double kSamplesASecond = 60;
+constexpr double kSamplesPerSecond = 60;
 constexpr double kLongestSeconds = 60;
-// Shares of how far a foot rises.
+// The heights below which a foot is surely or perhaps down, as shares of how far it rises.
 constexpr float kSurelyDown = 0.2f;
 constexpr float kPerhapsDown = 0.6f;
-constexpr size_t kBrief = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
+constexpr size_t kNoiseRatio = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
 constexpr size_t kFewestSamples = 12;
 
+// The movement of one foot, at evenly spaced samples of a clip.
 struct FootPath {
   bool IsLow(size_t sample, float share) const { return heights[sample] <= share * highest; }
 
+  // Takes the other path's samples wherever those are lower.
   void KeepLower(const FootPath& other) {
+    POSECAST_ASSERT(other.heights.size() == heights.size());
     for (size_t i = 0; i < heights.size(); ++i) {
       if (other.heights[i] >= heights[i]) continue;
       heights[i] = other.heights[i];
@@ -28,12 +32,12 @@ struct FootPath {
     }
   }
 
-  std::vector<float> heights;         // Above its lowest.
-  std::vector<glm::vec2> velocities;  // Over the ground, against the hips'.
+  std::vector<float> heights;         // The heights above the foot's lowest point.
+  std::vector<glm::vec2> velocities;  // The velocities over the ground, relative to the hips.
   float highest = 0;
 };
 
-// The starts and lengths of the runs of `value`, round the loop.
+// Returns the start and the length of each run of `value`. A run may wrap round the end of the loop.
 std::vector<std::pair<size_t, size_t>> RunsOf(bool value, const std::vector<bool>& samples) {
   const size_t count = samples.size();
   std::vector<std::pair<size_t, size_t>> runs;
@@ -45,24 +49,27 @@ std::vector<std::pair<size_t, size_t>> RunsOf(bool value, const std::vector<bool
   return runs;
 }
 
-void DropBrief(bool value, std::vector<bool>& samples) {
+// Flips each run of `value` that is so brief, beside the longest, that it is noise.
+void FlipBriefRuns(bool value, std::vector<bool>& samples) {
   const auto runs = RunsOf(value, samples);
   size_t longest = 0;
   for (const auto& [start, length] : runs) longest = std::max(longest, length);
   for (const auto& [start, length] : runs) {
-    for (size_t i = 0; i < length && kBrief * length < longest; ++i) samples[(start + i) % samples.size()] = !value;
+    for (size_t i = 0; i < length && kNoiseRatio * length < longest; ++i)
+      samples[(start + i) % samples.size()] = !value;
   }
 }
 
-// A foot is down while it is low, and goes the way of the ground.
+// Appends one foot's contacts to `all`. A foot is down while it is low and moves with the ground, whose velocity is
+// `ground`. `step` is the seconds between samples.
 void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, double first_time, double step,
                   std::vector<Footfall>& all) {
   const size_t count = foot.heights.size();
   std::vector<bool> is_down(count);
   for (size_t i = 0; i < count; ++i)
     is_down[i] = foot.IsLow(i, kPerhapsDown) && glm::dot(foot.velocities[i], ground) > 0.4f * glm::dot(ground, ground);
-  DropBrief(false, is_down);
-  DropBrief(true, is_down);
+  FlipBriefRuns(false, is_down);
+  FlipBriefRuns(true, is_down);
   for (const auto& [start, length] : RunsOf(true, is_down)) {
     const size_t end = start + length;
     all.push_back({is_left, first_time + static_cast<double>(start) * step,
@@ -70,7 +77,8 @@ void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, d
   }
 }
 
-// A foot that is landing or leaving is low too, but slower, so this is among the fastest.
+// Estimates the ground's velocity from those of the planted feet. A foot that is landing or leaving is low too, but
+// slower, so this picks one of the faster ones.
 glm::vec2 GroundVelocity(std::vector<glm::vec2> planted) {
   const glm::vec2 sum = std::accumulate(planted.begin(), planted.end(), glm::vec2(0.0f));
   std::ranges::sort(planted, {}, [&](const glm::vec2& each) { return glm::dot(each, sum); });
@@ -79,7 +87,7 @@ glm::vec2 GroundVelocity(std::vector<glm::vec2> planted) {
 
 }  // namespace
 
-bool Moves(const Skeleton& skeleton, const RigClip& clip) {
+bool PoseChanges(const Skeleton& skeleton, const RigClip& clip) {
   for (size_t key = 1; key < clip.keys->key_count(); ++key) {
     for (int joint = 0; joint < skeleton.size(); ++joint) {
       if (clip.keys->Key(skeleton, key, joint) != clip.keys->Key(skeleton, 0, joint)) return true;
@@ -90,17 +98,17 @@ bool Moves(const Skeleton& skeleton, const RigClip& clip) {
 
 Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const RigClip& clip) {
   const double seconds = clip.duration() - clip.loop_start;
-  const auto count = static_cast<size_t>(std::lround(seconds * kSamplesASecond));
+  const auto count = static_cast<size_t>(std::lround(seconds * kSamplesPerSecond));
   if (!parts.has_feet() || count < kFewestSamples || seconds > kLongestSeconds) return {};
   const double step = seconds / static_cast<double>(count);
   const auto level = [](const glm::vec4& vector) { return glm::vec2(vector.x, vector.z); };
-  const auto legs_of = [&](int foot) {
-    // The joint where the legs meet may be a root that stays behind.
+  const auto thigh_of = [&](int foot) {
+    // Measure from the thighs, since the joint where the legs meet may be a root that stays behind.
     while (skeleton[foot].parent != parts.hips) foot = skeleton[foot].parent;
     return foot;
   };
   const auto middle = [&](const std::vector<glm::mat4>& pose) {
-    return (pose[legs_of(parts.feet[0])][3] + pose[legs_of(parts.feet[1])][3]) / 2.0f;
+    return (pose[thigh_of(parts.feet[0])][3] + pose[thigh_of(parts.feet[1])][3]) / 2.0f;
   };
 
   std::vector<std::vector<glm::mat4>> poses(count + 1);
@@ -120,7 +128,7 @@ Stride Stride::Of(const Skeleton& skeleton, const BodyParts& parts, const RigCli
 
   std::array<FootPath, 2> feet = {path_of(parts.feet[0]), path_of(parts.feet[1])};
   for (int joint = 0; joint < skeleton.size(); ++joint) {
-    // Going backwards, the toes land first.
+    // Follow the toes too, since they land first when the body goes backwards.
     for (size_t side = 0; side < feet.size(); ++side) {
       if (skeleton[joint].parent == parts.feet[side]) feet[side].KeepLower(path_of(joint));
     }

@@ -1,4 +1,4 @@
-// Which of a rig's clips go somewhere, and how their feet fall.
+// Finds a rig's gaits, and measures how the feet fall in a clip.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace posecast::authoring {
 
-// The clips in which the character stands, and goes straight ahead. Each may be null.
+// The clips in which the character stands, and in which it goes straight ahead. Each points into the rig, or is null.
 struct Gaits {
   static Gaits Of(const Rig& rig);
 
@@ -19,21 +19,23 @@ struct Gaits {
 };
 
 // Whether the clip's pose changes at all.
-bool Moves(const Skeleton& skeleton, const RigClip& clip);
+bool PoseChanges(const Skeleton& skeleton, const RigClip& clip);
 
+// One contact of a foot with the ground, from `time` to `end` in seconds.
 struct Footfall {
   bool is_left = true;
   double time = 0;
-  double end = 0;  // Before `time`, it lies in the next loop.
+  double end = 0;  // If this is before `time`, it lies in the next loop.
 };
 
+// The steps of one clip.
 struct Stride {
-  // From a clip whose root motion is still in its poses.
+  // Measures a clip, whose root motion must still be in its poses. The result is empty if the clip has no steps.
   static Stride Of(const Skeleton& skeleton, const BodyParts& parts, const RigClip& clip);
 
-  // Left and right in turn, from a left one. Empty if the feet do not take turns.
+  // The contacts, left and right in turn, starting with a left one. The list is empty if the feet do not take turns.
   std::vector<Footfall> footfalls;
-  double speed = 0;           // At which the ground passes under the hips.
+  double speed = 0;           // The metres a second at which the ground passes under the hips.
   glm::vec3 direction{0.0f};  // The way that the feet push the body, in model space. Zero if they do not.
 };
 

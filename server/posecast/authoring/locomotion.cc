@@ -5,8 +5,8 @@
 
 #include "posecast/authoring/gait_choice.h"
 #include "posecast/import/body/clip_names.h"
-#include "posecast/import/body/conventions.h"
 #include "posecast/import/body/posture.h"
+#include "posecast/import/body/scale_and_axes_guess.h"
 #include "posecast/import/model/model.h"
 #include "posecast/import/model/pose_error.h"
 
@@ -22,6 +22,7 @@ constexpr double kLeastTravelOfHips = 1;
 // A gait that the starter graph plays is turned if it heads this many degrees from +Z.
 constexpr double kLeastHeadingToFix = 10;
 
+// Fills in a Locomotion, one stage after another.
 class LocomotionPlanner {
  public:
   LocomotionPlanner(const Rig& rig, const BodyParts& parts)
@@ -45,7 +46,7 @@ class LocomotionPlanner {
       const RigClip* clip = rig_.FindClip(name);
       const bool is_played =
           clip == plan_.idle || std::ranges::count(plan_.gaits, clip, &Locomotion::BlendPoint::clip) > 0;
-      if (std::abs(degrees) >= (is_played ? kLeastHeadingToFix : kStrayHeading)) PlanOf(*clip).heading = degrees;
+      if (std::abs(degrees) >= (is_played ? kLeastHeadingToFix : kMinStrayHeading)) PlanOf(*clip).heading = degrees;
     }
     return std::move(plan_);
   }
@@ -54,7 +55,7 @@ class LocomotionPlanner {
   double Distance(int a, int b) const { return glm::distance(rest_[a][3], rest_[b][3]); }
   ClipPlan& PlanOf(const RigClip& clip) { return plan_.clips[&clip - rig_.clips.data()]; }
 
-  // Returns the way over the ground from the joint's first place to its last.
+  // Returns the joint's displacement over the ground, from the clip's start to its end.
   glm::vec3 DisplacementOf(int joint, const RigClip& clip) const {
     const glm::vec4 travel =
         ModelPoseAt(skeleton_, *clip.keys, clip.duration())[joint][3] - ModelPoseAt(skeleton_, *clip.keys, 0)[joint][3];
@@ -62,8 +63,8 @@ class LocomotionPlanner {
   }
   double TravelOf(int joint, const RigClip& clip) const { return glm::length(DisplacementOf(joint, clip)); }
 
-  // The root is the highest joint that travels on the way down to the hips, or else the hips. A joint that stays
-  // still while a gait moves the hips cannot be the root, since the hips would snap back to it in every cycle.
+  // Chooses the root joint: the highest joint that travels on the way down to the hips, or else the hips. A joint that
+  // stays still while a gait moves the hips cannot be the root, since the hips would snap back to it in every cycle.
   void ChooseRoot() {
     const int top = MainRoot(skeleton_);
     std::vector<int> chain;
@@ -76,11 +77,11 @@ class LocomotionPlanner {
     const auto travels = [&](int joint) {
       const auto goes = [&](const ClipPlan& plan) {
         return TravelOf(joint, *plan.clip) > kLeastTravelOfGait * leg_length_ &&
-               (joint == chain.front() || plan.is_gait || IsLocomotion(plan.clip->name));
+               (joint == chain.front() || plan.is_gait || NameMeansLocomotion(plan.clip->name));
       };
       const auto is_left_behind = [&](const ClipPlan& plan) {
-        const double of_hips = plan.is_gait ? TravelOf(chain.back(), *plan.clip) : 0;
-        return of_hips > kLeastTravelOfRoot * leg_length_ && TravelOf(joint, *plan.clip) < of_hips / 4;
+        const double hips_travel = plan.is_gait ? TravelOf(chain.back(), *plan.clip) : 0;
+        return hips_travel > kLeastTravelOfRoot * leg_length_ && TravelOf(joint, *plan.clip) < hips_travel / 4;
       };
       return std::ranges::any_of(plan_.clips, goes) && std::ranges::none_of(plan_.clips, is_left_behind);
     };
@@ -90,15 +91,16 @@ class LocomotionPlanner {
     } else {
       plan_.root_joint = parts_.has_feet() && !chain.empty() ? chain.back() : top;
     }
-    const glm::vec3 place = rest_[plan_.root_joint][3];
+    const glm::vec3 position = rest_[plan_.root_joint][3];
     const auto lowest = std::ranges::min(rest_, {}, [](const glm::mat4& joint) { return joint[3].y; })[3].y;
-    plan_.is_root_in_body = place.y - lowest > 0.4 * leg_length_;
+    plan_.is_root_in_body = position.y - lowest > 0.4 * leg_length_;
   }
 
+  // Starts a clip's plan from its steps: whether it is a gait, and its footfalls.
   ClipPlan PlanSteps(const RigClip& clip) const {
     Stride stride = Stride::Of(skeleton_, parts_, clip);
     ClipPlan plan{.clip = &clip, .speed = stride.speed};
-    plan.is_gait = !stride.footfalls.empty() && (IsLocomotion(clip.name) || SaysNothing(clip.name) ||
+    plan.is_gait = !stride.footfalls.empty() && (NameMeansLocomotion(clip.name) || IsDefaultTakeName(clip.name) ||
                                                  (posture_ && posture_->CourseOf(clip, {0, 1, 0})));
     if (plan.is_gait) {
       plan.direction = stride.direction;
@@ -107,10 +109,11 @@ class LocomotionPlanner {
     return plan;
   }
 
+  // Decides whether the clip has root motion, and if so takes its speed and its direction from the root.
   void PlanTravel(ClipPlan& plan) const {
     const RigClip& clip = *plan.clip;
     double least_travel = plan_.is_root_in_body ? kLeastTravelOfHips : kLeastTravelOfRoot;
-    if (plan.is_gait || IsLocomotion(clip.name)) least_travel = kLeastTravelOfGait;
+    if (plan.is_gait || NameMeansLocomotion(clip.name)) least_travel = kLeastTravelOfGait;
     // Root motion would take the body away from feet that are not below the root.
     const bool carries_feet = std::ranges::all_of(
         parts_.feet, [&](int foot) { return foot == kNoJoint || skeleton_.IsAbove(plan_.root_joint, foot); });
@@ -121,11 +124,12 @@ class LocomotionPlanner {
     plan.direction = glm::normalize(DisplacementOf(plan_.root_joint, clip));
   }
 
+  // Chooses the idle and the points of the blend.
   void ChooseGaits() {
     const auto [idle, walk, run, sprint] = FindGaits(rig_, plan_.clips);
     plan_.idle = idle;
     for (const auto& [clip, usual_speed] : {std::pair(walk, 1.4), std::pair(run, 4.0), std::pair(sprint, 6.5)}) {
-      if (clip == nullptr || !Moves(skeleton_, *clip)) continue;
+      if (clip == nullptr || !PoseChanges(skeleton_, *clip)) continue;
       ClipPlan& own = PlanOf(*clip);
       if (!own.is_gait && !own.has_root_motion) own.speed = usual_speed;
       own.is_gait = true;
@@ -139,7 +143,7 @@ class LocomotionPlanner {
     if (plan_.idle != nullptr || !plan_.gaits.empty() || rig_.clips.empty()) return;
     // Exporters leave empty takes and single poses beside the real clips.
     plan_.idle = &*std::ranges::max_element(rig_.clips, {}, [&](const RigClip& clip) {
-      return std::pair(Moves(skeleton_, clip), clip.duration() - clip.loop_start > 0.1);
+      return std::pair(PoseChanges(skeleton_, clip), clip.duration() - clip.loop_start > 0.1);
     });
   }
 

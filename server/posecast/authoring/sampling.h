@@ -1,3 +1,4 @@
+// Poses a skeleton from one clip without a graph, for `posecast sample` and the studio.
 #pragma once
 
 #include "posecast/pose/batch.h"
@@ -5,7 +6,7 @@
 
 namespace posecast {
 
-// A batch of one pose, which has model space too. The time is clamped to the clip.
+// Returns a batch that holds the clip's pose at `time`, in both local and model space. The time is clamped to the clip.
 PoseBatch SampleClip(const Skeleton& skeleton, const RigClip& clip, double time);
 
 }  // namespace posecast

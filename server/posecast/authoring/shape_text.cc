@@ -4,18 +4,18 @@
 
 #include <fmt/core.h>
 
-#include "posecast/authoring/drafts.h"
+#include "posecast/authoring/generated_files.h"
 
 namespace posecast::authoring {
 namespace {
 
-// Numbers that are tiny beside `size` are rounding noise, and become 0.
+// Writes [x, y, z]. A number that is tiny beside `size` is rounding noise, and becomes 0.
 std::string VectorText(const glm::vec3& vector, float size) {
   const auto tidy = [&](float number) { return std::abs(number) < 1e-3f * size ? 0 : number; };
   return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", tidy(vector.x), tidy(vector.y), tidy(vector.z));
 }
 
-// Returns nothing for no rotation, and otherwise a member with a comma before it.
+// Returns the JSON member "rotation" with a comma before it, or an empty string if there is no rotation.
 std::string RotationMember(const glm::quat& rotation) {
   if (glm::length(glm::vec3(rotation.x, rotation.y, rotation.z)) < 1e-4f) return "";
   return fmt::format(R"(, "rotation": [{:.4f}, {:.4f}, {:.4f}, {:.4f}])", rotation.x, rotation.y, rotation.z,
@@ -26,8 +26,8 @@ std::string RotationMember(const glm::quat& rotation) {
 
 std::string SocketText(const Skeleton& skeleton, const Socket& socket, const JointScale& unit) {
   const Transform offset = unit.ToMetres(socket.offset);
-  return fmt::format(R"({}: {{ "joint": {}, "position": {}{} }})", JsonText(socket.name),
-                     JsonText(skeleton[socket.joint].name),
+  return fmt::format(R"({}: {{ "joint": {}, "position": {}{} }})", JsonString(socket.name),
+                     JsonString(skeleton[socket.joint].name),
                      VectorText(offset.translation, glm::length(offset.translation)), RotationMember(offset.rotation));
 }
 
@@ -43,8 +43,9 @@ std::string HitboxText(const Skeleton& skeleton, const Hitbox& hitbox, const Joi
     shape = fmt::format(R"("position": {}, "size": {}{})", VectorText(offset.translation, size),
                         VectorText(2.0f * (half_extents + radius), size), RotationMember(offset.rotation));
   }
-  return fmt::format(R"({}: {{ "joint": {}, "radius": {:.3g}, {}{} }})", JsonText(name), JsonText(skeleton[joint].name),
-                     radius, shape, group.empty() ? "" : R"(, "group": )" + JsonText(group));
+  return fmt::format(R"({}: {{ "joint": {}, "radius": {:.3g}, {}{} }})", JsonString(name),
+                     JsonString(skeleton[joint].name), radius, shape,
+                     group.empty() ? "" : R"(, "group": )" + JsonString(group));
 }
 
 }  // namespace posecast::authoring

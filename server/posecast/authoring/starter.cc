@@ -9,31 +9,36 @@
 #include "posecast/authoring/clip_tidying.h"
 #include "posecast/authoring/locomotion.h"
 #include "posecast/authoring/shape_text.h"
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/body/clip_names.h"
-#include "posecast/import/body/conventions.h"
-#include "posecast/import/formats/model_files.h"
+#include "posecast/import/body/scale_and_axes_guess.h"
+#include "posecast/import/formats/read_model.h"
 #include "posecast/import/json/message_file.h"
+#include "posecast/import/rig/animation_files.h"
 #include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast::authoring {
 namespace {
 
-constexpr size_t kMostOptions = 4096;
+constexpr size_t kMaxActions = 4096;
 
-// A list or an object, with a member on each line.
-std::string Block(std::string_view brackets, std::span<const std::string> members, int depth) {
+// Writes a JSON list or object with a member on each line. `brackets` is "[]" or "{}", and `depth` is the nesting.
+std::string JsonBlock(std::string_view brackets, std::span<const std::string> members, int depth) {
+  POSECAST_ASSERT(brackets.size() == 2);
   const std::string indent = '\n' + std::string(2 * static_cast<size_t>(depth) + 2, ' ');
   if (members.empty()) return std::string(brackets);
   return fmt::format("{}{}{}\n{:{}}{}", brackets[0], indent, fmt::join(members, ',' + indent), "", 2 * depth,
                      brackets[1]);
 }
 
-class Starter {
+// Writes the texts of the three starter files for one rig.
+class StarterWriter {
  public:
-  // The paths in `settings` are as the rig file should have them.
-  Starter(const Rig& rig, const v1::Rig& settings, std::string name)
+  // The rig and the settings must outlive this object. The paths in `settings` must be as the rig file should have
+  // them.
+  StarterWriter(const Rig& rig, const v1::Rig& settings, std::string name)
       : rig_(rig),
         settings_(settings),
         name_(std::move(name)),
@@ -41,10 +46,11 @@ class Starter {
         plan_(Locomotion::Of(rig, parts_)) {
     // A take that has neither a name nor movement is one that an exporter left behind.
     for (const RigClip& clip : rig.clips) {
-      if (!SaysNothing(clip.name) || &clip == plan_.idle || Moves(rig.skeleton(), clip)) actions_.push_back(&clip);
+      if (!IsDefaultTakeName(clip.name) || &clip == plan_.idle || PoseChanges(rig.skeleton(), clip))
+        actions_.push_back(&clip);
     }
     if (actions_.empty() && !rig.clips.empty()) actions_.push_back(&rig.clips.front());
-    actions_.resize(std::min(actions_.size(), kMostOptions));
+    actions_.resize(std::min(actions_.size(), kMaxActions));
   }
 
   std::string RigText() const {
@@ -56,7 +62,7 @@ class Starter {
   // More clips for the same skeleton:
   {2},
 )",
-        name_, JsonText(settings_.model()), AnimationsText());
+        name_, JsonString(settings_.model()), AnimationsText());
     if (settings_.has_scale())
       text += fmt::format("\n  // Metres in one of its units.\n  \"scale\": {:g},\n", settings_.scale());
     if (settings_.has_up())
@@ -74,7 +80,7 @@ class Starter {
     std::vector<std::string> clips;
     for (const ClipPlan& clip : plan_.clips) {
       if (std::string members = ClipText(clip); !members.empty())
-        clips.push_back(fmt::format("{}: {{ {} }}", JsonText(clip.clip->name), members));
+        clips.push_back(fmt::format("{}: {{ {} }}", JsonString(clip.clip->name), members));
     }
     const std::vector<JointScale> units = JointUnitsOf(rig_);
     std::vector<std::string> hitboxes;
@@ -93,7 +99,7 @@ class Starter {
   "hitboxes": {}
 }}
 )",
-                              Block("{}", clips, 1), Block("{}", hitboxes, 1));
+                              JsonBlock("{}", clips, 1), JsonBlock("{}", hitboxes, 1));
   }
 
   std::string GraphText() const {
@@ -109,7 +115,7 @@ class Starter {
       parameters.push_back(
           fmt::format("// Set `action` to a clip's name, and fire `act`, to play that once.\n    \"action\": {{ "
                       "\"type\": \"id\", \"default\": {} }}",
-                      JsonText(actions_.front()->name)));
+                      JsonString(actions_.front()->name)));
       parameters.emplace_back(R"("act": { "type": "trigger" })");
     }
     return fmt::format(
@@ -121,7 +127,7 @@ class Starter {
   "pose": {2}
 }}
 )",
-        name_, Block("{}", parameters, 1),
+        name_, JsonBlock("{}", parameters, 1),
         rig_.clips.empty() ? R"({ "rest": {} } // The model has no clips.)" : MachineText());
   }
 
@@ -138,24 +144,26 @@ class Starter {
   "commands": {}
 }}
 )",
-                       JointText(parts_.head != kNoJoint ? parts_.head : plan_.root_joint), Block("[]", commands, 1));
+                       JointText(parts_.head != kNoJoint ? parts_.head : plan_.root_joint),
+                       JsonBlock("[]", commands, 1));
   }
 
  private:
-  std::string JointText(int joint) const { return JsonText(rig_.skeleton()[joint].name); }
+  std::string JointText(int joint) const { return JsonString(rig_.skeleton()[joint].name); }
 
   std::string AnimationsText() const {
     if (settings_.animations().empty()) return R"(// "animations": ["anims/*.fbx"])";
     std::vector<std::string> paths(settings_.animations_size());
-    std::ranges::transform(settings_.animations(), paths.begin(), JsonText);
-    return R"("animations": )" + Block("[]", paths, 1);
+    std::ranges::transform(settings_.animations(), paths.begin(), JsonString);
+    return R"("animations": )" + JsonBlock("[]", paths, 1);
   }
 
+  // Returns the members of a clip's entry in the rig file, or an empty string if it needs no entry.
   std::string ClipText(const ClipPlan& plan) const {
     std::vector<std::string> members;
     if (const auto tidied = settings_.clips().find(plan.clip->name); tidied != settings_.clips().end()) {
       const v1::RigClip& edits = tidied->second;
-      if (edits.has_from()) members.push_back(R"("from": )" + JsonText(edits.from()));
+      if (edits.has_from()) members.push_back(R"("from": )" + JsonString(edits.from()));
       if (edits.start() > 0) members.push_back(fmt::format(R"("start": {})", static_cast<float>(edits.start())));
     }
     if (plan.heading) members.push_back(fmt::format(R"("heading": {:.0f})", *plan.heading));
@@ -180,37 +188,41 @@ class Starter {
         events.push_back(fmt::format(R"({{ "time": {:.3f}, "end": {:.3f}, "foot": "{}_down" }})",
                                      std::max(time, earliest), end, is_left ? "left" : "right"));
       members.push_back(
-          fmt::format(R"("tracks": [{{ "name": "feet", "sync": true, "events": {} }}])", Block("[]", events, 2)));
+          fmt::format(R"("tracks": [{{ "name": "feet", "sync": true, "events": {} }}])", JsonBlock("[]", events, 2)));
     }
     return fmt::to_string(fmt::join(members, ", "));
   }
 
-  // The gaits keep in step, at the pace that covers `speed`. The idle stays out of their sync, where its length would
-  // slow them, so below the slowest gait the steps get shorter at that gait's own rhythm.
+  // Returns the pose of the "move" state. The gaits keep in step, at the pace that covers `speed`. The idle stays out
+  // of their sync, where its length would slow them, so below the slowest gait the steps get shorter at that gait's own
+  // rhythm.
   std::string MoveText() const {
-    if (plan_.gaits.empty()) return JsonText(plan_.idle->name);
+    POSECAST_ASSERT(!plan_.gaits.empty() || plan_.idle != nullptr);
+    if (plan_.gaits.empty()) return JsonString(plan_.idle->name);
     std::vector<std::string> points;
     points.reserve(plan_.gaits.size());
     for (const auto& [speed, clip] : plan_.gaits)
-      points.push_back(fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", speed, JsonText(clip->name)));
+      points.push_back(fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", speed, JsonString(clip->name)));
     const auto blend = [&](const std::string& pace, int depth) {
       return fmt::format(R"({{ "blend_1d": {{ "by": "speed", "ground_speed": "{}", "points": {} }} }})", pace,
-                         Block("[]", points, depth));
+                         JsonBlock("[]", points, depth));
     };
     if (plan_.idle == nullptr) return blend("speed", 3);
     const double slowest = plan_.gaits.front().speed;
-    const std::array outer = {fmt::format(R"({{ "at": 0, "pose": {} }})", JsonText(plan_.idle->name)),
+    const std::array outer = {fmt::format(R"({{ "at": 0, "pose": {} }})", JsonString(plan_.idle->name)),
                               fmt::format(R"({{ "at": {:.3g}, "pose": {} }})", slowest,
                                           blend(fmt::format("max(speed, {:.3g})", slowest), 4))};
-    return fmt::format(R"({{ "blend_1d": {{ "by": "speed", "sync": false, "points": {} }} }})", Block("[]", outer, 3));
+    return fmt::format(R"({{ "blend_1d": {{ "by": "speed", "sync": false, "points": {} }} }})",
+                       JsonBlock("[]", outer, 3));
   }
 
+  // Returns a machine that moves by `speed`, and plays any one clip when `act` fires.
   std::string MachineText() const {
     std::vector<std::string> options;
     options.reserve(actions_.size());
     for (const RigClip* clip : actions_)
       options.push_back(fmt::format(R"({{ "is": {0}, "pose": {{ "clip": {{ "name": {0}, "loop": false }} }} }})",
-                                    JsonText(clip->name)));
+                                    JsonString(clip->name)));
     return fmt::format(R"({{ "machine": {{
     "initial": "move",
     "transitions": [
@@ -222,7 +234,7 @@ class Starter {
       "act": {{ "pose": {{ "select": {{ "by": "action", "options": {} }} }} }}
     }}
   }} }})",
-                       MoveText(), Block("[]", options, 3));
+                       MoveText(), JsonBlock("[]", options, 3));
   }
 
   const Rig& rig_;
@@ -237,8 +249,8 @@ class Starter {
 // finished rig, where they have a line. Returns the origin of each of the model's clips.
 std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1::Rig& settings,
                                      Diagnostics& diagnostics) {
-  // Listing the model too names its take after its file, as the other files' takes are.
-  const auto is_unnamed = [](const ModelClip& clip) { return !clip.joints.empty() && SaysNothing(clip.name); };
+  // List the model itself too, so that its take is named after its file, as the other files' takes are.
+  const auto is_unnamed = [](const ModelClip& clip) { return !clip.joints.empty() && IsDefaultTakeName(clip.name); };
   if (!files.empty() && std::ranges::any_of(model.clips, is_unnamed) &&
       std::ranges::find(files, std::filesystem::path(settings.model())) == files.end())
     settings.add_animations(settings.model());
@@ -276,7 +288,7 @@ std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
   if (!settings.clips().empty()) rig = BuildRig(*read, settings, source, diagnostics);
   if (rig == nullptr) return std::nullopt;
 
-  const Conventions guess = Conventions::GuessedFrom(*rig);
+  const ScaleAndAxes guess = ScaleAndAxes::Guess(*rig);
   if (guess.scale != 1) settings.set_scale(guess.scale);
   if (!guess.up.empty()) settings.set_up(guess.up);
   if (!guess.forward.empty()) settings.set_forward(guess.forward);
@@ -284,13 +296,13 @@ std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
     rig = BuildRig(*read, settings, source, diagnostics);
   if (rig == nullptr) return std::nullopt;
 
-  settings.set_model(PathFrom(folder, model));
-  for (std::string& file : *settings.mutable_animations()) file = PathFrom(folder, file);
-  const std::string name = PlainName(model.stem().string());
-  const Starter starter(*rig, settings, name);
-  return Drafts{{name + ".rig.json", starter.RigText()},
-                {name + ".graph.json", starter.GraphText()},
-                {name + ".script.json", starter.ScriptText()}};
+  settings.set_model(RelativePath(folder, model));
+  for (std::string& file : *settings.mutable_animations()) file = RelativePath(folder, file);
+  const std::string name = SafeFileName(model.stem().string());
+  const StarterWriter writer(*rig, settings, name);
+  return Drafts{{name + ".rig.json", writer.RigText()},
+                {name + ".graph.json", writer.GraphText()},
+                {name + ".script.json", writer.ScriptText()}};
 }
 
 }  // namespace posecast::authoring

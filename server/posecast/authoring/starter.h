@@ -1,11 +1,11 @@
-// The files that `posecast init` writes.
+// Generates the first rig, graph and script for a model, for `posecast init`.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <span>
 
-#include "posecast/authoring/drafts.h"
+#include "posecast/authoring/generated_files.h"
 #include "posecast/diagnostics/diagnostics.h"
 
 namespace posecast::authoring {

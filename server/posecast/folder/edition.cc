@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/files.h"
 #include "posecast/import/files.h"
 #include "posecast/import/json/message_file.h"
@@ -54,6 +55,7 @@ std::vector<std::filesystem::path> Edition::FilesOf(const std::filesystem::path&
 }
 
 bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) {
+  POSECAST_ASSERT(listed.empty() && served.empty());
   const int errors_before = diagnostics.error_count();
   served = listed = FilesOf(path, diagnostics);
   const bool is_file = listed == std::vector{path};
@@ -80,7 +82,17 @@ bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) 
   return diagnostics.error_count() == errors_before;
 }
 
+bool Edition::AddGraph(const std::string& name, const std::string& json, Diagnostics& diagnostics,
+                       const std::function<bool()>& confirm) {
+  const std::string file = name + std::string(kGraphSuffix);
+  const std::shared_ptr<const GraphSource> graph = loader.ReadGraph(json, folder / file, file, diagnostics);
+  if (graph == nullptr || !catalog->Add(name, *graph, loader, diagnostics, confirm)) return false;
+  loader.Keep(graph);
+  return true;
+}
+
 absl::StatusOr<std::string> Edition::Cook() const {
+  // An edition that was loaded from a pack is cooked already.
   if (listed == std::vector{folder}) return ReadWhole(folder);
   v1::Pack pack;
   loader.Pack(folder, pack);

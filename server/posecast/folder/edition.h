@@ -1,6 +1,8 @@
+// Finds the graph and rig files of a folder or a pack, and compiles them into a catalog.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,36 +16,44 @@ namespace posecast {
 inline constexpr std::string_view kGraphSuffix = ".graph.json";
 inline constexpr std::string_view kRigSuffix = ".rig.json";
 
-// Where a graph, a rig or a model will do, any JSON file that is not named as a rig is taken for a graph.
+// Whether to read the file as a graph, where a graph, a rig or a model would all do. That is so for any JSON file that
+// is not named as a rig.
 bool IsGraphFile(const std::filesystem::path& path);
 
-// The files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders,
-// and links to folders, are left out.
+// Returns the files at any depth under `folder` whose names end in `suffix`, sorted. Hidden files and folders, and
+// links to folders, are left out.
 std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder, std::string_view suffix,
                                              Diagnostics& diagnostics);
 
-// The one graph that a pack serves, or else its one rig, which `loader` can then open. Any other path is given as it
-// is. Empty after errors.
+// Resolves a path that should name one character. For a pack, it unpacks that into `loader`, and returns the path of
+// the one graph that it serves, or else of its one rig. Any other path is returned unchanged. Returns an empty path
+// after errors.
 std::filesystem::path CharacterIn(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics);
 
-// False after errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
+// Loads a graph file and compiles it into the catalog under `name`. Returns false after errors. If another file named
+// this one, a failure to open it is reported at `named_at`.
 bool AddGraphFile(graph::Catalog& catalog, const std::string& name, const std::filesystem::path& path, Loader& loader,
                   Diagnostics& diagnostics, const Source& named_at = {});
 
-// The assets of a folder or a pack, as they were at one moment.
+// The assets of a folder or a pack, as they were at one moment. Each reload makes a new edition.
 struct Edition {
-  // The rigs and graphs under a folder; or if it is a file, that.
+  // Returns the rig and graph files under a folder; or if `path` is a file, only that.
   static std::vector<std::filesystem::path> FilesOf(const std::filesystem::path& path, Diagnostics& diagnostics);
 
-  // False after errors.
+  // Loads and compiles every file, and then seals the loader. Call it once. Returns false after errors.
   bool Load(const std::filesystem::path& path, Diagnostics& diagnostics);
+  // Compiles a client's graph as if it were the file NAME.graph.json of this edition, so that later graphs can name it.
+  // `confirm` is as for Catalog::Add. Returns false if the graph was not added.
+  bool AddGraph(const std::string& name, const std::string& json, Diagnostics& diagnostics,
+                const std::function<bool()>& confirm = nullptr);
+  // Returns the bytes of a pack of the edition's files.
   absl::StatusOr<std::string> Cook() const;
 
   Loader loader;
   std::shared_ptr<graph::Catalog> catalog = std::make_shared<graph::Catalog>();
-  std::filesystem::path folder;  // Which a pack stands for.
-  std::vector<std::filesystem::path> listed;
-  std::vector<std::filesystem::path> served;
+  std::filesystem::path folder;  // The folder that names count from. For a pack, this is the pack's own path.
+  std::vector<std::filesystem::path> listed;  // The files on disk, as FilesOf returned them.
+  std::vector<std::filesystem::path> served;  // The graphs and rigs that the catalog offers by name.
 };
 
 }  // namespace posecast

@@ -1,70 +1,72 @@
+// The entry point of the importers: it loads rigs and graphs from files or from a pack.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
-#include <set>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
-#include "posecast/import/model/model.h"
-#include "posecast/import/stamps.h"
+#include "posecast/import/file_stamps.h"
+#include "posecast/import/file_tracker.h"
+#include "posecast/import/pack/pack_file.h"
+#include "posecast/import/rig_importer.h"
 #include "posecast/rig/sources.h"
 
 namespace posecast {
 
-namespace v1 {
-class Pack;
-}
-struct ModelAccess;
-
-// Reads rigs and graphs from files, each once however many others name it. Every function returns null after
-// reporting errors. `named_at` is where a file that cannot be opened is reported, if another file named it.
+// Loads rigs and graphs, and reads each file once however many others name it. One thread at a time may use it.
+//
+// A function that returns a pointer returns null after reporting errors. If another file named the one to load, a
+// failure to open it is reported at `named_at`.
 class Loader final : public GraphFinder {
  public:
-  // With kKeptInPose, clips stay as the model has them whatever their rig file says.
+  // Says what to do with root motion. With kKeptInPose, clips travel as the model has them, whatever the rig file says.
   enum class RootMotion : uint8_t { kExtracted, kKeptInPose };
 
-  explicit Loader(RootMotion root_motion = RootMotion::kExtracted) : root_motion_(root_motion) {}
+  // The files as an editor sees them: one folder, in which some files have changes that are not saved yet.
+  struct Desk {
+    std::filesystem::path folder;      // A canonical folder, outside which nothing is read.
+    FileTracker::UnsavedFiles drafts;  // The bytes to read in place of files on disk.
+  };
 
-  // A rig file, a bare model, or a pack of one rig.
-  std::shared_ptr<const Rig> LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
-                                     const Source& named_at = {});
-  std::shared_ptr<const GraphSource> LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
-                                               const Source& named_at = {});
-
-  // A graph that is not in a file, but names others as if it were at `path`.
-  std::shared_ptr<const GraphSource> ReadGraph(std::string text, const std::filesystem::path& path,
-                                               const std::string& shown_as, Diagnostics& diagnostics);
-  // Lets other graphs name such a one.
-  void Keep(std::shared_ptr<const GraphSource> graph);
-  // From now on it opens no file, and knows only the rigs and graphs that it has.
-  void Seal();
+  explicit Loader(RootMotion root_motion = RootMotion::kExtracted)
+      : importer_(root_motion == RootMotion::kKeptInPose) {}
 
   // Lets models name buffers and images anywhere under `folder`. If that is empty, as it is at first, each rig gets
   // the asset folder of ModelAccess::Around.
-  void SetAssetFolder(const std::filesystem::path& folder);
+  void SetAssetFolder(const std::filesystem::path& folder) { files_.SetAssetFolder(folder); }
+  // Makes the loader see the files as the editor does. Call it before anything is loaded.
+  void WorkAt(Desk desk);
+  // Takes over the rigs of `earlier` whose files have not changed, so that only the others are imported again.
+  void Reuse(const Loader& earlier) { importer_.Reuse(earlier.importer_, files_); }
 
-  // For an editor, which has files that are not saved yet, and keeps to one folder.
-  struct Desk {
-    std::filesystem::path folder;                         // Canonical.
-    std::map<std::filesystem::path, std::string> drafts;  // The bytes that stand for files, by their canonical paths.
-  };
-  // Before anything is loaded.
-  void WorkAt(Desk desk) { desk_ = std::move(desk); }
+  // Loads a rig file, a bare model, or a pack of one rig.
+  std::shared_ptr<const Rig> LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
+                                     const Source& named_at = {});
+  // Loads a graph file and its rig. The graphs that it names are loaded later, when the compiler calls Find.
+  std::shared_ptr<const GraphSource> LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
+                                               const Source& named_at = {});
 
-  // Of every file that it has read, or tried to.
-  const Stamps& stamps() const { return stamps_; }
-  // Takes over the rigs whose files have not changed since, so that only the others are imported again.
-  void Reuse(const Loader& earlier);
+  // Parses a graph that is in no file, but names others as if it were at `path`. Errors call it `shown_as`.
+  std::shared_ptr<const GraphSource> ReadGraph(std::string text, const std::filesystem::path& path,
+                                               const std::string& shown_as, Diagnostics& diagnostics);
+  // Remembers a graph from ReadGraph, so that other graphs can name it by its path.
+  void Keep(std::shared_ptr<const GraphSource> graph);
 
-  // Packs: loader_packs.cc.
+  // Stops the loader from opening files. From then on, it knows only the rigs and graphs that it has already.
+  void Seal();
 
-  // All the files that it has loaded, by their paths from `folder`.
-  void Pack(const std::filesystem::path& folder, v1::Pack& out) const;
-  // Has those of a pack as if that were their folder, and seals it. Returns the paths of those to be served.
+  // Returns the stamp of every file that the loader has read, or has tried to.
+  const Stamps& stamps() const { return files_.stamps(); }
+
+  // Adds every rig and graph file that was loaded to `out`, under its path from `folder`.
+  void Pack(const std::filesystem::path& folder, v1::Pack& out) const { pack_builder_.Write(folder, out); }
+  // Takes the rigs and graphs of a pack, as if the pack's file were their folder, and seals the loader. Returns the
+  // paths of those that a server offers by name.
   absl::StatusOr<std::vector<std::filesystem::path>> Unpack(const std::filesystem::path& file);
 
   bool Exists(const GraphSource& parent, const std::string& path) const override;
@@ -72,52 +74,26 @@ class Loader final : public GraphFinder {
                                           Diagnostics& diagnostics) override;
 
  private:
+  // The key is a file's canonical path.
   template <typename T>
   using Cache = std::map<std::filesystem::path, std::shared_ptr<const T>>;
 
-  struct Import {
-    std::shared_ptr<const Rig> rig;
-    Stamps stamps;
-    std::vector<Diagnostics::Finding> warnings;
-  };
-
-  static std::filesystem::path IdentityOf(const std::filesystem::path& path);
-  const std::string* DraftOf(const std::filesystem::path& path) const;
-  uint64_t Stamp(const std::filesystem::path& path) const;
-  absl::Status CheckOnDesk(const std::filesystem::path& path) const;
-  ModelAccess AccessFor(const std::filesystem::path& rig) const;
-  // An error if it may not be.
-  absl::Status NoteRead(const std::filesystem::path& path);
-  bool MayRead(const std::filesystem::path& path, Diagnostics& diagnostics, const Source& named_at);
-  std::filesystem::path Follow(const GraphSource& parent, const std::string& path);
-
-  std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, const ModelAccess& access,
-                                         Diagnostics& diagnostics, const Source& named_at);
-  std::shared_ptr<const Rig> ImportRig(const std::filesystem::path& path, Diagnostics& diagnostics,
-                                       const Source& named_at);
-  static absl::StatusOr<std::shared_ptr<const Rig>> OnlyRigOf(const std::filesystem::path& pack);
-
+  // Returns the cache's entry for the file, or else calls `load` and caches its result.
   template <typename T, typename Load>
-  std::shared_ptr<const T> Remembered(Cache<T>& cache, const std::filesystem::path& path, Diagnostics& diagnostics,
+  std::shared_ptr<const T> FindOrLoad(Cache<T>& cache, const std::filesystem::path& path, Diagnostics& diagnostics,
                                       const Source& named_at, Load load);
-  std::shared_ptr<const GraphSource> WithRig(GraphSource graph, Diagnostics& diagnostics);
+  // Returns the file that the graph `parent` names as `path`, and notes the reference for packing.
+  std::filesystem::path ResolveReference(const GraphSource& parent, const std::string& path);
+  // Finishes a parsed graph by loading its rig, and hashing the two.
+  std::shared_ptr<const GraphSource> AttachRig(GraphSource graph, Diagnostics& diagnostics);
 
-  RootMotion root_motion_;
+  FileTracker files_;
+  RigImporter importer_;
+  PackBuilder pack_builder_;
   bool is_sealed_ = false;
-  std::optional<Desk> desk_;
-  std::filesystem::path asset_folder_;
-  Cache<Model> models_;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;
-
-  Stamps stamps_;
-  Stamps rig_stamps_;  // Of the rig that is being imported.
-  std::map<std::filesystem::path, Import> imports_;
-
-  // As they were asked for. The last are those that an absolute path leads to, which stay where they are in a pack.
-  Cache<Rig> named_rigs_;
-  Cache<GraphSource> named_graphs_;
-  std::set<std::filesystem::path> anchored_;
+  // The texts of an unpacked pack's graphs, by canonical path. Each is parsed when it is first asked for.
   std::map<std::filesystem::path, std::string> packed_graphs_;
 };
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "posecast/base/assert.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast {
@@ -16,13 +17,15 @@ constexpr double kNearlyLevel = 0.2;    // 78 degrees.
 constexpr double kPastLevel = -0.05;    // 93 degrees.
 constexpr double kUpsideDown = -0.35;   // 110 degrees.
 
-// The sine of the steepest slope, 60 degrees, at which an axle still has a clear bearing.
+// An axle is the axis that a tumble turns about, and its bearing is its direction over the ground. This is the sine of
+// the steepest slope, 60 degrees, at which an axle still has a clear bearing.
 constexpr double kSteepestAxle = 0.87;
 
 // Neighbouring samples are at most 16 degrees apart, unless the clip steps between them.
-constexpr double kLeastDotOfSamples = 0.99;
+constexpr double kMinDotOfSamples = 0.99;
 constexpr double kShortestSampleSeconds = 0.002;
 
+// Returns the cosine of the angle by which the rotation tilts the vertical.
 double Uprightness(const glm::dquat& change) { return 2 * (change.y * change.y + change.w * change.w) - 1; }
 
 double TwistAboutY(const glm::dquat& change) { return portable::Wrap(2 * portable::Atan2(change.y, change.w)); }
@@ -31,7 +34,7 @@ double TwistAboutY(const glm::dquat& change) { return portable::Wrap(2 * portabl
 
 RootHeading::RootHeading(const Skeleton& skeleton, const ModelClip& clip, int root) : skeleton_(skeleton), root_(root) {
   std::vector<Transform> first_pose(skeleton.size());
-  clip.sample(0, Side::kAfter, first_pose);
+  clip.sample(0, StepSide::kAfter, first_pose);
   first_rotation_ = Decompose(ModelMatrix(skeleton, first_pose, root)).rotation;
 
   const std::vector<Sample> samples = SampleRoot(clip);
@@ -57,22 +60,22 @@ RootHeading::RootHeading(const Skeleton& skeleton, const ModelClip& clip, int ro
 double RootHeading::At(double time, std::span<const Transform> pose) const {
   const auto tumble =
       std::ranges::lower_bound(tumbles_, time, {}, [](const Tumble& each) { return each.times.back(); });
-  if (tumble == tumbles_.end() || time <= tumble->times.front()) return TwistAboutY(ChangeIn(pose));
+  if (tumble == tumbles_.end() || time <= tumble->times.front()) return TwistAboutY(RotationSinceStart(pose));
   const auto& [times, headings] = *tumble;
   const size_t next = std::ranges::lower_bound(times, time) - times.begin();
   const double fraction = (time - times[next - 1]) / (times[next] - times[next - 1]);
   return portable::Wrap(glm::mix(headings[next - 1], headings[next], fraction));
 }
 
-glm::dquat RootHeading::ChangeIn(std::span<const Transform> pose) const {
+glm::dquat RootHeading::RotationSinceStart(std::span<const Transform> pose) const {
   return glm::dquat(Decompose(ModelMatrix(skeleton_, pose, root_)).rotation) * glm::conjugate(first_rotation_);
 }
 
 std::vector<RootHeading::Sample> RootHeading::SampleRoot(const ModelClip& clip) const {
   std::vector<Transform> pose(skeleton_.size());
   const auto sample_at = [&](double time) {
-    clip.sample(time, Side::kAfter, pose);
-    return Sample{time, ChangeIn(pose)};
+    clip.sample(time, StepSide::kAfter, pose);
+    return Sample{time, RotationSinceStart(pose)};
   };
   std::vector<float> times = {0, clip.duration};
   MergeTimes(clip.times, times);
@@ -83,7 +86,7 @@ std::vector<RootHeading::Sample> RootHeading::SampleRoot(const ModelClip& clip) 
     while (!ahead.empty()) {
       const Sample& from = samples.back();
       const Sample to = ahead.back();
-      if (std::abs(glm::dot(from.change, to.change)) < kLeastDotOfSamples &&
+      if (std::abs(glm::dot(from.change, to.change)) < kMinDotOfSamples &&
           to.time - from.time > kShortestSampleSeconds) {
         ahead.push_back(sample_at((from.time + to.time) / 2));
       } else {
@@ -148,8 +151,9 @@ std::vector<std::vector<double>> RootHeading::MeasureTurns(std::span<const Sampl
 }
 
 RootHeading::Tumble RootHeading::FollowTumble(std::span<const Sample> samples) {
-  // A measure wobbles when the root leans, so it only says when the turn is made, and how many times round it goes.
-  // The twist gives the exact turn, if the root ends upright.
+  POSECAST_ASSERT(samples.size() >= 2);
+  // Each measure from MeasureTurns wobbles when the root leans, so it is trusted only for when the turn is made, and
+  // for how many times round it goes. The twist gives the exact turn, if the root ends upright.
   const double before = TwistAboutY(samples.front().change);
   const bool ends_upright = Uprightness(samples.back().change) >= kNearlyUpright;
   const auto whole_turn = [&](const std::vector<double>& steps) {

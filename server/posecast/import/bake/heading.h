@@ -1,4 +1,4 @@
-// The way that a clip's root joint faces over time, which is the turn of its root motion.
+// Finds the way that a clip's root joint faces over time, which is the turn of its root motion.
 #pragma once
 
 #include <vector>
@@ -7,42 +7,48 @@
 
 namespace posecast {
 
-// The heading is normally the root's twist about +Y since time 0. Twist has no meaning while the root is upside down,
-// and swings through a whole turn if the root passes near that. So through a tumble, such as a roll, a flip or a
-// cartwheel, the heading goes from the twist before the tumble to the twist after it.
+// Gives the heading of one clip's root at any time. The heading is normally the root's twist about +Y since time 0.
+// Twist has no meaning while the root is upside down, and swings through a whole turn if the root passes near that. So
+// through a tumble, such as a roll, a flip or a cartwheel, the heading goes from the twist before the tumble to the
+// twist after it.
 class RootHeading {
  public:
   // The skeleton must outlive this object.
   RootHeading(const Skeleton& skeleton, const ModelClip& clip, int root);
 
+  // Whether the clip has any tumble.
   bool has_tumble() const { return !tumbles_.empty(); }
 
-  // Returns radians from -pi to pi. `pose` is the clip's pose at `time`.
+  // Returns the heading in radians, from -pi to pi. `pose` is the clip's pose at `time`.
   double At(double time, std::span<const Transform> pose) const;
 
  private:
+  // The root's rotation at one time of the clip.
   struct Sample {
     double time;
     glm::dquat change;  // The root's model-space rotation since time 0.
   };
 
-  // The heading in radians at each of the ascending times. The headings are not wrapped.
+  // The heading through one tumble, in radians at each of the ascending times. The headings are not wrapped.
   struct Tumble {
     std::vector<double> times;
     std::vector<double> headings;
   };
 
-  glm::dquat ChangeIn(std::span<const Transform> pose) const;
+  glm::dquat RotationSinceStart(std::span<const Transform> pose) const;
+  // Samples the root at the clip's keys, and more densely where it turns fast.
   std::vector<Sample> SampleRoot(const ModelClip& clip) const;
+  // Whether the root tilts so far in these samples that its twist cannot be trusted.
   static bool IsTumble(std::span<const Sample> samples);
   // Returns the radians that the root turns from each sample to the next, by each way of measuring that applies.
   static std::vector<std::vector<double>> MeasureTurns(std::span<const Sample> samples);
+  // Works out the heading through the samples of one tumble.
   static Tumble FollowTumble(std::span<const Sample> samples);
 
   const Skeleton& skeleton_;
   int root_;
   glm::dquat first_rotation_{1, 0, 0, 0};
-  std::vector<Tumble> tumbles_;  // In order of time.
+  std::vector<Tumble> tumbles_;  // The tumbles, in order of time.
 };
 
 }  // namespace posecast

@@ -6,7 +6,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "posecast/import/model/remap_clips.h"
+#include "posecast/import/model/model.h"
 
 namespace posecast {
 namespace {
@@ -15,13 +15,13 @@ using WordList = std::initializer_list<std::string_view>;
 
 // Whether the joint is not a control, and its name has one of the `words`, and one of the `sides` if any are given.
 bool IsNamed(const Joint& joint, WordList words, WordList sides = {}) {
-  const std::vector<std::string> own = WordsIn(WithoutNamespace(joint.name));
+  const std::vector<std::string> own = SplitIntoWords(WithoutNamespace(joint.name));
   const auto has = [&](WordList any) { return std::ranges::find_first_of(own, any) != own.end(); };
   const bool is_control = has({"ik", "ctrl", "control", "roll", "pole", "target", "twist", "end", "nub", "mch", "org"});
   return !joint.hidden && has(words) && (sides.size() == 0 || has(sides)) && !is_control;
 }
 
-// Returns the first joint that has such a name; or the last, which is the deepest.
+// Returns the first joint that IsNamed accepts; or with `wants_last` the last, which is the deepest.
 int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wants_last) {
   int found = kNoJoint;
   for (int joint = 0; joint < skeleton.size() && (found == kNoJoint || wants_last); ++joint) {
@@ -30,16 +30,19 @@ int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wa
   return found;
 }
 
+// Returns the first joint that has one of `names`, or else the deepest that has one of `names_above`, such as the last
+// neck joint for a head.
 int FindPart(const Skeleton& skeleton, WordList names, WordList names_above, WordList sides = {}) {
   const int named = FindByName(skeleton, names, sides, false);
   return named != kNoJoint ? named : FindByName(skeleton, names_above, sides, true);
 }
 
-// For one that stands upright: the tops of the two low ends, and the highest end that is near the middle. It faces the
-// way of its toes, or else +Z.
-BodyParts FromShape(const Skeleton& skeleton) {
+// Finds the feet and the head of a skeleton that rests upright. The feet are the ankles above the two lowest end
+// joints, and the head is the highest end joint near the middle. The body is taken to face the way of its toes, or else
+// +Z.
+BodyParts PartsByShape(const Skeleton& skeleton) {
   constexpr int kFewestJoints = 10;
-  constexpr float kAnkleHeight = 0.12f;  // Of the whole.
+  constexpr float kAnkleHeight = 0.12f;  // The share of the whole height below which a joint is in a foot.
   if (skeleton.size() < kFewestJoints) return {};
   const std::vector<glm::mat4> rest = RestMatrices(skeleton);
   std::vector<bool> is_end(skeleton.size(), true);
@@ -70,6 +73,7 @@ BodyParts FromShape(const Skeleton& skeleton) {
   return parts.feet[0] != parts.feet[1] ? parts : BodyParts();
 }
 
+// Returns the joints that are named as hands, without those that are below another such joint.
 std::vector<int> HandsByName(const Skeleton& skeleton) {
   std::vector<int> hands;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -82,7 +86,8 @@ std::vector<int> HandsByName(const Skeleton& skeleton) {
   return hands;
 }
 
-// In each limb that leaves the spine, the hand follows the two longest bones in a row that are about equally long.
+// Returns a hand for each limb that leaves the spine: the joint after the limb's two longest bones in a row that are
+// about equally long.
 std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) {
   if (parts.spine == kNoJoint) return {};
   const std::vector<glm::mat4> rest = RestMatrices(skeleton);
@@ -112,7 +117,7 @@ std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) 
 
 }  // namespace
 
-std::vector<std::string> WordsIn(std::string_view name) {
+std::vector<std::string> SplitIntoWords(std::string_view name) {
   std::vector<std::string> words;
   for (size_t i = 0; i < name.size(); ++i) {
     if (!absl::ascii_isalpha(name[i])) continue;
@@ -133,7 +138,7 @@ BodyParts BodyParts::Of(const Skeleton& skeleton) {
                FindPart(skeleton, {"foot", "ankle", "rightfoot", "rfoot"}, {"leg"},
                         {"right", "r", "rightfoot", "rfoot"})},
       .head = FindPart(skeleton, {"head"}, {"neck"})};
-  if (parts.feet[0] == kNoJoint || parts.feet[1] == kNoJoint) parts = FromShape(skeleton);
+  if (parts.feet[0] == kNoJoint || parts.feet[1] == kNoJoint) parts = PartsByShape(skeleton);
   parts.hands = HandsByName(skeleton);
   const auto [left, right] = parts.feet;
   if (left == kNoJoint || skeleton.IsAbove(left, right) || skeleton.IsAbove(right, left)) return parts;

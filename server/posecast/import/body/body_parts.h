@@ -1,4 +1,4 @@
-// Finding the feet, hips, head and hands of a skeleton.
+// Finds the feet, hips, head and hands of a skeleton.
 #pragma once
 
 #include <array>
@@ -10,22 +10,25 @@
 
 namespace posecast {
 
-// In lower case, split where the case, the digits or any other characters say: "Bip01LToe_end" has bip, l, toe and end.
-std::vector<std::string> WordsIn(std::string_view name);
+// Splits a name into words in lower case, at each change of case and at anything that is no letter. "Bip01LToe_end"
+// gives bip, l, toe and end.
+std::vector<std::string> SplitIntoWords(std::string_view name);
 
 // Returns the first joint that has one of the words in its name and is no control, or kNoJoint.
 int FindNamedJoint(const Skeleton& skeleton, std::initializer_list<std::string_view> words);
 
-// A guess from the joints' names, or else from the rest pose. What it cannot find is kNoJoint.
+// The joints of a body's main parts. A part that was not found is kNoJoint.
 struct BodyParts {
+  // Guesses the parts from the joints' names, or else from the rest pose.
   static BodyParts Of(const Skeleton& skeleton);
 
+  // Whether two feet were found, on legs that meet.
   bool has_feet() const { return hips != kNoJoint; }
 
-  std::array<int, 2> feet = {kNoJoint, kNoJoint};  // Left and right.
-  int hips = kNoJoint;                             // Where their legs meet.
+  std::array<int, 2> feet = {kNoJoint, kNoJoint};  // The left foot, and the right.
+  int hips = kNoJoint;                             // The joint where the legs meet.
   int head = kNoJoint;
-  int spine = kNoJoint;    // The first joint on the way to that which carries no leg.
+  int spine = kNoJoint;    // The first joint on the way to the head that carries no leg.
   std::vector<int> hands;  // The joints at the wrists. Each has a parent and a grandparent.
 };
 

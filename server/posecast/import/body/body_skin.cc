@@ -19,35 +19,39 @@ namespace {
 constexpr double kTouchingGap = 0.005;
 constexpr double kThinnestLimb = 0.04;
 
+// One vertex of the mesh. A piece is a set of vertices that triangles connect.
 struct SkinPoint {
   glm::dvec3 position;
   int joint;
-  size_t piece;  // The index of one point that stands for all those that triangles connect to this one.
+  size_t piece;  // The index of the one point that stands for this point's piece.
 };
 
 // A box along a joint's axes, in metres from the joint.
 struct SkinBox {
   void Add(const SkinBox& other) {
-    least = glm::min(least, other.least);
-    most = glm::max(most, other.most);
+    min = glm::min(min, other.min);
+    max = glm::max(max, other.max);
   }
 
-  bool empty() const { return least.x > most.x; }
-  double length() const { return std::max({most.x - least.x, most.y - least.y, most.z - least.z}); }
-  double thickness() const { return std::min({most.x - least.x, most.y - least.y, most.z - least.z}); }
+  bool empty() const { return min.x > max.x; }
+  double length() const { return std::max({max.x - min.x, max.y - min.y, max.z - min.z}); }
+  double thickness() const { return std::min({max.x - min.x, max.y - min.y, max.z - min.z}); }
+  // Returns the distance between the two boxes, which is 0 if they touch.
   double GapTo(const SkinBox& other) const {
-    return glm::length(glm::max(glm::max(least - other.most, other.least - most), 0.0));
+    return glm::length(glm::max(glm::max(min - other.max, other.min - max), 0.0));
   }
+  // Returns how far this box sticks out of the other.
   double OverhangFrom(const SkinBox& other) const {
-    return glm::length(glm::max(glm::max(other.least - least, most - other.most), 0.0));
+    return glm::length(glm::max(glm::max(other.min - min, max - other.max), 0.0));
   }
 
-  glm::dvec3 least{HUGE_VAL};
-  glm::dvec3 most{-HUGE_VAL};
+  glm::dvec3 min{HUGE_VAL};
+  glm::dvec3 max{-HUGE_VAL};
 };
 
-// Returns the mesh's vertices with their pieces. Those that no joint moves have kNoJoint.
-std::vector<SkinPoint> PlaceSkin(const RigInfo& rig, const Mesh& mesh, std::span<const glm::mat4> rest) {
+// Returns the mesh's vertices in the rest pose, grouped into pieces by union-find. It leaves out those that no joint
+// moves.
+std::vector<SkinPoint> FindSkinPoints(const RigInfo& rig, const Mesh& mesh, std::span<const glm::mat4> rest) {
   std::vector<SkinPoint> points;
   const auto find = [&](size_t point) {
     while (points[point].piece != point) point = points[point].piece = points[points[point].piece].piece;
@@ -65,14 +69,15 @@ std::vector<SkinPoint> PlaceSkin(const RigInfo& rig, const Mesh& mesh, std::span
       const auto& [joint, inverse_bind] = rig.bindings[vertex.bindings[heaviest]];
       const glm::dvec3 point =
           joint != kNoJoint ? rest[joint] * (inverse_bind * glm::vec4(vertex.position, 1)) : glm::vec4(0.0f);
-      const bool is_sound = glm::length(point) < 1e9;
-      points.push_back({is_sound ? point : glm::dvec3(0.0), is_sound ? joint : kNoJoint, points.size()});
+      const bool is_finite = glm::length(point) < 1e9;
+      points.push_back({is_finite ? point : glm::dvec3(0.0), is_finite ? joint : kNoJoint, points.size()});
     }
     for (size_t at = 0; at < part.indices.size(); ++at)
       join(first + part.indices[at], first + part.indices[at - at % 3]);
   }
 
-  // Exporters split a vertex at each hard edge, and at each seam of a texture or a material.
+  // Also join vertices that coincide, since exporters split a vertex at each hard edge, and at each seam of a texture
+  // or a material.
   std::vector<size_t> order(points.size());
   std::iota(order.begin(), order.end(), 0);
   const auto key = [&](size_t i) {
@@ -87,8 +92,8 @@ std::vector<SkinPoint> PlaceSkin(const RigInfo& rig, const Mesh& mesh, std::span
   return points;
 }
 
-// Finds the pieces of a mesh that a joint of the body only carries. A piece can be one only if it is confined to one
-// joint, or to one hand with its fingers. That joint or hand is the piece's holder.
+// Finds the pieces of a mesh that are props, which a joint of the body merely carries. A piece can be a prop only if it
+// is confined to one joint, or to one hand with its fingers. That joint or hand is the piece's holder.
 class PropFinder {
  public:
   PropFinder(const Skeleton& skeleton, const BodyParts& parts, std::span<const glm::mat4> rest,
@@ -110,7 +115,8 @@ class PropFinder {
   bool IsRigid(const SkinPoint& point) const { return pieces_.at(point.piece).is_rigid; }
   bool IsProp(const SkinPoint& point) const { return pieces_.at(point.piece).is_prop; }
 
-  void Judge(std::span<const SkinPoint> points, const std::vector<bool>& is_helper) {
+  // Decides which pieces are props. Call it before IsProp.
+  void FindProps(std::span<const SkinPoint> points, const std::vector<bool>& is_helper) {
     std::vector<SkinBox> smooth(rest_.size());
     for (const SkinPoint& point : points) {
       if (is_helper[point.joint]) continue;
@@ -128,16 +134,17 @@ class PropFinder {
     for (int holder = 0; holder < skeleton_.size(); ++holder) {
       if (held[holder].empty()) continue;
       if (IsHand(holder)) MarkTooLongForHand(holder, held[holder]);
-      MarkOverhanging(CoreOf(holder, smooth[holder], held[holder], is_helper), held[holder]);
+      MarkOverhanging(CoreBoxOf(holder, smooth[holder], held[holder], is_helper), held[holder]);
       if (IsHand(holder)) MarkRestOfProps(holder, held[holder]);
     }
   }
 
  private:
+  // What is known of one connected piece of the mesh.
   struct Piece {
-    int joint;  // One of those that move it.
-    bool is_rigid = true;
-    bool is_confined = true;
+    int joint;                // One of the joints that move the piece.
+    bool is_rigid = true;     // Whether only that joint moves it.
+    bool is_confined = true;  // Whether all its joints have the same holder.
     bool is_prop = false;
     // These are empty unless the piece is confined. `box` says where it is on its holder, and `shape` how slim it is.
     std::vector<glm::dvec3> points;
@@ -147,12 +154,14 @@ class PropFinder {
 
   bool IsHand(int joint) const { return std::ranges::find(parts_.hands, joint) != parts_.hands.end(); }
 
+  // Returns a box of no size at a model-space position, along the holder's axes.
   SkinBox BoxAt(int holder, const glm::dvec3& position) const {
     const glm::dvec3 local = axes_[holder] * (position - glm::dvec3(rest_[holder][3]));
     return {local, local};
   }
 
-  // A large fist grows from the wrist. It is round, or else thick and in line with the forearm, as a club is not.
+  // Marks the pieces that reach further than a hand could, except for a large fist. A fist grows from the wrist, and is
+  // round, or else thick and in line with the forearm, as a club is not.
   void MarkTooLongForHand(int hand, std::span<Piece* const> pieces) const {
     const double reach = HandReach(skeleton_, rest_, hand);
     const SkinBox wrist = BoxAt(hand, rest_[hand][3]);
@@ -169,14 +178,15 @@ class PropFinder {
   }
 
   // Returns the box of what is surely the body at a joint: its bones, its smooth skin, and the thickest piece around
-  // its bones. That piece is not needed if smooth skin lies around them, as it does not when a head is a piece apart.
-  SkinBox CoreOf(int holder, const SkinBox& smooth, std::span<Piece* const> pieces,
-                 const std::vector<bool>& is_helper) const {
+  // its bones. That piece is left out if smooth skin surrounds the bones already. It matters where a part such as the
+  // head is a separate piece.
+  SkinBox CoreBoxOf(int holder, const SkinBox& smooth, std::span<Piece* const> pieces,
+                    const std::vector<bool>& is_helper) const {
     SkinBox bones = BoxAt(holder, rest_[holder][3]);
     for (int joint = holder + 1; joint < skeleton_.size() && !IsHand(holder); ++joint) {
       if (skeleton_[joint].parent == holder && !is_helper[joint]) bones.Add(BoxAt(holder, rest_[joint][3]));
     }
-    const glm::dvec3 middle = (bones.least + bones.most) / 2.0;
+    const glm::dvec3 middle = (bones.min + bones.max) / 2.0;
     const auto surrounds_bones = [&](const SkinBox& box) {
       return !box.empty() && box.GapTo({middle, middle}) <= box.thickness() / 4 + kTouchingGap * extent_;
     };
@@ -188,18 +198,19 @@ class PropFinder {
 
     const Piece* best = nullptr;
     const glm::dvec3 middle_in_model = glm::dvec3(rest_[holder][3]) + middle * axes_[holder];
-    const auto claim = [&](const Piece* piece) {
+    const auto rank = [&](const Piece* piece) {
       const double thickness = piece->shape.thickness();
       return std::pair(piece->shape.GapTo(middle_in_model) <= thickness / 4 + kTouchingGap * extent_, thickness);
     };
     for (const Piece* piece : pieces) {
-      if (!piece->is_prop && (best == nullptr || claim(piece) > claim(best))) best = piece;
+      if (!piece->is_prop && (best == nullptr || rank(piece) > rank(best))) best = piece;
     }
-    if (best != nullptr && (smooth.empty() || claim(best).first)) core.Add(best->box);
+    if (best != nullptr && (smooth.empty() || rank(best).first)) core.Add(best->box);
     return core;
   }
 
-  // A prop is large and slim, and sticks out far from the body. Small pieces that touch one are its fittings.
+  // Marks the pieces that are large and slim, and stick out far from the body's `core`. It also marks the small pieces
+  // that touch those, which are their fittings.
   void MarkOverhanging(const SkinBox& core, std::span<Piece* const> pieces) const {
     // On a thin limb, a piece need only stick out by as much as the limb is thick.
     const double far =
@@ -214,7 +225,8 @@ class PropFinder {
       piece->is_prop |= !props.empty() && overhangs(piece) && piece->box.GapTo(props) <= kTouchingGap * extent_;
   }
 
-  // A joint below the wrist that carries a blade carries its hilt too.
+  // Marks the other slim pieces of each joint below the wrist that carries a prop, since a joint that carries a blade
+  // carries its hilt too.
   static void MarkRestOfProps(int hand, std::span<Piece* const> pieces) {
     std::set<int> prop_joints;
     for (const Piece* piece : pieces) {
@@ -228,8 +240,8 @@ class PropFinder {
   const BodyParts& parts_;
   std::span<const glm::mat4> rest_;
   double extent_;
-  std::vector<int> holders_;
-  std::vector<glm::dmat3> axes_;  // From model space to each joint's axes.
+  std::vector<int> holders_;      // For each joint, the hand that it is in, or else itself.
+  std::vector<glm::dmat3> axes_;  // The rotation from model space to each joint's axes.
   std::map<size_t, Piece> pieces_;
 };
 
@@ -238,7 +250,7 @@ class PropFinder {
 BodySkin BodySkin::Of(const RigInfo& rig, const Mesh& mesh) {
   const std::vector<glm::mat4> rest = RestMatrices(rig.skeleton);
   const BodyParts parts = BodyParts::Of(rig.skeleton);
-  const std::vector<SkinPoint> points = PlaceSkin(rig, mesh, rest);
+  const std::vector<SkinPoint> points = FindSkinPoints(rig, mesh, rest);
   PropFinder finder(rig.skeleton, parts, rest, points);
   std::vector<SkinKind> kinds(rest.size(), SkinKind::kNone);
   std::vector<std::vector<glm::dvec3>> whole(rest.size());
@@ -250,10 +262,11 @@ BodySkin BodySkin::Of(const RigInfo& rig, const Mesh& mesh) {
   BodySkin skin{.is_helper = FindHelperJoints(rig.skeleton, parts, kinds)};
   skin.body.resize(rest.size());
   skin.props.resize(rest.size());
-  // A sword's blade sticks out of its hilt, but is as much a part of the sword.
+  // Only a creature carries props. In the rig of a sword, the blade sticks out of the hilt, but is as much a part of
+  // the sword.
   if (!parts.hands.empty() || IsCreature(rig.skeleton, parts)) {
     MarkPropJoints(rig.skeleton, parts, kinds, whole, skin.is_helper);
-    finder.Judge(points, skin.is_helper);
+    finder.FindProps(points, skin.is_helper);
   }
   for (const SkinPoint& point : points)
     (skin.is_helper[point.joint] || finder.IsProp(point) ? skin.props : skin.body)[point.joint].push_back(

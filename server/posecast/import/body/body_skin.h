@@ -1,4 +1,4 @@
-// Telling a character's body from the swords, shields and other props in its mesh.
+// Tells a character's body from the swords, shields and other props in its mesh.
 #pragma once
 
 #include <vector>
@@ -7,13 +7,14 @@
 
 namespace posecast {
 
-// A mesh's vertices in the rest pose, in model space, listed by the joint that moves each most.
+// A mesh's vertices in the rest pose, in model space, split into body and props. Each vertex is listed under the joint
+// that moves it most.
 struct BodySkin {
   static BodySkin Of(const RigInfo& rig, const Mesh& mesh);
 
-  std::vector<std::vector<glm::dvec3>> body;
-  std::vector<std::vector<glm::dvec3>> props;
-  std::vector<bool> is_helper;  // For each joint: see FindHelperJoints.
+  std::vector<std::vector<glm::dvec3>> body;   // For each joint, its vertices that belong to the body.
+  std::vector<std::vector<glm::dvec3>> props;  // For each joint, its vertices that belong to props.
+  std::vector<bool> is_helper;  // For each joint, whether it is no part of the body. See FindHelperJoints.
 };
 
 }  // namespace posecast

@@ -7,12 +7,15 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/body/body_parts.h"
 
 namespace posecast {
 namespace {
 
+// Whether the word is the stem, alone or with endings such as "ing" or "cycle".
 bool IsFormOf(std::string_view word, std::string_view stem) {
+  POSECAST_ASSERT(!stem.empty());
   if (!word.starts_with(stem)) return false;
   word.remove_prefix(stem.size());
   // "Running" doubles the last letter of its stem.
@@ -25,7 +28,7 @@ bool IsFormOf(std::string_view word, std::string_view stem) {
 
 }  // namespace
 
-bool SaysNothing(std::string_view take) {
+bool IsDefaultTakeName(std::string_view take) {
   constexpr auto kDefaults = std::to_array<std::string_view>(
       {"",          "action",  "anim",        "animation", "animstack", "armature",    "armatureaction",
        "baselayer", "cinemad", "cinemadmain", "clip",      "default",   "defaulttake", "layer",
@@ -39,25 +42,25 @@ bool SaysNothing(std::string_view take) {
 }
 
 bool NameHasWord(std::string_view clip, std::initializer_list<std::string_view> stems) {
-  return std::ranges::any_of(WordsIn(clip), [&](const std::string& word) {
+  return std::ranges::any_of(SplitIntoWords(clip), [&](const std::string& word) {
     return std::ranges::any_of(stems, [&](std::string_view stem) { return IsFormOf(word, stem); });
   });
 }
 
-bool IsLocomotion(std::string_view clip) {
+bool NameMeansLocomotion(std::string_view clip) {
   return NameHasWord(clip, {"walk", "run", "jog", "sprint", "strafe", "strafing", "sneak"}) ||
          (NameHasWord(clip, {"crouch"}) && NameHasWord(clip, {"fwd", "forward"}));
 }
 
-bool GoesAside(std::string_view clip) {
+bool NameMeansOtherDirection(std::string_view clip) {
   return NameHasWord(clip, {"back", "backward", "backwards", "bwd", "reverse", "left", "right", "side", "sideways",
                             "straf", "strafe", "turn", "fl", "fr", "bl", "br"});
 }
 
-bool MayLieDown(std::string_view clip) {
+bool NameMeansLyingDown(std::string_view clip) {
   constexpr auto kStems = std::to_array<std::string_view>({"crawl", "dead", "death", "die", "div", "dying", "fall",
                                                            "fly", "lay", "lie", "lying", "prone", "sleep", "swim"});
-  return std::ranges::any_of(WordsIn(clip), [&](const std::string& word) {
+  return std::ranges::any_of(SplitIntoWords(clip), [&](const std::string& word) {
     return std::ranges::any_of(kStems, [&](std::string_view stem) { return word.starts_with(stem); });
   });
 }

@@ -8,7 +8,7 @@
 namespace posecast {
 namespace {
 
-// Whether both legs have a thigh, a shin and a foot, or else two joints and a good share of the whole length.
+// Whether each leg has a thigh, a shin and a foot, or else has two joints and is over a quarter of the skeleton's size.
 bool HasJointedLegs(const Skeleton& skeleton, const BodyParts& parts, std::span<const glm::mat4> rest) {
   const double long_leg = PoseError(skeleton).extent() / 4;
   const auto is_jointed = [&](int foot) {

@@ -1,12 +1,12 @@
-// Telling the skeleton of a person or an animal from that of a thing, such as a rifle or a bow.
+// Tells the skeleton of a person or an animal from that of a thing, such as a rifle or a bow.
 #pragma once
 
 #include "posecast/import/body/body_parts.h"
 
 namespace posecast {
 
-// Whether the skeleton has legs that could carry it, or a head on a body. `parts` alone cannot say, since it takes a
-// rifle's grip and magazine, or a bipod, for feet.
+// Whether the skeleton is a person's or an animal's: it has legs that could carry it, or a head on a body. `parts`
+// alone cannot say, since it takes a rifle's grip and magazine, or a bipod, for feet.
 bool IsCreature(const Skeleton& skeleton, const BodyParts& parts);
 
 }  // namespace posecast

@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
+#include "posecast/base/assert.h"
+#include "posecast/import/model/model.h"
 #include "posecast/import/model/pose_error.h"
-#include "posecast/import/model/remap_clips.h"
 
 namespace posecast {
 namespace {
@@ -21,20 +22,21 @@ constexpr auto kControlWords =
 constexpr auto kExtremityWords = std::to_array<std::string_view>({"foot", "hand", "head", "toe", "toes"});
 
 // These are shares of the skeleton's extent.
-constexpr double kSamePlace = 0.03;
+constexpr double kCoincidentDistance = 0.03;
 constexpr double kShortestLimb = 0.2;
 
 // No limb or tail starts this far from the joint that it hangs from, as a share of the way from the feet to the head.
 constexpr double kLongestAttachment = 0.3;
 
-// What a joint and all the joints below it have.
+// A summary of one joint and all the joints below it.
 struct Subtree {
-  bool has_body_part = false;
+  bool has_body_part = false;  // Whether the subtree has the main root, a hand, a foot or the head.
   bool has_skin = false;
-  int bones_in_a_row = 0;  // Controls do not count towards this or the length.
-  double length = 0;
+  int bones_in_a_row = 0;  // The bones in its longest chain, without controls.
+  double length = 0;       // The metres of its longest chain, without controls.
 };
 
+// Holds the measurements of one skeleton, from which FindHelperJoints decides.
 class HelperFinder {
  public:
   HelperFinder(const Skeleton& skeleton, const BodyParts& parts, std::span<const SkinKind> skins)
@@ -44,7 +46,7 @@ class HelperFinder {
         rest_(RestMatrices(skeleton)),
         extent_(PoseError(skeleton).extent()),
         has_mesh_(std::ranges::count(skins, SkinKind::kNone) < std::ssize(skins)) {
-    ReadNames();
+    CollectNameWords();
     MeasureSubtrees();
   }
 
@@ -57,8 +59,8 @@ class HelperFinder {
       const int parent = skeleton_[joint].parent;
       const bool is_top = parent == kNoJoint || is_above_body[parent];
       const bool is_control = IsBareControl(joint);
-      is_above_body[joint] =
-          is_top && (skeleton_[joint].hidden || is_control || rest_[joint][3].y - ground < kSamePlace * extent_);
+      is_above_body[joint] = is_top && (skeleton_[joint].hidden || is_control ||
+                                        rest_[joint][3].y - ground < kCoincidentDistance * extent_);
       const bool is_spare = (is_control || is_top) && !HoldsLimb(joint);
       is_cut_off[joint] = (parent != kNoJoint && is_cut_off[parent]) ||
                           (!subtrees_[joint].has_body_part && (is_spare || HasWord(joint, kPropWords) ||
@@ -75,11 +77,12 @@ class HelperFinder {
     return std::ranges::find_first_of(words_[joint], any) != words_[joint].end();
   }
 
-  // A word that nearly every joint has is the name of the character or its rig, and says nothing of the joint.
-  void ReadNames() {
+  // Fills `words_`. It drops any word that nearly every joint has, which is the name of the character or its rig and
+  // says nothing of the joint.
+  void CollectNameWords() {
     std::map<std::string, int> counts;
     for (const Joint& joint : skeleton_.joints()) {
-      const std::vector<std::string> words = WordsIn(joint.hidden ? "" : WithoutNamespace(joint.name));
+      const std::vector<std::string> words = SplitIntoWords(joint.hidden ? "" : WithoutNamespace(joint.name));
       for (const std::string& word : words_.emplace_back(words.begin(), words.end())) ++counts[word];
     }
     const auto visible = std::ranges::count(skeleton_.joints(), false, &Joint::hidden);
@@ -87,13 +90,14 @@ class HelperFinder {
       std::erase_if(words, [&](const std::string& word) { return 5 * counts[word] > 4 * visible; });
   }
 
-  // Many rigs skin a foot to its IK control, which is then the foot. A rigid piece on any other control is its handle.
+  // Whether the joint is named as a control, and is no part of the body. Many rigs skin a foot to its IK control, which
+  // is then the foot. A rigid piece on any other control is only its handle.
   bool IsBareControl(int joint) const {
     if (!HasWord(joint, kControlWords) || skins_[joint] == SkinKind::kSmooth) return false;
     if (skins_[joint] == SkinKind::kNone || !HasWord(joint, kExtremityWords)) return true;
     for (int other = 0; other < skeleton_.size(); ++other) {
       if (skins_[other] != SkinKind::kNone && !HasWord(other, kControlWords) &&
-          Distance(joint, other) < kSamePlace * extent_)
+          Distance(joint, other) < kCoincidentDistance * extent_)
         return true;
     }
     return false;
@@ -122,12 +126,14 @@ class HelperFinder {
     }
   }
 
+  // Whether the joint leads to skin; or in a rig without a mesh, to a chain that is long enough to be a limb.
   bool HoldsLimb(int joint) const {
     const Subtree& own = subtrees_[joint];
     return has_mesh_ ? own.has_skin : own.bones_in_a_row >= 2 && own.length >= kShortestLimb * extent_;
   }
 
-  // A pole or a target hangs from the body at a distance, and has neither skin nor a limb's bones below it.
+  // Whether the joint hangs from the body at a distance, with neither skin nor a limb's bones below it, as a pole or a
+  // target does.
   bool FloatsBesideBody(int joint) const {
     const int parent = skeleton_[joint].parent;
     const Subtree& own = subtrees_[joint];
@@ -155,7 +161,8 @@ class HelperFinder {
     return false;
   }
 
-  // A joint that lies beyond the fingers is the tip of a prop, unless it is in one of a pair of wings.
+  // Whether the joint lies beyond a hand's fingers, and so is the tip of a prop. A joint in one of a pair of wings does
+  // not count.
   bool IsBeyondOneHand(int joint) const {
     const auto hand_of = [&](int below) {
       return std::ranges::find_if(parts_.hands, [&](int hand) { return skeleton_.IsAbove(hand, below); });
@@ -180,7 +187,7 @@ class HelperFinder {
   std::vector<glm::mat4> rest_;
   double extent_;
   bool has_mesh_;
-  std::vector<std::set<std::string>> words_;
+  std::vector<std::set<std::string>> words_;  // The words in each joint's name.
   std::vector<Subtree> subtrees_;
 };
 
@@ -195,6 +202,7 @@ double HandReach(const Skeleton& skeleton, std::span<const glm::mat4> rest, int 
   // A person's hand is three quarters as long as their forearm, and a cartoon's is longer.
   constexpr double kLongestHand = 1.4;
   const int elbow = skeleton[hand].parent;
+  POSECAST_ASSERT(elbow != kNoJoint && skeleton[elbow].parent != kNoJoint);
   return kLongestHand * std::max(glm::distance(rest[hand][3], rest[elbow][3]),
                                  glm::distance(rest[elbow][3], rest[skeleton[elbow].parent][3]));
 }

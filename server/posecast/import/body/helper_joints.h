@@ -1,4 +1,4 @@
-// Telling the joints of a body from those of its props, IK controls and other helpers.
+// Tells the joints of a body from its helpers, which are the joints of props, IK controls and the like.
 #pragma once
 
 #include <cstdint>

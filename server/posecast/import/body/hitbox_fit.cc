@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/body/creature.h"
 #include "posecast/import/body/principal_axes.h"
+#include "posecast/import/model/joint_scale.h"
 #include "posecast/import/model/model.h"
-#include "posecast/import/rig/joint_units.h"
 
 namespace posecast {
 namespace {
 
-// Against the size of the whole skeleton.
+// These are shares of the skeleton's size.
 constexpr double kSmallPart = 0.09;
 constexpr double kThinnestBone = 0.025;
 constexpr double kThickestBone = 0.095;
@@ -18,15 +19,15 @@ constexpr double kHeadRadius = 0.065;
 constexpr double kShortestSkull = 0.14;
 
 // The skeleton at rest, and which joint's hitbox covers each joint.
-struct Body {
-  Body(const Skeleton& bones, std::vector<bool> helpers, std::span<const int> joints)
+struct RestingBody {
+  RestingBody(const Skeleton& bones, std::vector<bool> helpers, std::span<const int> joints)
       : skeleton(bones),
         is_helper(std::move(helpers)),
         chosen(joints),
         model(RestMatrices(bones)),
         owners(bones.size(), kNoJoint) {
     for (int joint = 0; joint < skeleton.size(); ++joint) {
-      if (!is_helper[joint]) size = std::max(size, glm::distance(At(joint), At(0)));
+      if (!is_helper[joint]) size = std::max(size, glm::distance(PositionOf(joint), PositionOf(0)));
     }
   }
 
@@ -36,21 +37,24 @@ struct Body {
     return parent == kNoJoint || skeleton[parent].hidden || is_helper[parent];
   }
   bool IsChosen(int joint) const { return std::ranges::find(chosen, joint) != chosen.end(); }
-  glm::dvec3 At(int joint) const { return model[joint][3]; }
-  double UnitOf(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
+  glm::dvec3 PositionOf(int joint) const { return model[joint][3]; }
+  double MetresPerUnit(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
 
-  // `extents` has how far each joint's own part reaches from it.
+  // Fills `owners`. `extents` says how far each joint's own skin reaches from the joint, in metres.
   void ChooseOwners(std::vector<double> extents) {
+    POSECAST_ASSERT(std::ssize(extents) == skeleton.size());
     for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
       if (const int parent = skeleton[joint].parent; parent != kNoJoint && !is_helper[joint])
-        extents[parent] = std::max(extents[parent], extents[joint] + glm::distance(At(joint), At(parent)));
+        extents[parent] =
+            std::max(extents[parent], extents[joint] + glm::distance(PositionOf(joint), PositionOf(parent)));
     }
     for (int joint = 0; joint < skeleton.size(); ++joint) {
       const int parent = skeleton[joint].parent;
       // A prop that is shrunk out of sight is no part of the body, and nor is a node that only holds one.
-      const bool is_stowed = !(UnitOf(joint) > (parent == kNoJoint ? 0 : UnitOf(parent) / 10)) && parent != kNoJoint &&
-                             !skeleton[parent].hidden;
-      if (skeleton[joint].hidden || is_stowed || UnitOf(joint) == 0 || (is_helper[joint] && !IsChosen(joint))) continue;
+      const bool is_stowed = !(MetresPerUnit(joint) > (parent == kNoJoint ? 0 : MetresPerUnit(parent) / 10)) &&
+                             parent != kNoJoint && !skeleton[parent].hidden;
+      if (skeleton[joint].hidden || is_stowed || MetresPerUnit(joint) == 0 || (is_helper[joint] && !IsChosen(joint)))
+        continue;
       const bool is_top = IsTop(joint);
       const bool is_large = is_top || (extents[joint] >= kSmallPart * size && owners[parent] != kNoJoint);
       const bool owns = chosen.empty() ? is_large : IsChosen(joint);
@@ -58,11 +62,11 @@ struct Body {
     }
   }
 
-  // From model space.
-  Hitbox Capsule(int joint, const glm::dvec3& from, const glm::dvec3& to, double radius) const {
+  // Returns a hitbox in the joint's space, for a capsule that is given in model space.
+  Hitbox MakeCapsule(int joint, const glm::dvec3& from, const glm::dvec3& to, double radius) const {
     const JointScale scale{glm::dmat3(model[joint])};
-    Hitbox hitbox =
-        scale.ToJointSpace(CapsuleBetween(scale.AlongAxes(from - At(joint)), scale.AlongAxes(to - At(joint)), radius));
+    Hitbox hitbox = scale.ToJointSpace(
+        CapsuleBetween(scale.AlongAxes(from - PositionOf(joint)), scale.AlongAxes(to - PositionOf(joint)), radius));
     hitbox.name = skeleton[joint].name;
     hitbox.joint = joint;
     return hitbox;
@@ -70,24 +74,27 @@ struct Body {
 
   const Skeleton& skeleton;
   std::vector<bool> is_helper;
-  std::span<const int> chosen;
-  std::vector<glm::mat4> model;
-  std::vector<int> owners;
-  double size = 0;
+  std::span<const int> chosen;   // The joints that must get a capsule, or empty to choose them by size.
+  std::vector<glm::mat4> model;  // Each joint's model-space matrix.
+  std::vector<int> owners;       // For each joint, the joint whose capsule covers it, or kNoJoint.
+  double size = 0;               // The distance from joint 0 to the furthest joint of the body, in metres.
 };
 
-// Skin that is only a point or a line, as on a coarse mesh, is taken to lie on the surface around the joint's bone.
-Hitbox CapsuleAroundBone(const Body& body, int joint, const glm::dvec3& skin) {
+// Returns a capsule along the joint's bone, for skin that is only a point or a line, as on a coarse mesh. The point
+// `skin` is taken to lie on the capsule's surface.
+Hitbox CapsuleAroundBone(const RestingBody& body, int joint, const glm::dvec3& skin) {
   const auto joints = body.skeleton.joints();
   const auto child = std::ranges::find(joints, joint, &Joint::parent);
-  const glm::dvec3 from = body.At(joint);
-  const glm::dvec3 to = child != joints.end() ? body.At(static_cast<int>(child - joints.begin())) : skin;
+  const glm::dvec3 from = body.PositionOf(joint);
+  const glm::dvec3 to = child != joints.end() ? body.PositionOf(static_cast<int>(child - joints.begin())) : skin;
   const double off_bone = from != to ? glm::length(glm::cross(skin - from, glm::normalize(to - from))) : 0;
-  return body.Capsule(joint, from, to, std::clamp(off_bone, kThinnestBone * body.size, kThickestBone * body.size));
+  return body.MakeCapsule(joint, from, to, std::clamp(off_bone, kThinnestBone * body.size, kThickestBone * body.size));
 }
 
-Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> points) {
-  // The middle of their bounds, since vertices crowd where there is detail.
+// Returns a capsule along the points' long axis, whose radius covers three quarters of them.
+Hitbox CapsuleAround(const RestingBody& body, int joint, std::span<const glm::dvec3> points) {
+  POSECAST_ASSERT(!points.empty());
+  // Use the middle of the points' bounds and not their mean, since vertices crowd where there is detail.
   glm::dvec3 least = points.front();
   glm::dvec3 most = least;
   for (const glm::dvec3& point : points) {
@@ -105,20 +112,21 @@ Hitbox CapsuleAround(const Body& body, int joint, std::span<const glm::dvec3> po
   std::ranges::sort(across);
   const double radius = across[across.size() * 3 / 4];
   if (radius < 1e-4 * body.size) return CapsuleAroundBone(body, joint, middle);
-  // Its round ends stick out a little, so that neighbours leave no gap.
+  // The capsule's round ends stick out a little, so that neighbouring capsules leave no gap.
   const auto [first, last] = std::ranges::minmax(along);
   const double inset = std::min(0.8 * radius, (last - first) / 2);
-  return body.Capsule(joint, middle + (first + inset) * axis, middle + (last - inset) * axis, radius);
+  return body.MakeCapsule(joint, middle + (first + inset) * axis, middle + (last - inset) * axis, radius);
 }
 
-std::vector<Hitbox> FitToMesh(Body& body, const BodySkin& skin) {
+// Fits a capsule to the skin of each joint that has a large part, together with the small parts below it.
+std::vector<Hitbox> FitToMesh(RestingBody& body, const BodySkin& skin) {
   std::vector<std::vector<glm::dvec3>> skins = skin.body;
   std::vector<double> extents(skins.size());
   for (int joint = 0; joint < body.skeleton.size(); ++joint) {
     // A rig may ask for a ragdoll body on a prop.
     if (skins[joint].empty() && body.IsChosen(joint)) skins[joint] = skin.props[joint];
     for (const glm::dvec3& point : skins[joint])
-      extents[joint] = std::max(extents[joint], glm::distance(point, body.At(joint)));
+      extents[joint] = std::max(extents[joint], glm::distance(point, body.PositionOf(joint)));
   }
   body.ChooseOwners(extents);
   std::vector<Hitbox> hitboxes;
@@ -132,7 +140,7 @@ std::vector<Hitbox> FitToMesh(Body& body, const BodySkin& skin) {
 }
 
 // Returns the joint that carries the head, given the highest joint of the body.
-int FindHead(const Body& body, int highest) {
+int FindHead(const RestingBody& body, int highest) {
   const Skeleton& skeleton = body.skeleton;
   const bool is_creature = IsCreature(skeleton, BodyParts::Of(skeleton));
   const int named = FindNamedJoint(skeleton, {"head"});
@@ -140,40 +148,46 @@ int FindHead(const Body& body, int highest) {
   if (highest == kNoJoint) return kNoJoint;
   // Some skeletons end in a joint that only marks the top of the head. A creature's last neck bone is shorter.
   const int parent = skeleton[highest].parent;
-  const double bone = glm::distance(body.At(highest), body.At(parent));
+  const double bone = glm::distance(body.PositionOf(highest), body.PositionOf(parent));
   return bone > (is_creature ? kShortestSkull : kSmallPart) * body.size ? parent : highest;
 }
 
-std::vector<Hitbox> FitToBones(Body& body) {
+// Guesses capsules from the bones alone. A bone is thicker the more it carries, and the head is a sphere.
+std::vector<Hitbox> FitToBones(RestingBody& body) {
   const Skeleton& skeleton = body.skeleton;
   body.ChooseOwners(std::vector<double>(skeleton.size()));
-  std::vector<glm::dvec4> ends(skeleton.size(), glm::dvec4(0.0));  // The sum of its children, and their number.
-  std::vector<double> loads(skeleton.size());                      // The length of the large bones that it carries.
+  // For each joint, the sum of its children's positions, and in w their number.
+  std::vector<glm::dvec4> ends(skeleton.size(), glm::dvec4(0.0));
+  // For each joint, the total length of the large bones that it carries.
+  std::vector<double> loads(skeleton.size());
   int highest = kNoJoint;
   for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
     const int parent = skeleton[joint].parent;
     if (parent == kNoJoint || body.owners[joint] == kNoJoint) continue;
-    if (highest == kNoJoint || body.At(joint).y > body.At(highest).y) highest = joint;
+    if (highest == kNoJoint || body.PositionOf(joint).y > body.PositionOf(highest).y) highest = joint;
     if (body.owners[parent] != parent) continue;
-    ends[parent] += glm::dvec4(body.At(joint), 1);
-    if (body.owners[joint] == joint) loads[parent] += loads[joint] + glm::distance(body.At(joint), body.At(parent));
+    ends[parent] += glm::dvec4(body.PositionOf(joint), 1);
+    if (body.owners[joint] == joint)
+      loads[parent] += loads[joint] + glm::distance(body.PositionOf(joint), body.PositionOf(parent));
   }
   const int head = FindHead(body, highest);
 
   double lowest = 0;
-  for (int joint = 0; joint < skeleton.size(); ++joint) lowest = std::min(lowest, body.At(joint).y);
+  for (int joint = 0; joint < skeleton.size(); ++joint) lowest = std::min(lowest, body.PositionOf(joint).y);
 
   std::vector<Hitbox> hitboxes;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
-    // Hips may rest at the origin too, as in many BVH files, but then the legs hang far below it.
+    // A root that rests on the ground gets no capsule. Hips may rest at the origin too, as in many BVH files, but then
+    // the legs hang far below it.
     const bool is_on_ground =
-        body.IsTop(joint) && glm::length(body.At(joint)) < kSmallPart * body.size && lowest > -body.size / 2;
+        body.IsTop(joint) && glm::length(body.PositionOf(joint)) < kSmallPart * body.size && lowest > -body.size / 2;
     if (joint == head) {
-      const glm::dvec3 middle = body.At(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
-      hitboxes.push_back(body.Capsule(joint, middle, middle, kHeadRadius * body.size));
+      const glm::dvec3 middle = body.PositionOf(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
+      hitboxes.push_back(body.MakeCapsule(joint, middle, middle, kHeadRadius * body.size));
     } else if (body.owners[joint] == joint && ends[joint].w > 0 && !is_on_ground) {
       const double radius = std::min(kThinnestBone * body.size + loads[joint] / 25, kThickestBone * body.size);
-      hitboxes.push_back(body.Capsule(joint, body.At(joint), glm::dvec3(ends[joint]) / ends[joint].w, radius));
+      hitboxes.push_back(
+          body.MakeCapsule(joint, body.PositionOf(joint), glm::dvec3(ends[joint]) / ends[joint].w, radius));
     }
   }
   return hitboxes;
@@ -192,12 +206,12 @@ Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radiu
 }
 
 std::vector<Hitbox> FitHitboxesToBones(const Skeleton& skeleton, const BodySkin& skin) {
-  Body body(skeleton, skin.is_helper, {});
+  RestingBody body(skeleton, skin.is_helper, {});
   return FitToBones(body);
 }
 
 std::vector<Hitbox> FitHitboxes(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints) {
-  Body body(skeleton, skin.is_helper, joints);
+  RestingBody body(skeleton, skin.is_helper, joints);
   std::vector<Hitbox> hitboxes = FitToMesh(body, skin);
   if (joints.empty()) return hitboxes.empty() ? FitHitboxesToBones(skeleton, skin) : hitboxes;
   for (Hitbox& guess : FitHitboxesToBones(skeleton, skin)) {

@@ -1,4 +1,4 @@
-// Fitting capsules to a character's body.
+// Fits capsules to a character's body, for its hitboxes and its ragdoll.
 #pragma once
 
 #include <span>
@@ -8,12 +8,12 @@
 
 namespace posecast {
 
-// A capsule from one point to another in the joint's space.
+// Returns a capsule whose axis runs between two points of its joint's space.
 Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radius);
 
-// A capsule for each joint that has a large part of the body, named after it. Small ones, such as fingers, count
-// towards the joint above them. Without a mesh, it guesses from the lengths of the bones.
-// If `joints` are given, only they get one.
+// Returns a capsule for each joint that has a large part of the body, named after that joint. Small parts, such as
+// fingers, count towards the joint above them. Without a mesh, it guesses from the lengths of the bones. If `joints` is
+// not empty, only those joints get a capsule.
 std::vector<Hitbox> FitHitboxes(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints = {});
 
 // Fits capsules as if there were no mesh. The skin only says which joints are helpers.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/body/clip_names.h"
 #include "posecast/import/model/model.h"
 
@@ -17,7 +18,7 @@ constexpr int kUnnamedGaitVotes = 2;
 constexpr int kNamedGaitVotes = 3;
 constexpr int kAnimalHeadVotes = 8;
 
-constexpr size_t kMostGaitsWeighed = 8;
+constexpr size_t kMaxGaitsExamined = 8;
 
 glm::vec3 Midpoint(std::span<const glm::mat4> pose, const std::array<int, 2>& joints) {
   return (pose[joints[0]][3] + pose[joints[1]][3]) / 2.0f;
@@ -25,6 +26,7 @@ glm::vec3 Midpoint(std::span<const glm::mat4> pose, const std::array<int, 2>& jo
 
 glm::vec3 UnitOrZero(const glm::vec3& vector) { return glm::length(vector) > 0 ? glm::normalize(vector) : vector; }
 
+// Returns the value's sign, or 0 if it is within `margin` of 0.
 int SignBeyond(float value, float margin) { return (value > margin ? 1 : 0) - (value < -margin ? 1 : 0); }
 
 // The sum of a body's steps over the ground.
@@ -36,8 +38,8 @@ struct StepSum {
   }
 
   glm::vec3 displacement{0.0f};
-  float ahead = 0;
-  float distance = 0;
+  float ahead = 0;     // The part of the displacement that is along the way the body faces.
+  float distance = 0;  // The length of the path.
 };
 
 // Counts how often the feet take turns to be in front.
@@ -56,6 +58,7 @@ class StepCounter {
 
   // Whether the feet keep moving from the start to the end, and each leads about as far as the other.
   bool IsUnbroken() const {
+    POSECAST_ASSERT(leads_.size() >= 4);
     constexpr size_t kParts = 4;
     const auto [least, most] = std::ranges::minmax(leads_);
     for (size_t part = 0; part < kParts; ++part) {
@@ -86,6 +89,7 @@ std::vector<glm::mat4> ModelPoseAt(const Skeleton& skeleton, const Clip& clip, d
 }
 
 Stance Stance::MeanOf(std::span<const Stance> stances) {
+  POSECAST_ASSERT(!stances.empty());
   Stance mean;
   const float share = 1 / static_cast<float>(stances.size());
   for (const Stance& stance : stances) {
@@ -135,7 +139,7 @@ Stance Posture::StanceIn(std::span<const glm::mat4> pose) const {
 }
 
 std::optional<Stance> Posture::StanceIn(const RigClip& clip) const {
-  if (MayLieDown(clip.name)) return std::nullopt;
+  if (NameMeansLyingDown(clip.name)) return std::nullopt;
   constexpr int kParts = 4;
   std::vector<Stance> stances;
   for (int part = 0; part <= kParts; ++part) {
@@ -161,27 +165,29 @@ bool Posture::MayStandAlong(const Stance& stance, const glm::vec3& up) const {
   const bool is_on_own_floor = std::abs(glm::dot(stance.feet, up)) < 0.3f * leg_length_;
   const bool is_above_ground = stance.hips_height > 0.05f * leg_length_ && stance.lowest_height > -0.05f * leg_length_;
   if (!AtRest().is_upright()) return is_on_own_floor || !is_above_ground;
-  // It takes more to overrule a rest pose that is upright.
+  // If the rest pose is upright, it takes more evidence to conclude that another axis is up.
   return is_on_own_floor && !(is_above_ground && stance.lowest_height < leg_length_ / 2);
 }
 
-// In many strafes the hips turn the way that the body goes, while the head keeps facing as it does at rest.
+// Whether the clip is a strafe in which the hips turn the way that the body goes, while the head keeps facing as it
+// does at rest.
 bool Posture::StrafesIn(const RigClip& clip) const {
   const std::vector<glm::mat4> pose = ModelPoseAt(rig_.skeleton(), *clip.keys, (clip.loop_start + clip.duration()) / 2);
   const glm::vec3 at_rest = AtRest().leftwards;
-  const glm::vec3 of_head =
+  const glm::vec3 head_leftwards =
       Decompose(pose[parts_.head]).rotation * (glm::conjugate(Decompose(rest_[parts_.head]).rotation) * at_rest);
   const std::optional<Stance> stance = StanceIn(clip);
-  return stance && glm::dot(of_head, at_rest) > 0.8f && glm::dot(of_head, UnitOrZero(stance->leftwards)) < 0.77f;
+  return stance && glm::dot(head_leftwards, at_rest) > 0.8f &&
+         glm::dot(head_leftwards, UnitOrZero(stance->leftwards)) < 0.77f;
 }
 
 std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up) const {
-  if (GoesAside(clip.name) || StrafesIn(clip)) return std::nullopt;
+  if (NameMeansOtherDirection(clip.name) || StrafesIn(clip)) return std::nullopt;
   const double seconds = clip.duration() - clip.loop_start;
   const int count = static_cast<int>(std::clamp(30 * seconds, 12.0, 600.0));
   const auto level = [&](const glm::vec3& vector) { return vector - up * glm::dot(vector, up); };
-  StepSum of_hips;
-  StepSum of_feet;
+  StepSum by_hips;
+  StepSum by_feet;
   StepCounter steps(0.2f * leg_length_);
   bool stays_upright = true;
   float mean_lift = 0;
@@ -198,16 +204,16 @@ std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up
     // The further the other foot is lifted, the surer it is that the lower one is on the ground.
     const float lift = std::abs(height_of(parts_.feet[0]) - height_of(parts_.feet[1]));
     mean_lift += lift / static_cast<float>(count);
-    of_hips.Add(level(hips_step), facing);
-    of_feet.Add(lift * level(hips_step - glm::vec3(pose[planted][3] - before[planted][3])), facing);
+    by_hips.Add(level(hips_step), facing);
+    by_feet.Add(lift * level(hips_step - glm::vec3(pose[planted][3] - before[planted][3])), facing);
     before = std::move(pose);
   }
   // A lunge or a stagger takes a step or two as well, but a short gait never pauses.
   const bool walks = stays_upright && (steps.count() > 4 || (steps.count() >= 2 && steps.IsUnbroken()));
-  if (!walks && !IsLocomotion(clip.name) && !SaysNothing(clip.name)) return std::nullopt;
+  if (!walks && !NameMeansLocomotion(clip.name) && !IsDefaultTakeName(clip.name)) return std::nullopt;
   const float weight = 1 / std::max(mean_lift, 0.01f * leg_length_);
-  of_feet = {of_feet.displacement * weight, of_feet.ahead * weight, of_feet.distance * weight};
-  for (const StepSum& sum : {of_hips, of_feet}) {
+  by_feet = {by_feet.displacement * weight, by_feet.ahead * weight, by_feet.distance * weight};
+  for (const StepSum& sum : {by_hips, by_feet}) {
     const float covered = std::abs(sum.ahead);
     if (!(covered > sum.distance / 2 && covered > leg_length_ * std::max(0.4, 0.2 * seconds))) continue;
     const bool is_straight = glm::length(sum.displacement) > 0.9f * covered;
@@ -238,15 +244,15 @@ int Posture::VotesOfRestPose() const {
 }
 
 int Posture::VotesOfGaits(const glm::vec3& up) const {
-  int of_gaits = 0;
+  int votes = 0;
   size_t gaits = 0;
   for (const RigClip& clip : rig_.clips) {
-    const std::optional<Course> course = gaits < kMostGaitsWeighed ? CourseOf(clip, up) : std::nullopt;
+    const std::optional<Course> course = gaits < kMaxGaitsExamined ? CourseOf(clip, up) : std::nullopt;
     if (!course) continue;
     ++gaits;
-    of_gaits += (course->is_ahead ? 1 : -1) * (IsLocomotion(clip.name) ? kNamedGaitVotes : kUnnamedGaitVotes);
+    votes += (course->is_ahead ? 1 : -1) * (NameMeansLocomotion(clip.name) ? kNamedGaitVotes : kUnnamedGaitVotes);
   }
-  return std::clamp(of_gaits, -kNamedGaitVotes, kNamedGaitVotes);
+  return std::clamp(votes, -kNamedGaitVotes, kNamedGaitVotes);
 }
 
 int Posture::SideSign(const glm::vec3& up) const {

@@ -4,11 +4,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "posecast/base/assert.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast {
 namespace {
 
+// Returns the points' principal axes as columns, with the longest first. A library's solver would round differently,
+// and so change the fitted shapes, whose bits are stored and hashed.
 glm::dmat3 PrincipalAxes(std::span<const glm::dvec3> points) {
   const glm::dvec3 mean =
       std::accumulate(points.begin(), points.end(), glm::dvec3(0.0)) / static_cast<double>(points.size());
@@ -36,6 +39,7 @@ glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle
 }
 
 OrientedBox::OrientedBox(std::span<const glm::dvec3> points, const glm::dmat3& usual_axes) {
+  POSECAST_ASSERT(!points.empty());
   const auto volume = [](const OrientedBox& box) { return box.length() * box.width() * box.thickness(); };
   *this = std::ranges::min(Along(usual_axes, points), Along(PrincipalAxes(points), points), {}, volume);
 }
@@ -43,23 +47,23 @@ OrientedBox::OrientedBox(std::span<const glm::dvec3> points, const glm::dmat3& u
 OrientedBox OrientedBox::Along(const glm::dmat3& axes, std::span<const glm::dvec3> points) {
   OrientedBox box;
   box.axes_ = axes;
-  box.least_ = box.most_ = points.front() * axes;
+  box.min_ = box.max_ = points.front() * axes;
   for (const glm::dvec3& point : points) {
-    box.least_ = glm::min(box.least_, point * axes);
-    box.most_ = glm::max(box.most_, point * axes);
+    box.min_ = glm::min(box.min_, point * axes);
+    box.max_ = glm::max(box.max_, point * axes);
   }
   return box;
 }
 
-double OrientedBox::length() const { return std::max({most_.x - least_.x, most_.y - least_.y, most_.z - least_.z}); }
+double OrientedBox::length() const { return std::max({max_.x - min_.x, max_.y - min_.y, max_.z - min_.z}); }
 
-double OrientedBox::width() const { return glm::dot(most_ - least_, glm::dvec3(1.0)) - length() - thickness(); }
+double OrientedBox::width() const { return glm::dot(max_ - min_, glm::dvec3(1.0)) - length() - thickness(); }
 
-double OrientedBox::thickness() const { return std::min({most_.x - least_.x, most_.y - least_.y, most_.z - least_.z}); }
+double OrientedBox::thickness() const { return std::min({max_.x - min_.x, max_.y - min_.y, max_.z - min_.z}); }
 
 double OrientedBox::GapTo(const glm::dvec3& point) const {
   const glm::dvec3 local = point * axes_;
-  return glm::distance(local, glm::clamp(local, least_, most_));
+  return glm::distance(local, glm::clamp(local, min_, max_));
 }
 
 }  // namespace posecast

@@ -1,4 +1,4 @@
-// Measuring a set of points along the directions in which it is spread, however it is tilted.
+// Measures a set of points along the directions in which it is spread, however it is tilted.
 #pragma once
 
 #include <span>
@@ -14,24 +14,26 @@ glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle
 class OrientedBox {
  public:
   OrientedBox() = default;
-  // There must be a point. A cube has no principal axes, so the box lies along the columns of `usual_axes` if that
-  // makes it smaller.
+  // Fits a box to one or more points. A cube has no principal axes, so the box lies along the columns of `usual_axes`
+  // if that makes it smaller.
   OrientedBox(std::span<const glm::dvec3> points, const glm::dmat3& usual_axes);
 
-  // These are its longest, middle and shortest sides.
+  // These return the box's longest, middle and shortest sides.
   double length() const;
   double width() const;
   double thickness() const;
 
-  glm::dvec3 middle() const { return axes_ * ((least_ + most_) / 2.0); }
+  glm::dvec3 middle() const { return axes_ * ((min_ + max_) / 2.0); }
+  // Returns the distance from the box to the point, which is 0 for a point inside.
   double GapTo(const glm::dvec3& point) const;
 
  private:
+  // Returns the smallest box around the points that lies along the columns of `axes`.
   static OrientedBox Along(const glm::dmat3& axes, std::span<const glm::dvec3> points);
 
   glm::dmat3 axes_{1.0};
-  glm::dvec3 least_{0.0};
-  glm::dvec3 most_{0.0};
+  glm::dvec3 min_{0.0};
+  glm::dvec3 max_{0.0};
 };
 
 }  // namespace posecast

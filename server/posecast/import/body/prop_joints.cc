@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/base/assert.h"
 #include "posecast/import/model/model.h"
 #include "posecast/import/model/pose_error.h"
 
@@ -15,6 +16,7 @@ double DistanceToBone(const glm::dvec3& point, const glm::dvec3& from, const glm
   return glm::distance(point, from + share * bone);
 }
 
+// Judges whether a joint's skin is a prop, from the shape of the skin and where it is on the body.
 class PropJointFinder {
  public:
   PropJointFinder(const Skeleton& skeleton, const BodyParts& parts, std::span<const std::vector<glm::dvec3>> skins)
@@ -34,12 +36,12 @@ class PropJointFinder {
   }
 
   // Whether the joint is a hand, a foot or the head, or leads to one.
-  bool IsInFrame(int joint) const {
+  bool LeadsToExtremity(int joint) const {
     const auto leads_to = [&](int end) { return end != kNoJoint && (joint == end || skeleton_.IsAbove(joint, end)); };
     return leads_to(parts_.head) || std::ranges::any_of(limb_ends_, leads_to);
   }
 
-  // `holder` is the nearest joint above `joint` that is in the frame, or kNoJoint.
+  // Whether the joint's skin is a prop. `holder` is the nearest joint above it that leads to an extremity, or kNoJoint.
   bool IsProp(int joint, int holder) const {
     const OrientedBox& box = boxes_[joint];
     // What a hand holds is judged with its fingers, and what hangs from a foot is a toe.
@@ -47,17 +49,17 @@ class PropJointFinder {
       return false;
     if (const int end = EndOfLimb(holder); end != kNoJoint) return SticksOutOfLimb(joint, holder, end);
     if (HasTwin(joint)) return false;
-    if (!IsCentral(At(joint))) return true;
+    if (!IsCentral(PositionOf(joint))) return true;
 
     // A tail grows from its joint, and a shell or a belly is neither a rod nor a plate.
-    const bool grows_from_joint =
-        box.GapTo(At(joint)) < box.length() / 4 && glm::distance(At(joint), box.middle()) > box.length() / 4;
+    const bool grows_from_joint = box.GapTo(PositionOf(joint)) < box.length() / 4 &&
+                                  glm::distance(PositionOf(joint), box.middle()) > box.length() / 4;
     const bool is_rod_or_plate = box.width() < 0.3 * box.length() || box.thickness() < 0.2 * box.length();
     return !grows_from_joint && is_rod_or_plate;
   }
 
  private:
-  glm::dvec3 At(int joint) const { return rest_[joint][3]; }
+  glm::dvec3 PositionOf(int joint) const { return rest_[joint][3]; }
 
   // Returns the hand or foot of the arm or leg that the joint is in, or kNoJoint if it is in the trunk.
   int EndOfLimb(int joint) const {
@@ -67,20 +69,22 @@ class PropJointFinder {
     return *std::ranges::find_if(limb_ends_, is_below);
   }
 
-  // The skin of a twist joint stays close to the limb's bones.
+  // Whether any of the joint's skin is far from the limb's bones between `holder` and `end`. The skin of a twist joint
+  // stays close to them.
   bool SticksOutOfLimb(int joint, int holder, int end) const {
     return std::ranges::any_of(skins_[joint], [&](const glm::dvec3& point) {
       for (int below = end; below != holder; below = skeleton_[below].parent) {
-        if (DistanceToBone(point, At(skeleton_[below].parent), At(below)) <= kLeastOverhang * extent_) return false;
+        if (DistanceToBone(point, PositionOf(skeleton_[below].parent), PositionOf(below)) <= kLeastOverhang * extent_)
+          return false;
       }
       return true;
     });
   }
 
-  // Limbs, wings and ears come in pairs.
+  // Whether another joint of the same depth has skin of the same length. Limbs, wings and ears come in pairs.
   bool HasTwin(int joint) const {
     for (int other = 0; other < skeleton_.size(); ++other) {
-      if (other != joint && depths_[other] == depths_[joint] && IsInFrame(other) == IsInFrame(joint) &&
+      if (other != joint && depths_[other] == depths_[joint] && LeadsToExtremity(other) == LeadsToExtremity(joint) &&
           std::abs(boxes_[other].length() - boxes_[joint].length()) < 0.03 * boxes_[joint].length())
         return true;
     }
@@ -93,9 +97,9 @@ class PropJointFinder {
       // Some legs start with a joint that lies at the hips themselves.
       int thigh = joint;
       for (; joint != parts_.hips; joint = skeleton_[joint].parent) {
-        if (glm::distance(At(joint), At(parts_.hips)) > 0.01 * extent_) thigh = joint;
+        if (glm::distance(PositionOf(joint), PositionOf(parts_.hips)) > 0.01 * extent_) thigh = joint;
       }
-      return At(thigh);
+      return PositionOf(thigh);
     };
     const glm::dvec3 left = thigh_of(parts_.feet[0]);
     const glm::dvec3 right = thigh_of(parts_.feet[1]);
@@ -108,8 +112,8 @@ class PropJointFinder {
   std::span<const std::vector<glm::dvec3>> skins_;
   std::vector<glm::mat4> rest_;
   double extent_;
-  std::vector<int> limb_ends_;
-  std::vector<OrientedBox> boxes_;  // Around each joint's skin.
+  std::vector<int> limb_ends_;      // The hands and the feet.
+  std::vector<OrientedBox> boxes_;  // The box around each joint's skin.
   std::vector<int> depths_;
 };
 
@@ -117,15 +121,17 @@ class PropJointFinder {
 
 void MarkPropJoints(const Skeleton& skeleton, const BodyParts& parts, std::span<const SkinKind> kinds,
                     std::span<const std::vector<glm::dvec3>> skins, std::vector<bool>& is_helper) {
+  POSECAST_ASSERT(std::ssize(kinds) == skeleton.size() && skins.size() == kinds.size() &&
+                  is_helper.size() == kinds.size());
   if (!parts.has_feet()) return;
   const PropJointFinder finder(skeleton, parts, skins);
 
-  // A branch is a joint that hangs from the body's frame, with all the joints below it. In a prop's branch, one joint
-  // has all the skin.
+  // A branch is a joint that leads to no hand, foot or head while its parent does, with all the joints below it. In a
+  // prop's branch, one joint has all the skin.
   std::vector<int> branch_of(skeleton.size(), kNoJoint);
   std::vector<int> skinned_joints(skeleton.size());
   for (int joint = 0; joint < skeleton.size(); ++joint) {
-    if (finder.IsInFrame(joint)) continue;
+    if (finder.LeadsToExtremity(joint)) continue;
     const int parent = skeleton[joint].parent;
     branch_of[joint] = parent != kNoJoint && branch_of[parent] != kNoJoint ? branch_of[parent] : joint;
     if (kinds[joint] != SkinKind::kNone) ++skinned_joints[branch_of[joint]];

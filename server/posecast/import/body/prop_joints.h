@@ -1,4 +1,4 @@
-// Finding props that have joints of their own, from their shapes, whatever those joints are called.
+// Finds props that have joints of their own, from their shapes, whatever those joints are called.
 #pragma once
 
 #include <span>

@@ -16,14 +16,16 @@
 namespace posecast {
 namespace {
 
-// As many as a clip may have keys times joints.
-constexpr double kMostJointFrames = 16e6;
+// The limit on frames times joints, which is the same as a baked clip's limit on keys times joints.
+constexpr double kMaxJointFrames = 16e6;
 
+// One column of a frame, such as Zrotation.
 struct BvhChannel {
   Curve::Property property;
   int axis;
 };
 
+// A joint as the HIERARCHY section declares it.
 struct BvhJoint {
   std::string name;
   int parent = kNoJoint;
@@ -32,30 +34,31 @@ struct BvhJoint {
   std::vector<BvhChannel> channels;
 };
 
+// Parses the text of one BVH file into a Model.
 class BvhParser {
  public:
   explicit BvhParser(std::string_view text) : text_(text) {}
 
   absl::StatusOr<Model> Read() {
-    if (Keyword() != "hierarchy") return Invalid("this is not BVH: it does not start with HIERARCHY");
+    if (NextKeyword() != "hierarchy") return Invalid("this is not BVH: it does not start with HIERARCHY");
     POSECAST_TRY(ReadHierarchy());
     Model model;
     std::vector<Curve> curves;
     POSECAST_TRY(ReadMotion(curves, model.warnings));
-    const bool seems_whole = HasWholePositions(curves);
-    const bool is_whole = WholePositionsReachGround(curves).value_or(seems_whole);
-    model.differs_from_revision_1 = is_whole != seems_whole;
-    if (!is_whole) {
+    const bool seems_absolute = SeemsToHaveAbsolutePositions(curves);
+    const bool is_absolute = AbsolutePositionsReachGround(curves).value_or(seems_absolute);
+    model.differs_from_revision_1 = is_absolute != seems_absolute;
+    if (!is_absolute) {
       for (Curve& curve : curves) {
         if (curve.property != Curve::Property::kTranslation) continue;
-        for (glm::vec4& value : curve.values) value += glm::vec4(Keyed(joints_[curve.joint]), 0);
+        for (glm::vec4& value : curve.values) value += glm::vec4(KeyedOffset(joints_[curve.joint]), 0);
       }
     }
 
-    const std::vector<int> places = MakeSkeleton(model);
+    const std::vector<int> indices = MakeSkeleton(model);
     if (times_.empty()) return model;
     for (Curve& curve : curves) {
-      curve.joint = places[curve.joint];
+      curve.joint = indices[curve.joint];
       curve.times = times_;
     }
     model.clips.push_back(ModelClip::Of("animation_0", times_.back(), model.skeleton, std::move(curves)));
@@ -64,48 +67,52 @@ class BvhParser {
   }
 
  private:
-  static bool IsGap(char c) { return absl::ascii_isspace(c) || c == '\0' || c == '\x1a'; }
+  static bool IsSpace(char c) { return absl::ascii_isspace(c) || c == '\0' || c == '\x1a'; }
 
-  // Empty at the end.
-  std::string_view Word(std::string_view ends = "{}:") {
-    while (at_ < text_.size() && IsGap(text_[at_])) ++at_;
-    const size_t start = at_;
-    while (at_ < text_.size() && !IsGap(text_[at_]) && ends.find(text_[at_]) == std::string_view::npos) ++at_;
-    if (at_ == start && at_ < text_.size()) ++at_;
-    return text_.substr(start, at_ - start);
+  // Consumes and returns the next word, which is empty at the end of the file. Each character of `ends` is a word by
+  // itself.
+  std::string_view NextWord(std::string_view ends = "{}:") {
+    while (position_ < text_.size() && IsSpace(text_[position_])) ++position_;
+    const size_t start = position_;
+    while (position_ < text_.size() && !IsSpace(text_[position_]) &&
+           ends.find(text_[position_]) == std::string_view::npos)
+      ++position_;
+    if (position_ == start && position_ < text_.size()) ++position_;
+    return text_.substr(start, position_ - start);
   }
 
-  std::string Keyword() { return absl::AsciiStrToLower(std::string(Word())); }
+  // Consumes the next word, and returns it in lower case.
+  std::string NextKeyword() { return absl::AsciiStrToLower(std::string(NextWord())); }
 
   absl::Status Unexpected(std::string_view found, std::string_view wanted) const {
     if (found.empty()) return Invalid("the file is cut short: it ends where {} should be", wanted);
-    return Invalid("line {} has {} where {} should be", 1 + std::ranges::count(text_.substr(0, at_), '\n'),
+    return Invalid("line {} has {} where {} should be", 1 + std::ranges::count(text_.substr(0, position_), '\n'),
                    Quoted(found), wanted);
   }
 
-  absl::StatusOr<double> Number() {
-    std::string_view word = Word();
-    if (word == ":") word = Word();
+  absl::StatusOr<double> NextNumber() {
+    std::string_view word = NextWord();
+    if (word == ":") word = NextWord();
     std::optional<double> number = ParseNumber(word);
     if (!number) {
-      // Some exporters write in their user's locale.
-      std::string pointed(word);
-      std::ranges::replace(pointed, ',', '.');
-      number = ParseNumber(pointed);
+      // Some exporters write a decimal comma, as their user's locale has it.
+      std::string with_point(word);
+      std::ranges::replace(with_point, ',', '.');
+      number = ParseNumber(with_point);
     }
     if (number && std::abs(*number) <= kMaxDistance) return *number;
     return Unexpected(word, "a number of at most 1e9");
   }
 
   absl::Status ReadHierarchy() {
-    std::vector<int> open;  // kNoJoint for an End Site.
-    for (std::string word = Keyword(); !open.empty() || joints_.empty() || word != "motion"; word = Keyword()) {
+    std::vector<int> open;  // The joints whose braces are open, with kNoJoint for an End Site.
+    for (std::string word = NextKeyword(); !open.empty() || joints_.empty() || word != "motion"; word = NextKeyword()) {
       const int joint = open.empty() ? kNoJoint : open.back();
       if ((word == "root" && open.empty()) || ((word == "joint" || word == "end") && joint != kNoJoint)) {
-        const size_t end = std::min(text_.find_first_of("{\r\n", at_), text_.size());
-        const std::string name(text_.substr(at_, end - at_));
-        at_ = end;
-        if (const std::string_view brace = Word(); brace != "{") return Unexpected(brace, "'{'");
+        const size_t end = std::min(text_.find_first_of("{\r\n", position_), text_.size());
+        const std::string name(text_.substr(position_, end - position_));
+        position_ = end;
+        if (const std::string_view brace = NextWord(); brace != "{") return Unexpected(brace, "'{'");
         open.push_back(word == "end" ? kNoJoint : static_cast<int>(joints_.size()));
         if (word != "end")
           joints_.push_back({std::string(absl::StripAsciiWhitespace(name)), joint, static_cast<int>(open.size())});
@@ -113,7 +120,7 @@ class BvhParser {
       } else if (word == "offset" && !open.empty()) {
         glm::dvec3 offset(0.0);
         for (int axis = 0; axis < 3; ++axis) {
-          POSECAST_ASSIGN(offset[axis], Number());
+          POSECAST_ASSIGN(offset[axis], NextNumber());
         }
         if (joint != kNoJoint) joints_[joint].offset = offset;
       } else if (word == "channels" && joint != kNoJoint) {
@@ -129,33 +136,34 @@ class BvhParser {
 
   absl::Status ReadChannels(int joint) {
     constexpr std::array<std::string_view, 3> kProperties = {"position", "rotation", "scale"};
-    POSECAST_ASSIGN(const double count, Number());
+    POSECAST_ASSIGN(const double count, NextNumber());
     if (!(count >= 0 && count <= 9) || !joints_[joint].channels.empty())
       return Invalid("joint {} must have one list of 0 to 9 channels", Quoted(joints_[joint].name));
     for (int i = 0; i < count; ++i) {
-      const std::string word = Keyword();
+      const std::string word = NextKeyword();
       const auto* property = std::ranges::find(kProperties, word.empty() ? word : word.substr(1));
       if (property == kProperties.end() || word[0] < 'x' || word[0] > 'z')
         return Unexpected(word, "a channel such as Zrotation");
       joints_[joint].channels.push_back({static_cast<Curve::Property>(property - kProperties.begin()), word[0] - 'x'});
     }
-    columns_.push_back(joint);
+    channel_order_.push_back(joint);
     return absl::OkStatus();
   }
 
+  // Reads the MOTION section into `times_`, and into a curve for each property that has channels.
   absl::Status ReadMotion(std::vector<Curve>& curves, std::vector<std::string>& warnings) {
-    if (const std::string word = Keyword(); word != "frames") return Unexpected(word, "'Frames:'");
-    POSECAST_ASSIGN(const double frames, Number());
+    if (const std::string word = NextKeyword(); word != "frames") return Unexpected(word, "'Frames:'");
+    POSECAST_ASSIGN(const double frames, NextNumber());
     for (const std::string_view wanted : {"frame", "time"}) {
-      if (const std::string word = Keyword(); word != wanted) return Unexpected(word, "'Frame Time:'");
+      if (const std::string word = NextKeyword(); word != wanted) return Unexpected(word, "'Frame Time:'");
     }
-    POSECAST_ASSIGN(frame_seconds_, Number());
+    POSECAST_ASSIGN(frame_seconds_, NextNumber());
     if (frames < 0 || (frames > 1 && frame_seconds_ < 10 * kTimeTolerance))
       return Invalid("it must have 0 or more frames, of 0.1 ms or longer");
-    if (frames * frame_seconds_ > kMaxClipSeconds || frames * static_cast<double>(joints_.size()) > kMostJointFrames)
-      return Invalid("it is over the limit of a day, or of {:.0f} frames times joints; cut it up", kMostJointFrames);
+    if (frames * frame_seconds_ > kMaxClipSeconds || frames * static_cast<double>(joints_.size()) > kMaxJointFrames)
+      return Invalid("it is over the limit of a day, or of {:.0f} frames times joints; cut it up", kMaxJointFrames);
 
-    for (const int joint : columns_) {
+    for (const int joint : channel_order_) {
       for (const auto property : {Curve::Property::kTranslation, Curve::Property::kRotation, Curve::Property::kScale}) {
         if (std::ranges::count(joints_[joint].channels, property, &BvhChannel::property) > 0)
           curves.push_back({joint, property});
@@ -163,31 +171,33 @@ class BvhParser {
     }
     for (int frame = 0; frame < frames; ++frame) {
       const absl::Status status = ReadFrame(curves);
-      if (!status.ok() && at_ == text_.size())
+      if (!status.ok() && position_ == text_.size())
         return Invalid("the file is cut short: it has {} of its {} frames", frame, frames);
       POSECAST_TRY(status);
       times_.push_back(static_cast<float>(frame * frame_seconds_));
     }
     if (!IsAtEndOfLine()) return Invalid("its frames have more numbers than its joints have channels");
-    if (!Word().empty())
+    if (!NextWord().empty())
       warnings.push_back(fmt::format("it says that it has {} frames; those after are left out", frames));
     return absl::OkStatus();
   }
 
+  // Skips spaces and tabs, and returns whether the line ends there.
   bool IsAtEndOfLine() {
-    while (at_ < text_.size() && (text_[at_] == ' ' || text_[at_] == '\t')) ++at_;
-    return at_ == text_.size() || IsGap(text_[at_]);
+    while (position_ < text_.size() && (text_[position_] == ' ' || text_[position_] == '\t')) ++position_;
+    return position_ == text_.size() || IsSpace(text_[position_]);
   }
 
+  // Reads one line of numbers, and appends a value to each curve.
   absl::Status ReadFrame(std::vector<Curve>& curves) {
-    if (!IsAtEndOfLine()) return Unexpected(Word(), "the end of a frame");
+    if (!IsAtEndOfLine()) return Unexpected(NextWord(), "the end of a frame");
     auto curve = curves.begin();
-    for (const int joint : columns_) {
+    for (const int joint : channel_order_) {
       glm::dvec3 position = joints_[joint].offset;
       glm::dquat rotation(1, 0, 0, 0);
       glm::dvec3 scale(1.0);
       for (const auto [property, axis] : joints_[joint].channels) {
-        POSECAST_ASSIGN(const double number, Number());
+        POSECAST_ASSIGN(const double number, NextNumber());
         if (property == Curve::Property::kRotation) {
           rotation *= RotationAbout(axis, number);
         } else {
@@ -202,8 +212,8 @@ class BvhParser {
     return absl::OkStatus();
   }
 
-  // Its offset, along the axes that have channels of position.
-  static glm::vec3 Keyed(const BvhJoint& joint) {
+  // Returns the joint's offset along the axes that have position channels, and 0 along the others.
+  static glm::vec3 KeyedOffset(const BvhJoint& joint) {
     glm::dvec3 keyed(0.0);
     for (const auto [property, axis] : joint.channels) {
       if (property == Curve::Property::kTranslation) keyed[axis] = joint.offset[axis];
@@ -211,16 +221,17 @@ class BvhParser {
     return keyed;
   }
 
-  // Writers disagree on whether a position replaces its joint's offset, or is added to it. So it is mostly near that
-  // offset, or mostly near 0. The bones tell if they have positions, and else the root's height.
-  bool HasWholePositions(std::span<const Curve> curves) const {
+  // Guesses whether a position replaces its joint's offset, rather than being added to it; exporters do both. An
+  // absolute position is mostly near the offset, and an added one mostly near 0. The bones decide if they have position
+  // channels, and otherwise the root's height does.
+  bool SeemsToHaveAbsolutePositions(std::span<const Curve> curves) const {
     constexpr float kNear = 0.15f;
     std::array<int, 2> votes{};
     float sum = 0;
     for (const Curve& curve : curves) {
       if (curve.property != Curve::Property::kTranslation) continue;
       const bool is_root = joints_[curve.joint].parent == kNoJoint;
-      glm::vec3 offset = Keyed(joints_[curve.joint]);
+      glm::vec3 offset = KeyedOffset(joints_[curve.joint]);
       const float longest = std::max({std::abs(offset.x), std::abs(offset.y), std::abs(offset.z)});
       if (is_root) offset *= glm::step(longest, glm::abs(offset));
       for (size_t frame = 0; frame < curve.values.size() && longest > 1e-6f; ++frame) {
@@ -233,12 +244,12 @@ class BvhParser {
     return vote != 0 ? vote > 0 : sum > 0;
   }
 
-  // A body that lies or jumps throughout misleads the vote by the root's height. So for a skeleton that rests standing
-  // on the ground, and whose root alone has positions, this returns whether whole positions keep it nearer to the
-  // ground than added ones. It returns nothing for any other skeleton.
-  std::optional<bool> WholePositionsReachGround(std::span<const Curve> curves) const {
-    constexpr size_t kMostFrames = 200;
-    const glm::dvec3 offset = Keyed(joints_.front());
+  // A body that lies or jumps throughout misleads the guess from the root's height. So for a skeleton that rests
+  // standing on the ground, and whose root alone has positions, this returns whether absolute positions keep it nearer
+  // to the ground than added ones. It returns nothing for any other skeleton.
+  std::optional<bool> AbsolutePositionsReachGround(std::span<const Curve> curves) const {
+    constexpr size_t kMaxSampledFrames = 200;
+    const glm::dvec3 offset = KeyedOffset(joints_.front());
     int up = 0;
     for (int axis = 1; axis < 3; ++axis) up = offset[axis] > offset[up] ? axis : up;
     const auto moves_bone = [](const Curve& curve) {
@@ -259,7 +270,7 @@ class BvhParser {
     if (!(std::abs(lowest_height()) < offset[up] / 4)) return std::nullopt;
 
     int votes = 0;
-    for (size_t frame = 0; frame < times_.size(); frame += 1 + times_.size() / kMostFrames) {
+    for (size_t frame = 0; frame < times_.size(); frame += 1 + times_.size() / kMaxSampledFrames) {
       for (const Curve& curve : curves) {
         const glm::vec4& value = curve.values[frame];
         if (curve.property == Curve::Property::kTranslation) pose[curve.joint].translation = value;
@@ -271,28 +282,28 @@ class BvhParser {
     return votes != 0 ? std::optional(votes > 0) : std::nullopt;
   }
 
-  // Returns where each of the file's joints is in it.
+  // Gives the model its skeleton, in breadth-first order. Returns the index there of each of the file's joints.
   std::vector<int> MakeSkeleton(Model& model) {
     std::set<std::string> taken;
     for (size_t i = 0; i < joints_.size(); ++i) joints_[i].name = UniqueName(joints_[i].name, "node", i, taken);
     std::vector<int> order(joints_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [this](int joint) { return joints_[joint].depth; });
-    std::vector<int> places(order.size());
+    std::vector<int> indices(order.size());
     std::vector<Joint> joints(order.size());
-    for (int place = 0; place < std::ssize(order); ++place) {
-      const BvhJoint& joint = joints_[order[place]];
-      places[order[place]] = place;
-      joints[place] = {joint.name, joint.parent == kNoJoint ? kNoJoint : places[joint.parent], {joint.offset}};
+    for (int index = 0; index < std::ssize(order); ++index) {
+      const BvhJoint& joint = joints_[order[index]];
+      indices[order[index]] = index;
+      joints[index] = {joint.name, joint.parent == kNoJoint ? kNoJoint : indices[joint.parent], {joint.offset}};
     }
     model.skeleton = Skeleton(std::move(joints));
-    return places;
+    return indices;
   }
 
   std::string_view text_;
-  size_t at_ = 0;
+  size_t position_ = 0;
   std::vector<BvhJoint> joints_;
-  std::vector<int> columns_;  // Joints, in the order of their channels.
+  std::vector<int> channel_order_;  // The joints, in the order that a frame has their numbers.
   double frame_seconds_ = 0;
   std::vector<float> times_;
 };

@@ -1,3 +1,4 @@
+// Reads BVH, the text format of motion capture.
 #pragma once
 
 #include <string>
@@ -8,7 +9,8 @@
 
 namespace posecast {
 
-// A BVH file says nothing of its units, so they stay as they are. Its one clip is "animation_0".
+// Reads the bytes of a .bvh file. BVH says nothing of units, so lengths stay as they are written. The file's one clip
+// is named "animation_0".
 absl::StatusOr<Model> ReadBvh(std::string bytes);
 
 }  // namespace posecast

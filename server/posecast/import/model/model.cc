@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "posecast/base/assert.h"
 #include "posecast/pose/clip.h"
 #include "posecast/rig/portable_math.h"
 
@@ -15,6 +16,7 @@ glm::dquat AsRotation(const glm::dvec4& value) {
   return glm::normalize(glm::dquat(value.w, value.x, value.y, value.z));
 }
 
+// Evaluates the span between two cubic keys, which lasts `seconds`, at the fraction `t`.
 glm::dvec4 Hermite(const glm::vec4* from, const glm::vec4* to, double seconds, double t) {
   const double rest = 1 - t;
   return glm::dvec4(from[1]) * (rest * rest * (1 + 2 * t)) + glm::dvec4(from[2]) * (seconds * t * rest * rest) +
@@ -23,8 +25,9 @@ glm::dvec4 Hermite(const glm::vec4* from, const glm::vec4* to, double seconds, d
 
 }  // namespace
 
-void Curve::Apply(double time, Side side, Transform& transform) const {
-  const double reached = time + (side == Side::kAfter ? kTimeTolerance : -kTimeTolerance);
+void Curve::Apply(double time, StepSide side, Transform& transform) const {
+  POSECAST_ASSERT(!times.empty() && values.size() == times.size() * (interpolation == Interpolation::kCubic ? 3 : 1));
+  const double reached = time + (side == StepSide::kAfter ? kTimeTolerance : -kTimeTolerance);
   const size_t next = std::ranges::upper_bound(times, reached) - times.begin();
   const size_t key = std::max<size_t>(next, 1) - 1;
   glm::dvec4 value = values[interpolation == Interpolation::kCubic ? 3 * key + 1 : key];
@@ -71,12 +74,13 @@ ModelClip ModelClip::Of(std::string name, float duration, const Skeleton& skelet
   ModelClip clip{std::move(name), duration};
   std::set<int> joints;
   for (const Curve& curve : curves) {
+    POSECAST_ASSERT(curve.joint >= 0 && curve.joint < skeleton.size());
     MergeTimes(curve.times, clip.times);
     joints.insert(curve.joint);
   }
   clip.joints.assign(joints.begin(), joints.end());
   clip.sample = [rest = std::vector(skeleton.rest_pose().begin(), skeleton.rest_pose().end()),
-                 own = std::make_shared<const std::vector<Curve>>(std::move(curves))](double time, Side side,
+                 own = std::make_shared<const std::vector<Curve>>(std::move(curves))](double time, StepSide side,
                                                                                       std::span<Transform> pose) {
     std::ranges::copy(rest, pose.begin());
     for (const Curve& curve : *own) curve.Apply(time, side, pose[curve.joint]);
@@ -95,6 +99,7 @@ std::vector<glm::mat4> RestMatrices(const Skeleton& skeleton) {
 }
 
 glm::dmat4 ModelMatrix(const Skeleton& skeleton, std::span<const Transform> pose, int joint) {
+  POSECAST_ASSERT(std::ssize(pose) == skeleton.size());
   glm::dmat4 matrix(1.0);
   for (; joint != kNoJoint; joint = skeleton[joint].parent) matrix = glm::dmat4(ToMatrix(pose[joint])) * matrix;
   return matrix;
@@ -115,6 +120,7 @@ int MainRoot(const Skeleton& skeleton) {
 }
 
 void MergeTimes(std::span<const float> more, std::vector<float>& times) {
+  POSECAST_ASSERT(std::ranges::is_sorted(more));
   if (std::ranges::includes(times, more)) return;
   std::vector<float> merged;
   std::ranges::set_union(times, more, std::back_inserter(merged));
@@ -130,11 +136,27 @@ glm::vec3 WithoutScaleNoise(const glm::vec3& scale) {
 glm::dquat PortableSlerp(const glm::dquat& from, glm::dquat to, double fraction) {
   if (glm::dot(from, to) < 0) to = -to;
   const double cosine = glm::dot(from, to);
-  // Over so short an arc, the chord is within 1e-7 of it.
+  // Over so short an arc, a straight line is within 1e-7 of the true path.
   if (cosine > 0.9999) return glm::normalize(from * (1 - fraction) + to * fraction);
   const double sine = std::sqrt(1 - cosine * cosine);
   const portable::SineAndCosine part = portable::SinCos(portable::Atan2(sine, cosine) * fraction);
   return from * part.cosine + (to + from * -cosine) * (part.sine / sine);
+}
+
+glm::dquat RotationAbout(int axis, double degrees) {
+  POSECAST_ASSERT(axis >= 0 && axis < 3);
+  const auto [sine, cosine] = portable::SinCos(glm::radians(degrees) / 2);
+  glm::dvec3 vector(0.0);
+  vector[axis] = sine;
+  return {cosine, vector};
+}
+
+std::string_view WithoutNamespace(std::string_view name) {
+  name.remove_prefix(name.find_last_of(":|") + 1);
+  // Some converters drop the colon.
+  if (constexpr std::string_view kMixamo = "mixamorig"; name.starts_with(kMixamo))
+    name.remove_prefix(std::min(name.find_first_not_of("0123456789_", kMixamo.size()), name.size()));
+  return name;
 }
 
 }  // namespace posecast

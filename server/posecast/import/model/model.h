@@ -1,4 +1,5 @@
-// What a model file holds, whatever its format, with its animation still as the source has it.
+// The contents of a model file, in a form that is the same for every format. Its clips are still the source's curves,
+// which bake/ later turns into keys.
 #pragma once
 
 #include <cmath>
@@ -13,10 +14,10 @@
 
 namespace posecast {
 
-// At the time of a step, a curve has two values.
-enum class Side : uint8_t { kBefore, kAfter };
+// Chooses between the two values that a curve has at the time of a step: the value just before it, or just after.
+enum class StepSide : uint8_t { kBefore, kAfter };
 
-// One property of one joint over time. It holds its first and last values outside its keys.
+// Animates one property of one joint. The curve holds its first and last values outside its keys.
 struct Curve {
   enum class Property : uint8_t { kTranslation, kRotation, kScale };
   enum class Interpolation : uint8_t { kStep, kLinear, kCubic };
@@ -24,12 +25,13 @@ struct Curve {
   int joint = 0;
   Property property = Property::kTranslation;
   Interpolation interpolation = Interpolation::kLinear;
-  std::vector<float> times;  // Ascending, from 0 or later.
-  // Rotations are x, y, z, w. A cubic key is three values: the slope coming in, the value, and the slope going out.
+  std::vector<float> times;  // The keys' times in seconds, ascending from 0 or later.
+  // The keys' values. Rotations are x, y, z, w. A cubic key has three: the slope coming in, the value, and the slope
+  // going out.
   std::vector<glm::vec4> values;
 
   // Writes the value at `time` into the property of `transform`.
-  void Apply(double time, Side side, Transform& transform) const;
+  void Apply(double time, StepSide side, Transform& transform) const;
 };
 
 // Finds the time at which a clip starts on its file's timeline, from the keys of its channels.
@@ -38,54 +40,57 @@ class FirstKeyFinder {
   // Takes the times of a channel's first and last keys.
   void Add(double first, double last, bool is_constant);
 
-  // Returns infinity if no channel has two keys.
+  // Returns the time of the first key in seconds, or infinity if no channel has two keys.
   double time() const;
 
  private:
-  double first_ = HUGE_VAL;
-  double last_ = -HUGE_VAL;
-  double last_constant_ = -HUGE_VAL;  // Of the constant channels that start at 0.
+  double first_ = HUGE_VAL;           // The earliest key of the channels that count.
+  double last_ = -HUGE_VAL;           // The latest key of those channels.
+  double last_constant_ = -HUGE_VAL;  // The latest key of the constant channels that start at 0.
 };
 
-// A pose as a function of time. Cutting a clip, or fitting it to a rig, wraps that, so it is sampled only once.
+// A clip as a function from time to pose. Each edit, such as a cut or a change of skeleton, wraps that function, so the
+// source is resampled only once, when the clip is baked.
 struct ModelClip {
-  // No curve may have a key after the duration.
+  // Makes a clip that plays `curves` over the rest pose. No curve may have a key after `duration`.
   static ModelClip Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves);
 
   // Sets `loop_start`, or leaves it at 0 if a loop from `first_key` would have no length.
   void StartLoopAt(double first_key);
 
   std::string name;
-  float duration = 0;
-  double frame_rate = 0;  // 0 if its file has none.
-  // The time of the earliest key in its file, from which a loop runs. It is 0, or else less than the duration.
+  float duration = 0;     // The clip's length, in seconds.
+  double frame_rate = 0;  // Frames a second, or 0 if the clip's file gives no rate.
+  // The time of the clip's earliest key in its file, from which a loop runs. It is 0, or else less than the duration.
   float loop_start = 0;
-  std::vector<float> times;  // Ascending: where it may step or turn a corner.
-  std::vector<int> joints;   // Those that have channels, ascending.
-  // Writes every joint. It owns all that it reads.
-  std::function<void(double time, Side side, std::span<Transform> pose)> sample;
+  std::vector<float> times;  // The times at which the motion may step or turn a corner, ascending.
+  std::vector<int> joints;   // The joints that have channels, ascending.
+  // Writes the local transform of every joint into `pose`. The function owns everything that it reads.
+  std::function<void(double time, StepSide side, std::span<Transform> pose)> sample;
 };
 
+// A skeleton with its clips and its mesh, as a format's reader returns them.
 struct Model {
-  Skeleton skeleton;  // Breadth first, with unique names.
-  int default_root = 0;
-  std::vector<ModelClip> clips;  // With unique names.
-  std::vector<Binding> bindings;
+  Skeleton skeleton;              // The joints have unique names, and are in breadth-first order.
+  int default_root = 0;           // The joint that gives root motion, unless the rig file names another.
+  std::vector<ModelClip> clips;   // The clips have unique names.
+  std::vector<Binding> bindings;  // What ties the mesh's vertices to the joints.
   Mesh mesh;
 
-  std::vector<std::filesystem::path> other_files;  // That it was read from, or would have been.
+  // The buffers and textures that the model names, even if missing.
+  std::vector<std::filesystem::path> other_files;
   std::vector<std::string> warnings;
   // True if revision 1 of the importer read another skeleton or other keys from the same files.
   bool differs_from_revision_1 = false;
 };
 
-// A file that only adds clips to a rig needs no mesh.
+// Says how much of a model to read. A file that only adds clips to a rig needs no mesh.
 enum class ModelParts : uint8_t { kAll, kAnimation };
 
-// Ends the name of a hidden joint that undoes its parent's scale for one child.
+// The suffix of the name of a hidden joint that undoes its parent's scale for one child.
 inline constexpr std::string_view kUnscalerSuffix = "#unscaled";
 
-// Of the visible joints with none above them, the one with the most below it: the hips, and not an IK control.
+// Returns the visible joint that has the most visible joints below it. That picks the hips, and not an IK control.
 int MainRoot(const Skeleton& skeleton);
 
 // Returns each joint's model-space matrix in the rest pose.
@@ -94,13 +99,20 @@ std::vector<glm::mat4> RestMatrices(const Skeleton& skeleton);
 // Returns one joint's model-space matrix in a pose.
 glm::dmat4 ModelMatrix(const Skeleton& skeleton, std::span<const Transform> pose, int joint);
 
-// Adds those of `more` to `times`. Both ascend.
+// Adds the times in `more` that `times` lacks. Both lists must be ascending, and `times` stays so.
 void MergeTimes(std::span<const float> more, std::vector<float>& times);
 
-// Exporters leave scales such as 0.9999998 on one axis, which would cost the rig its faster kernel.
+// Makes a nearly uniform scale exactly uniform. Exporters leave scales such as 0.9999998 on one axis, which would cost
+// the rig its faster kernel.
 glm::vec3 WithoutScaleNoise(const glm::vec3& scale);
 
-// Along the shorter arc, with the same bits on every machine.
+// Interpolates between two rotations along the shorter arc. The result has the same bits on every machine.
 glm::dquat PortableSlerp(const glm::dquat& from, glm::dquat to, double fraction);
+
+// Returns a rotation about X, Y or Z, for an `axis` of 0, 1 or 2. The result has the same bits on every machine.
+glm::dquat RotationAbout(int axis, double degrees);
+
+// Returns a joint's name without its namespace: "mixamorig:Hips" gives "Hips".
+std::string_view WithoutNamespace(std::string_view name);
 
 }  // namespace posecast

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "posecast/base/assert.h"
+
 namespace posecast {
 namespace {
 
@@ -18,7 +20,7 @@ double LongestAxisSquared(const glm::dmat4x3& matrix) {
 PoseError::PoseError(const Skeleton& skeleton) : skeleton_(skeleton) {
   std::vector<Transform> rest;
   for (const Joint& joint : skeleton.joints()) rest.push_back(joint.rest);
-  ToModel(rest, source_);
+  ComputeModelMatrices(rest, source_);
 
   glm::dvec3 lowest(std::numeric_limits<double>::max());
   glm::dvec3 highest = -lowest;
@@ -36,22 +38,23 @@ PoseError::PoseError(const Skeleton& skeleton) : skeleton_(skeleton) {
 double PoseError::tolerance() const { return std::clamp(0.0005, 1e-4 * extent_, 2.5e-4 * extent_); }
 
 double PoseError::Between(std::span<const Transform> source, std::span<const Transform> copy) {
-  ToModel(source, source_);
-  ToModel(copy, copy_);
+  ComputeModelMatrices(source, source_);
+  ComputeModelMatrices(copy, copy_);
   double worst = 0;
   for (int joint = 0; joint < skeleton_.size(); ++joint) {
     const glm::dmat4x3 difference = copy_[joint] - source_[joint];
     // The points around a joint come closer when it shrinks, but do not move out when it grows.
     const double unit = std::max(std::sqrt(LongestAxisSquared(source_[joint])), rest_scales_[joint]);
     for (int axis = 0; axis < 3; ++axis) {
-      const glm::dvec3 around = unit > 0 ? difference[axis] * (reach() / unit) : glm::dvec3(0.0);
+      const glm::dvec3 around = unit > 0 ? difference[axis] * (probe_distance() / unit) : glm::dvec3(0.0);
       worst = std::max({worst, Square(difference[3] + around), Square(difference[3] - around)});
     }
   }
   return std::sqrt(worst);
 }
 
-void PoseError::ToModel(std::span<const Transform> pose, std::vector<glm::dmat4x3>& model) const {
+void PoseError::ComputeModelMatrices(std::span<const Transform> pose, std::vector<glm::dmat4x3>& model) const {
+  POSECAST_ASSERT(std::ssize(pose) == skeleton_.size());
   model.resize(pose.size());
   for (int joint = 0; joint < skeleton_.size(); ++joint) {
     const glm::dmat4x3 local(ToMatrix(pose[joint]));

@@ -1,3 +1,4 @@
+// Measures the visible difference between two poses, which decides how many keys a baked clip needs.
 #pragma once
 
 #include <span>
@@ -11,26 +12,29 @@ namespace posecast {
 // and at points around them.
 class PoseError {
  public:
+  // The skeleton must outlive this object.
   explicit PoseError(const Skeleton& skeleton);
 
-  // Metres.
+  // Returns the furthest that any joint, or any point around one, is from where `source` has it, in metres.
   double Between(std::span<const Transform> source, std::span<const Transform> copy);
 
-  // What a stored clip may be off by: at most 0.5 mm on a person, and in proportion on rigs of other sizes.
+  // Returns the error in metres that a stored clip may have: at most 0.5 mm on a person, and in proportion on rigs of
+  // other sizes.
   double tolerance() const;
-  // The diagonal of the box around the joints at rest, or 1 if they coincide.
+  // Returns the skeleton's size in metres: the diagonal of the box around its joints at rest, or 1 if they coincide.
   double extent() const { return extent_; }
-  // How far from a joint the points around it are.
-  double reach() const { return extent_ / 20; }
-  // The metres in one unit of the joint's own space, at rest.
+  // Returns the distance in metres from a joint to the points around it that are compared.
+  double probe_distance() const { return extent_ / 20; }
+  // Returns the metres in one unit of the joint's own space, at rest.
   double rest_scale(int joint) const { return joint == kNoJoint ? 1 : rest_scales_[joint]; }
 
  private:
-  void ToModel(std::span<const Transform> pose, std::vector<glm::dmat4x3>& model) const;
+  void ComputeModelMatrices(std::span<const Transform> pose, std::vector<glm::dmat4x3>& model) const;
 
   const Skeleton& skeleton_;
   double extent_ = 1;
   std::vector<double> rest_scales_;
+  // Scratch space for the model-space matrices of the two poses.
   std::vector<glm::dmat4x3> source_;
   std::vector<glm::dmat4x3> copy_;
 };

@@ -7,28 +7,33 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/reading.h"
 #include "posecast/import/model/pose_error.h"
-#include "posecast/import/model/space.h"
+#include "posecast/import/model/space_change.h"
 
 namespace posecast {
 namespace {
 
-constexpr int kLooks = 8;  // At each clip.
-// Of a bone's length, and of the skeleton's size.
+constexpr int kSamplesPerClip = 8;
+// Two bones match if they differ by no more than this share of the bone's length plus this share of the skeleton's
+// size.
 constexpr float kBoneTolerance = 0.02f;
 constexpr float kSizeTolerance = 0.002f;
 
-// Of `joint`, in the space of `above`.
-glm::mat4 ChainOf(const Skeleton& skeleton, std::span<const Transform> pose, int above, int joint) {
+// Returns the matrix of `joint` in the space of its ancestor `above`, which may be kNoJoint.
+glm::mat4 RelativeMatrix(const Skeleton& skeleton, std::span<const Transform> pose, int above, int joint) {
   glm::mat4 chain(1.0f);
-  for (; joint != above; joint = skeleton[joint].parent) chain = ToMatrix(pose[joint]) * chain;
+  for (; joint != above; joint = skeleton[joint].parent) {
+    POSECAST_ASSERT(joint != kNoJoint);
+    chain = ToMatrix(pose[joint]) * chain;
+  }
   return chain;
 }
 
-// A joint of both, and the nearest above it that both have.
+// A joint that both skeletons have, and its nearest ancestor that both have, each by its index in either skeleton.
 struct JointPair {
   int to = kNoJoint;
   int from = kNoJoint;
@@ -36,17 +41,18 @@ struct JointPair {
   int above_from = kNoJoint;
 };
 
-// Gives a pose of one skeleton from a pose of the other.
+// Converts poses of the source skeleton, `from`, to poses of the target skeleton, `to`.
 class PoseMap {
  public:
   PoseMap(Skeleton from, const Skeleton& to, std::vector<JointPair> pairs)
       : from_(std::move(from)), to_(to), pairs_(std::move(pairs)) {
     for (const JointPair& pair : pairs_)
-      undo_.push_back(glm::inverse(ChainOf(to, to.rest_pose(), pair.above_to, to[pair.to].parent)));
+      inverse_parent_rests_.push_back(
+          glm::inverse(RelativeMatrix(to, to.rest_pose(), pair.above_to, to[pair.to].parent)));
   }
 
-  // Returns false if a joint would have to shear.
-  bool Sample(const ModelClip& clip, double time, Side side, std::span<Transform> pose) const {
+  // Samples a clip of the source skeleton into a pose of the target. Returns false if a joint would have to shear.
+  bool Sample(const ModelClip& clip, double time, StepSide side, std::span<Transform> pose) const {
     std::vector<Transform> source(from_.size());
     clip.sample(time, side, source);
     std::ranges::copy(to_.rest_pose(), pose.begin());
@@ -55,7 +61,7 @@ class PoseMap {
       const auto [to, from, above_to, above_from] = pairs_[i];
       pose[to] = source[from];
       if (to_[to].parent == above_to && from_[from].parent == above_from) continue;
-      const glm::mat4 local = undo_[i] * ChainOf(from_, source, above_from, from);
+      const glm::mat4 local = inverse_parent_rests_[i] * RelativeMatrix(from_, source, above_from, from);
       pose[to] = Decompose(local);
       pose[to].scale = WithoutScaleNoise(pose[to].scale);
       const glm::mat4 rebuilt = ToMatrix(pose[to]);
@@ -69,27 +75,30 @@ class PoseMap {
   Skeleton from_;
   Skeleton to_;
   std::vector<JointPair> pairs_;
-  std::vector<glm::mat4> undo_;
+  // For each pair, the inverse of the rest transforms of the target's unmatched joints between the pair and its matched
+  // ancestor.
+  std::vector<glm::mat4> inverse_parent_rests_;
 };
 
+// Matches two skeletons, checks that they are the same character, and wraps each clip in a PoseMap.
 class ClipRemapper {
  public:
   ClipRemapper(Model from, const Skeleton& to, std::vector<std::string>& warnings)
       : from_(std::move(from)), to_(to), warnings_(warnings), moves_(from_.skeleton.size()), slides_(moves_) {}
 
   absl::StatusOr<std::vector<ModelClip>> Run() {
-    Watch();
+    FindMovingJoints();
     MatchNames();
     POSECAST_TRY(CheckHierarchy());
     MatchUnits();
     POSECAST_TRY(CheckBones());
-    WarnOfStrays();
+    WarnOfUnmatchedChannels();
 
     const auto map = std::make_shared<const PoseMap>(from_.skeleton, to_, pairs_);
     std::vector<Transform> pose(to_.size());
     for (ModelClip& clip : from_.clips) {
-      for (int look = 0; look <= 4 * kLooks; ++look) {
-        if (map->Sample(clip, double{clip.duration} * look / (4 * kLooks), Side::kAfter, pose)) continue;
+      for (int sample = 0; sample <= 4 * kSamplesPerClip; ++sample) {
+        if (map->Sample(clip, double{clip.duration} * sample / (4 * kSamplesPerClip), StepSide::kAfter, pose)) continue;
         return Invalid(
             "clip {} scales a joint unevenly under scale compensation, which the model's own takes never do; "
             "export it with the model, or without Segment Scale Compensate",
@@ -97,23 +106,25 @@ class ClipRemapper {
       }
       clip.joints.clear();
       clip.sample = [map, own = ModelClip{.sample = std::move(clip.sample)}](
-                        double time, Side side, std::span<Transform> out) { map->Sample(own, time, side, out); };
+                        double time, StepSide side, std::span<Transform> out) { map->Sample(own, time, side, out); };
     }
     return std::move(from_.clips);
   }
 
  private:
-  void Watch() {
+  // Fills `moves_` and `slides_` from a few samples of each clip.
+  void FindMovingJoints() {
     std::vector<Transform> first(from_.skeleton.size());
     std::vector<Transform> later = first;
     for (const ModelClip& clip : from_.clips) {
-      clip.sample(0, Side::kAfter, first);
-      for (int look = 1; look <= kLooks; ++look) {
-        clip.sample(clip.duration * (look == kLooks ? 1.0 : look / (kLooks + 0.37)), Side::kAfter, later);
+      clip.sample(0, StepSide::kAfter, first);
+      for (int sample = 1; sample <= kSamplesPerClip; ++sample) {
+        clip.sample(clip.duration * (sample == kSamplesPerClip ? 1.0 : sample / (kSamplesPerClip + 0.37)),
+                    StepSide::kAfter, later);
         for (size_t joint = 0; joint < first.size(); ++joint) {
-          const glm::vec3& place = first[joint].translation;
-          slides_[joint] = slides_[joint] ||
-                           glm::distance(place, later[joint].translation) > kBoneTolerance * glm::length(place) + 1e-6f;
+          const glm::vec3& translation = first[joint].translation;
+          slides_[joint] = slides_[joint] || glm::distance(translation, later[joint].translation) >
+                                                 kBoneTolerance * glm::length(translation) + 1e-6f;
           moves_[joint] = moves_[joint] || slides_[joint] ||
                           std::abs(glm::dot(first[joint].rotation, later[joint].rotation)) < 0.99999f;
         }
@@ -121,7 +132,8 @@ class ClipRemapper {
     }
   }
 
-  // What only stands above the bones, such as an armature, differs from export to export, and matches only if it moves.
+  // Pairs the joints by name, trying exact names first. A node that only stands above the bones, such as an armature,
+  // differs from export to export, so it is matched only if it moves.
   void MatchNames() {
     std::multimap<std::string_view, int> named;
     for (int joint = 0; joint < from_.skeleton.size(); ++joint)
@@ -141,10 +153,10 @@ class ClipRemapper {
         }
       }
     }
-    const auto matched_above = [](const Skeleton& skeleton, const std::vector<int>& others, int joint) {
+    const auto matched_above = [](const Skeleton& skeleton, const std::vector<int>& matches, int joint) {
       do {
         joint = skeleton[joint].parent;
-      } while (joint != kNoJoint && others[joint] == kNoJoint);
+      } while (joint != kNoJoint && matches[joint] == kNoJoint);
       return joint;
     };
     for (int joint = 0; joint < to_.size(); ++joint) {
@@ -154,20 +166,21 @@ class ClipRemapper {
     }
   }
 
-  static absl::Status Different(std::span<const std::string> differences) {
-    return Invalid("its skeleton is not the model's: {}", SomeOf(differences, "; "));
+  static absl::Status MismatchError(std::span<const std::string> differences) {
+    return Invalid("its skeleton is not the model's: {}", JoinFirstFew(differences, "; "));
   }
 
+  // Fails if under half of the joints match, or if a matched joint has another parent in the target.
   absl::Status CheckHierarchy() const {
-    std::vector<std::string> strangers;
+    std::vector<std::string> unmatched;
     for (int joint = 0; joint < from_.skeleton.size(); ++joint) {
       if (target_of_[joint] == kNoJoint && !from_.skeleton[joint].hidden)
-        strangers.push_back(Quoted(from_.skeleton[joint].name));
+        unmatched.push_back(Quoted(from_.skeleton[joint].name));
     }
     const size_t visible = std::ranges::count(to_.joints(), false, &Joint::hidden);
-    if (pairs_.empty() || 2 * pairs_.size() < std::min(pairs_.size() + strangers.size(), visible))
-      return Different({{fmt::format("only {} of its joints match, and the model has no {}", pairs_.size(),
-                                     SomeOf(strangers, ", "))}});
+    if (pairs_.empty() || 2 * pairs_.size() < std::min(pairs_.size() + unmatched.size(), visible))
+      return MismatchError({{fmt::format("only {} of its joints match, and the model has no {}", pairs_.size(),
+                                         JoinFirstFew(unmatched, ", "))}});
 
     const auto name = [](const Skeleton& skeleton, int joint) {
       return joint == kNoJoint ? "nothing" : Quoted(skeleton[joint].name);
@@ -179,11 +192,11 @@ class ClipRemapper {
                                           name(from_.skeleton, above_from), name(to_, above_to)));
       }
     }
-    return differences.empty() ? absl::OkStatus() : Different(differences);
+    return differences.empty() ? absl::OkStatus() : MismatchError(differences);
   }
 
-  // Metres in a unit of that joint's. A stretch along one axis is no change of unit.
-  static double UnitOf(const Skeleton& skeleton, int joint) {
+  // Returns the metres in one unit of the joint's space, at rest. A stretch along one axis is no change of unit.
+  static double MetresPerUnit(const Skeleton& skeleton, int joint) {
     double unit = 1;
     for (; joint != kNoJoint; joint = skeleton[joint].parent) {
       const glm::vec3 scale = glm::abs(skeleton[joint].rest.scale);
@@ -192,30 +205,36 @@ class ClipRemapper {
     return unit;
   }
 
-  // At rest, in metres along the axes of the joint above.
-  static glm::vec3 BoneOf(const Skeleton& skeleton, int above, int joint) {
-    return glm::vec3(ChainOf(skeleton, skeleton.rest_pose(), above, joint)[3]) *
-           static_cast<float>(UnitOf(skeleton, above));
+  // Returns the offset from `above` to `joint` at rest, in metres along the axes of `above`.
+  static glm::vec3 BoneVector(const Skeleton& skeleton, int above, int joint) {
+    return glm::vec3(RelativeMatrix(skeleton, skeleton.rest_pose(), above, joint)[3]) *
+           static_cast<float>(MetresPerUnit(skeleton, above));
   }
 
+  // Whether the pair ends a bone whose length no clip changes, so that both skeletons must agree on it.
   bool IsFixedBone(const JointPair& pair) const { return pair.above_to != kNoJoint && !slides_[pair.from]; }
 
+  // Scales the source to the target's units, by the median ratio of their bones' lengths.
   void MatchUnits() {
+    POSECAST_ASSERT(!pairs_.empty());
     const PoseError own(to_);
     std::vector<double> ratios;
     for (const JointPair& pair : pairs_) {
-      const double length = IsFixedBone(pair) ? glm::length(BoneOf(to_, pair.above_to, pair.to)) : 0;
-      const double others = glm::length(BoneOf(from_.skeleton, pair.above_from, pair.from));
-      if (length > kSizeTolerance * own.extent() && others > 0) ratios.push_back(length / others);
+      const double length = IsFixedBone(pair) ? glm::length(BoneVector(to_, pair.above_to, pair.to)) : 0;
+      const double source_length = glm::length(BoneVector(from_.skeleton, pair.above_from, pair.from));
+      if (length > kSizeTolerance * own.extent() && source_length > 0) ratios.push_back(length / source_length);
     }
     std::ranges::sort(ratios);
-    const auto tidy = [](double ratio) { return std::isnormal(ratio) && std::abs(ratio - 1) > 1e-4 ? ratio : 1; };
-    const double scale = ratios.empty() ? 1 : tidy(ratios[ratios.size() / 2]);
-    const double joint_scale =
-        tidy(UnitOf(to_, pairs_.front().to) / (scale * UnitOf(from_.skeleton, pairs_.front().from)));
+    const auto unless_near_one = [](double ratio) {
+      return std::isnormal(ratio) && std::abs(ratio - 1) > 1e-4 ? ratio : 1;
+    };
+    const double scale = ratios.empty() ? 1 : unless_near_one(ratios[ratios.size() / 2]);
+    const double joint_scale = unless_near_one(MetresPerUnit(to_, pairs_.front().to) /
+                                               (scale * MetresPerUnit(from_.skeleton, pairs_.front().from)));
     ChangeSpace({.scale = scale, .joint_scale = joint_scale}, from_);
   }
 
+  // Fails if more than a fifth of the bones have other lengths or axes in the target, and warns if fewer do.
   absl::Status CheckBones() {
     const PoseError own(to_);
     std::vector<std::string> differences;
@@ -223,59 +242,54 @@ class ClipRemapper {
     for (const JointPair& pair : pairs_) {
       if (!IsFixedBone(pair)) continue;
       ++bones;
-      const glm::vec3 bone = BoneOf(to_, pair.above_to, pair.to);
-      const glm::vec3 others = BoneOf(from_.skeleton, pair.above_from, pair.from);
+      const glm::vec3 bone = BoneVector(to_, pair.above_to, pair.to);
+      const glm::vec3 source_bone = BoneVector(from_.skeleton, pair.above_from, pair.from);
       const double allowed = kBoneTolerance * glm::length(bone) + kSizeTolerance * own.extent();
-      if (glm::distance(bone, others) <= allowed) continue;
+      if (glm::distance(bone, source_bone) <= allowed) continue;
       const std::string name = Quoted(to_[pair.to].name);
-      differences.push_back(std::abs(glm::length(bone) - glm::length(others)) > allowed
+      differences.push_back(std::abs(glm::length(bone) - glm::length(source_bone)) > allowed
                                 ? fmt::format("the bone to {} is {:.3g} long, and in the model {:.3g}", name,
-                                              glm::length(others), glm::length(bone))
+                                              glm::length(source_bone), glm::length(bone))
                                 : fmt::format("{} has other axes (export both with the same bone axes)",
                                               Quoted(to_[pair.above_to].name)));
     }
-    // A few are props and IK controls, which rest wherever they were left.
-    if (5 * differences.size() > bones) return Different(differences);
-    if (!differences.empty()) warnings_.push_back("its clips keep their own bones, where " + SomeOf(differences, "; "));
+    // A few bones may differ, because props and IK controls rest wherever the artist left them.
+    if (5 * differences.size() > bones) return MismatchError(differences);
+    if (!differences.empty())
+      warnings_.push_back("its clips keep their own bones, where " + JoinFirstFew(differences, "; "));
     return absl::OkStatus();
   }
 
-  void WarnOfStrays() {
+  // Warns of the source's animated joints whose motion the target loses.
+  void WarnOfUnmatchedChannels() {
     std::set<int> keyed;
     for (const ModelClip& clip : from_.clips) keyed.insert(clip.joints.begin(), clip.joints.end());
     for (const JointPair& pair : pairs_) {
       keyed.erase(pair.from);
-      // Those above it still move it. That is all that they are for, unless the model has a joint in their place.
+      // Unmatched joints above a matched one still move it. So nothing is lost, unless the target has a visible joint
+      // of its own there.
       int above = to_[pair.to].parent;
       while (above != pair.above_to && to_[above].hidden) above = to_[above].parent;
       if (above != pair.above_to) continue;
       for (int joint = pair.from; joint != pair.above_from; joint = from_.skeleton[joint].parent) keyed.erase(joint);
     }
-    std::vector<std::string> strays(keyed.size());
-    std::ranges::transform(keyed, strays.begin(), [this](int joint) { return Quoted(from_.skeleton[joint].name); });
-    if (!strays.empty())
-      warnings_.push_back(fmt::format("the channels of {} match no joint of the model", SomeOf(strays, ", ")));
+    std::vector<std::string> unmatched(keyed.size());
+    std::ranges::transform(keyed, unmatched.begin(), [this](int joint) { return Quoted(from_.skeleton[joint].name); });
+    if (!unmatched.empty())
+      warnings_.push_back(fmt::format("the channels of {} match no joint of the model", JoinFirstFew(unmatched, ", ")));
   }
 
   Model from_;
   const Skeleton& to_;
   std::vector<std::string>& warnings_;
-  // By the other's joints.
-  std::vector<bool> moves_;
-  std::vector<bool> slides_;
-  std::vector<int> target_of_;
-  std::vector<JointPair> pairs_;
+  // These three have an entry for each joint of the source.
+  std::vector<bool> moves_;       // Whether any clip turns or translates the joint.
+  std::vector<bool> slides_;      // Whether any clip translates the joint.
+  std::vector<int> target_of_;    // The matching joint of the target, or kNoJoint.
+  std::vector<JointPair> pairs_;  // The matched joints, in the target's order.
 };
 
 }  // namespace
-
-std::string_view WithoutNamespace(std::string_view name) {
-  name.remove_prefix(name.find_last_of(":|") + 1);
-  // Some converters drop the colon.
-  if (constexpr std::string_view kMixamo = "mixamorig"; name.starts_with(kMixamo))
-    name.remove_prefix(std::min(name.find_first_not_of("0123456789_", kMixamo.size()), name.size()));
-  return name;
-}
 
 absl::StatusOr<std::vector<ModelClip>> RemapClips(Model from, const Skeleton& to, std::vector<std::string>& warnings) {
   return ClipRemapper(std::move(from), to, warnings).Run();

@@ -1,4 +1,4 @@
-// Clips of one file, for the skeleton of another.
+// Makes the clips of one file play on the skeleton of another, when both were exported from the same character.
 #pragma once
 
 #include <string>
@@ -10,12 +10,9 @@
 
 namespace posecast {
 
-// Joints match by name, without namespaces. The two may differ in units, in what stands above their roots, and in
-// joints that only one has. If they differ in their hierarchy or in their bones, it fails with how. What matches
-// nothing is told in `warnings`.
+// Returns the clips of `from`, changed to pose the skeleton `to`. Joints match by name, without namespaces. The two
+// skeletons may differ in units, in the nodes above their roots, and in joints that only one has. If their hierarchies
+// or their bones differ, the error lists the differences. Channels that match no joint are reported in `warnings`.
 absl::StatusOr<std::vector<ModelClip>> RemapClips(Model from, const Skeleton& to, std::vector<std::string>& warnings);
-
-// "mixamorig:Hips" is "Hips".
-std::string_view WithoutNamespace(std::string_view name);
 
 }  // namespace posecast

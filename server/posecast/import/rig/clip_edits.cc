@@ -7,16 +7,16 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/rig/rig.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast {
 namespace {
 
-// People round a clip's length.
-constexpr double kRoundedSeconds = 0.001;
+// A time may be this many seconds past a clip's end, because users round the clip's length.
+constexpr double kDurationSlack = 0.001;
 
+// Returns the part of the clip between the start and the end that the rig file gives.
 ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, Diagnostics& diagnostics) {
   const auto frame = [&](double number, std::string_view key) {
     return TimeOfFrame(number, clip.frame_rate, clip.name, clip.duration, source[key], diagnostics);
@@ -24,7 +24,7 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
   const double start = message.has_start_frame() ? frame(message.start_frame(), "start_frame") : message.start();
   double end = message.has_end_frame() ? frame(message.end_frame(), "end_frame") : clip.duration;
   if (message.has_end()) end = message.end();
-  if (!(start >= 0 && start <= end && end <= clip.duration + kRoundedSeconds)) {
+  if (!(start >= 0 && start <= end && end <= clip.duration + kDurationSlack)) {
     diagnostics.Error(source, fmt::format("{:g} to {:g} s is no part of clip {}, which lasts {:.6g} s", start, end,
                                           Quoted(clip.name), clip.duration));
     return clip;
@@ -38,7 +38,7 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
   for (float& time : clip.times) time = static_cast<float>(time - start);
   clip.duration = static_cast<float>(std::max(end - start, 0.0));
   clip.StartLoopAt(clip.loop_start - start > margin ? clip.loop_start - start : 0);
-  clip.sample = [start, whole = std::move(clip.sample)](double time, Side side, std::span<Transform> pose) {
+  clip.sample = [start, whole = std::move(clip.sample)](double time, StepSide side, std::span<Transform> pose) {
     whole(start + time, side, pose);
   };
   return clip;
@@ -51,7 +51,7 @@ void TurnToFaceForwards(double degrees, const Skeleton& skeleton, ModelClip& cli
     if (skeleton[joint].parent == kNoJoint) top_joints.push_back(joint);
   }
   clip.sample = [turn = RotationAbout(1, -degrees), top_joints = std::move(top_joints), inner = std::move(clip.sample)](
-                    double time, Side side, std::span<Transform> pose) {
+                    double time, StepSide side, std::span<Transform> pose) {
     inner(time, side, pose);
     for (const int joint : top_joints) {
       pose[joint].translation = turn * glm::dvec3(pose[joint].translation);
@@ -79,7 +79,7 @@ double TimeOfFrame(double frame, double frame_rate, const std::string& clip, dou
     return 0;
   }
   const double time = frame / frame_rate;
-  if (!(time >= 0 && time <= duration + kRoundedSeconds)) {
+  if (!(time >= 0 && time <= duration + kDurationSlack)) {
     diagnostics.Error(
         source, fmt::format("frame {:g} is outside clip {}, which has frames 0 to {:.5g} at {:.5g} a second", frame,
                             Quoted(clip), duration * frame_rate, frame_rate));
@@ -113,8 +113,8 @@ std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, con
   std::vector<ModelClip> made;
   std::set<std::string_view> left_out;
   for (const auto* entry : SortedByKey(message.clips())) {
-    const auto& [name, extra] = *entry;
-    const std::string& from = extra.has_from() ? extra.from() : name;
+    const auto& [name, edits] = *entry;
+    const std::string& from = edits.has_from() ? edits.from() : name;
     if (!by_name.contains(from)) {
       diagnostics.Error(source["clips"][name]["from"], [&] { return NoSuch("clip", from, clips, &ModelClip::name); });
     } else if (from != name) {

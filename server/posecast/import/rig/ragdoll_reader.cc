@@ -5,29 +5,33 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/body/anatomy.h"
 #include "posecast/import/body/hitbox_fit.h"
-#include "posecast/import/rig/hitboxes.h"
+#include "posecast/import/body/ragdoll_generator.h"
+#include "posecast/import/rig/hitbox_reader.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast {
 namespace {
 
-constexpr double kDefaultMass = 75;
-constexpr double kLeastMass = 1e-6;
-constexpr double kMostMass = 1e9;
-// Against the heaviest. The solver cannot hold up a heavy body by a very light one.
+constexpr double kDefaultMass = 75;  // The whole ragdoll's mass, in kilograms.
+constexpr double kMinMass = 1e-6;
+constexpr double kMaxMass = 1e9;
+// The least volume that a body is weighed with, as a share of the largest body's. The solver cannot hold up a heavy
+// body by a very light one.
 constexpr double kLightestShare = 0.08;
 
+// One entry of the rig file's `bodies`.
 struct DeclaredBody {
   const v1::RigBody* message;
   Source source;
   JointScale unit;
 };
-using DeclaredBodies = std::map<int, DeclaredBody>;
+using DeclaredBodies = std::map<int, DeclaredBody>;  // The key is the body's joint.
 
+// Returns the body's shape in its joint's space, or nothing if the file gives it none.
 std::optional<Hitbox> ReadBodyShape(const DeclaredBody& body, Diagnostics& diagnostics) {
   v1::Hitbox shape;
   *shape.mutable_position() = body.message->position();
@@ -39,6 +43,7 @@ std::optional<Hitbox> ReadBodyShape(const DeclaredBody& body, Diagnostics& diagn
   return body.unit.ToJointSpace(ReadShape(shape, body.source, diagnostics));
 }
 
+// Returns a shape for each of `joints` that can have one: its declared shape, or else a fitted one.
 std::vector<Hitbox> ShapesOfBodies(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints,
                                    const DeclaredBodies& declared, Diagnostics& diagnostics) {
   const std::vector<Hitbox> fitted = FitHitboxes(skeleton, skin, joints);
@@ -60,7 +65,7 @@ std::vector<Hitbox> ShapesOfBodies(const Skeleton& skeleton, const BodySkin& ski
   return shapes;
 }
 
-// The widest range goes on the frame's z and the narrowest on its y.
+// Reads the limits about the joint's own axes. The widest range goes on the frame's z, and the narrowest on its y.
 JointLimits ReadLimits(const v1::JointLimits& message, const Source& source, const JointLimits& generated,
                        Diagnostics& diagnostics) {
   struct Range {
@@ -91,24 +96,29 @@ JointLimits ReadLimits(const v1::JointLimits& message, const Source& source, con
           {x.most, y.most, z.most}};
 }
 
+// Returns the shape's volume in cubic metres. `unit` is the metres in one of the shape's units.
 double VolumeOf(const Hitbox& shape, double unit) {
   const glm::dvec3 half = unit * glm::dvec3(shape.half_extents);
   const double radius = unit * shape.radius;
-  // The box, and what rounding adds on its faces, edges and corners.
+  // Sum the inner box, and what the radius adds on its faces, edges and corners.
   return 8 * half.x * half.y * half.z + 8 * radius * (half.x * half.y + half.y * half.z + half.z * half.x) +
          2 * std::numbers::pi * radius * radius * (half.x + half.y + half.z) +
          4 * std::numbers::pi * radius * radius * radius / 3;
 }
 
 void CheckMass(double mass, const Source& source, Diagnostics& diagnostics) {
-  if (!(mass >= kLeastMass && mass <= kMostMass))
-    diagnostics.Error(source["mass"], fmt::format("'mass' must be from {:g} to {:g} kg", kLeastMass, kMostMass));
+  if (!(mass >= kMinMass && mass <= kMaxMass))
+    diagnostics.Error(source["mass"], fmt::format("'mass' must be from {:g} to {:g} kg", kMinMass, kMaxMass));
 }
 
-// Those that have no mass yet share what the others leave of the whole, or else are as dense as the others.
-void Weigh(const v1::RigRagdoll& message, const Source& source, const Anatomy& anatomy, std::span<RagdollBody> bodies,
-           Diagnostics& diagnostics) {
-  const auto volume_of = [&](const RagdollBody& body) { return VolumeOf(body.shape, anatomy.UnitOf(body.shape)); };
+// Gives a mass to each body that has none. Those bodies share what the others leave of the total mass; or if the file
+// gives masses but no total, they are as dense as the others.
+void AssignMasses(const v1::RigRagdoll& message, const Source& source, const RagdollGenerator& generator,
+                  std::span<RagdollBody> bodies, Diagnostics& diagnostics) {
+  POSECAST_ASSERT(!bodies.empty());
+  const auto volume_of = [&](const RagdollBody& body) {
+    return VolumeOf(body.shape, generator.MetresPerUnit(body.shape));
+  };
   const double least = std::max(kLightestShare * volume_of(std::ranges::max(bodies, {}, volume_of)), 1e-30);
   double given_mass = 0;
   double given_volume = 0;
@@ -134,15 +144,16 @@ void Weigh(const v1::RigRagdoll& message, const Source& source, const Anatomy& a
 
 void AddRagdoll(const v1::RigRagdoll& message, const Source& source, std::span<const JointScale> units,
                 const BodySkin& skin, Rig& rig, Diagnostics& diagnostics) {
+  POSECAST_ASSERT(std::ssize(units) == rig.skeleton().size());
   DeclaredBodies declared;
   for (const auto* entry : SortedByKey(message.bodies())) {
     const Source where = source["bodies"][entry->first];
     if (const std::optional<int> joint = FindJoint(rig.skeleton(), entry->first, where, diagnostics))
       declared[*joint] = {&entry->second, where, units[*joint]};
   }
-  const Anatomy anatomy(rig, skin);
+  const RagdollGenerator generator(rig, skin);
   std::vector<int> joints;
-  if (message.bodies().empty() || message.generate_others()) joints = anatomy.ChooseJoints();
+  if (message.bodies().empty() || message.generate_others()) joints = generator.ChooseJoints();
   for (const auto& [joint, body] : declared) {
     if (std::ranges::find(joints, joint) == joints.end()) joints.push_back(joint);
   }
@@ -152,7 +163,7 @@ void AddRagdoll(const v1::RigRagdoll& message, const Source& source, std::span<c
                              fmt::format("this ragdoll has more than the limit of {} bodies", kMaxBodies));
   if (joints.empty()) return;
 
-  rig.ragdoll = anatomy.Join(ShapesOfBodies(rig.skeleton(), skin, joints, declared, diagnostics));
+  rig.ragdoll = generator.MakeBodies(ShapesOfBodies(rig.skeleton(), skin, joints, declared, diagnostics));
   for (RagdollBody& body : rig.ragdoll) {
     const auto found = declared.find(body.shape.joint);
     if (found == declared.end()) continue;
@@ -163,7 +174,7 @@ void AddRagdoll(const v1::RigRagdoll& message, const Source& source, std::span<c
     if (body.parent == kNoBody) diagnostics.Error(where["limits"], "this is the root body, which turns freely");
     body.limits = ReadLimits(own->limits(), where["limits"], body.limits, diagnostics);
   }
-  if (!rig.ragdoll.empty()) Weigh(message, source, anatomy, rig.ragdoll, diagnostics);
+  if (!rig.ragdoll.empty()) AssignMasses(message, source, generator, rig.ragdoll, diagnostics);
 }
 
 }  // namespace posecast

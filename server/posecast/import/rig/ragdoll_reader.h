@@ -1,3 +1,4 @@
+// Reads the ragdoll of a rig file, and generates whatever the file leaves out.
 #pragma once
 
 #include "posecast/diagnostics/diagnostics.h"
@@ -11,8 +12,8 @@ class RigRagdoll;
 
 namespace posecast {
 
-// The bodies that the rig file declares, with all that it leaves out generated. The rig must have its clips.
-// `units` converts the file's lengths, for each joint.
+// Gives the rig the bodies that its file declares, with generated shapes, limits and masses where the file has none.
+// The rig must have its clips already. `units` converts the file's lengths, for each joint.
 void AddRagdoll(const v1::RigRagdoll& message, const Source& source, std::span<const JointScale> units,
                 const BodySkin& skin, Rig& rig, Diagnostics& diagnostics);
 

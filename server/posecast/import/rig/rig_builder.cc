@@ -10,16 +10,16 @@
 #include "posecast/base/hash.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/bake/bake.h"
-#include "posecast/import/body/conventions.h"
 #include "posecast/import/fingerprint.h"
 #include "posecast/import/model/pose_error.h"
 #include "posecast/import/rig/clip_edits.h"
-#include "posecast/import/rig/geometry.h"
-#include "posecast/import/rig/hitboxes.h"
+#include "posecast/import/rig/hitbox_reader.h"
 #include "posecast/import/rig/ragdoll_reader.h"
-#include "posecast/import/rig/root_motion.h"
+#include "posecast/import/rig/root_motion_reader.h"
+#include "posecast/import/rig/scale_and_axes_reader.h"
 #include "posecast/import/rig/shape_units.h"
-#include "posecast/import/rig/tracks.h"
+#include "posecast/import/rig/track_reader.h"
+#include "posecast/import/rig/vector_reader.h"
 #include "posecast/messages/rig_messages.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/rig.pb.h"
@@ -43,6 +43,7 @@ void AddSockets(const v1::Rig& message, const Source& source, std::span<const Jo
   }
 }
 
+// Returns the clip's speed in metres a second: the one that the file gives, or else that of its root motion, if any.
 std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& source, const RigClip& clip,
                                   Diagnostics& diagnostics) {
   if (!(message.ground_speed() >= 0 && message.ground_speed() <= kMaxDistance)) {
@@ -54,12 +55,14 @@ std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& sour
   return std::sqrt(travel.x * travel.x + travel.z * travel.z) / (clip.duration() - clip.loop_start);
 }
 
+// Reads `close_loop`, limited to the clip's duration.
 double ClosingSeconds(const v1::RigClip& message, const Source& source, const ModelClip& clip,
                       Diagnostics& diagnostics) {
   if (!(message.close_loop() >= 0)) diagnostics.Error(source["close_loop"], "'close_loop' must be 0 or more seconds");
   return std::clamp<double>(message.close_loop(), 0, clip.duration);
 }
 
+// Edits and bakes each clip, and adds it to the rig with its root motion and its tracks.
 void AddClips(const Model& model, const v1::Rig& message, const Source& source, Rig& rig, Diagnostics& diagnostics) {
   int root_joint = model.default_root;
   if (!message.root_joint().empty()) {
@@ -71,16 +74,17 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
   for (const ModelClip& clip : clips) all_keys += static_cast<double>(clip.times.size() + 1);
 
   const double tolerance = PoseError(model.skeleton).tolerance();
-  const Payloads payloads(message, source, diagnostics);
-  for (const ModelClip& curves : clips) {
-    const auto listed = message.clips().find(curves.name);
-    const v1::RigClip& extra = listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
-    const Source where = source["clips"][curves.name];
-    const auto keys = static_cast<double>(curves.times.size() + 1);
+  const PayloadReader payloads(message, source, diagnostics);
+  for (const ModelClip& model_clip : clips) {
+    const auto listed = message.clips().find(model_clip.name);
+    const v1::RigClip& clip_message =
+        listed != message.clips().end() ? listed->second : v1::RigClip::default_instance();
+    const Source where = source["clips"][model_clip.name];
+    const auto keys = static_cast<double>(model_clip.times.size() + 1);
     absl::StatusOr<BakedClip> baked =
-        Bake(model.skeleton, curves,
-             {ReadRootChoice(message, source, extra, where, root_joint, diagnostics),
-              ClosingSeconds(extra, where, curves, diagnostics), [&](double share) {
+        Bake(model.skeleton, model_clip,
+             {ReadRootMotionOptions(message, source, clip_message, where, root_joint, diagnostics),
+              ClosingSeconds(clip_message, where, model_clip, diagnostics), [&](double share) {
                 diagnostics.Progress("importing " + source.file(), (done_keys + share * keys) / all_keys);
               }});
     done_keys += keys;
@@ -93,14 +97,14 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
                                       Quoted(clip.name), 1000 * clip.error, 1000 * tolerance));
     }
 
-    if (extra.has_duration() && !message.model().empty()) {
+    if (clip_message.has_duration() && !message.model().empty()) {
       diagnostics.Error(where["duration"],
                         "the model gives this clip its duration; to change its pace, use a clip node's 'duration'");
     }
-    ReadRootTrack(extra, where, clip, diagnostics);
-    clip.ground_speed = GroundSpeed(extra, where, clip, diagnostics);
-    clip.frame_rate = LikelyFrameRate(curves);
-    ReadTracks(extra, where, payloads, curves.frame_rate, clip, diagnostics);
+    ReadRootTrack(clip_message, where, clip, diagnostics);
+    clip.ground_speed = GroundSpeed(clip_message, where, clip, diagnostics);
+    clip.frame_rate = LikelyFrameRate(model_clip);
+    ReadTracks(clip_message, where, payloads, model_clip.frame_rate, clip, diagnostics);
     rig.AddClip(std::move(clip));
   }
 }
@@ -138,7 +142,7 @@ std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& so
 std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
-  ChangeSpace(ReadConventions(message, source, diagnostics), model);
+  ChangeSpace(ReadScaleAndAxes(message, source, diagnostics), model);
   auto rig = std::make_shared<Rig>(
       Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = std::move(model.mesh)});
   if (model.differs_from_revision_1) rig->import_revision = 2;
@@ -159,7 +163,7 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
   AddHitboxes(message, source, units, skin, *rig, diagnostics);
   AddRagdoll(message.ragdoll(), source["ragdoll"], units, skin, *rig, diagnostics);
   if (diagnostics.error_count() > errors_before) return nullptr;
-  if (diagnostics.gives_advice()) AdviseOnConventions(*rig, message, source["model"], diagnostics);
+  if (diagnostics.gives_advice()) AdviseOnScaleAndAxes(*rig, message, source["model"], diagnostics);
   rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(*rig)).value();
   rig->info.id = wire::HashRig(rig->info, rig->mesh);
   return rig;

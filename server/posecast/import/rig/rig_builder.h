@@ -1,3 +1,5 @@
+// Builds a Rig from a model and its rig file. This is the last stage of an import, and it calls the other readers of
+// this folder.
 #pragma once
 
 #include <memory>
@@ -13,10 +15,11 @@ namespace v1 {
 class Rig;
 }
 
-// What stands in for the model of a rig whose clips are only names and durations. Nothing after errors.
+// Returns a model with no joints, for a rig whose clips are only names and durations. Returns nothing after errors.
 std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& source, Diagnostics& diagnostics);
 
-// Joins a model with what its rig file adds, which for a bare model is an empty message. Null after errors.
+// Bakes the model's clips, and adds what the rig file declares. For a bare model, `message` is empty. Returns null
+// after errors.
 std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics);
 

@@ -22,12 +22,12 @@ constexpr LikelyReach kSocketReach = {1 / 225.0, 2};
 constexpr LikelyReach kShapeReach = {1 / 80.0, 1.5};
 
 // Unless two units differ by this factor, a length that is unlikely in one is not much likelier in the other.
-constexpr double kLeastTellingFactor = 5;
+constexpr double kMinDecisiveFactor = 5;
 
 // A socket or a shape whose size depends on the unit, because its joint is scaled.
 struct ScaledItem {
   int joint;
-  double reach;  // In the file's unit.
+  double reach;  // How far the item reaches from its joint, in the file's unit.
   LikelyReach likely;
 };
 
@@ -54,8 +54,8 @@ std::vector<ScaledItem> FindScaledItems(const v1::Rig& message, const Skeleton& 
   return items;
 }
 
-// Whether the file has capsules that `init` fitted and wrote in joint units. One that is still in its place shows
-// that, and so do three that still have their radii.
+// Whether the file has capsules that `init` fitted and wrote in joint units. One capsule that still has its fitted
+// position shows that, and so do three that still have their fitted radii.
 bool HasCapsulesFittedInJointUnits(const v1::Rig& message, const Skeleton& skeleton, const BodySkin& skin,
                                    std::span<const JointScale> units) {
   // `init` rounds to three or four digits.
@@ -65,15 +65,15 @@ bool HasCapsulesFittedInJointUnits(const v1::Rig& message, const Skeleton& skele
   for (const Hitbox& fitted : FitHitboxes(skeleton, skin)) {
     if (units[fitted.joint].is_metre()) continue;
     const glm::dvec3 middle = fitted.offset.translation;
-    const auto is_in_place = [&](const glm::dvec3& point, const glm::dvec3& place) {
-      return glm::distance(point, place) < kRounding * glm::length(place);
+    const auto is_at = [&](const glm::dvec3& point, const glm::dvec3& position) {
+      return glm::distance(point, position) < kRounding * glm::length(position);
     };
     const Hitbox in_metres = units[fitted.joint].ToMetres(fitted);
     for (const auto& [name, hitbox] : message.hitboxes()) {
       if (hitbox.joint() != fitted.name || hitbox.position().empty() || hitbox.to().empty()) continue;
       const glm::dvec3 own_middle = (PointOrZero(hitbox.position()) + PointOrZero(hitbox.to())) / 2.0;
-      // A scale may leave a place as it is, such as one on the axis that it does not stretch.
-      if (is_in_place(own_middle, middle) && !is_in_place(own_middle, in_metres.offset.translation)) return true;
+      // A position that is the same in both units, such as one on an axis that is not stretched, shows nothing.
+      if (is_at(own_middle, middle) && !is_at(own_middle, in_metres.offset.translation)) return true;
       same_radii += std::abs(hitbox.radius() - fitted.radius) < kRounding * fitted.radius &&
                             std::abs(hitbox.radius() - in_metres.radius) > kRounding * in_metres.radius
                         ? 1
@@ -88,7 +88,7 @@ int VotesForJointUnits(std::span<const ScaledItem> items, std::span<const JointS
   int votes = 0;
   for (const ScaledItem& item : items) {
     const double unit = units[item.joint].metres_per_unit();
-    if (std::max(unit, 1 / unit) < kLeastTellingFactor) continue;
+    if (std::max(unit, 1 / unit) < kMinDecisiveFactor) continue;
     const auto is_likely = [&](double metres) {
       return metres >= item.likely.least * extent && metres <= item.likely.most * extent ? 1 : 0;
     };

@@ -1,4 +1,4 @@
-// Deciding the unit of the lengths in a rig file's sockets, hitboxes and ragdoll bodies.
+// Decides the unit of the lengths in a rig file's sockets, hitboxes and ragdoll bodies.
 #pragma once
 
 #include <vector>

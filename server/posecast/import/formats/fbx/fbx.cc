@@ -7,12 +7,13 @@
 #include "posecast/import/files.h"
 #include "posecast/import/formats/fbx/meshes.h"
 #include "posecast/import/formats/reading.h"
-#include "posecast/import/model/space.h"
+#include "posecast/import/model/space_change.h"
 
 namespace posecast {
 namespace {
 
-absl::StatusOr<SpaceChange> SpaceOf(const fbx::Object& settings, const Model& model) {
+// Returns the change from the axes and units in the file's GlobalSettings to Posecast's.
+absl::StatusOr<SpaceChange> ReadSpaceChange(const fbx::Object& settings, const Model& model) {
   SpaceChange change{glm::dmat3(0.0), settings.Number("UnitScaleFactor", 1) / 100};
   int row = 0;
   for (const std::string name : {"CoordAxis", "UpAxis", "FrontAxis"}) {
@@ -31,6 +32,7 @@ absl::StatusOr<SpaceChange> SpaceOf(const fbx::Object& settings, const Model& mo
   return change;
 }
 
+// Warns once if an active constraint drives a joint that has no keys, since constraints are not evaluated.
 void WarnOfConstraints(const fbx::Scene& scene, Model& model) {
   for (const fbx::Object* constraint : scene.All("Constraint")) {
     const auto is_unbaked_joint = [&](const fbx::Link& link) {
@@ -59,7 +61,7 @@ absl::StatusOr<Model> ReadFbx(std::string bytes, const ModelFolder& folder, Mode
   Model model{hierarchy.skeleton(), MainRoot(hierarchy.skeleton()), hierarchy.MakeClips()};
   if (parts == ModelParts::kAll) POSECAST_TRY(fbx::ReadMeshes(scene, hierarchy, folder, model));
   WarnOfConstraints(scene, model);
-  POSECAST_ASSIGN(const SpaceChange change, SpaceOf(scene.settings(), model));
+  POSECAST_ASSIGN(const SpaceChange change, ReadSpaceChange(scene.settings(), model));
   ChangeSpace(change, model);
   return model;
 }

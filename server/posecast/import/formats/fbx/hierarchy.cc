@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/import/formats/reading.h"
 
@@ -11,11 +12,12 @@ namespace {
 
 using Inheritance = NodeProperties::Inheritance;
 
-// So that it can be divided out again.
-constexpr float kLeastScale = 1e-5f;
+// A smaller scale is raised to this, so that it can be divided out again.
+constexpr float kMinScale = 1e-5f;
 
-bool IsEven(const glm::vec3& scale) { return scale.x == scale.y && scale.x == scale.z; }
+bool IsUniform(const glm::vec3& scale) { return scale.x == scale.y && scale.x == scale.z; }
 
+// Whether the node is marked as a limb, or a skin uses it.
 bool IsBone(const Object& node) {
   const auto is_limb = [](const Object& object) {
     return object.type == "LimbNode" || object.type == "Limb" || object.type == "Root";
@@ -37,13 +39,13 @@ const Object* ParentOf(const Object& node) {
 absl::StatusOr<Hierarchy> Hierarchy::Read(const Scene& scene) {
   Hierarchy hierarchy;
   POSECAST_TRY(hierarchy.ReadNodes(scene));
-  POSECAST_ASSIGN(std::vector<Take> takes, ReadTakes(scene, hierarchy.numbers_));
+  POSECAST_ASSIGN(std::vector<Take> takes, ReadTakes(scene, hierarchy.node_indices_));
   hierarchy.is_animated_.resize(hierarchy.nodes_.size());
   for (const Take& take : takes) {
     for (const auto& [node, tracks] : take.tracks) hierarchy.is_animated_[node] = true;
   }
   hierarchy.takes_ = std::make_shared<const std::vector<Take>>(std::move(takes));
-  hierarchy.FindUnevenScales();
+  hierarchy.FindNonuniformScales();
   POSECAST_TRY(hierarchy.MakeSkeleton());
   return hierarchy;
 }
@@ -56,7 +58,7 @@ absl::Status Hierarchy::ReadNodes(const Scene& scene) {
   objects_ = children[nullptr];
   nodes_.resize(objects_.size());
   for (size_t next = 0; next < objects_.size(); ++next) {
-    numbers_[objects_[next]] = next;
+    node_indices_[objects_[next]] = next;
     POSECAST_ASSIGN(nodes_[next].properties, NodeProperties::Read(*objects_[next]));
     const std::vector<const Object*>& below = children[objects_[next]];
     objects_.insert(objects_.end(), below.begin(), below.end());
@@ -66,7 +68,7 @@ absl::Status Hierarchy::ReadNodes(const Scene& scene) {
   return absl::OkStatus();
 }
 
-void Hierarchy::FindUnevenScales() {
+void Hierarchy::FindNonuniformScales() {
   for (const Take& take : *takes_) {
     for (const auto& [node, tracks] : take.tracks) {
       std::vector<Take::Track> scaling;
@@ -78,30 +80,33 @@ void Hierarchy::FindUnevenScales() {
       for (const double time : times) {
         for (const double share : {0.0, 0.4, 1.0}) {
           NodeProperties properties = nodes_[node].properties;
-          take.Apply(scaling, glm::mix(last, time, share), Side::kAfter, properties);
-          nodes_[node].has_uneven_scale |= !IsEven(WithoutScaleNoise(properties.vectors[NodeProperties::kScaling]));
+          take.Apply(scaling, glm::mix(last, time, share), StepSide::kAfter, properties);
+          nodes_[node].has_nonuniform_scale |=
+              !IsUniform(WithoutScaleNoise(properties.vectors[NodeProperties::kScaling]));
         }
         last = time;
       }
     }
   }
-  std::vector<bool> inherits_uneven(nodes_.size());
+  std::vector<bool> inherits_nonuniform(nodes_.size());
   for (size_t index = 0; index < nodes_.size(); ++index) {
     Node& node = nodes_[index];
     const Inheritance inheritance = node.properties.inheritance;
     if (node.parent != kNoNode && inheritance != Inheritance::kAsMatrices) {
-      node.has_unscaler = nodes_[node.parent].has_uneven_scale;
-      inherits_uneven[index] =
-          inheritance == Inheritance::kAlongOwnAxes ? node.has_unscaler : inherits_uneven[node.parent];
+      node.has_unscaler = nodes_[node.parent].has_nonuniform_scale;
+      inherits_nonuniform[index] =
+          inheritance == Inheritance::kAlongOwnAxes ? node.has_unscaler : inherits_nonuniform[node.parent];
     }
-    node.has_uneven_scale |= inherits_uneven[index] || !IsEven(node.properties.Local().scale);
+    node.has_nonuniform_scale |= inherits_nonuniform[index] || !IsUniform(node.properties.Local().scale);
   }
 }
 
-std::vector<Hierarchy::Posed> Hierarchy::Pose(std::span<const Node> nodes, const Take* take, double time, Side side) {
-  std::vector<Posed> all(nodes.size());
+std::vector<Hierarchy::PosedNode> Hierarchy::PoseNodes(std::span<const Node> nodes, const Take* take, double time,
+                                                       StepSide side) {
+  std::vector<PosedNode> all(nodes.size());
   for (size_t index = 0; index < nodes.size(); ++index) {
     const Node& node = nodes[index];
+    POSECAST_ASSERT(node.parent == kNoNode || node.parent < index);
     NodeProperties properties = node.properties;
     if (take != nullptr) {
       if (!node.is_needed) continue;
@@ -111,10 +116,10 @@ std::vector<Hierarchy::Posed> Hierarchy::Pose(std::span<const Node> nodes, const
     auto& [unscaler, local, inherited, scale] = all[index];
     local = properties.Local();
     const bool is_plain = node.parent == kNoNode || properties.inheritance == Inheritance::kAsMatrices;
-    const Posed& parent = all[is_plain ? index : node.parent];
+    const PosedNode& parent = all[is_plain ? index : node.parent];
     if (!is_plain) inherited = properties.inheritance == Inheritance::kAlongOwnAxes ? parent.scale : parent.inherited;
     scale = local.scale * inherited;
-    for (int axis = 0; axis < 3; ++axis) scale[axis] = std::abs(scale[axis]) < kLeastScale ? kLeastScale : scale[axis];
+    for (int axis = 0; axis < 3; ++axis) scale[axis] = std::abs(scale[axis]) < kMinScale ? kMinScale : scale[axis];
     local.scale = is_plain || node.has_unscaler ? scale : scale / parent.scale;
     if (node.has_unscaler)
       unscaler = {.translation = std::exchange(local.translation, glm::vec3(0.0f)), .scale = 1.0f / parent.scale};
@@ -122,7 +127,7 @@ std::vector<Hierarchy::Posed> Hierarchy::Pose(std::span<const Node> nodes, const
   return all;
 }
 
-std::vector<bool> Hierarchy::ChooseVisible() const {
+std::vector<bool> Hierarchy::ChooseVisibleNodes() const {
   std::vector<bool> is_bone(nodes_.size());
   for (size_t node = 0; node < nodes_.size(); ++node) is_bone[node] = IsBone(*objects_[node]);
   for (const std::vector<bool>& choice : {is_bone, is_animated_}) {
@@ -133,7 +138,7 @@ std::vector<bool> Hierarchy::ChooseVisible() const {
 }
 
 absl::Status Hierarchy::MakeSkeleton() {
-  const std::vector<bool> is_visible = ChooseVisible();
+  const std::vector<bool> is_visible = ChooseVisibleNodes();
   std::vector<bool> has_mesh(nodes_.size());
   for (size_t index = nodes_.size(); index-- > 0;) {
     Node& node = nodes_[index];
@@ -144,7 +149,7 @@ absl::Status Hierarchy::MakeSkeleton() {
     nodes_[node.parent].is_needed |= node.is_needed;
   }
 
-  // Joints have the first claim to their names.
+  // Visible joints are named first, so that they keep their names if hidden ones clash.
   std::vector<std::string> names(nodes_.size());
   std::set<std::string> taken;
   for (const bool of_joints : {true, false}) {
@@ -154,7 +159,7 @@ absl::Status Hierarchy::MakeSkeleton() {
     }
   }
 
-  const std::vector<Posed> rest = Pose(nodes_, nullptr, 0, Side::kAfter);
+  const std::vector<PosedNode> rest = PoseNodes(nodes_, nullptr, 0, StepSide::kAfter);
   std::vector<Joint> joints;
   bindings_.resize(nodes_.size());
   for (size_t index = 0; index < nodes_.size(); ++index) {
@@ -192,9 +197,9 @@ std::vector<ModelClip> Hierarchy::MakeClips() const {
       clip.joints.push_back(nodes_[node].joint);
       MergeTimes(take.KeyTimes(tracks), clip.times);
     }
-    clip.sample = [nodes, own = std::shared_ptr<const Take>(takes_, &take)](double time, Side side,
+    clip.sample = [nodes, own = std::shared_ptr<const Take>(takes_, &take)](double time, StepSide side,
                                                                             std::span<Transform> pose) {
-      const std::vector<Posed> posed = Pose(*nodes, own.get(), time, side);
+      const std::vector<PosedNode> posed = PoseNodes(*nodes, own.get(), time, side);
       for (size_t index = 0; index < posed.size(); ++index) {
         const Node& node = (*nodes)[index];
         if (node.joint == kNoJoint) continue;

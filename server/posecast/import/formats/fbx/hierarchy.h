@@ -1,3 +1,4 @@
+// Turns the nodes of an FBX scene into a skeleton, and its takes into clips of that skeleton.
 #pragma once
 
 #include <map>
@@ -8,52 +9,58 @@
 
 namespace posecast::fbx {
 
-// The file's nodes as a skeleton. Its joints are the bones; or without any, the nodes that takes move; or without
-// those, all. Other nodes that move a bone or a mesh become hidden joints.
+// The file's nodes as a skeleton. The joints are the bones; or if there are none, the nodes that takes move; or if none
+// move, all nodes. Other nodes that move a bone or a mesh become hidden joints.
 //
-// A joint passes all of its scale on. So a node that would not take its parent's has that divided out: of its own scale
-// if it is the same on all axes, and otherwise by a hidden joint between them.
+// A Posecast joint passes all of its scale to its children, but an FBX node need not inherit it. For such a node the
+// parent's scale is divided out: from the node's own scale if the parent's is uniform, and otherwise by a hidden joint
+// between the two, which is called an unscaler.
 class Hierarchy {
  public:
   static absl::StatusOr<Hierarchy> Read(const Scene& scene);
 
   const Skeleton& skeleton() const { return skeleton_; }
+  // Returns a clip for each take. The clips stay valid after this object and the file are gone.
   std::vector<ModelClip> MakeClips() const;
-  // For what lies in that node's space.
-  Binding BindingOf(const Object& node) const { return bindings_[numbers_.at(&node)]; }
+  // Returns the binding for vertices that are given in the node's space.
+  Binding BindingOf(const Object& node) const { return bindings_[node_indices_.at(&node)]; }
 
  private:
   static constexpr size_t kNoNode = SIZE_MAX;
 
+  // One of the file's Model objects, which are the nodes of its scene graph.
   struct Node {
     size_t parent = kNoNode;
     NodeProperties properties;
-    bool has_uneven_scale = false;  // At any time, with what it inherits.
-    bool has_unscaler = false;
-    bool is_needed = false;  // To pose the joints.
-    int joint = kNoJoint;
+    bool has_nonuniform_scale = false;  // Whether the node's scale, with what it inherits, ever differs by axis.
+    bool has_unscaler = false;          // Whether the joint before this node's is its unscaler.
+    bool is_needed = false;             // Whether any joint's pose depends on this node.
+    int joint = kNoJoint;               // The node's joint, if it has one.
   };
 
-  struct Posed {
+  // A node's transforms at one moment.
+  struct PosedNode {
     Transform unscaler;
     Transform local;
-    glm::vec3 inherited{1.0f};
-    glm::vec3 scale{1.0f};  // Its own times that.
+    glm::vec3 inherited{1.0f};  // The scale that the node takes from its ancestors.
+    glm::vec3 scale{1.0f};      // The node's own scale times `inherited`.
   };
 
-  // Without a take, at rest, and also the nodes that are not needed.
-  static std::vector<Posed> Pose(std::span<const Node> nodes, const Take* take, double time, Side side);
+  // Poses the nodes that are needed, at a time of the take. With a null take, it gives every node its rest pose.
+  static std::vector<PosedNode> PoseNodes(std::span<const Node> nodes, const Take* take, double time, StepSide side);
 
   absl::Status ReadNodes(const Scene& scene);
-  void FindUnevenScales();
-  std::vector<bool> ChooseVisible() const;
+  // Sets each node's `has_nonuniform_scale` and `has_unscaler`.
+  void FindNonuniformScales();
+  // Returns whether each node becomes a visible joint.
+  std::vector<bool> ChooseVisibleNodes() const;
   absl::Status MakeSkeleton();
 
-  // Breadth first.
+  // The lists have an entry for each node, in breadth-first order, and `node_indices_` gives an object's index in them.
   std::vector<const Object*> objects_;
   std::vector<Node> nodes_;
   std::vector<Binding> bindings_;
-  std::map<const Object*, size_t> numbers_;
+  std::map<const Object*, size_t> node_indices_;
   std::vector<bool> is_animated_;
 
   std::shared_ptr<const std::vector<Take>> takes_;

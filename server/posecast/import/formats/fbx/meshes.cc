@@ -8,28 +8,32 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/fbx/skin.h"
+#include "posecast/import/formats/mesh_building.h"
 #include "posecast/import/formats/reading.h"
 
 namespace posecast::fbx {
 namespace {
 
-constexpr size_t kMostCornersToClip = 64;
+// A polygon with more corners is cut into a simple fan, because ear clipping is slow.
+constexpr size_t kMaxEarClippingCorners = 64;
 
+// One corner of one polygon.
 struct Corner {
   size_t polygon;
-  size_t number;  // Among all the mesh's corners.
-  size_t point;
+  size_t index;  // The corner's index among all the mesh's corners.
+  size_t point;  // The index of its control point.
 };
 
-// Normals, texture coordinates or materials, which may be given by point, corner or polygon, and through indices.
-class Element {
+// A mesh's normals, texture coordinates or material indices. FBX may give these for each point, corner or polygon, and
+// either directly or through a list of indices.
+class LayerElement {
  public:
-  static absl::StatusOr<Element> Read(const Record& record, std::string_view values, std::string_view indices,
-                                      size_t width) {
-    Element element;
+  static absl::StatusOr<LayerElement> Read(const Record& record, std::string_view values, std::string_view indices,
+                                           size_t width) {
+    LayerElement element;
     element.width_ = width;
     element.mapping_ = record["MappingInformationType"].Text();
-    // Normals that are not numbers are common, and are made again from the faces.
+    // Exporters often write normals that are not numbers. Those are dropped, and computed from the faces instead.
     element.values_ = record[values].Numbers().value_or(std::vector<double>());
     if (record["ReferenceInformationType"].Text() != "Direct") {
       POSECAST_ASSIGN(element.indices_, record[indices].Integers());
@@ -39,10 +43,10 @@ class Element {
 
   bool empty() const { return values_.empty(); }
 
-  // Zeros where it has nothing.
+  // Returns the corner's value, or zeros if the file gives none.
   glm::vec3 At(const Corner& corner) const {
     size_t index = corner.point;
-    if (mapping_ == "ByPolygonVertex") index = corner.number;
+    if (mapping_ == "ByPolygonVertex") index = corner.index;
     if (mapping_ == "ByPolygon") index = corner.polygon;
     if (mapping_ == "AllSame") index = 0;
     if (!indices_.empty()) index = index < indices_.size() ? indices_[index] : SIZE_MAX;
@@ -59,7 +63,7 @@ class Element {
   std::vector<int64_t> indices_;
 };
 
-// Cuts off one corner after another, so that a concave polygon keeps its outline.
+// Appends the triangles of the polygon `ring` to the part. It clips ears, so that a concave polygon keeps its outline.
 void Triangulate(std::vector<uint32_t> ring, MeshPart& part) {
   const auto at = [&](size_t i) { return part.vertices[ring[i % ring.size()]].position; };
   glm::vec3 normal(0.0f);
@@ -73,7 +77,7 @@ void Triangulate(std::vector<uint32_t> ring, MeshPart& part) {
     }
     return is_left(i, i + 1, i + 2);
   };
-  for (size_t i = 0; ring.size() > 3 && ring.size() <= kMostCornersToClip && i < ring.size();) {
+  for (size_t i = 0; ring.size() > 3 && ring.size() <= kMaxEarClippingCorners && i < ring.size();) {
     if (!is_ear(i++)) continue;
     for (size_t corner = i - 1; corner <= i + 1; ++corner) part.indices.push_back(ring[corner % ring.size()]);
     ring.erase(ring.begin() + static_cast<ptrdiff_t>(i % ring.size()));
@@ -82,44 +86,49 @@ void Triangulate(std::vector<uint32_t> ring, MeshPart& part) {
   for (size_t i = 1; i + 1 < ring.size(); ++i) part.indices.insert(part.indices.end(), {ring[0], ring[i], ring[i + 1]});
 }
 
+// Adds meshes to a model. The meshes share their textures, and one limit on vertices.
 class MeshReader {
  public:
   MeshReader(const Hierarchy& hierarchy, const ModelFolder& folder, Model& model)
       : hierarchy_(hierarchy), folder_(folder), model_(model) {}
 
+  // Adds a mesh part for each material that the node's geometry uses.
   absl::Status Read(const Object& node, const Object& geometry) {
     const Record& record = *geometry.record;
     POSECAST_ASSIGN(const std::vector<Vertex> points, ReadSkinnedPoints(hierarchy_, node, geometry, model_.bindings));
     POSECAST_ASSIGN(const std::vector<int64_t> corners, record["PolygonVertexIndex"].Integers());
-    POSECAST_ASSIGN(const Element normals, Element::Read(record["LayerElementNormal"], "Normals", "NormalsIndex", 3));
-    POSECAST_ASSIGN(const Element places, Element::Read(record["LayerElementUV"], "UV", "UVIndex", 2));
-    POSECAST_ASSIGN(const Element materials, Element::Read(record["LayerElementMaterial"], "Materials", "", 1));
-    const std::vector<const Object*> palette = node.Children("Material");
+    POSECAST_ASSIGN(const LayerElement normals,
+                    LayerElement::Read(record["LayerElementNormal"], "Normals", "NormalsIndex", 3));
+    POSECAST_ASSIGN(const LayerElement uvs, LayerElement::Read(record["LayerElementUV"], "UV", "UVIndex", 2));
+    POSECAST_ASSIGN(const LayerElement materials,
+                    LayerElement::Read(record["LayerElementMaterial"], "Materials", "", 1));
+    const std::vector<const Object*> node_materials = node.Children("Material");
 
     std::map<size_t, MeshPart> parts;
-    std::map<std::tuple<size_t, size_t, std::array<float, 5>>, uint32_t> known;
+    std::map<std::tuple<size_t, size_t, std::array<float, 5>>, uint32_t> vertex_indices;
     std::vector<uint32_t> ring;
     size_t material = 0;
-    for (Corner corner{}; corner.number < corners.size(); ++corner.number) {
-      // The last of a polygon is written inverted.
-      const int64_t written = corners[corner.number];
+    for (Corner corner{}; corner.index < corners.size(); ++corner.index) {
+      // The last corner of a polygon has its index written with the bits inverted.
+      const int64_t written = corners[corner.index];
       corner.point = written < 0 ? ~written : written;
       if (corner.point >= points.size())
         return Invalid("the mesh of {} names point {}, but has {}", Quoted(node.name), corner.point, points.size());
       if (ring.empty())
-        material =
-            static_cast<size_t>(std::clamp<double>(materials.At(corner).x, 0, static_cast<double>(palette.size())));
+        material = static_cast<size_t>(
+            std::clamp<double>(materials.At(corner).x, 0, static_cast<double>(node_materials.size())));
 
       MeshPart& part = parts[material];
       const glm::vec3 normal = normals.At(corner);
-      const glm::vec3 place = places.At(corner);
-      const auto [entry, is_new] = known.try_emplace(
-          {corner.point, material, {normal.x, normal.y, normal.z, place.x, place.y}}, part.vertices.size());
+      const glm::vec3 uv = uvs.At(corner);
+      const auto [entry, is_new] = vertex_indices.try_emplace(
+          {corner.point, material, {normal.x, normal.y, normal.z, uv.x, uv.y}}, part.vertices.size());
       if (is_new) {
-        if (++vertices_ > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
+        if (++vertex_count_ > kMaxVertices)
+          return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
         part.vertices.push_back(points[corner.point]);
         part.vertices.back().normal = normal;
-        part.vertices.back().texture_coordinates = {place.x, 1 - place.y};
+        part.vertices.back().texture_coordinates = {uv.x, 1 - uv.y};
       }
       ring.push_back(entry->second);
       if (written >= 0) continue;
@@ -127,40 +136,42 @@ class MeshReader {
       ++corner.polygon;
     }
 
-    for (auto& [number, part] : parts) {
+    for (auto& [index, part] : parts) {
       if (part.indices.empty()) continue;
       FinishVertices(part);
-      if (number < palette.size()) Paint(*palette[number], !places.empty(), part);
+      if (index < node_materials.size()) ApplyMaterial(*node_materials[index], !uvs.empty(), part);
       model_.mesh.parts.push_back(std::move(part));
     }
     return absl::OkStatus();
   }
 
  private:
-  void Paint(const Object& material, bool has_places, MeshPart& part) {
+  // Gives the part the material's diffuse texture, or its diffuse colour if it names no texture.
+  void ApplyMaterial(const Object& material, bool has_uvs, MeshPart& part) {
     const Object* texture = material.Child("Texture", "DiffuseColor");
-    if (texture != nullptr && has_places) {
+    if (texture != nullptr && has_uvs) {
       const auto [entry, is_new] = textures_.try_emplace(texture);
-      const std::string file = is_new ? ReadPicture(*texture) : "";
-      if (IsPicture(file)) entry->second = UseTexture(file, model_.mesh);
+      const std::string file = is_new ? ReadTextureFile(*texture) : "";
+      if (IsPngOrJpeg(file)) entry->second = FindOrAddTexture(file, model_.mesh);
       part.texture = entry->second;
     }
     const glm::dvec3 color = material.Vector("DiffuseColor", glm::dvec3(0.8));
-    // Where a texture is missing, the colour under it is often black.
+    // If a texture is named but missing, the part keeps its default colour, since the material's is then often black.
     if (texture == nullptr && !glm::any(glm::isnan(color))) part.base_color = glm::vec4(glm::clamp(color, 0.0, 1.0), 1);
   }
 
-  std::string ReadPicture(const Object& texture) {
+  // Returns the bytes of the texture's image, embedded or from a file, or an empty string if there is none.
+  std::string ReadTextureFile(const Object& texture) {
     if (const Object* video = texture.Child("Video")) {
       const Record& content = (*video->record)["Content"];
-      if (IsPicture(content.Text())) return std::string(content.Text());
+      if (IsPngOrJpeg(content.Text())) return std::string(content.Text());
       std::string bytes;
       for (size_t i = 0; i < content.values.size(); ++i) {
         if (std::string piece; absl::Base64Unescape(std::string(content.Text(i)), &piece)) bytes += piece;
       }
       if (!bytes.empty()) return bytes;
     }
-    // The path is often of the artist's own machine.
+    // The path often exists only on the artist's machine, so also try the file's name alone.
     const std::string path((*texture.record)["RelativeFilename"].Text());
     for (const std::string& guess : {path, path.substr(path.find_last_of("/\\") + 1)}) {
       const std::optional<std::filesystem::path> file = folder_.PathOf(guess);
@@ -175,7 +186,7 @@ class MeshReader {
   const ModelFolder& folder_;
   Model& model_;
   std::map<const Object*, std::optional<uint32_t>> textures_;
-  size_t vertices_ = 0;
+  size_t vertex_count_ = 0;
 };
 
 }  // namespace

@@ -9,11 +9,11 @@
 namespace posecast::fbx {
 namespace {
 
-// After its name, its type, its label and its flags.
-constexpr size_t kFirstOfProperty = 4;
+// The index of a property's first value, which follows its name, its type, its label and its flags.
+constexpr size_t kFirstPropertyValue = 4;
 
-// Text has "Model::NAME", and a binary file "NAME\0\1Model".
-std::string NameIn(std::string_view written, bool is_text) {
+// Returns an object's name without its class. A text file writes "Model::NAME", and a binary file "NAME\0\1Model".
+std::string ParseObjectName(std::string_view written, bool is_text) {
   if (!is_text) return std::string(written.substr(0, written.find('\0')));
   const size_t colons = written.find("::");
   return absl::StrReplaceAll(std::string(written.substr(colons == std::string_view::npos ? 0 : colons + 2)),
@@ -33,15 +33,16 @@ const Record& Object::Property(std::string_view property) const {
   return none;
 }
 
-double Object::Number(std::string_view property, double otherwise) const {
+double Object::Number(std::string_view property, double fallback) const {
   const Record& found = Property(property);
-  return found.values.size() > kFirstOfProperty ? found.Number(kFirstOfProperty) : otherwise;
+  return found.values.size() > kFirstPropertyValue ? found.Number(kFirstPropertyValue) : fallback;
 }
 
-glm::dvec3 Object::Vector(std::string_view property, const glm::dvec3& otherwise) const {
+glm::dvec3 Object::Vector(std::string_view property, const glm::dvec3& fallback) const {
   const Record& found = Property(property);
-  if (found.values.size() <= kFirstOfProperty) return otherwise;
-  return {found.Number(kFirstOfProperty), found.Number(kFirstOfProperty + 1), found.Number(kFirstOfProperty + 2)};
+  if (found.values.size() <= kFirstPropertyValue) return fallback;
+  return {found.Number(kFirstPropertyValue), found.Number(kFirstPropertyValue + 1),
+          found.Number(kFirstPropertyValue + 2)};
 }
 
 std::vector<const Object*> Object::Children(std::string_view of_kind) const {
@@ -66,8 +67,9 @@ Scene::Scene(const Container& container)
 
   std::unordered_map<int64_t, Object*> by_id;
   for (const Record& record : container.root["Objects"].children) {
-    Object& object = objects_.emplace_back(
-        Object{record.name, record.Text(2), NameIn(record.Text(1), container.is_text), &record, defaults[record.name]});
+    Object& object =
+        objects_.emplace_back(Object{record.name, record.Text(2), ParseObjectName(record.Text(1), container.is_text),
+                                     &record, defaults[record.name]});
     by_id.try_emplace(record.Integer(), &object);
   }
   for (const Record& connection : container.root["Connections"].children) {
@@ -87,7 +89,7 @@ std::vector<const Object*> Scene::All(std::string_view kind) const {
   return found;
 }
 
-double Scene::ticks_a_second() const {
+double Scene::ticks_per_second() const {
   constexpr int kOldDefinition = 127;
   const Record& header = container_.root["FBXHeaderExtension"];
   const Record& definition = header["OtherFlags"]["TCDefinition"];
@@ -98,7 +100,7 @@ double Scene::ticks_a_second() const {
 
 double Scene::frame_rate() const {
   constexpr double kNtsc = 1000.0 / 1001;
-  // By TimeMode. The 0 is for one that is custom.
+  // The frame rate of each TimeMode. The 0 stands for a custom rate.
   constexpr std::array<double, 19> kRates = {30, 120, 100,  60,         50, 48, 30, 30,         30 * kNtsc, 30 * kNtsc,
                                              25, 24,  1000, 24 * kNtsc, 0,  96, 72, 60 * kNtsc, 120 * kNtsc};
   const double mode = settings_.Number("TimeMode");

@@ -14,45 +14,48 @@ namespace posecast::fbx {
 
 struct Object;
 
+// One end of a connection between two objects.
 struct Link {
   const Object* object;
-  std::string_view property;  // Of the parent, if it is connected to one.
+  std::string_view property;  // The parent's property that the child is connected to, if any.
 };
 
+// One entry of the file's Objects section, such as a node, a mesh or a curve.
 struct Object {
-  // From its own properties, or else the file's defaults for its kind.
+  // Returns the object's property of that name, or else the file's default for its kind, or else an empty record.
   const Record& Property(std::string_view property) const;
-  double Number(std::string_view property, double otherwise = 0) const;
-  glm::dvec3 Vector(std::string_view property, const glm::dvec3& otherwise = glm::dvec3(0.0)) const;
+  double Number(std::string_view property, double fallback = 0) const;
+  glm::dvec3 Vector(std::string_view property, const glm::dvec3& fallback = glm::dvec3(0.0)) const;
 
-  // In the order that they were connected.
+  // Returns the children of that kind, in the order that they were connected.
   std::vector<const Object*> Children(std::string_view of_kind) const;
-  // Null if it has none.
+  // Returns the first child of that kind that is connected to `property`, or null.
   const Object* Child(std::string_view of_kind, std::string_view property = {}) const;
 
-  std::string_view kind;  // Such as "Model",
-  std::string_view type;  // and "LimbNode".
+  std::string_view kind;  // The record's name, such as "Model".
+  std::string_view type;  // The subtype, such as "LimbNode".
   std::string name;
   const Record* record = nullptr;
-  const Record* defaults = nullptr;
+  const Record* defaults = nullptr;  // The template of properties for this kind of object, or null.
   std::vector<Link> children;
   std::vector<Link> parents;
 };
 
-// It points into the container.
+// The graph of a file's objects. It points into the container, which must outlive it.
 class Scene {
  public:
   explicit Scene(const Container& container);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
 
-  // In the file's order.
+  // Returns every object of that kind, in the file's order.
   std::vector<const Object*> All(std::string_view kind) const;
 
   const Container& container() const { return container_; }
+  // Returns the file's GlobalSettings.
   const Object& settings() const { return settings_; }
-  // How many of its units of time are a second.
-  double ticks_a_second() const;
+  // Returns how many of the file's units of time make a second.
+  double ticks_per_second() const;
   double frame_rate() const;
 
  private:

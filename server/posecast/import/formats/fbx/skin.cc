@@ -4,18 +4,20 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/formats/mesh_building.h"
 #include "posecast/import/formats/reading.h"
 
 namespace posecast::fbx {
 namespace {
 
+// Adds the influence of one cluster, which is one bone's weights, to `points`, and appends the bone's binding.
 absl::Status AddCluster(const Hierarchy& hierarchy, const Object& cluster, const glm::mat4& geometric,
                         std::vector<Vertex>& points, std::vector<Binding>& bindings) {
   const Object* bone = cluster.Child("Model");
   POSECAST_ASSIGN(const std::vector<int64_t> indices, (*cluster.record)["Indexes"].Integers());
   if (bone == nullptr || indices.empty()) return absl::OkStatus();
   POSECAST_ASSIGN(const std::vector<double> weights, (*cluster.record)["Weights"].Numbers());
-  // In a file, this leads from the mesh's node to the bone, as they were when it was bound.
+  // "Transform" leads from the space of the mesh's node to the bone's, as they were when the skin was bound.
   POSECAST_ASSIGN(const std::vector<double> to_bone, (*cluster.record)["Transform"].Numbers());
   if (weights.size() != indices.size() || to_bone.size() != 16)
     return Invalid("the skin of {} has no bind matrix, or not one weight for each point", Quoted(bone->name));

@@ -1,3 +1,4 @@
+// Reads the skin weights of an FBX mesh.
 #pragma once
 
 #include <vector>
@@ -6,8 +7,8 @@
 
 namespace posecast::fbx {
 
-// A mesh's control points, with their positions and their weights, for which it adds bindings. Those that no bone moves
-// follow the mesh's node.
+// Returns a mesh's control points with their positions and weights, and appends the bindings that those refer to. A
+// point that no bone moves follows the mesh's node.
 absl::StatusOr<std::vector<Vertex>> ReadSkinnedPoints(const Hierarchy& hierarchy, const Object& node,
                                                       const Object& geometry, std::vector<Binding>& bindings);
 

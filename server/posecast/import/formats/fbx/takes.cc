@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/reading.h"
@@ -11,12 +12,14 @@
 namespace posecast::fbx {
 namespace {
 
-constexpr double kWidestDegrees = 120;
-constexpr double kMostPieces = 4096;
-constexpr double kMostFrames = 1e6;
+constexpr double kMaxDegreesBetweenKeys = 120;
+constexpr double kMaxPiecesPerSpan = 4096;
+constexpr double kMaxFrames = 1e6;
 
-// For an exponent from 0 to 1, from square roots alone, so that it has the same bits everywhere. It keeps the sign.
-double Power(double base, double exponent) {
+// Raises `base` to an exponent from 0 to 1, and keeps its sign. It uses square roots alone, so the result has the same
+// bits on every machine.
+double PortablePower(double base, double exponent) {
+  POSECAST_ASSERT(exponent >= 0 && exponent <= 1);
   if (exponent >= 1) return base;
   double power = base < 0 && exponent > 0 ? -1 : 1;
   double root = std::abs(base);
@@ -29,23 +32,25 @@ double Power(double base, double exponent) {
   return power;
 }
 
-glm::dvec3 Power(const glm::dvec3& base, double exponent) {
-  return {Power(base.x, exponent), Power(base.y, exponent), Power(base.z, exponent)};
+glm::dvec3 PortablePower(const glm::dvec3& base, double exponent) {
+  return {PortablePower(base.x, exponent), PortablePower(base.y, exponent), PortablePower(base.z, exponent)};
 }
 
-glm::dvec3 Blend(const Layer& layer, double weight, NodeProperties::Which property, const RotationOrder& order,
-                 const glm::dvec3& under, const glm::dvec3& over) {
+// Returns the result of laying the layer's value `over` on the value `under`, with a weight from 0 to 1.
+glm::dvec3 BlendLayer(const Layer& layer, double weight, NodeProperties::Property property, const RotationOrder& order,
+                      const glm::dvec3& under, const glm::dvec3& over) {
   if (layer.mode == Layer::Mode::kReplace) return over;
   const bool adds = layer.mode == Layer::Mode::kAdd;
   if (property == NodeProperties::kScaling && layer.multiplies_scales)
-    return (adds ? under : Power(under, 1 - weight)) * Power(over, weight);
+    return (adds ? under : PortablePower(under, 1 - weight)) * PortablePower(over, weight);
   if (property != NodeProperties::kRotation || !layer.composes_rotations)
     return under + (adds ? over : over - under) * weight;
-  const glm::dquat from = FromDegrees(under, order);
-  const glm::dquat to = FromDegrees(over, order);
-  return ToDegrees(PortableSlerp(from, adds ? from * to : to, weight), order);
+  const glm::dquat from = FromEulerDegrees(under, order);
+  const glm::dquat to = FromEulerDegrees(over, order);
+  return ToEulerDegrees(PortableSlerp(from, adds ? from * to : to, weight), order);
 }
 
+// Reads the takes of one scene. A curve that several takes use is read once.
 class TakeReader {
  public:
   TakeReader(const Scene& scene, const std::map<const Object*, size_t>& nodes) : scene_(scene), nodes_(nodes) {}
@@ -59,7 +64,7 @@ class TakeReader {
       if (layer->Number("Mute") == 0 && (is_base || !has_solo || layer->Number("Solo") != 0))
         POSECAST_TRY(AddLayer(*layer, is_base, take));
     }
-    const auto [start, stop] = RangeOf(stack, take);
+    const auto [start, stop] = TimeRangeOf(stack, take);
     take.start = start;
     take.duration = std::max(stop - start, 0.0);
     if (std::abs(start) <= 1e9 && take.duration <= kMaxClipSeconds) return take;
@@ -67,11 +72,12 @@ class TakeReader {
   }
 
  private:
+  // Reads an AnimationCurveNode. `names` are its components, and `fallback` has the values of those that it leaves out.
   absl::StatusOr<Channel> ReadChannel(const Object& holder, std::span<const std::string_view> names,
-                                      const glm::dvec3& otherwise) {
-    Channel channel{otherwise};
+                                      const glm::dvec3& fallback) {
+    Channel channel{fallback};
     for (int i = 0; i < std::ssize(names); ++i) {
-      channel.constants[i] = holder.Number(names[i], otherwise[i]);
+      channel.constants[i] = holder.Number(names[i], fallback[i]);
       if (!(std::abs(channel.constants[i]) <= kMaxDistance)) return Invalid("an animated property is not finite");
       const Object* object = holder.Child("AnimationCurve", names[i]);
       if (object == nullptr) continue;
@@ -95,15 +101,15 @@ class TakeReader {
                 object.Number("RotationAccumulationMode") == 0,
                 object.Number("ScaleAccumulationMode") == 0};
     if (const Object* weight = object.Child("AnimationCurveNode", "Weight")) {
-      POSECAST_ASSIGN(layer.percent, ReadChannel(*weight, kWeight, layer.percent.constants));
+      POSECAST_ASSIGN(layer.weight_percent, ReadChannel(*weight, kWeight, layer.weight_percent.constants));
     }
 
-    std::set<std::pair<size_t, NodeProperties::Which>> seen;
+    std::set<std::pair<size_t, NodeProperties::Property>> seen;
     for (const Object* holder : object.Children("AnimationCurveNode")) {
       for (const auto& [target, name] : holder->parents) {
         const auto node = nodes_.find(target);
         const auto* found = std::ranges::find(NodeProperties::kNames, name);
-        const auto property = static_cast<NodeProperties::Which>(found - NodeProperties::kNames.begin());
+        const auto property = static_cast<NodeProperties::Property>(found - NodeProperties::kNames.begin());
         if (node == nodes_.end() || found == NodeProperties::kNames.end() ||
             !seen.emplace(node->second, property).second)
           continue;
@@ -116,8 +122,9 @@ class TakeReader {
     return absl::OkStatus();
   }
 
-  // Not all exporters fill in each of the places that have it.
-  std::pair<double, double> RangeOf(const Object& stack, const Take& take) const {
+  // Returns the take's start and end in seconds. A file has three fields for this range, and not every exporter fills
+  // in each. If all are empty, the range is that of the keys.
+  std::pair<double, double> TimeRangeOf(const Object& stack, const Take& take) const {
     std::vector<std::pair<double, double>> ranges = {{stack.Number("LocalStart"), stack.Number("LocalStop")},
                                                      {stack.Number("ReferenceStart"), stack.Number("ReferenceStop")}};
     for (const Record& listed : scene_.container().root["Takes"].children) {
@@ -125,7 +132,7 @@ class TakeReader {
         ranges.emplace_back(listed["LocalTime"].Number(0), listed["LocalTime"].Number(1));
     }
     for (const auto& [start, stop] : ranges) {
-      if (start != 0 || stop != 0) return {start / scene_.ticks_a_second(), stop / scene_.ticks_a_second()};
+      if (start != 0 || stop != 0) return {start / scene_.ticks_per_second(), stop / scene_.ticks_per_second()};
     }
 
     std::pair keyed(HUGE_VAL, -HUGE_VAL);
@@ -146,23 +153,24 @@ class TakeReader {
   std::map<const Object*, std::shared_ptr<const KeyCurve>> curves_;
 };
 
-std::vector<float> TimesOf(const KeyCurve& curve, bool is_angle, const Take& take) {
+// Returns the times inside the take at which the curve must be sampled, in seconds from the take's start, ascending.
+std::vector<float> KeyTimesOf(const KeyCurve& curve, bool is_angle, const Take& take) {
   std::vector<float> times;
   const auto add = [&](double time) {
     if (time > take.start && time < take.start + take.duration) times.push_back(static_cast<float>(time - take.start));
   };
   const std::vector<KeyCurve::Key>& keys = curve.keys();
-  // From the key before its start, since takes often share long curves.
+  // Takes often share long curves, so skip to the last key before this take starts.
   auto key = std::ranges::lower_bound(keys, take.start, {}, &KeyCurve::Key::time);
   for (key -= key != keys.begin() ? 1 : 0; key != keys.end() && key->time < take.start + take.duration; ++key) {
     add(key->time);
     if (!is_angle || key + 1 == keys.end() || key->span < KeyCurve::Span::kLinear) continue;
-    const auto pieces =
-        static_cast<int>(std::min(std::ceil(std::abs(key[1].value - key->value) / kWidestDegrees), kMostPieces));
+    const auto pieces = static_cast<int>(
+        std::min(std::ceil(std::abs(key[1].value - key->value) / kMaxDegreesBetweenKeys), kMaxPiecesPerSpan));
     for (int piece = 1; piece < pieces; ++piece) add(key->time + (key[1].time - key->time) * piece / pieces);
   }
   if (!curve.holds_its_ends()) {
-    const auto frames = static_cast<int>(std::min(take.duration * take.frame_rate, kMostFrames));
+    const auto frames = static_cast<int>(std::min(take.duration * take.frame_rate, kMaxFrames));
     for (int frame = 1; frame <= frames; ++frame) add(take.start + frame / take.frame_rate);
   }
   std::ranges::sort(times);
@@ -171,7 +179,7 @@ std::vector<float> TimesOf(const KeyCurve& curve, bool is_angle, const Take& tak
 
 }  // namespace
 
-glm::dvec3 Channel::At(double time, Side side) const {
+glm::dvec3 Channel::At(double time, StepSide side) const {
   glm::dvec3 value = constants;
   for (int i = 0; i < 3; ++i) {
     if (curves[i] != nullptr) value[i] = curves[i]->At(time, side);
@@ -179,23 +187,24 @@ glm::dvec3 Channel::At(double time, Side side) const {
   return value;
 }
 
-void Take::Apply(std::span<const Track> of_node, double time, Side side, NodeProperties& properties) const {
-  for (const auto& [layer, property, channel] : of_node) {
-    const double percent = layers[layer].percent.At(start + time, side).x;
+void Take::Apply(std::span<const Track> node_tracks, double time, StepSide side, NodeProperties& properties) const {
+  for (const auto& [layer, property, channel] : node_tracks) {
+    const double weight_percent = layers[layer].weight_percent.At(start + time, side).x;
     glm::dvec3& value = properties.vectors[property];
-    value = Blend(layers[layer], percent > 0 ? std::min(percent / 100, 1.0) : 0, property, properties.order, value,
-                  channel.At(start + time, side));
+    value = BlendLayer(layers[layer], weight_percent > 0 ? std::min(weight_percent / 100, 1.0) : 0, property,
+                       properties.order, value, channel.At(start + time, side));
   }
 }
 
-std::vector<float> Take::KeyTimes(std::span<const Track> of_node) const {
+std::vector<float> Take::KeyTimes(std::span<const Track> node_tracks) const {
   std::vector<float> times;
-  for (const auto& [layer, property, channel] : of_node) {
+  for (const auto& [layer, property, channel] : node_tracks) {
     const bool is_angle = NodeProperties::kNames[property].ends_with("Rotation");
     for (const std::shared_ptr<const KeyCurve>& curve : channel.curves) {
-      if (curve != nullptr) MergeTimes(TimesOf(*curve, is_angle, *this), times);
+      if (curve != nullptr) MergeTimes(KeyTimesOf(*curve, is_angle, *this), times);
     }
-    if (const auto& weight = layers[layer].percent.curves[0]) MergeTimes(TimesOf(*weight, false, *this), times);
+    if (const auto& weight = layers[layer].weight_percent.curves[0])
+      MergeTimes(KeyTimesOf(*weight, false, *this), times);
   }
   return times;
 }
@@ -214,9 +223,9 @@ double Take::FirstKeyTime() const {
                 is_constant);
     }
   };
-  for (const Layer& layer : layers) note(layer.percent);
-  for (const auto& [node, of_node] : tracks) {
-    for (const Track& track : of_node) note(track.channel);
+  for (const Layer& layer : layers) note(layer.weight_percent);
+  for (const auto& [node, node_tracks] : tracks) {
+    for (const Track& track : node_tracks) note(track.channel);
   }
   return first.time();
 }

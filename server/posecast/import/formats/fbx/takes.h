@@ -1,4 +1,5 @@
-// FBX's animation stacks: layers of curves on nodes' properties.
+// Reads and evaluates FBX takes. A take, or animation stack, is a set of layers whose curves animate the properties of
+// nodes.
 #pragma once
 
 #include <map>
@@ -11,49 +12,53 @@
 
 namespace posecast::fbx {
 
-// Up to three numbers, of which those without a curve are constant.
+// An animated value of up to three components. A component without a curve is constant.
 struct Channel {
-  glm::dvec3 At(double time, Side side) const;
+  glm::dvec3 At(double time, StepSide side) const;
 
   glm::dvec3 constants{0.0};
   std::array<std::shared_ptr<const KeyCurve>, 3> curves;
 };
 
+// Says how one animation layer combines with the layers under it.
 struct Layer {
-  // By BlendMode.
+  // The values of FBX's BlendMode.
   enum class Mode : uint8_t { kAdd, kReplace, kMix };
 
   Mode mode = Mode::kReplace;
-  Channel percent;  // Its weight.
-  // Otherwise these combine number by number.
+  Channel weight_percent;  // The layer's weight, from 0 to 100, in x.
+  // If one of these is false, rotations or scales combine component by component, as translations do.
   bool composes_rotations = true;
   bool multiplies_scales = true;
 };
 
-// It points to nothing of the file.
+// One take. It owns its curves, so it stays valid after the file is gone.
 struct Take {
+  // The animation of one property of one node, on one layer.
   struct Track {
     size_t layer;
-    NodeProperties::Which property;
+    NodeProperties::Property property;
     Channel channel;
   };
 
-  // Time is in seconds from its start.
-  void Apply(std::span<const Track> of_node, double time, Side side, NodeProperties& properties) const;
-  // Ascending, and close enough that no whole turn can hide between two.
-  std::vector<float> KeyTimes(std::span<const Track> of_node) const;
-  // Returns the seconds from the take's start to its first key, as FirstKeyFinder has it.
+  // Applies one node's tracks to its properties. `time` is in seconds from the take's start.
+  void Apply(std::span<const Track> node_tracks, double time, StepSide side, NodeProperties& properties) const;
+  // Returns the times of the tracks' keys, ascending. It adds times where needed, so that no whole turn can hide
+  // between two.
+  std::vector<float> KeyTimes(std::span<const Track> node_tracks) const;
+  // Returns the seconds from the take's start to its first key, by the rules of FirstKeyFinder.
   double FirstKeyTime() const;
 
   std::string name;
-  double start = 0;
+  double start = 0;  // The take's start on the file's timeline, in seconds.
   double duration = 0;
   double frame_rate = 0;
   std::vector<Layer> layers;
-  std::map<size_t, std::vector<Track>> tracks;  // By node, and then by layer.
+  // Each node's tracks by the node's index, in the order of their layers.
+  std::map<size_t, std::vector<Track>> tracks;
 };
 
-// `nodes` gives each its number.
+// Reads every take of the scene. `nodes` gives each node's index.
 absl::StatusOr<std::vector<Take>> ReadTakes(const Scene& scene, const std::map<const Object*, size_t>& nodes);
 
 }  // namespace posecast::fbx

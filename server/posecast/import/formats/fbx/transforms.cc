@@ -17,7 +17,7 @@ bool IsInRange(const glm::dvec3& vector) {
 
 }  // namespace
 
-glm::dquat FromDegrees(const glm::dvec3& degrees, const RotationOrder& order) {
+glm::dquat FromEulerDegrees(const glm::dvec3& degrees, const RotationOrder& order) {
   glm::dquat rotation(1, 0, 0, 0);
   for (const int axis : order) {
     if (degrees[axis] != 0) rotation = RotationAbout(axis, degrees[axis]) * rotation;
@@ -25,7 +25,7 @@ glm::dquat FromDegrees(const glm::dvec3& degrees, const RotationOrder& order) {
   return rotation;
 }
 
-glm::dvec3 ToDegrees(const glm::dquat& rotation, const RotationOrder& order) {
+glm::dvec3 ToEulerDegrees(const glm::dquat& rotation, const RotationOrder& order) {
   const auto [first, second, third] = order;
   const double sign = (first + 1) % 3 == second ? 1 : -1;
   const glm::dvec3 turned = glm::mat3_cast(rotation)[first];
@@ -33,14 +33,14 @@ glm::dvec3 ToDegrees(const glm::dquat& rotation, const RotationOrder& order) {
   degrees[third] = glm::degrees(portable::Atan2(sign * turned[second], turned[first]));
   degrees[second] = glm::degrees(portable::Atan2(
       -sign * turned[third], std::sqrt(turned[first] * turned[first] + turned[second] * turned[second])));
-  // From what those two leave, which stays exact when their axes line up.
-  const glm::dquat left = glm::conjugate(FromDegrees(degrees, order)) * rotation;
+  // The first angle comes from the rotation that the other two leave over, which stays exact in gimbal lock.
+  const glm::dquat left = glm::conjugate(FromEulerDegrees(degrees, order)) * rotation;
   degrees[first] = glm::degrees(portable::Wrap(2 * portable::Atan2(glm::dvec3(left.x, left.y, left.z)[first], left.w)));
   return degrees;
 }
 
 absl::StatusOr<NodeProperties> NodeProperties::Read(const Object& node) {
-  // By RotationOrder. The last is "spheric", which turns as the first does.
+  // The axes for each value of FBX's RotationOrder. The last is "spheric", which turns as the first does.
   constexpr std::array<RotationOrder, 7> kOrders = {
       {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}, {0, 1, 2}}};
   NodeProperties properties;
@@ -61,9 +61,10 @@ absl::StatusOr<NodeProperties> NodeProperties::Read(const Object& node) {
 }
 
 Transform NodeProperties::Local() const {
-  glm::dquat rotation = FromDegrees(vectors[kRotation], order);
+  glm::dquat rotation = FromEulerDegrees(vectors[kRotation], order);
   if (has_rotation_space)
-    rotation = FromDegrees(vectors[kPreRotation]) * rotation * glm::conjugate(FromDegrees(vectors[kPostRotation]));
+    rotation =
+        FromEulerDegrees(vectors[kPreRotation]) * rotation * glm::conjugate(FromEulerDegrees(vectors[kPostRotation]));
   const glm::dvec3 scaled = vectors[kScalingOffset] + vectors[kScalingPivot] * (1.0 - vectors[kScaling]);
   const glm::dvec3 turned = vectors[kRotationPivot] + rotation * (scaled - vectors[kRotationPivot]);
   return {vectors[kTranslation] + vectors[kRotationOffset] + turned, rotation, WithoutScaleNoise(vectors[kScaling])};
@@ -74,7 +75,7 @@ glm::mat4 GeometricTransform(const Object& node) {
   const glm::dvec3 degrees = node.Vector("GeometricRotation");
   const glm::dvec3 scale = node.Vector("GeometricScaling", glm::dvec3(1.0));
   if (!IsInRange(translation) || !IsInRange(degrees) || !IsInRange(scale)) return ToMatrix(Transform());
-  return ToMatrix(Transform{translation, FromDegrees(degrees), scale});
+  return ToMatrix(Transform{translation, FromEulerDegrees(degrees), scale});
 }
 
 }  // namespace posecast::fbx

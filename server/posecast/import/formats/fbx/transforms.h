@@ -1,4 +1,4 @@
-// How an FBX node's many properties come to one transform.
+// Combines the many transform properties of an FBX node, such as its pivots and offsets, into one local transform.
 #pragma once
 
 #include <array>
@@ -10,15 +10,17 @@
 
 namespace posecast::fbx {
 
-// Axes, in the order that they turn.
+// The axes of a set of Euler angles, in the order that they are applied. X is 0, Y is 1 and Z is 2.
 using RotationOrder = std::array<int, 3>;
 
-glm::dquat FromDegrees(const glm::dvec3& degrees, const RotationOrder& order = {0, 1, 2});
-glm::dvec3 ToDegrees(const glm::dquat& rotation, const RotationOrder& order);
+// These convert between a rotation and its Euler angles about X, Y and Z.
+glm::dquat FromEulerDegrees(const glm::dvec3& degrees, const RotationOrder& order = {0, 1, 2});
+glm::dvec3 ToEulerDegrees(const glm::dquat& rotation, const RotationOrder& order);
 
+// The properties of a node that decide its transform.
 struct NodeProperties {
-  // Any of these can be animated.
-  enum Which : uint8_t {
+  // The indices of `vectors` and `kNames`. Any of these properties can be animated.
+  enum Property : uint8_t {
     kTranslation,
     kRotation,
     kScaling,
@@ -33,25 +35,25 @@ struct NodeProperties {
                                                              "PreRotation",     "PostRotation",  "RotationOffset",
                                                              "RotationPivot",   "ScalingOffset", "ScalingPivot"};
 
-  // What a node does with its parent's scale, by InheritType.
+  // How a node inherits its parent's scale. The values are those of FBX's InheritType.
   enum class Inheritance : uint8_t {
-    kAlongOwnAxes,  // So it never shears.
-    kAsMatrices,
-    kCompensated,  // Maya's: only its position feels it.
+    kAlongOwnAxes,  // The scale applies along the node's own axes, so it never shears.
+    kAsMatrices,    // The matrices are multiplied, as Posecast's are.
+    kCompensated,   // Maya's scale compensation: the scale affects only the node's position.
   };
 
   static absl::StatusOr<NodeProperties> Read(const Object& node);
 
-  // Before its parent's scale is dealt with.
+  // Returns the node's local transform, before any correction for how it inherits scale.
   Transform Local() const;
 
   std::array<glm::dvec3, kNames.size()> vectors{};
   RotationOrder order{0, 1, 2};
-  bool has_rotation_space = true;  // Without it, pre- and post-rotation count for nothing.
+  bool has_rotation_space = true;  // If false, the pre- and post-rotation are ignored.
   Inheritance inheritance = Inheritance::kAsMatrices;
 };
 
-// What applies to a node's mesh, and not to its children.
+// Returns the node's geometric transform, which applies to its mesh but not to its children.
 glm::mat4 GeometricTransform(const Object& node);
 
 }  // namespace posecast::fbx

@@ -1,3 +1,4 @@
+// Reads the typed arrays of a glTF file, which it calls accessors, with every index and size checked.
 #pragma once
 
 #include <vector>
@@ -8,8 +9,9 @@ namespace posecast::gltf {
 
 inline constexpr size_t kMaxAccessorElements = size_t{1} << 24;
 
-// An accessor's elements of `width` numbers each, one after another: normalized if it says so, with its sparse
-// values in place, and all finite. Doubles hold every component type exactly.
+// Returns the elements of the accessor at `index`, of `width` numbers each, one after another. They are normalized if
+// the accessor says so, have its sparse values applied, and are all finite. Doubles hold every component type exactly.
+// `owner` names what uses the accessor, for errors.
 absl::StatusOr<std::vector<double>> ReadAccessor(const Document& document, std::string_view owner, int index,
                                                  int width);
 

@@ -12,6 +12,7 @@
 namespace posecast::gltf {
 namespace {
 
+// Reads a sampler's key times in seconds, and checks that they ascend from 0.
 absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std::string& owner, int accessor) {
   POSECAST_ASSIGN(const std::vector<double> times, ReadAccessor(document, owner, accessor, 1));
   if (!std::ranges::is_sorted(times)) return Invalid("{} has key times that go backwards", owner);
@@ -25,6 +26,7 @@ absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std
   return keys;
 }
 
+// Reads a sampler's interpolation, times and values into `curve`, whose property must be set.
 absl::Status ReadKeys(const Document& document, const std::string& owner, const tinygltf::AnimationSampler& sampler,
                       Curve& curve) {
   if (sampler.interpolation == "STEP") {
@@ -53,6 +55,7 @@ absl::Status ReadKeys(const Document& document, const std::string& owner, const 
   return absl::OkStatus();
 }
 
+// Whether all the curve's keys have the same value and no slope, apart from rounding noise.
 bool IsConstant(const Curve& curve) {
   const bool is_cubic = curve.interpolation == Curve::Interpolation::kCubic;
   const glm::vec4 first = curve.values[is_cubic ? 1 : 0];
@@ -64,7 +67,7 @@ bool IsConstant(const Curve& curve) {
   return true;
 }
 
-// Weights that cannot be read are taken to change.
+// Whether a morph target's weights are the same at every key. Weights that cannot be read are taken to change.
 bool HasConstantWeights(const Document& document, const tinygltf::AnimationSampler& sampler, size_t keys) {
   const absl::StatusOr<std::vector<double>> weights = ReadAccessor(document, "", sampler.output, 1);
   return (weights.ok() && std::equal(weights->begin() + std::ssize(*weights) / static_cast<ptrdiff_t>(keys),
@@ -80,14 +83,14 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
   const auto is_left_out = [&](const tinygltf::AnimationChannel& channel) {
     return hierarchy.nodes[channel.target_node].is_left_out;
   };
-  std::vector<std::string> of_other_scenes;
+  std::vector<std::string> left_out_names;
   std::set<std::string> taken;
   for (size_t index = 0; index < document.animations.size(); ++index) {
     const tinygltf::Animation& animation = document.animations[index];
     if (hierarchy.leaves_out_joints && !animation.channels.empty() &&
         std::ranges::all_of(animation.channels, is_left_out)) {
       std::set<std::string> none;
-      of_other_scenes.push_back(Quoted(UniqueName(animation.name, "animation", index, none)));
+      left_out_names.push_back(Quoted(UniqueName(animation.name, "animation", index, none)));
       continue;
     }
     const std::string name = UniqueName(animation.name, "animation", index, taken);
@@ -116,9 +119,9 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
     model.clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
     model.clips.back().StartLoopAt(first_key.time());
   }
-  if (!of_other_scenes.empty()) {
+  if (!left_out_names.empty()) {
     model.warnings.push_back(fmt::format("only one scene is read, so the clips of other scenes are left out: {}",
-                                         SomeOf(of_other_scenes, ", ")));
+                                         JoinFirstFew(left_out_names, ", ")));
   }
   return absl::OkStatus();
 }

@@ -18,7 +18,7 @@
 namespace posecast::gltf {
 namespace {
 
-// Null if it has none.
+// Returns the object's extension that has one of these names, or null.
 const nlohmann::json* ExtensionOf(const nlohmann::json& holder, std::span<const char* const> names) {
   for (const char* name : names) {
     if (holder.contains("extensions") && holder["extensions"].contains(name)) return &holder["extensions"][name];
@@ -26,7 +26,7 @@ const nlohmann::json* ExtensionOf(const nlohmann::json& holder, std::span<const 
   return nullptr;
 }
 
-// meshoptimizer asserts these.
+// Whether meshoptimizer accepts these settings. It asserts on any others, so they must be refused first.
 bool IsDecodable(std::string_view mode, std::string_view filter, size_t count, size_t stride) {
   if (mode != "ATTRIBUTES")
     return (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0)) && (stride == 2 || stride == 4) &&
@@ -36,6 +36,7 @@ bool IsDecodable(std::string_view mode, std::string_view filter, size_t count, s
           (filter == "QUATERNION" && stride == 8));
 }
 
+// Returns glTF's component type for one of Draco's, or 0 if glTF has none.
 int ComponentTypeOf(draco::DataType type) {
   static const std::map<draco::DataType, int> types = {{draco::DT_INT8, TINYGLTF_COMPONENT_TYPE_BYTE},
                                                        {draco::DT_UINT8, TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE},
@@ -46,27 +47,29 @@ int ComponentTypeOf(draco::DataType type) {
   return types.contains(type) ? types.at(type) : 0;
 }
 
+// Rewrites one file's JSON, and adds buffers, so that nothing in it is compressed.
 class Decompressor {
  public:
   Decompressor(nlohmann::json& json, std::vector<std::string>& buffers) : json_(json), buffers_(buffers) {}
 
   absl::Status Run() {
     for (nlohmann::json& view : json_["bufferViews"]) {
-      if (const nlohmann::json* packed = ExtensionOf(view, kMeshopt)) {
-        POSECAST_ASSIGN(std::string bytes, DecodeMeshopt(*packed));
-        view.update(ViewOf(std::move(bytes)));
+      if (const nlohmann::json* extension = ExtensionOf(view, kMeshopt)) {
+        POSECAST_ASSIGN(std::string bytes, DecodeMeshopt(*extension));
+        view.update(AddBuffer(std::move(bytes)));
       }
     }
     for (nlohmann::json& mesh : json_["meshes"]) {
       for (nlohmann::json& primitive : mesh["primitives"]) {
-        if (const nlohmann::json* packed = ExtensionOf(primitive, {&kDraco, 1}))
-          POSECAST_TRY(DecodeDraco(*packed, primitive));
+        if (const nlohmann::json* extension = ExtensionOf(primitive, {&kDraco, 1}))
+          POSECAST_TRY(DecodeDraco(*extension, primitive));
       }
     }
     return absl::OkStatus();
   }
 
  private:
+  // Returns the bytes that a buffer view, or a meshopt extension, refers to.
   absl::StatusOr<std::string_view> BytesOf(const nlohmann::json& view) const {
     const auto buffer = view.at("buffer").get<size_t>();
     const auto offset = view.value("byteOffset", size_t{0});
@@ -76,24 +79,26 @@ class Decompressor {
     return std::string_view(buffers_[buffer]).substr(offset, length);
   }
 
+  // Returns room for `count` elements of `size` bytes, unless that takes the file over its limit.
   absl::StatusOr<std::string> Allocate(size_t count, size_t size) {
-    total_ += count * size;
-    if (count > kMaxModelBytes || total_ > kMaxModelBytes)
+    allocated_bytes_ += count * size;
+    if (count > kMaxModelBytes || allocated_bytes_ > kMaxModelBytes)
       return Invalid("decompressed, it is larger than the limit of {} MiB", kMaxModelBytes >> 20);
     return std::string(count * size, '\0');
   }
 
-  nlohmann::json ViewOf(std::string bytes) {
+  // Adds a buffer, and returns the JSON of a view of all of it.
+  nlohmann::json AddBuffer(std::string bytes) {
     buffers_.push_back(std::move(bytes));
     return {{"buffer", buffers_.size() - 1}, {"byteOffset", 0u}, {"byteLength", buffers_.back().size()}};
   }
 
-  absl::StatusOr<std::string> DecodeMeshopt(const nlohmann::json& packed) {
-    const std::string mode = packed.at("mode");
-    const std::string filter = packed.value("filter", "NONE");
-    const auto count = packed.at("count").get<size_t>();
-    const auto stride = packed.at("byteStride").get<size_t>();
-    POSECAST_ASSIGN(const std::string_view source, BytesOf(packed));
+  absl::StatusOr<std::string> DecodeMeshopt(const nlohmann::json& extension) {
+    const std::string mode = extension.at("mode");
+    const std::string filter = extension.value("filter", "NONE");
+    const auto count = extension.at("count").get<size_t>();
+    const auto stride = extension.at("byteStride").get<size_t>();
+    POSECAST_ASSIGN(const std::string_view source, BytesOf(extension));
     if (source.starts_with('\xa1') || filter == "COLOR")
       return Invalid("it uses meshopt's second version; compress it with EXT_meshopt_compression instead");
     if (!IsDecodable(mode, filter, count, stride))
@@ -112,9 +117,9 @@ class Decompressor {
     return bytes;
   }
 
-  // Returns the number of an accessor that is as `accessor`, but has these elements.
+  // Adds a copy of `accessor` that has these elements, and returns its index.
   size_t AddAccessor(nlohmann::json accessor, int component_type, size_t count, std::string bytes) {
-    json_["bufferViews"].push_back(ViewOf(std::move(bytes)));
+    json_["bufferViews"].push_back(AddBuffer(std::move(bytes)));
     accessor.update({{"bufferView", json_["bufferViews"].size() - 1},
                      {"byteOffset", 0u},
                      {"componentType", component_type},
@@ -123,16 +128,17 @@ class Decompressor {
     return json_["accessors"].size() - 1;
   }
 
-  absl::Status DecodeDraco(const nlohmann::json& packed, nlohmann::json& primitive) {
+  // Decodes a primitive's Draco mesh into new accessors for its attributes and its indices.
+  absl::Status DecodeDraco(const nlohmann::json& extension, nlohmann::json& primitive) {
     POSECAST_ASSIGN(const std::string_view source,
-                    BytesOf(json_["bufferViews"].at(packed.at("bufferView").get<size_t>())));
+                    BytesOf(json_["bufferViews"].at(extension.at("bufferView").get<size_t>())));
     draco::DecoderBuffer buffer;
     buffer.Init(source.data(), source.size());
     const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!decoded.ok()) return Invalid("its Draco data is damaged: {}", Printable(decoded.status().error_msg_string()));
     const draco::Mesh& mesh = *decoded.value();
 
-    for (const auto& entry : packed.at("attributes").items()) {
+    for (const auto& entry : extension.at("attributes").items()) {
       if (!primitive.at("attributes").contains(entry.key())) continue;
       const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(entry.value().get<uint32_t>());
       if (attribute == nullptr) return Invalid("its Draco data has no {}", Quoted(entry.key()));
@@ -164,12 +170,12 @@ class Decompressor {
 
   nlohmann::json& json_;
   std::vector<std::string>& buffers_;
-  size_t total_ = 0;
+  size_t allocated_bytes_ = 0;
 };
 
 }  // namespace
 
-bool IsStandIn(const nlohmann::json& buffer) {
+bool IsMeshoptFallback(const nlohmann::json& buffer) {
   const nlohmann::json* meshopt = ExtensionOf(buffer, kMeshopt);
   return meshopt != nullptr && meshopt->value("fallback", false);
 }

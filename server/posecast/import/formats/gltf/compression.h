@@ -1,4 +1,4 @@
-// The extensions that compress a file's buffers.
+// Decodes the glTF extensions that compress a file's buffers: Draco and meshopt.
 #pragma once
 
 #include <array>
@@ -13,10 +13,11 @@ namespace posecast::gltf {
 inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
 inline constexpr std::array<const char*, 2> kMeshopt = {"EXT_meshopt_compression", "KHR_meshopt_compression"};
 
-// Whether it only stands for where meshopt's data would be once it is decoded.
-bool IsStandIn(const nlohmann::json& buffer);
+// Whether the buffer is only a placeholder for meshopt's data once that is decoded, and so need not be read.
+bool IsMeshoptFallback(const nlohmann::json& buffer);
 
-// Decodes into more buffers, and points the file's views and accessors at those. It throws for JSON of the wrong shape.
+// Decodes all compressed data into new entries of `buffers`, and points the file's views and accessors at those. It
+// throws nlohmann::json::exception for JSON of the wrong shape.
 absl::Status Decompress(nlohmann::json& json, std::vector<std::string>& buffers);
 
 }  // namespace posecast::gltf

@@ -1,5 +1,5 @@
-// tinygltf parses the structure only. Its own loading of files looks in the working folder, follows "../" anywhere,
-// reads "+" as a space, and fails on images that we never need.
+// tinygltf parses only the structure here. Its own loading of files looks in the working folder, follows "../"
+// anywhere, reads "+" as a space, and fails on images that we never need.
 #include "posecast/import/formats/gltf/document.h"
 
 #include <algorithm>
@@ -13,38 +13,44 @@
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/gltf/compression.h"
 #include "posecast/import/formats/gltf/extensions.h"
+#include "posecast/import/formats/mesh_building.h"
 
 namespace posecast::gltf {
 namespace {
 
 constexpr int kMaxDepth = 64;
 
+// The JSON of a file, and the binary chunk that a .glb file may have.
 struct Chunks {
   std::string json;
   std::optional<std::string> binary;
 };
 
-uint32_t WordAt(std::string_view bytes, size_t at) {
+// Reads the little-endian integer at the offset `at`.
+uint32_t Uint32At(std::string_view bytes, size_t at) {
+  POSECAST_ASSERT(at + 4 <= bytes.size());
   uint32_t word = 0;
   for (int i = 3; i >= 0; --i) word = word << 8 | static_cast<uint8_t>(bytes[at + i]);
   return word;
 }
 
+// Splits a .glb file into its chunks. A file that does not start as a .glb does is all JSON.
 absl::StatusOr<Chunks> SplitChunks(std::string bytes) {
   if (!bytes.starts_with("glTF")) return Chunks{DecodeText(std::move(bytes))};
   if (bytes.size() < 20) return Invalid("the file is cut short");
-  if (WordAt(bytes, 4) != 2) return Invalid("this is glTF version {}; export it as glTF 2.0", WordAt(bytes, 4));
-  const size_t length = WordAt(bytes, 8);
+  if (Uint32At(bytes, 4) != 2) return Invalid("this is glTF version {}; export it as glTF 2.0", Uint32At(bytes, 4));
+  const size_t length = Uint32At(bytes, 8);
   if (length > bytes.size()) return Invalid("the file is cut short: it has {} of its {} bytes", bytes.size(), length);
 
   Chunks chunks;
-  for (size_t at = 12; at + 8 <= length; at += 8 + size_t{WordAt(bytes, at)}) {
-    const size_t size = WordAt(bytes, at);
+  for (size_t at = 12; at + 8 <= length; at += 8 + size_t{Uint32At(bytes, at)}) {
+    const size_t size = Uint32At(bytes, at);
     if (size > length - at - 8) return Invalid("a chunk runs past the end of the file");
     const std::string_view type = std::string_view(bytes).substr(at + 4, 4);
     if (type == "JSON" && chunks.json.empty()) chunks.json = bytes.substr(at + 8, size);
@@ -67,6 +73,8 @@ absl::Status CheckVersion(const nlohmann::json& json) {
   return absl::OkStatus();
 }
 
+// Turns a URI into a path: %XX becomes its byte, and a backslash becomes a slash. Unlike tinygltf::URIDecode, this
+// keeps a "+", and a "%" that starts no escape.
 std::string DecodePercents(std::string_view uri) {
   std::string path;
   for (size_t i = 0; i < uri.size(); ++i) {
@@ -83,6 +91,7 @@ std::string DecodePercents(std::string_view uri) {
   return path;
 }
 
+// Returns the bytes of a data URI, or of the file that the URI names. It notes such a file in `document`.
 absl::StatusOr<std::string> ReadUri(const std::string& uri, const ModelFolder& folder, Document& document) {
   if (uri.starts_with("data:")) {
     constexpr std::string_view kMark = ";base64,";
@@ -104,13 +113,14 @@ absl::StatusOr<std::string> ReadUri(const std::string& uri, const ModelFolder& f
   return bytes;
 }
 
+// Returns the contents of each buffer. The first may be `binary`, which is the chunk of a .glb file.
 absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffers, std::optional<std::string> binary,
                                                      const ModelFolder& folder, Document& document) {
   std::vector<std::string> all;
   size_t total = 0;
   for (const nlohmann::json& buffer : buffers) {
-    // One that only gives the size of compressed data need not say so.
-    if (IsStandIn(buffer) || (!all.empty() && !buffer.contains("uri"))) {
+    // A later buffer without a URI is a placeholder for compressed data, even if it is not marked as one.
+    if (IsMeshoptFallback(buffer) || (!all.empty() && !buffer.contains("uri"))) {
       all.emplace_back();
       continue;
     }
@@ -140,7 +150,8 @@ void MakeWholeNumbersIntegers(nlohmann::json& json) {
   json = number < 0 ? nlohmann::json(static_cast<int64_t>(number)) : nlohmann::json(static_cast<uint64_t>(number));
 }
 
-// After that. These are read as integers, which a number that is too large for one may not be.
+// Refuses an index or a size that is still a float after MakeWholeNumbersIntegers. Such fields are read as integers,
+// and converting a float that is too large would be undefined.
 absl::Status CheckCounts(const nlohmann::json& json, const std::string& key = "") {
   constexpr auto kCounts =
       std::to_array<std::string_view>({"attributes", "buffer", "bufferView", "byteLength", "byteOffset", "byteStride",
@@ -152,7 +163,8 @@ absl::Status CheckCounts(const nlohmann::json& json, const std::string& key = ""
   return absl::OkStatus();
 }
 
-// tinygltf leaves out what it cannot read of some optional parts, which would give a wrong pose without a word.
+// Fails if tinygltf has skipped a malformed part of a node, a skin or an animation. It does that silently, which would
+// give a wrong pose.
 absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& document) {
   const auto written = [&](const char* list, size_t index, const char* key) {
     const nlohmann::json& holder = json.at(list).at(index);
@@ -179,6 +191,7 @@ absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& 
   return absl::OkStatus();
 }
 
+// Returns the bytes of an image, or null if it is missing or is neither PNG nor JPEG.
 std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
                                              Document& document, const ModelFolder& folder) {
   std::string bytes;
@@ -190,10 +203,10 @@ std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const 
     if (buffer < document.bytes.size() && offset <= document.bytes[buffer].size())
       bytes = document.bytes[buffer].substr(offset, views[index].value("byteLength", size_t{0}));
   }
-  return IsPicture(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
+  return IsPngOrJpeg(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
 }
 
-// Only the images of base colours are read.
+// Fills the document's `texture_files`. Only the images of base colours are read.
 void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& document) {
   const nlohmann::json& textures = json["textures"];
   std::map<size_t, std::shared_ptr<const std::string>> images;
@@ -210,12 +223,14 @@ void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& doc
   }
 }
 
+// Removes what has been read already or is never needed, so that tinygltf neither loads it nor fails on it.
 void DropUnusedParts(nlohmann::json& json) {
   for (const char* key : {"buffers", "images", "textures", "samplers", "cameras", "extensions", "extras"})
     json.erase(key);
 }
 
-// tinygltf refuses indices that have no buffer view, as sparse ones may. So they pass through it as `extras`.
+// Moves each primitive's `indices` into its `extras`, because tinygltf refuses indices that have no buffer view, as
+// sparse ones may. RestoreIndices moves them back.
 void HideIndices(nlohmann::json& json) {
   for (nlohmann::json& mesh : json["meshes"]) {
     for (nlohmann::json& primitive : mesh["primitives"]) {

@@ -1,3 +1,4 @@
+// Parses a glTF file and loads its buffers and images. The rest of the glTF reader works from the resulting Document.
 #pragma once
 
 #include <filesystem>
@@ -10,24 +11,27 @@
 #include <fmt/core.h>
 #include <tiny_gltf.h>
 
+#include "posecast/import/formats/model_access.h"
 #include "posecast/import/formats/reading.h"
 
 namespace posecast::gltf {
 
-// A file's structure and its buffers. tinygltf checks no index or size, so whoever follows one must.
+// A file's structure and its buffers. tinygltf checks no index or size, so the code that follows one must check it.
 struct Document : tinygltf::Model {
-  std::vector<std::string> bytes;  // In place of `buffers`.
-  // For each of the file's `textures`, its image's file. Null if that is missing, since animation does not need it.
+  std::vector<std::string> bytes;  // The contents of each buffer. The inherited `buffers` is empty.
+  // The image file of each of the file's `textures`. A missing image is null and no error, since animation does not
+  // need it.
   std::vector<std::shared_ptr<const std::string>> texture_files;
-  std::vector<std::filesystem::path> other_files;
+  std::vector<std::filesystem::path> other_files;  // The files that the document names, even if missing.
   std::vector<std::string> warnings;
   bool has_pointer_channels = false;  // Whether a channel reached its node through KHR_animation_pointer.
   bool is_vrm_0 = false;
 };
 
+// Parses the bytes of a .gltf or .glb file, reads the files that it names from `folder`, and decompresses its data.
 absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder);
 
-// "skin 0 names node 99, but the file has 3"
+// Fails unless `index` is in `things`, with an error such as "skin 0 names node 99, but the file has 3".
 template <typename Thing>
 absl::Status CheckIndex(std::string_view owner, std::string_view kind, int index, const std::vector<Thing>& things) {
   if (index >= 0 && index < std::ssize(things)) return absl::OkStatus();

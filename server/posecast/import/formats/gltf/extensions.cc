@@ -53,6 +53,7 @@ bool IsCosmetic(std::string_view extension) {
   return std::ranges::any_of(kSubjects, [&](std::string_view each) { return subject.starts_with(each); });
 }
 
+// Whether a file that requires the extension can still be posed correctly.
 bool IsUnderstood(std::string_view extension) {
   // Quantized meshes are ordinary accessors, and VRM only gives meanings to ordinary nodes and animations.
   constexpr auto kUnderstood =
@@ -61,7 +62,8 @@ bool IsUnderstood(std::string_view extension) {
   return std::ranges::find(kUnderstood, extension) != kUnderstood.end() || IsCosmetic(extension);
 }
 
-// `path` is a JSON pointer split at its slashes, such as "", "materials", "0", "emissiveFactor".
+// Whether a JSON pointer leads to something that only changes looks. `path` is the pointer split at its slashes, such
+// as "", "materials", "0", "emissiveFactor".
 bool IsCosmeticPointer(std::span<const std::string> path) {
   if (path.size() < 3) return false;
   const auto extensions = std::ranges::find(path.first(path.size() - 1), "extensions");
@@ -118,7 +120,7 @@ void ResolvePointerChannels(nlohmann::json& json, Document& document) {
   if (left_out.empty()) return;
   document.warnings.push_back(fmt::format(
       "only a pointer to a node's translation, rotation or scale is played, so the channels of {} are left out",
-      SomeOf(std::vector(left_out.begin(), left_out.end()), ", ")));
+      JoinFirstFew(std::vector(left_out.begin(), left_out.end()), ", ")));
 }
 
 }  // namespace posecast::gltf

@@ -8,7 +8,7 @@
 
 namespace posecast::gltf {
 
-// These functions throw for JSON of the wrong shape.
+// Both functions throw nlohmann::json::exception for JSON of the wrong shape.
 
 // Refuses a file that requires an extension without which its poses would be wrong, and notes in `document` what else
 // its extensions say.

@@ -7,7 +7,7 @@
 #include "posecast/import/formats/gltf/document.h"
 #include "posecast/import/formats/gltf/hierarchy.h"
 #include "posecast/import/formats/gltf/meshes.h"
-#include "posecast/import/model/space.h"
+#include "posecast/import/model/space_change.h"
 
 namespace posecast {
 namespace {

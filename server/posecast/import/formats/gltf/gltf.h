@@ -1,10 +1,12 @@
+// The entry points of the glTF reader. The other files of this folder are its stages: document, hierarchy, animations
+// and meshes.
 #pragma once
 
 #include <string>
 
 #include <absl/status/statusor.h>
 
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/formats/model_access.h"
 #include "posecast/import/model/model.h"
 
 namespace posecast {

@@ -17,16 +17,17 @@ namespace {
 
 constexpr int kNoNode = -1;
 
-struct NodeFacts {
+// What the file says about one node, gathered from its children, skins and animations.
+struct NodeInfo {
   int parent = kNoNode;
   Transform rest;
-  bool skinned = false;
-  bool animated = false;
-  bool above_skin = false;
-  bool above_joint = false;
+  bool skinned = false;      // Whether the node is a joint of a skin.
+  bool animated = false;     // Whether a channel moves the node.
+  bool above_skin = false;   // Whether a descendant is skinned.
+  bool above_joint = false;  // Whether a descendant is skinned or animated.
 };
 
-absl::StatusOr<Transform> ReadRest(const tinygltf::Node& node, size_t index) {
+absl::StatusOr<Transform> ReadRestTransform(const tinygltf::Node& node, size_t index) {
   const auto fits = [](const std::vector<double>& numbers, size_t size) {
     return (numbers.empty() || numbers.size() == size) &&
            std::ranges::all_of(numbers, [](double number) { return std::abs(number) <= kMaxDistance; });
@@ -55,42 +56,43 @@ absl::StatusOr<Transform> ReadRest(const tinygltf::Node& node, size_t index) {
   return rest;
 }
 
-absl::StatusOr<std::vector<NodeFacts>> ReadFacts(const Document& document) {
-  std::vector<NodeFacts> facts(document.nodes.size());
-  for (size_t node = 0; node < facts.size(); ++node) {
-    POSECAST_ASSIGN(facts[node].rest, ReadRest(document.nodes[node], node));
+absl::StatusOr<std::vector<NodeInfo>> ReadNodeInfos(const Document& document) {
+  std::vector<NodeInfo> infos(document.nodes.size());
+  for (size_t node = 0; node < infos.size(); ++node) {
+    POSECAST_ASSIGN(infos[node].rest, ReadRestTransform(document.nodes[node], node));
     for (const int child : document.nodes[node].children) {
-      POSECAST_TRY(CheckIndex(fmt::format("node {}", node), "node", child, facts));
-      if (facts[child].parent != kNoNode) return Invalid("node {} has two parents", child);
-      facts[child].parent = static_cast<int>(node);
+      POSECAST_TRY(CheckIndex(fmt::format("node {}", node), "node", child, infos));
+      if (infos[child].parent != kNoNode) return Invalid("node {} has two parents", child);
+      infos[child].parent = static_cast<int>(node);
     }
   }
   for (size_t skin = 0; skin < document.skins.size(); ++skin) {
     for (const int node : document.skins[skin].joints) {
-      POSECAST_TRY(CheckIndex(fmt::format("skin {}", skin), "node", node, facts));
-      facts[node].skinned = true;
+      POSECAST_TRY(CheckIndex(fmt::format("skin {}", skin), "node", node, infos));
+      infos[node].skinned = true;
     }
   }
   for (size_t animation = 0; animation < document.animations.size(); ++animation) {
     const std::string owner = fmt::format("animation {}", animation);
     for (const tinygltf::AnimationChannel& channel : document.animations[animation].channels) {
-      POSECAST_TRY(CheckIndex(owner, "node", channel.target_node, facts));
-      if (PropertyOf(channel)) facts[channel.target_node].animated = true;
+      POSECAST_TRY(CheckIndex(owner, "node", channel.target_node, infos));
+      if (PropertyOf(channel)) infos[channel.target_node].animated = true;
     }
   }
-  return facts;
+  return infos;
 }
 
-absl::StatusOr<std::vector<int>> BreadthFirst(const Document& document, const std::vector<NodeFacts>& facts) {
+// Returns the indices of all nodes in breadth-first order, or fails if they form a cycle.
+absl::StatusOr<std::vector<int>> BreadthFirst(const Document& document, const std::vector<NodeInfo>& infos) {
   std::vector<int> order;
-  for (int node = 0; node < std::ssize(facts); ++node) {
-    if (facts[node].parent == kNoNode) order.push_back(node);
+  for (int node = 0; node < std::ssize(infos); ++node) {
+    if (infos[node].parent == kNoNode) order.push_back(node);
   }
   for (size_t next = 0; next < order.size(); ++next) {
     const std::vector<int>& children = document.nodes[order[next]].children;
     order.insert(order.end(), children.begin(), children.end());
   }
-  if (order.size() < facts.size()) return Invalid("its nodes form a cycle: a node is its own ancestor");
+  if (order.size() < infos.size()) return Invalid("its nodes form a cycle: a node is its own ancestor");
   return order;
 }
 
@@ -108,8 +110,9 @@ absl::StatusOr<std::set<int>> NodesOfScene(const Document& document, size_t scen
   return nodes;
 }
 
-// Marks the nodes of the default scene; or if another scene has a skeleton and the default has none, of that one.
-absl::Status MarkScene(const Document& document, std::span<const NodeFacts> facts, std::span<Hierarchy::Node> nodes) {
+// Chooses the scene to read, and sets each node's `in_scene` and `is_left_out`. The choice is the default scene, unless
+// that has no skeleton and another scene has one.
+absl::Status MarkScene(const Document& document, std::span<const NodeInfo> infos, std::span<Hierarchy::Node> nodes) {
   if (document.scenes.empty()) {
     for (Hierarchy::Node& node : nodes) node.in_scene = true;
     return absl::OkStatus();
@@ -117,18 +120,18 @@ absl::Status MarkScene(const Document& document, std::span<const NodeFacts> fact
   const int default_scene = std::max(document.defaultScene, 0);
   POSECAST_TRY(CheckIndex("the file", "scene", default_scene, document.scenes));
   std::set<int> chosen;
-  std::tuple<bool, bool, bool> best_claim;
+  std::tuple<bool, bool, bool> best_rank;
   for (int scene = 0; scene < std::ssize(document.scenes); ++scene) {
     absl::StatusOr<std::set<int>> own = NodesOfScene(document, scene);
     if (!own.ok() && scene == default_scene) return own.status();
     if (!own.ok()) continue;
     for (const int node : *own) nodes[node].is_left_out = true;
     const bool has_skin =
-        std::ranges::any_of(*own, [&](int node) { return facts[node].skinned || document.nodes[node].skin != -1; });
-    const bool is_animated = std::ranges::any_of(*own, [&](int node) { return facts[node].animated; });
-    const std::tuple claim(has_skin, has_skin || is_animated, scene == default_scene && !own->empty());
-    if (claim > best_claim || (chosen.empty() && !own->empty())) {
-      best_claim = claim;
+        std::ranges::any_of(*own, [&](int node) { return infos[node].skinned || document.nodes[node].skin != -1; });
+    const bool is_animated = std::ranges::any_of(*own, [&](int node) { return infos[node].animated; });
+    const std::tuple rank(has_skin, has_skin || is_animated, scene == default_scene && !own->empty());
+    if (rank > best_rank || (chosen.empty() && !own->empty())) {
+      best_rank = rank;
       chosen = *std::move(own);
     }
   }
@@ -136,7 +139,7 @@ absl::Status MarkScene(const Document& document, std::span<const NodeFacts> fact
   // A skin of the scene keeps its joints, whichever scene lists them.
   std::set<int> skins;
   const auto keep = [&](int node) {
-    while (node != kNoNode && std::exchange(nodes[node].is_left_out, false)) node = facts[node].parent;
+    while (node != kNoNode && std::exchange(nodes[node].is_left_out, false)) node = infos[node].parent;
   };
   for (const int node : chosen) {
     nodes[node].in_scene = true;
@@ -151,39 +154,40 @@ absl::Status MarkScene(const Document& document, std::span<const NodeFacts> fact
 
 // Leaves out each tree of nodes that is in no scene and holds only a skin that the scene does not use. A scene without
 // a skin of its own keeps them all. `order` has parents first.
-void MarkStraySkins(const Document& document, std::span<const NodeFacts> facts, std::span<const int> order,
-                    std::span<Hierarchy::Node> nodes) {
-  std::vector<int> top_of(facts.size());
+void MarkUnusedSkins(const Document& document, std::span<const NodeInfo> infos, std::span<const int> order,
+                     std::span<Hierarchy::Node> nodes) {
+  std::vector<int> top_of(infos.size());
   std::set<int> used_tops;
   std::set<int> used_skins;
   for (const int node : order) {
-    top_of[node] = facts[node].parent == kNoNode ? node : top_of[facts[node].parent];
+    top_of[node] = infos[node].parent == kNoNode ? node : top_of[infos[node].parent];
     if (!nodes[node].in_scene) continue;
     used_tops.insert(top_of[node]);
     used_skins.insert(document.nodes[node].skin);
   }
-  std::set<int> stray_tops;
+  std::set<int> unused_tops;
   bool has_own_skin = false;
   for (int skin = 0; skin < std::ssize(document.skins); ++skin) {
     const std::vector<int>& joints = document.skins[skin].joints;
     const bool is_used =
         used_skins.contains(skin) || std::ranges::any_of(joints, [&](int node) { return nodes[node].in_scene; });
     has_own_skin |= is_used;
-    for (const int node : joints) (is_used ? used_tops : stray_tops).insert(top_of[node]);
+    for (const int node : joints) (is_used ? used_tops : unused_tops).insert(top_of[node]);
   }
   for (const int node : order)
-    nodes[node].is_left_out |= has_own_skin && stray_tops.contains(top_of[node]) && !used_tops.contains(top_of[node]);
+    nodes[node].is_left_out |= has_own_skin && unused_tops.contains(top_of[node]) && !used_tops.contains(top_of[node]);
 }
 
+// Whether KHR_node_visibility hides the node.
 bool IsSwitchedOff(const tinygltf::Node& node) {
   const auto visibility = node.extensions.find("KHR_node_visibility");
   return visibility != node.extensions.end() && visibility->second.Has("visible") &&
          visibility->second.Get("visible") == tinygltf::Value(false);
 }
 
-// Skins' joints in their own order, then the other nodes in the file's. The earlier has the better claim, to a name
-// and to being the root.
-std::vector<int> ByClaim(const Document& document) {
+// Returns the joints of the skins in their own order, and then all nodes in the file's order. An earlier node wins when
+// two want the same name, or could be the root.
+std::vector<int> NodesByPriority(const Document& document) {
   std::vector<int> nodes;
   for (const tinygltf::Skin& skin : document.skins) nodes.insert(nodes.end(), skin.joints.begin(), skin.joints.end());
   const size_t skinned = nodes.size();
@@ -209,29 +213,29 @@ std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& chan
 }
 
 absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
-  POSECAST_ASSIGN(std::vector<NodeFacts> facts, ReadFacts(document));
-  POSECAST_ASSIGN(const std::vector<int> order, BreadthFirst(document, facts));
+  POSECAST_ASSIGN(std::vector<NodeInfo> infos, ReadNodeInfos(document));
+  POSECAST_ASSIGN(const std::vector<int> order, BreadthFirst(document, infos));
   if (order.empty()) return Invalid("it has no nodes");
   const bool is_static =
-      std::ranges::none_of(facts, [](const NodeFacts& node) { return node.skinned || node.animated; });
-  Hierarchy hierarchy{.nodes = std::vector<Hierarchy::Node>(facts.size())};
-  POSECAST_TRY(MarkScene(document, facts, hierarchy.nodes));
-  MarkStraySkins(document, facts, order, hierarchy.nodes);
+      std::ranges::none_of(infos, [](const NodeInfo& node) { return node.skinned || node.animated; });
+  Hierarchy hierarchy{.nodes = std::vector<Hierarchy::Node>(infos.size())};
+  POSECAST_TRY(MarkScene(document, infos, hierarchy.nodes));
+  MarkUnusedSkins(document, infos, order, hierarchy.nodes);
   for (const int node : std::views::reverse(order)) {
     if (hierarchy.nodes[node].is_left_out) {
-      hierarchy.leaves_out_joints |= is_static || facts[node].skinned || facts[node].animated;
-      facts[node].skinned = facts[node].animated = false;
+      hierarchy.leaves_out_joints |= is_static || infos[node].skinned || infos[node].animated;
+      infos[node].skinned = infos[node].animated = false;
     }
-    if (const NodeFacts& own = facts[node]; own.parent != kNoNode) {
-      facts[own.parent].above_skin |= own.skinned || own.above_skin;
-      facts[own.parent].above_joint |= own.skinned || own.animated || own.above_joint;
+    if (const NodeInfo& own = infos[node]; own.parent != kNoNode) {
+      infos[own.parent].above_skin |= own.skinned || own.above_skin;
+      infos[own.parent].above_joint |= own.skinned || own.animated || own.above_joint;
     }
   }
 
   std::vector<Joint> joints;
-  std::vector<int> joint_of(facts.size(), kNoJoint);
+  std::vector<int> joint_of(infos.size(), kNoJoint);
   for (const int index : order) {
-    const NodeFacts& own = facts[index];
+    const NodeInfo& own = infos[index];
     const Hierarchy::Node above = own.parent == kNoNode ? Hierarchy::Node() : hierarchy.nodes[own.parent];
     Hierarchy::Node& node = hierarchy.nodes[index];
     node.is_switched_off = above.is_switched_off || IsSwitchedOff(document.nodes[index]);
@@ -248,7 +252,7 @@ absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
 
   std::set<std::string> taken;
   std::optional<int> root;
-  for (const int node : ByClaim(document)) {
+  for (const int node : NodesByPriority(document)) {
     const int joint = std::exchange(joint_of[node], kNoJoint);
     if (joint == kNoJoint) continue;
     joints[joint].name = UniqueName(document.nodes[node].name, "node", node, taken);

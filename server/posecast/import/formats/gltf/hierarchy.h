@@ -1,3 +1,4 @@
+// Chooses one scene of a glTF file, and turns its nodes into a skeleton.
 #pragma once
 
 #include <optional>
@@ -11,23 +12,24 @@ namespace posecast::gltf {
 // The nodes of one scene as a skeleton. Its joints are those of every skin and the nodes that clips move, or all nodes
 // if there is neither. Other nodes above them become hidden joints, unless they change nothing.
 struct Hierarchy {
+  // Says where one of the file's nodes is, relative to the skeleton.
   struct Node {
-    int joint = kNoJoint;          // The node's own, or else the nearest above it.
-    glm::mat4 offset{1.0f};        // From the node's space to that joint's.
+    int joint = kNoJoint;          // The node's own joint, or else the nearest joint above it.
+    glm::mat4 offset{1.0f};        // The transform from the node's space to that joint's.
     bool in_scene = false;         // Whether it is in the scene that is read.
     bool is_left_out = false;      // Whether it belongs only to other scenes.
     bool is_switched_off = false;  // Whether KHR_node_visibility hides its mesh.
   };
 
   Skeleton skeleton;
-  int default_root = 0;
-  std::vector<Node> nodes;
+  int default_root = 0;            // The joint that gives root motion, unless the rig file names another.
+  std::vector<Node> nodes;         // An entry for each of the file's nodes.
   bool leaves_out_joints = false;  // Whether other scenes have joints of their own.
 };
 
 absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document);
 
-// Nothing for a channel that moves no node, such as a morph target's.
+// Returns the property that a channel animates, or nothing if it moves no node, as a morph target's does not.
 std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& channel);
 
 }  // namespace posecast::gltf

@@ -9,6 +9,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/import/formats/gltf/accessors.h"
+#include "posecast/import/formats/mesh_building.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast::gltf {
@@ -20,6 +21,7 @@ struct BindingRange {
   uint32_t count = 0;
 };
 
+// Appends a binding to the model for each joint of the skin at `index`, and returns their range.
 absl::StatusOr<BindingRange> BindSkin(const Document& document, const Hierarchy& hierarchy, size_t index,
                                       Model& model) {
   const tinygltf::Skin& skin = document.skins[index];
@@ -39,6 +41,7 @@ absl::StatusOr<BindingRange> BindSkin(const Document& document, const Hierarchy&
   return range;
 }
 
+// These two read a member of an extension's object, and give `fallback` if it is missing or malformed.
 double NumberIn(const tinygltf::Value& object, const std::string& key, double fallback) {
   return object.Has(key) && object.Get(key).IsNumber() ? object.Get(key).GetNumberAsDouble() : fallback;
 }
@@ -48,7 +51,7 @@ glm::dvec2 PairIn(const tinygltf::Value& object, const std::string& key, double 
   return {object.Get(key).Get(0).GetNumberAsDouble(), object.Get(key).Get(1).GetNumberAsDouble()};
 }
 
-// Then its triangles face the other way.
+// Whether the binding mirrors its vertices at rest, so that their triangles face the other way.
 bool IsMirrored(const Binding& binding, const Skeleton& skeleton) {
   bool is_mirrored = glm::determinant(binding.inverse_bind) < 0;
   for (int joint = binding.joint; joint != kNoJoint; joint = skeleton[joint].parent)
@@ -56,6 +59,7 @@ bool IsMirrored(const Binding& binding, const Skeleton& skeleton) {
   return is_mirrored;
 }
 
+// Reads one glTF primitive into a MeshPart.
 class PrimitiveReader {
  public:
   PrimitiveReader(const Document& document, const tinygltf::Primitive& primitive, int mesh)
@@ -84,8 +88,8 @@ class PrimitiveReader {
   }
 
  private:
-  // Empty if the primitive does not have it.
-  absl::StatusOr<std::vector<double>> Attribute(const std::string& name, int width) const {
+  // Returns a vertex attribute's numbers, `width` for each vertex, or none if the primitive lacks the attribute.
+  absl::StatusOr<std::vector<double>> ReadAttribute(const std::string& name, int width) const {
     const auto found = primitive_.attributes.find(name);
     if (found == primitive_.attributes.end()) return std::vector<double>();
     POSECAST_ASSIGN(std::vector<double> numbers, ReadAccessor(document_, owner_, found->second, width));
@@ -94,7 +98,8 @@ class PrimitiveReader {
     return numbers;
   }
 
-  // The part's `texture` is the file's index of it, for now.
+  // Reads the texture coordinates, with KHR_texture_transform applied. It sets the part's `texture` to the file's own
+  // index, which ReadMeshes then replaces by an index into the mesh's textures.
   absl::Status ReadTexture(const tinygltf::TextureInfo& texture) {
     if (texture.index < 0 || texture.index >= std::ssize(document_.texture_files) ||
         document_.texture_files[texture.index] == nullptr)
@@ -102,7 +107,7 @@ class PrimitiveReader {
     const auto found = texture.extensions.find("KHR_texture_transform");
     const tinygltf::Value transform = found != texture.extensions.end() ? found->second : tinygltf::Value();
     const double set = std::clamp(NumberIn(transform, "texCoord", texture.texCoord), -1.0, 1e3);
-    POSECAST_ASSIGN(const std::vector<double> coordinates, Attribute(fmt::format("TEXCOORD_{}", set), 2));
+    POSECAST_ASSIGN(const std::vector<double> coordinates, ReadAttribute(fmt::format("TEXCOORD_{}", set), 2));
     if (!coordinates.empty()) part_.texture = texture.index;
     const glm::dvec2 offset = PairIn(transform, "offset", 0);
     const glm::dvec2 scale = PairIn(transform, "scale", 1);
@@ -116,6 +121,7 @@ class PrimitiveReader {
     return absl::OkStatus();
   }
 
+  // Reads the indices as a list of triangles, expanding strips and fans.
   absl::Status ReadTriangles() {
     std::vector<double> corners(part_.vertices.size());
     std::iota(corners.begin(), corners.end(), 0);
@@ -138,18 +144,18 @@ class PrimitiveReader {
   }
 
   absl::Status ReadNormals() {
-    POSECAST_ASSIGN(const std::vector<double> normals, Attribute("NORMAL", 3));
+    POSECAST_ASSIGN(const std::vector<double> normals, ReadAttribute("NORMAL", 3));
     std::vector<Vertex>& vertices = part_.vertices;
     for (size_t i = 0; i < normals.size() / 3; ++i) vertices[i].normal = glm::make_vec3(&normals[3 * i]);
     return absl::OkStatus();
   }
 
-  // Keeps each vertex's four heaviest joints, of however many sets there are.
+  // Reads the skin weights. It keeps each vertex's four heaviest joints, however many sets of them the file has.
   absl::Status ReadInfluences(BindingRange bindings) {
     for (Vertex& vertex : part_.vertices) vertex.weights = glm::vec4(0.0f);
     for (int set = 0;; ++set) {
-      POSECAST_ASSIGN(const std::vector<double> joints, Attribute(fmt::format("JOINTS_{}", set), 4));
-      POSECAST_ASSIGN(const std::vector<double> weights, Attribute(fmt::format("WEIGHTS_{}", set), 4));
+      POSECAST_ASSIGN(const std::vector<double> joints, ReadAttribute(fmt::format("JOINTS_{}", set), 4));
+      POSECAST_ASSIGN(const std::vector<double> weights, ReadAttribute(fmt::format("WEIGHTS_{}", set), 4));
       if (joints.empty() || weights.empty()) break;
       for (size_t i = 0; i < joints.size(); ++i) {
         if (weights[i] <= 0) continue;
@@ -206,7 +212,7 @@ absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Mo
       if (!skinned && IsMirrored(model.bindings[rigid.first], model.skeleton)) std::ranges::reverse(part.indices);
       vertices += part.vertices.size();
       if (vertices > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
-      if (part.texture) part.texture = UseTexture(*document.texture_files[*part.texture], model.mesh);
+      if (part.texture) part.texture = FindOrAddTexture(*document.texture_files[*part.texture], model.mesh);
       model.mesh.parts.push_back(std::move(part));
     }
   }

@@ -1,3 +1,4 @@
+// Reads the meshes of a glTF scene, with their skins, colours and textures.
 #pragma once
 
 #include "posecast/import/formats/gltf/hierarchy.h"

@@ -1,0 +1,113 @@
+#include "posecast/import/rig/animation_files.h"
+
+#include <algorithm>
+#include <set>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
+#include "posecast/import/body/clip_names.h"
+#include "posecast/import/files.h"
+#include "posecast/import/formats/read_model.h"
+#include "posecast/import/formats/reading.h"
+#include "posecast/import/json/message_file.h"
+#include "posecast/import/model/remap_clips.h"
+#include "posecast/import/model_search.h"
+#include "posecast/rig/rig.h"
+#include "posecast/v1/rig.pb.h"
+
+namespace posecast {
+namespace {
+
+// Whether the rig file makes a clip of another name from this one.
+bool IsRenamed(const v1::Rig& message, const std::string& clip) {
+  return std::ranges::any_of(message.clips(), [&](const auto& entry) { return entry.second.from() == clip; });
+}
+
+// Renames the model's own clips that have default names, for a model that is also listed among the files of clips.
+void NameClipsAfterFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names) {
+  for (size_t i = 0; i < model.clips.size(); ++i) {
+    ModelClip& clip = model.clips[i];
+    if (clip.joints.empty() || !IsDefaultTakeName(clip.name)) continue;
+    names.erase(clip.name);
+    clip.name = UniqueName(ClipNameFromFile(file), "animation", i + 1, names);
+  }
+}
+
+// Adds the clips of one file to the model, and their origins to `origins`. `names` holds the clip names that are taken.
+absl::Status AddClipsOfFile(const v1::Rig& message, const std::filesystem::path& file, Model& model,
+                            std::vector<ClipOrigin>& origins, std::set<std::string>& names,
+                            std::vector<std::string>& warnings, const ModelAccess& access, ReadCallback on_read) {
+  POSECAST_TRY(on_read(file));
+  POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
+  for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
+  warnings = std::move(other.warnings);
+  model.differs_from_revision_1 |= other.differs_from_revision_1;
+  // Mixamo's files have an empty take beside the real one.
+  std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
+  if (other.clips.empty()) {
+    warnings.emplace_back("it has no animation");
+    return absl::OkStatus();
+  }
+  POSECAST_ASSIGN(std::vector<ModelClip> clips, RemapClips(std::move(other), model.skeleton, warnings));
+  for (size_t i = 0; i < clips.size(); ++i) {
+    const std::string take = clips[i].name;
+    const std::string wanted = IsDefaultTakeName(take) ? ClipNameFromFile(file) : take;
+    const bool is_taken = names.contains(wanted);
+    clips[i].name = UniqueName(is_taken && wanted == take ? ClipNameFromFile(file) + '.' + take : wanted, "animation",
+                               i + 1, names);
+    if (is_taken && !IsRenamed(message, clips[i].name))
+      warnings.push_back(
+          fmt::format("there is a clip {} already, so this one is {}", Quoted(wanted), Quoted(clips[i].name)));
+    origins.push_back({take, file});
+    model.clips.push_back(std::move(clips[i]));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// Unity names a file of clips MODEL@CLIP.
+std::string ClipNameFromFile(const std::filesystem::path& file) {
+  const std::string stem = file.stem().string();
+  return stem.ends_with('@') ? stem : stem.substr(stem.rfind('@') + 1);
+}
+
+std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
+                                      const std::filesystem::path& rig_file, Model& model, const ModelAccess& access,
+                                      ReadCallback on_read, Diagnostics& diagnostics) {
+  std::set<std::string> names;
+  std::vector<ClipOrigin> origins;
+  for (const ModelClip& clip : model.clips) {
+    names.insert(clip.name);
+    origins.push_back({clip.name, message.model()});
+  }
+  std::error_code ignored;
+  const std::filesystem::path own_file = weakly_canonical(ResolvePath(rig_file, message.model()), ignored);
+  std::set<std::filesystem::path> seen;
+  for (int i = 0; i < message.animations_size(); ++i) {
+    const Source where = source["animations"][i];
+    const auto may_list = [&](const std::filesystem::path& folder) {
+      const absl::Status status = on_read(folder);
+      if (!status.ok()) ReportFileError(folder, status, where, diagnostics);
+      return status.ok();
+    };
+    const std::vector<std::filesystem::path> files = FindModels(rig_file, message.animations(i), may_list);
+    if (files.empty()) diagnostics.Error(where, fmt::format("no model file matches {}", Quoted(message.animations(i))));
+    for (size_t next = 0; next < files.size() && model.clips.size() <= kMaxClips; ++next) {
+      const auto [file, is_new] = seen.insert(weakly_canonical(files[next], ignored));
+      if (is_new && *file == own_file) NameClipsAfterFile(files[next], model, names);
+      if (!is_new || *file == own_file) continue;
+      diagnostics.Progress("reading " + message.animations(i),
+                           static_cast<double>(next) / static_cast<double>(files.size()));
+      std::vector<std::string> warnings;
+      const absl::Status status =
+          AddClipsOfFile(message, files[next], model, origins, names, warnings, access, on_read);
+      if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
+      for (const std::string& warning : warnings)
+        diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
+    }
+  }
+  return origins;
+}
+
+}  // namespace posecast

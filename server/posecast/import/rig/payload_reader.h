@@ -1,0 +1,34 @@
+// Checks the payloads of a rig file's events against their types, and writes them as the JSON that clients receive.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "posecast/diagnostics/diagnostics.h"
+
+namespace posecast::v1 {
+class Rig;
+class TrackEvent;
+}  // namespace posecast::v1
+
+namespace posecast {
+
+// Checks the payloads of one rig's events: a cue's against the types that the rig declares, and a native event's
+// against what its name stands for.
+class PayloadReader {
+ public:
+  // Checks the cue types that the rig declares. The rig and the diagnostics must outlive this object.
+  PayloadReader(const v1::Rig& rig, const Source& source, Diagnostics& diagnostics);
+
+  // Each returns an event's payload as a JSON object, with defaults filled in and quoted numbers made numbers. The
+  // result is empty if the event has no payload.
+  std::string ReadCuePayload(const v1::TrackEvent& event, const Source& source) const;
+  std::string ReadNativePayload(const v1::TrackEvent& event, const Source& source) const;
+
+ private:
+  const v1::Rig& rig_;
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace posecast
