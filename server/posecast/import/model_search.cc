@@ -5,12 +5,16 @@
 
 #include <absl/strings/ascii.h>
 
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 
 namespace posecast {
 namespace {
 
 bool HasWildcard(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }
+
+// Returns the bytes of the character that starts at `at`. A byte that is not UTF-8 counts as one character.
+size_t CharacterLength(std::string_view name, size_t at) { return std::max<size_t>(Utf8Length(name.substr(at)), 1); }
 
 // Whether a file's name matches a pattern with `*` and `?`, in any letter case. No library call fits here: fnmatch is
 // only in POSIX, and std::regex can take exponential time on a pattern with many stars.
@@ -26,10 +30,10 @@ bool MatchesWildcards(std::string_view name, std::string_view pattern) {
       star_end = at;
     } else if (wanted == '?' || absl::ascii_tolower(wanted) == absl::ascii_tolower(name[at])) {
       ++in_pattern;
-      ++at;
+      at += wanted == '?' ? CharacterLength(name, at) : 1;
     } else if (after_star != std::string_view::npos) {
       in_pattern = after_star;
-      at = ++star_end;
+      at = star_end += CharacterLength(name, star_end);
     } else {
       return false;
     }

@@ -1,8 +1,8 @@
 #include "posecast/import/formats/reading.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include "posecast/diagnostics/names.h"
@@ -30,13 +30,8 @@ std::string JoinFirstFew(std::span<const std::string> all, std::string_view betw
 }
 
 std::optional<double> ParseNumber(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc::invalid_argument || end != text.end()) return std::nullopt;
-  // An out-of-range number with a negative exponent is too small for a double, and becomes 0.
-  const bool is_tiny = text.find('-', 1) != std::string_view::npos;
-  return error == std::errc::result_out_of_range && !is_tiny ? HUGE_VAL : number;
+  return absl::SimpleAtod({text.data(), text.size()}, &number) ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace posecast

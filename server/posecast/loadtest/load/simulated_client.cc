@@ -76,7 +76,7 @@ void SimulatedClient::OnFrame(const Frame& frame) {
   if (world_id_ && world_id_ != frame.world_id)
     context_.recorder.Check(absl::DataLossError("a world came back as a new one, without its clients' events"));
   if (world_id_ == frame.world_id) {
-    const bool is_timed = !is_slow_ && !IsFirstSinceDisconnect(now);
+    const bool is_timed = !IsFirstSinceDisconnect(now) && !is_slow_;
     if (is_timed) TimeFrame(frame, now);
     verifier_.Add(ReceivedEvents::Of(frame, tick_, ids_), is_timed ? std::optional(now) : std::nullopt);
   }
@@ -96,7 +96,7 @@ bool SimulatedClient::IsFirstSinceDisconnect(double now) {
   const double since = disconnected_at_;
   if (since == 0 || now < since + kSoonestReconnection) return false;
   disconnected_at_ = 0;
-  context_.recorder.Add(Metric::kReconnectTime, now - since);
+  if (!is_slow_) context_.recorder.Add(Metric::kReconnectTime, now - since);
   return true;
 }
 
