@@ -8,6 +8,7 @@
 namespace posecast {
 namespace {
 
+// Returns the same rotation, as whichever of its two quaternions is nearer to `other`.
 glm::quat NearTo(const glm::quat& rotation, const glm::quat& other) {
   return glm::dot(rotation, other) < 0 ? -rotation : rotation;
 }
@@ -101,7 +102,15 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kArgument:
         argument = operation.value;
         break;
-      default:
+      case Operation::Kind::kEnterModelSpace:
+      case Operation::Kind::kLeaveModelSpace:
+      case Operation::Kind::kTwoBoneIk:
+      case Operation::Kind::kPole:
+      case Operation::Kind::kPlaceFoot:
+      case Operation::Kind::kLookAt:
+      case Operation::Kind::kTranslate:
+      case Operation::Kind::kRotate:
+      case Operation::Kind::kScale:
         throw std::invalid_argument("the oracle has no procedural operations");
     }
   }

@@ -1,3 +1,4 @@
+// The reference evaluator of recipes, for tests and benchmarks.
 #pragma once
 
 #include <span>
@@ -17,14 +18,15 @@ class Oracle {
  public:
   explicit Oracle(const Skeleton& skeleton) : skeleton_(skeleton), model_(skeleton.size()) {}
 
-  // Each is good until the next call.
+  // These run the recipe, and return each joint relative to its parent, or to the character. The result is good until
+  // the next call.
   std::span<const Transform> LocalPose(const Recipe& recipe);
   std::span<const glm::mat4> ModelPose(const Recipe& recipe);
 
  private:
   using Pose = std::vector<Transform>;
 
-  // A clip's keys as floats, unpacked once.
+  // Returns a clip's keys as floats. Each clip is unpacked only once.
   const std::vector<Pose>& KeysOf(const Clip& clip);
   Pose& Push();
   void Sample(const Clip& clip, float time);

@@ -17,7 +17,7 @@ std::shared_ptr<const RigInfo> Stick() {
   return rig;
 }
 
-// At x = tick, and turned 20 degrees a tick.
+// Returns a character that stands at x = tick, and has turned by 20 degrees for each tick.
 CharacterFrame StickAt(uint64_t tick, CharacterId id = 1) {
   return {id,
           tick,
@@ -27,7 +27,7 @@ CharacterFrame StickAt(uint64_t tick, CharacterId id = 1) {
           std::make_shared<Facts>(Facts{{{"main", std::to_string(tick)}}})};
 }
 
-// At 10 Hz.
+// Returns a frame of a world that runs at 10 Hz.
 Frame FrameOf(uint64_t tick, const std::vector<CharacterFrame>& characters, std::vector<Event> events = {}) {
   Frame frame{.tick = tick, .tick_rate = 10, .events = std::move(events)};
   for (const CharacterFrame& character : characters)
@@ -39,7 +39,7 @@ Frame FrameAt(uint64_t tick) {
   return FrameOf(tick, {StickAt(tick)}, {{.tick = tick, .character = 1, .name = "beat"}});
 }
 
-// The frames arrived on time, the last just now. So until it has shown them, its clock needs no steering.
+// Returns a playback whose frames arrived on time, the last just now. Its clock needs no steering while it shows them.
 Playback PlaybackOf(const std::vector<Frame>& frames, double delay) {
   Playback playback({.min_delay_seconds = delay});
   for (const Frame& frame : frames) playback.Add(frame, static_cast<double>(frames.back().tick - frame.tick) / 10);

@@ -90,7 +90,7 @@ class RandomRig {
   const Library* libraries_ = &library_;
 };
 
-// At the joints, and 10 cm along each of their axes.
+// Poses are compared at the joints, and 10 cm along each of their axes.
 double WorstError(const PoseBatch& batch, int character, std::span<const glm::mat4> expected) {
   double worst = 0;
   for (int joint = 0; joint < std::ssize(expected); ++joint) {

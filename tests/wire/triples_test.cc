@@ -9,7 +9,7 @@ namespace {
 
 using Triple = std::array<wire::Channel, 3>;
 
-// MoveTriples as docs/wire.md gives it, one channel at a time.
+// Decodes an update one channel at a time, as MoveTriples in docs/wire.md does.
 void MoveAsDocumented(std::span<Triple> triples, wire::BitReader& bits) {
   for (; !triples.empty(); triples = triples.subspan(std::min<size_t>(64, triples.size()))) {
     const std::span<Triple> group = triples.first(std::min<size_t>(64, triples.size()));
@@ -28,10 +28,11 @@ void MoveAsDocumented(std::span<Triple> triples, wire::BitReader& bits) {
   }
 }
 
-// Each triple now and then takes up another way of moving: from none at all to jumps across the whole range.
-class Wanderers {
+// Makes up values for triples. Each triple now and then takes up another way of moving, from none at all to jumps
+// across the whole range.
+class RandomTriples {
  public:
-  explicit Wanderers(int size) : stride_(internal::RowStride(size)), values_(3 * stride_), widths_(size) {}
+  explicit RandomTriples(int size) : stride_(internal::RowStride(size)), values_(3 * stride_), widths_(size) {}
 
   wire::ValueRows Next() {
     for (size_t i = 0; i < widths_.size(); ++i) {
@@ -60,27 +61,27 @@ class TripleKernels : public testing::TestWithParam<std::string> {
 
 TEST_P(TripleKernels, WriteAndReadWhatTheFormatSays) {
   for (const int size : {4, 63, 64, 65, 200}) {
-    Wanderers wanderers(size);
-    wire::Triples encoder(size);
-    wire::Triples decoder(size);
+    RandomTriples random_triples(size);
+    wire::TripleChannels encoder(size);
+    wire::TripleChannels decoder(size);
     std::vector<Triple> documented(size);
     for (int update = 0; update < 150; ++update) {
       std::string bytes;
       wire::BitWriter writer(bytes);
-      wire::WriteTriples(encoder, wanderers.Next(), writer);
+      wire::EncodeTriples(encoder, random_triples.Next(), writer);
       writer.Bits(0x5a5, 12);
       writer.Align();
 
       wire::BitReader fast(bytes);
       wire::BitReader plain(bytes);
-      wire::ReadTriples(decoder, fast);
+      wire::DecodeTriples(decoder, fast);
       MoveAsDocumented(documented, plain);
       ASSERT_EQ(fast.Bits(12), 0x5a5);
       ASSERT_EQ(plain.Bits(12), 0x5a5);
       for (int i = 0; i < size; ++i) {
         const auto& [x, y, z] = documented[i];
-        ASSERT_EQ(decoder.value(i), wanderers[i]) << i << " of " << size << " in update " << update;
-        ASSERT_EQ(glm::ivec3(x.value(), y.value(), z.value()), wanderers[i]);
+        ASSERT_EQ(decoder.value(i), random_triples[i]) << i << " of " << size << " in update " << update;
+        ASSERT_EQ(glm::ivec3(x.value(), y.value(), z.value()), random_triples[i]);
       }
     }
   }
@@ -91,9 +92,9 @@ TEST_P(TripleKernels, RefuseToWakeATripleThatIsNotThere) {
   wire::BitWriter writer(bytes);
   for (const uint64_t count : {5, 0, 0, 0, 0}) writer.Count(count);
   writer.Align();
-  wire::Triples four(4);
+  wire::TripleChannels four(4);
   wire::BitReader bits(bytes);
-  wire::ReadTriples(four, bits);
+  wire::DecodeTriples(four, bits);
   EXPECT_FALSE(bits.ok());
 }
 

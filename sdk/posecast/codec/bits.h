@@ -1,4 +1,4 @@
-// The bits of packed frames. docs/wire.md describes the codes.
+// Writes and reads the variable-length codes that packed frames are made of. docs/wire.md defines each code.
 #pragma once
 
 #include <algorithm>
@@ -9,25 +9,31 @@
 #include <string>
 #include <string_view>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::wire {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr uint32_t Fold(int32_t number) {
+// These map 0, -1, 1, -2, 2 to 0, 1, 2, 3, 4 and back, so that numbers near zero get short codes. The wire format calls
+// this Signed.
+constexpr uint32_t ZigZag(int32_t number) {
   return static_cast<uint32_t>(number) << 1 ^ static_cast<uint32_t>(number >> 31);
 }
-constexpr int32_t Unfold(uint32_t folded) { return static_cast<int32_t>(folded >> 1 ^ -(folded & 1)); }
+constexpr int32_t UnZigZag(uint32_t code) { return static_cast<int32_t>(code >> 1 ^ -(code & 1)); }
 
-// A Number's high part is in unary up to this, which is shortest for the usual ones, and by its width past it.
+// A Number's high part is written in unary below this limit, which is shortest for the usual values. From the limit on,
+// its bit width is written instead.
 inline constexpr int kUnaryLimit = 4;
 
-// Appends to a string, from each byte's lowest bit.
+// Appends bits to a string, filling each byte from its lowest bit. The string must outlive the writer.
 class BitWriter {
  public:
-  // Where the next bits go. A loop that borrows this can keep it in registers.
+  // The position of the next bit. A hot loop that borrows the cursor can keep it in registers.
   struct Cursor {
-    // Up to 32 of them, and `bits` has no others.
+    // Appends the low `length` bits of `bits`. The length is at most 32, and no higher bit may be set.
     void Put(uint64_t bits, unsigned length) {
+      POSECAST_ASSERT(length <= 32 && bits >> length == 0);
       const uint64_t word = held | bits << count;
       const unsigned all = count + length;
       char* to = next;
@@ -36,10 +42,10 @@ class BitWriter {
     }
 
     char* next;
-    uint64_t held;  // Less than a byte's bits.
-    unsigned count;
+    uint64_t held;   // The bits of the unfinished byte.
+    unsigned count;  // How many bits `held` has.
   };
-  // What may be put through a cursor before it is returned.
+  // The most bytes that may be put through a borrowed cursor before it is returned.
   static constexpr int kBorrowedBytes = 256;
 
   explicit BitWriter(std::string& out) : out_(out), cursor_{buffer_.data(), 0, 0} {}
@@ -47,30 +53,34 @@ class BitWriter {
   BitWriter& operator=(const BitWriter&) = delete;
   ~BitWriter() { Align(); }
 
+  // Borrow hands out the cursor, and Return takes it back. Nothing else may be written in between.
   Cursor Borrow() const { return cursor_; }
   void Return(const Cursor& cursor) {
+    POSECAST_ASSERT(cursor.next <= buffer_.data() + 2 * kBorrowedBytes);
     cursor_ = cursor;
     if (cursor.next > buffer_.data() + kBorrowedBytes) Flush();
   }
 
-  // As Put.
+  // Writes the low `count` bits of `bits`. The count is at most 32, and no higher bit may be set.
   void Bits(uint64_t bits, int count) {
     Cursor cursor = Borrow();
     cursor.Put(bits, count);
     Return(cursor);
   }
-  // Up to 64.
+  // The same as Bits, for up to 64 bits.
   void WideBits(uint64_t bits, int count) {
     Bits(bits & UINT32_MAX, std::min(count, 32));
     if (count > 32) Bits(bits >> 32, count - 32);
   }
+  // Writes one bit, and returns `flag` so that the caller can branch on it.
   bool Flag(bool flag) {
     Bits(flag ? 1 : 0, 1);
     return flag;
   }
   void Float(float number) { Bits(std::bit_cast<uint32_t>(number), 32); }
 
-  // For one that is likely to have about `width` bits, which is below 30. It is a head and then a tail.
+  // Writes a number that is likely to have about `width` bits, where `width` is below 30. Its code is a head, which has
+  // the high part in unary, and a tail, which has the low bits.
   void Number(uint32_t number, int width) {
     Head(number, width);
     Tail(number, width);
@@ -84,7 +94,7 @@ class BitWriter {
     Bits(number & ((uint64_t{1} << low) - 1), low);
   }
 
-  // For one of any size; 0 takes one bit.
+  // Writes a number of any size. Small ones are short, and 0 takes one bit.
   void Count(uint64_t count) {
     const int width = std::bit_width(count);
     Unary(width);
@@ -99,13 +109,14 @@ class BitWriter {
     for (const char byte : text) Bits(static_cast<uint8_t>(byte), 8);
   }
 
-  // Fills the last byte with zeros. Only after this does the string have all.
+  // Fills the last byte with zeros. Only after this does the string hold everything that was written.
   void Align() {
     Bits(0, static_cast<int>(-cursor_.count % 8));
     if (cursor_.next != buffer_.data()) Flush();
   }
 
  private:
+  // Writes that many zeros, and then a 1.
   void Unary(int zeros) {
     for (; zeros >= 32; zeros -= 32) Bits(0, 32);
     Bits(uint64_t{1} << zeros, zeros + 1);
@@ -121,7 +132,8 @@ class BitWriter {
   Cursor cursor_;
 };
 
-// Reads any bytes safely. Past their end, or after Fail, it gives zeros and is no longer ok.
+// Reads what a BitWriter wrote, with a function of the same name for each code. Any bytes are safe to read: past their
+// end, or after Fail, it gives zeros and ok() stays false.
 class BitReader {
  public:
   explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
@@ -156,13 +168,13 @@ class BitReader {
     return uint64_t{1} << (width - 1) | uint64_t{Bits(std::max(width - 33, 0))} << 32 | low;
   }
 
-  // Fails, and gives 0, if it is above `most`.
+  // Reads a Count. If that is above `most`, it fails and returns 0.
   size_t CountUpTo(size_t most) {
     const uint64_t count = Count();
     if (count > most) Fail();
     return count > most ? 0 : count;
   }
-  // Of things that each take at least one of the bits that are left.
+  // Reads the length of a list whose items each take at least one bit. It fails if too few bits are left for them.
   size_t Length() { return CountUpTo(ok() ? 8 * bytes_.size() - at_ : 0); }
 
   std::string Text() {
@@ -174,7 +186,7 @@ class BitReader {
   void Align() { at_ = (at_ + 7) / 8 * 8; }
 
   void Skip(size_t count) { at_ += count; }
-  // At least 57 bits, from that many on.
+  // Returns at least 57 bits that start `ahead` bits past the position, without consuming them.
   uint64_t Peek(size_t ahead = 0) const {
     uint64_t word = 0;
     const size_t byte = (at_ + ahead) / 8;
@@ -187,6 +199,7 @@ class BitReader {
   }
 
  private:
+  // Counts the zeros before the next 1, which it reads too. It fails if there are more than `most`.
   int Unary(int most) {
     int zeros = 0;
     for (; static_cast<uint32_t>(Peek()) == 0 && zeros <= most; zeros += 32) at_ += 32;
@@ -198,7 +211,7 @@ class BitReader {
   }
 
   std::string_view bytes_;
-  size_t at_ = 0;
+  size_t at_ = 0;  // The position, in bits.
 };
 
 }  // namespace posecast::wire

@@ -1,4 +1,4 @@
-// A Channel in each lane. Included once for each instruction set.
+// The vector form of Channel, with one channel in each lane. Included once for each instruction set.
 #if defined(POSECAST_WIRE_CHANNEL_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef POSECAST_WIRE_CHANNEL_LANES_INL_H_
 #undef POSECAST_WIRE_CHANNEL_LANES_INL_H_
@@ -18,37 +18,41 @@ using namespace internal::HWY_NAMESPACE;
 using IntTag = hn::Rebind<int32_t, FloatTag>;
 using Ints = hn::Vec<IntTag>;
 using Words = hn::Vec<hn::Rebind<uint32_t, FloatTag>>;
-using Choice = hn::Mask<IntTag>;
+using LaneMask = hn::Mask<IntTag>;
 constexpr IntTag kInt;
 constexpr hn::Rebind<uint32_t, FloatTag> kWord;
 constexpr hn::Rebind<uint8_t, FloatTag> kByte;
 
+// These two return the number in every lane.
 HWY_INLINE Ints Int(int32_t number) { return hn::Set(kInt, number); }
 HWY_INLINE Words Word(uint32_t number) { return hn::Set(kWord, number); }
 HWY_INLINE Ints AsInts(Words words) { return hn::BitCast(kInt, words); }
 HWY_INLINE Words AsWords(Ints ints) { return hn::BitCast(kWord, ints); }
 
-// From a float's exponent. The bit under the top one is cleared, so that rounding cannot carry into it.
+// Returns std::bit_width of each lane, read from a float's exponent. The bit under the top one is cleared, so that
+// rounding cannot carry into it.
 HWY_INLINE Ints BitWidth(Words number) {
   const Words half = hn::ShiftRight<1>(number);
   const Floats top = hn::ConvertTo(kFloat, AsInts(hn::AndNot(hn::ShiftRight<1>(half), half)));
   return hn::Max(hn::ShiftRight<23>(hn::BitCast(kInt, top)) - Int(125), AsInts(number & Word(1)));
 }
 
+// One axis of a vector of triples, loaded from a TripleChannels. Its functions compute what Channel's do.
 struct Channels {
-  // `at` is in the rows of the x axis, or whole rows further on.
-  HWY_INLINE Channels(const Triples& triples, int at)
+  // `at` is the axis times the stride, plus the index of the first triple.
+  HWY_INLINE Channels(const TripleChannels& triples, int at)
       : value(AsWords(hn::Load(kInt, triples.values() + at))),
         velocity(hn::Load(kInt, triples.velocities() + at)),
         level(hn::PromoteTo(kInt, hn::LoadU(kByte, triples.levels() + at))) {}
 
   HWY_INLINE Words predicted() const {
-    const Choice is_moving = hn::Or(velocity > Int(1), velocity < Int(-1));
+    const LaneMask is_moving = hn::Or(velocity > Int(1), velocity < Int(-1));
     return value + AsWords(hn::IfThenElseZero(is_moving, velocity));
   }
   HWY_INLINE Ints width() const { return hn::Min(hn::ShiftRight<3>(level + Int(1)), Int(Channel::kWidest)); }
 
-  HWY_INLINE void MoveTo(Words next, Ints miss_width, Triples& triples, int at) const {
+  // Stores the channels' state after they have moved to `next`, by misses of that bit width.
+  HWY_INLINE void MoveTo(Words next, Ints miss_width, TripleChannels& triples, int at) const {
     hn::Store(AsInts(next), kInt, triples.values() + at);
     hn::Store(hn::IfThenElse(miss_width > width() + Int(8), velocity, AsInts(next - value)), kInt,
               triples.velocities() + at);

@@ -3,34 +3,39 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::wire {
 namespace {
 
 constexpr size_t kMostFacts = 1 << 16;
 
-// Kernels read and write whole vectors.
-constexpr int kSlack = internal::kMaxLanes;
+// Kernels read and write whole vectors, so each run of values is followed by this much room.
+constexpr int kPadding = internal::kMaxLanes;
 
+// Zeroes the first `count` columns, rounded up to whole vectors.
 void ClearColumns(ValueRows values, int count) {
-  for (int column = 0; column < count; column += kSlack) {
-    for (int axis = 0; axis < 3; ++axis) std::fill_n(values.first + axis * values.stride + column, kSlack, 0);
+  for (int column = 0; column < count; column += kPadding) {
+    for (int axis = 0; axis < 3; ++axis) std::fill_n(values.first + axis * values.stride + column, kPadding, 0);
   }
 }
 
 }  // namespace
 
-void PoseQuantizer::Run(const PoseBatch& batch, std::span<const Wanted> wanted) {
+void PoseQuantizer::Run(const PoseBatch& batch, std::span<const Request> requests) {
+  POSECAST_ASSERT(requests.size() <= kCapacity);
   shape_ = &batch.shape();
-  const int stride = 3 * shape_->stride + 3 * kSlack;
+  const int stride = 3 * shape_->stride + 3 * kPadding;
   if (values_.size() < kCapacity * 3 * stride) values_.resize(kCapacity * 3 * stride);
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    const auto& [codec, character] = wanted[i];
+  for (size_t i = 0; i < requests.size(); ++i) {
+    const auto& [codec, character] = requests[i];
+    POSECAST_ASSERT(character < batch.size() && codec->coding().joints == shape_->joints);
     poses_[i] = {batch.rows(character),
                  codec->coding().rotation_steps.data(),
                  &codec->triples(),
                  {&values_[i * 3 * stride], stride}};
   }
-  QuantizeRotations(*shape_, std::span(poses_).first(wanted.size()));
+  QuantizeRotations(*shape_, std::span(poses_).first(requests.size()));
 }
 
 void CharacterCodec::WriteFacts(std::span<const Fact> before, std::span<const Fact> facts, BitWriter& bits) {
@@ -73,7 +78,7 @@ void CharacterCodec::QuantizeRoot(const Root& root, ValueRows values) const {
   values.Set(kTeleports, {root.teleports, 0, 0});
 }
 
-void CharacterCodec::Lengthen(int translations, int scales) {
+void CharacterCodec::AddTriples(int translations, int scales) {
   if (scales > 0) triples_.Insert(triples_.size(), scales);
   if (translations > 0) triples_.Insert(first_translation() + translations_, translations);
   translations_ += translations;
@@ -82,14 +87,15 @@ void CharacterCodec::Lengthen(int translations, int scales) {
 
 void CharacterCodec::ReadLengths(BitReader& bits) {
   const auto translations = static_cast<int>(bits.CountUpTo(coding_->joints - translations_));
-  Lengthen(translations, static_cast<int>(bits.CountUpTo(coding_->joints - scales_)));
+  AddTriples(translations, static_cast<int>(bits.CountUpTo(coding_->joints - scales_)));
 }
 
 void CharacterCodec::EncodePose(const Root& root, const PoseQuantizer& quantizer, size_t which, BitWriter& bits) {
+  POSECAST_ASSERT(!coding_->has_recipes && quantizer.poses_[which].triples == &triples_);
   const internal::PoseShape& shape = *quantizer.shape_;
-  const Quantizing& own = quantizer.poses_[which];
+  const QuantizeJob& own = quantizer.poses_[which];
   QuantizeRoot(root, own.values.From(coding_->joints));
-  // Returns how many more triples they need than they had.
+  // Quantizes the translations or the scales, and returns how many more triples they need than they had.
   const auto quantize = [&](int row, int joints, const std::vector<float>& steps, int first, int had) {
     ClearColumns(own.values.From(first), had + 1);
     return joints == 0 ? 0
@@ -102,23 +108,24 @@ void CharacterCodec::EncodePose(const Root& root, const PoseQuantizer& quantizer
   if (bits.Flag(translations + scales > 0)) {
     bits.Count(translations);
     bits.Count(scales);
-    Lengthen(translations, scales);
+    AddTriples(translations, scales);
   }
   ClearColumns(own.values.From(triples_.size()), 1);
-  WriteTriples(triples_, own.values, bits);
+  EncodeTriples(triples_, own.values, bits);
 }
 
-void CharacterCodec::EncodeRecipe(const Root& root, const Recipe& recipe, BitWriter& bits) {
-  std::array<int32_t, 3 * kSlack> values{};
-  QuantizeRoot(root, {values.data(), kSlack});
-  WriteTriples(triples_, {values.data(), kSlack}, bits);
-  recipe_.Encode(recipe, bits);
+void CharacterCodec::EncodeRecipe(const Root& root, const Recipe& recipe, OperationTable table, BitWriter& bits) {
+  POSECAST_ASSERT(coding_->has_recipes);
+  std::array<int32_t, 3 * kPadding> values{};
+  QuantizeRoot(root, {values.data(), kPadding});
+  EncodeTriples(triples_, {values.data(), kPadding}, bits);
+  recipe_.Encode(recipe, bits, table);
 }
 
 void CharacterCodec::Decode(BitReader& bits) {
   if (bits.Flag()) ReadFacts(bits);
   if (!coding_->has_recipes && bits.Flag()) ReadLengths(bits);
-  ReadTriples(triples_, bits);
+  DecodeTriples(triples_, bits);
   if (coding_->has_recipes) recipe_.Decode(bits);
   bits.Align();
 }
@@ -148,6 +155,7 @@ Placement CharacterCodec::placement() const {
 }
 
 void CharacterCodec::WritePose(const Skeleton& skeleton, std::span<Transform> pose) const {
+  POSECAST_ASSERT(std::ssize(pose) == coding_->joints && skeleton.size() == coding_->joints);
   const std::span<const Transform> rest = skeleton.rest_pose();
   RestoreRotations(skeleton, triples_, coding_->rotation_steps.data(), pose.data());
   int triple = first_translation();

@@ -1,3 +1,5 @@
+// Encodes and decodes one character's keys and updates. A *key* is the codec's whole state, and an *update* moves that
+// state on by one frame. docs/wire.md has their layout.
 #pragma once
 
 #include <array>
@@ -14,87 +16,98 @@ namespace posecast::wire {
 
 // Something about a character that seldom changes, such as a machine's state. Its term says what `data` is.
 struct Fact {
-  uint32_t term = 0;
+  uint32_t term = 0;  // The term's id in the stream's dictionary.
   std::string data;
 
   bool operator==(const Fact&) const = default;
 };
 
+// A character's placement in the world, as the encoder takes it.
 struct Root {
   glm::dvec3 position;
   glm::quat rotation;
-  uint32_t teleports;
+  uint32_t teleports;  // A counter that changes whenever the character is teleported.
 };
 
 class CharacterCodec;
 
-// The first step of encoding poses, which is done for several at once. Keep one for each thread.
+// Rounds the rotations of several poses to integers at once, which is the first stage of encoding them. Keep one for
+// each thread.
 class PoseQuantizer {
  public:
   static constexpr size_t kCapacity = PoseBatch::kCapacity;
 
-  // These may be of different tiers, and of the same character. The batch must outlast their encoding.
-  struct Wanted {
+  // One pose to quantize for one codec. Requests may be of different tiers, and several may be of the same character.
+  struct Request {
     const CharacterCodec* codec;
-    int character;  // Of the batch.
+    int character;  // The pose's index in the batch.
   };
-  void Run(const PoseBatch& batch, std::span<const Wanted> wanted);
+  // Quantizes up to kCapacity poses. The batch must stay unchanged until each codec's EncodePose has been called.
+  void Run(const PoseBatch& batch, std::span<const Request> requests);
 
  private:
   friend CharacterCodec;
 
   const internal::PoseShape* shape_ = nullptr;
-  std::array<Quantizing, kCapacity> poses_{};
-  std::vector<int32_t> values_;
+  std::array<QuantizeJob, kCapacity> poses_{};
+  std::vector<int32_t> values_;  // The memory that `poses_` write their values to.
 };
 
-// One character in one tier, at either end of the chain: its facts, its root, and its pose or recipe. An update is
-// whole bytes, and moves the codec on by one.
+// The state of one character in one tier, which the encoder and each decoder keep alike: its facts, its root, and its
+// pose or recipe. An update takes whole bytes.
 class CharacterCodec {
  public:
-  // The coding must outlive it.
+  // The coding must outlive the codec.
   explicit CharacterCodec(const Coding& coding) : coding_(&coding), triples_(coding.joints + kRootParts) {}
 
-  // An update is one of the first two, and then one of the next two.
+  // To write an update, call EncodeFacts or EncodeSameFacts, and then EncodePose or EncodeRecipe.
   void EncodeFacts(std::span<const Fact> facts, BitWriter& bits);
   static void EncodeSameFacts(BitWriter& bits) { bits.Flag(false); }
+  // `which` is the index of this codec's request in the quantizer's last run.
   void EncodePose(const Root& root, const PoseQuantizer& quantizer, size_t which, BitWriter& bits);
-  void EncodeRecipe(const Root& root, const Recipe& recipe, BitWriter& bits);
+  void EncodeRecipe(const Root& root, const Recipe& recipe, OperationTable table, BitWriter& bits);
+  // Reads one update. Bad bytes leave `bits` not ok.
   void Decode(BitReader& bits);
 
-  // A key: all that a decoder needs to join the chain after the last update.
+  // Writes a key, which is all that a decoder needs in order to follow the updates after it.
   void WriteState(BitWriter& bits) const;
-  void ReadState(BitReader& bits);  // Into a new one.
+  // Reads a key. The codec must be new.
+  void ReadState(BitReader& bits);
 
   const Coding& coding() const { return *coding_; }
   std::span<const Fact> facts() const { return facts_; }
-  // Changes whenever they do.
+  // Returns a number that changes whenever the facts do.
   uint64_t facts_version() const { return facts_version_; }
   Placement placement() const;
   uint32_t teleports() const { return static_cast<uint32_t>(triples_.value(coding_->joints + kTeleports).x); }
-  // Over the rest pose, or one that it has given before.
+  // Writes the decoded local pose. `pose` must hold the rest pose or an earlier result of this codec, since the joints
+  // that have always been at rest are not written.
   void WritePose(const Skeleton& skeleton, std::span<Transform> pose) const;
   const RecipeCodec& recipe() const { return recipe_; }
-  const Triples& triples() const { return triples_; }
+  const TripleChannels& triples() const { return triples_; }
 
  private:
-  // A position is 2^32 times the high part, plus the low.
+  // The triples of the root. A position is 2^32 times the high part, plus the low.
   enum RootPart : uint8_t { kPositionLow, kFacing, kPositionHigh, kTeleports, kRootParts };
 
+  // Writes the list of facts, with only a flag for each that is the same as in `before`.
   static void WriteFacts(std::span<const Fact> before, std::span<const Fact> facts, BitWriter& bits);
   void ReadFacts(BitReader& bits);
+  // Writes the root's integers into the first kRootParts columns of `values`.
   void QuantizeRoot(const Root& root, ValueRows values) const;
   int first_translation() const { return coding_->joints + kRootParts; }
-  void Lengthen(int translations, int scales);
+  // Gives that many more joints a triple for their translation, and for their scale.
+  void AddTriples(int translations, int scales);
+  // Reads the two counts for AddTriples, and calls it.
   void ReadLengths(BitReader& bits);
 
   const Coding* coding_;
   uint64_t facts_version_ = 1;
-  // Rotations, the root, translations and scales. The last two go only as far as the last joint that has ever left its
-  // rest value.
-  Triples triples_;
-  int translations_ = 0;
-  int scales_ = 0;
+  // The rotations, the root, the translations and the scales, in that order. The last two go only as far as the last
+  // joint that has ever left its rest value.
+  TripleChannels triples_;
+  int translations_ = 0;  // How many joints have a triple for their translation.
+  int scales_ = 0;        // How many joints have a triple for their scale.
   std::vector<Fact> facts_;
   RecipeCodec recipe_;
 };

@@ -1,3 +1,4 @@
+// The precision with which a stream sends a rig's poses.
 #pragma once
 
 #include <memory>
@@ -13,23 +14,25 @@ class Coding;
 
 namespace posecast::wire {
 
-// How a rig's characters are coded in one tier. Each step is the size of a unit.
+// Says how a rig's characters are quantized in one tier. Values are sent as integers, and each *step* is what one unit
+// of such an integer stands for.
 struct Coding {
-  // Gives it that many, each with steps of 0.
+  // Sets the number of joints, and gives each of them steps of 0.
   void SetJoints(int count);
 
   uint32_t tier = 0;
-  uint32_t every = 1;
-  double position_step = 0;
-  float facing_step = 0;
-  bool has_recipes = false;
-  int joints = 0;  // None with recipes.
-  // For each joint, and padded for the kernels. With steps of 0, it stays at rest.
-  std::vector<float> rotation_steps;  // In Rodrigues parameters, from the rest pose.
+  uint32_t every = 1;        // The number of frames from one update to the next.
+  double position_step = 0;  // The step of the root's position, in metres.
+  float facing_step = 0;     // The step of the root's rotation, in Rodrigues parameters.
+  bool has_recipes = false;  // Whether characters are sent as recipes instead of poses.
+  int joints = 0;            // The number of joints, or 0 with recipes.
+  // These have a step for each joint, and padding for the kernels. A joint whose steps are 0 stays at rest.
+  std::vector<float> rotation_steps;  // The unit is Rodrigues parameters, relative to the rest pose.
   std::vector<float> translation_steps;
   std::vector<float> scale_steps;
 };
 
+// These convert a coding to its message and back. Reading fails if the message does not fit the skeleton.
 void Write(const Coding& coding, v1::Coding& out);
 absl::StatusOr<Coding> Read(const v1::Coding& message, const Skeleton& skeleton);
 

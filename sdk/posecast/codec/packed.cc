@@ -1,9 +1,11 @@
 #include "posecast/codec/packed.h"
 
+#include "posecast/base/assert.h"
+
 namespace posecast::wire {
 namespace {
 
-// Most weights and fractions are 0 or 1.
+// Writes a weight or a fraction. Most of those are 0 or 1, which take two bits.
 void WriteShare(float share, BitWriter& bits) {
   if (bits.Flag(share == 0 || share == 1)) {
     bits.Flag(share == 1);
@@ -20,6 +22,7 @@ void WriteIds(std::span<const CharacterId> ids, BitWriter& bits) {
   bits.Count(ids.size());
   CharacterId next = 0;
   for (const CharacterId id : ids) {
+    POSECAST_ASSERT(id >= next);
     bits.Count(id - next);
     next = id + 1;
   }
@@ -39,6 +42,7 @@ void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& 
   bits.Count(events.size());
   CharacterId before = 0;
   for (const PackedEvent& event : events) {
+    POSECAST_ASSERT(event.tick <= tick);
     bits.Count(tick - event.tick);
     bits.Count(bits.Flag(event.character >= before) ? event.character - before : event.character);
     before = event.character;
@@ -59,7 +63,7 @@ std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits) {
     const uint64_t own_tick = tick - bits.CountUpTo(tick);
     if (!bits.Flag()) character = 0;
     character += bits.Count();
-    // Braces read them in order.
+    // The items of a braced list are evaluated in order.
     events.push_back({own_tick, character, static_cast<uint32_t>(bits.Count()), static_cast<uint32_t>(bits.Count()),
                       static_cast<EventPhase>(bits.Bits(2)), ReadShare(bits), ReadShare(bits), bits.Flag(),
                       bits.Count()});

@@ -1,4 +1,5 @@
-// The parts of a packed frame that are one subscriber's own.
+// Writes and reads the parts of a packed frame that differ for each subscriber: the changes to its view, and its
+// events.
 #pragma once
 
 #include <span>
@@ -9,10 +10,10 @@
 
 namespace posecast::wire {
 
-// What a frame has for one character in view. From kUpdates on, it is that many updates less kUpdates, plus 2.
+// Says what a frame has for one character in view. An entry of kUpdates + n stands for n + 2 updates.
 enum Entry : uint8_t { kOneUpdate, kNothing, kKey, kUpdates };
 
-// An event, with its name, kind, payload and source as a term.
+// An event as a packed frame has it: `term` stands for its name, kind, payload and source.
 struct PackedEvent {
   uint64_t tick;
   CharacterId character;
@@ -25,20 +26,21 @@ struct PackedEvent {
   CharacterId parent;
 };
 
-// Ascending.
+// These write and read a list of ids, which must be in ascending order.
 void WriteIds(std::span<const CharacterId> ids, BitWriter& bits);
 std::vector<CharacterId> ReadIds(BitReader& bits);
 
-// None is from after the frame's `tick`.
+// These write and read a frame's events. No event may be from after the frame's `tick`.
 void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& bits);
 std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits);
 
-// The data of a fact that is a number.
+// Returns a number's bytes, as the data of a fact.
 template <typename Number>
 std::string NumberAsData(Number number) {
   return {reinterpret_cast<const char*>(&number), sizeof(number)};
 }
 
+// Returns the number in a fact's data, or 0 if the data has the wrong size.
 template <typename Number>
 Number NumberInData(std::string_view data) {
   Number number{};

@@ -13,7 +13,10 @@ class PlainPose;
 
 namespace posecast::wire {
 
+// Writes the pose of one character of the batch.
 void WritePlainPose(const PoseBatch& batch, int character, v1::PlainPose& out);
+// Returns the local pose, with rest values for what the message leaves out. It fails if the message does not fit the
+// skeleton.
 absl::StatusOr<std::vector<Transform>> ReadPlainPose(const v1::PlainPose& message, const Skeleton& skeleton);
 
 }  // namespace posecast::wire

@@ -1,4 +1,4 @@
-// From poses to whole numbers and back.
+// Kernels that convert poses to integers and back.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/codec/quantize_kernels.cc"
 #include <array>
@@ -7,18 +7,19 @@
 
 #include <hwy/foreach_target.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/codec/channel_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace posecast::wire::HWY_NAMESPACE {
 namespace {
 
-struct alignas(64) Line {
+struct alignas(64) AlignedVector {
   std::array<float, kLanes> lanes;
 };
 
-// As FromRodrigues.
-HWY_INLINE Quaternions Turn(const Vectors& p) {
+// Converts Rodrigues parameters to quaternions, as FromRodrigues does.
+HWY_INLINE Quaternions RotationsOf(const Vectors& p) {
   const Floats square = hn::MulAdd(p.x, p.x, hn::MulAdd(p.y, p.y, hn::MulAdd(p.z, p.z, Splat(1.0f))));
   const Floats scale = Splat(2.0f) / square;
   return {p.x * scale, p.y * scale, p.z * scale, scale - Splat(1.0f)};
@@ -26,26 +27,27 @@ HWY_INLINE Quaternions Turn(const Vectors& p) {
 
 HWY_INLINE Floats AsFloats(Words whole) { return hn::ConvertTo(kFloat, AsInts(whole)); }
 
-// Rounding may be off by half the diagonal of a unit. So a prediction that is no further off will do, and costs less.
-HWY_INLINE Vectors Nearest(const Vectors& units, const Vectors& predicted) {
+// Rounds `units` to integers. Rounding may be off by half the diagonal of a unit, so a prediction that is no further
+// off is returned instead, since it costs fewer bits.
+HWY_INLINE Vectors RoundOrPredict(const Vectors& units, const Vectors& predicted) {
   const Vectors off{units.x - predicted.x, units.y - predicted.y, units.z - predicted.z};
-  const auto will_do = hn::MulAdd(off.x, off.x, hn::MulAdd(off.y, off.y, off.z * off.z)) <= Splat(0.75f);
-  return {hn::IfThenElse(will_do, predicted.x, hn::Round(units.x)),
-          hn::IfThenElse(will_do, predicted.y, hn::Round(units.y)),
-          hn::IfThenElse(will_do, predicted.z, hn::Round(units.z))};
+  const auto is_near_enough = hn::MulAdd(off.x, off.x, hn::MulAdd(off.y, off.y, off.z * off.z)) <= Splat(0.75f);
+  return {hn::IfThenElse(is_near_enough, predicted.x, hn::Round(units.x)),
+          hn::IfThenElse(is_near_enough, predicted.y, hn::Round(units.y)),
+          hn::IfThenElse(is_near_enough, predicted.z, hn::Round(units.z))};
 }
 
-// A vector of joints of as many poses, turned so that each line has a pose in each lane.
+// Holds kLanes joints of kLanes poses, transposed so that each vector has a pose in each lane.
 class Tile {
  public:
-  // Lanes without a pose repeat the last.
-  HWY_INLINE Tile(const internal::PoseShape& shape, std::span<const Quantizing> poses, int first) {
-    const auto pose = [&](int lane) -> const Quantizing& { return poses[HWY_MIN(lane, std::ssize(poses) - 1)]; };
+  // Loads the joints from `first` on. Lanes without a pose repeat the last pose.
+  HWY_INLINE Tile(const internal::PoseShape& shape, std::span<const QuantizeJob> poses, int first) {
+    const auto pose = [&](int lane) -> const QuantizeJob& { return poses[HWY_MIN(lane, std::ssize(poses) - 1)]; };
     for (int row = 0; row < 4; ++row)
       Fill(row, [&](int lane) HWY_ATTR { return Load(pose(lane).pose + row * shape.stride + first); });
     for (int axis = 0; axis < 3; ++axis) {
       Fill(kValueRow + axis, [&](int lane) HWY_ATTR {
-        const Triples& triples = *pose(lane).triples;
+        const TripleChannels& triples = *pose(lane).triples;
         return AsFloats(Channels(triples, axis * triples.stride() + first).predicted());
       });
     }
@@ -54,11 +56,12 @@ class Tile {
 
   HWY_INLINE Quaternions rotation(int joint) const { return LoadQuaternions(at(joint, 0), kLanes); }
   HWY_INLINE Floats step(int joint) const { return Load(at(joint, kStepRow)); }
-  // They start as the predictions.
+  // Returns the joint's integers, which are the predictions until set_values replaces them.
   HWY_INLINE Vectors values(int joint) const { return LoadVectors(at(joint, kValueRow), kLanes); }
   HWY_INLINE void set_values(int joint, const Vectors& units) { Store(units, at(joint, kValueRow), kLanes); }
 
-  HWY_INLINE void WriteValues(std::span<const Quantizing> poses, int first) const {
+  // Transposes the integers back, and stores them in each pose's rows from joint `first` on.
+  HWY_INLINE void WriteValues(std::span<const QuantizeJob> poses, int first) const {
     for (int axis = 0; axis < 3; ++axis) {
       Transpose([&](int joint) HWY_ATTR { return Load(at(joint, kValueRow + axis)); },
                 [&](int lane, Floats units) HWY_ATTR {
@@ -85,8 +88,8 @@ class Tile {
   alignas(64) std::array<float, kLanes * kRows * kLanes> lines_;
 };
 
-// Each joint makes up for its parent's rounding, so that errors of angle do not add up down a limb. `errors` has four
-// lines for each joint.
+// Quantizes one joint's rotation in every lane. Each joint makes up for its parent's rounding, so that errors of angle
+// do not add up down a limb. `errors` holds that rounding, as four vectors for each joint.
 HWY_INLINE void QuantizeJoint(const Joint& joint, int index, Tile& tile, float* errors) {
   const int own = index % kLanes;
   Quaternions wanted = tile.rotation(own);
@@ -94,24 +97,25 @@ HWY_INLINE void QuantizeJoint(const Joint& joint, int index, Tile& tile, float* 
   const glm::quat& rest = joint.rest.rotation;
   wanted = Multiply({Splat(-rest.x), Splat(-rest.y), Splat(-rest.z), Splat(rest.w)}, wanted);
 
-  // As ToRodrigues, in steps.
+  // This computes ToRodrigues, divided by the step.
   const Floats step = tile.step(own);
   const Floats scale = hn::CopySignToAbs(Splat(1.0f), wanted.w) / hn::MulAdd(hn::Abs(wanted.w), step, step);
   const Vectors units = Scale(Vectors{wanted.x, wanted.y, wanted.z}, hn::IfThenElseZero(step > Splat(0.0f), scale));
-  const Vectors values = Nearest(units, tile.values(own));
+  const Vectors values = RoundOrPredict(units, tile.values(own));
   tile.set_values(own, values);
-  Store(Multiply(Turn(Scale(values, hn::Neg(step))), wanted), errors + 4 * kLanes * index, kLanes);
+  Store(Multiply(RotationsOf(Scale(values, hn::Neg(step))), wanted), errors + 4 * kLanes * index, kLanes);
 }
 
 }  // namespace
 
-void QuantizeRotations(const internal::PoseShape& shape, std::span<const Quantizing> poses) {
-  thread_local std::vector<Line> lines;
+void QuantizeRotations(const internal::PoseShape& shape, std::span<const QuantizeJob> poses) {
+  POSECAST_ASSERT(poses.size() <= size_t{internal::kMaxLanes});
+  thread_local std::vector<AlignedVector> lines;
   if (std::ssize(lines) < 4 * shape.joints) lines.resize(4 * shape.joints);
   auto* errors = reinterpret_cast<float*>(lines.data());
   const Joint* joints = shape.skeleton->joints().data();
   for (size_t done = 0; done < poses.size(); done += kLanes) {
-    const std::span<const Quantizing> some = poses.subspan(done, HWY_MIN(size_t{kLanes}, poses.size() - done));
+    const std::span<const QuantizeJob> some = poses.subspan(done, HWY_MIN(size_t{kLanes}, poses.size() - done));
     for (int first = 0; first < shape.joints; first += kLanes) {
       Tile tile(shape, some, first);
       for (int joint = first; joint < HWY_MIN(first + kLanes, shape.joints); ++joint)
@@ -144,7 +148,7 @@ int QuantizeVectors(const internal::PoseShape& shape, const float* pose, int fir
   return hn::GetLane(hn::MaxOfLanes(kInt, end));
 }
 
-void RestoreRotations(const Skeleton& skeleton, const Triples& triples, const float* steps, Transform* pose) {
+void RestoreRotations(const Skeleton& skeleton, const TripleChannels& triples, const float* steps, Transform* pose) {
   const int joints = skeleton.size();
   const int stride = triples.stride();
   for (int first = 0; first < joints; first += kLanes) {
@@ -152,7 +156,7 @@ void RestoreRotations(const Skeleton& skeleton, const Triples& triples, const fl
       return hn::ConvertTo(kFloat, hn::Load(kInt, triples.values() + axis * stride + first));
     };
     const Quaternions q = Multiply(LoadQuaternions(skeleton.rest_rows() + first, internal::RowStride(joints)),
-                                   Turn(Scale(Vectors{row(0), row(1), row(2)}, Load(steps + first))));
+                                   RotationsOf(Scale(Vectors{row(0), row(1), row(2)}, Load(steps + first))));
     alignas(64) std::array<float, 4 * kLanes> rotations;
     static_assert(offsetof(glm::quat, x) == 0, "glm has been told to keep w first");
     hn::StoreInterleaved4(q.x, q.y, q.z, q.w, kFloat, rotations.data());
@@ -171,7 +175,7 @@ HWY_EXPORT(QuantizeRotations);
 HWY_EXPORT(QuantizeVectors);
 HWY_EXPORT(RestoreRotations);
 
-void QuantizeRotations(const internal::PoseShape& shape, std::span<const Quantizing> poses) {
+void QuantizeRotations(const internal::PoseShape& shape, std::span<const QuantizeJob> poses) {
   HWY_DYNAMIC_DISPATCH(QuantizeRotations)(shape, poses);
 }
 
@@ -180,7 +184,7 @@ int QuantizeVectors(const internal::PoseShape& shape, const float* pose, int fir
   return HWY_DYNAMIC_DISPATCH(QuantizeVectors)(shape, pose, first_row, steps, values);
 }
 
-void RestoreRotations(const Skeleton& skeleton, const Triples& triples, const float* steps, Transform* pose) {
+void RestoreRotations(const Skeleton& skeleton, const TripleChannels& triples, const float* steps, Transform* pose) {
   HWY_DYNAMIC_DISPATCH(RestoreRotations)(skeleton, triples, steps, pose);
 }
 

@@ -1,104 +1,138 @@
 #include "posecast/codec/recipe_codec.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <utility>
+
+#include "posecast/base/assert.h"
 
 namespace posecast::wire {
 namespace {
 
 constexpr size_t kMostOperations = 1 << 20;
-// A value is carried over to a new shape from at most this far into what was replaced.
+// A new operation looks for a channel to take over among at most this many of the operations that it replaces.
 constexpr size_t kFurthestMatch = 32;
 
-// Every frame at 24, 25, 30, 48, 50 and 60 Hz falls on one of a clip's units.
-float UnitsIn(Operation::Kind kind) {
-  if (kind == Operation::Kind::kSample) return 9600;
-  return kind == Operation::Kind::kArgument ? 16384 : 4096;
+// The escape is this many zero bits: kind 0, and then a Count with 65 zeros, where 64 is the most that one may have. So
+// it occurs in no other shape, and a decoder that does not know it fails on the spot.
+constexpr int kEscapeBits = 4 + 65;
+
+const OperationInfo& RowOf(const Operation& operation, OperationTable table) {
+  POSECAST_ASSERT(static_cast<size_t>(operation.kind) < table.size());
+  return table[static_cast<size_t>(operation.kind)];
 }
 
-Operation ShapeOf(const Operation& operation) {
-  return {operation.kind, operation.uses_library() ? operation.library : uint8_t{0}, operation.index};
+// Returns the operation without its value, and without a library if it uses none.
+Operation ShapeOf(const Operation& operation, OperationTable table) {
+  const bool uses_library = RowOf(operation, table).UsesLibrary(operation.index);
+  return {operation.kind, uses_library ? operation.library : uint8_t{0}, operation.index};
 }
 
-int32_t Quantize(const Operation& operation, const Recipe& recipe) {
-  const float units = UnitsIn(operation.kind);
+// Returns the integer that is sent for the operation's value.
+int32_t Quantize(const Operation& operation, const OperationInfo& info, const Recipe& recipe) {
+  const float units = info.units;
   const int32_t rounded = Round(operation.value * units);
-  if (operation.kind != Operation::Kind::kSample || !recipe.clip(operation).has_steps()) return rounded;
-  // Rounding must not carry the playhead across a step.
+  if (info.index != OperationInfo::Index::kClip || !recipe.clip(operation).has_steps()) return rounded;
+  // Rounding must not carry the playhead across a step, where the clip's pose jumps.
   const size_t key = recipe.clip(operation).Locate(operation.value).key;
   const size_t rounded_key = recipe.clip(operation).Locate(static_cast<float>(rounded) / units).key;
   return rounded + (rounded_key < key ? 1 : 0) - (rounded_key > key ? 1 : 0);
 }
 
-// The same turns and bearings, with numbers that fit: angles are wrapped, and far points brought nearer.
-std::span<const Operation> InRange(std::span<const Operation> operations) {
+// Returns operations with the same rotations and directions, whose values fit in a channel: angles are wrapped, and far
+// points brought nearer. The result is good until this thread's next call.
+std::span<const Operation> InRange(std::span<const Operation> operations, OperationTable table) {
   constexpr float kFurthest = 1e5f;
   if (std::ranges::none_of(operations, [](const Operation& each) { return std::abs(each.value) > kFurthest; }))
     return operations;
   thread_local std::vector<Operation> fitted;
   fitted.assign(operations.begin(), operations.end());
   for (size_t i = 0; i < fitted.size(); ++i) {
-    using enum Operation::Kind;
-    const Operation::Kind kind = fitted[i].kind;
-    if (kind != kRotate && kind != kTwoBoneIk && kind != kPole && kind != kLookAt) continue;
-    const std::span vector = std::span(fitted).subspan(i - (kind == kLookAt ? 8 + fitted[i].index : 3), 3);
+    const OperationInfo& info = RowOf(fitted[i], table);
+    if (info.vector == OperationInfo::Vector::kPlain) continue;
+    const std::span vector = std::span(fitted).subspan(i - info.CountArguments(fitted[i].index), 3);
     const float longest =
         std::max({std::abs(vector[0].value), std::abs(vector[1].value), std::abs(vector[2].value), kFurthest});
+    const bool are_angles = info.vector == OperationInfo::Vector::kAngles;
     for (Operation& part : vector)
-      part.value = kind == kRotate ? std::remainder(part.value, 360.0f) : part.value * (kFurthest / longest);
+      part.value = are_angles ? std::remainder(part.value, 360.0f) : part.value * (kFurthest / longest);
   }
   return fitted;
 }
 
 void WriteShape(const Operation& shape, BitWriter& bits) {
-  static_assert(static_cast<int>(Operation::Kind::kArgument) < 16);
-  bits.Bits(static_cast<uint64_t>(shape.kind), 4);
+  const auto opcode = static_cast<size_t>(shape.kind);
+  if (opcode < kFirstVersionOpcodes) {
+    bits.Bits(opcode, 4);
+  } else {
+    bits.WideBits(0, 64);
+    bits.Bits(0, kEscapeBits - 64);
+    bits.Count(opcode - kFirstVersionOpcodes);
+  }
   bits.Count(shape.library);
   bits.Count(static_cast<uint16_t>(shape.index + 1));
 }
 
-Operation ReadShape(BitReader& bits) {
-  return {static_cast<Operation::Kind>(bits.Bits(4)), static_cast<uint8_t>(bits.Count()),
+// Reads an opcode, with or without the escape.
+size_t ReadOpcode(BitReader& bits) {
+  constexpr uint64_t kRestOfEscape = (uint64_t{1} << (kEscapeBits - 32)) - 1;
+  if (static_cast<uint32_t>(bits.Peek()) != 0 || (bits.Peek(32) & kRestOfEscape) != 0) return bits.Bits(4);
+  bits.Skip(kEscapeBits);
+  return kFirstVersionOpcodes + bits.CountUpTo(UINT8_MAX - kFirstVersionOpcodes);
+}
+
+// Reads a shape. If the table does not have its kind, the reader fails, and the result is a harmless stand-in.
+Operation ReadShape(BitReader& bits, OperationTable table) {
+  const size_t opcode = ReadOpcode(bits);
+  if (opcode >= table.size()) {
+    bits.Fail();
+    return {};
+  }
+  return {static_cast<Operation::Kind>(opcode), static_cast<uint8_t>(bits.Count()),
           static_cast<uint16_t>(bits.Count() - 1)};
 }
 
 }  // namespace
 
-void RecipeCodec::Reshape(size_t front, size_t back, std::span<const Operation> middle) {
-  const std::span replaced = std::span(steps_).subspan(front, std::min(steps_.size() - front - back, kFurthestMatch));
+void RecipeCodec::Reshape(size_t front, size_t back, std::span<const Operation> middle, OperationTable table) {
+  POSECAST_ASSERT(front + back <= tracks_.size());
+  const std::span replaced = std::span(tracks_).subspan(front, std::min(tracks_.size() - front - back, kFurthestMatch));
   std::array<bool, kFurthestMatch> is_taken{};
-  std::vector<Step> steps(steps_.begin(), steps_.begin() + static_cast<ptrdiff_t>(front));
+  std::vector<Track> tracks(tracks_.begin(), tracks_.begin() + static_cast<ptrdiff_t>(front));
   for (const Operation& operation : middle) {
-    Step& step = steps.emplace_back(Step{ShapeOf(operation), {}, true});
-    for (size_t i = 0; i < replaced.size() && step.is_new; ++i) {
-      if (replaced[i].shape == step.shape && !std::exchange(is_taken[i], true)) step = replaced[i];
+    Track& track = tracks.emplace_back(Track{ShapeOf(operation, table), {}, true});
+    for (size_t i = 0; i < replaced.size() && track.is_new; ++i) {
+      if (replaced[i].shape == track.shape && !std::exchange(is_taken[i], true)) track = replaced[i];
     }
   }
-  steps.insert(steps.end(), steps_.end() - static_cast<ptrdiff_t>(back), steps_.end());
-  steps_ = std::move(steps);
+  tracks.insert(tracks.end(), tracks_.end() - static_cast<ptrdiff_t>(back), tracks_.end());
+  tracks_ = std::move(tracks);
 }
 
-void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits) {
-  const std::span<const Operation> operations = InRange(recipe.operations);
-  const size_t shorter = std::min(operations.size(), steps_.size());
+void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits, OperationTable table) {
+  const std::span<const Operation> operations = InRange(recipe.operations, table);
+  const size_t shorter = std::min(operations.size(), tracks_.size());
   size_t front = 0;
   size_t back = 0;
-  while (front < shorter && ShapeOf(operations[front]) == steps_[front].shape) ++front;
+  while (front < shorter && ShapeOf(operations[front], table) == tracks_[front].shape) ++front;
   while (front + back < shorter &&
-         ShapeOf(operations[operations.size() - 1 - back]) == steps_[steps_.size() - 1 - back].shape)
+         ShapeOf(operations[operations.size() - 1 - back], table) == tracks_[tracks_.size() - 1 - back].shape)
     ++back;
-  if (bits.Flag(front < std::max(operations.size(), steps_.size()))) {
+  if (bits.Flag(front < std::max(operations.size(), tracks_.size()))) {
     const std::span middle = operations.subspan(front, operations.size() - front - back);
     for (const size_t count : {front, back, middle.size()}) bits.Count(count);
-    for (const Operation& operation : middle) WriteShape(ShapeOf(operation), bits);
-    Reshape(front, back, middle);
+    for (const Operation& operation : middle) WriteShape(ShapeOf(operation, table), bits);
+    Reshape(front, back, middle, table);
+    version_ = 0;
+    for (const Operation& operation : operations) version_ = std::max(version_, RowOf(operation, table).version);
   }
 
   for (size_t i = 0; i < operations.size(); ++i) {
-    const int32_t value = Quantize(operations[i], recipe);
-    Channel& channel = steps_[i].value;
-    if (std::exchange(steps_[i].is_new, false)) {
-      bits.Count(Fold(value));
+    const int32_t value = Quantize(operations[i], RowOf(operations[i], table), recipe);
+    Channel& channel = tracks_[i].value;
+    if (std::exchange(tracks_[i].is_new, false)) {
+      bits.Count(ZigZag(value));
       channel.Start(value);
     } else {
       const uint32_t miss = channel.MissOf(value);
@@ -108,17 +142,17 @@ void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits) {
   }
 }
 
-void RecipeCodec::Decode(BitReader& bits) {
+void RecipeCodec::Decode(BitReader& bits, OperationTable table) {
   if (bits.Flag()) {
-    const size_t front = bits.CountUpTo(steps_.size());
-    const size_t back = bits.CountUpTo(steps_.size() - front);
+    const size_t front = bits.CountUpTo(tracks_.size());
+    const size_t back = bits.CountUpTo(tracks_.size() - front);
     std::vector<Operation> middle(std::min(bits.Length(), kMostOperations - front - back));
-    for (Operation& shape : middle) shape = ReadShape(bits);
-    Reshape(front, back, middle);
+    for (Operation& shape : middle) shape = ReadShape(bits, table);
+    Reshape(front, back, middle, table);
   }
-  for (auto& [shape, channel, is_new] : steps_) {
+  for (auto& [shape, channel, is_new] : tracks_) {
     if (std::exchange(is_new, false)) {
-      channel.Start(Unfold(static_cast<uint32_t>(bits.Count())));
+      channel.Start(UnZigZag(static_cast<uint32_t>(bits.Count())));
     } else {
       channel.Move(bits.Flag() ? bits.Number(channel.width()) + 1 : 0);
     }
@@ -126,26 +160,27 @@ void RecipeCodec::Decode(BitReader& bits) {
 }
 
 void RecipeCodec::WriteState(BitWriter& bits) const {
-  bits.Count(steps_.size());
-  for (const Step& step : steps_) {
-    WriteShape(step.shape, bits);
-    step.value.WriteState(bits);
+  bits.Count(tracks_.size());
+  for (const Track& track : tracks_) {
+    WriteShape(track.shape, bits);
+    track.value.WriteState(bits);
   }
 }
 
-void RecipeCodec::ReadState(BitReader& bits) {
-  steps_.assign(std::min(bits.Length(), kMostOperations), {});
-  for (Step& step : steps_) {
-    step.shape = ReadShape(bits);
-    step.value.ReadState(bits);
+void RecipeCodec::ReadState(BitReader& bits, OperationTable table) {
+  tracks_.assign(std::min(bits.Length(), kMostOperations), {});
+  for (Track& track : tracks_) {
+    track.shape = ReadShape(bits, table);
+    track.value.ReadState(bits);
   }
 }
 
-std::vector<Operation> RecipeCodec::Operations() const {
+std::vector<Operation> RecipeCodec::Operations(OperationTable table) const {
   std::vector<Operation> operations;
-  operations.reserve(steps_.size());
-  for (const Step& step : steps_)
-    operations.emplace_back(step.shape).value = static_cast<float>(step.value.value()) / UnitsIn(step.shape.kind);
+  operations.reserve(tracks_.size());
+  for (const Track& track : tracks_)
+    operations.emplace_back(track.shape).value =
+        static_cast<float>(track.value.value()) / RowOf(track.shape, table).units;
   return operations;
 }
 

@@ -1,4 +1,5 @@
-// From values to bits and back, with a triple in each lane. Only the bits themselves are dealt with one by one.
+// Kernels that encode quantized values as bits and decode them, with a triple in each lane. Only the bits themselves
+// are handled one triple at a time. docs/wire.md gives the same format one channel at a time, as MoveTriples.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/codec/triple_kernels.cc"
 #include <array>
@@ -13,31 +14,34 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::wire::HWY_NAMESPACE {
 namespace {
 
-// A bit for each triple of a group.
-using Set = uint64_t;
+// A set of the triples of one group, with a bit for each.
+using TripleSet = uint64_t;
 
-// Nearly all triples' three heads fit in this many bits, and are dealt with at once. So do their tails.
+// The three heads of nearly every triple fit in this many bits together, and are handled at once. So do its three
+// tails.
 constexpr int kShort = 32;
-static_assert(Triples::kGroup * kShort <= 8 * BitWriter::kBorrowedBytes);
+static_assert(TripleChannels::kGroup * kShort <= 8 * BitWriter::kBorrowedBytes);
 
-HWY_INLINE int First(Set set) { return static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(set)); }
+HWY_INLINE int LowestBit(TripleSet set) { return static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(set)); }
 
 template <typename T>
-using Row = std::array<T, Triples::kGroup>;
+using Row = std::array<T, TripleChannels::kGroup>;
 
-// The heads, or the tails, of each triple's Numbers.
+// The heads, or the tails, of each triple's three Numbers, joined together.
 struct Parts {
-  alignas(64) Row<uint32_t> bits;  // If they are short.
+  alignas(64) Row<uint32_t> bits;  // The joined bits, which are valid only if their length is at most kShort.
   alignas(64) Row<int32_t> lengths;
 };
 
+// The scratch memory for coding one group of triples.
 struct Group {
-  HWY_INLINE void Sort(Ints level, int lane) {
+  // Adds the triples from `lane` on to `awake` and `loud`, given the sum of each one's levels.
+  HWY_INLINE void Classify(Ints level, int lane) {
     awake |= SetOf(level > Int(0), lane);
-    loud |= SetOf(level > Int(Triples::kQuietLevel), lane);
+    loud |= SetOf(level > Int(TripleChannels::kQuietLevel), lane);
   }
-  static HWY_INLINE Set SetOf(Choice choice, int lane) {
-    Set set = 0;
+  static HWY_INLINE TripleSet SetOf(LaneMask choice, int lane) {
+    TripleSet set = 0;
     hn::StoreMaskBits(kInt, choice, reinterpret_cast<uint8_t*>(&set));
     return set << lane;
   }
@@ -46,30 +50,31 @@ struct Group {
   alignas(64) std::array<Row<uint32_t>, 3> misses;
   Parts heads;
   Parts tails;
-  Set awake = 0;
-  Set loud = 0;
+  TripleSet awake = 0;  // The triples whose level is above 0.
+  TripleSet loud = 0;   // The triples whose level is above kQuietLevel, which are always sent.
 };
 
-// The bits of `set` at the members of `places`, side by side; and the reverse.
+// Gather packs the bits of `set` at `positions` side by side, as x86's pext does. Scatter is the reverse, as pdep.
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
-HWY_INLINE uint64_t Gather(Set set, Set places) { return _pext_u64(set, places); }
-HWY_INLINE Set Scatter(uint64_t bits, Set places) { return _pdep_u64(bits, places); }
+HWY_INLINE uint64_t Gather(TripleSet set, TripleSet positions) { return _pext_u64(set, positions); }
+HWY_INLINE TripleSet Scatter(uint64_t bits, TripleSet positions) { return _pdep_u64(bits, positions); }
 #else
-HWY_INLINE uint64_t Gather(Set set, Set places) {
+HWY_INLINE uint64_t Gather(TripleSet set, TripleSet positions) {
   uint64_t bits = 0;
-  for (int i = 0; places != 0; places &= places - 1) bits |= (set >> First(places) & 1) << i++;
+  for (int i = 0; positions != 0; positions &= positions - 1) bits |= (set >> LowestBit(positions) & 1) << i++;
   return bits;
 }
 
-HWY_INLINE Set Scatter(uint64_t bits, Set places) {
-  Set set = 0;
-  for (; places != 0; places &= places - 1, bits >>= 1) set |= (bits & 1) << First(places);
+HWY_INLINE TripleSet Scatter(uint64_t bits, TripleSet positions) {
+  TripleSet set = 0;
+  for (; positions != 0; positions &= positions - 1, bits >>= 1) set |= (bits & 1) << LowestBit(positions);
   return set;
 }
 #endif
 
-// Bits that are joined in each lane. Only the length is right once that is not short.
-struct Joined {
+// A string of bits in each lane, to which more can be appended. Once it is longer than kShort, only its length is
+// right.
+struct BitString {
   HWY_INLINE void Add(Words more, Ints more_length) {
     bits = bits | more << AsWords(length & Int(31));
     length = length + more_length;
@@ -87,16 +92,17 @@ HWY_INLINE Words LowBits(Words number, Ints count) {
   return number & ((Word(1) << AsWords(count & Int(31))) - Word(1));
 }
 
-// Of a Number whose head has that many zeros.
+// Returns the length of the tail of a Number whose head has that many zeros.
 HWY_INLINE Ints TailLength(Ints zeros, Ints width) {
   return width + hn::IfThenZeroElse(zeros < Int(kUnaryLimit), zeros - Int(2));
 }
 
+// Writes the heads, or the tails, of the triples in `sent`. Long ones are written a Number at a time by `kWriteOne`.
 template <auto kWriteOne>
-HWY_INLINE void WriteParts(const Parts& parts, Set sent, const Group& group, BitWriter& bits) {
+HWY_INLINE void WriteParts(const Parts& parts, TripleSet sent, const Group& group, BitWriter& bits) {
   BitWriter::Cursor cursor = bits.Borrow();
   for (; sent != 0; sent &= sent - 1) {
-    const int lane = First(sent);
+    const int lane = LowestBit(sent);
     if (HWY_LIKELY(parts.lengths[lane] <= kShort)) {
       cursor.Put(parts.bits[lane], parts.lengths[lane]);
       continue;
@@ -108,10 +114,11 @@ HWY_INLINE void WriteParts(const Parts& parts, Set sent, const Group& group, Bit
   bits.Return(cursor);
 }
 
-// Moves one vector of triples on, and finds their codes. Returns those that are not as predicted.
-HWY_INLINE Set Encode(Triples& triples, int first, int lane, ValueRows values, Group& group) {
-  Joined heads{Word(0), Int(0)};
-  Joined tails{Word(0), Int(0)};
+// Moves one vector of triples on to `values`, and stores their codes in `group`. Returns the triples that were not as
+// predicted.
+HWY_INLINE TripleSet Encode(TripleChannels& triples, int first, int lane, ValueRows values, Group& group) {
+  BitString heads{Word(0), Int(0)};
+  BitString tails{Word(0), Int(0)};
   Words any_miss = Word(0);
   Ints level = Int(0);
 #pragma GCC unroll 3
@@ -123,7 +130,7 @@ HWY_INLINE Set Encode(Triples& triples, int first, int lane, ValueRows values, G
     const Words miss = hn::ShiftLeft<1>(difference) ^ AsWords(hn::BroadcastSignBit(AsInts(difference)));
     const Ints miss_width = BitWidth(miss);
     const Ints width = channels.width();
-    const Choice is_unary = miss_width - width < Int(std::bit_width(unsigned{kUnaryLimit}));
+    const LaneMask is_unary = miss_width - width < Int(std::bit_width(unsigned{kUnaryLimit}));
     const Ints zeros = hn::IfThenElse(is_unary, AsInts(miss >> AsWords(width)), miss_width - width + Int(1));
     heads.Add(Word(1) << AsWords(zeros & Int(31)), zeros + Int(1));
     tails.Add(LowBits(miss, TailLength(zeros, width)), TailLength(zeros, width));
@@ -135,62 +142,65 @@ HWY_INLINE Set Encode(Triples& triples, int first, int lane, ValueRows values, G
   }
   heads.StoreIn(group.heads, lane);
   tails.StoreIn(group.tails, lane);
-  group.Sort(level, lane);
+  group.Classify(level, lane);
   return Group::SetOf(AsInts(any_miss) != Int(0), lane);
 }
 
-HWY_INLINE void WriteGroup(Triples& triples, int first, ValueRows values, BitWriter& bits) {
+HWY_INLINE void WriteGroup(TripleChannels& triples, int first, ValueRows values, BitWriter& bits) {
   Group group;
-  Set missed = 0;
-  for (int lane = 0; lane < HWY_MIN(Triples::kGroup, triples.size() - first); lane += kLanes)
+  TripleSet missed = 0;
+  for (int lane = 0; lane < HWY_MIN(TripleChannels::kGroup, triples.size() - first); lane += kLanes)
     missed |= Encode(triples, first, lane, values, group);
 
   int last = -1;
-  for (Set wakes = missed & ~group.awake; wakes != 0; wakes &= wakes - 1) {
-    bits.Count(First(wakes) - last);
-    last = First(wakes);
+  for (TripleSet wakes = missed & ~group.awake; wakes != 0; wakes &= wakes - 1) {
+    bits.Count(LowestBit(wakes) - last);
+    last = LowestBit(wakes);
   }
   bits.Count(0);
-  const Set quiet = group.awake & ~group.loud;
+  const TripleSet quiet = group.awake & ~group.loud;
   bits.WideBits(Gather(missed, quiet), std::popcount(quiet));
   WriteParts<&BitWriter::Head>(group.heads, missed | group.loud, group, bits);
   WriteParts<&BitWriter::Tail>(group.tails, missed | group.loud, group, bits);
 }
 
-HWY_INLINE Set ReadWakes(Set sleepers, BitReader& bits) {
-  Set wakes = 0;
+// Reads which of the sleeping triples are sent in this update. It fails if the list names any other triple.
+HWY_INLINE TripleSet ReadWakes(TripleSet sleepers, BitReader& bits) {
+  TripleSet wakes = 0;
   size_t next = 0;
-  for (size_t gap = bits.CountUpTo(Triples::kGroup); gap > 0; gap = bits.CountUpTo(Triples::kGroup - next)) {
+  for (size_t gap = bits.CountUpTo(TripleChannels::kGroup); gap > 0;
+       gap = bits.CountUpTo(TripleChannels::kGroup - next)) {
     next += gap;
-    wakes |= Set{1} << (next - 1);
+    wakes |= TripleSet{1} << (next - 1);
   }
   if ((wakes & ~sleepers) != 0) bits.Fail();
   return wakes & sleepers;
 }
 
-// Each head ends in a 1, so a triple's end in the third 1 of a word, and the next triple's need not wait for more than
-// that. Long ones leave their zeros in `misses`.
-HWY_INLINE void ReadHeads(Set sent, Group& group, BitReader& bits) {
+// Reads the heads of the triples in `sent`. Each head ends in a 1, so a triple's three heads end at the third 1 of a
+// word, and the next triple need not wait for more than that. Long heads leave their counts of zeros in `misses`.
+HWY_INLINE void ReadHeads(TripleSet sent, Group& group, BitReader& bits) {
   while (sent != 0) {
     uint64_t word = bits.Peek();
     int start = 0;
     for (; sent != 0; sent &= sent - 1) {
       const uint64_t from_second = word & (word - 1);
       const uint64_t from_third = from_second & (from_second - 1);
-      if (from_third == 0 || First(from_third) >= start + kShort) break;
-      group.heads.bits[First(sent)] = static_cast<uint32_t>(word >> start);
-      start = First(from_third) + 1;
+      if (from_third == 0 || LowestBit(from_third) >= start + kShort) break;
+      group.heads.bits[LowestBit(sent)] = static_cast<uint32_t>(word >> start);
+      start = LowestBit(from_third) + 1;
       word = from_third & (from_third - 1);
     }
     bits.Skip(start);
     if (start > 0) continue;
-    const int lane = First(sent);
+    const int lane = LowestBit(sent);
     for (int axis = 0; axis < 3; ++axis) group.misses[axis][lane] = bits.Head(group.widths[axis][lane]);
     sent &= sent - 1;
   }
 }
 
-// Leaves each Number's high part in `misses`, and the length of its tail in `widths`.
+// Splits the heads of one vector of triples. It leaves each Number's high part in `misses`, and the length of its tail
+// in `widths`.
 HWY_INLINE void ReadZeros(int lane, Group& group) {
   Words heads = hn::Load(kWord, &group.heads.bits[lane]);
   Ints length = Int(0);
@@ -199,7 +209,7 @@ HWY_INLINE void ReadZeros(int lane, Group& group) {
     const Ints found = hn::Max(BitWidth(heads & (Word(0) - heads)) - Int(1), Int(0));
     heads = hn::ShiftRight<1>(heads >> AsWords(found));
     const Ints zeros = found | AsInts(hn::Load(kWord, &group.misses[axis][lane]));
-    // Only bytes that no encoder wrote can give more.
+    // Only bytes that no encoder wrote can give a tail of more than 31 bits.
     const Ints tail = hn::Min(TailLength(zeros, hn::Load(kInt, &group.widths[axis][lane])), Int(31));
     const Words high = AsWords(hn::IfThenElse(zeros < Int(kUnaryLimit), zeros, Int(1)));
     hn::Store(high << AsWords(tail), kWord, &group.misses[axis][lane]);
@@ -209,11 +219,11 @@ HWY_INLINE void ReadZeros(int lane, Group& group) {
   hn::Store(length, kInt, &group.tails.lengths[lane]);
 }
 
-// Long ones go straight into `misses`.
-HWY_INLINE void ReadTails(Set sent, Group& group, BitReader& bits) {
+// Reads the tails of the triples in `sent`. Long tails go straight into `misses`.
+HWY_INLINE void ReadTails(TripleSet sent, Group& group, BitReader& bits) {
   size_t ahead = 0;
   for (; sent != 0; sent &= sent - 1) {
-    const int lane = First(sent);
+    const int lane = LowestBit(sent);
     if (HWY_LIKELY(group.tails.lengths[lane] <= kShort)) {
       group.tails.bits[lane] = static_cast<uint32_t>(bits.Peek(ahead));
       ahead += group.tails.lengths[lane];
@@ -225,7 +235,8 @@ HWY_INLINE void ReadTails(Set sent, Group& group, BitReader& bits) {
   bits.Skip(ahead);
 }
 
-HWY_INLINE void Decode(const Group& group, int first, int lane, Triples& triples) {
+// Joins the high parts and tails of one vector of triples, and moves their channels on by those misses.
+HWY_INLINE void Decode(const Group& group, int first, int lane, TripleChannels& triples) {
   Words tails = hn::Load(kWord, &group.tails.bits[lane]);
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {
@@ -239,8 +250,8 @@ HWY_INLINE void Decode(const Group& group, int first, int lane, Triples& triples
   }
 }
 
-HWY_INLINE void ReadGroup(Triples& triples, int first, BitReader& bits) {
-  const int size = HWY_MIN(Triples::kGroup, triples.size() - first);
+HWY_INLINE void ReadGroup(TripleChannels& triples, int first, BitReader& bits) {
+  const int size = HWY_MIN(TripleChannels::kGroup, triples.size() - first);
   Group group;
   for (int lane = 0; lane < size; lane += kLanes) {
     Ints level = Int(0);
@@ -253,12 +264,12 @@ HWY_INLINE void ReadGroup(Triples& triples, int first, BitReader& bits) {
     }
     hn::Store(Word(0), kWord, &group.heads.bits[lane]);
     hn::Store(Word(0), kWord, &group.tails.bits[lane]);
-    group.Sort(level, lane);
+    group.Classify(level, lane);
   }
 
-  const Set wakes = ReadWakes(~Set{0} >> (Triples::kGroup - size) & ~group.awake, bits);
-  const Set quiet = group.awake & ~group.loud;
-  const Set sent = wakes | group.loud | Scatter(bits.WideBits(std::popcount(quiet)), quiet);
+  const TripleSet wakes = ReadWakes(~TripleSet{0} >> (TripleChannels::kGroup - size) & ~group.awake, bits);
+  const TripleSet quiet = group.awake & ~group.loud;
+  const TripleSet sent = wakes | group.loud | Scatter(bits.WideBits(std::popcount(quiet)), quiet);
   ReadHeads(sent, group, bits);
   for (int lane = 0; lane < size; lane += kLanes) ReadZeros(lane, group);
   ReadTails(sent, group, bits);
@@ -267,12 +278,12 @@ HWY_INLINE void ReadGroup(Triples& triples, int first, BitReader& bits) {
 
 }  // namespace
 
-void WriteTriples(Triples& triples, ValueRows values, BitWriter& bits) {
-  for (int first = 0; first < triples.size(); first += Triples::kGroup) WriteGroup(triples, first, values, bits);
+void EncodeTriples(TripleChannels& triples, ValueRows values, BitWriter& bits) {
+  for (int first = 0; first < triples.size(); first += TripleChannels::kGroup) WriteGroup(triples, first, values, bits);
 }
 
-void ReadTriples(Triples& triples, BitReader& bits) {
-  for (int first = 0; first < triples.size(); first += Triples::kGroup) ReadGroup(triples, first, bits);
+void DecodeTriples(TripleChannels& triples, BitReader& bits) {
+  for (int first = 0; first < triples.size(); first += TripleChannels::kGroup) ReadGroup(triples, first, bits);
 }
 
 }  // namespace posecast::wire::HWY_NAMESPACE
@@ -281,14 +292,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace posecast::wire {
 
-HWY_EXPORT(WriteTriples);
-HWY_EXPORT(ReadTriples);
+HWY_EXPORT(EncodeTriples);
+HWY_EXPORT(DecodeTriples);
 
-void WriteTriples(Triples& triples, ValueRows values, BitWriter& bits) {
-  HWY_DYNAMIC_DISPATCH(WriteTriples)(triples, values, bits);
+void EncodeTriples(TripleChannels& triples, ValueRows values, BitWriter& bits) {
+  HWY_DYNAMIC_DISPATCH(EncodeTriples)(triples, values, bits);
 }
 
-void ReadTriples(Triples& triples, BitReader& bits) { HWY_DYNAMIC_DISPATCH(ReadTriples)(triples, bits); }
+void DecodeTriples(TripleChannels& triples, BitReader& bits) { HWY_DYNAMIC_DISPATCH(DecodeTriples)(triples, bits); }
 
 }  // namespace posecast::wire
 #endif

@@ -10,9 +10,10 @@
 namespace posecast::wire {
 namespace {
 
-// Keys times joints: as many as import allows.
+// The most keys times joints that a clip may have, which is as many as import allows.
 constexpr size_t kMostJointKeys = 16'000'000;
 
+// Returns the keys' numbers without their padding. `width` is how many numbers each joint has in a key.
 template <typename Number>
 std::span<const Number> KeyNumbers(const Clip::Keys<Number>& keys, size_t key_count, int width) {
   return std::span(keys.numbers).first(key_count * width * keys.joints);
@@ -22,8 +23,8 @@ bool AllFinite(const google::protobuf::RepeatedField<float>& numbers) {
   return std::ranges::all_of(numbers, [](float number) { return std::abs(number) <= 1e30f; });
 }
 
-// A rotation that is of unit length but for its rounding stays as it is, so that a clip is read back with the very keys
-// that it had. A world's hash depends on them.
+// Returns a valid rotation for any four numbers. A rotation that is of unit length but for its rounding stays as it is,
+// so that a clip is read back with the very keys that it had. A world's hash depends on them.
 glm::quat UnitOrIdentity(const glm::quat& q) {
   if (std::abs(glm::length(q) - 1) < 1e-4f) return q;
   return glm::length(q) > 1e-3f && glm::length(q) < 1e6f ? glm::normalize(q) : glm::quat(1, 0, 0, 0);

@@ -1,4 +1,4 @@
-// A clip to the bytes of a v1::ClipKeys, and back.
+// Converts a clip to the bytes of a v1::ClipKeys and back. Clients of recipe streams download clips in this form.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 namespace posecast::wire {
 
 std::string SerializeClip(const Clip& clip, const Skeleton& skeleton);
-// It checks every size and number.
+// Checks every size and number, so the bytes may come from anywhere. It fails if the clip does not fit the skeleton.
 absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, const Skeleton& skeleton);
 
 }  // namespace posecast::wire

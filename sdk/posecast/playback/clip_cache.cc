@@ -11,12 +11,13 @@
 namespace posecast {
 namespace {
 
-struct Shelf {
+// Keeps the bytes of clips by their ids, as files in `folder`, or in memory if that is empty.
+struct ClipCache {
   std::filesystem::path FileOf(uint64_t id) const {
     return folder / absl::StrCat(absl::Hex(id, absl::kZeroPad16), ".clip");
   }
 
-  // Empty if it has no good copy.
+  // Returns the clip's bytes, or an empty string if the cache has no intact copy.
   std::string Read(uint64_t id) {
     std::string bytes = folder.empty() ? in_memory[id] : ReadWhole(FileOf(id)).value_or("");
     if (Hash(bytes) != id) bytes.clear();
@@ -40,18 +41,18 @@ struct Shelf {
 }  // namespace
 
 ClipSource Cached(ClipSource source, std::filesystem::path folder) {
-  return [fetch = std::move(source), shelf = std::make_shared<Shelf>(Shelf{std::move(folder)})](
+  return [fetch = std::move(source), cache = std::make_shared<ClipCache>(ClipCache{std::move(folder)})](
              std::span<const uint64_t> ids) -> absl::StatusOr<std::vector<std::string>> {
     std::vector<std::string> clips(ids.size());
     std::vector<uint64_t> missing;
     for (size_t i = 0; i < ids.size(); ++i) {
-      clips[i] = shelf->Read(ids[i]);
+      clips[i] = cache->Read(ids[i]);
       if (clips[i].empty()) missing.push_back(ids[i]);
     }
     if (missing.empty()) return clips;
     POSECAST_ASSIGN(std::vector<std::string> fetched, fetch(missing));
     for (size_t i = 0, next = 0; i < ids.size() && next < fetched.size(); ++i) {
-      if (clips[i].empty()) shelf->Write(ids[i], clips[i] = std::move(fetched[next++]));
+      if (clips[i].empty()) cache->Write(ids[i], clips[i] = std::move(fetched[next++]));
     }
     return clips;
   };

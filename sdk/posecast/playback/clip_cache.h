@@ -1,3 +1,4 @@
+// A cache for the clips that a stream of recipes downloads.
 #pragma once
 
 #include <filesystem>
@@ -6,9 +7,9 @@
 
 namespace posecast {
 
-// A source of clips that asks `source` only for those that it has not kept: in `folder`, or in memory if that is
-// empty. A file there that is damaged is fetched again, and a folder that cannot be written is passed over. Several
-// processes may share it. One thread at a time may use the result.
+// Returns a source of clips that asks `source` only for the clips that it has not kept. It keeps them in `folder`, or
+// in memory if that is empty. A damaged file is fetched again, and a folder that cannot be written is ignored. Several
+// processes may share the folder. One thread at a time may use the result.
 ClipSource Cached(ClipSource source, std::filesystem::path folder);
 
 }  // namespace posecast

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
+
 namespace posecast {
 namespace {
 
+// Jitter is measured over the frames of this many seconds, and over at most this many frames.
 constexpr double kMemorySeconds = 3;
 constexpr size_t kMostArrivals = 1024;
-// Frames that are later than this share are a stall, which is cheaper to sit out than to always allow for.
+// The delay allows for this share of the frames. Later ones count as a stall, which is cheaper to sit out than to
+// always allow for.
 constexpr double kShareOnTime = 0.9;
 constexpr double kMarginSeconds = 0.01;
 
@@ -15,12 +19,13 @@ constexpr double kMarginSeconds = 0.01;
 constexpr double kSteering = 2.5;
 constexpr double kSlowest = 0.5;
 constexpr double kFastest = 1.25;
-// Further behind than this, it jumps.
+// A clock that is further behind than this jumps instead of catching up.
 constexpr double kMostLagSeconds = 0.25;
 
 }  // namespace
 
-void PlaybackClock::Measure() {
+void PlaybackClock::MeasureJitter() {
+  POSECAST_ASSERT(!arrivals_.empty());
   for (const auto& [time, age] : arrivals_) recent_.push_back({time, now_ - age});
   arrivals_.clear();
   newest_ = recent_.back().time;
@@ -36,7 +41,8 @@ void PlaybackClock::Measure() {
 double PlaybackClock::Advance(double seconds, double spacing) {
   seconds = seconds > 0 ? std::min(seconds, 1e6) : 0;
   now_ += seconds;
-  if (!arrivals_.empty()) Measure();
+  if (!arrivals_.empty()) MeasureJitter();
+  POSECAST_ASSERT(!recent_.empty());
   delay_ = std::max({spacing, options_.min_delay_seconds,
                      std::min(spacing + 1.25 * jitter_ + kMarginSeconds, options_.max_delay_seconds)});
 
@@ -53,7 +59,7 @@ double PlaybackClock::Advance(double seconds, double spacing) {
 }
 
 void PlaybackClock::SkipTo(double time) {
-  if (!arrivals_.empty()) Measure();
+  if (!arrivals_.empty()) MeasureJitter();
   shown_ = time;
   has_started_ = true;
 }

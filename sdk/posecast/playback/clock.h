@@ -1,3 +1,4 @@
+// The clock that decides how far behind the server a client's scene is shown.
 #pragma once
 
 #include <deque>
@@ -5,8 +6,10 @@
 
 namespace posecast {
 
+// Limits on how far a Playback stays behind the newest frame, and on how far it may run ahead of it.
 struct PlaybackOptions {
-  // The delay is a frame's time plus the jitter that is measured, within these. It is never less than the former.
+  // The delay is the time between two frames plus the measured jitter, kept within these limits. It is never less than
+  // the time between two frames.
   double min_delay_seconds = 0;
   double max_delay_seconds = 0.5;
   // How far past the newest frame motion is carried on before it holds.
@@ -18,32 +21,36 @@ class PlaybackClock {
  public:
   explicit PlaybackClock(const PlaybackOptions& options) : options_(options) {}
 
-  // The frame of that time arrived `age` before the end of the next Advance.
+  // Notes that the frame for server time `time` arrived `age` seconds before the end of the next Advance.
   void Arrived(double time, double age) { arrivals_.push_back({time, age}); }
-  // `spacing` is the longest time between two updates of anything. Returns shown(). At least one frame has arrived.
+  // Moves the clock on by `seconds`, and returns shown(). `spacing` is the longest time between two updates of any
+  // character. At least one frame must have arrived.
   double Advance(double seconds, double spacing);
+  // Makes the clock show that server time at once.
   void SkipTo(double time);
 
-  // It never decreases.
+  // Returns the server time to show. Advance never decreases it.
   double shown() const { return shown_; }
-  // Behind when a frame would arrive if nothing held it up.
+  // Returns how far the clock aims to stay behind a frame that nothing has held up.
   double delay() const { return delay_; }
+  // Returns how much later than the quickest frame nearly all recent frames have arrived.
   double jitter() const { return jitter_; }
 
  private:
   struct Arrival {
-    double time;
-    double at;  // On this clock; or in `arrivals_`, its age.
+    double time;  // The frame's server time.
+    double at;    // When it arrived, on the clock of `now_`. In `arrivals_` this holds its age instead.
   };
 
-  void Measure();
+  // Moves `arrivals_` into `recent_`, and updates the jitter and the least lateness.
+  void MeasureJitter();
 
   PlaybackOptions options_;
-  std::vector<Arrival> arrivals_;
+  std::vector<Arrival> arrivals_;  // The frames that have arrived since the last Advance.
   std::deque<Arrival> recent_;
-  double now_ = 0;
-  double newest_ = 0;
-  double least_lateness_ = 0;
+  double now_ = 0;             // The client's time: the sum of all advances.
+  double newest_ = 0;          // The server time of the newest frame.
+  double least_lateness_ = 0;  // The least difference between a recent frame's arrival and its server time.
   double jitter_ = 0;
   double delay_ = 0;
   double shown_ = 0;

@@ -1,3 +1,4 @@
+// Callbacks by which a client hears of events, instead of reading Scene::events().
 #pragma once
 
 #include <functional>
@@ -10,22 +11,24 @@
 
 namespace posecast {
 
-// Callbacks for a scene's events. They run inside Advance, on its caller's thread, once the scene has been moved on.
-// They must not advance it, or add handlers.
+// Holds the callbacks for a scene's events. They run inside Advance, on its caller's thread, once the scene has been
+// moved on. A callback must not advance the scene, or add handlers.
 class Handlers {
  public:
   using EventHandler = std::function<void(const Event& event)>;
 
+  // The callbacks for a window, which is an event that lasts from a begin to an end.
   struct WindowHandlers {
     EventHandler begin;
-    std::function<void(const Window& window)> frame;  // On every advance while it is open.
+    std::function<void(const Window& window)> frame;  // Called on every advance while the window is open.
     EventHandler end;
   };
 
-  // For the point events of that name, of any kind.
+  // Adds a handler for the point events of that name, of any kind.
   void OnEvent(const std::string& name, EventHandler handler) { points_.emplace(name, std::move(handler)); }
 
-  // A Cue has a static `kName`, and is made from a Payload. A window counts when it begins.
+  // Adds a handler for a cue, with its payload read into the type `Cue`. That type must have a static `kName`, and a
+  // constructor that takes a Payload. For a window, the handler is called when the window begins.
   template <typename Cue>
   void OnCue(std::function<void(const Cue& cue, const Event& event)> handler) {
     const EventHandler typed = [own = std::move(handler)](const Event& event) {
@@ -35,12 +38,13 @@ class Handlers {
     OnWindow(std::string(Cue::kName), {.begin = typed});
   }
 
-  // Any of the three may be left out.
+  // Adds handlers for the windows of that name. Any of the three may be left out.
   void OnWindow(const std::string& name, WindowHandlers handlers) { windows_.emplace(name, std::move(handlers)); }
 
  private:
   friend class Playback;
 
+  // Calls the handlers for the scene's new events and open windows.
   void Dispatch(const Scene& scene) const;
 
   std::multimap<std::string, EventHandler> points_;

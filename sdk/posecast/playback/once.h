@@ -1,3 +1,4 @@
+// A resettable std::once_flag, with which a character is posed on demand once for each advance.
 #pragma once
 
 #include <atomic>
@@ -5,7 +6,7 @@
 
 namespace posecast::internal {
 
-// As std::once_flag, but it can start again. A copy has not run.
+// Runs a piece of work once, whichever threads ask for it, until it is reset. A copy starts out as not having run.
 class Once {
  public:
   Once() = default;
@@ -16,9 +17,10 @@ class Once {
   }
   ~Once() = default;
 
+  // Lets the work run again. No thread may be in Run.
   void Reset() { state_.store(kWaiting, std::memory_order_relaxed); }
 
-  // `work` must not throw.
+  // Runs `work` unless it has run already, or waits if another thread is running it. `work` must not throw.
   template <typename Work>
   void Run(Work work) {
     State seen = state_.load(std::memory_order_acquire);

@@ -1,3 +1,4 @@
+// Reads the JSON payload of an event, without exposing a JSON library.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,7 @@
 
 namespace posecast {
 
-// An event's payload, read by field. Each gives `fallback` if the field is missing or of another type.
+// An event's payload, read by field. Each getter returns `fallback` if the field is missing or of another type.
 class Payload {
  public:
   explicit Payload(std::string_view json);

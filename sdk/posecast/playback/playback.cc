@@ -4,22 +4,28 @@
 #include <limits>
 #include <utility>
 
+#include "posecast/base/assert.h"
+
 namespace posecast {
 namespace {
 
+// A due time that has always been reached.
 constexpr double kAtOnce = -std::numeric_limits<double>::infinity();
 
+// Returns whether a character may be interpolated from frame `a` to frame `b`.
 bool CanMix(const CharacterFrame& a, const CharacterFrame& b) {
   return a.rig->id == b.rig->id && a.pose.size() == b.pose.size() && a.teleports == b.teleports && a.tick < b.tick;
 }
 
+// Returns how far `tick` is from one tick to another: 0 at `from`, and 1 at `to`.
 double FractionBetween(uint64_t from, uint64_t to, double tick) {
+  POSECAST_ASSERT(from < to);
   return (tick - static_cast<double>(from)) / static_cast<double>(to - from);
 }
 
 }  // namespace
 
-const Playback::Sample* Playback::Buffered::Find(CharacterId id) const {
+const Playback::Sample* Playback::BufferedFrame::Find(CharacterId id) const {
   const auto found = std::ranges::lower_bound(characters, id, {}, &Sample::id);
   return found != characters.end() && found->id == id ? &*found : nullptr;
 }
@@ -35,24 +41,24 @@ void Playback::Add(Frame frame, double age) {
   if (frame.missed)
     pending_.push_back({.due = static_cast<double>(frame.tick), .missed = frame.missed, .ends_windows = true});
   Schedule(std::move(frame.events), entered);
-  // The server says nothing more of one whom it has hidden.
+  // The server says nothing more of a character that it has hidden, so that character's windows are ended here.
   for (const CharacterId id : left)
-    pending_.push_back({.due = static_cast<double>(frame.tick), .ends_windows = true, .only_of = id});
+    pending_.push_back({.due = static_cast<double>(frame.tick), .ends_windows = true, .only_character = id});
 }
 
 void Playback::StartNewWorld() {
-  for (Pending& pending : pending_) pending.due = kAtOnce;
+  for (ScheduledItem& pending : pending_) pending.due = kAtOnce;
   pending_.push_back({.due = kAtOnce, .ends_windows = true});
   frames_.clear();
   clock_ = PlaybackClock(options_);
   has_new_world_ = true;
 }
 
-Playback::Changes Playback::Buffer(Frame& frame) {
+Playback::ViewChanges Playback::Buffer(Frame& frame) {
   // A stream that resumes may start with the tick that the last one ended with.
-  const Buffered* last = frames_.empty() ? nullptr : &frames_.back();
+  const BufferedFrame* last = frames_.empty() ? nullptr : &frames_.back();
   const bool replaces = last != nullptr && last->tick == frame.tick;
-  Buffered buffered{frame.tick};
+  BufferedFrame buffered{frame.tick};
   if (last != nullptr) buffered.tick_before = replaces ? last->tick_before : last->tick;
 
   uint32_t slowest = 1;
@@ -63,7 +69,7 @@ Playback::Changes Playback::Buffer(Frame& frame) {
   }
   spacing_ticks_ = static_cast<double>(slowest) * frame.interval;
 
-  Changes changes;
+  ViewChanges changes;
   std::span<const Sample> earlier;
   if (last != nullptr) earlier = last->characters;
   for (Sample& sample : buffered.characters) {
@@ -81,9 +87,10 @@ Playback::Changes Playback::Buffer(Frame& frame) {
   return changes;
 }
 
-// Each is due at its own moment between two ticks, but a character's keep their order, and wait for it to show.
+// Each event is due at its own moment between two ticks. But one character's events keep their order, and wait until
+// the character is shown.
 void Playback::Schedule(std::vector<Event> events, std::span<const CharacterId> entered) {
-  std::vector<Pending> scheduled;
+  std::vector<ScheduledItem> scheduled;
   scheduled.reserve(events.size());
   CharacterId last = 0;
   for (Event& event : events) {
@@ -93,7 +100,7 @@ void Playback::Schedule(std::vector<Event> events, std::span<const CharacterId> 
       due = std::max(due, scheduled.back().due);
     scheduled.push_back({due, std::move(event)});
   }
-  std::ranges::stable_sort(scheduled, {}, &Pending::due);
+  std::ranges::stable_sort(scheduled, {}, &ScheduledItem::due);
   std::ranges::move(scheduled, std::back_inserter(pending_));
 }
 
@@ -115,8 +122,9 @@ const Scene& Playback::SkipToNewest() {
 }
 
 const Scene& Playback::Show(double tick) {
+  POSECAST_ASSERT(!frames_.empty());
   while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
-  const Buffered& reached = frames_.front();
+  const BufferedFrame& reached = frames_.front();
   scene_.moment_ = {reached.tick, reached.tick};
   if (frames_.size() > 1) {
     scene_.moment_ = {reached.tick, frames_[1].tick, FractionBetween(reached.tick, frames_[1].tick, tick)};
@@ -130,15 +138,15 @@ const Scene& Playback::Show(double tick) {
   scene_.missed_.clear();
   for (Window& window : scene_.windows_) window.seconds += std::max(tick - shown_tick_, 0.0) / tick_rate_;
   for (; !pending_.empty() && pending_.front().due <= tick; pending_.pop_front())
-    Reach(std::move(pending_.front()), tick);
+    Deliver(std::move(pending_.front()), tick);
   shown_tick_ = tick;
   handlers_.Dispatch(scene_);
   return scene_;
 }
 
-// A character shows from the first frame that has it, until the first that does not.
+// A character is shown from the first frame that has it, until the first frame that does not.
 void Playback::ShowCharacters(double tick) {
-  const Buffered& reached = frames_.front();
+  const BufferedFrame& reached = frames_.front();
   scene_.entered_.clear();
   scene_.left_.clear();
   for (const Character& character : scene_.characters_) {
@@ -153,7 +161,7 @@ void Playback::ShowCharacters(double tick) {
   for (Character& character : scene_.characters_) PlaceFollower(character, 0);
 }
 
-// It is put on its parent's socket as that is drawn, since its own placement would cut the corners of an arc.
+// The follower is put on its parent's socket as that is drawn, since its own placement would cut the corners of an arc.
 void Playback::PlaceFollower(Character& character, int depth) {
   const std::optional<Follow>& follow = character.facts().follow;
   if (!follow || depth == kDeepestFollower) return;
@@ -164,7 +172,7 @@ void Playback::PlaceFollower(Character& character, int depth) {
     character.placement_ = InWorld(parent->placement(), *socket) * follow->offset;
 }
 
-// Towards a teleport, or its leaving, it holds still.
+// A character holds still on the way to a teleport, or to the frame in which it leaves.
 void Playback::ShowCharacter(const Sample& sample, double tick, Character& character) const {
   const std::shared_ptr<const CharacterFrame>& now = sample.now;
   for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
@@ -181,11 +189,11 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
                                  std::min(tick, last_known + options_.max_extrapolation_seconds * tick_rate_)));
 }
 
-void Playback::Reach(Pending pending, double tick) {
+void Playback::Deliver(ScheduledItem pending, double tick) {
   if (pending.missed) scene_.missed_.push_back(*pending.missed);
   if (pending.ends_windows) {
     const auto ended = std::ranges::stable_partition(scene_.windows_, [&](const Window& window) {
-      return pending.only_of != 0 && window.begin.character != pending.only_of;
+      return pending.only_character != 0 && window.begin.character != pending.only_character;
     });
     for (Window& window : ended) {
       Event& end = scene_.events_.emplace_back(std::move(window.begin));
@@ -210,7 +218,7 @@ void Playback::TrackWindow(const Event& event, double age) {
   };
   auto ended = std::ranges::find_if(
       windows, [&](const Window& open) { return is_same(open) && open.begin.source == event.source; });
-  // A blend may have handed it on to another clip.
+  // A blend may have handed the window on to another clip.
   if (ended == windows.end()) ended = std::ranges::find_if(windows, is_same);
   if (ended == windows.end()) return;
   std::swap(*ended, windows.back());

@@ -1,3 +1,4 @@
+// Turns the frames of a stream into a smooth scene. It knows no transport, and has no thread or clock of its own.
 #pragma once
 
 #include <deque>
@@ -11,80 +12,97 @@
 
 namespace posecast {
 
+// How well frames are keeping up with playback.
 struct PlaybackStatistics {
-  double delay_seconds = 0;  // That it aims for, on top of the network's.
-  double jitter_seconds = 0;
-  double buffered_seconds = 0;    // From what is shown to the newest frame. Below 0 it is extrapolating.
-  uint64_t starved_advances = 0;  // Those that ran out of frames.
+  double delay_seconds = 0;   // The delay that playback aims for, on top of the network's.
+  double jitter_seconds = 0;  // How much the arrival times of recent frames have varied.
+  // The time from what is shown to the newest frame. It is negative while playback extrapolates.
+  double buffered_seconds = 0;
+  uint64_t starved_advances = 0;  // How many advances ran out of frames.
 };
 
-// Frames in, an interpolated scene out. It shows a time a little behind the newest frame, so that there is a frame on
-// either side of it. That time never runs backwards; when frames stop it goes on a little, and then waits.
+// Takes frames, and gives an interpolated scene. It shows a time a little behind the newest frame, so that there is a
+// frame on either side of that time. The time never runs backwards; when frames stop it goes on a little, and then
+// waits. One thread at a time may use a Playback.
 class Playback {
  public:
   explicit Playback(const PlaybackOptions& options = {}) : options_(options), clock_(options) {}
 
   Handlers& handlers() { return handlers_; }
 
-  // One that is older than the last of its world is ignored. `age` is how long it will have been here at the next
-  // Advance, in seconds.
+  // Adds a decoded frame. One that is older than the last frame of its world is ignored. `age` is how many seconds the
+  // frame will have waited by the next Advance.
   void Add(Frame frame, double age = 0);
-  // No more frames will come: once the last has been shown, the open windows end.
+  // Says that no more frames will come. Once the last one has been shown, the open windows end.
   void End() {
     pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
   }
 
-  // Moves the scene on by the time since the last call.
+  // Moves the scene on by `seconds`, the time since the last call, and runs the handlers. The scene is good until the
+  // next call.
   const Scene& Advance(double seconds);
   // Shows the newest frame as it is: for tools, and for worlds that are stepped.
   const Scene& SkipToNewest();
 
-  // From the newest frame, with no delay: the characters that the game server has made this subscriber the owner of.
+  // Returns the characters that the game server has made this subscriber the owner of, as of the newest frame and with
+  // no delay.
   std::span<const OwnedState> owned() const { return owned_; }
 
   const PlaybackStatistics& statistics() const { return statistics_; }
 
  private:
+  // One character in one buffered frame.
   struct Sample {
-    // Those of `now`, which has left the cache by the time that they are searched.
+    // Copies of the id and tick of `now`, which has left the CPU's cache by the time that samples are searched.
     CharacterId id;
     uint64_t tick;
-    std::shared_ptr<const CharacterFrame> now;
-    std::shared_ptr<const CharacterFrame> before;  // Its update before that one, or null.
+    std::shared_ptr<const CharacterFrame> now;     // The character's newest update as of this frame.
+    std::shared_ptr<const CharacterFrame> before;  // The update before `now`, or null.
   };
 
-  struct Buffered {
+  // The characters of a frame that playback has not yet passed.
+  struct BufferedFrame {
     const Sample* Find(CharacterId id) const;
 
     uint64_t tick;
-    std::optional<uint64_t> tick_before;
-    std::vector<Sample> characters;  // By id.
+    std::optional<uint64_t> tick_before;  // The tick of the frame before this one.
+    std::vector<Sample> characters;       // Sorted by id.
   };
 
-  // What happens when the scene reaches a time.
-  struct Pending {
-    double due;  // In ticks.
+  // Something that happens when the scene reaches a time: an event, a notice of missed ticks, or the end of open
+  // windows.
+  struct ScheduledItem {
+    double due;  // The time, in ticks.
     std::optional<Event> event;
     std::optional<MissedTicks> missed;
     bool ends_windows = false;
-    CharacterId only_of = 0;
+    CharacterId only_character = 0;  // The character whose windows end, or 0 for all characters.
   };
 
-  void StartNewWorld();
-  // These are by id.
-  struct Changes {
+  // The characters that a frame adds to the view and removes from it, each sorted by id.
+  struct ViewChanges {
     std::vector<CharacterId> entered;
     std::vector<CharacterId> left;
   };
 
-  // Takes its characters.
-  Changes Buffer(Frame& frame);
+  // Drops the buffered frames of a world that has been replaced, and makes all that it had scheduled due at once.
+  void StartNewWorld();
+  // Moves the frame's characters into `frames_`.
+  ViewChanges Buffer(Frame& frame);
+  // Adds the newest frame's events to `pending_`. `entered` lists the characters that are new in that frame.
   void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
+  // Brings the scene to `tick`, which may lie between two ticks, and runs the handlers.
   const Scene& Show(double tick);
   void ShowCharacters(double tick);
+  // Puts a character that follows another on its parent's socket, after placing that parent. `depth` counts the
+  // recursion.
   void PlaceFollower(Character& character, int depth);
+  // Chooses the two updates between which the character is interpolated, or past which it is extrapolated.
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;
-  void Reach(Pending pending, double tick);
+  // Applies an item that has come due to the scene.
+  void Deliver(ScheduledItem pending, double tick);
+  // Opens or closes one of the scene's windows, if the event is a begin or an end. `age` is the seconds since the
+  // event.
   void TrackWindow(const Event& event, double age);
 
   PlaybackOptions options_;
@@ -95,9 +113,10 @@ class Playback {
   uint64_t world_id_ = 0;
   bool has_new_world_ = false;
   double tick_rate_ = 0;
-  double spacing_ticks_ = 0;
-  std::deque<Buffered> frames_;  // The first is the last one at or before the shown tick.
-  std::deque<Pending> pending_;  // In order.
+  double spacing_ticks_ = 0;  // The longest time between two updates of any character.
+  // The buffered frames, oldest first. The first is the last one at or before the shown tick.
+  std::deque<BufferedFrame> frames_;
+  std::deque<ScheduledItem> pending_;  // In the order in which they happen.
   double shown_tick_ = 0;
   Scene scene_;
   std::vector<OwnedState> owned_;

@@ -1,3 +1,4 @@
+// What a client draws: the characters at one moment, and what has happened since the moment before.
 #pragma once
 
 #include <cstdint>
@@ -14,34 +15,36 @@
 namespace posecast {
 
 // A character as it is to be drawn now. Joints are in the order of rig().skeleton. Its pose is worked out when it is
-// first asked for, from any thread, so one that is culled costs next to nothing.
+// first asked for, from any thread, so a character that is culled costs next to nothing.
 class Character {
  public:
   CharacterId id() const { return id_; }
   const RigInfo& rig() const { return *from_->rig; }
+  // Returns the two ticks whose poses are mixed, and by how much.
   const Moment& moment() const { return moment_; }
+  // Returns the level of detail that the character is sent in. 0 is the finest.
   uint32_t tier() const { return tier_; }
-  // As of the last of its ticks that has been reached.
+  // Returns the character's facts, as of the last of its ticks that the scene has reached.
   const Facts& facts() const { return *facts_; }
 
   const Placement& placement() const { return placement_; }
-  // From character space to the world.
+  // Returns the matrix from character space to the world.
   glm::dmat4 transform() const { return ToMatrix(placement_); }
 
-  // For a rig without joints, such as a sprite's: the clip to show, and how far in.
+  // Returns the clip to show and the time in it. Only a rig without joints, such as a sprite's, has one.
   const std::optional<ClipTime>& clip() const { return clip_; }
 
-  // Each joint relative to its parent.
+  // Returns each joint's transform relative to its parent.
   std::span<const Transform> local_pose() const { return Posed().local_pose_; }
-  // Each joint in character space.
+  // Returns each joint's matrix in character space.
   std::span<const glm::mat4> joint_matrices() const { return Posed().joint_matrices_; }
-  // One for each of rig().bindings: from the mesh to character space.
+  // Returns a matrix from the mesh to character space for each of rig().bindings.
   std::span<const glm::mat4> skinning_matrices() const { return Posed().skinning_matrices_; }
 
-  // In character space; nothing if the rig has none of that name.
+  // These return a joint's or a socket's matrix in character space, or nothing if the rig has none of that name.
   std::optional<glm::mat4> FindJoint(std::string_view name) const;
   std::optional<glm::mat4> FindSocket(std::string_view name) const;
-  // In the world. It is one of rig().hitboxes.
+  // Returns the world matrix of a hitbox, which must be one of rig().hitboxes.
   glm::dmat4 TransformOf(const Hitbox& hitbox) const {
     return transform() * glm::dmat4(joint_matrices()[hitbox.joint] * ToMatrix(hitbox.offset));
   }
@@ -51,7 +54,9 @@ class Character {
 
   using SharedFrame = std::shared_ptr<const CharacterFrame>;
 
+  // Sets the two updates to mix, and by how much. A fraction above 1 extrapolates.
   void Show(const SharedFrame& from, const SharedFrame& to, double fraction);
+  // Computes the pose and its matrices unless that has been done since Show, and returns this character.
   const Character& Posed() const;
 
   CharacterId id_ = 0;
@@ -59,7 +64,7 @@ class Character {
   SharedFrame to_;
   Moment moment_;
   uint32_t tier_ = 0;
-  const Facts* facts_ = nullptr;  // One of theirs.
+  const Facts* facts_ = nullptr;  // Points into `from_` or `to_`.
   std::optional<ClipTime> clip_;
   Placement placement_;
   mutable internal::Once posing_;
@@ -68,33 +73,38 @@ class Character {
   mutable std::vector<glm::mat4> skinning_matrices_;
 };
 
-// One that has begun and not ended.
+// An event that lasts for a while, and has begun but not yet ended.
 struct Window {
   Event begin;
-  double seconds = 0;  // Since then.
+  double seconds = 0;  // The time since it began.
 };
 
 // A world as it is to be drawn now. It is empty until the first frame arrives.
 class Scene {
  public:
-  // A character that is not updated in every frame has a moment of its own, at the same time.
+  // Returns the two ticks that are mixed, and by how much. A character that is not updated in every frame has a moment
+  // of its own, which stands for the same time.
   const Moment& moment() const { return moment_; }
 
-  // By id.
+  // Returns the characters in view, sorted by id.
   std::span<const Character> characters() const { return characters_; }
+  // Returns null if that character is not in view.
   const Character* Find(CharacterId id) const;
+  // Returns the windows that are open.
   std::span<const Window> windows() const { return windows_; }
 
-  // The rest is what has happened since it was last advanced.
+  // The remaining functions tell what has happened since the scene was last advanced.
 
-  // In the order of their times. Every window's begin has exactly one end, whatever becomes of the stream's connection.
+  // Returns the events in the order of their times. Every window's begin has exactly one end, whatever becomes of the
+  // stream's connection.
   std::span<const Event> events() const { return events_; }
-  // By being spawned and removed, or by coming into view and going out of it.
+  // These return the characters that were spawned or came into view, and those that were removed or went out of view.
   std::span<const CharacterId> entered() const { return entered_; }
   std::span<const CharacterId> left() const { return left_; }
-  // The client was so far behind that the server no longer had these ticks' events.
+  // Returns the ticks whose events are lost, because the client was so far behind that the server no longer had them.
   std::span<const MissedTicks> missed() const { return missed_; }
-  // The world is another of the same name: everyone has left, and ticks and ids start again.
+  // Returns whether the world has been replaced by another of the same name. All characters have then left, and ticks
+  // and ids start again.
   bool is_new_world() const { return is_new_world_; }
 
  private:

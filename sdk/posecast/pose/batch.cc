@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
 #include "posecast/pose/kernels/kernels.h"
 
 namespace posecast {
 
 void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
+  POSECAST_ASSERT(recipes.size() <= size_t{kCapacity});
   size_ = static_cast<int>(recipes.size());
   size_t operations = 0;
   for (const Recipe& recipe : recipes) operations += recipe.operations.size();
@@ -20,26 +22,28 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   for (const Recipe& recipe : recipes) {
     int depth = 0;
     for (const Operation& operation : recipe.operations) {
-      depth += operation.stack_change();
+      const OperationInfo& info = operation.info();
+      depth += info.stack_change;
       deepest = std::max(deepest, depth);
       if (operation.kind != Operation::Kind::kSample) {
-        if (operation.kind == Operation::Kind::kTranslate) translated = std::max(translated, operation.index + 1);
-        if (operation.kind == Operation::Kind::kScale) scaled = std::max(scaled, operation.index + 1);
+        if (info.effect == OperationInfo::Effect::kTranslates) translated = std::max(translated, operation.index + 1);
+        if (info.effect == OperationInfo::Effect::kScales) scaled = std::max(scaled, operation.index + 1);
         continue;
       }
       const Clip& clip = recipe.clip(operation);
-      // Found here, where the lookups overlap, instead of stalling the kernels one by one.
+      // The keys are located here, where the lookups overlap, so that they do not stall the kernels one by one.
       *sample++ = {&clip, clip.Locate(operation.value)};
       translated = std::max(translated, clip.translations().joints);
       scaled = std::max(scaled, clip.scales().joints);
       has_uniform_scale &= clip.has_uniform_scale();
     }
+    POSECAST_ASSERT(depth == 1 || skeleton.size() == 0);
   }
   shape_ = {&skeleton,  skeleton.size(), internal::RowStride(skeleton.size()),
             translated, scaled,          has_uniform_scale ? 1 : 3};
   if (shape_.joints == 0) return;
 
-  // The last recipe's stack starts at its own pose, which leaves one place above the deepest for a blended mask.
+  // The last recipe's stack starts at its own pose, which leaves one spare pose above the deepest for a blended mask.
   const size_t lines = (kCapacity + deepest) * internal::kPoseRows * shape_.stride / internal::kMaxLanes;
   if (poses_.size() < lines) poses_.resize(lines);
   internal::RunRecipes(shape_, recipes, samples_.data(), poses_.front().lanes.data());
@@ -53,6 +57,7 @@ void PoseBatch::ToModelSpace() {
 }
 
 Transform PoseBatch::Model(int character, int joint) const {
+  POSECAST_ASSERT(character < size_ && joint < shape_.joints && !model_.empty());
   if (!shape_.has_uniform_scale()) return Decompose(ModelMatrix(character, joint));
   const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
   return {internal::ReadVector(column + internal::kTranslationRow * kCapacity, kCapacity),
@@ -60,6 +65,7 @@ Transform PoseBatch::Model(int character, int joint) const {
 }
 
 glm::mat4 PoseBatch::ModelMatrix(int character, int joint) const {
+  POSECAST_ASSERT(character < size_ && joint < shape_.joints && !model_.empty());
   if (shape_.has_uniform_scale()) return ToMatrix(Model(character, joint));
   const float* column = model_[joint * internal::kModelRows].lanes.data() + character;
   glm::mat4 matrix(1.0f);

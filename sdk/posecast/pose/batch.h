@@ -1,3 +1,4 @@
+// Computes poses from recipes, several characters at a time. This is the entry to the vector kernels.
 #pragma once
 
 #include <array>
@@ -21,43 +22,49 @@ class PoseBatch {
   // Computes model space for the poses of the last Run.
   void ToModelSpace();
 
+  // Returns how many poses the last Run made.
   int size() const { return size_; }
   const Skeleton& skeleton() const { return *shape_.skeleton; }
-  // From these joints on, every pose of the batch has its rest translation, or its rest scale.
+  // Each returns how many leading joints may have left their rest translation, or their rest scale. All later joints
+  // are at rest in every pose of the batch.
   int translated_joints() const { return shape_.translated; }
   int scaled_joints() const { return shape_.scaled; }
 
+  // Returns the joint's transform relative to its parent. `character` is an index in the recipes of the last Run.
   Transform Local(int character, int joint) const { return shape_.Read(rows(character), joint); }
 
-  // These need ToModelSpace. Only the matrix can hold the shear that non-uniform scale causes.
+  // These return the joint's transform relative to the character, once ToModelSpace has been called. Only the matrix
+  // can hold the shear that non-uniform scale causes.
   Transform Model(int character, int joint) const;
   glm::mat4 ModelMatrix(int character, int joint) const;
 
-  // For other kernels: see internal/rows.h.
+  // These give other kernels the poses in the layout that kernels/rows.h describes.
   const internal::PoseShape& shape() const { return shape_; }
   const float* rows(int character) const {
     return reinterpret_cast<const float*>(poses_.data()) + character * internal::kPoseRows * shape_.stride;
   }
 
  private:
-  struct alignas(64) Line {
+  // One vector of floats, aligned for the widest instruction set.
+  struct alignas(64) CacheLine {
     std::array<float, internal::kMaxLanes> lanes{};
   };
 
   internal::PoseShape shape_;
   int size_ = 0;
-  std::vector<internal::ClipSample> samples_;
-  std::vector<Line> poses_;  // A recipe's stack grows from its own pose over the later ones, which are not made yet.
-  std::vector<Line> model_;
+  std::vector<internal::ClipSample> samples_;  // The clip and keys of each kSample operation, in order.
+  // The local poses. A recipe's stack grows from its own pose over the later ones, which are not made yet.
+  std::vector<CacheLine> poses_;
+  std::vector<CacheLine> model_;  // The poses in model space, with a character in each lane.
 };
 
-// The instruction set that the kernels run on, such as "AVX2".
+// Returns the name of the instruction set that the kernels run on, such as "AVX2".
 std::string InstructionSet();
 
-// All that this machine and build can run, best first.
+// Returns the names of all instruction sets that this machine and build can run, best first.
 std::vector<std::string> InstructionSets();
 
-// Holds the kernels to one of InstructionSets(), for tests and benchmarks. No kernel may be running.
+// Makes the kernels use one of InstructionSets(), for tests and benchmarks. No kernel may be running.
 void UseInstructionSet(const std::string& name);
 
 }  // namespace posecast

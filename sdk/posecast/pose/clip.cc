@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "posecast/base/assert.h"
 #include "posecast/pose/kernels/rows.h"
 
 namespace posecast {
@@ -19,9 +20,9 @@ struct KeyPoses {
     return poses[std::min(key * joints, poses.size() - joints) + joint];
   }
 
-  // One past the last joint for which some key satisfies `needs_keys`.
+  // Returns one past the last joint for which some key satisfies `needs_keys`.
   template <typename Predicate>
-  int Leading(Predicate needs_keys) const {
+  int CountLeadingJoints(Predicate needs_keys) const {
     for (int joint = joints - 1; joint >= 0; --joint) {
       for (size_t key = 0; key < keys; ++key) {
         if (needs_keys(at(key, joint), joint)) return joint + 1;
@@ -40,9 +41,10 @@ bool EvenlySpaced(std::span<const float> times) {
   return true;
 }
 
+// Converts the rotations to 16-bit keys, up to the last joint that turns and for at least `keyed_joints` joints.
 Clip::Keys<int16_t> PackRotations(const KeyPoses& source, int keyed_joints) {
   Clip::Keys<int16_t> packed;
-  packed.joints = source.Leading([&](const Transform& key, int joint) {
+  packed.joints = source.CountLeadingJoints([&](const Transform& key, int joint) {
     const glm::quat& first = source.at(0, joint).rotation;
     return key.rotation != first && key.rotation != -first;
   });
@@ -65,10 +67,11 @@ Clip::Keys<int16_t> PackRotations(const KeyPoses& source, int keyed_joints) {
   return packed;
 }
 
+// Stores the translations or the scales, up to the last joint that leaves its rest value.
 Clip::Keys<float> PackVectors(const Skeleton& skeleton, const KeyPoses& source, glm::vec3 Transform::* channel) {
   Clip::Keys<float> packed;
-  packed.joints =
-      source.Leading([&](const Transform& key, int joint) { return key.*channel != skeleton[joint].rest.*channel; });
+  packed.joints = source.CountLeadingJoints(
+      [&](const Transform& key, int joint) { return key.*channel != skeleton[joint].rest.*channel; });
   packed.numbers.resize(source.keys * 3 * packed.joints + internal::kMaxLanes);
   for (size_t key = 0; key < source.keys; ++key) {
     for (int joint = 0; joint < packed.joints; ++joint) {
@@ -79,6 +82,7 @@ Clip::Keys<float> PackVectors(const Skeleton& skeleton, const KeyPoses& source, 
   return packed;
 }
 
+// Returns one joint's translation or scale at a key, or `rest` if the joint has no keys.
 glm::vec3 VectorKey(const Clip::Keys<float>& keys, size_t key, int joint, const glm::vec3& rest) {
   return joint < keys.joints ? internal::ReadVector(&keys.numbers[key * 3 * keys.joints + joint], keys.joints) : rest;
 }
@@ -87,6 +91,7 @@ glm::vec3 VectorKey(const Clip::Keys<float>& keys, size_t key, int joint, const 
 
 Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints)
     : duration_(times.back()), key_count_(std::max<size_t>(times.size(), 2)) {
+  POSECAST_ASSERT(times.size() * skeleton.size() == poses.size());
   if (times.size() > 1 && EvenlySpaced(times)) {
     keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
   } else if (times.size() > 1) {
@@ -146,6 +151,7 @@ float Clip::KeyTime(size_t key) const {
 }
 
 Transform Clip::Key(const Skeleton& skeleton, size_t key, int joint) const {
+  POSECAST_ASSERT(key < key_count_ && joint >= 0 && joint < skeleton.size());
   const Transform& rest = skeleton[joint].rest;
   Transform transform{
       VectorKey(translations_, key, joint, rest.translation), {}, VectorKey(scales_, key, joint, rest.scale)};

@@ -1,3 +1,4 @@
+// Animation clips, in the packed form that the kernels sample.
 #pragma once
 
 #include <algorithm>
@@ -20,33 +21,37 @@ class Clip {
   // Neighbouring keys of a joint must be no further apart than this cosine of half their angle (60 degrees), within
   // which the kernels' polynomial follows the arc to 0.01 mm a metre.
   static constexpr float kWidestArc = 0.866f;
-  static constexpr float kRotationUnit = 32767.0f;
+  static constexpr float kRotationUnit = 32767.0f;  // The stored integer that stands for 1 in a quaternion.
 
-  // Keys are stored only for the leading `joints` joints, up to the last one that needs them. Skeletons are in
-  // breadth-first order, so fingers and faces, which many clips leave still, come last.
+  // The keys of one part of a transform. They are stored only for the leading `joints` joints, up to the last one that
+  // needs them. Skeletons are in breadth-first order, so fingers and faces, which many clips leave still, come last.
   template <typename Number>
   struct Keys {
     int joints = 0;
-    std::vector<Number> numbers;  // [key][component][joint], then room for a vector to read past the end.
+    // Laid out as [key][component][joint], then padding for a vector to read past the end.
+    std::vector<Number> numbers;
   };
 
+  // A point in the clip, as a key and the fraction of the way from that key to the next.
   struct Position {
-    size_t key = 0;  // Never the last.
+    size_t key = 0;  // The key's index. It is never the last key's.
     float fraction = 0;
   };
 
-  // `times` ascend from 0, and a step is two keys at one time. `poses` has a pose of `skeleton` for each time.
-  // At least the first `keyed_joints` get keys of rotation, even if they do not turn.
+  // `times` are in seconds and ascend from 0. Two keys at one time are a step, at which the pose jumps. `poses` has a
+  // pose of `skeleton` for each time. At least the first `keyed_joints` get keys of rotation, even if they do not turn.
   Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints = 0);
 
+  // Returns the clip's length, in seconds.
   float duration() const { return duration_; }
   size_t key_count() const { return key_count_; }
+  // Returns how much memory the clip takes.
   size_t bytes() const;
-  // Whether the pose jumps anywhere.
+  // Returns whether the pose jumps anywhere.
   bool has_steps() const { return has_steps_; }
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
-  // Clamps `time` to the clip.
+  // Returns the keys around `time`, which is in seconds and is clamped to the clip.
   Position Locate(float time) const {
     time = std::min(std::max(time, 0.0f), duration_);
     if (!times_.empty()) return Search(time);
@@ -55,25 +60,31 @@ class Clip {
     return {static_cast<size_t>(key), static_cast<float>(keys - static_cast<double>(key))};
   }
   float KeyTime(size_t key) const;
+  // Unpacks one joint's transform at one key. `skeleton` must be the one that the clip was made for.
   Transform Key(const Skeleton& skeleton, size_t key, int joint) const;
 
+  // These return the packed keys. Joints past those that have keys of translation or scale keep their rest values.
   const Keys<int16_t>& rotations() const { return rotations_; }
-  const Keys<float>& translations() const { return translations_; }  // Later joints are at rest.
-  const Keys<float>& scales() const { return scales_; }              // Likewise.
-  // For the joints without keys: four rows, which start at the vector that has the first of them.
+  const Keys<float>& translations() const { return translations_; }
+  const Keys<float>& scales() const { return scales_; }
+  // The joints without rotation keys each hold one rotation. Those are stored as four rows (x, y, z, w) whose first
+  // column is joint first_held(), the start of the vector that has the first such joint.
   int first_held() const { return first_held_; }
   const float* held_rotations() const { return held_rotations_.data(); }
 
  private:
+  // Locates a time among keys that are unevenly spaced.
   Position Search(float time) const;
+  // Builds `first_keys_`.
   void IndexTimes();
+  // Returns the index of the cell of `first_keys_` that the time falls in.
   size_t CellAt(float time) const;
 
   float duration_;
   size_t key_count_;
   double keys_per_second_ = 0;
-  std::vector<float> times_;  // Empty if they are evenly spaced.
-  // Uneven times are found through a grid of about a cell a key. This is the last key before each cell.
+  std::vector<float> times_;  // The keys' times, or empty if they are evenly spaced.
+  // Uneven times are found through a grid with about one cell for each key. This holds the last key before each cell.
   std::vector<uint32_t> first_keys_;
   Keys<int16_t> rotations_;
   Keys<float> translations_;

@@ -8,59 +8,52 @@
 namespace posecast {
 namespace {
 
-// Far above what the deepest graph needs, and small enough that a stranger's recipe cannot take much memory.
+// The most poses that a recipe may stack. It is far above what the deepest graph needs, and small enough that an
+// untrusted recipe cannot take much memory.
 constexpr int kDeepestStack = 512;
 
-// How many arguments must come just before it.
-size_t ArgumentsOf(const Operation& operation) {
-  using enum Operation::Kind;
-  switch (operation.kind) {
-    case kMixThree:
-    case kScale:
-      return 1;
-    case kTwoBoneIk:
-    case kPole:
-    case kPlaceFoot:
-    case kTranslate:
-    case kRotate:
-      return 3;
-    case kLookAt:
-      return 8 + size_t{operation.index};
-    default:
-      return 0;
+// Returns whether every row of the table is complete and agrees with itself and with the wire format.
+constexpr bool IsTableSound() {
+  for (size_t opcode = 0; opcode < kOperationTable.size(); ++opcode) {
+    const OperationInfo& info = kOperationTable[opcode];
+    const bool needs_vector = info.vector != OperationInfo::Vector::kPlain || info.index == OperationInfo::Index::kLimb;
+    if (info.units <= 0 || info.version < 1 || (info.version == 1) != (opcode < kFirstVersionOpcodes) ||
+        (needs_vector && info.arguments < 3))
+      return false;
   }
+  return true;
 }
 
+static_assert(IsTableSound(),
+              "a row of the operation table lacks a column, or has the wrong version or too few arguments");
+
+// Returns whether the clip, mask or joints that the operation and its arguments name all exist.
 bool NamesWhatExists(const Operation& operation, std::span<const Operation> arguments, const Recipe& recipe,
                      const Skeleton& skeleton) {
-  using enum Operation::Kind;
+  const OperationInfo& info = operation.info();
   const auto is_joint = [&](const Operation& named) { return named.index < skeleton.size(); };
-  const auto is_point = [&] { return arguments[0].index == Operation::kNone || is_joint(arguments[0]); };
-  const auto is_limb = [&] {
-    return is_joint(operation) && skeleton.IsAbove(arguments[2].index, operation.index) &&
-           skeleton.IsAbove(arguments[1].index, arguments[2].index);
-  };
-  if (operation.uses_library()) {
-    const Library* library =
-        operation.library < recipe.libraries.size() ? recipe.libraries[operation.library] : nullptr;
-    return library != nullptr &&
-           operation.index < (operation.kind == kSample ? library->clips.size() : library->masks.size());
-  }
-  switch (operation.kind) {
-    case kTwoBoneIk:
-    case kPole:
-      return is_limb() && is_point();
-    case kPlaceFoot:
-      return is_limb();
-    case kLookAt:
-      return operation.index > 0 && is_point() && std::ranges::all_of(arguments.subspan(8), is_joint);
-    case kTranslate:
-    case kRotate:
-    case kScale:
+  if (info.vector == OperationInfo::Vector::kPoint && arguments[0].index != Operation::kNone && !is_joint(arguments[0]))
+    return false;
+
+  const Library* library = operation.library < recipe.libraries.size() ? recipe.libraries[operation.library] : nullptr;
+  switch (info.index) {
+    using enum OperationInfo::Index;
+    case kUnchecked:
+      return true;
+    case kClip:
+      return library != nullptr && operation.index < library->clips.size();
+    case kMask:
+    case kMaskOrNone:
+      return !operation.uses_library() || (library != nullptr && operation.index < library->masks.size());
+    case kJoint:
       return is_joint(operation);
-    default:
-      return operation.kind <= kArgument;
+    case kLimb:
+      return is_joint(operation) && skeleton.IsAbove(arguments.back().index, operation.index) &&
+             skeleton.IsAbove(arguments.last(2).front().index, arguments.back().index);
+    case kChain:
+      return operation.index > 0 && std::ranges::all_of(arguments.last(operation.index), is_joint);
   }
+  return false;
 }
 
 }  // namespace
@@ -74,7 +67,8 @@ bool Recipe::IsWellFormed(const Skeleton& skeleton) const {
   size_t arguments = 0;
   for (size_t i = 0; i < operations.size(); ++i) {
     const Operation& operation = operations[i];
-    const size_t needed = ArgumentsOf(operation);
+    if (static_cast<size_t>(operation.kind) >= kOperationTable.size()) return false;
+    const size_t needed = operation.info().CountArguments(operation.index);
     depth += operation.stack_change();
     if (depth < 1 || depth > kDeepestStack || arguments < needed || !std::isfinite(operation.value) ||
         !NamesWhatExists(operation, operations.subspan(i - needed, needed), *this, skeleton))

@@ -1,12 +1,19 @@
-// A recipe is a short program for a stack of poses. The pose that it leaves is a pure function of the recipe, so it
-// can be computed later, elsewhere, or never.
+// A recipe is a short program for a stack of poses. The pose that it leaves is a pure function of the recipe, so it can
+// be computed later, elsewhere, or never.
+//
+// This header also has the table of operations, which drives validation, the recipe codec and the bounds of hit
+// queries.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include "posecast/base/assert.h"
 #include "posecast/pose/clip.h"
 
 namespace posecast {
@@ -17,25 +24,29 @@ class Mask {
   explicit Mask(std::vector<float> weights);
 
   float operator[](int joint) const { return weights_[joint]; }
-  const float* row() const { return weights_.data(); }  // Padded for the kernels.
+  // Returns all the weights, padded with zeros for the kernels.
+  const float* row() const { return weights_.data(); }
 
  private:
   std::vector<float> weights_;
 };
 
 struct ClipExtent;
+struct OperationInfo;
 
 // The clips and masks that operations name by index. All are for one skeleton.
 struct Library {
   std::vector<std::shared_ptr<const Clip>> clips;
   std::vector<Mask> masks;
 
-  // Only a world's libraries have these two.
+  // Only a world's libraries have these two fields. A client's leave them empty.
   std::vector<const ClipExtent*> extents;  // How far each clip moves the joints.
   uint64_t id = 0;                         // A hash of what its skeleton, clips and masks were made from.
 };
 
+// One instruction of a recipe. What `index` and `value` mean depends on its kind.
 struct Operation {
+  // A kind's number is its opcode in streams and snapshots. So a new kind goes at the end, and none is ever renumbered.
   enum class Kind : uint8_t {
     // Pushes the rest pose.
     kRest,
@@ -47,68 +58,181 @@ struct Operation {
     kMixThree,
     // Adds the middle pose's difference from the top one to the bottom one, by `value` times mask `index`.
     kAdd,
-    // Just before a kMix or kAdd: blends that one's mask into mask `index`, by `value`.
+    // Comes just before a kMix or kAdd, and blends that operation's mask into mask `index`, by `value`.
     kBlendMask,
     // Between these two, the top pose's rotations are relative to the character, and mix and add as such.
     kEnterModelSpace,
     kLeaveModelSpace,
 
-    // The rest change a few joints of the top pose. A point is three arguments; the first one's `index` is the joint
-    // whose space it is in, or kNone for the character's. A limb ends at the operation's `index`, and its upper and
-    // middle
-    // joints are the `index` of the last two arguments.
+    // The next seven change a few joints of the top pose. A point is three arguments, and the first one's `index` is
+    // the joint whose space it is in, or kNone for the character's. A limb ends at the operation's `index`, and its
+    // upper and middle joints are the `index` of the last two arguments.
 
     // Bends a limb to bring its end to a point, by `value`.
     kTwoBoneIk,
     // Swings a limb about the line to its end, until its middle is on a point's side of it, by `value`.
     kPole,
-    // Raises a limb's end by `value` metres, and tilts it from level to the up that three
-    // arguments give.
+    // Raises a limb's end by `value` metres, and tilts it from level to the up direction that three arguments give.
     kPlaceFoot,
-    // Turns a chain of `index` joints to look at a point, by `value`. After the point come the last joint's own axis
-    // that
-    // looks, the widest yaw and pitch in radians, and for each joint its `index` and its share of what is left to turn.
+    // Turns a chain of `index` joints to look at a point, by `value`. The arguments after the point are the axis along
+    // which the last joint looks, in its own space; the widest yaw and pitch, in radians; and one for each joint, with
+    // its `index` and its share of what is left to turn.
     kLookAt,
-    // These change joint `index` by `value`. The first argument's `index` holds kInModelSpace and kReplace.
-    kTranslate,  // By three arguments.
-    kRotate,     // By three angles in degrees.
-    kScale,      // By one factor.
+    // These three change joint `index`, with `value` as the weight. The first argument's `index` holds the flags
+    // kInModelSpace and kReplace.
+    kTranslate,  // The offset is three arguments.
+    kRotate,     // The rotation is three angles in degrees.
+    kScale,      // The factor is one argument.
 
-    // Does nothing: the operation after a run of these reads them.
+    // Does nothing by itself. The operation that follows a run of these reads them as its arguments.
     kArgument,
   };
 
-  static constexpr uint16_t kNone = 0xffff;
-  static constexpr uint16_t kInModelSpace = 1;
-  static constexpr uint16_t kReplace = 2;
+  static constexpr uint16_t kNone = 0xffff;     // The `index` that names no mask or joint.
+  static constexpr uint16_t kInModelSpace = 1;  // Flag: the change is given in the character's space.
+  static constexpr uint16_t kReplace = 2;       // Flag: the change replaces the joint's value instead of adding to it.
 
   Kind kind = Kind::kRest;
   uint8_t library = 0;  // Which of the recipe's libraries has the clip or mask.
   uint16_t index = kNone;
   float value = 0;
 
-  bool uses_library() const {
-    return kind == Kind::kSample || kind == Kind::kBlendMask ||
-           ((kind == Kind::kMix || kind == Kind::kAdd) && index != kNone);
-  }
-  // How many more poses are on the stack after it.
-  int stack_change() const {
-    if (kind == Kind::kRest || kind == Kind::kSample) return 1;
-    if (kind == Kind::kMix) return -1;
-    return kind == Kind::kMixThree || kind == Kind::kAdd ? -2 : 0;
-  }
+  // Returns this kind's row of kOperationTable. These three need a kind that exists, as in a well-formed recipe.
+  const OperationInfo& info() const;
+  // Returns whether `index` names a clip or a mask of `library`.
+  bool uses_library() const;
+  // Returns how many more poses are on the stack after the operation than before it.
+  int stack_change() const;
+
   bool operator==(const Operation&) const = default;
 };
 
+// One row of the table of operations: all that code needs to know in order to check, send or bound an operation
+// without running it.
+struct OperationInfo {
+  // What the first three arguments are.
+  enum class Vector : uint8_t {
+    kPlain,   // Anything else, or nothing. They are sent as they are.
+    kPoint,   // A point, whose joint must exist. One that is too far away to send is brought nearer.
+    kAngles,  // Angles in degrees. Those that are too large to send are wrapped.
+  };
+
+  // What Operation::index names.
+  enum class Index : uint8_t {
+    kUnchecked,   // Nothing, or something that the operation which reads this argument checks.
+    kClip,        // A clip of the operation's library. The value is then a time in that clip.
+    kMask,        // A mask of the operation's library.
+    kMaskOrNone,  // The same, or kNone for the whole body.
+    kJoint,
+    kLimb,   // A limb's end. The last two arguments name its upper and middle joints.
+    kChain,  // How many further arguments there are, at least one. Each names a joint.
+  };
+
+  // What the operation does to the top pose's translations and scales. Hit queries bound a pose by this, and the
+  // kernels skip the joints that nothing translates or scales.
+  enum class Effect : uint8_t {
+    kKeeps,       // It changes only rotations, or nothing.
+    kRests,       // It pushes those of the rest pose.
+    kSamples,     // It pushes those of clip `index`.
+    kMixes,       // It mixes in those of the poses that it pops.
+    kAdds,        // It adds the difference between the two poses that it pops.
+    kTranslates,  // It translates joint `index`, as kTranslate does.
+    kScales,      // It scales joint `index`, as kScale does.
+  };
+
+  // Returns how many kArgument operations must come just before an operation that has this index.
+  constexpr size_t CountArguments(uint16_t operation_index) const {
+    return arguments + (index == Index::kChain ? size_t{operation_index} : 0);
+  }
+  // Returns whether an operation that has this index names a clip or a mask.
+  constexpr bool UsesLibrary(uint16_t operation_index) const {
+    return index == Index::kClip || index == Index::kMask ||
+           (index == Index::kMaskOrNone && operation_index != Operation::kNone);
+  }
+
+  std::string_view name;  // The name that messages show.
+  uint8_t version;        // The recipe version that introduced the operation.
+  int8_t stack_change;    // The poses that it pushes, less those that it pops.
+  uint8_t arguments;      // The number of its arguments, without those of a chain.
+  Vector vector;
+  Index index;
+  Effect effect;
+  float units;  // A stream rounds the operation's value to a multiple of 1 / units.
+};
+
+// The table of operations. It is a switch so that a kind without a row does not compile. Returns a row without a name
+// for a number that is no kind.
+//
+// Clip times have 9,600 units a second, so that every frame at 24, 25, 30, 48, 50 and 60 Hz falls on a unit.
+constexpr OperationInfo DefineOperation(Operation::Kind kind) {
+  using enum Operation::Kind;
+  using enum OperationInfo::Vector;
+  using enum OperationInfo::Index;
+  using enum OperationInfo::Effect;
+  // clang-format off
+  switch (kind) {
+    //                             name           version stack args  vector   index        effect       units
+    case kRest:            return {"rest",              1,    1,   0, kPlain,  kUnchecked,  kRests,       4096};
+    case kSample:          return {"sample",            1,    1,   0, kPlain,  kClip,       kSamples,     9600};
+    case kMix:             return {"mix",               1,   -1,   0, kPlain,  kMaskOrNone, kMixes,       4096};
+    case kMixThree:        return {"mix three",         1,   -2,   1, kPlain,  kUnchecked,  kMixes,       4096};
+    case kAdd:             return {"add",               1,   -2,   0, kPlain,  kMaskOrNone, kAdds,        4096};
+    case kBlendMask:       return {"blend mask",        1,    0,   0, kPlain,  kMask,       kKeeps,       4096};
+    case kEnterModelSpace: return {"enter model space", 1,    0,   0, kPlain,  kUnchecked,  kKeeps,       4096};
+    case kLeaveModelSpace: return {"leave model space", 1,    0,   0, kPlain,  kUnchecked,  kKeeps,       4096};
+    case kTwoBoneIk:       return {"two-bone IK",       1,    0,   3, kPoint,  kLimb,       kKeeps,       4096};
+    case kPole:            return {"pole",              1,    0,   3, kPoint,  kLimb,       kKeeps,       4096};
+    case kPlaceFoot:       return {"place foot",        1,    0,   3, kPlain,  kLimb,       kKeeps,       4096};
+    case kLookAt:          return {"look-at",           1,    0,   8, kPoint,  kChain,      kKeeps,       4096};
+    case kTranslate:       return {"translate",         1,    0,   3, kPlain,  kJoint,      kTranslates,  4096};
+    case kRotate:          return {"rotate",            1,    0,   3, kAngles, kJoint,      kKeeps,       4096};
+    case kScale:           return {"scale",             1,    0,   1, kPlain,  kJoint,      kScales,      4096};
+    case kArgument:        return {"argument",          1,    0,   0, kPlain,  kUnchecked,  kKeeps,      16384};
+  }
+  // clang-format on
+  return {};
+}
+
+// How many operations recipe version 1 has. A stream sends their opcodes in four bits, and later ones after an escape.
+inline constexpr size_t kFirstVersionOpcodes = 16;
+
+// How many kinds of operation there are.
+inline constexpr size_t kOperationKinds = [] {
+  size_t count = 0;
+  while (!DefineOperation(static_cast<Operation::Kind>(count)).name.empty()) ++count;
+  return count;
+}();
+
+// The rows of DefineOperation, indexed by opcode.
+inline constexpr std::array<OperationInfo, kOperationKinds> kOperationTable = [] {
+  std::array<OperationInfo, kOperationKinds> table{};
+  for (size_t opcode = 0; opcode < table.size(); ++opcode)
+    table[opcode] = DefineOperation(static_cast<Operation::Kind>(opcode));
+  return table;
+}();
+
+// The newest recipe version that this release can write and decode. A client declares it when it subscribes.
+inline constexpr uint32_t kRecipeVersion = std::ranges::max(kOperationTable, {}, &OperationInfo::version).version;
+
+inline const OperationInfo& Operation::info() const {
+  POSECAST_ASSERT(static_cast<size_t>(kind) < kOperationKinds);
+  return kOperationTable[static_cast<size_t>(kind)];
+}
+inline bool Operation::uses_library() const { return info().UsesLibrary(index); }
+inline int Operation::stack_change() const { return info().stack_change; }
+
+// A list of operations, and the libraries that they name. It owns neither.
 struct Recipe {
   std::span<const Operation> operations;
   std::span<const Library* const> libraries;
 
+  // Returns the clip that a kSample names.
   const Clip& clip(const Operation& operation) const { return *libraries[operation.library]->clips[operation.index]; }
 
-  // Whether the kernels can run it. A library may be null, and must be for `skeleton`.
+  // Returns whether the kernels can run the recipe: its stack ends with one pose, its values are finite, and all that
+  // it names exists. A library may be null; the others must be for `skeleton`.
   bool IsWellFormed(const Skeleton& skeleton) const;
-  // Null for the whole body.
+  // Returns the mask that a kMix, kAdd or kBlendMask names, or null for the whole body.
   const Mask* mask(const Operation& operation) const {
     return operation.index == Operation::kNone ? nullptr : &libraries[operation.library]->masks[operation.index];
   }

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/pose/kernels/rows.h"
 
@@ -34,13 +35,15 @@ bool Skeleton::IsAbove(int ancestor, int joint) const {
 }
 
 void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out) {
-  // Both have often waited long enough to leave the cache.
+  POSECAST_ASSERT(from.size() >= out.size() && to.size() >= out.size());
+  // Both poses have often waited long enough to leave the cache.
   Prefetch<4>(from, from.size());
   Prefetch<4>(to, to.size());
   for (size_t joint = 0; joint < out.size(); ++joint) out[joint] = Mix(from[joint], to[joint], share);
 }
 
 void ToModelSpace(const Skeleton& skeleton, std::span<const Transform> local, std::span<glm::mat4> model) {
+  POSECAST_ASSERT(std::ssize(local) >= skeleton.size() && std::ssize(model) >= skeleton.size());
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const int parent = skeleton[joint].parent;
     model[joint] = parent == kNoJoint ? ToMatrix(local[joint]) : model[parent] * local[joint];

@@ -1,3 +1,4 @@
+// Skeletons, and simple functions on whole poses.
 #pragma once
 
 #include <optional>
@@ -13,11 +14,12 @@ namespace posecast {
 inline constexpr int kMaxJoints = 4096;
 inline constexpr int kNoJoint = -1;
 
+// One joint of a skeleton.
 struct Joint {
   std::string name;
-  int parent = kNoJoint;  // Always an earlier joint.
-  Transform rest;         // Relative to the parent.
-  bool hidden = false;    // A node that the model needs in the hierarchy but does not call a joint.
+  int parent = kNoJoint;  // The parent's index, which is always lower than the joint's own.
+  Transform rest;         // The rest pose, relative to the parent.
+  bool hidden = false;    // Whether it is a node that the model needs in the hierarchy but does not call a joint.
 
   bool operator==(const Joint&) const = default;
 };
@@ -31,12 +33,15 @@ class Skeleton {
   int size() const { return static_cast<int>(joints_.size()); }
   std::span<const Joint> joints() const { return joints_; }
   const Joint& operator[](int joint) const { return joints_[joint]; }
+  // Returns the index of the first joint of that name.
   std::optional<int> Find(std::string_view name) const;
+  // Returns whether `ancestor` is the joint's parent, its parent's parent, and so on.
   bool IsAbove(int ancestor, int joint) const;
 
   std::span<const Transform> rest_pose() const { return rest_pose_; }
-  // The rest pose as the kernels read it: see internal/rows.h.
+  // Returns the rest pose in the layout that kernels/rows.h describes.
   const float* rest_rows() const { return rest_rows_.data(); }
+  // Returns whether every joint's rest scale is the same along all three axes.
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
  private:
@@ -46,10 +51,12 @@ class Skeleton {
   bool has_uniform_scale_ = true;
 };
 
-// The pose between two ticks. Whoever needs one calls this, so that all agree with what the player saw.
+// Mixes the local poses of two ticks, from `from` at a share of 0 to `to` at 1. Playback and hit queries both call
+// this, so that the server agrees with what the player saw.
 void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out);
 
-// One pose from joints relative to their parents to joints relative to the character. PoseBatch does many at once.
+// Converts one pose from joints relative to their parents to joints relative to the character. PoseBatch does many at
+// once.
 void ToModelSpace(const Skeleton& skeleton, std::span<const Transform> local, std::span<glm::mat4> model);
 
 }  // namespace posecast

@@ -1,3 +1,4 @@
+// The transforms of joints, and the placements of characters in the world.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,7 @@ namespace posecast {
 static_assert(sizeof(glm::vec3) == 12 && alignof(glm::quat) == 4 && offsetof(glm::quat, x) == 0,
               "Posecast needs glm's default layout: no GLM_FORCE_QUAT_DATA_WXYZ, and no aligned types by default");
 
-// Scales, then rotates, then translates.
+// A transform that scales, then rotates, then translates.
 struct Transform {
   glm::vec3 translation{0.0f};
   glm::quat rotation{1.0f, 0.0f, 0.0f, 0.0f};
@@ -20,7 +21,7 @@ struct Transform {
   bool operator==(const Transform&) const = default;
 };
 
-// Where a character is in its world. Doubles, so that it is as exact far from the origin as near it.
+// Where a character is in its world. It uses doubles, so that it is as exact far from the origin as near it.
 struct Placement {
   glm::dvec3 position{0.0};
   glm::dquat rotation{1.0, 0.0, 0.0, 0.0};
@@ -30,17 +31,19 @@ struct Placement {
 
 glm::mat4 ToMatrix(const Transform& transform);
 glm::dmat4 ToMatrix(const Placement& placement);
-// parent * ToMatrix(local), in half the time.
+// Returns parent * ToMatrix(local), in half the time.
 glm::mat4 operator*(const glm::mat4& parent, const Transform& local);
 
-// Where something that is at `local` in a character's space is in the world. Its scale is dropped.
+// Returns the world placement of something that is at `local` in the character's space. Its scale is dropped.
 Placement InWorld(const Placement& character, const glm::mat4& local);
+// Returns the world placement of `child`, which is relative to `parent`.
 Placement operator*(const Placement& parent, const Placement& child);
 
-// Shear is dropped, a mirror becomes a negative x scale, and a flattened matrix gets no rotation.
+// Splits a matrix into a transform. Shear is dropped, a mirror becomes a negative x scale, and a flattened matrix gets
+// no rotation.
 Transform Decompose(const glm::mat4& matrix);
 
-// From `a` at 0 to `b` at 1. Rotations mix as a normalized sum, the short way round.
+// These mix from `a` at a share of 0 to `b` at 1. Rotations mix as a normalized sum, the short way round.
 Transform Mix(const Transform& a, const Transform& b, float share);
 Placement Mix(const Placement& a, const Placement& b, double share);
 

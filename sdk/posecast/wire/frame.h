@@ -1,3 +1,4 @@
+// Frames as a client sees them once they are decoded, and the decoder that makes them from a stream's bytes.
 #pragma once
 
 #include <functional>
@@ -21,14 +22,15 @@ class Frame;
 
 namespace posecast {
 
-// All that subscribers know of a character besides its place and its pose.
+// All that subscribers know of a character besides its placement and its pose.
 struct Facts {
-  std::vector<ActiveState> states;
-  uint64_t game_id = 0;
-  std::optional<Follow> follow;
-  std::optional<ClipTime> clip;                             // Only for a rig without joints.
-  std::map<std::string, int32_t, std::less<>> body_groups;  // What AE_CL_BODYGROUP_SET_VALUE events have set.
-  // Those that its world exposes.
+  std::vector<ActiveState> states;  // The active state of each of its state machines.
+  uint64_t game_id = 0;             // The id that the game has given it, or 0.
+  std::optional<Follow> follow;     // The character and socket that it is attached to.
+  std::optional<ClipTime> clip;     // The clip to show. Only a rig without joints has this.
+  // The values that AE_CL_BODYGROUP_SET_VALUE events have set.
+  std::map<std::string, int32_t, std::less<>> body_groups;
+  // The parameters and curves that the character's world exposes, by name.
   std::map<std::string, Value, std::less<>> parameters;
   std::map<std::string, float, std::less<>> curves;
 };
@@ -39,23 +41,23 @@ struct CharacterFrame {
   uint64_t tick = 0;
   std::shared_ptr<const RigInfo> rig;
   Placement placement;
-  std::vector<Transform> pose;  // Each joint, relative to its parent.
+  std::vector<Transform> pose;  // Each joint's transform, relative to its parent.
   std::shared_ptr<const Facts> facts;
-  uint32_t teleports = 0;  // Changes whenever it is teleported.
-  uint32_t tier = 0;
-  uint32_t every = 1;  // Frames from one of its updates to the next.
+  uint32_t teleports = 0;  // A counter that changes whenever the character is teleported.
+  uint32_t tier = 0;       // The level of detail that it was sent in. 0 is the finest.
+  uint32_t every = 1;      // The number of frames from one of its updates to the next.
 };
 
-// A character that this subscriber owns, at the end of one tick.
+// The whole state of a character that this subscriber owns, at the end of one tick. A client predicts from it.
 struct OwnedState {
   CharacterId character = 0;
   uint64_t tick = 0;
-  uint64_t input = 0;    // The id of the last that was applied to it.
-  uint64_t hash = 0;     // As World::Hash gives.
-  std::string snapshot;  // For World::LoadSnapshot, in the server's own release.
+  uint64_t input = 0;    // The id of the last input that was applied to the character.
+  uint64_t hash = 0;     // The character's hash, as World::Hash gives it.
+  std::string snapshot;  // A snapshot for World::LoadSnapshot. Only the server's own release can load it.
 };
 
-// The ticks whose events are lost.
+// A range of ticks whose events the subscriber will never get, because it was too far behind.
 struct MissedTicks {
   uint64_t first_tick = 0;
   uint64_t last_tick = 0;
@@ -65,27 +67,28 @@ struct MissedTicks {
 
 // One tick of a world, as one subscriber sees it.
 struct Frame {
-  uint64_t world_id = 0;  // Differs from that of any other world, even one of the same name.
+  uint64_t world_id = 0;  // An id that differs from that of any other world, even one of the same name.
   uint64_t tick = 0;
-  double tick_rate = 0;
-  uint32_t interval = 1;  // Ticks from one frame to the next.
-  // Everyone in view, by id. One that is not updated in every frame may be as of an earlier tick.
+  double tick_rate = 0;   // The world's ticks a second.
+  uint32_t interval = 1;  // The number of ticks from one frame to the next.
+  // Every character in view, sorted by id. One that is not updated in every frame may be as of an earlier tick.
   std::vector<std::shared_ptr<const CharacterFrame>> characters;
-  std::vector<Event> events;          // All since the last frame, oldest first.
-  std::optional<MissedTicks> missed;  // Just before those.
+  std::vector<Event> events;          // All events since the last frame, oldest first.
+  std::optional<MissedTicks> missed;  // The ticks just before `events` whose events were lost, if any.
   std::vector<OwnedState> owned;
 
-  // For a stream that carries on from this frame.
+  // Returns what a new subscription needs in order to carry on from this frame.
   Resume ToResume() const;
 };
 
-// Gives the bytes of the clips with those ids, for a stream of recipes. It may block.
+// Returns the bytes of the clips with those ids, in the same order, for a stream of recipes. It may block.
 using ClipSource = std::function<absl::StatusOr<std::vector<std::string>>(std::span<const uint64_t> ids)>;
 
-// Decodes the frames of one stream, in order and from its first. It trusts nothing in them, and after an error it is of
-// no more use.
+// Decodes the frames of one stream, in order and from its first. It trusts nothing in them, and after an error it
+// refuses every later frame. One thread at a time may use it.
 class FrameDecoder {
  public:
+  // Only a stream of recipes needs a source of clips.
   explicit FrameDecoder(ClipSource clips = nullptr);
   FrameDecoder(FrameDecoder&& other) noexcept;
   FrameDecoder& operator=(FrameDecoder&& other) noexcept;

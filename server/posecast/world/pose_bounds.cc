@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/base/assert.h"
 #include "posecast/rig/references.h"
 
 namespace posecast {
@@ -13,16 +14,19 @@ using Role = HitBounds::Role;
 // Keeps a bound finite, so that a product of bounds is never NaN.
 float Capped(double bound) { return static_cast<float>(bound < kUnboundedScale ? bound : kUnboundedScale); }
 
-void Shift(PoseBounds& pose, Role role, double metres) {
+// Widens the bounds for a translation of that many metres, of a joint of the trunk or of a limb.
+void AddTranslation(PoseBounds& pose, Role role, double metres) {
   float& sum = role == Role::kLimb ? pose.stretch : pose.travel;
   sum = Capped(sum + metres);
 }
 
+// Widens the bounds for a scale that grows a joint, or shrinks it, by up to these factors.
 void Scale(PoseBounds& pose, double growth, double shrinkage) {
   pose.growth = Capped(pose.growth * std::max(growth, 1.0));
   pose.shrinkage = Capped(pose.shrinkage * std::max(shrinkage, 1.0));
 }
 
+// Returns the bounds of every pose of one clip.
 PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
   thread_local std::vector<PoseBounds> chains;
   if (chains.size() < clip.changes.size()) chains.resize(clip.changes.size());
@@ -32,7 +36,7 @@ PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
     const Role role = rig.joints[joint].role;
     if (role == Role::kNone) continue;
     PoseBounds& chain = chains[i] = above >= 0 ? chains[above] : PoseBounds();
-    Shift(chain, role, shift);
+    AddTranslation(chain, role, shift);
     Scale(chain, growth, shrinkage);
     most = {std::max(most.travel, chain.travel), std::max(most.stretch, chain.stretch),
             std::max(most.growth, chain.growth), std::max(most.shrinkage, chain.shrinkage)};
@@ -42,11 +46,12 @@ PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
   return most;
 }
 
-// Without a mask, all joints mix by the same share, so no chain is longer than it is in one of the two poses.
+// Widens `under` for a mix with `over`. Without a mask, all joints mix by the same share, so no chain is longer than it
+// is in one of the two poses.
 void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
-  if (mix.kind == Operation::Kind::kMix && mix.index != Operation::kNone) {
-    Shift(under, Role::kTrunk, mix.value * over.travel);
-    Shift(under, Role::kLimb, mix.value * over.stretch);
+  if (mix.index != Operation::kNone && mix.info().index == OperationInfo::Index::kMaskOrNone) {
+    AddTranslation(under, Role::kTrunk, mix.value * over.travel);
+    AddTranslation(under, Role::kLimb, mix.value * over.stretch);
   } else {
     under.travel = std::max(under.travel, over.travel);
     under.stretch = std::max(under.stretch, over.stretch);
@@ -54,12 +59,14 @@ void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
   Scale(under, over.growth, over.shrinkage);
 }
 
+// Widens `under` for adding the difference from `reference` to `pose`.
 void BoundAdd(PoseBounds& under, const PoseBounds& pose, const PoseBounds& reference, double weight) {
-  Shift(under, Role::kTrunk, weight * (pose.travel + reference.travel));
-  Shift(under, Role::kLimb, weight * (pose.stretch + reference.stretch));
+  AddTranslation(under, Role::kTrunk, weight * (pose.travel + reference.travel));
+  AddTranslation(under, Role::kLimb, weight * (pose.stretch + reference.stretch));
   Scale(under, double{pose.growth} * reference.shrinkage, double{pose.shrinkage} * reference.growth);
 }
 
+// These two widen the bounds for a kTranslate and for a kScale.
 void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig) {
   const HitBounds::JointBounds& joint = rig.hit_bounds.joints[operation.index];
   if (joint.role == Role::kNone) return;
@@ -68,11 +75,11 @@ void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig
   const bool replaces = (arguments->index & Operation::kReplace) != 0;
   if ((arguments->index & Operation::kInModelSpace) == 0) {
     const glm::dvec3 rest = rig.skeleton()[operation.index].rest.translation;
-    return Shift(pose, joint.role, joint.unit * glm::length(replaces ? given - rest : given));
+    return AddTranslation(pose, joint.role, joint.unit * glm::length(replaces ? given - rest : given));
   }
   // A distance in model space takes a longer translation where the joints above are scaled down.
   const double distance = glm::length(given) + (replaces ? pose.FromOrigin(joint.distance) : 0);
-  Shift(pose, joint.role, distance * pose.shrinkage * joint.distortion + (replaces ? joint.distance : 0));
+  AddTranslation(pose, joint.role, distance * pose.shrinkage * joint.distortion + (replaces ? joint.distance : 0));
 }
 
 void BoundScale(PoseBounds& pose, const Operation& operation, const Rig& rig) {
@@ -97,40 +104,32 @@ PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
   if (storage.size() < recipe.operations.size()) storage.resize(recipe.operations.size());
   PoseBounds* end = storage.data();
   for (const Operation& operation : recipe.operations) {
-    end += operation.stack_change();
+    const OperationInfo& info = operation.info();
+    end += info.stack_change;
+    POSECAST_ASSERT(end > storage.data());
+    // The poses that the operation has popped are still there, from `end` on.
     PoseBounds& top = end[-1];
-    switch (operation.kind) {
-      using enum Operation::Kind;
-      case kRest:
+    switch (info.effect) {
+      using enum OperationInfo::Effect;
+      case kKeeps:
+        break;
+      case kRests:
         top = {};
         break;
-      case kSample:
+      case kSamples:
         top = BoundSample(*recipe.libraries[operation.library]->extents[operation.index], rig.hit_bounds);
         break;
-      case kMixThree:
-        BoundMix(top, end[1], operation);
-        [[fallthrough]];
-      case kMix:
-        BoundMix(top, end[0], operation);
+      case kMixes:
+        for (int popped = -info.stack_change - 1; popped >= 0; --popped) BoundMix(top, end[popped], operation);
         break;
-      case kAdd:
+      case kAdds:
         BoundAdd(top, end[0], end[1], operation.value);
         break;
-      case kTranslate:
+      case kTranslates:
         BoundTranslate(top, operation, rig);
         break;
-      case kScale:
+      case kScales:
         BoundScale(top, operation, rig);
-        break;
-      case kBlendMask:
-      case kEnterModelSpace:
-      case kLeaveModelSpace:
-      case kTwoBoneIk:
-      case kPole:
-      case kPlaceFoot:
-      case kLookAt:
-      case kRotate:
-      case kArgument:
         break;
     }
   }
@@ -141,8 +140,8 @@ PoseBounds PoseBounds::Between(const PoseBounds& a, const PoseBounds& b, double 
   PoseBounds mix = a;
   BoundMix(mix, b, {.kind = Operation::Kind::kMix});
   if (overshoot <= 0) return mix;
-  Shift(mix, Role::kTrunk, overshoot * (a.travel + b.travel));
-  Shift(mix, Role::kLimb, overshoot * (a.stretch + b.stretch));
+  AddTranslation(mix, Role::kTrunk, overshoot * (a.travel + b.travel));
+  AddTranslation(mix, Role::kLimb, overshoot * (a.stretch + b.stretch));
   Scale(mix, std::pow(double{mix.growth} * mix.shrinkage, overshoot), kUnboundedScale);
   return mix;
 }

@@ -1,4 +1,5 @@
-// Asks the dispatcher itself what it runs, since Highway's static target says nothing about that.
+// Tells and chooses which instruction set the kernels run on. It asks Highway's dispatcher, since the static target
+// says nothing about that.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/pose/kernels/instruction_set.cc"
 #include <hwy/foreach_target.h>
@@ -18,7 +19,7 @@ namespace {
 
 std::string TargetName(int64_t target) { return target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target); }
 
-// Remembered, because Highway forgets the others while it is held to one.
+// Returns the supported targets. They are remembered, because Highway forgets the others while it is held to one.
 const std::vector<int64_t>& Targets() {
   static const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
   return targets;

@@ -8,15 +8,16 @@
 
 namespace posecast::internal {
 
-// A joint in model space is this many lines, each with a lane for every character of the batch. With uniform scale
+// A joint in model space takes this many rows, each with a lane for every character of the batch. With uniform scale
 // the first eight are the rows of a pose, up to the x scale; otherwise they are the four columns of a 3 x 4 matrix.
 inline constexpr int kModelRows = 12;
 
-// Works across joints. Leaves recipe i's pose at the i-th place of `poses`, and uses the places after it as its stack.
-// `samples` has an element for each kSample operation, in order.
+// Computes local poses, with a joint in each lane. Recipe i leaves its result as the i-th pose of `poses`, and uses the
+// poses after that one as its stack. `samples` has an element for each kSample operation, in order.
 void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses);
 
-// Works across characters, since a joint must wait for its parent. `poses` has kMaxLanes places whatever `count` is.
+// Converts `count` local poses to model space, with a character in each lane, since a joint must wait for its parent.
+// `poses` must have room for kMaxLanes poses whatever `count` is.
 void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model);
 
 }  // namespace posecast::internal

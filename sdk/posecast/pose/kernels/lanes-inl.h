@@ -22,6 +22,7 @@ using Floats = hn::Vec<FloatTag>;
 constexpr FloatTag kFloat;
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloat));
 
+// Returns the value in every lane.
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloat, value); }
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloat, from); }
 HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kFloat, to); }
@@ -31,10 +32,12 @@ HWY_INLINE Floats Load(const int16_t* from) {
   return hn::ConvertTo(kFloat, hn::PromoteTo(hn::Rebind<int32_t, FloatTag>(), narrow));
 }
 
+// A 3D vector in each lane.
 struct Vectors {
   Floats x, y, z;
 };
 
+// A quaternion in each lane.
 struct Quaternions {
   Floats x, y, z, w;
 };
@@ -64,7 +67,7 @@ HWY_INLINE void Store(const Quaternions& q, float* to, int stride) {
 HWY_INLINE Vectors Scale(const Vectors& v, Floats s) { return {v.x * s, v.y * s, v.z * s}; }
 HWY_INLINE Quaternions Scale(const Quaternions& q, Floats s) { return {q.x * s, q.y * s, q.z * s, q.w * s}; }
 
-// v * s + sum
+// These return the first argument times `s`, plus `sum`.
 HWY_INLINE Vectors ScaleAdd(const Vectors& v, Floats s, const Vectors& sum) {
   return {hn::MulAdd(v.x, s, sum.x), hn::MulAdd(v.y, s, sum.y), hn::MulAdd(v.z, s, sum.z)};
 }
@@ -105,10 +108,10 @@ HWY_INLINE Quaternions Normalize(const Quaternions& q) {
 #endif
 }
 
-// `weight`, negated where `dot` is negative.
+// Returns `weight`, which must not be negative, negated in the lanes where `dot` is negative.
 HWY_INLINE Floats MatchSign(Floats weight, Floats dot) { return hn::CopySignToAbs(weight, dot); }
 
-// Turns the kLanes vectors that `read(i)` gives on their side, and passes them to `write(i, vector)`.
+// Transposes the square matrix whose kLanes rows `read(i)` gives, and passes each new row to `write(i, row)`.
 template <typename Read, typename Write>
 HWY_INLINE void Transpose(Read read, Write write) {
   std::array<Floats, kLanes> rows;

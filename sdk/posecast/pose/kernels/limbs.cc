@@ -8,7 +8,7 @@ namespace {
 
 // Below this share of a limb's length, a vector has no direction to speak of.
 constexpr double kNegligible = 1e-6;
-// In radians. A limb keeps this much of its bend, so that it still has a side for a pole to turn.
+// A limb keeps this many radians of its bend, so that it still has a side for a pole to turn.
 constexpr double kLeastBend = 5e-4;
 
 // The sine of 20 degrees. A limb that is bent by less may be locked backwards, so its side says little.
@@ -18,9 +18,12 @@ glm::dvec3 AnyPerpendicular(const glm::dvec3& unit) {
   return glm::normalize(glm::cross(unit, std::abs(unit.x) < 0.7 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)));
 }
 
-glm::dvec3 Across(const glm::dvec3& vector, const glm::dvec3& unit) { return vector - unit * glm::dot(vector, unit); }
+// Returns the part of `vector` that is perpendicular to `unit`.
+glm::dvec3 PerpendicularPart(const glm::dvec3& vector, const glm::dvec3& unit) {
+  return vector - unit * glm::dot(vector, unit);
+}
 
-// The shortest turn from one direction to another.
+// Returns the shortest rotation from one direction to another.
 glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
   const glm::dvec3 a = glm::normalize(from);
   const glm::dvec3 b = glm::normalize(to);
@@ -28,8 +31,8 @@ glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
   return w < 1e-12 ? glm::dquat(0, AnyPerpendicular(a)) : glm::normalize(glm::dquat(w, glm::cross(a, b)));
 }
 
-// Where a leg's knee points, in model space. In the rest pose that is ahead, unless the leg is clearly bent another
-// way, as a bird's is. From there it turns with the thigh.
+// Returns where a leg's knee points, in model space. In the rest pose that is ahead, unless the leg is clearly bent
+// another way, as a bird's is. From there it turns with the thigh.
 glm::dvec3 KneeFront(const PoseEditor& pose, const Limb& limb) {
   const Skeleton& skeleton = pose.skeleton();
   const auto at_rest = [&](int joint) {
@@ -42,14 +45,15 @@ glm::dvec3 KneeFront(const PoseEditor& pose, const Limb& limb) {
   const glm::dvec3 knee = at_rest(limb.middle)[3];
   const glm::dvec3 shin = glm::dvec3(at_rest(limb.end)[3]) - knee;
   if (glm::determinant(thigh) == 0 || knee == glm::dvec3(thigh[3])) return {0, 0, 1};
-  const glm::dvec3 aside = Across(shin, glm::normalize(knee - glm::dvec3(thigh[3])));
+  const glm::dvec3 aside = PerpendicularPart(shin, glm::normalize(knee - glm::dvec3(thigh[3])));
   const glm::dvec3 front = glm::length(aside) > kClearBend * glm::length(shin) ? -aside : glm::dvec3(0, 0, 1);
   return glm::dmat3(pose.ModelMatrix(limb.upper)) * (glm::inverse(glm::dmat3(thigh)) * front);
 }
 
 }  // namespace
 
-void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight, const glm::dvec3& front) {
+void SolveTwoBoneIk(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
+                    const glm::dvec3& front) {
   const auto [upper, middle, end] = limb;
 
   // Everything is worked out in the space of the upper joint's parent, from the upper joint.
@@ -68,12 +72,12 @@ void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, fl
 
   // The middle joint keeps its hinge, and opens until the chain spans the distance as nearly as it can.
   const glm::dvec3 along = first / first_length;
-  glm::dvec3 aside = Across(second, along);
+  glm::dvec3 aside = PerpendicularPart(second, along);
   // The straighter the limb, the more `front` counts, so the side does not jump as the limb straightens.
-  const double doubt = kClearBend * second_length - glm::length(aside);
-  if (doubt > 0 && front != glm::dvec3(0.0)) {
-    const glm::dvec3 behind = Across(glm::inverse(glm::dmat3(space)) * -front, along);
-    if (glm::length(behind) > 0) aside += glm::normalize(behind) * (3 * doubt);
+  const double straightness = kClearBend * second_length - glm::length(aside);
+  if (straightness > 0 && front != glm::dvec3(0.0)) {
+    const glm::dvec3 behind = PerpendicularPart(glm::inverse(glm::dmat3(space)) * -front, along);
+    if (glm::length(behind) > 0) aside += glm::normalize(behind) * (3 * straightness);
   }
   const glm::dvec3 bend = glm::length(aside) > tiny ? glm::normalize(aside) : AnyPerpendicular(along);
   const double squares = glm::dot(target, target) - glm::dot(first, first) - glm::dot(second, second);
@@ -94,20 +98,20 @@ void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pol
   if (glm::length(line) <= kNegligible * glm::length(bone)) return;
 
   const glm::dvec3 axis = glm::normalize(line);
-  const glm::dvec3 side = Across(bone, axis);
-  const glm::dvec3 wanted = Across(pole - start, axis);
+  const glm::dvec3 side = PerpendicularPart(bone, axis);
+  const glm::dvec3 wanted = PerpendicularPart(pole - start, axis);
   if (glm::length(side) <= kNegligible * glm::length(bone)) return;
   // A pole on the limb's line is on no side of it, so the swing dies away as that is neared.
-  const double sureness = std::min(glm::length(wanted) / (0.01 * glm::length(bone)), 1.0);
+  const double fade = std::min(glm::length(wanted) / (0.01 * glm::length(bone)), 1.0);
   const double angle = std::atan2(glm::dot(glm::cross(side, wanted), axis), glm::dot(side, wanted));
-  pose.TurnInModel(upper, glm::angleAxis(angle * weight * sureness, axis));
+  pose.TurnInModel(upper, glm::angleAxis(angle * weight * fade, axis));
 }
 
 void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up) {
   const int end = limb.end;
   const glm::dquat level = pose.ModelRotation(end);
-  Reach(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1,
-        lift != 0 ? KneeFront(pose, limb) : glm::dvec3(0.0));
+  SolveTwoBoneIk(pose, limb, pose.Position(end) + glm::dvec3(0, lift, 0), 1,
+                 lift != 0 ? KneeFront(pose, limb) : glm::dvec3(0.0));
   pose.SetRotation(end, glm::conjugate(pose.ModelRotation(pose.parent(end))) * level);
   pose.TurnInModel(end, TurnBetween({0, 1, 0}, up));
 }

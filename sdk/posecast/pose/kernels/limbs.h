@@ -1,22 +1,25 @@
-// Chains of two bones. Points and directions are in model space.
+// Inverse kinematics for limbs of two bones, such as arms and legs. Points and directions are in model space.
 #pragma once
 
 #include "posecast/pose/kernels/pose_editor.h"
 
 namespace posecast::internal {
 
-// Joints between these three, such as twist joints, keep their pose.
+// The three joints of a limb, such as the hip, knee and ankle. Joints between them, such as twist joints, keep their
+// pose.
 struct Limb {
   int upper;
   int middle;
   int end;
 };
 
-// The middle joint bends further to the side that it is on. With a `front`, a limb that is nearly straight bends to
-// that side instead.
-void Reach(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
-           const glm::dvec3& front = {});
+// Bends the limb to bring its end as near to `point` as it can, by `weight` from 0 to 1. The middle joint bends further
+// to the side that it is on. With a `front`, a limb that is nearly straight bends to that side instead.
+void SolveTwoBoneIk(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
+                    const glm::dvec3& front = {});
+// Swings the limb about the line from its upper joint to its end, until the middle joint is on the side of `pole`.
 void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight);
+// Raises the limb's end by `lift` metres, and tilts the end from level ground to ground whose normal is `up`.
 void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up);
 
 }  // namespace posecast::internal

@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::internal::HWY_NAMESPACE {
 namespace {
 
-// Calls `work(offset, joint)` for each vector of the translation rows, of the scale rows, or of both.
+// These three call `work(offset, joint)` for each vector of the translation rows, of the scale rows, or of both.
 template <typename Work>
 HWY_INLINE void ForEachTranslation(const PoseShape& shape, Work work) {
   for (int joint = 0; joint < shape.translated; joint += kLanes) {
@@ -33,11 +33,12 @@ HWY_INLINE void ForEachLinearVector(const PoseShape& shape, Work work) {
   ForEachScale(shape, work);
 }
 
-HWY_INLINE Floats Share(float weight, const float* mask, int joint) {
+// Returns `weight` times the mask's weights for the vector of joints that starts at `joint`.
+HWY_INLINE Floats WeightAt(float weight, const float* mask, int joint) {
   return mask == nullptr ? Splat(weight) : Splat(weight) * Load(mask + joint);
 }
 
-// The mask of a kMix or kAdd, as a row; null for the whole body.
+// Returns the mask of a kMix or kAdd as a row, or null for the whole body. A blend of two masks is written to `spare`.
 HWY_INLINE const float* MaskRow(const PoseShape& shape, const Recipe& recipe, const Operation& operation,
                                 float* spare) {
   if (operation.index == Operation::kNone) return nullptr;
@@ -52,7 +53,8 @@ HWY_INLINE const float* MaskRow(const PoseShape& shape, const Recipe& recipe, co
   return spare;
 }
 
-// The weight that slerp gives a key, sin(t a) / sin(a), as a cubic in cos(a) - 1, and per unit of a stored key.
+// Approximates the weight that slerp gives a key, sin(t a) / sin(a), as a cubic in `bend`, which is cos(a) - 1. The
+// result also converts the stored key's integers to a unit quaternion.
 class ArcWeight {
  public:
   HWY_INLINE explicit ArcWeight(Floats t) {
@@ -71,8 +73,8 @@ class ArcWeight {
   Floats c0_, c1_, c2_, c3_;
 };
 
-// Passes each vector of the clip's rotations to `use(joint, rotations)`. They are of unit length but for their keys'
-// rounding, which `finish` may take out.
+// Samples the clip's rotations, and passes each vector of them to `use(joint, rotations)`. They are of unit length but
+// for their keys' rounding, which `finish` may take out.
 template <typename Finish, typename Use>
 HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample, Finish finish, Use use) {
   const auto& [clip, at] = sample;
@@ -105,7 +107,8 @@ HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample
   for (; joint < shape.joints; joint += kLanes) use(joint, held_at(joint));
 }
 
-// Passes each vector of `rows` rows to `use(offset, joint, vector)`.
+// Samples translations or scales for `rows` axes and `joints` joints, and passes each vector to `use(offset, joint,
+// vector)`.
 template <typename Use>
 HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& keys, Clip::Position at, int first_row,
                               int rows, int joints, Use use) {
@@ -113,7 +116,7 @@ HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& k
   const float* numbers = keys.numbers.data() + at.key * 3 * keyed;
   const float* rest = shape.skeleton->rest_rows();
   for (int joint = 0; joint < joints; joint += kLanes) {
-    // Past its last key, a clip's first will do to be read and left out.
+    // Past the joints that have keys, the first column is read in order to stay in bounds, and is then ignored.
     const float* column = numbers + (joint < keyed ? joint : 0);
     const auto has_keys = hn::FirstN(kFloat, HWY_MAX(HWY_MIN(keyed - joint, kLanes), 0));
 #pragma GCC unroll 3
@@ -126,6 +129,7 @@ HWY_INLINE void SampleVectors(const PoseShape& shape, const Clip::Keys<float>& k
   }
 }
 
+// Samples both the translations and the scales.
 template <typename Use>
 HWY_INLINE void SampleLinearVectors(const PoseShape& shape, const ClipSample& sample, Use use) {
   SampleVectors(shape, sample.clip->translations(), sample.at, kTranslationRow, 3, shape.translated, use);
@@ -133,7 +137,7 @@ HWY_INLINE void SampleLinearVectors(const PoseShape& shape, const ClipSample& sa
 }
 
 HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* out) {
-  // A Newton step from 1 is enough.
+  // One Newton step from 1 is enough to normalize them.
   const auto normalize = [](const Quaternions& q)
                              HWY_ATTR { return Scale(q, hn::NegMulAdd(Dot(q, q), Splat(0.5f), Splat(1.5f))); };
   SampleRotations(shape, sample, normalize,
@@ -149,17 +153,18 @@ HWY_INLINE void Rest(const PoseShape& shape, float* out) {
   ForEachLinearVector(shape, [&](int at, int /*joint*/) HWY_ATTR { Store(Load(rest + at), out + at); });
 }
 
-// Takes a pose a vector at a time, and mixes it into another.
+// Mixes a pose into `under`, one vector of joints at a time: rotations with the first overload, and translations and
+// scales with the second.
 struct Mixer {
   HWY_INLINE void operator()(int joint, const Quaternions& over) const {
-    const Floats share = Share(weight, mask, joint);
+    const Floats share = WeightAt(weight, mask, joint);
     const Quaternions a = LoadQuaternions(under + joint, stride);
     const Quaternions sum = ScaleAdd(over, MatchSign(share, Dot(a, over)), Scale(a, Splat(1.0f) - share));
     Store(Normalize(sum), under + joint, stride);
   }
   HWY_INLINE void operator()(int at, int joint, Floats over) const {
     const Floats a = Load(under + at);
-    Store(hn::MulAdd(over - a, Share(weight, mask, joint), a), under + at);
+    Store(hn::MulAdd(over - a, WeightAt(weight, mask, joint), a), under + at);
   }
 
   float* under;
@@ -173,12 +178,14 @@ HWY_INLINE void Mix(const PoseShape& shape, const float* over, const Mixer& mix)
   ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR { mix(at, joint, Load(over + at)); });
 }
 
-// Most samples are mixed at once, and then need neither a place on the stack nor normalizing by themselves.
+// Samples a clip straight into a mix. Most samples are mixed at once, and then need neither room on the stack nor
+// normalizing by themselves.
 HWY_INLINE void SampleAndMix(const PoseShape& shape, const ClipSample& sample, const Mixer& mix) {
   SampleRotations(shape, sample, [](const Quaternions& q) HWY_ATTR { return q; }, mix);
   SampleLinearVectors(shape, sample, mix);
 }
 
+// Mixes three poses into `first`, which gets the weight that the other two leave.
 HWY_INLINE void MixThree(const PoseShape& shape, float* first, const float* second, const float* third,
                          float second_weight, float third_weight) {
   const Floats weight_a = Splat(1 - second_weight - third_weight);
@@ -197,11 +204,12 @@ HWY_INLINE void MixThree(const PoseShape& shape, float* first, const float* seco
   });
 }
 
+// Adds the difference from `reference` to `pose` onto `under`, by `weight` times the mask.
 HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, const float* reference, float weight,
                     const float* mask) {
   const Floats one = Splat(1.0f);
   for (int joint = 0; joint < shape.joints; joint += kLanes) {
-    const Floats share = Share(weight, mask, joint);
+    const Floats share = WeightAt(weight, mask, joint);
     const Quaternions r = LoadQuaternions(reference + joint, shape.stride);
     const Quaternions difference =
         Multiply({hn::Neg(r.x), hn::Neg(r.y), hn::Neg(r.z), r.w}, LoadQuaternions(pose + joint, shape.stride));
@@ -210,53 +218,66 @@ HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, con
     Store(Normalize(Multiply(LoadQuaternions(under + joint, shape.stride), part)), under + joint, shape.stride);
   }
   ForEachTranslation(shape, [&](int at, int joint) HWY_ATTR {
-    Store(hn::MulAdd(Load(pose + at) - Load(reference + at), Share(weight, mask, joint), Load(under + at)), under + at);
+    Store(hn::MulAdd(Load(pose + at) - Load(reference + at), WeightAt(weight, mask, joint), Load(under + at)),
+          under + at);
   });
   ForEachScale(shape, [&](int at, int joint) HWY_ATTR {
     const Floats r = Load(reference + at);
     const Floats ratio = hn::IfThenElse(r == hn::Zero(kFloat), one, Load(pose + at) / r);
-    Store(Load(under + at) * hn::MulAdd(ratio - one, Share(weight, mask, joint), one), under + at);
+    Store(Load(under + at) * hn::MulAdd(ratio - one, WeightAt(weight, mask, joint), one), under + at);
   });
 }
 
+// Runs one recipe on a stack of poses that starts at `stack`, where the result ends up. It moves `samples` past those
+// that it uses.
 HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const ClipSample*& samples, float* stack) {
   const int size = kPoseRows * shape.stride;
-  float* free = stack;
+  float* next_pose = stack;
   const Operation* end = recipe.operations.data() + recipe.operations.size();
   for (const Operation* next = recipe.operations.data(); next != end;) {
     const Operation& operation = *next++;
     switch (operation.kind) {
       case Operation::Kind::kRest:
-        Rest(shape, free);
-        free += size;
+        Rest(shape, next_pose);
+        next_pose += size;
         break;
       case Operation::Kind::kSample:
         if (next != end && next->kind == Operation::Kind::kMix) {
           SampleAndMix(shape, *samples++,
-                       {free - size, shape.stride, next->value, MaskRow(shape, recipe, *next, free)});
+                       {next_pose - size, shape.stride, next->value, MaskRow(shape, recipe, *next, next_pose)});
           ++next;
           break;
         }
-        Sample(shape, *samples++, free);
-        free += size;
+        Sample(shape, *samples++, next_pose);
+        next_pose += size;
         break;
       case Operation::Kind::kMix:
-        free -= size;
-        Mix(shape, free, {free - size, shape.stride, operation.value, MaskRow(shape, recipe, operation, free + size)});
+        next_pose -= size;
+        Mix(shape, next_pose,
+            {next_pose - size, shape.stride, operation.value, MaskRow(shape, recipe, operation, next_pose + size)});
         break;
       case Operation::Kind::kMixThree:
-        free -= 2 * size;
-        MixThree(shape, free - size, free, free + size, (&operation)[-1].value, operation.value);
+        next_pose -= 2 * size;
+        MixThree(shape, next_pose - size, next_pose, next_pose + size, (&operation)[-1].value, operation.value);
         break;
       case Operation::Kind::kAdd:
-        free -= 2 * size;
-        Add(shape, free - size, free, free + size, operation.value, MaskRow(shape, recipe, operation, free + 2 * size));
+        next_pose -= 2 * size;
+        Add(shape, next_pose - size, next_pose, next_pose + size, operation.value,
+            MaskRow(shape, recipe, operation, next_pose + 2 * size));
         break;
       case Operation::Kind::kBlendMask:
       case Operation::Kind::kArgument:
         break;
-      default:
-        RunProcedural(shape, operation, free - size);
+      case Operation::Kind::kEnterModelSpace:
+      case Operation::Kind::kLeaveModelSpace:
+      case Operation::Kind::kTwoBoneIk:
+      case Operation::Kind::kPole:
+      case Operation::Kind::kPlaceFoot:
+      case Operation::Kind::kLookAt:
+      case Operation::Kind::kTranslate:
+      case Operation::Kind::kRotate:
+      case Operation::Kind::kScale:
+        RunProcedural(shape, operation, next_pose - size);
     }
   }
 }
@@ -264,7 +285,7 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
 }  // namespace
 
 void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses) {
-  // A copy, which the compiler knows that no store to a pose can change.
+  // The shape is copied, so that the compiler knows that no store to a pose can change it.
   const PoseShape local_shape = shape;
   for (const Recipe& recipe : recipes) {
     RunRecipe(local_shape, recipe, samples, poses);

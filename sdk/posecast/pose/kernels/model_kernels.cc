@@ -1,4 +1,4 @@
-// From local to model space, with a character in each lane.
+// Converts poses from local to model space, with a character in each lane.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/pose/kernels/model_kernels.cc"
 #include <array>
@@ -15,6 +15,7 @@ namespace {
 constexpr int kLine = kMaxLanes;
 constexpr int kJointSize = kModelRows * kLine;
 
+// Copies `rows` rows of kLanes poses into `model`, turning them from a joint in each lane to a character in each lane.
 void TransposeRows(const PoseShape& shape, const float* poses, int first_row, int rows, int joints, float* model) {
   const int stride = shape.stride;
   for (int joint = 0; joint < joints; joint += kLanes) {
@@ -27,12 +28,14 @@ void TransposeRows(const PoseShape& shape, const float* poses, int first_row, in
   }
 }
 
+// Returns the joint's local translation or scale, which is `rest` in every lane unless it is `animated`.
 HWY_INLINE Vectors LocalVectors(const float* joint, int row, bool animated, const glm::vec3& rest) {
   return animated ? LoadVectors(joint + row * kLine, kLine) : Splat(rest);
 }
 
-// With uniform scale, a rotation, a position and one number stay a full description down the hierarchy.
-void ChainQuaternions(const PoseShape shape, float* model) {
+// Composes each joint with its parent, in place. With uniform scale, a rotation, a position and one number describe a
+// joint fully all the way down the hierarchy.
+void ComposeQuaternions(const PoseShape shape, float* model) {
   const Joint* joints = shape.skeleton->joints().data();
   for (int index = 0; index < shape.joints; ++index) {
     const Joint& joint = joints[index];
@@ -52,7 +55,8 @@ void ChainQuaternions(const PoseShape shape, float* model) {
   }
 }
 
-void ChainMatrices(const PoseShape shape, float* model) {
+// Composes each joint with its parent as 3 x 4 matrices, which can hold the shear of non-uniform scale.
+void ComposeMatrices(const PoseShape shape, float* model) {
   const Joint* joints = shape.skeleton->joints().data();
   const Floats zero = hn::Zero(kFloat);
   for (int index = 0; index < shape.joints; ++index) {
@@ -85,7 +89,7 @@ void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, fl
     TransposeRows(shape, group, kRotationRow, 4, shape.joints, model + first);
     TransposeRows(shape, group, kTranslationRow, 3, shape.translated, model + first);
     TransposeRows(shape, group, kScaleRow, shape.scale_rows, shape.scaled, model + first);
-    (shape.has_uniform_scale() ? ChainQuaternions : ChainMatrices)(shape, model + first);
+    (shape.has_uniform_scale() ? ComposeQuaternions : ComposeMatrices)(shape, model + first);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "posecast/pose/kernels/pose_editor.h"
 
+#include "posecast/base/assert.h"
+
 namespace posecast::internal {
 
 glm::dmat4 PoseEditor::MatrixBelow(int ancestor, int joint) const {
@@ -24,11 +26,13 @@ void PoseEditor::SetRotation(int joint, const glm::dquat& rotation, float weight
 }
 
 void PoseEditor::SetTranslation(int joint, const glm::vec3& translation, float weight) const {
+  POSECAST_ASSERT(joint < shape_.translated);
   WriteVector(glm::mix(Local(joint).translation, translation, weight), pose_ + kTranslationRow * shape_.stride + joint,
               shape_.stride);
 }
 
 void PoseEditor::SetScale(int joint, const glm::vec3& scale, float weight) const {
+  POSECAST_ASSERT(joint < shape_.scaled);
   WriteVector(glm::mix(Local(joint).scale, scale, weight), pose_ + kScaleRow * shape_.stride + joint, shape_.stride);
 }
 

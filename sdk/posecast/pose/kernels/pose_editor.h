@@ -1,3 +1,4 @@
+// Access to single joints of a pose, for the operations that follow the hierarchy.
 #pragma once
 
 #include "posecast/pose/kernels/rows.h"
@@ -13,21 +14,25 @@ class PoseEditor {
   const Skeleton& skeleton() const { return *shape_.skeleton; }
   int parent(int joint) const { return (*shape_.skeleton)[joint].parent; }
 
+  // Returns the joint's transform relative to its parent.
   Transform Local(int joint) const { return shape_.Read(pose_, joint); }
-  // In the space of `ancestor`.
+  // Returns the joint's matrix in the space of `ancestor`, which must be above it.
   glm::dmat4 MatrixBelow(int ancestor, int joint) const;
   glm::dmat4 ModelMatrix(int joint) const { return MatrixBelow(kNoJoint, joint); }
+  // These two return where the joint is, and how it is turned, in model space.
   glm::dvec3 Position(int joint) const { return ModelMatrix(joint)[3]; }
   glm::dquat ModelRotation(int joint) const;
-  // Three arguments, in the space of the first one's joint, as a point in model space.
+  // Returns the point that three arguments give, in model space. The first argument's `index` is the joint whose space
+  // they are in.
   glm::dvec3 Point(const Operation* arguments) const;
 
-  // Each goes `weight` of the way. The shape must have that joint's translation, or its scale.
+  // Each moves a part of the joint's local transform `weight` of the way to the given value. For a translation or a
+  // scale, the joint must be among the shape's `translated` or `scaled` joints.
   void SetRotation(int joint, const glm::dquat& rotation, float weight = 1) const;
   void SetTranslation(int joint, const glm::vec3& translation, float weight) const;
   void SetScale(int joint, const glm::vec3& scale, float weight) const;
 
-  // About an axis of the joint's parent, and of the character.
+  // These rotate the joint by `turn`, which is given in the space of the joint's parent, or in that of the character.
   void TurnInParent(int joint, const glm::dquat& turn, float weight = 1) const;
   void TurnInModel(int joint, const glm::dquat& turn, float weight = 1) const;
 
@@ -36,6 +41,7 @@ class PoseEditor {
   float* pose_;
 };
 
+// Returns the values of three arguments in a row.
 inline glm::dvec3 VectorOf(const Operation* arguments) {
   return {arguments[0].value, arguments[1].value, arguments[2].value};
 }

@@ -33,45 +33,47 @@ void LeaveModelSpace(const PoseShape& shape, float* pose) {
   }
 }
 
+// Returns the limb that an operation and its last two arguments name.
 Limb LimbOf(const Operation& operation) { return {(&operation)[-2].index, (&operation)[-1].index, operation.index}; }
 
-// Yaw and pitch.
-glm::dvec2 Bearing(const glm::dvec3& direction) {
+// Returns the direction's yaw and pitch, in radians.
+glm::dvec2 YawAndPitch(const glm::dvec3& direction) {
   return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
 }
 
-// A target that passes behind the character changes sides. So over the last 30 degrees on either side the turn eases
-// back to nothing, instead of jumping from one limit to the other.
+// Limits a yaw to `widest`. A target that passes behind the character changes sides. So over the last 30 degrees on
+// either side the turn eases back to nothing, instead of jumping from one limit to the other.
 double YawTowards(double wanted, double widest) {
   const double behind = std::numbers::pi - std::abs(wanted);
   const double share = std::min(behind / (std::numbers::pi / 6), 1.0);
   return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
 }
 
-// Yaw swings round by half a turn as a gaze passes through the vertical, as it does in a roll. So the look-at fades out
-// over the last 20 degrees, unless the joint looks that way at rest, as a turret may.
-double ShareAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
+// Returns the factor for a look-at's weight. Yaw swings round by half a turn as a gaze passes through the vertical, as
+// it does in a roll. So the look-at fades out over the last 20 degrees, unless the joint looks that way at rest, as a
+// turret may.
+double WeightAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
   const auto share_at = [](double angle) { return (std::numbers::pi / 2 - std::abs(angle)) / glm::radians(20.0); };
   if (share_at(pitch) >= 1) return 1;
   for (int joint = eye; joint != kNoJoint; joint = skeleton[joint].parent)
     axis = glm::dmat3(ToMatrix(skeleton[joint].rest)) * axis;
-  return share_at(Bearing(axis).y) < 1 ? 1 : share_at(pitch);
+  return share_at(YawAndPitch(axis).y) < 1 ? 1 : share_at(pitch);
 }
 
-// Turning by yaw and pitch, and not the shortest way, keeps a head upright.
+// Runs a kLookAt. Turning by yaw and pitch, and not the shortest way, keeps a head upright.
 void LookAt(const PoseEditor& pose, const Operation& operation) {
   const std::span chain(&operation - operation.index, operation.index);
   const Operation* arguments = chain.data() - 8;
   const int eye = chain.back().index;
   const glm::dvec3 target = pose.Point(arguments);
   const glm::dvec2 widest(arguments[6].value, arguments[7].value);
-  const glm::dvec2 start = Bearing(pose.ModelMatrix(eye) * glm::dvec4(VectorOf(arguments + 3), 0));
+  const glm::dvec2 start = YawAndPitch(pose.ModelMatrix(eye) * glm::dvec4(VectorOf(arguments + 3), 0));
 
-  const double weight = operation.value * ShareAtPitch(pose.skeleton(), eye, VectorOf(arguments + 3), start.y);
+  const double weight = operation.value * WeightAtPitch(pose.skeleton(), eye, VectorOf(arguments + 3), start.y);
   glm::dvec2 turned(0.0);
   for (const Operation& link : chain) {
     // The joints above have moved the eye, so the way to the target is found again.
-    glm::dvec2 wanted = Bearing(target - pose.Position(eye)) - start;
+    glm::dvec2 wanted = YawAndPitch(target - pose.Position(eye)) - start;
     wanted.x = YawTowards(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
     const glm::dvec2 turn = (glm::clamp(wanted, -widest, widest) * weight - turned) * double{link.value};
     const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;
@@ -122,7 +124,7 @@ void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
     case kLeaveModelSpace:
       return LeaveModelSpace(shape, pose);
     case kTwoBoneIk:
-      return Reach(editor, LimbOf(operation), editor.Point(&operation - 3), value);
+      return SolveTwoBoneIk(editor, LimbOf(operation), editor.Point(&operation - 3), value);
     case kPole:
       return BendTowards(editor, LimbOf(operation), editor.Point(&operation - 3), value);
     case kPlaceFoot:
@@ -135,7 +137,14 @@ void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
       return RotateJoint(editor, joint, &operation - 3, value);
     case kScale:
       return ScaleJoint(editor, joint, (&operation)[-1], value);
-    default:
+    case kRest:
+    case kSample:
+    case kMix:
+    case kMixThree:
+    case kAdd:
+    case kBlendMask:
+    case kArgument:
+      // RunRecipes runs these itself.
       return;
   }
 }

@@ -6,8 +6,8 @@
 
 namespace posecast::internal {
 
-// `operation` is still in its recipe, after its arguments. The shape is a copy, so that the kernels' own can stay in
-// registers.
+// Applies the operation to `pose`. `operation` must still lie in its recipe, since its arguments are read from just
+// before it. The shape is passed by value, so that the kernels' own copy can stay in registers.
 void RunProcedural(PoseShape shape, const Operation& operation, float* pose);
 
 }  // namespace posecast::internal

@@ -6,7 +6,9 @@
 
 namespace posecast::graph {
 
+// Returns the angles about X, Y and Z that give this rotation.
 glm::dvec3 AnglesOf(const glm::dquat& rotation);
+// Returns the rotation that these angles about X, Y and Z give.
 glm::dquat RotationOf(const glm::dvec3& angles);
 
 }  // namespace posecast::graph

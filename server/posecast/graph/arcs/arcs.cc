@@ -5,6 +5,7 @@
 #include <numbers>
 #include <tuple>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/arcs/angles.h"
 #include "posecast/graph/arcs/joint_rotations.h"
 #include "posecast/rig/clip_extent.h"
@@ -22,16 +23,18 @@ constexpr double kShortArcCosine = 0.02;
 // Inputs that have come within 45 degrees of a whole turn apart are alike again, and go back to the short arc.
 constexpr double kWholeTurnCosine = -0.924;
 
-// The pool is never destroyed, since a character may outlive any static object.
+// Returns the memory pool of all KeptArcs. It is never destroyed, since a character may outlive any static object.
 std::pmr::memory_resource* ArcPool() {
   static auto* const pool = new std::pmr::synchronized_pool_resource({.largest_required_pool_block = 1 << 16});
   return pool;
 }
 
+// Returns what a list of arcs is sorted by.
 auto KeyOf(const Arc& arc) { return std::tuple(arc.site, arc.joint); }
 
-// Gives each input the sign that it had on the last tick, and returns the furthest that one has turned since. An input
-// that is new takes its sign from one that is not. Returns nothing if there is no arc to keep to.
+// Gives each input of `mix` the sign that it had on the last tick, and returns the furthest that any has turned since.
+// An input that is new takes its sign from one that is not. Returns nothing if there is no arc to keep to, because all
+// inputs are new or one has been cut.
 std::optional<double> KeepSigns(const Arc& last, const MixInputs& inputs, JointMix& mix) {
   const auto last_inputs = std::span(last.inputs).first(last.count);
   std::array<bool, 3> is_new{};
@@ -68,7 +71,7 @@ const Arc* FindReloadedArc(std::span<const Arc> arcs, const MixInputs& inputs, c
   return nearest;
 }
 
-// The share of the weight that has gone from some inputs to others since the last tick.
+// Returns the share of the weight that has gone from some inputs to others since the last tick.
 double WeightMoved(const Arc& last, const MixInputs& inputs, const JointMix& mix) {
   double kept = 0;
   for (size_t i = 0; i < mix.count; ++i) {
@@ -78,15 +81,15 @@ double WeightMoved(const Arc& last, const MixInputs& inputs, const JointMix& mix
   return std::max(1 - kept, 0.0);
 }
 
-// Near a whole turn apart, the sum of the inputs is nearly zero and its direction whirls. So the result follows that
-// sum no faster than the inputs and weights move, though it must have caught up by the time that the mix is over.
-// Returns nothing if it can keep up.
+// Returns a result that lags behind `wanted`, or nothing if the result can keep up. Near a whole turn apart, the sum of
+// the inputs is nearly zero and its direction whirls. So the result turns by at most `most_turned` in a tick, though it
+// must have caught up by the time that one input has all the weight.
 std::optional<glm::dquat> LagBehind(const glm::dquat& wanted, const glm::dquat& last_result, double most_turned,
                                     const JointMix& mix) {
   const glm::dquat before = WithSignOf(wanted, last_result);
   const double distance = AngleBetween(wanted, before);
-  const double leash = std::numbers::pi * (1 - std::ranges::max(std::span(mix.weights).first(mix.count)));
-  const double lag = std::min(distance - most_turned, leash);
+  const double most_lag = std::numbers::pi * (1 - std::ranges::max(std::span(mix.weights).first(mix.count)));
+  const double lag = std::min(distance - most_turned, most_lag);
   if (lag < 1e-6) return std::nullopt;
   const auto [sine, cosine] = portable::SinCos(lag);
   return wanted * cosine + glm::normalize(before + wanted * -glm::dot(before, wanted)) * sine;
@@ -135,9 +138,12 @@ void InsertTurn(std::vector<Operation>& operations, size_t position, uint16_t jo
                                                                             {kRotate, 0, joint, 1}});
 }
 
-// Where the operations start that push the pose which ends at `end`.
+// Returns the index of the first of the operations that push the pose which ends at `end`.
 size_t StartOfPose(std::span<const Operation> operations, size_t end) {
-  for (int pushed = 0; pushed < 1;) pushed += operations[--end].stack_change();
+  for (int pushed = 0; pushed < 1;) {
+    POSECAST_ASSERT(end > 0);
+    pushed += operations[--end].stack_change();
+  }
   return end;
 }
 
@@ -163,6 +169,7 @@ void KeptArcs::Assign(std::span<const Arc> arcs) {
 void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const MarkedMix> mixes, double seconds,
                std::vector<Arc>& arcs) {
   static_assert(sizeof(Arc) == 92, "an arc must have no padding");
+  POSECAST_ASSERT(std::ranges::is_sorted(mixes, {}, &MarkedMix::operation));
   thread_local std::vector<Arc> last_arcs;
   last_arcs.assign(arcs.begin(), arcs.end());
   arcs.clear();
@@ -190,6 +197,7 @@ void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>&
   using enum Operation::Kind;
   size_t mix = operations.size() - 1;
   const Operation::Kind kind = operations[mix].kind;
+  POSECAST_ASSERT(kind == kMix || kind == kMixThree || kind == kAdd || kind == kRotate);
   for (const Arc& arc : std::ranges::equal_range(arcs, site, {}, &Arc::site)) {
     if (arc.is_corrected == 0 || arc.count != (kind == kMixThree ? 3 : 2)) continue;
     if (kind == kRotate) {

@@ -18,37 +18,39 @@ namespace posecast::graph {
 
 // Names one mix of a graph, so that it can be found again on the next tick.
 struct MixSite {
-  // A frozen state's part is kState plus the id of its frozen pose.
+  // Which of a node's mixes it is. The mix of a frozen state has kState plus the id of its frozen pose.
   enum Part : uint8_t { kNode, kLayer, kDissolve, kState };
   // The origin of a mix from before a reload, which numbers the nodes anew.
   static constexpr uint32_t kReloaded = UINT32_MAX;
 
   auto operator<=>(const MixSite&) const = default;
 
-  uint32_t origin = 0;
+  uint32_t origin = 0;  // The number of the node that mixes.
   uint32_t part = kNode;
 };
 
-// Tells apart the inputs of a mix, since a blend has others from tick to tick.
+// An id for each input of a mix. A blend mixes different inputs from tick to tick, and these tell which have stayed.
 using MixInputs = std::array<uint8_t, 3>;
 
-// One joint of one mix, as of the last tick. It lies in a character's state, so it has no padding.
+// Remembers which way round one joint of one mix was mixed on the last tick. It lies in a character's state, so it has
+// no padding.
 struct Arc {
   MixSite site;
   uint16_t joint;
-  uint8_t count;         // Of its inputs: two or three.
+  uint8_t count;         // The number of inputs: two or three.
   uint8_t is_corrected;  // 1 if the kernels alone might not give `result`.
   MixInputs inputs;
   uint8_t unused;
   std::array<float, 3> weights;
-  std::array<glm::quat, 3> rotations;  // Of the inputs, each with the sign that keeps it on its arc.
-  glm::quat result;
+  std::array<glm::quat, 3> rotations;  // Each input's rotation, with the sign that keeps it on its arc.
+  glm::quat result;                    // The joint's rotation after the mix.
 
+  // Returns whether every field is in range, which an arc from a snapshot must be checked for.
   bool IsSound(const Skeleton& skeleton) const;
 };
 
-// The arcs that a character keeps between ticks. It has any for only a few ticks at a time, so it borrows their memory
-// from a pool that all characters share, and a steady tick does not allocate.
+// Holds the arcs that a character keeps between ticks. A character has arcs for only a few ticks at a time, so their
+// memory comes from a pool that all characters share, and a steady tick does not allocate.
 class KeptArcs {
  public:
   KeptArcs();
@@ -67,25 +69,27 @@ class KeptArcs {
 
 // Says which mix one of a recipe's operations is.
 struct MarkedMix {
-  size_t operation;
+  size_t operation;  // The operation's index in the recipe.
   MixSite site;
   MixInputs inputs = {0, 1, 2};
 };
 
-// Moves the arcs on by a tick of `seconds`. The recipe is that tick's, without the corrections for `mixes`, which are
-// in its order. Afterwards `arcs` has the joints whose inputs are far apart, sorted by site and joint.
+// Moves the arcs on by a tick of `seconds`. The recipe is that tick's, without the corrections for `mixes`, which must
+// be in the recipe's order. Afterwards `arcs` has the joints whose inputs are far apart, sorted by site and joint.
 void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const MarkedMix> mixes, double seconds,
                std::vector<Arc>& arcs);
 
-// Adds the corrections for the mix that is the last of `operations`.
+// Adds the corrections for the mix that is the last of `operations`. `arcs` must be sorted by site.
 void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>& operations);
 
-// A character's arcs during its tick. Nodes report each mix to it as they write their recipe.
+// Holds a character's arcs during its tick. Nodes report each mix to it as they write their recipe.
 struct ArcWorkspace {
+  // Marks or corrects the mix that is the last of `operations`, as `is_marking` says.
   void NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations);
-  // After a reload, each mix goes on with the arc whose inputs are most like its own.
+  // Detaches the arcs from their mixes after a reload. Each mix then goes on with the arc whose inputs are most like
+  // its own.
   void ForgetSites();
-  // For a mix that goes on under another name.
+  // Hands one mix's arcs over to another site, whose own arcs are dropped.
   void Rename(MixSite from, MixSite to);
 
   std::vector<Arc> arcs;

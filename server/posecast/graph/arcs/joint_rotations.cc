@@ -8,7 +8,8 @@
 namespace posecast::graph {
 namespace {
 
-// Lists the opposed joints, parents first. If the recipe works in model space, it needs all their ancestors too.
+// Lists the chosen joints in `joints`, parents first. If the recipe works in model space, their ancestors are listed
+// too.
 void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen, std::vector<int>& joints) {
   const bool needs_ancestors = std::ranges::any_of(recipe.operations, [](const Operation& operation) {
     return operation.kind == Operation::Kind::kEnterModelSpace ||
@@ -23,7 +24,8 @@ void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen,
   std::ranges::reverse(joints);
 }
 
-// Follows the arc between two keys with the first terms of the kernels' polynomial.
+// Returns one joint's rotation in a clip. It follows the arc between two keys with the first terms of the kernels'
+// polynomial.
 glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
   const auto& [row, numbers] = clip.rotations();
   if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
@@ -39,20 +41,20 @@ glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Posi
   return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
 }
 
-// A stack of poses, each of which has only the rotations of the chosen joints.
+// Runs operations on a stack of poses, each of which has only the rotations of the chosen joints.
 class RotationStack {
  public:
   // Memory that one run passes on to the next.
   struct Storage {
     std::vector<glm::dquat> rotations;
-    std::vector<size_t> slots;  // For each chosen joint, its index among those.
+    std::vector<size_t> columns;  // Each chosen joint's index in `joints_`, by its index in the skeleton.
   };
 
   RotationStack(const Recipe& recipe, const Skeleton& skeleton, std::span<const int> joints, const JointSet& watched,
                 MixRule rule, Storage& storage)
       : recipe_(recipe), skeleton_(skeleton), joints_(joints), watched_(watched), rule_(rule), storage_(storage) {
-    storage_.slots.resize(skeleton.size());
-    for (size_t slot = 0; slot < joints.size(); ++slot) storage_.slots[joints[slot]] = slot;
+    storage_.columns.resize(skeleton.size());
+    for (size_t column = 0; column < joints.size(); ++column) storage_.columns[joints[column]] = column;
   }
 
   void Run(const Operation& operation) {
@@ -74,15 +76,27 @@ class RotationStack {
         return LeaveModelSpace();
       case kRotate:
         return Rotate(operation);
-      default:
+      case kBlendMask:
+      case kArgument:
+      // The operation that follows reads these.
+      case kTranslate:
+      case kScale:
+      // These turn no joint.
+      case kTwoBoneIk:
+      case kPole:
+      case kPlaceFoot:
+      case kLookAt:
+        // These need the joints' positions, and are left out.
         return;
     }
   }
 
  private:
-  // `depth` is 0 for the pose on top, and `slot` is an index in `joints_`.
-  glm::dquat& At(size_t depth, size_t slot) { return storage_.rotations[(poses_ - depth - 1) * joints_.size() + slot]; }
-  glm::dquat& TopOf(int joint) { return At(0, storage_.slots[joint]); }
+  // Returns a rotation on the stack. `depth` is 0 for the pose on top, and `column` is an index in `joints_`.
+  glm::dquat& At(size_t depth, size_t column) {
+    return storage_.rotations[(poses_ - depth - 1) * joints_.size() + column];
+  }
+  glm::dquat& TopOf(int joint) { return At(0, storage_.columns[joint]); }
 
   void Push() { storage_.rotations.resize(std::max(storage_.rotations.size(), ++poses_ * joints_.size())); }
 
@@ -93,6 +107,7 @@ class RotationStack {
     for (const int joint : joints_) *out++ = SampleRotation(skeleton_, clip, at, joint);
   }
 
+  // Returns the weight of a kMix or kAdd on one joint, with its masks applied.
   double ShareOf(const Operation& mix, int joint) const {
     if (mix.index == Operation::kNone) return mix.value;
     const double own = (*recipe_.mask(mix))[joint];
@@ -101,6 +116,7 @@ class RotationStack {
     return mix.value * (own + ((*recipe_.mask(before))[joint] - own) * before.value);
   }
 
+  // Returns the rule's result for a mix, or the mix the short way round if the rule gives none.
   glm::dquat AskRule(const Operation& operation, JointMix mix) const {
     for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
     const std::optional<glm::dquat> ruled = rule_(&operation - recipe_.operations.data(), mix);
@@ -129,15 +145,15 @@ class RotationStack {
   }
 
   void Mix(const Operation& operation) {
-    for (size_t slot = 0; slot < joints_.size(); ++slot) {
-      const int joint = joints_[slot];
-      const glm::dquat& top = At(0, slot);
+    for (size_t column = 0; column < joints_.size(); ++column) {
+      const int joint = joints_[column];
+      const glm::dquat& top = At(0, column);
       if (operation.kind == Operation::Kind::kMix) {
-        At(1, slot) = MixTwo(operation, joint, At(1, slot), top, ShareOf(operation, joint));
+        At(1, column) = MixTwo(operation, joint, At(1, column), top, ShareOf(operation, joint));
       } else if (operation.kind == Operation::Kind::kMixThree) {
-        At(2, slot) = MixThree(operation, joint, At(2, slot), At(1, slot), top);
+        At(2, column) = MixThree(operation, joint, At(2, column), At(1, column), top);
       } else {
-        At(2, slot) *= glm::conjugate(top) * MixTwo(operation, joint, top, At(1, slot), ShareOf(operation, joint));
+        At(2, column) *= glm::conjugate(top) * MixTwo(operation, joint, top, At(1, column), ShareOf(operation, joint));
       }
     }
     poses_ += operation.stack_change();

@@ -12,7 +12,7 @@
 
 namespace posecast::graph {
 
-// The same rotation, as the quaternion that is nearer to `other`.
+// Returns the same rotation, as whichever of its two quaternions is nearer to `other`.
 inline glm::dquat WithSignOf(const glm::dquat& other, const glm::dquat& rotation) {
   return glm::dot(other, rotation) < 0 ? -rotation : rotation;
 }
@@ -20,16 +20,17 @@ inline glm::dquat WithSignOf(const glm::dquat& other, const glm::dquat& rotation
 // One joint of one mix. For an additive layer, the inputs are its reference and its pose. For a kRotate, they are the
 // joint as it was and as it would be at full weight.
 struct JointMix {
-  // The normalized weighted sum of the rotations, with the signs that they have.
+  // Returns the normalized weighted sum of the rotations, with the signs that they have.
   glm::dquat Sum() const;
 
   int joint;
-  size_t count;
+  size_t count;  // The number of inputs: two or three.
   std::array<glm::dquat, 3> rotations;
-  std::array<double, 3> weights;  // They sum to 1.
+  std::array<double, 3> weights;  // The inputs' weights, which sum to 1.
 };
 
-// Is given the index of a mixing operation, and returns the joint's result; or nothing, to mix the short way round.
+// Decides how a joint is mixed. It is given the index of the mixing operation, and returns the joint's result, or
+// nothing to have it mixed the short way round.
 using MixRule = absl::FunctionRef<std::optional<glm::dquat>(size_t operation, const JointMix& mix)>;
 
 // Inputs that are less than 80 degrees apart cannot pass half a turn by the next tick, other than by a cut. This is the

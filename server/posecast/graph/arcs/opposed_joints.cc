@@ -12,11 +12,13 @@
 namespace posecast::graph {
 namespace {
 
+// A set of rotations: those within an angle of a centre.
 using Cone = ClipExtent::Cone;
 
 constexpr Cone kNoTurn{{1, 0, 0, 0}, 0};
 constexpr Cone kAnyTurn{{1, 0, 0, 0}, std::numbers::pi / 2};
 
+// Returns a cone that holds every product of a rotation from `a` and one from `b`.
 Cone Product(const Cone& a, const Cone& b) { return {a.centre * b.centre, a.radius + b.radius}; }
 Cone Inverse(const Cone& cone) { return {glm::conjugate(cone.centre), cone.radius}; }
 
@@ -32,7 +34,7 @@ class ConeStack {
   const JointSet& opposed() const { return opposed_; }
 
  private:
-  // `depth` is 0 for the pose on top.
+  // Returns a joint's cone on the stack. `depth` is 0 for the pose on top.
   Cone& At(size_t depth, int joint) { return cones_[cones_.size() - (depth + 1) * skeleton_.size() + joint]; }
 
   void Run(const Operation& operation) {
@@ -59,12 +61,22 @@ class ConeStack {
         if (operation.value < 1) opposed_.Add(operation.index);
         At(0, operation.index) = kAnyTurn;
         return;
-      default:
+      case kBlendMask:
+      case kArgument:
+      // The operation that follows reads these.
+      case kTranslate:
+      case kScale:
+      // These turn no joint.
+      case kTwoBoneIk:
+      case kPole:
+      case kPlaceFoot:
+      case kLookAt:
+        // RunJointRotations leaves these out too.
         return;
     }
   }
 
-  // Returns a cone that holds every mix of the two.
+  // Returns a cone that holds every mix of the two, and notes the joint as opposed if they may be half a turn apart.
   Cone Between(const Cone& a, const Cone& b, int joint) {
     const glm::dquat other = WithSignOf(a.centre, b.centre);
     const double gap = AngleBetween(a.centre, other);
@@ -78,7 +90,7 @@ class ConeStack {
         {}, &Cone::radius);
   }
 
-  // The same, unless the operation gives one of the two all the weight on this joint.
+  // Returns the same as Between, unless the operation gives one of the two all the weight on this joint.
   Cone Masked(const Cone& under, const Cone& over, const Operation& mix, int joint) {
     const Mask* mask = recipe_.mask(mix);
     const float weight = mask != nullptr ? (*mask)[joint] : 1;
@@ -119,7 +131,8 @@ class ConeStack {
   JointSet opposed_;
 };
 
-// Hashes all that ConeStack reads of a recipe.
+// Hashes all that ConeStack reads of a recipe. If ConeStack comes to read the value of another kind of operation, this
+// must too.
 uint64_t HashShape(const Recipe& recipe) {
   using enum Operation::Kind;
   uint64_t hash = recipe.libraries[0]->id;
@@ -134,7 +147,8 @@ uint64_t HashShape(const Recipe& recipe) {
   return hash;
 }
 
-// One remembered answer. All threads share it without a lock: a torn one fails its check, and is worked out again.
+// One entry of the cache of answers. All threads share it without a lock: an entry that is torn by two writes fails its
+// check, and is worked out again.
 class CachedJoints {
  public:
   std::optional<JointSet> Read(uint64_t shape) const {

@@ -1,3 +1,4 @@
+// The channels of one character's pose, laid out for the vector kernels.
 #pragma once
 
 #include <array>
@@ -10,30 +11,32 @@
 
 namespace posecast::wire {
 
-// A character's vectors and rotations, as three channels each. They lie in rows, one for each part of a channel and
-// each axis, which are padded with channels that stay at 0.
-class Triples {
+// Holds a list of *triples*. A triple is a quantized vector or rotation, as one Channel for each of x, y and z. Values,
+// velocities and levels each lie in three rows, one for each axis, which are padded with channels that stay at 0.
+class TripleChannels {
  public:
-  // Up to this level, a triple is so often as predicted that one bit says so. At 0 it is asleep, and costs none.
+  // A triple's level is the sum of its channels' levels. Up to this level, a triple is so often as predicted that one
+  // bit says so. At level 0 it is *asleep*, and costs no bits.
   static constexpr int kQuietLevel = 9;
-  // They are coded in groups of this many.
+  // Triples are coded in groups of this many.
   static constexpr int kGroup = 64;
 
-  explicit Triples(int size = 0);
+  explicit TripleChannels(int size = 0);
 
   int size() const { return size_; }
+  // Returns the length of a row, with its padding.
   int stride() const { return stride_; }
   glm::ivec3 value(int triple) const {
     return {values()[triple], values()[stride_ + triple], values()[2 * stride_ + triple]};
   }
-  // New ones are at rest at 0.
+  // Inserts `count` triples that stand still at 0, before the one with that index.
   void Insert(int before, int count);
 
-  // All that a decoder needs to join in.
+  // These write and read the state of every channel, for a key.
   void WriteState(BitWriter& bits) const;
   void ReadState(BitReader& bits);
 
-  // For the kernels: the first of three rows.
+  // These give the kernels the first of three rows.
   int32_t* values() { return lines_.front().numbers.data(); }
   const int32_t* values() const { return lines_.front().numbers.data(); }
   int32_t* velocities() { return values() + 3 * stride_; }
@@ -43,6 +46,7 @@ class Triples {
   void Prefetch() const { posecast::Prefetch<4>(std::span(lines_), 4 * kGroup); }
 
  private:
+  // One vector of integers, aligned for the widest instruction set.
   struct alignas(64) Line {
     std::array<int32_t, internal::kMaxLanes> numbers{};
   };

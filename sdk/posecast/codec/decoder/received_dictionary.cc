@@ -1,4 +1,4 @@
-#include "posecast/codec/glossary.h"
+#include "posecast/codec/decoder/received_dictionary.h"
 
 #include "posecast/base/hash.h"
 #include "posecast/base/status_macros.h"
@@ -10,8 +10,8 @@
 
 namespace posecast::wire {
 
-absl::Status Glossary::Learn(const v1::Frame& message) {
-  // Nothing is defined again, since characters point to it.
+absl::Status ReceivedDictionary::AddDefinitions(const v1::Frame& message) {
+  // A repeated definition is ignored, since characters point to the first.
   for (const v1::RigInfo& rig : message.rigs()) {
     POSECAST_ASSIGN(RigInfo info, Read(rig));
     rigs_.try_emplace(rig.id(), std::make_shared<const RigInfo>(std::move(info)));
@@ -23,13 +23,13 @@ absl::Status Glossary::Learn(const v1::Frame& message) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<const RigInfo>> Glossary::FindRig(uint64_t id) const {
+absl::StatusOr<std::shared_ptr<const RigInfo>> ReceivedDictionary::FindRig(uint64_t id) const {
   const auto found = rigs_.find(id);
   if (found == rigs_.end()) return absl::DataLossError("a frame names a rig that the stream has not described");
   return found->second;
 }
 
-absl::StatusOr<Glossary::Term> Glossary::ReadTerm(const v1::Term& message) {
+absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadTerm(const v1::Term& message) {
   switch (message.kind_case()) {
     case v1::Term::kCoding: {
       POSECAST_ASSIGN(std::shared_ptr<const RigInfo> rig, FindRig(message.coding().rig()));
@@ -43,24 +43,24 @@ absl::StatusOr<Glossary::Term> Glossary::ReadTerm(const v1::Term& message) {
     case v1::Term::kEvent:
       return Read(message.event());
     case v1::Term::kParameter:
-      return Name{Name::Of::kParameter, message.parameter()};
+      return Name{Name::Kind::kParameter, message.parameter()};
     case v1::Term::kCurve:
-      return Name{Name::Of::kCurve, message.curve()};
+      return Name{Name::Kind::kCurve, message.curve()};
     case v1::Term::kClip:
-      return Name{Name::Of::kClip, message.clip()};
+      return Name{Name::Kind::kClip, message.clip()};
     case v1::Term::kBodyGroup:
-      return Name{Name::Of::kBodyGroup, message.body_group()};
+      return Name{Name::Kind::kBodyGroup, message.body_group()};
     case v1::Term::kGameId:
-      return Name{Name::Of::kGameId};
+      return Name{Name::Kind::kGameId};
     case v1::Term::kFollow:
-      return Name{Name::Of::kFollow};
+      return Name{Name::Kind::kFollow};
     case v1::Term::KIND_NOT_SET:
       break;
   }
   return absl::DataLossError("a term is of no known kind");
 }
 
-absl::StatusOr<Glossary::Term> Glossary::ReadLibrary(const v1::Library& message) {
+absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadLibrary(const v1::Library& message) {
   if (clip_source_ == nullptr) return absl::FailedPreconditionError("a decoder of recipes needs a source of clips");
   POSECAST_ASSIGN(const std::shared_ptr<const RigInfo> rig, FindRig(message.rig()));
   RigLibrary read{rig->skeleton.size()};
@@ -82,46 +82,47 @@ absl::StatusOr<Glossary::Term> Glossary::ReadLibrary(const v1::Library& message)
   return read;
 }
 
-absl::Status Glossary::AddNamed(const Name& name, const std::string& data, Facts& facts) {
-  if (name.of == Name::Of::kCurve) facts.curves[name.name] = NumberInData<float>(data);
-  if (name.of == Name::Of::kClip) facts.clip = {name.name, NumberInData<float>(data)};
-  if (name.of == Name::Of::kBodyGroup) facts.body_groups[name.name] = NumberInData<int32_t>(data);
-  if (name.of == Name::Of::kGameId) facts.game_id = NumberInData<uint64_t>(data);
-  if (name.of == Name::Of::kFollow) {
+absl::Status ReceivedDictionary::AddNamed(const Name& name, const std::string& data, Facts& facts) {
+  if (name.kind == Name::Kind::kCurve) facts.curves[name.name] = NumberInData<float>(data);
+  if (name.kind == Name::Kind::kClip) facts.clip = {name.name, NumberInData<float>(data)};
+  if (name.kind == Name::Kind::kBodyGroup) facts.body_groups[name.name] = NumberInData<int32_t>(data);
+  if (name.kind == Name::Kind::kGameId) facts.game_id = NumberInData<uint64_t>(data);
+  if (name.kind == Name::Kind::kFollow) {
     v1::Follow follow;
     if (!follow.ParseFromString(data)) return absl::DataLossError("whom a character follows is malformed");
     facts.follow = Read(follow);
   }
-  if (name.of != Name::Of::kParameter) return absl::OkStatus();
+  if (name.kind != Name::Kind::kParameter) return absl::OkStatus();
   v1::Value value;
   if (!value.ParseFromString(data)) return absl::DataLossError("a parameter's value is malformed");
   POSECAST_ASSIGN(facts.parameters[name.name], Read(value));
   return absl::OkStatus();
 }
 
-absl::StatusOr<Glossary::Meaning> Glossary::Interpret(std::span<const Fact> facts, const Skeleton& skeleton,
-                                                      Allowance& allowance) const {
-  const auto told = std::make_shared<Facts>();
-  Meaning meaning{told};
+absl::StatusOr<ReceivedDictionary::DecodedFacts> ReceivedDictionary::DecodeFacts(std::span<const Fact> facts,
+                                                                                 const Skeleton& skeleton,
+                                                                                 DecodeBudget& budget) const {
+  const auto decoded = std::make_shared<Facts>();
+  DecodedFacts result{decoded};
   for (const auto& [term, data] : facts) {
     const auto found = terms_.find(term);
-    const Term* meant = found != terms_.end() ? &found->second : nullptr;
-    if (const auto* state = std::get_if<ActiveState>(meant)) {
-      POSECAST_TRY(allowance.Spend(sizeof(*state) + state->machine.size() + state->state.size()));
-      told->states.push_back(*state);
-    } else if (const auto* name = std::get_if<Name>(meant)) {
-      POSECAST_TRY(allowance.Spend(sizeof(*name) + name->name.size() + data.size()));
-      POSECAST_TRY(AddNamed(*name, data, *told));
-    } else if (const auto* library = std::get_if<RigLibrary>(meant);
+    const Term* definition = found != terms_.end() ? &found->second : nullptr;
+    if (const auto* state = std::get_if<ActiveState>(definition)) {
+      POSECAST_TRY(budget.Spend(sizeof(*state) + state->machine.size() + state->state.size()));
+      decoded->states.push_back(*state);
+    } else if (const auto* name = std::get_if<Name>(definition)) {
+      POSECAST_TRY(budget.Spend(sizeof(*name) + name->name.size() + data.size()));
+      POSECAST_TRY(AddNamed(*name, data, *decoded));
+    } else if (const auto* library = std::get_if<RigLibrary>(definition);
                library != nullptr && library->joints == skeleton.size()) {
       const size_t index = NumberInData<uint8_t>(data);
-      meaning.libraries.resize(std::max(meaning.libraries.size(), index + 1));
-      meaning.libraries[index] = &library->library;
+      result.libraries.resize(std::max(result.libraries.size(), index + 1));
+      result.libraries[index] = &library->library;
     } else {
       return absl::DataLossError("a character's facts use a term that is undefined, or does not fit");
     }
   }
-  return meaning;
+  return result;
 }
 
 }  // namespace posecast::wire

@@ -1,3 +1,4 @@
+// A limit on the memory that decoding one frame may take.
 #pragma once
 
 #include <cstddef>
@@ -6,11 +7,13 @@
 
 namespace posecast::wire {
 
-// What one frame may take once it is decoded. A few bits can stand for a whole pose, or a long name.
-class Allowance {
+// Counts the memory that one frame takes once it is decoded. A few bits can stand for a whole pose or a long name, so a
+// small malicious frame could otherwise fill the memory.
+class DecodeBudget {
  public:
   static constexpr size_t kBytes = size_t{512} << 20;
 
+  // Adds to the count, and fails once that is past kBytes.
   absl::Status Spend(size_t bytes) {
     spent_ += bytes;
     return spent_ <= kBytes ? absl::OkStatus() : absl::DataLossError("a frame would take more than 512 MiB to decode");

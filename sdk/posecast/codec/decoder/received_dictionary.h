@@ -1,0 +1,87 @@
+// The client's copy of the dictionary that a stream builds up. A *term* is a number by which packed frames name
+// something, such as a state, an event or a coding.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <variant>
+
+#include "posecast/codec/character_codec.h"
+#include "posecast/codec/decoder/decode_budget.h"
+#include "posecast/wire/frame.h"
+
+namespace posecast::v1 {
+class Term;
+class Library;
+}  // namespace posecast::v1
+
+namespace posecast::wire {
+
+// Holds the rigs and terms that one stream has defined, and the clips that its libraries name. It belongs to the
+// decoder's thread.
+class ReceivedDictionary {
+ public:
+  // A `coding` term, with the rig that it is for.
+  struct RigCoding {
+    std::shared_ptr<const RigInfo> rig;
+    Coding coding;
+  };
+
+  // A character's facts with their terms looked up.
+  struct DecodedFacts {
+    std::shared_ptr<const Facts> facts;
+    std::vector<const Library*> libraries;  // The libraries of its recipes, by index. Some may be null.
+  };
+
+  explicit ReceivedDictionary(ClipSource clips) : clip_source_(std::move(clips)) {}
+
+  // Adds the rigs and terms that the frame defines. For a library it fetches the clips that it lacks, which may block.
+  absl::Status AddDefinitions(const v1::Frame& message);
+
+  // These fail if the stream has not defined such a thing. What they point to lives as long as the dictionary.
+  absl::StatusOr<std::shared_ptr<const RigInfo>> FindRig(uint64_t id) const;
+  absl::StatusOr<const RigCoding*> FindCoding(uint64_t term) const { return Find<RigCoding>(term); }
+  absl::StatusOr<const Event*> FindEvent(uint64_t term) const { return Find<Event>(term); }
+  // Looks up the facts of a character that has this skeleton, and charges their memory to `budget`.
+  absl::StatusOr<DecodedFacts> DecodeFacts(std::span<const Fact> facts, const Skeleton& skeleton,
+                                           DecodeBudget& budget) const;
+
+ private:
+  // A `library` term, with the number of joints of the rig that it is for.
+  struct RigLibrary {
+    int joints;
+    Library library;
+  };
+
+  // A term that only labels a fact, whose value is in the fact's data.
+  struct Name {
+    enum class Kind : uint8_t { kParameter, kCurve, kClip, kBodyGroup, kGameId, kFollow };
+
+    Kind kind;
+    std::string name;
+  };
+
+  using Term = std::variant<RigCoding, RigLibrary, ActiveState, Event, Name>;
+
+  template <typename Type>
+  absl::StatusOr<const Type*> Find(uint64_t term) const {
+    const auto found = terms_.find(term);
+    if (found == terms_.end() || !std::holds_alternative<Type>(found->second))
+      return absl::DataLossError("a frame uses a term that the stream has not defined");
+    return &std::get<Type>(found->second);
+  }
+
+  absl::StatusOr<Term> ReadTerm(const v1::Term& message);
+  absl::StatusOr<Term> ReadLibrary(const v1::Library& message);
+  // Parses a fact's data, and stores it in the field of `facts` that the name stands for.
+  static absl::Status AddNamed(const Name& name, const std::string& data, Facts& facts);
+
+  ClipSource clip_source_;
+  std::map<uint64_t, std::shared_ptr<const RigInfo>> rigs_;
+  // The key is the rig's id and then the clip's.
+  std::map<std::pair<uint64_t, uint64_t>, std::shared_ptr<const Clip>> clips_;
+  std::unordered_map<uint64_t, Term> terms_;
+};
+
+}  // namespace posecast::wire
