@@ -21,7 +21,7 @@ class Simulation {
     start_ = venue_.now;
   }
 
-  // The client takes at most one frame in R"(pictures_a_frame)" pictures, if that is not 0.
+  // Runs for that long. Unless `pictures_a_frame` is 0, the client takes at most one frame in that many pictures.
   void Run(double seconds, bool is_frozen = false, int pictures_a_frame = 0) {
     for (int left = static_cast<int>(seconds * 60); left > 0; --left) {
       now_ += 1.0 / 60;
@@ -32,7 +32,7 @@ class Simulation {
     }
   }
 
-  // The server's, up to the tick that the client has shown whole, and the client's.
+  // Compares the events that the server gave with those that the client played, up to the tick that it has shown.
   void ExpectTheSameEvents() const {
     const auto digest = [&](std::vector<Event> events) {
       std::erase_if(events, [&](const Event& event) {
@@ -45,10 +45,10 @@ class Simulation {
     EXPECT_TRUE(digest(played_) == digest(given_));
   }
 
-  // Over the pictures since they were last reset.
+  // What has been measured over the pictures since the last TakeTally.
   struct Tally {
-    double worst_behind = 0;  // What is shown.
-    double oldest_frame = 0;  // When it is taken.
+    double worst_behind = 0;  // The most seconds that the shown scene has been behind the world.
+    double oldest_frame = 0;  // The greatest age of a frame when the client took it, in seconds.
     int starved = 0;
   };
   Tally TakeTally() { return std::exchange(tally_, {}); }

@@ -9,7 +9,8 @@ namespace {
 
 using enum absl::StatusCode;
 
-// At 8 Hz, with character 1 there from tick 1: its beats are on ticks 3, 19 and so on, and its guard from 5 to 13.
+// The world runs at 8 Hz, and character 1 is there from tick 1. Its "beat" events are on ticks 3, 19 and so on, and its
+// "guard" window is open from tick 5 to 13.
 class EachEncoding : public testing::TestWithParam<Encoding> {
  protected:
   EachEncoding() {
@@ -131,8 +132,8 @@ TEST_P(EachEncoding, PastThirtySecondsItIsToldWhichTicksItMissed) {
   venue.broadcast.Acknowledge(watcher, had);
   EXPECT_EQ(watcher.last().missed, (MissedTicks{had + 1, 326}));
   EXPECT_EQ(Story(watcher.last().events), "326:[guard~");
-  // Fifteen loops of the clip.
-  EXPECT_EQ(venue.broadcast.kept_events(), 15 * 4);
+  // The history holds fifteen loops of the clip, with four events each.
+  EXPECT_EQ(venue.broadcast.publisher().kept_events(), 15 * 4);
 }
 
 TEST_P(EachEncoding, AStreamResumesWithNoEventLostOrRepeated) {
@@ -185,12 +186,12 @@ TEST(Broadcast, EncodesACharacterOnceATierAndOnlyWhileItIsWatched) {
   venue.Tick(3);
   Watcher& late = venue.Join({{two}});
   venue.Tick();
-  EXPECT_EQ(venue.broadcast.chains(), 2);
+  EXPECT_EQ(venue.broadcast.publisher().chains(), 2);
   EXPECT_EQ(early.sent().back(), late.sent().back());
   venue.Join({{.characters = two, .finest_tier = 1}});
-  EXPECT_EQ(venue.broadcast.chains(), 4);
+  EXPECT_EQ(venue.broadcast.publisher().chains(), 4);
   venue.broadcast.RemoveAll(absl::OkStatus());
-  EXPECT_EQ(venue.broadcast.chains(), 0);
+  EXPECT_EQ(venue.broadcast.publisher().chains(), 0);
 }
 
 TEST(Broadcast, RefusesTiersThatMakeNoSense) {

@@ -15,7 +15,7 @@
 namespace posecast::test {
 namespace {
 
-// A chain of 24 joints, R"(length)" metres long, that one clip throws about.
+// Returns a rig that is a chain of 24 joints, `length` metres long, that one clip throws about.
 std::shared_ptr<const graph::Catalog> Serpent(float length, bool moves, bool scales, const std::string& rig = "") {
   constexpr int kJoints = 24;
   std::mt19937 random(7);

@@ -5,6 +5,7 @@
 
 #include "harness/venue.h"
 #include "posecast/access/grant.h"
+#include "posecast/stream/viewers/token_views.h"
 #include "support/matchers.h"
 #include "support/streams.h"
 
@@ -134,7 +135,7 @@ TEST_F(Hidden, AWiderRenewalDoesNotOpenTheTicksThatItsStreamHasLeftOut) {
   venue.Send(2, Place{{{50, 0, 0}}, true});
   for (const CharacterId id : {2, 3}) Ping(id);
 
-  venue.broadcast.Renew(watcher, TicketFor(wide));
+  venue.broadcast.publisher().Renew(watcher, TicketFor(wide));
   venue.broadcast.SetInterest(watcher, wide);
   venue.Tick(17);
   EXPECT_EQ(Story(watcher.events()), "3:pong");
@@ -144,9 +145,9 @@ TEST_F(Hidden, AWiderRenewalDoesNotOpenTheTicksThatItsStreamHasLeftOut) {
 TEST_F(Hidden, NorDoesANarrowTokenBetweenTwoWideOnes) {
   const Interest wide{.radius = 100, .around = 1};
   Watcher& watcher = venue.Join({wide, Encoding::kPoses, 1, "ann"}, TicketFor(wide));
-  venue.broadcast.Renew(watcher, TicketFor(Interest{.radius = 0.5, .around = 1}));
+  venue.broadcast.publisher().Renew(watcher, TicketFor(Interest{.radius = 0.5, .around = 1}));
   Ping(4);
-  venue.broadcast.Renew(watcher, TicketFor(wide));
+  venue.broadcast.publisher().Renew(watcher, TicketFor(wide));
   venue.Tick(8);
 
   EXPECT_THAT(watcher.events(), IsEmpty());
@@ -214,12 +215,12 @@ TEST(TokenViews, TwoTokensOfOneViewerEachKeepTheirPastButANewOneDoesNotGetItBack
   EXPECT_EQ(views.Note("ann", 4, near, 9), 9);
 }
 
-// What the game does in the open: the same in both worlds.
+// What the game does on one tick that is no secret. It is the same in both of the worlds that a test compares.
 struct Scenery {
   static constexpr CharacterId kCharacters = 9;
   static constexpr double kRadius = 20;
 
-  // The rule, worked out here on its own.
+  // Returns whether the viewer may see the character, worked out independently of the server.
   bool Shows(CharacterId id, bool has_radius) const {
     if (std::ranges::count(rule.hidden, id) > 0) return false;
     if (parents[id] != 0) return Shows(parents[id], has_radius);
@@ -272,7 +273,7 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
     for (CharacterId id = 1; id <= Scenery::kCharacters - secrets % 2; ++id) {
       const bool pings = id < Scenery::kCharacters && open() % 4 == 0;
       const bool is_secret = !now.Shows(id, has_radius);
-      // It must be the same in both worlds again by the time that it is shown.
+      // The parameter must be the same in both worlds again by the time that the character is shown.
       const bool stays_secret = is_secret && !sceneries[tick + 1].Shows(id, has_radius);
       venue.Send(id, SetParameter{"ping", is_secret ? secret() % 2 == 0 : pings});
       venue.Send(id, SetParameter{"up", stays_secret ? secret() % 2 == 0 : now.is_up[id]});
@@ -295,7 +296,8 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
     if (open() % 3 == 0) wanted.interest.characters = Ids{2, 5, Scenery::kCharacters, 99};
     wanted.interest = Grant{.view = view}.Confine(wanted.interest);
     if (!watchers.empty()) {
-      wanted.resume = Resume{venue.broadcast.world_id(), 1 + open() % tick, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}};
+      wanted.resume =
+          Resume{venue.broadcast.publisher().world_id(), 1 + open() % tick, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}};
       venue.broadcast.Remove(*watchers.back(), absl::CancelledError());
     }
     watchers.push_back(&venue.Join(wanted, TicketFor(view)));

@@ -174,7 +174,7 @@ TEST_F(InterestTest, ABudgetCoarsensTheFurthestFirstAndSlowsLast) {
 TEST_F(InterestTest, ABudgetThatNoTierFitsDropsFramesButNoEvent) {
   SpawnAt(std::vector<double>(200, 0));
   Watcher& all = venue.Join();
-  // The events alone take more than the second one.
+  // The events alone take more than the smaller of these two budgets allows.
   Watcher& poor = venue.Join({{.bytes_per_second = 4000}});
   Watcher& poorest = venue.Join({{.bytes_per_second = 1000}});
   venue.Tick(1500);

@@ -25,7 +25,7 @@ class Greed : public testing::Test {
       world.Step();
       now += 0.125;
       broadcast.Publish();
-      broadcast.SendDeferred();
+      broadcast.publisher().SendDeferred();
       for (const std::shared_ptr<Watcher>& watcher : watchers) {
         if (!watcher->sent().empty()) broadcast.Acknowledge(*watcher, watcher->sent_tick());
       }
@@ -51,7 +51,7 @@ TEST_F(Greed, OneWhoAsksForMuchLosesItsOwnFramesAndNobodyElses) {
   EXPECT_GE(eager.sent().size(), 30);
   size_t greedy_frames = 0;
   for (const Watcher* stream : greedy) greedy_frames += stream->sent().size();
-  // It has asked for 16 a tick, and gets at most six from the pool and two from its share.
+  // The viewer has asked for 16 frames a tick, and gets at most six from the pool and two from its share.
   EXPECT_LT(greedy_frames, 8 * 32);
 }
 
@@ -74,12 +74,12 @@ TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
   for (Watcher*& stream : greedy) stream = &Join("greedy", {});
   for (int round = 0; round < 16; ++round) {
     now += 1;
-    broadcast.SendDeferred();
+    broadcast.publisher().SendDeferred();
   }
   Tick(6);
   for (int round = 0; round < 16; ++round) {
     now += 1;
-    broadcast.SendDeferred();
+    broadcast.publisher().SendDeferred();
   }
   for (Watcher* stream : greedy) {
     EXPECT_EQ(stream->last().tick, 7);

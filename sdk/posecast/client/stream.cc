@@ -30,7 +30,7 @@ absl::StatusOr<const Scene*> Stream::WaitForTick(uint64_t tick, double timeout_s
 }
 
 void Stream::TakeFrames() {
-  // Asked first, since a frame may come between the two.
+  // The status is read before the frames are taken, since a last frame may come between the two.
   const bool has_ended = !receiver_->status().ok();
   for (auto& [frame, arrived] : receiver_->Take()) {
     taken_tick_ = frame.tick;

@@ -11,11 +11,13 @@ namespace {
 
 static_assert(static_cast<int>(Encoding::kRecipes) == v1::ENCODING_RECIPES);
 
+// Returns a repeated field as a vector.
 template <typename List>
 auto Copied(const List& list) {
   return std::vector(list.begin(), list.end());
 }
 
+// Appends a vector to a repeated field.
 template <typename T, typename List>
 void CopyTo(const std::vector<T>& from, List& to) {
   to.Add(from.begin(), from.end());
@@ -62,6 +64,7 @@ void Write(const Subscription& subscription, v1::Subscription& out) {
   out.set_encoding(static_cast<v1::Encoding>(subscription.encoding));
   out.set_send_rate(subscription.send_rate);
   out.set_name(subscription.name);
+  out.set_recipe_version(subscription.recipe_version);
   if (!subscription.resume) return;
   out.mutable_resume()->set_world_id(subscription.resume->world_id);
   out.mutable_resume()->set_tick(subscription.resume->tick);
@@ -72,10 +75,12 @@ absl::StatusOr<Subscription> Read(const v1::Subscription& message) {
   if (!v1::Encoding_IsValid(message.encoding()))
     return absl::UnimplementedError("this server does not know that encoding");
   const v1::Resume& resume = message.resume();
-  return Subscription{
+  Subscription subscription{
       Read(message.interest()), static_cast<Encoding>(std::max(message.encoding(), v1::ENCODING_PLAIN)),
       message.send_rate(), message.name(),
       IfSet(message.has_resume(), Resume{resume.world_id(), resume.tick(), Copied(resume.characters())})};
+  if (message.has_recipe_version()) subscription.recipe_version = message.recipe_version();
+  return subscription;
 }
 
 void Write(const WorldOptions& options, v1::CreateWorldRequest& out) {

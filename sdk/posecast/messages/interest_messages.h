@@ -1,4 +1,4 @@
-// The types of interest.h, and the options that hold them, to their Protobuf messages and back.
+// Converts the types of wire/interest.h, and the world options that hold them, to their Protobuf messages and back.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -22,6 +22,7 @@ void Write(const WorldOptions& options, v1::CreateWorldRequest& out);
 
 Interest Read(const v1::Interest& message);
 ViewRule Read(const v1::ViewRule& message);
+// Fails if the message names an encoding that this release does not know.
 absl::StatusOr<Subscription> Read(const v1::Subscription& message);
 WorldOptions Read(const v1::CreateWorldRequest& message);
 

@@ -1,4 +1,4 @@
-// Who sees whom, and in what detail.
+// The options of streams: which characters a subscriber sees, in what detail, and in which encoding.
 #pragma once
 
 #include <cstdint>
@@ -12,43 +12,50 @@
 
 namespace posecast {
 
+// How a stream sends poses.
 enum class Encoding : uint8_t {
-  kPlain = 1,  // Floats.
+  kPlain = 1,  // Uncompressed floats.
   kPoses,      // Compressed poses, in tiers.
-  kRecipes,    // Smaller still, for a client that downloads the clips and computes the poses.
+  kRecipes,    // Recipes, which are smaller still. The client downloads the clips and computes the poses.
 };
 
 // A level of detail of a world's streams.
 struct Tier {
-  double error = 0.001;   // How far a joint, or a point around it, may be from where it should: metres in model space.
+  // How far a joint, or a point around it, may be from where it should be, in metres in model space.
+  double error = 0.001;
   double drop_below = 0;  // Joints whose part of the body is shorter than this many metres stay at rest.
   uint32_t every = 1;     // A character is updated in one of this many frames.
 };
 
+// Returns the tiers of a world whose options give none, finest first.
 inline std::vector<Tier> DefaultTiers() { return {{0.001}, {0.005}, {0.02}, {0.02, 0.15, 2}, {0.02, 0.15, 3}}; }
 
-// Whom a subscriber sees. With neither `characters` nor a `radius`, everyone.
+// Says which characters a subscriber asks to see. With neither `characters` nor a `radius`, it asks for all of them.
 struct Interest {
-  std::optional<std::vector<CharacterId>> characters;
-  std::optional<double> radius;  // Also those this near the centre. They stay until they are a tenth further.
-  uint32_t nearest = 0;          // Of those, at most this many: the nearest. 0 is any number.
+  std::optional<std::vector<CharacterId>> characters;  // Characters to see wherever they are.
+  // Also shows the characters within this many metres of the centre. They stay in view until they are a tenth further.
+  std::optional<double> radius;
+  uint32_t nearest = 0;  // Limits the characters in the radius to the nearest so many. 0 is no limit.
 
-  // The centre is this character while it is there, else `centre`. With neither, and no radius, all are near.
+  // The centre is the character `around` while that exists, and otherwise `centre`. With neither of them, and no
+  // radius, every character counts as near.
   CharacterId around = 0;
   std::optional<glm::dvec3> centre;
-  std::vector<double> tier_distances;  // Past each, the next tier. Default: 15 and 40 m.
-  uint32_t finest_tier = 0;            // No character is in a tier before this one.
+  // Distances from the centre, in metres. Past each one, characters are in the next tier. The default is 15 and 40.
+  std::vector<double> tier_distances;
+  uint32_t finest_tier = 0;  // No character is in a tier before this one.
 
-  double bytes_per_second = 0;  // Kept by coarsening the furthest first. 0 is no limit.
+  // A budget, which the server keeps by coarsening the furthest characters first. 0 is no limit.
+  double bytes_per_second = 0;
 
   bool operator==(const Interest&) const = default;
 };
 
 // The game server's say in what a subscriber sees. A character that follows another is shown or hidden with it.
 struct ViewRule {
-  std::optional<Interest> interest;              // Replaces the subscriber's own.
-  std::optional<std::vector<CharacterId>> only;  // It sees nobody but these,
-  std::vector<CharacterId> hidden;               // and never these.
+  std::optional<Interest> interest;              // An interest that replaces the subscriber's own.
+  std::optional<std::vector<CharacterId>> only;  // If set, the subscriber sees no characters but these.
+  std::vector<CharacterId> hidden;               // The subscriber never sees these.
   std::vector<CharacterId> owned;                // Its frames carry the whole state of these, for prediction.
 
   bool operator==(const ViewRule&) const = default;
@@ -57,16 +64,20 @@ struct ViewRule {
 // Where an earlier stream left off.
 struct Resume {
   uint64_t world_id = 0;
-  uint64_t tick = 0;                    // Of its last frame,
-  std::vector<CharacterId> characters;  // and who was in view then.
+  uint64_t tick = 0;                    // The tick of that stream's last frame.
+  std::vector<CharacterId> characters;  // The characters that were in view in that frame.
 };
 
+// All that a client asks for when it starts a stream.
 struct Subscription {
   Interest interest;
   Encoding encoding = Encoding::kPoses;
   double send_rate = 0;  // Frames a second, rounded to a whole number of ticks between them. 0 is the tick rate.
   std::string name;      // What the game server calls this subscriber in its rules.
   std::optional<Resume> resume;
+  // The newest recipe version that the client can decode: the kRecipeVersion of its release, from pose/recipe.h. A
+  // stream of recipes that would need a newer one ends with FAILED_PRECONDITION. Other encodings ignore this.
+  uint32_t recipe_version = 1;
 };
 
 }  // namespace posecast

@@ -1,116 +1,76 @@
+// Makes the frames of a world for its subscribers, over any transport. docs/streams.md shows how to use it.
 #pragma once
 
 #include <functional>
-#include <limits>
-#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
+#include <vector>
 
-#include "posecast/stream/ejections.h"
-#include "posecast/stream/subscriber.h"
-#include "posecast/stream/token_views.h"
-#include "posecast/stream/work_shares.h"
-
-namespace posecast::v1 {
-class SavedBroadcast;
-class SavedEjection;
-}  // namespace posecast::v1
+#include "posecast/stream/clip_store.h"
+#include "posecast/stream/frame_sink.h"
+#include "posecast/stream/ticket.h"
+#include "posecast/wire/interest.h"
+#include "posecast/wire/status.h"
+#include "posecast/world/world.h"
 
 namespace posecast {
 
-// Who watches a world, and the frames that each gets. It knows no transport, and belongs to the world's thread.
+class Publisher;
+
+// Keeps track of who watches a world, and sends each subscriber its frames. A subscriber is known by its sink. Only the
+// world's thread may use a broadcast.
 //
-// While a subscriber is behind, its poses are dropped and its events kept; when it acknowledges, it gets the newest
+// While a subscriber is behind, its poses are dropped and its events kept. When it acknowledges, it gets the newest
 // tick.
 class Broadcast {
  public:
   static constexpr size_t kMaxSubscribers = 10'000;
-  // Of one viewer, with room for those that have broken and are not yet known to have.
+  // The most streams that one viewer may have. It leaves room for streams that have broken and are not yet known to
+  // have.
   static constexpr size_t kMaxStreamsOfAViewer = 16;
 
-  // In seconds.
+  // A function that returns the time in seconds, by which round trips are measured.
   using Clock = std::function<double()>;
   static double SteadyClock();
 
-  // Clients of recipes download from `clips`, which must outlive this.
+  // Clients of recipes download from `clips`. Both it and the world must outlive the broadcast.
   Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
+  ~Broadcast();
 
-  // Sends the present tick at once, unless that is unfinished or is to run again. Like the next two, it closes the sink
-  // if what it is given is wrong.
+  // Adds a subscriber, and sends it the present tick at once, unless that tick is unfinished or is to run again. If the
+  // subscription is refused, the sink is closed with the reason.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket = {});
+  // Says that the client has dealt with the frame of that tick. A tick that has not been sent closes the sink.
   void Acknowledge(const FrameSink& sink, uint64_t tick);
+  // Replaces the subscriber's interest. An interest that is out of range closes the sink.
   void SetInterest(const FrameSink& sink, Interest interest);
-  // Closes the sink, if it is still a subscriber.
+  // Closes the sink with that status, if it is still a subscriber.
   void Remove(const FrameSink& sink, const absl::Status& why);
   void RemoveAll(const absl::Status& why);
 
-  // For the subscribers of that name, present and future; or with an empty one, for all that have no rule of their own.
-  // Without a rule, it takes theirs away.
+  // Sets the rule for the subscribers of that name, present and future, or removes it if `rule` is empty. The empty
+  // name stands for all subscribers that have no rule of their own.
   absl::Status SetView(const std::string& name, std::optional<ViewRule> rule);
-  // Closes the sinks of that name. `now` is on the clock of tickets.
+  // Closes the sinks of that name, and bars the tokens that it had. `now` is in seconds since 1970, as in a TokenStamp.
   absl::Status Eject(const std::string& name, const std::string& reason, double now);
 
-  // After every tick, also one that runs again. Subscribers wait out a rollback of up to 2 s. After any other restore
-  // their streams are closed, and what they come back to is a new world.
+  // Sends the frames of the tick that has just run. Call it after every tick, also one that runs again. Subscribers
+  // wait out a rollback of up to 2 s. After any other restore their streams are closed, and they come back to a new
+  // world.
   void Publish();
 
-  size_t size() const { return subscribers_.size(); }
+  // Returns the number of subscribers.
+  size_t size() const;
+  // Returns how each subscriber is doing.
   std::vector<SubscriberStatus> Describe() const;
 
-  // The rest is for Posecast's own server, and may change in any release.
-
-  // Replaces the ticket of a stream whose token has been renewed, or closes the sink if that token is barred.
-  void Renew(const FrameSink& sink, Ticket ticket);
-  // Sends the frames that were beyond their viewers' shares, as far as the pool of time allows. It begins none after so
-  // many seconds. Call it after each tick, and now and then in a world that stands still.
-  void SendDeferred(double most_seconds = std::numeric_limits<double>::infinity());
-  bool has_deferred() const { return has_deferred_; }
-  void RestoreEjection(const v1::SavedEjection& saved);
-  void SaveEjection(const std::string& name, v1::SavedEjection& out) const;
-
-  // From the next frames on. No event is lost by it.
-  void Shed(const Shedding& shedding) { shared_.shedding = shedding; }
-  const Traffic& traffic() const { return shared_.traffic; }
-  // What its memory grows with.
-  size_t chains() const { return shared_.chains.size(); }
-  size_t kept_events() const { return shared_.history.size(); }
-
-  // For a world that is to carry on elsewhere, with its subscribers: broadcast_saving.cc.
-
-  // Whether it has published the world as that is now.
-  bool is_current() const { return shared_.history.IsCurrent(shared_.world); }
-  // The result may run on any thread, while this lives.
-  std::function<void(v1::SavedBroadcast&)> SaveLater() const;
-  // Before anything else, with the world as it was then.
-  absl::Status Load(const v1::SavedBroadcast& saved);
-  // Keeps events as if someone had just left.
-  void ExpectSubscribers();
-  // Closes the streams of a world that has left their time, and gives it a new id. Returns whether it had.
-  bool StartAfreshIfRestored();
-  // Streams resume only in a world of the same id.
-  uint64_t world_id() const { return shared_.world_id; }
-  void SetWorldId(uint64_t id) { shared_.world_id = id; }
+  // These are for Posecast's own server, and may change in any release.
+  Publisher& publisher() { return *publisher_; }
+  const Publisher& publisher() const { return *publisher_; }
 
  private:
-  absl::Status Check(Subscription& subscription, const Ticket& ticket);
-  void ForgetUnusedTerms() { shared_.terms.ForgetAllBut(shared_.chains.TermsInUse()); }
-  // Sends a frame to each of these whose share of the work allows it, and defers the others.
-  void Serve(std::vector<Subscriber*> ready);
-  void RemoveRefused();
-  const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
-  void SendFrames(std::span<Subscriber* const> subscribers);
-
-  Clock clock_;
-  SharedStreamParts shared_;
-  Ejections ejections_;
-  TokenViews token_views_;
-  WorkShares shares_{clock_, shared_.world.tick_rate()};
-  bool has_deferred_ = false;
-  std::map<const FrameSink*, absl::Status> refused_;  // These are removed once the frames in hand have been sent.
-  std::map<const FrameSink*, Subscriber> subscribers_;
-  std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;
+  std::unique_ptr<Publisher> publisher_;
 };
 
 }  // namespace posecast

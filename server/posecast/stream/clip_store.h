@@ -1,3 +1,4 @@
+// The server's store of the clips that clients of recipe streams download.
 #pragma once
 
 #include <map>
@@ -13,29 +14,33 @@
 
 namespace posecast {
 
-// The clips that streams of recipes have named, as clients download them. Worlds may share one, on any thread.
+// Holds the serialized clips that streams of recipes have named. Several worlds may share one, and any thread may use
+// it.
 class ClipStore {
  public:
-  // Returns its id, which is a hash of its bytes. The store keeps those bytes at least as long as the clip lives.
+  // Adds a clip, and returns its id, which is a hash of its bytes. The store keeps those bytes at least as long as the
+  // clip lives.
   uint64_t Add(const std::shared_ptr<const Clip>& clip, const Skeleton& skeleton);
-  // The same as Find, without a copy.
+  // These two return a clip's bytes, shared or as a copy. They fail if no stream has named that clip.
   absl::StatusOr<std::shared_ptr<const std::string>> Share(uint64_t id) const;
   absl::StatusOr<std::string> Find(uint64_t id) const;
-  // As a ClipSource does.
+  // Returns the bytes of several clips, in the same order. It answers a client's ClipSource.
   absl::StatusOr<std::vector<std::string>> FindAll(std::span<const uint64_t> ids) const;
 
  private:
+  // A clip that has been serialized already.
   struct Added {
     std::weak_ptr<const Clip> clip;
     uint64_t id = 0;
   };
 
+  // Drops the bytes of the clips that no longer live.
   void RemoveUnused();
 
   mutable std::mutex mutex_;
   std::map<const Clip*, Added> added_;
   std::map<uint64_t, std::shared_ptr<const std::string>> bytes_;
-  size_t next_tidy_ = 0;  // When `added_` has grown to this size.
+  size_t next_tidy_ = 0;  // The size of either map at which RemoveUnused next runs.
 };
 
 }  // namespace posecast

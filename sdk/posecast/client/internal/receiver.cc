@@ -7,6 +7,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/channel.h"
 #include "posecast/playback/clip_cache.h"
+#include "posecast/pose/recipe.h"
 
 namespace posecast::internal {
 namespace {
@@ -15,7 +16,8 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds kFirstBackoff{0.05};
 constexpr Seconds kLongestBackoff{2};
-// Frames are acknowledged as they are decoded until this much of them is waiting, so that a hitch drops none.
+// Frames are acknowledged as they are decoded until this many seconds of them wait for the caller, so that a hitch
+// drops none.
 constexpr double kMostWaitingSeconds = 1;
 constexpr size_t kMostDownloadBytes = size_t{1} << 31;
 
@@ -50,18 +52,19 @@ void Receiver::Run() {
   Deadline give_up_at;
   Seconds backoff = kFirstBackoff;
   while (true) {
-    const absl::Status why = Follow(clips);
+    const absl::Status why = RunCall(clips);
     std::unique_lock lock(mutex_);
     const bool was_connected = std::exchange(statistics_.is_connected, false);
     if (was_connected) {
       give_up_at = Clock::now() + Seconds(options_.reconnect_seconds);
       backoff = kFirstBackoff;
     }
-    // A server that has just started again may not have been given its world yet.
-    const bool may_pass = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !was_connected);
-    // Chance spreads out the clients of a server that they all lost at once.
+    // A server that has just started again may not have been given its world yet. Any other error, such as a recipe
+    // version that is too old, would only come again.
+    const bool is_transient = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !was_connected);
+    // The random part spreads out the clients of a server that they all lost at once.
     const Deadline next = Clock::now() + backoff * std::uniform_real_distribution(0.5, 1.0)(random);
-    if (!resume_ || !may_pass || next > give_up_at ||
+    if (!resume_ || !is_transient || next > give_up_at ||
         changed_.wait_until(lock, next, [this] { return is_stopping_; })) {
       status_ = why;
       return changed_.notify_all();
@@ -70,8 +73,8 @@ void Receiver::Run() {
   }
 }
 
-absl::Status Receiver::Follow(const ClipSource& clips) {
-  // A new channel each time, since an old one would wait out a longer backoff of its own.
+absl::Status Receiver::RunCall(const ClipSource& clips) {
+  // Each call gets a new channel, since an old one would wait out a longer backoff of its own.
   std::unique_lock lock(mutex_);
   const Credentials credentials = options_.credentials;
   lock.unlock();
@@ -82,7 +85,8 @@ absl::Status Receiver::Follow(const ClipSource& clips) {
   POSECAST_ASSIGN(const Headers headers, Headers::Of(options_.world, address_, options_.credentials));
   const auto call = std::make_shared<StreamCall>(
       *stub, headers, options_.world,
-      Subscription{options_.interest, options_.encoding, options_.send_rate, options_.name, resume_});
+      Subscription{options_.interest, options_.encoding, options_.send_rate, options_.name, resume_, kRecipeVersion});
+  // The previous call is kept until this function returns, since its destructor blocks and must not hold the lock.
   const auto last = std::pair(std::exchange(stub_, stub), std::exchange(call_, call));
   lock.unlock();
 
@@ -95,13 +99,13 @@ absl::Status Receiver::Follow(const ClipSource& clips) {
     }
     const uint64_t tick = frame->tick;
     if (on_frame_) on_frame_(*frame);
-    if (Keep(*std::move(frame), *arrival)) call->Acknowledge(tick);
+    if (Enqueue(*std::move(frame), *arrival)) call->Acknowledge(tick);
   }
   return call->status().ok() ? absl::UnavailableError("the server ended the stream")
                              : FromGrpc(call->status(), address_);
 }
 
-bool Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
+bool Receiver::Enqueue(Frame frame, const StreamCall::Arrival& arrival) {
   Resume resume = frame.ToResume();
   const size_t bytes = arrival.response.ByteSizeLong();
   const auto poses = std::ranges::count(frame.characters, frame.tick, &CharacterFrame::tick);
@@ -124,7 +128,7 @@ bool Receiver::Keep(Frame frame, const StreamCall::Arrival& arrival) {
 std::vector<Receiver::Received> Receiver::Take() {
   std::unique_lock lock(mutex_);
   std::vector<Received> frames = std::exchange(frames_, {});
-  // While it is connected, the last frame is of the present call.
+  // While the stream is connected, the last frame came from the present call.
   const std::shared_ptr<StreamCall> call = statistics_.is_connected ? call_ : nullptr;
   lock.unlock();
   if (!frames.empty() && call != nullptr) call->Acknowledge(frames.back().frame.tick);

@@ -1,3 +1,4 @@
+// The background half of a Stream, which talks to the server.
 #pragma once
 
 #include <set>
@@ -9,14 +10,15 @@
 
 namespace posecast::internal {
 
-// The network's half of a Stream. Its thread connects, and connects again; and decodes frames, which it holds until the
-// caller takes them.
+// Owns a thread that connects to the server, reconnects when the connection breaks, and decodes frames. It holds those
+// until the Stream takes them. Any thread may call its functions.
 class Receiver {
  public:
   using Clock = StreamCall::Clock;
   using Deadline = std::chrono::time_point<Clock, std::chrono::duration<double>>;
   using Stub = v1::StreamService::Stub;
 
+  // A decoded frame, and when its bytes arrived.
   struct Received {
     Frame frame;
     Clock::time_point arrived;
@@ -27,39 +29,44 @@ class Receiver {
 
   // Returns the frames that have arrived, and acknowledges them.
   std::vector<Received> Take();
-  // OK once there is a frame to take. It waits on while clips are being downloaded.
+  // Waits until there is a frame to take, and otherwise returns why none came. It waits past the deadline while clips
+  // are being downloaded.
   absl::Status WaitForFrame(Deadline deadline);
+  // These three implement the Stream's functions of the same names.
   void SetInterest(const Interest& interest);
   absl::Status SetToken(const std::string& token);
   void Reconnect();
+  // Downloads the meshes and then the clips with those ids, and returns their bytes in that order. It blocks.
   absl::StatusOr<std::vector<std::string>> Download(std::span<const uint64_t> meshes, std::span<const uint64_t> clips);
 
   absl::Status status() const;
   StreamStatistics statistics() const;
 
  private:
+  // The thread's body. It makes one call after another, with a growing wait between them, until the stream ends for
+  // good.
   void Run();
-  // Until the call ends. Returns why it did.
-  absl::Status Follow(const ClipSource& clips);
-  // Returns whether there is room for more.
-  bool Keep(Frame frame, const StreamCall::Arrival& arrival);
+  // Subscribes, and decodes frames until the call ends. Returns why it ended.
+  absl::Status RunCall(const ClipSource& clips);
+  // Keeps a frame for Take, and counts it. Returns whether so few are waiting that it may be acknowledged at once.
+  bool Enqueue(Frame frame, const StreamCall::Arrival& arrival);
 
   const std::string address_;
   const std::function<void(const Frame&)> on_frame_;
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards all that follows, except the thread.
   std::condition_variable changed_;
   StreamOptions options_;
   std::shared_ptr<Stub> stub_;
   std::shared_ptr<StreamCall> call_;
-  std::set<grpc::ClientContext*> downloads_;
+  std::set<grpc::ClientContext*> downloads_;  // The downloads under way, which the destructor cancels.
   std::vector<Received> frames_;
-  std::optional<Resume> resume_;
+  std::optional<Resume> resume_;  // Where to carry on after reconnecting. It is empty until the first frame.
   StreamStatistics statistics_;
-  absl::Status status_;
+  absl::Status status_;  // Why the stream has ended for good, or OK.
   bool is_stopping_ = false;
 
-  std::thread thread_;  // Last, so that it starts after all that it uses.
+  std::thread thread_;  // Declared last, so that it starts after all that it uses.
 };
 
 }  // namespace posecast::internal

@@ -45,27 +45,27 @@ void StreamCall::Acknowledge(uint64_t tick) {
   if (acknowledged_ >= tick) return;
   acknowledged_ = tick;
   next_request_.set_acknowledge(tick);
-  Continue(std::move(lock));
+  StartNextWrite(std::move(lock));
 }
 
 void StreamCall::SetInterest(const Interest& interest) {
   std::unique_lock lock(mutex_);
   next_request_.clear_interest();
   wire::Write(interest, *next_request_.mutable_interest());
-  Continue(std::move(lock));
+  StartNextWrite(std::move(lock));
 }
 
 void StreamCall::SetToken(const std::string& token) {
   std::unique_lock lock(mutex_);
   next_request_.set_token(token);
-  Continue(std::move(lock));
+  StartNextWrite(std::move(lock));
 }
 
 void StreamCall::OnReadDone(bool ok) {
   std::unique_lock lock(mutex_);
   if (!ok) {
     reading_ = false;
-    return Continue(std::move(lock));
+    return StartNextWrite(std::move(lock));
   }
   const bool is_ending = response_.has_ending();
   if (is_ending) {
@@ -83,7 +83,7 @@ void StreamCall::OnWriteDone(bool /*ok*/) {
   // A broken call also fails its read, which is what ends it.
   std::unique_lock lock(mutex_);
   writing_ = false;
-  Continue(std::move(lock));
+  StartNextWrite(std::move(lock));
 }
 
 void StreamCall::OnDone(const grpc::Status& status) {
@@ -92,7 +92,7 @@ void StreamCall::OnDone(const grpc::Status& status) {
   changed_.notify_all();
 }
 
-void StreamCall::Continue(std::unique_lock<std::mutex> lock) {
+void StreamCall::StartNextWrite(std::unique_lock<std::mutex> lock) {
   constexpr std::chrono::milliseconds kInterestSpacing{5};
   if (writing_ || !holding_) return;
   const bool is_interest_due = next_request_.has_interest() && Clock::now() >= next_interest_at_;

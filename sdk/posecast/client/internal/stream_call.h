@@ -1,3 +1,4 @@
+// The gRPC side of one connection of a Stream.
 #pragma once
 
 #include <chrono>
@@ -15,11 +16,13 @@
 
 namespace posecast::internal {
 
-// One Subscribe call. Only Next blocks, and any thread may use it.
+// One Subscribe call, which queues the responses and sends acknowledgements, interests and tokens. Any thread may use
+// it, and only Next and the destructor block.
 class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
  public:
   using Clock = std::chrono::steady_clock;
 
+  // A response, and when it was read.
   struct Arrival {
     v1::SubscribeResponse response;
     Clock::time_point time;
@@ -30,25 +33,27 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   // Cancels the call, and waits until gRPC has let go of it.
   ~StreamCall() override;
 
-  // Nothing once the call has ended, and then status() says why.
+  // Waits for the next response. Returns nothing once the call has ended, and status() then says why.
   std::optional<Arrival> Next();
   grpc::Status status() const;
 
-  // Only the latest of each goes out if they come faster than that.
+  // These three send a request. If they are called faster than requests can be written, only the latest of each goes
+  // out.
   void Acknowledge(uint64_t tick);
   void SetInterest(const Interest& interest);
   void SetToken(const std::string& token);
-  // A server takes only so many messages a second. So an interest that soon follows another waits for the next
-  // acknowledgement, or for a later call of this.
-  void SendWaitingInterest() { Continue(std::unique_lock(mutex_)); }
+  // Sends an interest that has been held back. A server takes only so many messages a second, so an interest that soon
+  // follows another waits for the next acknowledgement, or for a later call of this function.
+  void SendWaitingInterest() { StartNextWrite(std::unique_lock(mutex_)); }
   void Cancel() { context_.TryCancel(); }
 
  private:
   void OnReadDone(bool ok) override;
   void OnWriteDone(bool ok) override;
   void OnDone(const grpc::Status& status) override;
-  // Starts the next write or gives up the hold, whichever is due. Unlocks first, since gRPC may call back at once.
-  void Continue(std::unique_lock<std::mutex> lock);
+  // Starts the next write if one is due, or gives up the hold once reading has ended. It unlocks first, since gRPC may
+  // call back at once.
+  void StartNextWrite(std::unique_lock<std::mutex> lock);
 
   grpc::ClientContext context_;
   v1::SubscribeRequest request_;    // The write in flight owns it.
@@ -57,11 +62,11 @@ class StreamCall final : private grpc::ClientBidiReactor<v1::SubscribeRequest, v
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Arrival> arrivals_;
-  v1::SubscribeRequest next_request_;
+  v1::SubscribeRequest next_request_;  // Collects what the next write will send.
   std::optional<uint64_t> acknowledged_;
-  Clock::time_point next_interest_at_;
-  std::optional<grpc::Status> ending_;  // As the server's last message has told it.
-  std::optional<grpc::Status> ended_;
+  Clock::time_point next_interest_at_;  // The earliest time at which another interest may be sent by itself.
+  std::optional<grpc::Status> ending_;  // The status that the server's last message announced, if it did.
+  std::optional<grpc::Status> ended_;   // The final status, once gRPC has let go of the call.
   bool writing_ = true;
   bool reading_ = true;
   bool holding_ = true;  // Writes start outside gRPC's callbacks, so the call is held open until none can.

@@ -1,0 +1,139 @@
+#include "posecast/stream/encoding/precision.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace posecast {
+namespace {
+
+// Rounding three numbers moves their vector by at most this many steps.
+constexpr double kHalfDiagonal = std::numbers::sqrt3 / 2;
+
+// The most that the rest pose or any clip does to a joint.
+struct JointRange {
+  double offset = 0;      // The longest translation, in its parent's units.
+  double scale = 0;       // The largest scale along any axis.
+  double unevenness = 0;  // The largest difference between its scales on different axes.
+  bool is_moved = false;
+  bool is_scaled = false;
+};
+
+// How far a joint's errors can carry. Lengths are in metres, at their largest.
+struct JointSize {
+  double unit = 0;    // The length of one of the joint's own units.
+  double lever = 0;   // The distance to its children, its shell, its hitboxes and what it holds.
+  double reach = 0;   // The distance to the end of all that is below it.
+  int roundings = 0;  // How many values are rounded on the way down from it to the furthest leaf.
+};
+
+std::vector<JointRange> RangesOf(const Rig& rig) {
+  const Skeleton& skeleton = rig.skeleton();
+  std::vector<JointRange> ranges(skeleton.size());
+  const auto widen = [&](int joint, const Transform& local) {
+    const glm::vec3& s = local.scale;
+    JointRange& range = ranges[joint];
+    range.offset = std::max<double>(range.offset, glm::length(local.translation));
+    range.scale = std::max<double>({range.scale, std::abs(s.x), std::abs(s.y), std::abs(s.z)});
+    range.unevenness = std::max<double>(range.unevenness, std::max({s.x, s.y, s.z}) - std::min({s.x, s.y, s.z}));
+    range.is_moved |= local.translation != skeleton[joint].rest.translation;
+    range.is_scaled |= s != skeleton[joint].rest.scale;
+  };
+  for (int joint = 0; joint < skeleton.size(); ++joint) widen(joint, skeleton[joint].rest);
+  for (const RigClip& clip : rig.clips) {
+    const int keyed = std::max(clip.keys->translations().joints, clip.keys->scales().joints);
+    for (size_t key = 0; key < clip.keys->key_count(); ++key) {
+      for (int joint = 0; joint < keyed; ++joint) widen(joint, clip.keys->Key(skeleton, key, joint));
+    }
+  }
+  return ranges;
+}
+
+// Returns how many of the joint's rotation, translation and scale are animated, and so add rounding errors.
+int RoundingsOf(const JointRange& range) { return 1 + (range.is_moved ? 1 : 0) + (range.is_scaled ? 1 : 0); }
+
+// Returns the radius of the shell around each joint on which the error is bounded: 3 cm, or more for a rig that is much
+// larger than a person.
+double ShellOf(const Skeleton& skeleton) {
+  std::vector<glm::mat4> model(skeleton.size());
+  ToModelSpace(skeleton, skeleton.rest_pose(), model);
+  double furthest = 0;
+  for (const glm::mat4& joint : model) furthest = std::max<double>(furthest, glm::distance(joint[3], model.front()[3]));
+  return std::max(0.03, furthest / 100);
+}
+
+std::vector<JointSize> SizesOf(const Rig& rig, const std::vector<JointRange>& ranges) {
+  const Skeleton& skeleton = rig.skeleton();
+  const double shell = ShellOf(skeleton);
+  std::vector<JointSize> sizes(ranges.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    sizes[joint] = {(parent == kNoJoint ? 1 : sizes[parent].unit) * std::max(ranges[joint].scale, 1e-6), shell};
+  }
+  for (size_t i = 0; i < rig.info.sockets.size(); ++i) {
+    JointSize& size = sizes[rig.info.sockets[i].joint];
+    size.lever =
+        std::max(size.lever, size.unit * glm::length(rig.info.sockets[i].offset.translation) + rig.socket_reaches[i]);
+  }
+  for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
+    JointSize& size = sizes[joint];
+    size.reach = std::max(size.reach, size.lever);
+    size.roundings += RoundingsOf(ranges[joint]);
+    if (skeleton[joint].parent == kNoJoint) continue;
+    JointSize& parent = sizes[skeleton[joint].parent];
+    const double bone = parent.unit * ranges[joint].offset;
+    parent = {parent.unit, std::max(parent.lever, bone), std::max(parent.reach, bone + size.reach),
+              std::max(parent.roundings, size.roundings)};
+  }
+  // A hitbox does not keep a far tier from dropping its joint.
+  for (const Hitbox& hitbox : rig.info.hitboxes) {
+    JointSize& size = sizes[hitbox.joint];
+    size.lever = std::max(size.lever, size.unit * (glm::length(hitbox.offset.translation) +
+                                                   glm::length(hitbox.half_extents) + hitbox.radius));
+  }
+  return sizes;
+}
+
+// Returns the step of Rodrigues parameters that keeps a rotation within that angle. Floats could not tell apart steps
+// finer than the lower limit.
+float RotationStep(double radians) { return static_cast<float>(std::clamp(radians / (4 * kHalfDiagonal), 1e-7, 0.25)); }
+
+}  // namespace
+
+// The encoder has each joint make up for its parent's rounding. So a rotation's error moves only its own bone, and a
+// point's is at most the sum of those of the bones above it, among which the tier's error is shared out.
+wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
+  const Skeleton& skeleton = rig.skeleton();
+  const std::vector<JointRange> ranges = RangesOf(rig);
+  const std::vector<JointSize> sizes = SizesOf(rig, ranges);
+  const double longest = sizes.empty() ? 1 : std::ranges::max(sizes, {}, &JointSize::reach).reach;
+  wire::Coding coding{
+      .every = tier.every, .position_step = tier.error / 2, .facing_step = RotationStep(tier.error / 2 / longest)};
+  coding.SetJoints(skeleton.size());
+
+  std::vector<double> error_left(ranges.size());
+  for (int joint = 0; joint < skeleton.size(); ++joint) {
+    const int parent = skeleton[joint].parent;
+    const JointRange& range = ranges[joint];
+    const JointSize& size = sizes[joint];
+    // Three percent of the error is left for the rounding of floats.
+    const double allowed = parent == kNoJoint ? 0.97 * tier.error : error_left[parent];
+    const double share = allowed / size.roundings;
+    error_left[joint] = allowed - share * RoundingsOf(range);
+    if (size.reach < tier.drop_below && parent != kNoJoint) continue;
+
+    // Uneven scale keeps children from making up for all of it.
+    const double scale = std::max(range.scale, 1e-6);
+    const double lever = size.lever + size.reach * range.unevenness / scale;
+    // A part that no clip changes gets no share of the error. Its step is fine enough to need none if a graph changes
+    // it.
+    const auto share_if = [&](bool is_animated) { return is_animated ? share : tier.error / 64; };
+    coding.rotation_steps[joint] = RotationStep(std::min(share / lever, tier.error / 0.06));
+    coding.translation_steps[joint] =
+        static_cast<float>(share_if(range.is_moved) / (kHalfDiagonal * (parent == kNoJoint ? 1 : sizes[parent].unit)));
+    coding.scale_steps[joint] = static_cast<float>(2 * share_if(range.is_scaled) * scale / size.reach);
+  }
+  return coding;
+}
+
+}  // namespace posecast

@@ -1,0 +1,94 @@
+// The server's side of the dictionary of streams. A *term* is a number by which packed frames name something, such as a
+// state, an event or a coding. Each stream is sent a term's definition once, before its first use.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include "posecast/codec/coding.h"
+#include "posecast/graph/program.h"
+#include "posecast/stream/clip_store.h"
+#include "posecast/wire/interest.h"
+
+namespace posecast::v1 {
+class Term;
+}
+
+namespace posecast {
+
+// Records which rigs and terms one subscriber's stream has been sent the definitions of.
+struct SentDefinitions {
+  std::set<uint64_t> rigs;
+  std::vector<bool> terms;  // A flag for each term's number.
+};
+
+// Appends the rig's description to `frame`, unless the stream has had it.
+void DefineRig(const Rig& rig, SentDefinitions& sent, std::string& frame);
+
+// Gives out the terms of one world. They are the same for all its subscribers, so that a character is encoded once.
+// Things are looked up by their addresses, so none may be freed without a call of ForgetAllBut. Any thread may ask for
+// a term, except where a function says otherwise.
+class StreamDictionary {
+ public:
+  // How one rig is quantized in one tier, and the term that names that coding.
+  struct CodingTerm {
+    uint32_t term;
+    wire::Coding coding;
+    std::shared_ptr<const Rig> rig;
+  };
+
+  StreamDictionary(std::vector<Tier> tiers, ClipStore& clips) : tiers_(std::move(tiers)), clips_(clips) {}
+
+  // Each of these returns the term for its argument, and makes one on first use. `slot` is the name of the slot that an
+  // attached graph is in, or null for the main graph.
+  uint32_t TermForState(const std::string* slot, const std::string& machine, const std::string& state);
+  uint32_t TermForEvent(const std::string* slot, const EventType& type);
+  uint32_t TermForParameter(const std::string& name);
+  uint32_t TermForCurve(const std::string& name);
+  uint32_t TermForClip(const std::string& name);
+  uint32_t TermForBodyGroup(const std::string& name);
+  uint32_t TermForGameId();
+  uint32_t TermForFollow();
+  // This one also adds the program's clips to the clip store.
+  uint32_t TermForLibrary(const graph::Program& program);
+  // Returns the rig's coding in that tier. Only the world's thread may call this.
+  std::shared_ptr<const CodingTerm> TermForCoding(const std::shared_ptr<const Rig>& rig, size_t tier, bool has_recipes);
+
+  // Appends the term's definition to `frame`, after that of its rig, unless the stream has had them. No other thread
+  // may be using the dictionary.
+  void Define(uint32_t term, SentDefinitions& sent, std::string& frame) const;
+  // Forgets every address, and every term but those in `kept`. A number is never given out twice. No other thread may
+  // be using the dictionary.
+  void ForgetAllBut(const std::set<uint32_t>& kept);
+
+ private:
+  struct Definition {
+    std::string frame;            // A serialized v1::Frame that has only this term.
+    std::optional<uint64_t> rig;  // The id of the rig that the term needs.
+  };
+
+  // Returns the term for the addresses `thing` and `owner`. If they are new it calls `write` for the definition, and
+  // things with equal definitions get the same term.
+  uint32_t Intern(const void* thing, const void* owner, const Rig* rig, absl::FunctionRef<void(v1::Term&)> write);
+
+  std::vector<Tier> tiers_;
+  ClipStore& clips_;
+  std::map<std::tuple<const Rig*, size_t, bool>, std::shared_ptr<const CodingTerm>> codings_;
+
+  std::mutex mutex_;                   // Guards all that follows.
+  std::set<std::string> body_groups_;  // Copies of their names, which have no lasting address elsewhere.
+  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> by_address_;
+  std::map<std::string, uint32_t> by_content_;
+  absl::flat_hash_map<uint32_t, Definition> definitions_;
+  std::map<uint64_t, std::string> rig_frames_;  // Each rig's serialized description, by its id.
+  uint32_t next_ = 0;                           // The next term's number.
+};
+
+}  // namespace posecast

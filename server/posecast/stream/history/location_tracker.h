@@ -1,0 +1,68 @@
+// Records how characters have moved and been attached, for checking the ticks that a subscriber has missed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "posecast/world/world.h"
+
+namespace posecast {
+
+// Tracks whom each character follows and roughly where it stands, and says what each tick has changed. Undoing those
+// changes tells whom a viewer was allowed to see on an earlier tick.
+class LocationTracker {
+ public:
+  // A tracked position is within this many metres of the true one.
+  static constexpr double kPrecision = 0.5;
+
+  // Says that one character follows another.
+  struct Link {
+    CharacterId parent;
+    CharacterId follower;
+
+    auto operator<=>(const Link&) const = default;
+  };
+  using Position = std::pair<CharacterId, glm::dvec3>;
+
+  // How things were before one tick, for the characters that changed on it.
+  struct Changes {
+    // A character that the tick removed, with its last parent and position.
+    struct Leaver {
+      CharacterId id;
+      CharacterId parent;
+      glm::dvec3 position;
+    };
+
+    std::vector<Link> links;     // A parent of 0 means that the character followed nobody.
+    bool has_positions = false;  // Whether positions were being tracked.
+    std::vector<Position> positions;
+    std::vector<Leaver> leavers;  // Without positions, this has only those that were followers.
+  };
+
+  // Starts to track the world as it is now, unless that has begun already.
+  void Start(const World& world, bool with_positions);
+  void StopPositions() { positions_.reset(); }
+  void Stop() { *this = {}; }
+  // Reads the world after a tick, and returns what that tick has changed.
+  Changes Update(const World& world);
+
+  // Returns the characters that followed this one directly, on the last tick.
+  std::span<const Link> FollowersOf(CharacterId parent) const;
+  // Returns null if the character is not there, or positions are not being tracked.
+  const glm::dvec3* PositionOf(CharacterId id) const;
+
+ private:
+  // These two bring the tracked state up to date, and add the old state of what differs to `changes`.
+  void ReadLinks(const World& world, Changes& changes);
+  void ReadPositions(const World& world, std::vector<Position>& tracked, Changes& changes);
+
+  bool is_started_ = false;
+  std::vector<Link> by_follower_;                   // All links, sorted by follower.
+  std::vector<Link> by_parent_;                     // The same links, sorted by parent.
+  std::optional<std::vector<Position>> positions_;  // Sorted by id, and absent while positions are not tracked.
+  std::vector<Position> next_positions_;            // Scratch memory for ReadPositions.
+};
+
+}  // namespace posecast

@@ -1,0 +1,87 @@
+#include "posecast/stream/subscriber/budget.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "posecast/base/assert.h"
+
+namespace posecast {
+namespace {
+
+// Joining costs a burst of bytes. This many seconds of the budget may be owed before frames are left out, and the debt
+// is paid off by planning for less.
+constexpr double kMostDebtSeconds = 2;
+// At most this many seconds of unused budget are saved up.
+constexpr double kMostSavedSeconds = 0.25;
+// Debt beyond this many seconds is forgiven, so that a budget too small even for the events does not lose them.
+constexpr double kMostOwedSeconds = 10;
+
+// A change of tier costs a key. So characters are coarsened until they fit the first share of the budget, and refined
+// only as far as they fit the second.
+constexpr double kFullShare = 0.95;
+constexpr double kRoomyShare = 0.75;
+
+}  // namespace
+
+Budget::Budget(std::span<const Tier> tiers, Encoding encoding)
+    : bytes_per_cost_(encoding == Encoding::kPoses ? 60 : 12) {
+  POSECAST_ASSERT(!tiers.empty());
+  const bool has_errors = encoding == Encoding::kPoses;
+  for (const Tier& tier : tiers) {
+    // As measured on human rigs, an update has a third of the size at twenty times the error.
+    const double update =
+        has_errors ? std::pow(tier.error / tiers.front().error, -0.33) * (tier.drop_below > 0 ? 0.9 : 1) : 1;
+    costs_.push_back({update, update / tier.every});
+    if (tier.every == tiers.front().every) last_unslowed_ = static_cast<uint32_t>(costs_.size() - 1);
+  }
+}
+
+void Budget::Earn(double bytes_per_second, double seconds) {
+  bytes_per_second_ = bytes_per_second;
+  balance_ = bytes_per_second > 0
+                 ? std::clamp(balance_ + bytes_per_second * seconds, -kMostOwedSeconds * bytes_per_second,
+                              kMostSavedSeconds * bytes_per_second)
+                 : 0;
+}
+
+bool Budget::AllowsFrame() const { return bytes_per_second_ == 0 || balance_ >= -kMostDebtSeconds * bytes_per_second_; }
+
+void Budget::Spend(size_t bytes, size_t steady, double cost) {
+  balance_ -= static_cast<double>(bytes);
+  if (cost > 0) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
+}
+
+std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
+                                  double cost) const {
+  std::vector<uint32_t> tiers(characters.size());
+  std::ranges::transform(characters, tiers.begin(), &VisibleCharacter::least_tier);
+  for (const uint32_t tier : tiers) cost -= costs_[tier].frame;
+  for (const uint32_t last : {last_unslowed_, static_cast<uint32_t>(costs_.size() - 1)}) {
+    for (const uint32_t i : order) {
+      for (; cost < 0 && tiers[i] < last && !characters[i].keeps_full_detail; ++tiers[i])
+        cost += costs_[tiers[i]].frame - costs_[tiers[i] + 1].frame;
+    }
+  }
+  return tiers;
+}
+
+void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) const {
+  if (bytes_per_second_ == 0) {
+    for (VisibleCharacter& each : characters) each.tier = each.least_tier;
+    return;
+  }
+  std::vector<uint32_t> order(characters.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](uint32_t i) { return characters[i].distance; });
+
+  const double affordable =
+      (bytes_per_second_ + std::min(balance_, 0.0) / (4 * kMostDebtSeconds)) / frame_rate / bytes_per_cost_;
+  const std::vector<uint32_t> finest = Fit(characters, order, kFullShare * affordable);
+  const std::vector<uint32_t> coarsest = Fit(characters, order, kRoomyShare * affordable);
+  for (size_t i = 0; i < characters.size(); ++i)
+    characters[i].tier =
+        std::max(finest[i], characters[i].is_listed ? std::min(characters[i].tier, coarsest[i]) : coarsest[i]);
+}
+
+}  // namespace posecast

@@ -1,0 +1,52 @@
+// Fits a subscriber's stream into the bandwidth that its interest allows.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "posecast/stream/visibility/view.h"
+
+namespace posecast {
+
+// Keeps one subscriber under its bytes a second. The furthest characters are coarsened first, and only when all are
+// coarse are any slowed down; if that is not enough, frames are left out.
+//
+// It plans in units of *cost*, where an update in the first tier costs 1, and learns from real frames how many bytes a
+// unit takes.
+class Budget {
+ public:
+  Budget(std::span<const Tier> tiers, Encoding encoding);
+
+  // Adds the bytes that the limit allows for `seconds`. Call it on every tick. A limit of 0 means no limit.
+  void Earn(double bytes_per_second, double seconds);
+  // Returns false while so much is owed that frames must be left out.
+  bool AllowsFrame() const;
+  // Sets each character's `tier`, so that frames at `frame_rate` a second should fit.
+  void Plan(std::span<VisibleCharacter> characters, double frame_rate) const;
+
+  // Pays for a frame of `bytes`. `steady` is how many of those were ordinary updates and headers, rather than keys or
+  // definitions, and `cost` is the cost of those updates.
+  void Spend(size_t bytes, size_t steady, double cost);
+  // Returns the cost of one character's update in that tier.
+  double CostOfUpdate(uint32_t tier) const { return costs_[tier].update; }
+
+ private:
+  // What one character costs in one tier.
+  struct Cost {
+    double update;  // The cost of an update.
+    double frame;   // The average cost in a frame, since a tier may skip frames.
+  };
+
+  // Returns the finest tier for each character such that a frame costs at most `cost`. `order` lists the characters'
+  // indices, the furthest first.
+  std::vector<uint32_t> Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
+                            double cost) const;
+
+  std::vector<Cost> costs_;     // One for each tier.
+  uint32_t last_unslowed_ = 0;  // The coarsest tier that updates as often as the first.
+  double bytes_per_second_ = 0;
+  double balance_ = 0;     // The bytes that are saved up, or owed if it is negative.
+  double bytes_per_cost_;  // A running average over the subscriber's frames.
+};
+
+}  // namespace posecast
