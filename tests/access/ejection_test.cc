@@ -1,4 +1,4 @@
-#include "posecast/stream/ejections.h"
+#include "posecast/stream/viewers/ejections.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

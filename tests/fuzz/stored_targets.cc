@@ -117,8 +117,8 @@ bool RunCheckpoint(std::string_view input) {
   // One who left before the checkpoint gets the events that it holds.
   const auto watcher = std::make_shared<test::Watcher>(world, hosted.commons().clips);
   const uint64_t left_at = world.tick() - std::min(world.tick(), test::kMatchTicks - 2);
-  hosted.broadcast().Add(watcher,
-                         {.name = "journalled", .resume = Resume{hosted.broadcast().world_id(), left_at, {1, 2}}});
+  hosted.broadcast().Add(
+      watcher, {.name = "journalled", .resume = Resume{hosted.broadcast().publisher().world_id(), left_at, {1, 2}}});
   if (!world.is_mid_tick()) hosted.BeginTick();
   hosted.EndTick();
   hosted.Commit();

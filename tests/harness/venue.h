@@ -6,6 +6,7 @@
 
 #include "harness/worlds.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/publisher.h"
 #include "posecast/wire/frame.h"
 
 namespace posecast::test {

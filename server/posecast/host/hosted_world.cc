@@ -59,7 +59,7 @@ absl::Status HostedWorld::Post(TaskThread::Task task) {
   const bool posted = thread_.Post([this, own_task = std::move(task)] {
     own_task();
     UpdateStatus();
-    if (is_stepped() && broadcast_.has_deferred()) thread_.RunTimerBy(tended_at_ + kDeferredPeriod);
+    if (is_stepped() && broadcast_.publisher().has_deferred()) thread_.RunTimerBy(tended_at_ + kDeferredPeriod);
   });
   if (posted) return absl::OkStatus();
   const std::lock_guard lock(mutex_);
@@ -111,7 +111,7 @@ WorldStatus HostedWorld::DetailedStatus() const {
 
 void HostedWorld::UpdateStatus() {
   characters_.Set(world_.population());
-  const Traffic& traffic = broadcast_.traffic();
+  const Traffic& traffic = broadcast_.publisher().traffic();
   if (traffic.frames != status_.frames)
     commons_->metrics.CountFrames(traffic.frames - status_.frames, traffic.bytes - status_.bytes);
   const std::lock_guard lock(mutex_);
@@ -157,7 +157,7 @@ absl::Status HostedWorld::Restore(std::string_view snapshot, CharacterId id) {
 void HostedWorld::Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket) {
   if (!frozen_.ok()) return sink->Close(frozen_);
   if (!sender_.is_started()) sender_.Start();
-  if (broadcast_.StartAfreshIfRestored()) CommitWorldId();
+  if (broadcast_.publisher().StartAfreshIfRestored()) CommitWorldId();
   broadcast_.Add(sink, std::move(subscription), ticket);
 }
 
@@ -169,7 +169,7 @@ void HostedWorld::Note(absl::FunctionRef<void(v1::JournalNote&)> write) {
 }
 
 void HostedWorld::CommitWorldId() {
-  Note([this](v1::JournalNote& note) { note.set_world_id(broadcast_.world_id()); });
+  Note([this](v1::JournalNote& note) { note.set_world_id(broadcast_.publisher().world_id()); });
   if (journal_ != nullptr) journal_->Commit();
 }
 
@@ -184,7 +184,7 @@ absl::Status HostedWorld::SetView(const std::string& subscriber, const std::opti
 
 absl::Status HostedWorld::Eject(const std::string& subscriber, const std::string& reason, double now) {
   POSECAST_TRY(broadcast_.Eject(subscriber, reason, now));
-  Note([&](v1::JournalNote& note) { broadcast_.SaveEjection(subscriber, *note.mutable_ejection()); });
+  Note([&](v1::JournalNote& note) { broadcast_.publisher().SaveEjection(subscriber, *note.mutable_ejection()); });
   return absl::OkStatus();
 }
 
@@ -249,7 +249,7 @@ void HostedWorld::Commit() {
   // A stepped world has no time of its own to keep.
   const Shedding shedding = is_stepped() ? Shedding() : governor_.Decide(InSeconds(Clock::now() - due_ - excused_));
   if (has_ticked) {
-    broadcast_.Shed(shedding);
+    broadcast_.publisher().Shed(shedding);
     Publish();
   }
   if (journal_ != nullptr && frozen_.ok()) {
@@ -277,10 +277,10 @@ void HostedWorld::TellOfTick() {
 }
 
 void HostedWorld::Publish() {
-  const uint64_t world_id = broadcast_.world_id();
+  const uint64_t world_id = broadcast_.publisher().world_id();
   TellOfTick();
   // Then it has no subscribers, and gets none before this is written.
-  if (broadcast_.world_id() != world_id) CommitWorldId();
+  if (broadcast_.publisher().world_id() != world_id) CommitWorldId();
   if (const TickFeed::Detail needed = feed_.needed(); needed < feed_.wanted()) {
     feed_.SetWanted(needed);
     NoteFeedDetail();
@@ -316,9 +316,9 @@ HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
     EndTick();
     Commit();
   }
-  if (broadcast_.has_deferred()) {
+  if (broadcast_.publisher().has_deferred()) {
     const Clock::time_point start = Clock::now();
-    broadcast_.SendDeferred(InSeconds(due_ + period_ * 5 / 6 - start));
+    broadcast_.publisher().SendDeferred(InSeconds(due_ + period_ * 5 / 6 - start));
     excused_ += Clock::now() - start;
   }
   due_ = std::max(due_ + period_, Clock::now() - kMostCatchUp);
@@ -327,14 +327,14 @@ HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
 
 HostedWorld::Clock::time_point HostedWorld::TendBetweenSteps() {
   if (frozen_.ok()) Commit();
-  broadcast_.SendDeferred();
+  broadcast_.publisher().SendDeferred();
   UpdateStatus();
   if (held_seconds() >= kHoldPatienceSeconds && !std::exchange(has_warned_of_hold_, true)) {
     spdlog::warn("world {} has held tick {} for {:g} s, and its viewers wait; a FinishStep or a new Step ends it",
                  name_, world_.tick(), kHoldPatienceSeconds);
   }
   tended_at_ = Clock::now();
-  return tended_at_ + (broadcast_.has_deferred() ? kDeferredPeriod : kTendingPeriod);
+  return tended_at_ + (broadcast_.publisher().has_deferred() ? kDeferredPeriod : kTendingPeriod);
 }
 
 }  // namespace posecast

@@ -12,6 +12,7 @@
 #include "posecast/host/task_thread.h"
 #include "posecast/host/tick_feed.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/publisher.h"
 #include "posecast/world/log_player.h"
 #include "posecast/world/world.h"
 
@@ -122,7 +123,7 @@ class HostedWorld {
   void AfterTick(TaskThread::Task task) { after_tick_.push_back(std::move(task)); }
   void RunTasks() {
     thread_.RunWaiting();
-    broadcast_.SendDeferred();
+    broadcast_.publisher().SendDeferred();
   }
 
  private:
@@ -137,7 +138,7 @@ class HostedWorld {
   void Note(absl::FunctionRef<void(v1::JournalNote&)> write);
   void CommitWorldId();
 
-  bool CanSave() const { return world_.can_checkpoint() && broadcast_.is_current(); }
+  bool CanSave() const { return world_.can_checkpoint() && broadcast_.publisher().is_current(); }
   void WhenItCanSave(TaskThread::Task task);
   Checkpointer Capture(bool is_leaving) const;
   void OpenJournal();

@@ -23,7 +23,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::From(const std::string
   POSECAST_ASSIGN(std::unique_ptr<World> world,
                   LogPlayer::Begin(checkpoint.start(), commons->catalog.Get(), {.physics = MakePhysics()}));
   auto hosted = std::make_shared<HostedWorld>(name, std::move(world), std::move(commons));
-  POSECAST_TRY(hosted->broadcast_.Load(checkpoint.broadcast()));
+  POSECAST_TRY(hosted->broadcast_.publisher().Load(checkpoint.broadcast()));
   hosted->passport_ = {checkpoint.passport().number(), checkpoint.passport().moves()};
   hosted->answers_.Load(checkpoint.answers());
   hosted->feed_.Load(checkpoint.feed());
@@ -45,7 +45,7 @@ absl::Status HostedWorld::Redo(const v1::JournalRecord& record, LogPlayer& playe
   for (const v1::LogEntry& entry : record.entries()) {
     POSECAST_TRY(player.Apply(entry, world_));
     if (!entry.has_end_tick()) continue;
-    broadcast_.ExpectSubscribers();
+    broadcast_.publisher().ExpectSubscribers();
     TellOfTick();
   }
   for (const v1::JournalNote& note : record.notes()) POSECAST_TRY(Redo(note));
@@ -60,11 +60,11 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
     case v1::JournalNote::kView:
       return SetView(note.view().subscriber(), wire::IfSet(note.view().has_rule(), wire::Read(note.view().rule())));
     case v1::JournalNote::kEjection:
-      broadcast_.RestoreEjection(note.ejection());
+      broadcast_.publisher().RestoreEjection(note.ejection());
       break;
     case v1::JournalNote::kWorldId:
-      broadcast_.StartAfreshIfRestored();
-      broadcast_.SetWorldId(note.world_id());
+      broadcast_.publisher().StartAfreshIfRestored();
+      broadcast_.publisher().SetWorldId(note.world_id());
       break;
     case v1::JournalNote::kFeedId:
       feed_.SetId(note.feed_id());
@@ -82,7 +82,7 @@ absl::Status HostedWorld::Redo(const v1::JournalNote& note) {
 
 // They may have seen ticks that it will now run differently.
 void HostedWorld::ForgetClients() {
-  broadcast_.SetWorldId(NewWorldId());
+  broadcast_.publisher().SetWorldId(NewWorldId());
   feed_.SetId(NewWorldId());
   Note([this](v1::JournalNote& note) { note.set_feed_id(feed_.id()); });
   CommitWorldId();
@@ -127,7 +127,7 @@ Checkpointer HostedWorld::Capture(bool is_leaving) const {
     }
   }
   return [small_parts, write_world = world_.CheckpointLater(),
-          write_broadcast = broadcast_.SaveLater()](v1::Checkpoint& checkpoint) {
+          write_broadcast = broadcast_.publisher().SaveLater()](v1::Checkpoint& checkpoint) {
     checkpoint = *small_parts;
     write_world(*checkpoint.mutable_start());
     write_broadcast(*checkpoint.mutable_broadcast());
