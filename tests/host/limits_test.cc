@@ -1,3 +1,4 @@
+// The limits that an operator sets on a server.
 #include <future>
 
 #include "harness/worlds.h"

@@ -65,7 +65,7 @@ TEST_F(KeptPacks, AWorldThatIsHalfMovedKeepsItsOwn) {
 TEST_F(KeptPacks, APausedWorldNeedsNoneThatItHasNeverRun) {
   Start(1);
   MakeWorld();
-  // With a command waiting, it cannot be checkpointed.
+  // A world that has a command waiting cannot be checkpointed.
   ASSERT_THAT(control.Spawn("w", {"main"}), IsOk());
   for (int version = 2; version < 10; ++version) {
     Edit(version);

@@ -8,7 +8,7 @@
 #include "host/saved_state.h"
 #include "posecast/base/files.h"
 #include "posecast/client/stream.h"
-#include "posecast/host/syncer.h"
+#include "posecast/host/state/syncer.h"
 #include "support/eventually.h"
 
 namespace posecast::test {
@@ -100,8 +100,8 @@ TEST_F(Recovery, AFailedSyncAndThenFailedCheckpointsLoseNoTick) {
   const std::array drafts = {"3.draft", "4.draft", "5.draft", "6.draft", "7.draft"};
   for (const char* draft : drafts) fs::create_directory(FileOfWorld(draft));
 
-  // The server syncs a file by its name, and this device cannot be synced. It still writes to the file that it has
-  // open.
+  // The server opens a file by its name to sync it, and /dev/null cannot be synced. The server's writes still go to the
+  // real journal, which it has open.
   fs::rename(FileOfWorld("2.journal"), folder.path() / "aside");
   fs::create_symlink("/dev/null", FileOfWorld("2.journal"));
   Step();
@@ -121,7 +121,7 @@ TEST_F(Recovery, AFailedSyncAndThenFailedCheckpointsLoseNoTick) {
 TEST_F(Recovery, AnImportThatCouldNotBeSavedLeavesNoWorldBehind) {
   const std::string checkpoint = control.ExportWorld("w", "there").value();
   std::unique_ptr<Server> destination = Serve("there", "0");
-  // The last step of an import removes this name, and cannot while it is a folder with something in it.
+  // The last step of an import removes the departure file, which fails if that is a folder with something in it.
   fs::create_directories(folder.path() / "there/worlds/w/departure/blocker");
   EXPECT_THAT(ControlClient(destination->address()).ImportWorld("w", checkpoint),
               Fails(kFailedPrecondition, "cannot remove"));
@@ -135,7 +135,7 @@ TEST_F(Recovery, AnImportThatCouldNotBeSavedLeavesNoWorldBehind) {
 TEST(Syncer, TriesAgainWhatItHadNoFileToOpenWith) {
   const Scratch folder;
   Syncer syncer(folder.path());
-  syncer.Note(folder.Write("journal", "bytes"));
+  syncer.MarkDirty(folder.Write("journal", "bytes"));
 
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);

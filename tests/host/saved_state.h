@@ -1,3 +1,4 @@
+// A fixture for tests that stop, kill and restart a server which has a state folder.
 #pragma once
 
 #include <set>
@@ -12,7 +13,7 @@ namespace posecast::test {
 
 namespace fs = std::filesystem;
 
-// A stepped world at 8 Hz, with character 1 there from tick 1.
+// Runs a server that has the stepped world "w" at 8 Hz, in which character 1 exists from tick 1.
 class SavedState : public testing::Test {
  protected:
   SavedState() {
@@ -20,6 +21,7 @@ class SavedState : public testing::Test {
     EXPECT_THAT(control.Step("w", {.spawns = {{"main"}}}), IsOk());
   }
 
+  // Starts a server at the address `at`, with the state folder of that name in the scratch folder.
   std::unique_ptr<Server> Serve(const std::string& state, const std::string& at) const {
     return Server::Start(Sentry(), {.listen = Address::Parse(at, 0).value(),
                                     .state_folder = folder.path() / state,
@@ -32,7 +34,8 @@ class SavedState : public testing::Test {
     return control.Step("w").value();
   }
 
-  // A copy of a running server's folder is what a kill would leave. It is made again if a file is renamed meanwhile.
+  // Stops the server, and leaves its state folder as a kill would, by copying the folder while the server still runs.
+  // The copy is made again if a file is renamed meanwhile.
   void Kill() {
     const auto names = [this] {
       std::error_code ignored;
@@ -57,7 +60,7 @@ class SavedState : public testing::Test {
 
   fs::path FileOfWorld(const std::string& name) const { return folder.path() / "state/worlds/w" / name; }
 
-  double checkpoint_seconds = 1000;  // From the next start on.
+  double checkpoint_seconds = 1000;  // A change takes effect at the next start.
   const Scratch folder;
   const std::string address = FreeAddress();
   std::unique_ptr<Server> server = Serve("state", address);

@@ -3,8 +3,8 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
+#include "posecast/host/clients/tick_feed.h"
 #include "posecast/host/task_thread.h"
-#include "posecast/host/tick_feed.h"
 #include "posecast/service/server.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
@@ -73,22 +73,22 @@ TEST(TickFeed, IsWantedUntilItsLastFollowerCouldNoLongerResume) {
   TickFeed feed(1, 1);
   const auto add = [&](int reports) {
     for (; reports > 0; --reports) feed.Add("report");
-    return feed.needed();
+    return feed.NeededDetail();
   };
-  feed.SetWanted(kAll);
+  feed.SetDetail(kAll);
   feed.Join(kAll);
   feed.Join(kEvents);
   EXPECT_EQ(add(100), kAll);
   feed.Leave(kAll);
   EXPECT_EQ(add(60), kAll);
   EXPECT_EQ(add(1), kEvents);
-  feed.SetWanted(kEvents);
+  feed.SetDetail(kEvents);
   feed.Leave(kEvents);
   EXPECT_EQ(add(61), kNone);
 
-  // One that had every report then has still missed the ticks since.
-  feed.SetWanted(kNone);
-  feed.SetWanted(kAll);
+  // Once the feed has been switched off, even a follower who had every report has missed the ticks since.
+  feed.SetDetail(kNone);
+  feed.SetDetail(kAll);
   absl::Status resumed;
   feed.Read(222, nullptr, [&](const absl::StatusOr<std::string>& report) { resumed = report.status(); });
   EXPECT_THAT(resumed, Fails(kDataLoss, "lost"));

@@ -14,8 +14,9 @@
 namespace posecast {
 namespace {
 
-absl::Status Cannot(std::string_view verb, const std::filesystem::path& path,
-                    std::error_code error = {errno, std::generic_category()}) {
+// Returns an error such as "cannot open PATH: REASON". The reason is errno unless another is given.
+absl::Status FileError(std::string_view verb, const std::filesystem::path& path,
+                       std::error_code error = {errno, std::generic_category()}) {
   return absl::FailedPreconditionError(fmt::format("cannot {} {}: {}", verb, path.string(), error.message()));
 }
 
@@ -23,7 +24,7 @@ absl::Status Cannot(std::string_view verb, const std::filesystem::path& path,
 
 absl::StatusOr<std::shared_ptr<File>> File::Open(const std::filesystem::path& path, int flags) {
   const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
-  if (descriptor < 0) return Cannot("open", path);
+  if (descriptor < 0) return FileError("open", path);
   return std::make_shared<File>(path, descriptor);
 }
 
@@ -32,26 +33,26 @@ File::~File() { close(descriptor_); }
 absl::Status File::Write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return Cannot("write", path_);
+    if (written < 0 && errno != EINTR) return FileError("write", path_);
     if (written > 0) bytes.remove_prefix(written);
   }
   return absl::OkStatus();
 }
 
-absl::Status File::Sync() const { return fsync(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_); }
+absl::Status File::Sync() const { return fsync(descriptor_) == 0 ? absl::OkStatus() : FileError("write", path_); }
 
 absl::Status File::SyncFileSystem() const {
-  return syncfs(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_);
+  return syncfs(descriptor_) == 0 ? absl::OkStatus() : FileError("write", path_);
 }
 
 absl::Status File::Truncate(size_t bytes) const {
-  return ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0 ? absl::OkStatus() : Cannot("write", path_);
+  return ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0 ? absl::OkStatus() : FileError("write", path_);
 }
 
 absl::StatusOr<bool> File::TryLock() const {
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
   if (errno == EWOULDBLOCK) return false;
-  return Cannot("lock", path_);
+  return FileError("lock", path_);
 }
 
 absl::Status SyncFolder(const std::filesystem::path& folder) {
@@ -67,7 +68,7 @@ absl::Status WriteDurably(const std::filesystem::path& file, std::string_view by
 absl::Status RemoveDurably(const std::filesystem::path& file) {
   std::error_code error;
   const bool was_there = std::filesystem::remove(file, error);
-  if (error) return Cannot("remove", file, error);
+  if (error) return FileError("remove", file, error);
   return was_there ? SyncFolder(file.parent_path()) : absl::OkStatus();
 }
 
@@ -87,13 +88,13 @@ absl::Status ReplaceFile(const std::filesystem::path& file, std::string_view byt
 absl::Status RenameFile(const std::filesystem::path& from, const std::filesystem::path& to) {
   std::error_code error;
   std::filesystem::rename(from, to, error);
-  return error ? Cannot("write", to, error) : absl::OkStatus();
+  return error ? FileError("write", to, error) : absl::OkStatus();
 }
 
 absl::Status MakeFolder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  return error ? Cannot("make", folder, error) : absl::OkStatus();
+  return error ? FileError("make", folder, error) : absl::OkStatus();
 }
 
 }  // namespace posecast

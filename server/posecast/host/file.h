@@ -1,3 +1,4 @@
+// File operations with exact control over what is on the disk when, which the state folder depends on.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,7 @@
 
 namespace posecast {
 
-// An open file or folder. Errors name it, and say what the system said.
+// Owns the descriptor of an open file or folder. Each error names the path and gives the system's reason.
 class File {
  public:
   // `flags` are those of open(2).
@@ -19,13 +20,15 @@ class File {
   File& operator=(const File&) = delete;
   ~File();
 
-  // Once this returns, the bytes outlive the process; and after Sync, the machine.
+  // Writes all of the bytes. Once this returns, they survive a crash of the process, but not yet a power cut.
   absl::Status Write(std::string_view bytes) const;
+  // Waits until what has been written to this file is on the disk.
   absl::Status Sync() const;
-  // Syncs every file of the file system that this one is on.
+  // Does the same for every file of the file system that this file is on.
   absl::Status SyncFileSystem() const;
   absl::Status Truncate(size_t bytes) const;
-  // False if another has it. It is let go when this closes, however the process ends.
+  // Takes an exclusive lock, and returns false if someone else has it. The lock is released when the file is closed,
+  // however the process ends.
   absl::StatusOr<bool> TryLock() const;
 
  private:
@@ -33,16 +36,23 @@ class File {
   int descriptor_;
 };
 
-// Makes the names in a folder outlive a power cut.
+// The following wait for the disk, so that their effect survives a power cut.
+
+// Syncs a folder's list of names, after files have been created, renamed or removed in it.
 absl::Status SyncFolder(const std::filesystem::path& folder);
-// WriteAtomically, and then that.
+// Replaces the file atomically, and syncs its folder.
 absl::Status WriteDurably(const std::filesystem::path& file, std::string_view bytes);
+// Removes the file if it exists, and syncs its folder.
 absl::Status RemoveDurably(const std::filesystem::path& file);
 
-// These do not wait for the disk. A kill can leave a part of the first's bytes, but only all or none of the second's.
+// The following do not wait for the disk.
+
+// Writes the file in place, and removes it if the write fails. A kill can leave only a part of the bytes.
 absl::Status WriteFile(const std::filesystem::path& file, std::string_view bytes);
+// Writes a temporary file and renames it, so that a kill leaves either the old contents or all of the new.
 absl::Status ReplaceFile(const std::filesystem::path& file, std::string_view bytes);
 absl::Status RenameFile(const std::filesystem::path& from, const std::filesystem::path& to);
+// Creates the folder and any missing parents. It is no error if the folder exists.
 absl::Status MakeFolder(const std::filesystem::path& folder);
 
 }  // namespace posecast

@@ -8,7 +8,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include "posecast/host/hosted_world.h"
+#include "posecast/host/world/held_tick.h"
 
 namespace posecast {
 namespace {
@@ -17,14 +17,17 @@ using prometheus::Counter;
 using prometheus::Histogram;
 using prometheus::MetricFamily;
 
+// The label of each Limit, in the order of the enum.
 constexpr std::array kLimitNames = {"worlds",        "characters",   "subscribers", "batch",      "call_rate",
                                     "waiting_calls", "request_size", "open_calls",  "query_work", "connections"};
+static_assert(kLimitNames.size() == static_cast<size_t>(Limit::kConnections) + 1);
 
-// With a bound at a tick of 120, 60, 30 and 20 Hz.
+// Returns the buckets for the durations of ticks, in seconds. They include the periods of 120, 60, 30 and 20 Hz.
 Histogram::BucketBoundaries TickBuckets() {
   return {0.0005, 0.001, 0.002, 0.004, 0.0083, 0.0125, 0.0167, 0.025, 0.0333, 0.05, 0.1, 0.25, 1};
 }
 
+// Appends a value that was read for this scrape. It is a counter if its name ends in "_total", and otherwise a gauge.
 void AddReading(std::vector<MetricFamily>& families, const std::string& name, const std::string& help, double value,
                 const std::vector<prometheus::ClientMetric::Label>& labels = {}) {
   const auto type = name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
@@ -34,6 +37,7 @@ void AddReading(std::vector<MetricFamily>& families, const std::string& name, co
   metric.gauge.value = metric.counter.value = value;
 }
 
+// Appends the readings that count worlds, characters, streams and connections, and their limits.
 void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& families) {
   const auto sum = [&](auto part) {
     double total = 0;
@@ -44,28 +48,29 @@ void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& 
              sum([](const WorldStatus& world) { return !world.is_absent; }));
   AddReading(families, "posecast_characters", "Characters in all worlds.",
              sum([](const WorldStatus& world) { return world.info.characters; }));
-  AddReading(families, "posecast_subscribers", "Streams of all worlds.", static_cast<double>(gauges.seats));
+  AddReading(families, "posecast_subscribers", "Streams of all worlds.", static_cast<double>(gauges.subscribers));
   AddReading(families, "posecast_open_calls", "Calls and streams that have been let in, and have not ended.",
              static_cast<double>(gauges.open_calls));
   AddReading(families, "posecast_connections", "Connections to the gRPC port.",
              static_cast<double>(gauges.connections));
   AddReading(families, "posecast_held_worlds", "Worlds whose tick has waited over 5 s for FinishStep.",
-             sum([](const WorldStatus& world) { return world.held_seconds >= HostedWorld::kHoldPatienceSeconds; }));
+             sum([](const WorldStatus& world) { return world.held_seconds >= HeldTick::kAbandonedAfterSeconds; }));
   AddReading(families, "posecast_shedding_worlds", "Worlds that are giving up stream detail to stay on time.",
              sum([](const WorldStatus& world) { return world.shed_level > 0; }));
   AddReading(families, "posecast_unsaved_worlds", "Worlds that are running, but cannot be written to the state folder.",
              sum([](const WorldStatus& world) { return !world.is_absent && !world.trouble.empty(); }));
   AddReading(families, "posecast_stranded_worlds", "Worlds that could not be brought back, or are half moved.",
              sum([](const WorldStatus& world) { return world.is_absent && !world.trouble.empty(); }));
-  for (const auto& [what, most] : {std::pair("worlds", gauges.limits.worlds),
-                                   {"characters", gauges.limits.characters},
-                                   {"subscribers", gauges.limits.subscribers}})
+  for (const auto& [what, limit] : {std::pair("worlds", gauges.limits.worlds),
+                                    {"characters", gauges.limits.characters},
+                                    {"subscribers", gauges.limits.subscribers}})
     AddReading(families, std::string("posecast_max_") + what, "The most that the server takes.",
-               static_cast<double>(most));
+               static_cast<double>(limit));
 }
 
 }  // namespace
 
+// The counters and histograms, which are kept here so that the header need not include Prometheus's.
 struct Metrics::Series {
   prometheus::Family<Counter>& Counters(const std::string& name, const std::string& help) {
     return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
@@ -114,7 +119,7 @@ void Metrics::CountCall(std::string_view method, absl::StatusCode code) {
   series_->calls.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}}).Increment();
 }
 
-void Metrics::CountJournal(size_t bytes) { series_->journal_bytes.Increment(static_cast<double>(bytes)); }
+void Metrics::CountJournalBytes(size_t bytes) { series_->journal_bytes.Increment(static_cast<double>(bytes)); }
 
 void Metrics::CountCheckpoint(double seconds) { series_->checkpoint.Observe(seconds); }
 
@@ -139,7 +144,7 @@ std::string Metrics::Render(const Gauges& gauges) const {
              gauges.certificate_expires_at);
   AddReading(families, "posecast_broken_credentials",
              "Sets of TLS or token files that have changed and cannot be used. The old ones stay in force.",
-             gauges.broken_files);
+             gauges.broken_credentials);
   AddReading(families, "posecast_broken_assets", "1 while the last reload has failed, and older assets play on.",
              gauges.has_broken_assets ? 1 : 0);
   AddReading(families, "process_cpu_seconds_total", "User and system time.", status.cpu_seconds);

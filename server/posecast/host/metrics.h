@@ -1,3 +1,4 @@
+// The server's Prometheus metrics. docs/operations.md lists them.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +13,7 @@
 
 namespace posecast {
 
+// The limit that a refusal is counted under, as the label `limit` of posecast_refusals_total.
 enum class Limit : uint8_t {
   kWorlds,
   kCharacters,
@@ -25,18 +27,19 @@ enum class Limit : uint8_t {
   kConnections
 };
 
-// What a server tells Prometheus. No label takes a value that a user chose. Any thread may use it.
+// Counts what a server does, and renders the page that Prometheus scrapes. No label ever has a value that a user chose,
+// so the number of series is bounded. Any thread may use this class.
 class Metrics {
  public:
-  // What is read when it is asked for, and not counted as it happens.
+  // The values that are read at the time of a scrape, rather than counted as things happen.
   struct Gauges {
     ServerStatus status;
     ServerLimits limits;
     bool is_ready = false;
-    double certificate_expires_at = 0;
-    int broken_files = 0;
+    double certificate_expires_at = 0;  // The time in seconds since 1970, or 0 without TLS.
+    int broken_credentials = 0;         // How many of the two sets of files, for TLS and for tokens, cannot be used.
     bool has_broken_assets = false;
-    size_t seats = 0;  // Streams that have been started, with those that are still joining or ending.
+    size_t subscribers = 0;  // The streams that have been started, including those that are still joining or ending.
     size_t open_calls = 0;
     size_t connections = 0;
   };
@@ -44,19 +47,21 @@ class Metrics {
   Metrics();
   ~Metrics();
 
+  // `logic_seconds` is the part of the tick's busy time that the World itself took.
   void CountTick(const TickTime& tick, double logic_seconds);
   void CountFrames(uint64_t frames, uint64_t bytes);
-  // So that its series is there before its first call.
+  // Creates a method's series with a count of 0, so that the series exists before the method's first call.
   void AddMethod(std::string_view method);
-  // A stream counts when it ends.
+  // Counts a call or a stream that has ended.
   void CountCall(std::string_view method, absl::StatusCode code);
-  void CountJournal(size_t bytes);
+  void CountJournalBytes(size_t bytes);
+  // Counts a checkpoint that took so long to write.
   void CountCheckpoint(double seconds);
   void CountRefusal(Limit limit);
-  // Counts it, and returns RESOURCE_EXHAUSTED.
+  // Counts a refusal, and returns RESOURCE_EXHAUSTED with `why` as its message.
   absl::Status Refuse(Limit limit, const std::string& why);
 
-  // In the text format.
+  // Returns all the metrics in Prometheus's text format.
   std::string Render(const Gauges& gauges) const;
 
  private:

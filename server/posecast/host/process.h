@@ -1,16 +1,17 @@
+// Reads this process's use of the CPU and of memory from the operating system.
 #pragma once
 
 #include <cstdint>
 
 namespace posecast {
 
-// What this process has used, and may use.
+// A measurement of this process.
 struct ProcessUsage {
   static ProcessUsage Now();
 
-  double cpu_seconds = 0;
-  uint64_t memory_bytes = 0;  // Resident.
-  uint32_t cores = 1;
+  double cpu_seconds = 0;     // The user and system time of all threads, since the process started.
+  uint64_t memory_bytes = 0;  // The resident memory.
+  uint32_t cores = 1;         // How many cores the process is allowed to run on.
 };
 
 }  // namespace posecast

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/files.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/message_arena.h"
@@ -17,24 +18,28 @@ namespace {
 
 using NumberedFile = WorldFolder::NumberedFile;
 
-absl::Status InFile(const std::filesystem::path& file, const absl::Status& status) {
+// Puts the file's path in front of an error's message.
+absl::Status PrefixWithFile(const std::filesystem::path& file, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), fmt::format("{}: {}", file.string(), std::string(status.message()))};
 }
 
-std::string_view WhyItDiffered(ReplayDifference::Cause cause) {
+// Returns the words that follow "world NAME" in the warning about a replay that differed from its journal.
+std::string_view DescribeDifference(ReplayDifference::Cause cause) {
   if (cause == ReplayDifference::Cause::kCorrectedRule)
     return "ran its journal by rules that have been corrected since";
   return cause == ReplayDifference::Cause::kOtherAssets ? "ran its journal on other assets"
                                                         : "ran differently from its journal";
 }
 
+// Where and why the reading of a journal stopped.
 struct JournalEnd {
-  size_t bytes = 0;  // Those that are good.
+  size_t bytes = 0;  // How many bytes are intact. The record that seals a journal is not counted.
   bool is_sealed = false;
-  absl::Status damage;  // What ended it, if that was neither its end nor a record that is cut short.
+  absl::Status damage;  // The error that stopped the reading. A last record that is cut short is not an error.
 };
 
+// Calls `apply` with each intact record of a journal. Damage is reported in the result, and not as a failure.
 absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file,
                                        absl::FunctionRef<absl::Status(const v1::JournalRecord&)> apply) {
   // The server may have been killed before it had made the file, or written to it.
@@ -59,29 +64,31 @@ absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file,
 }
 
 // A world as one checkpoint and its journals leave it.
-struct Replayed {
+struct ReplayedWorld {
   std::shared_ptr<HostedWorld> world;
   Journal::Position position;
-  absl::Status damage;  // In the last journal.
+  absl::Status damage;  // The damage that was found in the last journal, if any.
   std::optional<ReplayDifference> difference;
 };
 
+// Makes `replayed.world` from a checkpoint file, and records the editions that the file names.
 absl::Status LoadCheckpoint(const std::string& name, const std::filesystem::path& file,
-                            const std::shared_ptr<Commons>& commons, Replayed& replayed) {
+                            const std::shared_ptr<ServerContext>& context, ReplayedWorld& replayed) {
   POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
   wire::MessageArena arena;
   auto& checkpoint = arena.Make<v1::Checkpoint>();
   POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, bytes, checkpoint));
-  POSECAST_ASSIGN(replayed.world, HostedWorld::From(name, checkpoint, commons));
+  POSECAST_ASSIGN(replayed.world, HostedWorld::FromCheckpoint(name, checkpoint, context));
   AddEditionsIn(checkpoint, replayed.position.editions);
   replayed.position.earlier_editions = {checkpoint.earlier_editions().begin(), checkpoint.earlier_editions().end()};
   return absl::OkStatus();
 }
 
-absl::StatusOr<Replayed> ReplayFrom(const NumberedFile& checkpoint, const std::string& name, const WorldFolder& folder,
-                                    const std::shared_ptr<Commons>& commons) {
-  Replayed replayed;
-  POSECAST_TRY(InFile(checkpoint.path, LoadCheckpoint(name, checkpoint.path, commons, replayed)));
+// Loads a checkpoint, and replays its journals up to the first that is not sealed. Changes no file.
+absl::StatusOr<ReplayedWorld> ReplayFrom(const NumberedFile& checkpoint, const std::string& name,
+                                         const WorldFolder& folder, const std::shared_ptr<ServerContext>& context) {
+  ReplayedWorld replayed;
+  POSECAST_TRY(PrefixWithFile(checkpoint.path, LoadCheckpoint(name, checkpoint.path, context, replayed)));
   Journal::Position& position = replayed.position;
   position.checkpoint = checkpoint.number;
   position.is_draft = checkpoint.path == folder.draft(checkpoint.number);
@@ -89,23 +96,24 @@ absl::StatusOr<Replayed> ReplayFrom(const NumberedFile& checkpoint, const std::s
   LogPlayer player;
   const auto apply = [&](const v1::JournalRecord& record) {
     for (const v1::LogEntry& entry : record.entries()) AddEditionsIn(entry, position.editions);
-    return replayed.world->Redo(record, player);
+    return replayed.world->persistence().Replay(record, player);
   };
   for (position.journal = checkpoint.number;; ++position.journal) {
     const std::filesystem::path file = folder.journal(position.journal);
     const absl::StatusOr<JournalEnd> end = ReadJournal(file, apply);
-    POSECAST_TRY(InFile(file, end.status()));
+    POSECAST_TRY(PrefixWithFile(file, end.status()));
     if (end->is_sealed) continue;
     position.journal_bytes = end->bytes;
-    replayed.damage = InFile(file, end->damage);
+    replayed.damage = PrefixWithFile(file, end->damage);
     replayed.difference = player.difference();
     return replayed;
   }
 }
 
-// `rejection` says why a newer checkpoint could not be used, if one could not.
-absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<const NumberedFile> files,
-                   const std::string& name, const WorldFolder& folder) {
+// Settles on a replayed world: quarantines the files that it could not use, decides whether its clients may resume, and
+// reopens its journal. `rejection` says why a newer checkpoint could not be used, if one could not.
+absl::Status RepairAndResume(ReplayedWorld replayed, const absl::Status& rejection, std::span<const NumberedFile> files,
+                             const std::string& name, const WorldFolder& folder) {
   Journal::Position& position = replayed.position;
   const bool is_whole = folder.is_whole();
   const WorldFolder::End end{position.journal, std::max(position.journal_bytes, HeaderOf(FileKind::kJournal).size())};
@@ -119,9 +127,10 @@ absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<c
     if (is_checkpoint && number < position.checkpoint)
       position.earlier_checkpoint = std::max(position.earlier_checkpoint, number);
     if (is_damaged && (number > position.journal || (number > position.checkpoint && file != folder.journal(number))))
-      POSECAST_TRY(folder.SetAside(file, false));
+      POSECAST_TRY(folder.Quarantine(file, /*keeps_original=*/false));
   }
-  if (is_damaged && !replayed.damage.ok()) POSECAST_TRY(folder.SetAside(folder.journal(position.journal), true));
+  if (is_damaged && !replayed.damage.ok())
+    POSECAST_TRY(folder.Quarantine(folder.journal(position.journal), /*keeps_original=*/true));
   if (is_damaged) {
     const absl::Status& cause = rejection.ok() ? replayed.damage : rejection;
     spdlog::error("world {} is brought back from checkpoint {}, and what could not be used is kept in {}: {}", name,
@@ -132,30 +141,31 @@ absl::Status Adopt(Replayed replayed, const absl::Status& rejection, std::span<c
   const bool is_new_to_clients = !is_whole || is_short || replayed.difference;
   if (is_new_to_clients) {
     spdlog::warn("world {} {}, so its clients get it as a new one", name,
-                 replayed.difference ? WhyItDiffered(replayed.difference->cause) : "may have lost its last ticks");
+                 replayed.difference ? DescribeDifference(replayed.difference->cause) : "may have lost its last ticks");
   }
-  replayed.world->ContinueJournal(position, is_new_to_clients);
+  replayed.world->persistence().ResumeJournal(position, is_new_to_clients);
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& name,
-                                                          const std::shared_ptr<Commons>& commons) {
-  const WorldFolder folder = commons->state->OfWorld(name);
+                                                          const std::shared_ptr<ServerContext>& context) {
+  POSECAST_ASSERT(context->state != nullptr);
+  const WorldFolder folder = context->state->FolderOf(name);
   POSECAST_ASSIGN(const std::vector<NumberedFile> files, folder.List());
-  absl::Status rejection;
+  absl::Status rejection;  // Why the newest checkpoint that was tried could not be used.
   uint64_t failed_number = 0;
-  absl::Status draft_failure;
+  absl::Status draft_failure;  // A damaged draft is to be expected after a crash, so it is not a rejection.
   for (const NumberedFile& file : files) {
     const bool is_draft = file.path == folder.draft(file.number);
     if (!is_draft && file.path != folder.checkpoint(file.number)) continue;
-    const absl::StatusOr<Replayed> replayed = ReplayFrom(file, name, folder, commons);
+    const absl::StatusOr<ReplayedWorld> replayed = ReplayFrom(file, name, folder, context);
     if (replayed.ok()) {
       // Falling back on this checkpoint may lose ticks. That is acceptable only if the newer one is damaged, since an
       // operator can mend the other causes: a missing pack, or a file that a later release wrote.
       if (replayed->position.journal < failed_number && !absl::IsDataLoss(rejection)) break;
-      POSECAST_TRY(Adopt(*replayed, rejection, files, name, folder));
+      POSECAST_TRY(RepairAndResume(*replayed, rejection, files, name, folder));
       return replayed->world;
     }
     if (is_draft && absl::IsDataLoss(replayed.status())) {

@@ -1,18 +1,19 @@
+// Brings one world back from its checkpoints and journals after a restart. docs/restarts.md says what can be lost.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "posecast/host/hosted_world.h"
+#include "posecast/host/world/hosted_world.h"
 
 namespace posecast {
 
-// Brings a world back from its files in the state folder, and leaves it ready to start.
+// Recovers a world from its files in the context's state folder, and returns it ready to start.
 //
-// It begins from the newest checkpoint that can be read, and runs the journals from there for as far as they can be.
-// Files that it could not use are set aside. It returns null if the world was being created or deleted, and fails
-// without changing a file if no checkpoint will do.
+// Recovery begins from the newest checkpoint that can be read, and replays the journals from there for as far as they
+// are intact. Files that could not be used are moved to the world's `damaged` folder. Returns null if the server
+// stopped while the world was being created or deleted. Fails, without changing any file, if no checkpoint will do.
 absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& name,
-                                                          const std::shared_ptr<Commons>& commons);
+                                                          const std::shared_ptr<ServerContext>& context);
 
 }  // namespace posecast

@@ -1,12 +1,20 @@
 #include "posecast/host/task_thread.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "posecast/base/assert.h"
 
 namespace posecast {
 
 void TaskThread::Start(Timer timer, Clock::time_point first_due) {
-  due_ = first_due;
-  thread_ = std::thread([this, own_timer = std::move(timer)] { Run(own_timer); });
+  POSECAST_ASSERT(!is_started());
+  timer_due_ = first_due;
+  thread_ = std::thread([this, own_timer = std::move(timer)] {
+    running_id_ = std::this_thread::get_id();
+    Run(own_timer);
+    running_id_ = std::thread::id();
+  });
 }
 
 bool TaskThread::Post(Task task) {
@@ -20,6 +28,7 @@ bool TaskThread::Post(Task task) {
 }
 
 void TaskThread::Stop() {
+  POSECAST_ASSERT(running_id_.load() != std::this_thread::get_id());
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -29,7 +38,13 @@ void TaskThread::Stop() {
   RunWaiting();
 }
 
+void TaskThread::RunTimerBy(Clock::time_point time) {
+  POSECAST_ASSERT(!is_running_elsewhere());
+  timer_due_ = std::min(timer_due_, time);
+}
+
 void TaskThread::RunWaiting() {
+  POSECAST_ASSERT(!is_started());
   std::unique_lock lock(mutex_);
   const std::vector<Task> taken = std::exchange(tasks_, {});
   lock.unlock();
@@ -49,7 +64,7 @@ void TaskThread::Run(const Timer& timer) {
       std::unique_lock lock(mutex_);
       const auto has_work = [this] { return stopping_ || !tasks_.empty(); };
       if (timer) {
-        wake_.wait_until(lock, due_, has_work);
+        wake_.wait_until(lock, timer_due_, has_work);
       } else {
         wake_.wait(lock, has_work);
       }
@@ -62,15 +77,15 @@ void TaskThread::Run(const Timer& timer) {
     while (next < taken.size()) {
       std::exchange(taken[next++], nullptr)();
       now = Clock::now();
-      if (timer && now >= due_ && now - start >= timer_turn) break;
+      if (timer && now >= timer_due_ && now - start >= timer_turn) break;
     }
-    if (!timer || now < due_ || stopping_) continue;
+    if (!timer || now < timer_due_ || stopping_) continue;
 
     const Clock::duration task_turn = now - start;
     do {
-      due_ = timer();
+      timer_due_ = timer();
       timer_turn = Clock::now() - now;
-    } while (now + timer_turn >= due_ && timer_turn < task_turn);
+    } while (now + timer_turn >= timer_due_ && timer_turn < task_turn);
   }
 }
 

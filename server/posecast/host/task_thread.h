@@ -1,6 +1,6 @@
+// A thread with a queue of tasks and an optional timer. Worlds and the server's background jobs run on these.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -11,37 +11,45 @@
 
 namespace posecast {
 
-// A thread that runs tasks in the order that they were posted, and may have a timer of its own between them.
+// Runs tasks in the order in which they were posted, and runs its timer between them whenever that is due.
 class TaskThread {
  public:
   using Clock = std::chrono::steady_clock;
   using Task = std::function<void()>;
-  // Returns when it wants to run next.
+  // Does periodic work, and returns when it wants to run next.
   using Timer = std::function<Clock::time_point()>;
 
-  // Until it is started, tasks wait for that, or for its owner to call RunWaiting.
+  // Tasks may be posted at once. They wait until the owner calls Start() or RunWaiting().
   TaskThread() = default;
   ~TaskThread() { Stop(); }
 
+  // Starts the thread. If there is a `timer`, it first runs at `first_due`.
   void Start(Timer timer = nullptr, Clock::time_point first_due = {});
-
-  // False once the thread is stopping, and then the task never runs.
+  // Queues a task, from any thread. Returns false once Stop() has been called, and the task then never runs.
   bool Post(Task task);
-  // Runs the tasks that wait, and ends the thread. Not from a task, nor from two threads at once.
+  // Runs the waiting tasks, and ends the thread. Neither a task nor two threads at once may call this.
   void Stop();
+  // Runs the waiting tasks on the caller's thread, for an owner that has not started this one.
   void RunWaiting();
-  // Brings the timer forward, if it would run later than that. Only a task may call this.
-  void RunTimerBy(Clock::time_point time) { due_ = std::min(due_, time); }
+  // Makes the timer run no later than `time`. Only a task may call this.
+  void RunTimerBy(Clock::time_point time);
+
   bool is_started() const { return thread_.joinable(); }
+  // Returns whether the thread is running and the caller is on a different one. This is for assertions.
+  bool is_running_elsewhere() const {
+    const std::thread::id id = running_id_;
+    return id != std::thread::id() && id != std::this_thread::get_id();
+  }
 
  private:
   void Run(const Timer& timer);
 
-  Clock::time_point due_;
-  std::mutex mutex_;
+  Clock::time_point timer_due_;
+  std::mutex mutex_;  // Guards `tasks_`, and is held while `stopping_` changes.
   std::condition_variable wake_;
   std::vector<Task> tasks_;
-  std::atomic<bool> stopping_ = false;  // It changes under the lock.
+  std::atomic<bool> stopping_ = false;
+  std::atomic<std::thread::id> running_id_;  // The thread's id while it is in Run(), and otherwise that of no thread.
   std::thread thread_;
 };
 
