@@ -73,7 +73,7 @@ TEST_F(Abuse, ALargeRequestIsRefusedBeforeItIsParsed) {
   EXPECT_THAT(Call("StreamService/Download", ann, empties + "junk"), Fails(kResourceExhausted, "a viewer's message"));
   EXPECT_THAT(Call(spawn, game, "\x0a\x01w" + empties + "\x0a\x01x"), Fails(kPermissionDenied, "not for world 'x'"));
   EXPECT_THAT(Call(spawn, game, "\x0a\x01w" + empties), Fails(kResourceExhausted, "messages and strings in all"));
-  // One entry, whose length is 6 million, has them all.
+  // Here all the empty messages are inside a single entry of 6 million bytes.
   EXPECT_THAT(Call("ControlService/SendCommands", game, "\x0a\x01w\x12\x80\x9b\xee\x02" + empties),
               Fails(kResourceExhausted, "messages and strings in all"));
 }
@@ -87,7 +87,7 @@ TEST_F(Abuse, BytesThatAreNoRequestAreNamed) {
   EXPECT_THAT(Call("ControlService/Step", game, "\x0a\x05w"), Fails(kInvalidArgument, "this is not a StepRequest"));
 }
 
-// gRPC would hold all of the message before it refused it.
+// By itself, gRPC would hold the whole message in memory before refusing it.
 TEST_F(Abuse, AConnectionThatSendsAnEndlessMessageIsClosedAndNoOther) {
   Start();
   Stream honest = Join("bob").value();
@@ -167,7 +167,7 @@ TEST_F(Abuse, HalfRequestsDoNotHoldUpTheProbes) {
   std::deque<RawSocket> idle;
   for (int i = 0; i < 300; ++i) idle.emplace_back(server->http_address()).Send("GET /li");
   EXPECT_EQ(HttpGet(server->http_address(), "/livez").status, 200);
-  // It was answered while the others were still waiting.
+  // The probe was answered while the half requests were still waiting.
   EXPECT_FALSE(idle.back().IsClosed());
   EXPECT_EQ(HttpGet(server->http_address(), "/other").status, 404);
 }
@@ -210,7 +210,7 @@ TEST_F(Abuse, AViewersListsAndMessagesAreLimited) {
       Eventually([&] { return eager.WaitForTick(control.Step("w").value()).value()->characters().size() == 1; }));
 }
 
-TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsAllowance) {
+TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsRateLimit) {
   constexpr double kBytesASecond = 400'000;
   Start({.viewer_download_bytes_a_second = kBytesASecond});
   v1::DownloadRequest request;

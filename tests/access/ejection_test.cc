@@ -1,3 +1,4 @@
+// Which tokens an ejection bars.
 #include "posecast/stream/ejections.h"
 #include "support/matchers.h"
 

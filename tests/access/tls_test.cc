@@ -1,3 +1,4 @@
+// Serving with TLS.
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"

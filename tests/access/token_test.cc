@@ -1,8 +1,9 @@
+// Minting and verifying tokens, and the rate limiter.
 #include <absl/strings/escaping.h>
 
 #include "harness/scratch.h"
-#include "posecast/access/allowance.h"
 #include "posecast/access/keyring.h"
+#include "posecast/access/rate_limiter.h"
 #include "posecast/access/token.h"
 #include "posecast/base/files.h"
 #include "support/matchers.h"
@@ -16,7 +17,7 @@ using enum absl::StatusCode;
 constexpr const char* kSecret = "0123456789abcdef0123456789abcdef";
 constexpr const char* kAnn = R"({"aud": "posecast", "role": "viewer", "worlds": ["arena"], "sub": "ann", "exp": 200})";
 
-// Its tokens are signed by the openssl program, as another service's would be.
+// This fixture signs its tokens with the openssl program, as another service would.
 class Tokens : public testing::Test {
  protected:
   std::string Signed(const std::string& claims, const std::string& algorithm = "HS256",
@@ -152,11 +153,11 @@ TEST(Grants, CoverWholeNamesOrWhatStartsAsAPatternDoes) {
   for (const char* world : {"", "arena2", "Arena", "eu", "us-eu-7"}) EXPECT_FALSE(grant.Covers(world)) << world;
 }
 
-TEST(Allowances, GiveTwoSecondsWorthAtOnceAndThenTheRate) {
-  Allowance allowance(4);
+TEST(RateLimiters, GiveTwoSecondsWorthAtOnceAndThenTheRate) {
+  RateLimiter limiter(4);
   const auto taken_at = [&](double now) {
     int taken = 0;
-    while (allowance.Take(1, now)) ++taken;
+    while (limiter.TryAcquire(1, now)) ++taken;
     return taken;
   };
   EXPECT_EQ(taken_at(100), 8);

@@ -1,3 +1,4 @@
+// What a viewer's token lets it see and do.
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/client/tick_stream.h"

@@ -1,3 +1,4 @@
+// The calls with which a game server runs a world over the network.
 #include <future>
 
 #include "harness/proxy.h"
@@ -6,8 +7,8 @@
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/client/tick_stream.h"
-#include "posecast/host/answers.h"
-#include "posecast/host/tick_feed.h"
+#include "posecast/host/clients/idempotency_cache.h"
+#include "posecast/host/clients/tick_feed.h"
 #include "posecast/service/server.h"
 #include "support/matchers.h"
 #include "support/streams.h"
@@ -56,12 +57,12 @@ TEST_F(Authority, ACallThatIsSentAgainAppliesOnce) {
   EXPECT_EQ(control.ListWorlds().value().at(0).characters, 1);
 }
 
-TEST(Answers, RefuseACallThatTheyHaveForgotten) {
-  Answers answers;
-  for (uint64_t sequence = 1; sequence <= 4097; ++sequence) answers.Keep({5, sequence}, "done");
-  EXPECT_EQ(answers.Find({5, 1}).status().code(), kAborted);
-  EXPECT_EQ(*answers.Find({5, 2}).value(), "done");
-  EXPECT_EQ(answers.Find({6, 1}).value(), nullptr);
+TEST(IdempotencyCache, RefusesACallThatItHasEvicted) {
+  IdempotencyCache cache;
+  for (uint64_t sequence = 1; sequence <= 4097; ++sequence) cache.Store({5, sequence}, "done");
+  EXPECT_EQ(cache.Find({5, 1}).status().code(), kAborted);
+  EXPECT_EQ(*cache.Find({5, 2}).value(), "done");
+  EXPECT_EQ(cache.Find({6, 1}).value(), nullptr);
 }
 
 TEST_F(Authority, AStepWhoseAnswerIsLostIsTriedAgainAndRunsOnce) {

@@ -1,6 +1,8 @@
+// Adding graphs to a running server, and using them through the control API.
 #include "posecast/builder/graph.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/service/server.h"
 #include "support/actor.h"
 #include "support/matchers.h"

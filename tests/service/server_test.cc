@@ -1,3 +1,4 @@
+// The control and stream services, through a server on loopback.
 #include <future>
 
 #include <google/protobuf/text_format.h>
@@ -27,7 +28,7 @@ class ServerTest : public testing::Test {
     return id;
   }
 
-  // One message each way, as bytes: a client without our generated code.
+  // Sends one message and returns the response, both as raw bytes, as a client without our generated code would.
   std::string CallRaw(const std::string& method, const std::string& request) {
     grpc::GenericStub stub(grpc::CreateChannel(server->address(), grpc::InsecureChannelCredentials()));
     grpc::ClientContext context;
@@ -180,7 +181,7 @@ TEST_F(ServerTest, AClientThatStallsGetsTheNewestPoseAndEveryEvent) {
   Stream stream = Subscribe(server->address(), {"w"}).value();
   for (int tick = 0; tick < 100; ++tick) ASSERT_THAT(control.Step("w"), IsOk());
   EXPECT_THAT(stream.WaitForTick(101).value()->events(), SizeIs(10));
-  // It gets a second of them, and a window.
+  // The client gets a second's frames, and one window of unacknowledged frames. The rest are dropped.
   EXPECT_GE(stream.statistics().dropped_frames, 100 - 10 - 10);
 }
 

@@ -1,3 +1,4 @@
+// A client's stream from a server, over a connection that may be slow or break.
 #include "harness/proxy.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
@@ -10,7 +11,7 @@ namespace {
 
 using enum absl::StatusCode;
 
-// A stepped world at 8 Hz, with character 1 there from tick 1.
+// Runs a server that has a stepped world at 8 Hz, in which character 1 exists from tick 1.
 class StreamTest : public testing::Test {
  protected:
   StreamTest() { StartWorld(); }

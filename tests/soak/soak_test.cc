@@ -29,7 +29,7 @@ size_t Topple(const ControlClient& control, const std::string& address, std::mt1
   for (const WorldInfo& world : control.ListWorlds().value_or(std::vector<WorldInfo>())) {
     absl::StatusOr<Stream> stream = Subscribe(address, {.world = world.name, .reconnect_seconds = 0});
     const Scene* scene = stream.ok() ? stream->WaitForTick(0).value_or(nullptr) : nullptr;
-    if (scene == nullptr) continue;  // It has just ended.
+    if (scene == nullptr) continue;  // The world has just ended.
     for (const Character& character : scene->characters()) {
       const bool falls_now = random() % 20 == 0;
       const Command command = falls_now ? Command(StartRagdoll{{0, 0, 100}}) : StopRagdoll{};
@@ -62,7 +62,7 @@ Process LoadTest(const std::string& address, int seconds, int worlds, const std:
                   "--json"});
 }
 
-// It fails on any event that is lost, repeated or changed, any pose that is off, and any call that fails.
+// The load test fails on any event that is lost, repeated or changed, any pose that is off, and any call that fails.
 double CheckedEvents(Process& load_test) {
   EXPECT_EQ(load_test.Wait(), 0) << load_test.out() << load_test.err();
   return nlohmann::json::parse(load_test.out()).at("metrics").at("checked_events");
@@ -124,7 +124,7 @@ TEST(Soak, ChurnLosesNoEventAndLeavesMemoryFlat) {
   EXPECT_LT(quarter(3), 1.05 * quarter(1));
 }
 
-// Steps a server's world, and the same one here.
+// Steps a world on a server, and an identical world in this process to compare it with.
 void PlayAlong(const std::stop_token& stop, const ControlClient& control, World& twin) {
   ASSERT_THAT(control.Step("stepped", {.spawns = {{"pinned/main"}}}), IsOk());
   ASSERT_THAT(twin.Spawn({"pinned/main"}), IsOk());
@@ -166,7 +166,7 @@ TEST(Soak, FiftyKillsLoseAndRepeatNothing) {
   };
   for (int kill = 0; kill < 50; ++kill) {
     kill_within(400);
-    if (kill % 4 == 0) kill_within(80);  // As it recovers.
+    if (kill % 4 == 0) kill_within(80);  // This kill comes while the server is recovering.
     server->WaitForLine("listening on ");
     EXPECT_THAT(server->err(), testing::Not(HasSubstr("[warning]")));
     timed.HearBeats(2);

@@ -1,36 +1,37 @@
+// Checks a server's TLS files, and keeps the last good version of them for gRPC.
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 #include <string>
+#include <utility>
 
 #include <absl/status/statusor.h>
 
+#include "posecast/access/tls_files.h"
+
 namespace posecast {
 
-struct TlsFiles {
-  std::filesystem::path certificate;  // With its chain.
-  std::filesystem::path key;
-  std::filesystem::path client_ca;  // With this, clients must have certificates that it has signed.
-};
-
-// A server's TLS files, as last found to be good. gRPC can watch files, but refuses every connection while they are
-// broken or half replaced. So it is given checked copies, which are in memory only.
+// Holds checked copies of a server's TLS files, in memory only. gRPC can watch files by itself, but it refuses every
+// connection while they are broken or half replaced. So it is given the paths of these copies instead.
+//
+// One thread at a time may use this class, but any thread may call expires_at().
 class Certificates {
  public:
   explicit Certificates(TlsFiles files) : files_(std::move(files)) {}
 
-  // Reads the files, and says whether they have changed. After a failure the copies stay as they were.
+  // Reads and checks the files, and returns whether they have changed. If they are not valid, the copies are left as
+  // they were. This must succeed once before the paths below can be used.
   absl::StatusOr<bool> Reload();
 
-  // Has both the key and the chain.
+  // Returns the path of a copy that has both the certificate chain and the key, so that the two change together.
   std::string identity_path() const { return identity_.path(); }
-  // Empty without mutual TLS.
+  // Returns the path of the copy of the clients' authorities, or an empty string without mutual TLS.
   std::string client_ca_path() const { return files_.client_ca.empty() ? "" : client_ca_.path(); }
-  // Seconds since 1970. Any thread may ask.
+  // Returns when the certificate expires, in seconds since 1970.
   double expires_at() const { return expires_at_; }
 
  private:
+  // A file that exists only in memory, and keeps the same path when its text is replaced.
   class MemoryFile {
    public:
     MemoryFile() = default;
@@ -38,7 +39,7 @@ class Certificates {
     MemoryFile& operator=(const MemoryFile&) = delete;
     ~MemoryFile();
 
-    // A reader gets all of the old text or all of the new.
+    // Replaces the text atomically: a reader gets either all of the old text or all of the new.
     absl::Status Replace(const std::string& text);
     const std::string& text() const { return text_; }
     std::string path() const;

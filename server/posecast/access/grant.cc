@@ -14,8 +14,9 @@ namespace posecast {
 namespace {
 
 constexpr std::array<std::string_view, 3> kRoleNames = {"viewer", "controller", "admin"};
-constexpr size_t kLongestSubject = 256;
+constexpr size_t kMaxSubjectBytes = 256;
 
+// Returns whether the text is "*", a world's name, or the start of a name followed by '*'.
 bool IsWorldPattern(std::string_view pattern) {
   return pattern == "*" || wire::IsWorldName(pattern.substr(0, pattern.size() - (pattern.ends_with('*') ? 1 : 0)));
 }
@@ -35,13 +36,13 @@ double WallSeconds() {
 
 absl::Status Grant::Check() const {
   if (worlds.empty()) return absl::InvalidArgumentError("a token must name its worlds; '*' is all of them");
-  if (const auto odd = std::ranges::find_if_not(worlds, IsWorldPattern); odd != worlds.end())
+  if (const auto invalid = std::ranges::find_if_not(worlds, IsWorldPattern); invalid != worlds.end())
     return absl::InvalidArgumentError(
-        fmt::format("{} is neither a world's name, nor the start of one and '*'", Quoted(*odd)));
+        fmt::format("{} is neither a world's name, nor the start of one and '*'", Quoted(*invalid)));
   if (role == Role::kViewer && subject.empty())
     return absl::InvalidArgumentError("a viewer's token must have a subject, which is its name as a subscriber");
-  if (subject.size() > kLongestSubject)
-    return absl::InvalidArgumentError(fmt::format("a subject has at most {} bytes", kLongestSubject));
+  if (subject.size() > kMaxSubjectBytes)
+    return absl::InvalidArgumentError(fmt::format("a subject has at most {} bytes", kMaxSubjectBytes));
   if (!view) return absl::OkStatus();
   if (role != Role::kViewer) return absl::InvalidArgumentError("only a viewer's token can have a view");
   if (!view->radius && (!view->characters || view->nearest > 0))
@@ -72,7 +73,8 @@ Interest Grant::Confine(Interest asked) const {
     asked.radius.reset();
     asked.nearest = 0;
   }
-  // Even without a radius, since tiers would tell how far the centre is.
+  // The token decides the centre even without a radius. Otherwise a viewer could move the centre, and learn from a
+  // character's tier how far that character is from it.
   asked.around = view->around;
   asked.centre = view->centre;
   return asked;

@@ -7,7 +7,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMostVerified = 20'000;
+constexpr size_t kMaxCachedTokens = 20'000;
 
 }  // namespace
 
@@ -35,7 +35,8 @@ absl::StatusOr<std::shared_ptr<const Grant>> Keyring::Verify(const std::string& 
   POSECAST_ASSIGN(Grant read, ReadToken(token, *keys, now));
   auto grant = std::make_shared<const Grant>(std::move(read));
   lock.lock();
-  if (verified_.size() >= kMostVerified) verified_.clear();
+  if (verified_.size() >= kMaxCachedTokens) verified_.clear();
+  // A token is not cached if the keys were replaced while it was being verified.
   if (keys == keys_) verified_[token] = grant;
   return grant;
 }

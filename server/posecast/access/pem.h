@@ -1,4 +1,4 @@
-// Keys and certificates, as OpenSSL reads them.
+// Reads and writes keys and certificates in the PEM format, through OpenSSL.
 #pragma once
 
 #include <filesystem>
@@ -12,21 +12,24 @@
 
 namespace posecast::pem {
 
-struct Free {
+// Frees OpenSSL's objects, for std::unique_ptr.
+struct Deleter {
   void operator()(EVP_PKEY* key) const;
   void operator()(X509* certificate) const;
 };
-using Key = std::unique_ptr<EVP_PKEY, Free>;
-using Certificate = std::unique_ptr<X509, Free>;
+using Key = std::unique_ptr<EVP_PKEY, Deleter>;
+using Certificate = std::unique_ptr<X509, Deleter>;
 
-// A small file's text, however an editor saved it. An error names the file, and nothing in it.
+// Reads a file of up to 1 MiB as UTF-8 text, whichever encoding an editor saved it in. An error names the file, and
+// never quotes what is in it.
 absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& file);
 
-// Null if there is none, or it takes a password.
-Key PrivateKey(std::string_view text);
-Key PublicKey(std::string_view text);
-std::string PublicText(const EVP_PKEY& key);
-// None if any of them is damaged.
-std::vector<Certificate> Certificates(std::string_view text);
+// These two return null if the text has no such key, or if the key takes a password.
+Key ParsePrivateKey(std::string_view text);
+Key ParsePublicKey(std::string_view text);
+// Returns the public half of a key, as PEM.
+std::string FormatPublicKey(const EVP_PKEY& key);
+// Returns all the certificates in the text, or none if any of them is damaged.
+std::vector<Certificate> ParseCertificates(std::string_view text);
 
 }  // namespace posecast::pem

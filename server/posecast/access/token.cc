@@ -20,17 +20,19 @@ using Claims = nlohmann::json;
 
 constexpr const char* kAudience = "posecast";
 
-std::string Encoded(const Claims& claims) {
+// Encodes a token's header or claims as JSON in base64url.
+std::string EncodePart(const Claims& claims) {
   return absl::WebSafeBase64Escape(claims.dump(-1, ' ', false, Claims::error_handler_t::replace));
 }
 
-// Not an object, if it is malformed.
-Claims Decoded(const std::string& part) {
+// Reverses EncodePart(). A malformed part gives a value that is not an object.
+Claims DecodePart(const std::string& part) {
   std::string text;
   return absl::WebSafeBase64Unescape(part, &text) ? Claims::parse(text, nullptr, false) : Claims();
 }
 
-Claims ViewClaim(const Interest& view) {
+// Returns the value of the 'view' claim.
+Claims WriteView(const Interest& view) {
   Claims claim = Claims::object();
   if (view.characters) claim["characters"] = *view.characters;
   if (view.radius) claim["radius"] = *view.radius;
@@ -40,7 +42,7 @@ Claims ViewClaim(const Interest& view) {
   return claim;
 }
 
-// This and the next throw when a claim is missing or of the wrong type.
+// Reads the 'view' claim. Throws a Claims::exception if a member is of the wrong type.
 absl::StatusOr<Interest> ReadView(const Claims& claim) {
   Interest view;
   for (const auto& [name, value] : claim.get_ref<const Claims::object_t&>()) {
@@ -56,18 +58,20 @@ absl::StatusOr<Interest> ReadView(const Claims& claim) {
     } else if (name == "centre") {
       view.centre = {value.at(0).get<double>(), value.at(1).get<double>(), value.at(2).get<double>()};
     } else {
-      // It may be a limit that was misspelled.
+      // An unknown member is refused, since it may be a limit that was misspelled.
       return absl::InvalidArgumentError(fmt::format("a view has no {}", Quoted(name)));
     }
   }
   return view;
 }
 
+// Reads and checks the claims of a token whose signature is good. Throws a Claims::exception if a claim is missing or
+// of the wrong type.
 absl::StatusOr<Grant> ReadClaims(const Claims& claims, double now) {
   const Claims audience = claims.value("aud", Claims());
   if (audience.is_object() || std::ranges::find(audience, Claims(kAudience)) == audience.end())
     return absl::InvalidArgumentError("its audience, 'aud', is not 'posecast'");
-  // One that was issued later than now could not be ejected.
+  // An ejection bars the tokens that were issued before it, so a token from the future could not be barred.
   if (std::max(claims.value("nbf", now), claims.value("iat", now)) > now + wire::kMostClockLead)
     return absl::InvalidArgumentError("it is not valid yet");
   const std::optional<Role> role = RoleNamed(claims.at("role").get<std::string>());
@@ -86,20 +90,21 @@ absl::StatusOr<Grant> ReadClaims(const Claims& claims, double now) {
   return grant;
 }
 
-absl::StatusOr<Grant> ReadSigned(const std::string& token, std::span<const TokenKey> keys, double now) {
+// Does the work of ReadToken(), which then gives every error the same code and prefix.
+absl::StatusOr<Grant> VerifyAndRead(const std::string& token, std::span<const TokenKey> keys, double now) {
   const std::vector<std::string> parts = absl::StrSplit(token.substr(0, wire::kLongestToken + 1), '.');
   std::string signature;
   if (token.size() > wire::kLongestToken || parts.size() != 3 || !absl::WebSafeBase64Unescape(parts[2], &signature) ||
       signature.empty() || absl::WebSafeBase64Escape(signature) != parts[2])
     return absl::InvalidArgumentError("it is not a signed JWT");
-  const auto signer = std::ranges::find_if(
-      keys, [&](const TokenKey& key) { return key.HasSigned(parts[0] + '.' + parts[1], signature); });
+  const auto signer =
+      std::ranges::find_if(keys, [&](const TokenKey& key) { return key.Verify(parts[0] + '.' + parts[1], signature); });
   if (signer == keys.end()) return absl::InvalidArgumentError("none of this server's keys has signed it");
   try {
-    const Claims header = Decoded(parts[0]);
+    const Claims header = DecodePart(parts[0]);
     if (header.at("alg") != signer->algorithm() || header.contains("crit"))
       return absl::InvalidArgumentError(fmt::format("its header must name {}, and no 'crit'", signer->algorithm()));
-    POSECAST_ASSIGN(Grant grant, ReadClaims(Decoded(parts[1]), now));
+    POSECAST_ASSIGN(Grant grant, ReadClaims(DecodePart(parts[1]), now));
     grant.token_id = Hash(parts[1]);
     return grant;
   } catch (const Claims::exception&) {
@@ -116,9 +121,9 @@ absl::StatusOr<std::string> MintToken(const Grant& grant, const TokenKey& key) {
       {"aud", kAudience}, {"role", NameOf(grant.role)}, {"worlds", grant.worlds}, {"exp", grant.expires_at}};
   if (!grant.subject.empty()) claims["sub"] = grant.subject;
   if (grant.issued_at) claims["iat"] = *grant.issued_at;
-  if (grant.view) claims["view"] = ViewClaim(*grant.view);
+  if (grant.view) claims["view"] = WriteView(*grant.view);
 
-  const std::string body = Encoded({{"alg", key.algorithm()}, {"typ", "JWT"}}) + '.' + Encoded(claims);
+  const std::string body = EncodePart({{"alg", key.algorithm()}, {"typ", "JWT"}}) + '.' + EncodePart(claims);
   POSECAST_ASSIGN(const std::string signature, key.Sign(body));
   std::string token = body + '.' + absl::WebSafeBase64Escape(signature);
   if (token.size() <= wire::kLongestToken) return token;
@@ -127,7 +132,7 @@ absl::StatusOr<std::string> MintToken(const Grant& grant, const TokenKey& key) {
 }
 
 absl::StatusOr<Grant> ReadToken(const std::string& token, std::span<const TokenKey> keys, double now) {
-  absl::StatusOr<Grant> grant = ReadSigned(token, keys, now);
+  absl::StatusOr<Grant> grant = VerifyAndRead(token, keys, now);
   if (grant.ok()) return grant;
   return absl::UnauthenticatedError("the token is refused: " + std::string(grant.status().message()));
 }

@@ -1,4 +1,4 @@
-// Grants as JSON Web Tokens. docs/access.md lists the claims.
+// Writes and reads grants as signed JSON Web Tokens. docs/access.md lists the claims.
 #pragma once
 
 #include <span>
@@ -9,9 +9,11 @@
 
 namespace posecast {
 
+// Makes a token for the grant, signed with `key`. The grant must pass its Check(), and must expire.
 absl::StatusOr<std::string> MintToken(const Grant& grant, const TokenKey& key);
 
-// Any failure is UNAUTHENTICATED. Nothing is parsed before one of the keys is found to have signed it.
+// Returns the grant of a token that one of the keys has signed, and that is valid at `now`, in seconds since 1970.
+// Every failure is UNAUTHENTICATED. No JSON is parsed until the signature has been verified.
 absl::StatusOr<Grant> ReadToken(const std::string& token, std::span<const TokenKey> keys, double now);
 
 }  // namespace posecast

@@ -13,9 +13,9 @@
 namespace posecast {
 namespace {
 
-// As RFC 7518 asks.
-constexpr size_t kShortestSecret = 32;
-constexpr int kFewestRsaBits = 2048;
+// RFC 7518 requires these sizes.
+constexpr size_t kMinSecretBytes = 32;
+constexpr int kMinRsaBits = 2048;
 
 bool IsP256(const EVP_PKEY& key) {
   std::array<char, 64> curve{};
@@ -23,8 +23,9 @@ bool IsP256(const EVP_PKEY& key) {
          std::string_view(curve.data()) == "prime256v1";
 }
 
-// Anyone who knew such a key could sign with it, if it were taken for a secret.
-bool LooksPublic(const std::string& text) {
+// Returns whether a text that is not PEM looks like a key in another format. If a public key were taken for a shared
+// secret, anyone who knew that key could sign tokens.
+bool LooksLikeKey(const std::string& text) {
   const auto is_der = [](const std::string& bytes) {
     return bytes.starts_with("\x30\x82") || bytes.starts_with("\x30\x59\x30\x13");
   };
@@ -34,7 +35,7 @@ bool LooksPublic(const std::string& text) {
   const bool is_encoded_der = absl::Base64Unescape(body, &decoded) && decoded.size() > 256 && is_der(decoded);
   return text.starts_with("ssh-") || text.starts_with("ecdsa-") || text.starts_with("---- BEGIN SSH2") ||
          text.starts_with('{') || is_der(text) || is_encoded_der ||
-         pem::PublicKey("-----BEGIN PUBLIC KEY-----\n" + body + "\n-----END PUBLIC KEY-----\n") != nullptr;
+         pem::ParsePublicKey("-----BEGIN PUBLIC KEY-----\n" + body + "\n-----END PUBLIC KEY-----\n") != nullptr;
 }
 
 }  // namespace
@@ -43,26 +44,26 @@ absl::StatusOr<TokenKey> TokenKey::Parse(std::string_view text) {
   TokenKey key;
   const std::string trimmed(absl::StripAsciiWhitespace({text.data(), text.size()}));
   if (trimmed.find("-----BEGIN") == std::string::npos) {
-    if (LooksPublic(trimmed))
+    if (LooksLikeKey(trimmed))
       return absl::InvalidArgumentError(
           "this looks like an SSH, JWK or DER key, or one without its PEM lines; convert it to PEM");
-    if (trimmed.size() < kShortestSecret)
+    if (trimmed.size() < kMinSecretBytes)
       return absl::InvalidArgumentError(
-          fmt::format("a secret has at least {} bytes; make one with `openssl rand -hex 32`", kShortestSecret));
+          fmt::format("a secret has at least {} bytes; make one with `openssl rand -hex 32`", kMinSecretBytes));
     key.private_ = trimmed;
     return key;
   }
 
-  pem::Key parsed = pem::PrivateKey(trimmed);
+  pem::Key parsed = pem::ParsePrivateKey(trimmed);
   if (parsed != nullptr) key.private_ = trimmed;
-  if (parsed == nullptr) parsed = pem::PublicKey(trimmed);
+  if (parsed == nullptr) parsed = pem::ParsePublicKey(trimmed);
   if (parsed == nullptr)
     return absl::InvalidArgumentError("this is no public key, nor a private one without a password");
   const bool is_rsa = EVP_PKEY_id(parsed.get()) == EVP_PKEY_RSA;
-  if (is_rsa ? EVP_PKEY_bits(parsed.get()) < kFewestRsaBits : !IsP256(*parsed))
-    return absl::InvalidArgumentError(fmt::format("a key must be P-256, or RSA of {} bits or more", kFewestRsaBits));
+  if (is_rsa ? EVP_PKEY_bits(parsed.get()) < kMinRsaBits : !IsP256(*parsed))
+    return absl::InvalidArgumentError(fmt::format("a key must be P-256, or RSA of {} bits or more", kMinRsaBits));
   key.kind_ = is_rsa ? Kind::kRsa : Kind::kElliptic;
-  key.public_ = pem::PublicText(*parsed);
+  key.public_ = pem::FormatPublicKey(*parsed);
   return key;
 }
 
@@ -88,18 +89,18 @@ absl::StatusOr<std::string> TokenKey::Sign(const std::string& bytes) const {
   return signature;
 }
 
-bool TokenKey::HasSigned(const std::string& bytes, const std::string& signature) const {
+bool TokenKey::Verify(const std::string& bytes, const std::string& signature) const {
   if (kind_ == Kind::kSecret) {
-    // The library's own comparison takes longer the more of a forgery is right.
-    const absl::StatusOr<std::string> right = Sign(bytes);
-    return right.ok() && right->size() == signature.size() &&
-           CRYPTO_memcmp(right->data(), signature.data(), signature.size()) == 0;
+    // This compares in constant time. cpp-jwt's own comparison takes longer the more of a forgery is right.
+    const absl::StatusOr<std::string> expected = Sign(bytes);
+    return expected.ok() && expected->size() == signature.size() &&
+           CRYPTO_memcmp(expected->data(), signature.data(), signature.size()) == 0;
   }
   auto* verify =
       kind_ == Kind::kRsa ? &jwt::PEMSign<jwt::algo::RS256>::verify : &jwt::PEMSign<jwt::algo::ES256>::verify;
-  const auto [is_right, error] = verify(public_, bytes, absl::WebSafeBase64Escape(signature));
+  const auto [is_valid, error] = verify(public_, bytes, absl::WebSafeBase64Escape(signature));
   ERR_clear_error();
-  return is_right && !error;
+  return is_valid && !error;
 }
 
 }  // namespace posecast

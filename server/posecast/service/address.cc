@@ -15,12 +15,12 @@ namespace posecast {
 absl::StatusOr<Address> Address::Parse(const std::string& text, int default_port) {
   Address address{text, default_port};
   std::string port = std::to_string(default_port);
-  in6_addr six{};
+  in6_addr ipv6{};
   const size_t colon = text.rfind(':');
   if (std::ranges::all_of(text, absl::ascii_isdigit)) {
     address.host = Address().host;
     port = text;
-  } else if (colon != std::string::npos && !text.ends_with(']') && inet_pton(AF_INET6, text.c_str(), &six) != 1) {
+  } else if (colon != std::string::npos && !text.ends_with(']') && inet_pton(AF_INET6, text.c_str(), &ipv6) != 1) {
     address.host = colon > 0 ? text.substr(0, colon) : "0.0.0.0";
     port = text.substr(colon + 1);
   }
@@ -29,8 +29,8 @@ absl::StatusOr<Address> Address::Parse(const std::string& text, int default_port
 
   const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_'; };
   const bool is_host = (!address.host.empty() && std::ranges::all_of(address.host, is_plain)) ||
-                       inet_pton(AF_INET6, address.host.c_str(), &six) == 1;
-  // gRPC would take these for kinds of socket.
+                       inet_pton(AF_INET6, address.host.c_str(), &ipv6) == 1;
+  // gRPC would read these hosts as the schemes of other kinds of socket.
   const bool is_scheme = address.host == "unix" || address.host == "unix-abstract" || address.host == "external";
   if (is_host && !is_scheme && absl::SimpleAtoi(port, &address.port) && address.port >= 0 && address.port <= 65535)
     return address;
@@ -38,8 +38,8 @@ absl::StatusOr<Address> Address::Parse(const std::string& text, int default_port
 }
 
 bool Address::is_loopback() const {
-  if (in_addr four{}; inet_pton(AF_INET, host.c_str(), &four) == 1) return ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
-  if (in6_addr six{}; inet_pton(AF_INET6, host.c_str(), &six) == 1) return IN6_IS_ADDR_LOOPBACK(&six);
+  if (in_addr ipv4{}; inet_pton(AF_INET, host.c_str(), &ipv4) == 1) return ntohl(ipv4.s_addr) >> 24 == IN_LOOPBACKNET;
+  if (in6_addr ipv6{}; inet_pton(AF_INET6, host.c_str(), &ipv6) == 1) return IN6_IS_ADDR_LOOPBACK(&ipv6);
   return absl::EqualsIgnoreCase(host, "localhost");
 }
 

@@ -1,3 +1,4 @@
+// Parses and prints the addresses that a server listens on.
 #pragma once
 
 #include <string>
@@ -6,16 +7,19 @@
 
 namespace posecast {
 
-// Somewhere to listen.
+// A host and a TCP port to listen on.
 struct Address {
-  // HOST:PORT, [IPV6]:PORT, or either part alone. ":PORT" is every interface, and "PORT" is loopback.
+  // Accepts HOST:PORT, [IPV6]:PORT, or either part alone. ":PORT" means every interface, "PORT" means loopback, and a
+  // host alone gets `default_port`.
   static absl::StatusOr<Address> Parse(const std::string& text, int default_port);
 
+  // Returns whether the host is "localhost" or a loopback address. No name is resolved.
   bool is_loopback() const;
+  // Returns HOST:PORT, with an IPv6 host in brackets.
   std::string ToString() const;
 
   std::string host = "127.0.0.1";
-  int port = 0;  // 0 takes any that is free.
+  int port = 0;  // With 0, the system chooses a free port.
 };
 
 }  // namespace posecast

@@ -1,3 +1,4 @@
+// The settings of a Server. `posecast serve` fills them in from its flags, which docs/operations.md describes.
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "posecast/access/certificates.h"
+#include "posecast/access/tls_files.h"
 #include "posecast/host/limits.h"
 #include "posecast/service/address.h"
 
@@ -14,25 +15,28 @@ namespace posecast {
 inline constexpr int kDefaultPort = 7420;
 inline constexpr int kDefaultHttpPort = 7421;
 
+// How a server listens, whom it lets in, and what it saves. The defaults serve everyone on loopback, and save nothing.
 struct ServerOptions {
-  // Anywhere but on loopback, it takes TLS and keys for tokens, or `insecure`.
+  // The address for gRPC. Any address but loopback needs either both `tls` and `token_keys`, or `insecure`.
   Address listen{.port = kDefaultPort};
+  // The TLS files, and the files of the keys that verify tokens. Both are read again when they change.
   TlsFiles tls;
-  std::vector<std::filesystem::path> token_keys;  // These and the TLS files are read again when they change.
-  bool insecure = false;
+  std::vector<std::filesystem::path> token_keys;
+  bool insecure = false;  // Whether the server may be open to the network without TLS or without tokens.
 
-  std::optional<Address> http;  // For metrics and probes.
+  std::optional<Address> http;  // The address for metrics and probes. Without one, no HTTP is served.
   ServerLimits limits;
-  bool watches_assets = false;  // And reloads them when their files change.
+  bool watches_assets = false;  // Whether to reload the assets when their files change.
 
-  std::filesystem::path state_folder;  // With this, worlds outlive the process.
-  double checkpoint_seconds = 10;
-  std::filesystem::path log_folder;  // With this, each world is recorded for replay.
+  std::filesystem::path state_folder;  // If this is set, worlds are saved there, and outlive the process.
+  double checkpoint_seconds = 10;      // The time between two checkpoints of a saved world.
+  std::filesystem::path log_folder;    // If this is set, each world is recorded there, for replay.
 
-  double drain_seconds = 0;   // That it goes on serving after it has stopped being ready.
-  double grace_seconds = 20;  // That it has to end in, those included.
+  double drain_seconds = 0;   // How long a server that is stopping goes on serving after it has stopped being ready.
+  double grace_seconds = 20;  // How long a server has to stop in, including `drain_seconds`.
 
-  // Is called on a world's thread after that has freed a great deal. Without it, an allocator may keep that memory.
+  // The server calls this, if it is set, on a world's thread after that world has freed a great deal of memory. It
+  // should make the allocator give that memory back to the system.
   std::function<void()> return_freed_memory;
 };
 

@@ -1,29 +1,37 @@
+// The Posecast server as a library. To load its assets, also include posecast/folder/graph_folder.h.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <absl/status/statusor.h>
 
-#include "posecast/folder/graph_folder.h"
-#include "posecast/graph/catalog.h"
 #include "posecast/service/options.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast {
 
+class GraphFolder;
 class HostedWorld;
 class World;
 
-// A game's own world, as a server offers it. It is for the world's thread, and good for as long as the server.
+namespace graph {
+class Catalog;
+}
+
+// A handle with which a game serves a world that it owns and ticks. Server::Share() returns one. Use it only on the
+// thread that ticks the world, and only while the server lives.
 class SharedWorld {
  public:
-  // After every tick: sends its frames, and then answers the calls that wait.
+  // Sends the last tick's frames to the subscribers, and then answers the calls that are waiting. Call this after every
+  // tick.
   void Publish();
-  // Only answers them, for a game that is not ticking.
+  // Answers the calls that are waiting. Call this now and then while the game is not ticking.
   void Poll();
+  // Returns how many streams are subscribed to the world.
   size_t subscribers() const;
-  // As ControlClient's.
+  // These two do the same as the methods of ControlClient that have their names.
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
   absl::Status Eject(const std::string& subscriber, const std::string& reason = "");
 
@@ -34,40 +42,42 @@ class SharedWorld {
   HostedWorld* hosted_;
 };
 
-// Serves the control and stream APIs, with gRPC's standard health and reflection services.
+// Serves the control and stream APIs, with gRPC's standard health and reflection services, on threads of its own.
 class Server {
  public:
-  // With only a catalog, clients cannot add graphs.
+  // Brings back any saved worlds, and starts to serve the folder's graphs and rigs.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::shared_ptr<GraphFolder>& folder,
                                                        const ServerOptions& options);
+  // Serves a fixed catalog, so clients can neither add graphs nor reload the assets.
   static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog,
                                                        const ServerOptions& options);
-  // On loopback. Port 0 takes any that is free.
+  // Serves a fixed catalog on loopback, with the default options. With port 0, the system chooses a free port.
   static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog, int port);
 
-  // Serves a world of the server's catalog that the caller owns and ticks. The server must end before the world does,
-  // and on its thread.
+  // Serves a world that the caller owns and ticks. The world must use the server's catalog. The server must be stopped
+  // before the world is destroyed, and on the thread that ticks the world.
   absl::StatusOr<SharedWorld> Share(const std::string& name, World& world);
 
-  // Stops being ready, ends every stream with UNAVAILABLE, and saves its worlds. It fails with DATA_LOSS if a world
-  // could not be saved. The destructor does this too, if it has not been done.
+  // Stops being ready, ends every stream with UNAVAILABLE, and saves the worlds. Fails with DATA_LOSS if a world could
+  // not be saved. The destructor calls this too, if it has not been called.
   absl::Status Stop();
   ~Server();
 
-  // Such as "127.0.0.1:7420".
+  // Returns the address of the gRPC port, such as "127.0.0.1:7420".
   const std::string& address() const { return address_; }
-  // Empty if it serves no HTTP.
+  // Returns the address of the HTTP port, or an empty string if there is none.
   std::string http_address() const;
 
  private:
-  struct Parts;
+  class Impl;
 
+  // `folder` is null for a fixed catalog.
   static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog,
                                                        std::shared_ptr<GraphFolder> folder,
                                                        const ServerOptions& options);
-  explicit Server(std::unique_ptr<Parts> parts);
+  explicit Server(std::unique_ptr<Impl> impl);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Impl> impl_;
   std::string address_;
 };
 

@@ -1,3 +1,4 @@
+// Accepts TCP connections, for both the gRPC port and the HTTP port.
 #pragma once
 
 #include <functional>
@@ -15,31 +16,36 @@
 
 namespace posecast {
 
-// Accepts TCP connections on a thread of its own. Asynchronous reads and writes on those sockets complete on that
-// thread too.
+// Accepts TCP connections on a thread of its own, until it is destroyed. Asynchronous reads and writes on those sockets
+// complete on that thread too.
 class Listener {
  public:
   using Socket = boost::asio::ip::tcp::socket;
 
+  // The owner's callbacks, which run on the listener's thread.
   struct Handlers {
-    std::function<void(Socket)> take;
-    // While this says no, new connections wait in the system's queue.
+    std::function<void(Socket)> on_accept;
+    // While this returns false, new connections wait in the system's queue.
     std::function<bool()> has_room = [] { return true; };
   };
 
-  // Binds every address that the host's name has. "0.0.0.0" and "::" both stand for all interfaces.
+  // Binds every address that the host's name resolves to. "0.0.0.0" and "::" both stand for all interfaces.
   static absl::StatusOr<std::unique_ptr<Listener>> Open(Address address);
   ~Listener();
 
+  // Starts the thread, and with it the accepting of connections.
   void Start(Handlers handlers);
-  // With the port that it was given.
+  // Returns the address, with the port that the system chose if Open() was given port 0.
   const Address& address() const { return address_; }
 
  private:
   using Acceptor = boost::asio::ip::tcp::acceptor;
 
+  // Adds an acceptor for one of the host's addresses.
   boost::system::error_code Bind(const boost::asio::ip::address& host);
+  // Waits asynchronously for the next connection, and goes on doing so after each.
   void Accept(Acceptor& acceptor);
+  // Calls Accept() after a short pause.
   void AcceptLater(Acceptor& acceptor);
 
   Address address_;

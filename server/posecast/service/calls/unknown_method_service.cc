@@ -1,11 +1,11 @@
-// The answer to calls of methods that the server does not have.
+// Refuses the calls of methods that the server does not have.
 
-#include "posecast/service/services.h"
+#include "posecast/service/calls/services.h"
 
 namespace posecast {
 namespace {
 
-// The gate refuses this call before its request is read.
+// A call of an unknown method. AdmissionControl refuses it before its request is read, so OnRequest() never runs.
 class UnknownCall final : public Call {
  public:
   using Call::Call;
@@ -14,6 +14,7 @@ class UnknownCall final : public Call {
   absl::Status OnRequest(grpc::ByteBuffer& /*bytes*/) override { return absl::UnimplementedError(""); }
 };
 
+// gRPC gives this service every call that no other service has registered.
 class UnknownMethodService final : public grpc::CallbackGenericService {
  public:
   explicit UnknownMethodService(const CallContext& server) : server_(server) {}

@@ -1,4 +1,4 @@
-#include "posecast/service/request_scan.h"
+#include "posecast/service/calls/request_scan.h"
 
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
@@ -21,30 +21,32 @@ bool IsUtf8(std::string_view text) {
   return true;
 }
 
-class Scanner {
+// Walks Protobuf's wire format, guided by a message's descriptor, and counts what parsing would allocate.
+class RequestScanner {
  public:
-  explicit Scanner(google::protobuf::io::ZeroCopyInputStream& bytes) : in_(&bytes) {}
+  explicit RequestScanner(google::protobuf::io::ZeroCopyInputStream& bytes) : in_(&bytes) {}
 
-  // Scans a message of so many bytes, and returns false if it is malformed.
-  bool ScanMessage(const Descriptor& type, int size, bool is_request) {
+  // Scans a message of `size` bytes, and returns false if it is malformed. Only the request itself is top level.
+  bool ScanMessage(const Descriptor& type, int size, bool is_top_level) {
     const auto [limit, depth_left] = in_.IncrementRecursionDepthAndPushLimit(size);
     if (depth_left < 0) return false;
     while (const uint32_t tag = in_.ReadTag()) {
-      if (!ScanField(type.FindFieldByNumber(WireFormat::GetTagFieldNumber(tag)), tag, is_request)) return false;
+      if (!ScanField(type.FindFieldByNumber(WireFormat::GetTagFieldNumber(tag)), tag, is_top_level)) return false;
     }
     return in_.BytesUntilLimit() == 0 && in_.DecrementRecursionDepthAndPopLimit(limit);
   }
 
   RequestOutline outline() const {
-    // A byte can stand for a number of 8 bytes, and a part takes about 100.
-    constexpr size_t kNumbersAPart = 12;
-    return {world_, entries_, parts_ + numbers_ / kNumbersAPart};
+    // Once parsed, a number takes up to 8 bytes, and a message or a string takes about 100.
+    constexpr size_t kNumbersPerPart = 12;
+    return {world_, entries_, parts_ + numbers_ / kNumbersPerPart};
   }
-  const FieldDescriptor* bad_text() const { return bad_text_; }
+  // Returns the string field that was not UTF-8, if that is why the scan failed.
+  const FieldDescriptor* invalid_text_field() const { return invalid_text_field_; }
 
  private:
-  // `field` is null if the type has no such field.
-  bool ScanField(const FieldDescriptor* field, uint32_t tag, bool is_of_request) {
+  // Scans the value that follows `tag`. `field` is null if the type has no such field.
+  bool ScanField(const FieldDescriptor* field, uint32_t tag, bool is_top_level) {
     if (WireFormat::GetTagWireType(tag) != WireFormat::WIRETYPE_LENGTH_DELIMITED) {
       numbers_ += 2;
       return WireFormat::GetTagWireType(tag) != WireFormat::WIRETYPE_START_GROUP && WireFormat::SkipField(&in_, tag);
@@ -54,18 +56,19 @@ class Scanner {
     ++parts_;
     if (field == nullptr) return in_.Skip(size);
     if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
-      if (is_of_request && field->is_repeated()) ++entries_;
+      if (is_top_level && field->is_repeated()) ++entries_;
       return ScanMessage(*field->message_type(), size, false);
     }
     if (field->type() != FieldDescriptor::TYPE_STRING) {
       const auto type = static_cast<WireFormat::FieldType>(field->type());
+      // Each byte of a packed list of varints may be a whole number.
       if (WireFormat::WireTypeForFieldType(type) == WireFormat::WIRETYPE_VARINT) numbers_ += size;
       return in_.Skip(size);
     }
     if (!in_.ReadString(&text_, size)) return false;
-    if (is_of_request && field->name() == "world") world_ = text_;
-    if (!IsUtf8(text_)) bad_text_ = field;
-    return bad_text_ == nullptr;
+    if (is_top_level && field->name() == "world") world_ = text_;
+    if (!IsUtf8(text_)) invalid_text_field_ = field;
+    return invalid_text_field_ == nullptr;
   }
 
   google::protobuf::io::CodedInputStream in_;
@@ -74,20 +77,20 @@ class Scanner {
   size_t entries_ = 0;
   size_t parts_ = 0;
   size_t numbers_ = 0;
-  const FieldDescriptor* bad_text_ = nullptr;
+  const FieldDescriptor* invalid_text_field_ = nullptr;
 };
 
 }  // namespace
 
 absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputStream& bytes, size_t size,
                                            const Descriptor& type) {
-  Scanner scanner(bytes);
+  RequestScanner scanner(bytes);
   if (scanner.ScanMessage(type, static_cast<int>(size), true)) {
     RequestOutline outline = scanner.outline();
     if (!outline.world && type.FindFieldByName("world") != nullptr) outline.world.emplace();
     return outline;
   }
-  const FieldDescriptor* field = scanner.bad_text();
+  const FieldDescriptor* field = scanner.invalid_text_field();
   if (field == nullptr) return absl::InvalidArgumentError(fmt::format("this is not a {}", std::string(type.name())));
   return absl::InvalidArgumentError(fmt::format("the field '{}' of a {} is not valid UTF-8", std::string(field->name()),
                                                 std::string(field->containing_type()->name())));

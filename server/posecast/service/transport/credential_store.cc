@@ -1,4 +1,4 @@
-#include "posecast/service/security.h"
+#include "posecast/service/transport/credential_store.h"
 
 #include <utility>
 
@@ -10,15 +10,17 @@
 namespace posecast {
 namespace {
 
-void LogReload(std::string_view what, const absl::StatusOr<bool>& has_changed, absl::Status& last) {
-  const bool is_news = std::exchange(last, has_changed.status()) != has_changed.status();
+// Logs a reload that has changed something, or has failed in a new way. `last_status` holds the previous result.
+void LogReload(std::string_view what, const absl::StatusOr<bool>& has_changed, absl::Status& last_status) {
+  const bool is_new_error = std::exchange(last_status, has_changed.status()) != has_changed.status();
   if (has_changed.value_or(false)) spdlog::info("the {} are reloaded", what);
-  if (!has_changed.ok() && is_news) spdlog::error("the old {} stay in force: {}", what, std::string(last.message()));
+  if (!has_changed.ok() && is_new_error)
+    spdlog::error("the old {} stay in force: {}", what, std::string(last_status.message()));
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Security>> Security::Load(const ServerOptions& options) {
+absl::StatusOr<std::unique_ptr<CredentialStore>> CredentialStore::Load(const ServerOptions& options) {
   const TlsFiles& tls = options.tls;
   if (tls.certificate.empty() != tls.key.empty() || (tls.key.empty() && !tls.client_ca.empty()))
     return absl::InvalidArgumentError("TLS takes both --tls-cert and --tls-key");
@@ -28,19 +30,20 @@ absl::StatusOr<std::unique_ptr<Security>> Security::Load(const ServerOptions& op
                     "or --insecure, to do without",
                     options.listen.ToString()));
   }
-  auto security = std::make_unique<Security>();
+  auto store = std::make_unique<CredentialStore>();
   if (!options.token_keys.empty()) {
-    security->keys_ = std::make_unique<Keyring>(options.token_keys);
-    POSECAST_TRY(security->keys_->Reload().status());
+    store->keys_ = std::make_unique<Keyring>(options.token_keys);
+    POSECAST_TRY(store->keys_->Reload().status());
   }
   if (!tls.key.empty()) {
-    security->certificates_ = std::make_unique<Certificates>(tls);
-    POSECAST_TRY(security->certificates_->Reload().status());
+    store->certificates_ = std::make_unique<Certificates>(tls);
+    POSECAST_TRY(store->certificates_->Reload().status());
   }
-  return security;
+  return store;
 }
 
-std::shared_ptr<grpc::ServerCredentials> Security::MakeCredentials(Gate& gate) const {
+std::shared_ptr<grpc::ServerCredentials> CredentialStore::MakeGrpcCredentials(
+    const std::shared_ptr<grpc::AuthMetadataProcessor>& processor) const {
   if (certificates_ == nullptr) return grpc::InsecureServerCredentials();
   const std::string identity = certificates_->identity_path();
   const std::string client_ca = certificates_->client_ca_path();
@@ -53,14 +56,14 @@ std::shared_ptr<grpc::ServerCredentials> Security::MakeCredentials(Gate& gate) c
     options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
   }
   std::shared_ptr<grpc::ServerCredentials> credentials = grpc::experimental::TlsServerCredentials(options);
-  credentials->SetAuthMetadataProcessor(gate.MakeProcessor());
+  credentials->SetAuthMetadataProcessor(processor);
   return credentials;
 }
 
-void Security::Reload() {
+void CredentialStore::Reload() {
   if (keys_ != nullptr) LogReload("keys for tokens", keys_->Reload(), keys_status_);
   if (certificates_ != nullptr) LogReload("certificates", certificates_->Reload(), certificates_status_);
-  broken_files_ = (keys_status_.ok() ? 0 : 1) + (certificates_status_.ok() ? 0 : 1);
+  broken_count_ = (keys_status_.ok() ? 0 : 1) + (certificates_status_.ok() ? 0 : 1);
 }
 
 }  // namespace posecast

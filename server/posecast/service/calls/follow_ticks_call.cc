@@ -1,4 +1,4 @@
-#include "posecast/service/follow_ticks_call.h"
+#include "posecast/service/calls/follow_ticks_call.h"
 
 #include "posecast/base/status_macros.h"
 
@@ -12,17 +12,17 @@ FollowTicksCall::~FollowTicksCall() {
 
 absl::Status FollowTicksCall::OnRequest(grpc::ByteBuffer& bytes) {
   POSECAST_TRY(Parse(bytes, request_));
-  POSECAST_ASSIGN(hosted_, server().worlds.Find(request_.world()));
+  POSECAST_ASSIGN(hosted_, server().host.worlds().Find(request_.world()));
   if (request_.has_after() && request_.after().world_id() != hosted_->feed().id())
     return absl::DataLossError("this is a new world of the same name");
-  EndWithToken();
+  EndWhenTokenExpires();
   return hosted_->PostCall(
       [this, self = shared_from_this()](const absl::Status& refusal) { refusal.ok() ? Join() : End(refusal); });
 }
 
 void FollowTicksCall::Join() {
   joined_ = request_.events_only() ? TickFeed::Detail::kEvents : TickFeed::Detail::kAll;
-  const uint64_t next = hosted_->StartFeed(joined_);
+  const uint64_t next = hosted_->clients().JoinFeed(joined_);
   cursor_.mutable_cursor()->set_world_id(hosted_->feed().id());
   cursor_.mutable_cursor()->set_reports(request_.has_after() ? request_.after().reports() : next);
   Write(cursor_);

@@ -1,10 +1,12 @@
-#include "posecast/service/listener.h"
+#include "posecast/service/transport/listener.h"
 
 #include <fcntl.h>
 
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fmt/core.h>
+
+#include "posecast/base/assert.h"
 
 namespace posecast {
 
@@ -17,7 +19,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(Address address) {
   for (const auto& entry :
        Resolver(listener->context_).resolve(listener->address_.host, "0", Resolver::flags(), error)) {
     const boost::asio::ip::address host = entry.endpoint().address();
-    // A machine may have no IPv6.
+    // For all interfaces, one IPv6 socket takes IPv4 connections too. A machine without IPv6 falls back on IPv4.
     error = listener->Bind(host.is_unspecified() ? boost::asio::ip::address_v6::any() : host);
     if (error && host.is_unspecified()) error = listener->Bind(boost::asio::ip::address_v4::any());
     if (error == boost::asio::error::address_in_use && listener->acceptors_.empty())
@@ -50,6 +52,7 @@ Listener::~Listener() {
 }
 
 void Listener::Start(Handlers handlers) {
+  POSECAST_ASSERT(!thread_.joinable());
   handlers_ = std::move(handlers);
   for (Acceptor& acceptor : acceptors_) Accept(acceptor);
   thread_ = std::thread([this] { context_.run(); });
@@ -58,10 +61,10 @@ void Listener::Start(Handlers handlers) {
 void Listener::Accept(Acceptor& acceptor) {
   if (!handlers_.has_room()) return AcceptLater(acceptor);
   acceptor.async_accept([this, &acceptor](const boost::system::error_code& error, Socket socket) {
-    // The process may be out of files for a while.
+    // An error may be temporary, such as when the process has run out of files.
     if (error) return AcceptLater(acceptor);
     fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
-    handlers_.take(std::move(socket));
+    handlers_.on_accept(std::move(socket));
     Accept(acceptor);
   });
 }

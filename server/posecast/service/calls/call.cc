@@ -1,115 +1,68 @@
-#include "posecast/service/call.h"
+#include "posecast/service/calls/call.h"
 
 #include <algorithm>
 #include <array>
-#include <list>
-#include <vector>
+#include <utility>
 
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
-#include <grpcpp/impl/codegen/server_callback_handlers.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/call_metadata.h"
-#include "posecast/service/request_scan.h"
-#include "posecast/service/status.h"
+#include "posecast/service/calls/grpc_status.h"
+#include "posecast/service/calls/request_scan.h"
 
 namespace posecast {
 namespace {
 
-constexpr double kRequestPatienceSeconds = 10;
+// How long a viewer, or any client of a streaming method, has to send its first request.
+constexpr double kRequestTimeoutSeconds = 10;
 // A refusal waits this long at most for its request, since a proxy may lose a status that overtakes the request.
-constexpr double kRefusalPatienceSeconds = 1;
-// How long a client has to cancel its call after an ending.
+constexpr double kRefusalTimeoutSeconds = 1;
+// How long a client has to cancel its call after the response from EndingFor().
 constexpr double kLingerSeconds = 2;
 // How long a client has to read what was sent before an error, until its call is cancelled.
 constexpr double kDrainSeconds = 10;
-// What the framing of a message, or of a call, takes at most.
+// The most bytes that HTTP/2's framing takes for one message, and for one call. A connection is credited with these.
 constexpr size_t kMessageOverhead = 96;
 constexpr size_t kCallOverhead = 512;
 
-grpc::ByteBuffer Serialized(const google::protobuf::Message& message) {
+grpc::ByteBuffer SerializeResponse(const google::protobuf::Message& message) {
   grpc::ByteBuffer bytes;
   bool is_own = false;
   grpc::SerializationTraits<google::protobuf::Message>::Serialize(message, &bytes, &is_own);
   return bytes;
 }
 
-class RawService final : public grpc::Service {
- public:
-  RawService(const google::protobuf::ServiceDescriptor& type, const MakeCall& make) {
-    using grpc::ByteBuffer;
-    const std::string_view service = type.full_name();
-    for (int i = 0; i < type.method_count(); ++i) {
-      const google::protobuf::MethodDescriptor* method = type.method(i);
-      const std::string name(method->name());
-      const Rule* rule = RuleFor(service, name);
-      // As the code that gRPC generates does it. A method without a rule is left unimplemented.
-      if (rule == nullptr) continue;
-      const std::string& path = paths_.emplace_back(fmt::format("/{}/{}", service, name));
-      AddMethod(new grpc::internal::RpcServiceMethod(path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
-      MarkMethodRawCallback(static_cast<int>(paths_.size() - 1),
-                            new grpc::internal::CallbackBidiHandler<ByteBuffer, ByteBuffer>(
-                                [make, method, rule](grpc::CallbackServerContext* context) {
-                                  const std::shared_ptr<Call> call = make(*method);
-                                  call->Begin(*context, *rule);
-                                  return call.get();
-                                }));
-    }
-  }
-
- private:
-  std::list<std::string> paths_;
-};
-
 }  // namespace
 
-void OpenCalls::Add(const std::shared_ptr<Call>& call) {
-  const std::lock_guard lock(mutex_);
-  calls_.insert(call);
-}
-
-void OpenCalls::Remove(const std::shared_ptr<Call>& call) {
-  const std::lock_guard lock(mutex_);
-  calls_.erase(call);
-}
-
-void OpenCalls::Poll() const {
-  std::unique_lock lock(mutex_);
-  const std::vector<std::shared_ptr<Call>> calls(calls_.begin(), calls_.end());
-  lock.unlock();
-  for (const std::shared_ptr<Call>& call : calls) call->Poll();
-}
-
-size_t OpenCalls::size() const {
-  const std::lock_guard lock(mutex_);
-  return calls_.size();
-}
-
 absl::Status Call::Admit() {
-  POSECAST_ASSIGN(pass_, server_.gate.Admit(*context_, *rule_));
-  const size_t most = !pass_.is_viewer() ? commons().limits.subscribers + 2 * HostedWorld::kMaxWaitingCalls
-                      : rule_->least     ? kMostOfAViewer
-                                         : kMostWithoutToken;
-  if (!callers_slot_.emplace(pass_.caller->open_calls()).TryAdd(1, most))
-    return commons().metrics.Refuse(Limit::kOpenCalls, fmt::format("a caller may have {} calls open at once", most));
+  POSECAST_ASSIGN(admission_, server_.admission_control.Admit(*grpc_context_, *rule_));
+  const size_t limit = !admission_.is_viewer() ? context().limits.subscribers + 2 * WorldThread::kMaxWaitingCalls
+                       : rule_->least          ? kMaxCallsPerViewer
+                                               : kMaxCallsWithoutToken;
+  if (!caller_lease_.emplace(admission_.caller->open_calls()).TryAdd(1, limit))
+    return context().metrics.Refuse(Limit::kOpenCalls, fmt::format("a caller may have {} calls open at once", limit));
 
-  if (rule_->least) connections_slot_.emplace(connection_->calls()).Set(1);
-  if (!pass_.is_viewer()) connection_->Trust();
-  connection_->Credit(kCallOverhead + (pass_.is_viewer() ? 0 : wire::kLongestToken));
+  if (rule_->least) connection_lease_.emplace(connection_->calls()).Set(1);
+  if (!admission_.is_viewer()) connection_->Trust();
+  connection_->Credit(kCallOverhead + (admission_.is_viewer() ? 0 : wire::kLongestToken));
   return absl::OkStatus();
 }
 
-void Call::Begin(grpc::CallbackServerContext& context, const Rule& rule) {
-  context_ = &context;
+void Call::Begin(grpc::CallbackServerContext& grpc_context, const Rule& rule) {
+  POSECAST_ASSERT(rule_ == nullptr);
+  grpc_context_ = &grpc_context;
   rule_ = &rule;
-  connection_ = server_.connections.Find(context.peer());
+  connection_ = server_.connections.Find(grpc_context.peer());
   OnBegin();
   refusal_ = Admit();
   if (refusal_.ok()) {
     // A controller's single request has no deadline, since it may be large and its link slow.
-    if (pass_.is_viewer() || reads_on()) request_due_at_ = Broadcast::SteadyClock() + kRequestPatienceSeconds;
+    if (admission_.is_viewer() || is_client_streaming())
+      request_due_at_ = Broadcast::SteadyClock() + kRequestTimeoutSeconds;
     StartRead(&request_);
   } else {
     Refuse();
@@ -118,26 +71,26 @@ void Call::Begin(grpc::CallbackServerContext& context, const Rule& rule) {
 }
 
 void Call::Refuse() {
-  const Connections::Refusal manner = server_.connections.Refuse(*connection_);
-  if (manner == Connections::Refusal::kAtOnce) {
+  const ConnectionTracker::Refusal timing = server_.connections.Refuse(*connection_);
+  if (timing == ConnectionTracker::Refusal::kAtOnce) {
     may_linger_ = false;
     return End(refusal_);
   }
-  connections_slot_.emplace(connection_->refused_calls()).Set(1);
-  refusals_slot_.emplace(server_.connections.refused_calls()).Set(1);
-  request_due_at_ = Broadcast::SteadyClock() + kRefusalPatienceSeconds;
-  if (manner == Connections::Refusal::kAfterRequest) StartRead(&request_);
+  connection_lease_.emplace(connection_->refused_calls()).Set(1);
+  refusal_lease_.emplace(server_.connections.refused_calls()).Set(1);
+  request_due_at_ = Broadcast::SteadyClock() + kRefusalTimeoutSeconds;
+  if (timing == ConnectionTracker::Refusal::kAfterRequest) StartRead(&request_);
 }
 
 absl::Status Call::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
-  constexpr size_t kLeastParts = 2'000'000;
-  constexpr size_t kPartsAnEntry = 8;
-  // Not every list is a batch, so a small request is left to the exact count of its method.
+  constexpr size_t kMinPartsLimit = 2'000'000;
+  constexpr size_t kPartsPerEntry = 8;
+  // Not every list is a batch, so the entries of a small request are left for its method to count exactly.
   constexpr size_t kSmallRequestBytes = size_t{64} << 10;
-  const ServerLimits& limits = commons().limits;
+  const ServerLimits& limits = context().limits;
   const size_t size = bytes.Length();
-  if (pass_.is_viewer() && size > wire::kLargestViewerMessage) {
-    return commons().metrics.Refuse(
+  if (admission_.is_viewer() && size > wire::kLargestViewerMessage) {
+    return context().metrics.Refuse(
         Limit::kRequestSize, fmt::format("a viewer's message has at most {} bytes", wire::kLargestViewerMessage));
   }
   RequestOutline outline;
@@ -145,14 +98,14 @@ absl::Status Call::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& req
     grpc::ProtoBufferReader reader(&bytes);
     POSECAST_ASSIGN(outline, ScanRequest(reader, size, *request.GetDescriptor()));
   }
-  // Without a world, a status is of all that the token covers.
+  // GetStatus may name no world, and then reports on all the worlds that the token covers.
   if (outline.world && !(outline.world->empty() && rule_->method == "GetStatus"))
-    POSECAST_TRY(pass_.CheckWorld(*outline.world));
-  if (const size_t most = std::max(kLeastParts, kPartsAnEntry * limits.batch_entries);
-      outline.parts > most || (outline.entries > limits.batch_entries && size > kSmallRequestBytes)) {
-    return commons().metrics.Refuse(
+    POSECAST_TRY(admission_.CheckWorld(*outline.world));
+  if (const size_t limit = std::max(kMinPartsLimit, kPartsPerEntry * limits.batch_entries);
+      outline.parts > limit || (outline.entries > limits.batch_entries && size > kSmallRequestBytes)) {
+    return context().metrics.Refuse(
         Limit::kBatch,
-        fmt::format("a batch has at most {} entries, and {} messages and strings in all", limits.batch_entries, most));
+        fmt::format("a batch has at most {} entries, and {} messages and strings in all", limits.batch_entries, limit));
   }
   if (grpc::SerializationTraits<google::protobuf::Message>::Deserialize(&bytes, &request).ok()) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("this is not a {}", std::string(request.GetDescriptor()->name())));
@@ -174,29 +127,29 @@ void Call::OnReadDone(bool ok) {
   const absl::Status status = OnRequest(request_);
   request_.Clear();
   // A viewer's refused message is not credited, so a connection that sends many of them is closed in the end.
-  if (status.ok() || !pass_.is_viewer()) connection_->Credit(size + size / 64 + kMessageOverhead);
+  if (status.ok() || !admission_.is_viewer()) connection_->Credit(size + size / 64 + kMessageOverhead);
   if (!status.ok()) return End(status);
-  // Under the lock, so that it cannot follow the call's finish.
+  // The next read is started under the lock, so that it cannot come after the call has been finished.
   const std::lock_guard lock(mutex_);
-  if (reads_on() && !status_) StartRead(&request_);
+  if (is_client_streaming() && !status_) StartRead(&request_);
 }
 
-void Call::Write(const google::protobuf::Message& response) { Write(Serialized(response)); }
+void Call::Write(const google::protobuf::Message& response) { Write(SerializeResponse(response)); }
 
 void Call::Write(grpc::ByteBuffer response, TaskThread* sender) {
   std::unique_lock lock(mutex_);
   if (status_) return;
   responses_.emplace_back().Swap(&response);
-  Continue(std::move(lock), sender);
+  WriteIfIdle(std::move(lock), sender);
 }
 
 void Call::WriteAndEnd(const google::protobuf::Message& response) {
-  grpc::ByteBuffer bytes = Serialized(response);
+  grpc::ByteBuffer bytes = SerializeResponse(response);
   std::unique_lock lock(mutex_);
   if (status_) return;
   responses_.emplace_back().Swap(&bytes);
   status_ = absl::OkStatus();
-  Continue(std::move(lock));
+  WriteIfIdle(std::move(lock));
 }
 
 void Call::End(absl::Status status) {
@@ -209,7 +162,7 @@ void Call::End(absl::Status status) {
   }
   cancels_at_ = now + kDrainSeconds;
   status_ = std::move(status);
-  Continue(std::move(lock));
+  WriteIfIdle(std::move(lock));
 }
 
 size_t Call::queued() const {
@@ -217,12 +170,12 @@ size_t Call::queued() const {
   return responses_.size();
 }
 
-void Call::EndWithToken() {
+void Call::EndWhenTokenExpires() {
   const std::lock_guard lock(mutex_);
-  token_expires_at_ = pass_.grant->expires_at;
+  token_expires_at_ = admission_.grant->expires_at;
 }
 
-void Call::Continue(std::unique_lock<std::mutex> lock, TaskThread* sender) {
+void Call::WriteIfIdle(std::unique_lock<std::mutex> lock, TaskThread* sender) {
   if (std::exchange(is_writing_, true)) return;
   if (sender != nullptr) {
     lock.unlock();
@@ -233,11 +186,12 @@ void Call::Continue(std::unique_lock<std::mutex> lock, TaskThread* sender) {
 }
 
 void Call::WriteNext(std::unique_lock<std::mutex> lock) {
+  POSECAST_ASSERT(lock.owns_lock() && is_writing_);
   const bool has_response = !responses_.empty();
   if (has_response) {
     response_.Swap(&responses_.front());
     responses_.pop_front();
-    // The client answers what it is sent with updates of its window.
+    // The client answers each response with HTTP/2 window updates, which the connection must be credited for.
     connection_->Credit(kMessageOverhead + response_.Length() / 256);
   }
   const bool finishes =
@@ -246,7 +200,7 @@ void Call::WriteNext(std::unique_lock<std::mutex> lock) {
   const absl::Status status = status_.value_or(absl::OkStatus());
   lock.unlock();
 
-  if (finishes) commons().metrics.CountCall(rule_->method, status.code());
+  if (finishes) context().metrics.CountCall(rule_->method, status.code());
   if (finishes && has_response) {
     StartWriteAndFinish(&response_, {}, grpc::Status::OK);
   } else if (finishes) {
@@ -274,7 +228,7 @@ void Call::OnCancel() {
   responses_.clear();
   lingers_until_ = 0;
   if (!status_) status_ = refusal_.ok() ? absl::CancelledError() : refusal_;
-  Continue(std::move(lock));
+  WriteIfIdle(std::move(lock));
 }
 
 void Call::Poll() {
@@ -283,11 +237,11 @@ void Call::Poll() {
   if (now >= cancels_at_) {
     cancels_at_ = kNever;
     lock.unlock();
-    const std::lock_guard context_lock(context_mutex_);
-    if (context_ != nullptr) context_->TryCancel();
+    const std::lock_guard context_lock(grpc_context_mutex_);
+    if (grpc_context_ != nullptr) grpc_context_->TryCancel();
     return;
   }
-  if (status_) return Continue(std::move(lock));
+  if (status_) return WriteIfIdle(std::move(lock));
   const bool is_overdue = now >= request_due_at_;
   const bool has_expired = WallSeconds() >= token_expires_at_;
   lock.unlock();
@@ -295,25 +249,26 @@ void Call::Poll() {
   if (is_overdue && !refusal_.ok()) return End(refusal_);
   if (is_overdue)
     return End(absl::DeadlineExceededError(
-        fmt::format("a call's first message must come within {:g} s", kRequestPatienceSeconds)));
+        fmt::format("a call's first message must come within {:g} s", kRequestTimeoutSeconds)));
   has_expired ? End(absl::UnauthenticatedError("the stream's token has expired")) : OnPoll();
 }
 
 void Call::OnDone() {
   const std::shared_ptr<Call> self = shared_from_this();
   {
-    const std::lock_guard lock(context_mutex_);
-    context_ = nullptr;
+    const std::lock_guard lock(grpc_context_mutex_);
+    grpc_context_ = nullptr;
   }
   OnEnded();
-  callers_slot_.reset();
-  connections_slot_.reset();
-  refusals_slot_.reset();
+  caller_lease_.reset();
+  connection_lease_.reset();
+  refusal_lease_.reset();
   server_.open_calls.Remove(self);
 }
 
 grpc::ByteBuffer JoinResponse(std::string start, int field, std::string bytes) {
   constexpr int kLengthDelimited = 2;
+  POSECAST_ASSERT(field > 0 && field < 16);  // The tag must fit in one byte.
   std::array<uint8_t, 11> prefix = {static_cast<uint8_t>(field << 3 | kLengthDelimited)};
   start.append(prefix.data(), google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(bytes.size(), &prefix[1]));
   auto* owned = new std::string(std::move(bytes));
@@ -321,10 +276,6 @@ grpc::ByteBuffer JoinResponse(std::string start, int field, std::string bytes) {
       grpc::Slice(start),
       grpc::Slice(owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); }, owned)};
   return {slices.data(), slices.size()};
-}
-
-std::unique_ptr<grpc::Service> MakeService(const google::protobuf::ServiceDescriptor& type, const MakeCall& make) {
-  return std::make_unique<RawService>(type, make);
 }
 
 }  // namespace posecast

@@ -1,4 +1,4 @@
-#include "posecast/service/download_call.h"
+#include "posecast/service/calls/download_call.h"
 
 #include <algorithm>
 
@@ -22,12 +22,12 @@ absl::StatusOr<std::shared_ptr<const std::string>> MeshStore::Find(const graph::
 }
 
 absl::Status DownloadCall::OnRequest(grpc::ByteBuffer& bytes) {
-  constexpr int kMostFiles = 65'536;
+  constexpr int kMaxFiles = 65'536;
   POSECAST_TRY(Parse(bytes, request_));
   request_.DiscardUnknownFields();
-  if (request_.meshes_size() + request_.clips_size() > kMostFiles)
-    return commons().metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMostFiles));
-  EndWithToken();
+  if (request_.meshes_size() + request_.clips_size() > kMaxFiles)
+    return context().metrics.Refuse(Limit::kBatch, fmt::format("a download has at most {} files", kMaxFiles));
+  EndWhenTokenExpires();
   SendChunk();
   return absl::OkStatus();
 }
@@ -37,23 +37,23 @@ void DownloadCall::OnPoll() {
 }
 
 void DownloadCall::SendChunk() {
-  // Well under the 4 MiB that clients accept by default.
+  // A chunk is well under the 4 MiB that clients accept by default.
   constexpr size_t kChunkBytes = size_t{256} << 10;
-  // A message takes about as long as so many of its bytes do.
-  constexpr size_t kLeastCost = size_t{8} << 10;
+  // A smaller chunk is charged as this many bytes, since sending any message takes about as long as they would.
+  constexpr size_t kMinChunkCost = size_t{8} << 10;
 
   if (file_ == nullptr) {
     const int index = next_file_++;
     if (index == request_.meshes_size() + request_.clips_size()) return End(absl::OkStatus());
     const absl::StatusOr<std::shared_ptr<const std::string>> file =
-        index < request_.meshes_size() ? meshes_.Find(*commons().catalog.Get(), request_.meshes(index))
-                                       : commons().clips.Share(request_.clips(index - request_.meshes_size()));
+        index < request_.meshes_size() ? meshes_.Find(*context().catalog.Get(), request_.meshes(index))
+                                       : context().clips.Share(request_.clips(index - request_.meshes_size()));
     if (!file.ok()) return End(file.status());
     file_ = *file;
     sent_ = 0;
   }
   const size_t size = std::min(kChunkBytes, file_->size() - sent_);
-  if (pass().is_viewer() && !pass().caller->TakeDownload(std::max(size, kLeastCost))) {
+  if (admission().is_viewer() && !admission().caller->TryTakeDownload(std::max(size, kMinChunkCost))) {
     is_paused_ = true;
     return;
   }

@@ -1,4 +1,4 @@
-#include "posecast/service/monitor.h"
+#include "posecast/service/transport/monitoring_server.h"
 
 #include <deque>
 
@@ -16,9 +16,9 @@ namespace {
 
 namespace http = boost::beast::http;
 
-// One connection, which has one request and its answer.
-struct Exchange {
-  explicit Exchange(Listener::Socket socket) : stream(std::move(socket)) {}
+// The state of one HTTP connection, which carries a single request and its response.
+struct HttpExchange {
+  explicit HttpExchange(Listener::Socket socket) : stream(std::move(socket)) {}
 
   boost::beast::tcp_stream stream;
   boost::beast::flat_buffer buffer;
@@ -26,7 +26,8 @@ struct Exchange {
   http::response<http::string_body> response;
 };
 
-void FillPage(const MonitorSources& sources, Exchange& exchange) {
+// Fills in the response to the exchange's request.
+void FillResponse(const MonitoringSources& sources, HttpExchange& exchange) {
   const std::string target(exchange.request.target());
   const std::string path = target.substr(0, target.find('?'));
   const http::verb method = exchange.request.method();
@@ -54,40 +55,43 @@ void FillPage(const MonitorSources& sources, Exchange& exchange) {
   if (method == http::verb::head) response.body().clear();
 }
 
-class Monitor {
+// Answers the connections that a Listener accepts. Only the listener's thread uses it.
+class MonitoringServer {
  public:
-  explicit Monitor(MonitorSources sources) : sources_(std::move(sources)) {}
+  explicit MonitoringServer(MonitoringSources sources) : sources_(std::move(sources)) {}
 
-  void Take(Listener::Socket socket) {
-    const auto exchange = std::make_shared<Exchange>(std::move(socket));
+  // Reads one request and answers it, asynchronously.
+  void Serve(Listener::Socket socket) {
+    const auto exchange = std::make_shared<HttpExchange>(std::move(socket));
     recent_.push_back(exchange);
-    if (recent_.size() > kMostConnections) {
-      if (const std::shared_ptr<Exchange> oldest = recent_.front().lock()) oldest->stream.close();
+    if (recent_.size() > kMaxConnections) {
+      if (const std::shared_ptr<HttpExchange> oldest = recent_.front().lock()) oldest->stream.close();
       recent_.pop_front();
     }
-    exchange->stream.expires_after(kPatience);
+    exchange->stream.expires_after(kConnectionTimeout);
     http::async_read(exchange->stream, exchange->buffer, exchange->request,
                      [this, exchange](const boost::system::error_code& error, size_t /*bytes*/) {
                        if (error) return;
-                       FillPage(sources_, *exchange);
+                       FillResponse(sources_, *exchange);
                        http::async_write(exchange->stream, exchange->response, [exchange](auto... /*outcome*/) {});
                      });
   }
 
  private:
   // A connection is closed after this long, or once so many newer ones have come.
-  static constexpr std::chrono::seconds kPatience{5};
-  static constexpr size_t kMostConnections = 256;
+  static constexpr std::chrono::seconds kConnectionTimeout{5};
+  static constexpr size_t kMaxConnections = 256;
 
-  MonitorSources sources_;
-  std::deque<std::weak_ptr<Exchange>> recent_;
+  MonitoringSources sources_;
+  std::deque<std::weak_ptr<HttpExchange>> recent_;  // The newest connections, oldest first.
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Listener>> StartMonitor(const Address& address, const MonitorSources& sources) {
+absl::StatusOr<std::unique_ptr<Listener>> StartMonitoringServer(const Address& address,
+                                                                const MonitoringSources& sources) {
   POSECAST_ASSIGN(std::unique_ptr<Listener> listener, Listener::Open(address));
-  listener->Start({std::bind_front(&Monitor::Take, std::make_shared<Monitor>(sources))});
+  listener->Start({std::bind_front(&MonitoringServer::Serve, std::make_shared<MonitoringServer>(sources))});
   return listener;
 }
 

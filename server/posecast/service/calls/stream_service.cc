@@ -1,8 +1,9 @@
-// The service of the clients that watch a world.
+// The stream service, with which clients watch a world and download its meshes and clips.
 
-#include "posecast/service/download_call.h"
-#include "posecast/service/services.h"
-#include "posecast/service/subscribe_call.h"
+#include "posecast/service/calls/download_call.h"
+#include "posecast/service/calls/raw_service.h"
+#include "posecast/service/calls/services.h"
+#include "posecast/service/calls/subscribe_call.h"
 
 namespace posecast {
 

@@ -1,8 +1,9 @@
-// gRPC's standard health service. gRPC has its own, but that would let a stranger make any number of calls.
+// The standard gRPC health service. gRPC has an implementation, but that would let a stranger make any number of calls.
 
 #include "grpc/health/v1/health.pb.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/service/services.h"
+#include "posecast/service/calls/raw_service.h"
+#include "posecast/service/calls/services.h"
 
 namespace posecast {
 namespace {
@@ -10,10 +11,11 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
+// One call of Check, which answers once, or of Watch, which also answers whenever the server's readiness changes.
 class HealthCall final : public Call {
  public:
-  HealthCall(const CallContext& server, const std::atomic<bool>& is_ready, bool watches)
-      : Call(server), is_ready_(is_ready), watches_(watches) {}
+  HealthCall(const CallContext& server, const std::atomic<bool>& is_ready, bool is_watch)
+      : Call(server), is_ready_(is_ready), is_watch_(is_watch) {}
 
  private:
   HealthCheckResponse::ServingStatus status() const {
@@ -25,25 +27,26 @@ class HealthCall final : public Call {
     POSECAST_TRY(Parse(bytes, request));
     const std::string& service = request.service();
     const bool is_known = service.empty() || service == kControlService || service == kStreamService;
-    if (!is_known && !watches_) return absl::NotFoundError("this server has no such service");
+    if (!is_known && !is_watch_) return absl::NotFoundError("this server has no such service");
 
     HealthCheckResponse response;
     response.set_status(is_known ? status() : HealthCheckResponse::SERVICE_UNKNOWN);
-    watches_ ? Write(response) : WriteAndEnd(response);
-    if (is_known) told_ = response.status();
+    is_watch_ ? Write(response) : WriteAndEnd(response);
+    if (is_known) last_sent_ = response.status();
     return absl::OkStatus();
   }
 
   void OnPoll() override {
     HealthCheckResponse response;
     response.set_status(status());
-    if (told_ != HealthCheckResponse::UNKNOWN && told_.exchange(response.status()) != response.status())
+    if (last_sent_ != HealthCheckResponse::UNKNOWN && last_sent_.exchange(response.status()) != response.status())
       Write(response);
   }
 
   const std::atomic<bool>& is_ready_;
-  const bool watches_;
-  std::atomic<HealthCheckResponse::ServingStatus> told_ = HealthCheckResponse::UNKNOWN;
+  const bool is_watch_;
+  // The status that was sent last. It is UNKNOWN until the client has asked about a service that this server has.
+  std::atomic<HealthCheckResponse::ServingStatus> last_sent_ = HealthCheckResponse::UNKNOWN;
 };
 
 }  // namespace

@@ -1,0 +1,27 @@
+// Looks through a request's bytes without parsing them. A parsed message can take a hundred times the memory of its
+// bytes, so a request that is to be refused must be refused before that.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <absl/status/statusor.h>
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/io/zero_copy_stream.h>
+
+namespace posecast {
+
+// What a scan has found out about a request.
+struct RequestOutline {
+  std::optional<std::string> world;  // The value of the request's `world` field, if its type has one.
+  size_t entries = 0;                // How many messages the request's own repeated fields hold.
+  // An estimate of the parsed size: the messages and strings at any depth, and one more for each twelve or so numbers.
+  size_t parts = 0;
+};
+
+// Reads through `size` bytes without keeping them. Fails if they are not a message of that type, or if a string is not
+// UTF-8, in which case the error names the field.
+absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputStream& bytes, size_t size,
+                                           const google::protobuf::Descriptor& type);
+
+}  // namespace posecast

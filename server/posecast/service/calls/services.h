@@ -1,0 +1,23 @@
+// Makes the gRPC services that a server offers. Whatever a service is given must outlive it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include <grpcpp/generic/async_generic_service.h>
+
+#include "posecast/service/calls/call.h"
+
+namespace posecast {
+
+// Makes the service with which game servers and tools control worlds.
+std::unique_ptr<grpc::Service> MakeControlService(const CallContext& server);
+// Makes the service with which clients watch worlds and download meshes and clips.
+std::unique_ptr<grpc::Service> MakeStreamService(const CallContext& server);
+// Makes gRPC's standard health service, which reports SERVING while `is_ready` is true.
+std::unique_ptr<grpc::Service> MakeHealthService(const CallContext& server, const std::atomic<bool>& is_ready);
+// Makes the service that refuses every other method, within the limits that all refusals have. gRPC's own refusal of
+// unknown methods has no limit.
+std::unique_ptr<grpc::CallbackGenericService> MakeUnknownMethodService(const CallContext& server);
+
+}  // namespace posecast
