@@ -4,6 +4,7 @@
 #include "formats/parts.h"
 #include "formats/specimens.h"
 #include "harness/scratch.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/state.pb.h"

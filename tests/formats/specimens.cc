@@ -8,6 +8,7 @@
 #include "harness/venue.h"
 #include "harness/worlds.h"
 #include "posecast/base/files.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
 

@@ -10,8 +10,8 @@
 #include "fuzz/mutations.h"
 #include "harness/scratch.h"
 #include "harness/venue.h"
-#include "posecast/host/hosted_world.h"
 #include "posecast/host/recovery.h"
+#include "posecast/host/world/hosted_world.h"
 #include "posecast/playback/playback.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/v1/frame.pb.h"
@@ -100,10 +100,10 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::Scratch& st
   state.Write("worlds/w/1.checkpoint", files[kCheckpointPart]);
   state.Write("worlds/w/1.journal", files[kJournalPart]);
   state.Write("worlds/w/whole", "synced");
-  const auto commons = std::make_shared<Commons>();
-  commons->catalog.Set(KeptCatalog());
-  commons->state = StateFolder::Open(state.path()).value();
-  return RecoverWorld("w", commons);
+  const auto context = std::make_shared<ServerContext>();
+  context->catalog.Set(KeptCatalog());
+  context->state = StateFolder::Open(state.path()).value();
+  return RecoverWorld("w", context);
 }
 
 bool RunCheckpoint(std::string_view input) {
@@ -115,16 +115,16 @@ bool RunCheckpoint(std::string_view input) {
   const World& world = hosted.world();
 
   // One who left before the checkpoint gets the events that it holds.
-  const auto watcher = std::make_shared<test::Watcher>(world, hosted.commons().clips);
+  const auto watcher = std::make_shared<test::Watcher>(world, hosted.context().clips);
   const uint64_t left_at = world.tick() - std::min(world.tick(), test::kMatchTicks - 2);
-  hosted.broadcast().Add(watcher,
-                         {.name = "journalled", .resume = Resume{hosted.broadcast().world_id(), left_at, {1, 2}}});
+  hosted.clients().broadcast().Add(
+      watcher, {.name = "journalled", .resume = Resume{hosted.clients().broadcast().world_id(), left_at, {1, 2}}});
   if (!world.is_mid_tick()) hosted.BeginTick();
   hosted.EndTick();
   hosted.Commit();
   watcher->Forget();
   hosted.Close(absl::CancelledError());
-  hosted.FinishJournal(HostedWorld::Clock::time_point::max());
+  hosted.FinishSaving(HostedWorld::Clock::time_point::max());
   return true;
 }
 

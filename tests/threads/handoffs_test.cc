@@ -8,7 +8,8 @@
 #include "harness/folders.h"
 #include "harness/scratch.h"
 #include "posecast/base/files.h"
-#include "posecast/host/worlds.h"
+#include "posecast/folder/graph_folder.h"
+#include "posecast/host/host.h"
 #include "posecast/playback/playback.h"
 #include "posecast/ragdoll/physics.h"
 
@@ -98,17 +99,17 @@ void InWorld(HostedWorld& hosted, const std::function<void()>& task) {
 }
 
 // A game and a client of one world, which is deleted under its own clock.
-void PlayRound(Worlds& worlds, const std::string& name) {
-  ASSERT_TRUE(worlds.Create(name, {.tick_rate = 200}).ok());
-  const std::shared_ptr<HostedWorld> hosted = worlds.Find(name).value();
+void PlayRound(Host& host, const std::string& name) {
+  ASSERT_TRUE(host.worlds().Create(name, {.tick_rate = 200}).ok());
+  const std::shared_ptr<HostedWorld> hosted = host.worlds().Find(name).value();
   const auto sink = std::make_shared<QueuedSink>(&hosted->sender());
   uint64_t next_report = 0;
   InWorld(*hosted, [&] {
     EXPECT_TRUE(hosted->Spawn({"main"}).ok());
     hosted->Subscribe(sink, {.encoding = Encoding::kRecipes}, {});
-    next_report = hosted->StartFeed(TickFeed::Detail::kAll);
+    next_report = hosted->clients().JoinFeed(TickFeed::Detail::kAll);
   });
-  FrameDecoder decoder(std::bind_front(&ClipStore::FindAll, &worlds.commons().clips));
+  FrameDecoder decoder(std::bind_front(&ClipStore::FindAll, &host.context().clips));
   uint64_t seen = 0;
   while (seen < 20) {
     std::promise<bool> report;
@@ -116,9 +117,9 @@ void PlayRound(Worlds& worlds, const std::string& name) {
                         [&](const absl::StatusOr<std::string>& bytes) { report.set_value(bytes.ok()); });
     ASSERT_TRUE(report.get_future().get());
     for (const std::string& frame : sink->Take()) seen = decoder.Decode(frame).value().tick;
-    InWorld(*hosted, [&] { hosted->broadcast().Acknowledge(*sink, seen); });
+    InWorld(*hosted, [&] { hosted->clients().broadcast().Acknowledge(*sink, seen); });
   }
-  EXPECT_TRUE(worlds.Delete(name).ok());
+  EXPECT_TRUE(host.worlds().Delete(name).ok());
 }
 
 TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
@@ -126,12 +127,12 @@ TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
   const Scratch state;
   std::filesystem::copy(KeptProject(), assets.path());
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(assets.path()).value();
-  const auto commons = std::make_shared<Commons>();
-  commons->catalog.Set(folder->catalog());
-  commons->checkpoint_seconds = 0.02;
-  commons->state = StateFolder::Open(state.path()).value();
-  Worlds worlds(commons, folder);
-  ASSERT_TRUE(worlds.Recover().ok());
+  const auto context = std::make_shared<ServerContext>();
+  context->catalog.Set(folder->catalog());
+  context->checkpoint_seconds = 0.02;
+  context->state = StateFolder::Open(state.path()).value();
+  Host host(context, folder);
+  ASSERT_TRUE(host.Recover().ok());
 
   const auto repeat = [](std::function<void(int round)> chore) {
     return std::jthread([own = std::move(chore)](const std::stop_token& stop) {
@@ -144,23 +145,24 @@ TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
           assets.Write("item.graph.json",
                        std::string(R"({"rig": "puppet.rig.json", "variations": {"other": {}}, "pose": )") +
                            (round % 2 == 0 ? R"("A"})" : R"("Travel" })"));
-          EXPECT_TRUE(worlds.ReloadAssets().ok());
-          EXPECT_TRUE(
-              worlds.AddGraph("added" + std::to_string(round % 4), R"({"rig": "puppet.rig.json", "pose": "B"})").ok());
+          EXPECT_TRUE(host.assets().Reload().ok());
+          EXPECT_TRUE(host.assets()
+                          .AddGraph("added" + std::to_string(round % 4), R"({"rig": "puppet.rig.json", "pose": "B"})")
+                          .ok());
         }),
         repeat([&](int /*round*/) {
-          worlds.SyncJournals();
-          worlds.TidyPacks();
-          EXPECT_LE(worlds.Status().worlds.size(), 2);
+          host.SyncJournals();
+          host.assets().RemoveUnusedPacks();
+          EXPECT_LE(host.Status().worlds.size(), 2);
         })};
     const auto play = [&](const std::string& name) {
-      for (int round = 0; round < 3; ++round) PlayRound(worlds, name);
+      for (int round = 0; round < 3; ++round) PlayRound(host, name);
     };
     const std::array games = {std::jthread(play, "a"), std::jthread(play, "b")};
   }
-  EXPECT_TRUE(worlds.ShutDown(HostedWorld::Clock::now()).ok());
-  EXPECT_EQ(commons->characters, 0);
-  EXPECT_EQ(commons->subscribers, 0);
+  EXPECT_TRUE(host.ShutDown(HostedWorld::Clock::now()).ok());
+  EXPECT_EQ(context->characters, 0);
+  EXPECT_EQ(context->subscribers, 0);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/graph_folder.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
 

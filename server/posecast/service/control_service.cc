@@ -6,9 +6,10 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/message_arena.h"
-#include "posecast/service/follow_ticks_call.h"
+#include "posecast/service/calls/follow_ticks_call.h"
+#include "posecast/service/calls/raw_service.h"
+#include "posecast/service/calls/services.h"
 #include "posecast/service/server_calls.h"
-#include "posecast/service/services.h"
 #include "posecast/service/world_calls.h"
 
 namespace posecast {
@@ -17,14 +18,14 @@ namespace {
 template <typename Request, typename Response>
 absl::Status AnswerOnce(HostedWorld& hosted, const Request& request, Response& response) {
   if constexpr (requires { request.call(); }) {
-    if (const Answers::Call call{request.call().caller(), request.call().sequence()}; call.caller != 0) {
-      POSECAST_ASSIGN(const std::string* earlier, hosted.answers().Find(call));
+    if (const IdempotencyCache::CallId call{request.call().caller(), request.call().sequence()}; call.caller != 0) {
+      POSECAST_ASSIGN(const std::string* earlier, hosted.clients().responses().Find(call));
       if (earlier != nullptr)
         return response.ParseFromString(*earlier)
                    ? absl::OkStatus()
                    : absl::InvalidArgumentError("this id was that of another kind of call");
       POSECAST_TRY(Answer(hosted, request, response));
-      hosted.KeepAnswer(call, response.SerializeAsString());
+      hosted.clients().StoreResponse(call, response.SerializeAsString());
       return absl::OkStatus();
     }
   }
@@ -80,8 +81,8 @@ class UnaryCall final : public Call {
  private:
   absl::Status OnRequest(grpc::ByteBuffer& bytes) override {
     POSECAST_TRY(Parse(bytes, request_));
-    if (const size_t most = commons().limits.batch_entries; EntriesIn(request_) > most)
-      return commons().metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
+    if (const size_t most = context().limits.batch_entries; EntriesIn(request_) > most)
+      return context().metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
     if constexpr (kWhere == Where::kAtOnce) return AtOnce();
     if constexpr (kWhere == Where::kAside) return Aside();
     if constexpr (kWhere == Where::kInWorld) return InWorld();
@@ -91,13 +92,13 @@ class UnaryCall final : public Call {
   void Reply(const absl::Status& status) { status.ok() ? WriteAndEnd(response_) : End(status); }
 
   absl::Status AtOnce() {
-    Reply(Answer(server().worlds, *pass().grant, request_, response_));
+    Reply(Answer(server().host, *admission().grant, request_, response_));
     return absl::OkStatus();
   }
 
   absl::Status Aside() {
-    if (side_threads_.waiting >= HostedWorld::kMaxWaitingCalls)
-      return commons().metrics.Refuse(Limit::kWaitingCalls, "the server is overloaded: too many calls are waiting");
+    if (side_threads_.waiting >= WorldThread::kMaxWaitingCalls)
+      return context().metrics.Refuse(Limit::kWaitingCalls, "the server is overloaded: too many calls are waiting");
     ++side_threads_.waiting;
     side_threads_.For(request_).Post([this, self = shared_from_this()] {
       --side_threads_.waiting;
@@ -107,7 +108,7 @@ class UnaryCall final : public Call {
   }
 
   absl::Status InWorld() {
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().worlds.Find(request_.world()));
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().host.worlds().Find(request_.world()));
     HostedWorld& hosted = *found;
     const auto answer = [this, self = shared_from_this(), &hosted] {
       const absl::Status status = AnswerOnce(hosted, request_, response_);
@@ -121,9 +122,9 @@ class UnaryCall final : public Call {
   }
 
   absl::Status StatusOfWorld() {
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().worlds.Find(request_.world()));
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().host.worlds().Find(request_.world()));
     return found->Post(
-        [this, self = shared_from_this(), &hosted = *found] { Reply(Answer(server().worlds, hosted, response_)); });
+        [this, self = shared_from_this(), &hosted = *found] { Reply(Answer(server().host, hosted, response_)); });
   }
 
   SideThreads& side_threads_;

@@ -25,8 +25,8 @@ class QueryBudget {
 
   // A stepped world has no clock to keep, so it allows more time. It still has a limit, because its viewers wait too.
   explicit QueryBudget(HostedWorld& hosted)
-      : metrics_(hosted.commons().metrics),
-        seconds_(hosted.commons().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)) {}
+      : metrics_(hosted.context().metrics),
+        seconds_(hosted.context().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)) {}
 
   absl::Status Begin(int queries) {
     if (queries <= kMaxQueries) return absl::OkStatus();
@@ -124,24 +124,24 @@ absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::Ste
   World& world = hosted.world();
   if (!hosted.is_stepped())
     return absl::FailedPreconditionError("this world runs on its own clock; create it with 'stepped' to step it");
-  if (world.is_mid_tick() && hosted.held_seconds() < HostedWorld::kHoldPatienceSeconds) {
+  if (world.is_mid_tick() && hosted.held_seconds() < HeldTick::kAbandonedAfterSeconds) {
     return absl::FailedPreconditionError(
         fmt::format("tick {} is held, until FinishStep; if its game has gone, call that, or step again after {:g} s",
-                    world.tick(), HostedWorld::kHoldPatienceSeconds));
+                    world.tick(), HeldTick::kAbandonedAfterSeconds));
   }
   POSECAST_ASSIGN(const wire::InputReader rows, wire::InputReader::Open(request.inputs()));
   if (world.is_mid_tick()) {
     hosted.EndTick();
     hosted.Commit();
     // A move may have been waiting for that tick to end.
-    POSECAST_TRY(hosted.frozen());
+    POSECAST_TRY(hosted.freezer().refusal());
   }
   SpawnAll(hosted, request.spawns(), *response.mutable_spawns());
   SendBatch(world, rows, request.commands(), *response.mutable_input_failures(), *response.mutable_commands());
   for (const CharacterId id : request.despawns()) wire::Write(world.Despawn(id), *response.add_despawns());
   if (request.confirmed_tick() != 0) world.Confirm(request.confirmed_tick());
   hosted.BeginTick();
-  request.hold() ? hosted.Hold() : hosted.EndTick();
+  request.hold() ? hosted.HoldTick() : hosted.EndTick();
   response.mutable_report()->set_tick(world.tick());
   if (!request.brief()) wire::Write(world.Report(), *response.mutable_report());
   return absl::OkStatus();
@@ -205,11 +205,11 @@ absl::Status Answer(HostedWorld& hosted, const v1::DeleteBlackboardRequest& requ
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::SetViewRequest& request, v1::SetViewResponse& /*response*/) {
-  return hosted.SetView(request.subscriber(), wire::IfSet(request.has_rule(), wire::Read(request.rule())));
+  return hosted.clients().SetView(request.subscriber(), wire::IfSet(request.has_rule(), wire::Read(request.rule())));
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::EjectRequest& request, v1::EjectResponse& /*response*/) {
-  return hosted.Eject(request.subscriber(), request.reason(), WallSeconds());
+  return hosted.clients().Eject(request.subscriber(), request.reason(), WallSeconds());
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
@@ -254,7 +254,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::SaveSnapshotRequest& request,
 
 absl::Status Answer(HostedWorld& hosted, const v1::LoadSnapshotRequest& request,
                     v1::LoadSnapshotResponse& /*response*/) {
-  return hosted.Restore(request.snapshot(), request.character());
+  return hosted.LoadSnapshot(request.snapshot(), request.character());
 }
 
 absl::Status Answer(HostedWorld& hosted, const v1::HashStateRequest& request, v1::HashStateResponse& response) {

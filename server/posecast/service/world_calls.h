@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "posecast/host/hosted_world.h"
+#include "posecast/host/world/hosted_world.h"
 #include "posecast/v1/control.pb.h"
 
 namespace posecast {
