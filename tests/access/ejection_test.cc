@@ -1,4 +1,5 @@
-#include "posecast/stream/viewers/ejections.h"
+// Which tokens an ejection bars.
+#include "posecast/stream/ejections.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

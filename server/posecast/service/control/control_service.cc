@@ -4,8 +4,9 @@
 #include <map>
 
 #include "posecast/service/control/unary_calls.h"
-#include "posecast/service/follow_ticks_call.h"
-#include "posecast/service/services.h"
+#include "posecast/service/calls/follow_ticks_call.h"
+#include "posecast/service/calls/raw_service.h"
+#include "posecast/service/calls/services.h"
 
 namespace posecast {
 namespace {

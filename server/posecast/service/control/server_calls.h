@@ -6,14 +6,14 @@
 #pragma once
 
 #include "posecast/access/grant.h"
-#include "posecast/host/worlds.h"
+#include "posecast/host/host.h"
 #include "posecast/v1/control.pb.h"
 #include "posecast/v1/methods.h"
 
 namespace posecast {
 
 #define POSECAST_DECLARE(Name)                                                              \
-  absl::Status Answer(Worlds& worlds, const Grant& grant, const v1::Name##Request& request, \
+  absl::Status Answer(Host& host, const Grant& grant, const v1::Name##Request& request, \
                       v1::Name##Response& response);
 POSECAST_EACH_SERVER_CALL(POSECAST_DECLARE)
 POSECAST_EACH_COMPILE_CALL(POSECAST_DECLARE)
@@ -22,6 +22,6 @@ POSECAST_EACH_EXPORT_CALL(POSECAST_DECLARE)
 #undef POSECAST_DECLARE
 
 // Returns the server's status, with the worlds that the grant covers.
-ServerStatus StatusFor(const Worlds& worlds, const Grant& grant);
+ServerStatus StatusFor(const Host& host, const Grant& grant);
 
 }  // namespace posecast

@@ -32,15 +32,15 @@ double ThreadSeconds() {
 
 }  // namespace
 
-absl::Status CheckBatchSize(const google::protobuf::Message& request, Commons& commons) {
-  const size_t most = commons.limits.batch_entries;
+absl::Status CheckBatchSize(const google::protobuf::Message& request, ServerContext& context) {
+  const size_t most = context.limits.batch_entries;
   if (CountBatchEntries(request) <= most) return absl::OkStatus();
-  return commons.metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
+  return context.metrics.Refuse(Limit::kBatch, fmt::format("a batch has at most {} entries", most));
 }
 
 // A stepped world has no clock to keep, so it allows more time. It still has a limit, because its viewers wait too.
 QueryBudget BudgetFor(const HostedWorld& hosted) {
-  return {ThreadSeconds, hosted.commons().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)};
+  return {ThreadSeconds, hosted.context().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)};
 }
 
 bool MustWaitForTick(HostedWorld& hosted, const google::protobuf::Message& request) {
@@ -51,12 +51,12 @@ bool MustWaitForTick(HostedWorld& hosted, const google::protobuf::Message& reque
 
 absl::Status GetStatusCall::Dispatch() {
   if (request().world().empty()) {
-    ReplyWith(StatusFor(server().worlds, *pass().grant));
+    ReplyWith(StatusFor(server().host, *admission().grant));
     return absl::OkStatus();
   }
-  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().worlds.Find(request().world()));
+  POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().host.worlds().Find(request().world()));
   return found->Post([this, self = shared_from_this(), &hosted = *found] {
-    ServerStatus status = server().worlds.OwnStatus();
+    ServerStatus status = server().host.OwnStatus();
     status.worlds.push_back(hosted.DetailedStatus());
     ReplyWith(status);
   });

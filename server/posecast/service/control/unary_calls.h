@@ -8,14 +8,14 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/message_arena.h"
 #include "posecast/queries/queries.h"
-#include "posecast/service/call.h"
+#include "posecast/service/calls/call.h"
 #include "posecast/service/control/server_calls.h"
 #include "posecast/service/control/world_calls.h"
 
 namespace posecast {
 
 // Refuses a request that has more entries than a batch may have. Its fields with the option `batch` count.
-absl::Status CheckBatchSize(const google::protobuf::Message& request, Commons& commons);
+absl::Status CheckBatchSize(const google::protobuf::Message& request, ServerContext& context);
 
 // Returns a query's budget on this world, by the processor time of the thread that runs the query.
 QueryBudget BudgetFor(const HostedWorld& hosted);
@@ -41,7 +41,7 @@ class UnaryCall : public Call {
  private:
   absl::Status OnRequest(grpc::ByteBuffer& bytes) final {
     POSECAST_TRY(Parse(bytes, request_));
-    POSECAST_TRY(CheckBatchSize(request_, commons()));
+    POSECAST_TRY(CheckBatchSize(request_, context()));
     return Dispatch();
   }
 
@@ -58,7 +58,7 @@ class ServerCall final : public UnaryCall<Request, Response> {
 
  private:
   absl::Status Dispatch() override {
-    this->Reply(Answer(this->server().worlds, *this->pass().grant, this->request(), this->response()));
+    this->Reply(Answer(this->server().host, *this->admission().grant, this->request(), this->response()));
     return absl::OkStatus();
   }
 };
@@ -73,14 +73,14 @@ class BackgroundCall final : public UnaryCall<Request, Response> {
 
  private:
   absl::Status Dispatch() override {
-    if (waiting_ >= HostedWorld::kMaxWaitingCalls) {
-      return this->commons().metrics.Refuse(Limit::kWaitingCalls,
+    if (waiting_ >= WorldThread::kMaxWaitingCalls) {
+      return this->context().metrics.Refuse(Limit::kWaitingCalls,
                                             "the server is overloaded: too many calls are waiting");
     }
     ++waiting_;
     thread_.Post([this, self = this->shared_from_this()] {
       --waiting_;
-      this->Reply(Answer(this->server().worlds, *this->pass().grant, this->request(), this->response()));
+      this->Reply(Answer(this->server().host, *this->admission().grant, this->request(), this->response()));
     });
     return absl::OkStatus();
   }
@@ -97,7 +97,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
 
  private:
   absl::Status Dispatch() override {
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, this->server().worlds.Find(this->request().world()));
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, this->server().host.worlds().Find(this->request().world()));
     HostedWorld& hosted = *found;
     const auto answer = [this, self = this->shared_from_this(), &hosted] {
       const absl::Status status = AnswerOnce(hosted);
@@ -113,15 +113,15 @@ class WorldCall final : public UnaryCall<Request, Response> {
   // Gives a call that has an id, and has been answered before, that first answer again. Any other is run.
   absl::Status AnswerOnce(HostedWorld& hosted) {
     if constexpr (requires(Request request) { request.call(); }) {
-      const Answers::Call id{this->request().call().caller(), this->request().call().sequence()};
+      const IdempotencyCache::CallId id{this->request().call().caller(), this->request().call().sequence()};
       if (id.caller == 0) return RunHandler(hosted);
-      POSECAST_ASSIGN(const std::string* earlier, hosted.answers().Find(id));
+      POSECAST_ASSIGN(const std::string* earlier, hosted.clients().responses().Find(id));
       if (earlier != nullptr) {
         if (this->response().ParseFromString(*earlier)) return absl::OkStatus();
         return absl::InvalidArgumentError("this id was that of another kind of call");
       }
       POSECAST_TRY(RunHandler(hosted));
-      hosted.KeepAnswer(id, this->response().SerializeAsString());
+      hosted.clients().StoreResponse(id, this->response().SerializeAsString());
       return absl::OkStatus();
     } else {
       return RunHandler(hosted);
@@ -134,7 +134,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
     } else {
       QueryBudget budget = BudgetFor(hosted);
       absl::Status status = Answer(QueryContext{hosted.world(), budget}, this->request(), this->response());
-      if (budget.has_refused()) this->commons().metrics.CountRefusal(Limit::kQueryWork);
+      if (budget.has_refused()) this->context().metrics.CountRefusal(Limit::kQueryWork);
       return status;
     }
   }

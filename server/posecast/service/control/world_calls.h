@@ -5,7 +5,7 @@
 // not link until it is defined.
 #pragma once
 
-#include "posecast/host/hosted_world.h"
+#include "posecast/host/world/hosted_world.h"
 #include "posecast/v1/control.pb.h"
 #include "posecast/v1/methods.h"
 
