@@ -1,5 +1,5 @@
 // Which tokens an ejection bars.
-#include "posecast/stream/ejections.h"
+#include "posecast/stream/viewers/ejections.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

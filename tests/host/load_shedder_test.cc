@@ -47,11 +47,11 @@ TEST(Shedding, LosesNoEvent) {
   venue.Spawn();
   venue.Tick();
   Watcher& watcher = venue.Join();
-  venue.broadcast.Shed({.tiers = 16, .every = 4});
+  venue.broadcast.publisher().Shed({.tiers = 16, .every = 4});
   venue.Tick(16);
   EXPECT_THAT(watcher.sent(), SizeIs(1 + 4));
   EXPECT_THAT(TiersIn(watcher.last()), ElementsAre(DefaultTiers().size() - 1));
-  venue.broadcast.Shed({});
+  venue.broadcast.publisher().Shed({});
   venue.Tick(2);
   EXPECT_THAT(TiersIn(watcher.last()), ElementsAre(0));
   EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat");

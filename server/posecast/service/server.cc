@@ -1,6 +1,5 @@
 #include "posecast/service/server.h"
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -65,7 +64,9 @@ class Server::Impl {
        std::shared_ptr<GraphFolder> folder)
       : options_(std::move(options)),
         credentials_(std::move(credentials)),
-        host_(std::move(context), std::move(folder)) {}
+        host_(std::move(context), std::move(folder)) {
+    services_.push_back(MakeHealthService(call_context_, is_ready_));
+  }
   ~Impl() { Stop().IgnoreError(); }
 
   absl::Status Start() {
@@ -140,8 +141,7 @@ class Server::Impl {
   OpenCalls open_calls_;
   const CallContext call_context_{host_, admission_, connections_, open_calls_};
   std::unique_ptr<Listener> monitoring_;  // Null if no HTTP is served.
-  const std::array<std::unique_ptr<grpc::Service>, 3> services_ = {
-      MakeControlService(call_context_), MakeStreamService(call_context_), MakeHealthService(call_context_, is_ready_)};
+  std::vector<std::unique_ptr<grpc::Service>> services_ = MakeApiServices(call_context_);
   const std::unique_ptr<grpc::CallbackGenericService> unknown_methods_ = MakeUnknownMethodService(call_context_);
   GrpcEndpoint endpoint_{connections_};
   std::optional<absl::Status> stop_result_;

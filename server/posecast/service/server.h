@@ -1,4 +1,4 @@
-// The Posecast server as a library. To load its assets, also include posecast/folder/graph_folder.h.
+// The Posecast server as a library.
 #pragma once
 
 #include <memory>
@@ -7,18 +7,14 @@
 
 #include <absl/status/statusor.h>
 
+#include "posecast/folder/graph_folder.h"
 #include "posecast/service/options.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast {
 
-class GraphFolder;
 class HostedWorld;
 class World;
-
-namespace graph {
-class Catalog;
-}
 
 // A handle with which a game serves a world that it owns and ticks. Server::Share() returns one. Use it only on the
 // thread that ticks the world, and only while the server lives.

@@ -31,11 +31,11 @@ void ClipStore::RemoveUnused() {
 }
 
 absl::StatusOr<std::string> ClipStore::Find(uint64_t id) const {
-  POSECAST_ASSIGN(const std::shared_ptr<const std::string> bytes, Share(id));
+  POSECAST_ASSIGN(const std::shared_ptr<const std::string> bytes, FindShared(id));
   return *bytes;
 }
 
-absl::StatusOr<std::shared_ptr<const std::string>> ClipStore::Share(uint64_t id) const {
+absl::StatusOr<std::shared_ptr<const std::string>> ClipStore::FindShared(uint64_t id) const {
   const std::lock_guard lock(mutex_);
   const auto found = bytes_.find(id);
   if (found == bytes_.end()) return absl::NotFoundError(fmt::format("no stream has named a clip {}", id));

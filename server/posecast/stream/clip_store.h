@@ -22,7 +22,7 @@ class ClipStore {
   // clip lives.
   uint64_t Add(const std::shared_ptr<const Clip>& clip, const Skeleton& skeleton);
   // These two return a clip's bytes, shared or as a copy. They fail if no stream has named that clip.
-  absl::StatusOr<std::shared_ptr<const std::string>> Share(uint64_t id) const;
+  absl::StatusOr<std::shared_ptr<const std::string>> FindShared(uint64_t id) const;
   absl::StatusOr<std::string> Find(uint64_t id) const;
   // Returns the bytes of several clips, in the same order. It answers a client's ClipSource.
   absl::StatusOr<std::vector<std::string>> FindAll(std::span<const uint64_t> ids) const;

@@ -27,7 +27,7 @@ void WorldClients::AddNote(absl::FunctionRef<void(v1::JournalNote&)> write) {
 }
 
 void WorldClients::CommitWorldId() {
-  AddNote([this](v1::JournalNote& note) { note.set_world_id(broadcast_.world_id()); });
+  AddNote([this](v1::JournalNote& note) { note.set_world_id(broadcast_.publisher().world_id()); });
   if (journal_ != nullptr) journal_->Commit();
 }
 
@@ -37,7 +37,7 @@ void WorldClients::CommitFeedDetail() {
 }
 
 void WorldClients::Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket) {
-  if (broadcast_.StartAfreshIfRestored()) CommitWorldId();
+  if (broadcast_.publisher().StartAfreshIfRestored()) CommitWorldId();
   broadcast_.Add(sink, std::move(subscription), ticket);
 }
 
@@ -52,7 +52,7 @@ absl::Status WorldClients::SetView(const std::string& subscriber, const std::opt
 
 absl::Status WorldClients::Eject(const std::string& subscriber, const std::string& reason, double now) {
   POSECAST_TRY(broadcast_.Eject(subscriber, reason, now));
-  AddNote([&](v1::JournalNote& note) { broadcast_.SaveEjection(subscriber, *note.mutable_ejection()); });
+  AddNote([&](v1::JournalNote& note) { broadcast_.publisher().SaveEjection(subscriber, *note.mutable_ejection()); });
   return absl::OkStatus();
 }
 
@@ -88,10 +88,10 @@ void WorldClients::SendTick() {
 }
 
 void WorldClients::PublishTick() {
-  const uint64_t world_id = broadcast_.world_id();
+  const uint64_t world_id = broadcast_.publisher().world_id();
   SendTick();
   // A broadcast that takes a new id has closed all its streams, so no client learns the id before it is journalled.
-  if (broadcast_.world_id() != world_id) CommitWorldId();
+  if (broadcast_.publisher().world_id() != world_id) CommitWorldId();
   if (const TickFeed::Detail needed = feed_.NeededDetail(); needed < feed_.detail()) {
     feed_.SetDetail(needed);
     CommitFeedDetail();
@@ -108,7 +108,7 @@ CheckpointWriter WorldClients::Capture() const {
   const auto saved = std::make_shared<v1::Checkpoint>();
   responses_.Save(*saved->mutable_answers());
   feed_.Save(*saved->mutable_feed());
-  return [saved, write_broadcast = broadcast_.SaveLater()](v1::Checkpoint& checkpoint) {
+  return [saved, write_broadcast = broadcast_.publisher().SaveLater()](v1::Checkpoint& checkpoint) {
     *checkpoint.mutable_answers() = saved->answers();
     *checkpoint.mutable_feed() = saved->feed();
     write_broadcast(*checkpoint.mutable_broadcast());
@@ -116,7 +116,7 @@ CheckpointWriter WorldClients::Capture() const {
 }
 
 absl::Status WorldClients::Load(const v1::Checkpoint& checkpoint) {
-  POSECAST_TRY(broadcast_.Load(checkpoint.broadcast()));
+  POSECAST_TRY(broadcast_.publisher().Load(checkpoint.broadcast()));
   responses_.Load(checkpoint.answers());
   feed_.Load(checkpoint.feed());
   // A report lists only the machine states that have changed since the last report. The followers already know the
@@ -126,7 +126,7 @@ absl::Status WorldClients::Load(const v1::Checkpoint& checkpoint) {
 }
 
 void WorldClients::ReplayTick() {
-  broadcast_.ExpectSubscribers();
+  broadcast_.publisher().ExpectSubscribers();
   SendTick();
 }
 
@@ -139,11 +139,11 @@ absl::Status WorldClients::Replay(const v1::JournalNote& note) {
     case v1::JournalNote::kView:
       return SetView(note.view().subscriber(), wire::IfSet(note.view().has_rule(), wire::Read(note.view().rule())));
     case v1::JournalNote::kEjection:
-      broadcast_.RestoreEjection(note.ejection());
+      broadcast_.publisher().RestoreEjection(note.ejection());
       break;
     case v1::JournalNote::kWorldId:
-      broadcast_.StartAfreshIfRestored();
-      broadcast_.SetWorldId(note.world_id());
+      broadcast_.publisher().StartAfreshIfRestored();
+      broadcast_.publisher().SetWorldId(note.world_id());
       break;
     case v1::JournalNote::kFeedId:
       feed_.SetId(note.feed_id());
@@ -160,7 +160,7 @@ absl::Status WorldClients::Replay(const v1::JournalNote& note) {
 }
 
 void WorldClients::PreventResuming() {
-  broadcast_.SetWorldId(NewWorldId());
+  broadcast_.publisher().SetWorldId(NewWorldId());
   feed_.SetId(NewWorldId());
   AddNote([this](v1::JournalNote& note) { note.set_feed_id(feed_.id()); });
   CommitWorldId();

@@ -12,6 +12,7 @@
 #include "posecast/host/clients/tick_feed.h"
 #include "posecast/host/state/journal.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/publisher.h"
 
 namespace posecast {
 

@@ -50,13 +50,14 @@ absl::Status HostedWorld::PostCall(std::function<void(const absl::Status&)> call
 
 void HostedWorld::OnTaskDone() {
   UpdateStatus();
-  if (is_stepped() && clients_.broadcast().has_deferred()) thread_.RunTimerBy(scheduler_.NextMaintenance(true));
+  if (is_stepped() && clients_.broadcast().publisher().has_deferred())
+    thread_.RunTimerBy(scheduler_.NextMaintenance(true));
 }
 
 void HostedWorld::RunTasks() {
   POSECAST_ASSERT(is_borrowed());
   thread_.RunWaitingTasks();
-  clients_.broadcast().SendDeferred();
+  clients_.broadcast().publisher().SendDeferred();
 }
 
 void HostedWorld::Close(const absl::Status& why) {
@@ -166,7 +167,7 @@ void HostedWorld::Commit() {
   const bool has_ticked = std::exchange(has_unpublished_tick_, false);
   const Shedding shedding = scheduler_.DecideShedding();
   if (has_ticked) {
-    clients_.broadcast().Shed(shedding);
+    clients_.broadcast().publisher().Shed(shedding);
     Publish();
   }
   if (!freezer_.is_frozen()) persistence_.Maintain();
@@ -196,18 +197,18 @@ HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
     EndTick();
     Commit();
   }
-  if (Broadcast& broadcast = clients_.broadcast(); broadcast.has_deferred())
-    scheduler_.UseSpareTime([&](double seconds) { broadcast.SendDeferred(seconds); });
+  if (Broadcast& broadcast = clients_.broadcast(); broadcast.publisher().has_deferred())
+    scheduler_.UseSpareTime([&](double seconds) { broadcast.publisher().SendDeferred(seconds); });
   return scheduler_.ScheduleNextTick();
 }
 
 HostedWorld::Clock::time_point HostedWorld::MaintainBetweenSteps() {
   if (!freezer_.is_frozen()) Commit();
-  clients_.broadcast().SendDeferred();
+  clients_.broadcast().publisher().SendDeferred();
   UpdateStatus();
   held_tick_.WarnIfAbandoned(world_.tick());
   scheduler_.FinishMaintenance();
-  return scheduler_.NextMaintenance(clients_.broadcast().has_deferred());
+  return scheduler_.NextMaintenance(clients_.broadcast().publisher().has_deferred());
 }
 
 }  // namespace posecast

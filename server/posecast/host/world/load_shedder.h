@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "posecast/stream/subscriber.h"
+#include "posecast/stream/shedding.h"
 
 namespace posecast {
 

@@ -74,7 +74,7 @@ void WorldPersistence::Maintain() {
 
 bool WorldPersistence::CanCheckpoint() const {
   POSECAST_ASSERT(thread_.is_current());
-  return world_.can_checkpoint() && clients_.broadcast().is_current();
+  return world_.can_checkpoint() && clients_.broadcast().publisher().is_current();
 }
 
 void WorldPersistence::WhenCanCheckpoint(TaskThread::Task task) {

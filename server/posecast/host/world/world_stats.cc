@@ -1,12 +1,13 @@
 #include "posecast/host/world/world_stats.h"
 
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/publisher.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
 
 void WorldStats::Update(const World& world, const Broadcast& broadcast, uint32_t shed_level) {
-  const Traffic& traffic = broadcast.traffic();
+  const Traffic& traffic = broadcast.publisher().traffic();
   if (traffic.frames != status_.frames)
     metrics_.CountFrames(traffic.frames - status_.frames, traffic.bytes - status_.bytes);
   const std::lock_guard lock(mutex_);

@@ -47,7 +47,7 @@ void DownloadCall::SendChunk() {
     if (index == request_.meshes_size() + request_.clips_size()) return End(absl::OkStatus());
     const absl::StatusOr<std::shared_ptr<const std::string>> file =
         index < request_.meshes_size() ? meshes_.Find(*context().catalog.Get(), request_.meshes(index))
-                                       : context().clips.Share(request_.clips(index - request_.meshes_size()));
+                                       : context().clips.FindShared(request_.clips(index - request_.meshes_size()));
     if (!file.ok()) return End(file.status());
     file_ = *file;
     sent_ = 0;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <vector>
 
 #include <grpcpp/generic/async_generic_service.h>
 
@@ -10,10 +11,9 @@
 
 namespace posecast {
 
-// Makes the service with which game servers and tools control worlds.
-std::unique_ptr<grpc::Service> MakeControlService(const CallContext& server);
-// Makes the service with which clients watch worlds and download meshes and clips.
-std::unique_ptr<grpc::Service> MakeStreamService(const CallContext& server);
+// Makes Posecast's two services: the one with which game servers control worlds, and the one with which clients watch
+// them.
+std::vector<std::unique_ptr<grpc::Service>> MakeApiServices(const CallContext& server);
 // Makes gRPC's standard health service, which reports SERVING while `is_ready` is true.
 std::unique_ptr<grpc::Service> MakeHealthService(const CallContext& server, const std::atomic<bool>& is_ready);
 // Makes the service that refuses every other method, within the limits that all refusals have. gRPC's own refusal of

@@ -52,7 +52,7 @@ absl::Status SubscribeCall::OnRequest(grpc::ByteBuffer& bytes) {
   const std::optional<uint64_t> tick = wire::IfSet(request.has_acknowledge(), request.acknowledge());
   return hosted_->Post([call = self(), ticket, interest, tick] {
     Broadcast& broadcast = call->hosted_->clients().broadcast();
-    if (ticket) broadcast.Renew(*call, *ticket);
+    if (ticket) broadcast.publisher().Renew(*call, *ticket);
     if (interest) broadcast.SetInterest(*call, *interest);
     if (tick) broadcast.Acknowledge(*call, *tick);
   });

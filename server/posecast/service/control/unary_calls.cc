@@ -39,7 +39,7 @@ absl::Status CheckBatchSize(const google::protobuf::Message& request, ServerCont
 }
 
 // A stepped world has no clock to keep, so it allows more time. It still has a limit, because its viewers wait too.
-QueryBudget BudgetFor(const HostedWorld& hosted) {
+QueryBudget BudgetFor(HostedWorld& hosted) {
   return {ThreadSeconds, hosted.context().limits.query_milliseconds / 1000 * (hosted.is_stepped() ? 5 : 1)};
 }
 

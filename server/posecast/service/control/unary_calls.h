@@ -18,7 +18,7 @@ namespace posecast {
 absl::Status CheckBatchSize(const google::protobuf::Message& request, ServerContext& context);
 
 // Returns a query's budget on this world, by the processor time of the thread that runs the query.
-QueryBudget BudgetFor(const HostedWorld& hosted);
+QueryBudget BudgetFor(HostedWorld& hosted);
 
 // Returns whether a call must wait for the end of the world's next tick. That is so only for a snapshot of the whole
 // world, which can be saved only straight after a tick, and only if the tick will come by itself.
