@@ -50,7 +50,7 @@ TEST(Blend2d, BlendsAlongPointsThatAreInALine) {
 
 TEST(Sync, WithoutMarkersALoopLastsTheWeightedMean) {
   Actor actor(WithX(R"({"blend": {"by": 0.5, "from": "A", "to": "B"}})"));
-  actor.Step(6);  // Of 1.5 s.
+  actor.Step(6);  // The loop lasts 1.5 s.
   EXPECT_NEAR(actor.Time('A'), 0.4, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.8, kClose);
 }
@@ -69,7 +69,7 @@ TEST(Sync, FollowersAreTheSameFractionThroughTheSameSpan) {
 TEST(Sync, ReachesClipsThroughInnerBlendsAndLayerBases) {
   Actor actor(WithX(R"({"blend": {"by": 0.5, "from": "A", "to": {"layers": {
       "base": {"blend": {"by": 0.5, "from": "B", "to": "C"}}}}}})"));
-  actor.Step(9);  // Of 0.5 + 0.5 + 0.125 s.
+  actor.Step(9);  // The spans last 0.5, 0.5 and 0.125 s.
   EXPECT_NEAR(actor.Time('A'), 0.8, kClose);
   EXPECT_NEAR(actor.Time('C'), 0.4, kClose);
 }

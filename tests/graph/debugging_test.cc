@@ -66,7 +66,8 @@ TEST(Explain, ChangesNothing) {
   EXPECT_EQ(actor.Step().State(), "b");
 }
 
-// What only R"(posecast check)" says.
+// Returns the advice on a graph, which only `posecast check` gives.
+// Only `posecast check` gives this advice.
 std::string AdviceOn(const std::string& graph, const std::string& rig = "") {
   const PuppetFolder folder(graph, rig);
   EXPECT_EQ(folder.Problems(), "");

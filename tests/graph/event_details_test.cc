@@ -15,7 +15,7 @@ constexpr const char* kBusyClips = R"("clips": {
     {"events": [{"time": 0, "end": 0.5, "foot": "left_down"}, {"time": 0.5, "end": 1, "foot": "right_down"}]}]},
   "B": {"curves": {"grip": [{"time": 0, "value": 10}]}, "tracks": [{"events": [{"time": 0, "end": 2, "id": "other"}]}]}})";
 
-// The first tick on which the condition holds in a machine that plays R"(state)".
+// Returns the first tick on which the condition holds, in a machine that plays `state`.
 int FirstTickWith(const std::string& state, const std::string& condition) {
   Actor actor(R"("pose": {"machine": {"initial": "wait", "states": {"done": {}, "wait": {)" + state +
                   R"(}}, "transitions": [{"from": "wait", "to": "done", "when": ")" + condition + R"("}]}})",

@@ -56,7 +56,7 @@ TEST(Delivery, LayersSpeakFromHalfWeightUnlessTheyIgnoreEvents) {
   EXPECT_EQ(heard(R"("ignore_events": true)"), "");
 }
 
-// The tick on which a layer's machine, over a base that plays A, leaves its first state.
+// Returns the tick on which a layer's machine, over a base that plays A, leaves its first state.
 int TickOfTransition(const std::string& own_pose, const std::string& when) {
   Actor actor(R"("pose": {"layers": {"base": "A", "layers": [{"pose": {"machine": {"initial": "first",
       "states": {"first": {"pose": ")" +

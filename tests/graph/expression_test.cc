@@ -13,7 +13,7 @@ std::string ProblemsOfExpression(const std::string& expression) {
   return PuppetFolder(kEveryType + (R"("pose": {"still": {"clip": "A", "time": ")" + expression + R"("}})")).Problems();
 }
 
-// Whether it holds on the first tick.
+// Returns whether the condition holds on the first tick.
 bool Holds(const std::string& condition) {
   return Actor(kEveryType + (R"("pose": {"blend": {"from": "A", "to": "B", "by": "()" + condition + R"() ? 1 : 0"}})"))
              .Step()

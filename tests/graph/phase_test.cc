@@ -54,7 +54,7 @@ TEST(SyncedLayer, CatchesUpInsteadOfJumpingWhenItsBaseChangesState) {
   Actor actor(kGo + R"({"layers": {"layers": [{"pose": "B", "weight": 0.5, "sync": true}], "base": )" +
               TwoStates(R"("A")", R"("D")", "") + "}}");
   EXPECT_NEAR(actor.Step(2).Set("go", true).Step().Time('B'), 0.4, kClose);
-  // It is 0.2 of a loop ahead, and loses that at half pace.
+  // The layer is 0.2 of a loop ahead of its base, and gives that up by playing at half pace.
   EXPECT_NEAR(actor.Step().Time('B'), 0.5, kClose);
   EXPECT_NEAR(actor.Step(5).Time('D'), 0.6, kClose);
   EXPECT_NEAR(actor.Time('B'), 1.2, kClose);
@@ -66,7 +66,7 @@ TEST(SyncGroup, KeepsStatesInStepAtThePaceOfTheLastTicksWeights) {
   actor.Step(2).Set("go", true).Step(2);
   EXPECT_NEAR(actor.Time('A'), 0.4, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.8, kClose);
-  // B had a quarter, so a loop takes 1.25 s.
+  // B had a quarter of the weight on the last tick, so a loop takes 1.25 s.
   EXPECT_NEAR(actor.Step().Time('A'), 0.48, kClose);
   EXPECT_NEAR(actor.Time('B'), 0.96, kClose);
   EXPECT_NEAR(actor.Get().machines[0].progress, 0.48, kClose);

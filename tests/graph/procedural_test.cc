@@ -93,7 +93,8 @@ TEST(Feet, TiltToTheSlopeAndTakeTheWorldsHeights) {
   EXPECT_THAT(actor.Joint("foot_l").rotation, IsTurn(45, kX));
 }
 
-// Legs of two 0.4 m bones under an armature of that scale. One's knee is that many metres ahead of a straight line.
+// Returns a character whose legs have two 0.4 m bones, under an armature of that scale. The knee is `knee` metres ahead
+// of a straight line.
 Actor OnLegs(const std::string& pose, double knee, double scale = 1) {
   const PuppetFolder folder(R"("pose": )" + pose);
   folder.Write("puppet.glb",
@@ -159,7 +160,7 @@ TEST(LookAt, DoesNotJumpWhenItsTargetPassesBehind) {
   for (int degrees = 1; degrees <= 360; ++degrees) {
     actor.Set("at", Turn(degrees, kY) * glm::dvec3(0, 1.6, 100)).Step();
     const glm::dvec3 before = std::exchange(gaze, glm::dquat(actor.Joint("head").rotation) * kZ);
-    // It gives up its 90 degrees over the target's last 30.
+    // The joint gives up its 90 degrees of turn over the target's last 30.
     ASSERT_LT(glm::distance(before, gaze), glm::radians(3.1)) << degrees;
   }
 }
@@ -170,7 +171,7 @@ TEST(LookAt, DoesNotJumpWhileItsPoseTumbles) {
   glm::dquat head = actor.Joint("head").rotation;
   for (int degrees = 1; degrees <= 360; ++degrees) {
     const glm::dquat before = std::exchange(head, actor.Set("tumble", degrees).Step().Joint("head").rotation);
-    // It gives up its 60 degrees over the pose's last 20, on top of the pose's own degree.
+    // The joint gives up its 60 degrees of turn over the pose's last 20, on top of the pose's own degree.
     ASSERT_GT(std::abs(glm::dot(before, head)), std::cos(glm::radians(4.1) / 2)) << degrees;
   }
 }
@@ -184,7 +185,7 @@ TEST(LookAt, StopsAtItsLimits) {
       HasSubstr("'neck' is not below 'head'"));
 }
 
-// The neck, over a spine that has turned a quarter to the left.
+// Returns a joint's transform after the neck has had the change, over a spine that has turned a quarter to the left.
 Transform Changed(const std::string& change, const std::string& joint = "neck") {
   return Actor(R"("pose": {"transform": {"pose": {"still": {"clip": "Twist", "time": 1}}, "joint": "neck", )" + change +
                "}}")

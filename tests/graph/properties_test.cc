@@ -53,10 +53,10 @@ TEST(AnyGraph, IsNeverInAStateThatASnapshotWouldBeRefusedFor) {
   }
 }
 
-// By name: how many have begun and not ended.
+// Counts the windows of each name that have begun and not ended.
 class WindowCounts {
  public:
-  // False if one ended that was not open.
+  // Returns false if a window ended that was not open.
   bool Add(const std::vector<Event>& events) {
     return std::ranges::all_of(events, [&](const Event& event) {
       begun += event.phase == EventPhase::kBegin ? 1 : 0;

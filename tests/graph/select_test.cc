@@ -12,7 +12,8 @@ std::string Selecting(const std::string& select) {
          select + "}}}}}}";
 }
 
-// After a fresh start.
+// Starts the selector afresh, and returns the name of the clip that it chooses.
+// Returns what the selector shows after a fresh start.
 std::string Chosen(Actor& actor) { return actor.Send(Play{.state = "s"}).Step().Get().clip.value_or(ClipTime()).clip; }
 
 std::string Draws(Actor actor, int count) {
@@ -35,7 +36,7 @@ TEST(Select, DrawsByWeightFromTheCharactersSeed) {
   const PuppetFolder folder(Selecting(
       R"("options": [{"chance": 1, "pose": "A"}, {"chance": 0, "pose": "B"}, {"chance": 3, "pose": "C"}, {"chance": 9, "when": "x > 0", "pose": "D"}])"));
   const std::string draws = Draws(Actor(folder, {.graph = "main", .seed = 7}), 2000);
-  // Four standard deviations.
+  // The tolerance is four standard deviations.
   EXPECT_NEAR(std::ranges::count(draws, 'A'), 500, 78);
   EXPECT_EQ(std::ranges::count(draws, 'A') + std::ranges::count(draws, 'C'), 2000);
   EXPECT_EQ(Draws(Actor(folder, {.graph = "main", .seed = 7}), 40), draws.substr(0, 40));

@@ -41,7 +41,7 @@ std::vector<Event> Jitter(const PuppetFolder& folder, double tick_rate, const st
   return events;
 }
 
-// How many of the events of that phase lie in each stretch of so many ticks.
+// Counts the events of that phase in each stretch of so many ticks.
 std::map<int, int> CountPer(double ticks, const std::vector<Event>& events, EventPhase phase = EventPhase::kPoint) {
   std::map<int, int> counts;
   for (const Event& event : events) {

@@ -18,7 +18,7 @@ double Shown(const Actor& actor) { return actor.Joint("a").translation.x; }
 
 const std::string kInput = R"("parameters": {"x": {"type": "float"}}, )";
 
-// What the expression gives that long after x has stepped from R"(from)" to R"(to)".
+// Returns what the expression gives that long after x has jumped from `from` to `to`.
 double AfterStep(const std::string& expression, double seconds, double tick_rate = 10, double from = 0, double to = 1) {
   Actor actor(PuppetFolder(kInput + R"("pose": )" + Showing(expression)),
               {.graph = "main", .parameters = {{"x", from}}}, tick_rate);
@@ -100,7 +100,7 @@ TEST(Random, IsEvenNewEachTickAndTheSameForTheSameSeed) {
     ASSERT_EQ(Shown(actor.Step()), Shown(twin.Step()));
     ++quarters.at(static_cast<size_t>(2 * (Shown(actor) - 2)));
   }
-  // Four standard deviations.
+  // The tolerance is four standard deviations.
   for (const int count : quarters) EXPECT_NEAR(count, 250, 55);
 }
 

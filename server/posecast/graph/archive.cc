@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::graph {
 
 std::shared_ptr<const Program> Archive::Register(std::shared_ptr<Program> program, uint64_t edition) {
@@ -39,7 +41,7 @@ std::shared_ptr<const Rig> Archive::FindRig(uint64_t id) const {
 void Archive::KeepForSnapshot(const Program& program) {
   std::shared_ptr<const Program> owner = program.shared_from_this();
   const std::lock_guard lock(mutex_);
-  std::deque<std::shared_ptr<const Program>>& kept = of_snapshots_[program.id];
+  std::deque<std::shared_ptr<const Program>>& kept = kept_for_snapshots_[program.id];
   std::erase(kept, owner);
   kept.push_back(std::move(owner));
   if (kept.size() > kSnapshotVersions) kept.pop_front();
@@ -84,6 +86,7 @@ void Archive::NoteText(const std::string& name, const std::string& json) {
 
 std::vector<std::pair<std::string, std::string>> Archive::TextsFrom(size_t first) const {
   const std::lock_guard lock(mutex_);
+  POSECAST_ASSERT(first <= texts_.size());
   return {texts_.begin() + static_cast<ptrdiff_t>(first), texts_.end()};
 }
 

@@ -27,12 +27,12 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
     diagnostics.Error(graph.source, fmt::format("there is a graph {} already", Quoted(name)));
     return false;
   }
-  for (auto& [variation, program] : compiled) entry->second[variation] = Keep(std::move(program));
+  for (auto& [variation, program] : compiled) entry->second[variation] = Register(std::move(program));
   AdviseOnParameters(entry->second, graph, diagnostics);
   return true;
 }
 
-std::shared_ptr<const Program> Catalog::Keep(std::shared_ptr<Program> program) {
+std::shared_ptr<const Program> Catalog::Register(std::shared_ptr<Program> program) {
   for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
   return edition_ != 0 ? archive_->Register(std::move(program), edition_) : program;
 }
@@ -40,7 +40,7 @@ std::shared_ptr<const Program> Catalog::Keep(std::shared_ptr<Program> program) {
 void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics) {
   const std::vector<Parameter>& parameters = variations.begin()->second->parameters;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    // A graph that is attached to a slot may inherit any of them.
+    // A graph that is attached to a slot may inherit any parameter, so an inheriting slot counts as reading them all.
     const auto may_read = [&](const auto& entry) {
       return entry.second->parameters[i].is_read || std::ranges::any_of(entry.second->slots, &Slot::inherits);
     };
@@ -52,7 +52,7 @@ void Catalog::AdviseOnParameters(const Programs& variations, const GraphSource& 
 
 void Catalog::AddRig(const std::string& name, std::shared_ptr<const Rig> rig) {
   const std::lock_guard lock(mutex_);
-  if (!players_.contains(name)) players_[name] = Keep(CompilePlayer(name, std::move(rig)));
+  if (!players_.contains(name)) players_[name] = Register(CompilePlayer(name, std::move(rig)));
 }
 
 bool Catalog::Has(std::string_view name) const {
@@ -146,7 +146,7 @@ void Catalog::Publish(std::shared_ptr<Archive> archive, std::optional<uint64_t> 
   edition_ = number.value_or(digest.value() | 1);
   archive_ = std::move(archive);
   edition_lease_ = archive_->LeaseEdition(edition_);
-  // Nothing else has these programs yet, so the archive may still give each its edition.
+  // Nothing else uses these programs yet, so the archive may still write its edition into each.
   for (std::shared_ptr<const Program>* program : all)
     *program = archive_->Register(std::const_pointer_cast<Program>(*program), edition_);
 }
@@ -156,7 +156,7 @@ void Catalog::Adopt(const std::string& name, const Catalog& other) {
   if (const auto found = other.graphs_.find(name); found != other.graphs_.end()) graphs_.insert(*found);
 }
 
-const Program* Catalog::NamesakeOf(const Program& program) const {
+const Program* Catalog::FindSameName(const Program& program) const {
   const std::lock_guard lock(mutex_);
   const auto in = [](const Programs& programs, const std::string& name) {
     const auto found = programs.find(name);
@@ -168,11 +168,11 @@ const Program* Catalog::NamesakeOf(const Program& program) const {
 }
 
 const Program* Catalog::VersionOf(const Program& program) const {
-  const Program* own = NamesakeOf(program);
+  const Program* own = FindSameName(program);
   return own != nullptr ? own : &program;
 }
 
-bool Catalog::Holds(const Program& program) const { return NamesakeOf(program) == &program; }
+bool Catalog::Holds(const Program& program) const { return FindSameName(program) == &program; }
 
 std::vector<std::shared_ptr<const Program>> Catalog::AllPrograms() const {
   const std::lock_guard lock(mutex_);

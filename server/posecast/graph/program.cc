@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/clips/clip_player.h"
 #include "posecast/graph/runtime/node.h"
 
@@ -10,11 +11,11 @@ namespace posecast::graph {
 
 namespace {
 
-// An explanation that showed more would explain nothing.
+// The most values that an explanation shows for one clause. More would only be noise.
 constexpr size_t kMaxReadings = 32;
 
 template <typename T>
-void RemoveRepeats(std::vector<T>& list) {
+void SortAndDeduplicate(std::vector<T>& list) {
   std::ranges::sort(list);
   list.erase(std::ranges::unique(list).begin(), list.end());
 }
@@ -33,15 +34,15 @@ void Uses::Add(const Uses& other) {
   progress |= other.progress;
 }
 
-void Uses::Tidy() {
-  RemoveRepeats(triggers);
-  RemoveRepeats(events);
+void Uses::RemoveDuplicates() {
+  SortAndDeduplicate(triggers);
+  SortAndDeduplicate(events);
 }
 
 Program::Program() = default;
 Program::~Program() = default;
 
-ClipPlayer Program::Add(const RigClip& clip) {
+ClipPlayer Program::AddClip(const RigClip& clip) {
   const ClipPlayer added{&clip, static_cast<uint16_t>(library.clips.size()), static_cast<uint32_t>(event_types.size())};
   library.clips.push_back(clip.keys);
   library.extents.push_back(clip.extent.get());
@@ -53,6 +54,8 @@ ClipPlayer Program::Add(const RigClip& clip) {
 }
 
 void Program::Complete() {
+  POSECAST_ASSERT(std::ranges::is_sorted(symbols, {}, &Symbol::name));
+  POSECAST_ASSERT(root != nullptr && rig != nullptr && initial_state.empty());
   Digest digest;
   digest.Add(id).Add(assets).Add(rig->info.id);
   import_revision = rig->import_revision;

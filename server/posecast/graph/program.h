@@ -1,3 +1,4 @@
+// A compiled graph, and the tables that it is made of.
 #pragma once
 
 #include <cstdint>
@@ -25,35 +26,39 @@ class Node;
 class Player;
 class SlotNode;
 
+// The state of a trigger: a parameter that stays set until a transition uses it, or its lifetime runs out.
 struct Trigger {
-  // The age of one that a transition has used, and the lifetime of one that has none: so a used one always expires.
+  // The lifetime of a trigger that has none. It is also the age of a trigger that has been used, which therefore always
+  // expires at the end of the tick.
   static constexpr double kForever = std::numeric_limits<double>::infinity();
 
   Field<double> is_set;
-  Field<double> age;
-  double lifetime = kForever;
+  Field<double> age;           // The seconds since the trigger was set.
+  double lifetime = kForever;  // The age at which the trigger is cleared, in seconds.
 };
 
+// An input of the graph that game code sets.
 struct Parameter {
   ParameterInfo info;
-  Field<double> cells;
-  int trigger = -1;  // In Program::triggers.
-  bool is_read = false;
+  Field<double> cells;   // The parameter's value, in the form that values.h describes.
+  int trigger = -1;      // An index in Program::triggers, or -1 if the parameter is not a trigger.
+  bool is_read = false;  // Whether any expression may read the parameter.
   uint64_t id = Hash(info.name);
 };
 
 // What an expression reads, directly or through values.
 struct Uses {
+  // Adds all that another expression reads.
   void Add(const Uses& other);
-  // Removes repeats.
-  void Tidy();
+  // Sorts `triggers` and `events`, and removes their duplicates.
+  void RemoveDuplicates();
 
-  std::vector<int> triggers;       // Those that a transition uses up by naming it.
-  std::vector<uint32_t> readings;  // In Program::readings.
-  std::vector<uint64_t> events;
-  bool samples = false;  // Of events or curves, named or not.
-  bool source_state = false;
-  bool progress = false;  // Of the source state: its `progress` or `finished`.
+  std::vector<int> triggers;       // The triggers that a transition with this condition uses up.
+  std::vector<uint32_t> readings;  // Indices in Program::readings.
+  std::vector<uint64_t> events;    // The ids of the events and curves that the expression names.
+  bool samples = false;            // Whether it queries any sampled event or curve, named or not.
+  bool source_state = false;       // Whether it reads anything of a transition's source state.
+  bool progress = false;           // Whether it reads the source state's `progress` or `finished`.
 };
 
 // A parameter or a value, as an expression sees it.
@@ -62,31 +67,35 @@ struct Symbol {
   ParameterType type = ParameterType::kFloat;
   Expression expression;
   Uses uses;
-  int depth = 0;  // Of the values that it is computed through.
+  int depth = 0;  // The length of the longest chain of values that the symbol is computed through.
 };
 
-// Something that an explanation can show the value of.
+// A parameter, value or property of a state, whose present value an explanation can show.
 struct Reading {
   std::string name;
   ParameterType type;
   Expression expression;
 };
 
+// An expression whose result is computed at most once in a tick, and cached in the workspace.
 struct NamedValue {
   Expression expression;
-  uint32_t first_cell = 0;  // In the workspace.
+  uint32_t first_cell = 0;  // An index in Workspace::value_cells, counted from the program's first cell.
 };
 
-inline constexpr double kOwnWeight = -1;
+// The content of a layer's override field while game code has not set its weight.
+inline constexpr double kNoWeightOverride = -1;
 
+// A point in the main graph to which game code can attach another graph.
 struct Slot {
   std::string name;
   const SlotNode* node = nullptr;
-  bool inherits = false;
-  Field<uint64_t> attached;  // The id of the program in it, or 0.
+  bool inherits = false;     // Whether an attached graph's parameters follow those of the main graph.
+  Field<uint64_t> attached;  // The id of the attached program, or 0.
 };
 
-// A compiled graph, with its children inlined. Immutable, and shared by all characters that run it.
+// A compiled graph, with its child graphs and groups inlined. Once it is complete it is immutable, and is shared by all
+// the characters that run it, on any thread. It must be owned by a shared_ptr.
 struct Program : std::enable_shared_from_this<Program> {
   Program();
   Program(const Program&) = delete;
@@ -98,7 +107,7 @@ struct Program : std::enable_shared_from_this<Program> {
   }
   static uint64_t IdOfPlayer(const std::string& rig) { return IdOf("", rig); }
 
-  // By the name's hash, as with any id.
+  // Returns the parameter of that name, or null. Only the names' hashes are compared, as with any id.
   const Parameter* FindParameter(std::string_view parameter_name) const {
     const uint64_t wanted = Hash(parameter_name);
     for (uint64_t at = wanted >> 32;; ++at) {
@@ -106,53 +115,59 @@ struct Program : std::enable_shared_from_this<Program> {
       if (parameter == nullptr || parameter->id == wanted) return parameter;
     }
   }
-  // Call this once all else is in place. It fills in the tables of names, the version and the initial state.
+  // Returns whether this very object is one of the program's parameters.
+  bool Owns(const Parameter& parameter) const {
+    return std::less_equal()(parameters.data(), &parameter) &&
+           std::less()(&parameter, parameters.data() + parameters.size());
+  }
+  // Fills in the table of parameters, the version and the initial state. Call it once everything else is there.
   void Complete();
-  // Puts the clip in the library, and its events among the event types.
-  ClipPlayer Add(const RigClip& clip);
+  // Puts the clip in the library, and its events among the event types. The clip must outlive the program.
+  ClipPlayer AddClip(const RigClip& clip);
 
   std::string name;
   std::string variation;
   uint64_t assets = 0;   // A hash of what all its files say.
-  uint64_t id = 0;       // A hash of the name and the variation's.
-  uint64_t edition = 0;  // Of the first catalog that had it.
+  uint64_t id = 0;       // A hash of `name` and `variation`.
+  uint64_t edition = 0;  // The edition of the first catalog that had this program.
   uint64_t version = 0;  // Two programs with the same version are alike in all that a player or a client could tell.
-  uint32_t import_revision = 1;                  // The latest of its rigs'.
-  std::shared_ptr<const Rig> rig;                // The main file's.
-  std::vector<std::shared_ptr<const Rig>> rigs;  // All that it plays clips of.
-  Library library;
-  const Library* const only_library = &library;  // A list of one, for the recipes of a character with empty slots.
+  uint32_t import_revision = 1;                  // The highest Rig::import_revision among its rigs.
+  std::shared_ptr<const Rig> rig;                // The rig that the main file names.
+  std::vector<std::shared_ptr<const Rig>> rigs;  // All the rigs whose clips it plays.
+  Library library;                               // The clips and masks that its recipes name.
+  const Library* const only_library = &library;  // A list of one library, for characters with no other program.
 
   std::unique_ptr<const Node> root;
   Delivery delivery = Delivery::kDominant;
   std::vector<Slot> slots;
-  std::map<std::string, Field<double>> layer_weights;  // Those that game code has set; otherwise kOwnWeight.
-  const Player* player = nullptr;                      // The root, if it is a rig's program and not a graph's.
+  std::map<std::string, Field<double>> layer_weights;  // The field of each named layer's weight override.
+  const Player* player = nullptr;  // The root, if this program plays a rig's clips without a graph; otherwise null.
 
   StateLayout layout;
   std::vector<std::byte> initial_state;
-  // Each converts some fields of a snapshot from before `import_revision`, whose loops started at 0 and not at their
-  // clip's first key.
+  // Functions that each convert some fields of a snapshot from before `import_revision`. The loops in such a snapshot
+  // started at 0, and not at their clip's first key.
   std::vector<std::function<void(std::byte* fields)>> upgrades;
-  std::vector<Parameter> parameters;                          // By name.
-  std::vector<const Parameter*> parameter_table = {nullptr};  // Open addressing, and never full.
+  std::vector<Parameter> parameters;                          // Sorted by name.
+  std::vector<const Parameter*> parameter_table = {nullptr};  // A hash table with open addressing. It is never full.
   std::vector<Trigger> triggers;
-  std::vector<Symbol> symbols;  // The main file's parameters and values, by name.
+  std::vector<Symbol> symbols;  // The main file's parameters and values, sorted by name.
 
-  std::vector<Instruction> code;
-  std::vector<Question> questions;
+  std::vector<Instruction> code;       // The bytecode of all its expressions.
+  std::vector<RangeTest> range_tests;  // The decisions of all its expressions.
   std::vector<NamedValue> values;
-  uint32_t value_cells = 0;
-  bool reads_events = false;
-  bool reads_feet = false;
+  uint32_t value_cells = 0;   // How many cells of the workspace `values` need.
+  bool reads_events = false;  // Whether any expression queries sampled events or curves.
+  bool reads_feet = false;    // Whether any expression queries foot events.
   std::vector<Reading> readings;
-  std::map<uint64_t, std::string> ids;  // The names of those that it spells out.
+  std::map<uint64_t, std::string> ids;  // The name of each id that the graph spells out, by its hash.
 
-  std::vector<const EventType*> event_types;
-  std::deque<EventType> graph_events;
+  std::vector<const EventType*> event_types;  // The events of all its clips, nodes and states.
+  std::deque<EventType> graph_events;         // Owns the event types of its states and tags.
   // The names of the windows that it can open, which a weapon may strike in.
   std::set<std::string, std::less<>> windows;
-  // Copies of rigs' clips that share their keys: with a node's graph events, with a parent's data, or as loops.
+  // Altered copies of rigs' clips, which share the keys of the originals. A copy has a node's graph events added, or a
+  // parent rig's data, or is cut to loop.
   std::deque<RigClip> own_clips;
 };
 

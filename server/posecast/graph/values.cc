@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <google/protobuf/struct.pb.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/base/hash.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
@@ -21,6 +22,7 @@ using JsonValue = google::protobuf::Value;
 
 constexpr size_t kMaxIdBytes = 256;
 
+// Reads a JSON number, or a string that spells one.
 std::optional<double> NumberFromJson(const JsonValue& json) {
   double number = json.number_value();
   if (json.has_number_value() || absl::SimpleAtod(json.string_value(), &number)) return number;
@@ -52,8 +54,9 @@ std::optional<Target> TargetFromJson(const JsonValue& json) {
   return Target{space == "world" ? Target::Space::kWorld : Target::Space::kCharacter, *position};
 }
 
+// Returns the error for a value that is not what a parameter of that type needs.
 absl::Status Needs(ParameterType type, std::string_view what) {
-  return absl::InvalidArgumentError(fmt::format("is {}, and needs {}", Described(type), what));
+  return absl::InvalidArgumentError(fmt::format("is {}, and needs {}", TypeWithArticle(type), what));
 }
 
 absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton) {
@@ -69,10 +72,10 @@ absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton
 
 }  // namespace
 
-// Value's alternatives are in the order of the first six.
+// Value's alternatives line up with the first six enumerators of ParameterType.
 ParameterType TypeOf(const Value& value) { return static_cast<ParameterType>(value.index() + 1); }
 
-std::string Described(ParameterType type) {
+std::string TypeWithArticle(ParameterType type) {
   return fmt::format("{} {}", NameOf(type).starts_with('i') ? "an" : "a", NameOf(type));
 }
 
@@ -112,7 +115,8 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
   if (const std::optional<double> cell = ToCell(type, value)) return Cells{*cell};
   const ParameterType given = TypeOf(value);
   if (given != type && !(type == kTarget && given == kVector))
-    return absl::InvalidArgumentError(fmt::format("is {}, but was given {}", Described(type), Described(given)));
+    return absl::InvalidArgumentError(
+        fmt::format("is {}, but was given {}", TypeWithArticle(type), TypeWithArticle(given)));
   if (const auto* number = std::get_if<double>(&value))
     return absl::InvalidArgumentError(fmt::format("cannot be {}", *number));
   if (const auto* id = std::get_if<std::string>(&value)) {
@@ -124,7 +128,8 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
                      skeleton);
 }
 
-bool AreSound(ParameterType type, std::span<const double> cells, const Skeleton& skeleton) {
+bool AreValidCells(ParameterType type, std::span<const double> cells, const Skeleton& skeleton) {
+  POSECAST_ASSERT(std::ssize(cells) == CellsOf(type));
   const auto is_index = [](double cell, int count) { return cell >= 0 && cell < count && cell == std::floor(cell); };
   if (type == ParameterType::kBool || type == ParameterType::kTrigger) return is_index(cells[0], 2);
   if (type != ParameterType::kTarget) return true;

@@ -22,29 +22,36 @@ class Value;
 
 namespace posecast::graph {
 
-// The state and the expression stack hold every type as doubles. A bool is 0 or 1; an id is the bits of its hash; a
-// vector is x, y and z; and a target is a vector, then its space, then its joint.
+// The state and the expression stack hold every type as one or more doubles, called cells. A bool is 0 or 1; an id is
+// the bits of its hash; a vector is x, y and z; and a target is a vector, then its space, then its joint's index.
 inline constexpr int kMaxCells = 5;
 using Cells = std::array<double, kMaxCells>;
 
+// Returns how many cells a value of the type takes.
 constexpr int CellsOf(ParameterType type) {
   if (type == ParameterType::kVector) return 3;
   return type == ParameterType::kTarget ? kMaxCells : 1;
 }
 
+// These two convert between an id's hash and the cell that holds it.
 constexpr double IdCell(uint64_t id) { return std::bit_cast<double>(id); }
 constexpr uint64_t IdIn(double cell) { return std::bit_cast<uint64_t>(cell); }
 
-// The state holds only the hashes of ids.
+// Returns the name of an id, of which the state holds only the hash.
 using NameOfId = absl::FunctionRef<std::string(uint64_t)>;
 
-// The type that a value has by itself.
+// Returns the type that a value has by itself, before it is converted for a parameter.
 ParameterType TypeOf(const Value& value);
 
-// Such as "a float".
-std::string Described(ParameterType type);
+// Returns whether a parameter of type `to`, in a child or attached graph, can take a parameter or value of type `from`.
+constexpr bool CanInherit(ParameterType from, ParameterType to) {
+  return from == to || (from == ParameterType::kInt && to == ParameterType::kFloat);
+}
 
-// Of a number or a flag that suits the type.
+// Returns the type's name for a message, such as "a float".
+std::string TypeWithArticle(ParameterType type);
+
+// Converts a finite number or a flag that suits the type. Returns nothing for any other value, which needs ToCells.
 inline std::optional<double> ToCell(ParameterType type, const Value& value) {
   using enum ParameterType;
   if (const auto* number = std::get_if<double>(&value); number != nullptr && type == kFloat && std::isfinite(*number))
@@ -56,17 +63,19 @@ inline std::optional<double> ToCell(ParameterType type, const Value& value) {
   return std::nullopt;
 }
 
-// A failure completes a sentence about the parameter, such as "is a float, but was given a vector".
+// These two convert a value for a parameter of that type. An error's message completes a sentence about the parameter,
+// such as "is a float, but was given a vector".
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
 
-// Whether an expression of that type can have given them.
-bool AreSound(ParameterType type, std::span<const double> cells, const Skeleton& skeleton);
-// The same as the test of a field.
-inline auto SoundAs(ParameterType type, const Skeleton& skeleton) {
-  return [type, &skeleton](std::span<const double> cells) { return AreSound(type, cells, skeleton); };
+// Returns whether an expression of that type could have given these cells.
+bool AreValidCells(ParameterType type, std::span<const double> cells, const Skeleton& skeleton);
+// Returns AreValidCells as a test for StateLayout::Add. The skeleton must outlive the test.
+inline auto CellValidator(ParameterType type, const Skeleton& skeleton) {
+  return [type, &skeleton](std::span<const double> cells) { return AreValidCells(type, cells, skeleton); };
 }
 
+// Converts valid cells back to the value that game code sees.
 Value FromCells(ParameterType type, const double* cells, const Skeleton& skeleton, NameOfId name_of_id);
 
 }  // namespace posecast::graph

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posecast/base/assert.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast {
 namespace {
 
-// All the changes that a clip does not list come to less than this many metres, and this share of scale.
+// The changes that a clip does not list add up to less than about this many metres, and this share of scale.
 constexpr float kUnlistedChange = 0.01f;
 
+// Measures how far the clip translates and scales one joint. `unit` is the metres in one unit of its translation.
 ClipExtent::Change MeasureChange(const Skeleton& skeleton, const Clip& clip, int joint, float unit) {
   ClipExtent::Change change{joint, -1, 0, 1, 1};
   if (joint >= std::max(clip.translations().joints, clip.scales().joints)) return change;
@@ -28,6 +30,7 @@ ClipExtent::Change MeasureChange(const Skeleton& skeleton, const Clip& clip, int
   return change;
 }
 
+// Fills in the extent's `changes`, and sums up those that are too small to list.
 void ListChanges(const Skeleton& skeleton, const Clip& clip, ClipExtent& extent) {
   const std::vector<float> units = TranslationUnits(skeleton);
   const float smallest = kUnlistedChange / static_cast<float>(std::max(skeleton.size(), 1));
@@ -47,7 +50,8 @@ void ListChanges(const Skeleton& skeleton, const Clip& clip, ClipExtent& extent)
   }
 }
 
-// Neighbouring keys have quaternions of the same sign, so the cone holds the arcs between them too.
+// Returns a cone around all of a joint's rotations. Neighbouring keys have quaternions of the same sign, so the cone
+// holds the arcs between them too.
 ClipExtent::Cone MeasureCone(const Skeleton& skeleton, const Clip& clip, int joint) {
   const auto rotation_at = [&](size_t key) { return glm::dquat(clip.Key(skeleton, key, joint).rotation); };
   if (joint >= clip.rotations().joints) return {rotation_at(0), 0};
@@ -63,10 +67,10 @@ ClipExtent::Cone MeasureCone(const Skeleton& skeleton, const Clip& clip, int joi
   return {centre, AngleBetween(centre, furthest)};
 }
 
-// Whether the two cones have rotations that are at least `angle` apart.
+// Returns whether the two cones may have rotations that are at least `angle` apart.
 bool ReachApart(const ClipExtent::Cone& a, const ClipExtent::Cone& b, double angle) {
   const double gap = angle - a.radius - b.radius;
-  // This is never less than the gap's cosine.
+  // This polynomial is never less than the gap's cosine.
   const double cosine = 1 - gap * gap / 2 * (1 - gap * gap / 12);
   return gap <= 0 || std::abs(glm::dot(a.centre, b.centre)) <= cosine;
 }
@@ -101,9 +105,11 @@ double AngleBetween(const glm::dquat& a, const glm::dquat& b) {
   return 2 * portable::Atan2(glm::length(a + b * -1.0), glm::length(a + b));
 }
 
-// Of two rotations that are opposed, one is at least half that angle from the rest pose. So only wide joints count.
+// Of two rotations that are opposed, one is at least half that angle from the rest pose. So only wide joints need
+// testing.
 bool MarkOpposedJoints(const Skeleton& skeleton, std::span<const ClipExtent* const> clips,
                        std::vector<bool>& is_opposed) {
+  POSECAST_ASSERT(std::ssize(is_opposed) == skeleton.size());
   bool has_any = false;
   for (const ClipExtent* clip : clips) {
     for (const uint16_t joint : clip->wide_joints) {

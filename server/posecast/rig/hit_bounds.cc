@@ -12,11 +12,13 @@ namespace {
 
 float LargestOf(const glm::vec3& scale) { return std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)}); }
 
+// Returns how many times longer a scale makes one axis than another, at most.
 float DistortionOf(const glm::vec3& scale) {
   const float smallest = std::min({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
   return smallest > 0 ? LargestOf(scale) / smallest : kUnboundedScale;
 }
 
+// Measures each joint's unit, distortion and distance. The roles are left to the caller.
 std::vector<HitBounds::JointBounds> MeasureJoints(const Skeleton& skeleton) {
   const std::vector<float> units = TranslationUnits(skeleton);
   std::vector<HitBounds::JointBounds> joints(skeleton.size());

@@ -9,32 +9,36 @@ namespace posecast {
 
 struct RigInfo;
 
+// The bounds with which a hit query rules out a character, or a limb of it, without posing it.
 struct HitBounds {
+  // What moving a joint does to the rig's hitboxes and sockets.
   enum class Role : uint8_t {
     kNone,   // Moving the joint moves no hitbox or socket.
-    kTrunk,  // It moves all the hitboxes together, or only sockets.
-    kLimb,   // It moves some hitboxes against the others.
+    kTrunk,  // Moving the joint moves all the hitboxes together, or only sockets.
+    kLimb,   // Moving the joint moves some hitboxes against the others.
   };
 
+  // The bounds of one joint.
   struct JointBounds {
     Role role = Role::kNone;
     float unit = 1;        // The metres in one unit of its translation.
     float distortion = 1;  // How much longer the scales above it make one direction than another, at most.
-    float distance = 0;    // From the character's origin.
+    float distance = 0;    // The length of all the bones from the character's origin to the joint.
   };
 
   // A joint that has a hitbox, or is above one.
   struct Branch {
     int joint;
-    float reach;  // From the joint to the furthest hitbox. Infinite if another joint of the trunk lies between them.
+    float reach;  // The distance to the furthest hitbox below. Infinite if another joint of the trunk lies between.
   };
 
+  // Measures a rig.
   static HitBounds Of(const RigInfo& rig);
 
   std::vector<JointBounds> joints;
-  std::vector<Branch> branches;  // Parents first.
-  float hitbox_reach = 0;        // From the character's origin.
-  float socket_reach = 0;
+  std::vector<Branch> branches;  // A parent comes before its children.
+  float hitbox_reach = 0;        // The furthest that a hitbox can be from the character's origin.
+  float socket_reach = 0;        // The furthest that a socket can be from the character's origin.
 };
 
 }  // namespace posecast

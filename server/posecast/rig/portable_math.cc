@@ -9,7 +9,8 @@ namespace {
 
 using std::numbers::pi;
 
-// Taylor series as coefficients of x squared, highest first. `divisor` gives each term's from its power of x.
+// Returns an alternating Taylor series as coefficients of x squared, highest first. `divisor` gives each term's divisor
+// from its power of x.
 template <size_t kTerms, typename Divisor>
 constexpr std::array<double, kTerms> Series(int first_power, Divisor divisor) {
   std::array<double, kTerms> terms{};
@@ -25,6 +26,7 @@ constexpr auto kSine = Series<8>(1, Factorial);
 constexpr auto kCosine = Series<9>(0, Factorial);
 constexpr auto kArcTangent = Series<11>(1, [](int n) { return static_cast<double>(n); });
 
+// Evaluates such a series at x, by Horner's rule.
 template <size_t kTerms>
 double Sum(const std::array<double, kTerms>& terms, double x) {
   double sum = 0;
@@ -52,7 +54,7 @@ double Atan2(double y, double x) {
   const bool steep = std::abs(y) > std::abs(x);
   if (!steep && x == 0) return 0;
   double tangent = std::abs(steep ? x / y : y / x);
-  // Halving the angle twice brings it to where the series is short.
+  // Halving the angle twice makes it small enough for a short series.
   for (int i = 0; i < 2; ++i) tangent /= 1 + std::sqrt(1 + tangent * tangent);
   double angle = 4 * tangent * Sum(kArcTangent, tangent);
   if (steep) angle = pi / 2 - angle;

@@ -1,5 +1,5 @@
-// Functions that give the same bits on every machine, which libm's do not. They use only the operations that
-// IEEE 754 defines exactly, and are good to about 1e-15.
+// Trigonometry and exponentials that give the same bits on every machine, which libm's do not. They use only the
+// operations that IEEE 754 defines exactly, and are good to about 1e-15.
 #pragma once
 
 namespace posecast::portable {
@@ -9,13 +9,13 @@ struct SineAndCosine {
   double cosine;
 };
 
-// The same angle, from -pi to pi.
+// Returns the same angle, from -pi to pi.
 double Wrap(double radians);
 SineAndCosine SinCos(double radians);
-// From -pi to pi, and 0 at the origin.
+// Returns the angle of the point (x, y), from -pi to pi, and 0 at the origin.
 double Atan2(double y, double x);
 
-// e to the power of minus `x`, which is 0 or more.
+// Returns e to the power of minus `x`, where `x` is 0 or more.
 double Decay(double x);
 
 }  // namespace posecast::portable

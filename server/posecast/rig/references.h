@@ -1,4 +1,4 @@
-// The places where rig and graph files refer to joints, and to times of clips.
+// Checks and resolves the joints, masks and times of clips that rig files and graph files refer to.
 #pragma once
 
 #include <optional>
@@ -14,9 +14,11 @@ namespace v1 {
 class Mask;
 }
 
-// Metres. Positions beyond this are refused, so that nothing overflows a float.
+// The furthest that a position may be from the origin, in metres. Any beyond it is refused, so that nothing overflows a
+// float.
 inline constexpr double kMaxDistance = 1e9;
 
+// Returns the index of the named joint, or nothing after reporting an error at `where`.
 std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, const Source& where,
                              Diagnostics& diagnostics);
 
@@ -24,6 +26,7 @@ std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, 
 double ReadClipTime(double time, std::string_view key, const Source& source, const RigClip& clip,
                     Diagnostics& diagnostics);
 
+// Makes a mask from its message. A joint that the message does not name takes its parent's weight, or 0 at a root.
 Mask ReadMask(const Skeleton& skeleton, const v1::Mask& message, const Source& source, Diagnostics& diagnostics);
 
 }  // namespace posecast

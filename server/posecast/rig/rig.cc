@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/rig/travel_direction.h"
 
 namespace posecast {
 
 double FloatCurve::At(double time) const {
+  POSECAST_ASSERT(!keys.empty());
   const auto next = std::ranges::upper_bound(keys, time + kTimeTolerance, {}, &Key::time);
   if (next == keys.begin()) return next->value;
   const Key& last = next[-1];
@@ -39,7 +41,7 @@ RigClip RigClip::AsLoop() const {
     if (end > duration()) {
       loop.AddEvent(type, moved(time), moved(end - duration()));
     } else {
-      // A window that ends before the first key stays a window, however short.
+      // A window that ends before the first key stays a window, however short it becomes.
       loop.AddEvent(type, moved(time),
                     end > time ? std::max(moved(end), moved(time) + 2 * kTimeTolerance) : moved(end));
     }
@@ -80,7 +82,7 @@ const Socket* Rig::FindSocket(std::string_view name) const {
 }
 
 bool SameSkeleton(const Skeleton& a, const Skeleton& b) {
-  // Two exports of one skeleton differ by rounding.
+  // Two exports of one skeleton differ by rounding, so the comparison has a tolerance.
   const auto near = [](const glm::vec3& u, const glm::vec3& v) {
     return glm::distance(u, v) <= 1e-4f * (0.01f + glm::length(u));
   };

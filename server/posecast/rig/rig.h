@@ -1,3 +1,4 @@
+// A rig: the skeleton, mesh and clips that a character is made of, with all that a rig file adds to them.
 #pragma once
 
 #include <cstdint>
@@ -24,33 +25,36 @@ inline constexpr int kMaxClips = 16'384;
 inline constexpr double kMaxClipSeconds = 86'400;
 inline constexpr int kMaxEventsInClip = 4096;
 inline constexpr int kMaxCurvesInClip = 256;
-inline constexpr int kMaxMasks = 1024;  // In one file.
+inline constexpr int kMaxMasks = 1024;  // The masks in one file.
 
 // Goes up whenever a correction has the importer give another skeleton, or other keys, for the same files.
 inline constexpr uint32_t kImportRevision = 2;
 
-// What an event says, apart from when. Clips and graphs own these; everything that runs only points to them.
+// What an event says, apart from when it happens. Clips and programs own these, and all else only points to them.
 struct EventType {
-  // What in a graph gives a graph event.
+  // What makes a graph event fire. It is kNone for the other kinds of event.
   enum class Cause : uint8_t { kNone, kEnter, kSettle, kExit, kTimed, kTag };
 
   EventType(EventKind event_kind, std::string_view event_name, std::string origin, std::string json = "")
       : kind(event_kind), id(Hash(event_name)), name(event_name), source(std::move(origin)), payload(std::move(json)) {}
 
+  // Returns whether the event is only for the graph's own queries, and is not passed on to game code.
   bool is_for_graph() const { return kind >= EventKind::kId; }
 
   EventKind kind;
   Cause cause = Cause::kNone;
-  bool is_states = false;  // Then `source` is MACHINE/STATE, and not a clip.
-  uint64_t id;
+  bool is_from_state = false;  // Whether `source` is MACHINE/STATE, and not the name of a clip.
+  uint64_t id;                 // The hash of `name`.
   std::string name;
   std::string source;
   std::string payload;  // A JSON object, or empty.
-  // What an AE_CL_BODYGROUP_SET_VALUE sets, which lasts.
+  // The body group that an AE_CL_BODYGROUP_SET_VALUE event sets, and its new value, which the character keeps
+  // afterwards.
   std::string body_group;
   int32_t body_group_value = 0;
 };
 
+// An event at its time in a clip, in seconds.
 struct ClipEvent {
   EventType type;
   double time = 0;
@@ -67,14 +71,17 @@ struct FloatCurve {
     double value;
   };
 
+  // Returns the curve's value at a time in seconds.
   double At(double time) const;
 
-  uint64_t id;
+  uint64_t id;  // The hash of `name`.
   std::string name;
-  std::vector<Key> keys;  // At least one, by time. A step is two at one time.
+  std::vector<Key> keys;  // At least one key, sorted by time. A jump in value is two keys at one time.
 };
 
+// One of a rig's clips: its keys, with its events, curves, sync markers and root motion. Times are in seconds.
 struct RigClip {
+  // A stretch of the clip's time.
   struct Stretch {
     double start;
     double end;
@@ -82,18 +89,19 @@ struct RigClip {
 
   std::string name;
   std::shared_ptr<const Clip> keys;
-  std::vector<ClipEvent> events;  // Of every track that is not disabled, by time.
-  // Their times alone, so that most ticks can tell at a glance that they meet none. Those of feet come first.
+  std::vector<ClipEvent> events;  // The events of every track that is not disabled, sorted by time.
+  // The times of `events` alone, so that most ticks can quickly tell that they meet none. Those of foot events come
+  // first.
   std::vector<Stretch> stretches;
-  size_t foot_events = 0;
-  std::vector<double> markers;         // The starts of the sync track's events, as listed.
-  double seam_reach = 0;               // How far windows reach over the seam, in either direction of play.
-  std::vector<FloatCurve> curves;      // By name.
+  size_t foot_events = 0;          // How many of `stretches` are those of foot events.
+  std::vector<double> markers;     // The start of each of the sync track's events, as the file lists them.
+  double seam_reach = 0;           // How far windows reach over the point where the loop wraps, in either direction.
+  std::vector<FloatCurve> curves;  // Sorted by name.
   std::optional<double> ground_speed;  // Metres a second, if it is known.
-  glm::dvec2 direction{0.0};           // Of that speed, as (x, z). Zero if it is not known.
+  glm::dvec2 direction{0.0};           // The direction of travel, as (x, z). Zero if it is not known.
   RootTrack root;                      // Empty without root motion.
   double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
-  double frame_rate = 30;              // For editors to snap to: its file's, or else a guess.
+  double frame_rate = 30;              // The rate for editors to snap to: that of the clip's file, or else a guess.
   // The time of the first key in the clip's file, which exporters often put after 0. A loop runs from here to the end.
   double loop_start = 0;
 
@@ -102,35 +110,38 @@ struct RigClip {
   std::shared_ptr<const ClipExtent> extent;
 
   double duration() const { return keys->duration() - skipped; }
-  // The ground that it covers, at its ground speed, from its first key to its last.
+  // Returns the metres that the clip covers, at its ground speed, from its first key to its last.
   double LoopMetres() const { return ground_speed.value_or(0) * (duration() - loop_start); }
-  // The clip as it loops: from `loop_start` on, with its events, markers and root motion moved to match.
+  // Returns the clip as it loops: from `loop_start` on, with its events, markers and root motion moved to match.
   RigClip AsLoop() const;
 
-  // Keeps the events in order. Both times are in the clip, and an `end` before `time` lies in the next loop.
+  // Adds an event, and keeps the events sorted. Both times are in the clip, and an `end` before `time` lies in the next
+  // loop.
   void AddEvent(EventType type, double time, double end);
+  // Returns what game code is told about the clip.
   ClipInfo Describe() const;
 };
 
-// A character's skeleton and mesh, its clips with their events, and its masks and sockets. Immutable once loaded.
+// A character's skeleton and mesh, its clips with their events, and its masks and sockets. It is immutable once loaded,
+// and any thread may then read it.
 struct Rig {
   RigInfo info;
   Mesh mesh;
-  std::vector<RigClip> clips;  // In the model's order.
-  std::map<std::string, size_t, std::less<>> clip_places;
+  std::vector<RigClip> clips;                              // The clips, as the model lists them.
+  std::map<std::string, size_t, std::less<>> clip_places;  // Each clip's index in `clips`, by its name.
   std::map<std::string, Mask, std::less<>> masks;
-  std::vector<double> socket_reaches;  // The length of what each of info.sockets holds.
+  std::vector<double> socket_reaches;  // The length of the thing that each of info.sockets holds.
 
   // The metres in one unit of each joint's space, for the lengths that graphs give. It is empty if all are 1.
   std::vector<double> joint_units;
 
   HitBounds hit_bounds;
-  // The rig is a thing and not a body, and its hitboxes were fitted without being asked for. While such a character
-  // follows another, as a sword follows a hand, hit queries pass through it.
+  // Whether the rig is a thing and not a body, and its hitboxes were fitted without being asked for. While such a
+  // character follows another, as a sword follows a hand, hit queries pass through it.
   bool is_prop = false;
   std::vector<RagdollBody> ragdoll;
 
-  uint64_t assets = 0;  // A hash of what it was made from.
+  uint64_t assets = 0;  // A hash of the files that the rig was made from.
   // The first revision of the importer that gives this skeleton and these keys for the rig's files. A snapshot from an
   // earlier revision has another `assets` hash for the same files, so that hash cannot tell whether they have changed.
   uint32_t import_revision = 1;
@@ -140,13 +151,14 @@ struct Rig {
   glm::dvec3 InUnitsOf(int joint, const glm::dvec3& metres) const {
     return joint == kNoJoint || joint_units.empty() ? metres : metres / joint_units[joint];
   }
-  // Also works out the clip's `extent` and `direction`.
+  // Adds a clip, and works out its `extent` and `direction`.
   void AddClip(RigClip clip);
+  // These two return null if there is nothing of that name.
   const RigClip* FindClip(std::string_view name) const;
   const Socket* FindSocket(std::string_view name) const;
 };
 
-// Whether clips made for one skeleton can play on the other: the same joints, in the same rest pose.
+// Returns whether clips made for one skeleton can play on the other: they have the same joints, in the same rest pose.
 bool SameSkeleton(const Skeleton& a, const Skeleton& b);
 
 }  // namespace posecast

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/pose/clip.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast {
 namespace {
 
+// Returns the motion with its travel rotated about +Y.
 Motion Turned(const Motion& motion, double radians) {
   if (radians == 0) return motion;
   const auto [sine, cosine] = portable::SinCos(radians);
@@ -31,11 +33,12 @@ void Move(Placement& placement, const Motion& motion) {
 
 RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> places)
     : times_(std::move(times)), places_(std::move(places)) {
+  POSECAST_ASSERT(times_.size() == places_.size());
   if (!empty() && times_.back() > 0) keys_per_second_ = static_cast<double>(times_.size() - 1) / times_.back();
 }
 
 size_t RootTrack::KeyAfter(double time) const {
-  // Keys are evenly spaced, but for a few that import has added.
+  // Keys are evenly spaced, apart from a few that import has added, so a guess is usually right.
   const auto even = static_cast<size_t>(static_cast<int64_t>(std::clamp(time * keys_per_second_, 0.0, 1e9)));
   for (size_t guess = std::max<size_t>(even, 1); guess < std::min(even + 3, times_.size()); ++guess) {
     if (times_[guess - 1] <= time && time < times_[guess]) return guess;
@@ -44,6 +47,7 @@ size_t RootTrack::KeyAfter(double time) const {
 }
 
 Motion RootTrack::At(double time) const {
+  POSECAST_ASSERT(!empty());
   const size_t next = KeyAfter(time + kTimeTolerance);
   if (next == 0) return places_.front();
   if (next == times_.size()) return places_.back();

@@ -1,3 +1,4 @@
+// Root motion: how a clip moves its character over the ground.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace posecast {
 
-// A move, in the frame that it starts from.
+// A move, in metres, in the frame of the character at the move's start.
 struct Motion {
   double x = 0;
   double z = 0;
@@ -19,30 +20,31 @@ struct Motion {
   Motion operator+(const Motion& other) const { return {x + other.x, z + other.z, turn + other.turn, y + other.y}; }
   Motion operator*(double weight) const { return {x * weight, z * weight, turn * weight, y * weight}; }
 
-  // This, followed by `next` from where this ends.
+  // Returns this move followed by `next`, which starts where this one ends.
   Motion Then(const Motion& next) const;
-  // The move from where this ends to where `other` does.
+  // Returns the move from where this one ends to where `other` ends.
   Motion To(const Motion& other) const;
 };
 
 // Moves a character in its own frame.
 void Move(Placement& placement, const Motion& motion);
 
-// Where a clip's root is over the ground. It is kept apart from the clip's keys, and in doubles, because logic reads
-// it.
+// Where a clip's root is over the ground, at each of its keys. The track is kept apart from the clip's keys, and in
+// doubles, because graph logic reads it.
 class RootTrack {
  public:
   RootTrack() = default;
-  // `times` ascend, and a step is two keys at one time.
+  // `times` must ascend, and a jump is two keys at one time. `places` has the root's position and heading at each time.
   RootTrack(std::vector<double> times, std::vector<Motion> places);
 
   bool empty() const { return times_.empty(); }
   const std::vector<double>& times() const { return times_; }
   const std::vector<Motion>& places() const { return places_; }
-  // The move from one time to another, which may be earlier. Both are clamped to the track.
+  // Returns the move from one time to another, which may be earlier. Both times are clamped to the track.
   Motion Between(double from, double to) const { return At(from).To(At(to)); }
 
  private:
+  // Returns the index of the first key that is later than `time`, which may be the number of keys.
   size_t KeyAfter(double time) const;
   Motion At(double time) const;
 

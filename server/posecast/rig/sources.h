@@ -14,23 +14,24 @@ namespace v1 {
 class Graph;
 }
 
-// A graph as it was written, with its rig.
+// A graph file that has been parsed, with the rig that it names.
 struct GraphSource {
   std::filesystem::path path;
   std::shared_ptr<const v1::Graph> message;
-  Source source;
+  Source source;  // Where each part of `message` was written, for errors.
   std::shared_ptr<const Rig> rig;
   uint64_t assets = 0;  // A hash of what this file and its rig say.
-  std::string text;
+  std::string text;     // The file's text.
 };
 
-// Finds the graphs that other graphs name.
+// Finds the graphs that other graphs name as their children. `path` is as the parent wrote it.
 class GraphFinder {
  public:
   virtual ~GraphFinder() = default;
 
   virtual bool Exists(const GraphSource& parent, const std::string& path) const = 0;
-  // The same file gives the same object. Null if it is broken, which `diagnostics` is then told.
+  // Returns the graph, and always the same object for the same file. Returns null if the file is broken, and reports
+  // why.
   virtual std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                                   Diagnostics& diagnostics) = 0;
 };

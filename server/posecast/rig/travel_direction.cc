@@ -9,9 +9,10 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMostPosesForDirection = 256;
+constexpr size_t kMaxPosesForDirection = 256;
 
-// Each step is taken in the frame that it starts from, so a clip that walks round a bend still goes forwards.
+// Adds up the root's travel. Each move is taken in the frame that it starts from, so a clip that walks round a bend
+// still goes forwards.
 glm::dvec2 TravelOfRoot(const RootTrack& root) {
   glm::dvec2 travel(0.0);
   for (size_t key = 1; key < root.places().size(); ++key) {
@@ -21,7 +22,8 @@ glm::dvec2 TravelOfRoot(const RootTrack& root) {
   return travel;
 }
 
-// In model space, and in doubles, since logic depends on the result.
+// Returns each joint's position in model space at one key. It works in doubles, since graph logic depends on the
+// result.
 std::vector<glm::dvec3> JointPositions(const Skeleton& skeleton, const Clip& clip, size_t key) {
   std::vector<glm::dmat3> axes(skeleton.size());
   std::vector<glm::dvec3> positions(skeleton.size());
@@ -38,10 +40,11 @@ std::vector<glm::dvec3> JointPositions(const Skeleton& skeleton, const Clip& cli
   return positions;
 }
 
-// The planted foot is the lowest of the joints that move, and it slides the opposite way to the character.
+// Estimates the travel of a clip that plays on the spot. The planted foot is the lowest of the joints that move, and it
+// slides the opposite way to the character.
 glm::dvec2 TravelOfFeet(const Skeleton& skeleton, const Clip& clip, double metres) {
   std::vector<std::vector<glm::dvec3>> poses;
-  for (size_t key = 0; key < clip.key_count(); key += clip.key_count() / kMostPosesForDirection + 1)
+  for (size_t key = 0; key < clip.key_count(); key += clip.key_count() / kMaxPosesForDirection + 1)
     poses.push_back(JointPositions(skeleton, clip, key));
   const auto step_of = [&](size_t pose, int joint) {
     const glm::dvec3 step = poses[pose][joint] - poses[pose - 1][joint];

@@ -1,3 +1,4 @@
+// The playhead of a clip that keeps its own time, and follows no sync group.
 #pragma once
 
 #include <algorithm>
@@ -5,39 +6,42 @@
 #include <cmath>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/clips/clip_player.h"
 #include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 
-// How a clip that keeps its own time is played.
+// How long a clip is, and whether it loops. A clip of no length never loops.
 struct ClipLength {
   ClipLength(const RigClip& clip, bool wants_to_loop)
       : duration(clip.duration()), loops(wants_to_loop && duration > kTimeTolerance) {}
 
-  double duration;
+  double duration;  // Seconds.
   bool loops;
 };
 
-// The state of such a clip. Its playhead runs in the direction of play, and is never rounded while it loops, so it does
-// not drift.
+// Holds a clip's playhead, in a field of the character's state. The playhead counts seconds in the direction of play,
+// so 0 is the end of a reversed clip. It is never rounded while the clip loops, so it does not drift.
 class ClipClock {
  public:
-  // In the clip, whichever way it plays.
+  // Returns the time in the clip, in seconds from its start whichever way it plays.
   double time(const ClipLength& clip) const {
     const double ahead = std::max(playhead_, 0.0);
     return reversed_ ? clip.duration - ahead : ahead;
   }
   const bool& reversed() const { return reversed_; }
+  // Returns whether the clock has not advanced since it started.
   bool is_fresh() const { return fresh_; }
   double laps() const { return laps_; }
 
-  bool IsSound(const ClipLength& clip) const {
+  // Returns whether these bytes from a snapshot could be those of a clock for the clip.
+  bool IsValid(const ClipLength& clip) const {
     return std::abs(playhead_) <= 2 * (clip.duration + kTimeTolerance) && kAnyCount(laps_) && kAnyFlag(reversed_) &&
            kAnyFlag(fresh_);
   }
 
-  // A fresh clock's first advance includes the time that it starts at.
+  // Starts at `progress`, which counts loops. A fresh clock's first advance includes the events at that very time.
   void Start(const ClipLength& clip, double progress, bool reversed, bool is_fresh = true) {
     reversed_ = reversed;
     fresh_ = is_fresh;
@@ -45,7 +49,9 @@ class ClipClock {
     MoveTo(clip, (progress - laps_) * clip.duration);
   }
 
+  // Moves the playhead on, and returns the stretch of the clip that it passed.
   Sweep Advance(const ClipLength& clip, double seconds) {
+    POSECAST_ASSERT(seconds >= 0);
     Sweep sweep{
         .from = playhead_, .loops = clip.loops, .reversed = reversed_, .is_first = std::exchange(fresh_, false)};
     sweep.wraps = MoveTo(clip, playhead_ + std::min(seconds, kMaxLoopsInTick * clip.duration));
@@ -58,8 +64,9 @@ class ClipClock {
     return sweep;
   }
 
-  // What Advance and Play come to on most ticks. Returns false, and does nothing, on the others.
-  bool Glide(const ClipLength& clip, double seconds, const ClipPlayer& player, const Context& context) {
+  // A quick form of Advance and ClipPlayer::Play, for the many ticks on which the playhead moves forwards and meets
+  // nothing. On any other tick it does nothing, and returns false.
+  bool TryAdvanceQuietly(const ClipLength& clip, double seconds, const ClipPlayer& player, const Context& context) {
     const double ahead = playhead_ + seconds;
     if (reversed_ || fresh_ || ahead >= clip.duration - kTimeTolerance || !player.IsQuiet(context, playhead_, ahead))
       return false;
@@ -67,34 +74,37 @@ class ClipClock {
     return true;
   }
 
-  // A sweep that goes nowhere, and is not its first advance.
+  // Returns a sweep that stays at the playhead, which keeps a paused clip's windows open.
   Sweep Hold(const ClipLength& clip) const {
     return {.from = playhead_, .to = playhead_, .loops = clip.loops, .reversed = reversed_};
   }
 
-  void Face(const ClipLength& clip, bool reversed) {
+  // Sets the direction of play, and keeps the time in the clip.
+  void SetDirection(const ClipLength& clip, bool reversed) {
     if (reversed == std::exchange(reversed_, reversed)) return;
-    // A loop's progress is the time that it has played, which turning does not change.
+    // A loop's progress is the time that it has played, which a change of direction must not alter.
     if (clip.loops) laps_ += (2 * playhead_ - clip.duration) / clip.duration;
     MoveTo(clip, clip.duration - playhead_);
   }
 
-  // Goes to a time in the clip, and passes nothing on the way.
+  // Goes to a time in the clip, without passing any event on the way.
   void Jump(const ClipLength& clip, double time) {
     Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_, false);
   }
 
-  // For a clock whose clip now has `skipped` fewer seconds at its start. `clip` has the new length.
+  // Adjusts a clock whose clip has lost `skipped` seconds from its start. `clip` has the new length.
   void Skip(const ClipLength& clip, double skipped) {
     if (!kAnyFlag(reversed_)) return;
     playhead_ = reversed_ ? std::min(playhead_, clip.duration) : std::max(playhead_ - skipped, 0.0);
   }
 
+  // See Node::IsShortOf.
   bool IsShortOf(const ClipLength& clip, double progress) const {
     return laps_ == 0 && playhead_ < std::min(progress, 1.0) * clip.duration - 2 * kTimeTolerance &&
            clip.duration > kTimeTolerance;
   }
 
+  // Returns the timing of a node that has this clock and plays at `speed`.
   Timing timing(const ClipLength& clip, double speed, uint32_t origin) const {
     if (clip.duration <= kTimeTolerance) return {};
     const double progress = laps_ + playhead_ / clip.duration;
@@ -103,7 +113,7 @@ class ClipClock {
   }
 
  private:
-  // Returns how many seams lie on the way.
+  // Moves the playhead to `ahead`, wrapping it if the clip loops. Returns how many times it wrapped.
   int64_t MoveTo(const ClipLength& clip, double ahead) {
     int64_t wraps = 0;
     for (; clip.loops && ahead >= clip.duration - kTimeTolerance; ahead -= clip.duration) ++wraps;
@@ -113,7 +123,7 @@ class ClipClock {
   }
 
   double playhead_;
-  double laps_;  // Progress, less the playhead's share of the clip.
+  double laps_;  // The progress, less the playhead's share of the clip.
   bool reversed_;
   bool fresh_;
   std::array<uint8_t, 6> padding_;

@@ -5,7 +5,7 @@
 namespace posecast::graph {
 namespace {
 
-// The fraction of the tick at which the playhead had gone `distance` of its `whole` way.
+// Returns the fraction of the advance at which the playhead had gone `distance` of its `whole` way.
 double FractionAt(const Sweep& sweep, double distance, double whole) {
   if (distance <= 0) return 0;
   if (distance <= sweep.knee_distance) return sweep.knee_fraction * distance / sweep.knee_distance;
@@ -16,7 +16,8 @@ double FractionAt(const Sweep& sweep, double distance, double whole) {
 
 }  // namespace
 
-// The sweep is moved on by the tolerance, so that an event that near ahead of the playhead counts as reached.
+// The sweep is moved on by kTimeTolerance, so that an event which is only that far ahead of the playhead counts as
+// reached.
 void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const {
   EventLog& log = context.events();
   const bool sees = log.Sees(branch);
@@ -25,12 +26,12 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
   const std::vector<ClipEvent>& events = clip->events;
   const double duration = clip->duration();
   if (twins != nullptr) twins->CatchUp(context, branch, *this, sweep);
-  // The graph still sees an event whose twin has been delivered in its place.
-  Branch unheard = branch;
-  unheard.dominant = false;
-  unheard.muted = true;
+  // The graph's queries still see an event whose twin has been delivered instead of it.
+  Branch undelivered = branch;
+  undelivered.dominant = false;
+  undelivered.muted = true;
 
-  // The loop before the first may have a window that reaches over the seam.
+  // The loop before the sweep's first may have a window that reaches over the seam.
   for (int64_t loop = sweep.loops && sweep.from < clip->seam_reach ? -1 : 0; loop <= sweep.wraps; ++loop) {
     const double before = sweep.from - loop * duration;
     const double now = sweep.to + (sweep.wraps - loop) * duration;
@@ -52,17 +53,17 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
       const bool is_met = event.is_window() ? start + length > from : loop > 0 || (loop == 0 && start > after);
       if (!is_met) continue;
       const bool is_over = start + length <= to;
-      const bool is_heard =
+      const bool is_delivered =
           twins == nullptr || twins->Admit(context, branch, *this, which, sweep.first_loop + loop, is_over);
       // An event at the very end of a clip is the last of its loop, and not the first of the next.
       const double margin = start < duration - kTimeTolerance ? -kTimeTolerance : kTimeTolerance;
       log.set_in_next_loop(start - before > sweep.next_loop_distance + margin);
       if (event.is_window()) {
-        log.Window(is_heard ? branch : unheard, key, event.type,
+        log.Window(is_delivered ? branch : undelivered, key, event.type,
                    {is_over ? 1 : std::max(now - start, 0.0) / length, fraction_at(start),
                     is_over ? fraction_at(start + length) : 1, is_over});
       } else {
-        log.Point(is_heard ? branch : unheard, key, event.type, fraction_at(start));
+        log.Point(is_delivered ? branch : undelivered, key, event.type, fraction_at(start));
       }
     }
   }
@@ -72,7 +73,7 @@ void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, cons
 void ClipPlayer::SampleCurves(const Context& context, const Branch& branch, double time) const {
   if (!context.events().Sees(branch)) return;
   for (const FloatCurve& curve : clip->curves) {
-    context.events().Curve({curve.id, context.Origin(origin), branch.weight * curve.At(InFile(time))});
+    context.events().Curve({curve.id, context.Origin(origin), branch.weight * curve.At(ToFileTime(time))});
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/clips/clip_player.h"
 #include "posecast/graph/compile/node_compiler.h"
@@ -15,6 +16,7 @@ namespace posecast::graph {
 
 namespace {
 
+// Returns the foot event that starts at this time of the clip, or null.
 const EventType* FootAt(const RigClip& clip, double time) {
   const auto found = std::ranges::find_if(clip.events, [&](const ClipEvent& event) {
     return event.type.kind == EventKind::kFoot && std::abs(event.time - time) < kTimeTolerance;
@@ -24,13 +26,14 @@ const EventType* FootAt(const RigClip& clip, double time) {
 
 }  // namespace
 
-Spans Spans::Alone(const RigClip& clip) {
-  Spans spans(clip, clip, true);
+ClipSpans ClipSpans::Alone(const RigClip& clip) {
+  ClipSpans spans(clip, clip, true);
   spans.Cut(std::ssize(clip.markers), false);
   return spans;
 }
 
-void Spans::Cut(int64_t group_spans, bool plays_once) {
+void ClipSpans::Cut(int64_t group_spans, bool plays_once) {
+  POSECAST_ASSERT(group_spans > 0);
   if (!plays_once) clip_ = as_loop_;
   const double duration = duration_ = clip_->duration();
   group_spans_ = group_spans;
@@ -49,7 +52,8 @@ void Spans::Cut(int64_t group_spans, bool plays_once) {
   for (int64_t span = 0; span < group_spans; ++span) cycle_length_ += Length(span);
 }
 
-double Spans::PositionOf(LoopTime time) const {
+double ClipSpans::PositionOf(LoopTime time) const {
+  POSECAST_ASSERT(loops_);
   const double duration = clip_->duration();
   // The time before the first marker belongs to the last span of the loop before.
   const bool is_early = time.time < starts_.front();
@@ -60,7 +64,7 @@ double Spans::PositionOf(LoopTime time) const {
   return std::max(static_cast<double>(loop * count() + span) + fraction, 0.0);
 }
 
-double Spans::SpansAt(double seconds) const {
+double ClipSpans::SpansAt(double seconds) const {
   const double loop = loops_ ? std::floor((seconds - starts_.front()) / duration_) : 0;
   const double within = std::min(seconds - loop * duration_, starts_.back());
   const int64_t span = std::upper_bound(starts_.begin() + 1, starts_.end() - 1, within) - starts_.begin() - 1;
@@ -68,25 +72,25 @@ double Spans::SpansAt(double seconds) const {
   return loop * static_cast<double>(count()) + static_cast<double>(span) + fraction;
 }
 
-double Spans::SecondsAt(double spans) const {
+double ClipSpans::SecondsAt(double spans) const {
   const double loop = loops_ ? std::floor(spans / static_cast<double>(count())) : 0;
   const double within = spans - loop * static_cast<double>(count());
   const int64_t span = std::clamp<int64_t>(static_cast<int64_t>(within), 0, count() - 1);
   return loop * duration_ + starts_[span] + (within - static_cast<double>(span)) * OwnLength(span);
 }
 
-void SyncGroup::Add(Spans& spans, ClipPlayer& player, uint32_t voice) {
+void SyncGroup::Add(ClipSpans& spans, ClipPlayer& player, uint32_t event_channel) {
   spans.index_ = followers_.size();
   followers_.push_back(&spans);
-  members_.push_back({&player, voice});
+  members_.push_back({&player, event_channel});
 }
 
 void SyncGroup::Complete(const NodeCompiler& compiler) {
   const Source& where = compiler.source();
   Diagnostics& diagnostics = compiler.diagnostics();
-  plays_once_ = std::ranges::none_of(followers_, &Spans::loops);
+  plays_once_ = std::ranges::none_of(followers_, &ClipSpans::loops);
   const RigClip* marked = nullptr;
-  for (const Spans* follower : followers_) {
+  for (const ClipSpans* follower : followers_) {
     const RigClip* clip = follower->clip_;
     if (clip->markers.empty()) continue;
     if (plays_once_ && marked != nullptr && marked->markers.size() != clip->markers.size()) {
@@ -99,14 +103,14 @@ void SyncGroup::Complete(const NodeCompiler& compiler) {
     spans_ = std::max(spans_, std::ssize(clip->markers) + (plays_once_ ? 1 : 0));
   }
   has_markers_ = marked != nullptr;
-  for (Spans* follower : followers_) follower->Cut(spans_, plays_once_);
+  for (ClipSpans* follower : followers_) follower->Cut(spans_, plays_once_);
   if (diagnostics.gives_advice()) CheckFeet(where, diagnostics);
   FindTwins(compiler);
 
   // The cosine of 3 degrees. Clips whose directions differ by less lose at most a thousandth of their speed in a mix.
   constexpr double kSameDirection = 0.9986;
   glm::dvec2 first(0.0);
-  for (const Spans* follower : followers_) {
+  for (const ClipSpans* follower : followers_) {
     const glm::dvec2& direction = follower->clip().direction;
     if (direction == glm::dvec2(0.0)) continue;
     if (first == glm::dvec2(0.0)) first = direction;
@@ -117,7 +121,8 @@ void SyncGroup::Complete(const NodeCompiler& compiler) {
 void SyncGroup::FindTwins(const NodeCompiler& compiler) {
   std::vector<TwinEvents::Follower> followers;
   followers.reserve(size());
-  for (size_t i = 0; i < size(); ++i) followers.push_back({followers_[i], members_[i].voice, &members_[i].twins});
+  for (size_t i = 0; i < size(); ++i)
+    followers.push_back({followers_[i], members_[i].event_channel, &members_[i].twins});
   std::tie(twin_records_, twin_count_) = TwinEvents::FindTwins(followers, plays_once_, compiler);
   for (size_t i = 0; i < size(); ++i) {
     members_[i].player->clip = &followers_[i]->clip();
@@ -146,7 +151,7 @@ double SyncGroup::NetMetres(std::span<const WeightedSpans> followers) const {
 void SyncGroup::CheckFeet(const Source& where, Diagnostics& diagnostics) const {
   for (int64_t span = 0; span < spans_; ++span) {
     const EventType* first = nullptr;
-    for (const Spans* follower : followers_) {
+    for (const ClipSpans* follower : followers_) {
       const EventType* foot = FootAt(follower->clip(), follower->TimeAt({span, 0}).time);
       if (foot == nullptr) continue;
       if (first == nullptr) first = foot;
@@ -158,13 +163,13 @@ void SyncGroup::CheckFeet(const Source& where, Diagnostics& diagnostics) const {
   }
 }
 
-SyncPosition SyncGroup::PositionAt(const Offset& offset) const {
+SyncPosition SyncGroup::PositionAt(const StartOffset& offset) const {
   double position = (plays_once_ ? std::min(offset.progress, 1.0) : offset.progress) * spans_;
   if (offset.position && has_markers_ && !plays_once_) position = *offset.position;
   return SyncPosition::At(std::max(position, 0.0));
 }
 
-SyncPosition SyncGroup::StartAt(const Offset& offset) const {
+SyncPosition SyncGroup::StartAt(const StartOffset& offset) const {
   SyncPosition position = PositionAt(offset);
   if (offset.position) position.span %= spans_;
   return position;
@@ -186,7 +191,7 @@ Timing SyncGroup::TimingAt(SyncPosition position, double seconds, uint32_t origi
 
 void SyncGroup::Normalize(std::vector<WeightedSpans>& followers) const {
   if (followers.empty()) {
-    for (const Spans* follower : followers_) followers.push_back({follower, 1});
+    for (const ClipSpans* follower : followers_) followers.push_back({follower, 1});
   }
   double total = 0;
   for (const WeightedSpans& follower : followers) total += follower.weight;
@@ -194,36 +199,37 @@ void SyncGroup::Normalize(std::vector<WeightedSpans>& followers) const {
   for (WeightedSpans& follower : followers) follower.weight /= total;
 }
 
-SyncStep SyncGroup::Advance(SyncPosition from, double seconds, std::span<const WeightedSpans> followers) const {
-  SyncStep step{from, from};
+SyncUpdate SyncGroup::Advance(SyncPosition from, double seconds, std::span<const WeightedSpans> followers) const {
+  POSECAST_ASSERT(!followers.empty() || followers_.empty());
+  SyncUpdate update{from, from};
   const auto length_of = [&](int64_t span) {
     double length = 0;
     for (const auto& [spans, weight] : followers) length += weight * spans->Length(span);
     return length;
   };
 
-  // Clips of no length, such as single poses, have no phase to move on.
+  // Clips of no length, such as single poses, have no phase that could advance.
   const auto takes_time = [](const WeightedSpans& follower) { return follower.spans->cycle_length() > 0; };
-  if (!plays_once_ && std::ranges::none_of(followers, takes_time)) return step;
+  if (!plays_once_ && std::ranges::none_of(followers, takes_time)) return update;
 
-  SyncPosition& position = step.to;
+  SyncPosition& position = update.to;
   const double all_seconds = seconds;
 
   const int64_t last = plays_once_ ? spans_ : position.span + static_cast<int64_t>(kMaxLoopsInTick) * spans_;
   for (; position.span < last; position = {position.span + 1, 0}) {
     const double length = length_of(position.span);
     const double left = (1 - position.fraction) * length;
-    // Only the very end is rounded to: rounding at each span's would make a loop drift.
+    // The position snaps only to the very end. Snapping to the end of each span would make a loop drift.
     const double tolerance = plays_once_ && position.span + 1 == last ? kTimeTolerance : 0;
     if (seconds + tolerance < left) {
       position.fraction += seconds / length;
       break;
     }
-    if (position.span == from.span && all_seconds > 0) step.first_span_share = std::min(left / all_seconds, 1.0);
+    if (position.span == from.span && all_seconds > 0) update.first_span_share = std::min(left / all_seconds, 1.0);
     seconds = std::max(seconds - left, 0.0);
-    if (tolerance > 0 && all_seconds > 0) step.end_share = 1 - seconds / all_seconds;
+    if (tolerance > 0 && all_seconds > 0) update.end_share = 1 - seconds / all_seconds;
   }
-  return step;
+  return update;
 }
 
 }  // namespace posecast::graph

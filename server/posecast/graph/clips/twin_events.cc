@@ -1,20 +1,23 @@
-// Delivering twin events as a graph runs. twin_finder.cc pairs them up when it is compiled.
+// Delivers twin events as a graph runs. twin_finder.cc pairs them up when the graph is compiled.
 #include "posecast/graph/clips/twin_events.h"
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/clips/clip_player.h"
 #include "posecast/graph/runtime/context.h"
 
 namespace posecast::graph {
 namespace {
 
-// With weighted delivery every clip speaks for itself, except that graph events follow the dominant rule.
-bool SpeaksForTwins(const EventLog& log, const Branch& branch, const EventType& type) {
+// Returns whether a clip in this branch delivers the event on behalf of all its twins. With weighted delivery every
+// clip delivers its own events, except that graph events follow the dominant rule.
+bool DeliversForTwins(const EventLog& log, const Branch& branch, const EventType& type) {
   if (type.kind == EventKind::kGraph) return branch.dominant && !branch.silent;
   return log.delivery() != Delivery::kWeighted && log.Delivers(branch);
 }
 
+// Returns whether the record was written on this tick or the last.
 bool IsRecent(const TwinRecord& record, const Context& context) {
   return static_cast<uint32_t>(context.tick()) - record.tick <= 1;
 }
@@ -22,6 +25,7 @@ bool IsRecent(const TwinRecord& record, const Context& context) {
 }  // namespace
 
 TwinEvents::Occurrence TwinEvents::Find(const Context& context, const Twin& twin, int64_t loop) const {
+  POSECAST_ASSERT(!twin.links.empty());
   const int64_t loops = std::ssize(twin.links);
   const int64_t period = loop / loops - (loop % loops < 0 ? 1 : 0);
   const Link& link = twin.links[loop - period * loops];
@@ -37,7 +41,7 @@ void TwinEvents::CatchUp(const Context& context, const Branch& branch, const Cli
   const double duration = player.clip->duration();
   for (const Twin& twin : twins_) {
     const ClipEvent& event = player.clip->events[twin.event];
-    if (!SpeaksForTwins(log, branch, event.type)) continue;
+    if (!DeliversForTwins(log, branch, event.type)) continue;
     const EventKey key = context.Key(player.origin, player.first_event + twin.event);
 
     // These times are as in ClipPlayer::SampleEvents, so each event is either met there or handled here.
@@ -70,14 +74,14 @@ bool TwinEvents::Admit(const Context& context, const Branch& branch, const ClipP
   using enum TwinRecord::Stage;
   const auto twin = std::ranges::lower_bound(twins_, event, {}, &Twin::event);
   const EventType& type = player.clip->events[event].type;
-  if (twin == twins_.end() || twin->event != event || !SpeaksForTwins(context.events(), branch, type)) return true;
+  if (twin == twins_.end() || twin->event != event || !DeliversForTwins(context.events(), branch, type)) return true;
   const Occurrence occurrence = Find(context, *twin, loop);
   if (occurrence.record == nullptr) return true;
   if (occurrence.IsAt(kDone)) return false;
 
   TwinRecord& record = *occurrence.record;
   const EventKey key = context.Key(player.origin, player.first_event + event);
-  // A window that ended while no clip spoke for it does not begin again. One that ended with its state does.
+  // A window that ended while no clip was delivering it does not begin again. One that ended with its state does.
   if (occurrence.IsAt(kOpen) && !context.events().TakeOver(record.key, key, type) && !IsRecent(record, context))
     return false;
   record = {occurrence.number, static_cast<uint32_t>(context.tick()), key, is_over ? kDone : kOpen};

@@ -1,4 +1,4 @@
-// Finding which events of a sync group's clips are twins. twin_events.h says what those are.
+// Finds which events of a sync group's clips are twins, as the graph is compiled. twin_events.h says what twins are.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -13,24 +13,25 @@
 
 namespace posecast::graph {
 
+// Sorts the followers' events into sets of twins. Call Add for each follower, and then Link.
 class TwinFinder {
  public:
   TwinFinder(std::span<const TwinEvents::Follower> followers, bool plays_once)
       : followers_(followers), plays_once_(plays_once) {
     for (const TwinEvents::Follower& follower : followers) {
       const int64_t period = std::lcm(period_, follower.spans->count());
-      if (!follower.spans->clip().events.empty() && (period_ == 1 || period <= kLongestPeriod)) period_ = period;
+      if (!follower.spans->clip().events.empty() && (period_ == 1 || period <= kMaxPeriod)) period_ = period;
     }
   }
 
   // Puts each of the follower's events in the nearest set of its name that has none of the follower's yet, or else in a
   // new set. Returns how many events that was, over a whole period.
   size_t Add(size_t follower) {
-    const Spans& spans = *followers_[follower].spans;
+    const ClipSpans& spans = *followers_[follower].spans;
     if (period_ % spans.count() != 0 || spans.clip().duration() <= kTimeTolerance) return 0;
     const std::vector<Member> members = MembersOf(follower);
 
-    std::vector<std::tuple<double, size_t, size_t>> pairings;  // Each has its cost, its member and its set.
+    std::vector<std::tuple<double, size_t, size_t>> pairings;  // Each holds a cost, a member's index and a set's index.
     for (size_t i = 0; i < members.size(); ++i) {
       for (const size_t set : SetsNear(members[i])) {
         if (const std::optional<double> cost = CostOf(sets_[set].front(), members[i]))
@@ -60,13 +61,13 @@ class TwinFinder {
     if (sets_.empty()) return {};
     std::ranges::stable_sort(sets_, {}, [this](const std::vector<Member>& set) { return NameIdOf(set); });
 
-    std::map<std::pair<size_t, size_t>, TwinEvents::Twin> twins;  // By follower and event.
+    std::map<std::pair<size_t, size_t>, TwinEvents::Twin> twins;  // The key is a follower and one of its events.
     for (size_t record = 0; record < sets_.size(); ++record) {
       const std::vector<Member>& set = sets_[record];
       const double first = std::ranges::min(set, {}, &Member::begin).begin;
       const double last = std::ranges::max(set, {}, &Member::end).end;
       for (const Member& member : set) {
-        const Spans& spans = SpansOf(member);
+        const ClipSpans& spans = SpansOf(member);
         TwinEvents::Twin& twin = twins[{member.follower, member.event}];
         twin.event = member.event;
         twin.links.resize(period_ / spans.count());
@@ -77,16 +78,17 @@ class TwinFinder {
     }
 
     const Field<TwinRecord> records = AddRecords(compiler);
-    for (const auto& [place, twin] : twins) Give(followers_[place.first], twin, records);
+    for (const auto& [key, twin] : twins) AddTwinTo(followers_[key.first], twin, records);
     return {records, sets_.size()};
   }
 
  private:
-  // In spans. Clips whose counts of markers would take longer than this to line up again get no twins.
-  static constexpr int64_t kLongestPeriod = 1024;
+  // The longest period, in spans. Clips whose counts of markers would take longer to line up again get no twins.
+  static constexpr int64_t kMaxPeriod = 1024;
   // Twins are at most this many seconds apart in one of their clips, and at most a quarter of that clip.
-  static constexpr double kFurthestApart = 0.25;
-  // In seconds: room for one clip's kTimeTolerance, in the time of a far longer clip.
+  static constexpr double kMaxSecondsApart = 0.25;
+  // The seconds added around a set of twins. It leaves room for one clip's kTimeTolerance in the time of a far longer
+  // clip.
   static constexpr double kMargin = 0.002;
 
   // One event of one follower, in one of the loops that the follower makes in a period.
@@ -94,18 +96,19 @@ class TwinFinder {
     size_t follower;
     size_t event;
     int64_t loop;
-    double begin;  // In spans.
+    double begin;  // The event's start, in spans, as is `end`.
     double end;
     int32_t shift = 0;  // The periods that have been taken from `begin` and `end`, to bring them near its twins'.
   };
 
+  // What twins must have in common: their event channel, kind and id, and whether they are windows.
   using Name = std::tuple<uint32_t, EventKind, uint64_t, bool>;
 
-  const Spans& SpansOf(const Member& member) const { return *followers_[member.follower].spans; }
+  const ClipSpans& SpansOf(const Member& member) const { return *followers_[member.follower].spans; }
   const ClipEvent& EventOf(const Member& member) const { return SpansOf(member).clip().events[member.event]; }
   Name NameOf(const Member& member) const {
     const ClipEvent& event = EventOf(member);
-    return {followers_[member.follower].voice, event.type.kind, event.type.id, event.is_window()};
+    return {followers_[member.follower].event_channel, event.type.kind, event.type.id, event.is_window()};
   }
 
   uint64_t NameIdOf(const std::vector<Member>& set) const { return EventOf(set.front()).type.id; }
@@ -113,12 +116,12 @@ class TwinFinder {
   // Adds a record for each set, and returns the first. Each name has a field of its own, so that a reload which changes
   // one name's events keeps the records of the others. The fields lie end to end, and serve as one array.
   Field<TwinRecord> AddRecords(const NodeCompiler& compiler) const {
-    const auto is_sound = [](const TwinRecord& record) { return record.stage <= TwinRecord::Stage::kDone; };
+    const auto is_valid = [](const TwinRecord& record) { return record.stage <= TwinRecord::Stage::kDone; };
     Field<TwinRecord> first;
     for (size_t start = 0, end = 0; start < sets_.size(); start = end) {
       const uint64_t id = NameIdOf(sets_[start]);
       while (end < sets_.size() && NameIdOf(sets_[end]) == id) ++end;
-      const auto field = compiler.AddField<TwinRecord>(fmt::format("twins_{:016x}", id), is_sound, end - start);
+      const auto field = compiler.AddField<TwinRecord>(fmt::format("twins_{:016x}", id), is_valid, end - start);
       compiler.program().layout.EntryOf(field).since = HashScheme::kWithWeapons;
       compiler.KeepInReload(field);
       if (start == 0) first = field;
@@ -126,9 +129,9 @@ class TwinFinder {
     return first;
   }
 
-  // Feet and ID points are never delivered, so they need no twins.
+  // Lists the follower's events over one period. Foot events and ID points are never delivered, so they need no twins.
   std::vector<Member> MembersOf(size_t follower) const {
-    const Spans& spans = *followers_[follower].spans;
+    const ClipSpans& spans = *followers_[follower].spans;
     const RigClip& clip = spans.clip();
     std::vector<Member> members;
     for (size_t i = 0; i < clip.events.size(); ++i) {
@@ -143,7 +146,7 @@ class TwinFinder {
     return members;
   }
 
-  // The member, moved by whole periods to be as near to `position` as it can.
+  // Returns the member, moved by whole periods to be as near to `position` as it can.
   Member NearestTo(double position, Member member) const {
     if (plays_once_) return member;
     const double periods = std::floor((member.begin - position) / static_cast<double>(period_) + 0.5);
@@ -153,14 +156,14 @@ class TwinFinder {
     return member;
   }
 
-  // A few sets of the member's name on either side of it, round the period.
+  // Returns a few sets of the member's name on either side of it, wrapping around the period.
   std::vector<size_t> SetsNear(const Member& member) {
-    constexpr size_t kMostOnEachSide = 4;
+    constexpr size_t kMaxOnEachSide = 4;
     const std::multimap<double, size_t>& sets = sets_by_name_[NameOf(member)];
     std::vector<size_t> near;
     auto after = sets.lower_bound(NearestTo(static_cast<double>(period_) / 2, member).begin);
     auto before = after;
-    for (size_t i = 0; i < std::min(kMostOnEachSide, sets.size()); ++i) {
+    for (size_t i = 0; i < std::min(kMaxOnEachSide, sets.size()); ++i) {
       if (after == sets.end()) after = sets.begin();
       near.push_back((after++)->second);
       if (before == sets.begin()) before = sets.end();
@@ -169,12 +172,13 @@ class TwinFinder {
     return near;
   }
 
-  // Nothing if the two are too far apart to be twins. Those with the same payload are paired first.
+  // Returns the cost of pairing two events, or nothing if they are too far apart to be twins. The cost is their
+  // distance, with a penalty for different payloads.
   std::optional<double> CostOf(const Member& first, const Member& other) const {
     const Member near = NearestTo(first.begin, other);
-    const auto is_close_in = [&](const Spans& spans) {
+    const auto is_close_in = [&](const ClipSpans& spans) {
       return std::abs(spans.SecondsAt(near.begin) - spans.SecondsAt(first.begin)) <
-             std::min(kFurthestApart, spans.clip().duration() / 4) - kTimeTolerance;
+             std::min(kMaxSecondsApart, spans.clip().duration() / 4) - kTimeTolerance;
     };
     const bool overlaps = std::max(first.begin, near.begin) < std::min(first.end, near.end);
     if (!overlaps && !is_close_in(SpansOf(first)) && !is_close_in(SpansOf(other))) return std::nullopt;
@@ -182,13 +186,15 @@ class TwinFinder {
     return std::abs(near.begin - first.begin) + (has_same_payload ? 0 : static_cast<double>(period_));
   }
 
-  // Points that are all in one place are passed on the same tick, so the clip that speaks then delivers the only one.
+  // Returns whether the set needs a record. Points that are all at one position do not: they are passed on the same
+  // tick, so only the clip that is delivering then delivers one.
   bool NeedsRecord(const std::vector<Member>& set) const {
     const auto [first, last] = std::ranges::minmax(set, {}, &Member::begin);
     return set.size() > 1 && (EventOf(set.front()).is_window() || last.begin - first.begin > 1e-6);
   }
 
-  static void Give(const TwinEvents::Follower& follower, const TwinEvents::Twin& twin, Field<TwinRecord> records) {
+  // Tells a follower of one of its twins, and of the times around it at which it must look at the records.
+  static void AddTwinTo(const TwinEvents::Follower& follower, const TwinEvents::Twin& twin, Field<TwinRecord> records) {
     const RigClip& clip = follower.spans->clip();
     follower.twins->records_ = records;
     follower.twins->twins_.push_back(twin);
@@ -202,15 +208,16 @@ class TwinFinder {
   std::span<const TwinEvents::Follower> followers_;
   bool plays_once_;
   int64_t period_ = 1;                     // The spans after which all the followers are back at their first markers.
-  std::vector<std::vector<Member>> sets_;  // Each has at most one event of each follower.
-  std::map<Name, std::multimap<double, size_t>> sets_by_name_;  // By where in the period the set's first member is.
+  std::vector<std::vector<Member>> sets_;  // The sets of twins. Each has at most one event of each follower.
+  // The index of each set, by its name and then by where in the period its first member is.
+  std::map<Name, std::multimap<double, size_t>> sets_by_name_;
 };
 
 std::pair<Field<TwinRecord>, size_t> TwinEvents::FindTwins(std::span<const Follower> followers, bool plays_once,
                                                            const NodeCompiler& compiler) {
   if (followers.size() < 2) return {};
   TwinFinder finder(followers, plays_once);
-  size_t& size = compiler.build().size;
+  size_t& size = compiler.compilation().size;
   for (size_t follower = 0; follower < followers.size(); ++follower) {
     size += finder.Add(follower) / 4;
     if (size <= kMaxSize) continue;

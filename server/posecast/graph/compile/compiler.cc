@@ -27,19 +27,19 @@ std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& gra
   program->rig = graph.rig;
   program->delivery = DeliveryOf(*graph.message);
 
-  Build build{*program, finder, diagnostics};
-  Lifetime lifetime;
-  Scope scope(build, graph, nullptr, "", lifetime);
+  Compilation compilation{*program, finder, diagnostics};
+  ValueLifetime lifetime;
+  Scope scope(compilation, graph, nullptr, "", lifetime);
   program->root = NodeCompiler::CompileGraph(scope, lifetime, variation, nullptr);
   if (diagnostics.error_count() > errors_before) return nullptr;
 
-  if (diagnostics.gives_advice()) build.event_order.Report(*program, diagnostics);
+  if (diagnostics.gives_advice()) compilation.event_order.Report(*program, diagnostics);
   for (Parameter& parameter : program->parameters)
-    parameter.is_read = build.has_unread_parts || scope.IsRead(parameter.info.name);
+    parameter.is_read = compilation.has_unread_parts || scope.IsRead(parameter.info.name);
   for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
   program->symbols = scope.Symbols();
   program->Complete();
-  for (const auto& [field, value] : build.initial_cells) field.In(program->initial_state.data()) = value;
+  for (const auto& [field, value] : compilation.initial_cells) field.In(program->initial_state.data()) = value;
   return program;
 }
 

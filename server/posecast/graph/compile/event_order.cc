@@ -11,7 +11,8 @@ namespace posecast::graph {
 
 namespace {
 
-// One that nothing here samples may come from a graph that this one is a child of, so only likely slips are told of.
+// Returns advice about a name that an expression reads and nothing in the program samples, or an empty string. The
+// event may come from a graph that this one is a child of, so there is advice only for what is likely to be a mistake.
 std::string WhyUnknown(const std::string& name, const Program& program) {
   std::set<std::string> seen;
   std::string unseen_kind;
@@ -35,10 +36,10 @@ std::string WhyUnknown(const std::string& name, const Program& program) {
 }  // namespace
 
 bool EventOrder::ComesAfter(uint32_t sampler, const Read& read) const {
-  if (sampler < read.position) return false;
+  if (sampler < read.read_after) return false;
   uint32_t common = sampler;
-  while (common > read.place) common = places_[common].parent;
-  return common == read.place || !places_[common].is_choice;
+  while (common > read.origin) common = entries_[common].parent;
+  return common == read.origin || !entries_[common].is_choice;
 }
 
 void EventOrder::Report(const Program& program, Diagnostics& diagnostics) const {

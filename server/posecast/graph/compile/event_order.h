@@ -1,3 +1,4 @@
+// Advises authors of expressions that read an event before anything can have sampled it.
 #pragma once
 
 #include <cstdint>
@@ -9,41 +10,47 @@
 
 namespace posecast::graph {
 
-// Finds reads of an event that can only be sampled later in the tick. Places are the origins of nodes and states.
+// Finds reads of an event that can only be sampled later in the tick, or that nothing samples. Nodes advance in the
+// sequence of their origins, so the compiler tells this class the origin of each sampler and each read.
 class EventOrder {
  public:
-  // Places are added in the order of their numbers.
-  void AddPlace(uint32_t parent) { places_.push_back({parent}); }
-  // Its inputs take turns, so their numbers say nothing of which comes first.
-  void MarkChoice(uint32_t place) { places_[place].is_choice = true; }
+  // Adds the next origin, which lies directly inside `parent`. Origins must be added as they are numbered.
+  void AddOrigin(uint32_t parent) { entries_.push_back({parent}); }
+  // Marks a node whose inputs take turns, such as a machine. Their origins say nothing about which of them comes first.
+  void MarkChoice(uint32_t origin) { entries_[origin].is_choice = true; }
 
-  void AddSampler(uint64_t event, uint32_t place) { samplers_[event].push_back(place); }
-  // What is attached to it could sample anything.
-  void AddSlot(uint32_t place) { slots_.push_back(place); }
-  // The read comes after all places below `position` have advanced.
-  void AddRead(uint64_t event, uint32_t place, uint32_t position, const Source& where) {
-    reads_.push_back({event, place, position, where});
+  // Records that the node or state at `origin` samples the event or curve.
+  void AddSampler(uint64_t event, uint32_t origin) { samplers_[event].push_back(origin); }
+  // Records a slot. The graph that is attached to it could sample anything.
+  void AddSlot(uint32_t origin) { slots_.push_back(origin); }
+  // Records an expression at `origin` that reads the event, once all origins below `read_after` have advanced.
+  void AddRead(uint64_t event, uint32_t origin, uint32_t read_after, const Source& where) {
+    reads_.push_back({event, origin, read_after, where});
   }
 
+  // Gives advice about each read that can never see its event.
   void Report(const Program& program, Diagnostics& diagnostics) const;
 
  private:
-  struct Place {
+  // One node or state, with the origin of the one that it is directly inside.
+  struct Entry {
     uint32_t parent;
     bool is_choice = false;
   };
 
+  // One call of AddRead.
   struct Read {
     uint64_t event;
-    uint32_t place;
-    uint32_t position;
+    uint32_t origin;
+    uint32_t read_after;
     Source where;
   };
 
+  // Returns whether the sampler always runs after the read.
   bool ComesAfter(uint32_t sampler, const Read& read) const;
 
-  std::vector<Place> places_;
-  std::map<uint64_t, std::vector<uint32_t>> samplers_;
+  std::vector<Entry> entries_;                          // One entry for each origin.
+  std::map<uint64_t, std::vector<uint32_t>> samplers_;  // The origins that sample each event id.
   std::vector<uint32_t> slots_;
   std::vector<Read> reads_;
 };

@@ -10,12 +10,13 @@
 namespace posecast::graph {
 namespace {
 
+// Returns whether the rig file gives the clip anything besides its keys.
 bool HasRigData(const RigClip& clip) {
   return !clip.events.empty() || !clip.curves.empty() || !clip.root.empty() || clip.ground_speed.has_value();
 }
 
-// Two rigs may give one name to different animations. Taking out root motion changes one joint's keys, and closing a
-// loop changes all of them a little.
+// Returns whether two clips of one name are the same animation, which two rigs do not guarantee. The test is loose,
+// because taking out root motion changes one joint's keys, and closing a loop changes all of them a little.
 bool IsSameAnimation(const RigClip& a, const RigClip& b) {
   constexpr double kSlightAngle = glm::radians(5.0);
   size_t different = 0;
@@ -28,7 +29,8 @@ bool IsSameAnimation(const RigClip& a, const RigClip& b) {
   return std::abs(a.duration() - b.duration()) < kTimeTolerance && different <= 1;
 }
 
-// The parent's events and curves replace the child's of the same names. Sets `overrides` if that changes any.
+// Returns a clip with the data of both. The parent's events and curves replace the child's of the same names. Sets
+// `overrides` if that changes any event.
 RigClip Merge(const RigClip& child, const RigClip& parent, bool& overrides) {
   RigClip merged = parent;
   if (parent.root.empty() && !child.root.empty()) {
@@ -65,7 +67,7 @@ RigClip Merge(const RigClip& child, const RigClip& parent, bool& overrides) {
 }  // namespace
 
 const RigClip& WithParentsData(const RigClip& clip, const Scope& scope, const Source& where) {
-  Build& build = scope.build();
+  Compilation& compilation = scope.compilation();
   const RigClip* result = &clip;
   const Rig* last_rig = scope.graph().rig.get();
   for (const Scope* above = scope.parent(); above != nullptr; above = above->parent()) {
@@ -73,22 +75,24 @@ const RigClip& WithParentsData(const RigClip& clip, const Scope& scope, const So
     const RigClip* parents = rig != std::exchange(last_rig, rig) ? rig->FindClip(clip.name) : nullptr;
     if (parents == nullptr) continue;
 
-    const RigClip*& merged = build.inherited_clips[{result, parents}];
+    const RigClip*& merged = compilation.inherited_clips[{result, parents}];
     if (merged == nullptr) {
       merged = result;
       const std::string& file = above->graph().source.file();
       bool overrides = false;
       if (!IsSameAnimation(*result, *parents)) {
-        build.diagnostics.Advise(where, fmt::format("clip {} is another animation in the rig of {}, so nothing that "
-                                                    "that rig says of it applies here",
-                                                    Quoted(clip.name), file));
+        compilation.diagnostics.Advise(where,
+                                       fmt::format("clip {} is another animation in the rig of {}, so nothing that "
+                                                   "that rig says of it applies here",
+                                                   Quoted(clip.name), file));
       } else if (HasRigData(*parents)) {
-        merged = &build.program.own_clips.emplace_back(Merge(*result, *parents, overrides));
+        merged = &compilation.program.own_clips.emplace_back(Merge(*result, *parents, overrides));
       }
       if (overrides) {
-        build.diagnostics.Advise(where, fmt::format("the rig of {} has other times or payloads for events of clip {}, "
-                                                    "and those are played",
-                                                    file, Quoted(clip.name)));
+        compilation.diagnostics.Advise(where,
+                                       fmt::format("the rig of {} has other times or payloads for events of clip {}, "
+                                                   "and those are played",
+                                                   file, Quoted(clip.name)));
       }
     }
     result = merged;

@@ -1,3 +1,5 @@
+// Gives a child graph's clips the data of its parent's rig.
+//
 // A child graph may name another rig file than its parent does. Its clips then also get what the parent's rig says of
 // them, so a character's events and root motion do not depend on which file plays a clip.
 #pragma once

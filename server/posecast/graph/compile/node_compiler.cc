@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/compile/inherited_clip.h"
 #include "posecast/graph/nodes/blend/sync_group.h"
@@ -13,11 +14,11 @@
 
 namespace posecast::graph {
 
-NodePointer NodeCompiler::CompileGraph(Scope& scope, Lifetime& lifetime, const std::string& variation,
+NodePointer NodeCompiler::CompileGraph(Scope& scope, ValueLifetime& lifetime, const std::string& variation,
                                        const NodeCompiler* holder) {
   const GraphSource& graph = scope.graph();
-  FileParts file{
-      {graph, variation, holder != nullptr ? (*holder)["variation"] : graph.source, scope.build().diagnostics}};
+  FileContext file{
+      {graph, variation, holder != nullptr ? (*holder)["variation"] : graph.source, scope.compilation().diagnostics}};
   NodeCompiler compiler(scope, file, lifetime);
   if (holder != nullptr) {
     compiler.depth_ = holder->depth_;
@@ -29,11 +30,11 @@ NodePointer NodeCompiler::CompileGraph(Scope& scope, Lifetime& lifetime, const s
   NodePointer root = compiler.Input("pose", graph.message->pose(), holder != nullptr ? holder->sync_ : nullptr);
   CompleteSyncGroups(compiler);
   if (lifetime.filters.empty()) return root;
-  return compiler.Numbering(MakeScoped(std::move(root), std::move(lifetime), {}, 0));
+  return compiler.WithOrigins(MakeScoped(std::move(root), std::move(lifetime), {}, 0));
 }
 
 NodeCompiler NodeCompiler::Part(std::string_view key) const {
-  ++build().size;
+  ++compilation().size;
   NodeCompiler part = *this;
   part.source_ = source_[key];
   part.path_.append(".").append(key);
@@ -47,10 +48,10 @@ NodeCompiler NodeCompiler::Part(std::string_view key, int index, std::string_vie
   return part;
 }
 
-NodeCompiler NodeCompiler::Numbered() const {
+NodeCompiler NodeCompiler::WithNewOrigin() const {
   NodeCompiler inner = *this;
-  inner.origin_ = inner.reads_at_ = build().origins++;
-  build().event_order.AddPlace(origin_);
+  inner.origin_ = inner.reads_at_ = compilation().origins++;
+  compilation().event_order.AddOrigin(origin_);
   return inner;
 }
 
@@ -60,7 +61,7 @@ NodeCompiler NodeCompiler::ReadingLate() const {
   return late;
 }
 
-NodeCompiler NodeCompiler::Elsewhere(Scope& scope, const NodeCompiler& part, const GroupUse* group) const {
+NodeCompiler NodeCompiler::WrittenIn(Scope& scope, const NodeCompiler& part, const GroupUse* group) const {
   NodeCompiler moved = *this;
   moved.scope_ = &scope;
   moved.source_ = part.source_;
@@ -73,11 +74,11 @@ NodeCompiler NodeCompiler::GroupDefinition(std::string_view name) const {
   return NodeCompiler(*scope_, *file_, *lifetime_).Part("groups").Part(name);
 }
 
-bool NodeCompiler::CanHold(std::string_view key, const v1::Node& message) const {
+bool NodeCompiler::CheckInput(std::string_view key, const v1::Node& message) const {
   if (next_origin() >= kMaxNodes) {
-    // At the file, so that it is said once.
+    // The error is reported at the file and not at the node, so that it appears only once.
     Error(scope_->graph().source, fmt::format("this graph has more than the limit of {} nodes and states", kMaxNodes));
-  } else if (build().size > kMaxSize) {
+  } else if (compilation().size > kMaxSize) {
     Error(scope_->graph().source,
           fmt::format("with every use of its groups and child graphs, this graph has more than the limit of {} parts",
                       kMaxSize));
@@ -92,8 +93,8 @@ bool NodeCompiler::CanHold(std::string_view key, const v1::Node& message) const 
 }
 
 NodePointer NodeCompiler::Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const {
-  if (!CanHold(key, message)) return MakeRest();
-  NodeCompiler compiler = Part(key).Numbered();
+  if (!CheckInput(key, message)) return MakeRest();
+  NodeCompiler compiler = Part(key).WithNewOrigin();
   ++compiler.depth_;
   compiler.sync_ = sync;
   if (!file_->variation.Changes(message)) return compiler.CompileHere(message);
@@ -103,43 +104,45 @@ NodePointer NodeCompiler::Input(std::string_view key, const v1::Node& message, S
   return compiler.CompileHere(varied);
 }
 
-// What any node may have besides its kind is done by nodes around it, so that those without it pay nothing.
+// A node's values, tags and sync group are handled by other nodes that are wrapped around it, so that a node without
+// them pays nothing.
 NodePointer NodeCompiler::CompileHere(const v1::Node& message) const {
   std::vector<uint32_t> tags(message.tags_size());
   for (int i = 0; i < message.tags_size(); ++i)
     tags[i] = AddGraphEvent(message.tags(i), EventType::Cause::kTag, "", source_["tags"][i]);
 
-  Lifetime lifetime;
+  ValueLifetime lifetime;
   std::vector<Latch> latches;
   Scope scope(*scope_, scope_->prefix());
   scope.AddValues({message.values(), source_["values"], path_ + ".values", lifetime, &latches, origin_});
   const std::shared_ptr<NamedSyncGroup> named =
       message.has_sync_group() ? FindSyncGroup(message.sync_group(), *this) : nullptr;
 
-  // A node's tags are sampled before it reads anything, so they have a number before its own.
-  NodeCompiler compiler =
-      (tags.empty() ? *this : Numbered()).Part(v1::Node::descriptor()->FindFieldByNumber(message.kind_case())->name());
+  // A node's tags are sampled before it reads anything, so they get an origin before the node's own.
+  NodeCompiler compiler = (tags.empty() ? *this : WithNewOrigin())
+                              .Part(v1::Node::descriptor()->FindFieldByNumber(message.kind_case())->name());
   compiler.scope_ = &scope;
   compiler.lifetime_ = &lifetime;
   compiler.latches_ = &latches;
   if (named) compiler.sync_ = &named->clips();
   const size_t followers_before = named ? named->clips().size() : 0;
 
-  // Some kinds only hand back another node, which then stands for both.
-  NodePointer node = Numbering(CompileKind(message, compiler));
+  // Some kinds, such as a group, only return another node, which then stands for both.
+  NodePointer node = WithOrigins(CompileKind(message, compiler));
   node->latches_.insert(node->latches_.begin(), latches.begin(), latches.end());
   node->written_at_.push_back({scope_->prefix(), pointer_});
   if (named && named->clips().size() == followers_before) {
     diagnostics().Warning(source_["sync_group"],
                           "no clip here follows the sync group; in a machine, give it to each state's pose");
   } else if (named) {
-    node = Numbering(MakeSyncMember(std::move(node), named, *this));
+    node = WithOrigins(MakeSyncMember(std::move(node), named, *this));
   }
   if (lifetime.values.empty() && tags.empty()) return node;
-  return Numbering(MakeScoped(std::move(node), std::move(lifetime), std::move(tags), origin_));
+  return WithOrigins(MakeScoped(std::move(node), std::move(lifetime), std::move(tags), origin_));
 }
 
-NodePointer NodeCompiler::Numbering(NodePointer node) const {
+NodePointer NodeCompiler::WithOrigins(NodePointer node) const {
+  POSECAST_ASSERT(node != nullptr);
   node->origins_ = {origin_, next_origin()};
   return node;
 }
@@ -150,11 +153,11 @@ ExpressionSite NodeCompiler::Site(std::string_view key) const {
 }
 
 void NodeCompiler::NoteReads(const Uses& uses, std::string_view key) const {
-  for (const uint64_t event : uses.events) build().event_order.AddRead(event, origin_, reads_at_, source_[key]);
+  for (const uint64_t event : uses.events) compilation().event_order.AddRead(event, origin_, reads_at_, source_[key]);
 }
 
 std::optional<Symbol> NodeCompiler::Compile(std::string_view key, ParameterType type, const std::string& text) const {
-  build().size += text.size() / 4;
+  compilation().size += text.size() / 4;
   return CompileExpression(text, type, Site(key));
 }
 
@@ -175,7 +178,7 @@ Expression NodeCompiler::Bool(std::string_view key, bool has, const std::string&
 }
 
 Condition NodeCompiler::When(const std::string& text, std::vector<Latch>& latches) const {
-  build().size += text.size() / 4;
+  compilation().size += text.size() / 4;
   ExpressionSite site = Site("when");
   site.latches = &latches;
   site.has_source_state = true;
@@ -206,24 +209,24 @@ std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::stri
   return posecast::FindJoint(rig().skeleton(), name, source_[key], diagnostics());
 }
 
-ClipPlayer NodeCompiler::Use(const RigClip& clip) const {
-  const auto [entry, is_new] = build().clips.try_emplace(&clip);
+ClipPlayer NodeCompiler::AddClip(const RigClip& clip) const {
+  const auto [entry, is_new] = compilation().clips.try_emplace(&clip);
   if (is_new) {
-    const ClipPlayer added = program().Add(clip);
+    const ClipPlayer added = program().AddClip(clip);
     entry->second = {added.index, added.first_event};
     if (program().library.clips.size() > Operation::kNone || program().event_types.size() > kMaxEventTypes) {
       Error(scope_->graph().source, fmt::format("this graph plays more than the limit of {} clips or {} events",
                                                 Operation::kNone, kMaxEventTypes));
     }
   }
-  build().pose_sources.Add(*clip.extent);
+  compilation().pose_sources.Add(*clip.extent);
   return {&clip, entry->second.index, entry->second.first_event, origin_};
 }
 
 const RigClip& NodeCompiler::AsLoop(const RigClip& clip) const {
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a clip lives as long as its rig or its program.
   if (clip.loop_start == 0) return clip;
-  const RigClip*& loop = build().loops[&clip];
+  const RigClip*& loop = compilation().loops[&clip];
   if (loop == nullptr) loop = &program().own_clips.emplace_back(clip.AsLoop());
   return *loop;
 }
@@ -231,12 +234,12 @@ const RigClip& NodeCompiler::AsLoop(const RigClip& clip) const {
 uint32_t NodeCompiler::AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
                                      const Source& where) const {
   if (name.empty()) Error(where, "an event needs a name");
-  ++build().size;
+  ++compilation().size;
   EventType& type = program().graph_events.emplace_back(EventKind::kGraph, name, state);
   type.cause = cause;
-  type.is_states = !state.empty();
+  type.is_from_state = !state.empty();
   if (cause == EventType::Cause::kTag) program().windows.insert(name);
-  build().event_order.AddSampler(type.id, origin_);
+  compilation().event_order.AddSampler(type.id, origin_);
   program().event_types.push_back(&type);
   return static_cast<uint32_t>(program().event_types.size() - 1);
 }
@@ -245,7 +248,7 @@ std::string NodeCompiler::ClaimName(std::string_view kind, const std::string& na
   std::string full = scope_->prefix() + name;
   if (name.empty() || name.find('/') != std::string::npos) {
     Error(source_["name"], fmt::format("a {} needs a 'name', without a slash", kind));
-  } else if (!build().names.emplace(kind, full).second) {
+  } else if (!compilation().names.emplace(kind, full).second) {
     Error(source_["name"], fmt::format("this file has two of {} {}; give {} another 'name'", kind, Quoted(name),
                                        group_ != nullptr ? "one use of its group" : "one"));
   }

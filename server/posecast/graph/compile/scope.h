@@ -1,3 +1,4 @@
+// The names that expressions can use while a graph is compiled.
 #pragma once
 
 #include <map>
@@ -7,7 +8,7 @@
 
 #include <google/protobuf/map.h>
 
-#include "posecast/graph/compile/build.h"
+#include "posecast/graph/compile/compilation.h"
 #include "posecast/graph/expression/compile.h"
 #include "posecast/graph/values.h"
 
@@ -17,72 +18,77 @@ class Parameter;
 
 namespace posecast::graph {
 
-// Whether a child graph's parameter of type `to` takes its parent's parameter or value of type `from`.
-constexpr bool Passes(ParameterType from, ParameterType to) {
-  return from == to || (from == ParameterType::kInt && to == ParameterType::kFloat);
-}
-
-// The parameters and values of one use of one graph file, or the values of one of its nodes or groups. The main graph's
-// parameters are fields of the state. A child's are other names for its parent's, so passing them down costs nothing.
+// Holds the parameters and values of one use of one graph file, or the values of one of its nodes or groups. The main
+// graph's parameters are fields of the state. A child graph's parameters are other names for its parent's, so passing
+// them down costs nothing.
 class Scope final : public Names {
  public:
-  // Named expressions, and where they stand.
+  // A `values` member of a file or a node, which is a map of named expressions, and where it was written.
   struct Values {
     const google::protobuf::Map<std::string, std::string>& texts;
     Source source;
-    std::string path;
-    Lifetime& lifetime;
-    std::vector<Latch>* latches;
-    uint32_t origin = StateLayout::kWholeGraph;  // Of the node that has them.
+    std::string path;  // The start of the names of the fields that the expressions need.
+    ValueLifetime& lifetime;
+    std::vector<Latch>* latches;                 // Null for a file's values, which cannot use latch().
+    uint32_t origin = StateLayout::kWholeGraph;  // The origin of the node that has the values.
   };
 
-  // A file's. `prefix` is empty for the main graph, and for a child is its node's full name and a slash.
-  Scope(Build& build, const GraphSource& graph, Scope* parent, std::string prefix, Lifetime& lifetime);
-  // One inside a file, whose names hide those of `outer`.
+  // Makes the scope of a file, and compiles its parameters and values. `prefix` is empty for the main graph. For a
+  // child graph it is the full name of the node that uses it, and a slash.
+  Scope(Compilation& compilation, const GraphSource& graph, Scope* parent, std::string prefix, ValueLifetime& lifetime);
+  // Makes an empty scope inside a file, whose names hide those of `outer`.
   Scope(Scope& outer, std::string prefix);
 
-  // Whether that many more names are within the limits.
+  // Returns whether that many more names are within the limits. Otherwise reports an error.
   bool HasRoomFor(size_t count, const Source& where) const;
+  // Compiles the values, each after those that it uses.
   void AddValues(const Values& values);
-  // Makes a value of an expression that has been compiled. Without one, uses of the name fail in silence.
-  void AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, Lifetime& lifetime);
+  // Adds a value whose expression has been compiled. Without a `symbol`, uses of the name fail with no further error.
+  void AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, ValueLifetime& lifetime);
 
-  Build& build() const { return build_; }
+  Compilation& compilation() const { return compilation_; }
   const GraphSource& graph() const { return graph_; }
+  // Returns the outermost scope of this file.
   Scope& file() { return outer_ != nullptr ? outer_->file() : *this; }
-  // Where this file is a child; null in the main graph.
+  // Returns the scope that this file is a child graph of, or null in the main graph.
   const Scope* parent() const { return parent_; }
   const std::string& prefix() const { return prefix_; }
 
   bool Has(std::string_view name) const override;
   const Symbol* Find(std::string_view name, const Source& where) override;
-  // Of a file's scope, by name.
+  // Returns this scope's own parameters and values, sorted by name.
   std::vector<Symbol> Symbols() const;
+  // Returns whether any expression has used one of this scope's own names.
   bool IsRead(const std::string& name) const { return symbols_.at(name).is_read; }
 
  private:
+  // A parameter or a value.
   struct Entry {
     enum class Stage : uint8_t { kWaiting, kCompiling, kDone };
 
     Stage stage = Stage::kWaiting;
-    std::optional<Symbol> symbol;  // None if it has an error.
+    std::optional<Symbol> symbol;  // Empty until it has been compiled, and after an error.
     bool is_read = false;
   };
 
+  // Finds a name here or in an outer scope, and marks it as read. Returns null if there is none.
   Entry* Lookup(std::string_view name);
+  // Checks a parameter's declaration, and then calls AddParameter or Inherit.
   std::optional<Symbol> Declare(const std::string& name, const v1::Parameter& parameter, const Source& source);
+  // Adds a parameter of the main graph to the program and its state.
   Symbol AddParameter(const ParameterInfo& info, const Cells& initial, const v1::Parameter& message);
+  // Returns a child graph's parameter: the parent's parameter or value of that name, or else the constant `fallback`.
   Symbol Inherit(const ParameterInfo& info, const Cells& fallback, const Source& source);
   void CompileValue(const std::string& name, Entry& entry);
 
-  Build& build_;
+  Compilation& compilation_;
   const GraphSource& graph_;
   Scope* parent_;
   Scope* outer_ = nullptr;
   std::string prefix_;
   std::map<std::string, Entry, std::less<>> symbols_;
 
-  // During AddValues.
+  // These two are set only during AddValues. `in_progress_` is the stack of the values that are being compiled.
   const Values* values_ = nullptr;
   std::vector<std::string_view> in_progress_;
 };

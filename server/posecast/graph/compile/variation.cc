@@ -19,7 +19,7 @@ std::vector<const pb::FieldDescriptor*> FieldsSetIn(const pb::Message& message) 
   return fields;
 }
 
-// Values are replaced one by one.
+// Applies the changes to what any kind of node may have. Values are replaced one by one, and tags as a whole.
 void ApplyCommonFields(const v1::Node& changes, const Source& written, v1::Node& node, Source& source) {
   for (const auto& [name, text] : changes.values()) {
     (*node.mutable_values())[name] = text;
@@ -35,7 +35,7 @@ void ApplyCommonFields(const v1::Node& changes, const Source& written, v1::Node&
   }
 }
 
-// By reflection, so that a new kind of node needs nothing here.
+// Adds the id of every node in the message. It works by reflection, so that a new kind of node needs nothing here.
 void CollectIds(const pb::Message& message, std::multiset<std::string>& ids) {
   if (message.GetDescriptor() == v1::Node::descriptor()) {
     if (const std::string& id = static_cast<const v1::Node&>(message).id(); !id.empty()) ids.insert(id);
@@ -57,21 +57,21 @@ Variation::Variation(const GraphSource& graph, const std::string& name, const So
     : diagnostics_(diagnostics) {
   const auto& variations = graph.message->variations();
   Source where = named_at;
-  for (std::string next = name; !next.empty(); next = steps_.back().message->parent()) {
+  for (std::string next = name; !next.empty(); next = lineage_.back().message->parent()) {
     const auto found = variations.find(next);
     if (found == variations.end()) {
       diagnostics.Error(where, NoSuch("variation", next, variations, kKeyOf));
       break;
     }
-    if (std::ranges::find(steps_, &found->second, &Step::message) != steps_.end()) {
+    if (std::ranges::find(lineage_, &found->second, &Generation::message) != lineage_.end()) {
       diagnostics.Error(where, fmt::format("variation {} is its own ancestor", Quoted(next)));
       break;
     }
-    steps_.push_back({&found->second, graph.source["variations"][next]});
-    where = steps_.back().source["parent"];
+    lineage_.push_back({&found->second, graph.source["variations"][next]});
+    where = lineage_.back().source["parent"];
   }
-  std::ranges::reverse(steps_);
-  if (!steps_.empty()) CheckIds(graph);
+  std::ranges::reverse(lineage_);
+  if (!lineage_.empty()) CheckIds(graph);
 }
 
 void Variation::CheckIds(const GraphSource& graph) const {
@@ -79,11 +79,11 @@ void Variation::CheckIds(const GraphSource& graph) const {
   CollectIds(graph.message->pose(), own);
   for (const auto& [name, group] : graph.message->groups()) CollectIds(group, own);
   std::multiset<std::string> all = own;
-  for (const Step& step : steps_) {
-    CollectIds(*step.message, all);
-    for (const auto* entry : SortedByKey(step.message->nodes())) {
+  for (const Generation& generation : lineage_) {
+    CollectIds(*generation.message, all);
+    for (const auto* entry : SortedByKey(generation.message->nodes())) {
       const std::string& id = entry->first;
-      const Source where = step.source["nodes"][id];
+      const Source where = generation.source["nodes"][id];
       if (!all.contains(id)) diagnostics_.Error(where, [&] { return NoSuch("node with the id", id, all); });
       if (own.count(id) > 1) diagnostics_.Error(where, fmt::format("more than one node has the id {}", Quoted(id)));
     }
@@ -91,17 +91,18 @@ void Variation::CheckIds(const GraphSource& graph) const {
 }
 
 bool Variation::Changes(const v1::Node& node) const {
-  return std::ranges::any_of(steps_, [&](const Step& step) { return step.message->nodes().contains(node.id()); });
+  return std::ranges::any_of(
+      lineage_, [&](const Generation& generation) { return generation.message->nodes().contains(node.id()); });
 }
 
 void Variation::Apply(v1::Node& node, Source& source) const {
   const pb::FieldDescriptor* kind = v1::Node::descriptor()->FindFieldByNumber(node.kind_case());
   if (kind == nullptr) return;
   const std::string key(kind->name());
-  for (const Step& step : steps_) {
-    const auto entry = step.message->nodes().find(node.id());
-    if (entry == step.message->nodes().end()) continue;
-    const Source written = step.source["nodes"][node.id()];
+  for (const Generation& generation : lineage_) {
+    const auto entry = generation.message->nodes().find(node.id());
+    if (entry == generation.message->nodes().end()) continue;
+    const Source written = generation.source["nodes"][node.id()];
     ApplyCommonFields(entry->second, written, node, source);
     if (entry->second.kind_case() == v1::Node::KIND_NOT_SET) continue;
     if (entry->second.kind_case() != node.kind_case()) {

@@ -1,3 +1,4 @@
+// Applies a variation, which is a named set of changes to a graph file's nodes.
 #pragma once
 
 #include <string>
@@ -12,25 +13,28 @@ class Variation;
 
 namespace posecast::graph {
 
-// A variation of one graph file, with all that it inherits.
+// One variation of one graph file, together with the variations that it inherits from.
 class Variation {
  public:
-  // An empty `name` is the default, which changes nothing. `named_at` is where an unknown one is reported.
+  // An empty `name` is the default variation, which changes nothing. An unknown name is reported at `named_at`.
   Variation(const GraphSource& graph, const std::string& name, const Source& named_at, Diagnostics& diagnostics);
 
+  // Returns whether the variation has any changes for the node.
   bool Changes(const v1::Node& node) const;
-  // Replaces the fields that the variation names, in the node and in where it was written.
+  // Replaces the fields that the variation names, both in the node and in `source`, which says where they were written.
   void Apply(v1::Node& node, Source& source) const;
 
  private:
-  struct Step {
+  // The variation itself, or one of its ancestors.
+  struct Generation {
     const v1::Variation* message;
     Source source;
   };
 
+  // Reports the changes whose id names no node, or more than one.
   void CheckIds(const GraphSource& graph) const;
 
-  std::vector<Step> steps_;  // The eldest first.
+  std::vector<Generation> lineage_;  // The eldest ancestor comes first, and the variation itself last.
   Diagnostics& diagnostics_;
 };
 

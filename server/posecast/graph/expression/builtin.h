@@ -1,4 +1,4 @@
-// Makes builtins of plain functions.
+// Helpers for writing the builtins of the expression language as plain C++ functions.
 #pragma once
 
 #include <cstring>
@@ -10,6 +10,7 @@
 
 namespace posecast::graph {
 
+// Reads a T, which is made of doubles, from the cells, and moves the pointer past it.
 template <typename T>
 T TakeCells(const double*& cells) {
   T value;
@@ -19,6 +20,7 @@ T TakeCells(const double*& cells) {
   return value;
 }
 
+// Writes a result to the cells. A bool or an int becomes a double.
 template <typename T>
 void PutCells(const T& value, double* cells) {
   if constexpr (std::is_arithmetic_v<T>) {
@@ -28,16 +30,17 @@ void PutCells(const T& value, double* cells) {
   }
 }
 
+// Calls a stateless lambda with arguments from the cells, and writes its result over them.
 template <typename Function, typename Result, typename... Arguments>
 void CallOnCells(Result (Function::* /*signature*/)(Arguments...) const, double* cells) {
   const double* next = cells;
-  // Braces take the arguments in order.
+  // A braced list is evaluated from left to right, which the arguments of a call are not.
   PutCells(std::apply(Function(), std::tuple<Arguments...>{TakeCells<Arguments>(next)...}), cells);
 }
 
-// A builtin from a lambda whose arguments are doubles and vectors.
+// Makes a builtin of a lambda without captures, whose arguments are doubles, vectors or other structs of doubles.
 template <typename Function>
-constexpr Builtin Of(Function /*function*/) {
+constexpr Builtin MakeBuiltin(Function /*function*/) {
   return [](double* cells, const Evaluation& /*evaluation*/) { CallOnCells(&Function::operator(), cells); };
 }
 

@@ -1,4 +1,4 @@
-// Expressions compile to a program for a stack of cells, which values.h describes.
+// The compiled form of expressions: code for a stack machine whose stack holds cells, which values.h describes.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,11 @@ inline constexpr int kMaxStackCells = 256;
 
 struct Evaluation;
 
-// Finds its arguments from `cells` on, and leaves its result in their place.
+// A function or operator of the expression language. It finds its arguments from `cells` on, and writes its result over
+// them.
 using Builtin = void (*)(double* cells, const Evaluation& evaluation);
 
+// One instruction of the stack machine.
 struct Instruction {
   enum class Code : uint8_t {
     kConstant,    // Pushes `constant`.
@@ -22,12 +24,12 @@ struct Instruction {
     kValue,       // Pushes named value `operand`, which is computed once a tick.
     kCall,        // Calls `builtin` on the top `operand` cells.
     kJump,        // Skips `operand` instructions.
-    kJumpUnless,  // Pops a bool, and skips them if it is false.
+    kJumpUnless,  // Pops a bool, and skips `operand` instructions if it is false.
     kReturn,
   };
 
   Code code = Code::kReturn;
-  uint8_t cells = 0;  // How many it pushes.
+  uint8_t cells = 0;  // How many cells the instruction pushes.
   uint32_t operand = 0;
   union {
     double constant = 0;
@@ -35,38 +37,38 @@ struct Instruction {
   };
 };
 
-// Most expressions are a bare number or parameter, and those are read without running any code.
+// A compiled expression. Most expressions are a bare number or parameter, and those are read without running any code.
 struct Expression {
   enum class Form : uint8_t { kConstant, kField, kCode };
 
   static Expression Constant(double value) { return {.constant = value}; }
 
   Form form = Form::kConstant;
-  uint8_t cells = 1;
-  uint8_t questions = 0;  // Of its decision, if its code has one.
-  uint32_t place = 0;     // A field's offset, or the index of the first instruction.
+  uint8_t cells = 1;        // How many cells the result has.
+  uint8_t range_tests = 0;  // The length of the expression's decision, or 0 if it has none.
+  uint32_t address = 0;     // A field's offset, or the index of the first instruction in Program::code.
   union {
     double constant = 0;
-    size_t first_question;
+    size_t first_test;  // Where the decision starts in Program::range_tests.
   };
 };
 
-// The x of a latch(x), and the field that keeps it.
+// A call of latch(x), which reads x once as its node starts: the expression x, and the field that keeps the result.
 struct Latch {
   Expression expression;
   Field<double> cells;
 };
 
-// What a node's expressions keep from tick to tick, and lose when it starts afresh.
-struct Lifetime {
+// Lists what a node's expressions keep from tick to tick, and lose when the node starts afresh.
+struct ValueLifetime {
   // A call of a function that remembers, such as spring(). It must run once on every tick, read or not.
   struct Filter {
     Expression result;
-    Field<double> has_started;
+    Field<double> has_started;  // The first cell of the function's memory, which is 0 until it has run.
   };
 
   std::vector<Filter> filters;
-  std::vector<uint32_t> values;  // The named values that belong to it, with those that hold its filters' results.
+  std::vector<uint32_t> values;  // Indices in Program::values of the node's values, and of its filters' results.
 };
 
 }  // namespace posecast::graph

@@ -7,6 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/expression/functions.h"
 #include "posecast/graph/expression/syntax.h"
@@ -20,20 +21,20 @@ namespace {
 using enum ParameterType;
 using Code = Instruction::Code;
 
-// Each use of a value copies its questions.
-constexpr size_t kMostQuestions = 24;
+// The longest decision that an expression keeps. Each use of a value copies its decision, so they must stay short.
+constexpr size_t kMaxRangeTests = 24;
 
-// Code that pushes one result.
+// A compiled part of an expression, whose code pushes one result.
 struct Fragment {
   ParameterType type = kBool;
   std::vector<Instruction> code;
-  int stack = 0;  // The most cells that it has on the stack at once.
-  int depth = 0;
+  int stack = 0;  // The most cells that the code has on the stack at once.
+  int depth = 0;  // As in Symbol.
   Uses uses;
-  Decision decision;                       // The same result, if it can be had so.
-  std::optional<Field<double>> parameter;  // If it is no more than that.
+  Decision decision;                       // A faster way to the same result, or empty if there is none.
+  std::optional<Field<double>> parameter;  // Set if the fragment only loads this one-cell field.
 
-  // Adds code that runs with `under` cells of this fragment's on the stack.
+  // Appends the code of another fragment, which runs while `under` cells of this one's are on the stack.
   void Append(const Fragment& other, int under) {
     code.insert(code.end(), other.code.begin(), other.code.end());
     stack = std::max(stack, under + other.stack);
@@ -48,11 +49,14 @@ Fragment Literal(ParameterType type, double cell) {
   return {.type = type, .code = {Push(cell)}, .stack = 1, .decision = Answer(cell)};
 }
 
+// Returns whether a value of one type may be used where the other is needed.
 bool Converts(ParameterType from, ParameterType to) {
   return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);
 }
 
+// Changes the fragment's type. A vector becomes a target in character space.
 void Convert(Fragment& fragment, ParameterType to) {
+  POSECAST_ASSERT(Converts(fragment.type, to));
   if (fragment.type == kVector && to == kTarget) {
     fragment.code.push_back(Push(static_cast<double>(Target::Space::kCharacter)));
     fragment.code.push_back(Push(0));
@@ -61,7 +65,7 @@ void Convert(Fragment& fragment, ParameterType to) {
   fragment.type = to;
 }
 
-// Of an operator.
+// Returns the decision for an operator on these operands, or an empty one if it can have none.
 Decision DecisionOf(std::string_view name, const std::vector<Fragment>& operands) {
   const auto is_constant = [](const Fragment& operand) { return operand.decision.size() == 1; };
   if (operands.size() == 1 && name == "!") return Choose(operands[0].decision, Answer(0), Answer(1));
@@ -69,43 +73,48 @@ Decision DecisionOf(std::string_view name, const std::vector<Fragment>& operands
   for (size_t side = 0; side < 2 && operands.size() == 2; ++side) {
     const std::optional<Field<double>> field = operands[side].parameter;
     const Fragment& other = operands[1 - side];
-    // An id is bits, which compare as a number does unless they happen to be a zero or not a number.
+    // An id's cell holds the bits of a hash, which compare as a number does unless they happen to be a zero or a NaN.
     if (field && is_constant(other) && (other.type != kId || std::isnormal(other.decision[0].lowest)))
       return Compare(*field, name, other.decision[0].lowest, side == 1);
   }
   return {};
 }
 
+// Adds the code and its decision to the program, unless it is a bare constant or field, and returns the expression.
 Expression Emit(std::span<const Instruction> code, int cells, Program& program, Decision decision = {}) {
-  if (decision.size() > kMostQuestions) decision.clear();
+  if (decision.size() > kMaxRangeTests) decision.clear();
   const auto width = static_cast<uint8_t>(cells);
   if (code.size() == 1 && code[0].code == Code::kConstant) return Expression::Constant(code[0].constant);
   if (code.size() == 1 && code[0].code == Code::kLoad) return {Expression::Form::kField, width, 0, code[0].operand};
   const Expression expression{.form = Expression::Form::kCode,
                               .cells = width,
-                              .questions = static_cast<uint8_t>(decision.size()),
-                              .place = static_cast<uint32_t>(program.code.size()),
-                              .first_question = program.questions.size()};
-  program.questions.insert(program.questions.end(), decision.begin(), decision.end());
+                              .range_tests = static_cast<uint8_t>(decision.size()),
+                              .address = static_cast<uint32_t>(program.code.size()),
+                              .first_test = program.range_tests.size()};
+  program.range_tests.insert(program.range_tests.end(), decision.begin(), decision.end());
   program.code.insert(program.code.end(), code.begin(), code.end());
   program.code.push_back({Code::kReturn});
   return expression;
 }
 
+// Returns a copy of the expression's decision, which is empty if it has none.
 Decision DecisionOf(const Expression& expression, const Program& program) {
   if (expression.form == Expression::Form::kConstant) return Answer(expression.constant);
-  if (expression.questions == 0) return {};
-  const Question* first = &program.questions[expression.first_question];
-  return {first, first + expression.questions};
+  if (expression.range_tests == 0) return {};
+  const RangeTest* first = &program.range_tests[expression.first_test];
+  return {first, first + expression.range_tests};
 }
 
-std::string Listed(const auto& typed) {
+// Formats the types of a list of operands or arguments, such as "(float, bool)".
+std::string FormatTypes(const auto& typed) {
   std::vector<std::string_view> names;
   names.reserve(typed.size());
   for (const auto& each : typed) names.push_back(NameOf(each.type));
   return fmt::format("({})", fmt::join(names, ", "));
 }
 
+// Checks the types of one expression's syntax tree, and compiles it. A method that returns nothing has reported an
+// error.
 class ExpressionCompiler {
  public:
   explicit ExpressionCompiler(const ExpressionSite& site) : site_(site) {}
@@ -144,6 +153,7 @@ class ExpressionCompiler {
     return std::nullopt;
   }
 
+  // Checks the fragment against the limits, and adds it to the program.
   std::optional<Expression> Finish(const Syntax& syntax, const Fragment& fragment) const {
     if (fragment.stack > kMaxStackCells || fragment.depth > kMaxExpressionDepth) {
       return Fail(syntax, fmt::format("this expression is nested too deep; the limit is {}", kMaxExpressionDepth));
@@ -152,16 +162,18 @@ class ExpressionCompiler {
   }
 
  private:
+  // Compiles a bare name: true or false, a property of the source state, a parameter or a value.
   std::optional<Fragment> Name(const Syntax& syntax) {
-    const bool is_users = site_.names.Has(syntax.text);
-    if (const std::string word = absl::AsciiStrToLower(syntax.text); !is_users && (word == "true" || word == "false")) {
+    const bool is_declared = site_.names.Has(syntax.text);
+    if (const std::string word = absl::AsciiStrToLower(syntax.text);
+        !is_declared && (word == "true" || word == "false")) {
       return Literal(kBool, word == "true" ? 1 : 0);
     }
-    const bool is_states = std::ranges::any_of(Functions(), [&](const Function& function) {
+    const bool is_state_property = std::ranges::any_of(Functions(), [&](const Function& function) {
       return function.reads == Function::Reads::kSourceState && function.name == syntax.text;
     });
-    if (is_states && !is_users) return OfSourceState(syntax);
-    if (is_states && site_.has_source_state) {
+    if (is_state_property && !is_declared) return ReadSourceState(syntax);
+    if (is_state_property && site_.has_source_state) {
       return Fail(syntax, fmt::format("{} could be the source state's or the graph's own; rename the graph's",
                                       Quoted(syntax.text)));
     }
@@ -171,7 +183,8 @@ class ExpressionCompiler {
     return Read(*symbol);
   }
 
-  std::optional<Fragment> OfSourceState(const Syntax& syntax) {
+  // Compiles a property of a transition's source state, and lets explanations show it.
+  std::optional<Fragment> ReadSourceState(const Syntax& syntax) {
     std::optional<Fragment> fragment = Call(syntax, {});
     if (!fragment) return std::nullopt;
     fragment->uses.readings.push_back(static_cast<uint32_t>(site_.program.readings.size()));
@@ -179,27 +192,30 @@ class ExpressionCompiler {
     return fragment;
   }
 
+  // Returns the code that pushes a parameter or value.
   Fragment Read(const Symbol& symbol) const {
     const Expression& read = symbol.expression;
     Fragment fragment{symbol.type == kTrigger ? kBool : symbol.type, {}, read.cells, symbol.depth, symbol.uses};
     if (read.form == Expression::Form::kConstant) fragment.code = {Push(read.constant)};
-    if (read.form == Expression::Form::kField) fragment.code = {{Code::kLoad, read.cells, read.place}};
+    if (read.form == Expression::Form::kField) fragment.code = {{Code::kLoad, read.cells, read.address}};
     fragment.decision = fragment.type == kBool ? DecisionOfBool(read, site_.program) : DecisionOf(read, site_.program);
-    if (read.form == Expression::Form::kField && read.cells == 1) fragment.parameter = {read.place};
-    // A symbol's code is a few pushes at most.
-    for (size_t at = read.place; read.form == Expression::Form::kCode && site_.program.code[at].code != Code::kReturn;
+    if (read.form == Expression::Form::kField && read.cells == 1) fragment.parameter = {read.address};
+    // A symbol's code is a few pushes at most, so it is copied in.
+    for (size_t at = read.address; read.form == Expression::Form::kCode && site_.program.code[at].code != Code::kReturn;
          ++at) {
       fragment.code.push_back(site_.program.code[at]);
     }
     return fragment;
   }
 
+  // Compiles `condition ? yes : no`.
   std::optional<Fragment> Choice(const Syntax& syntax, const Fragment& condition, Fragment yes, Fragment no) const {
     if (condition.type != kBool)
-      return Fail(syntax, "the condition before '?' must be a bool, not " + Described(condition.type));
+      return Fail(syntax, "the condition before '?' must be a bool, not " + TypeWithArticle(condition.type));
     const ParameterType type = Converts(yes.type, no.type) ? no.type : yes.type;
     if (!Converts(no.type, type)) {
-      return Fail(syntax, fmt::format("'?' chooses between {} and {}", Described(yes.type), Described(no.type)));
+      return Fail(syntax,
+                  fmt::format("'?' chooses between {} and {}", TypeWithArticle(yes.type), TypeWithArticle(no.type)));
     }
     Convert(yes, type);
     Convert(no, type);
@@ -212,25 +228,26 @@ class ExpressionCompiler {
     return choice;
   }
 
-  // The right side is skipped when it cannot matter, since reading a value fixes it for the tick.
+  // Compiles && and ||. The right side is skipped when it cannot matter, since reading a value fixes it for the tick.
   std::optional<Fragment> Logic(const Syntax& syntax, const std::vector<Fragment>& sides) const {
     if (sides[0].type != kBool || sides[1].type != kBool) {
-      return Fail(syntax, fmt::format("'{}' takes (bool, bool), not {}", syntax.text, Listed(sides)));
+      return Fail(syntax, fmt::format("'{}' takes (bool, bool), not {}", syntax.text, FormatTypes(sides)));
     }
     return syntax.text == "&&" ? Choice(syntax, sides[0], sides[1], Literal(kBool, 0))
                                : Choice(syntax, sides[0], Literal(kBool, 1), sides[1]);
   }
 
+  // Compiles latch(x), which loads the value that x had when its node started.
   std::optional<Fragment> Latched(const Syntax& syntax, Fragment fragment) {
     if (site_.latches == nullptr)
       return Fail(syntax, "latch() needs a node that starts, so it cannot be used in a graph's 'values'");
     const std::optional<Expression> expression = Finish(syntax, fragment);
     if (!expression) return std::nullopt;
     const Field<double> cells = site_.program.layout.Add<double>(
-        NextName("latch"), SoundAs(fragment.type, site_.program.rig->skeleton()), expression->cells);
+        NextName("latch"), CellValidator(fragment.type, site_.program.rig->skeleton()), expression->cells);
     site_.latches->push_back({*expression, cells});
-    site_.program.layout.EntryOf(cells).kept = {site_.origin,
-                                                Digest().AddText(syntax.written).Add(fragment.type).value()};
+    site_.program.layout.EntryOf(cells).reload_key = {site_.origin,
+                                                      Digest().AddText(syntax.written).Add(fragment.type).value()};
     fragment.code = {{Code::kLoad, expression->cells, cells.offset}};
     fragment.uses.source_state = fragment.uses.progress = fragment.uses.samples = false;
     fragment.decision.clear();
@@ -238,12 +255,14 @@ class ExpressionCompiler {
     return fragment;
   }
 
+  // Compiles peek(x), which reads a trigger without using it up.
   std::optional<Fragment> Peeked(const Syntax& syntax, Fragment fragment) const {
-    if (fragment.type != kBool) return Fail(syntax, "peek() takes a trigger, not " + Described(fragment.type));
+    if (fragment.type != kBool) return Fail(syntax, "peek() takes a trigger, not " + TypeWithArticle(fragment.type));
     fragment.uses.triggers.clear();
     return fragment;
   }
 
+  // Returns the first function of that name whose arguments fit the operands, or null after an error.
   const Function* FindFunction(const Syntax& syntax, const std::vector<Fragment>& operands) const {
     std::vector<std::string> forms;
     std::vector<std::string> others = {"latch", "peek"};
@@ -252,11 +271,11 @@ class ExpressionCompiler {
       bool fits = function.Takes(operands.size());
       for (size_t i = 0; fits && i < operands.size(); ++i) fits = Converts(operands[i].type, function.argument(i).type);
       if (fits) return &function;
-      forms.push_back(Listed(function.arguments));
+      forms.push_back(FormatTypes(function.arguments));
       if (function.repeated > 0) forms.back().insert(forms.back().size() - 1, "...");
     }
     if (!forms.empty()) {
-      Fail(syntax, fmt::format("'{}' takes {}, not {}", syntax.text, fmt::join(forms, " or "), Listed(operands)));
+      Fail(syntax, fmt::format("'{}' takes {}, not {}", syntax.text, fmt::join(forms, " or "), FormatTypes(operands)));
     } else if (syntax.kind == Syntax::Kind::kOperator) {
       Fail(syntax, fmt::format("there is no {}; a vector has .x, .y and .z", Quoted(syntax.text)));
     } else {
@@ -269,8 +288,9 @@ class ExpressionCompiler {
     return nullptr;
   }
 
-  // Some arguments name a thing, which is looked up now.
-  bool Resolve(const Syntax& call, const Syntax& written, const Function::Argument& argument, Fragment& operand) const {
+  // Looks up an argument that is a keyword, or names an event or a joint. Returns false after an error.
+  bool ResolveArgument(const Syntax& call, const Syntax& written, const Function::Argument& argument,
+                       Fragment& operand) const {
     using Named = Function::Argument::Names;
     const bool is_written_out = written.kind == Syntax::Kind::kId;
     uint64_t id = Hash(written.text);
@@ -293,6 +313,7 @@ class ExpressionCompiler {
     return joint.has_value();
   }
 
+  // Compiles a call of a function or operator from the table in functions.h.
   std::optional<Fragment> Call(const Syntax& syntax, std::vector<Fragment> operands) {
     const Function* function = FindFunction(syntax, operands);
     if (function == nullptr) return std::nullopt;
@@ -315,7 +336,7 @@ class ExpressionCompiler {
       cells += CellsOf(argument.type);
     };
     for (size_t i = 0; i < operands.size(); ++i) {
-      if (!Resolve(syntax, syntax.operands[i], function->argument(i), operands[i])) return std::nullopt;
+      if (!ResolveArgument(syntax, syntax.operands[i], function->argument(i), operands[i])) return std::nullopt;
       Convert(operands[i], function->argument(i).type);
       pass(operands[i]);
     }
@@ -323,7 +344,7 @@ class ExpressionCompiler {
     if (function->reads == Function::Reads::kChance) pass(Literal(kId, IdCell(Hash(NextName("random")))));
     if (function->reads == Function::Reads::kMemory) {
       memory = site_.program.layout.Add<double>(NextName(syntax.text), kAnyValue, function->memory);
-      site_.program.layout.EntryOf(memory).kept = {site_.origin, 0};
+      site_.program.layout.EntryOf(memory).reload_key = {site_.origin, 0};
       pass(Literal(kInt, memory.offset));
     }
     call.code.push_back({.code = Code::kCall,
@@ -333,6 +354,8 @@ class ExpressionCompiler {
     return function->reads == Function::Reads::kMemory ? AsFilter(syntax, call, memory) : call;
   }
 
+  // Makes a call of a function that remembers run exactly once in each tick, and returns the code that reads its
+  // result.
   std::optional<Fragment> AsFilter(const Syntax& syntax, const Fragment& call, Field<double> memory) const {
     if (call.uses.source_state) {
       return Fail(syntax,
@@ -340,33 +363,36 @@ class ExpressionCompiler {
     }
     const std::optional<Expression> expression = Finish(syntax, call);
     if (!expression) return std::nullopt;
-    const Expression result = OnceATick(*expression, site_.program, site_.lifetime);
+    const Expression result = CachedPerTick(*expression, site_.program, site_.lifetime);
     site_.lifetime.filters.push_back({result, memory});
     return Read({"", call.type, result, call.uses, call.depth + 1});
   }
 
-  std::string NextName(std::string_view what) { return fmt::format("{}.{}{}", site_.path, what, named_++); }
+  // Returns a name that is unique in the graph, for a field or a call of random().
+  std::string NextName(std::string_view what) { return fmt::format("{}.{}{}", site_.path, what, next_name_index_++); }
 
   const ExpressionSite& site_;
-  int named_ = 0;
+  int next_name_index_ = 0;
 };
 
+// Compiles a whole expression, and converts it to the `wanted` type if there is one.
 std::optional<Symbol> CompileAs(std::optional<ParameterType> wanted, const Syntax& syntax, ExpressionCompiler& compiler,
                                 const ExpressionSite& site) {
   std::optional<Fragment> fragment = compiler.Compile(syntax);
   if (!fragment) return std::nullopt;
   if (wanted && !Converts(fragment->type, *wanted)) {
     site.diagnostics.Error(site.source, fmt::format("{} is {}, but {} is needed here", Quoted(syntax.written),
-                                                    Described(fragment->type), Described(*wanted)));
+                                                    TypeWithArticle(fragment->type), TypeWithArticle(*wanted)));
     return std::nullopt;
   }
   Convert(*fragment, wanted.value_or(fragment->type));
   const std::optional<Expression> expression = compiler.Finish(syntax, *fragment);
   if (!expression) return std::nullopt;
-  fragment->uses.Tidy();
+  fragment->uses.RemoveDuplicates();
   return Symbol{"", fragment->type, *expression, std::move(fragment->uses), fragment->depth};
 }
 
+// Splits a condition at each outermost &&, and compiles each part as a clause.
 void AddClauses(const Syntax& syntax, ExpressionCompiler& compiler, const ExpressionSite& site, Condition& condition) {
   if (syntax.kind == Syntax::Kind::kOperator && syntax.text == "&&") {
     for (const Syntax& side : syntax.operands) AddClauses(side, compiler, site, condition);
@@ -392,18 +418,18 @@ Condition CompileCondition(std::string_view text, const ExpressionSite& site) {
   ExpressionCompiler compiler(site);
   Condition condition;
   if (syntax) AddClauses(*syntax, compiler, site, condition);
-  condition.uses.Tidy();
+  condition.uses.RemoveDuplicates();
   return condition;
 }
 
-void Christen(Symbol& symbol, const std::string& name, Program& program) {
+void NameSymbol(Symbol& symbol, const std::string& name, Program& program) {
   symbol.name = name;
   symbol.uses.readings.insert(symbol.uses.readings.begin(), static_cast<uint32_t>(program.readings.size()));
   program.readings.push_back({name, symbol.type, symbol.expression});
 }
 
 Decision DecisionOfBool(const Expression& expression, const Program& program) {
-  return expression.form == Expression::Form::kField ? Compare({expression.place}, "!=", 0)
+  return expression.form == Expression::Form::kField ? Compare({expression.address}, "!=", 0)
                                                      : DecisionOf(expression, program);
 }
 
@@ -413,7 +439,7 @@ Expression ConstantExpression(std::span<const double> cells, Program& program) {
   return Emit(code, static_cast<int>(cells.size()), program);
 }
 
-Expression OnceATick(const Expression& expression, Program& program, Lifetime& lifetime) {
+Expression CachedPerTick(const Expression& expression, Program& program, ValueLifetime& lifetime) {
   const Instruction read{Code::kValue, expression.cells, static_cast<uint32_t>(program.values.size())};
   lifetime.values.push_back(read.operand);
   program.values.push_back({expression, program.value_cells});

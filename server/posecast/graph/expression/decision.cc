@@ -10,24 +10,24 @@ Decision Answer(double cell) { return {{.lowest = cell}}; }
 
 Decision Compare(Field<double> field, std::string_view name, double constant, bool is_on_right) {
   constexpr double kAny = std::numeric_limits<double>::infinity();
-  Question question{constant, constant, field, 1, 2};
+  RangeTest test{constant, constant, field, 1, 2};
   if (name == "<" || name == "<=" || name == ">" || name == ">=") {
     const double outwards = (name.front() == '<') != is_on_right ? -kAny : kAny;
     const double edge = name.back() == '=' ? constant : std::nextafter(constant, outwards);
-    question.lowest = std::min(edge, outwards);
-    question.highest = std::max(edge, outwards);
+    test.lowest = std::min(edge, outwards);
+    test.highest = std::max(edge, outwards);
   } else if (name != "==" && name != "!=") {
     return {};
   }
   const double if_yes = name == "!=" ? 0 : 1;
-  return {question, {.lowest = if_yes}, {.lowest = 1 - if_yes}};
+  return {test, {.lowest = if_yes}, {.lowest = 1 - if_yes}};
 }
 
 Decision Choose(const Decision& condition, const Decision& yes, const Decision& no) {
   if (condition.empty() || yes.empty() || no.empty()) return {};
   if (condition.front().is_answer()) return condition.front().lowest != 0 ? yes : no;
 
-  // The condition's answers drop out, and what led to one leads to the side that it chooses.
+  // The condition's answers are left out. A test that led to one of them leads instead to the side that it chooses.
   Decision choice;
   std::vector<size_t> moved_to(condition.size());
   for (size_t i = 0; i < condition.size(); ++i) {

@@ -1,5 +1,7 @@
-// Most conditions only compare parameters with constants. Those get a second form besides their bytecode, which takes a
-// tenth of the time: a few questions, each leading on to another or to the answer.
+// Decisions: a fast form for the conditions that only compare parameters with constants, as most do.
+//
+// A decision is a few range tests, each leading on to another or to the answer. It takes a tenth of the time of the
+// bytecode, which an expression still has as well.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +13,9 @@
 
 namespace posecast::graph {
 
-// Whether a field is in a range. It skips nothing if it is an answer, which is `lowest`.
-struct Question {
+// One entry of a decision. It tests whether a field is from `lowest` to `highest`, and skips ahead by one count or the
+// other. An entry that skips nothing is an answer instead, whose value is `lowest`.
+struct RangeTest {
   bool is_answer() const { return skip_if_yes == 0; }
 
   double lowest = 0;
@@ -22,20 +25,24 @@ struct Question {
   uint16_t skip_if_no = 0;
 };
 
-inline double Decide(const Question* question, const std::byte* fields) {
-  while (!question->is_answer()) {
-    const double value = question->field.In(fields);
-    question += value >= question->lowest && value <= question->highest ? question->skip_if_yes : question->skip_if_no;
+// Follows a decision from its first entry, and returns the answer.
+inline double Decide(const RangeTest* test, const std::byte* fields) {
+  while (!test->is_answer()) {
+    const double value = test->field.In(fields);
+    test += value >= test->lowest && value <= test->highest ? test->skip_if_yes : test->skip_if_no;
   }
-  return question->lowest;
+  return test->lowest;
 }
 
-// It starts at its first. These give an empty one for what cannot be decided so.
-using Decision = std::vector<Question>;
+// A list of tests and answers, which starts at its first entry. An empty one means that there is no decision.
+using Decision = std::vector<RangeTest>;
 
+// Returns the decision that always gives this value.
 Decision Answer(double cell);
-// `name` is an operator's, such as "<=", and the field is on its left unless `is_on_right`.
+// Returns the decision that compares a field with a constant, or an empty one if `name` is not a comparison such as
+// "<=". The field is on the operator's left unless `is_on_right` is set.
 Decision Compare(Field<double> field, std::string_view name, double constant, bool is_on_right = false);
+// Returns the decision for `condition ? yes : no`, or an empty one if any of the three is empty.
 Decision Choose(const Decision& condition, const Decision& yes, const Decision& no);
 
 }  // namespace posecast::graph

@@ -1,3 +1,4 @@
+// Evaluates compiled expressions for one character.
 #pragma once
 
 #include <span>
@@ -6,39 +7,42 @@
 
 namespace posecast::graph {
 
-// The state that a transition's condition is about.
+// The state that a transition would leave, which the transition's condition may ask about.
 struct SourceState {
   const Node* pose;
-  Origins origins;
-  double seconds;  // Since it was entered.
+  OriginRange origins;
+  double seconds;  // The time since the state was entered.
 };
 
 // What a builtin may look at.
 struct Evaluation {
   const Context& context;
   const SourceState* source;    // Null outside a transition's condition.
-  uint32_t argument_cells = 0;  // Of the call that is running.
+  uint32_t argument_cells = 0;  // How many cells of arguments the running builtin was given.
 };
 
-// Writes expression.cells cells.
+// Evaluates an expression of any type, and writes `expression.cells` cells to `result`.
 void Evaluate(const Expression& expression, const Context& context, const SourceState* source, double* result);
 
-// Of an expression that is code.
+// Returns the first cell of an expression whose form is kCode. This is the slow path of Number.
 double Compute(const Expression& expression, const Context& context, const SourceState* source);
 
+// Evaluates an expression whose result is one cell: a number, a bool or an id.
 inline double Number(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
   if (expression.form == Expression::Form::kConstant) return expression.constant;
-  if (expression.form == Expression::Form::kField) return context[Field<double>{expression.place}];
+  if (expression.form == Expression::Form::kField) return context[Field<double>{expression.address}];
   return Compute(expression, context, source);
 }
 
+// Evaluates a bool.
 inline bool Holds(const Expression& expression, const Context& context, const SourceState* source = nullptr) {
   return Number(expression, context, source) != 0;
 }
 
-// Each part within kMaxDistance, so that it fits a float.
+// Evaluates a vector, and clamps each component to kMaxDistance so that it fits a float.
 glm::dvec3 Vector(const Expression& expression, const Context& context);
 
+// Evaluates each latch's expression, and stores the result in its field.
 inline void TakeLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
   for (const Latch& latch : latches) Evaluate(latch.expression, context, source, &context[latch.cells]);
 }

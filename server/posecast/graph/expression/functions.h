@@ -1,3 +1,5 @@
+// The table of every operator and function of the expression language. To add a function, add a row to one of its
+// parts.
 #pragma once
 
 #include <span>
@@ -10,14 +12,14 @@
 
 namespace posecast::graph {
 
-// Every operator and function of the expression language, as one table.
+// One operator or function, with one list of argument types.
 struct Function {
-  // What it looks at besides its arguments. With kChance it gets one more cell, its site; and with kMemory, the offset
-  // of its fields.
+  // What the function looks at besides its arguments. With kChance, its builtin gets one more cell, which identifies
+  // the call for Context::Chance. With kMemory, the extra cell is the offset of its fields.
   enum class Reads : uint8_t { kNothing, kEvents, kFeet, kSourceState, kChance, kMemory };
 
   struct Argument {
-    // These take an id that is written out.
+    // What an id argument names. The compiler looks up a name that is written out in quotes.
     enum class Names : uint8_t { kAnything, kEvent, kJoint };
 
     // NOLINTNEXTLINE(google-explicit-constructor): the table reads best as bare types.
@@ -26,15 +28,18 @@ struct Function {
         : type(ParameterType::kId), keywords(allowed), names(named) {}
 
     ParameterType type;
-    // If there are any, it must be one of them. The builtin gets its index; or its id, if it names an event.
+    // If there are any keywords, the argument must be one of them. The builtin gets the keyword's index, or its id if
+    // it names an event.
     std::span<const std::string_view> keywords;
     Names names = Names::kAnything;
   };
 
+  // Returns whether the function can be called with this many arguments.
   bool Takes(size_t count) const {
     const size_t fixed = arguments.size() - repeated;
     return repeated == 0 ? count == fixed : count >= fixed && (count - fixed) % repeated == 0;
   }
+  // Returns the description of a call's argument at `index`, allowing for those that repeat.
   const Argument& argument(size_t index) const {
     const size_t fixed = arguments.size() - repeated;
     return arguments[index < fixed ? index : fixed + (index - fixed) % repeated];
@@ -46,13 +51,13 @@ struct Function {
   Builtin builtin;
   Reads reads = Reads::kNothing;
   size_t repeated = 0;  // The last this many arguments may come any number of times, or not at all.
-  size_t memory = 0;    // Cells. The first is 0 until it has run once.
+  size_t memory = 0;    // How many cells the function remembers between ticks. The first is 0 until it has run once.
 };
 
-// A name may have several entries; the first whose arguments fit is taken.
+// Returns the table. A name may have several rows, and the first whose arguments fit is taken.
 std::span<const Function> Functions();
 
-// The parts of the table, each in the file of its name.
+// The parts of the table. Each is defined in the file of its name, such as numbers.cc.
 using FunctionTable = std::vector<Function>;
 void AddNumbers(FunctionTable& table);
 void AddGeometry(FunctionTable& table);

@@ -1,4 +1,4 @@
-// Angles in degrees, vectors and targets.
+// The expression language's functions of angles, vectors and targets. Angles are in degrees.
 #include <cmath>
 
 #include "posecast/graph/expression/builtin.h"
@@ -10,8 +10,9 @@ namespace {
 using enum ParameterType;
 using glm::dvec3;
 
+// Returns atan2(y, x) in degrees.
 double Degrees(double y, double x) { return glm::degrees(portable::Atan2(y, x)); }
-// Wrapping first keeps a whole number of turns exact.
+// The angle is wrapped before it is converted, which keeps a whole number of turns exact.
 portable::SineAndCosine SinCosOfDegrees(double degrees) {
   return portable::SinCos(glm::radians(std::remainder(degrees, 360)));
 }
@@ -22,36 +23,43 @@ void AddAngles(FunctionTable& table) {
     return dvec3(cosine * v.x + sine * v.z, v.y, cosine * v.z - sine * v.x);
   };
   const auto between = [](dvec3 a, dvec3 b) { return Degrees(glm::length(glm::cross(a, b)), glm::dot(a, b)); };
-  table.push_back({"sin", {kFloat}, kFloat, Of([](double degrees) { return SinCosOfDegrees(degrees).sine; })});
-  table.push_back({"cos", {kFloat}, kFloat, Of([](double degrees) { return SinCosOfDegrees(degrees).cosine; })});
-  table.push_back({"atan2", {kFloat, kFloat}, kFloat, Of([](double y, double x) { return Degrees(y, x); })});
-  table.push_back({"wrap_angle", {kFloat}, kFloat, Of([](double degrees) { return std::remainder(degrees, 360); })});
-  table.push_back({"yaw", {kVector}, kFloat, Of([](dvec3 v) { return Degrees(v.x, v.z); })});
+  table.push_back({"sin", {kFloat}, kFloat, MakeBuiltin([](double degrees) { return SinCosOfDegrees(degrees).sine; })});
   table.push_back(
-      {"pitch", {kVector}, kFloat, Of([](dvec3 v) { return Degrees(v.y, std::sqrt(v.x * v.x + v.z * v.z)); })});
-  table.push_back({"angle", {kVector, kVector}, kFloat, Of(between)});
-  table.push_back({"turn", {kVector, kFloat}, kVector, Of(turned)});
+      {"cos", {kFloat}, kFloat, MakeBuiltin([](double degrees) { return SinCosOfDegrees(degrees).cosine; })});
+  table.push_back({"atan2", {kFloat, kFloat}, kFloat, MakeBuiltin([](double y, double x) { return Degrees(y, x); })});
+  table.push_back(
+      {"wrap_angle", {kFloat}, kFloat, MakeBuiltin([](double degrees) { return std::remainder(degrees, 360); })});
+  table.push_back({"yaw", {kVector}, kFloat, MakeBuiltin([](dvec3 v) { return Degrees(v.x, v.z); })});
+  table.push_back({"pitch", {kVector}, kFloat, MakeBuiltin([](dvec3 v) {
+                     return Degrees(v.y, std::sqrt(v.x * v.x + v.z * v.z));
+                   })});
+  table.push_back({"angle", {kVector, kVector}, kFloat, MakeBuiltin(between)});
+  table.push_back({"turn", {kVector, kFloat}, kVector, MakeBuiltin(turned)});
 }
 
 void AddVectors(FunctionTable& table) {
   const auto unit = [](dvec3 v) { return glm::length(v) > 0 ? v / glm::length(v) : dvec3(0.0); };
-  table.push_back({"vec", {kFloat, kFloat, kFloat}, kVector, Of([](dvec3 v) { return v; })});
-  table.push_back({".x", {kVector}, kFloat, Of([](dvec3 v) { return v.x; })});
-  table.push_back({".y", {kVector}, kFloat, Of([](dvec3 v) { return v.y; })});
-  table.push_back({".z", {kVector}, kFloat, Of([](dvec3 v) { return v.z; })});
-  table.push_back({"-", {kVector}, kVector, Of([](dvec3 v) { return -v; })});
-  table.push_back({"+", {kVector, kVector}, kVector, Of([](dvec3 a, dvec3 b) { return a + b; })});
-  table.push_back({"-", {kVector, kVector}, kVector, Of([](dvec3 a, dvec3 b) { return a - b; })});
-  table.push_back({"*", {kVector, kFloat}, kVector, Of([](dvec3 v, double s) { return v * s; })});
-  table.push_back({"*", {kFloat, kVector}, kVector, Of([](double s, dvec3 v) { return v * s; })});
-  table.push_back({"/", {kVector, kFloat}, kVector, Of([](dvec3 v, double s) { return s == 0 ? dvec3(0.0) : v / s; })});
-  table.push_back({"length", {kVector}, kFloat, Of([](dvec3 v) { return glm::length(v); })});
-  table.push_back({"distance", {kVector, kVector}, kFloat, Of([](dvec3 a, dvec3 b) { return glm::distance(a, b); })});
-  table.push_back({"normalize", {kVector}, kVector, Of(unit)});
-  table.push_back({"dot", {kVector, kVector}, kFloat, Of([](dvec3 a, dvec3 b) { return glm::dot(a, b); })});
-  table.push_back({"cross", {kVector, kVector}, kVector, Of([](dvec3 a, dvec3 b) { return glm::cross(a, b); })});
+  table.push_back({"vec", {kFloat, kFloat, kFloat}, kVector, MakeBuiltin([](dvec3 v) { return v; })});
+  table.push_back({".x", {kVector}, kFloat, MakeBuiltin([](dvec3 v) { return v.x; })});
+  table.push_back({".y", {kVector}, kFloat, MakeBuiltin([](dvec3 v) { return v.y; })});
+  table.push_back({".z", {kVector}, kFloat, MakeBuiltin([](dvec3 v) { return v.z; })});
+  table.push_back({"-", {kVector}, kVector, MakeBuiltin([](dvec3 v) { return -v; })});
+  table.push_back({"+", {kVector, kVector}, kVector, MakeBuiltin([](dvec3 a, dvec3 b) { return a + b; })});
+  table.push_back({"-", {kVector, kVector}, kVector, MakeBuiltin([](dvec3 a, dvec3 b) { return a - b; })});
+  table.push_back({"*", {kVector, kFloat}, kVector, MakeBuiltin([](dvec3 v, double s) { return v * s; })});
+  table.push_back({"*", {kFloat, kVector}, kVector, MakeBuiltin([](double s, dvec3 v) { return v * s; })});
   table.push_back(
-      {"lerp", {kVector, kVector, kFloat}, kVector, Of([](dvec3 a, dvec3 b, double t) { return a + (b - a) * t; })});
+      {"/", {kVector, kFloat}, kVector, MakeBuiltin([](dvec3 v, double s) { return s == 0 ? dvec3(0.0) : v / s; })});
+  table.push_back({"length", {kVector}, kFloat, MakeBuiltin([](dvec3 v) { return glm::length(v); })});
+  table.push_back(
+      {"distance", {kVector, kVector}, kFloat, MakeBuiltin([](dvec3 a, dvec3 b) { return glm::distance(a, b); })});
+  table.push_back({"normalize", {kVector}, kVector, MakeBuiltin(unit)});
+  table.push_back({"dot", {kVector, kVector}, kFloat, MakeBuiltin([](dvec3 a, dvec3 b) { return glm::dot(a, b); })});
+  table.push_back(
+      {"cross", {kVector, kVector}, kVector, MakeBuiltin([](dvec3 a, dvec3 b) { return glm::cross(a, b); })});
+  table.push_back({"lerp", {kVector, kVector, kFloat}, kVector, MakeBuiltin([](dvec3 a, dvec3 b, double t) {
+                     return a + (b - a) * t;
+                   })});
 }
 
 // A target as its cells hold it.
@@ -67,7 +75,8 @@ TargetInCells TargetIn(Target::Space space, const dvec3& point, double joint = 0
   return {point, static_cast<double>(space), joint};
 }
 
-// Logic knows no joints, so it cannot say where a point in a joint's space is.
+// Implements point(), which gives a target in character space. Graph logic knows no joints, so a target in a joint's
+// space gives zero.
 void PointOf(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
   const auto target = TakeCells<TargetInCells>(next);
@@ -76,6 +85,7 @@ void PointOf(double* cells, const Evaluation& evaluation) {
   PutCells(target.is_in(Target::Space::kCharacter) ? target.point : dvec3(0.0), cells);
 }
 
+// Implements to_character(), which turns a direction in the world into character space.
 void ToCharacter(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
   PutCells(glm::conjugate(evaluation.context.placement().rotation) * TakeCells<dvec3>(next), cells);
@@ -84,9 +94,11 @@ void ToCharacter(double* cells, const Evaluation& evaluation) {
 void AddTargets(FunctionTable& table) {
   const Function::Argument joint_name({}, Function::Argument::Names::kJoint);
   const auto at_joint = [](double joint, dvec3 offset) { return TargetIn(Target::Space::kJoint, offset, joint); };
-  table.push_back({"in_world", {kVector}, kTarget, Of([](dvec3 v) { return TargetIn(Target::Space::kWorld, v); })});
-  table.push_back({"at_joint", {joint_name, kVector}, kTarget, Of(at_joint)});
-  table.push_back({"is_set", {kTarget}, kBool, Of([](TargetInCells t) { return !t.is_in(Target::Space::kUnset); })});
+  table.push_back(
+      {"in_world", {kVector}, kTarget, MakeBuiltin([](dvec3 v) { return TargetIn(Target::Space::kWorld, v); })});
+  table.push_back({"at_joint", {joint_name, kVector}, kTarget, MakeBuiltin(at_joint)});
+  table.push_back(
+      {"is_set", {kTarget}, kBool, MakeBuiltin([](TargetInCells t) { return !t.is_in(Target::Space::kUnset); })});
   table.push_back({"point", {kTarget}, kVector, PointOf});
   table.push_back({"to_character", {kVector}, kVector, ToCharacter});
 }

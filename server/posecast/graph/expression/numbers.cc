@@ -1,3 +1,4 @@
+// The expression language's arithmetic, comparisons and other functions of plain numbers.
 #include <algorithm>
 #include <cmath>
 
@@ -12,9 +13,10 @@ using enum ParameterType;
 double Divide(double a, double b) { return b == 0 ? 0 : a / b; }
 double Lerp(double a, double b, double t) { return a + (b - a) * t; }
 double Clamp(double x, double lowest, double highest) { return std::min(std::max(x, lowest), highest); }
+// Returns how far `x` is from `from` to `to`, clamped to between 0 and 1.
 double ShareOf(double x, double from, double to) { return Clamp(Divide(x - from, to - from), 0, 1); }
 
-// x, and then the x and y of each point.
+// Implements curve() through points. The cells hold x, and then the x and y of each point.
 void Polyline(double* cells, const Evaluation& evaluation) {
   const double x = cells[0];
   const double* point = cells + 1;
@@ -23,34 +25,35 @@ void Polyline(double* cells, const Evaluation& evaluation) {
   cells[0] = point == last ? point[1] : Lerp(point[1], point[3], ShareOf(x, point[0], point[2]));
 }
 
+// Implements random() and random(a, b). The last cell identifies the call.
 void Random(double* cells, const Evaluation& evaluation) {
   const double chance = evaluation.context.Chance(IdIn(cells[evaluation.argument_cells - 1]));
   cells[0] = evaluation.argument_cells == 1 ? chance : Lerp(cells[0], cells[1], chance);
 }
 
 void AddArithmetic(FunctionTable& table) {
-  // Ints in, an int out; otherwise a float.
+  // Each of these gives an int if all its arguments are ints, and otherwise a float.
   const auto add = [&](std::string_view name, size_t count, Builtin builtin) {
     for (const ParameterType type : {kInt, kFloat}) {
       table.push_back({name, std::vector<Function::Argument>(count, type), type, builtin});
     }
   };
-  add("-", 1, Of([](double x) { return -x; }));
-  add("+", 1, Of([](double x) { return x; }));
-  add("+", 2, Of([](double a, double b) { return a + b; }));
-  add("-", 2, Of([](double a, double b) { return a - b; }));
-  add("*", 2, Of([](double a, double b) { return a * b; }));
-  add("mod", 2, Of([](double a, double b) { return b == 0 ? 0 : a - b * std::floor(a / b); }));
-  add("min", 2, Of([](double a, double b) { return std::min(a, b); }));
-  add("max", 2, Of([](double a, double b) { return std::max(a, b); }));
-  add("abs", 1, Of([](double x) { return std::abs(x); }));
-  add("clamp", 3, Of([](double x, double lowest, double highest) { return Clamp(x, lowest, highest); }));
-  table.push_back({"/", {kFloat, kFloat}, kFloat, Of([](double a, double b) { return Divide(a, b); })});
-  table.push_back({"sqrt", {kFloat}, kFloat, Of([](double x) { return x > 0 ? std::sqrt(x) : 0; })});
-  table.push_back({"sign", {kFloat}, kInt, Of([](double x) { return x > 0 ? 1 : (x < 0 ? -1 : 0); })});
-  table.push_back({"floor", {kFloat}, kInt, Of([](double x) { return std::floor(x); })});
-  table.push_back({"ceil", {kFloat}, kInt, Of([](double x) { return std::ceil(x); })});
-  table.push_back({"round", {kFloat}, kInt, Of([](double x) { return std::round(x); })});
+  add("-", 1, MakeBuiltin([](double x) { return -x; }));
+  add("+", 1, MakeBuiltin([](double x) { return x; }));
+  add("+", 2, MakeBuiltin([](double a, double b) { return a + b; }));
+  add("-", 2, MakeBuiltin([](double a, double b) { return a - b; }));
+  add("*", 2, MakeBuiltin([](double a, double b) { return a * b; }));
+  add("mod", 2, MakeBuiltin([](double a, double b) { return b == 0 ? 0 : a - b * std::floor(a / b); }));
+  add("min", 2, MakeBuiltin([](double a, double b) { return std::min(a, b); }));
+  add("max", 2, MakeBuiltin([](double a, double b) { return std::max(a, b); }));
+  add("abs", 1, MakeBuiltin([](double x) { return std::abs(x); }));
+  add("clamp", 3, MakeBuiltin([](double x, double lowest, double highest) { return Clamp(x, lowest, highest); }));
+  table.push_back({"/", {kFloat, kFloat}, kFloat, MakeBuiltin([](double a, double b) { return Divide(a, b); })});
+  table.push_back({"sqrt", {kFloat}, kFloat, MakeBuiltin([](double x) { return x > 0 ? std::sqrt(x) : 0; })});
+  table.push_back({"sign", {kFloat}, kInt, MakeBuiltin([](double x) { return x > 0 ? 1 : (x < 0 ? -1 : 0); })});
+  table.push_back({"floor", {kFloat}, kInt, MakeBuiltin([](double x) { return std::floor(x); })});
+  table.push_back({"ceil", {kFloat}, kInt, MakeBuiltin([](double x) { return std::ceil(x); })});
+  table.push_back({"round", {kFloat}, kInt, MakeBuiltin([](double x) { return std::round(x); })});
 }
 
 void AddMappings(FunctionTable& table) {
@@ -58,10 +61,11 @@ void AddMappings(FunctionTable& table) {
   const auto eased = [](double t, double ease) {
     return Eased(static_cast<Ease>(static_cast<int>(ease)), Clamp(t, 0, 1));
   };
-  table.push_back(
-      {"lerp", {kFloat, kFloat, kFloat}, kFloat, Of([](double a, double b, double t) { return Lerp(a, b, t); })});
-  table.push_back({"remap", {kFloat, kFloat, kFloat, kFloat, kFloat}, kFloat, Of(remap)});
-  table.push_back({"curve", {kFloat, Function::Argument(kEaseKeywords)}, kFloat, Of(eased)});
+  table.push_back({"lerp", {kFloat, kFloat, kFloat}, kFloat, MakeBuiltin([](double a, double b, double t) {
+                     return Lerp(a, b, t);
+                   })});
+  table.push_back({"remap", {kFloat, kFloat, kFloat, kFloat, kFloat}, kFloat, MakeBuiltin(remap)});
+  table.push_back({"curve", {kFloat, Function::Argument(kEaseKeywords)}, kFloat, MakeBuiltin(eased)});
   table.push_back({.name = "curve",
                    .arguments = std::vector<Function::Argument>(7, kFloat),
                    .result = kFloat,
@@ -75,16 +79,16 @@ void AddComparisons(FunctionTable& table) {
   const auto add = [&](std::string_view name, ParameterType type, Builtin builtin) {
     table.push_back({name, {type, type}, kBool, builtin});
   };
-  table.push_back({"!", {kBool}, kBool, Of([](double x) { return x == 0; })});
-  add("<", kFloat, Of([](double a, double b) { return a < b; }));
-  add("<=", kFloat, Of([](double a, double b) { return a <= b; }));
-  add(">", kFloat, Of([](double a, double b) { return a > b; }));
-  add(">=", kFloat, Of([](double a, double b) { return a >= b; }));
-  add("==", kId, Of([](double a, double b) { return IdIn(a) == IdIn(b); }));
-  add("!=", kId, Of([](double a, double b) { return IdIn(a) != IdIn(b); }));
+  table.push_back({"!", {kBool}, kBool, MakeBuiltin([](double x) { return x == 0; })});
+  add("<", kFloat, MakeBuiltin([](double a, double b) { return a < b; }));
+  add("<=", kFloat, MakeBuiltin([](double a, double b) { return a <= b; }));
+  add(">", kFloat, MakeBuiltin([](double a, double b) { return a > b; }));
+  add(">=", kFloat, MakeBuiltin([](double a, double b) { return a >= b; }));
+  add("==", kId, MakeBuiltin([](double a, double b) { return IdIn(a) == IdIn(b); }));
+  add("!=", kId, MakeBuiltin([](double a, double b) { return IdIn(a) != IdIn(b); }));
   for (const ParameterType type : {kFloat, kBool}) {
-    add("==", type, Of([](double a, double b) { return a == b; }));
-    add("!=", type, Of([](double a, double b) { return a != b; }));
+    add("==", type, MakeBuiltin([](double a, double b) { return a == b; }));
+    add("!=", type, MakeBuiltin([](double a, double b) { return a != b; }));
   }
 }
 

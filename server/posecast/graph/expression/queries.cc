@@ -1,4 +1,4 @@
-// The functions that ask what the graph has sampled on this tick, and how far a state has played.
+// The expression language's functions that ask what the graph has sampled on this tick, and how far a state has played.
 #include <array>
 
 #include "posecast/graph/expression/builtin.h"
@@ -9,13 +9,14 @@ namespace {
 
 using enum ParameterType;
 
-// A bit for each EventType::Cause, and one for the foot events.
+// A set of kinds of event, with a bit for each EventType::Cause and one for the foot events.
 using Kinds = uint32_t;
 constexpr Kinds KindsOf(EventType::Cause cause) { return 1u << static_cast<int>(cause); }
 constexpr Kinds kIdEvents = KindsOf(EventType::Cause::kNone);
 constexpr Kinds kFootEvents = KindsOf(EventType::Cause::kTag) << 1;
 constexpr Kinds kGraphEvents = kFootEvents - 1 - kIdEvents;
 
+// The keywords with which a query chooses its events, and the kinds that each stands for.
 constexpr std::array<std::string_view, 9> kRules = {"all",    "clip", "graph", "both", "enter",
                                                     "settle", "exit", "timed", "tag"};
 constexpr std::array<Kinds, 9> kKindsOfRules = {0,
@@ -28,10 +29,12 @@ constexpr std::array<Kinds, 9> kKindsOfRules = {0,
                                                 KindsOf(EventType::Cause::kTimed),
                                                 KindsOf(EventType::Cause::kTag)};
 
-// Which samples a query looks at: in a transition's condition only the source state's, unless a rule says 'all'.
-class Search {
+// Searches the samples that one query may look at. In a transition's condition those are only the source state's,
+// unless one of the query's rules is 'all'.
+class SampleSearch {
  public:
-  Search(const double* cells, size_t first_rule, Kinds usual, const Evaluation& evaluation)
+  // The query's rules are in the cells from `first_rule` on. If they name no kind of event, `usual` applies.
+  SampleSearch(const double* cells, size_t first_rule, Kinds usual, const Evaluation& evaluation)
       : samples_(evaluation.context.events().samples()),
         origins_(evaluation.source != nullptr ? evaluation.context.Range(evaluation.source->origins) : kEverywhere) {
     for (size_t i = first_rule; i < evaluation.argument_cells; ++i) {
@@ -41,9 +44,9 @@ class Search {
     if (kinds_ == 0) kinds_ = usual;
   }
 
-  Origins origins() const { return origins_; }
+  OriginRange origins() const { return origins_; }
 
-  // The first among equals, or null.
+  // Returns the heaviest sample that fits, and the first among equals, or null.
   template <typename Predicate>
   const EventLog::Sample* Heaviest(Predicate fits) const {
     const EventLog::Sample* heaviest = nullptr;
@@ -57,37 +60,40 @@ class Search {
 
  private:
   std::span<const EventLog::Sample> samples_;
-  Origins origins_;
+  OriginRange origins_;
   Kinds kinds_ = 0;
 };
 
+// Implements event() and foot(), which say whether the named event has been sampled.
 template <Kinds kUsual>
 void WasSampled(double* cells, const Evaluation& evaluation) {
   const auto is_named = [id = IdIn(cells[0])](const EventLog::Sample& sample) { return sample.type->id == id; };
-  cells[0] = Search(cells, 1, kUsual, evaluation).Heaviest(is_named) != nullptr ? 1 : 0;
+  cells[0] = SampleSearch(cells, 1, kUsual, evaluation).Heaviest(is_named) != nullptr ? 1 : 0;
 }
 
+// Implements event_progress() and foot_progress(), which give -1 if the window has not been sampled.
 template <Kinds kUsual>
 void WindowProgress(double* cells, const Evaluation& evaluation) {
   const auto fits = [id = IdIn(cells[0])](const EventLog::Sample& sample) {
     return sample.type->id == id && sample.is_window;
   };
-  const EventLog::Sample* heaviest = Search(cells, 1, kUsual, evaluation).Heaviest(fits);
+  const EventLog::Sample* heaviest = SampleSearch(cells, 1, kUsual, evaluation).Heaviest(fits);
   cells[0] = heaviest != nullptr ? heaviest->progress : -1;
 }
 
-// A window that the playhead has just left gives way to one that it is in.
+// Implements event_name() and foot_phase(). A window that the playhead has just left gives way to one that it is in.
 template <Kinds kUsual>
 void SampledName(double* cells, const Evaluation& evaluation) {
-  const Search search(cells, 0, kUsual, evaluation);
+  const SampleSearch search(cells, 0, kUsual, evaluation);
   const EventLog::Sample* heaviest =
       search.Heaviest([](const EventLog::Sample& sample) { return sample.progress < 1; });
   if (heaviest == nullptr) heaviest = search.Heaviest([](const EventLog::Sample& /*sample*/) { return true; });
   cells[0] = IdCell(heaviest != nullptr ? heaviest->type->id : 0);
 }
 
+// Implements clip_curve(), which adds up the weighted values of a curve.
 void CurveSum(double* cells, const Evaluation& evaluation) {
-  const Origins origins = Search(cells, 1, 0, evaluation).origins();
+  const OriginRange origins = SampleSearch(cells, 1, 0, evaluation).origins();
   double sum = 0;
   for (const auto& [id, origin, value] : evaluation.context.events().curves()) {
     if (id == IdIn(cells[0]) && origins.Contains(origin)) sum += value;

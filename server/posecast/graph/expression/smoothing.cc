@@ -1,4 +1,4 @@
-// The functions that follow a goal over time.
+// The expression language's functions that follow a goal over time: spring(), spring_angle(), ease() and approach().
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -15,7 +15,7 @@ using enum ParameterType;
 template <int kWidth>
 using Point = glm::vec<kWidth, double>;
 
-// What is remembered must stay finite, whatever it is given.
+// Reads the goal from the cells, and clamps it, because what is remembered must stay finite whatever it is given.
 template <int kWidth>
 Point<kWidth> TakeGoal(const double*& cells) {
   constexpr double kLargest = 1e15;
@@ -24,9 +24,9 @@ Point<kWidth> TakeGoal(const double*& cells) {
   return goal;
 }
 
-// How a damped spring's distance from rest, and its velocity, depend on what they were `seconds` earlier. It is exact,
-// so the tick rate does not change the motion.
-glm::dmat2 SpringStep(double hertz, double damping, double seconds) {
+// Returns the matrix that takes a damped spring's distance from rest, and its velocity, to what they are `seconds`
+// later. It is exact, so the tick rate does not change the motion.
+glm::dmat2 SpringMatrix(double hertz, double damping, double seconds) {
   const double rate = 2 * std::numbers::pi * hertz;
   const double drag = damping * rate;
   const double swing = rate * std::sqrt(std::abs(1 - damping * damping));
@@ -45,16 +45,17 @@ glm::dmat2 SpringStep(double hertz, double damping, double seconds) {
   return {even + drag * odd, -rate * rate * odd, odd, even - drag * odd};
 }
 
-// Each Step takes the goal, and the other arguments.
+// The memory of spring() and spring_angle(). In this struct and the next two, Update moves `value` towards the goal,
+// and `given` holds the call's other arguments: here the frequency in hertz, and optionally the damping ratio.
 template <int kWidth, bool kIsAngle = false>
 struct Spring {
-  void Step(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
+  void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
     const glm::dmat2 step =
-        SpringStep(Bounded(given[0], 0, 1000), given.size() > 1 ? Bounded(given[1], 0, 100) : 1, seconds);
+        SpringMatrix(Bounded(given[0], 0, 1000), given.size() > 1 ? Bounded(given[1], 0, 100) : 1, seconds);
     for (int i = 0; i < kWidth; ++i) {
       const double distance = kIsAngle ? std::remainder(value[i] - goal[i], 360) : value[i] - goal[i];
       glm::dvec2 next = step * glm::dvec2(distance, velocity[i]);
-      // It arrives, instead of creeping through ever smaller numbers.
+      // The spring snaps to its goal, instead of creeping through ever smaller numbers.
       if (std::abs(next.x) + std::abs(next.y) < 1e-9) next = {0, 0};
       value[i] = kIsAngle ? std::remainder(goal[i] + next.x, 360) : goal[i] + next.x;
       velocity[i] = next.y;
@@ -66,9 +67,10 @@ struct Spring {
   Point<kWidth> velocity;
 };
 
+// The memory of ease(). Its arguments are the seconds that it takes to reach a new goal, and optionally a curve.
 template <int kWidth>
 struct Easer {
-  void Step(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
+  void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
     if (goal != to) {
       from = value;
       to = goal;
@@ -87,9 +89,10 @@ struct Easer {
   double elapsed;
 };
 
+// The memory of approach(). Its argument is the speed at which it moves.
 template <int kWidth>
 struct Approacher {
-  void Step(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
+  void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
     const double distance = glm::distance(value, goal);
     const double step = Bounded(given[0] * seconds, 0, distance);
     value = step < distance ? value + (goal - value) * (step / distance) : goal;
@@ -99,37 +102,38 @@ struct Approacher {
   Point<kWidth> value;
 };
 
-// Each starts at its goal, at rest.
+// The builtin of each of these functions, which updates its memory. A memory starts at its goal, at rest.
 template <typename Memory>
-void Remember(double* cells, const Evaluation& evaluation) {
+void Smooth(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
   const auto goal = TakeGoal<decltype(Memory::value)::length()>(next);
   const double* offset = cells + evaluation.argument_cells - 1;
   Memory& memory = evaluation.context.memory(Field<Memory>{static_cast<uint32_t>(*offset)});
   const bool starts = memory.has_started == 0;
   if (starts) memory = {1, goal};
-  memory.Step(goal, {next, offset}, starts ? 0 : evaluation.context.seconds());
+  memory.Update(goal, {next, offset}, starts ? 0 : evaluation.context.seconds());
   PutCells(memory.value, cells);
 }
 
 template <typename Memory>
-void AddRemembering(FunctionTable& table, std::string_view name, std::vector<Function::Argument> arguments) {
+void AddSmoother(FunctionTable& table, std::string_view name, std::vector<Function::Argument> arguments) {
   const ParameterType type = arguments.front().type;
   table.push_back({.name = name,
                    .arguments = std::move(arguments),
                    .result = type,
-                   .builtin = Remember<Memory>,
+                   .builtin = Smooth<Memory>,
                    .reads = Function::Reads::kMemory,
                    .memory = sizeof(Memory) / sizeof(double)});
 }
 
+// Adds the functions for one type of goal, which takes `kWidth` cells.
 template <int kWidth>
 void AddSmoothingOf(ParameterType type, FunctionTable& table) {
-  AddRemembering<Spring<kWidth>>(table, "spring", {type, kFloat});
-  AddRemembering<Spring<kWidth>>(table, "spring", {type, kFloat, kFloat});
-  AddRemembering<Easer<kWidth>>(table, "ease", {type, kFloat});
-  AddRemembering<Easer<kWidth>>(table, "ease", {type, kFloat, Function::Argument(kEaseKeywords)});
-  AddRemembering<Approacher<kWidth>>(table, "approach", {type, kFloat});
+  AddSmoother<Spring<kWidth>>(table, "spring", {type, kFloat});
+  AddSmoother<Spring<kWidth>>(table, "spring", {type, kFloat, kFloat});
+  AddSmoother<Easer<kWidth>>(table, "ease", {type, kFloat});
+  AddSmoother<Easer<kWidth>>(table, "ease", {type, kFloat, Function::Argument(kEaseKeywords)});
+  AddSmoother<Approacher<kWidth>>(table, "approach", {type, kFloat});
 }
 
 }  // namespace
@@ -137,8 +141,8 @@ void AddSmoothingOf(ParameterType type, FunctionTable& table) {
 void AddSmoothing(FunctionTable& table) {
   AddSmoothingOf<1>(kFloat, table);
   AddSmoothingOf<3>(kVector, table);
-  AddRemembering<Spring<1, true>>(table, "spring_angle", {kFloat, kFloat});
-  AddRemembering<Spring<1, true>>(table, "spring_angle", {kFloat, kFloat, kFloat});
+  AddSmoother<Spring<1, true>>(table, "spring_angle", {kFloat, kFloat});
+  AddSmoother<Spring<1, true>>(table, "spring_angle", {kFloat, kFloat, kFloat});
 }
 
 }  // namespace posecast::graph

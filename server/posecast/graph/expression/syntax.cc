@@ -20,7 +20,7 @@ struct BinaryOperator {
   int precedence;
 };
 
-// Longer ones come before those that they start with.
+// An operator comes before any shorter one that it starts with. A higher precedence binds more tightly.
 constexpr std::array<BinaryOperator, 12> kBinaryOperators = {{{"||", 1},
                                                               {"&&", 2},
                                                               {"==", 3},
@@ -34,9 +34,10 @@ constexpr std::array<BinaryOperator, 12> kBinaryOperators = {{{"||", 1},
                                                               {"*", 6},
                                                               {"/", 6}}};
 
-bool InName(char c) { return absl::ascii_isalnum(c) || c == '_' || (c & 0x80) != 0; }
+bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_' || (c & 0x80) != 0; }
 
-// Recursive descent. After an error it reads as if the text had ended, so that every rule unwinds by itself.
+// Parses by recursive descent, with one method for each rule of the grammar. After an error it reads as if the text had
+// ended, so that every rule unwinds by itself.
 class ExpressionParser {
  public:
   ExpressionParser(std::string_view text, const Source& source, Diagnostics& diagnostics)
@@ -69,7 +70,7 @@ class ExpressionParser {
                      rest_.empty() ? "the expression ends" : "found " + Quoted(rest_.substr(0, 20))));
   }
 
-  // Takes the spaces after the token too.
+  // Consumes and returns a token of that many bytes, and skips the spaces after it.
   std::string Take(size_t bytes) {
     std::string token(rest_.substr(0, bytes));
     const std::string_view taken = rest_.substr(0, rest_.find_first_not_of(" \t\r\n", token.size()));
@@ -78,6 +79,7 @@ class ExpressionParser {
     return token;
   }
 
+  // Consumes the token if it comes next, and returns whether it did.
   bool Accept(std::string_view token) { return rest_.starts_with(token) && !Take(token.size()).empty(); }
 
   void Require(std::string_view token) {
@@ -90,27 +92,29 @@ class ExpressionParser {
     return syntax;
   }
 
-  size_t NameLength() const { return std::ranges::find_if_not(rest_, InName) - rest_.begin(); }
+  size_t NameLength() const { return std::ranges::find_if_not(rest_, IsNameCharacter) - rest_.begin(); }
 
-  void Cover(Syntax& syntax, std::string_view part) const {
+  // Widens `syntax.written` to include another part of the text.
+  void ExtendWritten(Syntax& syntax, std::string_view part) const {
     if (failed_) return;
     syntax.written = {std::min(syntax.written.data(), part.data()),
                       std::max(syntax.written.data() + syntax.written.size(), part.data() + part.size())};
   }
 
-  Syntax Closed(Syntax syntax) {
-    Cover(syntax, rest_.substr(0, 1));
+  Syntax RequireClosingParenthesis(Syntax syntax) {
+    ExtendWritten(syntax, rest_.substr(0, 1));
     Require(")");
     return syntax;
   }
 
   void Append(Syntax& parent, Syntax operand) {
     parent.height = std::max(parent.height, operand.height + 1);
-    Cover(parent, operand.written);
+    ExtendWritten(parent, operand.written);
     parent.operands.push_back(std::move(operand));
     if (parent.height > kMaxExpressionDepth) FailAsTooDeep();
   }
 
+  // Parses a rule one level deeper, within the limit on nesting.
   template <typename Rule>
   Syntax Nested(Rule rule) {
     if (++depth_ > kMaxExpressionDepth) FailAsTooDeep();
@@ -152,7 +156,7 @@ class ExpressionParser {
     Syntax operand = Primary();
     while (rest_.starts_with('.')) {
       Syntax member = TakeAs(Syntax::Kind::kOperator, 1);
-      Cover(member, rest_.substr(0, NameLength()));
+      ExtendWritten(member, rest_.substr(0, NameLength()));
       member.text += Take(NameLength());
       Append(member, std::move(operand));
       operand = std::move(member);
@@ -163,8 +167,8 @@ class ExpressionParser {
   Syntax Primary() {
     if (const std::string_view open = rest_.substr(0, 1); Accept("(")) {
       Syntax inner = Nested(&ExpressionParser::Conditional);
-      Cover(inner, open);
-      return Closed(std::move(inner));
+      ExtendWritten(inner, open);
+      return RequireClosingParenthesis(std::move(inner));
     }
     if (rest_.starts_with('\'')) return Id();
     if (!rest_.empty() && (absl::ascii_isdigit(rest_[0]) || rest_[0] == '.')) return Numeral();
@@ -173,11 +177,11 @@ class ExpressionParser {
     Syntax name = TakeAs(Syntax::Kind::kName, NameLength());
     if (!Accept("(")) return name;
     name.kind = Syntax::Kind::kCall;
-    if (rest_.starts_with(')')) return Closed(std::move(name));
+    if (rest_.starts_with(')')) return RequireClosingParenthesis(std::move(name));
     do {
       Append(name, Nested(&ExpressionParser::Conditional));
     } while (Accept(","));
-    return Closed(std::move(name));
+    return RequireClosingParenthesis(std::move(name));
   }
 
   Syntax Id() {
@@ -204,7 +208,7 @@ class ExpressionParser {
     return numeral;
   }
 
-  std::string_view rest_;
+  std::string_view rest_;  // The text that has not been parsed yet.
   const Source& source_;
   Diagnostics& diagnostics_;
   int column_ = 1;
@@ -219,7 +223,7 @@ std::optional<Syntax> ParseExpression(std::string_view text, const Source& sourc
 }
 
 bool IsName(std::string_view text) {
-  return !text.empty() && !absl::ascii_isdigit(text[0]) && std::ranges::all_of(text, InName);
+  return !text.empty() && !absl::ascii_isdigit(text[0]) && std::ranges::all_of(text, IsNameCharacter);
 }
 
 }  // namespace posecast::graph

@@ -1,4 +1,4 @@
-// The text of an expression as a tree, before names and types mean anything.
+// Parses the text of an expression into a tree, before names and types mean anything.
 #pragma once
 
 #include <cstdint>
@@ -11,29 +11,31 @@
 
 namespace posecast::graph {
 
+// One node of an expression's syntax tree.
 struct Syntax {
   enum class Kind : uint8_t {
     kInt,
     kFloat,
-    kId,
-    kName,
+    kId,        // A name in single quotes.
+    kName,      // A bare name, such as a parameter's.
     kCall,      // A function that is called by name.
-    kOperator,  // Such as "+", "&&", "?" or ".x".
+    kOperator,  // An operator, such as "+", "&&", "?" or ".x".
   };
 
   Kind kind = Kind::kName;
   std::string text;  // An id's content, or the name or operator.
   double number = 0;
   std::vector<Syntax> operands;
-  int column = 0;  // Of `text`, counted from the opening quote of the JSON string.
-  int height = 1;
-  std::string_view written;  // All of it, in the text that was parsed.
+  int column = 0;            // The column of `text`, counted from the opening quote of the JSON string.
+  int height = 1;            // The levels of the tree from this node down.
+  std::string_view written;  // The text of this node and its operands. It points into the text that was parsed.
 };
 
-// Nothing after an error.
+// Returns the expression's tree, or nothing after reporting an error.
 std::optional<Syntax> ParseExpression(std::string_view text, const Source& source, Diagnostics& diagnostics);
 
-// Whether an expression could use it: letters of any alphabet, digits and _, with no digit first.
+// Returns whether an expression could use the text as a name: letters of any alphabet, digits and _, with no digit
+// first.
 bool IsName(std::string_view text);
 
 }  // namespace posecast::graph

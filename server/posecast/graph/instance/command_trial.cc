@@ -1,24 +1,30 @@
 #include "posecast/graph/instance/command_trial.h"
 
+#include "posecast/base/assert.h"
+#include "posecast/graph/instance/tick.h"
+
 namespace posecast::graph {
 
-absl::Status CommandTrial::CheckOnce(const Instance& instance, const ResolvedCommands& orders, double seconds,
+absl::Status CommandTrial::CheckOnce(const Instance& instance, const ResolvedCommands& commands, double seconds,
                                      Workspace& workspace) {
-  Instance copy = instance;
-  copy.BeginTick(orders.input, seconds, workspace);
-  return copy.ApplyAll(orders.list, workspace);
+  InstanceState copy = instance.state();
+  BeginTick(copy, commands.input, seconds, workspace);
+  return ApplyCommands(commands.list, copy, workspace);
 }
 
-absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommands& orders, size_t accepted,
+absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommands& commands, size_t accepted,
                                  double seconds) {
-  if (!instance_) instance_.emplace(instance).BeginTick(orders.input, seconds, workspace_);
+  POSECAST_ASSERT(applied_ <= accepted && accepted <= commands.list.size());
+  if (!state_) BeginTick(state_.emplace(instance.state()), commands.input, seconds, workspace_);
 
-  // A change of graph looks ahead to the parameters that are set straight after it, and more of those may yet come.
-  const std::span list(orders.list);
+  // A change of graph looks ahead to the parameters that are set straight after it, and more of those may yet come. So
+  // the remembered state stops before such a change.
+  const std::span list(commands.list);
   size_t settled = accepted;
   while (settled > applied_ && std::holds_alternative<SetCells>(list[settled - 1])) --settled;
   settled = settled > applied_ && std::holds_alternative<ChangeProgram>(list[settled - 1]) ? settled - 1 : accepted;
-  if (absl::Status status = instance_->ApplyAll(list.subspan(applied_, settled - applied_), workspace_); !status.ok()) {
+  if (absl::Status status = ApplyCommands(list.subspan(applied_, settled - applied_), *state_, workspace_);
+      !status.ok()) {
     *this = {};
     return status;
   }
@@ -26,7 +32,8 @@ absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommand
 
   thread_local Workspace scratch;
   scratch = workspace_;
-  return Instance(*instance_).ApplyAll(list.subspan(applied_), scratch);
+  InstanceState copy = *state_;
+  return ApplyCommands(list.subspan(applied_), copy, scratch);
 }
 
 }  // namespace posecast::graph

@@ -1,3 +1,4 @@
+// Tries a character's waiting commands before the tick, so that their sender hears of a failure straight away.
 #pragma once
 
 #include <optional>
@@ -8,22 +9,24 @@
 
 namespace posecast::graph {
 
-// Tells whether a character's waiting orders will all apply, by applying them to a copy of the character.
+// Tells whether a character's waiting commands will all apply, by applying them to a copy of its state.
 //
-// A trial remembers the state that the accepted orders lead to, so that a long list is not applied again for each
-// order that joins it. That memory is good until the character's state changes, or its orders are cleared.
+// A trial remembers the state that the accepted commands lead to, so that a long list is not applied again for each
+// command that joins it. Discard the trial when the character's state changes, or its commands are cleared. Only one
+// thread may use a trial at a time.
 class CommandTrial {
  public:
-  // `accepted` is how many of the orders in the list have passed before. `seconds` is the length of a tick.
-  absl::Status Check(const Instance& instance, const ResolvedCommands& orders, size_t accepted, double seconds);
-  // The same for a short list, without remembering anything.
-  static absl::Status CheckOnce(const Instance& instance, const ResolvedCommands& orders, double seconds,
+  // Returns the error of the first command that would fail. The first `accepted` commands in the list have passed an
+  // earlier check. `seconds` is the length of a tick.
+  absl::Status Check(const Instance& instance, const ResolvedCommands& commands, size_t accepted, double seconds);
+  // Does the same as Check without remembering anything, which is cheaper for a short list.
+  static absl::Status CheckOnce(const Instance& instance, const ResolvedCommands& commands, double seconds,
                                 Workspace& workspace);
 
  private:
-  std::optional<Instance> instance_;
-  Workspace workspace_;
-  size_t applied_ = 0;
+  std::optional<InstanceState> state_;  // The copy, in the middle of its tick. It is empty until the first check.
+  Workspace workspace_;                 // The workspace of that tick.
+  size_t applied_ = 0;                  // How many commands of the list the copy has had.
 };
 
 }  // namespace posecast::graph

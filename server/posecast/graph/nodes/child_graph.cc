@@ -1,4 +1,5 @@
-// A child graph is compiled into its parent's program, so it needs no node of its own.
+// The graph node, which plays another graph file. A child graph is compiled into its parent's program, so nothing is
+// left of this node at run time.
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
@@ -7,13 +8,14 @@
 namespace posecast::graph {
 namespace {
 
+// Returns the file's name without its folder and extensions.
 std::string DefaultName(const std::string& path) {
   const std::string file = path.substr(path.find_last_of("/\\") + 1);
   return file.substr(0, file.find('.'));
 }
 
-// Why the graph cannot be a child here, or nothing.
-std::string Obstacle(const GraphSource& child, const Scope& parent) {
+// Returns why the graph cannot be a child here, or an empty string if it can.
+std::string WhyNotChild(const GraphSource& child, const Scope& parent) {
   int depth = 0;
   for (const Scope* scope = &parent; scope != nullptr; scope = scope->parent(), ++depth) {
     if (&scope->graph() == &child) return "is inside itself";
@@ -34,7 +36,7 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
   const std::string name = message.has_name() ? message.name() : DefaultName(path);
   const std::string full_name = compiler.ClaimName("child graph or slot", name);
 
-  GraphFinder& finder = parent.build().finder;
+  GraphFinder& finder = parent.compilation().finder;
   if (!finder.Exists(parent.graph(), path)) {
     const std::string missing = fmt::format("there is no file {}", Quoted(path));
     if (!message.has_fallback()) {
@@ -47,13 +49,13 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
 
   const std::shared_ptr<const GraphSource> child = finder.Find(parent.graph(), path, compiler.diagnostics());
   if (child == nullptr) return MakeRest();
-  if (const std::string obstacle = Obstacle(*child, parent); !obstacle.empty()) {
-    compiler.Error(compiler["path"], fmt::format("graph {} {}", Quoted(path), obstacle));
+  if (const std::string reason = WhyNotChild(*child, parent); !reason.empty()) {
+    compiler.Error(compiler["path"], fmt::format("graph {} {}", Quoted(path), reason));
     return MakeRest();
   }
-  parent.build().has_unread_parts |= message.has_fallback();
-  Lifetime lifetime;
-  Scope scope(parent.build(), *child, &parent, full_name + '/', lifetime);
+  parent.compilation().has_unread_parts |= message.has_fallback();
+  ValueLifetime lifetime;
+  Scope scope(parent.compilation(), *child, &parent, full_name + '/', lifetime);
   return NodeCompiler::CompileGraph(scope, lifetime, message.variation(), &compiler);
 }
 

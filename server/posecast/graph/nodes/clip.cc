@@ -1,8 +1,10 @@
+// The clip node. It compiles to one of three classes, depending on what keeps the clip's time.
 #include <cmath>
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/clips/clip_clock.h"
 #include "posecast/graph/nodes/blend/pace.h"
@@ -12,7 +14,7 @@
 namespace posecast::graph {
 namespace {
 
-// What the three ways of keeping a clip's time have in common.
+// The base of all three classes, which samples the clip's pose, events and root motion.
 class PlayingClip : public Node {
  protected:
   PlayingClip(const ClipPlayer& player, Expression motion_scale) : player_(player), motion_scale_(motion_scale) {}
@@ -20,20 +22,23 @@ class PlayingClip : public Node {
   const ClipPlayer& player() const { return player_; }
   ClipPlayer& player() { return player_; }
 
-  Advanced Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
+  // Samples what the sweep meets, and returns its root motion multiplied by `motion_scale`.
+  UpdateResult Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
     const double scale = Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
     return {player_.Play(context, branch, sweep) * scale};
   }
 
+  // Writes the clip's pose at that time, and returns its coverage.
   double Sample(RecipeWriter recipe, double time) const {
-    recipe.Sample(player_.index, player_.InFile(time));
+    recipe.Sample(player_.index, player_.ToFileTime(time));
     return 1;
   }
 
-  Playhead PlayheadAt(double time) const { return {player_.clip, player_.InFile(time)}; }
+  Playhead PlayheadAt(double time) const { return {player_.clip, player_.ToFileTime(time)}; }
 
-  // For a field that holds a time in the clip. Old snapshots count that from 0, and not from the first key of a loop.
+  // Has old snapshots' values of a field upgraded. The field holds a time in the clip, which those snapshots count from
+  // 0, and not from the first key of a loop.
   void UpgradeTime(Field<double> field, const NodeCompiler& compiler) const {
     compiler.program().upgrades.emplace_back([this, field](std::byte* fields) {
       if (player_.clip->skipped > 0) field.In(fields) = std::max(field.In(fields) - player_.clip->skipped, 0.0);
@@ -45,7 +50,7 @@ class PlayingClip : public Node {
   Expression motion_scale_;
 };
 
-// A clip with a clock of its own.
+// The base of the clips that have a clock of their own.
 class ClockedClip : public PlayingClip {
  public:
   double WriteRecipe(const Context& context, RecipeWriter recipe) const final { return Sample(recipe, Time(context)); }
@@ -56,8 +61,8 @@ class ClockedClip : public PlayingClip {
       : PlayingClip(player, motion_scale),
         length_(*player.clip, loops),
         clock_(
-            compiler.AddField<ClipClock>("clock", [this](const ClipClock& clock) { return clock.IsSound(length_); })) {
-    if (length_.loops && !player.clip->markers.empty()) spans_ = Spans::Alone(*player.clip);
+            compiler.AddField<ClipClock>("clock", [this](const ClipClock& clock) { return clock.IsValid(length_); })) {
+    if (length_.loops && !player.clip->markers.empty()) spans_ = ClipSpans::Alone(*player.clip);
     compiler.KeepInReload(clock_, Digest().AddText(player.clip->name).Add(length_.duration).Add(length_.loops).value());
     if (const double skipped = player.clip->skipped; skipped > 0) {
       compiler.program().upgrades.emplace_back(
@@ -79,7 +84,9 @@ class ClockedClip : public PlayingClip {
     return timing;
   }
 
-  double ProgressAt(const Offset& offset, bool reversed) const {
+  // Returns the progress to start at. A clip that takes over another's phase matches its sync markers, if both have
+  // any.
+  double ProgressAt(const StartOffset& offset, bool reversed) const {
     if (!offset.continues || offset.resumes) return offset.progress;
 
     const double share = offset.position && spans_
@@ -89,13 +96,15 @@ class ClockedClip : public PlayingClip {
   }
 
  private:
+  // Returns the time in the clip whose pose is shown.
   virtual double Time(const Context& context) const { return context[clock_].time(length_); }
 
   ClipLength length_;
   Field<ClipClock> clock_;
-  std::optional<Spans> spans_;
+  std::optional<ClipSpans> spans_;  // Set if the clip loops and has sync markers.
 };
 
+// A clip that plays by itself, at its own pace.
 class FreeClip final : public ClockedClip {
  public:
   FreeClip(const ClipPlayer& player, Expression motion_scale, bool loops, const Pace& pace, Expression reverse,
@@ -106,10 +115,10 @@ class FreeClip final : public ClockedClip {
         reverse_(reverse),
         last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {}
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     const double seconds = branch.seconds * ReadSpeed(context);
     const bool reversed = Holds(reverse_, context);
-    if (!reversed && clock(context).Glide(length(), seconds, player(), context)) return {};
+    if (!reversed && clock(context).TryAdvanceQuietly(length(), seconds, player(), context)) return {};
     return AdvanceInFull(context, branch, seconds, reversed);
   }
 
@@ -120,15 +129,16 @@ class FreeClip final : public ClockedClip {
   bool plays_once() const override { return !length().loops && length().duration > kTimeTolerance; }
 
  private:
-  void OnStart(Context& context, const Branch& /*branch*/, const Offset& offset) const override {
+  void OnStart(Context& context, const Branch& /*branch*/, const StartOffset& offset) const override {
     ReadSpeed(context);
     const bool reversed = Holds(reverse_, context);
     clock(context).Start(length(), ProgressAt(offset, reversed), reversed, !offset.continues);
   }
 
-  ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInFull(Context& context, const Branch& branch, double seconds,
-                                                 bool reversed) const {
-    clock(context).Face(length(), reversed);
+  // The slow path of Advance, for a tick on which the clip wraps, ends, is reversed, or has something to sample.
+  ABSL_ATTRIBUTE_NOINLINE UpdateResult AdvanceInFull(Context& context, const Branch& branch, double seconds,
+                                                     bool reversed) const {
+    clock(context).SetDirection(length(), reversed);
     const Sweep sweep = clock(context).Advance(length(), seconds);
     if (sweep.knee_distance > 0) context.events().NoteEnd(context.Origin(player().origin), sweep.knee_fraction);
     return Play(context, branch, sweep);
@@ -139,13 +149,13 @@ class FreeClip final : public ClockedClip {
   }
 
   Pace pace_;
-  double metres_;
+  double metres_;  // The ground that one loop covers.
   Expression reverse_;
   Field<double> last_speed_;
 };
 
-// A clip whose playhead goes where an expression says. In a loop it goes the shorter way round, so that a time which
-// wraps does not run it backwards.
+// A clip whose playhead goes where the expression `time` says. In a loop it goes the shorter way round, so that a time
+// which wraps does not run it backwards.
 class DrivenClip final : public ClockedClip {
  public:
   DrivenClip(const ClipPlayer& player, Expression motion_scale, bool loops, Expression time,
@@ -156,19 +166,19 @@ class DrivenClip final : public ClockedClip {
     if (player.clip->skipped > 0) UpgradeTime(shown_time_, compiler);
   }
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     ClipClock& own = clock(context);
-    double way = ReadTime(context) - own.time(length());
-    if (length().loops) way = std::remainder(way, length().duration);
-    if (std::abs(way) < kTimeTolerance) {
-      way = 0;
+    double distance = ReadTime(context) - own.time(length());
+    if (length().loops) distance = std::remainder(distance, length().duration);
+    if (std::abs(distance) < kTimeTolerance) {
+      distance = 0;
     } else {
-      own.Face(length(), way < 0);
+      own.SetDirection(length(), distance < 0);
     }
-    return Play(context, branch, own.Advance(length(), std::abs(way)));
+    return Play(context, branch, own.Advance(length(), std::abs(distance)));
   }
 
-  // Its progress is its share of the clip, whichever way it has come.
+  // The progress is the playhead's share of the clip, whichever way it has come.
   Timing timing(const Context& context) const override {
     Timing timing = TimingAt(1, context);
     if (timing.length > 0) timing.progress = context[shown_time_] / length().duration;
@@ -177,12 +187,13 @@ class DrivenClip final : public ClockedClip {
   }
 
  private:
-  void OnStart(Context& context, const Branch& /*branch*/, const Offset& /*offset*/) const override {
+  void OnStart(Context& context, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {
     const double time = ReadTime(context);
     clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
   }
 
-  // To a loop's clock its two ends are one place, but they may not be one pose.
+  // The shown time is kept apart from the clock, to which a loop's two ends are the same although their poses may
+  // differ.
   double Time(const Context& context) const override { return context[shown_time_]; }
 
   double ReadTime(Context& context) const {
@@ -205,17 +216,18 @@ class FollowingClip final : public PlayingClip {
         spans_(*player.clip, compiler.AsLoop(*player.clip), loops),
         time_(compiler.AddField<double>("playhead",
                                         Within(-2 * kTimeTolerance, player.clip->duration() + kTimeTolerance))) {
-    compiler.sync()->Add(spans_, this->player(), compiler.build().voice);
+    compiler.sync()->Add(spans_, this->player(), compiler.compilation().event_channel);
     if (player.clip->loop_start > 0) UpgradeTime(time_, compiler);
   }
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
-    const SyncStep& step = *branch.sync;
-    const LoopTime to = spans_.TimeAt(step.to);
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
+    POSECAST_ASSERT(branch.sync != nullptr);
+    const SyncUpdate& update = *branch.sync;
+    const LoopTime to = spans_.TimeAt(update.to);
     context[time_] = to.time;
     if (branch.weight == 0 && !branch.dominant) return {};
 
-    const LoopTime from = spans_.TimeAt(step.from);
+    const LoopTime from = spans_.TimeAt(update.from);
     if (from.loop == to.loop && player().IsQuiet(context, from.time, to.time)) return {};
     return PlayBetween(context, branch, from, to);
   }
@@ -230,43 +242,47 @@ class FollowingClip final : public PlayingClip {
   }
 
  private:
-  void OnStart(Context& context, const Branch& branch, const Offset& /*offset*/) const override {
+  void OnStart(Context& context, const Branch& branch, const StartOffset& /*offset*/) const override {
+    POSECAST_ASSERT(branch.sync != nullptr);
     context[time_] = spans_.TimeAt(branch.sync->to).time;
   }
 
-  ABSL_ATTRIBUTE_NOINLINE Advanced PlayBetween(const Context& context, const Branch& branch, LoopTime from,
-                                               LoopTime to) const {
-    const SyncStep& step = *branch.sync;
-    const double first_span = step.first_span_share > 0 ? (1 - step.from.fraction) * spans_.Length(step.from.span) : 0;
+  // The slow path of Advance, for a tick on which the clip wraps or has something to sample.
+  ABSL_ATTRIBUTE_NOINLINE UpdateResult PlayBetween(const Context& context, const Branch& branch, LoopTime from,
+                                                   LoopTime to) const {
+    const SyncUpdate& update = *branch.sync;
+    const double first_span =
+        update.first_span_share > 0 ? (1 - update.from.fraction) * spans_.Length(update.from.span) : 0;
     const int64_t wraps = std::min(to.loop - from.loop, static_cast<int64_t>(kMaxLoopsInTick));
     return Play(context, branch,
-                {from.time, to.time, wraps, spans_.loops(), false, step.is_first, first_span, step.first_span_share,
-                 DistanceToNextLoop(step, from), from.loop});
+                {from.time, to.time, wraps, spans_.loops(), false, update.is_first, first_span, update.first_span_share,
+                 DistanceToNextLoop(update, from), from.loop});
   }
 
-  // The seconds of this clip until its group's progress is a whole number, if the step may get there.
-  double DistanceToNextLoop(const SyncStep& step, LoopTime from) const {
+  // Returns the seconds of this clip until its group's next loop begins, or infinity if the update cannot get that far.
+  double DistanceToNextLoop(const SyncUpdate& update, LoopTime from) const {
     constexpr double kNever = std::numeric_limits<double>::infinity();
-    if (!spans_.loops() || (step.to.span == step.from.span && step.to.fraction < 0.99)) return kNever;
-    const LoopTime next = spans_.TimeAt({(step.from.span / spans_.group_spans() + 1) * spans_.group_spans(), 0});
+    if (!spans_.loops() || (update.to.span == update.from.span && update.to.fraction < 0.99)) return kNever;
+    const LoopTime next = spans_.TimeAt({(update.from.span / spans_.group_spans() + 1) * spans_.group_spans(), 0});
     const double distance =
         static_cast<double>(next.loop - from.loop) * spans_.clip().duration() + next.time - from.time;
     return distance > kTimeTolerance ? distance : kNever;
   }
 
-  Spans spans_;
+  ClipSpans spans_;
   Field<double> time_;
 };
 
-// The node's graph events go among the events of a copy of the clip, which shares its keys.
+// Adds the clip to the program. If the node has graph events of its own, they are added to a copy of the clip, which
+// shares its keys.
 ClipPlayer WithEvents(const RigClip& clip, const v1::ClipNode& message, const NodeCompiler& compiler) {
-  if (message.events().empty()) return compiler.Use(clip);
+  if (message.events().empty()) return compiler.AddClip(clip);
   if (clip.events.size() + message.events_size() > kMaxEventsInClip) {
     compiler.Error(compiler["events"],
                    fmt::format("with these, the clip has more than the limit of {} events", kMaxEventsInClip));
-    return compiler.Use(clip);
+    return compiler.AddClip(clip);
   }
-  compiler.build().size += clip.events.size() + message.events_size();
+  compiler.compilation().size += clip.events.size() + message.events_size();
   RigClip& copy = compiler.program().own_clips.emplace_back(clip);
   for (int i = 0; i < message.events_size(); ++i) {
     const v1::ClipNode::Event& event = message.events(i);
@@ -278,7 +294,7 @@ ClipPlayer WithEvents(const RigClip& clip, const v1::ClipNode& message, const No
     type.cause = event.has_end() ? EventType::Cause::kTag : EventType::Cause::kTimed;
     copy.AddEvent(std::move(type), time, end);
   }
-  return compiler.Use(copy);
+  return compiler.AddClip(copy);
 }
 
 }  // namespace
@@ -303,9 +319,10 @@ NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compile
   }
   ClipPlayer player = WithEvents(*clip, message, compiler);
   for (const ClipEvent& event : player.clip->events) {
-    if (event.type.kind >= EventKind::kGraph) compiler.build().event_order.AddSampler(event.type.id, player.origin);
+    if (event.type.kind >= EventKind::kGraph)
+      compiler.compilation().event_order.AddSampler(event.type.id, player.origin);
   }
-  for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, player.origin);
+  for (const FloatCurve& curve : clip->curves) compiler.compilation().event_order.AddSampler(curve.id, player.origin);
 
   if (compiler.sync() != nullptr && !message.has_time()) {
     pace.WarnIfOverridden(compiler);

@@ -1,5 +1,5 @@
-// A group is compiled afresh for each use, so it needs no node of its own. It sees its inputs, and the file's
-// parameters and values.
+// The group and input nodes. A group is a reusable part of a graph file, which sees its own inputs and the file's
+// parameters and values. It is compiled afresh for each use, so nothing is left of these nodes at run time.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -9,17 +9,19 @@
 
 namespace posecast::graph {
 
+// One use of a group, while it is being compiled.
 struct GroupUse {
   const v1::Group& definition;
   const v1::GroupNode& message;
-  const NodeCompiler& caller;
+  const NodeCompiler& caller;  // The compiler of the group node.
 };
 
 namespace {
 
+// Adds each of the group's inputs to its scope as a value: the expression that the use gives, or else its default.
 void AddGroupInputs(const GroupUse& use, const NodeCompiler& definition, Scope& scope) {
   const NodeCompiler given = use.caller.Part("inputs");
-  const NodeCompiler declared = given.Elsewhere(scope.file(), definition.Part("inputs"), nullptr);
+  const NodeCompiler declared = given.WrittenIn(scope.file(), definition.Part("inputs"), nullptr);
   for (const auto* entry : SortedByKey(use.message.inputs())) {
     if (use.definition.inputs().contains(entry->first)) continue;
     given.Error(given[entry->first], [&] { return NoSuch("input", entry->first, use.definition.inputs(), kKeyOf); });
@@ -42,6 +44,7 @@ void AddGroupInputs(const GroupUse& use, const NodeCompiler& definition, Scope& 
   }
 }
 
+// Reports the poses that the use gives and the group does not declare, and the other way round.
 void CheckGroupPoses(const GroupUse& use) {
   const auto& declared = use.definition.poses();
   for (const auto* entry : SortedByKey(use.message.poses())) {
@@ -76,7 +79,7 @@ NodePointer CompileNode(const v1::GroupNode& message, const NodeCompiler& compil
   if (!scope.HasRoomFor(use.definition.inputs_size(), definition["inputs"])) return MakeRest();
   AddGroupInputs(use, definition, scope);
   CheckGroupPoses(use);
-  return compiler.Elsewhere(scope, definition, &use).Input("pose", use.definition.pose(), compiler.sync());
+  return compiler.WrittenIn(scope, definition, &use).Input("pose", use.definition.pose(), compiler.sync());
 }
 
 NodePointer CompileNode(const v1::InputNode& message, const NodeCompiler& compiler) {
@@ -91,9 +94,9 @@ NodePointer CompileNode(const v1::InputNode& message, const NodeCompiler& compil
     return MakeRest();
   }
   const auto pose = use->message.poses().find(name);
-  if (pose == use->message.poses().end()) return MakeRest();  // Its use has said so.
+  if (pose == use->message.poses().end()) return MakeRest();  // CheckGroupPoses has reported this.
   const NodeCompiler& caller = use->caller;
-  return compiler.Elsewhere(caller.scope(), caller.Part("poses"), caller.group())
+  return compiler.WrittenIn(caller.scope(), caller.Part("poses"), caller.group())
       .Input(name, pose->second, compiler.sync());
 }
 

@@ -1,4 +1,8 @@
-// The kinds of node. Each is compiled by one function, in the file of its name.
+// The kinds of node.
+//
+// To add a kind, add its message to the `kind` of Node in graph.proto. Write its class and its CompileNode in one file
+// under nodes/. Then declare that function here, and add its case to CompileKind, without which kinds.cc does not
+// compile.
 #pragma once
 
 #include "posecast/graph/compile/node_compiler.h"
@@ -6,8 +10,10 @@
 
 namespace posecast::graph {
 
+// Compiles a node of any kind, by calling the CompileNode for that kind.
 NodePointer CompileKind(const v1::Node& message, const NodeCompiler& compiler);
 
+// Each of these compiles one kind of node. None returns null: after an error, the result is a stand-in that never runs.
 NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::StillNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::BlendNode& message, const NodeCompiler& compiler);
@@ -25,8 +31,9 @@ NodePointer CompileNode(const v1::FeetNode& message, const NodeCompiler& compile
 NodePointer CompileNode(const v1::LookAtNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler);
 
+// Returns a node that shows the rest pose.
 NodePointer MakeRest();
-// The pose of a state that has none.
+// Returns the node of a state without a pose. Inside a layer it shows nothing, and elsewhere the rest pose.
 NodePointer MakeOff();
 
 }  // namespace posecast::graph

@@ -12,6 +12,7 @@
 namespace posecast::graph {
 namespace {
 
+// Returns a mask's index in the program's library. `make` is called only if no mask has been made from `identity` yet.
 template <typename Make>
 uint16_t UseMask(const void* identity, const NodeCompiler& compiler, Make make) {
   std::vector<Mask>& masks = compiler.program().library.masks;
@@ -20,11 +21,12 @@ uint16_t UseMask(const void* identity, const NodeCompiler& compiler, Make make) 
                    fmt::format("this graph comes to more than the limit of {} masks", masks.size()));
     return 0;
   }
-  const auto [entry, is_new] = compiler.build().masks.try_emplace(identity, masks.size());
+  const auto [entry, is_new] = compiler.compilation().masks.try_emplace(identity, masks.size());
   if (is_new) masks.push_back(make());
   return entry->second;
 }
 
+// Returns the sorted names of the rig's masks and the graph's.
 std::vector<std::string> MaskNames(const NodeCompiler& compiler) {
   std::vector<std::string> names;
   std::ranges::transform(compiler.rig().masks, std::back_inserter(names), kKeyOf);
@@ -33,6 +35,7 @@ std::vector<std::string> MaskNames(const NodeCompiler& compiler) {
   return names;
 }
 
+// Returns the library index of the graph's or rig's mask of that name, or 0 after reporting an error.
 uint16_t FindMask(const std::string& name, const Source& where, const NodeCompiler& compiler) {
   const GraphSource& graph = compiler.scope().graph();
   if (const auto own = graph.message->masks().find(name); own != graph.message->masks().end()) {
@@ -47,7 +50,8 @@ uint16_t FindMask(const std::string& name, const Source& where, const NodeCompil
   return 0;
 }
 
-// A misspelled name that the expression gives as it is written would silently hide the layer.
+// Checks the names of masks that a `choose` expression spells out as its results. A misspelled one would silently hide
+// the layer.
 void CheckResults(const Syntax& syntax, const Source& where, const NodeCompiler& compiler) {
   if (syntax.kind == Syntax::Kind::kId && !syntax.text.empty())
     FindMask(syntax.text, where.Shifted(syntax.column), compiler);
@@ -67,10 +71,10 @@ LayerMask::LayerMask(const v1::MaskChoice& message, const NodeCompiler& compiler
     from_ = CompileChoice(message, compiler);
   }
   varies_ = message.has_from() || message.has_choose();
-  const auto is_sound = [&masks = compiler.program().library.masks](const Reading& last) {
+  const auto is_valid = [&masks = compiler.program().library.masks](const Selection& last) {
     return last.from < masks.size() && (last.to < masks.size() || last.share == 0) && kAnyWeight(last.share);
   };
-  if (varies_) last_ = compiler.AddField<Reading>("last", is_sound);
+  if (varies_) last_ = compiler.AddField<Selection>("last", is_valid);
 }
 
 LayerMask::Choice LayerMask::CompileChoice(const v1::MaskChoice& message, const NodeCompiler& compiler) {

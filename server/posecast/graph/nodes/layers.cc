@@ -1,3 +1,4 @@
+// The layers node, which mixes or adds other poses over a base pose.
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -12,18 +13,19 @@
 namespace posecast::graph {
 namespace {
 
-// Layers of one name share what game code sets.
-Field<double> GivenWeight(const std::string& name, const NodeCompiler& compiler) {
+// Returns the field in which game code overrides the layer's weight. Layers of one name share that field.
+Field<double> WeightOverrideField(const std::string& name, const NodeCompiler& compiler) {
   const auto [entry, is_new] = compiler.program().layer_weights.try_emplace(name);
   if (is_new) {
-    const auto is_sound = [](double weight) { return weight == kOwnWeight || kAnyWeight(weight); };
-    entry->second = compiler.program().layout.Add<double>("layers." + name, is_sound);
-    compiler.build().initial_cells.emplace_back(entry->second, kOwnWeight);
-    compiler.program().layout.EntryOf(entry->second).kept = {StateLayout::kWholeGraph, 0};
+    const auto is_valid = [](double weight) { return weight == kNoWeightOverride || kAnyWeight(weight); };
+    entry->second = compiler.program().layout.Add<double>("layers." + name, is_valid);
+    compiler.compilation().initial_cells.emplace_back(entry->second, kNoWeightOverride);
+    compiler.program().layout.EntryOf(entry->second).reload_key = {StateLayout::kWholeGraph, 0};
   }
   return entry->second;
 }
 
+// One layer: its pose, weight and mask, and how it is combined with what is underneath.
 class Layer {
  public:
   Layer(const v1::Layer& message, const NodeCompiler& compiler)
@@ -37,21 +39,23 @@ class Layer {
         mask_(message.has_mask() ? LayerMask(message.mask(), compiler.Part("mask")) : LayerMask()) {
     if (!message.name().empty()) {
       name_ = compiler.scope().prefix() + message.name();
-      given_weight_ = GivenWeight(name_, compiler);
+      weight_override_ = WeightOverrideField(name_, compiler);
     }
     CompilePose(message, compiler);
     if (!message.additive().has_clip()) return;
     const NodeCompiler reference = compiler.Part("additive");
     if (const RigClip* clip = reference.FindClip("clip", message.additive().clip()))
-      reference_ = reference.Use(*clip).index;
+      reference_ = reference.AddClip(*clip).index;
     reference_time_ = reference.NotNegative("time", message.additive().time());
   }
 
-  // Finds out whether the layer's mix may flip. Its base and all its layers have the sources from `first_source` on.
+  // Works out whether the layer's mix may flip a joint (see arcs.h). The pose sources of the base and of the layers so
+  // far start at index `first_source`.
   void FindFlips(size_t first_source, const NodeCompiler& compiler) {
     const Skeleton& skeleton = compiler.rig().skeleton();
-    PoseSources& sources = compiler.build().pose_sources;
-    // Turns add up down a chain in model space, and from layer to layer if they are additive.
+    PoseSources& sources = compiler.compilation().pose_sources;
+    // Rotations add up down a chain in model space, and from layer to layer if they are additive, so their range is
+    // unknown.
     if (in_model_space_) sources.AddUnknown();
     const std::vector<bool> is_opposed = sources.OpposedJoints(first_source, skeleton);
     if (is_additive_) sources.AddUnknown();
@@ -65,6 +69,7 @@ class Layer {
   const Node& pose() const { return *pose_; }
   const std::string& name() const { return name_; }
 
+  // Returns the branch that the layer's pose runs in. It is dominant only at a weight of a half or more.
   Branch BranchUnder(const Context& context, const Branch& above) const {
     Branch branch = above.Weighted(context[last_weight_], context[last_weight_] >= 0.5);
     branch.silent |= ignores_events_;
@@ -73,35 +78,37 @@ class Layer {
     return branch;
   }
 
-  // Its clips follow the blend that it is in, and have no say in its pace.
+  // A synced layer's clips follow the blend that the layer is in, but have no weight in setting its pace.
   void GatherFollowers(Context& context) const {
     if (syncs_ && !phase_) pose_->GatherFollowers(context, 0);
   }
 
-  void Start(Context& context, const Branch& branch, const Node& base, const Offset& offset) const {
+  void Start(Context& context, const Branch& branch, const Node& base, const StartOffset& offset) const {
     ReadExpressions(context);
     if (!phase_) return pose_->Start(context, BranchUnder(context, branch), offset);
-    const SyncStep step = phase_->Start(context, base.timing(context));
-    pose_->Start(context, BranchUnder(context, branch).Following(step), {});
+    const SyncUpdate update = phase_->Start(context, base.timing(context));
+    pose_->Start(context, BranchUnder(context, branch).Following(update), {});
   }
 
-  void Advance(Context& context, const Branch& branch, const Node& base, Advanced& under) const {
+  // Advances the layer's pose, and mixes its root motion into `under`, the result of the base and the earlier layers.
+  void Advance(Context& context, const Branch& branch, const Node& base, UpdateResult& under) const {
     ReadExpressions(context);
     const Branch inner = BranchUnder(context, branch);
-    const Advanced own = phase_ ? AdvanceInPhase(context, inner, base) : pose_->Advance(context, inner);
+    const UpdateResult own = phase_ ? AdvanceInPhase(context, inner, base) : pose_->Advance(context, inner);
     const double weight = context[last_weight_];
-    const double share = weight * own.presence;
+    const double share = weight * own.coverage;
     if (may_flip_ && share > 0 && (share < 1 || may_flip_at_full_weight_)) context.workspace().arcs.may_flip = true;
     if (!has_root_motion_) return;
-    under.motion = under.motion * (1 - weight * own.presence) + own.motion * (weight * under.presence);
+    under.motion = under.motion * (1 - weight * own.coverage) + own.motion * (weight * under.coverage);
   }
 
+  // Writes the layer over the pose that is on top of the recipe's stack.
   void WriteRecipe(const Context& context, RecipeWriter recipe) const {
     const double weight = context[last_weight_];
     if (weight == 0) return;
     EnterSpace(recipe);
-    const double presence = pose_->WriteRecipe(context, recipe.InLayer());
-    if (presence == 0) {
+    const double coverage = pose_->WriteRecipe(context, recipe.InLayer());
+    if (coverage == 0) {
       if (in_model_space_) recipe.operations().pop_back();
       return;
     }
@@ -112,7 +119,7 @@ class Layer {
       EnterSpace(recipe);
     }
     const uint16_t mask = mask_.WriteRecipe(context, recipe);
-    is_additive_ ? recipe.Add(weight * presence, mask) : recipe.Mix(weight * presence, mask);
+    is_additive_ ? recipe.Add(weight * coverage, mask) : recipe.Mix(weight * coverage, mask);
     recipe.NoteMix(context.workspace().arcs, {context.Origin(pose_->origins().first), MixSite::kLayer});
     if (in_model_space_) recipe.Write(Operation::Kind::kLeaveModelSpace, 0);
   }
@@ -134,18 +141,20 @@ class Layer {
   }
 
   void ReadExpressions(Context& context) const {
-    const double given = given_weight_ ? context[*given_weight_] : kOwnWeight;
-    context[last_weight_] = given != kOwnWeight ? given : Bounded(Number(weight_, context), 0, 1);
+    const double given = weight_override_ ? context[*weight_override_] : kNoWeightOverride;
+    context[last_weight_] = given != kNoWeightOverride ? given : Bounded(Number(weight_, context), 0, 1);
     mask_.Read(context);
   }
 
-  ABSL_ATTRIBUTE_NOINLINE Advanced AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
-    const SyncStep step = phase_->Advance(context, base.timing(context), branch.seconds);
+  // Advances a layer that keeps the phase of its base.
+  ABSL_ATTRIBUTE_NOINLINE UpdateResult AdvanceInPhase(Context& context, const Branch& branch, const Node& base) const {
+    const SyncUpdate update = phase_->Advance(context, base.timing(context), branch.seconds);
     if (!branch.dominant || !context.events().Delivers(branch)) phase_->clips().ForgetTwins(context);
-    pose_->GatherFollowers(context, 0);  // Synced blends read their expressions then.
-    return pose_->Advance(context, branch.Following(step));
+    pose_->GatherFollowers(context, 0);  // This is when nested synced blends read their expressions.
+    return pose_->Advance(context, branch.Following(update));
   }
 
+  // Converts the top pose to model space, if that is where the layer is mixed.
   void EnterSpace(RecipeWriter recipe) const {
     if (in_model_space_) recipe.Write(Operation::Kind::kEnterModelSpace, 0);
   }
@@ -153,21 +162,22 @@ class Layer {
   NodePointer pose_;
   Expression weight_;
   Field<double> last_weight_;
-  std::optional<Field<double>> given_weight_;
+  std::optional<Field<double>> weight_override_;
   bool is_additive_;
   bool in_model_space_;
   bool ignores_events_;
   bool has_root_motion_;
   bool syncs_;
   bool may_flip_ = false;
-  bool may_flip_at_full_weight_ = false;
-  std::unique_ptr<BasePhase> phase_;
+  bool may_flip_at_full_weight_ = false;  // Whether it may flip even then, because its mask is partial.
+  std::unique_ptr<BasePhase> phase_;      // Set if the layer is synced, and there is no group above for it to follow.
   LayerMask mask_;
-  std::optional<uint16_t> reference_;  // A clip; none for the rest pose.
+  std::optional<uint16_t> reference_;  // The clip that an additive layer is relative to, or none for the rest pose.
   double reference_time_ = 0;
   std::string name_;
 };
 
+// Applies each of its layers in turn to the base, which is its input.
 class Layers final : public Modifier {
  public:
   Layers(const v1::LayersNode& message, size_t pose_sources_before, const NodeCompiler& compiler)
@@ -176,24 +186,24 @@ class Layers final : public Modifier {
     for (const v1::Layer& layer : message.layers()) ++uses[layer.name()];
     for (int i = 0; i < message.layers_size(); ++i) {
       const std::string& name = message.layers(i).name();
-      Build& build = compiler.build();
-      build.voice = build.next_voice++;
+      Compilation& compilation = compiler.compilation();
+      compilation.event_channel = compilation.next_event_channel++;
       layers_.emplace_back(message.layers(i), compiler.Part("layers", i, uses[name] == 1 ? name : "").ReadingLate())
           .FindFlips(pose_sources_before, compiler);
     }
   }
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
-    Advanced advanced = input().Advance(context, branch);
-    for (const Layer& layer : layers_) layer.Advance(context, branch, input(), advanced);
-    return advanced;
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
+    UpdateResult result = input().Advance(context, branch);
+    for (const Layer& layer : layers_) layer.Advance(context, branch, input(), result);
+    return result;
   }
 
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
-    const double presence = input().WriteRecipe(context, recipe);
-    if (presence == 0) return 0;
+    const double coverage = input().WriteRecipe(context, recipe);
+    if (coverage == 0) return 0;
     for (const Layer& layer : layers_) layer.WriteRecipe(context, recipe);
-    return presence;
+    return coverage;
   }
 
   void GatherFollowers(Context& context, double weight) const override {
@@ -216,14 +226,15 @@ class Layers final : public Modifier {
   }
 
  private:
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {
     input().Start(context, branch, offset);
     const Resumption* resumption = context.workspace().resumption;
     for (size_t i = 0; i < layers_.size(); ++i)
       layers_[i].Start(context, branch, input(),
-                       resumption != nullptr ? resumption->OffsetOfLayer(KeyOf(i), context) : Offset());
+                       resumption != nullptr ? resumption->OffsetOfLayer(KeyOf(i), context) : StartOffset());
   }
 
+  // Returns the name by which a layer is matched in a reload.
   std::string KeyOf(size_t layer) const {
     return layers_[layer].name().empty() ? '#' + std::to_string(layer) : layers_[layer].name();
   }
@@ -234,13 +245,13 @@ class Layers final : public Modifier {
 }  // namespace
 
 NodePointer CompileNode(const v1::LayersNode& message, const NodeCompiler& compiler) {
-  // Voices are counted from that of the base, so that the layers of a blend's several inputs line up.
-  Build& build = compiler.build();
-  const uint32_t voice = build.voice;
-  const uint32_t next_voice = std::exchange(build.next_voice, voice + 1);
-  NodePointer node = std::make_unique<Layers>(message, build.pose_sources.size(), compiler);
-  build.voice = voice;
-  build.next_voice = std::max(build.next_voice, next_voice);
+  // Event channels are counted from that of the base, so that the layers of a blend's several inputs line up.
+  Compilation& compilation = compiler.compilation();
+  const uint32_t event_channel = compilation.event_channel;
+  const uint32_t next_event_channel = std::exchange(compilation.next_event_channel, event_channel + 1);
+  NodePointer node = std::make_unique<Layers>(message, compilation.pose_sources.size(), compiler);
+  compilation.event_channel = event_channel;
+  compilation.next_event_channel = std::max(compilation.next_event_channel, next_event_channel);
   return node;
 }
 

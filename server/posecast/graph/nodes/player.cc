@@ -1,12 +1,14 @@
 #include "posecast/graph/nodes/player.h"
 
+#include "posecast/base/assert.h"
+
 namespace posecast::graph {
 
 Player::Player(Program& program)
     : settings_(program.layout.Add<Settings>("player.settings", kAnyValue)),
       clock_(program.layout.Add<ClipClock>("player.clock", kAnyValue)) {
   clips_.reserve(program.rig->clips.size());
-  for (const RigClip& clip : program.rig->clips) clips_.push_back(program.Add(clip));
+  for (const RigClip& clip : program.rig->clips) clips_.push_back(program.AddClip(clip));
   loops_ = clips_;
   for (ClipPlayer& loop : loops_) {
     if (loop.clip->loop_start > 0) loop.clip = &program.own_clips.emplace_back(loop.clip->AsLoop());
@@ -18,7 +20,7 @@ Player::Player(Program& program)
   });
 }
 
-// A loop counts its time from the clip's first key, so the clock may have to move for the playhead to stay.
+// A loop counts its time from the clip's first key, so the clock may have to move for the playhead to stay where it is.
 void Player::SetLooping(bool loops, Context& context) const {
   Settings& settings = context[settings_];
   ClipClock& clock = context[clock_];
@@ -29,13 +31,13 @@ void Player::SetLooping(bool loops, Context& context) const {
   clock.Jump(LengthOf(settings), std::max(time - ClipOf(settings).clip->skipped, 0.0));
 }
 
-// It always runs, so this is all that its fields need.
+// A player is always running, so its fields are checked here and not one by one.
 bool Player::CanRun(const Context& context) const {
   const Settings& settings = context[settings_];
   const ClipClock& clock = context[clock_];
   if (settings.transport > Transport::kStop || !kAnyFlag(settings.plays_once)) return false;
   if (!settings.has_clip()) return kAnyFlag(clock.reversed());
-  return settings.clip < clips_.size() && clock.IsSound(LengthOf(settings));
+  return settings.clip < clips_.size() && clock.IsValid(LengthOf(settings));
 }
 
 void Player::Rewind(Context& context) const {
@@ -46,6 +48,7 @@ void Player::Rewind(Context& context) const {
 absl::Status Player::Apply(const Control& control, Context& context) const {
   Settings& settings = context[settings_];
   ClipClock& clock = context[clock_];
+  POSECAST_ASSERT(!control.clip || *control.clip < clips_.size());
   if (!control.clip && !settings.has_clip())
     return absl::FailedPreconditionError("this character has no clip yet; give the name of one");
 
@@ -56,9 +59,9 @@ absl::Status Player::Apply(const Control& control, Context& context) const {
   }
   if (control.loop) SetLooping(*control.loop, context);
   const ClipLength length = LengthOf(settings);
-  // One that has not moved yet starts from its other end.
+  // A clip that has not moved yet starts from its other end when it is reversed.
   if (control.reverse)
-    clock.is_fresh() ? clock.Start(length, 0, *control.reverse) : clock.Face(length, *control.reverse);
+    clock.is_fresh() ? clock.Start(length, 0, *control.reverse) : clock.SetDirection(length, *control.reverse);
   if (control.transport) {
     settings.transport = *control.transport;
     const bool has_ended = !length.loops && clock.timing(length, 1, 0).finished;
@@ -80,7 +83,7 @@ std::optional<Player::Control> Player::HandOver(const Context& context, const Ri
                  settings.transport, playhead(context).time};
 }
 
-Advanced Player::Advance(Context& context, const Branch& branch) const {
+UpdateResult Player::Advance(Context& context, const Branch& branch) const {
   const Settings& settings = context[settings_];
   ClipClock& clock = context[clock_];
   const bool plays = settings.transport == Transport::kPlay;
@@ -98,7 +101,7 @@ double Player::WriteRecipe(const Context& context, RecipeWriter recipe) const {
 Playhead Player::playhead(const Context& context) const {
   const Settings& settings = context[settings_];
   if (!settings.has_clip()) return {};
-  return {ClipOf(settings).clip, ClipOf(settings).InFile(context[clock_].time(LengthOf(settings)))};
+  return {ClipOf(settings).clip, ClipOf(settings).ToFileTime(context[clock_].time(LengthOf(settings)))};
 }
 
 }  // namespace posecast::graph

@@ -1,3 +1,4 @@
+// Plays single clips for a character that has a rig and no graph.
 #pragma once
 
 #include <optional>
@@ -9,30 +10,35 @@
 
 namespace posecast::graph {
 
-// The whole program of a character without a graph: one of its rig's clips at a time, as game code says.
+// The only node in the program of a character without a graph. It plays one of the rig's clips at a time, as game code
+// says.
 class Player final : public Node {
  public:
-  // ControlClip, with its clip looked up.
+  // A ControlClip command, with its clip looked up.
   struct Control {
-    std::optional<uint16_t> clip;  // Among the rig's.
+    std::optional<uint16_t> clip;  // An index in the rig's clips.
     std::optional<bool> loop;
     std::optional<bool> reverse;
     std::optional<Transport> transport;
     std::optional<double> seek;
   };
 
+  // Adds the player's fields, and all the clips of `program.rig`, to the program.
   explicit Player(Program& program);
 
+  // Applies each member of `control` that is set. Fails if the character has no clip yet, and `control` names none.
   absl::Status Apply(const Control& control, Context& context) const;
-  // What has the player of another version of its rig go on from here. Nothing if that lacks its clip.
+  // Returns the control that makes the player of another version of the rig go on from where this one is. Returns
+  // nothing if that rig lacks the clip.
   std::optional<Control> HandOver(const Context& context, const Rig& other) const;
 
-  Advanced Advance(Context& context, const Branch& branch) const override;
+  UpdateResult Advance(Context& context, const Branch& branch) const override;
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override;
   bool CanRun(const Context& context) const override;
   Playhead playhead(const Context& context) const override;
 
  private:
+  // What game code has asked for, as the character's state holds it.
   struct Settings {
     uint16_t clip;
     Transport transport;  // 0 until there is a clip.
@@ -41,12 +47,13 @@ class Player final : public Node {
     bool has_clip() const { return transport != Transport{}; }
   };
 
-  void OnStart(Context& /*context*/, const Branch& /*branch*/, const Offset& /*offset*/) const override {}
+  void OnStart(Context& /*context*/, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {}
   const ClipPlayer& ClipOf(const Settings& settings) const {
     return (settings.plays_once ? clips_ : loops_)[settings.clip];
   }
   ClipLength LengthOf(const Settings& settings) const { return {*ClipOf(settings).clip, !settings.plays_once}; }
   void SetLooping(bool loops, Context& context) const;
+  // Ends the clip's windows, and goes back to its start.
   void Rewind(Context& context) const;
 
   std::vector<ClipPlayer> clips_;

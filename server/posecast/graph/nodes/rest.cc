@@ -1,14 +1,16 @@
+// The rest node, which also serves as the pose of a state that has none.
 #include "posecast/graph/nodes/kinds.h"
 
 namespace posecast::graph {
 namespace {
 
+// Shows the skeleton's rest pose. With `is_off`, it shows nothing when it is inside a layer.
 class Rest final : public Node {
  public:
   explicit Rest(bool is_off) : is_off_(is_off) {}
 
-  Advanced Advance(Context& /*context*/, const Branch& branch) const override {
-    return {.presence = is_off_ && branch.in_layer ? 0.0 : 1.0};
+  UpdateResult Advance(Context& /*context*/, const Branch& branch) const override {
+    return {.coverage = is_off_ && branch.in_layer ? 0.0 : 1.0};
   }
 
   double WriteRecipe(const Context& /*context*/, RecipeWriter recipe) const override {
@@ -18,7 +20,7 @@ class Rest final : public Node {
   }
 
  private:
-  void OnStart(Context& /*context*/, const Branch& /*branch*/, const Offset& /*offset*/) const override {}
+  void OnStart(Context& /*context*/, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {}
 
   bool is_off_;
 };

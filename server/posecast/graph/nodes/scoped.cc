@@ -6,24 +6,25 @@
 namespace posecast::graph {
 namespace {
 
+// See MakeScoped.
 class Scoped final : public Modifier {
  public:
-  Scoped(NodePointer node, Lifetime lifetime, std::vector<uint32_t> tags, uint32_t origin)
+  Scoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin)
       : Modifier(std::move(node)), lifetime_(std::move(lifetime)), tags_(std::move(tags)), origin_(origin) {}
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     SampleTags(context, branch, 0);
-    const Advanced advanced = input().Advance(context, branch);
+    const UpdateResult result = input().Advance(context, branch);
     RunFilters(context);
-    return advanced;
+    return result;
   }
 
  private:
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {
     for (const uint32_t value : lifetime_.values) {
       context.workspace().value_stamps[context.first_value() + context.program().values[value].first_cell] = 0;
     }
-    for (const Lifetime::Filter& filter : lifetime_.filters) context[filter.has_started] = 0;
+    for (const ValueLifetime::Filter& filter : lifetime_.filters) context[filter.has_started] = 0;
     SampleTags(context, branch, context.events().now());
     input().Start(context, branch, offset);
     RunFilters(context);
@@ -35,20 +36,22 @@ class Scoped final : public Modifier {
     }
   }
 
-  // Last, so that one which reads events does not read them too soon. Those that have been read do not run again.
+  // Runs the filters that nothing has read on this tick. It comes last, so that one which reads events does not read
+  // them too soon.
   void RunFilters(const Context& context) const {
     std::array<double, 3> unused;
-    for (const Lifetime::Filter& filter : lifetime_.filters) Evaluate(filter.result, context, nullptr, unused.data());
+    for (const ValueLifetime::Filter& filter : lifetime_.filters)
+      Evaluate(filter.result, context, nullptr, unused.data());
   }
 
-  Lifetime lifetime_;
+  ValueLifetime lifetime_;
   std::vector<uint32_t> tags_;
   uint32_t origin_;
 };
 
 }  // namespace
 
-NodePointer MakeScoped(NodePointer node, Lifetime lifetime, std::vector<uint32_t> tags, uint32_t origin) {
+NodePointer MakeScoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin) {
   return std::make_unique<Scoped>(std::move(node), std::move(lifetime), std::move(tags), origin);
 }
 

@@ -1,3 +1,4 @@
+// The node that the compiler wraps around one which has `values`, `tags`, or functions that remember.
 #pragma once
 
 #include <vector>
@@ -6,8 +7,8 @@
 
 namespace posecast::graph {
 
-// Gives a node's values and filters their lifetime, and keeps its tags open. The tags are indices of the program's
-// event_types, and come from `origin`.
-NodePointer MakeScoped(NodePointer node, Lifetime lifetime, std::vector<uint32_t> tags, uint32_t origin);
+// Wraps a node so that its values and filters start afresh whenever it does, and its tags stay open while it runs. The
+// tags are indices in the program's event_types, and are sampled at `origin`.
+NodePointer MakeScoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin);
 
 }  // namespace posecast::graph

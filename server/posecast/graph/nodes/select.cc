@@ -1,3 +1,4 @@
+// The select node, which chooses one of several poses each time that it starts.
 #include <algorithm>
 #include <vector>
 
@@ -9,6 +10,8 @@
 namespace posecast::graph {
 namespace {
 
+// Plays the first option that fits, or one that is drawn by chance among those that fit. The choice holds until the
+// node starts again.
 class Select final : public Node {
  public:
   Select(const v1::SelectNode& message, const NodeCompiler& compiler)
@@ -19,7 +22,7 @@ class Select final : public Node {
     compiler.KeepInReload(chosen_, message.options_size());
     compiler.KeepInReload(has_chosen_, message.options_size());
     if (message.has_by()) by_ = compiler.Typed("by", ParameterType::kId, true, message.by());
-    compiler.build().event_order.MarkChoice(compiler.origin());
+    compiler.compilation().event_order.MarkChoice(compiler.origin());
     for (int i = 0; i < message.options_size(); ++i) {
       const v1::SelectNode::Option& option = message.options(i);
       const NodeCompiler part = compiler.Part("options", i);
@@ -35,7 +38,7 @@ class Select final : public Node {
       compiler.Error(compiler["avoid_repeats"], "'avoid_repeats' needs options with a 'chance'");
   }
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     return pose(context).Advance(context, branch);
   }
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override {
@@ -52,19 +55,20 @@ class Select final : public Node {
 
  private:
   struct Option {
-    std::vector<uint64_t> ids;
+    std::vector<uint64_t> ids;  // The values of `by` that the option is for. If there are none, it is for any.
     Expression when;
     Expression chance;
     NodePointer pose;
   };
 
+  // Returns the chosen option's pose, or the off pose if no option fitted.
   const Node& pose(const Context& context) const {
     return context[chosen_] < options_.size() ? *options_[context[chosen_]].pose : *off_;
   }
 
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {
     if (Resumption* resumption = context.workspace().resumption) {
-      if (resumption->Recall(context, chosen_)) return pose(context).Start(context, branch, offset);
+      if (resumption->Restore(context, chosen_)) return pose(context).Start(context, branch, offset);
       resumption->StartAfresh(context, origins());
     }
     const uint64_t id = IdIn(Number(by_, context));
@@ -78,7 +82,8 @@ class Select final : public Node {
     pose(context).Start(context, branch, offset);
   }
 
-  // In one pass: each option takes over from those before it by its share of their chances so far.
+  // Draws one of the options that fit, and returns its index. It takes one pass: each option takes over from those
+  // before it by its share of their chances so far.
   size_t Draw(const Context& context, absl::FunctionRef<bool(const Option&)> fits) const {
     size_t drawn = options_.size();
     double total = 0;
@@ -100,8 +105,8 @@ class Select final : public Node {
   NodePointer off_ = MakeOff();
   bool is_by_chance_ = false;
   bool avoids_repeats_;
-  uint64_t site_;
-  Field<uint16_t> chosen_;  // Past the last option if none fitted.
+  uint64_t site_;           // Identifies this node for Context::Chance.
+  Field<uint16_t> chosen_;  // An index in `options_`, which is past the end if no option fitted.
   Field<bool> has_chosen_;
 };
 

@@ -7,6 +7,7 @@
 namespace posecast::graph {
 namespace {
 
+// Marks as used each trigger of the main graph whose copy in the attached graph has been used.
 void PassUpUsedTriggers(Context& context, const Attachment& attached, const Context& inner) {
   for (const auto& [parameter, from] : attached.inherited) {
     if (parameter->trigger < 0 || inner[attached.program->triggers[parameter->trigger].age] != Trigger::kForever)
@@ -28,7 +29,7 @@ Context SlotNode::PassDown(const Context& context, const Attachment& attached) c
   return inner;
 }
 
-void SlotNode::Restart(Context& context, const Branch& branch, const Offset& offset,
+void SlotNode::Restart(Context& context, const Branch& branch, const StartOffset& offset,
                        const DissolveClock& dissolve) const {
   dissolve_.Set(context, dissolve);
   const Attachment* attached = context.attachment(index_);
@@ -37,14 +38,14 @@ void SlotNode::Restart(Context& context, const Branch& branch, const Offset& off
   attached->program->root->Start(inner, branch, offset);
 }
 
-Advanced SlotNode::Advance(Context& context, const Branch& branch) const {
+UpdateResult SlotNode::Advance(Context& context, const Branch& branch) const {
   return dissolve_.Advance(context, branch, [&](const Branch& live) {
     const Attachment* attached = context.attachment(index_);
     if (attached == nullptr) return fallback_->Advance(context, live);
     Context inner = PassDown(context, *attached);
-    const Advanced advanced = attached->program->root->Advance(inner, live);
+    const UpdateResult result = attached->program->root->Advance(inner, live);
     PassUpUsedTriggers(context, *attached, inner);
-    return advanced;
+    return result;
   });
 }
 
@@ -72,18 +73,18 @@ void SlotNode::VisitInputs(Context& context, const Branch& branch, InputVisitor 
 NodePointer CompileNode(const v1::SlotNode& message, const NodeCompiler& compiler) {
   const std::string name = compiler.ClaimName("child graph or slot", message.name());
   NodePointer fallback = message.has_fallback() ? compiler.Input("fallback", message.fallback(), nullptr) : MakeRest();
-  // Game code can address only the main graph's slots, so a child's always plays its fallback.
+  // Game code can address only the main graph's slots, so a child graph's slot always plays its fallback.
   if (compiler.scope().parent() != nullptr) return fallback;
 
   std::vector<Slot>& slots = compiler.program().slots;
   if (slots.size() == kMaxSlots) {
     compiler.Error(compiler.source(), fmt::format("this graph has more than the limit of {} slots", kMaxSlots));
   }
-  compiler.build().event_order.AddSlot(compiler.origin());
-  compiler.build().pose_sources.AddUnknown();
-  const auto dissolve = compiler.AddField<DissolveClock>("dissolve", &DissolveClock::IsSound);
+  compiler.compilation().event_order.AddSlot(compiler.origin());
+  compiler.compilation().pose_sources.AddUnknown();
+  const auto dissolve = compiler.AddField<DissolveClock>("dissolve", &DissolveClock::IsValid);
   compiler.KeepInReload(dissolve, StateLayout::kNamesFrozenPose);
-  auto node = std::make_unique<SlotNode>(slots.size(), Origins{compiler.origin(), compiler.next_origin()},
+  auto node = std::make_unique<SlotNode>(slots.size(), OriginRange{compiler.origin(), compiler.next_origin()},
                                          std::move(fallback), dissolve);
   slots.push_back({name, node.get(), message.inherit(), compiler.AddField<uint64_t>("attached", kAnyValue)});
   return node;

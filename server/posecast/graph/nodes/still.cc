@@ -1,8 +1,10 @@
+// The still node, which shows one pose of a clip.
 #include "posecast/graph/nodes/kinds.h"
 
 namespace posecast::graph {
 namespace {
 
+// Shows a clip at the time that an expression gives. It samples the clip's curves, but has no events or root motion.
 class Still final : public Node {
  public:
   Still(const ClipPlayer& player, Expression time, const NodeCompiler& compiler)
@@ -10,7 +12,7 @@ class Still final : public Node {
         time_(time),
         shown_time_(compiler.AddField<double>("time", Within(0, player.clip->duration()))) {}
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     ReadTime(context);
     player_.SampleCurves(context, branch, context[shown_time_]);
     return {};
@@ -25,7 +27,7 @@ class Still final : public Node {
   Playhead playhead(const Context& context) const override { return {player_.clip, context[shown_time_]}; }
 
  private:
-  void OnStart(Context& context, const Branch& /*branch*/, const Offset& /*offset*/) const override {
+  void OnStart(Context& context, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {
     ReadTime(context);
   }
   void ReadTime(Context& context) const {
@@ -43,8 +45,9 @@ NodePointer CompileNode(const v1::StillNode& message, const NodeCompiler& compil
   const RigClip* clip = compiler.FindClip("clip", message.clip());
   const Expression time = compiler.Number("time", message.has_time(), message.time(), 0);
   if (clip == nullptr) return MakeRest();
-  for (const FloatCurve& curve : clip->curves) compiler.build().event_order.AddSampler(curve.id, compiler.origin());
-  return std::make_unique<Still>(compiler.Use(*clip), time, compiler);
+  for (const FloatCurve& curve : clip->curves)
+    compiler.compilation().event_order.AddSampler(curve.id, compiler.origin());
+  return std::make_unique<Still>(compiler.AddClip(*clip), time, compiler);
 }
 
 }  // namespace posecast::graph

@@ -1,3 +1,4 @@
+// What a node can reach as it runs: its character's fields through a Context, and its thread's Workspace.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/arcs/arcs.h"
 #include "posecast/graph/clips/sync.h"
 #include "posecast/graph/program.h"
@@ -20,11 +22,13 @@ class Context;
 class Machine;
 class Resumption;
 
-// What running a graph needs that is not a character's state. Keep one for each thread: once warm, it does not
-// allocate.
+// The scratch memory for running graphs, which is no part of any character's state. Keep one for each thread. Once it
+// has been used for a few ticks, it does not allocate.
 struct Workspace {
-  // Makes room for a character's values, and has them computed afresh, but for the first `kept_cells`.
+  // Makes room for `cells` cells of named values, and has them computed afresh when they are next read. The values in
+  // the first `kept_cells` cells stay valid.
   void ForgetValues(size_t cells, size_t kept_cells = 0) {
+    POSECAST_ASSERT(kept_cells <= cells);
     if (value_cells.size() < cells) {
       value_cells.resize(cells);
       value_stamps.resize(cells);
@@ -39,12 +43,14 @@ struct Workspace {
     return {recipe, library, in_layer, !arcs.arcs.empty()};
   }
 
-  double tick_seconds = 0;
-  // Not on a tick whose orders may change a parameter after a value has read it, since they skip what values keep.
-  bool takes_decisions = true;
+  double tick_seconds = 0;  // The length of the tick that is running, before the character's playback rate is applied.
+  // Whether conditions may be evaluated by their decisions (see decision.h). A decision reads parameters directly, and
+  // not the values that were cached from them. So this is false on a tick whose commands may change a parameter after a
+  // value has read it.
+  bool uses_decisions = true;
   // Whether this tick may have changed which states are active, or which graphs run.
   bool has_changed_shape = false;
-  // While this is set, machines call it instead of taking transitions.
+  // While this is set, a machine calls it instead of taking a transition. Explanations use it.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
   // While this is set, nodes that start ask it where they were before a reload.
   Resumption* resumption = nullptr;
@@ -52,36 +58,38 @@ struct Workspace {
   EventLog events;
   FrozenPoses frozen;
   ArcWorkspace arcs;
-  std::vector<WeightedSpans> followers;
-  std::vector<Operation> recipe;   // One that is being frozen.
-  std::vector<Operation> written;  // Those that are on their way to a history.
+  std::vector<WeightedSpans> followers;  // The clips of the sync group that is being weighed.
+  std::vector<Operation> recipe;         // A recipe that is being frozen, or whose arcs are being tracked.
+  std::vector<Operation> written;        // Recipes that are on their way to a world's history.
 
-  // Each named value's result, which is good while its stamp is the current one.
+  // The cached result of each named value. A result is valid while the stamp of its first cell equals `stamp`.
   std::vector<double> value_cells;
   std::vector<uint64_t> value_stamps;
   uint64_t stamp = 0;
 };
 
-// A graph in a slot.
+// What one slot of a character's main graph holds.
 struct Attachment {
-  // A parameter of the attached graph that takes a parameter or value of the main graph.
+  // A parameter of the attached graph that is fed by a parameter or value of the main graph.
   struct Inherited {
     const Parameter* parameter;
     const Symbol* from;
   };
 
   const Program* program = nullptr;  // Null in an empty slot.
-  uint32_t offset = 0;               // Of its fields, in the character's block.
-  uint32_t first_value = 0;          // In the workspace.
+  uint32_t offset = 0;               // Where the graph's fields start in the character's block, in bytes.
+  uint32_t first_value = 0;          // The index of the graph's first cell in Workspace::value_cells.
   std::vector<Inherited> inherited;
 };
 
-// One program of one character, being run: the main graph, or one that is attached to it.
+// Gives nodes access to one running program of one character: either its main graph, or one that is attached to it. It
+// owns nothing, and is valid until the character's block is laid out again or its tail is resized.
 class Context {
  public:
   Context(const Program& program, std::byte* block, std::span<const Attachment> attachments, Workspace& workspace)
       : program_(&program), block_(block), fields_(block), attachments_(attachments), workspace_(&workspace) {}
 
+  // Returns one of this program's fields.
   template <typename T>
   T& operator[](Field<T> field) {
     return field.In(fields_);
@@ -95,17 +103,19 @@ class Context {
   const std::byte* fields() const { return fields_; }
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_); }
+  // Returns how many ticks have passed since the character was spawned.
   uint64_t tick() const { return StateLayout::kTick.In(block_); }
-  // By how much the whole character advances on this tick, whatever the speed of a branch.
+  // Returns the time by which the whole character advances on this tick, whatever the speed of a branch.
   double seconds() const { return workspace_->tick_seconds * StateLayout::kRate.In(block_); }
-  // From 0 up to 1. It depends only on the character's seed, its tick, and the place in the graph that `site` stands
-  // for.
+  // Returns a random number from 0 up to 1. It depends only on the character's seed, its tick, and `site`, which
+  // identifies the part of the graph that is asking.
   double Chance(uint64_t site) const {
     return static_cast<double>(Scramble(Scramble(Scramble(StateLayout::kSeed.In(block_)) + tick()) + site + library_) >>
                                11) *
            0x1p-53;
   }
-  // The fields of a function that remembers, which are all that evaluating an expression may change.
+  // Returns a field of a function that remembers, such as spring(). Those are the only fields that evaluating an
+  // expression may change, so this works on a const context.
   template <typename T>
   T& memory(Field<T> field) const {
     return field.In(fields_);
@@ -113,16 +123,19 @@ class Context {
   Workspace& workspace() const { return *workspace_; }
   EventLog& events() const { return workspace_->events; }
 
-  // 0 for the main graph, and 1 + the slot's index for an attached one.
+  // Returns the program's library index: 0 for the main graph, and 1 plus the slot's index for an attached one.
   uint8_t library() const { return library_; }
+  // Returns the index of this program's first cell in Workspace::value_cells.
   uint32_t first_value() const { return first_value_; }
 
-  // Null if the slot is empty, as those of an attached graph always are.
+  // Returns what the slot holds, or null if it is empty. The slots of an attached graph are always empty.
   const Attachment* attachment(size_t slot) const {
     return slot < attachments_.size() && attachments_[slot].program != nullptr ? &attachments_[slot] : nullptr;
   }
 
+  // Returns the context of the graph that is attached to the slot. `slot_origin` is the origin of the slot's node.
   Context Enter(size_t slot, uint32_t slot_origin) const {
+    POSECAST_ASSERT(attachment(slot) != nullptr);
     const Attachment& attached = attachments_[slot];
     Context inner(*attached.program, block_, {}, *workspace_);
     inner.fields_ += attached.offset;
@@ -133,14 +146,15 @@ class Context {
     return inner;
   }
 
-  // From a program's own numbers to the character's. The main graph's are spread out, so that all of an attached
-  // graph's fit inside its slot's range.
+  // Converts an origin in this program to one that is unique in the character. The main graph's origins are spread out,
+  // so that all of an attached graph's fit inside the range of its slot.
   uint32_t Origin(uint32_t own) const { return first_origin_ + own * origin_step_; }
-  Origins Range(Origins own) const { return {Origin(own.first), Origin(own.end)}; }
+  OriginRange Range(OriginRange own) const { return {Origin(own.first), Origin(own.end)}; }
+  // Returns the key of an event from this program's `origin`. `type` is an index in the program's event_types.
   EventKey Key(uint32_t origin, uint32_t type) const { return {Origin(origin), library_, type}; }
 
  private:
-  // SplitMix64's mixing step.
+  // Mixes the bits, as the SplitMix64 generator does.
   static constexpr uint64_t Scramble(uint64_t bits) {
     bits += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
@@ -149,8 +163,8 @@ class Context {
   }
 
   const Program* program_;
-  std::byte* block_;
-  std::byte* fields_;
+  std::byte* block_;   // The start of the character's block.
+  std::byte* fields_;  // The start of this program's fields in that block.
   std::span<const Attachment> attachments_;
   Workspace* workspace_;
   uint32_t first_value_ = 0;

@@ -1,32 +1,38 @@
+// The fade that hides the replacement of one graph by another.
 #pragma once
 
 #include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 
-// A fade from the frozen last pose of a graph that game code has replaced, to the one that runs in its place.
+// Fades from the frozen last pose of a graph that game code has replaced, to the live graph that runs instead. Each
+// slot has a dissolve, and so has the main graph. The fade's progress is a DissolveClock in the character's state.
 class Dissolve {
  public:
   constexpr explicit Dissolve(Field<DissolveClock> clock) : clock_(clock) {}
 
-  // Freezes the recipe in the workspace. If there is no room for it, there is no fade.
-  static DissolveClock From(Workspace& workspace, double presence, double duration) {
-    const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, presence);
+  // Freezes the recipe in `workspace.recipe`, and returns the clock of a fade from it that lasts `duration` seconds. If
+  // there is no room for another frozen pose, the clock is that of no fade.
+  static DissolveClock From(Workspace& workspace, double coverage, double duration) {
+    const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, coverage);
     return id ? DissolveClock{0, static_cast<float>(duration), *id} : DissolveClock{};
   }
 
   void Set(Context& context, const DissolveClock& clock) const { context[clock_] = clock; }
 
+  // Returns whether the frozen pose that the clock names exists, which a snapshot may have got wrong.
   bool CanRun(const Context& context) const {
     return context[clock_].frozen == 0 || context.workspace().frozen.Has(context[clock_].frozen);
   }
 
+  // Returns the branch that the live graph runs in, whose weight grows as the fade goes on.
   Branch LiveBranch(const Context& context, const Branch& branch) const {
     return context[clock_].frozen == 0 ? branch : branch.Weighted(Share(context[clock_]), true);
   }
 
+  // Moves the fade on, and calls `advance` with the live graph's branch.
   template <typename AdvanceLive>
-  Advanced Advance(Context& context, const Branch& branch, AdvanceLive advance) const {
+  UpdateResult Advance(Context& context, const Branch& branch, AdvanceLive advance) const {
     DissolveClock& clock = context[clock_];
     if (clock.frozen != 0) {
       clock.seconds += branch.seconds;
@@ -36,20 +42,23 @@ class Dissolve {
 
     context.workspace().arcs.may_flip = true;
     const double share = Share(clock);
-    const Advanced live = advance(branch.Weighted(share, true));
-    return {live.motion * share, live.presence * share + context.workspace().frozen.Keep(clock.frozen) * (1 - share)};
+    const UpdateResult live = advance(branch.Weighted(share, true));
+    return {live.motion * share, live.coverage * share + context.workspace().frozen.Keep(clock.frozen) * (1 - share)};
   }
 
-  template <typename DescribeLive>
-  double WriteRecipe(const Context& context, RecipeWriter recipe, DescribeLive describe) const {
+  // Writes the mix of the frozen pose and the one that `write_live` writes, and returns its coverage.
+  template <typename WriteLive>
+  double WriteRecipe(const Context& context, RecipeWriter recipe, WriteLive write_live) const {
     const DissolveClock& clock = context[clock_];
-    if (clock.frozen == 0) return describe();
+    if (clock.frozen == 0) return write_live();
     const double under = context.workspace().frozen.WriteRecipe(clock.frozen, recipe.operations());
     if (clock.seconds == 0) return under;
-    return recipe.FadeIn(under, describe(), Share(clock), context.workspace().arcs, {clock.frozen, MixSite::kDissolve});
+    return recipe.FadeIn(under, write_live(), Share(clock), context.workspace().arcs,
+                         {clock.frozen, MixSite::kDissolve});
   }
 
  private:
+  // Returns the live graph's weight, from 0 to 1.
   static double Share(const DissolveClock& clock) { return clock.seconds / clock.duration; }
 
   Field<DissolveClock> clock_;

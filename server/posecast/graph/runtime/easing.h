@@ -1,3 +1,4 @@
+// The easing curves that fades and the expression language share.
 #pragma once
 
 #include <array>
@@ -6,13 +7,14 @@
 
 namespace posecast::graph {
 
-// In the order of the keywords, and of graph.proto's Ease.
+// An easing curve. The enumerators line up with kEaseKeywords, and with Ease in graph.proto.
 enum class Ease : uint8_t { kLinear, kIn, kOut, kInOut, kInCubic, kOutCubic, kInOutCubic };
 
+// The names of the curves in expressions.
 inline constexpr std::array<std::string_view, 7> kEaseKeywords = {"linear",   "in",        "out",         "in_out",
                                                                   "in_cubic", "out_cubic", "in_out_cubic"};
 
-// From 0 to 1 as `t` goes from 0 to 1.
+// Returns the curve's value, which goes from 0 to 1 as `t` does.
 constexpr double Eased(Ease ease, double t) {
   const double left = 1 - t;
   switch (ease) {

@@ -4,11 +4,13 @@
 #include <ranges>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/program.h"
 
 namespace posecast::graph {
 namespace {
 
+// Returns the weight that an event is reported with. A graph event always has full weight.
 double WeightOf(const EventType& type, const Branch& branch) {
   return type.kind == EventKind::kGraph ? 1 : branch.weight;
 }
@@ -16,11 +18,11 @@ double WeightOf(const EventType& type, const Branch& branch) {
 }  // namespace
 
 std::string SourceOf(const EventType& type, const std::string* slot) {
-  return slot != nullptr && type.is_states ? *slot + '/' + type.source : type.source;
+  return slot != nullptr && type.is_from_state ? *slot + '/' + type.source : type.source;
 }
 
 void EventLog::Begin(const Program& main) {
-  Follow(main);
+  SetMainProgram(main);
   overflowed_ = false;
   now_ = 0;
   samples_.clear();
@@ -32,10 +34,10 @@ void EventLog::Begin(const Program& main) {
   delivered_.clear();
 }
 
-void EventLog::Follow(const Program& main) {
+void EventLog::SetMainProgram(const Program& main) {
   main_ = &main;
   delivery_ = main.delivery;
-  // A graph that is attached during the tick may have queries too.
+  // Samples are also kept if there are slots, since a graph that is attached during the tick may have event queries.
   keeps_samples_ = main.reads_events || !main.slots.empty();
 }
 
@@ -45,6 +47,7 @@ void EventLog::ReportOverflow() {
 }
 
 const std::string* EventLog::SlotOf(EventKey key) const {
+  POSECAST_ASSERT(key.library <= main_->slots.size());
   return key.library == 0 ? nullptr : &main_->slots[key.library - 1].name;
 }
 
@@ -109,7 +112,7 @@ std::optional<double> EventLog::EndOf(uint32_t origin) const {
   return std::nullopt;
 }
 
-void EventLog::RetractNextLoop(Origins state, double fraction) {
+void EventLog::RetractNextLoop(OriginRange state, double fraction) {
   for (const auto& [key, index] : next_loop_) {
     DeliveredEvent& event = delivered_[index];
     if (!state.Contains(key.origin) || event.type == nullptr || event.fraction < InTick(fraction)) continue;
@@ -120,7 +123,7 @@ void EventLog::RetractNextLoop(Origins state, double fraction) {
     has_retracted_ = true;
   }
   std::erase_if(samples_,
-                [&](const Sample& sample) { return sample.is_of_next_loop && state.Contains(sample.origin); });
+                [&](const Sample& sample) { return sample.is_in_next_loop && state.Contains(sample.origin); });
 }
 
 void EventLog::RemoveRetracted() {
@@ -131,7 +134,7 @@ void EventLog::RemoveRetracted() {
 void EventLog::EndUnsampled() {
   const auto earlier = std::ssize(delivered_);
   EndWhere(0, [](const OpenWindow& window) { return !window.sampled; });
-  // These go first, so that a window that another of its name replaces is seen to end before that one begins.
+  // These ends go first, so that when a window is replaced by another of its name, the end comes before the begin.
   std::ranges::rotate(delivered_, delivered_.begin() + earlier);
 }
 
@@ -140,10 +143,10 @@ inline bool EventLog::Record(const Branch& branch, EventKey key, const EventType
   const EventKind kind = type.kind;
   if (kind == EventKind::kCue || kind == EventKind::kNative) return Delivers(branch);
 
-  const bool is_graphs = kind == EventKind::kGraph;
+  const bool is_graph_event = kind == EventKind::kGraph;
   const bool counts =
-      is_graphs ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
-  if (is_graphs ? counts && keeps_samples_ : Sees(branch)) {
+      is_graph_event ? branch.dominant && !branch.silent : kind == EventKind::kId && is_window && Delivers(branch);
+  if (is_graph_event ? counts && keeps_samples_ : Sees(branch)) {
     samples_.size() < kMaxSamples
         ? Append(samples_, {&type, key.origin, is_window, WeightOf(type, branch), progress, is_in_next_loop_})
         : ReportOverflow();
@@ -190,14 +193,14 @@ EventLog::OpenWindow* EventLog::FindTwin(EventKey key, const EventType& type) {
   return nullptr;
 }
 
-void EventLog::Leave(Origins state) {
+void EventLog::Leave(OriginRange state) {
   EndWhere(now_, [&](const OpenWindow& window) {
     return state.Contains(window.kept.key.origin) &&
            (delivery_ != Delivery::kWeighted || window.type->kind == EventKind::kGraph);
   });
 }
 
-void EventLog::Drop(Origins nodes) {
+void EventLog::Drop(OriginRange nodes) {
   EndWhere(now_, [&](const OpenWindow& window) { return nodes.Contains(window.kept.key.origin); });
 }
 

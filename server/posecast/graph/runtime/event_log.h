@@ -1,3 +1,7 @@
+// Collects the events of one character's tick.
+//
+// An event is either a point, or a window with a begin and an end. A node samples an event when it meets it. The
+// graph's own expressions can query the samples, and some of the events are also delivered to game code.
 #pragma once
 
 #include <cstdint>
@@ -14,26 +18,31 @@ namespace posecast::graph {
 
 struct Program;
 
-// Which branches' clip events reach game code.
-enum class Delivery : uint8_t { kDominant, kMajority, kWeighted };
-
-// ID windows are among these, for weapons to strike in, though game code does not get them.
-struct DeliveredEvent {
-  const EventType* type;
-  const std::string* slot;  // Null for the main graph's.
-  EventPhase phase;
-  float weight;    // 0 in a window's end.
-  float fraction;  // Of the tick.
+// The rule that says which branches' clip events are delivered to game code.
+enum class Delivery : uint8_t {
+  kDominant,  // Branches that every node above favours.
+  kMajority,  // Branches with over half the weight, unless they are fading out.
+  kWeighted,  // All branches that have any weight.
 };
 
-// An event's source as game code sees it.
+// An event that a tick delivers to its world. The begins and ends of ID windows are included, because weapons strike in
+// those windows, but the world does not pass them on to game code.
+struct DeliveredEvent {
+  const EventType* type;
+  const std::string* slot;  // The name of the slot whose graph gave the event, or null for the main graph.
+  EventPhase phase;
+  float weight;    // The weight of the event's branch. It is 0 in a window's end.
+  float fraction;  // When in the tick the event happened, from 0 to 1.
+};
+
+// Returns an event's source as game code sees it: a clip's name, or MACHINE/STATE with any slot's name before it.
 std::string SourceOf(const EventType& type, const std::string* slot);
 
-// One event of one node, as the state block can hold it.
+// Identifies one event of one node, without pointers, so that the state block can hold it.
 struct EventKey {
   uint32_t origin;
-  uint32_t library : 8;  // Which of the character's programs has it.
-  uint32_t type : 24;    // In that program's event_types.
+  uint32_t library : 8;  // The library index of the program that has the event.
+  uint32_t type : 24;    // An index in that program's event_types.
 
   bool operator==(const EventKey&) const = default;
 };
@@ -41,103 +50,116 @@ struct EventKey {
 // A window that has begun and not ended, as the state block holds it.
 struct KeptWindow {
   EventKey key;
-  float progress;
+  float progress;  // How far through the window the playhead is, from 0 to 1.
   float weight;
 };
 
 // How a playhead met a window in one advance.
 struct Crossing {
-  double progress = 0;
-  double begin = 0;   // The fraction of the tick at which it came in,
-  double end = 1;     // and at which it went out,
-  bool left = false;  // if it did.
+  double progress = 0;  // How far through the window the playhead got, from 0 to 1.
+  double begin = 0;     // The fraction of the advance at which the playhead entered the window.
+  double end = 1;       // The fraction of the advance at which the playhead left, if `left` is set.
+  bool left = false;    // Whether the playhead has left the window.
 };
 
-// One character's events over one tick: what the graph's queries see, and what game code is told. It pairs each
-// window's begin with exactly one end, whatever becomes of the node that opened it.
+// Holds one character's events over one tick: the samples that the graph's queries see, and the events that game code
+// is given. It pairs each window's begin with exactly one end, whatever becomes of the node that opened the window. It
+// belongs to a Workspace, and so to one thread.
 class EventLog {
  public:
+  // An event as the graph's queries see it.
   struct Sample {
     const EventType* type;
     uint32_t origin;
     bool is_window;
     double weight;
-    double progress;  // Through a window, from 0 to 1.
-    bool is_of_next_loop = false;
+    double progress;               // How far through a window the playhead is, from 0 to 1.
+    bool is_in_next_loop = false;  // Whether the event belongs to a loop that began on this tick.
   };
 
+  // The value of one clip's curve on this tick.
   struct CurveSample {
-    uint64_t id;
+    uint64_t id;  // The hash of the curve's name.
     uint32_t origin;
-    double value;  // Times its clip's weight.
+    double value;  // The curve's value, multiplied by the clip's weight.
   };
 
+  // A window that has begun and not ended, as a tick works with it.
   struct OpenWindow {
     KeptWindow kept;
     const EventType* type;
-    bool sampled = false;                   // On this tick.
-    const std::string* old_slot = nullptr;  // For a window of the graph as it was before a reload: see Orphan.
+    bool sampled = false;                   // Whether a node has sampled the window on this tick.
+    const std::string* old_slot = nullptr;  // The slot that an orphaned window was in before the reload.
   };
 
+  // Clears the log for a new tick of a character whose main program is `main`.
   void Begin(const Program& main);
-  // For when the main graph is replaced during the tick. Every open window must first be ended or orphaned.
-  void Follow(const Program& main);
+  // Call this when the main graph is replaced during the tick. Every open window must first be ended or orphaned.
+  void SetMainProgram(const Program& main);
   void EndAllWindows();
-  // For a reload. Each open window carries on if the new graph has one of its kind and name on this tick, or else ends.
+  // Detaches the open windows from their nodes, for a reload. Each carries on if the new graph samples a window of the
+  // same kind and name on this tick, and otherwise ends.
   void Orphan();
-  // A window that was open when the last tick ended.
+  // Adds a window that was open when the last tick ended.
   void Resume(const KeptWindow& window, const EventType& type) {
     Append(open_, {});
     open_.back().kept = window;
     open_.back().type = &type;
   }
-  // Ends the windows that nothing has sampled since Begin.
+  // Completes the tick's events, by ending the windows that nothing has sampled since Begin.
   void Finish() {
     if (has_retracted_) RemoveRetracted();
     for (const OpenWindow& window : open_) {
       if (!window.sampled) return EndUnsampled();
     }
   }
-  // Foot events are for queries alone, and are in most ticks of a gait, so they are left out unless one asks.
+  // Whether foot events are sampled. Only queries see them, and most ticks of a gait have some, so they are left out
+  // unless the graph has such a query.
   bool keeps_feet() const { return keeps_feet_; }
   void set_keeps_feet(bool keeps) { keeps_feet_ = keeps; }
 
-  // The fraction of the tick that states are now entered and left at: 0 before the advance, and 1 after it.
+  // The fraction of the tick at which states are now entered and left: 0 before the advance, and 1 after it.
   double now() const { return now_; }
   void set_now(double fraction) { now_ = fraction; }
 
   // The fraction of the tick at which the present advance starts. It is 0, except while the target of a transition
-  // plays what remains of the tick. All other fractions that this class is given are of that advance.
+  // plays what remains of the tick. All other fractions that this class is given are fractions of that advance.
   double start() const { return start_; }
   void set_start(double fraction) { start_ = fraction; }
+  // Converts a fraction of the present advance to a fraction of the tick.
   double InTick(double fraction) const { return start_ + (1 - start_) * fraction; }
 
-  // The clock of the node at `origin` plays once, and has just reached its end.
+  // Records that the clock of the node at `origin`, which plays once, has just reached its end.
   void NoteEnd(uint32_t origin, double fraction) { ends_.push_back({origin, InTick(fraction)}); }
-  // The fraction at which it did, if that was in the present advance.
+  // Returns the fraction of the present advance at which that node's clock ended, or nothing if it did not end in it.
   std::optional<double> EndOf(uint32_t origin) const;
 
   // While this is set, the events that come in belong to a loop that began on this tick.
   void set_in_next_loop(bool is_in_next_loop) { is_in_next_loop_ = is_in_next_loop; }
-  // Takes back those events of a state that is left at the end of its loop, from that fraction on.
-  void RetractNextLoop(Origins state, double fraction);
+  // Takes back a state's events that belong to its next loop, from `fraction` on. Call this when the state is left at
+  // the end of a loop, which the playhead has already passed.
+  void RetractNextLoop(OriginRange state, double fraction);
 
   Delivery delivery() const { return delivery_; }
-  // Whether queries would see the events of a clip in the branch, and whether game code would get them.
+  // Returns whether queries would see the events of a clip in the branch.
   bool Sees(const Branch& branch) const { return keeps_samples_ && !branch.silent && branch.weight > 0; }
+  // Returns whether game code would get the events of a clip in the branch.
   bool Delivers(const Branch& branch) const {
     if (branch.silent || branch.muted) return false;
     if (delivery_ == Delivery::kDominant) return branch.dominant;
     return delivery_ == Delivery::kWeighted ? branch.weight > 0 : !branch.outgoing && branch.weight > 0.5;
   }
 
+  // Samples a point event, and delivers it if the branch's events are delivered.
   void Point(const Branch& branch, EventKey key, const EventType& type, double fraction);
+  // Samples a window, and delivers its begin and end if the branch's events are delivered. A node must call this on
+  // every tick on which the window is open.
   void Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing);
-  // Has the open window `from`, or else an orphan like it, carry on through this tick as `to`. Returns false if there
-  // is neither.
+  // Has the open window `from`, or else an orphan of the same kind and name, carry on through this tick as `to`.
+  // Returns false if there is neither.
   bool TakeOver(EventKey from, EventKey to, const EventType& type);
 
-  // As Window, for a graph's tag that lasts through the tick.
+  // Samples a graph's tag, which is a window that lasts through the tick. This is a quicker form of Window.
   void Tag(const Branch& branch, EventKey key, const EventType& type, double fraction) {
     if (!branch.dominant || branch.silent) return;
     for (OpenWindow& window : open_) {
@@ -148,38 +170,44 @@ class EventLog {
     }
     Window(branch, key, type, {.begin = fraction});
   }
+  // Samples a curve.
   void Curve(const CurveSample& sample) { curves_.push_back(sample); }
 
-  // A state was left: its tags end, and unless its clips may still speak, their windows do too.
-  void Leave(Origins state);
-  // The nodes no longer run: all their windows end.
-  void Drop(Origins nodes);
-  // A blend's heaviest input has changed. Windows of the old one carry on in the new one, if it has the same.
-  void HandOver(Origins from, Origins to) { handovers_.push_back({from, to}); }
+  // Call this when a state is left. Its tags end. So do its clips' windows, unless delivery is weighted, in which case
+  // the clips go on delivering as they fade out.
+  void Leave(OriginRange state);
+  // Ends all the windows of nodes that no longer run.
+  void Drop(OriginRange nodes);
+  // Call this when a blend's heaviest input changes. The old input's windows carry on in the new one, if that has
+  // windows of the same names.
+  void HandOver(OriginRange from, OriginRange to) { handovers_.push_back({from, to}); }
 
   std::span<const Sample> samples() const { return samples_; }
   std::span<const CurveSample> curves() const { return curves_; }
-  // ID windows are among these by the rule of delivery, though they are never delivered.
+  // Returns the windows that are open. ID windows are included by the same rule of delivery as the others.
   std::span<const OpenWindow> open_windows() const { return open_; }
   std::span<const DeliveredEvent> delivered() const { return delivered_; }
 
  private:
-  // Most of these are never delivered, so there is room for many more of them.
+  // Most samples are never delivered, so there is room for many more of them than of delivered events.
   static constexpr size_t kMaxSamples = 64 * size_t{kMaxEventsInTick};
 
+  // One call of HandOver.
   struct Handover {
-    Origins from;
-    Origins to;
+    OriginRange from;
+    OriginRange to;
   };
 
+  // One call of NoteEnd.
   struct ClockEnd {
     uint32_t origin;
-    double fraction;  // Of the tick.
+    double fraction;  // A fraction of the tick, and not of the advance.
   };
 
+  // A delivered event that RetractNextLoop may have to take back.
   struct NextLoopEvent {
     EventKey key;
-    size_t index;  // In `delivered_`.
+    size_t index;  // An index in `delivered_`.
   };
 
   // The origin of an orphaned window. No node has it, and it is in no range.
@@ -187,28 +215,34 @@ class EventLog {
 
   const std::string* SlotOf(EventKey key) const;
   void RemoveRetracted();
+  // Returns an orphaned window of the same kind and name as `type`, or null.
   OpenWindow* FindOrphan(const EventType& type);
-  // Keeps a sample for queries if they can see it, and returns whether it counts for game code.
+  // Keeps a sample if queries can see it, and returns whether the event is to be delivered.
   bool Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress);
-  // False if the tick has had too many.
+  // Adds a delivered event. Returns false if the tick has had too many; a window's end is always added.
   bool Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction);
   void DeliverEnd(const OpenWindow& window, double fraction);
+  // Delivers the event that tells game code of dropped events, once in a tick.
   ABSL_ATTRIBUTE_COLD void ReportOverflow();
   void EndUnsampled();
-  // One that has been handed over to it, or else a new one. Null if the tick has had too many.
+  // Returns the window for a key that has none: one that has been handed over to it, or else a new one, whose begin is
+  // delivered. Returns null if the tick has had too many events.
   ABSL_ATTRIBUTE_NOINLINE OpenWindow* Open(EventKey key, const EventType& type, double weight, double fraction);
   ABSL_ATTRIBUTE_NOINLINE void Close(EventKey key, double fraction);
+  // Returns an open window of the same kind and name that has been handed over to the key's node, or null.
   OpenWindow* FindTwin(EventKey key, const EventType& type);
+  // Ends and removes each open window for which `ends` is true.
   template <typename Predicate>
   void EndWhere(double fraction, Predicate ends);
 
   const Program* main_ = nullptr;
   Delivery delivery_ = Delivery::kDominant;
-  bool keeps_samples_ = false;
+  bool keeps_samples_ = false;  // Whether any expression could query the samples.
   bool keeps_feet_ = false;
   bool overflowed_ = false;
   bool is_in_next_loop_ = false;
-  bool has_retracted_ = false;  // Then some of `delivered_` have no type.
+  bool has_retracted_ =
+      false;  // Whether some events in `delivered_` have been taken back, by setting their type to null.
   double now_ = 0;
   double start_ = 0;
   std::vector<Sample> samples_;

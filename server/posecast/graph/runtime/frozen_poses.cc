@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::graph {
 namespace {
 
-// Frozen poses can hold each other through nested machines, so their size needs a bound of its own.
+// A frozen pose can contain others, through nested machines, so their total size needs a bound of its own.
 constexpr size_t kMaxFrozenOperations = 4096;
 
 }  // namespace
@@ -16,30 +18,32 @@ void FrozenPoses::Load(std::span<const Pose> poses, std::span<const Operation> o
   operations_.assign(operations.begin(), operations.end());
 }
 
-std::optional<uint16_t> FrozenPoses::Add(std::span<const Operation> recipe, double presence) {
+std::optional<uint16_t> FrozenPoses::Add(std::span<const Operation> recipe, double coverage) {
   if (poses_.size() + operations_.size() + recipe.size() > kMaxFrozenOperations) return std::nullopt;
   uint16_t id = 1;
   while (Has(id)) ++id;
-  poses_.push_back({id, static_cast<uint16_t>(recipe.size()), static_cast<float>(presence)});
+  poses_.push_back({id, static_cast<uint16_t>(recipe.size()), static_cast<float>(coverage)});
   operations_.insert(operations_.end(), recipe.begin(), recipe.end());
   kept_.push_back(id);
   return id;
 }
 
 double FrozenPoses::WriteRecipe(uint16_t id, std::vector<Operation>& recipe) const {
+  POSECAST_ASSERT(Has(id));
   auto first = operations_.begin();
   auto pose = poses_.begin();
   for (; pose->id != id; ++pose) first += pose->operations;
   recipe.insert(recipe.end(), first, first + pose->operations);
-  return pose->presence;
+  return pose->coverage;
 }
 
 double FrozenPoses::Keep(uint16_t id) {
+  POSECAST_ASSERT(Has(id));
   kept_.push_back(id);
-  return std::ranges::find(poses_, id, &Pose::id)->presence;
+  return std::ranges::find(poses_, id, &Pose::id)->coverage;
 }
 
-void FrozenPoses::Sweep() {
+void FrozenPoses::RemoveUnused() {
   auto first = operations_.begin();
   for (auto pose = poses_.begin(); pose != poses_.end();) {
     if (std::ranges::find(kept_, pose->id) != kept_.end()) {

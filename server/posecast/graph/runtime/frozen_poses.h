@@ -1,3 +1,4 @@
+// Poses that no node makes any more, kept as recipes for as long as something fades from them.
 #pragma once
 
 #include <algorithm>
@@ -10,16 +11,20 @@
 
 namespace posecast::graph {
 
-// A state has one set of fields. When it is entered again while it is still fading out, its earlier use lives on
+// Holds one character's frozen poses during its tick. It belongs to a Workspace, and so to one thread.
+//
+// A state has only one set of fields. When it is entered again while it is still fading out, its earlier use lives on
 // here, as the recipe that it had. So does the last pose of a graph that is replaced with a fade.
 class FrozenPoses {
  public:
+  // One frozen pose, as the state block holds it.
   struct Pose {
     uint16_t id;
-    uint16_t operations;
-    float presence;
+    uint16_t operations;  // The number of operations in its recipe.
+    float coverage;
   };
 
+  // Replaces the contents by the poses from a character's state. All count as unused until Keep is called.
   void Load(std::span<const Pose> poses, std::span<const Operation> operations);
   void Clear() {
     poses_.clear();
@@ -31,22 +36,24 @@ class FrozenPoses {
 
   bool Has(uint32_t id) const { return std::ranges::find(poses_, id, &Pose::id) != poses_.end(); }
 
-  // Returns its id, which is never 0; or nothing if there is no room for it.
-  std::optional<uint16_t> Add(std::span<const Operation> recipe, double presence);
-  // Appends the pose's operations, and returns its presence.
+  // Freezes a recipe. Returns the pose's id, which is never 0, or nothing if there is no room for it.
+  std::optional<uint16_t> Add(std::span<const Operation> recipe, double coverage);
+  // Appends the pose's operations, and returns its coverage.
   double WriteRecipe(uint16_t id, std::vector<Operation>& recipe) const;
 
-  // Says that a machine still fades from the pose, and returns its presence.
+  // Marks the pose as one that something still fades from, and returns its coverage.
   double Keep(uint16_t id);
-  // Removes those that were neither added nor kept since Load.
-  void Sweep();
+  // Removes the poses that have been neither added nor kept since Load.
+  void RemoveUnused();
+  // Returns whether any pose names a clip or mask of that library.
   bool Uses(uint8_t library) const;
+  // Makes the operations that name `library` name the library `to` instead.
   void Renumber(uint8_t library, uint8_t to);
 
  private:
   std::vector<Pose> poses_;
-  std::vector<Operation> operations_;  // Each pose's, in their order.
-  std::vector<uint16_t> kept_;
+  std::vector<Operation> operations_;  // The recipes of `poses_`, one after another.
+  std::vector<uint16_t> kept_;         // The ids of the poses that are still in use.
 };
 
 }  // namespace posecast::graph

@@ -1,3 +1,4 @@
+// The interface that every kind of node implements.
 #pragma once
 
 #include <memory>
@@ -15,109 +16,124 @@ namespace posecast::graph {
 
 class Machine;
 
-// What a node's advance passes up.
-struct Advanced {
-  Motion motion;        // Already scaled by `presence`.
-  double presence = 1;  // The share of its motion that is not off states'. Always 1 outside a layer.
+// What a node passes up from its advance.
+//
+// Coverage is how much of a pose there is, from 0 to 1. Inside a layer, a state without a pose (an off state) has a
+// coverage of 0, so that the base shows through, and a fade to that state has something in between. Outside a layer,
+// coverage is always 1.
+struct UpdateResult {
+  Motion motion;  // The root motion, already multiplied by `coverage`.
+  double coverage = 1;
 };
 
 // How far a node has played. The defaults are those of a pose that does not play at all.
 struct Timing {
+  // Returns whether the progress is at least `wanted`, to within the tolerance.
   bool HasReached(double wanted) const { return progress >= wanted - tolerance; }
 
-  double progress = 1;
-  double length = 0;  // Seconds from a progress of 0 to 1, at the present speed.
+  double progress = 1;  // The number of times that the node has played through. It goes past 1 in a loop.
+  double length = 0;    // Seconds from a progress of 0 to 1, at the present speed.
   bool finished = true;
   double tolerance = 0;  // kTimeTolerance, in units of progress.
   bool loops = false;
-  uint32_t origin = 0;  // Of the node whose clock this is.
+  uint32_t origin = 0;  // The origin of the node whose clock this is.
 
-  // Where its playhead is, for others to keep in step with: in loops, and in spans if it has sync markers.
+  // Where the playhead is, for other nodes to keep in step with. `phase` counts loops. `position` counts spans, and is
+  // set only if there are sync markers.
   double phase = 1;
   std::optional<double> position;
   bool reversed = false;
 };
 
+// The clip that a node is showing, and where in it.
 struct Playhead {
-  const RigClip* clip = nullptr;  // Null if the node shows none itself.
-  double time = 0;
+  const RigClip* clip = nullptr;  // Null if the node shows no clip itself.
+  double time = 0;                // Seconds, as the clip's file counts them.
 };
 
-// Where a node was written, as in Explanation::Node.
+// Where a node was written, as Explanation::Node reports it.
 struct WrittenAt {
-  std::string scope;
-  std::string pointer;
+  std::string scope;    // The prefix of the child graph or group that the node is in.
+  std::string pointer;  // The node's JSON pointer in its file.
 };
 
-// A node is immutable, and shared by every character that runs its program: what changes is in fields of the
-// context. It touches no joints. To add a kind, write its message, its file in nodes/ and its line in nodes/kinds.cc.
+// One node of a compiled graph. It moves clocks, samples events and writes recipes, and touches no joints.
+//
+// A node is immutable, and is shared by every character that runs its program, on any thread. All that changes is in
+// fields, which it reaches through a Context. nodes/kinds.h says how to add a kind of node.
 class Node {
  public:
   using InputVisitor = absl::FunctionRef<void(const Node& input, Context& context, const Branch& branch)>;
 
-  // A state or a layer, with its weight.
+  // Receives a state or a layer, with its weight. `seconds` is the time since a state was entered.
   using PartVisitor = absl::FunctionRef<void(std::string_view kind, const std::string& name, double weight,
                                              std::optional<double> seconds)>;
 
-  // One without a name is known by its place.
+  // Receives a layer's name and pose. A layer without a name is called '#' and its index.
   using LayerVisitor = absl::FunctionRef<void(const std::string& name, const Node& pose)>;
 
   virtual ~Node() = default;
 
-  // Starts afresh, at `offset`, without any time passing.
-  void Start(Context& context, const Branch& branch, const Offset& offset) const {
+  // Starts the node afresh, at `offset`, without any time passing.
+  void Start(Context& context, const Branch& branch, const StartOffset& offset) const {
     TakeLatches(latches_, context);
     OnStart(context, branch, offset);
   }
 
-  virtual Advanced Advance(Context& context, const Branch& branch) const = 0;
+  // Moves the node on by `branch.seconds`, and samples the events that it meets. The node must have been started.
+  virtual UpdateResult Advance(Context& context, const Branch& branch) const = 0;
 
-  // Writes the operations that push the node's pose, and returns its presence. At a presence of 0 it writes none.
+  // Writes the operations that push the node's pose, and returns its coverage. At a coverage of 0 it writes none.
   virtual double WriteRecipe(const Context& context, RecipeWriter recipe) const = 0;
 
+  // Returns how far the node has played.
   virtual Timing timing(const Context& /*context*/) const { return {}; }
 
-  // True only if its timing is well short of that progress, and not finished. A node that can tell quickly does.
+  // A quick test that may spare a call of timing(). Returns true only if the node is well short of that progress, and
+  // is not finished. Returning false is always correct.
   virtual bool IsShortOf(const Context& /*context*/, double /*progress*/) const { return false; }
 
   // Calls `visit` for each input that is running, with the branch that it last ran in.
   virtual void VisitInputs(Context& /*context*/, const Branch& /*branch*/, InputVisitor /*visit*/) const {}
 
-  // Adds the clips that follow a synced blend through this node to the workspace. The blend needs their weights
+  // Adds the clips that follow a synced blend through this node to Workspace::followers. The blend needs their weights
   // before anything below it advances.
   virtual void GatherFollowers(Context& /*context*/, double /*weight*/) const {}
 
-  // Whether fields that came from a snapshot, and are each sound, also fit together as those of a running node.
+  // Returns whether fields from a snapshot, each valid by itself, also fit together as those of a running node.
   virtual bool CanRun(const Context& /*context*/) const { return true; }
 
-  // These tell game code and `posecast check` about the node. No tick needs them.
+  // The next five describe the node to queries, to reloads and to `posecast check`. Advancing needs none of them.
   virtual Playhead playhead(const Context& /*context*/) const { return {}; }
   virtual void VisitParts(const Context& /*context*/, const Branch& /*branch*/, PartVisitor /*visit*/) const {}
   virtual void VisitLayers(LayerVisitor /*visit*/) const {}
-  // Whether it always comes to an end and holds its last pose.
+  // Returns whether the node always comes to an end and holds its last pose.
   virtual bool plays_once() const { return false; }
   virtual const Machine* AsMachine() const { return nullptr; }
 
-  // Whether Advance would change nothing and return nothing, and so may be left out.
+  // Returns whether Advance would change nothing and return no motion, and so may be left out.
   virtual bool is_inert() const { return false; }
 
-  Origins origins() const { return origins_; }
-  // One that a group or a child graph hands back stands for that too. One that was put around another has none.
+  // Returns the origins of this node and all that is inside it.
+  OriginRange origins() const { return origins_; }
+  // Returns where the node was written. The root of a group or child graph also stands for the node that uses it, and
+  // so has several entries. A node that the compiler wrapped around another has none.
   const std::vector<WrittenAt>& written_at() const { return written_at_; }
 
  private:
   friend class NodeCompiler;
 
-  virtual void OnStart(Context& context, const Branch& branch, const Offset& offset) const = 0;
+  // Does this kind of node's part of Start, after the latches have been taken.
+  virtual void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const = 0;
 
-  Origins origins_;
+  OriginRange origins_;
   std::vector<Latch> latches_;
   std::vector<WrittenAt> written_at_;
 };
 
 using NodePointer = std::unique_ptr<Node>;
 
-// A node that works on the pose of one input, and is that input as far as time and sync go.
+// The base of a node that works on the pose of one input, and takes its timing and sync from that input.
 class Modifier : public Node {
  public:
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override {

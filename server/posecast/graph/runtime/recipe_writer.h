@@ -1,3 +1,4 @@
+// The means by which nodes write the recipe of a character's pose.
 #pragma once
 
 #include <algorithm>
@@ -10,53 +11,58 @@
 
 namespace posecast::graph {
 
-// The presence of a pose that is on the stack. However small a product of weights gets, it must not reach 0, which
-// would say that there is no pose.
-constexpr double Present(double presence) { return std::max(presence, 1e-30); }
+// Returns the coverage to report for a pose that is on the recipe's stack. However small a product of weights gets, it
+// must not reach 0, which would say that there is no pose.
+constexpr double NonZeroCoverage(double coverage) { return std::max(coverage, 1e-30); }
 
-// Appends operations to a recipe. Passed down by value, since it also knows where in the graph it is.
+// Appends operations to a recipe. Nodes pass it down by value, since it also knows which program they belong to and
+// whether they are in a layer.
 class RecipeWriter {
  public:
   using Kind = Operation::Kind;
 
-  // With `notes_mixes`, it passes each mix on to the character's arcs.
+  // If `notes_mixes` is set, NoteMix passes each mix on to the character's arcs.
   RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer, bool notes_mixes)
       : operations_(&operations), library_(library), in_layer_(in_layer), notes_mixes_(notes_mixes) {}
 
-  // Inside a layer, an off state is absence. Elsewhere it is the rest pose.
+  // Inside a layer, an off state writes no pose. Elsewhere it writes the rest pose.
   bool in_layer() const { return in_layer_; }
   RecipeWriter InLayer() const { return {*operations_, library_, true, notes_mixes_}; }
   RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_, notes_mixes_}; }
 
+  // Each of these writes the Operation of the same name. Clips and masks are indices in the writer's library.
   void Rest() { Write(Kind::kRest, 0); }
   void Sample(uint16_t clip, double time) { FromLibrary(Kind::kSample, clip, time); }
   void Mix(double share, uint16_t mask = Operation::kNone) { FromLibrary(Kind::kMix, mask, share); }
   void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
   void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
 
-  // A node calls this straight after each kMix, kMixThree, kAdd or kRotate that it writes.
+  // Tells the arcs of a mix. A node calls this straight after each kMix, kMixThree, kAdd or kRotate that it writes.
   void NoteMix(ArcWorkspace& arcs, MixSite site, MixInputs inputs = {0, 1, 2}) {
     if (notes_mixes_) arcs.NoteMix(site, inputs, *operations_);
   }
 
-  // Mixes the top pose into the one under it, given their presences, and returns that of the result.
+  // Mixes the top pose into the one under it, by `share`. `under` and `over` are their coverages, and one with a
+  // coverage of 0 is not on the stack. Returns the coverage of the result.
   double FadeIn(double under, double over, double share, ArcWorkspace& arcs, MixSite site) {
     if (under == 0 && over == 0) return 0;
-    const double total = Present(under * (1 - share) + over * share);
+    const double total = NonZeroCoverage(under * (1 - share) + over * share);
     if (under == 0 || over == 0) return total;
     Mix(over * share / total);
     NoteMix(arcs, site);
     return total;
   }
 
+  // Writes an argument for the next operation that is not one.
   void Argument(double value, uint16_t index = Operation::kNone) { Write(Kind::kArgument, value, index); }
 
+  // Writes a vector as three arguments, of which the first has `index`.
   void Arguments(const glm::dvec3& vector, uint16_t index = Operation::kNone) {
     Argument(vector.x, index);
     Argument(vector.y);
     Argument(vector.z);
   }
-  // An operation that needs no library.
+  // Writes an operation that names nothing in a library.
   void Write(Kind kind, double value, uint16_t index = Operation::kNone) {
     Append(*operations_, {kind, 0, index, static_cast<float>(value)});
   }

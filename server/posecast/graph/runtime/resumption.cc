@@ -10,14 +10,15 @@
 namespace posecast::graph {
 namespace {
 
-// Fields can stand for each other only if all of these are equal: a name, a meaning and a size.
+// A field's name, meaning and size. An old field can give its value to a new one only if their keys are equal.
 using FieldKey = std::tuple<std::string, uint64_t, uint32_t>;
 
 FieldKey ExactKey(const StateLayout::Entry& entry) {
-  return {entry.name, entry.kept.value_or(StateLayout::Kept()).meaning, entry.bytes};
+  return {entry.name, entry.reload_key.value_or(StateLayout::ReloadKey()).meaning, entry.bytes};
 }
 
-// Leaves out the nodes above the field's own. The name keeps only its states, its kind of node, and its last word.
+// Returns a key that stays the same when a node is moved within its state. It leaves out the nodes above the field's
+// own: the name keeps only its states, its kind of node, and its last word.
 FieldKey LooseKey(const StateLayout::Entry& entry) {
   const std::vector<std::string> words = absl::StrSplit(entry.name, '.');
   FieldKey key = ExactKey(entry);
@@ -32,7 +33,7 @@ FieldKey LooseKey(const StateLayout::Entry& entry) {
 
 void Resumption::AddFields(const std::string& prefix, const StateLayout& layout, const std::byte* fields) {
   for (const StateLayout::Entry& entry : layout.entries()) {
-    if (entry.kept) fields_[prefix].push_back({&entry, fields + entry.offset});
+    if (entry.reload_key) fields_[prefix].push_back({&entry, fields + entry.offset});
   }
 }
 
@@ -41,9 +42,9 @@ std::span<const Resumption::Fade> Resumption::FadesOf(const std::string& machine
   return found != machines_.end() ? std::span(found->second) : std::span<const Fade>();
 }
 
-Offset Resumption::OffsetOfLayer(const std::string& name, const Context& context) const {
+StartOffset Resumption::OffsetOfLayer(const std::string& name, const Context& context) const {
   const auto found = layers_.find(prefix_of_(context) + name);
-  return found != layers_.end() ? Offset::Resuming(found->second) : Offset();
+  return found != layers_.end() ? StartOffset::Resuming(found->second) : StartOffset();
 }
 
 const Resumption::Matches& Resumption::MatchesFor(const Context& context) const {
@@ -57,7 +58,7 @@ const Resumption::Matches& Resumption::MatchesFor(const Context& context) const 
     std::map<FieldKey, std::deque<OldField*>> candidates;
     for (OldField& field : unmatched) candidates[key_of(*field.entry)].push_back(&field);
     for (const StateLayout::Entry& entry : context.program().layout.entries()) {
-      if (!entry.kept || matches.contains(&entry)) continue;
+      if (!entry.reload_key || matches.contains(&entry)) continue;
       std::deque<OldField*>& alike = candidates[key_of(entry)];
       if (alike.empty()) continue;
       matches.emplace(&entry, std::exchange(alike.front()->value, nullptr));
@@ -68,14 +69,14 @@ const Resumption::Matches& Resumption::MatchesFor(const Context& context) const 
   return matches;
 }
 
-bool Resumption::Recall(Context& context, const StateLayout::Entry& entry) const {
-  if (!entry.kept) return false;
-  const auto [origin, meaning] = *entry.kept;
+bool Resumption::Restore(Context& context, const StateLayout::Entry& entry) const {
+  if (!entry.reload_key) return false;
+  const auto [origin, meaning] = *entry.reload_key;
   const Matches& matches = MatchesFor(context);
   const auto found = matches.find(&entry);
   if (found == matches.end() || (meaning == StateLayout::kNamesFrozenPose && !has_same_skeleton_)) return false;
   const std::byte* value = found->second;
-  if (!entry.is_sound(value)) return false;
+  if (!entry.is_valid(value)) return false;
   for (const auto& [library, nodes] : fresh_) {
     if (library == context.library() && nodes.Contains(origin)) return false;
   }
@@ -83,8 +84,8 @@ bool Resumption::Recall(Context& context, const StateLayout::Entry& entry) const
   return true;
 }
 
-void Resumption::RecallAll(Context& context) const {
-  for (const StateLayout::Entry& entry : context.program().layout.entries()) Recall(context, entry);
+void Resumption::RestoreAll(Context& context) const {
+  for (const StateLayout::Entry& entry : context.program().layout.entries()) Restore(context, entry);
 }
 
 }  // namespace posecast::graph

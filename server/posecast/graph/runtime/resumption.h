@@ -1,6 +1,4 @@
-// Where a character's graph was before a reload, for the new version of the graph to go on from. Machines and layers
-// are matched by their names, and all other state by the names of its fields. A field whose node has moved, as when
-// another node is wrapped round it, is matched with one of the same kind in the same state.
+// Carries a character's progress over a reload, from the old version of its graph to the new one.
 #pragma once
 
 #include <map>
@@ -16,9 +14,14 @@
 
 namespace posecast::graph {
 
+// Records where the old graph was, and answers the new graph's nodes as they start. It lives for one reload of one
+// character.
+//
+// Machines and layers are matched by their names, and all other state by the names of its fields. A field whose node
+// has moved, as when another node is wrapped around it, is matched with one of the same kind in the same state.
 class Resumption {
  public:
-  // One of the states that a machine was mixing.
+  // One of the states that a machine was mixing. It is a Machine::Fade, with its state named and its pose's progress.
   struct Fade {
     std::string state;
     double seconds;
@@ -30,28 +33,30 @@ class Resumption {
     double progress;
   };
 
-  // `prefix_of` tells the new graphs in slots apart, and the old ones are added under the same prefixes.
+  // `prefix_of` returns the prefix of a new graph's names, which tells the graphs in slots apart. The old graphs must
+  // be added under the same prefixes. The function must outlive this object.
   Resumption(absl::FunctionRef<std::string(const Context&)> prefix_of, bool has_same_skeleton)
       : prefix_of_(prefix_of), has_same_skeleton_(has_same_skeleton) {}
 
-  // These say what the old graphs had. `fields` must outlive this.
+  // These three record what the old graphs had. `layout` and `fields` must outlive this object.
   void AddFields(const std::string& prefix, const StateLayout& layout, const std::byte* fields);
   void AddMachine(const std::string& path, std::vector<Fade> fades) { machines_.emplace(path, std::move(fades)); }
   void AddLayer(const std::string& path, double progress) { layers_.emplace(path, progress); }
 
-  // Oldest first. Empty if no machine of that name was running.
+  // Returns the states that the machine was mixing, oldest first, or none if no machine of that name was running.
   std::span<const Fade> FadesOf(const std::string& machine, const Context& context) const;
-  Offset OffsetOfLayer(const std::string& name, const Context& context) const;
+  // Returns where the layer is to start: where it was, or else at its beginning.
+  StartOffset OffsetOfLayer(const std::string& name, const Context& context) const;
 
-  // Says that a node could not go on from where it was, so nothing inside it keeps its fields.
-  void StartAfresh(const Context& context, Origins nodes) { fresh_.emplace_back(context.library(), nodes); }
+  // Records that a node could not go on from where it was, so that nothing inside it gets its old fields back.
+  void StartAfresh(const Context& context, OriginRange nodes) { fresh_.emplace_back(context.library(), nodes); }
   // Gives one field the value that it had, and returns whether it could.
   template <typename T>
-  bool Recall(Context& context, Field<T> field) const {
-    return Recall(context, context.program().layout.EntryOf(field));
+  bool Restore(Context& context, Field<T> field) const {
+    return Restore(context, context.program().layout.EntryOf(field));
   }
-  // The same for every field that is kept in a reload. Call it once the new graph has started.
-  void RecallAll(Context& context) const;
+  // Restores every field that is kept in a reload. Call it once the new graph has started.
+  void RestoreAll(Context& context) const;
 
  private:
   struct OldField {
@@ -63,15 +68,17 @@ class Resumption {
 
   // Returns the old value for each field of the context's graph that has one.
   const Matches& MatchesFor(const Context& context) const;
-  bool Recall(Context& context, const StateLayout::Entry& entry) const;
+  bool Restore(Context& context, const StateLayout::Entry& entry) const;
 
   absl::FunctionRef<std::string(const Context&)> prefix_of_;
   bool has_same_skeleton_;
-  std::map<std::string, std::vector<OldField>> fields_;  // By prefix.
-  mutable std::map<std::string, Matches> matches_;       // Likewise.
+  std::map<std::string, std::vector<OldField>>
+      fields_;  // The old fields that are kept in a reload, by their graph's prefix.
+  mutable std::map<std::string, Matches> matches_;  // A cache of MatchesFor, by prefix.
   std::map<std::string, std::vector<Fade>> machines_;
-  std::map<std::string, double> layers_;
-  std::vector<std::pair<uint8_t, Origins>> fresh_;  // Each with its library.
+  std::map<std::string, double> layers_;  // Each layer's progress, by its full name.
+  std::vector<std::pair<uint8_t, OriginRange>>
+      fresh_;  // The nodes that have started afresh, each with its library index.
 };
 
 }  // namespace posecast::graph

@@ -1,5 +1,7 @@
-// A character's state is one block of bytes without pointers, so that saving it is a copy and hashing it is a hash.
-// This is its fixed part; instance.h has the tail.
+// How a program lays out its fields in a character's state.
+//
+// That state is one block of bytes without pointers, so it can be copied and hashed as it is. instance/state_block.h
+// has the block itself, with the tail that follows the fields.
 #pragma once
 
 #include <algorithm>
@@ -15,31 +17,35 @@
 #include <utility>
 #include <vector>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/limits.h"
 #include "posecast/pose/transform.h"
 
 namespace posecast::graph {
 
 // A way of hashing a character's state, which logs and journals name. A hash covers the block as it lies in memory, so
-// a new field takes a new scheme. So does a corrected rule, which an old log must not be blamed for.
+// a new field needs a new scheme. So does a corrected rule, which an old log must not be blamed for.
 enum class HashScheme : uint8_t {
-  kFirst = 1,        // Of the first release.
+  kFirst = 1,        // The scheme of the first release.
   kWithWeapons = 2,  // Also covers weapons, arcs, and the records of twin events.
 };
+// The scheme of this release.
 inline constexpr HashScheme kHashScheme = HashScheme::kWithWeapons;
 
-// Where a T is in the block. It starts as zero bytes, and T must have no padding, whose bytes would be undefined.
+// The position of a T among a program's fields. A field starts as zero bytes. T must have no padding, whose bytes would
+// be undefined.
 template <typename T>
 struct Field {
   uint32_t offset = 0;
 
-  // Of an array.
+  // Returns an element of a field that is an array.
   Field operator[](size_t index) const { return {static_cast<uint32_t>(offset + index * sizeof(T))}; }
+  // Returns the field in a block. For an attached program, `block` points to the start of that program's fields.
   T& In(std::byte* block) const { return *reinterpret_cast<T*>(block + offset); }
   const T& In(const std::byte* block) const { return *reinterpret_cast<const T*>(block + offset); }
 };
 
-// Snapshots come from outside, so each field says what it may hold: by a test of one element, or of all of them.
+// Tests for StateLayout::Add. Snapshots come from outside, so each field says which values it may hold.
 inline constexpr auto kAnyValue = [](const auto& /*value*/) { return true; };
 constexpr auto Within(double lowest, double highest) {
   return [=](std::floating_point auto value) { return value >= lowest && value <= highest; };
@@ -47,12 +53,12 @@ constexpr auto Within(double lowest, double highest) {
 inline constexpr auto kAnyWeight = Within(0, 1 + 1e-6);
 inline constexpr auto kAnySpeed = Within(0, kMaxSpeed);
 inline constexpr auto kNotNegative = Within(0, std::numeric_limits<double>::infinity());
-// Of loops or spans.
+// Accepts a count of loops or spans, which may be negative.
 inline constexpr auto kAnyCount = [](double count) { return std::abs(count) <= 1e14; };
-// By its byte, since a bool that is neither may not be read.
+// Accepts a bool. It reads the byte, since reading a bool that is neither true nor false is undefined.
 inline constexpr auto kAnyFlag = [](const bool& flag) { return *reinterpret_cast<const uint8_t*>(&flag) <= 1; };
 
-// How many of each thing the tail holds.
+// The lengths of the arrays in a block's tail.
 struct TailSizes {
   uint32_t open_windows;
   uint32_t retired_programs;
@@ -60,81 +66,91 @@ struct TailSizes {
   uint32_t frozen_operations;
 };
 
-// A fade from a frozen pose: see dissolve.h.
+// The progress of a fade from a frozen pose. See dissolve.h.
 struct DissolveClock {
-  double seconds;
-  float duration;
-  uint32_t frozen;  // Its id, or 0 if there is no fade.
+  double seconds;   // The time since the fade began.
+  float duration;   // The fade's length, in seconds.
+  uint32_t frozen;  // The frozen pose's id, or 0 if there is no fade.
 
-  bool IsSound() const { return frozen == 0 || (duration > 0 && Within(0, duration)(seconds)); }
+  bool IsValid() const { return frozen == 0 || (duration > 0 && Within(0, duration)(seconds)); }
 };
 
+// The table of one program's fields. Nodes add their fields while the program is compiled, and it is immutable
+// afterwards.
 class StateLayout {
  public:
   // Says that a field keeps its value in a reload, if the old graph has a field of the same name and `meaning`.
-  struct Kept {
-    uint32_t origin;   // Of its node, which must not have started afresh; or kWholeGraph.
+  struct ReloadKey {
+    uint32_t origin;   // The origin of the field's node, or kWholeGraph. The value is lost if that node starts afresh.
     uint64_t meaning;  // A hash of what the value depends on, such as which clip a playhead is in.
   };
+  // The origin of a field that belongs to no node.
   static constexpr uint32_t kWholeGraph = UINT32_MAX;
   // The meaning of a field that names a frozen pose, and so is kept only if the skeleton is.
   static constexpr uint64_t kNamesFrozenPose = UINT64_MAX;
 
-  // A name outlives an offset: it says where in the graph the field belongs.
+  // One field. Its name says where in the graph it belongs, and stays the same when its offset changes. Snapshots store
+  // these names.
   struct Entry {
     std::string name;
     uint32_t offset;
     uint32_t bytes;
-    std::function<bool(const std::byte* field)> is_sound;
+    std::function<bool(const std::byte* field)> is_valid;  // Checks bytes that came from a snapshot.
     uint32_t alignment;
-    HashScheme since = HashScheme::kFirst;
-    std::optional<Kept> kept;
+    HashScheme since = HashScheme::kFirst;  // The first scheme whose hashes cover the field.
+    std::optional<ReloadKey> reload_key;    // Set if the field keeps its value in a reload.
   };
 
-  // Every block starts with these.
+  // Every program's fields start with these, though only the main program's are used.
   static constexpr Field<Placement> kPlacement{0};
   static constexpr Field<double> kRate{sizeof(Placement)};
   static constexpr Field<TailSizes> kTail{kRate.offset + sizeof(double)};
-  static constexpr Field<uint64_t> kTick{kTail.offset + sizeof(TailSizes)};  // Since the character was spawned.
+  static constexpr Field<uint64_t> kTick{kTail.offset +
+                                         sizeof(TailSizes)};  // The ticks since the character was spawned.
   static constexpr Field<uint64_t> kSeed{kTick.offset + sizeof(uint64_t)};
   static constexpr Field<uint64_t> kTeleports{kSeed.offset + sizeof(uint64_t)};
-  static constexpr Field<DissolveClock> kDissolve{kTeleports.offset + sizeof(uint64_t)};  // From its last graph.
+  static constexpr Field<DissolveClock> kDissolve{kTeleports.offset +
+                                                  sizeof(uint64_t)};  // The fade from the previous graph.
 
   StateLayout() {
     Add<Placement>("placement", [](const Placement& at) { return std::abs(glm::length(at.rotation) - 1) < 1e-6; });
     Add<double>("rate", Within(0, kMaxRate));
-    Add<TailSizes>("tail", std::not_fn(kAnyValue));  // It is saved in its parts.
+    Add<TailSizes>("tail", std::not_fn(kAnyValue));  // A snapshot holds the tail's arrays instead.
     Add<uint64_t>("tick", kAnyValue);
     Add<uint64_t>("seed", kAnyValue);
     Add<uint64_t>("teleports", kAnyValue);
-    Add<DissolveClock>("dissolve", &DissolveClock::IsSound);
+    Add<DissolveClock>("dissolve", &DissolveClock::IsValid);
+    POSECAST_ASSERT(entries_.back().offset == kDissolve.offset);
   }
 
+  // Adds a field of `count` elements. `is_valid` takes either one element, or a span of all of them.
   template <typename T, typename Test>
-  Field<T> Add(std::string name, Test is_sound, size_t count = 1) {
+  Field<T> Add(std::string name, Test is_valid, size_t count = 1) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= kAlignment);
     const uint32_t offset = RoundUp(end_, alignof(T));
     end_ = offset + static_cast<uint32_t>(count * sizeof(T));
     entries_.push_back({std::move(name), offset, end_ - offset,
-                        [is_sound, count](const std::byte* field) {
+                        [is_valid, count](const std::byte* field) {
                           const std::span elements(reinterpret_cast<const T*>(field), count);
                           if constexpr (std::invocable<Test, const T&>) {
-                            return std::ranges::all_of(elements, is_sound);
+                            return std::ranges::all_of(elements, is_valid);
                           } else {
-                            return is_sound(elements);
+                            return is_valid(elements);
                           }
                         },
                         alignof(T)});
     return {offset};
   }
 
-  // The field must not be empty.
+  // Returns the entry of a field, which must have at least one element.
   template <typename T>
   Entry& EntryOf(Field<T> field) {
+    POSECAST_ASSERT(field.offset < end_);
     return std::ranges::upper_bound(entries_, field.offset, {}, &Entry::offset)[-1];
   }
   template <typename T>
   const Entry& EntryOf(Field<T> field) const {
+    POSECAST_ASSERT(field.offset < end_);
     return std::ranges::upper_bound(entries_, field.offset, {}, &Entry::offset)[-1];
   }
 
@@ -148,6 +164,7 @@ class StateLayout {
     block.resize(RoundUp(static_cast<uint32_t>(block.size()), kAlignment));
   }
 
+  // Returns the size of all the fields together.
   uint32_t bytes() const { return RoundUp(end_, kAlignment); }
   const std::vector<Entry>& entries() const { return entries_; }
 

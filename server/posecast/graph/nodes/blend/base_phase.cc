@@ -6,34 +6,36 @@
 namespace posecast::graph {
 namespace {
 
-// Of the base's pace. Half a loop is made up within one.
-constexpr double kMostCatchUp = 0.5;
+// The most by which a layer runs faster or slower than its base, as a share of the base's pace. So half a loop is made
+// up within one.
+constexpr double kMaxCatchUp = 0.5;
 
-// Further than it could have played, as when its state is entered again at an offset.
-bool HasLeapt(double loops, const Timing& base, double seconds) {
+// Returns whether the base has moved more loops than it could have played, as when its state is entered again at an
+// offset.
+bool HasJumped(double loops, const Timing& base, double seconds) {
   return loops > 0.25 + (base.length > 0 ? 2 * seconds / base.length : 0);
 }
 
 }  // namespace
 
-SyncStep BasePhase::Start(Context& context, const Timing& base) const {
+SyncUpdate BasePhase::Start(Context& context, const Timing& base) const {
   context[state_] = {PositionOf(base), 0, base.phase, base.origin, 1};
   clips_.ForgetTwins(context);
   return {.to = SyncPosition::At(context[state_].base)};
 }
 
-SyncStep BasePhase::Advance(Context& context, const Timing& base, double seconds) const {
+SyncUpdate BasePhase::Advance(Context& context, const Timing& base, double seconds) const {
   const State before = context[state_];
   State& state = context[state_] = {PositionOf(base), before.lead, base.phase, base.origin, 0};
   const double moved = state.base - before.base;
   const bool is_same_clock = state.origin == before.origin;
   double from = before.base + before.lead;
-  if (is_same_clock && moved >= 0 && !base.reversed && !HasLeapt(state.phase - before.phase, base, seconds)) {
+  if (is_same_clock && moved >= 0 && !base.reversed && !HasJumped(state.phase - before.phase, base, seconds)) {
     const auto spans = static_cast<double>(clips_.spans());
     const double in_step = std::round(state.lead / spans) * spans;
-    state.lead = std::clamp(in_step, state.lead - kMostCatchUp * moved, state.lead + kMostCatchUp * moved);
+    state.lead = std::clamp(in_step, state.lead - kMaxCatchUp * moved, state.lead + kMaxCatchUp * moved);
   } else if (clips_.plays_once() || (is_same_clock && base.reversed)) {
-    // Followers only play forwards, so it goes there without passing any event.
+    // Followers only play forwards, so the layer jumps to the new position without passing any event.
     from = state.base + state.lead;
     clips_.ForgetTwins(context);
     if (from < 0) {

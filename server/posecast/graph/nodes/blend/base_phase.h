@@ -1,32 +1,36 @@
+// Keeps a synced layer in step with a base that follows no sync group.
 #pragma once
 
 #include "posecast/graph/compile/node_compiler.h"
 
 namespace posecast::graph {
 
-// The position of a layer that keeps the phase of its base, where that follows no blend. When the base's phase jumps,
-// as at a change of state, a looping layer does not: it runs faster or slower until it is in step again.
+// The position of a layer that keeps the phase of its base, when there is no synced blend above for both to follow. If
+// the base's phase jumps, as at a change of state, a looping layer does not jump with it: it runs faster or slower
+// until it is in step again.
 class BasePhase {
  public:
-  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase", &State::IsSound)) {
+  explicit BasePhase(const NodeCompiler& compiler) : state_(compiler.AddField<State>("phase", &State::IsValid)) {
     compiler.KeepInReload(state_);
   }
 
+  // Returns the group that the layer's clips follow.
   SyncGroup& clips() { return clips_; }
 
-  SyncStep Start(Context& context, const Timing& base) const;
-  // After the base has advanced by `seconds`.
-  SyncStep Advance(Context& context, const Timing& base, double seconds) const;
+  // Starts in step with the base, and returns the position for the layer's clips to start at.
+  SyncUpdate Start(Context& context, const Timing& base) const;
+  // Returns how the layer's position moves. Call it after the base has advanced by `seconds`.
+  SyncUpdate Advance(Context& context, const Timing& base, double seconds) const;
 
  private:
   struct State {
-    double base;      // In spans,
-    double lead;      // as is how far the layer is ahead of it.
-    double phase;     // The base's, in loops.
-    uint32_t origin;  // Of the node that keeps the base's time.
-    uint32_t is_fresh;
+    double base;        // The base's position, in spans.
+    double lead;        // How far the layer is ahead of the base, in spans.
+    double phase;       // The base's phase, in loops.
+    uint32_t origin;    // The origin of the node that keeps the base's time.
+    uint32_t is_fresh;  // 1 until the first advance.
 
-    bool IsSound() const { return kAnyCount(base) && kAnyCount(lead) && kAnyCount(phase); }
+    bool IsValid() const { return kAnyCount(base) && kAnyCount(lead) && kAnyCount(phase); }
   };
 
   double PositionOf(const Timing& base) const { return clips_.PositionAt({base.phase, base.position}).in_spans(); }

@@ -5,11 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 
 namespace posecast::graph {
 
 void Blend::Weights::Set(std::span<const Share> shares) {
+  POSECAST_ASSERT(!shares.empty() && shares.size() <= weights.size());
   const double most = std::ranges::max(shares, {}, &Share::weight).weight;
   *this = {.was_heaviest = heaviest};
   bool found_heaviest = false;
@@ -29,17 +31,17 @@ double Blend::Weights::Of(size_t input) const {
   return 0;
 }
 
-bool Blend::Weights::IsSound(size_t all_inputs) const {
+bool Blend::Weights::IsValid(size_t all_inputs) const {
   const auto is_input = [&](size_t input) { return input < all_inputs; };
   return count <= inputs.size() && std::ranges::all_of(weights, kAnyWeight) && std::ranges::all_of(inputs, is_input) &&
          is_input(heaviest) && is_input(was_heaviest);
 }
 
 Blend::Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler)
-    : pose_sources_before_(compiler.build().pose_sources.size()),
+    : pose_sources_before_(compiler.compilation().pose_sources.size()),
       pace_(pace),
       weights_(compiler.AddField<Weights>("weights",
-                                          [this](const Weights& weights) { return weights.IsSound(inputs_.size()); })),
+                                          [this](const Weights& weights) { return weights.IsValid(inputs_.size()); })),
       last_speed_(compiler.AddField<double>("speed", kAnySpeed)) {
   if (!syncs) return;
   if (compiler.sync() == nullptr) own_group_ = std::make_unique<SyncGroup>();
@@ -59,15 +61,15 @@ void Blend::AddInput(const NodeCompiler& compiler, std::string_view key, const v
 }
 
 void Blend::CompleteInputs(const NodeCompiler& compiler) {
-  may_flip_ = compiler.build().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton());
+  may_flip_ = compiler.compilation().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton());
   if (group_ == nullptr || group_->size() == followers_before_) {
     if (pace_.fit() == Pace::Fit::kNone) return;
     return compiler.Error(compiler[pace_.key()],
                           fmt::format("only a synced blend of clips can have a '{}'", pace_.key()));
   }
-  role_ = own_group_ ? Role::kLeader : Role::kRelay;
+  role_ = own_group_ ? Role::kLeader : Role::kNested;
   if (role_ != Role::kLeader) return pace_.WarnIfOverridden(compiler);
-  position_ = compiler.AddField<SyncPosition>("position", &SyncPosition::IsSound);
+  position_ = compiler.AddField<SyncPosition>("position", &SyncPosition::IsValid);
   cycle_seconds_ = compiler.AddField<double>("cycle_seconds", kNotNegative);
   fresh_ = compiler.AddField<bool>("fresh", kAnyFlag);
   own_group_->Complete(compiler);
@@ -87,15 +89,15 @@ Branch Blend::InputBranch(const Context& context, const Branch& branch, size_t i
   return branch.Weighted(weights.Of(input), input == weights.heaviest);
 }
 
-void Blend::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
+void Blend::OnStart(Context& context, const Branch& branch, const StartOffset& offset) const {
   ReadExpressions(context);
   Branch inner = branch;
-  SyncStep step;
+  SyncUpdate update;
   if (role_ == Role::kLeader) {
-    step.to = context[position_] = group_->StartAt(offset);
+    update.to = context[position_] = group_->StartAt(offset);
     context[fresh_] = !offset.continues;
     group_->ForgetTwins(context);
-    inner.sync = &step;
+    inner.sync = &update;
   }
   for (size_t input = 0; input < inputs_.size(); ++input) {
     inputs_[input]->Start(context, InputBranch(context, inner, input), offset);
@@ -104,7 +106,7 @@ void Blend::OnStart(Context& context, const Branch& branch, const Offset& offset
 }
 
 void Blend::GatherFollowers(Context& context, double weight) const {
-  if (role_ != Role::kRelay) return;
+  if (role_ != Role::kNested) return;
   ReadExpressions(context);
   GatherFromInputs(context, weight);
 }
@@ -128,18 +130,18 @@ std::span<const WeightedSpans> Blend::WeighFollowers(Context& context) const {
   return followers;
 }
 
-SyncStep Blend::MovePosition(Context& context, const Branch& branch) const {
+SyncUpdate Blend::MovePosition(Context& context, const Branch& branch) const {
   const std::span<const WeightedSpans> followers = WeighFollowers(context);
-  SyncStep step = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
-  step.is_first = std::exchange(context[fresh_], false);
-  context[position_] = step.to;
-  if (step.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), step.end_share);
+  SyncUpdate update = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
+  update.is_first = std::exchange(context[fresh_], false);
+  context[position_] = update.to;
+  if (update.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), update.end_share);
   if (!branch.dominant || !context.events().Delivers(branch)) group_->ForgetTwins(context);
-  return step;
+  return update;
 }
 
-Advanced Blend::Advance(Context& context, const Branch& branch) const {
-  if (role_ != Role::kRelay) ReadExpressions(context);  // A relay has, for its leader.
+UpdateResult Blend::Advance(Context& context, const Branch& branch) const {
+  if (role_ != Role::kNested) ReadExpressions(context);  // A nested blend has read them in GatherFollowers.
   if (may_flip_ && branch.weight > 0 && context[weights_].count > 1) context.workspace().arcs.may_flip = true;
   if (has_only_inert_inputs_) return {};
   const Weights& weights = context[weights_];
@@ -148,34 +150,34 @@ Advanced Blend::Advance(Context& context, const Branch& branch) const {
                               context.Range(inputs_[weights.heaviest]->origins()));
   }
 
-  const SyncStep step = role_ == Role::kLeader ? MovePosition(context, branch) : SyncStep();
+  const SyncUpdate update = role_ == Role::kLeader ? MovePosition(context, branch) : SyncUpdate();
   Branch inner = branch.AtSpeed(context[last_speed_]);
-  if (role_ == Role::kLeader) inner.sync = &step;
+  if (role_ == Role::kLeader) inner.sync = &update;
 
-  Advanced sum{.presence = 0};
+  UpdateResult sum{.coverage = 0};
   for (size_t input = 0, next = 0; input < inputs_.size(); ++input) {
     const double weight = next < weights.count && weights.inputs[next] == input ? weights.weights[next++] : 0;
-    const Advanced advanced = inputs_[input]->Advance(context, inner.Weighted(weight, input == weights.heaviest));
-    sum = {sum.motion + advanced.motion * weight, sum.presence + advanced.presence * weight};
+    const UpdateResult result = inputs_[input]->Advance(context, inner.Weighted(weight, input == weights.heaviest));
+    sum = {sum.motion + result.motion * weight, sum.coverage + result.coverage * weight};
   }
   return sum;
 }
 
 double Blend::WriteRecipe(const Context& context, RecipeWriter recipe) const {
   const Weights& weights = context[weights_];
-  std::array<double, 3> present{};
+  std::array<double, 3> shares{};
   MixInputs mixed{};
   size_t poses = 0;
   double total = 0;
   for (size_t i = 0; i < weights.count; ++i) {
-    const double presence = inputs_[weights.inputs[i]]->WriteRecipe(context, recipe);
+    const double coverage = inputs_[weights.inputs[i]]->WriteRecipe(context, recipe);
     mixed[poses] = weights.inputs[i];
-    if (presence > 0) total += present[poses++] = Present(weights.weights[i] * presence);
+    if (coverage > 0) total += shares[poses++] = NonZeroCoverage(weights.weights[i] * coverage);
   }
-  if (poses == 2) recipe.Mix(present[1] / total);
+  if (poses == 2) recipe.Mix(shares[1] / total);
   if (poses == 3) {
-    recipe.Argument(present[1] / total);
-    recipe.Write(Operation::Kind::kMixThree, present[2] / total);
+    recipe.Argument(shares[1] / total);
+    recipe.Write(Operation::Kind::kMixThree, shares[2] / total);
   }
   if (poses > 1) recipe.NoteMix(context.workspace().arcs, {context.Origin(origins().first), MixSite::kNode}, mixed);
   return std::min(total, 1.0);

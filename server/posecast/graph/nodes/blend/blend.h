@@ -1,3 +1,4 @@
+// The base class of the blend, blend_1d and blend_2d nodes.
 #pragma once
 
 #include <array>
@@ -8,15 +9,17 @@
 #include <span>
 #include <vector>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/compile/node_compiler.h"
 #include "posecast/graph/nodes/blend/pace.h"
 
 namespace posecast::graph {
 
-// What all blends do with their inputs once those have weights: keep them in step, advance them and mix them.
+// Does what all blends do with their inputs: it keeps them in step, advances them and mixes them. A subclass only says,
+// in Weigh, what weight each input has.
 class Blend : public Node {
  public:
-  Advanced Advance(Context& context, const Branch& branch) const final;
+  UpdateResult Advance(Context& context, const Branch& branch) const final;
   double WriteRecipe(const Context& context, RecipeWriter recipe) const final;
   Timing timing(const Context& context) const final;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const final;
@@ -28,16 +31,20 @@ class Blend : public Node {
   bool plays_once() const final;
 
  protected:
+  // One input's index and weight.
   struct Share {
     uint32_t input = 0;
     double weight = 0;
   };
 
-  // The inputs that have weight, in file order. No blend gives weight to more than three at once.
+  // The inputs that have weight, by ascending index. No blend gives weight to more than three at once. This is a field
+  // of the character's state.
   struct Weights {
-    // The shares sum to 1, and are in file order.
+    // Sets the weights. The shares must sum to 1, and be sorted by input.
     void Set(std::span<const Share> shares);
+    // A quicker form of the same, for two shares.
     void Set(Share first, Share second) {
+      POSECAST_ASSERT(first.input < second.input);
       if (first.weight <= 0 || second.weight <= 0) return Set(std::array{first, second});
       const auto chosen =
           static_cast<uint16_t>(second.weight - first.weight < kWeightTolerance ? first.input : second.input);
@@ -47,61 +54,66 @@ class Blend : public Node {
                chosen,
                heaviest};
     }
+    // Returns the weight of any input, which is 0 if it is not listed.
     double Of(size_t input) const;
-    bool IsSound(size_t all_inputs) const;
+    bool IsValid(size_t all_inputs) const;
 
     std::array<double, 3> weights;
     std::array<uint8_t, 3> inputs;
-    uint8_t count;
-    uint16_t heaviest;
-    uint16_t was_heaviest;
+    uint8_t count;          // How many of `weights` and `inputs` are in use.
+    uint16_t heaviest;      // The index of the heaviest input, and the first among equals.
+    uint16_t was_heaviest;  // The value of `heaviest` before the last Set.
   };
 
   template <typename Message>
   Blend(const Message& message, const NodeCompiler& compiler)
       : Blend(!message.has_sync() || message.sync(), Pace(message, compiler), compiler) {}
 
-  // A constructor adds its inputs in file order, and then says that they are complete.
+  // A subclass's constructor adds its inputs as the file lists them, and then calls CompleteInputs.
   void AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message);
   void CompleteInputs(const NodeCompiler& compiler);
-  // Whether a list of that many points is worth compiling.
+  // Returns whether a blend may have that many points. Otherwise reports an error.
   static bool CheckPointCount(int count, const NodeCompiler& compiler);
 
  private:
+  // What the blend does about sync.
   enum class Role : uint8_t {
-    kUnsynced,
-    kLeader,  // The outermost synced blend, which keeps the position.
-    kRelay,   // A synced blend inside that one.
+    kUnsynced,  // Each input keeps its own time.
+    kLeader,    // This is the outermost synced blend, which keeps the position.
+    kNested,    // This is a synced blend that follows a position from above.
   };
 
   Blend(bool syncs, const Pace& pace, const NodeCompiler& compiler);
 
+  // Reads the subclass's expressions, and sets the weights from them.
   virtual void Weigh(const Context& context, Weights& weights) const = 0;
 
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const final;
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const final;
   void ReadExpressions(Context& context) const;
   void GatherFromInputs(Context& context, double weight) const;
-  // Also finds how long a loop takes, and the speed that fits it.
+  // Returns the clips that follow this blend, with normalized weights. It also stores how long a loop takes, and the
+  // speed that fits the blend's pace.
   std::span<const WeightedSpans> WeighFollowers(Context& context) const;
-  SyncStep MovePosition(Context& context, const Branch& branch) const;
+  // Advances a leader's position.
+  SyncUpdate MovePosition(Context& context, const Branch& branch) const;
   Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
 
   std::vector<NodePointer> inputs_;
   Role role_ = Role::kUnsynced;
   bool has_only_inert_inputs_ = true;
   std::unique_ptr<SyncGroup> own_group_;
-  SyncGroup* group_ = nullptr;  // Its own, or that of the blend around it.
-  size_t followers_before_ = 0;
-  size_t pose_sources_before_;
-  bool may_flip_ = false;  // Whether its inputs can be half a turn apart.
+  SyncGroup* group_ = nullptr;   // The blend's own group, or the one that it follows, or null if it is not synced.
+  size_t followers_before_ = 0;  // The size of `group_` before the inputs were compiled.
+  size_t pose_sources_before_;   // The size of the PoseSources before the inputs were compiled.
+  bool may_flip_ = false;        // Whether two of its inputs can be half a turn apart.
   Pace pace_;
 
   Field<Weights> weights_;
   Field<double> last_speed_;
-  // A leader's.
+  // Only a leader has these three fields.
   Field<SyncPosition> position_;
-  Field<double> cycle_seconds_;
-  Field<bool> fresh_;
+  Field<double> cycle_seconds_;  // How long a loop takes at a speed of 1.
+  Field<bool> fresh_;            // Whether the position has not advanced since it started.
 };
 
 }  // namespace posecast::graph

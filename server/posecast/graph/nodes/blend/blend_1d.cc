@@ -1,3 +1,4 @@
+// The blend and blend_1d nodes, which mix their inputs by one number.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 namespace posecast::graph {
 namespace {
 
+// Mixes the two inputs whose points lie on either side of the value of `by`. A plain blend has its points at 0 and 1.
 class Blend1d final : public Blend {
  public:
   Blend1d(const v1::BlendNode& message, const NodeCompiler& compiler)
@@ -45,7 +47,7 @@ class Blend1d final : public Blend {
 
   void Weigh(const Context& context, Weights& weights) const override {
     const double value = Bounded(Number(by_, context), points_.front().at, points_.back().at);
-    // Counted, since a search would have a branch that no processor can predict.
+    // The points are counted, because a search would have a branch that no processor can predict.
     const Point* above = points_.data();
     for (const Point& point : points_) above += point.at < value ? 1 : 0;
     if (above->at == value) return weights.Set(std::array{Share{above->input, 1}});
@@ -57,7 +59,7 @@ class Blend1d final : public Blend {
   }
 
   Expression by_;
-  std::vector<Point> points_;  // Ascending.
+  std::vector<Point> points_;  // Sorted by `at`.
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// The blend_2d node, which mixes its inputs by two numbers.
 #include <algorithm>
 #include <utility>
 
@@ -10,6 +11,7 @@
 namespace posecast::graph {
 namespace {
 
+// Mixes the three inputs whose points are the corners of the triangle around (x, y).
 class Blend2d final : public Blend {
  public:
   Blend2d(const v1::Blend2dNode& message, const NodeCompiler& compiler)
@@ -17,20 +19,20 @@ class Blend2d final : public Blend {
         x_(compiler.Number("x", message.has_x(), message.x(), {})),
         y_(compiler.Number("y", message.has_y(), message.y(), {})) {
     if (!CheckPointCount(message.points_size(), compiler)) return;
-    std::vector<glm::dvec2> places;
+    std::vector<glm::dvec2> positions;
     for (int i = 0; i < message.points_size(); ++i) {
       const NodeCompiler part = compiler.Part("points", i);
       const auto& at = message.points(i).at();
       if (at.size() != 2 || !(std::abs(at[0]) <= kMaxCoordinate && std::abs(at[1]) <= kMaxCoordinate)) {
         part.Error(part["at"], fmt::format("a point needs an 'at' of [x, y], each at most {:g}", kMaxCoordinate));
-      } else if (std::ranges::find(places, glm::dvec2(at[0], at[1])) != places.end()) {
+      } else if (std::ranges::find(positions, glm::dvec2(at[0], at[1])) != positions.end()) {
         part.Error(part["at"], fmt::format("two points are at [{}, {}]", at[0], at[1]));
       } else {
-        places.emplace_back(at[0], at[1]);
+        positions.emplace_back(at[0], at[1]);
       }
       AddInput(part, "pose", message.points(i).pose());
     }
-    if (!places.empty()) space_ = Triangulation(std::move(places));
+    if (!positions.empty()) space_ = Triangulation(std::move(positions));
     CompleteInputs(compiler);
   }
 
@@ -40,6 +42,7 @@ class Blend2d final : public Blend {
     const double y = Bounded(Number(y_, context), -kMaxCoordinate, kMaxCoordinate);
     const auto [a, b, c] = space_.Weigh({x, y});
     std::array<Share, 3> shares = {{{a.point, a.weight}, {b.point, b.weight}, {c.point, c.weight}}};
+    // Three swaps sort the shares by input.
     for (const size_t first : {0, 1, 0}) {
       if (shares[first].input > shares[first + 1].input) std::swap(shares[first], shares[first + 1]);
     }

@@ -1,3 +1,4 @@
+// The `speed`, `duration` and `ground_speed` members that clips, blends and sync groups have in common.
 #pragma once
 
 #include <algorithm>
@@ -6,10 +7,11 @@
 
 namespace posecast::graph {
 
-// How fast a clip, a synced blend or a sync group plays: its `speed`, times what fits it to a `duration` or a
-// `ground_speed`.
+// Works out how fast a clip, a synced blend or a sync group plays: its `speed`, multiplied by whatever fits it to a
+// `duration` or a `ground_speed`.
 class Pace {
  public:
+  // Which of those two members the node has, if either.
   enum class Fit : uint8_t { kNone, kDuration, kGroundSpeed };
 
   template <typename Message>
@@ -21,32 +23,37 @@ class Pace {
   }
 
   Fit fit() const { return fit_; }
+  // Returns the name of that member.
   std::string_view key() const { return fit_ == Fit::kDuration ? "duration" : "ground_speed"; }
 
-  // For a node that follows something else.
+  // Warns if the node has a `duration` or `ground_speed`. Call it for a node that follows another's position.
   void WarnIfOverridden(const NodeCompiler& compiler) const {
     if (fit_ != Fit::kNone)
       compiler.diagnostics().Warning(compiler[key()],
                                      "sync overrides this; give it to the blend or the sync group that this follows");
   }
 
-  // For a clip that follows something else. Its `speed` often stands for when it is played alone, so this only advises.
+  // Gives advice if the node has a `speed`. Call it for a clip that follows another's position. The speed is often
+  // meant for when the clip is played alone, so this is not a warning.
   void AdviseIfOverridden(const NodeCompiler& compiler) const {
     if (speed_.form != Expression::Form::kConstant || speed_.constant != 1)
       compiler.diagnostics().Advise(compiler["speed"],
                                     "sync overrides this; give it to the blend or the sync group that this follows");
   }
 
+  // Reports an error if there is a `ground_speed`, and none of the clips covers ground.
   void CheckFor(const SyncGroup& clips, const NodeCompiler& compiler) const {
-    const auto covers_ground = [](const Spans* follower) { return follower->clip().ground_speed > 0.0; };
+    const auto covers_ground = [](const ClipSpans* follower) { return follower->clip().ground_speed > 0.0; };
     if (fit_ != Fit::kGroundSpeed || std::ranges::any_of(clips.followers(), covers_ground)) return;
     compiler.Error(compiler[key()],
                    "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
   }
 
+  // Returns the value of `speed`, within its limits.
   double Speed(const Context& context) const { return Bounded(Number(speed_, context), 0, kMaxSpeed); }
 
-  // For what by itself takes `seconds` to cover `metres`. What covers no ground keeps its speed.
+  // Returns `speed` fitted for a clip that by itself takes `seconds` to cover `metres`. With a `ground_speed`, a clip
+  // that covers no ground keeps its speed.
   double Fitted(double speed, const Context& context, double seconds, double metres) const {
     if (fit_ == Fit::kNone) return speed;
     const double wanted = std::max(Number(wanted_, context), 0.0);
@@ -54,6 +61,7 @@ class Pace {
     return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
   }
 
+  // Returns `speed` fitted for a sync group at these weights.
   double Fitted(double speed, const Context& context, const SyncGroup& group,
                 std::span<const WeightedSpans> followers) const {
     if (fit_ == Fit::kNone) return speed;
@@ -61,15 +69,15 @@ class Pace {
     if (fit_ == Fit::kDuration) return Fitted(speed, context, seconds, 0);
     // Clips that go opposite ways can cancel to nothing. To make up for that, they play at most this many times as
     // fast.
-    constexpr double kMostMadeUp = 4;
-    const double least_metres = std::min(CycleMetres(followers), Number(wanted_, context) * seconds / kMostMadeUp);
+    constexpr double kMaxSpeedUp = 4;
+    const double least_metres = std::min(CycleMetres(followers), Number(wanted_, context) * seconds / kMaxSpeedUp);
     return Fitted(speed, context, seconds, std::max(group.NetMetres(followers), least_metres));
   }
 
  private:
   Expression speed_;
   Fit fit_ = Fit::kNone;
-  Expression wanted_;
+  Expression wanted_;  // The `duration` or the `ground_speed`.
 };
 
 }  // namespace posecast::graph

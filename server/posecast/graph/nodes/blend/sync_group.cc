@@ -9,6 +9,7 @@
 namespace posecast::graph {
 namespace {
 
+// The node that the compiler wraps around one which has a `sync_group`. It makes that node's clips follow the group.
 class SyncMember final : public Modifier {
  public:
   SyncMember(NodePointer node, std::shared_ptr<const NamedSyncGroup> group, const NodeCompiler& compiler)
@@ -20,16 +21,16 @@ class SyncMember final : public Modifier {
     compiler.KeepInReload(first_span_);
     compiler.KeepInReload(runs_until_);
     compiler.KeepInReload(fresh_);
-    ++compiler.build().sync_members;
+    ++compiler.compilation().sync_members;
   }
 
-  Advanced Advance(Context& context, const Branch& branch) const override {
-    SyncStep step = group_->Step(context);
-    step.is_first = std::exchange(context[fresh_], false);
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
+    SyncUpdate update = group_->Update(context);
+    update.is_first = std::exchange(context[fresh_], false);
     context[runs_until_] = context.tick() + 1;
-    if (step.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), step.end_share);
+    if (update.end_share > 0) context.events().NoteEnd(context.Origin(origins().first), update.end_share);
     group_->Weigh(context, input(), branch.weight);
-    return input().Advance(context, branch.Following(step));
+    return input().Advance(context, branch.Following(update));
   }
 
   Timing timing(const Context& context) const override {
@@ -38,30 +39,30 @@ class SyncMember final : public Modifier {
     return group_->clips().TimingAt(position, group_->length(context), context.Origin(origins().first));
   }
 
-  // Its clips follow the group, and not a blend that it is in.
+  // The member's clips follow its group, and not a blend that the member is in.
   void GatherFollowers(Context& /*context*/, double /*weight*/) const override {}
   bool plays_once() const override { return group_->clips().plays_once(); }
 
  private:
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const override {
-    const SyncStep step{
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {
+    const SyncUpdate update{
         .to = group_->Join(context, offset, context[runs_until_] >= std::max<uint64_t>(context.tick(), 1))};
-    context[first_span_] = plays_once() ? 0 : step.to.span - step.to.span % group_->clips().spans();
+    context[first_span_] = plays_once() ? 0 : update.to.span - update.to.span % group_->clips().spans();
     context[fresh_] = group_->is_fresh(context) && !offset.continues;
-    input().Start(context, branch.Following(step), offset);
+    input().Start(context, branch.Following(update), offset);
     if (group_->is_fresh(context)) group_->Weigh(context, input(), branch.weight);
   }
 
   std::shared_ptr<const NamedSyncGroup> group_;
-  Field<int64_t> first_span_;  // Of the loop that it joined in, which its progress counts from.
-  Field<uint64_t> runs_until_;
-  Field<bool> fresh_;
+  Field<int64_t> first_span_;   // The first span of the loop that the member joined in. Its progress counts from there.
+  Field<uint64_t> runs_until_;  // The tick after the last on which the member ran.
+  Field<bool> fresh_;           // Whether its next advance is the first since the group started.
 };
 
 }  // namespace
 
 NamedSyncGroup::NamedSyncGroup(const v1::SyncGroup& message, const NodeCompiler& compiler)
-    : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock", &Clock::IsSound)) {}
+    : pace_(message, compiler), clock_(compiler.AddField<Clock>("clock", &Clock::IsValid)) {}
 
 void NamedSyncGroup::Complete(const NodeCompiler& compiler) {
   clips_.Complete(compiler);
@@ -72,7 +73,7 @@ void NamedSyncGroup::Complete(const NodeCompiler& compiler) {
   compiler.KeepInReload(weights_);
 }
 
-SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool was_running) const {
+SyncPosition NamedSyncGroup::Join(Context& context, const StartOffset& offset, bool was_running) const {
   Clock& clock = context[clock_];
   const bool replays = clips_.plays_once() && (was_running || clock.to.span >= clips_.spans());
   if (replays || clock.runs_until == 0 || clock.runs_until < context.tick()) {
@@ -84,9 +85,9 @@ SyncPosition NamedSyncGroup::Join(Context& context, const Offset& offset, bool w
   return clock.to;
 }
 
-SyncStep NamedSyncGroup::Step(Context& context) const {
+SyncUpdate NamedSyncGroup::Update(Context& context) const {
   Clock& clock = context[clock_];
-  // A member that was entered at a seam plays only what remains of the tick.
+  // A member that was entered at a cut, where another state ended, plays only what remains of the tick.
   const double start = context.events().start();
   if (clock.moved_on == context.tick()) {
     if (start == 0) return {clock.from, clock.to, false, clock.first_span_share};
@@ -95,17 +96,17 @@ SyncStep NamedSyncGroup::Step(Context& context) const {
 
   std::vector<WeightedSpans>& followers = context.workspace().followers;
   followers.clear();
-  for (const Spans* spans : clips_.followers()) {
+  for (const ClipSpans* spans : clips_.followers()) {
     if (const double weight = std::exchange(context[weights_[spans->index()]], 0); weight > 0)
       followers.push_back({spans, weight});
   }
   clips_.Normalize(followers);
 
   const double speed = pace_.Fitted(pace_.Speed(context), context, clips_, followers);
-  const SyncStep step = clips_.Advance(clock.to, context.seconds() * (1 - start) * speed, followers);
-  clock = {step.from,      step.to,           step.first_span_share, speed > 0 ? CycleSeconds(followers) / speed : 0,
+  const SyncUpdate update = clips_.Advance(clock.to, context.seconds() * (1 - start) * speed, followers);
+  clock = {update.from,    update.to,         update.first_span_share, speed > 0 ? CycleSeconds(followers) / speed : 0,
            context.tick(), context.tick() + 1};
-  return step;
+  return update;
 }
 
 void NamedSyncGroup::Weigh(Context& context, const Node& member, double weight) const {

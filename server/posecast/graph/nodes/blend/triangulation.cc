@@ -10,10 +10,12 @@
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::graph {
 namespace {
 
-// A weight below this is rounding, and must not make an input speak.
+// A weight below this is a rounding error, and must not make an input deliver its events.
 constexpr double kNoWeight = 1e-9;
 
 double Cross(const glm::dvec2& a, const glm::dvec2& b) { return a.x * b.y - a.y * b.x; }
@@ -21,12 +23,13 @@ double Cross(const glm::dvec2& a, const glm::dvec2& b) { return a.x * b.y - a.y 
 }  // namespace
 
 Triangulation::Triangulation(std::vector<glm::dvec2> points) : points_(std::move(points)) {
+  POSECAST_ASSERT(!points_.empty());
   FindTriangles();
   FindHull();
 }
 
-// Lifted onto a paraboloid, the Delaunay triangles are those with no point below their plane. Each point is lifted a
-// hair further by an amount of its own, so that four on a circle get one diagonal and not both.
+// When the points are lifted onto a paraboloid, the Delaunay triangles are those with no point below their plane. Each
+// point is lifted a little further, by an amount of its own, so that four on a circle get one diagonal and not both.
 void Triangulation::FindTriangles() {
   double size = 0;
   for (const glm::dvec2& point : points_) size = std::max(size, glm::distance(point, points_[0]));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "posecast/base/assert.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/machine/state_events.h"
 #include "posecast/graph/runtime/resumption.h"
@@ -11,19 +12,21 @@
 namespace posecast::graph {
 namespace {
 
-// Of those that may be taken now.
-size_t FirstWayOut(const State& state, const Context& context) {
-  if (!context.workspace().takes_decisions) return 0;
-  const bool is_early = state.least_awaited > 0 && state.pose->IsShortOf(context, state.least_awaited);
+// Returns the index in `state.transitions_out` of the first transition that is worth trying now.
+size_t FirstCandidate(const State& state, const Context& context) {
+  if (!context.workspace().uses_decisions) return 0;
+  const bool is_early =
+      state.least_awaited_progress > 0 && state.pose->IsShortOf(context, state.least_awaited_progress);
   return static_cast<int>(
-      Decide((is_early ? state.first_way_out_until_then : state.first_way_out).data(), context.fields()));
+      Decide((is_early ? state.first_candidate_while_waiting : state.first_candidate).data(), context.fields()));
 }
 
+// Returns the length of the transition's fade, given the timing of the state that it leaves.
 double FadeSeconds(const Transition& transition, const Timing& source) {
   return transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration;
 }
 
-// Whether the transition only marks a nested machine as finished.
+// Returns whether the transition only marks a nested machine as finished.
 bool Finishes(const Transition& transition, const Branch& branch) {
   return transition.to == Transition::kExit && branch.in_state;
 }
@@ -31,19 +34,20 @@ bool Finishes(const Transition& transition, const Branch& branch) {
 }  // namespace
 
 Machine::Machine(const v1::MachineNode& message, const NodeCompiler& compiler)
-    : pose_sources_before_(compiler.build().pose_sources.size()),
+    : pose_sources_before_(compiler.compilation().pose_sources.size()),
       definition_(message, compiler),
-      may_flip_(compiler.build().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton())),
+      may_flip_(compiler.compilation().pose_sources.MayBeOpposed(pose_sources_before_, compiler.rig().skeleton())),
       fade_count_(compiler.AddField<uint8_t>("fade_count", [](uint8_t count) { return count <= kMaxFades; })),
       finished_(compiler.AddField<bool>("finished", kAnyFlag)),
       fades_(
-          compiler.AddField<Fade>("fades", [this](const Fade& fade) { return fade.IsSound(definition_); }, kMaxFades)) {
+          compiler.AddField<Fade>("fades", [this](const Fade& fade) { return fade.IsValid(definition_); }, kMaxFades)) {
   static_assert(sizeof(Fade) == 16 && kMaxStates <= 1 << 12);
   compiler.KeepInReload(finished_);
 }
 
-// The oldest state has all that the newer ones leave, however far its own fade had come.
+// The oldest state has all the weight that the newer ones leave, however far its own fade had come.
 void Machine::Weigh(std::span<const Fade> fades, FadeWeights& weights, bool for_motion) {
+  POSECAST_ASSERT(!fades.empty());
   double left = 1;
   for (size_t i = fades.size() - 1; i > 0; --i) {
     weights[i] = for_motion && fades[i].takes_motion ? left : left * fades[i].share();
@@ -59,14 +63,14 @@ Branch Machine::StateBranch(const Branch& branch, double weight, bool is_active)
   return inner;
 }
 
-void Machine::OnStart(Context& context, const Branch& branch, const Offset& offset) const {
+void Machine::OnStart(Context& context, const Branch& branch, const StartOffset& offset) const {
   std::ranges::fill(fades(context), Fade{});
   context[fade_count_] = 0;
   if (Resumption* resumption = context.workspace().resumption) {
     if (Resume(context, branch, resumption->FadesOf(definition_.name, context))) return;
     resumption->StartAfresh(context, origins());
   }
-  Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset.resumes ? Offset() : offset});
+  Enter(context, branch, {.state = ChooseFirstState(context), .offset = offset.resumes ? StartOffset() : offset});
 }
 
 std::vector<Resumption::Fade> Machine::ListFades(const Context& context) const {
@@ -90,7 +94,7 @@ bool Machine::Resume(Context& context, const Branch& branch, std::span<const Res
     if (old.frozen != 0) continue;
     const bool is_active = &old == &before.back();
     StartState(context, StateBranch(branch, is_active ? 1 : 0, is_active), definition_.states[*state],
-               Offset::Resuming(old.progress));
+               StartOffset::Resuming(old.progress));
   }
   return true;
 }
@@ -107,6 +111,7 @@ uint16_t Machine::ChooseFirstState(const Context& context) const {
 }
 
 void Machine::Switch(Context& context, const Branch& branch, const Entrance& entrance) const {
+  POSECAST_ASSERT(entrance.state < definition_.states.size());
   Leave(context, branch);
   if (entrance.duration < kTimeTolerance) {
     Drop(context, 0, context[fade_count_]);
@@ -132,9 +137,9 @@ void Machine::MakeRoomFor(Context& context, const Branch& branch, uint16_t state
       std::ranges::find_if(stack, [&](const Fade& fade) { return fade.state == state && fade.frozen == 0; });
   if (earlier != stack.end()) {
     Workspace& workspace = context.workspace();
-    const double presence =
+    const double coverage =
         definition_.states[state].pose->WriteRecipe(context, workspace.NewRecipe(context.library(), branch.in_layer));
-    if (const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, presence)) {
+    if (const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, coverage)) {
       context.events().Drop(context.Range(definition_.states[state].origins));
       const MixSite site = SiteOf(context, *earlier);
       earlier->frozen = *id;
@@ -151,6 +156,7 @@ void Machine::MakeRoomFor(Context& context, const Branch& branch, uint16_t state
 }
 
 void Machine::Drop(Context& context, size_t first, size_t count) const {
+  POSECAST_ASSERT(first + count <= context[fade_count_]);
   const std::span<Fade> stack = fades(context);
   for (const Fade& fade : stack.subspan(first, count)) {
     if (fade.frozen == 0) context.events().Drop(context.Range(definition_.states[fade.state].origins));
@@ -161,6 +167,7 @@ void Machine::Drop(Context& context, size_t first, size_t count) const {
 }
 
 void Machine::Enter(Context& context, const Branch& branch, const Entrance& entrance) const {
+  POSECAST_ASSERT(context[fade_count_] < kMaxFades);
   context.workspace().has_changed_shape = true;
   const bool is_alone = context[fade_count_] == 0;
   context[fades_[context[fade_count_]++]] = {0,
@@ -178,13 +185,13 @@ void Machine::Enter(Context& context, const Branch& branch, const Entrance& entr
   StartState(context, inner, entered, entrance.offset);
 }
 
-void Machine::StartState(Context& context, const Branch& branch, const State& state, const Offset& offset) const {
+void Machine::StartState(Context& context, const Branch& branch, const State& state, const StartOffset& offset) const {
   state.pose->Start(context, branch, offset);
   const SourceState source{state.pose.get(), state.origins, 0};
-  for (const uint32_t way_out : state.ways_out) TakeLatches(definition_.transitions[way_out].latches, context, &source);
+  for (const uint32_t transition_index : state.transitions_out)
+    TakeLatches(definition_.transitions[transition_index].latches, context, &source);
 }
 
-// Returns whether the active state's fade has just completed.
 bool Machine::MoveFades(Context& context, double seconds) const {
   const std::span<Fade> stack = fades(context);
   size_t newest_complete = 0;
@@ -197,83 +204,84 @@ bool Machine::MoveFades(Context& context, double seconds) const {
   return context[fade_count_] == 1;
 }
 
-Advanced Machine::Advance(Context& context, const Branch& branch) const {
+UpdateResult Machine::Advance(Context& context, const Branch& branch) const {
+  POSECAST_ASSERT(context[fade_count_] > 0);
   Fade& oldest = context[fades_];
   const State& state = definition_.states[oldest.state];
-  if (context[fade_count_] > 1 || state.has_early_way_out || !state.repeating.empty())
+  if (context[fade_count_] > 1 || state.has_early_transition || !state.repeating.empty())
     return AdvanceInFull(context, branch);
 
-  // What that comes to on most ticks: one state, with all the weight.
+  // This is AdvanceInFull for the usual tick, on which one state has all the weight.
   const double before = std::exchange(oldest.seconds, oldest.seconds + branch.seconds);
   const Branch inner = StateBranch(branch, 1, true);
   if (state.samples_while_active) SampleStay(context, inner, state, before, oldest.seconds);
-  const Advanced advanced = state.pose->Advance(context, inner);
-  const size_t first = FirstWayOut(state, context);
+  const UpdateResult result = state.pose->Advance(context, inner);
+  const size_t first = FirstCandidate(state, context);
   const Transition* transition =
-      first < state.ways_out.size() ? FindTransition(context, branch, first, false) : nullptr;
-  return transition != nullptr ? MoveOn(context, branch, *transition, advanced) : advanced;
+      first < state.transitions_out.size() ? FindTransition(context, branch, first, false) : nullptr;
+  return transition != nullptr ? TakeAfterAdvance(context, branch, *transition, result) : result;
 }
 
-Advanced Machine::AdvanceInFull(Context& context, const Branch& branch) const {
+UpdateResult Machine::AdvanceInFull(Context& context, const Branch& branch) const {
   const Transition* early =
-      active_state(context).has_early_way_out ? FindTransition(context, branch, 0, true) : nullptr;
+      active_state(context).has_early_transition ? FindTransition(context, branch, 0, true) : nullptr;
   if (early != nullptr) {
     Take(context, branch, *early, 0);
     Branch inner = branch;
     inner.entered_early = true;
     return AdvanceStates(context, inner);
   }
-  const Advanced advanced = AdvanceStates(context, branch);
-  const Transition* transition = FindTransition(context, branch, FirstWayOut(active_state(context), context), false);
-  return transition != nullptr ? MoveOn(context, branch, *transition, advanced) : advanced;
+  const UpdateResult result = AdvanceStates(context, branch);
+  const Transition* transition = FindTransition(context, branch, FirstCandidate(active_state(context), context), false);
+  return transition != nullptr ? TakeAfterAdvance(context, branch, *transition, result) : result;
 }
 
-Advanced Machine::MoveOn(Context& context, const Branch& branch, const Transition& transition,
-                         Advanced advanced) const {
+UpdateResult Machine::TakeAfterAdvance(Context& context, const Branch& branch, const Transition& transition,
+                                       UpdateResult result) const {
   EventLog& log = context.events();
-  std::optional<double> seam = SeamOf(context, branch, transition);
-  if (!seam) {
+  std::optional<double> cut = CutFraction(context, branch, transition);
+  if (!cut) {
     Take(context, branch, transition, log.now());
-
-    return advanced;
+    return result;
   }
 
-  // The target plays what remains of the tick. If it is so short that it ends too, so does the next, and so on.
+  // The target plays what remains of the tick. If it is so short that it ends too, the next state does the same, and so
+  // on.
   const double start = log.start();
   const Transition* next = &transition;
   Branch rest = branch;
   rest.entered_early = true;
-  double presence = advanced.presence;
-  for (int seams = 0; seam && seams < kMaxLoopsInTick; ++seams) {
-    rest.seconds *= 1 - *seam;
+  double coverage = result.coverage;
+  for (int cuts = 0; cut && cuts < kMaxLoopsInTick; ++cuts) {
+    rest.seconds *= 1 - *cut;
     const bool has_time_left = rest.seconds >= kTimeTolerance;
-    Take(context, rest, *next, has_time_left ? *seam : 1);
+    Take(context, rest, *next, has_time_left ? *cut : 1);
     if (!has_time_left) break;
-    log.set_start(log.InTick(*seam));
-    const Advanced more = AdvanceStates(context, rest);
-    advanced.motion = advanced.motion.Then(more.motion);
-    advanced.presence += (more.presence - std::exchange(presence, more.presence)) * rest.seconds / branch.seconds;
+    log.set_start(log.InTick(*cut));
+    const UpdateResult more = AdvanceStates(context, rest);
+    result.motion = result.motion.Then(more.motion);
+    result.coverage += (more.coverage - std::exchange(coverage, more.coverage)) * rest.seconds / branch.seconds;
     next = FindTransition(context, rest, 0, false);
-    seam = next != nullptr ? SeamOf(context, rest, *next) : std::nullopt;
+    cut = next != nullptr ? CutFraction(context, rest, *next) : std::nullopt;
   }
   log.set_start(start);
-  return advanced;
+  return result;
 }
 
-std::optional<double> Machine::SeamOf(const Context& context, const Branch& branch,
-                                      const Transition& transition) const {
+std::optional<double> Machine::CutFraction(const Context& context, const Branch& branch,
+                                           const Transition& transition) const {
   if (Finishes(transition, branch) || (transition.exit_time == 0 && !transition.when.uses.progress))
     return std::nullopt;
   const Timing source = active_state(context).pose->timing(context);
   const std::optional<double> end = context.events().EndOf(source.origin);
   if (!end || source.loops || !source.HasReached(1) || FadeSeconds(transition, source) >= kTimeTolerance)
     return std::nullopt;
-  // There is a seam only if the clip's end caused the transition. An exit time that passed on an earlier tick did not.
+  // There is a cut only if the clip's end caused the transition. An exit time that passed on an earlier tick did not.
   const bool is_at_exit_time = (1 - transition.exit_time) * source.length < *end * branch.seconds + kTimeTolerance;
   return transition.when.uses.progress || is_at_exit_time ? end : std::nullopt;
 }
 
-Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
+UpdateResult Machine::AdvanceStates(Context& context, const Branch& branch) const {
   const Fade before = fades(context).back();
   const bool settled = MoveFades(context, branch.seconds);
 
@@ -283,10 +291,10 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
   Weigh(stack, weights);
   Weigh(stack, motion_weights, true);
   if (may_flip_ && stack.size() > 1) context.workspace().arcs.may_flip = true;
-  Advanced sum{.presence = 0};
+  UpdateResult sum{.coverage = 0};
   for (size_t i = 0; i < stack.size(); ++i) {
     if (stack[i].frozen != 0) {
-      sum.presence += context.workspace().frozen.Keep(stack[i].frozen) * motion_weights[i];
+      sum.coverage += context.workspace().frozen.Keep(stack[i].frozen) * motion_weights[i];
       continue;
     }
     const State& state = definition_.states[stack[i].state];
@@ -299,9 +307,9 @@ Advanced Machine::AdvanceStates(Context& context, const Branch& branch) const {
     }
     const bool repeats = is_active && !state.repeating.empty();
     const double progress_before = repeats ? state.pose->timing(context).progress : 0;
-    const Advanced advanced = state.pose->Advance(context, inner);
+    const UpdateResult result = state.pose->Advance(context, inner);
     if (repeats) SampleRepeats(context, inner, state, progress_before);
-    sum = {sum.motion + advanced.motion * motion_weights[i], sum.presence + advanced.presence * motion_weights[i]};
+    sum = {sum.motion + result.motion * motion_weights[i], sum.coverage + result.coverage * motion_weights[i]};
   }
   return sum;
 }
@@ -319,8 +327,8 @@ const Transition* Machine::FindTransition(const Context& context, const Branch& 
     return context[context.program().triggers[trigger].age] == Trigger::kForever;
   };
   const auto holds = [&](const Condition::Clause& clause) { return Holds(clause.expression, context, &source); };
-  for (const uint32_t way_out : std::span(active_state(context).ways_out).subspan(first)) {
-    const Transition& transition = definition_.transitions[way_out];
+  for (const uint32_t transition_index : std::span(active_state(context).transitions_out).subspan(first)) {
+    const Transition& transition = definition_.transitions[transition_index];
     if (is_early && !transition.is_early) continue;
     if (branch.entered_early && std::ranges::any_of(transition.when.uses.triggers, is_spent)) continue;
     if (transition.exit_time > 0 && !source.pose->timing(context).HasReached(transition.exit_time)) continue;
@@ -345,8 +353,8 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
   Switch(context, branch,
          {.state = transition.to == Transition::kExit ? ChooseFirstState(context) : transition.to,
           .duration = FadeSeconds(transition, source),
-          .offset = transition.syncs ? Offset{std::max(source.phase - loop, 0.0), source.position, source.loops}
-                                     : Offset{transition.offset},
+          .offset = transition.syncs ? StartOffset{std::max(source.phase - loop, 0.0), source.position, source.loops}
+                                     : StartOffset{transition.offset},
           .ease = transition.ease,
           .takes_motion = transition.takes_motion});
   context.events().set_now(now);
@@ -356,7 +364,7 @@ void Machine::EndLoop(Context& context, const Branch& branch, const Transition& 
                       const Timing& source) const {
   const bool is_whole = transition.exit_time >= 1 && transition.exit_time == std::floor(transition.exit_time);
   if (!is_whole && !transition.when.uses.progress) return;
-  // A target that takes over the source's phase goes on with the loop after, so those events are its own.
+  // A target that takes over the source's phase goes on with the next loop, so that loop's events are its own.
   const State& state = active_state(context);
   if (transition.syncs || (state.has_sync_member && transition.to != Transition::kExit &&
                            definition_.states[transition.to].has_sync_member))
@@ -369,26 +377,26 @@ void Machine::EndLoop(Context& context, const Branch& branch, const Transition& 
   const double seconds_past = (source.progress - last_loop) * source.length;
   const double fraction = is_short ? 1 - (seconds_past + 2 * kTimeTolerance) / branch.seconds : 0;
   context.events().RetractNextLoop(context.Range(state.origins), fraction);
-  // Only with weighted delivery would it be heard as it fades out.
+  // Only with weighted delivery would the state's events be delivered as it fades out.
   if (context.events().delivery() == Delivery::kWeighted && last_loop >= 1 && seconds_past < 2 * branch.seconds)
     fades(context).back().is_muted = 1;
 }
 
 double Machine::WriteRecipe(const Context& context, RecipeWriter recipe) const {
-  if (context[fade_count_] > 1) return DescribeFades(context, recipe);
+  if (context[fade_count_] > 1) return WriteFades(context, recipe);
   return definition_.states[context[fades_].state].pose->WriteRecipe(context, recipe);
 }
 
-double Machine::DescribeFades(const Context& context, RecipeWriter recipe) const {
+double Machine::WriteFades(const Context& context, RecipeWriter recipe) const {
   const std::span<const Fade> stack = fades(context);
   double under = 0;
   for (size_t i = 0; i < stack.size(); ++i) {
     const double share = i == 0 ? 1 : stack[i].share();
     if (share == 0) continue;
-    const double presence = stack[i].frozen != 0
+    const double coverage = stack[i].frozen != 0
                                 ? context.workspace().frozen.WriteRecipe(stack[i].frozen, recipe.operations())
                                 : definition_.states[stack[i].state].pose->WriteRecipe(context, recipe);
-    under = recipe.FadeIn(under, presence, share, context.workspace().arcs, SiteOf(context, stack[i]));
+    under = recipe.FadeIn(under, coverage, share, context.workspace().arcs, SiteOf(context, stack[i]));
   }
   return under;
 }

@@ -1,3 +1,4 @@
+// Advises authors of likely mistakes in the shape of a state machine.
 #include <algorithm>
 #include <vector>
 
@@ -10,6 +11,7 @@
 namespace posecast::graph {
 namespace {
 
+// Returns, for each state, whether the machine can start in it, game code may play it, or transitions lead to it.
 std::vector<bool> ReachableStates(const MachineDefinition& machine, const v1::MachineNode& message) {
   std::vector<bool> reached(machine.states.size());
   std::vector<size_t> unvisited;
@@ -26,12 +28,13 @@ std::vector<bool> ReachableStates(const MachineDefinition& machine, const v1::Ma
   while (!unvisited.empty()) {
     const State& state = machine.states[unvisited.back()];
     unvisited.pop_back();
-    for (const uint32_t way_out : state.ways_out) reach(machine.transitions[way_out].to);
+    for (const uint32_t transition_index : state.transitions_out) reach(machine.transitions[transition_index].to);
   }
   return reached;
 }
 
-// A transition from any state that waits only for input, such as one to "dead", is no way on from a finished swing.
+// Returns whether the transition counts as a way on from a state that has finished. One from any state that waits only
+// for input, such as one to "dead", does not.
 bool LeadsOn(const Transition& transition, const v1::Transition& message) {
   const Uses& uses = transition.when.uses;
   return std::ranges::find(message.from(), "*") == message.from().end() || transition.exit_time > 0 ||
@@ -42,8 +45,8 @@ bool LeadsOn(const Transition& transition, const v1::Transition& message) {
 
 void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, const NodeCompiler& compiler) {
   const std::vector<bool> reached = ReachableStates(machine, message);
-  const auto leads_on = [&](uint32_t way_out) {
-    return LeadsOn(machine.transitions[way_out], message.transitions(static_cast<int>(way_out)));
+  const auto leads_on = [&](uint32_t transition_index) {
+    return LeadsOn(machine.transitions[transition_index], message.transitions(static_cast<int>(transition_index)));
   };
   for (size_t index = 0; index < machine.states.size(); ++index) {
     const State& state = machine.states[index];
@@ -53,7 +56,7 @@ void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, 
           where, fmt::format(R"(state {} is unreachable; if game code plays it, give it "external": true)",
                              Quoted(state.name)));
     }
-    if (state.pose->plays_once() && std::ranges::none_of(state.ways_out, leads_on) &&
+    if (state.pose->plays_once() && std::ranges::none_of(state.transitions_out, leads_on) &&
         !message.states().at(state.name).final()) {
       compiler.diagnostics().Advise(
           where,

@@ -5,6 +5,7 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/nodes/kinds.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 using NameList = google::protobuf::RepeatedPtrField<std::string>;
 
+// Compiles the state's graph events. `source` is MACHINE/STATE.
 void CompileStateEvents(const std::string& source, const v1::State& message, const NodeCompiler& compiler,
                         State& state) {
   using enum EventType::Cause;
@@ -45,14 +47,15 @@ State CompileState(const std::string& machine, const std::string& name, const v1
   if (name.empty() || name == "exit" || name == "*") {
     compiler.Error(compiler.source(), fmt::format("a state cannot be named {}", Quoted(name)));
   }
-  const size_t sync_members_before = compiler.build().sync_members;
+  const size_t sync_members_before = compiler.compilation().sync_members;
   State state{.name = name, .pose = message.has_pose() ? compiler.Input("pose", message.pose(), nullptr) : MakeOff()};
   state.origins = {compiler.origin(), compiler.next_origin()};
-  state.has_sync_member = compiler.build().sync_members > sync_members_before;
+  state.has_sync_member = compiler.compilation().sync_members > sync_members_before;
   CompileStateEvents(machine + '/' + name, message, compiler, state);
   return state;
 }
 
+// Returns the index of the named state, or nothing after reporting an error.
 std::optional<uint16_t> RequireState(const MachineDefinition& machine, const std::string& name, const Source& where,
                                      const NodeCompiler& compiler) {
   const std::optional<uint16_t> state = machine.FindState(name);
@@ -63,27 +66,27 @@ std::optional<uint16_t> RequireState(const MachineDefinition& machine, const std
   return state;
 }
 
-// The states that the transition leaves, each once.
+// Returns the states that the transition leaves, each once.
 std::vector<uint16_t> SourcesOf(const MachineDefinition& machine, const v1::Transition& message, uint16_t to,
                                 const NodeCompiler& compiler) {
   const bool from_any = std::ranges::find(message.from(), "*") != message.from().end();
   if (message.from().empty()) compiler.Error(compiler["from"], "a transition needs 'from'");
   if (!from_any && !message.except().empty()) compiler.Error(compiler["except"], R"('except' needs "from": "*")");
 
-  std::vector<bool> is_spared(from_any ? machine.states.size() : 0);
-  if (from_any && to != Transition::kExit && !message.to_self()) is_spared[to] = true;
+  std::vector<bool> is_excluded(from_any ? machine.states.size() : 0);
+  if (from_any && to != Transition::kExit && !message.to_self()) is_excluded[to] = true;
   for (int i = 0; i < message.except_size(); ++i) {
     const auto state = RequireState(machine, message.except(i), compiler["except"][i], compiler);
-    if (state && from_any) is_spared[*state] = true;
+    if (state && from_any) is_excluded[*state] = true;
   }
   std::vector<uint16_t> sources;
-  for (size_t state = 0; state < is_spared.size(); ++state) {
-    if (!is_spared[state]) sources.push_back(static_cast<uint16_t>(state));
+  for (size_t state = 0; state < is_excluded.size(); ++state) {
+    if (!is_excluded[state]) sources.push_back(static_cast<uint16_t>(state));
   }
   for (int i = 0; i < message.from_size(); ++i) {
     if (message.from(i) == "*") continue;
     const auto state = RequireState(machine, message.from(i), compiler["from"][i], compiler);
-    if (state && (!from_any || is_spared[*state])) sources.push_back(*state);
+    if (state && (!from_any || is_excluded[*state])) sources.push_back(*state);
   }
   std::ranges::sort(sources);
   sources.erase(std::ranges::unique(sources).begin(), sources.end());
@@ -112,28 +115,31 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   const std::vector<uint16_t> sources = SourcesOf(machine, message, transition.to, compiler);
   if (message.mute()) return;
   for (const uint16_t state : sources) {
-    machine.states[state].ways_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
-    ++compiler.build().size;
-    machine.states[state].has_early_way_out |= transition.is_early;
+    machine.states[state].transitions_out.push_back(static_cast<uint32_t>(machine.transitions.size() - 1));
+    ++compiler.compilation().size;
+    machine.states[state].has_early_transition |= transition.is_early;
   }
 }
 
-// The progress that it waits for before it asks anything else, or 0.
-double Awaited(const Transition& transition) {
+// Returns the progress that the transition waits for before it asks anything else, or 0.
+double AwaitedProgress(const Transition& transition) {
   if (transition.exit_time > 0) return transition.exit_time;
   return !transition.when.clauses.empty() && transition.when.clauses.front().is_finished ? 1 : 0;
 }
 
-Decision DecideFirstWayOut(const State& state, const MachineDefinition& machine, const Program& program,
-                           bool skips_waiting) {
-  constexpr size_t kMostGuards = 16;
+// Builds the decision that gives the index of the first of a state's transitions that is worth trying. It looks only at
+// the first clause of each condition. With `skips_waiting`, it also passes over the transitions that wait for some
+// progress.
+Decision DecideFirstCandidate(const State& state, const MachineDefinition& machine, const Program& program,
+                              bool skips_waiting) {
+  constexpr size_t kMaxGuards = 16;
   std::vector<Decision> guards;
-  for (const uint32_t way_out : state.ways_out) {
-    const Transition& transition = machine.transitions[way_out];
+  for (const uint32_t transition_index : state.transitions_out) {
+    const Transition& transition = machine.transitions[transition_index];
     const std::vector<Condition::Clause>& clauses = transition.when.clauses;
     Decision guard = clauses.empty() ? Decision() : DecisionOfBool(clauses.front().expression, program);
-    if (skips_waiting && Awaited(transition) > 0) guard = Answer(0);
-    if (guard.empty() || guards.size() == kMostGuards) break;
+    if (skips_waiting && AwaitedProgress(transition) > 0) guard = Answer(0);
+    if (guard.empty() || guards.size() == kMaxGuards) break;
     guards.push_back(std::move(guard));
   }
   Decision first = Answer(static_cast<double>(guards.size()));
@@ -141,20 +147,23 @@ Decision DecideFirstWayOut(const State& state, const MachineDefinition& machine,
   return first;
 }
 
-void DecideWaysOut(State& state, const MachineDefinition& machine, const Program& program) {
-  state.first_way_out = DecideFirstWayOut(state, machine, program, false);
-  for (const uint32_t way_out : state.ways_out) {
-    const double awaited = Awaited(machine.transitions[way_out]);
-    if (awaited > 0 && (state.least_awaited == 0 || awaited < state.least_awaited)) state.least_awaited = awaited;
+// Fills in the state's two decisions.
+void BuildDecisions(State& state, const MachineDefinition& machine, const Program& program) {
+  state.first_candidate = DecideFirstCandidate(state, machine, program, false);
+  for (const uint32_t transition_index : state.transitions_out) {
+    const double awaited = AwaitedProgress(machine.transitions[transition_index]);
+    if (awaited > 0 && (state.least_awaited_progress == 0 || awaited < state.least_awaited_progress))
+      state.least_awaited_progress = awaited;
   }
-  if (state.least_awaited > 0) state.first_way_out_until_then = DecideFirstWayOut(state, machine, program, true);
+  if (state.least_awaited_progress > 0)
+    state.first_candidate_while_waiting = DecideFirstCandidate(state, machine, program, true);
 }
 
 }  // namespace
 
 MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler) {
   name = compiler.ClaimName("machine", message.has_name() ? message.name() : "main");
-  compiler.build().event_order.MarkChoice(compiler.origin());
+  compiler.compilation().event_order.MarkChoice(compiler.origin());
   if (message.states().empty() || message.states_size() > kMaxStates || message.transitions_size() > kMaxTransitions) {
     compiler.Error(compiler["states"], fmt::format("a machine needs 1 to {} 'states', and has at most {} transitions",
                                                    kMaxStates, kMaxTransitions));
@@ -164,7 +173,7 @@ MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeC
   const int errors_before = compiler.diagnostics().error_count();
   const NodeCompiler all_states = compiler.Part("states");
   for (const auto* entry : SortedByKey(message.states())) {
-    states.push_back(CompileState(name, entry->first, entry->second, all_states.Part(entry->first).Numbered()));
+    states.push_back(CompileState(name, entry->first, entry->second, all_states.Part(entry->first).WithNewOrigin()));
   }
   if (message.has_initial()) {
     initial = RequireState(*this, message.initial(), compiler["initial"], compiler).value_or(0);
@@ -180,7 +189,8 @@ MachineDefinition::MachineDefinition(const v1::MachineNode& message, const NodeC
   for (int i = 0; i < message.transitions_size(); ++i) {
     AddTransition(*this, message.transitions(i), compiler.Part("transitions", i));
   }
-  for (State& state : states) DecideWaysOut(state, *this, compiler.program());
+  POSECAST_ASSERT(std::ranges::is_sorted(states, {}, &State::name));
+  for (State& state : states) BuildDecisions(state, *this, compiler.program());
   if (compiler.diagnostics().gives_advice() && compiler.diagnostics().error_count() == errors_before)
     AdviseOn(*this, message, compiler);
 }

@@ -18,56 +18,64 @@ namespace posecast::graph {
 
 class NodeCompiler;
 
+// A way from one or more states to another. docs/machines.md describes the members that a file gives.
 struct Transition {
+  // The target of a transition to "exit".
   static constexpr uint16_t kExit = 0xffff;
 
-  uint16_t to = kExit;
+  uint16_t to = kExit;  // An index in the machine's states, or kExit.
   Condition when;
-  std::vector<Latch> latches;
-  double exit_time = 0;
-  double duration = 0;
-  double duration_fraction = 0;
-  double offset = 0;
+  std::vector<Latch> latches;    // The latches in `when`, which are taken as the source state starts.
+  double exit_time = 0;          // The progress that the source must have reached, or 0.
+  double duration = 0;           // The length of the fade, in seconds.
+  double duration_fraction = 0;  // If above 0, the fade lasts this share of the source's length instead.
+  double offset = 0;             // The progress that the target starts at.
   Ease ease = Ease::kLinear;
-  bool syncs = false;
-  bool is_early = false;
-  bool takes_motion = false;
+  bool syncs = false;         // Whether the target takes over the source's phase.
+  bool is_early = false;      // Whether the transition is also tried before the states advance.
+  bool takes_motion = false;  // Whether the target has all the root motion from the start of the fade.
 };
 
-// Events are indices of the program's event_types.
+// One state of a machine. Its events are indices in the program's event_types.
 struct State {
+  // An event that fires once, `time` seconds after the state is entered.
   struct Timed {
     double time;
     uint32_t event;
   };
 
+  // An event that fires `time` seconds into each loop of the state's pose.
   struct Repeating {
     double time;
     uint32_t event;
-    Field<double> next_loop;  // The one to fire in, plus 1; or 0 while that is not known.
+    Field<double> next_loop;  // The loop to fire in next, plus 1; or 0 while that is not known.
   };
 
   std::string name;
   NodePointer pose;
-  Origins origins;                 // The first is the state's own.
-  std::vector<uint32_t> ways_out;  // The transitions that leave it and are not muted, in file order.
+  OriginRange origins;  // The first origin is the state's own.
+  std::vector<uint32_t>
+      transitions_out;  // The transitions that leave the state and are not muted, as the file lists them.
   std::vector<uint32_t> on_enter;
   std::vector<uint32_t> on_settle;
   std::vector<uint32_t> on_exit;
   std::vector<uint32_t> tags;
   std::vector<Timed> timed;
   std::vector<Repeating> repeating;
-  // Answers how many of those can be passed over, since the first thing that their conditions ask is false.
-  Decision first_way_out;
-  // The same, also passing over those that wait for its pose, while that is short of this progress.
-  Decision first_way_out_until_then;
-  double least_awaited = 0;  // 0 if none waits.
-  bool has_early_way_out = false;
-  bool samples_while_active = false;  // It has tags or timed events.
-  bool has_sync_member = false;       // Some of its pose is in a named sync group.
+  // Gives how many of `transitions_out` can be passed over, because the first clause of their conditions is false.
+  Decision first_candidate;
+  // Does the same, and also passes over the transitions that wait for the pose to play. It applies while the pose is
+  // short of `least_awaited_progress`.
+  Decision first_candidate_while_waiting;
+  double least_awaited_progress = 0;  // 0 if no transition waits.
+  bool has_early_transition = false;
+  bool samples_while_active = false;  // Whether the state has tags or timed events.
+  bool has_sync_member = false;       // Whether some of its pose is in a named sync group.
 };
 
+// All that is immutable about one machine. The constructor compiles it.
 struct MachineDefinition {
+  // A state that the machine starts in, instead of the initial one, if the condition holds.
   struct Entry {
     uint16_t to;
     Expression when;
@@ -75,16 +83,17 @@ struct MachineDefinition {
 
   MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler);
 
+  // Returns the index of the state of that name.
   std::optional<uint16_t> FindState(std::string_view state) const;
 
-  std::string name;           // With its child graphs' prefix.
-  std::vector<State> states;  // By name.
+  std::string name;           // The machine's name, after the prefix of the child graphs that it is in.
+  std::vector<State> states;  // Sorted by name.
   std::vector<Transition> transitions;
   std::vector<Entry> entries;
   uint16_t initial = 0;
 };
 
-// Tells of states that nothing leads to, and of one-shots that nothing leads out of.
+// Gives advice about states that nothing leads to, and about states that play once and that nothing leads out of.
 void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, const NodeCompiler& compiler);
 
 }  // namespace posecast::graph

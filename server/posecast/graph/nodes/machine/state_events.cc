@@ -41,11 +41,11 @@ void SampleStay(const Context& context, const Branch& branch, const State& state
   }
 }
 
-// Counting loops, instead of comparing times, fires each once however the speed changes.
+// This counts loops instead of comparing times, so that each event fires once in a loop however the speed changes.
 void SampleRepeats(Context& context, const Branch& branch, const State& state, double progress_before) {
   const Timing timing = state.pose->timing(context);
   if (timing.length <= 0) return;
-  // Progress jumps when another node comes to keep the state's time, and the loops between were never played.
+  // Progress jumps when another node comes to keep the state's time. The loops in between were never played.
   const double played = timing.progress - progress_before;
   const bool has_jumped = played < 0 || played > 2 * branch.seconds / timing.length + 0.5;
   for (const auto& [time, event, next_loop] : state.repeating) {

@@ -1,3 +1,4 @@
+// The feet node, which plants a character's feet on uneven ground.
 #include <algorithm>
 #include <optional>
 #include <vector>
@@ -12,8 +13,8 @@
 namespace posecast::graph {
 namespace {
 
-// Each foot is raised by the height of its ground, so it keeps the lift that the animation gives it. The hips go with
-// the lowest, so that no leg has to stretch.
+// Raises each foot by the height of the ground under it, so that the foot keeps the lift that the animation gives it.
+// The hips go with the lowest foot, so that no leg has to stretch.
 class Feet final : public Procedural {
  public:
   Feet(const v1::FeetNode& message, const NodeCompiler& compiler)
@@ -34,7 +35,7 @@ class Feet final : public Procedural {
       Foot& added = feet_.emplace_back(Foot{FindLimb(foot.upper(), foot.middle(), foot.joint(), part),
                                             part.Number("height", foot.has_height(), foot.height(), {}),
                                             part.Number("weight", foot.has_weight(), foot.weight(), 1),
-                                            part.AddField<Ground>("ground", &Ground::IsSound)});
+                                            part.AddField<Ground>("ground", &Ground::IsValid)});
       if (foot.has_normal()) added.normal = part.Typed("normal", ParameterType::kVector, true, foot.normal());
       if (hips && added.leg.end != 0 && !compiler.rig().skeleton().IsAbove(*hips, added.leg.end)) {
         part.Error(part["joint"],
@@ -44,12 +45,13 @@ class Feet final : public Procedural {
   }
 
  private:
+  // The ground under one foot, as the expressions last gave it. This is a field of the character's state.
   struct Ground {
     glm::dvec3 up;
     double height;
     double weight;
 
-    bool IsSound() const { return std::abs(height) <= kMaxDistance && kAnyWeight(weight); }
+    bool IsValid() const { return std::abs(height) <= kMaxDistance && kAnyWeight(weight); }
   };
 
   struct Foot {
@@ -65,21 +67,23 @@ class Feet final : public Procedural {
   void Read(Context& context) const override {
     for (const Foot& foot : feet_) {
       const glm::dvec3 up = foot.normal ? Vector(*foot.normal, context) : kLevel;
-      // No foot stands on a wall or a ceiling, and the 0 of a vector that is not set means level.
+      // No foot stands on a wall or a ceiling. Such a normal means level ground, as does the zero of a vector that is
+      // not set.
       context[foot.ground] = {up.y > 1e-6 ? glm::normalize(up) : kLevel,
                               Bounded(Number(foot.height, context), -kMaxDistance, kMaxDistance),
                               Bounded(Number(foot.weight, context), 0, 1)};
     }
   }
 
-  // The character has moved since its expressions were read, so world space is left only now.
+  // Returns how far to raise the foot, in metres. A height in the world is converted only here, because the character
+  // has moved since its expressions were read.
   double Lift(const Context& context, const Foot& foot) const {
     const Ground& ground = context[foot.ground];
     return ground.weight *
            std::clamp(ground.height - (in_world_ ? context.placement().position.y : 0), -max_height_, max_height_);
   }
 
-  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+  void WriteChange(const Context& context, RecipeWriter recipe, double weight) const override {
     double lowest = max_height_;
     for (const Foot& foot : feet_) lowest = std::min(lowest, Lift(context, foot));
     if (lowest != 0) {

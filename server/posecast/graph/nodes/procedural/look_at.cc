@@ -1,3 +1,4 @@
+// The look_at node, which turns a head or another joint towards a target.
 #include <ranges>
 #include <vector>
 
@@ -12,6 +13,7 @@
 namespace posecast::graph {
 namespace {
 
+// Shares the turn towards the target among a chain of joints, of which the last does the looking.
 class LookAt final : public Procedural {
  public:
   LookAt(const v1::LookAtNode& message, const NodeCompiler& compiler)
@@ -24,11 +26,13 @@ class LookAt final : public Procedural {
   }
 
  private:
+  // One joint of the chain.
   struct Link {
     uint16_t joint;
-    double share;  // Of what the joints before it have left to turn.
+    double share;  // The joint's share of the turn that the joints before it have left.
   };
 
+  // Fills in `chain_`. Returns false if the chain is unusable.
   bool CompileChain(const v1::LookAtNode& message, const NodeCompiler& compiler) {
     if (message.chain().empty() || message.chain_size() > kMaxChain) {
       compiler.Error(compiler["chain"], fmt::format("this node needs a 'chain' of 1 to {} joints", kMaxChain));
@@ -55,7 +59,7 @@ class LookAt final : public Procedural {
     return true;
   }
 
-  // Rigs differ in which of a head's axes points ahead, so it is found from the rest pose.
+  // Finds which direction of the last joint points ahead. Rigs differ in that, so it comes from the rest pose.
   void FindAxis(const v1::LookAtNode& message, const NodeCompiler& compiler) {
     glm::dvec3 forward(0, 0, 1);
     if (const auto& given = message.forward(); !given.empty()) {
@@ -74,7 +78,7 @@ class LookAt final : public Procedural {
 
   void Read(Context& context) const override { target_.Read(context); }
 
-  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+  void WriteChange(const Context& context, RecipeWriter recipe, double weight) const override {
     if (!target_.is_set(context)) return;
     target_.WriteRecipe(context, recipe);
     recipe.Arguments(axis_);
@@ -85,10 +89,10 @@ class LookAt final : public Procedural {
   }
 
   PointInput target_;
-  double max_yaw_;
+  double max_yaw_;  // Radians, as is `max_pitch_`.
   double max_pitch_;
   std::vector<Link> chain_;
-  glm::dvec3 axis_{0, 0, 1};
+  glm::dvec3 axis_{0, 0, 1};  // The direction that points ahead, in the last joint's own space.
 };
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace posecast::graph {
 
 PointInput::PointInput(std::string_view key, bool has, const std::string& text, const NodeCompiler& compiler)
     : expression_(compiler.Typed(key, ParameterType::kTarget, has, text)),
-      cells_(compiler.AddField<double>(key, SoundAs(ParameterType::kTarget, compiler.program().rig->skeleton()),
+      cells_(compiler.AddField<double>(key, CellValidator(ParameterType::kTarget, compiler.program().rig->skeleton()),
                                        CellsOf(ParameterType::kTarget))) {}
 
 void PointInput::Read(Context& context) const {

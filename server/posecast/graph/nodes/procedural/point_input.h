@@ -1,3 +1,4 @@
+// A procedural node's input of the type `target`.
 #pragma once
 
 #include <string>
@@ -7,15 +8,16 @@
 
 namespace posecast::graph {
 
-// A node's expression for a target, and its way into a recipe. Logic knows no joints, so a point in a joint's space
-// stays that until the kernels run.
+// Evaluates a node's expression for a target, and passes the point on to the recipe. Graph logic knows no joints, so a
+// point in a joint's space stays in that space until the kernels run.
 class PointInput {
  public:
   PointInput(std::string_view key, bool has, const std::string& text, const NodeCompiler& compiler);
 
+  // Evaluates the expression, and keeps the result in the character's state.
   void Read(Context& context) const;
   bool is_set(const Context& context) const { return space(context) != Target::Space::kUnset; }
-  // Writes three arguments.
+  // Writes the point as three arguments. A point in the world is converted to character space.
   void WriteRecipe(const Context& context, RecipeWriter recipe) const;
 
  private:

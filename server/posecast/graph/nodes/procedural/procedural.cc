@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 
 namespace posecast::graph {
@@ -31,6 +32,7 @@ Procedural::Limb Procedural::FindLimb(const std::string& upper, const std::strin
 }
 
 void Procedural::WriteForLimb(RecipeWriter recipe, Operation::Kind kind, double value, const Limb& limb) {
+  POSECAST_ASSERT(recipe.operations().size() >= 3 && recipe.operations().back().kind == Operation::Kind::kArgument);
   recipe.operations().end()[-2].index = limb.upper;
   recipe.operations().end()[-1].index = limb.middle;
   recipe.Write(kind, value, limb.end);

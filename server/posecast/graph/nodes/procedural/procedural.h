@@ -1,3 +1,4 @@
+// The base class of the nodes that move joints by rule instead of by a clip, such as inverse kinematics.
 #pragma once
 
 #include <optional>
@@ -7,19 +8,19 @@
 
 namespace posecast::graph {
 
-// A node that changes a few joints of its input's pose, by a `weight`. Logic only reads its expressions; the kernels do
-// the rest.
+// A node that changes a few joints of its input's pose, by a `weight`. Graph logic only reads the node's expressions
+// and writes them into the recipe; the pose kernels do the rest.
 class Procedural : public Modifier {
  public:
-  Advanced Advance(Context& context, const Branch& branch) const final {
+  UpdateResult Advance(Context& context, const Branch& branch) const final {
     ReadAll(context);
     return input().Advance(context, branch);
   }
 
   double WriteRecipe(const Context& context, RecipeWriter recipe) const final {
-    const double presence = input().WriteRecipe(context, recipe);
-    if (presence > 0 && context[last_weight_] > 0) DescribeChange(context, recipe, context[last_weight_]);
-    return presence;
+    const double coverage = input().WriteRecipe(context, recipe);
+    if (coverage > 0 && context[last_weight_] > 0) WriteChange(context, recipe, context[last_weight_]);
+    return coverage;
   }
 
  protected:
@@ -29,23 +30,27 @@ class Procedural : public Modifier {
         weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
         last_weight_(compiler.AddField<double>("weight", kAnyWeight)) {}
 
+  // The indices of a limb's three joints, such as the hip, knee and ankle.
   struct Limb {
     uint16_t upper = 0;
     uint16_t middle = 0;
     uint16_t end = 0;
   };
 
-  // All 0 after an error. An empty name is the parent of the joint below.
+  // Finds a limb's joints by name. An empty name means the parent of the joint below. After an error, all three are 0.
   static Limb FindLimb(const std::string& upper, const std::string& middle, const std::string& end,
                        const NodeCompiler& compiler);
-  // After its three arguments.
+  // Writes an operation on a limb. Its three arguments must have just been written, and the last two get the limb's
+  // upper and middle joints.
   static void WriteForLimb(RecipeWriter recipe, Operation::Kind kind, double value, const Limb& limb);
 
  private:
+  // Evaluates the subclass's expressions, and keeps the results in its fields.
   virtual void Read(Context& context) const = 0;
-  virtual void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const = 0;
+  // Writes the operations that change the pose on top of the stack. `weight` is above 0.
+  virtual void WriteChange(const Context& context, RecipeWriter recipe, double weight) const = 0;
 
-  void OnStart(Context& context, const Branch& branch, const Offset& offset) const final {
+  void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const final {
     ReadAll(context);
     input().Start(context, branch, offset);
   }

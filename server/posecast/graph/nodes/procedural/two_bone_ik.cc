@@ -1,3 +1,4 @@
+// The two_bone_ik node, which bends an arm or a leg so that its end reaches a target.
 #include <optional>
 
 #include "posecast/graph/nodes/kinds.h"
@@ -7,6 +8,7 @@
 namespace posecast::graph {
 namespace {
 
+// Reaches for `target`, and turns the elbow or knee towards `pole` if there is one. An unset target changes nothing.
 class TwoBoneIk final : public Procedural {
  public:
   TwoBoneIk(const v1::TwoBoneIkNode& message, const NodeCompiler& compiler)
@@ -22,7 +24,7 @@ class TwoBoneIk final : public Procedural {
     if (pole_) pole_->Read(context);
   }
 
-  void DescribeChange(const Context& context, RecipeWriter recipe, double weight) const override {
+  void WriteChange(const Context& context, RecipeWriter recipe, double weight) const override {
     if (!target_.is_set(context)) return;
     target_.WriteRecipe(context, recipe);
     WriteForLimb(recipe, Operation::Kind::kTwoBoneIk, weight, limb_);
