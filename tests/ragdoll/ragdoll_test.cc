@@ -1,3 +1,4 @@
+// Ragdolls in a world: how they start, fall, collide, sleep and get up.
 #include <fmt/core.h>
 
 #include "harness/venue.h"
@@ -29,7 +30,7 @@ class Ragdolls : public testing::Test {
     Open(folder->catalog(), "mannequin", ground, position);
   }
 
-  // One sphere of 0.1 m and 10 kg, a metre up.
+  // Makes a character whose ragdoll is one sphere of 0.1 m and 10 kg, a metre above its origin.
   void OpenBall(std::optional<double> ground) {
     Open(PuppetFolder(R"("pose": "A")", R"("ragdoll": {"mass": 10, "bodies": {"spine": {"radius": 0.1}}})").Load(),
          "main", ground);
@@ -70,9 +71,9 @@ TEST_F(Ragdolls, FallByGravityWithTheirSpeedAndTheImpulse) {
   OpenBall(std::nullopt);
   Do(Place{{{-0.5, 0, 0}}, true}, 1);
   Do(Place{{{-0.4, 0, 0}}}, 1);
-  // A jolt, such as a correction, is not its speed.
+  // One large move, such as a correction, must not be taken for the character's speed.
   Do(Place{{{0.1, 0, 0}}}, 1);
-  // After half a second at 3 m/s, and at 20 Ns over 10 kg.
+  // The ball flies for half a second: at 3 m/s along x, and along z at the 2 m/s that 20 Ns gives 10 kg.
   Do(StartRagdoll{{0, 0, 20}}, 15);
   EXPECT_THAT(At("spine"), IsWithin(0.06, glm::dvec3(0.1 + 1.5, 1 - 9.81 / 8, 1)));
   EXPECT_THAT(state().placement.position, IsWithin(1e-3, At("spine") - 0.1 * kY));

@@ -26,7 +26,7 @@ void OwnThreads(size_t count, absl::FunctionRef<void(size_t)> work) {
   drain();
 }
 
-// Its frames go from the world's thread to that world's sender, and from there to whoever takes them.
+// A sink whose frames go from the world's thread to that world's sender thread, and from there to whoever takes them.
 class QueuedSink final : public FrameSink, public std::enable_shared_from_this<QueuedSink> {
  public:
   explicit QueuedSink(TaskThread* sender = nullptr) : sender_(sender) {}
@@ -97,7 +97,7 @@ void InWorld(HostedWorld& hosted, const std::function<void()>& task) {
   done.get_future().get();
 }
 
-// A game and a client of one world, which is deleted under its own clock.
+// Runs a game and a client on one world, and deletes the world while its own clock is still ticking.
 void PlayRound(Worlds& worlds, const std::string& name) {
   ASSERT_TRUE(worlds.Create(name, {.tick_rate = 200}).ok());
   const std::shared_ptr<HostedWorld> hosted = worlds.Find(name).value();

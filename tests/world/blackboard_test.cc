@@ -1,3 +1,4 @@
+// Blackboards, and how their values reach the characters that are bound to them.
 #include <algorithm>
 #include <cmath>
 
@@ -27,7 +28,7 @@ class Blackboard : public testing::Test {
     return world.Spawn({.graph = graph, .blackboards = std::move(boards)}).value();
   }
 
-  // Once all that waits has been applied.
+  // Runs ticks until every waiting command has applied, and returns the value of the character's parameter.
   Value Read(CharacterId id, const std::string& name) {
     world.Step();
     world.Step();

@@ -19,7 +19,7 @@ constexpr const char* kSpheres = R"("sockets": {"grip": {"joint": "hand"}},
     "hitboxes": {"foot": {"joint": "foot_l", "radius": 0.1}, "hand": {"joint": "hand", "position": [0.3, 0, 0], "radius": 0.1},
                  "head": {"joint": "head", "radius": 0.1}, "probe": {"joint": "b", "radius": 0.1}})";
 
-// Each takes a body far from where its clips alone would. Only the last scales a hitbox.
+// Each of these poses takes a body far from where its clips alone would. Only the last scales a hitbox.
 const std::vector<std::string> kFarPoses = {
     R"({"layers": {"base": "Travel", "layers": [{"pose": "Travel", "additive": {}}, {"pose": "Travel", "additive": {}},
                                                 {"pose": "B", "additive": {}}, {"pose": "Bend", "additive": {}}]}})",

@@ -4,7 +4,10 @@
 #include "harness/worlds.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/v1/saved.pb.h"
-#include "posecast/world/log_player.h"
+#include "posecast/world/log/checkpoints.h"
+#include "posecast/world/log/log_player.h"
+#include "posecast/world/log/world_log.h"
+#include "posecast/world/world_internals.h"
 #include "support/matchers.h"
 #include "support/random_graph.h"
 
@@ -13,7 +16,8 @@ namespace {
 
 class AnyHistory : public testing::TestWithParam<uint32_t> {
  protected:
-  // A reload may give `main` other graphs, or another skeleton. `giant` always has another.
+  // Writes the next version of the files, which may give `main` other graphs or another skeleton. The skeleton of
+  // `giant` always differs from that of `main`.
   void WriteFiles() {
     if (edits++ == 0 || random.Below(2) == 0) random.WriteGraphs(files);
     files.Write("puppet.rig.json", fmt::format(R"({{"model": "puppet.glb", "scale": {},
@@ -51,7 +55,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
     }
   }
 
-  // Many of these are refused, which is as good.
+  // Makes some random calls. Many are refused, which tests just as much.
   void MakeCalls() {
     for (int calls = random.Below(6); calls > 0; --calls) {
       std::vector<Command> commands(1 + random.Below(3));
@@ -75,10 +79,11 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
     ASSERT_THAT(world.Reload(folder->catalog()), IsOk());
   }
 
-  // The copy is in a later run of the server, which has only the packs.
+  // Loads a checkpoint into a copy of the world, and compares the two before and after a tick. Sometimes the copy is
+  // made as a restarted server would make it, with only the packs of earlier editions.
   void ExpectCheckpointToGoOnAlike() {
     v1::LogEntry::Start start;
-    world.CheckpointLater()(start);
+    world.internals().checkpoints().Take()(start);
     const std::shared_ptr<GraphFolder> later = random.Below(8) == 0 ? GraphFolder::Load(files.path()).value() : folder;
     if (later != folder) later->FindPacksIn(packs.path());
     const absl::StatusOr<std::unique_ptr<World>> copy = LogPlayer::Begin(start, later->catalog(), {});
@@ -104,19 +109,19 @@ TEST_P(AnyHistory, EverySnapshotAndCheckpointLoadsAndGivesTheSameHash) {
   world.BeginTick();
   for (int round = 0; round < 60; ++round) {
     SCOPED_TRACE(fmt::format("tick {}", world.tick()));
-    // The tick is held here.
-    world.PrepareCheckpoint();
+    // The world is between the halves of a tick here, as when a game holds a step.
+    world.internals().checkpoints().Prepare();
     if (random.Below(3) == 0) MakeCalls();
     world.EndTick();
-    if (!world.has_waiting_commands()) {
+    if (!world.internals().view().has_waiting_commands()) {
       ASSERT_THAT(spare.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
       ASSERT_EQ(spare.Hash(), world.Hash());
     }
     MaybeReload();
-    world.PrepareCheckpoint();
+    world.internals().checkpoints().Prepare();
     MakeCalls();
     MaybeReload();
-    world.can_checkpoint() ? ExpectCheckpointToGoOnAlike() : world.BeginTick();
+    world.internals().checkpoints().CanTake() ? ExpectCheckpointToGoOnAlike() : world.BeginTick();
     if (HasFatalFailure()) return;
   }
   EXPECT_GT(accepted, 10);
@@ -126,7 +131,8 @@ TEST_P(AnyHistory, EverySnapshotAndCheckpointLoadsAndGivesTheSameHash) {
 TEST_P(AnyHistory, AJournalGivesTheSameHash) {
   World copy = NewWorld(folder->catalog(), 10);
   LogPlayer player;
-  world.SetJournal([&](const v1::LogEntry& entry) { EXPECT_THAT(player.Apply(entry, copy), IsOk()); });
+  world.internals().log().SetJournal(
+      [&](const v1::LogEntry& entry) { EXPECT_THAT(player.Apply(entry, copy), IsOk()); });
 
   for (int round = 0; round < 30; ++round) {
     MakeCalls();

@@ -1,18 +1,23 @@
+// One character gives the same pinned hashes, however its world is run. crowd_determinism_test.cc does the same for a
+// crowd.
 #include "harness/venue.h"
 #include "harness/worlds.h"
+#include "posecast/world/rollback/snapshots.h"
+#include "posecast/world/world_internals.h"
 #include "support/matchers.h"
 #include "support/pinned.h"
 
 namespace posecast::test {
 namespace {
 
+// How the world around the pinned character is run.
 struct Setting {
   size_t crowd = 0;
   Threads threads = CallersThread;
   bool is_watched = false;
 };
 
-// Half way, and at the end.
+// Plays the pinned input, and returns the character's hashes half way and at the end.
 std::vector<uint64_t> PinnedHashes(const Setting& setting) {
   static const auto catalog = PinnedFolder().Load();
   Venue venue(NewWorld(catalog, {}, {setting.threads}));
@@ -60,10 +65,11 @@ TEST(Determinism, ThroughASnapshotOnEveryTick) {
   ASSERT_THAT(straight.Spawn({"main"}), IsOk());
   straight.Step();
   for (uint64_t tick = 2; tick < 1100; ++tick) {
-    ASSERT_THAT(tick % 2 == 0
-                    ? copied.LoadSnapshot(straight.SaveSnapshot().value())
-                    : copied.LoadSnapshot(straight.SaveSnapshot(1, graph::Instance::Keys::kIndices).value(), 1),
-                IsOk());
+    ASSERT_THAT(
+        tick % 2 == 0
+            ? copied.LoadSnapshot(straight.SaveSnapshot().value())
+            : copied.LoadSnapshot(straight.internals().snapshots().Save(1, graph::Instance::Keys::kIndices).value(), 1),
+        IsOk());
     for (World* world : {&straight, &copied}) {
       ASSERT_THAT(world->Send(1, PinnedInput(tick)), IsOk());
       world->Step();

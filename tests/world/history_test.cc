@@ -1,15 +1,16 @@
+// The history of past ticks, and the containers that find ids and keep events.
 #include <random>
 
 #include "harness/worlds.h"
-#include "posecast/world/event_ring.h"
-#include "posecast/world/ids.h"
+#include "posecast/world/characters/id_search.h"
+#include "posecast/world/rollback/event_ring.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
 namespace {
 
-// The time of clip B that each shows, or -1 for one that is left out.
+// Returns the time of clip B in the pose of each item of the list, or -1 for an item that PosePast leaves out.
 std::vector<double> TimesAt(const World& world, const std::vector<CharacterAt>& list) {
   std::vector<double> times(list.size(), -1);
   const absl::Status status = world.PosePast(list, [&](std::span<const uint32_t> which, PoseBatch& poses) {
@@ -22,7 +23,7 @@ std::vector<double> TimesAt(const World& world, const std::vector<CharacterAt>& 
 
 TEST(History, PosesEachCharacterAtATickOfItsOwnWhileOthersComeAndGo) {
   World world = NewWorld(PuppetFolder(R"("pose": "B")").Load(), 10);
-  // Forty appear on each tick, and every third leaves two ticks later.
+  // Forty characters appear on each tick, and every third one leaves two ticks later.
   const auto first_tick = [](CharacterId id) { return 1 + (id - 1) / 40; };
   for (uint64_t tick = 1; tick <= 15; ++tick) {
     for (int i = 0; i < 40; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
@@ -72,7 +73,7 @@ TEST(Ids, AreFoundWhereABinarySearchFindsThem) {
       if ((kept >> (id - 1) & 1) != 0) ids.push_back(id);
     }
     for (CharacterId id = 0; id <= 9; ++id) {
-      ASSERT_EQ(FirstPlaceFrom(id, ids.size(), [&](size_t place) { return ids.at(place); }),
+      ASSERT_EQ(world_internal::LowerBoundOfId(id, ids.size(), [&](size_t index) { return ids.at(index); }),
                 std::ranges::lower_bound(ids, id) - ids.begin());
     }
   }
@@ -85,7 +86,7 @@ TEST(EventRing, GivesBackEachListHoweverOftenOthersAreReplaced) {
     return std::tuple(e.type, e.slot, e.phase, e.weight, e.fraction, e.character, e.index, e.parent);
   };
   std::mt19937 random(1);
-  EventRing ring(7);
+  world_internal::EventRing ring(7);
   std::array<std::vector<WorldEvent>, 7> lists;
   for (size_t turn = 0; turn < 500; ++turn) {
     const size_t list = turn % 3 == 0 ? random() % 7 : turn % 7;

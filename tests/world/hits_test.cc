@@ -1,3 +1,4 @@
+// Hit queries, weapons and followers, on a dummy whose hitboxes are at known places.
 #include <numbers>
 #include <random>
 
@@ -16,8 +17,8 @@ namespace {
 
 using enum absl::StatusCode;
 
-// At rest: a head of 0.1 m at y = 1.6, a box of 0.4 by 0.4 by 0.2 m at y = 1.2, and an arm from x = 0.2 to 0.8 at y
-// = 1.4. The "slash" state turns the spine a quarter to the left in 0.1 s, with the window "edge" open.
+// At rest, the dummy has a head of 0.1 m at y = 1.6, a box of 0.4 by 0.4 by 0.2 m at y = 1.2, and an arm at y = 1.4
+// from x = 0.2 to 0.8. The "slash" state turns the spine a quarter to the left in 0.1 s, with the window "edge" open.
 std::shared_ptr<const graph::Catalog> Dummy() {
   static const auto catalog =
       PuppetFolder(
@@ -46,7 +47,7 @@ class Hits : public testing::Test {
     for (int i = 0; i < ticks; ++i) world.Step();
   }
 
-  // As "CHARACTER:HITBOX".
+  // Returns the query's hits, each as "CHARACTER:HITBOX".
   std::string Found(const HitQuery& query) const {
     const std::vector<Hit> hits = world.FindHits(query).value();
     std::string text;
@@ -106,7 +107,7 @@ TEST_F(Hits, ThePastHasPosesMovesAndThoseWhoHaveLeft) {
   ASSERT_THAT(world.Despawn(1), IsOk());
   world.Step();
   EXPECT_EQ(Found({Overlap{{}, 100}}), "");
-  // On tick 11 it is bent by 45 degrees.
+  // On tick 11 the spine is bent by 45 degrees.
   const double lean = 0.6 * std::numbers::sqrt2 / 2;
   EXPECT_THAT(world.Locate({1, SecondsAgo{0.1}, {"head"}}).value().joints.at(0).position, IsAt(0, 1 + lean, lean));
   EXPECT_EQ(Found({From(10, 1.1), Moment{11, 12, 0.5}}), "1:torso");
@@ -159,7 +160,7 @@ TEST_F(Hits, TheBroadPhaseMissesNobody) {
 
 class Weapons : public Hits {
  protected:
-  // The victims of one slash, in order.
+  // Has character 1 slash once, and returns its victims in order.
   std::vector<CharacterId> Slash(double lag = 0) {
     Do(1,
        {Wield{.name = "sword", .window = "edge", .from_socket = "grip", .to_socket = "tip", .lag_seconds = lag},
@@ -173,11 +174,11 @@ class Weapons : public Hits {
     return victims;
   }
 
-  // With only its head in the blade's way, 2.5 m out and that far round.
+  // Returns a position 2.5 m out and that far round, at which only a victim's head is in the blade's way.
   static glm::dvec3 InTheArc(double degrees) { return Turn(degrees, kY) * glm::dvec3(2.5, -0.25, 0); }
 };
 
-// The blade turns 45 degrees in a tick, and is nowhere near either of them at the end of one.
+// The blade turns 45 degrees in a tick, and is nowhere near either victim at the end of any tick.
 TEST_F(Weapons, AFastBladeStrikesEachVictimOnceASwing) {
   for (const glm::dvec3& at : {glm::dvec3(), InTheArc(70), InTheArc(20), InTheArc(120)}) Add(at);
   EXPECT_THAT(Slash(), ElementsAre(3, 2));
@@ -265,7 +266,7 @@ TEST_F(Followers, StayOnTheSocketOnTheServerAndInClients) {
   Playback playback({.min_delay_seconds = 0.075});
   for (const Frame& frame : watcher.frames()) playback.Add(frame, static_cast<double>(6 - frame.tick) / 20);
   const Character& shown = *playback.Advance(0).Find(2);
-  // Half way through the first 45 degrees, and so on the arc and not its chord.
+  // The moment is half way through the first 45 degrees. The follower must be on the arc, and not on its chord.
   const glm::dvec3 expected = glm::dvec3(9, 2.4, 0) + Turn(22.5, kY) * (2.8 * kX);
   EXPECT_THAT(shown.placement().position, IsWithin(0.002, expected));
   EXPECT_THAT(venue.world.Locate({2, shown.moment()}).value().placement.position, IsWithin(0.001, expected));

@@ -1,6 +1,8 @@
+// Saving and restoring, the events of ticks that run again, snapshots, and logs.
 #include "harness/worlds.h"
 #include "posecast/base/files.h"
 #include "posecast/world/replay.h"
+#include "posecast/world/world_internals.h"
 #include "support/actor.h"
 #include "support/matchers.h"
 #include "support/streams.h"
@@ -10,7 +12,7 @@ namespace {
 
 using enum absl::StatusCode;
 
-// At 8 Hz, character 1's beats are on ticks 3, 19 and so on, and its guard from 5 to 13.
+// At 8 Hz, character 1's beats are on ticks 3, 19 and so on, and its guard window is open from tick 5 to 13.
 class Rollback : public testing::Test {
  protected:
   Rollback() {
@@ -76,10 +78,11 @@ TEST_F(Rollback, OneCharacterGoesBackAloneWithItsWindows) {
   venue.Spawn();
   std::optional<SavedCharacter> early;
   ASSERT_THAT(world.Save(1, early), IsOk());
+  const uint64_t early_hash = world.Hash(1).value();
   RunTo(8);
   const uint64_t other = world.Hash(2).value();
-  ASSERT_THAT(world.Restore(1, early.value_or(start.characters[0])), IsOk());
-  EXPECT_EQ(world.Hash(1).value(), start.characters[0].Hash());
+  ASSERT_THAT(early ? world.Restore(1, *early) : absl::UnknownError(""), IsOk());
+  EXPECT_EQ(world.Hash(1).value(), early_hash);
   EXPECT_EQ(world.Hash(2).value(), other);
   EXPECT_EQ(RunTo(10), "9:guard] 10:beat");
 }
@@ -103,25 +106,27 @@ TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
   ASSERT_THAT(world.Restore(start), IsOk());
   venue.Send(1, SetRate{0});
   RunTo(8);
-  EXPECT_EQ(world.epoch(), 0);
+  EXPECT_EQ(world.internals().view().epoch(), 0);
   ASSERT_THAT(world.Restore(abandoned), IsOk());
-  EXPECT_EQ(world.epoch(), 1);
+  EXPECT_EQ(world.internals().view().epoch(), 1);
 
-  // Two worlds from one save share that tick, and no later one.
+  // Two worlds that start from one save have that tick as their common past, but no later tick.
   World twin = NewWorld(Sentry(), 8);
   ASSERT_THAT(twin.Restore(abandoned), IsOk());
   twin.Step();
   RunTo(8);
   ASSERT_THAT(world.Restore(abandoned), IsOk());
-  EXPECT_EQ(world.epoch(), 1);
+  EXPECT_EQ(world.internals().view().epoch(), 1);
   RunTo(8);
   ASSERT_THAT(world.LoadSnapshot(twin.SaveSnapshot().value()), IsOk());
-  EXPECT_EQ(world.epoch(), 2);
+  EXPECT_EQ(world.internals().view().epoch(), 2);
 }
 
 TEST_F(Rollback, AWorldIsNotSavedWhileARestoredWindowIsUntold) {
+  std::optional<SavedCharacter> early;
+  ASSERT_THAT(world.Save(1, early), IsOk());
   RunTo(8);
-  ASSERT_THAT(world.Restore(1, start.characters[0]), IsOk());
+  ASSERT_THAT(early ? world.Restore(1, *early) : absl::UnknownError(""), IsOk());
   EXPECT_THAT(world.Save(start), Fails(absl::StatusCode::kFailedPrecondition, "straight after a tick"));
 }
 
@@ -142,7 +147,7 @@ TEST_F(Rollback, ASnapshotHoldsBlackboardsSchedulesAndTraits) {
   RunTo(6);
   World other = NewWorld(Sentry(), 8);
   ASSERT_THAT(other.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
-  EXPECT_THAT(other.character_at(0).appearance.body_groups, SizeIs(1));
+  EXPECT_THAT(other.internals().view().character_at(0).appearance.body_groups, SizeIs(1));
   for (World* each : {&world, &other}) {
     ASSERT_THAT(each->WriteBlackboard("squad", {{{"secret", 5}}}), IsOk());
     EXPECT_EQ(each->Spawn({"main"}).value(), 2);
@@ -245,6 +250,38 @@ TEST_F(Recording, TheFirstTickThatDiffersIsNamed) {
   while (replay->Step().value()) {
   }
   EXPECT_EQ(replay->first_difference(), 4);
+}
+
+TEST(Saves, AreIndependentValuesThatCanBeCopiedMovedAndFilledAgain) {
+  World world = NewWorld(PuppetFolder(R"("pose": "A")").Load(), 10);
+  ASSERT_THAT(world.Spawn({"main"}), IsOk());
+  world.Step();
+  SavedWorld saved;
+  std::optional<SavedCharacter> character;
+  ASSERT_THAT(world.Save(saved), IsOk());
+  ASSERT_THAT(world.Save(1, character), IsOk());
+  const uint64_t world_hash = world.Hash();
+  const uint64_t character_hash = world.Hash(1).value();
+  const SavedWorld copy = saved;
+  const std::vector<std::optional<SavedCharacter>> characters = {character, std::exchange(character, character)};
+
+  world.Step();
+  ASSERT_THAT(world.Save(saved), IsOk());
+  ASSERT_THAT(world.Save(1, character), IsOk());
+  EXPECT_EQ(saved.tick, 2);
+  EXPECT_EQ(copy.tick, 1);
+  for (const std::optional<SavedCharacter>& each : characters) {
+    world.Step();
+    ASSERT_THAT(each ? world.Restore(1, *each) : absl::UnknownError(""), IsOk());
+    EXPECT_EQ(world.Hash(1).value(), character_hash);
+  }
+
+  World moved = std::move(world);
+  ASSERT_THAT(moved.Restore(copy), IsOk());
+  EXPECT_EQ(moved.Hash(), world_hash);
+  ASSERT_THAT(moved.Restore(SavedWorld()), IsOk());
+  EXPECT_EQ(moved.tick(), 0);
+  EXPECT_THAT(moved.characters(), IsEmpty());
 }
 
 }  // namespace

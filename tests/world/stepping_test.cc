@@ -1,3 +1,4 @@
+// A tick's two halves, and what its report tells the game.
 #include <fmt/core.h>
 
 #include "harness/gltf_writer.h"
@@ -11,7 +12,7 @@ namespace {
 
 using enum absl::StatusCode;
 
-// It travels 0.2 m a tick.
+// A world whose character travels 0.2 m on each tick.
 class Stepping : public testing::Test {
  protected:
   Stepping() {

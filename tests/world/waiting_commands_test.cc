@@ -1,5 +1,6 @@
 // Commands that wait in great numbers, for the next tick or for later ones.
 #include "harness/worlds.h"
+#include "posecast/world/commands/schedule.h"
 #include "support/matchers.h"
 #include "support/random_graph.h"
 #include "support/streams.h"
@@ -8,6 +9,7 @@ namespace posecast::test {
 namespace {
 
 using enum absl::StatusCode;
+using world_internal::Schedule;
 
 TEST(ScheduledCommands, GoWithTheirCharacterAndLeaveOthersInOrder) {
   World world = NewWorld(Sentry(), 10);
@@ -37,7 +39,8 @@ TEST(ScheduledCommands, AreLimitedInAllAndTheirRoomComesBack) {
   EXPECT_TRUE(schedule.HasRoomFor(Schedule::kMaxCommands));
 }
 
-// One call with all the commands is checked from the character's own state, and so stands for the rule.
+// Many calls are checked against a copy of the character that is kept between them. One call with all the commands is
+// checked from the character's own state, and so gives the answer to compare with.
 TEST(WaitingCommands, ManyCallsInATickAreJudgedAsOneCallOfThemAllIs) {
   for (uint32_t seed = 0; seed < 6; ++seed) {
     RandomGraphs random(seed);

@@ -1,3 +1,4 @@
+// Spawning, despawning, sending commands, and creating a world.
 #include <random>
 
 #include <tbb/global_control.h>
@@ -136,7 +137,7 @@ TEST_F(WorldTest, APoseIsOfThePresentBetweenTheHalvesOfATickAndAfterARestore) {
   EXPECT_EQ(weight_of_b(), 0);
 }
 
-// Every event, and where each character ends, of a crowd of mannequins under seeded input.
+// Runs a crowd of mannequins under seeded input, and returns every event and where each character ends, as bytes.
 std::string StoryOfACrowd(size_t threads) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Diagnostics diagnostics;

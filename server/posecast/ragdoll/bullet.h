@@ -1,3 +1,4 @@
+// Conversions between Posecast's types and Bullet's.
 #pragma once
 
 #include <btBulletDynamicsCommon.h>
@@ -6,8 +7,6 @@
 #include <memory>
 
 #include "posecast/pose/transform.h"
-
-// Between our types and Bullet's.
 
 namespace posecast::ragdoll {
 
@@ -27,10 +26,10 @@ inline Placement FromBullet(const btTransform& transform) {
   return {FromBullet(transform.getOrigin()), {q.w(), q.x(), q.y(), q.z()}};
 }
 
-// A box with rounded edges, as the cheapest shape that is one.
+// Returns the cheapest Bullet shape for a box with rounded edges. That is a capsule if the box has no width or depth.
 inline std::unique_ptr<btConvexShape> MakeShape(const glm::dvec3& half_extents, double radius) {
   if (half_extents.x == 0 && half_extents.z == 0) return std::make_unique<btCapsuleShape>(radius, 2 * half_extents.y);
-  // Bullet rounds a box by its margin, and needs a little.
+  // Bullet rounds a box by its collision margin, which must not be 0.
   const glm::dvec3 outer = glm::max(half_extents + radius, 1e-3);
   auto box = std::make_unique<btBoxShape>(ToBullet(outer));
   box->setMargin(std::max(radius, std::min({outer.x / 10, outer.y / 10, outer.z / 10, 0.01})));

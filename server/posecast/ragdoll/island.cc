@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "posecast/base/assert.h"
+
 namespace posecast::ragdoll {
 namespace {
 
-constexpr int kSolverRounds = 8;
+constexpr int kSolverIterations = 8;
 
-// The default pools take megabytes. When these are full, Bullet uses the heap.
+// Returns settings for small memory pools, since the default ones take megabytes. When they fill, Bullet uses the heap.
 btDefaultCollisionConstructionInfo SmallPools() {
   btDefaultCollisionConstructionInfo pools;
   pools.m_defaultMaxPersistentManifoldPoolSize = 128;
@@ -17,51 +19,54 @@ btDefaultCollisionConstructionInfo SmallPools() {
 
 }  // namespace
 
-Workshop::Workshop() : configuration(SmallPools()) {}
+SharedSolver::SharedSolver() : configuration(SmallPools()) {}
 
-Island::Island(Workshop& workshop)
-    : dispatcher_(&workshop.configuration),
-      world_(&dispatcher_, &broadphase_, &workshop.solver, &workshop.configuration) {
+Island::Island(SharedSolver& shared_solver)
+    : dispatcher_(&shared_solver.configuration),
+      world_(&dispatcher_, &broadphase_, &shared_solver.solver, &shared_solver.configuration) {
   world_.setGravity({0, -kGravity, 0});
   world_.setForceUpdateAllAabbs(false);
-  world_.getSolverInfo().m_numIterations = kSolverRounds;
+  world_.getSolverInfo().m_numIterations = kSolverIterations;
   broadphase_.getOverlappingPairCache()->setOverlapFilterCallback(this);
 }
 
-Island::~Island() { Surround({}); }
+Island::~Island() { SetNearbyShapes({}); }
 
-// The mask is for the sweeps that keep a fast body out of walls, which would take its fellows to be standing still.
+// The mask limits the continuous collision sweeps, which keep a fast body out of walls, to static shapes. Those sweeps
+// would treat the ragdoll's other bodies as standing still.
 void Island::Add(btRigidBody& body, const Bodies& collides_with) {
+  POSECAST_ASSERT(collides_.size() < kMaxBodies);
   body.setUserIndex(static_cast<int>(collides_.size()));
   collides_.push_back(collides_with);
   world_.addRigidBody(&body, btBroadphaseProxy::DefaultFilter, btBroadphaseProxy::StaticFilter);
 }
 
 bool Island::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
+  // A body's user index is its number, and a static shape's is negative.
   const int first = static_cast<const btCollisionObject*>(a->m_clientObject)->getUserIndex();
   const int second = static_cast<const btCollisionObject*>(b->m_clientObject)->getUserIndex();
   return first >= 0 && second >= 0 ? collides_[std::max(first, second)][std::min(first, second)]
                                    : first >= 0 || second >= 0;
 }
 
-bool Island::Surround(const Fixtures& fixtures) {
-  const size_t left = std::erase_if(neighbours_, [&](const Neighbour& neighbour) {
-    if (std::ranges::find(fixtures, neighbour.fixture) != fixtures.end()) return false;
-    world_.removeCollisionObject(neighbour.object.get());
+bool Island::SetNearbyShapes(const StaticShapes& shapes) {
+  const size_t removed = std::erase_if(nearby_shapes_, [&](const NearbyShape& nearby) {
+    if (std::ranges::find(shapes, nearby.static_shape) != shapes.end()) return false;
+    world_.removeCollisionObject(nearby.object.get());
     return true;
   });
-  const size_t stayed = neighbours_.size();
-  for (const std::shared_ptr<const Fixture>& fixture : fixtures) {
-    if (std::ranges::find(neighbours_, fixture, &Neighbour::fixture) != neighbours_.end()) continue;
+  const size_t stayed = nearby_shapes_.size();
+  for (const std::shared_ptr<const StaticShape>& static_shape : shapes) {
+    if (std::ranges::find(nearby_shapes_, static_shape, &NearbyShape::static_shape) != nearby_shapes_.end()) continue;
     btCollisionObject& object =
-        *neighbours_.emplace_back(Neighbour{fixture, std::make_unique<btCollisionObject>()}).object;
-    object.setCollisionShape(fixture->shape.get());
-    object.setWorldTransform(fixture->transform);
+        *nearby_shapes_.emplace_back(NearbyShape{static_shape, std::make_unique<btCollisionObject>()}).object;
+    object.setCollisionShape(static_shape->shape.get());
+    object.setWorldTransform(static_shape->transform);
     object.setFriction(1);
     object.setActivationState(ISLAND_SLEEPING);
     world_.addCollisionObject(&object, btBroadphaseProxy::StaticFilter, btBroadphaseProxy::DefaultFilter);
   }
-  return left > 0 || neighbours_.size() > stayed;
+  return removed > 0 || nearby_shapes_.size() > stayed;
 }
 
 }  // namespace posecast::ragdoll

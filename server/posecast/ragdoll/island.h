@@ -1,54 +1,59 @@
+// The small Bullet world in which one ragdoll is simulated.
 #pragma once
 
 #include <bitset>
 #include <memory>
 #include <vector>
 
-#include "posecast/ragdoll/scenery.h"
+#include "posecast/ragdoll/static_geometry.h"
 #include "posecast/rig/ragdoll_body.h"
 
 namespace posecast::ragdoll {
 
-inline constexpr double kGravity = 9.81;
+inline constexpr double kGravity = 9.81;  // Metres a second, each second.
 
-// What islands share, and so use one at a time.
-struct Workshop {
-  Workshop();
+// The large Bullet objects that several islands share. Only one of those islands may be stepped at a time.
+struct SharedSolver {
+  SharedSolver();
 
   btDefaultCollisionConfiguration configuration;
   btSequentialImpulseConstraintSolver solver;
 };
 
-// A Bullet world of one doll's bodies and the fixtures near them. Dolls never meet, so that each stays in cache for all
-// its sub-steps, and costs nothing asleep.
+// A Bullet world that holds one ragdoll's bodies and the static shapes near them. Ragdolls never collide with each
+// other, so each stays in cache for all its sub-steps, and costs nothing while it sleeps.
 class Island : private btOverlapFilterCallback {
  public:
-  using Bodies = std::bitset<kMaxBodies>;  // In the order in which they were added.
+  // A set of the island's bodies, which are numbered in the order in which they were added.
+  using Bodies = std::bitset<kMaxBodies>;
 
-  explicit Island(Workshop& workshop);
+  explicit Island(SharedSolver& shared_solver);
   ~Island() override;
 
-  // These must outlive it.
+  // These add a body or a joint, which must outlive the island. `collides_with` says which earlier bodies it collides
+  // with.
   void Add(btRigidBody& body, const Bodies& collides_with);
   void Add(btTypedConstraint& joint) { world_.addConstraint(&joint); }
-  // Returns whether they differ from those that it had.
-  bool Surround(const Fixtures& fixtures);
+  // Replaces the static shapes in the island. Returns whether they differ from those that it had.
+  bool SetNearbyShapes(const StaticShapes& shapes);
 
   void Step(double seconds) { world_.stepSimulation(seconds, 0); }
 
  private:
-  struct Neighbour {
-    std::shared_ptr<const Fixture> fixture;
+  // A static shape, and the object that stands for it in this island.
+  struct NearbyShape {
+    std::shared_ptr<const StaticShape> static_shape;
     std::unique_ptr<btCollisionObject> object;
   };
 
+  // Bullet calls this to ask whether two objects may collide.
   bool needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const override;
 
   btCollisionDispatcher dispatcher_;
   btDbvtBroadphase broadphase_;
   btDiscreteDynamicsWorld world_;
-  std::vector<Neighbour> neighbours_;
-  std::vector<Bodies> collides_;  // Each with earlier ones.
+  std::vector<NearbyShape> nearby_shapes_;
+  std::vector<Bodies> collides_;  // For each body, the earlier bodies that it collides with.
 };
 
 }  // namespace posecast::ragdoll

@@ -4,60 +4,64 @@
 #include <array>
 #include <map>
 
-#include "posecast/ragdoll/doll.h"
+#include "posecast/base/assert.h"
+#include "posecast/ragdoll/simulated_ragdoll.h"
 
 namespace posecast {
 namespace {
 
+// Implements Physics with one small Bullet world for each ragdoll. The ragdolls are divided among a fixed number of
+// groups, which are stepped in parallel.
 class BulletPhysics final : public Physics {
  public:
-  void SetGround(std::optional<double> height) override { scenery_.SetGround(height); }
-  void SetObstacle(const Obstacle& obstacle) override { scenery_.Set(obstacle); }
-  void RemoveObstacle(const std::string& name) override { scenery_.Remove(name); }
+  void SetGround(std::optional<double> height) override { geometry_.SetGround(height); }
+  void SetObstacle(const Obstacle& obstacle) override { geometry_.Set(obstacle); }
+  void RemoveObstacle(const std::string& name) override { geometry_.Remove(name); }
 
-  void Add(CharacterId id, const Rig& rig, const Stance& before, const Stance& now, double seconds) override {
-    std::unique_ptr<Lane>& lane = lanes_[id % kLanes];
-    if (lane == nullptr) lane = std::make_unique<Lane>();
-    lane->dolls.try_emplace(id, lane->workshop, rig, before, now, seconds);
+  void Add(CharacterId id, const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds) override {
+    std::unique_ptr<Group>& group = groups_[id % kGroups];
+    if (group == nullptr) group = std::make_unique<Group>();
+    POSECAST_ASSERT(!group->ragdolls.contains(id));
+    group->ragdolls.try_emplace(id, group->shared_solver, rig, before, now, seconds);
   }
   void Remove(CharacterId id) override {
-    if (lanes_[id % kLanes] != nullptr) lanes_[id % kLanes]->dolls.erase(id);
+    if (groups_[id % kGroups] != nullptr) groups_[id % kGroups]->ragdolls.erase(id);
   }
   void Push(CharacterId id, const glm::dvec3& impulse, const std::optional<glm::dvec3>& point) override {
-    doll(id).Push(impulse, point);
+    RagdollOf(id).Push(impulse, point);
   }
-  void Carry(CharacterId id, const Placement& from, const Placement& to) override { doll(id).Carry(from, to); }
+  void Carry(CharacterId id, const Placement& from, const Placement& to) override { RagdollOf(id).Carry(from, to); }
 
   void Step(double seconds, const Threads& threads) override {
-    if (std::ranges::all_of(lanes_,
-                            [](const std::unique_ptr<Lane>& lane) { return lane == nullptr || lane->dolls.empty(); }))
+    if (std::ranges::all_of(
+            groups_, [](const std::unique_ptr<Group>& group) { return group == nullptr || group->ragdolls.empty(); }))
       return;
-    threads(kLanes, [&](size_t lane) {
-      if (lanes_[lane] == nullptr) return;
-      for (auto& [id, doll] : lanes_[lane]->dolls) doll.Step(scenery_, seconds);
+    threads(kGroups, [&](size_t group) {
+      if (groups_[group] == nullptr) return;
+      for (auto& [id, simulated] : groups_[group]->ragdolls) simulated.Step(geometry_, seconds);
     });
   }
 
-  bool IsAsleep(CharacterId id) const override { return doll(id).is_asleep(); }
-  glm::dvec3 Footing(CharacterId id) const override { return doll(id).Footing(); }
+  bool IsAsleep(CharacterId id) const override { return RagdollOf(id).is_asleep(); }
+  glm::dvec3 Footing(CharacterId id) const override { return RagdollOf(id).Footing(); }
   std::vector<Transform> Pose(CharacterId id, const Placement& placement) const override {
-    return doll(id).Pose(placement);
+    return RagdollOf(id).Pose(placement);
   }
 
  private:
-  // A prime, so that every second or third character still spreads over them all.
-  static constexpr size_t kLanes = 31;
+  // This is a prime, so that the ragdolls still spread over all groups if only every second or third character has one.
+  static constexpr size_t kGroups = 31;
 
-  // Dolls that one thread steps.
-  struct Lane {
-    ragdoll::Workshop workshop;
-    std::map<CharacterId, ragdoll::Doll> dolls;
+  // Ragdolls that share a solver, and so are stepped one after another by one thread.
+  struct Group {
+    ragdoll::SharedSolver shared_solver;
+    std::map<CharacterId, ragdoll::SimulatedRagdoll> ragdolls;
   };
 
-  ragdoll::Doll& doll(CharacterId id) const { return lanes_[id % kLanes]->dolls.at(id); }
+  ragdoll::SimulatedRagdoll& RagdollOf(CharacterId id) const { return groups_[id % kGroups]->ragdolls.at(id); }
 
-  ragdoll::Scenery scenery_;
-  std::array<std::unique_ptr<Lane>, kLanes> lanes_;
+  ragdoll::StaticGeometry geometry_;
+  std::array<std::unique_ptr<Group>, kGroups> groups_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Ragdolls for a world in your own process, simulated by the Bullet physics engine. See docs/ragdolls.md.
 #pragma once
 
 #include <memory>
@@ -6,7 +7,7 @@
 
 namespace posecast {
 
-// Ragdolls on Bullet, for one world's WorldHost.
+// Returns a new simulation, for the `physics` of one world's WorldHost.
 std::unique_ptr<Physics> MakePhysics();
 
 }  // namespace posecast

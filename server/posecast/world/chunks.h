@@ -1,8 +1,7 @@
+// How characters are divided among threads, and the scratch memory that each thread runs their graphs in.
 #pragma once
 
 #include <cstddef>
-
-#include <absl/functional/function_ref.h>
 
 #include "posecast/graph/runtime/context.h"
 
@@ -11,9 +10,10 @@ namespace posecast {
 // Characters are handed to threads in chunks of a fixed size, so that no result depends on how many threads there are.
 inline constexpr size_t kChunkSize = 128;
 
+// Returns the number of chunks that hold that many characters.
 constexpr size_t ChunksFor(size_t characters) { return (characters + kChunkSize - 1) / kChunkSize; }
 
-// The calling thread's.
+// Returns the calling thread's scratch memory for running graphs.
 graph::Workspace& ThreadWorkspace();
 
 }  // namespace posecast

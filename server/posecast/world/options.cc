@@ -11,6 +11,7 @@
 namespace posecast {
 namespace {
 
+// Checks the options that only streams use: the tiers, and the exposed parameters and curves.
 absl::Status CheckStreamOptions(const WorldOptions& options) {
   const auto is_valid = [](const Tier& tier) {
     return tier.error >= 1e-5 && tier.error <= 10 && tier.drop_below >= 0 && tier.every >= 1 && tier.every <= 16;

@@ -1,6 +1,9 @@
+// The interface through which a world simulates ragdolls. ragdoll/physics.h implements it on Bullet, so that a world
+// without ragdolls need not link a physics engine.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "posecast/rig/rig.h"
@@ -10,41 +13,43 @@
 
 namespace posecast {
 
-// A character's local pose, and where it stands.
-struct Stance {
+// A character's local pose, and its placement in the world.
+struct PlacedPose {
   Placement placement;
   std::vector<Transform> pose;
 };
 
-// One world's ragdolls, and what they collide with. All that it is given has been checked.
+// Simulates one world's ragdolls, and holds what they collide with. The world checks all arguments first, and calls it
+// only from the world's own thread. Each ragdoll is named by the id of its character.
 class Physics {
  public:
   virtual ~Physics() = default;
 
-  // The height of a plane, or none.
+  // Puts a level ground plane at that height, or removes the ground if there is no height.
   virtual void SetGround(std::optional<double> height) = 0;
-  // It replaces the one of its name.
+  // Adds an obstacle, which replaces any of the same name.
   virtual void SetObstacle(const Obstacle& obstacle) = 0;
   virtual void RemoveObstacle(const std::string& name) = 0;
 
-  // The character has no ragdoll. It starts as `now`, moving as it has since `before`, which was `seconds` earlier. The
-  // rig has bodies, and outlives it.
-  virtual void Add(CharacterId id, const Rig& rig, const Stance& before, const Stance& now, double seconds) = 0;
-  // It may have none.
+  // Makes a ragdoll for a character that has none. It starts in the pose `now`, and moves as it has since the pose
+  // `before`, which was `seconds` earlier. The rig must have bodies, and must outlive the ragdoll.
+  virtual void Add(CharacterId id, const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds) = 0;
+  // Removes the character's ragdoll, if it has one.
   virtual void Remove(CharacterId id) = 0;
-  // At the body nearest to the point, or without one at the root body. It wakes.
+  // Wakes the ragdoll, and applies an impulse to the body nearest to the point. Without a point, that is the root body.
   virtual void Push(CharacterId id, const glm::dvec3& impulse, const std::optional<glm::dvec3>& point) = 0;
-
-  // As its character is teleported.
+  // Moves the ragdoll rigidly along with its character, which has been teleported between those placements.
   virtual void Carry(CharacterId id, const Placement& from, const Placement& to) = 0;
 
+  // Advances all ragdolls by that time.
   virtual void Step(double seconds, const Threads& threads) = 0;
 
+  // Returns whether the ragdoll has come to rest, and so is not being simulated.
   virtual bool IsAsleep(CharacterId id) const = 0;
-  // The ground under its root body: that body's x and z, at the height of the ragdoll's lowest point.
+  // Returns the point under the ragdoll: the x and z of its root body, at the height of its lowest point.
   virtual glm::dvec3 Footing(CharacterId id) const = 0;
-  // The local pose that puts every body where it is, for a character with that placement. Joints without a body keep
-  // the local transforms that they had when it was added.
+  // Returns the local pose that puts every body where it is, for a character with that placement. Joints without a body
+  // keep the local transforms that they had when the ragdoll was added.
   virtual std::vector<Transform> Pose(CharacterId id, const Placement& placement) const = 0;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/catalog.h"
+#include "posecast/graph/runtime/state.h"
 #include "posecast/v1/saved.pb.h"
 
 namespace posecast {
@@ -21,7 +23,7 @@ absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
   POSECAST_ASSIGN(replay->world_, LogPlayer::Begin(entry.start(), std::move(catalog), std::move(host)));
 
   replay->edition_ = entry.start().edition();
-  // The first release's ticks do not name their assets, so only the whole edition can vouch for those.
+  // The first release's ticks have no hash of their assets, so those are known to match only if the editions do.
   const bool names_assets = entry.hash_scheme() >= static_cast<uint32_t>(graph::HashScheme::kWithWeapons);
   if (!names_assets && replay->world_->catalog()->edition() != replay->edition_)
     replay->player_.NoteDifference({replay->world_->tick() + 1, ReplayDifference::Cause::kOtherAssets});

@@ -1,3 +1,4 @@
+// Replay: runs a log that World::Record wrote, and checks that each tick comes out as it did then.
 #pragma once
 
 #include <functional>
@@ -6,34 +7,35 @@
 #include <string>
 
 #include "posecast/storage/records.h"
-#include "posecast/world/log_player.h"
+#include "posecast/world/log/log_player.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
 
-// Runs a log again, a tick at a time.
+// Runs a log again in a world of its own, a tick at a time. One thread at a time may use it.
 class Replay {
  public:
-  // Adds a graph that a client gave the recorded server as text.
+  // A function that adds a graph to the catalog. It is called for each that a client gave the recorded server as text.
   using AddGraph = std::function<absl::Status(const std::string& name, const std::string& json)>;
 
-  // The log's bytes must outlive it.
+  // Reads the start of the log, and makes the world as it was then. The log's bytes must outlive the replay.
   static absl::StatusOr<std::unique_ptr<Replay>> Open(std::string_view log,
                                                       std::shared_ptr<const graph::Catalog> catalog, AddGraph add_graph,
                                                       WorldHost host = {});
 
-  // False once the log has no more whole ticks.
+  // Runs the next tick, with the calls that came before it. Returns false if the log has no more whole ticks.
   absl::StatusOr<bool> Step();
 
   World& world() { return *world_; }
+  // Returns whether Step() has reached the end of the log, and found a part of a record there.
   bool is_cut_short() const { return has_ended_ && reader_.is_cut_short(); }
-  // The first tick whose hash was not the log's, or that ran on other assets.
+  // Returns the first tick whose hash was not the log's, or that ran on other assets.
   std::optional<uint64_t> first_difference() const {
     return difference() ? std::optional(difference()->tick) : std::nullopt;
   }
-  // The same tick, with the reason.
+  // Returns the same tick, with the reason.
   const std::optional<ReplayDifference>& difference() const { return player_.difference(); }
-  // Of the assets that the log started on. Their pack is named after it.
+  // Returns the edition of the assets that the log started on. Their pack is named after it.
   uint64_t edition() const { return edition_; }
 
  private:

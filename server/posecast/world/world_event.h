@@ -1,3 +1,4 @@
+// The form in which a world holds its events, which is cheaper than Event because it copies no strings.
 #pragma once
 
 #include <algorithm>
@@ -8,9 +9,10 @@
 
 namespace posecast {
 
-// An event of a world's latest tick. It points into a graph that a reload may free, so to keep the event past its tick,
-// also keep a copy of World::assets_lease().
+// An event of a world's latest tick. It points into a graph that a reload may free. To keep the event past its tick,
+// convert it with ToEvent(). Posecast's own streams keep a copy of WorldView::assets_lease() instead.
 struct WorldEvent : graph::DeliveredEvent {
+  // Returns a copy that owns its strings. `tick` is the tick that the event happened on.
   Event ToEvent(uint64_t tick) const {
     return {tick,  character, index,         type->name, type->kind,
             phase, weight,    type->payload, fraction,   graph::SourceOf(*type, slot),
@@ -18,21 +20,15 @@ struct WorldEvent : graph::DeliveredEvent {
   }
 
   CharacterId character;
-  uint32_t index;  // Counts from 0 among the character's events of the tick.
-  CharacterId parent;
+  uint32_t index;      // Counts from 0 among the character's events of the tick.
+  CharacterId parent;  // The character that this one follows, or 0.
 };
 
-// Sorts them by character, and numbers each one's from 0.
+// Sorts the events by character, keeping each character's in order, and numbers each character's events from 0.
 inline void Renumber(std::vector<WorldEvent>& events) {
   std::ranges::stable_sort(events, {}, &WorldEvent::character);
   for (size_t i = 0; i < events.size(); ++i)
     events[i].index = i > 0 && events[i - 1].character == events[i].character ? events[i - 1].index + 1 : 0;
 }
-
-// A world numbers each run of a tick, and counts on through rollbacks. An event points into the programs of its run.
-struct TickRuns {
-  uint64_t before = 0;  // The earlier run of the same tick, if there was one.
-  uint64_t now = 0;
-};
 
 }  // namespace posecast

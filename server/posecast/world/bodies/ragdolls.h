@@ -1,0 +1,62 @@
+// The world's side of ragdolls: it hands characters to the Physics, and takes their poses and positions back.
+#pragma once
+
+#include <cstddef>
+
+#include "posecast/wire/command.h"
+#include "posecast/world/physics.h"
+#include "posecast/world/threads.h"
+
+namespace posecast::world_internal {
+
+class CharacterTable;
+class DerivedPlacements;
+class History;
+class TickReporter;
+class WorldClock;
+struct LiveCharacter;
+
+// Starts, moves and stops ragdolls. The Physics has a ragdoll for exactly those characters that are limp. This class
+// runs on the world's thread, and each `index` is a character's in the table.
+class Ragdolls {
+ public:
+  // `physics` is null in a world without ragdolls.
+  Ragdolls(Physics* physics, const Threads& threads, const WorldClock& clock, CharacterTable& characters,
+           const History& history, TickReporter& reporter)
+      : physics_(physics),
+        threads_(threads),
+        clock_(clock),
+        characters_(characters),
+        history_(history),
+        reporter_(reporter) {}
+
+  bool has_physics() const { return physics_ != nullptr; }
+  // Returns whether the character is limp and has come to rest.
+  bool IsAsleep(size_t index) const;
+  // Returns whether the character's waiting commands change it to a rig that could not go on with the same ragdoll.
+  static bool WillChangeBody(const LiveCharacter& character);
+
+  // Makes the character limp, unless it is, and pushes it. It starts in its present pose, moving as it was.
+  void Start(size_t index, const StartRagdoll& start);
+  // Starts the fade from the ragdoll back into the animation, if the character is limp.
+  void Stop(size_t index, double fade_seconds);
+  // Ends the character's ragdoll at once, if it has one.
+  void Discard(size_t index);
+  // Takes the character's ragdoll, if any, out of the physics. Call it before the character is removed or overwritten.
+  void RemoveFromPhysics(size_t index);
+  // Puts a restored character into the physics if it is limp. Physics is not saved, so the ragdoll starts at rest.
+  void RestartRestored(size_t index);
+
+  // Runs the physics for one tick, and updates each ragdoll's pose and placement, or its fade.
+  void Move(DerivedPlacements& placements);
+
+ private:
+  Physics* physics_;
+  const Threads& threads_;
+  const WorldClock& clock_;
+  CharacterTable& characters_;
+  const History& history_;
+  TickReporter& reporter_;
+};
+
+}  // namespace posecast::world_internal

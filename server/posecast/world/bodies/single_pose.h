@@ -1,0 +1,26 @@
+// Computes the pose of one character at a time, for the few whose pose moves something: ragdolls and parents.
+#pragma once
+
+#include <vector>
+
+#include "posecast/pose/batch.h"
+#include "posecast/world/characters/character_data.h"
+
+namespace posecast::world_internal {
+
+// Runs one recipe, and returns a batch that holds just its pose. The batch is valid until the thread's next call.
+inline const PoseBatch& ComputeSinglePose(const Skeleton& skeleton, const Recipe& recipe) {
+  thread_local PoseBatch batch;
+  batch.Run(skeleton, {&recipe, 1});
+  return batch;
+}
+
+// Does the same for a character's present pose.
+inline const PoseBatch& ComputeSinglePose(const CharacterData& character) {
+  thread_local std::vector<Operation> operations;
+  operations.clear();
+  character.WriteRecipe(operations);
+  return ComputeSinglePose(character.rig().skeleton(), {operations, character.instance.libraries()});
+}
+
+}  // namespace posecast::world_internal

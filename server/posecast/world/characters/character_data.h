@@ -1,0 +1,84 @@
+// The state of one character that is saved, restored and hashed: its graph's state, and all that the world adds to it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "posecast/graph/instance/instance.h"
+#include "posecast/world/chunks.h"
+
+namespace posecast {
+
+// The plain values that game code sets on a character, apart from its graph. They are hashed as raw bytes, so the
+// struct must have no padding.
+struct Traits {
+  uint64_t game_id = 0;
+  uint64_t input = 0;                // The id from the last MarkInput.
+  uint32_t groups = 1;               // The bits that hit filters test.
+  uint32_t applies_root_motion = 1;  // 0 or 1.
+};
+static_assert(std::has_unique_object_representations_v<Traits>);
+
+// The state of a character that matters only to those who watch it. It is not hashed.
+struct Appearance {
+  std::map<std::string, int32_t> body_groups;  // The value that events last gave each body group.
+  bool keeps_full_detail = false;
+};
+
+// A weapon that a character wields.
+struct Weapon {
+  std::shared_ptr<const Wield> wield;
+  std::vector<CharacterId> struck;  // The victims of the present swing.
+  // The programs of the wielder and of the prop when the weapon's sockets and window were last checked against them.
+  std::array<const graph::Program*, 2> checked_for{};
+  bool had_window = false;  // Whether the wielder's main graph had the weapon's window at that check.
+};
+
+// The state of a character that is limp, or that is fading from limp back into its animation.
+struct Ragdoll {
+  bool is_limp() const { return fade_seconds == 0; }
+
+  std::vector<Operation> pose;  // A whole recipe for the ragdoll's pose, which names no clip.
+  double weight = 1;            // The ragdoll's share of the character's pose. It falls to 0 during the fade.
+  double fade_seconds = 0;      // The length of the fade, or 0 while the character is limp.
+  bool moves_character = true;  // Whether the character's position follows the root body.
+  // The character's placement and count of teleports, and whether the physics slept, when `pose` was last updated.
+  Placement placement;
+  uint64_t teleports = 0;
+  bool is_asleep = false;
+  std::vector<graph::Arc> arcs;  // Which way round each joint is being mixed during the fade.
+  // Keeps alive the rig that the physics points into, since the character may change to another.
+  std::shared_ptr<const Rig> physics_rig;
+};
+
+// One character's whole state at the end of a tick. A copy is independent, and keeps the versions of its graphs alive.
+struct CharacterData {
+  // Appends the operations of the recipe for the character's pose, with its ragdoll mixed in if it has one.
+  void WriteRecipe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
+  // Updates the ragdoll's arcs, so that no joint flips in the fade back into the animation. Call it on each tick of
+  // that fade, with the tick's length.
+  void TrackRagdollArcs(double seconds);
+  uint64_t Hash(graph::HashScheme scheme = graph::kHashScheme) const;
+
+  const Rig& rig() const { return *instance.program().rig; }
+  // Returns the count of teleports that clients and the history see. Nothing is interpolated across a change of it.
+  uint32_t shown_teleports() const { return static_cast<uint32_t>(instance.teleports()) + restore_jumps; }
+  bool is_limp() const { return ragdoll && ragdoll->is_limp(); }
+  // Returns the character that this one follows, or 0.
+  CharacterId parent() const { return follow ? follow->parent : 0; }
+
+  graph::Instance instance;
+  Traits traits;
+  Appearance appearance;
+  std::shared_ptr<const Follow> follow;  // Null unless the character follows another.
+  uint64_t parent_teleports = 0;         // The parent's count of teleports when this character last moved with it.
+  std::vector<Weapon> weapons;
+  std::optional<Ragdoll> ragdoll;
+  uint32_t restore_jumps = 0;  // Keeps shown_teleports() rising when a restore sets the instance's count back.
+};
+
+}  // namespace posecast

@@ -1,0 +1,34 @@
+#include "posecast/world/characters/character_queries.h"
+
+#include "posecast/base/status_macros.h"
+#include "posecast/world/bodies/ragdolls.h"
+#include "posecast/world/characters/character_table.h"
+#include "posecast/world/characters/id_names.h"
+#include "posecast/world/chunks.h"
+#include "posecast/world/commands/blackboards.h"
+#include "posecast/world/tick/world_clock.h"
+
+namespace posecast::world_internal {
+
+absl::StatusOr<CharacterState> CharacterQueries::GetCharacter(CharacterId id) const {
+  POSECAST_ASSIGN(const size_t index, characters_.Find(id));
+  const LiveCharacter& character = characters_[index];
+  CharacterState state =
+      character.instance.Report(ThreadWorkspace(), [this](uint64_t hash) { return id_names_.NameOf(hash); });
+  state.tick = clock_.tick();
+  const std::span<const std::string> bindings = blackboards_.BindingsOf(id);
+  state.blackboards.assign(bindings.begin(), bindings.end());
+  state.game_id = character.traits.game_id;
+  state.parent = character.parent();
+  state.is_limp = character.is_limp();
+  state.is_asleep = ragdolls_.IsAsleep(index);
+  return state;
+}
+
+absl::StatusOr<Explanation> CharacterQueries::Explain(CharacterId id) const {
+  POSECAST_ASSIGN(const size_t index, characters_.Find(id));
+  return characters_[index].instance.Explain(ThreadWorkspace(),
+                                             [this](uint64_t hash) { return id_names_.NameOf(hash); });
+}
+
+}  // namespace posecast::world_internal

@@ -1,0 +1,40 @@
+// The narrow phase of hit queries: exact tests of a beam against one hitbox.
+#pragma once
+
+#include <optional>
+
+#include "posecast/wire/rig_info.h"
+#include "posecast/world/hits/box_tree.h"
+
+namespace posecast::world_internal {
+
+// Where a query meets a hitbox.
+struct Contact {
+  glm::dvec3 point;   // A point on the hitbox's surface.
+  glm::dvec3 normal;  // The outward normal there.
+  double distance;    // Each function that returns a contact says what this measures.
+};
+
+// A hitbox at the place that a pose gives it: a box with rounded edges, which may be as thin as a capsule or a sphere.
+// The joint's scale stretches the box along each axis, and the radius by the largest of the three factors.
+class PosedHitbox {
+ public:
+  // `joint` is the model-space matrix of the hitbox's joint. Beams and contacts are then in model space too.
+  PosedHitbox(const Hitbox& hitbox, const glm::mat4& joint);
+
+  // Returns where the beam first touches the hitbox, with the distance along the beam.
+  std::optional<Contact> Cast(const Beam& beam) const;
+  // If the beam touches the hitbox, returns the point that is nearest to the beam's axis, with its distance from that.
+  std::optional<Contact> Touch(const Beam& beam) const;
+
+ private:
+  // Returns the nearest point of the surface, with its distance from `point`. That is negative if `point` is inside.
+  Contact NearestTo(const glm::dvec3& point) const;
+
+  glm::dvec3 centre_;
+  glm::dmat3 axes_;
+  glm::dvec3 half_extents_;
+  double radius_;
+};
+
+}  // namespace posecast::world_internal

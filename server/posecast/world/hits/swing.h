@@ -1,0 +1,39 @@
+// The geometry of melee: when a weapon swings during a tick, and whom its blade passes through.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "posecast/wire/tick.h"
+#include "posecast/world/history/history.h"
+
+namespace posecast::world_internal {
+
+// A part of the newest tick during which a weapon's window was open.
+struct Swing {
+  CharacterId attacker;
+  size_t weapon;  // The weapon's index among the attacker's.
+  double from;    // When the part starts, as a fraction of the tick.
+  double to;      // When the part ends, as a fraction of the tick.
+  bool is_new;    // Whether the window opened at `from`. Otherwise the swing goes on from the previous tick.
+  // False if the attacker or its prop is limp or missing, or the history does not reach back to its victims.
+  bool is_swept = true;
+};
+
+// All the strikes of one tick, in order of their swings.
+struct SwingStrikes {
+  std::vector<Strike> strikes;
+  std::vector<size_t> swing_indices;  // For each strike, the index of the swing that made it among the tick's swings.
+};
+
+// Appends the swings of the attacker's weapons. `edges` are the begins and ends of its windows on this tick, in order.
+void FindSwings(CharacterId id, const CharacterData& attacker, std::span<const graph::DeliveredEvent> edges,
+                std::vector<Swing>& swings);
+
+// Tests the blade at positions along the swing that are too close together for anyone to pass between them, and appends
+// a strike for each victim that the weapon has not struck in this swing. Each position, and each character that is
+// tested, takes one from `tests_left`. Returns false if those ran out.
+bool SweepBlade(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
+                std::vector<Strike>& strikes);
+
+}  // namespace posecast::world_internal

@@ -1,0 +1,55 @@
+// Applies the entries of a log or a journal to a world, and checks each tick against what was logged. It is for
+// Posecast's own replays and restarts, and may change in any release.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "posecast/world/world.h"
+
+namespace posecast::v1 {
+class LogEntry;
+class LogEntry_Start;  // NOLINT(readability-identifier-naming)
+}  // namespace posecast::v1
+
+namespace posecast {
+
+// The first tick of a replay that was not as it was logged, and the likely reason.
+struct ReplayDifference {
+  enum class Cause : uint8_t {
+    kUnknown,        // The same release and assets gave another state, which should never happen.
+    kOtherAssets,    // The log's pack is missing, and the graphs, rigs and models are not known to be the same.
+    kCorrectedRule,  // The log is from an earlier release, and a rule has been corrected since.
+  };
+
+  uint64_t tick;
+  Cause cause;
+};
+
+// Repeats logged calls on a world, and remembers the first tick that came out differently. Use it on the world's
+// thread.
+class LogPlayer {
+ public:
+  // Makes the world that a log or a checkpoint starts with. That runs on the edition of the assets that it had, if the
+  // catalog's archive can find it, and otherwise on the catalog's own edition.
+  static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
+                                                      std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
+
+  // Repeats one entry, of any kind except `add_graph`. Once a tick has differed, later calls may well be refused, so
+  // this then returns OK for those.
+  absl::Status Apply(const v1::LogEntry& entry, World& world);
+
+  // Notes a difference that the caller has found, unless there was an earlier one.
+  void NoteDifference(const ReplayDifference& difference) { difference_ = difference_.value_or(difference); }
+  const std::optional<ReplayDifference>& difference() const { return difference_; }
+
+ private:
+  // Makes the call on the world that the entry stands for.
+  absl::Status RepeatCall(const v1::LogEntry& entry, World& world);
+  // Ends the tick with the results in an `end_tick` entry, and compares the world's hashes with the entry's.
+  void EndTick(const v1::LogEntry& entry, World& world);
+
+  std::optional<ReplayDifference> difference_;
+};
+
+}  // namespace posecast

@@ -1,0 +1,43 @@
+// Where a world writes down each call that changes it, so that the calls can be repeated to give the same state.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+#include "posecast/world/log/log_file.h"
+
+namespace posecast::world_internal {
+
+// A function that fills in the log's entry for one call.
+using EntryWriter = absl::FunctionRef<void(v1::LogEntry& entry)>;
+
+// Hands each entry to the world's log file and to its server's journal, if it has either. It runs on the world's
+// thread.
+class WorldLog {
+ public:
+  // Adds the entry that `write`, an EntryWriter, fills in. That is called only if there is a file or a journal, so a
+  // world with neither pays nothing.
+  void Add(const auto& write) {
+    if (file_ != nullptr || journal_) Write(write);
+  }
+
+  // Creates a log file, which replaces any that was being written. Its first entry must be a start.
+  absl::Status OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog);
+  // Returns the error that has stopped the log file, or OK.
+  absl::Status file_status() const { return file_ != nullptr ? file_->status() : absl::OkStatus(); }
+  // Has `journal` called with every entry from now on, except for the start of a log file.
+  void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
+
+ private:
+  void Write(EntryWriter write);
+
+  std::unique_ptr<LogFile> file_;
+  std::function<void(const v1::LogEntry&)> journal_;
+};
+
+}  // namespace posecast::world_internal

@@ -1,0 +1,55 @@
+// What Posecast's own streams, server and tools may use of a world beyond the documented World class. None of it is
+// for users, and it may change in any release.
+#pragma once
+
+#include "posecast/world/world_view.h"
+
+namespace posecast {
+
+namespace world_internal {
+class Checkpoints;
+class HitQueries;
+class Snapshots;
+class TickRunner;
+class Weapons;
+class WorldLog;
+}  // namespace world_internal
+
+// Hands out the few parts of a world that code outside world/ needs. World::internals() returns it. To call a part
+// other than the view, include the header that its comment names. Use it on the world's thread.
+class WorldInternals {
+ public:
+  // The parts that are handed out. The world owns them.
+  struct Parts {
+    const world_internal::HitQueries& hits;
+    world_internal::Snapshots& snapshots;
+    world_internal::Checkpoints& checkpoints;
+    world_internal::WorldLog& log;
+    world_internal::TickRunner& ticks;
+    world_internal::Weapons& weapons;
+  };
+
+  WorldInternals(const WorldView& view, const Parts& parts) : view_(view), parts_(parts) {}
+
+  // Returns read-only access to the characters and the last tick, which streams build their frames from.
+  const WorldView& view() const { return view_; }
+  // Returns the part that runs hit queries, which a server can cut short: hits/hit_queries.h.
+  const world_internal::HitQueries& hits() const { return parts_.hits; }
+  // Returns the part that writes and loads snapshots: rollback/snapshots.h.
+  const world_internal::Snapshots& snapshots() const { return parts_.snapshots; }
+  world_internal::Snapshots& snapshots() { return parts_.snapshots; }
+  // Returns the part that copies the world for a server's state folder: log/checkpoints.h.
+  const world_internal::Checkpoints& checkpoints() const { return parts_.checkpoints; }
+  world_internal::Checkpoints& checkpoints() { return parts_.checkpoints; }
+  // Returns the part that a server's journal listens to: log/world_log.h.
+  world_internal::WorldLog& log() { return parts_.log; }
+  // These return the parts that LogPlayer drives to repeat a logged tick: tick/tick_runner.h and hits/weapons.h.
+  world_internal::TickRunner& ticks() { return parts_.ticks; }
+  world_internal::Weapons& weapons() { return parts_.weapons; }
+
+ private:
+  WorldView view_;
+  Parts parts_;
+};
+
+}  // namespace posecast
