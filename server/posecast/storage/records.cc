@@ -13,17 +13,20 @@
 namespace posecast {
 namespace {
 
+// What the first line of one kind of file says.
 struct Format {
   std::string_view name;
-  int version;  // That this release writes. It reads every earlier one too.
+  int version;  // The version that this release writes. It reads every earlier one too.
 };
 
-// In the order of FileKind. docs/stability.md says what each version changed.
+// These are in the order of FileKind. docs/stability.md says what each version changed.
 constexpr std::array<Format, 7> kFormats = {
     {{"snapshot", 2}, {"log", 2}, {"checkpoint", 2}, {"journal", 2}, {"graph", 1}, {"departure", 1}, {"pack", 2}}};
+static_assert(kFormats.size() == static_cast<size_t>(FileKind::kPack) + 1);
 
-// The length has a check of its own, so that damage to it does not pass for a cut.
-struct RecordStart {
+// The bytes before each message. The length has a check of its own, so that a damaged length is not mistaken for a file
+// that was cut short.
+struct RecordHeader {
   uint32_t length;
   uint32_t inverted_length;
   uint64_t checksum;
@@ -42,7 +45,7 @@ void AppendRecord(const google::protobuf::MessageLite& message, std::string& byt
 
 void AppendRecord(std::string_view message, std::string& bytes) {
   const auto length = static_cast<uint32_t>(message.size());
-  const RecordStart start{length, ~length, Hash(message)};
+  const RecordHeader start{length, ~length, Hash(message)};
   bytes.append(reinterpret_cast<const char*>(&start), sizeof(start)).append(message);
 }
 
@@ -73,23 +76,23 @@ absl::StatusOr<RecordReader> RecordReader::Open(FileKind kind, std::string_view 
 
 absl::StatusOr<bool> RecordReader::Next(google::protobuf::MessageLite& message) {
   const auto damaged = [&] {
-    return absl::DataLossError(fmt::format("the file is damaged: the record at byte {} fails its checksum", at_));
+    return absl::DataLossError(fmt::format("the file is damaged: the record at byte {} fails its checksum", offset_));
   };
-  const std::string_view left = bytes_.substr(at_);
-  RecordStart start{};
-  // A crash can leave a file longer than what reached it.
+  const std::string_view left = bytes_.substr(offset_);
+  RecordHeader start{};
+  // A crash can leave a file that ends in zeros where its last bytes never reached the disk. That counts as cut short.
   const auto is_blank_from = [&](size_t first) {
     return left.find_first_not_of('\0', first) == std::string_view::npos;
   };
   if (left.size() < sizeof(start) || is_blank_from(sizeof(start) / 2)) return false;
-  std::memcpy(&start, bytes_.data() + at_, sizeof(start));
+  std::memcpy(&start, bytes_.data() + offset_, sizeof(start));
   if (start.length != ~start.inverted_length || start.length > INT32_MAX) return damaged();
   if (left.size() - sizeof(start) < start.length) return false;
   const std::string_view body = left.substr(sizeof(start), start.length);
   if (Hash(body) != start.checksum)
     return is_blank_from(sizeof(start) + body.size() - 1) ? absl::StatusOr<bool>(false) : damaged();
   if (!message.ParseFromArray(body.data(), static_cast<int>(body.size()))) return damaged();
-  at_ += sizeof(start) + start.length;
+  offset_ += sizeof(start) + start.length;
   return true;
 }
 
