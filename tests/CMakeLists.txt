@@ -99,7 +99,7 @@ set_target_properties(posecast_fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # With as little as it needs, since it is built once more for ThreadSanitizer.
 posecast_target(handoff_tests PROGRAM
-  FILES threads/*.cc harness/scratch.cc
+  FILES threads/*.cc harness/temp_folder.cc
   PRIVATE posecast_host posecast_playback posecast_source_folder GTest::gtest_main)
 add_test(NAME handoff_tests COMMAND handoff_tests --gtest_brief=1)
 

@@ -10,11 +10,11 @@
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.pb.h"
 #include "support/eventually.h"
-#include "support/keys.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/network.h"
-#include "support/raw_call.h"
-#include "support/streams.h"
+#include "support/servers/network.h"
+#include "support/servers/raw_call.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -31,10 +31,10 @@ std::string Repeated(const std::string& part, size_t times) {
 class Abuse : public testing::Test {
  protected:
   void Start(ServerLimits limits = {.viewer_calls_a_second = 1000}) {
-    server = Server::Start(Sentry(), {.listen = {.port = 0},
-                                      .token_keys = {keys.path() / "token.secret"},
-                                      .http = Address{.port = 0},
-                                      .limits = limits})
+    server = Server::Start(StreamTestCatalog(), {.listen = {.port = 0},
+                                                 .token_keys = {keys.path() / "token.secret"},
+                                                 .http = Address{.port = 0},
+                                                 .limits = limits})
                  .value();
     channel = RawCall::Connect(server->address());
     control = ControlClient(server->address(), {{game}});
@@ -54,7 +54,7 @@ class Abuse : public testing::Test {
 
   double Metric(const std::string& name) const { return MetricOf(server->http_address(), "posecast_" + name); }
 
-  const Keys keys;
+  const TestCredentials keys;
   const std::string game = keys.Token({Role::kController, {"w*"}});
   const std::string ann = keys.Token({Role::kViewer, {"*"}, "ann"});
   const std::string start = "\x0a\x03\x0a\x01w";
@@ -214,7 +214,7 @@ TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsRateLimit) {
   constexpr double kBytesASecond = 400'000;
   Start({.viewer_download_bytes_a_second = kBytesASecond});
   v1::DownloadRequest request;
-  request.mutable_meshes()->Resize(75, Sentry()->Find("main").value()->rig->info.id);
+  request.mutable_meshes()->Resize(75, StreamTestCatalog()->Find("main").value()->rig->info.id);
   const auto began = std::chrono::steady_clock::now();
   std::deque<RawCall> calls;
   for (int i = 0; i < 2; ++i)

@@ -11,9 +11,9 @@
 #include "posecast/service/server.h"
 #include "posecast/v1/control.pb.h"
 #include "posecast/v1/stream.pb.h"
-#include "support/keys.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -51,7 +51,7 @@ class Rules : public testing::TestWithParam<bool> {
     ServerOptions options = keys.Options();
     options.limits.viewer_calls_a_second = 1000;
     if (!GetParam()) options.tls = {};
-    server = Server::Start(Sentry(), options).value();
+    server = Server::Start(StreamTestCatalog(), options).value();
     channel = grpc::CreateChannel(server->address(),
                                   GetParam() ? grpc::SslCredentials({ReadWhole(keys.path() / "ca.crt").value()})
                                              : grpc::InsecureChannelCredentials());
@@ -89,14 +89,14 @@ class Rules : public testing::TestWithParam<bool> {
     return allowed;
   }
 
-  const Keys keys;
+  const TestCredentials keys;
   std::unique_ptr<Server> server;
   std::shared_ptr<grpc::Channel> channel;
 };
 
 TEST_P(Rules, NoMethodIsOpenWithoutAGoodToken) {
   EXPECT_THAT(AllowedTo({}), IsEmpty());
-  EXPECT_THAT(AllowedTo({{"authorization", "Bearer " + Keys().Token(Grant::Everything())}}), IsEmpty());
+  EXPECT_THAT(AllowedTo({{"authorization", "Bearer " + TestCredentials().Token(Grant::Everything())}}), IsEmpty());
   EXPECT_THAT(
       AllowedTo({{"authorization", "Bearer " + keys.Token({.role = Role::kAdmin, .worlds = {"*"}, .expires_at = 1})}}),
       IsEmpty());

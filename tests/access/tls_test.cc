@@ -3,10 +3,10 @@
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
 #include "support/eventually.h"
-#include "support/keys.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/network.h"
-#include "support/streams.h"
+#include "support/servers/network.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -23,15 +23,15 @@ class Tls : public testing::Test {
     std::filesystem::copy(others.path() / file, keys.path(), std::filesystem::copy_options::overwrite_existing);
   }
 
-  const Keys keys;
-  const Keys others;
+  const TestCredentials keys;
+  const TestCredentials others;
   ServerOptions options = keys.Options();
   Credentials admin = keys.For(Grant::Everything());
   std::unique_ptr<Server> server;
 };
 
 TEST_F(Tls, AClientTakesOnlyAServerThatItsAuthorityHasSignedForThatName) {
-  server = Server::Start(Sentry(), options).value();
+  server = Server::Start(StreamTestCatalog(), options).value();
   EXPECT_THAT(Call(admin), IsOk());
   EXPECT_THAT(Call({.token = admin.token}), Fails(kUnavailable, ""));
   EXPECT_THAT(Call({.token = admin.token, .ca_file = others.path() / "ca.crt"}), Fails(kUnavailable, ""));
@@ -41,9 +41,9 @@ TEST_F(Tls, AClientTakesOnlyAServerThatItsAuthorityHasSignedForThatName) {
 
 TEST_F(Tls, MutualTlsTakesOnlyClientsThatItsAuthorityHasSigned) {
   options.tls.client_ca = keys.path() / "ca.crt";
-  server = Server::Start(Sentry(), options).value();
+  server = Server::Start(StreamTestCatalog(), options).value();
   EXPECT_THAT(Call(admin), Fails(kUnavailable, ""));
-  for (const Keys* from : {&others, &keys}) {
+  for (const TestCredentials* from : {&others, &keys}) {
     admin.certificate_file = from->path() / "client.crt";
     admin.key_file = from->path() / "client.key";
     EXPECT_EQ(Call(admin).ok(), from == &keys);
@@ -52,7 +52,7 @@ TEST_F(Tls, MutualTlsTakesOnlyClientsThatItsAuthorityHasSigned) {
 
 TEST_F(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
   options.http = Address{.port = 0};
-  server = Server::Start(Sentry(), options).value();
+  server = Server::Start(StreamTestCatalog(), options).value();
   const ControlClient control(server->address(), {admin});
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
   Stream stream = Subscribe(server->address(), {.world = "w", .credentials = admin}).value();
@@ -75,18 +75,19 @@ TEST_F(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
 
 TEST_F(Tls, FilesThatDoNotFitAreNamed) {
   options.tls.key = others.path() / "server.key";
-  EXPECT_THAT(Server::Start(Sentry(), options), Fails(kInvalidArgument, "server.key is not the key of"));
+  EXPECT_THAT(Server::Start(StreamTestCatalog(), options), Fails(kInvalidArgument, "server.key is not the key of"));
   options.tls.certificate = keys.path() / "token.secret";
-  EXPECT_THAT(Server::Start(Sentry(), options), Fails(kInvalidArgument, "token.secret has no PEM certificate"));
+  EXPECT_THAT(Server::Start(StreamTestCatalog(), options),
+              Fails(kInvalidArgument, "token.secret has no PEM certificate"));
   options.tls.certificate.clear();
-  EXPECT_THAT(Server::Start(Sentry(), options), Fails(kInvalidArgument, "both"));
+  EXPECT_THAT(Server::Start(StreamTestCatalog(), options), Fails(kInvalidArgument, "both"));
 }
 
 TEST_F(Tls, BeyondLoopbackAServerTakesBothTlsAndTokens) {
   const Address open = Address::Parse(":0", 0).value();
   for (const ServerOptions& lacking : {ServerOptions{.listen = open}, ServerOptions{.listen = open, .tls = options.tls},
                                        ServerOptions{.listen = open, .token_keys = options.token_keys}})
-    EXPECT_THAT(Server::Start(Sentry(), lacking), Fails(kFailedPrecondition, "--insecure"));
+    EXPECT_THAT(Server::Start(StreamTestCatalog(), lacking), Fails(kFailedPrecondition, "--insecure"));
 }
 
 TEST(Addresses, AreLoopbackOnlyWhenTheyCannotBeAnythingElse) {

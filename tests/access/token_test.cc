@@ -1,7 +1,7 @@
 // Minting and verifying tokens, and the rate limiter.
 #include <absl/strings/escaping.h>
 
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/access/keyring.h"
 #include "posecast/access/rate_limiter.h"
 #include "posecast/access/token.h"
@@ -43,7 +43,7 @@ class Tokens : public testing::Test {
     return ReadToken(token, std::span(&key, 1), now);
   }
 
-  Scratch folder;
+  TempFolder folder;
 };
 
 TEST_F(Tokens, AnotherProgramsTokenIsTakenUntilItExpires) {

@@ -4,9 +4,9 @@
 #include "posecast/client/tick_stream.h"
 #include "posecast/service/server.h"
 #include "support/eventually.h"
-#include "support/keys.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -41,8 +41,8 @@ class Viewers : public testing::Test {
     return Seen(stream);
   }
 
-  const Keys keys;
-  const std::unique_ptr<Server> server = Server::Start(Sentry(), keys.Options()).value();
+  const TestCredentials keys;
+  const std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), keys.Options()).value();
   const ControlClient control{server->address(), {keys.For({Role::kController, {"w"}})}};
   Grant ann{Role::kViewer, {"w"}, "ann"};
 };

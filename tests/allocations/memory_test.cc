@@ -20,12 +20,12 @@ class Memory : public testing::Test {
     crowd.Play(kSettlingSeconds);
   }
 
-  static demo::Cast Mannequin() {
+  static demo::CharacterAssets Mannequin() {
     Diagnostics diagnostics;
-    return demo::LoadMannequin(diagnostics).value_or(demo::Cast());
+    return demo::LoadMannequin(diagnostics).value_or(demo::CharacterAssets());
   }
 
-  const demo::Cast assets = Mannequin();
+  const demo::CharacterAssets assets = Mannequin();
   HeroCrowd crowd{assets, kHeroes, CallersThread};
   HeapCounter heap;
 };

@@ -1,9 +1,9 @@
 // Converting DemiEngine's state machines, and how the resulting graphs play.
 #include "posecast/authoring/demi_graph.h"
 #include "posecast/folder/graph_folder.h"
-#include "support/actor.h"
-#include "support/fbx_writer.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
+#include "support/models/fbx_writer.h"
 
 namespace posecast::test {
 namespace {
@@ -16,13 +16,13 @@ class Converting : public testing::Test {
     const std::filesystem::path out = files.path() / "out";
     const auto drafts =
         authoring::ConvertDemi(files.Write("in.json", json), has_model ? files.path() / model : "", out, diagnostics);
-    if (drafts && authoring::WriteDrafts(*drafts, out).ok()) folder = GraphFolder::Load(out, diagnostics);
+    if (drafts && authoring::WriteGeneratedFiles(*drafts, out).ok()) folder = GraphFolder::Load(out, diagnostics);
     std::string lines;
     for (const std::string& line : diagnostics.lines()) lines += files.Relative(line) + '\n';
     return lines;
   }
 
-  Actor Spawn(const std::string& graph = "in") const {
+  TestCharacter Spawn(const std::string& graph = "in") const {
     if (folder == nullptr) throw std::invalid_argument("it was not converted");
     return {folder->catalog(), {graph}, 10};
   }
@@ -41,10 +41,10 @@ TEST_F(Converting, TheFirstStateStartsAndTransitionsGoByTheirKeysAndReallyFade) 
       "a": {"from": "hop", "to": "run", "condition": "true", "parameter": "fast", "blend_duration": 0.4},
       "c": {"from": "run", "to": "idle", "condition": "less", "parameter": "speed", "threshold": -1}}})"),
       "");
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_EQ(actor.State(), "hop");
   EXPECT_EQ(actor.Set("speed", 2.0).Set("fast", true).Step(2).State(), "run");
-  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kPoseTolerance);
   EXPECT_EQ(actor.Set("speed", -2.0).Step().State(), "idle");
 }
 
@@ -54,8 +54,8 @@ TEST_F(Converting, DurationAndSpeedsSetAStatesClockAndItsEvents) {
       "slam": {"model_clip_name": "A", "duration": 0.6, "loop": false}},
     "transitions": {"go": {"to": "slam", "condition": "trigger", "parameter": "slam"}, "back": {"from": "slam", "to": "a", "condition": "finished"}}})"),
             "");
-  Actor actor = Spawn();
-  EXPECT_NEAR(actor.Step(2).Time('B'), 0.4, kClose);
+  TestCharacter actor = Spawn();
+  EXPECT_NEAR(actor.Step(2).Time('B'), 0.4, kPoseTolerance);
   EXPECT_EQ(actor.Step(14).TakeEvents(), "5:step 15:step");
   // A transition from any state also leaves its own target state.
   actor.Set("slam", true).Step(2).Set("slam", true).Step();
@@ -73,14 +73,14 @@ TEST_F(Converting, BlendSpacesMixTheirNeighboursOrTheNearestThreeByInverseDistan
       "plane": {"parameter_x": "x", "parameter_y": "y", "points": [{"x": 0, "y": 0, "state": "a"}, {"x": 1, "y": 9, "state": "b"},
                                                                    {"x": 3, "y": 0, "state": "c"}, {"x": 1, "y": -4, "state": "d"}]}}})"),
       "");
-  Actor actor = Spawn();
-  EXPECT_NEAR(actor.Step(5).Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.5, kClose);
+  TestCharacter actor = Spawn();
+  EXPECT_NEAR(actor.Step(5).Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.5, kPoseTolerance);
   actor.Send(Play{.state = "plane"}).Step(5);
   for (const auto& [clip, weight] : {std::pair('A', 4 / 7.0), {'B', 0}, {'C', 2 / 7.0}, {'D', 1 / 7.0}})
-    EXPECT_NEAR(actor.Weight(clip), weight, kClose) << clip;
-  EXPECT_NEAR(actor.Time('A'), 0.25, kClose);
-  EXPECT_NEAR(actor.Set("x", 3.0).Step().Weight('C'), 1, kClose);
+    EXPECT_NEAR(actor.Weight(clip), weight, kPoseTolerance) << clip;
+  EXPECT_NEAR(actor.Time('A'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Set("x", 3.0).Step().Weight('C'), 1, kPoseTolerance);
 }
 
 TEST_F(Converting, LayersShowThroughTheirMasksAndTracksMoveTheCharacter) {
@@ -88,11 +88,11 @@ TEST_F(Converting, LayersShowThroughTheirMasksAndTracksMoveTheCharacter) {
       "a": {"model_clip_name": "A", "duration": 2, "root_motion_track": [[5, 0, 0], [5, 0, 1], [5, 0, 4]]}},
     "layers": {"upper": {"state": "b", "weight": 0.8, "mask": ["b"]}}})"),
             "");
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_THAT(actor.Step(15).placement().position, IsAt(0, 0, 2.5));
-  EXPECT_NEAR(actor.Weight('A'), 1, kClose);
-  EXPECT_NEAR(actor.Weight('B'), 0.8, kClose);
-  EXPECT_NEAR(actor.Send(SetLayerWeight{"upper", 0.5}).Step().Weight('B'), 0.5, kClose);
+  EXPECT_NEAR(actor.Weight('A'), 1, kPoseTolerance);
+  EXPECT_NEAR(actor.Weight('B'), 0.8, kPoseTolerance);
+  EXPECT_NEAR(actor.Send(SetLayerWeight{"upper", 0.5}).Step().Weight('B'), 0.5, kPoseTolerance);
 }
 
 TEST_F(Converting, EachEntityOfASceneGetsAGraph) {
@@ -118,7 +118,7 @@ TEST_F(Converting, AStateOfOneFrameStillHasItsDuration) {
   Convert(
       R"({"states": {"a": {"model_clip_name": "Still", "duration": 0.5, "loop": false}, "b": {"model_clip_name": "Long"}},
               "transitions": {"t": {"from": "a", "to": "b", "condition": "finished"}}})");
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_EQ(actor.Step(4).State(), "a");
   EXPECT_EQ(actor.Step(2).State(), "b");
 }
@@ -130,7 +130,7 @@ TEST_F(Converting, AnEmptyMachineOrALayerWithoutItsClipIsLeftOutAndANumberStaysO
       "transitions": {"t": {"from": "a", "to": "b", "condition": "false", "parameter": "n"}}}}}]})");
   EXPECT_THAT(listed, HasSubstr("this machine is left out"));
   EXPECT_THAT(listed, HasSubstr("this layer is left out"));
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_EQ(actor.Step().Weight('A'), 1);
   EXPECT_EQ(actor.Set("n", 0.0).Step().State(), "b");
 }
@@ -146,7 +146,7 @@ TEST_F(Converting, WhatCannotCarryOverIsListedAndTheRestRuns) {
        {"in.json:1:2: warning: 'pause_policy' is not carried over", "state 'exit' is 'exit_2'", "did you mean 'Bend'",
         "no joint 'wing'", "no state 'gone'", "never finishes", "'equal' is no condition", "'is-on' is 'is_on_'"})
     EXPECT_THAT(listed, HasSubstr(part));
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_EQ(actor.Step().State(), "exit_2");
   EXPECT_EQ(actor.Step(30).State(), "idle");
   EXPECT_THAT(Convert(R"({"states": {"a": {"duration": "long"}}})"), HasSubstr("error: this must be a number"));

@@ -3,15 +3,15 @@
 
 #include "posecast/authoring/starter.h"
 #include "posecast/folder/graph_folder.h"
-#include "support/actor.h"
-#include "support/fbx_writer.h"
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/graphs/test_character.h"
+#include "support/models/fbx_writer.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class Starters : public Importing {
+class Starters : public ImportFixture {
  protected:
   // Writes the starter files for a model, and returns the rig file.
   nlohmann::json Init(const std::string& bytes, const std::string& name = "hero.gltf",
@@ -19,15 +19,16 @@ class Starters : public Importing {
     const std::filesystem::path out = folder.path() / std::to_string(++runs);
     Diagnostics diagnostics(Diagnostics::Advice::kGiven);
     Diagnostics of_draft;
-    const authoring::Drafts drafts =
-        authoring::DraftStarter(folder.Write(name, bytes), clip_files, out, of_draft).value_or(authoring::Drafts());
-    EXPECT_THAT(authoring::WriteDrafts(drafts, out), IsOk());
+    const authoring::GeneratedFiles drafts =
+        authoring::GenerateStarter(folder.Write(name, bytes), clip_files, out, of_draft)
+            .value_or(authoring::GeneratedFiles());
+    EXPECT_THAT(authoring::WriteGeneratedFiles(drafts, out), IsOk());
     game = GraphFolder::Load(out, diagnostics);
     EXPECT_THAT(diagnostics.lines(), IsEmpty());
     return nlohmann::json::parse(drafts.at("hero.rig.json"), nullptr, true, true);
   }
 
-  Actor Spawn() const { return {game->catalog(), {"hero"}, 30}; }
+  TestCharacter Spawn() const { return {game->catalog(), {"hero"}, 30}; }
   glm::dvec3 VelocityAt(double speed) const {
     return Spawn().Set("speed", speed).Step(300).placement().position / 10.0;
   }
@@ -73,7 +74,7 @@ TEST_F(Starters, AGaitOnTheSpotStepsFasterAboveItsOwnSpeed) {
   const double own_speed = Init(person.Gltf())["clips"]["Walk"]["ground_speed"];
   // At twice its speed a cycle takes 15 ticks, and at half its speed it keeps its 30.
   for (const auto& [factor, ticks] : {std::pair(2.0, 15), {0.5, 30}}) {
-    Actor actor = Spawn();
+    TestCharacter actor = Spawn();
     const float first = actor.Set("speed", factor * own_speed).Step(ticks).Joint("shin_l").translation.z;
     EXPECT_GT(first, 0.05);
     EXPECT_LT(actor.Step(ticks / 2).Joint("shin_l").translation.z, -0.05);
@@ -119,7 +120,7 @@ TEST_F(Starters, AWalkOnTheSpotIsChosenByTheWayItsFeetPush) {
   person.AddClip("Walk_F", 1, FigureWriter::Gait(0));
   Init(person.Gltf());
   // A quarter of the way through the forward walk, the left leg is straight below the hip.
-  Actor actor = Spawn();
+  TestCharacter actor = Spawn();
   EXPECT_NEAR(actor.Step(7).Joint("foot_l").translation.y, 0.06, 0.01);
 }
 
@@ -316,7 +317,7 @@ TEST_F(Starters, MoreFilesOfClipsFeedTheGraph) {
 
   Diagnostics diagnostics;
   const std::filesystem::path missing = folder.path() / "lost.fbx";
-  EXPECT_EQ(authoring::DraftStarter(folder.path() / "hero.gltf", {&missing, 1}, folder.path(), diagnostics),
+  EXPECT_EQ(authoring::GenerateStarter(folder.path() / "hero.gltf", {&missing, 1}, folder.path(), diagnostics),
             std::nullopt);
   EXPECT_THAT(diagnostics.lines(), ElementsAre(HasSubstr("lost.fbx: there is no such file")));
 }

@@ -9,8 +9,8 @@
 
 #include "bench/bench.h"
 #include "bench/workloads.h"
-#include "harness/scratch.h"
-#include "posecast/demo/cast.h"
+#include "harness/temp_folder.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/pose/batch.h"
 
 namespace posecast::bench {
@@ -62,7 +62,7 @@ int Main(int argc, char** argv) {
   }
 
   UseInstructionSet(kernels);
-  const test::Scratch scratch;
+  const test::TempFolder scratch;
   if (joints > 0) options.rig = scratch.Write(fmt::format("{}_joints.glb", joints), GenerateModel(joints));
   fmt::print(stderr, "{}, with {} kernels\n", options.rig.filename().string(), InstructionSet());
   std::vector<Figure> figures;

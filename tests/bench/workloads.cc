@@ -123,9 +123,9 @@ absl::StatusOr<World> MakeOneCharacterPerClip(const std::filesystem::path& rig) 
   return world;
 }
 
-absl::StatusOr<demo::Cast> LoadHero(const std::filesystem::path& graph) {
+absl::StatusOr<demo::CharacterAssets> LoadHero(const std::filesystem::path& graph) {
   Diagnostics diagnostics;
-  const std::optional<demo::Cast> assets =
+  const std::optional<demo::CharacterAssets> assets =
       graph.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(graph, diagnostics);
   if (!assets) return diagnostics.status();
   return *assets;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/hero.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/world/world.h"
 
 namespace posecast::bench {
@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<World>> MakeCrowds(const std::filesystem::path& rig, 
 absl::StatusOr<World> MakeOneCharacterPerClip(const std::filesystem::path& rig);
 
 // Loads the hero's graph from that file, or the mannequin's if the path is empty.
-absl::StatusOr<demo::Cast> LoadHero(const std::filesystem::path& graph);
+absl::StatusOr<demo::CharacterAssets> LoadHero(const std::filesystem::path& graph);
 
 // Returns a binary glTF file with that many joints, in limbs of six. Every joint moves in each of its clips.
 std::string GenerateModel(int joints);

@@ -14,7 +14,7 @@
 #include "posecast/v1/authoring.pb.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 
 namespace posecast::test {
 namespace {
@@ -121,7 +121,8 @@ std::map<std::string, DefaultExample> DefaultExamples() {
 // Plays an example with the field set to `value`, or left out if that is empty. Returns all that can be observed of it.
 std::string BehaviourWith(const DefaultExample& example, const FieldDescriptor& field, const std::string& value) {
   const std::string member = value.empty() ? "" : absl::StrCat("\"", field.name(), "\": ", value, ",");
-  Actor actor(absl::StrReplaceAll(example.graph, {{"@", member}}), absl::StrReplaceAll(example.rig, {{"@", member}}));
+  TestCharacter actor(absl::StrReplaceAll(example.graph, {{"@", member}}),
+                      absl::StrReplaceAll(example.rig, {{"@", member}}));
   // Off the ground, so that world space differs from character space.
   actor.Send(Place{.placement = {.position = {0, 0.7, 0}}});
 

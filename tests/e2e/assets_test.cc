@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/base/files.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {
@@ -19,7 +19,7 @@ nlohmann::json ReadCommented(const std::filesystem::path& file) {
 }
 
 TEST(Init, FindsWhatTheMannequinsOwnRigSaysAndWritesOverNothing) {
-  const Scratch folder;
+  const TempFolder folder;
   const std::string init = "posecast init " + (demo::MannequinFolder() / "mannequin.glb").string() + " --out start";
   ASSERT_EQ(Shell(init + " > /dev/null && posecast check start", folder.path()), "");
   const nlohmann::json rig = ReadCommented(folder.path() / "start/mannequin.rig.json");
@@ -43,7 +43,7 @@ TEST(Init, FindsWhatTheMannequinsOwnRigSaysAndWritesOverNothing) {
 }
 
 TEST(Schemas, TakeTheDemosFilesAndNotAMisspelledKey) {
-  const Scratch folder;
+  const TempFolder folder;
   const auto problems_of = [&](const std::string& kind, const nlohmann::json& json) {
     const std::filesystem::path schema = demo::MannequinFolder().parent_path() / "schemas" / (kind + ".schema.json");
     return Shell("/usr/bin/python3 -m jsonschema -i " + folder.Write("file.json", json.dump()) + ' ' + schema.string());
@@ -52,7 +52,8 @@ TEST(Schemas, TakeTheDemosFilesAndNotAMisspelledKey) {
   EXPECT_EQ(problems_of("graph", ReadCommented(demo::MannequinFolder() / "mannequin.graph.json")), "");
   EXPECT_THAT(problems_of("graph", R"({"pose": {"clip": {"nmae": "A"}}})"_json), HasSubstr("nmae"));
   EXPECT_EQ(problems_of("script", R"({"extras": [{"parameters": [{"name": "speed", "value": 2}]}], "commands": [
-      {"tick": 1, "place": {"position": [1, 2, 3], "teleport": true}, "stop_ragdoll": {"duration": 1}, "groups": 2}]})"_json), "");
+      {"tick": 1, "place": {"position": [1, 2, 3], "teleport": true}, "stop_ragdoll": {"duration": 1}, "groups": 2}]})"_json),
+            "");
   EXPECT_THAT(problems_of("script", R"({"commands": [{"place": {"position": [1, 2]}}]})"_json), HasSubstr("[1, 2]"));
   EXPECT_THAT(problems_of("rig", R"({"handedness": "both"})"_json), HasSubstr("both"));
   EXPECT_THAT(ReadWhole(demo::MannequinFolder().parent_path() / "schemas/rig.schema.json").value(),
@@ -75,13 +76,13 @@ class ChangingAssets : public testing::Test {
   }
 
   // Waits until the running character has that parameter, which shows that it has moved to the edited graph.
-  static bool ComesToHave(const Metronome& world, const std::string& parameter) {
+  static bool ComesToHave(const BeatFollower& world, const std::string& parameter) {
     return Eventually(
         [&] { return world.control.GetCharacter("arena", 1).value().parameters.back().name == parameter; });
   }
 
-  const MetronomeFolder folder;
-  const Scratch state;
+  const BeatFolder folder;
+  const TempFolder state;
   const std::string address = FreeAddress();
   const std::string http = FreeAddress();
   std::unique_ptr<Process> server;
@@ -89,18 +90,18 @@ class ChangingAssets : public testing::Test {
 
 TEST_F(ChangingAssets, AWatchedEditReachesARunningWorldAndABrokenOneIsReported) {
   Start(folder.path(), "--watch");
-  Metronome world(address, "arena");
+  BeatFollower world(address, "arena");
   ASSERT_THAT(world.control.Send("arena", 1, {SetParameter{"count", 7}}), IsOk());
   folder.AddGraph("main", R"("pose": "Bnd")");
   EXPECT_THAT(server->WaitForLine("main.graph.json:2:9: error: "), HasSubstr("did you mean 'Bend'"));
   EXPECT_EQ(MetricOf(http, "posecast_broken_assets"), 1);
-  world.HearBeats(2);
+  world.WaitForBeats(2);
 
   Edit("first");
   ASSERT_TRUE(ComesToHave(world, "first"));
   EXPECT_EQ(MetricOf(http, "posecast_broken_assets"), 0);
   EXPECT_EQ(world.control.GetCharacter("arena", 1).value().parameters.front().value, Value(7));
-  world.HearBeats(4);
+  world.WaitForBeats(4);
   world.ExpectEveryEventOnce();
   EXPECT_EQ(world.reconnections(), 0);
 }
@@ -113,7 +114,7 @@ TEST_F(ChangingAssets, APackIsServedAndReloadedAndWorldsOutliveAKillWithAnyChang
   };
   cook();
   Start(pack, "--checkpoint-seconds=1000");
-  Metronome world(address, "arena");
+  BeatFollower world(address, "arena");
   Edit("first");
   cook();
   EXPECT_EQ(Shell("posecast reload " + address), "graph main\n");
@@ -122,7 +123,7 @@ TEST_F(ChangingAssets, APackIsServedAndReloadedAndWorldsOutliveAKillWithAnyChang
   Edit("second");
   Start(folder.path(), "--checkpoint-seconds=1000");
   EXPECT_TRUE(ComesToHave(world, "second"));
-  world.HearBeats(8);
+  world.WaitForBeats(8);
   world.ExpectEveryEventOnce();
 
   // The checkpoint before the newest is kept too, so it takes two more before no file names the old packs.
@@ -130,7 +131,7 @@ TEST_F(ChangingAssets, APackIsServedAndReloadedAndWorldsOutliveAKillWithAnyChang
     server->Signal(SIGTERM);
     ASSERT_EQ(server->Wait(), 0);
     Start(folder.path(), "--checkpoint-seconds=1000");
-    world.HearBeats(1);
+    world.WaitForBeats(1);
   }
   EXPECT_EQ(Shell("ls assets | wc -l", state.path()), "1\n");
 }

@@ -8,10 +8,10 @@
 #include "posecast/base/files.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/world/world.h"
+#include "support/graphs/pinned.h"
 #include "support/matchers.h"
-#include "support/pinned.h"
 #include "support/process.h"
 
 namespace posecast::test {

@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {

@@ -12,10 +12,10 @@
 #include <absl/strings/str_split.h>
 
 #include "harness/folders.h"
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/base/files.h"
-#include "posecast/demo/cast.h"
-#include "support/actor.h"
+#include "posecast/demo/character_assets.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 #include "support/process.h"
 
@@ -103,13 +103,14 @@ class Docs : public testing::TestWithParam<std::string> {
   static void RunExpressions(const std::string& text) {
     const std::vector<std::string> lines = absl::StrSplit(text, '\n');
     for (const std::string& line : lines) {
-      EXPECT_EQ(Actor(R"("pose": {"blend": {"from": "A", "to": "B", "by": "()" + line + R"() ? 1 : 0"}})").Weight('B'),
+      EXPECT_EQ(TestCharacter(R"("pose": {"blend": {"from": "A", "to": "B", "by": "()" + line + R"() ? 1 : 0"}})")
+                    .Weight('B'),
                 1)
           << line;
     }
   }
 
-  Scratch folder_;
+  TempFolder folder_;
   std::string members_;
 };
 

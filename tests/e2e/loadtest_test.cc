@@ -5,15 +5,15 @@
 
 #include "posecast/base/files.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {
 
 TEST(LoadTest, RunsAScenarioOnItsOwnServerAndChecksWhatClientsGet) {
-  const Scratch folder;
+  const TempFolder folder;
   const std::string scenario = folder.Write("rough.json", R"({
       "characters": 30, "subscribers": 4, "visible": 10, "tick_rate": 15, "warm_up": 0.5, "seconds": 3,
       "churn": 5, "disconnects": 2, "slow_readers": 0.25, "html": "report.html",
@@ -36,7 +36,7 @@ TEST(LoadTest, RunsAScenarioOnItsOwnServerAndChecksWhatClientsGet) {
 }
 
 TEST(LoadTest, ThresholdsSetTheExitStatus) {
-  const MetronomeFolder folder;
+  const BeatFolder folder;
   Process unmet({"posecast", "loadtest", "--graph", folder.path() / "main.graph.json", "--characters=5",
                  "--subscribers=1", "--warm-up=0", "--seconds=1", "--threshold=client_bytes.max<1B",
                  "--server-flag=--log-level=error"});
@@ -48,7 +48,7 @@ TEST(LoadTest, ThresholdsSetTheExitStatus) {
 }
 
 TEST(LoadTest, AServerThatHangsUntilTheEndFails) {
-  const MetronomeFolder folder;
+  const BeatFolder folder;
   Process server({"posecast", "serve", folder.path(), "--port=0"});
   Process load({"posecast", "loadtest", "--target", server.WaitForLine("listening on "), "--characters=5",
                 "--subscribers=1", "--warm-up=0", "--seconds=3", "--threshold=frame_age.p90<200ms",
@@ -62,7 +62,7 @@ TEST(LoadTest, AServerThatHangsUntilTheEndFails) {
 }
 
 TEST(LoadTest, FindsATargetsCapacityAndLeavesNoWorldBehind) {
-  const MetronomeFolder folder;
+  const BeatFolder folder;
   Process server({"posecast", "serve", folder.path(), "--port=0", "--max-worlds=2"});
   const std::string address = server.WaitForLine("listening on ");
   Process search({"posecast", "loadtest", "--target", address, "--characters=5", "--subscribers=1", "--warm-up=0",

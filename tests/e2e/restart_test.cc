@@ -6,9 +6,9 @@
 
 #include "support/eventually.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {
@@ -34,19 +34,19 @@ class Restarts : public testing::Test {
     ASSERT_EQ(prlimit(server->id(), RLIMIT_FSIZE, &limit, nullptr), 0);
   }
 
-  const MetronomeFolder folder;
-  const Scratch state;
+  const BeatFolder folder;
+  const TempFolder state;
   const std::string address = FreeAddress();
   const std::string http = FreeAddress();
   std::unique_ptr<Process> server;
 };
 
 TEST_F(Restarts, AKilledServerLosesNothingThatAnyoneWasTold) {
-  Metronome world(address, "arena");
+  BeatFollower world(address, "arena");
   const std::string added = R"({"rig": "puppet.rig.json", "pose": "A"})";
   ASSERT_THAT(world.control.AddGraph("added", added), IsOk());
   for (int32_t round = 1; round <= 4; ++round) {
-    world.HearBeats(1 + round % 2);
+    world.WaitForBeats(1 + round % 2);
     const CharacterId spawned = world.control.Spawn("arena", {"added"}).value();
     ASSERT_THAT(world.control.Send("arena", 1, {SetParameter{"count", round}}), IsOk());
     Kill();
@@ -54,7 +54,7 @@ TEST_F(Restarts, AKilledServerLosesNothingThatAnyoneWasTold) {
     ASSERT_TRUE(Eventually([&] { return world.control.GetCharacter("arena", spawned).ok(); }));
     EXPECT_TRUE(Eventually(
         [&] { return world.control.GetCharacter("arena", 1).value().parameters.at(0).value == Value(round); }));
-    world.HearBeats(2);
+    world.WaitForBeats(2);
   }
   world.ExpectEveryEventOnce();
   EXPECT_GE(world.reconnections(), 1);
@@ -75,7 +75,7 @@ TEST_F(Restarts, AGameWithNoStreamWaitsOutARestart) {
 TEST_F(Restarts, SigtermFailsReadinessServesOnAndThenSaves) {
   Kill();
   Start("--drain-seconds=3");
-  Metronome world(address, "arena");
+  BeatFollower world(address, "arena");
   EXPECT_EQ(HttpGet(http, "/readyz").status, 200);
   server->Signal(SIGTERM);
   ASSERT_TRUE(Eventually([&] { return HttpGet(http, "/readyz").status == 503; }));
@@ -84,26 +84,26 @@ TEST_F(Restarts, SigtermFailsReadinessServesOnAndThenSaves) {
   EXPECT_EQ(server->Wait(), 0);
   Start();
   const uint64_t tick = std::stoull(server->WaitForLine("world arena is back at tick "));
-  world.HearBeats(tick / Metronome::kTicksABeat + 2);
+  world.WaitForBeats(tick / BeatFollower::kTicksABeat + 2);
   world.ExpectEveryEventOnce();
 }
 
 TEST_F(Restarts, AFullDiskIsReportedStopsNoTickAndIsGotOver) {
-  Metronome world(address, "arena");
+  BeatFollower world(address, "arena");
   LimitFilesTo(0);
   EXPECT_THAT(server->WaitForLine("world arena runs on, but is not being saved: "), HasSubstr("too large"));
   EXPECT_EQ(MetricOf(http, "posecast_unsaved_worlds"), 1);
   EXPECT_THAT(Shell("posecast status " + address), HasSubstr("not being saved"));
   EXPECT_THAT(world.control.CreateWorld("late"), IsOk());
-  world.HearBeats(4);
+  world.WaitForBeats(4);
 
   LimitFilesTo(RLIM_INFINITY);
   ASSERT_TRUE(Eventually([&] { return MetricOf(http, "posecast_unsaved_worlds") == 0; }));
-  world.HearBeats(1);
+  world.WaitForBeats(1);
   Kill();
   Start();
   EXPECT_THAT(world.control.ListWorlds().value(), SizeIs(2));
-  world.HearBeats(12);
+  world.WaitForBeats(12);
   world.ExpectEveryEventOnce();
 }
 

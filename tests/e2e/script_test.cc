@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/v1/command.pb.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {

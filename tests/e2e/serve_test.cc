@@ -3,10 +3,10 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {

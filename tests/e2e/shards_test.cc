@@ -7,11 +7,11 @@
 
 #include "harness/folders.h"
 #include "support/eventually.h"
-#include "support/keys.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -55,8 +55,8 @@ class Shards : public testing::Test {
     return command;
   }
 
-  const MetronomeFolder folder;
-  const Keys keys;
+  const BeatFolder folder;
+  const TestCredentials keys;
   const Credentials admin = keys.For(Grant::Everything());
   const std::string front = FreeAddress();
   const std::array<std::string, 3> addresses = {FreeAddress(), FreeAddress(), FreeAddress()};
@@ -65,26 +65,26 @@ class Shards : public testing::Test {
 };
 
 TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
-  std::vector<std::unique_ptr<Metronome>> worlds;
+  std::vector<std::unique_ptr<BeatFollower>> worlds;
   for (size_t shard = 0; shard < servers.size(); ++shard) {
     const std::string name = kWorldOfShard[shard];
-    worlds.push_back(std::make_unique<Metronome>(front, name, keys.For({Role::kController, {name}})));
+    worlds.push_back(std::make_unique<BeatFollower>(front, name, keys.For({Role::kController, {name}})));
     for (size_t other = 0; other < servers.size(); ++other) EXPECT_EQ(Has(other, name), other == shard);
   }
   Process load(WithCredentials({"posecast", "loadtest", "--target", front, "--worlds=6", "--characters=20",
                                 "--subscribers=2", "--tick-rate=15", "--warm-up=0", "--seconds=7", "--json"}));
   load.WaitForLine("age p99");
-  for (const auto& world : worlds) world->HearBeats(2);
+  for (const auto& world : worlds) world->WaitForBeats(2);
 
   servers[1]->Signal(SIGKILL);
   servers[1]->Wait();
   EXPECT_THAT(ControlClient(front, {admin}).CreateWorld("arena"), Fails(absl::StatusCode::kUnavailable, ""));
-  for (const size_t shard : {0, 2}) worlds[shard]->HearBeats(4);
+  for (const size_t shard : {0, 2}) worlds[shard]->WaitForBeats(4);
   Start(1);
   ASSERT_TRUE(Eventually([&] { return worlds[1]->reconnections() > 0; }));
 
   for (size_t shard = 0; shard < servers.size(); ++shard) {
-    worlds[shard]->HearBeats(12);
+    worlds[shard]->WaitForBeats(12);
     worlds[shard]->ExpectEveryEventOnce();
     EXPECT_EQ(worlds[shard]->reconnections(), shard == 1 ? 1 : 0);
   }
@@ -93,8 +93,8 @@ TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
 }
 
 TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
-  Metronome world(front, "arena", admin);
-  world.HearBeats(2);
+  BeatFollower world(front, "arena", admin);
+  world.WaitForBeats(2);
   Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
   ASSERT_EQ(move.Wait(), 0) << move.err();
   EXPECT_FALSE(Has(1, "arena"));
@@ -102,23 +102,23 @@ TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
 
   StartProxy("arena 2\n");
   ASSERT_TRUE(Eventually([&] { return world.reconnections() > 0; }));
-  world.HearBeats(12);
+  world.WaitForBeats(12);
   world.ExpectEveryEventOnce();
   EXPECT_THAT(world.control.Spawn("arena", {"main"}), IsOk());
 }
 
 TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {
-  Metronome world(front, "arena", admin);
+  BeatFollower world(front, "arena", admin);
   ASSERT_THAT(ControlClient(addresses[2], {admin}).CreateWorld("arena"), IsOk());
   Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
   EXPECT_EQ(move.Wait(), 1);
   EXPECT_THAT(move.err(), HasSubstr("there is a world 'arena' already; the world runs on where it was"));
-  world.HearBeats(4);
+  world.WaitForBeats(4);
   world.ExpectEveryEventOnce();
 }
 
 TEST_F(Shards, AMoveThatWasBrokenOffIsUndoneOnlyWhenAsked) {
-  Metronome world(front, "arena", admin);
+  BeatFollower world(front, "arena", admin);
   const ControlClient to(addresses[2], {admin});
   ASSERT_THAT(ControlClient(addresses[1], {admin}).ExportWorld("arena", addresses[2]), IsOk());
   ASSERT_THAT(to.CreateWorld("arena"), IsOk());
@@ -130,7 +130,7 @@ TEST_F(Shards, AMoveThatWasBrokenOffIsUndoneOnlyWhenAsked) {
   EXPECT_FALSE(Has(1, "arena"));
   ASSERT_THAT(to.DeleteWorld("arena"), IsOk());
   EXPECT_EQ(Process(move).Wait(), 0);
-  world.HearBeats(4);
+  world.WaitForBeats(4);
   world.ExpectEveryEventOnce();
 }
 
@@ -142,7 +142,7 @@ TEST_F(Shards, EveryStatusOfAStreamComesThroughTheProxy) {
                         const Interest& interest = {}) {
     return Subscribe(front, {.world = world, .interest = interest, .credentials = credentials});
   };
-  const Credentials forged{.token = Keys().Token(Grant::Everything()), .ca_file = admin.ca_file};
+  const Credentials forged{.token = TestCredentials().Token(Grant::Everything()), .ca_file = admin.ca_file};
   // Whether the proxy loses a status depends on a race, so a single round could pass by luck.
   for (int round = 0; round < 10; ++round) {
     const Grant viewer{Role::kViewer, {"arena", "town"}, fmt::format("ann{}", round)};

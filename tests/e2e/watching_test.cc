@@ -8,11 +8,11 @@
 #include "harness/folders.h"
 #include "posecast/base/files.h"
 #include "support/eventually.h"
-#include "support/keys.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
@@ -31,10 +31,10 @@ std::vector<std::string> DashboardQueries() {
 }
 
 TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
-  const MetronomeFolder folder;
+  const BeatFolder folder;
   const std::string http = FreeAddress();
   Process server({"posecast", "serve", folder.path(), "--port=0", "--http", http});
-  const Metronome world(server.WaitForLine("listening on "), "arena");
+  const BeatFollower world(server.WaitForLine("listening on "), "arena");
   const std::string web = FreeAddress();
   const Process prometheus({"prometheus", "--web.listen-address", web, "--storage.tsdb.path", folder.path() / "data",
                             "--config.file",
@@ -43,7 +43,7 @@ TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
                                          "static_configs: [{targets: ['" +
                                              http + "']}]}]}")});
   const auto has = [&](const std::string& query) {
-    const Page page = HttpGet(web, "/api/v1/query", {{"query", query}});
+    const HttpResponse page = HttpGet(web, "/api/v1/query", {{"query", query}});
     return page.status == 200 && !nlohmann::json::parse(page.body).at("data").at("result").empty();
   };
   ASSERT_TRUE(Eventually([&] { return has("rate(posecast_tick_duration_seconds_count[1m]) > 0"); }));
@@ -70,8 +70,8 @@ TEST(Watching, PromtoolAcceptsTheRulesAndEachFiresWhenItShould) {
 }
 
 TEST(Watching, SecretsAreNeverShownAndNamesStayText) {
-  const MetronomeFolder folder;
-  const Keys keys;
+  const BeatFolder folder;
+  const TestCredentials keys;
   Process server({"posecast", "serve", folder.path(), "--port=0", "--http=0", "--token-key",
                   keys.path() / "token.secret", "--log-format=json", "--log-level=debug"});
   const std::string address = std::vector<std::string>(absl::StrSplit(server.WaitForLine("listening on "), '"')).at(0);
@@ -102,8 +102,8 @@ TEST(Watching, SecretsAreNeverShownAndNamesStayText) {
 }
 
 TEST(Watching, AStrangersHandshakeIsNoLineOfTheLog) {
-  const MetronomeFolder folder;
-  const Keys keys;
+  const BeatFolder folder;
+  const TestCredentials keys;
   Process server({"posecast", "serve", folder.path(), "--port=0", "--tls-cert=server.crt", "--tls-key=server.key"},
                  keys.path());
   EXPECT_THAT(Shell("posecast status " + server.WaitForLine("listening on ")), HasSubstr("does it take TLS?"));
@@ -113,7 +113,7 @@ TEST(Watching, AStrangersHandshakeIsNoLineOfTheLog) {
 }
 
 TEST(Settings, AFlagWinsOverTheEnvironmentAndThatOverAFile) {
-  const MetronomeFolder folder;
+  const BeatFolder folder;
   const std::string file = folder.Write("serve.json", "\xEF\xBB\xBF{\r\n// Beside this file.\r\n" + std::string(R"(
       "folder": ".", "port": 0, "http": "127.0.0.1:0", "max_worlds": 1, "max_characters": 1, "max_subscribers": 1e0})"));
   Process server({"/usr/bin/env", "POSECAST_MAX_WORLDS=2", "POSECAST_MAX_CHARACTERS=2", BuildFolder() / "bin/posecast",
@@ -125,7 +125,7 @@ TEST(Settings, AFlagWinsOverTheEnvironmentAndThatOverAFile) {
 }
 
 TEST(Settings, AFilesMistakesAreNamedWithTheirLines) {
-  const Scratch folder;
+  const TempFolder folder;
   folder.Write("serve.json", "{\n\"max_world\": 1,\n\"max_batch\": 0,\n\"listen\": [\"a\", \"b\"]}");
   EXPECT_THAT(Shell("posecast serve . --config serve.json; echo $?", folder.path()),
               testing::ContainsRegex("serve.json:2:1: .*did you mean 'max_worlds'.*serve.json:3:14: .*from 1 to.*"

@@ -1,11 +1,11 @@
 // How long the versions of a graph stay in memory after reloads.
 #include <fmt/core.h>
 
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -50,7 +50,7 @@ class GraphVersions : public testing::Test {
   size_t edits = 0;
   const PuppetFolder files{R"("pose": "A")"};
   const std::shared_ptr<GraphFolder> folder = Load();
-  Venue venue{NewWorld(folder->catalog(), {.tick_rate = 2, .history_seconds = 10}, {.physics = MakePhysics()})};
+  StreamedWorld venue{NewWorld(folder->catalog(), {.tick_rate = 2, .history_seconds = 10}, {.physics = MakePhysics()})};
   std::vector<std::weak_ptr<const graph::Program>> versions;
 };
 
@@ -117,15 +117,15 @@ TEST_F(GraphVersions, ASaveOrASnapshotKeepsItsOwn) {
 }
 
 TEST_F(GraphVersions, StreamsNameEachRightlyAndKeepNoneForLong) {
-  std::vector<Watcher*> watchers;
+  std::vector<TestSubscriber*> watchers;
   for (const Encoding encoding : {Encoding::kPoses, Encoding::kRecipes})
     watchers.push_back(&venue.Join({.encoding = encoding}));
-  Watcher& slow = venue.Join({});
+  TestSubscriber& slow = venue.Join({});
   slow.acknowledges = false;
   for (int round = 0; round < 60; ++round) {
     Reload();
     venue.Tick(4);
-    for (Watcher* watcher : watchers) {
+    for (TestSubscriber* watcher : watchers) {
       EXPECT_EQ(watcher->events().back().name, fmt::format("beat{}", edits));
       const Frame frame = watcher->TakeLast();
       EXPECT_EQ(frame.characters.at(0)->facts->states.at(0).state, fmt::format("s{}", edits));

@@ -1,9 +1,9 @@
 // Cooking folders into packs, and loading those.
 #include "posecast/base/files.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/messages/clip_messages.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -15,7 +15,7 @@ class Packs : public testing::Test {
   std::string Cook(const std::filesystem::path& path) { return Load(path)->Cook().value(); }
 
   Diagnostics diagnostics;
-  Scratch out;
+  TempFolder out;
 };
 
 TEST_F(Packs, PlayAsTheirFilesDo) {
@@ -25,9 +25,9 @@ TEST_F(Packs, PlayAsTheirFilesDo) {
   EXPECT_EQ(pack->catalog()->edition(), files->catalog()->edition());
   EXPECT_EQ(Cook(demo::MannequinFolder()), files->Cook().value());
 
-  Actor imported(files->catalog(), {"mannequin"}, 30);
-  Actor cooked(pack->catalog(), {"mannequin"}, 30);
-  for (Actor* actor : {&imported, &cooked})
+  TestCharacter imported(files->catalog(), {"mannequin"}, 30);
+  TestCharacter cooked(pack->catalog(), {"mannequin"}, 30);
+  for (TestCharacter* actor : {&imported, &cooked})
     actor->Send(Attach{"held", "pistol"}).Set("forward", 3.0).Step(40).Set("roll", true).Step(20);
   EXPECT_EQ(cooked.world().Hash(), imported.world().Hash());
   EXPECT_EQ(cooked.TakeEvents(), imported.TakeEvents());
@@ -49,9 +49,9 @@ TEST_F(Packs, HaveTheVeryKeysOfTheirFiles) {
   const std::shared_ptr<GraphFolder> files = Load(demo::MannequinFolder());
   const std::shared_ptr<GraphFolder> pack = Load(out.Write("demo.pack", files->Cook().value()));
 
-  Actor imported(files->catalog(), {"mannequin"}, 30);
-  Actor cooked(pack->catalog(), {"mannequin"}, 30);
-  for (Actor* actor : {&imported, &cooked}) actor->Set("roll", true).Send(Attach{"held", "pistol", false, 0.5});
+  TestCharacter imported(files->catalog(), {"mannequin"}, 30);
+  TestCharacter cooked(pack->catalog(), {"mannequin"}, 30);
+  for (TestCharacter* actor : {&imported, &cooked}) actor->Set("roll", true).Send(Attach{"held", "pistol", false, 0.5});
   for (int tick = 0; tick < 40; ++tick) ASSERT_EQ(cooked.Step().world().Hash(), imported.Step().world().Hash()) << tick;
 
   const Rig& from = imported.world().rig(1);
@@ -75,7 +75,7 @@ TEST_F(Packs, NeedNoneOfTheirFilesWhereverThoseWere) {
   }
   const std::shared_ptr<GraphFolder> pack = Load(file);
   ASSERT_THAT(diagnostics.lines(), IsEmpty());
-  EXPECT_NEAR(Actor(pack->catalog(), {"deep/top"}, 10).Weight('B'), 0.5, kClose);
+  EXPECT_NEAR(TestCharacter(pack->catalog(), {"deep/top"}, 10).Weight('B'), 0.5, kPoseTolerance);
   EXPECT_THAT(pack->Add("more", R"({"rig": "../puppet.glb", "pose": {"graph": {"path": "child.graph.json"}}})"),
               IsOk());
 }
@@ -84,7 +84,7 @@ TEST_F(Packs, OneOfASingleRigStandsForThat) {
   const PuppetFolder files(R"("pose": "A")");
   out.Write("puppet.pack", Cook(files.path() / "puppet.glb"));
   out.Write("main.graph.json", R"({"rig": "puppet.pack", "pose": "B"})");
-  EXPECT_NEAR(Actor(Load(out.path())->catalog(), {"main"}, 10).Step(3).Time('B'), 0.3, kClose);
+  EXPECT_NEAR(TestCharacter(Load(out.path())->catalog(), {"main"}, 10).Step(3).Time('B'), 0.3, kPoseTolerance);
 }
 
 TEST_F(Packs, OneThatIsDamagedCutOrFromALaterReleaseIsRefused) {

@@ -2,11 +2,12 @@
 #include <fmt/core.h>
 
 #include "posecast/base/files.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/world/replay.h"
-#include "support/actor.h"
+#include "support/graphs/streams.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -37,7 +38,7 @@ class Reloading : public testing::Test {
 
   const PuppetFolder files{Guard(R"("busy": {"pose": "B", "on_enter": "start", "tags": "working"})")};
   std::shared_ptr<GraphFolder> folder = Load();
-  Actor actor{folder->catalog(), {"main"}, 10};
+  TestCharacter actor{folder->catalog(), {"main"}, 10};
 };
 
 TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
@@ -48,9 +49,9 @@ TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
   EXPECT_THAT(Reload(actor.world()), ElementsAre("main"));
   actor.Set("boost", 0.125).Step();
   EXPECT_EQ(actor.State(), "busy");
-  EXPECT_NEAR(actor.Weight('D'), 0.375, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.6, kClose);
-  EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.6, kClose);
+  EXPECT_NEAR(actor.Weight('D'), 0.375, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.6, kPoseTolerance);
+  EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.6, kPoseTolerance);
   EXPECT_EQ(actor.TakeEvents(), "");
 }
 
@@ -60,16 +61,16 @@ TEST_F(Reloading, LoopsThatArePlayedAndLayersKeepTheirTimes) {
       "base": {"machine": {"initial": "idle", "states": {"idle": {"pose": "A"}}}}}})";
   files.AddGraph("main", pose);
   Reload(actor.world());
-  Actor twin(Load()->catalog(), {"main"}, 10);
-  Actor changed(folder->catalog(), {"main"}, 10);
+  TestCharacter twin(Load()->catalog(), {"main"}, 10);
+  TestCharacter changed(folder->catalog(), {"main"}, 10);
   changed.Step(13);
   files.AddGraph("main", R"("parameters": {"x": {"type": "float"}}, )" + pose);
   ASSERT_THAT(Reload(changed.world()), ElementsAre("main"));
   changed.Step();
   twin.Step(14);
-  EXPECT_NEAR(changed.Get().machines.at(0).progress, twin.Get().machines.at(0).progress, kClose);
+  EXPECT_NEAR(changed.Get().machines.at(0).progress, twin.Get().machines.at(0).progress, kPoseTolerance);
   EXPECT_GT(changed.Get().machines.at(0).progress, 1);
-  EXPECT_NEAR(changed.Time('D'), twin.Time('D'), kClose);
+  EXPECT_NEAR(changed.Time('D'), twin.Time('D'), kPoseTolerance);
 }
 
 TEST_F(Reloading, OneWhoseStateHasGoneStartsAgain) {
@@ -102,8 +103,8 @@ TEST_F(Reloading, ARigsChangeReachesAttachedAndAddedGraphsAndPlainClips) {
           "added",
           R"({"rig": "puppet.rig.json", "pose": {"machine": {"initial": "s", "states": {"s": {"pose": "B"}}}}})"),
       IsOk());
-  Actor holder(folder->catalog(), {"holder"}, 10);
-  Actor player(folder->catalog(), {.rig = "puppet"}, 10);
+  TestCharacter holder(folder->catalog(), {"holder"}, 10);
+  TestCharacter player(folder->catalog(), {.rig = "puppet"}, 10);
   holder.Send(Attach{"held", "added"}).Step(3);
   player.Send(ControlClip{"B"}).Step(3);
 
@@ -111,9 +112,9 @@ TEST_F(Reloading, ARigsChangeReachesAttachedAndAddedGraphsAndPlainClips) {
               R"({"model": "puppet.glb", "clips": {"B": {"tracks": [{"events": [{"time": 0.45, "cue": "new"}]}]}}})");
   EXPECT_THAT(Reload(holder.world()), ElementsAre("added", "holder", "main"));
   ASSERT_THAT(player.world().Reload(folder->catalog()), IsOk());
-  for (Actor* each : {&holder, &player}) {
+  for (TestCharacter* each : {&holder, &player}) {
     EXPECT_EQ(each->Step(3).TakeEvents(), "5:new");
-    EXPECT_NEAR(each->Time('B'), 0.6, kClose);
+    EXPECT_NEAR(each->Time('B'), 0.6, kPoseTolerance);
   }
 }
 
@@ -124,9 +125,9 @@ TEST_F(Reloading, ARollbackToBeforeItEndsUpOnTheNewGraphToo) {
   files.AddGraph("main", Guard(R"("busy": {"pose": "D"})"));
   Reload(actor.world());
   ASSERT_THAT(actor.Step().world().Restore(saved), IsOk());
-  EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
+  EXPECT_NEAR(actor.Step().Weight('D'), 1, kPoseTolerance);
   ASSERT_THAT(actor.world().LoadSnapshot(snapshot), IsOk());
-  EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
+  EXPECT_NEAR(actor.Step().Weight('D'), 1, kPoseTolerance);
   EXPECT_THAT(actor.world().Reload(Load()->catalog()), Fails(kInvalidArgument, "its own catalog"));
 }
 
@@ -142,9 +143,9 @@ TEST_F(Reloading, GoingBackToAnEarlierVersionTakesNoNewProgram) {
 
 TEST_F(Reloading, SubscribersFollowAChangeOfSkeleton) {
   for (const Encoding encoding : {Encoding::kPoses, Encoding::kRecipes}) {
-    Venue venue(folder->catalog(), {.tick_rate = 10});
+    StreamedWorld venue(folder->catalog(), {.tick_rate = 10});
     venue.Spawn();
-    Watcher& watcher = venue.Join({.encoding = encoding});
+    TestSubscriber& watcher = venue.Join({.encoding = encoding});
     venue.Tick(2);
     const double scale = encoding == Encoding::kPoses ? 2 : 3;
     files.Write("puppet.rig.json", fmt::format(R"({{"model": "puppet.glb", "scale": {}.0{}}})", scale,
@@ -159,8 +160,8 @@ TEST_F(Reloading, SubscribersFollowAChangeOfSkeleton) {
 }
 
 TEST_F(Reloading, ALogRunsAgainFromThePacksOfItsEditions) {
-  const Scratch logs;
-  ASSERT_THAT(folder->KeepPacksIn(logs.path()), IsOk());
+  const TempFolder logs;
+  ASSERT_THAT(folder->editions().KeepPacksIn(logs.path()), IsOk());
   ASSERT_THAT(actor.world().Record(logs.path() / "w.log"), IsOk());
   actor.Set("go", true).Step(2);
   files.AddGraph("main", Guard(R"("busy": {"pose": "Travel"})"));
@@ -171,7 +172,7 @@ TEST_F(Reloading, ALogRunsAgainFromThePacksOfItsEditions) {
   const std::shared_ptr<GraphFolder> later = Load();
   const std::string log = ReadWhole(logs.path() / "w.log").value();
   EXPECT_THAT(Replay::Open(log, later->catalog(), {}), Fails(kFailedPrecondition, "'main' has changed"));
-  later->FindPacksIn(logs.path());
+  later->editions().FindPacksIn(logs.path());
   const std::unique_ptr<Replay> replay = Replay::Open(log, later->catalog(), {}).value();
   while (replay->Step().value()) {
   }

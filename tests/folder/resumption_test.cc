@@ -1,6 +1,6 @@
 // A reload in the middle of a move. The character must go on as its twin does, whose graph was never reloaded.
 #include "posecast/folder/graph_folder.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -15,8 +15,8 @@ void ExpectAReloadToChangeNothing(const std::string& pose, const std::string& ed
     SCOPED_TRACE(reload_tick);
     const PuppetFolder files(R"("pose": )" + pose, kLungeRig);
     const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(files.path()).value();
-    Actor twin(files);
-    Actor reloaded(folder->catalog(), {"main"}, 10);
+    TestCharacter twin(files);
+    TestCharacter reloaded(folder->catalog(), {"main"}, 10);
     twin.Step(reload_tick);
     reloaded.Step(reload_tick);
 

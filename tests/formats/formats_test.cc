@@ -4,7 +4,7 @@
 
 #include "formats/parts.h"
 #include "formats/specimens.h"
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
@@ -114,11 +114,11 @@ class KeptState : public KeptFiles {
 
   static v1::SavedBroadcast BroadcastIn(const std::string& checkpoint) {
     v1::Checkpoint message;
-    OrThrow(ReadOnlyRecord(FileKind::kCheckpoint, checkpoint, message));
+    OrThrow(ReadSingleRecord(FileKind::kCheckpoint, checkpoint, message));
     return message.broadcast();
   }
 
-  const Scratch state;
+  const TempFolder state;
   std::unique_ptr<Server> server;
 };
 

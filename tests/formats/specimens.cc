@@ -4,8 +4,8 @@
 
 #include "formats/parts.h"
 #include "harness/folders.h"
-#include "harness/scratch.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
+#include "harness/temp_folder.h"
 #include "harness/worlds.h"
 #include "posecast/base/files.h"
 #include "posecast/folder/graph_folder.h"
@@ -66,9 +66,9 @@ std::vector<Obstacle> MatchObstacles() {
 void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const std::filesystem::path& folder) {
   for (const auto& [name, encoding] :
        {std::pair{"plain", Encoding::kPlain}, {"poses", Encoding::kPoses}, {"recipes", Encoding::kRecipes}}) {
-    Venue venue(MatchWorld(catalog));
+    StreamedWorld venue(MatchWorld(catalog));
     OrThrow(venue.broadcast.SetView("", ViewRule{.owned = {kSprite}}));
-    const Watcher& watcher = venue.Join({.encoding = encoding});
+    const TestSubscriber& watcher = venue.Join({.encoding = encoding});
     while (venue.world.tick() < kMatchTicks) {
       PlayMatch(venue.world);
       venue.Publish();
@@ -89,7 +89,7 @@ void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const st
 // Writes a state folder as a killed server would leave it: a checkpoint, a journal after that, and another world that
 // is halfway through a move.
 void WriteState(const std::shared_ptr<GraphFolder>& project, const std::filesystem::path& folder) {
-  const Scratch scratch;
+  const TempFolder scratch;
   const ServerOptions options{.listen = {.port = 0}, .state_folder = scratch.path(), .checkpoint_seconds = 1000};
   std::unique_ptr<Server> server = Server::Start(project, options).value();
   ControlClient control(server->address());

@@ -3,6 +3,7 @@
 
 #include "formats/specimens.h"
 #include "harness/worlds.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/replay.h"
@@ -19,7 +20,7 @@ TEST(FormatVersions, EachKindReadsUpToItsOwnAndNamesALaterOne) {
                                            {FileKind::kGraph, "graph", 1},
                                            {FileKind::kDeparture, "departure", 1},
                                            {FileKind::kPack, "pack", 2}}) {
-    EXPECT_EQ(HeaderOf(kind), fmt::format("posecast {} {}\n", name, newest));
+    EXPECT_EQ(FileHeader(kind), fmt::format("posecast {} {}\n", name, newest));
     for (int version = 1; version <= newest; ++version)
       EXPECT_THAT(RecordReader::Open(kind, fmt::format("posecast {} {}\n", name, version)), IsOk());
     EXPECT_THAT(RecordReader::Open(kind, fmt::format("posecast {} {}\n", name, newest + 1)),
@@ -46,7 +47,7 @@ constexpr const char* kCorrected = "../1-corrected/";
 TEST(CorrectedRules, AnOldLogPlaysToItsEndAndNamesTheTickFromWhichItDiffers) {
   const std::string log = ReadSpecimen(std::string(kCorrected) + "chain.log");
   const std::shared_ptr<GraphFolder> folder = LoadSpecimen(std::string(kCorrected) + "project");
-  folder->FindPacksIn(SpecimenFolder() / kCorrected);
+  folder->editions().FindPacksIn(SpecimenFolder() / kCorrected);
   const std::unique_ptr<Replay> replay = Replay::Open(log, folder->catalog(), {}).value();
   while (replay->Step().value()) continue;
   EXPECT_EQ(replay->world().tick(), 12);

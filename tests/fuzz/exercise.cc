@@ -1,7 +1,8 @@
 #include "fuzz/exercise.h"
 
 #include "formats/specimens.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast::fuzz {
 namespace {
@@ -55,13 +56,13 @@ void SteerCharacter(World& world, CharacterId id, const graph::Program& program,
 }  // namespace
 
 void Exercise(World world, int ticks) {
-  test::Venue venue(std::move(world));
+  test::StreamedWorld venue(std::move(world));
   RunQueries(venue.world);
-  std::vector<test::Watcher*> watchers;
+  std::vector<test::TestSubscriber*> watchers;
   for (const Encoding encoding : {Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes})
     watchers.push_back(&venue.Join({.encoding = encoding}));
   venue.Tick(ticks);
-  for (test::Watcher* watcher : watchers) watcher->Forget();
+  for (test::TestSubscriber* watcher : watchers) watcher->Forget();
   RunQueries(venue.world);
   venue.world.SaveSnapshot().IgnoreError();
 }
@@ -77,7 +78,7 @@ void Exercise(const std::shared_ptr<const graph::Catalog>& catalog) {
   for (const std::string& rig : FirstFew(rigs)) world.Spawn({.rig = rig}).IgnoreError();
   for (int tick = 0; tick < 10; ++tick) {
     for (size_t index = 0; index < world.characters().size(); ++index)
-      SteerCharacter(world, world.characters()[index], world.instance_at(index).program(), tick);
+      SteerCharacter(world, world.characters()[index], world.internals().view().instance_at(index).program(), tick);
     world.Step();
     if (tick % 4 == 3) test::OrThrow(world.LoadSnapshot(world.SaveSnapshot().value()));
   }

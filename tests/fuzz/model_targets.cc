@@ -3,17 +3,17 @@
 #include "fuzz/exercise.h"
 #include "fuzz/mutations.h"
 #include "harness/gltf_writer.h"
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/import/loader.h"
-#include "support/compressed_gltf.h"
-#include "support/fbx_writer.h"
+#include "support/models/compressed_gltf.h"
+#include "support/models/fbx_writer.h"
 
 namespace posecast::fuzz {
 namespace {
 
 // Imports the input as a model by itself, and sometimes also as more clips for another model.
 bool RunModel(const std::string& suffix, std::string_view input) {
-  static const test::Scratch folder;
+  static const test::TempFolder folder;
   static const std::string puppet = folder.Write("puppet.glb", test::ReadSpecimen("project/puppet.glb"));
   Diagnostics diagnostics(Diagnostics::Advice::kGiven);
   const std::shared_ptr<const Rig> rig = Loader().LoadRig(folder.Write("model" + suffix, input), diagnostics);

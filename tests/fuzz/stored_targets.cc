@@ -8,8 +8,8 @@
 #include "formats/specimens.h"
 #include "fuzz/exercise.h"
 #include "fuzz/mutations.h"
-#include "harness/scratch.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
+#include "harness/temp_folder.h"
 #include "posecast/host/recovery.h"
 #include "posecast/host/world/hosted_world.h"
 #include "posecast/playback/playback.h"
@@ -51,8 +51,8 @@ std::string SeedOf(FileKind kind, const std::string& name, uint8_t part_kind = 0
 std::string FileFrom(FileKind kind, std::string_view input) {
   // The input is also read as it is, to fuzz the reader of records itself.
   v1::LogEntry ignored;
-  ReadOnlyRecord(kind, HeaderOf(kind).append(input), ignored).IgnoreError();
-  std::string file = HeaderOf(kind);
+  ReadSingleRecord(kind, FileHeader(kind).append(input), ignored).IgnoreError();
+  std::string file = FileHeader(kind);
   for (const Part& part : test::SplitParts(input)) AppendRecord(part.bytes, file);
   return file;
 }
@@ -63,7 +63,7 @@ std::shared_ptr<const graph::Catalog> KeptCatalog() {
 }
 
 bool RunPack(std::string_view input) {
-  static const test::Scratch scratch;
+  static const test::TempFolder scratch;
   Diagnostics diagnostics;
   const auto folder = GraphFolder::Load(scratch.Write("fuzz.pack", FileFrom(FileKind::kPack, input)), diagnostics);
   if (folder != nullptr) Exercise(folder->catalog());
@@ -98,8 +98,8 @@ enum StatePart : uint8_t { kCheckpointPart, kJournalPart };
 
 // Writes the input as a state folder, and recovers its world as a restart would. ImportWorld reads a checkpoint in the
 // same way.
-absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::Scratch& state, std::string_view input) {
-  std::array files = {HeaderOf(FileKind::kCheckpoint), HeaderOf(FileKind::kJournal)};
+absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::TempFolder& state, std::string_view input) {
+  std::array files = {FileHeader(FileKind::kCheckpoint), FileHeader(FileKind::kJournal)};
   for (const Part& part : test::SplitParts(input)) AppendRecord(part.bytes, files[part.kind % files.size()]);
   state.Write("worlds/w/1.checkpoint", files[kCheckpointPart]);
   state.Write("worlds/w/1.journal", files[kJournalPart]);
@@ -112,17 +112,18 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverFrom(const test::Scratch& st
 
 bool RunCheckpoint(std::string_view input) {
   spdlog::set_level(spdlog::level::off);
-  const test::Scratch state;
+  const test::TempFolder state;
   const absl::StatusOr<std::shared_ptr<HostedWorld>> recovered = RecoverFrom(state, input);
   if (!recovered.ok()) return false;
   HostedWorld& hosted = **recovered;
   const World& world = hosted.world();
 
   // A subscriber that left before the checkpoint resumes, so that the events in the checkpoint are sent.
-  const auto watcher = std::make_shared<test::Watcher>(world, hosted.context().clips);
+  const auto watcher = std::make_shared<test::TestSubscriber>(world, hosted.context().clips);
   const uint64_t left_at = world.tick() - std::min(world.tick(), test::kMatchTicks - 2);
   hosted.clients().broadcast().Add(
-      watcher, {.name = "journalled", .resume = Resume{hosted.clients().broadcast().publisher().world_id(), left_at, {1, 2}}});
+      watcher,
+      {.name = "journalled", .resume = Resume{hosted.clients().broadcast().publisher().world_id(), left_at, {1, 2}}});
   if (!world.is_mid_tick()) hosted.BeginTick();
   hosted.EndTick();
   hosted.Commit();

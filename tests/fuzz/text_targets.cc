@@ -6,10 +6,11 @@
 #include "fuzz/exercise.h"
 #include "fuzz/mutations.h"
 #include "posecast/base/files.h"
+#include "posecast/folder/edition.h"
 #include "posecast/graph/expression/functions.h"
 #include "posecast/graph/expression/syntax.h"
 #include "posecast/import/loader.h"
-#include "support/random_graph.h"
+#include "support/graphs/random_graph.h"
 
 namespace posecast::fuzz {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 // Returns a loader that sees the input in place of one file of the specimens' project, and reads nothing outside that.
 Loader WithDraft(const std::filesystem::path& file, std::string_view input) {
   Loader loader;
-  loader.WorkAt({file.parent_path(), {{file, std::string(input)}}});
+  loader.UseEditorFiles({file.parent_path(), {{file, std::string(input)}}});
   return loader;
 }
 

@@ -4,7 +4,7 @@
 #include "harness/gltf_writer.h"
 #include "harness/worlds.h"
 #include "posecast/folder/graph_folder.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -50,7 +50,7 @@ constexpr const char* kFade = R"({"machine": {"initial": "spin",
     "transitions": [{"from": "spin", "to": "still", "exit_time": 0.3, "duration": 0.5}]}})";
 
 TEST(Arcs, AFadeOutOfASpinDoesNotFlip) {
-  Actor actor(SpinnerFolder(kFade), {"main"}, kRate);
+  TestCharacter actor(SpinnerFolder(kFade), {"main"}, kRate);
   actor.Step(9);
   for (int tick = 10; tick <= 24; ++tick)
     EXPECT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, (24 - tick) / 15.0)) << tick;
@@ -61,7 +61,7 @@ TEST(Arcs, NorDoesABlendOrALayer) {
                            R"({"blend": {"by": "0.75", "from": "Still", "to": "Spin", "sync": false}})",
                            R"({"layers": {"base": "Spin", "layers": [{"pose": "Still", "weight": 0.25}]}})",
                            R"({"layers": {"base": "Still", "layers": [{"pose": "Spin", "weight": 0.75}]}})"}) {
-    Actor actor(SpinnerFolder(pose), {"main"}, kRate);
+    TestCharacter actor(SpinnerFolder(pose), {"main"}, kRate);
     for (int tick = 1; tick <= 26; ++tick)
       ASSERT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick << " of " << pose;
     // Near a whole turn the inputs are alike again, and the mix goes back to the short arc without a jump. It may turn
@@ -74,7 +74,7 @@ TEST(Arcs, NorDoesABlendOrALayer) {
 }
 
 TEST(Arcs, NorDoesASpinThatAdditiveLayersAddUpTo) {
-  Actor actor(
+  TestCharacter actor(
       SpinnerFolder(R"({"blend": {"by": "0.25", "sync": false, "to": "Still", "from": {"layers": {"base": "Third",
       "layers": [{"pose": "Third", "additive": {}}, {"pose": "Third", "additive": {}}]}}}})"),
       {"main"}, kRate);
@@ -83,20 +83,21 @@ TEST(Arcs, NorDoesASpinThatAdditiveLayersAddUpTo) {
 }
 
 TEST(Arcs, NorDoesOneThatAChainAddsUpToInModelSpace) {
-  Actor actor(SpinnerFolder(R"({"layers": {"base": "Thirds",
+  TestCharacter actor(SpinnerFolder(R"({"layers": {"base": "Thirds",
                                            "layers": [{"pose": "Still", "weight": 0.25, "space": "model"}]}})"),
-              {"main"}, kRate);
+                      {"main"}, kRate);
   for (int tick = 1; tick <= 26; ++tick)
     ASSERT_THAT(actor.Step().Joint("tip").rotation * glm::vec3(kZ), IsOnTheArc(tick, 0.75)) << tick;
 }
 
 TEST(Arcs, NorDoesATransformAtPartOfItsWeight) {
-  Actor replaced(SpinnerFolder(R"j({"transform": {"pose": "Spin", "joint": "top", "weight": 0.25, "replace": true,
+  TestCharacter replaced(
+      SpinnerFolder(R"j({"transform": {"pose": "Spin", "joint": "top", "weight": 0.25, "replace": true,
                                                   "rotation": "vec(0, 0, 0)"}})j"),
-                 {"main"}, kRate);
-  Actor turned(SpinnerFolder(R"j({"transform": {"pose": "Still", "joint": "top", "weight": 0.75,
+      {"main"}, kRate);
+  TestCharacter turned(SpinnerFolder(R"j({"transform": {"pose": "Still", "joint": "top", "weight": 0.75,
                                                 "rotation": "vec(0, yaw, 0)"}}, "parameters": {"yaw": {"type": "float"}})j"),
-               {"main"}, kRate);
+                       {"main"}, kRate);
   for (int tick = 1; tick <= 26; ++tick) {
     ASSERT_THAT(replaced.Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick;
     ASSERT_THAT(turned.Set("yaw", 12.0 * tick).Step().Joint("tip").translation, IsOnTheArc(tick, 0.75)) << tick;
@@ -106,7 +107,7 @@ TEST(Arcs, NorDoesATransformAtPartOfItsWeight) {
 TEST(Arcs, AReloadThatMovesTheMixKeepsTheArc) {
   const SpinnerFolder files(kFade);
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(files.path()).value();
-  Actor actor(folder->catalog(), {"main"}, kRate);
+  TestCharacter actor(folder->catalog(), {"main"}, kRate);
   actor.Step(17);
   files.AddGraph("main", R"("pose": {"layers": {"layers": [], "base": )" + std::string(kFade) + "}}");
   Diagnostics diagnostics;
@@ -118,7 +119,7 @@ TEST(Arcs, AReloadThatMovesTheMixKeepsTheArc) {
 TEST(Arcs, NorDoesAFadeIntoAnotherGraph) {
   const SpinnerFolder folder(R"("Still")");
   folder.AddGraph("spin", R"("pose": "Spin")");
-  Actor actor(folder, {"main"}, kRate);
+  TestCharacter actor(folder, {"main"}, kRate);
   glm::vec3 tip = actor.Send(ChangeGraph{"spin", "", 0.7}).Joint("tip").translation;
   for (int tick = 1; tick <= 30; ++tick) {
     const glm::vec3 before = std::exchange(tip, actor.Step().Joint("tip").translation);
@@ -129,8 +130,8 @@ TEST(Arcs, NorDoesAFadeIntoAnotherGraph) {
 
 TEST(Arcs, ASnapshotKeepsTheArc) {
   const auto catalog = SpinnerFolder(kFade).Load();
-  Actor first(catalog, {"main"}, kRate);
-  Actor second(catalog, {"main"}, kRate);
+  TestCharacter first(catalog, {"main"}, kRate);
+  TestCharacter second(catalog, {"main"}, kRate);
   ASSERT_THAT(second.world().LoadSnapshot(first.Step(17).world().SaveSnapshot().value()), IsOk());
   EXPECT_THAT(second.Joint("tip").translation, IsOnTheArc(17, 7 / 15.0));
   EXPECT_THAT(second.Step().Joint("tip").translation, IsOnTheArc(18, 6 / 15.0));

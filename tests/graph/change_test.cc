@@ -1,4 +1,4 @@
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -19,23 +19,23 @@ class Replacing : public testing::Test {
 };
 
 TEST_F(Replacing, ASlotFadesFromItsLastPose) {
-  Actor actor(folder);
+  TestCharacter actor(folder);
   actor.Step(2).Send(Attach{.slot = "hand", .graph = "b", .duration = 0.4}).Step();
-  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(actor.Time('A'), 0.2, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('A'), 0.2, kPoseTolerance);
   EXPECT_EQ(actor.Events().at(0).source, "hand/main/s");
 
   actor.Step().Send(Attach{"hand", "c", true, 0.2}).Step();
-  EXPECT_NEAR(actor.Weight('A'), 0.25, kClose);
-  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.2, kClose);
-  EXPECT_NEAR(actor.Step().Send(Detach{"hand", 0.5}).Step().Weight('C'), 0.8, kClose);
-  EXPECT_NEAR(actor.Step(4).Weight('A'), 1, kClose);
+  EXPECT_NEAR(actor.Weight('A'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.2, kPoseTolerance);
+  EXPECT_NEAR(actor.Step().Send(Detach{"hand", 0.5}).Step().Weight('C'), 0.8, kPoseTolerance);
+  EXPECT_NEAR(actor.Step(4).Weight('A'), 1, kPoseTolerance);
   EXPECT_EQ(actor.TakeEvents(), "0:[main 3:[b 5:b]");
 }
 
 TEST_F(Replacing, AGraphKeepsWhatItsSuccessorHasNamesFor) {
-  Actor actor(folder);
+  TestCharacter actor(folder);
   actor.Set("n", 3)
       .Set("x", 1.0)
       .Send(SetRate{2})
@@ -49,21 +49,21 @@ TEST_F(Replacing, AGraphKeepsWhatItsSuccessorHasNamesFor) {
   EXPECT_EQ(state.graph, "next");
   EXPECT_THAT(state.parameters, ElementsAre(SetParameter{"n", 3.0}, SetParameter{"new", 4}, SetParameter{"x", false}));
   EXPECT_THAT(state.placement.position, IsAt(1, 0, 0));
-  EXPECT_NEAR(actor.Weight('B'), 0.5, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.2, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.5, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.2, kPoseTolerance);
 }
 
 TEST_F(Replacing, AGraphFadesFromAllThatItShowed) {
-  Actor actor(folder);
+  TestCharacter actor(folder);
   actor.Send(Attach{"hand", "b"}).Step(3).Send(ChangeGraph{.graph = "c", .duration = 0.5}).Step();
-  EXPECT_NEAR(actor.Weight('B'), 0.8, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.3, kClose);
-  EXPECT_NEAR(actor.Send(ChangeGraph{.graph = "next", .duration = 0.2}).Step().Weight('B'), 0.4, kClose);
-  EXPECT_NEAR(actor.Step().Weight('D'), 1, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.8, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.3, kPoseTolerance);
+  EXPECT_NEAR(actor.Send(ChangeGraph{.graph = "next", .duration = 0.2}).Step().Weight('B'), 0.4, kPoseTolerance);
+  EXPECT_NEAR(actor.Step().Weight('D'), 1, kPoseTolerance);
 }
 
 TEST_F(Replacing, CommandsAfterAChangeAreForTheNewGraph) {
-  Actor actor(folder);
+  TestCharacter actor(folder);
   EXPECT_THAT(actor.Send(ChangeGraph{"next"}).Try(SetParameter{"x", 0.5}),
               Fails(absl::StatusCode::kInvalidArgument, "is a bool"));
   EXPECT_THAT(actor.Set("new", 5).Step().Get().parameters, testing::Contains(SetParameter{"new", 5}));
@@ -72,7 +72,7 @@ TEST_F(Replacing, CommandsAfterAChangeAreForTheNewGraph) {
 TEST_F(Replacing, AnotherSkeletonAllowsNoFade) {
   folder.Write("flat.rig.json", R"({"clips": {"idle": {"duration": 1}}})");
   folder.Write("flat.graph.json", R"({"rig": "flat.rig.json", "pose": "idle"})");
-  Actor actor(folder);
+  TestCharacter actor(folder);
   EXPECT_THAT(actor.Try(ChangeGraph{.graph = "flat", .duration = 1}),
               Fails(absl::StatusCode::kInvalidArgument, "another skeleton"));
   EXPECT_THAT(actor.Send(Attach{"hand", "b", false, 1}).Send(ChangeGraph{"flat"}).Step().Pose(), IsEmpty());
@@ -82,7 +82,7 @@ TEST_F(Replacing, ParametersThatAreSetStraightAfterAChangeCountFromItsStart) {
   folder.AddGraph(
       "choice",
       R"("parameters": {"low": {"type": "bool"}}, "pose": {"select": {"options": [{"when": "low", "pose": "B"}, {"pose": "A"}]}})");
-  EXPECT_NEAR(Actor(folder).Send(ChangeGraph{"choice"}).Set("low", true).Step().Weight('B'), 1, kClose);
+  EXPECT_NEAR(TestCharacter(folder).Send(ChangeGraph{"choice"}).Set("low", true).Step().Weight('B'), 1, kPoseTolerance);
 }
 
 TEST_F(Replacing, ACommandThatIsAcceptedIsAppliedWhateverChanceDecides) {
@@ -90,7 +90,7 @@ TEST_F(Replacing, ACommandThatIsAcceptedIsAppliedWhateverChanceDecides) {
       "dice",
       R"("pose": {"select": {"options": [{"chance": 1, "pose": "A"}, {"pose": {"machine": {"initial": "s", "states": {"s": {}, "t": {}}}}}]}})");
   for (uint64_t seed = 0; seed < 12; ++seed) {
-    Actor actor(folder, {.graph = "main", .seed = seed});
+    TestCharacter actor(folder, {.graph = "main", .seed = seed});
     const bool is_accepted = actor.Send(ChangeGraph{"dice"}).Try(Play{.state = "t"}).ok();
     EXPECT_EQ(actor.Step().State(), is_accepted ? "t" : "");
   }
@@ -100,13 +100,13 @@ TEST_F(Replacing, AnAttachedGraphHasItsVariationAndItsLayersToSet) {
   folder.AddGraph(
       "layered",
       R"("pose": {"layers": {"base": "B", "layers": [{"name": "aim", "pose": {"id": "n", "clip": {"name": "B"}}}]}}, "variations": {"v": {"nodes": {"n": "C"}}})");
-  Actor actor(folder);
+  TestCharacter actor(folder);
   EXPECT_THAT(actor.Try(SetLayerWeight{"hand/aim", 0.25}), Fails(absl::StatusCode::kNotFound, "no layer 'hand/aim'"));
   EXPECT_NEAR(actor.Send(Attach{.slot = "hand", .graph = "layered", .variation = "v"})
                   .Send(SetLayerWeight{"hand/aim", 0.25})
                   .Step()
                   .Weight('C'),
-              0.25, kClose);
+              0.25, kPoseTolerance);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -25,8 +25,8 @@ TEST(Explain, SaysWhereEachRunningNodeWasWritten) {
       R"("groups": {"a/b": {"poses": ["p"], "pose": {"blend": {"from": {"input": "p"}, "to": "B", "by": 0.25, "sync": false}}}},
     "pose": {"tags": ["t"], "group": {"use": "a/b", "name": "g", "poses": {"p": {"graph": {"path": "child.graph.json"}}}}})");
   folder.AddGraph("child", R"("pose": "A")");
-  const auto at_time = Optional(DoubleNear(0.2, kClose));
-  EXPECT_THAT(Actor(folder).Step(2).Explain().nodes,
+  const auto at_time = Optional(DoubleNear(0.2, kPoseTolerance));
+  EXPECT_THAT(TestCharacter(folder).Step(2).Explain().nodes,
               testing::UnorderedElementsAre(
                   FieldsAre("", "/pose", 1, std::nullopt), FieldsAre("g/", "/groups/a~1b/pose", 1, std::nullopt),
                   FieldsAre("g/", "/groups/a~1b/pose/blend/from", 0.75, at_time),
@@ -35,15 +35,15 @@ TEST(Explain, SaysWhereEachRunningNodeWasWritten) {
 }
 
 TEST(Explain, ListsWhatHasWeight) {
-  const auto at_time = Optional(DoubleNear(0.3, kClose));
-  EXPECT_THAT(Actor(kExplained, kReady).Step(3).Explain().weights,
+  const auto at_time = Optional(DoubleNear(0.3, kPoseTolerance));
+  EXPECT_THAT(TestCharacter(kExplained, kReady).Step(3).Explain().weights,
               ElementsAre(FieldsAre("layer", "arms", 0.5, std::nullopt), FieldsAre("state", "main/idle", 1, at_time),
                           FieldsAre("clip", "A", 0.75, at_time), FieldsAre("clip", "B", 0.25, at_time),
                           FieldsAre("clip", "C", 0.5, at_time)));
 }
 
 TEST(Explain, SaysWhichPartOfEachConditionFailsAndWhatItRead) {
-  Actor actor(kExplained, kReady);
+  TestCharacter actor(kExplained, kReady);
   const std::vector<Explanation::WayOut> ways_out = actor.Set("stance", "prone").Step(3).Explain().transitions;
   ASSERT_THAT(ways_out, SizeIs(2));
   EXPECT_THAT(
@@ -59,7 +59,7 @@ TEST(Explain, SaysWhichPartOfEachConditionFailsAndWhatItRead) {
 }
 
 TEST(Explain, ChangesNothing) {
-  Actor actor(
+  TestCharacter actor(
       R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {}}, "transitions": [{"from": "a", "to": "b", "early": true}]}})");
   EXPECT_THAT(actor.Explain().transitions, SizeIs(1));
   EXPECT_EQ(actor.State(), "a");

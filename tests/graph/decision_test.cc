@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -70,7 +70,7 @@ TEST(Decisions, TakeTheFirstTransitionWhoseConditionHolds) {
   for (int graph = 0; graph < 40; ++graph) {
     const Formula first = RandomFormula(random, graph % 4);
     const Formula second = RandomFormula(random, graph % 3);
-    Actor actor(fmt::format(
+    TestCharacter actor(fmt::format(
         R"("parameters": {{"x": {{"type": "float"}}, "n": {{"type": "int"}}, "on": {{"type": "bool"}}, "stance": {{"type": "id"}}}},
         "values": {{"is_big": "n > 0 && x != 0"}},
         "pose": {{"machine": {{"initial": "neither", "states": {{"neither": {{}}, "first": {{}}, "second": {{}}}}, "transitions": [
@@ -91,7 +91,7 @@ TEST(Decisions, TakeTheFirstTransitionWhoseConditionHolds) {
 }
 
 TEST(Decisions, DoNotSeePastWhatAValueHasKeptForTheTick) {
-  Actor actor(R"("parameters": {"x": {"type": "float"}}, "values": {"is_big": "x > 1"},
+  TestCharacter actor(R"("parameters": {"x": {"type": "float"}}, "values": {"is_big": "x > 1"},
       "pose": {"machine": {"initial": "a", "states": {"a": {"pose": "C"},
         "b": {"pose": {"blend": {"from": "A", "to": "B", "by": "is_big ? 1 : 0"}}}}}})");
   actor.Send(Play{.state = "b"}).Set("x", 2.0);

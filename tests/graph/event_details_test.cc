@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -17,9 +17,9 @@ constexpr const char* kBusyClips = R"("clips": {
 
 // Returns the first tick on which the condition holds, in a machine that plays `state`.
 int FirstTickWith(const std::string& state, const std::string& condition) {
-  Actor actor(R"("pose": {"machine": {"initial": "wait", "states": {"done": {}, "wait": {)" + state +
-                  R"(}}, "transitions": [{"from": "wait", "to": "done", "when": ")" + condition + R"("}]}})",
-              kBusyClips);
+  TestCharacter actor(R"("pose": {"machine": {"initial": "wait", "states": {"done": {}, "wait": {)" + state +
+                          R"(}}, "transitions": [{"from": "wait", "to": "done", "when": ")" + condition + R"("}]}})",
+                      kBusyClips);
   for (int tick = 1; tick <= 10; ++tick) {
     if (actor.Step().State() == "done") return tick;
   }
@@ -48,7 +48,7 @@ TEST(EventQueries, SearchOnlyTheKindsThatTheirRulesName) {
 
 TEST(EventQueries, TellEnterFromSettleAndExit) {
   const auto first_tick = [](const std::string& rule) {
-    Actor actor(
+    TestCharacter actor(
         R"("pose": {"layers": {"base": {"machine": {"initial": "a", "states": {"a": {}, "b": {"on_enter": ["b"], "on_settle": ["b"], "on_exit": ["b"]}, "c": {}},
       "transitions": [{"from": "a", "to": "b", "duration": 0.2}, {"from": "b", "to": "c", "when": "state_time > 0.35"}]}},
       "layers": [{"pose": "B", "weight": "event('b', ')" +
@@ -61,7 +61,7 @@ TEST(EventQueries, TellEnterFromSettleAndExit) {
 }
 
 TEST(NodeEvents, AreGraphEventsAtAClipsTimesOrWhileTheNodeRuns) {
-  Actor actor(R"("pose": {"machine": {"initial": "a", "states": {"b": {}, "a": {"pose": {"tags": ["on"],
+  TestCharacter actor(R"("pose": {"machine": {"initial": "a", "states": {"b": {}, "a": {"pose": {"tags": ["on"],
     "clip": {"name": "C", "events": [{"name": "beat", "time": 0.1}, {"name": "part", "time": 0.2, "end": 0.4}]}}}}}})");
   EXPECT_EQ(actor.Step(7).Send(Play{.state = "b"}).Step().TakeEvents(),
             "0:[on 1:beat 2:[part 4:part] 6:beat 7:[part 8:on] 8:part]");
@@ -72,9 +72,9 @@ TEST(NodeEvents, AreGraphEventsAtAClipsTimesOrWhileTheNodeRuns) {
 
 TEST(ClipCurves, AreSummedByWeightForTheGraphAndForGameCode) {
   const std::string blend = R"({"blend": {"from": "A", "to": "B", "by": 0.25, "sync": false}})";
-  Actor actor(R"("pose": )" + blend, kBusyClips);
-  EXPECT_NEAR(actor.Step().Get().curves.at("grip"), 0.75 * 1 + 2.5, kClose);
-  EXPECT_NEAR(actor.Step(3).Get().curves.at("grip"), 0.75 * 2 + 2.5, kClose);
+  TestCharacter actor(R"("pose": )" + blend, kBusyClips);
+  EXPECT_NEAR(actor.Step().Get().curves.at("grip"), 0.75 * 1 + 2.5, kPoseTolerance);
+  EXPECT_NEAR(actor.Step(3).Get().curves.at("grip"), 0.75 * 2 + 2.5, kPoseTolerance);
   EXPECT_EQ(FirstTickWith(R"("pose": )" + blend, "clip_curve('grip') > 3.9"), 4);
   EXPECT_EQ(FirstTickWith(R"("pose": {"clip": {"name": "A", "reverse": true}})", "clip_curve('grip') < 2.9"), 5);
 }
@@ -86,7 +86,7 @@ auto Happens(const std::string& name, float fraction, const std::string& source)
 }
 
 TEST(DeliveredEvents, SayWhenInTheTickAndWhereFrom) {
-  Actor actor(
+  TestCharacter actor(
       R"("pose": {"machine": {"initial": "a", "transitions": [{"from": "a", "to": "b", "exit_time": 0.6, "duration": 0.15}],
     "states": {"a": {"pose": "A", "timed": [{"time": 0.37, "name": "t"}]}, "b": {"on_enter": ["in"], "on_settle": ["there"]}}}})",
       kBusyClips);
@@ -103,15 +103,15 @@ TEST(DeliveredEvents, SayWhenInTheTickAndWhereFrom) {
 TEST(DeliveredEvents, KeepTheirTimeWhereAClipEndsOrSyncChangesItsSpeed) {
   const std::string rig = R"("clips": {"C": {"tracks": [{"events": [{"time": 0.45, "cue": "c"}]}]},
     "A": {"tracks": [{"sync": true, "events": [{"time": 0, "id": "l"}, {"time": 0.1, "cue": "r"}]}]}})";
-  EXPECT_THAT(Actor(R"("pose": {"clip": {"name": "C", "loop": false, "speed": 4}})", rig).Step(2).Events(),
+  EXPECT_THAT(TestCharacter(R"("pose": {"clip": {"name": "C", "loop": false, "speed": 4}})", rig).Step(2).Events(),
               ElementsAre(Happens("c", 0.125, "C")));
   // The first span lasts 0.75 * 0.1 + 0.25 * 1 seconds.
-  EXPECT_THAT(Actor(R"("pose": {"blend": {"from": "A", "to": "B", "by": 0.25}})", rig).Step(4).Events(),
+  EXPECT_THAT(TestCharacter(R"("pose": {"blend": {"from": "A", "to": "B", "by": 0.25}})", rig).Step(4).Events(),
               ElementsAre(Happens("r", 0.25, "A")));
 }
 
 TEST(OpenWindows, IncludeIdWindowsByTheRuleOfDelivery) {
-  Actor actor(
+  TestCharacter actor(
       R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A", "tags": ["busy"]}, "b": {"pose": "D"}}}})",
       kBusyClips);
   EXPECT_THAT(actor.Step(4).Get().windows,
@@ -126,7 +126,7 @@ TEST(EventLimit, LeavesOutTheRestOfATicksEventsAndSaysSo) {
   const std::string rig =
       R"("clips": {"A": {"tracks": [{"events": [{"time": 0.1, "end": 0.2, "cue": "w"}, {"time": 0.3, "cue": "p"}, {"time": 0.4, "end": 0.5, "cue": "v"}]}]}})";
   const std::vector<Event> events =
-      Actor(R"("pose": {"clip": {"name": "A", "speed": 25}})", rig).Send(SetRate{100}).Step().Events();
+      TestCharacter(R"("pose": {"clip": {"name": "A", "speed": 25}})", rig).Send(SetRate{100}).Step().Events();
   EXPECT_THAT(events, SizeIs(testing::AllOf(testing::Gt(1024), testing::Lt(1027))));
   EXPECT_EQ(std::ranges::count(events, "posecast.too_many_events", &Event::name), 1);
   EXPECT_EQ(std::ranges::count(events, EventPhase::kBegin, &Event::phase),

@@ -1,4 +1,4 @@
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -17,7 +17,7 @@ std::string BlendDelivering(const std::string& mode) {
 
 TEST(Delivery, EachModeLetsItsOwnBranchesSpeak) {
   const auto heard = [](const char* mode) {
-    return Actor(BlendDelivering(mode), kStepsAndSwings).Set("x", 0.5).Step(2).TakeEvents();
+    return TestCharacter(BlendDelivering(mode), kStepsAndSwings).Set("x", 0.5).Step(2).TakeEvents();
   };
   EXPECT_EQ(heard("dominant"), "2:a");
   EXPECT_EQ(heard("majority"), "");
@@ -25,29 +25,30 @@ TEST(Delivery, EachModeLetsItsOwnBranchesSpeak) {
 }
 
 TEST(Delivery, GivesTheWeightAndThePayload) {
-  Actor actor(BlendDelivering("weighted"), kStepsAndSwings);
+  TestCharacter actor(BlendDelivering("weighted"), kStepsAndSwings);
   const WorldEvent event = actor.Set("x", 0.25).Step(2).world().events()[0];
   EXPECT_EQ(event.weight, 0.75);
   EXPECT_EQ(event.type->payload, R"({"n":2,"side":"left"})");
 }
 
 TEST(Delivery, AWindowCarriesOnWhenTheHeaviestInputChanges) {
-  Actor actor(BlendDelivering("dominant"), kStepsAndSwings);
+  TestCharacter actor(BlendDelivering("dominant"), kStepsAndSwings);
   EXPECT_EQ(actor.Step(5).Set("x", 1).Step(4).TakeEvents(), "2:a 4:[swing 9:swing]");
 }
 
 TEST(Delivery, AWindowEndsWhenItsStateIsLeftOrItsCharacterRemoved) {
   const char* graph = R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {"pose": "B"}}}})";
-  EXPECT_EQ(Actor(graph, kStepsAndSwings).Step(5).Send(Play{.state = "b", .duration = 1}).Step(9).TakeEvents(),
+  EXPECT_EQ(TestCharacter(graph, kStepsAndSwings).Step(5).Send(Play{.state = "b", .duration = 1}).Step(9).TakeEvents(),
             "2:a 4:[swing 6:swing]");
-  Actor removed(graph, kStepsAndSwings);
+  TestCharacter removed(graph, kStepsAndSwings);
   ASSERT_THAT(removed.Step(5).world().Despawn(removed.id()), IsOk());
   EXPECT_EQ(removed.Step(9).TakeEvents(), "2:a 4:[swing 6:swing]");
 }
 
 TEST(Delivery, LayersSpeakFromHalfWeightUnlessTheyIgnoreEvents) {
   const auto heard = [](const std::string& members) {
-    return Actor(R"("pose": {"layers": {"base": "B", "layers": [{"pose": "D", )" + members + "}]}}", kStepsAndSwings)
+    return TestCharacter(R"("pose": {"layers": {"base": "B", "layers": [{"pose": "D", )" + members + "}]}}",
+                         kStepsAndSwings)
         .Step(2)
         .TakeEvents();
   };
@@ -58,12 +59,12 @@ TEST(Delivery, LayersSpeakFromHalfWeightUnlessTheyIgnoreEvents) {
 
 // Returns the tick on which a layer's machine, over a base that plays A, leaves its first state.
 int TickOfTransition(const std::string& own_pose, const std::string& when) {
-  Actor actor(R"("pose": {"layers": {"base": "A", "layers": [{"pose": {"machine": {"initial": "first",
+  TestCharacter actor(R"("pose": {"layers": {"base": "A", "layers": [{"pose": {"machine": {"initial": "first",
       "states": {"first": {"pose": ")" +
-                  own_pose + R"("}, "second": {}},
+                          own_pose + R"("}, "second": {}},
       "transitions": [{"from": "first", "to": "second", "when": ")" +
-                  when + R"("}]}}}]}})",
-              kStepsAndSwings);
+                          when + R"("}]}}}]}})",
+                      kStepsAndSwings);
   for (int tick = 1; tick <= 10; ++tick) {
     if (actor.Step().State() == "second") return tick;
   }

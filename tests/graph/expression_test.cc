@@ -1,4 +1,4 @@
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -15,7 +15,8 @@ std::string ProblemsOfExpression(const std::string& expression) {
 
 // Returns whether the condition holds on the first tick.
 bool Holds(const std::string& condition) {
-  return Actor(kEveryType + (R"("pose": {"blend": {"from": "A", "to": "B", "by": "()" + condition + R"() ? 1 : 0"}})"))
+  return TestCharacter(kEveryType +
+                       (R"("pose": {"blend": {"from": "A", "to": "B", "by": "()" + condition + R"() ? 1 : 0"}})"))
              .Step()
              .Weight('B') == 1;
 }
@@ -38,8 +39,8 @@ TEST(Expression, HasTheUsualFunctions) {
 }
 
 TEST(Expression, LatchKeepsWhatItWasWhenTheNodeStarted) {
-  Actor actor(kEveryType + std::string(R"("pose": {"still": {"clip": "B", "time": "latch(x) + x"}})"));
-  EXPECT_NEAR(actor.Set("x", 0.25).Step().Time('B'), 0.75, kClose);
+  TestCharacter actor(kEveryType + std::string(R"("pose": {"still": {"clip": "B", "time": "latch(x) + x"}})"));
+  EXPECT_NEAR(actor.Set("x", 0.25).Step().Time('B'), 0.75, kPoseTolerance);
 }
 
 TEST(Expression, IsTypedWhenCompiled) {
@@ -104,7 +105,7 @@ TEST(Expression, TargetsAndDirectionsComeIntoCharacterSpace) {
     const PuppetFolder folder(
         R"("parameters": {"aim": {"type": "target"}}, "pose": {"transform": {"pose": {"rest": {}}, "joint": "a", "translation": ")" +
         vector + R"("}})");
-    return Actor(folder, {.graph = "main", .placement = {{10, 0, 0}, Turn(90, kY)}}).Joint("a").translation;
+    return TestCharacter(folder, {.graph = "main", .placement = {{10, 0, 0}, Turn(90, kY)}}).Joint("a").translation;
   };
   EXPECT_THAT(shown("point(in_world(vec(12, 1, 0)))"), IsAt(0, 1, 2));
   EXPECT_THAT(shown("to_character(vec(1, 0, 0))"), IsAt(0, 0, 1));

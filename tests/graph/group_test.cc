@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -20,15 +20,16 @@ TEST(Group, TakesTypedInputsAndPosesAndMayBeGivenItself) {
   const PuppetFolder folder(kMixGroup +
                             std::string(R"({"group": {"use": "mix", "inputs": {"by": 0.5}, "poses": {"other":
     {"values": {"y": "x"}, "group": {"use": "mix", "inputs": {"by": "y", "scale": 2}, "poses": {"other": "B"}}}}}})"));
-  EXPECT_NEAR(Actor(folder).Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(Actor(folder).Set("x", 0.5).Step().Weight('B'), 1, kClose);
-  Actor varied(folder, {"main", "other"});
-  EXPECT_NEAR(varied.Weight('D'), 0.75, kClose);
+  EXPECT_NEAR(TestCharacter(folder).Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(TestCharacter(folder).Set("x", 0.5).Step().Weight('B'), 1, kPoseTolerance);
+  TestCharacter varied(folder, {"main", "other"});
+  EXPECT_NEAR(varied.Weight('D'), 0.75, kPoseTolerance);
   EXPECT_EQ(varied.TakeEvents(), "0:[varied");
 }
 
 TEST(Group, NamesItsMachinesAfterTheUseAndUsesUpATrigger) {
-  Actor actor(kMixGroup + std::string(R"({"layers": {"base": {"group": {"use": "once", "inputs": {"fire": "go"}}},
+  TestCharacter actor(kMixGroup +
+                      std::string(R"({"layers": {"base": {"group": {"use": "once", "inputs": {"fire": "go"}}},
     "layers": [{"pose": {"group": {"use": "once", "name": "idle", "inputs": {"fire": false}}}}]}})"));
   EXPECT_EQ(actor.Set("go", true).Step(2).State("once/main"), "b");
   EXPECT_EQ(actor.State("idle/main"), "a");

@@ -1,5 +1,5 @@
 // A child graph that names another rig file for its parent's skeleton, and what `check` says of inputs with no effect.
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -14,7 +14,7 @@ TEST(ChildWithAnotherRig, PlaysTheParentsEventsAndRootMotionAsWellAsItsOwn) {
   folder.Write("other.rig.json", R"({"model": "puppet.glb",
       "clips": {"Travel": {"tracks": [{"events": [{"time": 0.6, "cue": "childs"}]}]}}})");
   folder.Write("child.graph.json", R"({"rig": "other.rig.json", "pose": "Travel"})");
-  Actor actor(folder);
+  TestCharacter actor(folder);
   EXPECT_EQ(actor.Step(8).TakeEvents(), "3:parents 6:childs");
   EXPECT_THAT(actor.placement().position, IsAt(0, 0, 1.6));
   EXPECT_THAT(actor.Joint("root").translation, IsAt(0, 0, 0));

@@ -1,6 +1,6 @@
 // Clips whose first key is after time 0, as in Blender's default export.
 #include "harness/gltf_writer.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -22,31 +22,31 @@ class LateFolder : public PuppetFolder {
 
 TEST(LateLoops, NeverStall) {
   for (const char* pose : {R"("Walk")", R"({"blend": {"by": "0.5", "from": "Walk", "to": "Walk"}})"}) {
-    Actor actor(LateFolder{pose});
+    TestCharacter actor(LateFolder{pose});
     for (int tick = 1; tick <= 25; ++tick)
       ASSERT_NEAR(actor.Step().placement().position.z, 0.2 * tick, 1e-4) << tick << " of " << pose;
   }
 }
 
 TEST(LateLoops, KeepTheirEventsOnTheSamePoses) {
-  Actor actor(LateFolder(R"("Walk")"));
+  TestCharacter actor(LateFolder(R"("Walk")"));
   EXPECT_EQ(actor.Step(15).TakeEvents(), "5:step 15:step");
   EXPECT_NEAR(actor.Time('A'), 0.5, 1e-4);
 }
 
 TEST(LateLoops, RunBackwardsToo) {
-  Actor actor(LateFolder(R"({"clip": {"name": "Walk", "reverse": true}})"));
+  TestCharacter actor(LateFolder(R"({"clip": {"name": "Walk", "reverse": true}})"));
   for (int tick = 1; tick <= 25; ++tick) ASSERT_NEAR(actor.Step().placement().position.z, -0.2 * tick, 1e-4) << tick;
 }
 
 TEST(LateLoops, AOneShotStillStartsAtZero) {
-  Actor actor(LateFolder(R"({"clip": {"name": "Walk", "loop": false}})"));
+  TestCharacter actor(LateFolder(R"({"clip": {"name": "Walk", "loop": false}})"));
   EXPECT_EQ(actor.Step(20).TakeEvents(), "8:step");
   EXPECT_NEAR(actor.placement().position.z, 2, 1e-4);
 }
 
 TEST(LateLoops, ACharacterWithNoGraphLoopsThemSmoothly) {
-  Actor actor(LateFolder(R"("Walk")"), {.rig = "puppet"});
+  TestCharacter actor(LateFolder(R"("Walk")"), {.rig = "puppet"});
   actor.Send(ControlClip{"Walk"});
   for (int tick = 1; tick <= 25; ++tick) ASSERT_NEAR(actor.Step().placement().position.z, 0.2 * tick, 1e-4) << tick;
 }

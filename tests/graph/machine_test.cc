@@ -1,6 +1,6 @@
 #include <map>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -17,88 +17,91 @@ std::string MachineWith(const std::string& transitions) {
 }
 
 TEST(Machine, StartsInTheFirstEntryThatHolds) {
-  EXPECT_EQ(Actor(MachineWith("")).State(), "a");
-  EXPECT_EQ(Actor(PuppetFolder(MachineWith("")), {.graph = "main", .parameters = {{"on", true}}}).State(), "d");
+  EXPECT_EQ(TestCharacter(MachineWith("")).State(), "a");
+  EXPECT_EQ(TestCharacter(PuppetFolder(MachineWith("")), {.graph = "main", .parameters = {{"on", true}}}).State(), "d");
 }
 
 TEST(Machine, TheTargetIsActiveAtOnceAndFadesInFromTheNextTick) {
-  Actor actor(MachineWith(R"({"from": "a", "to": "b", "when": "go", "duration": 0.4, "offset": 0.25})"));
+  TestCharacter actor(MachineWith(R"({"from": "a", "to": "b", "when": "go", "duration": 0.4, "offset": 0.25})"));
   EXPECT_EQ(actor.Set("go", true).Step().State(), "b");
-  EXPECT_NEAR(actor.Weight('B'), 0, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0, kPoseTolerance);
   actor.Step();
-  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.6, kClose);
-  EXPECT_NEAR(actor.Time('A'), 0.2, kClose);
-  EXPECT_NEAR(actor.Step(3).Weight('B'), 1, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.6, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('A'), 0.2, kPoseTolerance);
+  EXPECT_NEAR(actor.Step(3).Weight('B'), 1, kPoseTolerance);
 }
 
 TEST(Machine, TakesTheFirstTransitionThatMayAndOnlyOneATick) {
-  Actor actor(MachineWith(R"({"from": "a", "to": "d", "mute": true}, {"from": "a", "to": "b"}, {"from": "a", "to": "d"},
+  TestCharacter actor(
+      MachineWith(R"({"from": "a", "to": "d", "mute": true}, {"from": "a", "to": "b"}, {"from": "a", "to": "d"},
                              {"from": "b", "to": "c"})"));
   EXPECT_EQ(actor.Step().State(), "b");
   EXPECT_EQ(actor.Step().State(), "c");
 }
 
 TEST(Machine, WaitsForTheExitTimeAndFadesByAFractionOfTheSource) {
-  Actor actor(MachineWith(R"({"from": "a", "to": "b", "exit_time": 1.5, "duration_fraction": 0.5})"));
+  TestCharacter actor(MachineWith(R"({"from": "a", "to": "b", "exit_time": 1.5, "duration_fraction": 0.5})"));
   EXPECT_EQ(actor.Step(14).State(), "a");
   EXPECT_EQ(actor.Step().State(), "b");
-  EXPECT_NEAR(actor.Step().Weight('B'), 0.2, kClose);
+  EXPECT_NEAR(actor.Step().Weight('B'), 0.2, kPoseTolerance);
 }
 
 TEST(Machine, AnyStateLeavesOutItsTargetAndItsExceptions) {
-  Actor actor(MachineWith(R"({"from": "*", "except": ["c"], "to": "b"})"));
-  EXPECT_NEAR(actor.Step(4).Time('B'), 0.3, kClose);
+  TestCharacter actor(MachineWith(R"({"from": "*", "except": ["c"], "to": "b"})"));
+  EXPECT_NEAR(actor.Step(4).Time('B'), 0.3, kPoseTolerance);
   EXPECT_EQ(actor.Send(Play{.state = "c"}).Step().State(), "c");
-  EXPECT_NEAR(Actor(MachineWith(R"({"from": "*", "to": "b", "to_self": true})")).Step(4).Time('B'), 0, kClose);
+  EXPECT_NEAR(TestCharacter(MachineWith(R"({"from": "*", "to": "b", "to_self": true})")).Step(4).Time('B'), 0,
+              kPoseTolerance);
 }
 
 TEST(Machine, AnInterruptedFadeIsTheOlderMixUnderTheNewState) {
-  Actor actor(MachineWith(""));
+  TestCharacter actor(MachineWith(""));
   actor.Send(Play{.state = "b", .duration = 1}).Step(3).Send(Play{.state = "c", .duration = 0.5}).Step();
-  EXPECT_NEAR(actor.Weight('A'), 0.6 * 0.8, kClose);
-  EXPECT_NEAR(actor.Weight('B'), 0.4 * 0.8, kClose);
-  EXPECT_NEAR(actor.Weight('C'), 0.2, kClose);
+  EXPECT_NEAR(actor.Weight('A'), 0.6 * 0.8, kPoseTolerance);
+  EXPECT_NEAR(actor.Weight('B'), 0.4 * 0.8, kPoseTolerance);
+  EXPECT_NEAR(actor.Weight('C'), 0.2, kPoseTolerance);
 }
 
 TEST(Machine, ATriggerWaitsUntilATransitionUsesIt) {
-  Actor actor(MachineWith(
+  TestCharacter actor(MachineWith(
       R"({"from": "a", "to": "b", "when": "go", "exit_time": 0.5}, {"from": "b", "to": "c", "when": "go"})"));
   EXPECT_EQ(actor.Set("go", true).Step(5).State(), "b");
   EXPECT_EQ(actor.Step(5).State(), "b");
 }
 
 TEST(Machine, PeekingLeavesATriggerSet) {
-  Actor actor(MachineWith(R"j({"from": "a", "to": "b", "when": "peek(go)"}, {"from": "b", "to": "c", "when": "go"})j"));
+  TestCharacter actor(
+      MachineWith(R"j({"from": "a", "to": "b", "when": "peek(go)"}, {"from": "b", "to": "c", "when": "go"})j"));
   EXPECT_EQ(actor.Set("go", true).Step(2).State(), "c");
 }
 
 TEST(Machine, ATriggerWithALifetimeIsAnInputBuffer) {
   const std::string graph = MachineWith(R"({"from": "a", "to": "b", "when": "buffered", "exit_time": 0.5})");
-  EXPECT_EQ(Actor(graph).Step(3).Set("buffered", true).Step(3).State(), "b");
-  EXPECT_EQ(Actor(graph).Step(2).Set("buffered", true).Step(4).State(), "a");
+  EXPECT_EQ(TestCharacter(graph).Step(3).Set("buffered", true).Step(3).State(), "b");
+  EXPECT_EQ(TestCharacter(graph).Step(2).Set("buffered", true).Step(4).State(), "a");
 }
 
 TEST(Machine, ExitFinishesANestedMachineAndRestartsAnOutermostOne) {
-  Actor nested(
+  TestCharacter nested(
       R"("pose": {"machine": {"initial": "inner", "transitions": [{"from": "inner", "to": "after", "when": "finished"}],
       "states": {"after": {"pose": "B"}, "inner": {"pose": {"machine": {"name": "sub", "initial": "a",
         "states": {"a": {"pose": "A"}}, "transitions": [{"from": "a", "to": "exit", "when": "state_time > 0.25"}]}}}}}})");
   EXPECT_EQ(nested.Step(2).State("sub"), "a");
   EXPECT_EQ(nested.Step().State(), "after");
   EXPECT_EQ(nested.State("sub"), "");
-  EXPECT_EQ(Actor(MachineWith(R"({"from": "a", "to": "exit"})")).Set("on", true).Step().State(), "d");
+  EXPECT_EQ(TestCharacter(MachineWith(R"({"from": "a", "to": "exit"})")).Set("on", true).Step().State(), "d");
 }
 
 TEST(Machine, GraphEventsMarkAStatesLife) {
-  Actor actor(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A", "on_exit": ["bye"]},
+  TestCharacter actor(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A", "on_exit": ["bye"]},
       "b": {"pose": "B", "on_enter": ["hi"], "on_settle": ["settled"], "tags": ["in_b"], "timed": [{"time": 0.3, "name": "t"}]}},
       "transitions": [{"from": "a", "to": "b", "duration": 0.2}, {"from": "b", "to": "a", "when": "progress >= 0.24"}]}})");
   EXPECT_EQ(actor.Step(6).TakeEvents(), "1:bye 1:hi 1:[in_b 3:settled 4:t 6:in_b]");
 }
 
 TEST(Machine, PlayNamesWhatItCannotFind) {
-  Actor actor(MachineWith(""));
+  TestCharacter actor(MachineWith(""));
   EXPECT_THAT(actor.Try(Play{"mian", "a"}), Fails(absl::StatusCode::kFailedPrecondition, "did you mean 'main'?"));
   EXPECT_THAT(actor.Try(Play{.state = "jump"}), Fails(absl::StatusCode::kNotFound, "there is no state 'jump'"));
 }
@@ -108,29 +111,31 @@ TEST(Machine, AFadeFollowsItsEase) {
       {"linear", 0.25},       {"in", 1.0 / 16},         {"out", 7.0 / 16},         {"in_out", 5.0 / 32},
       {"in_cubic", 1.0 / 64}, {"out_cubic", 37.0 / 64}, {"in_out_cubic", 1.0 / 16}};
   for (const auto& [ease, share] : at_a_quarter) {
-    Actor actor(MachineWith(R"({"from": "a", "to": "b", "duration": 0.4, "ease": ")" + ease + R"("})"));
-    EXPECT_NEAR(actor.Step(2).Weight('B'), share, kClose) << ease;
+    TestCharacter actor(MachineWith(R"({"from": "a", "to": "b", "duration": 0.4, "ease": ")" + ease + R"("})"));
+    EXPECT_NEAR(actor.Step(2).Weight('B'), share, kPoseTolerance) << ease;
   }
 }
 
 TEST(Machine, AnEarlyTransitionMovesItsTargetOnTheTickOfTheInputAndIsTheTicksOnlyOne) {
-  Actor actor(MachineWith(
+  TestCharacter actor(MachineWith(
       R"({"from": "a", "to": "b", "when": "go", "duration": 0.4, "early": true}, {"from": "b", "to": "c"})"));
   EXPECT_EQ(actor.Step().Set("go", true).Step().State(), "b");
-  EXPECT_NEAR(actor.Weight('B'), 0.25, kClose);
-  EXPECT_NEAR(actor.Time('B'), 0.1, kClose);
+  EXPECT_NEAR(actor.Weight('B'), 0.25, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.1, kPoseTolerance);
 }
 
 TEST(Machine, AnEarlyTransitionIsAlsoConsideredAtTheUsualTime) {
-  EXPECT_EQ(Actor(MachineWith(R"({"from": "a", "to": "b", "exit_time": 0.3, "early": true})")).Step(3).State(), "b");
+  EXPECT_EQ(TestCharacter(MachineWith(R"({"from": "a", "to": "b", "exit_time": 0.3, "early": true})")).Step(3).State(),
+            "b");
 }
 
 TEST(Machine, AFadeCanHandAllRootMotionToItsTarget) {
   const auto travelled = [](const std::string& motion) {
-    return Actor(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "roll": {"pose": "Travel"}},
+    return TestCharacter(
+               R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "roll": {"pose": "Travel"}},
       "transitions": [{"from": "a", "to": "roll", "duration": 0.4, "root_motion": ")" +
-                     motion + R"("}]}})",
-                 R"("clips": {"Travel": {"root_motion": true}})")
+                   motion + R"("}]}})",
+               R"("clips": {"Travel": {"root_motion": true}})")
         .Step(5)
         .placement()
         .position;
@@ -141,16 +146,17 @@ TEST(Machine, AFadeCanHandAllRootMotionToItsTarget) {
 
 TEST(Machine, ReportsItsStatesTimeAndTheRunningTransition) {
   using testing::DoubleNear;
-  Actor actor(MachineWith(""));
+  TestCharacter actor(MachineWith(""));
   const MachineState fading = actor.Send(Play{.state = "c", .duration = 1}).Step(6).Get().machines.at(0);
   EXPECT_THAT(fading,
-              testing::FieldsAre("main", "c", DoubleNear(0.6, kClose), DoubleNear(1.2, kClose), DoubleNear(0.2, kClose),
-                                 testing::Optional(testing::FieldsAre("a", "c", DoubleNear(0.6, kClose)))));
+              testing::FieldsAre("main", "c", DoubleNear(0.6, kPoseTolerance), DoubleNear(1.2, kPoseTolerance),
+                                 DoubleNear(0.2, kPoseTolerance),
+                                 testing::Optional(testing::FieldsAre("a", "c", DoubleNear(0.6, kPoseTolerance)))));
   EXPECT_FALSE(actor.Step(4).Get().machines.at(0).transition.has_value());
 }
 
 TEST(Machine, ARepeatingEventFiresOnceInEveryLoopAtAnySpeed) {
-  Actor actor(
+  TestCharacter actor(
       R"("parameters": {"speed": {"type": "float", "default": 1}}, "pose": {"machine": {"initial": "a", "states": {"a": {
     "pose": {"clip": {"name": "A", "speed": "speed"}}, "timed": [{"time": 0.2, "name": "each", "repeat": true}, {"time": 0.2, "name": "once"}]}}}})");
   EXPECT_EQ(actor.Step(13).TakeEvents(), "2:once 2:each 12:each");
@@ -159,7 +165,7 @@ TEST(Machine, ARepeatingEventFiresOnceInEveryLoopAtAnySpeed) {
 }
 
 TEST(Machine, AnEarlyTransitionsTriggerIsNotUsedAgainInsideItsTarget) {
-  Actor actor(
+  TestCharacter actor(
       R"("parameters": {"hit": {"type": "trigger"}}, "pose": {"machine": {"initial": "idle", "transitions": [{"from": "idle", "to": "attack", "when": "hit", "early": true}],
     "states": {"idle": {}, "attack": {"pose": {"machine": {"name": "combo", "initial": "one", "states": {"one": {}, "two": {}},
                                                          "transitions": [{"from": "one", "to": "two", "when": "hit"}]}}}}}})");
@@ -168,14 +174,14 @@ TEST(Machine, AnEarlyTransitionsTriggerIsNotUsedAgainInsideItsTarget) {
 }
 
 TEST(Machine, ATransitionThatReadsEventsWaitsForThemEvenIfEarly) {
-  Actor actor(MachineWith(R"j({"from": "a", "to": "b", "when": "!event('lock')", "early": true})j"),
-              R"("clips": {"A": {"tracks": [{"events": [{"time": 0, "end": 0.25, "id": "lock"}]}]}})");
+  TestCharacter actor(MachineWith(R"j({"from": "a", "to": "b", "when": "!event('lock')", "early": true})j"),
+                      R"("clips": {"A": {"tracks": [{"events": [{"time": 0, "end": 0.25, "id": "lock"}]}]}})");
   EXPECT_EQ(actor.Step(3).State(), "a");
   EXPECT_EQ(actor.Step().State(), "b");
 }
 
 TEST(Machine, InALayerATargetsRootMotionReplacesTheBases) {
-  Actor actor(
+  TestCharacter actor(
       R"("pose": {"layers": {"base": "Travel", "layers": [{"root_motion": true, "pose": {"machine": {"initial": "off", "states": {"off": {}, "on": {"pose": "Travel"}},
     "transitions": [{"from": "off", "to": "on", "duration": 0.4, "root_motion": "target"}]}}}]}})",
       R"("clips": {"Travel": {"root_motion": true}})");

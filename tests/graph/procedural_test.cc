@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "harness/gltf_writer.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -15,19 +15,19 @@ namespace {
 constexpr glm::dvec3 kHip{0.1, 0.9, 0};
 const double kLeg = 2 * std::hypot(0.4, 0.1);
 
-Actor Leg(const std::string& more = "") {
-  return Actor(R"("parameters": {"to": {"type": "target"}, "knee": {"type": "target"}},
+TestCharacter Leg(const std::string& more = "") {
+  return TestCharacter(R"("parameters": {"to": {"type": "target"}, "knee": {"type": "target"}},
     "pose": {"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot_l", "target": "to", "pole": "knee")" +
-               more + "}}");
+                       more + "}}");
 }
 
-glm::dvec3 Where(const Actor& actor, const std::string& joint) { return actor.Joint(joint).translation; }
+glm::dvec3 Where(const TestCharacter& actor, const std::string& joint) { return actor.Joint(joint).translation; }
 
 TEST(TwoBoneIk, ReachesAnyPointInReachWithinAMillimetreWithItsKneeTowardsThePole) {
   std::mt19937 random(1);
   std::normal_distribution<double> normal;
   const auto direction = [&] { return glm::normalize(glm::dvec3(normal(random), normal(random), normal(random))); };
-  Actor actor = Leg();
+  TestCharacter actor = Leg();
   for (int i = 0; i < 300; ++i) {
     const glm::dvec3 along = direction();
     const glm::dvec3 target = kHip + along * std::uniform_real_distribution(0.05, 0.99 * kLeg)(random);
@@ -41,7 +41,7 @@ TEST(TwoBoneIk, ReachesAnyPointInReachWithinAMillimetreWithItsKneeTowardsThePole
 }
 
 TEST(TwoBoneIk, OutOfReachPointsStraightAtTheTargetAndNeverJerks) {
-  Actor actor = Leg();
+  TestCharacter actor = Leg();
   const glm::dvec3 along = glm::normalize(glm::dvec3(1, -2, 0.5));
   glm::dquat thigh =
       actor.Set("knee", glm::dvec3(2, 1, 0)).Set("to", kHip + along * 0.8).Step().Joint("thigh_l").rotation;
@@ -57,7 +57,7 @@ TEST(TwoBoneIk, OutOfReachPointsStraightAtTheTargetAndNeverJerks) {
 }
 
 TEST(TwoBoneIk, TakesTargetsInWorldCharacterOrJointSpaceAndRestsWithoutOne) {
-  Actor actor = Leg();
+  TestCharacter actor = Leg();
   EXPECT_THAT(Where(actor, "foot_l"), IsAt(0.1, 0.1, 0));
   EXPECT_THAT(Where(actor.Set("to", Target{Target::Space::kJoint, {0, 0.2, 0}, "foot_r"}).Step(), "foot_l"),
               IsAt(-0.1, 0.3, 0));
@@ -65,14 +65,15 @@ TEST(TwoBoneIk, TakesTargetsInWorldCharacterOrJointSpaceAndRestsWithoutOne) {
   EXPECT_THAT(Where(actor.Step(), "foot_l"), IsAt(0, 0.4, 0.3));
 }
 
-Actor Standing(const std::string& more = "") {
-  return Actor(R"("parameters": {"left": {"type": "float"}, "right": {"type": "float"}, "up": {"type": "vector"}},
+TestCharacter Standing(const std::string& more = "") {
+  return TestCharacter(
+      R"("parameters": {"left": {"type": "float"}, "right": {"type": "float"}, "up": {"type": "vector"}},
     "pose": {"feet": {"pose": {"rest": {}}, "hips": "hips", "feet": [{"joint": "foot_l", "height": "left", "normal": "up"}, {"joint": "foot_r", "height": "right"}])" +
-               more + "}}");
+      more + "}}");
 }
 
 TEST(Feet, StandOnTheirGroundWithTheHipsAtTheLowest) {
-  Actor actor = Standing();
+  TestCharacter actor = Standing();
   actor.Set("left", 0.15).Set("right", -0.2).Step();
   EXPECT_THAT(Where(actor, "hips"), IsAt(0, 0.7, 0));
   EXPECT_THAT(Where(actor, "foot_l"), IsAt(0.1, 0.25, 0));
@@ -83,7 +84,7 @@ TEST(Feet, StandOnTheirGroundWithTheHipsAtTheLowest) {
 }
 
 TEST(Feet, TiltToTheSlopeAndTakeTheWorldsHeights) {
-  Actor actor = Standing(R"(, "space": "world")");
+  TestCharacter actor = Standing(R"(, "space": "world")");
   actor.Send(Place{{{0, 100, 0}, Turn(90, kY)}})
       .Set("left", 100.1)
       .Set("right", 100.0)
@@ -95,7 +96,7 @@ TEST(Feet, TiltToTheSlopeAndTakeTheWorldsHeights) {
 
 // Returns a character whose legs have two 0.4 m bones, under an armature of that scale. The knee is `knee` metres ahead
 // of a straight line.
-Actor OnLegs(const std::string& pose, double knee, double scale = 1) {
+TestCharacter OnLegs(const std::string& pose, double knee, double scale = 1) {
   const PuppetFolder folder(R"("pose": )" + pose);
   folder.Write("puppet.glb",
                GltfWriter().Glb(fmt::format(R"("skins": [{{"joints": [1, 2, 3, 4, 5, 6, 7]}}], "nodes": [
@@ -105,12 +106,12 @@ Actor OnLegs(const std::string& pose, double knee, double scale = 1) {
       {{"name": "other_thigh", "children": [6]}}, {{"name": "other_shin", "translation": [0, {2}, 0], "children": [7]}},
       {{"name": "other_foot", "translation": [0, {2}, 0]}}])",
                                             scale, 0.9 / scale, -0.4 / scale, knee / scale, -knee / scale)));
-  return Actor(folder);
+  return TestCharacter(folder);
 }
 
 TEST(Feet, BendANearlyStraightKneeForwards) {
   for (const double knee : {-0.03, -0.005, 0.0, 0.005}) {
-    const Actor actor = OnLegs(
+    const TestCharacter actor = OnLegs(
         R"({"feet": {"pose": {"rest": {}}, "hips": "hips", "feet": [{"joint": "foot", "height": 0.2}, {"joint": "other_foot", "height": 0}]}})",
         knee);
     // The hip and the foot are 0.6 m apart, so the knee stands out from the middle of that.
@@ -120,26 +121,27 @@ TEST(Feet, BendANearlyStraightKneeForwards) {
 
 TEST(ScaledArmatures, TakeAGraphsLengthsInMetres) {
   for (const double scale : {1.0, 0.01}) {
-    const Actor reaching = OnLegs(R"j({"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot",
+    const TestCharacter reaching = OnLegs(R"j({"two_bone_ik": {"pose": {"rest": {}}, "joint": "foot",
                                                          "target": "at_joint('hips', vec(0, -0.5, 0.2))"}})j",
-                                  0.1, scale);
+                                          0.1, scale);
     EXPECT_THAT(Where(reaching, "foot"), IsWithin(1e-3, glm::dvec3(0, 0.4, 0.2))) << scale;
-    const Actor moved = OnLegs(
+    const TestCharacter moved = OnLegs(
         R"j({"transform": {"pose": {"rest": {}}, "joint": "foot", "translation": "vec(0.1, 0, 0)"}})j", 0.1, scale);
     EXPECT_THAT(Where(moved, "foot"), IsAt(0.1, 0.1, 0)) << scale;
   }
 }
 
-Actor Looking(const glm::dvec3& at, const std::string& more = "") {
-  Actor actor(R"("parameters": {"at": {"type": "target"}}, "pose": {"look_at": {"pose": {"rest": {}}, "target": "at",
+TestCharacter Looking(const glm::dvec3& at, const std::string& more = "") {
+  TestCharacter actor(
+      R"("parameters": {"at": {"type": "target"}}, "pose": {"look_at": {"pose": {"rest": {}}, "target": "at",
     "chain": ["spine", {"joint": "neck", "weight": 2}, "head"])" +
-              more + "}}");
+      more + "}}");
   actor.Set("at", at).Step();
   return actor;
 }
 
 TEST(LookAt, SharesTheTurnAlongItsChainByWeight) {
-  const Actor actor = Looking({std::numbers::sqrt3, 1.6, 1});
+  const TestCharacter actor = Looking({std::numbers::sqrt3, 1.6, 1});
   EXPECT_THAT(actor.Joint("spine").rotation, IsTurn(15, kY));
   EXPECT_THAT(actor.Joint("neck").rotation, IsTurn(45, kY));
   EXPECT_THAT(actor.Joint("head").rotation, IsTurn(60, kY));
@@ -155,7 +157,7 @@ TEST(LookAt, EndsExactlyOnANearTargetAndStaysUpright) {
 }
 
 TEST(LookAt, DoesNotJumpWhenItsTargetPassesBehind) {
-  Actor actor = Looking({0, 1.6, 100});
+  TestCharacter actor = Looking({0, 1.6, 100});
   glm::dvec3 gaze = kZ;
   for (int degrees = 1; degrees <= 360; ++degrees) {
     actor.Set("at", Turn(degrees, kY) * glm::dvec3(0, 1.6, 100)).Step();
@@ -166,7 +168,7 @@ TEST(LookAt, DoesNotJumpWhenItsTargetPassesBehind) {
 }
 
 TEST(LookAt, DoesNotJumpWhileItsPoseTumbles) {
-  Actor actor(R"j("parameters": {"tumble": {"type": "float"}}, "pose": {"look_at": {"target": "vec(0, 1.6, 50)",
+  TestCharacter actor(R"j("parameters": {"tumble": {"type": "float"}}, "pose": {"look_at": {"target": "vec(0, 1.6, 50)",
       "chain": ["head"], "pose": {"transform": {"pose": "A", "joint": "root", "rotation": "vec(tumble, 0, 0)"}}}})j");
   glm::dquat head = actor.Joint("head").rotation;
   for (int degrees = 1; degrees <= 360; ++degrees) {
@@ -187,8 +189,8 @@ TEST(LookAt, StopsAtItsLimits) {
 
 // Returns a joint's transform after the neck has had the change, over a spine that has turned a quarter to the left.
 Transform Changed(const std::string& change, const std::string& joint = "neck") {
-  return Actor(R"("pose": {"transform": {"pose": {"still": {"clip": "Twist", "time": 1}}, "joint": "neck", )" + change +
-               "}}")
+  return TestCharacter(R"("pose": {"transform": {"pose": {"still": {"clip": "Twist", "time": 1}}, "joint": "neck", )" +
+                       change + "}}")
       .Joint(joint);
 }
 
@@ -210,14 +212,14 @@ TEST(TransformNode, TurnsAndScalesAJointWithAllBelowIt) {
 }
 
 TEST(TwoBoneIk, BendsTheJointsThatItNamesAndLeavesThoseBetween) {
-  const Actor actor(
+  const TestCharacter actor(
       R"j("pose": {"two_bone_ik": {"pose": {"rest": {}}, "joint": "hand", "middle": "arm", "upper": "spine", "target": "vec(0.3, 1.3, 0.6)"}})j");
   EXPECT_THAT(Where(actor, "hand"), IsWithin(1e-3, glm::dvec3(0.3, 1.3, 0.6)));
   EXPECT_NEAR(glm::distance(Where(actor, "hand"), Where(actor, "arm")), 0.6, 1e-4);
 }
 
 TEST(Feet, BendAStraightLegsKneeForwards) {
-  const Actor actor(
+  const TestCharacter actor(
       R"j("pose": {"feet": {"hips": "hips", "feet": [{"joint": "foot_l", "height": 0.2}, {"joint": "foot_r", "height": 0}], "pose":
     {"transform": {"joint": "shin_l", "translation": "vec(0, 0, -0.1)", "pose": {"transform": {"joint": "foot_l", "translation": "vec(0, 0, 0.1)", "pose": {"rest": {}}}}}}}})j");
   EXPECT_THAT(Where(actor, "shin_l"), IsAt(0.1, 0.6, std::sqrt(0.4 * 0.4 - 0.3 * 0.3)));

@@ -3,22 +3,22 @@
 #include <cmath>
 #include <map>
 
-#include "support/actor.h"
+#include "support/graphs/random_graph.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/random_graph.h"
 
 namespace posecast::test {
 namespace {
 
 constexpr uint32_t kSeeds = 60;
 
-Actor RandomActor(RandomGraphs& random) {
+TestCharacter RandomActor(RandomGraphs& random) {
   const PuppetFolder folder("", random.Rig());
   random.WriteGraphs(folder);
-  return Actor(folder, {"main"}, 20);
+  return TestCharacter(folder, {"main"}, 20);
 }
 
-void Disturb(Actor& actor, RandomGraphs& random) {
+void Disturb(TestCharacter& actor, RandomGraphs& random) {
   actor.Send(random.Input());
   if (random.Below(4) == 0) actor.Try(random.Interruption()).IgnoreError();
 }
@@ -26,7 +26,7 @@ void Disturb(Actor& actor, RandomGraphs& random) {
 TEST(AnyGraph, GivesUnitRotationsAndNoNan) {
   for (uint32_t seed = 0; seed < kSeeds; ++seed) {
     RandomGraphs random(seed);
-    Actor actor = RandomActor(random);
+    TestCharacter actor = RandomActor(random);
     for (int tick = 0; tick < 100; ++tick) {
       Disturb(actor, random);
       if (tick % 25 == 24) actor.Set("x", tick % 2 == 0 ? 1e300 : -1e300);
@@ -43,7 +43,7 @@ TEST(AnyGraph, GivesUnitRotationsAndNoNan) {
 TEST(AnyGraph, IsNeverInAStateThatASnapshotWouldBeRefusedFor) {
   for (uint32_t seed = 0; seed < kSeeds; ++seed) {
     RandomGraphs random(seed);
-    Actor actor = RandomActor(random);
+    TestCharacter actor = RandomActor(random);
     for (int tick = 0; tick < 60; ++tick) {
       Disturb(actor, random);
       if (tick % 25 == 24) actor.Set("x", tick % 2 == 0 ? 1e300 : -1e300);
@@ -81,7 +81,7 @@ TEST(AnyGraph, EndsEachWindowThatItBeginsExactlyOnce) {
   WindowCounts counts;
   for (uint32_t seed = 0; seed < kSeeds; ++seed) {
     RandomGraphs random(seed);
-    Actor actor = RandomActor(random);
+    TestCharacter actor = RandomActor(random);
     for (int tick = 0; tick < 150; ++tick) {
       ASSERT_TRUE(counts.Add(actor.Events()) && counts.AreExactly(actor.Get().windows))
           << "seed " << seed << ", tick " << tick;
@@ -101,7 +101,7 @@ TEST(AnyGraph, DoesNotJumpWhenAFadeIsInterruptedOrAFadingStateEnteredAgain) {
   int fades_interrupted = 0;
   for (uint32_t seed = 0; seed < kSeeds; ++seed) {
     RandomGraphs random(seed);
-    Actor actor = RandomActor(random);
+    TestCharacter actor = RandomActor(random);
     for (int round = 0; round < 40; ++round) {
       actor.Send(random.Input()).Send(SetRate{1}).Step(2 + random.Below(3));
       const std::vector<Transform> before = actor.Send(SetRate{0}).Step().Pose();
@@ -130,7 +130,7 @@ TEST(AnyClip, HasTheSameEventsAndRootMotionAtEveryTickRate) {
     const auto catalog = folder.Load();
 
     const auto run = [&](int tick_rate) {
-      Actor actor(catalog, {"main"}, tick_rate);
+      TestCharacter actor(catalog, {"main"}, tick_rate);
       std::map<std::pair<std::string, EventPhase>, int> counts;
       for (int tick = 0; tick < tick_rate * 13 / 4; ++tick) {
         for (const Event& event : actor.Step().Events()) ++counts[{event.name, event.phase}];
@@ -152,10 +152,10 @@ TEST(AnyLoop, KeepsItsPeriodAfterThirtyDays) {
   constexpr int kTicksInASecond = 3;
   constexpr int kRate = 8;
   constexpr int kSeconds = 30 * 24 * 3600;
-  Actor actor(PuppetFolder(R"("sync_groups": {"g": {}}, "pose": {"layers": {"base": "A", "layers": [
+  TestCharacter actor(PuppetFolder(R"("sync_groups": {"g": {}}, "pose": {"layers": {"base": "A", "layers": [
       {"weight": 0.5, "pose": {"blend": {"from": "C", "to": "B", "by": "1 / 3"}}}, {"weight": 0.5, "pose": {"clip": {"name": "D"}, "sync_group": "g"}}]}})",
-                           R"("clips": {"A": {"tracks": [{"events": [{"time": 0.5, "cue": "beat"}]}]}})"),
-              {"main"}, kTicksInASecond);
+                                   R"("clips": {"A": {"tracks": [{"events": [{"time": 0.5, "cue": "beat"}]}]}})"),
+                      {"main"}, kTicksInASecond);
   actor.Send(SetRate{kRate});
   size_t beats = 0;
   for (int tick = 0; tick < kSeconds / kRate * kTicksInASecond; ++tick) {
@@ -164,9 +164,9 @@ TEST(AnyLoop, KeepsItsPeriodAfterThirtyDays) {
   }
   EXPECT_EQ(beats, kSeconds);
   actor.Send(SetRate{1}).Step();
-  EXPECT_NEAR(actor.Time('A'), 1.0 / 3, kClose);
-  EXPECT_NEAR(actor.Time('B'), 2.0 / 3, kClose);
-  EXPECT_NEAR(actor.Time('D'), 1.0 / 3, kClose);
+  EXPECT_NEAR(actor.Time('A'), 1.0 / 3, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 2.0 / 3, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('D'), 1.0 / 3, kPoseTolerance);
 }
 
 }  // namespace

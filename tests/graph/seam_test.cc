@@ -1,7 +1,7 @@
 // What happens inside the tick on which a clip reaches its end and its state is left.
 #include <fmt/core.h>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -23,20 +23,20 @@ TEST(Seams, AChainOfOneShotsGoesAsFarAtAnyTickRate) {
   for (const char* condition : {R"("when": "finished")", R"("exit_time": 1)"}) {
     const PuppetFolder folder(Chain(1.37, condition), kLunge);
     for (const int rate : {7, 16, 30, 60}) {
-      Actor actor(folder, {"main"}, rate);
+      TestCharacter actor(folder, {"main"}, rate);
       EXPECT_NEAR(actor.Step(20 * rate).placement().position.z, 20 * 1.37 * 2, 1e-3) << rate << " Hz, " << condition;
     }
   }
 }
 
 TEST(Seams, ClipsShorterThanATickLoseNothing) {
-  Actor actor(Chain(23, R"("when": "finished")"), kLunge);
+  TestCharacter actor(Chain(23, R"("when": "finished")"), kLunge);
   EXPECT_NEAR(actor.Step(10).placement().position.z, 23 * 2, 1e-3);
 }
 
 TEST(Seams, TheNextClipsEventsFallInWhatRemainsOfTheTick) {
   // The first clip ends at 0.25 s, which is halfway through tick 3.
-  Actor actor(Chain(4, R"("when": "finished")"), kLunge);
+  TestCharacter actor(Chain(4, R"("when": "finished")"), kLunge);
   actor.Step(2).TakeEvents();
   EXPECT_EQ(actor.Step().TakeEvents(), "3:start 3:[early");
   EXPECT_NEAR(actor.Events().at(0).fraction, 0.5, 1e-4);
@@ -51,7 +51,7 @@ TEST(Seams, ALoopThatIsLeftAtItsEndGivesNothingOfTheNextLoop) {
                                             mode, condition),
                                 kLunge);
       for (const double rate : {10.0, 7.5}) {
-        Actor actor(folder, {"main"}, rate);
+        TestCharacter actor(folder, {"main"}, rate);
         actor.Step(6).TakeEvents();
         EXPECT_EQ(actor.Step(10).TakeEvents(), "") << mode << ", " << condition << ", " << rate << " Hz";
         EXPECT_EQ(actor.State(), "b");

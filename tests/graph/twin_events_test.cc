@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -31,7 +31,7 @@ std::string BlendOf(const std::string& from, const std::string& to, const std::s
 // Runs the blend with its weight jittering around a half. Returns the events of that name.
 std::vector<Event> Jitter(const PuppetFolder& folder, double tick_rate, const std::string& name) {
   std::mt19937 random(16);
-  Actor actor(folder, {"main"}, tick_rate);
+  TestCharacter actor(folder, {"main"}, tick_rate);
   std::vector<Event> events;
   for (int tick = 0; tick < kLoops * tick_rate; ++tick) {
     actor.Set("x", std::uniform_real_distribution(0.45, 0.55)(random)).Step();
@@ -93,7 +93,7 @@ TEST(TwinEvents, ClipsWithDifferentNumbersOfStridesShareEachStep) {
 }
 
 TEST(TwinEvents, ACueOfOneInputSpeaksOnlyWhileThatInputIsHeaviest) {
-  Actor actor(BlendOf("A", "D"), kOffsetCues);
+  TestCharacter actor(BlendOf("A", "D"), kOffsetCues);
   EXPECT_THAT(actor.Set("x", 0.4).Step(10).TakeEvents(), HasSubstr("5:rustle"));
   EXPECT_THAT(actor.Set("x", 0.6).Step(10).TakeEvents(), Not(HasSubstr("rustle")));
 }

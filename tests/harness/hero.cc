@@ -8,7 +8,7 @@
 
 namespace posecast::test {
 
-HeroInput::HeroInput(const demo::Cast& assets, uint32_t seed, double tick_rate)
+HeroInput::HeroInput(const demo::CharacterAssets& assets, uint32_t seed, double tick_rate)
     : tick_rate_(tick_rate), random_(std::mt19937(seed)()), tick_(seed) {
   if (assets.prop) arming_.emplace_back(*assets.prop);
   const std::vector<GraphInfo> graphs = assets.catalog->List();
@@ -53,7 +53,7 @@ void HeroInput::Next(std::vector<Command>& commands) {
   commands.resize(count);
 }
 
-HeroCrowd::HeroCrowd(const demo::Cast& assets, int heroes, Threads threads)
+HeroCrowd::HeroCrowd(const demo::CharacterAssets& assets, int heroes, Threads threads)
     : world(NewWorld(assets.catalog, {}, {std::move(threads)})) {
   heroes_.reserve(heroes);
   for (int i = 0; i < heroes; ++i)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/world/world.h"
 
 namespace posecast::test {
@@ -14,7 +14,7 @@ namespace posecast::test {
 // tick, and a trigger is set once a second.
 class HeroInput {
  public:
-  HeroInput(const demo::Cast& assets, uint32_t seed, double tick_rate = 30);
+  HeroInput(const demo::CharacterAssets& assets, uint32_t seed, double tick_rate = 30);
 
   // Returns the commands for the next tick. Those for the first tick also arm the character.
   std::vector<Command> Next();
@@ -50,7 +50,7 @@ class HeroInput {
 // A 30 Hz world of heroes, with the input for each. Its methods throw if the world refuses a command.
 class HeroCrowd {
  public:
-  HeroCrowd(const demo::Cast& assets, int heroes, Threads threads = AllCores);
+  HeroCrowd(const demo::CharacterAssets& assets, int heroes, Threads threads = AllCores);
 
   // Generates every hero's commands for the next tick. This is apart from SendCommands, so that it need not be timed.
   void GenerateCommands();

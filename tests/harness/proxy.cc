@@ -24,7 +24,7 @@ sockaddr_in Loopback(int port) {
 // One direction of a connection. It owns the socket that it reads.
 class Pipe {
  public:
-  Pipe(int from, int to, const Delay& delay) : from_(from), to_(to), delay_(delay) {
+  Pipe(int from, int to, const ArrivalClock& delay) : from_(from), to_(to), delay_(delay) {
     const int on = 1;
     setsockopt(from, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
   }
@@ -61,13 +61,13 @@ class Pipe {
 
   int from_;
   int to_;
-  Delay delay_;
+  ArrivalClock delay_;
   std::deque<Chunk> chunks_;
   bool has_ended_ = false;
 };
 
 struct Connection {
-  Connection(int client, int server, const Link& link)
+  Connection(int client, int server, const NetworkConditions& link)
       : up(client, server, {link, 1}), down(server, client, {link, 2}) {}
 
   Pipe up;
@@ -75,7 +75,7 @@ struct Connection {
 };
 
 // Accepts a client if one is waiting, and connects it to the target.
-void Accept(int listener, int target_port, const Link& link, std::list<Connection>& connections) {
+void Accept(int listener, int target_port, const NetworkConditions& link, std::list<Connection>& connections) {
   const int client = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
   if (client < 0) return;
   const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -87,7 +87,7 @@ void Accept(int listener, int target_port, const Link& link, std::list<Connectio
 
 }  // namespace
 
-Proxy::Proxy(const std::string& target, const Link& link)
+Proxy::Proxy(const std::string& target, const NetworkConditions& link)
     : link_(link),
       target_port_(std::stoi(target.substr(target.rfind(':') + 1))),
       listener_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {

@@ -6,15 +6,15 @@
 #include <string>
 #include <thread>
 
-#include "harness/link.h"
+#include "harness/network_conditions.h"
 
 namespace posecast::test {
 
-// Forwards TCP connections to a port of 127.0.0.1 on a thread of its own, with the delays of a Link.
+// Forwards TCP connections to a port of 127.0.0.1 on a thread of its own, with the delays of a NetworkConditions.
 class Proxy {
  public:
   // Starts to listen on a free port. `target` is the server's address, such as "127.0.0.1:7420".
-  explicit Proxy(const std::string& target, const Link& link = {});
+  explicit Proxy(const std::string& target, const NetworkConditions& link = {});
   ~Proxy();
 
   // Returns the address for clients to connect to.
@@ -30,7 +30,7 @@ class Proxy {
  private:
   void Run();
 
-  Link link_;
+  NetworkConditions link_;
   int target_port_;
   int listener_;
   std::string address_;

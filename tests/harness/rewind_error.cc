@@ -33,7 +33,7 @@ double DistanceBetween(const Character& shown, const Location& rewound) {
 
 }  // namespace
 
-double RewindError(const demo::Cast& assets, double tick_rate, double round_trip, int moments) {
+double RewindError(const demo::CharacterAssets& assets, double tick_rate, double round_trip, int moments) {
   const std::unique_ptr<Server> server = Server::Start(assets.catalog, 0).value();
   const ControlClient control(server->address());
   // A client that joins or stalls misses frames, and then mixes two distant ticks. The default limit would refuse those

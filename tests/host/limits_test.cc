@@ -7,9 +7,9 @@
 #include "posecast/service/server.h"
 #include "posecast/world/world.h"
 #include "support/eventually.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/network.h"
-#include "support/streams.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {
@@ -19,7 +19,8 @@ using enum absl::StatusCode;
 class ServerLimitsTest : public testing::Test {
  protected:
   void Start(const ServerLimits& limits) {
-    server = Server::Start(Sentry(), {.listen = {.port = 0}, .http = Address{.port = 0}, .limits = limits}).value();
+    server = Server::Start(StreamTestCatalog(), {.listen = {.port = 0}, .http = Address{.port = 0}, .limits = limits})
+                 .value();
     control = ControlClient(server->address());
     for (const char* world : {"a", "b"}) ASSERT_THAT(control.CreateWorld(world, {.stepped = true}), IsOk());
   }
@@ -28,7 +29,7 @@ class ServerLimitsTest : public testing::Test {
     return MetricOf(server->http_address(), R"(posecast_refusals_total{limit=")" + limit + R"("})");
   }
 
-  World shared = NewWorld(Sentry(), WorldOptions());
+  World shared = NewWorld(StreamTestCatalog(), WorldOptions());
   std::unique_ptr<Server> server;
   ControlClient control{"127.0.0.1:0"};
 };

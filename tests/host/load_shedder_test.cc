@@ -1,7 +1,7 @@
 // How an overloaded world gives up stream detail, and takes it back.
 #include "posecast/host/world/load_shedder.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -43,10 +43,10 @@ TEST(Shedding, EndsWhenThereIsRoomAndWaitsLongerAfterEndingTooSoon) {
 }
 
 TEST(Shedding, LosesNoEvent) {
-  Venue venue(Sentry(), {.tick_rate = 8});
+  StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 8});
   venue.Spawn();
   venue.Tick();
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   venue.broadcast.publisher().Shed({.tiers = 16, .every = 4});
   venue.Tick(16);
   EXPECT_THAT(watcher.sent(), SizeIs(1 + 4));
@@ -54,7 +54,7 @@ TEST(Shedding, LosesNoEvent) {
   venue.broadcast.publisher().Shed({});
   venue.Tick(2);
   EXPECT_THAT(TiersIn(watcher.last()), ElementsAre(0));
-  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat");
 }
 
 }  // namespace

@@ -2,11 +2,12 @@
 #include <fmt/core.h>
 
 #include "posecast/client/control.h"
+#include "posecast/folder/edition_packs.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/service/server.h"
 #include "support/eventually.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {
@@ -31,10 +32,10 @@ class KeptPacks : public testing::Test {
     ASSERT_THAT(control.Step("w", {.spawns = {{"main"}}}), IsOk());
   }
 
-  size_t Packs() const { return GraphFolder::PacksIn(state.path() / "assets").size(); }
+  size_t Packs() const { return EditionPacks::List(state.path() / "assets").size(); }
 
   const PuppetFolder files{R"("pose": "A")"};
-  const Scratch state;
+  const TempFolder state;
   std::unique_ptr<Server> server;
   ControlClient control{"127.0.0.1:0"};
 };

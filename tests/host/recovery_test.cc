@@ -133,7 +133,7 @@ TEST_F(Recovery, AnImportThatCouldNotBeSavedLeavesNoWorldBehind) {
 }
 
 TEST(Syncer, TriesAgainWhatItHadNoFileToOpenWith) {
-  const Scratch folder;
+  const TempFolder folder;
   Syncer syncer(folder.path());
   syncer.MarkDirty(folder.Write("journal", "bytes"));
 

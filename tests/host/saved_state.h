@@ -5,9 +5,9 @@
 
 #include "posecast/client/control.h"
 #include "posecast/service/server.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/network.h"
-#include "support/streams.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 
@@ -23,9 +23,9 @@ class SavedState : public testing::Test {
 
   // Starts a server at the address `at`, with the state folder of that name in the scratch folder.
   std::unique_ptr<Server> Serve(const std::string& state, const std::string& at) const {
-    return Server::Start(Sentry(), {.listen = Address::Parse(at, 0).value(),
-                                    .state_folder = folder.path() / state,
-                                    .checkpoint_seconds = checkpoint_seconds})
+    return Server::Start(StreamTestCatalog(), {.listen = Address::Parse(at, 0).value(),
+                                               .state_folder = folder.path() / state,
+                                               .checkpoint_seconds = checkpoint_seconds})
         .value();
   }
 
@@ -61,7 +61,7 @@ class SavedState : public testing::Test {
   fs::path FileOfWorld(const std::string& name) const { return folder.path() / "state/worlds/w" / name; }
 
   double checkpoint_seconds = 1000;  // A change takes effect at the next start.
-  const Scratch folder;
+  const TempFolder folder;
   const std::string address = FreeAddress();
   std::unique_ptr<Server> server = Serve("state", address);
   const ControlClient control{address, {.retry_seconds = 30}};

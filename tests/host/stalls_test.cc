@@ -7,9 +7,9 @@
 #include "posecast/host/task_thread.h"
 #include "posecast/service/server.h"
 #include "support/eventually.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
-#include "support/network.h"
-#include "support/puppet.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {

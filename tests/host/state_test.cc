@@ -20,7 +20,7 @@ TEST_F(SavedState, AWorldGoesOnAsOneThatWasNeverStoppedAndItsClientsMissNothing)
     Restart();
     EXPECT_EQ(control.Hash("w").value().hash, hash);
     const Scene& scene = *stream.WaitForTick(tick).value();
-    story += Story(scene.events()) + ';';
+    story += FormatEvents(scene.events()) + ';';
   }
   EXPECT_EQ(story, "3:beat 5:[guard;;13:guard];;19:beat 21:[guard;");
   EXPECT_FALSE(stream.WaitForTick(Step()).value()->is_new_world());
@@ -63,9 +63,9 @@ TEST_F(SavedState, ACallThatIsSentAgainAfterARestartAppliesOnce) {
 
 TEST_F(SavedState, AWorldThatIsAlsoRecordedOutlivesAKill) {
   server.reset();
-  server = Server::Start(Sentry(), {.listen = Address::Parse(address, 0).value(),
-                                    .state_folder = folder.path() / "state",
-                                    .log_folder = folder.path() / "logs"})
+  server = Server::Start(StreamTestCatalog(), {.listen = Address::Parse(address, 0).value(),
+                                               .state_folder = folder.path() / "state",
+                                               .log_folder = folder.path() / "logs"})
                .value();
   ASSERT_THAT(control.CreateWorld("new", {.stepped = true}), IsOk());
   ASSERT_THAT(control.Step("new", {.spawns = {{"main"}}}), IsOk());
@@ -126,7 +126,7 @@ TEST_F(SavedState, ADamagedWorldKeepsItsNameAndItsFilesAndHoldsUpNoOther) {
 }
 
 TEST_F(SavedState, TwoServersCannotShareAFolder) {
-  EXPECT_THAT(Server::Start(Sentry(), {.listen = {.port = 0}, .state_folder = folder.path() / "state"}),
+  EXPECT_THAT(Server::Start(StreamTestCatalog(), {.listen = {.port = 0}, .state_folder = folder.path() / "state"}),
               Fails(kFailedPrecondition, "another server is using"));
 }
 

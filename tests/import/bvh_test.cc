@@ -2,12 +2,12 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include "support/importing.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-using Bvh = Importing;
+using Bvh = ImportFixture;
 
 std::string Arm(const std::string& root_channels, const std::string& tip_channels, const std::string& frames,
                 int count = 1) {

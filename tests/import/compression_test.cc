@@ -1,13 +1,13 @@
 // Reading glTF files that Draco or meshopt has compressed.
 #include <nlohmann/json.hpp>
 
-#include "support/compressed_gltf.h"
-#include "support/importing.h"
+#include "support/models/compressed_gltf.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-using CompressedGltf = Importing;
+using CompressedGltf = ImportFixture;
 
 TEST_F(CompressedGltf, MeshoptKeysAndQuantizedMeshesAreDecoded) {
   nlohmann::json json = nlohmann::json::parse(MeshoptGltf());

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <glm/gtx/transform.hpp>
 
-#include "support/fbx_writer.h"
-#include "support/importing.h"
+#include "support/models/fbx_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
@@ -15,7 +15,7 @@ using Keys = std::vector<FbxWriter::Key>;
 
 auto IsNear(double x, double y, double z) { return IsWithin(5e-4, glm::dvec3(x, y, z)); }
 
-class Fbx : public Importing {
+class Fbx : public ImportFixture {
  protected:
   // Loads the file as text and in both binary layouts, and expects the same rig from all three.
   void Load() {

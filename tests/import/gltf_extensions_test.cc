@@ -3,12 +3,12 @@
 
 #include "harness/gltf_writer.h"
 #include "posecast/folder/graph_folder.h"
-#include "support/importing.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class GltfFiles : public Importing {
+class GltfFiles : public ImportFixture {
  protected:
   // The model's one clip moves its base 1 m along +X in a second.
   GltfFiles() {

@@ -2,7 +2,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "harness/gltf_writer.h"
-#include "support/importing.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kArm = R"("nodes": [{"name": "base", "children": [1]}, {"name": "tip", "translation": [0, 0, 1]}],
                                 "skins": [{"joints": [0, 1]}])";
 
-class Gltf : public Importing {
+class Gltf : public ImportFixture {
  protected:
   std::string Load(const std::string& bytes, const std::string& name = "model.gltf") { return LoadFile(name, bytes); }
 

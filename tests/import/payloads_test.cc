@@ -1,5 +1,5 @@
 // Checking and writing the payloads of cues and native events.
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -14,7 +14,9 @@ PuppetFolder WithEvent(const std::string& event) {
                       kCueTypes + (R"("clips": {"A": {"tracks": [{"events": [{"time": 0, )" + event + "}]}]}}"));
 }
 
-std::string PayloadOf(const std::string& event) { return Actor(WithEvent(event)).Step().Events().at(0).payload; }
+std::string PayloadOf(const std::string& event) {
+  return TestCharacter(WithEvent(event)).Step().Events().at(0).payload;
+}
 
 TEST(CuePayload, GetsItsDefaultsAndItsDeclaredTypes) {
   EXPECT_EQ(PayloadOf(R"("cue": "plain")"), "");

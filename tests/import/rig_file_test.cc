@@ -1,7 +1,7 @@
 // What a rig file adds to its model: masks, sockets, root motion and events.
 #include "posecast/import/loader.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {

@@ -2,8 +2,8 @@
 #include "posecast/loadtest/capacity.h"
 #include "posecast/loadtest/metrics/recorder.h"
 #include "posecast/loadtest/verify/checks.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -78,10 +78,10 @@ TEST(Capacity, FailsIfNoLoadPasses) {
 }
 
 TEST(Checks, NoticeAnEventThatIsLostRepeatedOrChanged) {
-  Venue venue(Sentry(), {.tick_rate = 8});
+  StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 8});
   const std::vector ids = {venue.Spawn(), venue.Spawn()};
   venue.Tick(2);
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   venue.Tick();
   ReportedEvents reported(10);
   const auto is_right = [&](const Frame& frame) {
@@ -89,7 +89,7 @@ TEST(Checks, NoticeAnEventThatIsLostRepeatedOrChanged) {
     return reported.Expected(received) == received.events;
   };
   Frame frame = watcher.last();
-  ASSERT_EQ(Story(frame.events), "3:beat 3:beat");
+  ASSERT_EQ(FormatEvents(frame.events), "3:beat 3:beat");
   EXPECT_FALSE(is_right(frame));
   reported.Add(3, venue.world.Report().events);
   EXPECT_TRUE(is_right(frame));
@@ -103,7 +103,7 @@ TEST(Checks, NoticeAnEventThatIsLostRepeatedOrChanged) {
 }
 
 TEST(Checks, NoticeAJointThatIsACentimetreOff) {
-  Venue venue(Sentry(), {.tick_rate = 8});
+  StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 8});
   venue.Spawn({3, 0, 4});
   venue.Tick(2);
   const CharacterFrame& character = *venue.Join().last().characters.at(0);

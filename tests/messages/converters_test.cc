@@ -3,7 +3,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/control.pb.h"
 #include "support/matchers.h"
 

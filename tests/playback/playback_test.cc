@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "posecast/playback/playback.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -174,7 +174,7 @@ TEST(Playback, EndsItsWindowsWhenEventsWereMissed) {
   later.missed = {2, 900};
   playback.Add(later);
   const Scene& scene = playback.SkipToNewest();
-  EXPECT_EQ(Story(scene.events()), "1:[blade 900:blade]~ 900:[guard~");
+  EXPECT_EQ(FormatEvents(scene.events()), "1:[blade 900:blade]~ 900:[guard~");
   EXPECT_THAT(scene.missed(), ElementsAre(MissedTicks{2, 900}));
 }
 

@@ -1,13 +1,13 @@
 // Ragdolls in a world: how they start, fall, collide, sleep and get up.
 #include <fmt/core.h>
 
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "harness/worlds.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {
@@ -18,7 +18,7 @@ class Ragdolls : public testing::Test {
  protected:
   void Open(std::shared_ptr<const graph::Catalog> catalog, const std::string& graph, std::optional<double> ground = 0,
             const glm::dvec3& position = {}) {
-    venue = std::make_unique<Venue>(
+    venue = std::make_unique<StreamedWorld>(
         NewWorld(std::move(catalog), {.tick_rate = kFallRate, .ground = ground}, {.physics = MakePhysics()}));
     venue->Spawn(position, graph);
     venue->Tick(3);
@@ -52,7 +52,7 @@ class Ragdolls : public testing::Test {
   }
   glm::dvec3 At(const std::string& joint) const { return Where(joint).position; }
 
-  std::unique_ptr<Venue> venue;
+  std::unique_ptr<StreamedWorld> venue;
 };
 
 TEST_F(Ragdolls, StartOnTheTickOfAChangeToAnotherSkeleton) {
@@ -197,12 +197,12 @@ TEST_F(Ragdolls, BlendBackIntoTheAnimation) {
 
 TEST_F(Ragdolls, AreSeenByRaysAndBothKindsOfStream) {
   OpenMannequin();
-  Watcher& poses = venue->Join({.encoding = Encoding::kPoses});
-  Watcher& recipes = venue->Join({.encoding = Encoding::kRecipes});
+  TestSubscriber& poses = venue->Join({.encoding = Encoding::kPoses});
+  TestSubscriber& recipes = venue->Join({.encoding = Encoding::kRecipes});
   Do(StartRagdoll{.impulse = 400.0 * kZ, .moves_character = false}, 1);
   Settle();
   const Rig& rig = venue->world.rig(1);
-  for (Watcher* watcher : {&poses, &recipes}) {
+  for (TestSubscriber* watcher : {&poses, &recipes}) {
     std::vector<glm::mat4> model(rig.skeleton().size());
     ToModelSpace(rig.skeleton(), watcher->last().characters.at(0)->pose, model);
     for (const char* joint : {"head", "hand_l", "foot_r"})

@@ -1,9 +1,9 @@
 // Putting a rig together: more files, cuts, loops, travel, units and axes.
 #include <fmt/core.h>
 
-#include "support/fbx_writer.h"
-#include "support/importing.h"
-#include "support/puppet.h"
+#include "support/graphs/puppet.h"
+#include "support/models/fbx_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
@@ -30,7 +30,7 @@ struct Torso {
   int spine;
 };
 
-class Assembly : public Importing {
+class Assembly : public ImportFixture {
  protected:
   Assembly() { folder.Write("hero.fbx", Torso().file.Text()); }
 

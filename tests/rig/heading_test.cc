@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <numbers>
 
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class Tumbles : public Importing {
+class Tumbles : public ImportFixture {
  protected:
   using Rotations = std::function<glm::dquat(double)>;
 

@@ -1,13 +1,13 @@
 // Fitted hitboxes and ragdoll bodies cover the body, and nothing that it holds or is posed by.
 #include <fmt/core.h>
 
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class FittedBodies : public Importing {
+class FittedBodies : public ImportFixture {
  protected:
   // Returns each hitbox and each ragdoll body as a line of text, to a millimetre.
   std::set<std::string> ShapesOf(const FigureWriter& figure) {

@@ -2,14 +2,14 @@
 #include "harness/gltf_writer.h"
 #include "posecast/import/pack/packed_rig.h"
 #include "posecast/v1/pack.pb.h"
-#include "support/fbx_writer.h"
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/models/fbx_writer.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class LateKeys : public Importing {
+class LateKeys : public ImportFixture {
  protected:
   // The walk covers 2 m between 8 s and 9 s, while the head rises by 0.1 m.
   LateKeys() {

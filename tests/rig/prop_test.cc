@@ -1,11 +1,11 @@
 // Which rigs are props, and so let shots through while they follow a character.
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class PropRigs : public Importing {
+class PropRigs : public ImportFixture {
  protected:
   bool IsProp(const FigureWriter& figure, const std::string& members = "") {
     folder.Write("a.gltf", figure.Gltf());

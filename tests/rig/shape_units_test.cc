@@ -2,13 +2,13 @@
 #include "harness/folders.h"
 #include "posecast/authoring/starter.h"
 #include "posecast/base/files.h"
-#include "support/figure_writer.h"
-#include "support/importing.h"
+#include "support/models/figure_writer.h"
+#include "support/models/import_fixture.h"
 
 namespace posecast::test {
 namespace {
 
-class ShapeUnits : public Importing {
+class ShapeUnits : public ImportFixture {
  protected:
   void WriteModel(const glm::vec3& armature_scale) {
     person.armature_scale = armature_scale;
@@ -142,8 +142,8 @@ TEST_F(ShapeUnits, InitWritesMetres) {
   for (const glm::vec3& scale : {glm::vec3(0.01f), glm::vec3(2.0f), glm::vec3(1, 2, 1)}) {
     WriteModel(scale);
     Diagnostics diagnostics;
-    const std::string text = authoring::DraftStarter(folder.path() / "person.gltf", {}, folder.path(), diagnostics)
-                                 .value_or(authoring::Drafts())["person.rig.json"];
+    const std::string text = authoring::GenerateStarter(folder.path() / "person.gltf", {}, folder.path(), diagnostics)
+                                 .value_or(authoring::GeneratedFiles())["person.rig.json"];
     // The head's box is 0.2 m square, so its corners are 0.141 m from its axis.
     EXPECT_THAT(text, HasSubstr(R"("joint": "head", "radius": 0.141)"));
     ASSERT_EQ(LoadFile("a.rig.json", text), "");

@@ -10,8 +10,8 @@
 #include "posecast/host/clients/idempotency_cache.h"
 #include "posecast/host/clients/tick_feed.h"
 #include "posecast/service/server.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -22,7 +22,7 @@ class Authority : public testing::Test {
  protected:
   Authority() { EXPECT_THAT(control.CreateWorld("w", {.tick_rate = 8, .stepped = true}), IsOk()); }
 
-  std::unique_ptr<Server> server = Server::Start(Sentry(), 0).value();
+  std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), 0).value();
   const ControlClient control{server->address()};
 };
 
@@ -35,7 +35,7 @@ TEST_F(Authority, OneCallCarriesATicksInputAndItsReport) {
   const StepResult second =
       control.Step("w", {.commands = {{1, {SetRate{2}}}, {1, {Play{.state = "fly"}}, 3}}}).value();
   EXPECT_EQ(second.report.movements.at(0).game_id, 7);
-  EXPECT_EQ(Story(second.report.events), "2:beat");
+  EXPECT_EQ(FormatEvents(second.report.events), "2:beat");
 
   EXPECT_THAT(control.Step("w", {.hold = true}).value().report.failures.at(0).status, Fails(kNotFound, "'fly'"));
   EXPECT_THAT(control.Step("w"), Fails(kFailedPrecondition, "tick 3 is held"));
@@ -106,12 +106,12 @@ TEST(TickFeed, SaysWhenAControllerIsTooFarBehind) {
 }
 
 TEST(SharedWorld, IsServedFromTheGamesOwnThread) {
-  World world = NewWorld(Sentry(), {.tick_rate = 8}, {CallersThread});
-  const std::unique_ptr<Server> server = Server::Start(Sentry(), 0).value();
+  World world = NewWorld(StreamTestCatalog(), {.tick_rate = 8}, {CallersThread});
+  const std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), 0).value();
   SharedWorld shared = server->Share("mine", world).value();
   auto client = std::async(std::launch::async, [&] {
     Stream stream = Subscribe(server->address(), {"mine"}).value();
-    return Story(stream.WaitForTick(6).value()->events());
+    return FormatEvents(stream.WaitForTick(6).value()->events());
   });
   while (shared.subscribers() == 0) shared.Poll();
   ASSERT_THAT(world.Spawn({"main"}), IsOk());
@@ -126,7 +126,7 @@ TEST(SharedWorld, IsServedFromTheGamesOwnThread) {
 
 TEST(Rewind, IsWithinThreeMillimetresOfWhatARealClientShowed) {
   Diagnostics diagnostics;
-  const demo::Cast cast = demo::LoadMannequin(diagnostics).value_or(demo::Cast());
+  const demo::CharacterAssets cast = demo::LoadMannequin(diagnostics).value_or(demo::CharacterAssets());
   EXPECT_LT(RewindError(cast, 60, 0, 30), 0.003);
   EXPECT_LT(RewindError(cast, 30, 0.25, 20), 0.003);
 }

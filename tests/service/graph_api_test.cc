@@ -4,7 +4,7 @@
 #include "posecast/client/stream.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/service/server.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -114,7 +114,7 @@ TEST_F(GraphApi, ReportsAndExplainsACharacterThatABlackboardDrives) {
   ASSERT_THAT(control.Send("w", id, {SetParameter{"x", 2.0}, Unbind{"squad"}}), IsOk());
   Step(2);
   state = control.GetCharacter("w", id).value();
-  EXPECT_THAT(state.machines.at(0).transition, Optional(FieldsAre("a", "b", DoubleNear(0.25, kClose))));
+  EXPECT_THAT(state.machines.at(0).transition, Optional(FieldsAre("a", "b", DoubleNear(0.25, kPoseTolerance))));
   EXPECT_THAT(state.blackboards, IsEmpty());
   EXPECT_THAT(control.GetBlackboard("w", "squad").value(), ElementsAre(SetParameter{"x", 2.0}));
   EXPECT_THAT(control.DeleteBlackboard("w", "squad"), IsOk());
@@ -128,10 +128,10 @@ TEST_F(GraphApi, StreamsASpritesClipAndTime) {
       control.Send("w", id, {ControlClip{.name = "run", .loop = false, .transport = Transport::kPlay, .seek = 0.2}}),
       IsOk());
   const Scene& scene = *stream.WaitForTick(control.Step("w").value()).value();
-  EXPECT_THAT(scene.Find(id)->clip(), Optional(FieldsAre("run", DoubleNear(0.3, kClose))));
+  EXPECT_THAT(scene.Find(id)->clip(), Optional(FieldsAre("run", DoubleNear(0.3, kPoseTolerance))));
   ASSERT_THAT(scene.events(), SizeIs(1));
   EXPECT_EQ(scene.events()[0].source, "run");
-  EXPECT_NEAR(scene.events()[0].fraction, 0.5, kClose);
+  EXPECT_NEAR(scene.events()[0].fraction, 0.5, kPoseTolerance);
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/control.grpc.pb.h"
+#include "support/graphs/puppet.h"
 #include "support/matchers.h"
-#include "support/puppet.h"
 
 namespace posecast::test {
 namespace {
@@ -198,7 +198,7 @@ TEST_F(ServerTest, AStreamSaysWhyItEnded) {
 
 TEST(Server, GivesClientsTheSkinnedMesh) {
   Diagnostics diagnostics;
-  const auto catalog = demo::LoadMannequin(diagnostics).value_or(demo::Cast()).catalog;
+  const auto catalog = demo::LoadMannequin(diagnostics).value_or(demo::CharacterAssets()).catalog;
   const std::unique_ptr<Server> server = Server::Start(catalog, 0).value();
   const ControlClient control(server->address());
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());

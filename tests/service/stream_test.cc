@@ -3,8 +3,8 @@
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -29,10 +29,10 @@ class StreamTest : public testing::Test {
   }
 
   static std::string StoryUntil(Stream& stream, uint64_t tick) {
-    return Story(stream.WaitForTick(tick).value()->events());
+    return FormatEvents(stream.WaitForTick(tick).value()->events());
   }
 
-  std::unique_ptr<Server> server = Server::Start(Sentry(), 0).value();
+  std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), 0).value();
   ControlClient control{server->address()};
 };
 
@@ -58,13 +58,13 @@ TEST_F(StreamTest, NoticesThatTheWorldIsANewOne) {
   ASSERT_THAT(stream.WaitForTick(Step(5)).value()->windows(), SizeIs(1));
   const int port = std::stoi(server->address().substr(server->address().find(':') + 1));
   server.reset();
-  server = Server::Start(Sentry(), port).value();
+  server = Server::Start(StreamTestCatalog(), port).value();
   StartWorld();
   const Scene& scene = *stream.WaitForTick(Step(19)).value();
   EXPECT_TRUE(scene.is_new_world());
   EXPECT_THAT(scene.left(), ElementsAre(1));
   EXPECT_THAT(scene.entered(), ElementsAre(1));
-  EXPECT_THAT(Story(scene.events()), testing::ContainsRegex("^[0-9]+:guard]~"));
+  EXPECT_THAT(FormatEvents(scene.events()), testing::ContainsRegex("^[0-9]+:guard]~"));
   EXPECT_THAT(scene.windows(), IsEmpty());
 }
 
@@ -73,11 +73,11 @@ TEST_F(StreamTest, GivesUpInTheEndAndEndsItsWindows) {
   ASSERT_THAT(stream.WaitForTick(Step(5)), IsOk());
   server.reset();
   EXPECT_EQ(stream.WaitForTick(99).status().code(), kUnavailable);
-  EXPECT_EQ(Story(stream.Advance(1).events()), "6:guard]~");
+  EXPECT_EQ(FormatEvents(stream.Advance(1).events()), "6:guard]~");
 }
 
 TEST_F(StreamTest, KeepsClipsOnDiskAndFetchesADamagedOneAgain) {
-  const Scratch cache;
+  const TempFolder cache;
   const auto downloaded = [&] {
     Stream stream =
         Subscribe(server->address(), {.world = "w", .encoding = Encoding::kRecipes, .clip_cache = cache.path()})

@@ -10,13 +10,14 @@
 
 #include "harness/worlds.h"
 #include "posecast/base/files.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
+#include "posecast/folder/edition_packs.h"
 #include "posecast/folder/graph_folder.h"
+#include "support/graphs/pinned.h"
 #include "support/matchers.h"
-#include "support/metronome.h"
-#include "support/network.h"
-#include "support/pinned.h"
 #include "support/process.h"
+#include "support/servers/beat_follower.h"
+#include "support/servers/network.h"
 
 namespace posecast::test {
 namespace {
@@ -72,8 +73,8 @@ TEST(Soak, ChurnLosesNoEventAndLeavesMemoryFlat) {
   constexpr int kRoundSeconds = 15;
   const char* minutes = std::getenv("POSECAST_SOAK_MINUTES");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
   const int rounds = std::max(minutes != nullptr ? std::stoi(minutes) : 30, 1) * 60 / kRoundSeconds;
-  const Scratch assets;
-  const Scratch state;
+  const TempFolder assets;
+  const TempFolder state;
   std::filesystem::copy(demo::MannequinFolder(), assets.path());
   const std::string graph = ReadWhole(assets.path() / "locomotion.graph.json").value();
   const std::string rig = ReadWhole(assets.path() / "mannequin.rig.json").value();
@@ -93,7 +94,7 @@ TEST(Soak, ChurnLosesNoEventAndLeavesMemoryFlat) {
       assets.Write("mannequin.rig.json",
                    absl::StrReplaceAll(rig, {{"\"radius\": 0.09,", fmt::format("\"radius\": 0.09{:05},", reloads)}}));
       EXPECT_THAT(control.ReloadAssets().value().rigs, SizeIs(1));
-      most_packs = std::max(most_packs, GraphFolder::PacksIn(state.path() / "assets").size());
+      most_packs = std::max(most_packs, EditionPacks::List(state.path() / "assets").size());
     }
   });
   Process lasting = LoadTest(address, rounds * kRoundSeconds, 1, "poses", 0);
@@ -144,15 +145,15 @@ void PlayAlong(const std::stop_token& stop, const ControlClient& control, World&
 }
 
 TEST(Soak, FiftyKillsLoseAndRepeatNothing) {
-  const MetronomeFolder assets;
-  const Scratch state;
+  const BeatFolder assets;
+  const TempFolder state;
   std::filesystem::copy(PinnedFolder().path(), assets.path() / "pinned");
   const std::string address = FreeAddress();
   const std::vector<std::string> serve = {"posecast", "serve",   assets.path(), "--listen",
                                           address,    "--state", state.path(),  "--checkpoint-seconds=0.1"};
   std::optional<Process> server(serve);
   server->WaitForLine("listening on ");
-  Metronome timed(address, "timed");
+  BeatFollower timed(address, "timed");
   ASSERT_THAT(timed.control.CreateWorld("stepped", {.stepped = true}), IsOk());
   World twin = NewWorld(assets.Load(), 30);
   std::jthread game(PlayAlong, timed.control, std::ref(twin));
@@ -169,7 +170,7 @@ TEST(Soak, FiftyKillsLoseAndRepeatNothing) {
     if (kill % 4 == 0) kill_within(80);  // This kill comes while the server is recovering.
     server->WaitForLine("listening on ");
     EXPECT_THAT(server->err(), testing::Not(HasSubstr("[warning]")));
-    timed.HearBeats(2);
+    timed.WaitForBeats(2);
     timed.ExpectEveryEventOnce();
   }
   game = {};

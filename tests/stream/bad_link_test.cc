@@ -1,9 +1,9 @@
 #include <deque>
 
-#include "harness/link.h"
+#include "harness/network_conditions.h"
 #include "posecast/playback/playback.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // A world, a link and a client that draws at 60 Hz, as plain bytes on a clock of their own.
 class Simulation {
  public:
-  explicit Simulation(const Link& link) : down_(link, 1), up_(link, 2) {
+  explicit Simulation(const NetworkConditions& link) : down_(link, 1), up_(link, 2) {
     for (int i = 0; i < 3; ++i) {
       venue_.Spawn();
       venue_.Tick(7);
@@ -90,10 +90,10 @@ class Simulation {
     tally_.starved += playback_.statistics().buffered_seconds < 0 ? 1 : 0;
   }
 
-  Venue venue_{Sentry(), {}};
-  Watcher* watcher_;
-  Delay down_;
-  Delay up_;
+  StreamedWorld venue_{StreamTestCatalog(), {}};
+  TestSubscriber* watcher_;
+  ArrivalClock down_;
+  ArrivalClock up_;
   Playback playback_;
   double start_;
   double now_ = 0;

@@ -1,8 +1,8 @@
 #include "harness/pose_distance.h"
 #include "posecast/playback/playback.h"
 #include "posecast/world/options.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -18,19 +18,20 @@ class EachEncoding : public testing::TestWithParam<Encoding> {
     venue.Tick();
   }
 
-  Watcher& Join(Subscription subscription = {}) {
+  TestSubscriber& Join(Subscription subscription = {}) {
     subscription.encoding = GetParam();
     return venue.Join(std::move(subscription));
   }
 
-  Venue venue{Sentry(), {.tick_rate = 8, .exposed_parameters = {"mood", "absent"}, .exposed_curves = {"glow"}}};
+  StreamedWorld venue{StreamTestCatalog(),
+                      {.tick_rate = 8, .exposed_parameters = {"mood", "absent"}, .exposed_curves = {"glow"}}};
 };
 
 INSTANTIATE_TEST_SUITE_P(Streams, EachEncoding,
                          testing::Values(Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes));
 
 TEST_P(EachEncoding, SendsThePresentAtOnceThenAFrameATickAndEachRigOnce) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   venue.Tick(2);
   ASSERT_THAT(watcher.frames(), SizeIs(3));
   const CharacterFrame& last = *watcher.last().characters.at(0);
@@ -40,13 +41,13 @@ TEST_P(EachEncoding, SendsThePresentAtOnceThenAFrameATickAndEachRigOnce) {
 }
 
 TEST_P(EachEncoding, EventsArriveAsTheWorldGaveThem) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   std::vector<Event> given;
   for (int tick = 0; tick < 20; ++tick) {
     venue.Tick();
     for (const WorldEvent& event : venue.world.events()) given.push_back(event.ToEvent(venue.world.tick()));
   }
-  EXPECT_EQ(Story(given), "3:beat 5:[guard 13:guard] 19:beat 21:[guard");
+  EXPECT_EQ(FormatEvents(given), "3:beat 5:[guard 13:guard] 19:beat 21:[guard");
   EXPECT_EQ(watcher.events(), given);
 }
 
@@ -56,7 +57,7 @@ TEST_P(EachEncoding, ALateJoinerIsRightInItsFirstFrame) {
   venue.Tick(8);
   const Frame& first = Join().last();
   EXPECT_LT(PoseDistance(venue.world, first), 0.001);
-  EXPECT_EQ(Story(first.events), "9:[guard~");
+  EXPECT_EQ(FormatEvents(first.events), "9:[guard~");
   const Facts& facts = *first.characters.at(0)->facts;
   EXPECT_THAT(facts.states, ElementsAre(ActiveState{"main", "watch"}));
   EXPECT_THAT(facts.body_groups, ElementsAre(testing::Pair("hat", 2)));
@@ -65,7 +66,7 @@ TEST_P(EachEncoding, ALateJoinerIsRightInItsFirstFrame) {
 }
 
 TEST_P(EachEncoding, LeavingViewEndsWindowsAndComingBackBeginsThem) {
-  Watcher& watcher = Join({{.radius = 10}});
+  TestSubscriber& watcher = Join({{.radius = 10}});
   venue.Tick(5);
   for (const double x : {100, 100, 0}) {
     venue.Send(1, Place{{{x, 0, 0}}});
@@ -74,19 +75,19 @@ TEST_P(EachEncoding, LeavingViewEndsWindowsAndComingBackBeginsThem) {
   EXPECT_LT(PoseDistance(venue.world, watcher.last()), 0.001);
   EXPECT_THAT(watcher.last().characters.at(0)->facts->body_groups, SizeIs(1));
   venue.Tick(4);
-  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 7:guard]~ 9:[guard~ 13:guard]");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:beat 5:[guard 7:guard]~ 9:[guard~ 13:guard]");
 }
 
 TEST_P(EachEncoding, RemovingACharacterEndsItsWindowsOnce) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   venue.Tick(5);
   ASSERT_THAT(venue.world.Despawn(1), IsOk());
   venue.Tick(2);
-  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 7:guard]");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:beat 5:[guard 7:guard]");
 }
 
 TEST_P(EachEncoding, OneWhoIsHiddenTellsNothingMoreAndItsWindowsEnd) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   venue.Tick(5);
   watcher.acknowledges = false;
   venue.Tick(4);
@@ -95,20 +96,20 @@ TEST_P(EachEncoding, OneWhoIsHiddenTellsNothingMoreAndItsWindowsEnd) {
   venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
   Playback playback;
   for (const Frame& frame : watcher.frames()) playback.Add(frame);
-  EXPECT_EQ(Story(playback.SkipToNewest().events()), "3:beat 5:[guard 30:guard]~");
+  EXPECT_EQ(FormatEvents(playback.SkipToNewest().events()), "3:beat 5:[guard 30:guard]~");
 }
 
 TEST_P(EachEncoding, AnEventOfTheViewHasAnIdentityOfItsOwn) {
-  Watcher& watcher = Join({{.radius = 10}});
+  TestSubscriber& watcher = Join({{.radius = 10}});
   venue.Tick(3);
   venue.Send(1, Place{{{100, 0, 0}}});
   venue.Tick();
-  EXPECT_EQ(Story(watcher.last().events), "5:[guard 5:guard]~");
+  EXPECT_EQ(FormatEvents(watcher.last().events), "5:[guard 5:guard]~");
   EXPECT_EQ(watcher.last().events.at(1).index, 1);
 }
 
 TEST_P(EachEncoding, OneThatIsBehindLosesPosesButNoEvent) {
-  Watcher& watcher = Join({{.radius = 10}});
+  TestSubscriber& watcher = Join({{.radius = 10}});
   watcher.acknowledges = false;
   venue.Tick(18);
   const CharacterId brief = venue.Spawn();
@@ -121,35 +122,35 @@ TEST_P(EachEncoding, OneThatIsBehindLosesPosesButNoEvent) {
   venue.broadcast.Acknowledge(watcher, watcher.sent_tick());
   EXPECT_EQ(watcher.last().tick, 32);
   EXPECT_LT(PoseDistance(venue.world, watcher.last()), 0.001);
-  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat 21:[guard 22:beat 29:guard]");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:beat 5:[guard 13:guard] 19:beat 21:[guard 22:beat 29:guard]");
 }
 
 TEST_P(EachEncoding, PastThirtySecondsItIsToldWhichTicksItMissed) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   watcher.acknowledges = false;
   venue.Tick(8 * 40 + 5);
   const uint64_t had = watcher.sent_tick();
   venue.broadcast.Acknowledge(watcher, had);
   EXPECT_EQ(watcher.last().missed, (MissedTicks{had + 1, 326}));
-  EXPECT_EQ(Story(watcher.last().events), "326:[guard~");
+  EXPECT_EQ(FormatEvents(watcher.last().events), "326:[guard~");
   // The history holds fifteen loops of the clip, with four events each.
   EXPECT_EQ(venue.broadcast.publisher().kept_events(), 15 * 4);
 }
 
 TEST_P(EachEncoding, AStreamResumesWithNoEventLostOrRepeated) {
-  Watcher& first = Join();
+  TestSubscriber& first = Join();
   venue.Tick(5);
   venue.broadcast.Remove(first, absl::OkStatus());
   venue.Tick(16);
-  EXPECT_EQ(Story(Join({.resume = first.last().ToResume()}).events()), "13:guard] 19:beat 21:[guard");
-  EXPECT_EQ(Story(Join({.resume = Resume{first.last().world_id + 1, 999, {1}}}).events()), "22:[guard~");
+  EXPECT_EQ(FormatEvents(Join({.resume = first.last().ToResume()}).events()), "13:guard] 19:beat 21:[guard");
+  EXPECT_EQ(FormatEvents(Join({.resume = Resume{first.last().world_id + 1, 999, {1}}}).events()), "22:[guard~");
   EXPECT_THAT(Join({.resume = Resume{first.last().world_id, 999}}).closed,
               Fails(kInvalidArgument, "has not come to tick 999"));
 }
 
 TEST_P(EachEncoding, TheSendRateIsTheStreamsOwn) {
-  Watcher& slow = Join({.send_rate = 2});
-  Watcher& fast = Join();
+  TestSubscriber& slow = Join({.send_rate = 2});
+  TestSubscriber& fast = Join();
   venue.Tick(15);
   EXPECT_THAT(slow.frames(), SizeIs(5));
   EXPECT_THAT(fast.frames(), SizeIs(16));
@@ -160,7 +161,7 @@ TEST_P(EachEncoding, TheSendRateIsTheStreamsOwn) {
 }
 
 TEST_P(EachEncoding, OnlyATeleportIsMarkedAsOne) {
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   for (const bool teleport : {false, true}) {
     venue.Send(1, Place{{{teleport ? 9 : 5, 0, 0}}, teleport});
     venue.Tick();
@@ -171,20 +172,20 @@ TEST_P(EachEncoding, OnlyATeleportIsMarkedAsOne) {
 }
 
 TEST_P(EachEncoding, AcknowledgingWhatWasNotSentEndsTheStream) {
-  const Watcher& watcher = Join();
+  const TestSubscriber& watcher = Join();
   venue.broadcast.Acknowledge(watcher, 99);
   EXPECT_THAT(watcher.closed, Fails(kInvalidArgument, "has not been sent"));
   EXPECT_EQ(venue.broadcast.size(), 0);
 }
 
 TEST(Broadcast, EncodesACharacterOnceATierAndOnlyWhileItIsWatched) {
-  Venue venue(Sentry(), {});
+  StreamedWorld venue(StreamTestCatalog(), {});
   for (int i = 0; i < 5; ++i) venue.Spawn();
   venue.Tick();
   const std::vector<CharacterId> two = {1, 2};
-  Watcher& early = venue.Join({{two}});
+  TestSubscriber& early = venue.Join({{two}});
   venue.Tick(3);
-  Watcher& late = venue.Join({{two}});
+  TestSubscriber& late = venue.Join({{two}});
   venue.Tick();
   EXPECT_EQ(venue.broadcast.publisher().chains(), 2);
   EXPECT_EQ(early.sent().back(), late.sent().back());

@@ -5,12 +5,12 @@
 
 #include "harness/gltf_writer.h"
 #include "harness/pose_distance.h"
-#include "posecast/demo/cast.h"
-#include "posecast/demo/improviser.h"
+#include "posecast/demo/character_assets.h"
+#include "posecast/demo/random_input.h"
 #include "posecast/playback/playback.h"
-#include "support/actor.h"
+#include "support/graphs/streams.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -50,7 +50,7 @@ std::shared_ptr<const graph::Catalog> Serpent(float length, bool moves, bool sca
 }
 
 void ExpectEachTierHolds(std::shared_ptr<const graph::Catalog> catalog, double shell = 0.03) {
-  Venue venue(std::move(catalog), {.tick_rate = 47});
+  StreamedWorld venue(std::move(catalog), {.tick_rate = 47});
   venue.Spawn();
   const std::array watchers = {&venue.Join(), &venue.Join({{.finest_tier = 1}}), &venue.Join({{.finest_tier = 2}})};
   for (int tick = 0; tick < 100; ++tick) {
@@ -71,10 +71,10 @@ TEST(PoseCodec, HoldsItsErrorOnEveryInstructionSetWithTiersMixedInABatch) {
   const auto catalog = Serpent(2, true, true);
   for (const std::string& name : InstructionSets()) {
     UseInstructionSet(name);
-    Venue venue(catalog, {});
+    StreamedWorld venue(catalog, {});
     for (int i = 0; i < 19; ++i) venue.Send(venue.Spawn(), SetRate{0.3 + 0.1 * i});
-    Watcher& all = venue.Join();
-    Watcher& some = venue.Join({{.characters = {{2, 3, 11, 19}}, .finest_tier = 1}});
+    TestSubscriber& all = venue.Join();
+    TestSubscriber& some = venue.Join({{.characters = {{2, 3, 11, 19}}, .finest_tier = 1}});
     venue.Tick(9);
     EXPECT_LE(PoseDistance(venue.world, all.last()), 0.001) << name;
     EXPECT_LE(PoseDistance(venue.world, some.last()), 0.005) << name;
@@ -83,9 +83,9 @@ TEST(PoseCodec, HoldsItsErrorOnEveryInstructionSetWithTiersMixedInABatch) {
 }
 
 TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
-  Venue venue(Serpent(2, true, true), {});
+  StreamedWorld venue(Serpent(2, true, true), {});
   for (int i = 0; i < 4; ++i) venue.Send(venue.Spawn({1.0 * i, 0, 0}), SetRate{1.0 + i});
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   venue.Tick(2);
   const std::shared_ptr<const CharacterFrame> held = watcher.TakeLast().characters.at(0);
   const std::vector<Transform> pose(held->pose.begin(), held->pose.end());
@@ -103,12 +103,13 @@ TEST(FrameDecoder, WritesOverNoFrameThatIsHeldAndLeavesNothingOfOneThatWas) {
 }
 
 TEST(Facts, KeepUpWithTransitionsCommandsAndRestores) {
-  Venue venue(PuppetFolder(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {"pose": "B"}},
+  StreamedWorld venue(
+      PuppetFolder(R"("pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}, "b": {"pose": "B"}},
       "transitions": [{"from": "a", "to": "b", "when": "state_time > 0.25"}]}})")
-                  .Load(),
-              {.tick_rate = 10});
+          .Load(),
+      {.tick_rate = 10});
   const CharacterId id = venue.Spawn();
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   const auto state_after = [&](int ticks) {
     venue.Tick(ticks);
     return watcher.last().characters.at(0)->facts->states.at(0).state;
@@ -125,10 +126,10 @@ TEST(Facts, KeepUpWithTransitionsCommandsAndRestores) {
 }
 
 TEST(PoseCodec, HoldsItsErrorAtTheTipOfWhatASocketHolds) {
-  Venue venue(Serpent(1, false, false, R"("sockets": {"grip": {"joint": "j23", "reach": 5}})"), {});
+  StreamedWorld venue(Serpent(1, false, false, R"("sockets": {"grip": {"joint": "j23", "reach": 5}})"), {});
   venue.Spawn();
-  Watcher& watcher = venue.Join();
-  Actor twin(Serpent(1, false, false), {"main"}, 30);
+  TestSubscriber& watcher = venue.Join();
+  TestCharacter twin(Serpent(1, false, false), {"main"}, 30);
   venue.Tick();
   for (int tick = 0; tick < 30; ++tick) {
     venue.Tick();
@@ -141,7 +142,7 @@ TEST(PoseCodec, HoldsItsErrorAtTheTipOfWhatASocketHolds) {
 }
 
 TEST(PoseCodec, AFarTierLeavesSmallJointsAtRest) {
-  Venue venue(Serpent(2.4f, false, false), {.tiers = {{0.001, /*drop_below=*/0.15}}});
+  StreamedWorld venue(Serpent(2.4f, false, false), {.tiers = {{0.001, /*drop_below=*/0.15}}});
   venue.Spawn();
   venue.Tick(5);
   const CharacterFrame& seen = *venue.Join().last().characters.at(0);
@@ -151,10 +152,10 @@ TEST(PoseCodec, AFarTierLeavesSmallJointsAtRest) {
 }
 
 TEST(PoseCodec, TheRootIsAsExactFarFromTheOrigin) {
-  Venue venue(Sentry(), {});
+  StreamedWorld venue(StreamTestCatalog(), {});
   venue.Spawn();
   venue.Tick();
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   for (const double far : {0.0, 50e3, -50e3, 5e8}) {
     for (int tick = 0; tick < 10; ++tick) {
       const Placement placement{{far + 0.0371 * tick, 1, -far}, Turn(41.0 * tick, glm::normalize(kY + 0.1 * kX))};
@@ -170,29 +171,30 @@ TEST(PoseCodec, TheRootIsAsExactFarFromTheOrigin) {
 
 // An update is whole bytes, and its entry in the frame is one bit.
 TEST(RecipeCodec, ACharacterThatGoesOnAsPredictedCostsOneByte) {
-  Venue venue(Sentry(), {});
+  StreamedWorld venue(StreamTestCatalog(), {});
   for (int i = 0; i < 80; ++i) venue.Spawn();
-  Watcher& watcher = venue.Join({.encoding = Encoding::kRecipes});
+  TestSubscriber& watcher = venue.Join({.encoding = Encoding::kRecipes});
   venue.Tick(30);
   EXPECT_LE(watcher.sent().back().size(), 80 + 80 / 8 + 8);
 }
 
 TEST(Codecs, FollowTheDemoCharacterThroughAllThatItDoes) {
   Diagnostics diagnostics;
-  const demo::Cast cast = demo::LoadMannequin(diagnostics).value_or(demo::Cast());
-  Venue venue(cast.catalog, {.tiers = {{0.001}}});
-  demo::Improviser improviser(cast.catalog->List().at(1).parameters, 1);
+  const demo::CharacterAssets cast = demo::LoadMannequin(diagnostics).value_or(demo::CharacterAssets());
+  StreamedWorld venue(cast.catalog, {.tiers = {{0.001}}});
+  demo::RandomInput random_input(cast.catalog->List().at(1).parameters, 1);
   for (int i = 0; i < 4; ++i) venue.Send(venue.Spawn({}, "mannequin"), Attach{"held", "pistol"});
-  Watcher& poses = venue.Join();
-  Watcher& recipes = venue.Join({.encoding = Encoding::kRecipes});
+  TestSubscriber& poses = venue.Join();
+  TestSubscriber& recipes = venue.Join({.encoding = Encoding::kRecipes});
   for (int tick = 0; tick < 400; ++tick) {
-    ASSERT_THAT(venue.world.Send(1 + tick % 4, tick % 5 == 0 ? improviser.Decide() : std::vector<Command>()), IsOk());
+    ASSERT_THAT(venue.world.Send(1 + tick % 4, tick % 5 == 0 ? random_input.NextCommands() : std::vector<Command>()),
+                IsOk());
     if (tick == 200) venue.Send(1, Detach{"held", 0.3});
     if (tick == 395) venue.Send(2, ChangeGraph{"locomotion", "", 0.3});
     // Both fall behind now and then, and catch up with several updates or a key.
     poses.acknowledges = recipes.acknowledges = tick % 50 < 25 + tick / 20;
     venue.Tick();
-    for (Watcher* watcher : {&poses, &recipes}) {
+    for (TestSubscriber* watcher : {&poses, &recipes}) {
       if (watcher->sent_tick() != venue.world.tick()) continue;
       ASSERT_LE(PoseDistance(venue.world, watcher->last()), 0.001)
           << tick << (watcher == &poses ? " as poses" : " as recipes");
@@ -211,9 +213,9 @@ TEST(FrameDecoder, SurvivesAnyBytes) {
   int refused = 0;
   int accepted = 0;
   for (const Encoding encoding : {Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes}) {
-    Venue venue(Sentry(), {.tick_rate = 4, .exposed_parameters = {"mood"}});
+    StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 4, .exposed_parameters = {"mood"}});
     venue.Spawn();
-    const Watcher& watcher = venue.Join({.encoding = encoding});
+    const TestSubscriber& watcher = venue.Join({.encoding = encoding});
     venue.Tick(2);
     venue.Spawn();
     venue.Send(1, Play{.state = "bow", .duration = 1});
@@ -245,10 +247,11 @@ TEST(FrameDecoder, SurvivesAnyBytes) {
 }
 
 TEST(RecipeCodec, TakesFarTargetsAndAnglesOfManyTurns) {
-  Venue venue(PuppetFolder(R"j("pose": {"look_at": {"target": "vec(1000000, 300000, 2000000)", "chain": ["head"],
+  StreamedWorld venue(
+      PuppetFolder(R"j("pose": {"look_at": {"target": "vec(1000000, 300000, 2000000)", "chain": ["head"],
       "pose": {"transform": {"joint": "arm", "rotation": "vec(0, 200000, 0)", "pose": "A"}}}})j")
-                  .Load(),
-              {});
+          .Load(),
+      {});
   venue.Spawn();
   venue.Tick(2);
   EXPECT_LT(PoseDistance(venue.world, venue.Join({.encoding = Encoding::kRecipes}).last()), 0.001);

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "posecast/access/grant.h"
 #include "posecast/stream/viewers/token_views.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -40,7 +40,8 @@ class Hidden : public testing::Test {
     venue.Tick();
   }
 
-  Watcher& Join(const std::optional<Interest>& view = std::nullopt, std::optional<Resume> resume = std::nullopt) {
+  TestSubscriber& Join(const std::optional<Interest>& view = std::nullopt,
+                       std::optional<Resume> resume = std::nullopt) {
     return venue.Join({Grant{.view = view}.Confine({}), Encoding::kPoses, 0, "ann", std::move(resume)},
                       TicketFor(view));
   }
@@ -52,18 +53,18 @@ class Hidden : public testing::Test {
     venue.Tick();
   }
 
-  Ids Seen(Watcher& watcher) {
+  Ids Seen(TestSubscriber& watcher) {
     venue.Tick();
     return IdsIn(watcher.last());
   }
 
-  Venue venue{Signaller(), {.tick_rate = 10}};
+  StreamedWorld venue{Signaller(), {.tick_rate = 10}};
 };
 
 TEST_F(Hidden, FollowersAreShownAndHiddenWithThoseWhoCarryThem) {
   venue.Send(2, Follow{1, "grip"});
   venue.Send(3, Follow{2, "grip"});
-  Watcher& watcher = Join();
+  TestSubscriber& watcher = Join();
   const std::vector<std::pair<ViewRule, Ids>> cases = {{{.hidden = {1}}, {4}},
                                                        {{.hidden = {2}}, {1, 4}},
                                                        {{.only = Ids{1}}, {1, 2, 3}},
@@ -92,7 +93,7 @@ TEST_F(Hidden, AnOwnedStateDoesNotNameAHiddenParent) {
 
 TEST_F(Hidden, AResumedStreamHasTheEventsOfThoseWhoStayedInSightAndNoOthers) {
   const Interest view{.radius = 10, .around = 1};
-  Watcher& first = Join(view);
+  TestSubscriber& first = Join(view);
   const Resume resume = first.last().ToResume();
   venue.broadcast.Remove(first, absl::CancelledError());
   Rule({.hidden = {2}});
@@ -102,10 +103,10 @@ TEST_F(Hidden, AResumedStreamHasTheEventsOfThoseWhoStayedInSightAndNoOthers) {
   venue.Send(3, Place{{{2, 0, 0}}, true});
   venue.Tick();
 
-  Watcher& second = Join(view, resume);
+  TestSubscriber& second = Join(view, resume);
   EXPECT_THAT(IdsIn(second.last()), ElementsAre(1, 4));
   EXPECT_THAT(Seen(second), ElementsAre(1, 2, 3, 4));
-  EXPECT_EQ(Story(second.events()), "4:pong");
+  EXPECT_EQ(FormatEvents(second.events()), "4:pong");
 }
 
 TEST_F(Hidden, AResumeListDoesNotStretchTheRadius) {
@@ -114,7 +115,7 @@ TEST_F(Hidden, AResumeListDoesNotStretchTheRadius) {
   resume.characters = {1, 2, 3, 4};
   EXPECT_THAT(IdsIn(Join(view, resume).last()), ElementsAre(1, 2, 3));
   Ping(4);
-  Watcher& later = Join(view, resume);
+  TestSubscriber& later = Join(view, resume);
   EXPECT_THAT(Seen(later), ElementsAre(1, 2, 3));
   EXPECT_THAT(later.events(), IsEmpty());
 }
@@ -123,7 +124,7 @@ TEST_F(Hidden, AWiderTokenDoesNotOpenThePast) {
   Resume resume = Join(Interest{.characters = Ids{1}}).last().ToResume();
   Ping(2);
   resume.characters = {1, 2};
-  Watcher& wider = Join(Interest{.characters = Ids{1, 2}}, resume);
+  TestSubscriber& wider = Join(Interest{.characters = Ids{1, 2}}, resume);
   EXPECT_THAT(wider.events(), IsEmpty());
   EXPECT_EQ(wider.last().missed, (MissedTicks{2, 2}));
 }
@@ -131,20 +132,20 @@ TEST_F(Hidden, AWiderTokenDoesNotOpenThePast) {
 TEST_F(Hidden, AWiderRenewalDoesNotOpenTheTicksThatItsStreamHasLeftOut) {
   const Interest narrow{.radius = 10, .around = 1};
   const Interest wide{.radius = 100, .around = 1};
-  Watcher& watcher = venue.Join({narrow, Encoding::kPoses, 1, "ann"}, TicketFor(narrow));
+  TestSubscriber& watcher = venue.Join({narrow, Encoding::kPoses, 1, "ann"}, TicketFor(narrow));
   venue.Send(2, Place{{{50, 0, 0}}, true});
   for (const CharacterId id : {2, 3}) Ping(id);
 
   venue.broadcast.publisher().Renew(watcher, TicketFor(wide));
   venue.broadcast.SetInterest(watcher, wide);
   venue.Tick(17);
-  EXPECT_EQ(Story(watcher.events()), "3:pong");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:pong");
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 2, 3, 4));
 }
 
 TEST_F(Hidden, NorDoesANarrowTokenBetweenTwoWideOnes) {
   const Interest wide{.radius = 100, .around = 1};
-  Watcher& watcher = venue.Join({wide, Encoding::kPoses, 1, "ann"}, TicketFor(wide));
+  TestSubscriber& watcher = venue.Join({wide, Encoding::kPoses, 1, "ann"}, TicketFor(wide));
   venue.broadcast.publisher().Renew(watcher, TicketFor(Interest{.radius = 0.5, .around = 1}));
   Ping(4);
   venue.broadcast.publisher().Renew(watcher, TicketFor(wide));
@@ -157,7 +158,7 @@ TEST_F(Hidden, NorDoesANarrowTokenBetweenTwoWideOnes) {
 TEST_F(Hidden, AViewerMayWatchOnlyItsOwnCharacterWhileThatRides) {
   const Interest view{.characters = Ids{2}, .radius = 50, .nearest = 100, .around = 2};
   venue.Send(2, Follow{1, "grip"});
-  Watcher& watcher =
+  TestSubscriber& watcher =
       venue.Join({Grant{.view = view}.Confine({.characters = Ids{2}}), Encoding::kPoses, 0, "ann"}, TicketFor(view));
 
   EXPECT_THAT(Seen(watcher), ElementsAre(2));
@@ -170,7 +171,7 @@ TEST_F(Hidden, AFollowerDoesNotComeWithoutAParentThatIsJustOutOfReach) {
   Rule({.owned = {2}});
   venue.Tick();
 
-  Watcher& watcher = Join(Interest{.radius = 10, .around = 1});
+  TestSubscriber& watcher = Join(Interest{.radius = 10, .around = 1});
   EXPECT_THAT(Seen(watcher), ElementsAre(1, 4));
   EXPECT_THAT(watcher.last().owned, IsEmpty());
   venue.Send(3, Place{{{-9, 0, 0}}, true});
@@ -179,28 +180,28 @@ TEST_F(Hidden, AFollowerDoesNotComeWithoutAParentThatIsJustOutOfReach) {
 
 TEST_F(Hidden, AResumedStreamWithARadiusHasTheLastEventsOfThoseWhoHaveBeenDespawned) {
   const Interest view{.radius = 10, .nearest = 8, .around = 1};
-  Watcher& first = Join(view);
+  TestSubscriber& first = Join(view);
   const Resume resume = first.last().ToResume();
   venue.broadcast.Remove(first, absl::CancelledError());
   Ping(2);
   ASSERT_THAT(venue.world.Despawn(2), IsOk());
   venue.Tick(2);
 
-  EXPECT_EQ(Story(Join(view, resume).events()), "2:pong");
+  EXPECT_EQ(FormatEvents(Join(view, resume).events()), "2:pong");
 }
 
 TEST_F(Hidden, ACrowdThatIsSpawnedOutOfSightDoesNotMakeAViewerMissTicks) {
   const Interest view{.radius = 10, .around = 1};
-  Watcher& first = Join(view);
+  TestSubscriber& first = Join(view);
   const Resume resume = first.last().ToResume();
   venue.broadcast.Remove(first, absl::CancelledError());
   for (int i = 0; i < 4000; ++i) venue.Spawn({500, 0, 0});
   Ping(2);
   venue.Tick(260);
 
-  Watcher& second = Join(view, resume);
+  TestSubscriber& second = Join(view, resume);
   EXPECT_EQ(second.last().missed, std::nullopt);
-  EXPECT_EQ(Story(second.events()), "2:pong");
+  EXPECT_EQ(FormatEvents(second.events()), "2:pong");
 }
 
 TEST(TokenViews, TwoTokensOfOneViewerEachKeepTheirPastButANewOneDoesNotGetItBack) {
@@ -263,11 +264,11 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
   const bool has_radius = seed % 2 == 1;
   const std::optional view =
       has_radius ? std::optional(Interest{.radius = Scenery::kRadius, .around = 1}) : std::nullopt;
-  Venue venue(Signaller(), {.tick_rate = 10});
+  StreamedWorld venue(Signaller(), {.tick_rate = 10});
   // Only one of the worlds has the last character at all.
   for (CharacterId id = 1; id <= Scenery::kCharacters - secrets % 2; ++id) venue.Spawn();
 
-  std::vector<Watcher*> watchers;
+  std::vector<TestSubscriber*> watchers;
   for (int tick = 1; tick <= kTicks; ++tick) {
     const Scenery& now = sceneries[tick];
     for (CharacterId id = 1; id <= Scenery::kCharacters - secrets % 2; ++id) {
@@ -304,7 +305,7 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
   }
 
   std::vector<std::string> told;
-  for (Watcher* watcher : watchers) {
+  for (TestSubscriber* watcher : watchers) {
     told.push_back(watcher->closed.ToString());
     for (const Frame& frame : watcher->frames()) {
       told.push_back(fmt::format("frame {}, missed {}", frame.tick, frame.missed.has_value()));
@@ -314,7 +315,7 @@ std::vector<std::string> Eavesdrop(uint32_t seed, uint32_t secrets) {
                                    character->facts->follow.value_or(Follow()).parent));
       }
       for (const Event& event : frame.events)
-        told.push_back(fmt::format("{} of {} on {}", Story({&event, 1}), event.character, event.parent));
+        told.push_back(fmt::format("{} of {} on {}", FormatEvents({&event, 1}), event.character, event.parent));
     }
   }
   return told;

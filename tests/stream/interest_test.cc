@@ -1,8 +1,8 @@
 #include <random>
 #include <set>
 
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -21,12 +21,12 @@ class InterestTest : public testing::Test {
     venue.Tick();
   }
 
-  Venue venue{Sentry(), {}};
+  StreamedWorld venue{StreamTestCatalog(), {}};
 };
 
 TEST_F(InterestTest, AListSeesOnlyItsCharactersAndTheirEvents) {
   SpawnAt({0, 0, 0});
-  Watcher& watcher = venue.Join({{std::vector<CharacterId>{2, 2}}});
+  TestSubscriber& watcher = venue.Join({{std::vector<CharacterId>{2, 2}}});
   venue.Tick(10);
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(2));
   EXPECT_THAT(watcher.events(), testing::AllOf(SizeIs(2), testing::Each(testing::Field(&Event::character, 2))));
@@ -52,7 +52,7 @@ TEST_F(InterestTest, ARadiusFindsExactlyThoseInIt) {
 
 TEST_F(InterestTest, TheEdgeOfViewHasHysteresis) {
   SpawnAt({10.5});
-  Watcher& watcher = venue.Join({{.radius = 10}});
+  TestSubscriber& watcher = venue.Join({{.radius = 10}});
   for (const auto& [x, count] : {std::pair(10.5, 0), {9.9, 1}, {10.9, 1}, {11.1, 0}, {10.1, 0}}) {
     Move(1, x);
     EXPECT_THAT(watcher.last().characters, SizeIs(count)) << x;
@@ -61,7 +61,7 @@ TEST_F(InterestTest, TheEdgeOfViewHasHysteresis) {
 
 TEST_F(InterestTest, TiersGoByDistanceWithHysteresis) {
   SpawnAt({14, 16, 41});
-  Watcher& watcher = venue.Join({{.radius = 100}});
+  TestSubscriber& watcher = venue.Join({{.radius = 100}});
   EXPECT_THAT(TiersIn(watcher.last()), ElementsAre(0, 1, 2));
   for (const auto& [x, tier] : {std::pair(16.0, 0), {17.0, 1}, {15.5, 1}, {14.0, 0}}) {
     Move(1, x);
@@ -71,7 +71,7 @@ TEST_F(InterestTest, TiersGoByDistanceWithHysteresis) {
 
 TEST_F(InterestTest, FollowsACharacterAndTakesTheNearest) {
   SpawnAt({0, 3, 5, 100, 104, 108});
-  Watcher& watcher = venue.Join({{.radius = 20, .nearest = 2, .around = 1}});
+  TestSubscriber& watcher = venue.Join({{.radius = 20, .nearest = 2, .around = 1}});
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 2));
   Move(1, 107);
   EXPECT_THAT(IdsIn(watcher.last()), ElementsAre(1, 6));
@@ -87,7 +87,7 @@ TEST_F(InterestTest, TheNearestAreThoseThatASearchOfEveryoneFinds) {
   const auto anywhere = [&] { return std::pow(std::uniform_real_distribution(-6.0, 6.0)(random), 3); };
   for (int i = 0; i < 150; ++i) venue.Spawn({anywhere(), 0, anywhere()});
   venue.Tick();
-  Watcher& watcher = venue.Join({{.radius = 90, .nearest = kMost, .around = 1}});
+  TestSubscriber& watcher = venue.Join({{.radius = 90, .nearest = kMost, .around = 1}});
   for (int turn = 0; turn < 40; ++turn) {
     const std::vector<CharacterId> before = IdsIn(watcher.last());
     const glm::dvec3 centre(anywhere(), 0, anywhere());
@@ -109,8 +109,8 @@ TEST_F(InterestTest, TheNearestAreThoseThatASearchOfEveryoneFinds) {
 
 TEST_F(InterestTest, TheGameServerSetsOrRestrictsAView) {
   SpawnAt({0, 1, 2});
-  Watcher& ann = venue.Join({.name = "ann"});
-  Watcher& stranger = venue.Join();
+  TestSubscriber& ann = venue.Join({.name = "ann"});
+  TestSubscriber& stranger = venue.Join();
   ASSERT_THAT(venue.broadcast.SetView("", ViewRule{.only = {{1}}}), IsOk());
   ASSERT_THAT(venue.broadcast.SetView("ann", ViewRule{.hidden = {2}}), IsOk());
   ASSERT_THAT(venue.broadcast.SetView("bob", ViewRule{.interest = Interest{{{3}}}}), IsOk());
@@ -135,7 +135,7 @@ TEST_F(InterestTest, NothingGivesAwayOneWhoIsHidden) {
 
 TEST_F(InterestTest, SlowTiersAreStaggered) {
   SpawnAt(std::vector<double>(30, 0));
-  Watcher& watcher = venue.Join({{.finest_tier = 4}});
+  TestSubscriber& watcher = venue.Join({{.finest_tier = 4}});
   for (int tick = 0; tick < 6; ++tick) {
     venue.Tick();
     EXPECT_EQ(std::ranges::count(watcher.last().characters, venue.world.tick(), &CharacterFrame::tick), 10);
@@ -148,7 +148,7 @@ TEST_F(InterestTest, ABudgetCoarsensTheFurthestFirstAndSlowsLast) {
   SpawnAt(xs);
   for (const CharacterId id : venue.world.characters()) venue.Send(id, Play{.state = "bow"});
   venue.Send(100, KeepFullDetail{});
-  Watcher& unlimited = venue.Join({{.radius = 50}});
+  TestSubscriber& unlimited = venue.Join({{.radius = 50}});
   venue.Tick(30);
   unlimited.Forget();
   venue.Tick(30);
@@ -156,7 +156,7 @@ TEST_F(InterestTest, ABudgetCoarsensTheFurthestFirstAndSlowsLast) {
   venue.broadcast.RemoveAll(absl::OkStatus());
 
   for (const double share : {0.9, 0.5}) {
-    Watcher& watcher = venue.Join({{.radius = 50, .bytes_per_second = share * full}});
+    TestSubscriber& watcher = venue.Join({{.radius = 50, .bytes_per_second = share * full}});
     venue.Tick(150);
     watcher.Forget();
     venue.Tick(150);
@@ -173,13 +173,13 @@ TEST_F(InterestTest, ABudgetCoarsensTheFurthestFirstAndSlowsLast) {
 
 TEST_F(InterestTest, ABudgetThatNoTierFitsDropsFramesButNoEvent) {
   SpawnAt(std::vector<double>(200, 0));
-  Watcher& all = venue.Join();
+  TestSubscriber& all = venue.Join();
   // The events alone take more than the smaller of these two budgets allows.
-  Watcher& poor = venue.Join({{.bytes_per_second = 4000}});
-  Watcher& poorest = venue.Join({{.bytes_per_second = 1000}});
+  TestSubscriber& poor = venue.Join({{.bytes_per_second = 4000}});
+  TestSubscriber& poorest = venue.Join({{.bytes_per_second = 1000}});
   venue.Tick(1500);
   EXPECT_LT(poor.bytes(), 4000 * (50 + 3));
-  for (Watcher* watcher : {&poor, &poorest}) {
+  for (TestSubscriber* watcher : {&poor, &poorest}) {
     EXPECT_LT(watcher->frames().size(), 1500);
     EXPECT_GT(watcher->sent_tick(), 1200);
     std::vector<Event> events = all.events();
@@ -201,7 +201,7 @@ TEST_F(InterestTest, WhatIsOutOfRangeEndsTheStream) {
 
 TEST_F(InterestTest, TheDebtOfALargeBudgetIsNotRepaidOutOfASmallOne) {
   SpawnAt(std::vector<double>(1500, 0));
-  Watcher& watcher = venue.Join({.interest = {.bytes_per_second = 1e6}, .encoding = Encoding::kPlain});
+  TestSubscriber& watcher = venue.Join({.interest = {.bytes_per_second = 1e6}, .encoding = Encoding::kPlain});
   venue.broadcast.SetInterest(watcher, {.characters = {{1}}, .bytes_per_second = 1000});
   venue.Tick(9 * 30);
   EXPECT_GT(watcher.sent_tick(), 1);

@@ -10,9 +10,9 @@
 #include "posecast/service/server.h"
 #include "posecast/stream/publisher.h"
 #include "posecast/v1/stream.grpc.pb.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/raw_call.h"
-#include "support/streams.h"
+#include "support/servers/raw_call.h"
 
 namespace posecast::test {
 namespace {
@@ -34,12 +34,12 @@ class RecipeVersion : public testing::Test {
     venue.Tick();
   }
 
-  Watcher& Join(uint32_t version, const Interest& interest = {}) {
+  TestSubscriber& Join(uint32_t version, const Interest& interest = {}) {
     return venue.Join({.interest = interest, .encoding = Encoding::kRecipes, .recipe_version = version});
   }
 
   // Returns whether the stream is open, and has the world's present poses.
-  bool IsFollowing(Watcher& watcher) {
+  bool IsFollowing(TestSubscriber& watcher) {
     return watcher.closed.ok() && watcher.last().tick == venue.world.tick() &&
            PoseDistance(venue.world, watcher.last()) <= 0.001;
   }
@@ -53,26 +53,26 @@ class RecipeVersion : public testing::Test {
   }
 
   std::array<OperationInfo, kOperationKinds> table = kOperationTable;
-  Venue venue{PlainAndGazingGraphs(), {}};
+  StreamedWorld venue{PlainAndGazingGraphs(), {}};
 };
 
 TEST_F(RecipeVersion, AnOldClientIsRefusedBeforeItsFirstFrameAndOthersAreNot) {
   venue.Spawn({}, "gazer");
   venue.Tick();
-  Watcher& upgraded = Join(2);
-  const Watcher& old = venue.Join({.encoding = Encoding::kRecipes});
-  Watcher& poses = venue.Join({.encoding = Encoding::kPoses, .recipe_version = 0});
-  Watcher& plain = venue.Join({.encoding = Encoding::kPlain, .recipe_version = 0});
+  TestSubscriber& upgraded = Join(2);
+  const TestSubscriber& old = venue.Join({.encoding = Encoding::kRecipes});
+  TestSubscriber& poses = venue.Join({.encoding = Encoding::kPoses, .recipe_version = 0});
+  TestSubscriber& plain = venue.Join({.encoding = Encoding::kPlain, .recipe_version = 0});
   venue.Tick(3);
   EXPECT_THAT(old.closed, IsRefusedFor(2));
   EXPECT_THAT(old.sent(), IsEmpty());
   EXPECT_EQ(venue.broadcast.size(), 3);
-  for (Watcher* watcher : {&upgraded, &poses, &plain}) EXPECT_TRUE(IsFollowing(*watcher));
+  for (TestSubscriber* watcher : {&upgraded, &poses, &plain}) EXPECT_TRUE(IsFollowing(*watcher));
 }
 
 TEST_F(RecipeVersion, AStreamEndsOnlyWhenSuchACharacterComesIntoItsView) {
-  Watcher& upgraded = Join(2);
-  Watcher& old = Join(1, {.radius = 10});
+  TestSubscriber& upgraded = Join(2);
+  TestSubscriber& old = Join(1, {.radius = 10});
   const CharacterId gazer = venue.Spawn({100, 0, 0}, "gazer");
   venue.Tick(3);
   EXPECT_TRUE(IsFollowing(old));
@@ -85,8 +85,8 @@ TEST_F(RecipeVersion, AStreamEndsOnlyWhenSuchACharacterComesIntoItsView) {
 }
 
 TEST_F(RecipeVersion, AStreamEndsWhenACharacterChangesGraphAndMayResumeWhenItChangesBack) {
-  Watcher& upgraded = Join(2);
-  Watcher& old = Join(1);
+  TestSubscriber& upgraded = Join(2);
+  TestSubscriber& old = Join(1);
   venue.Send(1, ChangeGraph{"gazer"});
   venue.Tick();
   EXPECT_THAT(old.closed, IsRefusedFor(1));
@@ -94,7 +94,7 @@ TEST_F(RecipeVersion, AStreamEndsWhenACharacterChangesGraphAndMayResumeWhenItCha
 
   venue.Send(1, ChangeGraph{"main"});
   venue.Tick();
-  Watcher& again = venue.Join({.encoding = Encoding::kRecipes, .resume = old.last().ToResume()});
+  TestSubscriber& again = venue.Join({.encoding = Encoding::kRecipes, .resume = old.last().ToResume()});
   venue.Tick(2);
   EXPECT_TRUE(IsFollowing(again));
   EXPECT_TRUE(IsFollowing(upgraded));
@@ -105,7 +105,7 @@ TEST_F(RecipeVersion, AStreamEndsWhenACharacterChangesGraphAndMayResumeWhenItCha
 TEST_F(RecipeVersion, AnOldClientThatCatchesUpGetsAKeyInsteadOfUpdatesThatAreTooNew) {
   std::string pose = R"j({"look_at": {"target": "vec(1, 2, 3)", "chain": ["head"], "weight": "gaze", "pose": "A"}})j";
   for (int i = 0; i < 30; ++i) pose = R"({"transform": {"joint": "arm", "rotation": "bend", "pose": )" + pose + "}}";
-  Venue busy(
+  StreamedWorld busy(
       PuppetFolder(R"("parameters": {"gaze": {"type": "float"}, "bend": {"type": "vector"}}, "pose": )" + pose).Load(),
       {});
   busy.broadcast.publisher().UseOperationTable(table);
@@ -113,15 +113,15 @@ TEST_F(RecipeVersion, AnOldClientThatCatchesUpGetsAKeyInsteadOfUpdatesThatAreToo
   busy.Tick();
   // The first of these gets every frame, and so has the chain encode every tick. The others miss the look-at.
   busy.Join({.encoding = Encoding::kRecipes, .recipe_version = 2});
-  Watcher& upgraded = busy.Join({.encoding = Encoding::kRecipes, .recipe_version = 2});
-  Watcher& old = busy.Join({.encoding = Encoding::kRecipes});
+  TestSubscriber& upgraded = busy.Join({.encoding = Encoding::kRecipes, .recipe_version = 2});
+  TestSubscriber& old = busy.Join({.encoding = Encoding::kRecipes});
   upgraded.acknowledges = old.acknowledges = false;
   while (old.sent_tick() == busy.world.tick()) busy.Tick();
   for (const double gaze : {1, 0}) {
     busy.Send(1, SetParameter{"gaze", gaze});
     busy.Tick();
   }
-  for (Watcher* watcher : {&upgraded, &old}) {
+  for (TestSubscriber* watcher : {&upgraded, &old}) {
     busy.broadcast.Acknowledge(*watcher, watcher->sent_tick());
     ASSERT_THAT(watcher->closed, IsOk());
     ASSERT_EQ(watcher->last().tick, busy.world.tick());
@@ -132,7 +132,7 @@ TEST_F(RecipeVersion, AnOldClientThatCatchesUpGetsAKeyInsteadOfUpdatesThatAreToo
 
 // Every operation is newer than version 0.
 TEST(RecipeVersionOverGrpc, TheServerReadsItFromTheSubscriptionAndTakesNoneAsTheFirst) {
-  const std::unique_ptr<Server> server = Server::Start(Sentry(), 0).value();
+  const std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), 0).value();
   ControlClient control(server->address());
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
   ASSERT_THAT(control.Spawn("w", {"main"}), IsOk());

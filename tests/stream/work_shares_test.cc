@@ -1,7 +1,7 @@
 // How a world's work on frames is shared out between viewers.
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -14,8 +14,8 @@ class Greed : public testing::Test {
     Tick();
   }
 
-  Watcher& Join(const std::string& name, const Interest& interest, bool is_viewer = true) {
-    watchers.push_back(std::make_shared<Watcher>(world, clips));
+  TestSubscriber& Join(const std::string& name, const Interest& interest, bool is_viewer = true) {
+    watchers.push_back(std::make_shared<TestSubscriber>(world, clips));
     broadcast.Add(watchers.back(), {.interest = interest, .name = name}, is_viewer ? Ticket{TokenStamp{}} : Ticket());
     return *watchers.back();
   }
@@ -26,31 +26,31 @@ class Greed : public testing::Test {
       now += 0.125;
       broadcast.Publish();
       broadcast.publisher().SendDeferred();
-      for (const std::shared_ptr<Watcher>& watcher : watchers) {
+      for (const std::shared_ptr<TestSubscriber>& watcher : watchers) {
         if (!watcher->sent().empty()) broadcast.Acknowledge(*watcher, watcher->sent_tick());
       }
     }
   }
 
   double now = 0;
-  World world = NewWorld(Sentry(), 8);
+  World world = NewWorld(StreamTestCatalog(), 8);
   ClipStore clips;
   Broadcast broadcast{world, clips, [this] { return now += 0.005; }};
-  std::vector<std::shared_ptr<Watcher>> watchers;
+  std::vector<std::shared_ptr<TestSubscriber>> watchers;
 };
 
 TEST_F(Greed, OneWhoAsksForMuchLosesItsOwnFramesAndNobodyElses) {
-  Watcher& modest = Join("modest", {.radius = 100});
-  Watcher& eager = Join("eager", {});
-  Watcher& trusted = Join("tool", {}, false);
-  std::vector<Watcher*> greedy(16);
-  for (Watcher*& stream : greedy) stream = &Join("greedy", {});
+  TestSubscriber& modest = Join("modest", {.radius = 100});
+  TestSubscriber& eager = Join("eager", {});
+  TestSubscriber& trusted = Join("tool", {}, false);
+  std::vector<TestSubscriber*> greedy(16);
+  for (TestSubscriber*& stream : greedy) stream = &Join("greedy", {});
   Tick(32);
 
-  for (const Watcher* watcher : {&modest, &trusted}) EXPECT_THAT(watcher->sent(), SizeIs(33));
+  for (const TestSubscriber* watcher : {&modest, &trusted}) EXPECT_THAT(watcher->sent(), SizeIs(33));
   EXPECT_GE(eager.sent().size(), 30);
   size_t greedy_frames = 0;
-  for (const Watcher* stream : greedy) greedy_frames += stream->sent().size();
+  for (const TestSubscriber* stream : greedy) greedy_frames += stream->sent().size();
   // The viewer has asked for 16 frames a tick, and gets at most six from the pool and two from its share.
   EXPECT_LT(greedy_frames, 8 * 32);
 }
@@ -62,7 +62,7 @@ TEST_F(Greed, ViewersWhoWatchTheSameCrowdShareItsCostAndNeedNoPool) {
   for (int tick = 0; tick < 8; ++tick) {
     world.Step();
     broadcast.Publish();
-    for (const std::shared_ptr<Watcher>& watcher : watchers) {
+    for (const std::shared_ptr<TestSubscriber>& watcher : watchers) {
       ASSERT_EQ(watcher->sent_tick(), world.tick());
       broadcast.Acknowledge(*watcher, world.tick());
     }
@@ -70,8 +70,8 @@ TEST_F(Greed, ViewersWhoWatchTheSameCrowdShareItsCostAndNeedNoPool) {
 }
 
 TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
-  std::vector<Watcher*> greedy(16);
-  for (Watcher*& stream : greedy) stream = &Join("greedy", {});
+  std::vector<TestSubscriber*> greedy(16);
+  for (TestSubscriber*& stream : greedy) stream = &Join("greedy", {});
   for (int round = 0; round < 16; ++round) {
     now += 1;
     broadcast.publisher().SendDeferred();
@@ -81,7 +81,7 @@ TEST_F(Greed, FramesThatWereLeftOutComeLaterWithEveryEvent) {
     now += 1;
     broadcast.publisher().SendDeferred();
   }
-  for (Watcher* stream : greedy) {
+  for (TestSubscriber* stream : greedy) {
     EXPECT_EQ(stream->last().tick, 7);
     EXPECT_EQ(std::ranges::count(stream->events(), "beat", &Event::name), 3000);
   }
@@ -91,7 +91,7 @@ TEST_F(Greed, AViewThatIsPastTheLimitEndsOnlyAViewersStream) {
   for (int i = 3000; i <= 5000; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
   Tick();
   for (const bool is_viewer : {true, false}) {
-    const auto watcher = std::make_shared<Watcher>(world, clips);
+    const auto watcher = std::make_shared<TestSubscriber>(world, clips);
     broadcast.Add(watcher, {.encoding = Encoding::kPlain, .name = "ann"}, is_viewer ? Ticket{TokenStamp{}} : Ticket());
     EXPECT_EQ(absl::IsResourceExhausted(watcher->closed), is_viewer);
     EXPECT_EQ(watcher->sent().empty(), is_viewer);

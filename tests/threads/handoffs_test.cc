@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/folders.h"
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/base/files.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/host.h"
@@ -123,8 +123,8 @@ void PlayRound(Host& host, const std::string& name) {
 }
 
 TEST(Handoffs, WorldsComeAndGoWhileAssetsAreReloadedAndAllIsSaved) {
-  const Scratch assets;
-  const Scratch state;
+  const TempFolder assets;
+  const TempFolder state;
   std::filesystem::copy(KeptProject(), assets.path());
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(assets.path()).value();
   const auto context = std::make_shared<ServerContext>();

@@ -5,8 +5,8 @@
 
 #include "harness/folders.h"
 #include "harness/gltf_writer.h"
-#include "harness/scratch.h"
-#include "posecast/demo/cast.h"
+#include "harness/temp_folder.h"
+#include "posecast/demo/character_assets.h"
 #include "support/matchers.h"
 #include "support/process.h"
 
@@ -35,7 +35,7 @@ std::string RedSign() {
 }
 
 TEST(Viewer, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
-  const Scratch folder;
+  const TempFolder folder;
   const std::string picture = folder.path() / "picture.png";
   Process demo({"posecast", "demo", folder.Write("sign.glb", RedSign()), "--characters", "1", "--viewer",
                 BuildFolder() / "bin/viewer", "--screenshot", picture});

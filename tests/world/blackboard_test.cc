@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "harness/worlds.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {

@@ -6,7 +6,7 @@
 
 #include "harness/gltf_writer.h"
 #include "harness/worlds.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -133,7 +133,7 @@ TEST(AProp, StopsNoShotWhileItIsHeldUnlessItAsksForHitboxes) {
   folder.Write("stick.rig.json", R"({"model": "stick.glb"})");
   folder.Write("guard.rig.json", R"({"model": "stick.glb", "fit_hitboxes": "skeleton"})");
   for (const std::string rig : {"stick", "guard"}) {
-    Actor holder(folder);
+    TestCharacter holder(folder);
     World& world = holder.world();
     const CharacterId prop = world.Spawn({.placement = {{0.8, 1.4, 0}}, .rig = rig}).value();
     const HitQuery shot{Ray{{0.8, 1.9, 5}, -kZ}};

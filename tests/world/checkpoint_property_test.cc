@@ -2,14 +2,15 @@
 #include <fmt/core.h>
 
 #include "harness/worlds.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/log/checkpoints.h"
 #include "posecast/world/log/log_player.h"
 #include "posecast/world/log/world_log.h"
 #include "posecast/world/world_internals.h"
+#include "support/graphs/random_graph.h"
 #include "support/matchers.h"
-#include "support/random_graph.h"
 
 namespace posecast::test {
 namespace {
@@ -30,7 +31,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   std::shared_ptr<GraphFolder> Load() {
     WriteFiles();
     std::shared_ptr<GraphFolder> loaded = GraphFolder::Load(files.path()).value();
-    EXPECT_THAT(loaded->KeepPacksIn(packs.path()), IsOk());
+    EXPECT_THAT(loaded->editions().KeepPacksIn(packs.path()), IsOk());
     return loaded;
   }
 
@@ -85,7 +86,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
     v1::LogEntry::Start start;
     world.internals().checkpoints().Take()(start);
     const std::shared_ptr<GraphFolder> later = random.Below(8) == 0 ? GraphFolder::Load(files.path()).value() : folder;
-    if (later != folder) later->FindPacksIn(packs.path());
+    if (later != folder) later->editions().FindPacksIn(packs.path());
     const absl::StatusOr<std::unique_ptr<World>> copy = LogPlayer::Begin(start, later->catalog(), {});
     ASSERT_THAT(copy, IsOk());
     ASSERT_EQ((*copy)->Hash(), world.Hash());
@@ -97,7 +98,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   RandomGraphs random{GetParam()};
   const std::string rig = random.Rig();
   const PuppetFolder files{R"("pose": "A")"};
-  const Scratch packs;
+  const TempFolder packs;
   size_t edits = 0;
   const std::shared_ptr<GraphFolder> folder = Load();
   World world = NewWorld(folder->catalog(), 10);

@@ -9,11 +9,11 @@
 
 #include "harness/worlds.h"
 #include "posecast/folder/graph_folder.h"
-#include "posecast/messages/tick_messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/tick.pb.h"
 #include "posecast/world/chunks.h"
+#include "support/graphs/random_graph.h"
 #include "support/matchers.h"
-#include "support/random_graph.h"
 
 namespace posecast::test {
 namespace {

@@ -1,11 +1,12 @@
 // One character gives the same pinned hashes, however its world is run. crowd_determinism_test.cc does the same for a
 // crowd.
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "harness/worlds.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/world/rollback/snapshots.h"
 #include "posecast/world/world_internals.h"
+#include "support/graphs/pinned.h"
 #include "support/matchers.h"
-#include "support/pinned.h"
 
 namespace posecast::test {
 namespace {
@@ -20,11 +21,11 @@ struct Setting {
 // Plays the pinned input, and returns the character's hashes half way and at the end.
 std::vector<uint64_t> PinnedHashes(const Setting& setting) {
   static const auto catalog = PinnedFolder().Load();
-  Venue venue(NewWorld(catalog, {}, {setting.threads}));
+  StreamedWorld venue(NewWorld(catalog, {}, {setting.threads}));
   for (size_t i = 0; i < setting.crowd; ++i) venue.Spawn();
   const CharacterId hero = venue.world.Spawn({.graph = "main", .seed = 1}).value();
   venue.Tick();
-  Watcher* watcher = setting.is_watched ? &venue.Join() : nullptr;
+  TestSubscriber* watcher = setting.is_watched ? &venue.Join() : nullptr;
   std::vector<uint64_t> hashes;
   for (uint64_t tick = 2; tick <= kPinnedTicks; ++tick) {
     EXPECT_THAT(venue.world.Send(hero, PinnedInput(tick)), IsOk());
@@ -65,11 +66,10 @@ TEST(Determinism, ThroughASnapshotOnEveryTick) {
   ASSERT_THAT(straight.Spawn({"main"}), IsOk());
   straight.Step();
   for (uint64_t tick = 2; tick < 1100; ++tick) {
-    ASSERT_THAT(
-        tick % 2 == 0
-            ? copied.LoadSnapshot(straight.SaveSnapshot().value())
-            : copied.LoadSnapshot(straight.internals().snapshots().Save(1, graph::Instance::Keys::kIndices).value(), 1),
-        IsOk());
+    ASSERT_THAT(tick % 2 == 0 ? copied.LoadSnapshot(straight.SaveSnapshot().value())
+                              : copied.LoadSnapshot(
+                                    straight.internals().snapshots().Save(1, graph::FieldKeys::kIndices).value(), 1),
+                IsOk());
     for (World* world : {&straight, &copied}) {
       ASSERT_THAT(world->Send(1, PinnedInput(tick)), IsOk());
       world->Step();

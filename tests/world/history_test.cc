@@ -4,7 +4,7 @@
 #include "harness/worlds.h"
 #include "posecast/world/characters/id_search.h"
 #include "posecast/world/rollback/event_ring.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -41,11 +41,11 @@ TEST(History, PosesEachCharacterAtATickOfItsOwnWhileOthersComeAndGo) {
     list.push_back({id, tick});
     expected.push_back(was_there ? 0.1 * static_cast<double>(tick - first_tick(id)) : -1);
   }
-  EXPECT_THAT(TimesAt(world, list), testing::Pointwise(testing::DoubleNear(kClose), expected));
+  EXPECT_THAT(TimesAt(world, list), testing::Pointwise(testing::DoubleNear(kPoseTolerance), expected));
 }
 
 TEST(History, RefusesToPoseATickThatItDoesNotHave) {
-  Actor actor(R"("pose": "B")");
+  TestCharacter actor(R"("pose": "B")");
   World& world = actor.Step(29).world();
   const auto pose_at = [&](uint64_t tick) {
     return world.PosePast({{{actor.id(), tick}}}, [](auto /*which*/, auto& /*poses*/) {});
@@ -57,7 +57,7 @@ TEST(History, RefusesToPoseATickThatItDoesNotHave) {
 }
 
 TEST(History, HasThePoseOfACharacterWhereItWasCorrectedTo) {
-  Actor actor(R"("parameters": {"goal": {"type": "target"}},
+  TestCharacter actor(R"("parameters": {"goal": {"type": "target"}},
       "pose": {"two_bone_ik": {"pose": {"rest": {}}, "joint": "hand", "target": "goal"}})");
   World& world = actor.Set("goal", Target{Target::Space::kWorld, {0.6, 1.3, 0.2}}).world();
   world.BeginTick();

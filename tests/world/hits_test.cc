@@ -6,11 +6,11 @@
 
 #include "harness/worlds.h"
 #include "posecast/base/files.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/playback/playback.h"
-#include "support/actor.h"
+#include "support/graphs/streams.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -259,8 +259,8 @@ TEST_F(Followers, StayOnTheSocketOnTheServerAndInClients) {
   EXPECT_EQ(world.Report().events.at(0).parent, 2);
   EXPECT_EQ(Found({From(11.8, 4), {}, {.ignore = {3}}}), "");
 
-  Venue venue(std::move(world));
-  Watcher& watcher = venue.Join();
+  StreamedWorld venue(std::move(world));
+  TestSubscriber& watcher = venue.Join();
   venue.Send(3, Play{.state = "slash"});
   venue.Tick(2);
   Playback playback({.min_delay_seconds = 0.075});
@@ -290,7 +290,7 @@ TEST(Hitboxes, AreFittedToTheMeshOrTheSkeleton) {
   for (const char* fit : {"mesh", "skeleton"}) {
     const PuppetFolder folder(R"("pose": {"rest": {}})", fmt::format(R"("fit_hitboxes": "{}")", fit));
     folder.Write("puppet.glb", ReadWhole(demo::MannequinFolder() / "mannequin.glb").value());
-    Actor actor(folder);
+    TestCharacter actor(folder);
     const auto at = [&](const glm::dvec3& point) {
       const std::vector<Hit> hits = actor.world().FindHits({Ray{point + kZ, -kZ}}).value();
       return hits.empty() ? "" : hits[0].joint;

@@ -3,9 +3,9 @@
 #include "posecast/base/files.h"
 #include "posecast/world/replay.h"
 #include "posecast/world/world_internals.h"
-#include "support/actor.h"
+#include "support/graphs/streams.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -26,12 +26,12 @@ class Rollback : public testing::Test {
     while (world.tick() < tick) {
       venue.Tick();
       for (const Event& event : world.Report().events) events.push_back(event);
-      retracted += Story(world.Report().retracted);
+      retracted += FormatEvents(world.Report().retracted);
     }
-    return Story(events);
+    return FormatEvents(events);
   }
 
-  Venue venue{Sentry(), {.tick_rate = 8}};
+  StreamedWorld venue{StreamTestCatalog(), {.tick_rate = 8}};
   World& world = venue.world;
   SavedWorld start;
   std::string retracted;
@@ -48,13 +48,13 @@ TEST_F(Rollback, TheSameTicksGiveTheSameBitsAndNoEventTwice) {
 }
 
 TEST_F(Rollback, OtherTicksDeliverWhatDiffersAndPutWindowsRight) {
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   RunTo(8);
   ASSERT_THAT(world.Restore(start), IsOk());
   venue.Send(1, SetRate{0.4});
   EXPECT_EQ(RunTo(11), "6:beat 8:guard] 11:[guard");
   EXPECT_EQ(retracted, "3:beat");
-  EXPECT_EQ(Story(watcher.events()), "3:beat 5:[guard 9:beat 9:guard] 11:[guard");
+  EXPECT_EQ(FormatEvents(watcher.events()), "3:beat 5:[guard 9:beat 9:guard] 11:[guard");
   EXPECT_THAT(watcher.frames(), SizeIs(11));
 }
 
@@ -111,7 +111,7 @@ TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
   EXPECT_EQ(world.internals().view().epoch(), 1);
 
   // Two worlds that start from one save have that tick as their common past, but no later tick.
-  World twin = NewWorld(Sentry(), 8);
+  World twin = NewWorld(StreamTestCatalog(), 8);
   ASSERT_THAT(twin.Restore(abandoned), IsOk());
   twin.Step();
   RunTo(8);
@@ -131,7 +131,7 @@ TEST_F(Rollback, AWorldIsNotSavedWhileARestoredWindowIsUntold) {
 }
 
 TEST_F(Rollback, AFarRestoreIsANewWorldToSubscribers) {
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   RunTo(100);
   ASSERT_THAT(world.Restore(start), IsOk());
   EXPECT_EQ(RunTo(3), "3:beat");
@@ -145,7 +145,7 @@ TEST_F(Rollback, ASnapshotHoldsBlackboardsSchedulesAndTraits) {
   ASSERT_THAT(world.Send(1, {{Play{.state = "bow"}}}, 9), IsOk());
   EXPECT_THAT(world.SaveSnapshot(), Fails(kFailedPrecondition, "straight after a tick"));
   RunTo(6);
-  World other = NewWorld(Sentry(), 8);
+  World other = NewWorld(StreamTestCatalog(), 8);
   ASSERT_THAT(other.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
   EXPECT_THAT(other.internals().view().character_at(0).appearance.body_groups, SizeIs(1));
   for (World* each : {&world, &other}) {
@@ -170,13 +170,13 @@ TEST_F(Rollback, ADamagedOrMismatchedSnapshotIsRefusedWhole) {
   EXPECT_THAT(world.LoadSnapshot("posecast snapshot 99\n"), Fails(kFailedPrecondition, "format 99"));
   EXPECT_THAT(world.LoadSnapshot(good, 1), Fails(kInvalidArgument, "a world's snapshot"));
   EXPECT_EQ(world.Hash(), hash);
-  EXPECT_THAT(NewWorld(Sentry(), 30).LoadSnapshot(good), Fails(kFailedPrecondition, "8 Hz"));
+  EXPECT_THAT(NewWorld(StreamTestCatalog(), 30).LoadSnapshot(good), Fails(kFailedPrecondition, "8 Hz"));
   EXPECT_THAT(NewWorld(PuppetFolder(R"("pose": "B")").Load(), 8).LoadSnapshot(good),
               Fails(kFailedPrecondition, "'main' has changed"));
 }
 
 TEST(Snapshots, OutliveAChangeOfLayoutOrCommentsInTheFiles) {
-  Actor actor(R"("pose": {"clip": {"name": "A", "speed": 2}})");
+  TestCharacter actor(R"("pose": {"clip": {"name": "A", "speed": 2}})");
   World other = NewWorld(PuppetFolder("// Quick.\n"
                                       R"("pose": {"clip": {"speed": 2,   "name": "A"}})")
                              .Load(),
@@ -186,14 +186,14 @@ TEST(Snapshots, OutliveAChangeOfLayoutOrCommentsInTheFiles) {
 
 TEST_F(Rollback, AnOwnersFramesCarryItsCharactersState) {
   ASSERT_THAT(venue.broadcast.SetView("me", ViewRule{.owned = {1}}), IsOk());
-  Watcher& owner = venue.Join({.name = "me"});
-  Watcher& other = venue.Join();
+  TestSubscriber& owner = venue.Join({.name = "me"});
+  TestSubscriber& other = venue.Join();
   venue.Send(1, MarkInput{41});
   RunTo(6);
   EXPECT_THAT(other.last().owned, IsEmpty());
   const OwnedState& state = owner.last().owned.at(0);
   EXPECT_EQ(state.input, 41);
-  Actor local(Sentry(), {"main"}, 8);
+  TestCharacter local(StreamTestCatalog(), {"main"}, 8);
   ASSERT_THAT(local.world().LoadSnapshot(state.snapshot, local.id()), IsOk());
   EXPECT_EQ(local.world().Hash(local.id()).value(), state.hash);
 }
@@ -216,13 +216,13 @@ class Recording : public Rollback {
   }
 
   static std::unique_ptr<Replay> RunAll(std::string_view bytes) {
-    std::unique_ptr<Replay> replay = Replay::Open(bytes, Sentry(), nullptr).value();
+    std::unique_ptr<Replay> replay = Replay::Open(bytes, StreamTestCatalog(), nullptr).value();
     while (replay->Step().value()) {
     }
     return replay;
   }
 
-  Scratch folder;
+  TempFolder folder;
   std::string log;
 };
 
@@ -244,7 +244,7 @@ TEST_F(Recording, ALogThatIsCutShortPlaysUpToTheCut) {
 }
 
 TEST_F(Recording, TheFirstTickThatDiffersIsNamed) {
-  const std::unique_ptr<Replay> replay = Replay::Open(log, Sentry(), nullptr).value();
+  const std::unique_ptr<Replay> replay = Replay::Open(log, StreamTestCatalog(), nullptr).value();
   for (int tick = 0; tick < 2; ++tick) ASSERT_THAT(replay->Step(), IsOk());
   ASSERT_THAT(replay->world().Send(1, {{SetRate{1.0001}}}), IsOk());
   while (replay->Step().value()) {

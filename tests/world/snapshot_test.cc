@@ -1,7 +1,7 @@
 // Snapshots whose checksums are right, and whose contents no world could have saved.
 #include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -11,10 +11,10 @@ class ForgedSnapshot : public testing::Test {
  protected:
   absl::Status Load(const std::function<void(v1::SavedWorld&)>& forge) {
     v1::Snapshot snapshot;
-    EXPECT_THAT(ReadOnlyRecord(FileKind::kSnapshot, actor.world().SaveSnapshot().value(), snapshot), IsOk());
+    EXPECT_THAT(ReadSingleRecord(FileKind::kSnapshot, actor.world().SaveSnapshot().value(), snapshot), IsOk());
     forge(*snapshot.mutable_world());
     const uint64_t before = actor.world().Hash();
-    absl::Status status = actor.world().LoadSnapshot(FileOf(FileKind::kSnapshot, snapshot));
+    absl::Status status = actor.world().LoadSnapshot(SingleRecordFile(FileKind::kSnapshot, snapshot));
     EXPECT_TRUE(status.ok() || actor.world().Hash() == before);
     return status;
   }
@@ -28,7 +28,7 @@ class ForgedSnapshot : public testing::Test {
     });
   }
 
-  Actor actor{
+  TestCharacter actor{
       R"("parameters": {"aim": {"type": "target"}}, "pose": {"machine": {"initial": "a", "states": {"a": {"pose": "A"}}}})"};
 };
 

@@ -3,9 +3,9 @@
 
 #include "harness/gltf_writer.h"
 #include "harness/worlds.h"
-#include "support/actor.h"
+#include "support/graphs/streams.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -39,7 +39,7 @@ TEST_F(Stepping, AReportHasRootMotionEventsAndStateChanges) {
   ASSERT_THAT(world.Send(1, {{Play{.state = "stop"}}}), IsOk());
   world.Step();
   EXPECT_THAT(world.Report().state_changes, ElementsAre(StateChange{1, "main", "go", "stop"}));
-  EXPECT_EQ(Story(world.Report().events), "3:stopped");
+  EXPECT_EQ(FormatEvents(world.Report().events), "3:stopped");
 }
 
 TEST_F(Stepping, RootMotionCanBeOnlyReported) {
@@ -58,15 +58,15 @@ TEST_F(Stepping, ScheduledCommandsApplyOnTheirTickOrFailInItsReport) {
   EXPECT_THAT(world.Report().failures.at(0).status, Fails(kNotFound, "'fly'"));
   EXPECT_THAT(world.placement(1).position, IsAt(0.4, 0, 0));
   world.Step();
-  EXPECT_EQ(Story(world.Report().events), "4:stopped");
+  EXPECT_EQ(FormatEvents(world.Report().events), "4:stopped");
   EXPECT_THAT(world.Report().failures, IsEmpty());
 }
 
 TEST_F(Stepping, ACorrectionLandsBeforeHistoryAndClientsSeeTheTick) {
   EXPECT_THAT(world.Correct({1}), Fails(kFailedPrecondition, "between the halves"));
-  Venue venue(std::move(world));
+  StreamedWorld venue(std::move(world));
   venue.world.BeginTick();
-  Watcher& watcher = venue.Join();
+  TestSubscriber& watcher = venue.Join();
   EXPECT_THAT(watcher.frames(), IsEmpty());
   EXPECT_THAT(venue.world.Report().movements.at(0).placement.position, IsAt(0.2, 0, 0));
   ASSERT_THAT(venue.world.Correct({1, {{{0.05, 0, 0}}}}), IsOk());
@@ -85,17 +85,17 @@ TEST(RootAxes, ARigChoosesWhatCountsAndTheRestStaysInThePose) {
     GltfWriter gltf;
     gltf.Animation("Climb", {{0, "translation", {0, 1}, {0, 1, 0, 1, 3, 3}}});
     folder.Write("puppet.glb", gltf.Glb(R"("nodes": [{"name": "root"}])"));
-    Actor actor(folder);
+    TestCharacter actor(folder);
     EXPECT_THAT(actor.Step(5).placement().position, IsWithin(1e-4, moved)) << axes;
     EXPECT_THAT(actor.Joint("root").translation, IsWithin(1e-4, glm::dvec3(0.5, 2, 1.5) - moved)) << axes;
   }
-  Actor straight(R"("pose": "Turn")", R"("clips": {"Turn": {"root_motion": true, "root_axes": ["x", "z"]}})");
+  TestCharacter straight(R"("pose": "Turn")", R"("clips": {"Turn": {"root_motion": true, "root_axes": ["x", "z"]}})");
   EXPECT_THAT(straight.Step(5).placement().rotation, IsTurn(0, kY));
   EXPECT_THAT(straight.Joint("root").rotation, IsTurn(45, kY));
 }
 
 TEST(RootAxes, AnAuthoredTrackMovesAClipThatPlaysOnTheSpot) {
-  Actor actor(
+  TestCharacter actor(
       R"("pose": "A")",
       R"("clips": {"A": {"root_track": [{"time": 0.5, "position": [0, 1, 2]}, {"time": 1, "position": [0, 1, 2], "turn": 90}]}})");
   EXPECT_THAT(actor.Step(15).placement().position, IsAt(2, 2, 2));

@@ -1,9 +1,9 @@
 // Commands that wait in great numbers, for the next tick or for later ones.
 #include "harness/worlds.h"
 #include "posecast/world/commands/schedule.h"
+#include "support/graphs/random_graph.h"
+#include "support/graphs/streams.h"
 #include "support/matchers.h"
-#include "support/random_graph.h"
-#include "support/streams.h"
 
 namespace posecast::test {
 namespace {
@@ -12,7 +12,7 @@ using enum absl::StatusCode;
 using world_internal::Schedule;
 
 TEST(ScheduledCommands, GoWithTheirCharacterAndLeaveOthersInOrder) {
-  World world = NewWorld(Sentry(), 10);
+  World world = NewWorld(StreamTestCatalog(), 10);
   for (int i = 0; i < 2; ++i) ASSERT_THAT(world.Spawn({"main"}), IsOk());
   for (int32_t i = 1; i <= 1000; ++i) {
     ASSERT_THAT(world.Send(1, {{SetRate{2}}}, 2 + i), IsOk());

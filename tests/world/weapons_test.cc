@@ -6,7 +6,7 @@
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
-#include "support/actor.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -158,7 +158,7 @@ TEST(AWeapon, StrikesOnceAcrossAReloadThatAddsCuesBetweenTwinWindows) {
 
 TEST(AWeapon, StrikesOnceAcrossAKillInMidSwing) {
   const PuppetFolder files(kSwings, RigWith("cue"));
-  const Scratch state;
+  const TempFolder state;
   const auto serve = [&](const char* name) {
     return Server::Start(GraphFolder::Load(files.path()).value(),
                          {.listen = {.port = 0}, .state_folder = state.path() / name, .checkpoint_seconds = 1000})

@@ -4,9 +4,9 @@
 #include <tbb/global_control.h>
 
 #include "harness/worlds.h"
-#include "posecast/demo/cast.h"
-#include "posecast/demo/improviser.h"
-#include "support/actor.h"
+#include "posecast/demo/character_assets.h"
+#include "posecast/demo/random_input.h"
+#include "support/graphs/test_character.h"
 #include "support/matchers.h"
 
 namespace posecast::test {
@@ -141,15 +141,15 @@ TEST_F(WorldTest, APoseIsOfThePresentBetweenTheHalvesOfATickAndAfterARestore) {
 std::string StoryOfACrowd(size_t threads) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Diagnostics diagnostics;
-  const auto catalog = demo::LoadMannequin(diagnostics).value_or(demo::Cast()).catalog;
+  const auto catalog = demo::LoadMannequin(diagnostics).value_or(demo::CharacterAssets()).catalog;
   World world = NewWorld(catalog, 30);
   for (int i = 0; i < 400; ++i) world.Spawn({"mannequin"}).IgnoreError();
   const std::vector<GraphInfo> graphs = catalog->List();
-  demo::Improviser improviser(std::ranges::find(graphs, "mannequin", &GraphInfo::name)->parameters, 7);
+  demo::RandomInput random_input(std::ranges::find(graphs, "mannequin", &GraphInfo::name)->parameters, 7);
   std::string story;
   for (CharacterId tick = 0; tick < 60; ++tick) {
     for (const CharacterId id : world.characters()) {
-      if (id % 10 == tick % 10) world.Send(id, improviser.Decide()).IgnoreError();
+      if (id % 10 == tick % 10) world.Send(id, random_input.NextCommands()).IgnoreError();
     }
     world.Step();
     for (const WorldEvent& event : world.events()) story += std::to_string(event.character) + event.type->name;
@@ -175,7 +175,7 @@ TEST(NewWorlds, OptionsOutOfRangeAreRefused) {
 }
 
 TEST(APlace, KeepsThePartThatItLeavesOut) {
-  Actor actor(R"("pose": "A")");
+  TestCharacter actor(R"("pose": "A")");
   actor.Send(Place{{{5, 0, 7}}}).Send(Place{.placement = {{}, Turn(90, kY)}, .keeps_position = true}).Step();
   EXPECT_THAT(actor.placement().position, IsAt(5, 0, 7));
   EXPECT_THAT(actor.Send(Place{.placement = {{1, 0, 0}}, .keeps_rotation = true}).Step().placement().rotation,

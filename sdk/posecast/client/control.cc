@@ -6,8 +6,8 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/client/internal/connection.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
 
 namespace posecast {
 

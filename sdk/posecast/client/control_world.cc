@@ -7,9 +7,9 @@
 #include "posecast/client/internal/any_query.h"
 #include "posecast/client/internal/connection.h"
 #include "posecast/messages/batch_messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
 #include "posecast/messages/message_arena.h"
-#include "posecast/messages/messages.h"
 #include "posecast/v1/methods.h"
 
 namespace posecast {

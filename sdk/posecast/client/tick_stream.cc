@@ -6,7 +6,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/client/channel.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/control.grpc.pb.h"
 
 namespace posecast {

@@ -7,8 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "posecast/diagnostics/utf8.h"  // TEMPORARY
-
 namespace posecast {
 
 // Returns the text with its control characters and invalid bytes written as \xNN, so that it cannot forge a line of a

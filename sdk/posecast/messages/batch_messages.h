@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 
 namespace posecast::v1 {
 class InputFailure;

@@ -6,7 +6,7 @@
 
 #include "posecast/base/overloaded.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 
 namespace posecast::wire {
 

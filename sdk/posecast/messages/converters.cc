@@ -130,7 +130,4 @@ absl::Status Read(const v1::Result& message) {
   return {static_cast<absl::StatusCode>(message.code()), message.message()};
 }
 
-// TEMPORARY
-absl::StatusOr<std::vector<SetParameter>> Read(const Repeated<v1::SetParameter>& messages) { return ReadAll(messages); }
-
 }  // namespace posecast::wire

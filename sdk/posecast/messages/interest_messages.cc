@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/control.pb.h"
 #include "posecast/v1/stream.pb.h"
 

@@ -6,7 +6,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "posecast/base/hash.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
 
 namespace posecast::wire {

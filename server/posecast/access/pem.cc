@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 
 namespace posecast::pem {

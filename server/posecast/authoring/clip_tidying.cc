@@ -34,8 +34,8 @@ std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOri
     if (moving.size() > 1 || !(was_renamed_on_import || is_shared)) continue;
     // The name may be taken from another clip only if that is a motionless take of the same file.
     const std::string wanted = ClipNameFromFile(file);
-    const auto holder = rig.clip_places.find(wanted);
-    const bool is_free = holder == rig.clip_places.end() || origins[holder->second].file == file;
+    const auto holder = rig.clip_indices.find(wanted);
+    const bool is_free = holder == rig.clip_indices.end() || origins[holder->second].file == file;
     if (is_free && given.insert(wanted).second) names[clip] = wanted;
   }
   return names;

@@ -10,11 +10,12 @@
 #include "posecast/authoring/demi_machine.h"
 #include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/read_model.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/import/message_file.h"
 #include "posecast/import/model/model.h"
+#include "posecast/import/text.h"
 
 namespace posecast::authoring {
 namespace {
@@ -46,7 +47,7 @@ class Converter {
   }
 
   // Returns the files NAME.rig.json and NAME.graph.json.
-  Drafts Convert(const std::string& name, const std::string& model_path) {
+  GeneratedFiles Convert(const std::string& name, const std::string& model_path) {
     OrderedJson pose = {{"machine", MachineNode()}};
     OrderedJson layers = OrderedJson::array();
     for (const auto& [key, layer] : machine_.layers) {
@@ -364,8 +365,8 @@ class Converter {
 
 }  // namespace
 
-std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
-                                  const std::filesystem::path& folder, Diagnostics& diagnostics) {
+std::optional<GeneratedFiles> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
+                                          const std::filesystem::path& folder, Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
   absl::StatusOr<std::string> bytes = ReadFile(file, kMaxModelBytes);
   if (!bytes.ok()) ReportFileError(file, bytes.status(), {}, diagnostics);
@@ -377,7 +378,7 @@ std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::
   if (!read.ok()) ReportFileError(model, read.status(), {}, diagnostics);
   if (diagnostics.error_count() > errors_before) return std::nullopt;
 
-  Drafts drafts;
+  GeneratedFiles drafts;
   std::set<std::string> taken;
   const std::string stem = file.filename().string().substr(0, file.filename().string().find('.'));
   for (const DemiMachine& machine : machines) {

@@ -11,7 +11,7 @@ namespace posecast::authoring {
 
 // Returns a graph and a rig for each DemiEngine state machine in the file, as files of `folder`. If `model` is empty,
 // the clips are only names with durations. Whatever cannot be converted gets a warning. Returns nothing after errors.
-std::optional<Drafts> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
-                                  const std::filesystem::path& folder, Diagnostics& diagnostics);
+std::optional<GeneratedFiles> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
+                                          const std::filesystem::path& folder, Diagnostics& diagnostics);
 
 }  // namespace posecast::authoring

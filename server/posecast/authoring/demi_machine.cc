@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::authoring {

@@ -11,19 +11,19 @@
 
 namespace posecast::authoring {
 
-absl::Status WriteDrafts(const Drafts& drafts, const std::filesystem::path& folder) {
+absl::Status WriteGeneratedFiles(const GeneratedFiles& files, const std::filesystem::path& folder) {
   std::error_code error;
-  for (const auto& [name, text] : drafts) {
+  for (const auto& [name, text] : files) {
     if (exists(folder / name, error))
       return absl::AlreadyExistsError(
           fmt::format("{} exists already; move it away, or choose another folder", (folder / name).string()));
   }
   create_directories(folder, error);
   if (error) return absl::FailedPreconditionError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
-  for (const auto& [name, text] : drafts) {
+  for (const auto& [name, text] : files) {
     absl::Status status = WriteAtomically(folder / name, text);
     if (status.ok()) continue;
-    for (const auto& [written, unused] : drafts) remove(folder / written, error);
+    for (const auto& [written, unused] : files) remove(folder / written, error);
     return status;
   }
   return absl::OkStatus();

@@ -12,10 +12,10 @@
 namespace posecast::authoring {
 
 // The text of each generated file, by the file's name.
-using Drafts = std::map<std::string, std::string>;
+using GeneratedFiles = std::map<std::string, std::string>;
 
 // Writes all the files into `folder`, or none of them. It fails rather than write over a file.
-absl::Status WriteDrafts(const Drafts& drafts, const std::filesystem::path& folder);
+absl::Status WriteGeneratedFiles(const GeneratedFiles& files, const std::filesystem::path& folder);
 
 // Returns the path by which a file in `folder` names `file`.
 std::string RelativePath(const std::filesystem::path& folder, const std::filesystem::path& file);

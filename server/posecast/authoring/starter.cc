@@ -12,9 +12,9 @@
 #include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/body/clip_names.h"
-#include "posecast/import/message_file.h"
 #include "posecast/import/body/scale_and_axes_guess.h"
 #include "posecast/import/formats/read_model.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/rig/animation_files.h"
 #include "posecast/import/rig/rig_builder.h"
 #include "posecast/v1/rig.pb.h"
@@ -267,9 +267,9 @@ std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> file
 
 }  // namespace
 
-std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
-                                   std::span<const std::filesystem::path> clip_files,
-                                   const std::filesystem::path& folder, Diagnostics& diagnostics) {
+std::optional<GeneratedFiles> GenerateStarter(const std::filesystem::path& model,
+                                              std::span<const std::filesystem::path> clip_files,
+                                              const std::filesystem::path& folder, Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
   const Source source(model.string());
   absl::StatusOr<Model> read = ReadModel(model, ModelParts::kAll, ModelAccess::Around(model));
@@ -300,9 +300,9 @@ std::optional<Drafts> DraftStarter(const std::filesystem::path& model,
   for (std::string& file : *settings.mutable_animations()) file = RelativePath(folder, file);
   const std::string name = SafeFileName(model.stem().string());
   const StarterWriter writer(*rig, settings, name);
-  return Drafts{{name + ".rig.json", writer.RigText()},
-                {name + ".graph.json", writer.GraphText()},
-                {name + ".script.json", writer.ScriptText()}};
+  return GeneratedFiles{{name + ".rig.json", writer.RigText()},
+                        {name + ".graph.json", writer.GraphText()},
+                        {name + ".script.json", writer.ScriptText()}};
 }
 
 }  // namespace posecast::authoring

@@ -11,8 +11,9 @@
 #include "posecast/access/pem.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 #include "posecast/json/json.h"
 
 namespace posecast::cli {

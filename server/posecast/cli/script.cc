@@ -7,22 +7,17 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/edition.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/graph/instance/resolved_command.h"
 #include "posecast/import/files.h"
+#include "posecast/import/loader.h"
 #include "posecast/import/message_file.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/rig/references.h"
 #include "posecast/v1/script.pb.h"
 #include "posecast/world/options.h"
 
-namespace posecast::graph {  // TEMPORARY
-template <typename C>
-inline constexpr bool kIsGraphCommand =
-    std::is_same_v<C, SetParameter> || std::is_same_v<C, Place> || std::is_same_v<C, SetRate> ||
-    std::is_same_v<C, Play> || std::is_same_v<C, Attach> || std::is_same_v<C, Detach> ||
-    std::is_same_v<C, SetLayerWeight> || std::is_same_v<C, ChangeGraph> || std::is_same_v<C, ControlClip>;
-}
 namespace posecast::cli {
 namespace {
 
@@ -189,7 +184,7 @@ std::optional<Script> LoadScript(const std::string& graph_path, const std::strin
   const std::string name = "<simulated>";
   const auto catalog = std::make_shared<graph::Catalog>();
   Loader loader;
-  const std::filesystem::path file = CharacterIn(graph_path, loader, diagnostics);
+  const std::filesystem::path file = ResolveCharacterPath(graph_path, loader, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
   const bool has_graph = IsGraphFile(file);
   if (has_graph) {

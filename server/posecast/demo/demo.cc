@@ -9,8 +9,8 @@
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/demo/child_process.h"
-#include "posecast/demo/improviser.h"
 #include "posecast/demo/progress_table.h"
+#include "posecast/demo/random_input.h"
 #include "posecast/pose/batch.h"
 #include "posecast/service/server.h"
 
@@ -52,7 +52,7 @@ double SpacingFor(const Rig& rig) {
 // The demo's game server, which spawns the characters and gives them random input.
 class DemoGame {
  public:
-  DemoGame(const std::string& address, const Cast& assets, double falls)
+  DemoGame(const std::string& address, const CharacterAssets& assets, double falls)
       : control_(address), assets_(assets), random_input_(ParametersOf(assets), /*seed=*/1), fall_chance_(falls) {}
 
   std::span<const CharacterId> characters() const { return characters_; }
@@ -85,7 +85,7 @@ class DemoGame {
   absl::Status Play(size_t frame) {
     std::vector<CharacterCommands> batch;
     for (size_t i = frame % kFramesBetweenDecisions; i < characters_.size(); i += kFramesBetweenDecisions) {
-      batch.push_back({characters_[i], random_input_.Decide()});
+      batch.push_back({characters_[i], random_input_.NextCommands()});
       if (const std::optional<Command> fall = FallOrGetUp(rounds_down_[i])) batch.back().commands.push_back(*fall);
     }
     return Send(batch);
@@ -100,7 +100,7 @@ class DemoGame {
   }
 
  private:
-  static std::vector<ParameterInfo> ParametersOf(const Cast& assets) {
+  static std::vector<ParameterInfo> ParametersOf(const CharacterAssets& assets) {
     const std::vector<GraphInfo> graphs = assets.catalog->List();
     return std::ranges::find(graphs, assets.graph, &GraphInfo::name)->parameters;
   }
@@ -123,8 +123,8 @@ class DemoGame {
   }
 
   ControlClient control_;
-  const Cast& assets_;
-  Improviser random_input_;
+  const CharacterAssets& assets_;
+  RandomInput random_input_;
   double fall_chance_;
   double mass_ = 0;  // The mass of a character's ragdoll in kilograms, or 0 if it has none.
   std::vector<CharacterId> characters_;
@@ -168,7 +168,7 @@ absl::Status RunFrameLoop(DemoGame& game, Stream& stream, ChildProcess& viewer, 
 
 }  // namespace
 
-absl::Status Run(const Cast& assets, const Options& options, const WaitForStop& wait_for_stop) {
+absl::Status Run(const CharacterAssets& assets, const Options& options, const WaitForStop& wait_for_stop) {
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, options.port));
   DemoGame game(server->address(), assets, options.falls);
   POSECAST_TRY(game.Populate(options.characters));

@@ -9,7 +9,7 @@
 
 #include <absl/status/status.h>
 
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast::demo {
@@ -32,6 +32,6 @@ using WaitForStop = std::function<bool(std::chrono::nanoseconds)>;
 
 // Runs a server, a game that drives its characters and a client that follows some, all in this process and talking
 // over loopback, and prints what happens.
-absl::Status Run(const Cast& assets, const Options& options, const WaitForStop& wait_for_stop);
+absl::Status Run(const CharacterAssets& assets, const Options& options, const WaitForStop& wait_for_stop);
 
 }  // namespace posecast::demo

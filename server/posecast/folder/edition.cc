@@ -31,7 +31,8 @@ std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder
   return files;
 }
 
-std::filesystem::path CharacterIn(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
+std::filesystem::path ResolveCharacterPath(const std::filesystem::path& path, Loader& loader,
+                                           Diagnostics& diagnostics) {
   if (!HasSuffix(path, kPackSuffix)) return path;
   absl::StatusOr<std::vector<std::filesystem::path>> served = loader.Unpack(path);
   if (served.ok() && std::ranges::any_of(*served, IsGraphFile)) std::erase_if(*served, std::not_fn(IsGraphFile));
@@ -87,7 +88,7 @@ bool Edition::AddGraph(const std::string& name, const std::string& json, Diagnos
   const std::string file = name + std::string(kGraphSuffix);
   const std::shared_ptr<const GraphSource> graph = loader.ReadGraph(json, folder / file, file, diagnostics);
   if (graph == nullptr || !catalog->Add(name, *graph, loader, diagnostics, confirm)) return false;
-  loader.Keep(graph);
+  loader.RememberGraph(graph);
   return true;
 }
 
@@ -98,7 +99,7 @@ absl::StatusOr<std::string> Edition::Cook() const {
   loader.Pack(folder, pack);
   for (const std::filesystem::path& file : served) pack.add_served(file.lexically_relative(folder).generic_string());
   if (pack.ByteSizeLong() > INT32_MAX) return absl::ResourceExhaustedError("the pack would be over the limit of 2 GiB");
-  return FileOf(FileKind::kPack, pack);
+  return SingleRecordFile(FileKind::kPack, pack);
 }
 
 }  // namespace posecast

@@ -28,7 +28,7 @@ std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder
 // Resolves a path that should name one character. For a pack, it unpacks that into `loader`, and returns the path of
 // the one graph that it serves, or else of its one rig. Any other path is returned unchanged. Returns an empty path
 // after errors.
-std::filesystem::path CharacterIn(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics);
+std::filesystem::path ResolveCharacterPath(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics);
 
 // Loads a graph file and compiles it into the catalog under `name`. Returns false after errors. If another file named
 // this one, a failure to open it is reported at `named_at`.

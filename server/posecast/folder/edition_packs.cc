@@ -44,7 +44,7 @@ absl::Status EditionPacks::KeepIn(const std::filesystem::path& folder, const Edi
   written_.push_back(folder);
   // A pack that has been damaged is written again, while the files that it was made from are still here.
   const absl::StatusOr<std::string> bytes = ReadWhole(folder / PackName(newest.catalog->edition()));
-  if (v1::Pack pack; bytes.ok() && absl::IsDataLoss(ReadOnlyRecord(FileKind::kPack, *bytes, pack)))
+  if (v1::Pack pack; bytes.ok() && absl::IsDataLoss(ReadSingleRecord(FileKind::kPack, *bytes, pack)))
     Remove(newest.catalog->edition(), folder);
   return Write(newest, folder);
 }

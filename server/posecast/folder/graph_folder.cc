@@ -34,23 +34,4 @@ std::optional<graph::Catalog::Changes> GraphFolder::Reload(Diagnostics& diagnost
 
 std::optional<uint64_t> GraphFolder::LookForChanges() const { return store_->LookForChanges(); }
 
-void GraphFolder::FindPacksIn(const std::filesystem::path& folder) { store_->FindPacksIn(folder); }
-
-absl::Status GraphFolder::KeepPacksIn(const std::filesystem::path& folder) { return store_->KeepPacksIn(folder); }
-
-absl::Status GraphFolder::TidyPacksIn(const std::filesystem::path& folder,
-                                      absl::FunctionRef<std::set<uint64_t>()> saved) {
-  return store_->TidyPacksIn(folder, saved);
-}
-
-std::set<uint64_t> GraphFolder::PacksIn(const std::filesystem::path& folder) { return EditionPacks::List(folder); }
-
-absl::Status GraphFolder::AddSaved(const std::string& name, const std::string& json) {
-  return store_->AddSaved(name, json);
-}
-
-void GraphFolder::SaveGraphsWith(std::function<absl::Status(const std::string& name, const std::string& json)> saver) {
-  store_->SaveGraphsWith(std::move(saver));
-}
-
 }  // namespace posecast

@@ -4,19 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include "posecast/diagnostics/diagnostics.h"
-#include "posecast/folder/edition.h"
 #include "posecast/graph/catalog.h"
 
 namespace posecast {
@@ -54,13 +50,8 @@ class GraphFolder {
   // change again, so that the caller can wait for them to settle.
   std::optional<uint64_t> LookForChanges() const;
 
-  // The rest is for Posecast's own server and tools, and may change in any release. See EditionStore.
-  void FindPacksIn(const std::filesystem::path& folder);
-  absl::Status KeepPacksIn(const std::filesystem::path& folder);
-  absl::Status TidyPacksIn(const std::filesystem::path& folder, absl::FunctionRef<std::set<uint64_t>()> saved);
-  static std::set<uint64_t> PacksIn(const std::filesystem::path& folder);
-  absl::Status AddSaved(const std::string& name, const std::string& json);
-  void SaveGraphsWith(std::function<absl::Status(const std::string& name, const std::string& json)> saver);
+  // This is for Posecast's own server and tools, and may change in any release.
+  EditionStore& editions() const { return *store_; }
 
  private:
   explicit GraphFolder(std::shared_ptr<EditionStore> store) : store_(std::move(store)) {}

@@ -153,7 +153,12 @@ void Catalog::Publish(std::shared_ptr<Archive> archive, std::optional<uint64_t> 
 
 void Catalog::Adopt(const std::string& name, const Catalog& other) {
   const std::scoped_lock lock(mutex_, other.mutex_);
-  if (const auto found = other.graphs_.find(name); found != other.graphs_.end()) graphs_.insert(*found);
+  const auto found = other.graphs_.find(name);
+  if (found == other.graphs_.end()) return;
+  graphs_.insert(*found);
+  for (const auto& [variation, program] : found->second) {
+    for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
+  }
 }
 
 const Program* Catalog::FindSameName(const Program& program) const {

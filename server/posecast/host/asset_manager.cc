@@ -9,6 +9,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/world_registry.h"
 
@@ -66,7 +67,7 @@ void AssetManager::KeepPacks() {
   if (folder_ == nullptr) return;
   for (const auto& path : {context_.state != nullptr ? context_.state->packs() : "", context_.log_folder}) {
     if (path.empty()) continue;
-    if (const absl::Status status = folder_->KeepPacksIn(path); !status.ok())
+    if (const absl::Status status = folder_->editions().KeepPacksIn(path); !status.ok())
       spdlog::error("what is saved in {} will not outlast a change of the assets: {}", path.string(),
                     std::string(status.message()));
   }
@@ -79,18 +80,21 @@ void AssetManager::RemoveUnusedPacks() {
   std::lock(lock, change_lock);
   if (worlds_.is_shut_down(change_lock)) return;
   // This also tries again to write the newest pack, if that is missing. KeepPacks() has logged that failure already.
-  folder_->TidyPacksIn(context_.state->packs(), [&] { return worlds_.SavedEditions(change_lock); }).IgnoreError();
+  folder_->editions()
+      .TidyPacksIn(context_.state->packs(), [&] { return worlds_.SavedEditions(change_lock); })
+      .IgnoreError();
 }
 
 absl::Status AssetManager::RecoverGraphs() {
   POSECAST_ASSERT(context_.state != nullptr);
   POSECAST_TRY(context_.state->LoadGraphs(folder_.get()));
-  if (folder_ != nullptr) folder_->SaveGraphsWith(std::bind_front(&StateFolder::SaveGraph, context_.state.get()));
+  if (folder_ != nullptr)
+    folder_->editions().SaveGraphsWith(std::bind_front(&StateFolder::SaveGraph, context_.state.get()));
   return absl::OkStatus();
 }
 
 void AssetManager::StopSavingGraphs() {
-  if (folder_ != nullptr) folder_->SaveGraphsWith(nullptr);
+  if (folder_ != nullptr) folder_->editions().SaveGraphsWith(nullptr);
 }
 
 }  // namespace posecast

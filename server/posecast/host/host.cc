@@ -8,6 +8,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/edition_packs.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/process.h"
 #include "posecast/host/recovery.h"
@@ -48,7 +49,7 @@ absl::Status Host::Recover() {
     spdlog::error("{}", why);
     // There is no telling which packs this world needs, so it keeps them all.
     worlds_.SetAbsent(lock, name,
-                      {.why = absl::FailedPreconditionError(why), .editions = GraphFolder::PacksIn(state.packs())});
+                      {.why = absl::FailedPreconditionError(why), .editions = EditionPacks::List(state.packs())});
   }
   // No world may tick while the disk still says that it was stopped cleanly.
   SyncJournals();

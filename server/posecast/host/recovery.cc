@@ -11,7 +11,7 @@
 #include "posecast/messages/message_arena.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
-#include "posecast/world/log_player.h"
+#include "posecast/world/log/log_player.h"
 
 namespace posecast {
 namespace {
@@ -45,7 +45,7 @@ absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file,
   // The server may have been killed before it had made the file, or written to it.
   if (std::error_code error; !std::filesystem::exists(file, error) && !error) return JournalEnd();
   POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
-  if (bytes.size() < HeaderOf(FileKind::kJournal).size()) return JournalEnd();
+  if (bytes.size() < FileHeader(FileKind::kJournal).size()) return JournalEnd();
 
   absl::StatusOr<RecordReader> reader = RecordReader::Open(FileKind::kJournal, bytes);
   if (absl::IsDataLoss(reader.status())) return JournalEnd{.damage = reader.status()};
@@ -77,7 +77,7 @@ absl::Status LoadCheckpoint(const std::string& name, const std::filesystem::path
   POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
   wire::MessageArena arena;
   auto& checkpoint = arena.Make<v1::Checkpoint>();
-  POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, bytes, checkpoint));
+  POSECAST_TRY(ReadSingleRecord(FileKind::kCheckpoint, bytes, checkpoint));
   POSECAST_ASSIGN(replayed.world, HostedWorld::FromCheckpoint(name, checkpoint, context));
   AddEditionsIn(checkpoint, replayed.position.editions);
   replayed.position.earlier_editions = {checkpoint.earlier_editions().begin(), checkpoint.earlier_editions().end()};
@@ -116,7 +116,7 @@ absl::Status RepairAndResume(ReplayedWorld replayed, const absl::Status& rejecti
                              const std::string& name, const WorldFolder& folder) {
   Journal::Position& position = replayed.position;
   const bool is_whole = folder.is_whole();
-  const WorldFolder::End end{position.journal, std::max(position.journal_bytes, HeaderOf(FileKind::kJournal).size())};
+  const WorldFolder::End end{position.journal, std::max(position.journal_bytes, FileHeader(FileKind::kJournal).size())};
   const bool is_short = !replayed.damage.ok() || files.front().number > position.journal || end < folder.synced_end();
   // A power cut leaves files that end early, so a short journal counts as damage only in a folder that was left whole.
   const bool is_damaged = !rejection.ok() || (is_whole && is_short);

@@ -32,7 +32,7 @@ AbsentWorld DepartedWorld(const std::string& name, Departure departure) {
   AbsentWorld absent{DepartedError(name, departure.destination, departure.has_arrived())};
   wire::MessageArena arena;
   auto& checkpoint = arena.Make<v1::Checkpoint>();
-  if (ReadOnlyRecord(FileKind::kCheckpoint, departure.checkpoint, checkpoint).ok())
+  if (ReadSingleRecord(FileKind::kCheckpoint, departure.checkpoint, checkpoint).ok())
     AddEditionsIn(checkpoint, absent.editions);
   absent.departure = std::move(departure);
   return absent;
@@ -43,7 +43,7 @@ std::string EncodeDepartureFile(const Departure& departure) {
   message.set_destination(departure.destination);
   message.set_checkpoint(departure.checkpoint);
   WriteMigrationId(departure.migration_id, *message.mutable_passport());
-  return FileOf(FileKind::kDeparture, message);
+  return SingleRecordFile(FileKind::kDeparture, message);
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ absl::Status WorldMigrator::RecoverDeparture(const WorldRegistry::ChangeLock& lo
   POSECAST_ASSERT(context_->state != nullptr);
   POSECAST_ASSIGN(const std::string bytes, ReadWhole(context_->state->FolderOf(name).departure()));
   v1::Departure message;
-  POSECAST_TRY(ReadOnlyRecord(FileKind::kDeparture, bytes, message));
+  POSECAST_TRY(ReadSingleRecord(FileKind::kDeparture, bytes, message));
   worlds_.SetAbsent(
       lock, name,
       DepartedWorld(name, {message.destination(), message.checkpoint(), ReadMigrationId(message.passport())}));
@@ -157,7 +157,7 @@ absl::Status WorldMigrator::SaveImported(const std::string& name, HostedWorld& h
 absl::Status WorldMigrator::Import(const std::string& name, const std::string& checkpoint) {
   wire::MessageArena arena;
   auto& message = arena.Make<v1::Checkpoint>();
-  POSECAST_TRY(ReadOnlyRecord(FileKind::kCheckpoint, checkpoint, message));
+  POSECAST_TRY(ReadSingleRecord(FileKind::kCheckpoint, checkpoint, message));
 
   const WorldRegistry::ChangeLock lock = worlds_.LockChanges();
   const MigrationId id = ReadMigrationId(message.passport());

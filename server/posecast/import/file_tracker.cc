@@ -5,7 +5,7 @@
 
 #include "posecast/base/hash.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 
 namespace posecast {
 

@@ -8,8 +8,6 @@
 
 #include <absl/status/statusor.h>
 
-#include "posecast/diagnostics/utf8.h"  // TEMPORARY
-
 namespace posecast {
 
 inline constexpr uintmax_t kMaxModelBytes = uintmax_t{1} << 30;

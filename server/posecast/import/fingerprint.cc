@@ -31,7 +31,7 @@ uint64_t FingerprintOf(const Rig& rig) {
     add(keys.rotations().numbers);
     add(keys.translations().numbers);
     add(keys.scales().numbers);
-    add(clip.root.places());
+    add(clip.root.samples());
     if (clip.loop_start > 0) digest.Add(clip.loop_start);
   }
   return digest.value();

@@ -31,9 +31,9 @@ std::shared_ptr<const T> Loader::FindOrLoad(Cache<T>& cache, const std::filesyst
   return loaded;
 }
 
-void Loader::WorkAt(Desk desk) {
+void Loader::UseEditorFiles(EditorFiles editor_files) {
   POSECAST_ASSERT(rigs_.empty() && graphs_.empty());
-  files_.Confine(std::move(desk.folder), std::move(desk.drafts));
+  files_.Confine(std::move(editor_files.folder), std::move(editor_files.unsaved));
 }
 
 std::shared_ptr<const Rig> Loader::LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
@@ -73,7 +73,7 @@ std::shared_ptr<const GraphSource> Loader::ReadGraph(std::string text, const std
   return source ? AttachRig({path, std::move(message), *source}, diagnostics) : nullptr;
 }
 
-void Loader::Keep(std::shared_ptr<const GraphSource> graph) {
+void Loader::RememberGraph(std::shared_ptr<const GraphSource> graph) {
   POSECAST_ASSERT(graph != nullptr);
   const std::filesystem::path key = CanonicalPathOf(graph->path);
   graphs_[key] = std::move(graph);

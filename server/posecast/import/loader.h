@@ -28,9 +28,9 @@ class Loader final : public GraphFinder {
   enum class RootMotion : uint8_t { kExtracted, kKeptInPose };
 
   // The files as an editor sees them: one folder, in which some files have changes that are not saved yet.
-  struct Desk {
-    std::filesystem::path folder;      // A canonical folder, outside which nothing is read.
-    FileTracker::UnsavedFiles drafts;  // The bytes to read in place of files on disk.
+  struct EditorFiles {
+    std::filesystem::path folder;       // A canonical folder, outside which nothing is read.
+    FileTracker::UnsavedFiles unsaved;  // The bytes to read in place of files on disk.
   };
 
   explicit Loader(RootMotion root_motion = RootMotion::kExtracted)
@@ -40,7 +40,7 @@ class Loader final : public GraphFinder {
   // the asset folder of ModelAccess::Around.
   void SetAssetFolder(const std::filesystem::path& folder) { files_.SetAssetFolder(folder); }
   // Makes the loader see the files as the editor does. Call it before anything is loaded.
-  void WorkAt(Desk desk);
+  void UseEditorFiles(EditorFiles editor_files);
   // Takes over the rigs of `earlier` whose files have not changed, so that only the others are imported again.
   void Reuse(const Loader& earlier) { importer_.Reuse(earlier.importer_, files_); }
 
@@ -55,7 +55,7 @@ class Loader final : public GraphFinder {
   std::shared_ptr<const GraphSource> ReadGraph(std::string text, const std::filesystem::path& path,
                                                const std::string& shown_as, Diagnostics& diagnostics);
   // Remembers a graph from ReadGraph, so that other graphs can name it by its path.
-  void Keep(std::shared_ptr<const GraphSource> graph);
+  void RememberGraph(std::shared_ptr<const GraphSource> graph);
 
   // Stops the loader from opening files. From then on, it knows only the rigs and graphs that it has already.
   void Seal();

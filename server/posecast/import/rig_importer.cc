@@ -6,7 +6,7 @@
 
 #include "posecast/import/files.h"
 #include "posecast/import/formats/read_model.h"
-#include "posecast/import/json/message_file.h"
+#include "posecast/import/message_file.h"
 #include "posecast/import/pack/pack_file.h"
 #include "posecast/import/rig/animation_files.h"
 #include "posecast/import/rig/rig_builder.h"

@@ -7,8 +7,9 @@
 #include <fmt/core.h>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/edition.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/host/process.h"
 #include "posecast/import/files.h"

@@ -1,7 +1,9 @@
 #include "posecast/queries/queries.h"
 
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
+#include "posecast/world/hits/hit_queries.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast {
 
@@ -30,7 +32,7 @@ absl::Status Answer(QueryContext context, const v1::FindHitsRequest& request, v1
   for (const v1::HitQuery& message : request.queries()) {
     const absl::StatusOr<HitQuery> query = wire::Read(message);
     const absl::StatusOr<std::vector<Hit>> hits =
-        query.ok() ? context.world.FindHits(*query, may_go_on) : query.status();
+        query.ok() ? context.world.internals().hits().FindHits(*query, may_go_on) : query.status();
     POSECAST_TRY(context.budget.Spend(hits.ok() ? hits->size() : 0));
     v1::FindHitsResponse::Answer& answer = *response.add_answers();
     hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());

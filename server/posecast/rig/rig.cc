@@ -49,7 +49,7 @@ RigClip RigClip::AsLoop() const {
   std::ranges::transform(markers, loop.markers.begin(), moved);
   std::vector<double> times = root.times();
   std::ranges::transform(times, times.begin(), moved);
-  loop.root = {std::move(times), root.places()};
+  loop.root = {std::move(times), root.samples()};
   return loop;
 }
 
@@ -67,13 +67,13 @@ ClipInfo RigClip::Describe() const {
 void Rig::AddClip(RigClip clip) {
   clip.extent = std::make_shared<const ClipExtent>(ClipExtent::Of(skeleton(), *clip.keys));
   clip.direction = TravelDirection(skeleton(), clip);
-  clip_places.emplace(clip.name, clips.size());
+  clip_indices.emplace(clip.name, clips.size());
   clips.push_back(std::move(clip));
 }
 
 const RigClip* Rig::FindClip(std::string_view name) const {
-  const auto found = clip_places.find(name);
-  return found != clip_places.end() ? &clips[found->second] : nullptr;
+  const auto found = clip_indices.find(name);
+  return found != clip_indices.end() ? &clips[found->second] : nullptr;
 }
 
 const Socket* Rig::FindSocket(std::string_view name) const {

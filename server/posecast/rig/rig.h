@@ -39,7 +39,7 @@ struct EventType {
       : kind(event_kind), id(Hash(event_name)), name(event_name), source(std::move(origin)), payload(std::move(json)) {}
 
   // Returns whether the event is only for the graph's own queries, and is not passed on to game code.
-  bool is_for_graph() const { return kind >= EventKind::kId; }
+  bool is_query_only() const { return kind >= EventKind::kId; }
 
   EventKind kind;
   Cause cause = Cause::kNone;
@@ -127,8 +127,8 @@ struct RigClip {
 struct Rig {
   RigInfo info;
   Mesh mesh;
-  std::vector<RigClip> clips;                              // The clips, as the model lists them.
-  std::map<std::string, size_t, std::less<>> clip_places;  // Each clip's index in `clips`, by its name.
+  std::vector<RigClip> clips;                               // The clips, as the model lists them.
+  std::map<std::string, size_t, std::less<>> clip_indices;  // Each clip's index in `clips`, by its name.
   std::map<std::string, Mask, std::less<>> masks;
   std::vector<double> socket_reaches;  // The length of the thing that each of info.sockets holds.
 

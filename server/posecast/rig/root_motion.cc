@@ -31,9 +31,9 @@ void Move(Placement& placement, const Motion& motion) {
   placement.rotation = glm::normalize(placement.rotation * glm::dquat(cosine, 0, sine, 0));
 }
 
-RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> places)
-    : times_(std::move(times)), places_(std::move(places)) {
-  POSECAST_ASSERT(times_.size() == places_.size());
+RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> samples)
+    : times_(std::move(times)), samples_(std::move(samples)) {
+  POSECAST_ASSERT(times_.size() == samples_.size());
   if (!empty() && times_.back() > 0) keys_per_second_ = static_cast<double>(times_.size() - 1) / times_.back();
 }
 
@@ -49,10 +49,10 @@ size_t RootTrack::KeyAfter(double time) const {
 Motion RootTrack::At(double time) const {
   POSECAST_ASSERT(!empty());
   const size_t next = KeyAfter(time + kTimeTolerance);
-  if (next == 0) return places_.front();
-  if (next == times_.size()) return places_.back();
+  if (next == 0) return samples_.front();
+  if (next == times_.size()) return samples_.back();
   const double fraction = std::max(0.0, (time - times_[next - 1]) / (times_[next] - times_[next - 1]));
-  return places_[next - 1] + (places_[next] + places_[next - 1] * -1) * fraction;
+  return samples_[next - 1] + (samples_[next] + samples_[next - 1] * -1) * fraction;
 }
 
 }  // namespace posecast

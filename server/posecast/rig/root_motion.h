@@ -34,12 +34,13 @@ void Move(Placement& placement, const Motion& motion);
 class RootTrack {
  public:
   RootTrack() = default;
-  // `times` must ascend, and a jump is two keys at one time. `places` has the root's position and heading at each time.
-  RootTrack(std::vector<double> times, std::vector<Motion> places);
+  // `times` must ascend, and a jump is two keys at one time. `samples` has the root's position and heading at each
+  // time.
+  RootTrack(std::vector<double> times, std::vector<Motion> samples);
 
   bool empty() const { return times_.empty(); }
   const std::vector<double>& times() const { return times_; }
-  const std::vector<Motion>& places() const { return places_; }
+  const std::vector<Motion>& samples() const { return samples_; }
   // Returns the move from one time to another, which may be earlier. Both times are clamped to the track.
   Motion Between(double from, double to) const { return At(from).To(At(to)); }
 
@@ -49,7 +50,7 @@ class RootTrack {
   Motion At(double time) const;
 
   std::vector<double> times_;
-  std::vector<Motion> places_;
+  std::vector<Motion> samples_;
   double keys_per_second_ = 0;
 };
 

@@ -15,8 +15,8 @@ constexpr size_t kMaxPosesForDirection = 256;
 // still goes forwards.
 glm::dvec2 TravelOfRoot(const RootTrack& root) {
   glm::dvec2 travel(0.0);
-  for (size_t key = 1; key < root.places().size(); ++key) {
-    const Motion step = root.places()[key - 1].To(root.places()[key]);
+  for (size_t key = 1; key < root.samples().size(); ++key) {
+    const Motion step = root.samples()[key - 1].To(root.samples()[key]);
     travel += glm::dvec2(step.x, step.z);
   }
   return travel;

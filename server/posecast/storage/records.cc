@@ -37,7 +37,7 @@ int VersionOf(FileKind kind) { return kFormats[static_cast<size_t>(kind)].versio
 
 }  // namespace
 
-std::string HeaderOf(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), VersionOf(kind)); }
+std::string FileHeader(FileKind kind) { return fmt::format("posecast {} {}\n", NameOf(kind), VersionOf(kind)); }
 
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes) {
   AppendRecord(message.SerializeAsString(), bytes);
@@ -49,13 +49,13 @@ void AppendRecord(std::string_view message, std::string& bytes) {
   bytes.append(reinterpret_cast<const char*>(&start), sizeof(start)).append(message);
 }
 
-std::string FileOf(FileKind kind, const google::protobuf::MessageLite& message) {
-  std::string bytes = HeaderOf(kind);
+std::string SingleRecordFile(FileKind kind, const google::protobuf::MessageLite& message) {
+  std::string bytes = FileHeader(kind);
   AppendRecord(message, bytes);
   return bytes;
 }
 
-absl::Status ReadOnlyRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message) {
+absl::Status ReadSingleRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message) {
   POSECAST_ASSIGN(RecordReader reader, RecordReader::Open(kind, bytes));
   POSECAST_ASSIGN(const bool is_whole, reader.Next(message));
   return is_whole ? absl::OkStatus() : absl::DataLossError(fmt::format("the {} is cut short", NameOf(kind)));

@@ -15,15 +15,15 @@ namespace posecast {
 enum class FileKind : uint8_t { kSnapshot, kLog, kCheckpoint, kJournal, kGraph, kDeparture, kPack };
 
 // Returns the first line of a file of that kind, with the version that this release writes.
-std::string HeaderOf(FileKind kind);
+std::string FileHeader(FileKind kind);
 // These append one record to the bytes of a file. The second takes a message that is already serialized.
 void AppendRecord(const google::protobuf::MessageLite& message, std::string& bytes);
 void AppendRecord(std::string_view message, std::string& bytes);
 
 // Returns the bytes of a whole file that has this one record.
-std::string FileOf(FileKind kind, const google::protobuf::MessageLite& message);
+std::string SingleRecordFile(FileKind kind, const google::protobuf::MessageLite& message);
 // Parses the first record of a file into `message`. Fails if the file is of another kind, damaged or cut short.
-absl::Status ReadOnlyRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message);
+absl::Status ReadSingleRecord(FileKind kind, std::string_view bytes, google::protobuf::MessageLite& message);
 
 // Reads a file's records in order, from bytes in memory.
 class RecordReader {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "posecast/stream/publisher.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast {
 
@@ -12,7 +13,7 @@ double Broadcast::SteadyClock() {
 }
 
 Broadcast::Broadcast(const World& world, ClipStore& clips, Clock clock)
-    : publisher_(std::make_unique<Publisher>(world, clips, std::move(clock))) {}
+    : publisher_(std::make_unique<Publisher>(world.internals().view(), clips, std::move(clock))) {}
 
 Broadcast::~Broadcast() = default;
 

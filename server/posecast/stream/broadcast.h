@@ -34,7 +34,8 @@ class Broadcast {
   using Clock = std::function<double()>;
   static double SteadyClock();
 
-  // Clients of recipes download from `clips`. Both it and the world must outlive the broadcast.
+  // Clients of recipes download from `clips`. Both it and the world must outlive the broadcast, and no other world may
+  // be assigned to that one meanwhile.
   Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
   ~Broadcast();
 

@@ -18,7 +18,7 @@ absl::Status BarredError() {
 
 }  // namespace
 
-Publisher::Publisher(const World& world, ClipStore& clips, Broadcast::Clock clock)
+Publisher::Publisher(const WorldView& world, ClipStore& clips, Broadcast::Clock clock)
     : clock_(std::move(clock)), context_(world, world.options(), clips) {}
 
 absl::Status Publisher::Check(Subscription& subscription, const Ticket& ticket) {

@@ -29,7 +29,7 @@ namespace posecast {
 // world's thread.
 class Publisher {
  public:
-  Publisher(const World& world, ClipStore& clips, Broadcast::Clock clock);
+  Publisher(const WorldView& world, ClipStore& clips, Broadcast::Clock clock);
 
   // Broadcast passes these on, and describes them.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);

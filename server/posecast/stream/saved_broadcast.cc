@@ -7,8 +7,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
 #include "posecast/v1/state.pb.h"
 
 namespace posecast {

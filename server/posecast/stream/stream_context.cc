@@ -18,7 +18,7 @@ uint64_t NewWorldId() {
   return uint64_t{device()} << 32 | device();
 }
 
-StreamContext::StreamContext(const World& watched, WorldOptions world_options, ClipStore& clips)
+StreamContext::StreamContext(const WorldView& watched, WorldOptions world_options, ClipStore& clips)
     : world(watched),
       options(WithTiers(std::move(world_options))),
       world_id(NewWorldId()),

@@ -25,9 +25,9 @@ struct Traffic {
 
 // All that a world's subscribers make their frames from. The Publisher owns it, and it belongs to the world's thread.
 struct StreamContext {
-  StreamContext(const World& watched, WorldOptions world_options, ClipStore& clips);
+  StreamContext(const WorldView& watched, WorldOptions world_options, ClipStore& clips);
 
-  const World& world;
+  const WorldView& world;
   const WorldOptions options;  // The world's options, with the default tiers if it has none.
   uint64_t world_id;
   Shedding shedding;

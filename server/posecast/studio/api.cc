@@ -12,6 +12,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
 #include "posecast/graph/nodes/blend/triangulation.h"
+#include "posecast/import/file_stamps.h"
 #include "posecast/studio/live_watcher.h"
 #include "posecast/studio/preview.h"
 #include "posecast/studio/reply_json.h"

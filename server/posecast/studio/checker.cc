@@ -2,20 +2,21 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/folder/edition.h"
+#include "posecast/import/loader.h"
 
 namespace posecast::studio {
 
 absl::StatusOr<CheckResult> Checker::Check(const Project& project, const std::string& file, const StringMap& drafts,
                                            const StringMap& attached) {
   POSECAST_ASSIGN(const std::filesystem::path path, project.PathOf(file));
-  Loader::Desk desk{project.folder()};
+  Loader::EditorFiles editor_files{project.folder()};
   for (const auto& [name, bytes] : drafts) {
     POSECAST_ASSIGN(const std::filesystem::path draft, project.PathOf(name));
     std::error_code ignored;
-    desk.drafts[weakly_canonical(draft, ignored)] = bytes;
+    editor_files.unsaved[weakly_canonical(draft, ignored)] = bytes;
   }
   auto loader = std::make_unique<Loader>();
-  loader->WorkAt(std::move(desk));
+  loader->UseEditorFiles(std::move(editor_files));
   loader->Reuse(*last_loader_);
 
   CheckResult checked{file};

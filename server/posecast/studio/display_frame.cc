@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "posecast/authoring/sampling.h"
+#include "posecast/authoring/sample_clip.h"
 
 namespace posecast::studio {
 

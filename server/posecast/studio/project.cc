@@ -14,6 +14,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/folder/edition.h"
 #include "posecast/host/file.h"
+#include "posecast/import/file_stamps.h"
 #include "posecast/import/files.h"
 
 namespace posecast::studio {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/world/assets/reloader.h"
 #include "posecast/world/assets/world_assets.h"
 #include "posecast/world/bodies/followers.h"
@@ -100,7 +100,8 @@ struct WiredParts {
   // Reading.
   CharacterQueries queries{clock, characters, id_names, blackboards, ragdolls};
   Poser poser{characters, recorder, host.threads};
-  WorldInternals internals{WorldView(characters, recorder, clock, assets, id_names, events, reporter, host.threads),
+  WorldInternals internals{WorldView({characters, recorder, clock, assets, id_names, events, reporter, poser, snapshots,
+                                      options, host.threads}),
                            {hits, snapshots, checkpoints, log, ticks, weapons}};
 };
 

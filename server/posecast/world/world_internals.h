@@ -35,8 +35,7 @@ class WorldInternals {
   const WorldView& view() const { return view_; }
   // Returns the part that runs hit queries, which a server can cut short: hits/hit_queries.h.
   const world_internal::HitQueries& hits() const { return parts_.hits; }
-  // Returns the part that writes and loads snapshots: rollback/snapshots.h.
-  const world_internal::Snapshots& snapshots() const { return parts_.snapshots; }
+  // Returns the part that loads a log's snapshots: rollback/snapshots.h.
   world_internal::Snapshots& snapshots() { return parts_.snapshots; }
   // Returns the part that copies the world for a server's state folder: log/checkpoints.h.
   const world_internal::Checkpoints& checkpoints() const { return parts_.checkpoints; }

@@ -16,11 +16,14 @@
 #include "posecast/world/history/history_recorder.h"
 #include "posecast/world/threads.h"
 #include "posecast/world/tick/world_clock.h"
+#include "posecast/world/world.h"
 
 namespace posecast {
 
 namespace world_internal {
 class IdNames;
+class Poser;
+class Snapshots;
 class TickEvents;
 class TickReporter;
 class WorldAssets;
@@ -32,48 +35,68 @@ class WorldAssets;
 // Several threads may read a view at once, as long as nothing changes the world meanwhile.
 class WorldView {
  public:
-  WorldView(const world_internal::CharacterTable& characters, const world_internal::HistoryRecorder& recorder,
-            const world_internal::WorldClock& clock, const world_internal::WorldAssets& assets,
-            const world_internal::IdNames& id_names, const world_internal::TickEvents& events,
-            const world_internal::TickReporter& reporter, const Threads& threads);
+  // The parts of the world that the view reads. The world owns them.
+  struct Parts {
+    const world_internal::CharacterTable& characters;
+    const world_internal::HistoryRecorder& recorder;
+    const world_internal::WorldClock& clock;
+    const world_internal::WorldAssets& assets;
+    const world_internal::IdNames& id_names;
+    const world_internal::TickEvents& events;
+    const world_internal::TickReporter& reporter;
+    const world_internal::Poser& poser;
+    const world_internal::Snapshots& snapshots;
+    const WorldOptions& options;
+    const Threads& threads;
+  };
+
+  explicit WorldView(const Parts& parts) : parts_(parts) {}
 
   // One character.
 
   // Returns the character's index, or nothing if it is not among World::characters().
-  std::optional<size_t> FindIndex(CharacterId id) const { return characters_.FindAppeared(id); }
-  const CharacterData& character_at(size_t index) const { return characters_[index]; }
-  const graph::Instance& instance_at(size_t index) const { return characters_[index].instance; }
+  std::optional<size_t> FindIndex(CharacterId id) const { return parts_.characters.FindAppeared(id); }
+  const CharacterData& character_at(size_t index) const { return parts_.characters[index]; }
+  const graph::Instance& instance_at(size_t index) const { return parts_.characters[index].instance; }
   // The next four read the history's newest tick if that is up to date, because it packs these values closely.
   const Rig& rig_at(size_t index) const {
-    return recorder_.is_current() ? *recorder_.newest().identity(index).rig : characters_[index].rig();
+    return parts_.recorder.is_current() ? *parts_.recorder.newest().identity(index).rig
+                                        : parts_.characters[index].rig();
   }
   const glm::dvec3& position_at(size_t index) const {
-    return recorder_.is_current() ? recorder_.newest().root(index).position : instance_at(index).placement().position;
+    return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).position
+                                        : instance_at(index).placement().position;
   }
   glm::quat rotation_at(size_t index) const {
-    return recorder_.is_current() ? recorder_.newest().root(index).rotation
-                                  : glm::quat(instance_at(index).placement().rotation);
+    return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).rotation
+                                        : glm::quat(instance_at(index).placement().rotation);
   }
   uint32_t teleports_at(size_t index) const {
-    return recorder_.is_current() ? recorder_.newest().root(index).teleports : characters_[index].shown_teleports();
+    return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).teleports
+                                        : parts_.characters[index].shown_teleports();
   }
   // Returns a number that changes whenever the character's states, graphs, game id, parent or appearance do. It may
   // change at other times too.
-  uint64_t revision_at(size_t index) const { return characters_[index].revision; }
+  uint64_t revision_at(size_t index) const { return parts_.characters[index].revision; }
   // Prefetches the data that revision_at(), position_at(), rotation_at() and teleports_at() read.
   void PrefetchAt(size_t index) const {
-    Prefetch(characters_[index].revision);
-    if (recorder_.is_current()) Prefetch(recorder_.newest().root(index));
+    Prefetch(parts_.characters[index].revision);
+    if (parts_.recorder.is_current()) Prefetch(parts_.recorder.newest().root(index));
   }
+  // Returns the recipe of the character's pose, as World::Describe() does.
+  Recipe RecipeOf(CharacterId id, std::vector<Operation>& storage) const;
+  // Returns the small snapshot that a client gets of a character which it predicts. Only this release can load it.
+  absl::StatusOr<std::string> SaveForPrediction(CharacterId id) const;
 
   // All characters.
 
-  // Returns the same as World::characters(), without a call.
-  std::span<const CharacterId> characters() const { return characters_.appeared_ids(); }
+  // These two do what World's functions of the same names do.
+  void Pose(std::span<const CharacterId> ids, World::PoseVisitor visit) const;
+  std::span<const CharacterId> characters() const { return parts_.characters.appeared_ids(); }
   // Returns the number of characters, including those that wait to appear or to leave.
-  size_t population() const { return characters_.size(); }
+  size_t population() const { return parts_.characters.size(); }
   // Returns whether the id was ever given out, even to a character that has since left.
-  bool HasIssued(CharacterId id) const { return characters_.HasIssued(id); }
+  bool HasIssued(CharacterId id) const { return parts_.characters.HasIssued(id); }
   // Calls `visit` for each character that follows another, in order of the follower's id.
   void VisitFollowers(absl::FunctionRef<void(CharacterId follower, CharacterId parent)> visit) const;
   // Returns the name behind the hash that an id parameter holds.
@@ -81,12 +104,16 @@ class WorldView {
   // Returns the world's hash as a release with that scheme would have computed it.
   uint64_t HashAsOf(graph::HashScheme scheme) const;
   // Returns a hash of the graphs, rigs and models that the characters run on.
-  uint64_t HashOfAssets() const { return characters_.HashOfAssets(); }
+  uint64_t HashOfAssets() const { return parts_.characters.HashOfAssets(); }
 
   // The world.
 
-  // Returns the same as World::tick(), without a call.
-  uint64_t tick() const { return clock_.tick(); }
+  // These five return what World's functions of the same names do.
+  const WorldOptions& options() const { return parts_.options; }
+  double tick_rate() const { return parts_.clock.tick_rate(); }
+  uint64_t tick() const { return parts_.clock.tick(); }
+  bool is_mid_tick() const { return parts_.clock.is_mid_tick(); }
+  std::span<const WorldEvent> events() const;
   // Returns whether the characters' open windows are those that the delivered events describe. That is not so in the
   // middle of a tick, nor from when a character is restored with other windows until the next tick.
   bool is_settled() const;
@@ -100,17 +127,10 @@ class WorldView {
   // Returns an owner of the graphs and rigs that the world's characters and events point into now. Keep a copy of it to
   // use those pointers after a reload.
   const std::shared_ptr<const void>& assets_lease() const;
-  const Threads& threads() const { return threads_; }
+  const Threads& threads() const { return parts_.threads; }
 
  private:
-  const world_internal::CharacterTable& characters_;
-  const world_internal::HistoryRecorder& recorder_;
-  const world_internal::WorldClock& clock_;
-  const world_internal::WorldAssets& assets_;
-  const world_internal::IdNames& id_names_;
-  const world_internal::TickEvents& events_;
-  const world_internal::TickReporter& reporter_;
-  const Threads& threads_;
+  Parts parts_;
 };
 
 }  // namespace posecast

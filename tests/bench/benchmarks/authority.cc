@@ -7,7 +7,9 @@
 #include "harness/worlds.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/client/control.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/service/server.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast::bench {
 namespace {
@@ -18,7 +20,7 @@ constexpr uint32_t kPlayers = 100;
 
 Figures Rollback(const Options& options) {
   constexpr int kRepeats = 100;
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   World world = test::NewWorld(assets.catalog, kTickRate);
   std::vector<test::HeroInput> heroes;
   for (uint32_t i = 0; i < kPlayers; ++i) {
@@ -53,7 +55,7 @@ Figures Rollback(const Options& options) {
   };
   const std::vector<double> times = TimeInterleaved({play, saves, restores}, 61);
   POSECAST_TRY(status);
-  POSECAST_ASSIGN(const std::string owned, world.SaveSnapshot(1, graph::Instance::Keys::kIndices));
+  POSECAST_ASSIGN(const std::string owned, world.internals().view().SaveForPrediction(1));
   return std::vector<Figure>{
       {"rollback.save_ns", times[1] / (kRepeats * kPlayers), "ns to save a hero"},
       {"rollback.restore_ns", times[2] / (kRepeats * kPlayers), "and to restore one"},
@@ -62,7 +64,7 @@ Figures Rollback(const Options& options) {
 
 Figures Steps(const Options& options) {
   constexpr size_t kSteps = 5000;
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, 0));
   const ControlClient control(server->address());
   POSECAST_TRY(control.CreateWorld("match", {.stepped = true}));

@@ -7,7 +7,7 @@
 
 #include "bench/peers/comparison.h"
 #include "bench/workloads.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/service/server.h"
 #include "posecast/v1/stream.grpc.pb.h"
@@ -79,8 +79,8 @@ absl::StatusOr<double> TimeSending(const Options& options) {
 
 Figures TimeFrames(const Options& options) {
   POSECAST_ASSIGN(World world, MakeCrowd(options.rig, options.characters));
-  test::Venue venue(std::move(world));
-  test::Watcher& watcher = venue.Join();
+  test::StreamedWorld venue(std::move(world));
+  test::TestSubscriber& watcher = venue.Join();
   Frame held;  // A client also keeps the previous frame, to interpolate from.
   const auto pose = [&] {
     venue.world.Pose(venue.world.characters(), [](std::span<const uint32_t> /*which*/, PoseBatch& /*poses*/) {});

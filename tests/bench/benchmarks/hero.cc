@@ -7,7 +7,7 @@
 namespace posecast::bench {
 
 Figures Heroes(const Options& options) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   test::HeroCrowd crowd(assets, options.characters);
   // Until each hero has had a few triggers, they are all in the same states, which would flatter the result.
   crowd.Play(5);

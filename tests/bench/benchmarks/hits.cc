@@ -77,7 +77,7 @@ Figures Hits(const Options& options) {
   const std::vector<double> times = TimeInterleaved(
       {[&] { small.Prepare(); }, [&] { small.Shoot(); }, [&] { large.Prepare(); }, [&] { large.Shoot(); }}, kRayRounds);
 
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   double error = 0;
   for (const double rate : {30, 60}) {
     for (const double round_trip : {0.0, 0.1, 0.25})

@@ -12,7 +12,7 @@
 
 #include "bench/bench.h"
 #include "harness/folders.h"
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/folder/graph_folder.h"
 
@@ -78,7 +78,7 @@ absl::Status AddGrowth(const std::string& key, const std::string& what, const st
 }  // namespace
 
 Figures Imports(const Options& options) {
-  const test::Scratch folder;
+  const test::TempFolder folder;
   std::vector<Figure> figures;
   const std::string minute = folder.Write("minute.bvh", GenerateBvh(7200, 0));
   const std::string ten_minutes = folder.Write("long.bvh", GenerateBvh(72'000, 0));

@@ -5,7 +5,7 @@
 #include "allocations/counter.h"
 #include "bench/bench.h"
 #include "bench/workloads.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "harness/worlds.h"
 #include "posecast/base/status_macros.h"
 
@@ -19,10 +19,10 @@ constexpr int kCountedTicks = 300;
 // Returns the bytes of codec state for each watched character: in the server, and in a client.
 absl::StatusOr<std::pair<double, double>> CodecBytes(const Options& options, const test::HeapCounter& heap) {
   POSECAST_ASSIGN(World world, MakeCrowd(options.rig, options.characters));
-  test::Venue venue(std::move(world));
+  test::StreamedWorld venue(std::move(world));
   venue.Tick(60);
   const int64_t unwatched = heap.bytes;
-  test::Watcher& watcher = venue.Join();
+  test::TestSubscriber& watcher = venue.Join();
   int64_t client = 0;
   for (int tick = 0; tick < 30; ++tick) {
     venue.Tick();
@@ -37,7 +37,7 @@ absl::StatusOr<std::pair<double, double>> CodecBytes(const Options& options, con
 }  // namespace
 
 Figures Memory(const Options& options) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   test::HeapCounter heap;
   test::HeroCrowd crowd(assets, options.characters);
   crowd.Play(kSettlingSeconds);

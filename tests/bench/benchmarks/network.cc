@@ -36,7 +36,7 @@ constexpr double kPictureSeconds = 1.0 / 60;
 constexpr double kFreeze = 6;
 constexpr double kThaw = 16;
 constexpr double kEnd = 21;
-constexpr test::Link kBadLink{.round_trip = 0.15, .jitter = 0.04, .stall = 0.3, .stall_every = 5};
+constexpr test::NetworkConditions kBadLink{.round_trip = 0.15, .jitter = 0.04, .stall = 0.3, .stall_every = 5};
 
 // Counts the seconds since kFirstTick. The ticks are stepped on time, so this is the server's clock too.
 class Stopwatch {
@@ -67,7 +67,7 @@ struct EventDigest {
 // Steps the server's world, and a twin of it in this process, which tells what events the clients should get.
 class TwinnedWorld {
  public:
-  TwinnedWorld(const demo::Cast& assets, const std::string& address)
+  TwinnedWorld(const demo::CharacterAssets& assets, const std::string& address)
       : assets_(assets), control_(address), twin_(test::NewWorld(assets.catalog, kTickRate)) {}
 
   absl::Status Start() {
@@ -97,7 +97,7 @@ class TwinnedWorld {
   const EventDigest& events() const { return events_; }
 
  private:
-  const demo::Cast& assets_;
+  const demo::CharacterAssets& assets_;
   ControlClient control_;
   World twin_;
   std::vector<test::HeroInput> heroes_;
@@ -216,7 +216,7 @@ absl::Status CheckTrace(const ClientTrace& seen, const EventDigest& events) {
 }  // namespace
 
 Figures Network(const Options& options) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, 0));
   TwinnedWorld world(assets, server->address());
   POSECAST_TRY(world.Start());

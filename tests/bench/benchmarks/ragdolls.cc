@@ -21,7 +21,7 @@ struct Fall {
 };
 
 // Knocks heroes in mid-action off a 2 m ledge, all on one tick, and times the ticks until they sleep.
-absl::StatusOr<Fall> Drop(const demo::Cast& assets, const Threads& threads) {
+absl::StatusOr<Fall> Drop(const demo::CharacterAssets& assets, const Threads& threads) {
   constexpr uint32_t kRagdolls = 100;
   constexpr int kMostTicks = 20 * static_cast<int>(kTickRate);
 
@@ -53,7 +53,7 @@ absl::StatusOr<Fall> Drop(const demo::Cast& assets, const Threads& threads) {
 }  // namespace
 
 Figures Ragdolls(const Options& options) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   POSECAST_ASSIGN(const Fall one, Drop(assets, CallersThread));
   POSECAST_ASSIGN(const Fall all, Drop(assets, AllCores));
   return std::vector<Figure>{{"ragdolls.median_ms", one.median_ms,

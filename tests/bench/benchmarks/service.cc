@@ -87,7 +87,7 @@ std::vector<Figure> FiguresOf(const Totals& from, const Totals& to, const Option
 }  // namespace
 
 Figures Service(const Options& options) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(options.graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(options.graph));
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, 0));
   const ControlClient control(server->address());
   POSECAST_TRY(control.CreateWorld("city", {.tick_rate = kTickRate}));

@@ -7,15 +7,15 @@
 #include "bench/bench.h"
 #include "bench/workloads.h"
 #include "harness/pose_distance.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "harness/worlds.h"
 #include "posecast/base/status_macros.h"
 
 namespace posecast::bench {
 namespace {
 
-using test::Venue;
-using test::Watcher;
+using test::StreamedWorld;
+using test::TestSubscriber;
 
 constexpr int kMeasuredCharacters = 200;
 constexpr int kSettlingTicks = 30;
@@ -37,8 +37,8 @@ struct Costs {
 
 // Streams the world in all four ways for `ticks` ticks, calling `give_input` before each. Fails if a tier exceeds its
 // error.
-absl::StatusOr<Costs> Measure(World world, int ticks, const std::function<void(Venue&)>& give_input = nullptr) {
-  Venue venue(std::move(world));
+absl::StatusOr<Costs> Measure(World world, int ticks, const std::function<void(StreamedWorld&)>& give_input = nullptr) {
+  StreamedWorld venue(std::move(world));
   Costs costs;
   const std::array watchers = {std::pair(&venue.Join(), &costs.fine),
                                std::pair(&venue.Join({{.finest_tier = 1}}), &costs.middle),
@@ -62,7 +62,7 @@ absl::StatusOr<Costs> Measure(World world, int ticks, const std::function<void(V
 }
 
 absl::StatusOr<Costs> MeasureHero(const std::filesystem::path& graph) {
-  POSECAST_ASSIGN(const demo::Cast assets, LoadHero(graph));
+  POSECAST_ASSIGN(const demo::CharacterAssets assets, LoadHero(graph));
   World world = test::NewWorld(assets.catalog, kTickRate);
   std::vector<test::HeroInput> heroes;
   for (uint32_t i = 0; i < kMeasuredCharacters; ++i) {
@@ -70,7 +70,7 @@ absl::StatusOr<Costs> MeasureHero(const std::filesystem::path& graph) {
     heroes.emplace_back(assets, i);
   }
   world.Step();
-  return Measure(std::move(world), kMeasuredTicks, [&](Venue& venue) {
+  return Measure(std::move(world), kMeasuredTicks, [&](StreamedWorld& venue) {
     for (size_t i = 0; i < heroes.size(); ++i) {
       for (const Command& command : heroes[i].Next()) venue.Send(venue.world.characters()[i], command);
     }

@@ -9,7 +9,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
-#include "harness/scratch.h"
+#include "harness/temp_folder.h"
 #include "posecast/folder/graph_folder.h"
 
 namespace posecast::bench {
@@ -29,7 +29,7 @@ class JobRun {
   std::shared_ptr<GraphFolder> Load(const std::string& rig, const std::string& graph) const;
 
   const int size;  // How many of its kind of thing the job should make.
-  const test::Scratch folder;
+  const test::TempFolder folder;
   double seconds = 0;
   double bytes = 0;  // The most that the work had allocated at once.
 };

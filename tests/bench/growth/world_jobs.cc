@@ -1,7 +1,7 @@
 // The growth benchmark's jobs for worlds and their subscribers.
 
 #include "bench/growth/growth.h"
-#include "harness/venue.h"
+#include "harness/streamed_world.h"
 #include "posecast/ragdoll/physics.h"
 
 namespace posecast::bench {
@@ -13,9 +13,9 @@ constexpr int kGridWidth = 1000;
 glm::dvec3 GridPosition(int64_t index) { return {3 * (index % kGridWidth), 0, 3 * (index / kGridWidth)}; }
 
 // A world of characters on a 3 m grid, which have had their first tick.
-struct GridWorld : test::Venue {
+struct GridWorld : test::StreamedWorld {
   GridWorld(const JobRun& run, int characters, const WorldOptions& options = {.history_seconds = 0.1})
-      : Venue(test::NewWorld(run.Load(kRig, kGraph)->catalog(), options, {CallersThread, MakePhysics()})) {
+      : StreamedWorld(test::NewWorld(run.Load(kRig, kGraph)->catalog(), options, {CallersThread, MakePhysics()})) {
     Fill(characters);
   }
 
@@ -189,7 +189,7 @@ void LargeView(JobRun& run) {
   for (int id = 1; id <= run.size; id += 2) rule.hidden.push_back(id);
   run.Measure([&] {
     Require(grid.broadcast.SetView("", rule));
-    test::Watcher& watcher = grid.Join();
+    test::TestSubscriber& watcher = grid.Join();
     grid.Tick(3);
     watcher.TakeLast();
   });

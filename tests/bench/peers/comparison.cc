@@ -8,6 +8,7 @@
 
 #include "bench/workloads.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast::bench {
 namespace {
@@ -55,7 +56,7 @@ void PeerComparison::RecordRecipes() {
   all.resize(world_.characters().size());
   for (size_t i = 0; i < all.size(); ++i) {
     all[i].clear();
-    world_.character_at(i).WriteRecipe(all[i]);
+    world_.internals().view().character_at(i).WriteRecipe(all[i]);
   }
 }
 
@@ -66,7 +67,8 @@ void PeerComparison::PreparePeers() {
   for (size_t i = 0; i < world_.characters().size(); ++i) {
     const uint64_t tick = world_.tick() - random_() % recorded_recipes_.size();
     wanted_.push_back({world_.characters()[i], tick});
-    recipes_.push_back({recorded_recipes_[tick % recorded_recipes_.size()][i], world_.instance_at(i).libraries()});
+    recipes_.push_back(
+        {recorded_recipes_[tick % recorded_recipes_.size()][i], world_.internals().view().instance_at(i).libraries()});
   }
   glm_->SetRecipes(recipes_);
   if (ozz_ != nullptr) ozz_->SetRecipes(recipes_);

@@ -10,6 +10,7 @@
 #include "posecast/queries/queries.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/world/world.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast::c {
 
@@ -44,7 +45,7 @@ class LocalWorld : public Authority {
 
  private:
   absl::Status CheckExists(CharacterId id) const {
-    if (world_.PlaceOf(id)) return absl::OkStatus();
+    if (world_.internals().view().FindIndex(id)) return absl::OkStatus();
     return absl::NotFoundError("the last tick has no character " + std::to_string(id));
   }
 

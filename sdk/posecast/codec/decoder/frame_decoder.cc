@@ -5,7 +5,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/codec/decoder/packed_decoder.h"
 #include "posecast/codec/plain_pose.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
 #include "posecast/wire/frame.h"
 

@@ -4,7 +4,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/codec/packed.h"
 #include "posecast/messages/clip_messages.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/rig_messages.h"
 #include "posecast/v1/frame.pb.h"
 

@@ -9,10 +9,12 @@
 #include "posecast/cli/commands.h"
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/folder/edition.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
+#include "posecast/import/loader.h"
 
 namespace posecast::cli {
 namespace {
@@ -35,10 +37,10 @@ absl::Status CopySchemas(const std::filesystem::path& folder) {
 }
 
 // Writes the generated files into the folder, checks that their graphs load, and lists them. Returns the exit status.
-int WriteAndCheckDrafts(const std::optional<authoring::Drafts>& drafts, const std::filesystem::path& folder,
+int WriteAndCheckDrafts(const std::optional<authoring::GeneratedFiles>& drafts, const std::filesystem::path& folder,
                         Diagnostics& diagnostics) {
   if (!drafts) return PrintDiagnostics(diagnostics);
-  absl::Status status = authoring::WriteDrafts(*drafts, folder);
+  absl::Status status = authoring::WriteGeneratedFiles(*drafts, folder);
   if (!status.ok()) return PrintFailure(status);
   Loader loader;
   graph::Catalog catalog;
@@ -78,8 +80,8 @@ void AddAssetCommands(CLI::App& app, int& status) {
   init.callback([in, &status] {
     Diagnostics diagnostics = ShowingProgress();
     const std::vector<std::filesystem::path> clip_files(in->clip_files.begin(), in->clip_files.end());
-    status =
-        WriteAndCheckDrafts(authoring::DraftStarter(in->input, clip_files, in->out, diagnostics), in->out, diagnostics);
+    status = WriteAndCheckDrafts(authoring::GenerateStarter(in->input, clip_files, in->out, diagnostics), in->out,
+                                 diagnostics);
   });
 
   CLI::App& convert = *app.add_subcommand("convert", "Turn DemiEngine's state machines into graphs");

@@ -3,8 +3,10 @@
 
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
+#include "posecast/folder/edition.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/import/files.h"
+#include "posecast/import/loader.h"
 
 namespace posecast::cli {
 namespace {

@@ -7,7 +7,7 @@ namespace posecast::cli {
 
 int Demo(const std::string& model, const demo::Options& options) {
   Diagnostics diagnostics = ShowingProgress();
-  const std::optional<demo::Cast> assets =
+  const std::optional<demo::CharacterAssets> assets =
       model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !assets) return 1;
 

@@ -10,6 +10,7 @@
 #include "posecast/cli/open_files.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 #include "posecast/loadtest/capacity.h"
 #include "posecast/loadtest/run.h"

@@ -8,6 +8,7 @@
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
@@ -74,7 +75,7 @@ absl::Status PrintVerdict(const Replay& replay) {
 absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
   POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
   const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;
-  folder->FindPacksIn(std::filesystem::absolute(options.log).parent_path());
+  folder->editions().FindPacksIn(std::filesystem::absolute(options.log).parent_path());
   const auto add_graph = [&](const std::string& name, const std::string& json) {
     return folder->Add(name, json).status();
   };

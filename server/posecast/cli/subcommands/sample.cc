@@ -1,7 +1,7 @@
 // `posecast sample`: prints the pose of a clip at given times.
 #include <fmt/format.h>
 
-#include "posecast/authoring/sampling.h"
+#include "posecast/authoring/sample_clip.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
 #include "posecast/diagnostics/names.h"

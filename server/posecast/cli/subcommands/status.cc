@@ -13,8 +13,8 @@
 #include "posecast/cli/stop_signals.h"
 #include "posecast/client/control.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/messages/messages.h"
 #include "posecast/loadtest/metrics/metrics.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/status.pb.h"
 
 namespace posecast::cli {

@@ -8,7 +8,7 @@
 #include "posecast/cli/flags.h"
 #include "posecast/cli/output.h"
 #include "posecast/cli/stop_signals.h"
-#include "posecast/demo/cast.h"
+#include "posecast/demo/character_assets.h"
 #include "posecast/demo/child_process.h"
 
 namespace posecast::cli {

@@ -8,14 +8,14 @@ namespace posecast::graph {
 absl::Status CommandTrial::CheckOnce(const Instance& instance, const ResolvedCommands& commands, double seconds,
                                      Workspace& workspace) {
   InstanceState copy = instance.state();
-  BeginTick(copy, commands.input, seconds, workspace);
+  BeginTick(copy, commands.simple, seconds, workspace);
   return ApplyCommands(commands.list, copy, workspace);
 }
 
 absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommands& commands, size_t accepted,
                                  double seconds) {
   POSECAST_ASSERT(applied_ <= accepted && accepted <= commands.list.size());
-  if (!state_) BeginTick(state_.emplace(instance.state()), commands.input, seconds, workspace_);
+  if (!state_) BeginTick(state_.emplace(instance.state()), commands.simple, seconds, workspace_);
 
   // A change of graph looks ahead to the parameters that are set straight after it, and more of those may yet come. So
   // the remembered state stops before such a change.

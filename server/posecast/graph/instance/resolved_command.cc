@@ -291,7 +291,7 @@ absl::StatusOr<Placement> Resolve(const Placement& placement) {
 
 absl::Status ApplyCommands(std::span<const ResolvedCommand> commands, InstanceState& state, Workspace& workspace) {
   workspace.uses_decisions = false;
-  workspace.has_changed_shape = true;
+  workspace.has_changed_structure = true;
   for (size_t i = 0; i < commands.size(); ++i) {
     const CommandTarget target{state, workspace, commands.subspan(i + 1)};
     POSECAST_TRY(std::visit([&](const auto& handler) { return handler.Apply(target); }, commands[i]));

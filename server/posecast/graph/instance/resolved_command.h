@@ -201,16 +201,16 @@ struct SimpleCommands {
 
 // All the graph commands that are waiting for one character's next tick.
 struct ResolvedCommands {
-  // Counts the commands, apart from the moves in `input`, which take no more room as they add up.
-  size_t size() const { return input.assignments.size() + list.size(); }
-  bool empty() const { return size() == 0 && !input.placement; }
+  // Counts the commands, apart from the moves in `simple`, which take no more room as they add up.
+  size_t size() const { return simple.assignments.size() + list.size(); }
+  bool empty() const { return size() == 0 && !simple.placement; }
   void Clear() {
-    input.Clear();
+    simple.Clear();
     list.clear();
     next_program = nullptr;
   }
 
-  SimpleCommands input;               // The commands to apply first.
+  SimpleCommands simple;              // The commands to apply first.
   std::vector<ResolvedCommand> list;  // The remaining commands, as they were sent.
   // The program of the last ChangeProgram in `list`, or null if there is none. The world keeps this up to date.
   const Program* next_program = nullptr;

@@ -65,7 +65,7 @@ void PrepareWorkspace(const InstanceState& state, Workspace& workspace) {
   const ProgramSet& programs = state.programs;
   workspace.tick_seconds = 0;
   workspace.uses_decisions = true;
-  workspace.has_changed_shape = !programs.retired().empty();
+  workspace.has_changed_structure = !programs.retired().empty();
   workspace.events.Begin(programs.main());
   workspace.events.set_keeps_feet(programs.reads_feet());
   for (const KeptWindow& window : state.block.windows()) {
@@ -103,7 +103,7 @@ void RunFirstTick(InstanceState& state, Workspace& workspace) {
 
 Motion RunTick(InstanceState& state, const ResolvedCommands& commands, double seconds, Workspace& workspace) {
   POSECAST_ASSERT(seconds >= 0);
-  BeginTick(state, commands.input, seconds, workspace);
+  BeginTick(state, commands.simple, seconds, workspace);
   if (!commands.list.empty()) ApplyCommands(commands.list, state, workspace).IgnoreError();
   workspace.events.set_now(1);
 

@@ -49,7 +49,7 @@ struct Workspace {
   // value has read it.
   bool uses_decisions = true;
   // Whether this tick may have changed which states are active, or which graphs run.
-  bool has_changed_shape = false;
+  bool has_changed_structure = false;
   // While this is set, a machine calls it instead of taking a transition. Explanations use it.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
   // While this is set, nodes that start ask it where they were before a reload.
@@ -58,9 +58,9 @@ struct Workspace {
   EventLog events;
   FrozenPoses frozen;
   ArcWorkspace arcs;
-  std::vector<WeightedSpans> followers;  // The clips of the sync group that is being weighed.
-  std::vector<Operation> recipe;         // A recipe that is being frozen, or whose arcs are being tracked.
-  std::vector<Operation> written;        // Recipes that are on their way to a world's history.
+  std::vector<WeightedSpans> followers;    // The clips of the sync group that is being weighed.
+  std::vector<Operation> recipe;           // A recipe that is being frozen, or whose arcs are being tracked.
+  std::vector<Operation> history_recipes;  // Recipes that are on their way to a world's history.
 
   // The cached result of each named value. A result is valid while the stamp of its first cell equals `stamp`.
   std::vector<double> value_cells;

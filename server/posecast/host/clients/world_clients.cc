@@ -4,10 +4,9 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
 #include "posecast/messages/message_arena.h"
-#include "posecast/messages/messages.h"
-#include "posecast/messages/tick_messages.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/world/world.h"
 

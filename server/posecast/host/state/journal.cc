@@ -48,7 +48,7 @@ Journal::Journal(const std::string& world_name, StateFolder& state, Metrics& met
 absl::StatusOr<std::string> EncodeCheckpointFile(const v1::Checkpoint& checkpoint) {
   if (checkpoint.ByteSizeLong() > INT32_MAX)
     return absl::ResourceExhaustedError("the checkpoint would be over the limit of 2 GiB");
-  return FileOf(FileKind::kCheckpoint, checkpoint);
+  return SingleRecordFile(FileKind::kCheckpoint, checkpoint);
 }
 
 void Journal::Resume(const Position& position) {
@@ -63,13 +63,13 @@ void Journal::Resume(const Position& position) {
 
   number_ = position.journal;
   BeginFile(position.journal_bytes);
-  is_empty_ = position.checkpoint == number_ && position.journal_bytes <= HeaderOf(FileKind::kJournal).size();
+  is_empty_ = position.checkpoint == number_ && position.journal_bytes <= FileHeader(FileKind::kJournal).size();
 }
 
 void Journal::BeginFile(size_t bytes) {
   file_ = nullptr;
   written_bytes_ = bytes;
-  unwritten_ = bytes == 0 ? HeaderOf(FileKind::kJournal) : "";
+  unwritten_ = bytes == 0 ? FileHeader(FileKind::kJournal) : "";
   unwritten_.shrink_to_fit();
   Flush();
 }

@@ -13,6 +13,8 @@
 
 #include "posecast/base/files.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/folder/edition.h"
+#include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/storage/records.h"
@@ -74,8 +76,8 @@ absl::Status StateFolder::LoadGraphs(GraphFolder* folder) {
     const std::filesystem::path file = GraphFile(number);
     POSECAST_ASSIGN(const std::string bytes, ReadWhole(file));
     v1::LogEntry::Graph graph;
-    absl::Status status = ReadOnlyRecord(FileKind::kGraph, bytes, graph);
-    if (status.ok() && folder != nullptr) status = folder->AddSaved(graph.name(), graph.json());
+    absl::Status status = ReadSingleRecord(FileKind::kGraph, bytes, graph);
+    if (status.ok() && folder != nullptr) status = folder->editions().AddSaved(graph.name(), graph.json());
     if (!status.ok()) spdlog::error("{} is left out: {}", file.string(), std::string(status.message()));
   }
   return absl::OkStatus();
@@ -87,7 +89,7 @@ absl::Status StateFolder::SaveGraph(const std::string& name, const std::string& 
   graph.set_json(json);
   const std::lock_guard lock(mutex_);
   const std::filesystem::path file = GraphFile(last_graph_number_ + 1);
-  absl::Status written = WriteDurably(file, FileOf(FileKind::kGraph, graph));
+  absl::Status written = WriteDurably(file, SingleRecordFile(FileKind::kGraph, graph));
   if (written.ok()) ++last_graph_number_;
   if (std::error_code ignored; !written.ok()) std::filesystem::remove(file, ignored);
   return written;

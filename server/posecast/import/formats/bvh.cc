@@ -9,8 +9,9 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/references.h"
 
 namespace posecast {

@@ -8,7 +8,7 @@
 #include "posecast/import/formats/bvh.h"
 #include "posecast/import/formats/fbx/fbx.h"
 #include "posecast/import/formats/gltf/gltf.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast {
 

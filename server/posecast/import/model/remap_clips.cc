@@ -10,9 +10,9 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/import/model/pose_error.h"
 #include "posecast/import/model/space_change.h"
+#include "posecast/import/text.h"
 
 namespace posecast {
 namespace {

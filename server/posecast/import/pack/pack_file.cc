@@ -13,7 +13,7 @@ namespace {
 
 absl::Status ReadPackMessage(const std::filesystem::path& file, v1::Pack& pack) {
   POSECAST_ASSIGN(const std::string bytes, ReadFile(file, uintmax_t{2} << 30));
-  return ReadOnlyRecord(FileKind::kPack, bytes, pack);
+  return ReadSingleRecord(FileKind::kPack, bytes, pack);
 }
 
 }  // namespace

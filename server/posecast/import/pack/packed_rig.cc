@@ -6,7 +6,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/clip_messages.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/rig_messages.h"
 #include "posecast/v1/pack.pb.h"
 
@@ -50,7 +50,7 @@ void PackClip(const RigClip& clip, const Skeleton& skeleton, v1::PackedClip& out
   }
   if (clip.ground_speed) out.set_ground_speed(*clip.ground_speed);
   for (size_t key = 0; key < clip.root.times().size(); ++key) {
-    const Motion& motion = clip.root.places()[key];
+    const Motion& motion = clip.root.samples()[key];
     AddNumbers({clip.root.times()[key], motion.x, motion.y, motion.z, motion.turn}, out.mutable_root_keys());
   }
   out.set_error(clip.error);

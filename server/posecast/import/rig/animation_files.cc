@@ -8,10 +8,10 @@
 #include "posecast/import/body/clip_names.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/read_model.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/import/message_file.h"
 #include "posecast/import/model/remap_clips.h"
 #include "posecast/import/model_search.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/rig.h"
 #include "posecast/v1/rig.pb.h"
 

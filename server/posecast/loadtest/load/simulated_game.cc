@@ -123,7 +123,7 @@ void SimulatedGame::Steer(size_t index, double now, CharacterCommands& out) {
   if (now >= player.decides_at) {
     player.decides_at = now + kSecondsToDecide;
     size_t floats = 0;
-    for (Command& command : random_input_.Decide()) {
+    for (Command& command : random_input_.NextCommands()) {
       const auto& [name, value] = std::get<SetParameter>(command);
       const auto* goal = std::get_if<double>(&value);
       if (goal == nullptr) {

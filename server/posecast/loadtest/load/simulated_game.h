@@ -7,7 +7,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "posecast/demo/improviser.h"
+#include "posecast/demo/random_input.h"
 #include "posecast/loadtest/load/world_context.h"
 #include "posecast/wire/frame.h"
 
@@ -78,7 +78,7 @@ class SimulatedGame {
   std::atomic<size_t> size_ = 0;
 
   // These belong to the thread that sends commands.
-  demo::Improviser random_input_;
+  demo::RandomInput random_input_;
   std::vector<Player> players_;
   std::vector<CharacterCommands> batch_;
   size_t next_steered_ = 0;

@@ -5,6 +5,7 @@
 #include <google/protobuf/wire_format_lite.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 
 namespace posecast {
 namespace {

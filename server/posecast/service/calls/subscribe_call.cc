@@ -9,8 +9,8 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/messages/call_metadata.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
 #include "posecast/service/calls/grpc_status.h"
 #include "posecast/v1/stream.pb.h"
 

@@ -1,8 +1,8 @@
 #include "posecast/service/control/server_calls.h"
 
 #include "posecast/base/status_macros.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
 
 namespace posecast {
 

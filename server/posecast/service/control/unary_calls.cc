@@ -4,8 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/options.pb.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast {
 namespace {
@@ -46,7 +47,7 @@ QueryBudget BudgetFor(HostedWorld& hosted) {
 bool MustWaitForTick(HostedWorld& hosted, const google::protobuf::Message& request) {
   const auto* save = dynamic_cast<const v1::SaveSnapshotRequest*>(&request);
   return save != nullptr && save->character() == 0 && !hosted.is_stepped() &&
-         (hosted.world().has_waiting_commands() || hosted.world().is_mid_tick());
+         (hosted.world().internals().view().has_waiting_commands() || hosted.world().is_mid_tick());
 }
 
 absl::Status GetStatusCall::Dispatch() {
@@ -56,7 +57,7 @@ absl::Status GetStatusCall::Dispatch() {
   }
   POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, server().host.worlds().Find(request().world()));
   return found->Post([this, self = shared_from_this(), &hosted = *found] {
-    ServerStatus status = server().host.OwnStatus();
+    ServerStatus status = server().host.ProcessStatus();
     status.worlds.push_back(hosted.DetailedStatus());
     ReplyWith(status);
   });

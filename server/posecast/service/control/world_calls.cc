@@ -8,8 +8,9 @@
 #include "posecast/access/grant.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/batch_messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
+#include "posecast/world/world_internals.h"
 
 namespace posecast {
 namespace {
@@ -104,8 +105,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v
   for (const v1::Correction& correction : request.corrections())
     wire::Write(world.Correct(wire::Read(correction)), *response.add_results());
   hosted.EndTick();
-  wire::WriteAll(world.strikes(), *response.mutable_strikes());
-  wire::WriteAll(world.retracted_strikes(), *response.mutable_retracted_strikes());
+  wire::WriteAll(world.internals().view().strikes(), *response.mutable_strikes());
+  wire::WriteAll(world.internals().view().retracted_strikes(), *response.mutable_retracted_strikes());
   return absl::OkStatus();
 }
 

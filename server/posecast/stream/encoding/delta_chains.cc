@@ -7,7 +7,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/codec/packed.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/stream/encoding/facts.h"
 #include "posecast/v1/command.pb.h"
 #include "posecast/v1/types.pb.h"
@@ -128,7 +128,7 @@ void DeltaChains::Prefetch(std::span<const Request> list, size_t now, size_t end
   if (const size_t soon = now + PoseBatch::kCapacity; soon < end) list[soon].chain->PrefetchState();
   if (const size_t later = now + 2 * PoseBatch::kCapacity; later < list.size()) {
     posecast::Prefetch(*list[later].chain);
-    world_.PrefetchOutline(list[later].index);
+    world_.PrefetchAt(list[later].index);
   }
 }
 
@@ -220,7 +220,7 @@ void DeltaChains::EncodeRecipes() {
       wire::BitWriter bits(chain.StartUpdate());
       EncodeFacts(recipes_[i], bits);
       const uint32_t version_before = chain.recipe_version();
-      chain.codec_.EncodeRecipe(RootOf(recipes_[i]), world_.Describe(chain.id_, operations), operation_table_, bits);
+      chain.codec_.EncodeRecipe(RootOf(recipes_[i]), world_.RecipeOf(chain.id_, operations), operation_table_, bits);
       if (chain.recipe_version() != version_before) NoteRecipeVersion(chain, version_before);
     }
   });

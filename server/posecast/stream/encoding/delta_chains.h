@@ -14,7 +14,7 @@
 
 #include "posecast/codec/character_codec.h"
 #include "posecast/stream/encoding/stream_dictionary.h"
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 
@@ -74,7 +74,7 @@ class DeltaChain {
 // belongs to the world's thread, and spreads the encoding over the world's worker threads.
 class DeltaChains {
  public:
-  DeltaChains(const World& world, const WorldOptions& options, StreamDictionary& dictionary)
+  DeltaChains(const WorldView& world, const WorldOptions& options, StreamDictionary& dictionary)
       : world_(world), options_(options), dictionary_(dictionary) {}
 
   // Returns the chain of the character at that index of World::characters(), and starts one if there is none. A chain
@@ -118,7 +118,7 @@ class DeltaChains {
   // thread.
   void NoteRecipeVersion(DeltaChain& chain, uint32_t version_before);
 
-  const World& world_;
+  const WorldView& world_;
   const WorldOptions& options_;
   StreamDictionary& dictionary_;
   // The key is the character, the coding and the send interval.

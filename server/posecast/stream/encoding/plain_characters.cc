@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "posecast/codec/plain_pose.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/stream/encoding/facts.h"
 #include "posecast/v1/frame.pb.h"
 
@@ -27,7 +27,7 @@ struct PlainFacts {
   void Follows(const Follow& follow) { wire::Write(follow, *message.mutable_follow()); }
   void Curve(const std::string& name, float value) { (*message.mutable_curves())[name] = value; }
   void Parameter(const std::string& name, const Value& value) {
-    wire::Write({{SetParameter{name, value}}}, *message.mutable_parameters());
+    wire::Write(SetParameter{name, value}, *message.add_parameters());
   }
 
   v1::CharacterFrame& message;

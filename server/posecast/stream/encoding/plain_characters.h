@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "posecast/base/assert.h"
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 
@@ -14,7 +14,7 @@ namespace posecast {
 // World::characters().
 class PlainCharacters {
  public:
-  PlainCharacters(const World& world, const WorldOptions& options) : world_(world), options_(options) {}
+  PlainCharacters(const WorldView& world, const WorldOptions& options) : world_(world), options_(options) {}
 
   // Asks for the character to be encoded for this tick, once EncodeWanted has run.
   void Want(size_t index);
@@ -34,7 +34,7 @@ class PlainCharacters {
     std::string bytes;
   };
 
-  const World& world_;
+  const WorldView& world_;
   const WorldOptions& options_;
   std::vector<Encoded> characters_;
   std::vector<size_t> wanted_;

@@ -16,13 +16,13 @@ size_t EventHistory::Tick::size() const {
   return events.size() + spawns.size() + ids / kIdsAnEvent;
 }
 
-void EventHistory::KeepRecording(const World& world, bool with_positions) {
+void EventHistory::KeepRecording(const WorldView& world, bool with_positions) {
   needed_until_ = world.tick() + MostTicks(world);
   if (with_positions) positions_needed_until_ = needed_until_;
   locations_.Start(world, with_positions);
 }
 
-void EventHistory::LeaseAssets(const World& world) {
+void EventHistory::LeaseAssets(const WorldView& world) {
   if (leases_.empty() || leases_.back().second != world.assets_lease()) leases_.emplace_back(0, world.assets_lease());
   leases_.back().first = last_tick_ + 1;
 }
@@ -34,7 +34,7 @@ bool EventHistory::ReleaseAssets() {
   return leases_.size() < before;
 }
 
-void EventHistory::Record(const World& world, ViewRules& rules) {
+void EventHistory::Record(const WorldView& world, ViewRules& rules) {
   LeaseAssets(world);
   is_behind_ = world.tick() <= last_tick_;
   std::vector<WorldEvent> events = std::exchange(carried_, {});
@@ -58,7 +58,7 @@ void EventHistory::Record(const World& world, ViewRules& rules) {
   } else {
     Tick tick{last_tick_, next_id_, std::move(events), {}, std::move(rule_changes), locations_.Update(world)};
     for (auto id = std::ranges::lower_bound(world.characters(), next_id_); id != world.characters().end(); ++id)
-      tick.spawns.emplace_back(*id, world.placement(*id).position);
+      tick.spawns.emplace_back(*id, world.instance_at(id - world.characters().begin()).placement().position);
     events_ += tick.size();
     ticks_.push_back(std::make_shared<const Tick>(std::move(tick)));
   }

@@ -9,7 +9,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/stream/history/location_tracker.h"
 #include "posecast/stream/visibility/view_rules.h"
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 
@@ -34,7 +34,7 @@ class EventHistory {
     LocationTracker::Changes locations;  // The parents and positions that the tick changed, as they were.
   };
 
-  explicit EventHistory(const World& world)
+  explicit EventHistory(const WorldView& world)
       : last_tick_(world.tick()),
         epoch_(world.epoch()),
         next_id_(world.characters().empty() ? 1 : world.characters().back() + 1) {}
@@ -42,11 +42,11 @@ class EventHistory {
   uint64_t last_tick() const { return last_tick_; }
   // Returns whether the world is in the state that the recorded events lead to. That is false in the middle of a tick,
   // and while a rollback runs ticks again.
-  bool IsCurrent(const World& world) const {
+  bool IsCurrent(const WorldView& world) const {
     return world.is_settled() && world.tick() == last_tick_ && world.epoch() == epoch_ && !is_behind_;
   }
   // Returns whether the world has gone too far back, or to another timeline, for its subscribers to wait for it.
-  bool HasLost(const World& world) const {
+  bool HasLost(const WorldView& world) const {
     return world.epoch() != epoch_ ||
            static_cast<double>(world.tick()) + kLongestWait * world.tick_rate() < static_cast<double>(last_tick_);
   }
@@ -54,12 +54,12 @@ class EventHistory {
   // Records the tick that has just run, and takes the changes out of `rules`. Events that a rollback delivers while it
   // runs ticks again go with the next new tick. Nothing is kept once the world has been unwatched for too long for
   // anyone to come back.
-  void Record(const World& world, ViewRules& rules);
+  void Record(const WorldView& world, ViewRules& rules);
   // Says that someone is subscribed now, so that the next kSeconds are recorded. Positions are tracked too if
   // `with_positions`, which a subscriber that is confined to a radius needs.
-  void KeepRecording(const World& world, bool with_positions);
+  void KeepRecording(const WorldView& world, bool with_positions);
   // Returns how many ticks kSeconds are in that world.
-  static size_t MostTicks(const World& world) { return static_cast<size_t>(kSeconds * world.tick_rate()); }
+  static size_t MostTicks(const WorldView& world) { return static_cast<size_t>(kSeconds * world.tick_rate()); }
 
   // Returns whether it has every tick after that one, which must not be in the future.
   bool Covers(uint64_t tick) const {
@@ -84,7 +84,7 @@ class EventHistory {
   using Leases = std::deque<std::pair<uint64_t, std::shared_ptr<const void>>>;
   const Leases& leases() const { return leases_; }
   // Keeps the world's present assets alive for as long as the next tick is in the history.
-  void LeaseAssets(const World& world);
+  void LeaseAssets(const WorldView& world);
   // Lets go of the assets that no tick here needs, and returns whether there were any.
   bool ReleaseAssets();
 

@@ -4,21 +4,21 @@
 
 namespace posecast {
 
-void LocationTracker::Start(const World& world, bool with_positions) {
+void LocationTracker::Start(const WorldView& world, bool with_positions) {
   Changes ignored;
   if (!std::exchange(is_started_, true)) ReadLinks(world, ignored);
   if (!with_positions || positions_) return;
   ReadPositions(world, positions_.emplace(), ignored);
 }
 
-LocationTracker::Changes LocationTracker::Update(const World& world) {
+LocationTracker::Changes LocationTracker::Update(const WorldView& world) {
   Changes changes{.has_positions = positions_.has_value()};
   if (positions_) ReadPositions(world, *positions_, changes);
   ReadLinks(world, changes);
   return changes;
 }
 
-void LocationTracker::ReadPositions(const World& world, std::vector<Position>& tracked, Changes& changes) {
+void LocationTracker::ReadPositions(const WorldView& world, std::vector<Position>& tracked, Changes& changes) {
   auto old = tracked.begin();
   const auto pass_leavers_before = [&](CharacterId id) {
     for (; old != tracked.end() && old->first < id; ++old) changes.leavers.push_back({old->first, 0, old->second});
@@ -42,7 +42,7 @@ void LocationTracker::ReadPositions(const World& world, std::vector<Position>& t
   tracked.swap(next_positions_);
 }
 
-void LocationTracker::ReadLinks(const World& world, Changes& changes) {
+void LocationTracker::ReadLinks(const WorldView& world, Changes& changes) {
   std::vector<Link> links;
   world.VisitFollowers([&](CharacterId follower, CharacterId parent) { links.push_back({parent, follower}); });
   if (links == by_follower_) return;
@@ -54,7 +54,7 @@ void LocationTracker::ReadLinks(const World& world, Changes& changes) {
   for (const Link& old : by_follower_) {
     const auto now = std::ranges::lower_bound(links, old.follower, {}, &Link::follower);
     if (now != links.end() && *now == old) continue;
-    if (world.PlaceOf(old.follower)) {
+    if (world.FindIndex(old.follower)) {
       changes.links.push_back(old);
       continue;
     }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 
@@ -42,11 +42,11 @@ class LocationTracker {
   };
 
   // Starts to track the world as it is now, unless that has begun already.
-  void Start(const World& world, bool with_positions);
+  void Start(const WorldView& world, bool with_positions);
   void StopPositions() { positions_.reset(); }
   void Stop() { *this = {}; }
   // Reads the world after a tick, and returns what that tick has changed.
-  Changes Update(const World& world);
+  Changes Update(const WorldView& world);
 
   // Returns the characters that followed this one directly, on the last tick.
   std::span<const Link> FollowersOf(CharacterId parent) const;
@@ -55,8 +55,8 @@ class LocationTracker {
 
  private:
   // These two bring the tracked state up to date, and add the old state of what differs to `changes`.
-  void ReadLinks(const World& world, Changes& changes);
-  void ReadPositions(const World& world, std::vector<Position>& tracked, Changes& changes);
+  void ReadLinks(const WorldView& world, Changes& changes);
+  void ReadPositions(const WorldView& world, std::vector<Position>& tracked, Changes& changes);
 
   bool is_started_ = false;
   std::vector<Link> by_follower_;                   // All links, sorted by follower.

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "posecast/codec/packed.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
 
 namespace posecast {
@@ -39,9 +39,8 @@ std::string FrameWriter::Header(const FramePlan& plan) {
     message.mutable_missed()->set_last_tick(plan.missed->last_tick);
   }
   for (const CharacterId id : plan.owned) {
-    const std::optional<size_t> index = context_.world.PlaceOf(id);
-    absl::StatusOr<std::string> snapshot =
-        index ? context_.world.SaveSnapshot(id, graph::Instance::Keys::kIndices) : absl::NotFoundError("");
+    const std::optional<size_t> index = context_.world.FindIndex(id);
+    absl::StatusOr<std::string> snapshot = index ? context_.world.SaveForPrediction(id) : absl::NotFoundError("");
     if (!index || !snapshot.ok()) continue;
     v1::OwnedState& owned = *message.add_owned();
     owned.set_character(id);

@@ -9,6 +9,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/instance/queries.h"
 
 namespace posecast {
 namespace {
@@ -182,7 +183,7 @@ void Subscriber::UpdateViewAndEvents() {
   // but cannot tell who was among the nearest.
   if (const Interest* bounds = filter.bounds(); !has_sent_ && bounds != nullptr) {
     std::erase_if(plan_.left, [&](const VisibleCharacter& visible) {
-      return ticks == 0 || (bounds->nearest > 0 && context_.world.PlaceOf(visible.id));
+      return ticks == 0 || (bounds->nearest > 0 && context_.world.FindIndex(visible.id));
     });
   }
   GatherEvents(request, has_all_ticks);
@@ -190,7 +191,7 @@ void Subscriber::UpdateViewAndEvents() {
   // A character's whole state names its parent, so it is withheld while that parent may not be seen.
   plan_.owned = filter.rule().owned;
   std::erase_if(plan_.owned, [&](CharacterId id) {
-    const std::optional<size_t> index = context_.world.PlaceOf(id);
+    const std::optional<size_t> index = context_.world.FindIndex(id);
     const Follow* follow = index ? context_.world.character_at(*index).follow.get() : nullptr;
     return follow != nullptr && !view_.Contains(follow->parent) && !filter.AllowsEntry(follow->parent, view_.centre());
   });
@@ -263,7 +264,7 @@ void Subscriber::GatherEvents(const View::Request& request, bool has_all_ticks) 
     const auto& [tick, first_of_tick, events, spawns, rule_changes, locations] = *past;
     first_new_id = std::min(first_new_id, first_of_tick);
     for (const auto& [id, position] : spawns) {
-      if (!context_.world.PlaceOf(id) && view_.WouldContain(id, position, request)) short_lived.push_back(id);
+      if (!context_.world.FindIndex(id) && view_.WouldContain(id, position, request)) short_lived.push_back(id);
     }
     const auto of_new = std::ranges::lower_bound(events, first_new_id, {}, &WorldEvent::character);
     auto event = events.begin();
@@ -287,22 +288,22 @@ void Subscriber::GatherEvents(const View::Request& request, bool has_all_ticks) 
 }
 
 void Subscriber::AddOpenWindows(CharacterId id, EventPhase phase) {
-  const std::optional<size_t> index = context_.world.PlaceOf(id);
+  const std::optional<size_t> index = context_.world.FindIndex(id);
   if (!index) return;
   const std::shared_ptr<const Follow>& follow = context_.world.character_at(*index).follow;
   // These events are numbered after the character's real events of the tick.
   auto event_index =
       static_cast<uint32_t>(std::ranges::equal_range(context_.world.events(), id, {}, &WorldEvent::character).size());
-  context_.world.instance_at(*index).VisitWindows(
-      [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
-        if (type.is_for_graph()) return;
-        plan_.events.push_back({context_.world.tick(),
-                                {{&type, slot, phase, phase == EventPhase::kBegin ? window.weight : 0, 1},
-                                 id,
-                                 event_index++,
-                                 follow ? follow->parent : 0},
-                                true});
-      });
+  graph::VisitWindows(context_.world.instance_at(*index), [&](const std::string* slot, const EventType& type,
+                                                              const graph::KeptWindow& window) {
+    if (type.is_query_only()) return;
+    plan_.events.push_back({context_.world.tick(),
+                            {{&type, slot, phase, phase == EventPhase::kBegin ? window.weight : 0, 1},
+                             id,
+                             event_index++,
+                             follow ? follow->parent : 0},
+                            true});
+  });
 }
 
 absl::Status Subscriber::EnforceRecipeVersion() {

@@ -5,7 +5,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 
@@ -13,7 +13,7 @@ namespace posecast {
 // tick without queries costs nothing.
 class SpatialGrid {
  public:
-  explicit SpatialGrid(const World& world) : world_(world) {}
+  explicit SpatialGrid(const WorldView& world) : world_(world) {}
 
   // Calls `visit` for each character within `radius` metres of the centre, in no particular order. It passes the
   // character's index in World::characters().
@@ -34,7 +34,7 @@ class SpatialGrid {
   void Rebuild();
   size_t BucketOf(const glm::ivec2& cell) const;
 
-  const World& world_;
+  const WorldView& world_;
   uint64_t tick_ = 0;             // The tick that the grid was built for.
   std::vector<Entry> entries_;    // The characters, sorted by bucket.
   std::vector<uint32_t> starts_;  // The index of each bucket's first entry, and then the number of entries.

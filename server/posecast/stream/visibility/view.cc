@@ -42,10 +42,10 @@ void View::Resume(std::vector<CharacterId> ids) {
 }
 
 // The centre does not follow a hidden character, since that would tell where the character is.
-void View::MoveCentre(const World& world, const Request& request) {
+void View::MoveCentre(const WorldView& world, const Request& request) {
   const Interest& interest = request.interest;
   const std::optional<size_t> index =
-      request.filter.RuleAllows(interest.around) ? world.PlaceOf(interest.around) : std::nullopt;
+      request.filter.RuleAllows(interest.around) ? world.FindIndex(interest.around) : std::nullopt;
   if (index) {
     centre_ = world.position_at(*index);
   } else if (interest.around == 0 || interest.centre) {
@@ -56,7 +56,7 @@ void View::MoveCentre(const World& world, const Request& request) {
 
 // With a limit on how many, the search starts a little beyond the furthest character that the last search kept, and
 // widens if it must.
-std::vector<View::Candidate> View::FindNearby(const World& world, SpatialGrid& grid, const Request& request) {
+std::vector<View::Candidate> View::FindNearby(const WorldView& world, SpatialGrid& grid, const Request& request) {
   struct Ranked {
     Candidate candidate;
     double rank;
@@ -74,7 +74,7 @@ std::vector<View::Candidate> View::FindNearby(const World& world, SpatialGrid& g
   for (const VisibleCharacter& visible : characters_) {
     // A resumed stream's list is the client's own word, which must not stretch its bounds.
     if (!visible.is_listed && request.filter.bounds() != nullptr) continue;
-    if (const std::optional<size_t> index = world.PlaceOf(visible.id)) marks[*index] = search;
+    if (const std::optional<size_t> index = world.FindIndex(visible.id)) marks[*index] = search;
   }
 
   double reach = most != SIZE_MAX ? std::min(1.1 * last_rank_ + 0.1, radius) : radius;
@@ -102,7 +102,7 @@ std::vector<View::Candidate> View::FindNearby(const World& world, SpatialGrid& g
   return nearby;
 }
 
-std::vector<View::Candidate> View::FindAll(const World& world, SpatialGrid& grid, const Request& request) {
+std::vector<View::Candidate> View::FindAll(const WorldView& world, SpatialGrid& grid, const Request& request) {
   std::vector<Candidate> found = FindNearby(world, grid, request);
   const auto add = [&](size_t index) {
     ++considered_;
@@ -117,7 +117,7 @@ std::vector<View::Candidate> View::FindAll(const World& world, SpatialGrid& grid
     considered_ += issued.size();
     std::vector<CharacterId> followers;
     const auto add_listed = [&](CharacterId id) {
-      if (const std::optional<size_t> index = world.PlaceOf(id)) add(*index);
+      if (const std::optional<size_t> index = world.FindIndex(id)) add(*index);
       if (!wants_everyone && !request.lists_followers) return;
       for (const LocationTracker::Link& link : request.locations.FollowersOf(id)) {
         if (!std::ranges::binary_search(*listed, link.follower)) followers.push_back(link.follower);
@@ -137,10 +137,10 @@ std::vector<View::Candidate> View::FindAll(const World& world, SpatialGrid& grid
 }
 
 // A parent may be allowed to stay in view and yet not to enter it. Its follower must not enter without it then.
-void View::DropOrphans(const World& world, const VisibilityFilter& filter, std::vector<Candidate>& found) const {
+void View::DropOrphans(const WorldView& world, const VisibilityFilter& filter, std::vector<Candidate>& found) const {
   const auto is_orphan = [&](const Candidate& candidate) {
     for (const Follow* follow = world.character_at(candidate.index).follow.get(); follow != nullptr;) {
-      const std::optional<size_t> parent = world.PlaceOf(follow->parent);
+      const std::optional<size_t> parent = world.FindIndex(follow->parent);
       if (!parent) break;
       if (!std::ranges::binary_search(found, *parent, {}, &Candidate::index))
         return !filter.AllowsEntry(follow->parent, centre_);
@@ -154,7 +154,7 @@ void View::DropOrphans(const World& world, const VisibilityFilter& filter, std::
   found = std::move(kept);
 }
 
-std::vector<VisibleCharacter> View::Admit(const World& world, std::span<const Candidate> found) {
+std::vector<VisibleCharacter> View::Admit(const WorldView& world, std::span<const Candidate> found) {
   POSECAST_ASSERT(std::ranges::is_sorted(found, {}, &Candidate::index));
   const auto id_of = [&](const Candidate& candidate) { return world.characters()[candidate.index]; };
   std::vector<VisibleCharacter> left;
@@ -171,7 +171,7 @@ std::vector<VisibleCharacter> View::Admit(const World& world, std::span<const Ca
   return left;
 }
 
-std::vector<VisibleCharacter> View::Update(const World& world, SpatialGrid& grid, const Request& request) {
+std::vector<VisibleCharacter> View::Update(const WorldView& world, SpatialGrid& grid, const Request& request) {
   POSECAST_ASSERT(std::ranges::is_sorted(request.withheld));
   considered_ = 0;
   MoveCentre(world, request);

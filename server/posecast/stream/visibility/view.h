@@ -54,7 +54,7 @@ class View {
   // Starts the view with the characters that were in view of an earlier stream.
   void Resume(std::vector<CharacterId> ids);
   // Brings the view to the world's present tick, and returns the characters that have left it.
-  std::vector<VisibleCharacter> Update(const World& world, SpatialGrid& grid, const Request& request);
+  std::vector<VisibleCharacter> Update(const WorldView& world, SpatialGrid& grid, const Request& request);
 
   // Returns whether the character may be shown in this frame.
   bool Allows(CharacterId id, const Request& request) const;
@@ -78,14 +78,14 @@ class View {
   };
 
   // Returns the allowed characters that are in the radius and not listed, or the nearest of those.
-  std::vector<Candidate> FindNearby(const World& world, SpatialGrid& grid, const Request& request);
+  std::vector<Candidate> FindNearby(const WorldView& world, SpatialGrid& grid, const Request& request);
   // Returns all characters that belong in the view, sorted by index.
-  std::vector<Candidate> FindAll(const World& world, SpatialGrid& grid, const Request& request);
+  std::vector<Candidate> FindAll(const WorldView& world, SpatialGrid& grid, const Request& request);
   // Removes the followers whose parents are neither in `found` nor allowed to enter the view.
-  void DropOrphans(const World& world, const VisibilityFilter& filter, std::vector<Candidate>& found) const;
+  void DropOrphans(const WorldView& world, const VisibilityFilter& filter, std::vector<Candidate>& found) const;
   // Makes `found` the view, and returns the characters that are no longer in it.
-  std::vector<VisibleCharacter> Admit(const World& world, std::span<const Candidate> found);
-  void MoveCentre(const World& world, const Request& request);
+  std::vector<VisibleCharacter> Admit(const WorldView& world, std::span<const Candidate> found);
+  void MoveCentre(const WorldView& world, const Request& request);
 
   std::vector<VisibleCharacter> characters_;
   std::optional<glm::dvec3> centre_;

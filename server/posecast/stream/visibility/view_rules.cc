@@ -7,7 +7,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/rig/references.h"
-#include "posecast/world/world.h"
+#include "posecast/world/world_view.h"
 
 namespace posecast {
 namespace {

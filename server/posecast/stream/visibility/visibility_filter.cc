@@ -13,7 +13,7 @@ double OuterRadius(const Interest& bounds) {
 
 }  // namespace
 
-VisibilityFilter::VisibilityFilter(const World& world, const EventHistory& history, const ViewRules& rules,
+VisibilityFilter::VisibilityFilter(const WorldView& world, const EventHistory& history, const ViewRules& rules,
                                    const std::string& name, const std::optional<Interest>& token_view, uint64_t since)
     : world_(world),
       history_(history),
@@ -41,7 +41,7 @@ const Interest* VisibilityFilter::bounds() const {
 
 CharacterId VisibilityFilter::ParentOf(CharacterId id) const {
   if (const auto found = parents_.find(id); found != parents_.end()) return found->second;
-  const std::optional<size_t> index = world_.PlaceOf(id);
+  const std::optional<size_t> index = world_.FindIndex(id);
   return index && world_.character_at(*index).follow ? world_.character_at(*index).follow->parent : 0;
 }
 
@@ -51,7 +51,7 @@ std::optional<glm::dvec3> VisibilityFilter::PositionOf(CharacterId id) const {
     const glm::dvec3* tracked = history_.locations().PositionOf(id);
     return tracked != nullptr ? std::optional(*tracked) : std::nullopt;
   }
-  const std::optional<size_t> index = world_.PlaceOf(id);
+  const std::optional<size_t> index = world_.FindIndex(id);
   return index ? std::optional(world_.position_at(*index)) : std::nullopt;
 }
 

@@ -23,7 +23,7 @@ class VisibilityFilter {
  public:
   // `since` is the tick of the subscriber's last frame, which the history must cover. All the arguments must outlive
   // the filter.
-  VisibilityFilter(const World& world, const EventHistory& history, const ViewRules& rules, const std::string& name,
+  VisibilityFilter(const WorldView& world, const EventHistory& history, const ViewRules& rules, const std::string& name,
                    const std::optional<Interest>& token_view, uint64_t since);
 
   // Returns the subscriber's own rule, or else the default rule.
@@ -64,7 +64,7 @@ class VisibilityFilter {
   bool UndoRules(const ViewRules::ByName& changes);
   bool Undo(const EventHistory::Tick& tick);
 
-  const World& world_;
+  const WorldView& world_;
   const EventHistory& history_;
   const ViewRules& rules_;
   const std::string& name_;

@@ -6,8 +6,8 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/messages/messages.h"
 #include "posecast/graph/instance/resolved_command.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/log/world_log.h"
 #include "posecast/world/physics.h"

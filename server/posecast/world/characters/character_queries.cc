@@ -1,6 +1,7 @@
 #include "posecast/world/characters/character_queries.h"
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/instance/queries.h"
 #include "posecast/world/bodies/ragdolls.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/characters/id_names.h"
@@ -13,8 +14,8 @@ namespace posecast::world_internal {
 absl::StatusOr<CharacterState> CharacterQueries::GetCharacter(CharacterId id) const {
   POSECAST_ASSIGN(const size_t index, characters_.Find(id));
   const LiveCharacter& character = characters_[index];
-  CharacterState state =
-      character.instance.Report(ThreadWorkspace(), [this](uint64_t hash) { return id_names_.NameOf(hash); });
+  CharacterState state = graph::ReportState(character.instance, ThreadWorkspace(),
+                                            [this](uint64_t hash) { return id_names_.NameOf(hash); });
   state.tick = clock_.tick();
   const std::span<const std::string> bindings = blackboards_.BindingsOf(id);
   state.blackboards.assign(bindings.begin(), bindings.end());
@@ -27,8 +28,8 @@ absl::StatusOr<CharacterState> CharacterQueries::GetCharacter(CharacterId id) co
 
 absl::StatusOr<Explanation> CharacterQueries::Explain(CharacterId id) const {
   POSECAST_ASSIGN(const size_t index, characters_.Find(id));
-  return characters_[index].instance.Explain(ThreadWorkspace(),
-                                             [this](uint64_t hash) { return id_names_.NameOf(hash); });
+  return graph::Explain(characters_[index].instance, ThreadWorkspace(),
+                        [this](uint64_t hash) { return id_names_.NameOf(hash); });
 }
 
 }  // namespace posecast::world_internal

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/assets/world_assets.h"
 #include "posecast/world/bodies/ragdolls.h"

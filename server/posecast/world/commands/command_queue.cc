@@ -7,7 +7,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/assets/reloader.h"
 #include "posecast/world/assets/world_assets.h"
@@ -52,14 +52,14 @@ absl::Status CommandQueue::QueueForNextTick(size_t index, std::span<const Comman
   if (index + 12 < rows.size()) {
     PrefetchLines<1>(&rows[index + 12].instance);
     PrefetchLines<3>(&rows[index + 12].graph_commands);
-    PrefetchLines<1>(rows[index + 4].graph_commands.input.assignments.data());
+    PrefetchLines<1>(rows[index + 4].graph_commands.simple.assignments.data());
   }
   // Nearly all calls only set numbers and flags or move the character, and those need no transaction.
   LiveCharacter& character = rows[index];
   if (character.graph_commands.list.empty() &&
       character.waiting_command_count() + commands.size() <= kMaxWaitingCommands &&
       uses_.blackboards.BindingsOf(uses_.characters.id_at(index)).empty() &&
-      character.graph_commands.input.Take(commands, character.instance.program())) {
+      character.graph_commands.simple.Take(commands, character.instance.program())) {
     return absl::OkStatus();
   }
   return QueueInTransaction(index, commands);
@@ -87,7 +87,7 @@ absl::Status CommandQueue::WriteBlackboard(const std::string& name, std::span<co
   uses_.reloader.CommitUpgrades();
   uses_.accepted_calls.Add([&](v1::LogEntry& entry) {
     entry.mutable_write_blackboard()->set_name(name);
-    wire::Write(values, *entry.mutable_write_blackboard()->mutable_values());
+    wire::WriteAll(values, *entry.mutable_write_blackboard()->mutable_values());
   });
   return absl::OkStatus();
 }

@@ -173,7 +173,7 @@ History::Writer::Writer(History& history, size_t chunk) : history_(history), pag
   if (const std::vector<Page>& pages = history[history.newest()].pages_; chunk < pages.size())
     previous_identities_ = pages[chunk].shared_identities;
   if (previous_identities_ != nullptr) still_matching_ = *previous_identities_;
-  workspace_.written.clear();
+  workspace_.history_recipes.clear();
 }
 
 void History::Writer::Add(CharacterId id, const CharacterData& character) {
@@ -181,13 +181,13 @@ void History::Writer::Add(CharacterId id, const CharacterData& character) {
   // This page was last touched a whole history ago, so what is written next is not in cache.
   PrefetchLines<1>(page_.roots.data(), (added_ + 4) * sizeof(RootSample));
   PrefetchLines<1>(still_matching_.data(), (added_ + 4) * sizeof(Identity));
-  PrefetchLines<2>(page_.operations.data(), workspace_.written.size() * sizeof(Operation));
-  character.WriteRecipe(workspace_.written, workspace_);
+  PrefetchLines<2>(page_.operations.data(), workspace_.history_recipes.size() * sizeof(Operation));
+  character.WriteRecipe(workspace_.history_recipes, workspace_);
   RootSample& root = page_.roots[added_];
   root.position = character.instance.placement().position;
   root.rotation = character.instance.placement().rotation;
   root.teleports = character.shown_teleports();
-  root.operations_end = static_cast<uint32_t>(workspace_.written.size());
+  root.operations_end = static_cast<uint32_t>(workspace_.history_recipes.size());
   if (added_ >= still_matching_.size() || !StillDescribes(still_matching_[added_], id, character))
     AddIdentity(id, character);
   ++added_;
@@ -210,7 +210,7 @@ History::Writer::~Writer() {
   page_.identities = page_.shared_identities->data();
   // Recipes vary in length from tick to tick, so the page reserves some room to spare. Until its size has settled, a
   // close fit also counts as too small. Otherwise the page would have to allocate on some rare later tick.
-  const size_t count = workspace_.written.size();
+  const size_t count = workspace_.history_recipes.size();
   const bool is_settled = page_.writes_since_growth == kWritesToSettle;
   page_.writes_since_growth += is_settled ? 0 : 1;
   page_.operations.clear();
@@ -218,7 +218,7 @@ History::Writer::~Writer() {
     page_.operations.reserve(count + count / 10 + 32);
     page_.writes_since_growth = 0;
   }
-  page_.operations.assign(workspace_.written.begin(), workspace_.written.end());
+  page_.operations.assign(workspace_.history_recipes.begin(), workspace_.history_recipes.end());
 }
 
 }  // namespace posecast::world_internal

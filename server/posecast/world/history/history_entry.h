@@ -6,7 +6,7 @@
 
 #include "posecast/rig/rig.h"
 #include "posecast/wire/command.h"
-#include "posecast/world/pose_bounds.h"
+#include "posecast/world/hits/pose_bounds.h"
 
 namespace posecast::world_internal {
 

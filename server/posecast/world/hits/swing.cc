@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "posecast/graph/instance/queries.h"
 #include "posecast/world/hits/rewind_view.h"
 
 namespace posecast::world_internal {
@@ -39,8 +40,10 @@ void FindSwings(CharacterId id, const CharacterData& attacker, std::span<const g
   for (size_t weapon = 0; weapon < attacker.weapons.size(); ++weapon) {
     const std::string& name = attacker.weapons[weapon].wield->window;
     int open = 0;
-    attacker.instance.VisitWindows([&](const std::string* /*slot*/, const EventType& type,
-                                       const graph::KeptWindow& /*window*/) { open += type.name == name ? 1 : 0; });
+    graph::VisitWindows(attacker.instance,
+                        [&](const std::string* /*slot*/, const EventType& type, const graph::KeptWindow& /*window*/) {
+                          open += type.name == name ? 1 : 0;
+                        });
     // Those windows are open at the end of the tick. Undoing the edges gives the number that were open at its start.
     for (const graph::DeliveredEvent& edge : edges) {
       if (edge.type->name == name) open -= edge.phase == EventPhase::kBegin ? 1 : -1;

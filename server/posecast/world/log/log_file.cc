@@ -11,7 +11,7 @@ absl::StatusOr<std::unique_ptr<LogFile>> LogFile::Create(const std::filesystem::
   if (std::filesystem::is_regular_file(file, error)) return absl::AlreadyExistsError(file.string() + " exists already");
   std::unique_ptr<LogFile> log(new LogFile(file, catalog));
   if (!log->out_) return absl::FailedPreconditionError("cannot write " + file.string());
-  log->buffer_ = HeaderOf(FileKind::kLog);
+  log->buffer_ = FileHeader(FileKind::kLog);
   return log;
 }
 

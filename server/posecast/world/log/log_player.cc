@@ -6,8 +6,8 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/graph/catalog.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/messages.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/hits/weapons.h"
 #include "posecast/world/log/checkpoints.h"
@@ -88,7 +88,7 @@ absl::Status LogPlayer::RepeatCall(const v1::LogEntry& entry, World& world) {
       return world.Send(sent.character, sent.commands, sent.tick);
     }
     case v1::LogEntry::kWriteBlackboard: {
-      POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(entry.write_blackboard().values()));
+      POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::ReadAll(entry.write_blackboard().values()));
       return world.WriteBlackboard(entry.write_blackboard().name(), values);
     }
     case v1::LogEntry::kDeleteBlackboard:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/assets/world_assets.h"
 #include "posecast/world/bodies/followers.h"
@@ -44,7 +45,7 @@ absl::Status Restorer::RestoreCharacter(CharacterId id, const CharacterData& sav
   if (character.follow && !uses_.followers.Check(index, *character.follow).ok()) character.follow = nullptr;
   Reconnect(index);
   uses_.log.Add([&](v1::LogEntry& entry) {
-    uses_.saver.WriteCharacter(index, graph::Instance::Keys::kNames, *entry.mutable_restore_character());
+    uses_.saver.WriteCharacter(index, graph::FieldKeys::kNames, *entry.mutable_restore_character());
   });
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "posecast/base/assert.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/rollback/rollback_event_filter.h"
 #include "posecast/world/tick/world_clock.h"
@@ -44,7 +45,7 @@ void Saver::WriteWorld(v1::SavedWorld& out) const {
   WriteSavedWorld(saved, clock_.tick_rate(), id_names_, out);
 }
 
-void Saver::WriteCharacter(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const {
+void Saver::WriteCharacter(size_t index, graph::FieldKeys keys, v1::SavedCharacter& out) const {
   WriteSavedCharacter(characters_.id_at(index), characters_[index], blackboards_, id_names_, keys, out);
 }
 

@@ -3,6 +3,7 @@
 
 #include <absl/status/status.h>
 
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/world/rollback/snapshot_writer.h"
 #include "posecast/world/rollback/world_data.h"
 
@@ -39,7 +40,7 @@ class Saver {
 
   // These write the present state of the world, or of the character at `index`, as a message.
   void WriteWorld(v1::SavedWorld& out) const;
-  void WriteCharacter(size_t index, graph::Instance::Keys keys, v1::SavedCharacter& out) const;
+  void WriteCharacter(size_t index, graph::FieldKeys keys, v1::SavedCharacter& out) const;
 
  private:
   const WorldClock& clock_;

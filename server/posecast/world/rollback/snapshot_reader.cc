@@ -6,8 +6,9 @@
 #include <fmt/core.h>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/instance/snapshot.h"
+#include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
-#include "posecast/messages/lists.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/hits/weapons.h"
@@ -28,7 +29,7 @@ absl::StatusOr<Ragdoll> ReadRagdoll(const v1::SavedCharacter::Ragdoll& message, 
 }  // namespace
 
 absl::StatusOr<CharacterData> SnapshotReader::Read(const v1::SavedCharacter& message) {
-  POSECAST_ASSIGN(graph::Instance instance, graph::Instance::Read(message.instance(), catalog_, ThreadWorkspace()));
+  POSECAST_ASSIGN(graph::Instance instance, graph::ReadSnapshot(message.instance(), catalog_, ThreadWorkspace()));
   POSECAST_TRY(graph::Resolve(instance.placement()).status());
   CharacterData character{
       std::move(instance),
@@ -67,7 +68,7 @@ absl::StatusOr<WorldData> SnapshotReader::Read(const v1::SavedWorld& message) {
   WorldData saved{message.tick(), message.next_id(), message.timeline()};
   for (const v1::SavedBlackboard& board : message.blackboards()) {
     POSECAST_TRY(saved.blackboards.Create(board.name()));
-    POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::Read(board.values()));
+    POSECAST_ASSIGN(const std::vector<SetParameter> values, wire::ReadAll(board.values()));
     for (const SetParameter& set : values) {
       POSECAST_TRY(saved.blackboards[board.name()].CheckWrite(set));
       saved.blackboards[board.name()].values[set.name] = set.value;

@@ -1,6 +1,7 @@
 // Converts saved characters and worlds to the messages of saved.proto. snapshot_reader.h converts them back.
 #pragma once
 
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/world/characters/id_names.h"
 #include "posecast/world/rollback/world_data.h"
 
@@ -14,7 +15,7 @@ namespace posecast::world_internal {
 // Writes one character, with its bindings to blackboards and the names of the ids that its parameters hold. `keys` says
 // whether the fields of its state go by name or by index.
 void WriteSavedCharacter(CharacterId id, const CharacterData& character, const Blackboards& blackboards,
-                         const IdNames& names, graph::Instance::Keys keys, v1::SavedCharacter& out);
+                         const IdNames& names, graph::FieldKeys keys, v1::SavedCharacter& out);
 // Writes a whole world. It reads only its arguments, so it may run on any thread.
 void WriteSavedWorld(const WorldData& world, double tick_rate, const IdNames& names, v1::SavedWorld& out);
 

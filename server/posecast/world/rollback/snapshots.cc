@@ -3,6 +3,7 @@
 #include <set>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/assets/world_assets.h"
@@ -13,7 +14,7 @@
 
 namespace posecast::world_internal {
 
-absl::StatusOr<std::string> Snapshots::Save(CharacterId id, graph::Instance::Keys keys) const {
+absl::StatusOr<std::string> Snapshots::Save(CharacterId id, graph::FieldKeys keys) const {
   v1::Snapshot message;
   if (id == 0) {
     POSECAST_TRY(saver_.CheckCanSave());
@@ -22,11 +23,11 @@ absl::StatusOr<std::string> Snapshots::Save(CharacterId id, graph::Instance::Key
   } else {
     POSECAST_ASSIGN(const size_t index, characters_.Find(id));
     saver_.WriteCharacter(index, keys, *message.mutable_character());
-    if (keys == graph::Instance::Keys::kNames) KeepProgramsOf(characters_.rows().subspan(index, 1));
+    if (keys == graph::FieldKeys::kNames) KeepProgramsOf(characters_.rows().subspan(index, 1));
   }
   if (message.ByteSizeLong() > INT32_MAX)
     return absl::ResourceExhaustedError("the snapshot would be over the limit of 2 GiB");
-  return FileOf(FileKind::kSnapshot, message);
+  return SingleRecordFile(FileKind::kSnapshot, message);
 }
 
 void Snapshots::KeepProgramsOf(std::span<const LiveCharacter> characters) const {
@@ -39,7 +40,7 @@ void Snapshots::KeepProgramsOf(std::span<const LiveCharacter> characters) const 
 
 absl::Status Snapshots::Load(std::string_view snapshot, CharacterId id) {
   v1::Snapshot message;
-  POSECAST_TRY(ReadOnlyRecord(FileKind::kSnapshot, snapshot, message));
+  POSECAST_TRY(ReadSingleRecord(FileKind::kSnapshot, snapshot, message));
   if (message.has_world() != (id == 0))
     return absl::InvalidArgumentError(id == 0 ? "this is a character's snapshot, not a world's"
                                               : "this is a world's snapshot, not a character's");

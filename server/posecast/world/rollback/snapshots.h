@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/graph/instance/instance.h"
+#include "posecast/graph/instance/snapshot.h"
 #include "posecast/wire/command.h"
 
 namespace posecast::v1 {
@@ -37,9 +38,9 @@ class Snapshots {
         saver_(saver),
         restorer_(restorer) {}
 
-  // Implements World::SaveSnapshot. With Keys::kIndices a character's snapshot is smaller, but only the same release
-  // can load it, and only while its graphs are in use. A world's snapshot always has names.
-  absl::StatusOr<std::string> Save(CharacterId id, graph::Instance::Keys keys = graph::Instance::Keys::kNames) const;
+  // Implements World::SaveSnapshot. With FieldKeys::kIndices a character's snapshot is smaller, but only the same
+  // release can load it, and only while its graphs are in use. A world's snapshot always has names.
+  absl::StatusOr<std::string> Save(CharacterId id, graph::FieldKeys keys = graph::FieldKeys::kNames) const;
   // Implements World::LoadSnapshot.
   absl::Status Load(std::string_view snapshot, CharacterId id);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/graph/instance/queries.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/chunks.h"
 
@@ -14,7 +15,7 @@ void TickEvents::Collect(size_t index, const graph::Workspace& workspace, std::v
   uint32_t count = 0;
   for (const graph::DeliveredEvent& event : workspace.events.delivered()) {
     if (event.phase != EventPhase::kPoint && !character.weapons.empty()) character.window_edges.push_back(event);
-    if (event.type->is_for_graph()) continue;
+    if (event.type->is_query_only()) continue;
     events.push_back({event, characters_.id_at(index), count++, character.parent()});
     if (event.type->body_group.empty() || event.phase == EventPhase::kEnd) continue;
     character.appearance.body_groups[event.type->body_group] = event.type->body_group_value;
@@ -66,11 +67,11 @@ void TickEvents::JoinChunks() {
 
 void TickEvents::CountWindowsOfRestored(size_t index, int sign) {
   const CharacterId id = characters_.id_at(index);
-  characters_[index].instance.VisitWindows(
-      [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
-        if (!type.is_for_graph())
-          restored_windows_.Count({{&type, slot, EventPhase::kBegin, window.weight, 0}, id}, sign);
-      });
+  graph::VisitWindows(characters_[index].instance,
+                      [&](const std::string* slot, const EventType& type, const graph::KeptWindow& window) {
+                        if (!type.is_query_only())
+                          restored_windows_.Count({{&type, slot, EventPhase::kBegin, window.weight, 0}, id}, sign);
+                      });
 }
 
 void TickEvents::Clear() {

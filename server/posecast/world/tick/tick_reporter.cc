@@ -4,6 +4,7 @@
 #include <map>
 
 #include "posecast/base/assert.h"
+#include "posecast/graph/instance/queries.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/chunks.h"
 #include "posecast/world/rollback/rollback_event_filter.h"
@@ -40,10 +41,10 @@ void TickReporter::ReportStateChanges(size_t index) {
   thread_local std::vector<ReportedState> states;
   states.clear();
   LiveCharacter& character = characters_[index];
-  character.instance.VisitStates(ThreadWorkspace(),
-                                 [](const std::string* slot, const std::string& machine, const std::string& state) {
-                                   states.push_back({slot, &machine, &state});
-                                 });
+  graph::VisitStates(character.instance, ThreadWorkspace(),
+                     [](const std::string* slot, const std::string& machine, const std::string& state) {
+                       states.push_back({slot, &machine, &state});
+                     });
   if (states == character.reported_states) return;
 
   std::map<std::string, StateChange> changes;

@@ -7,8 +7,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/messages/lists.h"
-#include "posecast/messages/tick_messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/saved.pb.h"
 #include "posecast/world/assets/world_assets.h"
 #include "posecast/world/bodies/followers.h"
@@ -97,13 +96,13 @@ void TickRunner::AdvanceChunk(size_t chunk, size_t first_spawned) {
     if (index + 4 < rows.size()) Prefetch(rows[index + 4]);
     if (index + 2 < rows.size()) {
       Prefetch<4>(rows[index + 2].instance.block(), kUsualBlockBytes);
-      PrefetchLines<2>(rows[index + 2].graph_commands.input.assignments.data());
+      PrefetchLines<2>(rows[index + 2].graph_commands.simple.assignments.data());
     }
     LiveCharacter& character = rows[index];
     if (index < first_spawned) {
       character.motion = character.instance.Advance(character.graph_commands, seconds, workspace);
       character.graph_commands.Clear();
-      if (workspace.has_changed_shape) characters.MarkChanged(character);
+      if (workspace.has_changed_structure) characters.MarkChanged(character);
       if (character.motion != Motion() && character.traits.applies_root_motion != 0 && !character.is_limp())
         character.instance.MoveBy(character.motion);
       if (!workspace.events.delivered().empty()) uses_.events.Collect(index, workspace, events);

@@ -168,7 +168,7 @@ void Machine::Drop(Context& context, size_t first, size_t count) const {
 
 void Machine::Enter(Context& context, const Branch& branch, const Entrance& entrance) const {
   POSECAST_ASSERT(context[fade_count_] < kMaxFades);
-  context.workspace().has_changed_shape = true;
+  context.workspace().has_changed_structure = true;
   const bool is_alone = context[fade_count_] == 0;
   context[fades_[context[fade_count_]++]] = {0,
                                              static_cast<float>(std::min(entrance.duration, kMaxSeconds)),

@@ -7,7 +7,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/import/formats/fbx/container.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::fbx {
 namespace {

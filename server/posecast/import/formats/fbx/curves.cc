@@ -4,7 +4,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 #include "posecast/pose/clip.h"
 
 namespace posecast::fbx {

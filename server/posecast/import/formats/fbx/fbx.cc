@@ -4,10 +4,11 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/fbx/meshes.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/import/model/space_change.h"
+#include "posecast/import/text.h"
 
 namespace posecast {
 namespace {

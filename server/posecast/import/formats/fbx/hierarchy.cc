@@ -5,7 +5,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::fbx {
 namespace {

@@ -9,7 +9,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/fbx/skin.h"
 #include "posecast/import/formats/mesh_building.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::fbx {
 namespace {

@@ -5,7 +5,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/mesh_building.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::fbx {
 namespace {

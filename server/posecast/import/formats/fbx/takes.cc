@@ -6,7 +6,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::fbx {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "posecast/diagnostics/names.h"
-#include "posecast/import/formats/reading.h"
 #include "posecast/import/model/model.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/portable_math.h"
 #include "posecast/rig/references.h"
 

@@ -13,7 +13,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/files.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::gltf {
 namespace {

@@ -16,6 +16,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/gltf/compression.h"
 #include "posecast/import/formats/gltf/extensions.h"

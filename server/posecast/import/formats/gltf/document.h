@@ -12,7 +12,7 @@
 #include <tiny_gltf.h>
 
 #include "posecast/import/formats/model_access.h"
-#include "posecast/import/formats/reading.h"
+#include "posecast/import/text.h"
 
 namespace posecast::gltf {
 

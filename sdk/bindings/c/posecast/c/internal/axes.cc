@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/options.pb.h"
 #include "posecast/v1/types.pb.h"
 

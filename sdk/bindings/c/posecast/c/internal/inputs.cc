@@ -8,7 +8,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/json/message_reader.h"
-#include "posecast/messages/messages.h"
+#include "posecast/messages/converters.h"
 #include "posecast/v1/command.pb.h"
 
 namespace posecast::c {

@@ -1,0 +1,154 @@
+#include "posecast/world/hits/pose_bounds.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/base/assert.h"
+#include "posecast/rig/references.h"
+
+namespace posecast {
+namespace {
+
+using Role = HitBounds::Role;
+
+// Keeps a bound finite, so that a product of bounds is never NaN.
+float Capped(double bound) { return static_cast<float>(bound < kUnboundedScale ? bound : kUnboundedScale); }
+
+// Widens the bounds for a translation of that many metres, of a joint of the trunk or of a limb.
+void AddTranslation(PoseBounds& pose, Role role, double metres) {
+  float& sum = role == Role::kLimb ? pose.stretch : pose.travel;
+  sum = Capped(sum + metres);
+}
+
+// Widens the bounds for a scale that grows a joint, or shrinks it, by up to these factors.
+void Scale(PoseBounds& pose, double growth, double shrinkage) {
+  pose.growth = Capped(pose.growth * std::max(growth, 1.0));
+  pose.shrinkage = Capped(pose.shrinkage * std::max(shrinkage, 1.0));
+}
+
+// Returns the bounds of every pose of one clip.
+PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
+  thread_local std::vector<PoseBounds> chains;
+  if (chains.size() < clip.changes.size()) chains.resize(clip.changes.size());
+  PoseBounds most;
+  for (size_t i = 0; i < clip.changes.size(); ++i) {
+    const auto& [joint, above, shift, growth, shrinkage] = clip.changes[i];
+    const Role role = rig.joints[joint].role;
+    if (role == Role::kNone) continue;
+    PoseBounds& chain = chains[i] = above >= 0 ? chains[above] : PoseBounds();
+    AddTranslation(chain, role, shift);
+    Scale(chain, growth, shrinkage);
+    most = {std::max(most.travel, chain.travel), std::max(most.stretch, chain.stretch),
+            std::max(most.growth, chain.growth), std::max(most.shrinkage, chain.shrinkage)};
+  }
+  most.stretch += clip.other_shifts;
+  Scale(most, clip.other_scaling, clip.other_scaling);
+  return most;
+}
+
+// Widens `under` for a mix with `over`. Without a mask, all joints mix by the same share, so no chain is longer than it
+// is in one of the two poses.
+void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
+  if (mix.index != Operation::kNone && mix.info().index == OperationInfo::Index::kMaskOrNone) {
+    AddTranslation(under, Role::kTrunk, mix.value * over.travel);
+    AddTranslation(under, Role::kLimb, mix.value * over.stretch);
+  } else {
+    under.travel = std::max(under.travel, over.travel);
+    under.stretch = std::max(under.stretch, over.stretch);
+  }
+  Scale(under, over.growth, over.shrinkage);
+}
+
+// Widens `under` for adding the difference from `reference` to `pose`.
+void BoundAdd(PoseBounds& under, const PoseBounds& pose, const PoseBounds& reference, double weight) {
+  AddTranslation(under, Role::kTrunk, weight * (pose.travel + reference.travel));
+  AddTranslation(under, Role::kLimb, weight * (pose.stretch + reference.stretch));
+  Scale(under, double{pose.growth} * reference.shrinkage, double{pose.shrinkage} * reference.growth);
+}
+
+// These two widen the bounds for a kTranslate and for a kScale.
+void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig) {
+  const HitBounds::JointBounds& joint = rig.hit_bounds.joints[operation.index];
+  if (joint.role == Role::kNone) return;
+  const Operation* arguments = &operation - 3;
+  const glm::dvec3 given(arguments[0].value, arguments[1].value, arguments[2].value);
+  const bool replaces = (arguments->index & Operation::kReplace) != 0;
+  if ((arguments->index & Operation::kInModelSpace) == 0) {
+    const glm::dvec3 rest = rig.skeleton()[operation.index].rest.translation;
+    return AddTranslation(pose, joint.role, joint.unit * glm::length(replaces ? given - rest : given));
+  }
+  // A distance in model space takes a longer translation where the joints above are scaled down.
+  const double distance = glm::length(given) + (replaces ? pose.FromOrigin(joint.distance) : 0);
+  AddTranslation(pose, joint.role, distance * pose.shrinkage * joint.distortion + (replaces ? joint.distance : 0));
+}
+
+void BoundScale(PoseBounds& pose, const Operation& operation, const Rig& rig) {
+  if (rig.hit_bounds.joints[operation.index].role == Role::kNone) return;
+  const Operation& factor = (&operation)[-1];
+  const bool replaces = (factor.index & Operation::kReplace) != 0;
+  PoseBounds own;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double rest = replaces ? rig.skeleton()[operation.index].rest.scale[axis] : 1;
+    const double ratio = rest != 0 ? factor.value / rest : kUnboundedScale;
+    own.growth = std::max(own.growth, Capped(std::abs(ratio)));
+    own.shrinkage = std::max(own.shrinkage, ratio > 0 ? Capped(1 / ratio) : kUnboundedScale);
+  }
+  Scale(pose, own.growth, own.shrinkage);
+}
+
+}  // namespace
+
+// Rotations need no bound, since HitBounds has every chain of bones in a line.
+PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
+  thread_local std::vector<PoseBounds> storage;
+  if (storage.size() < recipe.operations.size()) storage.resize(recipe.operations.size());
+  PoseBounds* end = storage.data();
+  for (const Operation& operation : recipe.operations) {
+    const OperationInfo& info = operation.info();
+    end += info.stack_change;
+    POSECAST_ASSERT(end > storage.data());
+    // The poses that the operation has popped are still there, from `end` on.
+    PoseBounds& top = end[-1];
+    switch (info.effect) {
+      using enum OperationInfo::Effect;
+      case kKeeps:
+        break;
+      case kRests:
+        top = {};
+        break;
+      case kSamples:
+        top = BoundSample(*recipe.libraries[operation.library]->extents[operation.index], rig.hit_bounds);
+        break;
+      case kMixes:
+        for (int popped = -info.stack_change - 1; popped >= 0; --popped) BoundMix(top, end[popped], operation);
+        break;
+      case kAdds:
+        BoundAdd(top, end[0], end[1], operation.value);
+        break;
+      case kTranslates:
+        BoundTranslate(top, operation, rig);
+        break;
+      case kScales:
+        BoundScale(top, operation, rig);
+        break;
+    }
+  }
+  return storage.front();
+}
+
+PoseBounds PoseBounds::Between(const PoseBounds& a, const PoseBounds& b, double overshoot) {
+  PoseBounds mix = a;
+  BoundMix(mix, b, {.kind = Operation::Kind::kMix});
+  if (overshoot <= 0) return mix;
+  AddTranslation(mix, Role::kTrunk, overshoot * (a.travel + b.travel));
+  AddTranslation(mix, Role::kLimb, overshoot * (a.stretch + b.stretch));
+  Scale(mix, std::pow(double{mix.growth} * mix.shrinkage, overshoot), kUnboundedScale);
+  return mix;
+}
+
+// The margin is for rounding, and for clips of another file, whose rest pose may differ by a rounding too.
+double PoseBounds::FromOrigin(float rest_reach) const {
+  return std::min(1.001 * growth * (rest_reach + travel + stretch), kMaxDistance);
+}
+
+}  // namespace posecast

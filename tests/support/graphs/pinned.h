@@ -1,0 +1,27 @@
+// A long run of one character whose hashes are pinned, to test that every machine and compiler computes the same bits.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "posecast/wire/command.h"
+#include "support/graphs/puppet.h"
+
+namespace posecast::test {
+
+// A folder with a graph for the puppet that uses as many features as a game's hero would.
+class PinnedFolder : public PuppetFolder {
+ public:
+  PinnedFolder();
+};
+
+// Returns the character's commands for that tick. They have the same bits on every machine.
+std::vector<Command> PinnedInput(uint64_t tick);
+
+// The run's length, and the character's hash halfway through it and at its end. The character has seed 1, exists from
+// tick 1, and gets the input of each later tick.
+inline constexpr uint64_t kPinnedTicks = 10'000;
+inline constexpr uint64_t kPinnedHalfWay = 0x4ed6c6022a0d4d70;
+inline constexpr uint64_t kPinnedAtEnd = 0x898c06de1d164141;
+
+}  // namespace posecast::test

@@ -1,0 +1,26 @@
+// Certificates and tokens for tests of a server that has TLS.
+#pragma once
+
+#include <string>
+
+#include "harness/temp_folder.h"
+#include "posecast/access/grant.h"
+#include "posecast/client/credentials.h"
+#include "posecast/service/options.h"
+
+namespace posecast::test {
+
+// A temporary folder in which deploy/make-credentials has made certificates and a token secret.
+class TestCredentials : public TempFolder {
+ public:
+  TestCredentials();
+
+  // Returns the options for a server on any free port that uses these for TLS and tokens.
+  ServerOptions Options() const;
+  // Returns a token for the grant. It lasts an hour, unless the grant ends sooner.
+  std::string Token(Grant grant) const;
+  // Returns a client's credentials, which have such a token and trust the server's certificate.
+  Credentials For(const Grant& grant) const { return {.token = Token(grant), .ca_file = path() / "ca.crt"}; }
+};
+
+}  // namespace posecast::test
