@@ -6,6 +6,10 @@ using static Posecast.Native.Results;
 
 namespace Posecast {
 
+/// <summary>
+/// How a stream sends poses: compressed (`Poses`), as uncompressed floats (`Plain`), or as the clips and blends that
+/// make them (`Recipes`). Recipes are the smallest, but the client downloads the clips and computes the poses itself.
+/// </summary>
 public enum Encoding { Poses, Plain, Recipes }
 
 /// <summary>
@@ -16,7 +20,9 @@ public struct Interest {
   public uint Nearest;
   public ulong Around;
   public Vector? Centre;
-  public double Radius, BytesPerSecond;
+  public double Radius;
+  /// <summary>A bandwidth budget, which the server keeps by sending far characters coarsely. 0 is no limit.</summary>
+  public double BytesPerSecond;
 }
 
 public sealed class StreamOptions {
@@ -34,9 +40,9 @@ public sealed class StreamOptions {
 public struct SeenCharacter {
   public ulong Id, GameId, RigId;
   public Placement Placement;
-  /// <summary>The state of its first machine, or empty if it has none.</summary>
+  /// <summary>The active state of the character's first state machine, or empty if it has none.</summary>
   public string State;
-  /// <summary>The clip to show, if the rig has no joints. Otherwise it is empty.</summary>
+  /// <summary>The clip to show for a rig without joints, such as a sprite's. Empty for other rigs.</summary>
   public string Clip;
   public double ClipTime;
 }
@@ -66,21 +72,27 @@ public sealed unsafe class WorldStream : IDisposable {
   }
 
   public Handlers Handlers { get; } = new Handlers();
+  /// <summary>The time that is being shown: two ticks, and how far the poses are mixed between them.</summary>
   public Moment Moment { get; private set; }
-  /// <summary>True if everyone has left, and ticks and ids start again.</summary>
+  /// <summary>
+  /// True if the last advance found the world replaced by another of the same name. All characters have then left, and
+  /// ticks and ids start again.
+  /// </summary>
   public bool IsNewWorld { get; private set; }
   /// <summary>True if the stream fell so far behind that the server no longer had some events.</summary>
   public bool HasMissedEvents { get; private set; }
 
   /// <summary>
-  /// The characters in view, in order of id. Go through these three lists by index, since foreach on an interface makes
-  /// garbage.
+  /// The characters in view, in order of id. Loop over this list, `Entered` and `Left` by index, since foreach on an
+  /// interface allocates.
   /// </summary>
   public IReadOnlyList<SeenCharacter> Characters => characters;
+  /// <summary>The ids of the characters that were spawned or came into view in the last advance.</summary>
   public IReadOnlyList<ulong> Entered => entered;
+  /// <summary>The ids of the characters that were removed or went out of view in the last advance.</summary>
   public IReadOnlyList<ulong> Left => left;
 
-  /// <summary>Moves on by the time since the last call, and runs the handlers. It never blocks.</summary>
+  /// <summary>Advances playback by `seconds`, the time since the last call, and runs handlers. Never blocks.</summary>
   public void Advance(double seconds) {
     Scene* scene;
     CheckClient(C.posecast_stream_advance(handle, seconds, &scene));
@@ -88,7 +100,8 @@ public sealed unsafe class WorldStream : IDisposable {
   }
 
   /// <summary>
-  /// Waits for the frame of that tick or a later one, and shows the newest. It is for tools, and for stepped worlds.
+  /// Blocks until the frame of `tick` or a later one has arrived, and shows the newest frame without interpolating.
+  /// Tools and clients of stepped worlds call this instead of `Advance`.
   /// </summary>
   public void WaitForTick(ulong tick, double timeoutSeconds = 30) {
     Scene* scene;
@@ -120,6 +133,7 @@ public sealed unsafe class WorldStream : IDisposable {
     CheckClient(C.posecast_stream_set_interest(handle, &native));
   }
 
+  /// <summary>Renews the access token. The stream ends if its token expires, or the server refuses it.</summary>
   public void SetToken(string token) {
     using (var texts = new Texts()) CheckClient(C.posecast_stream_set_token(handle, texts.Add(token)));
   }

@@ -25,19 +25,19 @@ class Connection;
 
 struct ControlOptions {
   Credentials credentials;
-  // How long a call is tried again for while the server is unavailable. To carry on through a server's restart, make
-  // this longer than the restart takes.
+  // How long to keep retrying a call while the server is unavailable. To carry on through a server's restart, make this
+  // longer than the restart takes.
   double retry_seconds = 2;
 };
 
-// All that a game server says for one tick. The spawns, commands and despawns apply in that order.
+// A game server's input to one tick of a stepped world. The spawns, commands and despawns apply in that order.
 struct TickInput {
   std::vector<NewCharacter> spawns;
   std::vector<CharacterCommands> commands;
   std::vector<CharacterId> despawns;
   uint64_t confirmed_tick = 0;  // No event of this tick or an earlier one is delivered again after a rollback.
   bool hold = false;            // Stops the tick halfway, before history and clients see it, until FinishStep().
-  uint64_t call = 0;            // Set this from NewCall() if you may send the same input again yourself.
+  uint64_t call = 0;            // An idempotency key from NewCall(). Set it if you may retry the step yourself.
 };
 
 // What Step() returns: a result for each entry of the TickInput, and the tick's report.
@@ -52,15 +52,16 @@ struct StepResult {
 struct FinishResult {
   std::vector<absl::Status> corrections;
   std::vector<Strike> strikes;
-  std::vector<Strike> retracted_strikes;
+  std::vector<Strike> retracted_strikes;  // Strikes that were reported before a rollback, and no longer happen.
 };
 
 // The client of a game server: it owns worlds and drives their characters. Calls block for one round trip, and may
 // be made from several threads at once. All but CreateWorld and DeleteWorld are tried again if the connection breaks,
 // and none applies twice.
 //
-// A batch takes effect on one tick, the next, and is atomic for each character. The outer status is the call's, such
-// as an unknown world; inside is one result for each entry, in order.
+// Spawn(), Despawn() and Send() take batches. A whole batch takes effect on the next tick, and is atomic for each
+// character. The outer status reports a failure of the whole call, such as an unknown world. The vector inside it has
+// one result for each entry of the batch, in order.
 class ControlClient {
  public:
   // Does not connect until the first call.
@@ -73,8 +74,9 @@ class ControlClient {
   ControlClient RoutedBy(const std::string& world) const;
 
   absl::StatusOr<std::vector<GraphInfo>> ListGraphs() const;
-  // Adds a graph from a graph file's text, such as build::Graph makes, and returns its warnings. Its paths lead from
-  // NAME.graph.json in the server's folder, and only to rigs and graphs that the server has loaded.
+  // Adds a graph from a graph file's text, such as build::Graph makes, and returns its warnings. Paths in the text are
+  // resolved as if it were the file NAME.graph.json in the server's folder. They may refer only to rigs and graphs that
+  // the server has loaded.
   absl::StatusOr<std::vector<std::string>> AddGraph(const std::string& name, const std::string& json) const;
   absl::StatusOr<std::vector<std::string>> ListRigs() const;
   // These two return a rig's clips, with their events as they were authored.
@@ -91,13 +93,14 @@ class ControlClient {
   // Ends a tick that was held, after moving characters to where the game's own physics put them.
   absl::StatusOr<FinishResult> FinishStep(const std::string& world, std::span<const Correction> corrections,
                                           uint64_t call = 0) const;
-  // Returns a new id for a step. However often a step with that id is sent, it runs once and gets the same answer.
+  // Returns a new idempotency key, for TickInput::call or FinishStep(). A step that is sent again with the same key
+  // runs only once, and gets the same answer.
   uint64_t NewCall() const;
 
-  // Returns an answer for each query, with the nearest hit first.
+  // Tests rays and overlaps against hitboxes, now or in the recent past. Returns each query's hits, nearest first.
   absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> FindHits(const std::string& world,
                                                                          std::span<const HitQuery> queries) const;
-  // Returns, for each query, where a character and the joints, sockets and hitboxes that it names were.
+  // Returns where each query's character was at the query's time, with the joints, sockets and hitboxes asked for.
   absl::StatusOr<std::vector<absl::StatusOr<Location>>> Locate(const std::string& world,
                                                                std::span<const LocateQuery> queries) const;
   // Changes the scenery that ragdolls collide with. Each obstacle in `set` replaces any that has its name.
@@ -118,6 +121,7 @@ class ControlClient {
                                                                  std::span<const NewCharacter> characters) const;
   absl::StatusOr<std::vector<absl::Status>> Despawn(const std::string& world,
                                                     std::span<const CharacterId> characters) const;
+  // Queues commands for characters. They apply on the next tick, unless their entry names a later one.
   absl::StatusOr<std::vector<absl::Status>> Send(const std::string& world,
                                                  std::span<const CharacterCommands> batch) const;
 
@@ -128,7 +132,8 @@ class ControlClient {
 
   // Returns the character as of the last tick. Commands that wait for the next tick do not show.
   absl::StatusOr<CharacterState> GetCharacter(const std::string& world, CharacterId character) const;
-  // Returns what the character's pose is made of, and why each of its transitions waits.
+  // Returns the states, layers and clips that make up the character's pose, and for each transition out of an active
+  // state, which of its conditions hold.
   absl::StatusOr<Explanation> Explain(const std::string& world, CharacterId character) const;
 
   // Writes values to a blackboard, which is made if it is new. They reach the parameters of the same names in every
@@ -140,11 +145,11 @@ class ControlClient {
   // Removes a blackboard. The characters that were bound to it keep their parameters.
   absl::Status DeleteBlackboard(const std::string& world, const std::string& blackboard) const;
 
-  // Sets the rule for what the subscribers of that name see, now and in future. An empty name stands for all who have
-  // no rule of their own. If `rule` is empty, their rule is taken away.
+  // Sets the rule for what every present and future stream named `subscriber` sees. An empty name sets the default for
+  // subscribers that have no rule of their own. Passing std::nullopt removes the rule.
   absl::Status SetView(const std::string& world, const std::string& subscriber,
                        const std::optional<ViewRule>& rule) const;
-  // Ends the streams of that name. That name's earlier tokens no longer open this world.
+  // Ends every stream named `subscriber`. Tokens that were issued to that name earlier no longer open this world.
   absl::Status Eject(const std::string& world, const std::string& subscriber, const std::string& reason = "") const;
 
   // Returns the server's status with one world in detail, or without a name, with all its worlds in brief.

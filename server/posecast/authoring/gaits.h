@@ -8,7 +8,8 @@
 
 namespace posecast::authoring {
 
-// The clips in which the character stands, and in which it goes straight ahead. Each points into the rig, or is null.
+// A rig's clips for standing still, and for moving straight ahead at each pace. Each points into the rig, or is null if
+// the rig has no such clip.
 struct Gaits {
   static Gaits Of(const Rig& rig);
 
@@ -28,9 +29,9 @@ struct Footfall {
   double end = 0;  // If this is before `time`, it lies in the next loop.
 };
 
-// The steps of one clip.
+// How a clip walks or runs: when each foot is on the ground, and the speed and direction of travel that this implies.
 struct Stride {
-  // Measures a clip, whose root motion must still be in its poses. The result is empty if the clip has no steps.
+  // Measures a clip whose root motion has not been extracted. The result is empty if the clip has no footsteps.
   static Stride Of(const Skeleton& skeleton, const BodyParts& parts, const RigClip& clip);
 
   // The contacts, left and right in turn, starting with a left one. The list is empty if the feet do not take turns.

@@ -27,10 +27,11 @@ inline constexpr int kMaxEventsInClip = 4096;
 inline constexpr int kMaxCurvesInClip = 256;
 inline constexpr int kMaxMasks = 1024;  // The masks in one file.
 
-// Goes up whenever a correction has the importer give another skeleton, or other keys, for the same files.
+// The importer's revision. Raise it whenever a fix changes the skeleton or the keys that the same files import as.
 inline constexpr uint32_t kImportRevision = 2;
 
-// What an event says, apart from when it happens. Clips and programs own these, and all else only points to them.
+// The definition of an event: its kind, name, source and payload, but not its time. Clips and compiled graphs own
+// these, and everything else only points to them.
 struct EventType {
   // What makes a graph event fire. It is kNone for the other kinds of event.
   enum class Cause : uint8_t { kNone, kEnter, kSettle, kExit, kTimed, kTag };
@@ -64,7 +65,7 @@ struct ClipEvent {
   bool is_window() const { return end > time; }
 };
 
-// A number that changes over a clip: straight between its keys, and level outside them.
+// A number that changes over a clip. It is linear between its keys, and constant before the first and after the last.
 struct FloatCurve {
   struct Key {
     double time;
@@ -81,7 +82,7 @@ struct FloatCurve {
 
 // One of a rig's clips: its keys, with its events, curves, sync markers and root motion. Times are in seconds.
 struct RigClip {
-  // A stretch of the clip's time.
+  // The span of time that one event covers, as in ClipEvent.
   struct Stretch {
     double start;
     double end;
@@ -90,13 +91,13 @@ struct RigClip {
   std::string name;
   std::shared_ptr<const Clip> keys;
   std::vector<ClipEvent> events;  // The events of every track that is not disabled, sorted by time.
-  // The times of `events` alone, so that most ticks can quickly tell that they meet none. Those of foot events come
-  // first.
+  // A compact copy of the times in `events`, for checking quickly whether a tick crosses any event. Foot events come
+  // first, so that they can be skipped.
   std::vector<Stretch> stretches;
-  size_t foot_events = 0;          // How many of `stretches` are those of foot events.
-  std::vector<double> markers;     // The start of each of the sync track's events, as the file lists them.
-  double seam_reach = 0;           // How far windows reach over the point where the loop wraps, in either direction.
-  std::vector<FloatCurve> curves;  // Sorted by name.
+  size_t foot_events = 0;              // How many of `stretches` are those of foot events.
+  std::vector<double> markers;         // The times of the sync markers, in the order in which the file lists them.
+  double seam_reach = 0;               // The furthest that a window which spans the loop's wrap extends to either side.
+  std::vector<FloatCurve> curves;      // Sorted by name.
   std::optional<double> ground_speed;  // Metres a second, if it is known.
   glm::dvec2 direction{0.0};           // The direction of travel, as (x, z). Zero if it is not known.
   RootTrack root;                      // Empty without root motion.
@@ -107,7 +108,7 @@ struct RigClip {
 
   // The seconds of `keys` that come before this clip's own time 0. Only the result of AsLoop has any.
   double skipped = 0;
-  std::shared_ptr<const ClipExtent> extent;
+  std::shared_ptr<const ClipExtent> extent;  // Bounds on how far the clip moves each joint. Rig::AddClip sets it.
 
   double duration() const { return keys->duration() - skipped; }
   // Returns the metres that the clip covers, at its ground speed, from its first key to its last.
@@ -118,7 +119,7 @@ struct RigClip {
   // Adds an event, and keeps the events sorted. Both times are in the clip, and an `end` before `time` lies in the next
   // loop.
   void AddEvent(EventType type, double time, double end);
-  // Returns what game code is told about the clip.
+  // Returns the clip's name, duration, events and curve names, in the form that the API gives to game code.
   ClipInfo Describe() const;
 };
 
@@ -130,14 +131,15 @@ struct Rig {
   std::vector<RigClip> clips;                               // The clips, as the model lists them.
   std::map<std::string, size_t, std::less<>> clip_indices;  // Each clip's index in `clips`, by its name.
   std::map<std::string, Mask, std::less<>> masks;
-  std::vector<double> socket_reaches;  // The length of the thing that each of info.sockets holds.
+  // For each of info.sockets, the length in metres of what it holds. Streams keep that item's tip as exact as a joint.
+  std::vector<double> socket_reaches;
 
   // The metres in one unit of each joint's space, for the lengths that graphs give. It is empty if all are 1.
   std::vector<double> joint_units;
 
   HitBounds hit_bounds;
-  // Whether the rig is a thing and not a body, and its hitboxes were fitted without being asked for. While such a
-  // character follows another, as a sword follows a hand, hit queries pass through it.
+  // Whether the rig is an object rather than a creature, and has only the hitboxes that are fitted by default. While
+  // such a character follows another, as a sword follows a hand, hit queries pass through it.
   bool is_prop = false;
   std::vector<RagdollBody> ragdoll;
 

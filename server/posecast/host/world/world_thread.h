@@ -15,8 +15,8 @@ namespace posecast {
 
 // Runs a world's tasks and its timer, limits how many calls may wait, and remembers why the world was closed.
 //
-// "The world's thread" means this thread while it runs. Before it starts and after it stops, and for a borrowed world
-// always, it means the one thread that is using the world.
+// "The world's thread" means this thread while it runs, and at other times the one thread that is using the world. This
+// thread is never started for a borrowed world, which the program that embeds the server ticks on a thread of its own.
 class WorldThread {
  public:
   using Clock = TaskThread::Clock;
@@ -33,7 +33,7 @@ class WorldThread {
   void Start(TaskThread::Timer timer, Clock::time_point first_due) { thread_.Start(std::move(timer), first_due); }
   // Queues a task. Once Stop() has been called, drops the task and returns the reason that Stop() was given.
   absl::Status Post(Task task);
-  // Like Post(), but fails with RESOURCE_EXHAUSTED while kMaxWaitingCalls calls are waiting.
+  // Like Post(), but for a client's call. Fails with RESOURCE_EXHAUSTED while kMaxWaitingCalls calls are waiting.
   absl::Status PostCall(Task call);
   // Ends the thread, and runs every task that is left, including those that wait for a tick.
   void Stop(const absl::Status& why);
@@ -53,7 +53,7 @@ class WorldThread {
   void RunAfterTickTasks();
 
  private:
-  // Queues a task as it is, or returns why the world was closed.
+  // Queues a task without adding `on_task_done_` to it. After Stop(), returns why the world was closed.
   absl::Status Enqueue(Task task);
 
   const std::string world_name_;

@@ -44,14 +44,15 @@ class PropJointFinder {
   // Whether the joint's skin is a prop. `holder` is the nearest joint above it that leads to an extremity, or kNoJoint.
   bool IsProp(int joint, int holder) const {
     const OrientedBox& box = boxes_[joint];
-    // What a hand holds is judged with its fingers, and what hangs from a foot is a toe.
+    // Skip what hangs from a foot, which is a toe, or from a hand, where FindHelperJoints tells props from fingers.
     if (!IsSlim(box) || box.length() < kSmallestProp * extent_ || std::ranges::count(limb_ends_, holder) > 0)
       return false;
     if (const int end = EndOfLimb(holder); end != kNoJoint) return SticksOutOfLimb(joint, holder, end);
     if (HasTwin(joint)) return false;
     if (!IsCentral(PositionOf(joint))) return true;
 
-    // A tail grows from its joint, and a shell or a belly is neither a rod nor a plate.
+    // On the body's midline, rule out a tail, which extends away from its joint, and a shell or a belly, which is too
+    // bulky to be a rod or a plate.
     const bool grows_from_joint = box.GapTo(PositionOf(joint)) < box.length() / 4 &&
                                   glm::distance(PositionOf(joint), box.middle()) > box.length() / 4;
     const bool is_rod_or_plate = box.width() < 0.3 * box.length() || box.thickness() < 0.2 * box.length();

@@ -8,11 +8,12 @@
 
 namespace posecast {
 
-// Returns the scale that is only a choice of units, for each joint. The rig must have its clips already.
+// Returns, for each joint, the scale that converts between its space and the metres in which sockets and shapes are
+// given. The rig must have its clips already.
 //
-// That is the rest scale of the whole body, and that of any joint which changes the scale more than fourfold. A smaller
-// change stretches a limb, and so also its sockets and shapes. The scale of a prop that rests shrunk out of sight,
-// until a clip shows it, does not count either.
+// A rest scale counts as a change of units if it scales the whole body, as an armature's 0.01 does, or if it grows or
+// shrinks a joint fourfold or more. A milder scale is taken to stretch a limb, along with its sockets and shapes. A
+// prop that is shrunk out of sight at rest is judged by the largest scale that a clip gives it.
 std::vector<JointScale> JointUnitsOf(const Rig& rig);
 
 }  // namespace posecast

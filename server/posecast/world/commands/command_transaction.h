@@ -35,10 +35,11 @@ class CommandTransaction {
 
   // Returns an error if the character cannot have one more command waiting.
   absl::Status CheckRoom(size_t index) const;
-  // Checks a command that graphs handle, and queues it. A parameter that one of the character's blackboards has is
-  // written to that blackboard instead.
+  // Checks a command for the character's graph, and queues it. If the command sets a parameter that one of the
+  // character's blackboards holds, the value is written to that blackboard instead.
   absl::Status QueueGraphCommand(size_t index, const Command& command);
-  // Queues a command that WorldCommands handles, and has checked.
+  // Queues a command that the world applies, rather than the graph. WorldCommands must have checked the command, and
+  // CheckRoom() must have passed.
   void QueueWorldCommand(size_t index, Command command);
 
   // Makes a blackboard that does not exist yet.
@@ -59,8 +60,10 @@ class CommandTransaction {
   CharacterTable& characters_;
   Blackboards& blackboards_;
   IdNames& id_names_;
-  absl::InlinedVector<QueueMark, 1> marks_;   // These undo graph commands, which must not need an allocation.
-  std::vector<std::function<void()>> undos_;  // These undo all other changes, when run from the last to the first.
+  // Where each changed queue of graph commands ended before the change. Marks are used rather than `undos_` so that a
+  // call to one character allocates nothing for undoing.
+  absl::InlinedVector<QueueMark, 1> marks_;
+  std::vector<std::function<void()>> undos_;  // Functions that undo all other changes, when run from last to first.
 };
 
 }  // namespace posecast::world_internal

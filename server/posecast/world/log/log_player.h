@@ -18,8 +18,8 @@ namespace posecast {
 struct ReplayDifference {
   enum class Cause : uint8_t {
     kUnknown,        // The same release and assets gave another state, which should never happen.
-    kOtherAssets,    // The log's pack is missing, and the graphs, rigs and models are not known to be the same.
-    kCorrectedRule,  // The log is from an earlier release, and a rule has been corrected since.
+    kOtherAssets,    // The log's own asset pack is missing, and the assets used instead may not be the same.
+    kCorrectedRule,  // The log is from an earlier release, whose animation logic has since been corrected.
   };
 
   uint64_t tick;
@@ -30,13 +30,13 @@ struct ReplayDifference {
 // thread.
 class LogPlayer {
  public:
-  // Makes the world that a log or a checkpoint starts with. That runs on the edition of the assets that it had, if the
-  // catalog's archive can find it, and otherwise on the catalog's own edition.
+  // Makes the world that a log or a checkpoint starts with. The world uses the edition (version) of the assets that it
+  // was logged with, if the catalog's archive can find that edition. Otherwise it uses `catalog` itself.
   static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
                                                       std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
 
-  // Repeats one entry, of any kind except `add_graph`. Once a tick has differed, later calls may well be refused, so
-  // this then returns OK for those.
+  // Repeats one entry, of any kind except `add_graph`. Once a tick has differed from the log, the world may well refuse
+  // the calls that follow, so from then on its refusals are ignored.
   absl::Status Apply(const v1::LogEntry& entry, World& world);
 
   // Notes a difference that the caller has found, unless there was an earlier one.

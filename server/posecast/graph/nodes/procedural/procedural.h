@@ -37,11 +37,12 @@ class Procedural : public Modifier {
     uint16_t end = 0;
   };
 
-  // Finds a limb's joints by name. An empty name means the parent of the joint below. After an error, all three are 0.
+  // Finds a limb's joints by name. An empty `middle` means the parent of `end`, and an empty `upper` the parent of the
+  // middle joint. On failure, reports an error to the compiler and returns a limb whose indices are all 0.
   static Limb FindLimb(const std::string& upper, const std::string& middle, const std::string& end,
                        const NodeCompiler& compiler);
-  // Writes an operation on a limb. Its three arguments must have just been written, and the last two get the limb's
-  // upper and middle joints.
+  // Appends an operation on a limb to the recipe. The caller must have just written its three kArgument operations. An
+  // operation has room for only one joint, so the upper and middle joints go in the `index` of the last two arguments.
   static void WriteForLimb(RecipeWriter recipe, Operation::Kind kind, double value, const Limb& limb);
 
  private:

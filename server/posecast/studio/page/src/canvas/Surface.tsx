@@ -21,8 +21,8 @@ interface SurfaceProps<N extends Node<Located>, E extends Edge<Located>> extends
   onMoved: (node: N) => void; // Called when the drag of a card ends.
 }
 
-// The options for fitting the view. A drag within 40 pixels of the edge pans the canvas, so the padding keeps every dot
-// further in than that.
+// The options for fitting the view. A drag within 40 pixels of the edge pans the canvas, so the padding keeps the
+// cards' connection dots, where drags start, further in than that.
 export const fitOptions = { padding: "44px", maxZoom: 1.1, includeHiddenNodes: true } as const;
 
 // Returns the menu of things that can be added to the canvas at a point.
