@@ -19,7 +19,9 @@ struct Joint {
   std::string name;
   int parent = kNoJoint;  // The parent's index, which is always lower than the joint's own.
   Transform rest;         // The rest pose, relative to the parent.
-  bool hidden = false;    // Whether it is a node that the model needs in the hierarchy but does not call a joint.
+  // True for a node that is not a joint in the model's file, such as an armature's root. It is kept because its
+  // transform moves the joints below it.
+  bool hidden = false;
 
   bool operator==(const Joint&) const = default;
 };

@@ -29,7 +29,7 @@ _DRAIN_SECONDS = 60
 
 @dataclass(frozen=True)
 class SeenCharacter:
-    """A character as it is to be drawn. Its pose and rig can be asked for until its stream gives the next frame."""
+    """A character as it is to be drawn. Call `pose` and `rig` before taking the stream's next frame."""
 
     id: int
     game_id: int
@@ -47,6 +47,7 @@ class SeenCharacter:
         return self._fetch_current("rig", c.Rig, values.rig_of)
 
     def _fetch_current(self, name: str, kind: Any, copy: Callable[[Any], Result]) -> Result:
+        """Fetches this character's pose or rig from the C library, which keeps only the stream's latest frame."""
         with self._stream._lock:
             if self._frame != self._stream._frames:
                 raise ValueError("this character is of an earlier frame")
@@ -61,9 +62,9 @@ class Frame:
     characters: dict[int, SeenCharacter]
     # The remaining fields say what has happened since the frame before.
     events: list[Event]
-    entered: list[int]
-    left: list[int]
-    is_new_world: bool
+    entered: list[int]  # The ids of the characters that came into view.
+    left: list[int]  # The ids of the characters that went out of view.
+    is_new_world: bool  # The world was replaced by another of the same name, so ticks and ids start again.
     has_missed_events: bool  # The stream fell so far behind that the server no longer had some events.
 
     @property
@@ -86,9 +87,13 @@ def _interest(
 
 
 class Stream(Handle):
-    """A subscription. Iterate over it for each newest frame, or `advance` it to draw smoothly.
+    """A subscription to a world. Iterate over it to get frames as they arrive, or `advance` it to draw smoothly.
 
-    It sees the `nearest` few within `radius` of the character `around`, or else of `centre`; by default, everyone.
+    By default it sees every character. `radius` limits it to those within that distance of a point, and `nearest` to
+    that many of the closest. The point is the character whose id is `around` while that exists, and otherwise `centre`.
+
+    `bytes_per_second` is a bandwidth budget, or 0 for none. `send_rate` is in frames a second, or 0 for the tick rate.
+    `name` is what the game server calls this subscriber in its view rules.
     """
 
     def __init__(
@@ -121,7 +126,10 @@ class Stream(Handle):
         self._frames = 0
 
     def advance(self, seconds: float) -> Frame:
-        """Moves on by the time since the last call, and never blocks. Call `check` to learn if the stream has ended."""
+        """Advances playback by `seconds`, the time since the last call, and returns the interpolated frame to draw.
+
+        It never blocks. Call `check` to learn if the stream has ended.
+        """
         return self._fetch("advance", POINTER(c.Scene)(), self._frame_of, c_double(seconds))
 
     def check(self) -> None:
@@ -129,7 +137,7 @@ class Stream(Handle):
         self._call("status")
 
     def wait(self, tick: int = 0, timeout: float = 30) -> Frame:
-        """Returns the newest frame, once it is of that tick or a later one."""
+        """Waits up to `timeout` seconds for a frame of `tick` or later, and returns the newest, not interpolated."""
         for seconds in slices_of(timeout):
             try:
                 return self._fetch(
@@ -166,12 +174,15 @@ class Stream(Handle):
         radius: float = 0,
         bytes_per_second: float = 0,
     ) -> None:
+        """Changes which characters the stream sees. The arguments are the constructor's; any left out are reset."""
         self._call("set_interest", byref(_interest(nearest, around, centre, radius, bytes_per_second)))
 
     def set_token(self, token: str) -> None:
+        """Renews the stream's access token. The stream ends if its token expires, or if the server refuses this one."""
         self._call("set_token", text(token))
 
     def _next_after(self, tick: int) -> Frame:
+        """Waits, with no timeout, for a frame that is later than `tick` or is from a new world."""
         while True:
             try:
                 return self.wait(tick + 1, LONGEST_CALL_SECONDS)
@@ -184,6 +195,7 @@ class Stream(Handle):
                 return frame
 
     def _frame_of(self, scene: Any) -> Frame:
+        """Copies the C library's scene into a Frame. Earlier frames' characters can no longer give a pose or a rig."""
         self._frames += 1
         native = scene.contents
         characters = {

@@ -11,8 +11,9 @@ namespace posecast::graph {
 
 namespace {
 
-// Returns advice about a name that an expression reads and nothing in the program samples, or an empty string. The
-// event may come from a graph that this one is a child of, so there is advice only for what is likely to be a mistake.
+// Returns advice about a name that an expression reads and nothing in the program samples, or an empty string. A
+// parent graph may supply the event, so only likely mistakes get advice: a near miss of a known name, or a kind of
+// event that graphs cannot read.
 std::string WhyUnknown(const std::string& name, const Program& program) {
   std::set<std::string> seen;
   std::string unseen_kind;

@@ -1,4 +1,4 @@
-// Advises authors of expressions that read an event before anything can have sampled it.
+// Tells a graph's author when an expression reads an event before anything can have sampled it.
 #pragma once
 
 #include <cstdint>
@@ -10,20 +10,23 @@
 
 namespace posecast::graph {
 
-// Finds reads of an event that can only be sampled later in the tick, or that nothing samples. Nodes advance in the
-// sequence of their origins, so the compiler tells this class the origin of each sampler and each read.
+// Finds expressions that read an event which is only sampled later in the tick, or is never sampled. An origin is the
+// depth-first number of a node or a state. Nodes advance in that order, so the compiler gives this class the origin of
+// each read, and of each sampler: a node or state that produces the event.
 class EventOrder {
  public:
   // Adds the next origin, which lies directly inside `parent`. Origins must be added as they are numbered.
   void AddOrigin(uint32_t parent) { entries_.push_back({parent}); }
-  // Marks a node whose inputs take turns, such as a machine. Their origins say nothing about which of them comes first.
+  // Marks a node that chooses among its inputs, such as a machine or a select. Those inputs can run in any order,
+  // whatever their origins.
   void MarkChoice(uint32_t origin) { entries_[origin].is_choice = true; }
 
   // Records that the node or state at `origin` samples the event or curve.
   void AddSampler(uint64_t event, uint32_t origin) { samplers_[event].push_back(origin); }
   // Records a slot. The graph that is attached to it could sample anything.
   void AddSlot(uint32_t origin) { slots_.push_back(origin); }
-  // Records an expression at `origin` that reads the event, once all origins below `read_after` have advanced.
+  // Records that an expression at `origin` reads the event. The expression is evaluated after all nodes whose origins
+  // are less than `read_after` have advanced.
   void AddRead(uint64_t event, uint32_t origin, uint32_t read_after, const Source& where) {
     reads_.push_back({event, origin, read_after, where});
   }

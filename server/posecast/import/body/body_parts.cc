@@ -13,7 +13,8 @@ namespace {
 
 using WordList = std::initializer_list<std::string_view>;
 
-// Whether the joint is not a control, and its name has one of the `words`, and one of the `sides` if any are given.
+// Returns whether the joint's name has one of the `words`, and one of the `sides` if any are given. Hidden joints never
+// match, nor do rigging helpers such as IK targets and twist joints.
 bool IsNamed(const Joint& joint, WordList words, WordList sides = {}) {
   const std::vector<std::string> own = SplitIntoWords(WithoutNamespace(joint.name));
   const auto has = [&](WordList any) { return std::ranges::find_first_of(own, any) != own.end(); };
@@ -30,16 +31,16 @@ int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wa
   return found;
 }
 
-// Returns the first joint that has one of `names`, or else the deepest that has one of `names_above`, such as the last
-// neck joint for a head.
+// Returns the first joint that is named with one of `names`. If there is none, it falls back on the deepest joint that
+// is named with one of `names_above`: a skeleton with no "head" joint uses its last "neck" joint.
 int FindPart(const Skeleton& skeleton, WordList names, WordList names_above, WordList sides = {}) {
   const int named = FindByName(skeleton, names, sides, false);
   return named != kNoJoint ? named : FindByName(skeleton, names_above, sides, true);
 }
 
 // Finds the feet and the head of a skeleton that rests upright. The feet are the ankles above the two lowest end
-// joints, and the head is the highest end joint near the middle. The body is taken to face the way of its toes, or else
-// +Z.
+// joints, and the head is the highest end joint near the middle. To tell left from right, it assumes that the body
+// faces the way that its toes point, or +Z if it has no toes.
 BodyParts PartsByShape(const Skeleton& skeleton) {
   constexpr int kFewestJoints = 10;
   constexpr float kAnkleHeight = 0.12f;  // The share of the whole height below which a joint is in a foot.
@@ -86,8 +87,8 @@ std::vector<int> HandsByName(const Skeleton& skeleton) {
   return hands;
 }
 
-// Returns a hand for each limb that leaves the spine: the joint after the limb's two longest bones in a row that are
-// about equally long.
+// Guesses a hand for each limb that branches off the spine. The upper arm and forearm are taken to be the longest two
+// consecutive bones of similar length, and the hand is the joint at their end.
 std::vector<int> HandsByShape(const Skeleton& skeleton, const BodyParts& parts) {
   if (parts.spine == kNoJoint) return {};
   const std::vector<glm::mat4> rest = RestMatrices(skeleton);

@@ -14,7 +14,8 @@ namespace posecast {
 // gives bip, l, toe and end.
 std::vector<std::string> SplitIntoWords(std::string_view name);
 
-// Returns the first joint that has one of the words in its name and is no control, or kNoJoint.
+// Returns the first joint that has one of the words in its name, or kNoJoint. It skips hidden joints, and those that
+// are named as rigging helpers, such as IK targets and twist joints.
 int FindNamedJoint(const Skeleton& skeleton, std::initializer_list<std::string_view> words);
 
 // The joints of a body's main parts. A part that was not found is kNoJoint.
@@ -28,7 +29,7 @@ struct BodyParts {
   std::array<int, 2> feet = {kNoJoint, kNoJoint};  // The left foot, and the right.
   int hips = kNoJoint;                             // The joint where the legs meet.
   int head = kNoJoint;
-  int spine = kNoJoint;    // The first joint on the way to the head that carries no leg.
+  int spine = kNoJoint;    // The base of the spine: the first joint on the way from the hips to the head.
   std::vector<int> hands;  // The joints at the wrists. Each has a parent and a grandparent.
 };
 

@@ -14,8 +14,8 @@ glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle
 class OrientedBox {
  public:
   OrientedBox() = default;
-  // Fits a box to one or more points. A cube has no principal axes, so the box lies along the columns of `usual_axes`
-  // if that makes it smaller.
+  // Fits a box to one or more points. It tries both their principal axes and the columns of `usual_axes`, and keeps the
+  // smaller box. The second try is for shapes such as a cube, whose principal axes are arbitrary.
   OrientedBox(std::span<const glm::dvec3> points, const glm::dmat3& usual_axes);
 
   // These return the box's longest, middle and shortest sides.

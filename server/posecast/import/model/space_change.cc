@@ -14,12 +14,13 @@ class JointConverter {
  public:
   JointConverter(const SpaceChange& change, const Skeleton& skeleton)
       : change_(change), x_sign_(glm::determinant(change.axes) < 0 ? -1 : 1), is_root_(skeleton.size()) {
-    rotation_ = glm::quat_cast(change.axes * mirror());
+    rotation_ = glm::quat_cast(change.axes * mirror_matrix());
     for (int joint = 0; joint < skeleton.size(); ++joint) is_root_[joint] = skeleton[joint].parent == kNoJoint;
   }
 
   bool mirrors() const { return x_sign_ < 0; }
-  glm::dmat3 mirror() const { return {x_sign_, 0, 0, 0, 1, 0, 0, 0, 1}; }
+  // Returns the reflection in X if the change mirrors the model, and otherwise the identity.
+  glm::dmat3 mirror_matrix() const { return {x_sign_, 0, 0, 0, 1, 0, 0, 0, 1}; }
 
   void Convert(std::span<Transform> pose) const {
     POSECAST_ASSERT(pose.size() == is_root_.size());
@@ -71,7 +72,7 @@ void ChangeSpace(const SpaceChange& change, Model& model) {
     };
   }
 
-  const glm::dmat3 mirror = converter->mirror();
+  const glm::dmat3 mirror = converter->mirror_matrix();
   for (auto& [joint, inverse_bind] : model.bindings) {
     const glm::dmat3 outer = joint == kNoJoint ? change.axes * change.scale : mirror / change.joint_scale;
     inverse_bind = glm::dmat4(outer) * glm::dmat4(inverse_bind) * glm::dmat4(mirror);
