@@ -65,6 +65,7 @@ TEST(ApiJson, TakesProtobufsOwnSpellings) {
   EXPECT_EQ(CommandOf(R"({"startRagdoll": {"movesCharacter": false, "point": null}})"),
             "start_ragdoll { moves_character: false }");
   EXPECT_EQ(CommandOf(R"({"input": "18446744073709551615"})"), "input: 18446744073709551615");
+  EXPECT_EQ(CommandOf(R"({"wield": {"filter": {"ignore": 5}}})"), "wield { filter { ignore: 5 } }");
   EXPECT_EQ(CommandOf(R"({"input": 1e3})"), "input: 1000");
   EXPECT_EQ(CommandOf(R"({"set": {"value": {"intValue": -2147483648}}})"), "set { value { int_value: -2147483648 } }");
   for (const std::string spelling : {R"("TRANSPORT_PAUSE")", "2", R"("pause")"})

@@ -62,6 +62,11 @@ TEST_F(Assembly, ClipsComeFromFilesByPatternWhateverTheirNamespacesAndUnits) {
   EXPECT_THAT(ClipNames(), ElementsAre("Lean Right", "bow", "Nod", "mocap"));
   for (const std::string& clip : ClipNames()) EXPECT_THAT(Place("head", 1, clip), IsAt(-0.2, 1.5, 0)) << clip;
   EXPECT_THAT(Rig(R"("animations": "anim/*.fbx")"), HasSubstr("error: no model file matches 'anim/*.fbx'"));
+
+  folder.Write("odd/pé.fbx", Torso().Lean("Nod").file.Text());
+  ASSERT_EQ(Rig(R"("animations": "odd/p?.fbx")"), "");
+  EXPECT_THAT(ClipNames(), ElementsAre("Nod"));
+  EXPECT_THAT(Rig(R"("animations": "odd/p??.fbx")"), HasSubstr("no model file matches"));
 }
 
 TEST_F(Assembly, WhatMovesAboveAnotherFilesRootIsKept) {

@@ -50,6 +50,19 @@ TEST_F(ForgedSnapshot, WhatRunsMustHaveAllThatItNeeds) {
   EXPECT_THAT(LoadWith("dissolve", graph::DissolveClock{.seconds = 0, .duration = 1, .frozen = 7}), is_refused);
 }
 
+TEST_F(ForgedSnapshot, ASyncMemberThatStartsAfterItsGroupCountsAsAtItsStart) {
+  actor = TestCharacter(
+      R"("parameters": {"go": {"type": "trigger"}}, "sync_groups": {"gait": {}}, "pose": {"machine": {"initial": "a",
+           "states": {"a": {"pose": {"clip": {"name": "A"}, "sync_group": "gait"}}, "b": {"pose": "A"}},
+           "transitions": [{"from": "a", "to": "b", "when": "go", "sync": true}]}})",
+      R"("clips": {"A": {"tracks": [{"sync": true, "events": [
+           {"time": 0, "id": "x"}, {"time": 0.3, "id": "y"}, {"time": 0.6, "id": "z"}]}]}})");
+  ASSERT_THAT(LoadWith("graph.pose.machine.states.a.pose.first_span", int64_t{1001}), IsOk());
+  actor.Set("go", true).Step();
+  EXPECT_EQ(actor.State(), "b");
+  EXPECT_THAT(actor.Time('A'), testing::AllOf(testing::Ge(-1e-4), testing::Le(0.1 + 1e-4)));
+}
+
 TEST_F(ForgedSnapshot, ItIsHeldToTheRulesOfCommands) {
   using enum absl::StatusCode;
   EXPECT_THAT(Load([](v1::SavedWorld& world) { world.set_tick(UINT64_MAX); }), Fails(kDataLoss, "tick"));

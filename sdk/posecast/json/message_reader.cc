@@ -204,7 +204,8 @@ class MessageReader {
       }
     } else if (field.is_repeated() && json.type == Json::Type::kArray) {
       for (const Json& element : json.parts) ReadOne(element, message, field, name, is_expression);
-    } else if (field.is_repeated() && field.cpp_type() != pb::FieldDescriptor::CPPTYPE_STRING) {
+    } else if (field.is_repeated() && field.cpp_type() != pb::FieldDescriptor::CPPTYPE_STRING &&
+               !takes_protobuf_spelling_) {
       Mismatch(json, name, "a list");
     } else {
       ReadOne(json, message, field, name, is_expression);  // One name will do for a list of names.

@@ -26,8 +26,8 @@ void ReadFileJson(const Json& json, std::string_view name, google::protobuf::Mes
                   Diagnostics& diagnostics);
 
 // Fills `message` from JSON text that game code has passed to a binding, such as a command. Besides what a file may
-// have, it takes Protobuf's own spellings: keys in camelCase, and enums by their full names or numbers. It returns the
-// first error, which calls the whole value `name`.
+// have, it takes Protobuf's own spellings: keys in camelCase, enums by their full names or numbers, and one value for a
+// list. It returns the first error, which calls the whole value `name`.
 absl::Status ReadApiJson(std::string_view text, std::string_view name, google::protobuf::Message& message);
 
 }  // namespace posecast

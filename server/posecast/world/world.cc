@@ -47,12 +47,11 @@ constexpr double kRollbackSeconds = 10;
 struct WiredParts {
   WiredParts(std::shared_ptr<const graph::Catalog> catalog, WorldOptions world_options, WorldHost world_host)
       : options(std::move(world_options)),
-        host(std::move(world_host)),
         // No history is longer than a rollback can reach, except for the tick that weapons add to it.
-        assets(std::move(catalog), clock.TicksIn(kRollbackSeconds) + 3) {}
+        assets(std::move(catalog), clock.TicksIn(kRollbackSeconds) + 3),
+        host(std::move(world_host)) {}
 
   const WorldOptions options;
-  const WorldHost host;
 
   // State that depends on nothing else.
   WorldClock clock{options.tick_rate};
@@ -62,6 +61,8 @@ struct WiredParts {
   Blackboards blackboards;
   Schedule schedule;
   WorldLog log;
+  // The physics points into rigs, so it must be destroyed before the assets and the characters that own them.
+  const WorldHost host;
 
   // What ticks produce. The history has one tick more than was asked for, so that a weapon can look back over all of it
   // from the start of a tick.

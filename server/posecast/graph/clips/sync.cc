@@ -179,14 +179,9 @@ Timing SyncGroup::TimingAt(SyncPosition position, double seconds, uint32_t origi
   const double in_spans = position.in_spans();
   const double progress = in_spans / static_cast<double>(spans_);
   const double tolerance = seconds > kTimeTolerance ? kTimeTolerance / seconds : 0;
-  return {progress,
-          seconds,
-          progress >= 1 - tolerance,
-          tolerance,
-          !plays_once_,
-          origin,
-          progress,
-          has_markers_ && !plays_once_ ? std::optional(in_spans) : std::nullopt};
+  return {progress, seconds, progress >= 1 - tolerance, tolerance, !plays_once_, origin, progress,
+          // A snapshot can put a member's start after its group's position, and no clip has a span below 0.
+          has_markers_ && !plays_once_ ? std::optional(std::max(in_spans, 0.0)) : std::nullopt};
 }
 
 void SyncGroup::Normalize(std::vector<WeightedSpans>& followers) const {
