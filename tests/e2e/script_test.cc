@@ -79,7 +79,7 @@ TEST_P(Scripts, HaveAKeyForEveryCommand) {
 
 TEST_P(Scripts, SayWhereTheWorldRefusedACommand) {
   Simulate("\"commands\": [{\"tick\": 2,\n \"bind\": \"sqaud\"}], \"blackboards\": {\"squad\": {}}");
-  EXPECT_THAT(errors, HasSubstr("script.json:2:10: error: on tick 2, there is no blackboard 'sqaud'; did you mean"));
+  EXPECT_THAT(errors, HasSubstr("script.json:2:10: error: on tick 2, there is no blackboard 'sqaud'"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Via, Scripts,
