@@ -14,7 +14,7 @@ uint64_t StampOf(const std::filesystem::path& path) {
     for (const std::filesystem::path& entry : ListModels(path)) digest.AddText(entry.string());
     return digest.value();
   }
-  // The stamp covers where the path leads, since Kubernetes changes a file by pointing a link elsewhere.
+  // The stamp includes the canonical path, since Kubernetes changes a file by pointing a link elsewhere.
   return digest.Add(last_write_time(path, error).time_since_epoch().count())
       .Add(file_size(path, error))
       .AddText(canonical(path, error).string())

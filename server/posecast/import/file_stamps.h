@@ -1,4 +1,4 @@
-// Detects changes to files without reading them, by a hash of their metadata that is called a stamp.
+// Detects changes to files without reading them. A file's *stamp* is a hash of its metadata.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ uint64_t StampOf(const std::filesystem::path& path);
 // The stamp that each file had when it was read.
 using Stamps = std::map<std::filesystem::path, uint64_t>;
 
-// Whether every file still has its stamp.
+// Whether every file in `stamps` is unchanged, which means that StampOf() still gives the recorded stamp.
 bool AreCurrent(const Stamps& stamps);
 
 }  // namespace posecast

@@ -18,10 +18,10 @@ inline constexpr std::string_view kPackSuffix = ".pack";
 // Returns a file's bytes. A failure says what is wrong without naming the file, such as "the file is empty".
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_t most_bytes);
 
-// Returns the file that `from_file` names by `path`, which is relative to it and may have either kind of slash.
+// Resolves `path`, as written inside `from_file`, relative to that file's folder. Accepts either kind of slash.
 std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::string path);
 
-// Returns whether the path is the folder or lies under it, once links are followed. The path need not exist.
+// Returns whether `path` is `canonical_folder` or is under it, once links are followed. `path` need not exist.
 bool IsInside(const std::filesystem::path& path, const std::filesystem::path& canonical_folder);
 
 // Returns whether the file's name ends in `suffix`, in any letter case.

@@ -1,5 +1,5 @@
-// Hashes what asset files say, in a way that their layout and comments do not change. Snapshots name their assets by
-// these hashes.
+// Hashes the content of asset files, ignoring their formatting and comments. Snapshots identify their assets by these
+// hashes.
 #pragma once
 
 #include <cstdint>

@@ -20,8 +20,8 @@ namespace posecast {
 
 // Loads rigs and graphs, and reads each file once however many others name it. One thread at a time may use it.
 //
-// A function that returns a pointer returns null after reporting errors. If another file named the one to load, a
-// failure to open it is reported at `named_at`.
+// A function that returns a pointer returns null after reporting errors. `named_at` is the place in another file that
+// names `path`, if there is one; a failure to open `path` is reported there.
 class Loader final : public GraphFinder {
  public:
   // Says what to do with root motion. With kKeptInPose, clips travel as the model has them, whatever the rig file says.
@@ -36,8 +36,8 @@ class Loader final : public GraphFinder {
   explicit Loader(RootMotion root_motion = RootMotion::kExtracted)
       : importer_(root_motion == RootMotion::kKeptInPose) {}
 
-  // Lets models name buffers and images anywhere under `folder`. If that is empty, as it is at first, each rig gets
-  // the asset folder of ModelAccess::Around.
+  // Lets models name buffers and images anywhere under `folder`. If `folder` is empty, which is the default, each rig
+  // gets the asset folder of ModelAccess::Around.
   void SetAssetFolder(const std::filesystem::path& folder) { files_.SetAssetFolder(folder); }
   // Makes the loader see the files as the editor does. Call it before anything is loaded.
   void UseEditorFiles(EditorFiles editor_files);
@@ -51,7 +51,8 @@ class Loader final : public GraphFinder {
   std::shared_ptr<const GraphSource> LoadGraph(const std::filesystem::path& path, Diagnostics& diagnostics,
                                                const Source& named_at = {});
 
-  // Parses a graph that is in no file, but names others as if it were at `path`. Errors call it `shown_as`.
+  // Parses a graph from `text`. The paths in it are resolved as if it were a file at `path`, and error messages give
+  // `shown_as` as its file name.
   std::shared_ptr<const GraphSource> ReadGraph(std::string text, const std::filesystem::path& path,
                                                const std::string& shown_as, Diagnostics& diagnostics);
   // Remembers a graph from ReadGraph, so that other graphs can name it by its path.
@@ -60,21 +61,22 @@ class Loader final : public GraphFinder {
   // Stops the loader from opening files. From then on, it knows only the rigs and graphs that it has already.
   void Seal();
 
-  // Returns the stamp of every file that the loader has read, or has tried to.
+  // Returns the stamp of every file that the loader has read or tried to read, for detecting later changes.
   const Stamps& stamps() const { return files_.stamps(); }
 
-  // Adds every rig and graph file that was loaded to `out`, under its path from `folder`.
+  // Adds every rig and graph file that was loaded to `out`, under its path relative to `folder`.
   void Pack(const std::filesystem::path& folder, v1::Pack& out) const { pack_builder_.Write(folder, out); }
-  // Takes the rigs and graphs of a pack, as if the pack's file were their folder, and seals the loader. Returns the
-  // paths of those that a server offers by name.
+  // Loads the rigs and graphs of the pack `file`, and seals the loader. Each gets a path under `file`, as if the pack
+  // were a folder. Returns the paths of the graphs and rigs that a server offers by name.
   absl::StatusOr<std::vector<std::filesystem::path>> Unpack(const std::filesystem::path& file);
 
+  // These implement GraphFinder, through which the compiler finds child graphs. `path` is relative to `parent`.
   bool Exists(const GraphSource& parent, const std::string& path) const override;
   std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                           Diagnostics& diagnostics) override;
 
  private:
-  // The key is a file's canonical path.
+  // Loaded rigs or graphs, by the canonical paths of their files.
   template <typename T>
   using Cache = std::map<std::filesystem::path, std::shared_ptr<const T>>;
 
@@ -84,7 +86,7 @@ class Loader final : public GraphFinder {
                                       const Source& named_at, Load load);
   // Returns the file that the graph `parent` names as `path`, and notes the reference for packing.
   std::filesystem::path ResolveReference(const GraphSource& parent, const std::string& path);
-  // Finishes a parsed graph by loading its rig, and hashing the two.
+  // Completes a parsed graph: loads its rig, and sets `assets` to a hash of the graph and the rig.
   std::shared_ptr<const GraphSource> AttachRig(GraphSource graph, Diagnostics& diagnostics);
 
   FileTracker files_;

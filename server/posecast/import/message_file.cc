@@ -16,7 +16,8 @@ namespace {
 
 namespace pb = google::protobuf;
 
-// Takes out "version" and "$schema", which every kind of file may have. Returns false if the version is unknown.
+// Removes the fields "version" and "$schema", which every kind of file may have. Returns false if the version is
+// unknown.
 bool TakeHeader(Json& json, Diagnostics& diagnostics) {
   const auto version = std::ranges::find(json.parts, "version", &Json::key);
   if (version != json.parts.end() && version->ToNumber() != kFileVersion) {

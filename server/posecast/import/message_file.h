@@ -1,4 +1,4 @@
-// Reads the JSON files that people write into the messages that are their schema.
+// Parses users' JSON files, such as rigs and graphs, into the protobuf messages that define their schemas.
 #pragma once
 
 #include <filesystem>
@@ -13,12 +13,12 @@ class Message;
 
 namespace posecast {
 
-// The format of rig, graph and script files, which a file may state as its "version".
+// The format version of rig, graph and script files. A file may state it in its "version" field.
 inline constexpr int kFileVersion = 1;
 
-// Fills `message` from a file, and returns where its fields were written. After any error it returns nothing. If
-// another file named this one, `named_at` is where a failure to open it is reported. `text`, if given, gets the file's
-// bytes.
+// Parses the JSON file at `path` into `message`. Returns the source locations of its fields, or nothing after an error.
+// `named_at` is the place in another file that names `path`, if there is one; a failure to open `path` is reported
+// there. If `text` is not null, it receives the file's bytes.
 std::optional<Source> ReadMessageFile(const std::filesystem::path& path, google::protobuf::Message& message,
                                       Diagnostics& diagnostics, const Source& named_at = {},
                                       std::string* text = nullptr);

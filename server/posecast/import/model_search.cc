@@ -13,7 +13,7 @@ namespace {
 
 bool HasWildcard(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }
 
-// Returns the bytes of the character that starts at `at`. A byte that is not UTF-8 counts as one character.
+// Returns the length in bytes of the character that starts at `at`. A byte that is not UTF-8 counts as one character.
 size_t CharacterLength(std::string_view name, size_t at) { return std::max<size_t>(Utf8Length(name.substr(at)), 1); }
 
 // Whether a file's name matches a pattern with `*` and `?`, in any letter case. No library call fits here: fnmatch is

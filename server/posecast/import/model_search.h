@@ -9,14 +9,14 @@
 
 namespace posecast {
 
-// Returns the model files that a pattern names, sorted. The pattern is relative to the folder of `from_file`. `*`
-// stands for any characters and `?` for one, in any letter case, and a part that is `**` for any folders. Wildcards
-// match nothing hidden, and search only the folders that `may_list` allows. A path without wildcards is returned
+// Returns the model files that match the glob `pattern`, sorted. The pattern is relative to the folder of `from_file`.
+// `*` matches any characters, `?` matches one, and the component `**` matches any depth of folders. Wildcards ignore
+// case, skip hidden files, and search only the folders that `may_list` allows. A path without wildcards is returned
 // whether or not it exists.
 std::vector<std::filesystem::path> FindModels(const std::filesystem::path& from_file, std::string pattern,
                                               absl::FunctionRef<bool(const std::filesystem::path& folder)> may_list);
 
-// Returns the subfolders and the model files of a folder that are not hidden, sorted.
+// Returns the subfolders and model files directly in `folder`, sorted. Skips names that start with a dot.
 std::vector<std::filesystem::path> ListModels(const std::filesystem::path& folder);
 
 }  // namespace posecast

@@ -17,11 +17,11 @@ namespace posecast {
 // that a later loader need not import it again. One thread at a time may use it.
 class RigImporter {
  public:
-  // With `keeps_root_motion_in_pose`, it ignores the root motion that rig files ask for.
+  // If `keeps_root_motion_in_pose` is true, root motion stays in the poses even where a rig file asks to extract it.
   explicit RigImporter(bool keeps_root_motion_in_pose) : keeps_root_motion_in_pose_(keeps_root_motion_in_pose) {}
 
-  // Returns the rig of a rig file, a bare model or a pack of one rig, or null after errors. It notes in `files` every
-  // file that the rig depends on. If another file named this one, a failure to open it is reported at `named_at`.
+  // Returns the rig of a rig file, a bare model or a pack of one rig, or null after errors. Records in `files` every
+  // file that the rig depends on. A failure to open `path` is reported at `named_at`, if that is given.
   std::shared_ptr<const Rig> Import(const std::filesystem::path& path, FileTracker& files, Diagnostics& diagnostics,
                                     const Source& named_at);
 
@@ -32,7 +32,7 @@ class RigImporter {
   void ForgetModels() { models_.clear(); }
 
  private:
-  // A rig, with the files that it was made from and the warnings that those gave.
+  // A rig, with the files that it was made from and the warnings from importing it.
   struct ImportedRig {
     std::shared_ptr<const Rig> rig;  // Null if the import failed.
     Stamps stamps;

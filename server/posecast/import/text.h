@@ -25,10 +25,10 @@ absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arg
 // Latin-1.
 std::string UniqueName(std::string_view name, std::string_view kind, size_t index, std::set<std::string>& taken);
 
-// Joins the first few of `all` for a message, and says how many more there are.
+// Joins the first few strings of `all` with the separator `between`, and adds "and N more" for the rest.
 std::string JoinFirstFew(std::span<const std::string> all, std::string_view between);
 
-// Parses the whole of `text` as a number, whatever the locale. The result may be infinite or not a number.
+// Parses the whole of `text` as a number, whatever the locale. The result may be infinite or NaN.
 std::optional<double> ParseNumber(std::string_view text);
 
 }  // namespace posecast

@@ -25,9 +25,9 @@ class StateFolder {
 
   // Returns the names of the worlds that have a folder here, sorted.
   absl::StatusOr<std::vector<std::string>> WorldNames() const;
-  // Returns the folder of that world, whether or not it exists.
+  // Returns the folder of the world `world_name`, whether or not the folder exists.
   WorldFolder FolderOf(const std::string& world_name) { return {path_ / "worlds" / world_name, syncer_}; }
-  // Returns the path of the folder that holds the packs of the assets.
+  // Returns the path of the folder that holds the packs of the assets that saved worlds use.
   std::filesystem::path packs() const { return path_ / "assets"; }
 
   // Adds the saved graphs to `folder`, which may be null, in the order in which they were saved. Call this before
@@ -43,6 +43,7 @@ class StateFolder {
  private:
   StateFolder(std::filesystem::path path, std::shared_ptr<File> lock_file);
 
+  // Returns the path of a saved graph. Graphs are numbered from 1, in the order in which they were saved.
   std::filesystem::path GraphFile(size_t number) const;
 
   std::filesystem::path path_;

@@ -1,4 +1,4 @@
-// Brings the writes of all of a server's worlds to the disk together, so that the wait does not grow with their number.
+// Syncs the files of all worlds to disk in one batch, so that the wait does not grow with the number of worlds.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ namespace posecast {
 class Syncer {
  public:
   // A sync that the disk refused. The writes that it covered may be lost, even if later syncs succeed. Failing to open
-  // a file loses nothing, so that is not a Failure, and the next sync tries that file again.
+  // a file is not a Failure, since nothing is lost; the next sync retries the file.
   struct Failure {
     absl::Status status;
     uint64_t first_round = 0;  // The earliest round whose writes may be lost.
@@ -24,12 +24,12 @@ class Syncer {
   // Every path that is marked dirty must be on the same file system as `folder`.
   explicit Syncer(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  // Has the next sync include `path`. Call this after writing to a file, or after changing the names in a folder.
+  // Adds `path` to the next sync. Call this after writing to a file, or after changing the names in a folder.
   void MarkDirty(const std::filesystem::path& path);
-  // Returns the number of the present round. A path need be marked dirty only once in each round.
+  // Returns the number of the current round. A path need be marked dirty only once in each round.
   uint64_t round() const { return round_; }
 
-  // Waits until every dirty path is on the disk. After an error, all those paths stay dirty.
+  // Syncs every dirty path, and blocks until that is done. After an error, all the paths stay dirty.
   absl::Status Sync();
 
   // Returns how many Failures there have been.
@@ -39,7 +39,7 @@ class Syncer {
   absl::Status status() const;
 
  private:
-  // Syncs the paths. Returns the first error in opening one, and sets `sync_error` to the first error in syncing one.
+  // Syncs `paths`. Returns the first error from opening a path, and sets `sync_error` to the first from syncing one.
   absl::Status SyncAll(const std::set<std::filesystem::path>& paths, absl::Status& sync_error) const;
 
   const std::filesystem::path folder_;
@@ -48,7 +48,7 @@ class Syncer {
   std::set<std::filesystem::path> dirty_;
   absl::Status status_;
   Failure last_failure_;
-  uint64_t first_unsynced_round_ = 1;
+  uint64_t first_unsynced_round_ = 1;  // The earliest round whose writes are not known to be on the disk.
   std::atomic<uint64_t> round_ = 1;
   std::atomic<uint64_t> failures_ = 0;
 };

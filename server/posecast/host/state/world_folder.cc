@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // The first word of a mark that MarkSynced() has written.
 constexpr const char* kSynced = "synced";
 
-// Returns a text that changes each time the machine restarts.
+// Returns the kernel's boot id, which changes each time the machine restarts.
 std::string BootId() {
   std::string id;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> id;

@@ -5,6 +5,7 @@
 namespace posecast {
 namespace {
 
+// Counts a refusal in the metrics, and returns the RESOURCE_EXHAUSTED error for it.
 absl::Status TooManyCharacters(ServerContext& context) {
   return context.metrics.Refuse(
       Limit::kCharacters, fmt::format("the server would pass its limit of {} characters", context.limits.characters));

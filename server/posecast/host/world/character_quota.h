@@ -25,7 +25,7 @@ class CharacterQuota {
 
  private:
   ServerContext& context_;
-  QuotaLease lease_;
+  QuotaLease lease_;  // This world's share of the server's character count.
 };
 
 }  // namespace posecast

@@ -18,12 +18,13 @@ class HeldTick {
 
   explicit HeldTick(std::string world_name) : world_name_(std::move(world_name)) {}
 
+  // Starts timing a held tick.
   void Hold() { held_since_ = Clock::now(); }
-  // Stops timing because the tick has ended. Logs that, if a warning was logged about the tick.
+  // Stops timing because the tick has ended. If WarnIfAbandoned() warned about the tick, logs that it has ended.
   void End();
   // Stops timing without logging, because a snapshot has replaced the world.
   void Discard();
-  // Logs one warning for a tick that has been held for kAbandonedAfterSeconds.
+  // Logs a warning, once, if the tick has been held for kAbandonedAfterSeconds. `tick` is its number, for the log.
   void WarnIfAbandoned(uint64_t tick);
   // Returns how long the tick has been held, or 0 if none is held.
   double seconds() const;

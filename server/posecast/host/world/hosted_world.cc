@@ -148,8 +148,8 @@ void HostedWorld::BeginTick(Clock::time_point due) {
 void HostedWorld::HoldTick() {
   POSECAST_ASSERT(thread_.is_current() && is_stepped() && world_.is_mid_tick());
   held_tick_.Hold();
-  // A game may send commands during every tick that it holds. A moment without waiting commands would then never come,
-  // so the world must keep those commands in a form that a checkpoint can hold.
+  // A game may send commands during every tick that it holds. The queue of commands would then never be empty, so the
+  // world must keep those commands in a form that a checkpoint can hold.
   if (thread_.has_after_tick_tasks() || persistence_.is_checkpoint_due()) world_.internals().checkpoints().Prepare();
 }
 

@@ -23,7 +23,7 @@
 namespace posecast {
 
 // A World together with its clients, its files and the thread that owns them. Other threads reach the world by posting
-// tasks, each of which runs whole between two ticks.
+// tasks, each of which runs to completion between two ticks.
 //
 // A hosted world ticks in one of three ways. Most tick on their own clock. A *stepped* world ticks when its game calls
 // Step. A *borrowed* world belongs to the program that embeds the server, which ticks it on a thread of its own.
@@ -33,11 +33,11 @@ class HostedWorld {
  public:
   using Clock = TaskThread::Clock;
 
-  // Takes a world over. Nothing runs until Start() is called.
+  // Takes ownership of `world`. Nothing runs until Start() is called.
   HostedWorld(std::string name, std::unique_ptr<World> world, std::shared_ptr<ServerContext> context);
   // Borrows a world. Its thread is the game's, so posted tasks wait until the game calls RunTasks().
   HostedWorld(std::string name, World& world, std::shared_ptr<ServerContext> context);
-  // Makes the world that a checkpoint holds, with what its clients need to resume. The world is not started.
+  // Restores a world from `checkpoint`, with the state that its clients need to resume. Does not start the world.
   static absl::StatusOr<std::shared_ptr<HostedWorld>> FromCheckpoint(const std::string& name,
                                                                      const v1::Checkpoint& checkpoint,
                                                                      std::shared_ptr<ServerContext> context);
@@ -46,10 +46,10 @@ class HostedWorld {
 
   // Starts the world's thread. A borrowed world is never started.
   void Start();
-  // Queues a task for the world's thread. Once the world is closed, returns the reason for that instead.
+  // Queues a task for the world's thread. If the world is closed, returns the status given to Close() instead.
   absl::Status Post(TaskThread::Task task) { return thread_.Post(std::move(task)); }
-  // Queues a client's call, unless too many are waiting already. `refusal` is OK if the call may go ahead, and
-  // otherwise says why the world has been frozen.
+  // Queues a client's call, unless too many are waiting already. `call` is passed OK if it may go ahead, or else the
+  // error to reply with because the world is frozen for a migration.
   absl::Status PostCall(std::function<void(const absl::Status& refusal)> call);
   // Runs the waiting tasks, stops the world's threads, and ends every stream with `why`. A task must not call this.
   void Close(const absl::Status& why);
@@ -59,10 +59,12 @@ class HostedWorld {
   bool is_borrowed() const { return owned_world_ == nullptr; }
   bool is_stepped() const { return !is_borrowed() && world_.options().stepped; }
   ServerContext& context() { return *context_; }
+  // Returns the buffer of recent tick reports, which game servers read as a stream.
   TickFeed& feed() { return clients_.feed(); }
+  // Returns the thread that hands this world's frames to the network.
   TaskThread& sender() { return sender_; }
 
-  // Each method of these two parts states its own thread.
+  // WorldPersistence and WorldFreezer say which threads may call each of their methods.
   WorldPersistence& persistence() { return persistence_; }
   WorldFreezer& freezer() { return freezer_; }
 
@@ -83,7 +85,7 @@ class HostedWorld {
   absl::StatusOr<CharacterId> Spawn(const NewCharacter& character);
   // Calls World::LoadSnapshot, within the server's limit on characters. An `id` of 0 stands for the whole world.
   absl::Status LoadSnapshot(std::string_view snapshot, CharacterId id);
-  // Adds a subscriber to the broadcast. If the world is frozen, closes the sink instead.
+  // Adds a subscriber, whose frames go to `sink`. If the world is frozen for a migration, closes `sink` instead.
   void Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);
   // Moves the world to the newest edition of the assets. A stepped world does this by itself before each call, rather
   // than at each reload, so that a paused world never depends on an edition that it has not run.
@@ -93,33 +95,37 @@ class HostedWorld {
   void BeginTick(Clock::time_point due = Clock::now());
   // Leaves the tick that has begun open, until the game sends its corrections.
   void HoldTick();
-  // Returns how long the present tick has been held, or 0 if no tick is held.
+  // Returns how long the current tick has been held, or 0 if no tick is held.
   double held_seconds() const { return held_tick_.seconds(); }
   // Runs the second half of a tick. The next Commit() publishes it.
   void EndTick();
   // Writes all changes to the journal, publishes the tick that has ended if there is one, and starts a checkpoint if
   // one is due. Call this after each call and each tick, before answering anyone.
   void Commit();
-  // Sends the last tick to subscribers and followers. Call this directly only after a game has ticked a borrowed world.
+  // Sends the last tick to subscribers and to the readers of feed(). Call this directly only after a game has ticked a
+  // borrowed world.
   void Publish();
   // Runs `task` straight after the next tick has been published, or when the world closes.
   void AfterTick(TaskThread::Task task) { thread_.AfterTick(std::move(task)); }
-  // Runs a borrowed world's waiting tasks, and sends its deferred frames.
+  // Runs a borrowed world's waiting tasks, and sends the frames that were deferred because a viewer had used up its
+  // share of the time.
   void RunTasks();
-  // Saves what is left of a closed world. A last checkpoint only speeds up the next start, so none is begun after
-  // `deadline`, unless the journal is incomplete.
+  // Writes a closed world's remaining changes to the state folder, and takes a final checkpoint. That checkpoint only
+  // speeds up the next start, so it is skipped once `deadline` has passed, unless the journal is incomplete.
   void FinishSaving(Clock::time_point deadline);
 
  private:
-  // The timer of a world on its own clock. Runs one tick, and returns when the next is due.
+  // The timer callback of a world on its own clock. Runs one tick, and returns when the next is due.
   Clock::time_point TickOnTime();
-  // The timer of a stepped world. Does the upkeep that no call of its game does, and returns when to run again.
+  // The timer callback of a stepped world. Commits, sends deferred frames and warns of an abandoned tick, so that these
+  // happen even while the game makes no calls. Returns when to run again.
   Clock::time_point MaintainBetweenSteps();
-  // Runs after each posted task.
+  // Runs after each posted task. Updates the status, and runs a stepped world's timer early if frames are deferred.
   void OnTaskDone();
-  // Brings the quota and the status that other threads read up to date.
+  // Updates the character quota, and the copy of the status that other threads read.
   void UpdateStatus();
-  // Gives the timing of the tick that has just been published to the statistics and the load shedder.
+  // Reports the timing of the tick just published to the statistics and the load shedder. `commit_time` is how long
+  // Commit() took, and `is_shed` is whether the tick's frames lost detail.
   void RecordTick(Clock::duration commit_time, bool is_shed);
 
   // Members are destroyed from the bottom up. So the threads stop before anything that they use, and then
@@ -136,7 +142,7 @@ class HostedWorld {
   TickScheduler scheduler_{name_, world_.tick_rate(), is_stepped()};
   HeldTick held_tick_{name_};
   WorldStats stats_{{name_, world_.tick_rate(), is_stepped()}, context_->metrics};
-  bool has_unpublished_tick_ = false;
+  bool has_unpublished_tick_ = false;  // True from EndTick() until the next Commit().
   // Hands frames to the network, which takes too long for the world's thread. Each world has its own, so that a world
   // with many subscribers holds up no other. It is started for the first subscriber.
   TaskThread sender_;

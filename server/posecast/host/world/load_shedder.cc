@@ -8,17 +8,18 @@ namespace {
 
 // Coarsening by this many tiers puts every character in the last tier.
 constexpr uint32_t kAllTiers = 16;
-// What each level gives up. Detail goes before frames do. Only the last tiers save much time, since only they skip
-// characters.
+// For each level: how many tiers coarser each character is sent, and the ticks between frames. Detail is dropped before
+// frames are. Only the last tiers save much time, since only they skip characters.
 constexpr std::array<Shedding, LoadShedder::kHighestLevel + 1> kLevels = {
     {{0, 1}, {3, 1}, {kAllTiers, 1}, {kAllTiers, 2}, {kAllTiers, 4}, {kAllTiers, 8}}};
 
-constexpr double kReviewSeconds = 0.5;
+constexpr double kReviewSeconds = 0.5;  // The time between reviews of the level.
 // A tick is slow if it ends after the first of these fractions of its period, and fast if it ends before the second.
 constexpr double kSlowFraction = 0.9;
 constexpr double kFastFraction = 0.6;
+// The cap on the exponential backoff before the level is lowered again.
 constexpr uint32_t kMaxReviewsToLower = 64;
-// A level that has been lowered is on trial for this many reviews.
+// For this many reviews after the level is lowered, it is on trial: an overload then doubles the backoff.
 constexpr uint32_t kTrialReviews = 6;
 
 }  // namespace

@@ -17,21 +17,22 @@ class LoadShedder {
 
   explicit LoadShedder(double tick_rate);
 
-  // Returns what the frames of a tick must give up, given when the tick's logic ended.
+  // Returns how much stream detail to drop for a tick whose logic ended at `logic_ended_at`.
   Shedding Decide(double logic_ended_at) const;
-  // Counts a tick that ended, with its frames, at `ended_at`. A tick without subscribers resets the shedder.
+  // Records that a tick finished publishing its frames at `ended_at`. A tick without subscribers resets the shedder.
   void RecordTick(double ended_at, bool has_subscribers);
 
-  // Returns the present level, where 0 is full detail.
+  // Returns the current level, where 0 is full detail.
   uint32_t level() const { return level_; }
 
  private:
+  // The fewest consecutive reviews with mostly fast ticks that can lower the level.
   static constexpr uint32_t kMinReviewsToLower = 4;
 
-  // Raises or lowers the level, going by the ticks since the last review.
+  // Raises or lowers the level, based on the ticks since the last review.
   void Review();
 
-  double period_;
+  double period_;  // The seconds between ticks.
   uint32_t ticks_per_review_;
   uint32_t level_ = 0;
 
@@ -42,8 +43,8 @@ class LoadShedder {
   uint32_t fast_ticks_ = 0;
 
   uint32_t fast_reviews_ = 0;                       // How many reviews in a row have found mostly fast ticks.
-  uint32_t reviews_to_lower_ = kMinReviewsToLower;  // How many of those it takes to lower the level.
-  uint32_t trial_reviews_left_ = 0;                 // While this is above 0, a lowered level is still on trial.
+  uint32_t reviews_to_lower_ = kMinReviewsToLower;  // The value of `fast_reviews_` that lowers the level.
+  uint32_t trial_reviews_left_ = 0;                 // The reviews left in a lowered level's trial period.
 };
 
 }  // namespace posecast

@@ -17,7 +17,7 @@ class LogRecording {
 
   // Records to NAME.N.log in `folder`, where N is the first number from 1 that no file has yet.
   void Start(const std::filesystem::path& folder);
-  // Logs one error if the recording has stopped. Call this after each tick.
+  // Logs an error, once, if the recording has failed. Call this after each tick.
   void ReportFailure();
 
  private:

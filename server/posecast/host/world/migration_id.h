@@ -5,8 +5,8 @@
 
 namespace posecast {
 
-// Tells a world from others of the same name, and one of its migrations from another. With this, an import that is
-// sent twice applies once. It is stored as a v1::Passport.
+// Identifies one migration of one world, even among worlds of the same name. It is the idempotency key of an import, so
+// an import that is sent twice applies once. It is stored as a v1::Passport.
 struct MigrationId {
   // Returns the id that the world has after one more migration.
   MigrationId Next() const { return {world, moves + 1}; }

@@ -28,24 +28,27 @@ class TickScheduler {
 
   // Starts to time a tick that was due at `due`.
   void BeginTick(Clock::time_point due);
+  // Adds `time`, which one half of the tick spent in the World, to logic_time().
   void AddLogicTime(Clock::duration time) { logic_time_ += time; }
-  // Returns what the frames of the tick whose logic has just ended must give up.
+  // Returns how much stream detail to drop for the tick whose logic has just ended.
   Shedding DecideShedding() const;
-  // Tells the load shedder that the tick has been published. Returns whether the next tick was already due by then.
+  // Tells the load shedder that the tick has been published. Returns whether the next tick is already due.
   bool FinishTick(bool has_subscribers);
 
   // Returns the time that the last tick spent in the World, without saving and frames.
   Clock::duration logic_time() const { return logic_time_; }
+  // Returns the load shedder's level, where 0 is full detail.
   uint32_t shed_level() const { return shedder_.level(); }
 
-  // The timer of a world on its own clock calls the following, in this order, and runs its tick after the first.
+  // The timer of a world on its own clock calls the following, in this order, and runs its tick after WakeUp().
 
-  // Stops excusing any lateness that the world has made up for.
+  // Clamps the excused lateness (see UseSpareTime()) to how late the world still is.
   void WakeUp();
   // Calls `work` with the seconds that can be spared before the next tick, which may be negative. Any lateness that
-  // `work` causes is excused: viewers' deferred frames are no reason to shed everyone's detail.
+  // `work` causes is *excused*, which means hidden from the load shedder: sending a few viewers' deferred frames must
+  // not lower everyone's detail.
   void UseSpareTime(absl::FunctionRef<void(double seconds)> work);
-  // Moves on by one period, and returns when that tick is due.
+  // Advances the schedule by one period, and returns when the next tick is due.
   Clock::time_point ScheduleNextTick();
 
   // The timer of a stepped world calls the following.
@@ -60,7 +63,7 @@ class TickScheduler {
   const Clock::duration period_;
   LoadShedder shedder_;
   Clock::time_point due_;
-  Clock::time_point maintained_at_;
+  Clock::time_point maintained_at_;  // When FinishMaintenance() was last called.
   Clock::duration logic_time_{};
   Clock::duration excused_lateness_{};  // The part of the world's lateness that UseSpareTime() has caused.
 };

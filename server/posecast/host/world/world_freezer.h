@@ -1,4 +1,4 @@
-// One world's side of a migration: stopping the world, and turning it into bytes. WorldMigrator directs the rest.
+// One world's side of a migration: stopping the world, and serializing it. WorldMigrator directs the rest.
 #pragma once
 
 #include <string>
@@ -17,10 +17,10 @@ class WorldFreezer {
   // Keeps the references without using them, so `thread` need not have been constructed yet.
   WorldFreezer(std::string world_name, const World& world, WorldPersistence& persistence, WorldThread& thread);
 
-  // These three post tasks to the world's thread, and the first two wait for them. So call them from another thread.
+  // Call the next three from another thread: they post tasks to the world's thread, and Freeze() and Export() block.
 
-  // Freezes the world at the next moment at which it can be checkpointed. Its calls then fail with `why`. If no such
-  // moment comes within `timeout`, fails and leaves the world running.
+  // Freezes the world at the next moment at which it can be checkpointed. Clients' calls then fail with `why`. If no
+  // such moment comes within `timeout`, fails and leaves the world running.
   absl::Status Freeze(const absl::Status& why, WorldThread::Clock::duration timeout);
   // Returns the frozen world as the bytes of a checkpoint file, with the graphs that clients have added.
   absl::StatusOr<std::string> Export();
@@ -29,7 +29,7 @@ class WorldFreezer {
 
   // Only the world's thread may call the rest.
 
-  // Returns why the world is frozen, or OK if it is not.
+  // Returns the error that calls get while the world is frozen, or OK if it is not frozen.
   const absl::Status& refusal() const {
     POSECAST_ASSERT(thread_.is_current());
     return refusal_;

@@ -48,7 +48,7 @@ void WorldPersistence::OpenJournal() {
 }
 
 void WorldPersistence::ResumeJournal(const Journal::Position& position, bool is_new_to_clients) {
-  // Setting the detail again restarts the minute that followers have to resume in.
+  // Setting the detail again restarts the one-minute timeout within which the tick feed's readers must resume.
   clients_.feed().SetDetail(clients_.feed().detail());
   OpenJournal();
   journal_->Resume(position);

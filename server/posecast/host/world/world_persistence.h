@@ -33,16 +33,17 @@ class WorldPersistence {
   WorldPersistence(std::string world_name, World& world, WorldClients& clients, WorldThread& thread,
                    ServerContext& context);
 
-  // The following come before the world starts.
+  // Call the following only before the world starts.
 
   // Loads all that a checkpoint holds besides the World itself, which must have been made from the same checkpoint.
   absl::Status Load(const v1::Checkpoint& checkpoint);
-  // Applies one record of the journal again. This comes after Load(), and before ResumeJournal().
+  // Replays one journal record during recovery. Call this after Load(), and before ResumeJournal().
   absl::Status Replay(const v1::JournalRecord& record, LogPlayer& player);
-  // Goes on writing to the files that the world was recovered from. With `is_new_to_clients`, no client can resume.
+  // Continues the journal that the world was recovered from, at `position`. If `is_new_to_clients` is true, clients see
+  // a new world and cannot resume their streams; this is for a world that may have lost ticks.
   void ResumeJournal(const Journal::Position& position, bool is_new_to_clients);
-  // Begins the files of a new or imported world with a first checkpoint. After a failure the world can still start,
-  // and the journal keeps trying.
+  // Creates the journal of a new or imported world, and writes its first checkpoint. After a failure the world can
+  // still start, and the journal keeps retrying.
   absl::Status StartJournal();
 
   // The following are for a world that is running.
@@ -52,26 +53,28 @@ class WorldPersistence {
   // Retries writes that have failed, and starts a checkpoint if one is both due and possible.
   void Maintain();
   bool is_checkpoint_due() const { return journal_ != nullptr && journal_->is_checkpoint_due(); }
-  // Returns whether a checkpoint could hold the world as it is: it is between ticks, and has been published.
+  // Returns whether a checkpoint can be taken now: the world is between ticks, and its last tick has been published.
   bool CanCheckpoint() const;
   // Runs `task` at once if CanCheckpoint(), and otherwise after the first tick that makes it so.
   void WhenCanCheckpoint(TaskThread::Task task);
-  // Copies the world and its clients' state, which is quick. CanCheckpoint() must be true.
+  // Takes a quick copy of the world and its clients' state, and returns a function that serializes the copy on any
+  // thread. CanCheckpoint() must be true.
   CheckpointWriter Capture() const;
   // Waits for the checkpoint that is being written in the background, if there is one.
   void WaitForCheckpoint();
-  // Writes what is left of a closed world that has a journal. Takes a last checkpoint if `deadline` has not passed, or
-  // if the journal is incomplete without one.
+  // Writes the remaining changes of a closed world, which must have a journal. Takes a last checkpoint if `deadline`
+  // has not passed, or if the journal is incomplete without one.
   void Finish(TaskThread::Clock::time_point deadline);
 
-  // Any thread may call these two once the world has started, since neither result changes after that.
+  // Any thread may call journal() and migration_id() once the world has started, since neither result changes after
+  // that.
 
   // Returns null if the world is not saved.
   Journal* journal() const { return journal_.get(); }
   MigrationId migration_id() const { return migration_id_; }
 
  private:
-  // Makes the journal, and has the world and its clients add their changes to it.
+  // Creates the journal, and connects the world and its clients so that their changes are added to it.
   void OpenJournal();
 
   const std::string world_name_;

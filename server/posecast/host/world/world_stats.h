@@ -20,7 +20,8 @@ class WorldStats {
  public:
   WorldStats(WorldInfo info, Metrics& metrics) : metrics_(metrics), status_{std::move(info)} {}
 
-  // Copies the present counts into the status. Call this after each tick and each task.
+  // Copies the current tick number, population, subscriber count and traffic into the status. Call this after each tick
+  // and each task.
   void Update(const World& world, const Broadcast& broadcast, uint32_t shed_level);
   // Counts a tick that has been published. `logic_seconds` is the part of its busy time that the World itself took.
   void RecordTick(const TickTime& tick, double logic_seconds);

@@ -46,14 +46,14 @@ class WorldThread {
   void RunWaitingTasks() { thread_.RunWaiting(); }
   // Makes the timer run no later than `time`.
   void RunTimerBy(Clock::time_point time) { thread_.RunTimerBy(time); }
-  // Keeps `task` until the next RunAfterTickTasks().
+  // Queues `task` for the next RunAfterTickTasks().
   void AfterTick(Task task);
   bool has_after_tick_tasks() const { return !after_tick_.empty(); }
-  // Runs the tasks that were waiting for a tick. Any that those add wait for the next tick.
+  // Runs the tasks that AfterTick() has queued. Tasks that are queued meanwhile wait for the next call.
   void RunAfterTickTasks();
 
  private:
-  // Queues a task without adding `on_task_done_` to it. After Stop(), returns why the world was closed.
+  // Queues `task` as it is, without a call to `on_task_done_` after it. After Stop(), returns why the world was closed.
   absl::Status Enqueue(Task task);
 
   const std::string world_name_;

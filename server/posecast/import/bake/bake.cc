@@ -17,13 +17,13 @@
 namespace posecast {
 namespace {
 
-// The fractions of a span at which it is compared with the source. There are three, because a symmetric curve crosses
-// its chord in the middle.
+// The fractions of the interval between two keys at which interpolation is compared with the source. There are three,
+// because a symmetric curve crosses its chord in the middle.
 constexpr std::array kProbeFractions = {0.25, 0.5, 0.75};
 constexpr double kKeyChoiceProgress = 0.6;              // The share of the baking time that choosing keys takes.
-constexpr double kMinKeySpacing = 10 * kTimeTolerance;  // The seconds below which a span is not split.
+constexpr double kMinKeySpacing = 10 * kTimeTolerance;  // Added keys are at least this many seconds apart.
 
-// One sample of the whole clip.
+// The whole pose and the root motion at one time.
 struct Key {
   float time = 0;
   std::vector<Transform> pose;  // The joints' local transforms, without the root motion.
@@ -53,9 +53,12 @@ class SourceSampler {
     closing_seconds_ = std::min(options.closing_seconds, loop_seconds());
   }
 
+  // Whether the root rolls or flips in the clip. See RootHeading.
   bool has_tumble() const { return heading_ && heading_->has_tumble(); }
+  // Returns the length of the part of the clip that loops.
   double loop_seconds() const { return double{clip_.duration} - clip_.loop_start; }
 
+  // Samples the pose and the root motion at `time`.
   Key At(double time, StepSide side = StepSide::kAfter) const {
     Key key{static_cast<float>(time), Pose(time, side)};
     if (root_) {
@@ -70,14 +73,15 @@ class SourceSampler {
   }
 
  private:
+  // Returns the source's local pose at `time`, with its root motion still in it.
   std::vector<Transform> Pose(double time, StepSide side) const {
     std::vector<Transform> pose(skeleton_.size());
     clip_.sample(time, side, pose);
     return pose;
   }
 
-  // Adds `share` of the difference between the last pose and the first. Unlike a fade to the first pose, that keeps the
-  // movement's own speed.
+  // Offsets `pose` by the fraction `share` of the difference from the last pose to the first, so that the clip ends as
+  // it starts. Unlike a cross-fade to the first pose, this preserves the speed of the movement.
   void CloseLoop(double share, std::vector<Transform>& pose) const {
     for (size_t joint = 0; joint < pose.size(); ++joint) {
       const Transform closed = Interpolate(last_pose_[joint], first_pose_[joint], share);
@@ -125,7 +129,7 @@ class SourceSampler {
   const Skeleton& skeleton_;
   const ModelClip& clip_;
   std::optional<RootMotionOptions> root_;
-  double first_height_ = 0;
+  double first_height_ = 0;             // The root's model-space height at time 0.
   std::optional<RootHeading> heading_;  // Absent if the turn stays in the pose.
   Motion first_root_motion_;
   Motion travel_;  // The root motion from the clip's start to its end.
@@ -140,7 +144,8 @@ class Baker {
   Baker(const Skeleton& skeleton, const ModelClip& clip, const BakeOptions& options)
       : skeleton_(skeleton), clip_(clip), options_(options), source_(skeleton, clip, options), error_(skeleton) {}
 
-  // Samples the source at its own key times, and wherever else is needed. Returns false if the clip is too large.
+  // Adds a key at each of the source's key times, and more where interpolation needs them. Returns false if the clip is
+  // too large.
   bool ChooseKeys() {
     const std::vector<float> times = SourceTimes();
     if (times.size() * skeleton_.size() > kMaxJointKeysInClip) return false;
@@ -180,8 +185,9 @@ class Baker {
     for (Transform& transform : poses_) transform.scale = WithoutScaleNoise(transform.scale);
   }
 
-  // Whether revision 1 of the importer baked this clip differently. It took the twist for the heading even in a tumble,
-  // and it spread a steady root and a loop's closing from time 0 rather than from the first key.
+  // Whether revision 1 of the importer baked this clip differently. That revision used the twist about +Y as the
+  // heading even in a roll or a flip. It also measured steady root motion and loop closing from time 0, not from the
+  // first key.
   bool DiffersFromRevision1() const {
     const bool is_steady = options_.root && options_.root->is_steady;
     return source_.has_tumble() ||
@@ -224,7 +230,7 @@ class Baker {
     return times;
   }
 
-  // Reports progress on every 256th item, for a stage that covers the shares `from` to `to` of the work.
+  // Reports progress on every 256th item, for a stage that covers the fractions `from` to `to` of the work.
   void ReportProgress(double from, double to, size_t done, size_t all) const {
     if (done % 256 == 1 && options_.on_progress)
       options_.on_progress(glm::mix(from, to, static_cast<double>(done) / static_cast<double>(all)));
@@ -232,6 +238,7 @@ class Baker {
 
   bool IsTooLarge() const { return poses_.size() > kMaxJointKeysInClip; }
 
+  // Appends `key`, unwrapping its turn to follow on from the previous key's. Does nothing once the clip is too large.
   void AddKey(const Key& key) {
     if (IsTooLarge()) return;
     times_.push_back(key.time);
@@ -241,7 +248,8 @@ class Baker {
         {key.root_motion.x, key.root_motion.z, turn + portable::Wrap(key.root_motion.turn - turn), key.root_motion.y});
   }
 
-  // Adds the key `to`. First it halves the span since `from`, and adds keys there, until interpolation fits the source.
+  // Adds the key `to`, after any keys that are needed between `from` and `to`. It finds those by bisecting the interval
+  // until interpolation fits the source.
   void AddKeysUpTo(const Key& from, const Key& to) {
     const float middle_time = (from.time + to.time) / 2;
     const bool can_split = std::min(middle_time - from.time, to.time - middle_time) >= kMinKeySpacing && !IsTooLarge();
@@ -276,7 +284,7 @@ class Baker {
            std::abs(portable::Wrap(gap.turn)) * error_.extent() / 2;
   }
 
-  // Sets a channel to `value` throughout, if it never strays further than `noise`.
+  // Sets `channel` of `joint` to `value` in every key, if it is never further than `noise` from `value`.
   template <typename Channel>
   void MakeConstantIfNoise(int joint, Channel Transform::* channel, const Channel& value, double noise) {
     for (size_t at = joint; at < poses_.size(); at += skeleton_.size()) {

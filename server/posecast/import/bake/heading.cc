@@ -21,13 +21,15 @@ constexpr double kUpsideDown = -0.35;   // 110 degrees.
 // the steepest slope, 60 degrees, at which an axle still has a clear bearing.
 constexpr double kSteepestAxle = 0.87;
 
-// Neighbouring samples are at most 16 degrees apart, unless the clip steps between them.
+// An interval is bisected until its samples' quaternions have this dot product (16 degrees apart), or until it is as
+// short as kShortestSampleSeconds, as happens where the clip steps.
 constexpr double kMinDotOfSamples = 0.99;
 constexpr double kShortestSampleSeconds = 0.002;
 
 // Returns the cosine of the angle by which the rotation tilts the vertical.
 double Uprightness(const glm::dquat& change) { return 2 * (change.y * change.y + change.w * change.w) - 1; }
 
+// Returns the twist of `change` about +Y in radians, as in a swing-twist decomposition.
 double TwistAboutY(const glm::dquat& change) { return portable::Wrap(2 * portable::Atan2(change.y, change.w)); }
 
 }  // namespace
@@ -161,7 +163,7 @@ RootHeading::Tumble RootHeading::FollowTumble(std::span<const Sample> samples) {
     if (!ends_upright) return turn;
     return turn + portable::Wrap(TwistAboutY(samples.back().change) - before - turn);
   };
-  // A measure that does not suit the tumble swings about, so the calmest is the right one. If the root does not end
+  // A measure that does not suit the tumble swings about, so choose the one that varies least. If the root does not end
   // upright, nothing corrects a measure that drifts, and the one that turns least is the safest.
   const std::vector<double> steps = std::ranges::min(MeasureTurns(samples), {}, [&](const std::vector<double>& each) {
     if (!ends_upright) return std::abs(whole_turn(each));

@@ -1,4 +1,4 @@
-// Finds the way that a clip's root joint faces over time, which is the turn of its root motion.
+// Finds the direction that a clip's root joint faces over time, which is the turn of its root motion.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,10 @@
 namespace posecast {
 
 // Gives the heading of one clip's root at any time. The heading is normally the root's twist about +Y since time 0.
-// Twist has no meaning while the root is upside down, and swings through a whole turn if the root passes near that. So
-// through a tumble, such as a roll, a flip or a cartwheel, the heading goes from the twist before the tumble to the
-// twist after it.
+//
+// A *tumble* is a roll, a flip, a cartwheel or the like. Twist is undefined while the root is upside down, and swings
+// through a whole turn when it nearly is. So during a tumble, the heading is interpolated from the twist before the
+// tumble to the twist after it.
 class RootHeading {
  public:
   // The skeleton must outlive this object.
@@ -35,14 +36,16 @@ class RootHeading {
     std::vector<double> headings;
   };
 
+  // Returns the root's model-space rotation in `pose`, relative to its rotation at time 0.
   glm::dquat RotationSinceStart(std::span<const Transform> pose) const;
   // Samples the root at the clip's keys, and more densely where it turns fast.
   std::vector<Sample> SampleRoot(const ModelClip& clip) const;
-  // Whether the root tilts so far in these samples that its twist cannot be trusted.
+  // Whether the root tilts so far in `samples` that its twist cannot be trusted.
   static bool IsTumble(std::span<const Sample> samples);
-  // Returns the radians that the root turns from each sample to the next, by each way of measuring that applies.
+  // Estimates the turn in a tumble by two or three methods. Returns a list for each method, with the radians turned
+  // from each sample to the next.
   static std::vector<std::vector<double>> MeasureTurns(std::span<const Sample> samples);
-  // Works out the heading through the samples of one tumble.
+  // Computes the heading at each of one tumble's `samples`, using the steadiest estimate from MeasureTurns().
   static Tumble FollowTumble(std::span<const Sample> samples);
 
   const Skeleton& skeleton_;

@@ -22,7 +22,7 @@ bool IsNamed(const Joint& joint, WordList words, WordList sides = {}) {
   return !joint.hidden && has(words) && (sides.size() == 0 || has(sides)) && !is_control;
 }
 
-// Returns the first joint that IsNamed accepts; or with `wants_last` the last, which is the deepest.
+// Returns the first joint that IsNamed accepts, or kNoJoint. If `wants_last`, returns the last, which is the deepest.
 int FindByName(const Skeleton& skeleton, WordList words, WordList sides, bool wants_last) {
   int found = kNoJoint;
   for (int joint = 0; joint < skeleton.size() && (found == kNoJoint || wants_last); ++joint) {
@@ -38,8 +38,8 @@ int FindPart(const Skeleton& skeleton, WordList names, WordList names_above, Wor
   return named != kNoJoint ? named : FindByName(skeleton, names_above, sides, true);
 }
 
-// Finds the feet and the head of a skeleton that rests upright. The feet are the ankles above the two lowest end
-// joints, and the head is the highest end joint near the middle. To tell left from right, it assumes that the body
+// Finds the feet and the head of a skeleton that rests upright. The feet are the ankles above the two lowest leaf
+// joints, and the head is the highest leaf joint near the middle. To tell left from right, it assumes that the body
 // faces the way that its toes point, or +Z if it has no toes.
 BodyParts PartsByShape(const Skeleton& skeleton) {
   constexpr int kFewestJoints = 10;

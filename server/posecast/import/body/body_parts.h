@@ -10,12 +10,12 @@
 
 namespace posecast {
 
-// Splits a name into words in lower case, at each change of case and at anything that is no letter. "Bip01LToe_end"
+// Splits a name into words in lower case, at each change of case and at anything that is not a letter. "Bip01LToe_end"
 // gives bip, l, toe and end.
 std::vector<std::string> SplitIntoWords(std::string_view name);
 
-// Returns the first joint that has one of the words in its name, or kNoJoint. It skips hidden joints, and those that
-// are named as rigging helpers, such as IK targets and twist joints.
+// Returns the first joint that has one of `words` in its name, or kNoJoint. It skips hidden joints, and those that are
+// named as rigging helpers, such as IK targets and twist joints.
 int FindNamedJoint(const Skeleton& skeleton, std::initializer_list<std::string_view> words);
 
 // The joints of a body's main parts. A part that was not found is kNoJoint.

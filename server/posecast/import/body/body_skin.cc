@@ -15,18 +15,18 @@
 namespace posecast {
 namespace {
 
-// These are shares of the skeleton's extent.
-constexpr double kTouchingGap = 0.005;
-constexpr double kThinnestLimb = 0.04;
+// These are fractions of the skeleton's size (PoseError::extent()).
+constexpr double kTouchingGap = 0.005;  // Boxes that are this close count as touching.
+constexpr double kThinnestLimb = 0.04;  // A thinner limb is treated as being this thick.
 
-// One vertex of the mesh. A piece is a set of vertices that triangles connect.
+// One vertex of the mesh. A *piece* is a connected component of the mesh.
 struct SkinPoint {
   glm::dvec3 position;
-  int joint;
-  size_t piece;  // The index of the one point that stands for this point's piece.
+  int joint;     // The joint with the greatest skin weight.
+  size_t piece;  // The index of the piece's representative point, for union-find.
 };
 
-// A box along a joint's axes, in metres from the joint.
+// A bounding box that is aligned with a joint's axes, in metres from the joint.
 struct SkinBox {
   void Add(const SkinBox& other) {
     min = glm::min(min, other.min);
@@ -40,7 +40,7 @@ struct SkinBox {
   double GapTo(const SkinBox& other) const {
     return glm::length(glm::max(glm::max(min - other.max, other.min - max), 0.0));
   }
-  // Returns how far this box sticks out of the other.
+  // Returns how far this box sticks out of `other`.
   double OverhangFrom(const SkinBox& other) const {
     return glm::length(glm::max(glm::max(other.min - min, max - other.max), 0.0));
   }
@@ -112,6 +112,7 @@ class PropFinder {
     }
   }
 
+  // Whether the whole piece that has `point` follows a single joint.
   bool IsRigid(const SkinPoint& point) const { return pieces_.at(point.piece).is_rigid; }
   bool IsProp(const SkinPoint& point) const { return pieces_.at(point.piece).is_prop; }
 
@@ -154,14 +155,14 @@ class PropFinder {
 
   bool IsHand(int joint) const { return std::ranges::find(parts_.hands, joint) != parts_.hands.end(); }
 
-  // Returns a box of no size at a model-space position, along the holder's axes.
+  // Returns a zero-size box at the model-space `position`, in the axes of `holder`.
   SkinBox BoxAt(int holder, const glm::dvec3& position) const {
     const glm::dvec3 local = axes_[holder] * (position - glm::dvec3(rest_[holder][3]));
     return {local, local};
   }
 
-  // Marks the pieces that reach further than a hand could, except for a large fist. A fist grows from the wrist, and is
-  // round, or else thick and in line with the forearm, as a club is not.
+  // Marks as props the `pieces` that reach too far from the wrist to be part of `hand`. A large fist is exempt. Unlike
+  // a club, a fist starts at the wrist, and is either round, or thick and in line with the forearm.
   void MarkTooLongForHand(int hand, std::span<Piece* const> pieces) const {
     const double reach = HandReach(skeleton_, rest_, hand);
     const SkinBox wrist = BoxAt(hand, rest_[hand][3]);
@@ -177,9 +178,9 @@ class PropFinder {
     }
   }
 
-  // Returns the box of what is surely the body at a joint: its bones, its smooth skin, and the thickest piece around
-  // its bones. That piece is left out if smooth skin surrounds the bones already. It matters where a part such as the
-  // head is a separate piece.
+  // Returns a bounding box of what is certainly body at `holder`. It covers the bones, `smooth` (the skin that is
+  // shared with other joints), and the thickest piece around the bones, since a part such as the head may be a separate
+  // piece. That piece is left out if `smooth` surrounds the bones already.
   SkinBox CoreBoxOf(int holder, const SkinBox& smooth, std::span<Piece* const> pieces,
                     const std::vector<bool>& is_helper) const {
     SkinBox bones = BoxAt(holder, rest_[holder][3]);
@@ -209,8 +210,8 @@ class PropFinder {
     return core;
   }
 
-  // Marks the pieces that are large and slim, and stick out far from the body's `core`. It also marks the small pieces
-  // that touch those, which are their fittings.
+  // Marks as props the `pieces` that are large and slim, and stick out far from `core`, the body's box. Also marks the
+  // small pieces that stick out and touch a prop, since they are its fittings.
   void MarkOverhanging(const SkinBox& core, std::span<Piece* const> pieces) const {
     // On a thin limb, a piece need only stick out by as much as the limb is thick.
     const double far =
@@ -225,8 +226,8 @@ class PropFinder {
       piece->is_prop |= !props.empty() && overhangs(piece) && piece->box.GapTo(props) <= kTouchingGap * extent_;
   }
 
-  // Marks the other slim pieces of each joint below the wrist that carries a prop, since a joint that carries a blade
-  // carries its hilt too.
+  // If a joint below `hand` carries a prop, marks that joint's other slim pieces as props too: a joint that carries a
+  // blade also carries its hilt.
   static void MarkRestOfProps(int hand, std::span<Piece* const> pieces) {
     std::set<int> prop_joints;
     for (const Piece* piece : pieces) {

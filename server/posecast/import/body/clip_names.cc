@@ -13,7 +13,7 @@
 namespace posecast {
 namespace {
 
-// Whether the word is the stem, alone or with endings such as "ing" or "cycle".
+// Whether `word` is `stem`, alone or with endings such as "ing" or "cycle".
 bool IsFormOf(std::string_view word, std::string_view stem) {
   POSECAST_ASSERT(!stem.empty());
   if (!word.starts_with(stem)) return false;

@@ -19,7 +19,7 @@ bool HasJointedLegs(const Skeleton& skeleton, const BodyParts& parts, std::span<
   return parts.has_feet() && std::ranges::all_of(parts.feet, is_jointed);
 }
 
-// Counts the chains of two or more joints that hang steeply down and end there.
+// Counts the unbranched chains of two or more joints that run steeply down to a leaf joint, as an animal's legs do.
 int CountHangingChains(const Skeleton& skeleton, std::span<const glm::mat4> rest) {
   std::vector<int> children(skeleton.size());
   for (const Joint& joint : skeleton.joints()) {

@@ -11,29 +11,33 @@
 namespace posecast {
 namespace {
 
+// Words in a joint's name that mark it as a prop's.
 constexpr auto kPropWords = std::to_array<std::string_view>(
     {"arrow",    "attach", "attachment", "axe",    "backpack", "bow",      "cape",   "cloak",
      "crossbow", "dagger", "gun",        "hammer", "handslot", "holster",  "item",   "knife",
      "mace",     "pistol", "prop",       "quiver", "rifle",    "scabbard", "sheath", "shield",
      "slot",     "socket", "spear",      "staff",  "sword",    "torch",    "wand",   "weapon"});
+// Words that mark a joint as a *control*: one that animators pose the rig with, such as an IK target.
 constexpr auto kControlWords =
     std::to_array<std::string_view>({"aim", "camera", "control", "controller", "ctl", "ctrl", "effector", "goal",
                                      "helper", "ik", "mch", "pole", "poletarget", "target"});
+// Words that mark a control as possibly being the real hand, foot or head. See IsBareControl().
 constexpr auto kExtremityWords = std::to_array<std::string_view>({"foot", "hand", "head", "toe", "toes"});
 
-// These are shares of the skeleton's extent.
-constexpr double kCoincidentDistance = 0.03;
+// These are fractions of the skeleton's size (PoseError::extent()).
+constexpr double kCoincidentDistance = 0.03;  // Points that are closer than this count as being in the same place.
 constexpr double kShortestLimb = 0.2;
 
-// No limb or tail starts this far from the joint that it hangs from, as a share of the way from the feet to the head.
+// No limb or tail starts this far from the joint that it hangs from, as a fraction of the distance from the feet to the
+// head.
 constexpr double kLongestAttachment = 0.3;
 
 // A summary of one joint and all the joints below it.
 struct Subtree {
   bool has_body_part = false;  // Whether the subtree has the main root, a hand, a foot or the head.
   bool has_skin = false;
-  int bones_in_a_row = 0;  // The bones in its longest chain, without controls.
-  double length = 0;       // The metres of its longest chain, without controls.
+  int bones_in_a_row = 0;  // The number of bones in its longest chain, not counting controls.
+  double length = 0;       // The length of its longest chain in metres, not counting controls.
 };
 
 // Holds the measurements of one skeleton, from which FindHelperJoints decides.
@@ -50,6 +54,7 @@ class HelperFinder {
     MeasureSubtrees();
   }
 
+  // Returns whether each joint is a helper.
   std::vector<bool> Run() const {
     const float ground = std::ranges::min(rest_, {}, [](const glm::mat4& joint) { return joint[3].y; })[3].y;
     std::vector<bool> is_helper(skeleton_.size());
@@ -73,6 +78,7 @@ class HelperFinder {
  private:
   double Distance(int a, int b) const { return glm::distance(rest_[a][3], rest_[b][3]); }
 
+  // Whether the name of `joint` contains one of the words in `any`.
   bool HasWord(int joint, std::span<const std::string_view> any) const {
     return std::ranges::find_first_of(words_[joint], any) != words_[joint].end();
   }
@@ -90,8 +96,8 @@ class HelperFinder {
       std::erase_if(words, [&](const std::string& word) { return 5 * counts[word] > 4 * visible; });
   }
 
-  // Whether the joint is named as a control, and is no part of the body. Many rigs skin a foot to its IK control, which
-  // is then the foot. A rigid piece on any other control is only its handle.
+  // Whether `joint` is only a control: it is named as one, and is not part of the body. Many rigs skin a foot to its IK
+  // control, which then counts as the foot. A rigid piece of mesh on any other control is just the animator's handle.
   bool IsBareControl(int joint) const {
     if (!HasWord(joint, kControlWords) || skins_[joint] == SkinKind::kSmooth) return false;
     if (skins_[joint] == SkinKind::kNone || !HasWord(joint, kExtremityWords)) return true;
@@ -103,6 +109,7 @@ class HelperFinder {
     return false;
   }
 
+  // Fills `subtrees_`, working from the leaves up.
   void MeasureSubtrees() {
     subtrees_.resize(skeleton_.size());
     std::vector<int> body_parts = {MainRoot(skeleton_), parts_.feet[0], parts_.feet[1], parts_.head};
@@ -126,14 +133,14 @@ class HelperFinder {
     }
   }
 
-  // Whether the joint leads to skin; or in a rig without a mesh, to a chain that is long enough to be a limb.
+  // Whether `joint` or a joint below it has skin. Without a mesh: whether it starts a chain as long as a limb.
   bool HoldsLimb(int joint) const {
     const Subtree& own = subtrees_[joint];
     return has_mesh_ ? own.has_skin : own.bones_in_a_row >= 2 && own.length >= kShortestLimb * extent_;
   }
 
-  // Whether the joint hangs from the body at a distance, with neither skin nor a limb's bones below it, as a pole or a
-  // target does.
+  // Whether `joint` looks like a pole vector or an IK target: it is far from its parent in the body, and has neither
+  // skin nor a limb's bones below it.
   bool FloatsBesideBody(int joint) const {
     const int parent = skeleton_[joint].parent;
     const Subtree& own = subtrees_[joint];
@@ -148,8 +155,8 @@ class HelperFinder {
     return Distance(joint, parent) > std::max(own.length, kLongestAttachment * Distance(parts_.head, parts_.feet[0]));
   }
 
-  // Whether a joint beyond the hand's fingers lies along the line of the forearm, as in a wing that is spread or
-  // folded. A blade is gripped across that line.
+  // Whether `hand` seems to be part of a wing, spread or folded: it has a joint beyond finger reach that is in line
+  // with the forearm. A blade would be gripped across that line.
   bool HasWingTip(int hand) const {
     const glm::vec3 forearm = rest_[hand][3] - rest_[skeleton_[hand].parent][3];
     for (int joint = hand + 1; joint < skeleton_.size(); ++joint) {

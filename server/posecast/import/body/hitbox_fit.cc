@@ -11,12 +11,12 @@
 namespace posecast {
 namespace {
 
-// These are shares of the skeleton's size.
-constexpr double kSmallPart = 0.09;
-constexpr double kThinnestBone = 0.025;
-constexpr double kThickestBone = 0.095;
+// These are fractions of the skeleton's size (RestingBody::size).
+constexpr double kSmallPart = 0.09;      // A part that is shorter than this gets no capsule of its own.
+constexpr double kThinnestBone = 0.025;  // The least radius of a capsule that is guessed from a bone.
+constexpr double kThickestBone = 0.095;  // The greatest such radius.
 constexpr double kHeadRadius = 0.065;
-constexpr double kShortestSkull = 0.14;
+constexpr double kShortestSkull = 0.14;  // A creature's top bone is its skull, not its neck, if longer than this.
 
 // The skeleton at rest, and which joint's hitbox covers each joint.
 struct RestingBody {
@@ -31,16 +31,19 @@ struct RestingBody {
     }
   }
 
-  // Whether no joint of the body is directly above this one.
+  // Whether `joint` is a root of the body: its parent is missing, hidden or a helper.
   bool IsTop(int joint) const {
     const int parent = skeleton[joint].parent;
     return parent == kNoJoint || skeleton[parent].hidden || is_helper[parent];
   }
+  // Whether the caller asked for a capsule on `joint`.
   bool IsChosen(int joint) const { return std::ranges::find(chosen, joint) != chosen.end(); }
   glm::dvec3 PositionOf(int joint) const { return model[joint][3]; }
+  // Returns the scale of `joint` at rest: the metres in one unit of its local space.
   double MetresPerUnit(int joint) const { return glm::length(glm::dvec3(model[joint][0])); }
 
-  // Fills `owners`. `extents` says how far each joint's own skin reaches from the joint, in metres.
+  // Decides which joints get a capsule, and assigns each small part to the capsule above it, in `owners`. `extents`
+  // says how far each joint's own skin reaches from the joint, in metres.
   void ChooseOwners(std::vector<double> extents) {
     POSECAST_ASSERT(std::ssize(extents) == skeleton.size());
     for (int joint = skeleton.size() - 1; joint >= 0; --joint) {
@@ -50,7 +53,7 @@ struct RestingBody {
     }
     for (int joint = 0; joint < skeleton.size(); ++joint) {
       const int parent = skeleton[joint].parent;
-      // A prop that is shrunk out of sight is no part of the body, and nor is a node that only holds one.
+      // A prop that is shrunk out of sight is not part of the body, and nor is a node that only holds one.
       const bool is_stowed = !(MetresPerUnit(joint) > (parent == kNoJoint ? 0 : MetresPerUnit(parent) / 10)) &&
                              parent != kNoJoint && !skeleton[parent].hidden;
       if (skeleton[joint].hidden || is_stowed || MetresPerUnit(joint) == 0 || (is_helper[joint] && !IsChosen(joint)))
@@ -73,7 +76,7 @@ struct RestingBody {
   }
 
   const Skeleton& skeleton;
-  std::vector<bool> is_helper;
+  std::vector<bool> is_helper;   // For each joint, whether it belongs to a prop or a rigging aid.
   std::span<const int> chosen;   // The joints that must get a capsule, or empty to choose them by size.
   std::vector<glm::mat4> model;  // Each joint's model-space matrix.
   std::vector<int> owners;       // For each joint, the joint whose capsule covers it, or kNoJoint.

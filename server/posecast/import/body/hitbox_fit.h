@@ -8,7 +8,7 @@
 
 namespace posecast {
 
-// Returns a capsule whose axis runs between two points of its joint's space.
+// Returns a capsule whose axis runs between `from` and `to`, which are in its joint's space.
 Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radius);
 
 // Returns a capsule for each joint that has a large part of the body, named after that joint. Small parts, such as
@@ -16,7 +16,7 @@ Hitbox CapsuleBetween(const glm::dvec3& from, const glm::dvec3& to, double radiu
 // not empty, only those joints get a capsule.
 std::vector<Hitbox> FitHitboxes(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints = {});
 
-// Fits capsules as if there were no mesh. The skin only says which joints are helpers.
+// Fits capsules from the bones alone. `skin` is used only to skip the joints of props and rigging aids.
 std::vector<Hitbox> FitHitboxesToBones(const Skeleton& skeleton, const BodySkin& skin);
 
 }  // namespace posecast

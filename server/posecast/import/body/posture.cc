@@ -29,7 +29,7 @@ glm::vec3 UnitOrZero(const glm::vec3& vector) { return glm::length(vector) > 0 ?
 // Returns the value's sign, or 0 if it is within `margin` of 0.
 int SignBeyond(float value, float margin) { return (value > margin ? 1 : 0) - (value < -margin ? 1 : 0); }
 
-// The sum of a body's steps over the ground.
+// Accumulates a body's horizontal movement from each sample of a clip to the next.
 struct StepSum {
   void Add(const glm::vec3& step, const glm::vec3& facing) {
     displacement += step;
@@ -45,9 +45,10 @@ struct StepSum {
 // Counts how often the feet take turns to be in front.
 class StepCounter {
  public:
+  // A foot counts as in front once it leads the other by more than `least_lead`.
   explicit StepCounter(float least_lead) : least_lead_(least_lead) {}
 
-  // Takes how far the left foot is ahead of the right, at evenly spaced moments.
+  // Records one sample. `lead` is how far the left foot is ahead of the right. Samples must be evenly spaced in time.
   void Add(float lead) {
     leads_.push_back(lead);
     const int leader = SignBeyond(lead, least_lead_);
@@ -72,7 +73,7 @@ class StepCounter {
  private:
   float least_lead_;
   std::vector<float> leads_;
-  int leader_ = 0;
+  int leader_ = 0;  // 1 if the left foot was last in front, -1 if the right was, or 0 if neither has been.
   int count_ = 0;
 };
 

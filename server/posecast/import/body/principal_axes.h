@@ -1,4 +1,4 @@
-// Measures a set of points along the directions in which it is spread, however it is tilted.
+// Finds the principal axes of a set of points, and fits an oriented bounding box to the points.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ namespace posecast {
 // Returns the direction in which the points are most spread out around `middle`.
 glm::dvec3 LongAxis(std::span<const glm::dvec3> points, const glm::dvec3& middle);
 
-// A box around some points, which lies along their principal axes.
+// An oriented bounding box of some points.
 class OrientedBox {
  public:
   OrientedBox() = default;

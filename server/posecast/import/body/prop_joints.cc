@@ -10,6 +10,7 @@
 namespace posecast {
 namespace {
 
+// Returns the distance from `point` to the line segment between `from` and `to`.
 double DistanceToBone(const glm::dvec3& point, const glm::dvec3& from, const glm::dvec3& to) {
   const glm::dvec3 bone = to - from;
   const double share = std::clamp(glm::dot(point - from, bone) / std::max(glm::dot(bone, bone), 1e-30), 0.0, 1.0);
@@ -35,7 +36,7 @@ class PropJointFinder {
     }
   }
 
-  // Whether the joint is a hand, a foot or the head, or leads to one.
+  // Whether the joint is a hand, a foot or the head, or is an ancestor of one.
   bool LeadsToExtremity(int joint) const {
     const auto leads_to = [&](int end) { return end != kNoJoint && (joint == end || skeleton_.IsAbove(joint, end)); };
     return leads_to(parts_.head) || std::ranges::any_of(limb_ends_, leads_to);
@@ -82,7 +83,8 @@ class PropJointFinder {
     });
   }
 
-  // Whether another joint of the same depth has skin of the same length. Limbs, wings and ears come in pairs.
+  // Whether `joint` is one of a pair, as limbs, wings and ears are: another joint at its depth has skin of equal
+  // length.
   bool HasTwin(int joint) const {
     for (int other = 0; other < skeleton_.size(); ++other) {
       if (other != joint && depths_[other] == depths_[joint] && LeadsToExtremity(other) == LeadsToExtremity(joint) &&
@@ -115,7 +117,7 @@ class PropJointFinder {
   double extent_;
   std::vector<int> limb_ends_;      // The hands and the feet.
   std::vector<OrientedBox> boxes_;  // The box around each joint's skin.
-  std::vector<int> depths_;
+  std::vector<int> depths_;         // The number of ancestors of each joint.
 };
 
 }  // namespace

@@ -17,9 +17,9 @@ inline constexpr double kLeastOverhang = 0.07;
 // Whether the box is as thin as a blade, a shield or a cape. A fist or a head is thicker.
 inline bool IsSlim(const OrientedBox& box) { return box.thickness() <= 0.4 * box.length(); }
 
-// Sets `is_helper` for the joints that only carry a prop: a large, slim and rigid piece of the mesh, such as a sword,
-// that is not a tail, fin or limb. Does nothing if the body has no feet.
-// `skins` has each joint's vertices in the rest pose, in model space.
+// Sets `is_helper`, which marks joints that are not part of the body, for the joints that only carry a prop: a large,
+// slim and rigid piece of the mesh, such as a sword, that is not a tail, fin or limb. Does nothing if the body has no
+// feet. `skins` has each joint's vertices in the rest pose, in model space.
 void MarkPropJoints(const Skeleton& skeleton, const BodyParts& parts, std::span<const SkinKind> kinds,
                     std::span<const std::vector<glm::dvec3>> skins, std::vector<bool>& is_helper);
 

@@ -11,14 +11,14 @@
 namespace posecast {
 namespace {
 
-// The least distance between two bodies of a spine, as a share of the skeleton's size.
+// The least distance between two bodies of a spine, as a fraction of the skeleton's size.
 constexpr double kShortestBone = 0.12;
 constexpr size_t kMaxGeneratedBodies = 48;
-constexpr size_t kLongestLimb = 6;  // A longer chain is a tentacle.
+constexpr size_t kLongestLimb = 6;  // In bodies. A longer chain is a tentacle, and is treated as a spine.
 constexpr size_t kMaxSampledPoses = 400;
 
-// Degrees of twist, sway and bend. A joint may always turn by `least`, and by as much more as its clips do, up to
-// `most`.
+// Bounds on a generated joint's limits, in degrees of twist, sway and bend. The limits start at `least`, and widen to
+// cover the clips' movement, up to `most`.
 struct AngleRange {
   glm::dvec3 least;
   glm::dvec3 most;
@@ -96,8 +96,8 @@ bool RagdollGenerator::IsDigit(int joint) const {
          (parts_.has_feet() && std::ranges::any_of(parts_.feet, [&](int foot) { return is_digit_of(foot, HUGE_VAL); }));
 }
 
-// Whether a limb's first bone is a collar bone. An arm has two long bones above its hand, so a third before those is
-// one, even if it is as long as they are.
+// Whether a limb's first bone is a collar bone. An arm has two long bones above its hand, so a third bone before them
+// is a collar bone, even if it is just as long.
 bool RagdollGenerator::StartsWithCollarBone(std::span<const int> limb) const {
   if (limb.size() < 3) return false;
   const auto is_below_third = [&](int hand) { return rig_.skeleton().IsAbove(limb[2], hand); };
@@ -106,7 +106,7 @@ bool RagdollGenerator::StartsWithCollarBone(std::span<const int> limb) const {
              1.2 * glm::distance(RestPosition(limb[1]), RestPosition(limb[2]));
 }
 
-// Returns the joints of a limb's two longest bones in a row, and of the hand or foot after them.
+// Returns the joints of a limb's two longest consecutive bones, and of the hand or foot after them.
 std::vector<int> RagdollGenerator::ChooseLimbJoints(std::vector<int> chain) const {
   if (StartsWithCollarBone(chain)) chain.erase(chain.begin());
   if (chain.size() <= 3) return chain;
@@ -117,8 +117,7 @@ std::vector<int> RagdollGenerator::ChooseLimbJoints(std::vector<int> chain) cons
   return {chain[first], chain[first + 1], chain[first + 2]};
 }
 
-// Returns a spine's last joint, and from there back to its start, each joint that is far enough from the last one
-// chosen.
+// Keeps the spine's last joint. Then walks back to the start, keeping each joint that is far enough from the last kept.
 std::vector<int> RagdollGenerator::ChooseSpineJoints(const std::vector<int>& chain) const {
   std::vector<int> kept;
   for (const int joint : std::views::reverse(chain)) {
@@ -135,8 +134,8 @@ std::vector<RagdollBody> RagdollGenerator::MakeBodies(std::vector<Hitbox> shapes
   return bodies;
 }
 
-// Makes a body of each shape, and gives it its parent. The root is the body with the most bodies below it. A body that
-// the skeleton does not have below the root hangs from the nearest body that is.
+// Makes a body of each shape, and gives it its parent. The root is the body with the most bodies below it. Any other
+// body without an ancestor is attached to the nearest body in the root's subtree.
 std::vector<RagdollBody> RagdollGenerator::AssignParents(std::vector<Hitbox> shapes) const {
   POSECAST_ASSERT(std::ranges::is_sorted(shapes, {}, &Hitbox::joint));
   const Skeleton& skeleton = rig_.skeleton();

@@ -18,6 +18,7 @@ constexpr double kSmallestLikely = 0.05;
 // The metres from a person's ankles to their head.
 constexpr double kUsualStature = 1.5;
 
+// Returns the unit vector along the positive or negative X, Y or Z axis that is closest to `direction`.
 glm::vec3 NearestAxis(const glm::vec3& direction) {
   int longest = 0;
   for (int axis = 1; axis < 3; ++axis)
@@ -27,12 +28,13 @@ glm::vec3 NearestAxis(const glm::vec3& direction) {
   return axis;
 }
 
+// Formats a result of NearestAxis() as a rig file writes it, such as "+z".
 std::string AxisName(const glm::vec3& axis) {
   return {axis.x + axis.y + axis.z < 0 ? '-' : '+', static_cast<char>('x' + std::abs(axis.y + 2 * axis.z))};
 }
 
-// Returns the scale that makes a skeleton life-sized: a usual change of units if one fits, or else a factor of two
-// digits. `stature` is the distance from feet to head, or 0 if that is not known.
+// Returns the scale that makes a skeleton life-sized: a common unit conversion if one fits, or else a factor rounded to
+// two significant digits. `stature` is the distance from feet to head, or 0 if that is not known.
 double GuessScale(double extent, double stature) {
   if (extent >= kSmallestLikely && extent <= kLargestLikely) return 1;
   const double size = stature > 0 ? stature : extent;
@@ -55,8 +57,8 @@ std::optional<glm::vec3> CommonAxis(std::span<const glm::vec3> directions) {
 }
 
 // Returns the stances of the majority of clips, which are either all upright or all not; or the rest pose's stance if
-// no clip gives evidence. Clips come first because a skeleton may rest in any way, as long as it plays upright. A clip
-// in which the body really lies down gives no evidence.
+// no clip gives evidence. Clips take priority, because the rest pose may have any orientation as long as the clips are
+// upright. A clip in which the body really lies down gives no evidence.
 std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMaxClipsExamined))) {

@@ -13,16 +13,17 @@ namespace posecast {
 struct ScaleAndAxes {
   static ScaleAndAxes Guess(const Rig& rig);
 
-  double metres = 0;  // The skeleton's size before scaling, as PoseError::extent gives it.
-  double scale = 1;
-  std::string up;  // An axis as a rig file writes it, such as "+z".
-  std::string forward;
+  double metres = 0;    // The skeleton's size before scaling, as PoseError::extent gives it.
+  double scale = 1;     // The factor that makes the model life-sized.
+  std::string up;       // An axis as a rig file writes it, such as "+z".
+  std::string forward;  // The axis that the character faces along, written in the same way.
 };
 
-// A gait that heads at least this many degrees from +Z is not a diagonal gait, but was made facing another way.
+// A walk or run that heads at least this many degrees from +Z was authored facing another way, rather than as a
+// diagonal.
 inline constexpr double kMinStrayHeading = 60;
 
-// Returns the degrees from +Z towards +X in which each clip heads, for those that walk or run straight ahead.
+// Returns the heading of each clip that walks or runs straight ahead, by clip name, in degrees from +Z towards +X.
 std::map<std::string, double> GaitHeadings(const Rig& rig);
 
 }  // namespace posecast

@@ -23,7 +23,7 @@ constexpr double kMaxJointFrames = 16e6;
 // One column of a frame, such as Zrotation.
 struct BvhChannel {
   Curve::Property property;
-  int axis;
+  int axis;  // 0, 1 or 2, for X, Y or Z.
 };
 
 // A joint as the HIERARCHY section declares it.
@@ -68,6 +68,7 @@ class BvhParser {
   }
 
  private:
+  // Whether `c` is white space. NUL and the DOS end-of-file character count too.
   static bool IsSpace(char c) { return absl::ascii_isspace(c) || c == '\0' || c == '\x1a'; }
 
   // Consumes and returns the next word, which is empty at the end of the file. Each character of `ends` is a word by
@@ -85,12 +86,14 @@ class BvhParser {
   // Consumes the next word, and returns it in lower case.
   std::string NextKeyword() { return absl::AsciiStrToLower(std::string(NextWord())); }
 
+  // Returns a syntax error, which says that the file has `found` where `wanted` should be.
   absl::Status Unexpected(std::string_view found, std::string_view wanted) const {
     if (found.empty()) return Invalid("the file is cut short: it ends where {} should be", wanted);
     return Invalid("line {} has {} where {} should be", 1 + std::ranges::count(text_.substr(0, position_), '\n'),
                    Quoted(found), wanted);
   }
 
+  // Consumes and parses a number, skipping a colon before it. Fails if its magnitude is over kMaxDistance.
   absl::StatusOr<double> NextNumber() {
     std::string_view word = NextWord();
     if (word == ":") word = NextWord();
@@ -105,6 +108,7 @@ class BvhParser {
     return Unexpected(word, "a number of at most 1e9");
   }
 
+  // Reads the HIERARCHY section into `joints_`, up to and including the keyword MOTION.
   absl::Status ReadHierarchy() {
     std::vector<int> open;  // The joints whose braces are open, with kNoJoint for an End Site.
     for (std::string word = NextKeyword(); !open.empty() || joints_.empty() || word != "motion"; word = NextKeyword()) {
@@ -135,6 +139,7 @@ class BvhParser {
     return absl::OkStatus();
   }
 
+  // Reads the count and the names that follow the keyword CHANNELS, for `joint`.
   absl::Status ReadChannels(int joint) {
     constexpr std::array<std::string_view, 3> kProperties = {"position", "rotation", "scale"};
     POSECAST_ASSIGN(const double count, NextNumber());
@@ -245,9 +250,9 @@ class BvhParser {
     return vote != 0 ? vote > 0 : sum > 0;
   }
 
-  // A body that lies or jumps throughout misleads the guess from the root's height. So for a skeleton that rests
-  // standing on the ground, and whose root alone has positions, this returns whether absolute positions keep it nearer
-  // to the ground than added ones. It returns nothing for any other skeleton.
+  // Returns whether treating positions as absolute keeps the body nearer to the ground than adding them to the offset
+  // does. This overrides SeemsToHaveAbsolutePositions(), which a body that lies or jumps throughout misleads. Returns
+  // nothing unless the skeleton stands on the ground at rest, and only its root has position channels.
   std::optional<bool> AbsolutePositionsReachGround(std::span<const Curve> curves) const {
     constexpr size_t kMaxSampledFrames = 200;
     const glm::dvec3 offset = KeyedOffset(joints_.front());
@@ -283,7 +288,7 @@ class BvhParser {
     return votes != 0 ? std::optional(votes > 0) : std::nullopt;
   }
 
-  // Gives the model its skeleton, in breadth-first order. Returns the index there of each of the file's joints.
+  // Gives the model its skeleton, in breadth-first order. Returns the skeleton index of each entry of `joints_`.
   std::vector<int> MakeSkeleton(Model& model) {
     std::set<std::string> taken;
     for (size_t i = 0; i < joints_.size(); ++i) joints_[i].name = UniqueName(joints_[i].name, "node", i, taken);

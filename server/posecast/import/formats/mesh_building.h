@@ -16,13 +16,13 @@ inline constexpr size_t kMaxVertices = 4'000'000;
 // off another file as one.
 bool IsPngOrJpeg(std::string_view bytes);
 
-// Returns the index of the mesh's texture that has the bytes `file`, and adds it if there is none.
+// Returns the index in `mesh` of the texture whose image bytes are `file`, adding the texture if it is new.
 uint32_t FindOrAddTexture(const std::string& file, Mesh& mesh);
 
 // Adds a skin weight to the vertex, which keeps only its four heaviest.
 void AddInfluence(uint32_t binding, float weight, Vertex& vertex);
 
-// Makes each vertex's weights sum to 1, and its normal a unit vector. A missing normal is computed from the faces.
+// Normalizes each vertex's skin weights and its normal. A missing normal is computed from the faces.
 void FinishVertices(MeshPart& part);
 
 }  // namespace posecast

@@ -8,8 +8,9 @@
 namespace posecast {
 namespace {
 
-constexpr double kScaleNoise = 1e-4;
+constexpr double kScaleNoise = 1e-4;  // A relative difference in scale up to this size is taken to be rounding error.
 
+// Whether `matrix` is `scale` times the identity, to within kScaleNoise.
 bool IsUniformScale(const glm::dmat3& matrix, double scale) {
   const glm::dmat3 difference = matrix - glm::dmat3(scale);
   return glm::length(difference[0]) + glm::length(difference[1]) + glm::length(difference[2]) <= kScaleNoise * scale;

@@ -9,7 +9,7 @@ namespace posecast {
 // Holds the scale of one joint's space, and converts offsets and shapes between that space and metres.
 class JointScale {
  public:
-  // Makes the scale of a space whose unit is the metre.
+  // Makes the identity scale, in which one unit is a metre.
   JointScale() = default;
   // The columns of `axes` are the joint's axes in model space, each as long as one unit along it.
   explicit JointScale(const glm::dmat3& axes);

@@ -12,11 +12,13 @@
 namespace posecast {
 namespace {
 
+// Returns the normalized quaternion for `value`, which is x, y, z, w.
 glm::dquat AsRotation(const glm::dvec4& value) {
   return glm::normalize(glm::dquat(value.w, value.x, value.y, value.z));
 }
 
-// Evaluates the span between two cubic keys, which lasts `seconds`, at the fraction `t`.
+// Interpolates between two cubic keys that are `seconds` apart, at the fraction `t`. `from` and `to` each point at a
+// key's incoming slope, value and outgoing slope.
 glm::dvec4 Hermite(const glm::vec4* from, const glm::vec4* to, double seconds, double t) {
   const double rest = 1 - t;
   return glm::dvec4(from[1]) * (rest * rest * (1 + 2 * t)) + glm::dvec4(from[2]) * (seconds * t * rest * rest) +

@@ -37,7 +37,7 @@ struct Curve {
 // Finds the time at which a clip starts on its file's timeline, from the keys of its channels.
 class FirstKeyFinder {
  public:
-  // Takes the times of a channel's first and last keys.
+  // Records one channel, given the times of its first and last keys, and whether its value never changes.
   void Add(double first, double last, bool is_constant);
 
   // Returns the time of the first key in seconds, or infinity if no channel has two keys.
@@ -55,7 +55,7 @@ struct ModelClip {
   // Makes a clip that plays `curves` over the rest pose. No curve may have a key after `duration`.
   static ModelClip Of(std::string name, float duration, const Skeleton& skeleton, std::vector<Curve> curves);
 
-  // Sets `loop_start`, or leaves it at 0 if a loop from `first_key` would have no length.
+  // Sets `loop_start` to the time `first_key`, or to 0 if a loop from there would have no length.
   void StartLoopAt(double first_key);
 
   std::string name;
@@ -80,7 +80,7 @@ struct Model {
   // The buffers and textures that the model names, even if missing.
   std::vector<std::filesystem::path> other_files;
   std::vector<std::string> warnings;
-  // True if revision 1 of the importer read another skeleton or other keys from the same files.
+  // True if revision 1 of the importer read a different skeleton or keys from these files. See Rig::import_revision.
   bool differs_from_revision_1 = false;
 };
 
@@ -90,7 +90,8 @@ enum class ModelParts : uint8_t { kAll, kAnimation };
 // The suffix of the name of a hidden joint that undoes its parent's scale for one child.
 inline constexpr std::string_view kUnscalerSuffix = "#unscaled";
 
-// Returns the visible joint that has the most visible joints below it. That picks the hips, and not an IK control.
+// Returns the root of the body: of the joints that are not hidden, the one with the most such joints below it. That
+// picks the hips, and not an IK control.
 int MainRoot(const Skeleton& skeleton);
 
 // Returns each joint's model-space matrix in the rest pose.

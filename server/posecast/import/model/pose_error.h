@@ -15,7 +15,7 @@ class PoseError {
   // The skeleton must outlive this object.
   explicit PoseError(const Skeleton& skeleton);
 
-  // Returns the furthest that any joint, or any point around one, is from where `source` has it, in metres.
+  // Returns the largest distance in metres between the poses `source` and `copy`, at any joint or point around one.
   double Between(std::span<const Transform> source, std::span<const Transform> copy);
 
   // Returns the error in metres that a stored clip may have: at most 0.5 mm on a person, and in proportion on rigs of

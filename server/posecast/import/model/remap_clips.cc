@@ -18,8 +18,8 @@ namespace posecast {
 namespace {
 
 constexpr int kSamplesPerClip = 8;
-// Two bones match if they differ by no more than this share of the bone's length plus this share of the skeleton's
-// size.
+// Two bones match if they differ by at most kBoneTolerance times the bone's length, plus kSizeTolerance times the
+// skeleton's size.
 constexpr float kBoneTolerance = 0.02f;
 constexpr float kSizeTolerance = 0.002f;
 
@@ -33,7 +33,8 @@ glm::mat4 RelativeMatrix(const Skeleton& skeleton, std::span<const Transform> po
   return chain;
 }
 
-// A joint that both skeletons have, and its nearest ancestor that both have, each by its index in either skeleton.
+// A joint that both skeletons have. `to` and `from` are its indices in the target and the source. `above_to` and
+// `above_from` are the indices of its nearest matched ancestor in each.
 struct JointPair {
   int to = kNoJoint;
   int from = kNoJoint;
@@ -75,8 +76,8 @@ class PoseMap {
   Skeleton from_;
   Skeleton to_;
   std::vector<JointPair> pairs_;
-  // For each pair, the inverse of the rest transforms of the target's unmatched joints between the pair and its matched
-  // ancestor.
+  // For each pair, the inverse rest matrix of the target joint's parent, relative to `above_to`. It cancels any
+  // unmatched joints in between.
   std::vector<glm::mat4> inverse_parent_rests_;
 };
 
@@ -195,7 +196,8 @@ class ClipRemapper {
     return differences.empty() ? absl::OkStatus() : MismatchError(differences);
   }
 
-  // Returns the metres in one unit of the joint's space, at rest. A stretch along one axis is no change of unit.
+  // Returns the metres in one unit of the joint's space, at rest. It uses each scale's median component, so that a
+  // stretch along one axis does not count as a change of unit.
   static double MetresPerUnit(const Skeleton& skeleton, int joint) {
     double unit = 1;
     for (; joint != kNoJoint; joint = skeleton[joint].parent) {
@@ -211,7 +213,7 @@ class ClipRemapper {
            static_cast<float>(MetresPerUnit(skeleton, above));
   }
 
-  // Whether the pair ends a bone whose length no clip changes, so that both skeletons must agree on it.
+  // Whether no clip changes the length of the bone that ends at `pair`, so that both skeletons must agree on it.
   bool IsFixedBone(const JointPair& pair) const { return pair.above_to != kNoJoint && !slides_[pair.from]; }
 
   // Scales the source to the target's units, by the median ratio of their bones' lengths.

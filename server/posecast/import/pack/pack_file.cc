@@ -11,6 +11,7 @@
 namespace posecast {
 namespace {
 
+// Reads `file` and parses it into `pack`, without checking the rigs in it.
 absl::Status ReadPackMessage(const std::filesystem::path& file, v1::Pack& pack) {
   POSECAST_ASSIGN(const std::string bytes, ReadFile(file, uintmax_t{2} << 30));
   return ReadSingleRecord(FileKind::kPack, bytes, pack);

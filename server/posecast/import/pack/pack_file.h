@@ -32,7 +32,7 @@ class PackBuilder {
   void NoteReference(const std::filesystem::path& parent, const std::string& written,
                      const std::filesystem::path& file);
 
-  // Adds every rig and graph to `out`, under its path from `folder`.
+  // Adds every rig and graph to `out`, under its path relative to `folder`.
   void Write(const std::filesystem::path& folder, v1::Pack& out) const;
 
  private:
@@ -41,7 +41,7 @@ class PackBuilder {
   std::set<std::filesystem::path> reached_by_absolute_path_;
 };
 
-// What a pack holds. Each path is as if the pack's file were the folder that was cooked.
+// What a pack holds. Each path starts with the path of the pack's file, in place of the folder that was cooked.
 struct PackContents {
   std::vector<std::pair<std::filesystem::path, std::shared_ptr<const Rig>>> rigs;
   std::vector<std::pair<std::filesystem::path, std::string>> graph_texts;

@@ -25,6 +25,7 @@ bool AreFinite(const auto& numbers) {
   return std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
 }
 
+// Returns the DATA_LOSS error for a damaged part of a pack. `what` names the part, such as "clip".
 absl::Status MalformedInPack(const std::string& what) {
   return absl::DataLossError("the pack has a malformed " + what);
 }
@@ -116,7 +117,7 @@ void PackBody(const RagdollBody& body, v1::PackedRig::Body& out) {
              out.mutable_limits());
 }
 
-// Appends a body to the rig's ragdoll.
+// Validates a packed ragdoll body, and appends it to the ragdoll of `rig`.
 absl::Status UnpackBody(const v1::PackedRig::Body& message, Rig& rig) {
   const auto& shape = message.shape();
   const auto& limits = message.limits();

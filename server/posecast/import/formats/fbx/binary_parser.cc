@@ -12,6 +12,7 @@
 namespace posecast::fbx {
 namespace {
 
+// The offset in the header of the byte that says whether the file is big-endian.
 constexpr size_t kByteOrderOffset = 22;
 
 // Reads the records of one file, and checks every offset and size against the file's length.
@@ -52,6 +53,7 @@ class BinaryParser {
     return is_cut_short_ ? 0 : Load<Number>(taken, is_big_endian_);
   }
 
+  // Consumes an offset, a count or a size from a record's header. These have 64 bits from FBX 7.5 on, and 32 before.
   uint64_t NextSize() { return has_64_bit_sizes_ ? Next<uint64_t>() : Next<uint32_t>(); }
 
   // Reads records into `parent`, up to the offset `parent_end` or the null record that ends a list.

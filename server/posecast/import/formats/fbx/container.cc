@@ -18,9 +18,10 @@ constexpr size_t kMaxCompressionRatio = 1032;
 
 absl::Status Damaged(const Record& record) { return Invalid("its array {} is damaged", Quoted(record.name)); }
 
-// Truncates to an integer, or returns 0 for a number that is too large or is not a number.
+// Truncates to an integer, or returns 0 for a number that is too large or is NaN.
 int64_t TruncateOrZero(double number) { return std::abs(number) < 0x1p62 ? static_cast<int64_t>(number) : 0; }
 
+// Casts `number` to `Out`, without undefined behaviour for a float that does not fit an integer.
 template <typename Out, typename In>
 Out ConvertNumber(In number) {
   if constexpr (std::is_integral_v<Out> && !std::is_integral_v<In>) return TruncateOrZero(number);

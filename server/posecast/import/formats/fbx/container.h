@@ -36,7 +36,7 @@ using Value = std::variant<int64_t, double, std::string_view, Array>;
 
 // A node of the file's tree: a name, some values and some children. Its strings and arrays point into the file's bytes.
 struct Record {
-  // Returns the first child of that name, or else an empty record, which converts to false.
+  // Returns the first child whose name is `child`, or else an empty record, which converts to false.
   const Record& operator[](std::string_view child) const;
   explicit operator bool() const { return !name.empty(); }
 
@@ -46,7 +46,7 @@ struct Record {
   std::string_view Text(size_t index = 0) const;
 
   // Each decodes the array that is the record's first value, and gives an empty list if the record has no values.
-  // Numbers fails unless all its elements are finite, and at most 1e9 in size.
+  // Numbers fails unless all its elements are finite, and at most 1e9 in magnitude.
   absl::StatusOr<std::vector<double>> Numbers() const;
   absl::StatusOr<std::vector<int64_t>> Integers() const;
   // Returns the raw bits of an array of floats, for arrays in which some elements are really packed integers. Text

@@ -17,21 +17,21 @@ using Span = KeyCurve::Span;
 enum KeyFlag : uint32_t {
   kConstant = 0x2,
   kCubic = 0x8,
-  kTakesNext = 0x100,  // A constant key takes the next key's value instead of its own.
-  kTcb = 0x200,
-  kUser = 0x400,
-  kFlatBesideEqual = 0x1000,
-  kTimeIndependent = 0x2000,
-  kNoOvershoot = 0x4000,
-  kWeightedOut = 0x1000000,
-  kWeightedNextIn = 0x2000000,
+  kTakesNext = 0x100,           // A constant key takes the next key's value instead of its own.
+  kTcb = 0x200,                 // Tangents come from tension, continuity and bias.
+  kUser = 0x400,                // The file stores the tangents' slopes. Without this or kTcb, they are automatic.
+  kFlatBesideEqual = 0x1000,    // An automatic tangent is flat if a neighbouring key has the same value.
+  kTimeIndependent = 0x2000,    // An automatic tangent is the slope from the previous key to the next.
+  kNoOvershoot = 0x4000,        // An automatic tangent is clamped, so that the curve does not overshoot.
+  kWeightedOut = 0x1000000,     // This key's outgoing tangent has a weight.
+  kWeightedNextIn = 0x2000000,  // The next key's incoming tangent has a weight.
 };
 
-// Describes the span that follows a key. A run of consecutive keys shares one set of attributes.
+// Describes the interpolation from a key to the next. A run of consecutive keys shares one set of attributes.
 struct KeyAttributes {
   bool Has(KeyFlag flag) const { return (flags & flag) != 0; }
-  // Returns one of the key's data floats. Those are the slope going out and the slope coming into the next key; or the
-  // biases of automatic tangents; or tension, continuity and bias.
+  // Returns `data[index]` as a float. With kUser, the floats are this key's outgoing slope and the next key's incoming
+  // slope. With kTcb, they are tension, continuity and bias. Otherwise they are the biases of automatic tangents.
   double Number(size_t index) const {
     const auto number = std::bit_cast<float>(data[index]);
     return std::isfinite(number) ? number : 0;
@@ -119,7 +119,7 @@ double Bezier(double second, double third, double fourth, double t) {
   return 3 * rest * t * (rest * second + t * third) + t * t * t * fourth;
 }
 
-// Returns the value of a cubic span after `share` of its time.
+// Evaluates the cubic curve from the key `from` to the key `to`, at the fraction `share` of the time between them.
 double EvaluateCubic(const Key& from, const Key& to, double share) {
   double t = share;
   if (from.out.weight != 1.0 / 3 || to.in.weight != 1.0 / 3) {

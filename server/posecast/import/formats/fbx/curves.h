@@ -12,13 +12,14 @@ namespace posecast::fbx {
 // An AnimationCurve object: one number as a function of time, in seconds.
 class KeyCurve {
  public:
-  // How the value goes from one key to the next. kHeld keeps the first key's value, and kNext jumps at once to the next
-  // key's.
+  // The interpolation over a *span*, which here is the interval from one key to the next. kHeld and kNext are both
+  // constant: kHeld has the earlier key's value, and kNext the later key's.
   enum class Span : uint8_t { kHeld, kNext, kLinear, kCubic };
 
+  // The tangent on one side of a key. Its slope is in units of value per second.
   struct Tangent {
     double slope = 0;
-    double weight = 1.0 / 3;  // How far the tangent's handle reaches, as a share of the span's time.
+    double weight = 1.0 / 3;  // How far the tangent's handle reaches, as a fraction of the span's duration.
   };
 
   struct Key {
@@ -40,17 +41,19 @@ class KeyCurve {
 
  private:
   // The kinds of extrapolation outside the keys, by FBX's letters. Plain repetition is 'R'.
-  static constexpr char kHold = 'C';
-  static constexpr char kKeepSlope = 'K';
-  static constexpr char kMirror = 'M';
-  static constexpr char kAccumulate = 'A';
+  static constexpr char kHold = 'C';        // Stays at the end key's value.
+  static constexpr char kKeepSlope = 'K';   // Continues linearly.
+  static constexpr char kMirror = 'M';      // Repeats, alternately backwards and forwards.
+  static constexpr char kAccumulate = 'A';  // Repeats, with each cycle starting at the last one's end value.
+  // How the curve continues before its first key, or after its last.
   struct Extrapolation {
     char kind = kHold;
-    double repeats = 0;
+    double repeats = 0;  // The number of cycles, which may be infinite.
   };
 
   static Extrapolation ReadExtrapolation(const Record& record);
-  // In both, `nudge` is a tiny signed time that chooses the side of a step.
+  // These evaluate the curve inside and outside the range of its keys. `nudge` is a tiny time offset, whose sign
+  // chooses the value before or after a step.
   double Interpolate(double time, double nudge) const;
   double Extrapolate(double time, double nudge) const;
 

@@ -1,5 +1,5 @@
 // The entry point of the FBX reader. The other files of this folder are its stages: container, scene, hierarchy with
-// takes, and meshes.
+// takes (FBX's clips), and meshes.
 #pragma once
 
 #include <string>

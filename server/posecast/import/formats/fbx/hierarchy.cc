@@ -12,7 +12,7 @@ namespace {
 
 using Inheritance = NodeProperties::Inheritance;
 
-// A smaller scale is raised to this, so that it can be divided out again.
+// Scales of smaller magnitude are clamped to this, so that it is safe to divide by them.
 constexpr float kMinScale = 1e-5f;
 
 bool IsUniform(const glm::vec3& scale) { return scale.x == scale.y && scale.x == scale.z; }

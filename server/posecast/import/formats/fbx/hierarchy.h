@@ -1,4 +1,4 @@
-// Turns the nodes of an FBX scene into a skeleton, and its takes into clips of that skeleton.
+// Turns the nodes of an FBX scene into a skeleton, and its takes (FBX's animations) into clips of that skeleton.
 #pragma once
 
 #include <map>
@@ -22,7 +22,7 @@ class Hierarchy {
   const Skeleton& skeleton() const { return skeleton_; }
   // Returns a clip for each take. The clips stay valid after this object and the file are gone.
   std::vector<ModelClip> MakeClips() const;
-  // Returns the binding for vertices that are given in the node's space.
+  // Returns the joint and the inverse bind matrix that make vertices in the space of `node` follow `node`.
   Binding BindingOf(const Object& node) const { return bindings_[node_indices_.at(&node)]; }
 
  private:
@@ -40,20 +40,23 @@ class Hierarchy {
 
   // A node's transforms at one moment.
   struct PosedNode {
-    Transform unscaler;
+    Transform unscaler;  // The local transform of the node's unscaler joint, if it has one.
     Transform local;
     glm::vec3 inherited{1.0f};  // The scale that the node takes from its ancestors.
     glm::vec3 scale{1.0f};      // The node's own scale times `inherited`.
   };
 
-  // Poses the nodes that are needed, at a time of the take. With a null take, it gives every node its rest pose.
+  // Computes the transforms of the `nodes` that have `is_needed`, at `time` in `take`. If `take` is null, it gives
+  // every node its rest pose.
   static std::vector<PosedNode> PoseNodes(std::span<const Node> nodes, const Take* take, double time, StepSide side);
 
+  // Fills `objects_`, `nodes_` and `node_indices_` from `scene`. Fails if the nodes form a cycle.
   absl::Status ReadNodes(const Scene& scene);
   // Sets each node's `has_nonuniform_scale` and `has_unscaler`.
   void FindNonuniformScales();
   // Returns whether each node becomes a visible joint.
   std::vector<bool> ChooseVisibleNodes() const;
+  // Builds `skeleton_` and `bindings_`, and sets each node's `is_needed` and `joint`.
   absl::Status MakeSkeleton();
 
   // The lists have an entry for each node, in breadth-first order, and `node_indices_` gives an object's index in them.

@@ -14,20 +14,21 @@
 namespace posecast::fbx {
 namespace {
 
-// A polygon with more corners is cut into a simple fan, because ear clipping is slow.
+// A polygon with more corners is triangulated as a simple fan, because ear clipping is slow.
 constexpr size_t kMaxEarClippingCorners = 64;
 
 // One corner of one polygon.
 struct Corner {
   size_t polygon;
   size_t index;  // The corner's index among all the mesh's corners.
-  size_t point;  // The index of its control point.
+  size_t point;  // The index of its control point, which is FBX's term for a vertex position.
 };
 
 // A mesh's normals, texture coordinates or material indices. FBX may give these for each point, corner or polygon, and
 // either directly or through a list of indices.
 class LayerElement {
  public:
+  // Reads the layer element `record`. `values` and `indices` name its child arrays, and each value has `width` numbers.
   static absl::StatusOr<LayerElement> Read(const Record& record, std::string_view values, std::string_view indices,
                                            size_t width) {
     LayerElement element;
@@ -58,7 +59,7 @@ class LayerElement {
 
  private:
   size_t width_ = 1;
-  std::string_view mapping_;
+  std::string_view mapping_;  // The MappingInformationType: values by point, by corner or by polygon.
   std::vector<double> values_;
   std::vector<int64_t> indices_;
 };
@@ -185,6 +186,7 @@ class MeshReader {
   const Hierarchy& hierarchy_;
   const ModelFolder& folder_;
   Model& model_;
+  // The index in the mesh of each Texture object that has been read, or nothing if its image is unusable.
   std::map<const Object*, std::optional<uint32_t>> textures_;
   size_t vertex_count_ = 0;
 };

@@ -22,14 +22,16 @@ struct Link {
 
 // One entry of the file's Objects section, such as a node, a mesh or a curve.
 struct Object {
-  // Returns the object's property of that name, or else the file's default for its kind, or else an empty record.
+  // Returns the object's property that is named `property`, or else the file's default for its kind, or else an empty
+  // record.
   const Record& Property(std::string_view property) const;
+  // These return the value of `property` as a number or as a vector, or `fallback` if it has no value.
   double Number(std::string_view property, double fallback = 0) const;
   glm::dvec3 Vector(std::string_view property, const glm::dvec3& fallback = glm::dvec3(0.0)) const;
 
-  // Returns the children of that kind, in the order that they were connected.
+  // Returns the children whose kind is `of_kind`, in the order that they were connected.
   std::vector<const Object*> Children(std::string_view of_kind) const;
-  // Returns the first child of that kind that is connected to `property`, or null.
+  // Returns the first child whose kind is `of_kind` and that is connected to `property`, or null.
   const Object* Child(std::string_view of_kind, std::string_view property = {}) const;
 
   std::string_view kind;  // The record's name, such as "Model".
@@ -48,7 +50,7 @@ class Scene {
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
 
-  // Returns every object of that kind, in the file's order.
+  // Returns every object whose record is named `kind`, in the file's order.
   std::vector<const Object*> All(std::string_view kind) const;
 
   const Container& container() const { return container_; }

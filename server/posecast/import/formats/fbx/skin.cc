@@ -17,7 +17,7 @@ absl::Status AddCluster(const Hierarchy& hierarchy, const Object& cluster, const
   POSECAST_ASSIGN(const std::vector<int64_t> indices, (*cluster.record)["Indexes"].Integers());
   if (bone == nullptr || indices.empty()) return absl::OkStatus();
   POSECAST_ASSIGN(const std::vector<double> weights, (*cluster.record)["Weights"].Numbers());
-  // "Transform" leads from the space of the mesh's node to the bone's, as they were when the skin was bound.
+  // "Transform" maps from the space of the mesh's node to the bone's, as they were when the skin was bound.
   POSECAST_ASSIGN(const std::vector<double> to_bone, (*cluster.record)["Transform"].Numbers());
   if (weights.size() != indices.size() || to_bone.size() != 16)
     return Invalid("the skin of {} has no bind matrix, or not one weight for each point", Quoted(bone->name));

@@ -7,8 +7,8 @@
 
 namespace posecast::fbx {
 
-// Returns a mesh's control points with their positions and weights, and appends the bindings that those refer to. A
-// point that no bone moves follows the mesh's node.
+// Returns the control points (FBX's vertices) of `geometry`, with their positions and skin weights. The weights index
+// into `bindings`, which this function extends. A point that no bone moves follows the mesh's node.
 absl::StatusOr<std::vector<Vertex>> ReadSkinnedPoints(const Hierarchy& hierarchy, const Object& node,
                                                       const Object& geometry, std::vector<Binding>& bindings);
 

@@ -12,9 +12,10 @@
 namespace posecast::fbx {
 namespace {
 
+// KeyTimesOf() subdivides the interval between two keys of an angle, so that each piece turns by at most this much.
 constexpr double kMaxDegreesBetweenKeys = 120;
-constexpr double kMaxPiecesPerSpan = 4096;
-constexpr double kMaxFrames = 1e6;
+constexpr double kMaxPiecesPerSpan = 4096;  // The limit on those pieces, for one interval.
+constexpr double kMaxFrames = 1e6;          // The limit on the per-frame samples of a curve that extrapolates.
 
 // Raises `base` to an exponent from 0 to 1, and keeps its sign. It uses square roots alone, so the result has the same
 // bits on every machine.
@@ -36,7 +37,7 @@ glm::dvec3 PortablePower(const glm::dvec3& base, double exponent) {
   return {PortablePower(base.x, exponent), PortablePower(base.y, exponent), PortablePower(base.z, exponent)};
 }
 
-// Returns the result of laying the layer's value `over` on the value `under`, with a weight from 0 to 1.
+// Blends `over`, the value of `layer`, onto `under`, the result of the layers below. `weight` is from 0 to 1.
 glm::dvec3 BlendLayer(const Layer& layer, double weight, NodeProperties::Property property, const RotationOrder& order,
                       const glm::dvec3& under, const glm::dvec3& over) {
   if (layer.mode == Layer::Mode::kReplace) return over;
@@ -50,7 +51,7 @@ glm::dvec3 BlendLayer(const Layer& layer, double weight, NodeProperties::Propert
   return ToEulerDegrees(PortableSlerp(from, adds ? from * to : to, weight), order);
 }
 
-// Reads the takes of one scene. A curve that several takes use is read once.
+// Reads the takes (animation stacks) of one scene. A curve that several takes use is read once.
 class TakeReader {
  public:
   TakeReader(const Scene& scene, const std::map<const Object*, size_t>& nodes) : scene_(scene), nodes_(nodes) {}
@@ -72,7 +73,8 @@ class TakeReader {
   }
 
  private:
-  // Reads an AnimationCurveNode. `names` are its components, and `fallback` has the values of those that it leaves out.
+  // Reads an AnimationCurveNode. `names` are the components to read, and `fallback` has the values for any that
+  // `holder` omits.
   absl::StatusOr<Channel> ReadChannel(const Object& holder, std::span<const std::string_view> names,
                                       const glm::dvec3& fallback) {
     Channel channel{fallback};
@@ -91,6 +93,7 @@ class TakeReader {
     return channel;
   }
 
+  // Appends the AnimationLayer `object` and its tracks to `take`. The base layer ignores its blend mode, and overrides.
   absl::Status AddLayer(const Object& object, bool is_base, Take& take) {
     constexpr std::array<std::string_view, 1> kWeight = {"d|Weight"};
     constexpr std::array<std::string_view, 3> kAxes = {"d|X", "d|Y", "d|Z"};

@@ -20,9 +20,9 @@ struct Channel {
   std::array<std::shared_ptr<const KeyCurve>, 3> curves;
 };
 
-// Says how one animation layer combines with the layers under it.
+// An animation layer's settings, which say how it blends with the layers under it.
 struct Layer {
-  // The values of FBX's BlendMode.
+  // The values of FBX's BlendMode: additive, override, and override by the layer's weight.
   enum class Mode : uint8_t { kAdd, kReplace, kMix };
 
   Mode mode = Mode::kReplace;
@@ -32,7 +32,7 @@ struct Layer {
   bool multiplies_scales = true;
 };
 
-// One take. It owns its curves, so it stays valid after the file is gone.
+// One take, which is FBX's term for a clip. It owns its curves, so it stays valid after the file is gone.
 struct Take {
   // The animation of one property of one node, on one layer.
   struct Track {
@@ -43,8 +43,8 @@ struct Take {
 
   // Applies one node's tracks to its properties. `time` is in seconds from the take's start.
   void Apply(std::span<const Track> node_tracks, double time, StepSide side, NodeProperties& properties) const;
-  // Returns the times of the tracks' keys, ascending. It adds times where needed, so that no whole turn can hide
-  // between two.
+  // Returns the times of the tracks' keys, ascending. It adds times where an angle changes fast, so that sampling
+  // cannot miss a whole revolution.
   std::vector<float> KeyTimes(std::span<const Track> node_tracks) const;
   // Returns the seconds from the take's start to its first key, by the rules of FirstKeyFinder.
   double FirstKeyTime() const;

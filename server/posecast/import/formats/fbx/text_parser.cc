@@ -62,6 +62,7 @@ class TextParser {
     return TakeUntil(" \t\r\n,:;{}\"");
   }
 
+  // Returns a syntax error, which says that the current line should have `what`.
   absl::Status Expected(std::string_view what) const {
     if (position_ >= text_.size()) return Invalid("the file is cut short");
     return Invalid("line {} should have {}", 1 + std::ranges::count(text_.substr(0, position_), '\n'), what);
@@ -75,6 +76,7 @@ class TextParser {
     return is_value;
   }
 
+  // Parses one record with all its children. `depth` is the record's nesting level.
   absl::Status ReadRecord(Record& record, int depth) {
     if (depth > kMaxRecordDepth) return Invalid("its records are nested more than {} deep", kMaxRecordDepth);
     record.name = NextWord();
@@ -90,6 +92,7 @@ class TextParser {
     return absl::OkStatus();
   }
 
+  // Parses a string, a number or an array. An array's elements are left as text, to be decoded on demand.
   absl::StatusOr<Value> ReadValue() {
     if (Skip('"')) {
       const std::string_view text = TakeUntil("\"");

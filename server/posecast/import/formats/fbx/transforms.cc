@@ -11,6 +11,7 @@
 namespace posecast::fbx {
 namespace {
 
+// Whether every component is finite, and at most kMaxDistance in magnitude.
 bool IsInRange(const glm::dvec3& vector) {
   return glm::all(glm::lessThanEqual(glm::abs(vector), glm::dvec3(kMaxDistance)));
 }

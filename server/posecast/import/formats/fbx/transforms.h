@@ -47,7 +47,7 @@ struct NodeProperties {
   // Returns the node's local transform, before any correction for how it inherits scale.
   Transform Local() const;
 
-  std::array<glm::dvec3, kNames.size()> vectors{};
+  std::array<glm::dvec3, kNames.size()> vectors{};  // The value of each Property. Rotations are Euler degrees.
   RotationOrder order{0, 1, 2};
   bool has_rotation_space = true;  // If false, the pre- and post-rotation are ignored.
   Inheritance inheritance = Inheritance::kAsMatrices;

@@ -24,7 +24,7 @@ struct ElementRange {
   bool normalized;
 };
 
-// Reads the range as components of that type, and fails if it runs past its view or its buffer.
+// Reads `range` as numbers of the type `Component`, and fails if it runs past its view or its buffer.
 template <typename Component>
 absl::StatusOr<std::vector<double>> ReadElementsAs(const Document& document, const std::string& owner,
                                                    const ElementRange& range) {
@@ -56,6 +56,7 @@ absl::StatusOr<std::vector<double>> ReadElementsAs(const Document& document, con
   return numbers;
 }
 
+// Reads `range` as doubles, whatever its component type. `owner` names the accessor, for errors.
 absl::StatusOr<std::vector<double>> ReadElements(const Document& document, const std::string& owner,
                                                  const ElementRange& range) {
   switch (range.component_type) {

@@ -12,7 +12,7 @@
 namespace posecast::gltf {
 namespace {
 
-// Reads a sampler's key times in seconds, and checks that they ascend from 0.
+// Reads key times in seconds from `accessor`, and checks that they ascend and are not negative.
 absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std::string& owner, int accessor) {
   POSECAST_ASSIGN(const std::vector<double> times, ReadAccessor(document, owner, accessor, 1));
   if (!std::ranges::is_sorted(times)) return Invalid("{} has key times that go backwards", owner);
@@ -26,7 +26,8 @@ absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std
   return keys;
 }
 
-// Reads a sampler's interpolation, times and values into `curve`, whose property must be set.
+// Reads the interpolation, times and values of `sampler`, which is glTF's keyframe curve, into `curve`, whose property
+// must be set.
 absl::Status ReadKeys(const Document& document, const std::string& owner, const tinygltf::AnimationSampler& sampler,
                       Curve& curve) {
   if (sampler.interpolation == "STEP") {

@@ -18,7 +18,7 @@
 namespace posecast::gltf {
 namespace {
 
-// Returns the object's extension that has one of these names, or null.
+// Returns the first extension of `holder` that has one of `names`, or null.
 const nlohmann::json* ExtensionOf(const nlohmann::json& holder, std::span<const char* const> names) {
   for (const char* name : names) {
     if (holder.contains("extensions") && holder["extensions"].contains(name)) return &holder["extensions"][name];
@@ -79,7 +79,7 @@ class Decompressor {
     return std::string_view(buffers_[buffer]).substr(offset, length);
   }
 
-  // Returns room for `count` elements of `size` bytes, unless that takes the file over its limit.
+  // Returns a zeroed buffer for `count` elements of `size` bytes. Fails once the file's total exceeds kMaxModelBytes.
   absl::StatusOr<std::string> Allocate(size_t count, size_t size) {
     allocated_bytes_ += count * size;
     if (count > kMaxModelBytes || allocated_bytes_ > kMaxModelBytes)
@@ -93,6 +93,7 @@ class Decompressor {
     return {{"buffer", buffers_.size() - 1}, {"byteOffset", 0u}, {"byteLength", buffers_.back().size()}};
   }
 
+  // Returns the decompressed bytes of a buffer view, given the view's meshopt `extension`.
   absl::StatusOr<std::string> DecodeMeshopt(const nlohmann::json& extension) {
     const std::string mode = extension.at("mode");
     const std::string filter = extension.value("filter", "NONE");
@@ -117,7 +118,7 @@ class Decompressor {
     return bytes;
   }
 
-  // Adds a copy of `accessor` that has these elements, and returns its index.
+  // Adds a copy of `accessor` that points at `bytes`, which hold `count` elements, and returns its index.
   size_t AddAccessor(nlohmann::json accessor, int component_type, size_t count, std::string bytes) {
     json_["bufferViews"].push_back(AddBuffer(std::move(bytes)));
     accessor.update({{"bufferView", json_["bufferViews"].size() - 1},

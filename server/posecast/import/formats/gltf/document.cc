@@ -25,7 +25,7 @@
 namespace posecast::gltf {
 namespace {
 
-constexpr int kMaxDepth = 64;
+constexpr int kMaxDepth = 64;  // The limit on the nesting of the file's JSON.
 
 // The JSON of a file, and the binary chunk that a .glb file may have.
 struct Chunks {
@@ -41,7 +41,7 @@ uint32_t Uint32At(std::string_view bytes, size_t at) {
   return word;
 }
 
-// Splits a .glb file into its chunks. A file that does not start as a .glb does is all JSON.
+// Splits a .glb file into its chunks. A file without the .glb magic number is taken to be all JSON.
 absl::StatusOr<Chunks> SplitChunks(std::string bytes) {
   if (!bytes.starts_with("glTF")) return Chunks{DecodeText(std::move(bytes))};
   if (bytes.size() < 20) return Invalid("the file is cut short");
@@ -65,6 +65,7 @@ bool NestsDeeperThan(const nlohmann::json& json, int depth) {
   return depth == 0 || std::ranges::any_of(json, [&](const auto& part) { return NestsDeeperThan(part, depth - 1); });
 }
 
+// Fails unless the file is glTF 2.x, and needs no version later than 2.0.
 absl::Status CheckVersion(const nlohmann::json& json) {
   const std::string version = json.contains("asset") ? json["asset"].value("version", "") : "";
   if (version.empty()) return Invalid("this is not glTF: it has no asset version");
@@ -142,7 +143,7 @@ absl::StatusOr<std::vector<std::string>> ReadBuffers(const nlohmann::json& buffe
   return all;
 }
 
-// glTF allows an index to be written as 1.0, which tinygltf would pass over.
+// Converts every float with a whole value to an integer. glTF allows an index such as 1.0, which tinygltf would ignore.
 void MakeWholeNumbersIntegers(nlohmann::json& json) {
   if (json.is_structured()) std::ranges::for_each(json, MakeWholeNumbersIntegers);
   if (!json.is_number_float()) return;
@@ -241,6 +242,7 @@ void HideIndices(nlohmann::json& json) {
   }
 }
 
+// Undoes HideIndices(), once tinygltf has parsed the document.
 void RestoreIndices(Document& document) {
   for (tinygltf::Mesh& mesh : document.meshes) {
     for (tinygltf::Primitive& primitive : mesh.primitives)

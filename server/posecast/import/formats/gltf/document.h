@@ -16,16 +16,16 @@
 
 namespace posecast::gltf {
 
-// A file's structure and its buffers. tinygltf checks no index or size, so the code that follows one must check it.
+// A file's structure and its buffers. tinygltf checks no index or size, so code must check each before using it.
 struct Document : tinygltf::Model {
   std::vector<std::string> bytes;  // The contents of each buffer. The inherited `buffers` is empty.
-  // The image file of each of the file's `textures`. A missing image is null and no error, since animation does not
-  // need it.
+  // The image file of each of the file's `textures`. A missing image is null, which is not an error, since animation
+  // does not need it.
   std::vector<std::shared_ptr<const std::string>> texture_files;
   std::vector<std::filesystem::path> other_files;  // The files that the document names, even if missing.
   std::vector<std::string> warnings;
   bool has_pointer_channels = false;  // Whether a channel reached its node through KHR_animation_pointer.
-  bool is_vrm_0 = false;
+  bool is_vrm_0 = false;              // Whether the file is VRM 0.x, whose characters face -Z.
 };
 
 // Parses the bytes of a .gltf or .glb file, reads the files that it names from `folder`, and decompresses its data.

@@ -62,7 +62,7 @@ bool IsUnderstood(std::string_view extension) {
   return std::ranges::find(kUnderstood, extension) != kUnderstood.end() || IsCosmetic(extension);
 }
 
-// Whether a JSON pointer leads to something that only changes looks. `path` is the pointer split at its slashes, such
+// Whether a JSON pointer refers to something that only changes looks. `path` is the pointer split at its slashes, such
 // as "", "materials", "0", "emissiveFactor".
 bool IsCosmeticPointer(std::span<const std::string> path) {
   if (path.size() < 3) return false;

@@ -10,12 +10,13 @@ namespace posecast::gltf {
 
 // Both functions throw nlohmann::json::exception for JSON of the wrong shape.
 
-// Refuses a file that requires an extension without which its poses would be wrong, and notes in `document` what else
-// its extensions say.
+// Fails if the file requires an unsupported extension that could affect its poses. Also sets `is_vrm_0` in `document`,
+// and adds a warning if the file has VRM constraints.
 absl::Status CheckExtensions(const nlohmann::json& json, Document& document);
 
-// Rewrites each KHR_animation_pointer channel on a node's translation, rotation or scale as an ordinary channel. It
-// removes the other channels that name no node, with a warning for those that change more than the model's looks.
+// Rewrites each KHR_animation_pointer channel that animates a node's translation, rotation or scale as an ordinary
+// channel. It removes the other channels that name no node, with a warning for those that change more than the model's
+// looks.
 void ResolvePointerChannels(nlohmann::json& json, Document& document);
 
 }  // namespace posecast::gltf

@@ -12,6 +12,7 @@
 namespace posecast {
 namespace {
 
+// Builds a Model from a parsed file: the skeleton, the clips and, if `parts` asks for it, the mesh.
 absl::StatusOr<Model> ModelOfDocument(const gltf::Document& document, ModelParts parts) {
   POSECAST_ASSIGN(const gltf::Hierarchy hierarchy, gltf::ReadHierarchy(document));
   Model model{.skeleton = hierarchy.skeleton,

@@ -27,6 +27,7 @@ struct NodeInfo {
   bool above_joint = false;  // Whether a descendant is skinned or animated.
 };
 
+// Returns the local transform of `node`. Fails if it is malformed or sheared. `index` is the node's, for errors.
 absl::StatusOr<Transform> ReadRestTransform(const tinygltf::Node& node, size_t index) {
   const auto fits = [](const std::vector<double>& numbers, size_t size) {
     return (numbers.empty() || numbers.size() == size) &&
@@ -56,6 +57,7 @@ absl::StatusOr<Transform> ReadRestTransform(const tinygltf::Node& node, size_t i
   return rest;
 }
 
+// Returns a NodeInfo for each node. `above_skin` and `above_joint` are left for the caller to fill in.
 absl::StatusOr<std::vector<NodeInfo>> ReadNodeInfos(const Document& document) {
   std::vector<NodeInfo> infos(document.nodes.size());
   for (size_t node = 0; node < infos.size(); ++node) {
@@ -152,8 +154,8 @@ absl::Status MarkScene(const Document& document, std::span<const NodeInfo> infos
   return absl::OkStatus();
 }
 
-// Leaves out each tree of nodes that is in no scene and holds only a skin that the scene does not use. A scene without
-// a skin of its own keeps them all. `order` has parents first.
+// Sets `is_left_out` on each tree of nodes that is outside the chosen scene, and holds only skins that the scene does
+// not use. Does nothing if the scene has no skin of its own. `order` lists the nodes with parents first.
 void MarkUnusedSkins(const Document& document, std::span<const NodeInfo> infos, std::span<const int> order,
                      std::span<Hierarchy::Node> nodes) {
   std::vector<int> top_of(infos.size());

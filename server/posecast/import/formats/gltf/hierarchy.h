@@ -27,9 +27,10 @@ struct Hierarchy {
   bool leaves_out_joints = false;  // Whether other scenes have joints of their own.
 };
 
+// Chooses the scene to read, and builds its skeleton. The default scene is chosen, unless only another has a skeleton.
 absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document);
 
-// Returns the property that a channel animates, or nothing if it moves no node, as a morph target's does not.
+// Returns the transform property that `channel` animates, or nothing for any other channel, such as morph weights.
 std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& channel);
 
 }  // namespace posecast::gltf

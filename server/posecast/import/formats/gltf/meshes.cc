@@ -15,7 +15,7 @@
 namespace posecast::gltf {
 namespace {
 
-// The bindings that a mesh's joint indices refer to.
+// The range of Model::bindings that a mesh's joint indices refer to.
 struct BindingRange {
   uint32_t first = 0;
   uint32_t count = 0;
@@ -65,6 +65,7 @@ class PrimitiveReader {
   PrimitiveReader(const Document& document, const tinygltf::Primitive& primitive, int mesh)
       : document_(document), primitive_(primitive), owner_(fmt::format("mesh {}", mesh)) {}
 
+  // Reads the vertices, triangles and material. Unless `skinned`, every vertex follows the first of `bindings`.
   absl::StatusOr<MeshPart> Read(BindingRange bindings, bool skinned) {
     POSECAST_ASSIGN(const std::vector<double> positions,
                     ReadAccessor(document_, owner_, primitive_.attributes.at("POSITION"), 3));
@@ -171,7 +172,7 @@ class PrimitiveReader {
 
   const Document& document_;
   const tinygltf::Primitive& primitive_;
-  std::string owner_;
+  std::string owner_;  // The mesh's name in error messages.
   MeshPart part_;
 };
 
