@@ -79,7 +79,7 @@ void AssetManager::RemoveUnusedPacks() {
   WorldRegistry::ChangeLock change_lock = worlds_.LockChanges(std::defer_lock);
   std::lock(lock, change_lock);
   if (worlds_.is_shut_down(change_lock)) return;
-  // This also tries again to write the newest pack, if that is missing. KeepPacks() has logged that failure already.
+  // This also retries writing the newest pack, if that is missing. KeepPacks() has logged that failure already.
   folder_->editions()
       .TidyPacksIn(context_.state->packs(), [&] { return worlds_.SavedEditions(change_lock); })
       .IgnoreError();

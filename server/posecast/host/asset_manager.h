@@ -29,8 +29,8 @@ class AssetManager {
 
   // Compiles a graph that a client has sent, and adds it to the newest edition. Returns the compiler's warnings.
   absl::StatusOr<std::vector<std::string>> AddGraph(const std::string& name, const std::string& json);
-  // Adds a graph that has come with an imported world. Fails only if the graph could not be saved: if it cannot be
-  // compiled or its name is taken, loading the world finds that out. The caller holds the registry's change lock.
+  // Adds a graph that has come with an imported world. Fails only if the graph could not be saved: a compile error or a
+  // name clash is detected later, when the world is loaded. The caller holds the registry's change lock.
   absl::Status AddImportedGraph(const std::string& name, const std::string& json);
 
   // Reads the files again, and moves the worlds to the new edition. After an error, the old edition stays in use.
@@ -41,14 +41,14 @@ class AssetManager {
   // Returns whether the last reload failed.
   bool is_broken() const { return is_broken_; }
 
-  // Has the pack of this edition, and of each later one, written to the state folder and to the log folder.
+  // Starts writing a pack of the current edition, and of each later one, to the state folder and the log folder.
   void KeepPacks();
   // Removes the packs that no world or saved file needs from the state folder.
   void RemoveUnusedPacks();
-  // Adds the graphs that clients added in earlier runs, and has each graph that is added from now on saved. The server
-  // must have a state folder.
+  // Loads the graphs that clients added in earlier runs, and starts saving each graph that is added from now on. The
+  // server must have a state folder.
   absl::Status RecoverGraphs();
-  // Disconnects the GraphFolder from the state folder, which it may outlive.
+  // Stops saving added graphs to the state folder. This is needed because the GraphFolder may outlive the StateFolder.
   void StopSavingGraphs();
 
  private:

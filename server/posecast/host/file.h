@@ -24,8 +24,9 @@ class File {
   absl::Status Write(std::string_view bytes) const;
   // Waits until what has been written to this file is on the disk.
   absl::Status Sync() const;
-  // Does the same for every file of the file system that this file is on.
+  // Waits until all writes to this file's whole file system are on the disk, as syncfs(2) does.
   absl::Status SyncFileSystem() const;
+  // Sets the file's size to `bytes`.
   absl::Status Truncate(size_t bytes) const;
   // Takes an exclusive lock, and returns false if someone else has it. The lock is released when the file is closed,
   // however the process ends.
@@ -38,7 +39,7 @@ class File {
 
 // The following wait for the disk, so that their effect survives a power cut.
 
-// Syncs a folder's list of names, after files have been created, renamed or removed in it.
+// Syncs a folder's directory entries, after files have been created, renamed or removed in it.
 absl::Status SyncFolder(const std::filesystem::path& folder);
 // Replaces the file atomically, and syncs its folder.
 absl::Status WriteDurably(const std::filesystem::path& file, std::string_view bytes);
@@ -47,7 +48,8 @@ absl::Status RemoveDurably(const std::filesystem::path& file);
 
 // The following do not wait for the disk.
 
-// Writes the file in place, and removes it if the write fails. A kill can leave only a part of the bytes.
+// Writes the file in place, and removes it if the write fails. If the process is killed, the file may be left partly
+// written.
 absl::Status WriteFile(const std::filesystem::path& file, std::string_view bytes);
 // Writes a temporary file and renames it, so that a kill leaves either the old contents or all of the new.
 absl::Status ReplaceFile(const std::filesystem::path& file, std::string_view bytes);

@@ -16,7 +16,7 @@
 namespace posecast {
 namespace {
 
-// Syncs the state folder, and then promotes those worlds' newest checkpoints.
+// Syncs the state folder to the disk, and then promotes each world's newest draft (unsynced) checkpoint to a final one.
 absl::Status SyncWorlds(StateFolder& state, const std::vector<std::shared_ptr<HostedWorld>>& worlds) {
   std::vector<Journal*> journals;
   for (const std::shared_ptr<HostedWorld>& world : worlds) {
@@ -97,7 +97,7 @@ absl::Status Host::ShutDown(HostedWorld::Clock::time_point checkpoint_deadline) 
       cause.Update(journal->status());
     }
   }
-  // This brings the marks themselves to the disk.
+  // This syncs the clean-shutdown marks themselves.
   SyncJournals();
   if (unsaved.empty()) return absl::OkStatus();
   return absl::DataLossError(fmt::format("the last ticks of these worlds could not be saved: {}; {}",

@@ -23,8 +23,8 @@ class Host {
   const AssetManager& assets() const { return assets_; }
   WorldMigrator& migrator() { return migrator_; }
 
-  // Brings back the graphs and worlds that the state folder has, and starts the worlds. Call this once, before the
-  // server takes calls. A world that cannot be recovered keeps its name and its files.
+  // Restores the graphs and worlds from the state folder, and starts the worlds. Call this once, before the server
+  // takes calls. A world that cannot be recovered keeps its name and its files.
   absl::Status Recover();
   // Waits until all that the running worlds have written is on the disk.
   void SyncJournals() const;
@@ -38,7 +38,8 @@ class Host {
   ServerStatus ProcessStatus() const;
 
  private:
-  // Registers what the state folder has under that name: a world that is not started yet, or its departure.
+  // Recovers the world `name` from the state folder, and registers it without starting it. If the world was exported to
+  // another server, this registers its Departure instead.
   absl::Status RecoverOne(const WorldRegistry::ChangeLock& lock, const std::string& name);
 
   const std::shared_ptr<ServerContext> context_;

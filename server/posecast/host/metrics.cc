@@ -72,9 +72,11 @@ void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& 
 
 // The counters and histograms, which are kept here so that the header need not include Prometheus's.
 struct Metrics::Series {
+  // Registers and returns a family of counters, which has one series for each set of labels.
   prometheus::Family<Counter>& Counters(const std::string& name, const std::string& help) {
     return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
   }
+  // Registers and returns a histogram without labels.
   Histogram& Durations(const std::string& name, const std::string& help, const Histogram::BucketBoundaries& buckets) {
     return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, buckets);
   }

@@ -47,16 +47,19 @@ class Metrics {
   Metrics();
   ~Metrics();
 
-  // `logic_seconds` is the part of the tick's busy time that the World itself took.
+  // Records a tick's duration, and whether it was late or shed detail. `logic_seconds` is the part of the tick's busy
+  // time that the World itself took.
   void CountTick(const TickTime& tick, double logic_seconds);
+  // Counts frames that were sent to subscribers, and their total size.
   void CountFrames(uint64_t frames, uint64_t bytes);
   // Creates a method's series with a count of 0, so that the series exists before the method's first call.
   void AddMethod(std::string_view method);
   // Counts a call or a stream that has ended.
   void CountCall(std::string_view method, absl::StatusCode code);
   void CountJournalBytes(size_t bytes);
-  // Counts a checkpoint that took so long to write.
+  // Records that a checkpoint took `seconds` to write.
   void CountCheckpoint(double seconds);
+  // Counts a request that was refused for exceeding `limit`.
   void CountRefusal(Limit limit);
   // Counts a refusal, and returns RESOURCE_EXHAUSTED with `why` as its message.
   absl::Status Refuse(Limit limit, const std::string& why);

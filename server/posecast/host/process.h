@@ -5,7 +5,7 @@
 
 namespace posecast {
 
-// A measurement of this process.
+// This process's CPU time, memory use and available cores at one moment.
 struct ProcessUsage {
   static ProcessUsage Now();
 

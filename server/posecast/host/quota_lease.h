@@ -8,8 +8,8 @@
 
 namespace posecast {
 
-// One holder's part of a shared total, which is given back when the lease is destroyed. Leases of the same total may be
-// on different threads, but only one thread at a time may use each.
+// Holds a part of a shared quota: it adds to a shared counter, and subtracts its part again when it is destroyed.
+// Leases on the same counter may be on different threads, but only one thread at a time may use each lease.
 class QuotaLease {
  public:
   // `total` must outlive the lease.
@@ -18,7 +18,7 @@ class QuotaLease {
   QuotaLease& operator=(const QuotaLease&) = delete;
   ~QuotaLease() { Set(0); }
 
-  // Takes `count` more. Returns false, and takes nothing, if that would raise the total above `limit`.
+  // Acquires `count` more units. Returns false, and acquires nothing, if that would raise the total above `limit`.
   bool TryAdd(size_t count, size_t limit) {
     size_t total = total_;
     do {

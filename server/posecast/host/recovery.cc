@@ -34,9 +34,9 @@ std::string_view DescribeDifference(ReplayDifference::Cause cause) {
 
 // Where and why the reading of a journal stopped.
 struct JournalEnd {
-  size_t bytes = 0;  // How many bytes are intact. The record that seals a journal is not counted.
-  bool is_sealed = false;
-  absl::Status damage;  // The error that stopped the reading. A last record that is cut short is not an error.
+  size_t bytes = 0;        // How many bytes are intact. The record that seals a journal is not counted.
+  bool is_sealed = false;  // Whether the journal ends with a seal, a record which says that the next journal follows.
+  absl::Status damage;     // The error that stopped the reading. A last record that is cut short is not an error.
 };
 
 // Calls `apply` with each intact record of a journal. Damage is reported in the result, and not as a failure.
@@ -63,12 +63,12 @@ absl::StatusOr<JournalEnd> ReadJournal(const std::filesystem::path& file,
   }
 }
 
-// A world as one checkpoint and its journals leave it.
+// The result of loading one checkpoint and replaying its journals.
 struct ReplayedWorld {
   std::shared_ptr<HostedWorld> world;
   Journal::Position position;
-  absl::Status damage;  // The damage that was found in the last journal, if any.
-  std::optional<ReplayDifference> difference;
+  absl::Status damage;                         // The damage that was found in the last journal, if any.
+  std::optional<ReplayDifference> difference;  // Set if the replay diverged from what the journal recorded.
 };
 
 // Makes `replayed.world` from a checkpoint file, and records the editions that the file names.
@@ -110,15 +110,17 @@ absl::StatusOr<ReplayedWorld> ReplayFrom(const NumberedFile& checkpoint, const s
   }
 }
 
-// Settles on a replayed world: quarantines the files that it could not use, decides whether its clients may resume, and
-// reopens its journal. `rejection` says why a newer checkpoint could not be used, if one could not.
+// Finishes the recovery of a replayed world. Moves the unusable files to the `damaged` folder, decides whether the
+// world's clients may resume their streams, and reopens its journal. `rejection` says why a newer checkpoint could not
+// be used, if one could not.
 absl::Status RepairAndResume(ReplayedWorld replayed, const absl::Status& rejection, std::span<const NumberedFile> files,
                              const std::string& name, const WorldFolder& folder) {
   Journal::Position& position = replayed.position;
   const bool is_whole = folder.is_whole();
   const WorldFolder::End end{position.journal, std::max(position.journal_bytes, FileHeader(FileKind::kJournal).size())};
   const bool is_short = !replayed.damage.ok() || files.front().number > position.journal || end < folder.synced_end();
-  // A power cut leaves files that end early, so a short journal counts as damage only in a folder that was left whole.
+  // A power cut leaves files that end early, so a short journal counts as damage only if the folder is marked as
+  // complete (see WorldFolder::is_whole).
   const bool is_damaged = !rejection.ok() || (is_whole && is_short);
   // If the server is killed during this repair, the next start must still know that ticks were lost.
   if (is_short) folder.MarkBroken();
@@ -156,14 +158,14 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& nam
   POSECAST_ASSIGN(const std::vector<NumberedFile> files, folder.List());
   absl::Status rejection;  // Why the newest checkpoint that was tried could not be used.
   uint64_t failed_number = 0;
-  absl::Status draft_failure;  // A damaged draft is to be expected after a crash, so it is not a rejection.
+  absl::Status draft_failure;  // A crash often damages a draft (an unsynced checkpoint), so that is no rejection.
   for (const NumberedFile& file : files) {
     const bool is_draft = file.path == folder.draft(file.number);
     if (!is_draft && file.path != folder.checkpoint(file.number)) continue;
     const absl::StatusOr<ReplayedWorld> replayed = ReplayFrom(file, name, folder, context);
     if (replayed.ok()) {
       // Falling back on this checkpoint may lose ticks. That is acceptable only if the newer one is damaged, since an
-      // operator can mend the other causes: a missing pack, or a file that a later release wrote.
+      // operator can fix the other causes: a missing pack, or a file that a later release wrote.
       if (replayed->position.journal < failed_number && !absl::IsDataLoss(rejection)) break;
       POSECAST_TRY(RepairAndResume(*replayed, rejection, files, name, folder));
       return replayed->world;

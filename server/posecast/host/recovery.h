@@ -12,7 +12,7 @@ namespace posecast {
 //
 // Recovery begins from the newest checkpoint that can be read, and replays the journals from there for as far as they
 // are intact. Files that could not be used are moved to the world's `damaged` folder. Returns null if the server
-// stopped while the world was being created or deleted. Fails, without changing any file, if no checkpoint will do.
+// stopped while the world was being created or deleted. Fails, without changing any file, if no checkpoint is usable.
 absl::StatusOr<std::shared_ptr<HostedWorld>> RecoverWorld(const std::string& name,
                                                           const std::shared_ptr<ServerContext>& context);
 

@@ -16,7 +16,7 @@ class TaskThread {
  public:
   using Clock = std::chrono::steady_clock;
   using Task = std::function<void()>;
-  // Does periodic work, and returns when it wants to run next.
+  // A callback that does periodic work, and returns the time at which it is next due.
   using Timer = std::function<Clock::time_point()>;
 
   // Tasks may be posted at once. They wait until the owner calls Start() or RunWaiting().
@@ -29,7 +29,7 @@ class TaskThread {
   bool Post(Task task);
   // Runs the waiting tasks, and ends the thread. Neither a task nor two threads at once may call this.
   void Stop();
-  // Runs the waiting tasks on the caller's thread, for an owner that has not started this one.
+  // Runs the queued tasks on the caller's thread. Use this only while the TaskThread is not started.
   void RunWaiting();
   // Makes the timer run no later than `time`. Only a task may call this.
   void RunTimerBy(Clock::time_point time);
@@ -42,6 +42,7 @@ class TaskThread {
   }
 
  private:
+  // The thread's main loop, which runs the tasks and `timer` until Stop() is called.
   void Run(const Timer& timer);
 
   Clock::time_point timer_due_;

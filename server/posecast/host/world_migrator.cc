@@ -17,6 +17,7 @@
 namespace posecast {
 namespace {
 
+// How long Export() waits for a world to pause.
 constexpr std::chrono::seconds kFreezeTimeout{5};
 constexpr size_t kMaxDestinationBytes = 256;
 
@@ -38,6 +39,7 @@ AbsentWorld DepartedWorld(const std::string& name, Departure departure) {
   return absent;
 }
 
+// Returns the bytes of the file that records a world's export in the state folder.
 std::string EncodeDepartureFile(const Departure& departure) {
   v1::Departure message;
   message.set_destination(departure.destination);

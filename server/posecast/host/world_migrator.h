@@ -12,9 +12,9 @@
 namespace posecast {
 
 // Carries out the steps of a migration: Export() at the source, Import() at the destination, and FinishExport() at the
-// source. Each step may be repeated. A world is stopped for good, on the disk, before anyone is given its bytes, so it
-// never runs in two places. Any thread may use this class, except a world's own, but only one thread at a time may be
-// in Export().
+// source. Each step is idempotent. Export() durably records that a world has stopped before it returns the world's
+// checkpoint, so the world never runs in two places. Any thread may use this class, except a world's own, but only one
+// thread at a time may be in Export().
 class WorldMigrator {
  public:
   WorldMigrator(std::shared_ptr<ServerContext> context, WorldRegistry& worlds, AssetManager& assets);
@@ -23,20 +23,23 @@ class WorldMigrator {
   absl::StatusOr<std::string> Export(const std::string& name, const std::string& destination);
   // Starts a world from what Export() returned. This may also be at the source, to undo the export.
   absl::Status Import(const std::string& name, const std::string& checkpoint);
-  // Drops the source's copy of a world that has arrived. The name stays taken until the world is deleted here.
+  // Deletes the source's copy of an exported world, once the destination has imported it. The name stays taken until
+  // the world is deleted here.
   absl::Status FinishExport(const std::string& name);
 
   // Registers a world that an earlier run of the server exported, from its departure file in the state folder.
   absl::Status RecoverDeparture(const WorldRegistry::ChangeLock& lock, const std::string& name);
 
  private:
-  // Writes the departure to the disk in place of the world's files, and then registers the world as absent.
+  // Durably replaces the world's saved files with `departure`, the record of its export, and then registers the world
+  // as absent.
   absl::Status RecordDeparture(const WorldRegistry::ChangeLock& lock, const std::string& name, Departure departure);
-  // Returns whether this server has imported that migration before, whether or not the world has left again since.
+  // Returns whether this server has already imported the migration `id`, whether or not the world has left again since.
   bool WasImported(const WorldRegistry::ChangeLock& lock, const std::string& name, const MigrationId& id) const;
   // Adds the checkpoint's graphs and makes its world, which is neither saved nor started yet.
   absl::StatusOr<std::shared_ptr<HostedWorld>> LoadImported(const std::string& name, const v1::Checkpoint& checkpoint);
-  // Brings an imported world to the disk, and removes any departure of its name. A failure leaves no checkpoint.
+  // Saves an imported world durably, and removes the record of any earlier export of `name`. A failure leaves no
+  // checkpoint.
   absl::Status SaveImported(const std::string& name, HostedWorld& hosted);
 
   const std::shared_ptr<ServerContext> context_;

@@ -15,6 +15,7 @@
 namespace posecast {
 namespace {
 
+// Returns the error that calls get once the server has begun to shut down.
 absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
 
 }  // namespace

@@ -16,9 +16,10 @@ namespace posecast {
 
 // What a server remembers of a world that it has exported. It is stored as a v1::Departure.
 struct Departure {
+  // Returns whether the destination is known to have imported the world.
   bool has_arrived() const { return checkpoint.empty(); }
 
-  std::string destination;
+  std::string destination;  // The label that was given to Export() for the destination server.
   // The exported world. Until the destination is known to have it, this is the world's only copy; then it is cleared.
   std::string checkpoint;
   MigrationId migration_id;
@@ -49,7 +50,7 @@ class WorldRegistry {
   // Closes a running world, or forgets an absent one, and removes its files.
   absl::Status Delete(const std::string& name);
 
-  // Returns the running world of that name, or the error that a call to it should get.
+  // Returns the running world called `name`, or else the error to give a client that asks for it.
   absl::StatusOr<std::shared_ptr<HostedWorld>> Find(const std::string& name) const;
   std::vector<std::shared_ptr<HostedWorld>> Running() const;
   // Returns the status of every running and absent world, sorted by name.
@@ -64,20 +65,24 @@ class WorldRegistry {
   // Fails unless the name is valid and free, and the server has room for another world. With `may_replace_absent`, the
   // name of an absent world counts as free.
   absl::Status CheckCanAdd(const ChangeLock& lock, const std::string& name, bool may_replace_absent) const;
-  // These two replace whatever the name stood for.
+  // Registers `world` as running under `name`, replacing any earlier entry.
   void SetRunning(const ChangeLock& lock, const std::string& name, std::shared_ptr<HostedWorld> world);
+  // Registers `name` as an absent world, replacing any earlier entry.
   void SetAbsent(const ChangeLock& lock, const std::string& name, AbsentWorld absent);
-  // Returns null unless that world has been exported. The result is valid until the name's entry is next changed.
+  // Returns the record of the export of the world `name`, or null if it has not been exported. The result is valid
+  // until the name's entry is next changed.
   const Departure* FindDeparture(const ChangeLock& lock, const std::string& name) const;
   // Returns the editions of the assets that the files of any running or absent world depend on.
   Editions SavedEditions(const ChangeLock& lock) const;
   // Closes and unregisters every running world, and returns them. From then on no world can be found or added.
   std::vector<std::shared_ptr<HostedWorld>> CloseAll(const ChangeLock& lock);
+  // Returns whether CloseAll() has been called.
   bool is_shut_down(const ChangeLock& lock) const;
 
  private:
+  // Returns whether `lock` holds this registry's change lock. This is for assertions.
   bool IsHeld(const ChangeLock& lock) const { return lock.owns_lock() && lock.mutex() == &change_mutex_; }
-  // Frees the name. The caller holds both locks.
+  // Removes the entry for `name`, whether running or absent. The caller holds both locks.
   void Erase(const std::string& name);
 
   const std::shared_ptr<ServerContext> context_;

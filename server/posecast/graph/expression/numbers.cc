@@ -10,13 +10,15 @@ namespace {
 
 using enum ParameterType;
 
+// Returns a / b, or 0 if `b` is 0.
 double Divide(double a, double b) { return b == 0 ? 0 : a / b; }
 double Lerp(double a, double b, double t) { return a + (b - a) * t; }
 double Clamp(double x, double lowest, double highest) { return std::min(std::max(x, lowest), highest); }
-// Returns how far `x` is from `from` to `to`, clamped to between 0 and 1.
+// The inverse of Lerp: returns the fraction of the way that `x` is from `from` to `to`, clamped to [0, 1].
 double ShareOf(double x, double from, double to) { return Clamp(Divide(x - from, to - from), 0, 1); }
 
-// Implements curve() through points. The cells hold x, and then the x and y of each point.
+// Implements the form of curve() that interpolates linearly between points. The cells hold the input x, and then the x
+// and y of each point.
 void Polyline(double* cells, const Evaluation& evaluation) {
   const double x = cells[0];
   const double* point = cells + 1;
@@ -31,6 +33,7 @@ void Random(double* cells, const Evaluation& evaluation) {
   cells[0] = evaluation.argument_cells == 1 ? chance : Lerp(cells[0], cells[1], chance);
 }
 
+// Registers the arithmetic operators, and functions such as min(), clamp(), sqrt() and round().
 void AddArithmetic(FunctionTable& table) {
   // Each of these gives an int if all its arguments are ints, and otherwise a float.
   const auto add = [&](std::string_view name, size_t count, Builtin builtin) {
@@ -56,6 +59,7 @@ void AddArithmetic(FunctionTable& table) {
   table.push_back({"round", {kFloat}, kInt, MakeBuiltin([](double x) { return std::round(x); })});
 }
 
+// Registers lerp(), remap(), curve() and random().
 void AddMappings(FunctionTable& table) {
   const auto remap = [](double x, double a, double b, double c, double d) { return Lerp(c, d, ShareOf(x, a, b)); };
   const auto eased = [](double t, double ease) {
@@ -75,6 +79,7 @@ void AddMappings(FunctionTable& table) {
   table.push_back({"random", {kFloat, kFloat}, kFloat, Random, Function::Reads::kChance});
 }
 
+// Registers the comparison operators, and `!`.
 void AddComparisons(FunctionTable& table) {
   const auto add = [&](std::string_view name, ParameterType type, Builtin builtin) {
     table.push_back({name, {type, type}, kBool, builtin});

@@ -11,14 +11,17 @@ using enum ParameterType;
 
 // A set of kinds of event, with a bit for each EventType::Cause and one for the foot events.
 using Kinds = uint32_t;
+// Returns the set that holds only the events with `cause`.
 constexpr Kinds KindsOf(EventType::Cause cause) { return 1u << static_cast<int>(cause); }
-constexpr Kinds kIdEvents = KindsOf(EventType::Cause::kNone);
+constexpr Kinds kIdEvents = KindsOf(EventType::Cause::kNone);  // The ID events that a rig puts on clips.
 constexpr Kinds kFootEvents = KindsOf(EventType::Cause::kTag) << 1;
+// The events that a graph file declares, whatever their cause.
 constexpr Kinds kGraphEvents = kFootEvents - 1 - kIdEvents;
 
-// The keywords with which a query chooses its events, and the kinds that each stands for.
+// The *rules*: keywords that a query takes to choose which events it searches.
 constexpr std::array<std::string_view, 9> kRules = {"all",    "clip", "graph", "both", "enter",
                                                     "settle", "exit", "timed", "tag"};
+// The kinds of event that each of kRules selects. 'all' selects no kind; it widens the search to the whole graph.
 constexpr std::array<Kinds, 9> kKindsOfRules = {0,
                                                 kIdEvents,
                                                 kGraphEvents,
@@ -29,11 +32,12 @@ constexpr std::array<Kinds, 9> kKindsOfRules = {0,
                                                 KindsOf(EventType::Cause::kTimed),
                                                 KindsOf(EventType::Cause::kTag)};
 
-// Searches the samples that one query may look at. In a transition's condition those are only the source state's,
-// unless one of the query's rules is 'all'.
+// Searches the events that were sampled on this tick, on behalf of one query. In a transition's condition it searches
+// only the source state's events, unless one of the query's rules is 'all'.
 class SampleSearch {
  public:
-  // The query's rules are in the cells from `first_rule` on. If they name no kind of event, `usual` applies.
+  // The query's rules are in the cells from `first_rule` on. `usual` is the default, for when they select no kind of
+  // event.
   SampleSearch(const double* cells, size_t first_rule, Kinds usual, const Evaluation& evaluation)
       : samples_(evaluation.context.events().samples()),
         origins_(evaluation.source != nullptr ? evaluation.context.Range(evaluation.source->origins) : kEverywhere) {
@@ -44,9 +48,10 @@ class SampleSearch {
     if (kinds_ == 0) kinds_ = usual;
   }
 
+  // Returns the nodes and states whose events are searched.
   OriginRange origins() const { return origins_; }
 
-  // Returns the heaviest sample that fits, and the first among equals, or null.
+  // Returns the sample with the highest weight for which `fits` is true, or null. The first wins a tie.
   template <typename Predicate>
   const EventLog::Sample* Heaviest(Predicate fits) const {
     const EventLog::Sample* heaviest = nullptr;
@@ -81,7 +86,8 @@ void WindowProgress(double* cells, const Evaluation& evaluation) {
   cells[0] = heaviest != nullptr ? heaviest->progress : -1;
 }
 
-// Implements event_name() and foot_phase(). A window that the playhead has just left gives way to one that it is in.
+// Implements event_name() and foot_phase(), which return the name of the sampled event with the highest weight. A
+// window that the playhead has just left is chosen only if there is no other event.
 template <Kinds kUsual>
 void SampledName(double* cells, const Evaluation& evaluation) {
   const SampleSearch search(cells, 0, kUsual, evaluation);
@@ -101,6 +107,7 @@ void CurveSum(double* cells, const Evaluation& evaluation) {
   cells[0] = sum;
 }
 
+// Registers event(), foot(), clip_curve() and their relatives.
 void AddEventQueries(FunctionTable& table) {
   using Argument = Function::Argument;
   static constexpr std::array<std::string_view, 5> kFeet = {"left_down", "right_passing", "right_down", "left_passing",
@@ -123,6 +130,7 @@ void AddEventQueries(FunctionTable& table) {
   add("foot_phase", {all}, kId, SampledName<kFootEvents>);
 }
 
+// Registers state_time, progress and finished, which describe the state that a transition would leave.
 void AddSourceState(FunctionTable& table) {
   const auto add = [&](std::string_view name, ParameterType type, Builtin builtin) {
     table.push_back({name, {}, type, builtin, Function::Reads::kSourceState});

@@ -12,10 +12,11 @@ namespace {
 
 using enum ParameterType;
 
+// A value that is being smoothed: a number if `kWidth` is 1, or a vector if it is 3.
 template <int kWidth>
 using Point = glm::vec<kWidth, double>;
 
-// Reads the goal from the cells, and clamps it, because what is remembered must stay finite whatever it is given.
+// Reads the goal, and advances `cells` past it. The goal is clamped, so that the stored state stays finite.
 template <int kWidth>
 Point<kWidth> TakeGoal(const double*& cells) {
   constexpr double kLargest = 1e15;
@@ -24,8 +25,8 @@ Point<kWidth> TakeGoal(const double*& cells) {
   return goal;
 }
 
-// Returns the matrix that takes a damped spring's distance from rest, and its velocity, to what they are `seconds`
-// later. It is exact, so the tick rate does not change the motion.
+// Returns the matrix that advances a damped spring's (displacement, velocity) by `seconds`. It is the exact solution,
+// so the tick rate does not change the motion.
 glm::dmat2 SpringMatrix(double hertz, double damping, double seconds) {
   const double rate = 2 * std::numbers::pi * hertz;
   const double drag = damping * rate;
@@ -45,8 +46,9 @@ glm::dmat2 SpringMatrix(double hertz, double damping, double seconds) {
   return {even + drag * odd, -rate * rate * odd, odd, even - drag * odd};
 }
 
-// The memory of spring() and spring_angle(). In this struct and the next two, Update moves `value` towards the goal,
-// and `given` holds the call's other arguments: here the frequency in hertz, and optionally the damping ratio.
+// The state that spring() and spring_angle() keep between ticks. In this struct and the next two, Update moves `value`
+// towards the goal, and `given` holds the call's other arguments: here the frequency in hertz, and optionally the
+// damping ratio.
 template <int kWidth, bool kIsAngle = false>
 struct Spring {
   void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
@@ -67,7 +69,8 @@ struct Spring {
   Point<kWidth> velocity;
 };
 
-// The memory of ease(). Its arguments are the seconds that it takes to reach a new goal, and optionally a curve.
+// The state of ease(), which eases to each new goal in a fixed time. `given` holds that time in seconds, and optionally
+// an easing curve.
 template <int kWidth>
 struct Easer {
   void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
@@ -89,7 +92,7 @@ struct Easer {
   double elapsed;
 };
 
-// The memory of approach(). Its argument is the speed at which it moves.
+// The state of approach(), which moves towards the goal at a constant speed. `given` holds that speed.
 template <int kWidth>
 struct Approacher {
   void Update(const Point<kWidth>& goal, std::span<const double> given, double seconds) {
@@ -102,7 +105,8 @@ struct Approacher {
   Point<kWidth> value;
 };
 
-// The builtin of each of these functions, which updates its memory. A memory starts at its goal, at rest.
+// Implements a smoothing function whose state is a `Memory`: updates the state by one tick, and returns its value in
+// `cells`. On the first call, the value starts at the goal, at rest.
 template <typename Memory>
 void Smooth(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
@@ -115,6 +119,7 @@ void Smooth(double* cells, const Evaluation& evaluation) {
   PutCells(memory.value, cells);
 }
 
+// Registers one overload of the smoothing function `name`, whose state is a `Memory`.
 template <typename Memory>
 void AddSmoother(FunctionTable& table, std::string_view name, std::vector<Function::Argument> arguments) {
   const ParameterType type = arguments.front().type;
@@ -126,7 +131,7 @@ void AddSmoother(FunctionTable& table, std::string_view name, std::vector<Functi
                    .memory = sizeof(Memory) / sizeof(double)});
 }
 
-// Adds the functions for one type of goal, which takes `kWidth` cells.
+// Registers spring(), ease() and approach() for goals of `type`, which take `kWidth` cells.
 template <int kWidth>
 void AddSmoothingOf(ParameterType type, FunctionTable& table) {
   AddSmoother<Spring<kWidth>>(table, "spring", {type, kFloat});

@@ -20,7 +20,8 @@ struct BinaryOperator {
   int precedence;
 };
 
-// An operator comes before any shorter one that it starts with. A higher precedence binds more tightly.
+// The binary operators. "<=" must precede "<", and so on, because the first match wins. A higher precedence binds more
+// tightly.
 constexpr std::array<BinaryOperator, 12> kBinaryOperators = {{{"||", 1},
                                                               {"&&", 2},
                                                               {"==", 3},
@@ -56,6 +57,7 @@ class ExpressionParser {
   }
 
  private:
+  // Reports `message` at the current column, unless an error was already reported, and discards the rest of the text.
   void Fail(std::string_view message) {
     if (!std::exchange(failed_, true)) diagnostics_.Error(source_.Shifted(column_), message);
     rest_ = {};
@@ -65,12 +67,13 @@ class ExpressionParser {
     Fail(fmt::format("this expression is nested more than {} deep; move a part into 'values'", kMaxExpressionDepth));
   }
 
+  // Fails with a message that `what` was expected, and says what was found instead.
   void Expected(std::string_view what) {
     Fail(fmt::format("expected {}, but {}", what,
                      rest_.empty() ? "the expression ends" : "found " + Quoted(rest_.substr(0, 20))));
   }
 
-  // Consumes and returns a token of that many bytes, and skips the spaces after it.
+  // Consumes and returns the next `bytes` bytes as a token, and skips the spaces after it.
   std::string Take(size_t bytes) {
     std::string token(rest_.substr(0, bytes));
     const std::string_view taken = rest_.substr(0, rest_.find_first_not_of(" \t\r\n", token.size()));
@@ -82,16 +85,19 @@ class ExpressionParser {
   // Consumes the token if it comes next, and returns whether it did.
   bool Accept(std::string_view token) { return rest_.starts_with(token) && !Take(token.size()).empty(); }
 
+  // Consumes `token`, or fails if something else comes next.
   void Require(std::string_view token) {
     if (!Accept(token)) Expected(Quoted(token));
   }
 
+  // Consumes the next `bytes` bytes, and returns them as a syntax node of `kind`.
   Syntax TakeAs(Syntax::Kind kind, size_t bytes) {
     Syntax syntax{.kind = kind, .column = column_, .written = rest_.substr(0, bytes)};
     syntax.text = Take(bytes);
     return syntax;
   }
 
+  // Returns the length in bytes of the name that comes next, or 0 if there is none.
   size_t NameLength() const { return std::ranges::find_if_not(rest_, IsNameCharacter) - rest_.begin(); }
 
   // Widens `syntax.written` to include another part of the text.
@@ -101,12 +107,14 @@ class ExpressionParser {
                       std::max(syntax.written.data() + syntax.written.size(), part.data() + part.size())};
   }
 
+  // Consumes ")" or fails, and returns `syntax` with its `written` text extended over the parenthesis.
   Syntax RequireClosingParenthesis(Syntax syntax) {
     ExtendWritten(syntax, rest_.substr(0, 1));
     Require(")");
     return syntax;
   }
 
+  // Adds `operand` to `parent`, and fails if the tree becomes too deep.
   void Append(Syntax& parent, Syntax operand) {
     parent.height = std::max(parent.height, operand.height + 1);
     ExtendWritten(parent, operand.written);
@@ -123,6 +131,7 @@ class ExpressionParser {
     return syntax;
   }
 
+  // Parses a whole expression, which may be `condition ? a : b`.
   Syntax Conditional() {
     Syntax condition = Binary(1);
     if (!rest_.starts_with('?')) return condition;
@@ -134,6 +143,7 @@ class ExpressionParser {
     return choice;
   }
 
+  // Parses operands joined by left-associative binary operators of at least `lowest_precedence`.
   Syntax Binary(int lowest_precedence) {
     Syntax left = Unary();
     while (true) {
@@ -147,6 +157,7 @@ class ExpressionParser {
     }
   }
 
+  // Parses an operand with any prefix operators (!, - and +) and member accesses, such as ".x".
   Syntax Unary() {
     if (rest_.starts_with('!') || rest_.starts_with('-') || rest_.starts_with('+')) {
       Syntax operation = TakeAs(Syntax::Kind::kOperator, 1);
@@ -164,6 +175,7 @@ class ExpressionParser {
     return operand;
   }
 
+  // Parses a literal, a name, a call, or an expression in parentheses.
   Syntax Primary() {
     if (const std::string_view open = rest_.substr(0, 1); Accept("(")) {
       Syntax inner = Nested(&ExpressionParser::Conditional);
@@ -184,6 +196,7 @@ class ExpressionParser {
     return RequireClosingParenthesis(std::move(name));
   }
 
+  // Parses an id, which is a name in single quotes.
   Syntax Id() {
     const size_t close = rest_.find('\'', 1);
     if (close == std::string_view::npos) {
@@ -195,6 +208,7 @@ class ExpressionParser {
     return id;
   }
 
+  // Parses a number. It is an int if it has only digits, and otherwise a float.
   Syntax Numeral() {
     double number = 0;
     const absl::from_chars_result read = absl::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
@@ -212,7 +226,7 @@ class ExpressionParser {
   const Source& source_;
   Diagnostics& diagnostics_;
   int column_ = 1;
-  int depth_ = 0;
+  int depth_ = 0;  // How many calls of Nested are in progress.
   bool failed_ = false;
 };
 

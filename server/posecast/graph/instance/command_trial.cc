@@ -18,7 +18,7 @@ absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommand
   if (!state_) BeginTick(state_.emplace(instance.state()), commands.simple, seconds, workspace_);
 
   // A change of graph looks ahead to the parameters that are set straight after it, and more of those may yet come. So
-  // the remembered state stops before such a change.
+  // the cached state stops before such a change.
   const std::span list(commands.list);
   size_t settled = accepted;
   while (settled > applied_ && std::holds_alternative<SetCells>(list[settled - 1])) --settled;

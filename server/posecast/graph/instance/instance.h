@@ -21,12 +21,12 @@ namespace posecast::graph {
 // `workspace.events`.
 class Instance {
  public:
-  // Makes a character whose graph has not started. `seed` decides all that the graph leaves to chance.
+  // Makes a character whose graph has not started. `seed` determines all of the graph's random choices.
   Instance(const Program& program, const Placement& placement, uint64_t seed, std::span<const SetCells> parameters)
       : state_(program, placement, seed) {
     for (const SetCells& set : parameters) state_.block.SetParameter(program, *set.parameter, set.cells);
   }
-  // Makes a character that goes on from a state, such as one that has been read from a snapshot.
+  // Makes a character that resumes from `state`, such as one that has been read from a snapshot.
   explicit Instance(InstanceState state) : state_(std::move(state)) {}
 
   // Runs tick 0, on which the graph starts and no time passes.
@@ -39,13 +39,16 @@ class Instance {
   // Ends the open windows of a character that is being removed.
   void Stop(Workspace& workspace) const { EndOpenWindows(state_, workspace); }
 
+  // Applies root motion to the character's position and rotation.
   void MoveBy(const Motion& motion) { Move(state_.block[StateLayout::kPlacement], motion); }
+  // Moves the character as a Place command says.
   void MoveTo(const Place& place) { state_.block.MoveTo(place); }
 
   // Appends the recipe of the character's pose. Its operations name clips and masks in libraries().
   void WriteRecipe(std::vector<Operation>& operations, Workspace& workspace) const {
     state_.WriteRecipe(operations, workspace);
   }
+  // Returns the clips and masks of the character's programs, by library index.
   std::span<const Library* const> libraries() const { return state_.programs.libraries(); }
 
   // Returns the main program.
@@ -54,7 +57,7 @@ class Instance {
   void VisitPrograms(ProgramSet::Visitor visit) const { state_.programs.Visit(visit); }
   // Returns whether `version_of` gives another version of the main program, or of one that is attached.
   bool IsOutdated(ProgramSet::VersionOf version_of) const { return state_.programs.IsOutdated(version_of); }
-  // Returns true only if both characters have the same windows open. It is quick, and may be false although they have.
+  // Returns true only if both characters have the same windows open. This quick test may give a false negative.
   bool HasSameWindows(const Instance& other) const {
     return state_.programs.IsSameAs(other.state_.programs) &&
            std::ranges::equal(state_.block.windows(), other.state_.block.windows(), {}, &KeptWindow::key,
@@ -67,7 +70,7 @@ class Instance {
   // Returns the playback rate, where 1 is normal speed.
   double rate() const { return state_.block[StateLayout::kRate]; }
 
-  // These two are all that a hash of the character's graph state covers.
+  // Returns the bytes of the character's StateBlock. A hash of the graph state covers exactly this and arcs().
   std::span<const std::byte> block() const { return state_.block.bytes(); }
   std::span<const Arc> arcs() const { return state_.arcs.all(); }
   // Returns the block as it would have been under an earlier hash scheme, for checking the hashes of old logs.

@@ -15,7 +15,8 @@ namespace posecast::graph {
 // The fade from the frozen last pose of a character's previous main graph into its present one.
 inline constexpr Dissolve kMainDissolve(StateLayout::kDissolve);
 
-// The three parts of a character's state. An Instance owns one, and lets only ticks and commands change it.
+// A character's whole graph state: its programs, the block that holds their fields, and its arcs. An Instance owns one,
+// and lets only ticks and commands change it.
 //
 // Any number of threads may read a state at once, each with its own Workspace, as long as none is changing it.
 struct InstanceState {
@@ -32,7 +33,7 @@ struct InstanceState {
   // Visits every node that is running, depth first, including those of attached graphs.
   void VisitRunningNodes(Workspace& workspace, Node::InputVisitor visit) const;
 
-  // Copies the frozen poses from the block's tail into the workspace, where nodes look for them.
+  // Copies the frozen poses from the state block into the workspace, where nodes look for them.
   void LoadFrozenPoses(Workspace& workspace) const {
     workspace.frozen.Load(block.frozen_poses(), block.frozen_operations());
   }

@@ -16,7 +16,7 @@ namespace {
 
 bool HaveSameSkeleton(const Program& a, const Program& b) { return SameSkeleton(a.rig->skeleton(), b.rig->skeleton()); }
 
-// Returns whether the timing is that of something that plays, and not of a still pose.
+// Returns whether `timing` belongs to a node that plays over time, rather than to a still pose.
 bool HasClock(const Timing& timing) { return timing.length > 0 || timing.tolerance > 0; }
 
 // Visits the context of the main graph, and then that of each attached graph, whether or not its slot is running.
@@ -30,7 +30,8 @@ void VisitContexts(const InstanceState& state, Workspace& workspace, absl::Funct
   }
 }
 
-// Copies to a new state all that game code had set in the old one, wherever the new program has the same name for it.
+// Copies the rate, counters, parameters, layer weights and attached graphs from `old` to `state`. Parameters, layers
+// and slots are matched by name. For a reload, `reloaded` has the new versions of the attached graphs.
 void CopySettings(const InstanceState& old, const Catalog* reloaded, bool has_same_skeleton, InstanceState& state) {
   const Program& old_program = old.programs.main();
   const Program& program = state.programs.main();
@@ -60,7 +61,7 @@ void CopySettings(const InstanceState& old, const Catalog* reloaded, bool has_sa
   }
 }
 
-// Tells the resumption of the old state's fields, and of where its running machines and layers were.
+// Records in `resumption` the fields of `old`, and the progress of its running machines and layers.
 void RecordProgress(const InstanceState& old, Workspace& workspace, Resumption& resumption) {
   const auto prefix_of = [&](const Context& context) { return old.programs.NamePrefix(context.library()); };
   VisitContexts(old, workspace, [&](Context& context) {
@@ -108,7 +109,7 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
   const bool is_reload = change.reloaded != nullptr;
   const bool has_same_skeleton = HaveSameSkeleton(state.programs.main(), change.program);
 
-  // Wind up the old graph. Its frozen poses and arcs are of use only on the same skeleton.
+  // Shut down the old graph. Its frozen poses and arcs are of use only on the same skeleton.
   DissolveClock dissolve{};
   if (change.fade_seconds >= kTimeTolerance) {
     const double coverage = state.WriteRecipeInTick(workspace.NewRecipe(0, false), workspace);

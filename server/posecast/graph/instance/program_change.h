@@ -9,20 +9,20 @@
 
 namespace posecast::graph {
 
-// Says which program a character is to run next, and how it gets there.
+// The arguments of ReplaceMainProgram: the program that a character is to run next, and how to switch to it.
 struct ProgramChange {
   const Program& program;
   double fade_seconds;  // The length of the fade from the last pose.
-  // For a reload, the catalog that has the new versions, and the graph goes on from where it was. For a change to
-  // another graph this is null, and the graph starts afresh.
+  // For a reload, the catalog that has the new versions; the graph then resumes where it was. Null for a change to
+  // another graph, which starts from its beginning.
   const Catalog* reloaded;
   // Called with the new block once the old parameters have been copied to it, and before the graph starts.
   absl::FunctionRef<void(StateBlock& block)> set_parameters;
 };
 
-// Makes the change, in a tick that has begun. The character keeps its placement, seed, rate and counters, and the
-// parameters, layer weights and attached graphs for which the new program has the same names. Fails if the character is
-// still fading from too many other graphs.
+// Switches the character to `change.program`. BeginTick must have been called. The character keeps its placement, seed,
+// rate and counters, and the parameters, layer weights and attached graphs for which the new program has the same
+// names. Fails if the character is still fading from too many other graphs.
 absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& change, Workspace& workspace);
 
 }  // namespace posecast::graph

@@ -10,8 +10,8 @@
 namespace posecast::graph {
 namespace {
 
-// Pairs each parameter of an attached graph with the main graph's parameter or value of the same name, if it has one
-// of a type that fits.
+// Pairs each parameter of an attached graph with the main graph's parameter or value of the same name, if it has one of
+// a compatible type.
 std::vector<Attachment::Inherited> FindInherited(const Program& attached, const Program& main) {
   std::vector<Attachment::Inherited> inherited;
   for (const Parameter& parameter : attached.parameters) {

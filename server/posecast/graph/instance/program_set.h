@@ -30,6 +30,7 @@ class ProgramSet {
   // A library index is one byte, which limits the number of retired programs.
   static constexpr size_t kMaxRetired = UINT8_MAX + 1 - kFirstRetired;
 
+  // Receives a program and its library index.
   using Visitor = absl::FunctionRef<void(uint8_t library, const Program& program)>;
   // Returns the version of a program that a character should be running, which may be the same program.
   using VersionOf = absl::FunctionRef<const Program*(const Program&)>;
@@ -50,16 +51,17 @@ class ProgramSet {
   bool IsRunning(size_t library) const {
     return library == 0 || (library <= attachments_.size() && attachments_[library - 1].program != nullptr);
   }
-  // Returns the main or attached program that has this library index.
+  // Returns the main or attached program whose library index is `library`.
   const Program& Running(uint8_t library) const {
     POSECAST_ASSERT(IsRunning(library));
     return library == 0 ? *main_ : *attachments_[library - 1].program;
   }
-  // Returns the name of the slot that has this library index, or null for the main program.
+  // Returns the name of the slot whose graph has the index `library`, or null for the main program.
   const std::string* SlotName(uint8_t library) const {
     return library == 0 ? nullptr : &main_->slots[library - 1].name;
   }
-  // Returns what comes before the names of that program's machines and layers: "SLOT/", or nothing for the main one.
+  // Returns the prefix for the names of machines and layers in the program `library`: "SLOT/" for an attached graph, or
+  // "" for the main program.
   std::string NamePrefix(uint8_t library) const { return library == 0 ? "" : *SlotName(library) + '/'; }
 
   // Returns whether an expression in any running program asks about foot events.
@@ -81,19 +83,20 @@ class ProgramSet {
   void Visit(Visitor visit) const;
   // Returns whether `version_of` gives another version of the main program, or of one that is attached.
   bool IsOutdated(VersionOf version_of) const;
-  // Returns true only if both sets give the same programs the same library indices. It may be false although they do.
+  // Returns true only if both sets give the same programs the same library indices. It may give a false negative.
   bool IsSameAs(const ProgramSet& other) const { return main_ == other.main_ && libraries_ == other.libraries_; }
 
   // Puts `program` in the slot, in its initial state, or empties the slot if `program` is null. This lays out the
-  // block's fields again and drops its tail, so the caller must write the tail afterwards.
+  // block's fields again and drops its tail (see StateBlock), so the caller must write the tail afterwards.
   void Attach(size_t slot, const Program* program, StateBlock& block);
 
-  // Call this before a running program is replaced. If frozen poses sample its clips, the program is kept as a retired
-  // one, and the poses are changed to name its new library index. Fails if too many programs are retired already.
+  // Keeps the running program `library` alive as a retired one if any pose in `frozen` samples its clips, and changes
+  // those poses to use its new library index. Call this before replacing the program. Fails if too many programs are
+  // retired already.
   absl::Status Retire(uint8_t library, FrozenPoses& frozen);
-  // Lets go of the retired programs that no frozen pose samples any more.
+  // Releases the retired programs that no frozen pose samples any more.
   void ReleaseRetired(const FrozenPoses& frozen);
-  // Replaces the list of retired programs, and takes a share in owning them.
+  // Replaces the list of retired programs, and keeps them alive.
   void SetRetired(std::span<const Program* const> retired);
 
  private:

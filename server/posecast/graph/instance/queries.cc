@@ -12,6 +12,7 @@
 namespace posecast::graph {
 namespace {
 
+// Converts the cells of an expression's result to a Value.
 using ReadValue = absl::FunctionRef<Value(ParameterType type, const double* cells)>;
 
 // Converts cells that belong to the program `owner` to a value. An id's name is looked for in that program, then in the
@@ -48,7 +49,7 @@ std::vector<Explanation::Clause> ExplainClauses(const Transition& transition, co
   return clauses;
 }
 
-// Adds the weights of the running states, layers and clips, and of every running node.
+// Adds to `explanation` the weights of the running states, layers and clips, and of every running node.
 void ExplainWeights(const InstanceState& state, Workspace& workspace, Explanation& explanation) {
   state.VisitRunningNodes(workspace, [&](const Node& node, Context& context, const Branch& branch) {
     const std::string prefix = state.programs.NamePrefix(context.library());
@@ -66,8 +67,9 @@ void ExplainWeights(const InstanceState& state, Workspace& workspace, Explanatio
   });
 }
 
-// Adds the transitions out of each active state. Conditions read the events that have been sampled before them, so a
-// copy of the character advances by no time to sample those, and its machines call back instead of taking transitions.
+// Adds to `explanation` the transitions out of each active state, with their conditions evaluated. Conditions read the
+// events that were sampled earlier in the tick. So this advances a copy of the character by zero seconds to sample
+// those events, and has its machines call back instead of taking transitions.
 void ExplainTransitions(const InstanceState& original, Workspace& workspace, NameOfId name_of_id,
                         Explanation& explanation) {
   const ProgramSet& programs = original.programs;

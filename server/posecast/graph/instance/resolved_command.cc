@@ -19,21 +19,26 @@
 namespace posecast::graph {
 namespace {
 
+// The most assignments that SimpleCommands reserves room for in advance.
 constexpr size_t kUsualAssignments = 16;
 
+// Fails unless `value` is from 0 to `highest`. `what` names the value in the error.
 absl::Status CheckRange(std::string_view what, double value, double highest) {
   if (value >= 0 && value <= highest) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("{} must be from 0 to {:.0f}, not {}", what, highest, value));
 }
 
+// Fails unless `duration` is a valid length for a fade, in seconds.
 absl::Status CheckFade(double duration) { return CheckRange("a fade's duration", duration, kMaxSeconds); }
 
+// Returns the index of the slot `name` in `program.slots`, or a NOT_FOUND error.
 absl::StatusOr<size_t> FindSlot(const std::string& name, const Program& program) {
   const auto slot = std::ranges::find(program.slots, name, &Slot::name);
   if (slot == program.slots.end()) return absl::NotFoundError(NoSuch("slot", name, program.slots, &Slot::name));
   return slot - program.slots.begin();
 }
 
+// Returns whether `position` is within kMaxDistance of the world's origin.
 bool IsWithinMaxDistance(const glm::dvec3& position) {
   return glm::dot(position, position) <= kMaxDistance * kMaxDistance;
 }

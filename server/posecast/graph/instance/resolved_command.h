@@ -51,7 +51,7 @@ concept CommandHandler =
       { handler.Apply(target) } -> std::same_as<absl::Status>;
     };
 
-// Sets one of the main graph's parameters, to a value that is in the form which the state holds.
+// Sets one of the main graph's parameters. The value has already been converted to the cells that store it.
 struct SetCells {
   static absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program, const Catalog& catalog);
   static bool depends_on_state() { return false; }
@@ -79,7 +79,8 @@ struct SetPlaybackRate {
   double rate;
 };
 
-// Makes a state machine enter a state. The names are looked up late, since only a machine that is running can do so.
+// Makes a state machine enter a state. The names are not looked up until Apply, since the machine must be running at
+// that moment.
 struct EnterState {
   static absl::StatusOr<EnterState> Resolve(const Play& play, const Program& program, const Catalog& catalog);
   static bool depends_on_state() { return true; }
@@ -101,7 +102,7 @@ struct FillSlot {
   double duration;          // The length of the fade from the slot's last pose, in seconds.
 };
 
-// Overrides a layer's weight, or gives the layer its own weight back.
+// Overrides a layer's weight, or clears the override.
 struct OverrideLayerWeight {
   static absl::StatusOr<OverrideLayerWeight> Resolve(const SetLayerWeight& set, const Program& program,
                                                      const Catalog& catalog);
@@ -115,7 +116,7 @@ struct OverrideLayerWeight {
   double weight;  // A weight from 0 to 1, or kNoWeightOverride.
 };
 
-// Replaces the character's main program. A world also makes one of these to move a character on after a reload.
+// Replaces the character's main program. A world also makes one of these to switch a character to the reloaded assets.
 struct ChangeProgram {
   static absl::StatusOr<ChangeProgram> Resolve(const ChangeGraph& change, const Program& current,
                                                const Catalog& catalog);
@@ -124,7 +125,7 @@ struct ChangeProgram {
 
   const Program* program;
   double duration;  // The length of the fade from the last pose, in seconds.
-  // Set only for a reload, in which `program` is another version of the character's own. Its machines then go on in
+  // Set only for a reload, in which `program` is another version of the character's own. Its machines then resume in
   // their states, and its attached graphs are replaced by their versions in this catalog.
   std::shared_ptr<const Catalog> reloaded;
 };
@@ -166,7 +167,7 @@ struct CommandTarget {
 
 // Checks a command and looks up its names. A command that is not a graph command is an error. Any thread may call this.
 absl::StatusOr<ResolvedCommand> Resolve(const Command& command, const Program& program, const Catalog& catalog);
-// Finds the parameter, and converts the value to its type.
+// Looks up the parameter that `set` names, and converts the value to the parameter's type.
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks that a placement is within the limits, and returns it with its rotation normalized.
 absl::StatusOr<Placement> Resolve(const Placement& placement);
@@ -180,7 +181,7 @@ inline bool DependsOnState(const ResolvedCommand& command) {
 absl::Status ApplyCommands(std::span<const ResolvedCommand> commands, InstanceState& state, Workspace& workspace);
 
 // A compact form for the commands that set a number or a flag, or move the character, which are nearly all commands.
-// It is used only until a command of any other kind is waiting, since these are applied first.
+// These are applied first, so to keep the order, none is added once a command of any other kind is waiting.
 struct SimpleCommands {
   // A new value for a parameter that takes one cell.
   struct Assignment {
@@ -201,7 +202,7 @@ struct SimpleCommands {
 
 // All the graph commands that are waiting for one character's next tick.
 struct ResolvedCommands {
-  // Counts the commands, apart from the moves in `simple`, which take no more room as they add up.
+  // Counts the commands, except for the moves in `simple`, which overwrite one another and so take no extra room.
   size_t size() const { return simple.assignments.size() + list.size(); }
   bool empty() const { return size() == 0 && !simple.placement; }
   void Clear() {

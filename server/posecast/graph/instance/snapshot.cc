@@ -69,7 +69,7 @@ absl::StatusOr<std::shared_ptr<const Program>> FindSavedProgram(const v1::SavedP
   }
   POSECAST_TRY(own.status());
   // A correction to the importer gives the same files another hash. For a snapshot from before such a correction, the
-  // hash says nothing, and only the fields themselves can be checked.
+  // hash is meaningless, and only the fields themselves can be checked.
   if (std::max(message.import_revision(), 1u) < (*own)->import_revision) return (*own)->shared_from_this();
   return absl::FailedPreconditionError(
       fmt::format("{} has changed since this was saved, or its rig or model has", Quoted((*own)->name)));
@@ -125,6 +125,7 @@ void WriteArc(const Arc& arc, v1::SavedInstance::Arc& out) {
   }
 }
 
+// Deserializes one arc, and fails if it is malformed or does not fit `skeleton`.
 absl::StatusOr<Arc> ReadArc(const v1::SavedInstance::Arc& message, const Skeleton& skeleton) {
   const int count = message.inputs_size();
   if (count <= 3 && message.weights_size() == count && message.rotations_size() == 4 * (count + 1)) {
@@ -239,6 +240,7 @@ absl::Status ReadSavedTail(const v1::SavedInstance& message, InstanceState& stat
   return absl::OkStatus();
 }
 
+// Reads all the saved arcs into `state`. They must be sorted by mix site and joint, without duplicates.
 absl::Status ReadArcs(const v1::SavedInstance& message, InstanceState& state) {
   std::vector<Arc> arcs;
   for (const v1::SavedInstance::Arc& saved : message.arcs()) {
@@ -251,8 +253,8 @@ absl::Status ReadArcs(const v1::SavedInstance& message, InstanceState& state) {
   return absl::OkStatus();
 }
 
-// Returns whether the node, and all that is running inside it, can run from their fields. A node is checked before its
-// inputs are visited, because its fields choose those inputs.
+// Returns whether Node::CanRun holds for `node` and every running node inside it. A node is checked before its inputs
+// are visited, because its fields choose those inputs.
 bool CanAllRun(const Node& node, Context& context) {
   bool can_run = node.CanRun(context);
   if (can_run) {

@@ -24,12 +24,13 @@ enum class FieldKeys : uint8_t {
 // Writes the character's state. Fields that still have their initial value are left out.
 void WriteSnapshot(const Instance& instance, FieldKeys keys, v1::SavedInstance& out);
 
-// Reads a character, and finds its programs in the catalog or the catalog's archive. The message may come from
-// anywhere, so a state that the nodes could not run from is refused.
+// Reads a character, and finds its programs in the catalog or its archive of earlier versions. The message is
+// untrusted, so this rejects any state that the nodes could not run from.
 absl::StatusOr<Instance> ReadSnapshot(const v1::SavedInstance& message, const Catalog& catalog, Workspace& workspace);
 
-// These two convert one operation of a recipe. Read checks nothing; use Recipe::IsWellFormed on the whole recipe.
+// Serializes one operation of a recipe.
 void Write(const Operation& operation, v1::SavedOperation& out);
+// Deserializes one operation without validating it. Use Recipe::IsWellFormed on the whole recipe.
 Operation Read(const v1::SavedOperation& message);
 
 }  // namespace posecast::graph

@@ -46,9 +46,10 @@ class StateBlock {
   void SetParameter(const Program& main, const Parameter& parameter, const Cells& cells);
   // Moves the character as the command says, and counts the move if it is a teleport.
   void MoveTo(const Place& place);
-  // Replaces the whole block by these fields. The block has no tail until the next WriteTail.
+  // Replaces the whole block with `fields`. The block has no tail until the next WriteTail.
   void ReplaceFields(std::vector<std::byte> fields);
 
+  // These four return the whole tail as bytes, and its arrays of open windows, frozen poses and their operations.
   std::span<const std::byte> tail() const { return bytes().subspan(tail_offset_); }
   std::span<const KeptWindow> windows() const { return TailArray<KeptWindow>({}, sizes().open_windows); }
   std::span<const FrozenPoses::Pose> frozen_poses() const {
@@ -74,6 +75,7 @@ class StateBlock {
                  std::span<const FrozenPoses::Pose> poses, std::span<const Operation> operations);
 
  private:
+  // Returns the size of a tail whose arrays have the lengths in `counts`.
   static size_t BytesOf(const TailSizes& counts) {
     return counts.open_windows * sizeof(KeptWindow) + counts.retired_programs * sizeof(uint64_t) +
            counts.frozen_poses * sizeof(FrozenPoses::Pose) + counts.frozen_operations * sizeof(Operation);

@@ -20,6 +20,7 @@ void ExpireProgramTriggers(const Program& program, std::byte* fields, double sec
   }
 }
 
+// Ages and expires the triggers of the main program and of every attached graph.
 void ExpireTriggers(InstanceState& state, double seconds) {
   ExpireProgramTriggers(state.programs.main(), state.block.data(), seconds);
   for (const Attachment& attached : state.programs.attachments()) {
@@ -28,7 +29,8 @@ void ExpireTriggers(InstanceState& state, double seconds) {
   }
 }
 
-// Brings the workspace's arcs up to date with this tick's recipe, which it writes only to learn what the mixes are.
+// Updates the workspace's arcs, which keep mixed rotations from flipping (see arcs.h). It writes a scratch recipe for
+// this tick, only to find out which mixes the pose has.
 void UpdateWorkspaceArcs(const InstanceState& state, double seconds, Workspace& workspace) {
   ArcWorkspace& tracked = workspace.arcs;
   if (!tracked.may_flip) return tracked.arcs.clear();

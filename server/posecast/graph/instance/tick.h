@@ -1,8 +1,8 @@
 // Runs one tick of one character's graph.
 //
-// A tick copies the tail of the character's state into the thread's Workspace, applies the waiting commands, advances
-// the nodes, and writes the tail back. The events that it delivers are left in `workspace.events`. No other thread may
-// use the character's state meanwhile.
+// A tick copies the tail of the character's state (its open windows and frozen poses; see StateBlock) into the thread's
+// Workspace, applies the waiting commands, advances the nodes, and writes the tail back. The events that it delivers
+// are left in `workspace.events`. No other thread may use the character's state meanwhile.
 #pragma once
 
 #include "posecast/graph/instance/instance_state.h"

@@ -8,13 +8,13 @@
 namespace posecast::graph {
 namespace {
 
-// Returns the file's name without its folder and extensions.
+// Returns the name of a child graph whose node gives none: its file's name, without folder or extensions.
 std::string DefaultName(const std::string& path) {
   const std::string file = path.substr(path.find_last_of("/\\") + 1);
   return file.substr(0, file.find('.'));
 }
 
-// Returns why the graph cannot be a child here, or an empty string if it can.
+// Returns why `child` cannot be a child graph of `parent`, or an empty string if it can.
 std::string WhyNotChild(const GraphSource& child, const Scope& parent) {
   int depth = 0;
   for (const Scope* scope = &parent; scope != nullptr; scope = scope->parent(), ++depth) {

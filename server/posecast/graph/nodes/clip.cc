@@ -1,4 +1,5 @@
-// The clip node. It compiles to one of three classes, depending on what keeps the clip's time.
+// The clip node. It compiles to one of three classes, depending on what drives the clip's time: FreeClip, DrivenClip or
+// FollowingClip.
 #include <cmath>
 #include <optional>
 
@@ -22,23 +23,25 @@ class PlayingClip : public Node {
   const ClipPlayer& player() const { return player_; }
   ClipPlayer& player() { return player_; }
 
-  // Samples what the sweep meets, and returns its root motion multiplied by `motion_scale`.
+  // Samples the events and curves along `sweep`, which is the playhead's movement in one advance. Returns the sweep's
+  // root motion, multiplied by `motion_scale`.
   UpdateResult Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
     const double scale = Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
     return {player_.Play(context, branch, sweep) * scale};
   }
 
-  // Writes the clip's pose at that time, and returns its coverage.
+  // Writes the clip's pose at `time`, and returns its coverage.
   double Sample(RecipeWriter recipe, double time) const {
     recipe.Sample(player_.index, player_.ToFileTime(time));
     return 1;
   }
 
+  // Returns the playhead to report for `time`, converted to the time that the clip's file uses.
   Playhead PlayheadAt(double time) const { return {player_.clip, player_.ToFileTime(time)}; }
 
-  // Has old snapshots' values of a field upgraded. The field holds a time in the clip, which those snapshots count from
-  // 0, and not from the first key of a loop.
+  // Registers a conversion of `field`, which holds a time in the clip, for loading old snapshots. Those snapshots
+  // measure a loop's time from 0, rather than from the clip's first key.
   void UpgradeTime(Field<double> field, const NodeCompiler& compiler) const {
     compiler.program().upgrades.emplace_back([this, field](std::byte* fields) {
       if (player_.clip->skipped > 0) field.In(fields) = std::max(field.In(fields) - player_.clip->skipped, 0.0);
@@ -74,6 +77,7 @@ class ClockedClip : public PlayingClip {
   ClipClock& clock(Context& context) const { return context[clock_]; }
   const ClipClock& clock(const Context& context) const { return context[clock_]; }
 
+  // Returns the clip's timing, given that it is playing at `speed`.
   Timing TimingAt(double speed, const Context& context) const {
     const ClipClock& own = context[clock_];
     Timing timing = own.timing(length_, speed, context.Origin(player().origin));
@@ -84,8 +88,8 @@ class ClockedClip : public PlayingClip {
     return timing;
   }
 
-  // Returns the progress to start at. A clip that takes over another's phase matches its sync markers, if both have
-  // any.
+  // Converts `offset` to the progress to start at. A clip that continues another clip's phase lines up with that clip's
+  // sync markers, if both have markers.
   double ProgressAt(const StartOffset& offset, bool reversed) const {
     if (!offset.continues || offset.resumes) return offset.progress;
 
@@ -144,14 +148,15 @@ class FreeClip final : public ClockedClip {
     return Play(context, branch, sweep);
   }
 
+  // Evaluates the clip's playback speed, stores it in `last_speed_`, and returns it.
   double ReadSpeed(Context& context) const {
     return context[last_speed_] = pace_.Fitted(pace_.Speed(context), context, length().duration, metres_);
   }
 
   Pace pace_;
-  double metres_;  // The ground that one loop covers.
+  double metres_;  // The distance that one loop travels.
   Expression reverse_;
-  Field<double> last_speed_;
+  Field<double> last_speed_;  // The playback speed, as last evaluated.
 };
 
 // A clip whose playhead goes where the expression `time` says. In a loop it goes the shorter way round, so that a time
@@ -178,7 +183,7 @@ class DrivenClip final : public ClockedClip {
     return Play(context, branch, own.Advance(length(), std::abs(distance)));
   }
 
-  // The progress is the playhead's share of the clip, whichever way it has come.
+  // The progress is the playhead's position as a fraction of the clip, regardless of the direction of play.
   Timing timing(const Context& context) const override {
     Timing timing = TimingAt(1, context);
     if (timing.length > 0) timing.progress = context[shown_time_] / length().duration;
@@ -192,10 +197,11 @@ class DrivenClip final : public ClockedClip {
     clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
   }
 
-  // The shown time is kept apart from the clock, to which a loop's two ends are the same although their poses may
-  // differ.
+  // The shown time is stored separately, because the clock treats a loop's two ends as the same time although their
+  // poses may differ.
   double Time(const Context& context) const override { return context[shown_time_]; }
 
+  // Evaluates `time`, wraps or clamps it to the clip, stores the result in `shown_time_`, and returns it.
   double ReadTime(Context& context) const {
     const double time = Bounded(Number(time_, context), -kMaxDistance, kMaxDistance) - player().clip->skipped;
     const double duration = length().duration;
@@ -208,7 +214,7 @@ class DrivenClip final : public ClockedClip {
   Field<double> shown_time_;
 };
 
-// A clip whose time is that of a synced blend, layer or group.
+// A clip that has no clock of its own, and follows the position of a synced blend, layer or sync group.
 class FollowingClip final : public PlayingClip {
  public:
   FollowingClip(const ClipPlayer& player, Expression motion_scale, bool loops, const NodeCompiler& compiler)
@@ -259,7 +265,8 @@ class FollowingClip final : public PlayingClip {
                  DistanceToNextLoop(update, from), from.loop});
   }
 
-  // Returns the seconds of this clip until its group's next loop begins, or infinity if the update cannot get that far.
+  // Returns the clip time, in seconds, from `from` until the sync group's next loop begins, or infinity if the update
+  // cannot get that far.
   double DistanceToNextLoop(const SyncUpdate& update, LoopTime from) const {
     constexpr double kNever = std::numeric_limits<double>::infinity();
     if (!spans_.loops() || (update.to.span == update.from.span && update.to.fraction < 0.99)) return kNever;
@@ -269,8 +276,8 @@ class FollowingClip final : public PlayingClip {
     return distance > kTimeTolerance ? distance : kNever;
   }
 
-  ClipSpans spans_;
-  Field<double> time_;
+  ClipSpans spans_;     // Maps the sync group's position to a time in this clip.
+  Field<double> time_;  // The playhead's time in the clip, in seconds.
 };
 
 // Adds the clip to the program. If the node has graph events of its own, they are added to a copy of the clip, which

@@ -18,7 +18,8 @@ struct GroupUse {
 
 namespace {
 
-// Adds each of the group's inputs to its scope as a value: the expression that the use gives, or else its default.
+// Adds each of the group's inputs to its scope as a value: the expression that `use` passes, or else the input's
+// default.
 void AddGroupInputs(const GroupUse& use, const NodeCompiler& definition, Scope& scope) {
   const NodeCompiler given = use.caller.Part("inputs");
   const NodeCompiler declared = given.WrittenIn(scope.file(), definition.Part("inputs"), nullptr);
@@ -44,7 +45,8 @@ void AddGroupInputs(const GroupUse& use, const NodeCompiler& definition, Scope& 
   }
 }
 
-// Reports the poses that the use gives and the group does not declare, and the other way round.
+// Reports an error for each pose that `use` passes but the group does not declare, and for each declared pose that
+// `use` omits.
 void CheckGroupPoses(const GroupUse& use) {
   const auto& declared = use.definition.poses();
   for (const auto* entry : SortedByKey(use.message.poses())) {

@@ -12,7 +12,8 @@
 namespace posecast::graph {
 namespace {
 
-// Returns a mask's index in the program's library. `make` is called only if no mask has been made from `identity` yet.
+// Returns a mask's index in the program's library, and adds the mask if it is new. `identity` is the address of the
+// mask's definition, which serves as a cache key. `make` builds the mask on a cache miss.
 template <typename Make>
 uint16_t UseMask(const void* identity, const NodeCompiler& compiler, Make make) {
   std::vector<Mask>& masks = compiler.program().library.masks;
@@ -35,7 +36,7 @@ std::vector<std::string> MaskNames(const NodeCompiler& compiler) {
   return names;
 }
 
-// Returns the library index of the graph's or rig's mask of that name, or 0 after reporting an error.
+// Returns the library index of the graph's or rig's mask called `name`, or 0 after reporting an error.
 uint16_t FindMask(const std::string& name, const Source& where, const NodeCompiler& compiler) {
   const GraphSource& graph = compiler.scope().graph();
   if (const auto own = graph.message->masks().find(name); own != graph.message->masks().end()) {
@@ -50,8 +51,8 @@ uint16_t FindMask(const std::string& name, const Source& where, const NodeCompil
   return 0;
 }
 
-// Checks the names of masks that a `choose` expression spells out as its results. A misspelled one would silently hide
-// the layer.
+// Checks that each literal name that a `choose` expression can return is the name of a mask. A misspelled one would
+// silently hide the layer.
 void CheckResults(const Syntax& syntax, const Source& where, const NodeCompiler& compiler) {
   if (syntax.kind == Syntax::Kind::kId && !syntax.text.empty())
     FindMask(syntax.text, where.Shifted(syntax.column), compiler);

@@ -23,14 +23,15 @@ class LayerMask {
   void Read(Context& context) const {
     if (varies_) ReadExpressions(context);
   }
-  // Returns the joint's weight, or nothing if an expression chooses the mask or its name was an error.
+  // Returns the mask's weight for `joint`, or nothing if the mask depends on an expression or its name was invalid.
   std::optional<float> FixedWeight(const Program& program, int joint) const {
     if (!varies_ && from_.mask == Operation::kNone) return 1;
     if (varies_ || from_.mask >= program.library.masks.size()) return std::nullopt;
     return program.library.masks[from_.mask][joint];
   }
 
-  // Writes the operation that must come just before the layer's mix, if any, and returns the mask to give that mix.
+  // Returns the index of the mask to pass to the layer's mix. If two masks are blended, this also writes the kBlendMask
+  // operation, which must come just before that mix.
   uint16_t WriteRecipe(const Context& context, RecipeWriter recipe) const {
     if (!varies_) return from_.mask;
     const auto& [from, to, share] = context[last_];
@@ -45,7 +46,7 @@ class LayerMask {
     uint16_t Read(const Context& context) const;
 
     uint16_t mask = Operation::kNone;  // The fixed mask; or, with `name`, the one for an id that names no mask.
-    std::optional<Expression> name;
+    std::optional<Expression> name;    // The `choose` expression, which gives the id of a mask's name.
     std::vector<std::pair<uint64_t, uint16_t>> named;  // Each mask's id and library index.
   };
 
@@ -56,13 +57,15 @@ class LayerMask {
     float share;
   };
 
+  // Compiles a mask that is given by a name or by a `choose` expression.
   static Choice CompileChoice(const v1::MaskChoice& message, const NodeCompiler& compiler);
+  // Evaluates the two choices and the blend between them, and stores the results in `last_`.
   void ReadExpressions(Context& context) const;
 
   bool varies_ = false;  // Whether the mask has any expression.
-  Choice from_;
+  Choice from_;          // The only mask, or the first of two that are blended.
   Choice to_;
-  Expression by_;
+  Expression by_;  // The weight of `to_` in the blend.
   Field<Selection> last_;
 };
 

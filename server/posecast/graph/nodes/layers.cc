@@ -49,8 +49,8 @@ class Layer {
     reference_time_ = reference.NotNegative("time", message.additive().time());
   }
 
-  // Works out whether the layer's mix may flip a joint (see arcs.h). The pose sources of the base and of the layers so
-  // far start at index `first_source`.
+  // Works out whether the layer's mix may flip a joint (see arcs.h). `first_source` is the index in the compilation's
+  // PoseSources at which the clips of the base and of the layers so far start.
   void FindFlips(size_t first_source, const NodeCompiler& compiler) {
     const Skeleton& skeleton = compiler.rig().skeleton();
     PoseSources& sources = compiler.compilation().pose_sources;
@@ -78,11 +78,13 @@ class Layer {
     return branch;
   }
 
-  // A synced layer's clips follow the blend that the layer is in, but have no weight in setting its pace.
+  // Forwards Node::GatherFollowers to a synced layer's pose, with a weight of 0. The layer's clips follow the blend
+  // that the layer is in, but do not affect its speed.
   void GatherFollowers(Context& context) const {
     if (syncs_ && !phase_) pose_->GatherFollowers(context, 0);
   }
 
+  // Starts the layer's pose at `offset`, or in phase with `base` if the layer keeps the base's phase.
   void Start(Context& context, const Branch& branch, const Node& base, const StartOffset& offset) const {
     ReadExpressions(context);
     if (!phase_) return pose_->Start(context, BranchUnder(context, branch), offset);
@@ -125,6 +127,7 @@ class Layer {
   }
 
  private:
+  // Compiles the layer's pose. A synced layer's clips follow the enclosing sync group, or else the base's phase.
   void CompilePose(const v1::Layer& message, const NodeCompiler& compiler) {
     SyncGroup* group = syncs_ ? compiler.sync() : nullptr;
     if (syncs_ && group == nullptr) {
@@ -140,6 +143,7 @@ class Layer {
     }
   }
 
+  // Evaluates and stores the layer's weight and mask. An override from game code replaces the weight expression.
   void ReadExpressions(Context& context) const {
     const double given = weight_override_ ? context[*weight_override_] : kNoWeightOverride;
     context[last_weight_] = given != kNoWeightOverride ? given : Bounded(Number(weight_, context), 0, 1);
@@ -161,15 +165,15 @@ class Layer {
 
   NodePointer pose_;
   Expression weight_;
-  Field<double> last_weight_;
+  Field<double> last_weight_;  // The layer's weight, as last evaluated.
   std::optional<Field<double>> weight_override_;
   bool is_additive_;
   bool in_model_space_;
   bool ignores_events_;
   bool has_root_motion_;
   bool syncs_;
-  bool may_flip_ = false;
-  bool may_flip_at_full_weight_ = false;  // Whether it may flip even then, because its mask is partial.
+  bool may_flip_ = false;                 // Whether the layer's mix may flip a joint. See FindFlips.
+  bool may_flip_at_full_weight_ = false;  // Whether it may flip even at a weight of 1, because its mask is partial.
   std::unique_ptr<BasePhase> phase_;      // Set if the layer is synced, and there is no group above for it to follow.
   LayerMask mask_;
   std::optional<uint16_t> reference_;  // The clip that an additive layer is relative to, or none for the rest pose.
@@ -245,7 +249,8 @@ class Layers final : public Modifier {
 }  // namespace
 
 NodePointer CompileNode(const v1::LayersNode& message, const NodeCompiler& compiler) {
-  // Event channels are counted from that of the base, so that the layers of a blend's several inputs line up.
+  // Each layer's clips get an event channel of their own (see Compilation). The channels are numbered from the base's,
+  // so that the layers of a blend's several inputs line up.
   Compilation& compilation = compiler.compilation();
   const uint32_t event_channel = compilation.event_channel;
   const uint32_t next_event_channel = std::exchange(compilation.next_event_channel, event_channel + 1);

@@ -19,8 +19,8 @@ class Player final : public Node {
     std::optional<uint16_t> clip;  // An index in the rig's clips.
     std::optional<bool> loop;
     std::optional<bool> reverse;
-    std::optional<Transport> transport;
-    std::optional<double> seek;
+    std::optional<Transport> transport;  // Play, pause or stop.
+    std::optional<double> seek;          // The time to jump to, in seconds.
   };
 
   // Adds the player's fields, and all the clips of `program.rig`, to the program.
@@ -28,8 +28,8 @@ class Player final : public Node {
 
   // Applies each member of `control` that is set. Fails if the character has no clip yet, and `control` names none.
   absl::Status Apply(const Control& control, Context& context) const;
-  // Returns the control that makes the player of another version of the rig go on from where this one is. Returns
-  // nothing if that rig lacks the clip.
+  // Returns the Control that resumes the current clip, time and settings in the player of `other`, which is a reloaded
+  // version of the rig. Returns nothing if no clip is selected, or `other` lacks the clip.
   std::optional<Control> HandOver(const Context& context, const Rig& other) const;
 
   UpdateResult Advance(Context& context, const Branch& branch) const override;
@@ -48,10 +48,12 @@ class Player final : public Node {
   };
 
   void OnStart(Context& /*context*/, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {}
+  // Returns the selected clip, in its looping or non-looping form as `settings` says.
   const ClipPlayer& ClipOf(const Settings& settings) const {
     return (settings.plays_once ? clips_ : loops_)[settings.clip];
   }
   ClipLength LengthOf(const Settings& settings) const { return {*ClipOf(settings).clip, !settings.plays_once}; }
+  // Turns looping on or off, without moving the playhead.
   void SetLooping(bool loops, Context& context) const;
   // Ends the clip's windows, and goes back to its start.
   void Rewind(Context& context) const;

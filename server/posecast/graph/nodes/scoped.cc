@@ -6,7 +6,8 @@
 namespace posecast::graph {
 namespace {
 
-// See MakeScoped.
+// Resets a node's values and filters (calls of stateful functions, such as spring()) when the node starts, and keeps
+// its tags open while it runs. See MakeScoped.
 class Scoped final : public Modifier {
  public:
   Scoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin)
@@ -30,14 +31,15 @@ class Scoped final : public Modifier {
     RunFilters(context);
   }
 
+  // Keeps the tags' windows open for this tick. One that is not open yet begins at `fraction` of the advance.
   void SampleTags(const Context& context, const Branch& branch, double fraction) const {
     for (const uint32_t tag : tags_) {
       context.events().Tag(branch, context.Key(origin_, tag), *context.program().event_types[tag], fraction);
     }
   }
 
-  // Runs the filters that nothing has read on this tick. It comes last, so that one which reads events does not read
-  // them too soon.
+  // Updates the filters that no expression has evaluated on this tick. Call it after the input has run, so that a
+  // filter which reads events sees the input's events.
   void RunFilters(const Context& context) const {
     std::array<double, 3> unused;
     for (const ValueLifetime::Filter& filter : lifetime_.filters)

@@ -1,4 +1,5 @@
-// The node that the compiler wraps around one which has `values`, `tags`, or functions that remember.
+// The node that the compiler wraps around one which has `values`, `tags`, or calls of stateful functions such as
+// spring().
 #pragma once
 
 #include <vector>
@@ -7,8 +8,9 @@
 
 namespace posecast::graph {
 
-// Wraps a node so that its values and filters start afresh whenever it does, and its tags stay open while it runs. The
-// tags are indices in the program's event_types, and are sampled at `origin`.
+// Wraps `node` so that the values and filters (calls of stateful functions) in `lifetime` are reset whenever it starts,
+// and so that the windows in `tags` stay open while it runs. The tags are indices in the program's event_types, and are
+// sampled at `origin`.
 NodePointer MakeScoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin);
 
 }  // namespace posecast::graph

@@ -10,8 +10,8 @@
 namespace posecast::graph {
 namespace {
 
-// Plays the first option that fits, or one that is drawn by chance among those that fit. The choice holds until the
-// node starts again.
+// Plays the first option whose conditions hold, or a weighted random choice among such options. The choice lasts until
+// the node starts again.
 class Select final : public Node {
  public:
   Select(const v1::SelectNode& message, const NodeCompiler& compiler)
@@ -54,14 +54,15 @@ class Select final : public Node {
   bool plays_once() const override { return std::ranges::all_of(options_, &Node::plays_once, &Option::pose); }
 
  private:
+  // One pose that the node can choose, with the conditions for choosing it.
   struct Option {
     std::vector<uint64_t> ids;  // The values of `by` that the option is for. If there are none, it is for any.
     Expression when;
-    Expression chance;
+    Expression chance;  // The option's relative weight in a random choice.
     NodePointer pose;
   };
 
-  // Returns the chosen option's pose, or the off pose if no option fitted.
+  // Returns the chosen option's pose, or `off_` if no option's conditions held.
   const Node& pose(const Context& context) const {
     return context[chosen_] < options_.size() ? *options_[context[chosen_]].pose : *off_;
   }
@@ -82,8 +83,8 @@ class Select final : public Node {
     pose(context).Start(context, branch, offset);
   }
 
-  // Draws one of the options that fit, and returns its index. It takes one pass: each option takes over from those
-  // before it by its share of their chances so far.
+  // Picks a random option for which `fits` is true, weighted by `chance`, and returns its index, or the number of
+  // options if there is none. It uses weighted reservoir sampling, so it takes one pass.
   size_t Draw(const Context& context, absl::FunctionRef<bool(const Option&)> fits) const {
     size_t drawn = options_.size();
     double total = 0;
@@ -102,8 +103,8 @@ class Select final : public Node {
 
   Expression by_;
   std::vector<Option> options_;
-  NodePointer off_ = MakeOff();
-  bool is_by_chance_ = false;
+  NodePointer off_ = MakeOff();  // Shows nothing inside a layer, and the rest pose elsewhere.
+  bool is_by_chance_ = false;    // Whether any option has a `chance`, which makes the choice random.
   bool avoids_repeats_;
   uint64_t site_;           // Identifies this node for Context::Chance.
   Field<uint16_t> chosen_;  // An index in `options_`, which is past the end if no option fitted.

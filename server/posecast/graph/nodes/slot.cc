@@ -7,7 +7,7 @@
 namespace posecast::graph {
 namespace {
 
-// Marks as used each trigger of the main graph whose copy in the attached graph has been used.
+// Consumes each trigger of the main graph whose inherited copy was consumed in the attached graph.
 void PassUpUsedTriggers(Context& context, const Attachment& attached, const Context& inner) {
   for (const auto& [parameter, from] : attached.inherited) {
     if (parameter->trigger < 0 || inner[attached.program->triggers[parameter->trigger].age] != Trigger::kForever)

@@ -12,8 +12,8 @@ class SlotNode final : public Node {
   SlotNode(size_t index, OriginRange inside, NodePointer fallback, Field<DissolveClock> dissolve)
       : index_(index), inside_(inside), fallback_(std::move(fallback)), dissolve_(dissolve) {}
 
-  // Returns the slot's own range of origins. origins() may be wider, since this node may also stand for a group that it
-  // is the root of.
+  // Returns the origins of the slot and its contents. origins() may be wider, because it also covers a group whose root
+  // is this node.
   OriginRange inside() const { return inside_; }
   // Starts the graph or fallback that the slot now holds, fading in as `dissolve` says.
   void Restart(Context& context, const Branch& branch, const StartOffset& offset, const DissolveClock& dissolve) const;
@@ -28,6 +28,7 @@ class SlotNode final : public Node {
   void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {
     Restart(context, branch, offset, {});
   }
+  // Returns the context of the attached graph. The slot must be filled.
   Context Enter(const Context& context) const { return context.Enter(index_, inside_.first); }
   // Copies the inherited parameters into the attached graph, and returns that graph's context.
   Context PassDown(const Context& context, const Attachment& attached) const;

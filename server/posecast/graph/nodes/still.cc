@@ -30,6 +30,7 @@ class Still final : public Node {
   void OnStart(Context& context, const Branch& /*branch*/, const StartOffset& /*offset*/) const override {
     ReadTime(context);
   }
+  // Evaluates `time`, clamps it to the clip, and stores the result in `shown_time_`.
   void ReadTime(Context& context) const {
     context[shown_time_] = Bounded(Number(time_, context), 0, player_.clip->duration());
   }

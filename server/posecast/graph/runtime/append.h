@@ -7,14 +7,14 @@
 
 namespace posecast::graph {
 
-// Makes room in a full list. It is kept out of line, so that Append stays small.
+// Increases the capacity of a full list. It is kept out of line, so that Append stays small.
 template <typename T>
 ABSL_ATTRIBUTE_NOINLINE ABSL_ATTRIBUTE_COLD void Grow(std::vector<T>& list) {
   list.reserve(2 * list.size() + 16);
 }
 
-// Appends an item, as push_back does. A tick's lists soon stop growing, and the inlined growth code of a plain
-// push_back would cost its caller more than all the rest of a small node's work.
+// Appends `item` as push_back does, but with the reallocation out of line. A tick's lists soon stop growing, and
+// push_back's inlined growth code would cost the caller more than all the rest of a small node's work.
 template <typename T>
 ABSL_ATTRIBUTE_ALWAYS_INLINE inline void Append(std::vector<T>& list, const T& item) {
   const auto is_full = [&] { return list.data() + list.size() == list.data() + list.capacity(); };

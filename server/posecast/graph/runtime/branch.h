@@ -17,12 +17,12 @@ struct BranchFlags {
   bool dominant : 1 = true;   // Every node above favours this one, as a blend does its heaviest input.
   bool outgoing : 1 = false;  // The node is in a state that is fading out.
   bool silent : 1 = false;    // The node is in a layer that ignores events.
-  bool moves : 1 = true;      // The node's root motion counts.
+  bool moves : 1 = true;      // The node's root motion moves the character.
   bool in_layer : 1 = false;  // The node is in a layer, where a state without a pose shows what is underneath.
   bool in_state : 1 = false;  // The node is in a state of some machine.
-  // A state above was entered earlier in this tick, so the triggers that were used for that cannot be used again.
+  // A state above was entered earlier in this tick, so the triggers that its transition consumed cannot fire again.
   bool entered_early : 1 = false;
-  // The node is in a loop that was left at its end, so game code gets no more of its events.
+  // The node is in a looping state that was exited at the end of a loop, so game code gets no more of its events.
   bool muted : 1 = false;
 };
 
@@ -30,15 +30,16 @@ struct BranchFlags {
 // The copies are made member by member, because a wide copy of what has just been written in pieces stalls the
 // processor.
 struct Branch : BranchFlags {
-  // Returns the branch of an input that has `share` of this one's weight. Only a `favoured` input stays dominant.
+  // Returns the branch for an input whose weight is `share` times this branch's. The input stays dominant only if
+  // `favoured` is set.
   Branch Weighted(double share, bool favoured) const {
     Branch branch{{*this}, seconds, weight * share, sync};
     branch.dominant &= favoured;
     return branch;
   }
-  // Returns the branch in which synced clips follow `update`.
+  // Returns a copy of this branch in which synced clips follow `update`.
   Branch Following(const SyncUpdate& update) const { return {{*this}, seconds, weight, &update}; }
-  // Returns the branch in which time passes `speed` times as fast.
+  // Returns a copy of this branch in which time passes `speed` times as fast.
   Branch AtSpeed(double speed) const { return {{*this}, std::min(seconds * speed, kMaxSeconds), weight, sync}; }
 
   double seconds = 0;                // The time by which the node advances.

@@ -22,11 +22,11 @@ class Context;
 class Machine;
 class Resumption;
 
-// The scratch memory for running graphs, which is no part of any character's state. Keep one for each thread. Once it
+// The scratch memory for running graphs, which is not part of any character's state. Keep one for each thread. Once it
 // has been used for a few ticks, it does not allocate.
 struct Workspace {
-  // Makes room for `cells` cells of named values, and has them computed afresh when they are next read. The values in
-  // the first `kept_cells` cells stay valid.
+  // Invalidates the cached results of the graph's named values, except for those in the first `kept_cells` cells. Also
+  // grows the cache to at least `cells` cells.
   void ForgetValues(size_t cells, size_t kept_cells = 0) {
     POSECAST_ASSERT(kept_cells <= cells);
     if (value_cells.size() < cells) {
@@ -37,22 +37,22 @@ struct Workspace {
     for (size_t cell = 0; cell < kept_cells; ++cell) value_stamps[cell] += value_stamps[cell] + 1 == stamp ? 1 : 0;
   }
 
-  // Starts a recipe in `recipe`, for a pose that is to be frozen in the middle of a tick.
+  // Clears the scratch `recipe` and returns a writer for it. Use this to freeze a pose in the middle of a tick.
   RecipeWriter NewRecipe(uint8_t library, bool in_layer) {
     recipe.clear();
     return {recipe, library, in_layer, !arcs.arcs.empty()};
   }
 
   double tick_seconds = 0;  // The length of the tick that is running, before the character's playback rate is applied.
-  // Whether conditions may be evaluated by their decisions (see decision.h). A decision reads parameters directly, and
-  // not the values that were cached from them. So this is false on a tick whose commands may change a parameter after a
-  // value has read it.
+  // Whether conditions may be evaluated by their decisions, which are fast range tests (see decision.h). A decision
+  // reads parameters directly, bypassing the values that were cached from them. So this is false on a tick whose
+  // commands may change a parameter after a value has read it.
   bool uses_decisions = true;
   // Whether this tick may have changed which states are active, or which graphs run.
   bool has_changed_structure = false;
-  // While this is set, a machine calls it instead of taking a transition. Explanations use it.
+  // While this is set, a machine calls it instead of taking a transition. Explain() sets it.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
-  // While this is set, nodes that start ask it where they were before a reload.
+  // Set only during a reload. Nodes that start then ask it for the progress that they had in the old graph.
   Resumption* resumption = nullptr;
 
   EventLog events;
@@ -68,12 +68,12 @@ struct Workspace {
   uint64_t stamp = 0;
 };
 
-// What one slot of a character's main graph holds.
+// The graph that game code has attached to one slot of a character's main graph, and where its state is stored.
 struct Attachment {
   // A parameter of the attached graph that is fed by a parameter or value of the main graph.
   struct Inherited {
-    const Parameter* parameter;
-    const Symbol* from;
+    const Parameter* parameter;  // The attached graph's parameter.
+    const Symbol* from;          // The main graph's parameter or value.
   };
 
   const Program* program = nullptr;  // Null in an empty slot.
@@ -83,7 +83,7 @@ struct Attachment {
 };
 
 // Gives nodes access to one running program of one character: either its main graph, or one that is attached to it. It
-// owns nothing, and is valid until the character's block is laid out again or its tail is resized.
+// owns nothing, and is valid until the character's StateBlock is laid out again or resized.
 class Context {
  public:
   Context(const Program& program, std::byte* block, std::span<const Attachment> attachments, Workspace& workspace)
@@ -114,8 +114,8 @@ class Context {
                                11) *
            0x1p-53;
   }
-  // Returns a field of a function that remembers, such as spring(). Those are the only fields that evaluating an
-  // expression may change, so this works on a const context.
+  // Returns the state of a stateful expression function, such as spring(). Evaluating an expression may change only
+  // such fields, so this gives write access even through a const context.
   template <typename T>
   T& memory(Field<T> field) const {
     return field.In(fields_);
@@ -149,6 +149,7 @@ class Context {
   // Converts an origin in this program to one that is unique in the character. The main graph's origins are spread out,
   // so that all of an attached graph's fit inside the range of its slot.
   uint32_t Origin(uint32_t own) const { return first_origin_ + own * origin_step_; }
+  // Converts a range of this program's origins, as Origin() does.
   OriginRange Range(OriginRange own) const { return {Origin(own.first), Origin(own.end)}; }
   // Returns the key of an event from this program's `origin`. `type` is an index in the program's event_types.
   EventKey Key(uint32_t origin, uint32_t type) const { return {Origin(origin), library_, type}; }
@@ -168,8 +169,8 @@ class Context {
   std::span<const Attachment> attachments_;
   Workspace* workspace_;
   uint32_t first_value_ = 0;
-  uint32_t first_origin_ = 0;
-  uint32_t origin_step_ = 1 << 16;
+  uint32_t first_origin_ = 0;       // The character-wide origin of this program's origin 0.
+  uint32_t origin_step_ = 1 << 16;  // The gap between this program's origins once they are made character-wide.
   uint8_t library_ = 0;
 };
 

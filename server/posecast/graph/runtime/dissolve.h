@@ -11,16 +11,17 @@ class Dissolve {
  public:
   constexpr explicit Dissolve(Field<DissolveClock> clock) : clock_(clock) {}
 
-  // Freezes the recipe in `workspace.recipe`, and returns the clock of a fade from it that lasts `duration` seconds. If
-  // there is no room for another frozen pose, the clock is that of no fade.
+  // Freezes the recipe in `workspace.recipe`, and returns the clock for a fade from that pose over `duration` seconds.
+  // If there is no room for another frozen pose, returns a zero clock, which means no fade.
   static DissolveClock From(Workspace& workspace, double coverage, double duration) {
     const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, coverage);
     return id ? DissolveClock{0, static_cast<float>(duration), *id} : DissolveClock{};
   }
 
+  // Replaces the fade that is in progress with `clock`. A zero clock cancels the fade.
   void Set(Context& context, const DissolveClock& clock) const { context[clock_] = clock; }
 
-  // Returns whether the frozen pose that the clock names exists, which a snapshot may have got wrong.
+  // Validates state from a snapshot: returns false if the clock refers to a frozen pose that does not exist.
   bool CanRun(const Context& context) const {
     return context[clock_].frozen == 0 || context.workspace().frozen.Has(context[clock_].frozen);
   }
@@ -30,7 +31,8 @@ class Dissolve {
     return context[clock_].frozen == 0 ? branch : branch.Weighted(Share(context[clock_]), true);
   }
 
-  // Moves the fade on, and calls `advance` with the live graph's branch.
+  // Advances the fade, and calls `advance` with the live graph's branch. Returns the live graph's result, blended with
+  // the frozen pose's.
   template <typename AdvanceLive>
   UpdateResult Advance(Context& context, const Branch& branch, AdvanceLive advance) const {
     DissolveClock& clock = context[clock_];

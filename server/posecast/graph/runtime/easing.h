@@ -14,7 +14,7 @@ enum class Ease : uint8_t { kLinear, kIn, kOut, kInOut, kInCubic, kOutCubic, kIn
 inline constexpr std::array<std::string_view, 7> kEaseKeywords = {"linear",   "in",        "out",         "in_out",
                                                                   "in_cubic", "out_cubic", "in_out_cubic"};
 
-// Returns the curve's value, which goes from 0 to 1 as `t` does.
+// Evaluates the easing curve `ease` at `t`. Both `t` and the result go from 0 to 1.
 constexpr double Eased(Ease ease, double t) {
   const double left = 1 - t;
   switch (ease) {

@@ -1,7 +1,8 @@
 // Collects the events of one character's tick.
 //
-// An event is either a point, or a window with a begin and an end. A node samples an event when it meets it. The
-// graph's own expressions can query the samples, and some of the events are also delivered to game code.
+// An event is either a point, or a window with a begin and an end. A node *samples* an event by recording it here when
+// its playhead reaches the event. The graph's own expressions can query the samples, and some of the events are also
+// delivered to game code.
 #pragma once
 
 #include <cstdint>
@@ -25,8 +26,8 @@ enum class Delivery : uint8_t {
   kWeighted,  // All branches that have any weight.
 };
 
-// An event that a tick delivers to its world. The begins and ends of ID windows are included, because weapons strike in
-// those windows, but the world does not pass them on to game code.
+// An event that a tick delivers to its world. The begins and ends of ID windows (EventKind::kId) are included, because
+// weapons strike in those windows, but the world does not pass them on to game code.
 struct DeliveredEvent {
   const EventType* type;
   const std::string* slot;  // The name of the slot whose graph gave the event, or null for the main graph.
@@ -54,7 +55,7 @@ struct KeptWindow {
   float weight;
 };
 
-// How a playhead met a window in one advance.
+// Describes how a playhead moved through a window during one advance.
 struct Crossing {
   double progress = 0;  // How far through the window the playhead got, from 0 to 1.
   double begin = 0;     // The fraction of the advance at which the playhead entered the window.
@@ -84,7 +85,7 @@ class EventLog {
     double value;  // The curve's value, multiplied by the clip's weight.
   };
 
-  // A window that has begun and not ended, as a tick works with it.
+  // A window that has begun and not ended, with the extra data that is needed during a tick.
   struct OpenWindow {
     KeptWindow kept;
     const EventType* type;
@@ -96,9 +97,10 @@ class EventLog {
   void Begin(const Program& main);
   // Call this when the main graph is replaced during the tick. Every open window must first be ended or orphaned.
   void SetMainProgram(const Program& main);
+  // Delivers an end for every open window.
   void EndAllWindows();
-  // Detaches the open windows from their nodes, for a reload. Each carries on if the new graph samples a window of the
-  // same kind and name on this tick, and otherwise ends.
+  // Detaches the open windows from their nodes for a reload, which makes them *orphans*. An orphan stays open if the
+  // new graph samples a window of the same kind and name on this tick, and otherwise ends.
   void Orphan();
   // Adds a window that was open when the last tick ended.
   void Resume(const KeptWindow& window, const EventType& type) {
@@ -113,8 +115,8 @@ class EventLog {
       if (!window.sampled) return EndUnsampled();
     }
   }
-  // Whether foot events are sampled. Only queries see them, and most ticks of a gait have some, so they are left out
-  // unless the graph has such a query.
+  // Whether foot events are sampled. Only queries see them, and a walk or run has some on most ticks, so they are
+  // skipped unless the graph has such a query.
   bool keeps_feet() const { return keeps_feet_; }
   void set_keeps_feet(bool keeps) { keeps_feet_ = keeps; }
 
@@ -129,15 +131,16 @@ class EventLog {
   // Converts a fraction of the present advance to a fraction of the tick.
   double InTick(double fraction) const { return start_ + (1 - start_) * fraction; }
 
-  // Records that the clock of the node at `origin`, which plays once, has just reached its end.
+  // Records that the non-looping node at `origin` reached its end at `fraction` of the present advance.
   void NoteEnd(uint32_t origin, double fraction) { ends_.push_back({origin, InTick(fraction)}); }
-  // Returns the fraction of the present advance at which that node's clock ended, or nothing if it did not end in it.
+  // Returns the fraction of the present advance at which the node at `origin` reached its end (see NoteEnd), or nothing
+  // if the node did not end during this advance.
   std::optional<double> EndOf(uint32_t origin) const;
 
   // While this is set, the events that come in belong to a loop that began on this tick.
   void set_in_next_loop(bool is_in_next_loop) { is_in_next_loop_ = is_in_next_loop; }
-  // Takes back a state's events that belong to its next loop, from `fraction` on. Call this when the state is left at
-  // the end of a loop, which the playhead has already passed.
+  // Discards the events that `state` sampled in the loop that began on this tick, from `fraction` of the advance on.
+  // Call this when the state is exited at the end of a loop, but its playhead has already overshot that end.
   void RetractNextLoop(OriginRange state, double fraction);
 
   Delivery delivery() const { return delivery_; }
@@ -155,11 +158,11 @@ class EventLog {
   // Samples a window, and delivers its begin and end if the branch's events are delivered. A node must call this on
   // every tick on which the window is open.
   void Window(const Branch& branch, EventKey key, const EventType& type, const Crossing& crossing);
-  // Has the open window `from`, or else an orphan of the same kind and name, carry on through this tick as `to`.
-  // Returns false if there is neither.
+  // Transfers the open window `from` to the key `to` and keeps it open for this tick, without delivering an end or a
+  // begin. If `from` is not open, uses an orphan of the same kind and name as `type`. Returns false if neither exists.
   bool TakeOver(EventKey from, EventKey to, const EventType& type);
 
-  // Samples a graph's tag, which is a window that lasts through the tick. This is a quicker form of Window.
+  // Samples a tag, which is a window that stays open while its state or node runs. This is a faster form of Window.
   void Tag(const Branch& branch, EventKey key, const EventType& type, double fraction) {
     if (!branch.dominant || branch.silent) return;
     for (OpenWindow& window : open_) {
@@ -170,16 +173,16 @@ class EventLog {
     }
     Window(branch, key, type, {.begin = fraction});
   }
-  // Samples a curve.
+  // Records the value of a clip's curve, for the graph's queries.
   void Curve(const CurveSample& sample) { curves_.push_back(sample); }
 
-  // Call this when a state is left. Its tags end. So do its clips' windows, unless delivery is weighted, in which case
-  // the clips go on delivering as they fade out.
+  // Ends the windows of a state that is being exited: its tags, and its clips' windows. With weighted delivery the
+  // clips' windows stay open, since the clips keep delivering events as they fade out.
   void Leave(OriginRange state);
-  // Ends all the windows of nodes that no longer run.
+  // Ends all the open windows of `nodes`, which have stopped running.
   void Drop(OriginRange nodes);
-  // Call this when a blend's heaviest input changes. The old input's windows carry on in the new one, if that has
-  // windows of the same names.
+  // Lets the input `to` continue the open windows of the input `from`, where it has windows of the same names. Call
+  // this when a blend's heaviest input changes.
   void HandOver(OriginRange from, OriginRange to) { handovers_.push_back({from, to}); }
 
   std::span<const Sample> samples() const { return samples_; }
@@ -213,7 +216,9 @@ class EventLog {
   // The origin of an orphaned window. No node has it, and it is in no range.
   static constexpr uint32_t kOrphaned = UINT32_MAX;
 
+  // Returns the name of the slot whose graph has the event, or null for the main graph.
   const std::string* SlotOf(EventKey key) const;
+  // Erases from `delivered_` the events that RetractNextLoop has discarded.
   void RemoveRetracted();
   // Returns an orphaned window of the same kind and name as `type`, or null.
   OpenWindow* FindOrphan(const EventType& type);
@@ -221,13 +226,16 @@ class EventLog {
   bool Record(const Branch& branch, EventKey key, const EventType& type, bool is_window, double progress);
   // Adds a delivered event. Returns false if the tick has had too many; a window's end is always added.
   bool Deliver(EventKey key, const EventType& type, EventPhase phase, double weight, double fraction);
+  // Delivers the end of `window`, without removing the window from `open_`.
   void DeliverEnd(const OpenWindow& window, double fraction);
-  // Delivers the event that tells game code of dropped events, once in a tick.
+  // Delivers "posecast.too_many_events", at most once a tick, to tell game code that events were dropped.
   ABSL_ATTRIBUTE_COLD void ReportOverflow();
+  // Ends the open windows that no node has sampled on this tick.
   void EndUnsampled();
-  // Returns the window for a key that has none: one that has been handed over to it, or else a new one, whose begin is
-  // delivered. Returns null if the tick has had too many events.
+  // Opens a window for `key`, which has none yet. Reuses a window that was handed over or orphaned, or else adds one
+  // and delivers its begin. Returns null if the tick has had too many events.
   ABSL_ATTRIBUTE_NOINLINE OpenWindow* Open(EventKey key, const EventType& type, double weight, double fraction);
+  // Delivers the end of the window that has `key`, and removes the window.
   ABSL_ATTRIBUTE_NOINLINE void Close(EventKey key, double fraction);
   // Returns an open window of the same kind and name that has been handed over to the key's node, or null.
   OpenWindow* FindTwin(EventKey key, const EventType& type);

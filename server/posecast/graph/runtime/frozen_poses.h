@@ -13,8 +13,8 @@ namespace posecast::graph {
 
 // Holds one character's frozen poses during its tick. It belongs to a Workspace, and so to one thread.
 //
-// A state has only one set of fields. When it is entered again while it is still fading out, its earlier use lives on
-// here, as the recipe that it had. So does the last pose of a graph that is replaced with a fade.
+// A state has only one set of fields. So when a state is re-entered while it is still fading out, the pose that was
+// fading is kept here as a recipe. The last pose of a graph that is replaced with a fade is kept here too.
 class FrozenPoses {
  public:
   // One frozen pose, as the state block holds it.
@@ -38,16 +38,16 @@ class FrozenPoses {
 
   // Freezes a recipe. Returns the pose's id, which is never 0, or nothing if there is no room for it.
   std::optional<uint16_t> Add(std::span<const Operation> recipe, double coverage);
-  // Appends the pose's operations, and returns its coverage.
+  // Appends the operations of the pose `id` to `recipe`, and returns the pose's coverage.
   double WriteRecipe(uint16_t id, std::vector<Operation>& recipe) const;
 
-  // Marks the pose as one that something still fades from, and returns its coverage.
+  // Marks the pose `id` as still in use, so that RemoveUnused keeps it. Returns the pose's coverage.
   double Keep(uint16_t id);
   // Removes the poses that have been neither added nor kept since Load.
   void RemoveUnused();
-  // Returns whether any pose names a clip or mask of that library.
+  // Returns whether any pose refers to a clip or mask in `library`.
   bool Uses(uint8_t library) const;
-  // Makes the operations that name `library` name the library `to` instead.
+  // Changes the library index `library` to `to` in every operation that refers to it.
   void Renumber(uint8_t library, uint8_t to);
 
  private:

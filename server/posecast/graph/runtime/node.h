@@ -42,7 +42,7 @@ struct Timing {
   // set only if there are sync markers.
   double phase = 1;
   std::optional<double> position;
-  bool reversed = false;
+  bool reversed = false;  // Whether the node is playing backwards.
 };
 
 // The clip that a node is showing, and where in it.
@@ -51,18 +51,19 @@ struct Playhead {
   double time = 0;                // Seconds, as the clip's file counts them.
 };
 
-// Where a node was written, as Explanation::Node reports it.
+// A node's location in its graph file, as Explanation::Node reports it.
 struct WrittenAt {
   std::string scope;    // The prefix of the child graph or group that the node is in.
   std::string pointer;  // The node's JSON pointer in its file.
 };
 
-// One node of a compiled graph. It moves clocks, samples events and writes recipes, and touches no joints.
+// One node of a compiled graph. It advances clocks, samples events and writes recipes, and touches no joints.
 //
 // A node is immutable, and is shared by every character that runs its program, on any thread. All that changes is in
 // fields, which it reaches through a Context. nodes/kinds.h says how to add a kind of node.
 class Node {
  public:
+  // Receives a running node, with the context and branch that it runs in.
   using InputVisitor = absl::FunctionRef<void(const Node& input, Context& context, const Branch& branch)>;
 
   // Receives a state or a layer, with its weight. `seconds` is the time since a state was entered.
@@ -80,7 +81,7 @@ class Node {
     OnStart(context, branch, offset);
   }
 
-  // Moves the node on by `branch.seconds`, and samples the events that it meets. The node must have been started.
+  // Advances the node by `branch.seconds`, and samples the events that it passes. The node must have been started.
   virtual UpdateResult Advance(Context& context, const Branch& branch) const = 0;
 
   // Writes the operations that push the node's pose, and returns its coverage. At a coverage of 0 it writes none.
@@ -89,29 +90,34 @@ class Node {
   // Returns how far the node has played.
   virtual Timing timing(const Context& /*context*/) const { return {}; }
 
-  // A quick test that may spare a call of timing(). Returns true only if the node is well short of that progress, and
-  // is not finished. Returning false is always correct.
+  // Returns true only if the node is unfinished and clearly has not reached `progress`. This is a cheap test that can
+  // save a call of timing(). Returning false is always correct.
   virtual bool IsShortOf(const Context& /*context*/, double /*progress*/) const { return false; }
 
   // Calls `visit` for each input that is running, with the branch that it last ran in.
   virtual void VisitInputs(Context& /*context*/, const Branch& /*branch*/, InputVisitor /*visit*/) const {}
 
-  // Adds the clips that follow a synced blend through this node to Workspace::followers. The blend needs their weights
-  // before anything below it advances.
+  // Adds to Workspace::followers the clips under this node that follow a synced blend above it, with their weights
+  // multiplied by `weight`. The blend needs those weights before anything below it advances.
   virtual void GatherFollowers(Context& /*context*/, double /*weight*/) const {}
 
-  // Returns whether fields from a snapshot, each valid by itself, also fit together as those of a running node.
+  // Validates state from a snapshot: returns whether the node's fields, each already checked alone, are consistent with
+  // one another and with a running node.
   virtual bool CanRun(const Context& /*context*/) const { return true; }
 
-  // The next five describe the node to queries, to reloads and to `posecast check`. Advancing needs none of them.
+  // Returns the clip that this node itself shows, if any, and the time in it. This method and the next four serve
+  // queries, reloads and `posecast check`; advancing needs none of them.
   virtual Playhead playhead(const Context& /*context*/) const { return {}; }
+  // Calls `visit` for each running state of a machine, or for each layer of a layers node.
   virtual void VisitParts(const Context& /*context*/, const Branch& /*branch*/, PartVisitor /*visit*/) const {}
+  // Calls `visit` with the name and pose of each layer of a layers node.
   virtual void VisitLayers(LayerVisitor /*visit*/) const {}
   // Returns whether the node always comes to an end and holds its last pose.
   virtual bool plays_once() const { return false; }
+  // Returns this node as a state machine, or null if it is another kind of node.
   virtual const Machine* AsMachine() const { return nullptr; }
 
-  // Returns whether Advance would change nothing and return no motion, and so may be left out.
+  // Returns whether Advance would change nothing and return no motion, and so may be skipped.
   virtual bool is_inert() const { return false; }
 
   // Returns the origins of this node and all that is inside it.
@@ -123,11 +129,11 @@ class Node {
  private:
   friend class NodeCompiler;
 
-  // Does this kind of node's part of Start, after the latches have been taken.
+  // Does the subclass's part of Start. The node's latch() expressions have already been evaluated.
   virtual void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const = 0;
 
   OriginRange origins_;
-  std::vector<Latch> latches_;
+  std::vector<Latch> latches_;  // The node's calls of latch(x), each of which captures x when the node starts.
   std::vector<WrittenAt> written_at_;
 };
 

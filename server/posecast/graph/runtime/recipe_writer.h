@@ -11,8 +11,8 @@
 
 namespace posecast::graph {
 
-// Returns the coverage to report for a pose that is on the recipe's stack. However small a product of weights gets, it
-// must not reach 0, which would say that there is no pose.
+// Clamps the coverage of a pose that is on the recipe's stack to just above 0. A product of weights could otherwise
+// underflow to 0, which means that there is no pose.
 constexpr double NonZeroCoverage(double coverage) { return std::max(coverage, 1e-30); }
 
 // Appends operations to a recipe. Nodes pass it down by value, since it also knows which program they belong to and
@@ -25,9 +25,12 @@ class RecipeWriter {
   RecipeWriter(std::vector<Operation>& operations, uint8_t library, bool in_layer, bool notes_mixes)
       : operations_(&operations), library_(library), in_layer_(in_layer), notes_mixes_(notes_mixes) {}
 
-  // Inside a layer, an off state writes no pose. Elsewhere it writes the rest pose.
+  // Returns whether the nodes are inside a layer. There, a state without a pose writes nothing; elsewhere it writes the
+  // rest pose.
   bool in_layer() const { return in_layer_; }
+  // Returns a writer to the same recipe, for the nodes inside a layer.
   RecipeWriter InLayer() const { return {*operations_, library_, true, notes_mixes_}; }
+  // Returns a writer to the same recipe, for the nodes of the program whose library index is `library`.
   RecipeWriter InLibrary(uint8_t library) const { return {*operations_, library, in_layer_, notes_mixes_}; }
 
   // Each of these writes the Operation of the same name. Clips and masks are indices in the writer's library.
@@ -37,7 +40,8 @@ class RecipeWriter {
   void Add(double share, uint16_t mask) { FromLibrary(Kind::kAdd, mask, share); }
   void BlendMask(double share, uint16_t mask) { FromLibrary(Kind::kBlendMask, mask, share); }
 
-  // Tells the arcs of a mix. A node calls this straight after each kMix, kMixThree, kAdd or kRotate that it writes.
+  // Reports the mix that was just written to `arcs`, which keeps mixed rotations from flipping (see arcs.h). Call this
+  // straight after writing each kMix, kMixThree, kAdd or kRotate.
   void NoteMix(ArcWorkspace& arcs, MixSite site, MixInputs inputs = {0, 1, 2}) {
     if (notes_mixes_) arcs.NoteMix(site, inputs, *operations_);
   }
@@ -53,7 +57,7 @@ class RecipeWriter {
     return total;
   }
 
-  // Writes an argument for the next operation that is not one.
+  // Writes a kArgument operation, which passes `value` and `index` to the next operation of any other kind.
   void Argument(double value, uint16_t index = Operation::kNone) { Write(Kind::kArgument, value, index); }
 
   // Writes a vector as three arguments, of which the first has `index`.
@@ -70,6 +74,7 @@ class RecipeWriter {
   std::vector<Operation>& operations() { return *operations_; }
 
  private:
+  // Writes an operation whose `index` refers to a clip or mask in the writer's library.
   void FromLibrary(Kind kind, uint16_t index, double value) {
     Append(*operations_, {kind, library_, index, static_cast<float>(value)});
   }

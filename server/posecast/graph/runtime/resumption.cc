@@ -10,9 +10,10 @@
 namespace posecast::graph {
 namespace {
 
-// A field's name, meaning and size. An old field can give its value to a new one only if their keys are equal.
+// A field's name, ReloadKey::meaning and size. An old field's value goes to a new field only if their keys are equal.
 using FieldKey = std::tuple<std::string, uint64_t, uint32_t>;
 
+// Returns a key with the field's full name, which matches only if the field's node has not moved.
 FieldKey ExactKey(const StateLayout::Entry& entry) {
   return {entry.name, entry.reload_key.value_or(StateLayout::ReloadKey()).meaning, entry.bytes};
 }

@@ -14,14 +14,15 @@
 
 namespace posecast::graph {
 
-// Records where the old graph was, and answers the new graph's nodes as they start. It lives for one reload of one
-// character.
+// Records the old graph's progress, so that the new graph's nodes can look it up as they start and resume from it. It
+// lives for one reload of one character.
 //
 // Machines and layers are matched by their names, and all other state by the names of its fields. A field whose node
 // has moved, as when another node is wrapped around it, is matched with one of the same kind in the same state.
 class Resumption {
  public:
-  // One of the states that a machine was mixing. It is a Machine::Fade, with its state named and its pose's progress.
+  // One of the states that a machine was mixing. It is a Machine::Fade with the state's name in place of its index,
+  // plus the progress of the state's pose.
   struct Fade {
     std::string state;
     double seconds;
@@ -38,19 +39,22 @@ class Resumption {
   Resumption(absl::FunctionRef<std::string(const Context&)> prefix_of, bool has_same_skeleton)
       : prefix_of_(prefix_of), has_same_skeleton_(has_same_skeleton) {}
 
-  // These three record what the old graphs had. `layout` and `fields` must outlive this object.
+  // Records the fields of the old graph whose names start with `prefix`. `layout` and `fields` must outlive this
+  // object.
   void AddFields(const std::string& prefix, const StateLayout& layout, const std::byte* fields);
+  // Records the states that an old machine was mixing. `path` is the machine's name, after its graph's prefix.
   void AddMachine(const std::string& path, std::vector<Fade> fades) { machines_.emplace(path, std::move(fades)); }
+  // Records the progress of an old layer. `path` is the layer's name, after its graph's prefix.
   void AddLayer(const std::string& path, double progress) { layers_.emplace(path, progress); }
 
-  // Returns the states that the machine was mixing, oldest first, or none if no machine of that name was running.
+  // Returns the states that the machine was mixing, oldest first, or none if `machine` was not running.
   std::span<const Fade> FadesOf(const std::string& machine, const Context& context) const;
-  // Returns where the layer is to start: where it was, or else at its beginning.
+  // Returns the offset to start the layer `name` at: its old progress, or its beginning if none was recorded.
   StartOffset OffsetOfLayer(const std::string& name, const Context& context) const;
 
-  // Records that a node could not go on from where it was, so that nothing inside it gets its old fields back.
+  // Records that `nodes` could not resume, so that their fields are not restored.
   void StartAfresh(const Context& context, OriginRange nodes) { fresh_.emplace_back(context.library(), nodes); }
-  // Gives one field the value that it had, and returns whether it could.
+  // Restores `field` to its value in the old graph. Returns false if there is no usable old value.
   template <typename T>
   bool Restore(Context& context, Field<T> field) const {
     return Restore(context, context.program().layout.EntryOf(field));
@@ -59,11 +63,13 @@ class Resumption {
   void RestoreAll(Context& context) const;
 
  private:
+  // A field of an old graph, and the bytes of its value.
   struct OldField {
     const StateLayout::Entry* entry;
     const std::byte* value;
   };
 
+  // Maps a field of the new graph to its value in the old graph.
   using Matches = std::map<const StateLayout::Entry*, const std::byte*>;
 
   // Returns the old value for each field of the context's graph that has one.

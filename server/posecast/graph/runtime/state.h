@@ -23,11 +23,12 @@
 
 namespace posecast::graph {
 
-// A way of hashing a character's state, which logs and journals name. A hash covers the block as it lies in memory, so
-// a new field needs a new scheme. So does a corrected rule, which an old log must not be blamed for.
+// A version of the way in which a character's state is hashed. Logs and journals record theirs. A hash covers the block
+// as it lies in memory, so a new field needs a new scheme. So does a correction to the graph's behaviour, so that an
+// old log is not blamed for replaying differently.
 enum class HashScheme : uint8_t {
   kFirst = 1,        // The scheme of the first release.
-  kWithWeapons = 2,  // Also covers weapons, arcs, and the records of twin events.
+  kWithWeapons = 2,  // Also covers weapons, arcs, and the records of twin events (see twin_events.h).
 };
 // The scheme of this release.
 inline constexpr HashScheme kHashScheme = HashScheme::kWithWeapons;
@@ -45,8 +46,9 @@ struct Field {
   const T& In(const std::byte* block) const { return *reinterpret_cast<const T*>(block + offset); }
 };
 
-// Tests for StateLayout::Add. Snapshots come from outside, so each field says which values it may hold.
+// Validators for StateLayout::Add. Snapshots are untrusted input, so each field says which values it may hold.
 inline constexpr auto kAnyValue = [](const auto& /*value*/) { return true; };
+// Returns a validator that accepts the numbers from `lowest` to `highest`, inclusive.
 constexpr auto Within(double lowest, double highest) {
   return [=](std::floating_point auto value) { return value >= lowest && value <= highest; };
 }
@@ -58,7 +60,7 @@ inline constexpr auto kAnyCount = [](double count) { return std::abs(count) <= 1
 // Accepts a bool. It reads the byte, since reading a bool that is neither true nor false is undefined.
 inline constexpr auto kAnyFlag = [](const bool& flag) { return *reinterpret_cast<const uint8_t*>(&flag) <= 1; };
 
-// The lengths of the arrays in a block's tail.
+// The lengths of the arrays in a state block's tail, which is the variable-size part after the fields.
 struct TailSizes {
   uint32_t open_windows;
   uint32_t retired_programs;
@@ -103,12 +105,12 @@ class StateLayout {
 
   // Every program's fields start with these, though only the main program's are used.
   static constexpr Field<Placement> kPlacement{0};
-  static constexpr Field<double> kRate{sizeof(Placement)};
+  static constexpr Field<double> kRate{sizeof(Placement)};  // The playback rate, where 1 is normal speed.
   static constexpr Field<TailSizes> kTail{kRate.offset + sizeof(double)};
   static constexpr Field<uint64_t> kTick{kTail.offset +
                                          sizeof(TailSizes)};  // The ticks since the character was spawned.
-  static constexpr Field<uint64_t> kSeed{kTick.offset + sizeof(uint64_t)};
-  static constexpr Field<uint64_t> kTeleports{kSeed.offset + sizeof(uint64_t)};
+  static constexpr Field<uint64_t> kSeed{kTick.offset + sizeof(uint64_t)};  // The seed of the graph's random numbers.
+  static constexpr Field<uint64_t> kTeleports{kSeed.offset + sizeof(uint64_t)};  // The count of teleports.
   static constexpr Field<DissolveClock> kDissolve{kTeleports.offset +
                                                   sizeof(uint64_t)};  // The fade from the previous graph.
 
@@ -154,7 +156,7 @@ class StateLayout {
     return std::ranges::upper_bound(entries_, field.offset, {}, &Entry::offset)[-1];
   }
 
-  // Appends the fields as they lay in memory under an earlier scheme, without those that have been added since.
+  // Appends `fields` to `block` in the layout that they had under `scheme`, omitting the fields added since.
   void AppendAsOf(HashScheme scheme, const std::byte* fields, std::vector<std::byte>& block) const {
     for (const Entry& entry : entries_) {
       if (entry.since > scheme) continue;
@@ -164,7 +166,7 @@ class StateLayout {
     block.resize(RoundUp(static_cast<uint32_t>(block.size()), kAlignment));
   }
 
-  // Returns the size of all the fields together.
+  // Returns the total size of the fields.
   uint32_t bytes() const { return RoundUp(end_, kAlignment); }
   const std::vector<Entry>& entries() const { return entries_; }
 
@@ -173,7 +175,7 @@ class StateLayout {
 
   static uint32_t RoundUp(uint32_t bytes, uint32_t step) { return (bytes + step - 1) / step * step; }
 
-  uint32_t end_ = 0;
+  uint32_t end_ = 0;  // The offset just past the last field.
   std::vector<Entry> entries_;
 };
 

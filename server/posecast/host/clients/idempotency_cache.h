@@ -1,4 +1,4 @@
-// Lets a client send a call again, after a broken connection or a restart, without the call being applied twice.
+// Lets a client retry a call, after a broken connection or a restart, without the call being applied twice.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +14,11 @@ class SavedAnswers;
 
 namespace posecast {
 
-// Holds the serialized responses to a world's most recent calls, and evicts the oldest when it is full. Only the
-// world's thread may use it.
+// Caches the serialized responses to a world's most recent calls, so that a retry gets the original response. Evicts
+// the oldest when it is full. Only the world's thread may use it.
 class IdempotencyCache {
  public:
-  // Identifies a call, as a v1::CallId does.
+  // A call's idempotency key, which mirrors v1::CallId.
   struct CallId {
     uint64_t caller;    // The number that the client has chosen for itself.
     uint64_t sequence;  // A number that rises with each of the client's calls.
@@ -29,16 +29,17 @@ class IdempotencyCache {
   // Returns the response to the call, or null if the call is new. Fails with ABORTED if the call is so old that its
   // response may have been evicted. The pointer is valid until the next Store().
   absl::StatusOr<const std::string*> Find(const CallId& call) const;
-  // Keeps a response, unless the call has one already.
+  // Caches the response to `call`, unless one is cached already.
   void Store(const CallId& call, std::string response);
 
-  // Saves only the newest responses, which are those that a caller may still be waiting for. The others are saved as
-  // having been evicted.
+  // Serializes the cache for a checkpoint. Only the newest responses are saved, since a caller may still be waiting for
+  // those. The others are recorded as evicted.
   void Save(v1::SavedAnswers& out) const;
+  // Restores what Save() wrote.
   void Load(const v1::SavedAnswers& saved);
 
  private:
-  // Records that the call's response is gone.
+  // Records that the response to `call` was evicted, so that Find() rejects a retry instead of treating it as new.
   void MarkEvicted(const CallId& call);
 
   std::map<CallId, std::string> responses_;

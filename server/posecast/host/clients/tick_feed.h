@@ -18,44 +18,48 @@ class SavedFeed;
 
 namespace posecast {
 
-// Holds up to a minute of a world's serialized tick reports, numbered from 0. A *follower* is a controller that reads
-// them; after a broken connection it can resume at any report that is still here. Any thread may use this class.
+// Holds up to a minute of a world's serialized tick reports, numbered from 0. A *follower* here is a client of
+// FollowTicks, such as a game server, that reads them; after a broken connection it can resume at any report that is
+// still here. Any thread may use this class.
 class TickFeed {
  public:
-  // How much a report says. The values are those of v1::Following.
+  // How much a report contains: there are no reports, or only events, or everything. The values are those of
+  // v1::Following.
   enum class Detail : uint8_t { kNone, kEvents, kAll };
   // Receives one report, or the reason why that report will never come.
   using Reader = std::function<void(const absl::StatusOr<std::string>& report)>;
 
   TickFeed(uint64_t id, double tick_rate) : id_(id), reports_per_second_(static_cast<size_t>(std::ceil(tick_rate))) {}
 
-  // A follower can resume only in a feed with the id that it began with.
+  // Returns the feed's id. A follower can resume only in a feed with the same id as the one that it began in.
   uint64_t id() const { return id_; }
   void SetId(uint64_t id) { id_ = id; }
 
   // Returns the detail in which the world is to make its reports.
   Detail detail() const { return detail_; }
-  // Sets that detail. With kNone the feed drops its reports, and no follower can resume.
+  // Sets the detail of future reports. With kNone the feed drops its reports, and no follower can resume.
   void SetDetail(Detail detail);
   // Returns the most detail that any follower needs, counting those that left so recently that they could still resume.
   Detail NeededDetail() const;
 
-  // Counts a follower who wants `detail`, until Leave() is called with the same. Returns the number of the next report.
+  // Registers a follower that wants `detail`, and returns the number of the next report.
   uint64_t Join(Detail detail);
+  // Unregisters a follower. `detail` must be the value that it passed to Join().
   void Leave(Detail detail);
 
   // Appends a report, and calls the readers that were waiting for it.
   void Add(std::string report);
-  // Calls `reader` once with the report of that number: at once if it is here, and otherwise from Add() or Close().
+  // Calls `reader` once with the report `number`: immediately if it is buffered, and otherwise from Add() or Close().
   // `key` identifies the read to Cancel().
   void Read(uint64_t number, const void* key, Reader reader);
-  // Drops the read with that key, if it is still waiting.
+  // Cancels the read that was started with `key`, if it is still waiting. Its reader is not called.
   void Cancel(const void* key);
   // Fails the reads that are waiting with `why`, and likewise any later read that would have to wait.
   void Close(const absl::Status& why);
 
-  // Saves the feed with only the last two seconds of its reports.
+  // Serializes the feed for a checkpoint, with only the last two seconds of its reports.
   void Save(v1::SavedFeed& out) const;
+  // Restores what Save() wrote.
   void Load(const v1::SavedFeed& saved);
 
  private:
@@ -74,11 +78,11 @@ class TickFeed {
 
   mutable std::mutex mutex_;  // Guards all that follows.
   std::deque<std::string> reports_;
-  uint64_t first_ = 0;                  // The number of the oldest report in `reports_`.
-  size_t bytes_ = 0;                    // The total size of the reports.
-  std::array<Followers, 3> followers_;  // One entry for each Detail.
-  std::map<const void*, Reader> waiting_;
-  absl::Status close_reason_;
+  uint64_t first_ = 0;                     // The number of the oldest report in `reports_`.
+  size_t bytes_ = 0;                       // The total size of the reports.
+  std::array<Followers, 3> followers_;     // One entry for each Detail.
+  std::map<const void*, Reader> waiting_;  // The readers that are waiting for the next report, by key.
+  absl::Status close_reason_;              // OK until Close() is called.
 };
 
 }  // namespace posecast

@@ -1,4 +1,4 @@
-// All that a server keeps beside a world for the sake of that world's clients.
+// The state that a server keeps for one world's clients, apart from the world itself.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,7 @@
 
 namespace posecast {
 
-// Holds the Broadcast for a world's subscribers, the TickFeed for the controllers that follow its ticks, and the
+// Holds the Broadcast for a world's subscribers, the TickFeed for its *followers* (the clients of FollowTicks), and the
 // responses to its recent calls. Each change that must outlive a restart is added to the journal as a v1::JournalNote,
 // and Replay() applies such a note again.
 //
@@ -32,11 +32,13 @@ class WorldClients {
   TickFeed& feed() { return feed_; }
   const IdempotencyCache& responses() const { return responses_; }
 
-  // These three call the Broadcast's Add, SetView and Eject, and journal what those change.
+  // Starts a subscriber's stream to `sink`, as Broadcast::Add does. Journals the world's new id if it gets one.
   void Subscribe(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);
+  // Sets or clears the subscriber's view rule, as Broadcast::SetView does, and journals the change.
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
+  // Disconnects the subscriber and bans its tokens, as Broadcast::Eject does, and journals the ejection.
   absl::Status Eject(const std::string& subscriber, const std::string& reason, double now);
-  // Keeps a call's serialized response, for when the call is sent again.
+  // Caches and journals the serialized response to `call`, so that a retry gets the same response.
   void StoreResponse(const IdempotencyCache::CallId& call, std::string response);
   // Adds a follower of the feed, who must call feed().Leave() in the end. Returns the number of the next report.
   uint64_t JoinFeed(TickFeed::Detail detail);
@@ -48,14 +50,16 @@ class WorldClients {
 
   // The rest is for saving and recovery.
 
-  // Has all later changes added to `journal`, which must outlive those changes.
+  // Starts recording changes in `journal`, which must outlive the last change.
   void SetJournal(Journal& journal) { journal_ = &journal; }
-  // Copies this state. The result writes the copy into a checkpoint, on any thread, for as long as this object lives.
+  // Copies the clients' state, and returns a function that writes the copy into a checkpoint. Any thread may call that
+  // function while this object lives.
   CheckpointWriter Capture() const;
-  // Loads this state from the checkpoint that the world was made from.
+  // Restores the clients' state from the checkpoint that the world was made from.
   absl::Status Load(const v1::Checkpoint& checkpoint);
-  // Keeps the events and the report of a tick that has been run again from the journal, for clients that will resume.
+  // Buffers the events and the report of a tick that was replayed from the journal, for clients that will resume.
   void ReplayTick();
+  // Reapplies one journalled change to the clients' state, during recovery.
   absl::Status Replay(const v1::JournalNote& note);
   // Gives the broadcast and the feed new ids, so that clients see a new world. This is for a world that may have lost
   // ticks which its clients have seen.
@@ -64,8 +68,9 @@ class WorldClients {
  private:
   // Adds a note to the journal's next record. `write` is called only if there is a journal.
   void AddNote(absl::FunctionRef<void(v1::JournalNote&)> write);
-  // These two journal a value and commit at once, because no call's commit follows the change.
+  // Journals the broadcast's world id. It commits at once, because no call's commit follows the change.
   void CommitWorldId();
+  // Journals the feed's detail, and likewise commits at once.
   void CommitFeedDetail();
   // Makes the last tick's frames, and adds its report to the feed in the detail that followers want.
   void SendTick();

@@ -20,12 +20,12 @@ namespace posecast {
 namespace {
 
 constexpr std::chrono::seconds kRetryInterval{1};
-// Once a journal has this many bytes that could not be written, the world is checkpointed, which makes them needless.
-// If it cannot be checkpointed, they are dropped once there are four times as many.
+// Once a journal has this many bytes that could not be written, the world is checkpointed, which supersedes them. If it
+// cannot be checkpointed, they are dropped once there are four times as many.
 constexpr size_t kMaxUnwrittenBytes = size_t{16} << 20;
 
-// Appends `part` to a serialized message as the field of that number. A serialized message is just its fields one after
-// another, so a record can grow without ever existing as an object.
+// Appends `part` to the serialized message `record`, as field number `field`. A serialized message is just its fields
+// one after another, so a record can grow without ever existing as an object.
 void AppendField(int field, const google::protobuf::MessageLite& part, std::string& record) {
   constexpr int kLengthDelimited = 2;
   const size_t size = part.ByteSizeLong();

@@ -29,8 +29,9 @@ absl::StatusOr<std::string> EncodeCheckpointFile(const v1::Checkpoint& checkpoin
 // Keeps a world's files up to date; WorldFolder describes those files. The world's thread only hands bytes to the
 // operating system, and never waits for the disk: checkpoints are written in the background, and the Syncer syncs.
 //
-// Bytes that cannot be written stay in memory and are tried again, so a world is saved once the disk has room, whether
-// or not it still ticks. The checkpoint before the newest is kept with its journals, in case the newest is damaged.
+// A new checkpoint is a *draft* until a sync has put it on the disk, and is then *promoted* by renaming it. Bytes that
+// cannot be written stay in memory and are retried, so a world is saved once the disk has room, whether or not it still
+// ticks. The checkpoint before the newest is kept with its journals, in case the newest is damaged.
 //
 // Only the world's thread may use this class, except where a comment says otherwise.
 class Journal {
@@ -52,10 +53,11 @@ class Journal {
     if (pending_checkpoint_.valid()) pending_checkpoint_.wait();
   }
 
-  // Goes on from a recovered world's files, and removes whatever lies beyond `position`.
+  // Continues journalling in a recovered world's files, and removes whatever lies beyond `position`.
   void Resume(const Position& position);
-  // Seals the present journal, begins the next, and writes the checkpoint that the next one starts from. With
-  // `must_wait`, the checkpoint is written on this thread instead of in the background.
+  // Writes a checkpoint with `writer`, and starts a new journal file from it. The previous journal is *sealed* with a
+  // last record which says that another journal follows. With `must_wait`, the checkpoint is written on this thread
+  // instead of in the background.
   void Checkpoint(CheckpointWriter writer, bool must_wait);
 
   // Adds a change to the next record: an entry is a change to the World, and a note is one to its clients' state.
@@ -80,12 +82,13 @@ class Journal {
 
   // Any thread may call the rest.
 
-  // Runs a sync. If it succeeds, turns each journal's draft that was written before the sync into a checkpoint.
+  // Syncs the state folder to the disk. If that succeeds, promotes each journal's draft that was written before the
+  // sync.
   static absl::Status SyncAndPromote(Syncer& syncer, std::span<Journal* const> journals);
   // Stops all further promotion of drafts, because the world has been deleted or exported, and another world of the
   // same name may come to own the folder.
   void Disown();
-  // Adds the editions of the assets that the files on the disk may name.
+  // Adds to `editions` every edition of the assets that the world's files may refer to.
   void AddEditionsTo(Editions& editions) const;
   // Returns why the world is not being saved, or OK if it is.
   absl::Status status() const;
@@ -101,13 +104,14 @@ class Journal {
   void Flush();
   // Opens the file if necessary, and appends `unwritten_`.
   absl::Status TryToWrite();
-  // Has `checkpoint_writer_` write the draft of `number_`.
+  // Starts writing the draft of `number_` with `checkpoint_writer_`: in the background, or with `must_wait` on this
+  // thread.
   void StartCheckpoint(bool must_wait);
   // Encodes and writes a draft. This usually runs on the state folder's checkpoint thread.
   absl::Status WriteCheckpoint(const CheckpointWriter& writer, uint64_t number);
   // Renames a draft that has been synced, and removes the files from before the previous checkpoint.
   void Promote(uint64_t number);
-  // Brings the folder's mark, `status_` and the server's log up to date.
+  // Updates `status_` and the folder's mark that its files are complete, and logs when saving fails or recovers.
   void UpdateStatus();
 
   const std::string world_name_;
@@ -118,25 +122,27 @@ class Journal {
 
   uint64_t number_ = 0;         // The number of the journal that is being written, or 0 before the first.
   std::shared_ptr<File> file_;  // Null until the file has been opened, and again after a failure.
-  size_t written_bytes_ = 0;
-  std::string unwritten_;  // Bytes that have been committed, but not written yet.
-  std::string record_;     // The serialized v1::JournalRecord that Add() appends to.
-  bool is_empty_ = true;
-  uint64_t dirty_round_ = 0;  // The syncer's round in which the file was last marked dirty.
+  size_t written_bytes_ = 0;    // How many bytes of the current journal file have been written.
+  std::string unwritten_;       // Bytes that have been committed, but not written yet.
+  std::string record_;          // The serialized v1::JournalRecord that Add() appends to.
+  bool is_empty_ = true;        // Whether nothing has been committed since the newest checkpoint.
+  uint64_t dirty_round_ = 0;    // The syncer's round in which the file was last marked dirty.
+  // The syncer's count of failures when Maintain() last looked.
   uint64_t seen_sync_failures_ = state_.syncer().failures();
   Clock::time_point checkpointed_at_ = Clock::now();
   Clock::time_point retried_at_ = Clock::now();
 
   CheckpointWriter checkpoint_writer_;  // The writer for `number_`, which is kept until it has succeeded.
   std::future<absl::Status> pending_checkpoint_;
-  // Whether the earlier files do not lead up to this journal, which is therefore useless until its checkpoint exists.
+  // Whether this journal cannot be replayed until its own checkpoint is written, because the earlier files are missing
+  // or incomplete.
   bool lacks_checkpoint_ = false;
-  bool is_marked_whole_ = false;
+  bool is_marked_whole_ = false;      // Whether the folder has the mark that its files are complete.
   absl::Status write_failure_;        // Why there are unwritten bytes.
   absl::Status loss_;                 // Why unwritten bytes were dropped. Only a new checkpoint repairs that.
   absl::Status sync_failure_;         // Why the disk may lack bytes that were written. That too takes a new checkpoint.
   uint64_t sync_failure_number_ = 0;  // The value of `number_` when that failure was noticed.
-  absl::Status checkpoint_failure_;
+  absl::Status checkpoint_failure_;   // Why the last checkpoint could not be written.
 
   std::atomic<uint64_t> draft_ = 0;  // The number of the newest checkpoint that has been written, synced or not.
   std::mutex promotion_mutex_;       // Guards `is_disowned_`, and is locked before `mutex_`.

@@ -6,12 +6,12 @@
 namespace posecast::graph {
 namespace {
 
-// The most by which a layer runs faster or slower than its base, as a share of the base's pace. So half a loop is made
-// up within one.
+// The largest speed change that a layer uses to get back in phase, as a fraction of its base's speed. At 0.5, an error
+// of half a loop is corrected within one loop.
 constexpr double kMaxCatchUp = 0.5;
 
-// Returns whether the base has moved more loops than it could have played, as when its state is entered again at an
-// offset.
+// Returns whether `loops`, the change in the base's phase, is more than the base could have played in `seconds`. That
+// happens when its state is re-entered at an offset, for example.
 bool HasJumped(double loops, const Timing& base, double seconds) {
   return loops > 0.25 + (base.length > 0 ? 2 * seconds / base.length : 0);
 }

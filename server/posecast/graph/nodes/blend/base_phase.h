@@ -5,8 +5,8 @@
 
 namespace posecast::graph {
 
-// The position of a layer that keeps the phase of its base, when there is no synced blend above for both to follow. If
-// the base's phase jumps, as at a change of state, a looping layer does not jump with it: it runs faster or slower
+// Computes the sync position of a layer that stays in phase with its base, for when no synced blend above drives both.
+// If the base's phase jumps, as at a change of state, a looping layer does not jump with it: it runs faster or slower
 // until it is in step again.
 class BasePhase {
  public:
@@ -23,6 +23,7 @@ class BasePhase {
   SyncUpdate Advance(Context& context, const Timing& base, double seconds) const;
 
  private:
+  // What is kept from the previous advance. This is a field of the character's state.
   struct State {
     double base;        // The base's position, in spans.
     double lead;        // How far the layer is ahead of the base, in spans.
@@ -33,6 +34,7 @@ class BasePhase {
     bool IsValid() const { return kAnyCount(base) && kAnyCount(lead) && kAnyCount(phase); }
   };
 
+  // Converts the base's timing to a position in the layer's sync group, in spans.
   double PositionOf(const Timing& base) const { return clips_.PositionAt({base.phase, base.position}).in_spans(); }
 
   SyncGroup clips_;

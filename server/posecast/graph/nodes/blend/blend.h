@@ -15,8 +15,8 @@
 
 namespace posecast::graph {
 
-// Does what all blends do with their inputs: it keeps them in step, advances them and mixes them. A subclass only says,
-// in Weigh, what weight each input has.
+// The base of the blend nodes, which synchronizes, advances and mixes their inputs. A subclass only computes each
+// input's weight, in Weigh.
 class Blend : public Node {
  public:
   UpdateResult Advance(Context& context, const Branch& branch) const final;
@@ -42,7 +42,7 @@ class Blend : public Node {
   struct Weights {
     // Sets the weights. The shares must sum to 1, and be sorted by input.
     void Set(std::span<const Share> shares);
-    // A quicker form of the same, for two shares.
+    // A faster overload for exactly two shares.
     void Set(Share first, Share second) {
       POSECAST_ASSERT(first.input < second.input);
       if (first.weight <= 0 || second.weight <= 0) return Set(std::array{first, second});
@@ -56,6 +56,7 @@ class Blend : public Node {
     }
     // Returns the weight of any input, which is 0 if it is not listed.
     double Of(size_t input) const;
+    // Validates weights from a snapshot, for a blend that has `all_inputs` inputs.
     bool IsValid(size_t all_inputs) const;
 
     std::array<double, 3> weights;
@@ -69,14 +70,15 @@ class Blend : public Node {
   Blend(const Message& message, const NodeCompiler& compiler)
       : Blend(!message.has_sync() || message.sync(), Pace(message, compiler), compiler) {}
 
-  // A subclass's constructor adds its inputs as the file lists them, and then calls CompleteInputs.
+  // Compiles `message`, the member `key`, as the next input. A subclass's constructor calls this in the file's order.
   void AddInput(const NodeCompiler& compiler, std::string_view key, const v1::Node& message);
+  // Sets up the blend's sync. A subclass's constructor calls this after its last AddInput.
   void CompleteInputs(const NodeCompiler& compiler);
-  // Returns whether a blend may have that many points. Otherwise reports an error.
+  // Returns whether a blend may have `count` points. Otherwise reports an error.
   static bool CheckPointCount(int count, const NodeCompiler& compiler);
 
  private:
-  // What the blend does about sync.
+  // The blend's part in keeping clips synchronized.
   enum class Role : uint8_t {
     kUnsynced,  // Each input keeps its own time.
     kLeader,    // This is the outermost synced blend, which keeps the position.
@@ -89,27 +91,30 @@ class Blend : public Node {
   virtual void Weigh(const Context& context, Weights& weights) const = 0;
 
   void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const final;
+  // Evaluates and stores the inputs' weights and the blend's speed.
   void ReadExpressions(Context& context) const;
+  // Calls GatherFollowers on each input, with `weight` multiplied by the input's own weight.
   void GatherFromInputs(Context& context, double weight) const;
   // Returns the clips that follow this blend, with normalized weights. It also stores how long a loop takes, and the
-  // speed that fits the blend's pace.
+  // speed after fitting to any `duration` or `ground_speed`.
   std::span<const WeightedSpans> WeighFollowers(Context& context) const;
-  // Advances a leader's position.
+  // Advances the sync position, and returns how it moved. Only a leader calls this.
   SyncUpdate MovePosition(Context& context, const Branch& branch) const;
+  // Returns the branch for the input at index `input`. Only the heaviest input stays dominant.
   Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
 
   std::vector<NodePointer> inputs_;
   Role role_ = Role::kUnsynced;
-  bool has_only_inert_inputs_ = true;
+  bool has_only_inert_inputs_ = true;  // Whether no input needs to advance. See Node::is_inert.
   std::unique_ptr<SyncGroup> own_group_;
   SyncGroup* group_ = nullptr;   // The blend's own group, or the one that it follows, or null if it is not synced.
   size_t followers_before_ = 0;  // The size of `group_` before the inputs were compiled.
   size_t pose_sources_before_;   // The size of the PoseSources before the inputs were compiled.
-  bool may_flip_ = false;        // Whether two of its inputs can be half a turn apart.
+  bool may_flip_ = false;        // Whether a joint can be half a turn apart in two inputs. See arcs.h.
   Pace pace_;
 
   Field<Weights> weights_;
-  Field<double> last_speed_;
+  Field<double> last_speed_;  // The playback speed, as last evaluated.
   // Only a leader has these three fields.
   Field<SyncPosition> position_;
   Field<double> cycle_seconds_;  // How long a loop takes at a speed of 1.

@@ -40,14 +40,15 @@ class Blend1d final : public Blend {
   }
 
  private:
+  // Places one input on the axis of `by`.
   struct Point {
-    double at;
-    uint32_t input;
+    double at;       // The value of `by` at which the input has all the weight.
+    uint32_t input;  // The input's index.
   };
 
   void Weigh(const Context& context, Weights& weights) const override {
     const double value = Bounded(Number(by_, context), points_.front().at, points_.back().at);
-    // The points are counted, because a search would have a branch that no processor can predict.
+    // This counts the points below the value, because a search would have an unpredictable branch.
     const Point* above = points_.data();
     for (const Point& point : points_) above += point.at < value ? 1 : 0;
     if (above->at == value) return weights.Set(std::array{Share{above->input, 1}});

@@ -7,11 +7,11 @@
 
 namespace posecast::graph {
 
-// Works out how fast a clip, a synced blend or a sync group plays: its `speed`, multiplied by whatever fits it to a
-// `duration` or a `ground_speed`.
+// Computes the playback speed of a clip, a synced blend or a sync group. That is its `speed`, scaled if necessary so
+// that it takes a given `duration` or travels at a given `ground_speed`.
 class Pace {
  public:
-  // Which of those two members the node has, if either.
+  // Which target the speed is scaled to meet, if any.
   enum class Fit : uint8_t { kNone, kDuration, kGroundSpeed };
 
   template <typename Message>
@@ -23,7 +23,7 @@ class Pace {
   }
 
   Fit fit() const { return fit_; }
-  // Returns the name of that member.
+  // Returns the name in the graph file of the member that fit() stands for.
   std::string_view key() const { return fit_ == Fit::kDuration ? "duration" : "ground_speed"; }
 
   // Warns if the node has a `duration` or `ground_speed`. Call it for a node that follows another's position.
@@ -41,7 +41,7 @@ class Pace {
                                     "sync overrides this; give it to the blend or the sync group that this follows");
   }
 
-  // Reports an error if there is a `ground_speed`, and none of the clips covers ground.
+  // Reports an error if there is a `ground_speed`, and none of `clips` travels any distance.
   void CheckFor(const SyncGroup& clips, const NodeCompiler& compiler) const {
     const auto covers_ground = [](const ClipSpans* follower) { return follower->clip().ground_speed > 0.0; };
     if (fit_ != Fit::kGroundSpeed || std::ranges::any_of(clips.followers(), covers_ground)) return;
@@ -49,11 +49,11 @@ class Pace {
                    "no clip here covers ground; give them 'root_motion' or a 'ground_speed' in the rig");
   }
 
-  // Returns the value of `speed`, within its limits.
+  // Evaluates the `speed` expression, clamped to [0, kMaxSpeed].
   double Speed(const Context& context) const { return Bounded(Number(speed_, context), 0, kMaxSpeed); }
 
-  // Returns `speed` fitted for a clip that by itself takes `seconds` to cover `metres`. With a `ground_speed`, a clip
-  // that covers no ground keeps its speed.
+  // Scales `speed` to meet the `duration` or `ground_speed`, for a clip that normally travels `metres` in `seconds`.
+  // With a `ground_speed`, a clip that travels no distance keeps `speed`.
   double Fitted(double speed, const Context& context, double seconds, double metres) const {
     if (fit_ == Fit::kNone) return speed;
     const double wanted = std::max(Number(wanted_, context), 0.0);
@@ -61,7 +61,7 @@ class Pace {
     return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
   }
 
-  // Returns `speed` fitted for a sync group at these weights.
+  // Scales `speed` to meet the `duration` or `ground_speed`, for `group` with its clips weighted as in `followers`.
   double Fitted(double speed, const Context& context, const SyncGroup& group,
                 std::span<const WeightedSpans> followers) const {
     if (fit_ == Fit::kNone) return speed;

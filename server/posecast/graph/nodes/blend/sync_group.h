@@ -13,26 +13,28 @@ class SyncGroup;
 
 namespace posecast::graph {
 
-// One of a file's `sync_groups`: a position that nodes in different branches, its members, follow. No node is above
-// them all to weigh them first, so the position moves at the pace of the weights that they had on the last tick.
+// One of a file's `sync_groups`: a shared playback position that its members, which are nodes in different parts of the
+// graph, follow. No node above them all can collect their weights first, so the position advances at the speed given by
+// their weights on the previous tick.
 class NamedSyncGroup {
  public:
   NamedSyncGroup(const v1::SyncGroup& message, const NodeCompiler& compiler);
 
+  // Returns the clips that follow the group.
   SyncGroup& clips() { return clips_; }
   const SyncGroup& clips() const { return clips_; }
   // Adds the fields that depend on the group's clips. Call it once all the members have been compiled.
   void Complete(const NodeCompiler& compiler);
 
-  // Call this when a member starts. Returns the position to start at. The group itself starts afresh, at `offset`, if
-  // nothing is following it; or if it plays once, and either has ended or `was_running` says that this member was
-  // following it.
+  // Adds a member that is starting, and returns the position for it to start at. The group restarts at `offset` if no
+  // member is following it. A non-looping group also restarts if it has ended, or if `was_running` says that this
+  // member was already following it.
   SyncPosition Join(Context& context, const StartOffset& offset, bool was_running) const;
   // Returns whether the position has not moved since the group started.
   bool is_fresh(const Context& context) const { return context[clock_].moved_on == 0; }
-  // Returns how the position moves on this tick. The first member to ask makes it move.
+  // Returns how the position moves on this tick. Only the first call of a tick advances the position.
   SyncUpdate Update(Context& context) const;
-  // Adds the weights of the member's clips to those that will set the pace of the next Update.
+  // Accumulates the weights of the clips in `member`, multiplied by `weight`. They set the speed of the next Update.
   void Weigh(Context& context, const Node& member, double weight) const;
 
   SyncPosition position(const Context& context) const { return context[clock_].to; }
@@ -44,10 +46,10 @@ class NamedSyncGroup {
   struct Clock {
     SyncPosition from;
     SyncPosition to;
-    double first_span_share;
-    double length;
-    uint64_t moved_on;    // The tick of the last update, or 0.
-    uint64_t runs_until;  // The tick after the last on which a member ran.
+    double first_span_share;  // As in SyncUpdate.
+    double length;            // The seconds that one loop takes at the present speed.
+    uint64_t moved_on;        // The tick of the last update, or 0.
+    uint64_t runs_until;      // The tick after the last on which a member ran.
 
     bool IsValid() const { return from.IsValid() && to.IsValid() && kAnyWeight(first_span_share) && length >= 0; }
   };
@@ -58,11 +60,12 @@ class NamedSyncGroup {
   Field<double> weights_;  // The weight of each clip, gathered since the last update.
 };
 
-// Call these two before and after the file's nodes are compiled.
+// Creates the file's `sync_groups`. Call this before the file's nodes are compiled.
 void DeclareSyncGroups(const NodeCompiler& file);
+// Calls Complete on each of the file's sync groups. Call this after the file's nodes are compiled.
 void CompleteSyncGroups(const NodeCompiler& file);
 
-// Returns the file's group of that name, or null after reporting an error.
+// Returns the file's sync group called `name`, or null after reporting an error.
 std::shared_ptr<NamedSyncGroup> FindSyncGroup(const std::string& name, const NodeCompiler& node);
 // Wraps a node so that it is a member of the group. The node's clips must have been compiled to follow the group.
 NodePointer MakeSyncMember(NodePointer node, std::shared_ptr<const NamedSyncGroup> group, const NodeCompiler& compiler);

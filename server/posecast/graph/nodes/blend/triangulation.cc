@@ -18,6 +18,7 @@ namespace {
 // A weight below this is a rounding error, and must not make an input deliver its events.
 constexpr double kNoWeight = 1e-9;
 
+// Returns the 2D cross product, which is twice the signed area of the triangle that `a` and `b` span.
 double Cross(const glm::dvec2& a, const glm::dvec2& b) { return a.x * b.y - a.y * b.x; }
 
 }  // namespace

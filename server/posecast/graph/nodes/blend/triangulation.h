@@ -28,7 +28,9 @@ class Triangulation {
   const std::vector<std::array<uint32_t, 3>>& triangles() const { return triangles_; }
 
  private:
+  // Fills in `triangles_` from the points.
   void FindTriangles();
+  // Fills in `hull_`. FindTriangles must have run.
   void FindHull();
 
   std::vector<glm::dvec2> points_;

@@ -12,7 +12,8 @@
 namespace posecast::graph {
 namespace {
 
-// Returns the index in `state.transitions_out` of the first transition that is worth trying now.
+// Returns the index in `state.transitions_out` of the first transition that might be taken now. Fast precompiled tests
+// rule out the earlier ones.
 size_t FirstCandidate(const State& state, const Context& context) {
   if (!context.workspace().uses_decisions) return 0;
   const bool is_early =
@@ -26,7 +27,7 @@ double FadeSeconds(const Transition& transition, const Timing& source) {
   return transition.duration_fraction > 0 ? transition.duration_fraction * source.length : transition.duration;
 }
 
-// Returns whether the transition only marks a nested machine as finished.
+// Returns whether `transition` goes to "exit" in a nested machine, which only marks that machine as finished.
 bool Finishes(const Transition& transition, const Branch& branch) {
   return transition.to == Transition::kExit && branch.in_state;
 }

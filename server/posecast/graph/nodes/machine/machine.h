@@ -14,7 +14,7 @@ namespace posecast::graph {
 // active state.
 class Machine final : public Node {
  public:
-  // How a state is entered.
+  // The arguments for entering a state: which state, where it starts playing, and how it fades in.
   struct Entrance {
     uint16_t state;       // An index in the definition's states.
     double duration = 0;  // The length of the fade, in seconds.
@@ -36,10 +36,11 @@ class Machine final : public Node {
   // Describes the machine for game code. `prefix` is put before its name.
   MachineState Report(const Context& context, const std::string& prefix) const;
 
-  // Returns the stack of states, oldest first, for another version of the machine to go on from after a reload.
+  // Returns the stack of states, oldest first, for another version of the machine to resume from after a reload.
   std::vector<Resumption::Fade> ListFades(const Context& context) const;
 
-  // Leaves the active state for another, or for a fresh start of itself. This also revives a finished machine.
+  // Exits the active state and enters `entrance.state`, which may be the same state. A machine that had finished runs
+  // again.
   void Switch(Context& context, const Branch& branch, const Entrance& entrance) const;
 
   UpdateResult Advance(Context& context, const Branch& branch) const override;
@@ -61,7 +62,7 @@ class Machine final : public Node {
     uint16_t frozen : 15;   // The id of its frozen pose, once the state has been entered again; otherwise 0.
     uint16_t is_muted : 1;  // Whether it is a loop that was left at its end, and delivers no more events.
 
-    // Returns its weight against all the states before it, while it is fading in.
+    // Returns the state's weight against the mix of all older states. It is valid only while the state is fading in.
     double share() const { return Eased(static_cast<Ease>(ease), seconds / duration); }
     bool IsValid(const MachineDefinition& machine) const {
       return seconds >= 0 && Within(0, kMaxSeconds)(duration) && state < machine.states.size() &&
@@ -69,8 +70,10 @@ class Machine final : public Node {
     }
   };
 
+  // One weight for each state on the stack.
   using FadeWeights = std::array<double, kMaxFades>;
 
+  // Returns the stack of states, oldest first.
   std::span<Fade> fades(Context& context) const { return {&context[fades_], context[fade_count_]}; }
   std::span<const Fade> fades(const Context& context) const { return {&context[fades_], context[fade_count_]}; }
   // The slow path of WriteRecipe, for more than one state.
@@ -81,11 +84,12 @@ class Machine final : public Node {
   static Branch StateBranch(const Branch& branch, double weight, bool is_active);
 
   void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override;
-  // Goes on with the states that the machine had before a reload. Returns false if the active one no longer exists.
+  // Restores the stack of states from `before`, which the machine had before a reload. Returns false if the active one
+  // no longer exists.
   bool Resume(Context& context, const Branch& branch, std::span<const Resumption::Fade> before) const;
-  // Starts the state's pose, and takes the latches of the transitions that leave it.
+  // Starts the state's pose, and captures the values of the latch() calls in the conditions of its transitions.
   void StartState(Context& context, const Branch& branch, const State& state, const StartOffset& offset) const;
-  // Identifies the mix that fades a state in, for the arcs.
+  // Returns the id by which arc tracking (see arcs.h) knows the mix that fades this state in.
   MixSite SiteOf(const Context& context, const Fade& fade) const;
   // Returns the state of the first entry whose condition holds, or else the initial state.
   uint16_t ChooseFirstState(const Context& context) const;
@@ -93,13 +97,13 @@ class Machine final : public Node {
   void Enter(Context& context, const Branch& branch, const Entrance& entrance) const;
   // Fires the exit events of the active state and of the machines inside it, and ends its windows.
   void Leave(Context& context, const Branch& branch) const;
-  // Prepares the stack for `state` to fade in. It freezes the state's earlier use if that is still fading out, and
-  // drops the lightest state if the stack is full.
+  // Prepares the stack for `state` to fade in. If `state` is still fading out from an earlier visit, this freezes that
+  // visit's pose, and if the stack is full, it drops the state with the least weight.
   void MakeRoomFor(Context& context, const Branch& branch, uint16_t state) const;
   // Removes `count` states from the stack, starting at index `first`, and ends their windows.
   void Drop(Context& context, size_t first, size_t count) const;
-  // Moves the fades on, and drops the states that are now fully covered. Returns whether the active state's fade has
-  // just completed.
+  // Advances the fades by `seconds`, and drops the states that newer ones now hide completely. Returns whether the
+  // active state's fade has just completed.
   bool MoveFades(Context& context, double seconds) const;
   // The slow path of Advance, for a machine that is fading, or whose state has early transitions or repeating events.
   ABSL_ATTRIBUTE_NOINLINE UpdateResult AdvanceInFull(Context& context, const Branch& branch) const;
@@ -108,20 +112,22 @@ class Machine final : public Node {
   // Tries the active state's transitions from index `first` on, and returns the one to take, or null. With `is_early`,
   // it tries only those that may be taken before the advance.
   const Transition* FindTransition(const Context& context, const Branch& branch, size_t first, bool is_early) const;
-  // Takes the tick's transition after the states have advanced. Returns `result`, with what the target adds to it.
+  // Takes `transition` after the states have advanced, and returns `result`. At a cut (see CutFraction), the target
+  // state plays the rest of the tick, and its motion and coverage are combined into the result.
   ABSL_ATTRIBUTE_NOINLINE UpdateResult TakeAfterAdvance(Context& context, const Branch& branch,
                                                         const Transition& transition, UpdateResult result) const;
-  // A cut is where a state that plays once ends, and is left for that reason without a fade. If the transition makes a
-  // cut, this returns the fraction of the advance at which the state ended.
+  // Returns the fraction of the advance at which `transition` makes a cut, or nothing if it makes none. A *cut* is a
+  // transition without a fade, caused by a non-looping state reaching its end.
   std::optional<double> CutFraction(const Context& context, const Branch& branch, const Transition& transition) const;
-  // Takes a transition, and uses up its triggers. `fraction` says when in the advance that happens.
+  // Takes a transition, and consumes its triggers. `fraction` says when in the advance that happens.
   void Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const;
-  // If the transition leaves a loop at its end, this makes sure that game code gets no events of the next loop.
+  // Suppresses the events of the active state's next loop, if `transition` exits the state at the end of a loop.
+  // `source` is the state's timing.
   void EndLoop(Context& context, const Branch& branch, const Transition& transition, const Timing& source) const;
 
   size_t pose_sources_before_;  // The size of the PoseSources before the states were compiled.
   MachineDefinition definition_;
-  bool may_flip_;  // Whether two of its states can be half a turn apart.
+  bool may_flip_;  // Whether a joint can be half a turn apart in two states. See arcs.h.
   Field<uint8_t> fade_count_;
   Field<bool> finished_;  // Whether the machine is nested, and has taken a transition to "exit".
   Field<Fade> fades_;     // The stack, oldest first. It has room for kMaxFades.

@@ -33,8 +33,8 @@ std::vector<bool> ReachableStates(const MachineDefinition& machine, const v1::Ma
   return reached;
 }
 
-// Returns whether the transition counts as a way on from a state that has finished. One from any state that waits only
-// for input, such as one to "dead", does not.
+// Returns whether `transition` counts as a way out of a state that has finished playing. A transition from "*" that
+// waits only for input, such as one to "dead", does not count.
 bool LeadsOn(const Transition& transition, const v1::Transition& message) {
   const Uses& uses = transition.when.uses;
   return std::ranges::find(message.from(), "*") == message.from().end() || transition.exit_time > 0 ||

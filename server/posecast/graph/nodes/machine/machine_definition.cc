@@ -42,6 +42,7 @@ void CompileStateEvents(const std::string& source, const v1::State& message, con
   state.samples_while_active = !state.tags.empty() || !state.timed.empty();
 }
 
+// Compiles the pose and events of the state `name`. `machine` is its machine's name. Transitions are added later.
 State CompileState(const std::string& machine, const std::string& name, const v1::State& message,
                    const NodeCompiler& compiler) {
   if (name.empty() || name == "exit" || name == "*") {
@@ -93,6 +94,7 @@ std::vector<uint16_t> SourcesOf(const MachineDefinition& machine, const v1::Tran
   return sources;
 }
 
+// Compiles a transition into `machine`, and unless it is muted, adds it to each source state's `transitions_out`.
 void AddTransition(MachineDefinition& machine, const v1::Transition& message, const NodeCompiler& compiler) {
   Transition& transition = machine.transitions.emplace_back();
   if (machine.FindState(message.to()) || !absl::EqualsIgnoreCase(message.to(), "exit")) {
@@ -121,15 +123,16 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
   }
 }
 
-// Returns the progress that the transition waits for before it asks anything else, or 0.
+// Returns the progress that the source state must reach before anything else in `transition` is tested: the exit time,
+// or 1 if the first clause is `finished`. Returns 0 if there is neither.
 double AwaitedProgress(const Transition& transition) {
   if (transition.exit_time > 0) return transition.exit_time;
   return !transition.when.clauses.empty() && transition.when.clauses.front().is_finished ? 1 : 0;
 }
 
-// Builds the decision that gives the index of the first of a state's transitions that is worth trying. It looks only at
-// the first clause of each condition. With `skips_waiting`, it also passes over the transitions that wait for some
-// progress.
+// Builds a fast test (see decision.h) that gives the index of the first of the state's transitions that might be taken.
+// The test looks only at the first clause of each condition. With `skips_waiting`, it also skips the transitions that
+// wait for some progress.
 Decision DecideFirstCandidate(const State& state, const MachineDefinition& machine, const Program& program,
                               bool skips_waiting) {
   constexpr size_t kMaxGuards = 16;
@@ -147,7 +150,7 @@ Decision DecideFirstCandidate(const State& state, const MachineDefinition& machi
   return first;
 }
 
-// Fills in the state's two decisions.
+// Fills in the state's `first_candidate`, `first_candidate_while_waiting` and `least_awaited_progress`.
 void BuildDecisions(State& state, const MachineDefinition& machine, const Program& program) {
   state.first_candidate = DecideFirstCandidate(state, machine, program, false);
   for (const uint32_t transition_index : state.transitions_out) {

@@ -18,14 +18,15 @@ namespace posecast::graph {
 
 class NodeCompiler;
 
-// A way from one or more states to another. docs/machines.md describes the members that a file gives.
+// A compiled transition from one or more source states to a target state. docs/machines.md describes the members that a
+// file gives.
 struct Transition {
   // The target of a transition to "exit".
   static constexpr uint16_t kExit = 0xffff;
 
   uint16_t to = kExit;  // An index in the machine's states, or kExit.
   Condition when;
-  std::vector<Latch> latches;    // The latches in `when`, which are taken as the source state starts.
+  std::vector<Latch> latches;    // The latch() calls in `when`, captured as the source state starts.
   double exit_time = 0;          // The progress that the source must have reached, or 0.
   double duration = 0;           // The length of the fade, in seconds.
   double duration_fraction = 0;  // If above 0, the fade lasts this share of the source's length instead.
@@ -57,17 +58,18 @@ struct State {
   std::vector<uint32_t>
       transitions_out;  // The transitions that leave the state and are not muted, as the file lists them.
   std::vector<uint32_t> on_enter;
-  std::vector<uint32_t> on_settle;
+  std::vector<uint32_t> on_settle;  // The events that fire when the state has fully faded in.
   std::vector<uint32_t> on_exit;
-  std::vector<uint32_t> tags;
+  std::vector<uint32_t> tags;  // The windows that stay open while the state is active.
   std::vector<Timed> timed;
   std::vector<Repeating> repeating;
-  // Gives how many of `transitions_out` can be passed over, because the first clause of their conditions is false.
+  // A fast test (see decision.h) that gives how many of `transitions_out`, from the start, can be skipped because the
+  // first clause of each one's condition is false.
   Decision first_candidate;
-  // Does the same, and also passes over the transitions that wait for the pose to play. It applies while the pose is
-  // short of `least_awaited_progress`.
+  // Like `first_candidate`, but also skips the transitions that wait for the pose to reach some progress. It applies
+  // until the pose reaches `least_awaited_progress`.
   Decision first_candidate_while_waiting;
-  double least_awaited_progress = 0;  // 0 if no transition waits.
+  double least_awaited_progress = 0;  // The lowest progress that a transition waits for, or 0 if none waits.
   bool has_early_transition = false;
   bool samples_while_active = false;  // Whether the state has tags or timed events.
   bool has_sync_member = false;       // Whether some of its pose is in a named sync group.
@@ -83,7 +85,7 @@ struct MachineDefinition {
 
   MachineDefinition(const v1::MachineNode& message, const NodeCompiler& compiler);
 
-  // Returns the index of the state of that name.
+  // Returns the index of the state whose name is `state`, or nothing if there is none.
   std::optional<uint16_t> FindState(std::string_view state) const;
 
   std::string name;           // The machine's name, after the prefix of the child graphs that it is in.
@@ -93,7 +95,7 @@ struct MachineDefinition {
   uint16_t initial = 0;
 };
 
-// Gives advice about states that nothing leads to, and about states that play once and that nothing leads out of.
+// Reports advice to the graph's author about unreachable states, and about non-looping states that have no way out.
 void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, const NodeCompiler& compiler);
 
 }  // namespace posecast::graph

@@ -6,6 +6,7 @@
 namespace posecast::graph {
 namespace {
 
+// Keeps the state's tags open for this tick. One that is not open yet begins at `fraction` of the advance.
 void SampleStateTags(const Context& context, const Branch& branch, const State& state, double fraction) {
   for (const uint32_t tag : state.tags) {
     context.events().Tag(branch, context.Key(state.origins.first, tag), *context.program().event_types[tag], fraction);
@@ -45,7 +46,7 @@ void SampleStay(const Context& context, const Branch& branch, const State& state
 void SampleRepeats(Context& context, const Branch& branch, const State& state, double progress_before) {
   const Timing timing = state.pose->timing(context);
   if (timing.length <= 0) return;
-  // Progress jumps when another node comes to keep the state's time. The loops in between were never played.
+  // Progress jumps when a different node takes over the state's timing. The loops in between were never played.
   const double played = timing.progress - progress_before;
   const bool has_jumped = played < 0 || played > 2 * branch.seconds / timing.length + 0.5;
   for (const auto& [time, event, next_loop] : state.repeating) {

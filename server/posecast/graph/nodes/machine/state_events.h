@@ -16,7 +16,8 @@ void Fire(const Context& context, const Branch& branch, const State& state, std:
 // Samples the events of a state that is being entered: `on_enter`, its tags, and its timed events whose time is 0. Set
 // `is_settled` if the state is entered without a fade, to sample `on_settle` too. Also restarts its repeating events.
 void SampleEntry(Context& context, const Branch& branch, const State& state, bool is_settled);
-// Samples the tags of a state that stays active, and its events that are timed after `from` and up to `to` seconds.
+// Samples the tags of a state that stays active, and its timed events that are due after `from` and no later than `to`.
+// Both are in seconds since the state was entered.
 void SampleStay(const Context& context, const Branch& branch, const State& state, double from, double to);
 // Samples the state's repeating events. Call it after the state's pose has advanced from `progress_before`.
 void SampleRepeats(Context& context, const Branch& branch, const State& state, double progress_before);

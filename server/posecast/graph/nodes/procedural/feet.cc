@@ -14,7 +14,7 @@ namespace posecast::graph {
 namespace {
 
 // Raises each foot by the height of the ground under it, so that the foot keeps the lift that the animation gives it.
-// The hips go with the lowest foot, so that no leg has to stretch.
+// The hips move by as much as the lowest foot, so that no leg has to stretch.
 class Feet final : public Procedural {
  public:
   Feet(const v1::FeetNode& message, const NodeCompiler& compiler)
@@ -47,13 +47,14 @@ class Feet final : public Procedural {
  private:
   // The ground under one foot, as the expressions last gave it. This is a field of the character's state.
   struct Ground {
-    glm::dvec3 up;
+    glm::dvec3 up;  // The ground's unit normal.
     double height;
     double weight;
 
     bool IsValid() const { return std::abs(height) <= kMaxDistance && kAnyWeight(weight); }
   };
 
+  // One leg, with the expressions that describe the ground under its foot.
   struct Foot {
     Limb leg;
     Expression height;
@@ -62,7 +63,7 @@ class Feet final : public Procedural {
     std::optional<Expression> normal;
   };
 
-  static constexpr glm::dvec3 kLevel{0, 1, 0};
+  static constexpr glm::dvec3 kLevel{0, 1, 0};  // The normal of flat ground.
 
   void Read(Context& context) const override {
     for (const Foot& foot : feet_) {
@@ -75,8 +76,8 @@ class Feet final : public Procedural {
     }
   }
 
-  // Returns how far to raise the foot, in metres. A height in the world is converted only here, because the character
-  // has moved since its expressions were read.
+  // Returns how far to raise the foot, in metres. A world-space height is converted to character space here and not in
+  // Read, because the character has moved since its expressions were read.
   double Lift(const Context& context, const Foot& foot) const {
     const Ground& ground = context[foot.ground];
     return ground.weight *
@@ -102,8 +103,8 @@ class Feet final : public Procedural {
 
   std::vector<Foot> feet_;
   uint16_t hips_ = 0;
-  bool in_world_;
-  double max_height_;
+  bool in_world_;      // Whether heights and normals are in world space, rather than character space.
+  double max_height_;  // The furthest that a foot is raised or lowered, in metres.
 };
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace posecast::graph {
 namespace {
 
-// Shares the turn towards the target among a chain of joints, of which the last does the looking.
+// Aims the last joint of a chain at a target, and distributes the rotation over the chain's joints.
 class LookAt final : public Procedural {
  public:
   LookAt(const v1::LookAtNode& message, const NodeCompiler& compiler)
@@ -29,7 +29,7 @@ class LookAt final : public Procedural {
   // One joint of the chain.
   struct Link {
     uint16_t joint;
-    double share;  // The joint's share of the turn that the joints before it have left.
+    double share;  // The fraction of the remaining rotation that this joint takes, after the joints before it.
   };
 
   // Fills in `chain_`. Returns false if the chain is unusable.
@@ -59,7 +59,8 @@ class LookAt final : public Procedural {
     return true;
   }
 
-  // Finds which direction of the last joint points ahead. Rigs differ in that, so it comes from the rest pose.
+  // Sets `axis_` to the last joint's local forward direction. That differs between rigs, so it is derived from the rest
+  // pose.
   void FindAxis(const v1::LookAtNode& message, const NodeCompiler& compiler) {
     glm::dvec3 forward(0, 0, 1);
     if (const auto& given = message.forward(); !given.empty()) {

@@ -56,13 +56,14 @@ class Procedural : public Modifier {
     input().Start(context, branch, offset);
   }
 
+  // Evaluates and stores the node's weight, and then the subclass's expressions.
   void ReadAll(Context& context) const {
     context[last_weight_] = Bounded(Number(weight_, context), 0, 1);
     Read(context);
   }
 
   Expression weight_;
-  Field<double> last_weight_;
+  Field<double> last_weight_;  // The value of `weight_` as last evaluated, clamped to [0, 1].
 };
 
 }  // namespace posecast::graph

@@ -7,7 +7,7 @@
 namespace posecast::graph {
 namespace {
 
-// Applies up to three changes to its joint, each given by an expression.
+// Translates, rotates and scales one joint. Each of the three is optional, and is given by an expression.
 class JointTransform final : public Procedural {
  public:
   JointTransform(const v1::TransformNode& message, const NodeCompiler& compiler)
@@ -58,7 +58,7 @@ class JointTransform final : public Procedural {
 
   uint16_t joint_;
   uint16_t flags_;  // Operation::kInModelSpace and Operation::kReplace, as the node asks.
-  bool may_flip_;   // Whether the node may turn its joint by only a part of a rotation, which may pass half a turn.
+  bool may_flip_;   // Whether a rotation is weighted, so that it could flip as it passes half a turn. See arcs.h.
   std::vector<Change> changes_;
 };
 

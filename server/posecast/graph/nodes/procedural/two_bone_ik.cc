@@ -8,7 +8,8 @@
 namespace posecast::graph {
 namespace {
 
-// Reaches for `target`, and turns the elbow or knee towards `pole` if there is one. An unset target changes nothing.
+// Solves two-bone IK so that the limb's end reaches `target`, and turns the elbow or knee towards `pole` if there is
+// one. An unset target changes nothing.
 class TwoBoneIk final : public Procedural {
  public:
   TwoBoneIk(const v1::TwoBoneIkNode& message, const NodeCompiler& compiler)
