@@ -26,7 +26,7 @@ Scenario Scaled(Scenario scenario, Growth growth, double factor) {
   return scenario;
 }
 
-// Reduces a run's report, or its failure to start, to one line of the search.
+// Summarizes a run's report, or its failure to start, as one Trial of the search.
 Trial SummarizeTrial(const Scenario& scenario, const absl::StatusOr<Report>& report) {
   Trial trial{scenario.worlds, scenario.characters, scenario.subscribers};
   if (!report.ok()) {

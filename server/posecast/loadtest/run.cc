@@ -22,14 +22,14 @@ namespace {
 
 using Loads = std::vector<std::unique_ptr<WorldLoad>>;
 
-constexpr const char* kDemoGraph = "mannequin";
-// The machine counts as full once this share of its cores is in use.
+constexpr const char* kDemoGraph = "mannequin";  // The graph to use if the scenario names none.
+// The machine counts as saturated once this fraction of its cores is in use.
 constexpr double kFullShare = 0.85;
 
-// Samples the generator's use of CPU, and the CPU and memory of all the servers together.
+// Samples the CPU usage of the load generator (this process), and the total CPU and memory usage of the servers.
 class UsageSampler {
  public:
-  // Records the use of CPU since the previous call, and the present use of memory.
+  // Records the CPU usage since the previous call, and the current memory usage.
   void Read(const Loads& loads, MetricRecorder& recorder) {
     const double own = ProcessUsage::Now().cpu_seconds;
     const double now = Now();
@@ -57,11 +57,13 @@ class UsageSampler {
   }
 
  private:
+  // These hold the previous sample: this process's CPU time, when it was read, and each server's usage by id.
   double own_seconds_ = ProcessUsage::Now().cpu_seconds;
   double read_at_ = Now();
   std::map<uint64_t, WorldVerifier::Usage> servers_;
 };
 
+// Returns whether `graph` is the path of a graph file, rather than a graph's name.
 bool IsGraphPath(const std::string& graph) { return HasSuffix(graph, kGraphSuffix); }
 
 // Finds the server's graph that the scenario asks for. The default is the mannequin, or else the server's only graph.
@@ -103,7 +105,8 @@ bool MeasureTimeline(const Scenario& scenario, const Loads& loads, MetricRecorde
   return true;
 }
 
-// Notes in the report if the generator itself was the limit: it helped to fill the machine, or was late with its calls.
+// Flags the report if the load generator may have been the bottleneck: it helped to saturate the machine, or sent its
+// calls late. `shares_machine` says whether the server ran on this machine too.
 void JudgeGenerator(const Scenario& scenario, bool shares_machine, Report& report) {
   const double cores = ProcessUsage::Now().cores;
   const double own = FindFigure(report.figures, "generator_cpu.mean").value_or(0);

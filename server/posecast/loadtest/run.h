@@ -12,8 +12,8 @@ namespace posecast::loadtest {
 
 // Connects a running test to the user's terminal.
 struct Console {
-  std::function<void(const std::string& text)> progress;  // Prints a piece of the test's progress.
-  // Sleeps for that long and returns false, or returns true as soon as the user asks to stop.
+  std::function<void(const std::string& text)> progress;  // Prints progress text.
+  // Sleeps for the given duration and returns false, or returns true as soon as the user asks to stop.
   std::function<bool(std::chrono::nanoseconds)> wait_for_stop;
 };
 

@@ -15,14 +15,14 @@
 
 namespace posecast::loadtest {
 
-// Says what share of the whole load is offered at each time. An empty ramp offers all of it from the start.
+// A schedule of the fraction of the full load to apply over time. An empty ramp applies the full load from the start.
 class Ramp {
  public:
-  // Each point is SECONDS:SHARE, or just SECONDS for the whole load. The ramp starts from nothing, goes straight from
-  // point to point, and then holds its last share.
+  // Parses points of the form SECONDS:SHARE, or just SECONDS for the full load. The ramp starts at 0, interpolates
+  // linearly between the points, and then holds its last share.
   static absl::StatusOr<Ramp> Parse(const std::vector<std::string>& points);
 
-  // Returns the share, from 0 to 1, at that many seconds after the warm-up.
+  // Returns the fraction of the full load, from 0 to 1, at `seconds` after the warm-up.
   double ShareAt(double seconds) const;
   std::string ToString() const;
 
@@ -39,7 +39,8 @@ struct Scenario {
   // Returns the name and the value of each setting for a report. No secret is among them.
   std::vector<std::pair<std::string, std::string>> Describe() const;
 
-  // Returns the test's credentials with a new token for that grant, which outlasts the test. `token_key` must be set.
+  // Returns the test's credentials with a newly signed token for `grant`, which outlasts the test. `token_key` must be
+  // set.
   absl::StatusOr<Credentials> Mint(Grant grant) const;
 
   std::string target;  // The server's address. If it is empty, the test starts its own server.
@@ -59,13 +60,13 @@ struct Scenario {
   double seconds = 10;  // Seconds that are timed.
   Ramp ramp;
 
-  double command_rate = 10;  // How often a second each character gets commands.
-  double hit_rate = 30;      // Rewound rays a second, in each world.
-  double churn = 0;          // Characters that are replaced a second, in each world.
-  double disconnects = 0;    // Connections that are dropped a second, in each world.
+  double command_rate = 10;  // Times a second that each character gets commands.
+  double hit_rate = 30;      // Rewound ray casts per second, in each world.
+  double churn = 0;          // Characters replaced per second, in each world.
+  double disconnects = 0;    // Connections dropped per second, in each world.
 
   double slow_readers = 0;  // The share of subscribers that read at half speed.
-  int misbehaving = 0;      // Misbehaving viewers in each world, besides its subscribers.
+  int misbehaving = 0;      // Abusive clients (MisbehavingViewer) in each world, besides its subscribers.
   uint32_t seed = 1;
 };
 

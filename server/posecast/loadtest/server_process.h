@@ -13,8 +13,8 @@
 
 namespace posecast::loadtest {
 
-// Runs `posecast serve` on loopback. It is a separate process, so that its CPU time and memory can be told from the
-// generator's. The process ends when this object is destroyed, or when the thread that started it ends.
+// Runs `posecast serve` on loopback. It is a separate process, so that its CPU time and memory can be measured apart
+// from the load generator's. The process ends when this object is destroyed, or when the thread that started it ends.
 class ServerProcess {
  public:
   // Starts a server of the assets in `folder`, and returns once it listens. Gives up if `is_stopped` returns true.
@@ -34,7 +34,7 @@ class ServerProcess {
   bool ReadLog(std::string& text) const;
 
   pid_t pid_ = -1;
-  int log_ = -1;
+  int log_ = -1;  // The read end of the pipe from the server's standard error.
   std::string address_;
   std::thread drain_;  // Discards the rest of the log, so that the server never blocks on a full pipe.
 };

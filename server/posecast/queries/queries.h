@@ -13,7 +13,8 @@
 
 namespace posecast {
 
-// What a query's handler works with. The handler runs on the thread that is using the world.
+// The world that a query reads, and the budget that limits its work. Handlers run on the thread that is using the
+// world.
 struct QueryContext {
   const World& world;
   QueryBudget& budget;  // A handler whose work can grow with its request must spend from this.

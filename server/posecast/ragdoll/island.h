@@ -10,9 +10,10 @@
 
 namespace posecast::ragdoll {
 
-inline constexpr double kGravity = 9.81;  // Metres a second, each second.
+inline constexpr double kGravity = 9.81;  // Metres per second squared.
 
-// The large Bullet objects that several islands share. Only one of those islands may be stepped at a time.
+// Bullet's constraint solver and collision configuration, which are large, so several Islands share them. Only one of
+// those islands may be stepped at a time.
 struct SharedSolver {
   SharedSolver();
 
@@ -30,13 +31,14 @@ class Island : private btOverlapFilterCallback {
   explicit Island(SharedSolver& shared_solver);
   ~Island() override;
 
-  // These add a body or a joint, which must outlive the island. `collides_with` says which earlier bodies it collides
-  // with.
+  // Adds a body, which must outlive the island. `collides_with` says which earlier bodies it collides with.
   void Add(btRigidBody& body, const Bodies& collides_with);
+  // Adds a joint, which must outlive the island.
   void Add(btTypedConstraint& joint) { world_.addConstraint(&joint); }
-  // Replaces the static shapes in the island. Returns whether they differ from those that it had.
+  // Replaces the static shapes in the island. Returns whether the set has changed.
   bool SetNearbyShapes(const StaticShapes& shapes);
 
+  // Advances the simulation by one step of `seconds`.
   void Step(double seconds) { world_.stepSimulation(seconds, 0); }
 
  private:

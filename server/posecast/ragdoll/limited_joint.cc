@@ -3,8 +3,8 @@
 namespace posecast::ragdoll {
 namespace {
 
-constexpr double kTighteningRadiansASecond = 2;
-// The share of any gap between the two bodies' ends that Bullet closes in one sub-step.
+constexpr double kTighteningRadiansASecond = 2;  // How fast widened limits return to the rig's.
+// Bullet's error reduction parameter (ERP): the fraction of a joint's separation that is corrected in one sub-step.
 constexpr double kErrorReduction = 0.5;
 
 }  // namespace

@@ -15,21 +15,21 @@ class LimitedJoint {
                const JointLimits& limits, double friction);
 
   btTypedConstraint& constraint() { return constraint_; }
-  // Applies friction, and narrows the limits if they had to be widened. Call it before each sub-step of that length.
+  // Applies friction, and narrows any widened limits. Call it before each simulation sub-step, of length `seconds`.
   void Prepare(double seconds);
 
  private:
   // Slows the two bodies' spin relative to each other.
   void ApplyFriction(double seconds);
-  // Moves the present limits towards the rig's.
+  // Narrows the current limits towards the rig's, at a fixed angular speed.
   void TightenLimits(double seconds);
-  // Gives the present limits to Bullet.
+  // Copies the current limits to the Bullet constraint.
   void SetLimits();
 
   btGeneric6DofSpring2Constraint constraint_;
   const JointLimits& limits_;
   double friction_;
-  // The present limits, in radians. They start wide enough to hold the pose that the ragdoll started in.
+  // The current limits, in radians. They start wide enough to hold the pose that the ragdoll started in.
   glm::dvec3 least_;
   glm::dvec3 most_;
 };

@@ -49,7 +49,8 @@ class BulletPhysics final : public Physics {
   }
 
  private:
-  // This is a prime, so that the ragdolls still spread over all groups if only every second or third character has one.
+  // The number of groups. It is prime, so that ragdolls spread over all groups even if only every second or third
+  // character has one.
   static constexpr size_t kGroups = 31;
 
   // Ragdolls that share a solver, and so are stepped one after another by one thread.

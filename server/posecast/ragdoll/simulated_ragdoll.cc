@@ -13,15 +13,15 @@ namespace {
 constexpr double kLongestSubStep = 1.0 / 60;  // Seconds.
 constexpr double kTopSpeed = 100;             // Metres a second.
 constexpr double kTopSpin = 40;               // Radians a second.
-// The most speed that a push may give the body that it strikes beyond what it gives the others, in metres a second.
+// The most extra speed that a push gives the struck body, relative to the other bodies, in metres a second.
 constexpr double kMostPushSpeed = 8;
 // The smallest radius of a body, in metres.
 constexpr double kThinnest = 1e-3;
-// A distance counts as near if it is below this share of the ragdoll's size.
+// A distance counts as near if it is below this fraction of the ragdoll's size.
 constexpr double kNearShare = 0.1;
 // The coefficient of friction of each body.
 constexpr double kBodyFriction = 0.8;
-// A joint's friction, as a share of the torque that its body's own weight would exert at the body's end.
+// A joint's friction, as a fraction of the torque that its body's own weight would exert at the body's end.
 constexpr double kJointFriction = 0.2;
 
 // A ragdoll sleeps when its root body is slower than kStillSpeed, and no limb has moved by kStillShare of its size in
@@ -32,19 +32,20 @@ constexpr double kMostStillShare = 0.06;
 constexpr double kStillSpeed = 0.5;
 constexpr double kStillSeconds = 0.5;
 
+// Returns each joint's model-space matrix for the local pose `pose`.
 std::vector<glm::mat4> ModelSpaceOf(const Skeleton& skeleton, std::span<const Transform> pose) {
   std::vector<glm::mat4> model(pose.size());
   ToModelSpace(skeleton, pose, model);
   return model;
 }
 
-// Returns the vector, shortened to that length if it is longer.
+// Returns `vector` with its length clamped to at most `length`.
 btVector3 ClampLength(const btVector3& vector, double length) {
   return vector.length() > length ? vector * (length / vector.length()) : vector;
 }
 
-// Returns the shape's largest moment of inertia for all three axes. With its true moments, a slender body would spin
-// about its length faster than the solver can follow.
+// Returns a uniform inertia, which uses the shape's largest moment for all three axes. With its true moments, a slender
+// body would spin about its length faster than the solver can follow.
 btVector3 InertiaOf(const btCollisionShape& shape, double mass) {
   btVector3 inertia;
   shape.calculateLocalInertia(mass, inertia);
@@ -242,10 +243,11 @@ glm::dvec3 SimulatedRagdoll::Footing() const {
   return footing;
 }
 
-// Joined bodies give only their rotations, so that what the solver leaves undone never stretches a bone.
+// A body whose joint is below its parent's supplies only a rotation, so that the solver's residual error never
+// stretches a bone.
 std::vector<Transform> SimulatedRagdoll::Pose(const Placement& placement) const {
   const Skeleton& skeleton = rig_.skeleton();
-  // Where the physics wants a joint to be.
+  // A joint's target transform, from the simulation.
   struct Goal {
     btTransform in_world;
     bool moves;  // Whether the joint takes the position too, and not only the rotation.

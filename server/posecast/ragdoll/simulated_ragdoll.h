@@ -11,19 +11,27 @@
 
 namespace posecast::ragdoll {
 
-// Simulates one ragdoll. Its constructor does what Physics::Add describes, and its functions what their namesakes in
-// Physics do. One thread at a time may use all the ragdolls that share a solver.
+// Simulates one character's ragdoll, on behalf of Physics. Ragdolls that share a solver may be used by only one thread
+// at a time.
 class SimulatedRagdoll {
  public:
+  // Starts in the pose `now`, with velocities derived from the pose `before`, which was `seconds` earlier. `rig` must
+  // have ragdoll bodies, and must outlive this object.
   SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, const PlacedPose& before, const PlacedPose& now,
                    double seconds);
 
+  // Wakes the ragdoll, and applies `impulse` to the body nearest to `point`, or to the root body without a point.
   void Push(const glm::dvec3& impulse, const std::optional<glm::dvec3>& point);
+  // Moves the ragdoll rigidly with its character, which has been teleported from `from` to `to`.
   void Carry(const Placement& from, const Placement& to);
+  // Advances the simulation by `seconds`. A sleeping ragdoll is skipped, unless the geometry near it has changed.
   void Step(const StaticGeometry& geometry, double seconds);
 
+  // Returns whether the ragdoll has come to rest, and so is not being simulated.
   bool is_asleep() const { return is_asleep_; }
+  // Returns the point under the ragdoll: the x and z of its root body, at the height of its lowest point.
   glm::dvec3 Footing() const;
+  // Returns the local pose that matches the simulated bodies, for a character at `placement`.
   std::vector<Transform> Pose(const Placement& placement) const;
 
  private:
@@ -41,24 +49,27 @@ class SimulatedRagdoll {
     btTransform last_checked;  // The body's transform at the last check for rest.
   };
 
-  // A joint that has no body and none above it, such as the hips above the root body or an IK control beside it. It is
-  // carried rigidly by one body, since nothing else would bring it down.
+  // A joint that is attached rigidly to a body because neither it nor any ancestor has one, so it would not fall
+  // otherwise. Examples are hips above the root body, and an IK target outside the body's hierarchy.
   struct CarriedJoint {
     int joint;
     size_t body;          // The index of the limb that carries it.
     btTransform in_body;  // The joint's transform in that limb's space.
   };
 
-  // These build the ragdoll. `model` has the model-space matrices of all joints, and `joint` is that of the body's own.
+  // Fills in `carried_joints_`. `model` has the model-space matrices of all joints.
   void AddCarriedJoints(std::span<const glm::mat4> model, const Placement& placement);
+  // Creates the rigid body for `body`. `joint` is the model-space matrix of its joint.
   void AddLimb(const RagdollBody& body, const glm::mat4& joint, const Placement& placement);
+  // Joins the limb at index `body` to its parent, with the rig's limits.
   void AddConstraint(int body);
-  // Returns the bodies before this one that it should collide with.
+  // Returns which of the bodies with a lower index than `body` should collide with it.
   Island::Bodies EarlierToCollideWith(int body) const;
-  // Finds an axis-aligned box around all that the ragdoll can touch in that time.
+  // Computes the corners of an axis-aligned bounding box around all that the ragdoll can touch within `seconds`.
   void BoundMotion(double seconds, btVector3& least, btVector3& most) const;
   void Wake();
-  // Counts the time, and every so often puts the ragdoll to sleep if it has hardly moved since the last check.
+  // Adds `seconds` to the time awake, and periodically puts the ragdoll to sleep if it has hardly moved since the last
+  // check.
   void SleepIfStill(double seconds);
 
   const Rig& rig_;

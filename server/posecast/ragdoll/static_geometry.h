@@ -25,14 +25,16 @@ using StaticShapes = std::vector<std::shared_ptr<const StaticShape>>;
 // they may be replaced between any two steps. During a step, several threads may call the const functions.
 class StaticGeometry {
  public:
-  // These implement SetGround, SetObstacle and RemoveObstacle of Physics.
+  // Puts a horizontal ground plane at `height`, or removes the ground if `height` is empty.
   void SetGround(std::optional<double> height);
+  // Adds an obstacle, which replaces any with the same name.
   void Set(const Obstacle& obstacle);
+  // Removes the obstacle called `name`, if there is one.
   void Remove(const std::string& name);
 
   // Returns a number that rises with each change.
   uint64_t version() const { return version_; }
-  // Returns the ground, and the obstacles whose bounds overlap the axis-aligned box with those corners.
+  // Returns the ground, and the obstacles whose bounds overlap the axis-aligned box from `least` to `most`.
   StaticShapes Within(const btVector3& least, const btVector3& most) const;
 
  private:
@@ -44,7 +46,7 @@ class StaticGeometry {
 
   std::shared_ptr<const StaticShape> ground_;
   std::map<std::string, Entry> obstacles_;
-  btDbvt tree_;  // The obstacles' bounds. Each leaf's data points to its Entry.
+  btDbvt tree_;  // A bounding volume hierarchy of the obstacles. Each leaf's data points to its Entry.
   uint64_t version_ = 0;
 };
 

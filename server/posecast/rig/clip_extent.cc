@@ -9,7 +9,7 @@
 namespace posecast {
 namespace {
 
-// The changes that a clip does not list add up to less than about this many metres, and this share of scale.
+// The approximate limit on the total of the changes left out of ClipExtent::changes, in metres and in relative scale.
 constexpr float kUnlistedChange = 0.01f;
 
 // Measures how far the clip translates and scales one joint. `unit` is the metres in one unit of its translation.
@@ -67,7 +67,7 @@ ClipExtent::Cone MeasureCone(const Skeleton& skeleton, const Clip& clip, int joi
   return {centre, AngleBetween(centre, furthest)};
 }
 
-// Returns whether the two cones may have rotations that are at least `angle` apart.
+// Returns whether a rotation in cone `a` and one in cone `b` may be at least `angle` apart.
 bool ReachApart(const ClipExtent::Cone& a, const ClipExtent::Cone& b, double angle) {
   const double gap = angle - a.radius - b.radius;
   // This polynomial is never less than the gap's cosine.
@@ -75,6 +75,7 @@ bool ReachApart(const ClipExtent::Cone& a, const ClipExtent::Cone& b, double ang
   return gap <= 0 || std::abs(glm::dot(a.centre, b.centre)) <= cosine;
 }
 
+// Returns a cone that holds only the joint's rest rotation.
 ClipExtent::Cone RestCone(const Skeleton& skeleton, int joint) { return {skeleton[joint].rest.rotation, 0}; }
 
 }  // namespace

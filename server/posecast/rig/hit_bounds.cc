@@ -10,9 +10,10 @@
 namespace posecast {
 namespace {
 
+// Returns the largest absolute component of `scale`.
 float LargestOf(const glm::vec3& scale) { return std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)}); }
 
-// Returns how many times longer a scale makes one axis than another, at most.
+// Returns how non-uniform `scale` is: the ratio of its largest absolute component to its smallest.
 float DistortionOf(const glm::vec3& scale) {
   const float smallest = std::min({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
   return smallest > 0 ? LargestOf(scale) / smallest : kUnboundedScale;

@@ -1,5 +1,5 @@
-// How far a rig's hitboxes and sockets can be in its rest pose, if all the bones that lead to them lie in a line. The
-// world adds what a recipe's translations and scales can do to that. Distances are in metres.
+// Upper bounds on how far a rig's hitboxes and sockets can reach, found by laying the rest pose's bones end to end. The
+// world widens them for a recipe's translations and scales. Distances are in metres.
 #pragma once
 
 #include <cstdint>
@@ -9,30 +9,30 @@ namespace posecast {
 
 struct RigInfo;
 
-// The bounds with which a hit query rules out a character, or a limb of it, without posing it.
+// Precomputed distances with which a hit query culls a character, or a limb of it, without posing it.
 struct HitBounds {
   // What moving a joint does to the rig's hitboxes and sockets.
   enum class Role : uint8_t {
     kNone,   // Moving the joint moves no hitbox or socket.
     kTrunk,  // Moving the joint moves all the hitboxes together, or only sockets.
-    kLimb,   // Moving the joint moves some hitboxes against the others.
+    kLimb,   // Moving the joint moves some hitboxes relative to the others.
   };
 
   // The bounds of one joint.
   struct JointBounds {
     Role role = Role::kNone;
     float unit = 1;        // The metres in one unit of its translation.
-    float distortion = 1;  // How much longer the scales above it make one direction than another, at most.
+    float distortion = 1;  // The largest ratio between two axes' scales that its ancestors can cause.
     float distance = 0;    // The length of all the bones from the character's origin to the joint.
   };
 
-  // A joint that has a hitbox, or is above one.
+  // A bounding sphere around the hitboxes of a joint and its descendants.
   struct Branch {
     int joint;
-    float reach;  // The distance to the furthest hitbox below. Infinite if another joint of the trunk lies between.
+    float reach;  // The radius about the joint. It is infinite if the joint has a kTrunk child with hitboxes.
   };
 
-  // Measures a rig.
+  // Computes the bounds from the rig's skeleton, hitboxes and sockets.
   static HitBounds Of(const RigInfo& rig);
 
   std::vector<JointBounds> joints;

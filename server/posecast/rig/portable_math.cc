@@ -26,7 +26,7 @@ constexpr auto kSine = Series<8>(1, Factorial);
 constexpr auto kCosine = Series<9>(0, Factorial);
 constexpr auto kArcTangent = Series<11>(1, [](int n) { return static_cast<double>(n); });
 
-// Evaluates such a series at x, by Horner's rule.
+// Evaluates the coefficients from Series() as a polynomial in x squared, by Horner's rule.
 template <size_t kTerms>
 double Sum(const std::array<double, kTerms>& terms, double x) {
   double sum = 0;

@@ -9,7 +9,7 @@ struct SineAndCosine {
   double cosine;
 };
 
-// Returns the same angle, from -pi to pi.
+// Wraps an angle into the range from -pi to pi.
 double Wrap(double radians);
 SineAndCosine SinCos(double radians);
 // Returns the angle of the point (x, y), from -pi to pi, and 0 at the origin.

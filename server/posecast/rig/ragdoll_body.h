@@ -10,12 +10,12 @@ namespace posecast {
 inline constexpr size_t kMaxBodies = 128;
 inline constexpr int kNoBody = -1;
 
-// How far a body may turn against the one that it hangs from.
+// The limits on a body's rotation relative to its parent body.
 struct JointLimits {
-  // The largest limit about y, in radians. Nearer to a quarter turn, the other two angles cannot be told apart.
+  // The largest limit about y, in radians. Nearer to a quarter turn, the Euler angles suffer gimbal lock.
   static constexpr double kMostAboutY = 75 * std::numbers::pi / 180;
 
-  // Returns the angles, about x, then y, then z, that turn the parent's frame into the child's.
+  // Returns the Euler angles, about x, then y, then z, that turn the parent's frame into the child's.
   glm::dvec3 AnglesBetween(const glm::dquat& parent_joint, const glm::dquat& child_joint) const {
     return glm::eulerAngles(glm::conjugate(parent_joint * in_parent) * child_joint * in_child);
   }
@@ -32,8 +32,8 @@ struct RagdollBody {
   Hitbox shape;
   double mass = 0;       // Kilograms.
   int parent = kNoBody;  // The index of an earlier body. Only the first body, which is the root, has no parent.
-  // Whether the skeleton does not have this body's joint below its parent's, as with a foot that is an IK control. Such
-  // a joint has to be moved as well as turned.
+  // Whether this body's joint is not a descendant of the parent body's joint, as with a foot that is an IK target. Such
+  // a joint takes its position from the body, as well as its rotation.
   bool is_loose = false;
   JointLimits limits;
 };

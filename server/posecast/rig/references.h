@@ -22,7 +22,7 @@ inline constexpr double kMaxDistance = 1e9;
 std::optional<int> FindJoint(const Skeleton& skeleton, const std::string& name, const Source& where,
                              Diagnostics& diagnostics);
 
-// Checks the time that is written under `key`, and returns it clamped to the clip.
+// Returns `time` clamped to the clip, and reports an error at the field `key` if it lies outside the clip.
 double ReadClipTime(double time, std::string_view key, const Source& source, const RigClip& clip,
                     Diagnostics& diagnostics);
 

@@ -33,7 +33,8 @@ inline constexpr uint32_t kImportRevision = 2;
 // The definition of an event: its kind, name, source and payload, but not its time. Clips and compiled graphs own
 // these, and everything else only points to them.
 struct EventType {
-  // What makes a graph event fire. It is kNone for the other kinds of event.
+  // What makes a graph event fire: a state being entered, fully faded in or left, a set time, or a tag (a window that
+  // the graph opens). It is kNone for the other kinds of event.
   enum class Cause : uint8_t { kNone, kEnter, kSettle, kExit, kTimed, kTag };
 
   EventType(EventKind event_kind, std::string_view event_name, std::string origin, std::string json = "")
@@ -47,10 +48,10 @@ struct EventType {
   bool is_from_state = false;  // Whether `source` is MACHINE/STATE, and not the name of a clip.
   uint64_t id;                 // The hash of `name`.
   std::string name;
-  std::string source;
+  std::string source;   // The clip or the state that the event is on.
   std::string payload;  // A JSON object, or empty.
-  // The body group that an AE_CL_BODYGROUP_SET_VALUE event sets, and its new value, which the character keeps
-  // afterwards.
+  // The body group (a switchable part of the mesh) that an AE_CL_BODYGROUP_SET_VALUE event sets, and its new value,
+  // which the character keeps afterwards.
   std::string body_group;
   int32_t body_group_value = 0;
 };
@@ -59,7 +60,7 @@ struct EventType {
 struct ClipEvent {
   EventType type;
   double time = 0;
-  // A window covers [time, end), and an end past the clip's duration lies in the next loop. A point has end == time.
+  // A window covers [time, end), and an end past the clip's duration lies in the next loop. An instant has end == time.
   double end = 0;
 
   bool is_window() const { return end > time; }
@@ -82,7 +83,7 @@ struct FloatCurve {
 
 // One of a rig's clips: its keys, with its events, curves, sync markers and root motion. Times are in seconds.
 struct RigClip {
-  // The span of time that one event covers, as in ClipEvent.
+  // The time interval that one event covers, with the same meaning as ClipEvent's `time` and `end`.
   struct Stretch {
     double start;
     double end;
@@ -96,24 +97,25 @@ struct RigClip {
   std::vector<Stretch> stretches;
   size_t foot_events = 0;              // How many of `stretches` are those of foot events.
   std::vector<double> markers;         // The times of the sync markers, in the order in which the file lists them.
-  double seam_reach = 0;               // The furthest that a window which spans the loop's wrap extends to either side.
+  double seam_reach = 0;               // How far any window that crosses the loop's end extends to either side of it.
   std::vector<FloatCurve> curves;      // Sorted by name.
   std::optional<double> ground_speed;  // Metres a second, if it is known.
   glm::dvec2 direction{0.0};           // The direction of travel, as (x, z). Zero if it is not known.
   RootTrack root;                      // Empty without root motion.
-  double error = 0;                    // How far `keys` strays from the source at worst, in metres in model space.
+  double error = 0;                    // The worst error of `keys` against the source, in metres in model space.
   double frame_rate = 30;              // The rate for editors to snap to: that of the clip's file, or else a guess.
   // The time of the first key in the clip's file, which exporters often put after 0. A loop runs from here to the end.
   double loop_start = 0;
 
-  // The seconds of `keys` that come before this clip's own time 0. Only the result of AsLoop has any.
+  // The offset of this clip's time 0 into `keys`, in seconds. It is nonzero only in the result of AsLoop.
   double skipped = 0;
   std::shared_ptr<const ClipExtent> extent;  // Bounds on how far the clip moves each joint. Rig::AddClip sets it.
 
   double duration() const { return keys->duration() - skipped; }
   // Returns the metres that the clip covers, at its ground speed, from its first key to its last.
   double LoopMetres() const { return ground_speed.value_or(0) * (duration() - loop_start); }
-  // Returns the clip as it loops: from `loop_start` on, with its events, markers and root motion moved to match.
+  // Returns a copy for looping, which starts at `loop_start`, with its events, markers and root motion shifted to
+  // match.
   RigClip AsLoop() const;
 
   // Adds an event, and keeps the events sorted. Both times are in the clip, and an `end` before `time` lies in the next
@@ -131,10 +133,11 @@ struct Rig {
   std::vector<RigClip> clips;                               // The clips, as the model lists them.
   std::map<std::string, size_t, std::less<>> clip_indices;  // Each clip's index in `clips`, by its name.
   std::map<std::string, Mask, std::less<>> masks;
-  // For each of info.sockets, the length in metres of what it holds. Streams keep that item's tip as exact as a joint.
+  // For each of info.sockets, the length in metres of the item that it holds. Streams keep the item's tip as accurate
+  // as a joint.
   std::vector<double> socket_reaches;
 
-  // The metres in one unit of each joint's space, for the lengths that graphs give. It is empty if all are 1.
+  // For each joint, the metres in one unit of its space, to convert lengths from graphs. It is empty if all are 1.
   std::vector<double> joint_units;
 
   HitBounds hit_bounds;
@@ -144,8 +147,8 @@ struct Rig {
   std::vector<RagdollBody> ragdoll;
 
   uint64_t assets = 0;  // A hash of the files that the rig was made from.
-  // The first revision of the importer that gives this skeleton and these keys for the rig's files. A snapshot from an
-  // earlier revision has another `assets` hash for the same files, so that hash cannot tell whether they have changed.
+  // The earliest importer revision (see kImportRevision) that produces this skeleton and these keys from the rig's
+  // files. A snapshot from before that revision has a different `assets` hash even if the files are unchanged.
   uint32_t import_revision = 1;
 
   const Skeleton& skeleton() const { return info.skeleton; }
@@ -155,7 +158,7 @@ struct Rig {
   }
   // Adds a clip, and works out its `extent` and `direction`.
   void AddClip(RigClip clip);
-  // These two return null if there is nothing of that name.
+  // These two return null if there is nothing called `name`.
   const RigClip* FindClip(std::string_view name) const;
   const Socket* FindSocket(std::string_view name) const;
 };

@@ -7,7 +7,7 @@
 
 namespace posecast {
 
-// A move, in metres, in the frame of the character at the move's start.
+// A translation in metres and a rotation about +Y, relative to the character's placement at the start of the move.
 struct Motion {
   double x = 0;
   double z = 0;
@@ -20,13 +20,13 @@ struct Motion {
   Motion operator+(const Motion& other) const { return {x + other.x, z + other.z, turn + other.turn, y + other.y}; }
   Motion operator*(double weight) const { return {x * weight, z * weight, turn * weight, y * weight}; }
 
-  // Returns this move followed by `next`, which starts where this one ends.
+  // Composes two moves: returns this move followed by `next`, which starts where this move ends.
   Motion Then(const Motion& next) const;
-  // Returns the move from where this one ends to where `other` ends.
+  // Returns the relative move from the end of this move to the end of `other`. Both must have the same start.
   Motion To(const Motion& other) const;
 };
 
-// Moves a character in its own frame.
+// Applies `motion` to `placement`, in the placement's local space.
 void Move(Placement& placement, const Motion& motion);
 
 // Where a clip's root is over the ground, at each of its keys. The track is kept apart from the clip's keys, and in
@@ -47,11 +47,12 @@ class RootTrack {
  private:
   // Returns the index of the first key that is later than `time`, which may be the number of keys.
   size_t KeyAfter(double time) const;
+  // Returns the root's position and heading at `time`, interpolated linearly and clamped to the track.
   Motion At(double time) const;
 
   std::vector<double> times_;
   std::vector<Motion> samples_;
-  double keys_per_second_ = 0;
+  double keys_per_second_ = 0;  // The average rate of keys, from which KeyAfter guesses an index.
 };
 
 }  // namespace posecast

@@ -20,7 +20,7 @@ struct GraphSource {
   std::shared_ptr<const v1::Graph> message;
   Source source;  // Where each part of `message` was written, for errors.
   std::shared_ptr<const Rig> rig;
-  uint64_t assets = 0;  // A hash of what this file and its rig say.
+  uint64_t assets = 0;  // A hash of the contents of this file and its rig.
   std::string text;     // The file's text.
 };
 
@@ -29,6 +29,7 @@ class GraphFinder {
  public:
   virtual ~GraphFinder() = default;
 
+  // Returns whether there is a graph file at `path`, as `parent` refers to it.
   virtual bool Exists(const GraphSource& parent, const std::string& path) const = 0;
   // Returns the graph, and always the same object for the same file. Returns null if the file is broken, and reports
   // why.

@@ -9,7 +9,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMaxPosesForDirection = 256;
+constexpr size_t kMaxPosesForDirection = 256;  // The most keys that TravelOfFeet samples.
 
 // Adds up the root's travel. Each move is taken in the frame that it starts from, so a clip that walks round a bend
 // still goes forwards.
@@ -40,8 +40,8 @@ std::vector<glm::dvec3> JointPositions(const Skeleton& skeleton, const Clip& cli
   return positions;
 }
 
-// Estimates the travel of a clip that plays on the spot. The planted foot is the lowest of the joints that move, and it
-// slides the opposite way to the character.
+// Estimates the (x, z) travel of an in-place clip from its planted foot, which slides the opposite way. That foot is
+// taken to be the lowest of the joints that move. `metres` is the distance that the clip is expected to cover.
 glm::dvec2 TravelOfFeet(const Skeleton& skeleton, const Clip& clip, double metres) {
   std::vector<std::vector<glm::dvec3>> poses;
   for (size_t key = 0; key < clip.key_count(); key += clip.key_count() / kMaxPosesForDirection + 1)

@@ -8,8 +8,8 @@ namespace posecast {
 class Skeleton;
 struct RigClip;
 
-// Returns a unit vector (x, z) in the character's own frame, or zero if the clip has no ground speed or shows no clear
-// direction. It comes from the clip's root motion; or, for a clip that plays on the spot, from its planted feet.
+// Returns the clip's direction of travel as a unit vector (x, z) in the character's space, or zero if the clip has no
+// ground speed or no clear direction. It comes from the root motion or, for an in-place clip, from the planted feet.
 glm::dvec2 TravelDirection(const Skeleton& skeleton, const RigClip& clip);
 
 }  // namespace posecast

@@ -13,7 +13,7 @@ struct Address {
   // host alone gets `default_port`.
   static absl::StatusOr<Address> Parse(const std::string& text, int default_port);
 
-  // Returns whether the host is "localhost" or a loopback address. No name is resolved.
+  // Returns whether the host is "localhost" or a loopback address. It does no DNS lookup.
   bool is_loopback() const;
   // Returns HOST:PORT, with an IPv6 host in brackets.
   std::string ToString() const;

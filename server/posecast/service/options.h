@@ -32,8 +32,8 @@ struct ServerOptions {
   double checkpoint_seconds = 10;      // The time between two checkpoints of a saved world.
   std::filesystem::path log_folder;    // If this is set, each world is recorded there, for replay.
 
-  double drain_seconds = 0;   // How long a server that is stopping goes on serving after it has stopped being ready.
-  double grace_seconds = 20;  // How long a server has to stop in, including `drain_seconds`.
+  double drain_seconds = 0;   // How long a stopping server keeps serving after it reports that it is not ready.
+  double grace_seconds = 20;  // The time allowed for a whole shutdown, including `drain_seconds`.
 
   // The server calls this, if it is set, on a world's thread after that world has freed a great deal of memory. It
   // should make the allocator give that memory back to the system.

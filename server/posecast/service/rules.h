@@ -16,7 +16,7 @@ namespace posecast {
 struct Rule {
   std::string_view service;
   std::string_view method;
-  std::optional<Role> least;  // The least role that a caller must have. Without one, the method takes no token.
+  std::optional<Role> least;  // The minimum role that a caller needs. If empty, the method needs no token.
 };
 
 inline constexpr std::string_view kControlService = "posecast.v1.ControlService";
@@ -32,7 +32,7 @@ inline constexpr auto kRules = std::to_array<Rule>({
 });
 #undef POSECAST_RULE
 
-// Stands for every method that kRules does not have.
+// The placeholder rule for a call of any method that is not in kRules.
 inline constexpr Rule kUnknownMethod = {"", "unknown", std::nullopt};
 
 // Returns the method's rule, or null if it has none.

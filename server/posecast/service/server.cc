@@ -25,7 +25,7 @@ constexpr std::chrono::seconds kCredentialsPeriod{1};
 constexpr std::chrono::seconds kSyncPeriod{1};
 constexpr std::chrono::milliseconds kAssetWatchPeriod{200};
 
-// Starts `thread`, which then does `work` once in each period, from one period on.
+// Starts `thread`, which calls `work` every `period`. The first call comes after one period.
 void StartPeriodic(TaskThread& thread, TaskThread::Clock::duration period, std::function<void()> work) {
   thread.Start(
       [period, own_work = std::move(work)] {
@@ -36,7 +36,8 @@ void StartPeriodic(TaskThread& thread, TaskThread::Clock::duration period, std::
       TaskThread::Clock::now() + period);
 }
 
-// Makes the context for those options, and opens the log folder and the state folder if they name any.
+// Creates the state that the server's parts share, and opens the log folder and the state folder if `options` names
+// them.
 absl::StatusOr<std::shared_ptr<ServerContext>> OpenServerContext(std::shared_ptr<const graph::Catalog> catalog,
                                                                  const ServerOptions& options) {
   auto context = std::make_shared<ServerContext>();
@@ -69,8 +70,9 @@ class Server::Impl {
   }
   ~Impl() { Stop().IgnoreError(); }
 
+  // Restores the saved worlds, opens the ports and starts the background jobs.
   absl::Status Start() {
-    // The probes are served first, so that the server is seen to be alive, though not ready, while worlds come back.
+    // The probes are served first, so that the server is seen to be alive, though not ready, while worlds are restored.
     if (options_.http) {
       POSECAST_ASSIGN(monitoring_, StartMonitoringServer(*options_.http, {[this] { return RenderMetrics(); },
                                                                           [this] { return is_ready_.load(); }}));
@@ -85,6 +87,7 @@ class Server::Impl {
     return absl::OkStatus();
   }
 
+  // Drains the server, saves its worlds and closes the gRPC port. Later calls return the first call's result.
   absl::Status Stop() {
     if (stop_result_) return *stop_result_;
     is_ready_ = false;
@@ -119,6 +122,7 @@ class Server::Impl {
       StartPeriodic(asset_watcher_, kAssetWatchPeriod, [this] { host_.assets().ReloadIfChanged(); });
   }
 
+  // Returns the text of the /metrics page, in Prometheus's format.
   std::string RenderMetrics() const {
     return host_.context().metrics.Render({.status = host_.Status(),
                                            .limits = options_.limits,
@@ -144,9 +148,9 @@ class Server::Impl {
   std::vector<std::unique_ptr<grpc::Service>> services_ = MakeApiServices(call_context_);
   const std::unique_ptr<grpc::CallbackGenericService> unknown_methods_ = MakeUnknownMethodService(call_context_);
   GrpcEndpoint endpoint_{connections_};
-  std::optional<absl::Status> stop_result_;
+  std::optional<absl::Status> stop_result_;  // Empty until Stop() has run.
 
-  // Each job has a thread of its own, so that a slow disk, for example, keeps no expired stream open.
+  // Each job has a thread of its own, so that a slow disk, for example, cannot delay the closing of expired streams.
   TaskThread poller_;
   TaskThread pack_cleaner_;
   TaskThread credentials_reloader_;

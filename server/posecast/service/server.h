@@ -27,8 +27,10 @@ class SharedWorld {
   void Poll();
   // Returns how many streams are subscribed to the world.
   size_t subscribers() const;
-  // These two do the same as the methods of ControlClient that have their names.
+  // Sets what the subscribers named `subscriber` may see, or removes their rule if `rule` is empty. See
+  // ControlClient::SetView.
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
+  // Ends the streams of `subscriber`, and bans its earlier tokens from this world. See ControlClient::Eject.
   absl::Status Eject(const std::string& subscriber, const std::string& reason = "");
 
  private:
@@ -41,7 +43,7 @@ class SharedWorld {
 // Serves the control and stream APIs, with gRPC's standard health and reflection services, on threads of its own.
 class Server {
  public:
-  // Brings back any saved worlds, and starts to serve the folder's graphs and rigs.
+  // Restores any saved worlds, and starts to serve the folder's graphs and rigs.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::shared_ptr<GraphFolder>& folder,
                                                        const ServerOptions& options);
   // Serves a fixed catalog, so clients can neither add graphs nor reload the assets.
@@ -54,8 +56,8 @@ class Server {
   // before the world is destroyed, and on the thread that ticks the world.
   absl::StatusOr<SharedWorld> Share(const std::string& name, World& world);
 
-  // Stops being ready, ends every stream with UNAVAILABLE, and saves the worlds. Fails with DATA_LOSS if a world could
-  // not be saved. The destructor calls this too, if it has not been called.
+  // Reports that the server is not ready, ends every stream with UNAVAILABLE, and saves the worlds. Fails with
+  // DATA_LOSS if a world could not be saved. The destructor calls this too, if it has not been called.
   absl::Status Stop();
   ~Server();
 
@@ -67,7 +69,7 @@ class Server {
  private:
   class Impl;
 
-  // `folder` is null for a fixed catalog.
+  // Implements the public overloads. `folder` is null for a fixed catalog.
   static absl::StatusOr<std::unique_ptr<Server>> Start(std::shared_ptr<const graph::Catalog> catalog,
                                                        std::shared_ptr<GraphFolder> folder,
                                                        const ServerOptions& options);

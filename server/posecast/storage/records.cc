@@ -13,7 +13,7 @@
 namespace posecast {
 namespace {
 
-// What the first line of one kind of file says.
+// The name and version in the first line of one kind of file.
 struct Format {
   std::string_view name;
   int version;  // The version that this release writes. It reads every earlier one too.
@@ -28,8 +28,8 @@ static_assert(kFormats.size() == static_cast<size_t>(FileKind::kPack) + 1);
 // that was cut short.
 struct RecordHeader {
   uint32_t length;
-  uint32_t inverted_length;
-  uint64_t checksum;
+  uint32_t inverted_length;  // The bitwise complement of `length`.
+  uint64_t checksum;         // A hash of the message's bytes.
 };
 
 std::string_view NameOf(FileKind kind) { return kFormats[static_cast<size_t>(kind)].name; }

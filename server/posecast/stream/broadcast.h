@@ -18,55 +18,57 @@ namespace posecast {
 
 class Publisher;
 
-// Keeps track of who watches a world, and sends each subscriber its frames. A subscriber is known by its sink. Only the
-// world's thread may use a broadcast.
+// Keeps track of who watches a world, and sends each subscriber its frames. A subscriber is identified by its sink.
+// Only the world's thread may use a broadcast.
 //
 // While a subscriber is behind, its poses are dropped and its events kept. When it acknowledges, it gets the newest
 // tick.
 class Broadcast {
  public:
   static constexpr size_t kMaxSubscribers = 10'000;
-  // The most streams that one viewer may have. It leaves room for streams that have broken and are not yet known to
-  // have.
+  // The most streams that one viewer may have. It leaves room for broken streams that have not been detected yet.
   static constexpr size_t kMaxStreamsOfAViewer = 16;
 
   // A function that returns the time in seconds, by which round trips are measured.
   using Clock = std::function<double()>;
+  // The default Clock, which reads std::chrono::steady_clock.
   static double SteadyClock();
 
-  // Clients of recipes download from `clips`. Both it and the world must outlive the broadcast, and no other world may
-  // be assigned to that one meanwhile.
+  // `clips` stores the clips that clients of recipe streams download. Both `clips` and `world` must outlive the
+  // broadcast, and `world` must not be assigned to in that time.
   Broadcast(const World& world, ClipStore& clips, Clock clock = SteadyClock);
   ~Broadcast();
 
-  // Adds a subscriber, and sends it the present tick at once, unless that tick is unfinished or is to run again. If the
-  // subscription is refused, the sink is closed with the reason.
+  // Adds a subscriber, and sends it the current tick at once, unless that tick is unfinished or a rollback will rerun
+  // it. If the subscription is refused, the sink is closed with the reason.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket = {});
-  // Says that the client has dealt with the frame of that tick. A tick that has not been sent closes the sink.
+  // Records that the client has processed the frame of `tick`. Acknowledging a tick that was not sent closes the sink.
   void Acknowledge(const FrameSink& sink, uint64_t tick);
   // Replaces the subscriber's interest. An interest that is out of range closes the sink.
   void SetInterest(const FrameSink& sink, Interest interest);
-  // Closes the sink with that status, if it is still a subscriber.
+  // Unsubscribes `sink`, and closes it with the status `why`. Does nothing if it is not subscribed.
   void Remove(const FrameSink& sink, const absl::Status& why);
+  // Unsubscribes every sink, and closes each with the status `why`.
   void RemoveAll(const absl::Status& why);
 
-  // Sets the rule for the subscribers of that name, present and future, or removes it if `rule` is empty. The empty
-  // name stands for all subscribers that have no rule of their own.
+  // Sets the view rule for the subscribers called `name`, present and future, or removes it if `rule` is empty. The
+  // empty name stands for all subscribers that have no rule of their own.
   absl::Status SetView(const std::string& name, std::optional<ViewRule> rule);
-  // Closes the sinks of that name, and bars the tokens that it had. `now` is in seconds since 1970, as in a TokenStamp.
+  // Closes the streams of the subscribers called `name`, and bans their existing tokens. `now` is in seconds since
+  // 1970, as in a TokenStamp.
   absl::Status Eject(const std::string& name, const std::string& reason, double now);
 
-  // Sends the frames of the tick that has just run. Call it after every tick, also one that runs again. Subscribers
-  // wait out a rollback of up to 2 s. After any other restore their streams are closed, and they come back to a new
-  // world.
+  // Sends the frames of the tick that has just run. Call it after every tick, including those that a rollback reruns.
+  // Subscribers wait out a rollback of up to 2 s. Any other restore closes their streams, and they see a new world when
+  // they reconnect.
   void Publish();
 
   // Returns the number of subscribers.
   size_t size() const;
-  // Returns how each subscriber is doing.
+  // Returns the status of each subscriber.
   std::vector<SubscriberStatus> Describe() const;
 
-  // These are for Posecast's own server, and may change in any release.
+  // These return the implementation. They are for Posecast's own server, and may change in any release.
   Publisher& publisher() { return *publisher_; }
   const Publisher& publisher() const { return *publisher_; }
 

@@ -15,9 +15,9 @@ class FrameSink {
 
   // Sends a serialized v1::Frame. All of a sink's frames must reach one FrameDecoder, in order.
   virtual void Send(std::string frame) = 0;
-  // Ends the stream with that status. Nothing is sent after this.
+  // Ends the stream with the status `why`. Nothing is sent after this.
   virtual void Close(absl::Status why) = 0;
-  // Returns how many frames the sink holds that have not gone out yet.
+  // Returns how many frames are queued in the sink, waiting to be sent.
   virtual size_t unsent() const = 0;
 };
 

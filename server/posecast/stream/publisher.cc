@@ -12,6 +12,7 @@
 namespace posecast {
 namespace {
 
+// Returns the error for a token that an ejection has banned.
 absl::Status BarredError() {
   return absl::PermissionDeniedError("this subscriber has been ejected since its token was issued");
 }

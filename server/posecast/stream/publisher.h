@@ -24,14 +24,13 @@ class SavedEjection;
 
 namespace posecast {
 
-// Keeps a world's subscribers, and runs each tick's publishing: it records the tick's events, asks each subscriber that
-// is ready to plan a frame, encodes every character that any of them wants once, and has them send. It belongs to the
-// world's thread.
+// Keeps a world's subscribers, and publishes each tick to them. It records the tick's events, has each ready subscriber
+// plan its frame, encodes each wanted character once, and then sends the frames. Only the world's thread may use it.
 class Publisher {
  public:
   Publisher(const WorldView& world, ClipStore& clips, Broadcast::Clock clock);
 
-  // Broadcast passes these on, and describes them.
+  // These implement the Broadcast methods with the same names; see broadcast.h.
   void Add(const std::shared_ptr<FrameSink>& sink, Subscription subscription, const Ticket& ticket);
   void Acknowledge(const FrameSink& sink, uint64_t tick);
   void SetInterest(const FrameSink& sink, Interest interest);
@@ -45,39 +44,41 @@ class Publisher {
   size_t size() const { return subscribers_.size(); }
   std::vector<SubscriberStatus> Describe() const;
 
-  // Replaces the ticket of a stream whose token has been renewed, or closes the sink if that token is barred.
+  // Replaces the ticket of a stream whose token has been renewed, or closes the sink if an ejection has banned the new
+  // token.
   void Renew(const FrameSink& sink, Ticket ticket);
-  // Sends the frames that were deferred for being beyond their viewers' shares of the work, as far as the pool of time
-  // allows. It begins no frame after `most_seconds`. Call it after each tick, and now and then in a world that stands
-  // still.
+  // Sends the frames that were deferred because their viewers had used up their time budgets, for as long as the shared
+  // pool of spare time lasts (see WorkShares). It begins no frame after `most_seconds`. Call it after each tick, and
+  // periodically while the world is not ticking.
   void SendDeferred(double most_seconds = std::numeric_limits<double>::infinity());
   // Returns whether SendDeferred may have something to send.
   bool has_deferred() const { return has_deferred_; }
-  // These read and write one name's ejection, for the world's journal. The name to save must have been ejected.
+  // Reapplies an ejection from the world's journal.
   void RestoreEjection(const v1::SavedEjection& saved);
+  // Serializes the ejection of `name`, for the world's journal. `name` must have been ejected.
   void SaveEjection(const std::string& name, v1::SavedEjection& out) const;
 
-  // Sets how much detail and how many frames the streams give up, from their next frames on. No event is lost by it.
+  // Sets how far the streams reduce their detail and frame rate, from their next frames on. No event is lost.
   void Shed(const Shedding& shedding) { context_.shedding = shedding; }
   // Returns the totals of all frames that have been sent.
   const Traffic& traffic() const { return context_.traffic; }
-  // These return the numbers of delta chains and of recent events that it holds, which its memory grows with.
+  // These return the numbers of DeltaChains and of recent events held, which determine the publisher's memory use.
   size_t chains() const { return context_.chains.size(); }
   size_t kept_events() const { return context_.history.size(); }
-  // Lets a test say that an operation is of a later recipe version than it is. Call it before adding any subscriber.
-  // The table must outlive the publisher.
+  // Replaces the table of recipe operations, so that a test can give one a later version. Call it before adding any
+  // subscriber. The table must outlive the publisher.
   void UseOperationTable(wire::OperationTable table) { context_.chains.UseOperationTable(table); }
 
   // The remaining functions let a world carry on in another process, where its subscribers can resume.
 
-  // Returns whether the world's present state is the one that was last published.
+  // Returns whether the world's current state is the one that was last published.
   bool is_current() const { return context_.history.IsCurrent(context_.world); }
   // Returns a function that writes the rules, ejections and recent events as they are now. That function may run on any
   // thread, as long as the publisher lives.
   std::function<void(v1::SavedBroadcast&)> SaveLater() const;
   // Loads what SaveLater wrote. Call it before anything else, with the world as it was when it was saved.
   absl::Status Load(const v1::SavedBroadcast& saved);
-  // Starts to keep events as if a subscriber had just left, so that streams from before a restart can resume.
+  // Starts recording events even though nobody is subscribed, so that streams from before a restart can resume.
   void ExpectSubscribers();
   // If the world has been restored to a time that its subscribers cannot follow, closes their streams and gives the
   // world a new id. Returns whether it did so.
@@ -89,23 +90,24 @@ class Publisher {
  private:
   // Checks a new subscription against the limits and the ejections, and normalizes its interest.
   absl::Status Check(Subscription& subscription, const Ticket& ticket);
-  // Drops the terms that no chain uses. It must be called whenever assets may have been freed.
+  // Drops the dictionary's terms that no DeltaChain uses. It must be called whenever assets may have been freed.
   void ForgetUnusedTerms() { context_.dictionary.ForgetAllBut(context_.chains.TermsInUse()); }
-  // Sends a frame to each of these whose share of the work allows it, and defers the others.
+  // Sends a frame to each subscriber in `ready` that is within its time budget, and defers the others.
   void Serve(std::vector<Subscriber*> ready);
   // Closes the streams in `refused_`.
   void RemoveRefused();
+  // Returns the sinks of the subscribers called `name`.
   const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
-  // Plans, encodes and sends a frame of the present tick for each of these subscribers.
+  // Plans, encodes and sends a frame of the current tick for each of `subscribers`.
   void SendFrames(std::span<Subscriber* const> subscribers);
 
   Broadcast::Clock clock_;
   StreamContext context_;
   Ejections ejections_;
-  TokenViews token_views_;
-  WorkShares shares_{clock_, context_.world.tick_rate()};
+  TokenViews token_views_;                                 // Limits how far back each viewer may resume.
+  WorkShares shares_{clock_, context_.world.tick_rate()};  // Each viewer's time budget for building frames.
   bool has_deferred_ = false;
-  // Streams that must end, and why. They are removed once the frames in hand have been sent.
+  // Streams that must end, and why. They are removed once the current batch of frames have been sent.
   std::map<const FrameSink*, absl::Status> refused_;
   std::map<const FrameSink*, Subscriber> subscribers_;
   std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;

@@ -16,6 +16,7 @@ namespace {
 
 using RuleChanges = wire::Repeated<v1::SavedRuleChange>;
 
+// Serializes one tick's changes to view rules: each subscriber's name, and the rule that it had before.
 void WriteRuleChanges(const ViewRules::ByName& changes, RuleChanges& out) {
   for (const auto& [name, before] : changes) {
     v1::SavedRuleChange& change = *out.Add();
@@ -24,6 +25,7 @@ void WriteRuleChanges(const ViewRules::ByName& changes, RuleChanges& out) {
   }
 }
 
+// Reads what WriteRuleChanges wrote. Fails if a rule is invalid.
 absl::StatusOr<ViewRules::ByName> ReadRuleChanges(const RuleChanges& saved) {
   ViewRules::ByName changes;
   for (const v1::SavedRuleChange& change : saved) {
@@ -34,6 +36,7 @@ absl::StatusOr<ViewRules::ByName> ReadRuleChanges(const RuleChanges& saved) {
   return changes;
 }
 
+// Serializes one tick's changes to where characters are: followers' parents, positions, and characters that left.
 void WriteLocations(const LocationTracker::Changes& changes, v1::SavedWhereabouts& out) {
   for (const auto& [parent, follower] : changes.links) {
     out.add_followers(follower);
@@ -52,6 +55,7 @@ void WriteLocations(const LocationTracker::Changes& changes, v1::SavedWhereabout
   }
 }
 
+// Reads what WriteLocations wrote. Fails if the lists' lengths do not match.
 absl::StatusOr<LocationTracker::Changes> ReadLocations(const v1::SavedWhereabouts& saved) {
   if (saved.parents_size() != saved.followers_size() || saved.positions_size() != int64_t{3} * saved.movers_size())
     return absl::DataLossError("the checkpoint's whereabouts are malformed");
@@ -91,7 +95,7 @@ void WriteTicks(const EventHistory::Ticks& ticks, v1::SavedBroadcast& out) {
   }
 }
 
-// Reads the tick with that number. Its events point into `types`.
+// Reads one saved tick, whose tick number is `number`. Its events point into `types`.
 absl::StatusOr<EventHistory::Tick> ReadTick(const v1::SavedTick& saved, uint64_t number,
                                             const std::deque<EventType>& types) {
   const int count = saved.characters_size();

@@ -5,10 +5,10 @@
 
 namespace posecast {
 
-// How much of its streams a world that is short of time gives up.
+// How far an overloaded world reduces the detail and the frame rate of its streams.
 struct Shedding {
   uint32_t tiers = 0;  // Every character is sent this many tiers coarser.
-  uint32_t every = 1;  // Each subscriber gets a frame on at most about one of this many ticks.
+  uint32_t every = 1;  // Each subscriber gets at most about one frame per `every` ticks.
 };
 
 }  // namespace posecast

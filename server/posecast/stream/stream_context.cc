@@ -6,6 +6,7 @@
 namespace posecast {
 namespace {
 
+// Returns `options`, with the default tiers if it has none.
 WorldOptions WithTiers(WorldOptions options) {
   if (options.tiers.empty()) options.tiers = DefaultTiers();
   return options;

@@ -17,13 +17,14 @@ namespace posecast {
 // Returns a random id, by which a client tells a world from any other of the same name.
 uint64_t NewWorldId();
 
-// Totals of what has been sent.
+// Running totals of the frames that a world has sent.
 struct Traffic {
   uint64_t frames = 0;
   uint64_t bytes = 0;
 };
 
-// All that a world's subscribers make their frames from. The Publisher owns it, and it belongs to the world's thread.
+// The shared state from which a world's subscribers build their frames. The Publisher owns it, and it belongs to the
+// world's thread.
 struct StreamContext {
   StreamContext(const WorldView& watched, WorldOptions world_options, ClipStore& clips);
 
@@ -32,7 +33,7 @@ struct StreamContext {
   uint64_t world_id;
   Shedding shedding;
   Traffic traffic;
-  uint32_t joined = 0;                       // How many subscribers have ever been added.
+  uint32_t joined = 0;                       // How many subscribers have ever been added. It staggers their frames.
   std::deque<EventType> loaded_event_types;  // The types that events from a checkpoint point to.
   ViewRules rules;
   EventHistory history{world};

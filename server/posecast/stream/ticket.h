@@ -8,16 +8,16 @@
 
 namespace posecast {
 
-// Tells one token from another, and says when it was issued and when it was shown. Times are seconds since 1970.
+// Identifies a token, and says when it was issued and when it was presented. Times are seconds since 1970.
 struct TokenStamp {
   uint64_t id = 0;
-  double issued_at = 0;  // The time on its minter's clock, often in whole seconds.
+  double issued_at = 0;  // The time on the issuer's clock, often in whole seconds.
   double shown_at = 0;   // The time on the server's clock.
 };
 
-// What a subscriber's token says of it. An empty ticket stands for a trusted subscriber.
+// The restrictions that a subscriber's token puts on it. An empty ticket stands for a trusted subscriber.
 struct Ticket {
-  // Only a viewer has this. A viewer is not trusted: it can be barred, and the work that it causes is bounded.
+  // Only a viewer has this. A viewer is not trusted: its token can be banned, and the work that it causes is bounded.
   std::optional<TokenStamp> viewer;
   std::optional<Interest> view;  // The most that the subscriber may see. Its ids must be sorted.
 };

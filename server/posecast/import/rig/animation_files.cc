@@ -18,12 +18,13 @@
 namespace posecast {
 namespace {
 
-// Whether the rig file makes a clip of another name from this one.
+// Returns whether any clip of the rig file names `clip` as its `from`, and so gives it a new name.
 bool IsRenamed(const v1::Rig& message, const std::string& clip) {
   return std::ranges::any_of(message.clips(), [&](const auto& entry) { return entry.second.from() == clip; });
 }
 
-// Renames the model's own clips that have default names, for a model that is also listed among the files of clips.
+// Names the model's default-named clips after `file`, for a model that is also listed under `animations`. `names` holds
+// the clip names that are taken.
 void NameClipsAfterFile(const std::filesystem::path& file, Model& model, std::set<std::string>& names) {
   for (size_t i = 0; i < model.clips.size(); ++i) {
     ModelClip& clip = model.clips[i];

@@ -18,16 +18,17 @@ namespace v1 {
 class Rig;
 }
 
-// Is told of each file or folder that the clips depend on. It returns an error to forbid the use of that path.
+// A callback that receives each file or folder before it is read. Returning an error forbids reading that path.
 using ReadCallback = absl::FunctionRef<absl::Status(const std::filesystem::path&)>;
 
-// Says where a clip of a model came from.
+// The file that a clip was imported from, and its original name.
 struct ClipOrigin {
-  std::string take;  // The clip's name in its file.
+  std::string take;  // The clip's name in its own file, where FBX calls it a "take".
   std::filesystem::path file;
 };
 
-// Returns the name for a take that has only a default name: the file's stem, or the part of that after an "@".
+// Derives a clip's name from its file's: the stem, or the part of the stem after an "@". It is for clips that have only
+// an exporter's default name.
 std::string ClipNameFromFile(const std::filesystem::path& file);
 
 // Adds the clips of the rig's `animations` to `model`. Returns the origin of each of the model's clips, old and new.

@@ -44,7 +44,7 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
   return clip;
 }
 
-// Turns the whole clip about the vertical axis, so that what headed `degrees` from +Z heads along +Z.
+// Rotates a clip whose heading is `degrees` from +Z about the vertical axis, so that it heads along +Z.
 void TurnToFaceForwards(double degrees, const Skeleton& skeleton, ModelClip& clip) {
   std::vector<int> top_joints;
   for (int joint = 0; joint < skeleton.size(); ++joint) {

@@ -1,4 +1,4 @@
-// Renames, cuts and turns a model's clips, as its rig file says.
+// Renames, trims and rotates a model's clips, as its rig file says.
 #pragma once
 
 #include <string>
@@ -13,16 +13,17 @@ namespace v1 {
 class Rig;
 }
 
-// Returns the rig's clips: first those of the model that remain, and then those that are made from others, in order of
-// name.
+// Applies the rig file's edits to the model's clips. Returns the model's remaining clips, followed by the clips that
+// are derived with `from`, in order of name.
 std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, const Source& source,
                                  Diagnostics& diagnostics);
 
-// Returns the frame rate of the clip's file; or else a usual rate whose frames all its keys are on; or else 30.
+// Returns the frame rate of the clip's file. If the file has none, guesses a common rate that puts every key on a
+// frame, and falls back to 30.
 double LikelyFrameRate(const ModelClip& clip);
 
-// Returns the time of a frame in seconds, and reports an error if the clip has no such frame. A `frame_rate` of 0 means
-// that the rate is not known, which is an error too.
+// Converts a frame number to seconds, and reports an error if it lies outside `duration`. `clip` is the clip's name,
+// for errors. A `frame_rate` of 0 means unknown, which is an error too.
 double TimeOfFrame(double frame, double frame_rate, const std::string& clip, double duration, const Source& source,
                    Diagnostics& diagnostics);
 

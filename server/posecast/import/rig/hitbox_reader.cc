@@ -15,7 +15,7 @@
 namespace posecast {
 namespace {
 
-// Whether the two are the same capsule, but for the rounding of a rig file's numbers.
+// Returns whether `a` and `b` are the same capsule, allowing for the rounding of a rig file's numbers.
 bool IsSameCapsule(const Hitbox& a, const Hitbox& b) {
   const float rounding = 0.01f * (b.radius + glm::length(b.half_extents) + glm::length(b.offset.translation));
   const glm::vec3 half_a = a.offset.rotation * a.half_extents;
@@ -26,8 +26,8 @@ bool IsSameCapsule(const Hitbox& a, const Hitbox& b) {
          std::min(glm::distance(half_a, half_b), glm::distance(half_a, -half_b)) <= rounding;
 }
 
-// Whether the declared hitboxes are just those that the first release's `init` wrote, which fitted every joint and all
-// of the mesh. No user chose such hitboxes, so they are no sign that a prop should stop shots.
+// Returns whether `declared` is exactly what the first release's `posecast init` generated, by fitting capsules to
+// every joint and the whole mesh. No user chose such hitboxes, so they do not imply that a prop should stop shots.
 bool WereFittedByFirstRelease(std::span<const Hitbox> declared, const Skeleton& skeleton, const BodySkin& skin) {
   BodySkin whole{.body = skin.body, .is_helper = std::vector<bool>(skeleton.size())};
   for (int joint = 0; joint < skeleton.size(); ++joint)

@@ -1,4 +1,4 @@
-// Reads the hitboxes of a rig file, and adds fitted ones where the file asks for them.
+// Reads a rig file's hitboxes, and generates ones *fitted* to the mesh or the bones where the file asks for that.
 #pragma once
 
 #include "posecast/diagnostics/diagnostics.h"

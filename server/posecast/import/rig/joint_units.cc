@@ -9,14 +9,15 @@
 namespace posecast {
 namespace {
 
-constexpr float kMaxStretch = 4;  // A joint that scales by more than this factor changes the unit.
+constexpr float kMaxStretch = 4;  // A joint scaled up or down by this factor or more is taken to change units.
 
+// Returns the largest absolute component of `scale`.
 float LargestFactor(const glm::vec3& scale) {
   return std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
 }
 
-// Returns whether each joint's scale is that of the whole body. Those joints are the hips, the first joint at which the
-// skeleton forks, and all above them.
+// Flags the joints whose scale applies to the whole body: the hips, the first joint at which the skeleton forks, and
+// their ancestors.
 std::vector<bool> JointsThatCarryTheBody(const Skeleton& skeleton) {
   const auto joints = skeleton.joints();
   int fork = MainRoot(skeleton);
@@ -30,7 +31,8 @@ std::vector<bool> JointsThatCarryTheBody(const Skeleton& skeleton) {
   return carries;
 }
 
-// Returns the joint's rest scale; or if that shrinks the joint out of sight, the largest scale that a clip gives it.
+// Returns the joint's scale when it is visible. That is its rest scale, unless the rest pose hides the joint by
+// shrinking it; then it is the largest scale that any clip gives it.
 glm::vec3 ScaleWhenShown(const Rig& rig, int joint) {
   const glm::vec3 rest = rig.skeleton()[joint].rest.scale;
   if (LargestFactor(rest) * kMaxStretch > 1) return rest;

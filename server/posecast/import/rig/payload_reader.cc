@@ -44,7 +44,7 @@ nlohmann::json ToJson(const AnyValue& value) {
   return list;
 }
 
-// Converts a value to a field's type. Returns null if the value is not of that type.
+// Converts `value` to JSON of `type`, parsing quoted numbers and booleans. Returns null if it cannot be converted.
 nlohmann::json AsType(v1::PayloadType type, const AnyValue& value) {
   if (type == v1::PAYLOAD_TYPE_ANY) return ToJson(value);
   if (type == v1::PAYLOAD_TYPE_STRING) return value.has_string_value() ? ToJson(value) : nullptr;
@@ -79,15 +79,16 @@ nlohmann::json ReadPayloadField(const std::string& name, const v1::PayloadField&
   return json;
 }
 
-// Whether the key suggests a colour, whose three numbers are no vector.
+// Returns whether `key` looks like the name of a colour, whose three numbers must not be treated as a vector.
 bool IsNameOfColour(const std::string& key) {
   const std::string name = absl::AsciiStrToLower(key);
   return std::ranges::any_of(std::array{"color", "colour", "rgb", "tint"},
                              [&](const char* word) { return absl::StrContains(name, word); });
 }
 
-// Writes a payload, or a value in one. A vector is three numbers with no spaces between them, and any other list of
-// three has spaces: that is how a client, which has no cue types, knows what to convert to its engine's axes.
+// Serializes a payload, or a value inside one. Vectors are written without spaces, and other lists of three with
+// spaces: that is how a client, which has no cue types, knows what to convert to its engine's axes. `has_vectors` says
+// whether lists of three count as vectors where `type` does not declare them.
 std::string PayloadText(const nlohmann::json& json, bool has_vectors = true,
                         const v1::CueType& type = v1::CueType::default_instance()) {
   if (!json.is_structured()) return json.dump();
@@ -157,7 +158,7 @@ std::map<std::string, v1::CueType> MakeNativeTypes() {
   return types;
 }
 
-// Returns the payload of an event whose type is not known, as text.
+// Serializes the payload of an event of unknown type, without validating it.
 std::string UncheckedPayload(const v1::TrackEvent& event) {
   return event.has_payload() ? PayloadText(ToJson(event.payload())) : "";
 }

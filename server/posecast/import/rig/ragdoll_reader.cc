@@ -19,15 +19,15 @@ namespace {
 constexpr double kDefaultMass = 75;  // The whole ragdoll's mass, in kilograms.
 constexpr double kMinMass = 1e-6;
 constexpr double kMaxMass = 1e9;
-// The least volume that a body is weighed with, as a share of the largest body's. The solver cannot hold up a heavy
-// body by a very light one.
+// When mass is shared out by volume, each body counts as at least this fraction of the largest. The solver is unstable
+// if a heavy body hangs from a very light one.
 constexpr double kLightestShare = 0.08;
 
 // One entry of the rig file's `bodies`.
 struct DeclaredBody {
   const v1::RigBody* message;
   Source source;
-  JointScale unit;
+  JointScale unit;  // Converts the file's lengths to the space of the body's joint.
 };
 using DeclaredBodies = std::map<int, DeclaredBody>;  // The key is the body's joint.
 
@@ -43,7 +43,7 @@ std::optional<Hitbox> ReadBodyShape(const DeclaredBody& body, Diagnostics& diagn
   return body.unit.ToJointSpace(ReadShape(shape, body.source, diagnostics));
 }
 
-// Returns a shape for each of `joints` that can have one: its declared shape, or else a fitted one.
+// Returns a shape for each of `joints` that can have one: its declared shape, or else one fitted to the mesh.
 std::vector<Hitbox> ShapesOfBodies(const Skeleton& skeleton, const BodySkin& skin, std::span<const int> joints,
                                    const DeclaredBodies& declared, Diagnostics& diagnostics) {
   const std::vector<Hitbox> fitted = FitHitboxes(skeleton, skin, joints);
@@ -65,7 +65,8 @@ std::vector<Hitbox> ShapesOfBodies(const Skeleton& skeleton, const BodySkin& ski
   return shapes;
 }
 
-// Reads the limits about the joint's own axes. The widest range goes on the frame's z, and the narrowest on its y.
+// Reads a joint's angle limits, which the file gives about the joint's own axes. The result's frame reorders those axes
+// so that the widest range is about z and the narrowest about y. `generated` supplies the rest orientation.
 JointLimits ReadLimits(const v1::JointLimits& message, const Source& source, const JointLimits& generated,
                        Diagnostics& diagnostics) {
   struct Range {
@@ -111,8 +112,8 @@ void CheckMass(double mass, const Source& source, Diagnostics& diagnostics) {
     diagnostics.Error(source["mass"], fmt::format("'mass' must be from {:g} to {:g} kg", kMinMass, kMaxMass));
 }
 
-// Gives a mass to each body that has none. Those bodies share what the others leave of the total mass; or if the file
-// gives masses but no total, they are as dense as the others.
+// Gives a mass to each body that has none, by dividing the rest of the total mass among them by volume. If the file
+// gives some masses but no total, they get the same density as the bodies with a mass.
 void AssignMasses(const v1::RigRagdoll& message, const Source& source, const RagdollGenerator& generator,
                   std::span<RagdollBody> bodies, Diagnostics& diagnostics) {
   POSECAST_ASSERT(!bodies.empty());

@@ -27,6 +27,7 @@
 namespace posecast {
 namespace {
 
+// Adds the rig file's sockets to `rig`. `units` converts the file's lengths to each joint's space.
 void AddSockets(const v1::Rig& message, const Source& source, std::span<const JointScale> units, Rig& rig,
                 Diagnostics& diagnostics) {
   for (const auto* entry : SortedByKey(message.sockets())) {
@@ -55,7 +56,8 @@ std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& sour
   return std::sqrt(travel.x * travel.x + travel.z * travel.z) / (clip.duration() - clip.loop_start);
 }
 
-// Reads `close_loop`, limited to the clip's duration.
+// Reads `close_loop`: the seconds over which the clip's end is blended into its first pose. It is clamped to the clip's
+// duration.
 double ClosingSeconds(const v1::RigClip& message, const Source& source, const ModelClip& clip,
                       Diagnostics& diagnostics) {
   if (!(message.close_loop() >= 0)) diagnostics.Error(source["close_loop"], "'close_loop' must be 0 or more seconds");

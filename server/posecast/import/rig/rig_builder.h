@@ -18,8 +18,8 @@ class Rig;
 // Returns a model with no joints, for a rig whose clips are only names and durations. Returns nothing after errors.
 std::optional<Model> ModelWithoutJoints(const v1::Rig& message, const Source& source, Diagnostics& diagnostics);
 
-// Bakes the model's clips, and adds what the rig file declares. For a bare model, `message` is empty. Returns null
-// after errors.
+// Bakes the model's clips, and adds what the rig file declares. For a model without a rig file, `message` is empty.
+// Returns null after errors.
 std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const Source& source,
                                     Diagnostics& diagnostics);
 

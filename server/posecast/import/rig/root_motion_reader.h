@@ -11,12 +11,12 @@ class RigClip;
 
 namespace posecast {
 
-// Returns which movement of `joint` to take out of the clip's poses, or nothing if the clip has no `root_motion`.
+// Returns which axes of `joint`'s movement to extract as root motion, or nothing if the clip has no `root_motion`.
 std::optional<RootMotionOptions> ReadRootMotionOptions(const v1::Rig& rig, const Source& rig_source,
                                                        const v1::RigClip& clip, const Source& source, int joint,
                                                        Diagnostics& diagnostics);
 
-// Gives the clip the `root_track` that the file writes for it, if there is one.
+// Sets the clip's root motion from the keys of `root_track` in the rig file, if there are any.
 void ReadRootTrack(const v1::RigClip& message, const Source& source, RigClip& clip, Diagnostics& diagnostics);
 
 }  // namespace posecast

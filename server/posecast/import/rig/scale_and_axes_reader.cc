@@ -25,8 +25,8 @@ glm::dvec3 ReadAxis(const std::string& text, std::string_view key, const Source&
   return sign * glm::dvec3(letter == "x", letter == "y", letter == "z");
 }
 
-// Warns of each clip in which the character lies on its side throughout, since the clip's file may have another axis up
-// than the model's.
+// Warns of each clip in which the character lies on its side throughout, since the clip's file may use a different up
+// axis from the model's.
 void AdviseOnLyingClips(const Rig& rig, const Source& source, Diagnostics& diagnostics) {
   const std::optional<Posture> posture = Posture::Of(rig);
   if (!posture) return;
@@ -38,7 +38,7 @@ void AdviseOnLyingClips(const Rig& rig, const Source& source, Diagnostics& diagn
   }
 }
 
-// Warns of each gait that heads far from +Z, unless the rig file gives it a `heading`.
+// Warns of each locomotion clip whose heading is far from +Z, unless the rig file gives it a `heading`.
 void AdviseOnHeadings(const Rig& rig, const v1::Rig& message, const Source& source, Diagnostics& diagnostics) {
   for (const auto& [name, degrees] : GaitHeadings(rig)) {
     const bool is_meant = message.clips().contains(name) && message.clips().at(name).has_heading();

@@ -11,10 +11,10 @@ namespace v1 {
 class Rig;
 }
 
-// Returns the change of space that the rig file asks for. After errors, it returns one that changes nothing.
+// Returns the conversion from the model's units and axes to Posecast's. After errors, it returns the identity.
 SpaceChange ReadScaleAndAxes(const v1::Rig& message, const Source& source, Diagnostics& diagnostics);
 
-// Warns if the finished rig is not life-sized, upright and facing +Z, unless its file shows that this is meant.
+// Warns if the finished rig is not life-sized, upright and facing +Z, unless its file shows that this is intended.
 void AdviseOnScaleAndAxes(const Rig& rig, const v1::Rig& message, const Source& source, Diagnostics& diagnostics);
 
 }  // namespace posecast

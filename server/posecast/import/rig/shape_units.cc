@@ -13,7 +13,7 @@
 namespace posecast {
 namespace {
 
-// How far from its joint a socket or a shape is likely to reach, as shares of the skeleton's extent.
+// The plausible range of a socket's or a shape's distance from its joint, as fractions of the skeleton's size.
 struct LikelyReach {
   double least;
   double most;
@@ -21,7 +21,7 @@ struct LikelyReach {
 constexpr LikelyReach kSocketReach = {1 / 225.0, 2};
 constexpr LikelyReach kShapeReach = {1 / 80.0, 1.5};
 
-// Unless two units differ by this factor, a length that is unlikely in one is not much likelier in the other.
+// A length is evidence of its unit only if a metre and the joint's unit differ by at least this factor.
 constexpr double kMinDecisiveFactor = 5;
 
 // A socket or a shape whose size depends on the unit, because its joint is scaled.
@@ -31,10 +31,12 @@ struct ScaledItem {
   LikelyReach likely;
 };
 
+// Returns [x, y, z] as a vector, or zero if the list does not have three numbers.
 glm::dvec3 PointOrZero(const google::protobuf::RepeatedField<double>& numbers) {
   return numbers.size() == 3 ? glm::dvec3(numbers[0], numbers[1], numbers[2]) : glm::dvec3(0.0);
 }
 
+// Lists the file's sockets, hitboxes and ragdoll bodies that are on joints whose unit is not a metre.
 std::vector<ScaledItem> FindScaledItems(const v1::Rig& message, const Skeleton& skeleton,
                                         std::span<const JointScale> units) {
   std::vector<ScaledItem> items;
@@ -54,8 +56,8 @@ std::vector<ScaledItem> FindScaledItems(const v1::Rig& message, const Skeleton& 
   return items;
 }
 
-// Whether the file has capsules that `init` fitted and wrote in joint units. One capsule that still has its fitted
-// position shows that, and so do three that still have their fitted radii.
+// Returns whether the file has capsules that `posecast init` generated in joint units. It fits capsules to the mesh
+// again, and takes one matching position or three matching radii as proof.
 bool HasCapsulesFittedInJointUnits(const v1::Rig& message, const Skeleton& skeleton, const BodySkin& skin,
                                    std::span<const JointScale> units) {
   // `init` rounds to three or four digits.
@@ -83,7 +85,8 @@ bool HasCapsulesFittedInJointUnits(const v1::Rig& message, const Skeleton& skele
   return same_radii >= 3;
 }
 
-// Returns how many items have a likely size only in joint units, less how many have one only in metres.
+// Returns the number of items whose size is plausible only in joint units, minus the number plausible only in metres.
+// `extent` is the skeleton's size in metres.
 int VotesForJointUnits(std::span<const ScaledItem> items, std::span<const JointScale> units, double extent) {
   int votes = 0;
   for (const ScaledItem& item : items) {

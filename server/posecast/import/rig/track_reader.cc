@@ -16,16 +16,17 @@
 namespace posecast {
 namespace {
 
-// Two sync markers that are closer than this share of the clip get a warning. A span so short makes the other clips of
-// a blend race through theirs.
+// Two sync markers closer than this fraction of the clip's duration get a warning. The other clips of a blend would
+// have to race through their matching span.
 constexpr double kNearMarkers = 0.02;
 
-// Adds tracks and curves to one clip.
+// Validates a rig file's event tracks and curves, and adds them to one clip.
 class TrackReader {
  public:
   TrackReader(const PayloadReader& payloads, double frame_rate, RigClip& clip, Diagnostics& diagnostics)
       : payloads_(payloads), frame_rate_(frame_rate), clip_(clip), diagnostics_(diagnostics) {}
 
+  // Adds the track's events to the clip. A sync track also adds a sync marker at each event.
   void ReadTrack(const v1::Track& track, const Source& source) {
     for (int i = 0; i < track.events_size(); ++i) {
       const v1::TrackEvent& event = track.events(i);
@@ -43,6 +44,7 @@ class TrackReader {
     }
   }
 
+  // Adds a curve to the clip, with its keys sorted by time.
   void ReadCurve(const std::string& name, const v1::FloatCurve& message, const Source& source) {
     if (message.keys().empty()) return diagnostics_.Error(source, fmt::format("curve {} needs a key", Quoted(name)));
     FloatCurve& curve = clip_.curves.emplace_back(FloatCurve{Hash(name), name});
@@ -79,7 +81,8 @@ class TrackReader {
     return std::nullopt;
   }
 
-  // Reads a native event. For one that sets a body group, it also copies the group and the value out of the payload.
+  // Reads a native event, which is one for the engine. If it sets a body group (a switchable part of the mesh), the
+  // group and its value are also copied out of the payload.
   EventType ReadNative(const v1::TrackEvent& event, const Source& source) const {
     EventType type(EventKind::kNative, event.native(), clip_.name, payloads_.ReadNativePayload(event, source));
     if (type.name != "AE_CL_BODYGROUP_SET_VALUE" || type.payload.empty()) return type;
@@ -91,7 +94,7 @@ class TrackReader {
     return type;
   }
 
-  // Adds a sync marker, unless the clip has one at that time already.
+  // Adds a sync marker, and reports an error if the clip already has one at `time`.
   void AddMarker(double time, const Source& source) {
     for (const double marker : clip_.markers) {
       const double gap = std::abs(marker - time);

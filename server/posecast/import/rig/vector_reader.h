@@ -14,7 +14,7 @@ namespace posecast {
 glm::dvec3 ReadPoint(const google::protobuf::RepeatedField<double>& numbers, const Source& owner,
                      const std::string& field, Diagnostics& diagnostics);
 
-// Reads [x, y, z, w], which is the field `rotation` of `owner`. Returns no rotation for an empty list, and after an
+// Reads [x, y, z, w], which is the field `rotation` of `owner`. Returns the identity for an empty list, and after an
 // error.
 glm::dquat ReadRotation(const google::protobuf::RepeatedField<double>& numbers, const Source& owner,
                         Diagnostics& diagnostics);

@@ -19,12 +19,14 @@ constexpr const char* kSubscribe = "/posecast.v1.StreamService/Subscribe";
 constexpr const char* kDownload = "/posecast.v1.StreamService/Download";
 constexpr const char* kSpawn = "/posecast.v1.ControlService/Spawn";
 
+// Returns the ids from 1 to `last`.
 std::vector<CharacterId> IdsUpTo(size_t last) {
   std::vector<CharacterId> ids(last);
   std::iota(ids.begin(), ids.end(), 1);
   return ids;
 }
 
+// Returns a serialized SubscribeRequest that starts a stream.
 std::string StartRequest(const std::string& world, const Subscription& subscription) {
   v1::SubscribeRequest request;
   request.mutable_start()->set_world(world);
@@ -32,12 +34,14 @@ std::string StartRequest(const std::string& world, const Subscription& subscript
   return request.SerializeAsString();
 }
 
+// Returns a serialized SubscribeRequest that replaces the stream's interest.
 std::string InterestRequest(const Interest& interest) {
   v1::SubscribeRequest request;
   wire::Write(interest, *request.mutable_interest());
   return request.SerializeAsString();
 }
 
+// Returns a serialized SubscribeRequest that acknowledges the frame of `tick`.
 std::string AcknowledgeRequest(uint64_t tick) {
   v1::SubscribeRequest request;
   request.set_acknowledge(tick);
@@ -56,7 +60,7 @@ uint64_t TickOf(grpc::ByteBuffer& response) {
 
 }  // namespace
 
-// One call, whose messages are plain bytes. It is cancelled when it or its viewer is destroyed.
+// A blocking gRPC call that sends and receives serialized messages. It is cancelled when it or its viewer is destroyed.
 class MisbehavingViewer::RawCall {
  public:
   RawCall(MisbehavingViewer& viewer, const char* path) : viewer_(viewer) {
@@ -80,12 +84,14 @@ class MisbehavingViewer::RawCall {
     viewer_.calls_.erase(&call_context_);
   }
 
+  // Sends a serialized request. Returns false once the call has ended.
   bool Write(const std::string& message) {
     const grpc::Slice slice(message);
     has_ended_ |= !stream_->Write(grpc::ByteBuffer(&slice, 1));
     return !has_ended_;
   }
 
+  // Waits for the next message, and stores it in `response`. Returns false once the call has ended.
   bool Read() {
     has_ended_ |= !stream_->Read(&response);
     if (!has_ended_) viewer_.totals_.bytes += response.Length();
@@ -105,6 +111,7 @@ class MisbehavingViewer::RawCall {
 
 absl::StatusOr<std::unique_ptr<MisbehavingViewer>> MisbehavingViewer::Start(const WorldContext& context, size_t index,
                                                                             Totals& totals) {
+  // One kind of abuse: the call to repeat, on how many threads, and the pause before each call.
   struct Way {
     void (MisbehavingViewer::*call)(int attempt);
     int threads;
@@ -212,7 +219,7 @@ void MisbehavingViewer::NeverRead(int /*attempt*/) {
   while (Pause(1) && call.Write(AcknowledgeRequest(first_tick_))) continue;
 }
 
-// Has all characters enter the view and leave it again, as fast as it can ask for that.
+// Alternates between seeing everyone and nobody, so that all characters keep entering and leaving the view.
 void MisbehavingViewer::FloodWithInterests(int /*attempt*/) {
   const std::array interests = {InterestRequest({}), InterestRequest({.radius = 0})};
   RawCall call(*this, kSubscribe);

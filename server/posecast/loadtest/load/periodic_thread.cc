@@ -10,7 +10,7 @@
 namespace posecast::loadtest {
 namespace {
 
-constexpr double kMostLateSeconds = 1;
+constexpr double kMostLateSeconds = 1;  // An iteration that is later than this is skipped.
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The load test's clock, and the means to offer work to a server at a fixed rate.
+// The load test's clock, and helpers for sending requests to a server at a fixed rate.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ class PeriodicThread {
   struct Iteration {
     uint64_t number;   // The iteration's number, from 0. Skipped iterations count too.
     double due;        // When the iteration should have begun.
-    double free_at;    // When it was due and the previous one had ended. Any further delay is the generator's.
+    double free_at;    // The later of `due` and the previous iteration's end. Any delay beyond it is our own.
     uint64_t skipped;  // How many iterations were skipped just before this one.
   };
 
@@ -30,10 +30,11 @@ class PeriodicThread {
   // Asks the thread to stop, and waits until it has.
   void Stop();
 
-  // Returns when the iteration with that number is due. Any thread may call this after Start.
+  // Returns when iteration `number` is due. Any thread may call this after Start.
   double DueTimeOf(uint64_t number) const { return start_ + static_cast<double>(number) / rate_; }
 
  private:
+  // The thread's loop, which sleeps until each iteration is due and then calls `work`.
   void Run(const std::stop_token& stop, const std::function<void(const Iteration&)>& work);
 
   double start_ = 0;

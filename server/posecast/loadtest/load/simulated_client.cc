@@ -11,13 +11,13 @@
 namespace posecast::loadtest {
 namespace {
 
-constexpr double kViewMetres = 10'000;
+constexpr double kViewMetres = 10'000;  // The radius of each client's interest.
 // How many poses all of a world's clients sample in a second, together.
 constexpr double kPoseSamplesASecond = 10;
 // The coarsest of the default tiers that keeps all joints.
 constexpr uint32_t kLastWholeTier = 2;
 
-// Returns whether the index is among a share of all indices that is spread evenly over 0, 1, 2...
+// Returns whether `index` is selected, when the fraction `share` of all indices is selected at even spacing.
 bool IsAmong(size_t index, double share) {
   return std::floor(static_cast<double>(index + 1) * share) > std::floor(static_cast<double>(index) * share);
 }

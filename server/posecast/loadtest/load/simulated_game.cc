@@ -10,14 +10,14 @@
 namespace posecast::loadtest {
 namespace {
 
-// Batches are sent this many times as often as the world ticks, so that they fall at every moment between two ticks.
+// The ratio of the batch rate to the tick rate. It is not quite 1, so that batches arrive at every phase of a tick.
 constexpr double kDrift = 1.02;
-constexpr double kProbeHeight = 100'000;
-constexpr double kSecondsToDecide = 2;
+constexpr double kProbeHeight = 100'000;  // The probe character's height at batch 0. Each batch adds a metre.
+constexpr double kSecondsToDecide = 2;    // How often each character gets new random input.
 // Each character walks a circle of this radius about its home position.
 constexpr double kCircleMetres = 1;
-constexpr double kRadiansASecond = 1.4;
-constexpr size_t kLargestSpawn = 10'000;
+constexpr double kRadiansASecond = 1.4;   // How fast a character goes round its circle.
+constexpr size_t kLargestSpawn = 10'000;  // The most characters in one Spawn call.
 
 // Returns the error of a batched call, or else the first error among its entries.
 template <typename Result>

@@ -13,8 +13,8 @@
 
 namespace posecast::loadtest {
 
-// Plays the game server of one world: it spawns characters, steers them, and shoots rays at them. One thread sends the
-// batches of commands, and another sends the hit queries.
+// Acts as the game server of one world: it spawns characters, steers them, and shoots rays at them. One thread sends
+// the batches of commands, and another sends the hit queries.
 //
 // Each batch also moves a probe character, far from the rest, to a height that encodes the batch's number. So a client
 // can tell which commands a frame shows, whatever the graph.
@@ -33,9 +33,9 @@ class SimulatedGame {
   CharacterId probe() const { return probe_; }
   // Returns the number of the last batch that the frame shows, or nothing if the probe is not in the frame.
   std::optional<uint64_t> BatchIn(const Frame& frame) const;
-  // Returns when the batch with that number was due to be sent.
+  // Returns when batch number `batch` was due to be sent.
   double DueTimeOf(uint64_t batch) const { return command_thread_.DueTimeOf(batch); }
-  // Records the calls that are still unanswered, and those held up behind them, as if they were answered now.
+  // Records a latency for each call that is still unanswered, or queued behind one, as if it were answered now.
   void RecordOverdue() const;
   // Returns how many characters there are, without the probe.
   size_t size() const { return size_; }
@@ -48,14 +48,14 @@ class SimulatedGame {
     double goal = 0;
   };
 
-  // The state of the input for one character.
+  // The simulated player that steers one character.
   struct Player {
     CharacterId id = 0;     // The character's id, or 0 if its spawn failed.
     double decides_at = 0;  // When the character next gets new random input.
     std::vector<EasedParameter> parameters;
   };
 
-  // Spawns a new character for each of these indices into `players_`.
+  // Spawns a new character for each of `indices`, which index `players_`.
   absl::Status Spawn(std::span<const size_t> indices);
   absl::Status Despawn(std::span<const CharacterId> ids) const;
   // Spawns or despawns characters until there are as many as the ramp calls for.
@@ -66,9 +66,10 @@ class SimulatedGame {
   void Steer(size_t index, double now, CharacterCommands& out);
   // Sends commands for the next few characters, and then applies the ramp and the churn.
   void SendBatch(const PeriodicThread::Iteration& iteration);
-  // Sends a batch of rays. Each is level, goes in any direction from a character's eyes, and is rewound by up to 0.2 s.
+  // Sends a batch of hit queries. Each is a horizontal ray in a random direction from a character's eyes, rewound by up
+  // to 0.2 s.
   void Shoot(const PeriodicThread::Iteration& iteration);
-  // Makes a call whose request is ready, and records under `metric` how long after its due time it was answered.
+  // Runs `call`, and records its latency under `metric`, measured from when `iteration` was due.
   void TimeCall(const PeriodicThread::Iteration& iteration, Metric metric, absl::FunctionRef<absl::Status()> call);
 
   const WorldContext& context_;
@@ -80,15 +81,15 @@ class SimulatedGame {
   // These belong to the thread that sends commands.
   demo::RandomInput random_input_;
   std::vector<Player> players_;
-  std::vector<CharacterCommands> batch_;
-  size_t next_steered_ = 0;
-  size_t next_replaced_ = 0;
-  FractionalCounter steering_;
-  FractionalCounter churn_;
+  std::vector<CharacterCommands> batch_;  // Scratch space for SendBatch.
+  size_t next_steered_ = 0;               // A round-robin cursor into `players_`, for commands.
+  size_t next_replaced_ = 0;              // A round-robin cursor into `players_`, for churn.
+  FractionalCounter steering_;            // Gives the number of characters to steer in each batch.
+  FractionalCounter churn_;               // Gives the number of characters to replace after each batch.
 
   // These belong to the thread that sends hit queries.
   std::mt19937 aim_;
-  FractionalCounter shots_;
+  FractionalCounter shots_;  // Gives the number of rays in each batch.
 
   // When each thread's unanswered call was due, or 0 if it has none.
   std::atomic<double> command_due_ = 0;

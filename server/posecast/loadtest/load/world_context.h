@@ -18,22 +18,22 @@ struct WorldContext {
   // Characters stand on a square grid, this many metres apart.
   static constexpr double kSpacing = 3;
 
-  // Returns the part of the count `whole` that the ramp calls for now.
+  // Returns `whole` scaled by the scenario's ramp at the current time.
   size_t Ramped(int whole) const { return std::lround(whole * scenario.ramp.ShareAt(Now() - measuring_from)); }
   // Returns how many characters stand along one side of the grid.
   int grid_side() const { return static_cast<int>(std::ceil(std::sqrt(scenario.characters))); }
-  // Returns the grid position of the character with that index.
+  // Returns the grid position of the character at `index`.
   glm::dvec3 HomeOf(size_t index) const { return kSpacing * glm::dvec3(index % grid_side(), 0, index / grid_side()); }
 
-  // Returns a subscriber's credentials. If the test can mint tokens, they are those of a viewer with that name.
-  // Otherwise they are the test's own.
+  // Returns a subscriber's credentials: a viewer's token for `name` if the test can sign tokens, and otherwise the
+  // test's own credentials.
   absl::StatusOr<Credentials> CredentialsOf(const std::string& name) const {
     return scenario.token_key != nullptr ? scenario.Mint({Role::kViewer, {world}, name}) : scenario.credentials;
   }
 
   const Scenario& scenario;
-  const std::string address;
-  const std::string world;
+  const std::string address;  // The server's address.
+  const std::string world;    // The world's name.
   const uint32_t seed;
   MetricRecorder& recorder;
   const std::atomic<double>& measuring_from;  // When the warm-up ended, or infinity until it has.

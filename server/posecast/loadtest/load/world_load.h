@@ -21,8 +21,8 @@ class WorldLoad {
   absl::Status Start(MisbehavingViewer::Totals& misbehaviour);
   // Asks the threads to stop, and returns at once, so that the load on all worlds can end together.
   void RequestStop();
-  // Records the answers, ticks and frames that the server still owes as if they came now. A server that hangs until the
-  // test's end would otherwise look healthy.
+  // Records latencies for the responses, ticks and frames that are overdue, as if they arrived now. A server that hangs
+  // until the test's end would otherwise look healthy.
   void RecordOverdue();
   // Waits for the threads, makes the last checks, and deletes the world.
   void Finish();
@@ -44,8 +44,8 @@ class WorldLoad {
   std::vector<std::unique_ptr<MisbehavingViewer>> misbehaving_;
   std::atomic<size_t> subscribers_ = 0;
   std::mt19937 random_{context_.seed};
-  FractionalCounter disconnects_;
-  PeriodicThread client_thread_;  // Calls UpdateClients, as a renderer's loop would advance a stream.
+  FractionalCounter disconnects_;  // Gives the number of clients to disconnect in each update.
+  PeriodicThread client_thread_;   // Calls UpdateClients, as a renderer's loop would advance a stream.
 };
 
 }  // namespace posecast::loadtest

@@ -10,6 +10,7 @@ std::string ThreeDigits(double value) {
   return fmt::format("{:.{}f}", value, value == 0 || value >= 99.95 ? 0 : (value >= 9.995 ? 1 : 2));
 }
 
+// Formats a size in B, KB, MB or GB.
 std::string InBytes(double bytes) {
   if (bytes >= 1e9) return ThreeDigits(bytes / 1e9) + " GB";
   if (bytes >= 1e6) return ThreeDigits(bytes / 1e6) + " MB";

@@ -47,7 +47,7 @@ struct MetricInfo {
 
   std::string_view name;
   Unit unit;
-  std::string_view meaning;
+  std::string_view meaning;  // The explanation that reports print.
 };
 
 // The description of each Metric, in the enum's order.
@@ -80,7 +80,8 @@ static_assert(kMetrics.size() == static_cast<size_t>(Metric::kWrongPoses) + 1);
 // The statistics that are reported for each metric that has percentiles.
 inline constexpr std::array<std::string_view, 6> kStatistics = {"mean", "p50", "p90", "p99", "p999", "max"};
 
-// Measured values under names such as "frame_age.p99" and "errors". A metric that had no samples is left out.
+// Measured values (*figures*), keyed by names such as "frame_age.p99" and "errors". A metric that had no samples is
+// left out.
 using Figures = std::map<std::string, double, std::less<>>;
 
 // Returns the figure named "metric.statistic", or just "metric" if there is no statistic. Returns nothing if it is

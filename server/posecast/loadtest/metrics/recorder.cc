@@ -9,8 +9,8 @@
 namespace posecast::loadtest {
 namespace {
 
-constexpr double kBucketRatio = 1.01;
-constexpr double kLeastSample = 1e-9;
+constexpr double kBucketRatio = 1.01;  // The ratio of a bucket's upper edge to its lower edge.
+constexpr double kLeastSample = 1e-9;  // Smaller samples share this value's bucket, since 0 has no logarithm.
 constexpr size_t kMostKindsOfError = 8;
 
 }  // namespace

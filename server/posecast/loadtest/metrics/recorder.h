@@ -16,16 +16,16 @@ namespace posecast::loadtest {
 // high, at any magnitude. Only buckets that have samples take memory.
 class LogHistogram {
  public:
-  // Adds `times` samples of the value. A negative value counts as 0.
+  // Adds `times` samples of `value`. A negative value counts as 0.
   void Add(double value, uint64_t times);
 
   uint64_t count() const { return count_; }
   double sum() const { return sum_; }
-  // Returns the smallest value that at least this share of the samples do not exceed, rounded up to its bucket's edge.
+  // Returns the quantile at `share`, such as 0.99 for the 99th percentile, rounded up to its bucket's upper edge.
   double Quantile(double share) const;
 
  private:
-  std::map<int, uint64_t> buckets_;  // The count of samples under the key n, for those from 1.01^(n-1) to 1.01^n.
+  std::map<int, uint64_t> buckets_;  // Key n counts the samples from 1.01^(n-1) to 1.01^n.
   uint64_t count_ = 0;
   double sum_ = 0;
   double max_ = 0;
@@ -39,9 +39,9 @@ class MetricRecorder {
   // Returns whether the status is OK. If it is not, it is counted as an error.
   bool Check(const absl::Status& status);
 
-  // Forgets the samples so far, except for the counts, so that errors during the warm-up are still reported.
+  // Discards the warm-up's samples. Metrics of Unit::kCount are kept, so that its errors are still reported.
   void EndWarmUp();
-  // Ignores later samples, except for the counts.
+  // Stops recording samples, except for metrics of Unit::kCount.
   void EndTiming();
   // Returns the figures of the samples since the previous call.
   Figures TakeRecent();
@@ -53,12 +53,13 @@ class MetricRecorder {
  private:
   using Histograms = std::array<LogHistogram, kMetrics.size()>;
 
+  // Reduces each metric's histogram to its reported values: a mean and percentiles, a percentage, or a count.
   static Figures Summarize(const Histograms& histograms);
 
   mutable std::mutex mutex_;
   bool is_timing_ = true;
   Histograms total_;
-  Histograms recent_;
+  Histograms recent_;  // The samples since the last TakeRecent().
   std::map<std::string, uint64_t> errors_;
 };
 

@@ -23,6 +23,7 @@ struct Suffix {
   double denominator = 1;
 };
 
+// Returns the suffixes that a bound in `unit` may be written with.
 std::vector<Suffix> SuffixesOf(Unit unit) {
   switch (unit) {
     case Unit::kSeconds:

@@ -17,10 +17,10 @@ struct Verdict {
   bool is_met = false;
 };
 
-// A bound on one figure, such as "frame_age.p99<50ms".
+// A bound on one *figure*, or measured value, such as "frame_age.p99<50ms".
 class Threshold {
  public:
-  // Returns an error that says what is wrong if the metric, its statistic or the unit is not known.
+  // Parses a threshold such as "frame_age.p99<50ms". Fails if the metric, its statistic or the unit is unknown.
   static absl::StatusOr<Threshold> Parse(const std::string& text);
 
   // Returns the name of the figure that is bounded, such as "frame_age.p99".

@@ -11,6 +11,7 @@
 namespace posecast::loadtest {
 namespace {
 
+// The start of the page, with its style sheet.
 constexpr std::string_view kPageHead = R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -42,7 +43,7 @@ svg path { fill: none; stroke-width: 2; stroke-linejoin: round; stroke-linecap: 
 </style>
 )";
 
-// A line chart of some figures over time.
+// A line chart of some measured values (*figures*) over time.
 struct Chart {
   std::string_view title;
   Unit unit;
@@ -115,6 +116,7 @@ std::string DrawChart(const Chart& chart, const std::vector<Figures>& timeline) 
       caption, chart.title, svg);
 }
 
+// Returns the page's section of charts, which plot the test second by second.
 std::string Charts(const std::vector<Figures>& timeline) {
   const auto percentiles = [](std::string_view title, Unit unit, const std::string& name) {
     return Chart{title, unit, {{"p50", name + ".p50"}, {"p99", name + ".p99"}}};
@@ -137,6 +139,7 @@ std::string Charts(const std::vector<Figures>& timeline) {
   return "<h2>Second by second</h2>\n<div class=\"charts\">\n" + html + "</div>\n";
 }
 
+// Returns the page's table of every metric over the whole run.
 std::string FigureTable(const Figures& figures) {
   std::string html = R"(<h2>The whole run</h2><div class="wide"><table><tr><th></th>)";
   for (const std::string_view statistic : kStatistics) html += fmt::format("<th>{}</th>", statistic);

@@ -8,6 +8,7 @@ namespace {
 
 using ReportJson = nlohmann::ordered_json;
 
+// The key that marks a JSON file as a report, and its value, which is the format's version.
 constexpr const char* kFormatKey = "posecast_loadtest";
 constexpr int kReportFormat = 1;
 

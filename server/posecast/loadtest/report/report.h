@@ -26,22 +26,23 @@ struct Report {
   bool has_passed() const { return !is_cut_short && std::ranges::all_of(verdicts, &Verdict::is_met); }
 
   std::vector<std::pair<std::string, std::string>> scenario;  // The name and the value of each setting.
-  Figures figures;                                            // The figures of the whole run.
+  Figures figures;                                            // The measured values of the whole run.
   // The figures of each second or so, with "time", "characters" and "subscribers" added.
   std::vector<Figures> timeline;
-  std::vector<Verdict> verdicts;
+  std::vector<Verdict> verdicts;      // The outcome of each threshold.
   bool is_generator_limited = false;  // Whether the load generator, and not the server, may have been the limit.
   bool is_cut_short = false;          // Whether the user stopped the test before its end.
-  std::vector<std::string> notes;
-  std::vector<Trial> trials;  // Empty unless this was a search for capacity.
+  std::vector<std::string> notes;     // Remarks and errors, for the user to read.
+  std::vector<Trial> trials;          // Empty unless this was a search for capacity.
 };
 
-// Return the heading of the progress table, and its row for one entry of the timeline.
+// Returns the heading of the table that is printed while the test runs.
 std::string ProgressHeading();
+// Returns the progress table's row for one entry of the timeline.
 std::string ProgressLine(const Figures& second);
 // Returns the trial's load in words, as in "2 worlds of 500 characters and 10 subscribers".
 std::string DescribeLoad(const Trial& trial);
-// Returns the trial's load and its outcome.
+// Returns one line of text with the trial's load and its outcome.
 std::string TrialLine(const Trial& trial);
 // Returns the report as text for a terminal.
 std::string ToTable(const Report& report);

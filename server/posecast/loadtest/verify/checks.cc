@@ -10,7 +10,8 @@ namespace {
 // A tier's error bound applies three times over: to the pose, to the root's position, and to how far the root's
 // rotation moves the pose.
 constexpr double kErrorsAdded = 3;
-// Recipes have no bound in metres, since their error grows with a rig's size. They are allowed this share of the size.
+// Recipes have no bound in metres, since their error grows with a rig's size. They are allowed this fraction of the
+// size.
 constexpr double kRecipeShareOfSize = 0.002;
 
 }  // namespace

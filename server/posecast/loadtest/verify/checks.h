@@ -11,7 +11,7 @@
 
 namespace posecast::loadtest {
 
-// Enough of an event to tell whether two events are the same.
+// A compact identity of an event, for comparing what a client received with what the server reported.
 struct EventFingerprint {
   static EventFingerprint Of(const Event& event);
   bool operator==(const EventFingerprint&) const = default;
@@ -21,8 +21,8 @@ struct EventFingerprint {
   uint64_t digest;  // A hash of the event's index, name, phase and payload.
 };
 
-// The events that one frame brought a client. It covers only the characters that were also in the client's previous
-// frame, since the client must have been sent every event of those.
+// The events that a client received in one frame. It covers only the characters that were also in the client's previous
+// frame, since only their events are sure to be complete.
 struct ReceivedEvents {
   // `previous_tick` and `previous_ids` are the tick and the sorted character ids of the client's previous frame.
   static ReceivedEvents Of(const Frame& frame, uint64_t previous_tick, std::span<const CharacterId> previous_ids);
@@ -42,7 +42,7 @@ class ReportedEvents {
   // Stores all the events of one tick, and forgets the oldest tick if there are then too many.
   void Add(uint64_t tick, std::span<const Event> events);
   uint64_t last_tick() const { return ticks_.empty() ? 0 : ticks_.rbegin()->first; }
-  // Returns the events that the frame should have brought, or nothing if any of its ticks is not stored.
+  // Returns the events that `received` should contain, or nothing if any tick that it covers is not stored.
   std::optional<std::vector<EventFingerprint>> Expected(const ReceivedEvents& received) const;
 
  private:
@@ -50,13 +50,13 @@ class ReportedEvents {
   std::map<uint64_t, std::vector<EventFingerprint>> ticks_;  // Each tick's events, sorted by character.
 };
 
-// Returns a query for where the server had each of the character's joints on the tick of this pose.
+// Returns a query for the server's positions of the character's joints, on the tick of `character`.
 LocateQuery MakeLocateQuery(const CharacterFrame& character);
 
 // How far a client's pose is from the server's.
 struct PoseError {
   double metres = 0;       // The largest distance between the two, at any joint or at the root.
-  bool is_allowed = true;  // Whether that is within the error that the character's tier allows.
+  bool is_allowed = true;  // Whether `metres` is within the error that the character's tier allows.
 };
 // Compares a decoded pose with the server's answer to its MakeLocateQuery. The character must be in one of the default
 // tiers that keep all joints.

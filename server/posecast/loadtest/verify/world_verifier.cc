@@ -12,7 +12,7 @@ namespace {
 constexpr double kCheckRate = 4;
 // How long reported events are kept. This is longer than a server keeps events for a client that is behind.
 constexpr double kKeptSeconds = 40;
-constexpr double kFinishSeconds = 2;
+constexpr double kFinishSeconds = 2;  // How long Finish waits for the last tick reports.
 
 }  // namespace
 

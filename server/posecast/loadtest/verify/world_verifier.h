@@ -19,7 +19,7 @@ namespace posecast::loadtest {
 // threads, and the verifier's thread checks them a few times a second.
 class WorldVerifier {
  public:
-  // What the server that has this world last said about its own process.
+  // The resource usage that the world's server last reported for its process.
   struct Usage {
     uint64_t server = 0;  // The server's id, or 0 until it has answered.
     double uptime_seconds = 0;
@@ -44,7 +44,7 @@ class WorldVerifier {
   // Queues a decoded pose to be compared with the server's.
   void Add(std::shared_ptr<const CharacterFrame> pose);
   Usage usage() const;
-  // Records the ticks and frames that should have come since the last ones that did, as if they came now.
+  // Records the overdue ticks as late, and the overdue frames of `subscribers` clients as if they arrived now.
   void RecordOverdue(size_t subscribers) const;
 
  private:
@@ -54,25 +54,26 @@ class WorldVerifier {
     std::optional<double> decoded_at;
   };
 
-  // Stores the events of the tick reports that have arrived, waiting up to that long for the first.
+  // Stores the events of the tick reports that have arrived, waiting up to `wait_seconds` for the first.
   void TakeReports(double wait_seconds);
-  // Asks the server for its status, to update the usage, match the two clocks and record the new ticks.
+  // Fetches the server's status. Updates the usage and the estimate of the clock offset, and records the new ticks.
   void PollStatus();
   // Records one tick's time, and whether it was late or shed detail.
   void RecordTick(const TickTime& tick);
   // Checks the events, and records the age, of each queued frame whose tick the server has reported.
   void CheckFrames();
+  // Asks the server for the true joint positions of each queued pose, and records the error.
   void CheckPoses();
 
   const WorldContext& context_;
-  const size_t kept_ticks_;
+  const size_t kept_ticks_;            // How many ticks of events and due times to keep.
   std::optional<TickStream> reports_;  // Empty once the stream of reports has failed.
   ReportedEvents reported_events_;
 
   std::map<uint64_t, double> due_;  // When each recent tick was due, on the server's clock.
   uint64_t polled_tick_ = 0;        // The world's tick in the last status.
-  // The smallest lead of our clock over the server's, and the shortest round trip, of any poll. The server's clock is
-  // behind ours by the first minus half of the second.
+  // The smallest lead of our clock over the server's, and the shortest round trip, seen in any poll. The clock offset
+  // is estimated as `least_offset_ - least_round_trip_ / 2`.
   double least_offset_ = 0;
   double least_round_trip_ = 0;
 

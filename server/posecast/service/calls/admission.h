@@ -25,19 +25,20 @@ class CallerQuota {
   CallerQuota(const ServerLimits& limits, Role role);
 
   double calls_per_second() const { return calls_per_second_; }
-  // Each of these three returns false, and takes nothing, if the caller would pass that rate limit. Only viewers are
-  // charged for stream messages and downloads here.
+  // These three charge the caller for a call, for stream messages, or for downloaded bytes. Each returns false, and
+  // charges nothing, if that would exceed the rate limit. Only viewers are charged for messages and downloads here.
   bool TryTakeCall() { return TryTake(calls_, 1); }
   bool TryTakeMessages(double count) { return TryTake(messages_, count); }
   bool TryTakeDownload(size_t bytes) { return TryTake(download_bytes_, static_cast<double>(bytes)); }
   // Returns whether all the rate limiters have recovered, so that forgetting the caller would change nothing.
   bool IsIdle();
 
-  // These two return the caller's totals of open calls and of subscribed streams, for QuotaLeases.
+  // These two return the counters of the caller's open calls and subscribed streams, which QuotaLeases add to.
   std::atomic<size_t>& open_calls() { return open_calls_; }
   std::atomic<size_t>& streams() { return streams_; }
 
  private:
+  // Charges `cost` to `limiter` under the lock. Returns false if that would exceed its rate.
   bool TryTake(RateLimiter& limiter, double cost);
 
   const double calls_per_second_;
@@ -49,13 +50,13 @@ class CallerQuota {
   RateLimiter download_bytes_;
 };
 
-// What is known about a call that has been admitted.
+// The identity and permissions of a call that has been admitted.
 struct Admission {
   // Fails unless the token covers `world`, and `routed_world` is either empty or the same world.
   absl::Status CheckWorld(const std::string& world) const;
   bool is_viewer() const { return grant->role == Role::kViewer; }
 
-  // On a server with tokens, a call of a method that takes none gets a viewer's grant for no world.
+  // The token's claims. If the server uses tokens but the method needs none, this is a viewer's grant for no world.
   std::shared_ptr<const Grant> grant;
   std::shared_ptr<CallerQuota> caller;
   std::string routed_world;  // The call's posecast-world header, by which a proxy chose this server. It may be empty.
@@ -71,7 +72,7 @@ class AdmissionControl {
 
   // Admits or refuses a call from its headers alone. Every call begins with this, before its request is read.
   absl::StatusOr<Admission> Admit(const grpc::CallbackServerContext& call, const Rule& rule);
-  // Returns a token's grant. Streams call this for the tokens with which they are renewed.
+  // Verifies `token`, and returns its claims. Streams call this when their client renews its token.
   absl::StatusOr<std::shared_ptr<const Grant>> Verify(const std::string& token) const;
   // Returns a hook that applies the rules to gRPC's own reflection service, whose calls do not come through Admit().
   // gRPC runs such a hook only under TLS.
@@ -83,7 +84,8 @@ class AdmissionControl {
  private:
   class Processor;
 
-  // Returns the grant for a call with that 'authorization' header, or fails if the rule does not allow the call.
+  // Returns the grant for a call whose 'authorization' header is `authorization`, or fails if `rule` does not allow the
+  // call.
   absl::StatusOr<std::shared_ptr<const Grant>> Authorize(const Rule& rule, std::string_view authorization) const;
 
   Keyring* keys_;

@@ -14,7 +14,7 @@
 namespace posecast {
 namespace {
 
-// What the calls of both services share. It is destroyed only after the server has stopped.
+// The mesh cache and the background threads that the calls share. It is destroyed only after the server has stopped.
 struct SharedByCalls {
   SharedByCalls() {
     for (TaskThread* thread : {&compiler, &exporter, &registry}) thread->Start();
@@ -22,13 +22,15 @@ struct SharedByCalls {
 
   MeshStore meshes;
   std::atomic<size_t> waiting = 0;  // The number of calls that wait for any of the three threads.
-  TaskThread compiler;
-  TaskThread exporter;  // WorldMigrator relies on there being only one.
-  TaskThread registry;
+  TaskThread compiler;              // Runs the calls that compile graphs.
+  TaskThread exporter;  // Runs the calls that wait for a world to stop. WorldMigrator relies on there being one.
+  TaskThread registry;  // Runs the calls that add or remove a world.
 };
 
+// Creates the object that handles one incoming call of a method.
 using CallFactory = std::shared_ptr<Call> (*)(const CallContext& server, SharedByCalls& shared);
 
+// The CallFactory for a class of call that needs no background thread.
 template <typename KindOfCall>
 std::shared_ptr<Call> NewCall(const CallContext& server, SharedByCalls& /*shared*/) {
   return std::make_shared<KindOfCall>(server);
@@ -39,6 +41,7 @@ std::shared_ptr<Call> NewCall<DownloadCall>(const CallContext& server, SharedByC
   return std::make_shared<DownloadCall>(server, shared.meshes);
 }
 
+// The CallFactory for a method that is answered on the background thread `kThread`.
 template <typename Request, typename Response, TaskThread SharedByCalls::* kThread>
 std::shared_ptr<Call> NewBackgroundCall(const CallContext& server, SharedByCalls& shared) {
   return std::make_shared<BackgroundCall<Request, Response>>(server, shared.*kThread, shared.waiting);

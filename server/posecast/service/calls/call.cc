@@ -23,9 +23,10 @@ constexpr double kRequestTimeoutSeconds = 10;
 constexpr double kRefusalTimeoutSeconds = 1;
 // How long a client has to cancel its call after the response from EndingFor().
 constexpr double kLingerSeconds = 2;
-// How long a client has to read what was sent before an error, until its call is cancelled.
+// How long a client has to read the remaining responses after End(), before its call is cancelled.
 constexpr double kDrainSeconds = 10;
-// The most bytes that HTTP/2's framing takes for one message, and for one call. A connection is credited with these.
+// Upper bounds on HTTP/2's framing bytes for one message and for one call. They are passed to Connection::Credit(), so
+// that they do not count as unread data.
 constexpr size_t kMessageOverhead = 96;
 constexpr size_t kCallOverhead = 512;
 

@@ -45,18 +45,19 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   void Begin(grpc::CallbackServerContext& grpc_context, const Rule& rule);
   // Ends the call after the responses that are queued. Only the first status counts.
   void End(absl::Status status);
-  // Acts on any deadline that has passed, and otherwise calls OnPoll().
+  // Ends or cancels the call if one of its deadlines has passed, and otherwise calls OnPoll().
   void Poll();
 
  protected:
   const CallContext& server() const { return server_; }
   ServerContext& context() const { return server_.host.context(); }
-  // The admission has no lock, so only OnRequest() and the work that it starts may use it.
+  // Returns the caller's identity and permissions. They have no lock, so only OnRequest() and the work that it starts
+  // may use them.
   Admission& admission() { return admission_; }
 
-  // Checks a request's bytes against the limits, and its world against the token. Only then does it parse them.
+  // Parses `bytes` into `request`, after checking their size against the limits and their world against the token.
   absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
-  // Queues a response. With a `sender`, gRPC's work of starting to write is left to that thread.
+  // Queues a response. If `sender` is given, the write is started on that thread, to spare the calling one.
   void Write(grpc::ByteBuffer response, TaskThread* sender = nullptr);
   void Write(const google::protobuf::Message& response);
   // Sends the last response, and ends the call with OK.
@@ -65,7 +66,8 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   size_t queued() const;
   // Makes the call end when its token expires. Call this again after the token has been renewed.
   void EndWhenTokenExpires();
-  // Returns whether the client has sent that header. Only OnBegin() needs this, and it is not safe once the call ends.
+  // Returns whether the client has sent the header `name`. Only OnBegin() needs this, and it is not safe once the call
+  // ends.
   bool has_header(const char* name) const { return grpc_context_->client_metadata().contains(name); }
 
   // Runs first of all, even for a call that will be refused.
@@ -98,9 +100,11 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   absl::Status Admit();
   // Arranges for the call to end with `refusal_`, at the time that the ConnectionTracker chooses.
   void Refuse();
-  // Starts the next write or the finish, unless one is under way. Takes over the lock on `mutex_`, and releases it.
+  // Calls WriteNext(), on `sender` if given, unless a write is in flight. Takes over the lock on `mutex_`, and releases
+  // it.
   void WriteIfIdle(std::unique_lock<std::mutex> lock, TaskThread* sender = nullptr);
-  // Does the same for a caller that has set `is_writing_` itself, or whose write has just ended.
+  // Writes the next queued response, or finishes the call if it is ending. The caller must have set `is_writing_`, or
+  // be completing a write. Releases `lock`.
   void WriteNext(std::unique_lock<std::mutex> lock);
 
   const CallContext& server_;
@@ -119,10 +123,10 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   std::recursive_mutex grpc_context_mutex_;
   grpc::CallbackServerContext* grpc_context_ = nullptr;  // Null once gRPC is done with the call.
 
-  mutable std::mutex mutex_;  // Guards all that follows.
-  std::deque<grpc::ByteBuffer> responses_;
-  std::optional<absl::Status> status_;  // The status that the call ends with, once that has been decided.
-  bool may_linger_ = true;
+  mutable std::mutex mutex_;                // Guards all that follows.
+  std::deque<grpc::ByteBuffer> responses_;  // The responses that wait to be written.
+  std::optional<absl::Status> status_;      // The status that the call ends with, once that has been decided.
+  bool may_linger_ = true;                  // Whether End() may send the response from EndingFor(), and then wait.
   bool is_writing_ = false;           // Whether a write is in flight. It stays set once the call has been finished.
   double token_expires_at_ = kNever;  // The time in seconds since 1970.
   // These three are in seconds on the steady clock.

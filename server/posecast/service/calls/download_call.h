@@ -19,6 +19,7 @@ class MeshStore {
   absl::StatusOr<std::shared_ptr<const std::string>> Find(const graph::Catalog& catalog, uint64_t rig_id);
 
  private:
+  // A serialized mesh. It may be evicted once `rig` has expired.
   struct Entry {
     std::weak_ptr<const Rig> rig;
     std::shared_ptr<const std::string> bytes;
@@ -29,7 +30,7 @@ class MeshStore {
 };
 
 // One Download call. It sends the requested meshes and then the clips, one chunk at a time. It pauses whenever a
-// viewer's downloads, all together, would pass that viewer's rate limit.
+// viewer's downloads, all together, would exceed that viewer's rate limit.
 class DownloadCall final : public Call {
  public:
   DownloadCall(const CallContext& server, MeshStore& meshes) : Call(server), meshes_(meshes) {}
@@ -47,7 +48,7 @@ class DownloadCall final : public Call {
   v1::DownloadRequest request_;
   int next_file_ = 0;                        // An index into the requested meshes followed by the requested clips.
   std::shared_ptr<const std::string> file_;  // The file that is being sent, or null between files.
-  size_t sent_ = 0;                          // How many bytes of that file have been sent.
+  size_t sent_ = 0;                          // How many bytes of `file_` have been sent.
   std::atomic<bool> is_paused_ = false;
 };
 

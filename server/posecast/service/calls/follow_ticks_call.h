@@ -8,7 +8,7 @@
 
 namespace posecast {
 
-// One FollowTicks call. It reads the next report from the world's TickFeed each time that the last has been written,
+// One FollowTicks call. It reads the next report from the world's TickFeed whenever the previous one has been written,
 // and sends the feed's bytes without parsing them.
 class FollowTicksCall final : public Call {
  public:
@@ -19,7 +19,8 @@ class FollowTicksCall final : public Call {
   absl::Status OnRequest(grpc::ByteBuffer& bytes) override;
   void OnWritten() override;
 
-  // Joins the feed, and sends a first response that has only the cursor. This runs on the world's thread.
+  // Joins the feed, and sends a first response that has only the *cursor*: the position in the feed from which a client
+  // can resume. This runs on the world's thread.
   void Join();
 
   v1::FollowTicksRequest request_;

@@ -1,4 +1,5 @@
-// The standard gRPC health service. gRPC has an implementation, but that would let a stranger make any number of calls.
+// The standard gRPC health service. gRPC has an implementation, but that would let an unauthenticated client make any
+// number of calls.
 
 #include "grpc/health/v1/health.pb.h"
 #include "posecast/base/status_macros.h"

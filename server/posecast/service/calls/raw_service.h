@@ -14,7 +14,8 @@ namespace posecast {
 // Returns a new Call for a method. It runs on one of gRPC's threads each time that a client calls.
 using MakeCall = std::function<std::shared_ptr<Call>(const google::protobuf::MethodDescriptor& method)>;
 
-// Makes the gRPC service of that type. A method that has no rule in rules.h is left out, and so is refused as unknown.
+// Makes the gRPC service that `type` describes, with `make` creating its calls. A method that has no rule in rules.h is
+// left out, and so is refused as unknown.
 std::unique_ptr<grpc::Service> MakeService(const google::protobuf::ServiceDescriptor& type, const MakeCall& make);
 
 }  // namespace posecast

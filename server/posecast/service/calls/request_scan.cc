@@ -37,6 +37,7 @@ class RequestScanner {
     return in_.BytesUntilLimit() == 0 && in_.DecrementRecursionDepthAndPopLimit(limit);
   }
 
+  // Returns the summary of what has been scanned.
   RequestOutline outline() const {
     // Once parsed, a number takes up to 8 bytes, and a message or a string takes about 100.
     constexpr size_t kNumbersPerPart = 12;
@@ -73,11 +74,11 @@ class RequestScanner {
   }
 
   google::protobuf::io::CodedInputStream in_;
-  std::string text_;
+  std::string text_;  // Scratch space for the string that is being checked.
   std::optional<std::string> world_;
   size_t entries_ = 0;
-  size_t parts_ = 0;
-  size_t numbers_ = 0;
+  size_t parts_ = 0;    // The length-delimited fields seen, at any depth.
+  size_t numbers_ = 0;  // An estimate of the numbers seen.
   const FieldDescriptor* invalid_text_field_ = nullptr;
 };
 

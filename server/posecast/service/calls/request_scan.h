@@ -11,16 +11,16 @@
 
 namespace posecast {
 
-// What a scan has found out about a request.
+// A summary of a request, with enough to authorize it and check its size before it is parsed.
 struct RequestOutline {
   std::optional<std::string> world;  // The value of the request's `world` field, if its type has one.
-  size_t entries = 0;                // How many messages the request's own repeated fields hold.
+  size_t entries = 0;                // The number of messages in the request's top-level repeated fields.
   // An estimate of the parsed size: the messages and strings at any depth, and one more for each twelve or so numbers.
   size_t parts = 0;
 };
 
-// Reads through `size` bytes without keeping them. Fails if they are not a message of that type, or if a string is not
-// UTF-8, in which case the error names the field.
+// Scans a serialized request of `size` bytes, and returns its outline. Fails if the bytes are not a message of `type`,
+// or if a string is not UTF-8, in which case the error names the field.
 absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputStream& bytes, size_t size,
                                            const google::protobuf::Descriptor& type);
 

@@ -16,8 +16,8 @@ namespace posecast {
 std::vector<std::unique_ptr<grpc::Service>> MakeApiServices(const CallContext& server);
 // Makes gRPC's standard health service, which reports SERVING while `is_ready` is true.
 std::unique_ptr<grpc::Service> MakeHealthService(const CallContext& server, const std::atomic<bool>& is_ready);
-// Makes the service that refuses every other method, within the limits that all refusals have. gRPC's own refusal of
-// unknown methods has no limit.
+// Makes the service that refuses every other method, subject to the same rate limits as other refusals. gRPC's own
+// refusal of unknown methods has no limit.
 std::unique_ptr<grpc::CallbackGenericService> MakeUnknownMethodService(const CallContext& server);
 
 }  // namespace posecast

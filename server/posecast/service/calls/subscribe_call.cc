@@ -19,7 +19,7 @@ namespace {
 
 // The rate limit of a stream that is not a viewer's.
 constexpr double kMessagesPerSecond = 5000;
-// Each so many bytes of a message are charged as a further message.
+// For rate limiting, a large message counts as one more message for every kBytesPerMessage bytes.
 constexpr size_t kBytesPerMessage = 1024;
 // The limit on a viewer's streams, in all worlds together.
 constexpr size_t kMaxStreamsPerViewer = 64;

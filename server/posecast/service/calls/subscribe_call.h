@@ -35,21 +35,22 @@ class SubscribeCall final : public Call, public FrameSink {
   void OnEnded() override;
 
   std::shared_ptr<SubscribeCall> self() { return std::static_pointer_cast<SubscribeCall>(shared_from_this()); }
-  // Charges a message of that size to the rate limit, and fails if it passes the limit.
+  // Charges `request`, whose size is `bytes`, to the rate limit. Fails if the limit is exceeded.
   absl::Status CheckRate(const v1::SubscribeRequest& request, size_t bytes);
   // Fails if a viewer has sent a list with too many characters.
   absl::Status CheckIdCount(size_t count);
-  // Keeps the interest as the client has asked for it, since a renewed token may allow more of it.
+  // Checks and stores the client's interest. It is stored before the token restricts it, since a renewed token may
+  // allow more.
   absl::Status SetRequestedInterest(Interest interest);
   // Counts this stream against the caller's limit and the server's, and fails if either is reached.
   absl::Status ReserveStream();
-  // Returns what the broadcast needs to know of the present token.
+  // Returns the details of the current token that the broadcast needs.
   Ticket MakeTicket();
   // Handles the stream's first message, and subscribes to the world that it names.
   absl::Status Start(const v1::Subscription& start);
   // Replaces the stream's token by a newer one of the same role and subject.
   absl::Status Renew(const std::string& token);
-  // Leaves the broadcast, which ends this call with `why` after the frames that it has already sent.
+  // Unsubscribes from the broadcast, which ends this call with the status `why` after the frames already sent.
   void Leave(const absl::Status& why);
 
   bool wants_ending_ = false;         // Whether the client has asked for a last response that carries the status.

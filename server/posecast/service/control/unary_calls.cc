@@ -11,6 +11,7 @@
 namespace posecast {
 namespace {
 
+// Counts the elements of the fields that have the proto option `batch`, including those in nested messages.
 size_t CountBatchEntries(const google::protobuf::Message& message) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
   const google::protobuf::Reflection& reflection = *message.GetReflection();

@@ -14,14 +14,15 @@
 
 namespace posecast {
 
-// Refuses a request that has more entries than a batch may have. Its fields with the option `batch` count.
+// Fails if `request` exceeds the server's limit on batch entries. Only fields with the proto option `batch` count.
 absl::Status CheckBatchSize(const google::protobuf::Message& request, ServerContext& context);
 
-// Returns a query's budget on this world, by the processor time of the thread that runs the query.
+// Returns the budget for one call's queries on `hosted`. It is measured in the CPU time of the thread that runs them.
 QueryBudget BudgetFor(HostedWorld& hosted);
 
-// Returns whether a call must wait for the end of the world's next tick. That is so only for a snapshot of the whole
-// world, which can be saved only straight after a tick, and only if the tick will come by itself.
+// Returns whether `request` must be deferred until the world's next tick has ended. Only a snapshot of the whole world
+// may need that, since it can be saved only straight after a tick. A stepped world never defers it, since no tick may
+// come.
 bool MustWaitForTick(HostedWorld& hosted, const google::protobuf::Message& request);
 
 // The base of the classes below. It owns the two messages, and reads and checks the request.
@@ -33,6 +34,7 @@ class UnaryCall : public Call {
  protected:
   // Answers the request, now or later, by calling Reply(). A failure ends the call instead.
   virtual absl::Status Dispatch() = 0;
+  // Ends the call: with the response if `status` is OK, and otherwise with the error.
   void Reply(const absl::Status& status) { status.ok() ? WriteAndEnd(response_) : End(status); }
 
   const Request& request() const { return request_; }
@@ -97,7 +99,8 @@ class WorldCall final : public UnaryCall<Request, Response> {
 
  private:
   absl::Status Dispatch() override {
-    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found, this->server().host.worlds().Find(this->request().world()));
+    POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> found,
+                    this->server().host.worlds().Find(this->request().world()));
     HostedWorld& hosted = *found;
     const auto answer = [this, self = this->shared_from_this(), &hosted] {
       const absl::Status status = AnswerOnce(hosted);
@@ -110,7 +113,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
     });
   }
 
-  // Gives a call that has an id, and has been answered before, that first answer again. Any other is run.
+  // Runs the handler idempotently. A retry, which is recognized by its call id, gets the cached response instead.
   absl::Status AnswerOnce(HostedWorld& hosted) {
     if constexpr (requires(Request request) { request.call(); }) {
       const IdempotencyCache::CallId id{this->request().call().caller(), this->request().call().sequence()};
@@ -128,6 +131,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
     }
   }
 
+  // Calls the overload of Answer() for the request. A read-only query is given a QueryBudget.
   absl::Status RunHandler(HostedWorld& hosted) {
     if constexpr (requires(Request request, Response response) { Answer(hosted, request, response); }) {
       return Answer(hosted, this->request(), this->response());
@@ -140,7 +144,8 @@ class WorldCall final : public UnaryCall<Request, Response> {
   }
 };
 
-// GetStatus. The status of all worlds is answered at once, and the details of one world on that world's thread.
+// One GetStatus call. The status of all worlds is answered at once, and the details of one world on that world's
+// thread.
 class GetStatusCall final : public UnaryCall<v1::GetStatusRequest, v1::GetStatusResponse> {
  public:
   using UnaryCall::UnaryCall;

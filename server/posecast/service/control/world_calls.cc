@@ -18,7 +18,7 @@ namespace {
 using Results = wire::Repeated<v1::Result>;
 using Batch = wire::Repeated<v1::CharacterCommands>;
 
-// Appends the commands of those entries of the batch to `commands`.
+// Converts the commands at the indices `entries` of `batch`, and appends them to `commands`.
 absl::Status ReadEntries(const Batch& batch, std::span<const int> entries, std::vector<Command>& commands) {
   for (const int entry : entries) {
     for (const v1::Command& command : batch[entry].commands()) {
@@ -29,7 +29,8 @@ absl::Status ReadEntries(const Batch& batch, std::span<const int> entries, std::
 }
 
 // Sends a batch's commands to the world, and writes their results. All of one character's entries for one tick succeed
-// or fail together, along with its row of the input table.
+// or fail together, along with its row of `rows`, the request's compact table of per-character inputs. Rows that fail
+// are added to `failures`.
 void SendBatch(World& world, wire::InputReader rows, const Batch& batch, wire::Repeated<v1::InputFailure>& failures,
                Results& results) {
   const uint64_t next_tick = world.tick() + 1;
@@ -85,7 +86,7 @@ absl::Status Answer(HostedWorld& hosted, const v1::StepRequest& request, v1::Ste
   if (world.is_mid_tick()) {
     hosted.EndTick();
     hosted.Commit();
-    // A move may have been waiting for that tick to end.
+    // A migration may have been waiting for that tick to end.
     POSECAST_TRY(hosted.freezer().refusal());
   }
   SpawnAll(hosted, request.spawns(), *response.mutable_spawns());

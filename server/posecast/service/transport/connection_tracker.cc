@@ -41,6 +41,7 @@ uint64_t BytesReceivedBy(int socket) {
   return info.back();
 }
 
+// Returns the process's limit on open file descriptors.
 size_t MaxOpenFiles() {
   rlimit limit{};
   return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;

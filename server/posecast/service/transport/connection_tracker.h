@@ -1,4 +1,5 @@
-// Protects the server from connections that use up its files or its memory. docs/untrusted.md lists the limits.
+// Protects the server from connections that use up its file descriptors or its memory. docs/untrusted.md lists the
+// limits.
 #pragma once
 
 #include <sys/types.h>
@@ -19,8 +20,8 @@ namespace posecast {
 // this class.
 class Connection {
  public:
-  // Accounts for roughly so many received bytes: a call has consumed them, or they were the protocol's overhead. Bytes
-  // that are never credited are taken to be still in gRPC's memory.
+  // Marks about `bytes` received bytes as accounted for: a call has consumed them, or they were protocol overhead.
+  // Bytes that are never credited are assumed to be still buffered in gRPC.
   void Credit(size_t bytes) { credit_ += bytes; }
   // Marks the connection as *trusted*: it has shown a controller's or an admin's token, or the server takes no tokens.
   void Trust() { is_trusted_ = true; }
@@ -47,17 +48,19 @@ class Connection {
   RateLimiter all_refusals_{2 * kQuickRefusalsPerSecond};  // Beyond this rate, the connection is closed.
 };
 
-// Watches the sockets that gRPC serves, and closes those that take what no call accounts for. Any thread may use it.
+// Watches the sockets that gRPC serves, and closes those that are idle, buffer too much or flood the server. Any thread
+// may use it.
 //
 // gRPC has no limit on its connections, and it takes in the whole of a message before it looks at the message's size.
-// So without this, a stranger could use up the server's files with idle connections, or its memory with one message.
+// So without this, an attacker could use up the server's file descriptors with idle connections, or its memory with one
+// message.
 class ConnectionTracker {
  public:
   // The limit on *idle* connections, which are those that are not trusted and have no call with a valid token.
   static constexpr size_t kMaxIdle = 1024;
   // The limit on the bytes that have been received and not credited, for all untrusted connections together.
   static constexpr size_t kMaxUntrustedBytes = size_t{64} << 20;
-  // Each trusted connection may have that many bytes under way, and this many requests of the largest size besides.
+  // Each trusted connection may buffer kMaxUntrustedBytes, plus this many requests of the maximum size.
   static constexpr size_t kMaxTrustedRequests = 8;
 
   // How many refused calls may stay open, on one untrusted connection and on all connections. Each connection may have
@@ -65,10 +68,10 @@ class ConnectionTracker {
   static constexpr size_t kMaxRefusedPerConnection = 64;
   static constexpr size_t kMaxRefused = 2048;
 
-  // When a call is to be told that it is refused.
+  // When to send a refused call its error.
   enum class Refusal : uint8_t {
     kAfterRequest,  // Once its request has come, since a proxy may lose a status that overtakes the request.
-    kDelayed,       // After a pause, which slows a client that tries again and again.
+    kDelayed,       // After a pause, which slows a client that keeps retrying.
     kAtOnce,        // Without any wait, so that the call holds no memory.
   };
 
@@ -82,7 +85,7 @@ class ConnectionTracker {
   // Returns the connection of a call, given the peer that the call's context names. The result is never null: a
   // connection that has closed gets counters that nobody reads.
   std::shared_ptr<Connection> Find(const std::string& peer) const;
-  // Counts a call that must be refused, and returns when to tell it. Closes a connection that floods the server.
+  // Counts a refused call, and returns when to send its error. Closes a connection that floods the server.
   Refusal Refuse(Connection& connection);
   // Returns the count of the refused calls of all connections that have not ended yet.
   std::atomic<size_t>& refused_calls() { return refused_calls_; }
@@ -92,14 +95,15 @@ class ConnectionTracker {
   size_t size() const;
 
  private:
-  // What the tracker itself knows of a connection.
+  // The tracker's private record of one connection.
   struct Entry {
     double busy_at;  // When the connection was accepted or last seen not to be idle, in seconds on the steady clock.
     std::shared_ptr<Connection> connection = std::make_shared<Connection>();
     uint64_t received = 0;  // All the bytes that the socket had received at the last poll.
-    size_t unread = 0;      // How many of those have not been credited.
+    size_t unread = 0;      // How many of the received bytes have not been credited.
   };
 
+  // Returns whether the connection is untrusted and has no open call with a valid token.
   static bool IsIdle(const Entry& entry);
   // Brings the entry's counts of bytes up to date. Returns false if gRPC has closed the socket.
   static bool Measure(Entry& entry);

@@ -20,7 +20,7 @@ class CredentialStore {
   // having set `insecure`.
   static absl::StatusOr<std::unique_ptr<CredentialStore>> Load(const ServerOptions& options);
 
-  // Returns null if the server takes no tokens.
+  // Returns the keys that verify tokens, or null if the server takes no tokens.
   Keyring* keys() { return keys_.get(); }
   // Returns the credentials for the gRPC port. `processor` sees each call's metadata, but gRPC runs it only under TLS.
   std::shared_ptr<grpc::ServerCredentials> MakeGrpcCredentials(

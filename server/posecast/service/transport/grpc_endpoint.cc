@@ -21,6 +21,7 @@ namespace {
 // How long clients get to read the end of their streams, before they are cut off.
 constexpr std::chrono::milliseconds kShutdownGrace{500};
 
+// Initializes the gRPC library and registers its reflection service. Call it once per process.
 void InitializeGrpc() {
   // This is never undone, since the library's own shutdown can wait ten seconds for a poller that has nothing to do.
   grpc_init();
@@ -36,7 +37,7 @@ class WithoutReflection final : public grpc::ServerBuilderOption {
   }
 };
 
-// Sets gRPC's limits and keepalives, and switches off the features that a stranger could misuse.
+// Sets gRPC's limits and keepalives, and switches off the features that an unauthenticated client could abuse.
 void ConfigureBuilder(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(std::min<size_t>(options.limits.request_bytes, INT32_MAX)));
   // gRPC inflates a compressed request before it looks at the size.

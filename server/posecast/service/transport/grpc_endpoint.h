@@ -33,7 +33,7 @@ class GrpcEndpoint {
 
   // Returns whether Open() has succeeded.
   bool is_open() const { return server_ != nullptr; }
-  // Returns the address that Open() bound, with the port that the system chose if the options left that open.
+  // Returns the address that Open() bound, with the port that the system chose if the options gave port 0.
   const Address& address() const { return address_; }
 
  private:

@@ -25,7 +25,7 @@ class Listener {
   // The owner's callbacks, which run on the listener's thread.
   struct Handlers {
     std::function<void(Socket)> on_accept;
-    // While this returns false, new connections wait in the system's queue.
+    // While this returns false, new connections wait in the kernel's listen backlog.
     std::function<bool()> has_room = [] { return true; };
   };
 
@@ -33,7 +33,7 @@ class Listener {
   static absl::StatusOr<std::unique_ptr<Listener>> Open(Address address);
   ~Listener();
 
-  // Starts the thread, and with it the accepting of connections.
+  // Starts accepting connections on the listener's thread.
   void Start(Handlers handlers);
   // Returns the address, with the port that the system chose if Open() was given port 0.
   const Address& address() const { return address_; }

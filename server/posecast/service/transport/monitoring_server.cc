@@ -78,7 +78,7 @@ class MonitoringServer {
   }
 
  private:
-  // A connection is closed after this long, or once so many newer ones have come.
+  // A connection is closed after kConnectionTimeout, or once kMaxConnections newer ones have been accepted.
   static constexpr std::chrono::seconds kConnectionTimeout{5};
   static constexpr size_t kMaxConnections = 256;
 

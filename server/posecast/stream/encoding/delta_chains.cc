@@ -15,7 +15,7 @@
 namespace posecast {
 namespace {
 
-// A sink for VisitFacts that lists a character's facts as the packed encodings send them.
+// A visitor for VisitFacts that appends each of a character's facts to `facts`, as a dictionary term and its data.
 struct PackedFacts {
   void State(const std::string* slot, const std::string& machine, const std::string& state) {
     facts.push_back({dictionary.TermForState(slot, machine, state)});
@@ -154,7 +154,7 @@ wire::Root DeltaChains::RootOf(const Request& request) const {
   return {world_.position_at(request.index), world_.rotation_at(request.index), world_.teleports_at(request.index)};
 }
 
-// Many requests are sorted by counting, since a tick's comparisons would take as long as its poses.
+// A long list gets a counting sort, since a comparison sort would take as long as computing the poses.
 void DeltaChains::SortByIndex() {
   const size_t count = world_.characters().size();
   if (std::ranges::is_sorted(poses_, {}, &Request::index)) return;

@@ -1,4 +1,4 @@
-// Encodes characters for the pose and recipe encodings, once for all the subscribers that see them alike.
+// Encodes characters for the pose and recipe encodings, once for all the subscribers that use the same tier and rate.
 #pragma once
 
 #include <array>
@@ -18,15 +18,16 @@
 
 namespace posecast {
 
-// One character's updates in one tier and at one send interval, each predicted from those before. It is encoded once
-// for all the subscribers that follow it, and only on ticks when one of them needs it.
+// The sequence of delta-compressed updates of one character, in one tier and at one send interval. Each update is
+// predicted from those before. It is encoded once for all the subscribers that follow the chain, and only on ticks when
+// one of them needs it.
 class DeltaChain {
  public:
   DeltaChain(CharacterId id, const std::shared_ptr<const StreamDictionary::CodingTerm>& coding)
       : id_(id), rig_(coding->rig.get()), coding_term_(coding->term), codec_(coding->coding), coding_(coding) {}
 
   const Rig& rig() const { return *rig_; }
-  // Returns the term that names the chain's coding in the dictionary.
+  // Returns the dictionary's id for the chain's *coding*, which says how its rig is quantized in its tier.
   uint32_t coding_term() const { return coding_term_; }
   const wire::CharacterCodec& codec() const { return codec_; }
   // Returns how many subscribers have asked for the newest update so far. They share the cost of encoding it.
@@ -38,9 +39,9 @@ class DeltaChain {
   // Returns whether the updates after the first `had` may need a later recipe version than the newest one does.
   bool HasDowngradedSince(uint64_t had) const { return last_downgrade_ > had + 1; }
 
-  // Appends to `records` what brings a subscriber up to date that has had the first `had` updates: those that it has
-  // missed, or a key, whichever is smaller. With a `had` of 0 it is always a key. Returns the wire::Entry that
-  // announces it.
+  // Brings a subscriber up to date, given that it has received the first `had` updates. Appends to `records` either the
+  // missed updates or a key, whichever is smaller, and always a key if `had` is 0. Returns the wire::Entry that says
+  // what was appended.
   uint64_t CatchUp(uint64_t had, std::string& records);
 
  private:
@@ -60,7 +61,7 @@ class DeltaChain {
   uint32_t coding_term_;
   uint32_t requests_ = 0;
   uint64_t length_ = 0;
-  // The tick on which it was last asked for. No character exists on tick 0, so that stands for never.
+  // The tick on which an update was last requested. No character exists on tick 0, so that stands for never.
   uint64_t tick_ = 0;
   std::optional<uint64_t> revision_;  // The character's revision when its facts were last read.
   wire::CharacterCodec codec_;
@@ -77,22 +78,25 @@ class DeltaChains {
   DeltaChains(const WorldView& world, const WorldOptions& options, StreamDictionary& dictionary)
       : world_(world), options_(options), dictionary_(dictionary) {}
 
-  // Returns the chain of the character at that index of World::characters(), and starts one if there is none. A chain
-  // ends when its last holder lets go of it, which must be before this object is destroyed.
+  // Returns the chain for the character at `index` in World::characters(), and creates it if there is none. `interval`
+  // is the ticks between frames. A chain is freed with its last reference, which must be before this object is
+  // destroyed.
   std::shared_ptr<DeltaChain> Join(size_t index, size_t tier, bool has_recipes, uint32_t interval);
 
-  // Asks for the chain to have an update for this tick, once EncodeWanted has run. `index` is its character's.
+  // Requests an update of `chain` for this tick, which EncodeWanted then encodes. `index` is the character's index in
+  // World::characters().
   void Want(DeltaChain& chain, size_t index);
-  // Encodes an update for each chain that was asked for and has none of this tick yet.
+  // Encodes an update for each chain that was asked for and has none for this tick yet.
   void EncodeWanted();
 
   size_t size() const { return chains_.size(); }
   // Returns the terms that a subscriber needs in order to follow any of the chains.
   std::set<uint32_t> TermsInUse() const;
 
-  // Returns the highest recipe version that any chain has ever needed. A client of that version needs no checking.
+  // Returns the highest recipe version that any chain has ever needed. A client that supports it can decode every
+  // chain.
   uint32_t newest_recipe_version() const { return newest_recipe_version_.load(std::memory_order_relaxed); }
-  // The table that recipes are encoded by. Only tests replace it.
+  // The table of operations that is used to encode recipes. Only tests replace it.
   wire::OperationTable operation_table() const { return operation_table_; }
   void UseOperationTable(wire::OperationTable table) { operation_table_ = table; }
 
@@ -103,18 +107,20 @@ class DeltaChains {
     size_t index;  // Its character's index in World::characters().
   };
 
+  // Prefetches memory for the requests that follow index `now` in `list`. This thread owns the chains before `end`.
   void Prefetch(std::span<const Request> list, size_t now, size_t end) const;
   // Starts an update with the character's facts. They are read again only if they may have changed.
   void EncodeFacts(const Request& request, wire::BitWriter& bits) const;
+  // Returns the character's position, rotation and count of teleports.
   wire::Root RootOf(const Request& request) const;
   // Sorts `poses_` by the characters' indices, which brings each character's tiers together.
   void SortByIndex();
   void EncodePoses();
-  // Encodes every chain of the characters in one batch. `which` has their indices in `posed_`. It runs on a worker
-  // thread.
+  // Encodes every chain of the characters in one batch. `which` has the characters' indices in `posed_`. It runs on a
+  // worker thread.
   void EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch) const;
   void EncodeRecipes();
-  // Records that the chain's newest update needs another recipe version than the one before. It runs on a worker
+  // Records that the chain's newest update needs a different recipe version from `version_before`. It runs on a worker
   // thread.
   void NoteRecipeVersion(DeltaChain& chain, uint32_t version_before);
 
@@ -126,8 +132,8 @@ class DeltaChains {
   std::vector<Request> poses_;     // This tick's requests for poses.
   std::vector<Request> unsorted_;  // Scratch memory for SortByIndex.
   std::vector<Request> recipes_;   // This tick's requests for recipes.
-  // Each character that `poses_` has, and the index there of its first request. `firsts_` ends with the size of
-  // `poses_`.
+  // `posed_` lists each character in `poses_` once, and `firsts_` has the index in `poses_` of its first request.
+  // `firsts_` ends with the size of `poses_`.
   std::vector<CharacterId> posed_;
   std::vector<size_t> firsts_;
   wire::OperationTable operation_table_ = kOperationTable;
