@@ -24,17 +24,18 @@ constexpr double kRingRadius = 4;
 // How long a beaten fighter stays on the ground.
 constexpr int kTicksDown = 90;
 
-// What a player sends to the game server.
+// One tick of a player's input, which the player sends to the game server.
 struct Intent {
   glm::dvec3 facing{0, 0, 1};
-  double forward = 0;
+  double forward = 0;  // The speed that the player asks for, in metres a second, as is `sideways`.
   double sideways = 0;
   bool swings = false;
   std::optional<Ray> shot;
   Moment seen;  // The moment at which the player's client was showing the enemy.
 };
 
-// A player at the far end of a slow link. It circles and shoots for a while, and then closes in with its sword.
+// A simulated player on a connection with high latency. It alternates between strafing while it shoots, and closing in
+// with its sword.
 class Bot {
  public:
   Bot(const std::string& address, CharacterId me, CharacterId enemy, double round_trip)
@@ -43,7 +44,7 @@ class Bot {
         enemy_(enemy),
         on_the_way_(static_cast<size_t>(round_trip / 2 / kTickSeconds)) {}
 
-  // Decides on this tick's intent, and returns the earlier one that reaches the server now.
+  // Decides this tick's intent and queues it. Returns the earlier intent that reaches the server on this tick.
   Intent Play() {
     on_the_way_.push_back(Decide(stream_.Advance(kTickSeconds)));
     const Intent arrived = on_the_way_.front();
@@ -52,11 +53,13 @@ class Bot {
   }
 
  private:
+  // Returns the middle of the character's head, in world space.
   static glm::dvec3 HeadOf(const Character& character) {
     return character.transform() *
            glm::dvec4(character.FindJoint("head").value_or(glm::mat4(1)) * glm::vec4(0, 0.1, 0, 1));
   }
 
+  // Chooses the bot's input from the scene that its client is showing.
   Intent Decide(const Scene& scene) {
     const Character* me = scene.Find(me_);
     const Character* enemy = scene.Find(enemy_);
@@ -84,7 +87,7 @@ class Bot {
 struct Fighter {
   Placement placement;
   int health = 100;
-  int ticks_down = 0;
+  int ticks_down = 0;  // The ticks left until a beaten fighter gets up, or 0 if it is standing.
   bool is_swinging = false;
   std::vector<Command> commands;  // The commands to send with the next tick.
 };
@@ -104,6 +107,7 @@ class Game {
     tick_ = control_.Step(kWorld, input).value().report.tick;
   }
 
+  // Returns the id of a player's character. Ids count from 1, in the order of spawning.
   static CharacterId IdOf(size_t player) { return player + 1; }
 
   // Runs one tick with both players' intents.
@@ -119,7 +123,7 @@ class Game {
       if (change.machine == "main") fighters_[change.character - 1].is_swinging = change.to == "swing";
     }
 
-    // Root motion has moved them. The ring's wall has its say before any client or hit query sees that.
+    // Root motion has moved the fighters. Clamp them to the ring before any client or hit query sees their positions.
     std::vector<Correction> corrections;
     for (const Movement& movement : report.movements) {
       Placement& placement = fighters_[movement.game_id].placement;

@@ -16,13 +16,14 @@ namespace {
 constexpr const char* kWorld = "arena";
 constexpr int kTickRate = 30;
 
+// Prints the error, and returns the exit code for a failure.
 int Fail(const absl::Status& status) {
   std::cerr << status << '\n';
   return 1;
 }
 
 // Returns a character's commands for one tick. It runs round a circle at a changing speed, and rolls every four
-// seconds. The mannequin's gaits play on the spot, so the game itself moves the character.
+// seconds. The mannequin's gaits play in place, so the game itself moves the character.
 std::vector<posecast::Command> Steer(int tick) {
   constexpr double kRadius = 5;
   const double seconds = static_cast<double>(tick) / kTickRate;

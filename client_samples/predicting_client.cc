@@ -1,5 +1,5 @@
 // A client that runs its own character ahead of the server, and rolls back when the server disagrees. It also plays the
-// game server, which gets each input 200 ms late, and now and then deals a blow that the client cannot foresee.
+// game server, which gets each input 200 ms late, and sometimes deals a hit that the client cannot predict.
 //
 //   predicting_client FOLDER [ADDRESS]
 
@@ -20,8 +20,9 @@ using namespace posecast;  // NOLINT(google-build-using-namespace): a sample rea
 constexpr const char* kWorld = "prediction";
 constexpr CharacterId kMe = 1;  // The player's id in both worlds, since it is the first to be spawned.
 constexpr uint64_t kTicks = 300;
-constexpr size_t kTicksOnTheWay = 6;
+constexpr size_t kTicksOnTheWay = 6;  // The simulated latency from the client to the server.
 
+// Throws if `status` is an error.
 void Require(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
@@ -42,8 +43,8 @@ class Prediction {
     return input;
   }
 
-  // Compares the server's state after an input with our guess. If they differ, takes the server's, and runs the later
-  // inputs again.
+  // Compares the server's state after an input with the state that was predicted for that input. If they differ, rolls
+  // back to the server's state and replays the later inputs.
   void Reconcile(const OwnedState& truth) {
     const auto guess = unconfirmed_.find(truth.input);
     if (guess == unconfirmed_.end()) return;
@@ -81,9 +82,10 @@ class Prediction {
 
   World world_;
   std::map<uint64_t, Guess> unconfirmed_;  // The guesses that the server has not answered yet, by input id.
-  int events_ = 0;
+  int events_ = 0;                         // How many events have been delivered.
 };
 
+// Runs the predicting client and its game server together. Returns 0 if their states agree at the end, and 1 if not.
 int RunBothSides(const std::string& graphs, const std::string& address) {
   Prediction prediction(GraphFolder::Load(graphs).value()->catalog());
 

@@ -1,4 +1,4 @@
-// The samples take no flags. This answers any flag with the usage, so that it is not taken for an address or a folder.
+// The samples take no flags. Any flag prints the usage, so that it is not mistaken for an address or a folder.
 #pragma once
 
 #include <cstdlib>

@@ -1,4 +1,4 @@
-// Arms a character, and hears and poses it as a Unity client would.
+// Gives a character a pistol, and then reads its events and its pose as a Unity client would.
 //
 //   mcs -unsafe -r:System.Runtime.Serialization -out:build/Footsteps.exe \
 //     client_samples/csharp/Footsteps.cs sdk/bindings/csharp/*.cs

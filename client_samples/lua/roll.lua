@@ -1,4 +1,4 @@
--- Drives a character on a server with DemiEngine's calls.
+-- Drives a character on a server through the animation API of the game engine DemiEngine.
 --
 --   export LUA_PATH='build/lua/?.lua;build/lua/?/init.lua' LUA_CPATH='build/lua/?.so'
 --   lua5.4 client_samples/lua/roll.lua [ADDRESS]

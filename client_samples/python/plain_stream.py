@@ -21,6 +21,7 @@ from posecast.v1 import stream_pb2, stream_pb2_grpc
 
 
 def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
+    """Prints the events of a world's next 60 frames, and then the rotation of each character's hips."""
     requests: queue.Queue[stream_pb2.SubscribeRequest | None] = queue.Queue()
     requests.put(stream_pb2.SubscribeRequest(start={"world": world, "encoding": "ENCODING_PLAIN"}))
     # gRPC would send even a call to this machine through the environment's http_proxy.
@@ -37,7 +38,7 @@ def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
                 sys.exit(f"the stream has ended: {response.ending.message}")
             frame = response.frame
 
-            # Without this, the server soon stops sending.
+            # Acknowledge each frame, or the server soon stops sending.
             requests.put(stream_pb2.SubscribeRequest(acknowledge=frame.tick))
             joints.update({rig.id: [joint.name for joint in rig.joints] for rig in frame.rigs})
             for event in frame.events:
@@ -51,5 +52,5 @@ def watch(address: str = "127.0.0.1:7420", world: str = "arena") -> None:
         responses.cancel()
 
 
-# Not at the top level: a call that is still there as Python exits may wait for ever on a lock of grpcio's threads.
+# The work is in a function, since a gRPC call object that is still alive at exit may deadlock with grpcio's threads.
 watch(*sys.argv[1:])

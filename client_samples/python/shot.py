@@ -1,4 +1,4 @@
-"""Steps a server's world, watches it, and checks a shot at what was seen.
+"""Steps a server's world, watches it, and tests a lag-compensated shot against what the client saw.
 
     PYTHONPATH=build/python python3 client_samples/python/shot.py [ADDRESS]
 """
@@ -29,7 +29,7 @@ with posecast.RemoteWorld(address, "python") as world:
         seen = frame.characters[runner.id]
         head = seen.pose().joint_matrices[seen.rig().joints.index("head"), :3, 3]
 
-    # It has dived out of the way by the time that the shot arrives.
+    # The runner has dived out of the way by the time that the shot arrives.
     runner.set_trigger("roll")
     for _ in range(12):
         world.step()

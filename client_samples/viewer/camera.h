@@ -10,7 +10,7 @@ namespace viewer {
 // A camera that orbits a point on the ground. Everything is drawn relative to that point, so floats stay precise
 // however far it is from the origin.
 struct Camera {
-  // Orbit and Pan take the mouse's movement, in window heights. Zoom takes the notches that its wheel has turned.
+  // `drag` is the mouse's movement, as a fraction of the window's height. `notches` is how far its wheel has turned.
   void Orbit(const glm::vec2& drag);
   void Pan(const glm::vec2& drag);
   void Zoom(float notches);

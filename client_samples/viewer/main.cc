@@ -19,12 +19,13 @@ namespace {
 // A screenshot waits this long, for the characters to get going and for the plots to fill.
 constexpr double kSecondsBeforeScreenshot = 4;
 
+// The values from the command line.
 struct Arguments {
   std::string address = "127.0.0.1:7420";
   posecast::StreamOptions stream{.world = "arena"};
   Settings settings;
-  float zoom = 1;
-  std::string screenshot;
+  float zoom = 1;          // The camera's starting distance is divided by this.
+  std::string screenshot;  // The PNG file to save before exiting, or empty to keep running.
 };
 
 // Returns what to ask the server for: the characters nearest to the camera's centre, with less detail further away.

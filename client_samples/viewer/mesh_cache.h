@@ -17,11 +17,12 @@ class MeshCache {
 
   // Returns the model of the character's rig, or null while it is still being downloaded. Call it on the OpenGL thread.
   const Model* Find(const posecast::Character& character);
-  // Returns the longest side, in metres, of the box around the character's posed mesh and joints. If that has no size,
-  // it returns a person's height. Find must have been called for this character.
+  // Returns the longest side, in metres, of the bounding box of the character's posed mesh and joints. If the box is
+  // empty, returns a person's height. Call Find() for `character` first.
   float SizeOf(const posecast::Character& character) const;
 
  private:
+  // One rig's mesh. `model` is set once the download has finished.
   struct Entry {
     std::future<absl::StatusOr<posecast::Mesh>> download;
     posecast::Mesh mesh;

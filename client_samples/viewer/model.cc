@@ -11,7 +11,7 @@ namespace {
 
 using posecast::Vertex;
 
-// Makes a texture from the bytes of an image file. Bytes that are no image, such as an empty string, give a white one.
+// Makes a texture from the bytes of an image file. If `file` is empty or cannot be decoded, the texture is white.
 GLuint UploadTexture(const std::string& file) {
   int width = 1;
   int height = 1;
@@ -29,6 +29,7 @@ GLuint UploadTexture(const std::string& file) {
   return texture;
 }
 
+// Creates a buffer that holds `elements`, and leaves it bound to `target`.
 template <typename Element>
 void UploadBuffer(GLenum target, const std::vector<Element>& elements) {
   GLuint buffer = 0;

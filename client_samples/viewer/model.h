@@ -14,8 +14,8 @@ class Model {
  public:
   explicit Model(const posecast::Mesh& mesh);
 
-  // Draws that many instances with the shader program that is in use. For each part of the mesh, it sets the uniform at
-  // the location `base_colour`, and binds the part's texture to unit 0.
+  // Draws `instances` copies of the mesh with the current shader program. For each part of the mesh, it sets the
+  // uniform at the location `base_colour`, and binds the part's texture to unit 0.
   void Draw(int instances, GLint base_colour) const;
 
   bool empty() const { return parts_.empty(); }

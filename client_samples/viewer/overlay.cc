@@ -35,8 +35,8 @@ class Canvas {
     }
   }
 
-  // Draws each hitbox as outlines across its three axes: one through the middle where it is round, or else one at each
-  // end.
+  // Draws the character's hitboxes as wireframes. For each of its three axes, a hitbox gets an outline at both ends, or
+  // a single one through the middle if its half extent along that axis is 0.
   void DrawHitboxes(const posecast::Character& character, ImU32 colour) const {
     constexpr int kArcPoints = 5;
     const glm::mat4 transform = camera_.TransformOf(character.placement());
@@ -65,8 +65,8 @@ class Canvas {
     }
   }
 
-  // Draws a label over the character, above any that it already has. It is left out if the character is too far away to
-  // tell whose it is.
+  // Draws a label over the character, above its earlier labels. Draws nothing if the character is so far away that the
+  // label could be mistaken for another's.
   void DrawLabel(const posecast::Character& character, const std::string& text, const ImVec4& colour) {
     const glm::vec4 top = camera_.TransformOf(character.placement())[3] + glm::vec4(0, 2 * camera_.height, 0, 0);
     const std::optional<ImVec2> at = Project(top);

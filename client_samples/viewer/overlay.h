@@ -14,15 +14,15 @@ namespace viewer {
 // Draws lines and labels over the rendered frame: skeletons, hitboxes, and events as they fire.
 class Overlay {
  public:
-  // Notes the scene's new events. Call this after every advance of the stream, with the seconds that it advanced by.
+  // Records the scene's new events for Draw(). Call it after each Stream::Advance(), with the same `seconds`.
   void RecordEvents(const posecast::Scene& scene, double seconds);
   // Draws what the settings ask for. A character without a mesh is always shown, by its skeleton or its clip's name.
   void Draw(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings) const;
 
  private:
-  // When each character's recent events last fired, by the events' names.
+  // The time at which each recent event last fired, keyed by its character and its name.
   std::map<std::pair<posecast::CharacterId, std::string>, double> flashes_;
-  double now_ = 0;
+  double now_ = 0;  // The overlay's clock, in seconds.
 };
 
 }  // namespace viewer

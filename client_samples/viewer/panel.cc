@@ -9,10 +9,11 @@
 namespace viewer {
 namespace {
 
-constexpr double kSampleSeconds = 0.1;
-constexpr size_t kSamples = 100;
-constexpr float kWidth = 230;
+constexpr double kSampleSeconds = 0.1;  // The time between two points of a plot.
+constexpr size_t kSamples = 100;        // How many points a plot keeps.
+constexpr float kWidth = 230;           // The width of the plots and sliders, in pixels.
 
+// Appends `sample`, and drops the oldest sample if the plot is full.
 void Append(float sample, std::vector<float>& samples) {
   if (samples.size() == kSamples) samples.erase(samples.begin());
   samples.push_back(sample);

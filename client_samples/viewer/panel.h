@@ -15,7 +15,7 @@ class Panel {
   void Draw(const posecast::Stream& stream, const posecast::Scene& scene, double seconds, Settings& settings);
 
  private:
-  // Adds a point to each plot, if enough time has passed since the last.
+  // Adds a point to each plot, if enough time has passed since the last point. `seconds` is the frame time.
   void Sample(const posecast::StreamStatistics& statistics, double seconds);
 
   // The points of the two plots, oldest first.

@@ -11,12 +11,13 @@ namespace viewer {
 namespace {
 
 constexpr int kShadowMapSize = 4096;
+// The texture units of the instance buffer and of the shadow map.
 constexpr int kInstanceUnit = 1;
 constexpr int kShadowUnit = 2;
 constexpr glm::vec3 kSky(0.76f, 0.82f, 0.89f);
 constexpr glm::vec3 kTowardsSun(-0.36f, 0.8f, 0.48f);
 
-// Sets the uniforms of a program, which it puts in use.
+// Makes a shader program current, and sets its uniforms by name.
 class Uniforms {
  public:
   explicit Uniforms(GLuint program) : program_(program) { glUseProgram(program); }
@@ -135,7 +136,7 @@ void Renderer::DrawCharacters(const glm::mat4& view_projection, bool is_shadow) 
   }
 }
 
-// The ground's tiles are a power of ten in metres, to show the scale.
+// A tile's side is a power of ten metres, so that the ground shows the scale.
 void Renderer::DrawGround(const glm::mat4& view_projection, const Camera& camera) const {
   const double tile = std::pow(10.0, std::round(std::log10(camera.height)));
   const Uniforms uniforms(ground_program_);

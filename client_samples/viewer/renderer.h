@@ -30,12 +30,13 @@ class Renderer {
 
   // Fills `batches_` with the tint and the skinning matrices of each character.
   void FillBatches(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings);
+  // Draws every batch. With `is_shadow`, it skips shading, since the shadow map needs only depth.
   void DrawCharacters(const glm::mat4& view_projection, bool is_shadow) const;
   void DrawGround(const glm::mat4& view_projection, const Camera& camera) const;
 
   GLuint character_program_;
   GLuint ground_program_;
-  GLuint instance_buffer_ = 0;
+  GLuint instance_buffer_ = 0;  // The buffer through which a batch's texels reach the shader.
   GLuint shadow_map_ = 0;
   GLuint shadow_framebuffer_ = 0;
   GLuint no_vertices_ = 0;  // An empty vertex array, for drawing the ground.

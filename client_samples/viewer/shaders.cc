@@ -7,6 +7,7 @@
 namespace viewer {
 namespace {
 
+// Skins a vertex with its character's matrices, which it reads from `instances`.
 constexpr const char* kCharacterVertex = R"(
   layout(location = 0) in vec3 position;
   layout(location = 1) in vec3 normal;
@@ -35,6 +36,7 @@ constexpr const char* kCharacterVertex = R"(
     gl_Position = view_projection * vec4(point, 1);
   })";
 
+// Generates the corners of a square of ground that extends past the fog.
 constexpr const char* kGroundVertex = R"(
   uniform mat4 view_projection;
   uniform float fog_distance;
@@ -45,6 +47,7 @@ constexpr const char* kGroundVertex = R"(
     gl_Position = view_projection * vec4(point, 1);
   })";
 
+// The code that both fragment shaders share: sunlight, shadows and fog.
 constexpr const char* kLighting = R"(
   uniform vec3 eye;
   uniform vec3 sun;

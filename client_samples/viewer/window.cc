@@ -14,6 +14,7 @@
 namespace viewer {
 namespace {
 
+// Throws an error that gives GLFW's reason for not opening the window.
 [[noreturn]] void FailToOpen() {
   const char* why = nullptr;
   glfwGetError(&why);

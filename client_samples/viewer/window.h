@@ -28,6 +28,7 @@ class Window {
   glm::ivec2 size() const;
 
  private:
+  // Saves the framebuffer as a PNG. Throws if `file` cannot be written.
   void Save(const std::string& file) const;
 
   GLFWwindow* window_;

@@ -20,15 +20,17 @@ namespace pb = google::protobuf;
 using absl::StrCat;
 using absl::Substitute;
 
+// Returns the option that says how a message, or a field, maps to the SDK's C++ types.
 const v1::CppMapping& MappingOf(const pb::Descriptor& type) { return type.options().GetExtension(v1::cpp_struct); }
 const v1::CppMapping& MappingOf(const pb::FieldDescriptor& field) { return field.options().GetExtension(v1::cpp); }
 
+// Appends to `types` each message that has the `cpp_struct` option, among `type` and the messages nested in it.
 void AddConvertedTypes(const pb::Descriptor& type, std::vector<const pb::Descriptor*>& types) {
   if (type.options().HasExtension(v1::cpp_struct)) types.push_back(&type);
   for (int i = 0; i < type.nested_type_count(); ++i) AddConvertedTypes(*type.nested_type(i), types);
 }
 
-// Returns every message of the files that has converters, with the nested ones.
+// Returns every message in `files` that has converters, including nested messages.
 std::vector<const pb::Descriptor*> ConvertedTypes(Files files) {
   std::vector<const pb::Descriptor*> types;
   for (const pb::FileDescriptor* file : files) {
@@ -55,10 +57,12 @@ bool CanFail(const pb::Descriptor& type) {
   return false;
 }
 
+// Returns the C++ signature of the Write() that converts a struct to the message `type`.
 std::string WriteSignature(const pb::Descriptor& type) {
   return Substitute("void Write(const $0& value, v1::$1& out)", MappingOf(type).type(), ClassName(type));
 }
 
+// Returns the C++ signature of the Read() that converts the message `type` to its struct.
 std::string ReadSignature(const pb::Descriptor& type) {
   const std::string& result = MappingOf(type).type();
   return Substitute("$0 Read(const v1::$1& message)", CanFail(type) ? StrCat("absl::StatusOr<", result, ">") : result,
@@ -77,6 +81,7 @@ std::string MemberOf(const pb::FieldDescriptor& field) {
   return MappingOf(field).member().empty() ? StrCat("value.", field.name()) : "value." + MappingOf(field).member();
 }
 
+// Returns a C++ statement that returns an InvalidArgumentError with the text `error`.
 std::string Refusal(const std::string& error) {
   return Substitute("return absl::InvalidArgumentError(\"$0\");", absl::CEscape(error));
 }
@@ -94,6 +99,7 @@ std::string AssignMessage(const pb::FieldDescriptor& field, const std::string& t
   return Substitute(CanFail(*field.message_type()) ? "POSECAST_ASSIGN($0, $1);" : "$0 = $1;", target, read);
 }
 
+// Returns the code in Write() that copies one member of `value` to `field` of `out`.
 std::string WriteField(const pb::FieldDescriptor& field) {
   const std::string member = MemberOf(field);
   if (!field.is_repeated())
@@ -104,7 +110,8 @@ std::string WriteField(const pb::FieldDescriptor& field) {
                     field.is_map() ? "insert" : "Add");
 }
 
-// A member keeps its C++ default if its field is an optional one that is not set, or is an empty string.
+// Returns the code in Read() that copies `field` of `message` to its member of `value`. The member keeps its C++
+// default if the field is optional and unset, or is an empty string.
 std::string ReadField(const pb::FieldDescriptor& field) {
   const std::string name(field.name());
   const std::string member = MemberOf(field);
@@ -128,14 +135,15 @@ std::string ReadField(const pb::FieldDescriptor& field) {
   return Substitute("  $1 = message.$0();\n", name, member);
 }
 
-// Returns the variant's alternative that holds a field of a oneof.
+// Returns the C++ type of the variant alternative that holds `field`, which is in a oneof.
 std::string AlternativeOf(const pb::FieldDescriptor& field) {
   if (!MappingOf(field).type().empty()) return MappingOf(field).type();
   if (field.message_type() != nullptr) return MappingOf(*field.message_type()).type();
   return Substitute("std::decay_t<decltype(v1::$0().$1())>", ClassName(*field.containing_type()), field.name());
 }
 
-// The visitor has no lambda for "anything else", so an alternative that the oneof lacks does not compile.
+// Returns the code in Write() that visits a variant and sets the matching field of `oneof`. The visitor has no
+// catch-all lambda, so an alternative that the oneof lacks is a compile error.
 std::string WriteOneof(const pb::OneofDescriptor& oneof) {
   std::set<std::string> lambdas;
   for (int i = 0; i < oneof.field_count(); ++i) {
@@ -150,6 +158,7 @@ std::string WriteOneof(const pb::OneofDescriptor& oneof) {
                     MemberOf(*oneof.field(0)));
 }
 
+// Returns the switch in Read() that sets a variant from whichever field of `oneof` is set.
 std::string ReadOneof(const pb::OneofDescriptor& oneof) {
   const std::string member = MemberOf(*oneof.field(0));
   std::string code = Substitute("  switch (static_cast<int>(message.$0_case())) {\n", oneof.name());
@@ -182,6 +191,7 @@ std::string MemberCountCheck(const pb::Descriptor& type) {
   return Substitute("  [[maybe_unused]] const auto& [$0] = value;\n", absl::StrJoin(names, ", "));
 }
 
+// Returns the C++ definitions of Write() and Read() for the message `type`.
 std::string Definitions(const pb::Descriptor& type) {
   std::string write = MemberCountCheck(type);
   std::string read;

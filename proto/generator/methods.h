@@ -1,4 +1,4 @@
-// Writes the tables of the API's methods, from which the server's access rules and dispatch are made.
+// Writes the tables of the API's methods, which drive the server's access checks and dispatch.
 #pragma once
 
 #include <span>

@@ -5,15 +5,18 @@ using Posecast.Native;
 
 namespace Posecast {
 
-/// <summary>A world in this process, or on a server. One thread at a time may use it.</summary>
+/// <summary>
+/// The base class of World and RemoteWorld, through which a game server spawns, commands and queries characters. Only
+/// one thread at a time may use it.
+/// </summary>
 public abstract unsafe class Authority : IDisposable {
   readonly AuthorityCalls calls;
-  readonly Texts texts = new Texts();  // Holds the strings of the commands that wait.
+  readonly Texts texts = new Texts();  // Holds the strings of the queued commands.
   readonly Names names = new Names();
   readonly List<Movement> movements = new List<Movement>();
   readonly List<Hit> strikes = new List<Hit>();
   readonly List<TickFailure> failures = new List<TickFailure>();
-  Command[] commands = new Command[16];
+  Command[] commands = new Command[16];  // The first `commandCount` are queued for Flush().
   int commandCount;
 
   internal Authority(Handle handle, AuthorityCalls calls) {
@@ -21,9 +24,10 @@ public abstract unsafe class Authority : IDisposable {
     this.calls = calls;
   }
 
+  /// <summary>The callbacks for this world's animation events.</summary>
   public Handlers Handlers { get; } = new Handlers();
 
-  /// <summary>The tick of the last report. The three lists below are that report's too.</summary>
+  /// <summary>The tick of the last report. Movements, Strikes and Failures come from the same report.</summary>
   public ulong Tick { get; private set; }
   public IReadOnlyList<Movement> Movements => movements;
   public IReadOnlyList<Hit> Strikes => strikes;
@@ -49,8 +53,8 @@ public abstract unsafe class Authority : IDisposable {
   }
 
   /// <summary>
-  /// Sends the commands that wait, in one call. Each run of them for one character applies whole or not at all, and
-  /// the first failure is thrown.
+  /// Sends the queued commands in one call. Consecutive commands for the same character apply atomically. Throws the
+  /// first failure.
   /// </summary>
   public void Flush() {
     if (commandCount == 0) return;
@@ -62,7 +66,7 @@ public abstract unsafe class Authority : IDisposable {
     }
   }
 
-  /// <summary>Sends the commands that wait, runs one tick, and runs the handlers.</summary>
+  /// <summary>Sends the queued commands, runs one tick, and calls the handlers of its events.</summary>
   public void Step() {
     Flush();
     Report* report;
@@ -110,7 +114,7 @@ public abstract unsafe class Authority : IDisposable {
 
   internal void Despawn(ulong character) => calls.Despawn(Handle, character);
 
-  // Adds a command to those that wait for Flush().
+  // Queues a command for the next Flush(). `name` and `text` become its string fields.
   internal void Queue(Command command, string name, string text) {
     if (Handle.IsClosed) throw new ObjectDisposedException(GetType().Name);
     command.Size = sizeof(Command);
@@ -120,7 +124,7 @@ public abstract unsafe class Authority : IDisposable {
     commands[commandCount++] = command;
   }
 
-  // Returns the active state of the machine of that name, or null if the machine is not running.
+  // Returns the active state of the state machine `name`, or null if the machine is not running.
   internal string GetState(ulong character, string name) {
     Native.State* native;
     calls.Get(Handle, character, &native);

@@ -18,12 +18,13 @@ public sealed class Handlers {
 
   internal Handlers() {}
 
+  /// <summary>Adds a handler that is called for every event.</summary>
   public void OnAny(Action<AnimationEvent> handler) {
     if (handler == null) throw new ArgumentNullException(nameof(handler));
     forAll.Add(handler);
   }
 
-  /// <summary>Adds a handler for the point events of that name, and for the begins of its windows.</summary>
+  /// <summary>Adds a handler for each point event called `name`, and for the begin of each such window.</summary>
   public void OnCue(string name, Action<AnimationEvent> handler) {
     if (handler == null) throw new ArgumentNullException(nameof(handler));
     Add(name, cue => {
@@ -32,8 +33,8 @@ public sealed class Handlers {
   }
 
   /// <summary>
-  /// Adds a handler that also gets the cue's payload, whose members go to the public fields and properties of the same
-  /// names.
+  /// Adds a cue handler that also gets the JSON payload, deserialized into the public fields and properties of a
+  /// TPayload by name.
   /// </summary>
   public void OnCue<TPayload>(string name, Action<AnimationEvent, TPayload> handler)
       where TPayload : new() {
@@ -66,6 +67,7 @@ public sealed class Handlers {
     }
   }
 
+  // Calls the handlers of every queued event, and then rethrows the first exception, if there was one.
   internal void Run() {
     ExceptionDispatchInfo failure = null;
     while (waiting.Count > 0) {
@@ -77,6 +79,7 @@ public sealed class Handlers {
     failure?.Throw();
   }
 
+  // Calls every handler with the event `happened`, and keeps the first exception in `failure`.
   static void CallEach(List<Action<AnimationEvent>> handlers, AnimationEvent happened,
                        ref ExceptionDispatchInfo failure) {
     for (int i = 0; i < handlers.Count; ++i) {

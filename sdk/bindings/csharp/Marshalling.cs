@@ -1,4 +1,4 @@
-// Carries handles, lists, text and results between C# and the C libraries.
+// Marshals handles, lists, text and results between C# and the C libraries.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -40,6 +40,7 @@ sealed unsafe class Texts : IDisposable {
 
   ~Texts() { Clear(); }
 
+  // Returns a null-terminated UTF-8 copy of `text`, which is valid until Clear(). Null gives a null pointer.
   public IntPtr Add(string text) {
     if (text == null) return IntPtr.Zero;
     if (text.IndexOf('\0') >= 0) throw new ArgumentException("A string must have no null character.");
@@ -71,6 +72,7 @@ sealed unsafe class Texts : IDisposable {
     GC.SuppressFinalize(this);
   }
 
+  // Decodes a null-terminated UTF-8 string.
   public static string Read(IntPtr text) {
     int length = 0;
     while (((byte*)text)[length] != 0) ++length;
@@ -78,7 +80,7 @@ sealed unsafe class Texts : IDisposable {
   }
 }
 
-// Reads C strings, and gives the same C# string for the same text each time, so that frames make no garbage.
+// Decodes C strings through a cache, so that text which recurs in every frame allocates no garbage.
 sealed unsafe class Names {
   const int MaxNames = 4096;
   readonly Dictionary<ulong, string> byHash = new Dictionary<ulong, string>();
@@ -95,10 +97,12 @@ sealed unsafe class Names {
 
 // Turns the C libraries' codes into exceptions, and their structs into the binding's own types.
 static unsafe class Results {
+  // Throws the world library's last error, unless `code` is Ok.
   public static void CheckWorld(Code code) {
     if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_world_error()));
   }
 
+  // Throws the client library's last error, unless `code` is Ok.
   public static void CheckClient(Code code) {
     if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_client_error()));
   }

@@ -11,6 +11,7 @@ namespace Posecast {
 static class Payloads {
   const BindingFlags Members = BindingFlags.Public | BindingFlags.Instance | BindingFlags.IgnoreCase;
 
+  // Deserializes `json` into a new T. An empty string gives a T with its defaults.
   public static T Read<T>(string json)
       where T : new() {
     if (json.Length == 0) return new T();
@@ -21,6 +22,7 @@ static class Payloads {
     return (T)ValueOf(document.DocumentElement, typeof(T));
   }
 
+  // Converts one JSON value, which the reader has mapped to an XML node, to `type`.
   static object ValueOf(XmlNode node, Type type) {
     string kind = node.Attributes["type"]?.Value;
     if (kind == "null") return null;
@@ -38,6 +40,7 @@ static class Payloads {
     return Convert.ChangeType(node.InnerText, Nullable.GetUnderlyingType(type) ?? type, CultureInfo.InvariantCulture);
   }
 
+  // Creates a `type`, and sets its public fields and properties from a JSON object's members, ignoring case.
   static object ObjectOf(XmlNode node, Type type) {
     object made = Activator.CreateInstance(type);
     foreach (XmlNode member in node.ChildNodes) {

@@ -3,7 +3,7 @@ using System;
 
 namespace Posecast {
 
-/// <summary>A character's pose. Keep one and have it filled again, since it allocates only when it must grow.</summary>
+/// <summary>A character's pose. Reuse one for each GetPose call, since it allocates only when it must grow.</summary>
 public sealed class Pose {
   JointTransform[] local = new JointTransform[0];
   float[] jointMatrices = new float[0];
@@ -11,14 +11,17 @@ public sealed class Pose {
 
   /// <summary>The number of joints. The arrays may be longer than this and BindingCount call for.</summary>
   public int JointCount { get; private set; }
+  /// <summary>The number of bindings, which are the joints that the mesh is skinned to.</summary>
   public int BindingCount { get; private set; }
 
+  /// <summary>Each joint's transform, relative to its parent.</summary>
   public JointTransform[] Local => local;
   /// <summary>Each joint's matrix in character space: 16 floats, column by column.</summary>
   public float[] JointMatrices => jointMatrices;
   /// <summary>Each binding's matrix, from the mesh to character space.</summary>
   public float[] SkinningMatrices => skinningMatrices;
 
+  // Copies a pose out of the library's memory.
   internal unsafe void Fill(Native.Pose* pose) {
     JointCount = (int)pose->JointCount;
     BindingCount = (int)pose->BindingCount;
@@ -28,6 +31,7 @@ public sealed class Pose {
     Copy(pose->SkinningMatrices, BindingCount, ref skinningMatrices);
   }
 
+  // Copies `count` 4x4 matrices into `to`, which is reallocated if it is too short.
   static unsafe void Copy(float* matrices, int count, ref float[] to) {
     if (to.Length < 16 * count) to = new float[16 * count];
     if (count > 0) System.Runtime.InteropServices.Marshal.Copy((IntPtr)matrices, to, 0, 16 * count);

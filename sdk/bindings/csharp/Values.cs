@@ -35,6 +35,7 @@ public sealed class PosecastException : Exception {
 /// <summary>Says which engine's axes and unit all positions, rotations and lengths are in.</summary>
 public enum Axes { Posecast, Godot, Unity, Unreal }
 
+/// <summary>Says whether an event is instantaneous, or is the begin or the end of a window.</summary>
 public enum Phase { Point = 1, Begin, End }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -68,7 +69,7 @@ public struct JointTransform {
   public float ScaleX, ScaleY, ScaleZ;
 }
 
-/// <summary>The mix of two ticks that a client shows.</summary>
+/// <summary>The time that a client shows: `Fraction` of the way from `FromTick` to `ToTick`.</summary>
 [StructLayout(LayoutKind.Sequential)]
 public struct Moment {
   public ulong FromTick, ToTick;
@@ -79,10 +80,11 @@ public struct Moment {
 public sealed class Credentials {
   public bool Tls;
   public string Token, CaFile, ServerName, CertificateFile, KeyFile;
-  /// <summary>Lets the token go without TLS to an address that is not loopback.</summary>
+  /// <summary>Allows sending the token without TLS to an address that is not loopback.</summary>
   public bool Insecure;
 }
 
+/// <summary>Something that happened in a character's animation, such as a footstep.</summary>
 public struct AnimationEvent {
   public ulong Tick, Character;
   public string Name;
@@ -91,17 +93,20 @@ public struct AnimationEvent {
   /// <summary>The clip that it came from, or MACHINE/STATE.</summary>
   public string Source;
   public Phase Phase;
+  /// <summary>The blend weight of the event's clip.</summary>
   public float Weight;
 }
 
+/// <summary>Where a character is after a tick, and how its animation moved it.</summary>
 [StructLayout(LayoutKind.Sequential)]
 public struct Movement {
   public ulong Character, GameId;
   public Placement Placement;
-  /// <summary>The tick's root motion, in the frame that the character started from.</summary>
+  /// <summary>The tick's root motion, in the character's own space at the start of the tick.</summary>
   public Placement RootMotion;
 }
 
+/// <summary>A hitbox that a query or a weapon touched.</summary>
 public struct Hit {
   public ulong Character, GameId;
   public string Joint, Hitbox, Group;
@@ -110,7 +115,7 @@ public struct Hit {
   /// <summary>The attacker and the weapon are set only for a weapon's strike.</summary>
   public ulong Attacker;
   public string Weapon;
-  /// <summary>The character that the one who was hit follows, or 0.</summary>
+  /// <summary>If the character that was hit is a follower, its parent. Otherwise 0.</summary>
   public ulong Parent, ParentGameId;
 }
 
@@ -122,18 +127,21 @@ public struct TickFailure {
   public string Message;
 }
 
+/// <summary>A joint of a skeleton, or a socket, which is a named attachment point on a joint.</summary>
 public struct Joint {
   public string Name;
   /// <summary>The index of an earlier joint, or -1. For a socket, it is the joint that the socket is on.</summary>
   public int Parent;
+  /// <summary>The rest transform, relative to `Parent`.</summary>
   public JointTransform Rest;
 }
 
+/// <summary>A character's skeleton and sockets.</summary>
 public sealed class Rig {
   public ulong Id;
   public Joint[] Joints, Sockets;
 
-  /// <summary>Returns the index of the joint of that name, or -1.</summary>
+  /// <summary>Returns the index of the joint called `name`, or -1.</summary>
   public int FindJoint(string name) => Array.FindIndex(Joints, joint => joint.Name == name);
 }
 

@@ -21,7 +21,7 @@ public struct Interest {
   public ulong Around;
   public Vector? Centre;
   public double Radius;
-  /// <summary>A bandwidth budget, which the server keeps by sending far characters coarsely. 0 is no limit.</summary>
+  /// <summary>A bandwidth budget, which the server meets by lowering far characters' detail. 0 is no limit.</summary>
   public double BytesPerSecond;
 }
 
@@ -47,7 +47,10 @@ public struct SeenCharacter {
   public double ClipTime;
 }
 
-/// <summary>A server's world as it is to be drawn. One thread at a time may use it.</summary>
+/// <summary>
+/// A subscription to a server's world, which gives a game client the interpolated characters to draw. Only one thread
+/// at a time may use it.
+/// </summary>
 public sealed unsafe class WorldStream : IDisposable {
   readonly Handle handle;
   readonly Names names = new Names();
@@ -72,7 +75,7 @@ public sealed unsafe class WorldStream : IDisposable {
   }
 
   public Handlers Handlers { get; } = new Handlers();
-  /// <summary>The time that is being shown: two ticks, and how far the poses are mixed between them.</summary>
+  /// <summary>The time that is being shown: two ticks, and how far the poses are interpolated between them.</summary>
   public Moment Moment { get; private set; }
   /// <summary>
   /// True if the last advance found the world replaced by another of the same name. All characters have then left, and
@@ -109,7 +112,7 @@ public sealed unsafe class WorldStream : IDisposable {
     TakeScene(scene);
   }
 
-  /// <summary>If the stream has ended for good, throws the reason.</summary>
+  /// <summary>If the stream has ended permanently, throws the reason.</summary>
   public void Check() => CheckClient(C.posecast_stream_status(handle));
 
   public Rig GetRig(ulong character) {
@@ -120,6 +123,7 @@ public sealed unsafe class WorldStream : IDisposable {
     return rig;
   }
 
+  /// <summary>Fills `pose` with the character's pose at the current `Moment`.</summary>
   public void GetPose(ulong character, Pose pose) {
     if (pose == null) throw new ArgumentNullException(nameof(pose));
     Native.Pose* native;
@@ -128,6 +132,7 @@ public sealed unsafe class WorldStream : IDisposable {
     GC.KeepAlive(this);
   }
 
+  /// <summary>Changes which characters the stream shows. Never blocks.</summary>
   public void SetInterest(Interest interest) {
     Native.Interest native = NativeOf(interest);
     CheckClient(C.posecast_stream_set_interest(handle, &native));

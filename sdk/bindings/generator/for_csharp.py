@@ -32,6 +32,7 @@ namespace Posecast.Native {
 
 
 def declarations(api: Api) -> str:
+    """Returns the source of Native.cs."""
     lines = [_START]
     for name, fields in api.structs.items():
         if name not in _BY_HAND:
@@ -72,6 +73,7 @@ def _shared_calls(api: Api) -> list[str]:
 
 
 def _parameters(function: Function, api: Api) -> str:
+    """Returns the function's C# parameter list, without the parentheses."""
     # A handle is closed by the finalizer of its SafeHandle, which by then can pass only the raw pointer.
     if function.name.endswith("_close"):
         return "IntPtr handle"
@@ -83,11 +85,13 @@ def _parameter_name(parameter: Variable, api: Api) -> str:
 
 
 def _field_type(field: Variable, api: Api) -> str:
+    """Returns the C# type of a struct's field."""
     # A struct's size is set from sizeof, which is an int.
     return "int" if (field.name, field.type) == ("size", "uint32_t") else _type_of(field, api)
 
 
 def _type_of(variable: Variable, api: Api) -> str:
+    """Returns the C# type that corresponds to the variable's C type."""
     if variable.length:
         return {("double", 3): "Vector"}[variable.type, variable.length]
     if variable.type in api.handles:

@@ -28,6 +28,7 @@ class Sized(ctypes.Structure):
 
 
 def declarations(api: Api) -> str:
+    """Returns the source of _declarations.py, before formatting."""
     lines = [_START, *(f"{name} = {number}" for name, number in api.constants.items())]
     for name, fields in api.structs.items():
         base = "Sized" if fields[0].name == "size" else "ctypes.Structure"
@@ -47,6 +48,7 @@ def declarations(api: Api) -> str:
 
 
 def _type_of(variable: Variable, api: Api) -> str:
+    """Returns the ctypes expression for the variable's C type."""
     pointers = variable.pointers
     if variable.type in api.structs:
         text = camel_case(variable.type)

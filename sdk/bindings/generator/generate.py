@@ -18,11 +18,13 @@ NOTICE = "Generated from the C headers by sdk/bindings/generator. Do not edit."
 
 
 def lua_constants(api: Api) -> str:
+    """Returns the source of codes.lua, a table of the C headers' constants."""
     rows = "".join(f"  {name} = {number},\n" for name, number in api.constants.items())
     return f"-- The constants of the C headers.\nreturn {{\n{rows}}}\n"
 
 
 def formatted(code: str, *formatter: str) -> str:
+    """Pipes `code` through the command `formatter`, and returns the output."""
     return subprocess.run(formatter, input=code, stdout=subprocess.PIPE, text=True, check=True, cwd=BINDINGS).stdout
 
 

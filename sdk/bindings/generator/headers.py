@@ -25,6 +25,8 @@ class Variable:
 
 @dataclass(frozen=True)
 class Function:
+    """A function that a C header declares."""
+
     name: str
     library: str  # The library that has the function: "client" or "world".
     result: Variable
@@ -37,7 +39,7 @@ class Api:
 
     constants: dict[str, int] = field(default_factory=dict)
     structs: dict[str, list[Variable]] = field(default_factory=dict)
-    handles: list[str] = field(default_factory=list)  # These are the structs whose fields are hidden.
+    handles: list[str] = field(default_factory=list)  # The names of the opaque structs.
     functions: list[Function] = field(default_factory=list)
 
 
@@ -46,7 +48,7 @@ def camel_case(name: str) -> str:
 
 
 def read_api(folder: Path) -> Api:
-    """Parses common.h, client.h and world.h from that folder."""
+    """Parses common.h, client.h and world.h from `folder`."""
     source = _STANDARD_TYPES
     for name in ("common", "client", "world"):
         text = re.sub(r"#ifdef __cplusplus.*?#endif", "", (folder / f"{name}.h").read_text(), flags=re.DOTALL)
@@ -69,6 +71,7 @@ def read_api(folder: Path) -> Api:
 
 
 def _add_constants(enum: Any, api: Api) -> None:
+    """Adds the enumerators of a parsed C enum to `api.constants`."""
     number = -1
     for each in enum.values.enumerators:
         number = int(each.value.value) if each.value else number + 1
@@ -76,6 +79,7 @@ def _add_constants(enum: Any, api: Api) -> None:
 
 
 def _variable(name: str, node: Any) -> Variable:
+    """Returns the Variable called `name` whose type is the pycparser node `node`."""
     pointers = length = 0
     while not isinstance(node, c_ast.IdentifierType):
         pointers += isinstance(node, c_ast.PtrDecl)

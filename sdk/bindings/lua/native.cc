@@ -12,6 +12,7 @@
 
 namespace {
 
+// The name of the metatable of a Handle's userdata.
 constexpr const char* kHandle = "posecast.handle";
 
 // A world in this process or on a server. At most one pointer is set, and neither is once the world is closed.
@@ -20,18 +21,19 @@ struct Handle {
   posecast_control* remote;
 };
 
-// Calls the C function of that name for either kind of world, such as posecast_world_step or posecast_control_step.
+// Calls the C function `name` for the handle's kind of world, such as posecast_world_step or posecast_control_step.
 #define POSECAST_CALL(handle, name, ...)                                          \
   ((handle).local != nullptr ? posecast_world_##name((handle).local, __VA_ARGS__) \
                              : posecast_control_##name((handle).remote, __VA_ARGS__))
 
-// Each Check function returns an argument of the present Lua call, or raises an error if that is of the wrong kind.
+// Each Check function returns an argument of the current Lua call, or raises an error if it is invalid.
 Handle& CheckHandle(lua_State* lua) {
   auto& handle = *static_cast<Handle*>(luaL_checkudata(lua, 1, kHandle));
   if (handle.local == nullptr && handle.remote == nullptr) luaL_error(lua, "this world is closed");
   return handle;
 }
 
+// Returns the string argument at `index`, or "" if it is nil.
 const char* CheckText(lua_State* lua, int index) {
   size_t length = 0;
   const char* text = luaL_optlstring(lua, index, "", &length);
@@ -39,6 +41,7 @@ const char* CheckText(lua_State* lua, int index) {
   return text;
 }
 
+// Reads seven arguments, starting at index `first`: a position and a quaternion. Missing numbers are 0.
 posecast_placement CheckPlacement(lua_State* lua, int first) {
   posecast_placement placement{};
   for (double& number : placement.position) number = luaL_optnumber(lua, first++, 0);
@@ -89,6 +92,7 @@ const Item& ItemOf(const posecast_list& list, size_t index) {
   return *reinterpret_cast<const Item*>(static_cast<const char*>(list.items) + index * list.stride);
 }
 
+// Sets the field `key` to an array that has a table for each item of `list`.
 template <typename Item>
 void SetList(lua_State* lua, const char* key, const posecast_list& list) {
   lua_newtable(lua);
@@ -100,7 +104,7 @@ void SetList(lua_State* lua, const char* key, const posecast_list& list) {
   lua_setfield(lua, -2, key);
 }
 
-// The Push functions push a call's results, and return how many there are.
+// The Push functions push a call's results, and return how many there are. This one pushes nil, a message and `code`.
 int PushFailure(lua_State* lua, bool is_local, posecast_code code) {
   lua_pushnil(lua);
   lua_pushstring(lua, is_local ? posecast_world_error() : posecast_client_error());
@@ -108,13 +112,15 @@ int PushFailure(lua_State* lua, bool is_local, posecast_code code) {
   return 3;
 }
 
+// Pushes true if `code` is POSECAST_OK, and otherwise the failure.
 int PushResult(lua_State* lua, const Handle& handle, posecast_code code) {
   if (code != POSECAST_OK) return PushFailure(lua, handle.local != nullptr, code);
   lua_pushboolean(lua, 1);
   return 1;
 }
 
-// Pushes a report. If the Lua call's second argument is true, the report also has the set of characters `present`.
+// Pushes a tick's report as a table, or the failure. If the Lua call's second argument, `lists_present`, is true, the
+// table's `present` is the set of the characters that exist.
 int PushResult(lua_State* lua, const Handle& handle, posecast_code code, const posecast_report* report) {
   const bool lists_present = lua_toboolean(lua, 2) != 0;
   if (code != POSECAST_OK) return PushResult(lua, handle, code);
@@ -131,13 +137,14 @@ int PushResult(lua_State* lua, const Handle& handle, posecast_code code, const p
   return 1;
 }
 
+// Pushes a new userdata with an empty Handle, and returns the Handle.
 Handle& NewHandle(lua_State* lua) {
   auto& handle = *static_cast<Handle*>(lua_newuserdatauv(lua, sizeof(Handle), 0)) = {};
   luaL_setmetatable(lua, kHandle);
   return handle;
 }
 
-// Takes (assets, tick_rate).
+// open(assets, tick_rate) makes a world in this process, and returns its handle.
 int Open(lua_State* lua) {
   const char* assets = CheckText(lua, 1);
   const posecast_world_options options{.size = sizeof options, .tick_rate = luaL_optnumber(lua, 2, 0)};
@@ -145,7 +152,8 @@ int Open(lua_State* lua) {
   return code == POSECAST_OK ? 1 : PushFailure(lua, true, code);
 }
 
-// Takes (address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds, insecure).
+// connect(address, world, tls, token, ca_file, server_name, certificate_file, key_file, retry_seconds, insecure)
+// returns a handle to a server's world.
 int Connect(lua_State* lua) {
   const char* address = CheckText(lua, 1);
   const char* world = CheckText(lua, 2);
@@ -158,6 +166,7 @@ int Connect(lua_State* lua) {
   return code == POSECAST_OK ? 1 : PushFailure(lua, false, code);
 }
 
+// close(handle) frees the handle, unless it is closed already. It is also the handle's __gc.
 int Close(lua_State* lua) {
   auto& handle = *static_cast<Handle*>(luaL_checkudata(lua, 1, kHandle));
   posecast_world_close(handle.local);
@@ -166,22 +175,24 @@ int Close(lua_State* lua) {
   return 0;
 }
 
+// Returns the first argument's control handle, or raises an error if its world is not on a server.
 posecast_control* CheckRemote(lua_State* lua) {
   luaL_argcheck(lua, CheckHandle(lua).remote != nullptr, 1, "this is only for a server's world");
   return CheckHandle(lua).remote;
 }
 
-// Takes (handle, stepped, tick_rate).
+// create(handle, stepped, tick_rate) creates the world on its server.
 int Create(lua_State* lua) {
   const posecast_world_options options{sizeof options, lua_toboolean(lua, 2), luaL_optnumber(lua, 3, 0)};
   return PushResult(lua, CheckHandle(lua), posecast_control_create_world(CheckRemote(lua), &options));
 }
 
+// delete(handle) deletes the world from its server.
 int Delete(lua_State* lua) {
   return PushResult(lua, CheckHandle(lua), posecast_control_delete_world(CheckRemote(lua)));
 }
 
-// Takes (handle, graph, variation, placement...).
+// spawn(handle, graph, variation, placement...) adds a character, and returns its id.
 int Spawn(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const posecast_new_character character{.size = sizeof character,
@@ -195,14 +206,14 @@ int Spawn(lua_State* lua) {
   return 1;
 }
 
-// Takes (handle, character).
+// despawn(handle, character) removes a character on the next tick.
 int Despawn(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
   return PushResult(lua, handle, POSECAST_CALL(handle, despawn, id));
 }
 
-// Takes (handle, character, kind, name, text, number, placement...).
+// send(handle, character, kind, name, text, number, placement...) sends one posecast_command.
 int Send(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const posecast_command command{sizeof command,
@@ -215,7 +226,7 @@ int Send(lua_State* lua) {
   return PushResult(lua, handle, POSECAST_CALL(handle, send, &command, 1, nullptr));
 }
 
-// Takes (handle, character).
+// get(handle, character) returns a table of the character's state: tick, graph, x, y, z and machines.
 int Get(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
@@ -230,7 +241,7 @@ int Get(lua_State* lua) {
   return 1;
 }
 
-// Takes (handle, graph).
+// parameters(handle, graph) returns a table from each of the graph's parameter names to its type.
 int Parameters(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const char* graph = CheckText(lua, 2);
@@ -245,7 +256,7 @@ int Parameters(lua_State* lua) {
   return 1;
 }
 
-// Takes (handle, name, request).
+// query(handle, name, request) runs a query of control.proto. The request and the result are JSON.
 int Query(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const char* name = CheckText(lua, 2);
@@ -257,7 +268,7 @@ int Query(lua_State* lua) {
   return 1;
 }
 
-// Takes (handle, lists_present).
+// step(handle, lists_present) runs one tick, and returns its report.
 int Step(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const posecast_report* report = nullptr;
@@ -265,13 +276,14 @@ int Step(lua_State* lua) {
   return PushResult(lua, handle, code, report);
 }
 
-// Takes (handle, lists_present, wait_seconds). The report is an empty table if none came in time.
+// next_report(handle, lists_present, wait_seconds) returns the next tick's report, or an empty table on a timeout.
 int NextReport(lua_State* lua) {
   const posecast_report* report = nullptr;
   const posecast_code code = posecast_control_next_report(CheckRemote(lua), luaL_optnumber(lua, 3, 0), &report);
   return PushResult(lua, CheckHandle(lua), code, report);
 }
 
+// Registers `function` as the field `name` of the table on top of the stack.
 void Add(lua_State* lua, const char* name, lua_CFunction function) {
   lua_pushcfunction(lua, function);
   lua_setfield(lua, -2, name);

@@ -14,7 +14,7 @@
 namespace posecast {
 namespace {
 
-// Returns whether all that has been written to the file is now on the disk.
+// Flushes `file` and syncs it to the disk. Returns false on failure.
 bool FlushToDisk(std::FILE* file) {
 #ifdef _WIN32
   return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;

@@ -9,7 +9,7 @@
 
 namespace posecast {
 
-// Writes a file so that, even after a crash, it either has all of the bytes or is as it was before.
+// Replaces `file` with `bytes` atomically: even after a crash, the file has either its old contents or all the new.
 absl::Status WriteAtomically(const std::filesystem::path& file, std::string_view bytes);
 
 absl::StatusOr<std::string> ReadWhole(const std::filesystem::path& file);

@@ -8,7 +8,7 @@
 
 namespace posecast {
 
-// Returns the 64-bit FNV-1a hash of a text. The empty text's is 0, so that zeroed state holds the empty id.
+// Returns the 64-bit FNV-1a hash of a text. The empty text hashes to 0, so that zeroed state holds the empty id.
 constexpr uint64_t Hash(std::string_view text) {
   if (text.empty()) return 0;
   uint64_t hash = 0xcbf29ce484222325;
@@ -16,8 +16,8 @@ constexpr uint64_t Hash(std::string_view text) {
   return hash;
 }
 
-// Builds a hash of many values, eight bytes at a time. It is quick, but someone who chooses the input can make it
-// collide.
+// An incremental hash of a sequence of values, which consumes eight bytes at a time. It is fast but not cryptographic:
+// someone who chooses the input can make it collide.
 class Digest {
  public:
   Digest& AddBytes(std::span<const std::byte> bytes) {
@@ -36,6 +36,7 @@ class Digest {
   uint64_t value() const { return state_; }
 
  private:
+  // Loads up to eight bytes as an integer, padded with zeros.
   static uint64_t Word(std::span<const std::byte> bytes) {
     uint64_t word = 0;
     std::memcpy(&word, bytes.data(), bytes.size());

@@ -9,7 +9,7 @@ namespace posecast {
 
 inline constexpr size_t kCacheLine = 64;
 
-// The number of operations to prefetch of a recipe. Most recipes have no more.
+// How many of a recipe's operations to prefetch. Most recipes have no more.
 inline constexpr size_t kUsualOperations = 32;
 
 // Prefetches `kLines` cache lines, from the one that holds `start` plus `offset`. The address need not be valid.
@@ -26,7 +26,7 @@ void PrefetchLines([[maybe_unused]] const void* start, [[maybe_unused]] size_t o
 #endif
 }
 
-// Prefetches every line that the item can lie on.
+// Prefetches every cache line that `item` may overlap.
 template <typename T>
 void Prefetch(const T& item) {
   PrefetchLines<(sizeof(T) + 2 * kCacheLine - alignof(T) - 1) / kCacheLine>(&item);

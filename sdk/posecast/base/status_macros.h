@@ -12,6 +12,7 @@
 // Returns the failure of an absl::StatusOr from the calling function, or else moves its value into `target`, which may
 // be a declaration. It is several statements, so it needs braces under an `if` or a loop.
 #define POSECAST_ASSIGN(target, expression) POSECAST_ASSIGN_ON_LINE(__LINE__, target, expression)
+// These two helpers expand __LINE__ before pasting it, to give the temporary a unique name.
 #define POSECAST_ASSIGN_ON_LINE(line, target, expression) POSECAST_ASSIGN_THROUGH(line, target, expression)
 #define POSECAST_ASSIGN_THROUGH(line, target, expression)            \
   auto result_##line = (expression);                                 \

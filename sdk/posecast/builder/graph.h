@@ -39,7 +39,8 @@ class Group : public Builder<Group> {
   Group& PoseInput(const std::string& name) { return WithMore({"poses"}, name); }
 };
 
-// Declares a phase that clips in different branches share. Its calls set the pace, as those of a PacedNode do.
+// Declares a group that keeps clips in different branches synchronized. Its calls set the rate of play, as in
+// PacedNode.
 class SyncGroup : public Builder<SyncGroup> {
  public:
   SyncGroup() = default;

@@ -1,4 +1,4 @@
-// Has a builder for each kind of node. A builder's calls set the fields of the same names, which docs/nodes.md and
+// The builders for each kind of node. A builder's calls set the fields of the same names, which docs/nodes.md and
 // docs/machines.md explain.
 #pragma once
 
@@ -19,7 +19,7 @@ class Node : public Builder<Self> {
   Self& Value(const std::string& name, const Expression& value) { return this->With({"values", name}, value); }
   // Adds a graph event whose window is open while this node runs.
   Self& Tag(const std::string& name) { return this->WithMore({"tags"}, name); }
-  // Has this node's clips follow one of the graph's sync groups.
+  // Makes this node's clips follow one of the graph's sync groups.
   Self& SyncGroup(const std::string& name) { return this->With({"sync_group"}, name); }
 
  protected:
@@ -47,7 +47,7 @@ class PacedNode : public Node<Self> {
   Self& Speed(const Expression& speed) { return this->Field("speed", speed); }
   // Fits one loop into this many seconds.
   Self& Duration(const Expression& seconds) { return this->Field("duration", seconds); }
-  // Fits the pace so that the node covers this many metres a second.
+  // Scales the rate of play so that the node covers this many metres a second.
   Self& GroundSpeed(const Expression& speed) { return this->Field("ground_speed", speed); }
 
  protected:
@@ -98,6 +98,7 @@ class Blend : public PacedNode<Blend> {
     Field("from", from).Field("to", to).Field("by", by);
   }
 
+  // Sets whether the two inputs share one phase, as they do by default, or each runs on its own clock.
   Blend& Sync(bool syncs) { return Field("sync", syncs); }
 };
 
@@ -106,7 +107,9 @@ class Blend1d : public PacedNode<Blend1d> {
  public:
   explicit Blend1d(const Expression& by) : PacedNode("blend_1d") { Field("by", by); }
 
+  // Adds a pose that has all the weight when `by` equals `at`.
   Blend1d& Point(double at, const Pose& pose) { return Element("points", Object({{"at", at}, {"pose", pose}})); }
+  // Sets whether the inputs share one phase, as they do by default, or each runs on its own clock.
   Blend1d& Sync(bool syncs) { return Field("sync", syncs); }
 };
 
@@ -115,9 +118,11 @@ class Blend2d : public PacedNode<Blend2d> {
  public:
   Blend2d(const Expression& x, const Expression& y) : PacedNode("blend_2d") { Field("x", x).Field("y", y); }
 
+  // Adds a pose that has all the weight at (x, y).
   Blend2d& Point(double x, double y, const Pose& pose) {
     return Element("points", Object({{"at", List({x, y})}, {"pose", pose}}));
   }
+  // Sets whether the inputs share one phase, as they do by default, or each runs on its own clock.
   Blend2d& Sync(bool syncs) { return Field("sync", syncs); }
 };
 
@@ -126,8 +131,9 @@ class Option : public Builder<Option> {
  public:
   explicit Option(const Pose& pose) { Set({"pose"}, pose); }
 
-  // Adds an id to those for which the option fits. The Select node compares its `by` with them.
+  // Makes the option match when the Select node's `by` equals `id`. Call it again to accept more ids.
   Option& Is(const std::string& id) { return WithMore({"is"}, id); }
+  // Makes the option match only while `condition` holds.
   Option& When(const Expression& condition) { return With({"when"}, condition); }
   // Sets the option's weight in a random draw.
   Option& Chance(const Expression& weight) { return With({"chance"}, weight); }
@@ -138,8 +144,10 @@ class Select : public Node<Select> {
  public:
   Select() : Node("select") {}
 
+  // Sets the expression whose value is compared with each option's Is() ids.
   Select& By(const Expression& id) { return Field("by", id); }
   Select& Option(const build::Option& option) { return Element("options", option); }
+  // Keeps the random draw from taking the same option twice in a row, as long as another option matches.
   Select& AvoidRepeats(bool avoids = true) { return Field("avoid_repeats", avoids); }
 };
 
@@ -169,8 +177,9 @@ class Layer : public Builder<Layer> {
   }
   // Mixes rotations relative to the character, so that an aim holds however the hips turn.
   Layer& InModelSpace() { return With({"space"}, "model"); }
-  // Keeps the layer's clips in step with the base.
+  // Synchronizes the layer's clips with the base.
   Layer& Sync() { return With({"sync"}, true); }
+  // Hides the layer's events from both the graph and game code.
   Layer& IgnoreEvents() { return With({"ignore_events"}, true); }
   // Lets the layer's root motion replace the motion under it.
   Layer& RootMotion() { return With({"root_motion"}, true); }
@@ -211,17 +220,18 @@ class State : public Builder<State> {
   State& Final() { return With({"final"}, true); }
 };
 
-// Describes a way from one state of a Machine to another.
+// Describes a transition from one state of a Machine to another.
 class Transition : public Builder<Transition> {
  public:
   // `from` is a state's name, or "*" for any state. `to` is a state's name, or "exit".
   Transition(const std::string& from, const std::string& to) { AlsoFrom(from).With({"to"}, to); }
 
+  // Adds another state that the transition may leave.
   Transition& AlsoFrom(const std::string& state) { return WithMore({"from"}, state); }
   // Leaves a state out of those that "*" stands for.
   Transition& Except(const std::string& state) { return WithMore({"except"}, state); }
   Transition& When(const Expression& condition) { return With({"when"}, condition); }
-  // Sets the progress that the old state must have made before the transition is considered.
+  // Holds the transition back until the old state has played this far. 1 is that state's whole length.
   Transition& ExitTime(double progress) { return With({"exit_time"}, progress); }
   // Sets the length of the fade.
   Transition& Duration(double seconds) { return With({"duration"}, seconds); }
@@ -229,12 +239,13 @@ class Transition : public Builder<Transition> {
   Transition& DurationFraction(double fraction) { return With({"duration_fraction"}, fraction); }
   // Sets the curve that the fade follows, such as "in_out".
   Transition& Ease(const std::string& curve) { return With({"ease"}, curve); }
-  // Sets the progress at which the new state starts.
+  // Starts the new state this far in. 1 is that state's whole length.
   Transition& Offset(double progress) { return With({"offset"}, progress); }
   // Starts the new state at the old state's phase.
   Transition& Sync() { return With({"sync"}, true); }
   // Also considers the transition before the tick advances, so that the new state moves on that same tick.
   Transition& Early() { return With({"early"}, true); }
+  // Uses only the new state's root motion during the fade, instead of blending both states'.
   Transition& TargetTakesRootMotion() { return With({"root_motion"}, "target"); }
   // Lets a transition from "*" restart the state that is already active.
   Transition& ToSelf() { return With({"to_self"}, true); }
@@ -247,6 +258,7 @@ class Machine : public Node<Machine> {
  public:
   explicit Machine(const std::string& initial) : Node("machine") { Field("initial", initial); }
 
+  // Sets the name by which game code refers to the machine. The default is "main".
   Machine& Name(const std::string& name) { return Field("name", name); }
   // Starts the machine in the state `to`, instead of the initial one, if the condition holds.
   Machine& Entry(const std::string& to, const Expression& when) {
@@ -262,13 +274,14 @@ class ChildGraph : public Node<ChildGraph> {
  public:
   explicit ChildGraph(const std::string& path) : Node("graph") { Field("path", path); }
 
+  // Sets the prefix for the names of the child's machines and layers.
   ChildGraph& Name(const std::string& name) { return Field("name", name); }
   ChildGraph& Variation(const std::string& name) { return Field("variation", name); }
   // Sets the pose to play if the file is missing.
   ChildGraph& Fallback(const Pose& pose) { return Field("fallback", pose); }
 };
 
-// Plays the graph that game code attaches under this name.
+// Plays the graph that game code attaches to the slot called `name`.
 class Slot : public Node<Slot> {
  public:
   explicit Slot(const std::string& name) : Node("slot") { Field("name", name); }
@@ -284,6 +297,7 @@ class UseGroup : public Node<UseGroup> {
  public:
   explicit UseGroup(const std::string& group) : Node("group") { Field("use", group); }
 
+  // Sets the prefix for the names of the machines, layers and slots inside this use of the group.
   UseGroup& Name(const std::string& name) { return Field("name", name); }
   UseGroup& Input(const std::string& name, const Expression& value) { return Member("inputs", name, value); }
   UseGroup& PoseInput(const std::string& name, const Pose& pose) { return Member("poses", name, pose); }
@@ -373,6 +387,7 @@ class TransformJoint : public ProceduralNode<TransformJoint> {
   TransformJoint& Translation(const Expression& vector) { return Field("translation", vector); }
   TransformJoint& Rotation(const Expression& degrees) { return Field("rotation", degrees); }
   TransformJoint& Scale(const Expression& factor) { return Field("scale", factor); }
+  // Makes the translation and the rotation use the character's axes, instead of local ones.
   TransformJoint& InModelSpace() { return Field("space", "model"); }
   // Sets the joint's translation, rotation and scale, instead of adding to those of the pose.
   TransformJoint& Replace(bool replaces = true) { return Field("replace", replaces); }

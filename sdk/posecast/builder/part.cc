@@ -7,7 +7,7 @@
 namespace posecast::build {
 
 struct Part::Json {
-  // Returns the value at `path`. One that is missing is made, as a null.
+  // Returns the value at `path`. A missing value is created as null.
   nlohmann::ordered_json& At(Path path) {
     nlohmann::ordered_json* nested = &value;
     for (const std::string_view key : path) nested = &(*nested)[std::string(key)];

@@ -34,7 +34,7 @@ class Part {
   std::string ToJson() const;
 
  protected:
-  // The keys that lead from this value down to one that is nested in it. An empty path means this value itself.
+  // The sequence of object keys that locates a nested value. An empty path means this value itself.
   using Path = std::initializer_list<std::string_view>;
 
   // Makes a JSON object with these members, in this order.
@@ -51,10 +51,10 @@ class Part {
   std::unique_ptr<Json> json_;
 };
 
-// Stands for the text of an expression, or for a number or a bool in its place.
+// An argument that is the text of an expression, or a constant number or bool.
 using Expression = Part;
 
-// Stands for a node from nodes.h, or for the name of a clip to play in a loop.
+// An argument that is a node from nodes.h, or the name of a clip to play in a loop.
 using Pose = Part;
 
 // The base class of every builder. `Self` is the builder's own class, which each call returns so that calls can chain.

@@ -30,6 +30,7 @@ bool UsesTls(const Credentials& credentials) {
          !credentials.server_name.empty();
 }
 
+// Returns whether one "host:port" is localhost, a loopback IP address, or the unspecified address.
 bool IsLoopbackHost(absl::string_view host_and_port) {
   const bool is_bracketed = absl::ConsumePrefix(&host_and_port, "[");
   const std::string host(host_and_port.substr(0, host_and_port.find(is_bracketed ? ']' : ':')));
@@ -45,6 +46,7 @@ bool IsLoopbackHost(absl::string_view host_and_port) {
   return is_ipv4 ? bytes[12] == 127 || is_zero(12, 16) : is_zero(0, 15) && bytes[15] <= 1;
 }
 
+// Returns gRPC's channel credentials: TLS with the files that `credentials` names, or plaintext if TLS is off.
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Credentials& credentials) {
   if (credentials.certificate_file.empty() != credentials.key_file.empty())
     return absl::InvalidArgumentError("a client's certificate and its key go together");
@@ -73,14 +75,14 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   arguments.SetMaxReceiveMessageSize(1 << 30);
   // Each client gets its own connection, so that a stream's frames do not hold up another's calls.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // A dead connection is noticed while the server still has the events to resume with.
+  // Keepalive pings detect a dead connection while the server still has the events to resume with.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 2000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // By default, a server that has restarted would go unnoticed for up to two minutes.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  // gRPC would send even these calls to the environment's `http_proxy`.
+  // Bypass the environment's `http_proxy`, which gRPC would use even for loopback.
   if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (!credentials.server_name.empty()) arguments.SetSslTargetNameOverride(credentials.server_name);
   return grpc::CreateCustomChannel(address, transport, arguments);

@@ -15,7 +15,7 @@ namespace posecast::internal {
 // How long a call, or a stream's first frame, may take.
 inline constexpr std::chrono::seconds kCallTimeout{30};
 
-// Returns whether a gRPC address leads to this machine, going by its text alone.
+// Returns whether a gRPC address refers to this machine. It looks only at the text, and does no DNS lookup.
 bool IsLoopback(std::string_view address);
 
 // Makes a channel with a connection of its own, which is opened at the first call. It fails if a file of the
@@ -25,8 +25,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
 // A call's metadata: its world, by which a proxy finds the server, and its token. Either may be empty.
 class Headers {
  public:
-  // Returns the headers of a call. It refuses a token that would cross a network unencrypted, and one with characters
-  // that would make gRPC end the process.
+  // Returns the headers for a call to `address`. Fails if the token would cross a network unencrypted, is too long, or
+  // has characters that would make gRPC abort the process.
   static absl::StatusOr<Headers> Of(const std::string& world, const std::string& address,
                                     const Credentials& credentials);
 
@@ -38,7 +38,7 @@ class Headers {
   std::string token_;
 };
 
-// Converts a call's status. Every way of losing the server becomes UNAVAILABLE, with a message that names the address.
+// Converts a gRPC status to an absl::Status. Any connection failure becomes UNAVAILABLE, with `address` in its message.
 absl::Status FromGrpc(const grpc::Status& status, const std::string& address);
 
 }  // namespace posecast::internal

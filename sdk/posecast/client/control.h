@@ -25,7 +25,7 @@ class Connection;
 
 struct ControlOptions {
   Credentials credentials;
-  // How long to keep retrying a call while the server is unavailable. To carry on through a server's restart, make this
+  // How long to keep retrying a call while the server is unavailable. To survive a server's restart, make this
   // longer than the restart takes.
   double retry_seconds = 2;
 };
@@ -56,7 +56,7 @@ struct FinishResult {
 };
 
 // The client of a game server: it owns worlds and drives their characters. Calls block for one round trip, and may
-// be made from several threads at once. All but CreateWorld and DeleteWorld are tried again if the connection breaks,
+// be made from several threads at once. All but CreateWorld and DeleteWorld are retried if the connection breaks,
 // and none applies twice.
 //
 // Spawn(), Despawn() and Send() take batches. A whole batch takes effect on the next tick, and is atomic for each
@@ -69,8 +69,8 @@ class ControlClient {
 
   // Sets the token that later calls send. It also applies to the client's copies.
   void SetToken(std::string token) const;
-  // Returns a copy for use behind a proxy. Its calls that name no world, such as AddGraph(), go to the server that has
-  // this world.
+  // Returns a copy of this client for use behind a proxy. The proxy routes the copy's calls that name no world, such as
+  // AddGraph(), to the server that hosts `world`.
   ControlClient RoutedBy(const std::string& world) const;
 
   absl::StatusOr<std::vector<GraphInfo>> ListGraphs() const;
@@ -107,14 +107,16 @@ class ControlClient {
   absl::Status SetObstacles(const std::string& world, std::span<const Obstacle> set,
                             std::span<const std::string> remove = {}) const;
 
-  // These three save, restore and hash one character, or with a `character` of 0 the whole world. A snapshot is the
-  // bytes of a snapshot file.
+  // These two save and restore one character, or the whole world if `character` is 0. A snapshot is the bytes of a
+  // snapshot file.
   absl::StatusOr<std::string> SaveSnapshot(const std::string& world, CharacterId character = 0) const;
   absl::Status LoadSnapshot(const std::string& world, const std::string& snapshot, CharacterId character = 0) const;
+  // A hash of the state at the end of `tick`.
   struct StateHash {
     uint64_t tick;
     uint64_t hash;
   };
+  // Hashes the state of one character, or of the whole world if `character` is 0, to compare with another run.
   absl::StatusOr<StateHash> Hash(const std::string& world, CharacterId character = 0) const;
 
   absl::StatusOr<std::vector<absl::StatusOr<CharacterId>>> Spawn(const std::string& world,
@@ -136,8 +138,8 @@ class ControlClient {
   // state, which of its conditions hold.
   absl::StatusOr<Explanation> Explain(const std::string& world, CharacterId character) const;
 
-  // Writes values to a blackboard, which is made if it is new. They reach the parameters of the same names in every
-  // character that is bound to it. If any character cannot take them, nothing is written.
+  // Writes to a blackboard, a named set of shared values, and creates the blackboard if it is new. Each value sets the
+  // parameter of the same name in every bound character. If any character rejects a value, nothing is written.
   absl::Status WriteBlackboard(const std::string& world, const std::string& blackboard,
                                const std::vector<SetParameter>& values) const;
   absl::StatusOr<std::vector<SetParameter>> GetBlackboard(const std::string& world,
@@ -152,12 +154,14 @@ class ControlClient {
   // Ends every stream named `subscriber`. Tokens that were issued to that name earlier no longer open this world.
   absl::Status Eject(const std::string& world, const std::string& subscriber, const std::string& reason = "") const;
 
-  // Returns the server's status with one world in detail, or without a name, with all its worlds in brief.
+  // Returns the server's status, with `world` in detail. If `world` is empty, it has a summary of every world instead.
   absl::StatusOr<ServerStatus> GetStatus(const std::string& world = "") const;
   // Makes the server read its files again, and move its characters to the graphs that have changed. If any file has an
   // error, nothing changes.
   absl::StatusOr<ReloadedAssets> ReloadAssets() const;
-  // These three move a world to another server, as `posecast move` does. control.proto describes each step.
+  // These three move a world to another server, as `posecast move` does. ExportWorld() stops the world and returns its
+  // checkpoint, ImportWorld() starts it on the destination, and FinishExport() discards the source's copy.
+  // control.proto describes each step.
   absl::StatusOr<std::string> ExportWorld(const std::string& world, const std::string& destination) const;
   absl::Status ImportWorld(const std::string& world, const std::string& checkpoint) const;
   absl::Status FinishExport(const std::string& world) const;

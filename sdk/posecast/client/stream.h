@@ -26,14 +26,14 @@ struct StreamOptions {
   double send_rate = 0;  // Frames a second, rounded to a whole number of ticks between them. 0 is the tick rate.
   std::string name;      // What the game server calls this subscriber in its rules.
   PlaybackOptions playback;
-  double reconnect_seconds = 60;     // How long the stream tries to get back a connection that broke.
-  std::filesystem::path clip_cache;  // A folder in which to keep the clips of recipes from run to run.
+  double reconnect_seconds = 60;     // How long to keep trying to reconnect after the connection breaks.
+  std::filesystem::path clip_cache;  // A folder that caches a recipe stream's downloaded clips between runs.
   Credentials credentials;
   // Called with each frame as soon as it is decoded, on the stream's own thread. The next frame waits until it returns.
   std::function<void(const Frame&)> on_frame;
 };
 
-// What has arrived since subscribing, and how it is being shown.
+// Counts of what the stream has received since subscribing, and the state of its playback.
 struct StreamStatistics {
   uint64_t frames = 0;
   uint64_t bytes = 0;       // The total size of the frames.
@@ -47,34 +47,37 @@ struct StreamStatistics {
   PlaybackStatistics playback;
 };
 
-// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. A client that
-// stops advancing for over a second is sent the newest poses afterwards, not a backlog, and every event. If the
-// connection breaks, it connects again and goes on from its last tick.
+// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. If the client
+// stops calling Advance() for over a second, it then gets the newest poses instead of a backlog, but still gets every
+// event. If the connection breaks, the stream reconnects and resumes from its last tick.
 class Stream {
  public:
   Stream(Stream&& other) noexcept;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream();
 
-  // Moves the scene on by the time since the last call, and runs the handlers. It never blocks. The scene is good until
-  // the next call.
+  // Advances playback by `seconds`, the time since the last call, runs the handlers, and returns the interpolated
+  // scene. It never blocks. The scene is valid until the next call.
   const Scene& Advance(double seconds);
-  // Waits for the frame of `tick` or a later one, and shows the newest as it is: for tools, and stepped worlds.
+  // Blocks until the frame of `tick` or a later one arrives, and returns the newest frame's scene without
+  // interpolation. Tools and clients of stepped worlds call this instead of Advance().
   absl::StatusOr<const Scene*> WaitForTick(uint64_t tick, double timeout_seconds = 30);
 
-  // Returns the characters that this subscriber owns, as of the newest frame that the last advance took.
+  // Returns the server's state of each character that this subscriber owns (see ViewRule), for reconciling a
+  // prediction. It comes from the newest frame that had arrived by the last Advance() or WaitForTick().
   std::span<const OwnedState> owned() const { return playback_.owned(); }
 
+  // Returns the callbacks that Advance() runs, to which game code can add its own.
   Handlers& handlers() { return playback_.handlers(); }
-  // Changes which characters the stream shows. It never blocks, and may be called for every picture that is drawn. An
+  // Changes which characters the stream shows. It never blocks, and may be called on every rendered frame. An
   // interest that is out of range ends the stream.
   void SetInterest(const Interest& interest);
-  // Renews the stream's token. The stream ends when its last token expires, or if the server refuses this one.
+  // Renews the stream's token. The stream ends when its last token expires, or if the server rejects `token`.
   absl::Status SetToken(const std::string& token);
   // Drops the connection and resumes on a new one, as when the device has changed networks.
   void Reconnect();
 
-  // Returns why the stream has ended for good, or OK if it has not. The frames that had arrived by then still play.
+  // Returns the error that ended the stream permanently, or else OK. The frames that had arrived by then still play.
   absl::Status status() const;
   StreamStatistics statistics() const;
 
@@ -91,7 +94,7 @@ class Stream {
   std::unique_ptr<internal::Receiver> receiver_;
   Playback playback_;
   uint64_t taken_tick_ = 0;  // The tick of the newest frame that the playback has been given.
-  bool has_ended_ = false;
+  bool has_ended_ = false;   // Whether the playback has been told that the stream is over.
 };
 
 // Connects to the server at `address`, such as "localhost:7420", and returns once the first frame has arrived.

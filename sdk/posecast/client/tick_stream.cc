@@ -61,7 +61,7 @@ class TickStream::Reader {
   static constexpr std::chrono::seconds kReconnectTimeout{60};
   static constexpr std::chrono::milliseconds kReconnectPause{200};
 
-  // Makes one call after another, until the stream ends for good.
+  // The thread's main loop. It calls Follow() and reconnects after each failure, until the stream ends permanently.
   void Run() {
     Clock::time_point give_up_at;
     while (true) {
@@ -108,14 +108,14 @@ class TickStream::Reader {
 
   const std::string address_;
   std::mutex mutex_;
-  std::condition_variable changed_;
-  v1::FollowTicksRequest request_;
-  grpc::ClientContext* call_ = nullptr;
+  std::condition_variable changed_;      // Signalled when the queue or the status changes, and on stopping.
+  v1::FollowTicksRequest request_;       // Its `after` is the cursor to resume from.
+  grpc::ClientContext* call_ = nullptr;  // The call in progress, so that the destructor can cancel it.
   std::vector<TickReport> reports_;
   Credentials credentials_;
-  bool has_new_token_ = false;
-  bool has_had_response_ = false;
-  absl::Status status_;
+  bool has_new_token_ = false;     // Whether SetToken() was called since the current call began.
+  bool has_had_response_ = false;  // Whether the current call has had a response.
+  absl::Status status_;            // Why the stream ended, or OK while it runs.
   bool is_stopping_ = false;
   std::thread thread_;
 };

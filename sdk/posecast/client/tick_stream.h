@@ -14,15 +14,15 @@ namespace posecast {
 
 struct TickStreamOptions {
   Credentials credentials;
-  // Lets the server send only each tick's number and events, which takes a large world far less time.
+  // Lets the server send only each tick's number and events, which is much faster for a large world.
   bool events_only = false;
 };
 
 // Receives the report of every tick of a world, in order. Reports arrive on a background thread. If the connection
-// breaks, the stream connects again and goes on from the last report.
+// breaks, the stream reconnects and resumes after the last report.
 class TickStream {
  public:
-  // Opens a stream, which will have every tick that ends after this call returns.
+  // Opens a stream, which will report every tick that ends after this call returns.
   static absl::StatusOr<TickStream> Open(const std::string& address, const std::string& world,
                                          const TickStreamOptions& options = {});
 
@@ -30,10 +30,10 @@ class TickStream {
   TickStream& operator=(TickStream&& other) noexcept;
   ~TickStream();
 
-  // Returns the reports that have arrived. If there are none, it waits up to that long for one. It fails once the
-  // stream has ended for good, with DATA_LOSS if it was more than a minute behind.
+  // Returns the reports that have arrived since the last call. If there are none, waits up to `wait_seconds` for one.
+  // Fails once the stream has ended permanently, with DATA_LOSS if it fell more than a minute behind.
   absl::StatusOr<std::vector<TickReport>> Take(double wait_seconds = 0);
-  // Sets the token that the stream goes on with when its present one expires.
+  // Sets the token that the stream reconnects with when its current token expires.
   void SetToken(std::string token);
 
  private:

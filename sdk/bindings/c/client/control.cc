@@ -40,7 +40,7 @@ class RemoteWorld : public Authority {
     return client_.DeleteWorld(name_);
   }
 
-  // Gives the oldest report that has not been given yet, or null if none comes in time.
+  // Sets `report` to the oldest unread report, or to null if none arrives within `wait_seconds`.
   absl::Status NextReport(double wait_seconds, const posecast_report*& report) {
     POSECAST_TRY(CheckSeconds(wait_seconds));
     if (reports_.empty()) POSECAST_TRY(TakeReports(wait_seconds));
@@ -100,7 +100,7 @@ class RemoteWorld : public Authority {
   Credentials credentials_;
   ControlClient client_;
   std::unique_ptr<TickStream> ticks_;
-  std::deque<TickReport> reports_;
+  std::deque<TickReport> reports_;  // The reports that NextReport() has not returned yet.
 };
 
 }  // namespace posecast::c

@@ -8,6 +8,7 @@
 
 namespace posecast::c {
 
+// Converts a caller's credentials to the SDK's type. Null gives the defaults.
 inline absl::StatusOr<Credentials> Read(const posecast_credentials* credentials) {
   POSECAST_ASSIGN(const posecast_credentials given, ReadSized(credentials));
   return Credentials{TextOf(given.token),

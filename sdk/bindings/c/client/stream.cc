@@ -13,12 +13,14 @@
 namespace posecast::c {
 namespace {
 
+// Validates a caller's interest, and converts it to the SDK's type. `axes` converts from the caller's axes to
+// Posecast's.
 absl::StatusOr<Interest> ReadInterest(const posecast_interest* interest, const Axes& axes) {
   POSECAST_ASSIGN(const posecast_interest given, ReadSized(interest));
   Interest read{.nearest = given.nearest, .around = given.around, .bytes_per_second = given.bytes_per_second};
   if (given.has_centre != 0) read.centre = axes.Point(glm::make_vec3(given.centre));
   if (given.radius != 0) read.radius = axes.Length(given.radius);
-  // These are checked here, because the server would end the whole stream over them.
+  // These are checked here, because the server would end the whole stream if they were invalid.
   const auto is_near = [](double length) { return length >= 0 && length <= 1e9; };
   if (!is_near(read.radius.value_or(0)) || !is_near(glm::length(read.centre.value_or(glm::dvec3(0.0)))))
     return absl::InvalidArgumentError("an interest's radius must be from 0 to 1e9 m, and its centre no further away");
@@ -27,6 +29,7 @@ absl::StatusOr<Interest> ReadInterest(const posecast_interest* interest, const A
   return read;
 }
 
+// Validates a caller's stream options, and converts them to the SDK's type. `axes` is as for ReadInterest().
 absl::StatusOr<StreamOptions> ReadOptions(const posecast_stream_options& given, const Axes& axes) {
   constexpr std::array kEncodings = {Encoding::kPoses, Encoding::kPlain, Encoding::kRecipes};
   if (given.encoding < 0 || given.encoding >= std::ssize(kEncodings))
@@ -39,7 +42,8 @@ absl::StatusOr<StreamOptions> ReadOptions(const posecast_stream_options& given, 
 
 }  // namespace
 
-// A stream, with the C structs that present its scene.
+// The object behind a `posecast_stream`. It owns a Stream, and the C structs that its calls return pointers to. Each
+// public method is the body of a C function that client.h describes.
 class StreamHandle {
  public:
   StreamHandle(Stream stream, const Axes& axes) : stream_(std::move(stream)), axes_(axes) {}
@@ -80,6 +84,7 @@ class StreamHandle {
   }
 
  private:
+  // Returns the character `id` in the latest scene, or NOT_FOUND.
   absl::StatusOr<const Character*> Find(CharacterId id) const {
     if (const Character* character = scene_ != nullptr ? scene_->Find(id) : nullptr) return character;
     return absl::NotFoundError("the scene has no character " + std::to_string(id));

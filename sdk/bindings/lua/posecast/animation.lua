@@ -1,7 +1,9 @@
--- The calls of DemiEngine's demi.animation, for one world.
+-- Implements demi.animation, the animation API of the game engine DemiEngine, on one Posecast world.
+-- An entity is a character together with the id by which scripts name it.
 local codes = require("posecast.codes")
 local native = require("posecast.native")
 
+-- Raises an error unless `value` has the Lua type `kind`. `what` names the argument in the message.
 local function check(value, kind, what)
   if type(value) ~= kind then error(("the %s must be a %s, not %s"):format(what, kind, type(value)), 3) end
 end
@@ -19,9 +21,11 @@ end
 -- The command that sets each type of parameter. Any other type is sent a float, which the world may refuse.
 local SETTERS = { [codes.BOOL] = codes.SET_BOOL, [codes.INT] = codes.SET_INT, [codes.TRIGGER] = codes.SET_TRIGGER }
 
+-- Words of Posecast's expression language, which a parameter cannot be called.
 local RESERVED = { ["true"] = true, ["false"] = true, finished = true, progress = true, state_time = true }
 
--- Returns the name that `posecast convert` gives to a parameter that cannot keep its own, or nil if it can.
+-- Returns the name that `posecast convert` gives to the parameter `name`, or nil if it keeps its name. A parameter is
+-- renamed if its name is not an identifier, is reserved, or `is_taken` by another parameter.
 local function renamed(name, is_taken)
   local plain = name:gsub("[^%w\128-\255]", "_"):gsub("^%d", "_%0")
   return (plain ~= name or is_taken or RESERVED[name]) and plain .. "_" or nil
@@ -33,11 +37,13 @@ return function(handle, entities, warn)
   local Animation = {}
   local has_warned = {}
 
+  -- Sends a command of type `kind` to the entity `id`. Returns false if there is no such entity or the world refuses.
   local function send(id, kind, name, text, number)
     if entities[id] == nil then return false end
     return outcome(native.send(handle, entities[id].character, kind, name, text, number))
   end
 
+  -- Returns the state of the entity `id` as of the last tick, or false if there is none.
   local function get(id)
     return entities[id] ~= nil and outcome(native.get(handle, entities[id].character))
   end
@@ -52,6 +58,7 @@ return function(handle, entities, warn)
     end
   end
 
+  -- Sets a parameter of the entity `id`. If the graph has no such parameter, it warns once and still returns true.
   local function set(id, name, value, is_trigger)
     local entity = entities[id]
     if entity == nil then return false end
@@ -69,7 +76,8 @@ return function(handle, entities, warn)
     return true
   end
 
-  -- Returns the machine "main", or else the first, as it will be once the script's last `play` has applied.
+  -- Returns the entity's state machine called "main", or else its first. A `play` that has not applied yet is shown as
+  -- if it had.
   local function machine_of(id)
     local state = get(id)
     if not state then return nil end

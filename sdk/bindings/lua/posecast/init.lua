@@ -1,11 +1,12 @@
 -- Posecast's worlds for Lua 5.4, in this process or on a server.
+-- An entity is a character together with the id by which scripts name it.
 local animation_of = require("posecast.animation")
 local codes = require("posecast.codes")
 local native = require("posecast.native")
 
 local posecast = {}
 
--- Is called when a script sets a name that its graph lacks. Replace it to use your own log.
+-- Logs a warning, when a script sets a parameter that its graph lacks. Replace it to use your own log.
 function posecast.warn(message)
   io.stderr:write(message, "\n")
 end
@@ -16,6 +17,7 @@ local function need(result, message)
   return result
 end
 
+-- Returns `options`, or an empty table for nil. Raises an error for any other type.
 local function options_of(options)
   if options ~= nil and type(options) ~= "table" then error("the options must be a table", 3) end
   return options or {}
@@ -24,6 +26,8 @@ end
 local World = {}
 World.__index = World
 
+-- Wraps a native handle in a World. `entities` is keyed by entity id, `ids` maps each character to its entity id, and
+-- `leaving` is the set of despawned characters that may still have events.
 local function new_world(handle)
   local world = setmetatable({ handle = handle, entities = {}, ids = {}, leaving = {}, listeners = {} }, World)
   world.animation = animation_of(handle, world.entities, function(message) posecast.warn(message) end)
@@ -48,15 +52,18 @@ function World:create(options)
   need(native.create(self.handle, options_of(options).stepped, options_of(options).tick_rate))
 end
 
+-- Deletes the world from its server.
 function World:delete()
   need(native.delete(self.handle))
 end
 
+-- Frees the handle. A server's world goes on running.
 function World:close()
   native.close(self.handle)
 end
 World.__close = World.close
 
+-- Validates a position and a rotation, either of which may be nil, and returns them as seven numbers.
 local function placement_of(position, rotation)
   local at, turn = position or { 0, 0, 0 }, rotation or { 0, 0, 0, 1 }
   if type(at) ~= "table" or #at ~= 3 or type(turn) ~= "table" or #turn ~= 4 then
@@ -65,12 +72,13 @@ local function placement_of(position, rotation)
   return at[1], at[2], at[3], turn[1], turn[2], turn[3], turn[4]
 end
 
+-- Returns the character number of the entity `id`, or raises an error if there is no such entity.
 local function character_of(world, id)
   if world.entities[id] == nil then error(("there is no entity %s"):format(id), 3) end
   return world.entities[id].character
 end
 
--- Adds an entity, and returns its id. That is its character's number, unless an id is given.
+-- Adds an entity, and returns its id: `options.id` if that is given, and otherwise its character's number.
 -- Options: id, variation, position, rotation.
 function World:spawn(graph, options)
   local given = options_of(options)
@@ -98,7 +106,7 @@ function World:place(id, position, rotation)
                    placement_of(position, rotation or { 0, 0, 0, 0 })))
 end
 
--- Returns x, y and z, as of the last tick.
+-- Returns the entity's x, y and z, as of the last tick.
 function World:position(id)
   local state = need(native.get(self.handle, character_of(self, id)))
   return state.x, state.y, state.z
@@ -127,8 +135,8 @@ function World:on(channel, listener)
   table.insert(self.listeners, listener)
 end
 
--- Adds a report's events to `events`. All are made before any listener runs, since a listener may change the states
--- that they name.
+-- Converts a report's events to the form that listeners get, and appends them to `events`. This is done before any
+-- listener runs, since a listener may change the states that the events name.
 local function gather(world, report, events)
   for _, event in ipairs(#world.listeners > 0 and report.events or {}) do
     local id, source = world.ids[event.character], event.source or ""
@@ -164,8 +172,8 @@ function World:step()
   return report.tick
 end
 
--- Passes the listeners the events of the ticks since the last poll, for a server's world that runs on its own clock. It
--- waits up to that long for a tick, and returns the last tick's number, or nil.
+-- Delivers to the listeners the events of all ticks since the last poll, for a server's world that runs on its own
+-- clock. Waits up to `seconds` for a tick. Returns the last tick's number, or nil if there was none.
 function World:poll(seconds)
   local reports, events, has_leavers = {}, {}, next(self.leaving) ~= nil
   local report = need(native.next_report(self.handle, has_leavers, seconds))

@@ -17,7 +17,7 @@ from posecast import _declarations as c
 Result = TypeVar("Result")
 AnyHandle = TypeVar("AnyHandle", bound="Handle")
 
-# A longer wait is made of several, so that Ctrl-C is heard.
+# The longest that one C call may wait. Longer waits are split up, so that Python can handle Ctrl-C between the calls.
 LONGEST_CALL_SECONDS = 0.2
 
 
@@ -55,7 +55,7 @@ class Error(Exception):
 
 
 def text(value: str) -> bytes:
-    """Returns a str as the bytes that C takes."""
+    """Encodes a str as UTF-8 for a C function, after checking that it has no null character."""
     if not isinstance(value, str):
         raise TypeError(f"a str is needed, not {type(value).__name__}")
     if "\0" in value:
@@ -69,14 +69,14 @@ def string(value: bytes) -> str:
 
 
 def unsigned(value: int, bits: int = 64) -> int:
-    """Returns the value after checking that it fits, since ctypes would silently wrap one that does not."""
+    """Returns `value` after checking that it fits in `bits` unsigned bits, since ctypes would silently wrap it."""
     if not 0 <= operator.index(value) < 1 << bits:
         raise ValueError(f"{value} is not from 0 to 2**{bits} - 1")
     return operator.index(value)
 
 
 def numbers(values: Iterable[float], count: int) -> tuple[float, ...]:
-    """Returns the values as floats, after checking that there are that many."""
+    """Returns the values as floats, after checking that there are exactly `count`."""
     given = tuple(ctypes.c_double(value).value for value in values)
     if len(given) != count:
         raise ValueError(f"{count} numbers are needed, not {len(given)}")
@@ -84,7 +84,7 @@ def numbers(values: Iterable[float], count: int) -> tuple[float, ...]:
 
 
 def items_of(native: c.List, kind: Any) -> Iterator[Any]:
-    """Yields the structs of a C list, which still lie in the library's memory."""
+    """Yields the items of a C list as the ctypes type `kind`. They point into the library's memory, uncopied."""
     return (kind.from_address(native.items + i * native.stride) for i in range(native.count))
 
 
@@ -110,12 +110,13 @@ def _library(name: str) -> ctypes.CDLL:
 
 
 class Handle:
-    """Owns a handle of a C library. Threads take turns with it.
+    """Owns a handle of a C library. A lock serializes the calls of different threads.
 
     It closes at the end of a `with`, or else when it is collected.
     """
 
     def __init__(self, library: str, kind: str, *arguments: Any) -> None:
+        """Calls posecast_KIND_open with `arguments`. `kind` is "world", "control" or "stream"."""
         self._library = _library(library)
         self._error = getattr(self._library, f"posecast_{library}_error")
         self._kind = kind
@@ -137,20 +138,26 @@ class Handle:
         self.close()
 
     def _function(self, name: str) -> Any:
+        """Returns the C function posecast_KIND_NAME for this kind of handle."""
         return getattr(self._library, f"posecast_{self._kind}_{name}")
 
     def _check(self, code: int) -> None:
+        """Raises the library's last error, unless `code` is OK."""
         if code != 0:
             raise Error(Code(code), string(self._error()))
 
     def _call(self, name: str, *arguments: Any) -> None:
+        """Calls the C function `name` with this handle and `arguments`, and raises Error if it fails."""
         with self._lock:
             if not self._closer.alive:
                 raise ValueError(f"this {type(self).__name__} is closed")
             self._check(self._function(name)(self._pointer, *arguments))
 
     def _fetch(self, name: str, result: Any, copy: Callable[[Any], Result], *arguments: Any) -> Result:
-        """Makes a call whose last argument is `result`, and returns a copy of that before another call can spoil it."""
+        """Calls `name` with the output parameter `result` last, and returns `copy(result)`, all under the lock.
+
+        The copy is needed because the next call may overwrite the library's memory.
+        """
         with self._lock:
             self._call(name, *arguments, ctypes.byref(result))
             return copy(result)

@@ -38,6 +38,7 @@ class SeenCharacter:
     clip: str  # The clip to show, if the rig has no joints. Otherwise it is empty.
     clip_time: float
     _stream: "Stream" = field(repr=False, compare=False)
+    # The stream's frame count when this object was made, which shows whether it has gone stale.
     _frame: int = field(repr=False, compare=False)
 
     def pose(self) -> Pose:
@@ -76,6 +77,7 @@ class Frame:
 def _interest(
     nearest: int, around: int, centre: Iterable[float] | None, radius: float, bytes_per_second: float
 ) -> c.Interest:
+    """Validates the arguments, and returns them as the C library's interest struct."""
     return c.Interest(
         nearest=unsigned(nearest, 32),
         around=unsigned(around),
@@ -133,7 +135,7 @@ class Stream(Handle):
         return self._fetch("advance", POINTER(c.Scene)(), self._frame_of, c_double(seconds))
 
     def check(self) -> None:
-        """If the stream has ended for good, raises the reason."""
+        """If the stream has ended permanently, raises the reason."""
         self._call("status")
 
     def wait(self, tick: int = 0, timeout: float = 30) -> Frame:

@@ -45,18 +45,20 @@ class Credentials:
     server_name: str = ""
     certificate_file: File = ""
     key_file: File = ""
-    insecure: bool = False  # Lets the token go without TLS to an address that is not loopback.
+    insecure: bool = False  # Allows sending the token without TLS to an address that is not loopback.
 
 
 @dataclass(frozen=True)
 class Placement:
+    """A position and a rotation."""
+
     position: Vector = (0, 0, 0)
     rotation: Vector = (0, 0, 0, 1)  # x, y, z, w
 
 
 @dataclass(frozen=True)
 class Moment:
-    """The mix of two ticks that a client shows."""
+    """The time that a client shows: `fraction` of the way from `from_tick` to `to_tick`."""
 
     from_tick: int
     to_tick: int
@@ -65,6 +67,8 @@ class Moment:
 
 @dataclass(frozen=True)
 class Event:
+    """Something that happened in a character's animation, such as a footstep, or the begin or end of a window."""
+
     tick: int
     character: int
     name: str
@@ -72,20 +76,24 @@ class Event:
     phase: Phase
     payload: dict[str, Any]
     source: str  # The clip that it came from, or MACHINE/STATE.
-    weight: float
-    fraction: float
+    weight: float  # The blend weight of the event's clip.
+    fraction: float  # When the event happened, from 0 at the previous tick to 1 at `tick`.
 
 
 @dataclass(frozen=True)
 class Movement:
+    """Where a character is after a tick, and how its animation moved it."""
+
     character: int
     game_id: int
     placement: Placement
-    root_motion: Placement  # The tick's root motion, in the frame that the character started from.
+    root_motion: Placement  # The tick's root motion, in the character's own space at the start of the tick.
 
 
 @dataclass(frozen=True)
 class Hit:
+    """A hitbox that a query or a weapon touched."""
+
     character: int
     game_id: int
     joint: str
@@ -96,7 +104,7 @@ class Hit:
     distance: float
     attacker: int  # The attacker and the weapon are set only for a weapon's strike.
     weapon: str
-    parent: int = 0  # The character that the one who was hit follows, or 0.
+    parent: int = 0  # If the character that was hit is a follower, its parent. Otherwise 0.
     parent_game_id: int = 0
 
 
@@ -125,8 +133,8 @@ class Machine:
     """The active state of one of a character's machines."""
 
     state: str
-    seconds: float
-    normalized_time: float
+    seconds: float  # The time since the state was entered.
+    normalized_time: float  # How far the state has played, from 0 to 1 in every loop.
     transition_from: str  # The state that is fading out, or empty if there is none.
     transition_progress: float
 
@@ -145,12 +153,16 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Socket:
+    """A named attachment point, at a fixed offset from a joint."""
+
     joint: int
     offset: Floats  # The offset has the form of one row of Pose.local.
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
+    """A character's skeleton and sockets."""
+
     id: int
     joints: list[str]
     parents: list[int]  # A root's parent is -1.
@@ -164,7 +176,7 @@ class Pose:
 
     local: Floats  # (joints, 10): translation, rotation and scale, relative to the parent.
     joint_matrices: Floats  # (joints, 4, 4), in character space.
-    skinning_matrices: Floats  # (bindings, 4, 4)
+    skinning_matrices: Floats  # (bindings, 4, 4), one for each joint that the mesh is skinned to.
 
 
 def native_credentials(given: Credentials) -> c.Credentials:
@@ -188,6 +200,7 @@ def placement_of(native: Any) -> Placement:
 
 
 def events_of(native: c.List) -> list[Event]:
+    """Copies a C list of posecast_event, and parses each payload."""
     kinds = {c.CUE: "cue", c.NATIVE_EVENT: "native", c.GRAPH_EVENT: "graph", c.ID_EVENT: "id", c.FOOT_EVENT: "foot"}
     return [
         Event(
@@ -206,6 +219,7 @@ def events_of(native: c.List) -> list[Event]:
 
 
 def hits_of(native: c.List) -> list[Hit]:
+    """Copies a C list of posecast_hit."""
     return [
         Hit(
             each.character,
@@ -226,6 +240,7 @@ def hits_of(native: c.List) -> list[Hit]:
 
 
 def report_of(pointer: Any) -> Report:
+    """Copies the posecast_report at `pointer`."""
     native = pointer.contents
     movements = [
         Movement(each.character, each.game_id, placement_of(each.placement), placement_of(each.root_motion))
@@ -238,6 +253,7 @@ def report_of(pointer: Any) -> Report:
 
 
 def state_of(pointer: Any) -> State:
+    """Copies the posecast_state at `pointer`."""
     def value_of(each: Any) -> bool | int | float | str | Vector:
         scalars: dict[int, bool | int | float | str] = {
             c.BOOL: bool(each.number),
@@ -269,6 +285,7 @@ def state_of(pointer: Any) -> State:
 
 
 def rig_of(pointer: Any) -> Rig:
+    """Copies the posecast_rig at `pointer`."""
     def row_of(transform: Any) -> list[float]:
         return [*transform.translation, *transform.rotation, *transform.scale]
 
@@ -288,6 +305,7 @@ def rig_of(pointer: Any) -> Rig:
 
 
 def pose_of(pointer: Any) -> Pose:
+    """Copies the posecast_pose at `pointer` into NumPy arrays, and transposes its column-major matrices."""
     def floats(address: Any, *shape: int) -> Floats:
         array = np.empty(shape, np.float32)
         if array.size > 0:

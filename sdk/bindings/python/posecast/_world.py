@@ -34,18 +34,21 @@ class Character:
         self._send(c.SET_BOOL, name, number=value)
 
     def set_trigger(self, name: str) -> None:
+        """Sets a trigger, a flag that is cleared once a transition has used it."""
         self._send(c.SET_TRIGGER, name)
 
     def reset_trigger(self, name: str) -> None:
         self._send(c.RESET_TRIGGER, name)
 
     def set_id(self, name: str, value: str) -> None:
+        """Sets a parameter of type id, whose value is a name such as "crouch"."""
         self._send(c.SET_ID, name, value)
 
     def set_vector(self, name: str, value: Iterable[float]) -> None:
         self._send(c.SET_VECTOR, name, placement=Placement(tuple(value)))
 
     def set_target(self, name: str, in_world: Iterable[float]) -> None:
+        """Sets a target parameter, a point to look at or reach for, in world space."""
         self._send(c.SET_TARGET, name, placement=Placement(tuple(in_world)))
 
     def place(
@@ -63,24 +66,31 @@ class Character:
             self._send(c.SET_ROTATION, number=teleport, placement=Placement(rotation=tuple(rotation)))
 
     def set_rate(self, rate: float) -> None:
+        """Sets the playback rate, from 0 to 100. 1 is normal speed."""
         self._send(c.SET_RATE, number=rate)
 
     def play(self, state: str, *, machine: str = "main", fade: float = 0) -> None:
+        """Makes `machine` enter `state`, with a cross-fade of `fade` seconds."""
         self._send(c.PLAY, machine, state, fade)
 
     def attach(self, slot: str, graph: str, *, fade: float = 0) -> None:
+        """Plays `graph` in a slot of the character's graph, replacing any graph that is there."""
         self._send(c.ATTACH, slot, graph, fade)
 
     def detach(self, slot: str, *, fade: float = 0) -> None:
+        """Empties a slot, with a cross-fade of `fade` seconds."""
         self._send(c.DETACH, slot, number=fade)
 
     def set_layer_weight(self, layer: str, weight: float) -> None:
+        """Overrides the weight that the graph gives to a layer."""
         self._send(c.SET_LAYER_WEIGHT, layer, number=weight)
 
     def change_graph(self, graph: str, *, fade: float = 0) -> None:
+        """Switches the character to another graph, with a cross-fade of `fade` seconds."""
         self._send(c.CHANGE_GRAPH, "", graph, fade)
 
     def apply_root_motion(self, applies: bool) -> None:
+        """Sets whether root motion moves the character. It is reported either way."""
         self._send(c.APPLY_ROOT_MOTION, number=applies)
 
     def send(self, command: Mapping[str, Any]) -> None:
@@ -155,13 +165,14 @@ class Authority(Handle):
         return self._fetch("spawn", c_uint64(), lambda given: Character(self, given.value), byref(new))
 
     def character(self, character_id: int) -> Character:
+        """Returns a Character for an existing id, without checking that the world has it."""
         return Character(self, unsigned(character_id))
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:
-        """Collects the commands of a `with` block, and sends them in one call at its end. After an exception, none go.
+        """Collects the commands of a `with` block, and sends them in one call at its end, unless the block raises.
 
-        Each run of commands for one character applies whole or not at all, and the first failure is raised.
+        Consecutive commands for the same character apply atomically, and the first failure is raised.
         """
         with self._lock:
             outer, commands = self._batch, list[c.Command]()
@@ -225,12 +236,13 @@ class Authority(Handle):
         return dict(json.loads(response))
 
     def save_snapshot(self, character: Character | int = 0) -> bytes:
-        """Returns a snapshot of that character, or of the whole world."""
+        """Returns a snapshot of `character`, or of the whole world if `character` is 0."""
         return self._fetch(
             "save_snapshot", c.Bytes(), lambda saved: string_at(saved.data, saved.size), _id_of(character)
         )
 
     def load_snapshot(self, snapshot: bytes, character: Character | int = 0) -> None:
+        """Restores `character` from a snapshot, or the whole world if `character` is 0."""
         data = memoryview(snapshot).tobytes()
         self._call("load_snapshot", _id_of(character), data, c_size_t(len(data)))
 
@@ -239,6 +251,7 @@ class Authority(Handle):
             return self._batch is not None
 
     def _send(self, *commands: c.Command) -> None:
+        """Sends `commands` now, or adds them to the open batch if there is one."""
         with self._lock:
             if self._batch is not None:
                 self._batch.extend(commands)
@@ -246,6 +259,7 @@ class Authority(Handle):
                 self._call("send", (c.Command * len(commands))(*commands), c_size_t(len(commands)), None)
 
     def _find_hits(self, query: c.HitQuery, when: float | Moment, ignore: Character | int, groups: int) -> list[Hit]:
+        """Adds the time and the filter to `query`, runs it, and returns its hits."""
         if isinstance(when, Moment):
             query.moment = c.Moment(unsigned(when.from_tick), unsigned(when.to_tick), when.fraction)
         else:
@@ -284,7 +298,8 @@ class World(Authority):
 class RemoteWorld(Authority):
     """A server's world, which need not exist yet. The world goes on running after this object is closed.
 
-    To carry on through the server's restart, make `retry_seconds` longer than that takes.
+    Calls are retried for `retry_seconds` while the server is unavailable. To survive a server's restart, make that
+    longer than the restart takes.
     """
 
     def __init__(
@@ -313,15 +328,17 @@ class RemoteWorld(Authority):
         self._call("create_world", byref(options))
 
     def delete(self) -> None:
+        """Deletes the world from its server."""
         self._call("delete_world")
 
     def set_token(self, token: str) -> None:
+        """Sets the access token that later calls send."""
         self._call("set_token", text(token))
 
     def next_report(self, timeout: float = 0) -> Report | None:
-        """Returns the next report of a world that runs on its own clock, or None if none comes in time.
+        """Returns the next report of a world that runs on its own clock, or None if none arrives in `timeout`.
 
-        Every tick since the first of these calls is reported, in order.
+        Every tick since the first call of this method is reported, in order.
         """
         for seconds in slices_of(timeout):
             with self._lock:

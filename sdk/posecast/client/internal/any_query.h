@@ -10,11 +10,11 @@
 
 namespace posecast::internal {
 
-// Is a class only so that ControlClient can make it a friend.
+// Sends a query whose type is known only at run time. It is a class so that ControlClient can make it a friend.
 class AnyQuery {
  public:
-  // Names the world in the request, sends it, and fills in the response. The two messages must be those of one method
-  // that control.proto marks as KIND_QUERY.
+  // Sets the request's `world`, sends the request, and fills in `response`. The two messages must be those of one
+  // method that control.proto marks as KIND_QUERY.
   static absl::Status Send(const ControlClient& client, const std::string& world, google::protobuf::Message& request,
                            google::protobuf::Message& response);
 };

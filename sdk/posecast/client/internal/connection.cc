@@ -23,7 +23,8 @@ absl::StatusOr<Headers> Connection::HeadersFor(const std::string& world) const {
   return Headers::Of(world, address_, credentials_);
 }
 
-// gRPC gets on with a new connection only while a thread waits on it, which a call that fails at once never does.
+// This wait is needed because gRPC makes progress on a connection only while a thread waits on it, and a call that
+// fails immediately never waits.
 void Connection::WaitToReconnect(std::chrono::duration<double> timeout) const {
   if (channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return;
   channel_->WaitForConnected(std::chrono::system_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(timeout));

@@ -1,4 +1,4 @@
-// The connection under a ControlClient, which adds headers to each call and tries it again if the connection breaks.
+// The connection under a ControlClient, which adds headers to each call and retries it if the connection breaks.
 #pragma once
 
 #include <atomic>
@@ -16,6 +16,7 @@
 namespace posecast::internal {
 
 using ControlStub = v1::ControlService::Stub;
+// A pointer to one of the stub's unary RPC methods.
 template <typename Request, typename Response>
 using Method = grpc::Status (ControlStub::*)(grpc::ClientContext*, const Request&, Response*);
 
@@ -25,10 +26,10 @@ class Connection {
   Connection(std::string address, const ControlOptions& options);
 
   void SetToken(std::string token);
-  // Returns the next number for the id of a call, by which the server recognises a call that is sent again.
+  // Returns the next sequence number for a CallId, the idempotency key by which the server recognises a retry.
   uint64_t NextSequence() const { return ++sequence_; }
 
-  // Makes a call, and returns its response. A proxy sends a request that names no world to the server that has the
+  // Makes a call, and returns its response. If `request` names no world, a proxy routes it to the server that hosts the
   // world `route`.
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Request, Response> method, Request request,
@@ -38,12 +39,12 @@ class Connection {
     return response;
   }
 
-  // Makes a call with messages that the caller owns. A request that changes a world is given an id, so that it can be
-  // sent again if the connection breaks under it.
+  // Makes a call with messages that the caller owns. A request that changes a world is given an idempotency key, so
+  // that it can be retried if the connection breaks.
   template <typename Request, typename Response>
   absl::Status Call(Method<Request, Response> method, Request& request, Response& response,
                     const std::string& route = "") const {
-    // Every other call has an id, or has the same effect however often it is made.
+    // Every other call has an id, or is idempotent.
     constexpr bool kMayRepeat =
         !std::is_same_v<Request, v1::CreateWorldRequest> && !std::is_same_v<Request, v1::DeleteWorldRequest>;
     if constexpr (requires { request.call(); }) {
@@ -58,9 +59,9 @@ class Connection {
 
  private:
   absl::StatusOr<Headers> HeadersFor(const std::string& world) const;
-  // If the channel has failed, waits up to that long for it to connect again.
+  // If the channel has failed, waits up to `timeout` for it to reconnect.
   void WaitToReconnect(std::chrono::duration<double> timeout) const;
-  // Runs `call`. If it `may_repeat`, it is run again while the server is unavailable, for up to `retry_time_`.
+  // Runs `call`. If `may_repeat` is true, retries it while the server is unavailable, for up to `retry_time_`.
   absl::Status Attempt(const std::string& world, bool may_repeat,
                        absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
 
@@ -69,16 +70,17 @@ class Connection {
   absl::Status open_status_;  // Says why there is no channel, if there is none.
   std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<ControlStub> stub_;
+  // The random, nonzero `caller` of every CallId from this connection.
   const uint64_t caller_ = uint64_t{std::random_device()()} << 32 | std::random_device()() | 1;
   mutable std::atomic<uint64_t> sequence_ = 0;
-  // True if the server has answered, and no call has given up on it since. While it is false, calls are not repeated.
+  // True if the server has answered, and no call has given up on it since. While it is false, calls are not retried.
   mutable std::atomic<bool> has_connected_ = false;
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards `credentials_`.
   Credentials credentials_;
 };
 
-// Returns a new request that names the world.
+// Returns a new request with its `world` field set.
 template <typename Request>
 Request RequestFor(const std::string& world) {
   Request request;

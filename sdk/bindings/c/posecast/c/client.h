@@ -10,19 +10,19 @@
 extern "C" {
 #endif
 
-// Returns why this thread's last call of this library failed.
+// Returns the error message of this thread's last failed call to this library.
 const char* posecast_client_error(void);
 
-// How a client knows its server, and proves who it is. A server on loopback needs none of this by default.
+// The TLS settings and the access token of a client. A server on loopback needs none of them by default.
 typedef struct posecast_credentials {
   uint32_t size;
   int32_t tls;  // Turns on TLS. Giving any file, or a `server_name`, turns it on too.
   const char* token;
-  const char* ca_file;
-  const char* server_name;
-  const char* certificate_file;
+  const char* ca_file;           // The CA certificates to trust. Default: the system's.
+  const char* server_name;       // The name in the server's certificate, if it is not the address's host.
+  const char* certificate_file;  // With `key_file`, the client's own certificate, for mutual TLS.
   const char* key_file;
-  int32_t insecure;  // Lets the token go without TLS to an address that is not loopback.
+  int32_t insecure;  // Allows sending the token without TLS to an address that is not loopback.
 } posecast_credentials;
 
 // A control handle lets a game server drive one world on a server. Its calls block for one round trip.
@@ -32,7 +32,7 @@ typedef struct posecast_control posecast_control;
 typedef struct posecast_control_options {
   uint32_t size;
   posecast_axes axes;
-  // How long a call is tried again for while the server is unavailable. To carry on through a restart, make this longer
+  // How long to keep retrying a call while the server is unavailable. To survive a server's restart, make this longer
   // than the restart takes. Default: 2.
   double retry_seconds;
   const posecast_credentials* credentials;
@@ -43,13 +43,15 @@ posecast_code posecast_control_open(const char* address, const char* world, cons
                                     posecast_control** control);
 // Frees the handle. The world goes on running on its server.
 void posecast_control_close(posecast_control* control);
+// Sets the access token that later calls send.
 posecast_code posecast_control_set_token(posecast_control* control, const char* token);
 
+// Creates the handle's world on the server. `options` may be null.
 posecast_code posecast_control_create_world(posecast_control* control, const posecast_world_options* options);
 posecast_code posecast_control_delete_world(posecast_control* control);
 
-// Gives the next report of a world that runs on its own clock, or null if none comes in time. Every tick since the
-// first of these calls is reported, in order.
+// Gives the next tick's report of a world that runs on its own clock, or null if none arrives within `wait_seconds`.
+// Every tick since the first call of this function is reported, in order.
 posecast_code posecast_control_next_report(posecast_control* control, double wait_seconds,
                                            const posecast_report** report);
 
@@ -73,7 +75,7 @@ posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t
 
 typedef struct posecast_stream posecast_stream;
 
-// The encodings of a stream.
+// The encodings of a stream: compressed poses, uncompressed floats, or recipes that the client evaluates itself.
 enum { POSECAST_POSES = 0, POSECAST_PLAIN, POSECAST_RECIPES };
 
 // Says which characters a subscriber sees. With all fields at their defaults, it sees everyone.
@@ -82,9 +84,9 @@ typedef struct posecast_interest {
   uint32_t nearest;  // If this is not 0, only this many of the nearest characters are seen.
   uint64_t around;   // While this character exists, distances are measured from it.
   int32_t has_centre;
-  double centre[3];  // Otherwise they are measured from here, if `has_centre` is set.
-  double radius;
-  double bytes_per_second;
+  double centre[3];         // Otherwise they are measured from here, if `has_centre` is set.
+  double radius;            // If this is not 0, only characters within this distance are seen.
+  double bytes_per_second;  // A bandwidth budget, or 0 for no limit.
 } posecast_interest;
 
 typedef struct posecast_stream_options {
@@ -125,21 +127,22 @@ posecast_code posecast_stream_open(const char* address, const char* world, const
                                    posecast_stream** stream);
 void posecast_stream_close(posecast_stream* stream);
 
-// Moves the scene on by the time since the last call. It never blocks.
+// Advances playback by `seconds`, the time since the last call, and gives the interpolated scene. It never blocks.
 posecast_code posecast_stream_advance(posecast_stream* stream, double seconds, const posecast_scene** scene);
 // Waits for the frame of `tick` or a later one, and shows the newest frame without interpolation. It is for tools,
 // and for stepped worlds.
 posecast_code posecast_stream_wait(posecast_stream* stream, uint64_t tick, double timeout_seconds,
                                    const posecast_scene** scene);
-// Returns why the stream has ended for good, or POSECAST_OK if it has not. What had arrived by then still plays.
+// Returns the error that ended the stream permanently, or else POSECAST_OK. Frames that had arrived still play.
 posecast_code posecast_stream_status(posecast_stream* stream);
 
 // These two give the rig and the pose of a character that is in the scene.
 posecast_code posecast_stream_rig(posecast_stream* stream, uint64_t character, const posecast_rig** rig);
 posecast_code posecast_stream_pose(posecast_stream* stream, uint64_t character, const posecast_pose** pose);
 
-// Changes which characters are seen. It never blocks, and an interest that is refused leaves the last one in force.
+// Changes which characters are seen. It never blocks, and an invalid interest leaves the previous one in place.
 posecast_code posecast_stream_set_interest(posecast_stream* stream, const posecast_interest* interest);
+// Renews the stream's access token. The stream ends if its token expires, or if the server rejects `token`.
 posecast_code posecast_stream_set_token(posecast_stream* stream, const char* token);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
 // The types that both C libraries share. docs/languages.md has the rules for errors, threads and lifetimes.
 //
-// A struct that you pass in starts with its `size`: zero all of it, set that to its sizeof, and each field that you
-// leave is at its default. Structs that you get are the library's, and later versions may add fields to their ends.
+// A struct that you pass in starts with a `size` field. Zero the struct, and set `size` to its sizeof. A field left at
+// zero has its default. The library owns the structs that it returns, and later versions may append fields to them.
 #ifndef POSECAST_C_COMMON_H
 #define POSECAST_C_COMMON_H
 
@@ -46,12 +46,13 @@ typedef struct posecast_list {
 
 #define POSECAST_ITEM(type, list, index) ((const type*)((const char*)(list).items + (index) * (list).stride))
 
-// Where a character is. Later versions add no fields to this struct, or to posecast_transform.
+// A position and a rotation. Later versions add no fields to this struct, or to posecast_transform.
 typedef struct posecast_placement {
   double position[3];
   double rotation[4];  // The order is x, y, z, w. All zeros stand for no rotation.
 } posecast_placement;
 
+// The transform of a joint or a socket. The rotation is x, y, z, w.
 typedef struct posecast_transform {
   float translation[3];
   float rotation[4];
@@ -63,13 +64,15 @@ typedef struct posecast_world_options {
   int32_t stepped;         // If this is set, a server's world ticks only when it is told to.
   double tick_rate;        // Default: 30.
   double history_seconds;  // How far back hit queries can look. Default: 1.
-  // How far apart the two ticks of a hit query's moment may be. Default: enough for the tiers and a few late frames.
+  // The most ticks between the `from_tick` and `to_tick` of a hit query's moment. Default: enough for the slowest tier
+  // and a few late frames.
   uint64_t max_moment_ticks;
 } posecast_world_options;
 
+// Describes a character to spawn.
 typedef struct posecast_new_character {
   uint32_t size;
-  uint32_t groups;  // The bits by which hit queries choose it. Default: 1. To be in no group, set `has_groups` too.
+  uint32_t groups;  // A bitmask that hit queries filter by. Default: 1. To be in no group, set `has_groups` too.
   const char* graph;
   const char* variation;
   const char* rig;  // A rig to use instead of a graph.
@@ -102,6 +105,7 @@ enum {
   POSECAST_SET_ROTATION        // rotation; number: not 0 to teleport. The character keeps its position.
 };
 
+// One command for one character. Its `kind`, from the list above, says which of the other fields are read.
 typedef struct posecast_command {
   uint32_t size;
   int32_t kind;
@@ -117,6 +121,7 @@ enum { POSECAST_CUE = 1, POSECAST_NATIVE_EVENT, POSECAST_GRAPH_EVENT, POSECAST_I
 // The phases of an event. A window's begin is followed by exactly one end.
 enum { POSECAST_POINT = 1, POSECAST_BEGIN, POSECAST_END };
 
+// Something that happened in a character's animation, such as a footstep, or the begin or end of a window.
 typedef struct posecast_event {
   uint64_t tick;
   uint64_t character;
@@ -125,7 +130,7 @@ typedef struct posecast_event {
   const char* source;   // The clip that it came from, or MACHINE/STATE.
   int32_t kind;
   int32_t phase;
-  float weight;
+  float weight;    // The blend weight of the event's clip.
   float fraction;  // When it happened, from 0 at the tick before to 1 at this one.
 } posecast_event;
 
@@ -134,7 +139,7 @@ typedef struct posecast_movement {
   uint64_t character;
   uint64_t game_id;
   posecast_placement placement;
-  // The tick's root motion, whether or not it was applied, in the frame that the character started from.
+  // The tick's root motion, whether or not it was applied, in the character's own space at the start of the tick.
   posecast_placement root_motion;
 } posecast_movement;
 
@@ -151,7 +156,7 @@ typedef struct posecast_hit {
   // These two are set only for a weapon's strike.
   uint64_t attacker;
   const char* weapon;
-  // The character that the one who was hit follows, or 0.
+  // If the character that was hit is a follower, its parent. Otherwise 0.
   uint64_t parent;
   uint64_t parent_game_id;
 } posecast_hit;
@@ -172,7 +177,7 @@ typedef struct posecast_report {
   posecast_list failures;   // A list of posecast_failure.
 } posecast_report;
 
-// The mix of two ticks that a client shows.
+// The time that a client shows: `fraction` of the way from `from_tick` to `to_tick`.
 typedef struct posecast_moment {
   uint64_t from_tick;
   uint64_t to_tick;
@@ -186,6 +191,7 @@ enum {
   POSECAST_OVERLAP        // Finds each hitbox within `radius` of `origin`.
 };
 
+// A ray or a sphere to test against hitboxes, now or in the recent past.
 typedef struct posecast_hit_query {
   uint32_t size;
   int32_t shape;
@@ -195,7 +201,7 @@ typedef struct posecast_hit_query {
   double radius;
   double seconds_ago;
   posecast_moment moment;  // This is used instead of `seconds_ago` if it has a `to_tick`.
-  uint64_t ignore;         // This character is never hit, and nor is whatever follows it.
+  uint64_t ignore;         // This character and its followers are never hit.
   uint32_t groups;         // A character is hit only if it has one of these bits. Default: all.
   uint64_t has_groups;     // If this is not 0, `groups` is used even when it is 0, which finds nobody.
 } posecast_hit_query;
@@ -247,12 +253,14 @@ typedef struct posecast_joint {
   posecast_transform rest;
 } posecast_joint;
 
+// A named attachment point, at a fixed offset from a joint.
 typedef struct posecast_socket {
   const char* name;
   int32_t joint;
   posecast_transform offset;
 } posecast_socket;
 
+// A character's skeleton and sockets.
 typedef struct posecast_rig {
   uint64_t id;
   posecast_list joints;   // A list of posecast_joint.
@@ -264,8 +272,8 @@ typedef struct posecast_pose {
   size_t joint_count;
   const posecast_transform* local;  // Each joint's transform, relative to its parent.
   const float* joint_matrices;      // Each joint's matrix, in character space.
-  size_t binding_count;
-  const float* skinning_matrices;  // Each binding's matrix, from the mesh to character space.
+  size_t binding_count;             // A binding is a joint that the mesh is skinned to.
+  const float* skinning_matrices;   // Each binding's matrix, from the mesh to character space.
 } posecast_pose;
 
 typedef struct posecast_bytes {

@@ -12,7 +12,7 @@ extern "C" {
 
 typedef struct posecast_world posecast_world;
 
-// Returns why this thread's last call of this library failed.
+// Returns the error message of this thread's last failed call to this library.
 const char* posecast_world_error(void);
 
 // Loads the assets and makes an empty world. `assets` is a folder, a pack, or one graph. `options` may be null.
@@ -26,9 +26,9 @@ posecast_code posecast_world_parameters(posecast_world* world, const char* graph
 // Adds a character, which appears on the next tick.
 posecast_code posecast_world_spawn(posecast_world* world, const posecast_new_character* character, uint64_t* id);
 posecast_code posecast_world_despawn(posecast_world* world, uint64_t character);
-// Sends commands, which apply on the next tick. Each run of commands for one character applies whole or not at all,
-// whatever becomes of the other runs. It returns the first failure. Unless `codes` is null, it gets a code for each
-// command, which is that of the command's run.
+// Sends commands, which apply on the next tick. Consecutive commands for the same character form a run, which applies
+// atomically and independently of the other runs. Returns the first failure. If `codes` is not null, it receives
+// `count` codes: for each command, the result of its run.
 posecast_code posecast_world_send(posecast_world* world, const posecast_command* commands, size_t count,
                                   posecast_code* codes);
 // Runs one tick, and gives its report.

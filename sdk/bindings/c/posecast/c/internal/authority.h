@@ -14,8 +14,9 @@ class Message;
 
 namespace posecast::c {
 
-// The base of both `posecast_world` and `posecast_control`. It checks and converts the arguments of their shared calls,
-// and owns the results that those return pointers to. A subclass supplies the world. One thread at a time may use it.
+// The base class of `posecast_world` and `posecast_control`. It validates and converts the arguments of the calls that
+// they share, and owns the results that those calls return pointers to. A subclass supplies the world. Only one thread
+// at a time may use it.
 class Authority {
  public:
   virtual ~Authority() = default;
@@ -33,11 +34,11 @@ class Authority {
   static posecast_code Restore(Authority* self, uint64_t character, const void* snapshot, size_t size);
 
  protected:
-  // `axes` leads from Posecast's axes to the caller's.
+  // `axes` converts from Posecast's axes to the caller's.
   explicit Authority(const Axes& axes) : axes_(axes) {}
 
   const Axes& axes() const { return axes_; }
-  // Keeps the report, and returns its C form. That stays valid until the next report, whatever other calls are made.
+  // Stores `report`, and returns its C form, which stays valid until the next KeepReport(), whatever else is called.
   const posecast_report* KeepReport(TickReport report);
 
  private:
@@ -53,7 +54,8 @@ class Authority {
   virtual absl::StatusOr<std::string> OnSave(CharacterId character) = 0;
   virtual absl::Status OnRestore(CharacterId character, const std::string& snapshot) = 0;
 
-  // Sends each run of commands for one character as an entry of a batch. Returns, for each command, its run's result.
+  // Sends `commands` as one batch, with an entry for each run of consecutive commands for the same character. Returns,
+  // for each command, the result of its run.
   absl::StatusOr<std::vector<absl::Status>> SendAll(std::span<const posecast_command> commands);
 
   Axes axes_;
@@ -71,8 +73,8 @@ class Authority {
 
 }  // namespace posecast::c
 
-// The table of the shared calls. Each row has the end of the C function's name, the function of Authority that is its
-// body, and its arguments and parameters after the handle.
+// An X macro that lists the shared calls. Each row has the suffix of the C function's name, the Authority method that
+// implements it, the arguments to forward, and the C parameters that follow the handle.
 #define POSECAST_SHARED_CALLS(X, Handle)                                                                         \
   X(Handle, parameters, Parameters, (self, graph, parameters), const char* graph, posecast_list* parameters)     \
   X(Handle, spawn, Spawn, (self, character, id), const posecast_new_character* character, uint64_t* id)          \
@@ -88,7 +90,7 @@ class Authority {
   X(Handle, load_snapshot, Restore, (self, character, snapshot, size), uint64_t character, const void* snapshot, \
     size_t size)
 
-// Defines one C function from a row of that table. It does not compile unless the library's header declares the
+// Defines one C function from a row of POSECAST_SHARED_CALLS. It compiles only if the library's header declares the
 // function with the same parameters.
 // NOLINTBEGIN(bugprone-macro-parentheses): `Handle` is a type.
 #define POSECAST_DEFINE_SHARED_CALL(Handle, suffix, Body, arguments, ...)                          \

@@ -12,7 +12,7 @@
 namespace posecast::c {
 namespace {
 
-// If the text starts with a vector, this returns it and takes it off the text.
+// Parses a leading "[x,y,z]" and removes it from `text`. Returns nothing, and leaves `text` alone, if there is none.
 std::optional<glm::dvec3> TakeVector(std::string_view& text) {
   glm::dvec3 vector;
   const char* at = text.data();
@@ -28,7 +28,7 @@ std::optional<glm::dvec3> TakeVector(std::string_view& text) {
   return vector;
 }
 
-// Converts a message that is the value of a field, which says what quantity the message is if it is a vector.
+// Converts the nested message `part` in place. If it is a Vector, `quantity` says whether it is a point or a direction.
 void ConvertPart(const Axes& axes, google::protobuf::Message& part, v1::Quantity quantity) {
   if (auto* vector = dynamic_cast<v1::Vector*>(&part)) {
     const glm::dvec3 given = wire::Read(*vector);
@@ -58,7 +58,7 @@ absl::StatusOr<Axes> Axes::To(posecast_axes axes) {
 }
 
 glm::dquat Axes::operator()(const glm::dquat& rotation) const {
-  // In a mirror, a turn goes the other way round.
+  // A reflection reverses the direction of a rotation.
   return {rotation.w, turn_ * glm::dvec3(rotation.x, rotation.y, rotation.z) * glm::determinant(turn_)};
 }
 
@@ -81,7 +81,7 @@ Value Axes::ConvertValue(Value value) const {
   return value;
 }
 
-// A field that is not set stays so. Its default is then in Posecast's unit, as it should be.
+// Unset fields stay unset, since their defaults are already in Posecast's unit.
 void Axes::ConvertMessage(google::protobuf::Message& message) const {
   if (changes_nothing()) return;
   const google::protobuf::Reflection& reflection = *message.GetReflection();

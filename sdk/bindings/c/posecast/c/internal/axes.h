@@ -16,21 +16,23 @@ class Message;
 
 namespace posecast::c {
 
-// A conversion from one set of axes and unit to another. Every joint's own axes change in the same way, as they do when
-// that engine imports a model, so nothing ends up mirrored.
+// A conversion from one coordinate system and unit of length to another. It converts each joint's local axes too, as an
+// engine does when it imports a model, so nothing ends up mirrored.
 class Axes {
  public:
   // Returns the conversion from Posecast's axes to those of an engine.
   static absl::StatusOr<Axes> To(posecast_axes axes);
   Axes Inverse() const { return {glm::transpose(turn_), 1 / unit_}; }
 
+  // Returns whether this is the identity conversion.
   bool changes_nothing() const { return turn_ == glm::dmat3(1.0) && unit_ == 1; }
 
-  // A length is scaled, a direction is turned, and a point is both.
+  // Length() scales, Direction() changes axes, and Point() does both.
   double Length(double length) const { return length * unit_; }
   glm::dvec3 Direction(const glm::dvec3& direction) const { return turn_ * direction; }
   glm::dvec3 Point(const glm::dvec3& point) const { return turn_ * point * unit_; }
 
+  // Each of these overloads returns its argument in the new axes and unit.
   glm::dquat operator()(const glm::dquat& rotation) const;
   Placement operator()(const Placement& placement) const {
     return {Point(placement.position), (*this)(placement.rotation)};
@@ -38,7 +40,7 @@ class Axes {
   Transform operator()(const Transform& transform) const;
   glm::mat4 operator()(const glm::mat4& matrix) const;
 
-  // Converts a vector or a target as a length. Other values stay as they are.
+  // Converts a vector, or a target's position, as Point() does. Other kinds of value are returned unchanged.
   Value ConvertValue(Value value) const;
   // Converts every vector, rotation and length in a message of the API. The `quantity` option of each field says how.
   void ConvertMessage(google::protobuf::Message& message) const;
@@ -48,8 +50,8 @@ class Axes {
  private:
   Axes(const glm::dmat3& turn, double unit) : turn_(turn), unit_(unit) {}
 
-  glm::dmat3 turn_;  // Takes one set of axes to the other. It may also mirror.
-  double unit_;      // The factor by which lengths grow.
+  glm::dmat3 turn_;  // The change of basis. It may include a reflection.
+  double unit_;      // The factor by which lengths are multiplied.
 };
 
 }  // namespace posecast::c

@@ -10,10 +10,11 @@ namespace {
 
 // A struct that claims to be larger than this has most likely never had its size set.
 constexpr uint32_t kLargestStruct = 1024;
-constexpr double kLongestWait = 86'400;
+constexpr double kLongestWait = 86'400;  // One day, in seconds.
 
 thread_local std::string last_error;
 
+// Runs `body` unless a `required` pointer is null, and converts any exception to a status.
 absl::Status RunGuarded(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body) try {
   if (std::ranges::any_of(required, &NonNull::is_null))
     return absl::InvalidArgumentError("a handle or an argument is null");

@@ -1,4 +1,4 @@
-// What every C function does at the edge between C and C++: it lets no exception out, and trusts no argument.
+// Helpers for the boundary between C and C++, which validate arguments and keep exceptions from escaping.
 #pragma once
 
 #include <string>
@@ -28,14 +28,14 @@ posecast_code Call(std::initializer_list<NonNull> required, absl::FunctionRef<ab
 // Returns a C string's text, which is empty if the string is null.
 inline std::string TextOf(const char* text) { return text != nullptr ? text : ""; }
 
-// Fails unless the time is from 0 to a day.
+// Fails unless `seconds` is from 0 to one day.
 absl::Status CheckSeconds(double seconds);
 
-// Copies a struct that starts with its size into this library's version of it, which has `own_size` bytes and is all
-// zeros. It fails if the struct sets a field that this version lacks.
+// Copies a caller's struct, whose first field is its size, into this library's version of the struct. `to` must point
+// to `own_size` zeroed bytes. Fails if the size is invalid, or if `from` sets a field that this version lacks.
 absl::Status CopySized(const void* from, void* to, size_t own_size);
 
-// Returns a caller's struct, of an earlier or a later version, as this library's. Null gives a struct of defaults.
+// Returns a copy of a caller's struct, which may come from an older or newer header. Null gives a struct of defaults.
 template <typename Sized>
 absl::StatusOr<Sized> ReadSized(const Sized* from) {
   Sized own{};

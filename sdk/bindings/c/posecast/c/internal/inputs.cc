@@ -14,11 +14,12 @@
 namespace posecast::c {
 namespace {
 
-// A rotation of all zeros stands for none.
+// Returns whether the caller gave a rotation. All zeros mean that it was left out.
 bool HasRotation(const posecast_placement& placement) {
   return std::ranges::any_of(placement.rotation, [](double number) { return number != 0; });
 }
 
+// Converts a caller's placement to Posecast's axes. A rotation that was left out becomes the identity.
 Placement ReadPlacement(const posecast_placement& placement, const Axes& axes) {
   const auto [x, y, z, w] = placement.rotation;
   return axes(Placement{glm::make_vec3(placement.position), glm::dquat(HasRotation(placement) ? w : 1, x, y, z)});

@@ -15,7 +15,7 @@ struct QueryMessages {
   std::unique_ptr<google::protobuf::Message> response;
 };
 
-// Returns empty messages for the method of that name. It fails unless control.proto marks the method as KIND_QUERY.
+// Returns an empty request and response for the method `name`. Fails unless control.proto marks it as KIND_QUERY.
 absl::StatusOr<QueryMessages> MessagesOfQuery(std::string_view name);
 
 }  // namespace posecast::c

@@ -14,6 +14,7 @@ static_assert(sizeof(Transform) == sizeof(posecast_transform) &&
 static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
               static_cast<int>(EventPhase::kEnd) == POSECAST_END);
 
+// This and the next three functions each convert one SDK value to its C struct. Strings point into the argument.
 posecast_transform TransformView(const Transform& transform, const Axes& axes) {
   const Transform changed = axes(transform);
   posecast_transform view;

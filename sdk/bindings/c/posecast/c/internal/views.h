@@ -15,10 +15,11 @@
 
 namespace posecast::c {
 
+// Each overload returns the C struct for its argument. A posecast_hit's strings point into `hit`.
 posecast_placement ViewOf(const Placement& placement, const Axes& axes);
 posecast_hit ViewOf(const Hit& hit, const Axes& axes);
 
-// A list of posecast_event. It copies the payloads only if their axes must change.
+// Presents events as a list of posecast_event. It copies the payloads only if their axes must change.
 class EventsView {
  public:
   posecast_list Update(std::span<const Event> events, const Axes& axes);
@@ -28,7 +29,7 @@ class EventsView {
   std::vector<std::string> payloads_;
 };
 
-// A posecast_report.
+// Presents a TickReport as a posecast_report.
 class ReportView {
  public:
   const posecast_report* Update(const TickReport& report, const Axes& axes);
@@ -42,7 +43,7 @@ class ReportView {
   std::vector<std::string> failure_messages_;
 };
 
-// A posecast_state. It owns the state that it points into.
+// Presents a CharacterState as a posecast_state. It owns the state that it points into.
 class StateView {
  public:
   const posecast_state* Update(CharacterState state, const Axes& axes);
@@ -54,7 +55,7 @@ class StateView {
   std::vector<posecast_parameter> parameters_;
 };
 
-// A posecast_rig.
+// Presents a RigInfo as a posecast_rig.
 class RigView {
  public:
   const posecast_rig* Update(const RigInfo& rig, const Axes& axes);
@@ -65,7 +66,7 @@ class RigView {
   std::vector<posecast_socket> sockets_;
 };
 
-// A posecast_pose. It copies the arrays only if their axes must change.
+// Presents a pose's transforms and matrices as a posecast_pose. It copies the arrays only if their axes must change.
 class PoseView {
  public:
   const posecast_pose* Update(std::span<const Transform> local, std::span<const glm::mat4> joints,
