@@ -34,9 +34,9 @@ namespace {
 
 constexpr size_t kMaxSessions = 16;
 
-// Holds all that the handler of one call may use.
+// The context that is passed to a call's handler: the request, and the state that it may use.
 struct Call {
-  // Returns a string member of the request. Throws a Json::exception if there is none.
+  // Returns the request's string member `key`. Throws a Json::exception if there is none.
   std::string Text(const char* key) const { return request.at(key).get<std::string>(); }
 
   const Options& options;
@@ -78,6 +78,7 @@ Reply About(const Call& call) {
   return about;
 }
 
+// Returns the path of each file in the project, with a stamp that changes whenever the file does.
 Reply ListFiles(const Call& call) {
   POSECAST_ASSIGN(const std::vector<Project::Entry> entries, call.project.List());
   Json files = Json::array();
@@ -132,7 +133,8 @@ Reply CheckFile(const Call& call) {
   return CheckResultJson(checked, call.project);
 }
 
-// Returns the triangles of a blend_2d with these points. If the blend would refuse the points, there are no triangles.
+// Returns the triangles of a blend_2d with the request's points. If the blend would refuse the points, there are no
+// triangles.
 Reply Triangulate(const Call& call) {
   const auto given = call.request.at("points").get<std::vector<std::pair<double, double>>>();
   std::vector<glm::dvec2> points;
@@ -144,7 +146,7 @@ Reply Triangulate(const Call& call) {
   return Json{{"triangles", (is_usable ? graph::Triangulation(points) : graph::Triangulation()).triangles()}};
 }
 
-// Returns the model of a rig that one of the preview's frames has named.
+// Returns the skeleton and the mesh of one of the preview's rigs, by the id that a frame gave.
 Reply PreviewModel(const Call& call) {
   POSECAST_ASSIGN(const uint64_t id, ParseUint64(call.request.at("rig")));
   const std::lock_guard lock(call.session.previewing);

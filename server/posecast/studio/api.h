@@ -19,12 +19,12 @@ class Api {
   // The folder in `options` must be a canonical path.
   explicit Api(const Options& options) : options_(options), project_(options.folder) {}
 
-  // Runs the call of this name. The request and the result are both JSON text.
+  // Runs the API call `name`, such as "save". `request` and the result are both JSON text.
   absl::StatusOr<std::string> Handle(const std::string& name, const std::string& request);
 
  private:
-  // Returns the state of the browser tab with this id, which is made on its first call. If there are then too many
-  // tabs, the one that has been idle longest is dropped.
+  // Returns the session of the browser tab `id`, and creates it on first use. If there are then too many tabs, the one
+  // that has been idle longest is dropped.
   std::shared_ptr<TabSession> SessionOf(const std::string& id);
 
   const Options options_;

@@ -11,11 +11,11 @@
 
 namespace posecast::studio {
 
-// Holds what the runtime makes of one graph or rig file.
+// The result of loading and compiling one graph or rig file.
 struct CheckResult {
-  std::string file;  // The name of the checked file in the project.
-  std::vector<Diagnostics::Finding> findings;
-  std::shared_ptr<const Rig> rig;  // The file's rig, or null if the rig cannot be read.
+  std::string file;                            // The name of the checked file in the project.
+  std::vector<Diagnostics::Finding> findings;  // The errors and warnings.
+  std::shared_ptr<const Rig> rig;              // The file's rig, or null if the rig cannot be read.
   // Holds each compiled graph under the name of its file. It is null for a rig, and for a graph with errors.
   std::shared_ptr<const graph::Catalog> catalog;
   std::vector<Attach> attached;  // The commands that fill the graph's slots in the preview.
@@ -27,8 +27,9 @@ class Checker {
  public:
   using StringMap = std::map<std::string, std::string>;
 
-  // Loads and compiles a file. `drafts` maps the name of each unsaved file to the bytes to use in its place. `attached`
-  // maps the name of a slot to the graph file to put there. Mistakes in the files are findings, and not a failure.
+  // Loads and compiles `file`. `drafts` maps the name of each unsaved file to the bytes to use in its place. `attached`
+  // maps the name of a slot to the graph file to put there. Errors in the files are returned as findings, and do not
+  // fail the call.
   absl::StatusOr<CheckResult> Check(const Project& project, const std::string& file, const StringMap& drafts,
                                     const StringMap& attached);
 

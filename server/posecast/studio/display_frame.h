@@ -1,4 +1,4 @@
-// The picture of a character that the page draws, whether it comes from the preview, a clip or a live server.
+// The data from which the page draws a character, whether it comes from the preview, a clip or a live server.
 #pragma once
 
 #include <deque>
@@ -15,7 +15,7 @@ struct DisplayFrame {
   static constexpr size_t kMaxEvents = 100;
   static constexpr size_t kMaxPathPoints = 300;
 
-  // Holds what the character's graph is doing.
+  // The state of the character's graph: its parameters, active states, node weights and pending transitions.
   struct LogicState {
     CharacterState state;
     Explanation explanation;
@@ -36,8 +36,8 @@ struct DisplayFrame {
   std::optional<LogicState> logic;  // The graph's state. It is empty for a frame that no graph made.
 };
 
-// Returns the frame of a clip at a time in seconds. Its path is the whole clip's root motion. A null `clip` gives the
-// rest pose.
+// Samples `clip` at `time`, in seconds, and returns the frame. Its path is the whole clip's root motion. A null `clip`
+// gives the rest pose.
 DisplayFrame FrameOfClip(const Rig& rig, const RigClip* clip, double time);
 
 }  // namespace posecast::studio

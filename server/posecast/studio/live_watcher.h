@@ -29,13 +29,13 @@ class LiveWatcher {
   // Lists the characters that are nearest to the world's origin, up to kMaxListed of them.
   absl::StatusOr<std::vector<ListedCharacter>> ListCharacters(const std::string& world) const;
 
-  // Subscribes to a character, in place of the one that was being watched.
+  // Subscribes to `character` in `world`, replacing any character that was being watched.
   absl::Status Watch(const std::string& world, CharacterId character);
   // Returns the watched character as of the server's newest tick, with its recent events and path.
   absl::StatusOr<DisplayFrame> ReadFrame();
   // Returns the rig that the character had in the last frame that was read.
   const RigInfo& rig() const { return rig_; }
-  // Downloads the mesh of that rig from the server.
+  // Downloads the mesh of rig() from the server.
   absl::StatusOr<Mesh> FetchMesh() const;
 
  private:

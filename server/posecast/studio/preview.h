@@ -19,29 +19,31 @@ class Preview {
  public:
   static constexpr double kMaxTicks = 36'000;  // The last tick that a preview can show.
 
+  // The playback options that the user chooses in the page.
   struct Settings {
     double tick_rate = 30;
-    std::string variation;
+    std::string variation;  // The variation of the graph to play, or empty for the default.
 
     bool operator==(const Settings&) const = default;
   };
 
-  // Plays the result of a check from now on. If that graph has errors, the last version of the same file that had none
+  // Switches the preview to the graph in `checked`. If that graph has errors, the last valid version of the same file
   // keeps playing.
   void Show(const CheckResult& checked);
   // Changes the tick rate or the variation. The recorded parameter changes stay.
   absl::Status Configure(const Settings& settings);
-  // Records parameter changes for a tick, and forgets those of all later ticks. Each value is written as in a script.
-  // It is applied whenever the graph has a parameter of that name which it suits, and is ignored otherwise.
+  // Records that the parameters in `values` change on `tick`, and discards the changes of all later ticks. The values
+  // have the same JSON form as in a script. One is ignored while the graph has no parameter of its name and type.
   void RecordParameters(uint64_t tick, const google::protobuf::Struct& values);
-  // Forgets all the recorded parameter changes.
+  // Discards all the recorded parameter changes, so that the next FrameAt runs the graph from the start.
   void Restart();
 
-  // Returns the frame at a tick, which may be fractional. Without a graph to play, the frame shows the rig's rest pose.
+  // Runs the graph up to `tick`, and returns the frame there. A fractional `tick` is interpolated. Without a graph to
+  // play, the frame shows the rig's rest pose.
   absl::StatusOr<DisplayFrame> FrameAt(double tick);
-  // Returns the frame of one clip at a time in seconds. An unknown clip gives the rest pose.
+  // Samples the clip named `clip` at `time`, in seconds, without the graph. An unknown clip gives the rest pose.
   DisplayFrame ClipFrame(const std::string& clip, double time) const;
-  // Returns the rig with this id if the preview still uses it, or else null.
+  // Returns the rig whose id is `id` if the preview still uses it, or else null.
   std::shared_ptr<const Rig> FindRig(uint64_t id) const;
 
  private:

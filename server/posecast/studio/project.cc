@@ -20,13 +20,13 @@
 namespace posecast::studio {
 namespace {
 
-// Returns whether this is a kind of file that the studio edits.
+// Returns whether `path` is a kind of file that the studio edits: a graph, a rig or a layout.
 bool IsDocument(const std::filesystem::path& path) {
   return HasSuffix(path, kGraphSuffix) || HasSuffix(path, kRigSuffix) || HasSuffix(path, ".layout.json");
 }
 
-// Holds a file's new bytes in a hidden file beside it, until Commit renames that over the file. If it is not committed,
-// the hidden file is removed.
+// Replaces a file atomically. Write puts the new bytes in a hidden temporary file beside it, and Commit renames that
+// over the file. Without a Commit, the destructor removes the temporary file.
 class PendingWrite {
  public:
   explicit PendingWrite(std::filesystem::path file)

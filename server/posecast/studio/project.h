@@ -11,8 +11,8 @@
 
 namespace posecast::studio {
 
-// The folder that the studio has open. A file's name is its path relative to the folder, and a name that leads outside
-// the folder is refused. Any number of threads may use it at once.
+// The folder that the studio has open. A file's name is its path relative to the folder, and a name that resolves to a
+// path outside the folder is refused. Any number of threads may use it at once.
 class Project {
  public:
   static constexpr size_t kMaxFiles = 10'000;
@@ -33,9 +33,10 @@ class Project {
   explicit Project(std::filesystem::path canonical_folder) : folder_(std::move(canonical_folder)) {}
 
   const std::filesystem::path& folder() const { return folder_; }
-  // Returns the path of a rig, graph or layout file, which need not exist. Fails for any other kind of file.
+  // Returns the absolute path of the rig, graph or layout file `name`, which need not exist. Fails for any other kind
+  // of file.
   absl::StatusOr<std::filesystem::path> PathOf(const std::string& name) const;
-  // Returns the name of the file at this path. It is the inverse of PathOf.
+  // Returns the name of the file at `path`. It is the inverse of PathOf.
   std::string NameOf(const std::filesystem::path& path) const;
 
   // Lists the rig, graph, layout and model files, including those in subfolders.
@@ -46,7 +47,8 @@ class Project {
   absl::Status Save(std::span<const Change> changes);
 
  private:
-  // Checks that a file may be overwritten, and returns the real path to write, with links followed.
+  // Checks that `change` can be saved: it is not too large, and its file is writable and unchanged on disk. Returns the
+  // path to write, with symlinks resolved.
   absl::StatusOr<std::filesystem::path> CheckChange(const Change& change) const;
 
   std::filesystem::path folder_;

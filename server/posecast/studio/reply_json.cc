@@ -18,8 +18,8 @@ Json ArrayOf(const Range& range, Convert convert) {
   return array;
 }
 
-// Joins the raw bytes of what `part` gives for each element, and returns them in base64. The page reads them as a typed
-// array.
+// Concatenates the raw bytes of `part(element)` for each element of `range`, and returns them in base64. The page reads
+// them as a typed array.
 template <typename Range, typename Part = std::identity>
 std::string PackedBase64(const Range& range, Part part = {}) {
   std::string bytes;
@@ -30,6 +30,7 @@ std::string PackedBase64(const Range& range, Part part = {}) {
   return absl::Base64Escape(bytes);
 }
 
+// Returns the 16 numbers of `matrix` in column-major order.
 Json MatrixJson(const glm::dmat4& matrix) { return ArrayOf(std::span(glm::value_ptr(matrix), 16), std::identity()); }
 Json TripleJson(const glm::dvec3& vector) { return {vector.x, vector.y, vector.z}; }
 

@@ -35,6 +35,7 @@ absl::StatusOr<PageFiles> ReadPage(const std::filesystem::path& folder) {
       "this build has no page for the studio; run `./dev studio`, or configure with -DPOSECAST_BUILD_STUDIO=ON");
 }
 
+// Generates the random bearer token that the page must send with every API call.
 absl::StatusOr<std::string> NewToken() {
   std::string bytes(24, '\0');
   if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size())) != 1)
@@ -67,6 +68,7 @@ void SetBody(httplib::Response& response, std::string body, const char* type) {
                                 });
 }
 
+// Makes `response` an HTTP error, with the status code and the message that correspond to `status`.
 void SetFailure(httplib::Response& response, const absl::Status& status) {
   response.status = absl::IsPermissionDenied(status) ? 403
                     : absl::IsNotFound(status)       ? 404

@@ -1,4 +1,4 @@
-// Collects a character's *facts*: all that subscribers are told of it besides its placement and its pose.
+// Collects a character's *facts*: everything that subscribers are sent about it, apart from its placement and its pose.
 #pragma once
 
 #include <optional>
@@ -11,13 +11,16 @@
 
 namespace posecast {
 
-// Returns whether a character's facts may change while its revision does not, so that they must be read on every tick.
+// Returns whether the facts of a character with `rig` must be read on every tick, because they can change without its
+// revision (its change counter) increasing. That is so for a rig without joints, and if parameters or curves are
+// exposed.
 inline bool HasVolatileFacts(const Rig& rig, const WorldOptions& options) {
   return rig.skeleton().size() == 0 || !options.exposed_parameters.empty() || !options.exposed_curves.empty();
 }
 
-// Passes each fact of the character at that index of World::characters() to a function of `sink`. Except for those of
-// body groups, the names that it passes stay at the same address for as long as the world and the options live.
+// Reports each fact of the character at `index` in World::characters(), by calling the matching method of `sink`:
+// State, Clip, GameId, Follows, BodyGroup, Parameter or Curve. The name strings, except those of body groups, keep
+// their addresses for as long as `world` and `options` live.
 template <typename Sink>
 void VisitFacts(const WorldView& world, size_t index, const WorldOptions& options, Sink& sink) {
   const graph::Instance& character = world.instance_at(index);

@@ -7,26 +7,27 @@
 namespace posecast {
 namespace {
 
-// Rounding three numbers moves their vector by at most this many steps.
+// The largest error from quantizing a 3D vector, in quantization steps: half the diagonal of a unit cube.
 constexpr double kHalfDiagonal = std::numbers::sqrt3 / 2;
 
-// The most that the rest pose or any clip does to a joint.
+// The extremes of one joint's local transform, over the rest pose and all the rig's clips.
 struct JointRange {
-  double offset = 0;      // The longest translation, in its parent's units.
-  double scale = 0;       // The largest scale along any axis.
-  double unevenness = 0;  // The largest difference between its scales on different axes.
-  bool is_moved = false;
-  bool is_scaled = false;
+  double offset = 0;       // The longest translation, in its parent's units.
+  double scale = 0;        // The largest scale along any axis.
+  double unevenness = 0;   // The largest difference between its scales on different axes.
+  bool is_moved = false;   // Whether any clip changes its translation.
+  bool is_scaled = false;  // Whether any clip changes its scale.
 };
 
-// How far a joint's errors can carry. Lengths are in metres, at their largest.
+// The worst-case lengths, in metres, that determine how much a joint's quantization error is magnified.
 struct JointSize {
-  double unit = 0;    // The length of one of the joint's own units.
-  double lever = 0;   // The distance to its children, its shell, its hitboxes and what it holds.
-  double reach = 0;   // The distance to the end of all that is below it.
-  int roundings = 0;  // How many values are rounded on the way down from it to the furthest leaf.
+  double unit = 0;    // The length of one unit of the joint's local space.
+  double lever = 0;   // The distance to the furthest of its children, shell (see ShellOf), hitboxes and props.
+  double reach = 0;   // The distance to the far end of its subtree.
+  int roundings = 0;  // The most values that are quantized on any path from the joint down to a leaf.
 };
 
+// Measures each joint's JointRange, by scanning the rest pose and every key of the rig's clips.
 std::vector<JointRange> RangesOf(const Rig& rig) {
   const Skeleton& skeleton = rig.skeleton();
   std::vector<JointRange> ranges(skeleton.size());
@@ -49,11 +50,12 @@ std::vector<JointRange> RangesOf(const Rig& rig) {
   return ranges;
 }
 
-// Returns how many of the joint's rotation, translation and scale are animated, and so add rounding errors.
+// Returns how many of a joint's values add quantization error: its rotation, plus its translation and its scale if
+// those are animated.
 int RoundingsOf(const JointRange& range) { return 1 + (range.is_moved ? 1 : 0) + (range.is_scaled ? 1 : 0); }
 
-// Returns the radius of the shell around each joint on which the error is bounded: 3 cm, or more for a rig that is much
-// larger than a person.
+// Returns the radius of the *shell*, a sphere around each joint on which the error is bounded. The radius is 3 cm, or
+// more for a rig that is much larger than a person.
 double ShellOf(const Skeleton& skeleton) {
   std::vector<glm::mat4> model(skeleton.size());
   ToModelSpace(skeleton, skeleton.rest_pose(), model);
@@ -62,6 +64,7 @@ double ShellOf(const Skeleton& skeleton) {
   return std::max(0.03, furthest / 100);
 }
 
+// Computes each joint's JointSize from `ranges`, and from the rig's sockets and hitboxes.
 std::vector<JointSize> SizesOf(const Rig& rig, const std::vector<JointRange>& ranges) {
   const Skeleton& skeleton = rig.skeleton();
   const double shell = ShellOf(skeleton);
@@ -85,7 +88,7 @@ std::vector<JointSize> SizesOf(const Rig& rig, const std::vector<JointRange>& ra
     parent = {parent.unit, std::max(parent.lever, bone), std::max(parent.reach, bone + size.reach),
               std::max(parent.roundings, size.roundings)};
   }
-  // A hitbox does not keep a far tier from dropping its joint.
+  // Hitboxes count towards `lever` but not `reach`, so that a coarse tier can still drop a joint that has one.
   for (const Hitbox& hitbox : rig.info.hitboxes) {
     JointSize& size = sizes[hitbox.joint];
     size.lever = std::max(size.lever, size.unit * (glm::length(hitbox.offset.translation) +
@@ -94,14 +97,15 @@ std::vector<JointSize> SizesOf(const Rig& rig, const std::vector<JointRange>& ra
   return sizes;
 }
 
-// Returns the step of Rodrigues parameters that keeps a rotation within that angle. Floats could not tell apart steps
-// finer than the lower limit.
+// Returns the quantization step for a rotation's Rodrigues parameters that keeps its error within `radians`. The step
+// is clamped, since floats cannot resolve steps below the lower limit.
 float RotationStep(double radians) { return static_cast<float>(std::clamp(radians / (4 * kHalfDiagonal), 1e-7, 0.25)); }
 
 }  // namespace
 
-// The encoder has each joint make up for its parent's rounding. So a rotation's error moves only its own bone, and a
-// point's is at most the sum of those of the bones above it, among which the tier's error is shared out.
+// The encoder makes each joint compensate for its parent's quantization error, so a rotation's error displaces only its
+// own bone. A point's error is then at most the sum of the errors of the bones above it, and the tier's error is
+// divided among those bones.
 wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
   const Skeleton& skeleton = rig.skeleton();
   const std::vector<JointRange> ranges = RangesOf(rig);
@@ -122,7 +126,7 @@ wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
     error_left[joint] = allowed - share * RoundingsOf(range);
     if (size.reach < tier.drop_below && parent != kNoJoint) continue;
 
-    // Uneven scale keeps children from making up for all of it.
+    // Under non-uniform scale, children cannot fully compensate for this joint's rotation error.
     const double scale = std::max(range.scale, 1e-6);
     const double lever = size.lever + size.reach * range.unevenness / scale;
     // A part that no clip changes gets no share of the error. Its step is fine enough to need none if a graph changes

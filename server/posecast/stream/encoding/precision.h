@@ -7,8 +7,9 @@
 
 namespace posecast {
 
-// Returns the steps that keep every pose of the rig's clips, and every mix of them, within the tier's error: at the
-// joints, on a shell around each joint, and at the tips of what the sockets hold.
+// Chooses the quantization step sizes for `rig` in `tier`. They keep every pose of the rig's clips, and every blend of
+// them, within `tier.error`. The error is measured at the joints, on a small sphere around each joint, and at the tips
+// of the props in the sockets.
 wire::Coding CodingFor(const Rig& rig, const Tier& tier);
 
 }  // namespace posecast

@@ -1,5 +1,6 @@
-// The server's side of the dictionary of streams. A *term* is a number by which packed frames name something, such as a
-// state, an event or a coding. Each stream is sent a term's definition once, before its first use.
+// The server's side of the stream dictionary. A *term* is a number by which packed frames refer to something, such as a
+// state, an event or a *coding* (the quantization steps of one rig in one tier). Each stream is sent a term's
+// definition once, before its first use.
 #pragma once
 
 #include <map>
@@ -29,12 +30,12 @@ struct SentDefinitions {
   std::vector<bool> terms;  // A flag for each term's number.
 };
 
-// Appends the rig's description to `frame`, unless the stream has had it.
+// Appends the serialized description of `rig` to `frame` and records that in `sent`, unless `sent` has it already.
 void DefineRig(const Rig& rig, SentDefinitions& sent, std::string& frame);
 
-// Gives out the terms of one world. They are the same for all its subscribers, so that a character is encoded once.
-// Things are looked up by their addresses, so none may be freed without a call of ForgetAllBut. Any thread may ask for
-// a term, except where a function says otherwise.
+// Assigns the terms of one world. All its subscribers share them, so that a character is encoded only once. Names,
+// event types and programs are cached by address, so call ForgetAllBut whenever any of them is freed. Any thread may
+// ask for a term, except where a function says otherwise.
 class StreamDictionary {
  public:
   // How one rig is quantized in one tier, and the term that names that coding.
@@ -54,38 +55,42 @@ class StreamDictionary {
   uint32_t TermForCurve(const std::string& name);
   uint32_t TermForClip(const std::string& name);
   uint32_t TermForBodyGroup(const std::string& name);
+  // These two return the terms that label a character's game id, and its attachment to a parent, among its facts.
   uint32_t TermForGameId();
   uint32_t TermForFollow();
-  // This one also adds the program's clips to the clip store.
+  // Returns the term for the clips and masks of `program`, and adds the clips to the clip store.
   uint32_t TermForLibrary(const graph::Program& program);
-  // Returns the rig's coding in that tier. Only the world's thread may call this.
+  // Returns the coding of `rig` in `tier`, with its term. With `has_recipes` the coding is for a stream of recipes, and
+  // has no steps for joints. Only the world's thread may call this.
   std::shared_ptr<const CodingTerm> TermForCoding(const std::shared_ptr<const Rig>& rig, size_t tier, bool has_recipes);
 
-  // Appends the term's definition to `frame`, after that of its rig, unless the stream has had them. No other thread
-  // may be using the dictionary.
+  // Appends the definition of `term` to `frame`, preceded by that of the rig it needs. It skips whichever `sent` has
+  // already, and records the rest there. No other thread may be using the dictionary.
   void Define(uint32_t term, SentDefinitions& sent, std::string& frame) const;
-  // Forgets every address, and every term but those in `kept`. A number is never given out twice. No other thread may
-  // be using the dictionary.
+  // Clears the cache of addresses, and drops every term that is not in `kept`. Term numbers are never reused. No other
+  // thread may be using the dictionary.
   void ForgetAllBut(const std::set<uint32_t>& kept);
 
  private:
+  // What a stream must be sent before it can use one term.
   struct Definition {
     std::string frame;            // A serialized v1::Frame that has only this term.
     std::optional<uint64_t> rig;  // The id of the rig that the term needs.
   };
 
-  // Returns the term for the addresses `thing` and `owner`. If they are new it calls `write` for the definition, and
-  // things with equal definitions get the same term.
+  // Returns the term that is cached under the pair of addresses `thing` and `owner`. On a miss it calls `write` to fill
+  // in the definition, and equal definitions share a term. `rig` is the rig that the definition refers to, or null.
   uint32_t Intern(const void* thing, const void* owner, const Rig* rig, absl::FunctionRef<void(v1::Term&)> write);
 
   std::vector<Tier> tiers_;
   ClipStore& clips_;
+  // The results of TermForCoding, by its arguments.
   std::map<std::tuple<const Rig*, size_t, bool>, std::shared_ptr<const CodingTerm>> codings_;
 
   std::mutex mutex_;                   // Guards all that follows.
   std::set<std::string> body_groups_;  // Copies of their names, which have no lasting address elsewhere.
-  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> by_address_;
-  std::map<std::string, uint32_t> by_content_;
+  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> by_address_;  // The cache of Intern.
+  std::map<std::string, uint32_t> by_content_;                                     // Terms by serialized definition.
   absl::flat_hash_map<uint32_t, Definition> definitions_;
   std::map<uint64_t, std::string> rig_frames_;  // Each rig's serialized description, by its id.
   uint32_t next_ = 0;                           // The next term's number.

@@ -10,14 +10,14 @@
 
 namespace posecast {
 
-// Tracks whom each character follows and roughly where it stands, and says what each tick has changed. Undoing those
-// changes tells whom a viewer was allowed to see on an earlier tick.
+// Tracks each character's parent and approximate position, and reports each tick's changes as an undo record.
+// VisibilityFilter applies those records to find out whom a viewer was allowed to see on an earlier tick.
 class LocationTracker {
  public:
   // A tracked position is within this many metres of the true one.
   static constexpr double kPrecision = 0.5;
 
-  // Says that one character follows another.
+  // The attachment of a follower to its parent.
   struct Link {
     CharacterId parent;
     CharacterId follower;
@@ -26,7 +26,7 @@ class LocationTracker {
   };
   using Position = std::pair<CharacterId, glm::dvec3>;
 
-  // How things were before one tick, for the characters that changed on it.
+  // The undo record of one tick: the previous parents and positions of the characters that changed on it.
   struct Changes {
     // A character that the tick removed, with its last parent and position.
     struct Leaver {
@@ -41,21 +41,23 @@ class LocationTracker {
     std::vector<Leaver> leavers;  // Without positions, this has only those that were followers.
   };
 
-  // Starts to track the world as it is now, unless that has begun already.
+  // Starts tracking parents, and also positions if `with_positions`. Whatever is being tracked already is unaffected.
   void Start(const WorldView& world, bool with_positions);
   void StopPositions() { positions_.reset(); }
   void Stop() { *this = {}; }
   // Reads the world after a tick, and returns what that tick has changed.
   Changes Update(const WorldView& world);
 
-  // Returns the characters that followed this one directly, on the last tick.
+  // Returns the links to the direct followers of `parent`, as of the last tick.
   std::span<const Link> FollowersOf(CharacterId parent) const;
-  // Returns null if the character is not there, or positions are not being tracked.
+  // Returns the tracked position of character `id`, or null if it does not exist or positions are not being tracked.
   const glm::dvec3* PositionOf(CharacterId id) const;
 
  private:
-  // These two bring the tracked state up to date, and add the old state of what differs to `changes`.
+  // Updates the tracked links from `world`, and adds the old value of each changed link to `changes`.
   void ReadLinks(const WorldView& world, Changes& changes);
+  // Updates `tracked` from `world`. Adds to `changes` the old position of each character that has moved by more than
+  // kPrecision, or has been removed.
   void ReadPositions(const WorldView& world, std::vector<Position>& tracked, Changes& changes);
 
   bool is_started_ = false;

@@ -9,16 +9,16 @@
 namespace posecast {
 namespace {
 
-// Joining costs a burst of bytes. This many seconds of the budget may be owed before frames are left out, and the debt
-// is paid off by planning for less.
+// A new stream starts with a burst of bytes. This many seconds of the budget may be owed before frames are left out,
+// and the debt is paid off by planning for less.
 constexpr double kMostDebtSeconds = 2;
 // At most this many seconds of unused budget are saved up.
 constexpr double kMostSavedSeconds = 0.25;
 // Debt beyond this many seconds is forgiven, so that a budget too small even for the events does not lose them.
 constexpr double kMostOwedSeconds = 10;
 
-// A change of tier costs a key. So characters are coarsened until they fit the first share of the budget, and refined
-// only as far as they fit the second.
+// Hysteresis for tiers, since each change of tier costs a key. Characters are coarsened until frames fit in kFullShare
+// of the budget, and refined only while frames fit in kRoomyShare.
 constexpr double kFullShare = 0.95;
 constexpr double kRoomyShare = 0.75;
 

@@ -8,8 +8,9 @@
 
 namespace posecast {
 
-// Keeps one subscriber under its bytes a second. The furthest characters are coarsened first, and only when all are
-// coarse are any slowed down; if that is not enough, frames are left out.
+// Limits one subscriber's bandwidth, with a token bucket of bytes. To fit the limit it first lowers the precision of
+// characters, furthest first. Only when all are coarse does it lower their update rates. As a last resort it skips
+// frames.
 //
 // It plans in units of *cost*, where an update in the first tier costs 1, and learns from real frames how many bytes a
 // unit takes.
@@ -17,17 +18,18 @@ class Budget {
  public:
   Budget(std::span<const Tier> tiers, Encoding encoding);
 
-  // Adds the bytes that the limit allows for `seconds`. Call it on every tick. A limit of 0 means no limit.
+  // Refills the bucket with `seconds` worth of `bytes_per_second`, where 0 means no limit. Call it on every tick.
   void Earn(double bytes_per_second, double seconds);
-  // Returns false while so much is owed that frames must be left out.
+  // Returns whether a frame may be sent now. It is false while the bucket is too far overdrawn.
   bool AllowsFrame() const;
   // Sets each character's `tier`, so that frames at `frame_rate` a second should fit.
   void Plan(std::span<VisibleCharacter> characters, double frame_rate) const;
 
-  // Pays for a frame of `bytes`. `steady` is how many of those were ordinary updates and headers, rather than keys or
-  // definitions, and `cost` is the cost of those updates.
+  // Deducts a frame of `bytes` from the bucket, and updates the estimate of bytes per unit of cost. `steady` is how
+  // many of the bytes were ordinary updates and headers, rather than keys or definitions. `cost` is the total cost of
+  // those updates.
   void Spend(size_t bytes, size_t steady, double cost);
-  // Returns the cost of one character's update in that tier.
+  // Returns the cost of one character's update in `tier`.
   double CostOfUpdate(uint32_t tier) const { return costs_[tier].update; }
 
  private:

@@ -9,7 +9,8 @@
 namespace posecast {
 namespace {
 
-// These are in the units of Subscriber::work().
+// The work of sending one character in the plain encoding, and of starting one on a new DeltaChain with a key. Both are
+// in the units of Subscriber::work().
 constexpr float kWorkOfAPlainCharacter = 1.5;
 constexpr float kWorkOfANewChain = 2;
 

@@ -17,36 +17,39 @@ namespace posecast {
 struct OutgoingEvent {
   uint64_t tick;
   WorldEvent event;
-  bool is_view_change;  // Whether it only begins or ends a window as its character enters or leaves the view.
+  // True for a window's begin or end that is synthesized as its character enters or leaves the view.
+  bool is_view_change;
 };
 
 // What one frame is to carry, besides the characters in view.
 struct FramePlan {
-  std::vector<CharacterId> owned;      // The characters whose whole state is sent.
+  std::vector<CharacterId> owned;      // The characters whose snapshots are sent, for prediction.
   std::vector<VisibleCharacter> left;  // The characters that have left the view since the last frame.
   std::vector<OutgoingEvent> events;
-  std::optional<MissedTicks> missed;
+  std::optional<MissedTicks> missed;  // The ticks whose events cannot be delivered, if any.
 };
 
-// Writes the frames of one stream, and remembers which definitions that stream has had. A frame is made of pieces that
-// are each a serialized v1::Frame, since joining such bytes merges the messages.
+// Serializes the frames of one stream, and remembers which definitions the stream has been sent. It builds a frame by
+// concatenating serialized v1::Frame messages, which protobuf merges when it parses them.
 class FrameWriter {
  public:
   // `interval` is the number of ticks from one frame to the next.
   FrameWriter(StreamContext& context, Encoding encoding, uint32_t interval)
       : context_(context), encoding_(encoding), interval_(interval) {}
 
-  // Returns the frame of the world's present tick, whose wanted characters must have been encoded. It notes in
-  // `characters` what has been sent of each, pays for the frame out of `budget`, and adds to `work` in the units of
-  // Subscriber::work().
+  // Returns the serialized frame for the world's current tick. The characters that are due must have been encoded. It
+  // also records in `characters` what was sent of each, charges the frame to `budget`, and adds the effort to `work`,
+  // in the units of Subscriber::work().
   std::string Write(const FramePlan& plan, std::span<VisibleCharacter> characters, Budget& budget, double& work);
 
  private:
-  // Returns the fields that all encodings have: the tick, the opening, missed ticks and owned characters.
+  // Serializes the fields that all encodings share: the tick, the missed ticks, the owned characters and, in the first
+  // frame, the stream's opening (its world id, tick rate and interval).
   std::string Header(const FramePlan& plan);
-  // These two append the characters and the events to `frame`.
+  // Appends the characters and the events to `frame` as ordinary protobuf messages.
   void WritePlain(const FramePlan& plan, std::span<const VisibleCharacter> characters, Budget& budget, double& work,
                   std::string& frame);
+  // Appends the characters and the events to `frame` in bit-packed form, with the definitions of any new terms.
   void WritePacked(const FramePlan& plan, std::span<VisibleCharacter> characters, Budget& budget, double& work,
                    std::string& frame);
 

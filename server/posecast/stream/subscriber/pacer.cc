@@ -6,26 +6,26 @@
 namespace posecast {
 namespace {
 
-// The window allows for this much besides the round trip: for a client that acknowledges only once for each picture
-// that it draws, and a little jitter.
+// Slack that is added to the round trip when sizing the window. It covers a client that acknowledges only once per
+// rendered frame, and a little jitter.
 constexpr double kAllowanceSeconds = 0.06;
-constexpr double kLongestRoundTrip = 2;
-constexpr double kMostJitter = 0.1;
-constexpr size_t kLargestWindow = 256;
+constexpr double kLongestRoundTrip = 2;  // Samples of the round trip are clamped to this, in seconds.
+constexpr double kMostJitter = 0.1;      // Samples of jitter are clamped to this, in seconds.
+constexpr size_t kLargestWindow = 256;   // In frames.
 // The rate of acknowledgements is measured over periods of this length.
 constexpr double kPeriodSeconds = 0.5;
 // The first period is short. Until it ends the rate is a guess, and a slow reader's queue grows.
 constexpr double kFirstPeriodSeconds = 0.12;
-constexpr double kReviewSeconds = 2;
-constexpr uint32_t kReviewsToRecover = 5;
+constexpr double kReviewSeconds = 2;       // The time between two calls of Review.
+constexpr uint32_t kReviewsToRecover = 5;  // This many good reviews in a row lower the penalty by one tier.
 constexpr uint32_t kHighestPenalty = 4;
 
 }  // namespace
 
 Pacer::Pacer(double frame_rate, double now) : reviewed_at_(now) { rates_.fill(frame_rate); }
 
-// The window goes by the rate at which the client takes frames, and not by the rate at which there are frames. That
-// keeps a slow reader's queue short.
+// The window is sized by the rate at which the client acknowledges frames, not the rate at which they are produced.
+// That keeps a slow reader's queue short.
 size_t Pacer::window() const {
   const double frames = std::ranges::max(rates_) * (round_trip() + kAllowanceSeconds + 3 * jitter_) + 1;
   return static_cast<size_t>(std::clamp<double>(frames, 2, kLargestWindow));

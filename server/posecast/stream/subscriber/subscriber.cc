@@ -18,10 +18,11 @@ namespace {
 constexpr double kLongestSpacingSeconds = 5;
 // A viewer is sent no further frame while about this much waits to go out to it.
 constexpr size_t kMostUnsentBytes = size_t{1} << 20;
-// A frame cannot be made in parts, so these bound how long one of a viewer's can hold up a world.
+// The most characters that a viewer may see, in a packed encoding and in the plain one. A frame cannot be built in
+// parts, so these bound how long one viewer's frame can stall the world.
 constexpr size_t kMostInView = 20'000;
 constexpr size_t kMostInPlainView = 5000;
-// The most characters times ticks that a viewer can catch up on. Past that, it is told that it has missed them.
+// The limit on a viewer's catch-up, as characters multiplied by ticks. Beyond it, the ticks are reported as missed.
 constexpr size_t kMostCatchUp = 1'000'000;
 // How many visible characters, events, lookups and bytes each take as long as one unit of Subscriber::work().
 constexpr double kVisibleAUnit = 12;
@@ -36,7 +37,8 @@ uint32_t IntervalFor(double send_rate, double tick_rate) {
                        : 1;
 }
 
-// Returns the name of the operation that sets the recipe version of the chain's newest update.
+// Returns the name of the operation with the highest recipe version in the latest recipe of `chain`, for an error
+// message.
 std::string_view NameNewestOperation(const DeltaChain& chain, wire::OperationTable table) {
   const auto row = [&](const Operation& operation) { return table[static_cast<size_t>(operation.kind)]; };
   const auto version = [&](const Operation& operation) { return row(operation).version; };
@@ -155,8 +157,8 @@ void Subscriber::UpdateViewAndEvents() {
   const std::optional<Ticket> earlier_ticket = std::exchange(earlier_ticket_, std::nullopt);
   work_ = 0;
 
-  // A character that was hidden on a tick that had no frame is left out of this frame. Then nothing is told of that
-  // time, and the client ends the character's windows before it comes back.
+  // A character that was hidden on a tick that had no frame is left out of this frame. Then none of its events from
+  // that time are sent, and the client ends the character's windows before it comes back.
   std::vector<CharacterId> withheld;
   const auto look_back = [&](const VisibilityFilter& then) {
     const std::optional<std::vector<CharacterId>> found = FindWithheld(then);
@@ -179,8 +181,8 @@ void Subscriber::UpdateViewAndEvents() {
                               pacer_.penalty() + context_.shedding.tiers,
                               static_cast<uint32_t>(context_.options.tiers.size() - 1)};
   plan_.left = view_.Update(context_.world, context_.grid, request);
-  // A resumed stream's list of who was in view is the client's own word. Looking back checks that against the radius,
-  // but cannot tell who was among the nearest.
+  // A resumed stream's list of who was in view comes from the client, and is untrusted. FindWithheld checks it against
+  // the radius, but cannot tell who was among the nearest.
   if (const Interest* bounds = filter.bounds(); !has_sent_ && bounds != nullptr) {
     std::erase_if(plan_.left, [&](const VisibleCharacter& visible) {
       return ticks == 0 || (bounds->nearest > 0 && context_.world.FindIndex(visible.id));
@@ -248,7 +250,7 @@ void Subscriber::GatherEvents(const View::Request& request, bool has_all_ticks) 
   plan_.events.clear();
   std::vector<CharacterId> known;
   plan_.missed = has_all_ticks ? std::nullopt : std::optional(MissedTicks{sent_tick_ + 1, context_.world.tick()});
-  // Nothing more is told of a character that is hidden now.
+  // A character that is now hidden gets no more events sent.
   for (VisibleCharacter& visible : plan_.left) visible.has_had_events &= view_.Allows(visible.id, request);
   for (const std::span<VisibleCharacter> list : {view_.characters(), std::span(plan_.left)}) {
     for (VisibleCharacter& visible : list) {

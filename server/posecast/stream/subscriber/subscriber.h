@@ -18,12 +18,13 @@
 
 namespace posecast {
 
-// The server's state of one stream. A frame is made in three stages: each subscriber plans its frame, then all that any
-// of them wants is encoded, and then each one sends. It belongs to the world's thread.
+// The server's state for one subscriber's stream. Frames are made in three stages: every subscriber runs Plan, then all
+// the characters that they requested are encoded, and then every subscriber runs Send. Only the world's thread may use
+// it.
 class Subscriber {
  public:
-  // The subscription must have been checked. The subscriber is told no event from before the tick `view_since`. `now`
-  // is in seconds, on the broadcast's clock.
+  // `subscription` must have been validated. `ticket` holds the restrictions of the subscriber's token. No event from
+  // before the tick `view_since` is sent. `now` is in seconds, on the broadcast's clock.
   Subscriber(StreamContext& context, std::shared_ptr<FrameSink> sink, Subscription subscription, Ticket ticket,
              uint64_t view_since, double now);
 
@@ -40,48 +41,54 @@ class Subscriber {
   }
   // Returns whether the game or the subscriber's token confines it to a radius.
   bool has_radius_bound() const;
-  // These two return the size of its last frame, and the work that the frame took. A unit of work is about what it
-  // takes to pose and encode one character.
+  // Returns the size of its last frame.
   size_t frame_bytes() const { return frame_bytes_; }
+  // Returns an estimate of the CPU cost of its last frame. One unit is about the cost of posing and encoding one
+  // character.
   double work() const { return work_; }
 
   void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
-  // Takes the ticket of a renewed token.
+  // Replaces the subscriber's restrictions with `ticket`, after its token has been renewed.
   void SetTicket(Ticket ticket);
+  // Records that the client has acknowledged every frame up to `tick`.
   void Acknowledge(uint64_t tick, double now);
 
-  // Adds a tick to the budget, and tells the pacer if a frame is being withheld. Call it once a tick. Returns
-  // IsReady().
+  // Refills the bandwidth budget for one tick, and tells the pacer if a due frame is being withheld. Call it once a
+  // tick. Returns IsReady().
   bool StartTick();
-  // Returns whether the subscriber should be sent a frame of the present tick.
+  // Returns whether to send a frame now: one is due, and flow control, the budget and the sink all have room for it.
   bool IsReady() const;
-  // Updates the view, gathers the events, and asks for the characters to be encoded. It fails for a viewer whose frame
-  // would be past the limit, and the stream must then end.
+  // Updates the view, gathers the events, and asks for the characters to be encoded. It fails if a viewer has too many
+  // characters in view, and the stream must then end.
   absl::Status Plan();
   // Writes and sends the planned frame, once its characters have been encoded. If the frame would have an operation
   // that the client cannot decode, it sends nothing and fails, and the stream must then end.
   absl::Status Send(double now);
 
  private:
-  // Returns the interest that applies: its rule's, or else its own.
+  // Returns the interest in effect: the one in the subscriber's view rule if there is one, or else the one it asked
+  // for.
   const Interest& interest() const;
   // Decides who is in view on this tick, and fills in `plan_`.
   void UpdateViewAndEvents();
-  // Returns the characters that were hidden at some time since its last frame, or nothing if that cannot be told.
+  // Returns the characters to leave out of this frame, because `filter` hid them on some tick since the last frame.
+  // Returns nullopt if the history cannot tell, or if a viewer has too much to catch up on.
   std::optional<std::vector<CharacterId>> FindWithheld(const VisibilityFilter& filter);
-  // Returns whether a frame that comes `ticks` after the last one counts as catching up.
+  // Returns whether a gap of `ticks` since the last frame makes this a catch-up frame, whose work is limited for a
+  // viewer. A stream's first frame always counts as one.
   bool HasLagged(uint64_t ticks) const;
   // Returns whether its send rate, and the world's shedding, call for a frame on this tick.
   bool IsDue() const;
-  // Puts the character on the right chain, and asks for an update if its tier has one in this frame.
+  // Puts `visible` on the DeltaChain for its current rig and tier, and requests an update if one is due in this frame.
   void WantUpdate(VisibleCharacter& visible);
-  // Collects the frame's events. Without `has_all_ticks`, the ticks since the last frame are reported as missed
-  // instead.
+  // Collects the frame's events into `plan_`. If `has_all_ticks` is false, the ticks since the last frame are reported
+  // as missed instead.
   void GatherEvents(const View::Request& request, bool has_all_ticks);
-  // Adds a begin, or an end, for each of the character's open windows, as it enters or leaves the view.
+  // Adds a synthetic event of `phase` for each open window of character `id`: a begin as the character enters the view,
+  // or an end as it leaves.
   void AddOpenWindows(CharacterId id, EventPhase phase);
-  // Fails if a character's present recipe is too new for the client. Otherwise it makes sure that no missed update that
-  // is too new will be sent either.
+  // Fails if a character's current recipe uses an operation that is too new for the client. If only an update that the
+  // client missed does, it arranges to send a key instead.
   absl::Status EnforceRecipeVersion();
 
   StreamContext& context_;
@@ -90,9 +97,9 @@ class Subscriber {
   Ticket ticket_;
   // The ticket as of its last frame, if a renewal has changed the token's view since.
   std::optional<Ticket> earlier_ticket_;
-  uint64_t view_since_;
-  uint32_t interval_;  // The number of ticks from one frame to the next.
-  uint32_t stagger_;   // Spreads its frames among the other subscribers', when those are thinned.
+  uint64_t view_since_;  // No event from before this tick may be sent.
+  uint32_t interval_;    // The number of ticks from one frame to the next.
+  uint32_t stagger_;     // Offsets its frames from other subscribers' when shedding skips frames.
   View view_;
   Pacer pacer_;
   Budget budget_;

@@ -8,7 +8,7 @@
 namespace posecast {
 namespace {
 
-// Makes the id the last of the list, and drops the oldest if the list is too long.
+// Moves or appends `id` to the end of `ids`, and drops the oldest id if the list is then too long.
 void AddToken(uint64_t id, std::vector<uint64_t>& ids) {
   constexpr size_t kMostTokens = 64;
   std::erase(ids, id);

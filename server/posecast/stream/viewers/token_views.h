@@ -11,12 +11,13 @@
 
 namespace posecast {
 
-// Remembers since which tick each viewer has had the view of each of its tokens. A viewer cannot resume from before
-// that, or a wider token would show it a past that was hidden at the time.
+// Records the tick at which each viewer gained each *view*: the Interest in a token that limits what its bearer may
+// see. A viewer may not resume from before that tick, or a wider token would reveal events that were hidden at the
+// time.
 class TokenViews {
  public:
-  // Notes the view of a token that a viewer has shown on that tick, and returns the tick since which the viewer has had
-  // that view.
+  // Records that the viewer `name` presented a token with `view` on `tick`. Returns the tick since which the viewer has
+  // had `view`, which is the earliest that it may resume from.
   uint64_t Note(const std::string& name, uint64_t token_id, const std::optional<Interest>& view, uint64_t tick) {
     Entry& entry = entries_[name];
     entry.last_seen = tick;
@@ -32,8 +33,8 @@ class TokenViews {
     return since;
   }
 
-  // These records do not outlive a restart. So until this tick, an unknown viewer is taken to have always had the view
-  // that it shows.
+  // Sets a grace period for after a restart, which loses these records. Until `tick`, an unknown viewer is assumed to
+  // have always had the view that it presents.
   void TrustUntil(uint64_t tick) { trusting_until_ = tick; }
 
   // Forgets the viewers that have had no stream for at least `kept_ticks`. Call it at least that often.
@@ -46,9 +47,9 @@ class TokenViews {
   }
 
  private:
-  static constexpr size_t kMostViews = 4;
+  static constexpr size_t kMostViews = 4;  // The most views that are remembered for one viewer.
 
-  // A view that a viewer has shown, the last token that had it, and the tick since which the viewer has had it.
+  // A view that a viewer has presented, the last token that had it, and the tick since which the viewer has had it.
   struct Shown {
     std::optional<Interest> view;
     uint64_t token_id;
@@ -56,7 +57,7 @@ class TokenViews {
   };
   // What is known of one viewer.
   struct Entry {
-    std::vector<Shown> views;  // The last is the one that was shown last.
+    std::vector<Shown> views;  // The most recently presented is last.
     uint64_t last_seen = 0;    // The last tick on which it was known to have a stream.
   };
 

@@ -13,9 +13,9 @@ namespace {
 constexpr double kTicksOfCredit = 4;
 // After waiting this long, even a large frame is sent out of its viewer's share.
 constexpr double kLongestWaitSeconds = 2;
-// What a viewer has used of the pool counts for about this long.
+// The time constant with which a viewer's use of the pool decays.
 constexpr double kMemorySeconds = 1;
-// Other threads encrypt and write a frame, at about this speed.
+// Other threads encrypt and write a frame, at about this speed. That time is charged to the pool too.
 constexpr double kBytesASecond = 500e6;
 
 }  // namespace

@@ -13,7 +13,7 @@
 
 namespace posecast {
 
-// Shares out a world's work on frames, so that no viewer can take it from the others.
+// Schedules the CPU time that a world spends on making frames, so that no viewer can starve the others.
 //
 // Each viewer has a share of every tick, for all its streams together, and frames within that share are always sent.
 // Frames beyond it are deferred, and sent after the tick out of a pool of time that all viewers have in common. The
@@ -24,8 +24,9 @@ class WorkShares {
   // Each viewer's share of a tick, in the units of Subscriber::work(). It is enough for about 400 characters in a
   // packed encoding that nobody else watches.
   static constexpr double kWorkATick = 512;
-  // The pool gains the first of these fractions of the time that passes, and one viewer may keep on using the second.
+  // The pool refills at this fraction of real time.
   static constexpr double kPoolShare = 1.0 / 2;
+  // The largest fraction of real time that one viewer may draw from the pool, when sustained.
   static constexpr double kViewersShare = 1.0 / 3;
 
   // A function that makes and sends a frame for each of the subscribers.
@@ -34,22 +35,23 @@ class WorkShares {
   // `clock` gives the time in seconds.
   WorkShares(std::function<double()> clock, double tick_rate) : clock_(std::move(clock)), period_(1 / tick_rate) {}
 
-  // Pays each viewer's share for one tick. Call this once a tick.
+  // Credits each viewer with its share of one tick. Call this once a tick.
   void Earn();
-  // Sends the frames that are within their viewers' shares, and returns the subscribers that are left.
+  // Calls `send` for the subscribers in `ready` that are trusted or within their shares, and returns the rest, whose
+  // frames are deferred.
   std::vector<Subscriber*> SendWithinShares(std::vector<Subscriber*> ready, Send send);
-  // Sends deferred frames out of the pool, and begins none after `most_seconds`. Returns whether there was time for
-  // them all.
+  // Sends the deferred frames of `waiting`, and charges their time to the pool. It starts no frame after
+  // `most_seconds`. Returns whether all were sent.
   bool SendFromPool(std::span<Subscriber* const> waiting, double most_seconds, Send send);
 
  private:
   // What one viewer has used.
   struct Account {
-    double debt = 0;          // Work that the viewer has had, and that ticks have not yet paid for.
-    double pool_seconds = 0;  // The time that it has taken from the pool, which fades as time passes.
+    double debt = 0;          // Work done for the viewer that Earn has not yet paid off.
+    double pool_seconds = 0;  // The time that it has taken from the pool, which decays exponentially.
   };
 
-  // Fills the pool, and fades what viewers have used of it, for the time that has passed.
+  // Refills the pool, and decays each viewer's `pool_seconds`, for the time elapsed up to `now`.
   void PassTime(double now);
 
   std::function<double()> clock_;

@@ -9,22 +9,23 @@
 
 namespace posecast {
 
-// A hashed grid over the ground that holds a world's characters. It is rebuilt on the first query of each tick, so a
+// A spatial hash of a world's characters, on the horizontal plane. It is rebuilt on the first query of each tick, so a
 // tick without queries costs nothing.
 class SpatialGrid {
  public:
   explicit SpatialGrid(const WorldView& world) : world_(world) {}
 
-  // Calls `visit` for each character within `radius` metres of the centre, in no particular order. It passes the
+  // Calls `visit` for each character within `radius` metres of `centre`, in no particular order. It passes the
   // character's index in World::characters().
   void VisitWithin(double radius, const glm::dvec3& centre,
                    absl::FunctionRef<void(size_t index, double distance)> visit);
 
-  // Makes the next query rebuild the grid. Call it when the world has been restored, since a tick's number may then
-  // come again.
+  // Makes the next query rebuild the grid. Call it when the world has been restored, since tick numbers may then
+  // repeat.
   void Invalidate() { tick_ = UINT64_MAX; }
 
  private:
+  // One character in the grid. `index` is its index in World::characters().
   struct Entry {
     glm::dvec3 position;
     glm::ivec2 cell;
@@ -32,6 +33,7 @@ class SpatialGrid {
   };
 
   void Rebuild();
+  // Hashes `cell` to the index of a bucket. Several cells may share a bucket.
   size_t BucketOf(const glm::ivec2& cell) const;
 
   const WorldView& world_;

@@ -8,7 +8,7 @@
 namespace posecast {
 namespace {
 
-// Returns the tier for a character at that distance from the centre.
+// Returns the tier that `interest` gives to a character at `distance` from the centre.
 uint32_t TierAt(double distance, const Interest& interest) {
   return static_cast<uint32_t>(std::ranges::lower_bound(interest.tier_distances, distance) -
                                interest.tier_distances.begin());
@@ -54,9 +54,10 @@ void View::MoveCentre(const WorldView& world, const Request& request) {
   if (!centre_ && interest.radius && interest.around == 0) centre_ = glm::dvec3(0.0);
 }
 
-// With a limit on how many, the search starts a little beyond the furthest character that the last search kept, and
-// widens if it must.
+// If the interest sets `nearest`, the search starts a little beyond the furthest character that the last search kept,
+// and widens if it must.
 std::vector<View::Candidate> View::FindNearby(const WorldView& world, SpatialGrid& grid, const Request& request) {
+  // A candidate with its sort key. `rank` is its distance, divided by kHysteresis if it is in view already.
   struct Ranked {
     Candidate candidate;
     double rank;
@@ -72,7 +73,7 @@ std::vector<View::Candidate> View::FindNearby(const WorldView& world, SpatialGri
   marks.resize(std::max(marks.size(), world.characters().size()));
   ++search;
   for (const VisibleCharacter& visible : characters_) {
-    // A resumed stream's list is the client's own word, which must not stretch its bounds.
+    // A resumed stream's list comes from the client, so it must not gain hysteresis beyond the bounds.
     if (!visible.is_listed && request.filter.bounds() != nullptr) continue;
     if (const std::optional<size_t> index = world.FindIndex(visible.id)) marks[*index] = search;
   }

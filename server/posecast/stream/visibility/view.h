@@ -16,17 +16,17 @@ namespace posecast {
 // A character in one subscriber's view, and what that subscriber has been sent of it.
 struct VisibleCharacter {
   CharacterId id = 0;
-  uint32_t index = 0;          // Its index in World::characters(), as of the view's last update.
-  double distance = 0;         // The distance from the view's centre, in metres.
-  uint32_t distance_tier = 0;  // The tier that its distance alone gives it.
-  uint32_t least_tier = 0;     // The tier that it would be in without a budget.
-  uint32_t tier = 0;           // The tier that it is sent in.
-  bool keeps_full_detail = false;
+  uint32_t index = 0;              // Its index in World::characters(), as of the view's last update.
+  double distance = 0;             // The distance from the view's centre, in metres.
+  uint32_t distance_tier = 0;      // The tier that its distance alone gives it.
+  uint32_t least_tier = 0;         // The tier that it would be in without a budget.
+  uint32_t tier = 0;               // The tier that it is sent in.
+  bool keeps_full_detail = false;  // Whether the game has pinned it to the finest tier.
 
   bool is_listed = false;       // Whether this stream's frames have listed it as in view.
   bool has_had_events = false;  // Whether its events have been sent, in this stream or the one that it resumes.
 
-  std::shared_ptr<DeltaChain> chain;  // Null in the plain encoding.
+  std::shared_ptr<DeltaChain> chain;  // The source of its updates. Null in the plain encoding.
   uint64_t updates = 0;               // How many of the chain's updates the subscriber has had. 0 asks for a key.
   uint64_t facts_version = 0;         // The version of the facts whose terms the subscriber has had.
   uint64_t updated_on = 0;            // The tick of the last update that was sent.
@@ -38,7 +38,7 @@ class View {
  public:
   // All that decides who is in the view on one tick: what the subscriber asks for, and what it is allowed.
   struct Request {
-    // Returns whether the interest asks for the character wherever it is.
+    // Returns whether `interest` includes character `id` at any distance: by listing it, or by asking for everyone.
     bool Lists(CharacterId id) const;
 
     const Interest& interest;
@@ -46,18 +46,19 @@ class View {
     const LocationTracker& locations;
     // Sorted ids that are left out of this frame, although they may be allowed now.
     std::span<const CharacterId> withheld;
-    bool lists_followers;  // Whether the characters that `interest` lists bring their followers.
+    bool lists_followers;  // Whether the followers of the characters that `interest` lists are included too.
     uint32_t penalty;      // How many tiers coarser every character is to be.
     uint32_t last_tier;    // The world's coarsest tier.
   };
 
-  // Starts the view with the characters that were in view of an earlier stream.
+  // Seeds the view of a resumed stream with `ids`, the characters that the client says it had in view.
   void Resume(std::vector<CharacterId> ids);
-  // Brings the view to the world's present tick, and returns the characters that have left it.
+  // Recomputes the view for the world's current tick, and returns the characters that have left it.
   std::vector<VisibleCharacter> Update(const WorldView& world, SpatialGrid& grid, const Request& request);
 
-  // Returns whether the character may be shown in this frame.
+  // Returns whether character `id` may be shown in this frame: the filter allows it, and it is not withheld.
   bool Allows(CharacterId id, const Request& request) const;
+  // Returns the point that distances are measured from, if the view has one.
   const std::optional<glm::dvec3>& centre() const { return centre_; }
   // Returns how many characters the last update had to consider, as a measure of its work.
   size_t considered() const { return considered_; }
@@ -67,7 +68,8 @@ class View {
   std::span<const VisibleCharacter> characters() const { return characters_; }
   size_t size() const { return characters_.size(); }
   bool Contains(CharacterId id) const;
-  // Returns whether a character at that position would be in view. It is for characters that have been removed already.
+  // Returns whether character `id` would be in view if it stood at `position`. It is for characters that were spawned
+  // and removed between two frames.
   bool WouldContain(CharacterId id, const glm::dvec3& position, const Request& request) const;
 
  private:
@@ -77,20 +79,22 @@ class View {
     double distance;
   };
 
-  // Returns the allowed characters that are in the radius and not listed, or the nearest of those.
+  // Returns the allowed characters within the interest's radius, other than those that it lists by id. If the interest
+  // sets `nearest`, it returns only that many, the closest.
   std::vector<Candidate> FindNearby(const WorldView& world, SpatialGrid& grid, const Request& request);
   // Returns all characters that belong in the view, sorted by index.
   std::vector<Candidate> FindAll(const WorldView& world, SpatialGrid& grid, const Request& request);
   // Removes the followers whose parents are neither in `found` nor allowed to enter the view.
   void DropOrphans(const WorldView& world, const VisibilityFilter& filter, std::vector<Candidate>& found) const;
-  // Makes `found` the view, and returns the characters that are no longer in it.
+  // Replaces the view's characters with `found`, keeping the state of those that stay. Returns those that have left.
   std::vector<VisibleCharacter> Admit(const WorldView& world, std::span<const Candidate> found);
+  // Updates `centre_` to the position of the interest's `around` character, or else to the interest's fixed centre.
   void MoveCentre(const WorldView& world, const Request& request);
 
   std::vector<VisibleCharacter> characters_;
   std::optional<glm::dvec3> centre_;
   size_t considered_ = 0;
-  double last_rank_ = 0;  // The distance by which the furthest of the nearest characters was last ranked.
+  double last_rank_ = 0;  // The cutoff distance of the last FindNearby, near which the next one starts searching.
 };
 
 }  // namespace posecast

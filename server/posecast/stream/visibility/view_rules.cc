@@ -12,7 +12,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMaxOwned = 16;
+constexpr size_t kMaxOwned = 16;  // The most characters that one subscriber may own, for prediction.
 constexpr size_t kMaxSubscriberNameBytes = 256;
 
 // Sorts a list of ids and removes repeats. It fails if the list is too long.

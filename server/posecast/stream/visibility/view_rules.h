@@ -13,10 +13,11 @@
 
 namespace posecast {
 
-// Refuses a name that is too long.
+// Returns an error if `name` is too long for a subscriber's name.
 absl::Status CheckSubscriberName(const std::string& name);
 
-// These sort the lists of ids, fill in the default tier distances, and refuse values that are out of range.
+// These validate an interest or a rule, and put it in canonical form: ids sorted and unique, and default tier distances
+// filled in. They return an error for a value that is out of range.
 absl::Status Normalize(Interest& interest);
 absl::Status Normalize(ViewRule& rule);
 
@@ -29,16 +30,16 @@ class ViewRules {
   // Rules by name. In a list of changes, each is the rule from before the change, and is null if there was none.
   using ByName = std::map<std::string, std::shared_ptr<const ViewRule>>;
 
-  // Checks and sets that name's rule, or removes it if `rule` is empty.
+  // Validates `rule` and sets it for the subscriber `name`. An empty `rule` removes the subscriber's rule.
   absl::Status Set(const std::string& name, std::optional<ViewRule> rule);
 
-  // Returns the rule of that very name, or null.
+  // Returns the rule that is set for `name`, or null. It does not fall back to the default rule.
   const ViewRule* Find(const std::string& name) const;
-  // Returns the rule of that name, or else the default rule.
+  // Returns the rule that applies to `name`: its own, or else the default rule.
   const ViewRule& For(const std::string& name) const;
   const ByName& all() const { return rules_; }
 
-  // Returns the changes since the last tick.
+  // Returns the previous value of each rule that has changed since the last tick.
   const ByName& changes() const { return changes_; }
   // Replaces the list of changes, and returns the old one.
   ByName ExchangeChanges(ByName changes) { return std::exchange(changes_, std::move(changes)); }

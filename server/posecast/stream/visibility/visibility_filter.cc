@@ -6,7 +6,8 @@
 namespace posecast {
 namespace {
 
-// Returns how far a character that is in view may seem to be, since both it and the centre are tracked only roughly.
+// Returns the radius within which a character may stay in view. It is the radius of `bounds`, widened for hysteresis
+// and for the tracking error in the positions of both the character and the centre.
 double OuterRadius(const Interest& bounds) {
   return bounds.radius.value_or(0) * kHysteresis + 2 * LocationTracker::kPrecision;
 }

@@ -23,7 +23,7 @@ const licences: Plugin = {
 
 // The page is served over loopback, so a large bundle loads quickly and need not be split.
 export default defineConfig({
-  // It comes over loopback, where one file is quickest.
+  // A single bundle is the quickest to load over loopback.
   build: {
     target: "es2022",
     emptyOutDir: true,

@@ -1,18 +1,19 @@
-// The page's only way to talk to the studio's program: the calls of studio/api.cc, with the types of their requests and
-// replies.
+// The page's only way to talk to its backend, the `posecast studio` program: the calls of studio/api.cc, with the types
+// of their requests and replies.
 import type { Schema } from "./json/shape";
 
 export type Vector = [number, number, number];
-// The value of a graph's parameter, written as in a script. Null is a target that is unset.
+// The value of a graph's parameter, in the JSON form that Posecast's scripts use. Null is a target that is unset.
 export type ParameterValue =
   boolean | number | string | Vector | { position: Vector; space?: string; joint?: string } | null;
 export type ParameterType = "bool" | "int" | "float" | "id" | "vector" | "target" | "trigger";
 
-// What the page needs from the program before it can start.
+// The configuration that the page fetches from the backend at startup.
 export interface About {
-  folder: string;
+  folder: string; // The path of the folder that is being edited.
   server: string; // The address of the server that the Live tab offers to watch.
   schemas: { graph: Schema; rig: Schema };
+  // The functions of the expression language, for completions. `arguments` and `result` are the names of types.
   functions: { name: string; arguments: string[]; result: string; keywords: string[] }[];
 }
 
@@ -32,14 +33,14 @@ export interface Finding {
   message: string;
 }
 
-// What the page knows of a clip, without its keys.
+// A clip's name and timing, without its keyframes.
 export interface ClipOutline {
   name: string;
   duration: number; // In seconds.
   frameRate: number;
 }
 
-// What the page knows of a joint.
+// A joint's name and its position in the hierarchy.
 export interface JointOutline {
   name: string;
   parent: number; // The index of the parent joint, which comes earlier in the list, or -1 for a root.
@@ -52,7 +53,7 @@ export interface RigOutline {
   clips: ClipOutline[];
 }
 
-// What the runtime makes of a graph or a rig file.
+// The result of having the runtime load and compile a graph or a rig file.
 export interface CheckResult {
   findings: Finding[];
   rig?: RigOutline; // Missing if the rig cannot be read.
@@ -80,7 +81,7 @@ export interface Model {
   textures: string[];
 }
 
-// Says which state a running machine is in, how far that state has got, and which fade is under way.
+// Says which state a running machine is in, that state's progress, and which fade is under way.
 export interface MachineState {
   state: string;
   seconds: number;
@@ -106,7 +107,8 @@ export interface LogicState {
   parameters: Record<string, ParameterValue>;
   machines: Record<string, MachineState>;
   weights: { state?: string; layer?: string; clip?: string; weight: number }[];
-  // The running nodes. `pointer` is a JSON Pointer to the node in its file, and `scope` is as in a Breadcrumb.
+  // The running nodes. `pointer` is a JSON Pointer to the node in its file, and `scope` names the child graphs, groups
+  // and slots that it runs inside, such as "arms/aim/".
   nodes: { scope: string; pointer: string; weight: number; time?: number }[];
   transitions: PendingTransition[];
   windows: { name: string; kind: string; progress: number }[];
@@ -138,8 +140,8 @@ export interface FrameRequest {
   tick: number; // May be fractional.
   tickRate: number;
   variation: string;
-  restart: boolean; // Has the preview forget all the parameter changes that it has recorded.
-  set: Record<string, ParameterValue>;
+  restart: boolean; // Whether to discard all the parameter changes that the preview has recorded.
+  set: Record<string, ParameterValue>; // The new values of the parameters that have changed, by name.
   setAt: number; // The tick on which the parameters in `set` change.
 }
 
@@ -218,7 +220,8 @@ export async function call<Name extends keyof Calls>(name: Name, request: Calls[
 // Returns the text to show for anything that was thrown.
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-// Looks up a key that a user chose. Plain indexing would find Object's own members for a name such as "constructor".
+// Returns `members[key]` if that is an own property. Use it for keys that users choose, since plain indexing would find
+// Object's inherited members for a name such as "constructor".
 export function ownMember<T>(members: Record<string, T> | undefined, key: string): T | undefined {
   return members && Object.hasOwn(members, key) ? members[key] : undefined;
 }

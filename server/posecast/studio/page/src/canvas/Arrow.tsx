@@ -1,4 +1,6 @@
 // Draws a transition on a state canvas, from the edge of one card to the edge of another.
+//
+// A *state canvas* is the diagram of a state machine, and a *card* is the box of one state on it.
 import {
   BaseEdge,
   EdgeLabelRenderer,
@@ -20,16 +22,17 @@ import { direct, looped, routed, type Box, type Curve } from "./curves";
 
 // The data of one arrow. A transition with several sources has an arrow for each.
 export type ArrowEdge = Edge<{
-  location: JsonLocation;
+  location: JsonLocation; // Where the transition is written in its file.
   machine: string;
   from: string;
   to: string;
-  text: string;
-  isMuted: boolean;
+  text: string; // The label, which shows the transition's condition.
+  isMuted: boolean; // Whether the transition is disabled by its `mute` field.
   lane: number; // The arrow's index among those that go from the same card to the same card.
   route?: Route & { ends: Point[] }; // The automatic route, which applies only while the cards are at `ends`.
 }>;
 
+// Returns a card's rectangle, positioned by its centre.
 function boxOf({ position, width = 0, height = 0 }: InternalNode): Box {
   return { x: position.x + width / 2, y: position.y + height / 2, width, height };
 }

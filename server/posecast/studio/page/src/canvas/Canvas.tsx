@@ -1,4 +1,7 @@
 // The middle of the Graph and Live tabs: the breadcrumbs, the canvas's tools, and a node canvas or a state canvas.
+//
+// A *node canvas* is the diagram of a tree of pose nodes, and a *state canvas* is that of a state machine. The
+// breadcrumbs are the chain of nested canvases that the user has opened.
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { paste } from "../graph/actions";
 import { canvasLocation, dropPositions, machineKey, poseKey } from "../graph/layout";
@@ -14,6 +17,7 @@ import { PoseCanvas, freePosition } from "./PoseCanvas";
 import { StateCanvas } from "./StateCanvas";
 import { addMenuAt, fitOptions } from "./Surface";
 
+// One breadcrumb, as a button that navigates back to its canvas.
 function BreadcrumbButton({ crumb, isLast, open }: { crumb: Breadcrumb; isLast: boolean; open: () => void }) {
   const node = useValue(crumb);
   return (
@@ -23,7 +27,8 @@ function BreadcrumbButton({ crumb, isLast, open }: { crumb: Breadcrumb; isLast: 
   );
 }
 
-// The bar above the canvas, with the breadcrumbs and the buttons that tidy and add.
+// The toolbar above the canvas: the breadcrumbs, a button that restores the automatic layout, and the Add menu. `crumb`
+// is the breadcrumb of the canvas that is shown.
 function Tools({ breadcrumbs, crumb }: { breadcrumbs: Breadcrumb[]; crumb: Breadcrumb }) {
   const { getNodes, fitView } = useReactFlow();
   useValue(crumb); // Renders again when the machine is renamed, since its name is in the canvas's key.

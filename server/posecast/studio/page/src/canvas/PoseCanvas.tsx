@@ -1,4 +1,5 @@
-// The node canvas: the tree of nodes that makes one pose, and the loose nodes that lie beside it.
+// The node canvas: a diagram of the tree of nodes that computes one pose. Each node is a box, called a *card*, with a
+// *wire* to the input that it feeds. *Loose* nodes are on the canvas, but not connected to its output.
 import { useReactFlow, type Connection } from "@xyflow/react";
 import { useRef } from "react";
 import {
@@ -33,7 +34,8 @@ import { Surface } from "./Surface";
 
 const [nodeTypes, edgeTypes] = [{ pose: PoseCard }, { wire: PoseWire }];
 
-// Returns the cards and the wires of a canvas. A card that has not been dragged is positioned automatically.
+// Builds the React Flow nodes and edges for the canvas that `crumb` refers to. A card that has not been dragged is
+// positioned automatically.
 function cardsOf(crumb: Breadcrumb): { nodes: PoseNode[]; wires: Wire[] } {
   const { file, scope } = crumb;
   const [nodes, wires]: [PoseNode[], Wire[]] = [[], []];

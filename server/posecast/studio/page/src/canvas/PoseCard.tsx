@@ -1,4 +1,5 @@
-// Draws the cards and the wires of a node canvas.
+// Draws the parts of a node canvas: a *card* (a box) for each pose node, and the *wires* that connect the cards. A
+// *port* is one input of a card. A `scope` names the child graphs, groups and slots that a node runs inside.
 import { BaseEdge, getBezierPath, Handle, Position, useUpdateNodeInternals } from "@xyflow/react";
 import type { Edge, EdgeProps, Node, NodeProps } from "@xyflow/react";
 import { useEffect, type MouseEvent } from "react";
@@ -16,8 +17,8 @@ import { classes, severityOf } from "../widgets/parts";
 import type { Size } from "./arrange";
 import { wholePercent, ProblemBadge, Progress } from "./indicators";
 
-// The data of one card. `owner` is the value that the ports' paths start from, which for a node's card is that node.
-// The Output card has no `location`, and its owner is the file, group or state whose pose it shows.
+// The data of one card. `owner` is the value that the ports' paths are relative to, which for a node's card is that
+// node. The Output card has no `location`, and its owner is the file, group or state whose pose it shows.
 export type PoseNode = Node<{
   location?: JsonLocation;
   owner: JsonLocation;
@@ -34,7 +35,8 @@ export function sizeOf({ location, node, ports }: PoseNode["data"]): Size {
   return { width: location ? 190 : 110, height: 32 + (rows > 0 ? 8 + 20 * rows : 0) };
 }
 
-// Returns a running node's weight or time, multiplied by 100 and rounded, or undefined if the node is not running.
+// Returns the current weight or playback time of the node at `location`, as `part` chooses, multiplied by 100 and
+// rounded. Returns undefined if the node is not running.
 function useRunning(location: JsonLocation | undefined, scope: string, part: "weight" | "time"): number | undefined {
   const pointer = location && !isLayout(location.file) ? pointerOf(location.path) : undefined;
   return useLogic((logic) =>
@@ -42,8 +44,8 @@ function useRunning(location: JsonLocation | undefined, scope: string, part: "we
   );
 }
 
-// Starts dragging the end of a wire. React Flow's own grip for that lies beside the input's dot, but people reach for
-// the dot, so a press on the dot is passed on to the grip.
+// Starts dragging the input end of the wire whose id is `wire`. React Flow's own drag handle lies beside the port's
+// round connector, but users press the connector itself, so this forwards `press` to the handle.
 function grabWire(wire: string, press: MouseEvent): void {
   const grip = document.querySelector(`[data-id="${CSS.escape(wire)}"] .react-flow__edgeupdater-target`);
   grip?.dispatchEvent(new window.MouseEvent("mousedown", press.nativeEvent));

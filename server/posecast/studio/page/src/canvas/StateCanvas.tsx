@@ -1,4 +1,5 @@
-// The state canvas: a machine's states as cards, and its transitions as arrows.
+// The state canvas: a diagram of a state machine, with a *card* (a box) for each state and arrows for the transitions.
+// The *terminals* are the three cards that are not states: Entry, Any and Exit.
 import type { OnConnectEnd } from "@xyflow/react";
 import { useMemo } from "react";
 import { canvasLocation, storePositions, machineKey, positionsIn, type Point } from "../graph/layout";
@@ -18,6 +19,7 @@ const [stateSize, terminalSize] = [
   { width: 150, height: 48 },
   { width: 76, height: 28 },
 ];
+// For estimating the width of an arrow's label: the average width of a letter, and the maximum, in pixels.
 const [letterWidth, widestLabel] = [6.2, 150];
 
 // Returns the id of the card for a state, or for Entry, Any or Exit.
@@ -44,7 +46,7 @@ function arrowsOf(location: JsonLocation, node: Value | undefined) {
   );
 }
 
-// Shows a state canvas, and turns drags of its cards and dots into edits.
+// Shows a state canvas, and turns drags into edits: moving a card, or drawing a transition from a card's connector.
 export function StateCanvas({ crumb }: { crumb: Breadcrumb }) {
   const location = { file: crumb.file, path: crumb.path };
   const node = useValue(location);
@@ -53,7 +55,8 @@ export function StateCanvas({ crumb }: { crumb: Breadcrumb }) {
   const names = [...new Set([entryName, ...dictAt(node, "machine", "states").keys(), anyName, exitName])];
   const arrows = arrowsOf(location, node);
 
-  // A label's room grows 50 pixels at a time, so that typing a condition seldom moves anything.
+  // Returns the space to reserve for a label. It grows 50 pixels at a time, so that typing a condition seldom moves
+  // anything.
   const roomFor = (text: string): Size => ({
     width: Math.min(Math.ceil((text.length * letterWidth) / 50) * 50, widestLabel),
     height: 16,
@@ -64,7 +67,7 @@ export function StateCanvas({ crumb }: { crumb: Breadcrumb }) {
     target: idOf(to),
     label: roomFor(text),
   }));
-  // The layout's inputs are turned into text, so that the slow layout runs again only when they really change.
+  // The layout's inputs are serialized as a memo key, so that the slow layout runs again only when they really change.
   const plan = JSON.stringify([
     names.map((name) => [idOf(name), terminals.has(name) ? terminalSize : stateSize]),
     links,
@@ -108,7 +111,7 @@ export function StateCanvas({ crumb }: { crumb: Breadcrumb }) {
     return { id, source, target, type: "arrow", data: { ...arrow, machine, lane, route: route && { ...route, ends } } };
   });
 
-  // Adds a transition when a drag from a dot ends anywhere on a card.
+  // Adds a transition when a drag from a card's connector ends anywhere on a card.
   const onConnectEnd: OnConnectEnd = (event, { fromNode }) => {
     const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
     const card =

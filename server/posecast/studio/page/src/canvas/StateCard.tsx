@@ -1,4 +1,4 @@
-// Draws the cards of a state canvas.
+// Draws the *cards* of a state machine's diagram: a box for each state, and for Entry, Any and Exit.
 import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
 import { ownMember } from "../api";
 import { anyName, entryName, exitName } from "../graph/machine";
@@ -11,18 +11,18 @@ import { useView } from "../project/view";
 import { classes, severityOf } from "../widgets/parts";
 import { wholePercent, ProblemBadge, Progress } from "./indicators";
 
-// The data of one card. `machine` is the machine's name as the runtime reports it, with its scope.
+// The data of one card. `machine` is the machine's name as the runtime reports it, prefixed with the child graphs,
+// groups and slots that it runs inside.
 export type StateNode = Node<{ location?: JsonLocation; name: string; state?: Value; machine: string }>;
 
-// The labels of the three cards that are not states, by the names that stand for them.
+// The labels of the three cards that are not states, keyed by their reserved names.
 export const terminals = new Map([
   [entryName, "Entry"],
   [anyName, "Any"],
   [exitName, "Exit"],
 ]);
 
-// The points that React Flow attaches a card's arrows to. The lower one is the dot that a new transition is dragged
-// from.
+// The connectors that React Flow attaches a card's arrows to. The user drags from the lower one to add a transition.
 function Handles({ name }: { name: string }) {
   return (
     <>

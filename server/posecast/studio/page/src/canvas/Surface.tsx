@@ -1,5 +1,7 @@
 // The behaviour that the node canvas and the state canvas share: dragging, selecting, context menus and fitting the
 // view.
+//
+// A *canvas* is a diagram of pose nodes or of states, and a *card* is one box on it.
 import { Background, Controls, ReactFlow, useReactFlow, useStore } from "@xyflow/react";
 import type { Edge, Node, NodeChange, ReactFlowProps } from "@xyflow/react";
 import { useEffect, useState, type MouseEvent } from "react";
@@ -12,20 +14,20 @@ import type { JsonLocation } from "../project/documents";
 import { tryEdit, select, shownFile, useView } from "../project/view";
 import { openMenu, type MenuItem } from "../widgets/Menu";
 
-// The data of a card or an edge that may stand for a value in a file, which a click then selects.
+// The data of a card or an edge. `location` is the value in a file that it represents, which a click selects.
 export type Located = { location?: JsonLocation };
 
 interface SurfaceProps<N extends Node<Located>, E extends Edge<Located>> extends ReactFlowProps<N, E> {
   nodes: N[];
-  fitKey: string; // The view is fitted again when this changes.
+  fitKey: string; // Whenever this changes, the view zooms to fit all the cards again.
   onMoved: (node: N) => void; // Called when the drag of a card ends.
 }
 
-// The options for fitting the view. A drag within 40 pixels of the edge pans the canvas, so the padding keeps the
-// cards' connection dots, where drags start, further in than that.
+// The options for zooming to fit all the cards. A drag within 40 pixels of the edge pans the canvas, so the padding
+// keeps the cards' connectors, where drags start, further in than that.
 export const fitOptions = { padding: "44px", maxZoom: 1.1, includeHiddenNodes: true } as const;
 
-// Returns the menu of things that can be added to the canvas at a point.
+// Returns the menu of things that can be added to the canvas at `point`.
 export function addMenuAt(point: Point): MenuItem[] {
   const isMachine = useView.getState().breadcrumbs.at(-1)?.kind === "machine";
   return [
@@ -35,7 +37,8 @@ export function addMenuAt(point: Point): MenuItem[] {
   ];
 }
 
-// Wraps React Flow. A card that is being dragged moves only in this component's state, until the drag ends.
+// The React Flow diagram that both kinds of canvas are drawn on. While a card is being dragged, its position is only
+// local state. `onMoved` is called when the drag ends.
 export function Surface<N extends Node<Located>, E extends Edge<Located>>({
   nodes,
   fitKey,

@@ -1,4 +1,5 @@
-// Lays out the cards that the user has not dragged.
+// Automatic layout for the graph editor's diagrams. It positions the *cards* (the boxes of nodes and states) that the
+// user has not dragged.
 import dagre from "@dagrejs/dagre";
 import type { Point } from "../graph/layout";
 
@@ -7,12 +8,13 @@ export interface Size {
   height: number;
 }
 
-// A card of a node canvas, with the cards that feed it.
+// A subtree to lay out: one node's card, with the subtrees that feed its inputs.
 export interface Branch extends Size {
   id: string;
   inputs: Branch[];
 }
 
+// The spacing between columns of cards, between rows of cards, and between arrows, in pixels.
 const [columnGap, rowGap, linkGap] = [56, 14, 14];
 
 // Lays out a tree of nodes, and returns each card's top left corner by its id. The root's corner is at `origin`. A
@@ -38,7 +40,7 @@ export function arrangeTree(root: Branch, origin: Point): Map<string, Point> {
   return positions;
 }
 
-// An arrow to lay out, with the room that its label needs.
+// An arrow to lay out, with the ids of its two cards and the size of its label.
 export interface Link {
   id: string;
   source: string;
@@ -59,7 +61,8 @@ export interface MachineLayout {
   extent?: Size; // The size of the whole layout from the origin, including the routes and their labels.
 }
 
-// Dagre takes seconds for a few hundred arrows, and the result would be a tangle anyway.
+// The most states or arrows to lay out with the Dagre library. It takes seconds for a few hundred arrows, and the
+// result would be a tangle anyway.
 const maxDagreItems = 150;
 const maxDagreHeight = 3000; // In pixels. A taller chain of states would be too small to read once the view is fitted.
 
@@ -70,8 +73,8 @@ function inRows(boxes: Map<string, Size>): MachineLayout {
   return { positions: new Map([...boxes.keys()].map((id, i) => [id, cell(i)])), routes: new Map() };
 }
 
-// Dagre may route an arrow between neighbouring rows far out to one side. This moves it as near to the x coordinate
-// `toward` as the other arrows allow.
+// Shortens the route of `link` in `routes`, by moving its bend as near to the x coordinate `toward` as the other arrows
+// allow. Dagre may otherwise route an arrow between neighbouring rows far out to one side.
 function pullInward(link: Link, toward: number, links: Link[], routes: Map<string, Route>): void {
   const route = routes.get(link.id);
   if (route?.bends.length !== 1) return;

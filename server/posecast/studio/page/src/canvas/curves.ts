@@ -1,9 +1,10 @@
-// Computes the curve of an arrow from one card to another, and the position of its label.
+// Computes the curve of a transition's arrow between two *cards* (the boxes of states), and the position of its label.
 import type { Point } from "../graph/layout";
 import type { Route, Size } from "./arrange";
 
 export type Box = Point & Size; // A card's rectangle, whose x and y are its middle.
 
+// The geometry of one arrow: its line, its label's position and its arrowhead.
 export interface Curve {
   path: string; // The curve as SVG path data.
   label: Point;
@@ -14,8 +15,11 @@ export interface Curve {
 const gap = 2; // The pixels between a card and an arrow.
 const tipLength = 8;
 
+// Formats points as coordinates for SVG path data.
 const text = (...points: Point[]): string => points.map(({ x, y }) => `${x} ${y}`).join(" ");
+// Returns the midpoint of `a` and `b`.
 const between = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+// Returns the direction from `from` to `to`, in degrees.
 const angleOf = (from: Point, to: Point): number => (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
 
 // Returns the point where the line from a card's middle to `point` leaves the card.
@@ -26,7 +30,8 @@ function rimToward({ x, y, width, height }: Box, point: Point): Point {
 }
 
 // Returns where an arrow towards `point` meets a card's top or bottom edge. The sides are not used, since other cards
-// may be there. The result only approaches a corner, so arrows in different directions stay apart.
+// may be there. The point nears a corner asymptotically instead of being clamped, so arrows in different directions
+// stay apart.
 function rowEdgeToward({ x, y, width, height }: Box, point: Point): Point {
   const dx = point.x - x;
   return {
@@ -65,7 +70,8 @@ export function direct(from: Box, to: Box, lane: number): Curve {
   return { path: `M${text(start)} Q${text(bend, tip)}`, label, tip, angle: angleOf(bend, tip) };
 }
 
-// Returns a loop from a card back to itself, which goes round its label on the card's right.
+// Returns a loop from a card back to itself, which goes round its label on the card's right. `lane` counts the card's
+// earlier loops, and each is larger.
 export function looped({ x, y, width, height }: Box, lane: number, route?: Route): Curve {
   const side = x + width / 2 + gap;
   const label = { x: route?.label.x ?? side + 60 + 100 * lane, y };

@@ -11,8 +11,8 @@ import { Button } from "../widgets/buttons";
 import { classes, Panel, severityOf } from "../widgets/parts";
 import { Timeline } from "./Timeline";
 
-// Returns the open file's rig, its clips and the chosen clip, and renders the component again when any of them may have
-// changed.
+// A hook that returns the open file, its rig file, that rig's clips, the selected clip and the current problems.
+// `locationOf` gives the location of a clip's entry in the rig file.
 export function useOpenClip() {
   const { file } = useView();
   const { rigs, problems } = useChecks();
@@ -70,7 +70,7 @@ export function ClipList() {
   );
 }
 
-// Shows the chosen clip's timeline, or offers to make a rig file if the graph names a bare model.
+// Shows the chosen clip's timeline, or offers to make a rig file if the graph refers directly to a model file.
 export function ClipEditor() {
   const { file, rig, clip, locationOf } = useOpenClip();
   if (!clip) return <p className="empty">There are no clips to show.</p>;

@@ -1,4 +1,6 @@
 // The timeline of one clip, on which its tracks and events are edited.
+//
+// Each track has a *lane*: the horizontal strip in which its events are drawn.
 import { useState, type PointerEvent } from "react";
 import type { ClipOutline } from "../api";
 import { at, listAt, textAt, type Value } from "../json/value";
@@ -34,9 +36,10 @@ interface PointerPosition {
 
 // Returns a time as a CSS percentage of the clip's length.
 const percent = (time: number, clip: ClipOutline): string => `${(100 * time) / (clip.duration || 1)}%`;
+// Returns the playhead's time in seconds, snapped to a frame of `clip`.
 const playhead = (clip: ClipOutline): number => snapped(usePlayer.getState().clipTime, clip, false);
 
-// Returns functions that turn a pointer's position into a time, in the lane that contains the element. `exact` does not
+// Returns functions that turn a pointer's position into a time, in the lane that contains `element`. `exact` does not
 // snap. `at` adds `shift` seconds, and then snaps to a frame unless Ctrl is held.
 function timeScaleOf(element: Element, clip: ClipOutline) {
   const { left, width } = (element.closest(".lane") ?? element).getBoundingClientRect();
@@ -54,6 +57,7 @@ function EventMark({ location, event, clip }: { location: JsonLocation; event: V
   const problems = useProblems(location);
   const [span, kind] = [spanOf(event, clip), kindOfEvent(event)];
   const { time, end } = span;
+  // Makes a pointer-down handler that drags the point at time `from`. `to` maps its new time to the event's new span.
   const dragging = (from: number, to: (time: number) => Span) => (start: PointerEvent) => {
     const timeScale = timeScaleOf(start.currentTarget, clip);
     select(location);
@@ -161,6 +165,7 @@ function Track({ location, index, clip }: { location: JsonLocation; index: numbe
   );
 }
 
+// Draws the vertical line that marks the clip's current time.
 function Playhead({ clip }: { clip: ClipOutline }) {
   const time = usePlayer(({ clipTime }) => Math.min(clipTime, clip.duration));
   return <div className="playhead" style={{ left: percent(time, clip) }} />;

@@ -25,9 +25,11 @@ export interface Span {
 
 const decimals = 5; // Times are written with this many decimals. Closer times count as equal.
 
+// Returns an event's kind, by which key of `eventKinds` it has. The default is "cue".
 export const kindOfEvent = (event: Value | undefined): EventKind =>
   (Object.keys(eventKinds) as EventKind[]).find((kind) => at(event, kind) !== undefined) ?? "cue";
 
+// Returns the start and the end of `event` in seconds, converting from frames if the file uses those.
 export function spanOf(event: Value | undefined, { frameRate }: ClipOutline): Span {
   const timeOf = (seconds: string, frames: string): number | undefined => {
     const frame = numberAt(event, frames);
@@ -60,7 +62,7 @@ export function setSpan(location: JsonLocation, grabbed: Value, { time, end }: S
   changeInGesture(location, event);
 }
 
-// Returns a span moved to start at another time. A window keeps its length, and wraps round the loop if it must.
+// Returns the span shifted to start at the time `to`. A window keeps its length, and wraps round the loop if it must.
 export function movedTo({ time, end }: Span, to: number, { duration }: ClipOutline): Span {
   if (end === undefined) return { time: to };
   const later = to + (end < time ? end + duration : end) - time;
@@ -96,8 +98,8 @@ export function addTrack(clip: JsonLocation, kind: EventKind, time: number): Jso
   return childOf(track, "events", 0);
 }
 
-// Makes one track the clip's sync track, or stops it being that. A clip may have only one, so all the others are
-// cleared.
+// Sets the `sync` flag of the track at `index` to `isSync`. A clip may have only one sync track, so the flag is cleared
+// on all the others.
 export function setSync(clip: JsonLocation, index: number, isSync: boolean): void {
   asUndoStep(() =>
     listAt(valueAt(clip), "tracks").forEach((_, i) =>

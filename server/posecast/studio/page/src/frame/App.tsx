@@ -32,7 +32,7 @@ const withSelection = (act: (location: JsonLocation) => void) => (): void => {
   if (selection) act(selection);
 };
 
-// Clears the selection, or goes up one canvas if nothing is selected.
+// Clears the selection, or navigates to the parent of the current diagram if nothing is selected.
 function goUp(): void {
   const { breadcrumbs, selection } = useView.getState();
   showBreadcrumbs(selection || breadcrumbs.length === 1 ? breadcrumbs : breadcrumbs.slice(0, -1));
@@ -68,6 +68,7 @@ function StartScreen({ missing }: { missing: string }) {
   );
 }
 
+// The root component, which lays out the panels of the current tab.
 export function App() {
   const [file, tab] = [useView((view) => view.file), useView((view) => view.tab)];
   const isOpen = useDocuments(({ documents }) => documents.has(file));

@@ -1,4 +1,4 @@
-// The panels under the canvas: the transitions that the character waits for, the events that it has fired, and the
+// The panels under the graph's diagram: the character's pending transitions, the events that it has fired, and the
 // problems in its files.
 import type { LoggedEvent, PendingTransition } from "../api";
 import { reveal } from "../graph/navigation";
@@ -46,6 +46,7 @@ function PendingTransitions() {
   );
 }
 
+// Lists the events that the character has fired recently, newest first.
 function EventLog() {
   const events = JSON.parse(useShown(({ frame }) => JSON.stringify(frame?.events ?? []))) as LoggedEvent[];
   return (
@@ -102,6 +103,7 @@ export function Problems() {
   );
 }
 
+// The bottom row of panels. Transitions and events are shown only on the tabs where a graph is running.
 export function Dock() {
   const tab = useView((view) => view.tab);
   const isRunning = tab === "graph" || tab === "live";

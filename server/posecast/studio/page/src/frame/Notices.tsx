@@ -1,4 +1,5 @@
-// The messages that float over the page: conflicts with the disk, and the latest notice or error.
+// The messages that float over the page: conflicts between unsaved edits and changes on disk, and the latest notice or
+// error.
 import { useEffect } from "react";
 import { resolveConflict, useDisk } from "../project/disk";
 import { useView } from "../project/view";

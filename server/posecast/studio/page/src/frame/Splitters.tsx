@@ -17,6 +17,7 @@ export function usePreviewSize(): CSSProperties {
   return Object.fromEntries(sides.map(([side, pixels]) => [`--preview-${side}`, `${pixels}px`]));
 }
 
+// A draggable edge that resizes one dimension of the preview. A double-click restores the default size.
 function Splitter({ side }: { side: Side }) {
   const tab = useView((view) => view.tab);
   const grab = (start: PointerEvent): void => {

@@ -12,6 +12,7 @@ import { App } from "./App";
 
 const pollInterval = 1000; // The milliseconds between two scans of the disk.
 
+// Scans the folder for changed files every `pollInterval`, for as long as the page is open.
 function keepPollingDisk(): void {
   setTimeout(() => void pollDisk().catch(showError).finally(keepPollingDisk), pollInterval);
 }
@@ -25,6 +26,7 @@ function firstFile(): string | undefined {
   return documents.has(before) ? before : graphFiles().sort((a, b) => lengthOf(b) - lengthOf(a))[0];
 }
 
+// Initializes the page, and renders the app into `root`.
 export async function start(root: Root): Promise<void> {
   await pollDisk();
   openFile(firstFile() ?? "");

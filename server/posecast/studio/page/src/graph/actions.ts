@@ -1,4 +1,7 @@
 // The commands that act on the selection. Keys, context menus and the inspector all run these.
+//
+// A *canvas* is a diagram, either of a machine's states or of a tree of pose nodes. A *card* is one box on it, and a
+// *loose* node is one that is not connected to the canvas's output.
 import { isRecordOf } from "../json/shape";
 import { at, dict, dictAt, put, type Value } from "../json/value";
 import {
@@ -23,7 +26,9 @@ import { isNode, kindOf, snakeCase, titleOf } from "./tree";
 import { withRebasedPaths, withUniqueNames, removeNode } from "./wiring";
 
 const isState = (location: JsonLocation): boolean => isRecordOf(shapeOf(location), "State");
+// Returns the location of the machine node that contains `state`.
 const machineOf = (state: JsonLocation): JsonLocation => parentOf(state, 3);
+// Returns the breadcrumb of the canvas that is shown, which gives its location and its kind.
 const canvas = () => useView.getState().breadcrumbs.at(-1);
 
 // The clipboard. A copied node is kept as a state that plays it, so that it can be pasted on either kind of canvas.
@@ -60,7 +65,7 @@ export function addToCanvas(name: string, state: Value, point: Point): void {
   select({ file: crumb.file, path: crumb.path });
 }
 
-// Pastes the clipboard on the canvas that is shown, with new names wherever the copy's would clash.
+// Pastes the clipboard on the canvas that is shown, and renames any part whose name is taken.
 export function paste(point: Point): void {
   const file = canvas()?.file;
   if (!copied || file === undefined) return;

@@ -22,7 +22,7 @@ import { childFileOf, referencesIn } from "./names";
 import { isNode, kindOf, localNames } from "./tree";
 import { withUniqueNames } from "./wiring";
 
-// A piece of a graph, with its shape.
+// A piece of a graph's JSON, with its shape (its type in the schema).
 type Part = [Value | undefined, Shape];
 
 // Returns the names of one kind of thing, such as "group", that the parts refer to. Each name comes once.
@@ -30,6 +30,7 @@ const namesReferencedBy = (parts: Part[], kind: string): string[] => [
   ...new Set(parts.flatMap(([value, shape]) => referencesIn(value, shape, kind).map(([, name]) => name))),
 ];
 
+// Returns every pose node in `parts`, at any depth.
 function nodesIn(parts: Part[]): Value[] {
   const nodes: Value[] = [];
   for (const [value, shape] of parts)
@@ -37,7 +38,8 @@ function nodesIn(parts: Part[]): Value[] {
   return nodes;
 }
 
-// Returns the node, followed by every group and sync group that it needs, directly or through another group.
+// Returns everything that a child graph needs in order to play `node`: the node, followed by every group and sync group
+// of `graph` that it uses, directly or through another group.
 function partsOf(node: Value | undefined, graph: Value | undefined): Part[] {
   const parts: Part[] = [[node, nodeShape]];
   for (const part of parts) {
@@ -55,7 +57,7 @@ function partsOf(node: Value | undefined, graph: Value | undefined): Part[] {
   return parts;
 }
 
-// Returns whether a name is a trigger, or a value that reads a trigger, directly or through other values.
+// Returns whether `name` is a trigger of `graph`, or a value that reads a trigger, directly or through other values.
 function readsTrigger(graph: Value | undefined, name: string, seen = new Set<string>()): boolean {
   if (seen.has(name)) return false;
   seen.add(name);
@@ -68,7 +70,8 @@ const namesReadBy = (parts: Part[]): string[] => [
   ...new Set(parts.flatMap(([value, shape]) => freeNames(value, shape))),
 ];
 
-// Returns the reason why a node would not play the same as a child graph, or undefined if it would.
+// Returns the reason why extracting the node at `location` into a child graph would change its behaviour, or undefined
+// if it is safe. `parts` comes from partsOf.
 function whyNotExtractable(location: JsonLocation, parts: Part[]): string | undefined {
   const graph = fileValue(location.file);
   const nodes = nodesIn(parts);
@@ -100,14 +103,15 @@ function whyNotExtractable(location: JsonLocation, parts: Part[]): string | unde
   return undefined;
 }
 
-// Moves a node into a new graph file called `name`, and puts a `graph` node in its position. Throws if that would
-// change how it plays.
+// Moves the node at `location` into a new graph file that is named after `name`, and replaces it with a `graph` node
+// that plays the file. Throws if that would change its behaviour.
 export function extract(location: JsonLocation, name: string): void {
   const [graph, pose] = [fileValue(location.file), valueAt(location)];
   const parts = partsOf(pose, graph);
   const obstacle = whyNotExtractable(location, parts);
   if (obstacle !== undefined) throw new Error(`This cannot become a child graph: ${obstacle}.`);
 
+  // Copies the entries `names` from the graph's section `key`, or returns undefined if there are none.
   const some = (key: string, names: string[], of = (each: string) => at(graph, key, each)): Dict | undefined => {
     const members = new Map(
       names.flatMap((each) => (of(each) === undefined ? [] : [[each, of(each) ?? null] as const])),
@@ -144,7 +148,8 @@ function inheritedBy(parts: Part[], file: string): string[] {
   return namesReferencedBy(parts, "graph").flatMap((path) => keysAt(fileValue(resolve(file, path)), "parameters"));
 }
 
-// Returns the parameters of a `graph` node's child that no parameter or value of the parent feeds yet.
+// Returns the name and the declaration of each *unfed* parameter of the child graph that `node` plays. A child's
+// parameter is fed by the parent's parameter or value of the same name, so it is unfed if there is none.
 export function unfedParameters(node: JsonLocation): [string, Value][] {
   const graph = fileValue(node.file);
   const fed = [...keysAt(graph, "parameters"), ...keysAt(graph, "values"), ...localNames(node)];
@@ -153,7 +158,7 @@ export function unfedParameters(node: JsonLocation): [string, Value][] {
   );
 }
 
-// Copies the child's unfed parameters into the parent graph.
+// Declares in the parent graph each parameter of the child graph at `node` that the parent does not supply yet.
 export function addChildsParameters(node: JsonLocation): void {
   const unfed = unfedParameters(node);
   asUndoStep(() =>

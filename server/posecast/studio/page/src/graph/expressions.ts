@@ -6,10 +6,11 @@ import { entriesOf, keysAt, type Path, type Value } from "../json/value";
 // skipped.
 const word = /'[^']*'|\d[\w.]*|\.\s*\w+|\w+\s*\(|([A-Za-z_]\w*)/g;
 
+// Returns whether `text` is a valid identifier in an expression.
 export const isName = (text: string): boolean => /^[A-Za-z_]\w*$/.test(text) && text !== "true" && text !== "false";
 // Returns the names that an expression reads.
 export const namesIn = (text: string): string[] => [...text.matchAll(word)].flatMap((match) => match[1] ?? []);
-// Returns the expression with one name replaced by another.
+// Returns the expression `text` with every use of the name `from` replaced by `to`.
 export const replaceName = (text: string, from: string, to: string): string =>
   text.replace(word, (all, name) => (name === from ? to : all));
 
@@ -17,10 +18,11 @@ export const replaceName = (text: string, from: string, to: string): string =>
 export interface FoundExpression {
   path: Path;
   text: string;
-  hidden: string[]; // The names that an enclosing node or group declares, and so hides from the outer scope.
+  hidden: string[]; // The local names that an enclosing node or group declares, which shadow outer ones.
 }
 
-// Returns every expression inside a value, with the names that are hidden where each one stands.
+// Returns every expression inside `value`, each with the local names that are in scope there. `hidden` and `path` are
+// accumulators for the recursion.
 export function expressionsIn(
   value: Value | undefined,
   shape: Shape,
@@ -42,7 +44,7 @@ export function expressionsIn(
   });
 }
 
-// Returns the names that the expressions inside a value read, but that the value does not declare itself.
+// Returns the free variables of `value`: the names that its expressions read, but that it does not declare itself.
 export function freeNames(value: Value | undefined, shape: Shape): string[] {
   return expressionsIn(value, shape).flatMap(({ text, hidden }) =>
     namesIn(text).filter((name) => !hidden.includes(name)),

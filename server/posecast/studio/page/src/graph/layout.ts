@@ -1,5 +1,8 @@
-// Edits NAME.layout.json, which holds the positions that cards have been dragged to, and the loose nodes: those that
-// are on a canvas but not connected to its output.
+// Edits NAME.layout.json, which stores how the editor's diagrams of a graph are arranged.
+//
+// A *canvas* is one diagram, and a *card* is one box on it. The file holds the positions that cards have been dragged
+// to, and the *loose* nodes: those that are on a canvas but not connected to its output. In the functions below,
+// `graph` is the graph's file name, and `key` identifies a canvas, as machineKey or poseKey returns it.
 import { dict, dictAt, entriesOf, keysAt, listAt, numberAt, pointerOf, textAt, type Value } from "../json/value";
 import { useDisk } from "../project/disk";
 import {
@@ -36,11 +39,12 @@ export function poseKey(pose: JsonLocation): string {
   return pose.path.length === 3 ? `group ${owner}` : `${machineKey(parentOf(pose, 4))}, state ${owner}`;
 }
 
+// Reads a point from its stored form, `[x, y]`.
 export const pointOf = (value: Value | undefined): Point => ({
   x: numberAt(value, 0) ?? 0,
   y: numberAt(value, 1) ?? 0,
 });
-// Returns a point as a layout file stores it.
+// Converts a point to its stored form, `[x, y]`, rounded to whole pixels.
 export const pointValue = ({ x, y }: Point): Value => [Math.round(x), Math.round(y)];
 // Returns the location of a canvas's entry in a graph's layout file.
 export const canvasLocation = (graph: string, key: string): JsonLocation => ({
@@ -82,8 +86,8 @@ export function dropPositions(graph: string, key: string): void {
 // On a node canvas, a card's id is its path from the output card or from a loose node. These are the two prefixes.
 export const [outputId, looseId] = ["out", "loose "];
 
-// Forgets the stored positions of the cards at and under `part`, after an edit has changed which nodes their ids stand
-// for.
+// Forgets the stored positions of the cards in the subtree at `part`. Call it after an edit there, since card ids are
+// paths, and may now refer to other nodes.
 export function dropPositionsIn(canvas: JsonLocation, part: JsonLocation): void {
   const stored = canvasLocation(canvas.file, poseKey(canvas));
   const prefix = outputId + pointerOf(part.path.slice(canvas.path.length - 1));
@@ -108,7 +112,8 @@ export function addLoose(graph: string, key: string, node: Value, at: Point): Js
   );
 }
 
-// Changes a canvas's key. The canvases inside it, whose keys start with its own, follow.
+// Changes a canvas's key from `from` to `to`. It also updates the keys of the canvases nested in it, and their loose
+// nodes.
 export function renameCanvas(graph: string, from: string, to: string): void {
   const file = layoutOf(graph);
   const follow = (key: string): string => (`${key}, `.startsWith(`${from}, `) ? to + key.slice(from.length) : key);

@@ -3,7 +3,7 @@
 import { dict, keysAt, listAt, textAt, textsAt, unusedName, type Value } from "../json/value";
 import { append, change, childOf, asUndoStep, valueAt, type JsonLocation } from "../project/documents";
 
-// The names that stand for a machine's Entry, Any and Exit cards. No state can have one of them.
+// The reserved names of a machine's Entry, Any and Exit pseudo-states. No real state can have one of them.
 export const [entryName, anyName, exitName] = ["", "*", "exit"];
 
 // The length of a new transition's fade, in seconds.
@@ -13,8 +13,8 @@ export const stateNames = (machine: JsonLocation): string[] => keysAt(valueAt(ma
 export const stateLocation = (machine: JsonLocation, name: string): JsonLocation =>
   childOf(machine, "machine", "states", name);
 
-// Adds a state under the name `wanted`, or a free name like it, and returns its location. The first state becomes the
-// initial one.
+// Adds a state under the name `wanted`, with a numeric suffix if that is taken, and returns its location. The first
+// state becomes the initial one.
 export function addState(machine: JsonLocation, wanted: string, state: Value): JsonLocation {
   const name = unusedName(wanted, [...stateNames(machine), entryName, anyName, exitName]);
   asUndoStep(() => {
@@ -66,6 +66,7 @@ export function conditionOf(transition: Value | undefined): string {
   return [textAt(transition, "when"), exitTime && `at ${exitTime}`].filter(Boolean).join(", ");
 }
 
+// Returns the display name of a transition's source state, which is "Any" for the wildcard.
 export const sourceName = (from: string): string => (from === anyName ? "Any" : from);
 // Returns a transition's label, such as "walk, run → idle".
 export const routeOf = (transition: Value | undefined): string =>

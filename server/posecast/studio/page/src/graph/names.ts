@@ -1,4 +1,6 @@
 // Renames things in graphs and rigs, and updates everything that refers to them by name.
+//
+// A *record* is a JSON object whose type is a proto message, and a *shape* is a value's type in the schema.
 import { isRecordOf, shapeAt, visit, type Shape } from "../json/shape";
 import { dictAt, entriesOf, keysAt, put, startsWith, textAt, type Path, type Value } from "../json/value";
 import { rigFileOf } from "../project/checks";
@@ -22,7 +24,8 @@ import { showNotice, useView } from "../project/view";
 import { isName, namesIn, expressionsIn, replaceName } from "./expressions";
 import { machineKey, renameCanvas, renameOnCanvas } from "./layout";
 
-// For each top-level map of a file, gives the kind of name that its keys are, as the schema's `names` calls it.
+// Maps a top-level section of a file to the kind of thing that it declares. The schema marks each field that refers to
+// such a thing with the same kind, in `names`.
 const kindsOfKeys = new Map([
   ["masks", "mask"],
   ["groups", "group"],
@@ -31,9 +34,10 @@ const kindsOfKeys = new Map([
   ["cues", "cue"],
 ]);
 
+// Returns the names of all the graph files in the project.
 export const graphFiles = (): string[] => [...useDocuments.getState().documents.keys()].filter(isGraph);
 
-// Returns the location of every record of one type, such as "Node", at or inside a location.
+// Returns the location of every record of the type `name`, such as "Node", at or inside `location`.
 export function recordsIn(location: JsonLocation, name: string): JsonLocation[] {
   const found: JsonLocation[] = [];
   visit(
@@ -44,8 +48,8 @@ export function recordsIn(location: JsonLocation, name: string): JsonLocation[] 
   return found;
 }
 
-// Returns the path and the text of every reference to one kind of thing inside a value. A state's name only has meaning
-// in its own machine, so the search for states does not go into inner machines.
+// Returns the path and the text of every reference inside `value` to a thing of `kind`, such as "mask". A state's name
+// only has meaning in its own machine, so the search for states does not go into inner machines.
 export function referencesIn(value: Value | undefined, shape: Shape, kind: string): [Path, string][] {
   const found: [Path, string][] = [];
   visit(value, shape, (part, partShape, path) => {
@@ -55,7 +59,7 @@ export function referencesIn(value: Value | undefined, shape: Shape, kind: strin
   return found;
 }
 
-// Renames the references to one thing that are inside a location.
+// Inside `location`, changes every reference to the thing of `kind` named `from`, so that it names `to`.
 function renameReferences(location: JsonLocation, kind: string, from: string, to: string): void {
   const paths = referencesIn(valueAt(location), shapeOf(location), kind).filter(([, name]) => name === from);
   change(
@@ -68,7 +72,8 @@ function renameReferences(location: JsonLocation, kind: string, from: string, to
 export const childFileOf = (graphNode: JsonLocation, file = graphNode.file): string =>
   resolve(file, textAt(valueAt(graphNode), "path"));
 
-// Renames a parameter or a value in the expressions of a graph's loose nodes.
+// Renames a parameter or a value in the expressions of a graph's loose (unconnected) nodes, which are stored in its
+// layout file.
 function renameInLooseNodes(graph: string, from: string, to: string): void {
   const layout = rootOf(layoutOf(graph));
   for (const { path, text, hidden } of expressionsIn(valueAt(layout), shapeOf(layout))) {
@@ -83,7 +88,7 @@ function renameInExpressions(owner: JsonLocation, from: string, to: string): voi
   let value = valueAt(owner);
   const shape = shapeOf(owner);
   const taken = ["parameters", "values", "inputs"].flatMap((key) => keysAt(value, key));
-  // A value's own expression, and the default of a group's input, read the outer name that this one hides.
+  // A value's own expression, and the default of a group's input, read the outer name that `from` shadows.
   const isOuter = (path: Path): boolean =>
     isRecordOf(shape, "Node") ? startsWith(path, ["values", from]) : path[0] === "inputs";
   const expressions = entriesOf(value).flatMap(([key, part]) => expressionsIn(part, shapeAt(shape, key), [], [key]));
@@ -119,7 +124,8 @@ function renameGroupInput(group: JsonLocation, from: string, to: string): void {
   }
 }
 
-// Updates the selection and the breadcrumbs after a renaming, so that the page goes on showing the same things.
+// Updates the selection and the breadcrumbs after `entry` has been renamed to `to`, so that the page goes on showing
+// the same things.
 function renameInView(entry: JsonLocation, to: string): void {
   const { selection, mask, breadcrumbs } = useView.getState();
   const isIn = ({ file, path }: JsonLocation): boolean => file === entry.file && startsWith(path, entry.path);
@@ -164,7 +170,7 @@ export function rename(entry: JsonLocation, to: string): void {
   renameInView(entry, to);
 }
 
-// Renames a machine and its canvases. Throws if another machine has that name.
+// Renames the machine at `node`, and updates its entries in the layout file. Throws if another machine is named `to`.
 export function renameMachine(node: JsonLocation, to: string): void {
   const from = machineKey(node);
   asUndoStep(() => {
@@ -178,15 +184,17 @@ export function renameMachine(node: JsonLocation, to: string): void {
   });
 }
 
+// Returns the names of the slots in the graph `file`.
 export const slotNames = (file: string): string[] =>
   recordsIn(childOf(rootOf(file), "pose"), "SlotNode").map((slot) => textAt(valueAt(slot), "name"));
 
+// Returns the ids of the nodes in `file` that have one. Variations refer to nodes by these ids.
 export const nodeIds = (file: string): string[] =>
   recordsIn(rootOf(file), "Node")
     .map((node) => textAt(valueAt(node), "id"))
     .filter(Boolean);
 
-// Changes a node's id, also in the variations that change the node. Throws if another node has that id.
+// Changes a node's id to `to`, and updates the variations that override the node. Throws if another node has that id.
 export function renameNode(node: JsonLocation, to: string): void {
   const from = textAt(valueAt(node), "id");
   if (nodeIds(node.file).includes(to)) throw new Error(`another node has the id '${to}'`);

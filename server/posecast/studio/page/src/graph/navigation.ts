@@ -1,4 +1,7 @@
 // Moves between canvases: into machines, states, groups and child graphs, and back out along the breadcrumbs.
+//
+// A *canvas* is one diagram, of a machine's states or of a tree of pose nodes. Each open canvas has a breadcrumb. A
+// `scope` names the child graphs, groups and slots that a canvas is inside, such as "arms/aim/".
 import { dictAt, textAt } from "../json/value";
 import { parentOf, fileValue, childOf, lastKey, rootOf, valueAt, type JsonLocation } from "../project/documents";
 import { isGraph, isLayout, resolve, stem } from "../project/paths";
@@ -6,6 +9,7 @@ import { useView, type Breadcrumb } from "../project/view";
 import { graphFiles, slotNames } from "./names";
 import { enclosing, kindOf, machineName } from "./tree";
 
+// Makes the breadcrumb for the canvas of the machine at `node`.
 const machineCrumb = (node: JsonLocation, scope: string): Breadcrumb => ({
   ...node,
   kind: "machine",
@@ -20,11 +24,11 @@ function crumbsForPose(owner: JsonLocation, label: string, scope: string): Bread
   return kindOf(valueAt(pose)) === "machine" ? [pose, machineCrumb(pose, scope)] : [pose];
 }
 
-// Shows the canvas of the last of these breadcrumbs, with this selection.
+// Navigates to the canvas of the last of `breadcrumbs`, and selects `selection`.
 export const showBreadcrumbs = (breadcrumbs: Breadcrumb[], selection?: JsonLocation): void =>
   useView.setState({ breadcrumbs, selection });
 
-// Opens a graph or a rig, and resets all that the view had chosen in the previous file.
+// Opens a graph or a rig, and resets the selection, the mask, the variation and the attached graphs.
 export function openFile(file: string): void {
   const tab = useView.getState().tab;
   useView.setState({
@@ -102,7 +106,8 @@ export function reveal(location: JsonLocation): void {
   showBreadcrumbs(breadcrumbs, holders.at(-1));
 }
 
-// Backs out of any canvas, and drops any selection, that an undo or a change on disk has removed.
+// Navigates out of any canvas that no longer exists, and clears a selection that no longer exists. An undo or a change
+// on disk can remove either.
 export function pruneBreadcrumbs(): void {
   const { file, breadcrumbs, selection } = useView.getState();
   const isGone = (crumb: Breadcrumb): boolean =>

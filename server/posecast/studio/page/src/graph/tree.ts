@@ -1,5 +1,8 @@
 // Describes any kind of node from the schema: its title, its fields and its inputs. So a new kind of node needs no code
 // in the studio.
+//
+// A *card* is a node's box in the diagram, a *shape* is a value's type in the schema, and a *record* is a JSON object
+// whose type is a proto message.
 import { isRecordOf, shapeAt, type RecordShape, type Shape } from "../json/shape";
 import {
   at,
@@ -28,8 +31,11 @@ export interface Port {
 // The keys of all the kinds of node, such as "clip" and "blend".
 export const nodeKinds = nodeShape.oneofs.get("kind") ?? [];
 export const isNode = (shape: Shape): boolean => isRecordOf(shape, "Node");
+// Returns a node's kind, such as "clip", or the empty string if it has none.
 export const kindOf = (node: Value | undefined): string => nodeKinds.find((kind) => at(node, kind) !== undefined) ?? "";
+// Returns the shape of the fields that are specific to nodes of `kind`.
 export const shapeOfKind = (kind: string): RecordShape => shapeAt(nodeShape, kind) as RecordShape;
+// Makes a node that plays the clip `name`.
 export const clipNode = (name: string): Dict => dict({ clip: dict({ name }) });
 export const machineName = (node: Value | undefined): string => textAt(node, "machine", "name") || "main";
 
@@ -67,7 +73,7 @@ export function labelOfElement(element: Value, index: number): string {
   return key ? `${key === "name" ? "" : key + " "}${briefText(at(element, key))}` : `${index + 1}`;
 }
 
-// Returns a node's inputs. `graphFile` is where the poses of the file's groups are declared.
+// Returns a node's inputs. A `group` node's inputs are the poses that its group declares in `graphFile`.
 export function portsOf(node: Value | undefined, graphFile: string): Port[] {
   const kind = kindOf(node);
   if (kind === "") return [];
@@ -99,7 +105,8 @@ export function detailsOf(node: Value | undefined): [string, string][] {
   return kind === "machine" ? [["states", keysAt(node, kind, "states").join(", ")]] : own;
 }
 
-// Returns a new element for a list, with a position or a name that does not clash with the others'.
+// Makes a new element to append to `list`, with a blend position or a layer name that no other element has. `shape` is
+// the element's shape.
 export function newElement(list: List, shape: Shape): Dict {
   const fields = shape.kind === "record" ? shape.fields : undefined;
   const furthest = Math.max(-1, ...list.map((each) => numberAt(each, "at") ?? numberAt(each, "at", 0) ?? -1));
@@ -108,7 +115,7 @@ export function newElement(list: List, shape: Shape): Dict {
   return isRecordOf(shape, "Layer") ? dict({ name: unusedName("layer", names) }) : dict();
 }
 
-// Returns every record of one type that contains a location, or is at that location, outermost first.
+// Returns the location of every record of the type `name` that contains `location` or is at it, outermost first.
 export function enclosing(location: JsonLocation, name: string): JsonLocation[] {
   const locations = [...location.path.keys(), location.path.length].map((length) => ({
     ...location,

@@ -1,5 +1,8 @@
-// Makes, copies, connects and disconnects nodes. A parameter called `canvas` is the location of the pose that the node
-// canvas ends in.
+// Makes, copies, connects and disconnects nodes. A parameter called `canvas` is the location of the root node of the
+// canvas that is being edited.
+//
+// A *node canvas* is the diagram of a tree of nodes. A *port* is one input of a node. A *loose* node is on the canvas
+// but not connected to its output, and is stored in the graph's layout file.
 import { isRecordOf, transform, visit, type Shape } from "../json/shape";
 import { dict, keysAt, listAt, put, startsWith, textAt, unusedName, type Dict, type Value } from "../json/value";
 import { nodeShape } from "../project/about";
@@ -20,13 +23,14 @@ import { addLoose, dropPositionsIn, poseKey, type Point } from "./layout";
 import { graphFiles, recordsIn } from "./names";
 import { clipNode, nodeKinds, newElement, snakeCase, shapeOfKind, labelOfKey } from "./tree";
 
+// Returns the names of the clips in the rig of `file`, as of the last check.
 export const clipNames = (file: string): string[] =>
   useChecks
     .getState()
     .rigs.get(file)
     ?.clips.map(({ name }) => name) ?? [];
 
-// Lists the records whose names must be unique in a file, each with a function that gives its name when it has no
+// Lists the types of node whose names must be unique in a file, each with a function that gives its name when it has no
 // `name` field.
 const uniquelyNamed: [string, (record: Value | undefined) => string][] = [
   ["MachineNode", () => "main"],
@@ -53,8 +57,8 @@ export function withUniqueNames(node: Value, file: string): Value {
   return result;
 }
 
-// Returns a node as it must be written when it moves from one file to another, so that its child graphs' paths still
-// lead to the same files.
+// Returns a copy of `node` for moving from the file `from` to the file `to`. The relative paths of its child graphs are
+// rewritten to refer to the same files.
 export function withRebasedPaths(node: Value, from: string, to: string): Value {
   if (resolve(from, ".") === resolve(to, ".")) return node;
   const follow = (part: Value, shape: Shape): Value =>
@@ -62,7 +66,7 @@ export function withRebasedPaths(node: Value, from: string, to: string): Value {
   return transform(node, nodeShape, follow) ?? node;
 }
 
-// Returns a new node of one kind.
+// Makes an empty node of `kind`. A machine or a slot starts with a default name.
 function newNode(kind: string): Dict {
   const needed = new Map([
     ["machine", dict({ name: "main", initial: null, states: dict() })], // The null keeps `initial` before `states`.
@@ -110,13 +114,13 @@ export function removeNode(canvas: JsonLocation, node: JsonLocation): void {
   });
 }
 
-// Empties an input. A field becomes null, which the runtime takes for missing, so that it keeps its position and its
-// comments for the next node.
+// Removes the node from `port`. A message's field is set to null, which the runtime treats as missing, so that the
+// field keeps its position and its comments for the next node.
 function vacate(port: JsonLocation): void {
   change(port, shapeOf(parentOf(port)).kind === "record" ? null : undefined);
 }
 
-// Disconnects a node, and leaves it loose on the canvas at a point.
+// Disconnects a node, and leaves it loose on the canvas at the point `at`.
 export function unplug(canvas: JsonLocation, node: JsonLocation, at: Point): void {
   const value = valueAt(node);
   if (value === undefined || isLooseRoot(node)) return;

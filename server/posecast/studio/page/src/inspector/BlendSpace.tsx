@@ -10,6 +10,7 @@ import { showError, useView } from "../project/view";
 import { drag } from "../widgets/drag";
 import { rounded } from "../widgets/parts";
 
+// The chart's width, and the margin around its plot, in SVG units.
 const [width, margin] = [360, 44];
 
 // The range of one axis of the chart.
@@ -32,10 +33,12 @@ function axisOf(numbers: number[]): Axis {
   return { least: Math.floor(least / step) * step, most: Math.ceil(most / step) * step, step };
 }
 
+// Returns the values at which an axis has grid lines.
 const linesOf = ({ least, most, step }: Axis): number[] =>
   Array.from({ length: Math.round((most - least) / step) + 1 }, (_, i) => rounded(least + i * step, 6));
 
-// Asks the runtime how it triangulates the points, and returns the indices of each triangle's corners.
+// Asks the runtime how it triangulates the points, and returns the indices of each triangle's corners. A 1D blend
+// (`isFlat`) has no triangles.
 function useTriangles(points: Point[], isFlat: boolean): number[][] {
   const [triangles, setTriangles] = useState<number[][]>([]);
   const asked = JSON.stringify(isFlat ? [] : points.map(({ x, y }) => [x, y]));
@@ -91,6 +94,7 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
     setHeld([across, up]);
     drag(start, move, () => setHeld(undefined));
   };
+  // Returns one coordinate of the weighted average of the points, which is the blend's current position.
   const mean = (key: keyof Point): number =>
     points.reduce((sum, point, i) => sum + (point[key] * (weights[i] ?? 0)) / total, 0);
   return (

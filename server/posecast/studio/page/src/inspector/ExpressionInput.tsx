@@ -9,8 +9,8 @@ import { complete } from "./completions";
 
 const maxCompletions = 8;
 
-// Returns what to write in the file for the typed text: a plain number or bool if it is one, and nothing if it is
-// empty.
+// Converts typed text to the value to store: a number or a bool if the text is such a literal, undefined if it is
+// empty, and otherwise the trimmed text.
 function valueOf(text: string): Value | undefined {
   const bare = text.trim();
   return bare === "" ? undefined : bare === "true" || bare === "false" ? bare === "true" : (parseNumber(bare) ?? bare);

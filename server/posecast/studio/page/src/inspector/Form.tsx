@@ -1,4 +1,5 @@
-// Builds a form for any value from its shape.
+// Builds a form for any value from its *shape*, which is its type in the schema. A *record* is an object with fixed
+// fields, as a proto message has.
 import { createContext, useContext, useState, type ReactNode } from "react";
 import { rename } from "../graph/names";
 import { isNode, labelOfElement, newElement, labelOfKey } from "../graph/tree";
@@ -229,7 +230,8 @@ function Field({ location, owner, title }: { location: JsonLocation; owner: Reco
   );
 }
 
-// Edits fields that exclude each other in one row, whose label is a list that chooses among them.
+// Edits a proto oneof, whose mutually exclusive fields are `keys`. It is one row, whose label is a drop-down list that
+// chooses the field.
 function OneOf({ location, owner, keys }: { location: JsonLocation; owner: RecordShape; keys: string[] }) {
   const value = useValue(location);
   const [wanted, setWanted] = useState<string>();

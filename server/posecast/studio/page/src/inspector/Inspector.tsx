@@ -17,7 +17,8 @@ import { Transitions } from "./editors";
 import { Form, ValueEditor, type Editor } from "./Form";
 import { NodeForm } from "./NodeForm";
 
-// Returns the inspector's heading for a value. For an entry of a map, that is a field which renames the entry.
+// Returns the inspector's heading for a value. `record` is the name of the value's message type, if it has one. For an
+// entry of a map, the heading is a text field that renames the entry.
 function titleFor(location: JsonLocation, record: string, value: Value | undefined): ReactNode {
   if (location.path.length === 0) return fileName(location.file);
   if (record === "Node") return titleOf(value);
@@ -56,14 +57,15 @@ function EventForm({ location }: { location: JsonLocation }) {
   return <Form location={location} shows={(key) => at(event, key) !== undefined || !unused.includes(key)} />;
 }
 
-// The records that have a form of their own. All others get the form that is made from the schema.
+// The custom forms, by message type. All other types get a form that is generated from the schema.
 const forms = new Map([
   ["Node", NodeForm],
   ["State", StateForm],
   ["TrackEvent", EventForm],
 ]);
 
-// Shows the selection, or the current canvas or clip if nothing is selected.
+// Shows the form for the selection. With nothing selected, it shows the form for the current diagram's root node, or
+// for the current clip.
 export function Inspector() {
   const { tab, breadcrumbs, selection } = useView();
   const { rig, clip, locationOf } = useOpenClip();

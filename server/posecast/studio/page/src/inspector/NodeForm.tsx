@@ -35,8 +35,8 @@ function Override({ location, variation }: { location: JsonLocation; variation: 
   );
 }
 
-// Shows the chosen variation's changes, a blend's chart, the fields of the node's kind, and then the fields that any
-// node has.
+// Edits a node. From the top, it shows the selected variation's overrides, a chart if the node is a blend, the fields
+// of the node's kind, and the fields that all nodes share.
 export function NodeForm({ location }: { location: JsonLocation }) {
   const kind = kindOf(useValue(location));
   const variation = useView((view) => (view.file === location.file ? view.variation : ""));

@@ -9,8 +9,8 @@ import { fileValue, lastKey, shapeOf, valueAt, type JsonLocation } from "../proj
 import { isLayout, relative } from "../project/paths";
 import { shownFile } from "../project/view";
 
-// Returns the file in which the names at a location are looked up. A loose node is stored in a layout file, but uses
-// the names of its graph.
+// Returns the file in which the names at a location are looked up. A loose (unconnected) node is stored in a layout
+// file, but uses the names of its graph.
 export const namingFileOf = ({ file }: JsonLocation): string => (isLayout(file) ? shownFile() : file);
 
 // Returns the names of one kind, such as "clip", that can be used at a location. Returns undefined if any text will do.
@@ -51,7 +51,7 @@ export function choicesFor(kind: string | undefined, location: JsonLocation): st
   }
 }
 
-// Returns the choices for the text or the keyword at a location, or undefined if any text will do.
+// Returns the choices for the string or enum field at `location`, or undefined if any text will do.
 export function choicesAt(location: JsonLocation): string[] | undefined {
   const shape = shapeOf(location);
   if (shape.kind === "keyword") return shape.keywords;

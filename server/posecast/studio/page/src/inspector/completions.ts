@@ -9,18 +9,19 @@ import { rigFileOf, useChecks } from "../project/checks";
 import { fileValue, rootOf, valueAt, type JsonLocation } from "../project/documents";
 import { namingFileOf } from "./choices";
 
+// One entry in the list of suggestions.
 export interface Completion {
   text: string; // The text to insert, with the opening bracket of a function or the closing quote of an id.
   detail: string; // A note to show beside it, such as its type.
 }
 
-// The compiler handles these two itself, so they are not in the table of functions that the program sends.
+// Completions for the two functions that the compiler handles itself, which the backend's table of functions omits.
 const specialForms = [
   { text: "latch(", detail: "(x) as it was at the start" },
   { text: "peek(", detail: "(trigger) without using it up" },
 ];
 
-// Returns the names and functions that an expression at this location can use.
+// Returns the names and functions that an expression at `location` can use.
 function namesAt(location: JsonLocation): Completion[] {
   const file = namingFileOf(location);
   const [graph, types] = [fileValue(file), useChecks.getState().types.get(file)];
@@ -42,7 +43,8 @@ function namesAt(location: JsonLocation): Completion[] {
   ];
 }
 
-// Returns the ids that suit the function call which the caret is in. `before` is the text up to the caret.
+// Returns the completions for a quoted id: the joints, events or keywords that the enclosing function call accepts.
+// `before` is the text up to the caret.
 function idsAt(location: JsonLocation, before: string): Completion[] {
   const file = namingFileOf(location);
   const all = (of: string, record: string) => recordsIn(rootOf(of), record).map(valueAt);
@@ -65,7 +67,8 @@ function idsAt(location: JsonLocation, before: string): Completion[] {
   return [...offered(calls?.startsWith("event") ? events : [], "event"), ...offered(keywords, "keyword")];
 }
 
-// Returns the completions for the text up to the caret. Each one replaces the last `typed` characters of that text.
+// Returns the completions for `before`, the text up to the caret. Each one replaces the last `typed` characters of that
+// text.
 export function complete(location: JsonLocation, before: string): { typed: number; found: Completion[] } {
   const isInId = before.split("'").length % 2 === 0;
   const start = (isInId ? /[^']*$/ : /[\w.]*$/).exec(before)?.[0] ?? "";

@@ -1,12 +1,12 @@
-// Tells what a field means while a file leaves it out. The defaults are options in the proto files, which the schemas
+// Finds the default value of a field that a file omits. The defaults are options in the proto files, which the schemas
 // carry.
 import { recordsIn } from "../graph/names";
 import type { Field } from "../json/shape";
 import { at, textAt, type Value } from "../json/value";
 import { parentOf, fileValue, lastKey, rootOf, shapeOf, valueAt, type JsonLocation } from "../project/documents";
 
-// For a field of a variation's change to a node, returns the value that it overrides: that of the nearest parent
-// variation which sets it, or else that of the node itself.
+// Returns the value that a field of a variation's override inherits. It comes from the nearest parent variation that
+// sets the field, or else from the node itself. Returns undefined for a location outside an override.
 function inheritedAt({ file, path }: JsonLocation): Value | undefined {
   const [section, variation, key, id = "", ...field] = path;
   if (section !== "variations" || key !== "nodes") return undefined;
@@ -19,13 +19,14 @@ function inheritedAt({ file, path }: JsonLocation): Value | undefined {
   return [...parents, own].map((node) => at(node, ...field)).find((value) => value !== undefined);
 }
 
-// Returns what the schema declares about the field at a location, if that is a field of a record.
+// Returns what the schema declares about the field at a location, if that is a field of a message.
 function fieldAt(location: JsonLocation): Field | undefined {
   const owner = shapeOf(parentOf(location));
   return owner.kind === "record" ? owner.fields.get(lastKey(location)) : undefined;
 }
 
-// Returns the text to show in a field that is left out, or undefined if the field has no default.
+// Returns the placeholder text for the field at `location` while it is omitted, or undefined if the field has no
+// default.
 export function defaultAt(location: JsonLocation): string | undefined {
   const inherited = textAt(inheritedAt(location));
   if (inherited !== "") return inherited;

@@ -1,4 +1,4 @@
-// The custom editors, for the few fields where the form that is made from the schema would not do.
+// The custom editors, for the few fields where the form that is generated from the schema is not enough.
 import { routeOf, conditionOf } from "../graph/machine";
 import { childFileOf, recordsIn, renameMachine, renameNode } from "../graph/names";
 import { reveal } from "../graph/navigation";
@@ -98,7 +98,7 @@ function ChildVariation(props: LeafProps) {
   );
 }
 
-// Edits the inputs of a use of a group, with a row for each input that the group declares.
+// Edits the inputs that a `group` node passes to its group, with a row for each input that the group declares.
 function GroupInputs({ location }: LeafProps) {
   const declared = dictAt(
     fileValue(namingFileOf(location)),
@@ -118,6 +118,7 @@ function GroupInputs({ location }: LeafProps) {
   ));
 }
 
+// The editor for a parameter's default, by the parameter's type. The other types are edited as JSON.
 const editorsOfTypes = new Map<string, Editor>([
   ["bool", BoolField],
   ["id", TextField],
@@ -173,8 +174,9 @@ function Payload({ location }: LeafProps) {
   });
 }
 
-// These fields are edited in a panel, on a canvas or on another tab, so the inspector hides them.
+// The graph's top-level fields that have a panel, a diagram or a tab of their own.
 const inPanels = ["parameters", "values", "pose", "variations", "masks", "groups"].map((key) => `Graph.${key}`);
+// All the fields that the inspector hides, because they are edited in a panel, in a diagram or on another tab.
 const elsewhere = [...inPanels, "MachineNode.states", "Rig.clips", "Rig.masks", "RigClip.tracks", "Group.pose"];
 
 // The custom editors, in the form that the CustomEditors context takes.

@@ -67,7 +67,7 @@ function parseLooseJson(text: string): Value {
   }
 }
 
-// Returns the line of text that `parseLooseJson` would turn back into this value.
+// Formats `value` as one line of text. It is the inverse of `parseLooseJson`.
 function looseJsonText(value: Value): string {
   if (typeof value === "string" && parseLooseJson(value) === value) return value;
   return write(value, anything, parse("null")).replace(/\s*\n\s*/g, " ");

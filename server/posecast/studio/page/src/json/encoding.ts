@@ -10,6 +10,7 @@ export const plainUtf8: Encoding = { charset: "utf-8", hasByteOrderMark: false }
 
 const byteOrderMark = "\ufeff";
 const encoder = new TextEncoder();
+// Decodes `bytes` as `charset`, and keeps any byte order mark in the text.
 const decodeAs = (charset: Encoding["charset"], bytes: Uint8Array): string =>
   new TextDecoder(charset, { ignoreBOM: true }).decode(bytes);
 
@@ -45,7 +46,7 @@ export function decode(bytes: Uint8Array): { text: string; encoding: Encoding } 
   return { text: hasByteOrderMark ? text.slice(1) : text, encoding: { charset, hasByteOrderMark } };
 }
 
-// Returns the bytes of a file with this text, including the bytes that `decode` escaped.
+// Encodes `content` as a file's bytes. It is the inverse of `decode`, and restores the invalid bytes that were escaped.
 export function encode(content: string, { charset, hasByteOrderMark }: Encoding): Uint8Array {
   const text = (hasByteOrderMark ? byteOrderMark : "") + content;
   if (charset === "utf-8") {

@@ -3,6 +3,7 @@
 import type { Member, Path, Syntax } from "./value";
 
 const maxDepth = 512;
+// The tokens, as sticky patterns: whitespace and comments, a string, and a *word* (an unquoted bool, null or number).
 const space = /(?:[ \t\r\n\u00a0]+|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y;
 const quoted = /"(?:[^"\\\r\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"/y;
 const word = /(?:true|false|null|[-+._\d][-+.\w]*)(?![-+.\w])/iy;
@@ -13,12 +14,14 @@ class Parser {
 
   constructor(private readonly text: string) {}
 
+  // Parses the whole text, which must hold exactly one value.
   document(): Syntax {
     const root = this.value(0);
     this.match(space);
     return this.position === this.text.length ? root : this.fail("the end of the file");
   }
 
+  // Throws a SyntaxError that gives the current line, and says what was `expected` there.
   private fail(expected: string): never {
     const line = this.text.slice(0, this.position).split(/\r\n|\r|\n/).length;
     throw new SyntaxError(`line ${line}: expected ${expected}`);
@@ -40,12 +43,14 @@ class Parser {
     return true;
   }
 
+  // Consumes a quoted string and returns its unescaped content, or returns undefined if no string comes next.
   private string(): string | undefined {
     // The runtime allows raw control characters in a string, but JSON.parse does not, so they are escaped first.
     const escaped = this.match(quoted)?.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
     return escaped && (JSON.parse(escaped) as string);
   }
 
+  // Parses any value. `depth` is the number of containers around it.
   private value(depth: number): Syntax {
     this.match(space);
     if (depth > maxDepth) this.fail(`no more than ${maxDepth} levels`);
@@ -59,6 +64,7 @@ class Parser {
     return content !== undefined ? made("string", content) : made("word", this.match(word) ?? this.fail("a value"));
   }
 
+  // Parses the members of an object or an array, up to and including its closing bracket, `close`.
   private members(close: string, depth: number): Member[] {
     const members: Member[] = [];
     const keys = new Set<string>();

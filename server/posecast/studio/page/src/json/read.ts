@@ -1,10 +1,11 @@
-// Turns a file's syntax into values, with short forms expanded as the runtime's ReadMessage expands them. A value that
-// does not fit its shape is kept as it is, so that the runtime can report it.
+// Turns a file's syntax tree into values. It expands short forms, such as a clip's name in place of a whole node, as
+// the runtime's ReadMessage does. A value that does not fit its *shape* (its type in the schema) is kept as it is, so
+// that the runtime can report it.
 import { anything, shapeAt, type Shape } from "./shape";
 import { isContainer, origins, put, type Syntax, type Value } from "./value";
 
-// Parses a finite decimal number. Returns undefined for any other text, including the empty text that Number takes for
-// 0.
+// Parses a finite decimal number. Returns undefined for any other text, including the empty string, which Number would
+// convert to 0.
 export function parseNumber(text: string): number | undefined {
   const number = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
   return Number.isFinite(number) ? number : undefined;
@@ -17,7 +18,7 @@ function wordOf(text: string): Value {
   return lower === "null" ? null : (parseNumber(text) ?? text);
 }
 
-// Returns the value that a piece of syntax stands for where this shape is expected.
+// Converts `syntax` to a value, coercing it to `shape` and expanding any short form.
 function meaningOf(syntax: Syntax, shape: Shape): Value {
   const { kind, content, members } = syntax;
   if (kind === "array") return members.map(({ value }) => read(value, shape.kind === "list" ? shape.of : anything));
@@ -29,7 +30,8 @@ function meaningOf(syntax: Syntax, shape: Shape): Value {
   return put(undefined, shape.shorthand, meaningOf(syntax, shapeAt(shape, ...shape.shorthand))) ?? null;
 }
 
-// Reads a value, and links it with its syntax both ways, so that `write` can keep the text of all that is unchanged.
+// Converts `syntax` to a value of `shape`. It links the value and the syntax to each other, so that `write` can
+// preserve the text of everything that is unchanged.
 export function read(syntax: Syntax, shape: Shape): Value {
   const value = meaningOf(syntax, shape);
   syntax.meaning = value;

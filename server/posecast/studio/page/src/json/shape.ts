@@ -1,4 +1,4 @@
-// Describes which values may stand where in a file. Shapes are a simpler form of the JSON Schemas that the build
+// Defines *shapes*, the types of the values in a file. Shapes are a simpler form of the JSON Schemas that the build
 // generates from the proto files.
 import { entriesOf, isContainer, put, type Key, type Path, type Value } from "./value";
 
@@ -19,7 +19,7 @@ export interface RecordShape {
   description: string;
   fields: Map<string, Field>;
   oneofs: Map<string, string[]>; // The groups of fields that exclude each other, by the group's name.
-  shorthand?: Path; // The field that a plain string in the record's position stands for.
+  shorthand?: Path; // If the record is written as a plain string, the field that the string sets.
 }
 
 // One field of a record. Its default comes from the field's options in the proto file.
@@ -51,6 +51,7 @@ export interface Schema {
   "x-shorthand"?: string;
 }
 
+// The shape that accepts any value.
 export const anything: Shape = { kind: "any" };
 
 // Makes the shape of a record that no schema describes.
@@ -100,7 +101,7 @@ export function shapeOfSchema(root: Schema, rootName: string): Shape {
   return convert(root);
 }
 
-// Returns the shape of the value that a path leads to, or `anything` for a path that the schema does not know.
+// Returns the shape of the value at `path` inside `shape`, or `anything` for a path that the schema does not know.
 export function shapeAt(shape: Shape, ...path: Path): Shape {
   const descend = (outer: Shape, key: Key): Shape => {
     if (outer.kind === "record") return outer.fields.get(String(key))?.shape ?? anything;
@@ -109,6 +110,7 @@ export function shapeAt(shape: Shape, ...path: Path): Shape {
   return path.reduce(descend, shape);
 }
 
+// Returns whether `shape` is that of the proto message called `name`.
 export const isRecordOf = (shape: Shape, name: string): boolean => shape.kind === "record" && shape.name === name;
 
 // Calls `see` for a value and for every value inside it, outermost first. It does not go into a value for which `see`

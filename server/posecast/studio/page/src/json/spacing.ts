@@ -11,16 +11,16 @@ export interface Style {
 // The spaces and comments that belong to one member, and move with it.
 export interface MemberSpacing {
   lead: string; // The text before the member, including the comments above it.
-  beforeComma: string;
+  beforeComma: string; // The text between the member's value and its comma.
   remark: string; // A comment at the end of the member's line.
 }
 
 // All the text of an object or an array other than its members.
 export interface Spacing {
-  open: string;
+  open: string; // The opening bracket.
   head: string; // A comment on the line of the opening bracket.
   pieces: Map<Member, MemberSpacing>;
-  hasLastComma: boolean;
+  hasLastComma: boolean; // Whether the last member has a trailing comma.
   tail: string; // The text between the last member and the closing bracket.
   close: string;
   isOneLine: boolean;
@@ -34,7 +34,7 @@ export function styleOf(text: string): Style {
   return { text, newline: lineBreak.exec(text)?.[0] ?? "\n", unit: /[\r\n]([ \t]+)"/.exec(text)?.[1] ?? "  " };
 }
 
-// Returns the indentation of the line that contains this offset.
+// Returns the indentation of the line that contains `offset`.
 export function indentAt(text: string, offset: number): string {
   let start = offset;
   while (start > 0 && text[start - 1] !== "\n" && text[start - 1] !== "\r") --start;
@@ -43,7 +43,8 @@ export function indentAt(text: string, offset: number): string {
   return text.slice(start, end);
 }
 
-// Moves every line but the first from the indentation `from` to `to`, and gives the lines the file's line ending.
+// Changes the indentation of every line of `text` but the first, from `from` to `to`, and converts its line endings to
+// those of `style`. `isSameFile` says that the text comes from the same file, so its line endings already match.
 export function reindented(text: string, from: string, to: string, isSameFile: boolean, style: Style): string {
   if (isSameFile && from === to) return text;
   const move = (line: string, index: number): string =>
@@ -83,8 +84,8 @@ export function spacingOf({ text, start, end, members }: Syntax): Spacing {
   };
 }
 
-// Writes an object or an array with its old spacing around new members. Each part holds a member's old spacing, if it
-// had any, and a function that writes the member for a line with a given indentation.
+// Writes an edited object or array, reusing its old `spacing` around the new members. Each element of `parts` holds a
+// member's old spacing, if it had any, and a function that writes the member for a line with a given indentation.
 export function joinMembers(
   spacing: Spacing,
   parts: [MemberSpacing | undefined, (indent: string) => string][],

@@ -6,6 +6,7 @@ export type List = readonly Value[];
 // An object is a Map, which keeps the file's order and allows any key. A plain object would do neither.
 export type Dict = ReadonlyMap<string, Value>;
 export type Key = string | number;
+// The object keys and list indices that locate a value inside another.
 export type Path = readonly Key[];
 
 // Records where one value is written in a file. Offsets count UTF-16 code units, as a string's indices do.
@@ -28,7 +29,8 @@ export interface Member {
   comma?: number; // The offset of the comma after the value, if there is one.
 }
 
-// Maps a container to the syntax that it was read from, or that the container it was copied from was read from.
+// Maps each list or object to its *origin*: the syntax that it was read from. An edited copy has the same origin as its
+// original, which lets `write` preserve the formatting.
 export const origins = new WeakMap<List | Dict, Syntax>();
 
 export const isDict = (value: Value | undefined): value is Dict => value instanceof Map;
@@ -40,7 +42,7 @@ export function dict(members: Record<string, Value | undefined> = {}): Dict {
   return new Map(Object.entries(members).filter((entry): entry is [string, Value] => entry[1] !== undefined));
 }
 
-// Returns the value that a path leads to. A missing value and a null both give undefined.
+// Returns the value at `path` inside `value`. A missing value and a null both give undefined.
 export function at(value: Value | undefined, ...path: Path): Value | undefined {
   for (const key of path) {
     value = isDict(value) ? value.get(String(key)) : isList(value) ? value[Number(key)] : undefined;
@@ -73,7 +75,9 @@ export function numberAt(value: Value | undefined, ...path: Path): number | unde
   return typeof found === "number" ? found : undefined;
 }
 
+// Returns the keys of the object at `path`, or none if there is no object there.
 export const keysAt = (value: Value | undefined, ...path: Path): string[] => [...dictAt(value, ...path).keys()];
+// Returns the elements of the list at `path` as strings, or none if there is no list there.
 export const textsAt = (value: Value | undefined, ...path: Path): string[] =>
   listAt(value, ...path).map((each) => textAt(each));
 
@@ -82,14 +86,14 @@ export function entriesOf(value: Value | undefined): [Key, Value][] {
   return isContainer(value) ? [...value.entries()] : [];
 }
 
-// Gives a new container the origin of the one that it replaces, and returns the new container.
+// Gives `later` the same entry in `origins` as `earlier`, which it replaces, and returns `later`.
 export function inheritOrigin<T extends List | Dict>(earlier: Value | undefined, later: T): T {
   const origin = isContainer(earlier) ? origins.get(earlier) : undefined;
   if (origin) origins.set(later, origin);
   return later;
 }
 
-// Returns a copy of `whole` with `part` at the path, and with any containers that were missing on the way. An undefined
+// Returns a copy of `whole` with `part` stored at `path`, creating any missing containers along the path. An undefined
 // `part` removes the value that is there.
 export function put(whole: Value | undefined, path: Path, part: Value | undefined): Value | undefined {
   const [key, ...rest] = path;
@@ -129,6 +133,7 @@ export function same(a: Value | undefined, b: Value | undefined): boolean {
   );
 }
 
+// Returns whether `start` is a prefix of `path`, or equal to it.
 export const startsWith = (path: Path, start: Path): boolean => start.every((key, i) => key === path[i]);
 export const samePath = (a: Path, b: Path): boolean => a.length === b.length && startsWith(a, b);
 

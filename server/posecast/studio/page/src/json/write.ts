@@ -1,11 +1,13 @@
 // Turns an edited value back into text. Whatever is unchanged keeps its exact text, and whatever has moved keeps its
 // comments.
+//
+// A *shape* is a value's type in the schema, and a *record* is an object with fixed fields.
 import { shapeAt, type Shape } from "./shape";
 import { indentAt, joinMembers, spacingOf, reindented, styleOf, type MemberSpacing, type Style } from "./spacing";
 import { at, entriesOf, isContainer, isDict, isList, origins, put, same } from "./value";
 import type { Dict, Key, List, Member, Syntax, Value } from "./value";
 
-const widestInline = 90;
+const widestInline = 90; // The most columns that a newly formatted container may take on one line.
 
 // One member or element that is to be written.
 interface Entry {
@@ -14,7 +16,8 @@ interface Entry {
   member?: Member; // The old text of the same member, if it had any.
 }
 
-// Returns the one string that can stand for this whole value, such as a clip's name for its node, if there is one.
+// Returns the string that `value` can be abbreviated to, such as a clip's name for a whole clip node, or undefined if
+// there is none.
 function shortForm(value: List | Dict, shape: Shape): string | undefined {
   const path = shape.kind === "record" ? shape.shorthand : shape.kind === "list" && shape.of.kind === "text" && [0];
   const text = path && at(value, ...path);
@@ -47,8 +50,8 @@ function matchElements(value: List, old: Member[]): Entry[] {
   });
 }
 
-// Returns the syntax whose formatting a value should keep. A number, a text or a new vector has no origin of its own,
-// so it takes that of the value which it replaces.
+// Returns the syntax whose formatting a value should keep. A number, a text or a new vector has no entry in `origins`,
+// so it uses `replaced`, the syntax of the value that it replaces.
 function originOf(value: Value, replaced: Syntax | undefined): Syntax | undefined {
   if (!isContainer(value)) return replaced;
   const isVector = isList(value) && !value.some(isContainer);
@@ -125,8 +128,7 @@ class Writer {
   }
 }
 
-// Returns the whole text of a file that holds this value. `old` is the syntax of the file's present text, if it has
-// any.
+// Returns the whole text of a file that holds `value`. `old` is the syntax of the file's present text, if it has any.
 export function write(value: Value, shape: Shape, old?: Syntax): string {
   const style = styleOf(old?.text ?? "");
   const writer = new Writer(style);

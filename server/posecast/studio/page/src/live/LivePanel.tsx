@@ -41,6 +41,7 @@ function Server() {
   );
 }
 
+// Shows the connection form and, once connected, the choice of world and the list of its characters.
 export function LivePanel() {
   const { worlds, world, characters, character, graph, error } = useLive();
   const hasFile = useDocuments(({ documents }) => documents.has(graph + graphSuffix));

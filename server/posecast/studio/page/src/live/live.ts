@@ -18,6 +18,7 @@ const disconnected = {
   error: "",
 };
 
+// The store of the Live tab: the server's address, and the world and character that are being watched.
 export const useLive = create(() => ({ ...disconnected, address: about.server }));
 
 // The least time between two requests, in milliseconds. A server may have many clients, so it is not asked on every
@@ -56,7 +57,7 @@ export function disconnect(): Promise<unknown> {
   return reportFailure(call("live/disconnect", {}));
 }
 
-// Starts watching the character with this id.
+// Starts watching the character whose id is `character`.
 export function watch(character: string): Promise<unknown> {
   const watching = call("live/watch", { world: useLive.getState().world, character });
   return reportFailure(watching.then(() => useLive.setState({ character, graph: "", error: "" })));

@@ -23,6 +23,7 @@ import { NameInput } from "../widgets/inputs";
 import { classes, Messages, Panel, rounded } from "../widgets/parts";
 import { weightsOf } from "./weights";
 
+// Selects the mask that the Masks tab edits.
 const pick = (mask: JsonLocation | undefined): void => useView.setState({ mask });
 
 // Returns the locations of the masks that a file can use: first its rig's, and then the graph's own.

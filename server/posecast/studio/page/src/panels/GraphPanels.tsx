@@ -82,6 +82,8 @@ function Slots({ file }: { file: string }) {
   );
 }
 
+// The Graph tab's sidebar. Values, layers and groups are those of the graph on display, which may be a child of the
+// open file. Slots and variations are always the open file's.
 export function GraphPanels() {
   const [file, shown] = [useView((view) => view.file), useView(shownFile)];
   const values = childOf(rootOf(shown), "values");

@@ -22,14 +22,15 @@ import { useView } from "../project/view";
 import { Button } from "../widgets/buttons";
 import { classes, Panel } from "../widgets/parts";
 
-// Shows the canvas that contains a pose, or that pose's states if it is a machine.
+// Navigates to the diagram that contains `pose`, or into `pose` if it has a diagram of its own, as a machine does. Then
+// it selects `selection`.
 function open(pose: JsonLocation, selection?: JsonLocation): void {
   reveal(pose);
   const { breadcrumbs } = useView.getState();
   showBreadcrumbs([...breadcrumbs, ...crumbsInside(pose, breadcrumbs.at(-1)?.scope ?? "")], selection);
 }
 
-// Shows one layer, or the base if there is no `layer`.
+// Shows one row of the panel: a layer's name, mask and current weight. Without `layer`, the row is for the base pose.
 function Row({ name, pose, layer }: { name: string; pose: JsonLocation; layer?: JsonLocation }) {
   const isShown = useView(
     ({ breadcrumbs, selection }) =>
@@ -75,6 +76,7 @@ function addLayer(file: string): void {
   });
 }
 
+// Lists the base and the layers of every `layers` node in `file`, with a button that adds a layer.
 export function Layers({ file }: { file: string }) {
   useValue(rootOf(file));
   return (

@@ -41,7 +41,8 @@ function rangeOf(parameter: Value, span: number): { least: number; most: number 
   return { least, most: max ?? Math.max(least + span, reach) };
 }
 
-// The control that sets a parameter in the preview, according to the parameter's type.
+// The input widget that sets a parameter in the preview: a button, checkbox, text field or slider, according to its
+// type.
 function Control({ name, parameter }: { name: string; parameter: Value }) {
   const held = usePlayer((player) => player.held.get(name));
   const shown = useLogic((logic) => parameterText(ownMember(logic?.parameters, name)));
@@ -98,7 +99,8 @@ function Control({ name, parameter }: { name: string; parameter: Value }) {
   }
 }
 
-// Shows one parameter. One that `isDriven` by a parent graph shows its type in place of a control.
+// Shows one parameter. If `isDriven`, a parent graph sets the parameter, so its type is shown in place of an input
+// widget.
 function Row({ location, parameter, isDriven }: { location: JsonLocation; parameter: Value; isDriven: boolean }) {
   const isSelected = useView(({ selection }) => sameLocation(selection, location));
   const [name, problems] = [lastKey(location), useProblems(location)];

@@ -19,6 +19,7 @@ function useMaskWeights(): number[] | undefined {
   return useMemo(() => mask && joints && weightsOf(mask, joints), [mask, joints]) || undefined;
 }
 
+// The preview panel, which owns the 3D scene and redraws it whenever the current frame changes.
 export function Preview() {
   const tab = useView((view) => view.tab);
   const isStale = useChecks(({ problems }) => problems.some(({ isError }) => isError));

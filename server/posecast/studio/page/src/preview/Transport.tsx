@@ -26,6 +26,7 @@ function Buttons({ isPlaying, unit, stepBy }: { isPlaying: boolean; unit: string
   );
 }
 
+// The drop-down list of playback speeds.
 function Speed() {
   const speed = usePlayer((player) => player.speed);
   return (

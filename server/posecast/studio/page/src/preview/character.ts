@@ -11,16 +11,18 @@ export interface Overlays {
   skeleton: boolean;
   hitboxes: boolean;
   sockets: boolean;
-  path: boolean;
+  path: boolean; // The trail of the character's root motion.
 }
 
 // Decodes an array of 32-bit floats from base64.
 export const decodeFloats = (base64: string): Float32Array => new Float32Array(fromBase64(base64).buffer);
 
+// Material options that draw an overlay in front of the mesh.
 const onTop = { depthTest: false, transparent: true };
 // The colours of a mask's weights 0 and 1.
 const [cold, hot] = [new three.Color("#4a5568"), new three.Color("#ff9d3c")];
 
+// Decodes one part of a model's mesh into a three.js geometry, with its skinning attributes.
 function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   const geometry = new three.BufferGeometry().setIndex(
     new three.BufferAttribute(new Uint32Array(fromBase64(part.indices).buffer), 1),
@@ -134,6 +136,7 @@ export class PosedCharacter extends three.Group {
     ends.needsUpdate = true;
   }
 
+  // Shows or hides each overlay. A character without a mesh always shows its skeleton.
   showOnly({ mesh, skeleton, hitboxes, sockets }: Overlays): void {
     for (const each of this.meshes) each.visible = mesh;
     this.bones.visible = this.jointDots.visible = skeleton || this.meshes.length === 0;
@@ -167,7 +170,7 @@ export class PosedCharacter extends three.Group {
     });
   }
 
-  // Returns the box around the character in its current pose.
+  // Returns the bounding box of the character in its current pose.
   bounds(): three.Box3 {
     const box = new three.Box3().setFromArray(this.bones.geometry.getAttribute("position").array);
     for (const mesh of this.meshes) {
@@ -177,6 +180,7 @@ export class PosedCharacter extends three.Group {
     return box;
   }
 
+  // Frees the geometries, materials and textures on the GPU.
   release(): void {
     this.traverse((object) => {
       const { geometry, material } = object as Partial<three.Mesh<three.BufferGeometry, three.Material>>;

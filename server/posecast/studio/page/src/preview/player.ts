@@ -7,7 +7,7 @@ import { clamped } from "../widgets/parts";
 import { show, useShown } from "./shown";
 
 const maxTicks = 36_000; // Must match Preview::kMaxTicks in studio/preview.h.
-const maxFrameSeconds = 0.25; // In seconds. It lets a browser tab that was hidden go on from where it was.
+const maxFrameSeconds = 0.25; // The longest time step, so that a hidden browser tab resumes where it left off.
 
 // Holds the playback state of the graph's preview and of the clip timeline.
 export const usePlayer = create(() => ({
@@ -16,7 +16,7 @@ export const usePlayer = create(() => ({
   tickRate: 30,
   tick: 0,
   end: 0, // The furthest tick that has been played since a parameter was last set.
-  held: new Map<string, ParameterValue>(), // The parameters that have been set, until a frame shows their new values.
+  held: new Map<string, ParameterValue>(), // Values just set by the user, displayed until a frame confirms them.
   isClipPlaying: false,
   clipTime: 0,
 }));
@@ -67,7 +67,7 @@ export function restart(keepsParameters = true): void {
   usePlayer.setState({ tick: 0, end: 0, held: new Map() });
 }
 
-// Advances the graph's preview by so many seconds if it is playing, and fetches and shows its frame.
+// Advances the graph's preview by `seconds` if it is playing, and fetches and shows its frame.
 async function showPreview(seconds: number): Promise<void> {
   const { isPlaying, speed, tickRate, end, held, tick: before } = usePlayer.getState();
   const tick = before + (isPlaying ? seconds * speed * tickRate : 0);
@@ -87,8 +87,7 @@ async function showPreview(seconds: number): Promise<void> {
   if (held.size > 0 && unsent.size === 0 && Math.ceil(tick) >= setAt) usePlayer.setState({ held: new Map() });
 }
 
-// Advances the clip by so many seconds if it is playing, and fetches and shows its frame. The Masks tab gets the rest
-// pose.
+// Advances the clip by `seconds` if it is playing, and fetches and shows its frame. The Masks tab gets the rest pose.
 async function showClip(seconds: number): Promise<void> {
   const { isClipPlaying, speed, clipTime } = usePlayer.getState();
   const clip = openClip();
@@ -103,14 +102,14 @@ function pauseOnError(error: unknown): void {
   usePlayer.setState({ isPlaying: false, isClipPlaying: false });
 }
 
-// Returns a text that changes whenever a paused preview needs a new frame.
+// Returns a cache key that changes whenever a paused preview needs a new frame.
 function frameInputs(): string {
   const { tick, tickRate, clipTime } = usePlayer.getState();
   const { tab, clip, variation } = useView.getState();
   return JSON.stringify([tick, tickRate, clipTime, tab, clip, variation, useChecks.getState().revision]);
 }
 
-// Returns whether the tab needs a new frame even though none of its inputs has changed.
+// Returns whether `tab` needs a new frame even if frameInputs() is unchanged: it is playing, or has changes to send.
 function isMoving(tab: Tab): boolean {
   const { isPlaying, isClipPlaying } = usePlayer.getState();
   return tab === "graph" ? isPlaying || restarts || unsent.size > 0 : tab === "clips" && isClipPlaying;

@@ -13,8 +13,8 @@ export interface SceneContents {
   mask?: number[]; // A weight for each joint, to colour the mesh by.
 }
 
-const backdrop = "#1d2129";
-const gridCells = 60;
+const backdrop = "#1d2129"; // The colour of the background and the fog.
+const gridCells = 60; // The number of cells along each side of the ground's grid.
 const maxPathPoints = 512;
 
 // Makes the ground's grid out of short lines, since some drivers drop a long line that passes behind the camera.
@@ -86,6 +86,7 @@ export class PreviewScene {
     this.drawSoon();
   }
 
+  // Cancels any pending draw, and frees the renderer and the character.
   release(): void {
     if (this.request !== undefined) cancelAnimationFrame(this.request);
     this.sizer.disconnect();
@@ -116,8 +117,8 @@ export class PreviewScene {
     this.rootPath.geometry.setDrawRange(0, rootPath.length / 3);
   }
 
-  // Sets the camera, the light and the grid to suit a character with these bounds. The user's view is kept, unless the
-  // size differs from the last one by a factor of 1.5 or more.
+  // Fits the camera, the light and the grid to a character whose bounding box is `box`. The user's view is kept, unless
+  // the size differs from the last one by a factor of 1.5 or more.
   private lookAt(box: three.Box3): void {
     const size = Math.max(...box.getSize(new three.Vector3())) || 1.8;
     if (size < 1.5 * this.size && size > this.size / 1.5) return;
@@ -141,7 +142,7 @@ export class PreviewScene {
     this.sun.shadow.camera.updateProjectionMatrix();
   }
 
-  // Draws the scene on the next animation frame, once however often this is called.
+  // Schedules a draw for the next animation frame. Repeated calls are coalesced into one draw.
   private drawSoon(): void {
     this.request ??= requestAnimationFrame(() => {
       this.request = undefined;

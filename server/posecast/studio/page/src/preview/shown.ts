@@ -5,8 +5,8 @@ import type { Frame, LogicState, Model } from "../api";
 // Holds the current frame, with the model and the id of that frame's rig.
 export const useShown = create<{ frame?: Frame; model?: Model; rig: string }>(() => ({ rig: "" }));
 
-// Returns what `pick` takes from the current frame's graph state. The component renders again only when the result
-// changes, so the result should be a number or a text, and not a new object.
+// A hook that applies the selector `pick` to the current frame's graph state. The component renders again only when the
+// result changes, so the result should be a number or a text, and not a new object.
 export const useLogic = <T>(pick: (logic: LogicState | undefined) => T): T =>
   useShown(({ frame }) => pick(frame?.logic));
 

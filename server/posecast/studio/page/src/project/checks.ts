@@ -1,4 +1,5 @@
-// Has the runtime check the open files whenever they are edited, and holds the results.
+// Sends the open files to the runtime to be validated whenever they are edited, and stores the results. A *draft* is
+// content that the runtime reads in place of a file on disk.
 import { create } from "zustand";
 import { call, type CheckResult, type ParameterType, type RigOutline } from "../api";
 import { toBase64 } from "../json/base64";
@@ -28,10 +29,10 @@ export const useChecks = create(() => ({
   types: new Map<string, Record<string, ParameterType>>(),
   previewed: "", // The file that the preview has been given.
   revision: 0, // Goes up whenever the preview may have changed.
-  isBusy: false,
+  isBusy: false, // Whether a check is running.
 }));
 
-// Returns the rig file or the bare model that a graph names. A rig file gives itself.
+// Returns the rig file or the model file that the graph `file` refers to. If `file` is a rig file, it returns `file`.
 export const rigFileOf = (file: string): string => (isRig(file) ? file : resolve(file, textAt(fileValue(file), "rig")));
 
 // Returns the problems at or inside a location, leaving out those inside the paths in `except`.
@@ -56,7 +57,7 @@ function problemsOf({ findings }: CheckResult, documents: Documents): Problem[] 
   });
 }
 
-// Returns the open file, and then the child graph that the canvas shows, if it shows one. The child is checked alone
+// Returns the open file, and then the child graph that the user has navigated into, if any. The child is checked alone
 // too, to learn its own rig and types.
 function filesToCheck(): string[] {
   return [...new Set([useView.getState().file, shownFile()])].filter((each) => each !== "");
@@ -103,7 +104,7 @@ async function check(): Promise<void> {
   useChecks.setState({ problems: [...problems.values()], rigs, types, previewed: files[0] ?? "", revision });
 }
 
-// Starts checking again whenever something that the runtime reads has changed. Only one check runs at a time.
+// Runs a check now, and again whenever anything that the runtime reads changes. Only one check runs at a time.
 export function keepChecking(): void {
   let checked: unknown[] = [];
   const inputs = (): unknown[] => {
