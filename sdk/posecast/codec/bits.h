@@ -15,15 +15,15 @@ namespace posecast::wire {
 
 static_assert(std::endian::native == std::endian::little);
 
-// These map 0, -1, 1, -2, 2 to 0, 1, 2, 3, 4 and back, so that numbers near zero get short codes. The wire format calls
-// this Signed.
+// ZigZag encoding and decoding. They map 0, -1, 1, -2, 2 to 0, 1, 2, 3, 4 and back, so that numbers near zero get short
+// codes. The wire format calls this Signed.
 constexpr uint32_t ZigZag(int32_t number) {
   return static_cast<uint32_t>(number) << 1 ^ static_cast<uint32_t>(number >> 31);
 }
 constexpr int32_t UnZigZag(uint32_t code) { return static_cast<int32_t>(code >> 1 ^ -(code & 1)); }
 
-// A Number's high part is written in unary below this limit, which is shortest for the usual values. From the limit on,
-// its bit width is written instead.
+// BitWriter::Number writes a number's high bits in unary if their value is below this limit, which is shortest for the
+// usual values. Otherwise it writes their bit width.
 inline constexpr int kUnaryLimit = 4;
 
 // Appends bits to a string, filling each byte from its lowest bit. The string must outlive the writer.
@@ -31,7 +31,7 @@ class BitWriter {
  public:
   // The position of the next bit. A hot loop that borrows the cursor can keep it in registers.
   struct Cursor {
-    // Appends the low `length` bits of `bits`. The length is at most 32, and no higher bit may be set.
+    // Appends the low `length` bits of `bits`. `length` is at most 32, and no higher bit may be set.
     void Put(uint64_t bits, unsigned length) {
       POSECAST_ASSERT(length <= 32 && bits >> length == 0);
       const uint64_t word = held | bits << count;
@@ -41,7 +41,7 @@ class BitWriter {
       std::memcpy(to, &word, sizeof(word));
     }
 
-    char* next;
+    char* next;      // The unfinished byte, in the writer's buffer.
     uint64_t held;   // The bits of the unfinished byte.
     unsigned count;  // How many bits `held` has.
   };
@@ -79,12 +79,13 @@ class BitWriter {
   }
   void Float(float number) { Bits(std::bit_cast<uint32_t>(number), 32); }
 
-  // Writes a number that is likely to have about `width` bits, where `width` is below 30. Its code is a head, which has
-  // the high part in unary, and a tail, which has the low bits.
+  // Writes `number` in a variable-length code that is shortest if the number has about `width` bits. `width` must be
+  // below 30. The code is a *head*, which has the high bits in unary, and then a *tail*, which has the low bits.
   void Number(uint32_t number, int width) {
     Head(number, width);
     Tail(number, width);
   }
+  // These write the two halves of Number's code separately, so that a caller can group many heads before their tails.
   void Head(uint32_t number, int width) {
     const uint32_t high = number >> width;
     Unary(high < kUnaryLimit ? static_cast<int>(high) : std::bit_width(high) + 1);
@@ -94,7 +95,7 @@ class BitWriter {
     Bits(number & ((uint64_t{1} << low) - 1), low);
   }
 
-  // Writes a number of any size. Small ones are short, and 0 takes one bit.
+  // Writes an unsigned integer of any size in a variable-length code. Small values are short, and 0 takes one bit.
   void Count(uint64_t count) {
     const int width = std::bit_width(count);
     Unary(width);
@@ -104,24 +105,26 @@ class BitWriter {
     }
   }
 
+  // Writes the length of `text`, and then its bytes.
   void Text(std::string_view text) {
     Count(text.size());
     for (const char byte : text) Bits(static_cast<uint8_t>(byte), 8);
   }
 
-  // Fills the last byte with zeros. Only after this does the string hold everything that was written.
+  // Pads with zeros to a byte boundary, and flushes. Only after this does the string hold everything that was written.
   void Align() {
     Bits(0, static_cast<int>(-cursor_.count % 8));
     if (cursor_.next != buffer_.data()) Flush();
   }
 
  private:
-  // Writes that many zeros, and then a 1.
+  // Writes `zeros` 0 bits, and then a 1.
   void Unary(int zeros) {
     for (; zeros >= 32; zeros -= 32) Bits(0, 32);
     Bits(uint64_t{1} << zeros, zeros + 1);
   }
 
+  // Moves the finished bytes from `buffer_` to the output string.
   void Flush() {
     out_.append(buffer_.data(), cursor_.next - buffer_.data());
     cursor_.next = buffer_.data();
@@ -139,6 +142,7 @@ class BitReader {
   explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
 
   bool ok() const { return at_ <= 8 * bytes_.size(); }
+  // Marks the input as malformed, so that ok() is false from now on.
   void Fail() { at_ = 8 * bytes_.size() + 1; }
 
   uint32_t Bits(int count) {
@@ -154,6 +158,8 @@ class BitReader {
   float Float() { return std::bit_cast<float>(Bits(32)); }
 
   uint32_t Number(int width) { return Tail(Head(width), width); }
+  // These read the two halves of a Number. Head returns the count of zeros in the unary part, which Tail takes as
+  // `zeros` to return the whole number.
   int Head(int width) { return Unary(33 - width); }
   uint32_t Tail(int zeros, int width) {
     if (zeros < kUnaryLimit) return static_cast<uint32_t>(zeros) << width | Bits(width);
@@ -183,8 +189,10 @@ class BitReader {
     return text;
   }
 
+  // Skips to the next byte boundary.
   void Align() { at_ = (at_ + 7) / 8 * 8; }
 
+  // Skips `count` bits.
   void Skip(size_t count) { at_ += count; }
   // Returns at least 57 bits that start `ahead` bits past the position, without consuming them.
   uint64_t Peek(size_t ahead = 0) const {

@@ -1,4 +1,4 @@
-// The prediction of one number from frame to frame, and the conversions between poses and such numbers.
+// Predictive coding of one integer from frame to frame, and helpers that quantize positions and rotations to integers.
 #pragma once
 
 #include <algorithm>
@@ -10,32 +10,34 @@
 
 namespace posecast::wire {
 
-// One integer that changes over time, in the state that the encoder and the decoder both keep of it. An update sends
-// only the *miss*, which is how far the new value is from the prediction, in a code that adapts to the size of recent
-// misses. Arithmetic wraps, so that any bytes decode to something.
+// Predicts one integer that changes over time, by linear extrapolation. The encoder and the decoder keep identical
+// copies. An update sends only the *miss*: the prediction's residual, ZigZag-encoded, in a code that adapts to the size
+// of recent misses. Arithmetic wraps, so that any bytes decode to something.
 class Channel {
  public:
-  static constexpr int kWidest = 24;  // The limit of width().
+  static constexpr int kWidest = 24;  // The largest value that width() returns.
 
   Channel() = default;
   Channel(int32_t value, int32_t velocity, int level) : value_(value), velocity_(velocity), level_(level) {}
 
   int32_t value() const { return static_cast<int32_t>(value_); }
+  // Returns the value's last change from one update to the next, not counting sudden jumps.
   int32_t velocity() const { return static_cast<int32_t>(velocity_); }
-  // Returns the expected next value. A velocity of one unit is as likely to be rounding, so it is ignored.
+  // Returns the expected next value. A velocity of one unit may be only rounding noise, so it is ignored.
   int32_t predicted() const { return static_cast<int32_t>(value_ + (velocity_ + 1 <= 2 ? 0 : velocity_)); }
-  // Returns the miss that Move takes to reach `value`.
+  // Returns the miss to send for `value`: its ZigZag-encoded difference from predicted().
   uint32_t MissOf(int32_t value) const {
     return ZigZag(static_cast<int32_t>(static_cast<uint32_t>(value) - static_cast<uint32_t>(predicted())));
   }
 
-  // Returns a running average of the bit widths of its misses, times eight.
+  // Returns a running average of the bit widths of recent misses, times eight.
   int level() const { return level_; }
   // Returns the width to give BitWriter::Number for the next miss.
   int width() const { return std::min((level_ + 1) / 8, kWidest); }
+  // Returns whether the velocity and the level are both 0, so that the value alone is the whole state.
   bool is_idle() const { return (velocity_ | level_) == 0; }
 
-  // Moves on to the next value, which is `miss` away from the prediction.
+  // Advances to the next value, which is the prediction corrected by `miss`, and updates the velocity and the level.
   void Move(uint32_t miss) {
     const uint32_t value = static_cast<uint32_t>(predicted()) + static_cast<uint32_t>(UnZigZag(miss));
     const int miss_width = std::bit_width(miss);
@@ -48,7 +50,7 @@ class Channel {
   // Resets the channel to stand still at `value`.
   void Start(int32_t value) { *this = {value, 0, 0}; }
 
-  // These write and read the whole state, for a key.
+  // These write and read the whole state, for a key (see character_codec.h).
   void WriteState(BitWriter& bits) const {
     bits.Count(ZigZag(value()));
     if (bits.Flag(is_idle())) return;
@@ -71,7 +73,7 @@ class Channel {
   int level_ = 0;
 };
 
-// Rounds to the nearest integer. A value that is out of range, or is not a number, gives one at the end of the range.
+// Rounds to the nearest integer. A value that is out of range is clamped, and NaN gives the lowest result.
 inline int32_t Round(float units) {
   constexpr float kMost = 0x1p31f - 128;
   return static_cast<int32_t>(units > -kMost ? std::min(units + std::copysign(0.5f, units), kMost) : -kMost);

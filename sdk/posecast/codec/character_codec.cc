@@ -8,9 +8,9 @@
 namespace posecast::wire {
 namespace {
 
-constexpr size_t kMostFacts = 1 << 16;
+constexpr size_t kMostFacts = 1 << 16;  // The most facts that are decoded for one character.
 
-// Kernels read and write whole vectors, so each run of values is followed by this much room.
+// Kernels read and write whole SIMD vectors, so each run of values is followed by this many unused ones.
 constexpr int kPadding = internal::kMaxLanes;
 
 // Zeroes the first `count` columns, rounded up to whole vectors.

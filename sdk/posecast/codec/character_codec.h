@@ -1,5 +1,5 @@
-// Encodes and decodes one character's keys and updates. A *key* is the codec's whole state, and an *update* moves that
-// state on by one frame. docs/wire.md has their layout.
+// Encodes and decodes one character's keys and updates. A *key* is the codec's whole state, and an *update* advances
+// that state by one frame. docs/wire.md has their layout.
 #pragma once
 
 #include <array>
@@ -31,8 +31,8 @@ struct Root {
 
 class CharacterCodec;
 
-// Rounds the rotations of several poses to integers at once, which is the first stage of encoding them. Keep one for
-// each thread.
+// Quantizes the rotations of several poses at once, which is the first stage of encoding them. Keep one for each
+// thread.
 class PoseQuantizer {
  public:
   static constexpr size_t kCapacity = PoseBatch::kCapacity;
@@ -53,18 +53,22 @@ class PoseQuantizer {
   std::vector<int32_t> values_;  // The memory that `poses_` write their values to.
 };
 
-// The state of one character in one tier, which the encoder and each decoder keep alike: its facts, its root, and its
-// pose or recipe. An update takes whole bytes.
+// Encodes or decodes one character in one tier, as changes from frame to frame. The encoder and each decoder keep
+// identical state: the character's facts, its root, and its pose or recipe. An update takes a whole number of bytes.
 class CharacterCodec {
  public:
-  // The coding must outlive the codec.
+  // `coding` must outlive the codec.
   explicit CharacterCodec(const Coding& coding) : coding_(&coding), triples_(coding.joints + kRootParts) {}
 
-  // To write an update, call EncodeFacts or EncodeSameFacts, and then EncodePose or EncodeRecipe.
+  // Writes the first part of an update: `facts`, or one bit if they are unchanged. Call this or EncodeSameFacts, and
+  // then EncodePose or EncodeRecipe.
   void EncodeFacts(std::span<const Fact> facts, BitWriter& bits);
+  // Replaces EncodeFacts when the caller knows that the facts are unchanged.
   static void EncodeSameFacts(BitWriter& bits) { bits.Flag(false); }
-  // `which` is the index of this codec's request in the quantizer's last run.
+  // Writes the rest of an update: `root` and the pose. `which` is the index of this codec's request in the last Run of
+  // `quantizer`.
   void EncodePose(const Root& root, const PoseQuantizer& quantizer, size_t which, BitWriter& bits);
+  // Writes the rest of an update for a stream of recipes: `root` and `recipe`.
   void EncodeRecipe(const Root& root, const Recipe& recipe, OperationTable table, BitWriter& bits);
   // Reads one update. Bad bytes leave `bits` not ok.
   void Decode(BitReader& bits);
@@ -78,16 +82,19 @@ class CharacterCodec {
   std::span<const Fact> facts() const { return facts_; }
   // Returns a number that changes whenever the facts do.
   uint64_t facts_version() const { return facts_version_; }
+  // These return the fields of Root, as of the last key or update.
   Placement placement() const;
   uint32_t teleports() const { return static_cast<uint32_t>(triples_.value(coding_->joints + kTeleports).x); }
   // Writes the decoded local pose. `pose` must hold the rest pose or an earlier result of this codec, since the joints
   // that have always been at rest are not written.
   void WritePose(const Skeleton& skeleton, std::span<Transform> pose) const;
   const RecipeCodec& recipe() const { return recipe_; }
+  // Returns the quantized pose and root. A *triple* is one quantized vector or rotation, as three predicted integers.
   const TripleChannels& triples() const { return triples_; }
 
  private:
-  // The triples of the root. A position is 2^32 times the high part, plus the low.
+  // Indexes the triples that hold the root. Its quantized position is 2^32 times kPositionHigh, plus kPositionLow.
+  // kFacing is its rotation.
   enum RootPart : uint8_t { kPositionLow, kFacing, kPositionHigh, kTeleports, kRootParts };
 
   // Writes the list of facts, with only a flag for each that is the same as in `before`.
@@ -95,8 +102,9 @@ class CharacterCodec {
   void ReadFacts(BitReader& bits);
   // Writes the root's integers into the first kRootParts columns of `values`.
   void QuantizeRoot(const Root& root, ValueRows values) const;
+  // Returns the index in `triples_` of the first joint's translation.
   int first_translation() const { return coding_->joints + kRootParts; }
-  // Gives that many more joints a triple for their translation, and for their scale.
+  // Adds translation triples for the next `translations` joints, and scale triples for the next `scales` joints.
   void AddTriples(int translations, int scales);
   // Reads the two counts for AddTriples, and calls it.
   void ReadLengths(BitReader& bits);

@@ -14,10 +14,10 @@ class Coding;
 
 namespace posecast::wire {
 
-// Says how a rig's characters are quantized in one tier. Values are sent as integers, and each *step* is what one unit
-// of such an integer stands for.
+// Says how a rig's characters are quantized in one tier. Values are sent as integers, and a *step* is the quantization
+// step: the amount that one integer unit stands for.
 struct Coding {
-  // Sets the number of joints, and gives each of them steps of 0.
+  // Sets the number of joints, and resets each joint's steps to 0.
   void SetJoints(int count);
 
   uint32_t tier = 0;

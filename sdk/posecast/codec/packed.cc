@@ -5,7 +5,7 @@
 namespace posecast::wire {
 namespace {
 
-// Writes a weight or a fraction. Most of those are 0 or 1, which take two bits.
+// Writes an event's weight or fraction. Most are 0 or 1, which take two bits.
 void WriteShare(float share, BitWriter& bits) {
   if (bits.Flag(share == 0 || share == 1)) {
     bits.Flag(share == 1);
@@ -14,6 +14,7 @@ void WriteShare(float share, BitWriter& bits) {
   }
 }
 
+// Reads a weight or a fraction that WriteShare wrote.
 float ReadShare(BitReader& bits) { return bits.Flag() ? static_cast<float>(bits.Bits(1)) : bits.Float(); }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Writes and reads the parts of a packed frame that differ for each subscriber: the changes to its view, and its
-// events.
+// Writes and reads the parts of a bit-packed frame that differ for each subscriber: which characters enter and leave
+// its view, and its events.
 #pragma once
 
 #include <span>
@@ -13,7 +13,8 @@ namespace posecast::wire {
 // Says what a frame has for one character in view. An entry of kUpdates + n stands for n + 2 updates.
 enum Entry : uint8_t { kOneUpdate, kNothing, kKey, kUpdates };
 
-// An event as a packed frame has it: `term` stands for its name, kind, payload and source.
+// An event as a packed frame has it: `term` stands for its name, kind, payload and source. The other fields are as in
+// Event.
 struct PackedEvent {
   uint64_t tick;
   CharacterId character;
@@ -34,13 +35,13 @@ std::vector<CharacterId> ReadIds(BitReader& bits);
 void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& bits);
 std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits);
 
-// Returns a number's bytes, as the data of a fact.
+// Serializes `number` as its raw bytes, for use as Fact::data.
 template <typename Number>
 std::string NumberAsData(Number number) {
   return {reinterpret_cast<const char*>(&number), sizeof(number)};
 }
 
-// Returns the number in a fact's data, or 0 if the data has the wrong size.
+// Reverses NumberAsData. Returns 0 if `data` has the wrong size.
 template <typename Number>
 Number NumberInData(std::string_view data) {
   Number number{};

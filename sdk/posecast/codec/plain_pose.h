@@ -13,7 +13,7 @@ class PlainPose;
 
 namespace posecast::wire {
 
-// Writes the pose of one character of the batch.
+// Writes a local pose of `batch` to `out`. `character` is the pose's index in the batch.
 void WritePlainPose(const PoseBatch& batch, int character, v1::PlainPose& out);
 // Returns the local pose, with rest values for what the message leaves out. It fails if the message does not fit the
 // skeleton.

@@ -1,4 +1,4 @@
-// Kernels that convert poses to integers and back.
+// SIMD kernels that quantize poses to integers, and dequantize them.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/codec/quantize_kernels.cc"
 #include <array>
@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::wire::HWY_NAMESPACE {
 namespace {
 
+// Storage for one SIMD vector of floats, aligned so that a std::vector of them can be scratch memory.
 struct alignas(64) AlignedVector {
   std::array<float, kLanes> lanes;
 };
@@ -25,10 +26,11 @@ HWY_INLINE Quaternions RotationsOf(const Vectors& p) {
   return {p.x * scale, p.y * scale, p.z * scale, scale - Splat(1.0f)};
 }
 
+// Converts each lane, taken as a signed integer, to a float.
 HWY_INLINE Floats AsFloats(Words whole) { return hn::ConvertTo(kFloat, AsInts(whole)); }
 
-// Rounds `units` to integers. Rounding may be off by half the diagonal of a unit, so a prediction that is no further
-// off is returned instead, since it costs fewer bits.
+// Rounds `units` to integers, but returns `predicted` in the lanes where that is close enough, since it costs fewer
+// bits. Close enough is within rounding's own worst error: half the diagonal of a unit cube.
 HWY_INLINE Vectors RoundOrPredict(const Vectors& units, const Vectors& predicted) {
   const Vectors off{units.x - predicted.x, units.y - predicted.y, units.z - predicted.z};
   const auto is_near_enough = hn::MulAdd(off.x, off.x, hn::MulAdd(off.y, off.y, off.z * off.z)) <= Splat(0.75f);
@@ -37,7 +39,8 @@ HWY_INLINE Vectors RoundOrPredict(const Vectors& units, const Vectors& predicted
           hn::IfThenElse(is_near_enough, predicted.z, hn::Round(units.z))};
 }
 
-// Holds kLanes joints of kLanes poses, transposed so that each vector has a pose in each lane.
+// A block of kLanes joints of kLanes poses, transposed so that each SIMD vector holds one joint with a pose in each
+// lane. For each joint it has the rotation, the quantization step and the quantized values.
 class Tile {
  public:
   // Loads the joints from `first` on. Lanes without a pose repeat the last pose.
@@ -56,7 +59,7 @@ class Tile {
 
   HWY_INLINE Quaternions rotation(int joint) const { return LoadQuaternions(at(joint, 0), kLanes); }
   HWY_INLINE Floats step(int joint) const { return Load(at(joint, kStepRow)); }
-  // Returns the joint's integers, which are the predictions until set_values replaces them.
+  // Returns the joint's quantized values, which are the predictions until set_values replaces them.
   HWY_INLINE Vectors values(int joint) const { return LoadVectors(at(joint, kValueRow), kLanes); }
   HWY_INLINE void set_values(int joint, const Vectors& units) { Store(units, at(joint, kValueRow), kLanes); }
 
@@ -73,6 +76,7 @@ class Tile {
   }
 
  private:
+  // Each joint has kRows vectors: four for its rotation, three for its quantized values, and one for its step.
   static constexpr int kValueRow = 4;
   static constexpr int kStepRow = 7;
   static constexpr int kRows = 8;
@@ -80,6 +84,7 @@ class Tile {
   float* at(int joint, int row) { return lines_.data() + (joint * kRows + row) * kLanes; }
   const float* at(int joint, int row) const { return lines_.data() + (joint * kRows + row) * kLanes; }
 
+  // Fills `row` of every joint. `read(lane)` returns that row of one pose, with a joint in each lane.
   template <typename Read>
   HWY_INLINE void Fill(int row, Read read) {
     Transpose(read, [&](int joint, Floats line) HWY_ATTR { Store(line, at(joint, row)); });
@@ -88,8 +93,8 @@ class Tile {
   alignas(64) std::array<float, kLanes * kRows * kLanes> lines_;
 };
 
-// Quantizes one joint's rotation in every lane. Each joint makes up for its parent's rounding, so that errors of angle
-// do not add up down a limb. `errors` holds that rounding, as four vectors for each joint.
+// Quantizes one joint's rotation in every lane. Each joint compensates for its parent's rounding error, so that angular
+// errors do not accumulate down a limb. `errors` holds each joint's rounding error as a quaternion, in four vectors.
 HWY_INLINE void QuantizeJoint(const Joint& joint, int index, Tile& tile, float* errors) {
   const int own = index % kLanes;
   Quaternions wanted = tile.rotation(own);

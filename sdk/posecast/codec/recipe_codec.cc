@@ -10,14 +10,16 @@
 namespace posecast::wire {
 namespace {
 
-constexpr size_t kMostOperations = 1 << 20;
-// A new operation looks for a channel to take over among at most this many of the operations that it replaces.
+constexpr size_t kMostOperations = 1 << 20;  // The most operations that are decoded for one recipe.
+// How many of the replaced operations Reshape searches for a channel that a new operation can reuse.
 constexpr size_t kFurthestMatch = 32;
 
-// The escape is this many zero bits: kind 0, and then a Count with 65 zeros, where 64 is the most that one may have. So
-// it occurs in no other shape, and a decoder that does not know it fails on the spot.
+// The length of the *escape*, a run of zero bits that precedes any opcode added after recipe version 1. It reads as
+// opcode 0 and then a Count with 65 zeros, one more than is valid. So no other shape starts with it, and an older
+// decoder fails at once.
 constexpr int kEscapeBits = 4 + 65;
 
+// Returns the entry of `table` for the operation's kind.
 const OperationInfo& RowOf(const Operation& operation, OperationTable table) {
   POSECAST_ASSERT(static_cast<size_t>(operation.kind) < table.size());
   return table[static_cast<size_t>(operation.kind)];
@@ -40,8 +42,9 @@ int32_t Quantize(const Operation& operation, const OperationInfo& info, const Re
   return rounded + (rounded_key < key ? 1 : 0) - (rounded_key > key ? 1 : 0);
 }
 
-// Returns operations with the same rotations and directions, whose values fit in a channel: angles are wrapped, and far
-// points brought nearer. The result is good until this thread's next call.
+// Returns `operations` with their values brought into the range that can be quantized: huge angles are wrapped, and
+// distant points are scaled towards the origin. Rotations and directions stay the same. The result is valid until this
+// thread's next call.
 std::span<const Operation> InRange(std::span<const Operation> operations, OperationTable table) {
   constexpr float kFurthest = 1e5f;
   if (std::ranges::none_of(operations, [](const Operation& each) { return std::abs(each.value) > kFurthest; }))
@@ -61,6 +64,7 @@ std::span<const Operation> InRange(std::span<const Operation> operations, Operat
   return fitted;
 }
 
+// Writes an operation's kind, library and index, but not its value.
 void WriteShape(const Operation& shape, BitWriter& bits) {
   const auto opcode = static_cast<size_t>(shape.kind);
   if (opcode < kFirstVersionOpcodes) {
@@ -82,7 +86,7 @@ size_t ReadOpcode(BitReader& bits) {
   return kFirstVersionOpcodes + bits.CountUpTo(UINT8_MAX - kFirstVersionOpcodes);
 }
 
-// Reads a shape. If the table does not have its kind, the reader fails, and the result is a harmless stand-in.
+// Reads a shape. If the table does not have its kind, the reader fails, and the result is a harmless placeholder.
 Operation ReadShape(BitReader& bits, OperationTable table) {
   const size_t opcode = ReadOpcode(bits);
   if (opcode >= table.size()) {

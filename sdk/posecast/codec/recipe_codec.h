@@ -9,12 +9,13 @@
 
 namespace posecast::wire {
 
-// Rows that are indexed by opcode. It is kOperationTable, except in tests of operations and versions that no release
-// has.
+// The description of each kind of operation, indexed by opcode. It is always kOperationTable, except in tests that
+// simulate future operations and versions.
 using OperationTable = std::span<const OperationInfo>;
 
-// The state of one character's recipe, which the encoder and each decoder keep alike. An operation's *shape* is all of
-// it but its value. Shapes are sent only when they change, and a value only when it is not as predicted.
+// Encodes or decodes one character's recipe, as changes from frame to frame. The encoder and each decoder keep
+// identical state. An operation's *shape* is every field but its value. Shapes are sent only when they change, and a
+// value only when it is not as predicted.
 class RecipeCodec {
  public:
   // These write and read one update. Bad bytes, or a kind that the table lacks, leave the reader not ok.
@@ -25,10 +26,10 @@ class RecipeCodec {
   void WriteState(BitWriter& bits) const;
   void ReadState(BitReader& bits, OperationTable table = kOperationTable);
 
-  // Returns the present recipe, with its values as they were rounded. A decoder's may be malformed, so check it with
-  // Recipe::IsWellFormed.
+  // Returns the current recipe, with its values as quantization left them. A decoder's recipe may be malformed, so
+  // check it with Recipe::IsWellFormed.
   std::vector<Operation> Operations(OperationTable table = kOperationTable) const;
-  // Returns the recipe version that it takes to decode the last recipe that Encode was given, or 0 before the first.
+  // Returns the lowest recipe version that can decode the last recipe encoded, or 0 before the first Encode.
   uint32_t version() const { return version_; }
 
  private:
@@ -39,7 +40,7 @@ class RecipeCodec {
     bool is_new = false;  // Whether the channel has no value yet.
   };
 
-  // Keeps the first `front` and the last `back` tracks, and replaces the others by tracks for `middle`. Each of those
+  // Keeps the first `front` and the last `back` tracks, and replaces the others by tracks for `middle`. Each new track
   // takes over the channel of a replaced track that has the same shape, if there is one.
   void Reshape(size_t front, size_t back, std::span<const Operation> middle, OperationTable table);
 

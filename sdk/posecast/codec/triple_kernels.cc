@@ -1,5 +1,7 @@
-// Kernels that encode quantized values as bits and decode them, with a triple in each lane. Only the bits themselves
-// are handled one triple at a time. docs/wire.md gives the same format one channel at a time, as MoveTriples.
+// SIMD kernels that encode quantized values as bits and decode them, with a *triple* (the x, y and z channels of a
+// vector or rotation) in each lane. Only the bits themselves are handled one triple at a time. Each channel sends its
+// *miss*, or prediction residual, as a BitWriter::Number, which has a unary *head* and a binary *tail*. docs/wire.md
+// gives the same format in scalar form, as MoveTriples.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/codec/triple_kernels.cc"
 #include <array>
@@ -14,20 +16,22 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::wire::HWY_NAMESPACE {
 namespace {
 
-// A set of the triples of one group, with a bit for each.
+// A bit set over one group of triples. A group is up to TripleChannels::kGroup consecutive triples.
 using TripleSet = uint64_t;
 
-// The three heads of nearly every triple fit in this many bits together, and are handled at once. So do its three
-// tails.
+// If a triple's three heads fit in this many bits together, as nearly all do, they are handled as one word. The same
+// goes for its three tails.
 constexpr int kShort = 32;
 static_assert(TripleChannels::kGroup * kShort <= 8 * BitWriter::kBorrowedBytes);
 
+// Returns the index of the lowest set bit. `set` must not be empty.
 HWY_INLINE int LowestBit(TripleSet set) { return static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(set)); }
 
+// An array with an element for each triple of a group.
 template <typename T>
 using Row = std::array<T, TripleChannels::kGroup>;
 
-// The heads, or the tails, of each triple's three Numbers, joined together.
+// For each triple of a group, either its three heads or its three tails, concatenated.
 struct Parts {
   alignas(64) Row<uint32_t> bits;  // The joined bits, which are valid only if their length is at most kShort.
   alignas(64) Row<int32_t> lengths;
@@ -40,13 +44,14 @@ struct Group {
     awake |= SetOf(level > Int(0), lane);
     loud |= SetOf(level > Int(TripleChannels::kQuietLevel), lane);
   }
+  // Converts a SIMD mask to a TripleSet. `lane` is the index in the group of the mask's first triple.
   static HWY_INLINE TripleSet SetOf(LaneMask choice, int lane) {
     TripleSet set = 0;
     hn::StoreMaskBits(kInt, choice, reinterpret_cast<uint8_t*>(&set));
     return set << lane;
   }
 
-  alignas(64) std::array<Row<int32_t>, 3> widths;
+  alignas(64) std::array<Row<int32_t>, 3> widths;  // Each channel's Channel::width(), by axis and triple.
   alignas(64) std::array<Row<uint32_t>, 3> misses;
   Parts heads;
   Parts tails;
@@ -79,6 +84,7 @@ struct BitString {
     bits = bits | more << AsWords(length & Int(31));
     length = length + more_length;
   }
+  // Stores the strings in `parts`, for the triples from `lane` on.
   HWY_INLINE void StoreIn(Parts& parts, int lane) const {
     hn::Store(bits, kWord, &parts.bits[lane]);
     hn::Store(length, kInt, &parts.lengths[lane]);
@@ -88,11 +94,12 @@ struct BitString {
   Ints length;
 };
 
+// Returns the low `count` bits of `number` in each lane. `count` is taken modulo 32.
 HWY_INLINE Words LowBits(Words number, Ints count) {
   return number & ((Word(1) << AsWords(count & Int(31))) - Word(1));
 }
 
-// Returns the length of the tail of a Number whose head has that many zeros.
+// Returns the length of the tail of a Number of width `width`, whose head has `zeros` zeros.
 HWY_INLINE Ints TailLength(Ints zeros, Ints width) {
   return width + hn::IfThenZeroElse(zeros < Int(kUnaryLimit), zeros - Int(2));
 }
@@ -114,8 +121,8 @@ HWY_INLINE void WriteParts(const Parts& parts, TripleSet sent, const Group& grou
   bits.Return(cursor);
 }
 
-// Moves one vector of triples on to `values`, and stores their codes in `group`. Returns the triples that were not as
-// predicted.
+// Advances the kLanes triples from index `first + lane` to `values`, and stores their codes in `group`. Returns the
+// triples that differed from their predictions.
 HWY_INLINE TripleSet Encode(TripleChannels& triples, int first, int lane, ValueRows values, Group& group) {
   BitString heads{Word(0), Int(0)};
   BitString tails{Word(0), Int(0)};
@@ -146,6 +153,8 @@ HWY_INLINE TripleSet Encode(TripleChannels& triples, int first, int lane, ValueR
   return Group::SetOf(AsInts(any_miss) != Int(0), lane);
 }
 
+// Encodes the group that starts at triple `first`. It writes which triples are sent, then their heads, then their
+// tails.
 HWY_INLINE void WriteGroup(TripleChannels& triples, int first, ValueRows values, BitWriter& bits) {
   Group group;
   TripleSet missed = 0;
@@ -164,7 +173,8 @@ HWY_INLINE void WriteGroup(TripleChannels& triples, int first, ValueRows values,
   WriteParts<&BitWriter::Tail>(group.tails, missed | group.loud, group, bits);
 }
 
-// Reads which of the sleeping triples are sent in this update. It fails if the list names any other triple.
+// Reads which of `sleepers`, the triples at level 0, are sent in this update. It fails if the list names any other
+// triple.
 HWY_INLINE TripleSet ReadWakes(TripleSet sleepers, BitReader& bits) {
   TripleSet wakes = 0;
   size_t next = 0;
@@ -177,8 +187,9 @@ HWY_INLINE TripleSet ReadWakes(TripleSet sleepers, BitReader& bits) {
   return wakes & sleepers;
 }
 
-// Reads the heads of the triples in `sent`. Each head ends in a 1, so a triple's three heads end at the third 1 of a
-// word, and the next triple need not wait for more than that. Long heads leave their counts of zeros in `misses`.
+// Reads the heads of the triples in `sent` into `group`. Each head ends in a 1, so finding the third set bit is enough
+// to find where the next triple starts. Heads longer than kShort are parsed one by one, and their counts of zeros are
+// stored in `misses`.
 HWY_INLINE void ReadHeads(TripleSet sent, Group& group, BitReader& bits) {
   while (sent != 0) {
     uint64_t word = bits.Peek();
@@ -199,8 +210,8 @@ HWY_INLINE void ReadHeads(TripleSet sent, Group& group, BitReader& bits) {
   }
 }
 
-// Splits the heads of one vector of triples. It leaves each Number's high part in `misses`, and the length of its tail
-// in `widths`.
+// Parses the concatenated heads of the kLanes triples from `lane` on. It stores each Number's high part in `misses`,
+// and the length of its tail in `widths`.
 HWY_INLINE void ReadZeros(int lane, Group& group) {
   Words heads = hn::Load(kWord, &group.heads.bits[lane]);
   Ints length = Int(0);
@@ -235,7 +246,8 @@ HWY_INLINE void ReadTails(TripleSet sent, Group& group, BitReader& bits) {
   bits.Skip(ahead);
 }
 
-// Joins the high parts and tails of one vector of triples, and moves their channels on by those misses.
+// Reassembles the misses of the kLanes triples from index `first + lane`, from their high parts and tails, and advances
+// their channels by those misses.
 HWY_INLINE void Decode(const Group& group, int first, int lane, TripleChannels& triples) {
   Words tails = hn::Load(kWord, &group.tails.bits[lane]);
 #pragma GCC unroll 3
@@ -250,6 +262,7 @@ HWY_INLINE void Decode(const Group& group, int first, int lane, TripleChannels& 
   }
 }
 
+// Decodes the group that starts at triple `first`, as WriteGroup wrote it, and advances its channels.
 HWY_INLINE void ReadGroup(TripleChannels& triples, int first, BitReader& bits) {
   const int size = HWY_MIN(TripleChannels::kGroup, triples.size() - first);
   Group group;

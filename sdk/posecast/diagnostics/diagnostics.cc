@@ -10,7 +10,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMostLines = 200;
+constexpr size_t kMostLines = 200;  // The most findings that are shown. One more line then says that there are others.
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The errors and warnings that reading users' files finds.
+// Collects the errors and warnings that are found while users' files are read.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,8 @@ namespace posecast {
 // Collects what is wrong with users' files, so that one run reports all of it.
 class Diagnostics {
  public:
-  // Advice is about what works, but is likely not what was meant. Only `posecast check` asks for it.
+  // Whether to report *advice*: warnings about things that work, but are probably mistakes. Only `posecast check` asks
+  // for it.
   enum class Advice : uint8_t { kLeftOut, kGiven };
 
   // One error or warning.
@@ -26,7 +27,7 @@ class Diagnostics {
     std::string message;
   };
 
-  // Is called during work that may take long, with what the work is and the share of it that is done.
+  // A progress callback for slow work. `what` describes the work, and `share` is the fraction done, from 0 to 1.
   using OnProgress = std::function<void(std::string_view what, double share)>;
 
   explicit Diagnostics(Advice advice = Advice::kLeftOut, OnProgress on_progress = {})
@@ -42,22 +43,25 @@ class Diagnostics {
     if (gives_advice()) Warning(where, message);
   }
 
+  // Reports the progress of slow work to the OnProgress callback, if there is one.
   void Progress(std::string_view what, double share) const {
     if (on_progress_) on_progress_(what, share);
   }
 
   bool gives_advice() const { return advice_ == Advice::kGiven; }
 
-  // Returns how often an error has been reported, repeats included. So a function has failed if it made this grow.
+  // Returns how many errors have been reported, duplicates included. Compare it before and after a step to tell whether
+  // the step failed.
   int error_count() const { return error_count_; }
   // Returns each finding once, in the order found, as "FILE:LINE:COLUMN: error: what is wrong".
   const std::vector<std::string>& lines() const { return lines_; }
-  // Returns the same findings as lines(), with their positions apart from their messages.
+  // Returns the same findings as lines(), with position and message as separate fields.
   const std::vector<Finding>& findings() const { return findings_; }
   // Returns OK if there are no errors, and otherwise INVALID_ARGUMENT with all the lines.
   absl::Status status() const;
 
  private:
+  // Records a finding, unless it is a duplicate or the list is full.
   void Add(const Source& where, bool is_error, std::string_view message);
 
   Advice advice_;

@@ -11,10 +11,10 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kLongestShown = 100;
-constexpr size_t kMostListed = 12;
+constexpr size_t kLongestShown = 100;  // Names are truncated to this many bytes.
+constexpr size_t kMostListed = 12;     // The most valid names that a message lists.
 
-// Returns how many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. Letter case is ignored.
+// Returns how many insertions, deletions, substitutions and transpositions turn `a` into `b`. Letter case is ignored.
 size_t EditDistance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) { return absl::ascii_tolower(a[i]) == absl::ascii_tolower(b[j]); };
   std::vector<size_t> older(b.size() + 1);

@@ -16,11 +16,11 @@ std::string Printable(std::string_view text);
 // Returns the name made printable and put in quotes. A very long name is cut short.
 std::string Quoted(std::string_view name);
 
-// Returns a message such as "there is no clip 'Wakl'; did you mean 'Walk'?". If none of `names` is near enough to
-// suggest, the message lists some of them instead.
+// Returns a message such as "there is no clip 'Wakl'; did you mean 'Walk'?". `what` is the kind of thing, such as
+// "clip". If none of `names` is similar enough to suggest, the message lists some of them instead.
 std::string NoSuchName(std::string_view what, std::string_view name, std::vector<std::string> names);
 
-// Returns the message of NoSuchName() for any range of things, whose names `name_of` gives.
+// Returns the message of NoSuchName() for a range of `things`. `name_of` returns the name of each.
 template <typename Range, typename Projection = std::identity>
 std::string NoSuch(std::string_view what, std::string_view name, const Range& things, Projection name_of = {}) {
   std::vector<std::string> names;

@@ -8,10 +8,11 @@
 
 namespace posecast {
 
-// Where a JSON value was written, and where each value inside it was. Code that walks a message walks its Source beside
-// it, so that the messages themselves stay plain.
+// The position of a JSON value in its file, with the positions of all values nested in it. Code that walks a Protobuf
+// message indexes the Source in step with it, so that messages need not carry positions.
 class Source {
  public:
+  // The positions of an object's members by key, or of an array's elements by decimal index.
   using Parts = std::map<std::string, Source, std::less<>>;
 
   Source() = default;
@@ -19,13 +20,14 @@ class Source {
   explicit Source(std::string file, int line = 0, int column = 0);
   Source(std::shared_ptr<const std::string> file, int line, int column, Parts parts);
 
-  // Returns where a member or an element was written. If it was not written, that is where this value was.
+  // These return the position of a member or an element. If the file omits it, they return the enclosing value's
+  // position.
   Source operator[](std::string_view key) const;
   Source operator[](int index) const { return (*this)[std::to_string(index)]; }
 
   // Returns a copy whose member `key` is `part`, for a value that was put together from several places.
   Source With(std::string_view key, const Source& part) const;
-  // Returns the position that is this many characters further along the line. It has no parts.
+  // Returns the position that is `columns` characters further along the line. It has no parts.
   Source Shifted(int columns) const;
 
   std::string file() const { return file_ ? *file_ : ""; }

@@ -6,8 +6,8 @@
 
 namespace posecast {
 
-// Returns the text of a file that was saved as UTF-8 or UTF-16, as UTF-8 without a byte order mark. What is not valid
-// in the file is not valid in the result either, so that a parser can say where it is.
+// Returns the text of a file that was saved as UTF-8 or UTF-16, as UTF-8 without a byte order mark. Invalid sequences
+// stay invalid in the result, so that a parser can report their position.
 std::string DecodeText(std::string bytes);
 
 // Returns the length in bytes of the UTF-8 character that `text` starts with, or 0 if it does not start with a valid

@@ -31,20 +31,23 @@ class JsonParser {
   }
 
  private:
+  // Returns the position of the next character.
   Source Here() const { return {file_, line_, column_, {}}; }
 
+  // Reports an error, and returns false.
   bool Fail(const Source& where, std::string_view message) {
     diagnostics_.Error(where, message);
     return false;
   }
 
+  // Reports that `what` was expected at the current position, and returns false.
   bool Expected(std::string_view what) {
     const std::string found =
         rest_.empty() ? "the file ends" : "found " + Quoted(rest_.substr(0, std::max<size_t>(Utf8Length(rest_), 1)));
     return Fail(Here(), fmt::format("expected {}, but {}", what, found));
   }
 
-  // Consumes up to that many bytes and returns them, keeping count of the line and the column.
+  // Consumes up to `bytes` bytes and returns them, keeping count of the line and the column.
   std::string_view Take(size_t bytes) {
     const std::string_view taken = rest_.substr(0, bytes);
     for (size_t i = 0; i < taken.size(); ++i) {
@@ -130,6 +133,7 @@ class JsonParser {
     return true;
   }
 
+  // Parses an object's key into `member`, and the colon after it.
   bool ParseKey(Json& member) {
     member.key_source = Here();
     if (!rest_.starts_with('"')) return Expected("a key in double quotes");
@@ -152,6 +156,7 @@ class JsonParser {
     return true;
   }
 
+  // Parses a backslash escape, and appends its character to `text`.
   bool ParseEscape(std::string& text) {
     constexpr std::string_view kLetters = "\"\\/bfnrt";
     constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
@@ -181,7 +186,7 @@ class JsonParser {
     return unit;
   }
 
-  std::string_view rest_;
+  std::string_view rest_;  // The text that has not been consumed yet.
   std::shared_ptr<const std::string> file_;
   Diagnostics& diagnostics_;
   int line_ = 1;

@@ -12,7 +12,7 @@
 
 namespace posecast {
 
-inline constexpr int kMaxJsonDepth = 512;
+inline constexpr int kMaxJsonDepth = 512;  // How deeply arrays and objects may be nested.
 
 // A parsed JSON value, with where it was written.
 struct Json {
@@ -20,7 +20,7 @@ struct Json {
 
   // Returns the value as a finite number, whether or not it was written in quotes.
   std::optional<double> ToNumber() const;
-  // Returns a few words for the value in an error, such as "a list" or "'fast'".
+  // Returns a short description of the value for an error message, such as "a list" or "'fast'".
   std::string Describe() const;
 
   Type type = Type::kNull;
@@ -33,8 +33,8 @@ struct Json {
   Source key_source;
 };
 
-// Parses UTF-8 text, whose errors are reported as being in `file`. It returns nothing after an error of syntax. A
-// repeated key is reported too, but parsing goes on without it.
+// Parses UTF-8 `text`, and reports errors under the name `file`. Returns nothing after a syntax error. A duplicate key
+// is reported too, but is skipped, and parsing continues.
 std::optional<Json> ParseJson(std::string_view text, const std::string& file, Diagnostics& diagnostics);
 
 }  // namespace posecast

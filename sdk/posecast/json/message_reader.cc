@@ -20,7 +20,7 @@ namespace {
 
 namespace pb = google::protobuf;
 
-// Returns the value as an unsigned whole number, if it is one that is no more than `most`.
+// Returns the value as an unsigned integer, or nothing if it is not an integer from 0 to `most`.
 std::optional<uint64_t> UnsignedOf(const Json& json, uint64_t most) {
   uint64_t whole = 0;
   // The digits are tried first, since a double holds whole numbers exactly only up to 2^53.
@@ -32,7 +32,8 @@ std::optional<uint64_t> UnsignedOf(const Json& json, uint64_t most) {
   return whole <= most ? std::optional(whole) : std::nullopt;
 }
 
-// Returns the list field whose element's keys may stand among the message's own, or null if it has none.
+// Returns the repeated field of `type` that has the option `json_inline`, or null. Such a field has no key of its own:
+// its elements' keys are written directly in the enclosing object.
 const pb::FieldDescriptor* InlineFieldOf(const pb::Descriptor& type) {
   for (int i = 0; i < type.field_count(); ++i) {
     if (type.field(i)->options().GetExtension(v1::json_inline)) return type.field(i);
@@ -52,7 +53,7 @@ std::vector<std::string> KeysOf(const pb::Descriptor& type) {
   return keys;
 }
 
-// Takes a member out of an object if it is true or false, and returns whether it was true.
+// Removes the member `key` from `object` if it is a boolean. Returns whether it was present and true.
 bool TakeFlag(Json& object, std::string_view key) {
   bool is_set = false;
   std::erase_if(object.parts, [&](const Json& member) {
@@ -63,8 +64,9 @@ bool TakeFlag(Json& object, std::string_view key) {
   return is_set;
 }
 
-// Applies the option `json_flag_of` of the type's fields. It turns {"place": {..., "teleport": true}} into
-// {"teleport": {...}}, for example. Returns nothing if the object has no key that such a flag is for.
+// Returns a copy of `object` in which boolean flags have renamed the keys that they modify, as the option
+// `json_flag_of` specifies. It turns {"place": {..., "teleport": true}} into {"teleport": {...}}, for example. Returns
+// nothing if the object has no key that such a flag is for.
 std::optional<Json> WithFlagsApplied(const Json& object, const pb::Descriptor& type) {
   std::optional<Json> changed;
   for (int i = 0; i < type.field_count(); ++i) {
@@ -96,12 +98,13 @@ bool Fits(const Json& json, const pb::FieldDescriptor& field) {
   }
 }
 
-// Walks JSON and a message together. In each function, `name` is what an error calls the value.
+// Fills a Protobuf message from JSON by reflection. In each function, `name` is how error messages refer to the value.
 class MessageReader {
  public:
   MessageReader(Diagnostics& diagnostics, bool takes_protobuf_spelling)
       : diagnostics_(diagnostics), takes_protobuf_spelling_(takes_protobuf_spelling) {}
 
+  // Reads `json` into `message`, from an object or from any shorter form that the message's options allow.
   void Read(const Json& json, pb::Message& message, std::string_view name) {
     const pb::Descriptor& type = *message.GetDescriptor();
     const pb::MessageOptions& options = type.options();
@@ -119,6 +122,7 @@ class MessageReader {
   }
 
  private:
+  // Reports that `json` has the wrong type. `wanted` describes the right one, such as "a list".
   void Mismatch(const Json& json, std::string_view name, std::string_view wanted) {
     diagnostics_.Error(json.source, fmt::format("{} must be {}, not {}", Quoted(name), wanted, json.Describe()));
   }
@@ -130,6 +134,7 @@ class MessageReader {
     for (const Json& member : (changed ? *changed : object).parts) ReadMember(member, message, inline_field);
   }
 
+  // Reads a message that is written as a plain string. The option `shorthand` names the field that gets the string.
   void ReadShorthand(const Json& json, pb::Message& message, std::string_view name) {
     const std::vector<std::string> path =
         absl::StrSplit(message.GetDescriptor()->options().GetExtension(v1::shorthand), '.');
@@ -151,12 +156,15 @@ class MessageReader {
     for (int i = 0; i < type.field_count(); ++i) ReadField(json.parts[i], message, *type.field(i), name);
   }
 
+  // Returns the field of `type` that a JSON key names, or null. An inline field has no key, and is never returned.
   const pb::FieldDescriptor* FindField(const pb::Descriptor& type, const std::string& key) const {
     const pb::FieldDescriptor* field = type.FindFieldByName(key);
     if (field == nullptr && takes_protobuf_spelling_) field = type.FindFieldByCamelcaseName(key);
     return field != nullptr && !field->options().GetExtension(v1::json_inline) ? field : nullptr;
   }
 
+  // Reads one member of an object into the field that its key names, or else into a new element of `inline_field`,
+  // which may be null.
   void ReadMember(const Json& member, pb::Message& message, const pb::FieldDescriptor* inline_field) {
     const pb::Reflection& reflection = *message.GetReflection();
     const pb::FieldDescriptor* field = FindField(*message.GetDescriptor(), member.key);
@@ -177,8 +185,8 @@ class MessageReader {
     is_wrapped ? ReadWrapped(member, message, *field) : ReadField(member, message, *field, member.key);
   }
 
-  // Reads a command that is one plain value in its message, but is written as the object that its C++ struct is. For
-  // example, {"stop_ragdoll": {"duration": 0.2}} means {"stop_ragdoll": 0.2}.
+  // Reads a command whose Protobuf field is a scalar, but which the JSON wraps in an object like the command's C++
+  // struct. For example, {"stop_ragdoll": {"duration": 0.2}} means {"stop_ragdoll": 0.2}.
   void ReadWrapped(const Json& object, pb::Message& message, const pb::FieldDescriptor& field) {
     const std::string& key = field.options().GetExtension(v1::cpp).member();
     if (object.parts.empty()) {
@@ -193,6 +201,7 @@ class MessageReader {
     }
   }
 
+  // Reads the whole value of `field`, which may be a map, a list or a single value.
   void ReadField(const Json& json, pb::Message& message, const pb::FieldDescriptor& field, std::string_view name) {
     const bool is_expression = field.options().GetExtension(v1::expression);
     if (field.is_map()) {
@@ -212,7 +221,8 @@ class MessageReader {
     }
   }
 
-  // Sets a single field, or adds one element to a list.
+  // Sets a singular field, or adds one element to a repeated one. With `is_expression`, a string field also accepts a
+  // number or a boolean.
   void ReadOne(const Json& json, pb::Message& message, const pb::FieldDescriptor& field, std::string_view name,
                bool is_expression) {
     const pb::Reflection& reflection = *message.GetReflection();
@@ -311,7 +321,7 @@ class MessageReader {
   }
 
   Diagnostics& diagnostics_;
-  const bool takes_protobuf_spelling_;
+  const bool takes_protobuf_spelling_;  // Whether to accept the extra spellings that ReadApiJson() lists.
 };
 
 }  // namespace

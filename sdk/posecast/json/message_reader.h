@@ -18,16 +18,17 @@ class Message;
 
 namespace posecast {
 
-// Returns the word that JSON has for an enum's value. For example, FOOT_PHASE_LEFT_DOWN is written left_down.
+// Returns the keyword that stands for an enum value in JSON. For example, FOOT_PHASE_LEFT_DOWN is written left_down.
 std::string KeywordOf(const google::protobuf::EnumValueDescriptor& value);
 
-// Fills `message` from the JSON of a file, and reports every error. Errors call the whole value `name`.
+// Fills `message` from the JSON of a file, and reports every error. Error messages refer to the top-level value as
+// `name`.
 void ReadFileJson(const Json& json, std::string_view name, google::protobuf::Message& message,
                   Diagnostics& diagnostics);
 
 // Fills `message` from JSON text that game code has passed to a binding, such as a command. Besides what a file may
 // have, it takes Protobuf's own spellings: keys in camelCase, enums by their full names or numbers, and one value for a
-// list. It returns the first error, which calls the whole value `name`.
+// list. It returns the first error, whose message refers to the top-level value as `name`.
 absl::Status ReadApiJson(std::string_view text, std::string_view name, google::protobuf::Message& message);
 
 }  // namespace posecast

@@ -47,6 +47,7 @@ nlohmann::json ValueJson(const pb::Message& message, const pb::FieldDescriptor& 
                                          : reflection.GetMessage(message, &field));
 }
 
+// Returns the JSON of a whole field: an object for a map, an array for a repeated field, and otherwise its value.
 nlohmann::json FieldJson(const pb::Message& message, const pb::FieldDescriptor& field) {
   if (!field.is_repeated()) return ValueJson(message, field);
   nlohmann::json all = field.is_map() ? nlohmann::json::object() : nlohmann::json::array();
@@ -61,6 +62,7 @@ nlohmann::json FieldJson(const pb::Message& message, const pb::FieldDescriptor& 
   return all;
 }
 
+// Returns the JSON of a message: an object, or an array if its type has the option `json_list`.
 nlohmann::json MessageJson(const pb::Message& message) {
   const pb::Descriptor& type = *message.GetDescriptor();
   const bool is_list = type.options().GetExtension(v1::json_list);

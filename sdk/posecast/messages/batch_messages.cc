@@ -14,11 +14,13 @@
 namespace posecast::wire {
 namespace {
 
+// Each command in a table has a code: 0 is a Place, and n sets the parameter of column n - 1.
 constexpr uint32_t kPlaceCode = 0;
-constexpr int kPlaceNumbers = 7;
-// A writer searches the columns one by one, so it keeps to few of them.
+constexpr int kPlaceNumbers = 7;  // A Place takes a position and a quaternion.
+// The most columns (distinct parameters) that a writer creates. It is small because they are searched linearly.
 constexpr int kMostColumns = 64;
-// A few bytes of a table stand for a whole command with its name. These two limit how far a table can expand.
+// The most bytes in a column's name, and the most commands in a row. A few bytes of a table stand for a whole command
+// with its name, so these limit the memory that a decoded table can take.
 constexpr size_t kLongestName = 256;
 constexpr size_t kLongestRow = 4096;
 
@@ -30,6 +32,7 @@ std::optional<std::pair<v1::ParameterType, double>> AsNumber(const Value& value)
   return std::nullopt;
 }
 
+// Returns whether `number` is a valid value for a column of `type`.
 bool FitsType(double number, v1::ParameterType type) {
   if (type == v1::PARAMETER_TYPE_BOOL) return number == 0 || number == 1;
   if (type == v1::PARAMETER_TYPE_INT) return number == std::trunc(number) && number >= INT32_MIN && number <= INT32_MAX;

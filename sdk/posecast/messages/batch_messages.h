@@ -17,7 +17,7 @@ namespace posecast::wire {
 // Writes a batch into a request, and remembers where each entry went, so that it can match the results to the entries.
 class BatchWriter {
  public:
-  // Writes each entry that can be a row into `table`, and the rest into `others`.
+  // Writes each entry of `batch` as a row of `table` if the table can hold it, and otherwise as a message in `others`.
   BatchWriter(std::span<const CharacterCommands> batch, v1::InputTable& table, Repeated<v1::CharacterCommands>& others);
 
   // Returns a result for each entry of the batch, from the table's failures and the other entries' results.
@@ -25,7 +25,7 @@ class BatchWriter {
                                                         const Repeated<v1::Result>& others) const;
 
  private:
-  // These hold the batch's index of each row, and of each other entry.
+  // These map each row of the table, and each message of `others`, to its index in the batch.
   std::vector<size_t> rows_;
   std::vector<size_t> others_;
 };
@@ -33,14 +33,16 @@ class BatchWriter {
 // Reads the rows of an InputTable in order, as commands.
 class InputReader {
  public:
-  // Checks the whole table, and fails if its lists do not fit each other. The table must outlive the reader.
+  // Validates `table`, and returns a reader at its first row. Fails if the table's lists are inconsistent. The table
+  // must outlive the reader.
   static absl::StatusOr<InputReader> Open(const v1::InputTable& table);
 
+  // Returns the index of the current row, which is the next that Read returns.
   int row() const { return row_; }
   bool has_more() const;
-  // Returns the present row's character. There must be such a row.
+  // Returns the current row's character. has_more() must be true.
   CharacterId character() const;
-  // Appends the present row's commands, and moves on to the next row.
+  // Appends the current row's commands to `commands`, and advances to the next row.
   void Read(std::vector<Command>& commands);
 
  private:

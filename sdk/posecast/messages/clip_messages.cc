@@ -10,7 +10,7 @@
 namespace posecast::wire {
 namespace {
 
-// The most keys times joints that a clip may have, which is as many as import allows.
+// The limit on a clip's number of keys times its number of joints. The importer has the same limit.
 constexpr size_t kMostJointKeys = 16'000'000;
 
 // Returns the keys' numbers without their padding. `width` is how many numbers each joint has in a key.
@@ -19,12 +19,13 @@ std::span<const Number> KeyNumbers(const Clip::Keys<Number>& keys, size_t key_co
   return std::span(keys.numbers).first(key_count * width * keys.joints);
 }
 
+// Returns whether no number is NaN or larger in magnitude than 1e30.
 bool AllFinite(const google::protobuf::RepeatedField<float>& numbers) {
   return std::ranges::all_of(numbers, [](float number) { return std::abs(number) <= 1e30f; });
 }
 
-// Returns a valid rotation for any four numbers. A rotation that is of unit length but for its rounding stays as it is,
-// so that a clip is read back with the very keys that it had. A world's hash depends on them.
+// Normalizes `q`, or returns the identity if it is degenerate. A quaternion that is already of unit length within
+// rounding is returned unchanged, so that a clip's keys round-trip exactly. A world's hash depends on them.
 glm::quat UnitOrIdentity(const glm::quat& q) {
   if (std::abs(glm::length(q) - 1) < 1e-4f) return q;
   return glm::length(q) > 1e-3f && glm::length(q) < 1e6f ? glm::normalize(q) : glm::quat(1, 0, 0, 0);

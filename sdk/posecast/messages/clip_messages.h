@@ -11,7 +11,8 @@
 namespace posecast::wire {
 
 std::string SerializeClip(const Clip& clip, const Skeleton& skeleton);
-// Checks every size and number, so the bytes may come from anywhere. It fails if the clip does not fit the skeleton.
+// Reverses SerializeClip. It validates every size and number, so `bytes` may be untrusted. It fails if the clip does
+// not fit the skeleton.
 absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, const Skeleton& skeleton);
 
 }  // namespace posecast::wire

@@ -10,12 +10,13 @@
 
 namespace posecast::wire {
 
+// Whether T is a std::optional.
 template <typename T>
 inline constexpr bool kIsOptional = false;
 template <typename T>
 inline constexpr bool kIsOptional<std::optional<T>> = true;
 
-// Returns a member's value, or null if the member is an empty std::optional.
+// Returns a pointer to a member's value, or null if the member is an empty std::optional.
 template <typename T>
 auto IfPresent(const T& member) {
   if constexpr (kIsOptional<T>) {
@@ -35,7 +36,7 @@ void AssignEnum(int number, T& member) {
   }
 }
 
-// Convert a Place, which a Command holds in one of two fields: `place` or `teleport`.
+// These write and read a Place, which a v1::Command holds in one of two fields: `place` or `teleport`.
 void WritePlace(const Place& place, v1::Command& out);
 Place ReadPlace(const v1::Command& message);
 

@@ -25,6 +25,7 @@ void WritePartialPlacement(const Place& place, v1::Placement& out) {
   if (place.keeps_rotation) out.clear_rotation();
 }
 
+// Reads a placement as a Place. A missing position or rotation means that the character keeps its own.
 Place ReadPartialPlacement(const v1::Placement& message, bool teleport) {
   return {.placement = Read(message),
           .teleport = teleport,

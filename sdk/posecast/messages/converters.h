@@ -41,7 +41,8 @@ void WriteAll(const Values& values, Repeated<Message>& out) {
   for (const auto& value : values) Write(value, *out.Add());
 }
 
-// Reads each message of a list. If their type can be malformed, it returns an absl::StatusOr with the first failure.
+// Reads each message of a list. Returns a vector, or if Read can fail for this type, an absl::StatusOr of the vector or
+// the first failure.
 template <typename Message>
 auto ReadAll(const Repeated<Message>& messages) {
   using Result = decltype(Read(messages[0]));

@@ -5,10 +5,11 @@
 
 namespace posecast::wire {
 
-// Owns the messages of one call. A step's messages have thousands of parts, and allocating each on the heap would cost
-// more than the tick does.
+// Owns the messages of one call. The messages of a Step call have thousands of submessages, and allocating each on the
+// heap would cost more than the tick does.
 class MessageArena {
  public:
+  // Returns a new, empty message that lives as long as the arena.
   template <typename Message>
   Message& Make() {
 #if GOOGLE_PROTOBUF_VERSION < 4'000'000

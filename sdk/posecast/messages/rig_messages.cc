@@ -13,7 +13,7 @@ namespace posecast::wire {
 namespace {
 
 using Floats = google::protobuf::RepeatedField<float>;
-constexpr int kTransformNumbers = 10;
+constexpr int kTransformNumbers = 10;  // A serialized Transform: translation (3), rotation (4) and scale (3).
 
 template <int kLength, typename Number>
 void Append(const glm::vec<kLength, Number>& vector, google::protobuf::RepeatedField<Number>& out) {

@@ -17,9 +17,10 @@ void Write(const RigInfo& rig, v1::RigInfo& out);
 void Write(const Mesh& mesh, v1::Mesh& out);
 
 absl::StatusOr<RigInfo> Read(const v1::RigInfo& message);
+// Fails if the mesh is malformed, or uses a binding that `rig` does not have.
 absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig);
 
-// Returns the hash that is the rig's id. The id that the rig has already is left out of it.
+// Computes a rig's id, as a hash of `rig` and `mesh`. The current value of `rig.id` is ignored.
 uint64_t HashRig(const RigInfo& rig, const Mesh& mesh);
 
 }  // namespace posecast::wire

@@ -24,6 +24,7 @@ struct ClipCache {
     return bytes;
   }
 
+  // Stores a clip. A file is written only if `bytes` hash to `id`, and a failure to write it is ignored.
   void Write(uint64_t id, const std::string& bytes) {
     if (folder.empty()) {
       in_memory[id] = bytes;

@@ -7,9 +7,9 @@
 
 namespace posecast {
 
-// Returns a source of clips that asks `source` only for the clips that it has not kept. It keeps them in `folder`, or
-// in memory if that is empty. A damaged file is fetched again, and a folder that cannot be written is ignored. Several
-// processes may share the folder. One thread at a time may use the result.
+// Wraps `source` in a cache, so that it is asked only for clips that are not cached yet. Clips are stored in `folder`,
+// or in memory if `folder` is empty. A damaged file is fetched again, and a folder that cannot be written is ignored.
+// Several processes may share the folder. One thread at a time may use the result.
 ClipSource Cached(ClipSource source, std::filesystem::path folder);
 
 }  // namespace posecast

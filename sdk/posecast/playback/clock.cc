@@ -10,12 +10,13 @@ namespace {
 // Jitter is measured over the frames of this many seconds, and over at most this many frames.
 constexpr double kMemorySeconds = 3;
 constexpr size_t kMostArrivals = 1024;
-// The delay allows for this share of the frames. Later ones count as a stall, which is cheaper to sit out than to
-// always allow for.
+// The delay is long enough for this fraction of frames to arrive in time. Later frames cause a stall, which is better
+// than a delay that always allows for them.
 constexpr double kShareOnTime = 0.9;
-constexpr double kMarginSeconds = 0.01;
+constexpr double kMarginSeconds = 0.01;  // A safety margin that is added to the delay.
 
-// The clock runs faster or slower by this much for each second that it is off, within limits that the eye forgives.
+// To correct drift, the clock's rate changes by kSteering for each second of error. The rate is clamped between
+// kSlowest and kFastest, so that the correction is hard to see.
 constexpr double kSteering = 2.5;
 constexpr double kSlowest = 0.5;
 constexpr double kFastest = 1.25;

@@ -12,45 +12,47 @@ struct PlaybackOptions {
   // the time between two frames.
   double min_delay_seconds = 0;
   double max_delay_seconds = 0.5;
-  // How far past the newest frame motion is carried on before it holds.
+  // How long motion is extrapolated past the newest frame before it freezes.
   double max_extrapolation_seconds = 0.05;
 };
 
-// Finds which moment of the server's time to show, from when its frames arrive. All times are in seconds.
+// Chooses which server time to show, from the arrival times of frames, as an adaptive jitter buffer does. All times are
+// in seconds.
 class PlaybackClock {
  public:
   explicit PlaybackClock(const PlaybackOptions& options) : options_(options) {}
 
   // Notes that the frame for server time `time` arrived `age` seconds before the end of the next Advance.
   void Arrived(double time, double age) { arrivals_.push_back({time, age}); }
-  // Moves the clock on by `seconds`, and returns shown(). `spacing` is the longest time between two updates of any
+  // Advances the clock by `seconds`, and returns shown(). `spacing` is the longest time between two updates of any
   // character. At least one frame must have arrived.
   double Advance(double seconds, double spacing);
-  // Makes the clock show that server time at once.
+  // Jumps to server time `time`.
   void SkipTo(double time);
 
   // Returns the server time to show. Advance never decreases it.
   double shown() const { return shown_; }
-  // Returns how far the clock aims to stay behind a frame that nothing has held up.
+  // Returns the target delay: how long after its arrival a frame with the least latency is shown.
   double delay() const { return delay_; }
-  // Returns how much later than the quickest frame nearly all recent frames have arrived.
+  // Returns the 90th percentile of recent frames' latency, less the least latency among them.
   double jitter() const { return jitter_; }
 
  private:
+  // When one frame arrived.
   struct Arrival {
     double time;  // The frame's server time.
     double at;    // When it arrived, on the clock of `now_`. In `arrivals_` this holds its age instead.
   };
 
-  // Moves `arrivals_` into `recent_`, and updates the jitter and the least lateness.
+  // Moves `arrivals_` into `recent_`, and updates the jitter and `least_lateness_`.
   void MeasureJitter();
 
   PlaybackOptions options_;
   std::vector<Arrival> arrivals_;  // The frames that have arrived since the last Advance.
-  std::deque<Arrival> recent_;
-  double now_ = 0;             // The client's time: the sum of all advances.
-  double newest_ = 0;          // The server time of the newest frame.
-  double least_lateness_ = 0;  // The least difference between a recent frame's arrival and its server time.
+  std::deque<Arrival> recent_;     // The frames that jitter is measured over, oldest first.
+  double now_ = 0;                 // The client's time: the sum of all advances.
+  double newest_ = 0;              // The server time of the newest frame.
+  double least_lateness_ = 0;      // The least difference between a recent frame's arrival and its server time.
   double jitter_ = 0;
   double delay_ = 0;
   double shown_ = 0;

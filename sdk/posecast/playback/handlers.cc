@@ -3,7 +3,7 @@
 namespace posecast {
 namespace {
 
-// Calls `call` with each handler that is registered under the name.
+// Calls `call` with each handler that is registered under `name`.
 template <typename Map, typename Call>
 void ForEachNamed(const Map& handlers, const std::string& name, Call call) {
   for (auto [entry, end] = handlers.equal_range(name); entry != end; ++entry) call(entry->second);

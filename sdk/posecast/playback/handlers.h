@@ -1,4 +1,4 @@
-// Callbacks by which a client hears of events, instead of reading Scene::events().
+// Event callbacks, which a client can register instead of polling Scene::events().
 #pragma once
 
 #include <functional>
@@ -11,8 +11,8 @@
 
 namespace posecast {
 
-// Holds the callbacks for a scene's events. They run inside Advance, on its caller's thread, once the scene has been
-// moved on. A callback must not advance the scene, or add handlers.
+// Holds the callbacks for a scene's events. They run inside Advance, on its caller's thread, after the scene has been
+// updated. A callback must not advance the scene, or add handlers.
 class Handlers {
  public:
   using EventHandler = std::function<void(const Event& event)>;
@@ -24,7 +24,7 @@ class Handlers {
     EventHandler end;
   };
 
-  // Adds a handler for the point events of that name, of any kind.
+  // Adds a handler for the point (instantaneous) events called `name`, of any EventKind.
   void OnEvent(const std::string& name, EventHandler handler) { points_.emplace(name, std::move(handler)); }
 
   // Adds a handler for a cue, with its payload read into the type `Cue`. That type must have a static `kName`, and a
@@ -38,7 +38,7 @@ class Handlers {
     OnWindow(std::string(Cue::kName), {.begin = typed});
   }
 
-  // Adds handlers for the windows of that name. Any of the three may be left out.
+  // Adds handlers for the windows called `name`. Any of the three may be left out.
   void OnWindow(const std::string& name, WindowHandlers handlers) { windows_.emplace(name, std::move(handlers)); }
 
  private:
@@ -47,7 +47,7 @@ class Handlers {
   // Calls the handlers for the scene's new events and open windows.
   void Dispatch(const Scene& scene) const;
 
-  std::multimap<std::string, EventHandler> points_;
+  std::multimap<std::string, EventHandler> points_;  // The handlers of point events, by event name.
   std::multimap<std::string, WindowHandlers> windows_;
 };
 

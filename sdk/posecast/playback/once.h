@@ -1,4 +1,5 @@
-// A resettable std::once_flag, with which a character is posed on demand once for each advance.
+// A resettable std::once_flag, which lets a character's pose be computed lazily, at most once for each advance of the
+// scene.
 #pragma once
 
 #include <atomic>
@@ -6,7 +7,7 @@
 
 namespace posecast::internal {
 
-// Runs a piece of work once, whichever threads ask for it, until it is reset. A copy starts out as not having run.
+// Runs a function at most once between resets, however many threads call Run. A copy starts out as not having run.
 class Once {
  public:
   Once() = default;

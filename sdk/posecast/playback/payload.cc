@@ -6,6 +6,7 @@
 
 namespace posecast {
 
+// The parsed payload. Indexing it by a missing field gives a JSON null.
 struct Payload::Json {
   const nlohmann::json& operator[](const std::string& field) const {
     static const nlohmann::json missing;

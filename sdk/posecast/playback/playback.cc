@@ -17,7 +17,7 @@ bool CanMix(const CharacterFrame& a, const CharacterFrame& b) {
   return a.rig->id == b.rig->id && a.pose.size() == b.pose.size() && a.teleports == b.teleports && a.tick < b.tick;
 }
 
-// Returns how far `tick` is from one tick to another: 0 at `from`, and 1 at `to`.
+// Returns the interpolation fraction of `tick`: 0 at `from`, and 1 at `to`.
 double FractionBetween(uint64_t from, uint64_t to, double tick) {
   POSECAST_ASSERT(from < to);
   return (tick - static_cast<double>(from)) / static_cast<double>(to - from);
@@ -161,7 +161,8 @@ void Playback::ShowCharacters(double tick) {
   for (Character& character : scene_.characters_) PlaceFollower(character, 0);
 }
 
-// The follower is put on its parent's socket as that is drawn, since its own placement would cut the corners of an arc.
+// The follower is put on its parent's interpolated socket, since interpolating its own placement linearly would cut the
+// corners of the socket's arc.
 void Playback::PlaceFollower(Character& character, int depth) {
   const std::optional<Follow>& follow = character.facts().follow;
   if (!follow || depth == kDeepestFollower) return;

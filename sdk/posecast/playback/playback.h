@@ -21,13 +21,14 @@ struct PlaybackStatistics {
   uint64_t starved_advances = 0;  // How many advances ran out of frames.
 };
 
-// Takes frames, and gives an interpolated scene. It shows a time a little behind the newest frame, so that there is a
-// frame on either side of that time. The time never runs backwards; when frames stop it goes on a little, and then
-// waits. One thread at a time may use a Playback.
+// Buffers frames, and interpolates a scene between them. It shows a time a little behind the newest frame, so that
+// there is a frame on either side of that time. The time never runs backwards; when frames stop, playback extrapolates
+// briefly, and then waits. One thread at a time may use a Playback.
 class Playback {
  public:
   explicit Playback(const PlaybackOptions& options = {}) : options_(options), clock_(options) {}
 
+  // Returns the event callbacks that Advance runs, so that the caller can add to them.
   Handlers& handlers() { return handlers_; }
 
   // Adds a decoded frame. One that is older than the last frame of its world is ignored. `age` is how many seconds the
@@ -38,14 +39,14 @@ class Playback {
     pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
   }
 
-  // Moves the scene on by `seconds`, the time since the last call, and runs the handlers. The scene is good until the
+  // Advances the scene by `seconds`, the time since the last call, and runs the handlers. The scene is valid until the
   // next call.
   const Scene& Advance(double seconds);
-  // Shows the newest frame as it is: for tools, and for worlds that are stepped.
+  // Jumps to the newest frame, with no delay or interpolation. It is for tools, and for stepped worlds.
   const Scene& SkipToNewest();
 
-  // Returns the characters that the game server has made this subscriber the owner of, as of the newest frame and with
-  // no delay.
+  // Returns the full state of each character that this subscriber owns (see ViewRule::owned), for prediction. The
+  // states are from the newest frame, with no delay.
   std::span<const OwnedState> owned() const { return owned_; }
 
   const PlaybackStatistics& statistics() const { return statistics_; }
@@ -53,7 +54,7 @@ class Playback {
  private:
   // One character in one buffered frame.
   struct Sample {
-    // Copies of the id and tick of `now`, which has left the CPU's cache by the time that samples are searched.
+    // Copies of `now->id` and `now->tick`, which save a CPU cache miss when samples are searched.
     CharacterId id;
     uint64_t tick;
     std::shared_ptr<const CharacterFrame> now;     // The character's newest update as of this frame.
@@ -62,6 +63,7 @@ class Playback {
 
   // The characters of a frame that playback has not yet passed.
   struct BufferedFrame {
+    // Returns null if character `id` is not in this frame.
     const Sample* Find(CharacterId id) const;
 
     uint64_t tick;
@@ -85,21 +87,22 @@ class Playback {
     std::vector<CharacterId> left;
   };
 
-  // Drops the buffered frames of a world that has been replaced, and makes all that it had scheduled due at once.
+  // Drops the buffered frames of a world that has been replaced, and makes all its scheduled items due immediately.
   void StartNewWorld();
-  // Moves the frame's characters into `frames_`.
+  // Moves the characters of `frame` into `frames_`, and returns which have entered and left the view.
   ViewChanges Buffer(Frame& frame);
   // Adds the newest frame's events to `pending_`. `entered` lists the characters that are new in that frame.
   void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
-  // Brings the scene to `tick`, which may lie between two ticks, and runs the handlers.
+  // Updates the scene to show `tick`, which may lie between two ticks, and runs the handlers.
   const Scene& Show(double tick);
+  // Updates the scene's characters, and its lists of those that entered and left, to show `tick`.
   void ShowCharacters(double tick);
   // Puts a character that follows another on its parent's socket, after placing that parent. `depth` counts the
   // recursion.
   void PlaceFollower(Character& character, int depth);
-  // Chooses the two updates between which the character is interpolated, or past which it is extrapolated.
+  // Sets `character` to show `tick`, by choosing the two updates to interpolate between or extrapolate from.
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;
-  // Applies an item that has come due to the scene.
+  // Applies `pending`, which is now due, to the scene's events, windows and missed ticks. `tick` is the time shown.
   void Deliver(ScheduledItem pending, double tick);
   // Opens or closes one of the scene's windows, if the event is a begin or an end. `age` is the seconds since the
   // event.
@@ -111,10 +114,10 @@ class Playback {
   PlaybackStatistics statistics_;
 
   uint64_t world_id_ = 0;
-  bool has_new_world_ = false;
+  bool has_new_world_ = false;  // Whether the world has been replaced since the last Show.
   double tick_rate_ = 0;
   double spacing_ticks_ = 0;  // The longest time between two updates of any character.
-  // The buffered frames, oldest first. The first is the last one at or before the shown tick.
+  // The buffered frames, oldest first. The front one is the latest frame at or before the shown tick.
   std::deque<BufferedFrame> frames_;
   std::deque<ScheduledItem> pending_;  // In the order in which they happen.
   double shown_tick_ = 0;

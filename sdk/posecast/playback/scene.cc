@@ -14,7 +14,7 @@ void Character::Show(const SharedFrame& from, const SharedFrame& to, double frac
   placement_ = Mix(from->placement, to->placement, fraction);
   clip_ = facts_->clip;
   const std::optional<ClipTime>& next = to->facts->clip;
-  // Across a loop's seam, a change of clip or a turn of direction, the earlier tick's frame holds.
+  // Across a loop's seam, a change of clip or a turn of direction, the clip's time is not interpolated.
   if (clip_ && next && next->clip == clip_->clip && next->time > clip_->time) {
     clip_->time += (next->time - clip_->time) * fraction;
   }

@@ -14,13 +14,13 @@
 
 namespace posecast {
 
-// A character as it is to be drawn now. Joints are in the order of rig().skeleton. Its pose is worked out when it is
-// first asked for, from any thread, so a character that is culled costs next to nothing.
+// A character as it is to be drawn now. Joints are in the order of rig().skeleton. Its pose is computed lazily, on
+// first use, from any thread, so a character that is culled costs next to nothing.
 class Character {
  public:
   CharacterId id() const { return id_; }
   const RigInfo& rig() const { return *from_->rig; }
-  // Returns the two ticks whose poses are mixed, and by how much.
+  // Returns the two ticks whose poses are interpolated, and the fraction between them.
   const Moment& moment() const { return moment_; }
   // Returns the level of detail that the character is sent in. 0 is the finest.
   uint32_t tier() const { return tier_; }
@@ -41,7 +41,7 @@ class Character {
   // Returns a matrix from the mesh to character space for each of rig().bindings.
   std::span<const glm::mat4> skinning_matrices() const { return Posed().skinning_matrices_; }
 
-  // These return a joint's or a socket's matrix in character space, or nothing if the rig has none of that name.
+  // These return a joint's or a socket's matrix in character space, or nothing if the rig has none called `name`.
   std::optional<glm::mat4> FindJoint(std::string_view name) const;
   std::optional<glm::mat4> FindSocket(std::string_view name) const;
   // Returns the world matrix of a hitbox, which must be one of rig().hitboxes.
@@ -54,7 +54,7 @@ class Character {
 
   using SharedFrame = std::shared_ptr<const CharacterFrame>;
 
-  // Sets the two updates to mix, and by how much. A fraction above 1 extrapolates.
+  // Sets the two updates to interpolate between, and the fraction. A fraction above 1 extrapolates.
   void Show(const SharedFrame& from, const SharedFrame& to, double fraction);
   // Computes the pose and its matrices unless that has been done since Show, and returns this character.
   const Character& Posed() const;
@@ -67,6 +67,7 @@ class Character {
   const Facts* facts_ = nullptr;  // Points into `from_` or `to_`.
   std::optional<ClipTime> clip_;
   Placement placement_;
+  // Guards the lazy computation of the three vectors below.
   mutable internal::Once posing_;
   mutable std::vector<Transform> local_pose_;
   mutable std::vector<glm::mat4> joint_matrices_;
@@ -82,13 +83,13 @@ struct Window {
 // A world as it is to be drawn now. It is empty until the first frame arrives.
 class Scene {
  public:
-  // Returns the two ticks that are mixed, and by how much. A character that is not updated in every frame has a moment
-  // of its own, which stands for the same time.
+  // Returns the two ticks that are interpolated, and the fraction between them. A character that is not updated in
+  // every frame has a moment of its own, which stands for the same time.
   const Moment& moment() const { return moment_; }
 
   // Returns the characters in view, sorted by id.
   std::span<const Character> characters() const { return characters_; }
-  // Returns null if that character is not in view.
+  // Returns null if character `id` is not in view.
   const Character* Find(CharacterId id) const;
   // Returns the windows that are open.
   std::span<const Window> windows() const { return windows_; }

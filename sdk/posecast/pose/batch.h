@@ -1,4 +1,4 @@
-// Computes poses from recipes, several characters at a time. This is the entry to the vector kernels.
+// Computes poses from recipes, several characters at a time. This is the entry point of the SIMD kernels.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@
 
 namespace posecast {
 
-// Runs the recipes of a few characters on the vector kernels, and holds their poses until the next run. It is small
+// Runs the recipes of a few characters on the SIMD kernels, and holds their poses until the next run. It is small
 // enough to stay in cache: keep one for each thread, and use each batch of poses before making the next.
 class PoseBatch {
  public:
@@ -19,14 +19,14 @@ class PoseBatch {
 
   // Computes local poses for up to kCapacity recipes, which must be well formed and made for `skeleton`.
   void Run(const Skeleton& skeleton, std::span<const Recipe> recipes);
-  // Computes model space for the poses of the last Run.
+  // Converts the poses of the last Run to model space, for Model and ModelMatrix.
   void ToModelSpace();
 
   // Returns how many poses the last Run made.
   int size() const { return size_; }
   const Skeleton& skeleton() const { return *shape_.skeleton; }
-  // Each returns how many leading joints may have left their rest translation, or their rest scale. All later joints
-  // are at rest in every pose of the batch.
+  // These return how many joints, counted from joint 0, may differ from their rest translation or their rest scale. All
+  // later joints have the rest value in every pose of the batch.
   int translated_joints() const { return shape_.translated; }
   int scaled_joints() const { return shape_.scaled; }
 
@@ -45,7 +45,7 @@ class PoseBatch {
   }
 
  private:
-  // One vector of floats, aligned for the widest instruction set.
+  // One SIMD vector of floats, aligned for the widest instruction set.
   struct alignas(64) CacheLine {
     std::array<float, internal::kMaxLanes> lanes{};
   };
@@ -53,7 +53,8 @@ class PoseBatch {
   internal::PoseShape shape_;
   int size_ = 0;
   std::vector<internal::ClipSample> samples_;  // The clip and keys of each kSample operation, in order.
-  // The local poses. A recipe's stack grows from its own pose over the later ones, which are not made yet.
+  // The local poses. While a recipe runs, it uses the slots of the later poses, which are not computed yet, as its
+  // stack.
   std::vector<CacheLine> poses_;
   std::vector<CacheLine> model_;  // The poses in model space, with a character in each lane.
 };

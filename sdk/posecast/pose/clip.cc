@@ -16,6 +16,7 @@ struct KeyPoses {
   int joints;
   size_t keys;
 
+  // Returns the transform of `joint` at `key`. A key past the last pose gives the last pose.
   const Transform& at(size_t key, int joint) const {
     return poses[std::min(key * joints, poses.size() - joints) + joint];
   }
@@ -32,6 +33,7 @@ struct KeyPoses {
   }
 };
 
+// Returns whether `times` are at equal intervals from 0, within float rounding.
 bool EvenlySpaced(std::span<const float> times) {
   const double step = times.back() / static_cast<double>(times.size() - 1);
   for (size_t key = 1; key < times.size(); ++key) {
@@ -67,7 +69,7 @@ Clip::Keys<int16_t> PackRotations(const KeyPoses& source, int keyed_joints) {
   return packed;
 }
 
-// Stores the translations or the scales, up to the last joint that leaves its rest value.
+// Packs the translations or the scales, as `channel` selects, up to the last joint that differs from its rest value.
 Clip::Keys<float> PackVectors(const Skeleton& skeleton, const KeyPoses& source, glm::vec3 Transform::* channel) {
   Clip::Keys<float> packed;
   packed.joints = source.CountLeadingJoints(

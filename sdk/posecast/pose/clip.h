@@ -14,21 +14,22 @@ namespace posecast {
 // Two times less than this many seconds apart are equal.
 inline constexpr double kTimeTolerance = 1e-5;
 
-// An animation in its runtime form: whole poses at key times that all joints share. Between two keys rotations
-// follow the arc, and translations and scales the line.
+// An animation in its runtime form: whole poses at key times that all joints share. Between two keys, rotations are
+// interpolated spherically (slerp), and translations and scales linearly.
 class Clip {
  public:
-  // Neighbouring keys of a joint must be no further apart than this cosine of half their angle (60 degrees), within
-  // which the kernels' polynomial follows the arc to 0.01 mm a metre.
+  // A joint may rotate by at most 60 degrees between neighbouring keys, and this is the cosine of half that angle.
+  // Within it, the kernels' polynomial approximation of slerp is accurate to 0.01 mm a metre.
   static constexpr float kWidestArc = 0.866f;
   static constexpr float kRotationUnit = 32767.0f;  // The stored integer that stands for 1 in a quaternion.
 
-  // The keys of one part of a transform. They are stored only for the leading `joints` joints, up to the last one that
-  // needs them. Skeletons are in breadth-first order, so fingers and faces, which many clips leave still, come last.
+  // The keys of one part of a transform: rotation, translation or scale. They are stored only for the leading `joints`
+  // joints, up to the last one that needs them. Skeletons are in breadth-first order, so fingers and faces, which many
+  // clips leave still, come last.
   template <typename Number>
   struct Keys {
     int joints = 0;
-    // Laid out as [key][component][joint], then padding for a vector to read past the end.
+    // Laid out as [key][component][joint], then padding for a SIMD load to read past the end.
     std::vector<Number> numbers;
   };
 
@@ -39,7 +40,8 @@ class Clip {
   };
 
   // `times` are in seconds and ascend from 0. Two keys at one time are a step, at which the pose jumps. `poses` has a
-  // pose of `skeleton` for each time. At least the first `keyed_joints` get keys of rotation, even if they do not turn.
+  // pose of `skeleton` for each time. At least the first `keyed_joints` joints get rotation keys, even if they do not
+  // rotate.
   Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints = 0);
 
   // Returns the clip's length, in seconds.
@@ -49,6 +51,7 @@ class Clip {
   size_t bytes() const;
   // Returns whether the pose jumps anywhere.
   bool has_steps() const { return has_steps_; }
+  // Returns whether every scale in the clip is the same along all three axes.
   bool has_uniform_scale() const { return has_uniform_scale_; }
 
   // Returns the keys around `time`, which is in seconds and is clamped to the clip.
@@ -59,6 +62,7 @@ class Clip {
     const int64_t key = std::min(static_cast<int64_t>(keys), static_cast<int64_t>(key_count_) - 2);
     return {static_cast<size_t>(key), static_cast<float>(keys - static_cast<double>(key))};
   }
+  // Returns the time of key number `key`, in seconds.
   float KeyTime(size_t key) const;
   // Unpacks one joint's transform at one key. `skeleton` must be the one that the clip was made for.
   Transform Key(const Skeleton& skeleton, size_t key, int joint) const;
@@ -67,8 +71,8 @@ class Clip {
   const Keys<int16_t>& rotations() const { return rotations_; }
   const Keys<float>& translations() const { return translations_; }
   const Keys<float>& scales() const { return scales_; }
-  // The joints without rotation keys each hold one rotation. Those are stored as four rows (x, y, z, w) whose first
-  // column is joint first_held(), the start of the vector that has the first such joint.
+  // A joint without rotation keys has one constant, or *held*, rotation. held_rotations() returns those as four rows
+  // (x, y, z, w). Their first column is joint first_held(): the first held joint, rounded down to a whole SIMD vector.
   int first_held() const { return first_held_; }
   const float* held_rotations() const { return held_rotations_.data(); }
 
@@ -82,8 +86,8 @@ class Clip {
 
   float duration_;
   size_t key_count_;
-  double keys_per_second_ = 0;
-  std::vector<float> times_;  // The keys' times, or empty if they are evenly spaced.
+  double keys_per_second_ = 0;  // With unevenly spaced keys, this is the cells of `first_keys_` a second.
+  std::vector<float> times_;    // The keys' times, or empty if they are evenly spaced.
   // Uneven times are found through a grid with about one cell for each key. This holds the last key before each cell.
   std::vector<uint32_t> first_keys_;
   Keys<int16_t> rotations_;

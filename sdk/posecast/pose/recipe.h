@@ -1,5 +1,5 @@
-// A recipe is a short program for a stack of poses. The pose that it leaves is a pure function of the recipe, so it can
-// be computed later, elsewhere, or never.
+// A recipe is a short program for a stack machine whose values are poses. The pose that it leaves is a pure function of
+// the recipe, so it can be computed later, elsewhere, or never.
 //
 // This header also has the table of operations, which drives validation, the recipe codec and the bounds of hit
 // queries.
@@ -18,7 +18,7 @@
 
 namespace posecast {
 
-// A weight from 0 to 1 for each joint.
+// A weight from 0 to 1 for each joint, which limits a mix or an additive layer to part of the body.
 class Mask {
  public:
   explicit Mask(std::vector<float> weights);
@@ -54,9 +54,11 @@ struct Operation {
     kSample,
     // Mixes the top pose into the one under it, by `value` times mask `index`.
     kMix,
-    // Mixes three poses. `value` is the top one's weight, and the argument the middle one's.
+    // Mixes the top three poses into one. `value` is the top pose's weight, and the preceding kArgument has the middle
+    // pose's.
     kMixThree,
-    // Adds the middle pose's difference from the top one to the bottom one, by `value` times mask `index`.
+    // Additive blend. Pops a reference pose and then a source pose, and adds source minus reference to the pose under
+    // them, weighted by `value` times mask `index`.
     kAdd,
     // Comes just before a kMix or kAdd, and blends that operation's mask into mask `index`, by `value`.
     kBlendMask,
@@ -64,15 +66,16 @@ struct Operation {
     kEnterModelSpace,
     kLeaveModelSpace,
 
-    // The next seven change a few joints of the top pose. A point is three arguments, and the first one's `index` is
-    // the joint whose space it is in, or kNone for the character's. A limb ends at the operation's `index`, and its
-    // upper and middle joints are the `index` of the last two arguments.
+    // The next seven change a few joints of the top pose. Their *arguments* are the kArgument operations just before
+    // them. A point is three arguments, and the first one's `index` is the joint whose space it is in, or kNone for the
+    // character's. A limb ends at the operation's `index`, and its upper and middle joints are the `index` of the last
+    // two arguments.
 
     // Bends a limb to bring its end to a point, by `value`.
     kTwoBoneIk,
     // Swings a limb about the line to its end, until its middle is on a point's side of it, by `value`.
     kPole,
-    // Raises a limb's end by `value` metres, and tilts it from level to the up direction that three arguments give.
+    // Raises a limb's end by `value` metres, and tilts it to match ground whose normal the three arguments give.
     kPlaceFoot,
     // Turns a chain of `index` joints to look at a point, by `value`. The arguments after the point are the axis along
     // which the last joint looks, in its own space; the widest yaw and pitch, in radians; and one for each joint, with
@@ -97,7 +100,8 @@ struct Operation {
   uint16_t index = kNone;
   float value = 0;
 
-  // Returns this kind's row of kOperationTable. These three need a kind that exists, as in a well-formed recipe.
+  // Returns the row of kOperationTable for `kind`. This and the next two functions require a valid `kind`, as in a
+  // well-formed recipe.
   const OperationInfo& info() const;
   // Returns whether `index` names a clip or a mask of `library`.
   bool uses_library() const;
@@ -107,8 +111,8 @@ struct Operation {
   bool operator==(const Operation&) const = default;
 };
 
-// One row of the table of operations: all that code needs to know in order to check, send or bound an operation
-// without running it.
+// Describes one kind of operation, as a row of kOperationTable. It has all that is needed to validate an operation,
+// serialize it, or bound the pose that it makes, without running it.
 struct OperationInfo {
   // What the first three arguments are.
   enum class Vector : uint8_t {
@@ -125,7 +129,7 @@ struct OperationInfo {
     kMaskOrNone,  // The same, or kNone for the whole body.
     kJoint,
     kLimb,   // A limb's end. The last two arguments name its upper and middle joints.
-    kChain,  // How many further arguments there are, at least one. Each names a joint.
+    kChain,  // The length of a joint chain, at least 1. Each joint is one extra argument.
   };
 
   // What the operation does to the top pose's translations and scales. Hit queries bound a pose by this, and the
@@ -140,11 +144,12 @@ struct OperationInfo {
     kScales,      // It scales joint `index`, as kScale does.
   };
 
-  // Returns how many kArgument operations must come just before an operation that has this index.
+  // Returns how many kArgument operations must come just before an operation of this kind whose `index` is
+  // `operation_index`.
   constexpr size_t CountArguments(uint16_t operation_index) const {
     return arguments + (index == Index::kChain ? size_t{operation_index} : 0);
   }
-  // Returns whether an operation that has this index names a clip or a mask.
+  // Returns whether an operation of this kind whose `index` is `operation_index` names a clip or a mask.
   constexpr bool UsesLibrary(uint16_t operation_index) const {
     return index == Index::kClip || index == Index::kMask ||
            (index == Index::kMaskOrNone && operation_index != Operation::kNone);
@@ -160,8 +165,8 @@ struct OperationInfo {
   float units;  // A stream rounds the operation's value to a multiple of 1 / units.
 };
 
-// The table of operations. It is a switch so that a kind without a row does not compile. Returns a row without a name
-// for a number that is no kind.
+// Returns the description of `kind`, or one with an empty name if `kind` is not a valid opcode. It is a switch so that
+// a kind without a row does not compile.
 //
 // Clip times have 9,600 units a second, so that every frame at 24, 25, 30, 48, 50 and 60 Hz falls on a unit.
 constexpr OperationInfo DefineOperation(Operation::Kind kind) {
@@ -193,7 +198,8 @@ constexpr OperationInfo DefineOperation(Operation::Kind kind) {
   return {};
 }
 
-// How many operations recipe version 1 has. A stream sends their opcodes in four bits, and later ones after an escape.
+// How many operations recipe version 1 has. A stream sends their opcodes in four bits, and later opcodes after an
+// escape code.
 inline constexpr size_t kFirstVersionOpcodes = 16;
 
 // How many kinds of operation there are.

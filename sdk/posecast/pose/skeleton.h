@@ -12,7 +12,7 @@
 namespace posecast {
 
 inline constexpr int kMaxJoints = 4096;
-inline constexpr int kNoJoint = -1;
+inline constexpr int kNoJoint = -1;  // The index that names no joint, such as a root's parent.
 
 // One joint of a skeleton.
 struct Joint {
@@ -35,7 +35,7 @@ class Skeleton {
   int size() const { return static_cast<int>(joints_.size()); }
   std::span<const Joint> joints() const { return joints_; }
   const Joint& operator[](int joint) const { return joints_[joint]; }
-  // Returns the index of the first joint of that name.
+  // Returns the index of the first joint called `name`, or nothing.
   std::optional<int> Find(std::string_view name) const;
   // Returns whether `ancestor` is the joint's parent, its parent's parent, and so on.
   bool IsAbove(int ancestor, int joint) const;
@@ -53,8 +53,8 @@ class Skeleton {
   bool has_uniform_scale_ = true;
 };
 
-// Mixes the local poses of two ticks, from `from` at a share of 0 to `to` at 1. Playback and hit queries both call
-// this, so that the server agrees with what the player saw.
+// Interpolates between the local poses of two ticks. A `share` of 0 gives `from`, and 1 gives `to`. Playback and hit
+// queries both call this, so that the server agrees with what the player saw.
 void MixPoses(std::span<const Transform> from, std::span<const Transform> to, float share, std::span<Transform> out);
 
 // Converts one pose from joints relative to their parents to joints relative to the character. PoseBatch does many at

@@ -3,6 +3,7 @@
 namespace posecast {
 namespace {
 
+// Interpolates from `a` to `b` by `share`, with a normalized lerp along the shorter arc.
 template <typename T>
 glm::qua<T> MixRotations(const glm::qua<T>& a, const glm::qua<T>& b, T share) {
   return glm::normalize(a * (1 - share) + b * (glm::dot(a, b) < 0 ? -share : share));

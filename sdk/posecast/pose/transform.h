@@ -39,11 +39,12 @@ Placement InWorld(const Placement& character, const glm::mat4& local);
 // Returns the world placement of `child`, which is relative to `parent`.
 Placement operator*(const Placement& parent, const Placement& child);
 
-// Splits a matrix into a transform. Shear is dropped, a mirror becomes a negative x scale, and a flattened matrix gets
-// no rotation.
+// Splits a matrix into a transform. Shear is dropped, a mirror becomes a negative x scale, and a singular matrix gets
+// the identity rotation.
 Transform Decompose(const glm::mat4& matrix);
 
-// These mix from `a` at a share of 0 to `b` at 1. Rotations mix as a normalized sum, the short way round.
+// These interpolate linearly: a `share` of 0 gives `a`, and 1 gives `b`. Rotations use a normalized lerp along the
+// shorter arc.
 Transform Mix(const Transform& a, const Transform& b, float share);
 Placement Mix(const Placement& a, const Placement& b, double share);
 

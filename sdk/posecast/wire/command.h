@@ -16,6 +16,7 @@
 
 namespace posecast {
 
+// The type of a graph's parameter. An id is a string that names something, and a trigger is a one-shot bool.
 enum class ParameterType : uint8_t { kBool = 1, kInt, kFloat, kId, kVector, kTarget, kTrigger };
 
 constexpr std::string_view NameOf(ParameterType type) {
@@ -47,10 +48,10 @@ struct SetParameter {
   bool operator==(const SetParameter&) const = default;
 };
 
-// Moves the character.
+// Sets the character's position and rotation in the world.
 struct Place {
   Placement placement;
-  bool teleport = false;  // Clients show it there at once, instead of sliding it there over the tick.
+  bool teleport = false;  // Clients snap the character to its placement, instead of interpolating.
   // If one of these is true, the character keeps its position or its rotation, and that part of `placement` is unused.
   bool keeps_position = false;
   bool keeps_rotation = false;
@@ -61,7 +62,7 @@ struct SetRate {
   double rate = 1;
 };
 
-// Enters a state as a transition would, before the tick advances.
+// Puts `machine` into `state` as a transition would, before the tick advances.
 struct Play {
   std::string machine = "main";
   std::string state;
@@ -72,9 +73,9 @@ struct Play {
 struct Attach {
   std::string slot;
   std::string graph;
-  bool replace = false;  // Without this, a slot that is filled is an error.
-  double duration = 0;   // The length of the fade from the slot's last pose, in seconds.
-  std::string variation;
+  bool replace = false;   // Without this, a slot that is filled is an error.
+  double duration = 0;    // The length of the fade from the slot's last pose, in seconds.
+  std::string variation;  // The variation of `graph` to use, or empty for none.
 };
 
 // Empties a slot of the character's main graph.
@@ -83,21 +84,22 @@ struct Detach {
   double duration = 0;  // The length of the fade from the slot's last pose, in seconds.
 };
 
-// Overrides the weight that the graph gives to the layers of a name.
+// Overrides the weight that the graph gives to the layers called `name`.
 struct SetLayerWeight {
   std::string name;              // A layer in a child graph, group or slot is called NAME/LAYER.
-  std::optional<double> weight;  // The weight, from 0 to 1. Without it, the layer's own weight is back in force.
+  std::optional<double> weight;  // The weight, from 0 to 1. Leave it unset to remove the override.
 };
 
-// Starts another graph. The character keeps its placement and rate, and the parameters, attached graphs and layer
-// weights for which that graph has the same names. Parameters that are set straight afterwards count from its start.
+// Switches the character to another graph. The character keeps its placement and rate, and the parameters, attached
+// graphs and layer weights whose names the new graph also has. Parameters that are set immediately afterwards are in
+// force when the new graph starts.
 struct ChangeGraph {
   std::string graph;
   std::string variation;
   double duration = 0;  // The length of the fade from the last pose, in seconds.
 };
 
-// The buttons of a clip's player. A pause keeps windows open. A stop ends them, and goes back to the start.
+// Play, pause or stop, for ControlClip. A pause keeps windows open. A stop ends them, and goes back to the start.
 enum class Transport : uint8_t { kPlay = 1, kPause, kStop };
 
 // Controls the clip of a character that has a rig and no graph. Each field that is set applies, in this order.
@@ -110,12 +112,13 @@ struct ControlClip {
   std::optional<double> seek;
 };
 
-// Binds the character to a blackboard, whose values then drive its parameters of the same names.
+// Binds the character to a *blackboard*: a named set of values that characters share. Each value then drives the
+// character's parameter of the same name.
 struct Bind {
   std::string blackboard;
 };
 
-// Frees the character from a blackboard. It keeps its parameters' values.
+// Undoes a Bind. The character's parameters keep their current values.
 struct Unbind {
   std::string blackboard;
 };
@@ -130,12 +133,14 @@ struct ApplyRootMotion {
   bool applies = true;
 };
 
-// Sets the bits by which hit filters choose the character, such as its team's.
+// Sets the character's group bitmask, which HitFilter::groups is tested against. A bit may stand for a team, for
+// example.
 struct SetGroups {
   uint32_t groups = 1;
 };
 
-// Marks the commands that it is sent with as the player's input of this id. The character's owner is then told the id.
+// Labels the commands in the same entry as the player's input number `id`. The subscriber that owns the character gets
+// the id back in OwnedState::input, to reconcile its prediction.
 struct MarkInput {
   uint64_t id = 0;
 };
@@ -143,7 +148,7 @@ struct MarkInput {
 // The most links that a chain of followers may have.
 inline constexpr int kDeepestFollower = 8;
 
-// Makes the character move with a socket of another. Without a parent, it lets go and stays where it is.
+// Makes the character move with a socket of another. A `parent` of 0 detaches the character, which stays where it is.
 struct Follow {
   CharacterId parent = 0;
   std::string socket;
@@ -152,20 +157,21 @@ struct Follow {
   bool operator==(const Follow&) const = default;
 };
 
-// Gives the character a weapon: a blade between two sockets, which is swept while the character has a window open, and
-// strikes each victim once a swing. It replaces any weapon of the same name, and goes on with that weapon's swing.
+// Gives the character a weapon: a blade from `from_socket` to `to_socket`. While the event window called `window` is
+// open, the blade's path is tested against hitboxes, and strikes each victim once a swing. The weapon replaces any of
+// the same name, and continues that weapon's swing.
 struct Wield {
   std::string name;
   std::string window;
   std::string from_socket;
   std::string to_socket;
-  double radius = 0.02;
+  double radius = 0.02;    // The blade's radius, in metres.
   CharacterId prop = 0;    // The character that has the two sockets, or 0 if the wielder has them.
   double lag_seconds = 0;  // Victims are tested where they were this long ago, as the attacker sees them.
   HitFilter filter;        // Chooses the victims. The wielder is never one.
 };
 
-// Takes away the weapon of this name.
+// Removes the weapon called `name`.
 struct Unwield {
   std::string name;
 };
@@ -195,7 +201,7 @@ struct CharacterCommands {
   uint64_t tick = 0;
 };
 
-// Says where a character really is, between the two halves of a tick.
+// Overrides a character's placement between the two halves of a held tick, such as after the game's own collision.
 struct Correction {
   CharacterId character = 0;
   Place place;
@@ -208,16 +214,16 @@ struct NewCharacter {
   Placement placement;
   std::vector<SetParameter> parameters;  // These values are in force when the graph starts.
   std::string rig;                       // A rig to use instead of a graph. ControlClip then plays its clips.
-  std::optional<uint64_t> seed;          // The seed of all that its graph leaves to chance. Without it, its id.
-  std::vector<std::string> blackboards;  // It is bound to these, whose values apply after `parameters`.
+  std::optional<uint64_t> seed;          // Seeds the graph's random choices. The default is the character's id.
+  std::vector<std::string> blackboards;  // Blackboards to Bind to. Their values apply after `parameters`.
   uint64_t game_id = 0;                  // The game's own id for it, which comes back in reports, hits and frames.
-  uint32_t groups = 1;
+  uint32_t groups = 1;                   // The bitmask for hit filters; see SetGroups.
   bool applies_root_motion = true;
 };
 
 // The settings that a world is created with.
 struct WorldOptions {
-  double tick_rate = 30;
+  double tick_rate = 30;    // Ticks a second.
   bool stepped = false;     // The world ticks only when it is told to, instead of on its own clock.
   std::vector<Tier> tiers;  // The streams' levels of detail, from the finest. Without any, DefaultTiers().
   // Subscribers get the values of these parameters and curves, for each character that has them.
@@ -226,8 +232,8 @@ struct WorldOptions {
 
   double history_seconds = 1;          // How far back hit queries can look.
   std::optional<double> ground = 0.0;  // The height of the plane that ragdolls land on.
-  // How far apart the two ticks of a hit query's Moment may be. With 0, there is room for the tiers and a few
-  // late frames.
+  // How far apart the two ticks of a hit query's Moment may be. 0 chooses a limit that allows for the slowest tier and
+  // a few late frames.
   uint32_t max_moment_ticks = 0;
 };
 

@@ -8,10 +8,11 @@
 
 namespace posecast {
 
-// A world counts its characters from 1. Only a rollback makes it give an id out again.
+// Identifies a character in its world. Ids count from 1, and are reused only after a rollback.
 using CharacterId = uint64_t;
 
-// Game code gets cue, native and graph events. ID and foot events are only read by the graph.
+// The kinds of event; see docs/events.md. Game code gets cues, native events (an engine's conventional ones, such as
+// AE_FOOTSTEP) and graph events (from states and nodes). ID and foot events are only read by the graph.
 enum class EventKind : uint8_t { kCue = 1, kNative, kGraph, kId, kFoot };
 
 // Says whether an event is a single moment or one end of a window. A window's begin is followed by exactly one end.
@@ -25,10 +26,10 @@ struct Event {
   std::string name;
   EventKind kind = EventKind::kCue;
   EventPhase phase = EventPhase::kPoint;
-  float weight = 1;
+  float weight = 1;     // The blend weight of the clip that it came from. It is 1 for a graph event, and 0 in an end.
   std::string payload;  // The event's data as a JSON object, or empty if it has none.
   float fraction = 1;   // When it happened, from 0 at the tick before to 1 at this one.
-  std::string source;   // The clip that it came from, or MACHINE/STATE. It is empty for a node's tag.
+  std::string source;   // The clip that it came from, or MACHINE/STATE. It is empty for an entry of a node's `tags`.
   // True if the window did not really begin or end: it was open as its character came into a subscriber's view, or went
   // out of it.
   bool is_view_change = false;

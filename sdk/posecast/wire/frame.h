@@ -28,7 +28,8 @@ struct Facts {
   uint64_t game_id = 0;             // The id that the game has given it, or 0.
   std::optional<Follow> follow;     // The character and socket that it is attached to.
   std::optional<ClipTime> clip;     // The clip to show. Only a rig without joints has this.
-  // The values that AE_CL_BODYGROUP_SET_VALUE events have set.
+  // The variant to show of each *body group*, or switchable part of the mesh, as AE_CL_BODYGROUP_SET_VALUE events have
+  // set it.
   std::map<std::string, int32_t, std::less<>> body_groups;
   // The parameters and curves that the character's world exposes, by name.
   std::map<std::string, Value, std::less<>> parameters;
@@ -75,13 +76,14 @@ struct Frame {
   std::vector<std::shared_ptr<const CharacterFrame>> characters;
   std::vector<Event> events;          // All events since the last frame, oldest first.
   std::optional<MissedTicks> missed;  // The ticks just before `events` whose events were lost, if any.
-  std::vector<OwnedState> owned;
+  std::vector<OwnedState> owned;      // The characters that this subscriber owns; see ViewRule::owned.
 
   // Returns what a new subscription needs in order to carry on from this frame.
   Resume ToResume() const;
 };
 
-// Returns the bytes of the clips with those ids, in the same order, for a stream of recipes. It may block.
+// A callback that fetches the clips that a stream of recipes needs. It returns the bytes of each clip in `ids`, in the
+// same order. It may block.
 using ClipSource = std::function<absl::StatusOr<std::vector<std::string>>(std::span<const uint64_t> ids)>;
 
 // Decodes the frames of one stream, in order and from its first. It trusts nothing in them, and after an error it
@@ -94,6 +96,7 @@ class FrameDecoder {
   FrameDecoder& operator=(FrameDecoder&& other) noexcept;
   ~FrameDecoder();
 
+  // These decode the stream's next frame, from a serialized v1::Frame or from a parsed one.
   absl::StatusOr<Frame> Decode(std::string_view bytes);
   absl::StatusOr<Frame> Decode(const v1::Frame& message);
 

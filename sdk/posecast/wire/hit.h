@@ -12,8 +12,8 @@
 
 namespace posecast {
 
-// The mix of two ticks that a client shows. The ticks are equal if nothing is mixed. With a fraction past 1, the client
-// is extrapolating.
+// The time that a client shows, as an interpolation between two ticks. The ticks are equal if nothing is interpolated.
+// With a fraction past 1, the client is extrapolating.
 struct Moment {
   // Returns the moment as a tick with a fraction.
   double tick() const { return static_cast<double>(from_tick) + fraction * static_cast<double>(to_tick - from_tick); }
@@ -23,7 +23,7 @@ struct Moment {
   double fraction = 0;
 };
 
-// A time that is given as so long before the last tick.
+// A time, given in seconds before the world's last tick.
 struct SecondsAgo {
   double seconds = 0;
 };
@@ -33,9 +33,9 @@ using When = std::variant<SecondsAgo, Moment>;
 
 // Chooses the characters and hitboxes that a query or a weapon can hit.
 struct HitFilter {
-  std::vector<CharacterId> ignore;         // These are never hit, and nor is whatever follows them.
-  uint32_t groups = UINT32_MAX;            // A character is hit only if it has one of these bits.
-  std::vector<std::string> hitbox_groups;  // If there are any, only these are hit. Each must be in some rig.
+  std::vector<CharacterId> ignore;         // These characters and their followers are never hit.
+  uint32_t groups = UINT32_MAX;            // A character is hit only if its SetGroups mask shares a bit with this.
+  std::vector<std::string> hitbox_groups;  // If not empty, only these groups are hit. Each must exist in some rig.
 };
 
 // A ray, or with a radius, the sweep of a sphere. One that starts in a hitbox hits it at once.
@@ -67,12 +67,12 @@ struct Hit {
   uint64_t game_id = 0;
   std::string joint;
   std::string hitbox;
-  std::string group;
+  std::string group;       // The hitbox's group.
   glm::dvec3 point{0.0};   // The point of contact, on the hitbox's surface.
   glm::dvec3 normal{0.0};  // The direction out of the hitbox at that point.
   // The distance along a ray. For an overlap, it is the distance from the centre or axis, and is below 0 inside.
   double distance = 0;
-  CharacterId parent = 0;  // The character that the one who was hit follows, or 0.
+  CharacterId parent = 0;  // The parent of `character` if that is a follower, and otherwise 0.
   uint64_t parent_game_id = 0;
 };
 

@@ -23,8 +23,8 @@ enum class Encoding : uint8_t {
 struct Tier {
   // How far a joint, or a point around it, may be from where it should be, in metres in model space.
   double error = 0.001;
-  double drop_below = 0;  // Joints whose part of the body is shorter than this many metres stay at rest.
-  uint32_t every = 1;     // A character is updated in one of this many frames.
+  double drop_below = 0;  // Joints whose body part is shorter than this, in metres, stay at rest.
+  uint32_t every = 1;     // A character is updated once in this many frames.
 };
 
 // Returns the tiers of a world whose options give none, finest first.
@@ -35,7 +35,7 @@ struct Interest {
   std::optional<std::vector<CharacterId>> characters;  // Characters to see wherever they are.
   // Also shows the characters within this many metres of the centre. They stay in view until they are a tenth further.
   std::optional<double> radius;
-  uint32_t nearest = 0;  // Limits the characters in the radius to the nearest so many. 0 is no limit.
+  uint32_t nearest = 0;  // Limits the characters in the radius to this many, nearest first. 0 is no limit.
 
   // The centre is the character `around` while that exists, and otherwise `centre`. With neither of them, and no
   // radius, every character counts as near.
@@ -43,15 +43,16 @@ struct Interest {
   std::optional<glm::dvec3> centre;
   // Distances from the centre, in metres. Past each one, characters are in the next tier. The default is 15 and 40.
   std::vector<double> tier_distances;
-  uint32_t finest_tier = 0;  // No character is in a tier before this one.
+  uint32_t finest_tier = 0;  // No character is in a finer tier than this.
 
-  // A budget, which the server keeps by coarsening the furthest characters first. 0 is no limit.
+  // A bandwidth limit, which the server meets by lowering the detail of the furthest characters first. 0 is no limit.
   double bytes_per_second = 0;
 
   bool operator==(const Interest&) const = default;
 };
 
-// The game server's say in what a subscriber sees. A character that follows another is shown or hidden with it.
+// The limits that the game server puts on what one subscriber sees. A character that follows another is shown or hidden
+// with it.
 struct ViewRule {
   std::optional<Interest> interest;              // An interest that replaces the subscriber's own.
   std::optional<std::vector<CharacterId>> only;  // If set, the subscriber sees no characters but these.
@@ -61,7 +62,7 @@ struct ViewRule {
   bool operator==(const ViewRule&) const = default;
 };
 
-// Where an earlier stream left off.
+// Where an earlier stream left off, so that a new subscription can continue from there.
 struct Resume {
   uint64_t world_id = 0;
   uint64_t tick = 0;                    // The tick of that stream's last frame.

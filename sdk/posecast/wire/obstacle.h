@@ -8,7 +8,8 @@
 
 namespace posecast {
 
-// A box whose edges are rounded by the radius, which without half extents is a sphere. With triangles, it is a mesh.
+// A static shape that ragdolls collide with: a box whose edges are rounded by `radius`. With zero `half_extents` it is
+// a sphere, and with `vertices` and `indices` it is a triangle mesh instead.
 struct Obstacle {
   std::string name;
   Placement placement;

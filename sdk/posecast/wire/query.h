@@ -94,7 +94,8 @@ struct MachineState {
 struct OpenWindow {
   std::string name;
   EventKind kind = EventKind::kCue;
-  // How far the window has played, from 0 to 1 in the direction of play. A tag has no end, and stays at 0.
+  // How far the window has played, from 0 to 1 in the direction of play. A window that comes from a state's or a node's
+  // `tags` has no known end, and stays at 0.
   float progress = 0;
   float weight = 1;
   std::string source;  // The clip or state that the window came from, as in an Event.
@@ -110,15 +111,15 @@ struct CharacterState {
   std::vector<MachineState> machines;
   std::vector<OpenWindow> windows;       // These include ID windows, which game code gets no events for.
   std::map<std::string, double> curves;  // The sum of each curve over the playing clips, by their weights.
-  std::optional<ClipTime> clip;          // The last clip that every node above it favours.
-  std::vector<std::string> blackboards;
+  std::optional<ClipTime> clip;          // The last running clip that is dominant; see docs/events.md.
+  std::vector<std::string> blackboards;  // The blackboards that the character is bound to.
   uint64_t game_id = 0;
   CharacterId parent = 0;  // The character that this one follows, or 0.
   bool is_limp = false;    // True while the character is a ragdoll.
   bool is_asleep = false;  // True while it is a ragdoll that has come to rest.
 };
 
-// Says what a character's pose is made of, and why its machines have not moved on.
+// Says what a character's pose is made of, and why its state machines have not taken their transitions.
 struct Explanation {
   // A state, layer or clip that contributes to the pose.
   struct Weight {
@@ -128,7 +129,7 @@ struct Explanation {
     std::optional<double> time;  // A clip's playhead, or the seconds since a state was entered.
   };
 
-  // One of the parts of a condition that && joins, or an exit time.
+  // One requirement of a transition: an operand of && in its condition, or its exit time.
   struct Clause {
     std::string text;
     bool holds = false;
@@ -146,7 +147,7 @@ struct Explanation {
 
   // A running node of the graph.
   struct Node {
-    std::string scope;    // NAME/ for each child graph, group and slot that the node is in.
+    std::string scope;    // A path with "NAME/" for each enclosing child graph, group and slot.
     std::string pointer;  // Where the node is in its file, as a JSON pointer.
     double weight = 0;
     std::optional<double> time;  // A clip's playhead.

@@ -27,7 +27,7 @@ struct Hitbox {
   Transform offset;
   glm::vec3 half_extents{0.0f};
   float radius = 0;
-  std::string group;
+  std::string group;  // A label by which hit filters can select several hitboxes.
 };
 
 // Ties vertices of the mesh to a joint. Its skinning matrix is the joint's model-space matrix times `inverse_bind`.
@@ -47,6 +47,7 @@ struct RigInfo {
   std::vector<Hitbox> hitboxes;  // They are sorted by name.
 };
 
+// One vertex of a skinned mesh, which up to four joints move.
 struct Vertex {
   glm::vec3 position{0.0f};
   glm::vec3 normal{0.0f};

@@ -26,7 +26,7 @@ struct SubscriberStatus {
   uint64_t bytes = 0;
   double behind_seconds = 0;  // The time from the last frame that it acknowledged to the world's tick.
   double round_trip_seconds = 0;
-  uint32_t penalty = 0;  // The number of tiers by which its detail has been lowered, because it stays behind.
+  uint32_t penalty = 0;  // The number of tiers by which its detail has been lowered, because it keeps lagging.
 };
 
 // All that the server reports of one world.
@@ -41,7 +41,7 @@ struct WorldStatus {
   std::vector<TickTime> ticks;
   std::vector<SubscriberStatus> subscribers;
 
-  double held_seconds = 0;  // How long its present tick has waited for FinishStep.
+  double held_seconds = 0;  // How long its held tick, if any, has waited for FinishStep.
 };
 
 // The server's process, and its worlds.

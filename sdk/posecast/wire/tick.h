@@ -11,7 +11,7 @@
 
 namespace posecast {
 
-// How one tick's animation moves a character, in the frame that the character started from.
+// How one tick's animation moves a character, in the character's own space as of the start of the tick.
 struct RootMotion {
   glm::dvec3 translation{0.0};
   double turn = 0;  // The turn about +Y, in radians.
@@ -57,9 +57,9 @@ struct TickReport {
   std::vector<StateChange> state_changes;  // These are the changes since the last report.
   std::vector<Strike> strikes;
   std::vector<Failure> failures;
-  // The point events that this tick gave before a rollback, and no longer gives.
+  // The point events that this tick produced before a rollback, but not when it ran again.
   std::vector<Event> retracted;
-  // The strikes that ticks gave before a rollback, and no longer give. The last tick that runs again reports them all.
+  // The strikes that were reported before a rollback, but did not recur. The last resimulated tick reports them all.
   std::vector<Strike> retracted_strikes;
 };
 

@@ -25,9 +25,9 @@ class Certificates {
 
   // Returns the path of a copy that has both the certificate chain and the key, so that the two change together.
   std::string identity_path() const { return identity_.path(); }
-  // Returns the path of the copy of the clients' authorities, or an empty string without mutual TLS.
+  // Returns the path of the copy of the CA certificates that verify clients, or an empty string without mutual TLS.
   std::string client_ca_path() const { return files_.client_ca.empty() ? "" : client_ca_.path(); }
-  // Returns when the certificate expires, in seconds since 1970.
+  // Returns when the server's certificate expires, in seconds since 1970.
   double expires_at() const { return expires_at_; }
 
  private:
@@ -50,7 +50,7 @@ class Certificates {
   };
 
   TlsFiles files_;
-  MemoryFile identity_;
+  MemoryFile identity_;  // The certificate chain and its private key.
   MemoryFile client_ca_;
   std::atomic<double> expires_at_ = 0;
 };

@@ -7,7 +7,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kMaxCachedTokens = 20'000;
+constexpr size_t kMaxCachedTokens = 20'000;  // The cache is emptied when it reaches this size.
 
 }  // namespace
 

@@ -12,11 +12,10 @@
 
 namespace posecast {
 
-// Verifies tokens against a few keys, so that a key can be replaced while older tokens still work. Any thread may use
-// it.
+// Verifies tokens against a few keys, so that keys can be rotated while older tokens still work. Any thread may use it.
 class Keyring {
  public:
-  static constexpr size_t kMaxKeys = 4;
+  static constexpr size_t kMaxKeys = 4;  // Reload() fails if it is given more files than this.
 
   // The keyring accepts no token until Reload() has succeeded.
   explicit Keyring(std::vector<std::filesystem::path> files) : files_(std::move(files)) {}

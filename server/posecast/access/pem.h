@@ -24,7 +24,7 @@ using Certificate = std::unique_ptr<X509, Deleter>;
 // never quotes what is in it.
 absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& file);
 
-// These two return null if the text has no such key, or if the key takes a password.
+// These two parse a key from PEM `text`. They return null if there is no such key, or if it is password-protected.
 Key ParsePrivateKey(std::string_view text);
 Key ParsePublicKey(std::string_view text);
 // Returns the public half of a key, as PEM.

@@ -11,7 +11,7 @@ class RateLimiter {
  public:
   explicit RateLimiter(double rate) : rate_(rate) {}
 
-  // Takes `cost` units. Returns false, and takes nothing, if that would pass the limit.
+  // Takes `cost` units. Returns false, and takes nothing, if that would exceed the limit.
   bool TryAcquire(double cost, double now) {
     const double full_at = std::max(full_at_, now) + cost / rate_;
     if (full_at > now + kBurstSeconds) return false;
@@ -25,7 +25,7 @@ class RateLimiter {
   static constexpr double kBurstSeconds = 2;
 
   double rate_;
-  double full_at_ = 0;  // The time by which all that was taken will have been earned back.
+  double full_at_ = 0;  // The time at which the bucket will be full again.
 };
 
 }  // namespace posecast

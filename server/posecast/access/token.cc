@@ -18,7 +18,7 @@ namespace {
 
 using Claims = nlohmann::json;
 
-constexpr const char* kAudience = "posecast";
+constexpr const char* kAudience = "posecast";  // The value that a token's 'aud' claim must have.
 
 // Encodes a token's header or claims as JSON in base64url.
 std::string EncodePart(const Claims& claims) {
@@ -31,7 +31,7 @@ Claims DecodePart(const std::string& part) {
   return absl::WebSafeBase64Unescape(part, &text) ? Claims::parse(text, nullptr, false) : Claims();
 }
 
-// Returns the value of the 'view' claim.
+// Serializes `view` as the value of a token's 'view' claim.
 Claims WriteView(const Interest& view) {
   Claims claim = Claims::object();
   if (view.characters) claim["characters"] = *view.characters;
@@ -71,7 +71,7 @@ absl::StatusOr<Grant> ReadClaims(const Claims& claims, double now) {
   const Claims audience = claims.value("aud", Claims());
   if (audience.is_object() || std::ranges::find(audience, Claims(kAudience)) == audience.end())
     return absl::InvalidArgumentError("its audience, 'aud', is not 'posecast'");
-  // An ejection bars the tokens that were issued before it, so a token from the future could not be barred.
+  // Ejecting a viewer bars the tokens issued until then, so a token that is dated in the future would escape the bar.
   if (std::max(claims.value("nbf", now), claims.value("iat", now)) > now + wire::kMostClockLead)
     return absl::InvalidArgumentError("it is not valid yet");
   const std::optional<Role> role = RoleNamed(claims.at("role").get<std::string>());

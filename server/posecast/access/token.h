@@ -9,11 +9,11 @@
 
 namespace posecast {
 
-// Makes a token for the grant, signed with `key`. The grant must pass its Check(), and must expire.
+// Makes a token for the grant, signed with `key`. The grant must pass its Check(), and must have a finite `expires_at`.
 absl::StatusOr<std::string> MintToken(const Grant& grant, const TokenKey& key);
 
-// Returns the grant of a token that one of the keys has signed, and that is valid at `now`, in seconds since 1970.
-// Every failure is UNAUTHENTICATED. No JSON is parsed until the signature has been verified.
+// Verifies `token` and returns its grant. It must be signed by one of `keys`, and be valid at `now`, in seconds since
+// 1970. Every failure is UNAUTHENTICATED. No JSON is parsed until the signature has been verified.
 absl::StatusOr<Grant> ReadToken(const std::string& token, std::span<const TokenKey> keys, double now);
 
 }  // namespace posecast

@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kMinSecretBytes = 32;
 constexpr int kMinRsaBits = 2048;
 
+// Returns whether `key` is an elliptic-curve key on NIST P-256.
 bool IsP256(const EVP_PKEY& key) {
   std::array<char, 64> curve{};
   return EVP_PKEY_get_group_name(&key, curve.data(), curve.size(), nullptr) == 1 &&

@@ -14,7 +14,7 @@ namespace posecast {
 // weaker one.
 class TokenKey {
  public:
-  // Takes a public or private key in PEM. Any other text of at least 32 bytes is taken as a shared secret, unless it
+  // Parses a public or private key in PEM. Any other text of at least 32 bytes is taken as a shared secret, unless it
   // looks like a key in another format.
   static absl::StatusOr<TokenKey> Parse(std::string_view text);
   // Calls Parse() with a file's text.

@@ -11,10 +11,11 @@
 namespace posecast::authoring {
 namespace {
 
-// A clip that starts within so many seconds is left whole, so that its events keep the times that the artist sees.
+// A clip whose keys start within this many seconds is not trimmed, so that its events keep the times that the artist
+// sees.
 constexpr double kLongestUnseenWait = 0.11;
 
-// Returns the name that each of the rig's clips should have.
+// Returns the name that each of the rig's clips should have, by the rule that TidyClips describes.
 std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOrigin> origins) {
   std::vector<std::string> names;
   std::map<std::filesystem::path, std::vector<size_t>> moving_clips_of_file;

@@ -22,11 +22,11 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-// The most points of a 2D blend space that are weighted by distance. Each point needs an expression that compares it
-// with all the others, so the graph grows with the square.
+// A 2D blend space with up to this many points is weighted by distance, as in DemiEngine. Each point needs an
+// expression that compares it with all the others, so the graph's size is quadratic.
 constexpr size_t kMaxWeightedPoints = 64;
 
-// Writes the JSON of the rig and the graph for one state machine.
+// Converts one DemiEngine state machine to the JSON of a rig file and a graph file.
 class Converter {
  public:
   // `model` is null if there is none. A machine whose states are all sprites ignores it.
@@ -172,8 +172,10 @@ class Converter {
     clip_of_[name] = clip;
   }
 
+  // Returns the state's playback speed times the machine's, clamped to at least 0.
   double SpeedOf(const DemiMachine::State& state) const { return std::max(machine_.speed * state.speed, 0.0); }
 
+  // Copies the state's duration and speed to a clip or blend `node`, unless they are the defaults.
   void SetDurationAndSpeed(const DemiMachine::State& state, OrderedJson& node) const {
     if (state.duration > 0) node["duration"] = state.duration;
     if (SpeedOf(state) != 1) node["speed"] = SpeedOf(state);
@@ -259,6 +261,7 @@ class Converter {
     return {{is_2d ? "blend_2d" : "blend_1d", std::move(blend)}};
   }
 
+  // Returns a state's entry in the graph, with its pose and its timed events.
   OrderedJson StateJson(const std::string& name, const DemiMachine::State& state) const {
     // DemiEngine's scripts can play any state, so each is external.
     OrderedJson text = {{"pose", PoseNode(name)}, {"external", true}};
@@ -275,6 +278,7 @@ class Converter {
     return text;
   }
 
+  // Converts `transition`, and appends it to the JSON list `all`.
   void AddTransition(const DemiMachine::Transition& transition, OrderedJson& all) const {
     const auto& [source, from, to, condition, parameter, threshold, fade] = transition;
     OrderedJson text = {{"from", from.empty() ? "*" : state_names_.at(from)}, {"to", state_names_.at(to)}};
@@ -304,6 +308,7 @@ class Converter {
     all.push_back(std::move(text));
   }
 
+  // Returns the body of the graph's `machine` node, with all its states and transitions.
   OrderedJson MachineNode() const {
     OrderedJson text = {{"initial", state_names_.at(machine_.initial)}};
     for (const auto& [name, state] : machine_.states) text["states"][state_names_.at(name)] = StateJson(name, state);
@@ -311,6 +316,7 @@ class Converter {
     return text;
   }
 
+  // Returns a layer's entry in the graph, and adds the layer's mask to `masks_`.
   OrderedJson LayerJson(const std::string& name, const DemiMachine::Layer& layer) {
     OrderedJson text = {{"name", name}, {"pose", PoseNode(layer.state)}, {"weight", layer.weight}};
     if (!machine_.states.at(layer.state).markers.empty())
@@ -346,18 +352,18 @@ class Converter {
   const Model* model_;
   Diagnostics& diagnostics_;
 
-  // These map DemiEngine's names to Posecast's: a state to its name and to its clip, and a parameter to its name as a
-  // number or bool and as a trigger.
-  std::map<std::string, std::string> state_names_;
-  std::map<std::string, std::string> clip_of_;
-  std::map<std::string, std::string> value_names_;
-  std::map<std::string, std::string> trigger_names_;
-  // The names that a parameter cannot take.
+  // These four are keyed by DemiEngine's names.
+  std::map<std::string, std::string> state_names_;    // Each state's name in the graph.
+  std::map<std::string, std::string> clip_of_;        // The clip that each state plays.
+  std::map<std::string, std::string> value_names_;    // Each number or bool parameter's name in the graph.
+  std::map<std::string, std::string> trigger_names_;  // Each trigger's name in the graph.
+  // The names that are taken: the expressions' reserved words, and the parameters declared so far.
   std::set<std::string> identifiers_ = {"true", "false", "finished", "progress", "state_time"};
   // Maps each state whose clip is a single frame to that clip, and each state whose clip the model lacks to an empty
   // name.
   std::map<std::string, std::string> still_states_;
 
+  // The graph's "parameters", and the rig's "clips" and "masks", as built so far.
   OrderedJson parameters_ = OrderedJson::object();
   OrderedJson clips_;
   OrderedJson masks_;

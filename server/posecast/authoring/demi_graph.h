@@ -9,8 +9,9 @@
 
 namespace posecast::authoring {
 
-// Returns a graph and a rig for each DemiEngine state machine in the file, as files of `folder`. If `model` is empty,
-// the clips are only names with durations. Whatever cannot be converted gets a warning. Returns nothing after errors.
+// Returns a graph and a rig for each DemiEngine state machine in the file, as files to be written to `folder`. If
+// `model` is empty, the clips are only names with durations. Whatever cannot be converted gets a warning. Returns
+// nothing after errors.
 std::optional<GeneratedFiles> ConvertDemi(const std::filesystem::path& file, const std::filesystem::path& model,
                                           const std::filesystem::path& folder, Diagnostics& diagnostics);
 

@@ -13,14 +13,14 @@
 namespace posecast::authoring {
 namespace {
 
-// Returns the object's member of that name, or a JSON null if it has none.
+// Returns the object's member called `key`, or a JSON null if it has none.
 const Json& MemberOf(const Json& object, std::string_view key) {
   static const Json none;
   const auto found = std::ranges::find(object.parts, key, &Json::key);
   return found != object.parts.end() ? *found : none;
 }
 
-// Returns the value as a number, or `fallback` if it is null or is in error.
+// Returns the value as a number, or `fallback` if it is null. An invalid value is reported, and also gives `fallback`.
 double NumberIn(const Json& json, double fallback, Diagnostics& diagnostics) {
   if (json.type == Json::Type::kNull) return fallback;
   const std::optional<double> number = ParseNumber(json.text);
@@ -29,7 +29,7 @@ double NumberIn(const Json& json, double fallback, Diagnostics& diagnostics) {
   return fallback;
 }
 
-// Reads the members of a JSON object by name and type. Its destructor warns of each member that nobody asked for.
+// Reads the members of a JSON object by name and type. Its destructor warns of each member that was never read.
 class ObjectReader {
  public:
   ObjectReader(const Json& object, Diagnostics& diagnostics) : object_(object), diagnostics_(diagnostics) {
@@ -44,6 +44,7 @@ class ObjectReader {
     }
   }
 
+  // Returns the member `key`, or a JSON null, and marks it as read. The typed getters below also report a wrong type.
   const Json& Get(const std::string& key) { return MemberOf(object_, *asked_.insert(key).first); }
   double Number(const std::string& key, double fallback = 0) { return NumberIn(Get(key), fallback, diagnostics_); }
   std::string Text(const std::string& key) { return GetOfType(key, Json::Type::kString, "text in double quotes").text; }
@@ -62,7 +63,7 @@ class ObjectReader {
   }
 
  private:
-  // Returns the member if it has that type, and otherwise a JSON null. `wanted` describes the type, for the error.
+  // Returns the member if it is of `type`, and otherwise a JSON null. `wanted` describes the type, for the error.
   const Json& GetOfType(const std::string& key, Json::Type type, std::string_view wanted) {
     static const Json none;
     const Json& member = Get(key);
@@ -76,7 +77,7 @@ class ObjectReader {
 
   const Json& object_;
   Diagnostics& diagnostics_;
-  std::set<std::string> asked_;
+  std::set<std::string> asked_;  // The keys that have been read.
 };
 
 // Reads the JSON of one state machine.
@@ -116,6 +117,7 @@ class MachineReader {
     return false;
   }
 
+  // Reads a position that is written as [x, y, z], as [x, y], or as an object with those keys.
   glm::dvec3 ReadPosition(const Json& json) const {
     if (json.type < Json::Type::kArray || json.parts.size() < 2 || json.parts.size() > 3)
       diagnostics_.Error(json.source, "a position is [x, y, z] or [x, y]");
@@ -144,6 +146,8 @@ class MachineReader {
     return state;
   }
 
+  // ReadTransition, ReadSpace (a blend space) and ReadLayer each add one item to `machine_`, or warn and skip it if it
+  // is invalid.
   void ReadTransition(const Json& json) {
     constexpr std::string_view kLeftOut = "this transition is left out";
     ObjectReader members(json, diagnostics_);

@@ -20,6 +20,7 @@ struct DemiMachine {
     std::string name;
   };
 
+  // One state of the machine, which plays a model's clip or a sprite's.
   struct State {
     Source source;
     std::string clip;
@@ -31,14 +32,15 @@ struct DemiMachine {
     std::vector<glm::dvec3> root_track;  // The root's positions, evenly spaced over the state's time.
   };
 
+  // A transition that is taken when `condition` holds for `parameter`.
   struct Transition {
     Source source;
     std::string from;  // The source state, or empty for any state.
     std::string to;
     std::string condition;  // "trigger", "true", "false", "greater", "less", "finished", "always" or empty.
     std::string parameter;
-    double threshold = 0;
-    double fade = 0;  // The fade's length, in seconds.
+    double threshold = 0;  // What "greater" and "less" compare the parameter with.
+    double fade = 0;       // The fade's length, in seconds.
   };
 
   // A point of a blend space, which plays the clip of `state`.
@@ -83,9 +85,9 @@ struct DemiMachine {
   std::map<std::string, Default> defaults;
 };
 
-// Returns the machine that is the whole file, or the machines of the entities of a scene or a prefab. Every state that
-// a returned machine names exists: a part that names a missing state is left out with a warning, and so is any unknown
-// member.
+// Returns the state machines in `file`, which may be a single machine, or a scene or prefab whose entities have
+// machines. Every state that a returned machine names exists: a part that names a missing state is left out with a
+// warning, and so is any unknown member.
 std::vector<DemiMachine> ReadDemiMachines(const Json& file, Diagnostics& diagnostics);
 
 }  // namespace posecast::authoring

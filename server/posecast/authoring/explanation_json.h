@@ -7,7 +7,7 @@
 
 namespace posecast {
 
-// Returns a parameter's value as a script would write it.
+// Returns a parameter's value as JSON, in the form that a `posecast simulate` script uses.
 nlohmann::ordered_json ValueJson(const Value& value);
 
 // Returns the members that `simulate --explain` adds to a tick: weights, transitions, machines, windows and curves.

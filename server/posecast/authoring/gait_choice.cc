@@ -13,7 +13,7 @@
 namespace posecast::authoring {
 namespace {
 
-// Cosines of the angle between two directions over the ground.
+// Thresholds for whether a clip travels forwards, as cosines of the horizontal angle off that direction.
 constexpr float kStraightAhead = 0.9f;  // 25 degrees.
 constexpr float kRoughlyAhead = 0.5f;   // 60 degrees.
 
@@ -40,6 +40,7 @@ class GaitChooser {
     if (side_sign_ == 0) side_sign_ = posture_->AtRest().leftwards.x < 0 ? -1 : 1;
   }
 
+  // Chooses the idle, the walk, the run and the sprint.
   Gaits Run() const {
     GaitPlans gaits = ChooseGaits(false);
     // If one gait moves the character, so should the others.
@@ -56,15 +57,15 @@ class GaitChooser {
 
   static constexpr glm::vec3 kUp{0, 1, 0};
 
-  // Returns a filter for the clips whose names have one of these words.
+  // Returns a filter for the clips whose names have a word from `stems`.
   static Filter Named(std::initializer_list<std::string_view> stems) {
     return [words = std::vector(stems)](const ClipPlan& plan) {
       return std::ranges::any_of(words, [&](std::string_view stem) { return NameHasWord(plan.clip->name, {stem}); });
     };
   }
 
-  // Returns the cosine of the angle between the way that the clip goes and the way that the body faces in it, or 1 if
-  // the clip goes nowhere.
+  // Returns the cosine of the angle between the clip's direction of travel and the body's facing, or 1 if the clip does
+  // not travel.
   float AlignmentOf(const ClipPlan& plan) const {
     if (plan.direction == glm::vec3(0.0f)) return 1;
     const std::optional<Stance> stance = posture_ ? posture_->StanceIn(*plan.clip) : std::nullopt;
@@ -73,14 +74,15 @@ class GaitChooser {
     return glm::length(facing) > 0.5f ? glm::dot(plan.direction, glm::normalize(facing)) : 1;
   }
 
+  // Returns whether the body stands less than three quarters as tall in the clip as at rest.
   bool Crouches(const ClipPlan& plan) const {
     if (!posture_) return false;
     const std::optional<Stance> stance = posture_->StanceIn(*plan.clip);
     return stance && stance->up.y < 0.75f * glm::length(posture_->AtRest().up);
   }
 
-  // Returns the clip that passes `fits`, goes straight ahead, and has the fewest other words in its name; or null. With
-  // `prefers_travel`, root motion breaks ties.
+  // Returns the most ordinary forward clip that passes `fits`, or null. It prefers clips that go straight ahead, and
+  // then those with the fewest words in their names. With `prefers_travel`, root motion breaks ties.
   const ClipPlan* FindPlainest(const Filter& fits, bool prefers_travel) const {
     const ClipPlan* best = nullptr;
     std::tuple<bool, bool, size_t, bool, bool, bool, size_t> least_oddness;
@@ -100,7 +102,8 @@ class GaitChooser {
     return best;
   }
 
-  // Chooses the walk, the run and the sprint by name; or if no name tells, by how the clips move.
+  // Chooses the walk, the run and the sprint by name; or if no name matches, by how the clips move. `prefers_travel` is
+  // as for FindPlainest.
   GaitPlans ChooseGaits(bool prefers_travel) const {
     const GaitPlans named = {FindPlainest(Named({"walk"}), prefers_travel),
                              FindPlainest(Named({"run", "jog"}), prefers_travel),
@@ -116,7 +119,7 @@ class GaitChooser {
     return {by_motion(false), by_motion(true), nullptr};
   }
 
-  // Whether the body only sways in the clip, and stands about as tall as it does in the gait.
+  // Returns whether the clip of `plan` looks like an idle: the body only sways, and stands about as tall as in `gait`.
   bool StandsStill(const ClipPlan& plan, const ClipPlan& gait) const {
     if (!posture_) return false;
     const RigClip& clip = *plan.clip;
@@ -138,7 +141,8 @@ class GaitChooser {
     return true;
   }
 
-  // Chooses the idle by name, or else a clip that stands still beside `gait`. Returns null if there is none.
+  // Chooses the idle by name, or else a clip that passes StandsStill for `gait`, which may be null. Returns null if
+  // there is none.
   const RigClip* ChooseIdle(const ClipPlan* gait) const {
     const ClipPlan* idle = FindPlainest(Named({"idle"}), false);
     if (idle == nullptr) idle = FindPlainest(Named({"stand", "survey"}), false);
@@ -150,7 +154,7 @@ class GaitChooser {
   const Rig& rig_;
   std::span<const ClipPlan> plans_;
   std::optional<Posture> posture_;
-  float side_sign_ = 1;  // The result of Posture::SideSign, but never 0.
+  float side_sign_ = 1;  // 1 if joints named "left" are on the character's own left, else -1. See Posture::SideSign.
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Chooses the clips that the starter graph blends by speed, from how they move and what they are called.
+// Chooses the idle and the *gaits* (walk, run and sprint clips) that the graph from `posecast init` blends by speed. It
+// goes by the clips' motion and names.
 #pragma once
 
 #include <span>

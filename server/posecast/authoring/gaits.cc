@@ -11,15 +11,16 @@ namespace posecast::authoring {
 namespace {
 
 constexpr double kSamplesPerSecond = 60;
-constexpr double kLongestSeconds = 60;
-// The heights below which a foot is surely or perhaps down, as shares of how far it rises.
+constexpr double kLongestSeconds = 60;  // Longer clips are not measured.
+// The heights below which a foot is surely or perhaps on the ground, as fractions of its highest lift.
 constexpr float kSurelyDown = 0.2f;
 constexpr float kPerhapsDown = 0.6f;
-constexpr size_t kNoiseRatio = 4;  // A contact, or a gap in one, is noise if the longest is so many times as long.
-constexpr size_t kFewestSamples = 12;
+constexpr size_t kNoiseRatio = 4;  // A contact, or a gap in one, is noise if the longest is this many times as long.
+constexpr size_t kFewestSamples = 12;  // Clips with fewer samples are too short to measure.
 
 // The movement of one foot, at evenly spaced samples of a clip.
 struct FootPath {
+  // Returns whether the foot's height at `sample` is at most `share` of its highest lift.
   bool IsLow(size_t sample, float share) const { return heights[sample] <= share * highest; }
 
   // Takes the other path's samples wherever those are lower.
@@ -34,7 +35,7 @@ struct FootPath {
 
   std::vector<float> heights;         // The heights above the foot's lowest point.
   std::vector<glm::vec2> velocities;  // The velocities over the ground, relative to the hips.
-  float highest = 0;
+  float highest = 0;                  // The greatest of `heights`.
 };
 
 // Returns the start and the length of each run of `value`. A run may wrap round the end of the loop.
@@ -49,7 +50,7 @@ std::vector<std::pair<size_t, size_t>> RunsOf(bool value, const std::vector<bool
   return runs;
 }
 
-// Flips each run of `value` that is so brief, beside the longest, that it is noise.
+// Removes noise from `samples`, by inverting each run of `value` that is much shorter than the longest such run.
 void FlipBriefRuns(bool value, std::vector<bool>& samples) {
   const auto runs = RunsOf(value, samples);
   size_t longest = 0;
@@ -77,8 +78,8 @@ void AddFootfalls(const FootPath& foot, const glm::vec2& ground, bool is_left, d
   }
 }
 
-// Estimates the ground's velocity from those of the planted feet. A foot that is landing or leaving is low too, but
-// slower, so this picks one of the faster ones.
+// Estimates the ground's velocity relative to the hips, from the velocities of `planted` feet. A foot that is landing
+// or lifting is low too, but slower, so this picks one of the faster samples.
 glm::vec2 GroundVelocity(std::vector<glm::vec2> planted) {
   const glm::vec2 sum = std::accumulate(planted.begin(), planted.end(), glm::vec2(0.0f));
   std::ranges::sort(planted, {}, [&](const glm::vec2& each) { return glm::dot(each, sum); });

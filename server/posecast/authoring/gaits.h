@@ -1,4 +1,4 @@
-// Finds a rig's gaits, and measures how the feet fall in a clip.
+// Finds a rig's *gaits*, the clips in which it walks or runs, and measures a clip's footfalls.
 #pragma once
 
 #include <vector>
@@ -11,6 +11,7 @@ namespace posecast::authoring {
 // A rig's clips for standing still, and for moving straight ahead at each pace. Each points into the rig, or is null if
 // the rig has no such clip.
 struct Gaits {
+  // Chooses the clips from those of `rig`, by their names and motion.
   static Gaits Of(const Rig& rig);
 
   const RigClip* idle = nullptr;
@@ -26,7 +27,7 @@ bool PoseChanges(const Skeleton& skeleton, const RigClip& clip);
 struct Footfall {
   bool is_left = true;
   double time = 0;
-  double end = 0;  // If this is before `time`, it lies in the next loop.
+  double end = 0;  // If this is before `time`, the contact wraps round the end of the loop.
 };
 
 // How a clip walks or runs: when each foot is on the ground, and the speed and direction of travel that this implies.
@@ -37,7 +38,7 @@ struct Stride {
   // The contacts, left and right in turn, starting with a left one. The list is empty if the feet do not take turns.
   std::vector<Footfall> footfalls;
   double speed = 0;           // The metres a second at which the ground passes under the hips.
-  glm::vec3 direction{0.0f};  // The way that the feet push the body, in model space. Zero if they do not.
+  glm::vec3 direction{0.0f};  // The direction in which the feet push the body, in model space. Zero if they do not.
 };
 
 }  // namespace posecast::authoring

@@ -14,12 +14,13 @@ namespace posecast::authoring {
 // The text of each generated file, by the file's name.
 using GeneratedFiles = std::map<std::string, std::string>;
 
-// Writes all the files into `folder`, or none of them. It fails rather than write over a file.
+// Writes all the files into `folder`, or none of them. It fails rather than overwrite a file.
 absl::Status WriteGeneratedFiles(const GeneratedFiles& files, const std::filesystem::path& folder);
 
-// Returns the path by which a file in `folder` names `file`.
+// Returns the path of `file` relative to `folder`, with forward slashes.
 std::string RelativePath(const std::filesystem::path& folder, const std::filesystem::path& file);
-// Returns a name that suits both a file and a graph: at most 100 characters, with '_' for each one that is not allowed.
+// Sanitizes `name` so that it is valid for both a file and a graph: at most 100 characters, with '_' for each one that
+// is not allowed.
 std::string SafeFileName(std::string name);
 // Returns the text as a JSON string, with its quotes.
 std::string JsonString(std::string_view text);

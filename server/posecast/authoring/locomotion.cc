@@ -13,13 +13,13 @@
 namespace posecast::authoring {
 namespace {
 
-// How far a root must travel for a clip to have root motion, as shares of a leg's length. Hips that fall or lean, and
-// stay over the feet, go nowhere.
+// How far the root joint must travel for a clip to have root motion, in leg lengths: in a gait, in any other clip, and
+// in any other clip if the root is the hips. The last is largest, since hips can fall or lean without going anywhere.
 constexpr double kLeastTravelOfGait = 0.2;
 constexpr double kLeastTravelOfRoot = 0.5;
 constexpr double kLeastTravelOfHips = 1;
 
-// A gait that the starter graph plays is turned if it heads this many degrees from +Z.
+// A gait that the starter graph plays is rotated to +Z if it travels at least this many degrees off that axis.
 constexpr double kLeastHeadingToFix = 10;
 
 // Fills in a Locomotion, one stage after another.
@@ -37,6 +37,7 @@ class LocomotionPlanner {
     leg_length_ = leg > extent / 10 ? leg : extent / 3;
   }
 
+  // Runs all the stages, and returns the plan. Call it only once.
   Locomotion Run() {
     for (const RigClip& clip : rig_.clips) plan_.clips.push_back(PlanSteps(clip));
     ChooseRoot();
@@ -52,6 +53,7 @@ class LocomotionPlanner {
   }
 
  private:
+  // Returns the distance between joints `a` and `b` in the rest pose.
   double Distance(int a, int b) const { return glm::distance(rest_[a][3], rest_[b][3]); }
   ClipPlan& PlanOf(const RigClip& clip) { return plan_.clips[&clip - rig_.clips.data()]; }
 
@@ -61,10 +63,12 @@ class LocomotionPlanner {
         ModelPoseAt(skeleton_, *clip.keys, clip.duration())[joint][3] - ModelPoseAt(skeleton_, *clip.keys, 0)[joint][3];
     return {travel.x, 0, travel.z};
   }
+  // Returns the length of DisplacementOf.
   double TravelOf(int joint, const RigClip& clip) const { return glm::length(DisplacementOf(joint, clip)); }
 
-  // Chooses the root joint: the highest joint that travels on the way down to the hips, or else the hips. A joint that
-  // stays still while a gait moves the hips cannot be the root, since the hips would snap back to it in every cycle.
+  // Chooses the root joint: the first joint that travels, along the chain from the top of the hierarchy to the hips, or
+  // else the hips. A joint that stays still while a gait moves the hips cannot be the root, since the hips would snap
+  // back to it in every cycle.
   void ChooseRoot() {
     const int top = MainRoot(skeleton_);
     std::vector<int> chain;
@@ -96,7 +100,7 @@ class LocomotionPlanner {
     plan_.is_root_in_body = position.y - lowest > 0.4 * leg_length_;
   }
 
-  // Starts a clip's plan from its steps: whether it is a gait, and its footfalls.
+  // Starts a clip's plan by measuring its footsteps: whether it is a gait, and its footfalls.
   ClipPlan PlanSteps(const RigClip& clip) const {
     Stride stride = Stride::Of(skeleton_, parts_, clip);
     ClipPlan plan{.clip = &clip, .speed = stride.speed};
@@ -150,7 +154,7 @@ class LocomotionPlanner {
   const Rig& rig_;
   const Skeleton& skeleton_;
   const BodyParts& parts_;
-  std::vector<glm::mat4> rest_;
+  std::vector<glm::mat4> rest_;  // Each joint's model-space matrix in the rest pose.
   std::optional<Posture> posture_;
   double leg_length_ = 0;
   Locomotion plan_;

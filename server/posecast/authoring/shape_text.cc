@@ -9,7 +9,7 @@
 namespace posecast::authoring {
 namespace {
 
-// Writes [x, y, z]. A number that is tiny beside `size` is rounding noise, and becomes 0.
+// Formats `vector` as [x, y, z]. A number that is tiny relative to `size` is rounding noise, and becomes 0.
 std::string VectorText(const glm::vec3& vector, float size) {
   const auto tidy = [&](float number) { return std::abs(number) < 1e-3f * size ? 0 : number; };
   return fmt::format("[{:.4g}, {:.4g}, {:.4g}]", tidy(vector.x), tidy(vector.y), tidy(vector.z));

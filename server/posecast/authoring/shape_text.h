@@ -1,4 +1,4 @@
-// Writes sockets and hitboxes as a rig file has them, in metres. `init` writes these, and `inspect` shows them.
+// Formats sockets and hitboxes as the JSON of a rig file, in metres. `init` writes these, and `inspect` shows them.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace posecast::authoring {
 
-// Each returns one member of a JSON object. `unit` is the scale of the socket's or the hitbox's joint.
+// These return the text `"name": { ... }` for a socket or a hitbox. `unit` converts from its joint's space to metres.
 std::string SocketText(const Skeleton& skeleton, const Socket& socket, const JointScale& unit);
 std::string HitboxText(const Skeleton& skeleton, const Hitbox& hitbox, const JointScale& unit);
 

@@ -22,7 +22,7 @@
 namespace posecast::authoring {
 namespace {
 
-constexpr size_t kMaxActions = 4096;
+constexpr size_t kMaxActions = 4096;  // The most clips that the starter graph offers to play once.
 
 // Writes a JSON list or object with a member on each line. `brackets` is "[]" or "{}", and `depth` is the nesting.
 std::string JsonBlock(std::string_view brackets, std::span<const std::string> members, int depth) {
@@ -44,7 +44,7 @@ class StarterWriter {
         name_(std::move(name)),
         parts_(BodyParts::Of(rig.skeleton())),
         plan_(Locomotion::Of(rig, parts_)) {
-    // A take that has neither a name nor movement is one that an exporter left behind.
+    // A clip with an exporter's default name and no motion is a leftover of the export, so it is skipped.
     for (const RigClip& clip : rig.clips) {
       if (!IsDefaultTakeName(clip.name) || &clip == plan_.idle || PoseChanges(rig.skeleton(), clip))
         actions_.push_back(&clip);
@@ -53,6 +53,7 @@ class StarterWriter {
     actions_.resize(std::min(actions_.size(), kMaxActions));
   }
 
+  // Returns the text of NAME.rig.json, with comments for the user.
   std::string RigText() const {
     std::string text = fmt::format(
         R"(// What the model cannot say for itself. Much of this is a guess: `posecast demo {0}.graph.json` shows it.
@@ -102,6 +103,7 @@ class StarterWriter {
                               JsonBlock("{}", clips, 1), JsonBlock("{}", hitboxes, 1));
   }
 
+  // Returns the text of NAME.graph.json.
   std::string GraphText() const {
     std::vector<std::string> parameters;
     if (!plan_.gaits.empty()) {
@@ -131,6 +133,7 @@ class StarterWriter {
         rig_.clips.empty() ? R"({ "rest": {} } // The model has no clips.)" : MachineText());
   }
 
+  // Returns the text of NAME.script.json, which makes the character move and then play one clip.
   std::string ScriptText() const {
     std::vector<std::string> commands;
     if (!plan_.gaits.empty())
@@ -149,8 +152,10 @@ class StarterWriter {
   }
 
  private:
+  // Returns the joint's name as a JSON string.
   std::string JointText(int joint) const { return JsonString(rig_.skeleton()[joint].name); }
 
+  // Returns the rig file's "animations" member, or a commented-out example if there are no clip files.
   std::string AnimationsText() const {
     if (settings_.animations().empty()) return R"(// "animations": ["anims/*.fbx"])";
     std::vector<std::string> paths(settings_.animations_size());
@@ -193,9 +198,9 @@ class StarterWriter {
     return fmt::to_string(fmt::join(members, ", "));
   }
 
-  // Returns the pose of the "move" state. The gaits keep in step, at the pace that covers `speed`. The idle stays out
-  // of their sync, where its length would slow them, so below the slowest gait the steps get shorter at that gait's own
-  // rhythm.
+  // Returns the pose node of the "move" state, which blends the idle and the gaits (walk and run clips) by `speed`. The
+  // gaits are synchronized, and play at the rate that matches `speed`. The idle is not synchronized, since its length
+  // would slow them. So below the slowest gait, the steps get shorter but keep that gait's rhythm.
   std::string MoveText() const {
     POSECAST_ASSERT(!plan_.gaits.empty() || plan_.idle != nullptr);
     if (plan_.gaits.empty()) return JsonString(plan_.idle->name);
@@ -245,8 +250,8 @@ class StarterWriter {
   std::vector<const RigClip*> actions_;  // The clips that the graph can play once.
 };
 
-// Adds the files' clips to the model, and lists the files in `settings`. Their warnings are left to whoever loads the
-// finished rig, where they have a line. Returns the origin of each of the model's clips.
+// Adds the files' clips to the model, and lists the files in `settings`. Only errors are reported: warnings will come
+// with line numbers when the finished rig is loaded. Returns the origin of each of the model's clips.
 std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> files, Model& model, v1::Rig& settings,
                                      Diagnostics& diagnostics) {
   // List the model itself too, so that its take is named after its file, as the other files' takes are.

@@ -10,8 +10,8 @@
 
 namespace posecast::authoring {
 
-// Returns a commented rig and graph for the model, and a script that tries them, as files of `folder`. The `clip_files`
-// become the rig's `animations`. Returns nothing after errors.
+// Returns a commented rig and graph for the model, and a `posecast simulate` script that exercises them, as files to be
+// written to `folder`. The `clip_files` become the rig's `animations`. Returns nothing after errors.
 std::optional<GeneratedFiles> GenerateStarter(const std::filesystem::path& model,
                                               std::span<const std::filesystem::path> clip_files,
                                               const std::filesystem::path& folder, Diagnostics& diagnostics);

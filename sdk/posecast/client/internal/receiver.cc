@@ -14,12 +14,13 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
+// The wait before reconnecting starts at kFirstBackoff, and doubles after each failure up to kLongestBackoff.
 constexpr Seconds kFirstBackoff{0.05};
 constexpr Seconds kLongestBackoff{2};
-// Frames are acknowledged as they are decoded until this many seconds of them wait for the caller, so that a hitch
-// drops none.
+// Frames are acknowledged as soon as they are decoded, so that a hitch in the caller drops none. That stops once this
+// many seconds of frames are queued.
 constexpr double kMostWaitingSeconds = 1;
-constexpr size_t kMostDownloadBytes = size_t{1} << 31;
+constexpr size_t kMostDownloadBytes = size_t{1} << 31;  // The limit on the total size of one Download.
 
 }  // namespace
 
@@ -60,9 +61,9 @@ void Receiver::Run() {
       backoff = kFirstBackoff;
     }
     // A server that has just started again may not have been given its world yet. Any other error, such as a recipe
-    // version that is too old, would only come again.
+    // version that is too old, would only recur.
     const bool is_transient = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !was_connected);
-    // The random part spreads out the clients of a server that they all lost at once.
+    // The jitter keeps clients that lost the same server from all reconnecting at once.
     const Deadline next = Clock::now() + backoff * std::uniform_real_distribution(0.5, 1.0)(random);
     if (!resume_ || !is_transient || next > give_up_at ||
         changed_.wait_until(lock, next, [this] { return is_stopping_; })) {

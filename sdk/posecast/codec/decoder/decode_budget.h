@@ -13,7 +13,7 @@ class DecodeBudget {
  public:
   static constexpr size_t kBytes = size_t{512} << 20;
 
-  // Adds to the count, and fails once that is past kBytes.
+  // Charges `bytes` to the budget. Fails once the total exceeds kBytes.
   absl::Status Spend(size_t bytes) {
     spent_ += bytes;
     return spent_ <= kBytes ? absl::OkStatus() : absl::DataLossError("a frame would take more than 512 MiB to decode");

@@ -12,11 +12,12 @@
 namespace posecast {
 namespace {
 
-// Below these limits, ticks and times are exact as doubles.
+// The largest tick, and the most ticks between frames, that are accepted. Within these limits, ticks and times are
+// exact as doubles.
 constexpr uint64_t kLastTick = uint64_t{1} << 48;
 constexpr uint32_t kLongestInterval = 1000;
 
-// Converts one character of the plain encoding.
+// Decodes one character of a frame in the plain (uncompressed) encoding.
 absl::StatusOr<CharacterFrame> ReadPlainCharacter(const v1::CharacterFrame& message, uint64_t tick,
                                                   const wire::ReceivedDictionary& dictionary) {
   const auto facts = std::make_shared<Facts>();
@@ -47,7 +48,7 @@ struct FrameDecoder::State {
 
   wire::ReceivedDictionary dictionary;
   wire::PackedDecoder packed{dictionary};
-  v1::Opening opening;
+  v1::Opening opening;  // The world's id, tick rate and frame interval, as last announced.
   bool has_failed = false;
 };
 

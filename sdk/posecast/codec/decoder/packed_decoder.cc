@@ -12,21 +12,22 @@ namespace {
 
 // The most updates of one character that a frame may have. A server sends a key instead of more than a few.
 constexpr uint64_t kMostUpdates = 64;
-constexpr size_t kFactsCacheSize = 1024;
+constexpr size_t kFactsCacheSize = 1024;      // The cache of facts is emptied when it reaches this many entries.
 constexpr size_t kLargestCachedFacts = 2048;  // Facts that take more bytes than this are not cached.
 
+// Returns the error for a truncated or malformed frame.
 absl::Status Garbled() { return absl::DataLossError("a frame is cut short or garbled"); }
 
 // Prefetches the frame, and the shared_ptr's reference counts that lie just before it.
 void PrefetchFrame(const CharacterFrame* frame) { PrefetchLines<3>(frame, -2 * sizeof(void*)); }
 void PrefetchPose(const CharacterFrame& frame) { Prefetch<4, Transform>(frame.pose, 2 * TripleChannels::kGroup); }
 
-// Returns whether nobody else holds the frame, so that it may be written over.
+// Returns whether nobody else holds the frame, so that it may be reused.
 bool IsFree(const std::shared_ptr<CharacterFrame>& frame) {
   if (frame.use_count() != 1) return false;
   // Whatever the thread that released the frame did with it must happen before this thread writes to it.
 #ifdef _GLIBCXX_TSAN
-  // TSan sees no fence. Letting go of a copy gives the same order, more slowly.
+  // TSan sees no fence. Releasing a copy gives the same memory ordering, more slowly.
   std::shared_ptr<CharacterFrame>(frame).reset();
 #else
   std::atomic_thread_fence(std::memory_order_acquire);

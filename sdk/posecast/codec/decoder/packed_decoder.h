@@ -27,37 +27,37 @@ class PackedDecoder {
   struct CharacterState {
     CharacterId id;
     std::shared_ptr<const RigInfo> rig;
-    std::unique_ptr<CharacterCodec> codec;  // The codec, or null until the character's first key.
-    ReceivedDictionary::DecodedFacts decoded;
-    uint64_t facts_version = 0;  // The codec's facts version that `decoded` was made from.
-    // The character's last few frames, oldest first. One that nobody else holds any more is written over.
+    std::unique_ptr<CharacterCodec> codec;     // The codec, or null until the character's first key.
+    ReceivedDictionary::DecodedFacts decoded;  // The codec's facts, with their terms looked up.
+    uint64_t facts_version = 0;                // The codec's facts version that `decoded` was made from.
+    // The character's last few frames, oldest first. A frame is reused once nobody else holds it.
     std::vector<std::shared_ptr<CharacterFrame>> frames;
   };
 
   // Reads who has left the view and who has entered it, and updates `view_`.
   void ChangeView(BitReader& bits);
-  // Reads the key or the updates that the character's entry announces.
+  // Reads the character's key or updates. `entry` is a value of the enum Entry, and says which of them the frame has.
   absl::Status ReadEntry(uint64_t entry, CharacterState& character, BitReader& bits);
   // Returns a frame to fill in, which becomes the character's newest. It reuses a free one if it can.
   CharacterFrame& NextFrame(CharacterState& character);
   // Moves the character's frames to `spares_`.
   void RecycleFrames(CharacterState& character);
-  // Prefetches the characters that come a little after this index of `view_`.
+  // Prefetches the characters that come shortly after `view_[index]`.
   void PrefetchAfter(size_t index) const;
-  // Asks the dictionary what the facts say, unless `facts_cache_` has the answer.
+  // Decodes `facts` with the dictionary, or returns the result from `facts_cache_`.
   absl::StatusOr<ReceivedDictionary::DecodedFacts> DecodeFacts(std::span<const Fact> facts, const Skeleton& skeleton);
   // Fills in the character's next frame from its codec. A recipe's pose is left for RunRecipes.
   absl::Status MakeFrame(uint64_t tick, CharacterState& character);
-  // Checks the characters' recipes, and writes their poses into their newest frames.
+  // Validates and runs the recipe of each character in `waiting`, and writes the pose into its newest frame.
   absl::Status RunRecipes(std::span<CharacterState* const> waiting);
 
   const ReceivedDictionary& dictionary_;
   std::vector<CharacterState> view_;                    // The characters in view, sorted by id.
-  std::deque<std::shared_ptr<CharacterFrame>> spares_;  // Frames of characters that have left, or changed tier.
-  // Caches the lists of facts that have no data, such as states, which many characters have in turn. The key is the
-  // rig's number of joints, followed by the terms.
+  std::deque<std::shared_ptr<CharacterFrame>> spares_;  // Reusable frames of characters that left or changed tier.
+  // Caches decoded lists of facts that carry no data, such as states, since many characters share the same list. The
+  // key is the rig's number of joints, followed by the terms.
   std::map<std::vector<uint32_t>, ReceivedDictionary::DecodedFacts> facts_cache_;
-  std::vector<uint32_t> cache_key_;
+  std::vector<uint32_t> cache_key_;  // Scratch space for a key of `facts_cache_`.
   PoseBatch batch_;
   DecodeBudget budget_;  // The memory that the frame being decoded has taken.
 };

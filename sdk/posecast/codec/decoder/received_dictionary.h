@@ -1,5 +1,5 @@
-// The client's copy of the dictionary that a stream builds up. A *term* is a number by which packed frames name
-// something, such as a state, an event or a coding.
+// The client's copy of the dictionary that a stream builds up. A *term* is an entry in it, such as a state, an event or
+// a Coding, which packed frames refer to by id.
 #pragma once
 
 #include <map>
@@ -22,7 +22,7 @@ namespace posecast::wire {
 // decoder's thread.
 class ReceivedDictionary {
  public:
-  // A `coding` term, with the rig that it is for.
+  // A `coding` term, which says how poses are quantized, with the rig that it is for.
   struct RigCoding {
     std::shared_ptr<const RigInfo> rig;
     Coding coding;
@@ -36,14 +36,15 @@ class ReceivedDictionary {
 
   explicit ReceivedDictionary(ClipSource clips) : clip_source_(std::move(clips)) {}
 
-  // Adds the rigs and terms that the frame defines. For a library it fetches the clips that it lacks, which may block.
+  // Adds the rigs and terms that the frame defines. For a library term it fetches any missing clips, which may block.
   absl::Status AddDefinitions(const v1::Frame& message);
 
-  // These fail if the stream has not defined such a thing. What they point to lives as long as the dictionary.
+  // These look up a rig or a term by id, and fail if the stream has not defined it. The results live as long as the
+  // dictionary.
   absl::StatusOr<std::shared_ptr<const RigInfo>> FindRig(uint64_t id) const;
   absl::StatusOr<const RigCoding*> FindCoding(uint64_t term) const { return Find<RigCoding>(term); }
   absl::StatusOr<const Event*> FindEvent(uint64_t term) const { return Find<Event>(term); }
-  // Looks up the facts of a character that has this skeleton, and charges their memory to `budget`.
+  // Decodes a character's `facts` by looking up their terms, and charges the result's memory to `budget`.
   absl::StatusOr<DecodedFacts> DecodeFacts(std::span<const Fact> facts, const Skeleton& skeleton,
                                            DecodeBudget& budget) const;
 
@@ -64,6 +65,7 @@ class ReceivedDictionary {
 
   using Term = std::variant<RigCoding, RigLibrary, ActiveState, Event, Name>;
 
+  // Returns the term with id `term`. Fails if it is undefined, or is not a `Type`.
   template <typename Type>
   absl::StatusOr<const Type*> Find(uint64_t term) const {
     const auto found = terms_.find(term);
@@ -72,14 +74,16 @@ class ReceivedDictionary {
     return &std::get<Type>(found->second);
   }
 
+  // Converts a term's definition from its message.
   absl::StatusOr<Term> ReadTerm(const v1::Term& message);
+  // Converts a `library` term, and fetches and parses those of its clips that are not in `clips_` yet.
   absl::StatusOr<Term> ReadLibrary(const v1::Library& message);
-  // Parses a fact's data, and stores it in the field of `facts` that the name stands for.
+  // Parses a fact's data, and stores it in the field of `facts` that `name` stands for.
   static absl::Status AddNamed(const Name& name, const std::string& data, Facts& facts);
 
   ClipSource clip_source_;
   std::map<uint64_t, std::shared_ptr<const RigInfo>> rigs_;
-  // The key is the rig's id and then the clip's.
+  // The clips fetched so far, by rig id and clip id.
   std::map<std::pair<uint64_t, uint64_t>, std::shared_ptr<const Clip>> clips_;
   std::unordered_map<uint64_t, Term> terms_;
 };

@@ -1,5 +1,5 @@
-// Tells and chooses which instruction set the kernels run on. It asks Highway's dispatcher, since the static target
-// says nothing about that.
+// Reports and selects the instruction set that the kernels run on. It asks Highway's dynamic dispatcher, since the
+// compile-time target may differ.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/pose/kernels/instruction_set.cc"
 #include <hwy/foreach_target.h>
@@ -9,6 +9,7 @@
 
 namespace posecast::HWY_NAMESPACE {
 
+// Returns the Highway target (instruction set) that this copy of the function was compiled for.
 int64_t CurrentTarget() { return HWY_TARGET; }
 
 }  // namespace posecast::HWY_NAMESPACE
@@ -19,7 +20,7 @@ namespace {
 
 std::string TargetName(int64_t target) { return target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target); }
 
-// Returns the supported targets. They are remembered, because Highway forgets the others while it is held to one.
+// Returns the supported targets. They are cached, because Highway reports only one after UseInstructionSet.
 const std::vector<int64_t>& Targets() {
   static const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
   return targets;

@@ -1,4 +1,5 @@
-// The vector kernels, compiled for several instruction sets and chosen at run time. They check nothing.
+// The SIMD kernels that compute poses, compiled for several instruction sets and chosen at run time. They do not
+// validate their input.
 #pragma once
 
 #include <span>
@@ -16,8 +17,8 @@ inline constexpr int kModelRows = 12;
 // poses after that one as its stack. `samples` has an element for each kSample operation, in order.
 void RunRecipes(const PoseShape& shape, std::span<const Recipe> recipes, const ClipSample* samples, float* poses);
 
-// Converts `count` local poses to model space, with a character in each lane, since a joint must wait for its parent.
-// `poses` must have room for kMaxLanes poses whatever `count` is.
+// Converts `count` local poses to model space, with a character in each lane, since each joint depends on its parent's
+// result. `poses` must have room for kMaxLanes poses whatever `count` is.
 void ComputeModelSpace(const PoseShape& shape, const float* poses, int count, float* model);
 
 }  // namespace posecast::internal

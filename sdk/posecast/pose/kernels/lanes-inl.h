@@ -1,4 +1,5 @@
-// Vectors and quaternions with one joint, or one character, in each lane. Included once for each instruction set.
+// SIMD math on 3D vectors and quaternions, with one joint, or one character, in each lane. Included once for each
+// instruction set.
 #if defined(POSECAST_POSE_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef POSECAST_POSE_LANES_INL_H_
 #undef POSECAST_POSE_LANES_INL_H_
@@ -17,16 +18,18 @@ namespace posecast::internal::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Highway's tag and SIMD type for floats. A Floats has kLanes lanes, which depends on the instruction set.
 using FloatTag = hn::CappedTag<float, kMaxLanes>;
 using Floats = hn::Vec<FloatTag>;
 constexpr FloatTag kFloat;
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloat));
 
-// Returns the value in every lane.
+// Broadcasts `value` to every lane.
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloat, value); }
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloat, from); }
 HWY_INLINE void Store(Floats value, float* to) { hn::StoreU(value, kFloat, to); }
 
+// Loads kLanes 16-bit integers, and converts them to floats.
 HWY_INLINE Floats Load(const int16_t* from) {
   const auto narrow = hn::LoadU(hn::Rebind<int16_t, FloatTag>(), from);
   return hn::ConvertTo(kFloat, hn::PromoteTo(hn::Rebind<int32_t, FloatTag>(), narrow));
@@ -44,6 +47,7 @@ struct Quaternions {
 
 HWY_INLINE Vectors Splat(const glm::vec3& v) { return {Splat(v.x), Splat(v.y), Splat(v.z)}; }
 
+// LoadVectors, LoadQuaternions and the two Stores below use one row for each component, `stride` numbers apart.
 HWY_INLINE Vectors LoadVectors(const float* from, int stride) {
   return {Load(from), Load(from + stride), Load(from + 2 * stride)};
 }

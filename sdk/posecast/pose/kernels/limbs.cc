@@ -6,12 +6,12 @@
 namespace posecast::internal {
 namespace {
 
-// Below this share of a limb's length, a vector has no direction to speak of.
+// A vector shorter than this fraction of a limb's length is treated as zero.
 constexpr double kNegligible = 1e-6;
-// A limb keeps this many radians of its bend, so that it still has a side for a pole to turn.
+// IK leaves a limb bent by at least this many radians, so that it still has a bend direction for a pole to rotate.
 constexpr double kLeastBend = 5e-4;
 
-// The sine of 20 degrees. A limb that is bent by less may be locked backwards, so its side says little.
+// The sine of 20 degrees. A limb that is bent by less may be hyperextended, so its bend direction is unreliable.
 constexpr double kClearBend = 0.342;
 
 glm::dvec3 AnyPerpendicular(const glm::dvec3& unit) {
@@ -31,8 +31,8 @@ glm::dquat TurnBetween(const glm::dvec3& from, const glm::dvec3& to) {
   return w < 1e-12 ? glm::dquat(0, AnyPerpendicular(a)) : glm::normalize(glm::dquat(w, glm::cross(a, b)));
 }
 
-// Returns where a leg's knee points, in model space. In the rest pose that is ahead, unless the leg is clearly bent
-// another way, as a bird's is. From there it turns with the thigh.
+// Returns the direction in which a leg's knee points, in model space. In the rest pose it is +Z, unless the leg is
+// clearly bent another way, as a bird's is. In other poses it rotates with the thigh.
 glm::dvec3 KneeFront(const PoseEditor& pose, const Limb& limb) {
   const Skeleton& skeleton = pose.skeleton();
   const auto at_rest = [&](int joint) {

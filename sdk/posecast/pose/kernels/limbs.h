@@ -13,13 +13,14 @@ struct Limb {
   int end;
 };
 
-// Bends the limb to bring its end as near to `point` as it can, by `weight` from 0 to 1. The middle joint bends further
-// to the side that it is on. With a `front`, a limb that is nearly straight bends to that side instead.
+// Bends the limb to bring its end as near to `point` as it can, by `weight` from 0 to 1. The middle joint keeps its
+// current bend direction. If `front` is not zero, a nearly straight limb bends its middle joint towards `front`
+// instead.
 void SolveTwoBoneIk(const PoseEditor& pose, const Limb& limb, const glm::dvec3& point, float weight,
                     const glm::dvec3& front = {});
 // Swings the limb about the line from its upper joint to its end, until the middle joint is on the side of `pole`.
 void BendTowards(const PoseEditor& pose, const Limb& limb, const glm::dvec3& pole, float weight);
-// Raises the limb's end by `lift` metres, and tilts the end from level ground to ground whose normal is `up`.
+// Raises the limb's end by `lift` metres, and tilts the end from flat ground to ground whose normal is `up`.
 void PlaceFoot(const PoseEditor& pose, const Limb& limb, double lift, const glm::dvec3& up);
 
 }  // namespace posecast::internal

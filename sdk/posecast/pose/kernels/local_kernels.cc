@@ -1,4 +1,4 @@
-// Sampling and mixing, with a joint in each lane.
+// SIMD kernels that run recipes: they sample clips and mix local poses, with a joint in each lane.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "posecast/pose/kernels/local_kernels.cc"
 #include <hwy/foreach_target.h>
@@ -11,7 +11,8 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::internal::HWY_NAMESPACE {
 namespace {
 
-// These three call `work(offset, joint)` for each vector of the translation rows, of the scale rows, or of both.
+// These three call `work(offset, joint)` for each SIMD vector of the translation rows, of the scale rows, or of both.
+// `offset` is the vector's index in a pose's floats, and `joint` is its first joint.
 template <typename Work>
 HWY_INLINE void ForEachTranslation(const PoseShape& shape, Work work) {
   for (int joint = 0; joint < shape.translated; joint += kLanes) {
@@ -53,8 +54,9 @@ HWY_INLINE const float* MaskRow(const PoseShape& shape, const Recipe& recipe, co
   return spare;
 }
 
-// Approximates the weight that slerp gives a key, sin(t a) / sin(a), as a cubic in `bend`, which is cos(a) - 1. The
-// result also converts the stored key's integers to a unit quaternion.
+// Approximates the weight that slerp gives a key, sin(t a) / sin(a), as a cubic in `bend`, which is cos(a) - 1. Here a
+// is the angle between the two keys' quaternions, and t is the key's linear weight. The result also converts the stored
+// key's integers to a unit quaternion.
 class ArcWeight {
  public:
   HWY_INLINE explicit ArcWeight(Floats t) {
@@ -65,6 +67,7 @@ class ArcWeight {
     c3_ = c2_ * hn::MulSub(square, Splat(1.0f / 21), Splat(9.0f / 21));
   }
 
+  // Returns the key's weight in each lane.
   HWY_INLINE Floats operator()(Floats bend) const {
     return hn::MulAdd(hn::MulAdd(c3_, bend, c2_), bend * bend, hn::MulAdd(c1_, bend, c0_));
   }
@@ -73,8 +76,8 @@ class ArcWeight {
   Floats c0_, c1_, c2_, c3_;
 };
 
-// Samples the clip's rotations, and passes each vector of them to `use(joint, rotations)`. They are of unit length but
-// for their keys' rounding, which `finish` may take out.
+// Samples the clip's rotations, and passes each vector of them to `use(joint, rotations)`. Interpolated rotations are
+// only approximately of unit length, so they first pass through `finish`, which may normalize them.
 template <typename Finish, typename Use>
 HWY_INLINE void SampleRotations(const PoseShape& shape, const ClipSample& sample, Finish finish, Use use) {
   const auto& [clip, at] = sample;
@@ -136,6 +139,7 @@ HWY_INLINE void SampleLinearVectors(const PoseShape& shape, const ClipSample& sa
   SampleVectors(shape, sample.clip->scales(), sample.at, kScaleRow, shape.scale_rows, shape.scaled, use);
 }
 
+// Samples a clip into the pose `out`.
 HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* out) {
   // One Newton step from 1 is enough to normalize them.
   const auto normalize = [](const Quaternions& q)
@@ -145,6 +149,7 @@ HWY_INLINE void Sample(const PoseShape& shape, const ClipSample& sample, float* 
   SampleLinearVectors(shape, sample, [&](int at, int /*joint*/, Floats vector) HWY_ATTR { Store(vector, out + at); });
 }
 
+// Copies the rest pose into `out`.
 HWY_INLINE void Rest(const PoseShape& shape, float* out) {
   const float* rest = shape.skeleton->rest_rows();
   for (int joint = 0; joint < shape.joints; joint += kLanes) {
@@ -173,13 +178,14 @@ struct Mixer {
   const float* mask;
 };
 
+// Mixes the whole pose `over` into the pose `mix.under`.
 HWY_INLINE void Mix(const PoseShape& shape, const float* over, const Mixer& mix) {
   for (int joint = 0; joint < shape.joints; joint += kLanes) mix(joint, LoadQuaternions(over + joint, shape.stride));
   ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR { mix(at, joint, Load(over + at)); });
 }
 
-// Samples a clip straight into a mix. Most samples are mixed at once, and then need neither room on the stack nor
-// normalizing by themselves.
+// Runs a kSample and the kMix after it in one pass. Most samples are mixed immediately, and fusing the two saves a
+// stack slot and a normalization.
 HWY_INLINE void SampleAndMix(const PoseShape& shape, const ClipSample& sample, const Mixer& mix) {
   SampleRotations(shape, sample, [](const Quaternions& q) HWY_ATTR { return q; }, mix);
   SampleLinearVectors(shape, sample, mix);
@@ -228,8 +234,8 @@ HWY_INLINE void Add(const PoseShape& shape, float* under, const float* pose, con
   });
 }
 
-// Runs one recipe on a stack of poses that starts at `stack`, where the result ends up. It moves `samples` past those
-// that it uses.
+// Runs one recipe on a stack of poses that starts at `stack`, where the result ends up. It advances `samples` by one
+// for each kSample.
 HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const ClipSample*& samples, float* stack) {
   const int size = kPoseRows * shape.stride;
   float* next_pose = stack;

@@ -12,10 +12,12 @@ HWY_BEFORE_NAMESPACE();
 namespace posecast::internal::HWY_NAMESPACE {
 namespace {
 
+// In the model-space buffer, the number of floats in one row (a lane for each character), and in all rows of one joint.
 constexpr int kLine = kMaxLanes;
 constexpr int kJointSize = kModelRows * kLine;
 
-// Copies `rows` rows of kLanes poses into `model`, turning them from a joint in each lane to a character in each lane.
+// Copies `rows` rows of kLanes poses into `model`, transposing them from a joint in each lane to a character in each
+// lane.
 void TransposeRows(const PoseShape& shape, const float* poses, int first_row, int rows, int joints, float* model) {
   const int stride = shape.stride;
   for (int joint = 0; joint < joints; joint += kLanes) {
@@ -33,8 +35,8 @@ HWY_INLINE Vectors LocalVectors(const float* joint, int row, bool animated, cons
   return animated ? LoadVectors(joint + row * kLine, kLine) : Splat(rest);
 }
 
-// Composes each joint with its parent, in place. With uniform scale, a rotation, a position and one number describe a
-// joint fully all the way down the hierarchy.
+// Converts `model` from local to model space in place, for poses with uniform scale. There is then no shear, so a
+// rotation, a position and one scale factor describe each joint fully.
 void ComposeQuaternions(const PoseShape shape, float* model) {
   const Joint* joints = shape.skeleton->joints().data();
   for (int index = 0; index < shape.joints; ++index) {
@@ -55,7 +57,8 @@ void ComposeQuaternions(const PoseShape shape, float* model) {
   }
 }
 
-// Composes each joint with its parent as 3 x 4 matrices, which can hold the shear of non-uniform scale.
+// Converts `model` from local to model space in place, as 3 x 4 matrices, which can hold the shear of non-uniform
+// scale.
 void ComposeMatrices(const PoseShape shape, float* model) {
   const Joint* joints = shape.skeleton->joints().data();
   const Floats zero = hn::Zero(kFloat);

@@ -1,4 +1,4 @@
-// Access to single joints of a pose, for the operations that follow the hierarchy.
+// Access to single joints of a pose, for the operations that walk the joint hierarchy, such as IK and look-at.
 #pragma once
 
 #include "posecast/pose/kernels/rows.h"
@@ -6,7 +6,7 @@
 
 namespace posecast::internal {
 
-// Reads and changes single joints of a pose in the kernels' form. kNoJoint stands for the character itself.
+// Reads and changes single joints of a pose in the layout of rows.h. kNoJoint stands for the character itself.
 class PoseEditor {
  public:
   PoseEditor(const PoseShape& shape, float* pose) : shape_(shape), pose_(pose) {}
@@ -19,15 +19,15 @@ class PoseEditor {
   // Returns the joint's matrix in the space of `ancestor`, which must be above it.
   glm::dmat4 MatrixBelow(int ancestor, int joint) const;
   glm::dmat4 ModelMatrix(int joint) const { return MatrixBelow(kNoJoint, joint); }
-  // These two return where the joint is, and how it is turned, in model space.
+  // These two return the joint's position and its rotation in model space.
   glm::dvec3 Position(int joint) const { return ModelMatrix(joint)[3]; }
   glm::dquat ModelRotation(int joint) const;
-  // Returns the point that three arguments give, in model space. The first argument's `index` is the joint whose space
-  // they are in.
+  // Returns the point that three consecutive kArgument operations give, in model space. The first argument's `index` is
+  // the joint whose space they are in.
   glm::dvec3 Point(const Operation* arguments) const;
 
-  // Each moves a part of the joint's local transform `weight` of the way to the given value. For a translation or a
-  // scale, the joint must be among the shape's `translated` or `scaled` joints.
+  // These blend the joint's local rotation, translation or scale towards the given value, by `weight`. For a
+  // translation or a scale, the joint must be among the shape's `translated` or `scaled` joints.
   void SetRotation(int joint, const glm::dquat& rotation, float weight = 1) const;
   void SetTranslation(int joint, const glm::vec3& translation, float weight) const;
   void SetScale(int joint, const glm::vec3& scale, float weight) const;
@@ -41,7 +41,7 @@ class PoseEditor {
   float* pose_;
 };
 
-// Returns the values of three arguments in a row.
+// Returns the values of three consecutive kArgument operations as a vector.
 inline glm::dvec3 VectorOf(const Operation* arguments) {
   return {arguments[0].value, arguments[1].value, arguments[2].value};
 }

@@ -13,8 +13,8 @@ constexpr glm::dvec3 kRight{1, 0, 0};
 constexpr glm::dvec3 kUp{0, 1, 0};
 constexpr glm::dvec3 kForward{0, 0, 1};
 
-// In model space a pose holds each rotation's inverse. That makes no difference to a mix, and turns the kernels'
-// adding, which is about a joint's own axes, into adding about the character's.
+// Runs a kEnterModelSpace: replaces each local rotation by the inverse of the joint's model-space rotation. Inverting
+// makes no difference to a mix, and makes kAdd rotate about the character's axes instead of the joint's own.
 void EnterModelSpace(const PoseShape& shape, float* pose) {
   for (int joint = 0; joint < shape.joints; ++joint) {
     glm::quat inverse = glm::conjugate(ReadRotation(pose + joint, shape.stride));
@@ -24,6 +24,7 @@ void EnterModelSpace(const PoseShape& shape, float* pose) {
   }
 }
 
+// Runs a kLeaveModelSpace, which reverses EnterModelSpace.
 void LeaveModelSpace(const PoseShape& shape, float* pose) {
   for (int joint = shape.joints - 1; joint >= 0; --joint) {
     glm::quat local = glm::conjugate(ReadRotation(pose + joint, shape.stride));
@@ -41,16 +42,16 @@ glm::dvec2 YawAndPitch(const glm::dvec3& direction) {
   return {std::atan2(direction.x, direction.z), std::atan2(direction.y, std::hypot(direction.x, direction.z))};
 }
 
-// Limits a yaw to `widest`. A target that passes behind the character changes sides. So over the last 30 degrees on
-// either side the turn eases back to nothing, instead of jumping from one limit to the other.
+// Clamps the yaw `wanted` to plus or minus `widest`, in radians. The yaw changes sign as a target passes behind the
+// character. So within 30 degrees of straight behind, the result eases to 0 instead of jumping between the limits.
 double YawTowards(double wanted, double widest) {
   const double behind = std::numbers::pi - std::abs(wanted);
   const double share = std::min(behind / (std::numbers::pi / 6), 1.0);
   return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
 }
 
-// Returns the factor for a look-at's weight. Yaw swings round by half a turn as a gaze passes through the vertical, as
-// it does in a roll. So the look-at fades out over the last 20 degrees, unless the joint looks that way at rest, as a
+// Returns a factor from 0 to 1 that fades a look-at out as `pitch` comes within 20 degrees of vertical, as in a roll,
+// because yaw flips by half a turn there. It returns 1 if joint `eye` looks vertically along `axis` even at rest, as a
 // turret may.
 double WeightAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
   const auto share_at = [](double angle) { return (std::numbers::pi / 2 - std::abs(angle)) / glm::radians(20.0); };
@@ -82,6 +83,7 @@ void LookAt(const PoseEditor& pose, const Operation& operation) {
   }
 }
 
+// Runs a kTranslate. `arguments` hold the offset and the flags.
 void Translate(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
   const bool replaces = (arguments->index & Operation::kReplace) != 0;
   glm::dvec3 given = VectorOf(arguments);
@@ -93,6 +95,7 @@ void Translate(const PoseEditor& pose, int joint, const Operation* arguments, fl
   pose.SetTranslation(joint, replaces ? given : glm::dvec3(pose.Local(joint).translation) + given, weight);
 }
 
+// Runs a kRotate. `arguments` hold the flags, and the angles in degrees about x, y and z.
 void RotateJoint(const PoseEditor& pose, int joint, const Operation* arguments, float weight) {
   const bool replaces = (arguments->index & Operation::kReplace) != 0;
   const glm::dvec3 angles = glm::radians(VectorOf(arguments));
@@ -107,6 +110,7 @@ void RotateJoint(const PoseEditor& pose, int joint, const Operation* arguments, 
   }
 }
 
+// Runs a kScale. `argument` holds the factor and the flags.
 void ScaleJoint(const PoseEditor& pose, int joint, const Operation& argument, float weight) {
   const bool replaces = (argument.index & Operation::kReplace) != 0;
   pose.SetScale(joint, argument.value * (replaces ? glm::vec3(1) : pose.Local(joint).scale), weight);

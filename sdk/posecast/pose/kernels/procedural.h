@@ -1,4 +1,5 @@
-// The operations that follow the hierarchy, and so run one joint at a time.
+// Runs the recipe operations that walk the joint hierarchy, such as IK and look-at. They work one joint at a time,
+// without SIMD.
 #pragma once
 
 #include "posecast/pose/kernels/rows.h"

@@ -7,7 +7,7 @@
 
 namespace posecast::internal {
 
-// How many floats the widest vector holds. Rows are padded to a multiple of this, and it is the size of a batch.
+// How many floats the widest SIMD vector holds. Rows are padded to a multiple of this, and it is the size of a batch.
 inline constexpr int kMaxLanes = 16;
 
 // The first row of each part of a transform, and the number of rows in all.
@@ -16,7 +16,7 @@ inline constexpr int kTranslationRow = 4;
 inline constexpr int kScaleRow = 7;
 inline constexpr int kPoseRows = 10;
 
-// Returns the length of a row for that many joints, with its padding.
+// Returns the length of a row for `joints` joints, with its padding.
 constexpr int RowStride(int joints) { return (joints + kMaxLanes - 1) / kMaxLanes * kMaxLanes; }
 
 inline bool IsUniform(const glm::vec3& scale) { return scale.x == scale.y && scale.x == scale.z; }
@@ -52,9 +52,9 @@ struct ClipSample {
   Clip::Position at;
 };
 
-// Says which columns of a batch's poses are in use. Most clips translate only a few joints near the root and scale
-// none, so those rows are worked on only as far as some clip of the batch needs. Later joints are at rest, and their
-// columns hold nothing.
+// Describes the layout of a batch's poses: their skeleton, and which columns are in use. Most clips translate only a
+// few joints near the root and scale none, so those rows are worked on only as far as some clip of the batch needs.
+// Later joints are at rest, and their columns hold nothing.
 struct PoseShape {
   const Skeleton* skeleton = nullptr;
   int joints = 0;
