@@ -12,6 +12,7 @@ std::string Word(size_t number) {
   return {reinterpret_cast<const char*>(&word), sizeof(word)};
 }
 
+// Pads `bytes` with `filler` to a multiple of four bytes, as glTF requires.
 void PadToWords(std::string& bytes, char filler) { bytes.resize((bytes.size() + 3) / 4 * 4, filler); }
 
 }  // namespace

@@ -30,14 +30,18 @@ class GltfWriter {
     std::string interpolation = "LINEAR";
     int output = -1;  // An accessor to use instead of `values`.
   };
+  // Adds an animation called `name`, with accessors for the keys of its `channels`.
   void Animation(const std::string& name, const std::vector<Channel>& channels);
 
-  // Return the whole file, as text or as binary. `members` are more members of its top object, such as "nodes": [...].
+  // These return the whole file, as .gltf text or as binary .glb. `members` is more JSON for its top-level object, such
+  // as "nodes": [...].
   std::string Gltf(const std::string& members) const;
   std::string Glb(const std::string& members) const;
 
  private:
+  // Appends `bytes` to the buffer, adds a buffer view of them, and returns the view's index.
   int ViewOf(std::string_view bytes);
+  // Returns the file's JSON. `uri_member` is the buffer's "uri" member with its comma, or is empty for a .glb.
   std::string Json(const std::string& members, const std::string& uri_member) const;
 
   std::string buffer_ = std::string(4, '\0');

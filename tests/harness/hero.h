@@ -16,9 +16,9 @@ class HeroInput {
  public:
   HeroInput(const demo::CharacterAssets& assets, uint32_t seed, double tick_rate = 30);
 
-  // Returns the commands for the next tick. Those for the first tick also arm the character.
+  // Returns the commands for the next tick. Those for the first tick also equip the character's weapon.
   std::vector<Command> Next();
-  // Does the same into `commands`, reusing their memory.
+  // Overwrites `commands` with the commands for the next tick, reusing the vector's memory.
   void Next(std::vector<Command>& commands);
 
  private:
@@ -31,20 +31,21 @@ class HeroInput {
     double goal;
   };
 
+  // Returns a uniformly random number from `least` to `most`.
   double Between(double least, double most) { return std::uniform_real_distribution(least, most)(random_); }
-  // Moves the value on by one tick, and returns it. It takes two seconds to cross its whole range.
+  // Advances `drifting` by one tick, and returns its new value. It takes two seconds to cross its whole range.
   double Move(DriftingValue& drifting);
 
   double tick_rate_;
   std::minstd_rand random_;
-  std::vector<Command> arming_;  // The commands that only the first tick has.
-  std::vector<DriftingValue> floats_;
-  std::vector<std::string> triggers_;
+  std::vector<Command> arming_;        // The commands that only the first tick has.
+  std::vector<DriftingValue> floats_;  // One for each float parameter of the graph.
+  std::vector<std::string> triggers_;  // The names of the graph's trigger parameters.
   DriftingValue turn_rate_{"", -2, 2};
   DriftingValue speed_{"", 0, 8};
   double heading_ = 0;
   glm::dvec3 position_{0.0};
-  uint32_t tick_;
+  uint32_t tick_;  // Starts at the seed, so that heroes set their triggers on different ticks.
 };
 
 // A 30 Hz world of heroes, with the input for each. Its methods throw if the world refuses a command.
@@ -52,13 +53,15 @@ class HeroCrowd {
  public:
   HeroCrowd(const demo::CharacterAssets& assets, int heroes, Threads threads = AllCores);
 
-  // Generates every hero's commands for the next tick. This is apart from SendCommands, so that it need not be timed.
+  // Generates every hero's commands for the next tick. It is separate from SendCommands, so that a benchmark need not
+  // time it.
   void GenerateCommands();
-  // Gives those commands to the world.
+  // Sends the commands from GenerateCommands to the world.
   void SendCommands();
-  // Runs the world with input for that many seconds of its time.
+  // Runs the world, with input, for `seconds` of simulated time.
   void Play(int seconds);
-  // Runs that many ticks, and returns how much `counter` rose inside the world's calls, leaving out GenerateCommands.
+  // Runs `ticks` ticks, and returns how much `counter`, such as a count of allocations, rose inside the world's calls,
+  // leaving out GenerateCommands.
   int64_t CountDuring(int ticks, const int64_t& counter);
 
   World world;

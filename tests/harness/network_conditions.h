@@ -15,12 +15,12 @@ struct NetworkConditions {
   double stall_every = 5;  // The time from one stall to the next.
 };
 
-// Computes when things that are sent one way over a link arrive. They keep their order, as in TCP.
+// Computes the arrival times of messages that are sent one way over a simulated link. They keep their order, as in TCP.
 class ArrivalClock {
  public:
   ArrivalClock(const NetworkConditions& link, uint32_t seed) : link_(link), random_(seed) {}
 
-  // Returns the arrival time of the next thing, which is sent at the time `sent`.
+  // Returns the arrival time of the next message, which is sent at the time `sent`.
   double ArrivalOf(double sent) {
     const double due =
         sent + (link_.round_trip + link_.jitter * std::uniform_real_distribution(-1.0, 1.0)(random_)) / 2;
@@ -32,7 +32,7 @@ class ArrivalClock {
  private:
   NetworkConditions link_;
   std::mt19937 random_;
-  double last_ = 0;
+  double last_ = 0;  // The arrival time of the previous message.
 };
 
 }  // namespace posecast::test

@@ -9,6 +9,7 @@
 namespace posecast::test {
 namespace {
 
+// Converts a local pose to model-space matrices, in double precision.
 std::vector<glm::dmat4> ModelMatrices(const Skeleton& skeleton, std::span<const Transform> pose) {
   std::vector<glm::dmat4> model(pose.size());
   for (int joint = 0; joint < skeleton.size(); ++joint) {

@@ -32,10 +32,12 @@ class Pipe {
   Pipe& operator=(const Pipe&) = delete;
   ~Pipe() { close(from_); }
 
+  // Returns the poll() entry that waits for more input. poll() ignores it once the input has ended.
   pollfd waits_for() const { return {has_ended_ ? -1 : from_, POLLIN}; }
+  // Returns whether the input has ended, and all of it has been forwarded.
   bool is_done() const { return has_ended_ && chunks_.empty(); }
 
-  // Reads what has come in, and sends on what is due by `now`. Returns how many bytes it sent.
+  // Reads any new input, and forwards the bytes whose delay has passed by `now`. Returns how many bytes it sent.
   size_t Pump(double now) {
     std::array<char, 1 << 16> buffer;
     const ssize_t got = recv(from_, buffer.data(), buffer.size(), MSG_DONTWAIT);
@@ -54,6 +56,7 @@ class Pipe {
   }
 
  private:
+  // Bytes that have been read, and the time at which to forward them.
   struct Chunk {
     double due;
     std::string bytes;
@@ -66,6 +69,7 @@ class Pipe {
   bool has_ended_ = false;
 };
 
+// One proxied connection. `up` carries bytes from the client to the server, and `down` carries them back.
 struct Connection {
   Connection(int client, int server, const NetworkConditions& link)
       : up(client, server, {link, 1}), down(server, client, {link, 2}) {}

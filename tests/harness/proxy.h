@@ -24,10 +24,11 @@ class Proxy {
 
   // Stops or resumes all reading and writing. The connections stay open meanwhile.
   void Freeze(bool is_frozen) { is_frozen_ = is_frozen; }
-  // Closes all connections and drops the bytes that are on their way. Returns once that is done.
+  // Closes all connections and drops the bytes in flight. Returns once that is done.
   void Cut();
 
  private:
+  // The thread's loop: accepts connections and forwards their bytes, until the proxy is destroyed.
   void Run();
 
   NetworkConditions link_;

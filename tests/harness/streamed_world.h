@@ -22,12 +22,13 @@ class TestSubscriber final : public FrameSink {
   void Close(absl::Status why) override { closed = std::move(why); }
   size_t unsent() const override { return 0; }
 
-  // Returns the encoded frames that it has been sent since the last Forget. The four methods below cover the same
-  // frames.
+  // Returns the encoded frames that it has been sent since the last Forget. frames(), last(), events() and bytes()
+  // cover the same frames.
   const std::vector<std::string>& sent() const { return sent_; }
   const std::vector<Frame>& frames();
   const Frame& last() { return frames().back(); }
   std::vector<Event> events();
+  // Returns the total size of the encoded frames.
   size_t bytes() const;
   // Decodes the frames so far, since later ones build on them, and then drops them.
   void Forget();
@@ -61,9 +62,9 @@ class StreamedWorld {
 
   // Adds a subscriber, which lives as long as this object.
   TestSubscriber& Join(Subscription subscription = {}, const Ticket& ticket = {});
-  // Steps the world and publishes the tick, that many times.
+  // Steps the world and publishes the tick, `ticks` times.
   void Tick(int ticks = 1);
-  // Moves the clock on by a tick, sends the frames, and acknowledges them. Call this after stepping `world` directly.
+  // Advances the clock by one tick, sends the frames, and acknowledges them. Call this after stepping `world` directly.
   void Publish();
 
   double now = 0;  // The broadcast's clock, in seconds.

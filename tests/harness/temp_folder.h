@@ -16,9 +16,9 @@ class TempFolder {
   ~TempFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  // Writes a file at the relative path `name`, making folders as needed. Returns the file's whole path.
+  // Writes a file at the relative path `name`, making folders as needed. Returns the file's full path.
   std::string Write(const std::string& name, std::string_view bytes) const;
-  // Returns the text with this folder taken off the front of every path in it, so that a message can be compared.
+  // Returns `text` with every path in it made relative to this folder, so that a test can compare messages.
   std::string Relative(std::string_view text) const;
 
  private:

@@ -8,17 +8,20 @@
 namespace posecast {
 namespace {
 
-// Returns the same rotation, as whichever of its two quaternions is nearer to `other`.
+// Returns `rotation` or its negation, whichever is in the same hemisphere as `other`, so that a blend takes the short
+// way.
 glm::quat NearTo(const glm::quat& rotation, const glm::quat& other) {
   return glm::dot(rotation, other) < 0 ? -rotation : rotation;
 }
 
+// Interpolates linearly from `a` to `b` by `share`, and normalizes the rotation.
 Transform Blended(const Transform& a, const Transform& b, float share) {
   return {glm::mix(a.translation, b.translation, share),
           glm::normalize(a.rotation * (1 - share) + NearTo(b.rotation, a.rotation) * share),
           glm::mix(a.scale, b.scale, share)};
 }
 
+// Blends three transforms. `b` and `c` have the weights `of_b` and `of_c`, and `a` has the rest.
 Transform Blended(const Transform& a, const Transform& b, const Transform& c, float of_b, float of_c) {
   const float of_a = 1 - of_b - of_c;
   return {
@@ -27,6 +30,7 @@ Transform Blended(const Transform& a, const Transform& b, const Transform& c, fl
       a.scale * of_a + b.scale * of_b + c.scale * of_c};
 }
 
+// Applies an additive blend: adds `share` times the difference from `reference` to `pose` onto `under`.
 Transform Added(const Transform& under, const Transform& pose, const Transform& reference, float share) {
   const Transform difference{pose.translation - reference.translation, glm::inverse(reference.rotation) * pose.rotation,
                              pose.scale / reference.scale};
@@ -67,7 +71,7 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
   float argument = 0;
   const Operation* second_mask = nullptr;
   for (const Operation& operation : recipe.operations) {
-    // Replaces the top `count` poses by what `combine` makes of each joint of them.
+    // Replaces the top `count` poses with one, by calling `combine` for each joint.
     const auto reduce = [&](size_t count, auto combine) {
       depth_ -= count - 1;
       Pose* poses = &stack_[depth_ - 1];

@@ -6,7 +6,7 @@
 
 namespace posecast::test {
 
-// Calls `holds` until it returns true. Returns false if it still has not after a minute.
+// Polls the predicate `holds` until it returns true. Returns false if that times out after a minute.
 bool Eventually(const auto& holds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!holds()) {

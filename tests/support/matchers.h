@@ -33,7 +33,7 @@ using ::testing::SizeIs;
 // Matches a position that is at most `metres` from `point`.
 MATCHER_P2(IsWithin, metres, point, "") { return glm::distance(glm::dvec3(arg), glm::dvec3(point)) <= metres; }
 
-// Matches a position that is within a tenth of a millimetre of this one.
+// Matches a position that is within a tenth of a millimetre of (x, y, z).
 inline auto IsAt(double x, double y, double z) { return IsWithin(1e-4, glm::dvec3(x, y, z)); }
 
 // Matches a quaternion that is nearly the same rotation, whichever its sign.
@@ -50,6 +50,7 @@ inline constexpr glm::dvec3 kZ{0, 0, 1};
 inline glm::dquat Turn(double degrees, const glm::dvec3& axis) { return glm::angleAxis(glm::radians(degrees), axis); }
 inline auto IsTurn(double degrees, const glm::dvec3& axis) { return IsRotation(Turn(degrees, axis)); }
 
+// Returns the status of either an absl::Status or an absl::StatusOr, so that a matcher can take both.
 inline absl::Status StatusOf(const absl::Status& status) { return status; }
 template <typename T>
 absl::Status StatusOf(const absl::StatusOr<T>& result) {
@@ -62,7 +63,7 @@ MATCHER(IsOk, "") {
   return arg.ok();
 }
 
-// Matches an absl::Status or absl::StatusOr that has this code, and a message that contains `text`.
+// Matches an absl::Status or absl::StatusOr whose code is `code`, with a message that contains `text`.
 MATCHER_P2(Fails, code, text, "") {
   *result_listener << StatusOf(arg).ToString();
   return StatusOf(arg).code() == code && std::string(StatusOf(arg).message()).find(text) != std::string::npos;

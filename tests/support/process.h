@@ -13,14 +13,15 @@ namespace posecast::test {
 // A child process whose output is captured. The destructor kills it if it is still running.
 class Process {
  public:
-  // Starts the process in `folder`. The first argument is the name of a program of the build, or the whole path of
-  // another.
+  // Starts the process in `folder`. The first argument is the name of a program of the build, or the absolute path of
+  // any other program.
   explicit Process(std::vector<std::string> arguments, const std::string& folder = ".");
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // Waits for a line of either stream that holds `text`, and returns the rest of it. Throws if none comes.
+  // Waits for a line of standard output or standard error that contains `text`, and returns what follows `text` on that
+  // line. Throws if the output ends or two minutes pass first.
   std::string WaitForLine(const std::string& text);
   void Signal(int signal) const;
   // Waits for the process to end, and returns its exit status, or 128 plus the signal that ended it. Returns -1 if it
@@ -33,6 +34,7 @@ class Process {
   const std::string& err() const { return err_.text; }
 
  private:
+  // One of the child's output streams, and the text read from it so far.
   struct Output {
     int pipe = -1;  // The pipe to read from, or -1 once the stream has ended.
     std::string text;
@@ -44,13 +46,14 @@ class Process {
   pid_t pid_ = 0;
   Output out_;
   Output err_;
-  std::optional<int> status_;
+  std::optional<int> status_;  // The exit status, once Wait has seen the process end.
 };
 
-// Returns the text without an import's lines of progress, since whether those appear depends on the machine's speed.
+// Returns `printed` without the importer's progress lines, since whether those appear depends on the machine's speed.
 std::string WithoutProgress(const std::string& printed);
 
-// Runs a command in `sh`, with the build's programs on its path. Returns what both streams printed, without progress.
+// Runs a command in `sh`, with the build's programs on its path. Returns its standard output and standard error,
+// without progress lines.
 std::string Shell(const std::string& command, const std::string& folder = ".");
 
 }  // namespace posecast::test

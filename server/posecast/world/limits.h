@@ -9,8 +9,8 @@ namespace posecast {
 inline constexpr size_t kMaxCharacters = 1'000'000;
 // The most weapons that one character can wield.
 inline constexpr size_t kMaxWeapons = 16;
-// The most tests that all weapons may make in one tick. Each position of a blade along its swing counts as one, and so
-// does each character that the blade comes near.
+// The most hit tests that all weapon sweeps may make in one tick. Each sampled position of a blade counts as one, and
+// so does each character that the blade comes near.
 inline constexpr size_t kMaxSweepTests = 200'000;
 // The most commands that can wait for one character's next tick.
 inline constexpr size_t kMaxWaitingCommands = 4096;

@@ -35,7 +35,8 @@ absl::Status CheckTickRate(double tick_rate) {
   return absl::InvalidArgumentError(fmt::format("'tick_rate' must be from 1 to 1000, not {}", tick_rate));
 }
 
-// A client's two ticks are further apart in a tier that skips frames, and further again when frames are late.
+// The default allows for the coarsest tier, which skips frames, and for late frames. Both widen the gap between the two
+// ticks that a client interpolates.
 uint64_t MaxMomentTicks(const WorldOptions& options) {
   if (options.max_moment_ticks != 0) return options.max_moment_ticks;
   constexpr double kLateSeconds = 0.1;

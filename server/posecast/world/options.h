@@ -1,4 +1,4 @@
-// Checks of the options that a world is created with, and the defaults that follow from them.
+// Validates the options that a world is created with, and computes the defaults that depend on other options.
 #pragma once
 
 #include <absl/status/status.h>
@@ -7,6 +7,7 @@
 
 namespace posecast {
 
+// The upper limit of WorldOptions::history_seconds, which is how far back a hit query can rewind.
 inline constexpr double kMaxHistorySeconds = 10;
 inline constexpr size_t kMaxTiers = 16;
 // The most parameters and curves, counted together, that a world can expose to its subscribers.
@@ -16,7 +17,8 @@ inline constexpr size_t kMaxExposed = 64;
 absl::Status CheckTickRate(double tick_rate);
 absl::Status CheckWorldOptions(const WorldOptions& options);
 
-// Returns how far apart the two ticks of a hit query's moment may be: `max_moment_ticks`, or its default if that is 0.
+// Returns the largest allowed gap between the two ticks that a hit query's Moment interpolates. This is
+// `options.max_moment_ticks`, or a default if that is 0.
 uint64_t MaxMomentTicks(const WorldOptions& options);
 
 }  // namespace posecast

@@ -25,31 +25,31 @@ class Physics {
  public:
   virtual ~Physics() = default;
 
-  // Puts a level ground plane at that height, or removes the ground if there is no height.
+  // Puts a horizontal ground plane at `height`, or removes the ground if `height` is empty.
   virtual void SetGround(std::optional<double> height) = 0;
   // Adds an obstacle, which replaces any of the same name.
   virtual void SetObstacle(const Obstacle& obstacle) = 0;
   virtual void RemoveObstacle(const std::string& name) = 0;
 
-  // Makes a ragdoll for a character that has none. It starts in the pose `now`, and moves as it has since the pose
+  // Makes a ragdoll for a character that has none. It starts in the pose `now`, with the velocities implied by the pose
   // `before`, which was `seconds` earlier. The rig must have bodies, and must outlive the ragdoll.
   virtual void Add(CharacterId id, const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds) = 0;
   // Removes the character's ragdoll, if it has one.
   virtual void Remove(CharacterId id) = 0;
-  // Wakes the ragdoll, and applies an impulse to the body nearest to the point. Without a point, that is the root body.
+  // Wakes the ragdoll, and applies `impulse` to the body nearest to `point`, or to the root body if `point` is empty.
   virtual void Push(CharacterId id, const glm::dvec3& impulse, const std::optional<glm::dvec3>& point) = 0;
-  // Moves the ragdoll rigidly along with its character, which has been teleported between those placements.
+  // Moves the ragdoll rigidly along with its character, which has been teleported from `from` to `to`.
   virtual void Carry(CharacterId id, const Placement& from, const Placement& to) = 0;
 
-  // Advances all ragdolls by that time.
+  // Advances all ragdolls by `seconds`.
   virtual void Step(double seconds, const Threads& threads) = 0;
 
   // Returns whether the ragdoll has come to rest, and so is not being simulated.
   virtual bool IsAsleep(CharacterId id) const = 0;
   // Returns the point under the ragdoll: the x and z of its root body, at the height of its lowest point.
   virtual glm::dvec3 Footing(CharacterId id) const = 0;
-  // Returns the local pose that puts every body where it is, for a character with that placement. Joints without a body
-  // keep the local transforms that they had when the ragdoll was added.
+  // Returns the ragdoll's simulated pose, as the local pose of a character that stands at `placement`. Joints without a
+  // body keep the local transforms that they had when the ragdoll was added.
   virtual std::vector<Transform> Pose(CharacterId id, const Placement& placement) const = 0;
 };
 

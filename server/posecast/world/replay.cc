@@ -23,7 +23,7 @@ absl::StatusOr<std::unique_ptr<Replay>> Replay::Open(std::string_view log,
   POSECAST_ASSIGN(replay->world_, LogPlayer::Begin(entry.start(), std::move(catalog), std::move(host)));
 
   replay->edition_ = entry.start().edition();
-  // The first release's ticks have no hash of their assets, so those are known to match only if the editions do.
+  // The first release's ticks have no hash of their assets, so the assets are known to match only if the editions do.
   const bool names_assets = entry.hash_scheme() >= static_cast<uint32_t>(graph::HashScheme::kWithWeapons);
   if (!names_assets && replay->world_->catalog()->edition() != replay->edition_)
     replay->player_.NoteDifference({replay->world_->tick() + 1, ReplayDifference::Cause::kOtherAssets});

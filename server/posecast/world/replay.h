@@ -12,10 +12,11 @@
 
 namespace posecast {
 
-// Runs a log again in a world of its own, a tick at a time. One thread at a time may use it.
+// Replays a log in a world of its own, a tick at a time. One thread at a time may use it.
 class Replay {
  public:
-  // A function that adds a graph to the catalog. It is called for each that a client gave the recorded server as text.
+  // A function that adds a graph to the catalog. It is called for each graph that a client uploaded to the recorded
+  // server as JSON.
   using AddGraph = std::function<absl::Status(const std::string& name, const std::string& json)>;
 
   // Reads the start of the log, and makes the world as it was then. The log's bytes must outlive the replay.
@@ -27,13 +28,13 @@ class Replay {
   absl::StatusOr<bool> Step();
 
   World& world() { return *world_; }
-  // Returns whether Step() has reached the end of the log, and found a part of a record there.
+  // Returns whether Step() has reached the end of the log, and found the last record truncated.
   bool is_cut_short() const { return has_ended_ && reader_.is_cut_short(); }
-  // Returns the first tick whose hash was not the log's, or that ran on other assets.
+  // Returns the first tick whose hash differed from the logged hash, or that ran on different assets.
   std::optional<uint64_t> first_difference() const {
     return difference() ? std::optional(difference()->tick) : std::nullopt;
   }
-  // Returns the same tick, with the reason.
+  // Returns the tick that first_difference() does, with the likely cause.
   const std::optional<ReplayDifference>& difference() const { return player_.difference(); }
   // Returns the edition of the assets that the log started on. Their pack is named after it.
   uint64_t edition() const { return edition_; }
@@ -41,6 +42,7 @@ class Replay {
  private:
   Replay(RecordReader reader, AddGraph add_graph) : reader_(reader), add_graph_(std::move(add_graph)) {}
 
+  // Applies one log entry to the world, or to the catalog if the entry adds a graph.
   absl::Status Apply(const v1::LogEntry& entry);
 
   RecordReader reader_;

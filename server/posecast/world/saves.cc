@@ -6,7 +6,7 @@
 namespace posecast {
 namespace {
 
-// Makes `to` own a copy of what `from` owns, in the memory that `to` already has if there is any.
+// Deep-copies `from` into `to`, reusing the object that `to` already owns, if any.
 template <typename Data>
 void CopyPointee(const std::unique_ptr<Data>& from, std::unique_ptr<Data>& to) {
   if (from != nullptr && to != nullptr) {

@@ -1,4 +1,4 @@
-// The values that World::Save fills and World::Restore takes. They hide their contents, and can be copied and moved.
+// The values that World::Save fills and World::Restore takes. They are opaque, and can be copied and moved.
 #pragma once
 
 #include <cstdint>

@@ -47,7 +47,7 @@ constexpr double kRollbackSeconds = 10;
 struct WiredParts {
   WiredParts(std::shared_ptr<const graph::Catalog> catalog, WorldOptions world_options, WorldHost world_host)
       : options(std::move(world_options)),
-        // No history is longer than a rollback can reach, except for the tick that weapons add to it.
+        // The history never reaches further back than a rollback, except for its extra tick for weapons.
         assets(std::move(catalog), clock.TicksIn(kRollbackSeconds) + 3),
         host(std::move(world_host)) {}
 
@@ -64,8 +64,8 @@ struct WiredParts {
   // The physics points into rigs, so it must be destroyed before the assets and the characters that own them.
   const WorldHost host;
 
-  // What ticks produce. The history has one tick more than was asked for, so that a weapon can look back over all of it
-  // from the start of a tick.
+  // What ticks produce. The history has one extra tick, so that a weapon can rewind by all of `history_seconds` from
+  // the start of a tick.
   RollbackEventFilter event_filter{clock.TicksIn(kRollbackSeconds), clock.timeline()};
   TickEvents events{characters, event_filter};
   TickReporter reporter{clock, characters, events, event_filter};

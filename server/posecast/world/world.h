@@ -102,10 +102,11 @@ class World {
   // Runs the first half of a tick, which applies the waiting commands and advances every character's graph. If the
   // previous tick is still open, this ends it first.
   void BeginTick();
-  // Says where a character really is, before the history and clients see the tick. Call it between the two halves.
+  // Overrides a character's placement, for example after the game's collision, before the history and clients see the
+  // tick. Call it between BeginTick() and EndTick().
   absl::Status Correct(const Correction& correction);
-  // Runs the second half, which moves ragdolls and followers, closes the tick's history, and sweeps weapons. Does
-  // nothing unless a tick is open.
+  // Runs the second half of a tick, which moves ragdolls and followers, closes the tick's history, and sweeps weapons.
+  // Does nothing unless a tick is open.
   void EndTick();
   // Returns what happened on the last tick. Between the halves it reports the first half, which has no strikes. The
   // reference is valid until the next call that ticks, restores or reports.
@@ -128,12 +129,12 @@ class World {
 
   // Saves one character as of the last tick, without the commands that wait for it.
   absl::Status Save(CharacterId id, std::optional<SavedCharacter>& saved) const;
-  // Gives a character a saved state, which may be another character's. This drops its waiting commands, and counts as a
-  // teleport. The next tick ends and begins windows to match the new state.
+  // Restores a character to a saved state, which may be another character's. This drops its waiting commands, and
+  // counts as a teleport. The next tick ends and begins windows to match the new state.
   absl::Status Restore(CharacterId id, const SavedCharacter& saved);
   // Saves the whole world. Call it straight after a tick has ended, before any command for the next.
   absl::Status Save(SavedWorld& saved) const;
-  // Sets the whole world back to a save. If the save is of this world's own recent past, the ticks that then run again
+  // Restores the whole world to a save. If the save is of this world's own recent past, the ticks that then run again
   // deliver only the events and strikes that differ.
   absl::Status Restore(const SavedWorld& saved);
   // Makes the events up to `tick` final: after a rollback, no event of that tick or an earlier one is delivered or
@@ -164,25 +165,25 @@ class World {
   uint64_t tick() const;
   // Returns whether BeginTick() has been called, and its EndTick() has not.
   bool is_mid_tick() const;
-  // Returns the ids of the characters that took part in the last tick, in rising order.
+  // Returns the ids of the characters that took part in the last tick, in ascending order.
   std::span<const CharacterId> characters() const;
 
-  // The next three take a member of characters(), and end the program if the world has no such character. A PoseVisitor
-  // may call them.
+  // rig(), placement() and Describe() take an id from characters(), and abort if the world has no such character. A
+  // PoseVisitor may call them.
   const Rig& rig(CharacterId id) const;
   const Placement& placement(CharacterId id) const;
   // Returns the recipe of the character's pose. Its operations may be kept in `storage`. The recipe is valid until the
   // next call that changes the world.
   Recipe Describe(CharacterId id, std::vector<Operation>& storage) const;
 
-  // Computes the local poses of members of characters(), in batches. `visit` is called from several threads at once,
-  // and should use the poses while they are in cache.
+  // Computes the local poses of `ids`, which must be among characters(), in batches. `visit` is called from several
+  // threads at once, and should use the poses while they are in cache.
   void Pose(std::span<const CharacterId> ids, PoseVisitor visit) const;
   // Like Pose(), for ticks that have ended. Fails if a tick is not in the history. A character that did not exist on
   // its tick is left out.
   absl::Status PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const;
 
-  // Returns what Posecast's own streams, server and tools use beyond this class. It may change in any release.
+  // Returns the internal API that Posecast's own streams, server and tools use. It may change in any release.
   WorldInternals& internals() { return *internals_; }
   const WorldInternals& internals() const { return *internals_; }
 

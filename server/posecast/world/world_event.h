@@ -19,9 +19,9 @@ struct WorldEvent : graph::DeliveredEvent {
             false, parent};
   }
 
-  CharacterId character;
-  uint32_t index;      // Counts from 0 among the character's events of the tick.
-  CharacterId parent;  // The character that this one follows, or 0.
+  CharacterId character;  // The character whose graph emitted the event.
+  uint32_t index;         // Counts from 0 among the character's events of the tick.
+  CharacterId parent;     // The character that `character` follows, or 0.
 };
 
 // Sorts the events by character, keeping each character's in order, and numbers each character's events from 0.

@@ -15,11 +15,11 @@ class Weapons;
 class WorldLog;
 }  // namespace world_internal
 
-// Hands out the few parts of a world that code outside world/ needs. World::internals() returns it. To call a part
-// other than the view, include the header that its comment names. Use it on the world's thread.
+// Exposes the few parts of a world that code outside world/ needs. World::internals() returns it. To call a part other
+// than the view, include the header that its comment names. Use it on the world's thread.
 class WorldInternals {
  public:
-  // The parts that are handed out. The world owns them.
+  // The parts that are exposed. The world owns them.
   struct Parts {
     const world_internal::HitQueries& hits;
     world_internal::Snapshots& snapshots;
@@ -33,7 +33,7 @@ class WorldInternals {
 
   // Returns read-only access to the characters and the last tick, which streams build their frames from.
   const WorldView& view() const { return view_; }
-  // Returns the part that runs hit queries, which a server can cut short: hits/hit_queries.h.
+  // Returns the part that runs hit queries, with a way for a server to cancel them: hits/hit_queries.h.
   const world_internal::HitQueries& hits() const { return parts_.hits; }
   // Returns the part that loads a log's snapshots: rollback/snapshots.h.
   world_internal::Snapshots& snapshots() { return parts_.snapshots; }

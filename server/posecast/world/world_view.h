@@ -29,8 +29,8 @@ class TickReporter;
 class WorldAssets;
 }  // namespace world_internal
 
-// Shows the present state of a world. An `index` counts among World::characters(), and is valid until the next tick or
-// restore. The functions that streams call for each character are inline.
+// A read-only view of a world's current state. An `index` is a position in World::characters(), and is valid until the
+// next tick or restore. The functions that streams call for each character are inline.
 //
 // Several threads may read a view at once, as long as nothing changes the world meanwhile.
 class WorldView {
@@ -58,7 +58,8 @@ class WorldView {
   std::optional<size_t> FindIndex(CharacterId id) const { return parts_.characters.FindAppeared(id); }
   const CharacterData& character_at(size_t index) const { return parts_.characters[index]; }
   const graph::Instance& instance_at(size_t index) const { return parts_.characters[index].instance; }
-  // The next four read the history's newest tick if that is up to date, because it packs these values closely.
+  // rig_at(), position_at(), rotation_at() and teleports_at() read the history's newest tick if it is up to date,
+  // because the history packs these values more densely than the character table.
   const Rig& rig_at(size_t index) const {
     return parts_.recorder.is_current() ? *parts_.recorder.newest().identity(index).rig
                                         : parts_.characters[index].rig();
@@ -71,6 +72,7 @@ class WorldView {
     return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).rotation
                                         : glm::quat(instance_at(index).placement().rotation);
   }
+  // Returns the character's teleport count. Clients do not interpolate across a change in it.
   uint32_t teleports_at(size_t index) const {
     return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).teleports
                                         : parts_.characters[index].shown_teleports();
@@ -85,12 +87,12 @@ class WorldView {
   }
   // Returns the recipe of the character's pose, as World::Describe() does.
   Recipe RecipeOf(CharacterId id, std::vector<Operation>& storage) const;
-  // Returns the small snapshot that a client gets of a character which it predicts. Only this release can load it.
+  // Returns a compact snapshot of the character, for client-side prediction. Only this release can load it.
   absl::StatusOr<std::string> SaveForPrediction(CharacterId id) const;
 
   // All characters.
 
-  // These two do what World's functions of the same names do.
+  // Pose() and characters() are the same as World's.
   void Pose(std::span<const CharacterId> ids, World::PoseVisitor visit) const;
   std::span<const CharacterId> characters() const { return parts_.characters.appeared_ids(); }
   // Returns the number of characters, including those that wait to appear or to leave.
@@ -99,23 +101,23 @@ class WorldView {
   bool HasIssued(CharacterId id) const { return parts_.characters.HasIssued(id); }
   // Calls `visit` for each character that follows another, in order of the follower's id.
   void VisitFollowers(absl::FunctionRef<void(CharacterId follower, CharacterId parent)> visit) const;
-  // Returns the name behind the hash that an id parameter holds.
+  // Returns the string that hashes to `hash`. A parameter of type id stores only the hash of its string.
   std::string NameOfId(uint64_t hash) const;
-  // Returns the world's hash as a release with that scheme would have computed it.
+  // Returns the world's hash as computed by `scheme`, for comparison with a log from an earlier release.
   uint64_t HashAsOf(graph::HashScheme scheme) const;
   // Returns a hash of the graphs, rigs and models that the characters run on.
   uint64_t HashOfAssets() const { return parts_.characters.HashOfAssets(); }
 
   // The world.
 
-  // These five return what World's functions of the same names do.
+  // options(), tick_rate(), tick(), is_mid_tick() and events() are the same as World's.
   const WorldOptions& options() const { return parts_.options; }
   double tick_rate() const { return parts_.clock.tick_rate(); }
   uint64_t tick() const { return parts_.clock.tick(); }
   bool is_mid_tick() const { return parts_.clock.is_mid_tick(); }
   std::span<const WorldEvent> events() const;
-  // Returns whether the characters' open windows are those that the delivered events describe. That is not so in the
-  // middle of a tick, nor from when a character is restored with other windows until the next tick.
+  // Returns whether the characters' open windows match the events delivered so far. It is false in the middle of a
+  // tick. It is also false after a restore changes a character's open windows, until the next tick.
   bool is_settled() const;
   // Returns whether any call has left something for the next tick to apply.
   bool has_waiting_commands() const;
@@ -124,8 +126,8 @@ class WorldView {
   // These return the same lists as the last tick's report, without the cost of building a report.
   std::span<const Strike> strikes() const;
   std::span<const Strike> retracted_strikes() const;
-  // Returns an owner of the graphs and rigs that the world's characters and events point into now. Keep a copy of it to
-  // use those pointers after a reload.
+  // Returns a handle that keeps alive the graphs and rigs that the world's characters and events point into now. Keep a
+  // copy of it to use those pointers after a reload.
   const std::shared_ptr<const void>& assets_lease() const;
   const Threads& threads() const { return parts_.threads; }
 

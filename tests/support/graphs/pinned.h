@@ -1,4 +1,5 @@
-// A long run of one character whose hashes are pinned, to test that every machine and compiler computes the same bits.
+// A long run of one character with fixed expected (pinned) hashes, to test that every machine and compiler computes the
+// same bits.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +10,14 @@
 
 namespace posecast::test {
 
-// A folder with a graph for the puppet that uses as many features as a game's hero would.
+// A folder with a graph for the puppet (the test rig of puppet.h). The graph uses as many features as a game's hero
+// would.
 class PinnedFolder : public PuppetFolder {
  public:
   PinnedFolder();
 };
 
-// Returns the character's commands for that tick. They have the same bits on every machine.
+// Returns the character's commands for `tick`. They are bit-identical on every machine.
 std::vector<Command> PinnedInput(uint64_t tick);
 
 // The run's length, and the character's hash halfway through it and at its end. The character has seed 1, exists from

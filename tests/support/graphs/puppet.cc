@@ -11,6 +11,7 @@
 namespace posecast::test {
 namespace {
 
+// Returns the bytes of puppet.glb, with the skeleton and the clips that puppet.h describes.
 std::string PuppetModel() {
   constexpr float kHalf = std::numbers::sqrt2_v<float> / 2;
   GltfWriter gltf;

@@ -29,7 +29,7 @@ class PuppetFolder : public TempFolder {
   // `graph` and `rig` are the JSON members of those two files, other than "rig" and "model".
   explicit PuppetFolder(const std::string& graph, const std::string& rig = "");
 
-  // Writes NAME.graph.json for the puppet, with these members besides "rig".
+  // Writes NAME.graph.json for the puppet, with the JSON `members` besides "rig".
   void AddGraph(const std::string& name, const std::string& members) const;
   // Loads the folder's graphs. Throws if there are errors.
   std::shared_ptr<graph::Catalog> Load() const;

@@ -10,22 +10,22 @@
 
 namespace posecast::test {
 
-// Generates graphs for the puppet that use every kind of node, and commands for them. The same seed gives the same
-// results.
+// Generates graphs for the puppet (the test rig of puppet.h) that use every kind of node, and commands for them. The
+// same seed gives the same results.
 class RandomGraphs {
  public:
   explicit RandomGraphs(uint32_t seed) : random_(seed) {}
 
-  // Returns the members of a rig file that gives the puppet's clips events and root motion.
+  // Returns the JSON members of a rig file that gives the puppet's clips events and root motion.
   std::string Rig();
   // Writes the graph `main`, and the graph `item`, which may be its child or fill its slots. No fade is shorter than
   // 0.1 s.
   void WriteGraphs(const PuppetFolder& folder);
 
-  // Returns a command that sets a parameter or the rate.
+  // Returns a command that sets a parameter or the playback rate.
   Command Input();
-  // Returns a command that changes what is running, with a fade. Some will be refused, such as one for a machine that
-  // is not running.
+  // Returns a random Play, Attach, Detach or ChangeGraph command, with a fade. Some will be refused, such as one for a
+  // machine that is not running.
   Command Interruption();
 
   // Returns a random whole number from 0 to count - 1.
@@ -46,17 +46,19 @@ class RandomGraphs {
   build::Pose Layers(int depth);
   build::Pose Machine(int depth);
   build::Pose Procedural(int depth);
+  // These return a random expression: a numeric one, and a condition for a transition.
   std::string Number();
   std::string Condition();
+  // Returns true half of the time.
   bool Maybe() { return Below(2) == 0; }
   std::string OneOf(const std::vector<std::string>& choices) {
     return choices[Below(static_cast<int>(choices.size()))];
   }
 
   std::mt19937 random_;
-  bool is_main_ = false;
-  int machines_ = 0;
-  int slots_ = 0;
+  bool is_main_ = false;  // Whether the graph being generated is `main`. Only `main` has slots and child graphs.
+  int machines_ = 0;      // The number of machines in that graph so far, for naming the next.
+  int slots_ = 0;         // The number of slots and child graphs in that graph so far.
 };
 
 }  // namespace posecast::test

@@ -16,7 +16,8 @@ inline constexpr double kPoseTolerance = 1e-5;
 // a tick is 0.1 s.
 class TestCharacter {
  public:
-  // Makes a puppet from the members of its graph and rig files, as PuppetFolder takes them.
+  // Makes a puppet (the test rig of puppet.h) from the JSON members of its graph and rig files, as PuppetFolder takes
+  // them.
   explicit TestCharacter(const std::string& graph, const std::string& rig = "")
       : TestCharacter(PuppetFolder(graph, rig)) {}
   explicit TestCharacter(const PuppetFolder& folder, const NewCharacter& character = {"main"}, double tick_rate = 10)
@@ -25,9 +26,10 @@ class TestCharacter {
 
   // Sends a command for the next tick, and returns whether it was accepted.
   absl::Status Try(const Command& command) { return world_.Send(id_, {&command, 1}); }
-  // Send and Set do the same, but throw if the command is refused.
+  // Send and Set also send a command for the next tick, but throw if the command is refused.
   TestCharacter& Send(const Command& command);
   TestCharacter& Set(const std::string& name, const Value& value) { return Send(SetParameter{name, value}); }
+  // Runs `ticks` ticks, and collects their events for TakeEvents.
   TestCharacter& Step(int ticks = 1);
 
   // Returns the events since the previous call, each as "TICK:NAME". A window begins as "TICK:[NAME" and ends as
@@ -38,11 +40,12 @@ class TestCharacter {
 
   // Returns the name of the machine's active state, or an empty string if that machine is not running.
   std::string State(const std::string& machine = "main") const;
+  // Returns what World::GetCharacter reports for the character.
   CharacterState Get() const { return world_.GetCharacter(id_).value(); }
   Explanation Explain() const { return world_.Explain(id_).value(); }
   const Placement& placement() const { return world_.placement(id_); }
 
-  // Return the transforms of all joints, or of one, in character space.
+  // Return the transforms of all joints, or of one, in model space.
   std::vector<Transform> Pose() const;
   Transform Joint(const std::string& name) const;
   // Return the weight and the time of one of the puppet's clips 'A' to 'D', as the pose shows them.
@@ -53,7 +56,7 @@ class TestCharacter {
   CharacterId id() const { return id_; }
 
  private:
-  // Returns the position of the joint in which that clip writes its time and weight. puppet.h explains how.
+  // Returns the position of the joint in which `clip` encodes its time and weight. puppet.h explains how.
   glm::vec3 Probe(char clip) const;
 
   World world_;

@@ -20,7 +20,8 @@ int AddMeshoptView(GltfWriter& file, const std::vector<int16_t>& numbers) {
   return file.View(bytes);
 }
 
-// Rewrites a view of compressed bytes as a view of what they decode to. `how` has the extension's other members.
+// Marks buffer view `view` as compressed with EXT_meshopt_compression, so that a reader decodes it. `how` has the
+// extension's other members.
 void MarkMeshopt(nlohmann::json& json, int view, nlohmann::json how) {
   how.update(json["bufferViews"][view]);
   json["bufferViews"][view] = {{"buffer", 1}, {"byteLength", 1}, {"extensions", {{"EXT_meshopt_compression", how}}}};

@@ -16,6 +16,7 @@ namespace {
 // Converts seconds to FBX's unit of time.
 double TicksIn(double seconds) { return std::round(seconds * 46'186'158'000); }
 
+// Converts "Name=value; Name=value" to a Properties70 block in FBX's text form.
 std::string PropertyBlock(const std::string& properties) {
   std::string text = "Properties70: {\n";
   for (const absl::string_view each : absl::StrSplit(properties, "; ", absl::SkipEmpty())) {
@@ -30,6 +31,7 @@ std::string BytesOf(const auto& number) { return {reinterpret_cast<const char*>(
 // Returns the bytes with their 32-bit length in front.
 std::string LengthPrefixed(const std::string& bytes) { return BytesOf(static_cast<uint32_t>(bytes.size())) + bytes; }
 
+// Encodes the record's array as a deflated binary FBX array. The record's name decides the element type.
 std::string BinaryArray(const fbx::Record& record) {
   const bool is_whole = record.name == "KeyTime" || record.name.starts_with("KeyAttr");
   std::string raw;
@@ -49,6 +51,7 @@ std::string BinaryArray(const fbx::Record& record) {
   return type + BytesOf(static_cast<uint32_t>(integers.size())) + BytesOf(1) + LengthPrefixed(deflated.substr(0, size));
 }
 
+// Encodes one value of `record` in binary FBX, with its type code in front.
 std::string BinaryValue(const fbx::Record& record, const fbx::Value& value) {
   if (const auto* integer = std::get_if<int64_t>(&value)) return 'L' + BytesOf(*integer);
   if (const auto* number = std::get_if<double>(&value)) return 'D' + BytesOf(*number);

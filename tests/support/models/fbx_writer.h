@@ -20,8 +20,8 @@ class FbxWriter {
     double time;
     double value;
     uint32_t flags = kLinear;
-    float out_slope = 0;
-    float next_slope = 0;
+    float out_slope = 0;   // The slope of the tangent that leaves this key.
+    float next_slope = 0;  // The slope of the tangent that enters the next key.
     // The tangents' weights, in ten-thousandths. Both are used only if `out_weight` is not 0.
     int out_weight = 0;
     int next_weight = 0;
@@ -34,16 +34,18 @@ class FbxWriter {
   int Bone(const std::string& name, int parent, const std::string& properties = "") {
     return Add("Model", name, "LimbNode", parent, properties);
   }
-  // Adds an animation stack between two times in seconds. Later curves go on its base layer, until Layer adds another.
+  // Adds an animation stack (FBX's clip, or take) from `start` to `stop` seconds. Later curves go on its base layer,
+  // until Layer adds another.
   void Take(const std::string& name, double start, double stop);
   // Adds a layer to the last stack, and returns its id.
   int Layer(const std::string& properties);
   // Adds a curve for one channel, such as "X", of an object's property, such as "Lcl Translation".
   void Animate(int object, const std::string& property, const std::string& channel, const std::vector<Key>& keys,
                const std::string& body = "");
-  // Connects an object to another, or to one of the other's properties.
+  // Connects the object `child` to the object `parent`, or to its `property` if that is given.
   void Connect(int child, int parent, const std::string& property = "");
 
+  // Returns the scene as an ASCII FBX file.
   std::string Text(int version = 7400) const;
   // Returns the scene as a binary file, with its arrays deflated.
   std::string Binary(int version) const;
@@ -52,8 +54,8 @@ class FbxWriter {
 
  private:
   int last_id_ = 0;
-  int take_ = 0;
-  int layer_ = 0;
+  int take_ = 0;   // The id of the last animation stack.
+  int layer_ = 0;  // The id of the last animation layer.
   std::string objects_;
   std::string connections_;
 };

@@ -12,6 +12,7 @@ namespace posecast::test {
 // Builds a skinned, animated figure from bones, boxes and clips, and writes it as glTF.
 class FigureWriter {
  public:
+  // One joint of the skeleton, in its rest pose.
   struct Bone {
     std::string name;
     std::string parent;  // Empty for a root. It must be an earlier bone.
@@ -20,7 +21,8 @@ class FigureWriter {
     glm::vec3 scale{1.0f};
   };
 
-  // One property of one bone, as a function of the progress through its clip, from 0 to 1.
+  // One property of one bone, as a function of the progress through its clip, from 0 to 1. Set exactly one of the three
+  // functions.
   struct Channel {
     std::string bone;
     std::function<glm::dvec3(double)> translation;
@@ -37,19 +39,22 @@ class FigureWriter {
   // lands at the start, and the right foot halfway.
   static std::vector<Channel> Gait(double metres, double swing_degrees = 17);
 
+  // Returns the bone called `name`. Throws if there is none.
   Bone& operator[](const std::string& name);
 
-  // Adds a box to the mesh, between two corners in model space. The end of it at `to` follows `far_bone` if one is
-  // given.
+  // Adds a box that is skinned to `bone`, with the model-space corners `from` and `to`. If `far_bone` is given, the end
+  // at `to` is skinned to `far_bone` instead.
   void AddBox(const std::string& bone, const glm::vec3& from, const glm::vec3& to, const std::string& far_bone = "");
-  // Adds a box with these sides along its own axes, which `tilt` turns about its middle.
+  // Adds a box that is skinned to `bone`, with side lengths `sides`, centred on `middle` and rotated by `tilt`.
   void AddTiltedBox(const std::string& bone, const glm::vec3& middle, const glm::vec3& sides, const glm::quat& tilt);
-  // Adds a box around each of a person's bones. Each box follows one bone, or if `is_smooth` the bones at its two ends.
+  // Adds a box around each of a person's bones. Each box is skinned to one bone, or if `is_smooth` to the bones at its
+  // two ends.
   void AddFlesh(bool is_smooth);
 
   // Adds a clip with 30 keys a second, whose first key is at `start` seconds.
   void AddClip(const std::string& name, double seconds, const std::vector<Channel>& channels, double start = 0);
 
+  // Returns the figure as the text of a .gltf file.
   std::string Gltf() const;
 
   std::vector<Bone> bones;
@@ -57,6 +62,7 @@ class FigureWriter {
   glm::vec3 armature_scale{1.0f};
 
  private:
+  // The arguments of one call of AddClip.
   struct Clip {
     std::string name;
     double seconds;

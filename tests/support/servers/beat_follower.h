@@ -18,16 +18,17 @@ class BeatFolder : public PuppetFolder {
   BeatFolder();
 };
 
-// Creates a world with one such character on a server, and follows both its stream and its tick reports.
+// A test client that checks for lost or repeated events. It creates a world with one BeatFolder character on a server,
+// and subscribes to both its stream and its tick reports.
 class BeatFollower {
  public:
   static constexpr double kTickRate = 32;
-  static constexpr uint64_t kTicksABeat = 8;
+  static constexpr uint64_t kTicksABeat = 8;  // The ticks from one beat to the next.
 
   BeatFollower(const std::string& address, const std::string& world, const Credentials& credentials = {});
 
-  // Waits until the stream has brought that many more beats, and the reports have caught up. Fails the test if they do
-  // not.
+  // Waits until the stream has delivered `more` further beats, and the reports have caught up. Fails the test if they
+  // do not.
   void WaitForBeats(size_t more);
   // Fails the test if a beat or a tick's report was lost or repeated, or if the world came back as a new one.
   void ExpectEveryEventOnce();
@@ -42,9 +43,9 @@ class BeatFollower {
 
   Stream stream_;
   TickStream reports_;
-  std::vector<uint64_t> beats_;
+  std::vector<uint64_t> beats_;  // The tick of each beat received.
   std::vector<uint64_t> reported_ticks_;
-  int new_worlds_ = 0;
+  int new_worlds_ = 0;  // How many times the stream has found a new world in place of the original.
 };
 
 }  // namespace posecast::test

@@ -6,7 +6,8 @@
 
 namespace posecast::test {
 
-// Returns a loopback address with a free port, for a program that cannot choose its own. Each call gives another.
+// Returns a loopback address with a free port, for a program that cannot choose its own. Each call returns a different
+// port.
 std::string FreeAddress();
 
 // The answer to an HTTP request.

@@ -22,7 +22,7 @@ class RawCall {
   // Sends one message, which is `part` repeated `times` times. The repeats take no memory. Returns false if the call
   // has ended.
   bool Write(const std::string& part, size_t times = 1);
-  // Returns the size of the next response, or nothing at the end.
+  // Returns the size of the next response, or nothing once the responses have ended.
   std::optional<size_t> Read();
   // Reads the remaining responses, and returns the call's status.
   absl::Status Finish();
@@ -34,7 +34,7 @@ class RawCall {
   std::optional<absl::Status> status_;
 };
 
-// A TCP connection to a port of loopback, which does nothing unless it is told to.
+// A TCP connection to a loopback port, which sends and reads only when the test tells it to.
 class RawSocket {
  public:
   explicit RawSocket(const std::string& address);
@@ -43,7 +43,8 @@ class RawSocket {
   ~RawSocket();
 
   void Send(const std::string& bytes) const;
-  // Returns whether the other end has closed the connection. It discards some of what has arrived, so poll it.
+  // Returns whether the other end has closed the connection. Each call reads and discards up to 4 KB of pending input,
+  // so call it repeatedly.
   bool IsClosed() const;
 
  private:

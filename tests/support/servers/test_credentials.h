@@ -15,11 +15,11 @@ class TestCredentials : public TempFolder {
  public:
   TestCredentials();
 
-  // Returns the options for a server on any free port that uses these for TLS and tokens.
+  // Returns the options for a server on any free port that uses this folder's certificate and token secret.
   ServerOptions Options() const;
-  // Returns a token for the grant. It lasts an hour, unless the grant ends sooner.
+  // Returns a signed token for `grant`. It expires in an hour, or sooner if `grant` does.
   std::string Token(Grant grant) const;
-  // Returns a client's credentials, which have such a token and trust the server's certificate.
+  // Returns a client's credentials, which hold Token(grant) and trust the server's certificate.
   Credentials For(const Grant& grant) const { return {.token = Token(grant), .ca_file = path() / "ca.crt"}; }
 };
 

@@ -24,7 +24,8 @@ class WorldLog;
 // still be saved until then.
 //
 // A log leaves out refused calls, so its replay may queue the upgrades later than the logged world did. Upgrades that
-// only refused calls have caused therefore stay uncommitted, and are taken back if the world changes under them.
+// only refused calls have caused therefore stay uncommitted, and are undone if the world changes before they are
+// committed.
 class Reloader {
  public:
   Reloader(WorldAssets& assets, CharacterTable& characters, const Blackboards& blackboards, CommandTrials& trials,
@@ -38,7 +39,7 @@ class Reloader {
 
   // Implements World::Reload.
   absl::Status Reload(std::shared_ptr<const graph::Catalog> catalog);
-  // Notes that some character may run a graph of another edition, as it can after a restore.
+  // Records that some characters may need an upgrade, as they may after a restore.
   void MarkOutdated() { may_be_outdated_ = true; }
 
   // Queues an upgrade for each character that needs one. Call it before checking any command.
@@ -52,6 +53,7 @@ class Reloader {
   void TakeBackUpgrades();
 
  private:
+  // Does the work of QueueUpgrades(): scans all characters, and queues an uncommitted upgrade for each outdated one.
   void QueueForEachOutdated();
 
   WorldAssets& assets_;

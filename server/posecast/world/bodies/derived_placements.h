@@ -10,9 +10,9 @@ namespace posecast::world_internal {
 
 class CharacterTable;
 
-// Moves ragdolls and followers, and remembers the moves for the log. Neither the pose kernels nor the physics give the
-// same bits on every machine, so these moves are logged like commands, and a replay repeats the logged ones. It runs on
-// the world's thread.
+// Moves ragdolls and followers, and remembers the moves for the log. Neither the pose kernels nor the physics are
+// bit-identical across machines, so these moves are logged like commands, and a replay repeats the logged ones. It runs
+// on the world's thread.
 class DerivedPlacements {
  public:
   explicit DerivedPlacements(CharacterTable& characters) : characters_(characters) {}
@@ -23,10 +23,10 @@ class DerivedPlacements {
     logged_ = logged;
     moves_.clear();
   }
-  // Moves the character as `computed` says, or as the log does if it names the character. A placement that is out of
-  // range is ignored.
+  // Moves the character at `index` to `computed`, or to its logged placement if the log has one. A placement that is
+  // out of range is ignored.
   void Move(size_t index, const Place& computed);
-  // Returns this tick's moves.
+  // Sorts this tick's moves by character id, and returns them for the log.
   const std::vector<Correction>& SortedByCharacter();
 
  private:

@@ -24,7 +24,7 @@ CharacterId NextParentOf(const LiveCharacter& character) {
   return character.parent();
 }
 
-// Returns whether the character will be limp once its waiting commands have applied.
+// Returns whether the character will be limp (a simulated ragdoll) once its waiting commands have applied.
 bool WillBeLimp(const LiveCharacter& character) {
   for (const Command& command : std::views::reverse(character.world_commands)) {
     if (std::holds_alternative<StartRagdoll>(command)) return true;
@@ -33,7 +33,7 @@ bool WillBeLimp(const LiveCharacter& character) {
   return character.is_limp();
 }
 
-// Returns where the character's socket is in the world, in the character's present pose.
+// Returns the world-space placement of `socket` in the character's current pose.
 Placement SocketInWorld(const Socket& socket, const CharacterData& character) {
   const PoseBatch& pose = ComputeSinglePose(character);
   glm::mat4 matrix = ToMatrix(socket.offset);

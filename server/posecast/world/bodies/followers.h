@@ -1,4 +1,4 @@
-// Followers: characters that the Follow command has tied to a socket of another character, their parent.
+// Followers: characters that the Follow command has attached to a socket of another character, their parent.
 #pragma once
 
 #include <compare>
@@ -13,25 +13,26 @@ namespace posecast::world_internal {
 class CharacterTable;
 class DerivedPlacements;
 
-// Keeps chains of followers free of cycles and within their limit, and moves each follower to its parent's socket on
-// every tick. It runs on the world's thread.
+// Keeps chains of followers free of cycles and within their length limit, and moves each follower to its parent's
+// socket on every tick. It runs on the world's thread.
 class Followers {
  public:
   explicit Followers(CharacterTable& characters) : characters_(characters) {}
 
-  // Returns an error unless the character could follow that parent, once all waiting commands have applied.
+  // Returns an error unless the character at `index` could follow `follow.parent`, once all waiting commands have
+  // applied.
   absl::Status Check(size_t index, const Follow& follow) const;
-  // Notes that the character follows the parent, or has a command waiting to. A `parent` of 0 is ignored. It does no
-  // harm if that command is then taken back.
+  // Records that the character at `index` follows `parent`, or has a waiting command to do so. A `parent` of 0 is
+  // ignored. It does no harm if that command is later undone.
   void NoteLink(size_t index, CharacterId parent);
-  // Forgets the noted links that will not hold once the waiting commands have applied.
+  // Removes the recorded links that will no longer exist once the waiting commands have applied.
   void PruneLinks();
 
-  // Puts each follower on its parent's socket, parents first. A follower lets go if its parent or the socket is gone.
+  // Puts each follower on its parent's socket, parents first. A follower detaches if its parent or the socket is gone.
   void Move(DerivedPlacements& placements);
 
  private:
-  // One follower's tie to its parent. Links sort by parent, so a set of them finds a character's followers.
+  // One follower's attachment to its parent. Links sort by parent, so a set of them finds a character's followers.
   struct FollowLink {
     CharacterId parent;
     CharacterId follower;
@@ -39,7 +40,7 @@ class Followers {
     auto operator<=>(const FollowLink&) const = default;
   };
 
-  // Returns whether the follower will have that parent once its waiting commands have applied.
+  // Returns whether `link.follower` will follow `link.parent` once its waiting commands have applied.
   bool WillHold(const FollowLink& link) const;
   // Returns the number of links in the longest chain of followers below the character, but no more than `most`.
   int LinksBelow(CharacterId id, int most) const;

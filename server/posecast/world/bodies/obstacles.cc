@@ -15,9 +15,9 @@
 namespace posecast::world_internal {
 namespace {
 
-constexpr size_t kMaxObstacles = 100'000;
-constexpr size_t kMaxTriangles = 1'000'000;
-constexpr double kLargestObstacle = 1e5;  // Metres.
+constexpr size_t kMaxObstacles = 100'000;    // In one world.
+constexpr size_t kMaxTriangles = 1'000'000;  // In one obstacle.
+constexpr double kLargestObstacle = 1e5;     // Metres.
 
 }  // namespace
 

@@ -25,7 +25,7 @@ using ObstacleMap = std::map<std::string, std::shared_ptr<const Obstacle>>;
 // Checks an obstacle's placement, sizes and triangles, and returns it with its rotation normalized.
 absl::StatusOr<std::shared_ptr<const Obstacle>> CheckObstacle(Obstacle obstacle);
 
-// Holds a world's obstacles, and keeps the Physics in step with them. A world without physics still holds and saves
+// Holds a world's obstacles, and keeps the Physics in sync with them. A world without physics still holds and saves
 // them. It runs on the world's thread.
 class Obstacles {
  public:

@@ -17,8 +17,8 @@
 namespace posecast::world_internal {
 namespace {
 
-// Returns a recipe that gives this local pose. Where a joint's scale differs from the rest pose, it is taken to differ
-// by the same factor on all axes.
+// Returns a recipe that reproduces the local pose `pose`. Any change of a joint's scale from the rest pose is assumed
+// to be uniform.
 std::vector<Operation> RecipeForPose(const Skeleton& skeleton, std::span<const Transform> pose) {
   using enum Operation::Kind;
   POSECAST_ASSERT(std::cmp_equal(pose.size(), skeleton.size()));
@@ -53,8 +53,9 @@ PlacedPose PresentPoseOf(const CharacterData& character) {
 }
 
 // Returns the character's pose one tick before `now`, from which a new ragdoll gets its velocities. That is `now`
-// itself if the character has just appeared, teleported or changed its rig. Its position is given the shorter of its
-// last two moves, so that one jolt of its placement does not launch the ragdoll.
+// itself if the character has just appeared, teleported or changed its rig. The position is chosen so that the velocity
+// comes from the shorter of the character's last two moves. One sudden jump of its placement then does not launch the
+// ragdoll.
 PlacedPose PoseATickBefore(const History& history, CharacterId id, const CharacterData& character,
                            const PlacedPose& now) {
   const auto entry_of = [&](uint64_t ticks_ago) {

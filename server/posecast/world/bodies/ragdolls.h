@@ -16,8 +16,8 @@ class TickReporter;
 class WorldClock;
 struct LiveCharacter;
 
-// Starts, moves and stops ragdolls. The Physics has a ragdoll for exactly those characters that are limp. This class
-// runs on the world's thread, and each `index` is a character's in the table.
+// Starts, moves and stops ragdolls. A character is *limp* while the Physics simulates its ragdoll, which excludes the
+// fade back into animation. This class runs on the world's thread, and each `index` is a row of the CharacterTable.
 class Ragdolls {
  public:
   // `physics` is null in a world without ragdolls.
@@ -33,14 +33,16 @@ class Ragdolls {
   bool has_physics() const { return physics_ != nullptr; }
   // Returns whether the character is limp and has come to rest.
   bool IsAsleep(size_t index) const;
-  // Returns whether the character's waiting commands change it to a rig that could not go on with the same ragdoll.
+  // Returns whether the character's waiting commands switch it to a rig that cannot keep the same ragdoll, because the
+  // skeletons differ or either rig has no ragdoll bodies.
   static bool WillChangeBody(const LiveCharacter& character);
 
-  // Makes the character limp, unless it is, and pushes it. It starts in its present pose, moving as it was.
+  // Makes the character limp if it is not already, and applies the impulse in `start`. A new ragdoll inherits the
+  // character's current pose and velocity.
   void Start(size_t index, const StartRagdoll& start);
   // Starts the fade from the ragdoll back into the animation, if the character is limp.
   void Stop(size_t index, double fade_seconds);
-  // Ends the character's ragdoll at once, if it has one.
+  // Removes the character's ragdoll, if it has one, without a fade.
   void Discard(size_t index);
   // Takes the character's ragdoll, if any, out of the physics. Call it before the character is removed or overwritten.
   void RemoveFromPhysics(size_t index);

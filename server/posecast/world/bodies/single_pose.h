@@ -15,7 +15,7 @@ inline const PoseBatch& ComputeSinglePose(const Skeleton& skeleton, const Recipe
   return batch;
 }
 
-// Does the same for a character's present pose.
+// Computes the character's current pose, and returns a batch as the overload above does.
 inline const PoseBatch& ComputeSinglePose(const CharacterData& character) {
   thread_local std::vector<Operation> operations;
   operations.clear();

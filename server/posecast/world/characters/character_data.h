@@ -16,34 +16,35 @@ namespace posecast {
 // The plain values that game code sets on a character, apart from its graph. They are hashed as raw bytes, so the
 // struct must have no padding.
 struct Traits {
-  uint64_t game_id = 0;
-  uint64_t input = 0;                // The id from the last MarkInput.
+  uint64_t game_id = 0;              // The game's own id for the character.
+  uint64_t input = 0;                // The id of the last player input that was applied (see MarkInput).
   uint32_t groups = 1;               // The bits that hit filters test.
   uint32_t applies_root_motion = 1;  // 0 or 1.
 };
 static_assert(std::has_unique_object_representations_v<Traits>);
 
-// The state of a character that matters only to those who watch it. It is not hashed.
+// The state of a character that affects only what subscribers are sent. It is not hashed.
 struct Appearance {
-  std::map<std::string, int32_t> body_groups;  // The value that events last gave each body group.
-  bool keeps_full_detail = false;
+  std::map<std::string, int32_t> body_groups;  // The variant of each switchable mesh part, as set by events.
+  bool keeps_full_detail = false;              // Whether it is always streamed in the finest tier.
 };
 
 // A weapon that a character wields.
 struct Weapon {
-  std::shared_ptr<const Wield> wield;
-  std::vector<CharacterId> struck;  // The victims of the present swing.
+  std::shared_ptr<const Wield> wield;  // The command that equipped the weapon, which holds its settings.
+  std::vector<CharacterId> struck;     // The characters that the current swing has already hit.
   // The programs of the wielder and of the prop when the weapon's sockets and window were last checked against them.
   std::array<const graph::Program*, 2> checked_for{};
   bool had_window = false;  // Whether the wielder's main graph had the weapon's window at that check.
 };
 
-// The state of a character that is limp, or that is fading from limp back into its animation.
+// The state of a character that is limp (simulated by the physics), or that is fading from limp back into its
+// animation.
 struct Ragdoll {
   bool is_limp() const { return fade_seconds == 0; }
 
-  std::vector<Operation> pose;  // A whole recipe for the ragdoll's pose, which names no clip.
-  double weight = 1;            // The ragdoll's share of the character's pose. It falls to 0 during the fade.
+  std::vector<Operation> pose;  // A complete recipe for the ragdoll's pose. It samples no clip.
+  double weight = 1;            // The ragdoll's blend weight in the character's pose. It falls to 0 during the fade.
   double fade_seconds = 0;      // The length of the fade, or 0 while the character is limp.
   bool moves_character = true;  // Whether the character's position follows the root body.
   // The character's placement and count of teleports, and whether the physics slept, when `pose` was last updated.
@@ -60,8 +61,9 @@ struct CharacterData {
   // Appends the operations of the recipe for the character's pose, with its ragdoll mixed in if it has one.
   void WriteRecipe(std::vector<Operation>& operations, graph::Workspace& workspace = ThreadWorkspace()) const;
   // Updates the ragdoll's arcs, so that no joint flips in the fade back into the animation. Call it on each tick of
-  // that fade, with the tick's length.
+  // that fade. `seconds` is the tick's length.
   void TrackRagdollArcs(double seconds);
+  // Returns the hash that World::Hash reports for the character, as `scheme` computes it.
   uint64_t Hash(graph::HashScheme scheme = graph::kHashScheme) const;
 
   const Rig& rig() const { return *instance.program().rig; }
@@ -78,7 +80,7 @@ struct CharacterData {
   uint64_t parent_teleports = 0;         // The parent's count of teleports when this character last moved with it.
   std::vector<Weapon> weapons;
   std::optional<Ragdoll> ragdoll;
-  uint32_t restore_jumps = 0;  // Keeps shown_teleports() rising when a restore sets the instance's count back.
+  uint32_t restore_jumps = 0;  // An offset that makes shown_teleports() rise by 1 when the character is restored.
 };
 
 }  // namespace posecast

@@ -16,7 +16,8 @@
 
 namespace posecast::world_internal {
 
-// The state that one machine was in at the last report. The names point into a program, or into the TickReporter.
+// The state that one state machine was in at the last TickReport. The names point into a program, or into the
+// TickReporter.
 struct ReportedState {
   const std::string* slot;  // Null for a machine of the main graph.
   const std::string* machine;
@@ -39,13 +40,15 @@ struct LiveCharacter : CharacterData {
   bool is_leaving = false;                 // Whether it has been despawned, and waits for the next tick to remove it.
   uint64_t revision = 0;                   // The table's revision when CharacterTable::MarkChanged was last called.
   Motion motion;                           // The root motion of the last tick.
+  // Its machines' states at the last report, which the next report compares with to find changes.
   std::vector<ReportedState> reported_states;
   // The begins and ends of its windows on this tick, if it has a weapon.
   std::vector<graph::DeliveredEvent> window_edges;
 };
 
 // Holds a world's characters in order of id, which is the order in which they were spawned. The first appeared_count()
-// have taken part in a tick, and the rest wait for their first. An index is valid until the next tick or restore.
+// have *appeared*, which means that they have taken part in a tick. The rest wait for their first tick. An index is
+// valid until the next tick or restore.
 //
 // Only the world's thread adds and removes rows. During a tick, each worker thread changes the rows of its own chunk.
 class CharacterTable {
@@ -81,7 +84,7 @@ class CharacterTable {
     const size_t index = LowerBound(id);
     return index < appeared_count_ && ids_[index] == id ? std::optional(index) : std::nullopt;
   }
-  // These take the id of any character in the table, and end the program if there is none.
+  // These take the id of any character in the table, and abort if there is no such character.
   size_t IndexOf(CharacterId id) const;
   LiveCharacter& WithId(CharacterId id) { return rows_[IndexOf(id)]; }
   const LiveCharacter& WithId(CharacterId id) const { return rows_[IndexOf(id)]; }
@@ -94,20 +97,23 @@ class CharacterTable {
   bool HasIssued(CharacterId id) const { return id > 0 && id < next_id_; }
   // Appends a character with the id next_id(), and returns its index. It appears at the next AdmitSpawned().
   size_t Add(CharacterData data);
-  // Counts all characters as having appeared. Returns the index of the first that had not.
+  // Marks all characters as having appeared. Returns the index of the first newly appeared character.
   size_t AdmitSpawned();
   // Marks the character to be removed by the next RemoveLeavers().
   void MarkLeaving(size_t index) { rows_[index].is_leaving = has_leavers_ = true; }
+  // Returns whether any character has been marked by MarkLeaving().
   bool has_leavers() const { return has_leavers_; }
+  // Erases the marked characters, which shifts the indices of later rows.
   void RemoveLeavers();
   // Replaces all characters with saved ones, which count as having appeared. With `keeps_reported_states`, a character
-  // that is in both tables goes on reporting its changes of state from its last report.
+  // that is in both tables keeps its `reported_states`, so that its next report lists only the changes since its last.
   void Restore(std::span<const CharacterId> ids, std::span<const CharacterData> saved, CharacterId next_id,
                bool keeps_reported_states);
 
-  // Revisions, which tell streams when to look again at what seldom changes about a character.
+  // Revisions, which tell streams when to re-read a character's rarely changing data.
 
-  // Starts a revision that no character has yet. Call it for each tick, and for each character that is restored.
+  // Increments the revision number that MarkChanged() assigns. Call it for each tick, and for each character that is
+  // restored.
   void NextRevision() { ++revision_; }
   // Notes that the character's states, graphs, game id, parent or appearance may have changed.
   void MarkChanged(LiveCharacter& character) const { character.revision = revision_; }
@@ -123,18 +129,20 @@ class CharacterTable {
 
   // Hashes of the characters that have appeared.
 
-  // Returns the hash of a world that has these characters on that tick.
+  // Returns the hash of a world that has these characters at `tick`.
   uint64_t Hash(uint64_t tick, graph::HashScheme scheme = graph::kHashScheme) const;
   // Returns a hash of the graphs, rigs and models that the characters run on.
   uint64_t HashOfAssets() const;
 
  private:
+  // Returns the index of the first character whose id is not less than `id`.
   size_t LowerBound(CharacterId id) const {
     return LowerBoundOfId(id, ids_.size(), [this](size_t index) { return ids_[index]; });
   }
+  // Returns the NOT_FOUND error for `id`, which says whether the character has left or never existed.
   absl::Status NotFound(CharacterId id) const;
 
-  std::vector<CharacterId> ids_;  // The id of each row. They are apart from the rows so that a search stays in cache.
+  std::vector<CharacterId> ids_;  // The id of each row. Stored apart from the rows so that a search stays in cache.
   std::vector<LiveCharacter> rows_;
   size_t appeared_count_ = 0;
   CharacterId next_id_ = 1;

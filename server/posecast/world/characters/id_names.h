@@ -1,4 +1,4 @@
-// The names behind the hashes that id parameters hold.
+// Maps hashes back to strings, for graph parameters of type id, which store only the hash of their string.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ class IdNames {
  public:
   // Remembers the value if it is a string, unless the table is full.
   void Remember(const Value& value);
-  // Returns the name that has that hash, or else '#' and the hash in hexadecimal.
+  // Returns the remembered string that hashes to `hash`, or else '#' and the hash in hexadecimal.
   std::string NameOf(uint64_t hash) const;
 
  private:

@@ -8,9 +8,9 @@
 
 namespace posecast::world_internal {
 
-// Returns the first index whose id is not below `id`, like std::lower_bound. `id_at` gives each of `count` strictly
-// rising ids. Since each id exceeds the one before by at least 1, the first and last ids narrow the search to a range
-// that is as long as the number of ids that are missing between them.
+// Returns the first index whose id is not below `id`, like std::lower_bound. `id_at(i)` returns the i-th of `count`
+// strictly increasing ids. Neighbouring ids differ by at least 1, so the distances from `id` to the first and last ids
+// bound its index. The binary search then covers only as many entries as there are missing ids.
 template <typename IdAt>
 size_t LowerBoundOfId(CharacterId id, size_t count, IdAt id_at) {
   if (count == 0 || id <= id_at(0)) return 0;

@@ -1,4 +1,4 @@
-// The check that commands make of the sockets that they name.
+// Validates the socket names that commands give.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace posecast::world_internal {
 
-// Returns NOT_FOUND, with the nearest name as a suggestion, unless the rig has the socket.
+// Returns NOT_FOUND, with the most similar name as a suggestion, unless `rig` has a socket called `name`.
 inline absl::Status CheckSocket(const Rig& rig, const std::string& name) {
   if (rig.FindSocket(name) != nullptr) return absl::OkStatus();
   return absl::NotFoundError(NoSuch("socket", name, rig.info.sockets, &Socket::name));

@@ -1,4 +1,4 @@
-// Adds characters to a world and removes them: both the calls, and what the next tick does about them.
+// Adds characters to a world and removes them: it handles the calls, and completes them on the next tick.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxNameBytes = 256;
 
+// Returns an error if `name` is empty or too long. `what` is the subject of the error's message.
 absl::Status CheckNameLength(std::string_view what, const std::string& name) {
   if (!name.empty() && name.size() <= kMaxNameBytes) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("{} needs a name of 1 to {} bytes", what, kMaxNameBytes));

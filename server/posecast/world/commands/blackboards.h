@@ -26,14 +26,14 @@ class Blackboards {
  public:
   // One blackboard.
   struct Board {
-    // Returns an error unless the board can take the value. A value keeps the type that it was first written with.
+    // Returns an error unless `set` can be written to the board. A value keeps the type that it was first written with.
     absl::Status CheckWrite(const SetParameter& set) const;
 
     std::map<std::string, Value> values;
     std::set<CharacterId> characters;  // The characters that are bound to it.
   };
 
-  // Makes an empty blackboard, unless there is one of that name.
+  // Creates an empty blackboard called `name`, unless one exists.
   absl::Status Create(const std::string& name);
   // Deletes a blackboard, and every binding to it.
   absl::Status Delete(const std::string& name);
@@ -44,9 +44,9 @@ class Blackboards {
 
   // Returns a blackboard's values, sorted by name.
   absl::StatusOr<std::vector<SetParameter>> ValuesOf(const std::string& name) const;
-  // Appends the assignments that give a character of this program the present values of an existing blackboard. It
-  // leaves triggers out, since those are only for the characters that were bound when they were written. It stops at
-  // the first value that does not fit its parameter.
+  // Appends to `assignments` the commands that copy the values of blackboard `name`, which must exist, to the matching
+  // parameters of `program`. It leaves triggers out, since those are only for the characters that were bound when they
+  // were written. It stops at the first value that does not fit its parameter.
   absl::Status ResolveValues(const std::string& name, const graph::Program& program,
                              std::vector<graph::SetCells>& assignments) const;
 
@@ -55,9 +55,10 @@ class Blackboards {
     const auto found = bindings_.find(id);
     return found != bindings_.end() ? std::span(found->second) : std::span<const std::string>();
   }
-  // Binds the character to exactly these blackboards, which must exist.
+  // Replaces the character's bindings with the blackboards in `names`, which must exist.
   void SetBindings(CharacterId id, std::vector<std::string> names);
-  // Returns a copy of `bindings` that also has `name`. Fails if that blackboard does not exist, or is one too many.
+  // Returns a copy of `bindings` that also has `name`. Fails if that blackboard does not exist, or if the result would
+  // exceed kMaxBindings.
   absl::StatusOr<std::vector<std::string>> AddToBindings(std::span<const std::string> bindings,
                                                          const std::string& name) const;
 

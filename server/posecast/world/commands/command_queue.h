@@ -52,21 +52,22 @@ class CommandQueue {
   absl::Status WriteBlackboard(const std::string& name, std::span<const SetParameter> values);
   absl::Status DeleteBlackboard(const std::string& name);
 
-  // Completes every character's waiting commands for the tick that is about to begin: it queues any change to a
-  // reloaded graph, and then the scheduled commands that are due. A scheduled call that fails goes into the report.
+  // Finalizes every character's waiting commands for the tick that is about to begin. It queues any upgrades to
+  // reloaded graphs, and then the scheduled commands that are due. A scheduled call that fails goes into the report.
   void CloseForTick();
   // Drops the waiting commands of a character that is about to be restored.
   void DropForRestore(size_t index);
-  // Takes the blackboards and the schedule of a saved world, whose characters replace the present ones.
+  // Replaces the blackboards and the schedule with a saved world's. Call it when that world's characters are restored.
   void Restore(const Blackboards& blackboards, const Schedule& schedule);
 
  private:
   // Checks the commands, and queues either all of them or none for the character's next tick.
   absl::Status QueueForNextTick(size_t index, std::span<const Command> commands);
-  // Does the same for any mix of commands, at more cost.
+  // The slow path of QueueForNextTick(), which handles commands of any kind by using a CommandTransaction.
   absl::Status QueueInTransaction(size_t index, std::span<const Command> commands);
   CommandTransaction BeginTransaction();
-  // Drops all that was kept about the calls that are waiting, once those can no longer be undone or added to.
+  // Drops the bookkeeping for the waiting calls: undo marks, trial copies and the prepared checkpoint. Call it once no
+  // call can be undone or added.
   void ForgetWaitingCalls();
 
   Dependencies uses_;

@@ -20,7 +20,7 @@ namespace posecast::world_internal {
 // Makes one call succeed or fail as a whole. Through blackboards, a call can reach many characters before one of its
 // commands is refused. So the destructor undoes every change, unless Commit() has been called.
 //
-// It lives on the stack of the world's thread for the length of the call. Each `index` is a character's in the table.
+// It lives on the stack of the world's thread for the length of the call. Each `index` is a row of the CharacterTable.
 class CommandTransaction {
  public:
   CommandTransaction(const graph::Catalog& catalog, CharacterTable& characters, Blackboards& blackboards,
@@ -52,8 +52,11 @@ class CommandTransaction {
   absl::Status Unbind(size_t index, const std::string& name);
 
  private:
+  // Queues a graph command that has already been checked and resolved. Fails if the character's queue is full.
   absl::Status QueueResolved(size_t index, graph::ResolvedCommand command);
+  // Queues commands that set the character's parameters to the current values of blackboard `name`.
   absl::Status QueueBlackboardValues(size_t index, const std::string& name);
+  // Replaces the character's blackboard bindings, and records how to undo that.
   void SetBindings(CharacterId id, std::vector<std::string> names);
 
   const graph::Catalog& catalog_;

@@ -1,4 +1,5 @@
-// Tries commands on a copy of their character, so that a caller hears at once of a failure that the tick would meet.
+// Dry-runs commands on a copy of their character, so that a command which would fail on the next tick is refused at
+// once.
 #pragma once
 
 #include <map>
@@ -14,17 +15,18 @@ class CharacterTable;
 class WorldClock;
 
 // Checks the commands whose outcome depends on a character's state, such as Play. Nothing changes that state before the
-// next tick, so a trial now tells exactly what will happen then. For a character with many commands waiting, it keeps
-// the copy, so that they are not all applied again for each new one. It runs on the world's thread.
+// next tick, so a trial now tells exactly what will happen then. For a character with many commands waiting, it caches
+// the copy of the character, so that they are not all applied again for each new one. It runs on the world's thread.
 class CommandTrials {
  public:
   CommandTrials(const WorldClock& clock, const CharacterTable& characters) : clock_(clock), characters_(characters) {}
 
-  // Returns an error unless all the character's waiting graph commands will apply. The first `accepted` of them have
-  // passed before.
+  // Returns an error unless all the character's waiting graph commands will apply. The first `accepted` commands have
+  // already passed this check.
   absl::Status Check(size_t index, size_t accepted);
 
-  // These drop the kept copies. Call one when a character's state changes, or accepted commands are taken from it.
+  // These drop the cached copy of one character, or of all. Call one when a character's state changes, or accepted
+  // commands are removed from its queue.
   void Forget(CharacterId id) { trials_.erase(id); }
   void ForgetAll() { trials_.clear(); }
 

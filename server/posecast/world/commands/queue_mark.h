@@ -1,4 +1,4 @@
-// A bookmark in a character's waiting graph commands, for taking back the commands that are queued after it.
+// A bookmark in a character's waiting graph commands, for undoing the commands that are queued after it.
 #pragma once
 
 #include <ranges>
@@ -9,7 +9,7 @@
 
 namespace posecast::world_internal {
 
-// Says how many graph commands one character had waiting at some moment, and which program they led to.
+// An undo point: how many graph commands one character had waiting, and which program they would switch it to.
 struct QueueMark {
   size_t index;  // The character's index in the table.
   size_t command_count;

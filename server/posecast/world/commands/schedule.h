@@ -14,15 +14,16 @@ namespace posecast::world_internal {
 // the commands of one call. Only the world's thread uses it, but a copy is independent.
 class Schedule {
  public:
+  // The most entries, and the most commands in all entries together.
   static constexpr size_t kMaxEntries = 1'000'000;
   static constexpr size_t kMaxCommands = 4'000'000;
 
-  // Returns whether one more entry, of that many commands, is within the limits.
+  // Returns whether one more entry, with the given number of `commands`, would be within the limits.
   bool HasRoomFor(size_t commands) const {
     return entries_.size() < kMaxEntries && command_count_ + commands <= kMaxCommands;
   }
   void Add(CharacterCommands entry);
-  // Removes and returns the first entry that is due on that tick or before it.
+  // Removes and returns the first entry that is due at or before `tick`.
   std::optional<CharacterCommands> TakeDue(uint64_t tick);
   // Removes all the character's entries.
   void RemoveAllOf(CharacterId id);
@@ -33,9 +34,10 @@ class Schedule {
   }
 
  private:
-  // An entry's tick, and a number that rises with each entry that is added.
+  // An entry's tick, and a sequence number that keeps the entries of one tick in the order in which they were added.
   using Key = std::pair<uint64_t, uint64_t>;
 
+  // Removes and returns the entry with `key`, which must exist.
   CharacterCommands Take(Key key);
 
   std::map<Key, CharacterCommands> entries_;

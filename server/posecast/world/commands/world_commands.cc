@@ -100,7 +100,7 @@ struct Handler<Follow> : OnNextTick {
 
   static void Apply(const Follow& follow, const Recipient& to) {
     to.character.follow = follow.parent != 0 ? std::make_shared<const Follow>(follow) : nullptr;
-    // No parent has teleported this often, so the follower's first move to the socket counts as a teleport.
+    // No parent's teleport count has this value, so the follower's first move to the socket counts as a teleport.
     to.character.parent_teleports = UINT64_MAX;
   }
 };
@@ -109,7 +109,7 @@ template <>
 struct Handler<Wield> : OnNextTick {
   static absl::Status Check(const Wield& wield, const Recipient& to) { return to.weapons.CheckWield(to.index, wield); }
 
-  // A weapon of the same name keeps its list of victims, so that the new one goes on with its swing.
+  // A weapon of the same name keeps its list of victims, so that the new weapon continues the swing.
   static void Apply(const Wield& wield, const Recipient& to) {
     std::vector<Weapon>& weapons = to.character.weapons;
     const auto same = std::ranges::find_if(weapons, [&](const Weapon& held) { return held.wield->name == wield.name; });
@@ -156,6 +156,7 @@ struct Handler<StopRagdoll> : OnNextTick {
 
 // New handlers go above this line. The rest of the file is the same for all commands.
 
+// Whether the handler of command type C derives from OnNextTick, or from AtOnce. Both are false for a graph command.
 template <typename C>
 constexpr bool kAppliesOnNextTick = std::derived_from<Handler<C>, OnNextTick>;
 template <typename C>

@@ -26,8 +26,8 @@ class WorldCommands {
   absl::Status Dispatch(size_t index, const Command& command, CommandTransaction& transaction);
 
   // Applies the character's waiting world commands, in order. A tick calls this before the graphs advance. If the
-  // character is about to change its skeleton, a command that needs its pose stays in the list with all that follow it,
-  // and the tick calls this again after the graphs have advanced.
+  // character is about to change its skeleton, a command that needs its pose is deferred, along with all later
+  // commands. The tick calls this again for them after the graphs have advanced.
   void ApplyWaiting(size_t index);
 
  private:

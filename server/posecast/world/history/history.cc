@@ -9,13 +9,13 @@
 namespace posecast::world_internal {
 namespace {
 
-// How often a page must be written without growing before its size counts as settled.
+// How many times in a row a page must be written without growing before its capacity counts as stable.
 constexpr int kWritesToSettle = 8;
 
 // Returns whether an identity from an earlier tick still describes the character.
 bool StillDescribes(const Identity& identity, CharacterId id, const CharacterData& character) {
   const std::span<const Library* const> libraries = character.instance.libraries();
-  // The first library is the program's own, so it stands for the rig too.
+  // The first library is the program's own, so comparing libraries also compares rigs.
   return identity.id == id && identity.game_id == character.traits.game_id &&
          identity.groups == character.traits.groups && identity.follow == character.follow &&
          (identity.libraries.data() == libraries.data() || std::ranges::equal(identity.libraries, libraries));
@@ -42,8 +42,8 @@ std::optional<size_t> History::Tick::ParentOf(size_t index) const {
   return identity(index).follow ? FindIndex(identity(index).follow->parent) : std::nullopt;
 }
 
-// Between two ticks a follower goes round on its parent's socket, and not in a straight line. So its sphere holds every
-// position that the socket could take it to.
+// Between two ticks a follower moves in an arc with its parent's socket, and not in a straight line. So its sphere
+// holds every position that the socket could take it to.
 double History::Tick::RadiusOf(size_t index) const {
   POSECAST_ASSERT(bounds_.size() == size_);
   double radius = bounds_[index].FromOrigin(identity(index).rig->hit_bounds.hitbox_reach);

@@ -18,11 +18,11 @@
 
 namespace posecast::world_internal {
 
-// How far hitboxes can get out of the bounding spheres of one tick, on the way between that tick and another. A hit
-// query at a moment between the two widens its search by this much.
+// Bounds how far hitboxes can move outside one tick's bounding spheres, between that tick and another. A hit query at a
+// time between the two ticks widens its search by this much.
 struct MotionBounds {
-  // A character that moves so far, or is carried so far, that allowing for it would widen every search. Queries look
-  // for these separately.
+  // A character that moves so far between the ticks, by itself or with its parent, that allowing for it would widen
+  // every search. Queries search for fast movers separately.
   struct FastMover {
     uint32_t index;   // Its index in the first tick, or in the second tick when extrapolating.
     glm::dvec3 from;  // Its position on the first tick.
@@ -31,14 +31,15 @@ struct MotionBounds {
     double radius;    // The radius of its bounding sphere.
   };
 
-  double longest_move = 0;             // The furthest that any other character moves, other than by a teleport.
-  double radius_growth = 0;            // The most that any bounding sphere has to grow, at any point of the way.
+  double longest_move = 0;             // The furthest that any character moves, except fast movers and teleports.
+  double radius_growth = 0;            // The most that any bounding sphere has to grow, at any time between the ticks.
   std::vector<FastMover> fast_movers;  // Sorted by index.
   BoxTree fast_mover_tree;  // Its items are indices in `fast_movers`. Each sphere is grown by its character's `move`.
 };
 
-// A ring of a world's last ticks. One tick at a time is *open*, and is written a chunk at a time by several threads.
-// All else is for the world's thread, including the const functions that fill a cache: tree() and MotionBetween().
+// A ring buffer of a world's last ticks. One tick at a time is *open*, and several threads write it, each a chunk
+// (kChunkSize characters) at a time. All else is for the world's thread, including the const functions that fill a
+// cache: tree() and MotionBetween().
 class History {
   using Identities = std::vector<Identity>;
 
@@ -48,7 +49,7 @@ class History {
     const Identity* identities = nullptr;                 // The data of `shared_identities`, to save a load.
     std::vector<RootSample> roots;
     std::vector<Operation> operations;  // All the chunk's recipes, one after another.
-    int writes_since_growth = 0;  // How often the page has been written since `operations` last grew, up to a few.
+    int writes_since_growth = 0;        // The number of writes since `operations` last grew, up to kWritesToSettle.
   };
 
  public:
@@ -77,12 +78,13 @@ class History {
       if (index % kChunkSize != 0) posecast::Prefetch(own[-1].operations_end);
     }
 
-    // Returns whether that character is at that index, which may be out of range.
+    // Returns whether character `id` is at `index`, which may be out of range.
     bool IsAt(size_t index, CharacterId id) const { return index < size_ && identity(index).id == id; }
-    // These return nothing if the character was not there on this tick. Find() looks at `likely_index` first.
+    // These look up character `id`, and return nothing if it did not exist on this tick. Find() looks at `likely_index`
+    // first.
     std::optional<size_t> FindIndex(CharacterId id) const;
     std::optional<HistoryEntry> Find(CharacterId id, size_t likely_index = 0) const;
-    // Returns the index of the character that the one at `index` follows, if it follows one that is there.
+    // Returns the index of the parent of the character at `index`, or nothing if it has no parent on this tick.
     std::optional<size_t> ParentOf(size_t index) const;
     // Returns a tree of the bounding spheres of the characters that have hitboxes. Its items are their indices. The
     // first call builds it.
@@ -102,7 +104,8 @@ class History {
     std::span<const PoseBounds> bounds() const;
     // Returns the number of links in the longest chain of followers.
     int LongestChainOfFollowers() const;
-    // Returns the radius of a sphere about the character's position that holds its hitboxes. bounds() must have run.
+    // Returns the radius of the bounding sphere of the character's hitboxes, centred on its position. bounds() must
+    // have run.
     double RadiusOf(size_t index) const;
 
     std::vector<Page> pages_;
@@ -134,21 +137,21 @@ class History {
     Page& page_;
     graph::Workspace& workspace_ = ThreadWorkspace();
     std::shared_ptr<const Identities> previous_identities_;  // The chunk's identities on the newest closed tick.
-    std::span<const Identity> still_matching_;               // The same, but empty once a character has differed.
-    std::shared_ptr<Identities> new_identities_;             // Null until a character has differed.
-    size_t added_ = 0;
+    std::span<const Identity> still_matching_;               // A view of that list, emptied at the first mismatch.
+    std::shared_ptr<Identities> new_identities_;             // Null until the first mismatch with that list.
+    size_t added_ = 0;                                       // The number of characters written so far.
   };
 
-  // Keeps that many ticks besides the newest, which is at first an empty tick 0. An open tick replaces the oldest.
+  // Keeps `ticks` ticks besides the newest, which is at first an empty tick 0. An open tick replaces the oldest.
   explicit History(size_t ticks) : ticks_(ticks + 1) {}
 
-  // Opens a tick of that many characters for writing. It may be the tick after the newest; or one that the history has,
-  // whose successors are then forgotten. Any other tick starts the history afresh.
+  // Opens `tick` for writing, with room for the given number of `characters`. Normally `tick` is newest() + 1. If the
+  // history already has `tick`, all later ticks are dropped. Any other `tick` clears the history.
   void Open(uint64_t tick, size_t characters);
   // Makes the open tick the newest. All its chunks must have been written.
   void Close() { newest_ = open_; }
   void ForgetAllButNewest() { oldest_ = newest_; }
-  // Frees what the history has kept for a library that none of its ticks names any more.
+  // Frees the interned lists that contain `library`. No tick in the history may still refer to `library`.
   void ForgetLibrary(const Library* library);
 
   uint64_t oldest() const { return oldest_; }
@@ -170,20 +173,21 @@ class History {
   };
 
   Tick& open_tick() { return ticks_[open_ % ticks_.size()]; }
-  // Adds the `fast` characters and their followers to the fast movers of `motion`. `fast` is sorted by index.
+  // Fills in the fast movers of `motion` and their tree, from the `fast` characters and their followers. `fast` is
+  // sorted by index, and the indices refer to the tick `shown`.
   static void ListFastMovers(const Tick& shown, std::span<const MotionBounds::FastMover> fast, int overshoot,
                              MotionBounds& motion);
-  // Returns a lasting copy of the instance's list of libraries, which itself changes with the instance's slots. Any
-  // thread may call it.
+  // Returns an interned copy of the instance's list of libraries. The instance's own list changes when graphs are
+  // attached to its slots, so the history cannot point to it. Any thread may call it.
   std::span<const Library* const> InternLibraries(const graph::Instance& instance);
 
   std::vector<Tick> ticks_;
   uint64_t oldest_ = 0;
   uint64_t newest_ = 0;
-  uint64_t open_ = 0;
+  uint64_t open_ = 0;  // The tick that was last opened.
 
   std::mutex library_lists_mutex_;
-  std::set<std::vector<const Library*>, ByContent> library_lists_;
+  std::set<std::vector<const Library*>, ByContent> library_lists_;  // The lists that InternLibraries() has made.
 };
 
 }  // namespace posecast::world_internal

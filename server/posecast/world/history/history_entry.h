@@ -17,10 +17,11 @@ struct Identity {
   const Rig* rig;
   std::span<const Library* const> libraries;  // The libraries of clips that its recipes name.
   std::shared_ptr<const Follow> follow;       // Null unless it follows another character.
-  uint32_t groups;
+  uint32_t groups;                            // The bits that hit filters test.
 };
 
-// Where a character stood on one tick. These and the recipes make up most of a world's memory, so keep it small.
+// A character's placement on one tick. Root samples and recipes make up most of a world's memory, so keep this struct
+// small.
 struct RootSample {
   glm::dvec3 position;
   glm::quat rotation;
@@ -29,7 +30,7 @@ struct RootSample {
 };
 
 // One character at the end of one tick, with all that it takes to pose it again. It points into the history, and is
-// valid until that changes.
+// valid until the history changes.
 struct HistoryEntry {
   Placement placement() const { return {root->position, glm::normalize(glm::dquat(root->rotation))}; }
   Recipe recipe() const { return {operations, identity->libraries}; }

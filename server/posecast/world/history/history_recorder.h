@@ -1,4 +1,4 @@
-// Keeps a world's history in step with its characters.
+// Keeps a world's history in sync with its characters.
 #pragma once
 
 #include <cstdint>
@@ -16,20 +16,21 @@ class CharacterTable;
 // threads may call WriterOf(), and all else that is not const is for the world's thread.
 class HistoryRecorder {
  public:
-  // Keeps that many ticks besides the newest.
+  // Keeps `ticks` ticks besides the newest.
   HistoryRecorder(size_t ticks, const CharacterTable& characters, const Threads& threads)
       : characters_(characters), threads_(threads), history_(ticks) {}
 
   const History& history() const { return history_; }
   // Returns the newest closed tick.
   const History::Tick& newest() const { return *newest_; }
-  // Returns whether every character that has appeared is still as newest() has it, at the same index.
+  // Returns whether newest() is up to date: every character that has appeared is unchanged, and at the same index.
   bool is_current() const { return is_current_; }
-  // Notes that a character has changed, or is about to.
+  // Makes is_current() false. Call it when a character has changed, or is about to.
   void MarkOutdated() { is_current_ = false; }
 
   // Opens a tick for the characters that have appeared. Each of their chunks must then be written.
   void OpenTick(uint64_t tick);
+  // Returns a writer for one chunk (kChunkSize characters) of the open tick.
   History::Writer WriterOf(size_t chunk) { return {history_, chunk}; }
   // Notes that the character at `index` has changed since its chunk of the open tick was written.
   void MarkChunkStale(size_t index);
@@ -38,10 +39,11 @@ class HistoryRecorder {
 
   // Records the tick that the world has been restored to. Only a rollback keeps the earlier ticks.
   void RecordRestored(uint64_t tick, bool is_rollback);
-  // Frees what the history has kept for a library that none of its ticks names any more.
+  // Frees what the history has cached for `library`. No tick in the history may still refer to `library`.
   void ForgetLibrary(const Library* library) { history_.ForgetLibrary(library); }
 
  private:
+  // Writes the current state of one chunk's characters into the open tick.
   void WriteChunk(size_t chunk);
 
   const CharacterTable& characters_;

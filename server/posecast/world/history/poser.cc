@@ -17,7 +17,7 @@ namespace {
 // Gathers the recipes of up to one chunk of characters, and runs them in batches that each have one rig.
 class RecipeBatcher {
  public:
-  // `which` is the character's index in the caller's list.
+  // Queues one character's recipe. `which` is the character's index in the caller's list.
   void Add(const Rig& rig, Recipe recipe, size_t which) {
     POSECAST_ASSERT(size_ < kChunkSize);
     PrefetchLines<2>(recipe.operations.data());
@@ -26,7 +26,8 @@ class RecipeBatcher {
     which_[size_++] = static_cast<uint32_t>(which);
   }
 
-  // Each batch takes the rig of the first recipe that is left. Recipes of other rigs wait for a later batch.
+  // Runs all the queued recipes, and calls `visit` with each batch. Each batch takes the rig of the first recipe that
+  // is left. Recipes of other rigs wait for a later batch.
   void Pose(World::PoseVisitor visit) {
     thread_local PoseBatch batch;
     for (size_t first = 0, end = 0; first < size_; first = end) {
@@ -56,12 +57,13 @@ class RecipeBatcher {
 // Poses the items from `first` to `end` of a list, from the history. `at` returns an item's tick and character id.
 template <typename At>
 void PoseRecorded(size_t first, size_t end, At at, World::PoseVisitor visit) {
+  // Where item `which` of the list is in the history.
   struct Found {
     const History::Tick* tick;
     size_t index;
     size_t which;
   };
-  // This takes two passes, so that the chunk waits for memory twice in all, and not twice for each character.
+  // This takes two passes, so that the chunk stalls on cache misses twice in all, and not twice for each character.
   std::array<Found, kChunkSize> found;
   size_t count = 0;
   size_t index = first;

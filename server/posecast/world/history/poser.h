@@ -14,7 +14,7 @@ namespace posecast::world_internal {
 class CharacterTable;
 class HistoryRecorder;
 
-// Poses lists of characters, a chunk of the list on each of the host's threads. It takes recipes from the history, and
+// Computes the poses of lists of characters, in parallel on the host's threads. It takes recipes from the history, and
 // asks the characters' graphs only when the history is out of date. It changes nothing in the world.
 class Poser {
  public:

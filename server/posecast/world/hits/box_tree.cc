@@ -11,7 +11,7 @@
 namespace posecast::world_internal {
 namespace {
 
-// Puts a 0 between each two bits of the number, so that two numbers can be interleaved into a Z-order key.
+// Moves each bit i of `number` to bit 2i, so that two numbers can be interleaved into a Z-order (Morton) key.
 uint64_t SpreadBits(uint16_t number) {
   uint32_t bits = number;
   bits = (bits | bits << 8) & 0x00ff00ff;
@@ -33,10 +33,11 @@ void SortByHighHalf(std::vector<uint64_t>& keys) {
   }
 }
 
-// The distance at which a beam enters something that it misses.
+// The entry distance that stands for a miss.
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-// Returns how far along the beam it enters a box, or kNever. `slopes` has the reciprocals of the beam's direction.
+// Returns the distance along `beam` at which it enters the box with corners `least` and `most`, or kNever. `slopes` has
+// the reciprocals of the beam's direction.
 double EntryToBox(const Beam& beam, const glm::dvec3& slopes, const glm::dvec3& least, const glm::dvec3& most) {
   const glm::dvec3 a = (least - beam.radius - beam.origin) * slopes;
   const glm::dvec3 b = (most + beam.radius - beam.origin) * slopes;
@@ -46,7 +47,7 @@ double EntryToBox(const Beam& beam, const glm::dvec3& slopes, const glm::dvec3& 
   return entry <= std::min({far.x, far.y, far.z}) ? entry : kNever;
 }
 
-// Returns how far along the beam it enters a sphere, or kNever.
+// Returns the distance along `beam` at which it enters the sphere with `centre` and `own_radius`, or kNever.
 double EntryToSphere(const Beam& beam, const glm::dvec3& centre, double own_radius) {
   const double along = glm::dot(centre - beam.origin, beam.direction);
   const glm::dvec3 aside = centre - beam.At(along);

@@ -25,7 +25,7 @@ absl::StatusOr<Location> HitQueries::Locate(const LocateQuery& query) const {
 
 absl::Status HitQueries::CheckFilter(const HitFilter& filter) const {
   for (const std::string& group : filter.hitbox_groups) {
-    // A character whose files are gone plays on with a rig that the catalog no longer has.
+    // A character whose files are gone keeps running with a rig that the catalog no longer has.
     const auto has_group = [&](const LiveCharacter& character) {
       return std::ranges::count(character.rig().info.hitboxes, group, &Hitbox::group) > 0;
     };

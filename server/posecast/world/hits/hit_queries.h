@@ -15,7 +15,7 @@ class CharacterTable;
 class History;
 class WorldAssets;
 
-// Checks hit queries, and answers them from a RewindView. It runs on the world's thread.
+// Validates hit queries, and answers them by rewinding the history (see RewindView). It runs on the world's thread.
 class HitQueries {
  public:
   HitQueries(const WorldOptions& options, const WorldAssets& assets, const CharacterTable& characters,
@@ -28,8 +28,8 @@ class HitQueries {
   }
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
 
-  // Like FindHits above, but calls `may_go_on` before it tests each character, with the number of hits so far. If that
-  // returns false, the search ends and the hits are incomplete.
+  // Like FindHits above, but calls `may_go_on` before it tests each character, with the number of hits so far. If
+  // `may_go_on` returns false, the search ends and the hits are incomplete.
   absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query,
                                             absl::FunctionRef<bool(size_t hits)> may_go_on) const;
 

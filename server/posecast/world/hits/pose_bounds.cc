@@ -11,16 +11,16 @@ namespace {
 
 using Role = HitBounds::Role;
 
-// Keeps a bound finite, so that a product of bounds is never NaN.
+// Clamps `bound` to a finite value, so that a product of bounds is never NaN.
 float Capped(double bound) { return static_cast<float>(bound < kUnboundedScale ? bound : kUnboundedScale); }
 
-// Widens the bounds for a translation of that many metres, of a joint of the trunk or of a limb.
+// Widens `pose` to allow for translating a joint by `metres`. `role` says whether it is a trunk or a limb joint.
 void AddTranslation(PoseBounds& pose, Role role, double metres) {
   float& sum = role == Role::kLimb ? pose.stretch : pose.travel;
   sum = Capped(sum + metres);
 }
 
-// Widens the bounds for a scale that grows a joint, or shrinks it, by up to these factors.
+// Widens `pose` to allow for scaling a joint up by a factor of `growth`, or down by a factor of `shrinkage`.
 void Scale(PoseBounds& pose, double growth, double shrinkage) {
   pose.growth = Capped(pose.growth * std::max(growth, 1.0));
   pose.shrinkage = Capped(pose.shrinkage * std::max(shrinkage, 1.0));
@@ -46,8 +46,8 @@ PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
   return most;
 }
 
-// Widens `under` for a mix with `over`. Without a mask, all joints mix by the same share, so no chain is longer than it
-// is in one of the two poses.
+// Widens `under` for a mix with `over`. Without a mask, all joints mix with the same weight, so no chain is longer than
+// it is in one of the two poses.
 void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
   if (mix.index != Operation::kNone && mix.info().index == OperationInfo::Index::kMaskOrNone) {
     AddTranslation(under, Role::kTrunk, mix.value * over.travel);
@@ -59,14 +59,14 @@ void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
   Scale(under, over.growth, over.shrinkage);
 }
 
-// Widens `under` for adding the difference from `reference` to `pose`.
+// Widens `under` for an additive blend, which adds `weight` times (`pose` minus `reference`) to it.
 void BoundAdd(PoseBounds& under, const PoseBounds& pose, const PoseBounds& reference, double weight) {
   AddTranslation(under, Role::kTrunk, weight * (pose.travel + reference.travel));
   AddTranslation(under, Role::kLimb, weight * (pose.stretch + reference.stretch));
   Scale(under, double{pose.growth} * reference.shrinkage, double{pose.shrinkage} * reference.growth);
 }
 
-// These two widen the bounds for a kTranslate and for a kScale.
+// Widens `pose` for a kTranslate operation, whose three arguments precede it in the recipe.
 void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig) {
   const HitBounds::JointBounds& joint = rig.hit_bounds.joints[operation.index];
   if (joint.role == Role::kNone) return;
@@ -82,6 +82,7 @@ void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig
   AddTranslation(pose, joint.role, distance * pose.shrinkage * joint.distortion + (replaces ? joint.distance : 0));
 }
 
+// Widens `pose` for a kScale operation, whose argument precedes it in the recipe.
 void BoundScale(PoseBounds& pose, const Operation& operation, const Rig& rig) {
   if (rig.hit_bounds.joints[operation.index].role == Role::kNone) return;
   const Operation& factor = (&operation)[-1];
@@ -98,7 +99,8 @@ void BoundScale(PoseBounds& pose, const Operation& operation, const Rig& rig) {
 
 }  // namespace
 
-// Rotations need no bound, since HitBounds has every chain of bones in a line.
+// Runs the recipe on a stack of bounds instead of poses. Rotations need no bound, since HitBounds assumes that every
+// chain of bones is fully extended.
 PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
   thread_local std::vector<PoseBounds> storage;
   if (storage.size() < recipe.operations.size()) storage.resize(recipe.operations.size());
@@ -146,7 +148,7 @@ PoseBounds PoseBounds::Between(const PoseBounds& a, const PoseBounds& b, double 
   return mix;
 }
 
-// The margin is for rounding, and for clips of another file, whose rest pose may differ by a rounding too.
+// The 0.1% margin covers rounding errors, including those in the rest pose of a clip from another file.
 double PoseBounds::FromOrigin(float rest_reach) const {
   return std::min(1.001 * growth * (rest_reach + travel + stretch), kMaxDistance);
 }

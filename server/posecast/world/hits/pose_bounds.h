@@ -7,22 +7,28 @@
 
 namespace posecast {
 
-// Bounds how far a pose's translations and scales are from the rest pose, added up along any one chain of joints.
+// Upper bounds on how far a pose's translations and scales differ from the rest pose, accumulated along any one chain
+// of joints. As in HitBounds, a *trunk* joint moves all the hitboxes together, and a *limb* joint moves some relative
+// to the others.
 struct PoseBounds {
-  // Returns the bounds of the recipe's pose. The recipe's libraries must be a world's.
+  // Returns the bounds of the recipe's pose. The recipe's libraries must be a world's, since a client's have no clip
+  // extents.
   static PoseBounds Of(const Recipe& recipe, const Rig& rig);
-  // Returns bounds for any mix of two poses, also one that goes past `b` by `overshoot` times the way from `a`.
+  // Returns bounds for any interpolation from pose `a` to pose `b`, and for extrapolation past `b` by up to `overshoot`
+  // times their difference.
   static PoseBounds Between(const PoseBounds& a, const PoseBounds& b, double overshoot);
 
-  // Returns how many metres from the character's origin something can be, given its reach in HitBounds.
+  // Returns the furthest that a hitbox or socket can be from the character's origin in this pose, in metres.
+  // `rest_reach` is the same bound for the rest pose, from HitBounds.
   double FromOrigin(float rest_reach) const;
-  // Returns how many metres from its joint a branch's hitboxes can be, given the branch's reach.
+  // Returns the furthest that the hitboxes of a joint and its descendants can be from the joint in this pose, in
+  // metres. `rest_reach` is the same bound for the rest pose, from HitBounds::Branch.
   double FromJoint(float rest_reach) const { return double{growth} * (rest_reach + stretch); }
 
-  float travel = 0;     // The translations of the trunk's joints, in metres.
-  float stretch = 0;    // The translations of a limb's joints, in metres.
-  float growth = 1;     // The largest factor of scale.
-  float shrinkage = 1;  // The largest divisor of scale.
+  float travel = 0;     // The summed translations of trunk joints, in metres.
+  float stretch = 0;    // The summed translations of limb joints, in metres.
+  float growth = 1;     // The largest factor by which a joint is scaled up.
+  float shrinkage = 1;  // The largest factor by which a joint is scaled down.
 };
 
 }  // namespace posecast

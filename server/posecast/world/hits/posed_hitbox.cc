@@ -5,7 +5,7 @@
 namespace posecast::world_internal {
 namespace {
 
-// Surfaces that are this many metres apart count as touching.
+// Surfaces that are at most this many metres apart count as touching.
 constexpr double kTouching = 1e-6;
 
 }  // namespace
@@ -35,7 +35,7 @@ Contact PosedHitbox::NearestTo(const glm::dvec3& point) const {
   return {point - (distance - radius_) * normal, normal, distance - radius_};
 }
 
-// Uses Newton's method. The distance to a convex shape is convex along a line, so no iteration goes too far.
+// Uses Newton's method. The distance to a convex shape is convex along a line, so no iteration overshoots.
 std::optional<Contact> PosedHitbox::Cast(const Beam& beam) const {
   double along = 0;
   for (int iteration = 0; iteration < 64 && along <= beam.length; ++iteration) {

@@ -15,8 +15,8 @@ struct Contact {
   double distance;    // Each function that returns a contact says what this measures.
 };
 
-// A hitbox at the place that a pose gives it: a box with rounded edges, which may be as thin as a capsule or a sphere.
-// The joint's scale stretches the box along each axis, and the radius by the largest of the three factors.
+// A hitbox transformed by a pose. It is a rounded box, of which capsules and spheres are special cases. The joint's
+// scale stretches the box along each axis, and the radius by the largest of the three factors.
 class PosedHitbox {
  public:
   // `joint` is the model-space matrix of the hitbox's joint. Beams and contacts are then in model space too.
@@ -24,11 +24,13 @@ class PosedHitbox {
 
   // Returns where the beam first touches the hitbox, with the distance along the beam.
   std::optional<Contact> Cast(const Beam& beam) const;
-  // If the beam touches the hitbox, returns the point that is nearest to the beam's axis, with its distance from that.
+  // Tests for overlap. If the beam touches the hitbox, returns the surface point nearest to the beam's axis, with its
+  // distance from the axis.
   std::optional<Contact> Touch(const Beam& beam) const;
 
  private:
-  // Returns the nearest point of the surface, with its distance from `point`. That is negative if `point` is inside.
+  // Returns the nearest point of the surface, with its signed distance from `point`, which is negative if `point` is
+  // inside.
   Contact NearestTo(const glm::dvec3& point) const;
 
   glm::dvec3 centre_;

@@ -17,9 +17,10 @@
 namespace posecast::world_internal {
 namespace {
 
+// How far past its second tick a query's moment may extrapolate.
 constexpr double kMostExtrapolatedSeconds = 0.25;
 
-// Returns whether a length is in range. NaN is not.
+// Returns whether `metres` is from 0 to kMaxDistance. NaN is not.
 bool IsDistance(double metres) { return metres >= 0 && metres <= kMaxDistance; }
 
 // Checks a query's shape, and returns it as a beam with a unit direction.
@@ -33,13 +34,14 @@ absl::StatusOr<Beam> BeamOf(const glm::dvec3& origin, const glm::dvec3& directio
   return Beam{origin, direction / size, length, radius};
 }
 
-// Returns whether the beam comes within `reach` of the point. It errs a little towards true.
+// Returns whether the beam comes within `reach` of the point. The test is slightly conservative, so a near miss may
+// return true.
 bool IsWithin(const Beam& beam, const glm::dvec3& point, double reach) {
   const glm::dvec3 aside = point - beam.At(std::clamp(glm::dot(point - beam.origin, beam.direction), 0.0, beam.length));
   return glm::dot(aside, aside) <= 1.001 * (reach + beam.radius) * (reach + beam.radius);
 }
 
-// Returns whether the beam touches a sphere around the hitbox. `joint` is the model-space matrix of its joint.
+// Returns whether the beam touches the hitbox's bounding sphere. `joint` is the model-space matrix of its joint.
 bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
   // The square of the most that the joint's matrix lengthens any direction. Its axes may be sheared.
   const float square =
@@ -54,6 +56,7 @@ bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
 // cache. That takes two stages, because a character's entry says where its recipe is.
 class HistoryPrefetcher {
  public:
+  // Begins a search between the ticks `from` and `to`.
   void Start(const History::Tick& from, const History::Tick& to) {
     ticks_ = {&from, &to};
     pending_.clear();
@@ -167,8 +170,8 @@ absl::StatusOr<RewindView> RewindView::Create(const History& history, const Worl
   return RewindView(history, moment.from_tick < moment.to_tick ? moment : Moment{moment.to_tick, moment.to_tick, 0});
 }
 
-// This follows the rules of the client's Playback. A character holds still if the other tick has it teleported, changed
-// to another rig or gone; and a follower is put on its parent's socket.
+// This follows the rules of the client's Playback. A character is not interpolated if it teleported, changed its rig,
+// or exists on only one of the ticks. A follower is put on its parent's socket.
 RewindView::MixedPose RewindView::RunRecipes(const HistoryEntry& entry, int depth) const {
   const Identity& identity = *entry.identity;
   const std::optional<HistoryEntry> other = from_ == to_ || moment_.fraction == 0
@@ -231,8 +234,8 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
   thread_local PosedCharacter posed;
   const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
-  // The tree has the characters where the shown tick had them. This is how far the moment is from that, as a share of
-  // the way between the two ticks.
+  // The tree has the characters where the shown tick had them. This is how far the moment is from that, as a fraction
+  // of the gap between the two ticks.
   const double away = shown_ == from_ ? moment_.fraction : overshoot();
   const MotionBounds* moved = away > 0 ? &motion() : nullptr;
   if (moved != nullptr) wide.radius += moved->longest_move * away + moved->radius_growth;

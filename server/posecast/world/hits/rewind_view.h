@@ -15,7 +15,7 @@ namespace posecast::world_internal {
 
 // A character as it was posed at one moment.
 struct PosedCharacter {
-  // Returns where the socket is in the world.
+  // Returns the world-space placement of `socket`.
   Placement SocketInWorld(const Socket& socket) const {
     return InWorld(placement, joints[socket.joint] * ToMatrix(socket.offset));
   }
@@ -25,14 +25,14 @@ struct PosedCharacter {
   std::vector<glm::mat4> joints;  // In model space.
 };
 
-// One moment of a world's history, as a client shows it: the mix of two ticks. It is valid until the history changes,
-// and is for the world's thread.
+// One moment of a world's history, as a client shows it: an interpolation between two ticks, or an extrapolation past
+// them. It is valid until the history changes, and is for the world's thread.
 class RewindView {
  public:
-  // Returns a view of the time that a query asks for. Fails if the history does not have that time, or if it mixes or
+  // Returns a view of the time `when`. Fails if the history does not have that time, or if it interpolates or
   // extrapolates over more ticks than the options allow.
   static absl::StatusOr<RewindView> Create(const History& history, const WorldOptions& options, const When& when);
-  // Returns a view of a tick, which may have a fraction, and is clamped to the history.
+  // Returns a view of `tick`, which may be fractional, and is clamped to the history.
   static RewindView AtTick(const History& history, double tick);
 
   // A search calls this before it tests each character, with the number of hits so far. False ends the search.
@@ -46,7 +46,7 @@ class RewindView {
 
   // Poses every joint of the character. Returns false if it did not exist at this moment.
   bool Pose(CharacterId id, PosedCharacter& posed) const;
-  // Returns an upper bound on how far any character that can touch the sphere moves between the two ticks.
+  // Returns an upper bound on how far any character within `radius` of `centre` moves between the view's two ticks.
   double LongestMoveNear(const glm::dvec3& centre, double radius) const;
 
  private:
@@ -57,26 +57,28 @@ class RewindView {
 
     const PoseBatch& poses;
     Placement placement;
-    float fraction;  // The share of the second pose.
+    float fraction;  // The interpolation weight of the second pose.
     HistoryEntry from;
     HistoryEntry to;
   };
 
   // The exact test of one hitbox that has passed the filter and the broad phase. The beam is in the character's model
-  // space. It returns how far along the beam is still of interest.
+  // space. It returns a distance along the beam, beyond which the search need not look.
   using HitboxTest = absl::FunctionRef<double(const HistoryEntry& entry, const PosedCharacter& posed,
                                               const Hitbox& hitbox, const Beam& beam)>;
 
   RewindView(const History& history, const Moment& moment);
 
-  // Returns how far past the second tick the moment is, as a share of the way between the two.
+  // Returns how far past the second tick the moment is, as a fraction of the gap between the two ticks.
   double overshoot() const { return std::max(moment_.fraction - 1, 0.0); }
+  // Returns how far characters may move between the view's two ticks, including any extrapolation.
   const MotionBounds& motion() const;
-  // Describes where a query met the hitbox. The contact is in the character's model space.
+  // Builds the world-space Hit for `contact`, which is in the character's model space.
   Hit HitOf(const HistoryEntry& entry, const PosedCharacter& posed, const Hitbox& hitbox, const Contact& contact) const;
-  // Runs the character's recipes. The result is valid until the thread's next call. `depth` counts the followers that
-  // have led to this character, and is 0 for the one that was asked about.
+  // Computes the character's placement, and its local pose on each tick that is interpolated. The result is valid until
+  // the thread's next call. It recurses to pose a follower's parent. `depth` is the recursion depth, which starts at 0.
   MixedPose RunRecipes(const HistoryEntry& entry, int depth) const;
+  // Poses every joint of the character in `entry`. `depth` is as for RunRecipes().
   void Pose(const HistoryEntry& entry, int depth, PosedCharacter& posed) const;
   // Returns whether the filter lets the character be hit.
   bool PassesFilter(const HistoryEntry& entry, const HitFilter& filter) const;

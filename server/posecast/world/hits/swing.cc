@@ -19,7 +19,7 @@ constexpr double kMostSamples = 512;
 // How fast a victim's limbs are assumed to move, in addition to the movement of its placement.
 constexpr double kLimbMetresASecond = 4;
 
-// The two ends of a blade, in the world.
+// The two ends of a blade, in world space.
 using Blade = std::array<glm::dvec3, 2>;
 
 // Returns where the blade was at a fractional tick, or nothing if its holder or either socket was missing.

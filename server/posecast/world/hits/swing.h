@@ -15,8 +15,9 @@ struct Swing {
   size_t weapon;  // The weapon's index among the attacker's.
   double from;    // When the part starts, as a fraction of the tick.
   double to;      // When the part ends, as a fraction of the tick.
-  bool is_new;    // Whether the window opened at `from`. Otherwise the swing goes on from the previous tick.
-  // False if the attacker or its prop is limp or missing, or the history does not reach back to its victims.
+  bool is_new;    // Whether the window opened at `from`. Otherwise the swing continues from the previous tick.
+  // Whether to test the swing for hits. False if the attacker or its prop is a ragdoll or is missing, or if the
+  // weapon's lag reaches back before the start of the history.
   bool is_swept = true;
 };
 
@@ -30,9 +31,9 @@ struct SwingStrikes {
 void FindSwings(CharacterId id, const CharacterData& attacker, std::span<const graph::DeliveredEvent> edges,
                 std::vector<Swing>& swings);
 
-// Tests the blade at positions along the swing that are too close together for anyone to pass between them, and appends
-// a strike for each victim that the weapon has not struck in this swing. Each position, and each character that is
-// tested, takes one from `tests_left`. Returns false if those ran out.
+// Sweeps the weapon's blade through `swing`, and appends a strike for each victim not yet struck in this swing. The
+// blade is sampled at positions close enough together that nobody can slip between them. Each position, and each
+// character that is tested, decrements `tests_left`. Returns false if that budget ran out.
 bool SweepBlade(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
                 std::vector<Strike>& strikes);
 

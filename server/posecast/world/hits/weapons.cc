@@ -21,8 +21,9 @@
 namespace posecast::world_internal {
 namespace {
 
-// Returns an error if the wielder's main graph lacks the weapon's window, and either has no slot to bring in a graph
-// that has it, or had the window at the previous check. Losing the window is likelier a mistake than a plan.
+// Checks that `program`, the wielder's main graph, has the weapon's window, and updates `weapon.had_window`. The window
+// may be missing if the graph has a slot, since an attached graph could supply it. But losing the window since the
+// previous check is always an error, because that is probably a mistake.
 absl::Status CheckOwnWindow(const graph::Program& program, Weapon& weapon) {
   const bool has_window = program.windows.contains(weapon.wield->window);
   const bool had_window = std::exchange(weapon.had_window, has_window);
@@ -46,7 +47,7 @@ absl::Status CheckWeaponValues(const Wield& wield, const WorldOptions& options) 
 absl::Status Weapons::CheckWield(size_t index, const Wield& wield) const {
   POSECAST_TRY(CheckSockets(index, wield));
   POSECAST_TRY(CheckWeaponValues(wield, options_));
-  // The first release took any names, so its logs may have wrong ones.
+  // The first release did not check names, so its logs may have wrong ones.
   if (replayed_scheme_ != graph::HashScheme::kFirst) POSECAST_TRY(CheckNames(index, wield));
 
   std::set<std::string_view> names = {wield.name};
@@ -84,8 +85,8 @@ void Weapons::PrepareSwings() {
   for (const CharacterId id : characters_.needs_post_tick()) PrepareSwingsOf(characters_.IndexOf(id));
 }
 
-// A weapon can lose what it names to a reload or a change of graph, or when its prop leaves. That is reported on the
-// tick that it happens, and again at the start of each swing.
+// A weapon's sockets, window or hitbox groups can disappear in a reload or a change of graph, or when its prop leaves.
+// That is reported on the tick that it happens, and again at the start of each swing.
 void Weapons::PrepareSwingsOf(size_t index) {
   LiveCharacter& attacker = characters_[index];
   const CharacterId id = characters_.id_at(index);

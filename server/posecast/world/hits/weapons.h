@@ -1,4 +1,4 @@
-// A world's weapons: checking what they name, and sweeping them while their windows are open.
+// A world's weapons: validating them, and sweeping their blades for hits while their windows are open.
 #pragma once
 
 #include <optional>
@@ -23,7 +23,7 @@ class WorldClock;
 absl::Status CheckWeaponValues(const Wield& wield, const WorldOptions& options);
 
 // Finds each tick's swings in its first half, and sweeps them in its second, once the history has the tick. It runs on
-// the world's thread, and each `index` is a wielder's in the table.
+// the world's thread, and each `index` is the wielder's row of the CharacterTable.
 class Weapons {
  public:
   Weapons(const WorldOptions& options, const WorldClock& clock, const WorldAssets& assets, CharacterTable& characters,
@@ -42,21 +42,23 @@ class Weapons {
 
   // Finds this tick's swings from the windows that have just opened and closed, and reports weapons that cannot strike.
   void PrepareSwings();
-  // Sweeps this tick's swings, and returns their strikes, which are valid until the next call. If a log gives the
-  // strikes, it takes those instead of sweeping.
+  // Sweeps this tick's swings, and returns their strikes, which are valid until the next call. In a replay that has
+  // `logged` strikes, it uses them instead of sweeping.
   const SwingStrikes& SweepSwings(const std::optional<SwingStrikes>& logged);
 
-  // Says that the calls from now on come from a log or a journal of that hash scheme, whose release may have had other
-  // rules for weapons. Without a scheme, calls are live again.
+  // Marks later calls as replayed from a log or a journal. `scheme` tells which release wrote it, since earlier
+  // releases had different rules for weapons. An empty `scheme` marks calls as live again.
   void set_replayed_scheme(std::optional<graph::HashScheme> scheme) { replayed_scheme_ = scheme; }
 
  private:
-  // Checks that the wielder, or else the weapon's prop, has both sockets.
+  // Checks that both of the blade's sockets exist: on the weapon's prop if it has one, and otherwise on the wielder.
   absl::Status CheckSockets(size_t index, const Wield& wield) const;
   // Checks that the hitbox groups of the weapon's filter exist, and that some graph has the weapon's window.
   absl::Status CheckNames(size_t index, const Wield& wield) const;
+  // Does the work of PrepareSwings() for one character.
   void PrepareSwingsOf(size_t index);
-  // Marks the swing as not swept, and reports that, if its victims are further back than the history goes.
+  // Marks the swing as not swept, and reports a failure, if the weapon's lag reaches back before the start of the
+  // history.
   void SkipIfBeforeHistory(const Wield& wield, Swing& swing);
 
   const WorldOptions& options_;

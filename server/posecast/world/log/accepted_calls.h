@@ -8,14 +8,15 @@
 
 namespace posecast::world_internal {
 
-// Tells all the parts that need to know that a spawn, a despawn, commands or a change to a blackboard have been
-// accepted. It runs on the world's thread, and is inline because every Send ends in it.
+// Notifies the clock, the assets, the log and the checkpoints of each accepted call: a spawn, a despawn, commands or a
+// change to a blackboard. It runs on the world's thread, and is inline because every Send ends in it.
 class AcceptedCalls {
  public:
   AcceptedCalls(WorldClock& clock, WorldAssets& assets, WorldLog& log, Checkpoints& checkpoints)
       : clock_(clock), assets_(assets), log_(log), checkpoints_(checkpoints) {}
 
-  // Notes one call. `write` is the EntryWriter of its log entry, and may be called twice or not at all.
+  // Records one accepted call. `write` is an EntryWriter that fills in the call's log entry, and may be called twice or
+  // not at all.
   void Add(const auto& write) {
     clock_.NoteWaitingCall();
     assets_.NoteCatalogUsed();

@@ -26,7 +26,7 @@ bool Checkpoints::CanTake() const {
 }
 
 void Checkpoints::KeepEntry(EntryWriter write) {
-  // A tick with more than this is not worth its checkpoint, and a later tick will get one.
+  // If the waiting calls exceed this size, no checkpoint is taken on this tick. A later tick will get one.
   constexpr size_t kMostWaitingBytes = size_t{64} << 20;
   wire::MessageArena arena;
   auto& entry = arena.Make<v1::LogEntry>();

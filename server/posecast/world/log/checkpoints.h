@@ -1,4 +1,4 @@
-// Checkpoints: copies of a world that a log or a server's journal goes on from. Unlike a snapshot, a checkpoint also
+// Checkpoints: copies of a world that a log or a server's journal continues from. Unlike a snapshot, a checkpoint also
 // has the world's options, and can be taken while calls wait for the next tick.
 #pragma once
 
@@ -26,9 +26,9 @@ class WorldClock;
 
 // Takes checkpoints of a world, on the world's thread.
 //
-// A call that waits leaves every character's saved state as it is, but changes the rest of the world at once. So a
-// world with waiting calls is saved as that rest was before them, followed by the log entries of the calls. That works
-// only if Prepare() was called before the first of them.
+// A call that waits for the next tick leaves the characters' saved state unchanged, but changes other state, such as
+// blackboards, at once. So a checkpoint holds the world as it was before the waiting calls, followed by the log entries
+// of those calls. That works only if Prepare() was called before the first waiting call.
 class Checkpoints {
  public:
   // A function that writes a checkpoint. It owns a copy of the world, and may be called later on any thread.
@@ -38,22 +38,22 @@ class Checkpoints {
               const Saver& saver, WorldLog& log)
       : options_(options), clock_(clock), assets_(assets), id_names_(id_names), saver_(saver), log_(log) {}
 
-  // Keeps the calls that come from now until the next tick begins, so that a checkpoint can hold them. It does nothing
-  // if some are waiting already. A world whose game sends commands while each tick is held can be saved in no other
-  // way.
+  // Starts recording calls until the next tick begins, so that a checkpoint can include them. It does nothing if calls
+  // are waiting already. A world whose game sends commands while each tick is held can be saved in no other way.
   void Prepare();
-  // Returns whether the last tick has ended, and any waiting calls have been kept.
+  // Returns whether Take() may be called: the last tick has ended, and any waiting calls have been recorded.
   bool CanTake() const;
-  // Copies the world, which is quick, and leaves the slow encoding to the result. CanTake() must be true.
+  // Copies the world, which is quick, and returns a function that does the slow serialization. CanTake() must be true.
   Writer Take() const;
   // Implements World::Record: opens a log file, and writes a checkpoint as its first entry.
   absl::Status StartLogFile(const std::filesystem::path& file);
 
-  // Keeps the entry of a call that now waits, if Prepare() has been called. `write` is its EntryWriter.
+  // Records a waiting call, if Prepare() has been called. `write` is an EntryWriter that fills in its log entry.
   void AddWaitingCall(const auto& write) {
     if (prepared_ != nullptr) KeepEntry(write);
   }
-  // Undoes Prepare(). Call it when a tick begins, or the world changes in a way that the kept calls do not describe.
+  // Undoes Prepare(). Call it when a tick begins, or the world changes in a way that the recorded calls do not
+  // describe.
   void DropPreparation() { prepared_ = nullptr; }
 
  private:
@@ -64,6 +64,7 @@ class Checkpoints {
     size_t waiting_bytes = 0;
   };
 
+  // Serializes a waiting call into `prepared_`. Drops the preparation if the calls take too much memory.
   void KeepEntry(EntryWriter write);
 
   const WorldOptions& options_;
@@ -72,7 +73,7 @@ class Checkpoints {
   const IdNames& id_names_;
   const Saver& saver_;
   WorldLog& log_;
-  std::unique_ptr<Prepared> prepared_;
+  std::unique_ptr<Prepared> prepared_;  // Null unless Prepare() is in effect.
 };
 
 }  // namespace posecast::world_internal

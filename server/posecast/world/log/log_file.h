@@ -24,7 +24,7 @@ class LogFile {
                                                          const graph::Catalog& catalog);
 
   // Appends an entry, after any graphs that clients have added as text since the last one. Entries are buffered, and
-  // handed to the operating system together at the end of each tick.
+  // flushed to the operating system together at the end of each tick.
   void Add(const v1::LogEntry& entry);
   // Returns the error that has stopped the log, or OK.
   const absl::Status& status() const { return status_; }
@@ -35,9 +35,9 @@ class LogFile {
 
   std::filesystem::path file_;
   std::ofstream out_;
-  std::shared_ptr<const graph::Archive> archive_;
-  size_t graphs_written_ = 0;  // How many of the archive's graphs from text the log has.
-  std::string buffer_;
+  std::shared_ptr<const graph::Archive> archive_;  // The source of the graphs that clients have added as text.
+  size_t graphs_written_ = 0;                      // How many of those graphs have been written to the log.
+  std::string buffer_;                             // The serialized entries that have not been flushed yet.
   absl::Status status_;
 };
 

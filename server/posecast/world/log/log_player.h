@@ -14,7 +14,7 @@ class LogEntry_Start;  // NOLINT(readability-identifier-naming)
 
 namespace posecast {
 
-// The first tick of a replay that was not as it was logged, and the likely reason.
+// The first tick of a replay that differed from the log, and the likely reason.
 struct ReplayDifference {
   enum class Cause : uint8_t {
     kUnknown,        // The same release and assets gave another state, which should never happen.
@@ -26,7 +26,7 @@ struct ReplayDifference {
   Cause cause;
 };
 
-// Repeats logged calls on a world, and remembers the first tick that came out differently. Use it on the world's
+// Replays logged calls on a world, and remembers the first tick that came out differently. Use it on the world's
 // thread.
 class LogPlayer {
  public:
@@ -35,8 +35,8 @@ class LogPlayer {
   static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
                                                       std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
 
-  // Repeats one entry, of any kind except `add_graph`. Once a tick has differed from the log, the world may well refuse
-  // the calls that follow, so from then on its refusals are ignored.
+  // Replays one entry, of any kind except `add_graph`. Once a tick has differed from the log, the world may well refuse
+  // the calls that follow, so from then on its errors are ignored.
   absl::Status Apply(const v1::LogEntry& entry, World& world);
 
   // Notes a difference that the caller has found, unless there was an earlier one.
@@ -44,7 +44,7 @@ class LogPlayer {
   const std::optional<ReplayDifference>& difference() const { return difference_; }
 
  private:
-  // Makes the call on the world that the entry stands for.
+  // Calls the function of `world` that `entry` records.
   absl::Status RepeatCall(const v1::LogEntry& entry, World& world);
   // Ends the tick with the results in an `end_tick` entry, and compares the world's hashes with the entry's.
   void EndTick(const v1::LogEntry& entry, World& world);

@@ -19,7 +19,7 @@ void WorldLog::Write(EntryWriter write) {
   if (entry.has_start() || entry.has_begin_tick() || entry.has_end_tick())
     entry.set_hash_scheme(static_cast<uint32_t>(graph::kHashScheme));
   if (file_ != nullptr) file_->Add(entry);
-  // A journal goes on from its checkpoint, so the start of a log is no part of it.
+  // A journal continues from its own checkpoint, so it does not need a log's `start` entry.
   if (journal_ && !entry.has_start()) journal_(entry);
 }
 

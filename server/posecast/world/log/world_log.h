@@ -1,4 +1,4 @@
-// Where a world writes down each call that changes it, so that the calls can be repeated to give the same state.
+// Records each call that changes a world, so that the calls can be replayed to give the same state.
 #pragma once
 
 #include <filesystem>
@@ -20,20 +20,22 @@ using EntryWriter = absl::FunctionRef<void(v1::LogEntry& entry)>;
 // thread.
 class WorldLog {
  public:
-  // Adds the entry that `write`, an EntryWriter, fills in. That is called only if there is a file or a journal, so a
+  // Adds the entry that `write`, an EntryWriter, fills in. `write` is called only if there is a file or a journal, so a
   // world with neither pays nothing.
   void Add(const auto& write) {
     if (file_ != nullptr || journal_) Write(write);
   }
 
-  // Creates a log file, which replaces any that was being written. Its first entry must be a start.
+  // Creates a log file, which replaces any that was being written. The first entry added must be a `start` entry, which
+  // holds a checkpoint.
   absl::Status OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog);
   // Returns the error that has stopped the log file, or OK.
   absl::Status file_status() const { return file_ != nullptr ? file_->status() : absl::OkStatus(); }
-  // Has `journal` called with every entry from now on, except for the start of a log file.
+  // Sets a callback that receives every later entry, except for a log file's `start` entry.
   void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
 
  private:
+  // The slow path of Add(): builds the entry, and passes it to the file and the journal.
   void Write(EntryWriter write);
 
   std::unique_ptr<LogFile> file_;

@@ -15,9 +15,9 @@ struct PackedHeader {
   uint16_t has_more : 1;  // Whether the character, the slot and the parent are written in full.
   uint16_t gap : 13;      // Otherwise, the character's id minus that of the previous event.
 };
-constexpr CharacterId kWidestGap = (1 << 13) - 1;
+constexpr CharacterId kWidestGap = (1 << 13) - 1;  // The largest value that PackedHeader::gap can hold.
 
-// Calls `visit` on each part of the event's packed form, in order.
+// Calls `visit` on each field of the event's packed form, in order. Packing and unpacking share this layout.
 void VisitParts(auto& event, PackedHeader& header, auto visit) {
   visit(header);
   visit(event.type);

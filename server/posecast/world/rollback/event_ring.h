@@ -1,4 +1,5 @@
-// Compact storage for the events of a world's recent ticks, which a rollback compares with the events that it gets.
+// Compact storage for the events of a world's recent ticks, which a rollback compares with the events of the re-run
+// ticks.
 #pragma once
 
 #include <cstddef>
@@ -10,28 +11,30 @@
 
 namespace posecast::world_internal {
 
-// Holds a fixed number of lists of events, packed one after another in a ring of bytes. The total size of many ticks'
-// events is far steadier than the size of one tick's. So the ring soon stops growing, and wastes little room.
+// Holds a fixed number of lists of events, packed one after another in a ring buffer of bytes. The total size of many
+// ticks' events is far steadier than the size of one tick's. So the ring soon stops growing, and wastes little room.
 class EventRing {
  public:
   explicit EventRing(size_t lists) : lists_(lists) {}
 
-  // Replaces one list. Each character's events must be next to each other, and numbered from 0.
+  // Replaces the contents of list number `list` with `events`. Each character's events must be next to each other, and
+  // numbered from 0.
   void Set(size_t list, std::span<const WorldEvent> events);
-  // Unpacks one list.
+  // Returns the events of list number `list`.
   std::vector<WorldEvent> Get(size_t list) const;
 
  private:
-  // Where a list is. Offsets count all the bytes that have ever been written, and wrap round the ring when used.
+  // The position and size of one packed list, in bytes. Offsets only grow, and are taken modulo the ring's size.
   struct Range {
     uint64_t first = 0;
     size_t size = 0;
   };
 
-  // Makes sure that this many bytes can be written without overwriting a list, and grows the ring if need be.
+  // Makes sure that `bytes` more bytes can be written without overwriting a list, and grows the ring if need be.
   void MakeRoom(size_t bytes);
   // Appends the bytes to the ring, which must have room, and returns where they are.
   Range Write(std::span<const std::byte> bytes);
+  // Copies the bytes of `range` out of the ring.
   std::vector<std::byte> Read(Range range) const;
 
   std::vector<Range> lists_;

@@ -1,4 +1,4 @@
-// Sets a character, or a whole world, back to a saved state.
+// Restores a character, or a whole world, to a saved state.
 #pragma once
 
 #include <cstdint>
@@ -22,10 +22,10 @@ class WorldAssets;
 class WorldClock;
 class WorldLog;
 
-// Tells each part of a world about a restore, in the right order. It runs on the world's thread.
+// Carries out a restore, by updating each part of the world in the right order. It runs on the world's thread.
 //
-// A *rollback* is a restore of the whole world to its own recent past. It keeps the history, and the memory of which
-// events have been delivered. Any other restore of the whole world starts both afresh.
+// A *rollback* is a restore of the whole world to its own recent past. It keeps the history, and the record of which
+// events have been delivered. Any other restore of the whole world clears both.
 class Restorer {
  public:
   // The parts of the world that a restore touches.
@@ -52,14 +52,16 @@ class Restorer {
   absl::Status RestoreWorld(const WorldData& saved);
   void Confirm(uint64_t tick);
 
-  // Repeats a restore from a log. A replay runs on other timelines, so the log says whether it was a rollback.
+  // Replays a logged restore. A replay has different timeline ids (see WorldClock::timeline()), and so cannot tell
+  // whether the restore was a rollback. `was_rollback` gives that from the log.
   absl::Status RestoreLoggedWorld(const WorldData& saved, bool was_rollback);
 
  private:
   // Returns whether the tick is recent enough to roll back to.
   bool CanRollBackTo(uint64_t tick) const;
+  // Overwrites the whole world with `saved`, and logs the restore. RestoreWorld() and RestoreLoggedWorld() share it.
   absl::Status ReplaceWorld(const WorldData& saved, bool is_rollback);
-  // Makes a restored character known again to the parts that track its programs, its parent and its ragdoll.
+  // Registers a restored character with the parts that track its programs, its parent and its ragdoll.
   void Reconnect(size_t index);
 
   Dependencies uses_;

@@ -76,7 +76,8 @@ void RollbackEventFilter::FilterEvents(uint64_t tick, uint64_t timeline, TickRun
   lingering_runs_.push_back(runs.before);
   std::vector<WorldEvent> before = events_.Get(SlotOf(tick));
   events_.Set(SlotOf(tick), events);
-  // Takes an event that only one of the two runs has. Returns whether to report it now, which a window's edge is not.
+  // Handles an event that only one of the two runs has. Returns whether to report it now. A window's begin or end is
+  // only counted, to be corrected later.
   const auto note_difference = [&](const WorldEvent& event, int sign) {
     if (event.phase != EventPhase::kPoint)
       windows_.Count(event, sign, tick > confirmed_, sign > 0 ? runs.now : runs.before);

@@ -33,12 +33,12 @@ class Saver {
 
   // Overwrites `saved` with the world's state, reusing its memory. CheckCanSave() must have passed.
   void CopyWorld(WorldData& saved) const;
-  // These are the two halves of CopyWorld(), for a checkpoint that takes them at different times. The second copies the
-  // characters whose ids the first has copied. No tick may begin between them.
+  // These are the two halves of CopyWorld(), for a checkpoint that takes them at different times. CopyCharacters()
+  // copies the characters whose ids CopyAllButCharacters() has put in `saved`. No tick may begin between them.
   void CopyAllButCharacters(WorldData& saved) const;
   void CopyCharacters(WorldData& saved) const;
 
-  // These write the present state of the world, or of the character at `index`, as a message.
+  // These serialize the current state of the world, or of the character at `index`, into a protobuf message.
   void WriteWorld(v1::SavedWorld& out) const;
   void WriteCharacter(size_t index, graph::FieldKeys keys, v1::SavedCharacter& out) const;
 

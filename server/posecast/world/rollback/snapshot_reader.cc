@@ -17,6 +17,7 @@
 namespace posecast::world_internal {
 namespace {
 
+// Deserializes a ragdoll. Fails if its pose does not fit `skeleton`, or its weight or fade is out of range.
 absl::StatusOr<Ragdoll> ReadRagdoll(const v1::SavedCharacter::Ragdoll& message, const Skeleton& skeleton) {
   Ragdoll ragdoll{{}, message.weight(), message.fade_seconds(), message.moves_character()};
   for (const v1::SavedOperation& operation : message.pose()) ragdoll.pose.push_back(graph::Read(operation));

@@ -14,8 +14,9 @@ class SavedWorld;
 
 namespace posecast::world_internal {
 
-// Reads messages for a world of that catalog and those options. The messages come from outside, so it refuses any state
-// that such a world could not run. It adds the names of ids that it meets to `id_names`.
+// Deserializes saved characters and worlds, for a world with the given `catalog` and `options`. The messages are
+// untrusted, so it refuses any state that such a world could not run. It adds the strings of id parameters to
+// `id_names`.
 class SnapshotReader {
  public:
   SnapshotReader(const graph::Catalog& catalog, const WorldOptions& options, IdNames& id_names)

@@ -39,7 +39,7 @@ void WriteSavedCharacter(CharacterId id, const CharacterData& character, const B
   }
   if (character.ragdoll) WriteRagdoll(*character.ragdoll, *out.mutable_ragdoll());
   for (const std::string& name : blackboards.BindingsOf(id)) out.add_blackboards(name);
-  // Reading a parameter asks for the name of any id in it that the program does not spell out.
+  // Saves the strings of id parameters. GetParameter() calls back for each id whose string the program lacks.
   for (const graph::Parameter& parameter : character.instance.program().parameters) {
     graph::GetParameter(character.instance, parameter,
                         [&](uint64_t hash) { return *out.add_id_names() = names.NameOf(hash); });

@@ -12,11 +12,11 @@ class SavedWorld;
 
 namespace posecast::world_internal {
 
-// Writes one character, with its bindings to blackboards and the names of the ids that its parameters hold. `keys` says
-// whether the fields of its state go by name or by index.
+// Serializes one character, with its bindings to blackboards and the names of the ids that its parameters hold. `keys`
+// says whether the fields of its state are identified by name or by index.
 void WriteSavedCharacter(CharacterId id, const CharacterData& character, const Blackboards& blackboards,
                          const IdNames& names, graph::FieldKeys keys, v1::SavedCharacter& out);
-// Writes a whole world. It reads only its arguments, so it may run on any thread.
+// Serializes a whole world. It reads only its arguments, so it may run on any thread.
 void WriteSavedWorld(const WorldData& world, double tick_rate, const IdNames& names, v1::SavedWorld& out);
 
 }  // namespace posecast::world_internal

@@ -51,7 +51,8 @@ class Snapshots {
 
  private:
   SnapshotReader MakeReader();
-  // Has the archive keep the characters' programs, so that their snapshot still loads after a reload.
+  // Asks the catalog's archive of old versions to retain the programs of `characters`, so that their snapshot still
+  // loads after a reload.
   void KeepProgramsOf(std::span<const LiveCharacter> characters) const;
 
   const WorldOptions& options_;

@@ -15,9 +15,9 @@ namespace posecast {
 // the versions of its characters' graphs alive.
 struct WorldData {
   uint64_t tick = 0;
-  CharacterId next_id = 1;
+  CharacterId next_id = 1;                // The id that the next spawned character will get.
   uint64_t timeline = 0;                  // The timeline that the tick ran on, which WorldClock explains.
-  std::vector<CharacterId> ids;           // In rising order.
+  std::vector<CharacterId> ids;           // In ascending order.
   std::vector<CharacterData> characters;  // One for each of `ids`.
   world_internal::Blackboards blackboards;
   world_internal::Schedule schedule;

@@ -1,4 +1,4 @@
-// Gathers the events that characters' graphs give during a tick into the one list that the world delivers.
+// Gathers the events that characters' graphs emit during a tick into the one list that the world delivers.
 #pragma once
 
 #include <cstdint>
@@ -24,41 +24,46 @@ class TickEvents {
 
   // Returns the last tick's events, sorted by character.
   std::span<const WorldEvent> delivered() const { return delivered_; }
-  // Returns the point events that the last tick gave before a rollback, and did not give this time.
+  // Returns the point events (those that are not windows) that the last tick emitted before a rollback, but not when it
+  // ran again.
   std::span<const WorldEvent> retracted() const { return retracted_; }
 
-  // Takes the events that the character's graph has just left in the workspace, and appends those that game code gets.
-  // It also applies any change of body group, and notes the edges of windows for the character's weapons.
+  // Appends to `events` the events for game code that the character's graph has just left in `workspace`. It also
+  // applies any change of body group (a switchable mesh part), and records window begins and ends for the character's
+  // weapons.
   void Collect(size_t index, const graph::Workspace& workspace, std::vector<WorldEvent>& events);
-  // Collects from a character that has not appeared yet. Its events wait for the tick on which it does.
+  // Calls Collect() for a character that has not appeared yet. Its events wait for the tick on which it does.
   void CollectFromSpawned(size_t index, const graph::Workspace& workspace) { Collect(index, workspace, spawned_); }
-  // Collects from a character that this tick removes.
+  // Calls Collect() for a character that this tick removes.
   void CollectFromDespawned(size_t index, const graph::Workspace& workspace) { Collect(index, workspace, delivered_); }
 
-  // A tick calls the next six in this order.
+  // A tick calls the functions from BeginTick() to FilterRepeats() in this order.
 
   // Drops the previous tick's events.
   void BeginTick() { delivered_.clear(); }
-  // Completes the events of the characters that appear on this tick. Call it before despawned characters are removed.
+  // Sorts the events of the characters that appear on this tick, sets their parents, and drops the events of any
+  // character that has already been despawned. Call it before despawned characters are removed.
   void FinishSpawned();
-  // Makes room for a list for each chunk of the characters that have appeared.
+  // Allocates an event list for each chunk of the characters that have appeared.
   void PrepareChunks();
   // Empties and returns the list that one chunk's events are to be collected in.
   std::vector<WorldEvent>& StartChunk(size_t chunk);
-  // Joins all the lists, and adds the ends and begins of windows that restored characters are owed.
+  // Concatenates all the lists into delivered(), and adds an end or a begin for each window that a character's restore
+  // closed or opened.
   void JoinChunks();
-  // Leaves only the events that are new, if the tick has run before, and finds those that are retracted.
+  // If `tick` is running again after a rollback, removes the events already delivered, and fills in retracted().
   void FilterRepeats(uint64_t tick, uint64_t timeline, TickRuns runs) {
     filter_.FilterEvents(tick, timeline, runs, delivered_, retracted_);
   }
-  // Returns the runs of the events that are kept past their own tick, whose programs must stay alive.
+  // Returns the runs (see TickRuns) of the events that are kept past their own tick, whose programs must stay alive.
   std::vector<uint64_t> RunsOfLingeringEvents() const { return filter_.RunsOfLingeringEvents(); }
 
   // Restoring.
 
-  // Counts the character's open windows: with a `sign` of -1 before it is restored, and of 1 afterwards. The next tick
-  // delivers the ends and begins that make up the difference.
+  // Records how a restore changes the character's open windows. Call it with a `sign` of -1 before the restore, and of
+  // 1 afterwards. The next tick delivers the ends and begins that make up the difference.
   void CountWindowsOfRestored(size_t index, int sign);
+  // Returns whether the next tick has such ends or begins to deliver.
   bool has_restored_windows() const { return !restored_windows_.empty(); }
   // Drops all events, because the whole world has been restored.
   void Clear();
@@ -68,7 +73,7 @@ class TickEvents {
   RollbackEventFilter& filter_;
   std::vector<WorldEvent> delivered_;
   std::vector<WorldEvent> retracted_;
-  std::vector<WorldEvent> spawned_;
+  std::vector<WorldEvent> spawned_;  // The events of characters that have not appeared yet.
   std::vector<std::vector<WorldEvent>> by_chunk_;
   WindowBalance restored_windows_;
 };

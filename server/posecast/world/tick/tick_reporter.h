@@ -33,18 +33,19 @@ class TickReporter {
 
   // Drops the previous tick's failures and strikes.
   void BeginTick();
+  // Adds an error to this tick's report, such as a scheduled command that was refused.
   void AddFailure(CharacterId character, absl::Status status) {
     report_.failures.push_back({character, std::move(status)});
   }
   // Sorts the failures by character, keeping each character's in order.
   void SortFailures();
-  // Takes all the tick's strikes. If the tick has run before, only the new ones are reported.
+  // Adds the tick's `strikes` to the report. If the tick has run before, only the new ones are reported.
   void DeliverStrikes(std::span<const Strike> strikes);
   // Empties the report, because the whole world has been restored.
   void Clear();
 
-  // Copies the names of the states that were last reported out of their programs. Call it before any program is freed,
-  // since the last report may be older than anything else that keeps a program alive.
+  // Copies the names in every character's `reported_states`, so that they no longer point into programs. Call it before
+  // any program is freed, since the last report may be older than anything else that keeps a program alive.
   void CopyReportedNames();
 
  private:

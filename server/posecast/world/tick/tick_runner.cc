@@ -129,7 +129,7 @@ absl::Status TickRunner::Correct(const Correction& correction) {
   Place resolved = correction.place;
   POSECAST_ASSIGN(resolved.placement, graph::Resolve(correction.place.placement));
   uses_.characters[*index].instance.MoveTo(resolved);
-  // The recipe must be written again too, since it may reach for a target in the world.
+  // The recipe must be written again too, since it may depend on a world-space target, as IK does.
   uses_.recorder.MarkChunkStale(*index);
   uses_.log.Add([&](v1::LogEntry& entry) { wire::Write(correction, *entry.mutable_correct()); });
   return absl::OkStatus();

@@ -27,11 +27,11 @@ class WorldClock;
 class WorldCommands;
 class WorldLog;
 
-// What a log says that the second half of a tick worked out from poses and physics. Those do not give the same bits on
-// every machine, so a replay uses the logged results in place of its own.
+// The logged results of the second half of a tick, which come from poses and physics. Those are not bit-identical
+// across machines, so a replay uses the logged results in place of its own.
 struct LoggedResults {
   std::vector<Correction> placements;  // Where ragdolls and followers were put, sorted by character.
-  // What weapons struck. A log of the first hash scheme does not say, and then the weapons are swept again.
+  // What weapons struck. The first release's logs do not record strikes. Without them, the weapons are swept again.
   std::optional<SwingStrikes> strikes;
 };
 
@@ -66,16 +66,18 @@ class TickRunner {
  private:
   // Applies every character's waiting world commands, except those that must wait for its graph to advance.
   void ApplyWorldCommands();
-  // Applies the world commands that ApplyWorldCommands() had to leave.
+  // Applies the world commands that ApplyWorldCommands() deferred.
   void ApplyRemainingWorldCommands();
   // Advances every character's graph, and collects the events.
   void AdvanceGraphs();
-  // Advances one chunk, on any thread. Characters from the index `first_spawned` on are new, and are only recorded.
+  // Advances the graphs of one chunk of characters, and writes the chunk into the history. It may run on any thread.
+  // Characters from the index `first_spawned` on are new, and are written without advancing.
   void AdvanceChunk(size_t chunk, size_t first_spawned);
   // Frees the programs of earlier editions that nothing in the world points into any more.
   void ReleaseUnusedPrograms();
-  // Moves ragdolls and then followers, since a follower may hang from a ragdoll.
+  // Moves ragdolls and then followers, since a follower may be attached to a ragdoll.
   void MoveBodies();
+  // Logs the tick's derived placements, strikes and hashes, for a replay to reuse and check.
   void LogEndOfTick(const SwingStrikes& strikes);
 
   Dependencies uses_;

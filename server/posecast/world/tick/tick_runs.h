@@ -5,8 +5,8 @@
 
 namespace posecast::world_internal {
 
-// A *run* is one execution of a tick. A world numbers its runs in order, and counts on through rollbacks. An event
-// points into the programs that were in use during its run.
+// The numbers of a tick's current and previous runs. A *run* is one execution of a tick. A world numbers its runs in
+// order, and a rollback does not reset the count. An event points into the programs that were in use during its run.
 struct TickRuns {
   uint64_t before = 0;  // The previous run of the same tick, if there was one.
   uint64_t now = 0;     // The run that is under way.

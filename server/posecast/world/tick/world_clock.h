@@ -21,7 +21,7 @@ class WorldClock {
   // Returns the number of ticks in a second.
   double tick_rate() const { return tick_rate_; }
   double tick_seconds() const { return 1 / tick_rate_; }
-  // Returns how many whole ticks it takes to cover that time, and at least 1.
+  // Returns how many whole ticks it takes to cover `seconds`, and at least 1.
   size_t TicksIn(double seconds) const {
     return std::max<size_t>(static_cast<size_t>(std::ceil(seconds * tick_rate_)), 1);
   }
@@ -32,11 +32,12 @@ class WorldClock {
   // Returns whether any call has left something for the next tick to apply.
   bool has_waiting_calls() const { return has_waiting_calls_; }
   // Returns the id of the unbroken sequence of ticks that the world is running. It starts at random, and changes with
-  // each restore. A save has the timeline of its tick, which tells a world's own past from any other.
+  // each restore. A save stores the timeline of its tick, so a world can tell whether the save is from its own past.
   uint64_t timeline() const { return timeline_; }
-  // Returns how often the world has been restored to anything but its own recent past.
+  // Returns how many times the world has been restored to anything but its own recent past.
   uint64_t epoch() const { return epoch_; }
 
+  // Makes has_waiting_calls() true until the next tick begins.
   void NoteWaitingCall() { has_waiting_calls_ = true; }
   void BeginTick() {
     POSECAST_ASSERT(!is_mid_tick_);
@@ -48,7 +49,7 @@ class WorldClock {
     POSECAST_ASSERT(is_mid_tick_);
     is_mid_tick_ = false;
   }
-  // Goes to the end of a saved tick, on a new timeline.
+  // Sets the clock to the end of the saved `tick`, and starts a new timeline.
   void Restore(uint64_t tick, bool is_rollback) {
     tick_ = tick;
     ++timeline_;

@@ -13,6 +13,7 @@ interface Stored extends StoredFile {
   error?: string; // The reason why the file could not be read.
 }
 
+// Maps each file's path to its version on disk.
 type StoredFiles = ReadonlyMap<string, Stored>;
 
 const httpConflict = 409;
@@ -26,23 +27,24 @@ export const useDisk = create(() => ({
   revision: 0, // Goes up whenever any file changes on disk.
 }));
 
-// The stamp of each file at the last scan.
+// The stamp of each file at the last scan. A stamp is a string that changes whenever its file does.
 let stamps = new Map<string, string>();
-let queue: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve(); // Settles when all the work given to enqueue() has finished.
 
-// Runs `work` after all the work that was queued before it. A scan must not overlap a save, or it would take the save
-// for someone else's change.
+// Runs `work` after all the work that was queued before it. A scan must not overlap a save, or it would mistake the
+// save for someone else's change.
 function enqueue(work: () => Promise<void>): Promise<void> {
   const done = queue.then(work);
   queue = done.catch(() => undefined);
   return done;
 }
 
-// Returns the files whose documents differ from their versions on disk.
+// Returns the paths of the files whose documents differ from their versions on disk.
 export function unsavedIn(documents: Documents, stored: StoredFiles): string[] {
   return [...documents].filter(([file, { text }]) => text !== stored.get(file)?.text).map(([file]) => file);
 }
 
+// Returns the paths of the files that have unsaved changes now.
 export const unsavedFiles = (): string[] => unsavedIn(useDocuments.getState().documents, useDisk.getState().stored);
 
 // Returns the bytes that saving a document would write, in its file's own encoding, as base64.
@@ -51,7 +53,8 @@ export function base64Of(file: string): string {
   return toBase64(encode(text, useDisk.getState().stored.get(file)?.encoding ?? plainUtf8));
 }
 
-// Records these as the files' versions on disk, and ends their conflicts. The documents stay as they are.
+// Records each file's version on disk (undefined if it was removed), and clears its conflict. The documents stay as
+// they are.
 function setStoredVersions(files: [string, Stored | undefined][]): void {
   const [stored, conflicts] = [new Map(useDisk.getState().stored), new Map(useDisk.getState().conflicts)];
   for (const [path, file] of files) {
@@ -62,7 +65,8 @@ function setStoredVersions(files: [string, Stored | undefined][]): void {
   useDisk.setState({ stored, conflicts });
 }
 
-// Replaces the files' documents with these versions from the disk, in the undo history too.
+// Replaces each file's document with the given version from disk, in the undo history too. An undefined version removes
+// the document.
 function adoptFromDisk(files: [string, Stored | undefined][]): void {
   if (files.length === 0) return;
   const documentIn = ({ path, text, error }: Stored) =>
@@ -102,10 +106,10 @@ async function scanDisk(isThorough: boolean): Promise<void> {
   adoptFromDisk(taken);
 }
 
-// Takes in whatever has changed on disk since the last scan.
+// Reloads the files that have changed on disk since the last scan. A file with unsaved changes becomes a conflict.
 export const pollDisk = (): Promise<void> => enqueue(() => scanDisk(false));
 
-// Ends a conflict by keeping either the unsaved document or the version on disk.
+// Resolves a conflict by keeping either the unsaved document ("mine") or the version on disk ("theirs").
 export function resolveConflict(path: string, keeps: "mine" | "theirs"): void {
   const theirs = useDisk.getState().conflicts.get(path);
   if (keeps === "mine") setStoredVersions([[path, theirs]]);
@@ -132,7 +136,7 @@ export function save(): Promise<void> {
       ]);
       if (stored.has(file.path)) continue;
       // Undo never deletes a file from the disk, so a new file is added to the earlier history too. A new layout is
-      // empty there, so that undo can still take back its positions.
+      // empty there, so that undo can still revert its node positions.
       const earliest = isLayout(file.path) ? parseDocument(file.path, "{}\n") : document;
       rewriteHistory((each) => each.has(file.path) || each.set(file.path, earliest));
     }

@@ -1,5 +1,5 @@
 // Holds the files as they are being edited, with the undo history. A document's text is its only source of truth: an
-// edit is written into the text, and the syntax and the value are then read from that.
+// edit is written into the text, and the syntax tree and the value are then parsed from the text.
 import { create } from "zustand";
 import { messageOf } from "../api";
 import { parse } from "../json/parse";
@@ -23,9 +23,9 @@ import { shapeOfFile } from "./about";
 // One file as it is being edited. It is immutable, so an edit makes a new document.
 export interface Document {
   text: string;
-  syntax?: Syntax;
-  value?: Value;
-  error?: string; // The reason why the text could not be read. There is then no syntax and no value.
+  syntax?: Syntax; // The syntax tree of `text`, which lets an edit keep the file's comments and formatting.
+  value?: Value; // The JSON value that `text` holds.
+  error?: string; // The reason why the text could not be parsed. There is then no syntax and no value.
 }
 
 // Maps each file's path to its document.
@@ -56,29 +56,33 @@ export function parseDocument(file: string, text: string): Document {
   }
 }
 
-// Returns the location that further keys lead to.
+// Returns the location of a descendant, by appending the keys in `more` to the path.
 export const childOf = ({ file, path }: JsonLocation, ...more: Path): JsonLocation => ({
   file,
   path: [...path, ...more],
 });
-// Returns the location that is so many levels further out.
+// Returns the location of an ancestor, by dropping the last `levels` keys from the path.
 export const parentOf = ({ file, path }: JsonLocation, levels = 1): JsonLocation => ({
   file,
   path: path.slice(0, -levels),
 });
+// Returns whether `a` and `b` are both defined and name the same value.
 export const sameLocation = (a: JsonLocation | undefined, b: JsonLocation | undefined): boolean =>
   a !== undefined && a.file === b?.file && samePath(a.path, b.path);
 
+// Returns the last key of a location's path, or "" for the root of a file.
 export const lastKey = ({ path }: JsonLocation): string => String(path.at(-1) ?? "");
+// Returns the location of a file's top-level value.
 export const rootOf = (file: string): JsonLocation => ({ file, path: [] });
 
 // Returns a whole file's current value, or undefined if the file is missing or has a syntax error.
 export const fileValue = (file: string): Value | undefined => useDocuments.getState().documents.get(file)?.value;
+// Returns the current value at a location, or undefined if there is none.
 export const valueAt = ({ file, path }: JsonLocation): Value | undefined => at(fileValue(file), ...path);
-// Returns the shape that the file's schema gives the value at a location.
+// Returns the shape (the type in the file's schema) of the value at a location.
 export const shapeOf = ({ file, path }: JsonLocation): Shape => shapeAt(shapeOfFile(file), ...path);
 
-// Returns the value at a location, and renders the component again when that value changes.
+// Returns the value at a location, and re-renders the component when that value changes.
 export function useValue({ file, path }: JsonLocation): Value | undefined {
   return useDocuments(({ documents }) => at(documents.get(file)?.value, ...path));
 }
@@ -86,10 +90,10 @@ export function useValue({ file, path }: JsonLocation): Value | undefined {
 // The name of the gesture, such as a drag or some typing, that made the last undo step. Further changes with the same
 // name join that step.
 let gesture: string | undefined;
-let isInStep = false;
+let isInStep = false; // Whether asUndoStep() is running. A nested call is part of the outer call's step.
 
-// Runs `edit`, and makes all that it changes one undo step. If the previous step had the same gesture `name`, the two
-// are joined. If `edit` throws, its changes are taken back.
+// Runs `edit`, and makes all that it changes one undo step. `name` identifies a gesture, such as a drag: consecutive
+// steps with the same `name` are merged. If `edit` throws, its changes are rolled back.
 export function asUndoStep(edit: () => void, name?: string): void {
   if (isInStep) return edit();
   const before = useDocuments.getState();
@@ -116,7 +120,7 @@ export function endGesture(): void {
   gesture = undefined;
 }
 
-// Returns the document with one value replaced. Throws if the document has a syntax error.
+// Returns a copy of the document `old` with `value` at the given location. Throws if `old` has a syntax error.
 function applyEdit(
   old: Document | undefined,
   { file, path }: JsonLocation,
@@ -128,20 +132,22 @@ function applyEdit(
   return parseDocument(file, write(whole, shapeOfFile(file), old?.syntax));
 }
 
-// Makes this the file's current document, as an undo step, unless its text is unchanged.
+// Makes `document` the current document of `file` in one undo step, unless the text is unchanged. `name` is the
+// gesture's name, as for asUndoStep().
 function commit(file: string, document: Document | undefined, name?: string): void {
   const { documents } = useDocuments.getState();
   if (!document || document.text === documents.get(file)?.text) return;
   asUndoStep(() => useDocuments.setState({ documents: new Map(documents).set(file, document) }), name);
 }
 
-// Sets the value at a location, and makes the file if it is new. An undefined `value` removes the value that is there.
+// Sets the value at a location, and creates the file if it is new. An undefined `value` removes the value that is
+// there.
 export function change(location: JsonLocation, value: Value | undefined): void {
   commit(location.file, applyEdit(useDocuments.getState().documents.get(location.file), location, value));
 }
 
 // Sets a value for one keystroke of some typing, or for one move of a drag. Each call starts again from the text as it
-// was before the gesture, so that a field which is empty on the way keeps its position and its comments.
+// was before the gesture, so that a field which is briefly empty keeps its position and its comments.
 export function changeInGesture(location: JsonLocation, value: Value | undefined): void {
   const { documents, past } = useDocuments.getState();
   const name = location.file + pointerOf(location.path);
@@ -181,8 +187,8 @@ export function redo(): void {
   endGesture();
 }
 
-// Applies a change to the current documents and to every set in the history, so that undo never takes back something
-// that happened on disk.
+// Applies `rewrite` to the current documents and to every undo and redo step, so that undo never reverts something that
+// happened on disk.
 export function rewriteHistory(rewrite: (documents: Map<string, Document>) => void): void {
   const rewritten = (documents: Documents): Documents => {
     const copy = new Map(documents);

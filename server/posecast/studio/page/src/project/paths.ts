@@ -3,19 +3,22 @@ export const graphSuffix = ".graph.json";
 export const rigSuffix = ".rig.json";
 export const layoutSuffix = ".layout.json";
 
+// Returns whether `file`, in any letter case, ends with the lower-case `suffix`.
 export const hasSuffix = (file: string, suffix: string): boolean => file.toLowerCase().endsWith(suffix);
 export const isJson = (file: string): boolean => hasSuffix(file, ".json");
 export const isRig = (file: string): boolean => hasSuffix(file, rigSuffix);
 export const isLayout = (file: string): boolean => hasSuffix(file, layoutSuffix);
+// Returns whether `file` is a graph. Any JSON file that is not a rig or a layout counts as one.
 export const isGraph = (file: string): boolean => isJson(file) && !isRig(file) && !isLayout(file);
 
+// Returns a file's name without its folder.
 export const fileName = (file: string): string => file.split(/[/\\]/).at(-1) ?? "";
 // Returns a file's name without its folder, up to the first dot.
 export const stem = (file: string): string => fileName(file).split(".")[0] ?? "";
-// Returns the layout file that belongs to a graph.
+// Returns the path of a graph's layout file, which stores where the graph's nodes are drawn.
 export const layoutOf = (graph: string): string => graph.replace(/(\.graph)?\.json$/i, layoutSuffix);
 
-// Returns the file that `path` refers to when it is written in the file `from`.
+// Resolves `path` relative to the folder of the file `from`, and normalizes the result.
 export function resolve(from: string, path: string): string {
   const parts = from.split("/").slice(0, -1);
   for (const part of path.split(/[/\\]/)) {
@@ -25,7 +28,7 @@ export function resolve(from: string, path: string): string {
   return parts.join("/");
 }
 
-// Returns the path to write in the file `from` to refer to `file`.
+// Returns the path of `file` relative to the folder of the file `from`. This is the inverse of resolve().
 export function relative(from: string, file: string): string {
   const [folders, parts] = [from.split("/").slice(0, -1), file.split("/")];
   while (folders.length > 0 && folders[0] === parts[0]) {

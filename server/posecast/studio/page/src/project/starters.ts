@@ -32,7 +32,8 @@ export function newGraph(source: string): string {
   return file;
 }
 
-// Makes a rig file for a graph that names a bare model, so that there is somewhere to put events and masks.
+// Creates a rig file for a graph whose "rig" is a model file, and points the graph at the new file, so that there is
+// somewhere to put events and masks.
 export function giveRigFile(graph: string): void {
   asUndoStep(() => change({ file: graph, path: ["rig"] }, relative(graph, newRig(rigFileOf(graph)))));
 }

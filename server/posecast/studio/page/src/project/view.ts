@@ -5,8 +5,9 @@ import type { JsonLocation } from "./documents";
 
 export type Tab = "graph" | "clips" | "masks" | "live";
 
-// One canvas on the way down from the open graph to the canvas that is shown. For a node canvas, its location is that
-// of the pose which the canvas ends in. For a state canvas, it is that of the machine's node.
+// One step of the navigation trail from the open graph down to the canvas (the editor's diagram) that is shown. For a
+// canvas of nodes, the location is that of the canvas's output pose. For a canvas of states, it is that of the state
+// machine's node.
 export interface Breadcrumb extends JsonLocation {
   kind: "pose" | "machine";
   label: string;
@@ -14,18 +15,20 @@ export interface Breadcrumb extends JsonLocation {
   scope: string;
 }
 
+// What the page is showing.
 interface View {
   file: string; // The open file, which is a graph or a rig.
   tab: Tab;
-  breadcrumbs: Breadcrumb[]; // The canvases that lead to the one that is shown, which is the last.
+  breadcrumbs: Breadcrumb[]; // The trail of nested canvases. The last is the one that is shown.
   selection?: JsonLocation; // The thing that the inspector shows.
   clip: string; // The clip that the Clips tab shows.
   mask?: JsonLocation; // The mask that the Masks tab shows.
   variation: string; // The variation that the preview plays, or empty for none.
   attached: Map<string, string>; // The graph file that the preview has in each slot, by the slot's name.
-  notice?: { text: string; isError: boolean };
+  notice?: { text: string; isError: boolean }; // The message or error that is shown to the user, if any.
 }
 
+// Holds the page's current View.
 export const useView = create<View>(() => ({
   file: "",
   tab: "graph",
@@ -35,6 +38,7 @@ export const useView = create<View>(() => ({
   attached: new Map(),
 }));
 
+// Selects the value that the inspector shows. Undefined clears the selection.
 export const select = (selection: JsonLocation | undefined): void => useView.setState({ selection });
 export const showNotice = (text: string): void => useView.setState({ notice: { text, isError: false } });
 export const showError = (error: unknown): void =>

@@ -7,7 +7,7 @@ export interface MenuItem {
   label: string;
   group?: string; // The heading that the item comes under.
   hint?: string; // The item's tooltip.
-  run: () => void;
+  run: () => void; // Called when the item is chosen.
 }
 
 // The position and the items of the menu while it is open.
@@ -17,18 +17,19 @@ interface OpenMenu {
   items: MenuItem[];
 }
 
+// The menu's width and maximum height, in pixels.
 const [width, height] = [260, 380];
 const maxItemsShown = 200;
 const useMenu = create<{ opened?: OpenMenu }>(() => ({}));
 const close = (): void => useMenu.setState({ opened: undefined });
 
-// Opens the menu at a point in the window, or as near to it as the menu fits.
+// Opens the menu at a point in the window, moved if necessary so that it fits on the screen.
 export function openMenu(at: { clientX: number; clientY: number }, items: MenuItem[]): void {
   const [x, y] = [Math.min(at.clientX, innerWidth - width - 8), Math.min(at.clientY, innerHeight - height - 8)];
   useMenu.setState({ opened: { x, y: Math.max(y, 0), items } });
 }
 
-// A button that opens the menu. `items` is called only then.
+// A button that opens the menu. `items` is called on each click, to build the menu's contents.
 export function MenuButton(props: {
   items: () => MenuItem[];
   children: ReactNode;
@@ -53,6 +54,7 @@ export function MenuButton(props: {
   );
 }
 
+// The open menu: a search box above the items that match it. The arrow keys, Enter and Escape operate it.
 function Popup({ x, y, items }: OpenMenu) {
   const [search, setSearch] = useState("");
   const [current, setCurrent] = useState(0);

@@ -26,7 +26,7 @@ export function Icon({ name }: { name: keyof typeof icons }) {
 }
 
 interface ButtonProps {
-  run: () => void;
+  run: () => void; // Called on a click.
   icon?: keyof typeof icons;
   label?: string; // The accessible name of a button that has only an icon.
   hint?: string; // The tooltip, if it differs from the label.

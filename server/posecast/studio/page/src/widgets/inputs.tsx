@@ -3,15 +3,17 @@ import { useState, type InputHTMLAttributes } from "react";
 import { endGesture } from "../project/documents";
 import { tryEdit } from "../project/view";
 
+// The attributes that a text field passes straight to its <input> element.
 type Plain = Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange">;
 
+// The props that TextInput and NameInput share.
 interface TextProps extends Plain {
-  label: string;
-  text: string;
+  label: string; // The field's accessible name.
+  text: string; // The value to show while the user is not typing.
 }
 
 // A text field that calls `onText` on every keystroke. It shows exactly what was typed until it loses the focus, even
-// if the file now spells that value differently.
+// if the file now formats that value differently.
 export function TextInput({ label, text, onText, ...plain }: TextProps & { onText: (text: string) => void }) {
   const [typed, setTyped] = useState<string>();
   return (
@@ -41,8 +43,8 @@ interface NameProps extends TextProps {
   onName: (name: string) => void;
 }
 
-// A text field that calls `onName` only when the typing is finished, since a half-typed name may belong to something
-// else.
+// A text field that calls `onName` only when the typing is finished, since a half-typed name may clash with an existing
+// name.
 export function NameInput({ label, text, takesMany, onName, ...plain }: NameProps) {
   const [typed, setTyped] = useState<string>();
   const finish = (): void => {
@@ -70,7 +72,7 @@ export function NameInput({ label, text, takesMany, onName, ...plain }: NameProp
 
 interface ChoiceProps {
   label: string;
-  chosen: string;
+  chosen: string; // The selected value, or "" for none.
   choices: readonly string[];
   none?: string; // The label of the empty choice, if that choice is allowed.
   className?: string;

@@ -24,7 +24,7 @@ export function Panel({ title, action, children }: { title: string; action?: Rea
   );
 }
 
-// Shows the message of each problem.
+// Shows the message of each problem, styled as an error or a warning.
 export function Messages({ problems }: { problems: Problem[] }) {
   return problems.map(({ isError, message }, i) => (
     <p key={i} className={classes("message", isError ? "error" : "warning")}>

@@ -12,8 +12,8 @@ function nameOf({ ctrlKey, metaKey, shiftKey, key }: KeyboardEvent): string {
 // These shortcuts also work while a text field has the focus.
 const everywhere = ["Ctrl+s"];
 
-// Binds each function to the key press of its name, such as "Ctrl+z". A key that the focused field uses is left to that
-// field.
+// Binds keyboard shortcuts while the calling component is mounted. `shortcuts` maps a key press, such as "Ctrl+z", to
+// its handler. A key press that the focused field needs goes to that field instead.
 export function useShortcuts(shortcuts: Record<string, () => void>): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
