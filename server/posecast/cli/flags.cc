@@ -36,7 +36,7 @@ std::string FlagTextOf(const Json& value) {
   return number == std::trunc(number) && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number) : value.text;
 }
 
-// Sets one option from its member in the settings file, unless a flag or the environment has set it.
+// Sets `option` from `setting`, a member of the settings file, unless a flag or the environment has already set it.
 void ApplySetting(const std::string& file, const Json& setting, CLI::Option& option, Diagnostics& diagnostics) {
   const bool is_list = setting.type == Json::Type::kArray;
   const std::span<const Json> values = is_list ? std::span(setting.parts) : std::span(&setting, 1);

@@ -8,13 +8,14 @@ namespace posecast::cli {
 
 enum class LogFormat : uint8_t { kText, kJson };
 
-// Sends the log to standard error. Each message is one line, whatever it holds. `level` is one of spdlog's level names.
+// Sends the log to standard error, escaping each message so that it takes one line. `level` is the lowest level to log,
+// by its spdlog name.
 void StartLogging(LogFormat format, const std::string& level);
 
-// Logs a message whatever the level is set to, for lines that other programs wait for.
+// Logs a message regardless of the log level. This is for lines that other programs wait for, such as "listening on".
 void LogAlways(const std::string& message);
-// Lowers gRPC's own messages to the debug level. Its errors are mostly strangers' failed handshakes, and the others
-// also reach us as a status.
+// Demotes gRPC's own log messages to the debug level. Most of its errors are failed handshakes from unknown clients,
+// and the rest are also returned to our code as a status.
 void QuietGrpc();
 
 }  // namespace posecast::cli

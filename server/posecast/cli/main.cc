@@ -122,6 +122,7 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   });
 }
 
+// Parses the command line and runs the chosen subcommand. Returns the exit status.
 int Main(int argc, char** argv) {
   // Debian's Abseil would look for deadlocks each time that gRPC takes a lock, which is slow.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);

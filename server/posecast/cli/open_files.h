@@ -5,8 +5,8 @@
 
 namespace posecast::cli {
 
-// Raises the limit on open files to its maximum. Each connection is a file, and most systems start a process with room
-// for only 1,024.
+// Raises the soft limit on open file descriptors to the hard limit. Each connection takes one, and the default on most
+// systems is only 1,024.
 inline void AllowAllOpenFiles() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

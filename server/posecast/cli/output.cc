@@ -11,12 +11,14 @@
 namespace posecast::cli {
 namespace {
 
-// Formats a number to that many significant digits. Rounding noise such as -1e-17 becomes 0, and NaN or infinity null.
+// Formats `number` with `digits` significant digits. Rounding noise such as -1e-17 becomes 0, and NaN or infinity
+// becomes null.
 std::string JsonNumber(double number, int digits) {
   if (!std::isfinite(number)) return "null";
   return fmt::format("{:.{}g}", std::abs(number) < 1e-9 ? 0.0 : number, digits);
 }
 
+// Formats `p` and `q` as the JSON members "position" and "rotation", without enclosing braces.
 std::string PositionAndRotationJson(const glm::dvec3& p, const glm::dquat& q, int position_digits) {
   constexpr int kDigits = 7;
   return fmt::format(R"("position": [{}, {}, {}], "rotation": [{}, {}, {}, {}])", JsonNumber(p.x, position_digits),

@@ -13,17 +13,17 @@
 
 namespace posecast::cli {
 
-// Returns an empty Diagnostics that reports the progress of any work that takes over a second. The progress goes to
-// `say` if that is given, and otherwise to standard error.
+// Creates a Diagnostics that reports progress once a second during slow work, such as an import. Each line of progress
+// goes to `say` if that is given, and otherwise to standard error.
 Diagnostics ShowingProgress(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut,
                             std::function<void(const std::string&)> say = {});
 
-// Prints the errors and warnings, and returns the exit status that they call for.
+// Prints the errors and warnings. Returns an exit status: 1 if there were errors, and otherwise 0.
 int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);
-// Prints the status to standard error if it is an error, and returns the exit status that it calls for.
+// Prints `status` to standard error if it is an error. Returns an exit status: 1 for an error, and otherwise 0.
 int PrintFailure(const absl::Status& status);
 
-// Returns the strings that `format` makes of the range's elements, with commas between them.
+// Converts each element of `range` to a string with `format`, and joins the strings with commas.
 template <typename Range, typename Format>
 std::string Joined(const Range& range, Format format) {
   return absl::StrJoin(range, ", ", [&](std::string* text, const auto& each) { *text += format(each); });

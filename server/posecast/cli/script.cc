@@ -21,12 +21,14 @@
 namespace posecast::cli {
 namespace {
 
-// Returns the field that is set in a command, whose name is the command's key in a script.
+// Returns the descriptor of the oneof field that is set in `command`. The field's name is the command's key in a
+// script.
 const google::protobuf::FieldDescriptor& KindOf(const v1::Command& command) {
   return *v1::Command::descriptor()->FindFieldByNumber(command.kind_case());
 }
 
-// Returns the commands of a script's entry that apply after its `set`, in the order that they apply.
+// Returns the commands of one script entry, other than `change_graph` and `set`, in the order in which they apply. They
+// all apply after `set`.
 std::vector<v1::Command> CommandsAfterSet(const v1::Script::Command& entry) {
   std::vector<v1::Command> commands;
   if (entry.has_rate()) commands.emplace_back().set_rate(entry.rate());
@@ -40,7 +42,7 @@ std::vector<v1::Command> CommandsAfterSet(const v1::Script::Command& entry) {
   return commands;
 }
 
-// Fills a Script from its message, and reports every error that can be found without running it.
+// Fills in a Script from its protobuf message, and reports every error that can be found without running the script.
 class ScriptReader {
  public:
   ScriptReader(const graph::Program& program, graph::Catalog& catalog, Loader& loader, Diagnostics& diagnostics,
@@ -71,6 +73,7 @@ class ScriptReader {
   }
 
  private:
+  // Reports `status` as an error at `where`, unless it is OK.
   void Report(const absl::Status& status, const Source& where) {
     if (!status.ok()) diagnostics_.Error(where, std::string(status.message()));
   }
@@ -92,6 +95,7 @@ class ScriptReader {
     }
   }
 
+  // Reads one of the script's `extras`, the additional characters to spawn, and loads its graph or rig.
   void ReadExtra(const v1::NewCharacter& message, const Source& source) {
     const absl::StatusOr<NewCharacter> extra = wire::Read(message);
     if (!extra.ok()) return Report(extra.status(), source);
@@ -105,6 +109,7 @@ class ScriptReader {
     script_.extras.push_back(*extra);
   }
 
+  // Reads one entry of the script's `commands`, which holds a tick and any number of commands for that tick.
   void ReadEntry(const v1::Script::Command& entry, const Source& source) {
     const int tick = entry.tick();
     if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
@@ -128,6 +133,7 @@ class ScriptReader {
            AddGraphFile(catalog_, path, ResolvePath(source.file(), path), loader_, diagnostics_, source["graph"]);
   }
 
+  // Loads the new graph and schedules the change. Later commands are then checked against the new graph.
   void ReadChangeGraph(int tick, const ChangeGraph& change, const Source& source) {
     if (!LoadGraph(change.graph, source)) return;
     Add(tick, change, source);
@@ -139,7 +145,8 @@ class ScriptReader {
     }
   }
 
-  // Reads values for the character's parameters, in order of name. Each takes the type of its parameter.
+  // Converts a JSON object of parameter values to SetParameter commands, sorted by name. Each value is converted to its
+  // parameter's type.
   std::vector<SetParameter> ReadValues(const google::protobuf::Map<std::string, google::protobuf::Value>& values,
                                        const Source& source) {
     std::vector<SetParameter> read;
@@ -160,7 +167,8 @@ class ScriptReader {
     return read;
   }
 
-  // A command for the graph is checked here. One for the world depends on other characters, and is checked on its tick.
+  // Schedules `command` for `tick`. A command for the graph is validated now. A command for the world depends on other
+  // characters, so it is validated only when it runs.
   void Add(int tick, Command command, const Source& source) {
     const bool is_for_graph =
         std::visit([]<typename Kind>(const Kind&) { return graph::kIsGraphCommand<Kind>; }, command);

@@ -11,9 +11,10 @@
 
 namespace posecast::cli {
 
-// A simulation's script, checked against its graph.
+// A parsed and validated script for `posecast simulate`: the characters to spawn, the commands to send on each tick,
+// and what to print.
 struct Script {
-  // A command for the character, with where it was written for the error if the world refuses it.
+  // A command for the character, and its location in the script, for reporting an error if the world rejects it.
   struct LocatedCommand {
     Command command;
     Source source;
@@ -22,11 +23,12 @@ struct Script {
   std::shared_ptr<const graph::Catalog> catalog;  // The character's graph, and every other that the script names.
   NewCharacter character;                         // The character that gets the commands, and is printed.
   std::vector<NewCharacter> extras;               // Other characters, which are spawned after it.
+  // The initial values of each blackboard (a named set of parameter values that characters share), by its name.
   std::map<std::string, std::vector<SetParameter>> blackboards;
   double tick_rate = 0;
-  int ticks = 0;
-  std::vector<Socket> joints;  // The joints to print, each as a socket with no offset.
-  std::vector<Socket> sockets;
+  int ticks = 0;                                // The last tick to run.
+  std::vector<Socket> joints;                   // The joints to print, each as a socket with no offset.
+  std::vector<Socket> sockets;                  // The sockets to print.
   std::multimap<int, LocatedCommand> commands;  // The key is the tick. One tick's commands are in the order they apply.
 };
 

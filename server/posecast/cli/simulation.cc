@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* kSimulatedWorld = "simulate";
 
+// A Simulation that steps a World directly, with no server or stream.
 class LocalSimulation final : public Simulation {
  public:
   LocalSimulation(World world, CharacterId id) : world_(std::move(world)), id_(id) {}
@@ -45,6 +46,7 @@ class LocalSimulation final : public Simulation {
   CharacterId id_;
 };
 
+// A Simulation that steps a world on its own server, and reports what a subscriber decodes.
 class StreamedSimulation final : public Simulation {
  public:
   StreamedSimulation(std::unique_ptr<Server> server, ControlClient control, Stream stream, CharacterId id)

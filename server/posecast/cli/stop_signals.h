@@ -1,4 +1,4 @@
-// Lets a long-running subcommand wait for Ctrl-C or SIGTERM, and then end in good order.
+// Lets a long-running subcommand wait for Ctrl-C or SIGTERM, and then shut down gracefully.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +18,7 @@ class StopSignals {
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   }
 
-  // Sleeps for that long and returns false, or returns true as soon as either signal comes.
+  // Waits up to `time` for SIGINT or SIGTERM. Returns true as soon as one arrives, or false on timeout.
   bool Wait(std::chrono::nanoseconds time) const {
     const int64_t nanoseconds = std::max<int64_t>(time.count(), 0);
     const timespec timeout{.tv_sec = nanoseconds / 1'000'000'000, .tv_nsec = nanoseconds % 1'000'000'000};

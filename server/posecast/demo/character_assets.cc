@@ -17,8 +17,9 @@ namespace {
 // A generated graph has a state for at most this many clips.
 constexpr size_t kMostActions = 500;
 
-// Returns the JSON of a graph for a rig that has clips. It blends the gaits, and has a state for each clip. Each of
-// those states is tagged with its clip's name, so that the stream has events to show.
+// Generates a graph for a rig that has at least one clip, and returns its JSON. The graph blends the idle, walk and run
+// clips, and has a state for each clip. Each such state is tagged with its clip's name, so that the stream has events
+// to show.
 std::string GenerateGraph(const std::filesystem::path& rig_path, const Rig& rig) {
   const authoring::Gaits found = authoring::Gaits::Of(rig);
   std::vector gaits = {found.idle, found.walk, found.run};

@@ -11,7 +11,8 @@
 
 namespace posecast::demo {
 
-// A child process that shares this one's terminal. The destructor sends it SIGTERM and waits for it, if it still runs.
+// A child process that shares its parent's terminal. If it is still running, the destructor sends it SIGTERM and waits
+// for it.
 class ChildProcess {
  public:
   ChildProcess() = default;
@@ -21,8 +22,8 @@ class ChildProcess {
 
   // Starts the process. The first argument is the program's path.
   absl::Status Start(std::vector<std::string> arguments);
-  // Returns whether the process succeeded, in the first call after it has ended. Other calls return nothing. Never
-  // blocks.
+  // Polls the process without blocking. The first call after it has exited returns whether its exit status was 0. Every
+  // other call returns nothing.
   std::optional<bool> TakeOutcome();
 
  private:

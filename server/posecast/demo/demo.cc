@@ -25,9 +25,9 @@ constexpr int kFramesASecond = 60;
 // Each character gets new input once in this many frames. The characters take turns, to spread the commands out.
 constexpr size_t kFramesBetweenDecisions = 2 * kFramesASecond;
 
-// A character that is knocked down gets up after this many rounds of input.
+// A character that is knocked down gets up after this many rounds. A round is kFramesBetweenDecisions frames.
 constexpr int kRoundsDown = 3;
-// Turning each character by this many radians more than the last makes them face every way.
+// The angle between the headings of consecutive characters, in radians. It spreads the headings evenly.
 constexpr double kGoldenAngle = 2.39996;
 
 // Returns how many metres apart characters of this rig should stand, going by the size of its rest pose.
@@ -105,7 +105,8 @@ class DemoGame {
     return std::ranges::find(graphs, assets.graph, &GraphInfo::name)->parameters;
   }
 
-  // Returns the command, if any, that knocks a character down or lets it get up, and counts its time on the ground.
+  // Decides, once a round, whether a character falls as a ragdoll or gets up, and returns the command if so.
+  // `rounds_down` is the character's countdown to getting up, which this updates.
   std::optional<Command> FallOrGetUp(int& rounds_down) {
     if (rounds_down > 0) {
       --rounds_down;
@@ -116,6 +117,7 @@ class DemoGame {
     return StartRagdoll{mass_ * glm::dvec3(random_input_.Between(-1.5, 1.5), 0, random_input_.Between(-1.5, 1.5))};
   }
 
+  // Sends the commands, and returns the first error if the server rejects any.
   absl::Status Send(std::span<const CharacterCommands> batch) const {
     POSECAST_ASSIGN(const std::vector<absl::Status> results, control_.Send(kWorld, batch));
     for (const absl::Status& result : results) POSECAST_TRY(result);

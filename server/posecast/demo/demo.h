@@ -27,7 +27,7 @@ struct Options {
   std::optional<double> seconds;  // How long to run. Without it, the demo runs until it is told to stop.
 };
 
-// Sleeps for that long and returns false, or returns true as soon as the user asks to stop.
+// A function that sleeps for the given time and returns false, or returns true as soon as the user asks to stop.
 using WaitForStop = std::function<bool(std::chrono::nanoseconds)>;
 
 // Runs a server, a game that drives its characters and a client that follows some, all in this process and talking

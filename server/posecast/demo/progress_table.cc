@@ -16,7 +16,7 @@ constexpr size_t kEventColumnWidth = 44;
 // How many of the commonest events the summary names.
 constexpr size_t kEventsNamed = 6;
 
-// What happened between two readings.
+// The change in each counter between two readings.
 struct Interval {
   Interval(const Reading& from, const Reading& to)
       : seconds(std::max(to.seconds - from.seconds, 1e-9)),
@@ -35,7 +35,7 @@ struct Interval {
   double seconds;
   uint64_t ticks;
   uint64_t late_ticks;
-  double tick_ms;
+  double tick_ms;  // The mean time that the server spent on a tick.
   StreamStatistics stream;
 };
 

@@ -9,9 +9,9 @@
 
 namespace posecast::demo {
 
-// The running totals of the server and of the client, at one moment.
+// A sample of the server's and the client's cumulative counters. The table shows the differences between samples.
 struct Reading {
-  double seconds = 0;
+  double seconds = 0;  // The time since the demo started.
   WorldInfo world;
   StreamStatistics stream;
 };
@@ -32,8 +32,8 @@ class ProgressTable {
  private:
   Reading first_;
   Reading last_row_;
-  std::map<std::string, uint64_t> event_counts_;
-  std::string recent_events_;  // The names of the first character's events since the last row.
+  std::map<std::string, uint64_t> event_counts_;  // The totals for the whole run, by event name.
+  std::string recent_events_;                     // The names of the first character's events since the last row.
 };
 
 }  // namespace posecast::demo

@@ -21,7 +21,7 @@ class RandomInput {
   // trigger.
   std::vector<Command> NextCommands();
 
-  // Returns a random number in that range.
+  // Returns a uniformly distributed random number from `lowest` to `highest`.
   double Between(double lowest, double highest) { return std::uniform_real_distribution(lowest, highest)(random_); }
   // Returns true with the probability `share`, from 0 to 1.
   bool Chance(double share) { return Between(0, 1) < share; }

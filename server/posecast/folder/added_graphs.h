@@ -11,26 +11,28 @@
 
 namespace posecast {
 
-// Fails unless a client may give a graph this name. The name becomes a path, so it must not be able to leave a folder.
+// Validates the name that a client gives to a graph. The name becomes a path, so it must not be able to escape the
+// folder.
 absl::Status CheckGraphName(const std::string& name);
 
-// The graphs that were added to one folder, and those that an earlier run saved but which no longer compile. The
-// caller must serialize calls.
+// Records the graphs that clients have added to one GraphFolder, and those that an earlier run of the server saved but
+// which no longer compile. It is not thread-safe: the caller must serialize calls.
 class AddedGraphs {
  public:
   // A graph's name, and then its JSON.
   using NamedText = std::pair<std::string, std::string>;
 
-  // Whether this very text was added under this name, so that a call which is tried again can succeed again.
+  // Returns whether exactly this `json` was already added under `name`. That lets a retried call succeed.
   bool Has(const std::string& name, const std::string& json) const;
-  // Fails if one more graph of this text would go over a limit.
+  // Fails if adding `json` would exceed the limit on the number of graphs, on one graph's size or on their total size.
   absl::Status CheckRoomFor(const std::string& json) const;
-  // Records a graph that has been compiled, under a name that is new.
+  // Records a graph that compiled. `name` must not have been added before.
   void Add(const std::string& name, const std::string& json);
 
-  // Records a saved graph that the newest edition refuses. An earlier edition may still compile it.
+  // Records a saved graph that could not be added to the newest edition. It may still compile in an earlier edition.
   void AddRefused(const std::string& name, const std::string& json);
-  // Takes the added graphs in order, and returns them with each refused graph where it was tried among them.
+  // Merges the graphs from AddRefused into `added`, which lists the successfully added graphs, oldest first. The result
+  // is in the order in which the graphs were originally submitted.
   std::vector<NamedText> WithRefused(std::vector<NamedText> added) const;
 
  private:

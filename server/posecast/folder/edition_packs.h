@@ -13,8 +13,8 @@
 
 namespace posecast {
 
-// The folders that hold the packs of editions. Each pack is named after its edition's number. The caller must
-// serialize calls.
+// Writes, finds and loads the packs of editions in a set of folders. Each pack is named after its edition's number. It
+// is not thread-safe: the caller must serialize calls.
 class EditionPacks {
  public:
   // Returns the numbers of the editions that have a pack in the folder.
@@ -31,12 +31,12 @@ class EditionPacks {
 
   // Writes the edition's pack into each folder that was given to KeepIn. It stops at the first failure.
   absl::Status WriteEverywhere(const Edition& edition) const;
-  // Loads an edition from the first folder that has a sound pack of it, or returns nothing.
+  // Loads the edition numbered `edition` from the first folder that has a valid pack of it, or returns nothing.
   std::optional<Edition> Load(uint64_t edition) const;
 
  private:
-  std::vector<std::filesystem::path> searched_;
-  std::vector<std::filesystem::path> written_;
+  std::vector<std::filesystem::path> searched_;  // The folders that Load looks in.
+  std::vector<std::filesystem::path> written_;   // The folders that WriteEverywhere writes to.
 };
 
 }  // namespace posecast

@@ -38,15 +38,18 @@ class EditionStore {
 
   // Looks in `folder` for the packs of the editions that saved worlds and logs name.
   void FindPacksIn(const std::filesystem::path& folder);
-  // Does the same, and also writes a pack there for the newest edition and for each later one.
+  // Does what FindPacksIn does, and also writes a pack to `folder` for the newest edition and for each future one.
   absl::Status KeepPacksIn(const std::filesystem::path& folder);
-  // Removes from `folder` each pack whose edition is neither in use nor among those that `saved` returns. It also
-  // writes the newest edition's pack there, if that is missing.
+  // Deletes the packs in `folder` that are no longer needed, and writes the newest edition's pack if it is missing. A
+  // pack is needed if its edition is in use, or if `saved`, which lists the editions that saved worlds refer to,
+  // returns its number.
   absl::Status TidyPacksIn(const std::filesystem::path& folder, absl::FunctionRef<std::set<uint64_t>()> saved);
 
-  // Adds a graph that an earlier run has saved. Even if that fails, earlier editions get the graph.
+  // Restores a client's graph that an earlier run of the server saved. Even if it cannot be added to the newest
+  // edition, it is remembered for the earlier editions that are loaded later.
   absl::Status AddSaved(const std::string& name, const std::string& json);
-  // Has each graph that is added from now on saved first. If saving fails, so does Add, and it adds nothing.
+  // Sets the function that Add calls to persist each new graph before adding it. If `saver` fails, Add fails too, and
+  // adds nothing.
   void SaveGraphsWith(std::function<absl::Status(const std::string& name, const std::string& json)> saver);
 
  private:
@@ -57,7 +60,8 @@ class EditionStore {
 
   // Frees the earlier editions whose catalogs nothing else holds.
   void ForgetUnusedEditions();
-  // Remembers the files as an attempt to load them found them, for LookForChanges.
+  // Records the files that `attempt` listed or read, with their stamps (fingerprints that change when a file does), for
+  // LookForChanges to compare against. `attempt` may have failed to load.
   void NoteStamps(const Edition& attempt);
 
   std::filesystem::path path_;  // What Load was given. It never changes afterwards.
@@ -68,7 +72,7 @@ class EditionStore {
   std::map<uint64_t, Edition> earlier_;  // The editions that were loaded from packs, by number.
   EditionPacks packs_;
   AddedGraphs added_;
-  std::function<absl::Status(const std::string&, const std::string&)> saver_;
+  std::function<absl::Status(const std::string&, const std::string&)> saver_;  // See SaveGraphsWith.
 
   // The stamps and the list of the files at the last attempt to load them, whether or not that failed.
   Stamps stamps_;

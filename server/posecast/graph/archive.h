@@ -17,23 +17,23 @@ namespace posecast::graph {
 
 class Catalog;
 
-// Finds the versions of programs that a catalog and its other editions have had. An edition is the catalog as one
-// reload made it. A version lives only while a catalog, a character, a world's recent past or a recent snapshot needs
-// it. Any thread may use the archive.
+// A registry of the program versions from all editions of a catalog, so that old versions can be found after a reload.
+// It holds weak references: a version lives only while a catalog, a character, a world's history or a recent snapshot
+// needs it. It is thread-safe.
 class Archive : public std::enable_shared_from_this<Archive> {
  public:
   // How many versions of each program are kept because a snapshot names them.
   static constexpr size_t kSnapshotVersions = 32;
 
-  // Returns the edition of the catalog that has this number, or null.
+  // A function that returns the catalog of `edition`, loading it if necessary, or null if it cannot.
   using Recall = std::function<std::shared_ptr<const Catalog>(uint64_t edition)>;
 
-  // Adds a program of that edition. Returns the program, or the copy of the same version that is still in use, so that
-  // no version is in memory twice.
+  // Registers `program` as part of `edition`, and returns it. If the same version is already in use, that copy is
+  // returned instead, so that no version is in memory twice.
   std::shared_ptr<const Program> Register(std::shared_ptr<Program> program, uint64_t edition);
-  // Returns the latest version with that id and those assets, or null.
+  // Returns the newest live program whose Program::id is `id` and whose Program::assets is `assets`, or null.
   std::shared_ptr<const Program> Find(uint64_t id, uint64_t assets) const;
-  // Returns the rig with that id of any program that is still alive, or null.
+  // Returns the rig whose id is `id`, if any live program has it, or else null.
   std::shared_ptr<const Rig> FindRig(uint64_t id) const;
   // Returns whether any graph has had more than one version.
   bool has_versions() const { return has_versions_; }
@@ -41,19 +41,21 @@ class Archive : public std::enable_shared_from_this<Archive> {
   // Keeps the program alive, so that a snapshot which has been handed out still loads after a reload.
   void KeepForSnapshot(const Program& program);
 
-  // Makes the edition count as in use for as long as the result lives.
+  // Returns a lease that keeps `edition` among EditionsInUse until the lease is destroyed.
   std::shared_ptr<const uint64_t> LeaseEdition(uint64_t edition);
-  // Returns the editions of the living catalogs, and the edition that each living program first came from.
+  // Returns the editions that are leased, as each live catalog's is, and the edition that each live program first came
+  // from.
   std::set<uint64_t> EditionsInUse() const;
 
   // Sets the function that can load an edition which is no longer in memory.
   void SetRecall(Recall recall);
-  // Calls that function. Returns null if there is none, or if it does not have the edition.
+  // Returns the catalog of `edition` from the function given to SetRecall. Returns null if no function is set, or if it
+  // cannot find the edition.
   std::shared_ptr<const Catalog> RecallEdition(uint64_t edition) const;
 
-  // Records the name and text of a graph that came from no file.
+  // Records the name and JSON of a graph that a client added, and which therefore has no file.
   void NoteText(const std::string& name, const std::string& json);
-  // Returns the recorded names and texts, oldest first, starting with the one at index `first`.
+  // Returns the names and JSON that NoteText recorded, oldest first, starting at index `first`.
   std::vector<std::pair<std::string, std::string>> TextsFrom(size_t first) const;
 
  private:

@@ -17,48 +17,52 @@
 
 namespace posecast::graph {
 
-// Holds compiled graphs, and rigs, by name. Worlds share a catalog, and any thread may use it. A name never changes its
-// meaning: changed files make another catalog, called an edition. What a catalog hands out lives at least as long as
-// that catalog does.
+// Holds compiled graphs and rigs, by name. Worlds share a catalog, and it is thread-safe. An entry is never replaced:
+// reloading changed files makes another catalog, called an edition. The pointers that a catalog returns stay valid for
+// at least as long as the catalog.
 class Catalog {
  public:
-  // Compiles the graph and each of its variations, and then calls `confirm`. It adds nothing and returns false if there
-  // are errors, if the name is taken, or if `confirm` returns false.
+  // Compiles `graph` and each of its variations, and adds them under `name`. `confirm`, if given, is called after a
+  // successful compilation, and can veto the addition. Adds nothing and returns false if there are errors, if `name` is
+  // taken, or if `confirm` returns false.
   bool Add(const std::string& name, const GraphSource& graph, GraphFinder& finder, Diagnostics& diagnostics,
            const std::function<bool()>& confirm = nullptr);
   // Adds a rig for characters that have no graph. If the name is taken, the earlier rig stays.
   void AddRig(const std::string& name, std::shared_ptr<const Rig> rig);
 
-  // Returns whether there is a graph of that name.
+  // Returns whether there is a graph called `name`.
   bool Has(std::string_view name) const;
   // Returns the program of one variation of a graph. An empty `variation` is the default one.
   absl::StatusOr<const Program*> Find(std::string_view name, std::string_view variation = {}) const;
-  // Returns the program that plays the clips of the rig of that name.
+  // Returns the *player* of the rig called `rig`: the program that plays its clips for a character without a graph.
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
-  // Returns the rig with that id, or null. This also finds the rigs of other editions that are still in use.
+  // Returns the rig whose id is `id`, or null. This also finds the rigs of other editions that are still in use.
   std::shared_ptr<const Rig> FindRig(uint64_t id) const;
 
-  // Returns the names of the windows in all the graphs and rigs that a character of this skeleton could play.
+  // Returns the names of the windows in all the graphs and rigs that a character with `skeleton` could play.
   std::set<std::string> WindowsFor(const Skeleton& skeleton) const;
-  // These two look at the hitboxes of all the catalog's rigs.
+  // Returns whether any of the catalog's rigs has a hitbox in `group`.
   bool HasHitboxGroup(const std::string& group) const;
+  // Returns the names of the hitbox groups of all the catalog's rigs.
   std::set<std::string> HitboxGroups() const;
 
   // These two list the graphs and the rigs, sorted by name.
   std::vector<GraphInfo> List() const;
   std::vector<std::string> ListRigs() const;
 
-  // Makes the catalog an edition of that archive. Call it before anything in the catalog is in use. Without a `number`,
-  // the edition's number is a hash of its programs.
+  // Gives the catalog an edition number, and registers its programs in `archive`. Call it before anything in the
+  // catalog is in use. Without a `number`, the edition's number is a hash of its programs.
   void Publish(std::shared_ptr<Archive> archive, std::optional<uint64_t> number = std::nullopt);
   // Returns the edition's number, which is 0 until Publish is called.
   uint64_t edition() const { return edition_; }
   Archive& archive() const { return *archive_; }
-  // Adds a graph of another edition, without compiling it again. Does nothing if that edition has no such graph.
+  // Shares the graph called `name` from `other`, another edition, without recompiling it. Does nothing if `other` has
+  // no such graph.
   void Adopt(const std::string& name, const Catalog& other);
-  // Returns this catalog's program of the same name and variation, or `program` itself if the catalog has none.
+  // Returns this catalog's version of `program`, which has the same name and variation, or `program` itself if there is
+  // none.
   const Program* VersionOf(const Program& program) const;
-  // Returns whether this very version of the program is one of the catalog's own.
+  // Returns whether the catalog holds `program` itself, rather than another version of it or none.
   bool Holds(const Program& program) const;
   std::vector<std::shared_ptr<const Program>> AllPrograms() const;
 
@@ -73,12 +77,12 @@ class Catalog {
  private:
   using Programs = std::map<std::string, std::shared_ptr<const Program>, std::less<>>;
 
-  // Gives advice about each parameter that no variation reads.
+  // Reports advice, a warning that only `posecast check` shows, for each parameter that no variation reads.
   static void AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics);
-  // Notes the program's hitbox groups, and returns the copy of it that the catalog is to hold. Hold `mutex_` to call
-  // this.
+  // Records the program's hitbox groups, and registers it in the archive if the catalog is published. Returns the
+  // program to store, which may be the archive's identical copy. The caller must hold `mutex_`.
   std::shared_ptr<const Program> Register(std::shared_ptr<Program> program);
-  // Returns the catalog's program of the same name and variation, or null.
+  // Returns the catalog's program with the same name and variation as `program`, or null.
   const Program* FindSameName(const Program& program) const;
 
   mutable std::mutex mutex_;
@@ -88,7 +92,7 @@ class Catalog {
 
   uint64_t edition_ = 0;
   std::shared_ptr<Archive> archive_ = std::make_shared<Archive>();
-  std::shared_ptr<const uint64_t> edition_lease_;
+  std::shared_ptr<const uint64_t> edition_lease_;  // Marks the edition as in use in the archive.
 };
 
 }  // namespace posecast::graph

@@ -6,11 +6,11 @@
 namespace posecast::graph {
 
 inline constexpr int kMaxNodes = 60'000;  // States count too, and so does every use of a child graph.
-// The limit on the compiler's work, which counts about 1 for each transition, layer, event and four characters of an
-// expression.
+// The limit on a graph's total size, which bounds the compiler's work. Each transition, layer and event counts as about
+// 1, and so do every four characters of an expression.
 inline constexpr size_t kMaxSize = 1'000'000;
 inline constexpr int kMaxNodeDepth = 100;
-inline constexpr int kMaxChildDepth = 16;
+inline constexpr int kMaxChildDepth = 16;         // The nesting of child graphs.
 inline constexpr int kMaxEventTypes = 4'000'000;  // The events of all a graph's clips and states.
 inline constexpr int kMaxSlots = 64;
 inline constexpr int kMaxStates = 4096;         // The states in one machine.
@@ -27,11 +27,12 @@ inline constexpr int kMaxEventsInTick = 1024;  // The events that one character 
 inline constexpr double kMaxRate = 100;        // A character's playback rate.
 inline constexpr double kMaxSpeed = 1000;      // A node's speed.
 inline constexpr double kMaxScale = 1000;      // The factor by which a transform node scales a joint.
+// The most times that a clip or a sync group can loop in one tick.
 inline constexpr double kMaxLoopsInTick = 256;
-inline constexpr double kMaxSeconds = 1e6;
+inline constexpr double kMaxSeconds = 1e6;     // Any time or duration, such as a fade's.
 inline constexpr double kMaxCoordinate = 1e9;  // A coordinate of a blend point.
 
-// Clamps a value. NaN, which an expression can reach by overflow, becomes `lowest`.
+// Clamps `value` between `lowest` and `highest`. NaN, which an expression can reach by overflow, becomes `lowest`.
 constexpr double Bounded(double value, double lowest, double highest) {
   return value > lowest ? std::min(value, highest) : lowest;
 }

@@ -26,10 +26,11 @@ class Node;
 class Player;
 class SlotNode;
 
-// The state of a trigger: a parameter that stays set until a transition uses it, or its lifetime runs out.
+// The state fields and lifetime of a trigger: a bool parameter that stays set until a transition consumes it or it
+// expires.
 struct Trigger {
-  // The lifetime of a trigger that has none. It is also the age of a trigger that has been used, which therefore always
-  // expires at the end of the tick.
+  // The lifetime of a trigger that never times out. Consuming a trigger sets its age to this value, so that it is
+  // cleared at the end of the tick whatever its lifetime.
   static constexpr double kForever = std::numeric_limits<double>::infinity();
 
   Field<double> is_set;
@@ -46,14 +47,14 @@ struct Parameter {
   uint64_t id = Hash(info.name);
 };
 
-// What an expression reads, directly or through values.
+// The dependencies of an expression: all that it reads, directly or through values (a graph's named expressions).
 struct Uses {
-  // Adds all that another expression reads.
+  // Merges in the dependencies of `other`.
   void Add(const Uses& other);
   // Sorts `triggers` and `events`, and removes their duplicates.
   void RemoveDuplicates();
 
-  std::vector<int> triggers;       // The triggers that a transition with this condition uses up.
+  std::vector<int> triggers;       // Indices in Program::triggers. A transition with this condition consumes them.
   std::vector<uint32_t> readings;  // Indices in Program::readings.
   std::vector<uint64_t> events;    // The ids of the events and curves that the expression names.
   bool samples = false;            // Whether it queries any sampled event or curve, named or not.
@@ -61,7 +62,8 @@ struct Uses {
   bool progress = false;           // Whether it reads the source state's `progress` or `finished`.
 };
 
-// A parameter or a value, as an expression sees it.
+// A compiled expression with its type and dependencies. A named Symbol is a parameter or a value that other expressions
+// can refer to.
 struct Symbol {
   std::string name;
   ParameterType type = ParameterType::kFloat;
@@ -70,20 +72,21 @@ struct Symbol {
   int depth = 0;  // The length of the longest chain of values that the symbol is computed through.
 };
 
-// A parameter, value or property of a state, whose present value an explanation can show.
+// A parameter, value or state property whose current value can be shown in an explanation, the debugging report of why
+// transitions are not taken.
 struct Reading {
   std::string name;
   ParameterType type;
   Expression expression;
 };
 
-// An expression whose result is computed at most once in a tick, and cached in the workspace.
+// One of a graph's `values`, or another expression that is evaluated at most once a tick and cached in the workspace.
 struct NamedValue {
   Expression expression;
   uint32_t first_cell = 0;  // An index in Workspace::value_cells, counted from the program's first cell.
 };
 
-// The content of a layer's override field while game code has not set its weight.
+// The value of a layer's field in Program::layer_weights while game code is not overriding the layer's weight.
 inline constexpr double kNoWeightOverride = -1;
 
 // A point in the main graph to which game code can attach another graph.
@@ -102,12 +105,14 @@ struct Program : std::enable_shared_from_this<Program> {
   Program& operator=(const Program&) = delete;
   ~Program();
 
+  // Returns the Program::id of one variation of a graph.
   static uint64_t IdOf(const std::string& graph, const std::string& variation) {
     return Hash(graph + '\n' + variation);
   }
+  // Returns the Program::id of the program that plays the clips of `rig` without a graph.
   static uint64_t IdOfPlayer(const std::string& rig) { return IdOf("", rig); }
 
-  // Returns the parameter of that name, or null. Only the names' hashes are compared, as with any id.
+  // Returns the parameter called `parameter_name`, or null. Only the names' hashes are compared, as with any id.
   const Parameter* FindParameter(std::string_view parameter_name) const {
     const uint64_t wanted = Hash(parameter_name);
     for (uint64_t at = wanted >> 32;; ++at) {
@@ -115,38 +120,39 @@ struct Program : std::enable_shared_from_this<Program> {
       if (parameter == nullptr || parameter->id == wanted) return parameter;
     }
   }
-  // Returns whether this very object is one of the program's parameters.
+  // Returns whether `parameter` is an element of `parameters`, by its address.
   bool Owns(const Parameter& parameter) const {
     return std::less_equal()(parameters.data(), &parameter) &&
            std::less()(&parameter, parameters.data() + parameters.size());
   }
-  // Fills in the table of parameters, the version and the initial state. Call it once everything else is there.
+  // Builds `parameter_table`, `version` and `initial_state`. Call it once, as the last step of compilation.
   void Complete();
-  // Puts the clip in the library, and its events among the event types. The clip must outlive the program.
+  // Adds `clip` to `library` and its events to `event_types`, and returns a player for it. The clip must outlive the
+  // program.
   ClipPlayer AddClip(const RigClip& clip);
 
   std::string name;
   std::string variation;
-  uint64_t assets = 0;   // A hash of what all its files say.
-  uint64_t id = 0;       // A hash of `name` and `variation`.
-  uint64_t edition = 0;  // The edition of the first catalog that had this program.
-  uint64_t version = 0;  // Two programs with the same version are alike in all that a player or a client could tell.
-  uint32_t import_revision = 1;                  // The highest Rig::import_revision among its rigs.
-  std::shared_ptr<const Rig> rig;                // The rig that the main file names.
+  uint64_t assets = 0;             // A hash of the contents of all its source files.
+  uint64_t id = 0;                 // A hash of `name` and `variation`.
+  uint64_t edition = 0;            // The edition of the first catalog that had this program.
+  uint64_t version = 0;            // A hash that is equal for programs that no player or client could tell apart.
+  uint32_t import_revision = 1;    // The highest Rig::import_revision among its rigs.
+  std::shared_ptr<const Rig> rig;  // The rig that the main file names.
   std::vector<std::shared_ptr<const Rig>> rigs;  // All the rigs whose clips it plays.
   Library library;                               // The clips and masks that its recipes name.
   const Library* const only_library = &library;  // A list of one library, for characters with no other program.
 
   std::unique_ptr<const Node> root;
-  Delivery delivery = Delivery::kDominant;
+  Delivery delivery = Delivery::kDominant;  // Which clips' events reach game code when clips are blended.
   std::vector<Slot> slots;
   std::map<std::string, Field<double>> layer_weights;  // The field of each named layer's weight override.
   const Player* player = nullptr;  // The root, if this program plays a rig's clips without a graph; otherwise null.
 
-  StateLayout layout;
-  std::vector<std::byte> initial_state;
-  // Functions that each convert some fields of a snapshot from before `import_revision`. The loops in such a snapshot
-  // started at 0, and not at their clip's first key.
+  StateLayout layout;                    // The fields of a character's state.
+  std::vector<std::byte> initial_state;  // The state that a new character starts with.
+  // Functions that migrate the fields of a snapshot that is older than `import_revision`. Such a snapshot measures a
+  // looping clip's time from 0, rather than from the clip's first key.
   std::vector<std::function<void(std::byte* fields)>> upgrades;
   std::vector<Parameter> parameters;                          // Sorted by name.
   std::vector<const Parameter*> parameter_table = {nullptr};  // A hash table with open addressing. It is never full.
@@ -154,20 +160,20 @@ struct Program : std::enable_shared_from_this<Program> {
   std::vector<Symbol> symbols;  // The main file's parameters and values, sorted by name.
 
   std::vector<Instruction> code;       // The bytecode of all its expressions.
-  std::vector<RangeTest> range_tests;  // The decisions of all its expressions.
+  std::vector<RangeTest> range_tests;  // The fast form of its simple conditions. See decision.h.
   std::vector<NamedValue> values;
   uint32_t value_cells = 0;   // How many cells of the workspace `values` need.
   bool reads_events = false;  // Whether any expression queries sampled events or curves.
   bool reads_feet = false;    // Whether any expression queries foot events.
   std::vector<Reading> readings;
-  std::map<uint64_t, std::string> ids;  // The name of each id that the graph spells out, by its hash.
+  std::map<uint64_t, std::string> ids;  // The text of each id literal and event name in the graph, by its hash.
 
   std::vector<const EventType*> event_types;  // The events of all its clips, nodes and states.
   std::deque<EventType> graph_events;         // Owns the event types of its states and tags.
   // The names of the windows that it can open, which a weapon may strike in.
   std::set<std::string, std::less<>> windows;
-  // Altered copies of rigs' clips, which share the keys of the originals. A copy has a node's graph events added, or a
-  // parent rig's data, or is cut to loop.
+  // Modified copies of rigs' clips, which share the originals' keyframes. A copy has a node's graph events added, or
+  // has a parent rig's data merged in, or is trimmed for looping.
   std::deque<RigClip> own_clips;
 };
 

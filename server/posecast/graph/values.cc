@@ -40,6 +40,7 @@ std::optional<glm::dvec3> VectorFromJson(const JsonValue& json) {
   return vector;
 }
 
+// Reads a target from null (unset), [x, y, z], or an object with a "position" and optionally a "space" or a "joint".
 std::optional<Target> TargetFromJson(const JsonValue& json) {
   if (json.has_null_value()) return Target();
   if (const auto vector = VectorFromJson(json)) return Target{Target::Space::kCharacter, *vector};
@@ -54,11 +55,12 @@ std::optional<Target> TargetFromJson(const JsonValue& json) {
   return Target{space == "world" ? Target::Space::kWorld : Target::Space::kCharacter, *position};
 }
 
-// Returns the error for a value that is not what a parameter of that type needs.
+// Returns the error for a value that does not suit a parameter of `type`. `what` describes the value expected.
 absl::Status Needs(ParameterType type, std::string_view what) {
   return absl::InvalidArgumentError(fmt::format("is {}, and needs {}", TypeWithArticle(type), what));
 }
 
+// Converts a target to cells. Fails if its position is out of range, or its joint is not in `skeleton`.
 absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton) {
   const glm::dvec3& at = target.position;
   if (!(glm::length(at) <= kMaxDistance)) {

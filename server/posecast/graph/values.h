@@ -37,10 +37,10 @@ constexpr int CellsOf(ParameterType type) {
 constexpr double IdCell(uint64_t id) { return std::bit_cast<double>(id); }
 constexpr uint64_t IdIn(double cell) { return std::bit_cast<uint64_t>(cell); }
 
-// Returns the name of an id, of which the state holds only the hash.
+// A function that looks up an id's name from its hash, since the state holds only the hash.
 using NameOfId = absl::FunctionRef<std::string(uint64_t)>;
 
-// Returns the type that a value has by itself, before it is converted for a parameter.
+// Returns the ParameterType that matches the alternative which `value` holds, without any conversion.
 ParameterType TypeOf(const Value& value);
 
 // Returns whether a parameter of type `to`, in a child or attached graph, can take a parameter or value of type `from`.
@@ -51,7 +51,8 @@ constexpr bool CanInherit(ParameterType from, ParameterType to) {
 // Returns the type's name for a message, such as "a float".
 std::string TypeWithArticle(ParameterType type);
 
-// Converts a finite number or a flag that suits the type. Returns nothing for any other value, which needs ToCells.
+// The fast path of ToCells: converts a finite number or a bool to one cell, if it suits a parameter of `type`. Returns
+// nothing for any other value.
 inline std::optional<double> ToCell(ParameterType type, const Value& value) {
   using enum ParameterType;
   if (const auto* number = std::get_if<double>(&value); number != nullptr && type == kFloat && std::isfinite(*number))
@@ -63,14 +64,16 @@ inline std::optional<double> ToCell(ParameterType type, const Value& value) {
   return std::nullopt;
 }
 
-// These two convert a value for a parameter of that type. An error's message completes a sentence about the parameter,
-// such as "is a float, but was given a vector".
+// Parses `json` as a value for a parameter of `type`. An error's message completes a sentence that starts with the
+// parameter's name, such as "is a float, and needs a number".
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
+// Validates `value` for a parameter of `type`, and converts it to cells. `skeleton` resolves a target's joint. Errors
+// are worded as for ValueFromJson, such as "is a float, but was given a vector".
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
 
-// Returns whether an expression of that type could have given these cells.
+// Returns whether `cells` hold a legal value of `type`. This validates cells that come from a snapshot.
 bool AreValidCells(ParameterType type, std::span<const double> cells, const Skeleton& skeleton);
-// Returns AreValidCells as a test for StateLayout::Add. The skeleton must outlive the test.
+// Returns a validator for StateLayout::Add that calls AreValidCells. `skeleton` must outlive the validator.
 inline auto CellValidator(ParameterType type, const Skeleton& skeleton) {
   return [type, &skeleton](std::span<const double> cells) { return AreValidCells(type, cells, skeleton); };
 }

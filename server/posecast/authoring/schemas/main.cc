@@ -30,11 +30,12 @@ namespace {
 namespace pb = google::protobuf;
 using Schema = nlohmann::ordered_json;
 
-// Turns a message type into a JSON Schema. The schema accepts what ReadMessage accepts, except for the slips that
-// ReadMessage forgives, which an editor should not suggest. Keys that start with "x-" are for the studio.
+// Converts a protobuf message type to a JSON Schema. The schema accepts what ReadMessage accepts, except for the minor
+// mistakes that ReadMessage tolerates, which an editor should not suggest. Keys that start with "x-" are extensions for
+// the studio.
 class SchemaWriter {
  public:
-  // Returns the schema of a whole file whose top-level message has this type.
+  // Returns the schema of a whole file whose top-level message is a `type`.
   Schema FileSchema(const pb::Descriptor& type) {
     Schema schema = {
         {"$schema", "http://json-schema.org/draft-07/schema#"}, {"allowComments", true}, {"allowTrailingCommas", true}};
@@ -91,7 +92,8 @@ class SchemaWriter {
     return schema;
   }
 
-  // Adds a property for each of the message's fields, unless there is one of that name already.
+  // Adds a property to `properties` for each field of `type`, without replacing an existing one. A field that is marked
+  // json_inline contributes the fields of its own type instead.
   void AddProperties(const pb::Descriptor& type, Schema& properties) {
     for (int i = 0; i < type.field_count(); ++i) {
       const pb::FieldDescriptor& field = *type.field(i);
@@ -101,7 +103,7 @@ class SchemaWriter {
       } else if (!properties.contains(name)) {
         properties[name] = PropertySchema(field);
       }
-      // The field's name may also be a flag, beside the flagged field or inside it.
+      // With json_flag_of, the field may also be written as a boolean, either beside `flagged` or inside it.
       if (const std::string& flagged = field.options().GetExtension(v1::json_flag_of); !flagged.empty()) {
         const Schema flag = {{"type", "boolean"}};
         const pb::FieldDescriptor& flagged_field = *type.FindFieldByName(flagged);
@@ -112,14 +114,15 @@ class SchemaWriter {
     }
   }
 
-  // Returns the schema of a message, with the shorter forms that its options allow.
+  // Returns the schema of a message, including the shorthand forms that its proto options allow.
   Schema MessageSchema(const pb::Descriptor& type) {
     if (type.options().GetExtension(v1::bare)) return FieldSchema(*type.field(0));
     Schema schema = {{"type", "object"}, {"properties", Schema::object()}, {"additionalProperties", false}};
     AddProperties(type, schema["properties"]);
     if (const int count = type.field_count(); type.options().GetExtension(v1::json_list)) {
       return AnyOf(
-          {{{"type", "array"}, {"items", FieldSchema(*type.field(0))}, {"minItems", count}, {"maxItems", count}}, schema});
+          {{{"type", "array"}, {"items", FieldSchema(*type.field(0))}, {"minItems", count}, {"maxItems", count}},
+           schema});
     }
     if (type.options().GetExtension(v1::json_plain))
       return AnyOf({{{"type", {"boolean", "number", "string", "array"}}}, schema});
@@ -135,14 +138,16 @@ class SchemaWriter {
     return AnyOf({schema, field != nullptr ? FieldSchema(*field) : Schema::object()});
   }
 
-  // Returns the schema of a field's value, with the kind of thing that the value names.
+  // Returns the schema of a field's value. If the value is the name of something, such as a clip, "x-names" says of
+  // what.
   Schema FieldSchema(const pb::FieldDescriptor& field) {
     Schema schema = ContainerSchema(field);
     if (field.options().HasExtension(v1::names)) schema["x-names"] = field.options().GetExtension(v1::names);
     return schema;
   }
 
-  // Returns the schema of a map, a list or a single value. One string may stand for a list of strings.
+  // Returns the field's schema as a map, a list or a single value, whichever the field is. A list of strings also
+  // accepts one bare string.
   Schema ContainerSchema(const pb::FieldDescriptor& field) {
     const bool is_expression = field.options().GetExtension(v1::expression);
     if (field.is_map())
@@ -180,7 +185,7 @@ class SchemaWriter {
     }
   }
 
-  // Returns a reference to a message's schema, and adds that schema to the definitions when it is first needed.
+  // Returns a "$ref" to the schema of `type`, and adds that schema to `definitions_` on first use.
   Schema ReferenceTo(const pb::Descriptor& type) {
     if (type.full_name() == "google.protobuf.Value") return Schema::object();
     if (type.full_name() == "google.protobuf.Struct") return {{"type", "object"}};
@@ -190,10 +195,11 @@ class SchemaWriter {
     return {{"$ref", "#/definitions/" + name}};
   }
 
-  std::map<std::string, Schema> definitions_;
+  std::map<std::string, Schema> definitions_;  // The schemas that "$ref"s point to, by message name.
 };
 
-// Writes KIND.schema.json in the folder for each kind of file. Returns false if anything cannot be read or written.
+// Writes rig.schema.json, graph.schema.json and script.schema.json in `folder`, from the descriptor set in the file
+// `descriptors`. Returns false if anything cannot be read or written.
 bool WriteSchemas(const std::filesystem::path& descriptors, const std::filesystem::path& folder) {
   pb::FileDescriptorSet files;
   pb::DescriptorPool pool;

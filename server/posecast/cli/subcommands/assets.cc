@@ -21,10 +21,10 @@ namespace {
 
 // The flags of all three subcommands.
 struct AssetSettings {
-  std::string input;
+  std::string input;  // The model for init, the DemiEngine file for convert, or the assets for cook.
   std::vector<std::string> clip_files;
   std::string out;
-  std::string model;
+  std::string model;  // For convert: the model that has the state machines' clips.
 };
 
 // Copies the JSON Schemas for editors into the folder, replacing any that an earlier run put there.
@@ -36,7 +36,8 @@ absl::Status CopySchemas(const std::filesystem::path& folder) {
   return absl::OkStatus();
 }
 
-// Writes the generated files into the folder, checks that their graphs load, and lists them. Returns the exit status.
+// Writes the files that init or convert generated into `folder`, prints their paths, and checks that the graphs among
+// them load. `drafts` is nullopt if generation failed. Returns the exit status.
 int WriteAndCheckDrafts(const std::optional<authoring::GeneratedFiles>& drafts, const std::filesystem::path& folder,
                         Diagnostics& diagnostics) {
   if (!drafts) return PrintDiagnostics(diagnostics);

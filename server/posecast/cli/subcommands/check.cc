@@ -11,6 +11,7 @@
 namespace posecast::cli {
 namespace {
 
+// Loads a pack, graph, rig or model only to collect its errors and warnings in `diagnostics`.
 void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& diagnostics) {
   if (HasSuffix(path, kPackSuffix)) {
     GraphFolder::Load(path, diagnostics);

@@ -1,4 +1,4 @@
-// `posecast inspect`: prints what a rig holds, for a reader or as JSON.
+// `posecast inspect`: prints a rig's contents, as human-readable text or as JSON.
 #include <algorithm>
 #include <vector>
 
@@ -28,6 +28,7 @@ std::string ClipJson(const RigClip& clip) {
       Joined(info.events, AuthoredEventJson), Joined(info.curves, JsonString), !clip.root.empty(), clip.loop_start);
 }
 
+// Prints the rig's joints, clips, masks and sockets as one line of JSON.
 void PrintJson(const Rig& rig) {
   std::vector<Joint> joints;
   std::ranges::remove_copy(rig.skeleton().joints(), std::back_inserter(joints), true, &Joint::hidden);
@@ -56,6 +57,7 @@ void PrintBranch(const Rig& rig, int parent, const std::string& indent) {
   }
 }
 
+// Prints a table of the clips, with each one's duration, size, compression error and root motion.
 void PrintClips(const Rig& rig) {
   size_t width = 4;
   size_t bytes = 0;
@@ -104,6 +106,7 @@ void PrintShapes(const Rig& rig) {
     fmt::print("  {}\n", Printable(authoring::HitboxText(rig.skeleton(), hitbox, units[hitbox.joint])));
 }
 
+// Prints a table of the ragdoll's bodies, with each one's mass, parent and range of motion.
 void PrintRagdoll(const Rig& rig) {
   if (rig.ragdoll.empty()) return;
   const auto name_of = [&](const RagdollBody& body) { return Printable(rig.skeleton()[body.shape.joint].name); };
@@ -121,6 +124,7 @@ void PrintRagdoll(const Rig& rig) {
   }
 }
 
+// Prints the whole rig as human-readable text.
 void PrintReadable(const Rig& rig) {
   fmt::print("Joints: {}\n", std::ranges::count(rig.skeleton().joints(), false, &Joint::hidden));
   PrintBranch(rig, kNoJoint, "  ");

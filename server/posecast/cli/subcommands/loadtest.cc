@@ -23,20 +23,20 @@ using loadtest::Report;
 using loadtest::Scenario;
 using loadtest::Threshold;
 
-// The flags of `posecast loadtest`. CompleteScenario parses those that are text into `scenario`.
+// The flags of `posecast loadtest`. Most are parsed straight into `scenario`, and CompleteScenario converts the rest.
 struct LoadSettings {
-  std::string file;
+  std::string file;  // The JSON file of settings, if one was given.
   Scenario scenario;
   CredentialFlags credentials;
-  std::string token_key;
+  std::string token_key;  // The path of the key that signs the subscribers' tokens.
   std::string via = "poses";
   std::vector<std::string> ramp;
   std::vector<std::string> thresholds;
   bool finds_capacity = false;
-  std::string growth = "both";
+  std::string growth = "both";  // What the search for capacity increases: a key of Growths().
   bool prints_json = false;
-  std::string report;
-  std::string html;
+  std::string report;  // The path for the JSON report, or empty.
+  std::string html;    // The path for the HTML report, or empty.
 };
 
 // Returns the choices of `--grow`, by name.
@@ -56,7 +56,7 @@ absl::Status CheckWritable(const std::string& file) {
   return absl::InvalidArgumentError("cannot write " + file);
 }
 
-// Parses the flags that are text into the scenario and `thresholds`, and refuses flags that contradict each other.
+// Parses the string flags into `settings.scenario` and `thresholds`, and rejects flags that contradict each other.
 absl::Status CompleteScenario(LoadSettings& settings, std::vector<Threshold>& thresholds) {
   Scenario& scenario = settings.scenario;
   if (settings.finds_capacity && settings.thresholds.empty()) {
@@ -113,6 +113,7 @@ int LoadTest(LoadSettings settings) {
   return status;
 }
 
+// Reads a JSON report that `posecast loadtest` saved.
 absl::StatusOr<Report> ReadReport(const std::string& file) {
   constexpr uintmax_t kMostReportBytes = uintmax_t{1} << 30;
   absl::StatusOr<std::string> bytes = ReadFile(file, kMostReportBytes);
@@ -121,6 +122,7 @@ absl::StatusOr<Report> ReadReport(const std::string& file) {
   return absl::InvalidArgumentError(fmt::format("{}: {}", file, std::string(report.status().message())));
 }
 
+// Prints two saved reports side by side. `files` holds their paths, the earlier report first.
 absl::Status PrintComparison(const std::vector<std::string>& files) {
   POSECAST_ASSIGN(const Report before, ReadReport(files[0]));
   POSECAST_ASSIGN(const Report after, ReadReport(files[1]));
@@ -128,6 +130,7 @@ absl::Status PrintComparison(const std::vector<std::string>& files) {
   return absl::OkStatus();
 }
 
+// Adds the flags of the help's "Load" group, which describe the load to generate.
 void AddLoadFlags(CLI::App& command, LoadSettings& in) {
   Scenario& scenario = in.scenario;
   const auto number = [&](const std::string& name, auto& value, double least, double most, const std::string& meaning) {

@@ -1,5 +1,4 @@
-// `posecast move`: moves a running world from one server to another. A move that was broken off can be run again or
-// undone.
+// `posecast move`: migrates a running world from one server to another. An interrupted move can be retried or undone.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -27,14 +26,14 @@ absl::Status WithAdvice(const absl::Status& status, const std::string& advice) {
   return {status.code(), fmt::format("{}; {}", std::string(status.message()), advice)};
 }
 
-// Returns whether an earlier run has exported the world already, which stopped it on that server.
+// Returns whether an earlier attempt has already exported `world` from the server `from`, which stopped it there.
 absl::StatusOr<bool> HasLeft(const ControlClient& from, const std::string& world) {
   POSECAST_ASSIGN(const ServerStatus status, from.GetStatus());
   return std::ranges::any_of(status.worlds,
                              [&](const WorldStatus& each) { return each.info.name == world && each.is_absent; });
 }
 
-// Fails unless both servers answer, and are different ones.
+// Fails unless `from` and `to` are both reachable, and are different servers.
 absl::Status CheckServersDiffer(const ControlClient& from, const ControlClient& to) {
   POSECAST_ASSIGN(const ServerStatus source, from.GetStatus());
   POSECAST_ASSIGN(const ServerStatus destination, to.GetStatus());
@@ -42,7 +41,7 @@ absl::Status CheckServersDiffer(const ControlClient& from, const ControlClient& 
   return absl::InvalidArgumentError("--from and --to are the same server; give each one's own address, not a proxy's");
 }
 
-// Starts the world again on the server that it was leaving, unless it has reached the other.
+// Cancels an interrupted move by restarting the world on `from`. Fails if the world has already reached `to`.
 absl::Status Undo(const MoveSettings& settings, const ControlClient& from, const ControlClient& to) {
   const std::string& world = settings.world;
   POSECAST_ASSIGN(const bool has_left, HasLeft(from, world));
@@ -57,8 +56,8 @@ absl::Status Undo(const MoveSettings& settings, const ControlClient& from, const
   return absl::OkStatus();
 }
 
-// Exports the world, imports it on the other server, and has the first forget it. If the import is refused, the world
-// is put back.
+// Runs the subcommand. It exports the world from the source server, imports it on the destination, and then tells the
+// source to discard it. If the destination rejects the import, the world is restored on the source.
 absl::Status Move(const MoveSettings& settings) {
   const std::string& world = settings.world;
   POSECAST_ASSIGN(const Credentials credentials, settings.credentials.Read());
@@ -77,7 +76,7 @@ absl::Status Move(const MoveSettings& settings) {
     return is_unsure(checkpoint.status()) ? WithAdvice(checkpoint.status(), again) : checkpoint.status();
   if (const absl::Status imported = checkpoint->empty() ? absl::OkStatus() : to.ImportWorld(world, *checkpoint);
       !imported.ok()) {
-    // The world may have arrived all the same, and then it must not be started again where it was.
+    // The import may have succeeded despite the error, and then the world must not also restart on the source.
     if (is_unsure(imported) || is_second_try)
       return WithAdvice(imported, again + ", or with --undo if the world never got there");
     const absl::Status returned = from.ImportWorld(world, *checkpoint);

@@ -16,7 +16,8 @@ struct ReloadSettings {
   CredentialFlags credentials;
 };
 
-// Returns the exit status. Mistakes in the server's assets are printed a line each, as `posecast check` prints them.
+// Asks the server to reload its assets, prints what changed, and returns the exit status. Errors in the assets are
+// printed one to a line, as `posecast check` prints them.
 int Reload(const ReloadSettings& settings) {
   const absl::StatusOr<Credentials> credentials = settings.credentials.Read();
   const absl::StatusOr<ReloadedAssets> reloaded =

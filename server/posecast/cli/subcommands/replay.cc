@@ -16,7 +16,7 @@
 namespace posecast::cli {
 namespace {
 
-// Steps the replay as fast as it can, up to that tick or the end of the log.
+// Steps the replay as fast as possible, until it reaches `tick` or the end of the log.
 absl::Status RunUntil(Replay& replay, uint64_t tick) {
   for (bool has_more = true; has_more && replay.world().tick() < tick;) {
     POSECAST_ASSIGN(has_more, replay.Step());
@@ -46,8 +46,8 @@ absl::Status ServeReplay(Replay& replay, const std::shared_ptr<GraphFolder>& fol
   return absl::OkStatus();
 }
 
-// Prints whether the replay matched the log, or returns an error if it did not. A difference that comes from a
-// corrected rule is not the log's fault, so that is printed as a result.
+// Prints that the replay matched the log, or returns an error if it diverged. A divergence caused by a fix to the
+// animation logic since the log's release is expected, so it is printed and is not an error.
 absl::Status PrintVerdict(const Replay& replay) {
   const std::optional<ReplayDifference>& difference = replay.difference();
   if (!difference) {
@@ -72,6 +72,7 @@ absl::Status PrintVerdict(const Replay& replay) {
   return absl::DataLossError(fmt::format("tick {} is the first whose hash differs from the log's", difference->tick));
 }
 
+// Replays the log on the assets in `folder`, serves it or saves a snapshot if `options` ask, and prints the outcome.
 absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options) {
   POSECAST_ASSIGN(const std::string log, ReadWhole(options.log));
   const std::optional<StopSignals> stop = options.port ? std::make_optional<StopSignals>() : std::nullopt;

@@ -11,6 +11,7 @@
 namespace posecast::cli {
 namespace {
 
+// Prints one line of JSON with each joint's model-space transform, `time` seconds into `clip`.
 void PrintSample(const Skeleton& skeleton, const RigClip& clip, double time) {
   const PoseBatch batch = SampleClip(skeleton, clip, time);
   std::vector<std::string> joints;

@@ -28,9 +28,9 @@ namespace {
 struct ServeSettings {
   std::string file;  // The JSON file of settings that --config names.
   std::string folder;
-  std::string listen;
-  std::optional<int> port;
-  std::string http;
+  std::string listen;       // The gRPC address, as HOST:PORT.
+  std::optional<int> port;  // Overrides the port in `listen`.
+  std::string http;         // The address for metrics and probes, or empty.
   std::vector<std::string> token_keys;
   double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
   double download_mib = ServerLimits().viewer_download_bytes_a_second / (1 << 20);
@@ -39,6 +39,7 @@ struct ServeSettings {
   ServerOptions options;
 };
 
+// Builds the server's options from the flags, parsing the addresses and converting MiB to bytes.
 absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
   ServerOptions options = settings.options;
   if (!settings.listen.empty()) {
@@ -69,8 +70,8 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
   LogAlways("listening on " + server.address());
 }
 
-// Stops the server, and returns the exit status. If that takes longer than `seconds`, it ends the process at once. That
-// loses nothing, since the journals already hold all that the server has done.
+// Shuts the server down, and returns the exit status. If shutdown takes longer than `seconds`, the process exits
+// immediately. No state is lost, since the journals already record everything that the server has done.
 int StopWithin(double seconds, std::unique_ptr<Server> server) {
   spdlog::info("shutting down");
   std::future<int> stopped = std::async(std::launch::async, [&server] {
@@ -84,6 +85,7 @@ int StopWithin(double seconds, std::unique_ptr<Server> server) {
   std::_Exit(1);
 }
 
+// Loads the assets, and runs the server until SIGINT or SIGTERM. Returns the exit status.
 int Serve(const ServeSettings& settings) {
   const bool is_json = settings.log_format == "json";
   StartLogging(is_json ? LogFormat::kJson : LogFormat::kText, settings.log_level);
@@ -117,11 +119,12 @@ int Serve(const ServeSettings& settings) {
   return StopWithin(options->grace_seconds, *std::move(server));
 }
 
-// Lists the options under one heading of the help, and lets the environment set them.
+// Lists `options` under the heading `name` in the help, and lets environment variables set them.
 void AddGroup(const std::string& name, std::initializer_list<CLI::Option*> options) {
   for (CLI::Option* option : options) FromEnvironment(option)->group(name);
 }
 
+// Adds the --max-* flags, which set the ServerLimits.
 void AddLimits(CLI::App& serve, ServeSettings& in) {
   ServerLimits& limits = in.options.limits;
   const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {

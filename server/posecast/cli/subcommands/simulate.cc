@@ -19,7 +19,8 @@ std::string EventJson(const Event& event) {
       JsonString(event.source), event.payload.empty() ? "" : R"(, "payload": )", event.payload);
 }
 
-// Returns the JSON members that only some traces have, each after a comma.
+// Returns the optional JSON members of a tick's line, each preceded by a comma: "clip" for a rig without joints, and
+// "explain" if `explains` is set.
 absl::StatusOr<std::string> OptionalMembers(const TickResult& result, const Simulation& simulation, bool explains) {
   std::string members;
   if (result.clip)
@@ -32,6 +33,8 @@ absl::StatusOr<std::string> OptionalMembers(const TickResult& result, const Simu
          ExplanationJson(state, explanation).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+// Prints one tick as a line of JSON: the character's states, placement and events, and the joints and sockets that the
+// script asks for.
 void PrintTick(int64_t tick, const TickResult& result, const Script& script, const std::string& optional_members) {
   const auto state = [](const ActiveState& active) {
     return JsonString(active.machine) + ": " + JsonString(active.state);
@@ -45,7 +48,7 @@ void PrintTick(int64_t tick, const TickResult& result, const Script& script, con
              Joined(script.joints, socket_json), Joined(script.sockets, socket_json), optional_members);
 }
 
-// Runs every tick of the script and prints its trace. Returns the exit status.
+// Runs the script, sending each tick's commands and printing a line for each tick. Returns the exit status.
 int RunScript(const Script& script, Simulation& simulation, bool explains) {
   auto next = script.commands.begin();
   for (int64_t tick = 0; tick <= script.ticks; ++tick) {

@@ -23,7 +23,7 @@ namespace {
 using loadtest::FormatValue;
 using loadtest::Unit;
 
-// Subscribers are fetched for at most this many worlds, since each world's take a call of their own.
+// Subscribers are fetched for at most this many worlds, since each world needs a separate call.
 constexpr size_t kMostWorldsInDetail = 8;
 // How many rows each table has while the page refreshes on a terminal.
 constexpr size_t kLiveRows = 12;
@@ -62,7 +62,7 @@ std::string StateOf(const WorldStatus& world) {
   return world.info.stepped ? "stepped" : "running";
 }
 
-// Returns the table of at most `most` worlds. Its rates are those between the two statuses.
+// Formats the table of worlds, with at most `most` rows. Rates are averaged over the time from `before` to `now`.
 std::string WorldRows(const ServerStatus& before, const ServerStatus& now, size_t most) {
   constexpr std::string_view kColumns = "{:24} {:>9} {:>7} {:>10} {:>11} {:>9} {:>6} {:>10}  {}\n";
   std::string text =
@@ -111,7 +111,8 @@ std::string SubscriberRows(const ServerStatus& status, size_t most) {
   return all > rows.size() ? text + fmt::format("and {} more\n", all - rows.size()) : text;
 }
 
-// Returns the whole page: a line about the server, and the two tables.
+// Formats the whole page: a line about the server, and the tables of worlds and subscribers, each of at most
+// `most_rows` rows. `before` is the previous status, from which rates are computed.
 std::string StatusPage(const ServerStatus& before, const ServerStatus& now, size_t most_rows) {
   const auto uptime = static_cast<int64_t>(now.uptime_seconds);
   const double cores = (now.cpu_seconds - before.cpu_seconds) / (now.uptime_seconds - before.uptime_seconds);
@@ -134,6 +135,8 @@ absl::Status PrintStatusJson(const ServerStatus& status) {
   return absl::OkStatus();
 }
 
+// Runs the subcommand. On a terminal it redraws the page every second until Ctrl-C. Otherwise, or with --once or
+// --json, it prints once.
 absl::Status ShowStatus(const StatusSettings& settings) {
   constexpr std::string_view kClearScreen = "\x1b[H\x1b[J";
   const bool is_live = !settings.once && !settings.json && isatty(STDOUT_FILENO) != 0;

@@ -17,9 +17,10 @@ namespace {
 struct StudioSettings {
   studio::Options options{.share = demo::MannequinFolder().parent_path(), .server = "localhost:7420"};
   CredentialFlags credentials;
-  bool opens = false;
+  bool opens = false;  // Whether to open the page in a browser.
 };
 
+// Starts the studio's server, prints its URL, and waits for SIGINT or SIGTERM.
 absl::Status RunStudio(StudioSettings& settings) {
   const StopSignals stop;
   POSECAST_ASSIGN(settings.options.credentials, settings.credentials.Read());

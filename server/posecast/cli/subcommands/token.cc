@@ -13,18 +13,20 @@
 namespace posecast::cli {
 namespace {
 
-constexpr double kDay = 86'400;
+constexpr double kDay = 86'400;  // Seconds.
 
+// The flags of `posecast token`.
 struct TokenSettings {
-  std::string key;
+  std::string key;  // The path of the signing key.
   std::string role;
-  Grant grant;
+  Grant grant;             // The token's claims. PrintToken adds the role, the times and the view.
   double lifetime = 3600;  // Seconds until the token expires.
   Interest view;           // The most that a viewer may see. The next two members are copied into it.
   std::vector<CharacterId> characters;
   std::vector<double> centre;
 };
 
+// Builds a token from the flags, signs it, and prints it.
 absl::Status PrintToken(const TokenSettings& settings) {
   Grant grant = settings.grant;
   grant.role = RoleNamed(settings.role).value_or(Role::kViewer);

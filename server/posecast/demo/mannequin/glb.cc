@@ -50,6 +50,7 @@ void AddMaterial(tinygltf::Model& model, const std::string& name, const glm::dve
   material.pbrMetallicRoughness.roughnessFactor = roughness;
 }
 
+// Adds the skinned mesh, as one primitive for each material. The primitives share their vertices.
 void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
@@ -88,6 +89,7 @@ void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
   }
 }
 
+// Adds a node for each joint in its rest pose, and the skin with its inverse bind matrices.
 void AddSkeleton(tinygltf::Model& model) {
   const Pose rest = RestPose();
   tinygltf::Skin& skin = model.skins.emplace_back();

@@ -7,7 +7,8 @@
 
 namespace posecast::mannequin {
 
-// Writes binary glTF 2.0, in which joint i is node i. A failure sets the stream's state.
+// Writes the mannequin to `out` as binary glTF 2.0, in which joint i is node i. A failure sets the stream's error
+// state.
 void WriteGlb(const Mannequin& mannequin, std::ostream& out);
 
 }  // namespace posecast::mannequin

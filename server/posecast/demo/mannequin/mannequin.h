@@ -14,6 +14,7 @@ struct Mannequin {
   std::vector<Clip> clips;
 };
 
+// Generates the mesh, and bakes all the clips.
 Mannequin BuildMannequin();
 
 }  // namespace posecast::mannequin

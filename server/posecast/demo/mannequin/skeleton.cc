@@ -5,7 +5,7 @@
 namespace posecast::mannequin {
 namespace {
 
-// A joint's name, parent and rest transform. The rotation is in degrees, as for EulerRotation.
+// A joint's name, parent and rest transform. `turn` is the rotation in degrees, as for EulerRotation.
 struct Bone {
   std::string_view name;
   Joint parent = kRoot;
@@ -14,8 +14,8 @@ struct Bone {
   float scale = 1;
 };
 
-// The middle of the right fist, in the hand's space. A prop's handle runs along the prop's Y, and it points along its
-// Z.
+// Where props are held: the middle of the right fist, in the hand's space. A prop's handle runs along the prop's Y
+// axis, and the prop points along its Z.
 constexpr glm::vec3 kGrip(0.026f, -0.088f, 0);
 
 constexpr std::array<Bone, kJointCount> kBones = {{

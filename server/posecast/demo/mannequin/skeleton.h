@@ -11,7 +11,7 @@
 
 namespace posecast::mannequin {
 
-// The joints, with parents before their children. A limb runs down its joint's -Y, and hinges about its X.
+// The joints, with parents before their children. A limb extends along its joint's -Y axis, and hinges about its X.
 enum Joint : std::uint8_t {
   // clang-format off
   kRoot, kHips, kSpine, kChest, kNeck, kHead,
@@ -47,12 +47,13 @@ struct Transform {
   float scale = 1;
 };
 
+// These two transform a point, and compose two transforms, as matrix multiplication would.
 glm::vec3 operator*(const Transform& transform, const glm::vec3& point);
 Transform operator*(const Transform& parent, const Transform& child);
 Transform Inverse(const Transform& transform);
 glm::mat4 ToMatrix(const Transform& transform);
 
-// Returns the rotation by these degrees about X (pitch), Y (yaw) and Z (roll). Positive angles lean forward, turn left
+// Converts Euler angles about X (pitch), Y (yaw) and Z (roll) to a quaternion. Positive angles lean forward, turn left
 // and lean right. Roll applies first, and yaw last.
 glm::quat EulerRotation(const glm::vec3& degrees);
 

@@ -18,9 +18,11 @@ namespace {
 
 // An input that turns by more than 100 degrees in a tick has been cut to another pose, and its arc starts afresh.
 constexpr double kCutAngle = glm::radians(50.0);
-// Within about 2 degrees of half a turn, rounding might have the kernels take either way round.
+// Below this quaternion dot product, two inputs are within about 2 degrees of half a turn apart, or beyond it. Rounding
+// could then make the kernels take either arc, so the mix is corrected.
 constexpr double kShortArcCosine = 0.02;
-// Inputs that have come within 45 degrees of a whole turn apart are alike again, and go back to the short arc.
+// Below this dot product, two inputs are within 45 degrees of a whole turn apart. They look alike again, so the mix
+// returns to the short arc.
 constexpr double kWholeTurnCosine = -0.924;
 
 // Returns the memory pool of all KeptArcs. It is never destroyed, since a character may outlive any static object.
@@ -29,12 +31,12 @@ std::pmr::memory_resource* ArcPool() {
   return pool;
 }
 
-// Returns what a list of arcs is sorted by.
+// Returns the sort key of a list of arcs.
 auto KeyOf(const Arc& arc) { return std::tuple(arc.site, arc.joint); }
 
-// Gives each input of `mix` the sign that it had on the last tick, and returns the furthest that any has turned since.
-// An input that is new takes its sign from one that is not. Returns nothing if there is no arc to keep to, because all
-// inputs are new or one has been cut.
+// Flips the sign of each quaternion in `mix` as needed to stay continuous with `last`, the previous tick's arc. A new
+// input takes its sign from a continuing one. Returns the largest angle that an input has moved since `last`, or
+// nothing if the arc cannot continue, because all inputs are new or one has jumped by more than kCutAngle.
 std::optional<double> KeepSigns(const Arc& last, const MixInputs& inputs, JointMix& mix) {
   const auto last_inputs = std::span(last.inputs).first(last.count);
   std::array<bool, 3> is_new{};
@@ -71,7 +73,7 @@ const Arc* FindReloadedArc(std::span<const Arc> arcs, const MixInputs& inputs, c
   return nearest;
 }
 
-// Returns the share of the weight that has gone from some inputs to others since the last tick.
+// Returns the fraction of the total weight, from 0 to 1, that has shifted between inputs from `last` to `mix`.
 double WeightMoved(const Arc& last, const MixInputs& inputs, const JointMix& mix) {
   double kept = 0;
   for (size_t i = 0; i < mix.count; ++i) {
@@ -81,9 +83,9 @@ double WeightMoved(const Arc& last, const MixInputs& inputs, const JointMix& mix
   return std::max(1 - kept, 0.0);
 }
 
-// Returns a result that lags behind `wanted`, or nothing if the result can keep up. Near a whole turn apart, the sum of
-// the inputs is nearly zero and its direction whirls. So the result turns by at most `most_turned` in a tick, though it
-// must have caught up by the time that one input has all the weight.
+// Limits how fast a mix's result rotates. Returns `last_result` turned toward `wanted` by the angle `most_turned`, or
+// nothing if `wanted` is within reach. The lag that is allowed shrinks to 0 as one input gets all the weight. This is
+// needed because inputs nearly a whole turn apart sum to almost zero, and the direction of that sum is unstable.
 std::optional<glm::dquat> LagBehind(const glm::dquat& wanted, const glm::dquat& last_result, double most_turned,
                                     const JointMix& mix) {
   const glm::dquat before = WithSignOf(wanted, last_result);
@@ -95,7 +97,8 @@ std::optional<glm::dquat> LagBehind(const glm::dquat& wanted, const glm::dquat& 
   return wanted * cosine + glm::normalize(before + wanted * -glm::dot(before, wanted)) * sine;
 }
 
-// Returns the joint's rotation after the mix, and appends its arc if the next tick will need that.
+// Mixes one joint's rotations along the same arc as on the previous tick, and returns the result. `last` is that tick's
+// arc, or null. Appends the joint's new arc to `arcs` if the next tick will need it.
 glm::dquat FollowArc(const Arc* last, const MarkedMix& marked, JointMix mix, double seconds, std::vector<Arc>& arcs) {
   const std::optional<double> turned = last != nullptr ? KeepSigns(*last, marked.inputs, mix) : std::nullopt;
   double least_cosine = 1;
@@ -127,7 +130,7 @@ glm::dquat FollowArc(const Arc* last, const MarkedMix& marked, JointMix mix, dou
   return result;
 }
 
-// Inserts the operations that turn a joint of the pose that ends at `position`, from one rotation to another.
+// Inserts operations at `position` that rotate `joint`, in the pose on top of the stack there, from `from` to `to`.
 void InsertTurn(std::vector<Operation>& operations, size_t position, uint16_t joint, const glm::dquat& from,
                 const glm::dquat& to) {
   using enum Operation::Kind;
@@ -138,7 +141,7 @@ void InsertTurn(std::vector<Operation>& operations, size_t position, uint16_t jo
                                                                             {kRotate, 0, joint, 1}});
 }
 
-// Returns the index of the first of the operations that push the pose which ends at `end`.
+// Returns the index at which a pose's operations begin, given the index `end` just past its last operation.
 size_t StartOfPose(std::span<const Operation> operations, size_t end) {
   for (int pushed = 0; pushed < 1;) {
     POSECAST_ASSERT(end > 0);
@@ -159,7 +162,7 @@ bool Arc::IsSound(const Skeleton& skeleton) const {
 KeptArcs::KeptArcs() : arcs_(ArcPool()) {}
 
 void KeptArcs::Assign(std::span<const Arc> arcs) {
-  // With few sizes of block, one that is given back soon serves another character.
+  // Rounding the capacity up keeps the block sizes few, so that another character can soon reuse a freed block.
   constexpr size_t kFewestArcs = 16;
   if (!arcs.empty()) arcs_.reserve(std::max(std::bit_ceil(arcs.size()), kFewestArcs));
   arcs_.assign(arcs.begin(), arcs.end());
@@ -191,8 +194,8 @@ void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const M
   std::ranges::sort(arcs, {}, KeyOf);
 }
 
-// Every input is first turned to where the first one is, so it makes no difference which way round the kernels mix
-// them. The result is then turned from there to where it should be.
+// Each input's joint is first rotated to match the first input's, so it makes no difference which arc the kernels take.
+// The result is then rotated from there to Arc::result.
 void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>& operations) {
   using enum Operation::Kind;
   size_t mix = operations.size() - 1;

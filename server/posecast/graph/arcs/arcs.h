@@ -1,8 +1,8 @@
-// Keeps a mix of rotations from flipping. The kernels mix each joint the short way round, so when two inputs drift past
-// half a turn apart, as when a roll fades out, the result would jump to the other side.
+// Keeps a mix (a blend) of rotations from flipping. The pose kernels interpolate each joint along the shortest arc. So
+// when two inputs drift past 180 degrees apart, as when a roll fades out, the result would jump to the other side.
 //
-// Logic therefore follows the few joints that can get so far apart, remembers the arc that each is on, and writes the
-// correction into the recipe as ordinary rotations. A pose stays a pure function of its recipe.
+// Graph logic therefore tracks the few joints that can get so far apart, remembers the arc that each is on, and writes
+// the correction into the recipe as ordinary rotations. A pose stays a pure function of its recipe.
 #pragma once
 
 #include <array>
@@ -16,11 +16,11 @@
 
 namespace posecast::graph {
 
-// Names one mix of a graph, so that it can be found again on the next tick.
+// A stable identifier of one mix in a graph, by which its arcs are found again on the next tick.
 struct MixSite {
-  // Which of a node's mixes it is. The mix of a frozen state has kState plus the id of its frozen pose.
+  // Tells apart the mixes of one node. For the mix of a frozen state, the part is kState plus its frozen pose's id.
   enum Part : uint8_t { kNode, kLayer, kDissolve, kState };
-  // The origin of a mix from before a reload, which numbers the nodes anew.
+  // The `origin` of a mix from before a reload. A reload renumbers the nodes, so the old origin means nothing.
   static constexpr uint32_t kReloaded = UINT32_MAX;
 
   auto operator<=>(const MixSite&) const = default;
@@ -29,28 +29,28 @@ struct MixSite {
   uint32_t part = kNode;
 };
 
-// An id for each input of a mix. A blend mixes different inputs from tick to tick, and these tell which have stayed.
+// An id for each input of a mix. A blend's inputs can change between ticks, and the ids match them to the last tick's.
 using MixInputs = std::array<uint8_t, 3>;
 
-// Remembers which way round one joint of one mix was mixed on the last tick. It lies in a character's state, so it has
-// no padding.
+// Records which way round, short or long, one joint was interpolated in one mix on the last tick. It is stored in a
+// character's state, so it must have no padding.
 struct Arc {
   MixSite site;
   uint16_t joint;
   uint8_t count;         // The number of inputs: two or three.
   uint8_t is_corrected;  // 1 if the kernels alone might not give `result`.
   MixInputs inputs;
-  uint8_t unused;
+  uint8_t unused;  // Explicit padding.
   std::array<float, 3> weights;
   std::array<glm::quat, 3> rotations;  // Each input's rotation, with the sign that keeps it on its arc.
   glm::quat result;                    // The joint's rotation after the mix.
 
-  // Returns whether every field is in range, which an arc from a snapshot must be checked for.
+  // Returns whether every field is in range. This validates an arc that was loaded from a snapshot.
   bool IsSound(const Skeleton& skeleton) const;
 };
 
-// Holds the arcs that a character keeps between ticks. A character has arcs for only a few ticks at a time, so their
-// memory comes from a pool that all characters share, and a steady tick does not allocate.
+// Stores a character's arcs between ticks. A character has arcs for only a few ticks at a time, so their memory comes
+// from a pool that all characters share, and a tick in the steady state does not allocate.
 class KeptArcs {
  public:
   KeptArcs();
@@ -59,6 +59,7 @@ class KeptArcs {
   KeptArcs& operator=(const KeptArcs& other) = default;
   KeptArcs& operator=(KeptArcs&&) = default;
 
+  // Replaces the stored arcs. An empty `arcs` returns the memory to the pool.
   void Assign(std::span<const Arc> arcs);
   std::span<const Arc> all() const { return arcs_; }
   bool empty() const { return arcs_.empty(); }
@@ -67,29 +68,31 @@ class KeptArcs {
   std::pmr::vector<Arc> arcs_;
 };
 
-// Says which mix one of a recipe's operations is.
+// Links a mix operation in a recipe to the MixSite that wrote it.
 struct MarkedMix {
   size_t operation;  // The operation's index in the recipe.
   MixSite site;
   MixInputs inputs = {0, 1, 2};
 };
 
-// Moves the arcs on by a tick of `seconds`. The recipe is that tick's, without the corrections for `mixes`, which must
-// be in the recipe's order. Afterwards `arcs` has the joints whose inputs are far apart, sorted by site and joint.
+// Updates `arcs` for a tick of `seconds`. `recipe` is this tick's, without the corrections for `mixes`, which must be
+// in recipe order. Afterwards `arcs` has an entry for each joint whose inputs are far apart, sorted by site and joint.
 void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const MarkedMix> mixes, double seconds,
                std::vector<Arc>& arcs);
 
-// Adds the corrections for the mix that is the last of `operations`. `arcs` must be sorted by site.
+// Inserts rotations into `operations` so that its last operation, the mix at `site`, follows the arcs in `arcs` instead
+// of the shortest ones. `arcs` must be sorted by site.
 void CorrectMix(std::span<const Arc> arcs, MixSite site, std::vector<Operation>& operations);
 
 // Holds a character's arcs during its tick. Nodes report each mix to it as they write their recipe.
 struct ArcWorkspace {
-  // Marks or corrects the mix that is the last of `operations`, as `is_marking` says.
+  // Reports that the last of `operations` is the mix at `site`. If `is_marking` is set, the mix is added to `marked`.
+  // Otherwise CorrectMix is applied to it.
   void NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations);
-  // Detaches the arcs from their mixes after a reload. Each mix then goes on with the arc whose inputs are most like
-  // its own.
+  // Detaches the arcs from their sites after a reload. Each mix then adopts the arc whose rotations are closest to its
+  // own inputs.
   void ForgetSites();
-  // Hands one mix's arcs over to another site, whose own arcs are dropped.
+  // Moves the arcs of site `from` to site `to`, and discards any that `to` had.
   void Rename(MixSite from, MixSite to);
 
   std::vector<Arc> arcs;

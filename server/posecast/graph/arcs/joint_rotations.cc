@@ -24,8 +24,8 @@ void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen,
   std::ranges::reverse(joints);
 }
 
-// Returns one joint's rotation in a clip. It follows the arc between two keys with the first terms of the kernels'
-// polynomial.
+// Samples the rotation of `joint` in `clip`. It approximates slerp between two keys with the first terms of the
+// polynomial that the kernels use.
 glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
   const auto& [row, numbers] = clip.rotations();
   if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
@@ -41,10 +41,10 @@ glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Posi
   return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
 }
 
-// Runs operations on a stack of poses, each of which has only the rotations of the chosen joints.
+// An interpreter for a recipe's operations, whose stack of poses holds only the rotations of `joints`.
 class RotationStack {
  public:
-  // Memory that one run passes on to the next.
+  // Scratch buffers that are reused between runs, to avoid allocating.
   struct Storage {
     std::vector<glm::dquat> rotations;
     std::vector<size_t> columns;  // Each chosen joint's index in `joints_`, by its index in the skeleton.
@@ -96,10 +96,13 @@ class RotationStack {
   glm::dquat& At(size_t depth, size_t column) {
     return storage_.rotations[(poses_ - depth - 1) * joints_.size() + column];
   }
+  // Returns the rotation of `joint` in the pose on top of the stack.
   glm::dquat& TopOf(int joint) { return At(0, storage_.columns[joint]); }
 
+  // Pushes a pose, whose rotations the caller must fill in.
   void Push() { storage_.rotations.resize(std::max(storage_.rotations.size(), ++poses_ * joints_.size())); }
 
+  // Pushes the pose of `clip` at `time`.
   void Sample(const Clip& clip, float time) {
     const Clip::Position at = clip.Locate(time);
     Push();
@@ -116,13 +119,15 @@ class RotationStack {
     return mix.value * (own + ((*recipe_.mask(before))[joint] - own) * before.value);
   }
 
-  // Returns the rule's result for a mix, or the mix the short way round if the rule gives none.
+  // Mixes one joint by calling `rule_`, or along the shortest arc if the rule returns nothing.
   glm::dquat AskRule(const Operation& operation, JointMix mix) const {
     for (size_t i = 1; i < mix.count; ++i) mix.rotations[i] = WithSignOf(mix.rotations[0], mix.rotations[i]);
     const std::optional<glm::dquat> ruled = rule_(&operation - recipe_.operations.data(), mix);
     return ruled ? *ruled : mix.Sum();
   }
 
+  // Interpolates one joint from `a` to `b` by `share`. It consults the rule if they are far apart or `joint` is
+  // watched.
   glm::dquat MixTwo(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
                     double share) const {
     if (share <= 0 || share >= 1) return share <= 0 ? a : b;
@@ -132,6 +137,7 @@ class RotationStack {
     return glm::normalize(a * (1 - share) + b * std::copysign(share, cosine));
   }
 
+  // Like MixTwo, for the three inputs of a kMixThree. `c` is from the pose on top of the stack.
   glm::dquat MixThree(const Operation& operation, int joint, const glm::dquat& a, const glm::dquat& b,
                       const glm::dquat& c) const {
     const double middle = (&operation)[-1].value;
@@ -144,6 +150,7 @@ class RotationStack {
     return glm::normalize(a * bottom + b * std::copysign(middle, to_b) + c * std::copysign(top, to_c));
   }
 
+  // Runs a kMix, kMixThree or kAdd, which replaces its input poses on the stack with the result.
   void Mix(const Operation& operation) {
     for (size_t column = 0; column < joints_.size(); ++column) {
       const int joint = joints_[column];
@@ -159,7 +166,7 @@ class RotationStack {
     poses_ += operation.stack_change();
   }
 
-  // As in the kernels, a pose in model space holds the inverse of each rotation.
+  // Converts the top pose to model space. As in the kernels, such a pose holds the inverse of each rotation.
   void EnterModelSpace() {
     for (const int joint : joints_) {
       glm::dquat& rotation = TopOf(joint) = glm::conjugate(TopOf(joint));
@@ -174,6 +181,7 @@ class RotationStack {
     }
   }
 
+  // Runs a kRotate on the top pose. Its angles and flags are in the three kArgument operations before it.
   void Rotate(const Operation& operation) {
     if (!std::ranges::binary_search(joints_, int{operation.index})) return;
     const Operation* arguments = &operation - 3;
@@ -196,7 +204,7 @@ class RotationStack {
   JointSet watched_;
   MixRule rule_;
   Storage& storage_;
-  size_t poses_ = 0;
+  size_t poses_ = 0;  // The depth of the stack.
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Runs a recipe for the rotations of a few joints, with the same bits on every machine, which the kernels do not give.
-// It leaves out IK and look-at. arcs.h says what this is for.
+// Evaluates a recipe for only the rotations of a few joints, ignoring IK and look-at. Unlike the pose kernels, it gives
+// bit-identical results on every machine. arcs.h says what this is for.
 #pragma once
 
 #include <array>
@@ -12,15 +12,16 @@
 
 namespace posecast::graph {
 
-// Returns the same rotation, as whichever of its two quaternions is nearer to `other`.
+// Returns `rotation` or its negation, which is the same rotation: whichever is in the same hemisphere as `other`.
 inline glm::dquat WithSignOf(const glm::dquat& other, const glm::dquat& rotation) {
   return glm::dot(other, rotation) < 0 ? -rotation : rotation;
 }
 
-// One joint of one mix. For an additive layer, the inputs are its reference and its pose. For a kRotate, they are the
-// joint as it was and as it would be at full weight.
+// The input rotations and weights of one joint in one mix operation. For an additive layer, the inputs are its
+// reference and its pose. For a kRotate, they are the joint's rotation before the operation, and after it at full
+// weight.
 struct JointMix {
-  // Returns the normalized weighted sum of the rotations, with the signs that they have.
+  // Returns the normalized weighted sum of the rotations (nlerp), without changing their signs.
   glm::dquat Sum() const;
 
   int joint;
@@ -29,17 +30,17 @@ struct JointMix {
   std::array<double, 3> weights;  // The inputs' weights, which sum to 1.
 };
 
-// Decides how a joint is mixed. It is given the index of the mixing operation, and returns the joint's result, or
-// nothing to have it mixed the short way round.
+// A callback that can override how a joint is mixed. `operation` is the mix's index in the recipe. It returns the
+// joint's mixed rotation, or nothing to use the shortest arc.
 using MixRule = absl::FunctionRef<std::optional<glm::dquat>(size_t operation, const JointMix& mix)>;
 
-// Inputs that are less than 80 degrees apart cannot pass half a turn by the next tick, other than by a cut. This is the
-// cosine of half that angle.
+// The quaternion dot product of two rotations 80 degrees apart. Inputs that are closer than this cannot pass half a
+// turn by the next tick, unless one jumps to another pose.
 inline constexpr double kFarApartCosine = 0.766;
 
-// Calls `rule` for the mixes of each joint on which the recipe's poses may be half a turn apart. It may leave out a mix
-// in which one input has all the weight, and one whose inputs are not far apart unless its joint is `watched`.
-// The recipe's libraries must be a world's.
+// Evaluates `recipe` for the joints that FindOpposedJoints returns, and calls `rule` for each mix of each such joint.
+// It may skip a mix in which one input has all the weight, and a mix whose inputs are not far apart, unless the joint
+// is in `watched`. The recipe's libraries must be a world's, since a client's have no clip extents.
 void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, const JointSet& watched, MixRule rule);
 
 }  // namespace posecast::graph

@@ -12,9 +12,10 @@
 namespace posecast::graph {
 namespace {
 
-// A set of rotations: those within an angle of a centre.
+// A bound on a set of rotations: all those within the angle `radius` of the quaternion `centre`.
 using Cone = ClipExtent::Cone;
 
+// kNoTurn contains only the identity, and kAnyTurn contains every rotation.
 constexpr Cone kNoTurn{{1, 0, 0, 0}, 0};
 constexpr Cone kAnyTurn{{1, 0, 0, 0}, std::numbers::pi / 2};
 
@@ -22,7 +23,8 @@ constexpr Cone kAnyTurn{{1, 0, 0, 0}, std::numbers::pi / 2};
 Cone Product(const Cone& a, const Cone& b) { return {a.centre * b.centre, a.radius + b.radius}; }
 Cone Inverse(const Cone& cone) { return {glm::conjugate(cone.centre), cone.radius}; }
 
-// Runs a recipe on cones, each of which holds every rotation that a joint can have at that point.
+// Finds a recipe's opposed joints by running it on bounds instead of rotations. Each pose on its stack has a cone for
+// each joint, which bounds every rotation that the joint can have there. The constructor does all the work.
 class ConeStack {
  public:
   ConeStack(const Recipe& recipe, const Skeleton& skeleton, std::vector<Cone>& storage)
@@ -76,7 +78,7 @@ class ConeStack {
     }
   }
 
-  // Returns a cone that holds every mix of the two, and notes the joint as opposed if they may be half a turn apart.
+  // Returns a cone that bounds every mix of `a` and `b`. Adds `joint` to `opposed_` if they may be half a turn apart.
   Cone Between(const Cone& a, const Cone& b, int joint) {
     const glm::dquat other = WithSignOf(a.centre, b.centre);
     const double gap = AngleBetween(a.centre, other);
@@ -90,7 +92,8 @@ class ConeStack {
         {}, &Cone::radius);
   }
 
-  // Returns the same as Between, unless the operation gives one of the two all the weight on this joint.
+  // Bounds the mix of `under` and `over` on `joint`, allowing for the mask of `mix`. Returns one of the two if it has
+  // all the weight, and otherwise calls Between.
   Cone Masked(const Cone& under, const Cone& over, const Operation& mix, int joint) {
     const Mask* mask = recipe_.mask(mix);
     const float weight = mask != nullptr ? (*mask)[joint] : 1;
@@ -100,6 +103,7 @@ class ConeStack {
     return !is_blended && weight == 1 && mix.value >= 1 ? over : Between(under, over, joint);
   }
 
+  // Applies a kMix, kMixThree or kAdd to one joint, and leaves the result in the lowest of the input poses.
   void Mix(const Operation& mix, int joint) {
     if (mix.kind == Operation::Kind::kMix) {
       At(1, joint) = Masked(At(1, joint), At(0, joint), mix, joint);
@@ -110,7 +114,7 @@ class ConeStack {
     }
   }
 
-  // As in the kernels, a pose in model space holds the inverse of each rotation.
+  // Converts the top pose to model space. As in the kernels, such a pose holds the inverse of each rotation.
   void EnterModelSpace() {
     for (int joint = 0; joint < skeleton_.size(); ++joint) {
       const int parent = skeleton_[joint].parent;
@@ -131,8 +135,8 @@ class ConeStack {
   JointSet opposed_;
 };
 
-// Hashes all that ConeStack reads of a recipe. If ConeStack comes to read the value of another kind of operation, this
-// must too.
+// Returns the cache key of a recipe: a hash of everything in it that ConeStack reads. If ConeStack is changed to read
+// more, this must hash more.
 uint64_t HashShape(const Recipe& recipe) {
   using enum Operation::Kind;
   uint64_t hash = recipe.libraries[0]->id;
@@ -147,10 +151,11 @@ uint64_t HashShape(const Recipe& recipe) {
   return hash;
 }
 
-// One entry of the cache of answers. All threads share it without a lock: an entry that is torn by two writes fails its
-// check, and is worked out again.
+// One entry of FindOpposedJoints's cache, keyed by the `shape` from HashShape. All threads share it without a lock: an
+// entry that concurrent writes have torn fails its checksum, and is recomputed.
 class CachedJoints {
  public:
+  // Returns the cached joints, or nothing if the entry is for another `shape` or is torn.
   std::optional<JointSet> Read(uint64_t shape) const {
     const JointSet joints{{low_.load(kOrder), high_.load(kOrder)}};
     return check_.load(kOrder) == CheckOf(shape, joints) ? std::optional(joints) : std::nullopt;

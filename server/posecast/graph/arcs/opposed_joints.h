@@ -1,4 +1,5 @@
-// Finds the few joints on which a recipe may mix rotations that are half a turn apart. Only those need an arc.
+// Finds the few joints on which a recipe may mix *opposed* rotations: those that are about half a turn apart, where the
+// shortest arc can flip. Only those joints need an Arc (see arcs.h).
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@
 
 namespace posecast::graph {
 
-// A set of joints that allocates nothing. Joints 128 apart share a bit, so it may hold more joints than were added.
+// A fixed-size bit set of joints. Joints whose indices are 128 apart share a bit, so Contains can give false positives.
 struct JointSet {
   void Add(int joint) { words[joint / 64 % 2] |= uint64_t{1} << (joint % 64); }
   bool Contains(int joint) const { return (words[joint / 64 % 2] >> (joint % 64) & 1) != 0; }
@@ -17,9 +18,9 @@ struct JointSet {
   std::array<uint64_t, 2> words{};
 };
 
-// Returns the joints on which the recipe may mix opposed rotations. The answer depends on the recipe's clips and masks
-// and on how it mixes them, but not on its times or exact weights. So it is cached, and most calls only look it up. The
-// recipe's libraries must be a world's. Any thread may call this.
+// Returns the joints on which `recipe` may mix opposed rotations. The answer depends on the recipe's clips and masks
+// and on how it mixes them, but not on its times or exact weights, so it is cached. The recipe's libraries must be a
+// world's, since a client's have no clip extents. It is thread-safe.
 JointSet FindOpposedJoints(const Recipe& recipe, const Skeleton& skeleton);
 
 }  // namespace posecast::graph

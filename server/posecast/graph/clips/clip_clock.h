@@ -33,15 +33,17 @@ class ClipClock {
   const bool& reversed() const { return reversed_; }
   // Returns whether the clock has not advanced since it started.
   bool is_fresh() const { return fresh_; }
+  // Returns the number of loops completed. It can be fractional once the direction of play has changed.
   double laps() const { return laps_; }
 
-  // Returns whether these bytes from a snapshot could be those of a clock for the clip.
+  // Returns whether the clock's fields are in range for `clip`. This validates a clock from a snapshot.
   bool IsValid(const ClipLength& clip) const {
     return std::abs(playhead_) <= 2 * (clip.duration + kTimeTolerance) && kAnyCount(laps_) && kAnyFlag(reversed_) &&
            kAnyFlag(fresh_);
   }
 
-  // Starts at `progress`, which counts loops. A fresh clock's first advance includes the events at that very time.
+  // Starts the clock at `progress`, where 1 is one whole play of the clip. With `is_fresh`, the first advance also
+  // fires the events at exactly the starting time.
   void Start(const ClipLength& clip, double progress, bool reversed, bool is_fresh = true) {
     reversed_ = reversed;
     fresh_ = is_fresh;
@@ -49,7 +51,7 @@ class ClipClock {
     MoveTo(clip, (progress - laps_) * clip.duration);
   }
 
-  // Moves the playhead on, and returns the stretch of the clip that it passed.
+  // Advances the playhead by `seconds`, and returns the interval of the clip that it crossed.
   Sweep Advance(const ClipLength& clip, double seconds) {
     POSECAST_ASSERT(seconds >= 0);
     Sweep sweep{
@@ -64,8 +66,9 @@ class ClipClock {
     return sweep;
   }
 
-  // A quick form of Advance and ClipPlayer::Play, for the many ticks on which the playhead moves forwards and meets
-  // nothing. On any other tick it does nothing, and returns false.
+  // The fast path of Advance and ClipPlayer::Play, for the common tick on which the playhead moves forwards without
+  // reaching an event or the end, in a clip with no curves or root motion. Otherwise it does nothing, and returns
+  // false.
   bool TryAdvanceQuietly(const ClipLength& clip, double seconds, const ClipPlayer& player, const Context& context) {
     const double ahead = playhead_ + seconds;
     if (reversed_ || fresh_ || ahead >= clip.duration - kTimeTolerance || !player.IsQuiet(context, playhead_, ahead))
@@ -74,7 +77,7 @@ class ClipClock {
     return true;
   }
 
-  // Returns a sweep that stays at the playhead, which keeps a paused clip's windows open.
+  // Returns a zero-length sweep at the playhead, which keeps a paused clip's windows open.
   Sweep Hold(const ClipLength& clip) const {
     return {.from = playhead_, .to = playhead_, .loops = clip.loops, .reversed = reversed_};
   }
@@ -87,18 +90,20 @@ class ClipClock {
     MoveTo(clip, clip.duration - playhead_);
   }
 
-  // Goes to a time in the clip, without passing any event on the way.
+  // Seeks to `time` in the clip, without firing the events on the way.
   void Jump(const ClipLength& clip, double time) {
     Start(clip, clip.duration > 0 ? (reversed_ ? clip.duration - time : time) / clip.duration : 0, reversed_, false);
   }
 
-  // Adjusts a clock whose clip has lost `skipped` seconds from its start. `clip` has the new length.
+  // Migrates a clock from an old snapshot, whose clip has since had `skipped` seconds trimmed from its start. `clip`
+  // has the new length.
   void Skip(const ClipLength& clip, double skipped) {
     if (!kAnyFlag(reversed_)) return;
     playhead_ = reversed_ ? std::min(playhead_, clip.duration) : std::max(playhead_ - skipped, 0.0);
   }
 
-  // See Node::IsShortOf.
+  // Returns true only if the clip is unfinished and clearly has not reached `progress`. This is a cheap test for
+  // Node::IsShortOf.
   bool IsShortOf(const ClipLength& clip, double progress) const {
     return laps_ == 0 && playhead_ < std::min(progress, 1.0) * clip.duration - 2 * kTimeTolerance &&
            clip.duration > kTimeTolerance;
@@ -113,7 +118,7 @@ class ClipClock {
   }
 
  private:
-  // Moves the playhead to `ahead`, wrapping it if the clip loops. Returns how many times it wrapped.
+  // Sets the playhead to `ahead` seconds, wrapped if the clip loops and clamped if not. Returns the number of wraps.
   int64_t MoveTo(const ClipLength& clip, double ahead) {
     int64_t wraps = 0;
     for (; clip.loops && ahead >= clip.duration - kTimeTolerance; ahead -= clip.duration) ++wraps;

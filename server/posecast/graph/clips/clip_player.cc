@@ -5,7 +5,8 @@
 namespace posecast::graph {
 namespace {
 
-// Returns the fraction of the advance at which the playhead had gone `distance` of its `whole` way.
+// Returns the fraction of the advance, from 0 to 1, at which the playhead had covered `distance` seconds of the clip.
+// `whole` is the sweep's total distance.
 double FractionAt(const Sweep& sweep, double distance, double whole) {
   if (distance <= 0) return 0;
   if (distance <= sweep.knee_distance) return sweep.knee_fraction * distance / sweep.knee_distance;
@@ -16,7 +17,7 @@ double FractionAt(const Sweep& sweep, double distance, double whole) {
 
 }  // namespace
 
-// The sweep is moved on by kTimeTolerance, so that an event which is only that far ahead of the playhead counts as
+// The sweep is shifted forwards by kTimeTolerance, so that an event only that far ahead of the playhead counts as
 // reached.
 void ClipPlayer::SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const {
   EventLog& log = context.events();

@@ -10,16 +10,18 @@
 
 namespace posecast::graph {
 
-// How a playhead moved in one advance. Times are seconds in the direction of play, so 0 is a reversed clip's end.
+// The interval that a playhead crossed in one advance. Times are seconds in the direction of play, so 0 is a reversed
+// clip's end.
 struct Sweep {
   double from = 0;
   double to = 0;
   int64_t wraps = 0;  // How many times the playhead crossed the seam, where a loop's end meets its start.
   bool loops = false;
   bool reversed = false;
-  bool is_first = false;  // Whether this is the first advance, which also meets the events at `from` itself.
-  // The playhead may change speed once in an advance, as when it stops at the clip's end. It had gone `knee_distance`
-  // at `knee_fraction` of the advance, and moved steadily before and after.
+  bool is_first = false;  // Whether this is the first advance, which also fires the events exactly at `from`.
+  // The *knee* is the one point in an advance at which the playhead may change speed, as when it stops at the clip's
+  // end. It is `knee_distance` seconds of clip time past `from`, and `knee_fraction` of the way through the advance.
+  // The speed is constant on either side.
   double knee_distance = 0;
   double knee_fraction = 0;
   // How far the playhead has to go from `from` until the next loop of its clock begins. A synced clip's clock is that
@@ -28,18 +30,21 @@ struct Sweep {
   int64_t first_loop = 0;  // The loops that a synced clip had made before the sweep.
 };
 
-// A rig's clip as one node of a program uses it. It holds no time: the node tells it how the playhead has moved.
+// Produces the events, curve values and root motion of one node's clip. It has no playhead of its own: the node passes
+// it a Sweep on each advance.
 struct ClipPlayer {
   const RigClip* clip = nullptr;
-  uint16_t index = 0;                 // The clip's index in the program's library.
-  uint32_t first_event = 0;           // The index of the clip's first event in the program's event_types.
-  uint32_t origin = 0;                // The origin of the node.
-  const TwinEvents* twins = nullptr;  // Null unless the clip is synced, and some of its events have twins.
+  uint16_t index = 0;        // The clip's index in the program's library.
+  uint32_t first_event = 0;  // The index of the clip's first event in the program's event_types.
+  uint32_t origin = 0;       // The origin of the node.
+  // The events that the clip shares with others in its sync group (see twin_events.h), or null if there are none.
+  const TwinEvents* twins = nullptr;
 
-  // Converts a time in the clip to the time of its keys and curves, which is the one that users see.
+  // Converts a time in the clip, whose start may have been trimmed for looping, to the time in its source file. Keys,
+  // curves and users all use the file's time.
   double ToFileTime(double time) const { return time + clip->skipped; }
 
-  // Samples the events that the sweep meets and the curves where it ends, and returns its root motion.
+  // Samples the events that `sweep` crosses and the curves at its end, and returns the root motion over it.
   Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     const bool is_simple = sweep.wraps == 0 && !sweep.reversed;
     if (is_simple ? MayMeetEvents(context, sweep.from, sweep.to) : !clip->events.empty())
@@ -48,12 +53,12 @@ struct ClipPlayer {
     return !clip->root.empty() && branch.moves && branch.weight > 0 ? RootMotion(sweep) : Motion();
   }
 
-  // Returns whether Play would do nothing for a playhead that goes forwards from one time to the other, within one
-  // loop.
+  // Returns true if Play would do nothing for a forward sweep from `from` to `to` that does not wrap.
   bool IsQuiet(const Context& context, double from, double to) const {
     return clip->curves.empty() && clip->root.empty() && !MayMeetEvents(context, from, to);
   }
-  // Returns false only if such a playhead meets no event. It is quick, and may return true although it meets none.
+  // Returns whether a forward sweep from `from` to `to`, which does not wrap, may cross an event. This is a quick,
+  // conservative test: it can return true when no event is crossed.
   bool MayMeetEvents(const Context& context, double from, double to) const {
     const RigClip::Stretch* next = clip->stretches.data() + (context.events().keeps_feet() ? 0 : clip->foot_events);
     const RigClip::Stretch* end = clip->stretches.data() + clip->stretches.size();
@@ -64,8 +69,11 @@ struct ClipPlayer {
     }
     return false;
   }
+  // Adds each point event and window that `sweep` crosses to the context's event log.
   void SampleEvents(const Context& context, const Branch& branch, const Sweep& sweep) const;
+  // Adds each curve's value at `time`, scaled by the branch's weight, to the context's event log.
   void SampleCurves(const Context& context, const Branch& branch, double time) const;
+  // Returns the root's movement over `sweep`, accumulated across any wraps.
   Motion RootMotion(const Sweep& sweep) const;
 };
 

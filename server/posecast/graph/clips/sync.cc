@@ -16,7 +16,7 @@ namespace posecast::graph {
 
 namespace {
 
-// Returns the foot event that starts at this time of the clip, or null.
+// Returns the foot event that starts at `time` in `clip`, or null.
 const EventType* FootAt(const RigClip& clip, double time) {
   const auto found = std::ranges::find_if(clip.events, [&](const ClipEvent& event) {
     return event.type.kind == EventKind::kFoot && std::abs(event.time - time) < kTimeTolerance;

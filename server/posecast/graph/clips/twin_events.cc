@@ -10,8 +10,8 @@
 namespace posecast::graph {
 namespace {
 
-// Returns whether a clip in this branch delivers the event on behalf of all its twins. With weighted delivery every
-// clip delivers its own events, except that graph events follow the dominant rule.
+// Returns whether a clip in `branch` delivers an event of `type` on behalf of all its twins. With weighted delivery no
+// clip does, since each delivers its own. Graph events are the exception: only the dominant branch ever delivers them.
 bool DeliversForTwins(const EventLog& log, const Branch& branch, const EventType& type) {
   if (type.kind == EventKind::kGraph) return branch.dominant && !branch.silent;
   return log.delivery() != Delivery::kWeighted && log.Delivers(branch);

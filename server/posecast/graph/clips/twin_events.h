@@ -1,7 +1,8 @@
 // Delivers an event only once when several synced clips have it.
 //
 // Synced clips often have the same cue a frame or two apart, such as the footstep of a walk and that of a run. Those
-// cues are twins. Together they are one event, which is delivered once however often the heaviest clip changes.
+// cues are *twins*. Together they are one event, which is delivered once, however often the blend changes which clip
+// has the most weight and so delivers events.
 #pragma once
 
 #include <cstdint>
@@ -19,13 +20,13 @@ class ClipSpans;
 struct ClipPlayer;
 struct Sweep;
 
-// What has become of the latest occurrence of one set of twins. It is a field of the character's state.
+// The delivery status of the latest occurrence of one set of twins. It is a field of the character's state.
 struct TwinRecord {
   // NOLINTNEXTLINE(performance-enum-size): a smaller type would leave padding in the state.
   enum class Stage : uint32_t {
     kNone,
-    // The delivering clip had not reached its twin yet. A clip that takes over after passing its own must deliver it
-    // late.
+    // The clip that delivers events has not reached its twin yet. If a clip that is already past its own twin takes
+    // over, it must deliver the event late.
     kAwaited,
     kOpen,  // A window has begun.
     kDone,  // The event has been delivered in full.
@@ -37,7 +38,7 @@ struct TwinRecord {
   Stage stage;
 };
 
-// The events of one synced clip that have twins in other clips of its sync group.
+// Deduplicates the events of one synced clip against their twins in the other clips of its sync group.
 class TwinEvents {
  public:
   // One clip of a sync group, as FindTwins needs it.
@@ -47,14 +48,14 @@ class TwinEvents {
     TwinEvents* twins;
   };
 
-  // Pairs up the followers' events, and fills in their `twins`. Adds the records to the state, and returns the first of
-  // them and their count.
+  // Matches up the events of `followers`, and fills in each one's `twins`. Adds a TwinRecord to the state layout for
+  // each set of twins, and returns the first record and their count.
   static std::pair<Field<TwinRecord>, size_t> FindTwins(std::span<const Follower> followers, bool plays_once,
                                                         const NodeCompiler& compiler);
 
   bool empty() const { return twins_.empty(); }
 
-  // Returns whether a playhead that goes from one time to the other, within one loop, is near any set of twins.
+  // Returns whether a sweep from `from` to `to`, which does not wrap, overlaps the time range of any set of twins.
   bool IsNear(double from, double to) const {
     for (const auto& [start, end] : stretches_) {
       if (start <= to && end >= from) return true;
@@ -62,20 +63,22 @@ class TwinEvents {
     return false;
   }
 
-  // Call this before the sweep's events are sampled. It delivers those that the clip had passed when it took over, and
-  // keeps a window open whose twin has begun before the clip's own.
+  // Handles a change in which clip delivers events. It delivers the awaited events that this clip had already passed
+  // when it took over, and keeps a window open if its twin began before this clip's own. Call it before sampling the
+  // events of `sweep`.
   void CatchUp(const Context& context, const Branch& branch, const ClipPlayer& player, const Sweep& sweep) const;
 
-  // Call this for each event that the sweep meets. Returns false if a twin has been delivered instead. `is_over` says
-  // that the event is a point, or a window that the playhead has left.
+  // Returns whether the clip should deliver its event at index `event`, which is false if a twin was delivered instead,
+  // and updates the record. Call it for each event that the sweep crosses. `is_over` is true for a point event, or a
+  // window that the playhead has left.
   bool Admit(const Context& context, const Branch& branch, const ClipPlayer& player, size_t event, int64_t loop,
              bool is_over) const;
 
  private:
   friend class TwinFinder;
 
-  // Says which record an event belongs to in one loop of its clip. A period is the time until all the group's clips
-  // line up again.
+  // Maps an event, in one loop of its clip, to its TwinRecord. The mapping repeats every *period*, which is the time
+  // until all the group's clips line up again.
   struct Link {
     int32_t record = -1;  // An index in `records_`, or -1 if the event has no twin in this loop.
     int32_t shift = 0;    // What to add to the count of periods, to get the number of the occurrence.
@@ -85,24 +88,25 @@ class TwinEvents {
   struct Twin {
     size_t event;             // An index in the clip's events.
     std::vector<Link> links;  // One link for each loop that the clip makes in a period.
-    double lead = 0;          // The seconds by which its first twin comes before it.
-    double lag = 0;           // The seconds by which its last twin ends after it.
+    double lead = 0;          // How many seconds before this event the earliest of its twins begins.
+    double lag = 0;           // How many seconds after this event the latest of its twins ends.
   };
 
   // One occurrence of an event, and the record that it shares with its twins.
   struct Occurrence {
     TwinRecord* record;  // Null if the event has no twin in this loop.
-    uint32_t number;
+    uint32_t number;     // As in TwinRecord::occurrence.
 
+    // Returns whether the record describes this occurrence, and is at `stage`.
     bool IsAt(TwinRecord::Stage stage) const { return record->occurrence == number && record->stage == stage; }
   };
 
-  // Returns the event's occurrence in that loop of the clip.
+  // Returns the occurrence of `twin` in loop number `loop` of the clip.
   Occurrence Find(const Context& context, const Twin& twin, int64_t loop) const;
 
   Field<TwinRecord> records_;
   std::vector<Twin> twins_;                  // Sorted by event.
-  std::vector<RigClip::Stretch> stretches_;  // The times of the clip that IsNear looks for.
+  std::vector<RigClip::Stretch> stretches_;  // The time ranges of the sets of twins, for IsNear.
 };
 
 }  // namespace posecast::graph

@@ -13,7 +13,8 @@
 
 namespace posecast::graph {
 
-// Sorts the followers' events into sets of twins. Call Add for each follower, and then Link.
+// Groups the events of a sync group's clips, its followers, into sets of twins. It works over one *period*: the number
+// of spans after which all the clips line up again. Call Add for each follower, and then Link.
 class TwinFinder {
  public:
   TwinFinder(std::span<const TwinEvents::Follower> followers, bool plays_once)
@@ -24,8 +25,8 @@ class TwinFinder {
     }
   }
 
-  // Puts each of the follower's events in the nearest set of its name that has none of the follower's yet, or else in a
-  // new set. Returns how many events that was, over a whole period.
+  // Assigns each event of `follower` to a set of twins. An event joins the nearest set with the same Name that has no
+  // event of this follower yet, or else starts a new set. Returns the number of events in a whole period.
   size_t Add(size_t follower) {
     const ClipSpans& spans = *followers_[follower].spans;
     if (period_ % spans.count() != 0 || spans.clip().duration() <= kTimeTolerance) return 0;
@@ -55,7 +56,8 @@ class TwinFinder {
     return members.size();
   }
 
-  // Tells each follower of its twins, and returns the records that they need.
+  // Fills in each follower's TwinEvents, and adds the sets' records to the state layout. Returns the first record and
+  // their count.
   std::pair<Field<TwinRecord>, size_t> Link(const NodeCompiler& compiler) {
     std::erase_if(sets_, [this](const std::vector<Member>& set) { return !NeedsRecord(set); });
     if (sets_.empty()) return {};
@@ -85,20 +87,21 @@ class TwinFinder {
  private:
   // The longest period, in spans. Clips whose counts of markers would take longer to line up again get no twins.
   static constexpr int64_t kMaxPeriod = 1024;
-  // Twins are at most this many seconds apart in one of their clips, and at most a quarter of that clip.
+  // Two events that do not overlap are twins only if, in the time of either clip, they are closer than both this many
+  // seconds and a quarter of that clip's duration.
   static constexpr double kMaxSecondsApart = 0.25;
-  // The seconds added around a set of twins. It leaves room for one clip's kTimeTolerance in the time of a far longer
-  // clip.
+  // The padding around the time range of a set of twins, in seconds. It covers one clip's kTimeTolerance when that is
+  // scaled to the time of a far longer clip.
   static constexpr double kMargin = 0.002;
 
-  // One event of one follower, in one of the loops that the follower makes in a period.
+  // A member of a set of twins: one event of one follower, in one of the loops that the follower makes in a period.
   struct Member {
     size_t follower;
     size_t event;
     int64_t loop;
     double begin;  // The event's start, in spans, as is `end`.
     double end;
-    int32_t shift = 0;  // The periods that have been taken from `begin` and `end`, to bring them near its twins'.
+    int32_t shift = 0;  // The whole periods subtracted from `begin` and `end`, to bring them near its twins'.
   };
 
   // What twins must have in common: their event channel, kind and id, and whether they are windows.
@@ -111,6 +114,7 @@ class TwinFinder {
     return {followers_[member.follower].event_channel, event.type.kind, event.type.id, event.is_window()};
   }
 
+  // Returns the event id, a hash of the name, that all members of `set` share.
   uint64_t NameIdOf(const std::vector<Member>& set) const { return EventOf(set.front()).type.id; }
 
   // Adds a record for each set, and returns the first. Each name has a field of its own, so that a reload which changes
@@ -146,7 +150,7 @@ class TwinFinder {
     return members;
   }
 
-  // Returns the member, moved by whole periods to be as near to `position` as it can.
+  // Returns `member` shifted by whole periods, so that it begins as near as possible to `position`.
   Member NearestTo(double position, Member member) const {
     if (plays_once_) return member;
     const double periods = std::floor((member.begin - position) / static_cast<double>(period_) + 0.5);
@@ -156,7 +160,8 @@ class TwinFinder {
     return member;
   }
 
-  // Returns a few sets of the member's name on either side of it, wrapping around the period.
+  // Returns the indices of the sets that `member` might join: the nearest few with the same Name on either side of it,
+  // wrapping around the period.
   std::vector<size_t> SetsNear(const Member& member) {
     constexpr size_t kMaxOnEachSide = 4;
     const std::multimap<double, size_t>& sets = sets_by_name_[NameOf(member)];
@@ -186,14 +191,14 @@ class TwinFinder {
     return std::abs(near.begin - first.begin) + (has_same_payload ? 0 : static_cast<double>(period_));
   }
 
-  // Returns whether the set needs a record. Points that are all at one position do not: they are passed on the same
-  // tick, so only the clip that is delivering then delivers one.
+  // Returns whether `set` needs a TwinRecord to avoid duplicates. Point events that are all at one position do not:
+  // every clip crosses them on the same tick, and only one clip delivers events on that tick.
   bool NeedsRecord(const std::vector<Member>& set) const {
     const auto [first, last] = std::ranges::minmax(set, {}, &Member::begin);
     return set.size() > 1 && (EventOf(set.front()).is_window() || last.begin - first.begin > 1e-6);
   }
 
-  // Tells a follower of one of its twins, and of the times around it at which it must look at the records.
+  // Adds `twin` to the follower's TwinEvents, with the time ranges around it in which the records must be checked.
   static void AddTwinTo(const TwinEvents::Follower& follower, const TwinEvents::Twin& twin, Field<TwinRecord> records) {
     const RigClip& clip = follower.spans->clip();
     follower.twins->records_ = records;

@@ -14,7 +14,8 @@
 
 namespace posecast::graph {
 
-// What all the files of one program share while it is compiled. Only the compiling thread uses it.
+// The state that the main graph and all its child graphs share while they are compiled into one program. Only the
+// compiling thread uses it.
 struct Compilation {
   // Where a clip is in the program's library, and where its events start in the program's event_types.
   struct ClipIndices {
@@ -31,18 +32,18 @@ struct Compilation {
   // Whether some nodes were not compiled, such as a fallback that is not needed. Those may read any parameter.
   bool has_unread_parts = false;
   std::vector<std::pair<Field<double>, double>> initial_cells;  // The fields that do not start as zero.
-  std::map<const RigClip*, ClipIndices> clips;
+  std::map<const RigClip*, ClipIndices> clips;                  // The clips that have been added to the program so far.
   std::map<const void*, uint16_t> masks;  // Each mask's index in the library, by the address of its source.
   std::set<std::pair<std::string, std::string>> names;  // The kind and full name of each machine, child graph and slot.
   EventOrder event_order;
   PoseSources pose_sources;
-  std::map<const RigClip*, const RigClip*> loops;  // The result of AsLoop, for each clip whose first key is late.
-  // The result of merging a child graph's clip with the same clip of a parent's rig, by those two clips.
+  std::map<const RigClip*, const RigClip*> loops;  // Caches AsLoop, for each clip whose first key is after time 0.
+  // Caches the merges of WithParentsData. The key is a child graph's clip, and the same clip in a parent's rig.
   std::map<std::pair<const RigClip*, const RigClip*>, const RigClip*> inherited_clips;
   size_t sync_members = 0;  // How many nodes so far are in a named sync group.
 
-  // The event channel of the clips that are being compiled. Clips share a channel if at most one of them is dominant at
-  // a time, so each layer has a channel of its own.
+  // The event channel of the clips that are being compiled. A channel is a set of clips of which at most one is
+  // dominant, and so delivers events, at a time. Each layer therefore has a channel of its own.
   uint32_t event_channel = 0;
   uint32_t next_event_channel = 1;
 };

@@ -10,6 +10,7 @@
 namespace posecast::graph {
 namespace {
 
+// Converts the graph's `event_delivery` setting, which defaults to kDominant.
 Delivery DeliveryOf(const v1::Graph& graph) {
   if (graph.event_delivery() == v1::EVENT_DELIVERY_MAJORITY) return Delivery::kMajority;
   return graph.event_delivery() == v1::EVENT_DELIVERY_WEIGHTED ? Delivery::kWeighted : Delivery::kDominant;

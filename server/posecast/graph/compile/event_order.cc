@@ -11,9 +11,9 @@ namespace posecast::graph {
 
 namespace {
 
-// Returns advice about a name that an expression reads and nothing in the program samples, or an empty string. A
-// parent graph may supply the event, so only likely mistakes get advice: a near miss of a known name, or a kind of
-// event that graphs cannot read.
+// Returns a warning about `name`, an event that an expression reads but nothing in `program` produces, or an empty
+// string. A parent graph may supply the event, so only likely mistakes get a warning: a misspelling of a known name, or
+// a kind of event that graphs cannot read.
 std::string WhyUnknown(const std::string& name, const Program& program) {
   std::set<std::string> seen;
   std::string unseen_kind;

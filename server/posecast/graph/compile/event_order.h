@@ -15,7 +15,7 @@ namespace posecast::graph {
 // each read, and of each sampler: a node or state that produces the event.
 class EventOrder {
  public:
-  // Adds the next origin, which lies directly inside `parent`. Origins must be added as they are numbered.
+  // Adds the next origin, as a child of `parent`. Origins must be added in numerical order.
   void AddOrigin(uint32_t parent) { entries_.push_back({parent}); }
   // Marks a node that chooses among its inputs, such as a machine or a select. Those inputs can run in any order,
   // whatever their origins.
@@ -25,23 +25,23 @@ class EventOrder {
   void AddSampler(uint64_t event, uint32_t origin) { samplers_[event].push_back(origin); }
   // Records a slot. The graph that is attached to it could sample anything.
   void AddSlot(uint32_t origin) { slots_.push_back(origin); }
-  // Records that an expression at `origin` reads the event. The expression is evaluated after all nodes whose origins
-  // are less than `read_after` have advanced.
+  // Records that an expression at `origin` reads `event`. The expression is evaluated after all nodes whose origins are
+  // less than `read_after` have advanced.
   void AddRead(uint64_t event, uint32_t origin, uint32_t read_after, const Source& where) {
     reads_.push_back({event, origin, read_after, where});
   }
 
-  // Gives advice about each read that can never see its event.
+  // Reports advice, a warning that only `posecast check` shows, for each read that can never see its event.
   void Report(const Program& program, Diagnostics& diagnostics) const;
 
  private:
-  // One node or state, with the origin of the one that it is directly inside.
+  // A node or state in the tree of origins.
   struct Entry {
     uint32_t parent;
     bool is_choice = false;
   };
 
-  // One call of AddRead.
+  // An expression's read of an event. AddRead describes the members.
   struct Read {
     uint64_t event;
     uint32_t origin;
@@ -49,7 +49,7 @@ class EventOrder {
     Source where;
   };
 
-  // Returns whether the sampler always runs after the read.
+  // Returns whether the node or state whose origin is `sampler` always runs after `read` is evaluated.
   bool ComesAfter(uint32_t sampler, const Read& read) const;
 
   std::vector<Entry> entries_;                          // One entry for each origin.

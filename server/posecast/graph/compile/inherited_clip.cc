@@ -10,13 +10,14 @@
 namespace posecast::graph {
 namespace {
 
-// Returns whether the rig file gives the clip anything besides its keys.
+// Returns whether the clip has events, curves, root motion or a ground speed, beyond its keyframes.
 bool HasRigData(const RigClip& clip) {
   return !clip.events.empty() || !clip.curves.empty() || !clip.root.empty() || clip.ground_speed.has_value();
 }
 
-// Returns whether two clips of one name are the same animation, which two rigs do not guarantee. The test is loose,
-// because taking out root motion changes one joint's keys, and closing a loop changes all of them a little.
+// Returns whether two clips from different rigs, which have the same name, hold the same animation. The test is
+// approximate, because extracting root motion changes one joint's keys, and closing a loop changes all of them a
+// little.
 bool IsSameAnimation(const RigClip& a, const RigClip& b) {
   constexpr double kSlightAngle = glm::radians(5.0);
   size_t different = 0;
@@ -29,8 +30,8 @@ bool IsSameAnimation(const RigClip& a, const RigClip& b) {
   return std::abs(a.duration() - b.duration()) < kTimeTolerance && different <= 1;
 }
 
-// Returns a clip with the data of both. The parent's events and curves replace the child's of the same names. Sets
-// `overrides` if that changes any event.
+// Merges the rig data of `child` and `parent`. The parent's events and curves replace the child's of the same names.
+// Sets `overrides` if that changes any event.
 RigClip Merge(const RigClip& child, const RigClip& parent, bool& overrides) {
   RigClip merged = parent;
   if (parent.root.empty() && !child.root.empty()) {

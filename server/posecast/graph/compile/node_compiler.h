@@ -19,52 +19,58 @@ namespace posecast::graph {
 struct GroupUse;
 class NamedSyncGroup;
 
-// What the nodes of one use of one graph file share while they are compiled.
+// The state that all the nodes of a graph file share while they are compiled. Each use of a child graph has its own.
 struct FileContext {
   Variation variation;
   std::map<std::string, std::shared_ptr<NamedSyncGroup>> sync_groups;
 };
 
-// Compiles one node, or one part of a node: it knows where that was written, and offers all that a kind of node may ask
-// of the compiler. It is a small value that is copied for each part. A `key` is the name of a member in the file.
+// The context for compiling one node, or one *part* of a node, such as a layer or a transition. It tracks the location
+// in the file, and provides every compiler service that a kind of node needs. It is a small value that is copied for
+// each part. A `key` is the name of a JSON member.
 //
-// Whatever fails reports an error and returns a harmless stand-in, so that nodes need not check, and one run finds
-// every error.
+// A method that fails reports an error and returns a harmless placeholder, so that nodes need not check, and one run
+// finds every error.
 class NodeCompiler {
  public:
-  // Compiles a file's root node. `lifetime` is that of the scope's values. For a child graph, `holder` is the compiler
-  // of the node that names it; for the main graph it is null.
+  // Compiles a graph file's root node. `lifetime` tracks the state of the file's `values`. For a child graph, `holder`
+  // is the compiler of the node that refers to it; for the main graph it is null.
   static NodePointer CompileGraph(Scope& scope, ValueLifetime& lifetime, const std::string& variation,
                                   const NodeCompiler* holder);
 
-  // Returns the compiler for a member of this part, or for an element of a list. `stable_name` stands for the element
-  // in the names of fields, where an index would change as the file is edited.
+  // Returns the compiler for the member `key` of this part.
   NodeCompiler Part(std::string_view key) const;
+  // Returns the compiler for element `index` of the list `key`. If `stable_name` is given, the names of the element's
+  // fields use it instead of `index`, which would change as the file is edited.
   NodeCompiler Part(std::string_view key, int index, std::string_view stable_name = {}) const;
-  // Returns the compiler for something inside this part that has an origin of its own, as a state does.
+  // Returns a copy of this compiler with the next unused origin, for something that needs its own, such as a state.
   NodeCompiler WithNewOrigin() const;
-  // Returns the compiler for expressions that are read only after all that has been compiled so far has advanced.
+  // Returns a copy of this compiler for expressions that are evaluated only after every node compiled so far has
+  // advanced. This affects only the warnings of EventOrder.
   NodeCompiler ReadingLate() const;
-  // Returns the compiler for nodes that run here, but were written at `part` of the file, and see the names in `scope`.
+  // Returns a copy of this compiler for inlining nodes that are written elsewhere in the file, as a group's are. The
+  // copy takes its source location from `part`, looks names up in `scope`, and has `group` as its group().
   NodeCompiler WrittenIn(Scope& scope, const NodeCompiler& part, const GroupUse* group) const;
-  // Returns the compiler for the definition of one of the file's groups.
+  // Returns the compiler for the definition of `name` in the file's `groups`, which are reusable subgraphs.
   NodeCompiler GroupDefinition(std::string_view name) const;
 
-  // Compiles the node under `key`. Its clips follow `sync`, if that is not null.
+  // Compiles `message`, the input node under `key`. Its clips join the sync group `sync`, if that is not null.
   NodePointer Input(std::string_view key, const v1::Node& message, SyncGroup* sync) const;
   // Returns the sync group that clips here would follow, or null.
   SyncGroup* sync() const { return sync_; }
 
-  // These three compile the expression under `key`. `has` says whether the message has one. If it does not, the result
-  // is `fallback`, and without a fallback that is an error.
+  // These three compile `text`, the expression under `key`, as a float, a bool or a `type`. `has` says whether the
+  // message has the expression. If it does not, the result is `fallback`, and without a fallback that is an error.
   Expression Number(std::string_view key, bool has, const std::string& text, std::optional<double> fallback) const;
   Expression Bool(std::string_view key, bool has, const std::string& text, bool fallback) const;
   Expression Typed(std::string_view key, ParameterType type, bool has, const std::string& text) const;
-  // Compiles an expression together with what it reads. Returns nothing after an error.
+  // Compiles `text`, the expression under `key`, and returns it with its dependencies. Returns nothing after an error.
   std::optional<Symbol> Compile(std::string_view key, ParameterType type, const std::string& text) const;
-  // Compiles a transition's condition, which may read the source state. Its latches are added to `latches`.
+  // Compiles a transition's `when` condition, which may read the source state. Its latch() calls are added to
+  // `latches`.
   Condition When(const std::string& text, std::vector<Latch>& latches) const;
-  // Returns a plain number from the message if it is from 0 to kMaxSeconds. Otherwise reports an error and returns 0.
+  // Validates `value`, the number under `key`. Returns it if it is from 0 to kMaxSeconds, and otherwise reports an
+  // error and returns 0.
   double NotNegative(std::string_view key, double value) const;
 
   // Adds a field to the state of every character that runs the program. `is_valid` is as in StateLayout::Add. Snapshots
@@ -74,24 +80,29 @@ class NodeCompiler {
     return program().layout.Add<T>(path_ + '.' + std::string(name), is_valid, count);
   }
 
-  // Has the field keep its value in a reload, unless `meaning` changes or this node starts afresh.
+  // Makes `field` keep its value across a reload, unless this node restarts or `meaning` changes. `meaning` is a hash
+  // of whatever the value depends on, such as the clip that a playhead is in.
   template <typename T>
   void KeepInReload(Field<T> field, uint64_t meaning = 0) const {
     program().layout.EntryOf(field).reload_key = {origin_, meaning};
   }
 
-  // These two find a clip or a joint of the rig, by the name that is written under `key`.
+  // These two look up the rig's clip or joint called `name`. If there is none, they report an error at `key`, and
+  // return null or nothing.
   const RigClip* FindClip(std::string_view key, const std::string& name) const;
   std::optional<int> FindJoint(std::string_view key, const std::string& name) const;
-  // Adds the clip to the program if it is not there yet, and returns the means for this node to play it.
+  // Adds `clip` to the program if it is not there yet, and returns a ClipPlayer with which this node can play it.
   ClipPlayer AddClip(const RigClip& clip) const;
-  // Returns the clip as it loops, which is the clip itself unless its first key is after time 0.
+  // Returns the version of `clip` to loop: a copy trimmed to start at its first key, or `clip` itself if that key is at
+  // time 0.
   const RigClip& AsLoop(const RigClip& clip) const;
 
-  // Adds a graph event, and returns its index in the program's event_types. `state` is MACHINE/STATE, or empty.
+  // Adds an event that the graph itself emits, such as a tag, and returns its index in Program::event_types. `state` is
+  // the emitting state as MACHINE/STATE, or empty.
   uint32_t AddGraphEvent(const std::string& name, EventType::Cause cause, const std::string& state,
                          const Source& where) const;
-  // Checks that the `name` of a machine, child graph or slot is valid and unique, and returns it with its prefix.
+  // Reserves `name` for a machine, child graph or slot, as `kind` says, and reports an error if it is invalid or taken.
+  // Returns the full name, with the scope's prefix.
   std::string ClaimName(std::string_view kind, const std::string& name) const;
 
   // These two return the origin of this node, and the origin that the next node or state will get.
@@ -104,7 +115,7 @@ class NodeCompiler {
   // Returns where the member `key` was written, for an error.
   Source operator[](std::string_view key) const { return source_[key]; }
   const Source& source() const { return source_; }
-  // Returns the path that starts the names of this part's fields.
+  // Returns this part's dotted path, which prefixes the names of its fields.
   const std::string& path() const { return path_; }
   Scope& scope() const { return *scope_; }
   Compilation& compilation() const { return scope_->compilation(); }
@@ -112,8 +123,9 @@ class NodeCompiler {
   Diagnostics& diagnostics() const { return compilation().diagnostics; }
   const Rig& rig() const { return *scope_->graph().rig; }
   FileContext& file() const { return *file_; }
+  // Returns the list of the cached values and stateful calls of the node or file that is being compiled.
   ValueLifetime& lifetime() const { return *lifetime_; }
-  // Returns the use of the group that this part is written in, or null.
+  // Returns the instantiation of the group whose definition contains this part, or null outside any group.
   const GroupUse* group() const { return group_; }
 
  private:
@@ -126,13 +138,13 @@ class NodeCompiler {
 
   // Returns whether the node under `key` has a kind and is within the graph's limits. Otherwise reports an error.
   bool CheckInput(std::string_view key, const v1::Node& message) const;
-  // Compiles the node that this compiler is for, with any variation already applied.
+  // Compiles `message` as the node at this compiler's location. Any variation must already have been applied to it.
   NodePointer CompileHere(const v1::Node& message) const;
-  // Gives the node the range of origins from this one to the last that has been numbered.
+  // Sets the node's range of origins, which covers the node and all its descendants, and returns the node.
   NodePointer WithOrigins(NodePointer node) const;
-  // Describes the position of the expression under `key`, for the expression compiler.
+  // Returns the context that the expression compiler needs for the expression under `key`.
   ExpressionSite Site(std::string_view key) const;
-  // Tells the EventOrder of the events that an expression reads.
+  // Records in the EventOrder that the expression under `key` reads the events in `uses`.
   void NoteReads(const Uses& uses, std::string_view key) const;
 
   Scope* scope_;
@@ -141,12 +153,12 @@ class NodeCompiler {
   Source source_;
   std::string path_;
   std::string pointer_;  // The JSON pointer to `source_`.
-  int depth_ = 0;
+  int depth_ = 0;        // How many nodes enclose this part.
   uint32_t origin_ = 0;
   uint32_t reads_at_ = 0;  // Expressions here are read after all origins below this one have advanced.
   SyncGroup* sync_ = nullptr;
   ValueLifetime* lifetime_;
-  std::vector<Latch>* latches_ = nullptr;
+  std::vector<Latch>* latches_ = nullptr;  // Collects the latch() calls of the node that is being compiled.
 };
 
 }  // namespace posecast::graph

@@ -9,9 +9,9 @@
 
 namespace posecast::graph {
 
-// Lists the clips that nodes' poses can be made of, as the nodes are compiled. A node that mixes notes size() before
-// its inputs are compiled, and afterwards asks whether those can be opposed. The many mixes whose inputs cannot are
-// spared the work in arcs.h.
+// Lists the clips that nodes' poses can come from, in the order of compilation, to find which mixes can have *opposed*
+// inputs: rotations about half a turn apart. A mixing node saves size() before it compiles its inputs, and passes that
+// as `first` afterwards. The many mixes that cannot be opposed skip the tracking in arcs.h.
 class PoseSources {
  public:
   void Add(const ClipExtent& clip) { sources_.push_back(&clip); }

@@ -18,9 +18,9 @@ class Parameter;
 
 namespace posecast::graph {
 
-// Holds the parameters and values of one use of one graph file, or the values of one of its nodes or groups. The main
-// graph's parameters are fields of the state. A child graph's parameters are other names for its parent's, so passing
-// them down costs nothing.
+// A symbol table. It holds the parameters and values (named expressions) of one use of a graph file, or the values of
+// one of its nodes or groups. The main graph's parameters are fields of the state. A child graph's parameters are
+// aliases of its parent's, so passing them down costs nothing.
 class Scope final : public Names {
  public:
   // A `values` member of a file or a node, which is a map of named expressions, and where it was written.
@@ -36,12 +36,12 @@ class Scope final : public Names {
   // Makes the scope of a file, and compiles its parameters and values. `prefix` is empty for the main graph. For a
   // child graph it is the full name of the node that uses it, and a slash.
   Scope(Compilation& compilation, const GraphSource& graph, Scope* parent, std::string prefix, ValueLifetime& lifetime);
-  // Makes an empty scope inside a file, whose names hide those of `outer`.
+  // Makes an empty scope nested in `outer`, in the same file. Its names shadow those of `outer`.
   Scope(Scope& outer, std::string prefix);
 
-  // Returns whether that many more names are within the limits. Otherwise reports an error.
+  // Returns whether `count` more names fit within the limits. If not, reports an error.
   bool HasRoomFor(size_t count, const Source& where) const;
-  // Compiles the values, each after those that it uses.
+  // Compiles `values` and adds them to the scope, in dependency order.
   void AddValues(const Values& values);
   // Adds a value whose expression has been compiled. Without a `symbol`, uses of the name fail with no further error.
   void AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, ValueLifetime& lifetime);
@@ -50,7 +50,7 @@ class Scope final : public Names {
   const GraphSource& graph() const { return graph_; }
   // Returns the outermost scope of this file.
   Scope& file() { return outer_ != nullptr ? outer_->file() : *this; }
-  // Returns the scope that this file is a child graph of, or null in the main graph.
+  // Returns the scope of the parent graph's node that uses this file, or null in the main graph.
   const Scope* parent() const { return parent_; }
   const std::string& prefix() const { return prefix_; }
 
@@ -58,7 +58,7 @@ class Scope final : public Names {
   const Symbol* Find(std::string_view name, const Source& where) override;
   // Returns this scope's own parameters and values, sorted by name.
   std::vector<Symbol> Symbols() const;
-  // Returns whether any expression has used one of this scope's own names.
+  // Returns whether any expression has read `name`, which must be declared in this scope itself.
   bool IsRead(const std::string& name) const { return symbols_.at(name).is_read; }
 
  private:
@@ -77,8 +77,10 @@ class Scope final : public Names {
   std::optional<Symbol> Declare(const std::string& name, const v1::Parameter& parameter, const Source& source);
   // Adds a parameter of the main graph to the program and its state.
   Symbol AddParameter(const ParameterInfo& info, const Cells& initial, const v1::Parameter& message);
-  // Returns a child graph's parameter: the parent's parameter or value of that name, or else the constant `fallback`.
+  // Binds a child graph's parameter to the parent's parameter or value with the same name, or to the constant
+  // `fallback` if the parent has none of a compatible type.
   Symbol Inherit(const ParameterInfo& info, const Cells& fallback, const Source& source);
+  // Compiles the value called `name`, unless `entry` is already compiled or being compiled.
   void CompileValue(const std::string& name, Entry& entry);
 
   Compilation& compilation_;

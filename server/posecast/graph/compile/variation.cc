@@ -19,7 +19,8 @@ std::vector<const pb::FieldDescriptor*> FieldsSetIn(const pb::Message& message) 
   return fields;
 }
 
-// Applies the changes to what any kind of node may have. Values are replaced one by one, and tags as a whole.
+// Applies the `changes` to the fields that all kinds of node have: values, tags and sync group. Values are replaced one
+// by one, and tags as a whole. `written` is the location of `changes`, and `source` that of `node`.
 void ApplyCommonFields(const v1::Node& changes, const Source& written, v1::Node& node, Source& source) {
   for (const auto& [name, text] : changes.values()) {
     (*node.mutable_values())[name] = text;
@@ -35,7 +36,7 @@ void ApplyCommonFields(const v1::Node& changes, const Source& written, v1::Node&
   }
 }
 
-// Adds the id of every node in the message. It works by reflection, so that a new kind of node needs nothing here.
+// Adds the id of every node in `message` to `ids`. It uses reflection, so that a new kind of node needs nothing here.
 void CollectIds(const pb::Message& message, std::multiset<std::string>& ids) {
   if (message.GetDescriptor() == v1::Node::descriptor()) {
     if (const std::string& id = static_cast<const v1::Node&>(message).id(); !id.empty()) ids.insert(id);

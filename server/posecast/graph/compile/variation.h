@@ -16,12 +16,14 @@ namespace posecast::graph {
 // One variation of one graph file, together with the variations that it inherits from.
 class Variation {
  public:
-  // An empty `name` is the default variation, which changes nothing. An unknown name is reported at `named_at`.
+  // Looks up the variation `name` in `graph`. An empty `name` is the default variation, which changes nothing. An
+  // unknown name is reported at `named_at`.
   Variation(const GraphSource& graph, const std::string& name, const Source& named_at, Diagnostics& diagnostics);
 
   // Returns whether the variation has any changes for the node.
   bool Changes(const v1::Node& node) const;
-  // Replaces the fields that the variation names, both in the node and in `source`, which says where they were written.
+  // Overrides the fields of `node` that the variation changes. It updates `source` to match, so that errors in those
+  // fields point into the variation.
   void Apply(v1::Node& node, Source& source) const;
 
  private:
@@ -31,7 +33,7 @@ class Variation {
     Source source;
   };
 
-  // Reports the changes whose id names no node, or more than one.
+  // Reports an error for each change whose node id matches no node, or more than one.
   void CheckIds(const GraphSource& graph) const;
 
   std::vector<Generation> lineage_;  // The eldest ancestor comes first, and the variation itself last.

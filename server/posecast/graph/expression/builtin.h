@@ -10,7 +10,7 @@
 
 namespace posecast::graph {
 
-// Reads a T, which is made of doubles, from the cells, and moves the pointer past it.
+// Reads a T, which must consist only of doubles, from `cells`, and advances `cells` past it.
 template <typename T>
 T TakeCells(const double*& cells) {
   T value;
@@ -38,7 +38,7 @@ void CallOnCells(Result (Function::* /*signature*/)(Arguments...) const, double*
   PutCells(std::apply(Function(), std::tuple<Arguments...>{TakeCells<Arguments>(next)...}), cells);
 }
 
-// Makes a builtin of a lambda without captures, whose arguments are doubles, vectors or other structs of doubles.
+// Wraps a captureless lambda as a Builtin. Its parameters must be doubles, vectors or other structs of doubles.
 template <typename Function>
 constexpr Builtin MakeBuiltin(Function /*function*/) {
   return [](double* cells, const Evaluation& /*evaluation*/) { CallOnCells(&Function::operator(), cells); };

@@ -12,8 +12,8 @@ inline constexpr int kMaxStackCells = 256;
 
 struct Evaluation;
 
-// A function or operator of the expression language. It finds its arguments from `cells` on, and writes its result over
-// them.
+// The implementation of a function or operator of the expression language. It reads its arguments starting at `cells`,
+// and overwrites them with its result.
 using Builtin = void (*)(double* cells, const Evaluation& evaluation);
 
 // One instruction of the stack machine.
@@ -45,7 +45,7 @@ struct Expression {
 
   Form form = Form::kConstant;
   uint8_t cells = 1;        // How many cells the result has.
-  uint8_t range_tests = 0;  // The length of the expression's decision, or 0 if it has none.
+  uint8_t range_tests = 0;  // The length of its fast form (see decision.h), or 0 if it has none.
   uint32_t address = 0;     // A field's offset, or the index of the first instruction in Program::code.
   union {
     double constant = 0;
@@ -59,9 +59,11 @@ struct Latch {
   Field<double> cells;
 };
 
-// Lists what a node's expressions keep from tick to tick, and lose when the node starts afresh.
+// Lists the cached values and the stateful calls in a node's expressions, all of which are reset when the node
+// restarts.
 struct ValueLifetime {
-  // A call of a function that remembers, such as spring(). It must run once on every tick, read or not.
+  // A call of a function that keeps state between ticks, such as spring(). It must run once on every tick, even if
+  // nothing reads its result.
   struct Filter {
     Expression result;
     Field<double> has_started;  // The first cell of the function's memory, which is 0 until it has run.

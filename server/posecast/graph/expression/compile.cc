@@ -21,7 +21,8 @@ namespace {
 using enum ParameterType;
 using Code = Instruction::Code;
 
-// The longest decision that an expression keeps. Each use of a value copies its decision, so they must stay short.
+// The longest decision, the fast form in decision.h, that an expression keeps. Each use of a value copies its decision,
+// so decisions must stay short.
 constexpr size_t kMaxRangeTests = 24;
 
 // A compiled part of an expression, whose code pushes one result.
@@ -34,7 +35,8 @@ struct Fragment {
   Decision decision;                       // A faster way to the same result, or empty if there is none.
   std::optional<Field<double>> parameter;  // Set if the fragment only loads this one-cell field.
 
-  // Appends the code of another fragment, which runs while `under` cells of this one's are on the stack.
+  // Appends the code of `other`, which runs while `under` cells are already on the stack, and merges in its
+  // dependencies.
   void Append(const Fragment& other, int under) {
     code.insert(code.end(), other.code.begin(), other.code.end());
     stack = std::max(stack, under + other.stack);
@@ -43,13 +45,15 @@ struct Fragment {
   }
 };
 
+// Returns the instruction that pushes `constant`.
 Instruction Push(double constant) { return {.code = Code::kConstant, .cells = 1, .constant = constant}; }
 
+// Returns the fragment for a one-cell constant.
 Fragment Literal(ParameterType type, double cell) {
   return {.type = type, .code = {Push(cell)}, .stack = 1, .decision = Answer(cell)};
 }
 
-// Returns whether a value of one type may be used where the other is needed.
+// Returns whether the type `from` converts implicitly to the type `to`.
 bool Converts(ParameterType from, ParameterType to) {
   return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);
 }
@@ -65,7 +69,7 @@ void Convert(Fragment& fragment, ParameterType to) {
   fragment.type = to;
 }
 
-// Returns the decision for an operator on these operands, or an empty one if it can have none.
+// Returns the decision for the operator `name` applied to `operands`, or an empty one if it cannot be a decision.
 Decision DecisionOf(std::string_view name, const std::vector<Fragment>& operands) {
   const auto is_constant = [](const Fragment& operand) { return operand.decision.size() == 1; };
   if (operands.size() == 1 && name == "!") return Choose(operands[0].decision, Answer(0), Answer(1));
@@ -80,7 +84,8 @@ Decision DecisionOf(std::string_view name, const std::vector<Fragment>& operands
   return {};
 }
 
-// Adds the code and its decision to the program, unless it is a bare constant or field, and returns the expression.
+// Appends `code` and `decision` to `program`, and returns an expression that refers to them. A bare constant or field
+// load is stored in the expression instead. `cells` is the size of the result.
 Expression Emit(std::span<const Instruction> code, int cells, Program& program, Decision decision = {}) {
   if (decision.size() > kMaxRangeTests) decision.clear();
   const auto width = static_cast<uint8_t>(cells);
@@ -119,6 +124,7 @@ class ExpressionCompiler {
  public:
   explicit ExpressionCompiler(const ExpressionSite& site) : site_(site) {}
 
+  // Compiles `syntax` and its operands, recursively.
   std::optional<Fragment> Compile(const Syntax& syntax) {
     switch (syntax.kind) {
       case Syntax::Kind::kInt:
@@ -148,6 +154,7 @@ class ExpressionCompiler {
     return Call(syntax, operands);
   }
 
+  // Reports an error at `syntax`, and returns nullopt for the caller to return.
   std::nullopt_t Fail(const Syntax& syntax, std::string_view message) const {
     site_.diagnostics.Error(site_.source.Shifted(syntax.column), message);
     return std::nullopt;
@@ -228,7 +235,7 @@ class ExpressionCompiler {
     return choice;
   }
 
-  // Compiles && and ||. The right side is skipped when it cannot matter, since reading a value fixes it for the tick.
+  // Compiles && and ||. They short-circuit, because the first read of a value caches it for the rest of the tick.
   std::optional<Fragment> Logic(const Syntax& syntax, const std::vector<Fragment>& sides) const {
     if (sides[0].type != kBool || sides[1].type != kBool) {
       return Fail(syntax, fmt::format("'{}' takes (bool, bool), not {}", syntax.text, FormatTypes(sides)));
@@ -255,14 +262,14 @@ class ExpressionCompiler {
     return fragment;
   }
 
-  // Compiles peek(x), which reads a trigger without using it up.
+  // Compiles peek(x), which reads a trigger without consuming it.
   std::optional<Fragment> Peeked(const Syntax& syntax, Fragment fragment) const {
     if (fragment.type != kBool) return Fail(syntax, "peek() takes a trigger, not " + TypeWithArticle(fragment.type));
     fragment.uses.triggers.clear();
     return fragment;
   }
 
-  // Returns the first function of that name whose arguments fit the operands, or null after an error.
+  // Resolves an overload: returns the first function named by `syntax` that accepts `operands`, or null after an error.
   const Function* FindFunction(const Syntax& syntax, const std::vector<Fragment>& operands) const {
     std::vector<std::string> forms;
     std::vector<std::string> others = {"latch", "peek"};
@@ -288,7 +295,9 @@ class ExpressionCompiler {
     return nullptr;
   }
 
-  // Looks up an argument that is a keyword, or names an event or a joint. Returns false after an error.
+  // Resolves an argument that must be a keyword or a joint's name, and replaces `operand` with the constant that the
+  // builtin takes. An event's name is recorded as a dependency. `written` is the argument's syntax. Returns false after
+  // an error.
   bool ResolveArgument(const Syntax& call, const Syntax& written, const Function::Argument& argument,
                        Fragment& operand) const {
     using Named = Function::Argument::Names;
@@ -354,8 +363,8 @@ class ExpressionCompiler {
     return function->reads == Function::Reads::kMemory ? AsFilter(syntax, call, memory) : call;
   }
 
-  // Makes a call of a function that remembers run exactly once in each tick, and returns the code that reads its
-  // result.
+  // Registers `call`, a call of a stateful function such as spring(), to run exactly once a tick. Returns the code that
+  // reads its cached result. `memory` is the call's state.
   std::optional<Fragment> AsFilter(const Syntax& syntax, const Fragment& call, Field<double> memory) const {
     if (call.uses.source_state) {
       return Fail(syntax,

@@ -1,4 +1,4 @@
-// Compiles the text of an expression into a program.
+// Compiles the text of an expression to bytecode, which is added to the graph's Program.
 #pragma once
 
 #include <optional>
@@ -17,19 +17,20 @@ class Names {
   virtual ~Names() = default;
 
   virtual bool Has(std::string_view name) const = 0;
-  // Returns the symbol of that name, or null after reporting an error at `where`.
+  // Returns the symbol called `name`, or null after reporting an error at `where`.
   virtual const Symbol* Find(std::string_view name, const Source& where) = 0;
 };
 
-// Where an expression stands, which decides what it may use.
+// The context in which an expression is compiled: where it is written, which names it can use, and where its code and
+// state go.
 struct ExpressionSite {
   Program& program;
   Diagnostics& diagnostics;
   Names& names;
   Source source;
-  std::string path;  // The start of the names of the fields that the expression needs.
+  std::string path;  // The prefix for the names of any state fields that the expression adds.
   ValueLifetime& lifetime;
-  std::vector<Latch>* latches = nullptr;       // Null where there is no node whose start latch() could refer to.
+  std::vector<Latch>* latches = nullptr;       // Collects the latch() calls. Null where latch() is not allowed.
   uint32_t origin = StateLayout::kWholeGraph;  // The origin of the node that the expression belongs to.
   bool has_source_state = false;               // Whether this is a transition's condition.
 };
@@ -55,16 +56,16 @@ struct Condition {
 // Compiles a condition. A clause with an error is reported and left out.
 Condition CompileCondition(std::string_view text, const ExpressionSite& site);
 
-// Returns the decision of an expression whose type is bool, or an empty one if it has none.
+// Returns the fast form (see decision.h) of a bool expression, or an empty Decision if it has none.
 Decision DecisionOfBool(const Expression& expression, const Program& program);
 
-// Returns an expression that always gives these cells.
+// Returns an expression that always evaluates to `cells`.
 Expression ConstantExpression(std::span<const double> cells, Program& program);
 
 // Returns an expression that computes `expression` at its first read in a tick, and keeps the result for that tick.
 Expression CachedPerTick(const Expression& expression, Program& program, ValueLifetime& lifetime);
 
-// Gives the symbol a name, under which explanations show it.
+// Names `symbol`, and adds it to Program::readings so that explanations can show its value.
 void NameSymbol(Symbol& symbol, const std::string& name, Program& program);
 
 }  // namespace posecast::graph

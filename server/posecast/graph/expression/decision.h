@@ -1,7 +1,7 @@
 // Decisions: a fast form for the conditions that only compare parameters with constants, as most do.
 //
-// A decision is a few range tests, each leading on to another or to the answer. It takes a tenth of the time of the
-// bytecode, which an expression still has as well.
+// A decision is a small decision tree of range tests, stored as an array. It takes a tenth of the time of the
+// equivalent bytecode, which the expression also keeps.
 #pragma once
 
 #include <cstddef>
@@ -13,8 +13,8 @@
 
 namespace posecast::graph {
 
-// One entry of a decision. It tests whether a field is from `lowest` to `highest`, and skips ahead by one count or the
-// other. An entry that skips nothing is an answer instead, whose value is `lowest`.
+// One node of a decision. It tests whether `field` is from `lowest` to `highest`, inclusive, and jumps ahead by
+// `skip_if_yes` or `skip_if_no` entries. A node that jumps by 0 is a leaf, or *answer*, whose value is `lowest`.
 struct RangeTest {
   bool is_answer() const { return skip_if_yes == 0; }
 
@@ -25,7 +25,7 @@ struct RangeTest {
   uint16_t skip_if_no = 0;
 };
 
-// Follows a decision from its first entry, and returns the answer.
+// Evaluates the decision that starts at `test` on a character's `fields`, and returns the answer.
 inline double Decide(const RangeTest* test, const std::byte* fields) {
   while (!test->is_answer()) {
     const double value = test->field.In(fields);
@@ -37,7 +37,7 @@ inline double Decide(const RangeTest* test, const std::byte* fields) {
 // A list of tests and answers, which starts at its first entry. An empty one means that there is no decision.
 using Decision = std::vector<RangeTest>;
 
-// Returns the decision that always gives this value.
+// Returns a decision that always evaluates to `cell`.
 Decision Answer(double cell);
 // Returns the decision that compares a field with a constant, or an empty one if `name` is not a comparison such as
 // "<=". The field is on the operator's left unless `is_on_right` is set.

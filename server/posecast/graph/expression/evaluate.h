@@ -9,12 +9,12 @@ namespace posecast::graph {
 
 // The state that a transition would leave, which the transition's condition may ask about.
 struct SourceState {
-  const Node* pose;
-  OriginRange origins;
-  double seconds;  // The time since the state was entered.
+  const Node* pose;     // The state's root node.
+  OriginRange origins;  // The origins of the nodes in the state.
+  double seconds;       // The time since the state was entered.
 };
 
-// What a builtin may look at.
+// The context that a Builtin is given besides its arguments.
 struct Evaluation {
   const Context& context;
   const SourceState* source;    // Null outside a transition's condition.
@@ -24,7 +24,7 @@ struct Evaluation {
 // Evaluates an expression of any type, and writes `expression.cells` cells to `result`.
 void Evaluate(const Expression& expression, const Context& context, const SourceState* source, double* result);
 
-// Returns the first cell of an expression whose form is kCode. This is the slow path of Number.
+// Evaluates an expression whose form is kCode, and returns its first cell. This is the slow path of Number.
 double Compute(const Expression& expression, const Context& context, const SourceState* source);
 
 // Evaluates an expression whose result is one cell: a number, a bool or an id.
@@ -42,7 +42,7 @@ inline bool Holds(const Expression& expression, const Context& context, const So
 // Evaluates a vector, and clamps each component to kMaxDistance so that it fits a float.
 glm::dvec3 Vector(const Expression& expression, const Context& context);
 
-// Evaluates each latch's expression, and stores the result in its field.
+// Captures the current value of each latch() call: evaluates its argument, and stores the result in its field.
 inline void TakeLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
   for (const Latch& latch : latches) Evaluate(latch.expression, context, source, &context[latch.cells]);
 }

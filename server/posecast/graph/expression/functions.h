@@ -12,12 +12,14 @@
 
 namespace posecast::graph {
 
-// One operator or function, with one list of argument types.
+// One overload of an operator or function of the expression language.
 struct Function {
-  // What the function looks at besides its arguments. With kChance, its builtin gets one more cell, which identifies
-  // the call for Context::Chance. With kMemory, the extra cell is the offset of its fields.
+  // What the function reads besides its arguments. kChance is a random number: the builtin gets an extra cell, which
+  // identifies the call for Context::Chance. kMemory is state that lasts between ticks: the extra cell is the offset of
+  // that state.
   enum class Reads : uint8_t { kNothing, kEvents, kFeet, kSourceState, kChance, kMemory };
 
+  // The type of one argument, and any restriction on what it may name.
   struct Argument {
     // What an id argument names. The compiler looks up a name that is written out in quotes.
     enum class Names : uint8_t { kAnything, kEvent, kJoint };
@@ -34,7 +36,7 @@ struct Function {
     Names names = Names::kAnything;
   };
 
-  // Returns whether the function can be called with this many arguments.
+  // Returns whether the function can be called with `count` arguments.
   bool Takes(size_t count) const {
     const size_t fixed = arguments.size() - repeated;
     return repeated == 0 ? count == fixed : count >= fixed && (count - fixed) % repeated == 0;
@@ -50,14 +52,15 @@ struct Function {
   ParameterType result;
   Builtin builtin;
   Reads reads = Reads::kNothing;
-  size_t repeated = 0;  // The last this many arguments may come any number of times, or not at all.
+  size_t repeated = 0;  // The size of a trailing group of `arguments` that may occur zero or more times.
   size_t memory = 0;    // How many cells the function remembers between ticks. The first is 0 until it has run once.
 };
 
 // Returns the table. A name may have several rows, and the first whose arguments fit is taken.
 std::span<const Function> Functions();
 
-// The parts of the table. Each is defined in the file of its name, such as numbers.cc.
+// Each Add function appends one part of the table, and is defined in the matching file: AddNumbers in numbers.cc, and
+// so on.
 using FunctionTable = std::vector<Function>;
 void AddNumbers(FunctionTable& table);
 void AddGeometry(FunctionTable& table);

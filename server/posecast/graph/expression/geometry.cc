@@ -12,7 +12,8 @@ using glm::dvec3;
 
 // Returns atan2(y, x) in degrees.
 double Degrees(double y, double x) { return glm::degrees(portable::Atan2(y, x)); }
-// The angle is wrapped before it is converted, which keeps a whole number of turns exact.
+// Returns the sine and cosine of `degrees`. The angle is wrapped before it is converted to radians, which keeps a whole
+// number of turns exact.
 portable::SineAndCosine SinCosOfDegrees(double degrees) {
   return portable::SinCos(glm::radians(std::remainder(degrees, 360)));
 }
@@ -62,7 +63,7 @@ void AddVectors(FunctionTable& table) {
                    })});
 }
 
-// A target as its cells hold it.
+// The layout of a Target in its five cells: a position, a Target::Space, and a joint's index.
 struct TargetInCells {
   bool is_in(Target::Space wanted) const { return space == static_cast<double>(wanted); }
 
@@ -71,12 +72,13 @@ struct TargetInCells {
   double joint;
 };
 
+// Returns the cells of a target at `point` in `space`. `joint` matters only in a joint's space.
 TargetInCells TargetIn(Target::Space space, const dvec3& point, double joint = 0) {
   return {point, static_cast<double>(space), joint};
 }
 
-// Implements point(), which gives a target in character space. Graph logic knows no joints, so a target in a joint's
-// space gives zero.
+// Implements point(), which returns a target's position in character space. Graph logic has no joint transforms, so a
+// target in a joint's space gives zero.
 void PointOf(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
   const auto target = TakeCells<TargetInCells>(next);
@@ -85,7 +87,7 @@ void PointOf(double* cells, const Evaluation& evaluation) {
   PutCells(target.is_in(Target::Space::kCharacter) ? target.point : dvec3(0.0), cells);
 }
 
-// Implements to_character(), which turns a direction in the world into character space.
+// Implements to_character(), which rotates a direction from world space into character space.
 void ToCharacter(double* cells, const Evaluation& evaluation) {
   const double* next = cells;
   PutCells(glm::conjugate(evaluation.context.placement().rotation) * TakeCells<dvec3>(next), cells);

@@ -5,7 +5,7 @@
 #include "posecast/demo/mannequin/animation/controls.h"
 #include "posecast/demo/mannequin/animation/curve.h"
 
-// Each function named ...At returns its clip's pose at `t` seconds. The curves in them are offsets from the stance.
+// Each function named ...At returns its clip's pose at `t` seconds. Their curves are offsets from the idle Stance().
 namespace posecast::mannequin {
 namespace {
 
@@ -47,7 +47,8 @@ Pose JumpAt(float t) {
   return Solve(c);
 }
 
-// A diagonal cut from over the right shoulder, on a lunge with the right foot. The hips move first, and the wrist last.
+// Poses a diagonal cut from over the right shoulder, with a lunge on the right foot. The hips move first, and the wrist
+// last.
 Pose SwordSwingAt(float t) {
   constexpr float kStep = 0.8f;
   Controls c = Stance();
@@ -92,7 +93,7 @@ Pose SwordSwingAt(float t) {
   return pose;
 }
 
-// The body is struck in the chest. The head and arms are left behind at first, and then whip after it.
+// Poses a flinch from a blow to the chest. The head and arms lag behind the torso at first, and then whip after it.
 Pose HitReactionAt(float t) {
   const float blow = Curve(t, {{0, 0}, {0.08f, 1}, {0.2f, 0.7f}, {0.42f, -0.12f}, {0.6f, 0}});
   const float give = Curve(t, {{0, 0}, {0.17f, 1}, {0.6f, 0}});

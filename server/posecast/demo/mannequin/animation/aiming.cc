@@ -11,7 +11,7 @@ namespace {
 // How far the elbows point outward, in degrees.
 constexpr float kElbowFlare = 25;
 
-// Returns the controls for the body while it aims `elevation` degrees above level.
+// Returns the control rig's values for aiming `elevation` degrees above horizontal.
 Controls AimingStance(float elevation) {
   Controls c = Stance();
   c.torso_turn.x = 6 - 0.45f * elevation;
@@ -32,7 +32,8 @@ Transform AimedPistol(const Pose& pose, float elevation) {
 // Returns the transform of the left hand when it is wrapped round the right, in the pistol's space.
 Transform SupportingHand() { return {{0.05f, -0.032f, -0.07f}, EulerRotation({-84, -6, 0})}; }
 
-// Shows the pistol, and bends the arms so that it and the left hand have these transforms in model space.
+// Makes the pistol visible, and solves IK on both arms so that the pistol is at `pistol` and the left hand is at
+// `left_hand`. Both are in model space.
 void HoldPistol(Pose& pose, const Transform& pistol, const Transform& left_hand) {
   pose[kPistol].scale = 1;
   PlaceHand(pose, kRight, pistol * Inverse(pose[kPistol]), kElbowFlare);
@@ -43,7 +44,8 @@ Transform Interpolate(const Transform& from, const Transform& to, float share) {
   return {glm::mix(from.translation, to.translation, share), glm::slerp(from.rotation, to.rotation, share)};
 }
 
-// The pistol comes in to the chest. The left hand draws the magazine, takes it to the hip and comes back with another.
+// Returns the reload's pose at `t` seconds. The pistol comes in to the chest, and the left hand draws the magazine,
+// takes it to the hip and comes back with another.
 Pose ReloadAt(float t) {
   constexpr float kMagazineOut = 0.4f;
   constexpr float kMagazineIn = 1.3f;

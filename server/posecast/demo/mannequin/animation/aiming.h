@@ -7,10 +7,10 @@
 
 namespace posecast::mannequin {
 
-// Returns a clip of one still, two-handed pose with the barrel `elevation` degrees above level.
+// Returns a clip of one static, two-handed aiming pose, with the barrel `elevation` degrees above horizontal.
 Clip Aim(std::string name, float elevation);
 
-// Returns a change of magazine, which starts and ends in the level aim.
+// Returns a clip of changing the pistol's magazine, which starts and ends aiming horizontally.
 Clip Reload();
 
 }  // namespace posecast::mannequin

@@ -12,6 +12,7 @@ namespace posecast::mannequin {
 // The rate of every clip's frames, in hertz.
 inline constexpr int kFrameRate = 30;
 
+// A baked animation: a full pose for every frame, at kFrameRate.
 struct Clip {
   std::string name;
   std::vector<Pose> frames;  // The poses from time 0 to the end, inclusive.

@@ -6,13 +6,13 @@
 namespace posecast::mannequin {
 namespace {
 
-// Turns a joint so that it has this rotation in model space.
+// Sets the local rotation of `joint` so that its model-space rotation is `rotation`.
 void SetModelRotation(Pose& pose, Joint joint, const glm::quat& rotation) {
   pose[joint].rotation = glm::normalize(glm::inverse(InModelSpace(pose, ParentOf(joint)).rotation) * rotation);
 }
 
-// Returns the angle between sides `a` and `b` of a triangle, in radians. If the sides cannot meet, it is 0 or a half
-// turn.
+// Returns the angle between sides `a` and `b` of a triangle whose third side is `opposite`, in radians. If the three
+// lengths cannot form a triangle, the result is clamped to 0 or pi.
 float CornerAngle(float a, float b, float opposite) {
   return std::acos(std::clamp((a * a + b * b - opposite * opposite) / (2 * a * b), -1.0f, 1.0f));
 }
@@ -38,6 +38,7 @@ void PlaceLimb(Pose& pose, Joint end, const Transform& target, const glm::vec3& 
   SetModelRotation(pose, end, target.rotation);
 }
 
+// Rolls the foot about its ball or heel, solves IK for the leg, and bends the toes.
 void SolveLeg(Pose& pose, Side side, const FootControl& foot) {
   const Transform flat{foot.position, EulerRotation({0, foot.yaw, 0})};
   const glm::vec3 pivot = foot.pitch > 0 ? kBall : kHeel;
@@ -49,6 +50,7 @@ void SolveLeg(Pose& pose, Side side, const FootControl& foot) {
   pose[OnSide(side, kToeL)].rotation = EulerRotation({-std::max(foot.pitch, 0.0f) * pressed, 0, 0});
 }
 
+// Sets the rotations of one arm's joints, from collarbone to fingertips. `shrug` lifts the collarbone, in degrees.
 void SolveArm(Pose& pose, Side side, const ArmControl& arm, float shrug) {
   const float out = Outward(side);
   // The collarbone rolls forward with the swing, and lifts once the arm is raised.

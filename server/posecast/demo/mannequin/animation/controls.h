@@ -8,15 +8,15 @@
 
 namespace posecast::mannequin {
 
-// Places one foot, which the leg follows by IK. The foot does not slide while `position` and `yaw` are constant.
+// The IK target of one leg. The foot does not slide while `position` and `yaw` are constant.
 struct FootControl {
   glm::vec3 position{0};  // Where the sole under the ankle would be if the foot were flat, in model space.
   float yaw = 0;
   float pitch = 0;  // Above 0 the foot rolls over its ball, and below 0 back over its heel.
 };
 
-// Turns one arm joint by joint, which makes the hand move in arcs. The same values give a mirrored pose on the other
-// side.
+// The joint angles of one arm, for forward kinematics, which makes the hand move in arcs. The same values give a
+// mirrored pose on the other side.
 struct ArmControl {
   float swing = 0;   // Raises the arm forward from hanging down.
   float spread = 0;  // Tilts the plane of the swing, away from the body at the bottom.
@@ -44,7 +44,8 @@ Controls Stance();
 // Computes the pose that the controls describe.
 Pose Solve(const Controls& controls);
 
-// Bends an arm so that its hand is at `hand`, in model space, with the elbow `flare` degrees out from under it.
+// Solves IK on one arm so that its hand has the model-space transform `hand`. The elbow points `flare` degrees outward
+// from straight down.
 void PlaceHand(Pose& pose, Side side, const Transform& hand, float flare);
 
 }  // namespace posecast::mannequin

@@ -7,7 +7,7 @@
 
 namespace posecast::mannequin {
 
-// A value that a curve passes through, and when.
+// A keyframe: a value that a curve passes through, and when.
 template <typename Value>
 struct Key {
   float time;
@@ -18,6 +18,7 @@ struct Key {
 // the first key and into the last, and holds their values beyond them. It never overshoots, so it is constant between
 // two equal keys.
 float Curve(float time, std::initializer_list<Key<float>> keys);
+// Evaluates Curve on each component of a vector.
 glm::vec3 Curve3(float time, std::initializer_list<Key<glm::vec3>> keys);
 
 // Returns the value at `phase` of a cosine that has a period of 1 and is highest at `peak`.

@@ -20,6 +20,7 @@ struct Gait {
   float stance = 0.6f;   // The phase at which a foot lifts.
   float reach = 0.32f;   // How far along the heading a foot lands.
   float track = 0.075f;  // How far to its side of the hips a foot travels.
+  // The curves of a foot's pitch and of its height above the ground, over its phase.
   float (*foot_pitch)(float phase) = nullptr;
   float (*foot_lift)(float phase) = nullptr;
 
@@ -27,24 +28,25 @@ struct Gait {
   float bob = 0.017f;     // How far the hips rise and fall from that.
   float highest = 0.29f;  // The phase at which the hips peak.
   float sway = 0.018f;    // How far the hips shift toward the leg that bears the weight.
-  float lean = 3;
-  float hip_twist = 6;
-  float chest_twist = 5;
+  float lean = 3;         // The hips' forward pitch.
+  float hip_twist = 6;    // The amplitude of the hips' yaw.
+  float chest_twist = 5;  // The amplitude of the chest's yaw, which opposes the hips'.
 
   // An arm's controls in the middle of its swing.
   ArmControl arm = {.swing = -4, .spread = 7, .twist = 14, .elbow = 24, .fist = 0.35f};
-  float arm_swing = 19;
-  float elbow_swing = 11;
+  float arm_swing = 19;       // The amplitude of `arm.swing`.
+  float elbow_swing = 11;     // The amplitude of `arm.elbow`.
   float arm_forward = 0.52f;  // The phase at which the arm is furthest forward.
 };
 
+// These two are the Gait::foot_pitch and Gait::foot_lift of the forward walk.
 float WalkingPitch(float phase) {
   return Curve(phase, {{0, -20}, {0.12f, 0}, {0.3f, 0}, {0.5f, 28}, {0.66f, 68}, {0.83f, 8}, {1, -20}});
 }
 
 float WalkingLift(float phase) { return Curve(phase, {{0.6f, 0}, {0.72f, 0.04f}, {0.92f, 0.03f}, {1, 0}}); }
 
-// Returns the control of one foot at its own phase.
+// Returns the IK target of the foot on `side`, at that foot's `phase`.
 FootControl StrideAt(const Gait& gait, Side side, float phase) {
   // Seen from the ground, a foot waits and then eases one stride ahead. The clip plays on the spot, so the distance
   // that the body would have travelled is taken off.
@@ -58,7 +60,7 @@ FootControl StrideAt(const Gait& gait, Side side, float phase) {
   };
 }
 
-// Returns the whole pose at the body's phase.
+// Returns the gait's pose at `phase`, which runs from 0 to 1 over two steps.
 Pose GaitAt(const Gait& gait, float phase) {
   const float left_arm_forward = Wave(phase, gait.arm_forward);
   const float left_leg_loaded = Wave(phase, gait.stance / 2);
@@ -85,6 +87,7 @@ Pose GaitAt(const Gait& gait, float phase) {
   return Solve(controls);
 }
 
+// Bakes one cycle of the gait, which is two steps, into a clip.
 Clip BakeGait(std::string name, const Gait& gait) {
   return Bake(std::move(name), gait.period, [&](float time) { return GaitAt(gait, time / gait.period); });
 }

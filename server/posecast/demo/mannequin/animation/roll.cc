@@ -6,10 +6,11 @@
 namespace posecast::mannequin {
 namespace {
 
-constexpr float kRollDistance = 3;
+constexpr float kRollDistance = 3;   // How far the root travels, in metres.
 constexpr float kRollDive = 0.333f;  // When the feet leave the ground, in seconds.
 constexpr float kRollFeetDown = 1;   // When they land again.
 
+// Returns the control rig's values `t` seconds into the roll. RollAt then adjusts the legs, the hands and the height.
 Controls RollControlsAt(float t) {
   Controls c = Stance();
   c.travel = Curve(t, {{0, 0},
@@ -58,7 +59,8 @@ Controls RollControlsAt(float t) {
   return c;
 }
 
-// Tucks the legs in. Off the ground they are carried by the hips, so they are turned joint by joint and not by IK.
+// Tucks the legs in, `t` seconds into the roll. In the air they follow the hips, so they are posed by joint angles and
+// not by IK.
 void TuckLegs(Pose& pose, float t) {
   const float weight = Curve(t, {{kRollDive, 0}, {0.42f, 1}, {0.88f, 1}, {kRollFeetDown, 0}});
   for (const Side side : kSides) {
@@ -92,6 +94,7 @@ void BraceHands(Pose& pose, float t) {
   }
 }
 
+// Returns the pose `t` seconds into the roll, with the hips raised or lowered so that `body` rolls on the ground.
 Pose RollAt(const Mesh& body, float t) {
   Pose pose = Solve(RollControlsAt(t));
   if (t <= kRollDive || t >= kRollFeetDown) return pose;

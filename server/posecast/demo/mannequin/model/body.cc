@@ -84,7 +84,7 @@ void AddArm(Mesh& mesh, Side side) {
            {-0.244f, 0.016f, 0.019f}});
 }
 
-// The palm faces the body and the thumb is in front.
+// Adds a hand, with its palm facing the body and its thumb in front.
 void AddHand(Mesh& mesh, Side side) {
   AddBall(mesh, {.joint = kHandL, .material = kRubber, .side = side, .sides = 8}, 0.026f);
   AddLoft(mesh, {.joint = kHandL, .side = side, .squareness = 2.8f},
@@ -103,6 +103,7 @@ void AddHand(Mesh& mesh, Side side) {
            {-0.050f, 0.012f, 0.012f, 0.006f},
            {-0.078f, 0.010f, 0.010f},
            {-0.086f, 0.005f, 0.005f, -0.002f}});
+  // A finger's offset across the hand, and the Y coordinate of its tip.
   struct Finger {
     float z, tip;
   };

@@ -20,7 +20,8 @@ glm::vec3 PointOn(const Section& section, float angle, float squareness) {
   return {section.half_width * radius * x, section.y, section.z + section.half_depth * radius * z};
 }
 
-// Adds a triangle, and adds its area-weighted normal to the normals of its corners.
+// Adds the triangle of vertices `a`, `b` and `c`, and accumulates its area-weighted normal into theirs. The winding is
+// reversed for a mirrored part.
 void AddTriangle(Mesh& mesh, const Part& part, int a, int b, int c) {
   if (part.side == kRight) std::swap(b, c);
   const glm::vec3 origin = mesh.vertices[a].position;

@@ -26,7 +26,7 @@ struct Mesh {
   std::array<std::vector<std::uint16_t>, kMaterialCount> triangles;
 };
 
-// Says which joint a shape is skinned to, where it sits, and how it looks.
+// The settings of one shape for AddLoft or AddBall: the joint that it is skinned to, its placement and its look.
 struct Part {
   Joint joint = kRoot;
   Material material = kShell;
