@@ -48,13 +48,13 @@ function(posecast_write_unit unit)
   file(CONFIGURE OUTPUT ${unit} CONTENT "${content}")
 endfunction()
 
-# Replaces the list of sources in `variable` by units of CMAKE_UNITY_BUILD_BATCH_SIZE sources each.
-function(posecast_merge_sources target variable)
+# Replaces the list of sources in `variable` by units of `size` sources each.
+function(posecast_merge_sources target variable size)
   set(units)
   list(LENGTH ${variable} count)
   math(EXPR last "${count} - 1")
-  foreach(first RANGE 0 ${last} ${CMAKE_UNITY_BUILD_BATCH_SIZE})
-    list(SUBLIST ${variable} ${first} ${CMAKE_UNITY_BUILD_BATCH_SIZE} batch)
+  foreach(first RANGE 0 ${last} ${size})
+    list(SUBLIST ${variable} ${first} ${size} batch)
     list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/units/${target}_${first}.cc)
     posecast_write_unit(${CMAKE_CURRENT_BINARY_DIR}/units/${target}_${first}.cc ${batch})
   endforeach()
@@ -77,19 +77,23 @@ function(posecast_write_lint_units target)
   endforeach()
 endfunction()
 
-# posecast_target(NAME STATIC|SHARED|MODULE|PROGRAM [HEADERS common|rpc|test] FILES globs... [EXCEPT globs...]
-#                 [KERNELS files...] [PUBLIC libraries...] [PRIVATE libraries...])
-# A glob also matches in the folders below its own.
+# posecast_target(NAME STATIC|SHARED|MODULE|PROGRAM [HEADERS common|rpc|test] [ONE_UNIT] FILES globs...
+#                 [EXCEPT globs...] [KERNELS files...] [PUBLIC libraries...] [PRIVATE libraries...])
+# A glob also matches in the folders below its own. With ONE_UNIT, a unity build compiles all the files together, so that
+# calls between many small classes are inlined.
 function(posecast_target target kind)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADERS" "FILES;EXCEPT;KERNELS;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "ONE_UNIT" "HEADERS" "FILES;EXCEPT;KERNELS;PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FILES})
   if(arg_EXCEPT)
     file(GLOB_RECURSE excepted RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_EXCEPT})
   endif()
   list(REMOVE_ITEM sources ${excepted} ${arg_KERNELS})
   set(compiled ${sources})
-  if(CMAKE_UNITY_BUILD)
-    posecast_merge_sources(${target} compiled)
+  if(CMAKE_UNITY_BUILD AND arg_ONE_UNIT)
+    list(LENGTH sources count)
+    posecast_merge_sources(${target} compiled ${count})
+  elseif(CMAKE_UNITY_BUILD)
+    posecast_merge_sources(${target} compiled ${CMAKE_UNITY_BUILD_BATCH_SIZE})
   endif()
   if(kind STREQUAL PROGRAM)
     add_executable(${target} ${compiled})

@@ -40,7 +40,7 @@ posecast_target(posecast_folder STATIC HEADERS common
   FILES posecast/folder/*.cc
   PUBLIC posecast_graph posecast_import)
 
-posecast_target(posecast_world STATIC HEADERS common
+posecast_target(posecast_world STATIC HEADERS common ONE_UNIT
   FILES posecast/world/*.cc
   PUBLIC posecast_graph posecast_storage
   PRIVATE absl::inlined_vector TBB::tbb)
@@ -61,7 +61,7 @@ add_library(posecast_whole_world INTERFACE)
 target_link_libraries(posecast_whole_world INTERFACE posecast_folder posecast_ragdoll)
 add_library(posecast::world ALIAS posecast_whole_world)
 
-posecast_target(posecast_stream STATIC HEADERS common
+posecast_target(posecast_stream STATIC HEADERS common ONE_UNIT
   FILES posecast/stream/*.cc
   PUBLIC posecast_world absl::flat_hash_map)
 add_library(posecast::stream ALIAS posecast_stream)

@@ -42,7 +42,7 @@ void BindShadowMap(GLuint texture) {
 
 Renderer::Renderer() : character_program_(CompileCharacterProgram()), ground_program_(CompileGroundProgram()) {
   glGenVertexArrays(1, &no_vertices_);
-  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most_texels_);
+  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &max_texels_);
 
   GLuint instance_texture = 0;
   glGenBuffers(1, &instance_buffer_);
@@ -126,7 +126,7 @@ void Renderer::DrawCharacters(const glm::mat4& view_projection, bool is_shadow) 
   glBindBuffer(GL_TEXTURE_BUFFER, instance_buffer_);
   for (const auto& [model, batch] : batches_) {
     uniforms.Set("instance_size", batch.instance_size);
-    const size_t most = std::max(most_texels_ / batch.instance_size, 1) * batch.instance_size;
+    const size_t most = std::max(max_texels_ / batch.instance_size, 1) * batch.instance_size;
     for (size_t first = 0; first < batch.texels.size(); first += most) {
       const size_t texels = std::min(most, batch.texels.size() - first);
       glBufferData(GL_TEXTURE_BUFFER, static_cast<GLsizeiptr>(texels * sizeof(glm::vec4)), &batch.texels[first],

@@ -40,7 +40,7 @@ class Renderer {
   GLuint shadow_map_ = 0;
   GLuint shadow_framebuffer_ = 0;
   GLuint no_vertices_ = 0;  // An empty vertex array, for drawing the ground.
-  GLint most_texels_ = 0;   // The largest buffer texture that the graphics card allows.
+  GLint max_texels_ = 0;    // The largest buffer texture that the graphics card allows.
   std::map<const Model*, InstanceBatch> batches_;
 };
 

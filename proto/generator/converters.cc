@@ -82,7 +82,7 @@ std::string MemberOf(const pb::FieldDescriptor& field) {
 }
 
 // Returns a C++ statement that returns an InvalidArgumentError with the text `error`.
-std::string Refusal(const std::string& error) {
+std::string ReturnErrorStatement(const std::string& error) {
   return Substitute("return absl::InvalidArgumentError(\"$0\");", absl::CEscape(error));
 }
 
@@ -125,8 +125,8 @@ std::string ReadField(const pb::FieldDescriptor& field) {
   }
   if (field.enum_type() != nullptr) {
     const std::string& error = field.options().GetExtension(v1::if_unknown);
-    const std::string check =
-        Substitute("  if (!v1::$1_IsValid(message.$0())) $2\n", name, ClassName(*field.enum_type()), Refusal(error));
+    const std::string check = Substitute("  if (!v1::$1_IsValid(message.$0())) $2\n", name,
+                                         ClassName(*field.enum_type()), ReturnErrorStatement(error));
     return Substitute("$2  AssignEnum(message.$0(), $1);\n", name, member, error.empty() ? "" : check);
   }
   if (field.has_presence()) return Substitute("  if (message.has_$0()) $1 = message.$0();\n", name, member);
@@ -178,7 +178,7 @@ std::string ReadOneof(const pb::OneofDescriptor& oneof) {
     code += Substitute("    case $0: {\n      $1\n      break;\n    }\n", field.number(), statement);
   }
   const std::string& error = oneof.options().GetExtension(v1::if_unset);
-  return Substitute("$0    default:\n      $1\n  }\n", code, error.empty() ? "break;" : Refusal(error));
+  return Substitute("$0    default:\n      $1\n  }\n", code, error.empty() ? "break;" : ReturnErrorStatement(error));
 }
 
 // Returns a statement that compiles only if the struct has no more members than the message fills.

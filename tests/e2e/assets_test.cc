@@ -8,7 +8,7 @@
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 
 namespace posecast::test {
@@ -76,7 +76,7 @@ class ChangingAssets : public testing::Test {
   }
 
   // Waits until the running character has that parameter, which shows that it has moved to the edited graph.
-  static bool ComesToHave(const BeatFollower& world, const std::string& parameter) {
+  static bool ComesToHave(const BeatWatcher& world, const std::string& parameter) {
     return Eventually(
         [&] { return world.control.GetCharacter("arena", 1).value().parameters.back().name == parameter; });
   }
@@ -90,7 +90,7 @@ class ChangingAssets : public testing::Test {
 
 TEST_F(ChangingAssets, AWatchedEditReachesARunningWorldAndABrokenOneIsReported) {
   Start(folder.path(), "--watch");
-  BeatFollower world(address, "arena");
+  BeatWatcher world(address, "arena");
   ASSERT_THAT(world.control.Send("arena", 1, {SetParameter{"count", 7}}), IsOk());
   folder.AddGraph("main", R"("pose": "Bnd")");
   EXPECT_THAT(server->WaitForLine("main.graph.json:2:9: error: "), HasSubstr("did you mean 'Bend'"));
@@ -114,7 +114,7 @@ TEST_F(ChangingAssets, APackIsServedAndReloadedAndWorldsOutliveAKillWithAnyChang
   };
   cook();
   Start(pack, "--checkpoint-seconds=1000");
-  BeatFollower world(address, "arena");
+  BeatWatcher world(address, "arena");
   Edit("first");
   cook();
   EXPECT_EQ(Shell("posecast reload " + address), "graph main\n");

@@ -6,7 +6,7 @@
 #include "posecast/base/files.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 
 namespace posecast::test {

@@ -7,7 +7,7 @@
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 
 namespace posecast::test {
@@ -42,7 +42,7 @@ class Restarts : public testing::Test {
 };
 
 TEST_F(Restarts, AKilledServerLosesNothingThatAnyoneWasTold) {
-  BeatFollower world(address, "arena");
+  BeatWatcher world(address, "arena");
   const std::string added = R"({"rig": "puppet.rig.json", "pose": "A"})";
   ASSERT_THAT(world.control.AddGraph("added", added), IsOk());
   for (int32_t round = 1; round <= 4; ++round) {
@@ -75,7 +75,7 @@ TEST_F(Restarts, AGameWithNoStreamWaitsOutARestart) {
 TEST_F(Restarts, SigtermFailsReadinessServesOnAndThenSaves) {
   Kill();
   Start("--drain-seconds=3");
-  BeatFollower world(address, "arena");
+  BeatWatcher world(address, "arena");
   EXPECT_EQ(HttpGet(http, "/readyz").status, 200);
   server->Signal(SIGTERM);
   ASSERT_TRUE(Eventually([&] { return HttpGet(http, "/readyz").status == 503; }));
@@ -84,12 +84,12 @@ TEST_F(Restarts, SigtermFailsReadinessServesOnAndThenSaves) {
   EXPECT_EQ(server->Wait(), 0);
   Start();
   const uint64_t tick = std::stoull(server->WaitForLine("world arena is back at tick "));
-  world.WaitForBeats(tick / BeatFollower::kTicksABeat + 2);
+  world.WaitForBeats(tick / BeatWatcher::kTicksABeat + 2);
   world.ExpectEveryEventOnce();
 }
 
 TEST_F(Restarts, AFullDiskIsReportedStopsNoTickAndIsGotOver) {
-  BeatFollower world(address, "arena");
+  BeatWatcher world(address, "arena");
   LimitFilesTo(0);
   EXPECT_THAT(server->WaitForLine("world arena runs on, but is not being saved: "), HasSubstr("too large"));
   EXPECT_EQ(MetricOf(http, "posecast_unsaved_worlds"), 1);

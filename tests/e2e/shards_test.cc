@@ -9,7 +9,7 @@
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 #include "support/servers/test_credentials.h"
 
@@ -65,10 +65,10 @@ class Shards : public testing::Test {
 };
 
 TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
-  std::vector<std::unique_ptr<BeatFollower>> worlds;
+  std::vector<std::unique_ptr<BeatWatcher>> worlds;
   for (size_t shard = 0; shard < servers.size(); ++shard) {
     const std::string name = kWorldOfShard[shard];
-    worlds.push_back(std::make_unique<BeatFollower>(front, name, keys.For({Role::kController, {name}})));
+    worlds.push_back(std::make_unique<BeatWatcher>(front, name, keys.For({Role::kController, {name}})));
     for (size_t other = 0; other < servers.size(); ++other) EXPECT_EQ(Has(other, name), other == shard);
   }
   Process load(WithCredentials({"posecast", "loadtest", "--target", front, "--worlds=6", "--characters=20",
@@ -93,7 +93,7 @@ TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
 }
 
 TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
-  BeatFollower world(front, "arena", admin);
+  BeatWatcher world(front, "arena", admin);
   world.WaitForBeats(2);
   Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
   ASSERT_EQ(move.Wait(), 0) << move.err();
@@ -108,7 +108,7 @@ TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
 }
 
 TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {
-  BeatFollower world(front, "arena", admin);
+  BeatWatcher world(front, "arena", admin);
   ASSERT_THAT(ControlClient(addresses[2], {admin}).CreateWorld("arena"), IsOk());
   Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
   EXPECT_EQ(move.Wait(), 1);
@@ -118,7 +118,7 @@ TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {
 }
 
 TEST_F(Shards, AMoveThatWasBrokenOffIsUndoneOnlyWhenAsked) {
-  BeatFollower world(front, "arena", admin);
+  BeatWatcher world(front, "arena", admin);
   const ControlClient to(addresses[2], {admin});
   ASSERT_THAT(ControlClient(addresses[1], {admin}).ExportWorld("arena", addresses[2]), IsOk());
   ASSERT_THAT(to.CreateWorld("arena"), IsOk());

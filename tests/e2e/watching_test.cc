@@ -10,7 +10,7 @@
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 #include "support/servers/test_credentials.h"
 
@@ -34,7 +34,7 @@ TEST(Watching, PrometheusScrapesAllThatTheDashboardAndTheAlertsRead) {
   const BeatFolder folder;
   const std::string http = FreeAddress();
   Process server({"posecast", "serve", folder.path(), "--port=0", "--http", http});
-  const BeatFollower world(server.WaitForLine("listening on "), "arena");
+  const BeatWatcher world(server.WaitForLine("listening on "), "arena");
   const std::string web = FreeAddress();
   const Process prometheus({"prometheus", "--web.listen-address", web, "--storage.tsdb.path", folder.path() / "data",
                             "--config.file",

@@ -38,6 +38,15 @@ Transform Added(const Transform& under, const Transform& pose, const Transform& 
   return {under.translation + part.translation, under.rotation * part.rotation, under.scale * part.scale};
 }
 
+// Runs a kRotate that has no flags, which is the kind that keeps a mix from flipping. `angles` are its three arguments.
+void Rotate(Transform& joint, const Operation* angles, float weight) {
+  if (angles->index != 0) throw std::invalid_argument("the oracle has no procedural operations");
+  const auto turn = [&](int axis) { return glm::angleAxis(glm::radians(angles[axis].value), glm::mat3(1)[axis]); };
+  Transform turned = joint;
+  turned.rotation = joint.rotation * turn(1) * turn(0) * turn(2);
+  joint = Blended(joint, turned, weight);
+}
+
 }  // namespace
 
 const std::vector<Oracle::Pose>& Oracle::KeysOf(const Clip& clip) {
@@ -106,6 +115,9 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kArgument:
         argument = operation.value;
         break;
+      case Operation::Kind::kRotate:
+        Rotate(stack_[depth_ - 1][operation.index], &operation - 3, operation.value);
+        break;
       case Operation::Kind::kEnterModelSpace:
       case Operation::Kind::kLeaveModelSpace:
       case Operation::Kind::kTwoBoneIk:
@@ -113,7 +125,6 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kPlaceFoot:
       case Operation::Kind::kLookAt:
       case Operation::Kind::kTranslate:
-      case Operation::Kind::kRotate:
       case Operation::Kind::kScale:
         throw std::invalid_argument("the oracle has no procedural operations");
     }

@@ -31,7 +31,11 @@ class RandomRig {
   }
 
   Recipe MakeRecipe(std::vector<Operation>& operations) {
-    Describe(operations, 3);
+    AppendRandomPose(operations, 3);
+    if (Below(3) == 0) {
+      for (int axis = 0; axis < 3; ++axis) operations.push_back({Kind::kArgument, 0, 0, Between(-40, 40)});
+      operations.push_back({Kind::kRotate, 0, static_cast<uint16_t>(Below(skeleton.size())), Between(0, 1)});
+    }
     return {operations, {&libraries_, 1}};
   }
 
@@ -69,12 +73,12 @@ class RandomRig {
     return std::make_shared<const Clip>(skeleton, times, poses);
   }
 
-  void Describe(std::vector<Operation>& operations, int depth) {
+  void AppendRandomPose(std::vector<Operation>& operations, int depth) {
     const int choice = depth == 0 ? 0 : Below(5);
     if (choice == 0)
       return operations.push_back({Kind::kSample, 0, static_cast<uint16_t>(Below(kClips)), Between(0, 1.3f)});
     if (choice == 1) return operations.push_back({Kind::kRest});
-    for (int input = 0; input < (choice == 2 ? 2 : 3); ++input) Describe(operations, depth - 1);
+    for (int input = 0; input < (choice == 2 ? 2 : 3); ++input) AppendRandomPose(operations, depth - 1);
     if (choice == 3) {
       operations.push_back({Kind::kArgument, 0, Operation::kNone, Between(0, 0.5f)});
       return operations.push_back({Kind::kMixThree, 0, Operation::kNone, Between(0, 0.5f)});

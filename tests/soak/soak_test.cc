@@ -16,7 +16,7 @@
 #include "support/graphs/pinned.h"
 #include "support/matchers.h"
 #include "support/process.h"
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
 
 namespace posecast::test {
@@ -153,7 +153,7 @@ TEST(Soak, FiftyKillsLoseAndRepeatNothing) {
                                           address,    "--state", state.path(),  "--checkpoint-seconds=0.1"};
   std::optional<Process> server(serve);
   server->WaitForLine("listening on ");
-  BeatFollower timed(address, "timed");
+  BeatWatcher timed(address, "timed");
   ASSERT_THAT(timed.control.CreateWorld("stepped", {.stepped = true}), IsOk());
   World twin = NewWorld(assets.Load(), 30);
   std::jthread game(PlayAlong, timed.control, std::ref(twin));

@@ -11,8 +11,8 @@ namespace Posecast {
 /// </summary>
 public abstract unsafe class Authority : IDisposable {
   readonly AuthorityCalls calls;
-  readonly Texts texts = new Texts();  // Holds the strings of the queued commands.
-  readonly Names names = new Names();
+  readonly Utf8Strings texts = new Utf8Strings();  // Holds the strings of the queued commands.
+  readonly StringCache names = new StringCache();
   readonly List<Movement> movements = new List<Movement>();
   readonly List<Hit> strikes = new List<Hit>();
   readonly List<TickFailure> failures = new List<TickFailure>();
@@ -38,7 +38,7 @@ public abstract unsafe class Authority : IDisposable {
   /// <summary>Adds a character, which appears on the next tick.</summary>
   public Character Spawn(string graph, Placement placement = default(Placement), string variation = null,
                          ulong gameId = 0, uint groups = 1) {
-    using (var own = new Texts()) {
+    using (var own = new Utf8Strings()) {
       var character = new NewCharacter { Size = sizeof(NewCharacter),
                                          Graph = own.Add(graph),
                                          Variation = own.Add(variation),
@@ -97,10 +97,10 @@ public abstract unsafe class Authority : IDisposable {
   /// world's axes.
   /// </summary>
   public string Query(string name, string json = "{}") {
-    using (var own = new Texts()) {
+    using (var own = new Utf8Strings()) {
       IntPtr response;
       calls.Query(Handle, own.Add(name), own.Add(json), &response);
-      string text = Texts.Read(response);
+      string text = Utf8Strings.Read(response);
       GC.KeepAlive(this);
       return text;
     }
@@ -149,7 +149,7 @@ public abstract unsafe class Authority : IDisposable {
     for (int i = 0; i < report->Failures.Count; ++i) {
       var failure = (Failure*)report->Failures[i];
       failures.Add(new TickFailure { Character = failure->Character, Code = failure->Code,
-                                     Message = Texts.Read(failure->Message) });
+                                     Message = Utf8Strings.Read(failure->Message) });
     }
     Handlers.Queue(report->Events, names);
     Handlers.Run();

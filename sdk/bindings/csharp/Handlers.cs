@@ -57,7 +57,7 @@ public sealed class Handlers {
   }
 
   // Copies events out of the library's memory, for Run().
-  internal unsafe void Queue(List events, Names names) {
+  internal unsafe void Queue(List events, StringCache names) {
     for (int i = 0; i < events.Count; ++i) {
       var each = (Event*)events[i];
       waiting.Enqueue(new AnimationEvent { Tick = each->Tick, Character = each->Character,

@@ -35,10 +35,10 @@ sealed class Handle : SafeHandle {
 }
 
 // Holds copies of strings as UTF-8 for the C libraries to read, until it is cleared.
-sealed unsafe class Texts : IDisposable {
+sealed unsafe class Utf8Strings : IDisposable {
   readonly List<IntPtr> held = new List<IntPtr>();
 
-  ~Texts() { Clear(); }
+  ~Utf8Strings() { Clear(); }
 
   // Returns a null-terminated UTF-8 copy of `text`, which is valid until Clear(). Null gives a null pointer.
   public IntPtr Add(string text) {
@@ -81,7 +81,7 @@ sealed unsafe class Texts : IDisposable {
 }
 
 // Decodes C strings through a cache, so that text which recurs in every frame allocates no garbage.
-sealed unsafe class Names {
+sealed unsafe class StringCache {
   const int MaxNames = 4096;
   readonly Dictionary<ulong, string> byHash = new Dictionary<ulong, string>();
 
@@ -91,7 +91,7 @@ sealed unsafe class Names {
     string name;
     if (byHash.TryGetValue(hash, out name)) return name;
     if (byHash.Count == MaxNames) byHash.Clear();
-    return byHash[hash] = Texts.Read(text);
+    return byHash[hash] = Utf8Strings.Read(text);
   }
 }
 
@@ -99,18 +99,18 @@ sealed unsafe class Names {
 static unsafe class Results {
   // Throws the world library's last error, unless `code` is Ok.
   public static void CheckWorld(Code code) {
-    if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_world_error()));
+    if (code != Code.Ok) throw new PosecastException(code, Utf8Strings.Read(C.posecast_world_error()));
   }
 
   // Throws the client library's last error, unless `code` is Ok.
   public static void CheckClient(Code code) {
-    if (code != Code.Ok) throw new PosecastException(code, Texts.Read(C.posecast_client_error()));
+    if (code != Code.Ok) throw new PosecastException(code, Utf8Strings.Read(C.posecast_client_error()));
   }
 
   public static Posecast.Rig Read(Rig* rig) => new Posecast.Rig { Id = rig->Id, Joints = Joints(rig->Joints),
                                                                   Sockets = Joints(rig->Sockets) };
 
-  public static Posecast.Hit Read(Hit* hit, Names names) {
+  public static Posecast.Hit Read(Hit* hit, StringCache names) {
     return new Posecast.Hit { Character = hit->Character,     GameId = hit->GameId,
                               Joint = names.Read(hit->Joint), Hitbox = names.Read(hit->Hitbox),
                               Group = names.Read(hit->Group), Point = hit->Point,
@@ -124,7 +124,8 @@ static unsafe class Results {
     var joints = new Posecast.Joint[list.Count];
     for (int i = 0; i < joints.Length; ++i) {
       var joint = (Joint*)list[i];
-      joints[i] = new Posecast.Joint { Name = Texts.Read(joint->Name), Parent = joint->Parent, Rest = joint->Rest };
+      joints[i] =
+          new Posecast.Joint { Name = Utf8Strings.Read(joint->Name), Parent = joint->Parent, Rest = joint->Rest };
     }
     return joints;
   }

@@ -29,7 +29,7 @@ public sealed unsafe class RemoteWorld : Authority {
 
   /// <summary>Sets the access token that later calls send.</summary>
   public void SetToken(string token) {
-    using (var texts = new Texts()) CheckClient(C.posecast_control_set_token(Handle, texts.Add(token)));
+    using (var texts = new Utf8Strings()) CheckClient(C.posecast_control_set_token(Handle, texts.Add(token)));
   }
 
   /// <summary>
@@ -44,7 +44,7 @@ public sealed unsafe class RemoteWorld : Authority {
   }
 
   static Handle Open(string address, string name, ControlOptions options, Credentials credentials) {
-    using (var texts = new Texts()) {
+    using (var texts = new Utf8Strings()) {
       Native.Credentials native = texts.Add(credentials);
       options.Size = sizeof(ControlOptions);
       options.Credentials = &native;

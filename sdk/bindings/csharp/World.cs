@@ -34,7 +34,7 @@ public sealed unsafe class World : Authority {
   }
 
   static Handle Open(string assets, WorldOptions options, Axes axes) {
-    using (var texts = new Texts()) {
+    using (var texts = new Utf8Strings()) {
       options.Size = sizeof(WorldOptions);
       IntPtr world;
       CheckWorld(C.posecast_world_open(texts.Add(assets), &options, axes, &world));

@@ -53,7 +53,7 @@ public struct SeenCharacter {
 /// </summary>
 public sealed unsafe class WorldStream : IDisposable {
   readonly Handle handle;
-  readonly Names names = new Names();
+  readonly StringCache names = new StringCache();
   readonly List<SeenCharacter> characters = new List<SeenCharacter>();
   readonly List<ulong> entered = new List<ulong>();
   readonly List<ulong> left = new List<ulong>();
@@ -61,7 +61,7 @@ public sealed unsafe class WorldStream : IDisposable {
   /// <summary>Subscribes to a world, and returns once the first frame has arrived.</summary>
   public WorldStream(string address, string world, StreamOptions options = null) {
     options = options ?? new StreamOptions();
-    using (var texts = new Texts()) {
+    using (var texts = new Utf8Strings()) {
       Native.Interest interest = NativeOf(options.Interest);
       Native.Credentials credentials = texts.Add(options.Credentials);
       var native = new Native.StreamOptions { Size = sizeof(Native.StreamOptions), Axes = options.Axes,
@@ -140,7 +140,7 @@ public sealed unsafe class WorldStream : IDisposable {
 
   /// <summary>Renews the access token. The stream ends if its token expires, or the server refuses it.</summary>
   public void SetToken(string token) {
-    using (var texts = new Texts()) CheckClient(C.posecast_stream_set_token(handle, texts.Add(token)));
+    using (var texts = new Utf8Strings()) CheckClient(C.posecast_stream_set_token(handle, texts.Add(token)));
   }
 
   public void Dispose() => handle.Dispose();

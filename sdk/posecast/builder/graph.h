@@ -36,7 +36,7 @@ class Group : public Builder<Group> {
     return Input(name, type).With({"inputs", name, "default"}, fallback);
   }
   // Declares a pose that each use of the group supplies, and that an Input node in the group plays.
-  Group& PoseInput(const std::string& name) { return WithMore({"poses"}, name); }
+  Group& PoseInput(const std::string& name) { return WithAppended({"poses"}, name); }
 };
 
 // Declares a group that keeps clips in different branches synchronized. Its calls set the rate of play, as in

@@ -18,7 +18,7 @@ class Node : public Builder<Self> {
   // Declares a named expression for this node and the nodes inside it.
   Self& Value(const std::string& name, const Expression& value) { return this->With({"values", name}, value); }
   // Adds a graph event whose window is open while this node runs.
-  Self& Tag(const std::string& name) { return this->WithMore({"tags"}, name); }
+  Self& Tag(const std::string& name) { return this->WithAppended({"tags"}, name); }
   // Makes this node's clips follow one of the graph's sync groups.
   Self& SyncGroup(const std::string& name) { return this->With({"sync_group"}, name); }
 
@@ -33,7 +33,7 @@ class Node : public Builder<Self> {
     return this->With({kind_, key, name}, value);
   }
   // Appends an element to a field that is a list.
-  Self& Element(std::string_view key, const Part& element) { return this->WithMore({kind_, key}, element); }
+  Self& Element(std::string_view key, const Part& element) { return this->WithAppended({kind_, key}, element); }
 
  private:
   std::string_view kind_;
@@ -132,7 +132,7 @@ class Option : public Builder<Option> {
   explicit Option(const Pose& pose) { Set({"pose"}, pose); }
 
   // Makes the option match when the Select node's `by` equals `id`. Call it again to accept more ids.
-  Option& Is(const std::string& id) { return WithMore({"is"}, id); }
+  Option& Is(const std::string& id) { return WithAppended({"is"}, id); }
   // Makes the option match only while `condition` holds.
   Option& When(const Expression& condition) { return With({"when"}, condition); }
   // Sets the option's weight in a random draw.
@@ -200,19 +200,19 @@ class State : public Builder<State> {
   State() = default;
   explicit State(const Pose& pose) { Set({"pose"}, pose); }
 
-  State& OnEnter(const std::string& event) { return WithMore({"on_enter"}, event); }
+  State& OnEnter(const std::string& event) { return WithAppended({"on_enter"}, event); }
   // Fires the event when the state has finished fading in.
-  State& OnSettle(const std::string& event) { return WithMore({"on_settle"}, event); }
-  State& OnExit(const std::string& event) { return WithMore({"on_exit"}, event); }
+  State& OnSettle(const std::string& event) { return WithAppended({"on_settle"}, event); }
+  State& OnExit(const std::string& event) { return WithAppended({"on_exit"}, event); }
   // Adds a graph event whose window is open while the state is active.
-  State& Tag(const std::string& name) { return WithMore({"tags"}, name); }
+  State& Tag(const std::string& name) { return WithAppended({"tags"}, name); }
   // Fires the event this many seconds after the state is entered.
   State& Timed(const std::string& event, double time) {
-    return WithMore({"timed"}, Object({{"name", event}, {"time", time}}));
+    return WithAppended({"timed"}, Object({{"name", event}, {"time", time}}));
   }
   // Fires the event this many seconds into each loop of the state's pose.
   State& Repeating(const std::string& event, double time) {
-    return WithMore({"timed"}, Object({{"name", event}, {"time", time}, {"repeat", true}}));
+    return WithAppended({"timed"}, Object({{"name", event}, {"time", time}, {"repeat", true}}));
   }
   // Tells `posecast check` that game code plays this state.
   State& External() { return With({"external"}, true); }
@@ -227,9 +227,9 @@ class Transition : public Builder<Transition> {
   Transition(const std::string& from, const std::string& to) { AlsoFrom(from).With({"to"}, to); }
 
   // Adds another state that the transition may leave.
-  Transition& AlsoFrom(const std::string& state) { return WithMore({"from"}, state); }
+  Transition& AlsoFrom(const std::string& state) { return WithAppended({"from"}, state); }
   // Leaves a state out of those that "*" stands for.
-  Transition& Except(const std::string& state) { return WithMore({"except"}, state); }
+  Transition& Except(const std::string& state) { return WithAppended({"except"}, state); }
   Transition& When(const Expression& condition) { return With({"when"}, condition); }
   // Holds the transition back until the old state has played this far. 1 is that state's whole length.
   Transition& ExitTime(double progress) { return With({"exit_time"}, progress); }

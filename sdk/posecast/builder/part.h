@@ -69,7 +69,7 @@ class Builder : public Part {
   }
 
   // Appends an element to the array at `path`, and returns the builder.
-  Self& WithMore(Path path, const Part& element) {
+  Self& WithAppended(Path path, const Part& element) {
     Add(path, element);
     return static_cast<Self&>(*this);
   }

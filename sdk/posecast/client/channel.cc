@@ -47,7 +47,7 @@ bool IsLoopbackHost(absl::string_view host_and_port) {
 }
 
 // Returns gRPC's channel credentials: TLS with the files that `credentials` names, or plaintext if TLS is off.
-absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TransportFor(const Credentials& credentials) {
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentialsFor(const Credentials& credentials) {
   if (credentials.certificate_file.empty() != credentials.key_file.empty())
     return absl::InvalidArgumentError("a client's certificate and its key go together");
   if (!UsesTls(credentials)) return grpc::InsecureChannelCredentials();
@@ -69,7 +69,7 @@ bool IsLoopback(std::string_view address) {
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address, const Credentials& credentials) {
-  POSECAST_ASSIGN(const std::shared_ptr<grpc::ChannelCredentials> transport, TransportFor(credentials));
+  POSECAST_ASSIGN(const std::shared_ptr<grpc::ChannelCredentials> transport, ChannelCredentialsFor(credentials));
   grpc::ChannelArguments arguments;
   // A plain frame of a whole large world is far past the default of 4 MiB.
   arguments.SetMaxReceiveMessageSize(1 << 30);

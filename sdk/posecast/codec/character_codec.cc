@@ -85,7 +85,7 @@ void CharacterCodec::AddTriples(int translations, int scales) {
   scales_ += scales;
 }
 
-void CharacterCodec::ReadLengths(BitReader& bits) {
+void CharacterCodec::ReadAddedTriples(BitReader& bits) {
   const auto translations = static_cast<int>(bits.CountUpTo(coding_->joints - translations_));
   AddTriples(translations, static_cast<int>(bits.CountUpTo(coding_->joints - scales_)));
 }
@@ -124,7 +124,7 @@ void CharacterCodec::EncodeRecipe(const Root& root, const Recipe& recipe, Operat
 
 void CharacterCodec::Decode(BitReader& bits) {
   if (bits.Flag()) ReadFacts(bits);
-  if (!coding_->has_recipes && bits.Flag()) ReadLengths(bits);
+  if (!coding_->has_recipes && bits.Flag()) ReadAddedTriples(bits);
   DecodeTriples(triples_, bits);
   if (coding_->has_recipes) recipe_.Decode(bits);
   bits.Align();
@@ -141,7 +141,7 @@ void CharacterCodec::WriteState(BitWriter& bits) const {
 
 void CharacterCodec::ReadState(BitReader& bits) {
   ReadFacts(bits);
-  ReadLengths(bits);
+  ReadAddedTriples(bits);
   triples_.ReadState(bits);
   if (coding_->has_recipes) recipe_.ReadState(bits);
   bits.Align();

@@ -107,7 +107,7 @@ class CharacterCodec {
   // Adds translation triples for the next `translations` joints, and scale triples for the next `scales` joints.
   void AddTriples(int translations, int scales);
   // Reads the two counts for AddTriples, and calls it.
-  void ReadLengths(BitReader& bits);
+  void ReadAddedTriples(BitReader& bits);
 
   const Coding* coding_;
   uint64_t facts_version_ = 1;

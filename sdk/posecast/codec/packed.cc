@@ -6,7 +6,7 @@ namespace posecast::wire {
 namespace {
 
 // Writes an event's weight or fraction. Most are 0 or 1, which take two bits.
-void WriteShare(float share, BitWriter& bits) {
+void WriteFraction(float share, BitWriter& bits) {
   if (bits.Flag(share == 0 || share == 1)) {
     bits.Flag(share == 1);
   } else {
@@ -14,8 +14,8 @@ void WriteShare(float share, BitWriter& bits) {
   }
 }
 
-// Reads a weight or a fraction that WriteShare wrote.
-float ReadShare(BitReader& bits) { return bits.Flag() ? static_cast<float>(bits.Bits(1)) : bits.Float(); }
+// Reads a weight or a fraction that WriteFraction wrote.
+float ReadFraction(BitReader& bits) { return bits.Flag() ? static_cast<float>(bits.Bits(1)) : bits.Float(); }
 
 }  // namespace
 
@@ -50,8 +50,8 @@ void WriteEvents(std::span<const PackedEvent> events, uint64_t tick, BitWriter& 
     bits.Count(event.index);
     bits.Count(event.term);
     bits.Bits(static_cast<uint64_t>(event.phase), 2);
-    WriteShare(event.weight, bits);
-    WriteShare(event.fraction, bits);
+    WriteFraction(event.weight, bits);
+    WriteFraction(event.fraction, bits);
     bits.Flag(event.is_view_change);
     bits.Count(event.parent);
   }
@@ -66,7 +66,7 @@ std::vector<PackedEvent> ReadEvents(uint64_t tick, BitReader& bits) {
     character += bits.Count();
     // The items of a braced list are evaluated in order.
     events.push_back({own_tick, character, static_cast<uint32_t>(bits.Count()), static_cast<uint32_t>(bits.Count()),
-                      static_cast<EventPhase>(bits.Bits(2)), ReadShare(bits), ReadShare(bits), bits.Flag(),
+                      static_cast<EventPhase>(bits.Bits(2)), ReadFraction(bits), ReadFraction(bits), bits.Flag(),
                       bits.Count()});
   }
   return events;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostOperations = 1 << 20;  // The most operations that are decoded for one recipe.
 // How many of the replaced operations Reshape searches for a channel that a new operation can reuse.
-constexpr size_t kFurthestMatch = 32;
+constexpr size_t kMaxChannelSearch = 32;
 
 // The length of the *escape*, a run of zero bits that precedes any opcode added after recipe version 1. It reads as
 // opcode 0 and then a Count with 65 zeros, one more than is valid. So no other shape starts with it, and an older
@@ -45,7 +45,7 @@ int32_t Quantize(const Operation& operation, const OperationInfo& info, const Re
 // Returns `operations` with their values brought into the range that can be quantized: huge angles are wrapped, and
 // distant points are scaled towards the origin. Rotations and directions stay the same. The result is valid until this
 // thread's next call.
-std::span<const Operation> InRange(std::span<const Operation> operations, OperationTable table) {
+std::span<const Operation> FitToQuantizedRange(std::span<const Operation> operations, OperationTable table) {
   constexpr float kFurthest = 1e5f;
   if (std::ranges::none_of(operations, [](const Operation& each) { return std::abs(each.value) > kFurthest; }))
     return operations;
@@ -101,8 +101,9 @@ Operation ReadShape(BitReader& bits, OperationTable table) {
 
 void RecipeCodec::Reshape(size_t front, size_t back, std::span<const Operation> middle, OperationTable table) {
   POSECAST_ASSERT(front + back <= tracks_.size());
-  const std::span replaced = std::span(tracks_).subspan(front, std::min(tracks_.size() - front - back, kFurthestMatch));
-  std::array<bool, kFurthestMatch> is_taken{};
+  const std::span replaced =
+      std::span(tracks_).subspan(front, std::min(tracks_.size() - front - back, kMaxChannelSearch));
+  std::array<bool, kMaxChannelSearch> is_taken{};
   std::vector<Track> tracks(tracks_.begin(), tracks_.begin() + static_cast<ptrdiff_t>(front));
   for (const Operation& operation : middle) {
     Track& track = tracks.emplace_back(Track{ShapeOf(operation, table), {}, true});
@@ -115,7 +116,7 @@ void RecipeCodec::Reshape(size_t front, size_t back, std::span<const Operation> 
 }
 
 void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits, OperationTable table) {
-  const std::span<const Operation> operations = InRange(recipe.operations, table);
+  const std::span<const Operation> operations = FitToQuantizedRange(recipe.operations, table);
   const size_t shorter = std::min(operations.size(), tracks_.size());
   size_t front = 0;
   size_t back = 0;

@@ -21,8 +21,8 @@ using TripleSet = uint64_t;
 
 // If a triple's three heads fit in this many bits together, as nearly all do, they are handled as one word. The same
 // goes for its three tails.
-constexpr int kShort = 32;
-static_assert(TripleChannels::kGroup * kShort <= 8 * BitWriter::kBorrowedBytes);
+constexpr int kMaxJoinedBits = 32;
+static_assert(TripleChannels::kGroup * kMaxJoinedBits <= 8 * BitWriter::kBorrowedBytes);
 
 // Returns the index of the lowest set bit. `set` must not be empty.
 HWY_INLINE int LowestBit(TripleSet set) { return static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero64(set)); }
@@ -33,7 +33,7 @@ using Row = std::array<T, TripleChannels::kGroup>;
 
 // For each triple of a group, either its three heads or its three tails, concatenated.
 struct Parts {
-  alignas(64) Row<uint32_t> bits;  // The joined bits, which are valid only if their length is at most kShort.
+  alignas(64) Row<uint32_t> bits;  // The joined bits, which are valid only if their length is at most kMaxJoinedBits.
   alignas(64) Row<int32_t> lengths;
 };
 
@@ -77,8 +77,8 @@ HWY_INLINE TripleSet Scatter(uint64_t bits, TripleSet positions) {
 }
 #endif
 
-// A string of bits in each lane, to which more can be appended. Once it is longer than kShort, only its length is
-// right.
+// A string of bits in each lane, to which more can be appended. Once it is longer than kMaxJoinedBits, only its length
+// is right.
 struct BitString {
   HWY_INLINE void Add(Words more, Ints more_length) {
     bits = bits | more << AsWords(length & Int(31));
@@ -110,7 +110,7 @@ HWY_INLINE void WriteParts(const Parts& parts, TripleSet sent, const Group& grou
   BitWriter::Cursor cursor = bits.Borrow();
   for (; sent != 0; sent &= sent - 1) {
     const int lane = LowestBit(sent);
-    if (HWY_LIKELY(parts.lengths[lane] <= kShort)) {
+    if (HWY_LIKELY(parts.lengths[lane] <= kMaxJoinedBits)) {
       cursor.Put(parts.bits[lane], parts.lengths[lane]);
       continue;
     }
@@ -188,8 +188,8 @@ HWY_INLINE TripleSet ReadWakes(TripleSet sleepers, BitReader& bits) {
 }
 
 // Reads the heads of the triples in `sent` into `group`. Each head ends in a 1, so finding the third set bit is enough
-// to find where the next triple starts. Heads longer than kShort are parsed one by one, and their counts of zeros are
-// stored in `misses`.
+// to find where the next triple starts. Heads longer than kMaxJoinedBits are parsed one by one, and their counts of
+// zeros are stored in `misses`.
 HWY_INLINE void ReadHeads(TripleSet sent, Group& group, BitReader& bits) {
   while (sent != 0) {
     uint64_t word = bits.Peek();
@@ -197,7 +197,7 @@ HWY_INLINE void ReadHeads(TripleSet sent, Group& group, BitReader& bits) {
     for (; sent != 0; sent &= sent - 1) {
       const uint64_t from_second = word & (word - 1);
       const uint64_t from_third = from_second & (from_second - 1);
-      if (from_third == 0 || LowestBit(from_third) >= start + kShort) break;
+      if (from_third == 0 || LowestBit(from_third) >= start + kMaxJoinedBits) break;
       group.heads.bits[LowestBit(sent)] = static_cast<uint32_t>(word >> start);
       start = LowestBit(from_third) + 1;
       word = from_third & (from_third - 1);
@@ -235,7 +235,7 @@ HWY_INLINE void ReadTails(TripleSet sent, Group& group, BitReader& bits) {
   size_t ahead = 0;
   for (; sent != 0; sent &= sent - 1) {
     const int lane = LowestBit(sent);
-    if (HWY_LIKELY(group.tails.lengths[lane] <= kShort)) {
+    if (HWY_LIKELY(group.tails.lengths[lane] <= kMaxJoinedBits)) {
       group.tails.bits[lane] = static_cast<uint32_t>(bits.Peek(ahead));
       ahead += group.tails.lengths[lane];
       continue;

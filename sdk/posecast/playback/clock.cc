@@ -8,16 +8,16 @@ namespace posecast {
 namespace {
 
 // Jitter is measured over the frames of this many seconds, and over at most this many frames.
-constexpr double kMemorySeconds = 3;
+constexpr double kJitterWindowSeconds = 3;
 constexpr size_t kMostArrivals = 1024;
 // The delay is long enough for this fraction of frames to arrive in time. Later frames cause a stall, which is better
 // than a delay that always allows for them.
 constexpr double kShareOnTime = 0.9;
 constexpr double kMarginSeconds = 0.01;  // A safety margin that is added to the delay.
 
-// To correct drift, the clock's rate changes by kSteering for each second of error. The rate is clamped between
+// To correct drift, the clock's rate changes by kDriftGain for each second of error. The rate is clamped between
 // kSlowest and kFastest, so that the correction is hard to see.
-constexpr double kSteering = 2.5;
+constexpr double kDriftGain = 2.5;
 constexpr double kSlowest = 0.5;
 constexpr double kFastest = 1.25;
 // A clock that is further behind than this jumps instead of catching up.
@@ -30,7 +30,8 @@ void PlaybackClock::MeasureJitter() {
   for (const auto& [time, age] : arrivals_) recent_.push_back({time, now_ - age});
   arrivals_.clear();
   newest_ = recent_.back().time;
-  while (recent_.size() > kMostArrivals || recent_.front().at < recent_.back().at - kMemorySeconds) recent_.pop_front();
+  while (recent_.size() > kMostArrivals || recent_.front().at < recent_.back().at - kJitterWindowSeconds)
+    recent_.pop_front();
 
   std::vector<double> lateness(recent_.size());
   std::ranges::transform(recent_, lateness.begin(), [](const Arrival& arrival) { return arrival.at - arrival.time; });
@@ -49,7 +50,7 @@ double PlaybackClock::Advance(double seconds, double spacing) {
 
   const double wanted = now_ - least_lateness_ - delay_;
   const double lag = wanted - (shown_ + seconds);
-  const double correction = lag * std::min(kSteering * seconds, 1.0);
+  const double correction = lag * std::min(kDriftGain * seconds, 1.0);
   const double furthest = newest_ + options_.max_extrapolation_seconds;
   const double next = lag > kMostLagSeconds
                           ? wanted

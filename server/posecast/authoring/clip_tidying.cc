@@ -13,7 +13,7 @@ namespace {
 
 // A clip whose keys start within this many seconds is not trimmed, so that its events keep the times that the artist
 // sees.
-constexpr double kLongestUnseenWait = 0.11;
+constexpr double kMaxUntrimmedStart = 0.11;
 
 // Returns the name that each of the rig's clips should have, by the rule that TidyClips describes.
 std::vector<std::string> ChooseClipNames(const Rig& rig, std::span<const ClipOrigin> origins) {
@@ -50,7 +50,7 @@ void TidyClips(const Rig& rig, std::span<const ClipOrigin> origins, v1::Rig& set
   for (size_t i = 0; i < rig.clips.size(); ++i) {
     const RigClip& clip = rig.clips[i];
     if (names[i] != clip.name) (*settings.mutable_clips())[names[i]].set_from(clip.name);
-    if (clip.loop_start > kLongestUnseenWait && PoseChanges(rig.skeleton(), clip))
+    if (clip.loop_start > kMaxUntrimmedStart && PoseChanges(rig.skeleton(), clip))
       (*settings.mutable_clips())[names[i]].set_start(clip.loop_start);
   }
 }

@@ -118,8 +118,8 @@ class Converter {
     std::string plain = name.empty() || absl::ascii_isdigit(name[0]) ? '_' + name : name;
     std::ranges::replace_if(plain, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); }, '_');
     // The Lua module relies on this rule to find a renamed parameter.
-    if (plain != name || identifiers_.contains(plain)) plain += '_';
-    plain = UniqueName(plain, "", 2, identifiers_);
+    if (plain != name || taken_names_.contains(plain)) plain += '_';
+    plain = UniqueName(plain, "", 2, taken_names_);
     if (plain != name) Warn(machine_.source, "parameter {} is {} here", Quoted(name), Quoted(plain));
     return plain;
   }
@@ -219,7 +219,7 @@ class Converter {
   // Returns a node that blends the three nearest points of a 2D space, weighted by inverse distance.
   OrderedJson NearestThreeNode(const DemiMachine::Space& space, const DemiMachine::State& leader) const {
     std::string prefix = "point_";
-    while (std::ranges::any_of(identifiers_, [&](const std::string& name) { return name.starts_with(prefix); }))
+    while (std::ranges::any_of(taken_names_, [&](const std::string& name) { return name.starts_with(prefix); }))
       prefix += '_';
     OrderedJson values;
     for (size_t i = 0; i < space.points.size(); ++i) {
@@ -358,7 +358,7 @@ class Converter {
   std::map<std::string, std::string> value_names_;    // Each number or bool parameter's name in the graph.
   std::map<std::string, std::string> trigger_names_;  // Each trigger's name in the graph.
   // The names that are taken: the expressions' reserved words, and the parameters declared so far.
-  std::set<std::string> identifiers_ = {"true", "false", "finished", "progress", "state_time"};
+  std::set<std::string> taken_names_ = {"true", "false", "finished", "progress", "state_time"};
   // Maps each state whose clip is a single frame to that clip, and each state whose clip the model lacks to an empty
   // name.
   std::map<std::string, std::string> still_states_;

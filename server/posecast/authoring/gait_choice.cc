@@ -22,7 +22,7 @@ constexpr double kSlowestRun = 7.4;
 
 // Counts the words of a name, without filler that only says "forwards" or "looping": 1 for "Walk_Fwd_Loop", and 2 for
 // "Walk_Injured". The fewer there are, the plainer the gait.
-size_t CountQualifiers(const std::string& name) {
+size_t CountSignificantWords(const std::string& name) {
   constexpr auto kPlain = std::to_array<std::string_view>(
       {"ahead", "forward", "front", "fwd", "in", "inplace", "ip", "loop", "motion", "place", "rm", "root"});
   return std::ranges::count_if(SplitIntoWords(name), [&](const std::string& word) {
@@ -36,7 +36,7 @@ class GaitChooser {
   GaitChooser(const Rig& rig, std::span<const ClipPlan> plans) : rig_(rig), plans_(plans), posture_(Posture::Of(rig)) {
     if (!posture_) return;
     // If nothing shows which side is the front, the rest pose faces +Z.
-    side_sign_ = posture_->ShowsItsFront(kUp) ? static_cast<float>(posture_->SideSign(kUp)) : 0;
+    side_sign_ = posture_->HasFacingEvidence(kUp) ? static_cast<float>(posture_->LeftRightNamingSign(kUp)) : 0;
     if (side_sign_ == 0) side_sign_ = posture_->AtRest().leftwards.x < 0 ? -1 : 1;
   }
 
@@ -93,8 +93,9 @@ class GaitChooser {
       if (ahead < kRoughlyAhead) continue;
       // The hips of a strafe may turn the way that it goes, but a forward gait goes along +Z as well.
       const bool is_off_axis = plan.direction != glm::vec3(0.0f) && plan.direction.z < kStraightAhead;
-      const std::tuple oddness(!PoseChanges(rig_.skeleton(), *plan.clip), ahead < kStraightAhead, CountQualifiers(name),
-                               is_off_axis, Crouches(plan), prefers_travel && !plan.has_root_motion, name.size());
+      const std::tuple oddness(!PoseChanges(rig_.skeleton(), *plan.clip), ahead < kStraightAhead,
+                               CountSignificantWords(name), is_off_axis, Crouches(plan),
+                               prefers_travel && !plan.has_root_motion, name.size());
       if (best != nullptr && oddness >= least_oddness) continue;
       best = &plan;
       least_oddness = oddness;
@@ -154,7 +155,8 @@ class GaitChooser {
   const Rig& rig_;
   std::span<const ClipPlan> plans_;
   std::optional<Posture> posture_;
-  float side_sign_ = 1;  // 1 if joints named "left" are on the character's own left, else -1. See Posture::SideSign.
+  float side_sign_ =
+      1;  // 1 if joints named "left" are on the character's own left, else -1. See Posture::LeftRightNamingSign.
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ std::string PositionAndRotationJson(const glm::dvec3& p, const glm::dquat& q, in
 
 }  // namespace
 
-Diagnostics ShowingProgress(Diagnostics::Advice advice, std::function<void(const std::string&)> say) {
+Diagnostics MakeProgressDiagnostics(Diagnostics::Advice advice, std::function<void(const std::string&)> say) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds kPeriod(1);
   if (!say) say = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };

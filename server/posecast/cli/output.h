@@ -15,8 +15,8 @@ namespace posecast::cli {
 
 // Creates a Diagnostics that reports progress once a second during slow work, such as an import. Each line of progress
 // goes to `say` if that is given, and otherwise to standard error.
-Diagnostics ShowingProgress(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut,
-                            std::function<void(const std::string&)> say = {});
+Diagnostics MakeProgressDiagnostics(Diagnostics::Advice advice = Diagnostics::Advice::kLeftOut,
+                                    std::function<void(const std::string&)> say = {});
 
 // Prints the errors and warnings. Returns an exit status: 1 if there were errors, and otherwise 0.
 int PrintDiagnostics(const Diagnostics& diagnostics, std::FILE* to = stderr);

@@ -51,7 +51,7 @@ absl::StatusOr<std::vector<std::string>> EditionStore::Add(const std::string& na
   // A log that is being replayed may be on an earlier edition, so those get the graph too.
   Diagnostics ignored;
   for (auto& [number, edition] : earlier_) edition.AddGraph(name, json, ignored);
-  archive_->NoteText(name, json);
+  archive_->RecordAddedGraph(name, json);
   added_.Add(name, json);
   return diagnostics.lines();
 }
@@ -71,7 +71,7 @@ std::optional<graph::Catalog::Changes> EditionStore::Reload(Diagnostics& diagnos
     diagnostics.Error(Source(path_.string()), std::string(status.message()));
     return std::nullopt;
   }
-  for (const auto& [name, json] : archive_->TextsFrom(0)) {
+  for (const auto& [name, json] : archive_->AddedGraphsFrom(0)) {
     if (Diagnostics own; !edition.AddGraph(name, json, own)) {
       diagnostics.Warning(Source(path_.string()), fmt::format("the added graph {} is not compiled again: {}",
                                                               Quoted(name), own.lines().front()));
@@ -145,7 +145,8 @@ std::shared_ptr<const graph::Catalog> EditionStore::FindEdition(uint64_t edition
   // The edition keeps its stored number, since a later release may hash the same pack to one that no file names.
   packed->catalog->Publish(archive_, edition);
   Diagnostics ignored;
-  for (const auto& [name, json] : added_.WithRefused(archive_->TextsFrom(0))) packed->AddGraph(name, json, ignored);
+  for (const auto& [name, json] : added_.WithRefused(archive_->AddedGraphsFrom(0)))
+    packed->AddGraph(name, json, ignored);
   return earlier_.emplace(edition, *std::move(packed)).first->second.catalog;
 }
 

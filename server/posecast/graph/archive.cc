@@ -79,12 +79,12 @@ std::shared_ptr<const Catalog> Archive::RecallEdition(uint64_t edition) const {
   return recall ? recall(edition) : nullptr;
 }
 
-void Archive::NoteText(const std::string& name, const std::string& json) {
+void Archive::RecordAddedGraph(const std::string& name, const std::string& json) {
   const std::lock_guard lock(mutex_);
   texts_.emplace_back(name, json);
 }
 
-std::vector<std::pair<std::string, std::string>> Archive::TextsFrom(size_t first) const {
+std::vector<std::pair<std::string, std::string>> Archive::AddedGraphsFrom(size_t first) const {
   const std::lock_guard lock(mutex_);
   POSECAST_ASSERT(first <= texts_.size());
   return {texts_.begin() + static_cast<ptrdiff_t>(first), texts_.end()};

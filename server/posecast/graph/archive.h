@@ -54,9 +54,9 @@ class Archive : public std::enable_shared_from_this<Archive> {
   std::shared_ptr<const Catalog> RecallEdition(uint64_t edition) const;
 
   // Records the name and JSON of a graph that a client added, and which therefore has no file.
-  void NoteText(const std::string& name, const std::string& json);
-  // Returns the names and JSON that NoteText recorded, oldest first, starting at index `first`.
-  std::vector<std::pair<std::string, std::string>> TextsFrom(size_t first) const;
+  void RecordAddedGraph(const std::string& name, const std::string& json);
+  // Returns the names and JSON that RecordAddedGraph recorded, oldest first, starting at index `first`.
+  std::vector<std::pair<std::string, std::string>> AddedGraphsFrom(size_t first) const;
 
  private:
   mutable std::mutex mutex_;

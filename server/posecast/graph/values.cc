@@ -56,7 +56,7 @@ std::optional<Target> TargetFromJson(const JsonValue& json) {
 }
 
 // Returns the error for a value that does not suit a parameter of `type`. `what` describes the value expected.
-absl::Status Needs(ParameterType type, std::string_view what) {
+absl::Status WrongValueError(ParameterType type, std::string_view what) {
   return absl::InvalidArgumentError(fmt::format("is {}, and needs {}", TypeWithArticle(type), what));
 }
 
@@ -90,26 +90,26 @@ absl::StatusOr<Value> ValueFromJson(ParameterType type, const JsonValue& json) {
       if (const std::string word = absl::AsciiStrToLower(json.string_value()); word == "true" || word == "false") {
         return word == "true";
       }
-      return Needs(type, "true or false");
+      return WrongValueError(type, "true or false");
     case ParameterType::kInt:
       if (number && *number == std::trunc(*number) && std::abs(*number) <= std::numeric_limits<int32_t>::max()) {
         return static_cast<int32_t>(*number);
       }
-      return Needs(type, "a whole number of at most 31 bits");
+      return WrongValueError(type, "a whole number of at most 31 bits");
     case ParameterType::kFloat:
       if (number) return *number;
-      return Needs(type, "a number");
+      return WrongValueError(type, "a number");
     case ParameterType::kId:
       if (json.has_string_value()) return json.string_value();
-      return Needs(type, "a name in double quotes");
+      return WrongValueError(type, "a name in double quotes");
     case ParameterType::kVector:
       if (const auto vector = VectorFromJson(json)) return *vector;
-      return Needs(type, "[x, y, z]");
+      return WrongValueError(type, "[x, y, z]");
     case ParameterType::kTarget:
       if (const auto target = TargetFromJson(json)) return *target;
       break;
   }
-  return Needs(type, R"([x, y, z], null, or an object with a "position" and a "space" or "joint")");
+  return WrongValueError(type, R"([x, y, z], null, or an object with a "position" and a "space" or "joint")");
 }
 
 absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton) {
@@ -122,7 +122,7 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
   if (const auto* number = std::get_if<double>(&value))
     return absl::InvalidArgumentError(fmt::format("cannot be {}", *number));
   if (const auto* id = std::get_if<std::string>(&value)) {
-    if (id->size() > kMaxIdBytes) return Needs(type, fmt::format("a name of at most {} bytes", kMaxIdBytes));
+    if (id->size() > kMaxIdBytes) return WrongValueError(type, fmt::format("a name of at most {} bytes", kMaxIdBytes));
     return Cells{IdCell(Hash(*id))};
   }
   const auto* vector = std::get_if<glm::dvec3>(&value);

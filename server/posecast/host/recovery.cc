@@ -140,12 +140,12 @@ absl::Status RepairAndResume(ReplayedWorld replayed, const absl::Status& rejecti
                   cause.ok() ? "a journal is missing or cut short" : std::string(cause.message()));
   }
 
-  const bool is_new_to_clients = !is_whole || is_short || replayed.difference;
-  if (is_new_to_clients) {
+  const bool prevents_resuming = !is_whole || is_short || replayed.difference;
+  if (prevents_resuming) {
     spdlog::warn("world {} {}, so its clients get it as a new one", name,
                  replayed.difference ? DescribeDifference(replayed.difference->cause) : "may have lost its last ticks");
   }
-  replayed.world->persistence().ResumeJournal(position, is_new_to_clients);
+  replayed.world->persistence().ResumeJournal(position, prevents_resuming);
   return absl::OkStatus();
 }
 

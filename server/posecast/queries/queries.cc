@@ -28,11 +28,11 @@ absl::Status Answer(QueryContext context, const v1::GetBlackboardRequest& reques
 
 absl::Status Answer(QueryContext context, const v1::FindHitsRequest& request, v1::FindHitsResponse& response) {
   POSECAST_TRY(context.budget.Begin(request.queries_size()));
-  const auto may_go_on = [&](size_t hits) { return context.budget.Allows(hits); };
+  const auto should_continue = [&](size_t hits) { return context.budget.Allows(hits); };
   for (const v1::HitQuery& message : request.queries()) {
     const absl::StatusOr<HitQuery> query = wire::Read(message);
     const absl::StatusOr<std::vector<Hit>> hits =
-        query.ok() ? context.world.internals().hits().FindHits(*query, may_go_on) : query.status();
+        query.ok() ? context.world.internals().hits().FindHits(*query, should_continue) : query.status();
     POSECAST_TRY(context.budget.Spend(hits.ok() ? hits->size() : 0));
     v1::FindHitsResponse::Answer& answer = *response.add_answers();
     hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());

@@ -83,7 +83,7 @@ SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, 
   }
   AddCarriedJoints(model, now.placement);
   for (int body = 1; body < std::ssize(limbs_); ++body) AddConstraint(body);
-  for (int body = 0; body < std::ssize(limbs_); ++body) island_.Add(limbs_[body].body, EarlierToCollideWith(body));
+  for (int body = 0; body < std::ssize(limbs_); ++body) island_.Add(limbs_[body].body, CollisionMaskOf(body));
   Wake();
 }
 
@@ -137,7 +137,7 @@ void SimulatedRagdoll::AddConstraint(int body) {
 
 // A body does not collide with its parent. Nor does it with a body that it starts inside, since the two would keep
 // pushing each other apart.
-Island::Bodies SimulatedRagdoll::EarlierToCollideWith(int body) const {
+Island::Bodies SimulatedRagdoll::CollisionMaskOf(int body) const {
   Island::Bodies others;
   const Limb& own = limbs_[body];
   for (int earlier = 0; earlier < body; ++earlier) {

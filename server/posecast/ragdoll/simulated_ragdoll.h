@@ -64,7 +64,7 @@ class SimulatedRagdoll {
   // Joins the limb at index `body` to its parent, with the rig's limits.
   void AddConstraint(int body);
   // Returns which of the bodies with a lower index than `body` should collide with it.
-  Island::Bodies EarlierToCollideWith(int body) const;
+  Island::Bodies CollisionMaskOf(int body) const;
   // Computes the corners of an axis-aligned bounding box around all that the ragdoll can touch within `seconds`.
   void BoundMotion(double seconds, btVector3& least, btVector3& most) const;
   void Wake();

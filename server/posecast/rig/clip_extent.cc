@@ -68,7 +68,7 @@ ClipExtent::Cone MeasureCone(const Skeleton& skeleton, const Clip& clip, int joi
 }
 
 // Returns whether a rotation in cone `a` and one in cone `b` may be at least `angle` apart.
-bool ReachApart(const ClipExtent::Cone& a, const ClipExtent::Cone& b, double angle) {
+bool MayDifferBy(const ClipExtent::Cone& a, const ClipExtent::Cone& b, double angle) {
   const double gap = angle - a.radius - b.radius;
   // This polynomial is never less than the gap's cosine.
   const double cosine = 1 - gap * gap / 2 * (1 - gap * gap / 12);
@@ -85,7 +85,7 @@ ClipExtent ClipExtent::Of(const Skeleton& skeleton, const Clip& clip) {
   ListChanges(skeleton, clip, extent);
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const Cone& cone = extent.cones.emplace_back(MeasureCone(skeleton, clip, joint));
-    if (ReachApart(cone, RestCone(skeleton, joint), kOpposedAngle / 2))
+    if (MayDifferBy(cone, RestCone(skeleton, joint), kOpposedAngle / 2))
       extent.wide_joints.push_back(static_cast<uint16_t>(joint));
   }
   return extent;
@@ -116,9 +116,9 @@ bool MarkOpposedJoints(const Skeleton& skeleton, std::span<const ClipExtent* con
     for (const uint16_t joint : clip->wide_joints) {
       const ClipExtent::Cone& cone = clip->cones[joint];
       const auto opposes = [&](const ClipExtent* other) {
-        return ReachApart(cone, other->cones[joint], kOpposedAngle);
+        return MayDifferBy(cone, other->cones[joint], kOpposedAngle);
       };
-      if (ReachApart(cone, RestCone(skeleton, joint), kOpposedAngle) || std::ranges::any_of(clips, opposes))
+      if (MayDifferBy(cone, RestCone(skeleton, joint), kOpposedAngle) || std::ranges::any_of(clips, opposes))
         is_opposed[joint] = has_any = true;
     }
   }

@@ -18,7 +18,7 @@ uint64_t ClipStore::Add(const std::shared_ptr<const Clip>& clip, const Skeleton&
   auto bytes = std::make_shared<const std::string>(wire::SerializeClip(*clip, skeleton));
   added = {clip, Hash(*bytes)};
   bytes_.try_emplace(added.id, std::move(bytes));
-  if (added_.size() >= next_tidy_ || bytes_.size() >= next_tidy_) RemoveUnused();
+  if (added_.size() >= next_cleanup_size_ || bytes_.size() >= next_cleanup_size_) RemoveUnused();
   return added.id;
 }
 
@@ -27,7 +27,7 @@ void ClipStore::RemoveUnused() {
   std::set<uint64_t> ids;
   for (const auto& [address, added] : added_) ids.insert(added.id);
   std::erase_if(bytes_, [&](const auto& entry) { return !ids.contains(entry.first); });
-  next_tidy_ = added_.size() + added_.size() / 4 + 1;
+  next_cleanup_size_ = added_.size() + added_.size() / 4 + 1;
 }
 
 absl::StatusOr<std::string> ClipStore::Find(uint64_t id) const {

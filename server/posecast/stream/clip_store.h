@@ -40,7 +40,7 @@ class ClipStore {
   mutable std::mutex mutex_;
   std::map<const Clip*, Added> added_;
   std::map<uint64_t, std::shared_ptr<const std::string>> bytes_;  // The serialized clips, by id.
-  size_t next_tidy_ = 0;  // The size of either map at which RemoveUnused next runs.
+  size_t next_cleanup_size_ = 0;  // The size of either map at which RemoveUnused next runs.
 };
 
 }  // namespace posecast

@@ -131,7 +131,7 @@ std::vector<SubscriberStatus> Publisher::Describe() const {
 }
 
 bool Publisher::StartAfreshIfRestored() {
-  if (context_.world.is_mid_tick() || !context_.history.HasLost(context_.world)) return false;
+  if (context_.world.is_mid_tick() || !context_.history.HasDiverged(context_.world)) return false;
   RemoveAll(absl::UnavailableError("the world was restored to another time"));
   context_.world_id = NewWorldId();
   context_.history = EventHistory(context_.world);
@@ -179,7 +179,7 @@ void Publisher::SendDeferred(double most_seconds) {
 }
 
 void Publisher::RemoveRefused() {
-  for (const auto& [sink, why] : std::exchange(refused_, {})) Remove(*sink, why);
+  for (const auto& [sink, why] : std::exchange(streams_to_close_, {})) Remove(*sink, why);
 }
 
 void Publisher::ExpectSubscribers() {
@@ -191,13 +191,15 @@ void Publisher::SendFrames(std::span<Subscriber* const> subscribers) {
   POSECAST_ASSERT(context_.history.IsCurrent(context_.world));
   context_.history.LeaseAssets(context_.world);
   for (Subscriber* subscriber : subscribers) {
-    if (absl::Status planned = subscriber->Plan(); !planned.ok()) refused_[&subscriber->sink()] = std::move(planned);
+    if (absl::Status planned = subscriber->Plan(); !planned.ok())
+      streams_to_close_[&subscriber->sink()] = std::move(planned);
   }
   context_.chains.EncodeWanted();
   context_.plain.EncodeWanted();
   for (Subscriber* subscriber : subscribers) {
-    if (refused_.contains(&subscriber->sink())) continue;
-    if (absl::Status sent = subscriber->Send(clock_()); !sent.ok()) refused_[&subscriber->sink()] = std::move(sent);
+    if (streams_to_close_.contains(&subscriber->sink())) continue;
+    if (absl::Status sent = subscriber->Send(clock_()); !sent.ok())
+      streams_to_close_[&subscriber->sink()] = std::move(sent);
   }
 }
 

@@ -94,7 +94,7 @@ class Publisher {
   void ForgetUnusedTerms() { context_.dictionary.ForgetAllBut(context_.chains.TermsInUse()); }
   // Sends a frame to each subscriber in `ready` that is within its time budget, and defers the others.
   void Serve(std::vector<Subscriber*> ready);
-  // Closes the streams in `refused_`.
+  // Closes the streams in `streams_to_close_`.
   void RemoveRefused();
   // Returns the sinks of the subscribers called `name`.
   const std::set<const FrameSink*>& SinksOf(const std::string& name) const;
@@ -108,7 +108,7 @@ class Publisher {
   WorkShares shares_{clock_, context_.world.tick_rate()};  // Each viewer's time budget for building frames.
   bool has_deferred_ = false;
   // Streams that must end, and why. They are removed once the current batch of frames have been sent.
-  std::map<const FrameSink*, absl::Status> refused_;
+  std::map<const FrameSink*, absl::Status> streams_to_close_;
   std::map<const FrameSink*, Subscriber> subscribers_;
   std::map<std::string, std::set<const FrameSink*>> sinks_by_name_;
 };

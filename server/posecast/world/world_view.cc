@@ -24,7 +24,7 @@ void WorldView::Pose(std::span<const CharacterId> ids, World::PoseVisitor visit)
 std::span<const WorldEvent> WorldView::events() const { return parts_.events.delivered(); }
 
 void WorldView::VisitFollowers(absl::FunctionRef<void(CharacterId follower, CharacterId parent)> visit) const {
-  for (const CharacterId id : parts_.characters.needs_post_tick()) {
+  for (const CharacterId id : parts_.characters.needs_extra_work()) {
     const std::optional<size_t> index = FindIndex(id);
     if (index && parts_.characters[*index].follow) visit(id, parts_.characters[*index].parent());
   }

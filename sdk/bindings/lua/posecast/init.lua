@@ -176,13 +176,15 @@ end
 -- clock. Waits up to `seconds` for a tick. Returns the last tick's number, or nil if there was none.
 function World:poll(seconds)
   local reports, events, has_leavers = {}, {}, next(self.leaving) ~= nil
-  local report = need(native.next_report(self.handle, has_leavers, seconds))
+  local report, failure = native.next_report(self.handle, has_leavers, seconds)
   while report ~= nil and report.tick ~= nil do
     table.insert(reports, report)
-    report = native.next_report(self.handle, has_leavers, 0)
+    report, failure = native.next_report(self.handle, has_leavers, 0)
   end
   for _, each in ipairs(reports) do gather(self, each, events) end
   notify(self, events)
+  -- A failure is raised only now, so that the events which came before it are not lost.
+  need(report, failure)
   return (reports[#reports] or {}).tick
 end
 

@@ -30,12 +30,12 @@ void Connection::WaitToReconnect(std::chrono::duration<double> timeout) const {
   channel_->WaitForConnected(std::chrono::system_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(timeout));
 }
 
-absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
-                                 absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const {
+absl::Status Connection::CallWithRetries(const std::string& world, bool may_retry,
+                                         absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const {
   using Seconds = std::chrono::duration<double>;
   POSECAST_TRY(open_status_);
   WaitToReconnect(Seconds(0.05));
-  Seconds left = may_repeat && has_connected_ ? retry_time_ : Seconds(0);
+  Seconds left = may_retry && has_connected_ ? retry_time_ : Seconds(0);
   for (Seconds pause(0);; pause = std::min({2 * pause + Seconds(0.05), Seconds(0.5), left})) {
     POSECAST_ASSIGN(const Headers headers, HeadersFor(world));
     grpc::ClientContext context;
@@ -45,7 +45,7 @@ absl::Status Connection::Attempt(const std::string& world, bool may_repeat,
     absl::Status status = FromGrpc(call(context), address_);
     const bool is_answered = !absl::IsUnavailable(status);
     if (is_answered || !(left > Seconds(0))) {
-      if (is_answered || may_repeat) has_connected_ = is_answered;
+      if (is_answered || may_retry) has_connected_ = is_answered;
       return status;
     }
     const auto next = std::chrono::steady_clock::now() + pause;

@@ -45,7 +45,7 @@ class Connection {
   absl::Status Call(Method<Request, Response> method, Request& request, Response& response,
                     const std::string& route = "") const {
     // Every other call has an id, or is idempotent.
-    constexpr bool kMayRepeat =
+    constexpr bool kMayRetry =
         !std::is_same_v<Request, v1::CreateWorldRequest> && !std::is_same_v<Request, v1::DeleteWorldRequest>;
     if constexpr (requires { request.call(); }) {
       request.mutable_call()->set_caller(caller_);
@@ -53,17 +53,18 @@ class Connection {
     }
     const std::string* world = &route;
     if constexpr (requires { request.world(); }) world = request.world().empty() ? &route : &request.world();
-    return Attempt(*world, kMayRepeat,
-                   [&](grpc::ClientContext& context) { return (*stub_.*method)(&context, request, &response); });
+    return CallWithRetries(*world, kMayRetry, [&](grpc::ClientContext& context) {
+      return (*stub_.*method)(&context, request, &response);
+    });
   }
 
  private:
   absl::StatusOr<Headers> HeadersFor(const std::string& world) const;
   // If the channel has failed, waits up to `timeout` for it to reconnect.
   void WaitToReconnect(std::chrono::duration<double> timeout) const;
-  // Runs `call`. If `may_repeat` is true, retries it while the server is unavailable, for up to `retry_time_`.
-  absl::Status Attempt(const std::string& world, bool may_repeat,
-                       absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
+  // Runs `call`. If `may_retry` is true, retries it while the server is unavailable, for up to `retry_time_`.
+  absl::Status CallWithRetries(const std::string& world, bool may_retry,
+                               absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) const;
 
   std::string address_;
   std::chrono::duration<double> retry_time_;

@@ -44,7 +44,7 @@ glm::dvec2 YawAndPitch(const glm::dvec3& direction) {
 
 // Clamps the yaw `wanted` to plus or minus `widest`, in radians. The yaw changes sign as a target passes behind the
 // character. So within 30 degrees of straight behind, the result eases to 0 instead of jumping between the limits.
-double YawTowards(double wanted, double widest) {
+double ClampYaw(double wanted, double widest) {
   const double behind = std::numbers::pi - std::abs(wanted);
   const double share = std::min(behind / (std::numbers::pi / 6), 1.0);
   return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
@@ -75,7 +75,7 @@ void LookAt(const PoseEditor& pose, const Operation& operation) {
   for (const Operation& link : chain) {
     // The joints above have moved the eye, so the way to the target is found again.
     glm::dvec2 wanted = YawAndPitch(target - pose.Position(eye)) - start;
-    wanted.x = YawTowards(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
+    wanted.x = ClampYaw(std::remainder(wanted.x, 2 * std::numbers::pi), widest.x);
     const glm::dvec2 turn = (glm::clamp(wanted, -widest, widest) * weight - turned) * double{link.value};
     const glm::dvec3 side = glm::angleAxis(start.x + turned.x, kUp) * kRight;
     pose.TurnInModel(link.index, glm::angleAxis(turn.x, kUp) * glm::angleAxis(-turn.y, side));

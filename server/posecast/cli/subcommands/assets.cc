@@ -58,7 +58,7 @@ int Cook(const AssetSettings& settings) {
     PrintFailure(absl::InvalidArgumentError("the name of a pack must end in .pack"));
     return kWrongCommandLine;
   }
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.input, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0) return 1;
   const absl::StatusOr<std::string> pack = folder->Cook();
@@ -79,7 +79,7 @@ void AddAssetCommands(CLI::App& app, int& status) {
   init.add_option("clips", in->clip_files, "More files of clips for the same skeleton");
   init.add_option("--out", in->out, "The folder for them")->required();
   init.callback([in, &status] {
-    Diagnostics diagnostics = ShowingProgress();
+    Diagnostics diagnostics = MakeProgressDiagnostics();
     const std::vector<std::filesystem::path> clip_files(in->clip_files.begin(), in->clip_files.end());
     status = WriteAndCheckDrafts(authoring::GenerateStarter(in->input, clip_files, in->out, diagnostics), in->out,
                                  diagnostics);
@@ -90,7 +90,7 @@ void AddAssetCommands(CLI::App& app, int& status) {
   convert.add_option("--out", in->out, "The folder for them")->required();
   convert.add_option("--model", in->model, "The one that has their clips");
   convert.callback([in, &status] {
-    Diagnostics diagnostics = ShowingProgress();
+    Diagnostics diagnostics = MakeProgressDiagnostics();
     status =
         WriteAndCheckDrafts(authoring::ConvertDemi(in->input, in->model, in->out, diagnostics), in->out, diagnostics);
   });

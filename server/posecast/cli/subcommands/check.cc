@@ -26,7 +26,7 @@ void CheckFile(const std::filesystem::path& path, Loader& loader, Diagnostics& d
 }  // namespace
 
 int Check(const std::vector<std::string>& paths) {
-  Diagnostics diagnostics = ShowingProgress(Diagnostics::Advice::kGiven);
+  Diagnostics diagnostics = MakeProgressDiagnostics(Diagnostics::Advice::kGiven);
   Loader loader;
   for (const std::string& path : paths) {
     std::error_code error;

@@ -6,7 +6,7 @@
 namespace posecast::cli {
 
 int Demo(const std::string& model, const demo::Options& options) {
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::optional<demo::CharacterAssets> assets =
       model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !assets) return 1;

@@ -148,7 +148,7 @@ void PrintReadable(const Rig& rig) {
 }  // namespace
 
 int Inspect(const std::string& rig, bool as_json) {
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   if (const std::shared_ptr<const Rig> loaded = Loader().LoadRig(rig, diagnostics)) {
     as_json ? PrintJson(*loaded) : PrintReadable(*loaded);
   }

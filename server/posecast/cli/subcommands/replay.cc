@@ -100,7 +100,7 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
 }  // namespace
 
 int RunReplay(const ReplayOptions& options) {
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(options.folder, diagnostics);
   return PrintDiagnostics(diagnostics) != 0 ? 1 : PrintFailure(RunLog(folder, options));
 }

@@ -24,7 +24,7 @@ void PrintSample(const Skeleton& skeleton, const RigClip& clip, double time) {
 }  // namespace
 
 int Sample(const std::string& rig, const std::string& clip, const std::vector<double>& times) {
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::shared_ptr<const Rig> loaded = Loader(Loader::RootMotion::kKeptInPose).LoadRig(rig, diagnostics);
   if (loaded == nullptr) return PrintDiagnostics(diagnostics);
   const RigClip* found = loaded->FindClip(clip);

@@ -100,7 +100,7 @@ int Serve(const ServeSettings& settings) {
   // process of a container would ignore it.
   std::signal(SIGTERM, [](int) { std::_Exit(0); });
   Diagnostics diagnostics =
-      ShowingProgress(Diagnostics::Advice::kLeftOut, [](const std::string& line) { spdlog::info("{}", line); });
+      MakeProgressDiagnostics(Diagnostics::Advice::kLeftOut, [](const std::string& line) { spdlog::info("{}", line); });
   const std::shared_ptr<GraphFolder> folder = GraphFolder::Load(settings.folder, diagnostics);
   if (!is_json) PrintDiagnostics(diagnostics);
   for (const std::string& line : diagnostics.lines()) {

@@ -71,7 +71,7 @@ int RunScript(const Script& script, Simulation& simulation, bool explains) {
 }  // namespace
 
 int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains) {
-  Diagnostics diagnostics = ShowingProgress();
+  Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::optional<Script> loaded = LoadScript(graph, script, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !loaded) return 1;
   const absl::StatusOr<std::unique_ptr<Simulation>> simulation =

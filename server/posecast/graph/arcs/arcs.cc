@@ -152,7 +152,7 @@ size_t StartOfPose(std::span<const Operation> operations, size_t end) {
 
 }  // namespace
 
-bool Arc::IsSound(const Skeleton& skeleton) const {
+bool Arc::IsValid(const Skeleton& skeleton) const {
   const auto is_unit = [](const glm::quat& rotation) { return std::abs(glm::length(rotation) - 1) < 1e-3f; };
   const auto is_weight = [](float weight) { return weight >= 0 && weight <= 1; };
   return joint < skeleton.size() && count >= 2 && count <= 3 && is_corrected <= 1 && is_unit(result) &&

@@ -46,7 +46,7 @@ struct Arc {
   glm::quat result;                    // The joint's rotation after the mix.
 
   // Returns whether every field is in range. This validates an arc that was loaded from a snapshot.
-  bool IsSound(const Skeleton& skeleton) const;
+  bool IsValid(const Skeleton& skeleton) const;
 };
 
 // Stores a character's arcs between ticks. A character has arcs for only a few ticks at a time, so their memory comes

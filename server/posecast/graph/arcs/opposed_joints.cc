@@ -94,7 +94,7 @@ class ConeStack {
 
   // Bounds the mix of `under` and `over` on `joint`, allowing for the mask of `mix`. Returns one of the two if it has
   // all the weight, and otherwise calls Between.
-  Cone Masked(const Cone& under, const Cone& over, const Operation& mix, int joint) {
+  Cone BoundMaskedMix(const Cone& under, const Cone& over, const Operation& mix, int joint) {
     const Mask* mask = recipe_.mask(mix);
     const float weight = mask != nullptr ? (*mask)[joint] : 1;
     const Operation& before = (&mix)[-1];
@@ -106,11 +106,12 @@ class ConeStack {
   // Applies a kMix, kMixThree or kAdd to one joint, and leaves the result in the lowest of the input poses.
   void Mix(const Operation& mix, int joint) {
     if (mix.kind == Operation::Kind::kMix) {
-      At(1, joint) = Masked(At(1, joint), At(0, joint), mix, joint);
+      At(1, joint) = BoundMaskedMix(At(1, joint), At(0, joint), mix, joint);
     } else if (mix.kind == Operation::Kind::kMixThree) {
       At(2, joint) = Between(Between(At(2, joint), At(1, joint), joint), At(0, joint), joint);
     } else {
-      At(2, joint) = Product(At(2, joint), Masked(kNoTurn, Product(Inverse(At(0, joint)), At(1, joint)), mix, joint));
+      At(2, joint) =
+          Product(At(2, joint), BoundMaskedMix(kNoTurn, Product(Inverse(At(0, joint)), At(1, joint)), mix, joint));
     }
   }
 

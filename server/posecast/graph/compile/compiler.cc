@@ -29,7 +29,7 @@ std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& gra
   program->delivery = DeliveryOf(*graph.message);
 
   Compilation compilation{*program, finder, diagnostics};
-  ValueLifetime lifetime;
+  ExpressionState lifetime;
   Scope scope(compilation, graph, nullptr, "", lifetime);
   program->root = NodeCompiler::CompileGraph(scope, lifetime, variation, nullptr);
   if (diagnostics.error_count() > errors_before) return nullptr;

@@ -14,7 +14,7 @@
 
 namespace posecast::graph {
 
-NodePointer NodeCompiler::CompileGraph(Scope& scope, ValueLifetime& lifetime, const std::string& variation,
+NodePointer NodeCompiler::CompileGraph(Scope& scope, ExpressionState& lifetime, const std::string& variation,
                                        const NodeCompiler* holder) {
   const GraphSource& graph = scope.graph();
   FileContext file{
@@ -111,7 +111,7 @@ NodePointer NodeCompiler::CompileHere(const v1::Node& message) const {
   for (int i = 0; i < message.tags_size(); ++i)
     tags[i] = AddGraphEvent(message.tags(i), EventType::Cause::kTag, "", source_["tags"][i]);
 
-  ValueLifetime lifetime;
+  ExpressionState lifetime;
   std::vector<Latch> latches;
   Scope scope(*scope_, scope_->prefix());
   scope.AddValues({message.values(), source_["values"], path_ + ".values", lifetime, &latches, origin_});
@@ -187,7 +187,7 @@ Condition NodeCompiler::When(const std::string& text, std::vector<Latch>& latche
   return condition;
 }
 
-double NodeCompiler::NotNegative(std::string_view key, double value) const {
+double NodeCompiler::CheckedSeconds(std::string_view key, double value) const {
   if (value >= 0 && value <= kMaxSeconds) return value;
   Error(source_[key], fmt::format("'{}' must be from 0 to {:.0f}, not {}", key, kMaxSeconds, value));
   return 0;

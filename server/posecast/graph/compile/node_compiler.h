@@ -35,7 +35,7 @@ class NodeCompiler {
  public:
   // Compiles a graph file's root node. `lifetime` tracks the state of the file's `values`. For a child graph, `holder`
   // is the compiler of the node that refers to it; for the main graph it is null.
-  static NodePointer CompileGraph(Scope& scope, ValueLifetime& lifetime, const std::string& variation,
+  static NodePointer CompileGraph(Scope& scope, ExpressionState& lifetime, const std::string& variation,
                                   const NodeCompiler* holder);
 
   // Returns the compiler for the member `key` of this part.
@@ -71,7 +71,7 @@ class NodeCompiler {
   Condition When(const std::string& text, std::vector<Latch>& latches) const;
   // Validates `value`, the number under `key`. Returns it if it is from 0 to kMaxSeconds, and otherwise reports an
   // error and returns 0.
-  double NotNegative(std::string_view key, double value) const;
+  double CheckedSeconds(std::string_view key, double value) const;
 
   // Adds a field to the state of every character that runs the program. `is_valid` is as in StateLayout::Add. Snapshots
   // store `name`, so it must never change.
@@ -124,12 +124,12 @@ class NodeCompiler {
   const Rig& rig() const { return *scope_->graph().rig; }
   FileContext& file() const { return *file_; }
   // Returns the list of the cached values and stateful calls of the node or file that is being compiled.
-  ValueLifetime& lifetime() const { return *lifetime_; }
+  ExpressionState& lifetime() const { return *lifetime_; }
   // Returns the instantiation of the group whose definition contains this part, or null outside any group.
   const GroupUse* group() const { return group_; }
 
  private:
-  NodeCompiler(Scope& scope, FileContext& file, ValueLifetime& lifetime)
+  NodeCompiler(Scope& scope, FileContext& file, ExpressionState& lifetime)
       : scope_(&scope),
         file_(&file),
         source_(scope.graph().source),
@@ -157,7 +157,7 @@ class NodeCompiler {
   uint32_t origin_ = 0;
   uint32_t reads_at_ = 0;  // Expressions here are read after all origins below this one have advanced.
   SyncGroup* sync_ = nullptr;
-  ValueLifetime* lifetime_;
+  ExpressionState* lifetime_;
   std::vector<Latch>* latches_ = nullptr;  // Collects the latch() calls of the node that is being compiled.
 };
 

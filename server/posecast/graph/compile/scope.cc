@@ -30,7 +30,7 @@ absl::StatusOr<Cells> DefaultCells(ParameterType type, const v1::Parameter& para
 }  // namespace
 
 Scope::Scope(Compilation& compilation, const GraphSource& graph, Scope* parent, std::string prefix,
-             ValueLifetime& lifetime)
+             ExpressionState& lifetime)
     : compilation_(compilation), graph_(graph), parent_(parent), prefix_(std::move(prefix)) {
   std::vector<std::shared_ptr<const Rig>>& rigs = compilation.program.rigs;
   if (std::ranges::find(rigs, graph.rig) == rigs.end()) rigs.push_back(graph.rig);
@@ -80,7 +80,7 @@ void Scope::AddValues(const Values& values) {
 }
 
 void Scope::AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where,
-                     ValueLifetime& lifetime) {
+                     ExpressionState& lifetime) {
   CheckName(name, where, compilation_.diagnostics);
   if (symbol) {
     symbol->expression = CachedPerTick(symbol->expression, compilation_.program, lifetime);

@@ -28,14 +28,15 @@ class Scope final : public Names {
     const google::protobuf::Map<std::string, std::string>& texts;
     Source source;
     std::string path;  // The start of the names of the fields that the expressions need.
-    ValueLifetime& lifetime;
+    ExpressionState& lifetime;
     std::vector<Latch>* latches;                 // Null for a file's values, which cannot use latch().
     uint32_t origin = StateLayout::kWholeGraph;  // The origin of the node that has the values.
   };
 
   // Makes the scope of a file, and compiles its parameters and values. `prefix` is empty for the main graph. For a
   // child graph it is the full name of the node that uses it, and a slash.
-  Scope(Compilation& compilation, const GraphSource& graph, Scope* parent, std::string prefix, ValueLifetime& lifetime);
+  Scope(Compilation& compilation, const GraphSource& graph, Scope* parent, std::string prefix,
+        ExpressionState& lifetime);
   // Makes an empty scope nested in `outer`, in the same file. Its names shadow those of `outer`.
   Scope(Scope& outer, std::string prefix);
 
@@ -44,7 +45,7 @@ class Scope final : public Names {
   // Compiles `values` and adds them to the scope, in dependency order.
   void AddValues(const Values& values);
   // Adds a value whose expression has been compiled. Without a `symbol`, uses of the name fail with no further error.
-  void AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, ValueLifetime& lifetime);
+  void AddValue(const std::string& name, std::optional<Symbol> symbol, const Source& where, ExpressionState& lifetime);
 
   Compilation& compilation() const { return compilation_; }
   const GraphSource& graph() const { return graph_; }

@@ -61,7 +61,7 @@ struct Latch {
 
 // Lists the cached values and the stateful calls in a node's expressions, all of which are reset when the node
 // restarts.
-struct ValueLifetime {
+struct ExpressionState {
   // A call of a function that keeps state between ticks, such as spring(). It must run once on every tick, even if
   // nothing reads its result.
   struct Filter {

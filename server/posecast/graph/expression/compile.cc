@@ -54,13 +54,13 @@ Fragment Literal(ParameterType type, double cell) {
 }
 
 // Returns whether the type `from` converts implicitly to the type `to`.
-bool Converts(ParameterType from, ParameterType to) {
+bool IsConvertible(ParameterType from, ParameterType to) {
   return from == to || (from == kInt && to == kFloat) || (from == kVector && to == kTarget);
 }
 
 // Changes the fragment's type. A vector becomes a target in character space.
 void Convert(Fragment& fragment, ParameterType to) {
-  POSECAST_ASSERT(Converts(fragment.type, to));
+  POSECAST_ASSERT(IsConvertible(fragment.type, to));
   if (fragment.type == kVector && to == kTarget) {
     fragment.code.push_back(Push(static_cast<double>(Target::Space::kCharacter)));
     fragment.code.push_back(Push(0));
@@ -219,8 +219,8 @@ class ExpressionCompiler {
   std::optional<Fragment> Choice(const Syntax& syntax, const Fragment& condition, Fragment yes, Fragment no) const {
     if (condition.type != kBool)
       return Fail(syntax, "the condition before '?' must be a bool, not " + TypeWithArticle(condition.type));
-    const ParameterType type = Converts(yes.type, no.type) ? no.type : yes.type;
-    if (!Converts(no.type, type)) {
+    const ParameterType type = IsConvertible(yes.type, no.type) ? no.type : yes.type;
+    if (!IsConvertible(no.type, type)) {
       return Fail(syntax,
                   fmt::format("'?' chooses between {} and {}", TypeWithArticle(yes.type), TypeWithArticle(no.type)));
     }
@@ -276,7 +276,8 @@ class ExpressionCompiler {
     for (const Function& function : Functions()) {
       if (function.name != syntax.text) continue;
       bool fits = function.Takes(operands.size());
-      for (size_t i = 0; fits && i < operands.size(); ++i) fits = Converts(operands[i].type, function.argument(i).type);
+      for (size_t i = 0; fits && i < operands.size(); ++i)
+        fits = IsConvertible(operands[i].type, function.argument(i).type);
       if (fits) return &function;
       forms.push_back(FormatTypes(function.arguments));
       if (function.repeated > 0) forms.back().insert(forms.back().size() - 1, "...");
@@ -389,7 +390,7 @@ std::optional<Symbol> CompileAs(std::optional<ParameterType> wanted, const Synta
                                 const ExpressionSite& site) {
   std::optional<Fragment> fragment = compiler.Compile(syntax);
   if (!fragment) return std::nullopt;
-  if (wanted && !Converts(fragment->type, *wanted)) {
+  if (wanted && !IsConvertible(fragment->type, *wanted)) {
     site.diagnostics.Error(site.source, fmt::format("{} is {}, but {} is needed here", Quoted(syntax.written),
                                                     TypeWithArticle(fragment->type), TypeWithArticle(*wanted)));
     return std::nullopt;
@@ -448,7 +449,7 @@ Expression ConstantExpression(std::span<const double> cells, Program& program) {
   return Emit(code, static_cast<int>(cells.size()), program);
 }
 
-Expression CachedPerTick(const Expression& expression, Program& program, ValueLifetime& lifetime) {
+Expression CachedPerTick(const Expression& expression, Program& program, ExpressionState& lifetime) {
   const Instruction read{Code::kValue, expression.cells, static_cast<uint32_t>(program.values.size())};
   lifetime.values.push_back(read.operand);
   program.values.push_back({expression, program.value_cells});

@@ -29,7 +29,7 @@ struct ExpressionSite {
   Names& names;
   Source source;
   std::string path;  // The prefix for the names of any state fields that the expression adds.
-  ValueLifetime& lifetime;
+  ExpressionState& lifetime;
   std::vector<Latch>* latches = nullptr;       // Collects the latch() calls. Null where latch() is not allowed.
   uint32_t origin = StateLayout::kWholeGraph;  // The origin of the node that the expression belongs to.
   bool has_source_state = false;               // Whether this is a transition's condition.
@@ -63,7 +63,7 @@ Decision DecisionOfBool(const Expression& expression, const Program& program);
 Expression ConstantExpression(std::span<const double> cells, Program& program);
 
 // Returns an expression that computes `expression` at its first read in a tick, and keeps the result for that tick.
-Expression CachedPerTick(const Expression& expression, Program& program, ValueLifetime& lifetime);
+Expression CachedPerTick(const Expression& expression, Program& program, ExpressionState& lifetime);
 
 // Names `symbol`, and adds it to Program::readings so that explanations can show its value.
 void NameSymbol(Symbol& symbol, const std::string& name, Program& program);

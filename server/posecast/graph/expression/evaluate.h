@@ -43,7 +43,7 @@ inline bool Holds(const Expression& expression, const Context& context, const So
 glm::dvec3 Vector(const Expression& expression, const Context& context);
 
 // Captures the current value of each latch() call: evaluates its argument, and stores the result in its field.
-inline void TakeLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
+inline void CaptureLatches(std::span<const Latch> latches, Context& context, const SourceState* source = nullptr) {
   for (const Latch& latch : latches) Evaluate(latch.expression, context, source, &context[latch.cells]);
 }
 

@@ -15,7 +15,7 @@ double Divide(double a, double b) { return b == 0 ? 0 : a / b; }
 double Lerp(double a, double b, double t) { return a + (b - a) * t; }
 double Clamp(double x, double lowest, double highest) { return std::min(std::max(x, lowest), highest); }
 // The inverse of Lerp: returns the fraction of the way that `x` is from `from` to `to`, clamped to [0, 1].
-double ShareOf(double x, double from, double to) { return Clamp(Divide(x - from, to - from), 0, 1); }
+double InverseLerp(double x, double from, double to) { return Clamp(Divide(x - from, to - from), 0, 1); }
 
 // Implements the form of curve() that interpolates linearly between points. The cells hold the input x, and then the x
 // and y of each point.
@@ -24,7 +24,7 @@ void Polyline(double* cells, const Evaluation& evaluation) {
   const double* point = cells + 1;
   const double* last = cells + evaluation.argument_cells - 2;
   while (point != last && x >= point[2]) point += 2;
-  cells[0] = point == last ? point[1] : Lerp(point[1], point[3], ShareOf(x, point[0], point[2]));
+  cells[0] = point == last ? point[1] : Lerp(point[1], point[3], InverseLerp(x, point[0], point[2]));
 }
 
 // Implements random() and random(a, b). The last cell identifies the call.
@@ -61,7 +61,7 @@ void AddArithmetic(FunctionTable& table) {
 
 // Registers lerp(), remap(), curve() and random().
 void AddMappings(FunctionTable& table) {
-  const auto remap = [](double x, double a, double b, double c, double d) { return Lerp(c, d, ShareOf(x, a, b)); };
+  const auto remap = [](double x, double a, double b, double c, double d) { return Lerp(c, d, InverseLerp(x, a, b)); };
   const auto eased = [](double t, double ease) {
     return Eased(static_cast<Ease>(static_cast<int>(ease)), Clamp(t, 0, 1));
   };

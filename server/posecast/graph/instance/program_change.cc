@@ -83,7 +83,7 @@ void ResumeAfterReload(const InstanceState& old, bool has_same_skeleton, Instanc
   const Program& program = state.programs.main();
 
   // Looking at the old graph may compute its values, which must not be taken for those of the new one.
-  workspace.ForgetValues(old.programs.value_cells());
+  workspace.InvalidateValues(old.programs.value_cells());
   const auto prefix_of = [&](const Context& inner) { return state.programs.NamePrefix(inner.library()); };
   Resumption resumption(prefix_of, has_same_skeleton);
   RecordProgress(old, workspace, resumption);
@@ -91,7 +91,7 @@ void ResumeAfterReload(const InstanceState& old, bool has_same_skeleton, Instanc
   const Timing timing = old_program.root->timing(before);
   const std::optional<Player::Control> control =
       old_program.player != nullptr ? old_program.player->HandOver(before, *program.rig) : std::nullopt;
-  workspace.ForgetValues(state.programs.value_cells());
+  workspace.InvalidateValues(state.programs.value_cells());
 
   workspace.resumption = &resumption;
   Context context = state.MakeContext(workspace);
@@ -99,7 +99,7 @@ void ResumeAfterReload(const InstanceState& old, bool has_same_skeleton, Instanc
   workspace.resumption = nullptr;
   VisitContexts(state, workspace, [&](Context& inner) { resumption.RestoreAll(inner); });
   // The values that were computed as the graph started did not have its old latches and springs yet.
-  workspace.ForgetValues(state.programs.value_cells());
+  workspace.InvalidateValues(state.programs.value_cells());
   if (control) program.player->Apply(*control, context).IgnoreError();
 }
 
@@ -134,7 +134,7 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
   state.block[StateLayout::kDissolve] = dissolve;
 
   workspace.events.SetMainProgram(change.program);
-  workspace.ForgetValues(state.programs.value_cells());
+  workspace.InvalidateValues(state.programs.value_cells());
   if (is_reload) {
     ResumeAfterReload(old, has_same_skeleton, state, workspace);
   } else {

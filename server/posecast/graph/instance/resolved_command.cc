@@ -174,7 +174,7 @@ absl::Status FillSlot::Apply(const CommandTarget& target) const {
   POSECAST_TRY(state.programs.Retire(static_cast<uint8_t>(slot + 1), workspace.frozen));
   state.programs.Attach(slot, attached, state.block);
 
-  workspace.ForgetValues(state.programs.value_cells(), main.value_cells);
+  workspace.InvalidateValues(state.programs.value_cells(), main.value_cells);
   Context after = state.MakeContext(workspace);
   if (running_in) filled.node->Restart(after, *running_in, {}, dissolve);
   return absl::OkStatus();

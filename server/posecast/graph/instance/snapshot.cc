@@ -143,7 +143,7 @@ absl::StatusOr<Arc> ReadArc(const v1::SavedInstance::Arc& message, const Skeleto
       arc.weights[i] = message.weights(i);
       arc.rotations[i] = rotation_at(i + 1);
     }
-    if (arc.IsSound(skeleton)) return arc;
+    if (arc.IsValid(skeleton)) return arc;
   }
   return absl::DataLossError("the arc of a mix is malformed");
 }
@@ -253,13 +253,13 @@ absl::Status ReadArcs(const v1::SavedInstance& message, InstanceState& state) {
   return absl::OkStatus();
 }
 
-// Returns whether Node::CanRun holds for `node` and every running node inside it. A node is checked before its inputs
-// are visited, because its fields choose those inputs.
-bool CanAllRun(const Node& node, Context& context) {
-  bool can_run = node.CanRun(context);
+// Returns whether Node::IsStateConsistent holds for `node` and every running node inside it. A node is checked before
+// its inputs are visited, because its fields choose those inputs.
+bool IsTreeStateConsistent(const Node& node, Context& context) {
+  bool can_run = node.IsStateConsistent(context);
   if (can_run) {
     node.VisitInputs(context, {}, [&](const Node& input, Context& inner, const Branch& /*branch*/) {
-      can_run = can_run && CanAllRun(input, inner);
+      can_run = can_run && IsTreeStateConsistent(input, inner);
     });
   }
   return can_run;
@@ -308,7 +308,7 @@ absl::StatusOr<Instance> ReadSnapshot(const v1::SavedInstance& message, const Ca
 
   state.LoadFrozenPoses(workspace);
   Context context = state.MakeContext(workspace);
-  if (!kMainDissolve.CanRun(context) || !CanAllRun(*program->root, context))
+  if (!kMainDissolve.IsStateConsistent(context) || !IsTreeStateConsistent(*program->root, context))
     return absl::DataLossError("the state of its nodes does not fit together");
   return Instance(std::move(state));
 }

@@ -77,7 +77,7 @@ void PrepareWorkspace(const InstanceState& state, Workspace& workspace) {
   workspace.arcs.arcs.clear();
   workspace.arcs.may_flip = false;
   if (!state.arcs.empty()) workspace.arcs.arcs.assign(state.arcs.all().begin(), state.arcs.all().end());
-  workspace.ForgetValues(programs.value_cells());
+  workspace.InvalidateValues(programs.value_cells());
 }
 
 void BeginTick(InstanceState& state, const SimpleCommands& simple, double seconds, Workspace& workspace) {

@@ -54,7 +54,7 @@ NodePointer CompileNode(const v1::GraphNode& message, const NodeCompiler& compil
     return MakeRest();
   }
   parent.compilation().has_unread_parts |= message.has_fallback();
-  ValueLifetime lifetime;
+  ExpressionState lifetime;
   Scope scope(parent.compilation(), *child, &parent, full_name + '/', lifetime);
   return NodeCompiler::CompileGraph(scope, lifetime, message.variation(), &compiler);
 }

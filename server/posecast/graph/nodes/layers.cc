@@ -46,7 +46,7 @@ class Layer {
     const NodeCompiler reference = compiler.Part("additive");
     if (const RigClip* clip = reference.FindClip("clip", message.additive().clip()))
       reference_ = reference.AddClip(*clip).index;
-    reference_time_ = reference.NotNegative("time", message.additive().time());
+    reference_time_ = reference.CheckedSeconds("time", message.additive().time());
   }
 
   // Works out whether the layer's mix may flip a joint (see arcs.h). `first_source` is the index in the compilation's

@@ -32,7 +32,7 @@ void Player::SetLooping(bool loops, Context& context) const {
 }
 
 // A player is always running, so its fields are checked here and not one by one.
-bool Player::CanRun(const Context& context) const {
+bool Player::IsStateConsistent(const Context& context) const {
   const Settings& settings = context[settings_];
   const ClipClock& clock = context[clock_];
   if (settings.transport > Transport::kStop || !kAnyFlag(settings.plays_once)) return false;

@@ -34,7 +34,7 @@ class Player final : public Node {
 
   UpdateResult Advance(Context& context, const Branch& branch) const override;
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override;
-  bool CanRun(const Context& context) const override;
+  bool IsStateConsistent(const Context& context) const override;
   Playhead playhead(const Context& context) const override;
 
  private:

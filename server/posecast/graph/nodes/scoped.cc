@@ -10,7 +10,7 @@ namespace {
 // its tags open while it runs. See MakeScoped.
 class Scoped final : public Modifier {
  public:
-  Scoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin)
+  Scoped(NodePointer node, ExpressionState lifetime, std::vector<uint32_t> tags, uint32_t origin)
       : Modifier(std::move(node)), lifetime_(std::move(lifetime)), tags_(std::move(tags)), origin_(origin) {}
 
   UpdateResult Advance(Context& context, const Branch& branch) const override {
@@ -25,7 +25,7 @@ class Scoped final : public Modifier {
     for (const uint32_t value : lifetime_.values) {
       context.workspace().value_stamps[context.first_value() + context.program().values[value].first_cell] = 0;
     }
-    for (const ValueLifetime::Filter& filter : lifetime_.filters) context[filter.has_started] = 0;
+    for (const ExpressionState::Filter& filter : lifetime_.filters) context[filter.has_started] = 0;
     SampleTags(context, branch, context.events().now());
     input().Start(context, branch, offset);
     RunFilters(context);
@@ -42,18 +42,18 @@ class Scoped final : public Modifier {
   // filter which reads events sees the input's events.
   void RunFilters(const Context& context) const {
     std::array<double, 3> unused;
-    for (const ValueLifetime::Filter& filter : lifetime_.filters)
+    for (const ExpressionState::Filter& filter : lifetime_.filters)
       Evaluate(filter.result, context, nullptr, unused.data());
   }
 
-  ValueLifetime lifetime_;
+  ExpressionState lifetime_;
   std::vector<uint32_t> tags_;
   uint32_t origin_;
 };
 
 }  // namespace
 
-NodePointer MakeScoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin) {
+NodePointer MakeScoped(NodePointer node, ExpressionState lifetime, std::vector<uint32_t> tags, uint32_t origin) {
   return std::make_unique<Scoped>(std::move(node), std::move(lifetime), std::move(tags), origin);
 }
 

@@ -11,6 +11,6 @@ namespace posecast::graph {
 // Wraps `node` so that the values and filters (calls of stateful functions) in `lifetime` are reset whenever it starts,
 // and so that the windows in `tags` stay open while it runs. The tags are indices in the program's event_types, and are
 // sampled at `origin`.
-NodePointer MakeScoped(NodePointer node, ValueLifetime lifetime, std::vector<uint32_t> tags, uint32_t origin);
+NodePointer MakeScoped(NodePointer node, ExpressionState lifetime, std::vector<uint32_t> tags, uint32_t origin);
 
 }  // namespace posecast::graph

@@ -77,7 +77,8 @@ class Select final : public Node {
       return (option.ids.empty() || std::ranges::find(option.ids, id) != option.ids.end()) &&
              Holds(option.when, context);
     };
-    const size_t chosen = is_by_chance_ ? Draw(context, fits) : std::ranges::find_if(options_, fits) - options_.begin();
+    const size_t chosen =
+        is_by_chance_ ? PickRandom(context, fits) : std::ranges::find_if(options_, fits) - options_.begin();
     context[chosen_] = static_cast<uint16_t>(chosen);
     context[has_chosen_] = true;
     pose(context).Start(context, branch, offset);
@@ -85,7 +86,7 @@ class Select final : public Node {
 
   // Picks a random option for which `fits` is true, weighted by `chance`, and returns its index, or the number of
   // options if there is none. It uses weighted reservoir sampling, so it takes one pass.
-  size_t Draw(const Context& context, absl::FunctionRef<bool(const Option&)> fits) const {
+  size_t PickRandom(const Context& context, absl::FunctionRef<bool(const Option&)> fits) const {
     size_t drawn = options_.size();
     double total = 0;
     for (size_t i = 0; i < options_.size(); ++i) {

@@ -22,7 +22,7 @@ class SlotNode final : public Node {
   double WriteRecipe(const Context& context, RecipeWriter recipe) const override;
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
-  bool CanRun(const Context& context) const override { return dissolve_.CanRun(context); }
+  bool IsStateConsistent(const Context& context) const override { return dissolve_.IsStateConsistent(context); }
 
  private:
   void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const override {

@@ -27,7 +27,7 @@ class Resumption;
 struct Workspace {
   // Invalidates the cached results of the graph's named values, except for those in the first `kept_cells` cells. Also
   // grows the cache to at least `cells` cells.
-  void ForgetValues(size_t cells, size_t kept_cells = 0) {
+  void InvalidateValues(size_t cells, size_t kept_cells = 0) {
     POSECAST_ASSERT(kept_cells <= cells);
     if (value_cells.size() < cells) {
       value_cells.resize(cells);

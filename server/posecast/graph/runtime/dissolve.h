@@ -22,7 +22,7 @@ class Dissolve {
   void Set(Context& context, const DissolveClock& clock) const { context[clock_] = clock; }
 
   // Validates state from a snapshot: returns false if the clock refers to a frozen pose that does not exist.
-  bool CanRun(const Context& context) const {
+  bool IsStateConsistent(const Context& context) const {
     return context[clock_].frozen == 0 || context.workspace().frozen.Has(context[clock_].frozen);
   }
 

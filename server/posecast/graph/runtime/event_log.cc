@@ -175,12 +175,12 @@ void EventLog::Close(EventKey key, double fraction) {
 }
 
 EventLog::OpenWindow* EventLog::Open(EventKey key, const EventType& type, double weight, double fraction) {
-  if (OpenWindow* twin = FindTwin(key, type)) return twin;
+  if (OpenWindow* twin = FindHandedOver(key, type)) return twin;
   if (OpenWindow* orphan = FindOrphan(type)) return orphan;
   return Deliver(key, type, EventPhase::kBegin, weight, fraction) ? &open_.emplace_back() : nullptr;
 }
 
-EventLog::OpenWindow* EventLog::FindTwin(EventKey key, const EventType& type) {
+EventLog::OpenWindow* EventLog::FindHandedOver(EventKey key, const EventType& type) {
   if (delivery_ != Delivery::kDominant && type.kind != EventKind::kGraph) return nullptr;
   for (const Handover& handover : handovers_) {
     if (!handover.to.Contains(key.origin)) continue;

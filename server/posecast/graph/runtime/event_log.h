@@ -238,7 +238,7 @@ class EventLog {
   // Delivers the end of the window that has `key`, and removes the window.
   ABSL_ATTRIBUTE_NOINLINE void Close(EventKey key, double fraction);
   // Returns an open window of the same kind and name that has been handed over to the key's node, or null.
-  OpenWindow* FindTwin(EventKey key, const EventType& type);
+  OpenWindow* FindHandedOver(EventKey key, const EventType& type);
   // Ends and removes each open window for which `ends` is true.
   template <typename Predicate>
   void EndWhere(double fraction, Predicate ends);

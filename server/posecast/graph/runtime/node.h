@@ -77,7 +77,7 @@ class Node {
 
   // Starts the node afresh, at `offset`, without any time passing.
   void Start(Context& context, const Branch& branch, const StartOffset& offset) const {
-    TakeLatches(latches_, context);
+    CaptureLatches(latches_, context);
     OnStart(context, branch, offset);
   }
 
@@ -103,7 +103,7 @@ class Node {
 
   // Validates state from a snapshot: returns whether the node's fields, each already checked alone, are consistent with
   // one another and with a running node.
-  virtual bool CanRun(const Context& /*context*/) const { return true; }
+  virtual bool IsStateConsistent(const Context& /*context*/) const { return true; }
 
   // Returns the clip that this node itself shows, if any, and the time in it. This method and the next four serve
   // queries, reloads and `posecast check`; advancing needs none of them.

@@ -40,7 +40,7 @@ void HostedWorld::Start() {
   UpdateStatus();
   const Clock::time_point first_due = scheduler_.Start();
   if (is_stepped() && world_.is_mid_tick()) held_tick_.Hold();
-  thread_.Start([this] { return is_stepped() ? MaintainBetweenSteps() : TickOnTime(); }, first_due);
+  thread_.Start([this] { return is_stepped() ? MaintainBetweenSteps() : RunScheduledTick(); }, first_due);
 }
 
 absl::Status HostedWorld::PostCall(std::function<void(const absl::Status&)> call) {
@@ -192,7 +192,7 @@ void HostedWorld::RecordTick(Clock::duration commit_time, bool is_shed) {
                     ToSeconds(scheduler_.logic_time()));
 }
 
-HostedWorld::Clock::time_point HostedWorld::TickOnTime() {
+HostedWorld::Clock::time_point HostedWorld::RunScheduledTick() {
   scheduler_.WakeUp();
   if (!freezer_.is_frozen()) {
     BeginTick(scheduler_.due());

@@ -116,7 +116,7 @@ class HostedWorld {
 
  private:
   // The timer callback of a world on its own clock. Runs one tick, and returns when the next is due.
-  Clock::time_point TickOnTime();
+  Clock::time_point RunScheduledTick();
   // The timer callback of a stepped world. Commits, sends deferred frames and warns of an abandoned tick, so that these
   // happen even while the game makes no calls. Returns when to run again.
   Clock::time_point MaintainBetweenSteps();

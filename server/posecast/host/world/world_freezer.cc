@@ -41,7 +41,7 @@ absl::Status WorldFreezer::Freeze(const absl::Status& why, WorldThread::Clock::d
 CheckpointWriter WorldFreezer::CaptureForExport() const {
   const auto extras = std::make_shared<v1::Checkpoint>();
   WriteMigrationId(persistence_.migration_id().Next(), *extras->mutable_passport());
-  for (const auto& [name, json] : world_.catalog()->archive().TextsFrom(0)) {
+  for (const auto& [name, json] : world_.catalog()->archive().AddedGraphsFrom(0)) {
     v1::LogEntry::Graph& graph = *extras->add_graphs();
     graph.set_name(name);
     graph.set_json(json);

@@ -47,12 +47,12 @@ void WorldPersistence::OpenJournal() {
   clients_.SetJournal(*journal_);
 }
 
-void WorldPersistence::ResumeJournal(const Journal::Position& position, bool is_new_to_clients) {
+void WorldPersistence::ResumeJournal(const Journal::Position& position, bool prevents_resuming) {
   // Setting the detail again restarts the one-minute timeout within which the tick feed's readers must resume.
   clients_.feed().SetDetail(clients_.feed().detail());
   OpenJournal();
   journal_->Resume(position);
-  if (is_new_to_clients) clients_.PreventResuming();
+  if (prevents_resuming) clients_.PreventResuming();
   journal_->Maintain(/*must_retry=*/true);
 }
 

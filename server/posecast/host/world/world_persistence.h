@@ -39,9 +39,9 @@ class WorldPersistence {
   absl::Status Load(const v1::Checkpoint& checkpoint);
   // Replays one journal record during recovery. Call this after Load(), and before ResumeJournal().
   absl::Status Replay(const v1::JournalRecord& record, LogPlayer& player);
-  // Continues the journal that the world was recovered from, at `position`. If `is_new_to_clients` is true, clients see
+  // Continues the journal that the world was recovered from, at `position`. If `prevents_resuming` is true, clients see
   // a new world and cannot resume their streams; this is for a world that may have lost ticks.
-  void ResumeJournal(const Journal::Position& position, bool is_new_to_clients);
+  void ResumeJournal(const Journal::Position& position, bool prevents_resuming);
   // Creates the journal of a new or imported world, and writes its first checkpoint. After a failure the world can
   // still start, and the journal keeps retrying.
   absl::Status StartJournal();

@@ -12,9 +12,9 @@ namespace posecast {
 namespace {
 
 // These are fractions of the skeleton's size (RestingBody::size).
-constexpr double kSmallPart = 0.09;      // A part that is shorter than this gets no capsule of its own.
-constexpr double kThinnestBone = 0.025;  // The least radius of a capsule that is guessed from a bone.
-constexpr double kThickestBone = 0.095;  // The greatest such radius.
+constexpr double kSmallPart = 0.09;       // A part that is shorter than this gets no capsule of its own.
+constexpr double kMinBoneRadius = 0.025;  // The least radius of a capsule that is guessed from a bone.
+constexpr double kMaxBoneRadius = 0.095;  // The greatest such radius.
 constexpr double kHeadRadius = 0.065;
 constexpr double kShortestSkull = 0.14;  // A creature's top bone is its skull, not its neck, if longer than this.
 
@@ -91,7 +91,8 @@ Hitbox CapsuleAroundBone(const RestingBody& body, int joint, const glm::dvec3& s
   const glm::dvec3 from = body.PositionOf(joint);
   const glm::dvec3 to = child != joints.end() ? body.PositionOf(static_cast<int>(child - joints.begin())) : skin;
   const double off_bone = from != to ? glm::length(glm::cross(skin - from, glm::normalize(to - from))) : 0;
-  return body.MakeCapsule(joint, from, to, std::clamp(off_bone, kThinnestBone * body.size, kThickestBone * body.size));
+  return body.MakeCapsule(joint, from, to,
+                          std::clamp(off_bone, kMinBoneRadius * body.size, kMaxBoneRadius * body.size));
 }
 
 // Returns a capsule along the points' long axis, whose radius covers three quarters of them.
@@ -188,7 +189,7 @@ std::vector<Hitbox> FitToBones(RestingBody& body) {
       const glm::dvec3 middle = body.PositionOf(joint) + glm::dvec3(0, kHeadRadius * body.size, 0);
       hitboxes.push_back(body.MakeCapsule(joint, middle, middle, kHeadRadius * body.size));
     } else if (body.owners[joint] == joint && ends[joint].w > 0 && !is_on_ground) {
-      const double radius = std::min(kThinnestBone * body.size + loads[joint] / 25, kThickestBone * body.size);
+      const double radius = std::min(kMinBoneRadius * body.size + loads[joint] / 25, kMaxBoneRadius * body.size);
       hitboxes.push_back(
           body.MakeCapsule(joint, body.PositionOf(joint), glm::dvec3(ends[joint]) / ends[joint].w, radius));
     }

@@ -30,7 +30,7 @@ glm::vec3 UnitOrZero(const glm::vec3& vector) { return glm::length(vector) > 0 ?
 int SignBeyond(float value, float margin) { return (value > margin ? 1 : 0) - (value < -margin ? 1 : 0); }
 
 // Accumulates a body's horizontal movement from each sample of a clip to the next.
-struct StepSum {
+struct TravelSum {
   void Add(const glm::vec3& step, const glm::vec3& facing) {
     displacement += step;
     ahead += glm::dot(step, facing);
@@ -162,7 +162,7 @@ bool Posture::RestsOnFeet(const glm::vec3& up) const {
   return true;
 }
 
-bool Posture::MayStandAlong(const Stance& stance, const glm::vec3& up) const {
+bool Posture::MayBeStandingWithUpAxis(const Stance& stance, const glm::vec3& up) const {
   const bool is_on_own_floor = std::abs(glm::dot(stance.feet, up)) < 0.3f * leg_length_;
   const bool is_above_ground = stance.hips_height > 0.05f * leg_length_ && stance.lowest_height > -0.05f * leg_length_;
   if (!AtRest().is_upright()) return is_on_own_floor || !is_above_ground;
@@ -187,8 +187,8 @@ std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up
   const double seconds = clip.duration() - clip.loop_start;
   const int count = static_cast<int>(std::clamp(30 * seconds, 12.0, 600.0));
   const auto level = [&](const glm::vec3& vector) { return vector - up * glm::dot(vector, up); };
-  StepSum by_hips;
-  StepSum by_feet;
+  TravelSum by_hips;
+  TravelSum by_feet;
   StepCounter steps(0.2f * leg_length_);
   bool stays_upright = true;
   float mean_lift = 0;
@@ -214,7 +214,7 @@ std::optional<Course> Posture::CourseOf(const RigClip& clip, const glm::vec3& up
   if (!walks && !NameMeansLocomotion(clip.name) && !IsDefaultTakeName(clip.name)) return std::nullopt;
   const float weight = 1 / std::max(mean_lift, 0.01f * leg_length_);
   by_feet = {by_feet.displacement * weight, by_feet.ahead * weight, by_feet.distance * weight};
-  for (const StepSum& sum : {by_hips, by_feet}) {
+  for (const TravelSum& sum : {by_hips, by_feet}) {
     const float covered = std::abs(sum.ahead);
     if (!(covered > sum.distance / 2 && covered > leg_length_ * std::max(0.4, 0.2 * seconds))) continue;
     const bool is_straight = glm::length(sum.displacement) > 0.9f * covered;
@@ -256,7 +256,7 @@ int Posture::VotesOfGaits(const glm::vec3& up) const {
   return std::clamp(votes, -kNamedGaitVotes, kNamedGaitVotes);
 }
 
-int Posture::SideSign(const glm::vec3& up) const {
+int Posture::LeftRightNamingSign(const glm::vec3& up) const {
   return std::clamp(kNameVotes + VotesOfRestPose() + VotesOfGaits(up), -1, 1);
 }
 

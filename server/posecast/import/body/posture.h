@@ -54,7 +54,7 @@ class Posture {
 
   // For a `stance` that is not upright, returns whether the body may really be standing, in a file whose up axis is
   // `up`. If not, the body is lying down, as a swimmer or a seal does.
-  bool MayStandAlong(const Stance& stance, const glm::vec3& up) const;
+  bool MayBeStandingWithUpAxis(const Stance& stance, const glm::vec3& up) const;
 
   // Returns the direction in which the body travels in `clip`. Returns nothing unless the clip is a gait, judging by
   // its name or its steps, and clearly goes forwards or backwards.
@@ -62,9 +62,10 @@ class Posture {
 
   // Decides whether "left" and "right" in the joints' names are the character's own. Returns 1 if so, -1 if they are as
   // seen from the front, and 0 on a tie. Gaits, toes, knees and an animal's head are weighed against the names.
-  int SideSign(const glm::vec3& up) const;
-  // Whether the rest pose or the gaits show which way the body faces, so that SideSign() need not rely on names alone.
-  bool ShowsItsFront(const glm::vec3& up) const { return VotesOfRestPose() + VotesOfGaits(up) != 0; }
+  int LeftRightNamingSign(const glm::vec3& up) const;
+  // Whether the rest pose or the gaits show which way the body faces, so that LeftRightNamingSign() need not rely on
+  // names alone.
+  bool HasFacingEvidence(const glm::vec3& up) const { return VotesOfRestPose() + VotesOfGaits(up) != 0; }
 
   // Returns the metres from the thighs to the feet at rest, or an estimate if the rig has no legs to measure.
   float leg_length() const { return leg_length_; }
@@ -76,8 +77,8 @@ class Posture {
   Stance StanceIn(std::span<const glm::mat4> pose) const;
   // Whether `clip` is a strafe: the hips turn towards the direction of travel, while the head faces as it does at rest.
   bool StrafesIn(const RigClip& clip) const;
-  // These return SideSign()'s evidence from the rest pose and from the gaits. It is positive if "left" and "right" in
-  // the joints' names are the character's own, and negative if they are swapped.
+  // These return LeftRightNamingSign()'s evidence from the rest pose and from the gaits. It is positive if "left" and
+  // "right" in the joints' names are the character's own, and negative if they are swapped.
   int VotesOfRestPose() const;
   int VotesOfGaits(const glm::vec3& up) const;
 

@@ -12,9 +12,9 @@ namespace posecast {
 namespace {
 
 // The least distance between two bodies of a spine, as a fraction of the skeleton's size.
-constexpr double kShortestBone = 0.12;
+constexpr double kMinSpineSpacing = 0.12;
 constexpr size_t kMaxGeneratedBodies = 48;
-constexpr size_t kLongestLimb = 6;  // In bodies. A longer chain is a tentacle, and is treated as a spine.
+constexpr size_t kMaxBodiesInLimb = 6;  // In bodies. A longer chain is a tentacle, and is treated as a spine.
 constexpr size_t kMaxSampledPoses = 400;
 
 // Bounds on a generated joint's limits, in degrees of twist, sway and bend. The limits start at `least`, and widen to
@@ -68,7 +68,7 @@ std::vector<int> RagdollGenerator::ChooseJoints() const {
     if (parts[first].parent > 0 && OnlyChildOf(parts, parts[first].parent) != kNoBody) continue;
     std::vector<int> chain = {first};
     while (first > 0 && OnlyChildOf(parts, chain.back()) != kNoBody) chain.push_back(OnlyChildOf(parts, chain.back()));
-    const bool is_limb = first > 0 && chain.size() <= kLongestLimb && RoleOf(parts, first) != Role::kSpine;
+    const bool is_limb = first > 0 && chain.size() <= kMaxBodiesInLimb && RoleOf(parts, first) != Role::kSpine;
     for (int& link : chain) link = parts[link].shape.joint;
     std::ranges::copy(is_limb ? ChooseLimbJoints(chain) : ChooseSpineJoints(chain), std::back_inserter(joints));
   }
@@ -121,7 +121,7 @@ std::vector<int> RagdollGenerator::ChooseLimbJoints(std::vector<int> chain) cons
 std::vector<int> RagdollGenerator::ChooseSpineJoints(const std::vector<int>& chain) const {
   std::vector<int> kept;
   for (const int joint : std::views::reverse(chain)) {
-    if (kept.empty() || glm::distance(RestPosition(joint), RestPosition(kept.back())) >= kShortestBone * size_)
+    if (kept.empty() || glm::distance(RestPosition(joint), RestPosition(kept.back())) >= kMinSpineSpacing * size_)
       kept.push_back(joint);
   }
   return kept;

@@ -63,7 +63,7 @@ std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMaxClipsExamined))) {
     const std::optional<Stance> stance = posture.StanceIn(clip);
-    if (stance && (stance->is_upright() || posture.MayStandAlong(*stance, NearestAxis(stance->up))))
+    if (stance && (stance->is_upright() || posture.MayBeStandingWithUpAxis(*stance, NearestAxis(stance->up))))
       stances.push_back(*stance);
   }
   const auto upright = std::ranges::count_if(stances, &Stance::is_upright);
@@ -76,7 +76,7 @@ std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
 // Returns the axis that the character faces along, or nothing if the evidence is weak.
 std::optional<glm::vec3> GuessForward(const Rig& rig, const Posture& posture, const Stance& usual,
                                       const glm::vec3& up) {
-  const auto sign = static_cast<float>(posture.SideSign(up));
+  const auto sign = static_cast<float>(posture.LeftRightNamingSign(up));
   const auto facing = [&](const Stance& stance) { return sign * glm::cross(stance.leftwards, up); };
   std::vector<glm::vec3> directions;
   bool has_gait = false;
@@ -114,14 +114,15 @@ ScaleAndAxes ScaleAndAxes::Guess(const Rig& rig) {
   if (!usual.is_upright()) {
     // A body that would stand aslant, or on its tail, is more likely meant to be as low as it is.
     const std::optional<glm::vec3> axis = CommonAxis({{glm::normalize(usual.up)}});
-    if (!axis || !posture->MayStandAlong(usual, *axis) || !posture->RestsOnFeet(NearestAxis(posture->AtRest().up)))
+    if (!axis || !posture->MayBeStandingWithUpAxis(usual, *axis) ||
+        !posture->RestsOnFeet(NearestAxis(posture->AtRest().up)))
       return guess;
     up = *axis;
     guess.up = AxisName(up);
   }
   const std::optional<glm::vec3> forward = GuessForward(rig, *posture, usual, up);
   // Sides are often named as seen from the front, so their names alone do not turn a character round.
-  if (forward && guess.up.empty() && forward->z < 0 && !posture->ShowsItsFront(up)) return guess;
+  if (forward && guess.up.empty() && forward->z < 0 && !posture->HasFacingEvidence(up)) return guess;
   if (forward && (!guess.up.empty() || forward->z <= 0)) guess.forward = AxisName(*forward);
   return guess;
 }
@@ -131,7 +132,7 @@ std::map<std::string, double> GaitHeadings(const Rig& rig) {
   const std::optional<Posture> posture = Posture::Of(rig);
   if (!posture) return headings;
   const glm::vec3 up(0, 1, 0);
-  const int sign = posture->SideSign(up);
+  const int sign = posture->LeftRightNamingSign(up);
   for (const RigClip& clip : rig.clips) {
     const std::optional<Course> course = posture->CourseOf(clip, up);
     if (course && course->direction && sign == (course->is_ahead ? 1 : -1))

@@ -18,7 +18,7 @@ constexpr double kPoseSamplesASecond = 10;
 constexpr uint32_t kLastWholeTier = 2;
 
 // Returns whether `index` is selected, when the fraction `share` of all indices is selected at even spacing.
-bool IsAmong(size_t index, double share) {
+bool IsEvenlySelected(size_t index, double share) {
   return std::floor(static_cast<double>(index + 1) * share) > std::floor(static_cast<double>(index) * share);
 }
 
@@ -30,7 +30,7 @@ SimulatedClient::SimulatedClient(const WorldContext& context, const SimulatedGam
       game_(game),
       verifier_(verifier),
       index_(index),
-      is_slow_(IsAmong(index, context.scenario.slow_readers)),
+      is_slow_(IsEvenlySelected(index, context.scenario.slow_readers)),
       random_(context.seed * 7919 + index) {}
 
 absl::Status SimulatedClient::Join() {

@@ -11,7 +11,7 @@ namespace posecast::loadtest {
 namespace {
 
 // The ratio of the batch rate to the tick rate. It is not quite 1, so that batches arrive at every phase of a tick.
-constexpr double kDrift = 1.02;
+constexpr double kBatchesPerTick = 1.02;
 constexpr double kProbeHeight = 100'000;  // The probe character's height at batch 0. Each batch adds a metre.
 constexpr double kSecondsToDecide = 2;    // How often each character gets new random input.
 // Each character walks a circle of this radius about its home position.
@@ -38,7 +38,7 @@ absl::Status FirstFailure(const absl::StatusOr<std::vector<Result>>& results) {
 SimulatedGame::SimulatedGame(const WorldContext& context, const GraphInfo& graph)
     : context_(context),
       graph_(graph.name),
-      batch_rate_(kDrift * context.scenario.tick_rate),
+      batch_rate_(kBatchesPerTick * context.scenario.tick_rate),
       random_input_(graph.parameters, context.seed),
       aim_(context.seed) {}
 

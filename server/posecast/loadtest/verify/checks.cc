@@ -9,7 +9,7 @@ namespace {
 
 // A tier's error bound applies three times over: to the pose, to the root's position, and to how far the root's
 // rotation moves the pose.
-constexpr double kErrorsAdded = 3;
+constexpr double kTierErrorMultiple = 3;
 // Recipes have no bound in metres, since their error grows with a rig's size. They are allowed this fraction of the
 // size.
 constexpr double kRecipeShareOfSize = 0.002;
@@ -74,7 +74,7 @@ PoseError ComparePose(const CharacterFrame& character, Encoding encoding, const 
     metres = std::max(metres, glm::distance(InWorld(character.placement, model[joint]).position, located++->position));
     size = std::max<double>(size, glm::length(glm::vec3(model[joint][3])));
   }
-  const double allowed = kErrorsAdded * DefaultTiers().at(character.tier).error +
+  const double allowed = kTierErrorMultiple * DefaultTiers().at(character.tier).error +
                          (encoding == Encoding::kRecipes ? kRecipeShareOfSize * size : 0);
   return {metres, metres <= allowed};
 }

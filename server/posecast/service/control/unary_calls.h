@@ -103,7 +103,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
                     this->server().host.worlds().Find(this->request().world()));
     HostedWorld& hosted = *found;
     const auto answer = [this, self = this->shared_from_this(), &hosted] {
-      const absl::Status status = AnswerOnce(hosted);
+      const absl::Status status = AnswerIdempotently(hosted);
       hosted.Commit();
       this->Reply(status);
     };
@@ -114,7 +114,7 @@ class WorldCall final : public UnaryCall<Request, Response> {
   }
 
   // Runs the handler idempotently. A retry, which is recognized by its call id, gets the cached response instead.
-  absl::Status AnswerOnce(HostedWorld& hosted) {
+  absl::Status AnswerIdempotently(HostedWorld& hosted) {
     if constexpr (requires(Request request) { request.call(); }) {
       const IdempotencyCache::CallId id{this->request().call().caller(), this->request().call().sequence()};
       if (id.caller == 0) return RunHandler(hosted);

@@ -36,11 +36,11 @@ bool EventHistory::ReleaseAssets() {
 
 void EventHistory::Record(const WorldView& world, ViewRules& rules) {
   LeaseAssets(world);
-  is_behind_ = world.tick() <= last_tick_;
+  is_resimulating_ = world.tick() <= last_tick_;
   std::vector<WorldEvent> events = std::exchange(carried_, {});
   const bool must_sort = !events.empty();
   if (world.tick() <= needed_until_) events.insert(events.end(), world.events().begin(), world.events().end());
-  if (is_behind_) {
+  if (is_resimulating_) {
     carried_ = std::move(events);
     return;
   }

@@ -43,11 +43,11 @@ class EventHistory {
   // Returns whether `world` is exactly at the end of the last recorded tick. That is false in the middle of a tick, and
   // while a rollback is resimulating.
   bool IsCurrent(const WorldView& world) const {
-    return world.is_settled() && world.tick() == last_tick_ && world.epoch() == epoch_ && !is_behind_;
+    return world.is_settled() && world.tick() == last_tick_ && world.epoch() == epoch_ && !is_resimulating_;
   }
   // Returns whether the history no longer matches `world`, so that subscribers cannot wait for the world to catch up.
   // That happens when the world rolls back by more than kLongestWait, or is restored to another timeline.
-  bool HasLost(const WorldView& world) const {
+  bool HasDiverged(const WorldView& world) const {
     return world.epoch() != epoch_ ||
            static_cast<double>(world.tick()) + kLongestWait * world.tick_rate() < static_cast<double>(last_tick_);
   }
@@ -95,7 +95,7 @@ class EventHistory {
   size_t events_ = 0;  // The cached result of size().
   uint64_t last_tick_;
   uint64_t epoch_;                       // Identifies the world's timeline that is being recorded.
-  bool is_behind_ = false;               // Whether the world is resimulating after a rollback.
+  bool is_resimulating_ = false;         // Whether the world is resimulating after a rollback.
   std::vector<WorldEvent> carried_;      // The events of resimulated ticks, held for the next new tick.
   uint64_t needed_until_ = 0;            // The last tick to record, unless KeepRecording is called again.
   uint64_t positions_needed_until_ = 0;  // The last tick on which to track positions.

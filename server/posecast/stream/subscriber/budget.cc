@@ -11,11 +11,11 @@ namespace {
 
 // A new stream starts with a burst of bytes. This many seconds of the budget may be owed before frames are left out,
 // and the debt is paid off by planning for less.
-constexpr double kMostDebtSeconds = 2;
+constexpr double kSkipFramesDebtSeconds = 2;
 // At most this many seconds of unused budget are saved up.
 constexpr double kMostSavedSeconds = 0.25;
 // Debt beyond this many seconds is forgiven, so that a budget too small even for the events does not lose them.
-constexpr double kMostOwedSeconds = 10;
+constexpr double kMaxDebtSeconds = 10;
 
 // Hysteresis for tiers, since each change of tier costs a key. Characters are coarsened until frames fit in kFullShare
 // of the budget, and refined only while frames fit in kRoomyShare.
@@ -40,12 +40,14 @@ Budget::Budget(std::span<const Tier> tiers, Encoding encoding)
 void Budget::Earn(double bytes_per_second, double seconds) {
   bytes_per_second_ = bytes_per_second;
   balance_ = bytes_per_second > 0
-                 ? std::clamp(balance_ + bytes_per_second * seconds, -kMostOwedSeconds * bytes_per_second,
+                 ? std::clamp(balance_ + bytes_per_second * seconds, -kMaxDebtSeconds * bytes_per_second,
                               kMostSavedSeconds * bytes_per_second)
                  : 0;
 }
 
-bool Budget::AllowsFrame() const { return bytes_per_second_ == 0 || balance_ >= -kMostDebtSeconds * bytes_per_second_; }
+bool Budget::AllowsFrame() const {
+  return bytes_per_second_ == 0 || balance_ >= -kSkipFramesDebtSeconds * bytes_per_second_;
+}
 
 void Budget::Spend(size_t bytes, size_t steady, double cost) {
   balance_ -= static_cast<double>(bytes);
@@ -55,7 +57,7 @@ void Budget::Spend(size_t bytes, size_t steady, double cost) {
 std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
                                   double cost) const {
   std::vector<uint32_t> tiers(characters.size());
-  std::ranges::transform(characters, tiers.begin(), &VisibleCharacter::least_tier);
+  std::ranges::transform(characters, tiers.begin(), &VisibleCharacter::unbudgeted_tier);
   for (const uint32_t tier : tiers) cost -= costs_[tier].frame;
   for (const uint32_t last : {last_unslowed_, static_cast<uint32_t>(costs_.size() - 1)}) {
     for (const uint32_t i : order) {
@@ -68,7 +70,7 @@ std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, 
 
 void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) const {
   if (bytes_per_second_ == 0) {
-    for (VisibleCharacter& each : characters) each.tier = each.least_tier;
+    for (VisibleCharacter& each : characters) each.tier = each.unbudgeted_tier;
     return;
   }
   std::vector<uint32_t> order(characters.size());
@@ -76,7 +78,7 @@ void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) con
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t i) { return characters[i].distance; });
 
   const double affordable =
-      (bytes_per_second_ + std::min(balance_, 0.0) / (4 * kMostDebtSeconds)) / frame_rate / bytes_per_cost_;
+      (bytes_per_second_ + std::min(balance_, 0.0) / (4 * kSkipFramesDebtSeconds)) / frame_rate / bytes_per_cost_;
   const std::vector<uint32_t> finest = Fit(characters, order, kFullShare * affordable);
   const std::vector<uint32_t> coarsest = Fit(characters, order, kRoomyShare * affordable);
   for (size_t i = 0; i < characters.size(); ++i)

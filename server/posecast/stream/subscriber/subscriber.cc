@@ -25,10 +25,10 @@ constexpr size_t kMostInPlainView = 5000;
 // The limit on a viewer's catch-up, as characters multiplied by ticks. Beyond it, the ticks are reported as missed.
 constexpr size_t kMostCatchUp = 1'000'000;
 // How many visible characters, events, lookups and bytes each take as long as one unit of Subscriber::work().
-constexpr double kVisibleAUnit = 12;
-constexpr double kEventsAUnit = 4;
-constexpr double kLookupsAUnit = 40;
-constexpr double kBytesAUnit = 1000;
+constexpr double kVisiblePerUnit = 12;
+constexpr double kEventsPerUnit = 4;
+constexpr double kLookupsPerUnit = 40;
+constexpr double kBytesPerUnit = 1000;
 
 // Returns the number of ticks from one frame to the next.
 uint32_t IntervalFor(double send_rate, double tick_rate) {
@@ -143,8 +143,9 @@ std::optional<std::vector<CharacterId>> Subscriber::FindWithheld(const Visibilit
   }
   if (!filter.CanLookBack() || (is_viewer() && HasLagged(ticks) && lookups > kMostCatchUp)) return std::nullopt;
 
-  work_ += static_cast<double>(lookups + withheld.size()) / kLookupsAUnit;
-  std::ranges::copy(filter.FindInterrupted(std::move(due), !has_sent_, view_.centre()), std::back_inserter(withheld));
+  work_ += static_cast<double>(lookups + withheld.size()) / kLookupsPerUnit;
+  std::ranges::copy(filter.FindHiddenSinceLastFrame(std::move(due), !has_sent_, view_.centre()),
+                    std::back_inserter(withheld));
   return withheld;
 }
 
@@ -197,9 +198,9 @@ void Subscriber::UpdateViewAndEvents() {
     const Follow* follow = index ? context_.world.character_at(*index).follow.get() : nullptr;
     return follow != nullptr && !view_.Contains(follow->parent) && !filter.AllowsEntry(follow->parent, view_.centre());
   });
-  work_ += static_cast<double>(view_.size() + plan_.left.size()) / kVisibleAUnit +
-           static_cast<double>(plan_.events.size()) / kEventsAUnit +
-           static_cast<double>(view_.considered()) / kLookupsAUnit;
+  work_ += static_cast<double>(view_.size() + plan_.left.size()) / kVisiblePerUnit +
+           static_cast<double>(plan_.events.size()) / kEventsPerUnit +
+           static_cast<double>(view_.considered()) / kLookupsPerUnit;
 }
 
 // A subscriber that gets its frames as often as it has asked for them has no catching up to do, however many it sees.
@@ -346,7 +347,7 @@ absl::Status Subscriber::Send(double now) {
   // One large frame must not leave its memory with the stream.
   if (plan_.events.capacity() * sizeof(OutgoingEvent) > kMostUnsentBytes) plan_.events = std::vector<OutgoingEvent>();
   frame_bytes_ = frame.size();
-  work_ += static_cast<double>(frame_bytes_) / kBytesAUnit;
+  work_ += static_cast<double>(frame_bytes_) / kBytesPerUnit;
   sink_->Send(std::move(frame));
   return absl::OkStatus();
 }

@@ -34,7 +34,7 @@ void WorkShares::Earn() {
   for (auto entry = accounts_.begin(); entry != accounts_.end();) {
     auto& [debt, pool_seconds] = entry->second;
     const bool is_idle = debt == 0 && pool_seconds < kNegligibleSeconds;
-    debt = std::max(debt - kWorkATick, 0.0);
+    debt = std::max(debt - kWorkPerTick, 0.0);
     entry = is_idle ? accounts_.erase(entry) : std::next(entry);
   }
 }
@@ -50,9 +50,9 @@ std::vector<Subscriber*> WorkShares::SendWithinShares(std::vector<Subscriber*> r
         const Account& account = accounts_[subscriber->name()];
         // A frame that is known to be large would make the tick late. It is taken only if the pool has long had no
         // time for it.
-        const bool is_large = subscriber->work() > kTicksOfCredit * kWorkATick &&
+        const bool is_large = subscriber->work() > kTicksOfCredit * kWorkPerTick &&
                               static_cast<double>(subscriber->ticks_overdue()) * period_ < kLongestWaitSeconds;
-        if (is_large || account.debt >= kTicksOfCredit * kWorkATick || !served.insert(&account).second) return false;
+        if (is_large || account.debt >= kTicksOfCredit * kWorkPerTick || !served.insert(&account).second) return false;
       }
       round.push_back(subscriber);
       return true;

@@ -23,7 +23,7 @@ class WorkShares {
  public:
   // Each viewer's share of a tick, in the units of Subscriber::work(). It is enough for about 400 characters in a
   // packed encoding that nobody else watches.
-  static constexpr double kWorkATick = 512;
+  static constexpr double kWorkPerTick = 512;
   // The pool refills at this fraction of real time.
   static constexpr double kPoolShare = 1.0 / 2;
   // The largest fraction of real time that one viewer may draw from the pool, when sustained.

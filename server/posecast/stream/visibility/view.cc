@@ -188,10 +188,11 @@ std::vector<VisibleCharacter> View::Update(const WorldView& world, SpatialGrid& 
         visible.is_listed ? std::clamp(visible.distance_tier, TierAt(distance / kHysteresis, request.interest), tier)
                           : tier;
     visible.keeps_full_detail = world.character_at(index).appearance.keeps_full_detail;
-    visible.least_tier = visible.keeps_full_detail
-                             ? 0
-                             : std::min(std::max(visible.distance_tier + request.penalty, request.interest.finest_tier),
-                                        request.last_tier);
+    visible.unbudgeted_tier =
+        visible.keeps_full_detail
+            ? 0
+            : std::min(std::max(visible.distance_tier + request.penalty, request.interest.finest_tier),
+                       request.last_tier);
   }
   return left;
 }

@@ -19,7 +19,7 @@ struct VisibleCharacter {
   uint32_t index = 0;              // Its index in World::characters(), as of the view's last update.
   double distance = 0;             // The distance from the view's centre, in metres.
   uint32_t distance_tier = 0;      // The tier that its distance alone gives it.
-  uint32_t least_tier = 0;         // The tier that it would be in without a budget.
+  uint32_t unbudgeted_tier = 0;    // The tier that it would be in without a budget.
   uint32_t tier = 0;               // The tier that it is sent in.
   bool keeps_full_detail = false;  // Whether the game has pinned it to the finest tier.
 

@@ -57,7 +57,7 @@ std::optional<glm::dvec3> VisibilityFilter::PositionOf(CharacterId id) const {
 }
 
 // A character counts as there on the tick that it leaves, when its windows end.
-bool VisibilityFilter::IsThere(CharacterId id) const {
+bool VisibilityFilter::Exists(CharacterId id) const {
   const auto left = left_on_.find(id);
   return id < first_future_id_ && (left == left_on_.end() || tick_ <= left->second);
 }
@@ -107,7 +107,7 @@ bool VisibilityFilter::Allows(CharacterId id, const Interest* bounds, const std:
 std::optional<glm::dvec3> VisibilityFilter::CentreOf(const Interest& bounds,
                                                      const std::optional<glm::dvec3>& last_centre) const {
   if (bounds.around == 0) return bounds.centre.value_or(glm::dvec3(0.0));
-  if (bounds.around < first_future_id_ && RuleAllows(bounds.around) && (IsThere(bounds.around) || !bounds.centre)) {
+  if (bounds.around < first_future_id_ && RuleAllows(bounds.around) && (Exists(bounds.around) || !bounds.centre)) {
     if (const std::optional<glm::dvec3> position = PositionOf(bounds.around)) return position;
   }
   return bounds.centre ? bounds.centre : last_centre;
@@ -143,8 +143,8 @@ bool VisibilityFilter::CanLookBack() const {
   return true;
 }
 
-std::vector<CharacterId> VisibilityFilter::FindInterrupted(std::vector<CharacterId> ids, bool is_claimed,
-                                                           const std::optional<glm::dvec3>& last_centre) const {
+std::vector<CharacterId> VisibilityFilter::FindHiddenSinceLastFrame(
+    std::vector<CharacterId> ids, bool is_claimed, const std::optional<glm::dvec3>& last_centre) const {
   std::vector<CharacterId> interrupted;
   if (since_ >= tick_) return interrupted;
   VisibilityFilter past = *this;

@@ -48,14 +48,14 @@ class VisibilityFilter {
   // Returns the tick on which character `id` was removed, if that is known, or else the current tick.
   uint64_t LastTickOf(CharacterId id) const;
 
-  // Returns whether the history has enough data for FindInterrupted. It does not if a radius applied on a tick whose
-  // positions were not tracked.
+  // Returns whether the history has enough data for FindHiddenSinceLastFrame. It does not if a radius applied on a tick
+  // whose positions were not tracked.
   bool CanLookBack() const;
   // Returns the characters in `ids` that were hidden from the subscriber on any tick since its last frame. `is_claimed`
   // means that `ids` is a resuming client's untrusted list of who was in view. Each must then have been inside the
   // radius, with no margin, on the first of those ticks.
-  std::vector<CharacterId> FindInterrupted(std::vector<CharacterId> ids, bool is_claimed,
-                                           const std::optional<glm::dvec3>& last_centre) const;
+  std::vector<CharacterId> FindHiddenSinceLastFrame(std::vector<CharacterId> ids, bool is_claimed,
+                                                    const std::optional<glm::dvec3>& last_centre) const;
 
  private:
   // The next five functions answer as of `tick_`, which Undo moves into the past.
@@ -68,7 +68,7 @@ class VisibilityFilter {
   // Returns the position of character `id`, or nullopt if it is unknown.
   std::optional<glm::dvec3> PositionOf(CharacterId id) const;
   // Returns whether character `id` had been spawned, and not yet removed.
-  bool IsThere(CharacterId id) const;
+  bool Exists(CharacterId id) const;
   // Returns the position of the `around` character of `bounds`, or else their fixed centre, or else `last_centre`.
   std::optional<glm::dvec3> CentreOf(const Interest& bounds, const std::optional<glm::dvec3>& last_centre) const;
   // Reverts the filter's rules to their old values in `changes`. Returns whether the subscriber's rule changed.

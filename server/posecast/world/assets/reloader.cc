@@ -14,13 +14,13 @@
 namespace posecast::world_internal {
 
 absl::Status Reloader::Reload(std::shared_ptr<const graph::Catalog> catalog) {
-  if (&catalog->archive() != &assets_.catalog()->archive())
+  if (catalog == nullptr || &catalog->archive() != &assets_.catalog()->archive())
     return absl::InvalidArgumentError("a world can reload only another edition of its own catalog");
   const uint64_t edition = catalog->edition();
   const bool is_same_edition = edition == assets_.catalog()->edition();
   assets_.set_catalog(std::move(catalog));
   if (is_same_edition) return absl::OkStatus();
-  TakeBackUpgrades();
+  UndoUpgrades();
   MarkOutdated();
   checkpoints_.DropPreparation();
   log_.Add([&](v1::LogEntry& entry) { entry.set_reload(edition); });
@@ -56,9 +56,9 @@ void Reloader::QueueForEachOutdated() {
   }
 }
 
-void Reloader::TakeBackUpgrades() {
+void Reloader::UndoUpgrades() {
   if (uncommitted_.empty()) return;
-  TakeBackTo(uncommitted_, characters_);
+  UndoTo(uncommitted_, characters_);
   uncommitted_.clear();
   trials_.ForgetAll();
   MarkOutdated();

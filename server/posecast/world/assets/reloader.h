@@ -50,7 +50,7 @@ class Reloader {
   void CommitUpgrades() { uncommitted_.clear(); }
   // Removes the upgrades that are not committed, to be queued again later. Call it for any change to the world that
   // would make a later upgrade differ from one that is queued now.
-  void TakeBackUpgrades();
+  void UndoUpgrades();
 
  private:
   // Does the work of QueueUpgrades(): scans all characters, and queues an uncommitted upgrade for each outdated one.

@@ -88,7 +88,7 @@ void Followers::Move(DerivedPlacements& placements) {
   // Each follower's depth in its chain, and its index.
   thread_local std::vector<std::pair<int, size_t>> followers;
   followers.clear();
-  for (const CharacterId id : characters_.needs_post_tick()) {
+  for (const CharacterId id : characters_.needs_extra_work()) {
     int depth = 0;
     std::optional<size_t> link = characters_.FindAppeared(id);
     for (; link && characters_[*link].follow && depth <= kDeepestFollower; ++depth)

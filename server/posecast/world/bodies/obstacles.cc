@@ -1,6 +1,7 @@
 #include "posecast/world/bodies/obstacles.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -51,9 +52,10 @@ absl::Status Obstacles::Change(std::span<const Obstacle> set, std::span<const st
   for (const std::string& name : remove) {
     if (!obstacles_.contains(name)) return absl::NotFoundError(fmt::format("there is no obstacle {}", Quoted(name)));
   }
-  const auto added =
-      std::ranges::count_if(checked, [&](const auto& entry) { return !obstacles_.contains(entry.first); });
-  if (obstacles_.size() + added > kMaxObstacles)
+  const std::set<std::string> removed(remove.begin(), remove.end());
+  const auto added = std::ranges::count_if(
+      checked, [&](const auto& entry) { return !obstacles_.contains(entry.first) || removed.contains(entry.first); });
+  if (obstacles_.size() - removed.size() + added > kMaxObstacles)
     return absl::ResourceExhaustedError(fmt::format("a world has at most {} obstacles", kMaxObstacles));
 
   for (const std::string& name : remove) {

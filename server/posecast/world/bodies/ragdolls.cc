@@ -145,14 +145,14 @@ void Ragdolls::RestartRestored(size_t index) {
 
 void Ragdolls::Move(DerivedPlacements& placements) {
   if (!has_physics()) return;
-  for (const CharacterId id : characters_.needs_post_tick()) {
+  for (const CharacterId id : characters_.needs_extra_work()) {
     LiveCharacter& character = characters_.WithId(id);
     if (!character.ragdoll || !character.ragdoll->is_limp()) continue;
     if (std::exchange(character.ragdoll->teleports, character.instance.teleports()) != character.instance.teleports())
       physics_->Carry(id, character.ragdoll->placement, character.instance.placement());
   }
   physics_->Step(clock_.tick_seconds(), threads_);
-  for (const CharacterId id : characters_.needs_post_tick()) {
+  for (const CharacterId id : characters_.needs_extra_work()) {
     const size_t index = characters_.IndexOf(id);
     LiveCharacter& character = characters_[index];
     if (!character.ragdoll) continue;

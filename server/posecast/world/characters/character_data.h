@@ -68,7 +68,7 @@ struct CharacterData {
 
   const Rig& rig() const { return *instance.program().rig; }
   // Returns the count of teleports that clients and the history see. Nothing is interpolated across a change of it.
-  uint32_t shown_teleports() const { return static_cast<uint32_t>(instance.teleports()) + restore_jumps; }
+  uint32_t shown_teleports() const { return static_cast<uint32_t>(instance.teleports()) + teleport_offset; }
   bool is_limp() const { return ragdoll && ragdoll->is_limp(); }
   // Returns the character that this one follows, or 0.
   CharacterId parent() const { return follow ? follow->parent : 0; }
@@ -80,7 +80,7 @@ struct CharacterData {
   uint64_t parent_teleports = 0;         // The parent's count of teleports when this character last moved with it.
   std::vector<Weapon> weapons;
   std::optional<Ragdoll> ragdoll;
-  uint32_t restore_jumps = 0;  // An offset that makes shown_teleports() rise by 1 when the character is restored.
+  uint32_t teleport_offset = 0;  // An offset that makes shown_teleports() rise by 1 when the character is restored.
 };
 
 }  // namespace posecast

@@ -38,7 +38,7 @@ void CharacterTable::RemoveLeavers() {
   size_t appeared_leavers = 0;
   for (size_t index = 0; index < ids_.size(); ++index) {
     if (rows_[index].is_leaving) {
-      needs_post_tick_.erase(ids_[index]);
+      needs_extra_work_.erase(ids_[index]);
       appeared_leavers += index < appeared_count_ ? 1 : 0;
     } else {
       ids_[kept++] = ids_[index];
@@ -66,11 +66,11 @@ void CharacterTable::Restore(std::span<const CharacterId> ids, std::span<const C
   next_id_ = next_id;
   appeared_count_ = ids_.size();
   has_leavers_ = false;
-  needs_post_tick_.clear();
+  needs_extra_work_.clear();
 }
 
-void CharacterTable::PrunePostTick() {
-  std::erase_if(needs_post_tick_, [this](CharacterId id) {
+void CharacterTable::PruneExtraWork() {
+  std::erase_if(needs_extra_work_, [this](CharacterId id) {
     const LiveCharacter& character = WithId(id);
     return character.world_commands.empty() && !character.follow && character.weapons.empty() && !character.ragdoll;
   });

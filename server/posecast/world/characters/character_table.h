@@ -122,10 +122,10 @@ class CharacterTable {
 
   // Returns every character that has waiting world commands, a parent, a weapon or a ragdoll, and perhaps others. A
   // tick looks for that work only among these.
-  const std::set<CharacterId>& needs_post_tick() const { return needs_post_tick_; }
-  void AddToPostTick(CharacterId id) { needs_post_tick_.insert(id); }
-  // Removes from needs_post_tick() the characters that have no such work.
-  void PrunePostTick();
+  const std::set<CharacterId>& needs_extra_work() const { return needs_extra_work_; }
+  void AddToPostTick(CharacterId id) { needs_extra_work_.insert(id); }
+  // Removes from needs_extra_work() the characters that have no such work.
+  void PruneExtraWork();
 
   // Hashes of the characters that have appeared.
 
@@ -148,7 +148,7 @@ class CharacterTable {
   CharacterId next_id_ = 1;
   uint64_t revision_ = 0;
   bool has_leavers_ = false;
-  std::set<CharacterId> needs_post_tick_;
+  std::set<CharacterId> needs_extra_work_;
 };
 
 }  // namespace posecast::world_internal

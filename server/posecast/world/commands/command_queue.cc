@@ -94,7 +94,7 @@ absl::Status CommandQueue::WriteBlackboard(const std::string& name, std::span<co
 
 absl::Status CommandQueue::DeleteBlackboard(const std::string& name) {
   POSECAST_TRY(uses_.blackboards.Delete(name));
-  uses_.reloader.TakeBackUpgrades();
+  uses_.reloader.UndoUpgrades();
   uses_.accepted_calls.Add([&](v1::LogEntry& entry) { entry.set_delete_blackboard(name); });
   return absl::OkStatus();
 }
@@ -112,7 +112,7 @@ void CommandQueue::CloseForTick() {
 }
 
 void CommandQueue::DropForRestore(size_t index) {
-  uses_.reloader.TakeBackUpgrades();
+  uses_.reloader.UndoUpgrades();
   uses_.reloader.MarkOutdated();
   LiveCharacter& character = uses_.characters[index];
   character.graph_commands.Clear();

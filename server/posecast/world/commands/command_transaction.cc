@@ -12,7 +12,7 @@
 namespace posecast::world_internal {
 
 CommandTransaction::~CommandTransaction() {
-  TakeBackTo(marks_, characters_);
+  UndoTo(marks_, characters_);
   for (const std::function<void()>& undo : std::views::reverse(undos_)) undo();
 }
 

@@ -24,7 +24,7 @@ inline QueueMark MarkQueue(const CharacterTable& characters, size_t index) {
 
 // Removes the commands that have been queued since the marks were made. The marks must be in the order in which they
 // were made, and all since the last tick began.
-inline void TakeBackTo(std::span<const QueueMark> marks, CharacterTable& characters) {
+inline void UndoTo(std::span<const QueueMark> marks, CharacterTable& characters) {
   for (const QueueMark& mark : std::views::reverse(marks)) {
     graph::ResolvedCommands& waiting = characters[mark.index].graph_commands;
     POSECAST_ASSERT(mark.command_count <= waiting.list.size());

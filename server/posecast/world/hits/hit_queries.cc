@@ -12,10 +12,10 @@
 namespace posecast::world_internal {
 
 absl::StatusOr<std::vector<Hit>> HitQueries::FindHits(const HitQuery& query,
-                                                      absl::FunctionRef<bool(size_t hits)> may_go_on) const {
+                                                      absl::FunctionRef<bool(size_t hits)> should_continue) const {
   POSECAST_ASSIGN(const RewindView view, RewindView::Create(history_, options_, query.when));
   POSECAST_TRY(CheckFilter(query.filter));
-  return std::visit([&](const auto& shape) { return view.Find(shape, query.filter, may_go_on); }, query.shape);
+  return std::visit([&](const auto& shape) { return view.Find(shape, query.filter, should_continue); }, query.shape);
 }
 
 absl::StatusOr<Location> HitQueries::Locate(const LocateQuery& query) const {

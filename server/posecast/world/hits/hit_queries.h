@@ -28,10 +28,10 @@ class HitQueries {
   }
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
 
-  // Like FindHits above, but calls `may_go_on` before it tests each character, with the number of hits so far. If
-  // `may_go_on` returns false, the search ends and the hits are incomplete.
+  // Like FindHits above, but calls `should_continue` before it tests each character, with the number of hits so far. If
+  // `should_continue` returns false, the search ends and the hits are incomplete.
   absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query,
-                                            absl::FunctionRef<bool(size_t hits)> may_go_on) const;
+                                            absl::FunctionRef<bool(size_t hits)> should_continue) const;
 
   // Returns NOT_FOUND if the filter names a hitbox group that no rig has.
   absl::Status CheckFilter(const HitFilter& filter) const;

@@ -229,7 +229,7 @@ bool RewindView::PassesFilter(const HistoryEntry& entry, const HitFilter& filter
   return true;
 }
 
-void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> may_go_on,
+void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> should_continue,
                         HitboxTest test) const {
   thread_local PosedCharacter posed;
   const std::vector<std::string>& groups = filter.hitbox_groups;
@@ -244,7 +244,7 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
   prefetcher.Start(*from_, *to_);
   const auto prefetch = [&](uint32_t item) { prefetcher.PrefetchEntries(item); };
   const auto visit = [&](uint32_t item) {
-    if (!may_go_on()) return -std::numeric_limits<double>::infinity();
+    if (!should_continue()) return -std::numeric_limits<double>::infinity();
     prefetcher.PrefetchRecipes();
     const HistoryEntry entry = (*shown_)[item];
     if (!PassesFilter(entry, filter)) return limit;
@@ -287,10 +287,11 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
       wide, [](uint32_t /*item*/) {}, [&](uint32_t item) { return visit(moved->fast_movers[item].index); });
 }
 
-absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilter& filter, MayGoOn may_go_on) const {
+absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilter& filter,
+                                                  ShouldContinue should_continue) const {
   POSECAST_ASSIGN(const Beam whole, BeamOf(ray.origin, ray.direction, ray.length, ray.radius));
   std::vector<Hit> hits;
-  const auto go_on = [&] { return may_go_on(hits.size()); };
+  const auto go_on = [&] { return should_continue(hits.size()); };
   Search(whole, filter, go_on,
          [&](const HistoryEntry& entry, const PosedCharacter& posed, const Hitbox& hitbox, const Beam& beam) {
            if (const std::optional<Contact> contact = PosedHitbox(hitbox, posed.joints[hitbox.joint]).Cast(beam)) {
@@ -305,12 +306,12 @@ absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilte
 }
 
 absl::StatusOr<std::vector<Hit>> RewindView::Find(const Overlap& overlap, const HitFilter& filter,
-                                                  MayGoOn may_go_on) const {
+                                                  ShouldContinue should_continue) const {
   const glm::dvec3 axis = overlap.end.value_or(overlap.centre) - overlap.centre;
   POSECAST_ASSIGN(const Beam whole, BeamOf(overlap.centre, glm::length(axis) > 0 ? axis : glm::dvec3(1, 0, 0),
                                            glm::length(axis), overlap.radius));
   std::vector<Hit> hits;
-  const auto go_on = [&] { return may_go_on(hits.size()); };
+  const auto go_on = [&] { return should_continue(hits.size()); };
   Search(whole, filter, go_on,
          [&](const HistoryEntry& entry, const PosedCharacter& posed, const Hitbox& hitbox, const Beam& beam) {
            if (const std::optional<Contact> contact = PosedHitbox(hitbox, posed.joints[hitbox.joint]).Touch(beam))

@@ -36,11 +36,12 @@ class RewindView {
   static RewindView AtTick(const History& history, double tick);
 
   // A search calls this before it tests each character, with the number of hits so far. False ends the search.
-  using MayGoOn = absl::FunctionRef<bool(size_t hits)>;
+  using ShouldContinue = absl::FunctionRef<bool(size_t hits)>;
 
   // These return the hits of a shape, the nearest first.
-  absl::StatusOr<std::vector<Hit>> Find(const Ray& ray, const HitFilter& filter, MayGoOn may_go_on) const;
-  absl::StatusOr<std::vector<Hit>> Find(const Overlap& overlap, const HitFilter& filter, MayGoOn may_go_on) const;
+  absl::StatusOr<std::vector<Hit>> Find(const Ray& ray, const HitFilter& filter, ShouldContinue should_continue) const;
+  absl::StatusOr<std::vector<Hit>> Find(const Overlap& overlap, const HitFilter& filter,
+                                        ShouldContinue should_continue) const;
   // Returns where a character, and the joints, sockets and hitboxes that the query names, were in the world.
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
 
@@ -83,7 +84,8 @@ class RewindView {
   // Returns whether the filter lets the character be hit.
   bool PassesFilter(const HistoryEntry& entry, const HitFilter& filter) const;
   // Calls `test` for each hitbox that the beam may touch, one character after another.
-  void Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> may_go_on, HitboxTest test) const;
+  void Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> should_continue,
+              HitboxTest test) const;
 
   const History* history_;
   Moment moment_;

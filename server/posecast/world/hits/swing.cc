@@ -67,12 +67,12 @@ void FindSwings(CharacterId id, const CharacterData& attacker, std::span<const g
 bool SweepBlade(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
                 std::vector<Strike>& strikes) {
   bool has_run_out = false;
-  const auto may_go_on = [&](size_t /*hits*/) {
+  const auto should_continue = [&](size_t /*hits*/) {
     has_run_out = tests_left == 0;
     tests_left -= has_run_out ? 0 : 1;
     return !has_run_out;
   };
-  if (!may_go_on(0)) return false;
+  if (!should_continue(0)) return false;
 
   const Wield& wield = *weapon.wield;
   const CharacterId holder = wield.prop != 0 ? wield.prop : swing.attacker;
@@ -103,12 +103,12 @@ bool SweepBlade(const History& history, double tick_rate, const Swing& swing, We
   HitFilter filter = wield.filter;
   filter.ignore.insert(filter.ignore.end(), {swing.attacker, holder});
   std::unordered_set<CharacterId> struck(weapon.struck.begin(), weapon.struck.end());
-  for (int sample = swing.is_new ? 0 : 1; sample <= samples && may_go_on(0); ++sample) {
+  for (int sample = swing.is_new ? 0 : 1; sample <= samples && should_continue(0); ++sample) {
     const std::optional<Blade> blade = BladeAt(history, tick_at(sample / samples), holder, wield);
     if (!blade) continue;
     const Overlap edge{blade->front(), wield.radius, blade->back()};
     const RewindView view = RewindView::AtTick(history, tick_at(sample / samples) - lag);
-    for (Hit& hit : view.Find(edge, filter, may_go_on).value_or(std::vector<Hit>())) {
+    for (Hit& hit : view.Find(edge, filter, should_continue).value_or(std::vector<Hit>())) {
       if (!struck.insert(hit.character).second) continue;
       weapon.struck.push_back(hit.character);
       const glm::dvec3 axis = blade->back() - blade->front();

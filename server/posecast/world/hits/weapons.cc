@@ -82,7 +82,7 @@ absl::Status Weapons::CheckNames(size_t index, const Wield& wield) const {
 
 void Weapons::PrepareSwings() {
   swings_.clear();
-  for (const CharacterId id : characters_.needs_post_tick()) PrepareSwingsOf(characters_.IndexOf(id));
+  for (const CharacterId id : characters_.needs_extra_work()) PrepareSwingsOf(characters_.IndexOf(id));
 }
 
 // A weapon's sockets, window or hitbox groups can disappear in a reload or a change of graph, or when its prop leaves.

@@ -17,7 +17,7 @@ absl::StatusOr<std::unique_ptr<LogFile>> LogFile::Create(const std::filesystem::
 
 void LogFile::Add(const v1::LogEntry& entry) {
   if (!status_.ok()) return;
-  for (const auto& [name, json] : archive_->TextsFrom(graphs_written_)) {
+  for (const auto& [name, json] : archive_->AddedGraphsFrom(graphs_written_)) {
     v1::LogEntry graph;
     graph.mutable_add_graph()->set_name(name);
     graph.mutable_add_graph()->set_json(json);

@@ -36,7 +36,7 @@ absl::Status Restorer::RestoreCharacter(CharacterId id, const CharacterData& sav
   // Clients must see one more teleport, whatever the saved count is.
   const uint32_t teleports = character.shown_teleports() + 1;
   static_cast<CharacterData&>(character) = saved;
-  character.restore_jumps += teleports - character.shown_teleports();
+  character.teleport_offset += teleports - character.shown_teleports();
   if (changes_windows) {
     uses_.events.CountWindowsOfRestored(index, 1);
     uses_.clock.NoteWaitingCall();
@@ -67,7 +67,7 @@ absl::Status Restorer::ReplaceWorld(const WorldData& saved, bool is_rollback) {
   const auto is_ragdoll = [](const CharacterData& character) { return character.ragdoll.has_value(); };
   if (!uses_.ragdolls.has_physics() && std::ranges::any_of(saved.characters, is_ragdoll))
     return absl::FailedPreconditionError("this has ragdolls, and the world was made without physics");
-  for (const CharacterId id : characters.needs_post_tick()) uses_.ragdolls.RemoveFromPhysics(characters.IndexOf(id));
+  for (const CharacterId id : characters.needs_extra_work()) uses_.ragdolls.RemoveFromPhysics(characters.IndexOf(id));
 
   uses_.obstacles.Restore(saved.obstacles);
   characters.Restore(saved.ids, saved.characters, saved.next_id, /*keeps_reported_states=*/is_rollback);

@@ -54,17 +54,17 @@ void TickRunner::BeginTick() {
 
 void TickRunner::ApplyWorldCommands() {
   CharacterTable& characters = uses_.characters;
-  for (const CharacterId id : characters.needs_post_tick()) {
+  for (const CharacterId id : characters.needs_extra_work()) {
     const size_t index = characters.IndexOf(id);
     if (!characters[index].is_leaving) uses_.world_commands.ApplyWaiting(index);
   }
-  characters.PrunePostTick();
+  characters.PruneExtraWork();
   uses_.followers.PruneLinks();
 }
 
 void TickRunner::ApplyRemainingWorldCommands() {
   CharacterTable& characters = uses_.characters;
-  for (const CharacterId id : characters.needs_post_tick()) {
+  for (const CharacterId id : characters.needs_extra_work()) {
     const size_t index = characters.IndexOf(id);
     if (characters[index].world_commands.empty()) continue;
     uses_.world_commands.ApplyWaiting(index);
@@ -148,8 +148,8 @@ void TickRunner::EndTick(const LoggedResults& logged) {
 
 void TickRunner::MoveBodies() {
   const CharacterTable& characters = uses_.characters;
-  if (characters.needs_post_tick().empty()) return;
-  for (const CharacterId id : characters.needs_post_tick()) {
+  if (characters.needs_extra_work().empty()) return;
+  for (const CharacterId id : characters.needs_extra_work()) {
     const std::optional<size_t> index = characters.FindAppeared(id);
     if (index && (characters[*index].follow || characters[*index].ragdoll)) uses_.recorder.MarkChunkStale(*index);
   }

@@ -130,7 +130,7 @@ std::span<const WeightedSpans> Blend::WeighFollowers(Context& context) const {
   return followers;
 }
 
-SyncUpdate Blend::MovePosition(Context& context, const Branch& branch) const {
+SyncUpdate Blend::AdvancePosition(Context& context, const Branch& branch) const {
   const std::span<const WeightedSpans> followers = WeighFollowers(context);
   SyncUpdate update = group_->Advance(context[position_], branch.AtSpeed(context[last_speed_]).seconds, followers);
   update.is_first = std::exchange(context[fresh_], false);
@@ -150,7 +150,7 @@ UpdateResult Blend::Advance(Context& context, const Branch& branch) const {
                               context.Range(inputs_[weights.heaviest]->origins()));
   }
 
-  const SyncUpdate update = role_ == Role::kLeader ? MovePosition(context, branch) : SyncUpdate();
+  const SyncUpdate update = role_ == Role::kLeader ? AdvancePosition(context, branch) : SyncUpdate();
   Branch inner = branch.AtSpeed(context[last_speed_]);
   if (role_ == Role::kLeader) inner.sync = &update;
 

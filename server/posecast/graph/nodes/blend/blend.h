@@ -24,7 +24,7 @@ class Blend : public Node {
   Timing timing(const Context& context) const final;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const final;
   void GatherFollowers(Context& context, double weight) const final;
-  bool CanRun(const Context& context) const final {
+  bool IsStateConsistent(const Context& context) const final {
     const std::array<double, 3>& weights = context[weights_].weights;
     return std::abs(std::reduce(weights.begin(), weights.begin() + context[weights_].count) - 1) < 1e-3;
   }
@@ -99,7 +99,7 @@ class Blend : public Node {
   // speed after fitting to any `duration` or `ground_speed`.
   std::span<const WeightedSpans> WeighFollowers(Context& context) const;
   // Advances the sync position, and returns how it moved. Only a leader calls this.
-  SyncUpdate MovePosition(Context& context, const Branch& branch) const;
+  SyncUpdate AdvancePosition(Context& context, const Branch& branch) const;
   // Returns the branch for the input at index `input`. Only the heaviest input stays dominant.
   Branch InputBranch(const Context& context, const Branch& branch, size_t input) const;
 

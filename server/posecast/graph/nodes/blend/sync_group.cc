@@ -89,7 +89,7 @@ SyncUpdate NamedSyncGroup::Update(Context& context) const {
   Clock& clock = context[clock_];
   // A member that was entered at a cut, where another state ended, plays only what remains of the tick.
   const double start = context.events().start();
-  if (clock.moved_on == context.tick()) {
+  if (clock.updated_tick == context.tick()) {
     if (start == 0) return {clock.from, clock.to, false, clock.first_span_share};
     return {SyncPosition::At(clock.from.in_spans() + (clock.to.in_spans() - clock.from.in_spans()) * start), clock.to};
   }

@@ -31,7 +31,7 @@ class NamedSyncGroup {
   // member was already following it.
   SyncPosition Join(Context& context, const StartOffset& offset, bool was_running) const;
   // Returns whether the position has not moved since the group started.
-  bool is_fresh(const Context& context) const { return context[clock_].moved_on == 0; }
+  bool is_fresh(const Context& context) const { return context[clock_].updated_tick == 0; }
   // Returns how the position moves on this tick. Only the first call of a tick advances the position.
   SyncUpdate Update(Context& context) const;
   // Accumulates the weights of the clips in `member`, multiplied by `weight`. They set the speed of the next Update.
@@ -48,7 +48,7 @@ class NamedSyncGroup {
     SyncPosition to;
     double first_span_share;  // As in SyncUpdate.
     double length;            // The seconds that one loop takes at the present speed.
-    uint64_t moved_on;        // The tick of the last update, or 0.
+    uint64_t updated_tick;    // The tick of the last update, or 0.
     uint64_t runs_until;      // The tick after the last on which a member ran.
 
     bool IsValid() const { return from.IsValid() && to.IsValid() && kAnyWeight(first_span_share) && length >= 0; }

@@ -190,10 +190,10 @@ void Machine::StartState(Context& context, const Branch& branch, const State& st
   state.pose->Start(context, branch, offset);
   const SourceState source{state.pose.get(), state.origins, 0};
   for (const uint32_t transition_index : state.transitions_out)
-    TakeLatches(definition_.transitions[transition_index].latches, context, &source);
+    CaptureLatches(definition_.transitions[transition_index].latches, context, &source);
 }
 
-bool Machine::MoveFades(Context& context, double seconds) const {
+bool Machine::AdvanceFades(Context& context, double seconds) const {
   const std::span<Fade> stack = fades(context);
   size_t newest_complete = 0;
   for (size_t i = 0; i < stack.size(); ++i) {
@@ -215,7 +215,7 @@ UpdateResult Machine::Advance(Context& context, const Branch& branch) const {
   // This is AdvanceInFull for the usual tick, on which one state has all the weight.
   const double before = std::exchange(oldest.seconds, oldest.seconds + branch.seconds);
   const Branch inner = StateBranch(branch, 1, true);
-  if (state.samples_while_active) SampleStay(context, inner, state, before, oldest.seconds);
+  if (state.samples_while_active) SampleWhileActive(context, inner, state, before, oldest.seconds);
   const UpdateResult result = state.pose->Advance(context, inner);
   const size_t first = FirstCandidate(state, context);
   const Transition* transition =
@@ -284,7 +284,7 @@ std::optional<double> Machine::CutFraction(const Context& context, const Branch&
 
 UpdateResult Machine::AdvanceStates(Context& context, const Branch& branch) const {
   const Fade before = fades(context).back();
-  const bool settled = MoveFades(context, branch.seconds);
+  const bool settled = AdvanceFades(context, branch.seconds);
 
   const std::span<const Fade> stack = fades(context);
   FadeWeights weights;
@@ -304,7 +304,7 @@ UpdateResult Machine::AdvanceStates(Context& context, const Branch& branch) cons
     inner.muted |= stack[i].is_muted != 0;
     if (is_active) {
       if (settled) Fire(context, inner, state, state.on_settle, (before.duration - before.seconds) / branch.seconds);
-      SampleStay(context, inner, state, before.seconds, stack[i].seconds);
+      SampleWhileActive(context, inner, state, before.seconds, stack[i].seconds);
     }
     const bool repeats = is_active && !state.repeating.empty();
     const double progress_before = repeats ? state.pose->timing(context).progress : 0;
@@ -347,7 +347,7 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
   }
 
   const Timing source = active_state(context).pose->timing(context);
-  if (source.loops) EndLoop(context, branch, transition, source);
+  if (source.loops) SuppressNextLoopEvents(context, branch, transition, source);
   const double loop = std::floor(source.phase + source.tolerance);
   const double now = context.events().now();
   context.events().set_now(fraction);
@@ -361,8 +361,8 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
   context.events().set_now(now);
 }
 
-void Machine::EndLoop(Context& context, const Branch& branch, const Transition& transition,
-                      const Timing& source) const {
+void Machine::SuppressNextLoopEvents(Context& context, const Branch& branch, const Transition& transition,
+                                     const Timing& source) const {
   const bool is_whole = transition.exit_time >= 1 && transition.exit_time == std::floor(transition.exit_time);
   if (!is_whole && !transition.when.uses.progress) return;
   // A target that takes over the source's phase goes on with the next loop, so that loop's events are its own.
@@ -428,7 +428,7 @@ void Machine::VisitParts(const Context& context, const Branch& branch, PartVisit
   }
 }
 
-bool Machine::CanRun(const Context& context) const {
+bool Machine::IsStateConsistent(const Context& context) const {
   const std::span<const Fade> stack = fades(context);
   for (size_t i = 0; i < stack.size(); ++i) {
     const Fade& fade = stack[i];

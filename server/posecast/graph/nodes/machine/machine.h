@@ -48,7 +48,7 @@ class Machine final : public Node {
   Timing timing(const Context& context) const override;
   void VisitInputs(Context& context, const Branch& branch, InputVisitor visit) const override;
   void VisitParts(const Context& context, const Branch& branch, PartVisitor visit) const override;
-  bool CanRun(const Context& context) const override;
+  bool IsStateConsistent(const Context& context) const override;
   const Machine* AsMachine() const override { return this; }
 
  private:
@@ -104,7 +104,7 @@ class Machine final : public Node {
   void Drop(Context& context, size_t first, size_t count) const;
   // Advances the fades by `seconds`, and drops the states that newer ones now hide completely. Returns whether the
   // active state's fade has just completed.
-  bool MoveFades(Context& context, double seconds) const;
+  bool AdvanceFades(Context& context, double seconds) const;
   // The slow path of Advance, for a machine that is fading, or whose state has early transitions or repeating events.
   ABSL_ATTRIBUTE_NOINLINE UpdateResult AdvanceInFull(Context& context, const Branch& branch) const;
   // Advances the fades and every state on the stack, without taking any transition.
@@ -123,7 +123,8 @@ class Machine final : public Node {
   void Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const;
   // Suppresses the events of the active state's next loop, if `transition` exits the state at the end of a loop.
   // `source` is the state's timing.
-  void EndLoop(Context& context, const Branch& branch, const Transition& transition, const Timing& source) const;
+  void SuppressNextLoopEvents(Context& context, const Branch& branch, const Transition& transition,
+                              const Timing& source) const;
 
   size_t pose_sources_before_;  // The size of the PoseSources before the states were compiled.
   MachineDefinition definition_;

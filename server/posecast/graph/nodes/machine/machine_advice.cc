@@ -35,7 +35,7 @@ std::vector<bool> ReachableStates(const MachineDefinition& machine, const v1::Ma
 
 // Returns whether `transition` counts as a way out of a state that has finished playing. A transition from "*" that
 // waits only for input, such as one to "dead", does not count.
-bool LeadsOn(const Transition& transition, const v1::Transition& message) {
+bool IsWayOut(const Transition& transition, const v1::Transition& message) {
   const Uses& uses = transition.when.uses;
   return std::ranges::find(message.from(), "*") == message.from().end() || transition.exit_time > 0 ||
          uses.source_state || uses.samples || !message.has_when();
@@ -46,7 +46,7 @@ bool LeadsOn(const Transition& transition, const v1::Transition& message) {
 void AdviseOn(const MachineDefinition& machine, const v1::MachineNode& message, const NodeCompiler& compiler) {
   const std::vector<bool> reached = ReachableStates(machine, message);
   const auto leads_on = [&](uint32_t transition_index) {
-    return LeadsOn(machine.transitions[transition_index], message.transitions(static_cast<int>(transition_index)));
+    return IsWayOut(machine.transitions[transition_index], message.transitions(static_cast<int>(transition_index)));
   };
   for (size_t index = 0; index < machine.states.size(); ++index) {
     const State& state = machine.states[index];

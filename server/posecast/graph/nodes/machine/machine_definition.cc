@@ -30,7 +30,7 @@ void CompileStateEvents(const std::string& source, const v1::State& message, con
   state.tags = compile("tags", message.tags(), kTag);
   for (int i = 0; i < message.timed_size(); ++i) {
     const NodeCompiler part = compiler.Part("timed", i);
-    const double time = part.NotNegative("time", message.timed(i).time());
+    const double time = part.CheckedSeconds("time", message.timed(i).time());
     const uint32_t event = part.AddGraphEvent(message.timed(i).name(), kTimed, source, part["name"]);
     if (message.timed(i).repeat()) {
       state.repeating.push_back({time, event, part.AddField<double>("next_loop", kAnyCount)});
@@ -101,10 +101,10 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
     transition.to = RequireState(machine, message.to(), compiler["to"], compiler).value_or(Transition::kExit);
   }
   if (message.has_when()) transition.when = compiler.When(message.when(), transition.latches);
-  transition.exit_time = compiler.NotNegative("exit_time", message.exit_time());
-  transition.duration = compiler.NotNegative("duration", message.duration());
-  transition.duration_fraction = compiler.NotNegative("duration_fraction", message.duration_fraction());
-  transition.offset = compiler.NotNegative("offset", message.offset());
+  transition.exit_time = compiler.CheckedSeconds("exit_time", message.exit_time());
+  transition.duration = compiler.CheckedSeconds("duration", message.duration());
+  transition.duration_fraction = compiler.CheckedSeconds("duration_fraction", message.duration_fraction());
+  transition.offset = compiler.CheckedSeconds("offset", message.offset());
   transition.ease = static_cast<Ease>(std::max<int>(message.ease(), v1::EASE_LINEAR) - v1::EASE_LINEAR);
   transition.syncs = message.sync();
   transition.is_early = message.early() && !transition.when.uses.samples;

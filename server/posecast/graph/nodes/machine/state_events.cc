@@ -34,7 +34,7 @@ void SampleEntry(Context& context, const Branch& branch, const State& state, boo
   for (const State::Repeating& repeating : state.repeating) context[repeating.next_loop] = 0;
 }
 
-void SampleStay(const Context& context, const Branch& branch, const State& state, double from, double to) {
+void SampleWhileActive(const Context& context, const Branch& branch, const State& state, double from, double to) {
   SampleStateTags(context, branch, state, 0);
   for (const auto& [time, event] : state.timed) {
     if (time > from + kTimeTolerance && time <= to + kTimeTolerance)

@@ -18,7 +18,7 @@ void Fire(const Context& context, const Branch& branch, const State& state, std:
 void SampleEntry(Context& context, const Branch& branch, const State& state, bool is_settled);
 // Samples the tags of a state that stays active, and its timed events that are due after `from` and no later than `to`.
 // Both are in seconds since the state was entered.
-void SampleStay(const Context& context, const Branch& branch, const State& state, double from, double to);
+void SampleWhileActive(const Context& context, const Branch& branch, const State& state, double from, double to);
 // Samples the state's repeating events. Call it after the state's pose has advanced from `progress_before`.
 void SampleRepeats(Context& context, const Branch& branch, const State& state, double progress_before);
 

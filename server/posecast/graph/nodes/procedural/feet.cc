@@ -20,7 +20,7 @@ class Feet final : public Procedural {
   Feet(const v1::FeetNode& message, const NodeCompiler& compiler)
       : Procedural(message, compiler),
         in_world_(message.space() == v1::SPACE_WORLD),
-        max_height_(message.has_max_height() ? compiler.NotNegative("max_height", message.max_height()) : 0.5) {
+        max_height_(message.has_max_height() ? compiler.CheckedSeconds("max_height", message.max_height()) : 0.5) {
     if (message.space() == v1::SPACE_JOINT)
       compiler.Error(compiler["space"], "heights are in 'character' or 'world' space");
     const std::optional<int> hips = compiler.FindJoint("hips", message.hips());
@@ -63,14 +63,14 @@ class Feet final : public Procedural {
     std::optional<Expression> normal;
   };
 
-  static constexpr glm::dvec3 kLevel{0, 1, 0};  // The normal of flat ground.
+  static constexpr glm::dvec3 kUpward{0, 1, 0};  // The normal of flat ground.
 
   void Read(Context& context) const override {
     for (const Foot& foot : feet_) {
-      const glm::dvec3 up = foot.normal ? Vector(*foot.normal, context) : kLevel;
+      const glm::dvec3 up = foot.normal ? Vector(*foot.normal, context) : kUpward;
       // No foot stands on a wall or a ceiling. Such a normal means level ground, as does the zero of a vector that is
       // not set.
-      context[foot.ground] = {up.y > 1e-6 ? glm::normalize(up) : kLevel,
+      context[foot.ground] = {up.y > 1e-6 ? glm::normalize(up) : kUpward,
                               Bounded(Number(foot.height, context), -kMaxDistance, kMaxDistance),
                               Bounded(Number(foot.weight, context), 0, 1)};
     }
@@ -94,8 +94,8 @@ class Feet final : public Procedural {
     for (const Foot& foot : feet_) {
       const Ground& ground = context[foot.ground];
       const double lift = weight * (Lift(context, foot) - lowest);
-      if (lift == 0 && ground.up == kLevel) continue;
-      const glm::dvec3 up = glm::mix(kLevel, ground.up, weight * ground.weight);
+      if (lift == 0 && ground.up == kUpward) continue;
+      const glm::dvec3 up = glm::mix(kUpward, ground.up, weight * ground.weight);
       recipe.Arguments(in_world_ && foot.normal ? glm::conjugate(context.placement().rotation) * up : up);
       WriteForLimb(recipe, Operation::Kind::kPlaceFoot, lift, foot.leg);
     }

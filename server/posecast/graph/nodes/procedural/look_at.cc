@@ -19,9 +19,9 @@ class LookAt final : public Procedural {
   LookAt(const v1::LookAtNode& message, const NodeCompiler& compiler)
       : Procedural(message, compiler),
         target_("target", message.has_target(), message.target(), compiler),
-        max_yaw_(glm::radians(message.has_max_yaw() ? compiler.NotNegative("max_yaw", message.max_yaw()) : 90)),
+        max_yaw_(glm::radians(message.has_max_yaw() ? compiler.CheckedSeconds("max_yaw", message.max_yaw()) : 90)),
         max_pitch_(
-            glm::radians(message.has_max_pitch() ? compiler.NotNegative("max_pitch", message.max_pitch()) : 60)) {
+            glm::radians(message.has_max_pitch() ? compiler.CheckedSeconds("max_pitch", message.max_pitch()) : 60)) {
     if (CompileChain(message, compiler)) FindAxis(message, compiler);
   }
 
@@ -48,7 +48,7 @@ class LookAt final : public Procedural {
                    fmt::format("joint {} is not below {}", Quoted(link.joint()), Quoted(message.chain(i - 1).joint())));
       }
       chain_.push_back(
-          {static_cast<uint16_t>(*joint), link.has_weight() ? part.NotNegative("weight", link.weight()) : 1});
+          {static_cast<uint16_t>(*joint), link.has_weight() ? part.CheckedSeconds("weight", link.weight()) : 1});
     }
     double left = 0;
     for (Link& link : std::views::reverse(chain_)) {

@@ -37,7 +37,7 @@ class KeyCurve {
 
   const std::vector<Key>& keys() const { return keys_; }
   // Whether the curve is constant before its first key and after its last.
-  bool holds_its_ends() const { return before_.kind == kHold && after_.kind == kHold; }
+  bool has_constant_extrapolation() const { return before_.kind == kHold && after_.kind == kHold; }
 
  private:
   // The kinds of extrapolation outside the keys, by FBX's letters. Plain repetition is 'R'.

@@ -172,7 +172,7 @@ std::vector<float> KeyTimesOf(const KeyCurve& curve, bool is_angle, const Take& 
         std::min(std::ceil(std::abs(key[1].value - key->value) / kMaxDegreesBetweenKeys), kMaxPiecesPerSpan));
     for (int piece = 1; piece < pieces; ++piece) add(key->time + (key[1].time - key->time) * piece / pieces);
   }
-  if (!curve.holds_its_ends()) {
+  if (!curve.has_constant_extrapolation()) {
     const auto frames = static_cast<int>(std::min(take.duration * take.frame_rate, kMaxFrames));
     for (int frame = 1; frame <= frames; ++frame) add(take.start + frame / take.frame_rate);
   }
@@ -222,8 +222,8 @@ double Take::FirstKeyTime() const {
         return key.value == keys.front().value && key.in.slope == 0 && key.out.slope == 0;
       });
       // A curve that repeats outside its keys moves from the take's start.
-      first.Add(curve->holds_its_ends() ? keys.front().time - start : 0, std::min(keys.back().time - start, duration),
-                is_constant);
+      first.Add(curve->has_constant_extrapolation() ? keys.front().time - start : 0,
+                std::min(keys.back().time - start, duration), is_constant);
     }
   };
   for (const Layer& layer : layers) note(layer.weight_percent);

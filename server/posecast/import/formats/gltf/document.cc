@@ -154,14 +154,15 @@ void MakeWholeNumbersIntegers(nlohmann::json& json) {
 
 // Refuses an index or a size that is still a float after MakeWholeNumbersIntegers. Such fields are read as integers,
 // and converting a float that is too large would be undefined.
-absl::Status CheckCounts(const nlohmann::json& json, const std::string& key = "") {
+absl::Status CheckIntegerFields(const nlohmann::json& json, const std::string& key = "") {
   constexpr auto kCounts =
       std::to_array<std::string_view>({"attributes", "buffer", "bufferView", "byteLength", "byteOffset", "byteStride",
                                        "count", "index", "indices", "source"});
   if (json.is_number_float() && std::ranges::find(kCounts, key) != kCounts.end())
     return Invalid("this is not valid glTF: {} cannot be {}", Quoted(key), json.get<double>());
   if (!json.is_structured() || key == "extras") return absl::OkStatus();
-  for (const auto& item : json.items()) POSECAST_TRY(CheckCounts(item.value(), key == "attributes" ? key : item.key()));
+  for (const auto& item : json.items())
+    POSECAST_TRY(CheckIntegerFields(item.value(), key == "attributes" ? key : item.key()));
   return absl::OkStatus();
 }
 
@@ -261,7 +262,7 @@ absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& fold
     Document document;
     POSECAST_TRY(CheckExtensions(json, document));
     MakeWholeNumbersIntegers(json);
-    POSECAST_TRY(CheckCounts(json));
+    POSECAST_TRY(CheckIntegerFields(json));
     POSECAST_ASSIGN(document.bytes, ReadBuffers(json["buffers"], std::move(chunks.binary), folder, document));
     POSECAST_TRY(Decompress(json, document.bytes));
 

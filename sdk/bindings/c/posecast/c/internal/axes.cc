@@ -59,17 +59,17 @@ absl::StatusOr<Axes> Axes::To(posecast_axes axes) {
 
 glm::dquat Axes::operator()(const glm::dquat& rotation) const {
   // A reflection reverses the direction of a rotation.
-  return {rotation.w, turn_ * glm::dvec3(rotation.x, rotation.y, rotation.z) * glm::determinant(turn_)};
+  return {rotation.w, basis_ * glm::dvec3(rotation.x, rotation.y, rotation.z) * glm::determinant(basis_)};
 }
 
 Transform Axes::operator()(const Transform& transform) const {
-  const glm::dmat3 order = glm::matrixCompMult(turn_, turn_);
+  const glm::dmat3 order = glm::matrixCompMult(basis_, basis_);
   return {Point(transform.translation), glm::quat((*this)(glm::dquat(transform.rotation))),
           order * glm::dvec3(transform.scale)};
 }
 
 glm::mat4 Axes::operator()(const glm::mat4& matrix) const {
-  const glm::mat3 turn(turn_);
+  const glm::mat3 turn(basis_);
   glm::mat4 changed(turn * glm::mat3(matrix) * glm::transpose(turn));
   changed[3] = glm::vec4(Point(matrix[3]), 1);
   return changed;
@@ -83,7 +83,7 @@ Value Axes::ConvertValue(Value value) const {
 
 // Unset fields stay unset, since their defaults are already in Posecast's unit.
 void Axes::ConvertMessage(google::protobuf::Message& message) const {
-  if (changes_nothing()) return;
+  if (is_identity()) return;
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);

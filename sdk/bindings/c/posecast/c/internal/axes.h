@@ -22,15 +22,15 @@ class Axes {
  public:
   // Returns the conversion from Posecast's axes to those of an engine.
   static absl::StatusOr<Axes> To(posecast_axes axes);
-  Axes Inverse() const { return {glm::transpose(turn_), 1 / unit_}; }
+  Axes Inverse() const { return {glm::transpose(basis_), 1 / scale_}; }
 
   // Returns whether this is the identity conversion.
-  bool changes_nothing() const { return turn_ == glm::dmat3(1.0) && unit_ == 1; }
+  bool is_identity() const { return basis_ == glm::dmat3(1.0) && scale_ == 1; }
 
   // Length() scales, Direction() changes axes, and Point() does both.
-  double Length(double length) const { return length * unit_; }
-  glm::dvec3 Direction(const glm::dvec3& direction) const { return turn_ * direction; }
-  glm::dvec3 Point(const glm::dvec3& point) const { return turn_ * point * unit_; }
+  double Length(double length) const { return length * scale_; }
+  glm::dvec3 Direction(const glm::dvec3& direction) const { return basis_ * direction; }
+  glm::dvec3 Point(const glm::dvec3& point) const { return basis_ * point * scale_; }
 
   // Each of these overloads returns its argument in the new axes and unit.
   glm::dquat operator()(const glm::dquat& rotation) const;
@@ -48,10 +48,10 @@ class Axes {
   std::string ConvertPayload(std::string_view json) const;
 
  private:
-  Axes(const glm::dmat3& turn, double unit) : turn_(turn), unit_(unit) {}
+  Axes(const glm::dmat3& turn, double unit) : basis_(turn), scale_(unit) {}
 
-  glm::dmat3 turn_;  // The change of basis. It may include a reflection.
-  double unit_;      // The factor by which lengths are multiplied.
+  glm::dmat3 basis_;  // The change of basis. It may include a reflection.
+  double scale_;      // The factor by which lengths are multiplied.
 };
 
 }  // namespace posecast::c

@@ -85,7 +85,7 @@ posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
 
 posecast_list EventsView::Update(std::span<const Event> events, const Axes& axes) {
   const posecast_list list = ListViews(events, events_, EventView);
-  if (axes.changes_nothing()) return list;
+  if (axes.is_identity()) return list;
   payloads_.resize(events.size());
   for (size_t i = 0; i < events.size(); ++i) {
     payloads_[i] = axes.ConvertPayload(events[i].payload);
@@ -144,7 +144,7 @@ const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {
 const posecast_pose* PoseView::Update(std::span<const Transform> local, std::span<const glm::mat4> joints,
                                       std::span<const glm::mat4> skinning, const Axes& axes) {
   const auto in_axes = [&](auto all, auto& copy) {
-    return axes.changes_nothing() ? all.data() : ListViews(all, copy, axes).items;
+    return axes.is_identity() ? all.data() : ListViews(all, copy, axes).items;
   };
   view_ = {local.size(), static_cast<const posecast_transform*>(in_axes(local, local_)),
            static_cast<const float*>(in_axes(joints, joints_)), skinning.size(),

@@ -38,10 +38,10 @@ const linesOf = ({ least, most, step }: Axis): number[] =>
   Array.from({ length: Math.round((most - least) / step) + 1 }, (_, i) => rounded(least + i * step, 6));
 
 // Asks the runtime how it triangulates the points, and returns the indices of each triangle's corners. A 1D blend
-// (`isFlat`) has no triangles.
-function useTriangles(points: Point[], isFlat: boolean): number[][] {
+// (`is1d`) has no triangles.
+function useTriangles(points: Point[], is1d: boolean): number[][] {
   const [triangles, setTriangles] = useState<number[][]>([]);
-  const asked = JSON.stringify(isFlat ? [] : points.map(({ x, y }) => [x, y]));
+  const asked = JSON.stringify(is1d ? [] : points.map(({ x, y }) => [x, y]));
   useEffect(() => {
     let isWanted = true;
     call("triangulate", { points: JSON.parse(asked) as number[][] }).then(
@@ -53,12 +53,12 @@ function useTriangles(points: Point[], isFlat: boolean): number[][] {
   return triangles;
 }
 
-// Draws the chart. `location` is that of the fields of a blend_2d, or of a blend_1d if `isFlat`.
-export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFlat: boolean }) {
+// Draws the chart. `location` is that of the fields of a blend_2d, or of a blend_1d if `is1d`.
+export function BlendSpace({ location, is1d }: { location: JsonLocation; is1d: boolean }) {
   const blend = useValue(location);
   const elements = listAt(blend, "points");
-  const points = elements.map((each) => (isFlat ? { x: numberAt(each, "at") ?? 0, y: 0 } : pointOf(at(each, "at"))));
-  const triangles = useTriangles(points, isFlat);
+  const points = elements.map((each) => (is1d ? { x: numberAt(each, "at") ?? 0, y: 0 } : pointOf(at(each, "at"))));
+  const triangles = useTriangles(points, is1d);
   const scope = useView(({ breadcrumbs }) => breadcrumbs.at(-1)?.scope);
   const weights = JSON.parse(
     useLogic((logic) => {
@@ -73,7 +73,7 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
   const picture = useRef<SVGSVGElement>(null);
   const [held, setHeld] = useState<[Axis, Axis]>(); // The axes are frozen during a drag.
   const [across, up] = held ?? [axisOf(points.map(({ x }) => x)), axisOf(points.map(({ y }) => y))];
-  const height = isFlat ? 110 : 270;
+  const height = is1d ? 110 : 270;
   const toX = (x: number): number =>
     margin + ((x - across.least) / (across.most - across.least)) * (width - 2 * margin);
   const toY = (y: number): number =>
@@ -88,7 +88,7 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
         const fine = step / (event.ctrlKey || event.metaKey ? 1000 : 10);
         return rounded(Math.round((pixel - to(0)) / (to(1) - to(0)) / fine) * fine, 6);
       };
-      const point = isFlat ? from(toX, x, across) : [from(toX, x, across), from(toY, y, up)];
+      const point = is1d ? from(toX, x, across) : [from(toX, x, across), from(toY, y, up)];
       changeInGesture(childOf(location, "points", index, "at"), point);
     };
     setHeld([across, up]);
@@ -107,10 +107,10 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
           </text>
         </g>
       ))}
-      {(isFlat ? [0] : linesOf(up)).map((y) => (
+      {(is1d ? [0] : linesOf(up)).map((y) => (
         <g key={y} className="grid">
           <line x1={margin} x2={width - margin} y1={toY(y)} y2={toY(y)} />
-          {!isFlat && (
+          {!is1d && (
             <text x={20} y={toY(y) + 3}>
               {y}
             </text>
@@ -118,7 +118,7 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
         </g>
       ))}
       <text className="axis" x={width / 2} y={height - 5}>
-        {isFlat ? textAt(blend, "by") : `${textAt(blend, "x")} →      ${textAt(blend, "y")} ↑`}
+        {is1d ? textAt(blend, "by") : `${textAt(blend, "x")} →      ${textAt(blend, "y")} ↑`}
       </text>
       {triangles.map((corners, i) => (
         <polygon
@@ -130,7 +130,7 @@ export function BlendSpace({ location, isFlat }: { location: JsonLocation; isFla
         <g key={i} transform={`translate(${toX(x)} ${toY(y)})`}>
           <circle className="weight" r={total > 0 ? 20 * Math.sqrt((weights[i] ?? 0) / total) : 0} />
           <circle className="point" r={6} aria-label={`Point ${i + 1}`} onPointerDown={grab(i)} />
-          <text y={isFlat && i % 2 === 1 ? 22 : -12}>{titleOf(at(elements[i], "pose"))}</text>
+          <text y={is1d && i % 2 === 1 ? 22 : -12}>{titleOf(at(elements[i], "pose"))}</text>
         </g>
       ))}
       {total > 0 && <circle className="now" r={3.5} cx={toX(mean("x"))} cy={toY(mean("y"))} />}

@@ -20,12 +20,12 @@ class BeatFolder : public PuppetFolder {
 
 // A test client that checks for lost or repeated events. It creates a world with one BeatFolder character on a server,
 // and subscribes to both its stream and its tick reports.
-class BeatFollower {
+class BeatWatcher {
  public:
   static constexpr double kTickRate = 32;
   static constexpr uint64_t kTicksABeat = 8;  // The ticks from one beat to the next.
 
-  BeatFollower(const std::string& address, const std::string& world, const Credentials& credentials = {});
+  BeatWatcher(const std::string& address, const std::string& world, const Credentials& credentials = {});
 
   // Waits until the stream has delivered `more` further beats, and the reports have caught up. Fails the test if they
   // do not.

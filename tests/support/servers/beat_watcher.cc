@@ -1,4 +1,4 @@
-#include "support/servers/beat_follower.h"
+#include "support/servers/beat_watcher.h"
 
 #include "support/eventually.h"
 #include "support/matchers.h"
@@ -10,7 +10,7 @@ namespace {
 ControlClient CreateMetronomeWorld(const std::string& address, const std::string& world,
                                    const Credentials& credentials) {
   ControlClient control(address, {.credentials = credentials, .retry_seconds = 60});
-  EXPECT_TRUE(Eventually([&] { return !absl::IsUnavailable(control.CreateWorld(world, {BeatFollower::kTickRate})); }));
+  EXPECT_TRUE(Eventually([&] { return !absl::IsUnavailable(control.CreateWorld(world, {BeatWatcher::kTickRate})); }));
   EXPECT_THAT(control.Spawn(world, {"main"}), IsOk());
   return control;
 }
@@ -22,7 +22,7 @@ BeatFolder::BeatFolder()
                    R"("clips": {"C": {"tracks": [{"events": [{"time": 0.11, "cue": "beat"},
                                                              {"time": 0.36, "cue": "beat"}]}]}})") {}
 
-BeatFollower::BeatFollower(const std::string& address, const std::string& world, const Credentials& credentials)
+BeatWatcher::BeatWatcher(const std::string& address, const std::string& world, const Credentials& credentials)
     : control(CreateMetronomeWorld(address, world, credentials)),
       stream_(Subscribe(address, {.world = world, .credentials = credentials}).value()),
       reports_(TickStream::Open(address, world, {credentials}).value()) {
@@ -30,7 +30,7 @@ BeatFollower::BeatFollower(const std::string& address, const std::string& world,
   new_worlds_ = 0;
 }
 
-void BeatFollower::Collect() {
+void BeatWatcher::Collect() {
   const Scene& scene = stream_.Advance(0.1);
   new_worlds_ += scene.is_new_world() ? 1 : 0;
   for (const Event& event : scene.events()) beats_.push_back(event.tick);
@@ -38,7 +38,7 @@ void BeatFollower::Collect() {
   for (const TickReport& report : reports) reported_ticks_.push_back(report.tick);
 }
 
-void BeatFollower::WaitForBeats(size_t more) {
+void BeatWatcher::WaitForBeats(size_t more) {
   const size_t wanted = beats_.size() + more;
   EXPECT_TRUE(Eventually([&] {
     Collect();
@@ -46,7 +46,7 @@ void BeatFollower::WaitForBeats(size_t more) {
   })) << stream_.status();
 }
 
-void BeatFollower::ExpectEveryEventOnce() {
+void BeatWatcher::ExpectEveryEventOnce() {
   EXPECT_EQ(new_worlds_, 0);
   for (size_t i = 1; i < beats_.size(); ++i) ASSERT_EQ(beats_[i], beats_[i - 1] + kTicksABeat);
   for (size_t i = 1; i < reported_ticks_.size(); ++i) ASSERT_EQ(reported_ticks_[i], reported_ticks_[i - 1] + 1);
