@@ -27,7 +27,7 @@ class TaskThread {
   void Start(Timer timer = nullptr, Clock::time_point first_due = {});
   // Queues a task, from any thread. Returns false once Stop() has been called, and the task then never runs.
   bool Post(Task task);
-  // Runs the waiting tasks, and ends the thread. Neither a task nor two threads at once may call this.
+  // Runs the waiting tasks, and ends the thread. Do not call this from a task, or from two threads at once.
   void Stop();
   // Runs the queued tasks on the caller's thread. Use this only while the TaskThread is not started.
   void RunWaiting();

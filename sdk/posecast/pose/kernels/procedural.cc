@@ -13,8 +13,9 @@ constexpr glm::dvec3 kRight{1, 0, 0};
 constexpr glm::dvec3 kUp{0, 1, 0};
 constexpr glm::dvec3 kForward{0, 0, 1};
 
-// Runs a kEnterModelSpace: replaces each local rotation by the inverse of the joint's model-space rotation. Inverting
-// makes no difference to a mix, and makes kAdd rotate about the character's axes instead of the joint's own.
+// Runs a kEnterModelSpace: converts the pose's rotations from local to model space, and stores each one inverted. The
+// inverses are stored so that a kAdd rotates about the character's axes instead of the joint's own. A kMix gives the
+// same result with or without inverting.
 void EnterModelSpace(const PoseShape& shape, float* pose) {
   for (int joint = 0; joint < shape.joints; ++joint) {
     glm::quat inverse = glm::conjugate(ReadRotation(pose + joint, shape.stride));
@@ -34,7 +35,8 @@ void LeaveModelSpace(const PoseShape& shape, float* pose) {
   }
 }
 
-// Returns the limb that an operation and its last two arguments name.
+// Returns the joints of the limb that `operation` moves. The end joint is the operation's `index`. The upper and middle
+// joints are in the two kArgument entries just before it in the recipe.
 Limb LimbOf(const Operation& operation) { return {(&operation)[-2].index, (&operation)[-1].index, operation.index}; }
 
 // Returns the direction's yaw and pitch, in radians.
@@ -50,9 +52,10 @@ double ClampYaw(double wanted, double widest) {
   return widest < std::numbers::pi - 1e-6 ? std::clamp(wanted, -widest, widest) * share : wanted;
 }
 
-// Returns a factor from 0 to 1 that fades a look-at out as `pitch` comes within 20 degrees of vertical, as in a roll,
-// because yaw flips by half a turn there. It returns 1 if joint `eye` looks vertically along `axis` even at rest, as a
-// turret may.
+// Returns a factor from 0 to 1 for a look-at's weight. Joint `eye` looks along its own `axis`, and `pitch` is the pitch
+// of that gaze before the look-at, in radians. Yaw flips by half a turn as the gaze passes through vertical, as in a
+// forward roll, so the factor falls to 0 over the last 20 degrees. It stays 1 for a joint whose gaze is that steep even
+// in the rest pose, as a turret's may be.
 double WeightAtPitch(const Skeleton& skeleton, int eye, glm::dvec3 axis, double pitch) {
   const auto share_at = [](double angle) { return (std::numbers::pi / 2 - std::abs(angle)) / glm::radians(20.0); };
   if (share_at(pitch) >= 1) return 1;

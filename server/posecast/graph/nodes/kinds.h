@@ -33,7 +33,8 @@ NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& co
 
 // Returns a node that shows the rest pose.
 NodePointer MakeRest();
-// Returns the node of a state without a pose. Inside a layer it shows nothing, and elsewhere the rest pose.
+// Returns an empty node, such as a state plays when it has no `pose`. Inside a layer the node lets the base show
+// through, and elsewhere it shows the rest pose.
 NodePointer MakeOff();
 
 }  // namespace posecast::graph

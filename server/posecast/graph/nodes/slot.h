@@ -6,14 +6,14 @@
 namespace posecast::graph {
 
 // Plays the graph that game code has attached, or else its fallback. The attached graph is a program of its own, whose
-// fields come after the main program's in the character's block.
+// fields come after the main program's in the block of memory that holds the character's state.
 class SlotNode final : public Node {
  public:
   SlotNode(size_t index, OriginRange inside, NodePointer fallback, Field<DissolveClock> dissolve)
       : index_(index), inside_(inside), fallback_(std::move(fallback)), dissolve_(dissolve) {}
 
-  // Returns the origins of the slot and its contents. origins() may be wider, because it also covers a group whose root
-  // is this node.
+  // Returns the range of origins (node numbers) of the slot and its contents. This differs from Node::origins() when
+  // the slot is the root of a group, because that range then covers the group too.
   OriginRange inside() const { return inside_; }
   // Starts the graph or fallback that the slot now holds, fading in as `dissolve` says.
   void Restart(Context& context, const Branch& branch, const StartOffset& offset, const DissolveClock& dissolve) const;

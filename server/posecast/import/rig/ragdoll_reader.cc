@@ -97,7 +97,7 @@ JointLimits ReadLimits(const v1::JointLimits& message, const Source& source, con
           {x.most, y.most, z.most}};
 }
 
-// Returns the shape's volume in cubic metres. `unit` is the metres in one of the shape's units.
+// Returns the shape's volume in cubic metres. Multiplying the shape's lengths by `unit` converts them to metres.
 double VolumeOf(const Hitbox& shape, double unit) {
   const glm::dvec3 half = unit * glm::dvec3(shape.half_extents);
   const double radius = unit * shape.radius;
@@ -112,8 +112,8 @@ void CheckMass(double mass, const Source& source, Diagnostics& diagnostics) {
     diagnostics.Error(source["mass"], fmt::format("'mass' must be from {:g} to {:g} kg", kMinMass, kMaxMass));
 }
 
-// Gives a mass to each body that has none, by dividing the rest of the total mass among them by volume. If the file
-// gives some masses but no total, they get the same density as the bodies with a mass.
+// Gives a mass to each body that has none. Those bodies share what is left of the ragdoll's total mass, by volume. If
+// the file gives no total but does give some bodies a mass, their average density is used for the other bodies.
 void AssignMasses(const v1::RigRagdoll& message, const Source& source, const RagdollGenerator& generator,
                   std::span<RagdollBody> bodies, Diagnostics& diagnostics) {
   POSECAST_ASSERT(!bodies.empty());

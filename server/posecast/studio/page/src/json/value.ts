@@ -11,7 +11,7 @@ export type Path = readonly Key[];
 
 // Records where one value is written in a file. Offsets count UTF-16 code units, as a string's indices do.
 export interface Syntax {
-  kind: "object" | "array" | "string" | "word";
+  kind: "object" | "array" | "string" | "word"; // A word is an unquoted value, such as a number, true or null.
   text: string; // The text of the whole file.
   start: number;
   end: number;
