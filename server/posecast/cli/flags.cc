@@ -121,13 +121,16 @@ void ApplySettingsFile(const std::string& file, CLI::App& command, Diagnostics& 
 
 void CredentialFlags::AddTo(CLI::App& command) {
   for (CLI::Option* option : {
-           command.add_option("--token", credentials_.token, "From `posecast token`. Others can see a command line"),
-           command.add_option("--token-file", token_file_, "Or a file that has it")->type_name(kPath),
-           command.add_flag("--tls", credentials_.tls, "Use TLS, as any of the flags below does too"),
+           command.add_option("--token", credentials_.token,
+                              "An access token from `posecast token`. Other users can see it on a command line"),
+           command.add_option("--token-file", token_file_, "A file that holds the access token")->type_name(kPath),
+           command.add_flag("--tls", credentials_.tls, "Use TLS; --ca, --server-name, --cert and --key imply it"),
            command.add_option("--ca", credentials_.ca_file, "Who signed the server's certificate")->type_name(kPath),
-           command.add_option("--server-name", credentials_.server_name, "In that, if it is not the address's host"),
+           command.add_option("--server-name", credentials_.server_name,
+                              "The name in the server's certificate, if it is not the address's host"),
            command.add_option("--cert", credentials_.certificate_file, "For mutual TLS")->type_name(kPath),
-           command.add_option("--key", credentials_.key_file, "That certificate's key")->type_name(kPath),
+           command.add_option("--key", credentials_.key_file, "The private key of the client certificate in --cert")
+               ->type_name(kPath),
            command.add_flag("--insecure", credentials_.insecure, "Send the token without TLS, even beyond loopback"),
        })
     FromEnvironment(option)->group("Credentials");

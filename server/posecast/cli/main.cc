@@ -40,25 +40,26 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
       app.add_subcommand("sample", "Print a clip's joints in model space, as a line of JSON for each time");
   sample->add_option("rig", in.path, "A .rig.json file, a bare model, or a pack of one rig")->required();
   sample->add_option("--clip", in.clip, "The clip's name")->required();
-  sample->add_option("--time", in.times, "Seconds; may be repeated")
+  sample->add_option("--time", in.times, "A time in the clip, in seconds; may be repeated")
       ->required()
       ->allow_extra_args(false)
       ->check(FiniteNumber());
   sample->callback([&] { status = Sample(in.path, in.clip, in.times); });
 
   CLI::App* check = app.add_subcommand("check", "Print every error and warning in graphs, rigs and models");
-  check->add_option("files", in.paths, "Files, or folders of them")->required();
+  check->add_option("files", in.paths, "The graphs, rigs or models to check, or folders of them")->required();
   check->callback([&] { status = Check(in.paths); });
 
   CLI::App* simulate =
       app.add_subcommand("simulate", "Run one character through a script, and print a line of JSON a tick");
   simulate->add_option("graph", in.path, "A .graph.json file; or a rig, for a character without a graph")->required();
-  simulate->add_option("--script", in.script, "The ticks to run, and the commands to give")->required();
+  simulate->add_option("--script", in.script, "A JSON file of the ticks to run and the commands to give")->required();
   simulate
       ->add_option("--via", in.via,
                    "Go through a real server, and print what a client decodes from this kind of stream")
       ->check(CLI::IsMember(Encodings()));
-  simulate->add_flag("--explain", in.explain, "Also print what has weight, and why each transition is not taken");
+  simulate->add_flag("--explain", in.explain,
+                     "Also print state, layer and clip weights, and why each transition is not taken");
   simulate->callback([&] {
     status =
         Simulate(in.path, in.script, in.via.empty() ? std::nullopt : std::optional(Encodings().at(in.via)), in.explain);
@@ -80,15 +81,15 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   const CLI::Range characters(1, static_cast<int>(kMaxCharacters) / 10);
 
   CLI::App* replay = app.add_subcommand("replay", "Run a world's log again, and check each tick's hash");
-  replay->add_option("folder", in.replay.folder, "The graphs, as they were served")->required();
-  replay->add_option("log", in.replay.log, "From serve --record")->required();
+  replay->add_option("folder", in.replay.folder, "The folder of assets that the server was serving")->required();
+  replay->add_option("log", in.replay.log, "The log file that serve --record wrote")->required();
   replay->add_option("--until", in.replay.until, "Stop at this tick");
   replay->add_option("--save", in.replay.snapshot, "Write a snapshot of the last tick to this file");
   CLI::Option* serves =
-      replay->add_option("--serve", in.replay.port, "Play it to viewers on this port; 0 takes any that is free")
+      replay->add_option("--serve", in.replay.port, "Play the replay to viewers on this port; 0 takes any free port")
           ->check(ports);
   replay->add_option("--seek", in.replay.seek, "Start playing at this tick")->needs(serves);
-  replay->add_option("--speed", in.replay.speed, "Times as fast")
+  replay->add_option("--speed", in.replay.speed, "The playback speed; 1 is real time")
       ->needs(serves)
       ->check(FiniteNumber())
       ->check(CLI::Range(0.01, 100.0).description(""));
@@ -96,22 +97,26 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
 
   CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");
   demo->add_option("model", in.path, "Your own model, rig or graph, instead of the mannequin");
-  demo->add_option("--characters", in.demo.characters, "How many to serve")->check(characters)->capture_default_str();
-  demo->add_option("--visible", in.demo.visible, "How many the client watches")
+  demo->add_option("--characters", in.demo.characters, "The number of characters to serve")
       ->check(characters)
       ->capture_default_str();
-  demo->add_option("--seconds", in.demo.seconds, "End after this long")
+  demo->add_option("--visible", in.demo.visible, "The number of characters that the client watches")
+      ->check(characters)
+      ->capture_default_str();
+  demo->add_option("--seconds", in.demo.seconds, "End the demo after this many seconds")
       ->check(FiniteNumber())
       ->check(CLI::Range(0.001, 1e6).description(""));
-  demo->add_option("--port", in.demo.port, "Any that is free by default")->check(ports);
-  demo->add_option("--via", in.via, "The client's kind of stream; poses by default")->check(CLI::IsMember(Encodings()));
-  CLI::Option* viewer = demo->add_option("--viewer", in.viewer, "Also open this viewer, and end when it is closed")
-                            ->check(CLI::ExistingFile);
+  demo->add_option("--port", in.demo.port, "The server's port; any free port by default")->check(ports);
+  demo->add_option("--via", in.via, "The encoding of the client's stream; poses by default")
+      ->check(CLI::IsMember(Encodings()));
+  CLI::Option* viewer =
+      demo->add_option("--viewer", in.viewer, "Also open this viewer program, and end when it is closed")
+          ->check(CLI::ExistingFile);
   demo->add_option("--falls", in.demo.falls, "The chance that a character is knocked down as a ragdoll, every 2 s")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();
-  CLI::Option* console = demo->add_flag("--console")->description("Leave the viewer out");
-  demo->add_option("--screenshot", in.screenshot, "Have the viewer save a PNG, and end")
+  CLI::Option* console = demo->add_flag("--console")->description("Do not open the viewer");
+  demo->add_option("--screenshot", in.screenshot, "Have the viewer save a PNG to this file, and end")
       ->needs(viewer)
       ->excludes(console);
   demo->callback([&, console] {

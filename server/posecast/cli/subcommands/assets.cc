@@ -77,7 +77,7 @@ void AddAssetCommands(CLI::App& app, int& status) {
   CLI::App& init = *app.add_subcommand("init", "Write a commented rig and a graph for a model");
   init.add_option("model", in->input, "A .gltf, .glb, .vrm, .vrma, .fbx or .bvh file")->required();
   init.add_option("clips", in->clip_files, "More files of clips for the same skeleton");
-  init.add_option("--out", in->out, "The folder for them")->required();
+  init.add_option("--out", in->out, "The folder to write the rig and the graph to")->required();
   init.callback([in, &status] {
     Diagnostics diagnostics = MakeProgressDiagnostics();
     const std::vector<std::filesystem::path> clip_files(in->clip_files.begin(), in->clip_files.end());
@@ -86,18 +86,21 @@ void AddAssetCommands(CLI::App& app, int& status) {
   });
 
   CLI::App& convert = *app.add_subcommand("convert", "Turn DemiEngine's state machines into graphs");
-  convert.add_option("file", in->input, "One machine, or a scene or a prefab with any number")->required();
-  convert.add_option("--out", in->out, "The folder for them")->required();
-  convert.add_option("--model", in->model, "The one that has their clips");
+  convert
+      .add_option("file", in->input,
+                  "A DemiEngine file: one state machine, or a scene or prefab with any number of them")
+      ->required();
+  convert.add_option("--out", in->out, "The folder to write the rigs and graphs to")->required();
+  convert.add_option("--model", in->model, "The model file that has the state machines' clips");
   convert.callback([in, &status] {
     Diagnostics diagnostics = MakeProgressDiagnostics();
     status =
         WriteAndCheckDrafts(authoring::ConvertDemi(in->input, in->model, in->out, diagnostics), in->out, diagnostics);
   });
 
-  CLI::App& cook = *app.add_subcommand("cook", "Import assets once, into a pack that loads at once");
-  cook.add_option("assets", in->input, "A folder as for serve; or one graph, rig or model")->required();
-  cook.add_option("--out", in->out, "NAME.pack")->required();
+  CLI::App& cook = *app.add_subcommand("cook", "Import assets into one pack file that loads quickly");
+  cook.add_option("assets", in->input, "A folder of assets, or one graph, rig or model")->required();
+  cook.add_option("--out", in->out, "The pack file to write; its name must end in .pack")->required();
   cook.callback([in, &status] { status = Cook(*in); });
 }
 

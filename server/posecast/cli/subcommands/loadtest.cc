@@ -138,24 +138,29 @@ void AddLoadFlags(CLI::App& command, LoadSettings& in) {
   };
   for (CLI::Option* option : {
            command.add_option("--graph", scenario.graph, "A graph's name or its file; the mannequin by default"),
-           number("--worlds", scenario.worlds, 1, Scenario::kMostWorlds, "How many"),
-           number("--characters", scenario.characters, 1, Scenario::kMostCharacters, "In each world"),
-           number("--subscribers", scenario.subscribers, 0, Scenario::kMostSubscribers, "Of each world"),
-           number("--visible", scenario.visible, 1, Scenario::kMostCharacters, "The nearest so many, for each"),
-           command.add_option("--via", in.via, "Their kind of stream")
+           number("--worlds", scenario.worlds, 1, Scenario::kMostWorlds, "The number of worlds"),
+           number("--characters", scenario.characters, 1, Scenario::kMostCharacters,
+                  "The number of characters in each world"),
+           number("--subscribers", scenario.subscribers, 0, Scenario::kMostSubscribers,
+                  "The number of subscribers in each world"),
+           number("--visible", scenario.visible, 1, Scenario::kMostCharacters,
+                  "The number of nearest characters that each subscriber watches"),
+           command.add_option("--via", in.via, "The encoding of the subscribers' streams")
                ->check(CLI::IsMember(Encodings()))
                ->capture_default_str(),
-           number("--tick-rate", scenario.tick_rate, 1, 1000, "Of each world"),
-           number("--seconds", scenario.seconds, 1, 86'400, "That are measured"),
-           number("--warm-up", scenario.warm_up, 0, 3600, "Seconds before those"),
+           number("--tick-rate", scenario.tick_rate, 1, 1000, "Ticks a second in each world"),
+           number("--seconds", scenario.seconds, 1, 86'400, "Seconds to measure for, after the warm-up"),
+           number("--warm-up", scenario.warm_up, 0, 3600, "Seconds to run before measuring starts"),
            command.add_option("--ramp", in.ramp, "SECONDS to reach the whole load, or points SECONDS:SHARE,...")
                ->delimiter(','),
-           number("--command-rate", scenario.command_rate, 0, 1000, "A second, for each character; at most one a tick"),
+           number("--command-rate", scenario.command_rate, 0, 1000,
+                  "Commands a second for each character; at most one a tick"),
            number("--hit-rate", scenario.hit_rate, 0, 100'000, "Rewound rays a second, in each world"),
            number("--churn", scenario.churn, 0, 100'000, "Characters replaced a second, in each world"),
            number("--disconnects", scenario.disconnects, 0, 10'000, "Connections dropped a second, in each world"),
            number("--slow-readers", scenario.slow_readers, 0, 1, "The share of subscribers that read at half speed"),
-           number("--misbehaving", scenario.misbehaving, 0, 100, "Viewers in each world that take all they can"),
+           number("--misbehaving", scenario.misbehaving, 0, 100,
+                  "The number of viewers in each world that try to overload the server"),
            number("--seed", scenario.seed, 0, UINT32_MAX, "Of all that is left to chance"),
        })
     option->group("Load");
@@ -169,20 +174,28 @@ void AddLoadTestCommands(CLI::App& app, int& status) {
   command.add_option("scenario", in->file, "A JSON file of these settings, which flags override")
       ->type_name(kPath)
       ->configurable(false);
-  command.add_option("--target", in->scenario.target, "A server's or a proxy's address; by default it starts its own");
-  command.add_option("--server-flag", in->scenario.server_flags, "For its own, such as --server-flag=--state=DIR")
+  command.add_option("--target", in->scenario.target,
+                     "The address of the server or proxy to test; by default the test starts its own server");
+  command
+      .add_option("--server-flag", in->scenario.server_flags,
+                  "A flag for the test's own server, such as --server-flag=--state=DIR")
       ->allow_extra_args(false);
   AddLoadFlags(command, *in);
   for (CLI::Option* option : {
-           command.add_option("--threshold", in->thresholds, "Such as 'frame_age.p99<50ms'; may be repeated")
+           command
+               .add_option("--threshold", in->thresholds,
+                           "A limit that a metric must meet, such as 'frame_age.p99<50ms'; may be repeated")
                ->allow_extra_args(false),
-           command.add_flag("--find-capacity", in->finds_capacity, "Search for the largest load that meets them"),
-           command.add_option("--grow", in->growth, "What that varies; both is characters and subscribers")
+           command.add_flag("--find-capacity", in->finds_capacity,
+                            "Search for the largest load that meets the thresholds"),
+           command
+               .add_option("--grow", in->growth, "What --find-capacity varies; 'both' means characters and subscribers")
                ->check(CLI::IsMember(Growths()))
                ->capture_default_str(),
            command.add_flag("--json", in->prints_json, "Print the report as JSON, instead of a table"),
-           command.add_option("--report", in->report, "Also write it as JSON to this file")->type_name(kPath),
-           command.add_option("--html", in->html, "And as a page with charts to this one")->type_name(kPath),
+           command.add_option("--report", in->report, "Also write the report as JSON to this file")->type_name(kPath),
+           command.add_option("--html", in->html, "Also write the report as an HTML page with charts to this file")
+               ->type_name(kPath),
        })
     option->group("Results");
   in->credentials.AddTo(command);
@@ -198,7 +211,10 @@ void AddLoadTestCommands(CLI::App& app, int& status) {
 
   const auto files = std::make_shared<std::vector<std::string>>();
   CLI::App& compare = *app.add_subcommand("compare", "Show two load tests' reports side by side");
-  compare.add_option("reports", *files, "Before and after, as JSON")->type_name(kPath)->expected(2)->required();
+  compare.add_option("reports", *files, "Two JSON reports from loadtest, the earlier one first")
+      ->type_name(kPath)
+      ->expected(2)
+      ->required();
   compare.callback([files, &status] { status = PrintFailure(PrintComparison(*files)); });
 }
 

@@ -96,9 +96,9 @@ void AddMoveCommand(CLI::App& app, int& status) {
   const auto in = std::make_shared<MoveSettings>();
   CLI::App& move = *app.add_subcommand("move", "Move a running world from one server to another");
   move.add_option("world", in->world)->required();
-  move.add_option("--from", in->from, "The address of the server that has it")->required();
-  move.add_option("--to", in->to, "And of the one that is to")->required();
-  move.add_flag("--undo", in->undoes, "Bring back a world whose move was broken off, if it never got there");
+  move.add_option("--from", in->from, "The address of the server that has the world")->required();
+  move.add_option("--to", in->to, "The address of the server to move the world to")->required();
+  move.add_flag("--undo", in->undoes, "Cancel an interrupted move, if the world never reached the --to server");
   in->credentials.AddTo(move);
   move.callback([in, &status] { status = PrintFailure(Move(*in)); });
 }

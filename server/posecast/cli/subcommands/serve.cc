@@ -130,16 +130,19 @@ void AddLimits(CLI::App& serve, ServeSettings& in) {
   const auto limit = [&](const std::string& name, auto& value, double most, const std::string& meaning) {
     return serve.add_option(name, value, meaning)->check(Between(1, most))->capture_default_str();
   };
-  AddGroup("Limits",
-           {limit("--max-worlds", limits.worlds, 16'384, "Each takes up to two threads"),
-            limit("--max-characters", limits.characters, 1e9, "In all worlds together"),
-            limit("--max-subscribers", limits.subscribers, 1e7, "Likewise"),
-            limit("--max-request-mib", in.request_mib, 2047, "A request's size"),
-            limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
-            limit("--max-query-ms", limits.query_milliseconds, 1e6, "The time of one FindHits or Locate call"),
-            limit("--max-call-rate", limits.calls_a_second, 1e9, "Calls a second, of one caller"),
-            limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The same, of a viewer"),
-            limit("--max-viewer-download-mib", in.download_mib, 1e6, "Of meshes and clips a second, for one viewer")});
+  AddGroup(
+      "Limits",
+      {limit("--max-worlds", limits.worlds, 16'384, "The most worlds; each takes up to two threads"),
+       limit("--max-characters", limits.characters, 1e9, "The most characters, in all worlds together"),
+       limit("--max-subscribers", limits.subscribers, 1e7, "The most subscribers, in all worlds together"),
+       limit("--max-request-mib", in.request_mib, 2047, "The largest request, in MiB"),
+       limit("--max-batch", limits.batch_entries, 1e9, "Entries in a request"),
+       limit("--max-query-ms", limits.query_milliseconds, 1e6,
+             "The longest that one FindHits or Locate call may take, in milliseconds"),
+       limit("--max-call-rate", limits.calls_a_second, 1e9, "The most calls a second from one caller"),
+       limit("--max-viewer-call-rate", limits.viewer_calls_a_second, 1e9, "The most calls a second from one viewer"),
+       limit("--max-viewer-download-mib", in.download_mib, 1e6,
+             "The most MiB of meshes and clips that one viewer may download a second")});
 }
 
 }  // namespace
@@ -155,27 +158,32 @@ void AddServeCommand(CLI::App& app, int& status) {
   const auto seconds = [&](const std::string& name, double& value, double least, const std::string& meaning) {
     return serve.add_option(name, value, meaning)->check(Between(least, 86'400))->capture_default_str();
   };
-  FromEnvironment(path("folder", in->folder, "Every NAME.graph.json and NAME.rig.json under it is loaded; or a pack"));
   FromEnvironment(
-      serve.add_flag("--watch", options.watches_assets, "Reload them into running worlds when they change"));
+      path("folder", in->folder, "The folder of NAME.graph.json and NAME.rig.json files to serve, or a pack"));
+  FromEnvironment(
+      serve.add_flag("--watch", options.watches_assets, "Reload assets into running worlds when their files change"));
   FromEnvironment(path("--config", in->file, "A JSON file of these settings"))->configurable(false);
-  FromEnvironment(serve.add_option("--listen", in->listen, "HOST:PORT; 127.0.0.1:7420 by default"));
+  FromEnvironment(
+      serve.add_option("--listen", in->listen, "The address to listen on, as HOST:PORT; 127.0.0.1:7420 by default"));
   // This is not read from the environment, since Kubernetes sets POSECAST_PORT for any service that is named posecast.
-  serve.add_option("--port", in->port, "Only the port; 0 takes any that is free")->check(CLI::Range(0, 65535));
+  serve.add_option("--port", in->port, "The port to listen on; 0 takes any free port")->check(CLI::Range(0, 65535));
 
-  AddGroup("Access",
-           {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),
-            path("--tls-key", options.tls.key, "Its key"),
-            path("--tls-client-ca", options.tls.client_ca, "Clients must have certificates that this has signed"),
-            path("--token-key", in->token_keys, "A secret or a public key that signs tokens; may be repeated")
-                ->delimiter(',')
-                ->allow_extra_args(false),
-            serve.add_flag("--insecure", options.insecure, "Listen beyond loopback without TLS, or without tokens")});
-  AddGroup("Restarts",
-           {path("--state", options.state_folder, "Keep worlds in this folder, and bring them back from it"),
-            seconds("--checkpoint-seconds", options.checkpoint_seconds, 0.01, "Between a world's checkpoints"),
-            seconds("--drain-seconds", options.drain_seconds, 0, "Serve on for this long after SIGTERM"),
-            seconds("--grace-seconds", options.grace_seconds, 1, "End within this long of it")});
+  AddGroup(
+      "Access",
+      {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),
+       path("--tls-key", options.tls.key, "The private key of the server's certificate"),
+       path("--tls-client-ca", options.tls.client_ca,
+            "Require client certificates signed by this certificate authority"),
+       path("--token-key", in->token_keys, "A file with the secret or public key that verifies tokens; may be repeated")
+           ->delimiter(',')
+           ->allow_extra_args(false),
+       serve.add_flag("--insecure", options.insecure, "Listen beyond loopback without TLS, or without tokens")});
+  AddGroup(
+      "Restarts",
+      {path("--state", options.state_folder, "Save worlds in this folder, and restore them after a restart"),
+       seconds("--checkpoint-seconds", options.checkpoint_seconds, 0.01, "Seconds between a world's checkpoints"),
+       seconds("--drain-seconds", options.drain_seconds, 0, "Seconds to keep serving after SIGTERM"),
+       seconds("--grace-seconds", options.grace_seconds, 1, "The most seconds from SIGTERM until the server exits")});
   AddGroup(
       "Watching",
       {serve.add_option("--http", in->http, "Serve /metrics, /livez and /readyz on HOST:PORT"),

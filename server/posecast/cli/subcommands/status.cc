@@ -167,9 +167,9 @@ void AddStatusCommand(CLI::App& app, int& status) {
   const auto in = std::make_shared<StatusSettings>();
   CLI::App& command = *app.add_subcommand("status", "Show a server's worlds and subscribers, live on a terminal");
   command.add_option("address", in->address)->capture_default_str();
-  command.add_option("--world", in->world, "Only this one, which a proxy can find");
-  command.add_flag("--once", in->once, "Print it once and in full, as it does without a terminal");
-  command.add_flag("--json", in->json, "The same as JSON");
+  command.add_option("--world", in->world, "Show only this world; a proxy routes the request by this name");
+  command.add_flag("--once", in->once, "Print the full status once, which is the default without a terminal");
+  command.add_flag("--json", in->json, "Print the full status once, as JSON");
   in->credentials.AddTo(command);
   command.callback([in, &status] { status = PrintFailure(ShowStatus(*in)); });
 }

@@ -39,13 +39,16 @@ absl::Status RunStudio(StudioSettings& settings) {
 void AddStudioCommand(CLI::App& app, int& status) {
   const auto in = std::make_shared<StudioSettings>();
   CLI::App& command = *app.add_subcommand("studio", "Edit and watch a folder's graphs in a browser");
-  command.add_option("folder", in->options.folder, "It reads and writes nothing outside this")
+  command
+      .add_option("folder", in->options.folder,
+                  "The folder of assets to edit; the studio reads and writes nothing outside it")
       ->type_name(kPath)
       ->required();
-  command.add_option("--port", in->options.port, "On loopback. Default: any that is free")
+  command.add_option("--port", in->options.port, "The studio's port on loopback; any free port by default")
       ->check(CLI::Range(0, 65'535));
   command.add_flag("--open", in->opens, "Open the page in the desktop's browser");
-  command.add_option("--server", in->options.server, "The one that the page offers to watch")->capture_default_str();
+  command.add_option("--server", in->options.server, "The address of the server that the studio offers to watch")
+      ->capture_default_str();
   in->credentials.AddTo(command);
   command.callback([in, &status] { status = PrintFailure(RunStudio(*in)); });
 }

@@ -50,11 +50,18 @@ absl::Status PrintToken(const TokenSettings& settings) {
 void AddTokenCommand(CLI::App& app, int& status) {
   const auto in = std::make_shared<TokenSettings>();
   CLI::App& token = *app.add_subcommand("token", "Print a signed token for a client");
-  token.add_option("--key", in->key, "The shared secret, or a private key")->type_name(kPath)->required();
+  token.add_option("--key", in->key, "A file with the shared secret or private key that signs the token")
+      ->type_name(kPath)
+      ->required();
   token.add_option("--role", in->role)->check(CLI::IsMember({"admin", "controller", "viewer"}))->required();
-  token.add_option("--world", in->grant.worlds, "A name, or the start of one and '*'; may be repeated")->delimiter(',');
-  token.add_option("--subject", in->grant.subject, "Who holds it. A viewer subscribes by this name");
-  token.add_option("--expires-in", in->lifetime, "Such as 90s, 15m, 12h or 30d; an hour by default")
+  token
+      .add_option("--world", in->grant.worlds,
+                  "A world that the token allows: its name, or a prefix and '*'; may be repeated")
+      ->delimiter(',');
+  token.add_option("--subject", in->grant.subject, "The name of the token's holder. A viewer subscribes by this name");
+  token
+      .add_option("--expires-in", in->lifetime,
+                  "The token's lifetime, such as 90s, 15m, 12h or 30d; an hour by default")
       ->transform(CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", kDay}})
                       .description(""))
       ->check(Between(1, 3650 * kDay))
@@ -62,16 +69,24 @@ void AddTokenCommand(CLI::App& app, int& status) {
 
   const std::string view = "The most that a viewer may see";
   const CLI::Validator ids = Between(1, 1e19);
-  token.add_option("--characters", in->characters, "These ids")->delimiter(',')->check(ids)->group(view);
+  token.add_option("--characters", in->characters, "The ids of characters that the viewer may see")
+      ->delimiter(',')
+      ->check(ids)
+      ->group(view);
   CLI::Option* radius =
-      token.add_option("--radius", in->view.radius, "And those within this many metres")->check(Between(0, 1e9));
+      token.add_option("--radius", in->view.radius, "Allow characters within this many metres of --around or --centre")
+          ->check(Between(0, 1e9));
   for (CLI::Option* option : {
-           token.add_option("--around", in->view.around, "Of this character")->check(ids),
-           token.add_option("--centre", in->centre, "Or, while there is no such character, of X,Y,Z")
+           token.add_option("--around", in->view.around, "The id of the character at the centre of --radius")
+               ->check(ids),
+           token
+               .add_option("--centre", in->centre,
+                           "The centre of --radius, as X,Y,Z in metres, while there is no --around character")
                ->delimiter(',')
                ->expected(3)
                ->check(FiniteNumber()),
-           token.add_option("--nearest", in->view.nearest, "Of those, only the nearest so many")
+           token
+               .add_option("--nearest", in->view.nearest, "The most characters to allow within --radius, nearest first")
                ->check(Between(1, 1e6)),
        })
     option->needs(radius)->group(view);
