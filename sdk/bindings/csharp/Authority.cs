@@ -27,10 +27,13 @@ public abstract unsafe class Authority : IDisposable {
   /// <summary>The callbacks for this world's animation events.</summary>
   public Handlers Handlers { get; } = new Handlers();
 
-  /// <summary>The tick of the last report. Movements, Strikes and Failures come from the same report.</summary>
+  /// <summary>The number of the last tick that Step() ran, or that RemoteWorld.NextReport() read.</summary>
   public ulong Tick { get; private set; }
+  /// <summary>Each character's root motion during Tick, and its placement afterwards.</summary>
   public IReadOnlyList<Movement> Movements => movements;
+  /// <summary>The hits that weapons made during Tick.</summary>
   public IReadOnlyList<Hit> Strikes => strikes;
+  /// <summary>What could not be done for characters during Tick, such as sweeping a weapon with no socket.</summary>
   public IReadOnlyList<TickFailure> Failures => failures;
 
   internal Handle Handle { get; }

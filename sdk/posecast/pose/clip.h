@@ -72,7 +72,8 @@ class Clip {
   const Keys<float>& translations() const { return translations_; }
   const Keys<float>& scales() const { return scales_; }
   // A joint without rotation keys has one constant, or *held*, rotation. held_rotations() returns those as four rows
-  // (x, y, z, w). Their first column is joint first_held(): the first held joint, rounded down to a whole SIMD vector.
+  // (x, y, z, w), with a column for each joint from first_held() on. first_held() is the index of the first joint with
+  // a held rotation, rounded down to the start of a SIMD vector.
   int first_held() const { return first_held_; }
   const float* held_rotations() const { return held_rotations_.data(); }
 

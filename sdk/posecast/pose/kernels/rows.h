@@ -7,7 +7,8 @@
 
 namespace posecast::internal {
 
-// How many floats the widest SIMD vector holds. Rows are padded to a multiple of this, and it is the size of a batch.
+// How many floats the widest SIMD vector holds. Rows are padded to a multiple of this. It is also the size of a
+// *batch*: the poses that the kernels compute together (see PoseBatch).
 inline constexpr int kMaxLanes = 16;
 
 // The first row of each part of a transform, and the number of rows in all.

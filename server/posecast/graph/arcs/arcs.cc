@@ -31,7 +31,7 @@ std::pmr::memory_resource* ArcPool() {
   return pool;
 }
 
-// Returns the sort key of a list of arcs.
+// Returns the key by which arcs are sorted: the site, and then the joint.
 auto KeyOf(const Arc& arc) { return std::tuple(arc.site, arc.joint); }
 
 // Flips the sign of each quaternion in `mix` as needed to stay continuous with `last`, the previous tick's arc. A new

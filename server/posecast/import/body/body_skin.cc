@@ -92,8 +92,8 @@ std::vector<SkinPoint> FindSkinPoints(const RigInfo& rig, const Mesh& mesh, std:
   return points;
 }
 
-// Finds the pieces of a mesh that are props, which a joint of the body merely carries. A piece can be a prop only if it
-// is confined to one joint, or to one hand with its fingers. That joint or hand is the piece's holder.
+// Finds the pieces of a mesh that are props, such as a sword, and not part of the body. A piece can be a prop only if
+// it is *confined*: moved by only one joint, or by only one hand and its fingers. That joint or hand is its *holder*.
 class PropFinder {
  public:
   PropFinder(const Skeleton& skeleton, const BodyParts& parts, std::span<const glm::mat4> rest,
@@ -178,9 +178,9 @@ class PropFinder {
     }
   }
 
-  // Returns a bounding box of what is certainly body at `holder`. It covers the bones, `smooth` (the skin that is
-  // shared with other joints), and the thickest piece around the bones, since a part such as the head may be a separate
-  // piece. That piece is left out if `smooth` surrounds the bones already.
+  // Returns a box around the part of the body at `holder`, so that props can be found by how far they stick out of it.
+  // The box covers the holder's bones and `smooth`, which bounds the skin that it shares with other joints. A part such
+  // as the head may be a separate piece, so the box may also cover the thickest of the `pieces` around the bones.
   SkinBox CoreBoxOf(int holder, const SkinBox& smooth, std::span<Piece* const> pieces,
                     const std::vector<bool>& is_helper) const {
     SkinBox bones = BoxAt(holder, rest_[holder][3]);

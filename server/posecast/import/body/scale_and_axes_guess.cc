@@ -56,9 +56,10 @@ std::optional<glm::vec3> CommonAxis(std::span<const glm::vec3> directions) {
   return glm::dot(sum, axis) > 0.85f * static_cast<float>(directions.size()) ? std::optional(axis) : std::nullopt;
 }
 
-// Returns the stances of the majority of clips, which are either all upright or all not; or the rest pose's stance if
-// no clip gives evidence. Clips take priority, because the rest pose may have any orientation as long as the clips are
-// upright. A clip in which the body really lies down gives no evidence.
+// Returns the stances that show how the body usually stands. They are those of the upright clips, if the rest pose is
+// upright too or they are at least half of the clips, and otherwise those of the other clips. A clip in which the body
+// really lies down does not count. The rest pose's stance is returned only if no clip counts, because the rest pose may
+// have any orientation as long as the clips are upright.
 std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMaxClipsExamined))) {

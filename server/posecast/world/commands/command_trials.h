@@ -21,8 +21,8 @@ class CommandTrials {
  public:
   CommandTrials(const WorldClock& clock, const CharacterTable& characters) : clock_(clock), characters_(characters) {}
 
-  // Returns an error unless all the character's waiting graph commands will apply. The first `accepted` commands have
-  // already passed this check.
+  // Returns an error if any waiting graph command of a character would fail. `index` is the character's index in the
+  // CharacterTable. The first `accepted` commands have already passed this check.
   absl::Status Check(size_t index, size_t accepted);
 
   // These drop the cached copy of one character, or of all. Call one when a character's state changes, or accepted

@@ -112,8 +112,9 @@ class Machine final : public Node {
   // Tries the active state's transitions from index `first` on, and returns the one to take, or null. With `is_early`,
   // it tries only those that may be taken before the advance.
   const Transition* FindTransition(const Context& context, const Branch& branch, size_t first, bool is_early) const;
-  // Takes `transition` after the states have advanced, and returns `result`. At a cut (see CutFraction), the target
-  // state plays the rest of the tick, and its motion and coverage are combined into the result.
+  // Takes `transition` after the states have advanced. `result` is what that advance gave, and is returned unchanged
+  // unless the transition is a cut (see CutFraction). After a cut, the target state plays the rest of the tick, and its
+  // motion and coverage are combined into the result.
   ABSL_ATTRIBUTE_NOINLINE UpdateResult TakeAfterAdvance(Context& context, const Branch& branch,
                                                         const Transition& transition, UpdateResult result) const;
   // Returns the fraction of the advance at which `transition` makes a cut, or nothing if it makes none. A *cut* is a

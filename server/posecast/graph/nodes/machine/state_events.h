@@ -19,7 +19,8 @@ void SampleEntry(Context& context, const Branch& branch, const State& state, boo
 // Samples the tags of a state that stays active, and its timed events that are due after `from` and no later than `to`.
 // Both are in seconds since the state was entered.
 void SampleWhileActive(const Context& context, const Branch& branch, const State& state, double from, double to);
-// Samples the state's repeating events. Call it after the state's pose has advanced from `progress_before`.
+// Samples the state's repeating events that fell due as its pose advanced. Call it after that advance.
+// `progress_before` is the pose's Timing::progress from before the advance.
 void SampleRepeats(Context& context, const Branch& branch, const State& state, double progress_before);
 
 }  // namespace posecast::graph
