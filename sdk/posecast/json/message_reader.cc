@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <span>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -64,15 +66,28 @@ bool TakeFlag(Json& object, std::string_view key) {
   return is_set;
 }
 
+// The fields of a message whose options change how its object is read.
+struct SpecialFields {
+  explicit SpecialFields(const pb::Descriptor& type) : inline_field(InlineFieldOf(type)) {
+    const pb::Descriptor& keyed = inline_field != nullptr ? *inline_field->message_type() : type;
+    for (int i = 0; i < keyed.field_count(); ++i) {
+      if (keyed.field(i)->options().HasExtension(v1::json_flag_of)) flags.push_back(keyed.field(i));
+    }
+  }
+
+  const pb::FieldDescriptor* inline_field;
+  std::vector<const pb::FieldDescriptor*> flags;  // The fields that have the option `json_flag_of`.
+};
+
 // Returns a copy of `object` in which boolean flags have renamed the keys that they modify, as the option
 // `json_flag_of` specifies. It turns {"place": {..., "teleport": true}} into {"teleport": {...}}, for example. Returns
-// nothing if the object has no key that such a flag is for.
-std::optional<Json> WithFlagsApplied(const Json& object, const pb::Descriptor& type) {
+// nothing if the object has no key that one of `flags` is for.
+std::optional<Json> WithFlagsApplied(const Json& object, std::span<const pb::FieldDescriptor* const> flags) {
   std::optional<Json> changed;
-  for (int i = 0; i < type.field_count(); ++i) {
-    const std::string flag(type.field(i)->name());
-    const std::string& flagged = type.field(i)->options().GetExtension(v1::json_flag_of);
-    if (flagged.empty() || std::ranges::find(object.parts, flagged, &Json::key) == object.parts.end()) continue;
+  for (const pb::FieldDescriptor* field : flags) {
+    const std::string flag(field->name());
+    const std::string& flagged = field->options().GetExtension(v1::json_flag_of);
+    if (std::ranges::find(object.parts, flagged, &Json::key) == object.parts.end()) continue;
     if (!changed) changed = object;
     const bool is_set_beside = TakeFlag(*changed, flag);
     Json& member = *std::ranges::find(changed->parts, flagged, &Json::key);
@@ -128,10 +143,10 @@ class MessageReader {
   }
 
   void ReadObject(const Json& object, pb::Message& message) {
-    const pb::FieldDescriptor* inline_field = InlineFieldOf(*message.GetDescriptor());
-    const std::optional<Json> changed =
-        WithFlagsApplied(object, inline_field != nullptr ? *inline_field->message_type() : *message.GetDescriptor());
-    for (const Json& member : (changed ? *changed : object).parts) ReadMember(member, message, inline_field);
+    const pb::Descriptor* type = message.GetDescriptor();
+    const SpecialFields& special = special_fields_.try_emplace(type, *type).first->second;
+    const std::optional<Json> changed = WithFlagsApplied(object, special.flags);
+    for (const Json& member : (changed ? *changed : object).parts) ReadMember(member, message, special.inline_field);
   }
 
   // Reads a message that is written as a plain string. The option `shorthand` names the field that gets the string.
@@ -321,7 +336,10 @@ class MessageReader {
   }
 
   Diagnostics& diagnostics_;
-  const bool takes_protobuf_spelling_;  // Whether to accept the extra spellings that ReadApiJson() lists.
+  const bool takes_protobuf_spelling_;
+  // A cache, since a large graph has thousands of objects of a few types.
+  std::map<const pb::Descriptor*, SpecialFields>
+      special_fields_;  // Whether to accept the extra spellings that ReadApiJson() lists.
 };
 
 }  // namespace

@@ -128,7 +128,10 @@ void CredentialFlags::AddTo(CLI::App& command) {
            command.add_option("--ca", credentials_.ca_file, "Who signed the server's certificate")->type_name(kPath),
            command.add_option("--server-name", credentials_.server_name,
                               "The name in the server's certificate, if it is not the address's host"),
-           command.add_option("--cert", credentials_.certificate_file, "For mutual TLS")->type_name(kPath),
+           command
+               .add_option("--cert", credentials_.certificate_file,
+                           "The client's certificate, for a server that asks for one")
+               ->type_name(kPath),
            command.add_option("--key", credentials_.key_file, "The private key of the client certificate in --cert")
                ->type_name(kPath),
            command.add_flag("--insecure", credentials_.insecure, "Send the token without TLS, even beyond loopback"),

@@ -161,7 +161,7 @@ void AddLoadFlags(CLI::App& command, LoadSettings& in) {
            number("--slow-readers", scenario.slow_readers, 0, 1, "The share of subscribers that read at half speed"),
            number("--misbehaving", scenario.misbehaving, 0, 100,
                   "The number of viewers in each world that try to overload the server"),
-           number("--seed", scenario.seed, 0, UINT32_MAX, "Of all that is left to chance"),
+           number("--seed", scenario.seed, 0, UINT32_MAX, "The seed of all random choices"),
        })
     option->group("Load");
 }

@@ -123,7 +123,7 @@ class CharacterTable {
   // Returns every character that has waiting world commands, a parent, a weapon or a ragdoll, and perhaps others. A
   // tick looks for that work only among these.
   const std::set<CharacterId>& needs_extra_work() const { return needs_extra_work_; }
-  void AddToPostTick(CharacterId id) { needs_extra_work_.insert(id); }
+  void MarkForExtraWork(CharacterId id) { needs_extra_work_.insert(id); }
   // Removes from needs_extra_work() the characters that have no such work.
   void PruneExtraWork();
 

@@ -50,7 +50,7 @@ void CommandTransaction::QueueWorldCommand(size_t index, Command command) {
   std::vector<Command>& waiting = characters_[index].world_commands;
   waiting.push_back(std::move(command));
   undos_.emplace_back([&waiting] { waiting.pop_back(); });
-  characters_.AddToPostTick(characters_.id_at(index));
+  characters_.MarkForExtraWork(characters_.id_at(index));
 }
 
 absl::Status CommandTransaction::QueueResolved(size_t index, graph::ResolvedCommand command) {

@@ -96,7 +96,7 @@ void Restorer::Reconnect(size_t index) {
   characters.MarkChanged(character);
   uses_.assets.pins().Pin(character.instance);
   if (!character.follow && character.weapons.empty() && !character.ragdoll) return;
-  characters.AddToPostTick(characters.id_at(index));
+  characters.MarkForExtraWork(characters.id_at(index));
   uses_.followers.NoteLink(index, character.parent());
   uses_.ragdolls.RestartRestored(index);
 }
