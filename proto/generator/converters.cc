@@ -113,7 +113,7 @@ std::string WriteField(const pb::FieldDescriptor& field) {
 // Returns the code in Read() that copies `field` of `message` to its member of `value`. The member keeps its C++
 // default if the field is optional and unset, or is an empty string.
 std::string ReadField(const pb::FieldDescriptor& field) {
-  const std::string name(field.name());
+  const auto& name = field.name();
   const std::string member = MemberOf(field);
   if (field.is_map() || (field.is_repeated() && field.message_type() == nullptr))
     return Substitute("  $1.$2(message.$0().begin(), message.$0().end());\n", name, member,

@@ -39,7 +39,7 @@ class RecipeVersion : public testing::Test {
   }
 
   // Returns whether the stream is open, and has the world's present poses.
-  bool IsFollowing(TestSubscriber& watcher) {
+  bool IsFollowing(TestSubscriber& watcher) const {
     return watcher.closed.ok() && watcher.last().tick == venue.world.tick() &&
            PoseDistance(venue.world, watcher.last()) <= 0.001;
   }
@@ -104,7 +104,8 @@ TEST_F(RecipeVersion, AStreamEndsWhenACharacterChangesGraphAndMayResumeWhenItCha
 // large.
 TEST_F(RecipeVersion, AnOldClientThatCatchesUpGetsAKeyInsteadOfUpdatesThatAreTooNew) {
   std::string pose = R"j({"look_at": {"target": "vec(1, 2, 3)", "chain": ["head"], "weight": "gaze", "pose": "A"}})j";
-  for (int i = 0; i < 30; ++i) pose = R"({"transform": {"joint": "arm", "rotation": "bend", "pose": )" + pose + "}}";
+  for (int i = 0; i < 30; ++i)
+    pose.insert(0, R"({"transform": {"joint": "arm", "rotation": "bend", "pose": )").append("}}");
   StreamedWorld busy(
       PuppetFolder(R"("parameters": {"gaze": {"type": "float"}, "bend": {"type": "vector"}}, "pose": )" + pose).Load(),
       {});

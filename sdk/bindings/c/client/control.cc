@@ -146,4 +146,4 @@ posecast_code posecast_control_next_report(posecast_control* control, double wai
   return Call({control, report}, [&] { return control->NextReport(wait_seconds, *report); });
 }
 
-POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, posecast_control)
+POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, control)

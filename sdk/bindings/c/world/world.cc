@@ -120,4 +120,4 @@ posecast_code posecast_world_pose(posecast_world* world, uint64_t character, con
   return Call({world, pose}, [&] { return world->GetPose(character, *pose); });
 }
 
-POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, posecast_world)
+POSECAST_SHARED_CALLS(POSECAST_DEFINE_SHARED_CALL, world)

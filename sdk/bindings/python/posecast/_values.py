@@ -254,6 +254,7 @@ def report_of(pointer: Any) -> Report:
 
 def state_of(pointer: Any) -> State:
     """Copies the posecast_state at `pointer`."""
+
     def value_of(each: Any) -> bool | int | float | str | Vector:
         scalars: dict[int, bool | int | float | str] = {
             c.BOOL: bool(each.number),
@@ -286,6 +287,7 @@ def state_of(pointer: Any) -> State:
 
 def rig_of(pointer: Any) -> Rig:
     """Copies the posecast_rig at `pointer`."""
+
     def row_of(transform: Any) -> list[float]:
         return [*transform.translation, *transform.rotation, *transform.scale]
 
@@ -306,6 +308,7 @@ def rig_of(pointer: Any) -> Rig:
 
 def pose_of(pointer: Any) -> Pose:
     """Copies the posecast_pose at `pointer` into NumPy arrays, and transposes its column-major matrices."""
+
     def floats(address: Any, *shape: int) -> Floats:
         array = np.empty(shape, np.float32)
         if array.size > 0:

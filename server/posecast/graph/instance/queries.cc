@@ -88,6 +88,7 @@ void ExplainTransitions(const InstanceState& original, Workspace& workspace, Nam
     }
   };
   const absl::FunctionRef<void(const Machine&, const Context&)> on_transitions = explain;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): advancing changes the copy through its context.
   InstanceState copy = original;
   PrepareWorkspace(copy, workspace);
   Context context = copy.MakeContext(workspace);

@@ -28,7 +28,7 @@ void PeriodicThread::Stop() {
   if (thread_.joinable()) thread_.join();
 }
 
-void PeriodicThread::Run(const std::stop_token& stop, const std::function<void(const Iteration&)>& work) {
+void PeriodicThread::Run(const std::stop_token& stop, const std::function<void(const Iteration&)>& work) const {
   // These serve only to sleep in a way that a request to stop interrupts.
   std::mutex mutex;
   std::unique_lock lock(mutex);

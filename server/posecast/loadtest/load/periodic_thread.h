@@ -35,7 +35,7 @@ class PeriodicThread {
 
  private:
   // The thread's loop, which sleeps until each iteration is due and then calls `work`.
-  void Run(const std::stop_token& stop, const std::function<void(const Iteration&)>& work);
+  void Run(const std::stop_token& stop, const std::function<void(const Iteration&)>& work) const;
 
   double start_ = 0;
   double rate_ = 1;

@@ -12,9 +12,8 @@
 
 namespace posecast {
 
-#define POSECAST_DECLARE(Name)                                                              \
-  absl::Status Answer(Host& host, const Grant& grant, const v1::Name##Request& request, \
-                      v1::Name##Response& response);
+#define POSECAST_DECLARE(Name) \
+  absl::Status Answer(Host& host, const Grant& grant, const v1::Name##Request& request, v1::Name##Response& response);
 POSECAST_EACH_SERVER_CALL(POSECAST_DECLARE)
 POSECAST_EACH_COMPILE_CALL(POSECAST_DECLARE)
 POSECAST_EACH_REGISTRY_CALL(POSECAST_DECLARE)

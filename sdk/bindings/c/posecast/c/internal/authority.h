@@ -73,27 +73,30 @@ class Authority {
 
 }  // namespace posecast::c
 
-// An X macro that lists the shared calls. Each row has the suffix of the C function's name, the Authority method that
-// implements it, the arguments to forward, and the C parameters that follow the handle.
-#define POSECAST_SHARED_CALLS(X, Handle)                                                                         \
-  X(Handle, parameters, Parameters, (self, graph, parameters), const char* graph, posecast_list* parameters)     \
-  X(Handle, spawn, Spawn, (self, character, id), const posecast_new_character* character, uint64_t* id)          \
-  X(Handle, despawn, Despawn, (self, character), uint64_t character)                                             \
-  X(Handle, send, Send, (self, commands, count, codes), const posecast_command* commands, size_t count,          \
-    posecast_code* codes)                                                                                        \
-  X(Handle, step, Step, (self, report), const posecast_report** report)                                          \
-  X(Handle, get, Get, (self, character, state), uint64_t character, const posecast_state** state)                \
-  X(Handle, find_hits, FindHits, (self, query, hits), const posecast_hit_query* query, posecast_list* hits)      \
-  X(Handle, query, Query, (self, name, request, response), const char* name, const char* request,                \
-    const char** response)                                                                                       \
-  X(Handle, save_snapshot, Save, (self, character, snapshot), uint64_t character, posecast_bytes* snapshot)      \
-  X(Handle, load_snapshot, Restore, (self, character, snapshot, size), uint64_t character, const void* snapshot, \
+// An X macro that lists the shared calls. `handle` is `world` or `control`. Each row has the suffix of the C function's
+// name, the Authority method that implements it, the arguments to forward, and the C parameters that follow the handle.
+#define POSECAST_SHARED_CALLS(X, handle)                                                                           \
+  X(handle, parameters, Parameters, (handle, graph, parameters), const char* graph, posecast_list* parameters)     \
+  X(handle, spawn, Spawn, (handle, character, id), const posecast_new_character* character, uint64_t* id)          \
+  X(handle, despawn, Despawn, (handle, character), uint64_t character)                                             \
+  X(handle, send, Send, (handle, commands, count, codes), const posecast_command* commands, size_t count,          \
+    posecast_code* codes)                                                                                          \
+  X(handle, step, Step, (handle, report), const posecast_report** report)                                          \
+  X(handle, get, Get, (handle, character, state), uint64_t character, const posecast_state** state)                \
+  X(handle, find_hits, FindHits, (handle, query, hits), const posecast_hit_query* query, posecast_list* hits)      \
+  X(handle, query, Query, (handle, name, request, response), const char* name, const char* request,                \
+    const char** response)                                                                                         \
+  X(handle, save_snapshot, Save, (handle, character, snapshot), uint64_t character, posecast_bytes* snapshot)      \
+  X(handle, load_snapshot, Restore, (handle, character, snapshot, size), uint64_t character, const void* snapshot, \
     size_t size)
 
 // Defines one C function from a row of POSECAST_SHARED_CALLS. It compiles only if the library's header declares the
 // function with the same parameters.
-// NOLINTBEGIN(bugprone-macro-parentheses): `Handle` is a type.
-#define POSECAST_DEFINE_SHARED_CALL(Handle, suffix, Body, arguments, ...)                          \
-  static_assert(std::is_same_v<decltype(Handle##_##suffix), posecast_code(Handle*, __VA_ARGS__)>); \
-  posecast_code Handle##_##suffix(Handle* self, __VA_ARGS__) { return posecast::c::Authority::Body arguments; }
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and a list of parameters.
+#define POSECAST_DEFINE_SHARED_CALL(handle, suffix, Body, arguments, ...)                                      \
+  static_assert(                                                                                               \
+      std::is_same_v<decltype(posecast_##handle##_##suffix), posecast_code(posecast_##handle*, __VA_ARGS__)>); \
+  posecast_code posecast_##handle##_##suffix(posecast_##handle* handle, __VA_ARGS__) {                         \
+    return posecast::c::Authority::Body arguments;                                                             \
+  }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -44,7 +44,7 @@ export function NodeForm({ location }: { location: JsonLocation }) {
     <>
       {variation && kind && <Override location={location} variation={variation} />}
       {(kind === "blend_1d" || kind === "blend_2d") && (
-        <BlendSpace location={childOf(location, kind)} isFlat={kind === "blend_1d"} />
+        <BlendSpace location={childOf(location, kind)} is1d={kind === "blend_1d"} />
       )}
       {kind && <Form location={childOf(location, kind)} />}
       <hr />
