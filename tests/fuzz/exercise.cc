@@ -78,7 +78,8 @@ void Exercise(const std::shared_ptr<const graph::Catalog>& catalog) {
   for (const std::string& rig : FirstFew(rigs)) world.Spawn({.rig = rig}).IgnoreError();
   for (int tick = 0; tick < 10; ++tick) {
     for (size_t index = 0; index < world.characters().size(); ++index)
-      SteerCharacter(world, world.characters()[index], world.internals().view().instance_at(index).program(), tick);
+      SteerCharacter(world, world.characters()[index], WorldInternals::Of(world).view().instance_at(index).program(),
+                     tick);
     world.Step();
     if (tick % 4 == 3) test::OrThrow(world.LoadSnapshot(world.SaveSnapshot().value()));
   }

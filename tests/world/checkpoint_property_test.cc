@@ -84,7 +84,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   // made as a restarted server would make it, with only the packs of earlier editions.
   void ExpectCheckpointToGoOnAlike() {
     v1::LogEntry::Start start;
-    world.internals().checkpoints().Take()(start);
+    WorldInternals::Of(world).checkpoints().Take()(start);
     const std::shared_ptr<GraphFolder> later = random.Below(8) == 0 ? GraphFolder::Load(files.path()).value() : folder;
     if (later != folder) later->editions().FindPacksIn(packs.path());
     const absl::StatusOr<std::unique_ptr<World>> copy = LogPlayer::Begin(start, later->catalog(), {});
@@ -111,18 +111,18 @@ TEST_P(AnyHistory, EverySnapshotAndCheckpointLoadsAndGivesTheSameHash) {
   for (int round = 0; round < 60; ++round) {
     SCOPED_TRACE(fmt::format("tick {}", world.tick()));
     // The world is between the halves of a tick here, as when a game holds a step.
-    world.internals().checkpoints().Prepare();
+    WorldInternals::Of(world).checkpoints().Prepare();
     if (random.Below(3) == 0) MakeCalls();
     world.EndTick();
-    if (!world.internals().view().has_waiting_commands()) {
+    if (!WorldInternals::Of(world).view().has_waiting_commands()) {
       ASSERT_THAT(spare.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
       ASSERT_EQ(spare.Hash(), world.Hash());
     }
     MaybeReload();
-    world.internals().checkpoints().Prepare();
+    WorldInternals::Of(world).checkpoints().Prepare();
     MakeCalls();
     MaybeReload();
-    world.internals().checkpoints().CanTake() ? ExpectCheckpointToGoOnAlike() : world.BeginTick();
+    WorldInternals::Of(world).checkpoints().CanTake() ? ExpectCheckpointToGoOnAlike() : world.BeginTick();
     if (HasFatalFailure()) return;
   }
   EXPECT_GT(accepted, 10);
@@ -132,7 +132,7 @@ TEST_P(AnyHistory, EverySnapshotAndCheckpointLoadsAndGivesTheSameHash) {
 TEST_P(AnyHistory, AJournalGivesTheSameHash) {
   World copy = NewWorld(folder->catalog(), 10);
   LogPlayer player;
-  world.internals().log().SetJournal(
+  WorldInternals::Of(world).log().SetJournal(
       [&](const v1::LogEntry& entry) { EXPECT_THAT(player.Apply(entry, copy), IsOk()); });
 
   for (int round = 0; round < 30; ++round) {

@@ -66,9 +66,10 @@ TEST(Determinism, ThroughASnapshotOnEveryTick) {
   ASSERT_THAT(straight.Spawn({"main"}), IsOk());
   straight.Step();
   for (uint64_t tick = 2; tick < 1100; ++tick) {
-    ASSERT_THAT(tick % 2 == 0 ? copied.LoadSnapshot(straight.SaveSnapshot().value())
-                              : copied.LoadSnapshot(
-                                    straight.internals().snapshots().Save(1, graph::FieldKeys::kIndices).value(), 1),
+    ASSERT_THAT(tick % 2 == 0
+                    ? copied.LoadSnapshot(straight.SaveSnapshot().value())
+                    : copied.LoadSnapshot(
+                          WorldInternals::Of(straight).snapshots().Save(1, graph::FieldKeys::kIndices).value(), 1),
                 IsOk());
     for (World* world : {&straight, &copied}) {
       ASSERT_THAT(world->Send(1, PinnedInput(tick)), IsOk());

@@ -4,6 +4,7 @@
 #include "harness/worlds.h"
 #include "posecast/world/characters/id_search.h"
 #include "posecast/world/rollback/event_ring.h"
+#include "posecast/world/tick/event_numbering.h"
 #include "support/graphs/test_character.h"
 #include "support/matchers.h"
 

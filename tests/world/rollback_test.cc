@@ -106,9 +106,9 @@ TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
   ASSERT_THAT(world.Restore(start), IsOk());
   venue.Send(1, SetRate{0});
   RunTo(8);
-  EXPECT_EQ(world.internals().view().epoch(), 0);
+  EXPECT_EQ(WorldInternals::Of(world).view().epoch(), 0);
   ASSERT_THAT(world.Restore(abandoned), IsOk());
-  EXPECT_EQ(world.internals().view().epoch(), 1);
+  EXPECT_EQ(WorldInternals::Of(world).view().epoch(), 1);
 
   // Two worlds that start from one save have that tick as their common past, but no later tick.
   World twin = NewWorld(StreamTestCatalog(), 8);
@@ -116,10 +116,10 @@ TEST_F(Rollback, OnlyItsOwnPastIsARollback) {
   twin.Step();
   RunTo(8);
   ASSERT_THAT(world.Restore(abandoned), IsOk());
-  EXPECT_EQ(world.internals().view().epoch(), 1);
+  EXPECT_EQ(WorldInternals::Of(world).view().epoch(), 1);
   RunTo(8);
   ASSERT_THAT(world.LoadSnapshot(twin.SaveSnapshot().value()), IsOk());
-  EXPECT_EQ(world.internals().view().epoch(), 2);
+  EXPECT_EQ(WorldInternals::Of(world).view().epoch(), 2);
 }
 
 TEST_F(Rollback, AWorldIsNotSavedWhileARestoredWindowIsUntold) {
@@ -147,7 +147,7 @@ TEST_F(Rollback, ASnapshotHoldsBlackboardsSchedulesAndTraits) {
   RunTo(6);
   World other = NewWorld(StreamTestCatalog(), 8);
   ASSERT_THAT(other.LoadSnapshot(world.SaveSnapshot().value()), IsOk());
-  EXPECT_THAT(other.internals().view().character_at(0).appearance.body_groups, SizeIs(1));
+  EXPECT_THAT(WorldInternals::Of(other).view().character_at(0).appearance.body_groups, SizeIs(1));
   for (World* each : {&world, &other}) {
     ASSERT_THAT(each->WriteBlackboard("squad", {{{"secret", 5}}}), IsOk());
     EXPECT_EQ(each->Spawn({"main"}).value(), 2);

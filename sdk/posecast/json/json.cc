@@ -168,6 +168,7 @@ class JsonParser {
     }
     std::optional<uint32_t> code_point = TakeCodeUnit();
     if (!code_point) return Fail(start, R"(this is not an escape; in a path, write / or \\)");
+    // JSON escapes a character above U+FFFF as a surrogate pair: one unit in D800-DBFF, and then one in DC00-DFFF.
     if (*code_point >> 11 == 0x1b) {
       const uint32_t low = TakeCodeUnit().value_or(0);
       if (*code_point >> 10 != 0x36 || low >> 10 != 0x37) return Fail(start, "this is half of a surrogate pair");

@@ -13,7 +13,6 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
-#include "posecast/import/text.h"
 #include "posecast/json/json.h"
 
 namespace posecast::cli {
@@ -32,7 +31,7 @@ std::string EnvironmentVariable(const std::string& name) {
 
 // Returns a JSON value as the text of a flag. Whole numbers are written out, since an integer option would refuse 1e6.
 std::string FlagTextOf(const Json& value) {
-  const double number = value.type == Json::Type::kNumber ? ParseNumber(value.text).value_or(0.5) : 0.5;
+  const double number = value.type == Json::Type::kNumber ? value.ToNumber().value_or(0.5) : 0.5;
   return number == std::trunc(number) && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number) : value.text;
 }
 

@@ -32,7 +32,7 @@ absl::Status Answer(QueryContext context, const v1::FindHitsRequest& request, v1
   for (const v1::HitQuery& message : request.queries()) {
     const absl::StatusOr<HitQuery> query = wire::Read(message);
     const absl::StatusOr<std::vector<Hit>> hits =
-        query.ok() ? context.world.internals().hits().FindHits(*query, should_continue) : query.status();
+        query.ok() ? WorldInternals::Of(context.world).hits().FindHits(*query, should_continue) : query.status();
     POSECAST_TRY(context.budget.Spend(hits.ok() ? hits->size() : 0));
     v1::FindHitsResponse::Answer& answer = *response.add_answers();
     hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());

@@ -13,7 +13,7 @@ double Broadcast::SteadyClock() {
 }
 
 Broadcast::Broadcast(const World& world, ClipStore& clips, Clock clock)
-    : publisher_(std::make_unique<Publisher>(world.internals().view(), clips, std::move(clock))) {}
+    : publisher_(std::make_unique<Publisher>(WorldInternals::Of(world).view(), clips, std::move(clock))) {}
 
 Broadcast::~Broadcast() = default;
 

@@ -10,6 +10,7 @@
 #include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
 #include "posecast/v1/state.pb.h"
+#include "posecast/world/tick/event_numbering.h"
 
 namespace posecast {
 namespace {

@@ -183,18 +183,16 @@ class World {
   // its tick is left out.
   absl::Status PosePast(std::span<const CharacterAt> list, PoseVisitor visit) const;
 
-  // Returns the internal API that Posecast's own streams, server and tools use. It may change in any release.
-  WorldInternals& internals() { return *internals_; }
-  const WorldInternals& internals() const { return *internals_; }
-
  private:
+  friend class WorldInternals;
+
   // The objects that do the work. world.cc lists them.
   struct Parts;
 
   explicit World(std::unique_ptr<Parts> parts);
 
   std::unique_ptr<Parts> parts_;
-  WorldInternals* internals_;  // Points into `parts_`, so that internals() can be inline.
+  WorldInternals* internals_;  // Points into `parts_`, so that WorldInternals::Of can be inline.
 };
 
 }  // namespace posecast

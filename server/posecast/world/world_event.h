@@ -1,10 +1,9 @@
 // The form in which a world holds its events, which is cheaper than Event because it copies no strings.
 #pragma once
 
-#include <algorithm>
-#include <vector>
+#include <cstdint>
 
-#include "posecast/graph/runtime/event_log.h"
+#include "posecast/graph/runtime/delivered_event.h"
 #include "posecast/wire/event.h"
 
 namespace posecast {
@@ -23,12 +22,5 @@ struct WorldEvent : graph::DeliveredEvent {
   uint32_t index;         // Counts from 0 among the character's events of the tick.
   CharacterId parent;     // The character that `character` follows, or 0.
 };
-
-// Sorts the events by character, keeping each character's in order, and numbers each character's events from 0.
-inline void Renumber(std::vector<WorldEvent>& events) {
-  std::ranges::stable_sort(events, {}, &WorldEvent::character);
-  for (size_t i = 0; i < events.size(); ++i)
-    events[i].index = i > 0 && events[i - 1].character == events[i].character ? events[i - 1].index + 1 : 0;
-}
 
 }  // namespace posecast

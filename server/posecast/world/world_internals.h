@@ -2,6 +2,7 @@
 // for users, and it may change in any release.
 #pragma once
 
+#include "posecast/world/world.h"
 #include "posecast/world/world_view.h"
 
 namespace posecast {
@@ -15,8 +16,8 @@ class Weapons;
 class WorldLog;
 }  // namespace world_internal
 
-// Exposes the few parts of a world that code outside world/ needs. World::internals() returns it. To call a part other
-// than the view, include the header that its comment names. Use it on the world's thread.
+// Exposes the few parts of a world that code outside world/ needs. To call a part other than the view, include the
+// header that its comment names. Use it on the world's thread.
 class WorldInternals {
  public:
   // The parts that are exposed. The world owns them.
@@ -28,6 +29,10 @@ class WorldInternals {
     world_internal::TickRunner& ticks;
     world_internal::Weapons& weapons;
   };
+
+  // Returns a world's internals.
+  static WorldInternals& Of(World& world) { return *world.internals_; }
+  static const WorldInternals& Of(const World& world) { return *world.internals_; }
 
   WorldInternals(const WorldView& view, const Parts& parts) : view_(view), parts_(parts) {}
 

@@ -55,7 +55,7 @@ Figures Rollback(const Options& options) {
   };
   const std::vector<double> times = TimeInterleaved({play, saves, restores}, 61);
   POSECAST_TRY(status);
-  POSECAST_ASSIGN(const std::string owned, world.internals().view().SaveForPrediction(1));
+  POSECAST_ASSIGN(const std::string owned, WorldInternals::Of(world).view().SaveForPrediction(1));
   return std::vector<Figure>{
       {"rollback.save_ns", times[1] / (kRepeats * kPlayers), "ns to save a hero"},
       {"rollback.restore_ns", times[2] / (kRepeats * kPlayers), "and to restore one"},

@@ -56,7 +56,7 @@ void PeerComparison::RecordRecipes() {
   all.resize(world_.characters().size());
   for (size_t i = 0; i < all.size(); ++i) {
     all[i].clear();
-    world_.internals().view().character_at(i).WriteRecipe(all[i]);
+    WorldInternals::Of(world_).view().character_at(i).WriteRecipe(all[i]);
   }
 }
 
@@ -67,8 +67,8 @@ void PeerComparison::PreparePeers() {
   for (size_t i = 0; i < world_.characters().size(); ++i) {
     const uint64_t tick = world_.tick() - random_() % recorded_recipes_.size();
     wanted_.push_back({world_.characters()[i], tick});
-    recipes_.push_back(
-        {recorded_recipes_[tick % recorded_recipes_.size()][i], world_.internals().view().instance_at(i).libraries()});
+    recipes_.push_back({recorded_recipes_[tick % recorded_recipes_.size()][i],
+                        WorldInternals::Of(world_).view().instance_at(i).libraries()});
   }
   glm_->SetRecipes(recipes_);
   if (ozz_ != nullptr) ozz_->SetRecipes(recipes_);

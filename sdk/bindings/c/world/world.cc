@@ -46,7 +46,7 @@ class LocalWorld : public Authority {
  private:
   // Fails with NOT_FOUND unless the character `id` existed at the end of the last tick.
   absl::Status CheckExists(CharacterId id) const {
-    if (world_.internals().view().FindIndex(id)) return absl::OkStatus();
+    if (WorldInternals::Of(world_).view().FindIndex(id)) return absl::OkStatus();
     return absl::NotFoundError("the last tick has no character " + std::to_string(id));
   }
 

@@ -28,7 +28,7 @@ class Dissolve {
 
   // Returns the branch that the live graph runs in, whose weight grows as the fade goes on.
   Branch LiveBranch(const Context& context, const Branch& branch) const {
-    return context[clock_].frozen == 0 ? branch : branch.Weighted(Share(context[clock_]), true);
+    return context[clock_].frozen == 0 ? branch : branch.Weighted(Progress(context[clock_]), true);
   }
 
   // Advances the fade, and calls `advance` with the live graph's branch. Returns the live graph's result, blended with
@@ -43,7 +43,7 @@ class Dissolve {
     if (clock.frozen == 0) return advance(branch);
 
     context.workspace().arcs.may_flip = true;
-    const double share = Share(clock);
+    const double share = Progress(clock);
     const UpdateResult live = advance(branch.Weighted(share, true));
     return {live.motion * share, live.coverage * share + context.workspace().frozen.Keep(clock.frozen) * (1 - share)};
   }
@@ -55,13 +55,13 @@ class Dissolve {
     if (clock.frozen == 0) return write_live();
     const double under = context.workspace().frozen.WriteRecipe(clock.frozen, recipe.operations());
     if (clock.seconds == 0) return under;
-    return recipe.FadeIn(under, write_live(), Share(clock), context.workspace().arcs,
+    return recipe.FadeIn(under, write_live(), Progress(clock), context.workspace().arcs,
                          {clock.frozen, MixSite::kDissolve});
   }
 
  private:
   // Returns the live graph's weight, from 0 to 1.
-  static double Share(const DissolveClock& clock) { return clock.seconds / clock.duration; }
+  static double Progress(const DissolveClock& clock) { return clock.seconds / clock.duration; }
 
   Field<DissolveClock> clock_;
 };

@@ -17,10 +17,6 @@ double WeightOf(const EventType& type, const Branch& branch) {
 
 }  // namespace
 
-std::string SourceOf(const EventType& type, const std::string* slot) {
-  return slot != nullptr && type.is_from_state ? *slot + '/' + type.source : type.source;
-}
-
 void EventLog::Begin(const Program& main) {
   SetMainProgram(main);
   overflowed_ = false;

@@ -13,6 +13,7 @@
 
 #include "posecast/graph/runtime/append.h"
 #include "posecast/graph/runtime/branch.h"
+#include "posecast/graph/runtime/delivered_event.h"
 #include "posecast/rig/rig.h"
 
 namespace posecast::graph {
@@ -25,19 +26,6 @@ enum class Delivery : uint8_t {
   kMajority,  // Branches with over half the weight, unless they are fading out.
   kWeighted,  // All branches that have any weight.
 };
-
-// An event that a tick delivers to its world. The begins and ends of ID windows (EventKind::kId) are included, because
-// weapons strike in those windows, but the world does not pass them on to game code.
-struct DeliveredEvent {
-  const EventType* type;
-  const std::string* slot;  // The name of the slot whose graph gave the event, or null for the main graph.
-  EventPhase phase;
-  float weight;    // The weight of the event's branch. It is 0 in a window's end.
-  float fraction;  // When in the tick the event happened, from 0 to 1.
-};
-
-// Returns an event's source as game code sees it: a clip's name, or MACHINE/STATE with any slot's name before it.
-std::string SourceOf(const EventType& type, const std::string* slot);
 
 // Identifies one event of one node, without pointers, so that the state block can hold it.
 struct EventKey {

@@ -2,16 +2,15 @@
 
 #include <fcntl.h>
 
-#include <array>
 #include <ranges>
 #include <utility>
 #include <vector>
 
-#include <google/protobuf/io/coded_stream.h>
 #include <spdlog/spdlog.h>
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/messages/field_prefix.h"
 #include "posecast/messages/message_arena.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/state.pb.h"
@@ -24,14 +23,11 @@ constexpr std::chrono::seconds kRetryInterval{1};
 // cannot be checkpointed, they are dropped once there are four times as many.
 constexpr size_t kMaxUnwrittenBytes = size_t{16} << 20;
 
-// Appends `part` to the serialized message `record`, as field number `field`. A serialized message is just its fields
-// one after another, so a record can grow without ever existing as an object.
+// Appends `part` to the serialized message `record`, as field number `field`. So a record grows without ever
+// existing as an object.
 void AppendField(int field, const google::protobuf::MessageLite& part, std::string& record) {
-  constexpr int kLengthDelimited = 2;
   const size_t size = part.ByteSizeLong();
-  POSECAST_ASSERT(field > 0 && field < 16);  // The tag must fit in one byte.
-  std::array<uint8_t, 11> prefix = {static_cast<uint8_t>(field << 3 | kLengthDelimited)};
-  record.append(prefix.data(), google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(size, &prefix[1]));
+  wire::AppendFieldPrefix(field, size, record);
   record.resize(record.size() + size);
   std::ignore = part.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(record.data() + record.size() - size));
 }

@@ -74,7 +74,7 @@ void HostedWorld::FinishSaving(Clock::time_point deadline) {
   POSECAST_ASSERT(thread_.is_current());
   if (persistence_.journal() == nullptr) return;
   // Waiting commands can be checkpointed only by running their tick. Clients get that tick when they have resumed.
-  if (!is_stepped() && world_.internals().view().has_waiting_commands() && Clock::now() < deadline) {
+  if (!is_stepped() && WorldInternals::Of(world_).view().has_waiting_commands() && Clock::now() < deadline) {
     world_.Step();
     persistence_.Commit();
     Publish();
@@ -98,7 +98,7 @@ WorldStatus HostedWorld::DetailedStatus() const {
 }
 
 void HostedWorld::UpdateStatus() {
-  quota_.Set(world_.internals().view().population());
+  quota_.Set(WorldInternals::Of(world_).view().population());
   stats_.Update(world_, clients_.broadcast(), scheduler_.shed_level());
 }
 
@@ -106,7 +106,7 @@ absl::StatusOr<CharacterId> HostedWorld::Spawn(const NewCharacter& character) {
   POSECAST_ASSERT(thread_.is_current());
   POSECAST_TRY(quota_.Reserve(1));
   absl::StatusOr<CharacterId> id = world_.Spawn(character);
-  quota_.Set(world_.internals().view().population());
+  quota_.Set(WorldInternals::Of(world_).view().population());
   return id;
 }
 
@@ -117,10 +117,10 @@ absl::Status HostedWorld::LoadSnapshot(std::string_view snapshot, CharacterId id
     auto& message = arena.Make<v1::Snapshot>();
     POSECAST_TRY(ReadSingleRecord(FileKind::kSnapshot, snapshot, message));
     const size_t characters = message.world().characters_size();
-    POSECAST_TRY(quota_.Reserve(characters - std::min(characters, world_.internals().view().population())));
+    POSECAST_TRY(quota_.Reserve(characters - std::min(characters, WorldInternals::Of(world_).view().population())));
   }
   absl::Status status = world_.LoadSnapshot(snapshot, id);
-  quota_.Set(world_.internals().view().population());
+  quota_.Set(WorldInternals::Of(world_).view().population());
   if (!world_.is_mid_tick()) held_tick_.Discard();
   return status;
 }
@@ -150,7 +150,8 @@ void HostedWorld::HoldTick() {
   held_tick_.Hold();
   // A game may send commands during every tick that it holds. The queue of commands would then never be empty, so the
   // world must keep those commands in a form that a checkpoint can hold.
-  if (thread_.has_after_tick_tasks() || persistence_.is_checkpoint_due()) world_.internals().checkpoints().Prepare();
+  if (thread_.has_after_tick_tasks() || persistence_.is_checkpoint_due())
+    WorldInternals::Of(world_).checkpoints().Prepare();
 }
 
 void HostedWorld::EndTick() {

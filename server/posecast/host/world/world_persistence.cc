@@ -43,7 +43,7 @@ absl::Status WorldPersistence::Replay(const v1::JournalRecord& record, LogPlayer
 void WorldPersistence::OpenJournal() {
   POSECAST_ASSERT(journal_ == nullptr && context_.state != nullptr);
   journal_ = std::make_unique<Journal>(world_name_, *context_.state, context_.metrics, context_.checkpoint_seconds);
-  world_.internals().log().SetJournal([this](const v1::LogEntry& entry) { journal_->Add(entry); });
+  WorldInternals::Of(world_).log().SetJournal([this](const v1::LogEntry& entry) { journal_->Add(entry); });
   clients_.SetJournal(*journal_);
 }
 
@@ -77,7 +77,7 @@ void WorldPersistence::Maintain() {
 
 bool WorldPersistence::CanCheckpoint() const {
   POSECAST_ASSERT(thread_.is_current());
-  return world_.internals().checkpoints().CanTake() && clients_.broadcast().publisher().is_current();
+  return WorldInternals::Of(world_).checkpoints().CanTake() && clients_.broadcast().publisher().is_current();
 }
 
 void WorldPersistence::WhenCanCheckpoint(TaskThread::Task task) {
@@ -87,7 +87,7 @@ void WorldPersistence::WhenCanCheckpoint(TaskThread::Task task) {
 
 CheckpointWriter WorldPersistence::Capture() const {
   POSECAST_ASSERT(thread_.is_current());
-  return [id = migration_id_, write_world = world_.internals().checkpoints().Take(),
+  return [id = migration_id_, write_world = WorldInternals::Of(world_).checkpoints().Take(),
           write_clients = clients_.Capture()](v1::Checkpoint& checkpoint) {
     WriteMigrationId(id, *checkpoint.mutable_passport());
     write_world(*checkpoint.mutable_start());

@@ -13,7 +13,8 @@
 namespace posecast::loadtest {
 
 // A histogram of values of 0 or more, whose buckets are each 1% wider than the last. So a quantile is at most 1% too
-// high, at any magnitude. Only buckets that have samples take memory.
+// high, at any magnitude. Only buckets that have samples take memory. Prometheus's summaries bound the error of a
+// quantile's rank, and not of its value, so they would not do.
 class LogHistogram {
  public:
   // Adds `times` samples of `value`. A negative value counts as 0.

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <google/protobuf/io/coded_stream.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/call_metadata.h"
+#include "posecast/messages/field_prefix.h"
 #include "posecast/service/calls/grpc_status.h"
 #include "posecast/service/calls/request_scan.h"
 
@@ -268,10 +268,7 @@ void Call::OnDone() {
 }
 
 grpc::ByteBuffer JoinResponse(std::string start, int field, std::string bytes) {
-  constexpr int kLengthDelimited = 2;
-  POSECAST_ASSERT(field > 0 && field < 16);  // The tag must fit in one byte.
-  std::array<uint8_t, 11> prefix = {static_cast<uint8_t>(field << 3 | kLengthDelimited)};
-  start.append(prefix.data(), google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(bytes.size(), &prefix[1]));
+  wire::AppendFieldPrefix(field, bytes.size(), start);
   auto* owned = new std::string(std::move(bytes));
   const std::array slices = {
       grpc::Slice(start),

@@ -48,7 +48,7 @@ QueryBudget BudgetFor(HostedWorld& hosted) {
 bool MustWaitForTick(HostedWorld& hosted, const google::protobuf::Message& request) {
   const auto* save = dynamic_cast<const v1::SaveSnapshotRequest*>(&request);
   return save != nullptr && save->character() == 0 && !hosted.is_stepped() &&
-         (hosted.world().internals().view().has_waiting_commands() || hosted.world().is_mid_tick());
+         (WorldInternals::Of(hosted.world()).view().has_waiting_commands() || hosted.world().is_mid_tick());
 }
 
 absl::Status GetStatusCall::Dispatch() {

@@ -106,8 +106,8 @@ absl::Status Answer(HostedWorld& hosted, const v1::FinishStepRequest& request, v
   for (const v1::Correction& correction : request.corrections())
     wire::Write(world.Correct(wire::Read(correction)), *response.add_results());
   hosted.EndTick();
-  wire::WriteAll(world.internals().view().strikes(), *response.mutable_strikes());
-  wire::WriteAll(world.internals().view().retracted_strikes(), *response.mutable_retracted_strikes());
+  wire::WriteAll(WorldInternals::Of(world).view().strikes(), *response.mutable_strikes());
+  wire::WriteAll(WorldInternals::Of(world).view().retracted_strikes(), *response.mutable_retracted_strikes());
   return absl::OkStatus();
 }
 

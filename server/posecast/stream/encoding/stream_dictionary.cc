@@ -1,7 +1,7 @@
 #include "posecast/stream/encoding/stream_dictionary.h"
 
 #include "posecast/base/assert.h"
-#include "posecast/graph/runtime/event_log.h"
+#include "posecast/graph/runtime/delivered_event.h"
 #include "posecast/messages/rig_messages.h"
 #include "posecast/stream/encoding/precision.h"
 #include "posecast/v1/frame.pb.h"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "posecast/world/tick/event_numbering.h"
+
 namespace posecast {
 
 size_t EventHistory::Tick::size() const {

@@ -30,8 +30,8 @@ absl::StatusOr<std::unique_ptr<World>> LogPlayer::Begin(const v1::LogEntry::Star
   const WorldOptions options = wire::Read(start.options());
   if (auto own = catalog->archive().RecallEdition(start.edition())) catalog = std::move(own);
   POSECAST_ASSIGN(World world, World::Create(std::move(catalog), options, std::move(host)));
-  POSECAST_TRY(world.internals().snapshots().LoadLoggedWorld(start.world(), /*was_rollback=*/false));
-  world_internal::Checkpoints& checkpoints = world.internals().checkpoints();
+  POSECAST_TRY(WorldInternals::Of(world).snapshots().LoadLoggedWorld(start.world(), /*was_rollback=*/false));
+  world_internal::Checkpoints& checkpoints = WorldInternals::Of(world).checkpoints();
   if (!start.waiting().empty()) checkpoints.Prepare();
   for (const v1::LogEntry& entry : start.waiting()) POSECAST_TRY(LogPlayer().Apply(entry, world));
   if (!checkpoints.CanTake()) return absl::DataLossError("the world's waiting commands are malformed");
@@ -43,9 +43,9 @@ absl::Status LogPlayer::Apply(const v1::LogEntry& entry, World& world) {
     return absl::FailedPreconditionError(fmt::format("its hashes are of scheme {}, and this release knows up to {}",
                                                      entry.hash_scheme(), static_cast<int>(graph::kHashScheme)));
   }
-  world.internals().weapons().set_replayed_scheme(SchemeOf(entry));
+  WorldInternals::Of(world).weapons().set_replayed_scheme(SchemeOf(entry));
   const absl::Status status = RepeatCall(entry, world);
-  world.internals().weapons().set_replayed_scheme(std::nullopt);
+  WorldInternals::Of(world).weapons().set_replayed_scheme(std::nullopt);
   return difference_ ? absl::OkStatus() : status;
 }
 
@@ -63,10 +63,10 @@ void LogPlayer::EndTick(const v1::LogEntry& entry, World& world) {
       strikes.swing_indices.push_back(each.swing());
     }
   }
-  world.internals().ticks().EndTick(results);
+  WorldInternals::Of(world).ticks().EndTick(results);
 
   if (difference_) return;
-  const WorldView& view = world.internals().view();
+  const WorldView& view = WorldInternals::Of(world).view();
   if (has_strikes_and_assets && view.HashOfAssets() != logged.assets()) {
     difference_ = {world.tick(), kOtherAssets};
   } else if (view.HashAsOf(scheme) != logged.hash()) {
@@ -75,7 +75,7 @@ void LogPlayer::EndTick(const v1::LogEntry& entry, World& world) {
 }
 
 absl::Status LogPlayer::RepeatCall(const v1::LogEntry& entry, World& world) {
-  world_internal::Snapshots& snapshots = world.internals().snapshots();
+  world_internal::Snapshots& snapshots = WorldInternals::Of(world).snapshots();
   switch (entry.kind_case()) {
     case v1::LogEntry::kSpawn: {
       POSECAST_ASSIGN(const NewCharacter character, wire::Read(entry.spawn()));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/world/tick/event_numbering.h"
 
 namespace posecast::world_internal {
 

@@ -7,6 +7,7 @@
 #include "posecast/graph/instance/queries.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/chunks.h"
+#include "posecast/world/tick/event_numbering.h"
 
 namespace posecast::world_internal {
 

@@ -10,9 +10,9 @@
 
 namespace posecast::graph {
 
-void Blend::Weights::Set(std::span<const Share> shares) {
+void Blend::Weights::Set(std::span<const InputWeight> shares) {
   POSECAST_ASSERT(!shares.empty() && shares.size() <= weights.size());
-  const double most = std::ranges::max(shares, {}, &Share::weight).weight;
+  const double most = std::ranges::max(shares, {}, &InputWeight::weight).weight;
   *this = {.was_heaviest = heaviest};
   bool found_heaviest = false;
   for (const auto& [input, weight] : shares) {

@@ -32,7 +32,7 @@ class Blend : public Node {
 
  protected:
   // One input's index and weight.
-  struct Share {
+  struct InputWeight {
     uint32_t input = 0;
     double weight = 0;
   };
@@ -41,9 +41,9 @@ class Blend : public Node {
   // of the character's state.
   struct Weights {
     // Sets the weights. The shares must sum to 1, and be sorted by input.
-    void Set(std::span<const Share> shares);
+    void Set(std::span<const InputWeight> shares);
     // A faster overload for exactly two shares.
-    void Set(Share first, Share second) {
+    void Set(InputWeight first, InputWeight second) {
       POSECAST_ASSERT(first.input < second.input);
       if (first.weight <= 0 || second.weight <= 0) return Set(std::array{first, second});
       const auto chosen =

@@ -51,11 +51,11 @@ class Blend1d final : public Blend {
     // This counts the points below the value, because a search would have an unpredictable branch.
     const Point* above = points_.data();
     for (const Point& point : points_) above += point.at < value ? 1 : 0;
-    if (above->at == value) return weights.Set(std::array{Share{above->input, 1}});
+    if (above->at == value) return weights.Set(std::array{InputWeight{above->input, 1}});
     const Point& below = above[-1];
     const double share = (value - below.at) / (above->at - below.at);
-    const Share lower{below.input, 1 - share};
-    const Share upper{above->input, share};
+    const InputWeight lower{below.input, 1 - share};
+    const InputWeight upper{above->input, share};
     lower.input < upper.input ? weights.Set(lower, upper) : weights.Set(upper, lower);
   }
 

@@ -41,7 +41,7 @@ class Blend2d final : public Blend {
     const double x = Bounded(Number(x_, context), -kMaxCoordinate, kMaxCoordinate);
     const double y = Bounded(Number(y_, context), -kMaxCoordinate, kMaxCoordinate);
     const auto [a, b, c] = space_.Weigh({x, y});
-    std::array<Share, 3> shares = {{{a.point, a.weight}, {b.point, b.weight}, {c.point, c.weight}}};
+    std::array<InputWeight, 3> shares = {{{a.point, a.weight}, {b.point, b.weight}, {c.point, c.weight}}};
     // Three swaps sort the shares by input.
     for (const size_t first : {0, 1, 0}) {
       if (shares[first].input > shares[first + 1].input) std::swap(shares[first], shares[first + 1]);

@@ -11,6 +11,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <google/protobuf/io/coded_stream.h>
 #include <nlohmann/json.hpp>
 
 #include "posecast/base/assert.h"
@@ -37,7 +38,8 @@ struct Chunks {
 uint32_t Uint32At(std::string_view bytes, size_t at) {
   POSECAST_ASSERT(at + 4 <= bytes.size());
   uint32_t word = 0;
-  for (int i = 3; i >= 0; --i) word = word << 8 | static_cast<uint8_t>(bytes[at + i]);
+  google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(reinterpret_cast<const uint8_t*>(&bytes[at]),
+                                                                      &word);
   return word;
 }
 

@@ -150,7 +150,7 @@ function inheritedBy(parts: Part[], file: string): string[] {
 
 // Returns the name and the declaration of each *unfed* parameter of the child graph that `node` plays. A child's
 // parameter is fed by the parent's parameter or value of the same name, so it is unfed if there is none.
-export function unfedParameters(node: JsonLocation): [string, Value][] {
+function unfedParameters(node: JsonLocation): [string, Value][] {
   const graph = fileValue(node.file);
   const fed = [...keysAt(graph, "parameters"), ...keysAt(graph, "values"), ...localNames(node)];
   return [...dictAt(fileValue(childFileOf(childOf(node, "graph"))), "parameters")].filter(

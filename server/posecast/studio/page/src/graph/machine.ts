@@ -67,7 +67,7 @@ export function conditionOf(transition: Value | undefined): string {
 }
 
 // Returns the display name of a transition's source state, which is "Any" for the wildcard.
-export const sourceName = (from: string): string => (from === anyName ? "Any" : from);
+const sourceName = (from: string): string => (from === anyName ? "Any" : from);
 // Returns a transition's label, such as "walk, run → idle".
 export const routeOf = (transition: Value | undefined): string =>
   `${textsAt(transition, "from").map(sourceName).join(", ") || "Entry"} → ${textAt(transition, "to")}`;

@@ -34,8 +34,8 @@ function decodeUtf8(bytes: Uint8Array): string {
   return text;
 }
 
-// Returns a file's text without its byte order mark, and the encoding to save it in. As in the runtime, UTF-16 is known
-// by its mark, or else by the zero byte in its first character, which in JSON is always ASCII.
+// Returns a file's text without its byte order mark, and the encoding to save it in. TextDecoder must be told the
+// encoding. UTF-16 is known by its mark, or by the zero byte in its first character, which in JSON is always ASCII.
 export function decode(bytes: Uint8Array): { text: string; encoding: Encoding } {
   const [first, second] = bytes;
   const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);

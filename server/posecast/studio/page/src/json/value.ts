@@ -87,7 +87,7 @@ export function entriesOf(value: Value | undefined): [Key, Value][] {
 }
 
 // Gives `later` the same entry in `origins` as `earlier`, which it replaces, and returns `later`.
-export function inheritOrigin<T extends List | Dict>(earlier: Value | undefined, later: T): T {
+function inheritOrigin<T extends List | Dict>(earlier: Value | undefined, later: T): T {
   const origin = isContainer(earlier) ? origins.get(earlier) : undefined;
   if (origin) origins.set(later, origin);
   return later;

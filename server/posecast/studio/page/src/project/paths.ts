@@ -1,10 +1,10 @@
 // Works with the names of files. A file's name is its path in the studio's folder, with forward slashes.
 export const graphSuffix = ".graph.json";
 export const rigSuffix = ".rig.json";
-export const layoutSuffix = ".layout.json";
+const layoutSuffix = ".layout.json";
 
 // Returns whether `file`, in any letter case, ends with the lower-case `suffix`.
-export const hasSuffix = (file: string, suffix: string): boolean => file.toLowerCase().endsWith(suffix);
+const hasSuffix = (file: string, suffix: string): boolean => file.toLowerCase().endsWith(suffix);
 export const isJson = (file: string): boolean => hasSuffix(file, ".json");
 export const isRig = (file: string): boolean => hasSuffix(file, rigSuffix);
 export const isLayout = (file: string): boolean => hasSuffix(file, layoutSuffix);
