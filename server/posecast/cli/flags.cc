@@ -1,7 +1,9 @@
 #include "posecast/cli/flags.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <set>
+#include <span>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
