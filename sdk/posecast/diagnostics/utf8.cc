@@ -19,7 +19,10 @@ struct StringAppender {
 std::string DecodeText(std::string bytes) {
   rapidjson::MemoryStream source(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(source);
-  if (input.GetType() == rapidjson::kUTF8) return input.HasBOM() ? bytes.substr(3) : bytes;
+  if (input.GetType() == rapidjson::kUTF8) {
+    if (input.HasBOM()) bytes.erase(0, 3);
+    return bytes;
+  }
 
   std::string text;
   StringAppender output{text};
