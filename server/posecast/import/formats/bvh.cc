@@ -76,9 +76,8 @@ class BvhParser {
   std::string_view NextWord(std::string_view ends = "{}:") {
     while (position_ < text_.size() && IsSpace(text_[position_])) ++position_;
     const size_t start = position_;
-    while (position_ < text_.size() && !IsSpace(text_[position_]) &&
-           ends.find(text_[position_]) == std::string_view::npos)
-      ++position_;
+    const auto ends_word = [&](char c) { return IsSpace(c) || std::ranges::find(ends, c) != ends.end(); };
+    while (position_ < text_.size() && !ends_word(text_[position_])) ++position_;
     if (position_ == start && position_ < text_.size()) ++position_;
     return text_.substr(start, position_ - start);
   }

@@ -57,10 +57,17 @@ void PoseError::ComputeModelMatrices(std::span<const Transform> pose, std::vecto
   POSECAST_ASSERT(std::ssize(pose) == skeleton_.size());
   model.resize(pose.size());
   for (int joint = 0; joint < skeleton_.size(); ++joint) {
-    const glm::dmat4x3 local(ToMatrix(pose[joint]));
-    const int parent = skeleton_[joint].parent;
-    model[joint] = parent == kNoJoint ? local : glm::dmat3(model[parent]) * local;
-    if (parent != kNoJoint) model[joint][3] += model[parent][3];
+    const Transform& local = pose[joint];
+    if (skeleton_[joint].parent == kNoJoint) {
+      model[joint] = glm::dmat4x3(ToMatrix(local));
+      continue;
+    }
+    // This is parent * ToMatrix(local), a column at a time, which is faster than building the matrices in between.
+    const glm::dmat4x3& parent = model[skeleton_[joint].parent];
+    const auto in_model = [&](const glm::dvec3& v) { return parent[0] * v.x + parent[1] * v.y + parent[2] * v.z; };
+    const glm::mat3 axes = glm::mat3_cast(local.rotation);
+    for (int axis = 0; axis < 3; ++axis) model[joint][axis] = in_model(axes[axis] * local.scale[axis]);
+    model[joint][3] = in_model(local.translation) + parent[3];
   }
 }
 
