@@ -159,6 +159,14 @@ TEST_F(Assembly, ClipsAreCutAndRenamedAndTheirEventsMayBeInFrames) {
   EXPECT_EQ(PuppetFolder(R"("pose": "A")", framed + R"(, "frame_rate": 24)").Problems(), "");
 }
 
+TEST_F(Assembly, ANumberOutOfRangeIsToldBothEndsOfTheRange) {
+  const auto problems = [](const std::string& members) { return PuppetFolder(R"("pose": "A")", members).Problems(); };
+  EXPECT_THAT(problems(R"("frame_rate": 0.0001)"), HasSubstr("'frame_rate' must be from 0.001 to 10,000"));
+  EXPECT_THAT(problems(R"("clips": {"A": {"ground_speed": 2e9}})"), HasSubstr("must be from 0 to 1e+09 metres"));
+  EXPECT_THAT(problems(R"("hitboxes": {"big": {"joint": "hips", "radius": 2e9}})"),
+              HasSubstr("'radius' must be from 0 to 1e+09"));
+}
+
 TEST_F(Assembly, AClosedLoopEndsInItsFirstPoseAndStillTravels) {
   WriteWalk();
   ASSERT_EQ(Rig(R"("clips": {"all": {"end": 1, "close_loop": 0.4, "root_motion": true}})"), "");

@@ -92,7 +92,7 @@ std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, con
   const std::vector<ModelClip>& clips = model.clips;
   const bool has_rate = message.frame_rate() >= 1e-3 && message.frame_rate() <= 10'000;
   if (message.has_frame_rate() && !has_rate)
-    diagnostics.Error(source["frame_rate"], "'frame_rate' must be above 0, and at most 10,000");
+    diagnostics.Error(source["frame_rate"], "'frame_rate' must be from 0.001 to 10,000");
   std::map<std::string_view, const ModelClip*> by_name;
   for (const ModelClip& clip : clips) by_name[clip.name] = &clip;
   const auto edited = [&](const std::string& name, ModelClip clip) {

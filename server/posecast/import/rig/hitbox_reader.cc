@@ -40,7 +40,7 @@ bool WereFittedByFirstRelease(std::span<const Hitbox> declared, const Skeleton& 
 Hitbox ReadShape(const v1::Hitbox& message, const Source& source, Diagnostics& diagnostics) {
   const glm::dvec3 position = ReadPoint(message.position(), source, "position", diagnostics);
   if (!(message.radius() >= 0 && message.radius() <= kMaxDistance)) {
-    diagnostics.Error(source["radius"], "'radius' must be 0 or more");
+    diagnostics.Error(source["radius"], fmt::format("'radius' must be from 0 to {:g}", kMaxDistance));
     return {};
   }
   if (message.size().empty()) {

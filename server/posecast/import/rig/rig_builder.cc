@@ -48,7 +48,8 @@ void AddSockets(const v1::Rig& message, const Source& source, std::span<const Jo
 std::optional<double> GroundSpeed(const v1::RigClip& message, const Source& source, const RigClip& clip,
                                   Diagnostics& diagnostics) {
   if (!(message.ground_speed() >= 0 && message.ground_speed() <= kMaxDistance)) {
-    diagnostics.Error(source["ground_speed"], "'ground_speed' must be 0 or more, in metres a second");
+    diagnostics.Error(source["ground_speed"],
+                      fmt::format("'ground_speed' must be from 0 to {:g} metres a second", kMaxDistance));
   }
   if (message.has_ground_speed()) return message.ground_speed();
   if (clip.root.empty() || clip.duration() < kTimeTolerance) return std::nullopt;
