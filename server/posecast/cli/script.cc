@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -48,6 +49,7 @@ class ScriptReader {
   ScriptReader(const graph::Program& program, graph::Catalog& catalog, Loader& loader, Diagnostics& diagnostics,
                Script& script)
       : program_(&program),
+        programs_{&program},
         first_rig_(*program.rig),
         catalog_(catalog),
         loader_(loader),
@@ -62,14 +64,18 @@ class ScriptReader {
     if (message.has_tick_rate()) Report(CheckTickRate(message.tick_rate()), source["tick_rate"]);
     if (message.ticks() < 0) diagnostics_.Error(source["ticks"], "'ticks' must be 0 or more");
     ReadOutputs(message, source);
-    for (const auto* board : SortedByKey(message.blackboards()))
-      script_.blackboards[board->first] = ReadValues(board->second.fields(), source["blackboards"][board->first]);
     for (int i = 0; i < message.extras_size(); ++i) ReadExtra(message.extras(i), source["extras"][i]);
 
     std::vector<int> by_tick(message.commands_size());
     std::iota(by_tick.begin(), by_tick.end(), 0);
     std::ranges::stable_sort(by_tick, {}, [&](int i) { return message.commands(i).tick(); });
     for (const int i : by_tick) ReadEntry(message.commands(i), source["commands"][i]);
+
+    // Blackboards are read last, since a value may be meant for an extra, or for a graph that the character changes to.
+    for (const auto* board : SortedByKey(message.blackboards())) {
+      script_.blackboards[board->first] =
+          ReadValues(board->second.fields(), programs_, source["blackboards"][board->first]);
+    }
   }
 
  private:
@@ -102,7 +108,9 @@ class ScriptReader {
     if (extra->graph.empty() == extra->rig.empty())
       return diagnostics_.Error(source, "an extra needs either a 'graph' or a 'rig'");
     if (!extra->graph.empty()) {
-      if (LoadGraph(extra->graph, source)) Report(catalog_.Find(extra->graph, extra->variation).status(), source);
+      if (!LoadGraph(extra->graph, source)) return;
+      const absl::StatusOr<const graph::Program*> program = catalog_.Find(extra->graph, extra->variation);
+      program.ok() ? programs_.push_back(*program) : Report(program.status(), source);
     } else if (auto rig = loader_.LoadRig(ResolvePath(source.file(), extra->rig), diagnostics_, source["rig"])) {
       if (!catalog_.FindPlayer(extra->rig).ok()) catalog_.AddRig(extra->rig, std::move(rig));
     }
@@ -115,7 +123,7 @@ class ScriptReader {
     if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
     if (tick > script_.ticks) diagnostics_.Warning(source["tick"], "this command comes after the last tick");
     if (entry.has_change_graph()) ReadChangeGraph(tick, wire::Read(entry.change_graph()), source["change_graph"]);
-    for (SetParameter& set : ReadValues(entry.set(), source["set"])) {
+    for (SetParameter& set : ReadValues(entry.set(), {&program_, 1}, source["set"])) {
       const Source where = source["set"][set.name];
       Add(tick, std::move(set), where);
     }
@@ -138,6 +146,7 @@ class ScriptReader {
     if (!LoadGraph(change.graph, source)) return;
     Add(tick, change, source);
     program_ = catalog_.Find(change.graph, change.variation).value_or(program_);
+    programs_.push_back(program_);
     // The joints and sockets to print were looked up in the first rig.
     const bool prints_joints = !script_.joints.empty() || !script_.sockets.empty();
     if (prints_joints && !SameSkeleton(program_->rig->skeleton(), first_rig_.skeleton())) {
@@ -145,17 +154,18 @@ class ScriptReader {
     }
   }
 
-  // Converts a JSON object of parameter values to SetParameter commands, sorted by name. Each value is converted to its
-  // parameter's type.
+  // Converts a JSON object of parameter values to SetParameter commands, sorted by name. Each value is converted to the
+  // type of its parameter in the first of `programs` that has one.
   std::vector<SetParameter> ReadValues(const google::protobuf::Map<std::string, google::protobuf::Value>& values,
-                                       const Source& source) {
+                                       std::span<const graph::Program* const> programs, const Source& source) {
     std::vector<SetParameter> read;
     for (const auto* entry : SortedByKey(values)) {
       const std::string& name = entry->first;
-      const graph::Parameter* parameter = program_->FindParameter(name);
+      const graph::Parameter* parameter = nullptr;
+      for (size_t i = 0; i < programs.size() && parameter == nullptr; ++i) parameter = programs[i]->FindParameter(name);
       if (parameter == nullptr) {
         // Resolving any value gives the error that suggests the nearest name.
-        Report(graph::Resolve(SetParameter{name}, *program_).status(), source[name]);
+        Report(graph::Resolve(SetParameter{name}, *programs.front()).status(), source[name]);
       } else if (const absl::StatusOr<Value> value = graph::ValueFromJson(parameter->info.type, entry->second);
                  value.ok()) {
         read.push_back({name, *value});
@@ -177,6 +187,8 @@ class ScriptReader {
   }
 
   const graph::Program* program_;  // The program that the character has as of the command that is being read.
+  // The programs that any of the script's characters has at any time, starting with the main character's first.
+  std::vector<const graph::Program*> programs_;
   const Rig& first_rig_;
   graph::Catalog& catalog_;
   Loader& loader_;
