@@ -1,6 +1,7 @@
 // `posecast simulate` with the commands that a world handles, rather than a graph.
 
 #include <absl/strings/str_split.h>
+#include <absl/strings/substitute.h>
 #include <nlohmann/json.hpp>
 
 #include "posecast/v1/command.pb.h"
@@ -59,6 +60,38 @@ TEST_P(Scripts, MoveBindAndAttachTheCharacter) {
   EXPECT_EQ(trace[3]["states"]["main"], "walk");
   EXPECT_THAT(PositionIn(trace[7]), IsWithin(2e-3, glm::dvec3(1, 0, 3)));
   EXPECT_THAT(PositionIn(trace[8]), IsWithin(2e-3, glm::dvec3(5, 2, 0)));
+}
+
+TEST_P(Scripts, HaveBlackboardsWithValuesForAnyOfTheirGraphs) {
+  const auto write_graph = [&](const std::string& parameter) {
+    folder.AddGraph(parameter, absl::Substitute(R"(
+        "parameters": {"$0": {"type": "bool"}}, "pose": {"machine": {"initial": "off",
+        "states": {"off": {"pose": "A"}, "on": {"pose": "A"}},
+        "transitions": [{"from": "off", "to": "on", "when": "$0"}]}})",
+                                                parameter));
+  };
+  write_graph("waves");
+  write_graph("ducks");
+  const std::vector<nlohmann::json> trace = Simulate(R"(
+      "blackboards": {"squad": {"waves": true, "ducks": true}},
+      "extras": [{"graph": "waves.graph.json", "blackboards": ["squad"]}],
+      "commands": [{"tick": 2, "change_graph": {"graph": "ducks.graph.json"}}, {"tick": 5, "bind": "squad"}])");
+  ASSERT_THAT(trace, SizeIs(10)) << errors;
+  EXPECT_EQ(trace[4]["states"]["main"], "off");
+  EXPECT_EQ(trace[5]["states"]["main"], "on");
+
+  Simulate(R"("blackboards": {"squad": {"wlaks": true}})");
+  EXPECT_THAT(errors, HasSubstr("there is no parameter 'wlaks'; did you mean 'walks'?"));
+}
+
+TEST_P(Scripts, TakeARateAsANumberOrAsItsStruct) {
+  const auto position_at_the_end = [&](const std::string& rate) {
+    return PositionIn(Simulate(R"("commands": [{"tick": 1, "set": {"walks": true}, "rate": )" + rate + "}]").at(9));
+  };
+  const glm::dvec3 at_half_rate = position_at_the_end("0.5");
+  EXPECT_GT(glm::length(at_half_rate), 0.1);
+  EXPECT_THAT(position_at_the_end("1"), IsWithin(4e-3, 2.0 * at_half_rate));
+  EXPECT_EQ(position_at_the_end(R"({"rate": 0.5})"), at_half_rate);
 }
 
 TEST_P(Scripts, PushARagdoll) {

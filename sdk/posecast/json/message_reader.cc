@@ -55,15 +55,10 @@ std::vector<std::string> KeysOf(const pb::Descriptor& type) {
   return keys;
 }
 
-// Removes the member `key` from `object` if it is a boolean. Returns whether it was present and true.
-bool TakeFlag(Json& object, std::string_view key) {
-  bool is_set = false;
-  std::erase_if(object.parts, [&](const Json& member) {
-    const bool is_flag = member.key == key && member.type == Json::Type::kBool;
-    is_set |= is_flag && member.text == "true";
-    return is_flag;
-  });
-  return is_set;
+// Returns the value as a boolean, or nothing if it is not one. The words may be quoted, and in any case.
+std::optional<bool> BoolOf(const Json& json) {
+  const std::string word = absl::AsciiStrToLower(json.text);
+  return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
 }
 
 // The fields of a message whose options change how its object is read.
@@ -78,23 +73,6 @@ struct SpecialFields {
   const pb::FieldDescriptor* inline_field;
   std::vector<const pb::FieldDescriptor*> flags;  // The fields that have the option `json_flag_of`.
 };
-
-// Returns a copy of `object` in which boolean flags have renamed the keys that they modify, as the option
-// `json_flag_of` specifies. It turns {"place": {..., "teleport": true}} into {"teleport": {...}}, for example. Returns
-// nothing if the object has no key that one of `flags` is for.
-std::optional<Json> WithFlagsApplied(const Json& object, std::span<const pb::FieldDescriptor* const> flags) {
-  std::optional<Json> changed;
-  for (const pb::FieldDescriptor* field : flags) {
-    const std::string flag(field->name());
-    const std::string& flagged = field->options().GetExtension(v1::json_flag_of);
-    if (std::ranges::find(object.parts, flagged, &Json::key) == object.parts.end()) continue;
-    if (!changed) changed = object;
-    const bool is_set_beside = TakeFlag(*changed, flag);
-    Json& member = *std::ranges::find(changed->parts, flagged, &Json::key);
-    if (TakeFlag(member, flag) || is_set_beside) member.key = flag;
-  }
-  return changed;
-}
 
 // Returns whether a plain JSON value is of the kind that a field takes, for the option `json_plain`.
 bool Fits(const Json& json, const pb::FieldDescriptor& field) {
@@ -140,6 +118,34 @@ class MessageReader {
   // Reports that `json` has the wrong type. `wanted` describes the right one, such as "a list".
   void Mismatch(const Json& json, std::string_view name, std::string_view wanted) {
     diagnostics_.Error(json.source, fmt::format("{} must be {}, not {}", Quoted(name), wanted, json.Describe()));
+  }
+
+  // Removes the flag `key` from `object`, and returns whether it was present and true. An object under that key is no
+  // flag but the field of the same name, and stays.
+  bool TakeFlag(Json& object, std::string_view key) {
+    const auto member = std::ranges::find(object.parts, key, &Json::key);
+    if (member == object.parts.end() || member->type == Json::Type::kObject) return false;
+    const std::optional<bool> flag = member->type == Json::Type::kNull ? false : BoolOf(*member);
+    if (!flag) Mismatch(*member, key, "true or false");
+    object.parts.erase(member);
+    return flag.value_or(false);
+  }
+
+  // Returns a copy of `object` in which boolean flags have renamed the keys that they modify, as the option
+  // `json_flag_of` specifies. It turns {"place": {..., "teleport": true}} into {"teleport": {...}}, for example.
+  // Returns nothing if the object has no key that one of `flags` is for.
+  std::optional<Json> WithFlagsApplied(const Json& object, std::span<const pb::FieldDescriptor* const> flags) {
+    std::optional<Json> changed;
+    for (const pb::FieldDescriptor* field : flags) {
+      const std::string flag(field->name());
+      const std::string& flagged = field->options().GetExtension(v1::json_flag_of);
+      if (std::ranges::find(object.parts, flagged, &Json::key) == object.parts.end()) continue;
+      if (!changed) changed = object;
+      const bool is_set_beside = TakeFlag(*changed, flag);
+      Json& member = *std::ranges::find(changed->parts, flagged, &Json::key);
+      if (TakeFlag(member, flag) || is_set_beside) member.key = flag;
+    }
+    return changed;
   }
 
   void ReadObject(const Json& object, pb::Message& message) {
@@ -195,8 +201,8 @@ class MessageReader {
                                                                  Quoted(member.key), Quoted(other->name())));
       }
     }
-    const bool is_wrapped = member.type == Json::Type::kObject && field->real_containing_oneof() != nullptr &&
-                            !field->options().GetExtension(v1::cpp).member().empty();
+    const bool is_wrapped =
+        member.type == Json::Type::kObject && !field->options().GetExtension(v1::cpp).member().empty();
     is_wrapped ? ReadWrapped(member, message, *field) : ReadField(member, message, *field, member.key);
   }
 
@@ -208,7 +214,7 @@ class MessageReader {
       const std::string& usual = field.options().GetExtension(v1::default_json);
       if (const std::optional<Json> value = usual.empty() ? std::nullopt : ParseJson(usual, "", diagnostics_))
         return ReadField(*value, message, field, key);
-      return diagnostics_.Error(object.source, fmt::format("{} needs a {}", Quoted(object.key), Quoted(key)));
+      return diagnostics_.Error(object.source, fmt::format("{} needs the key {}", Quoted(object.key), Quoted(key)));
     }
     for (const Json& member : object.parts) {
       if (member.key != key) return diagnostics_.Error(member.key_source, NoSuchName("key", member.key, {key}));
@@ -257,11 +263,10 @@ class MessageReader {
         }
         return field.is_repeated() ? reflection.AddString(&message, &field, json.text)
                                    : reflection.SetString(&message, &field, json.text);
-      case pb::FieldDescriptor::CPPTYPE_BOOL: {
-        const std::string word = absl::AsciiStrToLower(json.text);
-        if (word != "true" && word != "false") return Mismatch(json, name, "true or false");
-        return put(&pb::Reflection::SetBool, &pb::Reflection::AddBool, word == "true");
-      }
+      case pb::FieldDescriptor::CPPTYPE_BOOL:
+        if (const std::optional<bool> flag = BoolOf(json))
+          return put(&pb::Reflection::SetBool, &pb::Reflection::AddBool, *flag);
+        return Mismatch(json, name, "true or false");
       case pb::FieldDescriptor::CPPTYPE_INT32:
         if (!number || *number != std::trunc(*number) || *number < INT32_MIN || *number > INT32_MAX)
           return Mismatch(json, name, "a whole number of at most 31 bits");
@@ -336,10 +341,9 @@ class MessageReader {
   }
 
   Diagnostics& diagnostics_;
-  const bool takes_protobuf_spelling_;
+  const bool takes_protobuf_spelling_;  // Whether to accept the extra spellings that ReadApiJson() lists.
   // A cache, since a large graph has thousands of objects of a few types.
-  std::map<const pb::Descriptor*, SpecialFields>
-      special_fields_;  // Whether to accept the extra spellings that ReadApiJson() lists.
+  std::map<const pb::Descriptor*, SpecialFields> special_fields_;
 };
 
 }  // namespace
