@@ -176,7 +176,7 @@ TEST_F(Reloading, ALogRunsAgainFromThePacksOfItsEditions) {
   const std::unique_ptr<Replay> replay = Replay::Open(log, later->catalog(), {}).value();
   while (replay->Step().value()) {
   }
-  EXPECT_EQ(replay->first_difference(), std::nullopt);
+  EXPECT_EQ(replay->difference(), std::nullopt);
   EXPECT_EQ(replay->world().Hash(), actor.world().Hash());
 }
 

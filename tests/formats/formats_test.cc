@@ -100,7 +100,7 @@ TEST_P(KeptFiles, ALogReplaysWithItsHashes) {
   const std::unique_ptr<Replay> replay =
       Replay::Open(log, LoadSpecimen()->catalog(), {}, {CallersThread, MakePhysics()}).value();
   while (replay->Step().value()) continue;
-  EXPECT_EQ(replay->first_difference(), std::nullopt);
+  EXPECT_EQ(replay->difference(), std::nullopt);
   ExpectTheSame(replay->world(), MatchAt(kMatchTicks));
 }
 

@@ -229,7 +229,7 @@ class Recording : public Rollback {
 TEST_F(Recording, AReplayEndsInTheSameState) {
   const std::unique_ptr<Replay> replay = RunAll(log);
   EXPECT_EQ(replay->world().Hash(), world.Hash());
-  EXPECT_EQ(replay->first_difference(), std::nullopt);
+  EXPECT_EQ(replay->difference(), std::nullopt);
   EXPECT_FALSE(replay->is_cut_short());
   EXPECT_THAT(world.Record(folder.path() / "log"), Fails(kAlreadyExists, "exists"));
 }
@@ -249,7 +249,7 @@ TEST_F(Recording, TheFirstTickThatDiffersIsNamed) {
   ASSERT_THAT(replay->world().Send(1, {{SetRate{1.0001}}}), IsOk());
   while (replay->Step().value()) {
   }
-  EXPECT_EQ(replay->first_difference(), 4);
+  EXPECT_THAT(replay->difference(), testing::Optional(testing::Field(&ReplayDifference::tick, 4)));
 }
 
 TEST(Saves, AreIndependentValuesThatCanBeCopiedMovedAndFilledAgain) {

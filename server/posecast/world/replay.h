@@ -30,11 +30,8 @@ class Replay {
   World& world() { return *world_; }
   // Returns whether Step() has reached the end of the log, and found the last record truncated.
   bool is_cut_short() const { return has_ended_ && reader_.is_cut_short(); }
-  // Returns the first tick whose hash differed from the logged hash, or that ran on different assets.
-  std::optional<uint64_t> first_difference() const {
-    return difference() ? std::optional(difference()->tick) : std::nullopt;
-  }
-  // Returns the tick that first_difference() does, with the likely cause.
+  // Returns the first tick whose hash differed from the logged hash, or that ran on different assets, with the likely
+  // cause.
   const std::optional<ReplayDifference>& difference() const { return player_.difference(); }
   // Returns the edition of the assets that the log started on. Their pack is named after it.
   uint64_t edition() const { return edition_; }
