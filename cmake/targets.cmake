@@ -13,6 +13,8 @@ if(NOT MSVC)
   # The libraries also go into shared ones. Programs take the same flag, since they share precompiled headers with them.
   add_compile_options(-fPIC -fno-semantic-interposition)
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  # A switch over the kinds of node or of recipe operation must not compile if it leaves one out.
+  add_compile_options(-Werror=switch)
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-deps>)
 endif()
 
