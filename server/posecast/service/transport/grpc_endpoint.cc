@@ -90,7 +90,8 @@ absl::Status GrpcEndpoint::Open(const ServerOptions& options, std::span<const st
 
 void GrpcEndpoint::StartAccepting() {
   POSECAST_ASSERT(is_open());
-  listener_->Start({std::bind_front(&GrpcEndpoint::HandToGrpc, this), [this] { return connections_.MakeRoom(); }});
+  listener_->Start({std::bind_front(&GrpcEndpoint::HandToGrpc, this, listener_->descriptor()),
+                    [this] { return connections_.MakeRoom(); }});
 }
 
 void GrpcEndpoint::Close() {
@@ -98,12 +99,13 @@ void GrpcEndpoint::Close() {
   if (is_open()) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
 }
 
-void GrpcEndpoint::HandToGrpc(Listener::Socket socket) {
+void GrpcEndpoint::HandToGrpc(int listener_descriptor, Listener::Socket socket) {
   const std::string peer = PeerOf(socket);
   try {
     socket.native_non_blocking(true);
     socket.set_option(boost::asio::ip::tcp::no_delay(true));
     grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+    connection.listener_fd = listener_descriptor;
     connection.fd = socket.release();
     connections_.Add(connection.fd, peer);
     acceptor_->HandleNewConnection(&connection);

@@ -37,8 +37,9 @@ class GrpcEndpoint {
   const Address& address() const { return address_; }
 
  private:
-  // Gives gRPC a connection that has been accepted. This runs on the listener's thread.
-  void HandToGrpc(Listener::Socket socket);
+  // Gives gRPC a connection that has been accepted. This runs on the listener's thread. Current releases of gRPC drop
+  // a connection that comes without the descriptor of a listening socket.
+  void HandToGrpc(int listener_descriptor, Listener::Socket socket);
 
   ConnectionTracker& connections_;
   std::unique_ptr<grpc::Server> server_;

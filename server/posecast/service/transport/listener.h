@@ -37,6 +37,8 @@ class Listener {
   void Start(Handlers handlers);
   // Returns the address, with the port that the system chose if Open() was given port 0.
   const Address& address() const { return address_; }
+  // Returns the file descriptor of the first listening socket, which this object still owns.
+  int descriptor() { return acceptors_.front().native_handle(); }
 
  private:
   using Acceptor = boost::asio::ip::tcp::acceptor;
