@@ -41,8 +41,8 @@ function(posecast_install_part part)
 endfunction()
 
 posecast_install_part(playback MAIN posecast_playback
-  TARGETS base highway pose messages static_messages wire builder
-  HEADERS builder/graph builder/nodes playback/playback playback/clip_cache pose/batch)
+  TARGETS base highway pose skeleton messages static_messages wire builder
+  HEADERS builder/graph builder/nodes playback/playback playback/clip_cache pose/batch skeleton/skeleton_mapper)
 posecast_install_part(client MAIN posecast_client
   TARGETS services
   HEADERS client/control client/stream client/tick_stream)

@@ -18,6 +18,12 @@ posecast_target(posecast_pose STATIC
   PRIVATE posecast_highway)
 target_compile_features(posecast_pose PUBLIC cxx_std_20)
 
+# It takes no precompiled header, since those include Protobuf.
+posecast_target(posecast_skeleton STATIC
+  FILES posecast/skeleton/*.cc
+  PUBLIC posecast_pose absl::statusor
+  PRIVATE absl::function_ref absl::strings)
+
 posecast_target(posecast_wire STATIC HEADERS common
   FILES posecast/wire/*.cc posecast/messages/*.cc posecast/codec/*.cc
   KERNELS
@@ -43,7 +49,7 @@ endif()
 
 posecast_target(posecast_playback STATIC HEADERS common
   FILES posecast/playback/*.cc
-  PUBLIC posecast_wire
+  PUBLIC posecast_skeleton posecast_wire
   PRIVATE nlohmann_json::nlohmann_json)
 add_library(posecast::playback ALIAS posecast_playback)
 

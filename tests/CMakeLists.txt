@@ -103,6 +103,13 @@ posecast_target(handoff_tests PROGRAM
   PRIVATE posecast_host posecast_playback posecast_source_folder GTest::gtest_main)
 add_test(NAME handoff_tests COMMAND handoff_tests --gtest_brief=1)
 
+# It links nothing else of ours, which shows that the mapper needs no more.
+posecast_target(skeleton_tests PROGRAM
+  FILES skeleton/*.cc
+  PRIVATE posecast_skeleton GTest::gmock GTest::gtest_main)
+target_compile_options(skeleton_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+add_test(NAME skeleton_tests COMMAND skeleton_tests --gtest_brief=1)
+
 posecast_target(soak_tests PROGRAM HEADERS test
   FILES soak/*.cc
   PRIVATE posecast_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
