@@ -66,7 +66,8 @@ absl::StatusOr<EngineSkeleton> ReadEngineSkeleton(std::span<const EngineJoint> j
     const int joint = reached[at];
     subtree_size[joint] = 1;
     for (const int child : children[joint]) subtree_size[joint] += subtree_size[child];
-    std::ranges::stable_sort(children[joint], std::greater(), [&](int child) { return subtree_size[child]; });
+    std::ranges::sort(children[joint], std::greater(),
+                      [&](int child) { return std::pair(subtree_size[child], -child); });
   }
   if (const auto lost = std::ranges::find(subtree_size, 0); lost != subtree_size.end())
     return CycleError(joints, static_cast<int>(lost - subtree_size.begin()));

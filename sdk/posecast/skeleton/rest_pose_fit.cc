@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 #include <random>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include <glm/gtc/quaternion.hpp>
@@ -38,8 +38,11 @@ std::vector<glm::dmat3> QuarterTurns() {
       if (glm::dot(x, y) == 0) turns.emplace_back(x, y, glm::cross(x, y));
     }
   }
-  std::ranges::stable_sort(turns, std::greater(), [](const glm::dmat3& turn) {
-    return std::pair(turn[1].y == 1, turn[0].x + turn[1].y + turn[2].z);
+  std::ranges::sort(turns, std::greater(), [](const glm::dmat3& turn) {
+    // The first two axes break ties, so that the order is the same on every platform.
+    const glm::dvec3 digits(1, 2, 3);
+    return std::tuple(turn[1].y == 1, turn[0].x + turn[1].y + turn[2].z, glm::dot(turn[0], digits),
+                      glm::dot(turn[1], digits));
   });
   return turns;
 }
