@@ -34,7 +34,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(sdk)
-if(POSECAST_BUILD_WORLD)
+if(POSECAST_BUILD_WORLD OR POSECAST_BUILD_BINDINGS)
   add_subdirectory(server)
 endif()
 if(POSECAST_BUILD_BINDINGS)

@@ -42,17 +42,19 @@ endfunction()
 
 posecast_install_part(playback MAIN posecast_playback
   TARGETS base highway pose skeleton messages static_messages wire builder
-  HEADERS builder/graph builder/nodes playback/playback playback/clip_cache pose/batch skeleton/skeleton_mapper)
+  HEADERS builder/graph builder/nodes player/player playback/playback playback/clip_cache pose/batch skeleton/skeleton_mapper)
 posecast_install_part(client MAIN posecast_client
   TARGETS services
-  HEADERS client/control client/stream client/tick_stream)
+  HEADERS client/control client/remote_relay client/stream client/tick_stream)
 if(POSECAST_BUILD_WORLD)
   posecast_install_part(world MAIN posecast_whole_world
     TARGETS diagnostics json storage tinygltf rig import graph folder world ragdoll
     HEADERS folder/graph_folder ragdoll/physics world/replay world/world)
-  posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast)
+  posecast_install_part(stream MAIN posecast_stream HEADERS stream/broadcast stream/relay)
+  posecast_install_part(prediction MAIN posecast_prediction HEADERS prediction/prediction)
 endif()
 if(POSECAST_BUILD_SERVER)
+  posecast_install_part(websocket MAIN posecast_websocket HEADERS websocket/websocket)
   posecast_install_part(server MAIN posecast_service
     TARGETS queries host access health
     HEADERS service/server)

@@ -145,6 +145,11 @@ macro(posecast_find_world_libraries)
   endif()
 endmacro()
 
+macro(posecast_find_websocket_libraries)
+  posecast_find(Boost 1.81 CONFIG ${ARGN})
+  posecast_find(OpenSSL 3 ${ARGN})
+endmacro()
+
 macro(posecast_find_server_libraries)
   posecast_find(Boost 1.81 CONFIG ${ARGN})
   posecast_find(cpp-jwt CONFIG ${ARGN})

@@ -1,6 +1,6 @@
 # Messages are a target apart from services, which bring in gRPC.
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(messages authoring command control frame graph hit interest obstacle options pack query rig saved script state status stream tick types)
+set(messages authoring command control frame graph hit interest obstacle options pack program query rig saved script state status stream tick types)
 set(services control stream)
 list(TRANSFORM messages PREPEND posecast/v1/)
 list(TRANSFORM services PREPEND posecast/v1/)

@@ -48,8 +48,8 @@ if(POSECAST_BUILD_WORLD OR POSECAST_BUILD_BINDINGS)
 endif()
 
 posecast_target(posecast_playback STATIC HEADERS common
-  FILES posecast/playback/*.cc
-  PUBLIC posecast_skeleton posecast_wire
+  FILES posecast/playback/*.cc posecast/player/*.cc
+  PUBLIC posecast_wire posecast_skeleton
   PRIVATE nlohmann_json::nlohmann_json)
 add_library(posecast::playback ALIAS posecast_playback)
 
@@ -63,3 +63,11 @@ posecast_target(posecast_client STATIC HEADERS rpc
   PUBLIC posecast_playback posecast_builder
   PRIVATE posecast_services)
 add_library(posecast::client ALIAS posecast_client)
+
+if(POSECAST_BUILD_SERVER)
+  posecast_target(posecast_websocket STATIC
+    FILES posecast/websocket/*.cc
+    PUBLIC posecast_client
+    PRIVATE Boost::headers OpenSSL::SSL)
+  add_library(posecast::websocket ALIAS posecast_websocket)
+endif()

@@ -7,6 +7,25 @@ posecast_target(posecast_rig STATIC HEADERS common
   FILES posecast/rig/*.cc
   PUBLIC posecast_wire posecast_diagnostics)
 
+posecast_target(posecast_graph STATIC
+  FILES posecast/graph/*.cc
+  PUBLIC posecast_rig)
+# Otherwise the code that compiles nodes uses up the budget for inlining in the code that runs them. A precompiled
+# header would bring back the usual settings.
+target_compile_options(posecast_graph PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150;--param=max-inline-insns-single=200>")
+
+posecast_target(posecast_prediction STATIC HEADERS common
+  FILES posecast/prediction/*.cc
+  PUBLIC posecast_playback
+  PRIVATE posecast_graph posecast_storage)
+add_library(posecast::prediction ALIAS posecast_prediction)
+
+# The C libraries predict, so they need the targets above even in a build without the world.
+if(NOT POSECAST_BUILD_WORLD)
+  return()
+endif()
+
 if(posecast_compiles_tinygltf)
   # Posecast never has TinyGLTF decode an image, so it needs none of the headers that TinyGLTF bundles.
   file(CONFIGURE OUTPUT tinygltf.cc
@@ -27,14 +46,6 @@ posecast_target(posecast_import STATIC HEADERS common
   FILES posecast/import/*.cc
   PUBLIC posecast_rig posecast_storage posecast_json
   PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json posecast_tinygltf ZLIB::ZLIB)
-
-posecast_target(posecast_graph STATIC
-  FILES posecast/graph/*.cc
-  PUBLIC posecast_rig)
-# Otherwise the code that compiles nodes uses up the budget for inlining in the code that runs them. A precompiled
-# header would bring back the usual settings.
-target_compile_options(posecast_graph PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150;--param=max-inline-insns-single=200>")
 
 posecast_target(posecast_folder STATIC HEADERS common
   FILES posecast/folder/*.cc
@@ -78,7 +89,7 @@ target_compile_definitions(posecast_host PRIVATE POSECAST_VERSION="${PROJECT_VER
 
 posecast_target(posecast_access STATIC HEADERS common
   FILES posecast/access/*.cc
-  PUBLIC posecast_import OpenSSL::Crypto
+  PUBLIC posecast_import OpenSSL::Crypto OpenSSL::SSL
   PRIVATE cpp-jwt::cpp-jwt nlohmann_json::nlohmann_json)
 # cpp-jwt's headers use what OpenSSL 3 has deprecated.
 target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1)
@@ -102,7 +113,7 @@ posecast_target(posecast_authoring STATIC HEADERS common
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
   EXCEPT posecast/demo/mannequin/*.cc
-  PUBLIC posecast_service posecast_client posecast_authoring)
+  PUBLIC posecast_service posecast_websocket posecast_authoring)
 
 posecast_target(posecast_loadtest STATIC HEADERS rpc
   FILES posecast/loadtest/*.cc

@@ -3,9 +3,9 @@
 
 #include "harness/temp_folder.h"
 #include "posecast/access/keyring.h"
-#include "posecast/access/rate_limiter.h"
 #include "posecast/access/token.h"
 #include "posecast/base/files.h"
+#include "posecast/base/rate_limiter.h"
 #include "support/matchers.h"
 #include "support/process.h"
 

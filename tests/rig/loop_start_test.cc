@@ -1,6 +1,6 @@
 // Clips whose first key is after time 0.
 #include "harness/gltf_writer.h"
-#include "posecast/import/pack/packed_rig.h"
+#include "posecast/rig/packed_rig.h"
 #include "posecast/v1/pack.pb.h"
 #include "support/models/fbx_writer.h"
 #include "support/models/figure_writer.h"

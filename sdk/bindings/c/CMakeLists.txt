@@ -4,10 +4,15 @@ posecast_target(posecast_c_common STATIC HEADERS common
   PRIVATE posecast_json)
 set_target_properties(posecast_c_common PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
-# posecast_c_library(NAME [libraries...]) makes the C library over posecast::NAME.
+posecast_target(posecast_c_viewer STATIC HEADERS common
+  FILES posecast/c/viewer/*.cc
+  PUBLIC posecast_c_common posecast_playback)
+set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
+
+# posecast_c_library(NAME libraries...) makes the C library whose sources are in the folder NAME.
 function(posecast_c_library name)
   set(target posecast_${name}_c)
-  posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common posecast::${name} ${ARGN})
+  posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common ${ARGN})
   add_library(posecast::${name}_c ALIAS ${target})
   set_target_properties(${target} PROPERTIES
     POSECAST_SHARES_MESSAGES ON WINDOWS_EXPORT_ALL_SYMBOLS ON INSTALL_RPATH $ORIGIN)
@@ -18,7 +23,11 @@ function(posecast_c_library name)
   endif()
 endfunction()
 
-posecast_c_library(client)
+posecast_c_library(client posecast_client posecast_c_viewer posecast_prediction)
+# This build of the player uses the system's libraries, and is for the tests and the Python module. The one that ships
+# with a game is self-contained, and comes from `./dev package`.
+posecast_c_library(player posecast_c_viewer posecast_prediction)
+set_target_properties(posecast_player_c PROPERTIES OUTPUT_NAME posecast_player)
 if(POSECAST_BUILD_WORLD)
-  posecast_c_library(world posecast_queries)
+  posecast_c_library(world posecast::world posecast_queries)
 endif()

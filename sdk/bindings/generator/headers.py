@@ -28,7 +28,7 @@ class Function:
     """A function that a C header declares."""
 
     name: str
-    library: str  # The library that has the function: "client" or "world".
+    library: str  # The library that has the function: "client", "player" or "world".
     result: Variable
     parameters: list[Variable]
 
@@ -48,9 +48,9 @@ def camel_case(name: str) -> str:
 
 
 def read_api(folder: Path) -> Api:
-    """Parses common.h, client.h and world.h from `folder`."""
+    """Parses the C headers from `folder`."""
     source = _STANDARD_TYPES
-    for name in ("common", "client", "world"):
+    for name in ("common", "scene", "client", "player", "world"):
         text = re.sub(r"#ifdef __cplusplus.*?#endif", "", (folder / f"{name}.h").read_text(), flags=re.DOTALL)
         source += f'\n#line 1 "{name}"\n' + re.sub(r"//.*|^#.*", "", text, flags=re.MULTILINE)
 

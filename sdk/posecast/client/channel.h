@@ -12,11 +12,8 @@
 
 namespace posecast::internal {
 
-// How long a call, or a stream's first frame, may take.
+// How long a call may take.
 inline constexpr std::chrono::seconds kCallTimeout{30};
-
-// Returns whether a gRPC address refers to this machine. It looks only at the text, and does no DNS lookup.
-bool IsLoopback(std::string_view address);
 
 // Makes a channel with a connection of its own, which is opened at the first call. It fails if a file of the
 // credentials cannot be read.
@@ -30,7 +27,6 @@ class Headers {
   static absl::StatusOr<Headers> Of(const std::string& world, const std::string& address,
                                     const Credentials& credentials);
 
-  const std::string& token() const { return token_; }
   void AddTo(grpc::ClientContext& context) const;
 
  private:

@@ -3,66 +3,65 @@
 #include <utility>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/client/channel.h"
 #include "posecast/client/internal/receiver.h"
-#include "posecast/messages/rig_messages.h"
+#include "posecast/player/internal/client_session.h"
 
 namespace posecast {
+namespace {
 
-using ReceiverClock = internal::StreamCall::Clock;
+// A wait this long, in seconds, ends only when the player gives up.
+constexpr double kForEver = 1e8;
+
+}  // namespace
 
 Stream::Stream(const std::string& address, const StreamOptions& options)
-    : receiver_(std::make_unique<internal::Receiver>(address, options)), playback_(options.playback) {}
+    : receiver_(std::make_unique<internal::Receiver>(address, options)) {}
 Stream::Stream(Stream&& other) noexcept = default;
 Stream& Stream::operator=(Stream&& other) noexcept = default;
 Stream::~Stream() = default;
 
+Player& Stream::player() const { return receiver_->player(); }
+
 const Scene& Stream::Advance(double seconds) {
-  TakeFrames();
-  return playback_.Advance(seconds);
+  receiver_->SetTime();
+  const Scene& scene = player().Advance(seconds);
+  receiver_->Flush();
+  return scene;
 }
 
 absl::StatusOr<const Scene*> Stream::WaitForTick(uint64_t tick, double timeout_seconds) {
-  const auto deadline = ReceiverClock::now() + std::chrono::duration<double>(timeout_seconds);
-  // Frames are taken as they come, since the server sends only a few that are not acknowledged.
-  for (TakeFrames(); taken_tick_ < tick; TakeFrames()) POSECAST_TRY(receiver_->WaitForFrame(deadline));
-  return &playback_.SkipToNewest();
+  const Scene* scene = nullptr;
+  POSECAST_TRY(receiver_->WaitUntil([&] { return (scene = player().SkipToTick(tick)) != nullptr; }, timeout_seconds));
+  return scene;
 }
 
-void Stream::TakeFrames() {
-  // The status is read before the frames are taken, since a last frame may come between the two.
-  const bool has_ended = !receiver_->status().ok();
-  for (auto& [frame, arrived] : receiver_->Take()) {
-    taken_tick_ = frame.tick;
-    playback_.Add(std::move(frame), std::chrono::duration<double>(ReceiverClock::now() - arrived).count());
-  }
-  if (has_ended && !std::exchange(has_ended_, true)) playback_.End();
+void Stream::SetInterest(const Interest& interest) {
+  player().SetInterest(interest);
+  receiver_->Flush();
 }
-
-void Stream::SetInterest(const Interest& interest) { receiver_->SetInterest(interest); }
 
 absl::Status Stream::SetToken(const std::string& token) { return receiver_->SetToken(token); }
 
-void Stream::Reconnect() { receiver_->Reconnect(); }
-
-absl::Status Stream::status() const { return receiver_->status(); }
-
-StreamStatistics Stream::statistics() const {
-  StreamStatistics statistics = receiver_->statistics();
-  statistics.playback = playback_.statistics();
-  return statistics;
+void Stream::Reconnect() {
+  player().Reconnect();
+  receiver_->Flush();
 }
 
 absl::StatusOr<Mesh> Stream::FetchMesh(const RigInfo& rig) const {
-  POSECAST_ASSIGN(const std::vector<std::string> files, receiver_->Download({&rig.id, 1}, {}));
-  v1::Mesh message;
-  if (!message.ParseFromString(files.front())) return absl::DataLossError("the server's mesh cannot be read");
-  return wire::Read(message, rig);
+  absl::StatusOr<std::optional<Mesh>> fetched;
+  const auto has_arrived = [&] {
+    fetched = player().FetchMesh(rig);
+    return !fetched.ok() || fetched->has_value();
+  };
+  POSECAST_TRY(receiver_->WaitUntil(has_arrived, kForEver));
+  POSECAST_ASSIGN(std::optional<Mesh> mesh, std::move(fetched));
+  return std::move(mesh).value_or(Mesh());
 }
 
 absl::StatusOr<Stream> Subscribe(const std::string& address, const StreamOptions& options) {
   Stream stream(address, options);
-  POSECAST_TRY(stream.receiver_->WaitForFrame(ReceiverClock::now() + internal::kCallTimeout));
+  const internal::ClientSession& session = stream.player().session();
+  POSECAST_TRY(stream.receiver_->WaitUntil([&] { return session.has_complete_frame(); }, kForEver));
   return stream;
 }
 

@@ -9,8 +9,8 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/client/credentials.h"
-#include "posecast/playback/playback.h"
-#include "posecast/wire/interest.h"
+#include "posecast/client/link.h"
+#include "posecast/player/player.h"
 
 namespace posecast {
 
@@ -31,25 +31,12 @@ struct StreamOptions {
   Credentials credentials;
   // Called with each frame as soon as it is decoded, on the stream's own thread. The next frame waits until it returns.
   std::function<void(const Frame&)> on_frame;
+  Connector transport;  // What carries the stream, such as ConnectWebSocket. The default is gRPC.
 };
 
-// Counts of what the stream has received since subscribing, and the state of its playback.
-struct StreamStatistics {
-  uint64_t frames = 0;
-  uint64_t bytes = 0;       // The total size of the frames.
-  uint64_t clip_bytes = 0;  // The total size of the clips that were downloaded.
-  uint64_t poses = 0;       // The number of character updates.
-  uint64_t events = 0;
-  // Frames that the server left out because this client was behind, or over its budget.
-  uint64_t dropped_frames = 0;
-  uint64_t reconnections = 0;
-  bool is_connected = false;
-  PlaybackStatistics playback;
-};
-
-// A subscription to a world, for one thread to use. Frames arrive and are decoded in the background. If the client
-// stops calling Advance() for over a second, it then gets the newest poses instead of a backlog, but still gets every
-// event. If the connection breaks, the stream reconnects and resumes from its last tick.
+// A Player with a connection and a thread of its own, for one thread to use. Frames arrive and are decoded in the
+// background. If the client stops calling Advance() for over a second, it then gets the newest poses instead of a
+// backlog, but still gets every event. If the connection breaks, the stream reconnects and resumes from its last tick.
 class Stream {
  public:
   Stream(Stream&& other) noexcept;
@@ -65,10 +52,10 @@ class Stream {
 
   // Returns the server's state of each character that this subscriber owns (see ViewRule), for reconciling a
   // prediction. It comes from the newest frame that had arrived by the last Advance() or WaitForTick().
-  std::span<const OwnedState> owned() const { return playback_.owned(); }
+  std::span<const OwnedState> owned() const { return player().owned(); }
 
   // Returns the callbacks that Advance() runs, to which game code can add its own.
-  Handlers& handlers() { return playback_.handlers(); }
+  Handlers& handlers() { return player().handlers(); }
   // Changes which characters the stream shows. It never blocks, and may be called on every rendered frame. An
   // interest that is out of range ends the stream.
   void SetInterest(const Interest& interest);
@@ -78,23 +65,22 @@ class Stream {
   void Reconnect();
 
   // Returns the error that ended the stream permanently, or else OK. The frames that had arrived by then still play.
-  absl::Status status() const;
-  StreamStatistics statistics() const;
+  absl::Status status() const { return player().status(); }
+  StreamStatistics statistics() const { return player().statistics(); }
 
   // Downloads a rig's skinned mesh. It blocks, and may be called from another thread.
   absl::StatusOr<Mesh> FetchMesh(const RigInfo& rig) const;
+
+  // Returns the player that the stream runs, to make a Prediction with, or to fetch a mesh without blocking. The stream
+  // keeps the player's connection and its time, and advances it.
+  Player& player() const;
 
  private:
   friend absl::StatusOr<Stream> Subscribe(const std::string& address, const StreamOptions& options);
 
   Stream(const std::string& address, const StreamOptions& options);
-  // Moves the frames that have arrived from the receiver to the playback.
-  void TakeFrames();
 
   std::unique_ptr<internal::Receiver> receiver_;
-  Playback playback_;
-  uint64_t taken_tick_ = 0;  // The tick of the newest frame that the playback has been given.
-  bool has_ended_ = false;   // Whether the playback has been told that the stream is over.
 };
 
 // Connects to the server at `address`, such as "localhost:7420", and returns once the first frame has arrived.

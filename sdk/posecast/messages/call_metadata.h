@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 
+#include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
 
 namespace posecast::wire {
@@ -21,6 +23,17 @@ inline constexpr const char* kEndingHeader = "posecast-ending";
 
 // The most bytes that one message from a viewer may have.
 inline constexpr size_t kLargestViewerMessage = size_t{1} << 20;
+
+// Returns a token without the white space around it. Fails if it is too long, or has characters that a header cannot.
+inline absl::StatusOr<std::string> CleanToken(const std::string& token) {
+  std::string cleaned(absl::StripAsciiWhitespace(token));
+  if (cleaned.size() <= kLongestToken && std::ranges::all_of(cleaned, absl::ascii_isgraph)) return cleaned;
+  return absl::InvalidArgumentError("a token is up to " + std::to_string(kLongestToken) +
+                                    " characters of ASCII, without spaces");
+}
+
+// A WebSocket's path is this, followed by the name of its world, by which a proxy finds the server.
+inline constexpr std::string_view kWorldPathPrefix = "/worlds/";
 
 // Returns whether `name` is a valid name for a world. Names appear in headers, file names and logs, and must be safe in
 // all three.

@@ -1,6 +1,6 @@
 #include "posecast/playback/clip_cache.h"
 
-#include <map>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -11,49 +11,49 @@
 namespace posecast {
 namespace {
 
-// Keeps the bytes of clips by their ids, as files in `folder`, or in memory if that is empty.
-struct ClipCache {
+// Keeps each clip in a file that is named after its id.
+class FolderClipCache final : public ClipCache {
+ public:
+  explicit FolderClipCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  std::string Read(uint64_t id) override { return ReadWhole(FileOf(id)).value_or(""); }
+
+  void Write(uint64_t id, const std::string& bytes) override {
+    std::error_code ignored;
+    std::filesystem::create_directories(folder_, ignored);
+    WriteAtomically(FileOf(id), bytes).IgnoreError();
+  }
+
+ private:
   std::filesystem::path FileOf(uint64_t id) const {
-    return folder / absl::StrCat(absl::Hex(id, absl::kZeroPad16), ".clip");
+    return folder_ / absl::StrCat(absl::Hex(id, absl::kZeroPad16), ".clip");
   }
 
-  // Returns the clip's bytes, or an empty string if the cache has no intact copy.
-  std::string Read(uint64_t id) {
-    std::string bytes = folder.empty() ? in_memory[id] : ReadWhole(FileOf(id)).value_or("");
-    if (Hash(bytes) != id) bytes.clear();
-    return bytes;
-  }
-
-  // Stores a clip. A file is written only if `bytes` hash to `id`, and a failure to write it is ignored.
-  void Write(uint64_t id, const std::string& bytes) {
-    if (folder.empty()) {
-      in_memory[id] = bytes;
-    } else if (Hash(bytes) == id) {
-      std::error_code ignored;
-      std::filesystem::create_directories(folder, ignored);
-      WriteAtomically(FileOf(id), bytes).IgnoreError();
-    }
-  }
-
-  std::filesystem::path folder;
-  std::map<uint64_t, std::string> in_memory;
+  std::filesystem::path folder_;
 };
 
 }  // namespace
 
+std::shared_ptr<ClipCache> OpenClipCache(std::filesystem::path folder) {
+  return folder.empty() ? std::make_shared<ClipCache>() : std::make_shared<FolderClipCache>(std::move(folder));
+}
+
 ClipSource Cached(ClipSource source, std::filesystem::path folder) {
-  return [fetch = std::move(source), cache = std::make_shared<ClipCache>(ClipCache{std::move(folder)})](
+  return [fetch = std::move(source), cache = OpenClipCache(std::move(folder))](
              std::span<const uint64_t> ids) -> absl::StatusOr<std::vector<std::string>> {
     std::vector<std::string> clips(ids.size());
     std::vector<uint64_t> missing;
     for (size_t i = 0; i < ids.size(); ++i) {
       clips[i] = cache->Read(ids[i]);
+      if (Hash(clips[i]) != ids[i]) clips[i].clear();
       if (clips[i].empty()) missing.push_back(ids[i]);
     }
     if (missing.empty()) return clips;
     POSECAST_ASSIGN(std::vector<std::string> fetched, fetch(missing));
     for (size_t i = 0, next = 0; i < ids.size() && next < fetched.size(); ++i) {
-      if (clips[i].empty()) cache->Write(ids[i], clips[i] = std::move(fetched[next++]));
+      if (!clips[i].empty()) continue;
+      clips[i] = std::move(fetched[next++]);
+      if (Hash(clips[i]) == ids[i]) cache->Write(ids[i], clips[i]);
     }
     return clips;
   };

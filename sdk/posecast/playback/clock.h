@@ -32,6 +32,8 @@ class PlaybackClock {
 
   // Returns the server time to show. Advance never decreases it.
   double shown() const { return shown_; }
+  // Returns the server time of a frame that would arrive now, if it had the least latency of the recent frames.
+  double arriving() const { return now_ - least_lateness_; }
   // Returns the target delay: how long after its arrival a frame with the least latency is shown.
   double delay() const { return delay_; }
   // Returns the 90th percentile of recent frames' latency, less the least latency among them.

@@ -12,6 +12,8 @@ void ForEachNamed(const Map& handlers, const std::string& name, Call call) {
 }  // namespace
 
 void Handlers::Dispatch(const Scene& scene) const {
+  for (const Event& event : scene.retracted())
+    ForEachNamed(retractions_, event.name, [&](const EventHandler& handler) { handler(event); });
   for (const Event& event : scene.events()) {
     if (event.phase == EventPhase::kPoint) {
       ForEachNamed(points_, event.name, [&](const EventHandler& handler) { handler(event); });

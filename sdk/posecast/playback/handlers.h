@@ -41,6 +41,9 @@ class Handlers {
   // Adds handlers for the windows called `name`. Any of the three may be left out.
   void OnWindow(const std::string& name, WindowHandlers handlers) { windows_.emplace(name, std::move(handlers)); }
 
+  // Adds a handler for the predicted events called `name` that turn out not to happen.
+  void OnRetracted(const std::string& name, EventHandler handler) { retractions_.emplace(name, std::move(handler)); }
+
  private:
   friend class Playback;
 
@@ -49,6 +52,7 @@ class Handlers {
 
   std::multimap<std::string, EventHandler> points_;  // The handlers of point events, by event name.
   std::multimap<std::string, WindowHandlers> windows_;
+  std::multimap<std::string, EventHandler> retractions_;
 };
 
 }  // namespace posecast

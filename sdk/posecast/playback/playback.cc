@@ -50,6 +50,7 @@ void Playback::StartNewWorld() {
   for (ScheduledItem& pending : pending_) pending.due = kAtOnce;
   pending_.push_back({.due = kAtOnce, .ends_windows = true});
   frames_.clear();
+  loading_.clear();
   clock_ = PlaybackClock(options_);
   has_new_world_ = true;
 }
@@ -83,6 +84,10 @@ Playback::ViewChanges Playback::Buffer(Frame& frame) {
     earlier = earlier.subspan(1);
   }
   std::ranges::transform(earlier, std::back_inserter(changes.left), &Sample::id);
+  for (const CharacterId id : std::exchange(loading_, std::move(frame.loading))) {
+    if (buffered.Find(id) == nullptr) changes.left.push_back(id);
+  }
+  std::erase_if(changes.left, [&](CharacterId id) { return std::ranges::binary_search(loading_, id); });
   (replaces ? frames_.back() : frames_.emplace_back()) = std::move(buffered);
   return changes;
 }
@@ -111,17 +116,17 @@ const Scene& Playback::Advance(double seconds) {
   statistics_.jitter_seconds = clock_.jitter();
   statistics_.buffered_seconds = (static_cast<double>(frames_.back().tick) - tick) / tick_rate_;
   statistics_.starved_advances += statistics_.buffered_seconds < 0 ? 1 : 0;
-  return Show(std::max(tick, static_cast<double>(frames_.front().tick)));
+  return Show(std::max(tick, static_cast<double>(frames_.front().tick)), seconds);
 }
 
 const Scene& Playback::SkipToNewest() {
   if (frames_.empty()) return scene_;
   const auto newest = static_cast<double>(frames_.back().tick);
   clock_.SkipTo(newest / tick_rate_);
-  return Show(newest);
+  return Show(newest, 0);
 }
 
-const Scene& Playback::Show(double tick) {
+const Scene& Playback::Show(double tick, double seconds) {
   POSECAST_ASSERT(!frames_.empty());
   while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
   const BufferedFrame& reached = frames_.front();
@@ -135,8 +140,11 @@ const Scene& Playback::Show(double tick) {
   ShowCharacters(tick);
 
   scene_.events_.clear();
+  scene_.retracted_.clear();
   scene_.missed_.clear();
   for (Window& window : scene_.windows_) window.seconds += std::max(tick - shown_tick_, 0.0) / tick_rate_;
+  if (Editor editor(*this); overlay_) overlay_(editor, seconds > 0 ? seconds : 0);
+  for (Character& character : scene_.characters_) PlaceFollower(character, 0);
   for (; !pending_.empty() && pending_.front().due <= tick; pending_.pop_front())
     Deliver(std::move(pending_.front()), tick);
   shown_tick_ = tick;
@@ -158,7 +166,6 @@ void Playback::ShowCharacters(double tick) {
   scene_.characters_.resize(reached.characters.size());
   for (size_t i = 0; i < reached.characters.size(); ++i)
     ShowCharacter(reached.characters[i], tick, scene_.characters_[i]);
-  for (Character& character : scene_.characters_) PlaceFollower(character, 0);
 }
 
 // The follower is put on its parent's interpolated socket, since interpolating its own placement linearly would cut the
@@ -224,6 +231,33 @@ void Playback::TrackWindow(const Event& event, double age) {
   if (ended == windows.end()) return;
   std::swap(*ended, windows.back());
   windows.pop_back();
+}
+
+Playback::Editor::TakenEvents Playback::Editor::TakeEventsOf(CharacterId id) {
+  TakenEvents taken;
+  for (ScheduledItem& item : playback_.pending_) {
+    taken.is_interrupted = item.ends_windows && (item.only_character == 0 || item.only_character == id);
+    if (taken.is_interrupted) break;
+    if (!item.event || item.event->character != id) continue;
+    taken.events.push_back(*std::move(item.event));
+    item.event.reset();
+  }
+  return taken;
+}
+
+void Playback::Editor::Replace(const std::shared_ptr<const CharacterFrame>& frame,
+                               const std::optional<Moment>& moment) {
+  POSECAST_ASSERT(scene().Find(frame->id) != nullptr);
+  Character& character = *std::ranges::lower_bound(playback_.scene_.characters_, frame->id, {}, &Character::id);
+  const Moment shown = moment.value_or(character.moment_);
+  character.Show(frame, frame, 0);
+  character.moment_ = shown;
+  character.is_predicted_ = moment.has_value();
+}
+
+void Playback::Editor::Fire(Event event) {
+  playback_.TrackWindow(event, 0);
+  playback_.scene_.events_.push_back(std::move(event));
 }
 
 }  // namespace posecast

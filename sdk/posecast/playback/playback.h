@@ -2,7 +2,9 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "posecast/playback/clock.h"
@@ -26,10 +28,47 @@ struct PlaybackStatistics {
 // briefly, and then waits. One thread at a time may use a Playback.
 class Playback {
  public:
+  // The access that a Prediction has to a scene while that is being advanced. It may change in any release.
+  class Editor {
+   public:
+    // The events that the stream has brought for a character, and that the scene has not reached yet.
+    struct TakenEvents {
+      std::vector<Event> events;
+      // Whether the character's windows are about to be ended, as when it leaves the view. Later events are not taken.
+      bool is_interrupted = false;
+    };
+
+    // Returns the scene, whose characters are as the stream shows them.
+    const Scene& scene() const { return playback_.scene_; }
+    const PlaybackClock& clock() const { return playback_.clock_; }
+    double tick_rate() const { return playback_.tick_rate_; }
+    // Returns the tick of the newest frame, and the owned states in it.
+    uint64_t newest_tick() const { return playback_.frames_.back().tick; }
+    std::span<const OwnedState> owned() const { return playback_.owned_; }
+
+    TakenEvents TakeEventsOf(CharacterId id);
+    // Shows `frame` in place of the character of its id, which must be in the scene. A predicted character has a
+    // `moment` of its own.
+    void Replace(const std::shared_ptr<const CharacterFrame>& frame, const std::optional<Moment>& moment);
+    // These two add an event to the scene's events, or to its retractions.
+    void Fire(Event event);
+    void Retract(Event event) { playback_.scene_.retracted_.push_back(std::move(event)); }
+
+   private:
+    friend class Playback;
+    explicit Editor(Playback& playback) : playback_(playback) {}
+
+    Playback& playback_;
+  };
+  // A function that changes the scene on each advance, before the handlers run. `seconds` is the time that has passed.
+  using Overlay = std::function<void(Editor& editor, double seconds)>;
+
   explicit Playback(const PlaybackOptions& options = {}) : options_(options), clock_(options) {}
 
   // Returns the event callbacks that Advance runs, so that the caller can add to them.
   Handlers& handlers() { return handlers_; }
+
+  void SetOverlay(Overlay overlay) { overlay_ = std::move(overlay); }
 
   // Adds a decoded frame. One that is older than the last frame of its world is ignored. `age` is how many seconds the
   // frame will have waited by the next Advance.
@@ -84,7 +123,7 @@ class Playback {
   // The characters that a frame adds to the view and removes from it, each sorted by id.
   struct ViewChanges {
     std::vector<CharacterId> entered;
-    std::vector<CharacterId> left;
+    std::vector<CharacterId> left;  // One that was loading counts too, since it may have open windows.
   };
 
   // Drops the buffered frames of a world that has been replaced, and makes all its scheduled items due immediately.
@@ -93,8 +132,9 @@ class Playback {
   ViewChanges Buffer(Frame& frame);
   // Adds the newest frame's events to `pending_`. `entered` lists the characters that are new in that frame.
   void Schedule(std::vector<Event> events, std::span<const CharacterId> entered);
-  // Updates the scene to show `tick`, which may lie between two ticks, and runs the handlers.
-  const Scene& Show(double tick);
+  // Updates the scene to show `tick`, which may lie between two ticks, and runs the handlers. `seconds` is the time
+  // since the last call.
+  const Scene& Show(double tick, double seconds);
   // Updates the scene's characters, and its lists of those that entered and left, to show `tick`.
   void ShowCharacters(double tick);
   // Puts a character that follows another on its parent's socket, after placing that parent. `depth` counts the
@@ -111,6 +151,7 @@ class Playback {
   PlaybackOptions options_;
   PlaybackClock clock_;
   Handlers handlers_;
+  Overlay overlay_;
   PlaybackStatistics statistics_;
 
   uint64_t world_id_ = 0;
@@ -123,6 +164,7 @@ class Playback {
   double shown_tick_ = 0;
   Scene scene_;
   std::vector<OwnedState> owned_;
+  std::vector<CharacterId> loading_;  // The newest frame's Frame::loading.
 };
 
 }  // namespace posecast

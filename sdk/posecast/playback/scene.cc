@@ -10,6 +10,7 @@ void Character::Show(const SharedFrame& from, const SharedFrame& to, double frac
   to_ = to;
   moment_ = {from->tick, to->tick, fraction};
   tier_ = to->tier;
+  is_predicted_ = false;
   facts_ = (fraction < 1 ? from : to)->facts.get();
   placement_ = Mix(from->placement, to->placement, fraction);
   clip_ = facts_->clip;

@@ -20,10 +20,14 @@ class Character {
  public:
   CharacterId id() const { return id_; }
   const RigInfo& rig() const { return *from_->rig; }
+  // Returns the same rig, for keeping beyond this scene.
+  const std::shared_ptr<const RigInfo>& shared_rig() const { return from_->rig; }
   // Returns the two ticks whose poses are interpolated, and the fraction between them.
   const Moment& moment() const { return moment_; }
   // Returns the level of detail that the character is sent in. 0 is the finest.
   uint32_t tier() const { return tier_; }
+  // Returns whether the character is shown ahead of the rest of the scene, by a Prediction.
+  bool is_predicted() const { return is_predicted_; }
   // Returns the character's facts, as of the last of its ticks that the scene has reached.
   const Facts& facts() const { return *facts_; }
 
@@ -64,6 +68,7 @@ class Character {
   SharedFrame to_;
   Moment moment_;
   uint32_t tier_ = 0;
+  bool is_predicted_ = false;
   const Facts* facts_ = nullptr;  // Points into `from_` or `to_`.
   std::optional<ClipTime> clip_;
   Placement placement_;
@@ -99,6 +104,9 @@ class Scene {
   // Returns the events in the order of their times. Every window's begin has exactly one end, whatever becomes of the
   // stream's connection.
   std::span<const Event> events() const { return events_; }
+  // Returns the events that a Prediction has fired earlier, and that have turned out not to happen. A window whose
+  // begin is retracted still gets its end.
+  std::span<const Event> retracted() const { return retracted_; }
   // These return the characters that were spawned or came into view, and those that were removed or went out of view.
   std::span<const CharacterId> entered() const { return entered_; }
   std::span<const CharacterId> left() const { return left_; }
@@ -115,6 +123,7 @@ class Scene {
   std::vector<Character> characters_;
   std::vector<Window> windows_;
   std::vector<Event> events_;
+  std::vector<Event> retracted_;
   std::vector<CharacterId> entered_;
   std::vector<CharacterId> left_;
   std::vector<MissedTicks> missed_;

@@ -141,6 +141,9 @@ struct SetGroups {
 
 // Labels the commands in the same entry as the player's input number `id`. The subscriber that owns the character gets
 // the id back in OwnedState::input, to reconcile its prediction.
+//
+// An entry whose tick is this id is a *timed input*, as a Prediction makes them. If that tick has passed, the entry
+// applies on the next tick instead of failing. Since a player chose the tick, one that is over 5 s ahead is refused.
 struct MarkInput {
   uint64_t id = 0;
 };

@@ -53,9 +53,10 @@ struct CharacterFrame {
 struct OwnedState {
   CharacterId character = 0;
   uint64_t tick = 0;
-  uint64_t input = 0;    // The id of the last input that was applied to the character.
-  uint64_t hash = 0;     // The character's hash, as World::Hash gives it.
-  std::string snapshot;  // A snapshot for World::LoadSnapshot. Only the server's own release can load it.
+  uint64_t input = 0;            // The id of the last input that was applied to the character.
+  uint64_t hash = 0;             // The character's hash, as World::Hash gives it.
+  std::string snapshot;          // A snapshot for World::LoadSnapshot. Only the server's own release can load it.
+  std::vector<uint64_t> graphs;  // The ids by which the snapshot's graphs are downloaded.
 };
 
 // A range of ticks whose events the subscriber will never get, because it was too far behind.
@@ -77,6 +78,9 @@ struct Frame {
   std::vector<Event> events;          // All events since the last frame, oldest first.
   std::optional<MissedTicks> missed;  // The ticks just before `events` whose events were lost, if any.
   std::vector<OwnedState> owned;      // The characters that this subscriber owns; see ViewRule::owned.
+  // The characters in view whose recipes need clips that are still downloading, sorted by id. One that has been posed
+  // before is in `characters` too, and holds its last pose. The others are left out of that list.
+  std::vector<CharacterId> loading;
 
   // Returns what a new subscription needs in order to carry on from this frame.
   Resume ToResume() const;
@@ -92,6 +96,9 @@ class FrameDecoder {
  public:
   // Only a stream of recipes needs a source of clips.
   explicit FrameDecoder(ClipSource clips = nullptr);
+  // Returns a decoder that does not wait for clips. Its user fetches those of TakeWantedClips(), and passes each to
+  // AddClip(). Until then, the characters that need them are in Frame::loading.
+  static FrameDecoder WithoutWaiting();
   FrameDecoder(FrameDecoder&& other) noexcept;
   FrameDecoder& operator=(FrameDecoder&& other) noexcept;
   ~FrameDecoder();
@@ -99,6 +106,14 @@ class FrameDecoder {
   // These decode the stream's next frame, from a serialized v1::Frame or from a parsed one.
   absl::StatusOr<Frame> Decode(std::string_view bytes);
   absl::StatusOr<Frame> Decode(const v1::Frame& message);
+
+  // Returns the ids of the clips that have come to be needed since the last call.
+  std::vector<uint64_t> TakeWantedClips();
+  // Adds a clip that was wanted. Fails if `bytes` are not those of `id`.
+  absl::Status AddClip(uint64_t id, const std::string& bytes);
+  // Poses the characters of the last frame whose clips have been added since, and brings the lists `characters` and
+  // `loading` of `frame` up to date. Returns whether it posed any.
+  absl::StatusOr<bool> PoseLoaded(Frame& frame);
 
  private:
   struct State;

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <span>
 #include <system_error>
 
 #include <fmt/core.h>
+#include <openssl/ssl.h>
 #include <openssl/x509.h>
 
 #include "posecast/access/pem.h"
@@ -27,7 +29,39 @@ double ExpiryOf(const X509& certificate) {
   return ASN1_TIME_to_tm(X509_get0_notAfter(&certificate), &time) == 1 ? static_cast<double>(timegm(&time)) : 0;
 }
 
+// Returns the settings of a server that presents `chain`. With any `client_authorities`, it requires a client's
+// certificate that one of them has signed. Returns null if OpenSSL refuses them, as it does a key that is too weak.
+std::shared_ptr<SSL_CTX> MakeServerContext(std::span<const pem::Certificate> chain, EVP_PKEY& key,
+                                           std::span<const pem::Certificate> client_authorities) {
+  std::shared_ptr<SSL_CTX> owner(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* context = owner.get();
+  bool is_valid = context != nullptr && SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) == 1 &&
+                  SSL_CTX_use_certificate(context, chain.front().get()) == 1 &&
+                  SSL_CTX_use_PrivateKey(context, &key) == 1 &&
+                  // TLS 1.2 is held to the ciphers that gRPC uses, and TLS 1.3 has only such ciphers.
+                  SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20") == 1;
+  for (const pem::Certificate& issuer : chain.subspan(1))
+    is_valid = is_valid && SSL_CTX_add1_chain_cert(context, issuer.get()) == 1;
+  for (const pem::Certificate& authority : client_authorities) {
+    is_valid = is_valid && X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) == 1 &&
+               SSL_CTX_add_client_CA(context, authority.get()) == 1;
+  }
+  if (!is_valid) return nullptr;
+  if (!client_authorities.empty())
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+  // A stream is one long connection, so resuming TLS sessions would gain nothing.
+  SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 0);
+  return owner;
+}
+
 }  // namespace
+
+std::shared_ptr<SSL_CTX> Certificates::context() const {
+  const std::lock_guard lock(mutex_);
+  return context_;
+}
 
 Certificates::MemoryFile::~MemoryFile() {
   if (descriptor_ >= 0) close(descriptor_);
@@ -69,12 +103,17 @@ absl::StatusOr<bool> Certificates::Reload() {
   if (EVP_PKEY_eq(X509_get0_pubkey(chain.front().get()), key.get()) != 1)
     return absl::InvalidArgumentError(fmt::format("{} is not the key of the first certificate in {}",
                                                   files_.key.string(), files_.certificate.string()));
-  if (!files_.client_ca.empty() && pem::ParseCertificates(authorities).empty())
-    return NoCertificateError(files_.client_ca);
+  const std::vector<pem::Certificate> client_authorities = pem::ParseCertificates(authorities);
+  if (!files_.client_ca.empty() && client_authorities.empty()) return NoCertificateError(files_.client_ca);
+  std::shared_ptr<SSL_CTX> context = MakeServerContext(chain, *key, client_authorities);
+  if (context == nullptr)
+    return absl::InvalidArgumentError("OpenSSL refuses " + files_.certificate.string() + "; is its key too weak?");
 
   POSECAST_TRY(identity_.Replace(identity));
   POSECAST_TRY(client_ca_.Replace(authorities));
   expires_at_ = ExpiryOf(*chain.front());
+  const std::lock_guard lock(mutex_);
+  context_ = std::move(context);
   return true;
 }
 

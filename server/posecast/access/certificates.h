@@ -1,11 +1,14 @@
-// Checks a server's TLS files, and keeps the last good version of them for gRPC.
+// Checks a server's TLS files, and keeps the last good version of them for its transports.
 #pragma once
 
 #include <atomic>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include <absl/status/statusor.h>
+#include <openssl/types.h>
 
 #include "posecast/access/tls_files.h"
 
@@ -14,7 +17,7 @@ namespace posecast {
 // Holds checked copies of a server's TLS files, in memory only. gRPC can watch files by itself, but it refuses every
 // connection while they are broken or half replaced. So it is given the paths of these copies instead.
 //
-// One thread at a time may use this class, but any thread may call expires_at().
+// One thread at a time may use this class, but any thread may call context() and expires_at().
 class Certificates {
  public:
   explicit Certificates(TlsFiles files) : files_(std::move(files)) {}
@@ -27,6 +30,8 @@ class Certificates {
   std::string identity_path() const { return identity_.path(); }
   // Returns the path of the copy of the CA certificates that verify clients, or an empty string without mutual TLS.
   std::string client_ca_path() const { return files_.client_ca.empty() ? "" : client_ca_.path(); }
+  // Returns the same files as OpenSSL's settings for a server, for a transport that runs TLS itself.
+  std::shared_ptr<SSL_CTX> context() const;
   // Returns when the server's certificate expires, in seconds since 1970.
   double expires_at() const { return expires_at_; }
 
@@ -52,6 +57,8 @@ class Certificates {
   TlsFiles files_;
   MemoryFile identity_;  // The certificate chain and its private key.
   MemoryFile client_ca_;
+  mutable std::mutex mutex_;  // Guards `context_`.
+  std::shared_ptr<SSL_CTX> context_;
   std::atomic<double> expires_at_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "posecast/demo/demo.h"
+#include "posecast/demo/stream_transport.h"
 #include "posecast/wire/interest.h"
 
 namespace CLI {
@@ -37,7 +38,8 @@ int Check(const std::vector<std::string>& paths);
 // Runs one character through a script, and prints a line of JSON for each tick. With `via`, the lines show what a
 // client decodes from a real server's stream in that encoding. With `explains`, they also show which nodes have weight,
 // and why each transition was not taken.
-int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains);
+int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via,
+             StreamTransport transport, bool explains);
 
 // The flags of `posecast replay`.
 struct ReplayOptions {

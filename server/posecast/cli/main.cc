@@ -22,6 +22,7 @@ struct Arguments {
   std::string clip;
   std::vector<double> times;
   std::string script;
+  std::string transport = "grpc";
   std::string via;
   std::string viewer;
   std::string screenshot;
@@ -54,15 +55,20 @@ void AddFileCommands(CLI::App& app, Arguments& in, int& status) {
       app.add_subcommand("simulate", "Run one character through a script, and print a line of JSON a tick");
   simulate->add_option("graph", in.path, "A .graph.json file; or a rig, for a character without a graph")->required();
   simulate->add_option("--script", in.script, "A JSON file of the ticks to run and the commands to give")->required();
-  simulate
-      ->add_option("--via", in.via,
-                   "Go through a real server, and print what a client decodes from this kind of stream")
-      ->check(CLI::IsMember(Encodings()));
+  CLI::Option* via =
+      simulate
+          ->add_option("--via", in.via,
+                       "Go through a real server, and print what a client decodes from this kind of stream")
+          ->check(CLI::IsMember(Encodings()));
+  simulate->add_option("--transport", in.transport, "What carries that stream")
+      ->check(CLI::IsMember(StreamTransports()))
+      ->needs(via)
+      ->capture_default_str();
   simulate->add_flag("--explain", in.explain,
                      "Also print state, layer and clip weights, and why each transition is not taken");
   simulate->callback([&] {
-    status =
-        Simulate(in.path, in.script, in.via.empty() ? std::nullopt : std::optional(Encodings().at(in.via)), in.explain);
+    status = Simulate(in.path, in.script, in.via.empty() ? std::nullopt : std::optional(Encodings().at(in.via)),
+                      StreamTransports().at(in.transport), in.explain);
   });
 }
 

@@ -87,12 +87,17 @@ absl::StatusOr<std::unique_ptr<Simulation>> MakeLocalSimulation(const Script& sc
   return std::make_unique<LocalSimulation>(std::move(world), id);
 }
 
-absl::StatusOr<std::unique_ptr<Simulation>> MakeStreamedSimulation(const Script& script, Encoding encoding) {
-  POSECAST_ASSIGN(std::unique_ptr<Server> server, Server::Start(script.catalog, /*port=*/0));
+absl::StatusOr<std::unique_ptr<Simulation>> MakeStreamedSimulation(const Script& script, Encoding encoding,
+                                                                   StreamTransport transport) {
+  ServerOptions options{.listen = Address()};
+  ServeOnLoopback(transport, options);
+  POSECAST_ASSIGN(std::unique_ptr<Server> server, Server::Start(script.catalog, options));
   ControlClient control(server->address());
   POSECAST_TRY(control.CreateWorld(kSimulatedWorld, {.tick_rate = script.tick_rate, .stepped = true}));
-  POSECAST_ASSIGN(Stream stream, Subscribe(server->address(),
-                                           {.world = kSimulatedWorld, .encoding = encoding, .reconnect_seconds = 0}));
+  POSECAST_ASSIGN(Stream stream, Subscribe(StreamAddressOf(*server, transport), {.world = kSimulatedWorld,
+                                                                                 .encoding = encoding,
+                                                                                 .reconnect_seconds = 0,
+                                                                                 .transport = ConnectorOf(transport)}));
   for (const auto& [name, values] : script.blackboards)
     POSECAST_TRY(control.WriteBlackboard(kSimulatedWorld, name, values));
   POSECAST_ASSIGN(const CharacterId id, control.Spawn(kSimulatedWorld, script.character));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "posecast/cli/script.h"
+#include "posecast/demo/stream_transport.h"
 
 namespace posecast::cli {
 
@@ -37,6 +38,7 @@ class Simulation {
 absl::StatusOr<std::unique_ptr<Simulation>> MakeLocalSimulation(const Script& script);
 // Makes a simulation that starts a real server on loopback, drives it through a ControlClient, and decodes each tick
 // from a stream that uses `encoding`.
-absl::StatusOr<std::unique_ptr<Simulation>> MakeStreamedSimulation(const Script& script, Encoding encoding);
+absl::StatusOr<std::unique_ptr<Simulation>> MakeStreamedSimulation(const Script& script, Encoding encoding,
+                                                                   StreamTransport transport);
 
 }  // namespace posecast::cli

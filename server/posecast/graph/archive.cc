@@ -30,10 +30,10 @@ std::shared_ptr<const Program> Archive::Find(uint64_t id, uint64_t assets) const
   return nullptr;
 }
 
-std::shared_ptr<const Rig> Archive::FindRig(uint64_t id) const {
+std::shared_ptr<const Program> Archive::FindAny(Test test) const {
   const std::lock_guard lock(mutex_);
   for (const std::weak_ptr<const Program>& version : versions_ | std::views::values | std::views::join) {
-    if (const auto program = version.lock(); program != nullptr && program->rig->info.id == id) return program->rig;
+    if (auto program = version.lock(); program != nullptr && test(*program)) return program;
   }
   return nullptr;
 }

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "posecast/graph/program.h"
 
 namespace posecast::graph {
@@ -27,14 +29,16 @@ class Archive : public std::enable_shared_from_this<Archive> {
 
   // A function that returns the catalog of `edition`, loading it if necessary, or null if it cannot.
   using Recall = std::function<std::shared_ptr<const Catalog>(uint64_t edition)>;
+  // A function that says whether a program is the one that is looked for.
+  using Test = absl::FunctionRef<bool(const Program& program)>;
 
   // Registers `program` as part of `edition`, and returns it. If the same version is already in use, that copy is
   // returned instead, so that no version is in memory twice.
   std::shared_ptr<const Program> Register(std::shared_ptr<Program> program, uint64_t edition);
   // Returns the newest live program whose Program::id is `id` and whose Program::assets is `assets`, or null.
   std::shared_ptr<const Program> Find(uint64_t id, uint64_t assets) const;
-  // Returns the rig whose id is `id`, if any live program has it, or else null.
-  std::shared_ptr<const Rig> FindRig(uint64_t id) const;
+  // Returns any live program that passes `test`, or null.
+  std::shared_ptr<const Program> FindAny(Test test) const;
   // Returns whether any graph has had more than one version.
   bool has_versions() const { return has_versions_; }
 

@@ -55,6 +55,16 @@ void Catalog::AddRig(const std::string& name, std::shared_ptr<const Rig> rig) {
   if (!players_.contains(name)) players_[name] = Register(CompilePlayer(name, std::move(rig)));
 }
 
+void Catalog::AddProgram(const std::shared_ptr<Program>& program) {
+  const std::lock_guard lock(mutex_);
+  archive_->Register(program, edition_);
+  if (program->player != nullptr) {
+    players_.try_emplace(program->name, program);
+  } else {
+    graphs_[program->name].try_emplace(program->variation, program);
+  }
+}
+
 bool Catalog::Has(std::string_view name) const {
   const std::lock_guard lock(mutex_);
   return graphs_.contains(name);
@@ -78,13 +88,22 @@ absl::StatusOr<const Program*> Catalog::FindPlayer(std::string_view rig) const {
   return found->second.get();
 }
 
-std::shared_ptr<const Rig> Catalog::FindRig(uint64_t id) const {
+std::shared_ptr<const Program> Catalog::FindAny(Archive::Test test) const {
   // The archive has the programs of a published catalog, and those of its other editions.
-  if (edition_ != 0) return archive_->FindRig(id);
+  if (edition_ != 0) return archive_->FindAny(test);
   for (const std::shared_ptr<const Program>& program : AllPrograms()) {
-    if (program->rig->info.id == id) return program->rig;
+    if (test(*program)) return program;
   }
   return nullptr;
+}
+
+std::shared_ptr<const Rig> Catalog::FindRig(uint64_t id) const {
+  const auto found = FindAny([&](const Program& program) { return program.rig->info.id == id; });
+  return found != nullptr ? found->rig : nullptr;
+}
+
+std::shared_ptr<const Program> Catalog::FindVersion(uint64_t version) const {
+  return FindAny([&](const Program& program) { return program.version == version; });
 }
 
 std::set<std::string> Catalog::WindowsFor(const Skeleton& skeleton) const {

@@ -29,6 +29,9 @@ class Catalog {
            const std::function<bool()>& confirm = nullptr);
   // Adds a rig for characters that have no graph. If the name is taken, the earlier rig stays.
   void AddRig(const std::string& name, std::shared_ptr<const Rig> rig);
+  // Adds a program that has been compiled already. If its name and variation are taken, only snapshots can find it, and
+  // only while the caller keeps it alive.
+  void AddProgram(const std::shared_ptr<Program>& program);
 
   // Returns whether there is a graph called `name`.
   bool Has(std::string_view name) const;
@@ -38,6 +41,8 @@ class Catalog {
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
   // Returns the rig whose id is `id`, or null. This also finds the rigs of other editions that are still in use.
   std::shared_ptr<const Rig> FindRig(uint64_t id) const;
+  // Returns the program whose Program::version is `version`, or null. This too searches the other editions.
+  std::shared_ptr<const Program> FindVersion(uint64_t version) const;
 
   // Returns the names of the windows in all the graphs and rigs that a character with `skeleton` could play.
   std::set<std::string> WindowsFor(const Skeleton& skeleton) const;
@@ -82,6 +87,8 @@ class Catalog {
   // Records the program's hitbox groups, and registers it in the archive if the catalog is published. Returns the
   // program to store, which may be the archive's identical copy. The caller must hold `mutex_`.
   std::shared_ptr<const Program> Register(std::shared_ptr<Program> program);
+  // Returns any program of this or another edition that passes `test`, or null.
+  std::shared_ptr<const Program> FindAny(Archive::Test test) const;
   // Returns the catalog's program with the same name and variation as `program`, or null.
   const Program* FindSameName(const Program& program) const;
 

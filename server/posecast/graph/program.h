@@ -19,6 +19,10 @@
 #include "posecast/wire/command.h"
 #include "posecast/wire/query.h"
 
+namespace posecast::v1 {
+class Graph;
+}
+
 namespace posecast::graph {
 
 struct ClipPlayer;
@@ -97,6 +101,15 @@ struct Slot {
   Field<uint64_t> attached;  // The id of the attached program, or 0.
 };
 
+// One of the graph files that a program was compiled from.
+struct ProgramSource {
+  std::shared_ptr<const v1::Graph> graph;
+  std::shared_ptr<const Rig> rig;
+  uint64_t assets = 0;  // A hash of the file and its rig.
+  // The index in Program::sources of each child graph that exists, by its path as this graph writes it.
+  std::map<std::string, uint32_t> children;
+};
+
 // A compiled graph, with its child graphs and groups inlined. Once it is complete it is immutable, and is shared by all
 // the characters that run it, on any thread. It must be owned by a shared_ptr.
 struct Program : std::enable_shared_from_this<Program> {
@@ -142,6 +155,10 @@ struct Program : std::enable_shared_from_this<Program> {
   std::vector<std::shared_ptr<const Rig>> rigs;  // All the rigs whose clips it plays.
   Library library;                               // The clips and masks that its recipes name.
   const Library* const only_library = &library;  // A list of one library, for characters with no other program.
+  // What a predicting client needs to compile the program again: its files, with the main graph first, and the names of
+  // the clips that they use. A program that plays a rig's clips without a graph has neither.
+  std::vector<ProgramSource> sources;
+  std::set<std::string> clip_names;
 
   std::unique_ptr<const Node> root;
   Delivery delivery = Delivery::kDominant;  // Which clips' events reach game code when clips are blended.

@@ -12,7 +12,7 @@
 #include "posecast/host/metrics.h"
 #include "posecast/host/seconds.h"
 #include "posecast/host/state/state_folder.h"
-#include "posecast/stream/clip_store.h"
+#include "posecast/stream/session/file_store.h"
 
 namespace posecast {
 
@@ -58,6 +58,7 @@ struct ServerContext {
 
   Clock::time_point started_at = Clock::now();
   ClipStore clips;
+  FileStore files{clips};
   Metrics metrics;
   std::atomic<size_t> characters = 0;   // The total of all worlds, which each changes through a QuotaLease.
   std::atomic<size_t> subscribers = 0;  // The total of all streams, which each changes through a QuotaLease.

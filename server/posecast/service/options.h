@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "posecast/access/tls_files.h"
@@ -14,6 +15,7 @@ namespace posecast {
 
 inline constexpr int kDefaultPort = 7420;
 inline constexpr int kDefaultHttpPort = 7421;
+inline constexpr int kDefaultWebSocketPort = 7422;
 
 // How a server listens, whom it lets in, and what it saves. The defaults serve everyone on loopback, and save nothing.
 struct ServerOptions {
@@ -38,6 +40,11 @@ struct ServerOptions {
   // The server calls this, if it is set, on a world's thread after that world has freed a great deal of memory. It
   // should make the allocator give that memory back to the system.
   std::function<void()> return_freed_memory;
+
+  // The address for WebSocket subscribers, if any are to be served. Beyond loopback it needs what `listen` does.
+  std::optional<Address> websocket;
+  // The origins of the web pages that may subscribe, such as "https://play.example.com", besides pages on loopback.
+  std::vector<std::string> websocket_origins;
 };
 
 }  // namespace posecast

@@ -14,6 +14,7 @@
 #include "posecast/service/transport/credential_store.h"
 #include "posecast/service/transport/grpc_endpoint.h"
 #include "posecast/service/transport/monitoring_server.h"
+#include "posecast/service/websocket/websocket_endpoint.h"
 
 namespace posecast {
 namespace {
@@ -72,6 +73,7 @@ class Server::Impl {
 
   // Restores the saved worlds, opens the ports and starts the background jobs.
   absl::Status Start() {
+    if (options_.websocket) POSECAST_TRY(OpenWebSocketPort(*options_.websocket));
     // The probes are served first, so that the server is seen to be alive, though not ready, while worlds are restored.
     if (options_.http) {
       POSECAST_ASSIGN(monitoring_, StartMonitoringServer(*options_.http, {[this] { return RenderMetrics(); },
@@ -83,11 +85,12 @@ class Server::Impl {
                                 [this] { return credentials_->MakeGrpcCredentials(admission_.MakeProcessor()); }));
     is_ready_ = true;
     endpoint_.StartAccepting();
+    if (websocket_ != nullptr) websocket_->StartAccepting();
     StartBackgroundJobs();
     return absl::OkStatus();
   }
 
-  // Drains the server, saves its worlds and closes the gRPC port. Later calls return the first call's result.
+  // Drains the server, saves its worlds and closes its ports. Later calls return the first call's result.
   absl::Status Stop() {
     if (stop_result_) return *stop_result_;
     is_ready_ = false;
@@ -100,18 +103,28 @@ class Server::Impl {
     // Last checkpoints may begin during the first half of the grace time that remains after draining.
     stop_result_ = host_.ShutDown(start + FromSeconds((options_.drain_seconds + options_.grace_seconds) / 2));
     endpoint_.Close();
+    if (websocket_ != nullptr) websocket_->Close();
     return *stop_result_;
   }
 
   WorldRegistry& worlds() { return host_.worlds(); }
   std::string address() const { return endpoint_.address().ToString(); }
   std::string http_address() const { return monitoring_ != nullptr ? monitoring_->address().ToString() : ""; }
+  std::string websocket_address() const { return websocket_ != nullptr ? websocket_->address().ToString() : ""; }
 
  private:
+  absl::Status OpenWebSocketPort(const Address& address) {
+    POSECAST_ASSIGN(OriginPolicy origins, OriginPolicy::Create(options_.websocket_origins, admission_.takes_tokens()));
+    POSECAST_ASSIGN(websocket_, WebSocketEndpoint::Open(address, {host_, admission_, connections_, std::move(origins)},
+                                                        *credentials_));
+    return absl::OkStatus();
+  }
+
   void StartBackgroundJobs() {
     StartPeriodic(poller_, kPollPeriod, [this] {
       connections_.Poll();
       open_calls_.Poll();
+      if (websocket_ != nullptr) websocket_->Poll();
       admission_.ForgetIdleCallers();
     });
     if (!options_.state_folder.empty())
@@ -124,15 +137,16 @@ class Server::Impl {
 
   // Returns the text of the /metrics page, in Prometheus's format.
   std::string RenderMetrics() const {
-    return host_.context().metrics.Render({.status = host_.Status(),
-                                           .limits = options_.limits,
-                                           .is_ready = is_ready_,
-                                           .certificate_expires_at = credentials_->certificate_expires_at(),
-                                           .broken_credentials = credentials_->broken_count(),
-                                           .has_broken_assets = host_.assets().is_broken(),
-                                           .subscribers = host_.context().subscribers,
-                                           .open_calls = open_calls_.size(),
-                                           .connections = connections_.size()});
+    return host_.context().metrics.Render(
+        {.status = host_.Status(),
+         .limits = options_.limits,
+         .is_ready = is_ready_,
+         .certificate_expires_at = credentials_->certificate_expires_at(),
+         .broken_credentials = credentials_->broken_count(),
+         .has_broken_assets = host_.assets().is_broken(),
+         .subscribers = host_.context().subscribers,
+         .open_calls = open_calls_.size() + (websocket_ != nullptr ? websocket_->size() : 0),
+         .connections = connections_.size()});
   }
 
   // Each member uses only those above it, and they are destroyed from the bottom up.
@@ -144,7 +158,8 @@ class Server::Impl {
   ConnectionTracker connections_{host_.context()};
   OpenCalls open_calls_;
   const CallContext call_context_{host_, admission_, connections_, open_calls_};
-  std::unique_ptr<Listener> monitoring_;  // Null if no HTTP is served.
+  std::unique_ptr<WebSocketEndpoint> websocket_;  // Null if no WebSockets are served.
+  std::unique_ptr<Listener> monitoring_;          // Null if no HTTP is served.
   std::vector<std::unique_ptr<grpc::Service>> services_ = MakeApiServices(call_context_);
   const std::unique_ptr<grpc::CallbackGenericService> unknown_methods_ = MakeUnknownMethodService(call_context_);
   GrpcEndpoint endpoint_{connections_};
@@ -177,6 +192,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
                                                       const ServerOptions& options) {
   if (!(options.drain_seconds >= 0 && options.drain_seconds < options.grace_seconds))
     return absl::InvalidArgumentError("the time to drain must be less than the grace time");
+  if (!options.websocket && !options.websocket_origins.empty())
+    return absl::InvalidArgumentError("--websocket-origin needs --websocket");
   POSECAST_ASSIGN(std::unique_ptr<CredentialStore> credentials, CredentialStore::Load(options));
   POSECAST_ASSIGN(std::shared_ptr<ServerContext> context, OpenServerContext(std::move(catalog), options));
   auto impl = std::make_unique<Impl>(options, std::move(credentials), std::move(context), std::move(folder));
@@ -191,6 +208,8 @@ Server::~Server() = default;
 absl::Status Server::Stop() { return impl_->Stop(); }
 
 std::string Server::http_address() const { return impl_->http_address(); }
+
+std::string Server::websocket_address() const { return impl_->websocket_address(); }
 
 absl::StatusOr<SharedWorld> Server::Share(const std::string& name, World& world) {
   POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, impl_->worlds().Borrow(name, world));

@@ -65,6 +65,8 @@ class Server {
   const std::string& address() const { return address_; }
   // Returns the address of the HTTP port, or an empty string if there is none.
   std::string http_address() const;
+  // Returns the address of the WebSocket port, or an empty string if there is none.
+  std::string websocket_address() const;
 
  private:
   class Impl;

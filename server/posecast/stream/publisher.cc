@@ -20,7 +20,7 @@ absl::Status BarredError() {
 }  // namespace
 
 Publisher::Publisher(const WorldView& world, ClipStore& clips, Broadcast::Clock clock)
-    : clock_(std::move(clock)), context_(world, world.options(), clips) {}
+    : clock_(std::move(clock)), context_(world, world.options(), clips), files_(clips) {}
 
 absl::Status Publisher::Check(Subscription& subscription, const Ticket& ticket) {
   if (subscribers_.size() >= Broadcast::kMaxSubscribers) {

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/session/file_store.h"
 #include "posecast/stream/stream_context.h"
 #include "posecast/stream/subscriber/subscriber.h"
 #include "posecast/stream/viewers/ejections.h"
@@ -53,6 +54,12 @@ class Publisher {
   void SendDeferred(double most_seconds = std::numeric_limits<double>::infinity());
   // Returns whether SendDeferred may have something to send.
   bool has_deferred() const { return has_deferred_; }
+  // Returns a file for a relayed subscriber to download.
+  absl::StatusOr<std::shared_ptr<const std::string>> FindFile(DownloadId file) {
+    return files_.Find(context_.world.catalog(), file);
+  }
+  // Returns the time on the broadcast's clock.
+  double now() const { return clock_(); }
   // Reapplies an ejection from the world's journal.
   void RestoreEjection(const v1::SavedEjection& saved);
   // Serializes the ejection of `name`, for the world's journal. `name` must have been ejected.
@@ -103,6 +110,7 @@ class Publisher {
 
   Broadcast::Clock clock_;
   StreamContext context_;
+  FileStore files_;
   Ejections ejections_;
   TokenViews token_views_;                                 // Limits how far back each viewer may resume.
   WorkShares shares_{clock_, context_.world.tick_rate()};  // Each viewer's time budget for building frames.

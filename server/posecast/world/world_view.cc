@@ -46,6 +46,8 @@ std::span<const Strike> WorldView::strikes() const { return parts_.reporter.stri
 
 std::span<const Strike> WorldView::retracted_strikes() const { return parts_.reporter.retracted_strikes(); }
 
+const graph::Catalog& WorldView::catalog() const { return *parts_.assets.catalog(); }
+
 const std::shared_ptr<const void>& WorldView::assets_lease() const { return parts_.assets.pins().lease(); }
 
 }  // namespace posecast

@@ -129,6 +129,7 @@ class WorldView {
   // Returns a handle that keeps alive the graphs and rigs that the world's characters and events point into now. Keep a
   // copy of it to use those pointers after a reload.
   const std::shared_ptr<const void>& assets_lease() const;
+  const graph::Catalog& catalog() const;
   const Threads& threads() const { return parts_.threads; }
 
  private:

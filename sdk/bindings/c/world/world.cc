@@ -56,7 +56,8 @@ class LocalWorld : public Authority {
 
   absl::StatusOr<std::vector<absl::Status>> OnSend(std::span<const CharacterCommands> batch) override {
     std::vector<absl::Status> results(batch.size());
-    for (size_t i = 0; i < batch.size(); ++i) results[i] = world_.Send(batch[i].character, batch[i].commands);
+    for (size_t i = 0; i < batch.size(); ++i)
+      results[i] = world_.Send(batch[i].character, batch[i].commands, batch[i].tick);
     return results;
   }
 

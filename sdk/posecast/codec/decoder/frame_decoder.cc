@@ -44,18 +44,48 @@ absl::StatusOr<CharacterFrame> ReadPlainCharacter(const v1::CharacterFrame& mess
 
 // All that a decoder remembers from one frame to the next.
 struct FrameDecoder::State {
-  explicit State(ClipSource clips) : dictionary(std::move(clips)) {}
+  // Fetches the clips that the stream has just named from `clips`, and waits for them.
+  absl::Status FetchWantedClips() {
+    const std::vector<uint64_t> ids = dictionary.TakeWantedClips();
+    if (ids.empty()) return absl::OkStatus();
+    if (clips == nullptr) return absl::FailedPreconditionError("a decoder of recipes needs a source of clips");
+    POSECAST_ASSIGN(std::vector<std::string> files, clips(ids));
+    files.resize(ids.size());
+    for (size_t i = 0; i < ids.size(); ++i) POSECAST_TRY(dictionary.AddClip(ids[i], files[i]));
+    return absl::OkStatus();
+  }
 
+  ClipSource clips;
+  bool waits_for_clips = true;
   wire::ReceivedDictionary dictionary;
   wire::PackedDecoder packed{dictionary};
   v1::Opening opening;  // The world's id, tick rate and frame interval, as last announced.
   bool has_failed = false;
 };
 
-FrameDecoder::FrameDecoder(ClipSource clips) : state_(std::make_unique<State>(std::move(clips))) {}
+FrameDecoder::FrameDecoder(ClipSource clips) : state_(std::make_unique<State>()) { state_->clips = std::move(clips); }
 FrameDecoder::FrameDecoder(FrameDecoder&& other) noexcept = default;
 FrameDecoder& FrameDecoder::operator=(FrameDecoder&& other) noexcept = default;
 FrameDecoder::~FrameDecoder() = default;
+
+FrameDecoder FrameDecoder::WithoutWaiting() {
+  FrameDecoder decoder;
+  decoder.state_->waits_for_clips = false;
+  return decoder;
+}
+
+std::vector<uint64_t> FrameDecoder::TakeWantedClips() { return state_->dictionary.TakeWantedClips(); }
+
+absl::Status FrameDecoder::AddClip(uint64_t id, const std::string& bytes) {
+  return state_->dictionary.AddClip(id, bytes);
+}
+
+absl::StatusOr<bool> FrameDecoder::PoseLoaded(Frame& frame) {
+  if (std::exchange(state_->has_failed, true)) return absl::DataLossError("an earlier frame could not be decoded");
+  POSECAST_ASSIGN(const bool has_posed, state_->packed.PoseLoaded(frame));
+  state_->has_failed = false;
+  return has_posed;
+}
 
 absl::StatusOr<Frame> FrameDecoder::Decode(std::string_view bytes) {
   v1::Frame message;
@@ -75,11 +105,14 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
     return absl::DataLossError("a frame has no valid tick, tick rate or interval");
   }
   POSECAST_TRY(state_->dictionary.AddDefinitions(message));
+  if (state_->waits_for_clips) POSECAST_TRY(state_->FetchWantedClips());
 
   Frame frame{opening.world_id(), message.tick(), opening.tick_rate(), opening.interval()};
   if (message.has_missed()) frame.missed = {message.missed().first_tick(), message.missed().last_tick()};
-  for (const v1::OwnedState& owned : message.owned())
-    frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot()});
+  for (const v1::OwnedState& owned : message.owned()) {
+    frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot(),
+                           std::vector(owned.graphs().begin(), owned.graphs().end())});
+  }
   if (!message.packed().empty()) {
     POSECAST_TRY(state_->packed.Decode(message.packed(), frame));
   } else {

@@ -57,8 +57,11 @@ void PackedDecoder::ChangeView(BitReader& bits) {
 absl::Status PackedDecoder::ReadEntry(uint64_t entry, CharacterState& character, BitReader& bits) {
   if (entry == kKey) {
     POSECAST_ASSIGN(const ReceivedDictionary::RigCoding* coding, dictionary_.FindCoding(bits.Count()));
+    std::shared_ptr<const CharacterFrame> held = character.held;
+    if (!character.is_loading && !character.frames.empty()) held = character.frames.back();
     RecycleFrames(character);
     character = {character.id, coding->rig, std::make_unique<CharacterCodec>(coding->coding)};
+    if (held != nullptr && held->rig == character.rig) character.held = std::move(held);
     character.codec->ReadState(bits);
   }
   if (character.codec == nullptr) return Garbled();
@@ -130,7 +133,13 @@ absl::Status PackedDecoder::MakeFrame(uint64_t tick, CharacterState& character) 
   if (std::exchange(character.facts_version, codec.facts_version()) != codec.facts_version()) {
     POSECAST_ASSIGN(character.decoded, DecodeFacts(codec.facts(), character.rig->skeleton));
   }
+  const bool is_loading = codec.coding().has_recipes && !character.decoded.HasClips();
+  if (is_loading && !character.is_loading && !character.frames.empty()) character.held = character.frames.back();
+  if (!is_loading) character.held = nullptr;
+  character.is_loading = is_loading;
+
   CharacterFrame& frame = NextFrame(character);
+  if (character.held != nullptr) frame.pose = character.held->pose;
   frame.tick = tick;
   frame.placement = codec.placement();
   frame.teleports = codec.teleports();
@@ -139,8 +148,14 @@ absl::Status PackedDecoder::MakeFrame(uint64_t tick, CharacterState& character) 
   return absl::OkStatus();
 }
 
-// Neighbours in the list that have the same rig are run as one batch.
-absl::Status PackedDecoder::RunRecipes(std::span<CharacterState* const> waiting) {
+void PackedDecoder::List(const CharacterState& character, Frame& frame) {
+  if (character.is_loading) frame.loading.push_back(character.id);
+  if (!character.is_loading || character.held != nullptr) frame.characters.push_back(character.frames.back());
+}
+
+// Characters that have the same rig are run as one batch.
+absl::Status PackedDecoder::RunRecipes(std::span<CharacterState*> waiting) {
+  std::ranges::stable_sort(waiting, {}, [](const CharacterState* character) { return character->rig->id; });
   std::array<std::vector<Operation>, PoseBatch::kCapacity> operations;
   std::array<Recipe, PoseBatch::kCapacity> recipes;
   while (!waiting.empty()) {
@@ -188,12 +203,27 @@ absl::Status PackedDecoder::Decode(std::string_view packed, Frame& frame) {
     POSECAST_TRY(ReadEntry(entries[i], view_[i], bits));
     if (entries[i] != kNothing) {
       POSECAST_TRY(MakeFrame(frame.tick, view_[i]));
-      if (view_[i].codec->coding().has_recipes) with_recipes.push_back(&view_[i]);
+      if (view_[i].codec->coding().has_recipes && !view_[i].is_loading) with_recipes.push_back(&view_[i]);
     }
-    frame.characters.push_back(view_[i].frames.back());
+    List(view_[i], frame);
   }
-  std::ranges::stable_sort(with_recipes, {}, [](const CharacterState* character) { return character->rig->id; });
   return RunRecipes(with_recipes);
+}
+
+absl::StatusOr<bool> PackedDecoder::PoseLoaded(Frame& frame) {
+  budget_ = {};
+  frame.characters.clear();
+  frame.loading.clear();
+  std::vector<CharacterState*> loaded;
+  for (CharacterState& character : view_) {
+    if (character.is_loading && character.decoded.HasClips()) {
+      POSECAST_TRY(MakeFrame(character.frames.back()->tick, character));
+      loaded.push_back(&character);
+    }
+    List(character, frame);
+  }
+  POSECAST_TRY(RunRecipes(loaded));
+  return !loaded.empty();
 }
 
 }  // namespace posecast::wire

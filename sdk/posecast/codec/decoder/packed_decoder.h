@@ -18,6 +18,8 @@ class PackedDecoder {
 
   // Adds the characters and events to `frame`, whose tick must be set already.
   absl::Status Decode(std::string_view packed, Frame& frame);
+  // Implements FrameDecoder::PoseLoaded.
+  absl::StatusOr<bool> PoseLoaded(Frame& frame);
 
  private:
   // How many frames of each character are kept for reuse. Playback holds fewer than this, except after a hitch.
@@ -32,6 +34,9 @@ class PackedDecoder {
     uint64_t facts_version = 0;                // The codec's facts version that `decoded` was made from.
     // The character's last few frames, oldest first. A frame is reused once nobody else holds it.
     std::vector<std::shared_ptr<CharacterFrame>> frames;
+    bool is_loading = false;  // Whether its newest frame has no pose of its own, for want of clips.
+    // The pose that it holds while it is loading. This is null if it has had none with its present rig.
+    std::shared_ptr<const CharacterFrame> held;
   };
 
   // Reads who has left the view and who has entered it, and updates `view_`.
@@ -48,8 +53,10 @@ class PackedDecoder {
   absl::StatusOr<ReceivedDictionary::DecodedFacts> DecodeFacts(std::span<const Fact> facts, const Skeleton& skeleton);
   // Fills in the character's next frame from its codec. A recipe's pose is left for RunRecipes.
   absl::Status MakeFrame(uint64_t tick, CharacterState& character);
+  // Adds the character's newest frame to `frame`, or lists the character as loading, or both.
+  static void List(const CharacterState& character, Frame& frame);
   // Validates and runs the recipe of each character in `waiting`, and writes the pose into its newest frame.
-  absl::Status RunRecipes(std::span<CharacterState* const> waiting);
+  absl::Status RunRecipes(std::span<CharacterState*> waiting);
 
   const ReceivedDictionary& dictionary_;
   std::vector<CharacterState> view_;                    // The characters in view, sorted by id.

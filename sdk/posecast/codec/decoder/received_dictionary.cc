@@ -1,5 +1,7 @@
 #include "posecast/codec/decoder/received_dictionary.h"
 
+#include <utility>
+
 #include "posecast/base/hash.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/codec/packed.h"
@@ -18,7 +20,8 @@ absl::Status ReceivedDictionary::AddDefinitions(const v1::Frame& message) {
   }
   for (const v1::Term& term : message.terms()) {
     POSECAST_ASSIGN(Term read, ReadTerm(term));
-    terms_.try_emplace(term.id(), std::move(read));
+    const auto [entry, is_new] = terms_.try_emplace(term.id(), std::move(read));
+    if (is_new && term.has_library()) FillLibrary(term.library(), std::get<RigLibrary>(entry->second));
   }
   return absl::OkStatus();
 }
@@ -60,26 +63,47 @@ absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadTerm(const v1::
   return absl::DataLossError("a term is of no known kind");
 }
 
-absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadLibrary(const v1::Library& message) {
-  if (clip_source_ == nullptr) return absl::FailedPreconditionError("a decoder of recipes needs a source of clips");
+absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadLibrary(const v1::Library& message) const {
   POSECAST_ASSIGN(const std::shared_ptr<const RigInfo> rig, FindRig(message.rig()));
   RigLibrary read{rig->skeleton.size()};
   for (const v1::Library::Mask& mask : message.masks()) {
     if (mask.weights_size() != read.joints) return absl::DataLossError("a mask does not fit its rig");
     read.library.masks.emplace_back(std::vector(mask.weights().begin(), mask.weights().end()));
   }
-  std::vector<uint64_t> ids(message.clips().begin(), message.clips().end());
-  std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
-  std::erase_if(ids, [&](uint64_t id) { return clips_.contains({rig->id, id}); });
-  POSECAST_ASSIGN(const std::vector<std::string> files, ids.empty() ? std::vector<std::string>() : clip_source_(ids));
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (i >= files.size() || Hash(files[i]) != ids[i])
-      return absl::DataLossError("a clip's bytes are not those of its id");
-    POSECAST_ASSIGN((clips_[{rig->id, ids[i]}]), ParseClip(files[i], rig->skeleton));
-  }
-  for (const uint64_t id : message.clips()) read.library.clips.push_back(clips_[{rig->id, id}]);
   return read;
+}
+
+void ReceivedDictionary::FillLibrary(const v1::Library& message, RigLibrary& library) {
+  const RigInfo* rig = rigs_.at(message.rig()).get();
+  for (const uint64_t id : message.clips()) {
+    const auto known = clips_.find({rig->id, id});
+    if (known == clips_.end()) {
+      vacancies_.emplace(id, Vacancy{rig, &library, library.library.clips.size()});
+      wanted_clips_.insert(id);
+      ++library.missing_clips;
+    }
+    library.library.clips.push_back(known != clips_.end() ? known->second : nullptr);
+  }
+}
+
+std::vector<uint64_t> ReceivedDictionary::TakeWantedClips() {
+  const std::set<uint64_t> wanted = std::exchange(wanted_clips_, {});
+  return {wanted.begin(), wanted.end()};
+}
+
+absl::Status ReceivedDictionary::AddClip(uint64_t id, const std::string& bytes) {
+  if (Hash(bytes) != id) return absl::DataLossError("a clip's bytes are not those of its id");
+  for (auto found = vacancies_.lower_bound(id); found != vacancies_.end() && found->first == id;) {
+    const auto& [rig, library, index] = found->second;
+    if (!clips_.contains({rig->id, id})) {
+      POSECAST_ASSIGN(auto parsed, ParseClip(bytes, rig->skeleton));
+      clips_[{rig->id, id}] = std::move(parsed);
+    }
+    library->library.clips[index] = clips_[{rig->id, id}];
+    --library->missing_clips;
+    found = vacancies_.erase(found);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReceivedDictionary::AddNamed(const Name& name, const std::string& data, Facts& facts) {
@@ -118,6 +142,7 @@ absl::StatusOr<ReceivedDictionary::DecodedFacts> ReceivedDictionary::DecodeFacts
       const size_t index = NumberInData<uint8_t>(data);
       result.libraries.resize(std::max(result.libraries.size(), index + 1));
       result.libraries[index] = &library->library;
+      result.terms.push_back(library);
     } else {
       return absl::DataLossError("a character's facts use a term that is undefined, or does not fit");
     }

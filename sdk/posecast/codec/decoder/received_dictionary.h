@@ -2,8 +2,10 @@
 // a Coding, which packed frames refer to by id.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <variant>
 
@@ -28,16 +30,30 @@ class ReceivedDictionary {
     Coding coding;
   };
 
-  // A character's facts with their terms looked up.
-  struct DecodedFacts {
-    std::shared_ptr<const Facts> facts;
-    std::vector<const Library*> libraries;  // The libraries of its recipes, by index. Some may be null.
+  // A `library` term, with the number of joints of the rig that it is for.
+  struct RigLibrary {
+    int joints;
+    Library library;
+    size_t missing_clips = 0;  // How many of the library's clips are still null, because they have not been added.
   };
 
-  explicit ReceivedDictionary(ClipSource clips) : clip_source_(std::move(clips)) {}
+  // A character's facts with their terms looked up.
+  struct DecodedFacts {
+    // Returns whether all the clips of the libraries have been added.
+    bool HasClips() const {
+      return std::ranges::all_of(terms, [](const RigLibrary* term) { return term->missing_clips == 0; });
+    }
 
-  // Adds the rigs and terms that the frame defines. For a library term it fetches any missing clips, which may block.
+    std::shared_ptr<const Facts> facts;
+    std::vector<const Library*> libraries;  // The libraries of its recipes, by index. Some may be null.
+    std::vector<const RigLibrary*> terms;   // The terms that define those libraries.
+  };
+
+  // Adds the rigs and terms that the frame defines.
   absl::Status AddDefinitions(const v1::Frame& message);
+  // These two implement the FrameDecoder functions of the same names.
+  std::vector<uint64_t> TakeWantedClips();
+  absl::Status AddClip(uint64_t id, const std::string& bytes);
 
   // These look up a rig or a term by id, and fail if the stream has not defined it. The results live as long as the
   // dictionary.
@@ -49,10 +65,11 @@ class ReceivedDictionary {
                                            DecodeBudget& budget) const;
 
  private:
-  // A `library` term, with the number of joints of the rig that it is for.
-  struct RigLibrary {
-    int joints;
-    Library library;
+  // An entry of a library that waits for its clip.
+  struct Vacancy {
+    const RigInfo* rig;
+    RigLibrary* library;
+    size_t index;
   };
 
   // A term that only labels a fact, whose value is in the fact's data.
@@ -76,16 +93,19 @@ class ReceivedDictionary {
 
   // Converts a term's definition from its message.
   absl::StatusOr<Term> ReadTerm(const v1::Term& message);
-  // Converts a `library` term, and fetches and parses those of its clips that are not in `clips_` yet.
-  absl::StatusOr<Term> ReadLibrary(const v1::Library& message);
+  // Converts a `library` term, without its clips.
+  absl::StatusOr<Term> ReadLibrary(const v1::Library& message) const;
+  // Gives a new library those of its clips that have been added already, and notes the others as wanted.
+  void FillLibrary(const v1::Library& message, RigLibrary& library);
   // Parses a fact's data, and stores it in the field of `facts` that `name` stands for.
   static absl::Status AddNamed(const Name& name, const std::string& data, Facts& facts);
 
-  ClipSource clip_source_;
   std::map<uint64_t, std::shared_ptr<const RigInfo>> rigs_;
   // The clips fetched so far, by rig id and clip id.
   std::map<std::pair<uint64_t, uint64_t>, std::shared_ptr<const Clip>> clips_;
   std::unordered_map<uint64_t, Term> terms_;
+  std::multimap<uint64_t, Vacancy> vacancies_;  // The key is the id of the missing clip.
+  std::set<uint64_t> wanted_clips_;             // The clips that TakeWantedClips() has not returned yet.
 };
 
 }  // namespace posecast::wire

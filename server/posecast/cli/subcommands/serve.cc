@@ -31,6 +31,7 @@ struct ServeSettings {
   std::string listen;       // The gRPC address, as HOST:PORT.
   std::optional<int> port;  // Overrides the port in `listen`.
   std::string http;         // The address for metrics and probes, or empty.
+  std::string websocket;    // The address for WebSocket subscribers, or empty.
   std::vector<std::string> token_keys;
   double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
   double download_mib = ServerLimits().viewer_download_bytes_a_second / (1 << 20);
@@ -49,6 +50,9 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
   if (!settings.http.empty()) {
     POSECAST_ASSIGN(options.http, Address::Parse(settings.http, kDefaultHttpPort));
   }
+  if (!settings.websocket.empty()) {
+    POSECAST_ASSIGN(options.websocket, Address::Parse(settings.websocket, kDefaultWebSocketPort));
+  }
   options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
   options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
   options.limits.viewer_download_bytes_a_second = settings.download_mib * (1 << 20);
@@ -63,10 +67,13 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
   spdlog::info("graphs: {}", Joined(catalog.List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
   if (!catalog.ListRigs().empty()) spdlog::info("rigs: {}", Joined(catalog.ListRigs(), Quoted));
   spdlog::info("kernels: {}", InstructionSet());
-  if (!options.listen.is_loopback() && options.token_keys.empty())
+  const bool is_reachable = !options.listen.is_loopback() || (options.websocket && !options.websocket->is_loopback());
+  if (is_reachable && options.token_keys.empty())
     spdlog::warn("anyone who can reach this server may do anything to it");
-  if (!options.listen.is_loopback() && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
+  if (is_reachable && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
   if (options.http) spdlog::info("metrics and probes on http://{}", server.http_address());
+  if (options.websocket)
+    LogAlways(fmt::format("WebSockets on {}://{}", options.tls.key.empty() ? "ws" : "wss", server.websocket_address()));
   LogAlways("listening on " + server.address());
 }
 
@@ -168,6 +175,13 @@ void AddServeCommand(CLI::App& app, int& status) {
   // This is not read from the environment, since Kubernetes sets POSECAST_PORT for any service that is named posecast.
   serve.add_option("--port", in->port, "The port to listen on; 0 takes any free port")->check(CLI::Range(0, 65535));
 
+  AddGroup("WebSockets",
+           {serve.add_option("--websocket", in->websocket, "Also serve subscribers over WebSockets on HOST:PORT"),
+            serve
+                .add_option("--websocket-origin", options.websocket_origins,
+                            "The origin of a web page that may subscribe, besides those on loopback; may be repeated")
+                ->delimiter(',')
+                ->allow_extra_args(false)});
   AddGroup(
       "Access",
       {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),

@@ -70,12 +70,13 @@ int RunScript(const Script& script, Simulation& simulation, bool explains) {
 
 }  // namespace
 
-int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via, bool explains) {
+int Simulate(const std::string& graph, const std::string& script, std::optional<Encoding> via,
+             StreamTransport transport, bool explains) {
   Diagnostics diagnostics = MakeProgressDiagnostics();
   const std::optional<Script> loaded = LoadScript(graph, script, diagnostics);
   if (PrintDiagnostics(diagnostics) != 0 || !loaded) return 1;
   const absl::StatusOr<std::unique_ptr<Simulation>> simulation =
-      via ? MakeStreamedSimulation(*loaded, *via) : MakeLocalSimulation(*loaded);
+      via ? MakeStreamedSimulation(*loaded, *via, transport) : MakeLocalSimulation(*loaded);
   return simulation.ok() ? RunScript(*loaded, **simulation, explains) : PrintFailure(simulation.status());
 }
 

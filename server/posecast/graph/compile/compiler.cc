@@ -1,6 +1,7 @@
 #include "posecast/graph/compile/compiler.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "posecast/graph/compile/node_compiler.h"
@@ -16,6 +17,40 @@ Delivery DeliveryOf(const v1::Graph& graph) {
   return graph.event_delivery() == v1::EVENT_DELIVERY_WEIGHTED ? Delivery::kWeighted : Delivery::kDominant;
 }
 
+// Passes the compiler's searches for child graphs on to another finder, and records what they find.
+class RecordingFinder final : public GraphFinder {
+ public:
+  RecordingFinder(GraphFinder& finder, const GraphSource& main, std::vector<ProgramSource>& sources)
+      : finder_(finder), sources_(sources) {
+    IndexOf(main);
+  }
+
+  bool Exists(const GraphSource& parent, const std::string& path) const override {
+    return finder_.Exists(parent, path);
+  }
+
+  std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
+                                          Diagnostics& diagnostics) override {
+    std::shared_ptr<const GraphSource> child = finder_.Find(parent, path, diagnostics);
+    if (child == nullptr) return nullptr;
+    const uint32_t index = IndexOf(*child);
+    sources_[indices_.at(&parent)].children[path] = index;
+    return child;
+  }
+
+ private:
+  // Returns the graph's index in `sources_`, after adding it there if it is new.
+  uint32_t IndexOf(const GraphSource& graph) {
+    const auto [entry, is_new] = indices_.try_emplace(&graph, static_cast<uint32_t>(sources_.size()));
+    if (is_new) sources_.push_back({graph.message, graph.rig, graph.assets});
+    return entry->second;
+  }
+
+  GraphFinder& finder_;
+  std::vector<ProgramSource>& sources_;
+  std::map<const GraphSource*, uint32_t> indices_;
+};
+
 }  // namespace
 
 std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& graph, const std::string& variation,
@@ -28,7 +63,8 @@ std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& gra
   program->rig = graph.rig;
   program->delivery = DeliveryOf(*graph.message);
 
-  Compilation compilation{*program, finder, diagnostics};
+  RecordingFinder recorder(finder, graph, program->sources);
+  Compilation compilation{*program, recorder, diagnostics};
   ExpressionState lifetime;
   Scope scope(compilation, graph, nullptr, "", lifetime);
   program->root = NodeCompiler::CompileGraph(scope, lifetime, variation, nullptr);

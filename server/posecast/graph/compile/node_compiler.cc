@@ -202,6 +202,7 @@ const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& n
     });
     return nullptr;
   }
+  program().clip_names.insert(name);
   return &WithParentsData(*clip, *scope_, source_[key]);
 }
 

@@ -4,7 +4,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/import/files.h"
-#include "posecast/import/pack/packed_rig.h"
+#include "posecast/rig/packed_rig.h"
 #include "posecast/storage/records.h"
 #include "posecast/v1/pack.pb.h"
 

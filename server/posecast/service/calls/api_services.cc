@@ -10,17 +10,17 @@
 #include "posecast/service/calls/services.h"
 #include "posecast/service/calls/subscribe_call.h"
 #include "posecast/service/control/unary_calls.h"
+#include "posecast/v1/stream.pb.h"
 
 namespace posecast {
 namespace {
 
-// The mesh cache and the background threads that the calls share. It is destroyed only after the server has stopped.
+// The background threads that the calls share. They are destroyed only after the server has stopped.
 struct SharedByCalls {
   SharedByCalls() {
     for (TaskThread* thread : {&compiler, &exporter, &registry}) thread->Start();
   }
 
-  MeshStore meshes;
   std::atomic<size_t> waiting = 0;  // The number of calls that wait for any of the three threads.
   TaskThread compiler;              // Runs the calls that compile graphs.
   TaskThread exporter;  // Runs the calls that wait for a world to stop. WorldMigrator relies on there being one.
@@ -34,11 +34,6 @@ using CallFactory = std::shared_ptr<Call> (*)(const CallContext& server, SharedB
 template <typename KindOfCall>
 std::shared_ptr<Call> NewCall(const CallContext& server, SharedByCalls& /*shared*/) {
   return std::make_shared<KindOfCall>(server);
-}
-
-template <>
-std::shared_ptr<Call> NewCall<DownloadCall>(const CallContext& server, SharedByCalls& shared) {
-  return std::make_shared<DownloadCall>(server, shared.meshes);
 }
 
 // The CallFactory for a method that is answered on the background thread `kThread`.

@@ -10,21 +10,16 @@
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/call_metadata.h"
-#include "posecast/messages/field_prefix.h"
+#include "posecast/service/admission/request_scan.h"
 #include "posecast/service/calls/grpc_status.h"
-#include "posecast/service/calls/request_scan.h"
 
 namespace posecast {
 namespace {
 
-// How long a viewer, or any client of a streaming method, has to send its first request.
-constexpr double kRequestTimeoutSeconds = 10;
 // A refusal waits this long at most for its request, since a proxy may lose a status that overtakes the request.
 constexpr double kRefusalTimeoutSeconds = 1;
 // How long a client has to cancel its call after the response from EndingFor().
 constexpr double kLingerSeconds = 2;
-// How long a client has to read the remaining responses after End(), before its call is cancelled.
-constexpr double kDrainSeconds = 10;
 // Upper bounds on HTTP/2's framing bytes for one message and for one call. They are passed to Connection::Credit(), so
 // that they do not count as unread data.
 constexpr size_t kMessageOverhead = 96;
@@ -41,14 +36,7 @@ grpc::ByteBuffer SerializeResponse(const google::protobuf::Message& message) {
 
 absl::Status Call::Admit() {
   POSECAST_ASSIGN(admission_, server_.admission_control.Admit(*grpc_context_, *rule_));
-  const size_t limit = !admission_.is_viewer() ? context().limits.subscribers + 2 * WorldThread::kMaxWaitingCalls
-                       : rule_->least          ? kMaxCallsPerViewer
-                                               : kMaxCallsWithoutToken;
-  if (!caller_lease_.emplace(admission_.caller->open_calls()).TryAdd(1, limit))
-    return context().metrics.Refuse(Limit::kOpenCalls, fmt::format("a caller may have {} calls open at once", limit));
-
-  if (rule_->least) connection_lease_.emplace(connection_->calls()).Set(1);
-  if (!admission_.is_viewer()) connection_->Trust();
+  POSECAST_TRY(open_call_.Open(admission_, *rule_, *connection_, context()));
   connection_->Credit(kCallOverhead + (admission_.is_viewer() ? 0 : wire::kLongestToken));
   return absl::OkStatus();
 }
@@ -61,9 +49,10 @@ void Call::Begin(grpc::CallbackServerContext& grpc_context, const Rule& rule) {
   OnBegin();
   refusal_ = Admit();
   if (refusal_.ok()) {
+    OnAdmitted();
     // A controller's single request has no deadline, since it may be large and its link slow.
     if (admission_.is_viewer() || is_client_streaming())
-      request_due_at_ = Broadcast::SteadyClock() + kRequestTimeoutSeconds;
+      request_due_at_ = Broadcast::SteadyClock() + OpenCall::kRequestTimeoutSeconds;
     StartRead(&request_);
   } else {
     Refuse();
@@ -161,7 +150,7 @@ void Call::End(absl::Status status) {
     responses_.push_back(*std::move(ending));
     lingers_until_ = now + kLingerSeconds;
   }
-  cancels_at_ = now + kDrainSeconds;
+  cancels_at_ = now + OpenCall::kDrainSeconds;
   status_ = std::move(status);
   WriteIfIdle(std::move(lock));
 }
@@ -248,9 +237,7 @@ void Call::Poll() {
   lock.unlock();
 
   if (is_overdue && !refusal_.ok()) return End(refusal_);
-  if (is_overdue)
-    return End(absl::DeadlineExceededError(
-        fmt::format("a call's first message must come within {:g} s", kRequestTimeoutSeconds)));
+  if (is_overdue) return End(OpenCall::RequestTimeoutError());
   has_expired ? End(absl::UnauthenticatedError("the stream's token has expired")) : OnPoll();
 }
 
@@ -261,17 +248,16 @@ void Call::OnDone() {
     grpc_context_ = nullptr;
   }
   OnEnded();
-  caller_lease_.reset();
+  open_call_.Close();
   connection_lease_.reset();
   refusal_lease_.reset();
   server_.open_calls.Remove(self);
 }
 
-grpc::ByteBuffer JoinResponse(std::string start, int field, std::string bytes) {
-  wire::AppendFieldPrefix(field, bytes.size(), start);
-  auto* owned = new std::string(std::move(bytes));
+grpc::ByteBuffer JoinBytes(const std::string& head, std::string body) {
+  auto* owned = new std::string(std::move(body));
   const std::array slices = {
-      grpc::Slice(start),
+      grpc::Slice(head),
       grpc::Slice(owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); }, owned)};
   return {slices.data(), slices.size()};
 }

@@ -13,7 +13,7 @@
 
 #include "posecast/host/host.h"
 #include "posecast/host/quota_lease.h"
-#include "posecast/service/calls/admission.h"
+#include "posecast/service/admission/open_call.h"
 #include "posecast/service/calls/open_calls.h"
 #include "posecast/service/transport/connection_tracker.h"
 
@@ -35,10 +35,6 @@ struct CallContext {
 class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
              public std::enable_shared_from_this<Call> {
  public:
-  // How many calls may be open at once, for one viewer and for one connection without a token.
-  static constexpr size_t kMaxCallsPerViewer = 128;
-  static constexpr size_t kMaxCallsWithoutToken = 4;
-
   explicit Call(const CallContext& server) : server_(server) {}
 
   // Admits or refuses the call, and adds it to the open calls. Call this once, when gRPC asks for the call's reactor.
@@ -64,7 +60,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   void WriteAndEnd(const google::protobuf::Message& response);
   // Returns how many responses are waiting behind the one that is being written.
   size_t queued() const;
-  // Makes the call end when its token expires. Call this again after the token has been renewed.
+  // Makes the call end when its token expires.
   void EndWhenTokenExpires();
   // Returns whether the client has sent the header `name`. Only OnBegin() needs this, and it is not safe once the call
   // ends.
@@ -72,6 +68,8 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
 
   // Runs first of all, even for a call that will be refused.
   virtual void OnBegin() {}
+  // Runs once the call has been admitted, before any other hook but OnBegin().
+  virtual void OnAdmitted() {}
   // Handles one request. Returning an error ends the call with that error.
   virtual absl::Status OnRequest(grpc::ByteBuffer& bytes) = 0;
   // Returns whether the client may send more than one request.
@@ -111,9 +109,9 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   const Rule* rule_ = nullptr;
   std::shared_ptr<Connection> connection_;
   Admission admission_;
-  absl::Status refusal_;                        // Why the call was not admitted, or OK.
-  std::optional<QuotaLease> caller_lease_;      // Counts this among its caller's open calls.
-  std::optional<QuotaLease> connection_lease_;  // Counts this among its connection's admitted or refused calls.
+  absl::Status refusal_;  // Why the call was not admitted, or OK.
+  OpenCall open_call_;
+  std::optional<QuotaLease> connection_lease_;  // Counts this among its connection's refused calls.
   std::optional<QuotaLease> refusal_lease_;     // Counts this among the server's refused calls.
   grpc::ByteBuffer request_;                    // The buffer of the read that is in flight.
   grpc::ByteBuffer response_;                   // The buffer of the write that is in flight.
@@ -135,8 +133,7 @@ class Call : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
   double cancels_at_ = kNever;      // When an ending call is cancelled if its client has still not read the responses.
 };
 
-// Makes a serialized response without copying its large part. `start` has the other fields, already serialized, and
-// `bytes` becomes the length-delimited field whose number is `field`.
-grpc::ByteBuffer JoinResponse(std::string start, int field, std::string bytes);
+// Returns the response that is `head` followed by `body`, without copying `body`.
+grpc::ByteBuffer JoinBytes(const std::string& head, std::string body);
 
 }  // namespace posecast

@@ -1,6 +1,7 @@
 #include "posecast/service/calls/follow_ticks_call.h"
 
 #include "posecast/base/status_macros.h"
+#include "posecast/messages/field_prefix.h"
 
 namespace posecast {
 
@@ -34,7 +35,9 @@ void FollowTicksCall::OnWritten() {
     if (self == nullptr) return;
     if (!report.ok()) return End(report.status());
     cursor_.mutable_cursor()->set_reports(cursor_.cursor().reports() + 1);
-    Write(JoinResponse(cursor_.SerializeAsString(), v1::FollowTicksResponse::kReportFieldNumber, *report));
+    std::string head = cursor_.SerializeAsString();
+    wire::AppendFieldPrefix(v1::FollowTicksResponse::kReportFieldNumber, report->size(), head);
+    Write(JoinBytes(head, *report));
   };
   hosted_->feed().Read(cursor_.cursor().reports(), this, send);
 }

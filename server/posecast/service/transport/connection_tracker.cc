@@ -52,7 +52,7 @@ size_t MaxOpenFiles() {
 ConnectionTracker::ConnectionTracker(ServerContext& context)
     : context_(context), max_idle_(std::min(kMaxIdle, MaxOpenFiles() / 4)) {}
 
-void ConnectionTracker::Add(int socket, const std::string& peer) {
+std::shared_ptr<Connection> ConnectionTracker::Add(int socket, const std::string& peer) {
   const auto entry = std::make_shared<Entry>(Entry{Broadcast::SteadyClock()});
   entry->connection->socket_ = socket;
   entry->connection->inode_ = InodeOf(socket);
@@ -60,6 +60,7 @@ void ConnectionTracker::Add(int socket, const std::string& peer) {
   // An earlier connection from the same address and port is closed, since the calls of the two could not be told apart.
   if (const std::shared_ptr<Entry> earlier = std::exchange(by_peer_[peer], entry)) Close(*earlier->connection);
   idle_.push_back(entry);
+  return entry->connection;
 }
 
 bool ConnectionTracker::IsIdle(const Entry& entry) {

@@ -11,7 +11,7 @@
 #include <mutex>
 #include <string>
 
-#include "posecast/access/rate_limiter.h"
+#include "posecast/base/rate_limiter.h"
 #include "posecast/host/server_context.h"
 
 namespace posecast {
@@ -48,8 +48,8 @@ class Connection {
   RateLimiter all_refusals_{2 * kQuickRefusalsPerSecond};  // Beyond this rate, the connection is closed.
 };
 
-// Watches the sockets that gRPC serves, and closes those that are idle, buffer too much or flood the server. Any thread
-// may use it.
+// Watches the sockets of gRPC and of WebSockets, and closes those that are idle, buffer too much or flood the server.
+// Any thread may use it.
 //
 // gRPC has no limit on its connections, and it takes in the whole of a message before it looks at the message's size.
 // So without this, an attacker could use up the server's file descriptors with idle connections, or its memory with one
@@ -77,8 +77,9 @@ class ConnectionTracker {
 
   explicit ConnectionTracker(ServerContext& context);
 
-  // Begins to watch a socket that gRPC is about to own. `peer` has the form "ipv4:10.0.0.1:80" or "ipv6:[::1]:80".
-  void Add(int socket, const std::string& peer);
+  // Begins to watch a socket that a transport is about to own, and returns its counters. For gRPC, `peer` has the form
+  // "ipv4:10.0.0.1:80" or "ipv6:[::1]:80".
+  std::shared_ptr<Connection> Add(int socket, const std::string& peer);
   // Returns whether another connection may be accepted. If there are too many idle ones, it first closes those that
   // have been idle longest, but none that has been idle for less than two seconds.
   bool MakeRoom();

@@ -24,11 +24,12 @@ absl::StatusOr<std::unique_ptr<CredentialStore>> CredentialStore::Load(const Ser
   const TlsFiles& tls = options.tls;
   if (tls.certificate.empty() != tls.key.empty() || (tls.key.empty() && !tls.client_ca.empty()))
     return absl::InvalidArgumentError("TLS takes both --tls-cert and --tls-key");
-  if (!options.listen.is_loopback() && !options.insecure && (tls.key.empty() || options.token_keys.empty())) {
+  for (const Address& address : {options.listen, options.websocket.value_or(Address())}) {
+    if (address.is_loopback() || options.insecure || (!tls.key.empty() && !options.token_keys.empty())) continue;
     return absl::FailedPreconditionError(
         fmt::format("{} is open to the network, so it takes TLS (--tls-cert and --tls-key) and tokens (--token-key); "
                     "or --insecure, to do without",
-                    options.listen.ToString()));
+                    address.ToString()));
   }
   auto store = std::make_unique<CredentialStore>();
   if (!options.token_keys.empty()) {

@@ -31,6 +31,8 @@ class CredentialStore {
 
   // Any thread may call the rest.
 
+  // Returns OpenSSL's settings for a new WebSocket connection, or null without TLS.
+  std::shared_ptr<SSL_CTX> tls_context() const { return certificates_ != nullptr ? certificates_->context() : nullptr; }
   // Returns when the certificate expires, in seconds since 1970, or 0 without TLS.
   double certificate_expires_at() const { return certificates_ != nullptr ? certificates_->expires_at() : 0; }
   // Returns how many of the two sets of files, for TLS and for tokens, the last Reload() could not use.

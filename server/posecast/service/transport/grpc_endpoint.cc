@@ -57,18 +57,6 @@ void ConfigureBuilder(grpc::ServerBuilder& builder, const ServerOptions& options
   if (!options.token_keys.empty() && options.tls.key.empty()) builder.SetOption(std::make_unique<WithoutReflection>());
 }
 
-// Returns the socket's remote address, in the form in which gRPC names a call's peer.
-std::string PeerOf(const Listener::Socket& socket) {
-  namespace ip = boost::asio::ip;
-  boost::system::error_code ignored;
-  const ip::tcp::endpoint peer = socket.remote_endpoint(ignored);
-  ip::address host = peer.address();
-  if (host.is_v6() && host.to_v6().is_v4_mapped()) host = ip::make_address_v4(ip::v4_mapped, host.to_v6());
-  if (host.is_v4()) return fmt::format("ipv4:{}:{}", host.to_string(), peer.port());
-  const std::string scope = host.to_v6().scope_id() != 0 ? fmt::format("%{}", host.to_v6().scope_id()) : "";
-  return fmt::format("ipv6:[{}{}]:{}", ip::address_v6(host.to_v6().to_bytes()).to_string(), scope, peer.port());
-}
-
 }  // namespace
 
 absl::Status GrpcEndpoint::Open(const ServerOptions& options, std::span<const std::unique_ptr<grpc::Service>> services,

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fmt/core.h>
 
@@ -46,9 +47,12 @@ boost::system::error_code Listener::Bind(const boost::asio::ip::address& host) {
   }
 }
 
-Listener::~Listener() {
+void Listener::Post(std::function<void()> task) { boost::asio::post(context_, std::move(task)); }
+
+void Listener::Stop() {
   context_.stop();
   if (thread_.joinable()) thread_.join();
+  acceptors_.clear();
 }
 
 void Listener::Start(Handlers handlers) {
@@ -72,6 +76,17 @@ void Listener::Accept(Acceptor& acceptor) {
 void Listener::AcceptLater(Acceptor& acceptor) {
   const auto pause = std::make_shared<boost::asio::steady_timer>(context_, std::chrono::milliseconds(10));
   pause->async_wait([this, &acceptor, pause](const boost::system::error_code& /*error*/) { Accept(acceptor); });
+}
+
+std::string PeerOf(const Listener::Socket& socket) {
+  namespace ip = boost::asio::ip;
+  boost::system::error_code ignored;
+  const ip::tcp::endpoint peer = socket.remote_endpoint(ignored);
+  ip::address host = peer.address();
+  if (host.is_v6() && host.to_v6().is_v4_mapped()) host = ip::make_address_v4(ip::v4_mapped, host.to_v6());
+  if (host.is_v4()) return fmt::format("ipv4:{}:{}", host.to_string(), peer.port());
+  const std::string scope = host.to_v6().scope_id() != 0 ? fmt::format("%{}", host.to_v6().scope_id()) : "";
+  return fmt::format("ipv6:[{}{}]:{}", ip::address_v6(host.to_v6().to_bytes()).to_string(), scope, peer.port());
 }
 
 }  // namespace posecast

@@ -1,4 +1,4 @@
-// Accepts TCP connections, for both the gRPC port and the HTTP port.
+// Accepts TCP connections, for each of the server's ports.
 #pragma once
 
 #include <functional>
@@ -31,10 +31,14 @@ class Listener {
 
   // Binds every address that the host's name resolves to. "0.0.0.0" and "::" both stand for all interfaces.
   static absl::StatusOr<std::unique_ptr<Listener>> Open(Address address);
-  ~Listener();
+  ~Listener() { Stop(); }
 
   // Starts accepting connections on the listener's thread.
   void Start(Handlers handlers);
+  // Runs `task` on the listener's thread. Any thread may call this.
+  void Post(std::function<void()> task);
+  // Ends the listener's thread, and closes the port. The destructor calls this too.
+  void Stop();
   // Returns the address, with the port that the system chose if Open() was given port 0.
   const Address& address() const { return address_; }
   // Returns the file descriptor of the first listening socket, which this object still owns.
@@ -56,5 +60,8 @@ class Listener {
   std::vector<Acceptor> acceptors_;
   std::thread thread_;
 };
+
+// Returns the socket's remote address, in the form in which gRPC names a call's peer.
+std::string PeerOf(const Listener::Socket& socket);
 
 }  // namespace posecast

@@ -48,6 +48,8 @@ std::string FrameWriter::Header(const FramePlan& plan) {
     owned.set_input(context_.world.character_at(*index).traits.input);
     owned.set_hash(context_.world.character_at(*index).Hash());
     owned.set_snapshot(*std::move(snapshot));
+    context_.world.instance_at(*index).VisitPrograms(
+        [&](uint8_t /*library*/, const graph::Program& program) { owned.add_graphs(program.version); });
   }
   return message.SerializeAsString();
 }

@@ -30,17 +30,9 @@ void CharacterData::TrackRagdollArcs(double seconds) {
 }
 
 uint64_t CharacterData::Hash(graph::HashScheme scheme) const {
-  Digest digest;
-  digest.Add(instance.program().id);
-  if (scheme == graph::kHashScheme) {
-    digest.AddBytes(instance.block());
-  } else {
-    digest.AddBytes(instance.BlockAsOf(scheme));
-  }
-  digest.Add(traits);
+  Digest digest = DigestOf(instance, traits, scheme);
   if (scheme < graph::HashScheme::kWithWeapons) return digest.value();
 
-  if (!instance.arcs().empty()) digest.AddBytes(std::as_bytes(instance.arcs()));
   for (const Weapon& weapon : weapons) {
     const auto& [name, window, from_socket, to_socket, radius, prop, lag_seconds, filter] = *weapon.wield;
     digest.AddText(name).AddText(window).AddText(from_socket).AddText(to_socket).Add(radius).Add(prop).Add(lag_seconds);

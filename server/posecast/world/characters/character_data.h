@@ -9,19 +9,10 @@
 #include <vector>
 
 #include "posecast/graph/instance/instance.h"
+#include "posecast/graph/instance/traits.h"
 #include "posecast/world/chunks.h"
 
 namespace posecast {
-
-// The plain values that game code sets on a character, apart from its graph. They are hashed as raw bytes, so the
-// struct must have no padding.
-struct Traits {
-  uint64_t game_id = 0;              // The game's own id for the character.
-  uint64_t input = 0;                // The id of the last player input that was applied (see MarkInput).
-  uint32_t groups = 1;               // The bits that hit filters test.
-  uint32_t applies_root_motion = 1;  // 0 or 1.
-};
-static_assert(std::has_unique_object_representations_v<Traits>);
 
 // The state of a character that affects only what subscribers are sent. It is not hashed.
 struct Appearance {

@@ -1,5 +1,6 @@
 #include "posecast/world/commands/command_queue.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
@@ -24,12 +25,32 @@
 #include "posecast/world/tick/world_clock.h"
 
 namespace posecast::world_internal {
+namespace {
+
+constexpr double kFurthestInputSeconds = 5;
+
+// Returns whether the commands, which are sent for `tick`, are a timed input. MarkInput explains those.
+bool IsTimedInput(std::span<const Command> commands, uint64_t tick) {
+  return std::ranges::any_of(commands, [&](const Command& command) {
+    const auto* mark = std::get_if<MarkInput>(&command);
+    return mark != nullptr && mark->id == tick;
+  });
+}
+
+}  // namespace
 
 absl::Status CommandQueue::Send(CharacterId id, std::span<const Command> commands, uint64_t tick) {
   POSECAST_ASSIGN(const size_t index, uses_.characters.Find(id));
   const uint64_t next_tick = uses_.clock.tick() + 1;
-  if (tick != 0 && tick < next_tick)
+  if (tick != 0 && IsTimedInput(commands, tick)) {
+    if (tick > next_tick + uses_.clock.TicksIn(kFurthestInputSeconds)) {
+      return absl::OutOfRangeError(
+          fmt::format("an input is at most {:g} s ahead, but this is for tick {}, and the next is {}",
+                      kFurthestInputSeconds, tick, next_tick));
+    }
+  } else if (tick != 0 && tick < next_tick) {
     return absl::OutOfRangeError(fmt::format("tick {} has passed; the next is {}", tick, next_tick));
+  }
   const auto copy_of_call = [&] { return CharacterCommands{id, {commands.begin(), commands.end()}, tick}; };
   if (tick <= next_tick) {
     POSECAST_TRY(QueueForNextTick(index, commands));

@@ -3,7 +3,7 @@
 #ifndef POSECAST_C_CLIENT_H
 #define POSECAST_C_CLIENT_H
 
-#include "posecast/c/common.h"
+#include "posecast/c/scene.h"
 
 // NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C.
 #ifdef __cplusplus
@@ -75,20 +75,6 @@ posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t
 
 typedef struct posecast_stream posecast_stream;
 
-// The encodings of a stream: compressed poses, uncompressed floats, or recipes that the client evaluates itself.
-enum { POSECAST_POSES = 0, POSECAST_PLAIN, POSECAST_RECIPES };
-
-// Says which characters a subscriber sees. With all fields at their defaults, it sees everyone.
-typedef struct posecast_interest {
-  uint32_t size;
-  uint32_t nearest;  // If this is not 0, only this many of the nearest characters are seen.
-  uint64_t around;   // While this character exists, distances are measured from it.
-  int32_t has_centre;
-  double centre[3];         // Otherwise they are measured from here, if `has_centre` is set.
-  double radius;            // If this is not 0, only characters within this distance are seen.
-  double bytes_per_second;  // A bandwidth budget, or 0 for no limit.
-} posecast_interest;
-
 typedef struct posecast_stream_options {
   uint32_t size;
   posecast_axes axes;
@@ -97,53 +83,44 @@ typedef struct posecast_stream_options {
   const char* name;  // What the game server calls this subscriber.
   const posecast_interest* interest;
   const posecast_credentials* credentials;
+  const posecast_playback_options* playback;
+  const char* clip_cache;  // A folder that keeps downloaded clips between runs.
 } posecast_stream_options;
-
-// A character as it is to be drawn.
-typedef struct posecast_character {
-  uint64_t id;
-  uint64_t game_id;
-  uint64_t rig;  // The id of the character's rig.
-  posecast_placement placement;
-  const char* state;  // The state of its first machine, or empty if it has none.
-  const char* clip;   // The clip to show, if the rig has no joints. Otherwise it is empty.
-  double clip_time;
-} posecast_character;
-
-// All that the subscriber sees at one moment.
-typedef struct posecast_scene {
-  posecast_moment moment;
-  posecast_list characters;  // A list of posecast_character, in order of id.
-  // The remaining fields say what has happened since the scene was last advanced.
-  posecast_list events;       // A list of posecast_event.
-  posecast_list entered;      // A list of uint64_t: the characters that came into view.
-  posecast_list left;         // A list of uint64_t: the characters that went out of view.
-  int32_t is_new_world;       // If this is set, everyone has left, and ticks and ids start again.
-  int32_t has_missed_events;  // The stream fell so far behind that the server no longer had some events.
-} posecast_scene;
 
 // Subscribes to a world, and returns once the first frame has arrived. `options` may be null.
 posecast_code posecast_stream_open(const char* address, const char* world, const posecast_stream_options* options,
                                    posecast_stream** stream);
 void posecast_stream_close(posecast_stream* stream);
 
-// Advances playback by `seconds`, the time since the last call, and gives the interpolated scene. It never blocks.
-posecast_code posecast_stream_advance(posecast_stream* stream, double seconds, const posecast_scene** scene);
 // Waits for the frame of `tick` or a later one, and shows the newest frame without interpolation. It is for tools,
 // and for stepped worlds.
 posecast_code posecast_stream_wait(posecast_stream* stream, uint64_t tick, double timeout_seconds,
                                    const posecast_scene** scene);
-// Returns the error that ended the stream permanently, or else POSECAST_OK. Frames that had arrived still play.
-posecast_code posecast_stream_status(posecast_stream* stream);
 
-// These two give the rig and the pose of a character that is in the scene.
+// These work as the functions of the same names in player.h do.
+posecast_code posecast_stream_advance(posecast_stream* stream, double seconds, const posecast_scene** scene);
+posecast_code posecast_stream_status(posecast_stream* stream);
+posecast_code posecast_stream_statistics(posecast_stream* stream, const posecast_statistics** statistics);
+posecast_code posecast_stream_set_interest(posecast_stream* stream, const posecast_interest* interest);
+posecast_code posecast_stream_set_token(posecast_stream* stream, const char* token);
+posecast_code posecast_stream_reconnect(posecast_stream* stream);
 posecast_code posecast_stream_rig(posecast_stream* stream, uint64_t character, const posecast_rig** rig);
 posecast_code posecast_stream_pose(posecast_stream* stream, uint64_t character, const posecast_pose** pose);
-
-// Changes which characters are seen. It never blocks, and an invalid interest leaves the previous one in place.
-posecast_code posecast_stream_set_interest(posecast_stream* stream, const posecast_interest* interest);
-// Renews the stream's access token. The stream ends if its token expires, or if the server rejects `token`.
-posecast_code posecast_stream_set_token(posecast_stream* stream, const char* token);
+posecast_code posecast_stream_facts(posecast_stream* stream, uint64_t character, const posecast_facts** facts);
+posecast_code posecast_stream_socket(posecast_stream* stream, uint64_t character, const char* name,
+                                     posecast_placement* placement);
+posecast_code posecast_stream_mesh(posecast_stream* stream, uint64_t character, const posecast_mesh** mesh);
+posecast_code posecast_stream_bind_skeleton(posecast_stream* stream, uint64_t character,
+                                            const posecast_engine_skeleton* skeleton,
+                                            const posecast_skeleton_binding** binding);
+posecast_code posecast_stream_skeleton_pose(posecast_stream* stream, uint64_t binding, uint64_t character,
+                                            posecast_transform* local, size_t count);
+posecast_code posecast_stream_unbind_skeleton(posecast_stream* stream, uint64_t binding);
+posecast_code posecast_stream_predict(posecast_stream* stream, const posecast_prediction_options* options);
+posecast_code posecast_stream_predict_input(posecast_stream* stream, const posecast_command* commands, size_t count,
+                                            uint64_t* tick);
+posecast_code posecast_stream_predict_status(posecast_stream* stream, uint64_t character,
+                                             const posecast_prediction_status** status);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-// The types that both C libraries share. docs/languages.md has the rules for errors, threads and lifetimes.
+// The types that all the C libraries share. docs/languages.md has the rules for errors, threads and lifetimes.
 //
 // A struct that you pass in starts with a `size` field. Zero the struct, and set `size` to its sizeof. A field left at
 // zero has its default. The library owns the structs that it returns, and later versions may append fields to them.
@@ -102,7 +102,8 @@ enum {
   POSECAST_CHANGE_GRAPH,       // text: the graph; number: the fade
   POSECAST_APPLY_ROOT_MOTION,  // number
   POSECAST_JSON,               // text: any Command of command.proto as JSON, in the handle's axes
-  POSECAST_SET_ROTATION        // rotation; number: not 0 to teleport. The character keeps its position.
+  POSECAST_SET_ROTATION,       // rotation; number: not 0 to teleport. The character keeps its position.
+  POSECAST_MARK_INPUT          // tick: that of a predicted input, which the commands beside this one have too
 };
 
 // One command for one character. Its `kind`, from the list above, says which of the other fields are read.
@@ -114,6 +115,8 @@ typedef struct posecast_command {
   const char* text;
   double number;
   posecast_placement placement;
+  // The tick that the command is for, or 0 for the next. A command for a later tick is checked when that tick comes.
+  uint64_t tick;
 } posecast_command;
 
 // The kinds of event.
@@ -130,8 +133,11 @@ typedef struct posecast_event {
   const char* source;   // The clip that it came from, or MACHINE/STATE.
   int32_t kind;
   int32_t phase;
-  float weight;    // The blend weight of the event's clip.
-  float fraction;  // When it happened, from 0 at the tick before to 1 at this one.
+  float weight;            // The blend weight of the event's clip.
+  float fraction;          // When it happened, from 0 at the tick before to 1 at this one.
+  uint64_t parent;         // The character that this one follows, or 0.
+  uint32_t index;          // With `tick` and `character`, this identifies the event.
+  int32_t is_view_change;  // The window began or ended only because its character came into view or left it.
 } posecast_event;
 
 // Where a character is after a tick, and how its animation moved it.
@@ -260,11 +266,29 @@ typedef struct posecast_socket {
   posecast_transform offset;
 } posecast_socket;
 
-// A character's skeleton and sockets.
+// A shape that hits are tested against: a box with rounded edges, in a joint's space.
+typedef struct posecast_hitbox {
+  const char* name;
+  const char* group;
+  int32_t joint;
+  posecast_transform offset;
+  double half_extents[3];
+  double radius;
+} posecast_hitbox;
+
+// Ties vertices of the mesh to a joint. Its skinning matrix is the joint's matrix times `inverse_bind`.
+typedef struct posecast_skin_binding {
+  int32_t joint;  // It is -1 for a part of the mesh that follows no joint.
+  float inverse_bind[16];
+} posecast_skin_binding;
+
+// A character's skeleton, and all that is attached to its joints.
 typedef struct posecast_rig {
   uint64_t id;
-  posecast_list joints;   // A list of posecast_joint.
-  posecast_list sockets;  // A list of posecast_socket.
+  posecast_list joints;    // A list of posecast_joint.
+  posecast_list sockets;   // A list of posecast_socket.
+  posecast_list hitboxes;  // A list of posecast_hitbox.
+  posecast_list bindings;  // A list of posecast_skin_binding.
 } posecast_rig;
 
 // A character's pose. A matrix is 16 floats, column by column.
@@ -280,6 +304,31 @@ typedef struct posecast_bytes {
   const void* data;
   size_t size;
 } posecast_bytes;
+
+// One vertex of a skinned mesh, which up to four joints move. Later versions add no fields to it.
+typedef struct posecast_vertex {
+  float position[3];
+  float normal[3];
+  uint32_t bindings[4];  // These index the rig's bindings, and so a pose's skinning matrices.
+  float weights[4];
+  float texture_coordinates[2];
+} posecast_vertex;
+
+// The triangles of a mesh that have one material.
+typedef struct posecast_mesh_part {
+  size_t vertex_count;
+  const posecast_vertex* vertices;
+  size_t index_count;
+  const uint32_t* indices;  // Each triangle has three, counter-clockwise as seen from its front.
+  float base_color[4];      // The colour is linear, and not sRGB.
+  int32_t texture;          // The index of the texture that multiplies the base colour, or -1.
+} posecast_mesh_part;
+
+// A rig's skinned mesh, in its bind pose.
+typedef struct posecast_mesh {
+  posecast_list parts;     // A list of posecast_mesh_part.
+  posecast_list textures;  // A list of posecast_bytes. Each is a PNG or JPEG file, in sRGB.
+} posecast_mesh;
 // NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size)
 
 #endif

@@ -26,9 +26,9 @@ posecast_code posecast_world_parameters(posecast_world* world, const char* graph
 // Adds a character, which appears on the next tick.
 posecast_code posecast_world_spawn(posecast_world* world, const posecast_new_character* character, uint64_t* id);
 posecast_code posecast_world_despawn(posecast_world* world, uint64_t character);
-// Sends commands, which apply on the next tick. Consecutive commands for the same character form a run, which applies
-// atomically and independently of the other runs. Returns the first failure. If `codes` is not null, it receives
-// `count` codes: for each command, the result of its run.
+// Sends commands, which apply on their tick. Consecutive commands for the same character and tick form a run, which
+// applies atomically and independently of the other runs. Returns the first failure. If `codes` is not null, it
+// receives `count` codes: for each command, the result of its run.
 posecast_code posecast_world_send(posecast_world* world, const posecast_command* commands, size_t count,
                                   posecast_code* codes);
 // Runs one tick, and gives its report.

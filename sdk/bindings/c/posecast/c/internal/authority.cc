@@ -10,23 +10,6 @@
 #include "posecast/json/message_writer.h"
 
 namespace posecast::c {
-namespace {
-
-constexpr size_t kMostCommands = 10'000'000;
-
-// Copies the caller's commands, whose structs may be of an earlier or a later version than this library's.
-absl::StatusOr<std::vector<posecast_command>> ReadCommands(const posecast_command* first, size_t count) {
-  if (count > kMostCommands) return absl::InvalidArgumentError("a call takes at most 10 million commands");
-  if (count > 0 && first == nullptr) return absl::InvalidArgumentError("the commands are null");
-  std::vector<posecast_command> commands(count);
-  for (size_t i = 0; i < count; ++i) {
-    POSECAST_TRY(CopySized(reinterpret_cast<const char*>(first) + i * first->size, &commands[i], sizeof commands[i]));
-    if (commands[i].size != first->size) return absl::InvalidArgumentError("all commands must have the same 'size'");
-  }
-  return commands;
-}
-
-}  // namespace
 
 const posecast_report* Authority::KeepReport(TickReport report) {
   report_ = std::move(report);
@@ -64,9 +47,9 @@ absl::StatusOr<std::vector<absl::Status>> Authority::SendAll(std::span<const pos
   std::vector<CharacterCommands> batch;
   std::vector<std::span<absl::Status>> results_of_runs;
   for (size_t first = 0, end = 0; first < commands.size(); first = end) {
-    CharacterCommands run{commands[first].character};
+    CharacterCommands run{commands[first].character, {}, commands[first].tick};
     absl::Status status;
-    for (; end < commands.size() && commands[end].character == run.character; ++end) {
+    for (; end < commands.size() && commands[end].character == run.character && commands[end].tick == run.tick; ++end) {
       absl::StatusOr<Command> command = Read(commands[end], inward);
       status.Update(command.status());
       if (command.ok()) run.commands.push_back(*std::move(command));

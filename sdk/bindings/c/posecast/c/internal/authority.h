@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/views.h"
 #include "posecast/wire/command.h"
 
@@ -90,13 +91,6 @@ class Authority {
   X(handle, load_snapshot, Restore, (handle, character, snapshot, size), uint64_t character, const void* snapshot, \
     size_t size)
 
-// Defines one C function from a row of POSECAST_SHARED_CALLS. It compiles only if the library's header declares the
-// function with the same parameters.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and a list of parameters.
-#define POSECAST_DEFINE_SHARED_CALL(handle, suffix, Body, arguments, ...)                                      \
-  static_assert(                                                                                               \
-      std::is_same_v<decltype(posecast_##handle##_##suffix), posecast_code(posecast_##handle*, __VA_ARGS__)>); \
-  posecast_code posecast_##handle##_##suffix(posecast_##handle* handle, __VA_ARGS__) {                         \
-    return posecast::c::Authority::Body arguments;                                                             \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
+// Defines one C function from a row of POSECAST_SHARED_CALLS.
+#define POSECAST_DEFINE_SHARED_CALL(handle, suffix, Body, ...) \
+  POSECAST_DEFINE_CALL(handle, suffix, Authority::Body, __VA_ARGS__)

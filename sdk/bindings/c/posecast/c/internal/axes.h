@@ -27,6 +27,9 @@ class Axes {
   // Returns whether this is the identity conversion.
   bool is_identity() const { return basis_ == glm::dmat3(1.0) && scale_ == 1; }
 
+  // Returns the matrix that does what Point() does.
+  glm::dmat3 matrix() const { return basis_ * scale_; }
+
   // Length() scales, Direction() changes axes, and Point() does both.
   double Length(double length) const { return length * scale_; }
   glm::dvec3 Direction(const glm::dvec3& direction) const { return basis_ * direction; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <type_traits>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
@@ -51,3 +52,14 @@ posecast_list ListOf(const Items& items) {
 }
 
 }  // namespace posecast::c
+
+// Defines the C function posecast_HANDLE_SUFFIX, which passes `arguments` to the function `Body` of this namespace. The
+// C parameters that follow the handle come last. It compiles only if a header declares the function with those.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and a list of parameters.
+#define POSECAST_DEFINE_CALL(handle, suffix, Body, arguments, ...)                                   \
+  static_assert(std::is_same_v<decltype(posecast_##handle##_##suffix),                               \
+                               posecast_code(posecast_##handle* __VA_OPT__(, ) __VA_ARGS__)>);       \
+  posecast_code posecast_##handle##_##suffix(posecast_##handle* handle __VA_OPT__(, ) __VA_ARGS__) { \
+    return posecast::c::Body arguments;                                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)

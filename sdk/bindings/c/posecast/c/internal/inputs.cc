@@ -53,6 +53,18 @@ absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const
                       .groups = given.groups != 0 || given.has_groups != 0 ? given.groups : 1};
 }
 
+absl::StatusOr<std::vector<posecast_command>> ReadCommands(const posecast_command* first, size_t count) {
+  constexpr size_t kMostCommands = 10'000'000;
+  if (count > kMostCommands) return absl::InvalidArgumentError("a call takes at most 10 million commands");
+  if (count > 0 && first == nullptr) return absl::InvalidArgumentError("the commands are null");
+  std::vector<posecast_command> commands(count);
+  for (size_t i = 0; i < count; ++i) {
+    POSECAST_TRY(CopySized(reinterpret_cast<const char*>(first) + i * first->size, &commands[i], sizeof commands[i]));
+    if (commands[i].size != first->size) return absl::InvalidArgumentError("all commands must have the same 'size'");
+  }
+  return commands;
+}
+
 absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) {
   const std::string name = TextOf(command.name);
   const std::string text = TextOf(command.text);
@@ -98,6 +110,8 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
       return ChangeGraph{.graph = text, .duration = number};
     case POSECAST_APPLY_ROOT_MOTION:
       return ApplyRootMotion{number != 0};
+    case POSECAST_MARK_INPUT:
+      return MarkInput{command.tick};
     case POSECAST_JSON:
       return ReadJsonCommand(text, axes);
     default:

@@ -8,33 +8,20 @@
 namespace posecast::c {
 namespace {
 
-// Poses and enums are passed on without a copy, so the C and C++ forms must agree.
+// Poses, vertices and enums are passed on without a copy, so the C and C++ forms must agree.
 static_assert(sizeof(Transform) == sizeof(posecast_transform) &&
               offsetof(Transform, rotation) == offsetof(posecast_transform, rotation) && offsetof(glm::quat, x) == 0);
+static_assert(sizeof(Vertex) == sizeof(posecast_vertex) &&
+              offsetof(Vertex, weights) == offsetof(posecast_vertex, weights));
 static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
               static_cast<int>(EventPhase::kEnd) == POSECAST_END);
 
-// This and the next three functions each convert one SDK value to its C struct. Strings point into the argument.
+// This and the next two functions each convert one SDK value to its C struct. Strings point into the argument.
 posecast_transform TransformView(const Transform& transform, const Axes& axes) {
   const Transform changed = axes(transform);
   posecast_transform view;
   std::memcpy(&view, &changed, sizeof view);
   return view;
-}
-
-posecast_parameter ParameterView(const SetParameter& parameter) {
-  const char* name = parameter.name.c_str();
-  const auto with_position = [&](int32_t type, const glm::dvec3& at) {
-    return posecast_parameter{name, type, 0, "", {at.x, at.y, at.z}};
-  };
-  return std::visit(
-      Overloaded{[&](bool value) { return posecast_parameter{name, POSECAST_BOOL, value ? 1.0 : 0.0, ""}; },
-                 [&](int32_t value) { return posecast_parameter{name, POSECAST_INT, static_cast<double>(value), ""}; },
-                 [&](double value) { return posecast_parameter{name, POSECAST_FLOAT, value, ""}; },
-                 [&](const std::string& value) { return posecast_parameter{name, POSECAST_ID, 0, value.c_str()}; },
-                 [&](const glm::dvec3& value) { return with_position(POSECAST_VECTOR, value); },
-                 [&](const Target& value) { return with_position(POSECAST_TARGET, value.position); }},
-      parameter.value);
 }
 
 posecast_machine MachineView(const MachineState& machine) {
@@ -56,7 +43,10 @@ posecast_event EventView(const Event& event) {
           static_cast<int32_t>(event.kind),
           static_cast<int32_t>(event.phase),
           event.weight,
-          event.fraction};
+          event.fraction,
+          event.parent,
+          event.index,
+          event.is_view_change ? 1 : 0};
 }
 
 }  // namespace
@@ -81,6 +71,21 @@ posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
           "",
           hit.parent,
           hit.parent_game_id};
+}
+
+posecast_parameter ViewOf(const SetParameter& parameter) {
+  const char* name = parameter.name.c_str();
+  const auto with_position = [&](int32_t type, const glm::dvec3& at) {
+    return posecast_parameter{name, type, 0, "", {at.x, at.y, at.z}};
+  };
+  return std::visit(
+      Overloaded{[&](bool value) { return posecast_parameter{name, POSECAST_BOOL, value ? 1.0 : 0.0, ""}; },
+                 [&](int32_t value) { return posecast_parameter{name, POSECAST_INT, static_cast<double>(value), ""}; },
+                 [&](double value) { return posecast_parameter{name, POSECAST_FLOAT, value, ""}; },
+                 [&](const std::string& value) { return posecast_parameter{name, POSECAST_ID, 0, value.c_str()}; },
+                 [&](const glm::dvec3& value) { return with_position(POSECAST_VECTOR, value); },
+                 [&](const Target& value) { return with_position(POSECAST_TARGET, value.position); }},
+      parameter.value);
 }
 
 posecast_list EventsView::Update(std::span<const Event> events, const Axes& axes) {
@@ -125,7 +130,7 @@ const posecast_state* StateView::Update(CharacterState state, const Axes& axes) 
            ViewOf(state_.placement, axes),
            state_.rate,
            ListViews(state_.machines, machines_, MachineView),
-           ListViews(state_.parameters, parameters_, ParameterView)};
+           ListViews(state_.parameters, parameters_, [](const SetParameter& parameter) { return ViewOf(parameter); })};
   return &view_;
 }
 
@@ -136,8 +141,42 @@ const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {
   const auto socket_view = [&](const Socket& socket) {
     return posecast_socket{socket.name.c_str(), socket.joint, TransformView(socket.offset, axes)};
   };
-  view_ = {rig.id, ListViews(rig.skeleton.joints(), joints_, joint_view),
-           ListViews(rig.sockets, sockets_, socket_view)};
+  const auto hitbox_view = [&](const Hitbox& hitbox) {
+    const glm::dvec3 half = glm::abs(axes.Point(hitbox.half_extents));
+    return posecast_hitbox{
+        hitbox.name.c_str(),      hitbox.group.c_str(),      hitbox.joint, TransformView(hitbox.offset, axes),
+        {half.x, half.y, half.z}, axes.Length(hitbox.radius)};
+  };
+  const auto binding_view = [&](const Binding& binding) {
+    posecast_skin_binding view{binding.joint};
+    const glm::mat4 inverse_bind = axes(binding.inverse_bind);
+    std::memcpy(view.inverse_bind, &inverse_bind, sizeof view.inverse_bind);
+    return view;
+  };
+  view_ = {rig.id, ListViews(rig.skeleton.joints(), joints_, joint_view), ListViews(rig.sockets, sockets_, socket_view),
+           ListViews(rig.hitboxes, hitboxes_, hitbox_view), ListViews(rig.bindings, bindings_, binding_view)};
+  return &view_;
+}
+
+const posecast_mesh* MeshView::Update(Mesh mesh, const Axes& axes) {
+  mesh_ = std::move(mesh);
+  for (MeshPart& part : mesh_.parts) {
+    for (Vertex& vertex : part.vertices) {
+      vertex.position = axes.Point(vertex.position);
+      vertex.normal = axes.Direction(vertex.normal);
+    }
+  }
+  const auto part_view = [](const MeshPart& part) {
+    const glm::vec4& color = part.base_color;
+    return posecast_mesh_part{part.vertices.size(),
+                              reinterpret_cast<const posecast_vertex*>(part.vertices.data()),
+                              part.indices.size(),
+                              part.indices.data(),
+                              {color.r, color.g, color.b, color.a},
+                              part.texture ? static_cast<int32_t>(*part.texture) : -1};
+  };
+  const auto texture_view = [](const std::string& file) { return posecast_bytes{file.data(), file.size()}; };
+  view_ = {ListViews(mesh_.parts, parts_, part_view), ListViews(mesh_.textures, textures_, texture_view)};
   return &view_;
 }
 

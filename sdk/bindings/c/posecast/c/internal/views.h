@@ -18,6 +18,8 @@ namespace posecast::c {
 // Each overload returns the C struct for its argument. A posecast_hit's strings point into `hit`.
 posecast_placement ViewOf(const Placement& placement, const Axes& axes);
 posecast_hit ViewOf(const Hit& hit, const Axes& axes);
+// The value must be in the caller's axes already. The strings point into `parameter`.
+posecast_parameter ViewOf(const SetParameter& parameter);
 
 // Presents events as a list of posecast_event. It copies the payloads only if their axes must change.
 class EventsView {
@@ -64,6 +66,20 @@ class RigView {
   posecast_rig view_{};
   std::vector<posecast_joint> joints_;
   std::vector<posecast_socket> sockets_;
+  std::vector<posecast_hitbox> hitboxes_;
+  std::vector<posecast_skin_binding> bindings_;
+};
+
+// Presents a Mesh as a posecast_mesh. It owns the mesh that it points into.
+class MeshView {
+ public:
+  const posecast_mesh* Update(Mesh mesh, const Axes& axes);
+
+ private:
+  Mesh mesh_;
+  posecast_mesh view_{};
+  std::vector<posecast_mesh_part> parts_;
+  std::vector<posecast_bytes> textures_;
 };
 
 // Presents a pose's transforms and matrices as a posecast_pose. It copies the arrays only if their axes must change.

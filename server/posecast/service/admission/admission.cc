@@ -1,4 +1,4 @@
-#include "posecast/service/calls/admission.h"
+#include "posecast/service/admission/admission.h"
 
 #include <absl/strings/match.h>
 #include <fmt/core.h>
@@ -8,6 +8,7 @@
 #include "posecast/messages/call_metadata.h"
 #include "posecast/service/calls/grpc_status.h"
 #include "posecast/stream/broadcast.h"
+#include "posecast/stream/stream_context.h"
 
 namespace posecast {
 namespace {
@@ -95,14 +96,40 @@ absl::StatusOr<std::shared_ptr<const Grant>> AdmissionControl::Authorize(const R
   return absl::PermissionDeniedError(fmt::format("a {} may not call {}", NameOf(grant->role), rule.method));
 }
 
+absl::StatusOr<Admission> AdmissionControl::Admit(const CallHeaders& headers, const Rule& rule) {
+  POSECAST_ASSIGN(std::shared_ptr<const Grant> grant, Authorize(rule, headers.authorization));
+  return AdmitHolder(std::move(grant), headers);
+}
+
 absl::StatusOr<Admission> AdmissionControl::Admit(const grpc::CallbackServerContext& call, const Rule& rule) {
   const Metadata& metadata = call.client_metadata();
-  Admission admission{.routed_world = std::string(FindHeader(metadata, wire::kWorldHeader))};
-  POSECAST_ASSIGN(admission.grant, Authorize(rule, FindHeader(metadata, wire::kTokenHeader)));
+  POSECAST_ASSIGN(Admission admission, Admit({std::string(FindHeader(metadata, wire::kTokenHeader)),
+                                              std::string(FindHeader(metadata, wire::kWorldHeader)), call.peer()},
+                                             rule));
+  // With two such headers, a proxy might have routed the call by one while this server checks the other.
+  if (metadata.count(wire::kWorldHeader) > 1)
+    return absl::InvalidArgumentError(fmt::format("a call has only one '{}' header", wire::kWorldHeader));
+  return admission;
+}
 
+absl::StatusOr<Admission> AdmissionControl::AdmitRelayed(const Admission& relay, const std::string& name) {
+  if (name.empty()) return absl::InvalidArgumentError("a relayed stream needs a subscriber's name");
+  // The grant is issued now, so that an earlier ejection does not ban it. The game decides who may come back.
+  Grant grant{.role = Role::kViewer,
+              .worlds = relay.grant->worlds,
+              .subject = name,
+              .issued_at = WallSeconds(),
+              .token_id = NewWorldId()};
+  POSECAST_TRY(grant.Check());
+  return AdmitHolder(std::make_shared<const Grant>(std::move(grant)), {.routed_world = relay.routed_world});
+}
+
+absl::StatusOr<Admission> AdmissionControl::AdmitHolder(std::shared_ptr<const Grant> grant,
+                                                        const CallHeaders& headers) {
+  Admission admission{.grant = std::move(grant), .routed_world = headers.routed_world};
   const std::string& subject = admission.grant->subject;
   const std::string name = fmt::format("{} {} {}", NameOf(admission.grant->role), subject.empty() ? "at" : "named",
-                                       subject.empty() ? call.peer() : subject);
+                                       subject.empty() ? headers.peer : subject);
   {
     const std::lock_guard lock(mutex_);
     std::shared_ptr<CallerQuota>& caller = callers_[name];
@@ -113,9 +140,6 @@ absl::StatusOr<Admission> AdmissionControl::Admit(const grpc::CallbackServerCont
     return context_.metrics.Refuse(
         Limit::kCallRate, fmt::format("a caller may make {:g} calls a second", admission.caller->calls_per_second()));
   }
-  // With two such headers, a proxy might have routed the call by one while this server checks the other.
-  if (metadata.count(wire::kWorldHeader) > 1)
-    return absl::InvalidArgumentError(fmt::format("a call has only one '{}' header", wire::kWorldHeader));
   return admission;
 }
 

@@ -1,4 +1,4 @@
-#include "posecast/import/pack/packed_rig.h"
+#include "posecast/rig/packed_rig.h"
 
 #include <algorithm>
 #include <cmath>

@@ -10,9 +10,10 @@
 #include <grpcpp/grpcpp.h>
 
 #include "posecast/access/keyring.h"
-#include "posecast/access/rate_limiter.h"
+#include "posecast/base/rate_limiter.h"
 #include "posecast/host/server_context.h"
 #include "posecast/service/rules.h"
+#include "posecast/stream/session/subscriber_session.h"
 
 namespace posecast {
 
@@ -20,8 +21,6 @@ namespace posecast {
 // subject, or a single connection if there is no subject. Any thread may use this class.
 class CallerQuota {
  public:
-  static constexpr double kViewerMessagesPerSecond = 1000;
-
   CallerQuota(const ServerLimits& limits, Role role);
 
   double calls_per_second() const { return calls_per_second_; }
@@ -46,7 +45,7 @@ class CallerQuota {
   std::atomic<size_t> streams_ = 0;
   std::mutex mutex_;  // Guards the limiters.
   RateLimiter calls_{calls_per_second_};
-  RateLimiter messages_{kViewerMessagesPerSecond};
+  RateLimiter messages_{SubscriberSession::kViewerMessagesPerSecond};
   RateLimiter download_bytes_;
 };
 
@@ -59,7 +58,14 @@ struct Admission {
   // The token's claims. If the server uses tokens but the method needs none, this is a viewer's grant for no world.
   std::shared_ptr<const Grant> grant;
   std::shared_ptr<CallerQuota> caller;
-  std::string routed_world;  // The call's posecast-world header, by which a proxy chose this server. It may be empty.
+  std::string routed_world;  // The world by which a proxy may have chosen this server, or empty.
+};
+
+// What a caller says of itself before its call is admitted, on any transport.
+struct CallHeaders {
+  std::string authorization;  // "Bearer " and the token, or empty.
+  std::string routed_world;
+  std::string peer;  // Names the caller's connection.
 };
 
 // Checks each call's token against the rule for its method, and each caller's rate of calls. Any thread may use it.
@@ -71,7 +77,10 @@ class AdmissionControl {
   bool takes_tokens() const { return keys_ != nullptr; }
 
   // Admits or refuses a call from its headers alone. Every call begins with this, before its request is read.
+  absl::StatusOr<Admission> Admit(const CallHeaders& headers, const Rule& rule);
   absl::StatusOr<Admission> Admit(const grpc::CallbackServerContext& call, const Rule& rule);
+  // Admits the player called `name`, whose stream the trusted caller `relay` carries, as a viewer of the same worlds.
+  absl::StatusOr<Admission> AdmitRelayed(const Admission& relay, const std::string& name);
   // Verifies `token`, and returns its claims. Streams call this when their client renews its token.
   absl::StatusOr<std::shared_ptr<const Grant>> Verify(const std::string& token) const;
   // Returns a hook that applies the rules to gRPC's own reflection service, whose calls do not come through Admit().
@@ -87,6 +96,9 @@ class AdmissionControl {
   // Returns the grant for a call whose 'authorization' header is `authorization`, or fails if `rule` does not allow the
   // call.
   absl::StatusOr<std::shared_ptr<const Grant>> Authorize(const Rule& rule, std::string_view authorization) const;
+
+  // Admits the holder of `grant`, if it is within its rate of calls.
+  absl::StatusOr<Admission> AdmitHolder(std::shared_ptr<const Grant> grant, const CallHeaders& headers);
 
   Keyring* keys_;
   ServerContext& context_;

@@ -1,4 +1,4 @@
-#include "posecast/service/calls/request_scan.h"
+#include "posecast/service/admission/request_scan.h"
 
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>

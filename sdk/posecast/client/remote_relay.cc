@@ -1,0 +1,86 @@
+#include "posecast/client/remote_relay.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/client/internal/security.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/messages/converters.h"
+#include "posecast/messages/stream_messages.h"
+#include "posecast/v1/stream.pb.h"
+
+namespace posecast {
+namespace {
+
+// A player may start a stream this often on average, and kStartBurstSeconds' worth at once. Each start is a connection.
+constexpr double kSecondsPerStart = 0.5;
+constexpr double kStartBurstSeconds = 5;
+// A player that sends more than this many bytes while the server takes none is cut off.
+constexpr size_t kMostUnsentBytes = 4 * wire::kLargestViewerMessage;
+
+}  // namespace
+
+RemoteRelay::RemoteRelay(std::string address, RemoteRelayOptions options)
+    : address_(std::move(address)), options_(std::move(options)) {}
+
+void RemoteRelay::Receive(std::string_view message) {
+  if (is_shut_) return;
+  v1::SubscribeRequest request;
+  if (message.size() > wire::kLargestViewerMessage ||
+      !request.ParseFromArray(message.data(), static_cast<int>(message.size())))
+    return End(absl::InvalidArgumentError("this is not a SubscribeRequest of at most 1 MiB"));
+
+  request.clear_token();
+  if (request.has_start()) {
+    const double now = std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    if (next_start_at_ > now + kStartBurstSeconds) return End(absl::UnavailableError("streams are started too often"));
+    next_start_at_ = std::max(next_start_at_, now) + kSecondsPerStart;
+    request.mutable_start()->set_world(options_.world);
+    request.mutable_start()->set_name(options_.name);
+    request.mutable_start()->set_is_relayed(true);
+    absl::StatusOr<std::unique_ptr<Link>> link = ConnectGrpc(address_, options_.world, options_.credentials);
+    if (!link.ok()) return End(link.status());
+    link_ = *std::move(link);
+    ending_.reset();
+  }
+  if (link_ == nullptr) return;
+  unsent_bytes_ = link_->is_sending() ? unsent_bytes_ + message.size() + sizeof(std::string) : 0;
+  if (unsent_bytes_ > kMostUnsentBytes) return End(absl::UnavailableError("the server takes no messages"));
+  link_->Send(request.SerializeAsString());
+}
+
+std::optional<std::string> RemoteRelay::TakeMessage() {
+  if (link_ != nullptr) {
+    absl::StatusOr<std::optional<std::string>> message = link_->Receive(0);
+    if (!message.ok()) {
+      End(message.status());
+    } else if (const std::optional<std::string>& bytes = *message; !bytes) {
+      return std::nullopt;
+    } else if (const std::optional<absl::Status> why = wire::ReadEnding(*bytes)) {
+      End(*why);
+    } else {
+      return *std::move(message);
+    }
+  }
+  return std::exchange(ending_, std::nullopt);
+}
+
+absl::Status RemoteRelay::SetToken(const std::string& token) {
+  Credentials renewed = options_.credentials;
+  renewed.token = token;
+  v1::SubscribeRequest request;
+  POSECAST_ASSIGN(*request.mutable_token(), internal::TokenFor(address_, renewed));
+  options_.credentials = std::move(renewed);
+  if (link_ != nullptr) link_->Send(request.SerializeAsString());
+  return absl::OkStatus();
+}
+
+void RemoteRelay::End(const absl::Status& why) {
+  link_.reset();
+  ending_ = wire::WriteEnding(why);
+  is_shut_ = absl::IsPermissionDenied(why) || absl::IsInvalidArgument(why);
+}
+
+}  // namespace posecast

@@ -1,0 +1,48 @@
+// Relays a player's stream through a game server whose world is on a Posecast server. docs/player.md shows how.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "posecast/client/link.h"
+
+namespace posecast {
+
+// Says whose stream a RemoteRelay carries.
+struct RemoteRelayOptions {
+  std::string world;
+  // The subscriber's name, which the game server's view rules go by. The player cannot choose another.
+  std::string name;
+  Credentials credentials;  // The game server's own credentials. The player needs none.
+};
+
+// Passes messages between one Player, which the game reaches with its own netcode, and a server. The server holds the
+// stream to the limits of a viewer. No function blocks for long, and one thread at a time may use a relay.
+class RemoteRelay {
+ public:
+  // Connects to `address` when the player's first message arrives.
+  RemoteRelay(std::string address, RemoteRelayOptions options);
+
+  // Takes one whole message from the player.
+  void Receive(std::string_view message);
+  // Returns the next message for the player, if there is one.
+  std::optional<std::string> TakeMessage();
+  // Renews the game server's token.
+  absl::Status SetToken(const std::string& token);
+
+ private:
+  // Closes the link, and arranges to tell the player why.
+  void End(const absl::Status& why);
+
+  std::string address_;
+  RemoteRelayOptions options_;
+  std::unique_ptr<Link> link_;         // Null between two streams.
+  std::optional<std::string> ending_;  // The message that tells the player why its stream has ended.
+  bool is_shut_ = false;               // Whether the player has been ejected or has misbehaved, and gets no new stream.
+  size_t unsent_bytes_ = 0;            // How much has been queued since the link was last idle.
+  double next_start_at_ = 0;           // The earliest time of another connection, in seconds on the steady clock.
+};
+
+}  // namespace posecast

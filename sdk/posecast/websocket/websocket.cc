@@ -1,0 +1,159 @@
+#include "posecast/websocket/websocket.h"
+
+#include <chrono>
+#include <deque>
+#include <utility>
+
+#include <absl/strings/strip.h>
+#include <boost/asio/connect.hpp>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/websocket/stream.hpp>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/client/internal/security.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/websocket/client_tls.h"
+#include "posecast/websocket/optional_tls.h"
+
+namespace posecast {
+namespace {
+
+namespace asio = boost::asio;
+namespace websocket = boost::beast::websocket;
+using boost::system::error_code;
+
+// A client's WebSocket. It has no thread: all its work is done within Receive().
+class WebSocketLink final : public Link {
+ public:
+  // `ssl` is null for a connection without TLS.
+  WebSocketLink(std::string address, const std::string& host, const std::string& port, std::string path,
+                internal::SslPointer ssl)
+      : address_(std::move(address)), path_(std::move(path)), ssl_(std::move(ssl)) {
+    socket_.binary(true);
+    socket_.auto_fragment(false);
+    socket_.read_message_max(size_t{1} << 30);  // A plain frame of a whole large world is far past the default.
+    resolver_.async_resolve(host, port, [this](error_code error, const asio::ip::tcp::resolver::results_type& found) {
+      if (error) return Fail(error.message());
+      asio::async_connect(socket_.next_layer().next_layer(), found,
+                          [this](error_code failure, const auto& /*endpoint*/) { OnConnected(failure); });
+    });
+  }
+
+  void Send(std::string message) override {
+    unsent_.push_back(std::move(message));
+    if (is_open_ && unsent_.size() == 1) WriteNext();
+  }
+
+  bool is_sending() const override { return unsent_.size() > 1; }
+
+  absl::StatusOr<std::optional<std::string>> Receive(double seconds) override {
+    using Clock = std::chrono::steady_clock;
+    const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+    const auto has_news = [this] { return !received_.empty() || !status_.ok() || is_woken_; };
+    while (!has_news() && (context_.poll_one() > 0 || context_.run_one_until(deadline) > 0)) {
+    }
+    is_woken_ = false;
+    if (received_.empty()) {
+      POSECAST_TRY(status_);
+      return std::nullopt;
+    }
+    std::string message = std::move(received_.front());
+    received_.pop_front();
+    return message;
+  }
+
+  void Wake() override {
+    asio::post(context_, [this] { is_woken_ = true; });
+  }
+
+ private:
+  void OnConnected(error_code error) {
+    if (error) return Fail(error.message());
+    std::ignore = socket_.next_layer().next_layer().set_option(asio::ip::tcp::no_delay(true), error);
+    if (ssl_ == nullptr) return Upgrade();
+    SSL* ssl = ssl_.release();
+    socket_.next_layer().UseTls(ssl).async_handshake(asio::ssl::stream_base::client, [this, ssl](error_code failure) {
+      if (!failure) return Upgrade();
+      const auto verdict = SSL_get_verify_result(ssl);
+      Fail("TLS failed: " + (verdict != X509_V_OK ? X509_verify_cert_error_string(verdict) : failure.message()));
+    });
+  }
+
+  void Upgrade() {
+    socket_.async_handshake(response_, address_, path_, [this](error_code error) {
+      if (error == websocket::error::upgrade_declined)
+        return Fail("it answered the WebSocket's request with HTTP " + std::to_string(response_.result_int()));
+      if (error) return Fail(error.message() + "; is that its WebSocket port, and does it take TLS?");
+      is_open_ = true;
+      if (!unsent_.empty()) WriteNext();
+      ReadNext();
+    });
+  }
+
+  void ReadNext() {
+    socket_.async_read(incoming_, [this](error_code error, size_t /*bytes*/) {
+      if (error) return Fail(error.message());
+      received_.push_back(boost::beast::buffers_to_string(incoming_.data()));
+      incoming_.clear();
+      ReadNext();
+    });
+  }
+
+  // A broken connection also fails its read, which comes after any last message from the server.
+  void WriteNext() {
+    socket_.async_write(asio::buffer(unsent_.front()), [this](error_code error, size_t /*bytes*/) {
+      if (error) return;
+      unsent_.pop_front();
+      if (unsent_.empty()) return;
+      is_woken_ = true;
+      WriteNext();
+    });
+  }
+
+  void Fail(const std::string& why) {
+    status_.Update(absl::UnavailableError("the server at " + address_ + " is unavailable: " + why));
+  }
+
+  const std::string address_;
+  const std::string path_;
+  internal::SslPointer ssl_;  // The socket takes this over once it has connected.
+  websocket::response_type response_;
+  boost::beast::flat_buffer incoming_;
+  std::deque<std::string> received_;
+  std::deque<std::string> unsent_;  // Once the link is open, the first of these is being written.
+  absl::Status status_;
+  bool is_open_ = false;
+  bool is_woken_ = false;
+
+  asio::io_context context_{1};
+  asio::executor_work_guard<asio::io_context::executor_type> work_{context_.get_executor()};
+  asio::ip::tcp::resolver resolver_{context_};
+  websocket::stream<internal::OptionalTlsStream, /*deflateSupported=*/false> socket_{asio::ip::tcp::socket(context_)};
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Link>> ConnectWebSocket(const std::string& address, const std::string& world,
+                                                       const Credentials& credentials) {
+  const size_t colon = address.rfind(':');
+  if (colon == std::string::npos || address.find('/') != std::string::npos ||
+      !std::ranges::all_of(address, absl::ascii_isgraph))
+    return absl::InvalidArgumentError("'" + address + "' is not an address such as localhost:7422");
+  const std::string bracketed = address.substr(0, colon);
+  const std::string host(absl::StripSuffix(absl::StripPrefix(bracketed, "["), "]"));
+
+  POSECAST_TRY(internal::TokenFor(address, credentials).status());
+  POSECAST_ASSIGN(const bool uses_tls, internal::UsesTls(credentials));
+  internal::SslPointer ssl(nullptr, SSL_free);
+  if (uses_tls) {
+    POSECAST_ASSIGN(ssl, internal::MakeClientTls(host, credentials));
+  }
+  // The server's error explains a bad name.
+  std::string path = wire::IsWorldName(world) ? std::string(wire::kWorldPathPrefix) + world : "/";
+  return std::make_unique<WebSocketLink>(address, host, address.substr(colon + 1), std::move(path), std::move(ssl));
+}
+
+}  // namespace posecast

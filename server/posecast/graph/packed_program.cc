@@ -1,0 +1,138 @@
+#include "posecast/graph/packed_program.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <google/protobuf/io/coded_stream.h>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/graph/compile/compiler.h"
+#include "posecast/rig/packed_rig.h"
+#include "posecast/v1/program.pb.h"
+
+namespace posecast::graph {
+namespace {
+
+// How deeply a packed program's messages may be nested. A graph's JSON has at most 512 levels, and each makes up to
+// two.
+constexpr int kDeepestMessage = 1100;
+
+absl::Status MalformedProgram() { return absl::DataLossError("a downloaded graph is malformed"); }
+
+void PackUsedPartOfRig(const Rig& whole, const Program& program, IdOfClip id_of_clip, v1::PackedProgram::Rig& out) {
+  Rig rig = whole;
+  rig.mesh = {};
+  if (program.player == nullptr)
+    std::erase_if(rig.clips, [&](const RigClip& clip) { return !program.clip_names.contains(clip.name); });
+  PackRig(rig, *out.mutable_rig());
+  for (v1::PackedClip& clip : *out.mutable_rig()->mutable_clips()) clip.clear_keys();
+  for (const RigClip& clip : rig.clips) out.add_clips(id_of_clip(clip.keys, rig.skeleton()));
+}
+
+absl::StatusOr<std::shared_ptr<const Rig>> UnpackWithKeys(const v1::PackedProgram::Rig& message,
+                                                          const std::map<uint64_t, std::string>& keys) {
+  v1::PackedRig whole = message.rig();
+  if (whole.clips_size() != message.clips_size()) return MalformedProgram();
+  for (int i = 0; i < whole.clips_size(); ++i) whole.mutable_clips(i)->set_keys(keys.at(message.clips(i)));
+  POSECAST_ASSIGN(const std::shared_ptr<const Rig> unpacked, UnpackRig(whole));
+  // A rig's id covers its mesh, which was left out.
+  auto rig = std::make_shared<Rig>(*unpacked);
+  rig->info.id = whole.info().id();
+  return rig;
+}
+
+// Finds child graphs among the sources of a packed program.
+class PackedGraphs final : public GraphFinder {
+ public:
+  explicit PackedGraphs(const v1::PackedProgram& message) : message_(message) {}
+
+  bool Exists(const GraphSource& parent, const std::string& path) const override {
+    return ChildrenOf(parent).contains(path);
+  }
+  std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
+                                          Diagnostics& /*diagnostics*/) override {
+    return graphs[ChildrenOf(parent).at(path)];
+  }
+
+  std::vector<std::shared_ptr<const GraphSource>> graphs;  // These are in the order of the message's sources.
+
+ private:
+  const google::protobuf::Map<std::string, uint32_t>& ChildrenOf(const GraphSource& parent) const {
+    const auto found = std::ranges::find(graphs, &parent, &std::shared_ptr<const GraphSource>::get);
+    return message_.sources(static_cast<int>(found - graphs.begin())).children();
+  }
+
+  const v1::PackedProgram& message_;
+};
+
+}  // namespace
+
+std::string PackProgram(const Program& program, IdOfClip id_of_clip) {
+  v1::PackedProgram message;
+  message.set_name(program.name);
+  message.set_variation(program.variation);
+  std::map<const Rig*, uint32_t> rig_indices;
+  const auto index_of = [&](const Rig& rig) {
+    const auto [entry, is_new] = rig_indices.try_emplace(&rig, message.rigs_size());
+    if (is_new) PackUsedPartOfRig(rig, program, id_of_clip, *message.add_rigs());
+    return entry->second;
+  };
+  index_of(*program.rig);
+  for (const ProgramSource& source : program.sources) {
+    v1::PackedProgram::Source& out = *message.add_sources();
+    *out.mutable_graph() = *source.graph;
+    out.set_rig(index_of(*source.rig));
+    out.set_assets(source.assets);
+    out.mutable_children()->insert(source.children.begin(), source.children.end());
+  }
+  return message.SerializeAsString();
+}
+
+absl::StatusOr<ProgramUnpacker> ProgramUnpacker::Parse(std::string_view bytes) {
+  const auto message = std::make_shared<v1::PackedProgram>();
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                            static_cast<int>(std::min<size_t>(bytes.size(), INT32_MAX)));
+  in.SetRecursionLimit(kDeepestMessage);
+  if (!message->ParseFromCodedStream(&in) || message->rigs().empty()) return MalformedProgram();
+  for (const v1::PackedProgram::Source& source : message->sources()) {
+    if (std::cmp_greater_equal(source.rig(), message->rigs_size())) return MalformedProgram();
+    for (const auto& child : source.children()) {
+      if (std::cmp_greater_equal(child.second, message->sources_size())) return MalformedProgram();
+    }
+  }
+  ProgramUnpacker unpacker;
+  unpacker.message_ = message;
+  return unpacker;
+}
+
+std::vector<uint64_t> ProgramUnpacker::clips() const {
+  std::set<uint64_t> ids;
+  for (const v1::PackedProgram::Rig& rig : message_->rigs()) ids.insert(rig.clips().begin(), rig.clips().end());
+  return {ids.begin(), ids.end()};
+}
+
+absl::StatusOr<std::shared_ptr<Program>> ProgramUnpacker::Compile(const std::map<uint64_t, std::string>& keys) const {
+  std::vector<std::shared_ptr<const Rig>> rigs;
+  for (const v1::PackedProgram::Rig& rig : message_->rigs()) {
+    POSECAST_ASSIGN(rigs.emplace_back(), UnpackWithKeys(rig, keys));
+  }
+  if (message_->sources().empty()) return CompilePlayer(message_->name(), rigs.front());
+
+  PackedGraphs finder(*message_);
+  for (const v1::PackedProgram::Source& source : message_->sources()) {
+    finder.graphs.push_back(std::make_shared<const GraphSource>(
+        GraphSource{.message = std::shared_ptr<const v1::Graph>(message_, &source.graph()),
+                    .source = Source(message_->name()),
+                    .rig = rigs[source.rig()],
+                    .assets = source.assets()}));
+  }
+  Diagnostics diagnostics;
+  std::shared_ptr<Program> program =
+      graph::Compile(message_->name(), *finder.graphs.front(), message_->variation(), finder, diagnostics);
+  if (program != nullptr) return program;
+  return absl::FailedPreconditionError("this release cannot compile the server's graph: " +
+                                       std::string(diagnostics.status().message()));
+}
+
+}  // namespace posecast::graph

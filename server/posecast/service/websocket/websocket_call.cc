@@ -1,0 +1,173 @@
+#include "posecast/service/websocket/websocket_call.h"
+
+#include <utility>
+
+#include <boost/asio/post.hpp>
+#include <fmt/core.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
+#include "posecast/base/status_macros.h"
+#include "posecast/messages/call_metadata.h"
+#include "posecast/messages/stream_messages.h"
+#include "posecast/service/admission/request_scan.h"
+#include "posecast/v1/stream.pb.h"
+
+namespace posecast {
+namespace {
+
+constexpr const Rule& kSubscribeRule = *RuleFor(kStreamService, "Subscribe");
+// An upper bound on the bytes that WebSocket and TLS add to a small message. See Connection::Credit().
+constexpr size_t kFramingBytes = 96;
+
+}  // namespace
+
+WebSocketCall::WebSocketCall(const WebSocketContext& server, Listener::Socket socket)
+    : server_(server),
+      executor_(socket.get_executor()),
+      // A client may use one port of its own for connections to two of ours.
+      peer_("websocket:" + PeerOf(socket)),
+      connection_(server.connections.Add(socket.native_handle(), peer_)),
+      socket_(std::move(socket)),
+      deadline_(Broadcast::SteadyClock() + OpenCall::kRequestTimeoutSeconds) {}
+
+void WebSocketCall::Start(SSL_CTX* tls, std::function<void()> on_finished) {
+  on_finished_ = std::move(on_finished);
+  socket_.ReadRequest(tls, [self = shared_from_this()](const std::optional<ServerSocket::Request>& request) {
+    request ? self->OnRequest(*request) : self->Finish();
+  });
+}
+
+void WebSocketCall::OnRequest(const ServerSocket::Request& request) {
+  // No refusal repeats the request, which may have a token where none belongs.
+  const auto refuse = [this](int http_status, const std::string& why) {
+    socket_.Refuse(http_status, why, [self = shared_from_this()](bool /*ok*/) { self->Finish(); });
+  };
+  if (!std::ranges::all_of(request.origins, std::bind_front(&OriginPolicy::Allows, &server_.origins))) {
+    server_.host.context().metrics.CountCall(kSubscribeRule.method, absl::StatusCode::kPermissionDenied);
+    return refuse(403, "this page's origin is not allowed; add it with --websocket-origin");
+  }
+  if (request.target.find('?') != std::string::npos)
+    return refuse(400, "the URL must have no query; a token goes in the stream's first message");
+  if (request.target.starts_with(wire::kWorldPathPrefix))
+    routed_world_ = request.target.substr(wire::kWorldPathPrefix.size());
+  if (request.target != "/" && !wire::IsWorldName(routed_world_))
+    return refuse(404, "the path of a world's stream is /worlds/NAME");
+  if (!request.is_upgrade) return refuse(426, "this port serves only WebSockets");
+
+  socket_.Accept([self = shared_from_this()](bool ok) {
+    self->is_upgraded_ = ok;
+    ok ? self->ReadNext() : self->Finish();
+  });
+}
+
+size_t WebSocketCall::largest_message() const {
+  const size_t limit = server_.host.context().limits.request_bytes;
+  return session_ == nullptr || admission_.is_viewer() ? std::min(limit, wire::kLargestViewerMessage) : limit;
+}
+
+void WebSocketCall::ReadNext() {
+  socket_.ReadMessage(largest_message(),
+                      [self = shared_from_this()](ServerSocket::Read outcome, std::string_view bytes) {
+                        if (const std::lock_guard lock(self->mutex_); self->ending_) return;
+                        if (outcome == ServerSocket::Read::kClosed) return self->Finish();
+                        const absl::Status status = self->OnMessage(outcome, bytes);
+                        status.ok() ? self->ReadNext() : self->EndStream(status);
+                      });
+}
+
+absl::Status WebSocketCall::OnMessage(ServerSocket::Read outcome, std::string_view bytes) {
+  if (outcome == ServerSocket::Read::kText)
+    return absl::InvalidArgumentError("a stream's messages are binary, and this one is text");
+  if (outcome == ServerSocket::Read::kTooLarge) {
+    return server_.host.context().metrics.Refuse(
+        Limit::kRequestSize,
+        fmt::format("a {}'s message has at most {} bytes",
+                    admission_.grant && !admission_.is_viewer() ? "subscriber" : "viewer", largest_message()));
+  }
+  v1::SubscribeRequest request;
+  const int size = static_cast<int>(bytes.size());
+  google::protobuf::io::ArrayInputStream stream(bytes.data(), size);
+  POSECAST_TRY(ScanRequest(stream, bytes.size(), *v1::SubscribeRequest::descriptor()).status());
+  if (!request.ParseFromArray(bytes.data(), size)) return absl::InvalidArgumentError("this is not a SubscribeRequest");
+  if (session_ == nullptr) POSECAST_TRY(Admit(request.token()));
+  POSECAST_TRY(session_->Receive(request, bytes.size()));
+  connection_->Credit(bytes.size() + bytes.size() / 64 + kFramingBytes);
+  return absl::OkStatus();
+}
+
+absl::Status WebSocketCall::Admit(const std::string& token) {
+  if (token.empty() && server_.admission_control.takes_tokens())
+    return absl::UnauthenticatedError("this server takes a token, in the stream's first message");
+  POSECAST_TRY(wire::CleanToken(token).status());
+  POSECAST_ASSIGN(admission_,
+                  server_.admission_control.Admit({wire::kTokenPrefix + token, routed_world_, peer_}, kSubscribeRule));
+  POSECAST_TRY(open_call_.Open(admission_, kSubscribeRule, *connection_, server_.host.context()));
+  session_ = std::make_shared<ServedSession>(weak_from_this(), server_.host, server_.admission_control, admission_);
+  return absl::OkStatus();
+}
+
+void WebSocketCall::EndStream(absl::Status why) {
+  Message last{{}, wire::WriteEnding(why)};
+  Queue(std::move(last), std::move(why));
+}
+
+size_t WebSocketCall::unsent() const {
+  const std::lock_guard lock(mutex_);
+  return queue_.size();
+}
+
+void WebSocketCall::Queue(Message message, std::optional<absl::Status> ending) {
+  const std::lock_guard lock(mutex_);
+  if (ending_) return;
+  ending_ = std::move(ending);
+  queue_.push_back(std::move(message));
+  if (!std::exchange(is_writing_, true))
+    boost::asio::post(executor_, [self = shared_from_this()] { self->WriteNext(); });
+}
+
+void WebSocketCall::WriteNext() {
+  if (!on_finished_) return;
+  std::unique_lock lock(mutex_);
+  if (!queue_.empty()) {
+    outgoing_ = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    return socket_.WriteMessage(outgoing_.head, outgoing_.body, [self = shared_from_this()](bool ok) {
+      std::exchange(self->outgoing_, {});
+      ok ? self->WriteNext() : self->Finish();
+    });
+  }
+  const bool has_ended = ending_.has_value();
+  is_writing_ = has_ended;
+  lock.unlock();
+  if (has_ended) return socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
+  if (session_ != nullptr) session_->SendFiles();
+}
+
+void WebSocketCall::Poll() {
+  std::unique_lock lock(mutex_);
+  const bool has_ended = ending_.has_value();
+  lock.unlock();
+  const double now = Broadcast::SteadyClock();
+  if (has_ended && !std::exchange(is_draining_, true)) deadline_ = now + OpenCall::kDrainSeconds;
+  if (!has_ended && session_ != nullptr) return session_->Poll();
+  if (now < deadline_) return;
+  has_ended || !is_upgraded_ ? Finish() : EndStream(OpenCall::RequestTimeoutError());
+}
+
+void WebSocketCall::Finish() {
+  if (!on_finished_) return;
+  const std::shared_ptr<WebSocketCall> self = shared_from_this();
+  std::unique_lock lock(mutex_);
+  const absl::StatusCode code = ending_.emplace(ending_.value_or(absl::CancelledError())).code();
+  queue_.clear();
+  lock.unlock();
+
+  socket_.Abort();
+  if (is_upgraded_) server_.host.context().metrics.CountCall(kSubscribeRule.method, code);
+  if (session_ != nullptr) session_->Leave(absl::CancelledError());
+  open_call_.Close();
+  std::exchange(on_finished_, nullptr)();
+}
+
+}  // namespace posecast

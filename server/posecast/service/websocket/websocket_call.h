@@ -1,0 +1,90 @@
+// Carries one subscriber's session over a WebSocket.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "posecast/service/admission/open_call.h"
+#include "posecast/service/served_session.h"
+#include "posecast/service/websocket/origin_policy.h"
+#include "posecast/service/websocket/server_socket.h"
+
+namespace posecast {
+
+// The parts of a server that its WebSockets use. They outlive every connection.
+struct WebSocketContext {
+  Host& host;
+  AdmissionControl& admission_control;
+  ConnectionTracker& connections;
+  const OriginPolicy origins;
+};
+
+// One WebSocket connection, which carries one stream. Its first message has the token, since a browser cannot set
+// headers and a URL ends up in logs. It is admitted, limited and counted as a call of Subscribe.
+//
+// Any thread may call the functions of MessageSink. Only the listener's thread may call the rest.
+class WebSocketCall final : public MessageSink, public std::enable_shared_from_this<WebSocketCall> {
+ public:
+  WebSocketCall(const WebSocketContext& server, Listener::Socket socket);
+
+  // Starts to serve the connection. `tls` is null for a server without TLS. `on_finished` runs once it has closed.
+  void Start(SSL_CTX* tls, std::function<void()> on_finished);
+  // Enforces the deadlines, and polls the session. Call it several times a second.
+  void Poll();
+  // Closes the connection at once, and leaves the world.
+  void Finish();
+
+  void SendFrame(std::string head, std::string frame) override { Queue({std::move(head), std::move(frame)}, {}); }
+  void SendReply(std::string response) override { Queue({{}, std::move(response)}, {}); }
+  void EndStream(absl::Status why) override;
+  size_t unsent() const override;
+
+ private:
+  // A message is its `head` followed by its `body`.
+  struct Message {
+    std::string head;
+    std::string body;
+  };
+
+  // Checks the opening request, and accepts or refuses it.
+  void OnRequest(const ServerSocket::Request& request);
+  void ReadNext();
+  // Handles one message. An error ends the stream.
+  absl::Status OnMessage(ServerSocket::Read outcome, std::string_view bytes);
+  // Checks the token of the first message, and makes the session.
+  absl::Status Admit(const std::string& token);
+  // Returns the most bytes that the client's next message may have.
+  size_t largest_message() const;
+  // Queues a message, unless the stream has ended. With `ending`, it is the last.
+  void Queue(Message message, std::optional<absl::Status> ending);
+  // Writes the next queued message, or closes the WebSocket after the last.
+  void WriteNext();
+
+  const WebSocketContext& server_;
+  const boost::asio::any_io_executor executor_;
+  const std::string peer_;
+  std::shared_ptr<Connection> connection_;
+  ServerSocket socket_;
+  std::function<void()> on_finished_;  // Empty once the connection has finished.
+  bool is_upgraded_ = false;           // Whether the WebSocket has been opened.
+  std::string routed_world_;           // The world in the URL, or empty.
+  Admission admission_;
+  OpenCall open_call_;
+  std::shared_ptr<ServedSession> session_;  // Null until the client has been admitted.
+  // When the first message is due, or once the stream has ended, when the connection is cut. It is in seconds on the
+  // steady clock.
+  double deadline_;
+  bool is_draining_ = false;  // Whether `deadline_` is the second of those.
+  Message outgoing_;          // The message that is being written.
+
+  mutable std::mutex mutex_;  // Guards all that follows.
+  std::deque<Message> queue_;
+  std::optional<absl::Status> ending_;  // Why the stream has ended, once that has been decided.
+  bool is_writing_ = false;             // Whether WriteNext() is due to run, or has run for the last time.
+};
+
+}  // namespace posecast
