@@ -3,7 +3,7 @@ posecast_target(console_client PROGRAM FILES console_client.cc PRIVATE posecast:
 posecast_target(graph_builder PROGRAM FILES graph_builder.cc PRIVATE posecast::client)
 posecast_target(duel PROGRAM FILES duel.cc PRIVATE posecast::client)
 posecast_target(in_process PROGRAM FILES in_process.cc PRIVATE posecast::world)
-posecast_target(predicting_client PROGRAM FILES predicting_client.cc PRIVATE posecast::client posecast::world)
+posecast_target(predicting_client PROGRAM FILES predicting_client.cc PRIVATE posecast::client posecast::prediction)
 
 if(POSECAST_BUILD_BINDINGS)
   add_executable(c_client c/client.c)
@@ -12,6 +12,6 @@ if(POSECAST_BUILD_BINDINGS)
 endif()
 
 if(POSECAST_BUILD_VIEWER)
-  posecast_target(viewer PROGRAM FILES viewer/*.cc PRIVATE posecast::client CLI11::CLI11 PkgConfig::viewer ${CMAKE_DL_LIBS})
+  posecast_target(viewer PROGRAM FILES viewer/*.cc PRIVATE posecast::websocket CLI11::CLI11 PkgConfig::viewer ${CMAKE_DL_LIBS})
   target_compile_definitions(viewer PRIVATE GLFW_INCLUDE_NONE)
 endif()

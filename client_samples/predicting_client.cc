@@ -1,16 +1,23 @@
-// A client that runs its own character ahead of the server, and rolls back when the server disagrees. It also plays the
-// game server, which gets each input 200 ms late, and sometimes deals a hit that the client cannot predict.
+// A client whose own character responds at once, and the game server that it plays with. Each input takes 150 ms to
+// reach the game server, which also deals a hit that the client cannot predict. docs/prediction.md explains the calls.
 //
 //   predicting_client FOLDER [ADDRESS]
+//
+// FOLDER is the one that the server serves. The client reads nothing from it, since a prediction downloads its graph.
 
+#include <chrono>
 #include <deque>
 #include <iostream>
 #include <map>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
-#include "posecast/folder/graph_folder.h"
-#include "posecast/world/world.h"
+#include "posecast/prediction/prediction.h"
 #include "usage.h"
 
 namespace {
@@ -18,103 +25,116 @@ namespace {
 using namespace posecast;  // NOLINT(google-build-using-namespace): a sample reads better without it.
 
 constexpr const char* kWorld = "prediction";
-constexpr CharacterId kMe = 1;  // The player's id in both worlds, since it is the first to be spawned.
-constexpr uint64_t kTicks = 300;
-constexpr size_t kTicksOnTheWay = 6;  // The simulated latency from the client to the server.
+constexpr double kLatencySeconds = 0.15;
+constexpr int kFramesASecond = 60;
+constexpr int kHitFrame = 150;
+constexpr int kQuietFrame = 270;  // By this frame, the client has heard what became of every input.
 
 // Throws if `status` is an error.
 void Require(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
-// The client's own world, which holds only the player's character. An input's id is the tick on which it runs here.
-class Prediction {
- public:
-  explicit Prediction(std::shared_ptr<const graph::Catalog> catalog)
-      : world_(World::Create(std::move(catalog), {}, {CallersThread}).value()) {
-    Require(world_.Spawn({"mannequin"}).status());
-    world_.Step();
-  }
+double Now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
-  // Runs the input at once, and returns it with its id added, to be sent to the server.
-  std::vector<Command> Predict(std::vector<Command> input) {
-    input.emplace_back(MarkInput{world_.tick() + 1});
-    Run(unconfirmed_[world_.tick() + 1] = {input});
-    return input;
-  }
-
-  // Compares the server's state after an input with the state that was predicted for that input. If they differ, rolls
-  // back to the server's state and replays the later inputs.
-  void Reconcile(const OwnedState& truth) {
-    const auto guess = unconfirmed_.find(truth.input);
-    if (guess == unconfirmed_.end()) return;
-    if (guess->second.hash != truth.hash) {
-      std::cout << "The server disagrees after input " << truth.input << ": running " << world_.tick() - truth.input
-                << " ticks again\n";
-      Require(world_.Restore(guess->second.after));
-      Require(world_.LoadSnapshot(truth.snapshot, kMe));
-      for (auto later = std::next(guess); later != unconfirmed_.end(); ++later) Run(later->second);
-    }
-    world_.Confirm(truth.input);
-    unconfirmed_.erase(unconfirmed_.begin(), std::next(guess));
-  }
-
-  uint64_t hash() const { return world_.Hash(kMe).value(); }
-  int events() const { return events_; }
-
- private:
-  // One input, and the state and hash that we predicted from it.
-  struct Guess {
-    std::vector<Command> input;
-    SavedWorld after;
-    uint64_t hash = 0;
-  };
-
-  // Runs the guess's input for one tick, and saves the result in it. A tick that runs again delivers only the events
-  // that it did not deliver the first time, so a game can play every event that it gets.
-  void Run(Guess& guess) {
-    Require(world_.Send(kMe, guess.input));
-    world_.Step();
-    events_ += static_cast<int>(world_.events().size());
-    Require(world_.Save(guess.after));
-    guess.hash = hash();
-  }
-
-  World world_;
-  std::map<uint64_t, Guess> unconfirmed_;  // The guesses that the server has not answered yet, by input id.
-  int events_ = 0;                         // How many events have been delivered.
+// What a client sends to its game server, over the game's own netcode.
+struct Input {
+  uint64_t tick = 0;  // The tick on which the client has run the commands.
+  std::vector<Command> commands;
 };
 
-// Runs the predicting client and its game server together. Returns 0 if their states agree at the end, and 1 if not.
-int RunBothSides(const std::string& graphs, const std::string& address) {
-  Prediction prediction(GraphFolder::Load(graphs).value()->catalog());
+// The game server's side. It owns the world, and has the last word on what happens in it.
+class GameServer {
+ public:
+  explicit GameServer(const std::string& address) : control_(address) {
+    control_.DeleteWorld(kWorld).IgnoreError();  // A run that was interrupted leaves its world behind.
+    Require(control_.CreateWorld(kWorld));
+    character_ = control_.Spawn(kWorld, {"mannequin"}).value();
+    // A subscriber predicts the characters that it owns.
+    Require(control_.SetView(kWorld, "player", ViewRule{.owned = {character_}}));
+  }
+  ~GameServer() { control_.DeleteWorld(kWorld).IgnoreError(); }
 
-  const ControlClient server(address);
-  server.DeleteWorld(kWorld).IgnoreError();
-  Require(server.CreateWorld(kWorld, {.stepped = true}));
-  Require(server.Step(kWorld, {.spawns = {{"mannequin"}}}).status());
-  Require(server.SetView(kWorld, "player", ViewRule{.owned = {kMe}}));
-  Stream stream = Subscribe(address, {.world = kWorld, .name = "player"}).value();
+  CharacterId character() const { return character_; }
 
-  std::deque<std::vector<Command>> on_the_way;
-  for (uint64_t tick = 0; tick < kTicks || !on_the_way.empty(); ++tick) {
-    if (tick < kTicks)
-      on_the_way.push_back(prediction.Predict(
-          {SetParameter{"forward", tick % 90 < 60 ? 3.0 : 0.0}, SetParameter{"roll", tick % 70 == 10}}));
-    if (tick < kTicksOnTheWay) continue;
-
-    TickInput input{.commands = {{kMe, on_the_way.front()}}};
-    on_the_way.pop_front();
-    if (tick % 100 == 50) input.commands.push_back({kMe, {SetParameter{"hit", true}}});
-    // A game would call Advance for each frame that it draws. Waiting only keeps this sample in step with its server.
-    Require(stream.WaitForTick(server.Step(kWorld, input).value().report.tick).status());
-    for (const OwnedState& truth : stream.owned()) prediction.Reconcile(truth);
+  // Runs an input on the tick that the client ran it on. A real game first checks that the player may do these things.
+  void Apply(Input input) const {
+    std::cout << "Server: gets the input for tick " << input.tick << '\n';
+    input.commands.emplace_back(MarkInput{input.tick});
+    const CharacterCommands entry{character_, std::move(input.commands), input.tick};
+    Require(control_.Send(kWorld, {&entry, 1}).value().front());
   }
 
-  const bool agrees = prediction.hash() == server.Hash(kWorld, kMe).value().hash;
-  std::cout << "After " << kTicks << " inputs and " << prediction.events() << " events, the two "
-            << (agrees ? "agree in every bit.\n" : "differ.\n");
-  return agrees ? 0 : 1;
+  void Hit() const {
+    std::cout << "Server: deals a hit\n";
+    Require(control_.Send(kWorld, character_, {SetParameter{"hit", true}}));
+  }
+
+ private:
+  ControlClient control_;
+  CharacterId character_ = 0;
+};
+
+// Returns what the player does on a frame. A game would read its gamepad here.
+std::vector<Command> ReadGamepad(int frame) {
+  if (frame == 0) return {SetParameter{"roll", true}};
+  if (frame == 90) return {SetParameter{"forward", 3.0}};
+  if (frame == 210) return {SetParameter{"forward", 0.0}};
+  return {};
+}
+
+// Stands in for a renderer. It prints the character's main state whenever that differs from `shown`.
+void Draw(const Character& character, std::string& shown) {
+  const std::string& state = character.facts().states.front().state;
+  if (std::exchange(shown, state) != state) std::cout << "Client: shows the state '" << state << "'\n";
+}
+
+// Runs the client and its game server together. Returns 0 if the prediction ends up right, and 1 if not.
+int RunBothSides(const std::string& address) {
+  const GameServer server(address);
+  const CharacterId me = server.character();
+
+  Stream stream = Subscribe(address, {.world = kWorld, .name = "player"}).value();
+  // The stream is on loopback here, so inputs are slower than it by the whole of their latency.
+  Prediction prediction(stream.player(), {.extra_latency_seconds = kLatencySeconds});
+  stream.handlers().OnEvent("ouch", [](const Event& /*event*/) { std::cout << "Client: ouch!\n"; });
+
+  std::deque<std::pair<double, Input>> network;   // The inputs that are on their way, and when each arrives.
+  std::map<uint64_t, uint64_t> predicted_hashes;  // By tick. Only this sample's last check needs them.
+  std::string shown;
+  double advanced_at = Now();
+  for (int frame = 0;;) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(1.0 / kFramesASecond));
+    const double now = Now();
+
+    // The client draws its scene as any client does. Its own character is in it, ahead of the others.
+    const Scene& scene = stream.Advance(now - std::exchange(advanced_at, now));
+    Require(stream.status());
+    const PredictionStatus status = prediction.status(me);
+    if (!absl::IsNotFound(status.error)) Require(status.error);
+    if (!status.is_active) continue;  // The game starts once the character's graph has been downloaded.
+    Draw(*scene.Find(me), shown);
+
+    // It runs each input at once, and sends it to the game server with the tick that it ran on.
+    if (const std::vector<Command> commands = ReadGamepad(frame); !commands.empty()) {
+      const uint64_t tick = prediction.Send(me, commands).value();
+      std::cout << "Client: runs an input for tick " << tick << '\n';
+      network.emplace_back(now + kLatencySeconds, Input{tick, commands});
+    }
+
+    for (; !network.empty() && network.front().first <= now; network.pop_front()) server.Apply(network.front().second);
+    if (frame == kHitFrame) server.Hit();
+
+    // The sample ends when the server reaches a tick that was predicted after all of that.
+    if (++frame < kQuietFrame) continue;
+    predicted_hashes.emplace(status.tick, status.hash);
+    const OwnedState& truth = stream.owned().front();
+    if (!predicted_hashes.contains(truth.tick)) continue;
+    const bool agrees = predicted_hashes[truth.tick] == truth.hash;
+    std::cout << "Corrections: " << status.corrections << ". On tick " << truth.tick << ", the client and the server "
+              << (agrees ? "agree in every bit.\n" : "differ.\n");
+    return agrees ? 0 : 1;
+  }
 }
 
 }  // namespace
@@ -123,7 +143,7 @@ int main(int argc, char** argv) {
   constexpr const char* kUsage = "predicting_client FOLDER [ADDRESS]";
   ExitWithUsageOnFlag(argc, argv, kUsage);
   try {
-    if (argc >= 2) return RunBothSides(argv[1], argc > 2 ? argv[2] : "127.0.0.1:7420");
+    if (argc >= 2) return RunBothSides(argc > 2 ? argv[2] : "127.0.0.1:7420");
     std::cerr << "usage: " << kUsage << '\n';
     return 2;
   } catch (const std::exception& error) {

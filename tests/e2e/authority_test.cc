@@ -110,7 +110,11 @@ TEST(EndToEnd, TheAuthoritySamplesRun) {
 
   Process predicting({"predicting_client", demo::MannequinFolder(), address});
   EXPECT_EQ(predicting.Wait(), 0) << predicting.err();
-  EXPECT_EQ(std::ranges::count(predicting.out(), '\n'), 3 + 1) << predicting.out();
+  // The roll shows before the server has heard of it. The hit shows only afterwards, once, and is a correction.
+  const std::string& story = predicting.out();
+  EXPECT_LT(story.find("shows the state 'roll'"), story.find("Server: gets the input")) << story;
+  EXPECT_THAT(story, testing::ContainsRegex("deals a hit.*ouch!.*Corrections: [1-9].*agree in every bit"));
+  EXPECT_EQ(story.find("ouch!"), story.rfind("ouch!")) << story;
 
   duel.WaitForLine("is shot in the head");
   duel.WaitForLine("is cut in the");
