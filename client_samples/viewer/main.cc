@@ -4,10 +4,12 @@
 
 #include <chrono>
 #include <iostream>
+#include <map>
 
 #include <CLI/CLI.hpp>
 
 #include "posecast/client/stream.h"
+#include "posecast/websocket/websocket.h"
 #include "viewer/overlay.h"
 #include "viewer/panel.h"
 #include "viewer/renderer.h"
@@ -19,9 +21,15 @@ namespace {
 // A screenshot waits this long, for the characters to get going and for the plots to fill.
 constexpr double kSecondsBeforeScreenshot = 4;
 
+// One of the choices of `--transport`.
+struct Transport {
+  posecast::Connector connector;
+  const char* usual_address;
+};
+
 // The values from the command line.
 struct Arguments {
-  std::string address = "127.0.0.1:7420";
+  std::string address;  // The server's address, or empty for the transport's usual one.
   posecast::StreamOptions stream{.world = "arena"};
   Settings settings;
   float zoom = 1;          // The camera's starting distance is divided by this.
@@ -62,7 +70,7 @@ bool AimAtNearest(const posecast::Scene& scene, MeshCache& meshes, float zoom, C
 // Draws frames until the window is closed or the screenshot is taken. Throws if the stream ends.
 void RunRenderLoop(posecast::Stream& stream, Window& window, const Arguments& arguments) {
   Settings settings = arguments.settings;
-  MeshCache meshes(stream);
+  MeshCache meshes(stream.player());
   Renderer renderer;
   Overlay overlay;
   Panel panel;
@@ -95,13 +103,19 @@ void RunRenderLoop(posecast::Stream& stream, Window& window, const Arguments& ar
 int Main(int argc, char** argv) {
   Arguments in;
   std::string via = "poses";
+  std::string transport = "grpc";
   CLI::App app("Shows a Posecast world.", "viewer");
-  app.add_option("address", in.address, "The server's")->capture_default_str();
+  app.add_option("address", in.address, "The server's; 127.0.0.1:7420 by default, or port 7422 for WebSockets");
   app.add_option("world", in.stream.world, "Its name")->capture_default_str();
   const std::map<std::string, posecast::Encoding> encodings = {{"plain", posecast::Encoding::kPlain},
                                                                {"poses", posecast::Encoding::kPoses},
                                                                {"recipes", posecast::Encoding::kRecipes}};
   app.add_option("--via", via, "The kind of stream")->check(CLI::IsMember(encodings))->capture_default_str();
+  const std::map<std::string, Transport> transports = {{"grpc", {posecast::ConnectGrpc, "127.0.0.1:7420"}},
+                                                       {"websocket", {posecast::ConnectWebSocket, "127.0.0.1:7422"}}};
+  app.add_option("--transport", transport, "What carries the stream")
+      ->check(CLI::IsMember(transports))
+      ->capture_default_str();
   app.add_option("--visible", in.settings.visible, "How many of the nearest characters to show")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
@@ -131,6 +145,8 @@ int Main(int argc, char** argv) {
 
   Window window("Posecast: " + in.stream.world);
   in.stream.encoding = encodings.at(via);
+  in.stream.transport = transports.at(transport).connector;
+  if (in.address.empty()) in.address = transports.at(transport).usual_address;
   in.stream.interest = InterestOf({}, in.settings);
   absl::StatusOr<posecast::Stream> stream = posecast::Subscribe(in.address, in.stream);
   if (!stream.ok()) throw std::runtime_error(std::string(stream.status().message()));

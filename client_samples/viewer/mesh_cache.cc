@@ -2,22 +2,23 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 namespace viewer {
 
 const Model* MeshCache::Find(const posecast::Character& character) {
-  const auto [found, is_new] = entries_.try_emplace(character.rig().id);
-  Entry& entry = found->second;
-  if (is_new || (!entry.model && !entry.download.valid() && stream_.statistics().is_connected))
-    entry.download = std::async(std::launch::async, [this, rig = character.rig()] { return stream_.FetchMesh(rig); });
-  if (entry.download.valid() && entry.download.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-    absl::StatusOr<posecast::Mesh> mesh = entry.download.get();
-    if (absl::IsUnavailable(mesh.status())) return nullptr;  // A later call starts the download again.
-    if (!mesh.ok()) std::cerr << "warning: no mesh: " << mesh.status().message() << '\n';
-    entry.mesh = std::move(mesh).value_or(posecast::Mesh());
-    entry.model.emplace(entry.mesh);
+  Entry& entry = entries_[character.rig().id];
+  if (entry.model) return &*entry.model;
+
+  absl::StatusOr<std::optional<posecast::Mesh>> fetched = player_.FetchMesh(character.rig());
+  if (!fetched.ok()) {
+    std::cerr << "warning: no mesh: " << fetched.status().message() << '\n';
+  } else if (std::optional<posecast::Mesh>& mesh = *fetched) {
+    entry.mesh = *std::move(mesh);
+  } else {
+    return nullptr;
   }
-  return entry.model ? &*entry.model : nullptr;
+  return &entry.model.emplace(entry.mesh);
 }
 
 float MeshCache::SizeOf(const posecast::Character& character) const {

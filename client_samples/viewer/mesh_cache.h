@@ -1,19 +1,18 @@
 // Fetches the meshes that the viewer draws.
 #pragma once
 
-#include <future>
 #include <map>
 #include <optional>
 
-#include "posecast/client/stream.h"
+#include "posecast/player/player.h"
 #include "viewer/model.h"
 
 namespace viewer {
 
-// Holds each rig's model. A rig's mesh is downloaded in the background when a character first shows that rig.
+// Holds each rig's model. The player downloads a rig's mesh, without blocking, when a character first shows that rig.
 class MeshCache {
  public:
-  explicit MeshCache(const posecast::Stream& stream) : stream_(stream) {}
+  explicit MeshCache(posecast::Player& player) : player_(player) {}
 
   // Returns the model of the character's rig, or null while it is still being downloaded. Call it on the OpenGL thread.
   const Model* Find(const posecast::Character& character);
@@ -24,12 +23,11 @@ class MeshCache {
  private:
   // One rig's mesh. `model` is set once the download has finished.
   struct Entry {
-    std::future<absl::StatusOr<posecast::Mesh>> download;
     posecast::Mesh mesh;
     std::optional<Model> model;
   };
 
-  const posecast::Stream& stream_;
+  posecast::Player& player_;
   std::map<uint64_t, Entry> entries_;  // Keyed by the rig's id.
 };
 

@@ -85,6 +85,25 @@ TEST_F(Commands, SimulateGivesTheSameTraceThroughAServer) {
   EXPECT_EQ(Lines(), trace);
 }
 
+TEST_F(Commands, SimulatePrintsTheSameOverEitherTransport) {
+  folder.Write("script.json",
+               R"({"tick_rate": 10, "ticks": 8, "sockets": ["hat"], "commands": [{"tick": 2, "set": {"go": true}}]})");
+  const auto run = [&](const std::string& via, const std::string& transport) {
+    return Run({"simulate", "main.graph.json", "--script", "script.json", "--via", via, "--transport", transport});
+  };
+  for (const std::string via : {"plain", "poses", "recipes"}) {
+    ASSERT_EQ(run(via, "grpc"), 0) << err;
+    const std::vector<Json> trace = Lines();
+    ASSERT_THAT(trace, SizeIs(9));
+    ASSERT_EQ(run(via, "websocket"), 0) << err;
+    EXPECT_EQ(Lines(), trace) << via;
+  }
+  EXPECT_EQ(run("poses", "pigeon"), 2);
+  EXPECT_THAT(err, HasSubstr("grpc,websocket"));
+  EXPECT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--transport", "websocket"}), 2);
+  EXPECT_THAT(err, HasSubstr("--transport requires --via"));
+}
+
 TEST_F(Commands, EveryBitOfAScriptsSeedCounts) {
   folder.AddGraph("dice",
                   R"json("values": {"roll": "random()"}, "pose": {"clip": {"name": "Travel", "speed": "roll"}})json");

@@ -8,21 +8,27 @@
 #include "support/process.h"
 #include "support/servers/beat_watcher.h"
 #include "support/servers/network.h"
+#include "support/servers/test_credentials.h"
 
 namespace posecast::test {
 namespace {
 
-TEST(LoadTest, RunsAScenarioOnItsOwnServerAndChecksWhatClientsGet) {
+// The parameter is the transport.
+class LoadTestOver : public testing::TestWithParam<std::string> {};
+
+TEST_P(LoadTestOver, RunsAScenarioOnItsOwnServerAndChecksWhatClientsGet) {
   const TempFolder folder;
   const std::string scenario = folder.Write("rough.json", R"({
       "characters": 30, "subscribers": 4, "visible": 10, "tick_rate": 15, "warm_up": 0.5, "seconds": 3,
       "churn": 5, "disconnects": 2, "slow_readers": 0.25, "html": "report.html",
-      "threshold": ["checked_events>0", "checked_poses>0", "pose_error.max<20mm", "reconnect_time.max>0"]})");
+      "threshold": ["checked_events>0", "checked_poses>0", "pose_error.max<20mm", "reconnect_time.max>0"],
+      "transport": ")" + GetParam() + "\"}");
   for (const std::string via : {"poses", "recipes"}) {
     Process load({"posecast", "loadtest", scenario, "--via", via, "--report", folder.path() / (via + ".json")});
     ASSERT_EQ(load.Wait(), 0) << load.out() << load.err();
     const auto report = nlohmann::json::parse(ReadWhole(folder.path() / (via + ".json")).value());
     EXPECT_THAT(report["timeline"], SizeIs(3));
+    EXPECT_EQ(report["scenario"]["transport"], GetParam());
     for (const std::string figure : {"tick_time", "frame_age", "frame_gap", "command_delay", "hit_time", "client_bytes",
                                      "server_cpu", "server_memory"}) {
       EXPECT_GT(report["metrics"][figure + ".max"], 0) << figure;
@@ -78,9 +84,9 @@ TEST(LoadTest, FindsATargetsCapacityAndLeavesNoWorldBehind) {
   EXPECT_THAT(ControlClient(address).ListWorlds().value(), IsEmpty());
 }
 
-TEST(LoadTest, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
+TEST_P(LoadTestOver, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
   Process load({"posecast", "loadtest", "--characters=30", "--subscribers=2", "--tick-rate=10", "--warm-up=0",
-                "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0"});
+                "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0", "--transport", GetParam()});
   EXPECT_EQ(load.Wait(), 0) << load.out() << load.err();
   EXPECT_THAT(load.out(),
               testing::ContainsRegex("misbehaving viewers made [0-9]+ calls, of which [1-9][0-9]* were refused"));
@@ -88,6 +94,75 @@ TEST(LoadTest, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
   Process keyless({"posecast", "loadtest", "--target=127.0.0.1:1", "--misbehaving=1"});
   EXPECT_EQ(keyless.Wait(), 2);
   EXPECT_THAT(keyless.err(), HasSubstr("--token-key"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Transport, LoadTestOver, testing::Values("grpc", "websocket"));
+
+TEST(LoadTest, MisbehavingViewersMeetTheLimitsOfATargetsWebSockets) {
+  const TestCredentials keys;
+  const std::string secret = keys.path() / "token.secret";
+  const BeatFolder folder;
+  Process server(
+      {"posecast", "serve", folder.path(), "--port=0", "--websocket=127.0.0.1:0", "--http=0", "--token-key", secret});
+  Process load({"posecast", "loadtest", "--target", server.WaitForLine("listening on "), "--transport=websocket",
+                "--websocket", server.WaitForLine("WebSockets on ws://"), "--token-key", secret, "--characters=5",
+                "--subscribers=1", "--warm-up=0", "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0"});
+  ASSERT_EQ(load.Wait(), 0) << load.out() << load.err();
+
+  const std::string http = server.WaitForLine("on http://");
+  for (const std::string limit : {"request_size", "call_rate"})
+    EXPECT_GT(MetricOf(http, "posecast_refusals_total{limit=\"" + limit + "\"}"), 0) << limit;
+  // Over gRPC they would have called Download, which a WebSocket cannot.
+  EXPECT_THAT(HttpGet(http, "/metrics").body, Not(testing::ContainsRegex("method=\"Download\"} [1-9]")));
+}
+
+TEST(LoadTest, SubscribersResumeOverSecureWebSocketsWhenTheTargetRestarts) {
+  const TestCredentials keys;
+  const BeatFolder folder;
+  const TempFolder state;
+  const std::string address = FreeAddress();
+  const std::string websocket = FreeAddress();
+  const std::vector<std::string> serve = {"posecast",
+                                          "serve",
+                                          folder.path(),
+                                          "--listen",
+                                          address,
+                                          "--websocket",
+                                          websocket,
+                                          "--state",
+                                          state.path(),
+                                          "--tls-cert=server.crt",
+                                          "--tls-key=server.key",
+                                          "--token-key=token.secret"};
+  Process first(serve, keys.path());
+  first.WaitForLine("listening on ");
+  Process load({"posecast", "loadtest", "--target", address, "--transport=websocket", "--websocket", websocket,
+                "--ca=ca.crt", "--token-key=token.secret", "--via=recipes", "--characters=5", "--subscribers=2",
+                "--warm-up=0", "--seconds=6", "--json", "--threshold=checked_events>0", "--threshold=checked_poses>0"},
+               keys.path());
+  load.WaitForLine("  1 s ");
+  first.Signal(SIGKILL);
+  first.Wait();
+  const Process second(serve, keys.path());
+  ASSERT_EQ(load.Wait(), 0) << load.out() << load.err();
+  const auto last_second = nlohmann::json::parse(load.out()).at("timeline").back();
+  EXPECT_GT(last_second.at("checked_events"), 0) << last_second;
+}
+
+TEST(LoadTest, SaysWhatIsWrongWithAWebSocketAddress) {
+  const BeatFolder folder;
+  Process server({"posecast", "serve", folder.path(), "--port=0"});
+  const std::string address = server.WaitForLine("listening on ");
+  const auto run = [](const std::string& flags) {
+    return Shell("posecast loadtest --characters=5 " + flags + "; echo $?");
+  };
+  EXPECT_THAT(run("--transport=websocket --target=" + address), testing::EndsWith("give --websocket HOST:PORT\n2\n"));
+  EXPECT_THAT(run("--target=" + address + " --websocket=" + address),
+              testing::EndsWith("needs --transport websocket\n2\n"));
+  EXPECT_THAT(run("--transport=websocket --websocket=" + address), testing::ContainsRegex("is for a --target.*\n2\n"));
+  EXPECT_THAT(run("--transport=websocket --target=" + address + " --websocket=" + address),
+              testing::ContainsRegex("is that its WebSocket port.*\n1\n"));
+  EXPECT_THAT(ControlClient(address).ListWorlds().value(), IsEmpty());
 }
 
 TEST(LoadTest, ReachesItsOwnServerWhateverTheEnvironmentsProxy) {

@@ -12,7 +12,7 @@
 namespace posecast::test {
 namespace {
 
-// The parameter is the `--via` flag and its value, or nothing.
+// The parameter is the flags that choose a stream, or nothing.
 class Scripts : public testing::TestWithParam<std::vector<std::string>> {
  protected:
   // Runs a script of 9 ticks with these further members, and returns its trace. It keeps the errors in `errors`.
@@ -116,7 +116,8 @@ TEST_P(Scripts, SayWhereTheWorldRefusedACommand) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Via, Scripts,
-                         testing::Values(std::vector<std::string>{}, std::vector<std::string>{"--via", "poses"}));
+                         testing::Values(std::vector<std::string>{}, std::vector<std::string>{"--via", "poses"},
+                                         std::vector<std::string>{"--via", "poses", "--transport", "websocket"}));
 
 }  // namespace
 }  // namespace posecast::test

@@ -63,6 +63,17 @@ TEST(EndToEnd, TheDemoRunsTheMannequinOrAUsersModel) {
   EXPECT_THAT(users.out(), HasSubstr("20 characters of 18 joints and 9 clips"));
 }
 
+TEST(EndToEnd, TheDemoPassesItsTransportAndAddressToTheViewer) {
+  // `echo` stands in for the viewer, and prints its arguments.
+  Process demo({"posecast", "demo", "--characters=20", "--transport=websocket", "--viewer=/bin/echo"});
+  const std::string sentence = demo.WaitForLine("Streams go over websocket, from ");
+  ASSERT_EQ(demo.Wait(), 0) << demo.err();
+  const std::string address = sentence.substr(0, sentence.size() - 1);
+  EXPECT_THAT(demo.out(), HasSubstr("--transport=websocket " + address + " demo\n"));
+  EXPECT_THAT(demo.out(), Not(HasSubstr(" on " + address + ",")));
+  EXPECT_THAT(demo.out(), HasSubstr("The client received"));
+}
+
 TEST(EndToEnd, TheBuilderSampleAddsAGraphThatRuns) {
   Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
   const std::string address = server.WaitForLine("listening on ");

@@ -102,6 +102,32 @@ TEST(Checks, NoticeAnEventThatIsLostRepeatedOrChanged) {
   EXPECT_FALSE(is_right(frame));
 }
 
+TEST(Checks, CoverTheEventsButNotThePoseOfACharacterThatIsLoading) {
+  StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 8});
+  const std::vector ids = {venue.Spawn(), venue.Spawn(), venue.Spawn()};
+  venue.Tick(2);
+  TestSubscriber& watcher = venue.Join();
+  venue.Tick();
+  ReportedEvents reported(10);
+  reported.Add(3, venue.world.Report().events);
+
+  // The second character holds an old pose, and the third has never been posed.
+  Frame frame = watcher.last();
+  frame.loading = {ids[1], ids[2]};
+  frame.characters.pop_back();
+  EXPECT_EQ(IdsInView(frame), ids);
+  EXPECT_TRUE(CanComparePose(frame, *frame.characters.at(0)));
+  EXPECT_FALSE(CanComparePose(frame, *frame.characters.at(1)));
+
+  const ReceivedEvents whole = ReceivedEvents::Of(frame, 2, ids);
+  EXPECT_THAT(whole.events, SizeIs(3));
+  EXPECT_TRUE(reported.Expected(whole) == whole.events);
+  ASSERT_EQ(frame.events.back().character, ids[2]);
+  frame.events.pop_back();
+  const ReceivedEvents lacking = ReceivedEvents::Of(frame, 2, ids);
+  EXPECT_FALSE(reported.Expected(lacking) == lacking.events);
+}
+
 TEST(Checks, NoticeAJointThatIsACentimetreOff) {
   StreamedWorld venue(StreamTestCatalog(), {.tick_rate = 8});
   venue.Spawn({3, 0, 4});

@@ -34,11 +34,14 @@ std::string RedSign() {
       "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}])");
 }
 
-TEST(Viewer, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
+// The parameter is the transport, which the demo passes on to the viewer.
+class ViewerOver : public testing::TestWithParam<std::string> {};
+
+TEST_P(ViewerOver, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
   const TempFolder folder;
   const std::string picture = folder.path() / "picture.png";
   Process demo({"posecast", "demo", folder.Write("sign.glb", RedSign()), "--characters", "1", "--viewer",
-                BuildFolder() / "bin/viewer", "--screenshot", picture});
+                BuildFolder() / "bin/viewer", "--screenshot", picture, "--transport", GetParam()});
   ASSERT_EQ(demo.Wait(), 0) << demo.err();
 
   int width = 0;
@@ -60,11 +63,17 @@ TEST(Viewer, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
   EXPECT_GT(shaded, 500);
 }
 
+INSTANTIATE_TEST_SUITE_P(Transport, ViewerOver, testing::Values("grpc", "websocket"));
+
 TEST(Viewer, SaysWhyItCannotStart) {
-  Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
+  Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0", "--websocket", "127.0.0.1:0"});
   Process viewer({"viewer", server.WaitForLine("listening on "), "nowhere"});
   EXPECT_EQ(viewer.Wait(), 1);
   EXPECT_THAT(viewer.err(), HasSubstr("there is no world 'nowhere'"));
+
+  Process over_websocket({"viewer", server.WaitForLine("WebSockets on ws://"), "nowhere", "--transport=websocket"});
+  EXPECT_EQ(over_websocket.Wait(), 1);
+  EXPECT_THAT(over_websocket.err(), HasSubstr("there is no world 'nowhere'"));
 }
 
 }  // namespace

@@ -77,6 +77,7 @@ std::vector<std::string> ViewerCommand(const Arguments& in) {
   if (in.viewer.empty()) return {};
   std::vector<std::string> command = {in.viewer, "--events", "--visible=" + std::to_string(in.demo.visible)};
   if (!in.via.empty()) command.push_back("--via=" + in.via);
+  if (in.demo.transport != StreamTransport::kGrpc) command.push_back("--transport=" + in.transport);
   if (!in.screenshot.empty()) command.push_back("--screenshot=" + in.screenshot);
   return command;
 }
@@ -112,9 +113,12 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   demo->add_option("--seconds", in.demo.seconds, "End the demo after this many seconds")
       ->check(FiniteNumber())
       ->check(CLI::Range(0.001, 1e6).description(""));
-  demo->add_option("--port", in.demo.port, "The server's port; any free port by default")->check(ports);
+  demo->add_option("--port", in.demo.port, "The server's gRPC port; any free port by default")->check(ports);
   demo->add_option("--via", in.via, "The encoding of the client's stream; poses by default")
       ->check(CLI::IsMember(Encodings()));
+  demo->add_option("--transport", in.transport, "What carries the streams of the client and the viewer")
+      ->check(CLI::IsMember(StreamTransports()))
+      ->capture_default_str();
   CLI::Option* viewer =
       demo->add_option("--viewer", in.viewer, "Also open this viewer program, and end when it is closed")
           ->check(CLI::ExistingFile);
@@ -127,6 +131,7 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
       ->excludes(console);
   demo->callback([&, console] {
     if (!in.via.empty()) in.demo.encoding = Encodings().at(in.via);
+    in.demo.transport = StreamTransports().at(in.transport);
     if (console->empty()) in.demo.viewer = ViewerCommand(in);
     in.demo.needs_viewer = !in.screenshot.empty();
     status = Demo(in.path, in.demo);

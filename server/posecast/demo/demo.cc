@@ -171,23 +171,29 @@ absl::Status RunFrameLoop(DemoGame& game, Stream& stream, ChildProcess& viewer, 
 }  // namespace
 
 absl::Status Run(const CharacterAssets& assets, const Options& options, const WaitForStop& wait_for_stop) {
-  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, options.port));
+  ServerOptions server_options{.listen = {.port = options.port}};
+  ServeOnLoopback(options.transport, server_options);
+  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, server_options));
+  const std::string stream_address = StreamAddressOf(*server, options.transport);
   DemoGame game(server->address(), assets, options.falls);
   POSECAST_TRY(game.Populate(options.characters));
   const std::span followed = game.characters().first(std::min(options.visible, options.characters));
-  POSECAST_ASSIGN(
-      Stream stream,
-      Subscribe(server->address(), {kWorld, {std::vector(followed.begin(), followed.end())}, options.encoding}));
+  POSECAST_ASSIGN(Stream stream, Subscribe(stream_address, {.world = kWorld,
+                                                            .interest = {std::vector(followed.begin(), followed.end())},
+                                                            .encoding = options.encoding,
+                                                            .transport = ConnectorOf(options.transport)}));
 
   POSECAST_ASSIGN(const graph::Program* program, assets.catalog->Find(assets.graph));
   fmt::print("Serving {} characters of {} joints and {} clips on {}, in world '{}', with {} kernels.\n",
              options.characters, program->rig->skeleton().size(), program->rig->clips.size(), server->address(), kWorld,
              InstructionSet());
+  if (options.transport != StreamTransport::kGrpc)
+    fmt::print("Streams go over {}, from {}.\n", NameOf(options.transport), stream_address);
   fmt::print("A game drives them, and a client follows {}. {}\n\n", followed.size(),
              options.seconds ? fmt::format("This ends after {:g} s.", *options.seconds) : "Ctrl-C ends this.");
   ChildProcess viewer;
   if (std::vector<std::string> command = options.viewer; !command.empty()) {
-    command.insert(command.end(), {server->address(), kWorld});
+    command.insert(command.end(), {stream_address, kWorld});
     POSECAST_TRY(viewer.Start(std::move(command)));
   }
   return RunFrameLoop(game, stream, viewer, options, wait_for_stop);

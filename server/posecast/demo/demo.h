@@ -10,6 +10,7 @@
 #include <absl/status/status.h>
 
 #include "posecast/demo/character_assets.h"
+#include "posecast/demo/stream_transport.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast::demo {
@@ -19,8 +20,9 @@ struct Options {
   int characters = 500;
   int visible = 200;    // How many of the characters the client follows.
   double falls = 0.01;  // The chance that a character is knocked down, each time that it gets new input.
-  int port = 0;         // The server's port. 0 takes any that is free.
+  int port = 0;         // The server's gRPC port. 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;
+  StreamTransport transport = StreamTransport::kGrpc;
   // The viewer's program and flags, without the address and the world. Empty for none.
   std::vector<std::string> viewer;
   bool needs_viewer = false;      // Whether the demo fails when the viewer does, instead of going on without it.

@@ -17,6 +17,14 @@ inline std::map<std::string, StreamTransport> StreamTransports() {
   return {{"grpc", StreamTransport::kGrpc}, {"websocket", StreamTransport::kWebSocket}};
 }
 
+// Returns the name that `--transport` takes for the transport.
+inline std::string NameOf(StreamTransport transport) {
+  for (const auto& [name, named] : StreamTransports()) {
+    if (named == transport) return name;
+  }
+  return "";
+}
+
 // Returns the StreamOptions::transport of a client.
 inline Connector ConnectorOf(StreamTransport transport) {
   return transport == StreamTransport::kWebSocket ? ConnectWebSocket : ConnectGrpc;

@@ -134,33 +134,47 @@ void JudgeThresholds(std::vector<Threshold> thresholds, Report& report) {
   for (const Threshold& threshold : thresholds) report.verdicts.push_back(threshold.Judge(report.figures));
 }
 
+// Starts the server of a test that has no target, and gives `scenario` the credentials that suit it. If the server
+// needs a token key that the user has not given, makes one in `secret`, which must outlive the server.
+absl::StatusOr<std::unique_ptr<ServerProcess>> StartOwnServer(Scenario& scenario,
+                                                              std::optional<TemporarySecret>& secret,
+                                                              const Console& console) {
+  const std::string folder = IsGraphPath(scenario.graph) ? scenario.graph : demo::MannequinFolder().string();
+  // Credentials from the environment are probably for another server. They are dropped, unless the flags of this one
+  // may ask for TLS or tokens.
+  const auto may_need_credentials = [](const std::string& flag) {
+    return flag.starts_with("--t") || flag.starts_with("--config");
+  };
+  if (std::ranges::none_of(scenario.server_flags, may_need_credentials)) scenario.credentials = {};
+  // Misbehaving viewers need a server that takes tokens, since only that has viewers.
+  if (scenario.misbehaving > 0 && scenario.token_key == nullptr) {
+    POSECAST_ASSIGN(secret, TemporarySecret::Make());
+    POSECAST_ASSIGN(TokenKey key, TokenKey::Read(secret->path()));
+    scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
+    scenario.server_flags.push_back("--token-key=" + secret->path());
+  }
+  const auto opens_websocket = [](const std::string& flag) {
+    return flag == "--websocket" || flag.starts_with("--websocket=");
+  };
+  if (scenario.transport == StreamTransport::kWebSocket && std::ranges::none_of(scenario.server_flags, opens_websocket))
+    scenario.server_flags.emplace_back("--websocket=127.0.0.1:0");
+  return ServerProcess::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); });
+}
+
 }  // namespace
 
 absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds, const Console& console) {
   std::optional<TemporarySecret> secret;
   std::unique_ptr<ServerProcess> server;
   if (scenario.target.empty()) {
-    const std::string folder = IsGraphPath(scenario.graph) ? scenario.graph : demo::MannequinFolder().string();
-    // Credentials from the environment are probably for another server. They are dropped, unless the flags of this one
-    // may ask for TLS or tokens.
-    const auto may_need_credentials = [](const std::string& flag) {
-      return flag.starts_with("--t") || flag.starts_with("--config");
-    };
-    if (std::ranges::none_of(scenario.server_flags, may_need_credentials)) scenario.credentials = {};
-    // Misbehaving viewers need a server that takes tokens, since only that has viewers.
-    if (scenario.misbehaving > 0 && scenario.token_key == nullptr) {
-      POSECAST_ASSIGN(secret, TemporarySecret::Make());
-      POSECAST_ASSIGN(TokenKey key, TokenKey::Read(secret->path()));
-      scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
-      scenario.server_flags.push_back("--token-key=" + secret->path());
-    }
-    POSECAST_ASSIGN(server,
-                    ServerProcess::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); }));
+    POSECAST_ASSIGN(server, StartOwnServer(scenario, secret, console));
+    scenario.websocket = server->websocket_address();
   }
   if (scenario.token_key != nullptr && scenario.credentials.token.empty()) {
     POSECAST_ASSIGN(scenario.credentials, scenario.Mint({Role::kController, {"loadtest-*"}}));
   }
   const std::string address = server != nullptr ? server->address() : scenario.target;
+  const std::string stream_address = scenario.transport == StreamTransport::kWebSocket ? scenario.websocket : address;
   const std::string prefix = fmt::format("loadtest-{:08x}-", std::random_device()());
   POSECAST_ASSIGN(const GraphInfo graph,
                   FindGraph(ControlClient(address, {scenario.credentials}).RoutedBy(prefix + "1"), scenario.graph));
@@ -169,12 +183,15 @@ absl::StatusOr<Report> Run(Scenario scenario, std::vector<Threshold> thresholds,
   Report report{scenario.Describe()};
   MetricRecorder recorder;
   std::atomic<double> measuring_from = std::numeric_limits<double>::infinity();
-  MisbehavingViewer::Totals misbehaviour;
+  CallTotals misbehaviour;
   Loads loads;
-  console.progress(fmt::format("Setting up on {}, and warming up for {:g} s.\n", address, scenario.warm_up));
+  console.progress(fmt::format("Setting up on {}{}, and warming up for {:g} s.\n", address,
+                               stream_address == address ? "" : " with streams from " + stream_address,
+                               scenario.warm_up));
   for (int i = 1; i <= scenario.worlds; ++i) {
-    const WorldContext context{scenario, address,       prefix + std::to_string(i), scenario.seed * 1009 + i,
-                               recorder, measuring_from};
+    const WorldContext context{
+        scenario, address,       stream_address, prefix + std::to_string(i), scenario.seed * 1009 + i,
+        recorder, measuring_from};
     POSECAST_TRY(loads.emplace_back(std::make_unique<WorldLoad>(context, graph))->Start(misbehaviour));
     if (console.wait_for_stop({})) return absl::CancelledError("the test was stopped before it began");
   }

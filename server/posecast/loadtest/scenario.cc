@@ -55,6 +55,7 @@ std::vector<std::pair<std::string, std::string>> Scenario::Describe() const {
           {"visible", fmt::to_string(visible)},
           {"tick_rate", fmt::to_string(tick_rate)},
           {"via", kEncodings[static_cast<size_t>(encoding) - 1]},
+          {"transport", NameOf(transport)},
           {"seconds", fmt::to_string(seconds)},
           {"ramp", ramp.ToString()},
           {"command_rate", fmt::to_string(command_rate)},

@@ -11,6 +11,7 @@
 
 #include "posecast/access/token.h"
 #include "posecast/client/credentials.h"
+#include "posecast/demo/stream_transport.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast::loadtest {
@@ -43,7 +44,8 @@ struct Scenario {
   // set.
   absl::StatusOr<Credentials> Mint(Grant grant) const;
 
-  std::string target;  // The server's address. If it is empty, the test starts its own server.
+  std::string target;     // The server's address. If it is empty, the test starts its own server.
+  std::string websocket;  // The target's WebSocket address, if that transport is under test.
   Credentials credentials;
   std::shared_ptr<const TokenKey> token_key;  // The key that signs the server's tokens. It may be null.
   std::string graph;                          // A graph's name, or the path of a NAME.graph.json.
@@ -55,6 +57,7 @@ struct Scenario {
   int visible = 100;      // How many of the nearest characters each subscriber follows.
   double tick_rate = 30;
   Encoding encoding = Encoding::kPoses;
+  StreamTransport transport = StreamTransport::kGrpc;  // What carries the subscribers' streams.
 
   double warm_up = 2;   // Seconds of load before the timing starts.
   double seconds = 10;  // Seconds that are timed.

@@ -16,6 +16,17 @@
 #include "posecast/base/status_macros.h"
 
 namespace posecast::loadtest {
+namespace {
+
+// Returns the rest of the message after `marker` in a log of text or JSON, or an empty string if it is not there.
+std::string TextAfter(std::string_view marker, const std::string& log) {
+  const size_t found = log.find(marker);
+  if (found == std::string::npos) return "";
+  const size_t start = found + marker.size();
+  return log.substr(start, log.find_first_of("\"\n", start) - start);
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<ServerProcess>> ServerProcess::Start(const std::string& folder,
                                                                     const std::vector<std::string>& flags,
@@ -35,8 +46,8 @@ absl::StatusOr<std::unique_ptr<ServerProcess>> ServerProcess::Start(const std::s
     if (!server->ReadLog(log))
       return absl::FailedPreconditionError("the server did not start: " + std::string(absl::StripAsciiWhitespace(log)));
   }
-  const size_t start = log.find(marker) + marker.size();
-  server->address_ = log.substr(start, log.find_first_of("\"\n", start) - start);
+  server->address_ = TextAfter(marker, log);
+  server->websocket_address_ = TextAfter("://", TextAfter("WebSockets on ", log));
   server->drain_ = std::thread([own = server.get()] {
     for (std::string unread; own->ReadLog(unread);) unread.clear();
   });

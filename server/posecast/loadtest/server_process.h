@@ -24,6 +24,8 @@ class ServerProcess {
   ~ServerProcess();
 
   const std::string& address() const { return address_; }
+  // Returns the address of the server's WebSocket port, or an empty string if its flags opened none.
+  const std::string& websocket_address() const { return websocket_address_; }
 
  private:
   ServerProcess() = default;
@@ -36,6 +38,7 @@ class ServerProcess {
   pid_t pid_ = -1;
   int log_ = -1;  // The read end of the pipe from the server's standard error.
   std::string address_;
+  std::string websocket_address_;
   std::thread drain_;  // Discards the rest of the log, so that the server never blocks on a full pipe.
 };
 

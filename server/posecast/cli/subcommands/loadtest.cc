@@ -30,6 +30,7 @@ struct LoadSettings {
   CredentialFlags credentials;
   std::string token_key;  // The path of the key that signs the subscribers' tokens.
   std::string via = "poses";
+  std::string transport = "grpc";
   std::vector<std::string> ramp;
   std::vector<std::string> thresholds;
   bool finds_capacity = false;
@@ -56,6 +57,19 @@ absl::Status CheckWritable(const std::string& file) {
   return absl::InvalidArgumentError("cannot write " + file);
 }
 
+// Checks that the scenario has a WebSocket address if, and only if, it needs one.
+absl::Status CheckWebSocketAddress(const Scenario& scenario) {
+  const bool uses_websockets = scenario.transport == StreamTransport::kWebSocket;
+  if (scenario.websocket.empty()) {
+    if (!uses_websockets || scenario.target.empty()) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "--transport websocket needs the --target's WebSocket address: give --websocket HOST:PORT");
+  }
+  if (!uses_websockets) return absl::InvalidArgumentError("--websocket needs --transport websocket");
+  if (!scenario.target.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("--websocket is for a --target; the test's own server opens a port by itself");
+}
+
 // Parses the string flags into `settings.scenario` and `thresholds`, and rejects flags that contradict each other.
 absl::Status CompleteScenario(LoadSettings& settings, std::vector<Threshold>& thresholds) {
   Scenario& scenario = settings.scenario;
@@ -79,6 +93,8 @@ absl::Status CompleteScenario(LoadSettings& settings, std::vector<Threshold>& th
     return absl::InvalidArgumentError(
         "to find a capacity, the ramp must hold the whole load for the second half of --seconds");
   scenario.encoding = Encodings().at(settings.via);
+  scenario.transport = StreamTransports().at(settings.transport);
+  POSECAST_TRY(CheckWebSocketAddress(scenario));
   if (scenario.command_rate > scenario.tick_rate) scenario.command_rate = scenario.tick_rate;
   if (!scenario.target.empty() && !scenario.server_flags.empty())
     return absl::InvalidArgumentError("--server-flag is for the test's own server, and not a --target");
@@ -148,6 +164,9 @@ void AddLoadFlags(CLI::App& command, LoadSettings& in) {
            command.add_option("--via", in.via, "The encoding of the subscribers' streams")
                ->check(CLI::IsMember(Encodings()))
                ->capture_default_str(),
+           command.add_option("--transport", in.transport, "What carries the subscribers' streams")
+               ->check(CLI::IsMember(StreamTransports()))
+               ->capture_default_str(),
            number("--tick-rate", scenario.tick_rate, 1, 1000, "Ticks a second in each world"),
            number("--seconds", scenario.seconds, 1, 86'400, "Seconds to measure for, after the warm-up"),
            number("--warm-up", scenario.warm_up, 0, 3600, "Seconds to run before measuring starts"),
@@ -176,6 +195,9 @@ void AddLoadTestCommands(CLI::App& app, int& status) {
       ->configurable(false);
   command.add_option("--target", in->scenario.target,
                      "The address of the server or proxy to test; by default the test starts its own server");
+  command
+      .add_option("--websocket", in->scenario.websocket, "The target's WebSocket address, for --transport websocket")
+      ->type_name("HOST:PORT");
   command
       .add_option("--server-flag", in->scenario.server_flags,
                   "A flag for the test's own server, such as --server-flag=--state=DIR")

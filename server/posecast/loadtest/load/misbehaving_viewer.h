@@ -1,76 +1,74 @@
 // The abusive clients of `posecast loadtest --misbehaving`, which test that a server's limits protect its honest ones.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <functional>
 #include <memory>
-#include <mutex>
-#include <set>
+#include <stop_token>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "posecast/loadtest/load/raw_call.h"
 #include "posecast/loadtest/load/world_context.h"
-
-namespace grpc {
-class Channel;
-class ClientContext;
-}  // namespace grpc
 
 namespace posecast::loadtest {
 
 // A viewer with a valid token that uses up as much of a server's resources as it can, in one of several ways, until it
-// is destroyed. It makes its own gRPC calls, since the SDK would not do these things.
+// is destroyed. It uses only the transport that is under test.
 class MisbehavingViewer {
  public:
-  // Counts that all of a test's misbehaving viewers add to.
-  struct Totals {
-    std::atomic<uint64_t> calls = 0;
-    std::atomic<uint64_t> refusals = 0;
-    std::atomic<uint64_t> bytes = 0;  // The bytes that the server has sent them.
-  };
-
   // Starts a viewer. `index` chooses its way of misbehaving. `context` and `totals` must outlive it.
   static absl::StatusOr<std::unique_ptr<MisbehavingViewer>> Start(const WorldContext& context, size_t index,
-                                                                  Totals& totals);
-  MisbehavingViewer(const WorldContext& context, Totals& totals) : context_(context), totals_(totals) {}
-  ~MisbehavingViewer();
+                                                                  CallTotals& totals);
+  MisbehavingViewer(const WorldContext& context, Credentials credentials, CallTotals& totals);
+  ~MisbehavingViewer() { stop_.request_stop(); }
 
  private:
-  class RawCall;
+  // One kind of abuse: the call to repeat, on how many threads, and the pause before each call. `attempt` starts at the
+  // thread's number and rises with each call, so that calls can differ.
+  struct Way {
+    void (MisbehavingViewer::*abuse)(RawCall& call, int attempt) const;
+    int threads;
+    double pause_seconds;
+    const char* grpc_method = "/posecast.v1.StreamService/Subscribe";
+  };
 
-  // These are the kinds of abuse. Each makes one call, and is repeated on several threads at once. `attempt` starts at
-  // the thread's number and rises with each call, so that calls can differ.
-  void WatchEveryone(int attempt);       // Subscribes to every character.
-  void SendHugeInterests(int attempt);   // Sends an interest that lists up to a million characters.
-  void NeverStart(int attempt);          // Opens a stream, and never sends its first message.
-  void SendHugeRequests(int attempt);    // Sends an 8 MiB request that would be far larger once parsed.
-  void DownloadForEver(int attempt);     // Downloads one mesh 65,536 times.
-  void ResumeFromLongAgo(int attempt);   // Resumes a stream from the first tick that this viewer saw.
-  void NeverRead(int attempt);           // Subscribes, and never reads a frame.
-  void FloodWithInterests(int attempt);  // Changes its interest as fast as it can.
-  void FloodWithCalls(int attempt);      // Makes empty calls as fast as it can.
+  // Returns the way of the viewer at `index`.
+  static Way WayOf(StreamTransport transport, size_t index);
 
+  // These kinds of abuse are for every transport.
+  void WatchEveryone(RawCall& call, int attempt) const;       // Subscribes to every character.
+  void SendHugeInterests(RawCall& call, int attempt) const;   // Sends an interest of up to a million characters.
+  void NeverStart(RawCall& call, int attempt) const;          // Opens a stream, and never sends its first message.
+  void SendHugeRequest(RawCall& call, int attempt) const;     // Sends 8 MiB that would be far larger once parsed.
+  void ResumeFromLongAgo(RawCall& call, int attempt) const;   // Resumes from the first tick that this viewer saw.
+  void FloodWithInterests(RawCall& call, int attempt) const;  // Changes its interest as fast as it can.
+
+  // These are for gRPC.
+  void DownloadForEver(RawCall& call, int attempt) const;  // Downloads one mesh 65,536 times.
+  void NeverRead(RawCall& call, int attempt) const;        // Subscribes, and never reads a frame.
+  void MakeEmptyCall(RawCall& call, int attempt) const;    // Asks for no files.
+
+  // These are their counterparts for WebSockets, which carry nothing but streams.
+  void DownloadInStream(RawCall& call, int attempt) const;  // Downloads one mesh 65,536 times.
+  void StopReading(RawCall& call, int attempt) const;       // Subscribes, and then leaves the socket alone.
+  void FloodWithPings(RawCall& call, int attempt) const;    // Sends pings as fast as it can.
+
+  // Starts a call over the transport that is under test.
+  absl::StatusOr<std::unique_ptr<RawCall>> Open(const Way& way) const;
   // Subscribes once, to learn the ids and the tick that the abusive requests name.
   absl::Status FetchWorldIds();
   // Sleeps for `seconds`, or until the viewer is being destroyed. Returns false in the second case.
-  bool Pause(double seconds);
+  bool Pause(double seconds) const;
 
   const WorldContext& context_;
-  Totals& totals_;
-  Credentials credentials_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::stop_source stop_;
+  const CallTarget target_;
+  std::shared_ptr<grpc::Channel> channel_;  // It is null unless gRPC is under test.
   // FetchWorldIds() takes these three from the first frame. `rig_` is the id of a rig to download.
   uint64_t world_id_ = 0;
   uint64_t first_tick_ = 0;
   uint64_t rig_ = 0;
-
-  std::mutex mutex_;  // Guards `is_stopping_` and `calls_`.
-  std::condition_variable stopped_;
-  bool is_stopping_ = false;
-  std::set<grpc::ClientContext*> calls_;  // The open calls, which the destructor cancels.
-  std::vector<std::jthread> threads_;
+  std::vector<std::jthread> threads_;  // Declared last, so that they end before the other members are destroyed.
 };
 
 }  // namespace posecast::loadtest

@@ -14,8 +14,6 @@ namespace {
 constexpr double kViewMetres = 10'000;  // The radius of each client's interest.
 // How many poses all of a world's clients sample in a second, together.
 constexpr double kPoseSamplesASecond = 10;
-// The coarsest of the default tiers that keeps all joints.
-constexpr uint32_t kLastWholeTier = 2;
 
 // Returns whether `index` is selected, when the fraction `share` of all indices is selected at even spacing.
 bool IsEvenlySelected(size_t index, double share) {
@@ -43,12 +41,14 @@ absl::Status SimulatedClient::Join() {
   const std::string name =
       fmt::format("{}client-{}", scenario.token_key != nullptr ? context_.world + '-' : "", index_ + 1);
   POSECAST_ASSIGN(const Credentials credentials, context_.CredentialsOf(name));
-  POSECAST_ASSIGN(stream_, Subscribe(context_.address, {.world = context_.world,
-                                                        .interest = interest,
-                                                        .encoding = scenario.encoding,
-                                                        .name = name,
-                                                        .credentials = credentials,
-                                                        .on_frame = [this](const Frame& frame) { OnFrame(frame); }}));
+  POSECAST_ASSIGN(stream_,
+                  Subscribe(context_.stream_address, {.world = context_.world,
+                                                      .interest = interest,
+                                                      .encoding = scenario.encoding,
+                                                      .name = name,
+                                                      .credentials = credentials,
+                                                      .on_frame = [this](const Frame& frame) { OnFrame(frame); },
+                                                      .transport = ConnectorOf(scenario.transport)}));
   return absl::OkStatus();
 }
 
@@ -85,8 +85,7 @@ void SimulatedClient::OnFrame(const Frame& frame) {
   tick_ = frame.tick;
   decoded_at_ = now;
   batch_ = game_.BatchIn(frame);
-  ids_.resize(frame.characters.size());
-  std::ranges::transform(frame.characters, ids_.begin(), &CharacterFrame::id);
+  ids_ = IdsInView(frame);
   if (is_slow_) std::this_thread::sleep_for(std::chrono::duration<double>(2 / frame.tick_rate));
 }
 
@@ -113,7 +112,7 @@ void SimulatedClient::TimeFrame(const Frame& frame, double now) {
 void SimulatedClient::SamplePose(const Frame& frame, double now) {
   if (now < next_sample_at_ || frame.characters.empty()) return;
   const std::shared_ptr<const CharacterFrame>& character = frame.characters[random_() % frame.characters.size()];
-  if (character->tier > kLastWholeTier) return;
+  if (!CanComparePose(frame, *character)) return;
   verifier_.Add(character);
   next_sample_at_ = now + std::max(context_.scenario.subscribers / kPoseSamplesASecond, 0.5);
 }

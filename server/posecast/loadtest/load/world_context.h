@@ -32,8 +32,9 @@ struct WorldContext {
   }
 
   const Scenario& scenario;
-  const std::string address;  // The server's address.
-  const std::string world;    // The world's name.
+  const std::string address;         // The server's gRPC address.
+  const std::string stream_address;  // Where subscribers connect, over the scenario's transport.
+  const std::string world;           // The world's name.
   const uint32_t seed;
   MetricRecorder& recorder;
   const std::atomic<double>& measuring_from;  // When the warm-up ended, or infinity until it has.

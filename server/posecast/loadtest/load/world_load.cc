@@ -25,7 +25,7 @@ WorldLoad::~WorldLoad() {
   if (is_created_) context_.control.DeleteWorld(context_.world).IgnoreError();
 }
 
-absl::Status WorldLoad::Start(MisbehavingViewer::Totals& misbehaviour) {
+absl::Status WorldLoad::Start(CallTotals& misbehaviour) {
   POSECAST_TRY(context_.control.CreateWorld(context_.world, {.tick_rate = context_.scenario.tick_rate}));
   is_created_ = true;
   POSECAST_TRY(verifier_.Start());

@@ -18,7 +18,7 @@ class WorldLoad {
   ~WorldLoad();
 
   // Creates the world, and starts the load that the ramp begins with. `misbehaviour` must outlive this object.
-  absl::Status Start(MisbehavingViewer::Totals& misbehaviour);
+  absl::Status Start(CallTotals& misbehaviour);
   // Asks the threads to stop, and returns at once, so that the load on all worlds can end together.
   void RequestStop();
   // Records latencies for the responses, ticks and frames that are overdue, as if they arrived now. A server that hangs

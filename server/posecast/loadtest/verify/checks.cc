@@ -1,6 +1,7 @@
 #include "posecast/loadtest/verify/checks.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "posecast/base/hash.h"
 
@@ -13,8 +14,12 @@ constexpr double kTierErrorMultiple = 3;
 // Recipes have no bound in metres, since their error grows with a rig's size. They are allowed this fraction of the
 // size.
 constexpr double kRecipeShareOfSize = 0.002;
+// The coarsest of the default tiers that keeps all joints.
+constexpr uint32_t kLastWholeTier = 2;
 
 }  // namespace
+
+std::vector<CharacterId> IdsInView(const Frame& frame) { return frame.ToResume().characters; }
 
 EventFingerprint EventFingerprint::Of(const Event& event) {
   return {event.tick, event.character,
@@ -24,9 +29,7 @@ EventFingerprint EventFingerprint::Of(const Event& event) {
 ReceivedEvents ReceivedEvents::Of(const Frame& frame, uint64_t previous_tick,
                                   std::span<const CharacterId> previous_ids) {
   ReceivedEvents received{.after_tick = previous_tick, .tick = frame.tick, .has_missed = frame.missed.has_value()};
-  for (const std::shared_ptr<const CharacterFrame>& character : frame.characters) {
-    if (std::ranges::binary_search(previous_ids, character->id)) received.characters.push_back(character->id);
-  }
+  std::ranges::set_intersection(IdsInView(frame), previous_ids, std::back_inserter(received.characters));
   for (const Event& event : frame.events) {
     if (std::ranges::binary_search(received.characters, event.character))
       received.events.push_back(EventFingerprint::Of(event));
@@ -52,6 +55,10 @@ std::optional<std::vector<EventFingerprint>> ReportedEvents::Expected(const Rece
                         std::back_inserter(expected));
   }
   return expected;
+}
+
+bool CanComparePose(const Frame& frame, const CharacterFrame& character) {
+  return character.tier <= kLastWholeTier && !std::ranges::binary_search(frame.loading, character.id);
 }
 
 LocateQuery MakeLocateQuery(const CharacterFrame& character) {

@@ -11,6 +11,9 @@
 
 namespace posecast::loadtest {
 
+// Returns the sorted ids of the characters whose events a frame carries, including those that are waiting for clips.
+std::vector<CharacterId> IdsInView(const Frame& frame);
+
 // A compact identity of an event, for comparing what a client received with what the server reported.
 struct EventFingerprint {
   static EventFingerprint Of(const Event& event);
@@ -24,7 +27,7 @@ struct EventFingerprint {
 // The events that a client received in one frame. It covers only the characters that were also in the client's previous
 // frame, since only their events are sure to be complete.
 struct ReceivedEvents {
-  // `previous_tick` and `previous_ids` are the tick and the sorted character ids of the client's previous frame.
+  // `previous_tick` and `previous_ids` are the tick and the IdsInView() of the client's previous frame.
   static ReceivedEvents Of(const Frame& frame, uint64_t previous_tick, std::span<const CharacterId> previous_ids);
 
   uint64_t after_tick = 0;              // The previous frame's tick.
@@ -50,6 +53,9 @@ class ReportedEvents {
   std::map<uint64_t, std::vector<EventFingerprint>> ticks_;  // Each tick's events, sorted by character.
 };
 
+// Returns whether a character of the frame should have the server's pose. It does not if its tier leaves out joints, or
+// if it holds an old pose while its clips download.
+bool CanComparePose(const Frame& frame, const CharacterFrame& character);
 // Returns a query for the server's positions of the character's joints, on the tick of `character`.
 LocateQuery MakeLocateQuery(const CharacterFrame& character);
 
@@ -58,8 +64,7 @@ struct PoseError {
   double metres = 0;       // The largest distance between the two, at any joint or at the root.
   bool is_allowed = true;  // Whether `metres` is within the error that the character's tier allows.
 };
-// Compares a decoded pose with the server's answer to its MakeLocateQuery. The character must be in one of the default
-// tiers that keep all joints.
+// Compares a decoded pose with the server's answer to its MakeLocateQuery. CanComparePose must hold.
 PoseError ComparePose(const CharacterFrame& character, Encoding encoding, const Location& truth);
 
 }  // namespace posecast::loadtest
