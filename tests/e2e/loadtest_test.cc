@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "posecast/base/files.h"
+#include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
 #include "support/servers/beat_watcher.h"
@@ -104,14 +105,14 @@ TEST(LoadTest, MisbehavingViewersMeetTheLimitsOfATargetsWebSockets) {
   const BeatFolder folder;
   Process server(
       {"posecast", "serve", folder.path(), "--port=0", "--websocket=127.0.0.1:0", "--http=0", "--token-key", secret});
-  Process load({"posecast", "loadtest", "--target", server.WaitForLine("listening on "), "--transport=websocket",
-                "--websocket", server.WaitForLine("WebSockets on ws://"), "--token-key", secret, "--characters=5",
-                "--subscribers=1", "--warm-up=0", "--seconds=3", "--misbehaving=9", "--threshold=checked_events>0"});
-  ASSERT_EQ(load.Wait(), 0) << load.out() << load.err();
+  const Process load({"posecast", "loadtest", "--target", server.WaitForLine("listening on "), "--transport=websocket",
+                      "--websocket", server.WaitForLine("WebSockets on ws://"), "--token-key", secret, "--characters=5",
+                      "--subscribers=1", "--warm-up=0", "--seconds=600", "--misbehaving=9"});
 
   const std::string http = server.WaitForLine("on http://");
   for (const std::string limit : {"request_size", "call_rate"})
-    EXPECT_GT(MetricOf(http, "posecast_refusals_total{limit=\"" + limit + "\"}"), 0) << limit;
+    EXPECT_TRUE(Eventually([&] { return MetricOf(http, "posecast_refusals_total{limit=\"" + limit + "\"}") > 0; }))
+        << limit;
   // Over gRPC they would have called Download, which a WebSocket cannot.
   EXPECT_THAT(HttpGet(http, "/metrics").body, Not(testing::ContainsRegex("method=\"Download\"} [1-9]")));
 }

@@ -120,7 +120,7 @@ TEST(Checks, CoverTheEventsButNotThePoseOfACharacterThatIsLoading) {
   EXPECT_FALSE(CanComparePose(frame, *frame.characters.at(1)));
 
   const ReceivedEvents whole = ReceivedEvents::Of(frame, 2, ids);
-  EXPECT_THAT(whole.events, SizeIs(3));
+  EXPECT_THAT(whole.events, SizeIs(venue.world.Report().events.size()));
   EXPECT_TRUE(reported.Expected(whole) == whole.events);
   ASSERT_EQ(frame.events.back().character, ids[2]);
   frame.events.pop_back();

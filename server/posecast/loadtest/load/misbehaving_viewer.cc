@@ -204,6 +204,8 @@ void MisbehavingViewer::FloodWithPings(RawCall& call, int /*attempt*/) const {
   v1::SubscribeRequest ping;
   ping.set_ping(1);
   call.Write(StartRequest(context_.world, {.interest = {.radius = 0}}));
+  // It sends a hundred ahead, so that the round trip does not slow it down.
+  for (int i = 0; i < 100; ++i) call.Write(ping.SerializeAsString());
   while (call.Write(ping.SerializeAsString()) && call.ReadAndAcknowledge()) continue;
 }
 
