@@ -67,6 +67,11 @@ posecast_tests(server_tests
   PRIVATE posecast_services gRPC::grpc++_reflection TBB::tbb)
 add_dependencies(server_tests posecast_demo_files)
 
+posecast_tests(player_tests
+  FILES player/*.cc
+  PRIVATE posecast_prediction)
+add_dependencies(player_tests posecast_demo_files)
+
 posecast_tests(operations_tests
   FILES access/*.cc host/*.cc loadtest/*.cc
   PRIVATE posecast_loadtest posecast_services)

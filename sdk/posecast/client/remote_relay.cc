@@ -26,7 +26,7 @@ RemoteRelay::RemoteRelay(std::string address, RemoteRelayOptions options)
     : address_(std::move(address)), options_(std::move(options)) {}
 
 void RemoteRelay::Receive(std::string_view message) {
-  if (is_shut_) return;
+  if (!ban_.ok()) return End(ban_);
   v1::SubscribeRequest request;
   if (message.size() > wire::kLargestViewerMessage ||
       !request.ParseFromArray(message.data(), static_cast<int>(message.size())))
@@ -80,7 +80,7 @@ absl::Status RemoteRelay::SetToken(const std::string& token) {
 void RemoteRelay::End(const absl::Status& why) {
   link_.reset();
   ending_ = wire::WriteEnding(why);
-  is_shut_ = absl::IsPermissionDenied(why) || absl::IsInvalidArgument(why);
+  if (absl::IsPermissionDenied(why) || absl::IsInvalidArgument(why)) ban_ = why;
 }
 
 }  // namespace posecast

@@ -40,7 +40,7 @@ class RemoteRelay {
   RemoteRelayOptions options_;
   std::unique_ptr<Link> link_;         // Null between two streams.
   std::optional<std::string> ending_;  // The message that tells the player why its stream has ended.
-  bool is_shut_ = false;               // Whether the player has been ejected or has misbehaved, and gets no new stream.
+  absl::Status ban_;                   // Why the player gets no new stream, if it has been ejected or has misbehaved.
   size_t unsent_bytes_ = 0;            // How much has been queued since the link was last idle.
   double next_start_at_ = 0;           // The earliest time of another connection, in seconds on the steady clock.
 };

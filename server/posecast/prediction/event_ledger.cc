@@ -66,7 +66,10 @@ void EventLedger::Update(const News& news, Playback::Editor& editor) {
     if (std::erase_if(fired_, [&](const Fired& fired) { return fired.match == &event; }) == 0) Fire(event, editor);
   }
   for (const Event* event : news.predicted) {
-    if (static_cast<double>(event->tick) - 1 + event->fraction > news.tick) break;
+    // Another input may yet change the tick that is under way, so its events wait until it is over. Those at its very
+    // start are the answer to a press, and do not wait.
+    const bool is_due = static_cast<double>(event->tick) - (event->fraction == 0 ? 1 : 0) <= news.tick;
+    if (!is_due) break;
     if (IsPaired(event)) continue;
     Fire(*event, editor);
     fired_.push_back({*event, event->tick});

@@ -8,7 +8,7 @@
 namespace posecast {
 namespace {
 
-constexpr size_t kSmallestFileWindow = size_t{8} << 10;
+constexpr size_t kSmallestFileWindow = size_t{4} << 10;
 constexpr size_t kLargestFileWindow = size_t{4} << 20;
 constexpr size_t kLargestResponse = size_t{64} << 10;
 constexpr size_t kChunkOverhead = 32;  // About the size of a chunk's other fields.
@@ -49,7 +49,7 @@ absl::Status FileSender::Acknowledge(uint64_t count, double now) {
 
 bool FileSender::Write(Find find, Charge charge, double now, v1::SubscribeResponse& out) {
   if (bytes_in_flight_ >= window_) return false;
-  const size_t most = std::min(window_ / 4, kLargestResponse);
+  const size_t most = std::min(window_ / 8, kLargestResponse);
   size_t bytes = 0;
   for (size_t i = 0; i < queues_.size(); ++i) {
     while (!queues_[i].ids.empty() && bytes < most) {

@@ -67,7 +67,7 @@ class FileSender {
   std::deque<Flight> flights_;
   uint64_t acknowledged_ = 0;
   size_t bytes_in_flight_ = 0;
-  size_t window_ = size_t{16} << 10;
+  size_t window_ = size_t{8} << 10;
   double least_round_trip_ = std::numeric_limits<double>::infinity();
 };
 
