@@ -27,6 +27,7 @@ ENV POSECAST_FOLDER=/usr/local/share/posecast/demo \
     POSECAST_HTTP=0.0.0.0:7421 \
     POSECAST_STATE=/var/lib/posecast \
     POSECAST_LOG_FORMAT=json
-EXPOSE 7420 7421
+# Nothing listens on 7422, the port for WebSockets, unless you set POSECAST_WEBSOCKET=0.0.0.0:7422.
+EXPOSE 7420 7421 7422
 ENTRYPOINT ["posecast"]
 CMD ["serve"]

@@ -7,6 +7,8 @@
 #
 # To renew the certificate, run `./make-credentials credentials` again: HAProxy and the shards take it up by themselves.
 # Copy a certificate from elsewhere into the files with `cp`, since a container does not see a file that `mv` replaced.
+#
+# This file serves only gRPC. compose.websocket.yaml adds WebSockets.
 name: posecast
 
 x-shard: &shard

@@ -13,16 +13,6 @@ local function read(path)
   return text
 end
 
--- Returns the backends that are named shard-N, by N.
-local function shards()
-  local found = {}
-  for name, backend in pairs(core.backends) do
-    local number = name:match("^shard%-(%d+)$")
-    if number then found[number] = backend end
-  end
-  return found
-end
-
 -- Returns the bytes of the first PEM block whose label ends in `label`.
 local function decode_pem(text, label)
   local digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -102,21 +92,23 @@ end
 -- any other until DNS has answered. It must not serve after that, since its address may by then be another shard's.
 core.register_task(function()
   local undecided = {}
-  for number, backend in pairs(shards()) do
+  for name, backend in pairs(core.backends) do
     local servers = backend.servers
     if servers.dns and servers.system then
-      if is_in_hosts_file(os.getenv("POSECAST_SHARD_" .. number) or "") then
+      -- A backend's address is in the variable that is named after it, such as POSECAST_WEBSOCKET_SHARD_0.
+      local variable = "POSECAST_" .. name:upper():gsub("%-", "_")
+      if is_in_hosts_file(os.getenv(variable) or "") then
         servers.dns:set_maint()
       else
-        undecided[number] = servers
+        undecided[name] = servers
       end
     end
   end
   while next(undecided) do
-    for number, servers in pairs(undecided) do
+    for name, servers in pairs(undecided) do
       if not servers.dns:get_stats().status:find("MAINT") then
         servers.system:set_maint()
-        undecided[number] = nil
+        undecided[name] = nil
       end
     end
     core.msleep(200)
@@ -142,7 +134,9 @@ end
 -- That connection is then closed, so that the next answer comes from a new handshake.
 core.register_service("metrics", "http", function(request)
   local count = 0
-  for _ in pairs(shards()) do count = count + 1 end
+  for name in pairs(core.backends) do
+    if name:match("^shard%-%d+$") then count = count + 1 end
+  end
   -- HAProxy gives no date for a certificate that lasts beyond 2049.
   local expiry = request.sf:ssl_f_notafter()
   local page = gauge("haproxy_configured_shards", count)

@@ -1,11 +1,15 @@
 // End-to-end tests of three servers behind HAProxy, as deploy/haproxy configures it, with TLS and tokens.
 #include <array>
 #include <csignal>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "harness/folders.h"
+#include "posecast/websocket/websocket.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/process.h"
@@ -19,6 +23,39 @@ namespace {
 // The name of a world that the proxy sends to each shard. The shard is the name's CRC-32 modulo 3.
 constexpr std::array kWorldOfShard = {"town", "arena", "dungeon"};
 
+// A viewer that watches a BeatWatcher's world over a WebSocket.
+class WebSocketViewer {
+ public:
+  WebSocketViewer(const std::string& address, const std::string& world, const TestCredentials& keys)
+      : stream(Subscribe(address, {.world = world,
+                                   .credentials = keys.For({Role::kViewer, {world}, "ann"}),
+                                   .transport = ConnectWebSocket})
+                   .value()) {}
+
+  // Waits for `more` further beats, and fails the test if any beat so far was lost or repeated.
+  void ExpectBeats(size_t more) {
+    const size_t wanted = beats_.size() + more;
+    ASSERT_TRUE(Eventually([&] {
+      for (const Event& event : stream.Advance(0.1).events()) beats_.push_back(event.tick);
+      return beats_.size() >= wanted;
+    })) << stream.status();
+    for (size_t i = 1; i < beats_.size(); ++i) ASSERT_EQ(beats_[i], beats_[i - 1] + BeatWatcher::kTicksABeat);
+  }
+
+  // Plays the stream until it has reconnected, and returns whether it did.
+  bool WaitForReconnection() {
+    return Eventually([&] {
+      ExpectBeats(0);
+      return stream.statistics().reconnections > 0;
+    });
+  }
+
+  Stream stream;
+
+ private:
+  std::vector<uint64_t> beats_;  // The tick of each beat received.
+};
+
 class Shards : public testing::Test {
  protected:
   Shards() {
@@ -28,9 +65,9 @@ class Shards : public testing::Test {
 
   void Start(size_t shard) {
     servers[shard] = std::make_unique<Process>(
-        std::vector<std::string>{"posecast", "serve", folder.path(), "--listen", addresses[shard],
-                                 "--tls-cert=server.crt", "--tls-key=server.key", "--token-key=token.secret",
-                                 fmt::format("--state={}", shard)},
+        std::vector<std::string>{"posecast", "serve", folder.path(), "--listen", addresses[shard], "--websocket",
+                                 websockets[shard], "--tls-cert=server.crt", "--tls-key=server.key",
+                                 "--token-key=token.secret", fmt::format("--state={}", shard)},
         keys.path());
     servers[shard]->WaitForLine("listening on ");
   }
@@ -40,8 +77,10 @@ class Shards : public testing::Test {
     proxy = std::make_unique<Process>(std::vector<std::string>{
         "/usr/bin/env", "POSECAST_BIND=" + front, "POSECAST_CREDENTIALS=" + keys.path().string(),
         "POSECAST_PINS=" + keys.Write("pins.map", pins), "POSECAST_SHARD_0=" + addresses[0],
-        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2], BuildFolder() / "bin/haproxy", "-db",
-        "-n", "200", "-f", SourceFolder() / "deploy/haproxy/haproxy.cfg"});
+        "POSECAST_SHARD_1=" + addresses[1], "POSECAST_SHARD_2=" + addresses[2],
+        "POSECAST_WEBSOCKET_BIND=" + websocket_front, "POSECAST_WEBSOCKET_SHARD_0=" + websockets[0],
+        "POSECAST_WEBSOCKET_SHARD_1=" + websockets[1], "POSECAST_WEBSOCKET_SHARD_2=" + websockets[2],
+        BuildFolder() / "bin/haproxy", "-db", "-n", "200", "-f", SourceFolder() / "deploy/haproxy/haproxy.cfg"});
     ASSERT_TRUE(Eventually([&] { return ControlClient(front, {admin}).ListGraphs().ok(); }));
   }
 
@@ -60,6 +99,8 @@ class Shards : public testing::Test {
   const Credentials admin = keys.For(Grant::Everything());
   const std::string front = FreeAddress();
   const std::array<std::string, 3> addresses = {FreeAddress(), FreeAddress(), FreeAddress()};
+  const std::string websocket_front = FreeAddress();
+  const std::array<std::string, 3> websockets = {FreeAddress(), FreeAddress(), FreeAddress()};
   std::array<std::unique_ptr<Process>, 3> servers;
   std::unique_ptr<Process> proxy;
 };
@@ -105,6 +146,38 @@ TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {
   world.WaitForBeats(12);
   world.ExpectEveryEventOnce();
   EXPECT_THAT(world.control.Spawn("arena", {"main"}), IsOk());
+}
+
+TEST_F(Shards, AWebSocketReachesItsWorldsShardAndResumesWhenThatIsKilled) {
+  std::vector<std::unique_ptr<WebSocketViewer>> viewers;
+  for (size_t shard = 0; shard < servers.size(); ++shard) {
+    const BeatWatcher creator(addresses[shard], kWorldOfShard[shard], admin);
+    viewers.push_back(std::make_unique<WebSocketViewer>(websocket_front, kWorldOfShard[shard], keys));
+    viewers.back()->ExpectBeats(2);
+  }
+
+  servers[1]->Signal(SIGKILL);
+  servers[1]->Wait();
+  Start(1);
+  ASSERT_TRUE(viewers[1]->WaitForReconnection());
+  for (size_t shard = 0; shard < servers.size(); ++shard) {
+    viewers[shard]->ExpectBeats(8);
+    EXPECT_EQ(viewers[shard]->stream.statistics().reconnections, shard == 1 ? 1 : 0);
+  }
+}
+
+TEST_F(Shards, AWebSocketFollowsAWorldThatIsMovedAndPinned) {
+  const BeatWatcher creator(front, "arena", admin);
+  WebSocketViewer viewer(websocket_front, "arena", keys);
+  viewer.ExpectBeats(2);
+  Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
+  ASSERT_EQ(move.Wait(), 0) << move.err();
+
+  StartProxy("arena 2\n");
+  ASSERT_TRUE(viewer.WaitForReconnection()) << viewer.stream.status();
+  viewer.ExpectBeats(12);
+  ASSERT_THAT(ControlClient(addresses[2], {admin}).Eject("arena", "ann", "match over"), IsOk());
+  EXPECT_THAT(viewer.stream.WaitForTick(UINT64_MAX), Fails(absl::StatusCode::kPermissionDenied, "ejected: match over"));
 }
 
 TEST_F(Shards, AMoveThatTheOtherServerRefusesLeavesTheWorldRunning) {

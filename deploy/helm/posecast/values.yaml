@@ -16,6 +16,12 @@ credentials: posecast-credentials
 # The entries of that Secret that sign tokens. Name two while you rotate them.
 tokenKeys: [token.secret]
 
+# Also serves subscribers over WebSockets, at wss://HOST:7422/worlds/NAME of the proxy's Service.
+websocket:
+  enabled: false
+  # The web pages that may subscribe, besides those on loopback, such as [https://play.example.com].
+  origins: []
+
 # More of the server's flags, such as {POSECAST_MAX_CHARACTERS: 50000}.
 env: {}
 graceSeconds: 20
@@ -42,6 +48,8 @@ loadTest:
   # A Secret whose `token` is a controller's, for the worlds 'loadtest-*'.
   tokenSecret: posecast-loadtest
   deadlineSeconds: 900
+  # What carries the subscribers' streams: grpc or websocket.
+  transport: grpc
   args: [--worlds=6, --characters=1000, --subscribers=20, --seconds=60, --threshold=frame_age.p99<50ms]
   resources:
     requests: {cpu: "2", memory: 1Gi}

@@ -23,9 +23,15 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
+{{/* Is empty unless WebSockets are on. An upgrade with --reuse-values may have no `websocket` value at all. */}}
+{{- define "posecast.websocket" -}}
+{{- if (.Values.websocket).enabled }}true{{ end }}
+{{- end }}
+
 {{/* The proxy's configuration files. deploy/haproxy/haproxy.cfg gives the reasons for the settings. */}}
 {{- define "posecast.haproxy" -}}
 {{- $shards := int .Values.shards }}
+{{- $websocket := include "posecast.websocket" . }}
 {{- if or (lt (int .Values.hashedShards) 1) (gt (int .Values.hashedShards) $shards) }}
 {{- fail "hashedShards must be from 1 to shards" }}
 {{- end -}}
@@ -36,7 +42,11 @@ haproxy.cfg: |
       tune.h2.initial-window-size 1048576
       setenv POSECAST_CREDENTIALS /credentials
   {{- range until $shards }}
-      setenv POSECAST_SHARD_{{ . }} {{ $.Release.Name }}-shard-{{ . }}.{{ $.Release.Name }}-shard.{{ $.Release.Namespace }}.svc.{{ $.Values.clusterDomain }}:7420
+  {{- $host := printf "%s-shard-%d.%s-shard.%s.svc.%s" $.Release.Name . $.Release.Name $.Release.Namespace $.Values.clusterDomain }}
+      setenv POSECAST_SHARD_{{ . }} {{ $host }}:7420
+  {{- if $websocket }}
+      setenv POSECAST_WEBSOCKET_SHARD_{{ . }} {{ $host }}:7422
+  {{- end }}
   {{- end }}
       lua-load /usr/local/etc/haproxy/posecast.lua
 
@@ -44,7 +54,7 @@ haproxy.cfg: |
       parse-resolv-conf
       hold valid 1s
 
-  defaults
+  defaults common
       mode http
       timeout connect 2s
       timeout http-request 10s
@@ -58,9 +68,18 @@ haproxy.cfg: |
       retries 0
       # A server closes a connection that abuses it, so no two clients may share one.
       http-reuse never
+      default-server ssl verify required verifyhost posecast ca-file /credentials/ca.crt
+
+  defaults websocket from common
+      timeout tunnel 1m
+      http-error status 502 content-type text/plain string "the shard of this world is down\n"
+      http-error status 503 content-type text/plain string "the shard of this world is down\n"
+      default-server alpn http/1.1
+
+  defaults grpc from common
       http-error status 502 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
       http-error status 503 content-type application/grpc string " " hdr grpc-status 14 hdr grpc-message "the shard of this world is down"
-      default-server alpn h2 ssl verify required verifyhost posecast ca-file /credentials/ca.crt
+      default-server alpn h2
 
   frontend probes
       bind :7421
@@ -74,16 +93,30 @@ haproxy.cfg: |
 
   frontend posecast
       bind :7420 ssl crt /credentials/server.pem alpn h2
+  {{- if $websocket }}
+      bind :7422 name websocket ssl crt /credentials/server.pem alpn http/1.1
+  {{- end }}
+      acl is_websocket so_name websocket
+      http-request set-log-level silent if { url_sub ? }
+      http-request return status 404 content-type text/plain string "the path of a world's stream is /worlds/NAME\n" if is_websocket !{ path_beg /worlds/ }
+      http-request set-header posecast-world %[path,regsub(^/worlds/,)] if is_websocket
       http-request use-service lua.metrics if { path /metrics }
       http-request set-header posecast-world "(none)" unless { req.fhdr(posecast-world) -m found }
       http-request set-var(txn.shard) req.fhdr(posecast-world),crc32,mod({{ int .Values.hashedShards }})
       http-request set-var(txn.shard) req.fhdr(posecast-world),map_str(/usr/local/etc/haproxy/pins.map)
+      use_backend websocket-shard-%[var(txn.shard)] if is_websocket
       use_backend shard-%[var(txn.shard)]
   {{- range until $shards }}
 
   backend shard-{{ . }}
       server dns "${POSECAST_SHARD_{{ . }}}" resolvers dns init-addr none
       server system "${POSECAST_SHARD_{{ . }}}" backup init-addr libc,none
+  {{- if $websocket }}
+
+  backend websocket-shard-{{ . }} from websocket
+      server dns "${POSECAST_WEBSOCKET_SHARD_{{ . }}}" resolvers dns init-addr none
+      server system "${POSECAST_WEBSOCKET_SHARD_{{ . }}}" backup init-addr libc,none
+  {{- end }}
   {{- end }}
 posecast.lua: |
   {{- .Files.Get "posecast.lua" | required "posecast.lua, a link to deploy/haproxy's, is missing" | nindent 2 }}

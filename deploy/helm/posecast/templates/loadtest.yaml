@@ -1,4 +1,10 @@
 {{- if .Values.loadTest.enabled }}
+{{- $transport := .Values.loadTest.transport | default "grpc" }}
+{{- if not (has $transport (list "grpc" "websocket")) }}
+{{- fail "loadTest.transport must be grpc or websocket" }}
+{{- else if and (eq $transport "websocket") (not (include "posecast.websocket" .)) }}
+{{- fail "loadTest.transport=websocket needs websocket.enabled=true" }}
+{{- end }}
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -41,6 +47,10 @@ spec:
           args:
             - loadtest
             - --target={{ .Release.Name }}:7420
+            {{- if eq $transport "websocket" }}
+            - --transport=websocket
+            - --websocket={{ .Release.Name }}:7422
+            {{- end }}
             {{- range .Values.loadTest.args }}
             - {{ . | quote }}
             {{- end }}

@@ -15,6 +15,9 @@ spec:
   selector: {{- include "posecast.labels" (list . "proxy") | nindent 4 }}
   ports:
     - {name: grpc, port: 7420}
+    {{- if include "posecast.websocket" . }}
+    - {name: websocket, port: 7422}
+    {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -41,6 +44,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 7420}
             - {name: http, containerPort: 7421}
+            {{- if include "posecast.websocket" . }}
+            - {name: websocket, containerPort: 7422}
+            {{- end }}
           # Kubernetes signals a pod while it is still taking it out of the Service.
           lifecycle:
             preStop:

@@ -11,6 +11,9 @@ spec:
   ports:
     - {name: grpc, port: 7420}
     - {name: http, port: 7421}
+    {{- if include "posecast.websocket" . }}
+    - {name: websocket, port: 7422}
+    {{- end }}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -47,6 +50,15 @@ spec:
             {{- range .Values.tokenKeys }}
             - {{ printf "--token-key=/credentials/%s" . | quote }}
             {{- end }}
+            {{- if include "posecast.websocket" . }}
+            - --websocket=0.0.0.0:7422
+            {{- if kindIs "string" .Values.websocket.origins }}
+            {{- fail "websocket.origins must be a list, such as {https://play.example.com} with --set" }}
+            {{- end }}
+            {{- range .Values.websocket.origins }}
+            - {{ printf "--websocket-origin=%s" . | quote }}
+            {{- end }}
+            {{- end }}
           {{- with .Values.env }}
           env:
             {{- range $name, $value := . }}
@@ -56,6 +68,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 7420}
             - {name: http, containerPort: 7421}
+            {{- if include "posecast.websocket" . }}
+            - {name: websocket, containerPort: 7422}
+            {{- end }}
           # A shard answers nothing while it loads its assets, and is alive but not ready while its worlds come back.
           startupProbe:
             httpGet: {path: /livez, port: http}
