@@ -1,9 +1,7 @@
 // A client whose own character responds at once, and the game server that it plays with. Each input takes 150 ms to
 // reach the game server, which also deals a hit that the client cannot predict. docs/prediction.md explains the calls.
 //
-//   predicting_client FOLDER [ADDRESS]
-//
-// FOLDER is the one that the server serves. The client reads nothing from it, since a prediction downloads its graph.
+//   predicting_client [ADDRESS]
 
 #include <chrono>
 #include <deque>
@@ -140,12 +138,9 @@ int RunBothSides(const std::string& address) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  constexpr const char* kUsage = "predicting_client FOLDER [ADDRESS]";
-  ExitWithUsageOnFlag(argc, argv, kUsage);
+  ExitWithUsageOnFlag(argc, argv, "predicting_client [ADDRESS]");
   try {
-    if (argc >= 2) return RunBothSides(argc > 2 ? argv[2] : "127.0.0.1:7420");
-    std::cerr << "usage: " << kUsage << '\n';
-    return 2;
+    return RunBothSides(argc > 1 ? argv[1] : "127.0.0.1:7420");
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

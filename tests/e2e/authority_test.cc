@@ -108,7 +108,7 @@ TEST(EndToEnd, TheAuthoritySamplesRun) {
   EXPECT_EQ(local.Wait(), 0);
   EXPECT_THAT(local.out(), testing::AllOf(HasSubstr("invulnerable begin"), HasSubstr("The shot hits its")));
 
-  Process predicting({"predicting_client", demo::MannequinFolder(), address});
+  Process predicting({"predicting_client", address});
   EXPECT_EQ(predicting.Wait(), 0) << predicting.err();
   // The roll shows before the server has heard of it. The hit shows only afterwards, once, and is a correction.
   const std::string& story = predicting.out();
