@@ -55,21 +55,53 @@ posecast_code posecast_control_delete_world(posecast_control* control);
 posecast_code posecast_control_next_report(posecast_control* control, double wait_seconds,
                                            const posecast_report** report);
 
-// These work as the functions of the same names in world.h do.
+// These work as the functions of the same names in world.h do, with these differences:
+// - Only a stepped world can be stepped. A confirmation goes to the server with the next step.
+// - The failures of an end_step are only those of its corrections.
+// - A graph that is added is there for every world of the server.
+// - A relay connects to the server with the handle's credentials. Its messages arrive in the background.
+// - Rigs, meshes and poses come from a stream, below.
+posecast_code posecast_control_graphs(posecast_control* control, posecast_list* graphs);
 posecast_code posecast_control_parameters(posecast_control* control, const char* graph, posecast_list* parameters);
+posecast_code posecast_control_add_graph(posecast_control* control, const char* name, const char* json,
+                                         posecast_list* warnings);
 posecast_code posecast_control_spawn(posecast_control* control, const posecast_new_character* character, uint64_t* id);
 posecast_code posecast_control_despawn(posecast_control* control, uint64_t character);
 posecast_code posecast_control_send(posecast_control* control, const posecast_command* commands, size_t count,
                                     posecast_code* codes);
+posecast_code posecast_control_write_blackboard(posecast_control* control, const char* blackboard,
+                                                const posecast_command* values, size_t count);
+posecast_code posecast_control_read_blackboard(posecast_control* control, const char* blackboard,
+                                               posecast_list* values);
+posecast_code posecast_control_delete_blackboard(posecast_control* control, const char* blackboard);
+posecast_code posecast_control_set_obstacles(posecast_control* control, const posecast_obstacle* obstacles,
+                                             size_t count, const char* const* removed, size_t removed_count);
 posecast_code posecast_control_step(posecast_control* control, const posecast_report** report);
+posecast_code posecast_control_begin_step(posecast_control* control, const posecast_report** report);
+posecast_code posecast_control_end_step(posecast_control* control, const posecast_command* corrections, size_t count,
+                                        const posecast_report** report);
+posecast_code posecast_control_confirm(posecast_control* control, uint64_t tick);
 posecast_code posecast_control_get(posecast_control* control, uint64_t character, const posecast_state** state);
 posecast_code posecast_control_find_hits(posecast_control* control, const posecast_hit_query* query,
                                          posecast_list* hits);
+posecast_code posecast_control_find_hits_batch(posecast_control* control, const posecast_hit_query* queries,
+                                               size_t count, posecast_list* answers);
+posecast_code posecast_control_locate(posecast_control* control, const posecast_locate_query* queries, size_t count,
+                                      posecast_list* locations);
 posecast_code posecast_control_query(posecast_control* control, const char* name, const char* request,
                                      const char** response);
 posecast_code posecast_control_save_snapshot(posecast_control* control, uint64_t character, posecast_bytes* snapshot);
 posecast_code posecast_control_load_snapshot(posecast_control* control, uint64_t character, const void* snapshot,
                                              size_t size);
+posecast_code posecast_control_hash(posecast_control* control, uint64_t character, uint64_t* tick, uint64_t* hash);
+posecast_code posecast_control_set_view(posecast_control* control, const char* subscriber,
+                                        const posecast_view_rule* rule);
+posecast_code posecast_control_eject(posecast_control* control, const char* subscriber, const char* reason);
+posecast_code posecast_control_open_relay(posecast_control* control, const char* subscriber, uint64_t* relay);
+posecast_code posecast_control_close_relay(posecast_control* control, uint64_t relay);
+posecast_code posecast_control_relay_receive(posecast_control* control, uint64_t relay, const void* message,
+                                             size_t size);
+posecast_code posecast_control_relay_take_message(posecast_control* control, uint64_t relay, posecast_bytes* message);
 
 // A stream handle lets a game client watch a world. Frames arrive and are decoded in the background.
 

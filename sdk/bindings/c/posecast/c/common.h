@@ -59,6 +59,13 @@ typedef struct posecast_transform {
   float scale[3];
 } posecast_transform;
 
+// A level of detail of a world's streams. Later versions add no fields to it.
+typedef struct posecast_tier {
+  double error;       // How far a joint may be from where it should be.
+  double drop_below;  // Joints whose body part is shorter than this stay at rest.
+  uint32_t every;     // A character is updated once in this many frames. Default: 1.
+} posecast_tier;
+
 typedef struct posecast_world_options {
   uint32_t size;
   int32_t stepped;         // If this is set, a server's world ticks only when it is told to.
@@ -67,19 +74,17 @@ typedef struct posecast_world_options {
   // The most ticks between the `from_tick` and `to_tick` of a hit query's moment. Default: enough for the slowest tier
   // and a few late frames.
   uint64_t max_moment_ticks;
+  int32_t has_history_seconds;  // If this is set, `history_seconds` is used even when it is 0.
+  int32_t has_no_ground;        // If this is set, ragdolls land only on obstacles.
+  double ground;                // The height of the plane that ragdolls land on.
+  const posecast_tier* tiers;   // The streams' levels of detail, from the finest. Default: those of docs/streams.md.
+  size_t tier_count;
+  // Subscribers get the values of these parameters and curves, for each character that has them.
+  const char* const* exposed_parameters;
+  size_t exposed_parameter_count;
+  const char* const* exposed_curves;
+  size_t exposed_curve_count;
 } posecast_world_options;
-
-// Describes a character to spawn.
-typedef struct posecast_new_character {
-  uint32_t size;
-  uint32_t groups;  // A bitmask that hit queries filter by. Default: 1. To be in no group, set `has_groups` too.
-  const char* graph;
-  const char* variation;
-  const char* rig;  // A rig to use instead of a graph.
-  uint64_t game_id;
-  posecast_placement placement;
-  uint64_t has_groups;  // If this is not 0, `groups` is used even when it is 0.
-} posecast_new_character;
 
 // The kinds of command. Beside each are the fields of posecast_command that it reads. A fade is in seconds. Any other
 // command of command.proto is sent as POSECAST_JSON.
@@ -103,7 +108,9 @@ enum {
   POSECAST_APPLY_ROOT_MOTION,  // number
   POSECAST_JSON,               // text: any Command of command.proto as JSON, in the handle's axes
   POSECAST_SET_ROTATION,       // rotation; number: not 0 to teleport. The character keeps its position.
-  POSECAST_MARK_INPUT          // tick: that of a predicted input, which the commands beside this one have too
+  POSECAST_MARK_INPUT,         // tick: that of a predicted input, which the commands beside this one have too
+  POSECAST_BIND,               // name: the blackboard
+  POSECAST_UNBIND              // name: the blackboard
 };
 
 // One command for one character. Its `kind`, from the list above, says which of the other fields are read.
@@ -118,6 +125,27 @@ typedef struct posecast_command {
   // The tick that the command is for, or 0 for the next. A command for a later tick is checked when that tick comes.
   uint64_t tick;
 } posecast_command;
+
+// Describes a character to spawn.
+typedef struct posecast_new_character {
+  uint32_t size;
+  uint32_t groups;  // A bitmask that hit queries filter by. Default: 1. To be in no group, set `has_groups` too.
+  const char* graph;
+  const char* variation;
+  const char* rig;  // A rig to use instead of a graph.
+  uint64_t game_id;
+  posecast_placement placement;
+  uint64_t has_groups;  // If this is not 0, `groups` is used even when it is 0.
+  // Commands that set parameters, whose values are in force when the graph starts. Their `character` and `tick` are
+  // not read.
+  const posecast_command* parameters;
+  size_t parameter_count;
+  const char* const* blackboards;  // The blackboards to bind to. Their values apply after `parameters`.
+  size_t blackboard_count;
+  uint64_t seed;                // Seeds the graph's random choices. Default: the character's id.
+  int32_t has_seed;             // If this is set, `seed` is used even when it is 0.
+  int32_t ignores_root_motion;  // If this is set, root motion is reported, but does not move the character.
+} posecast_new_character;
 
 // The kinds of event.
 enum { POSECAST_CUE = 1, POSECAST_NATIVE_EVENT, POSECAST_GRAPH_EVENT, POSECAST_ID_EVENT, POSECAST_FOOT_EVENT };
@@ -165,6 +193,7 @@ typedef struct posecast_hit {
   // If the character that was hit is a follower, its parent. Otherwise 0.
   uint64_t parent;
   uint64_t parent_game_id;
+  double fraction;  // When a weapon struck, from 0 at the tick before to 1 at this one.
 } posecast_hit;
 
 // Something that a tick could not do for a character, such as sweep a weapon that has lost its socket.
@@ -174,13 +203,25 @@ typedef struct posecast_failure {
   posecast_code code;
 } posecast_failure;
 
+// A machine's move from one state to another. `from` is empty if the machine has started, and `to` if it has stopped.
+typedef struct posecast_state_change {
+  uint64_t character;
+  const char* machine;
+  const char* from;
+  const char* to;
+} posecast_state_change;
+
 // All that happened in one tick.
 typedef struct posecast_report {
   uint64_t tick;
-  posecast_list events;     // A list of posecast_event.
-  posecast_list movements;  // A list of posecast_movement, with one for every character.
-  posecast_list strikes;    // A list of posecast_hit.
-  posecast_list failures;   // A list of posecast_failure.
+  posecast_list events;         // A list of posecast_event.
+  posecast_list movements;      // A list of posecast_movement, with one for every character.
+  posecast_list strikes;        // A list of posecast_hit.
+  posecast_list failures;       // A list of posecast_failure.
+  posecast_list state_changes;  // A list of posecast_state_change.
+  // These two were reported before a rollback, and did not happen when their ticks ran again.
+  posecast_list retracted;          // A list of posecast_event.
+  posecast_list retracted_strikes;  // A list of posecast_hit.
 } posecast_report;
 
 // The time that a client shows: `fraction` of the way from `from_tick` to `to_tick`.
@@ -194,10 +235,11 @@ typedef struct posecast_moment {
 enum {
   POSECAST_RAY = 0,       // Finds the first character in the ray's way.
   POSECAST_PIERCING_RAY,  // Finds each character in the ray's way.
-  POSECAST_OVERLAP        // Finds each hitbox within `radius` of `origin`.
+  POSECAST_OVERLAP,       // Finds each hitbox within `radius` of `origin`.
+  POSECAST_CAPSULE        // Finds each hitbox within `radius` of the line from `origin` to `end`.
 };
 
-// A ray or a sphere to test against hitboxes, now or in the recent past.
+// A ray, a sphere or a capsule to test against hitboxes, now or in the recent past.
 typedef struct posecast_hit_query {
   uint32_t size;
   int32_t shape;
@@ -206,11 +248,60 @@ typedef struct posecast_hit_query {
   double length;  // Default: 1,000 m.
   double radius;
   double seconds_ago;
-  posecast_moment moment;  // This is used instead of `seconds_ago` if it has a `to_tick`.
-  uint64_t ignore;         // This character and its followers are never hit.
-  uint32_t groups;         // A character is hit only if it has one of these bits. Default: all.
-  uint64_t has_groups;     // If this is not 0, `groups` is used even when it is 0, which finds nobody.
+  posecast_moment moment;   // This is used instead of `seconds_ago` if it has a `to_tick`.
+  uint64_t ignore;          // This character and its followers are never hit.
+  uint32_t groups;          // A character is hit only if it has one of these bits. Default: all.
+  uint64_t has_groups;      // If this is not 0, `groups` is used even when it is 0, which finds nobody.
+  const uint64_t* ignored;  // More characters to ignore, besides `ignore`.
+  size_t ignored_count;
+  const char* const* hitbox_groups;  // If there are any, only hitboxes of these groups are hit.
+  size_t hitbox_group_count;
+  double end[3];
 } posecast_hit_query;
+
+// The answer to one hit query of a batch.
+typedef struct posecast_hit_answer {
+  posecast_code code;
+  const char* message;  // Says why the query failed. It is empty if `code` is POSECAST_OK.
+  posecast_list hits;   // A list of posecast_hit, with the nearest first.
+} posecast_hit_answer;
+
+// Asks where a character and its parts are, or were in the recent past.
+typedef struct posecast_locate_query {
+  uint32_t size;
+  int32_t hitboxes;  // Set this to ask for all of the character's hitboxes too.
+  uint64_t character;
+  double seconds_ago;
+  posecast_moment moment;  // This is used instead of `seconds_ago` if it has a `to_tick`.
+  const char* const* joints;
+  size_t joint_count;
+  const char* const* sockets;
+  size_t socket_count;
+} posecast_locate_query;
+
+// The answer to a posecast_locate_query. Each list is of posecast_placement, in the world.
+typedef struct posecast_location {
+  posecast_code code;
+  const char* message;  // Says why the query failed. It is empty if `code` is POSECAST_OK.
+  posecast_placement placement;
+  posecast_list joints;    // These are in the query's order.
+  posecast_list sockets;   // These are in the query's order.
+  posecast_list hitboxes;  // These are in the rig's order.
+} posecast_location;
+
+// A static shape that ragdolls collide with: a box whose edges are rounded by `radius`. With no `half_extents` it is a
+// sphere, and with `vertices` and `indices` it is a triangle mesh instead.
+typedef struct posecast_obstacle {
+  uint32_t size;
+  const char* name;
+  posecast_placement placement;
+  double half_extents[3];
+  double radius;
+  const float* vertices;  // Each vertex is three floats, relative to the placement.
+  size_t vertex_count;
+  const uint32_t* indices;  // Each triangle has three, counter-clockwise as seen from its front.
+  size_t index_count;
+} posecast_obstacle;
 
 // The active state of one of a character's machines.
 typedef struct posecast_machine {
@@ -243,6 +334,30 @@ typedef struct posecast_parameter {
   double position[3];
 } posecast_parameter;
 
+// The names that a graph offers to game code.
+typedef struct posecast_graph {
+  const char* name;
+  posecast_list parameters;  // A list of posecast_parameter, with names and types, and no values.
+  posecast_list variations;  // A list of const char*.
+  posecast_list slots;       // A list of const char*.
+  posecast_list layers;      // A list of const char*.
+} posecast_graph;
+
+// The value of a curve or of a body group.
+typedef struct posecast_named_number {
+  const char* name;
+  double number;
+} posecast_named_number;
+
+// A window of a character that has begun and not yet ended.
+typedef struct posecast_open_window {
+  const char* name;
+  const char* source;  // The clip or the state that it came from, as in a posecast_event.
+  int32_t kind;
+  float progress;  // How far it has played, from 0 to 1. It stays at 0 if its end is not known.
+  float weight;
+} posecast_open_window;
+
 // A character as of a tick.
 typedef struct posecast_state {
   uint64_t tick;
@@ -251,6 +366,15 @@ typedef struct posecast_state {
   double rate;
   posecast_list machines;    // A list of posecast_machine.
   posecast_list parameters;  // A list of posecast_parameter.
+  posecast_list windows;     // A list of posecast_open_window.
+  posecast_list curves;      // A list of posecast_named_number, sorted by name.
+  const char* clip;          // The dominant clip, or empty if there is none.
+  double clip_time;
+  posecast_list blackboards;  // A list of const char*: the blackboards that the character is bound to.
+  uint64_t game_id;
+  uint64_t parent;    // The character that it follows, or 0.
+  int32_t is_limp;    // Whether it is a ragdoll.
+  int32_t is_asleep;  // Whether it is a ragdoll that has come to rest.
 } posecast_state;
 
 typedef struct posecast_joint {

@@ -1,4 +1,5 @@
-// The types with which a client watches a world, through a player (player.h) or a stream (client.h).
+// The types with which a client watches a world, through a player (player.h) or a stream (client.h), and with which a
+// game server limits what a client sees.
 #ifndef POSECAST_C_SCENE_H
 #define POSECAST_C_SCENE_H
 
@@ -26,6 +27,19 @@ typedef struct posecast_interest {
   size_t tier_distance_count;
   uint64_t finest_tier;  // No character is in a finer tier than this.
 } posecast_interest;
+
+// The limits that a game server puts on what one subscriber sees. A follower is shown or hidden with its parent.
+typedef struct posecast_view_rule {
+  uint32_t size;
+  int32_t has_only;                   // If this is set, `only` is used even when it is empty, which shows nobody.
+  const posecast_interest* interest;  // If this is not null, it replaces the subscriber's own.
+  const uint64_t* only;               // If there are any, the subscriber sees no characters but these.
+  size_t only_count;
+  const uint64_t* hidden;  // The subscriber never sees these.
+  size_t hidden_count;
+  const uint64_t* owned;  // The subscriber gets the whole state of these, so that it can predict them.
+  size_t owned_count;
+} posecast_view_rule;
 
 // How a stream is played. Times are in seconds, and a negative one stands for 0.
 typedef struct posecast_playback_options {
@@ -78,12 +92,6 @@ typedef struct posecast_active_state {
   const char* machine;
   const char* state;
 } posecast_active_state;
-
-// The value of a curve or of a body group.
-typedef struct posecast_named_number {
-  const char* name;
-  double number;
-} posecast_named_number;
 
 // All that a subscriber knows of a character besides its placement and its pose.
 typedef struct posecast_facts {
