@@ -77,6 +77,10 @@ absl::Status RemoteRelay::SetToken(const std::string& token) {
   return absl::OkStatus();
 }
 
+void RemoteRelay::Eject(const std::string& reason) {
+  End(absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason));
+}
+
 void RemoteRelay::End(const absl::Status& why) {
   link_.reset();
   ending_ = wire::WriteEnding(why);

@@ -31,6 +31,12 @@ class RemoteRelay {
   std::optional<std::string> TakeMessage();
   // Renews the game server's token.
   absl::Status SetToken(const std::string& token);
+  // Ends the player's stream, and refuses it another. Call it beside ControlClient::Eject(): the server ends only the
+  // streams that are open, and a new one would come with the game server's own credentials.
+  void Eject(const std::string& reason);
+
+  // Returns the subscriber's name.
+  const std::string& name() const { return options_.name; }
 
  private:
   // Closes the link, and arranges to tell the player why.
