@@ -9,6 +9,13 @@ posecast_target(posecast_c_viewer STATIC HEADERS common
   PUBLIC posecast_c_common posecast_playback)
 set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
+# A game server's calls are apart from the rest, so that the player has none of them. A view rule has a viewer's interest.
+posecast_target(posecast_c_authority STATIC HEADERS common
+  FILES posecast/c/authority/*.cc
+  PUBLIC posecast_c_common
+  PRIVATE posecast_c_viewer posecast_json)
+set_target_properties(posecast_c_authority PROPERTIES POSECAST_SHARES_MESSAGES ON)
+
 # posecast_c_library(NAME libraries...) makes the C library whose sources are in the folder NAME.
 function(posecast_c_library name)
   set(target posecast_${name}_c)
@@ -23,11 +30,11 @@ function(posecast_c_library name)
   endif()
 endfunction()
 
-posecast_c_library(client posecast_client posecast_c_viewer posecast_prediction)
+posecast_c_library(client posecast_client posecast_c_authority posecast_c_viewer posecast_prediction)
 # This build of the player uses the system's libraries, and is for the tests and the Python module. The one that ships
 # with a game is self-contained, and comes from `./dev package`.
 posecast_c_library(player posecast_c_viewer posecast_prediction)
 set_target_properties(posecast_player_c PROPERTIES OUTPUT_NAME posecast_player)
 if(POSECAST_BUILD_WORLD)
-  posecast_c_library(world posecast::world posecast_queries)
+  posecast_c_library(world posecast_c_authority posecast::world posecast::stream posecast_queries)
 endif()

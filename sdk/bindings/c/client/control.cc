@@ -2,13 +2,16 @@
 
 #include "posecast/client/control.h"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
 #include "client/credentials.h"
-#include "posecast/c/internal/authority.h"
-#include "posecast/c/internal/inputs.h"
+#include "posecast/c/authority/authority.h"
+#include "posecast/c/authority/relay_table.h"
+#include "posecast/c/authority/requests.h"
 #include "posecast/client/internal/any_query.h"
+#include "posecast/client/remote_relay.h"
 #include "posecast/client/tick_stream.h"
 
 namespace posecast::c {
@@ -26,17 +29,20 @@ class RemoteWorld : public Authority {
   absl::Status SetToken(const std::string& token) {
     client_.SetToken(credentials_.token = token);
     if (ticks_) ticks_->SetToken(token);
-    return absl::OkStatus();
+    absl::Status status;
+    for (auto& [id, relay] : relays_.by_id()) status.Update(relay.SetToken(token));
+    return status;
   }
 
   absl::Status Create(const posecast_world_options* options) {
-    POSECAST_ASSIGN(const WorldOptions read, Read(options));
+    POSECAST_ASSIGN(const WorldOptions read, Read(options, axes().Inverse()));
     return client_.CreateWorld(name_, read);
   }
 
   absl::Status Delete() {
     ticks_.reset();
     reports_.clear();
+    confirmed_tick_ = held_tick_ = 0;
     return client_.DeleteWorld(name_);
   }
 
@@ -64,6 +70,10 @@ class RemoteWorld : public Authority {
   }
 
   absl::StatusOr<std::vector<GraphInfo>> OnListGraphs() override { return client_.RoutedBy(name_).ListGraphs(); }
+  absl::StatusOr<std::vector<std::string>> OnAddGraph(const std::string& name, const std::string& json) override {
+    return client_.RoutedBy(name_).AddGraph(name, json);
+  }
+
   absl::StatusOr<CharacterId> OnSpawn(const NewCharacter& character) override {
     return client_.Spawn(name_, character);
   }
@@ -72,18 +82,53 @@ class RemoteWorld : public Authority {
     return client_.Send(name_, batch);
   }
 
-  absl::StatusOr<TickReport> OnStep() override {
-    POSECAST_ASSIGN(StepResult result, client_.Step(name_, {}));
+  absl::Status OnWriteBlackboard(const std::string& name, const std::vector<SetParameter>& values) override {
+    return client_.WriteBlackboard(name_, name, values);
+  }
+  absl::StatusOr<std::vector<SetParameter>> OnReadBlackboard(const std::string& name) override {
+    return client_.GetBlackboard(name_, name);
+  }
+  absl::Status OnDeleteBlackboard(const std::string& name) override { return client_.DeleteBlackboard(name_, name); }
+  absl::Status OnSetObstacles(std::span<const Obstacle> set, std::span<const std::string> remove) override {
+    return client_.SetObstacles(name_, set, remove);
+  }
+
+  absl::StatusOr<TickReport> OnStep(bool holds) override {
+    POSECAST_ASSIGN(StepResult result, client_.Step(name_, {.confirmed_tick = confirmed_tick_, .hold = holds}));
+    confirmed_tick_ = 0;
+    held_tick_ = holds ? result.report.tick : 0;
     return std::move(result.report);
   }
+
+  absl::StatusOr<TickReport> OnEndStep(std::span<const Correction> corrections) override {
+    TickReport added{.tick = held_tick_};
+    if (held_tick_ == 0) {
+      // A game server that has restarted may be ending a tick that an earlier handle began.
+      POSECAST_ASSIGN(const ControlClient::StateHash held, client_.Hash(name_));
+      added.tick = held.tick;
+    }
+    POSECAST_ASSIGN(FinishResult result, client_.FinishStep(name_, corrections));
+    held_tick_ = 0;
+    added.strikes = std::move(result.strikes);
+    added.retracted_strikes = std::move(result.retracted_strikes);
+    for (size_t i = 0; i < corrections.size(); ++i) {
+      if (!result.corrections[i].ok()) added.failures.push_back({corrections[i].character, result.corrections[i]});
+    }
+    return added;
+  }
+
+  void OnConfirm(uint64_t tick) override { confirmed_tick_ = std::max(confirmed_tick_, tick); }
 
   absl::StatusOr<CharacterState> OnGet(CharacterId character) override {
     return client_.GetCharacter(name_, character);
   }
 
-  absl::StatusOr<std::vector<Hit>> OnFindHits(const HitQuery& query) override {
-    POSECAST_ASSIGN(auto answers, client_.FindHits(name_, {&query, 1}));
-    return std::move(answers.at(0));
+  absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> OnFindHits(std::span<const HitQuery> queries) override {
+    return client_.FindHits(name_, queries);
+  }
+
+  absl::StatusOr<std::vector<absl::StatusOr<Location>>> OnLocate(std::span<const LocateQuery> queries) override {
+    return client_.Locate(name_, queries);
   }
 
   absl::Status OnQuery(google::protobuf::Message& request, google::protobuf::Message& response) override {
@@ -95,12 +140,36 @@ class RemoteWorld : public Authority {
     return client_.LoadSnapshot(name_, snapshot, character);
   }
 
+  absl::Status OnSetView(const std::string& subscriber, const std::optional<ViewRule>& rule) override {
+    return client_.SetView(name_, subscriber, rule);
+  }
+
+  absl::Status OnEject(const std::string& subscriber, const std::string& reason) override {
+    POSECAST_TRY(client_.Eject(name_, subscriber, reason));
+    for (auto& [id, relay] : relays_.by_id()) {
+      if (relay.name() == subscriber) relay.Eject(reason);
+    }
+    return absl::OkStatus();
+  }
+
+  uint64_t OnOpenRelay(const std::string& subscriber) override {
+    return relays_.Add(RemoteRelay(address_, {name_, subscriber, credentials_}));
+  }
+  absl::Status OnCloseRelay(uint64_t relay) override { return relays_.Remove(relay); }
+  absl::Status OnRelayReceive(uint64_t relay, std::string_view message) override {
+    return relays_.Receive(relay, message);
+  }
+  absl::StatusOr<std::string> OnRelayTakeMessage(uint64_t relay) override { return relays_.TakeMessage(relay); }
+
   std::string address_;
   std::string name_;
   Credentials credentials_;
   ControlClient client_;
   std::unique_ptr<TickStream> ticks_;
   std::deque<TickReport> reports_;  // The reports that NextReport() has not returned yet.
+  uint64_t confirmed_tick_ = 0;     // The confirmation that the next step will send, or 0.
+  uint64_t held_tick_ = 0;          // The tick that this handle has begun and not ended, or 0.
+  RelayTable<RemoteRelay> relays_;
 };
 
 }  // namespace posecast::c

@@ -61,7 +61,7 @@ typedef struct posecast_transform {
 
 // A level of detail of a world's streams. Later versions add no fields to it.
 typedef struct posecast_tier {
-  double error;       // How far a joint may be from where it should be.
+  double error;       // How far a joint may be from where it should be. Default: 1 mm.
   double drop_below;  // Joints whose body part is shorter than this stay at rest.
   uint32_t every;     // A character is updated once in this many frames. Default: 1.
 } posecast_tier;
@@ -299,7 +299,7 @@ typedef struct posecast_obstacle {
   double radius;
   const float* vertices;  // Each vertex is three floats, relative to the placement.
   size_t vertex_count;
-  const uint32_t* indices;  // Each triangle has three, counter-clockwise as seen from its front.
+  const uint32_t* indices;  // Each triangle has three.
   size_t index_count;
 } posecast_obstacle;
 

@@ -112,8 +112,8 @@ posecast_code posecast_world_eject(posecast_world* world, const char* subscriber
 // A relay serves one player (player.h) through the game's own netcode, which must carry whole messages, reliably and in
 // order. The player is not trusted, and needs no token. No call to a relay waits for the player or for a tick.
 
-// Makes a relay, and gives its id. `subscriber` is the name that view rules go by, and the player cannot choose
-// another.
+// Makes a relay, and gives its id. `subscriber` is the name that view rules go by. It must not be empty, and the player
+// cannot choose another.
 posecast_code posecast_world_open_relay(posecast_world* world, const char* subscriber, uint64_t* relay);
 // Unsubscribes the relay's player. Closing the world closes all its relays.
 posecast_code posecast_world_close_relay(posecast_world* world, uint64_t relay);

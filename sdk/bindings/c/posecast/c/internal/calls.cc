@@ -10,6 +10,7 @@ namespace {
 
 // A struct that claims to be larger than this has most likely never had its size set.
 constexpr uint32_t kLargestStruct = 1024;
+constexpr size_t kLongestArray = 10'000'000;
 constexpr double kLongestWait = 86'400;  // One day, in seconds.
 
 thread_local std::string last_error;
@@ -38,6 +39,12 @@ posecast_code Call(std::initializer_list<NonNull> required, absl::FunctionRef<ab
 absl::Status CheckSeconds(double seconds) {
   if (seconds >= 0 && seconds <= kLongestWait) return absl::OkStatus();
   return absl::InvalidArgumentError("a time must be from 0 to 86,400 seconds");
+}
+
+absl::Status CheckArray(const void* first, size_t count, const std::string& what) {
+  if (count > kLongestArray) return absl::InvalidArgumentError("a call takes at most 10 million " + what);
+  if (count > 0 && first == nullptr) return absl::InvalidArgumentError("the " + what + " are null");
+  return absl::OkStatus();
 }
 
 absl::Status CopySized(const void* from, void* to, size_t own_size) {

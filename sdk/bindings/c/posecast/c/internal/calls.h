@@ -3,10 +3,12 @@
 
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/c/common.h"
 
 namespace posecast::c {
@@ -43,6 +45,28 @@ absl::StatusOr<Sized> ReadSized(const Sized* from) {
   if (absl::Status status = from != nullptr ? CopySized(from, &own, sizeof own) : absl::OkStatus(); !status.ok())
     return status;
   return own;
+}
+
+// Fails if a caller's array is null though it has items, or has over 10 million. `what` names the items, in the plural.
+absl::Status CheckArray(const void* first, size_t count, const std::string& what);
+
+// Returns a copy of a caller's array of numbers, or of structs that never grow.
+template <typename Item>
+absl::StatusOr<std::vector<Item>> ReadArray(const Item* first, size_t count, const std::string& what) {
+  POSECAST_TRY(CheckArray(first, count, what));
+  return std::vector<Item>(first, first + count);
+}
+
+// Returns a copy of a caller's array of structs, which may come from an older or newer header.
+template <typename Sized>
+absl::StatusOr<std::vector<Sized>> ReadSizedArray(const Sized* first, size_t count, const std::string& what) {
+  POSECAST_TRY(CheckArray(first, count, what));
+  std::vector<Sized> all(count);
+  for (size_t i = 0; i < count; ++i) {
+    POSECAST_TRY(CopySized(reinterpret_cast<const char*>(first) + i * first->size, &all[i], sizeof(Sized)));
+    if (all[i].size != first->size) return absl::InvalidArgumentError("all " + what + " must have the same 'size'");
+  }
+  return all;
 }
 
 // Returns a C list that points into a contiguous container.

@@ -19,12 +19,6 @@ bool HasRotation(const posecast_placement& placement) {
   return std::ranges::any_of(placement.rotation, [](double number) { return number != 0; });
 }
 
-// Converts a caller's placement to Posecast's axes. A rotation that was left out becomes the identity.
-Placement ReadPlacement(const posecast_placement& placement, const Axes& axes) {
-  const auto [x, y, z, w] = placement.rotation;
-  return axes(Placement{glm::make_vec3(placement.position), glm::dquat(HasRotation(placement) ? w : 1, x, y, z)});
-}
-
 absl::StatusOr<Command> ReadJsonCommand(const std::string& json, const Axes& axes) {
   v1::Command message;
   POSECAST_TRY(ReadApiJson(json, "command", message));
@@ -34,35 +28,13 @@ absl::StatusOr<Command> ReadJsonCommand(const std::string& json, const Axes& axe
 
 }  // namespace
 
-absl::StatusOr<WorldOptions> Read(const posecast_world_options* options) {
-  POSECAST_ASSIGN(const posecast_world_options given, ReadSized(options));
-  WorldOptions read{.stepped = given.stepped != 0};
-  if (given.tick_rate != 0) read.tick_rate = given.tick_rate;
-  if (given.history_seconds != 0) read.history_seconds = given.history_seconds;
-  read.max_moment_ticks = static_cast<uint32_t>(std::min<uint64_t>(given.max_moment_ticks, UINT32_MAX));
-  return read;
-}
-
-absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const Axes& axes) {
-  POSECAST_ASSIGN(const posecast_new_character given, ReadSized(character));
-  return NewCharacter{.graph = TextOf(given.graph),
-                      .variation = TextOf(given.variation),
-                      .placement = ReadPlacement(given.placement, axes),
-                      .rig = TextOf(given.rig),
-                      .game_id = given.game_id,
-                      .groups = given.groups != 0 || given.has_groups != 0 ? given.groups : 1};
+Placement ReadPlacement(const posecast_placement& placement, const Axes& axes) {
+  const auto [x, y, z, w] = placement.rotation;
+  return axes(Placement{glm::make_vec3(placement.position), glm::dquat(HasRotation(placement) ? w : 1, x, y, z)});
 }
 
 absl::StatusOr<std::vector<posecast_command>> ReadCommands(const posecast_command* first, size_t count) {
-  constexpr size_t kMostCommands = 10'000'000;
-  if (count > kMostCommands) return absl::InvalidArgumentError("a call takes at most 10 million commands");
-  if (count > 0 && first == nullptr) return absl::InvalidArgumentError("the commands are null");
-  std::vector<posecast_command> commands(count);
-  for (size_t i = 0; i < count; ++i) {
-    POSECAST_TRY(CopySized(reinterpret_cast<const char*>(first) + i * first->size, &commands[i], sizeof commands[i]));
-    if (commands[i].size != first->size) return absl::InvalidArgumentError("all commands must have the same 'size'");
-  }
-  return commands;
+  return ReadSizedArray(first, count, "commands");
 }
 
 absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) {
@@ -112,27 +84,15 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
       return ApplyRootMotion{number != 0};
     case POSECAST_MARK_INPUT:
       return MarkInput{command.tick};
+    case POSECAST_BIND:
+      return Bind{name};
+    case POSECAST_UNBIND:
+      return Unbind{name};
     case POSECAST_JSON:
       return ReadJsonCommand(text, axes);
     default:
       return absl::InvalidArgumentError("there is no kind of command " + std::to_string(command.kind));
   }
-}
-
-absl::StatusOr<HitQuery> Read(const posecast_hit_query* query, const Axes& axes) {
-  POSECAST_ASSIGN(const posecast_hit_query given, ReadSized(query));
-  if (given.shape < POSECAST_RAY || given.shape > POSECAST_OVERLAP)
-    return absl::InvalidArgumentError("there is no shape of query " + std::to_string(given.shape));
-  const Ray ray{axes.Point(glm::make_vec3(given.origin)), axes.Direction(glm::make_vec3(given.direction)),
-                given.length != 0 ? axes.Length(given.length) : Ray().length, axes.Length(given.radius),
-                given.shape == POSECAST_PIERCING_RAY};
-  HitQuery read{ray, SecondsAgo{given.seconds_ago}};
-  if (given.shape == POSECAST_OVERLAP) read.shape = Overlap{ray.origin, ray.radius};
-  if (given.moment.to_tick != 0)
-    read.when = Moment{given.moment.from_tick, given.moment.to_tick, given.moment.fraction};
-  if (given.ignore != 0) read.filter.ignore = {given.ignore};
-  if (given.groups != 0 || given.has_groups != 0) read.filter.groups = given.groups;
-  return read;
 }
 
 }  // namespace posecast::c

@@ -16,22 +16,12 @@ static_assert(sizeof(Vertex) == sizeof(posecast_vertex) &&
 static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
               static_cast<int>(EventPhase::kEnd) == POSECAST_END);
 
-// This and the next two functions each convert one SDK value to its C struct. Strings point into the argument.
+// This and the next function each convert one SDK value to its C struct. Strings point into the argument.
 posecast_transform TransformView(const Transform& transform, const Axes& axes) {
   const Transform changed = axes(transform);
   posecast_transform view;
   std::memcpy(&view, &changed, sizeof view);
   return view;
-}
-
-posecast_machine MachineView(const MachineState& machine) {
-  const std::optional<RunningTransition>& transition = machine.transition;
-  return {machine.machine.c_str(),
-          machine.state.c_str(),
-          machine.seconds,
-          machine.normalized_time,
-          transition ? transition->from.c_str() : "",
-          transition ? transition->progress : 0};
 }
 
 posecast_event EventView(const Event& event) {
@@ -54,23 +44,6 @@ posecast_event EventView(const Event& event) {
 posecast_placement ViewOf(const Placement& placement, const Axes& axes) {
   const auto [position, rotation] = axes(placement);
   return {{position.x, position.y, position.z}, {rotation.x, rotation.y, rotation.z, rotation.w}};
-}
-
-posecast_hit ViewOf(const Hit& hit, const Axes& axes) {
-  const glm::dvec3 point = axes.Point(hit.point);
-  const glm::dvec3 normal = axes.Direction(hit.normal);
-  return {hit.character,
-          hit.game_id,
-          hit.joint.c_str(),
-          hit.hitbox.c_str(),
-          hit.group.c_str(),
-          {point.x, point.y, point.z},
-          {normal.x, normal.y, normal.z},
-          axes.Length(hit.distance),
-          0,
-          "",
-          hit.parent,
-          hit.parent_game_id};
 }
 
 posecast_parameter ViewOf(const SetParameter& parameter) {
@@ -97,41 +70,6 @@ posecast_list EventsView::Update(std::span<const Event> events, const Axes& axes
     events_[i].payload = payloads_[i].c_str();
   }
   return list;
-}
-
-const posecast_report* ReportView::Update(const TickReport& report, const Axes& axes) {
-  const auto movement_view = [&](const Movement& movement) {
-    const auto& [translation, turn] = movement.root_motion;
-    return posecast_movement{movement.character, movement.game_id, ViewOf(movement.placement, axes),
-                             ViewOf(Placement{translation, glm::angleAxis(turn, glm::dvec3(0, 1, 0))}, axes)};
-  };
-  const auto strike_view = [&](const Strike& strike) {
-    posecast_hit hit = ViewOf(strike.hit, axes);
-    hit.attacker = strike.attacker;
-    hit.weapon = strike.weapon.c_str();
-    return hit;
-  };
-  failure_messages_.clear();
-  failure_messages_.reserve(report.failures.size());
-  const auto failure_view = [&](const Failure& failure) {
-    return posecast_failure{failure.character, failure_messages_.emplace_back(failure.status.message()).c_str(),
-                            static_cast<posecast_code>(failure.status.code())};
-  };
-  view_ = {report.tick, events_.Update(report.events, axes), ListViews(report.movements, movements_, movement_view),
-           ListViews(report.strikes, strikes_, strike_view), ListViews(report.failures, failures_, failure_view)};
-  return &view_;
-}
-
-const posecast_state* StateView::Update(CharacterState state, const Axes& axes) {
-  state_ = std::move(state);
-  for (SetParameter& parameter : state_.parameters) parameter.value = axes.ConvertValue(std::move(parameter.value));
-  view_ = {state_.tick,
-           state_.graph.c_str(),
-           ViewOf(state_.placement, axes),
-           state_.rate,
-           ListViews(state_.machines, machines_, MachineView),
-           ListViews(state_.parameters, parameters_, [](const SetParameter& parameter) { return ViewOf(parameter); })};
-  return &view_;
 }
 
 const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {

@@ -11,13 +11,11 @@
 #include "posecast/c/internal/axes.h"
 #include "posecast/wire/query.h"
 #include "posecast/wire/rig_info.h"
-#include "posecast/wire/tick.h"
 
 namespace posecast::c {
 
-// Each overload returns the C struct for its argument. A posecast_hit's strings point into `hit`.
+// Each overload returns the C struct for its argument.
 posecast_placement ViewOf(const Placement& placement, const Axes& axes);
-posecast_hit ViewOf(const Hit& hit, const Axes& axes);
 // The value must be in the caller's axes already. The strings point into `parameter`.
 posecast_parameter ViewOf(const SetParameter& parameter);
 
@@ -29,32 +27,6 @@ class EventsView {
  private:
   std::vector<posecast_event> events_;
   std::vector<std::string> payloads_;
-};
-
-// Presents a TickReport as a posecast_report.
-class ReportView {
- public:
-  const posecast_report* Update(const TickReport& report, const Axes& axes);
-
- private:
-  posecast_report view_{};
-  EventsView events_;
-  std::vector<posecast_movement> movements_;
-  std::vector<posecast_hit> strikes_;
-  std::vector<posecast_failure> failures_;
-  std::vector<std::string> failure_messages_;
-};
-
-// Presents a CharacterState as a posecast_state. It owns the state that it points into.
-class StateView {
- public:
-  const posecast_state* Update(CharacterState state, const Axes& axes);
-
- private:
-  CharacterState state_;
-  posecast_state view_{};
-  std::vector<posecast_machine> machines_;
-  std::vector<posecast_parameter> parameters_;
 };
 
 // Presents a RigInfo as a posecast_rig.

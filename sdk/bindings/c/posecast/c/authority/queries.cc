@@ -1,4 +1,4 @@
-#include "posecast/c/internal/queries.h"
+#include "posecast/c/authority/queries.h"
 
 #include "posecast/diagnostics/names.h"
 #include "posecast/v1/control.pb.h"
