@@ -119,6 +119,91 @@ function tests.a_place_with_only_a_rotation_does_not_move(world, _, id)
   same(table.concat({ world:position(id) }, " "), "5.0 0.0 7.0")
 end
 
+-- Adds two probes, each of which is a ball of radius 0.5 whose centre is 1 above its position.
+local function spawn_balls(world)
+  world:spawn("probe", { id = "near", position = { 10, 0, 0 } })
+  world:spawn("probe", { id = "far", position = { 10, 0, 3 } })
+  world:step()
+end
+
+local function ids_of(hits)
+  local ids = {}
+  for index, hit in ipairs(hits) do ids[index] = hit.entity_id end
+  return table.concat(ids, " ")
+end
+
+function tests.a_ray_names_the_entities_that_it_hits(world)
+  spawn_balls(world)
+  local function cast(options) return world:raycast({ 10, 1, -2 }, { 0, 0, 1 }, options) end
+  local hit = cast()[1]
+  same(hit.entity_id .. hit.joint .. hit.hitbox .. hit.group, "nearrootballbody")
+  same(hit.distance, 1.5)
+  same(hit.point[3], -0.5)
+  same(hit.normal[3], -1)
+  same(hit.parent_id, nil)
+  same(cast({ radius = 0.25 })[1].distance, 1.25)
+  same(ids_of(cast({ pierce = true })), "near far")
+  same(ids_of(cast({ pierce = true, length = 2 })), "near")
+  same(ids_of(cast({ ignore = { "hero", "near" } })), "far")
+  same(ids_of(cast({ groups = 0 })), "")
+  same(ids_of(cast({ groups = 1, hitbox_groups = { "body" } })), "near")
+  same(ids_of(cast({ hitbox_groups = { "head" } })), "")
+
+  world:send("near", '{"place": {"position": [20, 0, 0], "teleport": true}}')
+  local tick = world:step()
+  same(ids_of(cast()), "far")
+  same(ids_of(cast({ seconds_ago = 0.1 })), "near")
+  same(ids_of(cast({ moment = { from_tick = tick - 1, to_tick = tick - 1 } })), "near")
+end
+
+function tests.an_overlap_is_a_sphere_or_a_capsule(world)
+  spawn_balls(world)
+  same(ids_of(world:overlap({ 10, 1, -1 }, 0.4)), "")
+  same(ids_of(world:overlap({ 10, 1, -1 }, 0.6)), "near")
+  same(ids_of(world:overlap({ 10, 1, 1 }, 0.1, { to = { 10, 1, 2.5 } })), "far")
+  world:send("far", ('{"follow": {"parent": %d, "socket": "badge"}}'):format(world:character("near")))
+  world:step()
+  same(world:overlap({ 11, 3, 3 }, 0.1)[1].parent_id, "near")
+end
+
+function tests.a_worlds_snapshot_brings_back_its_entities(world, Animation, id)
+  local snapshot = world:save()
+  world:despawn(id)
+  world:spawn("probe", { id = "late" })
+  step(world, 2)
+  world:restore(snapshot)
+  same(Animation.state("late"), "")
+  fails("no entity late", world.position, world, "late")
+  same(Animation.set_number(id, "speed", 2), true)
+  same(world:step(), 2)
+  same(Animation.state(id), "run")
+  same(world:spawn("probe", { id = "late" }), "late")
+end
+
+function tests.an_entitys_snapshot_fits_another(world, Animation, id)
+  Animation.play(id, "run")
+  local twin = world:spawn("demi", { id = "twin" })
+  step(world, 3)
+  Animation.play(twin, "slam")
+  world:restore(world:save(id), twin)
+  same(Animation.state(twin), "run")
+  same(Animation.normalized_time(twin), 0.3)
+end
+
+function tests.bad_queries_and_snapshots_are_errors(world, Animation, id)
+  local at, up = { 0, 0, 0 }, { 0, 1, 0 }
+  fails("3 numbers", world.raycast, world, at)
+  fails("a radius is a number", world.overlap, world, at)
+  fails("no entity nobody", world.raycast, world, at, up, { ignore = { "nobody" } })
+  fails("a list of ids", world.raycast, world, at, up, { ignore = id })
+  fails("must be a string", world.raycast, world, at, up, { hitbox_groups = { 1 } })
+  fails("32 bits", world.raycast, world, at, up, { groups = -1 })
+  fails("direction", world.raycast, world, at, at)
+  fails("as save returns it", world.restore, world, "bytes")
+  fails("snapshot", world.restore, world, { bytes = "junk" })
+  same(Animation.state(id), "idle")
+end
+
 function tests.bad_arguments_are_errors(world, Animation, id)
   fails("the value must be a number", Animation.set_number, id, "speed", "fast")
   fails("the name must be a string", Animation.trigger, id)

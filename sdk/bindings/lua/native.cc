@@ -49,6 +49,27 @@ posecast_placement CheckPlacement(lua_State* lua, int first) {
   return placement;
 }
 
+// Returns the length of the list at `index`, which is 0 if it is nil.
+size_t CheckLength(lua_State* lua, int index) {
+  if (lua_isnoneornil(lua, index)) return 0;
+  luaL_checktype(lua, index, LUA_TTABLE);
+  return lua_rawlen(lua, index);
+}
+
+// Copies the `count` items of the list at `index`, which must all have the Lua type `type`. The copy is a userdata that
+// stays on the stack, so Lua frees it. `read` converts the item that is on top of the stack.
+template <typename Item, typename Read>
+const Item* CheckList(lua_State* lua, int index, size_t count, int type, Read read) {
+  auto* items = static_cast<Item*>(lua_newuserdatauv(lua, count * sizeof(Item), 0));
+  for (size_t i = 0; i < count; ++i) {
+    if (lua_rawgeti(lua, index, static_cast<lua_Integer>(i) + 1) != type)
+      luaL_error(lua, "each item of this list must be a %s", lua_typename(lua, type));
+    items[i] = read();
+    lua_pop(lua, 1);
+  }
+  return items;
+}
+
 // The Set and Fill functions add fields to the table on top of the stack.
 void Set(lua_State* lua, const char* key, const char* text) {
   lua_pushstring(lua, text);
@@ -63,6 +84,27 @@ void Set(lua_State* lua, const char* key, double number) {
 void SetInteger(lua_State* lua, const char* key, uint64_t number) {
   lua_pushinteger(lua, static_cast<lua_Integer>(number));
   lua_setfield(lua, -2, key);
+}
+
+// Sets the field `key` to a list of the three numbers at `vector`.
+void SetVector(lua_State* lua, const char* key, const double* vector) {
+  lua_createtable(lua, 3, 0);
+  for (int axis = 0; axis < 3; ++axis) {
+    lua_pushnumber(lua, vector[axis]);
+    lua_rawseti(lua, -2, axis + 1);
+  }
+  lua_setfield(lua, -2, key);
+}
+
+void Fill(lua_State* lua, const posecast_hit& hit) {
+  SetInteger(lua, "character", hit.character);
+  if (hit.parent != 0) SetInteger(lua, "parent", hit.parent);
+  Set(lua, "joint", hit.joint);
+  Set(lua, "hitbox", hit.hitbox);
+  Set(lua, "group", hit.group);
+  SetVector(lua, "point", hit.point);
+  SetVector(lua, "normal", hit.normal);
+  Set(lua, "distance", hit.distance);
 }
 
 void Fill(lua_State* lua, const posecast_placement& placement) {
@@ -92,15 +134,20 @@ const Item& ItemOf(const posecast_list& list, size_t index) {
   return *reinterpret_cast<const Item*>(static_cast<const char*>(list.items) + index * list.stride);
 }
 
-// Sets the field `key` to an array that has a table for each item of `list`.
+// Pushes an array that has a table for each item of `list`.
 template <typename Item>
-void SetList(lua_State* lua, const char* key, const posecast_list& list) {
+void NewList(lua_State* lua, const posecast_list& list) {
   lua_newtable(lua);
   for (size_t i = 0; i < list.count; ++i) {
     lua_newtable(lua);
     Fill(lua, ItemOf<Item>(list, i));
     lua_rawseti(lua, -2, static_cast<lua_Integer>(i) + 1);
   }
+}
+
+template <typename Item>
+void SetList(lua_State* lua, const char* key, const posecast_list& list) {
+  NewList<Item>(lua, list);
   lua_setfield(lua, -2, key);
 }
 
@@ -268,6 +315,57 @@ int Query(lua_State* lua) {
   return 1;
 }
 
+// find_hits(handle, shape, x, y, z, to_x, to_y, to_z, length, radius, seconds_ago, from_tick, to_tick, fraction,
+// groups, ignored, hitbox_groups) returns a list of hits. The second vector is a ray's direction, or a capsule's end.
+int FindHits(lua_State* lua) {
+  const Handle& handle = CheckHandle(lua);
+  const auto number = [lua](int index) { return luaL_optnumber(lua, index, 0); };
+  const auto whole = [lua](int index) { return static_cast<uint64_t>(luaL_optinteger(lua, index, 0)); };
+  luaL_argcheck(lua, whole(15) <= UINT32_MAX, 15, "the groups must fit 32 bits");
+  posecast_hit_query query{.size = sizeof query,
+                           .shape = static_cast<int32_t>(luaL_checkinteger(lua, 2)),
+                           .origin = {number(3), number(4), number(5)},
+                           .direction = {number(6), number(7), number(8)},
+                           .length = number(9),
+                           .radius = number(10),
+                           .seconds_ago = number(11),
+                           .moment = {whole(12), whole(13), number(14)},
+                           .groups = static_cast<uint32_t>(whole(15)),
+                           .has_groups = lua_isnoneornil(lua, 15) ? 0U : 1U,
+                           .ignored_count = CheckLength(lua, 16),
+                           .hitbox_group_count = CheckLength(lua, 17),
+                           .end = {number(6), number(7), number(8)}};
+  query.ignored = CheckList<uint64_t>(lua, 16, query.ignored_count, LUA_TNUMBER, [&] { return whole(-1); });
+  // The strings stay alive, since their list does.
+  query.hitbox_groups =
+      CheckList<const char*>(lua, 17, query.hitbox_group_count, LUA_TSTRING, [&] { return CheckText(lua, -1); });
+  posecast_list hits{};
+  const posecast_code code = POSECAST_CALL(handle, find_hits, &query, &hits);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
+  NewList<posecast_hit>(lua, hits);
+  return 1;
+}
+
+// save_snapshot(handle, character) returns the bytes of a snapshot of the character, or with 0, of the world.
+int SaveSnapshot(lua_State* lua) {
+  const Handle& handle = CheckHandle(lua);
+  const uint64_t id = luaL_checkinteger(lua, 2);
+  posecast_bytes snapshot{};
+  const posecast_code code = POSECAST_CALL(handle, save_snapshot, id, &snapshot);
+  if (code != POSECAST_OK) return PushResult(lua, handle, code);
+  lua_pushlstring(lua, static_cast<const char*>(snapshot.data), snapshot.size);
+  return 1;
+}
+
+// load_snapshot(handle, character, bytes) restores the character, or with 0, the world.
+int LoadSnapshot(lua_State* lua) {
+  const Handle& handle = CheckHandle(lua);
+  const uint64_t id = luaL_checkinteger(lua, 2);
+  size_t size = 0;
+  const char* bytes = luaL_checklstring(lua, 3, &size);
+  return PushResult(lua, handle, POSECAST_CALL(handle, load_snapshot, id, bytes, size));
+}
+
 // step(handle, lists_present) runs one tick, and returns its report.
 int Step(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
@@ -306,6 +404,9 @@ extern "C" int luaopen_posecast_native(lua_State* lua) {
   Add(lua, "get", Get);
   Add(lua, "parameters", Parameters);
   Add(lua, "query", Query);
+  Add(lua, "find_hits", FindHits);
+  Add(lua, "save_snapshot", SaveSnapshot);
+  Add(lua, "load_snapshot", LoadSnapshot);
   Add(lua, "step", Step);
   Add(lua, "next_report", NextReport);
   return 1;

@@ -127,6 +127,79 @@ function World:character(id)
   return (character_of(self, id))
 end
 
+-- Raises an error unless `vector` is a list of three numbers. `what` names it in the message.
+local function check_vector(vector, what)
+  if type(vector) ~= "table" or #vector ~= 3 then error(("%s is a list of 3 numbers"):format(what), 3) end
+end
+
+-- Runs a hit query of the kind `shape`, and returns its hits. `to` is a ray's direction, or a capsule's end.
+local function find_hits(world, shape, from, to, radius, given)
+  local moment, ignored = given.moment or {}, {}
+  if type(moment) ~= "table" or type(given.ignore or {}) ~= "table" then
+    error("'moment' must be a table, and 'ignore' a list of ids", 3)
+  end
+  for index, id in ipairs(given.ignore or {}) do ignored[index] = character_of(world, id) end
+  local hits = need(native.find_hits(world.handle, shape, from[1], from[2], from[3], to[1], to[2], to[3], given.length,
+                                     radius, given.seconds_ago, moment.from_tick, moment.to_tick, moment.fraction,
+                                     given.groups, ignored, given.hitbox_groups))
+  for _, hit in ipairs(hits) do
+    hit.entity_id, hit.parent_id, hit.parent = world.ids[hit.character], world.ids[hit.parent], nil
+  end
+  return hits
+end
+
+-- Returns a list of what a ray hits, the nearest first. A hit has entity_id, character, joint, hitbox, group, point,
+-- normal and distance; and if the entity is a follower, the parent_id of the entity that it follows.
+-- Options: length, radius, pierce, and those that overlap has too: seconds_ago, moment (a table of from_tick, to_tick
+-- and fraction), ignore (a list of ids), groups (a bitmask) and hitbox_groups (a list of names).
+function World:raycast(origin, direction, options)
+  local given = options_of(options)
+  check_vector(origin, "an origin")
+  check_vector(direction, "a direction")
+  return (find_hits(self, given.pierce and codes.PIERCING_RAY or codes.RAY, origin, direction, given.radius, given))
+end
+
+-- Returns a list of the hitboxes that touch a sphere, as raycast does. With the option `to`, the shape is the capsule
+-- from `centre` to that point.
+function World:overlap(centre, radius, options)
+  local given = options_of(options)
+  check_vector(centre, "a centre")
+  check_vector(given.to or centre, "'to'")
+  if type(radius) ~= "number" then error("a radius is a number", 2) end
+  return (find_hits(self, given.to and codes.CAPSULE or codes.OVERLAP, centre, given.to or centre, radius, given))
+end
+
+-- Returns a snapshot of the entity `id`, or without an id, of the whole world. It is a table whose `bytes` are those of
+-- a snapshot file. A world's also has `entities`, which maps each entity's id to the number of its character.
+function World:save(id)
+  if id ~= nil then return { bytes = need(native.save_snapshot(self.handle, character_of(self, id))) } end
+  local snapshot = { bytes = need(native.save_snapshot(self.handle, 0)), entities = {} }
+  for each, entity in pairs(self.entities) do snapshot.entities[each] = entity.character end
+  return snapshot
+end
+
+-- Restores the entity `id` to a snapshot of any entity. Without an id, it restores the whole world, whose entities
+-- become those of the snapshot.
+function World:restore(snapshot, id)
+  if type(snapshot) ~= "table" or type(snapshot.bytes) ~= "string" or type(snapshot.entities or {}) ~= "table" then
+    error("a snapshot is a table, as save returns it", 2)
+  end
+  for _, character in pairs(snapshot.entities or {}) do
+    if math.type(character) ~= "integer" then error("a snapshot's entities must map ids to integers", 2) end
+  end
+  need(native.load_snapshot(self.handle, id ~= nil and character_of(self, id) or 0, snapshot.bytes))
+  if id ~= nil then
+    self.entities[id] = { character = self.entities[id].character, types = {} }
+    return
+  end
+  -- An entity that has gone stays in `ids`, so that the ends of its windows can name it after a rollback.
+  for each in pairs(self.entities) do self.entities[each] = nil end
+  self.leaving = {}
+  for each, character in pairs(snapshot.entities or {}) do
+    self.entities[each], self.ids[character] = { character = character, types = {} }, each
+  end
+end
+
 -- Adds a listener. It gets each event of the world's entities, with entity_id, state, name, phase and payload.
 function World:on(channel, listener)
   if channel ~= "animation_event" or type(listener) ~= "function" then
