@@ -34,8 +34,9 @@ class EventHistory {
     LocationTracker::Changes locations;  // The old values of the parents and positions that changed.
   };
 
+  // Starts after the last tick that has ended, so that an open tick is recorded when it ends.
   explicit EventHistory(const WorldView& world)
-      : last_tick_(world.tick()),
+      : last_tick_(world.tick() - (world.is_mid_tick() ? 1 : 0)),
         epoch_(world.epoch()),
         next_id_(world.characters().empty() ? 1 : world.characters().back() + 1) {}
 
