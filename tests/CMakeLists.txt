@@ -140,8 +140,9 @@ endforeach()
 
 # A process cannot have both the C libraries and the C++ ones.
 posecast_target(c_tests PROGRAM HEADERS test
-  FILES bindings/*.cc support/process.cc
-  PRIVATE posecast_client_c posecast_world_c posecast_source_folder absl::statusor glm::glm gRPC::grpc++ GTest::gmock GTest::gtest_main)
+  FILES bindings/*.cc harness/temp_folder.cc support/process.cc
+  PRIVATE posecast_client_c posecast_player_c posecast_world_c posecast_source_folder absl::statusor glm::glm
+    gRPC::grpc++ GTest::gmock GTest::gtest_main)
 add_test(NAME c_tests COMMAND c_tests --gtest_brief=1)
 add_dependencies(c_tests posecast c_client)
 

@@ -51,20 +51,21 @@ struct Arena {
 };
 
 TEST(CLibraries, ExportOnlyWhatTheirHeadersHave) {
-  for (const std::string name : {"client", "world"}) {
+  for (const std::string name : {"client", "player", "world"}) {
+    const std::string library = "libposecast_" + name + (name == "player" ? ".so" : "_c.so");
     const std::string exported =
-        Shell("nm -D --defined-only -j libposecast_" + name + "_c.so | grep -v asan | sort", BuildFolder() / "lib");
+        Shell("nm -D --defined-only -j " + library + " | grep -v asan | sort", BuildFolder() / "lib");
     EXPECT_THAT(exported, HasSubstr("posecast_" + name + "_error"));
     EXPECT_EQ(exported, Shell("grep -o 'posecast_[a-z_]*(' " + name + ".h | tr -d '(' | sort",
                               SourceFolder() / "sdk/bindings/c/posecast/c"));
   }
-  EXPECT_EQ(Shell("ldd libposecast_world_c.so | grep -c grpc", BuildFolder() / "lib"), "0\n");
+  EXPECT_EQ(Shell("ldd libposecast_player.so libposecast_world_c.so | grep -c grpc", BuildFolder() / "lib"), "0\n");
 }
 
 TEST(CLibraries, StillExportAllThatTheyEverDid) {
   const std::string pinned = SourceFolder() / "sdk/bindings/c/symbols.txt";
   const std::string exported =
-      "nm -D --defined-only -j libposecast_client_c.so libposecast_world_c.so | grep ^posecast_";
+      "nm -D --defined-only -j libposecast_client_c.so libposecast_player.so libposecast_world_c.so | grep ^posecast_";
   EXPECT_THAT(Shell("cat " + pinned), HasSubstr("posecast_world_open\n"));
   // A new one is added to the file, and none is ever taken out.
   EXPECT_EQ(Shell(exported + " | LC_ALL=C sort | diff - " + pinned, BuildFolder() / "lib"), "");
@@ -72,7 +73,7 @@ TEST(CLibraries, StillExportAllThatTheyEverDid) {
 
 // A struct or an enum that may grow is pinned without its closing brace.
 TEST(CLibraries, StillDeclareAllThatTheyEverDid) {
-  const std::string declared = Shell(R"(sed 's|//.*||' common.h client.h world.h | tr -s ' \n' ' ')",
+  const std::string declared = Shell(R"(sed 's|//.*||' common.h scene.h client.h player.h world.h | tr -s ' \n' ' ')",
                                      SourceFolder() / "sdk/bindings/c/posecast/c");
   std::ifstream pinned(SourceFolder() / "sdk/bindings/c/declarations.txt");
   ASSERT_TRUE(pinned.is_open());
