@@ -9,7 +9,8 @@ posecast_target(posecast_c_viewer STATIC HEADERS common
   PUBLIC posecast_c_common posecast_playback)
 set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
-# A game server's calls are apart from the rest, so that the player has none of them. A view rule has a viewer's interest.
+# A game server's calls are apart from the rest, so that the player has none of them. They use the viewer's library only
+# to read the interest in a view rule.
 posecast_target(posecast_c_authority STATIC HEADERS common
   FILES posecast/c/authority/*.cc
   PUBLIC posecast_c_common
