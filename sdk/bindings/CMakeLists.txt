@@ -1,5 +1,5 @@
 add_subdirectory(c)
-# The modules have both C libraries.
+# The modules have all the C libraries.
 if(NOT POSECAST_BUILD_WORLD)
   return()
 endif()
@@ -22,8 +22,8 @@ posecast_copy(posecast_python ${python}/posecast ${python_files})
 add_custom_target(posecast_python_libraries
   COMMAND ${CMAKE_COMMAND} -E make_directory ${python}/posecast
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:posecast_shared_messages>
-    $<TARGET_FILE:posecast_client_c> $<TARGET_FILE:posecast_world_c> ${python}/posecast
-  DEPENDS posecast_client_c posecast_world_c)
+    $<TARGET_FILE:posecast_client_c> $<TARGET_FILE:posecast_player_c> $<TARGET_FILE:posecast_world_c> ${python}/posecast
+  DEPENDS posecast_client_c posecast_player_c posecast_world_c)
 add_dependencies(posecast_python posecast_python_libraries)
 configure_file(python/pyproject.toml ${python}/pyproject.toml @ONLY)
 string(TOLOWER ${CMAKE_SYSTEM_NAME}_${CMAKE_SYSTEM_PROCESSOR} platform)

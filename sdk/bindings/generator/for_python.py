@@ -37,7 +37,7 @@ def declarations(api: Api) -> str:
 
     lines.append("# The types of each function's result and parameters, by library and then by name.")
     lines.append("FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {")
-    for library in ("client", "world"):
+    for library in ("client", "player", "world"):
         lines.append(f'"{library}": {{')
         for function in api.functions:
             parameters = ", ".join(_type_of(each, api) for each in function.parameters)

@@ -20,6 +20,8 @@ AnyHandle = TypeVar("AnyHandle", bound="Handle")
 # The longest that one C call may wait. Longer waits are split up, so that Python can handle Ctrl-C between the calls.
 LONGEST_CALL_SECONDS = 0.2
 
+_LIBRARY_FILES = {"client": "posecast_client_c", "player": "posecast_player", "world": "posecast_world_c"}
+
 
 class Code(enum.IntEnum):
     """gRPC's status codes."""
@@ -88,6 +90,40 @@ def items_of(native: c.List, kind: Any) -> Iterator[Any]:
     return (kind.from_address(native.items + i * native.stride) for i in range(native.count))
 
 
+def integers_of(native: c.List, kind: Any = ctypes.c_uint64) -> list[int]:
+    """Copies a C list of integers."""
+    return [each.value for each in items_of(native, kind)]
+
+
+def strings_of(native: c.List) -> list[str]:
+    """Copies a C list of strings."""
+    return [string(each.value) for each in items_of(native, ctypes.c_char_p)]
+
+
+def bytes_of(native: c.Bytes) -> bytes:
+    return ctypes.string_at(native.data, native.size)
+
+
+def native_array(kind: Any, items: Iterable[Any]) -> Any:
+    """Returns a C array of the ctypes type `kind`. It keeps alive whatever its items point to."""
+    listed = list(items)
+    return (kind * len(listed))(*listed)
+
+
+def native_texts(values: Iterable[str]) -> Any:
+    """Returns a C array of strings."""
+    if isinstance(values, str):
+        raise TypeError(f"a list of names is needed, not the str {values!r}")
+    return native_array(ctypes.c_char_p, map(text, values))
+
+
+def native_seconds(seconds: float) -> float:
+    """Returns a time for one of the C options in which 0 asks for the default, and a negative time stands for 0."""
+    if not seconds >= 0:
+        raise ValueError(f"a time must be 0 or more seconds, not {seconds}")
+    return seconds or -1
+
+
 def slices_of(timeout: float) -> Iterator[float]:
     """Splits a wait into short ones, and yields the length of each. There is at least one."""
     if not timeout >= 0:
@@ -100,9 +136,9 @@ def slices_of(timeout: float) -> Iterator[float]:
 
 @functools.cache
 def _library(name: str) -> ctypes.CDLL:
-    """Loads the "world" or the "client" library. Each is loaded only when it is used, since only one needs gRPC."""
-    form = {"win32": "posecast_{}_c.dll", "darwin": "libposecast_{}_c.dylib"}.get(sys.platform, "libposecast_{}_c.so")
-    library = ctypes.CDLL(str(Path(__file__).parent / form.format(name)))
+    """Loads the "client", "player" or "world" library. Each is loaded when it is used, since only one needs gRPC."""
+    form = {"win32": "{}.dll", "darwin": "lib{}.dylib"}.get(sys.platform, "lib{}.so")
+    library = ctypes.CDLL(str(Path(__file__).parent / form.format(_LIBRARY_FILES[name])))
     for function, (result, parameters) in c.FUNCTIONS[name].items():
         getattr(library, function).restype = result
         getattr(library, function).argtypes = parameters
@@ -116,7 +152,7 @@ class Handle:
     """
 
     def __init__(self, library: str, kind: str, *arguments: Any) -> None:
-        """Calls posecast_KIND_open with `arguments`. `kind` is "world", "control" or "stream"."""
+        """Calls posecast_KIND_open with `arguments`. `kind` is the C handle's name, such as "stream"."""
         self._library = _library(library)
         self._error = getattr(self._library, f"posecast_{library}_error")
         self._kind = kind
@@ -137,6 +173,9 @@ class Handle:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _is_open(self) -> bool:
+        return self._closer.alive
+
     def _function(self, name: str) -> Any:
         """Returns the C function posecast_KIND_NAME for this kind of handle."""
         return getattr(self._library, f"posecast_{self._kind}_{name}")
@@ -149,7 +188,7 @@ class Handle:
     def _call(self, name: str, *arguments: Any) -> None:
         """Calls the C function `name` with this handle and `arguments`, and raises Error if it fails."""
         with self._lock:
-            if not self._closer.alive:
+            if not self._is_open():
                 raise ValueError(f"this {type(self).__name__} is closed")
             self._check(self._function(name)(self._pointer, *arguments))
 
