@@ -11,6 +11,7 @@ if flags := [argument for argument in sys.argv[1:] if argument.startswith("-")]:
     sys.exit(0 if wants_help else 2)
 
 import sched
+import time
 
 import posecast
 
@@ -61,5 +62,6 @@ for count in range(180):
     if seen and seen.state == "roll" and not is_rolling:
         print(f"Frame {count}: Ann sees the roll.")
         is_rolling = True
+    time.sleep(FRAME_SECONDS)
 
 print(f"The prediction needed {player.prediction_status(hero.id).corrections} corrections.")

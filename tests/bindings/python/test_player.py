@@ -99,6 +99,7 @@ class Relayed:
         self.hero.play("march")
         self.run_ticks(5)
         player.set_time(1)
+        self.assertEqual(player.poll(), Action.CLOSE)
         player.set_time(2)
         self.assertEqual(player.poll(), Action.CONNECT)
         frame = self.next_frame(support.Netcode(player, self.world.open_relay("ann")))

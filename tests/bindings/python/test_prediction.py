@@ -20,6 +20,8 @@ def march():
 class Prediction:
     """The game draws two pictures for each tick, on a clock of its own."""
 
+    extra_latency = 0
+
     def setUp(self):
         self.world = self.open(tick_rate=30)
         self.hero, self.other = self.world.spawn("probe"), self.world.spawn("probe")
@@ -29,7 +31,7 @@ class Prediction:
         self.pictures = 0
         self.inputs = collections.deque()
         self.hashes = {}
-        self.viewer.predict()
+        self.viewer.predict(extra_latency_seconds=self.extra_latency)
         support.until(lambda: (seen := self.draw().characters.get(self.hero.id)) and seen.is_predicted)
         self.play(0.5)
 
@@ -42,12 +44,15 @@ class Prediction:
         self.netcode.carry(now)
 
     def draw(self):
+        # A world paces its streams by real time, so the game's clock must not run faster than that.
+        time.sleep(PICTURE_SECONDS)
         self.pictures += 1
         now = self.pictures * PICTURE_SECONDS
         while self.inputs and self.inputs[0][0] <= now:
             self.hero.send_input(*self.inputs.popleft()[1:])
         if self.pictures % 2 == 0:
-            self.hashes[self.world.step().tick] = self.world.hash(self.hero).hash
+            self.world.step()
+            self.hashes.update([self.world.hash(self.hero)])
         self.carry(now)
         return self.viewer.advance(PICTURE_SECONDS)
 
@@ -61,7 +66,7 @@ class Prediction:
     def assertAgreesWithTheWorld(self):
         status = self.viewer.prediction_status(self.hero)
         self.assertTrue(status.is_active)
-        self.assertNotIn(status.tick + 1, self.hashes)
+        self.assertNotIn(status.tick, self.hashes)
         support.until(lambda: self.draw() and status.tick in self.hashes)
         self.assertEqual(status.hash, self.hashes[status.tick])
 
@@ -108,15 +113,14 @@ class RelayedInProcess(Prediction, support.InProcess):
 
 
 class RelayedFromAServer(Prediction, support.OnAServer):
-    def carry(self, now):
-        # The server's messages take real time, so the game runs no faster than that.
-        time.sleep(PICTURE_SECONDS)
-        super().carry(now)
+    pass
 
 
 class OverGrpc(Prediction, support.OnAServer):
+    extra_latency = LATENCY  # Only the inputs are delayed.
+
     def connect(self):
         return self.subscribe(name="ann")
 
     def carry(self, now):
-        time.sleep(PICTURE_SECONDS)
+        """A stream carries its own messages."""

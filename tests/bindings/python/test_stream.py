@@ -85,7 +85,8 @@ class Streams(support.OnAServer):
         self.assertEqual(stream.statistics().delay_seconds, 0.4)
         stream = self.subscribe(playback=posecast.Playback(max_delay_seconds=0))
         stream.advance(0)
-        self.assertEqual(stream.statistics().delay_seconds, 0)
+        # The delay is never less than the time between two frames, and by default it has a margin on top.
+        self.assertAlmostEqual(stream.statistics().delay_seconds, 0.1)
         self.assertRaisesRegex(
             ValueError, "0 or more", self.subscribe, playback=posecast.Playback(reconnect_seconds=-1)
         )

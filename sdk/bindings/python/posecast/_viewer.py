@@ -127,7 +127,8 @@ class Viewer(Handle):
     def predict_input(self, character: Identity, commands: Commands) -> int:
         """Runs the commands at once, and returns the tick that they are for.
 
-        The game server must pass the same commands and that tick to `Character.send_input`.
+        The game server must pass the same commands and that tick to `Character.send_input`. Until the round trip to the
+        server has been measured, the tick is 0, which stands for the next.
         """
         native = native_array(c.Command, (each.native(id_of(character)) for each in commands._commands))
         return self._fetch("predict_input", c_uint64(), lambda tick: int(tick.value), native, len(native))
