@@ -9,12 +9,11 @@ posecast_target(posecast_c_viewer STATIC HEADERS common
   PUBLIC posecast_c_common posecast_playback)
 set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
-# A game server's calls are apart from the rest, so that the player has none of them. They use the viewer's library only
-# to read the interest in a view rule.
+# A game server's calls are apart from the rest, so that the player has none of them.
 posecast_target(posecast_c_authority STATIC HEADERS common
   FILES posecast/c/authority/*.cc
   PUBLIC posecast_c_common
-  PRIVATE posecast_c_viewer posecast_json)
+  PRIVATE posecast_json)
 set_target_properties(posecast_c_authority PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
 # posecast_c_library(NAME libraries...) makes the C library whose sources are in the folder NAME.

@@ -8,7 +8,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/internal/inputs.h"
-#include "posecast/c/viewer/options.h"
+#include "posecast/c/internal/interest.h"
 
 namespace posecast::c {
 namespace {

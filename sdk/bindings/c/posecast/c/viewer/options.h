@@ -7,9 +7,6 @@
 
 namespace posecast::c {
 
-// Validates a caller's interest. `axes` converts from the caller's axes to Posecast's.
-absl::StatusOr<Interest> Read(const posecast_interest* interest, const Axes& axes);
-
 // The fields that a player's options and a stream's both have.
 struct ViewerOptions {
   int32_t encoding;

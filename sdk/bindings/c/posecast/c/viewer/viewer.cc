@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/c/viewer/options.h"
+#include "posecast/c/internal/interest.h"
 
 namespace posecast::c {
 
