@@ -120,8 +120,14 @@ void ConnectionTracker::Close(Connection& connection) {
   // Unlike gRPC's descriptor, a copy cannot become another file between the test of its inode and the shutdown.
   const int copy = fcntl(connection.socket_, F_DUPFD_CLOEXEC, 0);
   if (copy < 0) return;
-  if (InodeOf(copy) == connection.inode_ && shutdown(copy, SHUT_RDWR) == 0 && !connection.is_closed_.exchange(true))
-    context_.metrics.CountRefusal(Limit::kConnections);
+  if (InodeOf(copy) == connection.inode_) {
+    // The socket is reset once its transport closes it. Otherwise a client that has filled the receive window, which is
+    // never opened again after a shutdown, would be blocked in its write for a minute.
+    const linger reset{.l_onoff = 1, .l_linger = 0};
+    setsockopt(copy, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+    if (shutdown(copy, SHUT_RDWR) == 0 && !connection.is_closed_.exchange(true))
+      context_.metrics.CountRefusal(Limit::kConnections);
+  }
   close(copy);
 }
 
