@@ -1,5 +1,6 @@
 #include "posecast/websocket/websocket.h"
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <utility>
@@ -139,11 +140,14 @@ class WebSocketLink final : public Link {
 absl::StatusOr<std::unique_ptr<Link>> ConnectWebSocket(const std::string& address, const std::string& world,
                                                        const Credentials& credentials) {
   const size_t colon = address.rfind(':');
-  if (colon == std::string::npos || address.find('/') != std::string::npos ||
-      !std::ranges::all_of(address, absl::ascii_isgraph))
-    return absl::InvalidArgumentError("'" + address + "' is not an address such as localhost:7422");
   const std::string bracketed = address.substr(0, colon);
   const std::string host(absl::StripSuffix(absl::StripPrefix(bracketed, "["), "]"));
+  // TokenFor() takes some of gRPC's other forms of address for loopback, where a resolver would look their hosts up.
+  const bool has_scheme =
+      host == "unix" || host == "unix-abstract" || (host == bracketed && host.find(':') != std::string::npos);
+  if (colon == std::string::npos || has_scheme || address.find('/') != std::string::npos ||
+      !std::ranges::all_of(address, absl::ascii_isgraph))
+    return absl::InvalidArgumentError("'" + address + "' is not an address such as localhost:7422");
 
   POSECAST_TRY(internal::TokenFor(address, credentials).status());
   POSECAST_ASSIGN(const bool uses_tls, internal::UsesTls(credentials));
