@@ -7,6 +7,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/messages/call_metadata.h"
 #include "posecast/v1/stream.pb.h"
 
 namespace posecast {
@@ -28,7 +29,10 @@ ServedSession::ServedSession(std::weak_ptr<MessageSink> transport, Host& host, A
       admission_(std::move(admission)),
       message_limiter_(kMessagesPerSecond) {}
 
-absl::Status ServedSession::Receive(const v1::SubscribeRequest& request, size_t size) {
+absl::Status ServedSession::Receive(size_t size, absl::FunctionRef<absl::Status(v1::SubscribeRequest&)> parse) {
+  POSECAST_TRY(ChargeSize(size));
+  v1::SubscribeRequest request;
+  POSECAST_TRY(parse(request));
   if (request.has_start() && !has_started()) {
     world_name_ = request.start().world();
     // A client may have renewed its token since it sent the one that admitted it.
@@ -37,10 +41,21 @@ absl::Status ServedSession::Receive(const v1::SubscribeRequest& request, size_t 
     if (request.start().is_relayed() && !is_viewer()) {
       is_relayed_ = true;
       POSECAST_ASSIGN(admission_, admission_control_.AdmitRelayed(admission_, request.start().name()));
+      POSECAST_TRY(ChargeSize(size));
     }
     if (is_viewer()) download_quota_ = admission_.caller;
   }
-  return Handle(request, size);
+  // The whole KiB have been charged already.
+  return Handle(request, size % kBytesPerMessage);
+}
+
+absl::Status ServedSession::ChargeSize(size_t size) {
+  if (is_viewer() && size > wire::kLargestViewerMessage) {
+    return host_.context().metrics.Refuse(
+        Limit::kRequestSize, fmt::format("a viewer's message has at most {} bytes", wire::kLargestViewerMessage));
+  }
+  const size_t messages = size / kBytesPerMessage;
+  return messages > 0 ? ChargeMessages(static_cast<double>(messages)) : absl::OkStatus();
 }
 
 absl::Status ServedSession::ChargeMessages(double messages) {

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include <absl/functional/function_ref.h>
+
 #include "posecast/host/host.h"
 #include "posecast/host/quota_lease.h"
 #include "posecast/service/admission/admission.h"
@@ -21,8 +23,9 @@ class ServedSession final : public SubscriberSession {
   ServedSession(std::weak_ptr<MessageSink> transport, Host& host, AdmissionControl& admission_control,
                 Admission admission);
 
-  // Handles a request whose message had `size` bytes. The transport must end the stream if this fails.
-  absl::Status Receive(const v1::SubscribeRequest& request, size_t size);
+  // Handles a message of `size` bytes. `parse` reads it, and is called only if that size is within the limits. The
+  // transport must end the stream if this fails.
+  absl::Status Receive(size_t size, absl::FunctionRef<absl::Status(v1::SubscribeRequest& request)> parse);
   // Unsubscribes, which ends the stream with the status `why` after the frames already sent. It also releases the
   // stream's share of the limits.
   void Leave(const absl::Status& why);
@@ -45,6 +48,8 @@ class ServedSession final : public SubscriberSession {
   absl::Status Apply(Update update) override;
 
   std::shared_ptr<ServedSession> self() { return std::static_pointer_cast<ServedSession>(shared_from_this()); }
+  // Fails if a message of `size` bytes is too large. Otherwise charges its whole KiB to the rate limit.
+  absl::Status ChargeSize(size_t size);
   // Counts this stream against the caller's limit and the server's, and fails if either is reached.
   absl::Status ReserveStream();
   // Returns the details of the current token that the broadcast needs.
@@ -54,8 +59,8 @@ class ServedSession final : public SubscriberSession {
 
   Host& host_;
   AdmissionControl& admission_control_;
-  std::shared_ptr<const Grant>
-      token_;                // The claims of the newest token. For a relayed stream, it is the game server's.
+  // The claims of the newest token. For a relayed stream, it is the game server's.
+  std::shared_ptr<const Grant> token_;
   Admission admission_;      // What the subscriber itself may do.
   bool is_relayed_ = false;  // Whether a game server relays the stream.
   // The quota that downloads are charged to, or null for a trusted subscriber. It is set before any download begins.

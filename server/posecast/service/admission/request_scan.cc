@@ -98,4 +98,20 @@ absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputSt
                                                 std::string(field->containing_type()->name())));
 }
 
+std::optional<std::string_view> FindStringField(std::string_view request, int number) {
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(request.data()),
+                                            static_cast<int>(request.size()));
+  const uint32_t wanted = WireFormat::MakeTag(number, WireFormat::WIRETYPE_LENGTH_DELIMITED);
+  std::string_view value;
+  // As when a message is parsed, the last of several values counts.
+  while (const uint32_t tag = in.ReadTag()) {
+    int size = 0;
+    const bool is_skipped =
+        tag == wanted ? in.ReadVarintSizeAsInt(&size) && in.Skip(size) : WireFormat::SkipField(&in, tag);
+    if (!is_skipped) return std::nullopt;
+    if (tag == wanted) value = request.substr(in.CurrentPosition() - size, size);
+  }
+  return in.ConsumedEntireMessage() ? std::optional(value) : std::nullopt;
+}
+
 }  // namespace posecast

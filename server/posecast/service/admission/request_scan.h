@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
@@ -23,5 +24,9 @@ struct RequestOutline {
 // or if a string is not UTF-8, in which case the error names the field.
 absl::StatusOr<RequestOutline> ScanRequest(google::protobuf::io::ZeroCopyInputStream& bytes, size_t size,
                                            const google::protobuf::Descriptor& type);
+
+// Returns the value of the top-level string field `number` of a serialized request, or an empty string if it has none.
+// It looks inside no other field. Returns nothing if the bytes are not a message.
+std::optional<std::string_view> FindStringField(std::string_view request, int number);
 
 }  // namespace posecast

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "posecast/base/status_macros.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/stream_messages.h"
 #include "posecast/service/calls/grpc_status.h"
@@ -18,10 +17,7 @@ void SubscribeCall::OnAdmitted() {
 }
 
 absl::Status SubscribeCall::OnRequest(grpc::ByteBuffer& bytes) {
-  const size_t size = bytes.Length();
-  v1::SubscribeRequest request;
-  POSECAST_TRY(Parse(bytes, request));
-  return session_->Receive(request, size);
+  return session_->Receive(bytes.Length(), [&](v1::SubscribeRequest& request) { return Parse(bytes, request); });
 }
 
 // A client that has stopped writing cannot acknowledge, so it gets what was sent, and no more.

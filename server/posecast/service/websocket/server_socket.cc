@@ -25,9 +25,11 @@ constexpr size_t kReadPieceBytes = size_t{64} << 10;
 // The limit on a request's headers. A browser sends all the cookies of the server's host.
 constexpr uint32_t kLargestHeaders = uint32_t{32} << 10;
 constexpr size_t kKeptBufferBytes = size_t{4} << 10;  // A larger buffer is freed after its message.
-// A client is pinged after half of this time in silence, and cut off after the whole of it.
-constexpr std::chrono::seconds kSilenceLimit{30};
-constexpr double kControlFramesPerSecond = 50;  // A client that sends more pings and pongs than this is cut off.
+constexpr double kControlFramesPerSecond = 50;        // A client that sends more pings and pongs than this is cut off.
+
+double SteadySeconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 // Returns a completion handler that passes the success of an operation to `done`.
 auto ReportingTo(ServerSocket::Done done) {
@@ -45,6 +47,8 @@ struct ServerSocket::Parts {
   std::optional<beast::http::request_parser<beast::http::empty_body>> request;
   std::optional<beast::http::response<beast::http::string_body>> refusal;
   RateLimiter control_frames{kControlFramesPerSecond};
+  bool is_flooded = false;
+  double heard_at = SteadySeconds();
 };
 
 ServerSocket::ServerSocket(Listener::Socket socket) : parts_(std::make_unique<Parts>(std::move(socket))) {
@@ -54,13 +58,15 @@ ServerSocket::ServerSocket(Listener::Socket socket) : parts_(std::make_unique<Pa
   stream.binary(true);
   stream.auto_fragment(false);
   stream.read_message_max(0);  // ReadMessage() has a limit of its own, of which the client can be told.
-  stream.set_option(beast::websocket::stream_base::timeout{beast::websocket::stream_base::none(), kSilenceLimit,
-                                                           /*keep_alive_pings=*/true});
+  // Beast's own timeouts stay off. Its keep-alive ping has no callback that could keep this object alive, and a TLS
+  // write that completes after its stream has been destroyed uses freed memory.
   stream.set_option(beast::websocket::stream_base::decorator(
       [](beast::websocket::response_type& response) { response.set(beast::http::field::server, "posecast"); }));
   stream.control_callback([this](beast::websocket::frame_type /*kind*/, beast::string_view /*payload*/) {
-    const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
-    if (!parts_->control_frames.TryAcquire(1, now.count())) Abort();
+    parts_->heard_at = SteadySeconds();
+    if (parts_->control_frames.TryAcquire(1, parts_->heard_at)) return;
+    parts_->is_flooded = true;
+    Abort();
   });
 }
 
@@ -112,8 +118,11 @@ void ServerSocket::ReadMessage(size_t most_bytes, std::function<void(Read outcom
   parts_->stream.async_read_some(
       parts_->buffer, kReadPieceBytes,
       [this, most_bytes, next = std::move(done)](error_code error, size_t /*bytes*/) mutable {
+        parts_->heard_at = SteadySeconds();
         Read outcome = Read::kMessage;
-        if (error) {
+        if (parts_->is_flooded) {
+          outcome = Read::kFlooded;
+        } else if (error) {
           outcome = Read::kClosed;
         } else if (parts_->stream.got_text()) {
           outcome = Read::kText;
@@ -137,6 +146,8 @@ void ServerSocket::WriteMessage(std::string_view head, std::string_view body, Do
   parts_->stream.async_write(buffers, ReportingTo(std::move(done)));
 }
 
+void ServerSocket::Ping(Done done) { parts_->stream.async_ping({}, ReportingTo(std::move(done))); }
+
 void ServerSocket::Close(Done done) {
   parts_->stream.async_close(beast::websocket::close_code::normal, ReportingTo(std::move(done)));
 }
@@ -145,5 +156,7 @@ void ServerSocket::Abort() {
   error_code ignored;
   std::ignore = parts_->stream.next_layer().next_layer().close(ignored);
 }
+
+double ServerSocket::silent_seconds() const { return SteadySeconds() - parts_->heard_at; }
 
 }  // namespace posecast

@@ -26,8 +26,8 @@ class ServerSocket {
     bool is_upgrade;                   // Whether it asks for a WebSocket.
   };
 
-  // The outcome of a read.
-  enum class Read : uint8_t { kMessage, kText, kTooLarge, kClosed };
+  // The outcome of a read. With kFlooded, the connection has been closed for sending too many pings or pongs.
+  enum class Read : uint8_t { kMessage, kText, kTooLarge, kFlooded, kClosed };
   // Learns whether an operation has succeeded.
   using Done = std::function<void(bool ok)>;
 
@@ -45,10 +45,15 @@ class ServerSocket {
   void ReadMessage(size_t most_bytes, std::function<void(Read outcome, std::string_view bytes)> done);
   // Writes one message, which is `head` followed by `body`. Both must stay valid until it is done.
   void WriteMessage(std::string_view head, std::string_view body, Done done);
+  // Writes a ping, which a client answers by itself. No write may be under way.
+  void Ping(Done done);
   // Runs the closing handshake. No write may be under way.
   void Close(Done done);
   // Closes the connection at once, which fails the operations that are under way.
   void Abort();
+
+  // Returns how many seconds ago the client last sent a ping, a pong or a piece of a message.
+  double silent_seconds() const;
 
  private:
   struct Parts;

@@ -1,5 +1,6 @@
 #include "posecast/service/websocket/websocket_call.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <boost/asio/post.hpp>
@@ -7,6 +8,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/stream_messages.h"
 #include "posecast/service/admission/request_scan.h"
@@ -18,6 +20,10 @@ namespace {
 constexpr const Rule& kSubscribeRule = *RuleFor(kStreamService, "Subscribe");
 // An upper bound on the bytes that WebSocket and TLS add to a small message. See Connection::Credit().
 constexpr size_t kFramingBytes = 96;
+// A client is pinged after half of this many seconds in silence, and cut off after all of them.
+constexpr double kLongestSilence = 30;
+
+absl::Status NotARequestError() { return absl::InvalidArgumentError("this is not a SubscribeRequest"); }
 
 }  // namespace
 
@@ -69,7 +75,9 @@ void WebSocketCall::ReadNext() {
   socket_.ReadMessage(largest_message(),
                       [self = shared_from_this()](ServerSocket::Read outcome, std::string_view bytes) {
                         if (const std::lock_guard lock(self->mutex_); self->ending_) return;
-                        if (outcome == ServerSocket::Read::kClosed) return self->Finish();
+                        const bool is_flooded = outcome == ServerSocket::Read::kFlooded;
+                        if (is_flooded) self->server_.host.context().metrics.CountRefusal(Limit::kConnections);
+                        if (is_flooded || outcome == ServerSocket::Read::kClosed) return self->Finish();
                         const absl::Status status = self->OnMessage(outcome, bytes);
                         status.ok() ? self->ReadNext() : self->EndStream(status);
                       });
@@ -84,21 +92,32 @@ absl::Status WebSocketCall::OnMessage(ServerSocket::Read outcome, std::string_vi
         fmt::format("a {}'s message has at most {} bytes",
                     admission_.grant && !admission_.is_viewer() ? "subscriber" : "viewer", largest_message()));
   }
-  v1::SubscribeRequest request;
-  const int size = static_cast<int>(bytes.size());
-  google::protobuf::io::ArrayInputStream stream(bytes.data(), size);
-  POSECAST_TRY(ScanRequest(stream, bytes.size(), *v1::SubscribeRequest::descriptor()).status());
-  if (!request.ParseFromArray(bytes.data(), size)) return absl::InvalidArgumentError("this is not a SubscribeRequest");
-  if (session_ == nullptr) POSECAST_TRY(Admit(request.token()));
-  POSECAST_TRY(session_->Receive(request, bytes.size()));
+  if (session_ == nullptr) POSECAST_TRY(Admit(bytes));
+  POSECAST_TRY(session_->Receive(bytes.size(), [&](v1::SubscribeRequest& request) { return Parse(bytes, request); }));
   connection_->Credit(bytes.size() + bytes.size() / 64 + kFramingBytes);
   return absl::OkStatus();
 }
 
-absl::Status WebSocketCall::Admit(const std::string& token) {
+absl::Status WebSocketCall::Parse(std::string_view message, v1::SubscribeRequest& request) const {
+  const int size = static_cast<int>(message.size());
+  google::protobuf::io::ArrayInputStream stream(message.data(), size);
+  POSECAST_TRY(ScanRequest(stream, message.size(), *v1::SubscribeRequest::descriptor()).status());
+  if (!request.ParseFromArray(message.data(), size)) return NotARequestError();
+  if (session_->has_started() || !request.has_start()) return absl::OkStatus();
+
+  // The first token has admitted the client, and renews nothing.
+  request.clear_token();
+  if (routed_world_.empty() || routed_world_ == request.start().world()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("the subscription is for world {}, but the URL is for another", Quoted(request.start().world())));
+}
+
+absl::Status WebSocketCall::Admit(std::string_view message) {
+  const std::optional<std::string_view> field = FindStringField(message, v1::SubscribeRequest::kTokenFieldNumber);
+  if (!field) return NotARequestError();
+  POSECAST_ASSIGN(const std::string token, wire::CleanToken(std::string(*field)));
   if (token.empty() && server_.admission_control.takes_tokens())
     return absl::UnauthenticatedError("this server takes a token, in the stream's first message");
-  POSECAST_TRY(wire::CleanToken(token).status());
   POSECAST_ASSIGN(admission_,
                   server_.admission_control.Admit({wire::kTokenPrefix + token, routed_world_, peer_}, kSubscribeRule));
   POSECAST_TRY(open_call_.Open(admission_, kSubscribeRule, *connection_, server_.host.context()));
@@ -132,16 +151,22 @@ void WebSocketCall::WriteNext() {
     outgoing_ = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();
-    return socket_.WriteMessage(outgoing_.head, outgoing_.body, [self = shared_from_this()](bool ok) {
+    ServerSocket::Done done = [self = shared_from_this()](bool ok) {
       std::exchange(self->outgoing_, {});
       ok ? self->WriteNext() : self->Finish();
-    });
+    };
+    if (outgoing_.is_ping) return socket_.Ping(std::move(done));
+    return socket_.WriteMessage(outgoing_.head, outgoing_.body, std::move(done));
   }
   const bool has_ended = ending_.has_value();
   is_writing_ = has_ended;
   lock.unlock();
-  if (has_ended) return socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
-  if (session_ != nullptr) session_->SendFiles();
+  if (has_ended) {
+    Leave();
+    socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
+  } else if (session_ != nullptr) {
+    session_->SendFiles();
+  }
 }
 
 void WebSocketCall::Poll() {
@@ -149,10 +174,27 @@ void WebSocketCall::Poll() {
   const bool has_ended = ending_.has_value();
   lock.unlock();
   const double now = Broadcast::SteadyClock();
-  if (has_ended && !std::exchange(is_draining_, true)) deadline_ = now + OpenCall::kDrainSeconds;
-  if (!has_ended && session_ != nullptr) return session_->Poll();
+  if (has_ended && !std::exchange(is_draining_, true)) {
+    deadline_ = now + OpenCall::kDrainSeconds;
+    Leave();
+  }
+  if (session_ != nullptr) {
+    session_->Poll();
+    return CheckSilence();
+  }
   if (now < deadline_) return;
   has_ended || !is_upgraded_ ? Finish() : EndStream(OpenCall::RequestTimeoutError());
+}
+
+void WebSocketCall::CheckSilence() {
+  const double seconds = socket_.silent_seconds();
+  if (seconds >= kLongestSilence) return Finish();
+  const bool was_pinged = std::exchange(is_pinged_, seconds >= kLongestSilence / 2);
+  if (is_pinged_ && !was_pinged) Queue({.is_ping = true}, {});
+}
+
+void WebSocketCall::Leave() {
+  if (session_ != nullptr) std::exchange(session_, nullptr)->Leave(absl::CancelledError());
 }
 
 void WebSocketCall::Finish() {
@@ -165,7 +207,7 @@ void WebSocketCall::Finish() {
 
   socket_.Abort();
   if (is_upgraded_) server_.host.context().metrics.CountCall(kSubscribeRule.method, code);
-  if (session_ != nullptr) session_->Leave(absl::CancelledError());
+  Leave();
   open_call_.Close();
   std::exchange(on_finished_, nullptr)();
 }

@@ -1,12 +1,14 @@
 // Carries one subscriber's session over a WebSocket.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "posecast/service/admission/open_call.h"
 #include "posecast/service/served_session.h"
@@ -26,7 +28,7 @@ struct WebSocketContext {
 // One WebSocket connection, which carries one stream. Its first message has the token, since a browser cannot set
 // headers and a URL ends up in logs. It is admitted, limited and counted as a call of Subscribe.
 //
-// Any thread may call the functions of MessageSink. Only the listener's thread may call the rest.
+// Any thread may call is_upgraded() and the functions of MessageSink. Only the listener's thread may call the rest.
 class WebSocketCall final : public MessageSink, public std::enable_shared_from_this<WebSocketCall> {
  public:
   WebSocketCall(const WebSocketContext& server, Listener::Socket socket);
@@ -37,6 +39,8 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   void Poll();
   // Closes the connection at once, and leaves the world.
   void Finish();
+  // Returns whether the WebSocket has been opened.
+  bool is_upgraded() const { return is_upgraded_; }
 
   void SendFrame(std::string head, std::string frame) override { Queue({std::move(head), std::move(frame)}, {}); }
   void SendReply(std::string response) override { Queue({{}, std::move(response)}, {}); }
@@ -48,6 +52,7 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   struct Message {
     std::string head;
     std::string body;
+    bool is_ping = false;  // Whether this stands for a WebSocket ping instead.
   };
 
   // Checks the opening request, and accepts or refuses it.
@@ -55,14 +60,20 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   void ReadNext();
   // Handles one message. An error ends the stream.
   absl::Status OnMessage(ServerSocket::Read outcome, std::string_view bytes);
-  // Checks the token of the first message, and makes the session.
-  absl::Status Admit(const std::string& token);
+  // Checks the token of the first message, without parsing the rest, and makes the session.
+  absl::Status Admit(std::string_view message);
+  // Parses a message of a client that has been admitted.
+  absl::Status Parse(std::string_view message, v1::SubscribeRequest& request) const;
   // Returns the most bytes that the client's next message may have.
   size_t largest_message() const;
   // Queues a message, unless the stream has ended. With `ending`, it is the last.
   void Queue(Message message, std::optional<absl::Status> ending);
   // Writes the next queued message, or closes the WebSocket after the last.
   void WriteNext();
+  // Pings a client that has been silent for a while, and cuts it off if it stays so.
+  void CheckSilence();
+  // Leaves the world, which frees the stream's seat.
+  void Leave();
 
   const WebSocketContext& server_;
   const boost::asio::any_io_executor executor_;
@@ -70,15 +81,16 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   std::shared_ptr<Connection> connection_;
   ServerSocket socket_;
   std::function<void()> on_finished_;  // Empty once the connection has finished.
-  bool is_upgraded_ = false;           // Whether the WebSocket has been opened.
-  std::string routed_world_;           // The world in the URL, or empty.
+  std::atomic<bool> is_upgraded_ = false;
+  std::string routed_world_;  // The world in the URL, or empty.
   Admission admission_;
   OpenCall open_call_;
-  std::shared_ptr<ServedSession> session_;  // Null until the client has been admitted.
+  std::shared_ptr<ServedSession> session_;  // Null until the client has been admitted, and once it has left.
   // When the first message is due, or once the stream has ended, when the connection is cut. It is in seconds on the
   // steady clock.
   double deadline_;
   bool is_draining_ = false;  // Whether `deadline_` is the second of those.
+  bool is_pinged_ = false;    // Whether the client has been pinged in its present silence.
   Message outgoing_;          // The message that is being written.
 
   mutable std::mutex mutex_;  // Guards all that follows.

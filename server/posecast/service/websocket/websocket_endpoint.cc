@@ -1,5 +1,6 @@
 #include "posecast/service/websocket/websocket_endpoint.h"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <utility>
@@ -69,7 +70,7 @@ void WebSocketEndpoint::Close() {
 
 size_t WebSocketEndpoint::size() const {
   const std::lock_guard lock(mutex_);
-  return calls_.size();
+  return std::ranges::count_if(calls_, &WebSocketCall::is_upgraded);
 }
 
 }  // namespace posecast

@@ -33,7 +33,7 @@ class WebSocketEndpoint {
   void Poll();
   // Returns the address that Open() bound, with the port that the system chose if it was given port 0.
   const Address& address() const { return listener_->address(); }
-  // Returns the number of open connections.
+  // Returns the number of open WebSockets, which leaves out the connections that are still shaking hands.
   size_t size() const;
 
  private:

@@ -14,8 +14,6 @@
 namespace posecast {
 namespace {
 
-// For rate limiting, a large message counts as one more message for every kBytesPerMessage bytes.
-constexpr size_t kBytesPerMessage = 1024;
 constexpr size_t kLargestAcknowledgement = 24;  // The most bytes of a request that only acknowledges.
 // The limit on the characters that a viewer lists in an interest, or in order to resume.
 constexpr size_t kMaxIdsPerViewer = 100'000;

@@ -25,8 +25,10 @@ class SubscribeRequest;
 // A subclass says who the client is, and how to reach its world. A session must be owned by a shared_ptr.
 class SubscriberSession : public FrameSink, public std::enable_shared_from_this<SubscriberSession> {
  public:
-  // The most messages a second from a viewer. A large one counts as one more for each KiB.
+  // The most messages a second from a viewer.
   static constexpr double kViewerMessagesPerSecond = 1000;
+  // For rate limiting, a large message counts as one more message for every kBytesPerMessage bytes.
+  static constexpr size_t kBytesPerMessage = 1024;
 
   explicit SubscriberSession(std::weak_ptr<MessageSink> transport) : transport_(std::move(transport)) {}
 
