@@ -69,7 +69,7 @@ add_dependencies(server_tests posecast_demo_files)
 
 posecast_tests(operations_tests
   FILES access/*.cc host/*.cc loadtest/*.cc
-  PRIVATE posecast_loadtest posecast_services)
+  PRIVATE posecast_loadtest posecast_services spdlog::spdlog)
 
 posecast_target(posecast_specimens STATIC HEADERS common
   FILES formats/specimens.cc

@@ -1,9 +1,13 @@
 // What one token, or a connection without one, can take from a server.
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <chrono>
 #include <deque>
+#include <future>
 #include <numeric>
 
+#include "access/guarded_server.h"
 #include "posecast/client/channel.h"
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
@@ -14,7 +18,7 @@
 #include "support/matchers.h"
 #include "support/servers/network.h"
 #include "support/servers/raw_call.h"
-#include "support/servers/test_credentials.h"
+#include "support/servers/transports.h"
 
 namespace posecast::test {
 namespace {
@@ -27,41 +31,19 @@ std::string Repeated(const std::string& part, size_t times) {
   return whole;
 }
 
-// The server takes tokens without TLS, and has the stepped world "w" with one character.
-class Abuse : public testing::Test {
+// The ways to abuse gRPC's port.
+class Abuse : public GuardedServer {
  protected:
-  void Start(ServerLimits limits = {.viewer_calls_a_second = 1000}) {
-    server = Server::Start(StreamTestCatalog(), {.listen = {.port = 0},
-                                                 .token_keys = {keys.path() / "token.secret"},
-                                                 .http = Address{.port = 0},
-                                                 .limits = limits})
-                 .value();
-    channel = RawCall::Connect(server->address());
-    control = ControlClient(server->address(), {{game}});
-    ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
-    ASSERT_THAT(control.Step("w", {.spawns = {{"main"}}}), IsOk());
-  }
-
   absl::Status Call(const std::string& method, const std::string& token, const std::string& request) const {
     RawCall call(channel, method, token);
     call.Write(request);
     return call.Finish();
   }
-
-  absl::StatusOr<Stream> Join(const std::string& name, const std::string& world = "w") const {
-    return Subscribe(server->address(), {.world = world, .credentials = {keys.Token({Role::kViewer, {"*"}, name})}});
-  }
-
-  double Metric(const std::string& name) const { return MetricOf(server->http_address(), "posecast_" + name); }
-
-  const TestCredentials keys;
-  const std::string game = keys.Token({Role::kController, {"w*"}});
-  const std::string ann = keys.Token({Role::kViewer, {"*"}, "ann"});
-  const std::string start = "\x0a\x03\x0a\x01w";
-  std::unique_ptr<Server> server;
-  std::shared_ptr<grpc::Channel> channel;
-  ControlClient control{"127.0.0.1:0"};
 };
+
+// The ways to abuse a stream, whatever carries it.
+class StreamAbuse : public GuardedStreams {};
+INSTANTIATE_TEST_SUITE_P(Over, StreamAbuse, EachTransport(), TransportName);
 
 // Each request has 3 million empty messages. A refusal that came after parsing would have other words.
 TEST_F(Abuse, ALargeRequestIsRefusedBeforeItIsParsed) {
@@ -82,19 +64,37 @@ TEST_F(Abuse, BytesThatAreNoRequestAreNamed) {
   Start();
   EXPECT_THAT(control.Spawn("w", {"caf\xe9"}),
               Fails(kInvalidArgument, "the field 'graph' of a NewCharacter is not valid UTF-8"));
-  EXPECT_THAT(Subscribe(server->address(), {.world = "w", .name = "\xff", .credentials = {game}}),
-              Fails(kInvalidArgument, "'name' of a Subscription is not valid UTF-8"));
   EXPECT_THAT(Call("ControlService/Step", game, "\x0a\x05w"), Fails(kInvalidArgument, "this is not a StepRequest"));
 }
 
-// By itself, gRPC would hold the whole message in memory before refusing it.
-TEST_F(Abuse, AConnectionThatSendsAnEndlessMessageIsClosedAndNoOther) {
+TEST_P(StreamAbuse, BytesThatAreNoRequestAreNamed) {
+  Start();
+  EXPECT_THAT(SubscribeOver(transport(), *server, {.world = "w", .name = "\xff", .credentials = {game}}),
+              Fails(kInvalidArgument, "'name' of a Subscription is not valid UTF-8"));
+  EXPECT_THAT(Open(ann, {start, "\x0a\x05w"})->Finish(), Fails(kInvalidArgument, "this is not a SubscribeRequest"));
+  EXPECT_THAT(Open(ann, {"\x10\x01"})->Finish(), Fails(kInvalidArgument, "must have 'start'"));
+  EXPECT_THAT(Open(ann, {start, start})->Finish(), Fails(kInvalidArgument, "no other may"));
+  EXPECT_THAT(Open(ann, {start, "\x30\x01"})->Finish(), Fails(kInvalidArgument, "have not been sent"));
+}
+
+// Some releases of gRPC refuse a message by the length that it declares. Others would hold all of it in memory first,
+// so the server must close their connection.
+TEST_P(StreamAbuse, AnEndlessMessageIsNotHeldInMemoryAndHarmsNoOtherStream) {
+  constexpr size_t kMib = size_t{1} << 20;
   Start();
   Stream honest = Join("bob").value();
-  RawCall call(channel, "StreamService/Subscribe", ann);
-  call.Write(start);
-  call.Write(std::string(size_t{1} << 20, 'x'), /*times=*/1500);
-  EXPECT_THAT(call.Finish(), Fails(kUnavailable, ""));
+  const auto memory = [&] { return MetricOf(server->http_address(), "process_resident_memory_bytes"); };
+  const double before = memory();
+  std::future<absl::Status> ending = std::async(std::launch::async, [&] {
+    const std::unique_ptr<RawStream> stream = Open(ann, {start});
+    stream->WriteRepeated(std::string(kMib, 'x'), 1500);
+    return stream->Finish();
+  });
+  double most = before;
+  while (ending.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) most = std::max(most, memory());
+
+  EXPECT_LT(most - before, 1000 * kMib);
+  EXPECT_THAT(ending.get(), testing::AnyOf(Fails(kUnavailable, ""), Fails(kResourceExhausted, "message")));
   EXPECT_THAT(honest.WaitForTick(control.Step("w").value()), IsOk());
   EXPECT_EQ(honest.statistics().reconnections, 0);
 }
@@ -106,7 +106,7 @@ TEST_F(Abuse, AControllersLargeRequestsAreNotTakenForThat) {
   EXPECT_EQ(Metric(R"(refusals_total{limit="connections"})"), 0);
 }
 
-TEST_F(Abuse, IdleConnectionsMakeWayForNewOnes) {
+TEST_P(StreamAbuse, IdleConnectionsMakeWayForNewOnes) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   // A quarter of the files that a process may open when its server starts are for idle connections.
@@ -116,7 +116,7 @@ TEST_F(Abuse, IdleConnectionsMakeWayForNewOnes) {
   setrlimit(RLIMIT_NOFILE, &files);
   Stream early = Join("bob").value();
   std::deque<RawSocket> idle;
-  for (int i = 0; i < 80; ++i) idle.emplace_back(server->address());
+  for (int i = 0; i < 80; ++i) idle.emplace_back(StreamAddressOf(*server, transport()));
   EXPECT_THAT(Join("ann"), IsOk());
   EXPECT_TRUE(Eventually([&] { return idle.front().IsClosed() && Metric("connections") <= 53; }));
   EXPECT_THAT(early.WaitForTick(control.Step("w").value()), IsOk());
@@ -183,7 +183,7 @@ TEST_F(Abuse, StreamsThatNeverStartTakeNoSeatAndAreEnded) {
   EXPECT_THAT(silent.front().Finish(), Fails(kDeadlineExceeded, "first message"));
 }
 
-TEST_F(Abuse, AViewerHasOnlyItsPartOfTheSeatsInAllWorlds) {
+TEST_P(StreamAbuse, AViewerHasOnlyItsPartOfTheSeatsInAllWorlds) {
   Start({.subscribers = 8});
   ASSERT_THAT(control.CreateWorld("w2"), IsOk());
   const std::array own = {Join("ann").value(), Join("ann", "w2").value()};
@@ -191,17 +191,16 @@ TEST_F(Abuse, AViewerHasOnlyItsPartOfTheSeatsInAllWorlds) {
   EXPECT_THAT(Join("bob"), IsOk());
 }
 
-TEST_F(Abuse, AViewersListsAndMessagesAreLimited) {
+TEST_P(StreamAbuse, AViewersListsAndMessagesAreLimited) {
   Start();
   std::vector<CharacterId> ids(100'001);
   std::iota(ids.begin(), ids.end(), 1);
-  EXPECT_THAT(Subscribe(server->address(), {.world = "w", .interest = {ids}, .credentials = {ann}}),
+  EXPECT_THAT(SubscribeOver(transport(), *server, {.world = "w", .interest = {ids}, .credentials = {ann}}),
               Fails(kResourceExhausted, "at most 100000 characters"));
 
-  RawCall call(channel, "StreamService/Subscribe", ann);
-  call.Write(start);
-  while (call.Write({"\x10\0", 2})) continue;
-  EXPECT_THAT(call.Finish(), Fails(kResourceExhausted, "1000 messages"));
+  const std::unique_ptr<RawStream> chatty = Open(ann, {start});
+  for (int i = 0; i < 50'000 && chatty->Write({"\x10\0", 2}); ++i) continue;
+  EXPECT_THAT(chatty->Finish(), Fails(kResourceExhausted, "1000 messages"));
 
   Stream eager = Join("bob").value();
   for (int i = 0; i < 100'000; ++i) eager.SetInterest({.radius = 1, .centre = {{100 + i, 0, 0}}});
@@ -224,6 +223,115 @@ TEST_F(Abuse, AViewersDownloadsTogetherKeepToItsRateLimit) {
   // A file counts as 8 KiB at least, and two seconds' worth may come at once.
   EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
             150 * 8192 / kBytesASecond - 2);
+}
+
+// None of these messages can be parsed, so a refusal that came after parsing would have other words.
+TEST_P(StreamAbuse, AViewersMessageIsMeasuredAndChargedBeforeItIsParsed) {
+  Start();
+  const auto send = [&](size_t bytes) { return Open(ann, {start, std::string(bytes, '\xff')})->Finish(); };
+  EXPECT_THAT(send(size_t{1} << 20), Fails(kInvalidArgument, "not a SubscribeRequest"));
+  EXPECT_THAT(send((size_t{1} << 20) + 1), Fails(kResourceExhausted, "a viewer's message has at most 1048576 bytes"));
+  EXPECT_TRUE(
+      Eventually([&] { return testing::Value(send(size_t{1} << 20), Fails(kResourceExhausted, "1000 messages")); }));
+}
+
+TEST_P(StreamAbuse, DownloadsWithinAViewersStreamsTogetherKeepToItsRateLimit) {
+  constexpr double kBytesASecond = 400'000;
+  Start({.viewer_download_bytes_a_second = kBytesASecond});
+  v1::SubscribeRequest request;
+  request.mutable_download()->mutable_meshes()->Resize(75, StreamTestCatalog()->Find("main").value()->rig->info.id);
+  const auto began = std::chrono::steady_clock::now();
+  const std::array streams = {Open(ann, {start, request.SerializeAsString()}),
+                              Open(ann, {start, request.SerializeAsString()})};
+  for (const std::unique_ptr<RawStream>& stream : streams) {
+    for (const v1::FileChunk& file : ReadFiles(*stream, 75)) ASSERT_FALSE(file.has_error());
+  }
+  EXPECT_GE(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
+            150 * 8192 / kBytesASecond - 2);
+
+  request.mutable_download()->mutable_meshes()->Resize(65'537, 1);
+  EXPECT_THAT(Open(ann, {start, request.SerializeAsString()})->Finish(), Fails(kResourceExhausted, "65536 files"));
+}
+
+// The viewer acknowledges each tick unseen. That works until the server stops making frames that it cannot write.
+TEST_P(StreamAbuse, FramesDoNotPileUpForAViewerThatAcknowledgesAndNeverReads) {
+  constexpr double kMostBytes = 40e6;  // This leaves room for the buffers of both ends of the connection.
+  Start();
+  ASSERT_THAT(control.Step("w", {.spawns = std::vector<NewCharacter>(300, {"main"})}), IsOk());
+  Stream honest = Join("bob").value();
+  const std::unique_ptr<RawStream> deaf = Open(ann, {start});
+  ASSERT_TRUE(deaf->Read());
+
+  v1::SubscribeRequest acknowledgement;
+  while (Metric("frame_bytes_total") < kMostBytes && Metric("subscribers") == 2) {
+    acknowledgement.set_acknowledge(control.Step("w").value());
+    ASSERT_THAT(honest.WaitForTick(acknowledgement.acknowledge()), IsOk());
+    if (!deaf->Write(acknowledgement.SerializeAsString()) || acknowledgement.acknowledge() > 1000) break;
+  }
+  ASSERT_LT(Metric("frame_bytes_total"), kMostBytes);
+  EXPECT_THAT(deaf->Finish(), Fails(kInvalidArgument, "has not been sent"));
+  EXPECT_EQ(honest.statistics().reconnections, 0);
+}
+
+TEST_P(StreamAbuse, ARelayedStreamHasTheLimitsOfItsViewer) {
+  Start({.subscribers = 8, .viewer_calls_a_second = 1000});
+  const auto relayed = [](const std::string& name) {
+    v1::SubscribeRequest request;
+    request.mutable_start()->set_world("w");
+    request.mutable_start()->set_name(name);
+    request.mutable_start()->set_is_relayed(true);
+    return request.SerializeAsString();
+  };
+  EXPECT_THAT(Open(game, {relayed("")})->Finish(), Fails(kInvalidArgument, "needs a subscriber's name"));
+  EXPECT_THAT(Open(ann, {relayed("bob")})->Finish(), Fails(kPermissionDenied, "only as 'ann'"));
+  const std::string large((size_t{1} << 20) + 1, '\xff');
+  EXPECT_THAT(Open(game, {start, large})->Finish(), Fails(kInvalidArgument, "not a SubscribeRequest"));
+  EXPECT_THAT(Open(game, {relayed("cy"), large})->Finish(), Fails(kResourceExhausted, "a viewer's message"));
+
+  const Stream direct = Join("bob").value();
+  const std::unique_ptr<RawStream> second = Open(game, {relayed("bob")});
+  ASSERT_TRUE(second->Read());
+  EXPECT_THAT(Open(game, {relayed("bob")})->Finish(), Fails(kResourceExhausted, "at most 2 streams"));
+  ASSERT_THAT(control.Eject("w", "bob", "cheating"), IsOk());
+  EXPECT_THAT(second->Finish(), Fails(kPermissionDenied, "ejected: cheating"));
+}
+
+TEST_P(StreamAbuse, StreamsAreCountedAndLeaveNothingBehindHoweverTheyEnd) {
+  Start();
+  std::optional<Stream> leaving = Join("bob").value();
+  Stream ejected = Join("cy").value();
+  ASSERT_TRUE(Eventually([&] { return Metric("subscribers") == 2 && Metric("open_calls") == 2; }));
+  EXPECT_EQ(Metric("frames_total"), 2);
+
+  leaving.reset();
+  ASSERT_THAT(control.Eject("w", "cy"), IsOk());
+  EXPECT_THAT(Open("forged", {start})->Finish(), Fails(kUnauthenticated, ""));
+  EXPECT_THAT(Open(ann, {start, start})->Finish(), Fails(kInvalidArgument, ""));
+
+  EXPECT_TRUE(Eventually([&] { return Metric("subscribers") == 0 && Metric("open_calls") == 0; }));
+  for (const std::string code : {"PERMISSION_DENIED", "UNAUTHENTICATED", "INVALID_ARGUMENT"})
+    EXPECT_EQ(Metric(R"(calls_total{code=")" + code + R"(",method="Subscribe"})"), 1) << code;
+  // A gRPC connection outlives its calls, but a WebSocket goes with its stream, which leaves only the controller's.
+  if (transport() == StreamTransport::kGrpc) return;
+  EXPECT_TRUE(Eventually([&] { return Metric("connections") == 1; }));
+}
+
+TEST_P(StreamAbuse, NoClientHoldsUpAServerThatStops) {
+  Start();
+  const Stream honest = Join("bob").value();
+  const std::unique_ptr<RawStream> deaf = Open(ann, {start});
+  const std::unique_ptr<RawStream> silent = Open(ann, {});
+  const RawSocket connected(StreamAddressOf(*server, transport()));
+  ASSERT_TRUE(Eventually([&] { return Metric("subscribers") == 2 && Metric("open_calls") == 3; }));
+
+  const auto began = std::chrono::steady_clock::now();
+  EXPECT_THAT(server->Stop(), IsOk());
+  // Waiting for any of these clients would take the 10 s of a deadline.
+  EXPECT_LT(std::chrono::steady_clock::now() - began, std::chrono::seconds(8));
+  EXPECT_THAT(deaf->Finish(), Fails(kUnavailable, "shutting down"));
+  EXPECT_THAT(silent->Finish(), Not(IsOk()));
+  EXPECT_TRUE(Eventually([&] { return connected.IsClosed() && !honest.statistics().is_connected; }));
+  EXPECT_THAT(honest.status(), IsOk());
 }
 
 TEST(UnencryptedTokens, GoBeyondLoopbackOnlyByChoice) {

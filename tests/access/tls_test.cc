@@ -1,4 +1,4 @@
-// Serving with TLS.
+// Serving with TLS, on each transport's port.
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/service/server.h"
@@ -7,16 +7,23 @@
 #include "support/matchers.h"
 #include "support/servers/network.h"
 #include "support/servers/test_credentials.h"
+#include "support/servers/transports.h"
 
 namespace posecast::test {
 namespace {
 
 using enum absl::StatusCode;
 
-class Tls : public testing::Test {
+class Tls : public testing::TestWithParam<StreamTransport> {
  protected:
+  // Returns OK if a new connection to the transport's port is let in.
   absl::Status Call(const Credentials& credentials) const {
-    return ControlClient(server->address(), {credentials}).ListWorlds().status();
+    if (GetParam() == StreamTransport::kGrpc)
+      return ControlClient(server->address(), {credentials}).ListWorlds().status();
+    // Only a client that has been admitted learns that a world is missing.
+    const absl::Status status =
+        SubscribeOver(GetParam(), *server, {.world = "missing", .credentials = credentials}).status();
+    return absl::IsNotFound(status) ? absl::OkStatus() : status;
   }
 
   void Replace(const std::string& file) const {
@@ -25,12 +32,14 @@ class Tls : public testing::Test {
 
   const TestCredentials keys;
   const TestCredentials others;
-  ServerOptions options = keys.Options();
+  ServerOptions options = Serving(GetParam(), keys.Options());
   Credentials admin = keys.For(Grant::Everything());
   std::unique_ptr<Server> server;
 };
 
-TEST_F(Tls, AClientTakesOnlyAServerThatItsAuthorityHasSignedForThatName) {
+INSTANTIATE_TEST_SUITE_P(Over, Tls, EachTransport(), TransportName);
+
+TEST_P(Tls, AClientTakesOnlyAServerThatItsAuthorityHasSignedForThatName) {
   server = Server::Start(StreamTestCatalog(), options).value();
   EXPECT_THAT(Call(admin), IsOk());
   EXPECT_THAT(Call({.token = admin.token}), Fails(kUnavailable, ""));
@@ -39,7 +48,7 @@ TEST_F(Tls, AClientTakesOnlyAServerThatItsAuthorityHasSignedForThatName) {
   EXPECT_THAT(Call(admin), Fails(kUnavailable, ""));
 }
 
-TEST_F(Tls, MutualTlsTakesOnlyClientsThatItsAuthorityHasSigned) {
+TEST_P(Tls, MutualTlsTakesOnlyClientsThatItsAuthorityHasSigned) {
   options.tls.client_ca = keys.path() / "ca.crt";
   server = Server::Start(StreamTestCatalog(), options).value();
   EXPECT_THAT(Call(admin), Fails(kUnavailable, ""));
@@ -50,12 +59,12 @@ TEST_F(Tls, MutualTlsTakesOnlyClientsThatItsAuthorityHasSigned) {
   }
 }
 
-TEST_F(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
+TEST_P(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
   options.http = Address{.port = 0};
   server = Server::Start(StreamTestCatalog(), options).value();
   const ControlClient control(server->address(), {admin});
   ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
-  Stream stream = Subscribe(server->address(), {.world = "w", .credentials = admin}).value();
+  Stream stream = SubscribeOver(GetParam(), *server, {.world = "w", .credentials = admin}).value();
   const auto broken = [&] { return MetricOf(server->http_address(), "posecast_broken_credentials"); };
 
   Replace("server.crt");
@@ -63,7 +72,7 @@ TEST_F(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
   EXPECT_THAT(Call(admin), IsOk());
   Replace("server.key");
   EXPECT_TRUE(Eventually([&] { return Call({.token = admin.token, .ca_file = others.path() / "ca.crt"}).ok(); }));
-  EXPECT_EQ(broken(), 0);
+  EXPECT_TRUE(Eventually([&] { return broken() == 0; }));
   EXPECT_THAT(stream.WaitForTick(control.Step("w").value()), IsOk());
   EXPECT_EQ(stream.statistics().reconnections, 0);
 
@@ -71,9 +80,11 @@ TEST_F(Tls, NewCertificatesApplyOnceBothFilesAreThereAndEndNoStream) {
   EXPECT_TRUE(Eventually([&] { return absl::IsUnauthenticated(control.ListWorlds().status()); }));
   control.SetToken(others.Token(Grant::Everything()));
   EXPECT_THAT(control.ListWorlds(), IsOk());
+  EXPECT_THAT(Call({.token = admin.token, .ca_file = others.path() / "ca.crt"}), Fails(kUnauthenticated, "keys"));
+  EXPECT_THAT(Call(others.For(Grant::Everything())), IsOk());
 }
 
-TEST_F(Tls, FilesThatDoNotFitAreNamed) {
+TEST_P(Tls, FilesThatDoNotFitAreNamed) {
   options.tls.key = others.path() / "server.key";
   EXPECT_THAT(Server::Start(StreamTestCatalog(), options), Fails(kInvalidArgument, "server.key is not the key of"));
   options.tls.certificate = keys.path() / "token.secret";
@@ -83,11 +94,13 @@ TEST_F(Tls, FilesThatDoNotFitAreNamed) {
   EXPECT_THAT(Server::Start(StreamTestCatalog(), options), Fails(kInvalidArgument, "both"));
 }
 
-TEST_F(Tls, BeyondLoopbackAServerTakesBothTlsAndTokens) {
+TEST_P(Tls, BeyondLoopbackAServerTakesBothTlsAndTokens) {
   const Address open = Address::Parse(":0", 0).value();
-  for (const ServerOptions& lacking : {ServerOptions{.listen = open}, ServerOptions{.listen = open, .tls = options.tls},
-                                       ServerOptions{.listen = open, .token_keys = options.token_keys}})
+  for (ServerOptions lacking :
+       {ServerOptions{}, ServerOptions{.tls = options.tls}, ServerOptions{.token_keys = options.token_keys}}) {
+    (GetParam() == StreamTransport::kGrpc ? lacking.listen : lacking.websocket.emplace()) = open;
     EXPECT_THAT(Server::Start(StreamTestCatalog(), lacking), Fails(kFailedPrecondition, "--insecure"));
+  }
 }
 
 TEST(Addresses, AreLoopbackOnlyWhenTheyCannotBeAnythingElse) {

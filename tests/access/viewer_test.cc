@@ -1,4 +1,4 @@
-// What a viewer's token lets it see and do.
+// What a viewer's token lets it see and do, over each transport.
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/client/tick_stream.h"
@@ -7,6 +7,7 @@
 #include "support/graphs/streams.h"
 #include "support/matchers.h"
 #include "support/servers/test_credentials.h"
+#include "support/servers/transports.h"
 
 namespace posecast::test {
 namespace {
@@ -15,7 +16,7 @@ using enum absl::StatusCode;
 using Ids = std::vector<CharacterId>;
 
 // Characters 1 to 4 stand at x = 0, 5, 10 and 100.
-class Viewers : public testing::Test {
+class Viewers : public testing::TestWithParam<StreamTransport> {
  protected:
   Viewers() {
     EXPECT_THAT(control.CreateWorld("w", {.tick_rate = 8, .stepped = true}), IsOk());
@@ -24,9 +25,12 @@ class Viewers : public testing::Test {
     EXPECT_THAT(control.Step("w"), IsOk());
   }
 
+  absl::StatusOr<Stream> Watch(const StreamOptions& options) const {
+    return SubscribeOver(GetParam(), *server, options);
+  }
+
   absl::StatusOr<Stream> Join(const Grant& grant, const Interest& interest = {}, const std::string& name = "") const {
-    return Subscribe(server->address(),
-                     {.world = "w", .interest = interest, .name = name, .credentials = keys.For(grant)});
+    return Watch({.world = "w", .interest = interest, .name = name, .credentials = keys.For(grant)});
   }
 
   Ids Seen(Stream& stream) const {
@@ -42,12 +46,27 @@ class Viewers : public testing::Test {
   }
 
   const TestCredentials keys;
-  const std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), keys.Options()).value();
+  const std::unique_ptr<Server> server =
+      Server::Start(StreamTestCatalog(), Serving(GetParam(), keys.Options())).value();
   const ControlClient control{server->address(), {keys.For({Role::kController, {"w"}})}};
   Grant ann{Role::kViewer, {"w"}, "ann"};
 };
 
-TEST_F(Viewers, MayNarrowTheirTokensViewButNotWidenOrMoveIt) {
+INSTANTIATE_TEST_SUITE_P(Over, Viewers, EachTransport(), TransportName);
+
+TEST_P(Viewers, NeedAGoodTokenForTheWorld) {
+  const auto with = [&](const std::string& token) {
+    return Watch({.world = "w", .credentials = {.token = token, .ca_file = keys.path() / "ca.crt"}});
+  };
+  EXPECT_THAT(with(keys.Token(ann)), IsOk());
+  EXPECT_THAT(with(""), Fails(kUnauthenticated, "takes a token"));
+  EXPECT_THAT(with(TestCredentials().Token(ann)), Fails(kUnauthenticated, "keys"));
+  EXPECT_THAT(with(keys.Token({Role::kAdmin, {"lobby"}})), Fails(kPermissionDenied, "not for world 'w'"));
+  ann.expires_at = 1;
+  EXPECT_THAT(with(keys.Token(ann)), Fails(kUnauthenticated, "expired"));
+}
+
+TEST_P(Viewers, MayNarrowTheirTokensViewButNotWidenOrMoveIt) {
   ann.view = Interest{.radius = 12, .around = 1};
   EXPECT_THAT(Seen({}), ElementsAre(1, 2, 3));
   EXPECT_THAT(Seen({.radius = 6}), ElementsAre(1, 2));
@@ -61,7 +80,7 @@ TEST_F(Viewers, MayNarrowTheirTokensViewButNotWidenOrMoveIt) {
   EXPECT_THAT(Seen({.characters = Ids{1, 2}, .radius = 1000}), ElementsAre(2));
 }
 
-TEST_F(Viewers, CannotWidenItLaterEither) {
+TEST_P(Viewers, CannotWidenItLaterEither) {
   ann.view = Interest{.radius = 12, .around = 1};
   Stream stream = Join(ann, {.radius = 1}).value();
   stream.SetInterest({.characters = Ids{4}, .radius = 1000});
@@ -69,13 +88,13 @@ TEST_F(Viewers, CannotWidenItLaterEither) {
   EXPECT_THAT(Seen(stream), ElementsAre(1, 2, 3));
 }
 
-TEST_F(Viewers, CannotLeaveTheGameServersRuleByTakingAnotherName) {
+TEST_P(Viewers, CannotLeaveTheGameServersRuleByTakingAnotherName) {
   ASSERT_THAT(control.SetView("w", "ann", ViewRule{.hidden = {2}}), IsOk());
   EXPECT_THAT(Seen({}), ElementsAre(1, 3, 4));
   EXPECT_THAT(Join(ann, {}, "bob"), Fails(kPermissionDenied, "only as 'ann'"));
 }
 
-TEST_F(Viewers, AStreamEndsWithItsTokenUnlessThatIsRenewed) {
+TEST_P(Viewers, AStreamEndsWithItsTokenUnlessThatIsRenewed) {
   Grant brief = ann;
   brief.expires_at = WallSeconds() + 2;
   Stream renewed = Join(brief).value();
@@ -91,7 +110,7 @@ TEST_F(Viewers, AStreamEndsWithItsTokenUnlessThatIsRenewed) {
   EXPECT_EQ(renewed.statistics().reconnections, 0);
 }
 
-TEST_F(Viewers, ANewTokenBringsItsViewButCannotBeAnothers) {
+TEST_P(Viewers, ANewTokenBringsItsViewButCannotBeAnothers) {
   Stream stream = Join(ann).value();
   ann.view = Interest{.characters = Ids{3}};
   ASSERT_THAT(stream.SetToken(keys.Token(ann)), IsOk());
@@ -100,20 +119,30 @@ TEST_F(Viewers, ANewTokenBringsItsViewButCannotBeAnothers) {
   EXPECT_THAT(stream.WaitForTick(1'000'000), Fails(kPermissionDenied, "same role and subject"));
 }
 
-TEST_F(Viewers, OneThatIsEjectedNeedsANewToken) {
+TEST_P(Viewers, ANewTokenMustBeForTheWorldToo) {
+  Stream stream = Join(ann).value();
+  ASSERT_THAT(stream.SetToken(keys.Token({Role::kViewer, {"lobby"}, "ann"})), IsOk());
+  EXPECT_THAT(stream.WaitForTick(99), Fails(kPermissionDenied, "not for world 'w'"));
+}
+
+TEST_P(Viewers, OneThatIsEjectedNeedsANewToken) {
   const StreamOptions old_token{.world = "w", .credentials = keys.For(ann)};
-  Stream stream = Subscribe(server->address(), old_token).value();
+  Stream stream = Watch(old_token).value();
   Stream other = Join({Role::kViewer, {"w"}, "bob"}).value();
   ASSERT_THAT(control.Eject("w", "ann", "match over"), IsOk());
   EXPECT_THAT(stream.WaitForTick(99), Fails(kPermissionDenied, "ejected: match over"));
-  EXPECT_THAT(Subscribe(server->address(), old_token), Fails(kPermissionDenied, "ejected"));
+  EXPECT_THAT(Watch(old_token), Fails(kPermissionDenied, "ejected"));
   EXPECT_THAT(Seen(other), SizeIs(4));
   Stream again = Join(ann).value();
   ASSERT_THAT(again.SetToken(old_token.credentials.token), IsOk());
   EXPECT_THAT(again.WaitForTick(99), Fails(kPermissionDenied, "older"));
 }
 
-TEST_F(Viewers, ListsHaveOnlyTheWorldsOfTheToken) {
+TEST(Lists, HaveOnlyTheWorldsOfTheToken) {
+  const TestCredentials keys;
+  const std::unique_ptr<Server> server = Server::Start(StreamTestCatalog(), keys.Options()).value();
+  const ControlClient control(server->address(), {keys.For({Role::kController, {"w"}})});
+  ASSERT_THAT(control.CreateWorld("w"), IsOk());
   const ControlClient admin(server->address(), {keys.For(Grant::Everything())});
   ASSERT_THAT(admin.CreateWorld("other"), IsOk());
   EXPECT_THAT(admin.ListWorlds().value(), SizeIs(2));

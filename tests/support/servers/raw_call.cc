@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <stdexcept>
 #include <vector>
 
@@ -32,14 +33,16 @@ RawCall::~RawCall() {
   Finish().IgnoreError();
 }
 
-bool RawCall::Write(const std::string& part, size_t times) {
+bool RawCall::WriteRepeated(const std::string& part, size_t times) {
   const std::vector<grpc::Slice> slices(times, grpc::Slice(part));
   return stream_->Write(grpc::ByteBuffer(slices.data(), slices.size()));
 }
 
-std::optional<size_t> RawCall::Read() {
+std::optional<std::string> RawCall::Read() {
   grpc::ByteBuffer response;
-  return stream_->Read(&response) ? std::optional(response.Length()) : std::nullopt;
+  grpc::Slice whole;
+  if (!stream_->Read(&response) || !response.DumpToSingleSlice(&whole).ok()) return std::nullopt;
+  return std::string(whole.begin(), whole.end());
 }
 
 absl::Status RawCall::Finish() {
@@ -52,6 +55,8 @@ absl::Status RawCall::Finish() {
 RawSocket::RawSocket(const std::string& address) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const auto port = static_cast<uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
   const sockaddr_in peer{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+  const timeval minute{.tv_sec = 60};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(socket_, SOL_SOCKET, option, &minute, sizeof(minute));
   if (connect(socket_, reinterpret_cast<const sockaddr*>(&peer), sizeof(peer)) == 0) return;
   close(socket_);
   throw std::runtime_error("cannot connect to " + address);
@@ -59,7 +64,23 @@ RawSocket::RawSocket(const std::string& address) : socket_(socket(AF_INET, SOCK_
 
 RawSocket::~RawSocket() { close(socket_); }
 
-void RawSocket::Send(const std::string& bytes) const { send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
+bool RawSocket::Send(const std::string& bytes) const {
+  return send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
+}
+
+std::string RawSocket::Receive(size_t count) const {
+  std::string bytes(count, '\0');
+  size_t filled = 0;
+  while (filled < count) {
+    const ssize_t more = recv(socket_, bytes.data() + filled, count - filled, 0);
+    if (more < 0 && errno == EINTR) continue;
+    if (more < 0 && errno == EAGAIN) throw std::runtime_error("the server has neither answered nor closed");
+    if (more <= 0) break;
+    filled += more;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
 
 bool RawSocket::IsClosed() const {
   std::array<char, 4096> bytes{};

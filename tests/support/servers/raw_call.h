@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <absl/status/status.h>
@@ -9,23 +10,34 @@
 
 namespace posecast::test {
 
-// A gRPC call of any method, whose messages are whatever bytes a test gives it. The destructor cancels it.
-class RawCall {
+// A stream on any transport, whose messages are whatever bytes a test gives it. The destructor drops it.
+class RawStream {
+ public:
+  virtual ~RawStream() = default;
+
+  // Sends one message, which is `part` repeated `times` times. The repeats take no memory. Returns false if the stream
+  // has ended.
+  virtual bool WriteRepeated(const std::string& part, size_t times) = 0;
+  bool Write(const std::string& message) { return WriteRepeated(message, 1); }
+  // Returns the next response, or nothing once the responses have ended.
+  virtual std::optional<std::string> Read() = 0;
+  // Reads the remaining responses, and returns the stream's status.
+  virtual absl::Status Finish() = 0;
+};
+
+// A gRPC call of any method.
+class RawCall final : public RawStream {
  public:
   // Returns a channel without TLS, which shares its connection with no other.
   static std::shared_ptr<grpc::Channel> Connect(const std::string& address);
 
   // Starts the call. `method` is written as in "StreamService/Subscribe".
   RawCall(const std::shared_ptr<grpc::Channel>& channel, const std::string& method, const std::string& token = "");
-  ~RawCall();
+  ~RawCall() override;
 
-  // Sends one message, which is `part` repeated `times` times. The repeats take no memory. Returns false if the call
-  // has ended.
-  bool Write(const std::string& part, size_t times = 1);
-  // Returns the size of the next response, or nothing once the responses have ended.
-  std::optional<size_t> Read();
-  // Reads the remaining responses, and returns the call's status.
-  absl::Status Finish();
+  bool WriteRepeated(const std::string& part, size_t times) override;
+  std::optional<std::string> Read() override;
+  absl::Status Finish() override;
 
  private:
   std::string path_;
@@ -42,7 +54,10 @@ class RawSocket {
   RawSocket& operator=(const RawSocket&) = delete;
   ~RawSocket();
 
-  void Send(const std::string& bytes) const;
+  // Returns whether all the bytes were sent.
+  bool Send(const std::string& bytes) const;
+  // Waits for `count` bytes. Returns fewer if the connection closes first, and throws if a minute passes.
+  std::string Receive(size_t count) const;
   // Returns whether the other end has closed the connection. Each call reads and discards up to 4 KB of pending input,
   // so call it repeatedly.
   bool IsClosed() const;
