@@ -263,10 +263,11 @@ TEST_P(StreamAbuse, FramesDoNotPileUpForAViewerThatAcknowledgesAndNeverReads) {
   ASSERT_TRUE(deaf->Read());
 
   v1::SubscribeRequest acknowledgement;
-  while (Metric("frame_bytes_total") < kMostBytes && Metric("subscribers") == 2) {
+  // Each tick makes two frames, until one of the streams falls behind.
+  for (int ticks = 0; Metric("frames_total") > 2 * ticks - 20 && Metric("frame_bytes_total") < kMostBytes; ++ticks) {
     acknowledgement.set_acknowledge(control.Step("w").value());
     ASSERT_THAT(honest.WaitForTick(acknowledgement.acknowledge()), IsOk());
-    if (!deaf->Write(acknowledgement.SerializeAsString()) || acknowledgement.acknowledge() > 1000) break;
+    deaf->Write(acknowledgement.SerializeAsString());
   }
   ASSERT_LT(Metric("frame_bytes_total"), kMostBytes);
   EXPECT_THAT(deaf->Finish(), Fails(kInvalidArgument, "has not been sent"));
