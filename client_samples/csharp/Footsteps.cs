@@ -37,7 +37,7 @@ static class Footsteps {
                                _ => Console.WriteLine("it reloads"),
                                _ => Console.WriteLine("it is done"));
 
-        var pose = new Pose();
+        var pose = new CharacterPose();
         hero.SetTrigger("reload");
         while (world.Tick < 90) {
           world.Step();

@@ -1,30 +1,50 @@
 // The commands for one character.
+namespace Posecast {
 using System;
 using Posecast.Native;
 
-namespace Posecast {
-
 /// <summary>
 /// A handle to a character. Its commands are queued until the world's Flush or Step, and then apply on the next tick.
+/// A client gets one from WorldView.BeginInput, so the same code can write an input on the client and on the server.
 /// </summary>
 public struct Character {
-  readonly Authority world;
+  readonly Authority world;  // This is null for a client's input.
+  readonly CommandQueue commands;
+  readonly ulong tick;  // The tick that the commands are for, or 0 for the next.
 
-  public Character(Authority world, ulong id) {
+  public Character(Authority world, ulong id) : this(world, world?.Commands, id, 0) {}
+
+  internal Character(Authority world, CommandQueue commands, ulong id, ulong tick) {
     this.world = world;
+    this.commands = commands;
+    this.tick = tick;
     Id = id;
   }
 
   public ulong Id { get; }
+
+  /// <summary>Returns a handle whose commands wait for `tick`. A tick that has passed is refused.</summary>
+  public Character At(ulong tick) => new Character(World, commands, Id, tick);
+
+  /// <summary>
+  /// Returns a handle for the commands of an input that the player's client has predicted for `tick`. Give it all of
+  /// them before any other command is queued. If that tick has passed, they apply on the next.
+  /// </summary>
+  public Character BeginInput(ulong tick) {
+    Character input = At(tick);
+    input.Queue(C.POSECAST_MARK_INPUT);
+    return input;
+  }
 
   public void SetFloat(string name, double value) => Queue(C.POSECAST_SET_FLOAT, name, number: value);
   public void SetInt(string name, int value) => Queue(C.POSECAST_SET_INT, name, number: value);
   public void SetBool(string name, bool value) => Queue(C.POSECAST_SET_BOOL, name, number: value? 1: 0);
   /// <summary>Sets a parameter of type id, whose value is a name such as "crouch".</summary>
   public void SetId(string name, string value) => Queue(C.POSECAST_SET_ID, name, value);
-  public void SetVector(string name, Vector value) => Queue(C.POSECAST_SET_VECTOR, name, placement: At(value));
+  public void SetVector(string name, Vector value) => Queue(C.POSECAST_SET_VECTOR, name, placement: PlacedAt(value));
   /// <summary>Sets a target parameter, a point to look at or reach for, in world space.</summary>
-  public void SetTarget(string name, Vector inWorld) => Queue(C.POSECAST_SET_TARGET, name, placement: At(inWorld));
+  public void SetTarget(string name, Vector inWorld) => Queue(C.POSECAST_SET_TARGET, name,
+                                                              placement: PlacedAt(inWorld));
   /// <summary>Sets a trigger, a flag that is cleared once a transition has used it.</summary>
   public void SetTrigger(string name) => Queue(C.POSECAST_SET_TRIGGER, name);
   public void ResetTrigger(string name) => Queue(C.POSECAST_RESET_TRIGGER, name);
@@ -53,6 +73,10 @@ public struct Character {
   /// <summary>Empties a slot, with a cross-fade of `fade` seconds.</summary>
   public void Detach(string slot, double fade = 0) => Queue(C.POSECAST_DETACH, slot, number: fade);
 
+  /// <summary>Lets a blackboard's values drive the character's parameters of the same names.</summary>
+  public void Bind(string blackboard) => Queue(C.POSECAST_BIND, blackboard);
+  public void Unbind(string blackboard) => Queue(C.POSECAST_UNBIND, blackboard);
+
   /// <summary>Sends any Command of command.proto, as JSON.</summary>
   public void Send(string json) => Queue(C.POSECAST_JSON, null, json);
 
@@ -72,11 +96,12 @@ public struct Character {
     }
   }
 
-  static Placement At(Vector position) => new Placement { Position = position };
+  static Placement PlacedAt(Vector position) => new Placement { Position = position };
 
   void Queue(int kind, string name = null, string text = null, double number = 0,
              Placement placement = default(Placement)) {
-    World.Queue(new Command { Kind = kind, Character = Id, Number = number, Placement = placement }, name, text);
+    var command = new Command { Kind = kind, Character = Id, Number = number, Placement = placement, Tick = tick };
+    (commands ?? World.Commands).Add(command, name, text);
   }
 }
 

@@ -1,21 +1,23 @@
-// Marshals handles, lists, text and results between C# and the C libraries.
+// Marshals handles, lists, text and bytes between C# and the C libraries.
+namespace Posecast.Native {
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
-using static System.Text.Encoding;
-
-namespace Posecast.Native {
 
 // A posecast_list, whose items are `stride` bytes apart.
-#pragma warning disable 649  // The libraries fill its fields.
 unsafe struct List {
   readonly byte* items;
   readonly IntPtr count, stride;
 
+  public List(void* items, int count, int stride) {
+    this.items = (byte*)items;
+    this.count = (IntPtr)count;
+    this.stride = (IntPtr)stride;
+  }
+
   public int Count => (int)count;
   public void* this[int index] => items + index * (long)stride;
 }
-#pragma warning restore 649
 
 // Owns a handle of a C library, and closes it when it is disposed or collected.
 sealed class Handle : SafeHandle {
@@ -34,32 +36,47 @@ sealed class Handle : SafeHandle {
   }
 }
 
-// Holds copies of strings as UTF-8 for the C libraries to read, until it is cleared.
-sealed unsafe class Utf8Strings : IDisposable {
+// Holds copies of strings and arrays for the C libraries to read, until it is cleared. Null gives a null pointer.
+sealed unsafe class Arena : IDisposable {
   readonly List<IntPtr> held = new List<IntPtr>();
 
-  ~Utf8Strings() { Clear(); }
+  ~Arena() { Clear(); }
 
-  // Returns a null-terminated UTF-8 copy of `text`, which is valid until Clear(). Null gives a null pointer.
+  // Returns uninitialized room for `count` items of `size` bytes. It is not null even if `count` is 0.
+  public void* Allocate(int count, int size) {
+    held.Add(Marshal.AllocHGlobal(checked(count * size + 1)));
+    return (void*)held[held.Count - 1];
+  }
+
+  // Returns a null-terminated UTF-8 copy of `text`.
   public IntPtr Add(string text) {
     if (text == null) return IntPtr.Zero;
     if (text.IndexOf('\0') >= 0) throw new ArgumentException("A string must have no null character.");
-    int length = UTF8.GetByteCount(text);
-    held.Add(Marshal.AllocHGlobal(length + 1));
-    var bytes = (byte*)held[held.Count - 1];
+    int length = System.Text.Encoding.UTF8.GetByteCount(text);
+    var bytes = (byte*)Allocate(length + 1, 1);
     if (length > 0) {
-      fixed(char* characters = text) UTF8.GetBytes(characters, text.Length, bytes, length);
+      fixed(char* characters = text) System.Text.Encoding.UTF8.GetBytes(characters, text.Length, bytes, length);
     }
     bytes[length] = 0;
     return (IntPtr)bytes;
   }
 
-  // Returns the C form of the credentials, whose strings this object holds.
-  public Credentials Add(Posecast.Credentials given) {
-    return new Credentials { Size = sizeof(Credentials),          Tls = given?.Tls == true ? 1 : 0,
-                             Token = Add(given?.Token),           CaFile = Add(given?.CaFile),
-                             ServerName = Add(given?.ServerName), CertificateFile = Add(given?.CertificateFile),
-                             KeyFile = Add(given?.KeyFile),       Insecure = given?.Insecure == true ? 1 : 0 };
+  public IntPtr* Add(string[] texts) {
+    if (texts == null) return null;
+    var copies = (IntPtr*)Allocate(texts.Length, sizeof(IntPtr));
+    for (int i = 0; i < texts.Length; ++i) copies[i] = Add(texts[i]);
+    return copies;
+  }
+
+  // Returns a copy of an array whose items are `size` bytes each, and have no references.
+  public void* Add(Array items, int size) {
+    if (items == null) return null;
+    void* copy = Allocate(items.Length, size);
+    GCHandle pin = GCHandle.Alloc(items, GCHandleType.Pinned);
+    long bytes = (long)items.Length * size;
+    Buffer.MemoryCopy((void*)pin.AddrOfPinnedObject(), copy, bytes, bytes);
+    pin.Free();
+    return copy;
   }
 
   public void Clear() {
@@ -70,13 +87,6 @@ sealed unsafe class Utf8Strings : IDisposable {
   public void Dispose() {
     Clear();
     GC.SuppressFinalize(this);
-  }
-
-  // Decodes a null-terminated UTF-8 string.
-  public static string Read(IntPtr text) {
-    int length = 0;
-    while (((byte*)text)[length] != 0) ++length;
-    return UTF8.GetString((byte*)text, length);
   }
 }
 
@@ -91,43 +101,21 @@ sealed unsafe class StringCache {
     string name;
     if (byHash.TryGetValue(hash, out name)) return name;
     if (byHash.Count == MaxNames) byHash.Clear();
-    return byHash[hash] = Utf8Strings.Read(text);
+    return byHash[hash] = Results.Text(text);
   }
 }
 
-// Turns the C libraries' codes into exceptions, and their structs into the binding's own types.
-static unsafe class Results {
-  // Throws the world library's last error, unless `code` is Ok.
-  public static void CheckWorld(Code code) {
-    if (code != Code.Ok) throw new PosecastException(code, Utf8Strings.Read(C.posecast_world_error()));
-  }
+// Copies the messages that a library gives into one array, which grows to fit them.
+sealed class MessageBuffer {
+  byte[] bytes = new byte[256];
 
-  // Throws the client library's last error, unless `code` is Ok.
-  public static void CheckClient(Code code) {
-    if (code != Code.Ok) throw new PosecastException(code, Utf8Strings.Read(C.posecast_client_error()));
-  }
-
-  public static Posecast.Rig Read(Rig* rig) => new Posecast.Rig { Id = rig->Id, Joints = Joints(rig->Joints),
-                                                                  Sockets = Joints(rig->Sockets) };
-
-  public static Posecast.Hit Read(Hit* hit, StringCache names) {
-    return new Posecast.Hit { Character = hit->Character,     GameId = hit->GameId,
-                              Joint = names.Read(hit->Joint), Hitbox = names.Read(hit->Hitbox),
-                              Group = names.Read(hit->Group), Point = hit->Point,
-                              Normal = hit->Normal,           Distance = hit->Distance,
-                              Attacker = hit->Attacker,       Weapon = names.Read(hit->Weapon),
-                              Parent = hit->Parent,           ParentGameId = hit->ParentGameId };
-  }
-
-  // Reads a list of joints or of sockets, whose structs have the same layout.
-  static Posecast.Joint[] Joints(List list) {
-    var joints = new Posecast.Joint[list.Count];
-    for (int i = 0; i < joints.Length; ++i) {
-      var joint = (Joint*)list[i];
-      joints[i] =
-          new Posecast.Joint { Name = Utf8Strings.Read(joint->Name), Parent = joint->Parent, Rest = joint->Rest };
-    }
-    return joints;
+  // Sets `copy`, which is good until the next call, and returns false if `message` is empty.
+  public bool TryCopy(Bytes message, out ArraySegment<byte> copy) {
+    int size = (int)message.Size;
+    if (bytes.Length < size) bytes = new byte[Math.Max(size, 2 * bytes.Length)];
+    if (size > 0) Marshal.Copy(message.Data, bytes, 0, size);
+    copy = new ArraySegment<byte>(bytes, 0, size);
+    return size > 0;
   }
 }
 

@@ -1,9 +1,8 @@
 // A world that runs on a Posecast server.
+namespace Posecast {
 using System;
 using Posecast.Native;
 using static Posecast.Native.Results;
-
-namespace Posecast {
 
 /// <summary>A server's world, which need not exist yet. Calls block for one round trip.</summary>
 public sealed unsafe class RemoteWorld : Authority {
@@ -15,13 +14,17 @@ public sealed unsafe class RemoteWorld : Authority {
              new ControlCalls()) {}
 
   /// <summary>
-  /// Creates the world on its server. `historySeconds` is how far back hit queries can look. `maxMomentTicks` limits
-  /// the ticks between the two ends of a query's Moment, and 0 chooses a default.
+  /// Creates the world on its server. A `stepped` world ticks only when it is told to. The other options are World's.
   /// </summary>
-  public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1, uint maxMomentTicks = 0) {
-    var options = new WorldOptions { Size = sizeof(WorldOptions), Stepped = stepped ? 1 : 0, TickRate = tickRate,
-                                     HistorySeconds = historySeconds, MaxMomentTicks = maxMomentTicks };
-    CheckClient(C.posecast_control_create_world(Handle, &options));
+  public void Create(bool stepped = false, double tickRate = 30, double historySeconds = 1, uint maxMomentTicks = 0,
+                     double? ground = 0, Tier[] tiers = null, string[] exposedParameters = null,
+                     string[] exposedCurves = null) {
+    using (var arena = new Arena()) {
+      WorldOptions options = Arguments.WriteWorld(tickRate, historySeconds, maxMomentTicks, ground, tiers,
+                                                  exposedParameters, exposedCurves, arena);
+      options.Stepped = Arguments.Flag(stepped);
+      CheckClient(C.posecast_control_create_world(Handle, &options));
+    }
   }
 
   /// <summary>Deletes the world from its server. Dispose alone leaves the world running.</summary>
@@ -29,7 +32,7 @@ public sealed unsafe class RemoteWorld : Authority {
 
   /// <summary>Sets the access token that later calls send.</summary>
   public void SetToken(string token) {
-    using (var texts = new Utf8Strings()) CheckClient(C.posecast_control_set_token(Handle, texts.Add(token)));
+    using (var arena = new Arena()) CheckClient(C.posecast_control_set_token(Handle, arena.Add(token)));
   }
 
   /// <summary>
@@ -44,12 +47,11 @@ public sealed unsafe class RemoteWorld : Authority {
   }
 
   static Handle Open(string address, string name, ControlOptions options, Credentials credentials) {
-    using (var texts = new Utf8Strings()) {
-      Native.Credentials native = texts.Add(credentials);
+    using (var arena = new Arena()) {
       options.Size = sizeof(ControlOptions);
-      options.Credentials = &native;
+      options.Credentials = Arguments.Write(credentials, arena);
       IntPtr control;
-      CheckClient(C.posecast_control_open(texts.Add(address), texts.Add(name), &options, &control));
+      CheckClient(C.posecast_control_open(arena.Add(address), arena.Add(name), &options, &control));
       return new Handle(control, C.posecast_control_close);
     }
   }

@@ -1,8 +1,10 @@
-// The types that the binding's calls take and return. Those with a sequential layout match structs of the C headers.
+// The types that clients and game servers share. Those with a sequential layout match structs of the C headers.
+//
+// Every file of the binding has its using directives inside its namespace. Outside it, a game's own global type would
+// take the place of an imported one of the same name.
+namespace Posecast {
 using System;
 using System.Runtime.InteropServices;
-
-namespace Posecast {
 
 /// <summary>gRPC's status codes.</summary>
 public enum Code {
@@ -37,6 +39,9 @@ public enum Axes { Posecast, Godot, Unity, Unreal }
 
 /// <summary>Says whether an event is instantaneous, or is the begin or the end of a window.</summary>
 public enum Phase { Point = 1, Begin, End }
+
+/// <summary>Says where an event was written. docs/events.md describes each kind.</summary>
+public enum EventKind { Cue = 1, Native, Graph, Id, Foot }
 
 [StructLayout(LayoutKind.Sequential)]
 public struct Vector {
@@ -85,64 +90,71 @@ public sealed class Credentials {
 }
 
 /// <summary>Something that happened in a character's animation, such as a footstep.</summary>
-public struct AnimationEvent {
+public struct CharacterEvent {
   public ulong Tick, Character;
   public string Name;
   /// <summary>The event's data as a JSON object, or empty if it has none.</summary>
   public string Payload;
   /// <summary>The clip that it came from, or MACHINE/STATE.</summary>
   public string Source;
+  public EventKind Kind;
   public Phase Phase;
   /// <summary>The blend weight of the event's clip.</summary>
   public float Weight;
+  /// <summary>When it happened, from 0 at the tick before to 1 at this one.</summary>
+  public float Fraction;
+  /// <summary>The character that this one follows, or 0.</summary>
+  public ulong Parent;
+  /// <summary>With `Tick` and `Character`, this identifies the event.</summary>
+  public uint Index;
+  /// <summary>True if a window began or ended only because its character came into view or left it.</summary>
+  public bool IsViewChange;
 }
 
-/// <summary>Where a character is after a tick, and how its animation moved it.</summary>
-[StructLayout(LayoutKind.Sequential)]
-public struct Movement {
-  public ulong Character, GameId;
-  public Placement Placement;
-  /// <summary>The tick's root motion, in the character's own space at the start of the tick.</summary>
-  public Placement RootMotion;
-}
+public enum ParameterType { Bool = 1, Int, Float, Id, Vector, Target, Trigger }
 
-/// <summary>A hitbox that a query or a weapon touched.</summary>
-public struct Hit {
-  public ulong Character, GameId;
-  public string Joint, Hitbox, Group;
-  public Vector Point, Normal;
-  public double Distance;
-  /// <summary>The attacker and the weapon are set only for a weapon's strike.</summary>
-  public ulong Attacker;
-  public string Weapon;
-  /// <summary>If the character that was hit is a follower, its parent. Otherwise 0.</summary>
-  public ulong Parent, ParentGameId;
-}
-
-/// <summary>Something that a tick could not do for a character, such as sweep a weapon that has lost its
-/// socket.</summary>
-public struct TickFailure {
-  public ulong Character;
-  public Code Code;
-  public string Message;
-}
-
-/// <summary>A joint of a skeleton, or a socket, which is a named attachment point on a joint.</summary>
-public struct Joint {
+/// <summary>A parameter of a graph or of a blackboard, and its value. `Type` says which field has that.</summary>
+public struct Parameter {
   public string Name;
-  /// <summary>The index of an earlier joint, or -1. For a socket, it is the joint that the socket is on.</summary>
-  public int Parent;
-  /// <summary>The rest transform, relative to `Parent`.</summary>
-  public JointTransform Rest;
+  public ParameterType Type;
+  /// <summary>The value of a float or an int. For a bool or a trigger, it is 1 or 0.</summary>
+  public double Number;
+  /// <summary>The value of an id.</summary>
+  public string Text;
+  /// <summary>The value of a vector, or a target's position.</summary>
+  public Vector Position;
+
+  public static Parameter OfBool(string name, bool value) => Of(name, ParameterType.Bool, value? 1: 0);
+  public static Parameter OfInt(string name, int value) => Of(name, ParameterType.Int, value);
+  public static Parameter OfFloat(string name, double value) => Of(name, ParameterType.Float, value);
+  public static Parameter OfTrigger(string name) => Of(name, ParameterType.Trigger, 1);
+  public static Parameter OfId(string name, string value) => Of(name, ParameterType.Id, 0, value);
+  public static Parameter OfVector(string name, Vector value) => Of(name, ParameterType.Vector, 0, "", value);
+  public static Parameter OfTarget(string name, Vector inWorld) => Of(name, ParameterType.Target, 0, "", inWorld);
+
+  static Parameter Of(string name, ParameterType type, double number, string text = "",
+                      Vector position = default(Vector)) {
+    return new Parameter { Name = name, Type = type, Number = number, Text = text, Position = position };
+  }
 }
 
-/// <summary>A character's skeleton and sockets.</summary>
-public sealed class Rig {
-  public ulong Id;
-  public Joint[] Joints, Sockets;
-
-  /// <summary>Returns the index of the joint called `name`, or -1.</summary>
-  public int FindJoint(string name) => Array.FindIndex(Joints, joint => joint.Name == name);
+/// <summary>
+/// Says which characters a subscriber sees: the `Nearest` few within `Radius` of the character `Around`, or else of
+/// `Centre`. By default it sees everyone.
+/// </summary>
+public struct Interest {
+  public uint Nearest;
+  public ulong Around;
+  public Vector? Centre;
+  public double Radius;
+  /// <summary>A bandwidth budget, which the server meets by lowering far characters' detail. 0 is no limit.</summary>
+  public double BytesPerSecond;
+  /// <summary>If this is not null, these are seen wherever they are, and without a radius nobody else is.</summary>
+  public ulong[] Characters;
+  /// <summary>Rising distances, past each of which characters are in the next tier. Default: 15 m and 40 m.</summary>
+  public double[] TierDistances;
+  /// <summary>No character is in a finer tier than this.</summary>
+  public uint FinestTier;
 }
 
 }

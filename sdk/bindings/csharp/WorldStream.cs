@@ -1,105 +1,59 @@
-// Watching a server's world, for a game client.
+// Watching a server's world over WebSocket or gRPC.
+namespace Posecast {
 using System;
-using System.Collections.Generic;
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using System.Threading;
+using System.Threading.Tasks;
 using Posecast.Native;
 using static Posecast.Native.Results;
 
-namespace Posecast {
-
 /// <summary>
-/// How a stream sends poses: compressed (`Poses`), as uncompressed floats (`Plain`), or as the clips and blends that
-/// make them (`Recipes`). Recipes are the smallest, but the client downloads the clips and computes the poses itself.
+/// A subscription to a server's world. Frames arrive and are decoded in the background, and a broken connection is
+/// resumed. With a ws:// or wss:// address it needs only the player's library. With HOST:PORT it uses gRPC, through
+/// posecast_client_c.
 /// </summary>
-public enum Encoding { Poses, Plain, Recipes }
+public sealed class WorldStream : WorldView {
+  const double LongestWaitSeconds = 86400;
+  const int WaitStepMilliseconds = 20;  // A wait checks for its timeout and its cancellation this often.
 
-/// <summary>
-/// Says which characters a subscriber sees: the `Nearest` few within `Radius` of the character `Around`, or else of
-/// `Centre`. By default it sees everyone.
-/// </summary>
-public struct Interest {
-  public uint Nearest;
-  public ulong Around;
-  public Vector? Centre;
-  public double Radius;
-  /// <summary>A bandwidth budget, which the server meets by lowering far characters' detail. 0 is no limit.</summary>
-  public double BytesPerSecond;
-}
-
-public sealed class StreamOptions {
-  public Axes Axes;
-  public Encoding Encoding;
-  public Interest Interest;
-  /// <summary>The frames to send in a second. Default: the tick rate.</summary>
-  public double SendRate;
-  /// <summary>What the game server calls this subscriber.</summary>
-  public string Name;
-  public Credentials Credentials;
-}
-
-/// <summary>A character as it is to be drawn.</summary>
-public struct SeenCharacter {
-  public ulong Id, GameId, RigId;
-  public Placement Placement;
-  /// <summary>The active state of the character's first state machine, or empty if it has none.</summary>
-  public string State;
-  /// <summary>The clip to show for a rig without joints, such as a sprite's. Empty for other rigs.</summary>
-  public string Clip;
-  public double ClipTime;
-}
-
-/// <summary>
-/// A subscription to a server's world, which gives a game client the interpolated characters to draw. Only one thread
-/// at a time may use it.
-/// </summary>
-public sealed unsafe class WorldStream : IDisposable {
-  readonly Handle handle;
-  readonly StringCache names = new StringCache();
-  readonly List<SeenCharacter> characters = new List<SeenCharacter>();
-  readonly List<ulong> entered = new List<ulong>();
-  readonly List<ulong> left = new List<ulong>();
+  readonly WebSocketAddress url;  // These two are null over gRPC.
+  readonly WebSocketLink link;
 
   /// <summary>Subscribes to a world, and returns once the first frame has arrived.</summary>
-  public WorldStream(string address, string world, StreamOptions options = null) {
-    options = options ?? new StreamOptions();
-    using (var texts = new Utf8Strings()) {
-      Native.Interest interest = NativeOf(options.Interest);
-      Native.Credentials credentials = texts.Add(options.Credentials);
-      var native = new Native.StreamOptions { Size = sizeof(Native.StreamOptions), Axes = options.Axes,
-                                              Encoding = (int)options.Encoding,    SendRate = options.SendRate,
-                                              Name = texts.Add(options.Name),      Interest = &interest,
-                                              Credentials = &credentials };
-      IntPtr stream;
-      CheckClient(C.posecast_stream_open(texts.Add(address), texts.Add(world), &native, &stream));
-      handle = new Handle(stream, C.posecast_stream_close);
+  public WorldStream(string address, string world, StreamOptions options = null)
+      : this(address, world, options ?? new StreamOptions(), CancellationToken.None) {}
+
+  WorldStream(string address, string world, StreamOptions options, CancellationToken cancellation)
+      : this(address, WebSocketAddress.Parse(address, world, options.Credentials), world, options, cancellation) {}
+
+  WorldStream(string address, WebSocketAddress url, string world, StreamOptions options, CancellationToken cancellation)
+      : base(url != null ? WorldPlayer.Open(world, options) : OpenGrpc(address, world, options),
+             url != null ? (ViewCalls) new PlayerCalls() : new StreamCalls()) {
+    try {
+      if (url != null) {
+        this.url = url;
+        link = new WebSocketLink(new WorldPlayer(Handle), url, options.ConfigureWebSocket);
+        WaitUntil(() => GetStatistics().Frames > 0, double.PositiveInfinity, cancellation);
+      }
+      cancellation.ThrowIfCancellationRequested();
+    } catch {
+      Dispose();
+      throw;
     }
   }
 
-  public Handlers Handlers { get; } = new Handlers();
-  /// <summary>The time that is being shown: two ticks, and how far the poses are interpolated between them.</summary>
-  public Moment Moment { get; private set; }
-  /// <summary>
-  /// True if the last advance found the world replaced by another of the same name. All characters have then left, and
-  /// ticks and ids start again.
-  /// </summary>
-  public bool IsNewWorld { get; private set; }
-  /// <summary>True if the stream fell so far behind that the server no longer had some events.</summary>
-  public bool HasMissedEvents { get; private set; }
+  // The link's thread would otherwise keep a stream open that nobody has disposed of.
+  ~WorldStream() { link?.Stop(); }
 
   /// <summary>
-  /// The characters in view, in order of id. Loop over this list, `Entered` and `Left` by index, since foreach on an
-  /// interface allocates.
+  /// Subscribes as the constructor does, but on another thread. Do not change `options` until the task has finished.
+  /// Over gRPC, a cancellation takes effect only once the attempt has ended.
   /// </summary>
-  public IReadOnlyList<SeenCharacter> Characters => characters;
-  /// <summary>The ids of the characters that were spawned or came into view in the last advance.</summary>
-  public IReadOnlyList<ulong> Entered => entered;
-  /// <summary>The ids of the characters that were removed or went out of view in the last advance.</summary>
-  public IReadOnlyList<ulong> Left => left;
-
-  /// <summary>Advances playback by `seconds`, the time since the last call, and runs handlers. Never blocks.</summary>
-  public void Advance(double seconds) {
-    Scene* scene;
-    CheckClient(C.posecast_stream_advance(handle, seconds, &scene));
-    TakeScene(scene);
+  public static Task<WorldStream> ConnectAsync(string address, string world, StreamOptions options = null,
+                                               CancellationToken cancellation = default(CancellationToken)) {
+    Func<WorldStream> connect = () => new WorldStream(address, world, options ?? new StreamOptions(), cancellation);
+    return Task.Factory.StartNew(connect, cancellation, TaskCreationOptions.LongRunning, TaskScheduler.Default);
   }
 
   /// <summary>
@@ -107,75 +61,67 @@ public sealed unsafe class WorldStream : IDisposable {
   /// Tools and clients of stepped worlds call this instead of `Advance`.
   /// </summary>
   public void WaitForTick(ulong tick, double timeoutSeconds = 30) {
+    if (!(timeoutSeconds >= 0 && timeoutSeconds <= LongestWaitSeconds))
+      throw new PosecastException(Code.InvalidArgument, "a time must be from 0 to 86,400 seconds");
+    if (link != null) {
+      WaitUntil(() => TrySkipToTick(tick), timeoutSeconds, CancellationToken.None);
+    } else {
+      WaitOverGrpc(tick, timeoutSeconds);
+    }
+  }
+
+  internal override void UpdateTime() => link?.UpdateTime();
+  internal override void SendSoon() => link?.Wake();
+  internal override void CheckToken(string token) => url?.CheckToken(token);
+
+  internal override void Disconnect() {
+    link?.Stop();
+    link?.Join();
+    GC.SuppressFinalize(this);
+  }
+
+  // Blocks until `isDone` returns true. Throws if the WebSocket's stream ends first, or `seconds` pass.
+  void WaitUntil(Func<bool> isDone, double seconds, CancellationToken cancellation) {
+    for (Stopwatch clock = Stopwatch.StartNew();; link.WaitForProgress(WaitStepMilliseconds)) {
+      // The status is read first, since a last frame may come just before the stream ends.
+      bool hasEnded = C.posecast_player_status(Handle) != Code.Ok;
+      if (isDone()) return;
+      if (hasEnded) Check();
+      cancellation.ThrowIfCancellationRequested();
+      if (clock.Elapsed.TotalSeconds >= seconds)
+        throw new PosecastException(Code.DeadlineExceeded, $"no frame came from {url.Uri} in time");
+    }
+  }
+
+  // These two are never inlined, because Mono loads a library as soon as it compiles a method that calls it.
+  [MethodImpl(MethodImplOptions.NoInlining)]
+  unsafe void WaitOverGrpc(ulong tick, double timeoutSeconds) {
     Scene* scene;
-    CheckClient(C.posecast_stream_wait(handle, tick, timeoutSeconds, &scene));
+    CheckClient(C.posecast_stream_wait(Handle, tick, timeoutSeconds, &scene));
     TakeScene(scene);
   }
 
-  /// <summary>If the stream has ended permanently, throws the reason.</summary>
-  public void Check() => CheckClient(C.posecast_stream_status(handle));
-
-  public Rig GetRig(ulong character) {
-    Native.Rig* native;
-    CheckClient(C.posecast_stream_rig(handle, character, &native));
-    Rig rig = Read(native);
-    GC.KeepAlive(this);
-    return rig;
-  }
-
-  /// <summary>Fills `pose` with the character's pose at the current `Moment`.</summary>
-  public void GetPose(ulong character, Pose pose) {
-    if (pose == null) throw new ArgumentNullException(nameof(pose));
-    Native.Pose* native;
-    CheckClient(C.posecast_stream_pose(handle, character, &native));
-    pose.Fill(native);
-    GC.KeepAlive(this);
-  }
-
-  /// <summary>Changes which characters the stream shows. Never blocks.</summary>
-  public void SetInterest(Interest interest) {
-    Native.Interest native = NativeOf(interest);
-    CheckClient(C.posecast_stream_set_interest(handle, &native));
-  }
-
-  /// <summary>Renews the access token. The stream ends if its token expires, or the server refuses it.</summary>
-  public void SetToken(string token) {
-    using (var texts = new Utf8Strings()) CheckClient(C.posecast_stream_set_token(handle, texts.Add(token)));
-  }
-
-  public void Dispose() => handle.Dispose();
-
-  static Native.Interest NativeOf(Interest interest) {
-    return new Native.Interest { Size = sizeof(Native.Interest),
-                                 Nearest = interest.Nearest,
-                                 Around = interest.Around,
-                                 HasCentre = interest.Centre.HasValue ? 1 : 0,
-                                 Centre = interest.Centre.GetValueOrDefault(),
-                                 Radius = interest.Radius,
-                                 BytesPerSecond = interest.BytesPerSecond };
-  }
-
-  static void CopyIds(List from, List<ulong> to) {
-    to.Clear();
-    for (int i = 0; i < from.Count; ++i) to.Add(*(ulong*)from[i]);
-  }
-
-  // Copies a scene out of the library's memory, and runs the handlers of its events.
-  void TakeScene(Scene* scene) {
-    Moment = scene->Moment;
-    IsNewWorld = scene->IsNewWorld != 0;
-    HasMissedEvents = scene->HasMissedEvents != 0;
-    characters.Clear();
-    for (int i = 0; i < scene->Characters.Count; ++i) {
-      var each = (Native.Character*)scene->Characters[i];
-      characters.Add(new SeenCharacter { Id = each->Id, GameId = each->GameId, RigId = each->Rig,
-                                         Placement = each->Placement, State = names.Read(each->State),
-                                         Clip = names.Read(each->Clip), ClipTime = each->ClipTime });
+  [MethodImpl(MethodImplOptions.NoInlining)]
+  static unsafe Handle OpenGrpc(string address, string world, StreamOptions options) {
+    using (var arena = new Arena()) {
+      var native = new Native.StreamOptions { Size = sizeof(Native.StreamOptions),
+                                              Axes = options.Axes,
+                                              Encoding = (int)options.Encoding,
+                                              SendRate = options.SendRate,
+                                              Name = arena.Add(options.Name),
+                                              Interest = Arguments.Write(options.Interest, arena),
+                                              Credentials = Arguments.Write(options.Credentials, arena),
+                                              Playback = Arguments.WritePlayback(options, arena),
+                                              ClipCache = arena.Add(options.ClipCache) };
+      IntPtr stream;
+      try {
+        CheckClient(C.posecast_stream_open(arena.Add(address), arena.Add(world), &native, &stream));
+      } catch (DllNotFoundException missing) {
+        string advice = $"'{address}' is an address for gRPC, which needs posecast_client_c. Is ws://HOST:PORT meant?";
+        throw new DllNotFoundException(advice, missing);
+      }
+      return new Handle(stream, C.posecast_stream_close);
     }
-    CopyIds(scene->Entered, entered);
-    CopyIds(scene->Left, left);
-    Handlers.Queue(scene->Events, names);
-    Handlers.Run();
   }
 }
 

@@ -12,22 +12,24 @@ _SCALARS = {
     "uint32_t": "uint",
     "uint64_t": "ulong",
 }
-# These structs have hand-written types of the same layout, in Values.cs and Marshalling.cs.
+# These structs have hand-written types of the same layout.
 _BY_HAND = {
     "list": "List",
     "moment": "Moment",
     "movement": "Movement",
     "placement": "Placement",
+    "tier": "Tier",
     "transform": "JointTransform",
+    "vertex": "MeshVertex",
 }
+_LIBRARIES = {"client": "posecast_client_c", "player": "posecast_player", "world": "posecast_world_c"}
 
 _START = """// The constants, structs and functions of the C headers.
-using System;
-using System.Runtime.InteropServices;
-
 #pragma warning disable 649  // The libraries fill these fields.
 
 namespace Posecast.Native {
+using System;
+using System.Runtime.InteropServices;
 """
 
 
@@ -36,38 +38,43 @@ def declarations(api: Api) -> str:
     lines = [_START]
     for name, fields in api.structs.items():
         if name not in _BY_HAND:
-            members = (f"  public {_field_type(each, api)} {camel_case(each.name)};" for each in fields)
+            members = (f"  public {_field(each, api)};" for each in fields)
             lines += [f"unsafe struct {camel_case(name)} {{", *members, "}", ""]
 
     lines.append("static unsafe class C {")
     lines += (f"  public const int POSECAST_{name} = {number};" for name, number in api.constants.items())
     for function in api.functions:
-        lines += ["", f'  [DllImport("posecast_{function.library}_c")]']
+        lines += ["", f'  [DllImport("{_LIBRARIES[function.library]}")]']
         result = _type_of(function.result, api)
         lines.append(f"  public static extern {result} {function.name}({_parameters(function, api)});")
-    return "\n".join([*lines, "}", "", *_shared_calls(api), "}", ""])
+    lines += [
+        "}",
+        "",
+        "// The calls that a world in this process and one on a server both have. Each throws if it fails.",
+    ]
+    lines += _shared_calls(api, "AuthorityCalls", "world", "control")
+    lines.append("// The calls that a player and a gRPC stream both have. Each throws if it fails.")
+    lines += _shared_calls(api, "ViewCalls", "player", "stream")
+    return "\n".join([*lines, "}", ""])
 
 
-def _shared_calls(api: Api) -> list[str]:
-    """Returns an abstract class of the calls that both kinds of world have, and its subclass for each kind."""
-    by_name = {function.name: function for function in api.functions}
-    names = [name.removeprefix("posecast_world_") for name in by_name if name.startswith("posecast_world_")]
-    shared = [name for name in names if f"posecast_control_{name}" in by_name and name not in ("open", "close")]
+def _shared_calls(api: Api, base: str, first: str, second: str) -> list[str]:
+    """Returns the abstract class `base` of the calls that two kinds of handle share, and its subclass for each kind."""
+    by_name = {function.name.removeprefix("posecast_"): function for function in api.functions}
+    names = [name.removeprefix(f"{first}_") for name in by_name if name.startswith(f"{first}_")]
+    shared = [name for name in names if f"{second}_{name}" in by_name and name not in ("open", "close")]
 
-    lines = ["// The calls that a world in this process and one on a server both have. Each throws if it fails."]
-    lines.append("abstract unsafe class AuthorityCalls {")
+    lines = [f"abstract unsafe class {base} {{"]
     for name in shared:
-        lines.append(
-            f"  public abstract void {camel_case(name)}({_parameters(by_name['posecast_world_' + name], api)});"
-        )
+        lines.append(f"  public abstract void {camel_case(name)}({_parameters(by_name[f'{first}_{name}'], api)});")
     lines += ["}", ""]
-    for kind, check in (("world", "CheckWorld"), ("control", "CheckClient")):
-        lines.append(f"sealed unsafe class {camel_case(kind)}Calls : AuthorityCalls {{")
+    for kind in (first, second):
+        lines.append(f"sealed unsafe class {camel_case(kind)}Calls : {base} {{")
         for name in shared:
-            function = by_name[f"posecast_{kind}_{name}"]
+            function = by_name[f"{kind}_{name}"]
             arguments = ", ".join(_parameter_name(each, api) for each in function.parameters)
             lines.append(f"  public override void {camel_case(name)}({_parameters(function, api)}) {{")
-            lines += [f"    Results.{check}(C.{function.name}({arguments}));", "  }"]
+            lines += [f"    Results.Check{camel_case(function.library)}(C.{function.name}({arguments}));", "  }"]
         lines += ["}", ""]
     return lines
 
@@ -84,16 +91,21 @@ def _parameter_name(parameter: Variable, api: Api) -> str:
     return "handle" if parameter.type in api.handles else parameter.name
 
 
-def _field_type(field: Variable, api: Api) -> str:
-    """Returns the C# type of a struct's field."""
+def _field(field: Variable, api: Api) -> str:
+    """Returns the C# declaration of a struct's field."""
+    name = camel_case(field.name)
     # A struct's size is set from sizeof, which is an int.
-    return "int" if (field.name, field.type) == ("size", "uint32_t") else _type_of(field, api)
+    if (field.name, field.type) == ("size", "uint32_t"):
+        return f"int {name}"
+    if (field.type, field.length) == ("double", 3):
+        return f"Vector {name}"
+    if field.length:
+        return f"fixed {_SCALARS[field.type]} {name}[{field.length}]"
+    return f"{_type_of(field, api)} {name}"
 
 
 def _type_of(variable: Variable, api: Api) -> str:
     """Returns the C# type that corresponds to the variable's C type."""
-    if variable.length:
-        return {("double", 3): "Vector"}[variable.type, variable.length]
     if variable.type in api.handles:
         return "Handle" if variable.pointers == 1 else "IntPtr*"
     if variable.type in ("char", "void"):

@@ -1,10 +1,9 @@
 // A character's pose, in arrays that are reused from frame to frame.
+namespace Posecast {
 using System;
 
-namespace Posecast {
-
 /// <summary>A character's pose. Reuse one for each GetPose call, since it allocates only when it must grow.</summary>
-public sealed class Pose {
+public sealed class CharacterPose {
   JointTransform[] local = new JointTransform[0];
   float[] jointMatrices = new float[0];
   float[] skinningMatrices = new float[0];
