@@ -280,7 +280,7 @@ TEST_P(StreamAbuse, ARelayedStreamHasTheLimitsOfItsViewer) {
     v1::SubscribeRequest request;
     request.mutable_start()->set_world("w");
     request.mutable_start()->set_name(name);
-    request.mutable_start()->set_is_relayed(true);
+    request.mutable_start()->mutable_relay()->set_id(1);
     return request.SerializeAsString();
   };
   EXPECT_THAT(Open(game, {relayed("")})->Finish(), Fails(kInvalidArgument, "needs a subscriber's name"));

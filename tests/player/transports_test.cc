@@ -133,5 +133,31 @@ TEST(RemoteRelay, CarriesAPlayerThatHasNoTokenAsAViewerOfItsOwnName) {
   EXPECT_THAT(again.status(), Fails(absl::StatusCode::kPermissionDenied, "bye"));
 }
 
+TEST(RemoteRelay, AnEjectionBarsARelayThatHasNoStreamButNotOneThatIsOpenedLater) {
+  const auto server = Server::Start(MannequinCatalog(), {.listen = Address()}).value();
+  const ControlClient control(server->address());
+  ASSERT_THAT(control.CreateWorld("w", {.stepped = true}), IsOk());
+  ASSERT_THAT(control.Step("w", {.spawns = {{"mannequin"}}}), IsOk());
+  const auto join = [](RemoteRelay& relay) {
+    Player player({});
+    EXPECT_TRUE(Eventually([&] {
+      player.Advance(0.01);
+      player.Poll();
+      while (const std::optional<std::string> message = player.TakeMessage()) relay.Receive(*message);
+      while (const std::optional<std::string> message = relay.TakeMessage()) player.Receive(*message);
+      return !player.status().ok() || player.SkipToTick(1) != nullptr;
+    }));
+    return player.status();
+  };
+
+  RemoteRelay earlier(server->address(), {"w", "ann"});
+  ASSERT_THAT(join(earlier), IsOk());
+  ASSERT_THAT(control.Eject("w", "ann", "bye"), IsOk());
+  // The player starts again before the relay has read why the last stream ended.
+  EXPECT_THAT(join(earlier), Fails(absl::StatusCode::kPermissionDenied, "ejected"));
+  RemoteRelay later(server->address(), {"w", "ann"});
+  EXPECT_THAT(join(later), IsOk());
+}
+
 }  // namespace
 }  // namespace posecast::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <random>
 #include <utility>
 
 #include "posecast/base/status_macros.h"
@@ -20,10 +21,17 @@ constexpr double kStartBurstSeconds = 5;
 // A player that sends more than this many bytes while the server takes none is cut off.
 constexpr size_t kMostUnsentBytes = 4 * wire::kLargestViewerMessage;
 
+double SteadySeconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 }  // namespace
 
 RemoteRelay::RemoteRelay(std::string address, RemoteRelayOptions options)
-    : address_(std::move(address)), options_(std::move(options)) {}
+    : address_(std::move(address)),
+      options_(std::move(options)),
+      id_(uint64_t{std::random_device()()} << 32 | std::random_device()()),
+      opened_at_(SteadySeconds()) {}
 
 void RemoteRelay::Receive(std::string_view message) {
   if (!ban_.ok()) return End(ban_);
@@ -34,12 +42,13 @@ void RemoteRelay::Receive(std::string_view message) {
 
   request.clear_token();
   if (request.has_start()) {
-    const double now = std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    const double now = SteadySeconds();
     if (next_start_at_ > now + kStartBurstSeconds) return End(absl::UnavailableError("streams are started too often"));
     next_start_at_ = std::max(next_start_at_, now) + kSecondsPerStart;
     request.mutable_start()->set_world(options_.world);
     request.mutable_start()->set_name(options_.name);
-    request.mutable_start()->set_is_relayed(true);
+    request.mutable_start()->mutable_relay()->set_id(id_);
+    request.mutable_start()->mutable_relay()->set_age(now - opened_at_);
     absl::StatusOr<std::unique_ptr<Link>> link = ConnectGrpc(address_, options_.world, options_.credentials);
     if (!link.ok()) return End(link.status());
     link_ = *std::move(link);
@@ -75,10 +84,6 @@ absl::Status RemoteRelay::SetToken(const std::string& token) {
   options_.credentials = std::move(renewed);
   if (link_ != nullptr) link_->Send(request.SerializeAsString());
   return absl::OkStatus();
-}
-
-void RemoteRelay::Eject(const std::string& reason) {
-  End(absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason));
 }
 
 void RemoteRelay::End(const absl::Status& why) {

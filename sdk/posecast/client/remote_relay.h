@@ -1,6 +1,7 @@
 // Relays a player's stream through a game server whose world is on a Posecast server. docs/player.md shows how.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,7 +20,8 @@ struct RemoteRelayOptions {
 };
 
 // Passes messages between one Player, which the game reaches with its own netcode, and a server. The server holds the
-// stream to the limits of a viewer. No function blocks for long, and one thread at a time may use a relay.
+// stream to the limits of a viewer, and an ejection bars the relay for good. No function blocks for long, and one
+// thread at a time may use a relay.
 class RemoteRelay {
  public:
   // Connects to `address` when the player's first message arrives.
@@ -31,12 +33,6 @@ class RemoteRelay {
   std::optional<std::string> TakeMessage();
   // Renews the game server's token.
   absl::Status SetToken(const std::string& token);
-  // Ends the player's stream, and refuses it another. Call it beside ControlClient::Eject(): the server ends only the
-  // streams that are open, and a new one would come with the game server's own credentials.
-  void Eject(const std::string& reason);
-
-  // Returns the subscriber's name.
-  const std::string& name() const { return options_.name; }
 
  private:
   // Closes the link, and arranges to tell the player why.
@@ -44,6 +40,8 @@ class RemoteRelay {
 
   std::string address_;
   RemoteRelayOptions options_;
+  uint64_t id_;                        // A random number by which the server knows this relay again.
+  double opened_at_;                   // In seconds on the steady clock.
   std::unique_ptr<Link> link_;         // Null between two streams.
   std::optional<std::string> ending_;  // The message that tells the player why its stream has ended.
   absl::Status ban_;                   // Why the player gets no new stream, if it has been ejected or has misbehaved.

@@ -38,9 +38,9 @@ absl::Status ServedSession::Receive(size_t size, absl::FunctionRef<absl::Status(
     // A client may have renewed its token since it sent the one that admitted it.
     if (!request.token().empty()) POSECAST_TRY(Renew(request.token()));
     POSECAST_TRY(admission_.CheckWorld(world_name_));
-    if (request.start().is_relayed() && !is_viewer()) {
+    if (request.start().has_relay() && !is_viewer()) {
       is_relayed_ = true;
-      POSECAST_ASSIGN(admission_, admission_control_.AdmitRelayed(admission_, request.start().name()));
+      POSECAST_ASSIGN(admission_, admission_control_.AdmitRelayed(admission_, request.start()));
       POSECAST_TRY(ChargeSize(size));
     }
     if (is_viewer()) download_quota_ = admission_.caller;

@@ -145,11 +145,7 @@ class RemoteWorld : public Authority {
   }
 
   absl::Status OnEject(const std::string& subscriber, const std::string& reason) override {
-    POSECAST_TRY(client_.Eject(name_, subscriber, reason));
-    for (auto& [id, relay] : relays_.by_id()) {
-      if (relay.name() == subscriber) relay.Eject(reason);
-    }
-    return absl::OkStatus();
+    return client_.Eject(name_, subscriber, reason);
   }
 
   uint64_t OnOpenRelay(const std::string& subscriber) override {

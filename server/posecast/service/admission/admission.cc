@@ -1,5 +1,7 @@
 #include "posecast/service/admission/admission.h"
 
+#include <cmath>
+
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
@@ -8,7 +10,7 @@
 #include "posecast/messages/call_metadata.h"
 #include "posecast/service/calls/grpc_status.h"
 #include "posecast/stream/broadcast.h"
-#include "posecast/stream/stream_context.h"
+#include "posecast/v1/stream.pb.h"
 
 namespace posecast {
 namespace {
@@ -112,14 +114,16 @@ absl::StatusOr<Admission> AdmissionControl::Admit(const grpc::CallbackServerCont
   return admission;
 }
 
-absl::StatusOr<Admission> AdmissionControl::AdmitRelayed(const Admission& relay, const std::string& name) {
-  if (name.empty()) return absl::InvalidArgumentError("a relayed stream needs a subscriber's name");
-  // The grant is issued now, so that an earlier ejection does not ban it. The game decides who may come back.
+absl::StatusOr<Admission> AdmissionControl::AdmitRelayed(const Admission& relay, const v1::Subscription& start) {
+  if (start.name().empty()) return absl::InvalidArgumentError("a relayed stream needs a subscriber's name");
+  const double age = start.relay().age();
+  if (!std::isfinite(age) || age < 0) return absl::InvalidArgumentError("a relay's age must be 0 or more");
+  // The relay stands for a token that was issued when it was opened, so that an ejection bars it but not a later one.
   Grant grant{.role = Role::kViewer,
               .worlds = relay.grant->worlds,
-              .subject = name,
-              .issued_at = WallSeconds(),
-              .token_id = NewWorldId()};
+              .subject = start.name(),
+              .issued_at = WallSeconds() - age,
+              .token_id = start.relay().id()};
   POSECAST_TRY(grant.Check());
   return AdmitHolder(std::make_shared<const Grant>(std::move(grant)), {.routed_world = relay.routed_world});
 }

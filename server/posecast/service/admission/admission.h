@@ -17,6 +17,10 @@
 
 namespace posecast {
 
+namespace v1 {
+class Subscription;
+}  // namespace v1
+
 // The rate limits and counters of one *caller*, on all its connections together. A caller is a token's role and
 // subject, or a single connection if there is no subject. Any thread may use this class.
 class CallerQuota {
@@ -79,8 +83,8 @@ class AdmissionControl {
   // Admits or refuses a call from its headers alone. Every call begins with this, before its request is read.
   absl::StatusOr<Admission> Admit(const CallHeaders& headers, const Rule& rule);
   absl::StatusOr<Admission> Admit(const grpc::CallbackServerContext& call, const Rule& rule);
-  // Admits the player called `name`, whose stream the trusted caller `relay` carries, as a viewer of the same worlds.
-  absl::StatusOr<Admission> AdmitRelayed(const Admission& relay, const std::string& name);
+  // Admits the player that `start` names, whose stream the trusted caller `relay` carries, as a viewer of its worlds.
+  absl::StatusOr<Admission> AdmitRelayed(const Admission& relay, const v1::Subscription& start);
   // Verifies `token`, and returns its claims. Streams call this when their client renews its token.
   absl::StatusOr<std::shared_ptr<const Grant>> Verify(const std::string& token) const;
   // Returns a hook that applies the rules to gRPC's own reflection service, whose calls do not come through Admit().
