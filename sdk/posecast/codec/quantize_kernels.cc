@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/codec/channel_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -115,7 +116,8 @@ HWY_INLINE void QuantizeJoint(const Joint& joint, int index, Tile& tile, float* 
 
 void QuantizeRotations(const internal::PoseShape& shape, std::span<const QuantizeJob> poses) {
   POSECAST_ASSERT(poses.size() <= size_t{internal::kMaxLanes});
-  thread_local std::vector<AlignedVector> lines;
+  static const PerThread<std::vector<AlignedVector>> scratch;
+  std::vector<AlignedVector>& lines = scratch.Get();
   if (std::ssize(lines) < 4 * shape.joints) lines.resize(4 * shape.joints);
   auto* errors = reinterpret_cast<float*>(lines.data());
   const Joint* joints = shape.skeleton->joints().data();

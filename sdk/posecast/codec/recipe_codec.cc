@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 
 namespace posecast::wire {
 namespace {
@@ -49,7 +50,8 @@ std::span<const Operation> FitToQuantizedRange(std::span<const Operation> operat
   constexpr float kFurthest = 1e5f;
   if (std::ranges::none_of(operations, [](const Operation& each) { return std::abs(each.value) > kFurthest; }))
     return operations;
-  thread_local std::vector<Operation> fitted;
+  static const PerThread<std::vector<Operation>> scratch;
+  std::vector<Operation>& fitted = scratch.Get();
   fitted.assign(operations.begin(), operations.end());
   for (size_t i = 0; i < fitted.size(); ++i) {
     const OperationInfo& info = RowOf(fitted[i], table);

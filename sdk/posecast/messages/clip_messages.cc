@@ -58,8 +58,9 @@ absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, 
   const size_t scaled = message.scales_size() / (3 * times.size());
   if (std::max({turned, moved, scaled}) > joints ||
       std::cmp_not_equal(message.held_rotations_size(), 4 * (joints - turned)) ||
-      times.size() * joints > kMostJointKeys || !AllFinite(message.times()) || !AllFinite(message.translations()) ||
-      !AllFinite(message.scales()) || times.front() != 0 || times.back() > 1e6f || !std::ranges::is_sorted(times)) {
+      uint64_t{times.size()} * joints > kMostJointKeys || !AllFinite(message.times()) ||
+      !AllFinite(message.translations()) || !AllFinite(message.scales()) || times.front() != 0 || times.back() > 1e6f ||
+      !std::ranges::is_sorted(times)) {
     return malformed();
   }
 

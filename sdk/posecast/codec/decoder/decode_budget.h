@@ -1,7 +1,7 @@
 // A limit on the memory that decoding one frame may take.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 
 #include <absl/status/status.h>
 
@@ -11,18 +11,18 @@ namespace posecast::wire {
 // small malicious frame could otherwise fill the memory.
 class DecodeBudget {
  public:
-  static constexpr size_t kBytes = size_t{512} << 20;
+  static constexpr uint64_t kBytes = uint64_t{512} << 20;
 
   // Charges `bytes` to the budget. Fails once the total exceeds kBytes.
-  absl::Status Spend(size_t bytes) {
+  absl::Status Spend(uint64_t bytes) {
     spent_ += bytes;
     return spent_ <= kBytes ? absl::OkStatus() : absl::DataLossError("a frame would take more than 512 MiB to decode");
   }
 
-  size_t spent() const { return spent_; }
+  uint64_t spent() const { return spent_; }
 
  private:
-  size_t spent_ = 0;
+  uint64_t spent_ = 0;
 };
 
 }  // namespace posecast::wire

@@ -47,7 +47,7 @@ void PackedDecoder::ChangeView(BitReader& bits) {
       return leaves;
     });
   }
-  if (!budget_.Spend(entered.size() * (sizeof(CharacterState) + sizeof(CharacterCodec))).ok()) bits.Fail();
+  if (!budget_.Spend(uint64_t{entered.size()} * (sizeof(CharacterState) + sizeof(CharacterCodec))).ok()) bits.Fail();
   if (entered.empty() || !bits.ok()) return;
   for (const CharacterId id : entered) view_.push_back({id});
   std::ranges::inplace_merge(view_, view_.end() - std::ssize(entered), {}, &CharacterState::id);
@@ -120,7 +120,7 @@ absl::StatusOr<ReceivedDictionary::DecodedFacts> PackedDecoder::DecodeFacts(std:
   std::ranges::transform(facts, std::back_inserter(cache_key_), &Fact::term);
   if (const auto known = facts_cache_.find(cache_key_); known != facts_cache_.end()) return known->second;
 
-  const size_t spent = budget_.spent();
+  const uint64_t spent = budget_.spent();
   POSECAST_ASSIGN(ReceivedDictionary::DecodedFacts decoded, dictionary_.DecodeFacts(facts, skeleton, budget_));
   if (facts_cache_.size() == kFactsCacheSize) facts_cache_.clear();
   if (budget_.spent() - spent <= kLargestCachedFacts) facts_cache_[cache_key_] = decoded;

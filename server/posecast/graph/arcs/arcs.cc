@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/graph/arcs/angles.h"
 #include "posecast/graph/arcs/joint_rotations.h"
 #include "posecast/rig/clip_extent.h"
@@ -173,7 +174,8 @@ void TrackArcs(const Recipe& recipe, const Skeleton& skeleton, std::span<const M
                std::vector<Arc>& arcs) {
   static_assert(sizeof(Arc) == 92, "an arc must have no padding");
   POSECAST_ASSERT(std::ranges::is_sorted(mixes, {}, &MarkedMix::operation));
-  thread_local std::vector<Arc> last_arcs;
+  static const PerThread<std::vector<Arc>> scratch;
+  std::vector<Arc>& last_arcs = scratch.Get();
   last_arcs.assign(arcs.begin(), arcs.end());
   arcs.clear();
   if (mixes.empty()) return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "posecast/base/per_thread.h"
 #include "posecast/graph/arcs/angles.h"
 
 namespace posecast::graph {
@@ -219,10 +220,11 @@ glm::dquat JointMix::Sum() const {
 void RunJointRotations(const Recipe& recipe, const Skeleton& skeleton, const JointSet& watched, MixRule rule) {
   const JointSet opposed = FindOpposedJoints(recipe, skeleton);
   if (opposed.empty()) return;
-  thread_local std::vector<int> joints;
-  thread_local RotationStack::Storage storage;
+  static const PerThread<std::vector<int>> scratch;
+  std::vector<int>& joints = scratch.Get();
+  static const PerThread<RotationStack::Storage> storage;
   ListJoints(recipe, skeleton, opposed, joints);
-  RotationStack stack(recipe, skeleton, joints, watched, rule, storage);
+  RotationStack stack(recipe, skeleton, joints, watched, rule, storage.Get());
   for (const Operation& operation : recipe.operations) stack.Run(operation);
 }
 

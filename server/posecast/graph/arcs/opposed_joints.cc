@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "posecast/base/per_thread.h"
 #include "posecast/graph/arcs/joint_rotations.h"
 #include "posecast/rig/clip_extent.h"
 
@@ -188,8 +189,8 @@ JointSet FindOpposedJoints(const Recipe& recipe, const Skeleton& skeleton) {
   CachedJoints& entry = cache[shape % cache.size()];
   if (const std::optional<JointSet> known = entry.Read(shape)) return *known;
 
-  thread_local std::vector<Cone> storage;
-  const JointSet joints = ConeStack(recipe, skeleton, storage).opposed();
+  static const PerThread<std::vector<Cone>> storage;
+  const JointSet joints = ConeStack(recipe, skeleton, storage.Get()).opposed();
   entry.Write(shape, joints);
   return joints;
 }

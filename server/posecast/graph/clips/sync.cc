@@ -100,7 +100,7 @@ void SyncGroup::Complete(const NodeCompiler& compiler) {
                       Quoted(marked->name), marked->markers.size(), Quoted(clip->name), clip->markers.size()));
     }
     marked = clip;
-    spans_ = std::max(spans_, std::ssize(clip->markers) + (plays_once_ ? 1 : 0));
+    spans_ = std::max<int64_t>(spans_, std::ssize(clip->markers) + (plays_once_ ? 1 : 0));
   }
   has_markers_ = marked != nullptr;
   for (ClipSpans* follower : followers_) follower->Cut(spans_, plays_once_);

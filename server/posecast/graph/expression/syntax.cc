@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -146,10 +147,11 @@ class ExpressionParser {
   // Parses operands joined by left-associative binary operators of at least `lowest_precedence`.
   Syntax Binary(int lowest_precedence) {
     Syntax left = Unary();
+    const std::span operators(kBinaryOperators);
     while (true) {
-      const auto* const next = std::ranges::find_if(
-          kBinaryOperators, [&](const BinaryOperator& candidate) { return rest_.starts_with(candidate.text); });
-      if (next == kBinaryOperators.end() || next->precedence < lowest_precedence) return left;
+      const auto next = std::ranges::find_if(
+          operators, [&](const BinaryOperator& candidate) { return rest_.starts_with(candidate.text); });
+      if (next == operators.end() || next->precedence < lowest_precedence) return left;
       Syntax operation = TakeAs(Syntax::Kind::kOperator, next->text.size());
       Append(operation, std::move(left));
       Append(operation, Binary(next->precedence + 1));

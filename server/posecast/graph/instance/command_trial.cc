@@ -1,6 +1,7 @@
 #include "posecast/graph/instance/command_trial.h"
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/graph/instance/tick.h"
 
 namespace posecast::graph {
@@ -30,10 +31,11 @@ absl::Status CommandTrial::Check(const Instance& instance, const ResolvedCommand
   }
   applied_ = settled;
 
-  thread_local Workspace scratch;
-  scratch = workspace_;
+  static const PerThread<Workspace> scratch;
+  Workspace& workspace = scratch.Get();
+  workspace = workspace_;
   InstanceState copy = *state_;
-  return ApplyCommands(list.subspan(applied_), copy, scratch);
+  return ApplyCommands(list.subspan(applied_), copy, workspace);
 }
 
 }  // namespace posecast::graph

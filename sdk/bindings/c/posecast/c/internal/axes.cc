@@ -1,8 +1,8 @@
 #include "posecast/c/internal/axes.h"
 
-#include <charconv>
 #include <optional>
 
+#include <absl/strings/charconv.h>
 #include <absl/strings/str_format.h>
 
 #include "posecast/messages/converters.h"
@@ -19,7 +19,7 @@ std::optional<glm::dvec3> TakeVector(std::string_view& text) {
   const char* const end = at + text.size();
   for (int axis = 0; axis < 3; ++axis) {
     if (at == end || *at != (axis == 0 ? '[' : ',')) return std::nullopt;
-    const auto [next, error] = std::from_chars(at + 1, end, vector[axis]);
+    const auto [next, error] = absl::from_chars(at + 1, end, vector[axis]);
     if (error != std::errc()) return std::nullopt;
     at = next;
   }

@@ -5,6 +5,8 @@
 #include <new>
 #include <span>
 
+#include "posecast/base/per_thread.h"
+
 namespace posecast::c {
 namespace {
 
@@ -13,7 +15,11 @@ constexpr uint32_t kLargestStruct = 1024;
 constexpr size_t kLongestArray = 10'000'000;
 constexpr double kLongestWait = 86'400;  // One day, in seconds.
 
-thread_local std::string last_error;
+// Returns the message of this thread's last failure.
+std::string& LastMessage() {
+  static const PerThread<std::string> messages;
+  return messages.Get();
+}
 
 // Runs `body` unless a `required` pointer is null, and converts any exception to a status.
 absl::Status RunGuarded(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body) try {
@@ -28,11 +34,11 @@ absl::Status RunGuarded(std::initializer_list<NonNull> required, absl::FunctionR
 
 }  // namespace
 
-const char* LastError() { return last_error.c_str(); }
+const char* LastError() { return LastMessage().c_str(); }
 
 posecast_code Call(std::initializer_list<NonNull> required, absl::FunctionRef<absl::Status()> body) {
   const absl::Status status = RunGuarded(required, body);
-  if (!status.ok()) last_error = std::string(status.message());
+  if (!status.ok()) LastMessage() = std::string(status.message());
   return static_cast<posecast_code>(status.code());
 }
 
