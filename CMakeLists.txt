@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
 project(posecast VERSION 0.1.0 LANGUAGES C CXX)
 
+option(POSECAST_PLAYER_ONLY "Build only the self-contained player, as `./dev package` does" OFF)
+if(POSECAST_PLAYER_ONLY)
+  # These variables override the options below.
+  set(POSECAST_BUILD_WORLD OFF)
+  set(POSECAST_BUILD_BINDINGS ON)
+  set(POSECAST_INSTALL OFF)
+endif()
+
 # Each part needs the one before, and the client is always built.
 include(CMakeDependentOption)
 option(POSECAST_BUILD_WORLD "Build posecast::world, with the importers" ON)
@@ -29,7 +37,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 include(GNUInstallDirs)
-include(cmake/dependencies.cmake)
+if(POSECAST_PLAYER_ONLY)
+  include(cmake/player/dependencies.cmake)
+else()
+  include(cmake/dependencies.cmake)
+endif()
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)
@@ -42,6 +54,9 @@ if(POSECAST_BUILD_BINDINGS)
 endif()
 if(POSECAST_BUILD_TOOLS)
   add_subdirectory(client_samples)
+endif()
+if(POSECAST_PLAYER_ONLY)
+  include(cmake/player/package.cmake)
 endif()
 if(POSECAST_INSTALL)
   include(cmake/install.cmake)

@@ -5,13 +5,19 @@ if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE)
 endif()
 
 if(NOT MSVC)
-  # Whatever a project that fetches this has set.
-  add_compile_options(-fexceptions -fno-fast-math)
+  # Whatever a project that fetches this has set. Exceptions only report a lack of memory, and catching them would make
+  # the WebAssembly much larger and slower.
+  if(NOT EMSCRIPTEN)
+    add_compile_options(-fexceptions)
+  endif()
+  add_compile_options(-fno-fast-math)
   # Without contraction, logic and import give the same bits on every machine. The kernels ask for fused
   # multiply-adds by name.
   add_compile_options(-ffp-contract=off -fno-math-errno)
   # The libraries also go into shared ones. Programs take the same flag, since they share precompiled headers with them.
-  add_compile_options(-fPIC -fno-semantic-interposition)
+  if(NOT EMSCRIPTEN)
+    add_compile_options(-fPIC -fno-semantic-interposition)
+  endif()
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   # A switch over the kinds of node or of recipe operation must not compile if it leaves one out.
   add_compile_options(-Werror=switch)
@@ -35,7 +41,9 @@ function(posecast_precompile name)
 endfunction()
 
 posecast_precompile(common)
-posecast_precompile(rpc HEADERS <grpcpp/grpcpp.h> USES gRPC::grpc++)
+if(NOT POSECAST_PLAYER_ONLY)
+  posecast_precompile(rpc HEADERS <grpcpp/grpcpp.h> USES gRPC::grpc++)
+endif()
 if(POSECAST_BUILD_TESTS)
   posecast_precompile(test HEADERS <gmock/gmock.h> <gtest/gtest.h> USES GTest::gmock gRPC::grpc++)
   # Optimizing GoogleTest's macros takes far longer than running them.

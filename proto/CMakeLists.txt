@@ -30,9 +30,11 @@ posecast_generate(posecast_static_messages "${messages}" .pb --cpp_out=${generat
 target_precompile_headers(posecast_static_messages REUSE_FROM posecast_common_headers)
 
 # The converters and the tables of methods are generated from the options in the proto files.
-posecast_target(posecast_generator PROGRAM HEADERS common
-  FILES generator/*.cc
-  PRIVATE posecast_static_messages absl::statusor absl::strings)
+if(NOT POSECAST_PLAYER_ONLY)
+  posecast_target(posecast_generator PROGRAM HEADERS common
+    FILES generator/*.cc
+    PRIVATE posecast_static_messages absl::statusor absl::strings)
+endif()
 add_custom_command(OUTPUT ${generated}/posecast/v1/generator.stamp
   BYPRODUCTS ${generated}/posecast/v1/converters.h ${generated}/posecast/v1/converters.cc ${generated}/posecast/v1/methods.h
   COMMAND posecast_generator ${generated}/posecast/v1
@@ -44,7 +46,7 @@ add_dependencies(posecast_generated posecast_converters)
 
 # Protobuf ends a process that has a message twice. So the C libraries, which may both be in one, share a copy.
 add_library(posecast_messages INTERFACE)
-if(POSECAST_BUILD_BINDINGS)
+if(POSECAST_BUILD_BINDINGS AND NOT POSECAST_PLAYER_ONLY)
   add_library(posecast_shared_messages SHARED $<TARGET_OBJECTS:posecast_static_messages>)
   add_dependencies(posecast_shared_messages posecast_static_messages)
   target_include_directories(posecast_shared_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
@@ -57,6 +59,10 @@ if(POSECAST_BUILD_BINDINGS)
     $<INSTALL_INTERFACE:posecast::posecast_static_messages>)
 else()
   target_link_libraries(posecast_messages INTERFACE posecast_static_messages)
+endif()
+
+if(POSECAST_PLAYER_ONLY)
+  return()
 endif()
 
 posecast_generate(posecast_health grpc/health/v1/health .pb --cpp_out=${generated})

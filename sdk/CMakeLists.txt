@@ -3,6 +3,10 @@ add_library(posecast_highway INTERFACE)
 target_link_libraries(posecast_highway INTERFACE hwy::hwy)
 target_compile_definitions(posecast_highway INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Every 64-bit Arm has NEON, so this turns off Highway's run-time dispatch, which would use NEON only beside AES.
+  target_compile_definitions(posecast_highway INTERFACE TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 
 posecast_target(posecast_base STATIC HEADERS common
   FILES posecast/base/*.cc
@@ -52,6 +56,10 @@ posecast_target(posecast_playback STATIC HEADERS common
   PUBLIC posecast_wire posecast_skeleton
   PRIVATE nlohmann_json::nlohmann_json)
 add_library(posecast::playback ALIAS posecast_playback)
+
+if(POSECAST_PLAYER_ONLY)
+  return()
+endif()
 
 posecast_target(posecast_builder STATIC HEADERS common
   FILES posecast/builder/*.cc

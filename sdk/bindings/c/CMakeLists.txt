@@ -9,6 +9,12 @@ posecast_target(posecast_c_viewer STATIC HEADERS common
   PUBLIC posecast_c_common posecast_playback)
 set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
+if(POSECAST_PLAYER_ONLY)
+  # cmake/player/package.cmake links this into the library that ships.
+  posecast_target(posecast_player_c STATIC HEADERS common FILES player/*.cc PRIVATE posecast_c_viewer posecast_prediction)
+  return()
+endif()
+
 # A game server's calls are apart from the rest, so that the player has none of them. They use the viewer's library only
 # to read the interest in a view rule.
 posecast_target(posecast_c_authority STATIC HEADERS common
