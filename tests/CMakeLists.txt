@@ -146,6 +146,16 @@ posecast_target(c_tests PROGRAM HEADERS test
 add_test(NAME c_tests COMMAND c_tests --gtest_brief=1)
 add_dependencies(c_tests posecast c_client)
 
+# `./dev release-check platforms` plays this program's recordings with the player's packages.
+posecast_target(record_platforms PROGRAM HEADERS common
+  FILES platforms/*.cc
+  PRIVATE posecast_player_c posecast_c_common posecast_folder posecast_stream posecast_replay)
+set_target_properties(record_platforms PROPERTIES POSECAST_SHARES_MESSAGES ON)
+add_dependencies(record_platforms posecast_demo_files)
+add_library(posecast_replay STATIC platforms/replay.c platforms/print.c)
+target_link_libraries(posecast_replay PRIVATE posecast_player_c)
+set_target_properties(posecast_replay PROPERTIES UNITY_BUILD OFF)
+
 # The interpreters are not built for the sanitizers, which have the C libraries through c_tests.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   foreach(language python lua csharp)
