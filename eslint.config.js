@@ -1,4 +1,4 @@
-// The lint rules for the studio's page and its tests.
+// The lint rules for the studio's page, the web package and their tests.
 import javascript from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
 import { relative } from "node:path";
@@ -101,4 +101,13 @@ export default [
     },
   ),
   ...layerConfigs,
+  {
+    ...javascript.configs.recommended,
+    files: ["sdk/web/*.js", "tests/platforms/*.js"],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ["URL", "fetch", "console", "process", "TextDecoder", "WebAssembly"].map((name) => [name, false]),
+      ),
+    },
+  },
 ];
