@@ -263,8 +263,8 @@ TEST_P(StreamAbuse, FramesDoNotPileUpForAViewerThatAcknowledgesAndNeverReads) {
   ASSERT_TRUE(deaf->Read());
 
   v1::SubscribeRequest acknowledgement;
-  // Each tick makes two frames, until one of the streams falls behind.
-  for (int ticks = 0; Metric("frames_total") > 2 * ticks - 20 && Metric("frame_bytes_total") < kMostBytes; ++ticks) {
+  ASSERT_TRUE(Eventually([&] { return Metric("subscribers") == 2; }));
+  while (Metric("subscribers") == 2 && Metric("frame_bytes_total") < kMostBytes) {
     acknowledgement.set_acknowledge(control.Step("w").value());
     ASSERT_THAT(honest.WaitForTick(acknowledgement.acknowledge()), IsOk());
     deaf->Write(acknowledgement.SerializeAsString());

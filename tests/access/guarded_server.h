@@ -54,7 +54,9 @@ class GuardedServer : public testing::Test {
   // Returns the stream's next response. Throws if the stream has ended.
   static v1::SubscribeResponse Next(RawStream& stream) {
     v1::SubscribeResponse response;
-    EXPECT_TRUE(response.ParseFromString(stream.Read().value()));
+    const std::optional<std::string> message = stream.Read();
+    if (!message) throw std::runtime_error("the stream has ended: " + stream.Finish().ToString());
+    EXPECT_TRUE(response.ParseFromString(*message));
     return response;
   }
 

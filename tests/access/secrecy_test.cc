@@ -151,7 +151,8 @@ TEST_P(Secrecy, OnlyAnOwnerIsToldTheIdThatDownloadsAGraph) {
   const auto id = std::bit_cast<std::array<char, 8>>(frame.owned(0).graphs(0));
   ASSERT_THAT(frame.SerializeAsString(), HasSubstr(std::string(id.data(), id.size())));
   for (const v1::Encoding encoding : kEncodings)
-    EXPECT_THAT(Watch(ann, Request("w1", encoding))->Read().value(), Not(HasSubstr(std::string(id.data(), id.size()))));
+    EXPECT_THAT(Watch(ann, Request("w1", encoding))->Read(),
+                testing::Optional(Not(HasSubstr(std::string(id.data(), id.size())))));
 
   // Any viewer knows a rig's id, and can work out the hash of a graph's name.
   download.mutable_download()->set_graphs(0, frame.rigs(0).id());

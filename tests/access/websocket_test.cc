@@ -209,7 +209,7 @@ TEST_F(WebSockets, AMessageMayComeInFragmentsWithPingsBetween) {
   Raw client = Connect();
   client.socket().Send(bytes + Raw::Encode(Raw::kFinal | Raw::kContinuation, ""));
 
-  EXPECT_THAT(client.ReadFrame().value(), testing::FieldsAre(Raw::kPong, "hello"));
+  EXPECT_THAT(client.ReadFrame(), testing::Optional(testing::FieldsAre(Raw::kPong, "hello")));
   EXPECT_THAT(Next(client).frame().characters(), SizeIs(1));
 }
 
@@ -338,7 +338,7 @@ TEST_F(WebSockets, ClientsThatStallAreCutOffAndThoseThatAnswerPingsAreNot) {
   EXPECT_EQ(CloseCodeOf(refused), 1000);
   EXPECT_FALSE(refused.ReadFrame());
 
-  EXPECT_EQ(answering.ReadFrame().value().opcode, Raw::kPing);
+  EXPECT_THAT(answering.ReadFrame(), testing::Optional(testing::Field(&Raw::Frame::opcode, Raw::kPing)));
   EXPECT_GE(seconds(), 15);
   answering.socket().Send(Raw::Encode(Raw::kFinal | Raw::kPong, ""));
   EXPECT_EQ(CloseCodeOf(frozen), 0);

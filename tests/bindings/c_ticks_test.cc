@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include <absl/strings/str_format.h>
+#include <absl/strings/substitute.h>
 
 #include "bindings/c_game_server.h"
 
@@ -26,7 +26,7 @@ TEST_P(CGameServer, AReportHasStateChangesAndTheFailuresOfScheduledCommands) {
   EXPECT_EQ(Step().state_changes.count, 0);
   const posecast_state_change change = CopyItems<posecast_state_change>(Step().state_changes).at(0);
   EXPECT_EQ(change.character, id);
-  EXPECT_EQ(absl::StrFormat("%s: %s to %s", change.machine, change.from, change.to), "main: stand to march");
+  EXPECT_EQ(absl::Substitute("$0: $1 to $2", change.machine, change.from, change.to), "main: stand to march");
   const posecast_failure failure = CopyItems<posecast_failure>(Step().failures).at(0);
   EXPECT_EQ(failure.character, id);
   EXPECT_EQ(failure.code, POSECAST_NOT_FOUND);
@@ -114,7 +114,7 @@ TEST_P(CGameServer, ARollbackRetractsWhatIsNotConfirmed) {
       const glm::dvec3 at = Point({1, 2, 3});
       EXPECT_STREQ(event.name, "beat");
       EXPECT_THAT(event.payload,
-                  testing::ContainsRegex(absl::StrFormat(R"(\[%g(\.0)?,%g(\.0)?,%g)", at.x, at.y, at.z)));
+                  testing::ContainsRegex(absl::Substitute(R"(\[$0(\.0)?,$1(\.0)?,$2)", at.x, at.y, at.z)));
     }
     const auto strikes = CopyItems<posecast_hit>(Step(2).retracted_strikes);
     ASSERT_EQ(strikes.size(), confirms ? 0 : 1);

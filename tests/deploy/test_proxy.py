@@ -410,7 +410,7 @@ class WebSockets(ProxyTest):
         neighbour = next(name for name in map(str, range(99)) if zlib.crc32(name.encode()) % 3 == 0)
         number, message = self.subscribe(self.connect(f"/worlds/{neighbour}"), "town")
         self.assertEqual(number, self.ENDING, message)
-        self.assertIn(b"the call is for world 'town'", message)
+        self.assertIn(b"the subscription is for world 'town', but the URL is for another", message)
 
     def test_the_shard_checks_the_origin(self):
         self.start_all(0)

@@ -21,7 +21,7 @@ extern "C" {
 // clang-format on
 
 typedef struct replay_functions {
-#define REPLAY_MEMBER(name) __typeof__(posecast_player_##name)* name;
+#define REPLAY_MEMBER(name) __typeof__(posecast_player_##name)*(name);
   REPLAY_EACH_FUNCTION(REPLAY_MEMBER)
 #undef REPLAY_MEMBER
 } replay_functions;

@@ -24,6 +24,18 @@ World BeatingWorld() {
   return world;
 }
 
+TEST(Player, CarriesOnFromItsOwnTimeWhenItIsFirstGivenAClock) {
+  Player player({});
+  ASSERT_EQ(player.Poll(), kConnect);
+  player.Advance(20);
+  for (const auto& [seconds, is_waiting] : {std::pair(1e6, true), {1e6 + 9, true}, {1e6 + 11, false}}) {
+    player.SetTime(seconds);
+    player.Poll();
+    // The first frame must come within 30 s.
+    EXPECT_EQ(player.status().ok(), is_waiting) << player.status();
+  }
+}
+
 class PlayerEncodings : public testing::TestWithParam<Encoding> {};
 INSTANTIATE_TEST_SUITE_P(, PlayerEncodings, testing::Values(Encoding::kPoses, Encoding::kRecipes, Encoding::kPlain));
 

@@ -299,6 +299,32 @@ TEST(Prediction, FiresTheServersEventsOnRandomGraphsAndBadLinks) {
   }
 }
 
+// Two inputs a tick can arrive on either side of the tick before theirs, or on either side of their own.
+TEST(Prediction, KeepsTheOrderOfATicksInputsAndNoticesIfOnlyTheLastIsLate) {
+  for (int quarter_pictures = 0; quarter_pictures < 24; ++quarter_pictures) {
+    SCOPED_TRACE(quarter_pictures);
+    PredictingGame game(NewWorld(MannequinCatalog(), 30), {"mannequin"}, {.round_trip = 0.15});
+    game.input_delay = (quarter_pictures - 8) * SimulatedGame::kPictureSeconds / 4;
+    int picture = 0;
+    const auto walk = [&] { game.Press({SetParameter{"forward", 2 + std::sin(++picture / 20.0)}}); };
+    for (const double end = game.now + 1; game.now < end; game.Draw()) walk();
+    const uint64_t corrections = game.status().corrections;
+    EXPECT_TRUE(corrections == 0 || game.input_delay > 0) << corrections;
+    game.ExpectAgreementFor(1, walk);
+    EXPECT_EQ(game.status().corrections, corrections);
+  }
+}
+
+TEST(TimedInput, DoesNotOvertakeAnEarlierOneForTheSameTick) {
+  World world = NewWorld(MannequinCatalog(), 30);
+  const CharacterId id = world.Spawn({"mannequin"}).value();
+  for (const double x : {1, 2}) {
+    ASSERT_THAT(world.Send(id, {{Place{{{x, 0, 0}}}, MarkInput{2}}}, 2), IsOk());
+    world.Step();
+  }
+  EXPECT_EQ(world.placement(id).position.x, 2);
+}
+
 TEST(TimedInput, AppliesOnItsTickOrAtOnceButNeverFarAhead) {
   World world = NewWorld(MannequinCatalog(), 30);
   const CharacterId id = world.Spawn({"mannequin"}).value();

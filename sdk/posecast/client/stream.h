@@ -55,7 +55,7 @@ class Stream {
   std::span<const OwnedState> owned() const { return player().owned(); }
 
   // Returns the callbacks that Advance() runs, to which game code can add its own.
-  Handlers& handlers() { return player().handlers(); }
+  Handlers& handlers() const { return player().handlers(); }
   // Changes which characters the stream shows. It never blocks, and may be called on every rendered frame. An
   // interest that is out of range ends the stream.
   void SetInterest(const Interest& interest);

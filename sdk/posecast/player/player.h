@@ -102,7 +102,7 @@ class Player {
 
   // Gives the time in seconds on any steady clock. Without this, the player's time is the sum of its advances. An owner
   // that receives messages between frames, or while it is not drawing, should call it before Poll(), Receive() and
-  // Advance().
+  // Advance(). After the first call, advances no longer move the time.
   void SetTime(double seconds);
   // Changes which characters the stream shows. It may be called on every frame. An interest that is out of range ends
   // the stream.
@@ -111,7 +111,8 @@ class Player {
   absl::Status SetToken(const std::string& token);
   // Drops the connection and resumes on a new one, as when the device has changed networks.
   void Reconnect();
-  // Starts to download a rig's skinned mesh, and returns nothing until it has arrived. Then returns it, once.
+  // Starts to download a rig's skinned mesh, and returns nothing until it has arrived. Then returns it, once:
+  // the player keeps no copy, so another call starts another download.
   absl::StatusOr<std::optional<Mesh>> FetchMesh(const RigInfo& rig);
   // Returns the error that ended the stream permanently, or else OK. The frames that had arrived by then still play.
   absl::Status status() const;

@@ -144,6 +144,7 @@ struct SetGroups {
 //
 // An entry whose tick is this id is a *timed input*, as a Prediction makes them. If that tick has passed, the entry
 // applies on the next tick instead of failing. Since a player chose the tick, one that is over 5 s ahead is refused.
+// The timed inputs for one tick apply in the order in which they were sent.
 struct MarkInput {
   uint64_t id = 0;
 };

@@ -57,6 +57,7 @@ struct OwnedState {
   uint64_t hash = 0;             // The character's hash, as World::Hash gives it.
   std::string snapshot;          // A snapshot for World::LoadSnapshot. Only the server's own release can load it.
   std::vector<uint64_t> graphs;  // The ids by which the snapshot's graphs are downloaded.
+  uint32_t input_count = 0;      // How many inputs with the id `input` have been applied, or 0 if that is not known.
 };
 
 // A range of ticks whose events the subscriber will never get, because it was too far behind.

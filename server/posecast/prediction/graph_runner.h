@@ -20,6 +20,7 @@ struct Input {
   uint64_t tick;
   std::vector<Command> commands;
   double extra_seconds;  // The clock's extra when the input was given. See PredictionClock.
+  uint32_t number = 1;   // Which of its tick's inputs this is, from 1.
   bool is_late = false;  // Whether the server has run the input's tick without it.
 };
 

@@ -43,6 +43,8 @@ class Prediction {
 
   // Runs the commands at once, and returns the tick that they are for. The game must get them to its server, which
   // sends them for that tick with a MarkInput of the same number. Fails, and runs none, if the server would refuse one.
+  // While the character is not being predicted, it neither runs nor checks them. Until the round trip is known, the
+  // tick is 0, which a server takes for its next.
   //
   // The commands that need the rest of the world, such as Follow and Wield, are left to the server. So is an input that
   // names a graph which the character has not had yet.

@@ -10,8 +10,6 @@ constexpr double kLongestExtra = 1;      // In seconds.
 constexpr double kLongestLead = 2;       // The clock stops this many seconds ahead of the newest frame.
 constexpr double kLongestOverrun = 0.5;  // It stops sooner if frames are this many seconds overdue.
 
-// Each time that a smaller extra makes an input late, the wait before the next try doubles.
-constexpr double kFirstPatienceSeconds = 10;
 constexpr double kShrinkRate = 0.02;  // The seconds that the extra loses in each second of a try.
 
 // To correct drift, the clock's rate changes by kLeadGain for each second of error, within these limits. It jumps if it
@@ -25,8 +23,7 @@ constexpr double kJumpSeconds = 0.25;
 
 PredictionClock::PredictionClock(double least_extra_seconds)
     : least_extra_seconds_(least_extra_seconds > 0 ? std::min(least_extra_seconds, kLongestExtra) : 0),
-      extra_seconds_(least_extra_seconds_),
-      patience_seconds_(kFirstPatienceSeconds) {}
+      extra_seconds_(least_extra_seconds_) {}
 
 void PredictionClock::Advance(const Playback::Editor& editor, std::optional<double> round_trip, double seconds) {
   constexpr double kLongestPicture = 0.1;
@@ -34,12 +31,13 @@ void PredictionClock::Advance(const Playback::Editor& editor, std::optional<doub
   const bool was_running = is_running();
   if (round_trip) round_trip_ = round_trip;
   if (!round_trip_) return;
+  const double trip_seconds = *round_trip_;
   ShrinkExtra(seconds);
 
   // An input may wait for a picture before it is sent, and for a tick in the game server.
   const double rate = editor.tick_rate();
   const double lead =
-      *round_trip_ + 2 * editor.clock().jitter() + picture_seconds_ + 1 / rate + kSpareSeconds + extra_seconds_;
+      trip_seconds + 2 * editor.clock().jitter() + picture_seconds_ + 1 / rate + kSpareSeconds + extra_seconds_;
   const double wanted = editor.clock().arriving() + lead;
   const double error = wanted - (tick_ / rate + seconds);
   const double next = !was_running || error > kJumpSeconds

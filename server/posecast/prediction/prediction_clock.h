@@ -34,7 +34,8 @@ class PredictionClock {
   double least_extra_seconds_;
   double extra_seconds_;
   double seconds_in_time_ = 0;  // The time since an input was last late.
-  double patience_seconds_;     // How long inputs must be in time before the extra shrinks.
+  // How long inputs must be in time before the extra shrinks. It doubles each time that shrinking makes one late.
+  double patience_seconds_ = 10;
   double picture_seconds_ = 0;  // The average time between two advances.
   std::optional<double> round_trip_;
   double tick_ = 0;

@@ -17,6 +17,7 @@ constexpr size_t kMostInputs = 1024;
 
 absl::Status Timeline::AddInput(Input input) {
   const uint64_t tick = input.tick;
+  if (!inputs_.empty() && inputs_.back().tick == tick) input.number = inputs_.back().number + 1;
   if (inputs_.size() == kMostInputs) inputs_.pop_front();
   inputs_.push_back(std::move(input));
   if (empty()) return absl::OkStatus();
@@ -36,7 +37,9 @@ std::optional<double> Timeline::Acknowledge(const OwnedState& owned) {
   std::optional<double> needed;
   for (; !inputs_.empty(); inputs_.pop_front()) {
     const Input& input = inputs_.front();
-    const bool is_applied = is_ours && input.tick <= owned.input;
+    // The inputs of one tick share an id, so only their count tells whether the later ones were in time.
+    const bool is_counted = owned.input_count == 0 || input.number <= owned.input_count;
+    const bool is_applied = is_ours && (input.tick < owned.input || (input.tick == owned.input && is_counted));
     if (!is_applied && seconds_since(input) <= kLostSeconds) break;
     if (is_applied && input.is_late) needed = std::max(needed.value_or(0), input.extra_seconds + seconds_since(input));
   }

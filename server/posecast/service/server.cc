@@ -69,6 +69,7 @@ class Server::Impl {
         host_(std::move(context), std::move(folder)) {
     services_.push_back(MakeHealthService(call_context_, is_ready_));
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory can throw here.
   ~Impl() { Stop().IgnoreError(); }
 
   // Restores the saved worlds, opens the ports and starts the background jobs.

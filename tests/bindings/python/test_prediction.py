@@ -85,9 +85,8 @@ class Prediction:
         wrong = posecast.Commands()
         wrong.set_float("sped", 1)
         self.assertRefused(Code.NOT_FOUND, "sped", self.viewer.predict_input, self.hero, wrong)
-        self.assertRefused(
-            Code.INVALID_ARGUMENT, "needs a command", self.viewer.predict_input, self.hero, posecast.Commands()
-        )
+        next_tick = self.viewer.prediction_status(self.hero).tick + 1
+        self.assertEqual(self.viewer.predict_input(self.hero, posecast.Commands()), next_tick)
         self.assertRefused(Code.NOT_FOUND, "does not own", self.viewer.prediction_status, self.other)
         self.assertRefused(Code.FAILED_PRECONDITION, "already", self.viewer.predict)
 

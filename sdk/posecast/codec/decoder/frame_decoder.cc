@@ -111,7 +111,7 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
   if (message.has_missed()) frame.missed = {message.missed().first_tick(), message.missed().last_tick()};
   for (const v1::OwnedState& owned : message.owned()) {
     frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot(),
-                           std::vector(owned.graphs().begin(), owned.graphs().end())});
+                           std::vector(owned.graphs().begin(), owned.graphs().end()), owned.input_count()});
   }
   if (!message.packed().empty()) {
     POSECAST_TRY(state_->packed.Decode(message.packed(), frame));

@@ -143,12 +143,13 @@ void ClientSession::Disconnect(const absl::Status& why) {
 void ClientSession::SetTime(double seconds) {
   if (!std::isfinite(seconds)) return;
   const std::lock_guard lock(mutex_);
-  now_ = std::exchange(is_time_set_, true) ? std::max(now_, seconds) : seconds;
+  if (!clock_offset_) clock_offset_ = now_ - seconds;
+  now_ = std::max(now_, seconds + *clock_offset_);
 }
 
 void ClientSession::PassTime(double seconds) {
   const std::lock_guard lock(mutex_);
-  if (!is_time_set_ && seconds > 0) now_ += std::min(seconds, 1e6);
+  if (!clock_offset_ && seconds > 0) now_ += std::min(seconds, 1e6);
 }
 
 void ClientSession::SetInterest(const Interest& interest) {

@@ -87,7 +87,7 @@ class ClientSession {
 
   mutable std::mutex mutex_;  // Guards all that follows.
   double now_ = 0;
-  bool is_time_set_ = false;  // Whether the owner sets the time.
+  std::optional<double> clock_offset_;  // What to add to the owner's clock, once the owner sets the time.
   ConnectionState connection_;
   Outbox outbox_;
   Pinger pinger_;

@@ -21,6 +21,7 @@ class WebSocketEndpoint {
                                                                  const CredentialStore& credentials);
   WebSocketEndpoint(std::unique_ptr<Listener> listener, WebSocketContext server, const CredentialStore& credentials)
       : server_(std::move(server)), credentials_(credentials), listener_(std::move(listener)) {}
+  // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory can throw here.
   ~WebSocketEndpoint() { Close(); }
 
   void StartAccepting();

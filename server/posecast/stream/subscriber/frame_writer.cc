@@ -46,6 +46,7 @@ std::string FrameWriter::Header(const FramePlan& plan) {
     v1::OwnedState& owned = *message.add_owned();
     owned.set_character(id);
     owned.set_input(context_.world.character_at(*index).traits.input);
+    owned.set_input_count(context_.world.character_at(*index).input_count);
     owned.set_hash(context_.world.character_at(*index).Hash());
     owned.set_snapshot(*std::move(snapshot));
     context_.world.instance_at(*index).VisitPrograms(

@@ -72,6 +72,8 @@ struct CharacterData {
   std::vector<Weapon> weapons;
   std::optional<Ragdoll> ragdoll;
   uint32_t teleport_offset = 0;  // An offset that makes shown_teleports() rise by 1 when the character is restored.
+  // How many MarkInputs in a row have had the id `traits.input`, or 0 if a snapshot gave that id. It is not hashed.
+  uint32_t input_count = 0;
 };
 
 }  // namespace posecast

@@ -29,20 +29,13 @@ namespace {
 
 constexpr double kFurthestInputSeconds = 5;
 
-// Returns whether the commands, which are sent for `tick`, are a timed input. MarkInput explains those.
-bool IsTimedInput(std::span<const Command> commands, uint64_t tick) {
-  return std::ranges::any_of(commands, [&](const Command& command) {
-    const auto* mark = std::get_if<MarkInput>(&command);
-    return mark != nullptr && mark->id == tick;
-  });
-}
-
 }  // namespace
 
 absl::Status CommandQueue::Send(CharacterId id, std::span<const Command> commands, uint64_t tick) {
   POSECAST_ASSIGN(const size_t index, uses_.characters.Find(id));
   const uint64_t next_tick = uses_.clock.tick() + 1;
-  if (tick != 0 && IsTimedInput(commands, tick)) {
+  const bool is_input = IsTimedInput(commands, tick);
+  if (is_input) {
     if (tick > next_tick + uses_.clock.TicksIn(kFurthestInputSeconds)) {
       return absl::OutOfRangeError(
           fmt::format("an input is at most {:g} s ahead, but this is for tick {}, and the next is {}",
@@ -51,18 +44,20 @@ absl::Status CommandQueue::Send(CharacterId id, std::span<const Command> command
   } else if (tick != 0 && tick < next_tick) {
     return absl::OutOfRangeError(fmt::format("tick {} has passed; the next is {}", tick, next_tick));
   }
-  const auto copy_of_call = [&] { return CharacterCommands{id, {commands.begin(), commands.end()}, tick}; };
-  if (tick <= next_tick) {
+  // Scheduled commands apply last, so an input joins them if it would otherwise overtake an earlier input.
+  if (tick <= next_tick && !(is_input && uses_.schedule.HasInputDue(id, next_tick))) {
     POSECAST_TRY(QueueForNextTick(index, commands));
     uses_.reloader.CommitUpgrades();
   } else if (uses_.schedule.HasRoomFor(commands.size()) && commands.size() <= kMaxWaitingCommands) {
-    uses_.schedule.Add(copy_of_call());
+    uses_.schedule.Add({id, {commands.begin(), commands.end()}, std::max(tick, next_tick)});
   } else {
     return absl::ResourceExhaustedError(
         fmt::format("a world has at most {} scheduled entries, of up to {} commands each and {} in all",
                     Schedule::kMaxEntries, kMaxWaitingCommands, Schedule::kMaxCommands));
   }
-  uses_.accepted_calls.Add([&](v1::LogEntry& entry) { wire::Write(copy_of_call(), *entry.mutable_send()); });
+  uses_.accepted_calls.Add([&](v1::LogEntry& entry) {
+    wire::Write(CharacterCommands{id, {commands.begin(), commands.end()}, tick}, *entry.mutable_send());
+  });
   return absl::OkStatus();
 }
 

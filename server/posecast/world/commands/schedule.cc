@@ -1,6 +1,15 @@
 #include "posecast/world/commands/schedule.h"
 
+#include <algorithm>
+
 namespace posecast::world_internal {
+
+bool IsTimedInput(std::span<const Command> commands, uint64_t tick) {
+  return tick != 0 && std::ranges::any_of(commands, [&](const Command& command) {
+           const auto* mark = std::get_if<MarkInput>(&command);
+           return mark != nullptr && mark->id == tick;
+         });
+}
 
 void Schedule::Add(CharacterCommands entry) {
   const Key key(entry.tick, next_sequence_++);
@@ -19,6 +28,14 @@ CharacterCommands Schedule::Take(Key key) {
 std::optional<CharacterCommands> Schedule::TakeDue(uint64_t tick) {
   if (entries_.empty() || entries_.begin()->first.first > tick) return std::nullopt;
   return Take(entries_.begin()->first);
+}
+
+bool Schedule::HasInputDue(CharacterId id, uint64_t tick) const {
+  return std::any_of(by_character_.lower_bound({id, {}}), by_character_.lower_bound({id, {tick + 1, 0}}),
+                     [&](const auto& own) {
+                       const CharacterCommands& entry = entries_.at(own.second);
+                       return IsTimedInput(entry.commands, entry.tick);
+                     });
 }
 
 void Schedule::RemoveAllOf(CharacterId id) {

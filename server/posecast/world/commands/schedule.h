@@ -4,11 +4,15 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "posecast/wire/command.h"
 
 namespace posecast::world_internal {
+
+// Returns whether the commands, which are sent for `tick`, are a timed input. MarkInput explains those.
+bool IsTimedInput(std::span<const Command> commands, uint64_t tick);
 
 // Holds commands until their tick comes, in order of tick and then in the order in which they were sent. An entry is
 // the commands of one call. Only the world's thread uses it, but a copy is independent.
@@ -25,6 +29,8 @@ class Schedule {
   void Add(CharacterCommands entry);
   // Removes and returns the first entry that is due at or before `tick`.
   std::optional<CharacterCommands> TakeDue(uint64_t tick);
+  // Returns whether the character has a timed input that is due at or before `tick`.
+  bool HasInputDue(CharacterId id, uint64_t tick) const;
   // Removes all the character's entries.
   void RemoveAllOf(CharacterId id);
 
@@ -41,7 +47,7 @@ class Schedule {
   CharacterCommands Take(Key key);
 
   std::map<Key, CharacterCommands> entries_;
-  std::set<std::pair<CharacterId, Key>> by_character_;  // An index of `entries_`, for RemoveAllOf().
+  std::set<std::pair<CharacterId, Key>> by_character_;  // An index of `entries_`.
   size_t command_count_ = 0;
   uint64_t next_sequence_ = 0;
 };

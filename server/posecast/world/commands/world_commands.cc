@@ -86,7 +86,10 @@ struct Handler<SetGroups> : OnNextTick {
 
 template <>
 struct Handler<MarkInput> : OnNextTick {
-  static void Apply(const MarkInput& mark, const Recipient& to) { to.character.traits.input = mark.id; }
+  static void Apply(const MarkInput& mark, const Recipient& to) {
+    const bool is_repeated = std::exchange(to.character.traits.input, mark.id) == mark.id;
+    to.character.input_count = is_repeated ? to.character.input_count + 1 : 1;
+  }
 };
 
 template <>

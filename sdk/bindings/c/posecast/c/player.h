@@ -49,7 +49,7 @@ posecast_code posecast_player_take_message(posecast_player* player, posecast_byt
 posecast_code posecast_player_disconnected(posecast_player* player, const char* reason);
 // Gives the time in seconds on any steady clock. Without this, the player's time is the sum of its advances. If
 // messages are received between frames, or while nothing is drawn, call it before each poll, receive and advance, on
-// any thread.
+// any thread. After the first call, advances no longer move the time.
 posecast_code posecast_player_set_time(posecast_player* player, double seconds);
 
 // The stream.
@@ -78,7 +78,7 @@ posecast_code posecast_player_facts(posecast_player* player, uint64_t character,
 posecast_code posecast_player_socket(posecast_player* player, uint64_t character, const char* name,
                                      posecast_placement* placement);
 // Starts to download the mesh of the character's rig, and gives null until it has arrived. Ask again on later frames.
-// The mesh is good until another rig's is given.
+// The player keeps the mesh for as long as a character in the scene has that rig.
 posecast_code posecast_player_mesh(posecast_player* player, uint64_t character, const posecast_mesh** mesh);
 
 // Fits an engine's skeleton to the character's rig, and says how well it matches. The result is good until the next
@@ -96,7 +96,7 @@ posecast_code posecast_player_unbind_skeleton(posecast_player* player, uint64_t 
 // Starts to predict each character that this subscriber owns. `options` may be null.
 posecast_code posecast_player_predict(posecast_player* player, const posecast_prediction_options* options);
 // Runs commands at once, and gives the tick that they are for. They must all be for one character. The game server must
-// send the same commands with that `tick`, and a POSECAST_MARK_INPUT.
+// send the same commands with that `tick`, and a POSECAST_MARK_INPUT. An input with no commands only gives the tick.
 posecast_code posecast_player_predict_input(posecast_player* player, const posecast_command* commands, size_t count,
                                             uint64_t* tick);
 // Fails with POSECAST_NOT_FOUND unless the subscriber owns the character, or with the reason why it cannot be

@@ -53,7 +53,7 @@ absl::Status CheckArray(const void* first, size_t count, const std::string& what
 // Returns a copy of a caller's array of numbers, or of structs that never grow.
 template <typename Item>
 absl::StatusOr<std::vector<Item>> ReadArray(const Item* first, size_t count, const std::string& what) {
-  POSECAST_TRY(CheckArray(first, count, what));
+  POSECAST_TRY(CheckArray(static_cast<const void*>(first), count, what));
   return std::vector<Item>(first, first + count);
 }
 

@@ -46,6 +46,7 @@ class RigView {
 class MeshView {
  public:
   const posecast_mesh* Update(Mesh mesh, const Axes& axes);
+  const posecast_mesh* view() const { return &view_; }
 
  private:
   Mesh mesh_;
@@ -72,7 +73,7 @@ template <typename All, typename View, typename ViewOfOne>
 posecast_list ListViews(const All& all, std::vector<View>& views, const ViewOfOne& view_of) {
   views.resize(all.size());
   for (size_t i = 0; i < views.size(); ++i) views[i] = view_of(all[i]);
-  return {views.data(), views.size(), sizeof(View)};
+  return {static_cast<const void*>(views.data()), views.size(), sizeof(View)};
 }
 
 }  // namespace posecast::c

@@ -31,14 +31,13 @@ class PredictionCalls {
     return Call({self, tick}, [&]() -> absl::Status {
       POSECAST_TRY(CheckStarted(*self));
       POSECAST_ASSIGN(const std::vector<posecast_command> given, ReadCommands(commands, count));
-      if (given.empty()) return absl::InvalidArgumentError("an input needs a command");
       std::vector<Command> read;
       for (const posecast_command& command : given) {
         if (command.character != given.front().character)
           return absl::InvalidArgumentError("all the commands of an input must be for one character");
         POSECAST_ASSIGN(read.emplace_back(), Read(command, self->axes_.Inverse()));
       }
-      POSECAST_ASSIGN(*tick, self->prediction_->Send(given.front().character, read));
+      POSECAST_ASSIGN(*tick, self->prediction_->Send(given.empty() ? 0 : given.front().character, read));
       return absl::OkStatus();
     });
   }

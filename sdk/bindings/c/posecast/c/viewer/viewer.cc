@@ -1,5 +1,6 @@
 #include "posecast/c/viewer/viewer.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -106,14 +107,19 @@ posecast_code Viewer::GetSocket(Viewer* self, uint64_t character, const char* na
 posecast_code Viewer::GetMesh(Viewer* self, uint64_t character, const posecast_mesh** mesh) {
   return Call({self, mesh}, [&]() -> absl::Status {
     POSECAST_ASSIGN(const Character* found, self->Find(character));
-    if (self->mesh_ == nullptr || self->mesh_rig_ != found->rig().id) {
-      POSECAST_ASSIGN(std::optional<Mesh> fetched, self->player().FetchMesh(found->rig()));
-      if (fetched) {
-        self->mesh_ = self->mesh_view_.Update(*std::move(fetched), self->axes_);
-        self->mesh_rig_ = found->rig().id;
-      }
+    const uint64_t rig = found->rig().id;
+    if (const auto kept = self->mesh_views_.find(rig); kept != self->mesh_views_.end()) {
+      *mesh = kept->second.view();
+      return absl::OkStatus();
     }
-    *mesh = self->mesh_rig_ == found->rig().id ? self->mesh_ : nullptr;
+    POSECAST_ASSIGN(std::optional<Mesh> fetched, self->player().FetchMesh(found->rig()));
+    *mesh = nullptr;
+    if (!fetched) return absl::OkStatus();
+    std::erase_if(self->mesh_views_, [&](const auto& kept) {
+      return std::ranges::none_of(self->scene_->characters(),
+                                  [&](const Character& shown) { return shown.rig().id == kept.first; });
+    });
+    *mesh = self->mesh_views_[rig].Update(*std::move(fetched), self->axes_);
     return absl::OkStatus();
   });
 }

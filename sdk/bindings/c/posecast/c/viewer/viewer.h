@@ -1,6 +1,7 @@
 // The C calls that are the same for a player and for a stream.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -69,9 +70,7 @@ class Viewer {
   std::vector<PoseView> pose_views_;  // Each character has its own, so that a renderer can gather all poses first.
   RigView rig_view_;
   FactsView facts_view_;
-  MeshView mesh_view_;
-  const posecast_mesh* mesh_ = nullptr;
-  uint64_t mesh_rig_ = 0;  // The id of the rig that `mesh_` is of.
+  std::map<uint64_t, MeshView> mesh_views_;  // By the id of the rig.
   posecast_statistics statistics_{};
   posecast_prediction_status prediction_status_{};
 };
