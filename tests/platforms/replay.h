@@ -21,7 +21,8 @@ extern "C" {
 // clang-format on
 
 typedef struct replay_functions {
-#define REPLAY_MEMBER(name) __typeof__(posecast_player_##name)*(name);
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that is declared.
+#define REPLAY_MEMBER(name) __typeof__(posecast_player_##name)* name;
   REPLAY_EACH_FUNCTION(REPLAY_MEMBER)
 #undef REPLAY_MEMBER
 } replay_functions;
