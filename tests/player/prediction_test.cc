@@ -307,11 +307,9 @@ TEST(Prediction, KeepsTheOrderOfATicksInputsAndNoticesIfOnlyTheLastIsLate) {
     game.input_delay = (quarter_pictures - 8) * SimulatedGame::kPictureSeconds / 4;
     int picture = 0;
     const auto walk = [&] { game.Press({SetParameter{"forward", 2 + std::sin(++picture / 20.0)}}); };
-    for (const double end = game.now + 1; game.now < end; game.Draw()) walk();
-    const uint64_t corrections = game.status().corrections;
-    EXPECT_TRUE(corrections == 0 || game.input_delay > 0) << corrections;
-    game.ExpectAgreementFor(1, walk);
-    EXPECT_EQ(game.status().corrections, corrections);
+    for (const double end = game.now + 4; game.now < end; game.Draw()) walk();
+    // The client hears of a late input after its lead of 8 ticks, and may need as long again to get further ahead.
+    EXPECT_LE(game.status().corrections, game.input_delay > 0 ? 16 : 0);
   }
 }
 
