@@ -263,8 +263,9 @@ TEST_P(StreamAbuse, FramesDoNotPileUpForAViewerThatAcknowledgesAndNeverReads) {
   ASSERT_TRUE(deaf->Read());
 
   v1::SubscribeRequest acknowledgement;
-  ASSERT_TRUE(Eventually([&] { return Metric("subscribers") == 2; }));
-  while (Metric("subscribers") == 2 && Metric("frame_bytes_total") < kMostBytes) {
+  const auto has_both = [&] { return control.ListWorlds().value().front().subscribers == 2; };
+  ASSERT_TRUE(Eventually(has_both));
+  while (has_both() && Metric("frame_bytes_total") < kMostBytes) {
     acknowledgement.set_acknowledge(control.Step("w").value());
     ASSERT_THAT(honest.WaitForTick(acknowledgement.acknowledge()), IsOk());
     deaf->Write(acknowledgement.SerializeAsString());
