@@ -1,6 +1,7 @@
 // Tests the calls of player.h that give what an engine draws: meshes, and poses for its own skeleton.
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 
 #include "bindings/c_game_server.h"
 #include "harness/folders.h"
+#include "harness/temp_folder.h"
 #include "posecast/c/player.h"
 
 namespace posecast::test {
@@ -18,8 +20,9 @@ namespace {
 class CPlayer : public testing::Test {
  protected:
   void SetUp() override {
-    const std::string assets = BuildFolder() / "share/posecast/demo";
-    ASSERT_EQ(posecast_world_open(assets.c_str(), nullptr, POSECAST_AXES_UNREAL, &world_), POSECAST_OK);
+    std::filesystem::copy(BuildFolder() / "share/posecast/demo", assets_.path());
+    assets_.Write("bare.rig.json", R"({"model": "mannequin.glb"})");
+    ASSERT_EQ(posecast_world_open(assets_.path().c_str(), nullptr, POSECAST_AXES_UNREAL, &world_), POSECAST_OK);
     const posecast_new_character character{.size = sizeof character, .graph = "mannequin"};
     ASSERT_EQ(posecast_world_spawn(world_, &character, &hero_), POSECAST_OK);
     const posecast_command swing{sizeof swing, POSECAST_SET_TRIGGER, hero_, "swing"};
@@ -48,6 +51,7 @@ class CPlayer : public testing::Test {
       posecast_player_receive(player_, message.data, message.size);
   }
 
+  const TempFolder assets_;
   posecast_world* world_ = nullptr;
   posecast_player* player_ = nullptr;
   const posecast_scene* scene_ = nullptr;
@@ -78,6 +82,30 @@ TEST_F(CPlayer, GivesAMeshOnceItHasArrivedInTheEnginesAxes) {
   // A person is about 180 cm tall, along Unreal's Z.
   EXPECT_NEAR(top, 180, 15);
   EXPECT_EQ(posecast_player_mesh(player_, hero_ + 1, &mesh), POSECAST_NOT_FOUND);
+}
+
+TEST_F(CPlayer, KeepsTheMeshOfEachRigInTheScene) {
+  const posecast_new_character character{.size = sizeof character, .rig = "bare"};
+  uint64_t other = 0;
+  const posecast_report* report = nullptr;
+  ASSERT_EQ(posecast_world_spawn(world_, &character, &other), POSECAST_OK);
+  ASSERT_EQ(posecast_world_step(world_, &report), POSECAST_OK);
+  const auto mesh_of = [&](uint64_t id) {
+    const posecast_mesh* mesh = nullptr;
+    posecast_player_mesh(player_, id, &mesh);
+    return mesh;
+  };
+  for (const uint64_t id : {hero_, other}) {
+    ASSERT_TRUE(HoldsSoon([&] {
+      Carry();
+      posecast_player_skip_to_tick(player_, report->tick, &scene_);
+      return mesh_of(id) != nullptr;
+    }));
+  }
+  // No more messages are carried, so neither mesh can have been downloaded again.
+  EXPECT_NE(mesh_of(hero_), nullptr);
+  EXPECT_NE(mesh_of(other), nullptr);
+  EXPECT_NE(mesh_of(hero_), mesh_of(other));
 }
 
 TEST_F(CPlayer, PosesASkeletonWhoseJointsAreRenamedAndInReverseOrder) {

@@ -93,7 +93,7 @@ TEST(Player, RetriesAtDoublingWaitsUntilItGivesUp) {
   }
   EXPECT_THAT(game.player.status(), Fails(kUnavailable, "no route"));
   EXPECT_THAT(game.now, DoubleNear(10, 1.1));
-  // The waits are from half to all of 0.05, 0.1, 0.2, 0.4, 0.8, 1.6 and then 2 s.
+  // The wait between attempts doubles from 0.05 s up to 2 s, and each is shortened at random by up to half.
   const auto attempts = std::ranges::count(game.actions, kConnect, &std::pair<double, ConnectionAction>::second) - 1;
   EXPECT_GE(attempts, 9);
   EXPECT_LE(attempts, 14);

@@ -36,7 +36,7 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackWithKeys(const v1::PackedProgra
   if (whole.clips_size() != message.clips_size()) return MalformedProgram();
   for (int i = 0; i < whole.clips_size(); ++i) whole.mutable_clips(i)->set_keys(keys.at(message.clips(i)));
   POSECAST_ASSIGN(const std::shared_ptr<const Rig> unpacked, UnpackRig(whole));
-  // A rig's id covers its mesh, which was left out.
+  // A rig's id is a hash that covers its mesh. The download has no mesh, so the rig takes the id that the server sent.
   auto rig = std::make_shared<Rig>(*unpacked);
   rig->info.id = whole.info().id();
   return rig;

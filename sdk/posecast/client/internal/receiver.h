@@ -22,7 +22,7 @@ class Receiver {
   ~Receiver();
 
   Player& player() { return player_; }
-  // Tells the player the time.
+  // Sets the player's time from the steady clock.
   void SetTime();
   // Wakes the thread if the player has something to send.
   void Flush();

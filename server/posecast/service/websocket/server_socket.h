@@ -19,7 +19,7 @@ namespace posecast {
 // callback.
 class ServerSocket {
  public:
-  // What a client's opening request says.
+  // The parts of a client's opening HTTP request that decide whether it gets a WebSocket.
   struct Request {
     std::string target;                // The URL's path and query.
     std::vector<std::string> origins;  // The values of its Origin headers.
