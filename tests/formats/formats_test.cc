@@ -5,6 +5,7 @@
 #include "formats/parts.h"
 #include "formats/specimens.h"
 #include "harness/temp_folder.h"
+#include "posecast/client/stream.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/service/server.h"
@@ -80,6 +81,10 @@ TEST_P(KeptFiles, APackIsItsProject) {
   ExpectTheSame(MatchAt(kMatchTicks, LoadSpecimen("project.pack", GetParam())), MatchAt(kMatchTicks));
 }
 
+TEST_P(KeptFiles, APackNamesItsRigs) {
+  EXPECT_EQ(MatchAt(1, LoadSpecimen("project.pack", GetParam())).rig(1).info.name, "puppet");
+}
+
 TEST_P(KeptFiles, AWorldsSnapshotCarriesOn) {
   World world = MatchAt(0);
   ASSERT_THAT(world.LoadSnapshot(Read("world.snapshot")), IsOk());
@@ -130,6 +135,12 @@ TEST_P(KeptState, BringsItsWorldBack) {
   for (const CharacterId id : kNeverLimp)
     ExpectTheSame(control.GetCharacter("match", id).value(), played.GetCharacter(id).value());
   EXPECT_THAT(control.Spawn("match", {"added"}), IsOk());
+}
+
+TEST_P(KeptState, NamesItsRigsToClients) {
+  Stream stream = Subscribe(server->address(), {.world = "match"}).value();
+  const uint64_t tick = ControlClient(server->address()).Step("match").value();
+  EXPECT_EQ(stream.WaitForTick(tick).value()->Find(1)->rig().name, "puppet");
 }
 
 TEST_P(KeptState, IsTheSameWorldToItsClients) {

@@ -66,6 +66,13 @@ TEST_F(PredictionTest, MovesOnThePictureOfThePress) {
   EXPECT_EQ(game.status().corrections, 0);
 }
 
+TEST_F(PredictionTest, KnowsItsRigByTheServersNameAndId) {
+  const Character& me = Me(game.Draw());
+  ASSERT_TRUE(me.is_predicted());
+  EXPECT_EQ(me.rig().name, "mannequin");
+  EXPECT_EQ(me.rig().id, game.world.rig(game.me).info.id);
+}
+
 TEST_F(PredictionTest, NeedsNoCorrectionWhileTheServerAgrees) {
   ASSERT_THAT(game.world.Send(game.me, {{Attach{"held", "pistol"}}}), IsOk());
   game.Play(2);

@@ -253,6 +253,7 @@ unsafe struct Rig {
   public List Sockets;
   public List Hitboxes;
   public List Bindings;
+  public IntPtr Name;
 }
 
 unsafe struct Pose {

@@ -64,8 +64,11 @@ static unsafe class Results {
   }
 
   public static Posecast.Rig Read(Rig* rig) {
-    return new Posecast.Rig { Id = rig->Id, Joints = ToArray(rig->Joints, ReadJoint),
-                              Sockets = ToArray(rig->Sockets, ReadJoint), Hitboxes = ToArray(rig->Hitboxes, ReadHitbox),
+    return new Posecast.Rig { Id = rig->Id,
+                              Name = Text(rig->Name),
+                              Joints = ToArray(rig->Joints, ReadJoint),
+                              Sockets = ToArray(rig->Sockets, ReadJoint),
+                              Hitboxes = ToArray(rig->Hitboxes, ReadHitbox),
                               Bindings = ToArray(rig->Bindings, ReadSkinBinding) };
   }
 

@@ -32,6 +32,8 @@ public struct SkinBinding {
 /// <summary>A character's skeleton, and all that is attached to its joints.</summary>
 public sealed class Rig {
   public ulong Id;
+  /// <summary>Its path under the server's assets, without its suffix, such as "heroes/knight".</summary>
+  public string Name;
   /// <summary>Each joint comes after its parent.</summary>
   public RigJoint[] Joints;
   public RigJoint[] Sockets;

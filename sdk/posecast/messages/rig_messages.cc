@@ -42,6 +42,8 @@ bool AllBelow(const google::protobuf::RepeatedField<uint32_t>& indices, size_t l
 
 void Write(const RigInfo& rig, v1::RigInfo& out) {
   out.set_id(rig.id);
+  out.set_name(rig.name);
+  if (rig.content_id != rig.id) out.set_content_id(rig.content_id);
   for (const Joint& joint : rig.skeleton.joints()) {
     v1::RigInfo::Joint& message = *out.add_joints();
     message.set_name(joint.name);
@@ -83,7 +85,10 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
     joints.push_back({joint.name(), joint.parent(), ReadTransform(joint.rest()), joint.hidden()});
   }
 
-  RigInfo rig{.id = message.id(), .skeleton = Skeleton(std::move(joints))};
+  RigInfo rig{.id = message.id(),
+              .skeleton = Skeleton(std::move(joints)),
+              .name = message.name(),
+              .content_id = message.content_id() != 0 ? message.content_id() : message.id()};
   for (const v1::RigInfo::Hitbox& hitbox : message.hitboxes()) {
     const Floats& half = hitbox.half_extents();
     if (std::cmp_greater_equal(hitbox.joint(), count) || !AreFinite(hitbox.offset(), kTransformNumbers) ||
@@ -158,6 +163,8 @@ uint64_t HashRig(const RigInfo& rig, const Mesh& mesh) {
   Write(rig, rig_message);
   Write(mesh, mesh_message);
   rig_message.clear_id();
+  rig_message.clear_name();
+  rig_message.clear_content_id();
   return Hash(rig_message.SerializeAsString() + mesh_message.SerializeAsString());
 }
 

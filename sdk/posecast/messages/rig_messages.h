@@ -20,7 +20,7 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message);
 // Fails if the mesh is malformed, or uses a binding that `rig` does not have.
 absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig);
 
-// Computes a rig's id, as a hash of `rig` and `mesh`. The current value of `rig.id` is ignored.
+// Computes a rig's content id, as a hash of `rig` and `mesh`. The rig's name and its current ids are ignored.
 uint64_t HashRig(const RigInfo& rig, const Mesh& mesh);
 
 }  // namespace posecast::wire

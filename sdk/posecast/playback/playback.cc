@@ -14,7 +14,8 @@ constexpr double kAtOnce = -std::numeric_limits<double>::infinity();
 
 // Returns whether a character may be interpolated from frame `a` to frame `b`.
 bool CanMix(const CharacterFrame& a, const CharacterFrame& b) {
-  return a.rig->id == b.rig->id && a.pose.size() == b.pose.size() && a.teleports == b.teleports && a.tick < b.tick;
+  return a.rig->content_id == b.rig->content_id && a.pose.size() == b.pose.size() && a.teleports == b.teleports &&
+         a.tick < b.tick;
 }
 
 // Returns the interpolation fraction of `tick`: 0 at `from`, and 1 at `to`.

@@ -40,11 +40,16 @@ struct Binding {
 
 // A rig's skeleton, and all that is attached to its joints.
 struct RigInfo {
-  uint64_t id = 0;  // A hash of the other fields and the mesh, so the same rig has the same id on every server.
+  uint64_t id = 0;  // A hash of `name` and `content_id`, so the same rig has the same id on every server.
   Skeleton skeleton;
   std::vector<Socket> sockets;  // They are sorted by name.
   std::vector<Binding> bindings;
   std::vector<Hitbox> hitboxes;  // They are sorted by name.
+  // The rig's path under the server's assets, without its suffix, such as "heroes/knight". It is empty if the server is
+  // of a release that sends no names.
+  std::string name;
+  // A hash of the skeleton, all that is attached to it, and the mesh. Rigs that differ only in name share it.
+  uint64_t content_id = 0;
 };
 
 // One vertex of a skinned mesh, which up to four joints move.

@@ -63,6 +63,7 @@ std::optional<CharacterAssets> LoadUsersCharacter(const std::filesystem::path& f
   const auto catalog = std::make_shared<graph::Catalog>();
   const CharacterAssets assets{catalog, "character"};
   Loader loader;
+  loader.NameRigsUnder(file.parent_path());
   const std::filesystem::path path = ResolveCharacterPath(file, loader, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
   if (IsGraphFile(path)) {

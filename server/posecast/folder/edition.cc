@@ -62,6 +62,7 @@ bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) 
   const bool is_file = listed == std::vector{path};
   folder = is_file && !HasSuffix(path, kPackSuffix) ? path.parent_path() : path;
   if (!is_file) loader.SetAssetFolder(folder);
+  loader.NameRigsUnder(folder);
   if (is_file && HasSuffix(path, kPackSuffix)) {
     const absl::StatusOr<std::vector<std::filesystem::path>> packed = loader.Unpack(path);
     if (!packed.ok()) ReportFileError(path, packed.status(), {}, diagnostics);
@@ -71,12 +72,11 @@ bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) 
     diagnostics.Error(Source(path.string()), "there is no NAME.graph.json or NAME.rig.json file under this folder");
 
   for (const std::filesystem::path& file : served) {
-    std::filesystem::path name = file.lexically_relative(folder).replace_extension();
-    if (HasSuffix(file, kGraphSuffix) || HasSuffix(file, kRigSuffix)) name.replace_extension();
+    const std::string name = AssetNameOf(file.lexically_relative(folder));
     if (IsGraphFile(file)) {
-      AddGraphFile(*catalog, name.generic_string(), file, loader, diagnostics);
-    } else if (std::shared_ptr<const Rig> rig = loader.LoadRig(file, diagnostics)) {
-      catalog->AddRig(name.generic_string(), std::move(rig));
+      AddGraphFile(*catalog, name, file, loader, diagnostics);
+    } else if (const std::shared_ptr<const Rig> rig = loader.LoadRig(file, diagnostics)) {
+      catalog->AddRig(name, WithName(rig, loader.NameOfRig(file, *rig)));
     }
   }
   loader.Seal();

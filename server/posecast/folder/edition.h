@@ -9,12 +9,10 @@
 #include <vector>
 
 #include "posecast/graph/catalog.h"
+#include "posecast/import/files.h"
 #include "posecast/import/loader.h"
 
 namespace posecast {
-
-inline constexpr std::string_view kGraphSuffix = ".graph.json";
-inline constexpr std::string_view kRigSuffix = ".rig.json";
 
 // Returns whether a path that may name a graph, a rig or a model should be read as a graph. That is true of any .json
 // file other than a .rig.json.

@@ -38,7 +38,7 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackWithKeys(const v1::PackedProgra
   POSECAST_ASSIGN(const std::shared_ptr<const Rig> unpacked, UnpackRig(whole));
   // A rig's id is a hash that covers its mesh. The download has no mesh, so the rig takes the id that the server sent.
   auto rig = std::make_shared<Rig>(*unpacked);
-  rig->info.id = whole.info().id();
+  rig->info.id = rig->info.content_id = whole.info().id();
   return rig;
 }
 
@@ -72,6 +72,7 @@ std::string PackProgram(const Program& program, IdOfClip id_of_clip) {
   v1::PackedProgram message;
   message.set_name(program.name);
   message.set_variation(program.variation);
+  message.set_rig_name(program.rig->info.name);
   std::map<const Rig*, uint32_t> rig_indices;
   const auto index_of = [&](const Rig& rig) {
     const auto [entry, is_new] = rig_indices.try_emplace(&rig, message.rigs_size());
@@ -117,6 +118,7 @@ absl::StatusOr<std::shared_ptr<Program>> ProgramUnpacker::Compile(const std::map
   for (const v1::PackedProgram::Rig& rig : message_->rigs()) {
     POSECAST_ASSIGN(rigs.emplace_back(), UnpackWithKeys(rig, keys));
   }
+  rigs.front() = WithName(rigs.front(), message_->rig_name());
   if (message_->sources().empty()) return CompilePlayer(message_->name(), rigs.front());
 
   PackedGraphs finder(*message_);
@@ -125,7 +127,8 @@ absl::StatusOr<std::shared_ptr<Program>> ProgramUnpacker::Compile(const std::map
         GraphSource{.message = std::shared_ptr<const v1::Graph>(message_, &source.graph()),
                     .source = Source(message_->name()),
                     .rig = rigs[source.rig()],
-                    .assets = source.assets()}));
+                    .assets = source.assets(),
+                    .rig_name = message_->rig_name()}));
   }
   Diagnostics diagnostics;
   std::shared_ptr<Program> program =

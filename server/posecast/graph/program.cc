@@ -56,11 +56,12 @@ ClipPlayer Program::AddClip(const RigClip& clip) {
 void Program::Complete() {
   POSECAST_ASSERT(std::ranges::is_sorted(symbols, {}, &Symbol::name));
   POSECAST_ASSERT(root != nullptr && rig != nullptr && initial_state.empty());
+  // Logs store versions, so a rig's name is left out. It follows from the graph's name and text, which are covered.
   Digest digest;
-  digest.Add(id).Add(assets).Add(rig->info.id);
+  digest.Add(id).Add(assets).Add(rig->info.content_id);
   import_revision = rig->import_revision;
   for (const std::shared_ptr<const Rig>& each : rigs) {
-    digest.Add(each->info.id);
+    digest.Add(each->info.content_id);
     import_revision = std::max(import_revision, each->import_revision);
   }
   library.id = version = digest.value();

@@ -51,6 +51,12 @@ bool HasSuffix(const std::filesystem::path& path, std::string_view suffix) {
   return absl::EndsWithIgnoreCase(path.filename().string(), std::string(suffix));
 }
 
+std::string AssetNameOf(const std::filesystem::path& path) {
+  std::filesystem::path name = std::filesystem::path(path).replace_extension();
+  if (HasSuffix(path, kGraphSuffix) || HasSuffix(path, kRigSuffix)) name.replace_extension();
+  return name.generic_string();
+}
+
 bool IsModelFile(const std::filesystem::path& path) {
   constexpr auto kSuffixes = std::to_array<std::string_view>({".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".bvh"});
   return std::ranges::any_of(kSuffixes, [&](std::string_view suffix) { return HasSuffix(path, suffix); });

@@ -13,6 +13,8 @@ namespace posecast {
 inline constexpr uintmax_t kMaxModelBytes = uintmax_t{1} << 30;
 inline constexpr uintmax_t kMaxJsonBytes = uintmax_t{16} << 20;
 
+inline constexpr std::string_view kGraphSuffix = ".graph.json";
+inline constexpr std::string_view kRigSuffix = ".rig.json";
 inline constexpr std::string_view kPackSuffix = ".pack";
 
 // Returns a file's bytes. A failure says what is wrong without naming the file, such as "the file is empty".
@@ -26,6 +28,10 @@ bool IsInside(const std::filesystem::path& path, const std::filesystem::path& ca
 
 // Returns whether the file's name ends in `suffix`, in any letter case.
 bool HasSuffix(const std::filesystem::path& path, std::string_view suffix);
+
+// Returns `path` as the name of a graph or a rig: with forward slashes, and without its suffix. So "a/hero.rig.json"
+// and "a/hero.glb" both give "a/hero".
+std::string AssetNameOf(const std::filesystem::path& path);
 
 // Returns whether the file's name has the suffix of a model format.
 bool IsModelFile(const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #include "posecast/import/loader.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -12,9 +13,22 @@
 #include "posecast/import/files.h"
 #include "posecast/import/fingerprint.h"
 #include "posecast/import/message_file.h"
+#include "posecast/import/text.h"
 #include "posecast/v1/graph.pb.h"
 
 namespace posecast {
+namespace {
+
+// Returns `path` as an absolute path without "." or "..". Links are not followed, since a name is what the user wrote.
+std::filesystem::path TidyAbsolutePathOf(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::absolute(path, ignored).lexically_normal();
+}
+
+// Returns a rig's name from a relative path. Frames carry the name, and their text must be UTF-8.
+std::string RigNameOf(const std::filesystem::path& path) { return AsUtf8(AssetNameOf(path)); }
+
+}  // namespace
 
 template <typename T, typename Load>
 std::shared_ptr<const T> Loader::FindOrLoad(Cache<T>& cache, const std::filesystem::path& path,
@@ -36,10 +50,23 @@ void Loader::UseEditorFiles(EditorFiles editor_files) {
   files_.Confine(std::move(editor_files.folder), std::move(editor_files.unsaved));
 }
 
+void Loader::NameRigsUnder(const std::filesystem::path& folder) { named_folder_ = TidyAbsolutePathOf(folder / "."); }
+
+std::optional<std::string> Loader::NameInFolder(const std::filesystem::path& path) const {
+  const std::filesystem::path relative = TidyAbsolutePathOf(path).lexically_relative(named_folder_);
+  if (relative.empty() || *relative.begin() == "..") return std::nullopt;
+  return RigNameOf(relative);
+}
+
+std::string Loader::NameOfRig(const std::filesystem::path& path, const Rig& rig) const {
+  return NameInFolder(path).value_or(rig.info.name);
+}
+
 std::shared_ptr<const Rig> Loader::LoadRig(const std::filesystem::path& path, Diagnostics& diagnostics,
                                            const Source& named_at) {
   auto rig = FindOrLoad(rigs_, path, diagnostics, named_at, [&]() -> std::shared_ptr<const Rig> {
-    if (!is_sealed_) return importer_.Import(path, files_, diagnostics, named_at);
+    const std::string name = NameInFolder(path).value_or(RigNameOf(path.filename()));
+    if (!is_sealed_) return importer_.Import(path, name, files_, diagnostics, named_at);
     // A sealed loader gets this far only for a path in `packed_graphs_`.
     diagnostics.Error(named_at, "this is a graph, where a rig is needed");
     return nullptr;
@@ -88,7 +115,15 @@ absl::StatusOr<std::vector<std::filesystem::path>> Loader::Unpack(const std::fil
   POSECAST_TRY(files_.NoteRead(file));
   Seal();
   POSECAST_ASSIGN(PackContents pack, ReadPack(file));
-  for (auto& [path, rig] : pack.rigs) rigs_[CanonicalPathOf(path)] = std::move(rig);
+  NameRigsUnder(file);
+  // A rig that has several paths stays one object. It is named after a path in the pack, if it has any.
+  std::ranges::stable_partition(pack.rigs, [&](const auto& entry) { return NameInFolder(entry.first).has_value(); });
+  std::map<const Rig*, std::shared_ptr<const Rig>> named_rigs;
+  for (const auto& [path, rig] : pack.rigs) {
+    std::shared_ptr<const Rig>& named = named_rigs[rig.get()];
+    if (named == nullptr) named = WithName(rig, NameInFolder(path).value_or(RigNameOf(path.filename())));
+    rigs_[CanonicalPathOf(path)] = named;
+  }
   for (auto& [path, text] : pack.graph_texts) packed_graphs_[CanonicalPathOf(path)] = std::move(text);
   return std::move(pack.served);
 }
@@ -116,8 +151,10 @@ std::shared_ptr<const GraphSource> Loader::AttachRig(GraphSource graph, Diagnost
     diagnostics.Error(graph.source["rig"], "a graph needs a 'rig'");
     return nullptr;
   }
-  graph.rig = LoadRig(ResolveReference(graph, graph.message->rig()), diagnostics, graph.source["rig"]);
+  const std::filesystem::path file = ResolveReference(graph, graph.message->rig());
+  graph.rig = LoadRig(file, diagnostics, graph.source["rig"]);
   if (graph.rig == nullptr) return nullptr;
+  graph.rig_name = NameOfRig(file, *graph.rig);
   graph.assets = Digest().Add(FingerprintOf(*graph.message)).Add(graph.rig->assets).value();
   return std::make_shared<const GraphSource>(std::move(graph));
 }

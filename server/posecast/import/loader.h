@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,12 @@ class Loader final : public GraphFinder {
   // Lets models name buffers and images anywhere under `folder`. If `folder` is empty, which is the default, each rig
   // gets the asset folder of ModelAccess::Around.
   void SetAssetFolder(const std::filesystem::path& folder) { files_.SetAssetFolder(folder); }
+  // Names each rig under `folder` by its path there. Any other rig gets its file's name alone, so that a name tells
+  // nothing of the folders around. Call it before anything is loaded.
+  void NameRigsUnder(const std::filesystem::path& folder);
+  // Returns the name that `rig` has when it is reached through `path`. A file that has several paths is loaded once,
+  // and `rig` itself has the name of the first.
+  std::string NameOfRig(const std::filesystem::path& path, const Rig& rig) const;
   // Makes the loader see the files as the editor does. Call it before anything is loaded.
   void UseEditorFiles(EditorFiles editor_files);
   // Takes over the rigs of `earlier` whose files have not changed, so that only the others are imported again.
@@ -84,6 +91,8 @@ class Loader final : public GraphFinder {
   template <typename T, typename Load>
   std::shared_ptr<const T> FindOrLoad(Cache<T>& cache, const std::filesystem::path& path, Diagnostics& diagnostics,
                                       const Source& named_at, Load load);
+  // Returns the name for a rig at `path`, or nothing if that is outside the folder of NameRigsUnder.
+  std::optional<std::string> NameInFolder(const std::filesystem::path& path) const;
   // Returns the file that the graph `parent` names as `path`, and notes the reference for packing.
   std::filesystem::path ResolveReference(const GraphSource& parent, const std::string& path);
   // Completes a parsed graph: loads its rig, and sets `assets` to a hash of the graph and the rig.
@@ -92,6 +101,7 @@ class Loader final : public GraphFinder {
   FileTracker files_;
   RigImporter importer_;
   PackBuilder pack_builder_;
+  std::filesystem::path named_folder_;  // The absolute folder of NameRigsUnder, or empty.
   bool is_sealed_ = false;
   Cache<Rig> rigs_;
   Cache<GraphSource> graphs_;

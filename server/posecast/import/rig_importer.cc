@@ -28,17 +28,17 @@ void ClearRootMotion(v1::Rig& message) {
 
 }  // namespace
 
-std::shared_ptr<const Rig> RigImporter::Import(const std::filesystem::path& path, FileTracker& files,
-                                               Diagnostics& diagnostics, const Source& named_at) {
+std::shared_ptr<const Rig> RigImporter::Import(const std::filesystem::path& path, const std::string& name,
+                                               FileTracker& files, Diagnostics& diagnostics, const Source& named_at) {
   ImportedRig& imported = rigs_[CanonicalPathOf(path)];
   if (imported.rig != nullptr) {
     for (const Diagnostics::Finding& warning : imported.warnings) diagnostics.Advise(warning.where, warning.message);
     files.AddStamps(imported.stamps);
-    return imported.rig;
+    return imported.rig = WithName(imported.rig, name);
   }
   files.TakeRecentStamps();  // The files that were read before now are not this rig's.
   const auto found_before = std::ssize(diagnostics.findings());
-  imported.rig = ReadRig(path, files, diagnostics, named_at);
+  imported.rig = WithName(ReadRig(path, files, diagnostics, named_at), name);
   imported.stamps = files.TakeRecentStamps();
   imported.warnings.assign(diagnostics.findings().begin() + found_before, diagnostics.findings().end());
   return imported.rig;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "posecast/diagnostics/diagnostics.h"
@@ -21,9 +22,10 @@ class RigImporter {
   explicit RigImporter(bool keeps_root_motion_in_pose) : keeps_root_motion_in_pose_(keeps_root_motion_in_pose) {}
 
   // Returns the rig of a rig file, a bare model or a pack of one rig, or null after errors. Records in `files` every
-  // file that the rig depends on. A failure to open `path` is reported at `named_at`, if that is given.
-  std::shared_ptr<const Rig> Import(const std::filesystem::path& path, FileTracker& files, Diagnostics& diagnostics,
-                                    const Source& named_at);
+  // file that the rig depends on. The rig is called `name`. A failure to open `path` is reported at `named_at`, if that
+  // is given.
+  std::shared_ptr<const Rig> Import(const std::filesystem::path& path, const std::string& name, FileTracker& files,
+                                    Diagnostics& diagnostics, const Source& named_at);
 
   // Takes over each rig of `earlier` whose files have not changed, so that Import returns it at once.
   void Reuse(const RigImporter& earlier, const FileTracker& files);

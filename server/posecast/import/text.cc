@@ -11,14 +11,19 @@
 
 namespace posecast {
 
-std::string UniqueName(std::string_view name, std::string_view kind, size_t index, std::set<std::string>& taken) {
-  std::string unique = name.empty() ? fmt::format("{}_{}", kind, index) : "";
-  while (!name.empty()) {
-    const size_t length = Utf8Length(name);
-    if (length == 0) AppendUtf8(static_cast<uint8_t>(name.front()), unique);
-    unique += name.substr(0, length);
-    name.remove_prefix(std::max<size_t>(length, 1));
+std::string AsUtf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const size_t length = Utf8Length(bytes);
+    if (length == 0) AppendUtf8(static_cast<uint8_t>(bytes.front()), text);
+    text += bytes.substr(0, length);
+    bytes.remove_prefix(std::max<size_t>(length, 1));
   }
+  return text;
+}
+
+std::string UniqueName(std::string_view name, std::string_view kind, size_t index, std::set<std::string>& taken) {
+  std::string unique = name.empty() ? fmt::format("{}_{}", kind, index) : AsUtf8(name);
   while (!taken.insert(unique).second) unique += fmt::format("_{}", index);
   return unique;
 }

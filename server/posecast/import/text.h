@@ -20,6 +20,9 @@ absl::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arg
   return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
+// Returns `bytes` as valid UTF-8. Those that are not UTF-8 are read as Latin-1.
+std::string AsUtf8(std::string_view bytes);
+
 // Returns a name that is not in `taken`, and adds it there. Names in a model are optional, and need not be unique: an
 // unnamed thing becomes KIND_INDEX, and a repeated name becomes NAME_INDEX. Bytes that are not UTF-8 are read as
 // Latin-1.

@@ -16,9 +16,9 @@ void Smoother::Absorb(const CharacterFrame& shown, const CharacterFrame& correct
   placement_ = {shown.placement.position - corrected.placement.position,
                 shown.placement.rotation * glm::conjugate(corrected.placement.rotation)};
   if (shown.teleports != corrected.teleports || glm::length(placement_.position) > kFurthestSlide) placement_ = {};
-  rig_ = corrected.rig->id;
+  rig_ = corrected.rig->content_id;
   joints_.clear();
-  if (shown.rig->id != rig_ || shown.pose.size() != corrected.pose.size()) return;
+  if (shown.rig->content_id != rig_ || shown.pose.size() != corrected.pose.size()) return;
   for (size_t joint = 0; joint < shown.pose.size(); ++joint) {
     const Transform& from = shown.pose[joint];
     const Transform& to = corrected.pose[joint];
@@ -33,7 +33,7 @@ void Smoother::Apply(double seconds, CharacterFrame& frame) {
   if (weight_ < kNegligibleWeight) weight_ = 0;
   const Placement offset = Mix(Placement(), placement_, weight_);
   frame.placement = {frame.placement.position + offset.position, offset.rotation * frame.placement.rotation};
-  if (frame.rig->id != rig_ || frame.pose.size() != joints_.size()) return;
+  if (frame.rig->content_id != rig_ || frame.pose.size() != joints_.size()) return;
   for (size_t joint = 0; joint < joints_.size(); ++joint) {
     const Transform left = Mix({.scale = glm::vec3(0)}, joints_[joint], static_cast<float>(weight_));
     Transform& local = frame.pose[joint];

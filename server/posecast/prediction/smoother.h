@@ -26,7 +26,7 @@ class Smoother {
   const double seconds_;
   double weight_ = 0;  // How much of the difference is left, from 1 to 0.
   Placement placement_;
-  uint64_t rig_ = 0;  // The id of the rig that `joints_` is for.
+  uint64_t rig_ = 0;  // The content id of the rig that `joints_` is for.
   // Each joint's difference: a translation and a scale to add, and a rotation to apply.
   std::vector<Transform> joints_;
 };

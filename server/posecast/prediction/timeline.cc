@@ -83,7 +83,7 @@ CharacterFrame Timeline::FrameAt(double tick) {
   const CharacterFrame& to = frame_of(whole + 1);
   CharacterFrame mixed = from;
   // A character holds still on the way to a teleport, or to another skeleton.
-  if (from.teleports != to.teleports || from.rig->id != to.rig->id) return mixed;
+  if (from.teleports != to.teleports || from.rig->content_id != to.rig->content_id) return mixed;
   const double fraction = tick - static_cast<double>(whole);
   mixed.placement = Mix(from.placement, to.placement, fraction);
   MixPoses(from.pose, to.pose, static_cast<float>(fraction), mixed.pose);

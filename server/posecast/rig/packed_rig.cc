@@ -145,6 +145,10 @@ absl::Status UnpackBody(const v1::PackedRig::Body& message, Rig& rig) {
 
 void PackRig(const Rig& rig, v1::PackedRig& out) {
   wire::Write(rig.info, *out.mutable_info());
+  // A rig is stored without its name, since it is named after the path by which it is loaded.
+  out.mutable_info()->clear_name();
+  out.mutable_info()->clear_content_id();
+  out.mutable_info()->set_id(rig.info.content_id);
   wire::Write(rig.mesh, *out.mutable_mesh());
   for (const RigClip& clip : rig.clips) PackClip(clip, rig.skeleton(), *out.add_clips());
   for (const auto& [name, mask] : rig.masks) {
@@ -165,7 +169,8 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   POSECAST_ASSIGN(rig->info, wire::Read(message.info()));
   POSECAST_ASSIGN(rig->mesh, wire::Read(message.mesh(), rig->info));
   // Compute the id rather than trust the stored one, since streams take two rigs of one id to be the same.
-  rig->info.id = wire::HashRig(rig->info, rig->mesh);
+  rig->info.id = rig->info.content_id = wire::HashRig(rig->info, rig->mesh);
+  rig->info.name.clear();
   if (message.clips_size() > kMaxClips || !AreFinite(message.socket_reaches()) ||
       std::cmp_not_equal(message.socket_reaches_size(), rig->info.sockets.size()))
     return MalformedInPack("rig");

@@ -81,6 +81,14 @@ const Socket* Rig::FindSocket(std::string_view name) const {
   return found != info.sockets.end() ? &*found : nullptr;
 }
 
+std::shared_ptr<const Rig> WithName(std::shared_ptr<const Rig> rig, const std::string& name) {
+  if (rig == nullptr || rig->info.name == name) return rig;
+  auto named = std::make_shared<Rig>(*rig);
+  named->info.name = name;
+  named->info.id = Digest().Add(rig->info.content_id).AddText(name).value();
+  return named;
+}
+
 bool SameSkeleton(const Skeleton& a, const Skeleton& b) {
   // Two exports of one skeleton differ by rounding, so the comparison has a tolerance.
   const auto near = [](const glm::vec3& u, const glm::vec3& v) {

@@ -163,6 +163,10 @@ struct Rig {
   const Socket* FindSocket(std::string_view name) const;
 };
 
+// Returns `rig` if it is null or is called `name` already. Otherwise returns a copy with that name and an id of its
+// own, which shares the clips' keys.
+std::shared_ptr<const Rig> WithName(std::shared_ptr<const Rig> rig, const std::string& name);
+
 // Returns whether clips made for one skeleton can play on the other: they have the same joints, in the same rest pose.
 bool SameSkeleton(const Skeleton& a, const Skeleton& b);
 

@@ -22,6 +22,9 @@ struct GraphSource {
   std::shared_ptr<const Rig> rig;
   uint64_t assets = 0;  // A hash of the contents of this file and its rig.
   std::string text;     // The file's text.
+  // The name by which clients know the rig of this graph's characters. It differs from the name in `rig` only if links
+  // give one file several paths, since a file is loaded once.
+  std::string rig_name;
 };
 
 // Finds the graphs that other graphs name as their children. `path` is as the parent wrote it.

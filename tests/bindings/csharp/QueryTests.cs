@@ -70,6 +70,7 @@ static class QueryTests {
       Character hero = world.Spawn("probe");
       world.Step();
       Rig rig = world.GetRig(hero.Id);
+      Same(rig.Name, "probe");
       RigHitbox ball = rig.Hitboxes.Single();
       Same($"{ball.Name} {ball.Group} {rig.Joints[ball.Joint].Name} {ball.Offset.Y} {ball.Radius}",
            "ball body root 1 0.5");

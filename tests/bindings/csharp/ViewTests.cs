@@ -68,6 +68,7 @@ static class ViewTests {
     using (var game = new Watcher(transport)) {
       // The engine lists the joints backwards, in centimetres under a scaled armature, and has one of its own.
       Rig rig = game.View.GetRig(game.Hero.Id);
+      Same(rig.Name, "probe");
       int last = rig.Joints.Length - 1;
       var joints = new RigJoint[last + 2];
       for (int i = 0; i <= last; ++i) {

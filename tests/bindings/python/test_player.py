@@ -28,6 +28,7 @@ class Relayed:
                 assert_allclose(hand, wanted.joints["hand_r"].position, atol=2e-3)
                 assert_allclose(seen.socket("badge").position, wanted.sockets["badge"].position, atol=5e-3)
                 self.assertEqual((seen.game_id, seen.rig_id, seen.is_predicted), (77, rig.id, False))
+                self.assertEqual(rig.name, "probe")
         self.assertRefused(Code.NOT_FOUND, "hat", seen.socket, "hat")
 
     def test_windows_are_open_between_their_events(self):

@@ -22,6 +22,7 @@ class Arrays(support.InProcess):
         gauge = self.world.spawn("gauge")
         self.world.step()
         rig = self.world.rig(gauge)
+        self.assertEqual((rig.name, self.world.rig(self.hero).name), ("probe_gauge", "probe"))
         crate, lamp = rig.hitboxes["crate"], rig.hitboxes["lamp"]
         self.assertEqual((crate.group, rig.joints[crate.joint]), ("low", "root"))
         assert_allclose(

@@ -373,7 +373,14 @@ class SkinBinding(ctypes.Structure):
 
 
 class Rig(ctypes.Structure):
-    _fields_ = [("id", ctypes.c_uint64), ("joints", List), ("sockets", List), ("hitboxes", List), ("bindings", List)]
+    _fields_ = [
+        ("id", ctypes.c_uint64),
+        ("joints", List),
+        ("sockets", List),
+        ("hitboxes", List),
+        ("bindings", List),
+        ("name", ctypes.c_char_p),
+    ]
 
 
 class Pose(ctypes.Structure):

@@ -47,6 +47,7 @@ class Rig:
     # A binding ties vertices of the mesh to a joint. Its skinning matrix is the joint's matrix times its inverse bind.
     binding_joints: list[int]  # A binding that follows no joint has -1.
     inverse_binds: Floats  # (bindings, 4, 4)
+    name: str  # Its path under the server's assets, without its suffix, such as "heroes/knight".
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +112,7 @@ def rig_of(pointer: Any) -> Rig:
         },
         [each.joint for each in bindings],
         np.array([each.inverse_bind[:] for each in bindings], np.float32).reshape(-1, 4, 4).transpose(0, 2, 1),
+        string(native.name),
     )
 
 

@@ -75,6 +75,7 @@ std::shared_ptr<Program> Compile(const std::string& name, const GraphSource& gra
     parameter.is_read = compilation.has_unread_parts || scope.IsRead(parameter.info.name);
   for (const EventType* type : program->event_types) program->ids.try_emplace(type->id, type->name);
   program->symbols = scope.Symbols();
+  program->rig = WithName(graph.rig, graph.rig_name);
   program->Complete();
   for (const auto& [field, value] : compilation.initial_cells) field.In(program->initial_state.data()) = value;
   return program;

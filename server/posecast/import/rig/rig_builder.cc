@@ -168,7 +168,7 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
   if (diagnostics.error_count() > errors_before) return nullptr;
   if (diagnostics.gives_advice()) AdviseOnScaleAndAxes(*rig, message, source["model"], diagnostics);
   rig->assets = Digest().Add(FingerprintOf(message)).Add(FingerprintOf(*rig)).value();
-  rig->info.id = wire::HashRig(rig->info, rig->mesh);
+  rig->info.id = rig->info.content_id = wire::HashRig(rig->info, rig->mesh);
   return rig;
 }
 

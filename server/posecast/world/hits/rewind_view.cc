@@ -177,7 +177,7 @@ RewindView::MixedPose RewindView::RunRecipes(const HistoryEntry& entry, int dept
   const std::optional<HistoryEntry> other = from_ == to_ || moment_.fraction == 0
                                                 ? std::nullopt
                                                 : (shown_ == from_ ? to_ : from_)->Find(identity.id, entry.index);
-  const bool mixes = other && other->identity->rig->info.id == identity.rig->info.id &&
+  const bool mixes = other && other->identity->rig->info.content_id == identity.rig->info.content_id &&
                      other->root->teleports == entry.root->teleports;
   const HistoryEntry from = mixes && shown_ == to_ ? other.value_or(entry) : entry;
   const HistoryEntry to = mixes && shown_ == from_ ? other.value_or(entry) : entry;

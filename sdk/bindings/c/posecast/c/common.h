@@ -413,6 +413,8 @@ typedef struct posecast_rig {
   posecast_list sockets;   // A list of posecast_socket.
   posecast_list hitboxes;  // A list of posecast_hitbox.
   posecast_list bindings;  // A list of posecast_skin_binding.
+  // The rig's path under the server's assets, without its suffix, such as "heroes/knight". One id has one name.
+  const char* name;
 } posecast_rig;
 
 // A character's pose. A matrix is 16 floats, column by column.

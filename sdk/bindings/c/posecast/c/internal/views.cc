@@ -91,8 +91,12 @@ const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {
     std::memcpy(view.inverse_bind, &inverse_bind, sizeof view.inverse_bind);
     return view;
   };
-  view_ = {rig.id, ListViews(rig.skeleton.joints(), joints_, joint_view), ListViews(rig.sockets, sockets_, socket_view),
-           ListViews(rig.hitboxes, hitboxes_, hitbox_view), ListViews(rig.bindings, bindings_, binding_view)};
+  view_ = {rig.id,
+           ListViews(rig.skeleton.joints(), joints_, joint_view),
+           ListViews(rig.sockets, sockets_, socket_view),
+           ListViews(rig.hitboxes, hitboxes_, hitbox_view),
+           ListViews(rig.bindings, bindings_, binding_view),
+           rig.name.c_str()};
   return &view_;
 }
 
