@@ -12,6 +12,7 @@ list(TRANSFORM functions REPLACE "\\(" "")
 
 # The code that runs on every frame is compiled for speed, and the rest for size.
 target_compile_options(posecast_pose PRIVATE -O2)
+target_compile_options(posecast_skeleton PRIVATE -O2)
 foreach(target posecast_wire posecast_playback)
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${EMSCRIPTEN}>,-Os,-O2>)
   set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

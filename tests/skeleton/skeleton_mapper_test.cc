@@ -96,6 +96,10 @@ SkeletonMapper ExpectFollows(const Skeleton& rig, const ImportedModel& model, do
   for (int i = 0; i < 3; ++i) {
     const std::vector<Transform> pose = RandomPose(rig, random);
     EXPECT_LT(SkinError(rig, pose, model, Mapped(mapper, rig, pose)), tolerance);
+    std::vector<Transform> local(model.joints.size());
+    if (mapper.TryMapLocal(pose, local)) {
+      EXPECT_LT(SkinError(rig, pose, model, local), tolerance);
+    }
   }
   return mapper;
 }
@@ -190,6 +194,47 @@ TEST_P(EachImporter, GivesTheSizeAndFacingThatOnlyTheRigFileAsksFor) {
   }));
   model.mesh *= glm::dmat4(ToMatrix(in_file));
   ExpectFollows(rig, model);
+}
+
+TEST_P(EachImporter, MapsLocalTransformsThroughOtherAxesHelpersAndDroppedJoints) {
+  const Skeleton rig = Humanoid(true);
+  ImportedModel model = Import(rig);
+  for (int joint = 0; joint < rig.size(); ++joint) model.Reorient(joint, RandomRotation(random));
+  model.InsertAbove(JointOf(rig, "LeftArm"), "Pivot", {{0.02f, 0, 0}, Turn(30, kZ), glm::vec3(2)});
+  model.Drop(model.Find(rig, "mixamorig:Spine.001"));
+  const SkeletonMapper mapper = Bind(rig, model);
+  std::vector<Transform> pose = RandomPose(rig, random);
+  std::vector<Transform> local(model.joints.size());
+  ASSERT_TRUE(mapper.TryMapLocal(pose, local));
+  EXPECT_LT(SkinError(rig, pose, model, local), kSkinTolerance);
+
+  EXPECT_FALSE(mapper.TryMapLocal(std::span(pose).first(2), local));
+  EXPECT_FALSE(mapper.TryMapLocal(pose, std::span(local).first(2)));
+  // With these axes, an uneven scale would need shear.
+  pose[JointOf(rig, "Spine")].scale *= glm::vec3(0.7f, 1.5f, 1);
+  EXPECT_FALSE(mapper.TryMapLocal(pose, local));
+}
+
+TEST(SkeletonMapper, CopiesLocalTransformsToASkeletonThatWasImportedUnchanged) {
+  const Skeleton rig = Humanoid();
+  const ImportedModel model = ImportUnchanged(rig);
+  std::mt19937 random(3);
+  std::vector<Transform> pose = RandomPose(rig, random);
+  pose[JointOf(rig, "LeftHand")].scale = {0.7f, 1.5f, 1};
+  std::vector<Transform> local(model.joints.size());
+  ASSERT_TRUE(Bind(rig, model).TryMapLocal(pose, local));
+  EXPECT_LT(SkinError(rig, pose, model, local), kSkinTolerance);
+}
+
+TEST(SkeletonMapper, LocalTransformsKeepTheBonesOfMisplacedJoints) {
+  const Skeleton rig = Humanoid();
+  ImportedModel model = ImportToUnity(rig);
+  const int hand = JointOf(rig, "LeftHand");
+  model.joints[hand].rest.translation *= 1.5f;
+  const SkeletonMapper mapper = Bind(rig, model);
+  std::vector<Transform> local(model.joints.size());
+  ASSERT_TRUE(mapper.TryMapLocal(rig.rest_pose(), local));
+  EXPECT_LT(glm::distance(local[hand].translation, model.joints[hand].rest.translation), 1e-5);
 }
 
 TEST_P(EachImporter, KeepsUnevenScale) {

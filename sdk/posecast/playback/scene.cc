@@ -19,15 +19,22 @@ void Character::Show(const SharedFrame& from, const SharedFrame& to, double frac
   if (clip_ && next && next->clip == clip_->clip && next->time > clip_->time) {
     clip_->time += (next->time - clip_->time) * fraction;
   }
+  mixing_.Reset();
   posing_.Reset();
+}
+
+std::span<const Transform> Character::local_pose() const {
+  mixing_.Run([this] {
+    local_pose_.resize(from_->pose.size());
+    MixPoses(from_->pose, to_->pose, static_cast<float>(moment_.fraction), local_pose_);
+  });
+  return local_pose_;
 }
 
 const Character& Character::Posed() const {
   posing_.Run([this] {
-    local_pose_.resize(from_->pose.size());
     joint_matrices_.resize(from_->pose.size());
-    MixPoses(from_->pose, to_->pose, static_cast<float>(moment_.fraction), local_pose_);
-    ToModelSpace(rig().skeleton, local_pose_, joint_matrices_);
+    ToModelSpace(rig().skeleton, local_pose(), joint_matrices_);
 
     skinning_matrices_.clear();
     for (const auto& [joint, inverse_bind] : rig().bindings) {

@@ -39,7 +39,7 @@ class Character {
   const std::optional<ClipTime>& clip() const { return clip_; }
 
   // Returns each joint's transform relative to its parent.
-  std::span<const Transform> local_pose() const { return Posed().local_pose_; }
+  std::span<const Transform> local_pose() const;
   // Returns each joint's matrix in character space.
   std::span<const glm::mat4> joint_matrices() const { return Posed().joint_matrices_; }
   // Returns a matrix from the mesh to character space for each of rig().bindings.
@@ -60,7 +60,7 @@ class Character {
 
   // Sets the two updates to interpolate between, and the fraction. A fraction above 1 extrapolates.
   void Show(const SharedFrame& from, const SharedFrame& to, double fraction);
-  // Computes the pose and its matrices unless that has been done since Show, and returns this character.
+  // Computes the pose's matrices unless that has been done since Show, and returns this character.
   const Character& Posed() const;
 
   CharacterId id_ = 0;
@@ -72,9 +72,10 @@ class Character {
   const Facts* facts_ = nullptr;  // Points into `from_` or `to_`.
   std::optional<ClipTime> clip_;
   Placement placement_;
-  // Guards the lazy computation of the three vectors below.
-  mutable internal::Once posing_;
+  // Each Once guards the lazy computation of the vectors below it. An engine with its own skeleton needs no matrices.
+  mutable internal::Once mixing_;
   mutable std::vector<Transform> local_pose_;
+  mutable internal::Once posing_;
   mutable std::vector<glm::mat4> joint_matrices_;
   mutable std::vector<glm::mat4> skinning_matrices_;
 };

@@ -154,6 +154,7 @@ class SkeletonMapper::Builder {
     POSECAST_TRY(matcher_.Settle([this](int joint, int rig_joint) { return Coincide(joint, rig_joint); }));
     WriteSteps();
     AssignSlots();
+    PlanLocalMapping();
     WriteReport();
     return std::move(mapper_);
   }
@@ -241,6 +242,18 @@ class SkeletonMapper::Builder {
     }
   }
 
+  void PlanLocalMapping() {
+    std::vector<internal::LocalMapping::FittedJoint> joints;
+    for (int joint = 0; joint < engine_.size(); ++joint) {
+      const Step& step = mapper_.steps_[joint];
+      // Such a joint's place depends on the poses of all the misplaced joints above it.
+      if (step.returns_to_rig) return;
+      joints.push_back(
+          {step.engine_joint, engine_[joint].parent, step.rig_joint, step.rest, step.correction, step.offset});
+    }
+    mapper_.local_mapping_ = internal::LocalMapping::Create(rig_, joints, mapper_.root_parent_);
+  }
+
   void WriteReport() {
     std::vector<int> sorted_index(engine_.size());
     for (int joint = 0; joint < engine_.size(); ++joint) sorted_index[given_index_[joint]] = joint;
@@ -284,6 +297,11 @@ absl::StatusOr<SkeletonMapper> SkeletonMapper::Create(const Skeleton& skeleton, 
   POSECAST_TRY(CheckMapperOptions(options));
   POSECAST_ASSIGN(const internal::EngineSkeleton engine, internal::ReadEngineSkeleton(joints));
   return Builder(skeleton, engine, options).Build();
+}
+
+bool SkeletonMapper::TryMapLocal(std::span<const Transform> local_pose, std::span<Transform> engine_local) const {
+  return local_mapping_ && local_pose.size() == rig_size_ && engine_local.size() == steps_.size() &&
+         local_mapping_->Map(local_pose, engine_local);
 }
 
 bool SkeletonMapper::Map(std::span<const glm::mat4> joint_matrices, std::span<Transform> engine_local) const {

@@ -1,6 +1,7 @@
 // Converts a rig's poses to local transforms for the skeleton that an engine imported from the same model.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 
 #include "posecast/pose/skeleton.h"
 #include "posecast/pose/transform.h"
+#include "posecast/skeleton/local_mapping.h"
 
 namespace posecast {
 
@@ -44,6 +46,9 @@ class SkeletonMapper {
   // the pose in Posecast's own axes, as Character::joint_matrices() has it. It allocates nothing, and any number of
   // threads may call it at once. It returns false, and writes nothing, if either span has the wrong size.
   bool Map(std::span<const glm::mat4> joint_matrices, std::span<Transform> engine_local) const;
+  // Does the same several times as fast, from the pose that Character::local_pose() has. It returns false if it cannot,
+  // as when a joint has an uneven scale and other axes than the rig's. Call Map() then.
+  bool TryMapLocal(std::span<const Transform> local_pose, std::span<Transform> engine_local) const;
 
   // Returns, for each of the engine's joints, the rig's joint that drives it or kNoJoint.
   std::span<const int> rig_joints() const { return rig_joints_; }
@@ -85,6 +90,7 @@ class SkeletonMapper {
   SkeletonMapper() = default;
 
   std::vector<Step> steps_;
+  std::optional<internal::LocalMapping> local_mapping_;
   glm::mat4 root_parent_{1.0f};  // The parent of the engine's roots, in the rig's model space.
   size_t rig_size_ = 0;
   std::vector<int> rig_joints_;

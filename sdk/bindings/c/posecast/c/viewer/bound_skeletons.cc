@@ -61,7 +61,8 @@ absl::Status BoundSkeletons::Pose(uint64_t id, const Character& character, std::
   const auto found = bound_.find(id);
   if (found == bound_.end()) return NoSuchBinding(id);
   POSECAST_ASSIGN(const SkeletonMapper* mapper, found->second.MapperFor(character.rig()));
-  if (mapper->Map(character.joint_matrices(), {reinterpret_cast<Transform*>(local.data()), local.size()}))
+  const std::span out(reinterpret_cast<Transform*>(local.data()), local.size());
+  if (mapper->TryMapLocal(character.local_pose(), out) || mapper->Map(character.joint_matrices(), out))
     return absl::OkStatus();
   return absl::InvalidArgumentError("the skeleton has " + std::to_string(found->second.joints.size()) +
                                     " joints, not " + std::to_string(local.size()));
