@@ -1,0 +1,156 @@
+@tool
+@icon("../icons/spawner.svg")
+class_name PosecastSpawner
+extends Node3D
+## Instantiates a scene for each character in view, and frees it when the character leaves.
+##
+## A scene may be a model as Godot imported it. The spawner puts that under a [PosecastCharacter],
+## unless its root is one, and gives it a [PosecastSkeletonModifier], unless it has one.
+
+## A character's scene has been added, and is ready.
+signal spawned(character: PosecastCharacter)
+## A character has left, and its scene is about to be freed.
+signal despawning(character: PosecastCharacter)
+
+## The scene for each rig, by the rig's name. The rig [code]heroes/knight.rig.json[/code] of the
+## server's folder is called [code]heroes/knight[/code].
+@export var scenes: Dictionary[String, PackedScene] = {}:
+	set(value):
+		scenes = value
+		_check_scenes()
+## The scene for any rig that [member scenes] does not list.
+@export var default_scene: PackedScene:
+	set(value):
+		default_scene = value
+		_check_scenes()
+## The connection whose characters are shown. Without one, it is this node's parent. Set it before
+## the spawner enters the tree.
+@export var connection: PosecastConnection:
+	set(value):
+		connection = value
+		update_configuration_warnings()
+
+var _source: PosecastConnection
+var _spawned: Dictionary[int, Node] = {}
+var _scene_of: Dictionary[int, PackedScene] = {}
+var _rigs_without_scene: Dictionary[String, bool] = {}
+var _scene_warnings := PackedStringArray()
+
+
+func _enter_tree() -> void:
+	_source = connection if connection else get_parent() as PosecastConnection
+	# Nodes that were placed by hand connect as they enter the tree, and so choose first.
+	request_ready()
+
+
+func _ready() -> void:
+	_check_scenes()
+	if _source:
+		_source.character_entered.connect(_spawn)
+		_source.character_left.connect(_despawn)
+		_source.rig_changed.connect(_respawn)
+		for id in _source.get_character_ids():
+			_spawn(id)
+
+
+func _exit_tree() -> void:
+	if is_instance_valid(_source):
+		_source.character_entered.disconnect(_spawn)
+		_source.character_left.disconnect(_despawn)
+		_source.rig_changed.disconnect(_respawn)
+	for id: int in _spawned.keys():
+		_despawn(id)
+
+
+func _notification(what: int) -> void:
+	# A game that was run meanwhile may have found a mismatch.
+	if what == NOTIFICATION_APPLICATION_FOCUS_IN:
+		_check_scenes()
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	var warnings := _scene_warnings.duplicate()
+	if not connection and get_parent() is not PosecastConnection:
+		warnings.append("Make this a child of a PosecastConnection, or set its Connection.")
+	if not default_scene and scenes.is_empty():
+		warnings.append("Set a Default Scene, such as the model that the server's rig uses.")
+	return warnings
+
+
+func _scene_for(id: int) -> PackedScene:
+	var scene: PackedScene = scenes.get(_source.get_rig_name(id))
+	return scene if scene else default_scene
+
+
+func _spawn(id: int) -> void:
+	if _source.get_character(id):
+		return
+	var scene := _scene_for(id)
+	if not scene:
+		var rig := _source.get_rig_name(id)
+		if rig not in _rigs_without_scene:
+			_rigs_without_scene[rig] = true
+			push_warning("%s has no scene for the rig '%s', so it is not shown." % [name, rig])
+		return
+	var character := _instantiate(scene)
+	character.name = "Character%d" % id
+	character.follow(_source, id)
+	_spawned[id] = character
+	_scene_of[id] = scene
+	add_child(character)
+	spawned.emit(character)
+	if Engine.is_editor_hint() and _scene_of.values().count(scene) == 1:
+		get_tree().process_frame.connect(_check_scenes.bind().call_deferred, CONNECT_ONE_SHOT)
+
+
+func _despawn(id: int) -> void:
+	var character: Variant = _spawned.get(id)
+	_spawned.erase(id)
+	_scene_of.erase(id)
+	if is_instance_valid(character):
+		character.unfollow()
+		despawning.emit(character)
+		character.queue_free()
+
+
+func _respawn(id: int) -> void:
+	if id in _scene_of and _scene_of[id] != _scene_for(id):
+		_despawn(id)
+		_spawn(id)
+
+
+func _instantiate(scene: PackedScene) -> PosecastCharacter:
+	var root := scene.instantiate()
+	if root is not PosecastCharacter:
+		var model := root
+		root = PosecastCharacter.new()
+		root.add_child(model)
+	elif Engine.is_editor_hint():
+		# A script that is not a tool does not run in the editor, and nor do the ones it extends.
+		root.set_script(PosecastCharacter)
+	if not _modifiers_in(root):
+		for skeleton in root.find_children("*", "Skeleton3D", true, false):
+			var modifier := PosecastSkeletonModifier.new()
+			modifier.name = "PosecastSkeletonModifier"
+			skeleton.add_child(modifier)
+			skeleton.move_child(modifier, 0)
+	return root
+
+
+func _modifiers_in(root: Node) -> Array[Node]:
+	return root.find_children("*", "PosecastSkeletonModifier", true, false)
+
+
+func _check_scenes() -> void:
+	if not Engine.is_editor_hint() or not is_inside_tree():
+		return
+	_scene_warnings.clear()
+	for scene: PackedScene in scenes.values() + [default_scene]:
+		if not scene:
+			continue
+		var character := _instantiate(scene)
+		for modifier: PosecastSkeletonModifier in _modifiers_in(character):
+			for warning in modifier._get_configuration_warnings():
+				_scene_warnings.append("%s: %s" % [scene.resource_path.get_file(), warning])
+		character.free()
+	update_configuration_warnings()
