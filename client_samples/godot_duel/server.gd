@@ -1,0 +1,145 @@
+extends Node
+## The game server. It steps the world, and decides every hit.
+
+const Duel := preload("duel.gd")
+const Bot := preload("bot.gd")
+const RING_RADIUS := 6.5
+const SHOT_HEIGHT := 1.4
+
+
+class Fighter:
+	var id: int
+	var transform: Transform3D
+	var health := 100.0
+	var is_invulnerable := false
+	## The moment that the player saw when it last pressed a button. The bot sees the present.
+	var seen: Variant
+
+
+var _player := Fighter.new()
+var _bot := Fighter.new()
+var _bot_mind := Bot.new()
+var _relay := 0
+var _has_begun := false
+
+@onready var _duel: Duel = get_parent()
+@onready var _world: PosecastWorld = $World
+
+
+func _ready() -> void:
+	_world.address = _duel.flags.get("--posecast", "")
+	if _world.open() != OK:
+		get_tree().quit(1)
+		return
+	_spawn(_player, Duel.PLAYER, Vector3(-3, 0, 0))
+	_spawn(_bot, Duel.BOT, Vector3(3, 0, 0))
+	_relay = _world.open_relay("player")
+	_world.set_view("player", {owned = [_player.id]})
+	_duel.message_received.connect(_on_message_received)
+	_duel.intent_received.connect(_on_intent_received)
+	print("The game server is ready.")
+	await get_tree().create_timer(120).timeout
+	if not multiplayer.get_peers():
+		get_tree().quit(1)
+
+
+func _exit_tree() -> void:
+	_world.delete()
+
+
+func _physics_process(delta: float) -> void:
+	if not multiplayer.get_peers():
+		return
+	var is_fighting := _has_begun and _bot.health > 0 and _player.health > 0
+	if _bot.health > 0:
+		var intent := _bot_mind.decide(delta, _bot.transform, _player.transform.origin, is_fighting)
+		_world.send(_bot.id, intent.to_commands())
+
+	# The graph moves the fighters, and the game keeps them in the ring before anyone sees them.
+	_world.begin_step()
+	var corrections: Dictionary[int, Transform3D] = {}
+	for movement in _world.get_movements():
+		var fighter := _fighter(movement.character)
+		fighter.transform = movement.transform
+		if fighter.transform.origin.length() > RING_RADIUS and fighter.health > 0:
+			fighter.transform.origin = fighter.transform.origin.limit_length(RING_RADIUS)
+			corrections[fighter.id] = fighter.transform
+	_world.end_step(corrections)
+
+	var message := _world.relay_take_message(_relay)
+	while message:
+		_duel.send_message.rpc(message)
+		message = _world.relay_take_message(_relay)
+
+
+func _spawn(fighter: Fighter, game_id: int, at: Vector3) -> void:
+	fighter.transform = Transform3D(Basis.looking_at(-at, Vector3.UP, true), at)
+	fighter.id = _world.spawn("duelist", fighter.transform, {game_id = game_id})
+	_wield(fighter, 0.0)
+
+
+func _wield(fighter: Fighter, lag: float) -> void:
+	_world.send(fighter.id, PosecastCommands.new().wield("sword", "blade", "hilt", "tip", lag))
+
+
+func _fighter(id: int) -> Fighter:
+	return _player if id == _player.id else _bot
+
+
+func _on_message_received(message: PackedByteArray) -> void:
+	_world.relay_receive(_relay, message)
+
+
+func _on_intent_received(tick: int, intent: Intent, seen: Dictionary) -> void:
+	var commands := intent.to_commands() if _player.health > 0 else PosecastCommands.new()
+	_world.send_input(_player.id, commands, tick)
+	_has_begun = _has_begun or intent.stick or intent.press
+	if intent.press and seen.get("from_tick") is int:
+		_player.seen = seen
+		# The player's sword cuts the bot where the player saw it.
+		var lag := float(tick - seen.from_tick) / Engine.physics_ticks_per_second
+		_wield(_player, clampf(lag, 0.0, 0.4))
+
+
+func _on_window(event: PosecastEvent, is_open: bool) -> void:
+	if event.name == "invulnerable":
+		_fighter(event.character).is_invulnerable = is_open
+
+
+# The graph says when a pistol fires, so no client can make it fire sooner or from elsewhere.
+func _on_cue_fired(event: PosecastEvent) -> void:
+	if event.name == "bang":
+		_shoot.call_deferred(_fighter(event.character))
+
+
+func _shoot(shooter: Fighter) -> void:
+	var origin := shooter.transform.origin + Vector3.UP * SHOT_HEIGHT
+	var options := {moment = shooter.seen, ignore = [shooter.id], radius = 0.1}
+	var hit := _world.raycast(origin, shooter.transform.basis.z, options)
+	if hit:
+		_wound(hit, 10, "shot")
+
+
+func _on_struck(hit: Dictionary) -> void:
+	_wound(hit, 30, "cut")
+
+
+func _wound(hit: Dictionary, damage: float, how: String) -> void:
+	var victim := _fighter(hit.character)
+	if victim.is_invulnerable or _player.health <= 0 or _bot.health <= 0:
+		return
+	print("The %s is %s in the %s." % ["bot" if victim == _bot else "player", how, hit.hitbox])
+	victim.health -= damage
+	var commands := PosecastCommands.new().set_float("health", victim.health).set_trigger("hit")
+	if victim.health <= 0:
+		var away := (_player if victim == _bot else _bot).transform.basis.z
+		commands.set_float("forward", 0).set_float("sideways", 0).start_ragdoll(150 * away)
+		get_tree().create_timer(4).timeout.connect(_begin_round.bind(victim))
+	_world.send(victim.id, commands)
+
+
+func _begin_round(loser: Fighter) -> void:
+	_world.send(loser.id, PosecastCommands.new().stop_ragdoll(0.6))
+	for fighter: Fighter in [_player, _bot]:
+		fighter.health = 100
+		_world.send(fighter.id, PosecastCommands.new().set_float("health", 100))
