@@ -86,7 +86,7 @@ bool Edition::Load(const std::filesystem::path& path, Diagnostics& diagnostics) 
 bool Edition::AddGraph(const std::string& name, const std::string& json, Diagnostics& diagnostics,
                        const std::function<bool()>& confirm) {
   const std::string file = name + std::string(kGraphSuffix);
-  const std::shared_ptr<const GraphSource> graph = loader.ReadGraph(json, folder / file, file, diagnostics);
+  const std::shared_ptr<const GraphSource> graph = loader.ReadGraph(json, folder / Utf8Path(file), file, diagnostics);
   if (graph == nullptr || !catalog->Add(name, *graph, loader, diagnostics, confirm)) return false;
   loader.RememberGraph(graph);
   return true;

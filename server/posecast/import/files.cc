@@ -7,7 +7,23 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
+#include "posecast/diagnostics/utf8.h"
+
 namespace posecast {
+
+std::filesystem::path Utf8Path(std::string_view text) {
+#ifdef _WIN32
+  std::u8string valid;
+  while (!text.empty()) {
+    const size_t length = Utf8Length(text);
+    valid += length > 0 ? std::u8string(text.begin(), text.begin() + length) : u8"\uFFFD";
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return valid;
+#else
+  return text;
+#endif
+}
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_t most_bytes) {
   std::error_code error;
@@ -33,7 +49,7 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_
 
 std::filesystem::path ResolvePath(const std::filesystem::path& from_file, std::string path) {
   std::ranges::replace(path, '\\', '/');
-  const std::filesystem::path joined = from_file.parent_path() / path;
+  const std::filesystem::path joined = from_file.parent_path() / Utf8Path(path);
   // The path without ".." reads better in messages, but after a symbolic link it can name another file.
   const std::filesystem::path tidy = joined.lexically_normal();
   std::error_code error;

@@ -17,6 +17,10 @@ inline constexpr std::string_view kGraphSuffix = ".graph.json";
 inline constexpr std::string_view kRigSuffix = ".rig.json";
 inline constexpr std::string_view kPackSuffix = ".pack";
 
+// Returns the path that UTF-8 text names. Use it for any name that need not be ASCII, since on Windows a path's own
+// constructor reads text in a legacy encoding. There, bytes that are not UTF-8 become U+FFFD.
+std::filesystem::path Utf8Path(std::string_view text);
+
 // Returns a file's bytes. A failure says what is wrong without naming the file, such as "the file is empty".
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, uintmax_t most_bytes);
 

@@ -36,7 +36,7 @@ std::optional<Source> ReadMessage(std::string bytes, const std::string& file, pb
   const int errors_before = diagnostics.error_count();
   std::optional<Json> json = ParseJson(DecodeText(std::move(bytes)), file, diagnostics);
   if (!json || !TakeHeader(*json, diagnostics)) return std::nullopt;
-  ReadFileJson(*json, std::filesystem::path(file).filename().string(), message, diagnostics);
+  ReadFileJson(*json, Utf8Path(file).filename().string(), message, diagnostics);
   if (diagnostics.error_count() > errors_before) return std::nullopt;
   return json->source;
 }

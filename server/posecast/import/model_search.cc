@@ -64,7 +64,7 @@ std::vector<std::filesystem::path> FindModels(const std::filesystem::path& from_
   if (pattern.ends_with("**")) pattern += "/*";
   std::error_code error;
   std::set<std::filesystem::path> reached = {from_file.parent_path()};
-  for (const std::filesystem::path& part : std::filesystem::path(pattern)) {
+  for (const std::filesystem::path& part : Utf8Path(pattern)) {
     std::vector<std::filesystem::path> open(reached.begin(), reached.end());
     if (part != "**") reached.clear();
     for (size_t next = 0; next < open.size(); ++next) {

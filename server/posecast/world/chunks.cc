@@ -1,10 +1,12 @@
 #include "posecast/world/chunks.h"
 
+#include "posecast/base/per_thread.h"
+
 namespace posecast {
 
 graph::Workspace& ThreadWorkspace() {
-  thread_local graph::Workspace workspace;
-  return workspace;
+  static const PerThread<graph::Workspace> workspaces;
+  return workspaces.Get();
 }
 
 }  // namespace posecast

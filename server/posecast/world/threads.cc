@@ -1,12 +1,17 @@
 #include "posecast/world/threads.h"
 
+#ifndef POSECAST_WITHOUT_TBB
 #include <oneapi/tbb/parallel_for.h>
+#endif
 
 namespace posecast {
 
+// The self-contained world library has no oneTBB, so there this runs on the calling thread too.
 void AllCores(size_t count, absl::FunctionRef<void(size_t)> work) {
-  if (count <= 1) return CallersThread(count, work);
-  tbb::parallel_for(size_t{0}, count, work);
+#ifndef POSECAST_WITHOUT_TBB
+  if (count > 1) return tbb::parallel_for(size_t{0}, count, work);
+#endif
+  CallersThread(count, work);
 }
 
 void CallersThread(size_t count, absl::FunctionRef<void(size_t)> work) {

@@ -13,6 +13,7 @@
 #include "posecast/c/authority/requests.h"
 #include "posecast/c/internal/calls.h"
 #include "posecast/folder/graph_folder.h"
+#include "posecast/import/files.h"
 #include "posecast/queries/queries.h"
 #include "posecast/ragdoll/physics.h"
 #include "posecast/stream/relay.h"
@@ -204,7 +205,7 @@ posecast_code posecast_world_open(const char* assets, const posecast_world_optio
   return Call({assets, world}, [&]() -> absl::Status {
     POSECAST_ASSIGN(const auto own_axes, posecast::c::Axes::To(axes));
     POSECAST_ASSIGN(const posecast::WorldOptions own_options, posecast::c::Read(options, own_axes.Inverse()));
-    POSECAST_ASSIGN(const auto folder, posecast::GraphFolder::Load(assets));
+    POSECAST_ASSIGN(const auto folder, posecast::GraphFolder::Load(posecast::Utf8Path(assets)));
     POSECAST_ASSIGN(posecast::World made,
                     posecast::World::Create(folder->catalog(), own_options, {.physics = posecast::MakePhysics()}));
     *world = new posecast_world(folder, std::move(made), own_axes);

@@ -23,7 +23,7 @@ ModelAccess ModelAccess::For(const std::filesystem::path& model) const {
 
 std::optional<std::filesystem::path> ModelFolder::PathOf(std::string name) const {
   std::ranges::replace(name, '\\', '/');
-  const std::filesystem::path tidy = std::filesystem::path(name).lexically_normal();
+  const std::filesystem::path tidy = Utf8Path(name).lexically_normal();
   if (tidy.has_root_path() || tidy.empty()) return std::nullopt;
   std::filesystem::path file = path / tidy;
   if (*tidy.begin() != "..") return file;

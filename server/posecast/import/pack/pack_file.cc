@@ -21,7 +21,7 @@ absl::Status ReadPackMessage(const std::filesystem::path& file, v1::Pack& pack) 
 
 void PackBuilder::NoteReference(const std::filesystem::path& parent, const std::string& written,
                                 const std::filesystem::path& file) {
-  if (std::filesystem::path(written).is_absolute() || reached_by_absolute_path_.contains(parent))
+  if (Utf8Path(written).is_absolute() || reached_by_absolute_path_.contains(parent))
     reached_by_absolute_path_.insert(file);
 }
 
@@ -62,11 +62,11 @@ absl::StatusOr<PackContents> ReadPack(const std::filesystem::path& file) {
   PackContents contents;
   for (const v1::Pack::RigFile& rig : pack.rig_files()) {
     if (rig.rig() >= rigs.size()) return absl::DataLossError("the pack names a rig that it does not have");
-    contents.rigs.emplace_back(file / rig.path(), rigs[rig.rig()]);
+    contents.rigs.emplace_back(file / Utf8Path(rig.path()), rigs[rig.rig()]);
   }
   for (const v1::Pack::GraphFile& graph : pack.graph_files())
-    contents.graph_texts.emplace_back(file / graph.path(), graph.text());
-  for (const std::string& path : pack.served()) contents.served.push_back(file / path);
+    contents.graph_texts.emplace_back(file / Utf8Path(graph.path()), graph.text());
+  for (const std::string& path : pack.served()) contents.served.push_back(file / Utf8Path(path));
   return contents;
 }
 

@@ -80,7 +80,7 @@ std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& sour
   std::vector<ClipOrigin> origins;
   for (const ModelClip& clip : model.clips) {
     names.insert(clip.name);
-    origins.push_back({clip.name, message.model()});
+    origins.push_back({clip.name, Utf8Path(message.model())});
   }
   std::error_code ignored;
   const std::filesystem::path own_file = weakly_canonical(ResolvePath(rig_file, message.model()), ignored);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/codec/packed.h"
 #include "posecast/messages/converters.h"
@@ -138,7 +139,8 @@ void DeltaChains::EncodeFacts(const Request& request, wire::BitWriter& bits) con
   if (std::exchange(chain.revision_, revision) == revision && !HasVolatileFacts(chain.rig(), options_))
     return wire::CharacterCodec::EncodeSameFacts(bits);
 
-  thread_local std::vector<wire::Fact> facts;
+  static const PerThread<std::vector<wire::Fact>> facts_scratch;
+  std::vector<wire::Fact>& facts = facts_scratch.Get();
   facts.clear();
   if (chain.codec_.coding().has_recipes) {
     world_.instance_at(request.index).VisitPrograms([&](uint8_t library, const graph::Program& program) {
@@ -184,7 +186,8 @@ void DeltaChains::EncodePoses() {
 }
 
 void DeltaChains::EncodeBatch(std::span<const uint32_t> which, const PoseBatch& batch) const {
-  thread_local wire::PoseQuantizer quantizer;
+  static const PerThread<wire::PoseQuantizer> quantizer_scratch;
+  wire::PoseQuantizer& quantizer = quantizer_scratch.Get();
   std::array<wire::PoseQuantizer::Request, wire::PoseQuantizer::kCapacity> group;
   std::array<size_t, wire::PoseQuantizer::kCapacity> listed;
   const size_t chunk_end = std::min((which.front() / kChunkSize + 1) * kChunkSize, posed_.size());
@@ -212,7 +215,8 @@ void DeltaChains::EncodeBatch(std::span<const uint32_t> which, const PoseBatch& 
 
 void DeltaChains::EncodeRecipes() {
   world_.threads()(ChunksFor(recipes_.size()), [&](size_t chunk) {
-    thread_local std::vector<Operation> operations;
+    static const PerThread<std::vector<Operation>> operations_scratch;
+    std::vector<Operation>& operations = operations_scratch.Get();
     const size_t end = std::min(recipes_.size(), (chunk + 1) * kChunkSize);
     for (size_t i = chunk * kChunkSize; i < end; ++i) {
       Prefetch(recipes_, i, end);

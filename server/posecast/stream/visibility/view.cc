@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 
 namespace posecast {
 namespace {
@@ -66,9 +67,11 @@ std::vector<View::Candidate> View::FindNearby(const WorldView& world, SpatialGri
   if (!request.interest.radius || !centre_) return nearby;
   const double radius = *request.interest.radius;
   const size_t most = request.interest.nearest > 0 ? request.interest.nearest : SIZE_MAX;
-  thread_local std::vector<Ranked> ranked;
+  static const PerThread<std::vector<Ranked>> ranked_scratch;
+  std::vector<Ranked>& ranked = ranked_scratch.Get();
   // `marks` holds this search's number at the index of each character that is in view already.
-  thread_local std::vector<uint64_t> marks;
+  static const PerThread<std::vector<uint64_t>> marks_scratch;
+  std::vector<uint64_t>& marks = marks_scratch.Get();
   thread_local uint64_t search = 0;
   marks.resize(std::max(marks.size(), world.characters().size()));
   ++search;

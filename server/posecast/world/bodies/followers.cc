@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/world/bodies/derived_placements.h"
 #include "posecast/world/bodies/single_pose.h"
@@ -86,7 +87,8 @@ int Followers::LinksBelow(CharacterId id, int most) const {
 
 void Followers::Move(DerivedPlacements& placements) {
   // Each follower's depth in its chain, and its index.
-  thread_local std::vector<std::pair<int, size_t>> followers;
+  static const PerThread<std::vector<std::pair<int, size_t>>> scratch;
+  auto& followers = scratch.Get();
   followers.clear();
   for (const CharacterId id : characters_.needs_extra_work()) {
     int depth = 0;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/rig/references.h"
 #include "posecast/world/characters/id_search.h"
 
@@ -60,7 +61,8 @@ double History::Tick::RadiusOf(size_t index) const {
 
 const BoxTree& History::Tick::tree() const {
   if (std::exchange(has_tree_, true)) return tree_;
-  thread_local std::vector<BoxTree::Sphere> spheres;
+  static const PerThread<std::vector<BoxTree::Sphere>> scratch;
+  std::vector<BoxTree::Sphere>& spheres = scratch.Get();
   spheres.clear();
   bounds();
   for (uint32_t i = 0; i < size_; ++i) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/chunks.h"
@@ -29,7 +30,8 @@ class RecipeBatcher {
   // Runs all the queued recipes, and calls `visit` with each batch. Each batch takes the rig of the first recipe that
   // is left. Recipes of other rigs wait for a later batch.
   void Pose(World::PoseVisitor visit) {
-    thread_local PoseBatch batch;
+    static const PerThread<PoseBatch> batch_scratch;
+    PoseBatch& batch = batch_scratch.Get();
     for (size_t first = 0, end = 0; first < size_; first = end) {
       for (size_t i = first; i < size_ && end - first < PoseBatch::kCapacity; ++i) {
         if (rigs_[i] != rigs_[first]) continue;
@@ -101,7 +103,8 @@ void Poser::Pose(std::span<const CharacterId> ids, World::PoseVisitor visit) con
     if (recorder_.is_current())
       return PoseRecorded(first, end, [&](size_t which) { return std::pair(newest, ids[which]); }, visit);
 
-    thread_local std::array<std::vector<Operation>, kChunkSize> storage;
+    static const PerThread<std::array<std::vector<Operation>, kChunkSize>> storage_scratch;
+    auto& storage = storage_scratch.Get();
     RecipeBatcher batcher;
     for (size_t which = first; which < end; ++which)
       batcher.Add(characters_.WithId(ids[which]).rig(), RecipeOf(ids[which], storage[which - first]), which);

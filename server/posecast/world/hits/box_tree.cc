@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "posecast/base/per_thread.h"
 #include "posecast/base/prefetch.h"
 
 namespace posecast::world_internal {
@@ -22,7 +23,8 @@ uint64_t SpreadBits(uint16_t number) {
 
 // Sorts the keys by their upper 32 bits, with a stable radix sort.
 void SortByHighHalf(std::vector<uint64_t>& keys) {
-  thread_local std::vector<uint64_t> sorted;
+  static const PerThread<std::vector<uint64_t>> sorted_scratch;
+  std::vector<uint64_t>& sorted = sorted_scratch.Get();
   sorted.resize(keys.size());
   for (int shift = 32; shift < 64; shift += 8) {
     std::array<uint32_t, 257> starts{};
@@ -67,7 +69,8 @@ void BoxTree::Build(std::span<const Sphere> spheres) {
     most = glm::max(most, sphere.centre);
   }
   const double scale = UINT16_MAX / std::max({most.x - least.x, most.z - least.z, 1.0});
-  thread_local std::vector<uint64_t> keys;
+  static const PerThread<std::vector<uint64_t>> keys_scratch;
+  std::vector<uint64_t>& keys = keys_scratch.Get();
   keys.resize(spheres.size());
   for (size_t i = 0; i < spheres.size(); ++i) {
     const glm::dvec3 cell = (spheres[i].centre - least) * scale;
@@ -112,7 +115,8 @@ void BoxTree::Visit(const Beam& beam, absl::FunctionRef<void(uint32_t item)> pre
   for (int axis = 0; axis < 3; ++axis)
     slopes[axis] = 1 / std::copysign(std::max(std::abs(beam.direction[axis]), 1e-30), beam.direction[axis]);
 
-  thread_local std::vector<Candidate> heap;
+  static const PerThread<std::vector<Candidate>> heap_scratch;
+  std::vector<Candidate>& heap = heap_scratch.Get();
   heap = {{0, static_cast<uint32_t>(levels_.size()), 0}};
   for (double limit = beam.length; !heap.empty() && heap.front().entry <= limit;) {
     std::ranges::pop_heap(heap, std::greater(), &Candidate::entry);

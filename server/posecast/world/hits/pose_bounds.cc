@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/rig/references.h"
 
 namespace posecast {
@@ -28,7 +29,8 @@ void Scale(PoseBounds& pose, double growth, double shrinkage) {
 
 // Returns the bounds of every pose of one clip.
 PoseBounds BoundSample(const ClipExtent& clip, const HitBounds& rig) {
-  thread_local std::vector<PoseBounds> chains;
+  static const PerThread<std::vector<PoseBounds>> chains_scratch;
+  std::vector<PoseBounds>& chains = chains_scratch.Get();
   if (chains.size() < clip.changes.size()) chains.resize(clip.changes.size());
   PoseBounds most;
   for (size_t i = 0; i < clip.changes.size(); ++i) {
@@ -102,7 +104,8 @@ void BoundScale(PoseBounds& pose, const Operation& operation, const Rig& rig) {
 // Runs the recipe on a stack of bounds instead of poses. Rotations need no bound, since HitBounds assumes that every
 // chain of bones is fully extended.
 PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
-  thread_local std::vector<PoseBounds> storage;
+  static const PerThread<std::vector<PoseBounds>> storage_scratch;
+  std::vector<PoseBounds>& storage = storage_scratch.Get();
   if (storage.size() < recipe.operations.size()) storage.resize(recipe.operations.size());
   PoseBounds* end = storage.data();
   for (const Operation& operation : recipe.operations) {

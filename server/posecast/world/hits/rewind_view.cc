@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/base/prefetch.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
@@ -191,7 +192,8 @@ RewindView::MixedPose RewindView::RunRecipes(const HistoryEntry& entry, int dept
       placement = carrier.SocketInWorld(*socket) * identity.follow->offset;
   }
 
-  thread_local PoseBatch batch;
+  static const PerThread<PoseBatch> batch_scratch;
+  PoseBatch& batch = batch_scratch.Get();
   const std::array recipes = {from.recipe(), to.recipe()};
   batch.Run(entry.identity->rig->skeleton(), std::span(recipes).first(mixes ? 2 : 1));
   return {batch, placement, static_cast<float>(moment_.fraction), from, to};
@@ -231,7 +233,8 @@ bool RewindView::PassesFilter(const HistoryEntry& entry, const HitFilter& filter
 
 void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> should_continue,
                         HitboxTest test) const {
-  thread_local PosedCharacter posed;
+  static const PerThread<PosedCharacter> posed_scratch;
+  PosedCharacter& posed = posed_scratch.Get();
   const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
   // The tree has the characters where the shown tick had them. This is how far the moment is from that, as a fraction
@@ -240,7 +243,8 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
   const MotionBounds* moved = away > 0 ? &motion() : nullptr;
   if (moved != nullptr) wide.radius += moved->longest_move * away + moved->radius_growth;
   double limit = beam.length;
-  thread_local HistoryPrefetcher prefetcher;
+  static const PerThread<HistoryPrefetcher> prefetcher_scratch;
+  HistoryPrefetcher& prefetcher = prefetcher_scratch.Get();
   prefetcher.Start(*from_, *to_);
   const auto prefetch = [&](uint32_t item) { prefetcher.PrefetchEntries(item); };
   const auto visit = [&](uint32_t item) {
@@ -260,7 +264,8 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
     const PoseBounds bounds = mixed.poses.size() == 2
                                   ? PoseBounds::Between(mixed.from.bounds(), mixed.to.bounds(), overshoot())
                                   : entry.bounds();
-    thread_local std::vector<uint8_t> is_near;
+    static const PerThread<std::vector<uint8_t>> is_near_scratch;
+    std::vector<uint8_t>& is_near = is_near_scratch.Get();
     is_near.assign(skeleton.size(), 0);
     for (const auto& [joint, reach] : entry.identity->rig->hit_bounds.branches) {
       const int parent = skeleton[joint].parent;

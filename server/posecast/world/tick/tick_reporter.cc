@@ -4,6 +4,7 @@
 #include <map>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/per_thread.h"
 #include "posecast/graph/instance/queries.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/chunks.h"
@@ -38,11 +39,12 @@ const TickReport& TickReporter::Report() {
 }
 
 void TickReporter::ReportStateChanges(size_t index) {
-  thread_local std::vector<ReportedState> states;
+  static const PerThread<std::vector<ReportedState>> scratch;
+  std::vector<ReportedState>& states = scratch.Get();
   states.clear();
   LiveCharacter& character = characters_[index];
   graph::VisitStates(character.instance, ThreadWorkspace(),
-                     [](const std::string* slot, const std::string& machine, const std::string& state) {
+                     [&](const std::string* slot, const std::string& machine, const std::string& state) {
                        states.push_back({slot, &machine, &state});
                      });
   if (states == character.reported_states) return;
