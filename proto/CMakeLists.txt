@@ -30,7 +30,7 @@ posecast_generate(posecast_static_messages "${messages}" .pb --cpp_out=${generat
 target_precompile_headers(posecast_static_messages REUSE_FROM posecast_common_headers)
 
 # The converters and the tables of methods are generated from the options in the proto files.
-if(NOT POSECAST_PLAYER_ONLY)
+if(NOT posecast_is_self_contained)
   posecast_target(posecast_generator PROGRAM HEADERS common
     FILES generator/*.cc
     PRIVATE posecast_static_messages absl::statusor absl::strings)
@@ -46,7 +46,7 @@ add_dependencies(posecast_generated posecast_converters)
 
 # Protobuf ends a process that has a message twice. So the C libraries, which may both be in one, share a copy.
 add_library(posecast_messages INTERFACE)
-if(POSECAST_BUILD_BINDINGS AND NOT POSECAST_PLAYER_ONLY)
+if(POSECAST_BUILD_BINDINGS AND NOT posecast_is_self_contained)
   add_library(posecast_shared_messages SHARED $<TARGET_OBJECTS:posecast_static_messages>)
   add_dependencies(posecast_shared_messages posecast_static_messages)
   target_include_directories(posecast_shared_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
@@ -61,7 +61,7 @@ else()
   target_link_libraries(posecast_messages INTERFACE posecast_static_messages)
 endif()
 
-if(POSECAST_PLAYER_ONLY)
+if(NOT posecast_builds_client)
   return()
 endif()
 

@@ -57,7 +57,7 @@ posecast_target(posecast_playback STATIC HEADERS common
   PRIVATE nlohmann_json::nlohmann_json)
 add_library(posecast::playback ALIAS posecast_playback)
 
-if(POSECAST_PLAYER_ONLY)
+if(NOT posecast_builds_client)
   return()
 endif()
 

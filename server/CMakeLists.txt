@@ -54,7 +54,13 @@ posecast_target(posecast_folder STATIC HEADERS common
 posecast_target(posecast_world STATIC HEADERS common ONE_UNIT
   FILES posecast/world/*.cc
   PUBLIC posecast_graph posecast_storage
-  PRIVATE absl::inlined_vector TBB::tbb)
+  PRIVATE absl::inlined_vector)
+if(posecast_is_self_contained)
+  # oneTBB does not support being linked statically.
+  target_compile_definitions(posecast_world PRIVATE POSECAST_WITHOUT_TBB)
+else()
+  target_link_libraries(posecast_world PRIVATE TBB::tbb)
+endif()
 
 posecast_target(posecast_queries STATIC HEADERS common
   FILES posecast/queries/*.cc

@@ -148,13 +148,17 @@ add_dependencies(c_tests posecast c_client)
 
 # `./dev release-check platforms` plays this program's recordings with the player's packages.
 posecast_target(record_platforms PROGRAM HEADERS common
-  FILES platforms/*.cc
+  FILES platforms/record.cc
   PRIVATE posecast_player_c posecast_c_common posecast_folder posecast_stream posecast_replay)
 set_target_properties(record_platforms PROPERTIES POSECAST_SHARES_MESSAGES ON)
 add_dependencies(record_platforms posecast_demo_files)
 add_library(posecast_replay STATIC platforms/replay.c platforms/print.c)
 target_link_libraries(posecast_replay PRIVATE posecast_player_c)
 set_target_properties(posecast_replay PROPERTIES UNITY_BUILD OFF)
+# The game servers' packages import this program's models.
+posecast_target(write_platform_models PROGRAM
+  FILES platforms/write_models.cc
+  PRIVATE posecast_test_support)
 
 # The interpreters are not built for the sanitizers, which have the C libraries through c_tests.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

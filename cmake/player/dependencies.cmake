@@ -1,9 +1,9 @@
-# With POSECAST_PLAYER_ONLY, this takes the place of ../dependencies.cmake. It compiles the other libraries from their
+# In a self-contained build, this takes the place of ../dependencies.cmake. It compiles the other libraries from their
 # sources, so that they are linked into the player, and it takes the programs that generate code from the host.
 set(POSECAST_PLAYER_SOURCES "" CACHE PATH "A folder with the sources of the libraries that the player links")
 set(POSECAST_GENERATOR "" CACHE FILEPATH "The posecast_generator of an ordinary build of the same sources")
 if(NOT POSECAST_PLAYER_SOURCES OR NOT POSECAST_GENERATOR)
-  message(FATAL_ERROR "POSECAST_PLAYER_ONLY needs POSECAST_PLAYER_SOURCES and POSECAST_GENERATOR. "
+  message(FATAL_ERROR "A self-contained build needs POSECAST_PLAYER_SOURCES and POSECAST_GENERATOR. "
     "`./dev package` sets them.")
 endif()
 set(sources ${POSECAST_PLAYER_SOURCES})

@@ -1,6 +1,6 @@
 add_subdirectory(c)
-# The modules have all the C libraries.
-if(NOT POSECAST_BUILD_WORLD)
+# The modules have all the C libraries of an ordinary build.
+if(posecast_is_self_contained OR NOT POSECAST_BUILD_WORLD)
   return()
 endif()
 

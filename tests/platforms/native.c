@@ -7,42 +7,10 @@
 // replay writes to the next of OUTPUT.0, OUTPUT.1 and so on. GAME is a library whose symbols are made global first.
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
-
+#include "loading.h"
 #include "replay.h"
-
-static void require(int holds, const char* problem, const char* subject) {
-  if (holds) return;
-  fprintf(stderr, "%s: %s\n", problem, subject);
-  exit(1);
-}
-
-typedef void (*any_function)(void);
-
-#ifdef _WIN32
-static void* open_library(const char* path, int is_global) { return (void)is_global, LoadLibraryA(path); }
-static any_function find_function(void* library, const char* name) {
-  return (any_function)GetProcAddress(library, name);
-}
-static void close_library(void* library) { FreeLibrary(library); }
-static int is_loaded(const char* path) { return GetModuleHandleA(path) != NULL; }
-#else
-static void* open_library(const char* path, int is_global) {
-  void* library = dlopen(path, RTLD_NOW | (is_global ? RTLD_GLOBAL : RTLD_LOCAL));
-  require(library != NULL, "cannot load", dlerror());
-  return library;
-}
-static any_function find_function(void* library, const char* name) { return (any_function)dlsym(library, name); }
-static void close_library(void* library) { dlclose(library); }
-static int is_loaded(const char* path) { return dlopen(path, RTLD_NOW | RTLD_NOLOAD) != NULL; }
-#endif
 
 static uint64_t recording[1 << 20];
 static size_t recording_size;

@@ -9,12 +9,6 @@ posecast_target(posecast_c_viewer STATIC HEADERS common
   PUBLIC posecast_c_common posecast_playback)
 set_target_properties(posecast_c_viewer PROPERTIES POSECAST_SHARES_MESSAGES ON)
 
-if(POSECAST_PLAYER_ONLY)
-  # cmake/player/package.cmake links this into the library that ships.
-  posecast_target(posecast_player_c STATIC HEADERS common FILES player/*.cc PRIVATE posecast_c_viewer posecast_prediction)
-  return()
-endif()
-
 # A game server's calls are apart from the rest, so that the player has none of them.
 posecast_target(posecast_c_authority STATIC HEADERS common
   FILES posecast/c/authority/*.cc
@@ -25,6 +19,11 @@ set_target_properties(posecast_c_authority PROPERTIES POSECAST_SHARES_MESSAGES O
 # posecast_c_library(NAME libraries...) makes the C library whose sources are in the folder NAME.
 function(posecast_c_library name)
   set(target posecast_${name}_c)
+  if(posecast_is_self_contained)
+    # cmake/player/library.cmake links this into the library that ships.
+    posecast_target(${target} STATIC HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common ${ARGN})
+    return()
+  endif()
   posecast_target(${target} SHARED HEADERS common FILES ${name}/*.cc PRIVATE posecast_c_common ${ARGN})
   add_library(posecast::${name}_c ALIAS ${target})
   set_target_properties(${target} PROPERTIES
@@ -36,9 +35,11 @@ function(posecast_c_library name)
   endif()
 endfunction()
 
-posecast_c_library(client posecast_client posecast_c_authority posecast_c_viewer posecast_prediction)
-# This build of the player uses the system's libraries, and is for the tests and the Python module. The one that ships
-# with a game is self-contained, and comes from `./dev package`.
+# An ordinary build of these uses the system's libraries, and is for the tests and the modules. Those that ship with a
+# game are self-contained, and come from `./dev package`.
+if(posecast_builds_client)
+  posecast_c_library(client posecast_client posecast_c_authority posecast_c_viewer posecast_prediction)
+endif()
 posecast_c_library(player posecast_c_viewer posecast_prediction)
 set_target_properties(posecast_player_c PROPERTIES OUTPUT_NAME posecast_player)
 if(POSECAST_BUILD_WORLD)
