@@ -1,9 +1,12 @@
 // End-to-end tests of `posecast serve` and `posecast demo`, with the samples as their clients.
+#include <cmath>
 #include <csignal>
+#include <map>
 
 #include "posecast/client/control.h"
 #include "posecast/client/stream.h"
 #include "posecast/demo/character_assets.h"
+#include "posecast/websocket/websocket.h"
 #include "support/graphs/puppet.h"
 #include "support/matchers.h"
 #include "support/process.h"
@@ -61,6 +64,30 @@ TEST(EndToEnd, TheDemoRunsTheMannequinOrAUsersModel) {
   EXPECT_EQ(users.Wait(), 0) << users.err();
   EXPECT_THAT(own.out(), HasSubstr("The client received"));
   EXPECT_THAT(users.out(), HasSubstr("20 characters of 18 joints and 9 clips"));
+}
+
+TEST(EndToEnd, ASpectatorSeesTheDemosCharactersWalkOverAWebSocket) {
+  Process demo({"posecast", "demo", "--characters=16", "--falls=0", "--websocket=0"});
+  const std::string address = demo.WaitForLine("WebSockets on ws://");
+  EXPECT_THAT(address, testing::StartsWith("127.0.0.1:"));
+  Stream stream = Subscribe(address, {.world = "demo", .transport = ConnectWebSocket}).value();
+
+  // Rolls and swings move a character too, so only what it does in the state "ground" counts.
+  std::map<CharacterId, Placement> starts;
+  bool has_walked = false;
+  bool has_turned = false;
+  for (uint64_t tick = 2; tick < 1800 && !(has_walked && has_turned); ++tick) {
+    for (const Character& character : stream.WaitForTick(tick).value()->characters()) {
+      EXPECT_EQ(character.rig().name, "mannequin");
+      const Placement now = character.placement();
+      const Placement start = starts.try_emplace(character.id(), now).first->second;
+      has_walked |= glm::distance(start.position, now.position) > 3;
+      has_turned |= std::abs(glm::dot(start.rotation, now.rotation)) < 0.98;
+      if (character.facts().states.at(0).state != "ground") starts.erase(character.id());
+    }
+  }
+  EXPECT_TRUE(has_walked);
+  EXPECT_TRUE(has_turned);
 }
 
 TEST(EndToEnd, TheDemoPassesItsTransportAndAddressToTheViewer) {

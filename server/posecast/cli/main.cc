@@ -114,6 +114,9 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
       ->check(FiniteNumber())
       ->check(CLI::Range(0.001, 1e6).description(""));
   demo->add_option("--port", in.demo.port, "The server's gRPC port; any free port by default")->check(ports);
+  demo->add_option("--websocket", in.demo.websocket_port,
+                   "Also serve WebSockets on this port of loopback; 0 takes any free port")
+      ->check(ports);
   demo->add_option("--via", in.via, "The encoding of the client's stream; poses by default")
       ->check(CLI::IsMember(Encodings()));
   demo->add_option("--transport", in.transport, "What carries the streams of the client and the viewer")

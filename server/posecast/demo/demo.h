@@ -18,9 +18,10 @@ namespace posecast::demo {
 // The settings of a demo, which its flags fill in.
 struct Options {
   int characters = 500;
-  int visible = 200;    // How many of the characters the client follows.
-  double falls = 0.01;  // The chance that a character is knocked down, each time that it gets new input.
-  int port = 0;         // The server's gRPC port. 0 takes any that is free.
+  int visible = 200;                  // How many of the characters the client follows.
+  double falls = 0.01;                // The chance that a character is knocked down, every 2 s.
+  int port = 0;                       // The server's gRPC port. 0 takes any that is free.
+  std::optional<int> websocket_port;  // The port on loopback for WebSocket subscribers. 0 takes any that is free.
   Encoding encoding = Encoding::kPoses;
   StreamTransport transport = StreamTransport::kGrpc;
   // The viewer's program and flags, without the address and the world. Empty for none.

@@ -7,8 +7,9 @@ namespace posecast::cli {
 
 int Demo(const std::string& model, const demo::Options& options) {
   Diagnostics diagnostics = MakeProgressDiagnostics();
+  constexpr demo::GaitMotion kMotion = demo::GaitMotion::kTravelling;
   const std::optional<demo::CharacterAssets> assets =
-      model.empty() ? demo::LoadMannequin(diagnostics) : demo::LoadUsersCharacter(model, diagnostics);
+      model.empty() ? demo::LoadMannequin(diagnostics, kMotion) : demo::LoadUsersCharacter(model, diagnostics, kMotion);
   if (PrintDiagnostics(diagnostics) != 0 || !assets) return 1;
 
   const StopSignals stop;
