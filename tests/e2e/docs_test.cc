@@ -6,6 +6,7 @@
 //   console        has commands after "$ ", each followed by what it prints
 //   text true      has expressions that must hold
 //   cpp FILE       must stand in that file, which other tests run
+//   csharp FILE    likewise
 #include <filesystem>
 
 #include <absl/strings/str_replace.h>
@@ -66,7 +67,7 @@ class Docs : public testing::TestWithParam<std::string> {
   void Run(const Example& example) {
     SCOPED_TRACE(example.text);
     if (example.language == "console") return RunConsole(example.text);
-    if (example.language == "cpp") return RunCode(example);
+    if (example.language == "cpp" || example.language == "csharp") return RunCode(example);
     if (example.use == "true") return RunExpressions(example.text);
     if (example.language != "json") return;
     if (example.use == "members") {
@@ -123,7 +124,7 @@ TEST_P(Docs, ExamplesDoWhatTheySay) {
 INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
                                          "commands", "api", "game-server", "hits", "ragdolls", "access", "operations",
-                                         "load-tests", "models", "converting"),
+                                         "load-tests", "models", "converting", "unity-unreal"),
                          [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace
