@@ -1,7 +1,7 @@
 # The native library of the Godot addon. `./dev package godot` builds it against the self-contained player. An ordinary
 # build has it too, so that it is always compiled and linted.
 if(POSECAST_PLAYER_ONLY)
-  set(player posecast_library)
+  set(player posecast_player_library)
 else()
   set(player posecast_player_c)
 endif()
