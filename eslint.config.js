@@ -1,4 +1,4 @@
-// The lint rules for the studio's page, the web package and their tests.
+// The lint rules for the studio's page, the web package, its samples and their tests.
 import javascript from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
 import { relative } from "node:path";
@@ -80,6 +80,12 @@ const noImportCycles = {
   },
 };
 
+// The globals of browsers and of Node.js that the plain JavaScript files use.
+const globals = `
+  AbortSignal AudioContext FormData TextDecoder URL URLSearchParams WebAssembly WebSocket console document fetch history
+  location performance process requestAnimationFrame setInterval setTimeout window
+`.match(/\w+/g);
+
 export default [
   { ignores: ["build"] },
   ...typescript.config(
@@ -101,13 +107,15 @@ export default [
     },
   ),
   ...layerConfigs,
+  ...typescript.config({
+    files: ["sdk/web/**/*.ts"],
+    extends: [javascript.configs.recommended, typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { eqeqeq: "error" },
+  }),
   {
     ...javascript.configs.recommended,
-    files: ["sdk/web/*.js", "tests/platforms/*.js"],
-    languageOptions: {
-      globals: Object.fromEntries(
-        ["URL", "fetch", "console", "process", "TextDecoder", "WebAssembly"].map((name) => [name, false]),
-      ),
-    },
+    files: ["client_samples/**/*.js", "tests/engines/web/*.js", "tests/platforms/*.js"],
+    languageOptions: { globals: Object.fromEntries(globals.map((name) => [name, false])) },
   },
 ];

@@ -21,7 +21,7 @@ function(posecast_web_player name)
   target_link_options(${target} PRIVATE -O1 --no-entry LINKER:--strip-all,--compress-relocations,--stack-first
     -sASSERTIONS=0 -sSTACK_SIZE=1MB -sINITIAL_HEAP=4MB -sALLOW_MEMORY_GROWTH=1
     -sMODULARIZE=1 -sEXPORT_ES6=1 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-    -sINCOMING_MODULE_JS_API=locateFile -sEXPORTED_RUNTIME_METHODS=wasmMemory -sEXPORTED_FUNCTIONS=_malloc,_free,${exports})
+    -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=wasmMemory -sEXPORTED_FUNCTIONS=_malloc,_free,${exports})
   install(FILES ${output}/${name}.js ${output}/${name}.wasm DESTINATION wasm)
   add_dependencies(posecast_package ${target})
 endfunction()
@@ -32,8 +32,7 @@ if(EMSCRIPTEN)
   posecast_web_player(watching ${functions})
 
   configure_file(sdk/web/package.json ${output}/package.json @ONLY)
-  install(FILES ${output}/package.json DESTINATION .)
-  install(DIRECTORY sdk/web/ DESTINATION . FILES_MATCHING REGEX "\\.(js|ts|md)$")
+  install(FILES ${output}/package.json sdk/web/README.md DESTINATION .)
   posecast_install_notice(emscripten ${EMSCRIPTEN_ROOT_PATH}/LICENSE)
   posecast_install_notice(musl ${EMSCRIPTEN_ROOT_PATH}/system/lib/libc/musl/COPYRIGHT)
   posecast_install_notice(llvm ${EMSCRIPTEN_ROOT_PATH}/system/lib/libcxx/LICENSE.TXT)

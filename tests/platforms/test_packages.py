@@ -97,8 +97,12 @@ def web_project():
     run("npm", "install", "--offline", "--no-audit", "--no-fund", "--no-update-notifier", "--cache", "npm", tarball)
     for name in ("web.js", "node.js", "browser.html"):
         shutil.copy(HERE / name, work)
-    flags = ("-sSIDE_MODULE=2", "-I", "node_modules/posecast/include", "-o", "replay.wasm")
+    flags = ("-sSIDE_MODULE=2", "-I", PACKAGES / "linux/include", "-o", "replay.wasm")
     run("emcc", *C_FLAGS, *flags, HERE / "web.c", HERE / "replay.c")
+
+
+def web_build_for(scenario):
+    return "predicting" if scenario == "predicted" else "watching"
 
 
 class Recordings(unittest.TestCase):
@@ -173,8 +177,7 @@ class Replays(unittest.TestCase):
 
     def test_node(self):
         def play(scenario):
-            entry = "posecast/prediction" if scenario == "predicted" else "posecast"
-            return run("node", "node.js", entry, "replay.wasm", f"{scenario}.recording")
+            return run("node", "node.js", web_build_for(scenario), "replay.wasm", f"{scenario}.recording")
 
         web_project()
         self.check(play)
@@ -192,8 +195,7 @@ class Replays(unittest.TestCase):
                 pass
 
         def play(scenario):
-            entry = "./node_modules/posecast/" + ("prediction.js" if scenario == "predicted" else "index.js")
-            query = f"entry={entry}&program=replay.wasm&recording={scenario}.recording"
+            query = f"build={web_build_for(scenario)}&program=replay.wasm&recording={scenario}.recording"
             flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
             flags += ["--remote-debugging-port=0", f"--user-data-dir={work}/chromium-{scenario}"]
             flags += ["--no-sandbox"] if os.geteuid() == 0 else []
@@ -262,13 +264,21 @@ class Contents(unittest.TestCase):
         web_project()
         whole = declared | {"memory", "malloc", "free"}
         watching = {name for name in whole if not name.startswith("posecast_player_predict")}
-        self.assertEqual(set(run("node", "node.js", "posecast/prediction").split()), whole)
-        self.assertEqual(set(run("node", "node.js", "posecast").split()), watching)
+        self.assertEqual(set(run("node", "node.js", "predicting").split()), whole)
+        self.assertEqual(set(run("node", "node.js", "watching").split()), watching)
 
-    def test_the_example_in_the_npm_package_runs(self):
+    def test_the_npm_packages_struct_layouts_are_the_compilers(self):
         web_project()
-        (example,) = re.findall(r"(?s)```js\n(.*?)```", (work / "node_modules/posecast/README.md").read_text())
-        run("node", "--input-type=module", "--eval", example)
+        source = (work / "node_modules/posecast/dist/abi.js").read_text()
+        checks = []
+        for name, fields in re.findall(r"(?s)export const (\w+) = {(.*?)}", source):
+            struct = "posecast" + re.sub("[A-Z]", r"_\g<0>", name).lower()
+            for field, number in re.findall(r"(\w+): (\d+)", fields):
+                actual = f"sizeof({struct})" if field == "sizeof" else f"offsetof({struct}, {field})"
+                checks.append(f'_Static_assert({actual} == {number}, "");')
+        self.assertGreater(len(checks), 150)
+        (work / "layouts.c").write_text("\n".join(['#include "posecast/c/player.h"', *checks]))
+        run("emcc", *C_FLAGS, "-fsyntax-only", "-I", PACKAGES / "linux/include", "layouts.c")
 
     def test_the_libraries_are_stripped(self):
         for platform, nm in (("linux", "nm"), ("arm64", "aarch64-linux-gnu-nm"), ("windows", f"{MINGW}-nm")):

@@ -6,7 +6,14 @@
 const DATA_BYTES = 1 << 16;
 const STACK_BYTES = 1 << 16;
 
-/** Returns the transcript of `recording`. `library` is what the package's `load` gave, and `program` is the module. */
+/** Starts the package's "watching" or "predicting" build. Returns its memory, and its functions under their C names. */
+export async function load(build) {
+  const module = await (await import(`./node_modules/posecast/wasm/${build}.js`)).default();
+  const functions = Object.entries(module).filter(([name]) => name.startsWith("_"));
+  return { memory: module.wasmMemory, ...Object.fromEntries(functions.map(([name, each]) => [name.slice(1), each])) };
+}
+
+/** Returns the transcript of `recording`. `library` is what `load` gave, and `program` is the module. */
 export async function replay(library, program, recording) {
   const fields = [];
   const bits = new DataView(new ArrayBuffer(8));

@@ -1,4 +1,4 @@
-"""Writes the C#, Python and Lua bindings' declarations from the C headers.
+"""Writes the C#, Python, Lua and TypeScript bindings' declarations from the C headers.
 
 The results are committed, so that users can take a binding's folder as it is. `./dev lint --fix` runs this script, and
 `./dev lint` runs it with --check, which fails if a result is out of date.
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import for_csharp
 import for_python
+import for_typescript
 from headers import Api, read_api
 
 BINDINGS = Path(__file__).resolve().parent.parent
@@ -41,6 +42,7 @@ def main() -> int:
             f"// {NOTICE}\n{for_csharp.declarations(api)}", "clang-format-19", "--assume-filename=Native.cs"
         ),
         "lua/posecast/codes.lua": f"-- {NOTICE}\n{lua_constants(api)}",
+        "../web/src/abi.ts": f"// {NOTICE}\n{for_typescript.declarations(api)}",
     }
     stale = [name for name, text in files.items() if (BINDINGS / name).read_text() != text]
     for name in stale:

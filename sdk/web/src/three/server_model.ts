@@ -1,0 +1,78 @@
+// Builds a three.js model from a rig and the mesh that the server has for it.
+import * as THREE from "three";
+import type { Mesh, MeshPart, Rig } from "../rig.js";
+
+/** A model that the package made, and so must free. `bones` are in the order of the rig's joints. */
+export interface ServerModel {
+  root: THREE.Object3D;
+  bones: THREE.Object3D[];
+  dispose(): void;
+}
+
+/** Returns nothing for an image that cannot be decoded, or in a runtime that decodes none, such as Node.js. */
+async function decodeTexture(file: Uint8Array, warn: (message: string) => void): Promise<THREE.Texture | undefined> {
+  if (typeof createImageBitmap !== "function") return undefined;
+  try {
+    const options = { premultiplyAlpha: "none", colorSpaceConversion: "none" } as const;
+    const texture = new THREE.Texture(await createImageBitmap(new Blob([file as Uint8Array<ArrayBuffer>]), options));
+    texture.colorSpace = THREE.SRGBColorSpace;
+    texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
+    texture.flipY = false;
+    texture.needsUpdate = true;
+    return texture;
+  } catch (error) {
+    warn(`a texture cannot be decoded: ${String(error)}`);
+    return undefined;
+  }
+}
+
+function makePart(part: MeshPart, map: THREE.Texture | undefined) {
+  const geometry = new THREE.BufferGeometry()
+    .setIndex(new THREE.BufferAttribute(part.indices, 1))
+    .setAttribute("position", new THREE.BufferAttribute(part.positions, 3))
+    .setAttribute("normal", new THREE.BufferAttribute(part.normals, 3))
+    .setAttribute("uv", new THREE.BufferAttribute(part.textureCoordinates, 2))
+    .setAttribute("skinIndex", new THREE.Uint16BufferAttribute(part.bindings, 4))
+    .setAttribute("skinWeight", new THREE.BufferAttribute(part.weights, 4));
+  // The server does not say which materials have two sides, and a cape needs both.
+  const material = new THREE.MeshStandardMaterial({ map: map ?? null, roughness: 0.8, side: THREE.DoubleSide });
+  material.color.fromArray(part.baseColor);
+  return new THREE.SkinnedMesh(geometry, material);
+}
+
+export async function buildServerModel(rig: Rig, mesh: Mesh, warn: (message: string) => void): Promise<ServerModel> {
+  const textures = await Promise.all(mesh.textures.map((file) => decodeTexture(file, warn)));
+  // The root is a bone, so that it can move the parts of the mesh that follow no joint.
+  const root = new THREE.Bone();
+  const bones: THREE.Bone[] = [];
+  for (const { name, parent, rest } of rig.joints) {
+    const bone = new THREE.Bone();
+    bone.name = name;
+    bone.position.fromArray(rest, 0);
+    bone.quaternion.fromArray(rest, 3);
+    bone.scale.fromArray(rest, 7);
+    (bones[parent] ?? root).add(bone);
+    bones.push(bone);
+  }
+  const skeleton = new THREE.Skeleton(
+    rig.bindings.map(({ joint }) => bones[joint] ?? root),
+    rig.bindings.map(({ inverseBind }) => new THREE.Matrix4().fromArray(inverseBind)),
+  );
+  const parts = mesh.parts.map((part) => makePart(part, textures[part.texture]));
+  for (const part of parts) {
+    part.bind(skeleton, new THREE.Matrix4());
+    root.add(part);
+  }
+
+  const dispose = () => {
+    for (const { geometry, material } of parts) {
+      geometry.dispose();
+      material.dispose();
+    }
+    for (const texture of textures) {
+      texture?.dispose();
+      (texture?.image as ImageBitmap | undefined)?.close();
+    }
+  };
+  return { root, bones, dispose };
+}
