@@ -1,0 +1,159 @@
+// The rules of a duel. Posecast moves the fighters and finds the hits, and this decides what they cost.
+import { Bot } from "./bot.js";
+import { commandsFor, headingOf, MUZZLE_HEIGHT, TICK_RATE } from "./input.js";
+
+const DAMAGE = { sword: 30, pistol: 10, head: 20 };
+const MOST_LAG_TICKS = 0.5 * TICK_RATE; // A player cannot hit what it saw longer ago than this.
+const MOST_LEAD_TICKS = 2 * TICK_RATE;
+const MOST_INPUTS_A_SECOND = 150;
+const TICKS_BETWEEN_ROUNDS = 4 * TICK_RATE;
+
+const isWithin = (most) => (number) => typeof number === "number" && Math.abs(number) <= most;
+const isUnit = (...parts) => parts.every(isWithin(2)) && Math.abs(Math.hypot(...parts) - 1) < 1e-3;
+const isTick = (tick) => Number.isSafeInteger(tick) && tick >= 0;
+
+/** Returns whether a message from the page, which may be anything, is an input that an honest page could send. */
+function isInput(message) {
+  const { tick, forward, sideways, facing, seen, shot } = message ?? {};
+  const { origin: from, direction: along } = shot ?? {};
+  return (
+    [tick, seen?.fromTick, seen?.toTick].every(isTick) &&
+    isWithin(10)(seen.fraction) &&
+    [forward, sideways].every(isWithin(1)) &&
+    isUnit(facing?.y, facing?.w) &&
+    (!shot || ([from?.x, from?.y, from?.z].every(isWithin(1e6)) && isUnit(along?.x, along?.y, along?.z)))
+  );
+}
+
+/** Returns whether a ray could come from the fighter's pistol: from near its chest, and about the way that it faces. */
+function canShoot({ placement: { position } }, { facing, shot: { origin, direction } }) {
+  const heading = headingOf(facing);
+  const distance = Math.hypot(origin.x - position.x, origin.y - MUZZLE_HEIGHT, origin.z - position.z);
+  return distance < 1.2 && direction.x * Math.sin(heading) + direction.z * Math.cos(heading) > 0.7;
+}
+
+export class Duel {
+  #call; // Calls a method of Posecast's ControlService, for this duel's world.
+  #tell; // Sends a message to the page.
+  #fighters = []; // The player's, and then the bot's.
+  #bot;
+  #score = [0, 0];
+  #tick = 0;
+  #nextRoundAt;
+  #inputsLeft = MOST_INPUTS_A_SECOND;
+
+  constructor(call, tell) {
+    this.#call = call;
+    this.#tell = tell;
+  }
+
+  async startRound() {
+    await this.#call("Despawn", { characters: this.#fighters.map(({ id }) => id) });
+    const placements = [
+      { position: { x: -3, y: 0, z: 0 }, rotation: { y: Math.SQRT1_2, w: Math.SQRT1_2 } },
+      { position: { x: 3, y: 0, z: 0 }, rotation: { y: -Math.SQRT1_2, w: Math.SQRT1_2 } },
+    ];
+    const { characters: ids } = await this.#call("Spawn", {
+      characters: placements.map((placement) => ({ graph: "duelist", placement })),
+    });
+    // The page predicts the character that it owns.
+    await this.#call("SetView", { subscriber: "player", rule: { owned: [ids[0]] } });
+    this.#fighters = ids.map((id, index) => ({ id, placement: placements[index], health: 100, dodges: [] }));
+    this.#bot = this.#nextRoundAt = undefined;
+    this.#tell({ type: "round", me: ids[0], enemy: ids[1], score: this.#score });
+  }
+
+  /** Takes a message from the page. It throws if no honest page would have sent that. */
+  async receive(input) {
+    if (!isInput(input) || input.tick > this.#tick + MOST_LEAD_TICKS) throw new Error("That is not a valid input.");
+    if (--this.#inputsLeft < 0) throw new Error("There are too many inputs.");
+    // The bot waits for the player's first move.
+    if (input.forward || input.sideways || input.roll || input.swing || input.shot) this.#bot ??= new Bot();
+    if (this.#fighters.length > 0) await this.#act(this.#fighters[0], input);
+  }
+
+  /** Takes the report of a tick. */
+  async tick({ tick, movements, events, stateChanges, strikes }) {
+    this.#tick = tick;
+    this.#inputsLeft = Math.min(this.#inputsLeft + MOST_INPUTS_A_SECOND / TICK_RATE, 5 * MOST_INPUTS_A_SECOND);
+    for (const fighter of this.#fighters) {
+      const isOwn = ({ character }) => character === fighter.id;
+      fighter.placement = movements.find(isOwn)?.placement ?? fighter.placement;
+      fighter.state = stateChanges.findLast((each) => isOwn(each) && each.machine === "main")?.to ?? fighter.state;
+      for (const { name, phase } of events.filter(isOwn)) {
+        // A roll's window is remembered, since a hit is judged at the earlier time that its attacker saw.
+        if (name === "invulnerable" && phase === "EVENT_PHASE_BEGIN") {
+          fighter.dodges = [{ from: tick, to: Infinity }, ...fighter.dodges.slice(0, 1)];
+        }
+        if (name === "invulnerable" && phase === "EVENT_PHASE_END") fighter.dodges[0].to = tick;
+        // Only the graph fires the pistol, so no page can shoot faster than it allows, or in the middle of a roll.
+        if (name === "bang") await this.#fire(fighter);
+      }
+      for (const { hit } of strikes.filter(({ attacker }) => attacker === fighter.id)) {
+        await this.#wound(fighter, "sword", hit, tick - fighter.swordLag);
+      }
+    }
+    const [player, bot] = this.#fighters;
+    if (this.#bot) await this.#act(bot, this.#bot.decide(bot, player));
+    if (tick >= this.#nextRoundAt) await this.startRound();
+  }
+
+  /** Runs an input on the tick that the page ran it on. The bot's has no tick, and so is for the next. */
+  async #act(fighter, input) {
+    const { tick, seen } = input;
+    const commands = fighter.health > 0 ? commandsFor(input) : [];
+    // This mark tells the page that its input has arrived, even if it was refused.
+    if (tick) commands.push({ input: tick });
+    const seenTick = seen && seen.fromTick + (seen.toTick - seen.fromTick) * seen.fraction;
+    const lag = seen ? Math.max(tick, this.#tick) - seenTick : 0;
+    if (input.shot && lag <= MOST_LAG_TICKS) fighter.trigger = { ...input, seenTick };
+    if (input.swing) {
+      // The blade meets its victim where the attacker sees the victim, which is `lag` ticks in the past.
+      fighter.swordLag = Math.min(Math.max(lag, 0), MOST_LAG_TICKS);
+      const blade = { name: "sword", window: "blade", fromSocket: "hilt", toSocket: "tip", radius: 0.08 };
+      commands.push({ wield: { ...blade, lagSeconds: fighter.swordLag / TICK_RATE } });
+    }
+    await this.#send(fighter, commands, tick);
+  }
+
+  /** Tests the shot that pulled the fighter's trigger, at the moment that the fighter was seeing. */
+  async #fire(fighter) {
+    const input = fighter.trigger;
+    fighter.trigger = undefined;
+    if (!input || !canShoot(fighter, input)) return;
+    const ray = { origin: input.shot.origin, direction: input.shot.direction, length: 30, radius: 0.05 };
+    const query = { ray, when: { moment: input.seen }, filter: { ignore: [fighter.id] } };
+    // A moment that Posecast refuses has no hits, so it is a miss.
+    const [hit] = (await this.#call("FindHits", { queries: [query] })).answers[0].hits;
+    if (hit) await this.#wound(fighter, "pistol", hit, input.seenTick ?? this.#tick);
+  }
+
+  async #wound(attacker, weapon, { character, group, point }, seenTick) {
+    const victim = this.#fighters.find(({ id }) => id === character);
+    if (!victim || this.#nextRoundAt) return;
+    const isDodged = victim.dodges.some(({ from, to }) => from <= seenTick && seenTick < to);
+    const damage = isDodged ? 0 : DAMAGE[weapon === "pistol" && group === "head" ? "head" : weapon];
+    this.#tell({ type: "hit", weapon, victim: victim.id, point, damage });
+    if (isDodged) return;
+
+    victim.health = Math.max(victim.health - damage, 0);
+    const commands = [
+      { set: { name: "health", value: { floatValue: victim.health } } },
+      { set: { name: "hit", value: { boolValue: true } } },
+    ];
+    if (victim.health === 0) {
+      const heading = headingOf(attacker.placement.rotation);
+      commands.push(...commandsFor({ forward: 0, sideways: 0, facing: victim.placement.rotation }));
+      commands.push({ startRagdoll: { impulse: { x: 140 * Math.sin(heading), z: 140 * Math.cos(heading) }, point } });
+      ++this.#score[this.#fighters.indexOf(attacker)];
+      this.#nextRoundAt = this.#tick + TICKS_BETWEEN_ROUNDS;
+      this.#tell({ type: "end", winner: attacker.id, score: this.#score });
+    }
+    await this.#send(victim, commands);
+  }
+
+  async #send({ id }, commands, tick) {
+    const { results } = await this.#call("SendCommands", { characters: [{ character: id, commands, tick }] });
+    if (results[0].code !== 0) throw new Error(results[0].message);
+  }
+}
