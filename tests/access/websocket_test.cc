@@ -246,6 +246,19 @@ TEST_F(WebSockets, TextEndsAStreamWithAnErrorAndThenAClosingHandshake) {
   EXPECT_FALSE(client.ReadFrame());
 }
 
+// Godot loses a message that a Close frame follows at once.
+TEST_F(WebSockets, AfterItsLastMessageTheServerLetsTheClientCloseFirst) {
+  Start();
+  Raw refused = Connect();
+  refused.Write(start);
+  EXPECT_THAT(refused.Finish(), Fails(absl::StatusCode::kUnauthenticated, "takes a token"));
+  refused.Write(start);
+  // The server's own code would be 1000, so 1001 is the echo of the client's.
+  refused.socket().Send(Raw::Encode(Raw::kFinal | Raw::kClose, "\x03\xe9"));
+  EXPECT_EQ(CloseCodeOf(refused), 1001);
+  EXPECT_FALSE(refused.ReadFrame());
+}
+
 TEST_F(WebSockets, FramesThatBreakTheProtocolCloseTheirConnection) {
   Start();
   const std::vector<std::pair<std::string, int>> frames_and_codes = {

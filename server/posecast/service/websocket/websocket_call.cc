@@ -22,6 +22,9 @@ constexpr const Rule& kSubscribeRule = *RuleFor(kStreamService, "Subscribe");
 constexpr size_t kFramingBytes = 96;
 // A client is pinged after half of this many seconds in silence, and cut off after all of them.
 constexpr double kLongestSilence = 30;
+// After a stream's last message, the client has this many seconds to close the WebSocket before the server does. Godot
+// drops the messages that it reads together with a Close frame, and so would never learn why its stream had ended.
+constexpr double kLingerSeconds = 3;
 
 absl::Status NotARequestError() { return absl::InvalidArgumentError("this is not a SubscribeRequest"); }
 
@@ -74,16 +77,19 @@ size_t WebSocketCall::largest_message() const {
 void WebSocketCall::ReadNext() {
   socket_.ReadMessage(largest_message(),
                       [self = shared_from_this()](ServerSocket::Read outcome, std::string_view bytes) {
-                        if (const std::lock_guard lock(self->mutex_); self->ending_) return;
+                        if (self->is_closing_) return;
                         const bool is_flooded = outcome == ServerSocket::Read::kFlooded;
                         if (is_flooded) self->server_.host.context().metrics.CountRefusal(Limit::kConnections);
                         if (is_flooded || outcome == ServerSocket::Read::kClosed) return self->Finish();
                         const absl::Status status = self->OnMessage(outcome, bytes);
-                        status.ok() ? self->ReadNext() : self->EndStream(status);
+                        if (!status.ok()) self->EndStream(status);
+                        self->ReadNext();
                       });
 }
 
 absl::Status WebSocketCall::OnMessage(ServerSocket::Read outcome, std::string_view bytes) {
+  // Once the stream has ended, messages are read only to find the client's Close frame.
+  if (const std::lock_guard lock(mutex_); ending_) return absl::OkStatus();
   if (outcome == ServerSocket::Read::kText)
     return absl::InvalidArgumentError("a stream's messages are binary, and this one is text");
   if (outcome == ServerSocket::Read::kTooLarge) {
@@ -163,7 +169,7 @@ void WebSocketCall::WriteNext() {
   lock.unlock();
   if (has_ended) {
     Leave();
-    socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
+    closes_at_ = Broadcast::SteadyClock() + kLingerSeconds;
   } else if (session_ != nullptr) {
     session_->SendFiles();
   }
@@ -178,6 +184,8 @@ void WebSocketCall::Poll() {
     deadline_ = now + OpenCall::kDrainSeconds;
     Leave();
   }
+  if (closes_at_ && now >= *closes_at_ && !std::exchange(is_closing_, true))
+    socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
   if (session_ != nullptr) {
     session_->Poll();
     return CheckSilence();

@@ -68,7 +68,7 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   size_t largest_message() const;
   // Queues a message, unless the stream has ended. With `ending`, it is the last.
   void Queue(Message message, std::optional<absl::Status> ending);
-  // Writes the next queued message, or closes the WebSocket after the last.
+  // Writes the next queued message. After the last, it starts to wait for the client to close the WebSocket.
   void WriteNext();
   // Pings a client that has been silent for a while, and cuts it off if it stays so.
   void CheckSilence();
@@ -92,6 +92,9 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   bool is_draining_ = false;  // Whether `deadline_` is the second of those.
   bool is_pinged_ = false;    // Whether the client has been pinged in its present silence.
   Message outgoing_;          // The message that is being written.
+  // When the server closes the WebSocket, unless the client has. It is set once the last message has been written.
+  std::optional<double> closes_at_;
+  bool is_closing_ = false;  // Whether the server has begun the closing handshake, which reads all that is left.
 
   mutable std::mutex mutex_;  // Guards all that follows.
   std::deque<Message> queue_;
