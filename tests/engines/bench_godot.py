@@ -57,8 +57,8 @@ def main():
     def beyond(side, baseline):
         return [time - base for time, base in zip(times[side], times[baseline])]
 
-    def compare(side, baseline, what):
-        ours, theirs = beyond(side, baseline), beyond("animation_tree", baseline)
+    def compare(what, baseline, crowds=""):
+        ours, theirs = beyond(f"posecast{crowds}", baseline), beyond(f"animation_tree{crowds}", baseline)
         ratios = [our / their for our, their in zip(ours, theirs)]
         print(
             f"{what}: Posecast takes {statistics.median(ours):.0f} µs, and AnimationTree",
@@ -68,10 +68,12 @@ def main():
         return statistics.median(ratios)
 
     print(f"{CHARACTERS} characters of {pathlib.Path(model).name}, for each picture:")
-    ratio = compare("posecast", "still", "  With Godot's own update of skeletons and skins")
-    compare("posecast", "skeletons", "  Without that")
-    compare("posecast_travelling", "still", "  With that, while only Posecast's characters travel")
-    return 0 if ratio <= 1 / 3 else 1
+    ratios = [
+        compare("  On the spot, with Godot's own update of skeletons and skins", "still"),
+        compare("  On the spot, without that", "skeletons"),
+        compare("  Travelling, with Godot's own update", "still", "_travelling"),
+    ]
+    return 0 if max(ratios) <= 1 / 3 else 1
 
 
 if __name__ == "__main__":

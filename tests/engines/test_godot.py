@@ -94,10 +94,15 @@ class Following(unittest.TestCase):
                 project = make_project(new_folder(), SCRIPTS, model)
                 following.check_following(model, lambda url: start_script(project, "follow.gd", url, model.name))
 
+    def test_a_client_is_told_that_its_world_does_not_exist(self):
+        with Server(DUEL_ASSETS) as server:
+            with start_script(tests_project(), "follow.gd", server.websocket, "mannequin.glb") as godot:
+                godot.wait_for(r"cannot watch 'arena' on ws://\S+ there is no world")
+
     def test_tls_tokens_and_a_world_that_is_replaced(self):
         keys = new_folder() / "keys"
         subprocess.run([SOURCE / "deploy/make-credentials", keys], check=True, capture_output=True)
-        key = keys / "token.key"
+        key = keys / "token.secret"
 
         def token(*flags):
             return subprocess.check_output([POSECAST, "token", "--key", key, *flags], text=True).strip()
@@ -206,7 +211,8 @@ class Duel(unittest.TestCase):
             self.skipTest("there is no export template beside this Godot")
         project, game = new_folder(), new_folder()
         shutil.copytree(duel_project(), project, dirs_exist_ok=True)
-        preset = 'name="Linux"\nplatform="Linux"\nexport_filter="all_resources"\ninclude_filter=""\nexclude_filter=""'
+        preset = 'name="Linux"\nplatform="Linux"\nrunnable=true\n'
+        preset += 'export_filter="all_resources"\ninclude_filter=""\nexclude_filter=""'
         options = f'custom_template/release="{template}"\nbinary_format/architecture="x86_64"'
         (project / "export_presets.cfg").write_text(f"[preset.0]\n{preset}\n[preset.0.options]\n{options}\n")
         with (project / "project.godot").open("a") as settings:

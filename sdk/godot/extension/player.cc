@@ -97,7 +97,8 @@ class NativePlayer : public NativeObject {
     const posecast_engine_skeleton read = arguments.EngineSkeleton(skeleton);
     const auto* binding = Get<const posecast_skeleton_binding*>(posecast_player_bind_skeleton, IdOf(id), &read);
     bone_counts_[binding->id] = read.joints.count;
-    return Variant::Dictionary({{"id", binding->id}, {"mismatches", binding->mismatches}});
+    const uint64_t misplaced = binding->misplaced.count;
+    return Variant::Dictionary({{"id", binding->id}, {"mismatches", binding->mismatches}, {"misplaced", misplaced}});
   }
 
   // Sets the pose of every bone of a Skeleton3D, which must have the bones that were bound.

@@ -6,7 +6,8 @@ extends SceneTree
 # Each side has its own crowd of the same model. They take turns in the tree, at 60 pictures a
 # second. A third crowd is not animated, and shows what Godot takes to run at all. A fourth has one
 # bone turned, and shows what Godot takes to update skeletons and skins, whoever poses them. All
-# those play on the spot. In a fifth crowd, Posecast also moves every character's node.
+# those play on the spot. Two more crowds travel: Posecast moves each of its characters' nodes, and
+# the AnimationTrees' characters are all moved by one call, which is the least that it could cost.
 
 const CHARACTERS := 200
 const ROUNDS := 5
@@ -25,6 +26,13 @@ class Turner:
 			skeleton.set_bone_pose_rotation(0, Quaternion.IDENTITY)
 
 
+class Traveller:
+	extends Node3D
+
+	func _process(delta: float) -> void:
+		position.z += delta
+
+
 func _initialize() -> void:
 	_run.call_deferred()
 
@@ -36,6 +44,7 @@ func _run() -> void:
 		still = _fill(Node.new(), false),
 		skeletons = turner,
 		animation_tree = _fill(Node.new(), true),
+		animation_tree_travelling = _fill(Traveller.new(), true),
 		posecast = _make_connection("standing"),
 		posecast_travelling = _make_connection("travelling"),
 	}
@@ -59,7 +68,7 @@ func _measure(crowd: Node) -> float:
 	var skeleton: Skeleton3D = crowd.find_children("*", "Skeleton3D", true, false)[-1]
 	var poses := {}
 	var note_pose := func() -> void:
-		poses[skeleton.get_bone_global_pose(skeleton.get_bone_count() / 2)] = true
+		poses[skeleton.get_bone_global_pose(skeleton.get_bone_count() >> 1)] = true
 	skeleton.skeleton_updated.connect(note_pose)
 	var started := _processor_nanoseconds()
 	for frame in FRAMES:
@@ -67,7 +76,7 @@ func _measure(crowd: Node) -> float:
 	var microseconds := (_processor_nanoseconds() - started) / 1000.0 / FRAMES
 	skeleton.skeleton_updated.disconnect(note_pose)
 	var is_animated := crowd is PosecastConnection or crowd.has_meta("is_animated")
-	assert(is_animated == (poses.size() > FRAMES / 2), "a crowd did not move as it should")
+	assert(is_animated == (poses.size() > FRAMES / 2.0), "a crowd did not move as it should")
 	return microseconds
 
 

@@ -63,6 +63,23 @@ func test_a_model_that_is_turned_and_scaled_in_its_scene_is_shown_as_on_the_serv
 	await _expect_as_on_server(await show_duelist(), "hand_r")
 
 
+func test_a_skeleton_that_rests_in_another_bind_pose_is_fitted_by_its_first_pose() -> void:
+	var model := open_model()
+	var skeleton := skeleton_of(model)
+	var arm := skeleton.find_bone("upper_arm_r")
+	skeleton.set_bone_rest(arm, skeleton.get_bone_rest(arm).rotated_local(Vector3.BACK, 0.8))
+	spawner.default_scene = pack(model)
+	await _expect_as_on_server(await show_duelist(), "hand_r")
+
+
+func test_a_skeleton_that_was_posed_in_its_scene_is_fitted_by_its_rest() -> void:
+	var model := open_model()
+	var skeleton := skeleton_of(model)
+	skeleton.set_bone_pose_rotation(skeleton.find_bone("upper_arm_r"), Quaternion(Vector3.BACK, 0.8))
+	spawner.default_scene = pack(model)
+	await _expect_as_on_server(await show_duelist(), "hand_r")
+
+
 func test_the_pose_replaces_that_of_an_animation_player() -> void:
 	var hero := await show_duelist()
 	var player: AnimationPlayer = hero.find_child("AnimationPlayer", true, false)
@@ -104,10 +121,10 @@ func test_a_bone_map_gives_renamed_bones_their_own_names_back() -> void:
 	var modifier := PosecastSkeletonModifier.new()
 	modifier.bone_map = BoneMap.new()
 	modifier.bone_map.profile = SkeletonProfileHumanoid.new()
-	var renamed := {upper_arm_r = "RightUpperArm", forearm_r = "RightLowerArm"}
-	for bone: String in renamed:
-		modifier.bone_map.set_skeleton_bone_name(renamed[bone], bone)
-		skeleton.set_bone_name(skeleton.find_bone(bone), renamed[bone])
+	var new_names := {upper_arm_r = "RightUpperArm", forearm_r = "RightLowerArm"}
+	for bone: String in new_names:
+		modifier.bone_map.set_skeleton_bone_name(new_names[bone], bone)
+		skeleton.set_bone_name(skeleton.find_bone(bone), new_names[bone])
 	for mesh in skeleton.get_children():
 		mesh.free()
 	skeleton.add_child(modifier)

@@ -17,9 +17,9 @@ var character: int
 ## The id of the character that this one follows, or 0.
 var parent: int
 ## What kind of event this is.
-var kind: Kind
+var kind := Kind.CUE
 ## Whether this is a point, or the begin or the end of a window.
-var phase: Phase
+var phase := Phase.POINT
 ## The clip that the event came from, or [code]MACHINE/STATE[/code].
 var source: String
 ## The blend weight of that clip.

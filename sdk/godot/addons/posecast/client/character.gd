@@ -1,4 +1,3 @@
-@tool
 @icon("../icons/character.svg")
 class_name PosecastCharacter
 extends Node3D
@@ -8,6 +7,9 @@ extends Node3D
 ## root of the scene that the spawner instantiates. A [PosecastSkeletonModifier] below it poses the
 ## model. The character faces this node's +Z, as a glTF model does.
 ## [br][br]To show one character without a spawner, set [member connection] and [member game_id].
+
+# The connection emits most of these signals.
+@warning_ignore_start("unused_signal")
 
 ## This node has begun to follow a character.
 signal entered_view

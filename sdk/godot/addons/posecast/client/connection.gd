@@ -9,6 +9,9 @@ extends Node
 ## Changes to its [member token] and [member interest] apply at once, and the other properties
 ## apply at the next [method open].
 
+# Godot's analyzer does not see the signals that are emitted by name.
+@warning_ignore_start("unused_signal")
+
 ## The first frame has arrived, after [method open] or after [signal disconnected].
 signal connected
 ## The connection has broken, and this node is trying to resume it.
@@ -326,8 +329,8 @@ func _check_address(url: String) -> String:
 func _fail(reason: String) -> void:
 	var server := address if transport == Transport.WEBSOCKET else "the relay"
 	_failure = "Posecast cannot watch '%s' on %s: %s" % [world, server, reason]
-	if _websocket and _player.get_statistics().frames == 0:
-		_failure += "\nThe server must be running with --websocket, and must have that world."
+	if _websocket and not _websocket.has_been_open:
+		_failure += "\nThe server must be running with --websocket."
 	update_configuration_warnings()
 	if not failed.has_connections():
 		push_error(_failure)
@@ -437,11 +440,13 @@ func _emit_event(event: PosecastEvent) -> void:
 	emit_signal(signal_name, event)
 
 
-# Fits a skeleton to a character's rig. The result has an `id`, which is 0 if it cannot be done, and
-# the `mismatches` or the reason.
+# Fits a skeleton to a character's rig. The result has an `id`, which is 0 if it cannot be done, the
+# `mismatches` or the reason, and the number of `misplaced` joints.
 func _bind_skeleton(id: int, skeleton: Dictionary) -> Dictionary:
 	var key := [get_rig_name(id), skeleton]
 	if key not in _bindings:
 		var binding: Variant = _player.bind_skeleton(id, skeleton)
-		_bindings[key] = binding if binding else {id = 0, mismatches = _player.get_error_message()}
+		if not binding:
+			binding = {id = 0, mismatches = _player.get_error_message(), misplaced = INF}
+		_bindings[key] = binding
 	return _bindings[key]

@@ -23,6 +23,8 @@ const _Mismatches := preload("mismatches.gd")
 
 var _character: PosecastCharacter
 var _skeleton: Skeleton3D
+# The bones that were not at rest when the skeleton entered the tree, and their poses then.
+var _first_poses: Dictionary[int, Transform3D] = {}
 var _is_bound := false
 var _binding := 0
 # These two are the character's, and are kept here since they are read for every picture.
@@ -34,8 +36,11 @@ func _enter_tree() -> void:
 	var above := get_parent()
 	while above and above is not PosecastCharacter:
 		above = above.get_parent()
-	_character = above
-	_skeleton = get_parent() as Skeleton3D
+	# In the editor, only the characters of a preview run.
+	_character = above if above and above.get_script().can_instantiate() else null
+	if _skeleton != get_parent():
+		_skeleton = get_parent() as Skeleton3D
+		_note_first_poses()
 	_unbind()
 	for change in _changes():
 		change.connect(_unbind)
@@ -65,7 +70,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 	if not skeleton:
 		return []
 	var warnings := PackedStringArray()
-	for sibling in skeleton.get_children().slice(0, get_index()):
+	for sibling: Node in skeleton.get_children().slice(0, get_index()):
 		if sibling is SkeletonModifier3D and influence == 1.0:
 			warnings.append("This overwrites the work of %s. Move it above." % sibling.name)
 	var mismatches := _Mismatches.find(_describe_joints(skeleton))
@@ -87,6 +92,13 @@ func _changes() -> Array[Signal]:
 	]
 
 
+func _note_first_poses() -> void:
+	_first_poses.clear()
+	for bone in _skeleton.get_bone_count() if _skeleton else 0:
+		if not _skeleton.get_bone_pose(bone).is_equal_approx(_skeleton.get_bone_rest(bone)):
+			_first_poses[bone] = _skeleton.get_bone_pose(bone)
+
+
 func _unbind() -> void:
 	_is_bound = false
 	_binding = 0
@@ -95,20 +107,16 @@ func _unbind() -> void:
 
 func _bind() -> void:
 	_is_bound = true
-	# In the editor, the script of a scene's root may not be running.
-	if not _character or not _character.get("id"):
+	if not _character or not _character.id:
 		return
-	# The nodes between the character and the skeleton, such as an armature, keep their transforms.
-	var root_parent := Transform3D.IDENTITY
-	var node: Node = _skeleton
-	while node != _character:
-		if node is Node3D:
-			root_parent = node.transform * root_parent
-		node = node.get_parent()
-
 	var joints := _describe_joints(_skeleton)
-	var description := {joints = joints, root_parent = root_parent}
-	var binding := _character.connection._bind_skeleton(_character.id, description)
+	var binding := _fit(joints)
+	# A rig rests in its file's own pose. Godot's FBX importer makes that the skeleton's first pose,
+	# and takes the rests from the skin. But a first pose may also be one that the user has made.
+	if _first_poses:
+		var posed := _fit(_describe_joints(_skeleton, _first_poses))
+		if posed.misplaced <= binding.misplaced:
+			binding = posed
 	_binding = binding.id
 	_player = _character._player
 	_id = _character.id
@@ -119,13 +127,26 @@ func _bind() -> void:
 	_Mismatches.report(joints, warning)
 
 
-func _describe_joints(skeleton: Skeleton3D) -> Array:
+func _fit(joints: Array) -> Dictionary:
+	# The nodes between the character and the skeleton, such as an armature, keep their transforms.
+	var root_parent := Transform3D.IDENTITY
+	var node: Node = _skeleton
+	while node != _character:
+		if node is Node3D:
+			root_parent = node.transform * root_parent
+		node = node.get_parent()
+	var description := {joints = joints, root_parent = root_parent}
+	return _character.connection._bind_skeleton(_character.id, description)
+
+
+# `poses` replaces the rests of the bones that it lists.
+func _describe_joints(skeleton: Skeleton3D, poses := {}) -> Array:
 	var joints := []
 	for bone in skeleton.get_bone_count():
 		var joint := skeleton.get_bone_name(bone)
 		if bone_map and bone_map.profile and bone_map.profile.find_bone(joint) >= 0:
 			var original := bone_map.get_skeleton_bone_name(joint)
 			joint = String(original) if original else joint
-		var parent := skeleton.get_bone_parent(bone)
-		joints.append({name = joint, parent = parent, rest = skeleton.get_bone_rest(bone)})
+		var rest: Transform3D = poses.get(bone, skeleton.get_bone_rest(bone))
+		joints.append({name = joint, parent = skeleton.get_bone_parent(bone), rest = rest})
 	return joints

@@ -12,6 +12,8 @@ signal spawned(character: PosecastCharacter)
 ## A character has left, and its scene is about to be freed.
 signal despawning(character: PosecastCharacter)
 
+const _PreviewCharacter := preload("preview_character.gd")
+
 ## The scene for each rig, by the rig's name. The rig [code]heroes/knight.rig.json[/code] of the
 ## server's folder is called [code]heroes/knight[/code].
 @export var scenes: Dictionary[String, PackedScene] = {}:
@@ -125,9 +127,8 @@ func _instantiate(scene: PackedScene) -> PosecastCharacter:
 		var model := root
 		root = PosecastCharacter.new()
 		root.add_child(model)
-	elif Engine.is_editor_hint():
-		# A script that is not a tool does not run in the editor, and nor do the ones it extends.
-		root.set_script(PosecastCharacter)
+	if Engine.is_editor_hint():
+		root.set_script(_PreviewCharacter)
 	if not _modifiers_in(root):
 		for skeleton in root.find_children("*", "Skeleton3D", true, false):
 			var modifier := PosecastSkeletonModifier.new()

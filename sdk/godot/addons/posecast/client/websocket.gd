@@ -12,6 +12,8 @@ const INBOUND_BYTES := 64 << 20
 const OUTBOUND_BYTES := 1 << 20
 const ADDRESS_PATTERN := r"^(?<scheme>wss?)://(?<host>\[[\w:]+\]|[\w.-]+)(:\d+)?(/[^?#\s]*)?$"
 
+var has_been_open := false
+
 var _url: String
 var _tls: TLSOptions
 var _socket: WebSocketPeer
@@ -39,6 +41,7 @@ static func check_address(address: String, must_be_private: bool) -> String:
 func receive(player: PosecastNativePlayer) -> void:
 	if _socket:
 		_socket.poll()
+		has_been_open = has_been_open or is_open()
 		while _socket.get_available_packet_count() > 0:
 			player.receive(_socket.get_packet())
 		if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:

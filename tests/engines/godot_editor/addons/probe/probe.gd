@@ -23,6 +23,10 @@ func _run(address: String) -> void:
 	connection.owner = scene
 	spawner.owner = scene
 	spawner.default_scene = _make_scene_with_another_bone()
+	# A scene may also have a character that was placed by hand, which does not run in the editor.
+	var placed := _make_scene_with_another_bone().instantiate()
+	placed.find_children("*", "Skeleton3D")[0].add_child(PosecastSkeletonModifier.new())
+	scene.add_child(placed)
 	await get_tree().process_frame
 	result.before = spawner._get_configuration_warnings()
 	result.is_receiving_before = connection.is_receiving()
