@@ -51,6 +51,19 @@ class Program:
             assert is_running and time.monotonic() < deadline, f"no '{pattern}' in:\n{self.text}"
             time.sleep(0.02)
 
+    def interrupt(self, seconds=60):
+        """Does what Ctrl-C does, and returns the exit code once the programs that this one started have ended too."""
+        os.killpg(self._process.pid, signal.SIGINT)
+        code = self._process.wait(timeout=seconds)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            try:
+                os.killpg(self._process.pid, 0)
+            except ProcessLookupError:
+                return code
+            time.sleep(0.05)
+        raise AssertionError(f"{self._process.args[0]} has left a program running")
+
     def stop(self):
         """Ends the program, and the programs that it has started."""
         for ending in (signal.SIGTERM, signal.SIGKILL):

@@ -7,7 +7,6 @@ import os
 import pathlib
 import re
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
@@ -266,7 +265,8 @@ class Guide(unittest.TestCase):
         self.assertTrue([each for each in downloads if "/.vite/deps/posecast" in each], "it was not pre-bundled")
 
     def test_with_a_production_build(self):
-        said = run(project / "node_modules/.bin/vite", "build", "--base", "/game/", cwd=self.folder)
+        flags = ("--target", "es2022", "--base", "/game/")
+        said = run(project / "node_modules/.bin/vite", "build", *flags, cwd=self.folder)
         self.assertNotRegex(said, "externalized|doesn't exist")
         with vite("preview", "--base", "/game/", cwd=self.folder) as url:
             self.check_page(f"{url}game/")
@@ -297,9 +297,7 @@ class Samples(unittest.TestCase):
         with Program(SOURCE / "dev", *arguments, env=ENVIRONMENT) as sample:
             port, rest = sample.wait_for(r" is at http://127.0.0.1:(\d+)(\S+)\n", seconds=1800).groups()
             yield int(port), rest
-            os.killpg(sample._process.pid, signal.SIGINT)
-            self.assertEqual(sample._process.wait(timeout=60), 0, sample.text)
-            self.assertRaises(ProcessLookupError, os.killpg, sample._process.pid, 0)
+            self.assertEqual(sample.interrupt(), 0, sample.text)
             self.assertRaises(ConnectionRefusedError, socket.create_connection, ("127.0.0.1", int(port)))
 
     def test_a_scripted_player_wins_the_duel_through_latency(self):

@@ -10,3 +10,6 @@ declare function playStep(position: Float64Array, side: unknown): void;
 declare function showTrail(character: number): void;
 declare function hideTrail(character: number): void;
 declare function sendToGameServer(message: object): void;
+
+// three.js's own types need this, and TypeScript's do not have it yet.
+type GPUCanvasContext = object;

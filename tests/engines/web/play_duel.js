@@ -9,9 +9,11 @@ const page = await openTab(size);
 await page.goto(url);
 
 // The page's modules are loaded once, so importing them again gives the game's own objects.
-const game = await page.evaluateHandle(async () => {
+const game = await page.evaluateHandle(async (draws) => {
   const { player, fighters, round, game } = await import("/page.js");
-  const { camera } = await import("/stage.js");
+  const { camera, renderer } = await import("/stage.js");
+  // A machine without a graphics card draws a few pictures a second, which would add more lag than the network does.
+  if (!draws) renderer.render = (...objects) => objects.forEach((object) => object.updateMatrixWorld());
   const seen = { hits: [], steps: {}, audibleSteps: 0 };
   game.addEventListener("message", ({ data }) => {
     const message = JSON.parse(data);
@@ -54,7 +56,7 @@ const game = await page.evaluateHandle(async () => {
     };
   };
   return { look };
-});
+}, Boolean(pictures));
 const look = () => game.evaluate(({ look }) => look());
 
 const held = new Set();
