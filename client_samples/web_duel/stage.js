@@ -54,7 +54,7 @@ export function dress(fighter, isMine) {
     if (!mesh.isMesh) return;
     if (!outfit.has(mesh.material)) {
       const material = mesh.material.clone();
-      if (material.color.getHSL({}).s > 0.4) material.color.set(isMine ? 0x4db2ff : 0xff6a4d);
+      material.color.multiply(new THREE.Color(isMine ? 0x8cc8ff : 0xff9078));
       outfit.set(mesh.material, material);
     }
     mesh.material = outfit.get(mesh.material);

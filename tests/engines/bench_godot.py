@@ -1,5 +1,7 @@
 """Compares what 200 characters cost Godot under Posecast and under its own AnimationTree. It fails above a third.
 
+Godot updates skeletons and skins whoever has posed them, so that time is neither side's. It is printed as well.
+
 bench_godot.py [MODEL CLIP CLIP UPPER_CLIP UPPER_JOINT]
 """
 
@@ -57,22 +59,21 @@ def main():
     def beyond(side, baseline):
         return [time - base for time, base in zip(times[side], times[baseline])]
 
-    def compare(what, baseline, crowds=""):
+    def compare(crowds, baseline):
+        """Prints the two sides' median times beyond the baseline's, and returns the median of the rounds' ratios."""
         ours, theirs = beyond(f"posecast{crowds}", baseline), beyond(f"animation_tree{crowds}", baseline)
-        ratios = [our / their for our, their in zip(ours, theirs)]
-        print(
-            f"{what}: Posecast takes {statistics.median(ours):.0f} µs, and AnimationTree",
-            f"{statistics.median(theirs):.0f} µs. The ratio is {statistics.median(ratios):.2f}",
-            f"({min(ratios):.2f} to {max(ratios):.2f}).",
-        )
-        return statistics.median(ratios)
+        ratio = statistics.median(our / their for our, their in zip(ours, theirs))
+        print(f"{statistics.median(ours) / 1000:10.2f}{statistics.median(theirs) / 1000:15.2f}{ratio:7.2f}", end="")
+        return ratio
 
-    print(f"{CHARACTERS} characters of {pathlib.Path(model).name}, for each picture:")
-    ratios = [
-        compare("  On the spot, with Godot's own update of skeletons and skins", "still"),
-        compare("  On the spot, without that", "skeletons"),
-        compare("  Travelling, with Godot's own update", "still", "_travelling"),
-    ]
+    print(f"{pathlib.Path(model).name}, in milliseconds for a picture of {CHARACTERS} characters:")
+    print(f"{'':12}{'Posecast':>10}{'AnimationTree':>15}{'Ratio':>7}   With Godot's update of skeletons and skins")
+    ratios = []
+    for title, crowds in (("On the spot", ""), ("Travelling", "_travelling")):
+        print(f"{title:12}", end="")
+        ratios.append(compare(crowds, "skeletons"))
+        compare(crowds, "still")
+        print()
     return 0 if max(ratios) <= 1 / 3 else 1
 
 

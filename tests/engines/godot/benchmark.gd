@@ -10,8 +10,8 @@ extends SceneTree
 # the AnimationTrees' characters are all moved by one call, which is the least that it could cost.
 
 const CHARACTERS := 200
-const ROUNDS := 5
-const FRAMES := 120
+const ROUNDS := 7
+const FRAMES := 90
 
 var _arguments := OS.get_cmdline_user_args()
 var _model: PackedScene = load(_arguments[1])

@@ -9,11 +9,13 @@ const page = await openTab(size);
 await page.goto(url);
 
 // The page's modules are loaded once, so importing them again gives the game's own objects.
-const game = await page.evaluateHandle(async (draws) => {
+const game = await page.evaluateHandle(async () => {
   const { player, fighters, round, game } = await import("/page.js");
-  const { camera, renderer } = await import("/stage.js");
+  const { camera, renderer, scene } = await import("/stage.js");
   // A machine without a graphics card draws a few pictures a second, which would add more lag than the network does.
-  if (!draws) renderer.render = (...objects) => objects.forEach((object) => object.updateMatrixWorld());
+  const { render } = renderer;
+  renderer.render = (...objects) => objects.forEach((object) => object.updateMatrixWorld());
+  const draw = () => render.call(renderer, scene, camera);
   const seen = { hits: [], steps: {}, audibleSteps: 0 };
   game.addEventListener("message", ({ data }) => {
     const message = JSON.parse(data);
@@ -55,9 +57,14 @@ const game = await page.evaluateHandle(async (draws) => {
       banner: document.querySelector("h1").textContent,
     };
   };
-  return { look };
-}, Boolean(pictures));
+  return { look, draw };
+});
 const look = () => game.evaluate(({ look }) => look());
+
+async function savePicture(name) {
+  await game.evaluate(({ draw }) => draw());
+  await page.screenshot({ path: `${pictures}/${name}.png` });
+}
 
 const held = new Set();
 async function hold(keys) {
@@ -72,7 +79,7 @@ let view;
 for (let turn = 0; ; ++turn) {
   await sleep(40);
   view = await look();
-  if (pictures && turn % 4 === 0) await page.screenshot({ path: `${pictures}/${String(turn).padStart(4, "0")}.png` });
+  if (pictures && turn % 12 === 0) await savePicture(String(turn).padStart(4, "0"));
   if (!view.apart || view.round.type !== "round" || !view.isPredicted) {
     await hold({});
     const hits = (view.hits ?? []).filter(({ victim, damage }) => victim === view.round.enemy && damage > 0);
@@ -98,7 +105,7 @@ const won = view;
 let lowestHead = Infinity;
 for (; view.round.type !== "round" || !view.isPredicted; view = await look()) {
   if (view.round.type !== "round") lowestHead = Math.min(lowestHead, view.enemyHeadHeight);
-  if (pictures && lowestHead < 0.4) await page.screenshot({ path: `${pictures}/fallen.png` });
+  if (pictures && lowestHead < 0.4) await savePicture("fallen");
   await sleep(100);
 }
 console.log(JSON.stringify({ won, lowestHead, next: view }));
