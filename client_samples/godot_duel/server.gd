@@ -38,9 +38,7 @@ func _ready() -> void:
 	_duel.message_received.connect(_on_message_received)
 	_duel.intent_received.connect(_on_intent_received)
 	print("The game server is ready.")
-	await get_tree().create_timer(120).timeout
-	if not multiplayer.get_peers():
-		get_tree().quit(1)
+	get_tree().create_timer(120).timeout.connect(_quit_if_alone)
 
 
 func _exit_tree() -> void:
@@ -70,6 +68,11 @@ func _physics_process(delta: float) -> void:
 	while message:
 		_duel.send_message.rpc(message)
 		message = _world.relay_take_message(_relay)
+
+
+func _quit_if_alone() -> void:
+	if not multiplayer.get_peers():
+		get_tree().quit(1)
 
 
 func _spawn(fighter: Fighter, game_id: int, at: Vector3) -> void:
