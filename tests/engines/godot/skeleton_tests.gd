@@ -75,7 +75,8 @@ func test_a_skeleton_that_rests_in_another_bind_pose_is_fitted_by_its_first_pose
 func test_a_skeleton_that_was_posed_in_its_scene_is_fitted_by_its_rest() -> void:
 	var model := open_model()
 	var skeleton := skeleton_of(model)
-	skeleton.set_bone_pose_rotation(skeleton.find_bone("upper_arm_r"), Quaternion(Vector3.BACK, 0.8))
+	var arm := skeleton.find_bone("upper_arm_r")
+	skeleton.set_bone_pose_rotation(arm, Quaternion(Vector3.BACK, 0.8))
 	spawner.default_scene = pack(model)
 	await _expect_as_on_server(await show_duelist(), "hand_r")
 
