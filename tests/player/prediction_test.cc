@@ -169,6 +169,25 @@ TEST_F(PredictionTest, LearnsThatInputsTakeALongerRoute) {
   EXPECT_EQ(game.SceneCount("step") - std::ssize(game.retracted), game.ServerCount("step"));
 }
 
+TEST_F(PredictionTest, OneStallDoesNotLeaveTheLeadLong) {
+  const double lead = game.status().lead_seconds;
+  // The game sends this input only after a picture that takes 0.7 s.
+  game.input_delay = 0.7;
+  game.Press({SetParameter{"forward", 1.0}});
+  game.Draw(/*pictures=*/42);
+  game.input_delay = 0;
+  game.Play(8);
+  EXPECT_LT(game.status().lead_seconds, lead + 0.15);
+
+  // The game server then holds every input for 0.45 s, once.
+  for (int picture = 0; picture < 27; ++picture, game.Draw()) {
+    game.input_delay = (27 - picture) * SimulatedGame::kPictureSeconds;
+    game.Press({SetParameter{"forward", picture / 10.0}});
+  }
+  game.Play(3);
+  EXPECT_LT(game.status().lead_seconds, lead + 0.25);
+}
+
 TEST_F(PredictionTest, ALateInputHappensOnceAndIsNotRetracted) {
   game.input_delay = 0.2;
   game.Press({SetParameter{"hit", true}});

@@ -63,16 +63,16 @@ void SimulatedGame::RunServer() {
   while (std::optional<std::string> message = relay.TakeMessage()) to_client.Send(*std::move(message), now);
 }
 
-const Scene& SimulatedGame::Draw() {
+const Scene& SimulatedGame::Draw(int pictures) {
   constexpr int kServerRunsAPicture = 4;
-  for (int run = 0; run < kServerRunsAPicture; ++run) {
+  for (int run = 0; run < pictures * kServerRunsAPicture; ++run) {
     now += kPictureSeconds / kServerRunsAPicture;
     RunServer();
   }
   if (const ConnectionAction action = player.Poll(); action != ConnectionAction::kNone)
     actions.emplace_back(now, action);
   to_client.Deliver(now, [this](const std::string& message) { player.Receive(message); });
-  const Scene& scene = player.Advance(kPictureSeconds);
+  const Scene& scene = player.Advance(pictures * kPictureSeconds);
   scene_events.insert(scene_events.end(), scene.events().begin(), scene.events().end());
   retracted.insert(retracted.end(), scene.retracted().begin(), scene.retracted().end());
   while (std::optional<std::string> message = player.TakeMessage()) to_server.Send(*std::move(message), now);

@@ -41,8 +41,8 @@ class SimulatedGame {
 
   // Spawns a character that the player owns.
   CharacterId SpawnOwned(const NewCharacter& character);
-  // Lets the time of one picture pass, and returns the player's scene.
-  const Scene& Draw();
+  // Lets the time of some pictures pass, of which the client draws only the last, and returns the player's scene.
+  const Scene& Draw(int pictures = 1);
   // Draws for `seconds`, and returns the last scene.
   const Scene& Play(double seconds);
   // Sends the game server a predicted input, which it passes to the world when it arrives.

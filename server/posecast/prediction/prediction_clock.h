@@ -17,7 +17,7 @@ class PredictionClock {
 
   // Advances the clock by about `seconds`. It starts once there is a round trip, which is in seconds.
   void Advance(const Playback::Editor& editor, std::optional<double> round_trip, double seconds);
-  // Notes that an input came late, and would have been in time with an extra of `needed_seconds`.
+  // Notes that an input came late, and that the extra must be at least `needed_seconds`.
   void NoteLateInput(double needed_seconds);
 
   bool is_running() const { return round_trip_.has_value(); }

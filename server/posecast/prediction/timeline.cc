@@ -10,6 +10,9 @@ namespace {
 
 // An input that is this many seconds late is taken to have been lost, or refused by the game server.
 constexpr double kLostSeconds = 0.5;
+// One late input asks for at most this many more seconds of lead. A single stall of the client, the network or the game
+// server would otherwise keep the lead long for a minute. A route that really is longer makes later inputs late too.
+constexpr double kLargestGrowthSeconds = 0.1;
 // The most inputs that are kept. Only a stream that has stalled comes near this, and it then forgets the oldest.
 constexpr size_t kMostInputs = 1024;
 
@@ -41,7 +44,8 @@ std::optional<double> Timeline::Acknowledge(const OwnedState& owned) {
     const bool is_counted = owned.input_count == 0 || input.number <= owned.input_count;
     const bool is_applied = is_ours && (input.tick < owned.input || (input.tick == owned.input && is_counted));
     if (!is_applied && seconds_since(input) <= kLostSeconds) break;
-    if (is_applied && input.is_late) needed = std::max(needed.value_or(0), input.extra_seconds + seconds_since(input));
+    if (!is_applied || !input.is_late) continue;
+    needed = std::max(needed.value_or(0), input.extra_seconds + std::min(seconds_since(input), kLargestGrowthSeconds));
   }
   for (Input& input : inputs_) input.is_late = input.tick <= owned.tick;
   return needed;

@@ -20,7 +20,7 @@ class Timeline {
   // it.
   absl::Status AddInput(Input input);
   // Drops the inputs that the server has applied by the tick of `owned`, and those that it seems never to have got. If
-  // any came late, returns the extra with which they would have been in time. See PredictionClock.
+  // any came late, returns a larger extra to try. See PredictionClock.
   std::optional<double> Acknowledge(const OwnedState& owned);
   // Makes `truth` the confirmed state. Returns true if that undoes a prediction.
   bool Confirm(TickState truth);
