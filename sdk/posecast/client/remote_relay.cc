@@ -86,6 +86,10 @@ absl::Status RemoteRelay::SetToken(const std::string& token) {
   return absl::OkStatus();
 }
 
+void RemoteRelay::NoteEjection(const std::string& name, const std::string& reason) {
+  if (name == options_.name) End(absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason));
+}
+
 void RemoteRelay::End(const absl::Status& why) {
   link_.reset();
   ending_ = wire::WriteEnding(why);

@@ -33,6 +33,9 @@ class RemoteRelay {
   std::optional<std::string> TakeMessage();
   // Renews the game server's token.
   absl::Status SetToken(const std::string& token);
+  // Shuts the relay if `name` is its subscriber's. Call it after ControlClient::Eject: without it, a relay that was
+  // opened within a network delay of the ejection, and had not yet connected, looks to the server like a new one.
+  void NoteEjection(const std::string& name, const std::string& reason);
 
  private:
   // Closes the link, and arranges to tell the player why.
