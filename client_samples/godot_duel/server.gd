@@ -5,6 +5,8 @@ const Duel := preload("duel.gd")
 const Bot := preload("bot.gd")
 const RING_RADIUS := 6.5
 const SHOT_HEIGHT := 1.4
+## A player cannot hit what it saw more than this many seconds ago.
+const MOST_LAG := 0.5
 
 
 class Fighter:
@@ -12,8 +14,8 @@ class Fighter:
 	var transform: Transform3D
 	var health := 100.0
 	var is_invulnerable := false
-	## The moment that the player saw when it last pressed a button. The bot sees the present.
-	var seen: Variant
+	## The time that the player saw when it last pressed a button. The bot sees the present.
+	var seen := {}
 
 
 var _player := Fighter.new()
@@ -98,10 +100,11 @@ func _on_intent_received(tick: int, intent: Intent, seen: Dictionary) -> void:
 	_world.send_input(_player.id, commands, tick)
 	_has_begun = _has_begun or intent.stick or intent.press
 	if intent.press and seen.get("from_tick") is int:
-		_player.seen = seen
-		# The player's sword cuts the bot where the player saw it.
-		var lag := float(tick - seen.from_tick) / Engine.physics_ticks_per_second
-		_wield(_player, clampf(lag, 0.0, 0.4))
+		# The player's weapons hit the bot where the player saw it.
+		var ticks: int = maxi(tick, _world.tick) - seen.from_tick
+		var lag := float(ticks) / Engine.physics_ticks_per_second
+		_player.seen = {moment = seen} if lag < MOST_LAG else {seconds_ago = MOST_LAG}
+		_wield(_player, clampf(lag, 0.0, MOST_LAG))
 
 
 func _on_window(event: PosecastEvent, is_open: bool) -> void:
@@ -117,7 +120,7 @@ func _on_cue_fired(event: PosecastEvent) -> void:
 
 func _shoot(shooter: Fighter) -> void:
 	var origin := shooter.transform.origin + Vector3.UP * SHOT_HEIGHT
-	var options := {moment = shooter.seen, ignore = [shooter.id], radius = 0.1}
+	var options := shooter.seen.merged({ignore = [shooter.id], radius = 0.1})
 	var hit := _world.raycast(origin, shooter.transform.basis.z, options)
 	if hit:
 		_wound(hit, 10, "shot")

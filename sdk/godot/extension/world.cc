@@ -256,7 +256,7 @@ class NativeWorld : public NativeObject {
   template <typename Signature, typename... Values>
   bool Call(const char* name, Values... values) {
     if (!library_ || handle_ == nullptr) throw Refusal(POSECAST_FAILED_PRECONDITION, "the world is not open");
-    Signature* function = library_->Find<Signature>(prefix_ + name);
+    auto* function = library_->Find<Signature>(prefix_ + name);
     Check(function(static_cast<decltype(HandleFor(function))>(handle_), values...));
     return true;
   }

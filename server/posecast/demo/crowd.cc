@@ -72,8 +72,10 @@ Crowd::Crowd(const CharacterAssets& assets, int count, double fall_chance)
 std::vector<NewCharacter> Crowd::Spawns() const {
   std::vector<NewCharacter> spawns;
   spawns.reserve(wanderers_.size());
-  for (const Wanderer& each : wanderers_)
+  for (const Wanderer& each : wanderers_) {
     spawns.push_back({.graph = graph_, .placement = {{each.home.x, 0, each.home.y}, RotationOf(each.heading)}});
+    spawns.back().game_id = spawns.size();
+  }
   return spawns;
 }
 

@@ -39,7 +39,10 @@ func _play() -> void:
 	var head := BoneAttachment3D.new()
 	head.bone_name = "head"
 	skeleton.add_child(head)
-	await create_timer(2).timeout
+	await create_timer(1).timeout
+	# A ragdoll may sit for a moment before it topples. It gets up when the next round begins.
+	while head.global_position.y > 0.4 and enemy.get_parameter("health") <= 0:
+		await process_frame
 	var result := {
 		outcome = _client.get_node("Outcome").text,
 		first_step = first_step,

@@ -117,6 +117,58 @@ func test_a_character_that_was_placed_by_hand_follows_its_game_id() -> void:
 	expect_equal(spawner.get_child_count(), 1)
 
 
+func test_a_character_that_is_placed_later_takes_over_is_posed_and_survives_a_respawn() -> void:
+	var first := (await show_duelist(Transform3D.IDENTITY, {game_id = 5})).id
+	var own := PosecastCharacter.new()
+	own.add_child(open_model())
+	add_child(own)
+	own.connection = connection
+	own.game_id = 5
+	await until(func() -> bool: return own.id == first and spawner.get_child_count() == 0)
+	var drawn := await drawn_bone(skeleton_of(own), "hand_r")
+	expect_near(drawn.origin, world.locate(first, {joints = ["hand_r"]}).joints.hand_r.origin, 0.02)
+
+	world.despawn(first)
+	var second := world.spawn("duelist", Transform3D.IDENTITY, {game_id = 5})
+	await until(func() -> bool: return own.id == second and spawner.get_child_count() == 0)
+	var other := (await show_duelist(Transform3D.IDENTITY, {game_id = 6})).id
+	own.game_id = 6
+	await until(func() -> bool: return own.id == other)
+
+
+func test_a_script_with_godots_usual_callbacks_leaves_each_node_working() -> void:
+	remove_child(connection)
+	connection.set_script(_extend("PosecastConnection"))
+	connection.transport = PosecastConnection.Transport.RELAY
+	spawner.set_script(_extend("PosecastSpawner"))
+	spawner.default_scene = load(MODEL)
+	var own: PosecastCharacter = _extend("PosecastCharacter").new()
+	own.connection = connection
+	own.game_id = 5
+	add_child(own)
+	add_child(connection)
+	expect_equal(await show_duelist(Transform3D.IDENTITY, {game_id = 5}), own)
+	expect_equal((await show_duelist()).get_parent(), spawner)
+
+
+func test_a_new_scene_replaces_the_characters_that_are_shown() -> void:
+	var id := (await show_duelist()).id
+	spawner.default_scene = pack(Marker3D.new())
+	expect(connection.get_character(id).get_child(0) is Marker3D, "it has the new scene")
+	expect_equal(connection.get_character(id).name, &"Character1")
+
+
+func test_the_stream_goes_on_while_the_tree_is_paused() -> void:
+	var hero := await show_duelist()
+	get_tree().paused = true
+	world.send(hero.id, commands().set_float("forward", 1))
+	var step_world := func() -> void: _physics_process(0)
+	get_tree().physics_frame.connect(step_world)
+	await until(func() -> bool: return hero.position.z > 1)
+	get_tree().physics_frame.disconnect(step_world)
+	get_tree().paused = false
+
+
 func test_exposed_values_states_and_sockets() -> Array:
 	var parameters := commands().set_float("health", 40)
 	var hero := await show_duelist(Transform3D(Basis(), Vector3.ONE), {parameters = parameters})
@@ -153,6 +205,10 @@ func test_the_interest_follows_the_viewpoint() -> void:
 	await until(func() -> bool: return connection.get_character_ids() == PackedInt64Array([near]))
 	camera.position.x = 95
 	await until(func() -> bool: return connection.get_character_ids() == PackedInt64Array([far]))
+	connection.interest.radius = 0
+	connection.interest.nearest = 1
+	camera.position.x = -5000
+	await until(func() -> bool: return connection.get_character_ids() == PackedInt64Array([near]))
 	connection.interest = null
 	await until(func() -> bool: return connection.get_character_ids().size() == 2)
 
@@ -182,7 +238,7 @@ func test_a_refused_input_is_retracted() -> void:
 	await until(func() -> bool: return retracted == ["bang"])
 
 
-func test_the_stream_goes_on_after_the_game_has_been_paused() -> void:
+func test_the_stream_catches_up_after_the_connection_has_been_stopped() -> void:
 	var hero := await show_duelist()
 	var steps := {world: 0, hero: 0}
 	for source: Node in steps:
@@ -223,3 +279,12 @@ func test_a_token_is_not_sent_in_the_clear() -> Array:
 	other.open()
 	other.free()
 	return ["Others could read the token"]
+
+
+func _extend(base: String) -> GDScript:
+	var script := GDScript.new()
+	script.source_code = "@tool\nextends %s\n" % base
+	for callback: String in ["_enter_tree()", "_ready()", "_process(_delta)", "_exit_tree()"]:
+		script.source_code += "func %s: pass\n" % callback
+	script.reload()
+	return script

@@ -6,6 +6,9 @@ extends Resource
 ## Distances are measured from the character [member around] while it exists, and otherwise from
 ## the connection's [member PosecastConnection.viewpoint].
 
+# The server takes `nearest` only with a radius, so its largest radius stands for none.
+const _ENDLESS := 1e9
+
 ## Only characters within this distance are seen. 0 is no limit.
 @export_range(0, 500, 0.1, "or_greater", "suffix:m") var radius := 0.0
 ## Of those in the [member radius], only this many of the nearest are seen. 0 is no limit.
@@ -21,14 +24,14 @@ extends Resource
 ## The id of the character that distances are measured from, or 0.
 var around := 0
 ## The ids of characters that are seen wherever they are. If there are any, and there is no
-## [member radius], nobody else is seen.
+## [member radius] or [member nearest], nobody else is seen.
 var characters := PackedInt64Array()
 
 
 # `centre` is a Vector3, or null if there is none.
 func _to_native(centre: Variant = null) -> Dictionary:
 	var fields := {
-		radius = radius,
+		radius = _ENDLESS if nearest and not radius else radius,
 		nearest = nearest,
 		tier_distances = tier_distances.duplicate(),
 		finest_tier = finest_tier,

@@ -6,7 +6,8 @@ extends Node3D
 ## A [PosecastSpawner] makes one for each character. To give it a script or more nodes, make it the
 ## root of the scene that the spawner instantiates. A [PosecastSkeletonModifier] below it poses the
 ## model. The character faces this node's +Z, as a glTF model does.
-## [br][br]To show one character without a spawner, set [member connection] and [member game_id].
+## [br][br]To show one character without a spawner, set [member connection] and [member game_id],
+## and give this node the model as a child.
 
 # The connection emits most of these signals.
 @warning_ignore_start("unused_signal")
@@ -27,32 +28,39 @@ signal window_closed(event: PosecastEvent)
 signal event_retracted(event: PosecastEvent)
 
 ## The connection that the character is seen through. A spawner sets it.
-@export var connection: PosecastConnection
+@export var connection: PosecastConnection:
+	set(value):
+		connection = value
+		_seek.call_deferred()
 ## The id that the game server has given the character. A spawner sets it. In a node that you place
 ## yourself, it says which character to follow.
-@export var game_id := 0
+@export var game_id := 0:
+	set(value):
+		game_id = value
+		_seek.call_deferred()
 
 ## The id of the character that this node follows, or 0.
 var id := 0
 
+var _is_spawned := false
+# The connection in which a node that was placed by hand looks for its game id.
+var _searched: PosecastConnection
+# These two are set while a character is followed.
+var _source: PosecastConnection
 var _player: PosecastNativePlayer
 
 
-func _enter_tree() -> void:
-	if connection and not _player and not Engine.is_editor_hint():
-		connection.character_entered.connect(_follow_if_own)
-		for seen in connection.get_character_ids():
-			_follow_if_own(seen)
-
-
-func _exit_tree() -> void:
-	if is_instance_valid(connection) and connection.character_entered.is_connected(_follow_if_own):
-		connection.character_entered.disconnect(_follow_if_own)
-
-
+# The addon's nodes use notifications, since a script that extends one replaces its _ready and such.
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE:
-		_let_go()
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			if not _is_spawned:
+				_add_modifiers()
+				_seek()
+		NOTIFICATION_EXIT_TREE:
+			_search_in(null)
+		NOTIFICATION_PREDELETE:
+			_let_go()
 
 
 ## Follows a character in view, until it leaves. Any other node stops following that character.
@@ -65,9 +73,12 @@ func follow(through: PosecastConnection, character_id: int) -> void:
 		through.get_character(character_id).unfollow()
 	connection = through
 	id = character_id
+	_source = through
 	_player = through._player
 	through._characters[id] = self
-	game_id = _read(_player.get_character(id), "game_id", 0)
+	game_id = _read_field("game_id", 0)
+	if not _is_spawned:
+		_add_modifiers()
 	# The server's positions are global, and have been interpolated already.
 	top_level = true
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
@@ -84,7 +95,7 @@ func unfollow() -> void:
 
 ## Returns the name of the character's rig.
 func get_rig_name() -> String:
-	return connection.get_rig_name(id) if _player else ""
+	return _source.get_rig_name(id) if _player else ""
 
 
 ## Returns the global transform of one of the rig's sockets.
@@ -166,19 +177,60 @@ func get_prediction_status() -> Dictionary:
 	return {is_active = false, lead_seconds = 0.0, corrections = 0, error = reason}
 
 
-func _follow_if_own(seen: int) -> void:
-	if _player or not connection._player or game_id == 0:
+func _modifiers() -> Array[Node]:
+	return find_children("*", "PosecastSkeletonModifier", true, false)
+
+
+func _add_modifiers() -> void:
+	if _modifiers():
 		return
-	if _read(connection._player.get_character(seen), "game_id", 0) == game_id:
-		follow(connection, seen)
+	for skeleton in find_children("*", "Skeleton3D", true, false):
+		var modifier := PosecastSkeletonModifier.new()
+		modifier.name = "PosecastSkeletonModifier"
+		skeleton.add_child(modifier)
+		skeleton.move_child(modifier, 0)
+
+
+# Makes a node that was placed by hand follow the character of its game id, now or when that comes.
+func _seek() -> void:
+	if _is_spawned or not is_inside_tree():
+		return
+	if _player and (_source != connection or _read_field("game_id", game_id) != game_id):
+		unfollow()
+	_search_in(connection if is_instance_valid(connection) else null)
+	if _searched and not _player:
+		for seen in _searched.get_character_ids():
+			_follow_if_own(seen)
+
+
+func _search_in(searched: PosecastConnection) -> void:
+	if is_instance_valid(_searched):
+		_searched.character_entered.disconnect(_follow_if_own)
+	_searched = searched
+	if _searched:
+		_searched.character_entered.connect(_follow_if_own)
+
+
+func _follow_if_own(seen: int) -> void:
+	if _player or not _searched._player or game_id == 0:
+		return
+	if _read(_searched._player.get_character(seen), "game_id", 0) == game_id:
+		follow(_searched, seen)
+
+
+# Another character with the same game id may have arrived before this one has left.
+func _leave() -> void:
+	unfollow()
+	_seek.call_deferred()
 
 
 func _let_go() -> void:
 	if not _player:
 		return
 	_player.unfollow(id)
-	if is_instance_valid(connection) and id in connection._characters:
-		connection._characters[id] = null
+	if is_instance_valid(_source) and id in _source._characters:
+		_source._characters[id] = null
+	_source = null
 	_player = null
 	id = 0
 

@@ -7,7 +7,8 @@ extends Node
 ## Give it a [PosecastSpawner] as a child to show the world's characters. It connects when it
 ## enters the scene, and if the connection breaks, it resumes with no event lost or repeated.
 ## Changes to its [member token] and [member interest] apply at once, and the other properties
-## apply at the next [method open].
+## apply at the next [method open]. It carries on while the tree is paused, unless its
+## [member Node.process_mode] is set to something other than inherit.
 
 # Godot's analyzer does not see the signals that are emitted by name.
 @warning_ignore_start("unused_signal")
@@ -65,9 +66,15 @@ const _VIEWPOINT_STEP := 1.0
 @export var address := "ws://127.0.0.1:7422":
 	set(value):
 		address = value
+		preview = false
 		update_configuration_warnings()
 ## The name of the world to watch.
-@export var world := "arena"
+@export var world := "arena":
+	set(value):
+		world = value
+		if preview:
+			open()
+		update_configuration_warnings()
 ## The access token, if the server needs one. Set it again before it expires. A token that is typed
 ## here is saved in the scene, so a game that ships should set it from code.
 @export_custom(PROPERTY_HINT_PASSWORD, "") var token := "":
@@ -128,45 +135,17 @@ var _characters: Dictionary[int, PosecastCharacter] = {}
 var _bindings: Dictionary[Array, Dictionary] = {}
 
 
-func _enter_tree() -> void:
-	# Other nodes then find the characters where they will be drawn.
-	if process_priority == 0 and not Engine.is_editor_hint():
-		process_priority = -1000
-	if open_automatically and not Engine.is_editor_hint():
-		_open_unless_open.call_deferred()
-
-
-func _exit_tree() -> void:
-	preview = false
-	close()
-
-
-func _process(_delta: float) -> void:
-	if not _player:
-		return
-	var player := _player
-	# The stream runs in real time, whatever the game's time scale.
-	var now := _now()
-	player.set_time(now)
-	_update_interest()
-	if _websocket:
-		_websocket.receive(player)
-	else:
-		player.poll()
-	var news: Dictionary = player.advance(now - _advanced_at)
-	_advanced_at = now
-
-	# Any handler of a signal may close this stream, and open another.
-	if player.is_receiving() != _is_receiving and player.status():
-		_is_receiving = not _is_receiving
-		(connected if _is_receiving else disconnected).emit()
-	if news and _player == player:
-		_announce(news)
-	if _player == player:
-		_send_messages()
-	if _player == player and not _failure and not player.status():
-		_is_receiving = false
-		_fail(player.get_error_message())
+func _notification(what: int) -> void:
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			set_process_internal(true)
+			if not Engine.is_editor_hint():
+				_start()
+		NOTIFICATION_EXIT_TREE:
+			preview = false
+			close()
+		NOTIFICATION_INTERNAL_PROCESS:
+			_advance()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -300,6 +279,45 @@ func get_statistics() -> Dictionary:
 	return _player.get_statistics() if _player else {}
 
 
+func _start() -> void:
+	# Other nodes then find the characters where they will be drawn.
+	if process_priority == 0:
+		process_priority = -1000
+	# The server does not pause with the game, and keeps a client's events for only so long.
+	if process_mode == PROCESS_MODE_INHERIT:
+		process_mode = PROCESS_MODE_ALWAYS
+	if open_automatically:
+		_open_unless_open.call_deferred()
+
+
+func _advance() -> void:
+	if not _player:
+		return
+	var player := _player
+	# The stream runs in real time, whatever the game's time scale.
+	var now := _now()
+	player.set_time(now)
+	_update_interest()
+	if _websocket:
+		_websocket.receive(player)
+	else:
+		player.poll()
+	var news: Dictionary = player.advance(now - _advanced_at)
+	_advanced_at = now
+
+	# Any handler of a signal may close this stream, and open another.
+	if player.is_receiving() != _is_receiving and player.status():
+		_is_receiving = not _is_receiving
+		(connected if _is_receiving else disconnected).emit()
+	if news and _player == player:
+		_announce(news)
+	if _player == player:
+		_send_messages()
+	if _player == player and not _failure and not player.status():
+		_is_receiving = false
+		_fail(player.get_error_message())
+
+
 func _now() -> float:
 	return Time.get_ticks_usec() / 1e6
 
@@ -323,14 +341,14 @@ func _set_preview(value: bool) -> void:
 func _check_address(url: String) -> String:
 	if transport == Transport.RELAY:
 		return ""
+	if not world:
+		return "Set World to the name of the world to watch."
 	return _WebSocket.check_address(url, token and not insecure)
 
 
 func _fail(reason: String) -> void:
 	var server := address if transport == Transport.WEBSOCKET else "the relay"
 	_failure = "Posecast cannot watch '%s' on %s: %s" % [world, server, reason]
-	if _websocket and not _websocket.has_been_open:
-		_failure += "\nThe server must be running with --websocket."
 	update_configuration_warnings()
 	if not failed.has_connections():
 		push_error(_failure)
@@ -413,7 +431,7 @@ func _remove(id: int) -> void:
 	var node := _characters[id]
 	_characters.erase(id)
 	if node:
-		node.unfollow()
+		node._leave()
 	character_left.emit(id)
 
 

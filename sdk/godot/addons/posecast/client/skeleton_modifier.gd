@@ -5,8 +5,8 @@ extends SkeletonModifier3D
 ## Gives its [Skeleton3D] the pose of the [PosecastCharacter] above it.
 ##
 ## The skeleton must have been imported from the same model as the server's rig. Make this its first
-## modifier, so that IK and spring bones work on top. A [PosecastSpawner] adds one to each skeleton
-## of a scene that has none.
+## modifier, so that IK and spring bones work on top. A character that has none adds one to each
+## of its skeletons.
 
 const _Mismatches := preload("mismatches.gd")
 
@@ -32,30 +32,15 @@ var _player: PosecastNativePlayer
 var _id := 0
 
 
-func _enter_tree() -> void:
-	var above := get_parent()
-	while above and above is not PosecastCharacter:
-		above = above.get_parent()
-	# In the editor, only the characters of a preview run.
-	_character = above if above and above.get_script().can_instantiate() else null
-	if _skeleton != get_parent():
-		_skeleton = get_parent() as Skeleton3D
-		_note_first_poses()
-	_unbind()
-	for change in _changes():
-		change.connect(_unbind)
-
-
-func _exit_tree() -> void:
-	for change in _changes():
-		change.disconnect(_unbind)
-	_character = null
-
-
 func _notification(what: int) -> void:
-	# A game that was run meanwhile may have found a mismatch.
-	if what == NOTIFICATION_APPLICATION_FOCUS_IN:
-		update_configuration_warnings()
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			_attach()
+		NOTIFICATION_EXIT_TREE:
+			_detach()
+		# A game that was run meanwhile may have found a mismatch.
+		NOTIFICATION_APPLICATION_FOCUS_IN:
+			update_configuration_warnings()
 
 
 func _process_modification_with_delta(_delta: float) -> void:
@@ -77,6 +62,26 @@ func _get_configuration_warnings() -> PackedStringArray:
 	if mismatches and not ignore_mismatches:
 		warnings.append(mismatches)
 	return warnings
+
+
+func _attach() -> void:
+	var above := get_parent()
+	while above and above is not PosecastCharacter:
+		above = above.get_parent()
+	# In the editor, only the characters of a preview run.
+	_character = above if above and above.get_script().can_instantiate() else null
+	if _skeleton != get_parent():
+		_skeleton = get_parent() as Skeleton3D
+		_note_first_poses()
+	_unbind()
+	for change in _changes():
+		change.connect(_unbind)
+
+
+func _detach() -> void:
+	for change in _changes():
+		change.disconnect(_unbind)
+	_character = null
 
 
 # Returns the signals after which the skeleton must be bound again.
@@ -122,7 +127,9 @@ func _bind() -> void:
 	_id = _character.id
 	var warning := ""
 	if binding.mismatches and not (ignore_mismatches and _binding):
-		var details := [_skeleton.name, _character.get_rig_name(), binding.mismatches]
+		var model := _skeleton.owner.scene_file_path.get_file() if _skeleton.owner else ""
+		var what := "The skeleton of " + model if model else String(_skeleton.name)
+		var details := [what, _character.get_rig_name(), binding.mismatches]
 		warning = "%s does not match the server's rig '%s': %s" % details
 	_Mismatches.report(joints, warning)
 
@@ -136,7 +143,7 @@ func _fit(joints: Array) -> Dictionary:
 			root_parent = node.transform * root_parent
 		node = node.get_parent()
 	var description := {joints = joints, root_parent = root_parent}
-	return _character.connection._bind_skeleton(_character.id, description)
+	return _character._source._bind_skeleton(_character.id, description)
 
 
 # `poses` replaces the rests of the bones that it lists.

@@ -19,12 +19,12 @@ const _PreviewCharacter := preload("preview_character.gd")
 @export var scenes: Dictionary[String, PackedScene] = {}:
 	set(value):
 		scenes = value
-		_check_scenes()
+		_refresh()
 ## The scene for any rig that [member scenes] does not list.
 @export var default_scene: PackedScene:
 	set(value):
 		default_scene = value
-		_check_scenes()
+		_refresh()
 ## The connection whose characters are shown. Without one, it is this node's parent. Set it before
 ## the spawner enters the tree.
 @export var connection: PosecastConnection:
@@ -39,35 +39,18 @@ var _rigs_without_scene: Dictionary[String, bool] = {}
 var _scene_warnings := PackedStringArray()
 
 
-func _enter_tree() -> void:
-	_source = connection if connection else get_parent() as PosecastConnection
-	# Nodes that were placed by hand connect as they enter the tree, and so choose first.
-	request_ready()
-
-
-func _ready() -> void:
-	_check_scenes()
-	if _source:
-		_source.character_entered.connect(_spawn)
-		_source.character_left.connect(_despawn)
-		_source.rig_changed.connect(_respawn)
-		for id in _source.get_character_ids():
-			_spawn(id)
-
-
-func _exit_tree() -> void:
-	if is_instance_valid(_source):
-		_source.character_entered.disconnect(_spawn)
-		_source.character_left.disconnect(_despawn)
-		_source.rig_changed.disconnect(_respawn)
-	for id: int in _spawned.keys():
-		_despawn(id)
-
-
 func _notification(what: int) -> void:
-	# A game that was run meanwhile may have found a mismatch.
-	if what == NOTIFICATION_APPLICATION_FOCUS_IN:
-		_check_scenes()
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			# Nodes that were placed by hand connect as they enter the tree, and so choose first.
+			request_ready()
+		NOTIFICATION_READY:
+			_attach()
+		NOTIFICATION_EXIT_TREE:
+			_detach()
+		# A game that was run meanwhile may have found a mismatch.
+		NOTIFICATION_APPLICATION_FOCUS_IN:
+			_check_scenes()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -77,6 +60,33 @@ func _get_configuration_warnings() -> PackedStringArray:
 	if not default_scene and scenes.is_empty():
 		warnings.append("Set a Default Scene, such as the model that the server's rig uses.")
 	return warnings
+
+
+func _attach() -> void:
+	_source = connection if connection else get_parent() as PosecastConnection
+	if _source:
+		_source.character_entered.connect(_spawn)
+		_source.character_left.connect(_despawn)
+		_source.rig_changed.connect(_respawn)
+	_refresh()
+
+
+func _detach() -> void:
+	if is_instance_valid(_source):
+		_source.character_entered.disconnect(_spawn)
+		_source.character_left.disconnect(_despawn)
+		_source.rig_changed.disconnect(_respawn)
+	_source = null
+	for id: int in _spawned.keys():
+		_despawn(id)
+
+
+# Gives every character in view the scene that it should now have.
+func _refresh() -> void:
+	_check_scenes()
+	if is_instance_valid(_source):
+		for id in _source.get_character_ids():
+			_respawn(id)
 
 
 func _scene_for(id: int) -> PackedScene:
@@ -99,6 +109,8 @@ func _spawn(id: int) -> void:
 	character.follow(_source, id)
 	_spawned[id] = character
 	_scene_of[id] = scene
+	# The game may have another node follow the character instead.
+	character.left_view.connect(_despawn.bind(id))
 	add_child(character)
 	spawned.emit(character)
 	if Engine.is_editor_hint() and _scene_of.values().count(scene) == 1:
@@ -110,13 +122,16 @@ func _despawn(id: int) -> void:
 	_spawned.erase(id)
 	_scene_of.erase(id)
 	if is_instance_valid(character):
+		character.left_view.disconnect(_despawn)
 		character.unfollow()
 		despawning.emit(character)
+		# Another character may take this id, and so this name, before the node is freed.
+		character.name = "Leaving"
 		character.queue_free()
 
 
 func _respawn(id: int) -> void:
-	if id in _scene_of and _scene_of[id] != _scene_for(id):
+	if _scene_of.get(id) != _scene_for(id):
 		_despawn(id)
 		_spawn(id)
 
@@ -129,17 +144,9 @@ func _instantiate(scene: PackedScene) -> PosecastCharacter:
 		root.add_child(model)
 	if Engine.is_editor_hint():
 		root.set_script(_PreviewCharacter)
-	if not _modifiers_in(root):
-		for skeleton in root.find_children("*", "Skeleton3D", true, false):
-			var modifier := PosecastSkeletonModifier.new()
-			modifier.name = "PosecastSkeletonModifier"
-			skeleton.add_child(modifier)
-			skeleton.move_child(modifier, 0)
+	root._is_spawned = true
+	root._add_modifiers()
 	return root
-
-
-func _modifiers_in(root: Node) -> Array[Node]:
-	return root.find_children("*", "PosecastSkeletonModifier", true, false)
 
 
 func _check_scenes() -> void:
@@ -150,7 +157,7 @@ func _check_scenes() -> void:
 		if not scene:
 			continue
 		var character := _instantiate(scene)
-		for modifier: PosecastSkeletonModifier in _modifiers_in(character):
+		for modifier: PosecastSkeletonModifier in character._modifiers():
 			for warning in modifier._get_configuration_warnings():
 				_scene_warnings.append("%s: %s" % [scene.resource_path.get_file(), warning])
 		character.free()

@@ -11,16 +11,21 @@ const INBOUND_BYTES := 64 << 20
 # The server takes no larger message than this.
 const OUTBOUND_BYTES := 1 << 20
 const ADDRESS_PATTERN := r"^(?<scheme>wss?)://(?<host>\[[\w:]+\]|[\w.-]+)(:\d+)?(/[^?#\s]*)?$"
-
-var has_been_open := false
+# Godot does not say why a WebSocket could not be opened, so this names the usual causes.
+const ADVICE := (
+	"it could not be opened. Check that the server is running, that this is its --websocket port"
+	+ " and not its gRPC port, and that the address has wss:// only if the server has TLS."
+)
 
 var _url: String
 var _tls: TLSOptions
 var _socket: WebSocketPeer
+var _has_opened := false
 
 
 func _init(address: String, world: String, trusted_certificate: X509Certificate) -> void:
-	_url = address.strip_edges().trim_suffix("/") + "/worlds/" + world.uri_encode()
+	var path := "/worlds/" + world.uri_encode()
+	_url = address.strip_edges().trim_suffix("/").trim_suffix(path) + path
 	_tls = TLSOptions.client(trusted_certificate)
 
 
@@ -41,17 +46,18 @@ static func check_address(address: String, must_be_private: bool) -> String:
 func receive(player: PosecastNativePlayer) -> void:
 	if _socket:
 		_socket.poll()
-		has_been_open = has_been_open or is_open()
+		_has_opened = _has_opened or is_open()
 		while _socket.get_available_packet_count() > 0:
 			player.receive(_socket.get_packet())
 		if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
-			player.disconnected(_socket.get_close_reason())
+			player.disconnected(_socket.get_close_reason() if _has_opened else ADVICE)
 			_socket = null
 
 	match player.poll():
 		Action.CLOSE:
 			close()
 		Action.CONNECT:
+			_has_opened = false
 			_socket = WebSocketPeer.new()
 			_socket.inbound_buffer_size = INBOUND_BYTES
 			_socket.outbound_buffer_size = OUTBOUND_BYTES

@@ -8,7 +8,7 @@ extends Node
 ## [codeblock]
 ## world.open()
 ## var hero := world.spawn("mannequin")
-## world.send(hero, PosecastCommands.new().set_float("forward", 2.0))
+## world.send(hero, PosecastCommands.new().set_trigger("roll"))
 ## [/codeblock]
 ## A call that is refused returns an [enum Error], 0 or an empty result, and emits
 ## [signal refused]. A call to a server blocks for one round trip.
@@ -135,6 +135,8 @@ func open() -> Error:
 		return _refuse(ERR_UNCONFIGURED, "set the world's assets, or a server's address")
 	if not address:
 		return _error_of(_native.open_local(_to_real_path(assets), options))
+	if address.begins_with("ws://") or address.begins_with("wss://"):
+		return _refuse(ERR_INVALID_PARAMETER, "a world needs a gRPC address, not a WebSocket's")
 	if OS.get_name() != "Linux":
 		return _refuse(ERR_UNAVAILABLE, "only a game on Linux can control a server's world")
 	var error := _open_remote(options)
