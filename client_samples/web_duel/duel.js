@@ -106,7 +106,8 @@ export class Duel {
     if (tick) commands.push({ input: tick });
     const seenTick = seen && seen.fromTick + (seen.toTick - seen.fromTick) * seen.fraction;
     const lag = seen ? Math.max(tick, this.#tick) - seenTick : 0;
-    if (input.shot && lag <= MOST_LAG_TICKS) fighter.trigger = { ...input, seenTick };
+    if (input.shot && lag <= MOST_LAG_TICKS) fighter.trigger = { ...input, when: { moment: seen }, seenTick };
+    else if (input.shot) fighter.trigger = { ...input, when: { secondsAgo: MOST_LAG_TICKS / TICK_RATE } };
     if (input.swing) {
       // The blade meets its victim where the attacker sees the victim, which is `lag` ticks in the past.
       fighter.swordLag = Math.min(Math.max(lag, 0), MOST_LAG_TICKS);
@@ -122,7 +123,7 @@ export class Duel {
     fighter.trigger = undefined;
     if (!input || !canShoot(fighter, input)) return;
     const ray = { origin: input.shot.origin, direction: input.shot.direction, length: 30, radius: 0.05 };
-    const query = { ray, when: { moment: input.seen }, filter: { ignore: [fighter.id] } };
+    const query = { ray, when: input.when, filter: { ignore: [fighter.id] } };
     // A moment that Posecast refuses has no hits, so it is a miss.
     const [hit] = (await this.#call("FindHits", { queries: [query] })).answers[0].hits;
     if (hit) await this.#wound(fighter, "pistol", hit, input.seenTick ?? this.#tick);

@@ -27,7 +27,10 @@ game.onmessage = ({ data }) => {
 };
 await new Promise((resolve) => game.addEventListener("message", resolve, { once: true }));
 
-export const player = await connect(`ws://${location.host}`, round.world, { name: "player" });
+export const player = await connect(`ws://${location.host}`, round.world, { name: "player" }).catch((error) => {
+  show("banner", error.message);
+  throw error;
+});
 export const fighters = new CharacterGroup(player, {
   model,
   onAdd: (object) => dress(object, object.character.id === round.me),

@@ -272,7 +272,7 @@ class Guide(unittest.TestCase):
             self.check_page(f"{url}game/")
 
     def test_the_example_for_node(self):
-        (in_guide,) = (text for _, name, text in guide_blocks() if name == "watch.js")
+        (in_guide,) = (text for _, name, text in guide_blocks() if name == "watch.mjs")
         (in_readme,) = (text for _, _, text in guide_blocks("sdk/web/README.md") if "WebSocket" in text)
         self.assertEqual(in_readme, in_guide)
         code = in_guide.replace("localhost:7422", f"127.0.0.1:{self.port}")

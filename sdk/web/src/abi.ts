@@ -322,13 +322,7 @@ export interface Functions {
   _posecast_player_socket(player: number, character: bigint, name: number, placement: number): number;
   _posecast_player_mesh(player: number, character: bigint, mesh: number): number;
   _posecast_player_bind_skeleton(player: number, character: bigint, skeleton: number, binding: number): number;
-  _posecast_player_skeleton_pose(
-    player: number,
-    binding: bigint,
-    character: bigint,
-    local: number,
-    count: number,
-  ): number;
+  _posecast_player_skeleton_pose(player: number, binding: bigint, character: bigint, local: number, count: number): number;
   _posecast_player_unbind_skeleton(player: number, binding: bigint): number;
   _posecast_player_predict(player: number, options: number): number;
   _posecast_player_predict_input(player: number, commands: number, count: number, tick: number): number;

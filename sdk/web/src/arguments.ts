@@ -8,7 +8,19 @@ const encoder = new TextEncoder();
 /** Returns `value` if it is a whole number from 0 to `most`, and otherwise throws an error that calls it `name`. */
 export function checkWhole(name: string, value: number, most = Number.MAX_SAFE_INTEGER): number {
   if (Number.isInteger(value) && value >= 0 && value <= most) return value;
-  throw new PosecastError("INVALID_ARGUMENT", `'${name}' must be a whole number from 0 to ${most}, not ${value}`);
+  const given = typeof value === "number" ? value : `the ${typeof value} '${String(value)}'`;
+  throw new PosecastError("INVALID_ARGUMENT", `'${name}' must be a whole number from 0 to ${most}, not ${given}`);
+}
+
+/** Throws if `options` has a key that is not `known`, so that a misspelt option is not ignored. */
+export function checkKeys<Options extends object>(
+  name: string,
+  options: Options,
+  known: readonly (keyof Options)[],
+): void {
+  const unknown = Object.keys(options).find((key) => !known.includes(key as keyof Options));
+  if (unknown === undefined) return;
+  throw new PosecastError("INVALID_ARGUMENT", `${name} has no '${unknown}', but only ${known.join(", ")}`);
 }
 
 /** Returns `values` if there are `length` of them, and otherwise throws an error that calls them `name`. */

@@ -1,6 +1,6 @@
 // The options of a player and its interest, and their C forms.
 import * as abi from "./abi.js";
-import { type Arguments, checkLength, checkWhole, optionalSeconds } from "./arguments.js";
+import { type Arguments, checkKeys, checkLength, checkWhole, optionalSeconds } from "./arguments.js";
 import { PosecastError } from "./error.js";
 
 /** Says which characters the server sends. With neither `characters` nor a `radius`, it sends everyone. */
@@ -47,6 +47,17 @@ export interface PlayerOptions {
   clock?: () => number;
 }
 
+const INTEREST_KEYS = [
+  "characters",
+  "radius",
+  "nearest",
+  "around",
+  "centre",
+  "tierDistances",
+  "finestTier",
+  "bytesPerSecond",
+] as const;
+
 const ENCODINGS = new Map([
   ["poses", abi.POSES],
   ["recipes", abi.RECIPES],
@@ -55,6 +66,7 @@ const ENCODINGS = new Map([
 
 /** @internal Returns the address of a posecast_interest. */
 export function writeInterest(memory: Arguments, interest: Interest): number {
+  checkKeys("an interest", interest, INTEREST_KEYS);
   const { characters, radius, centre, tierDistances } = interest;
   // To the C interface, a radius of 0 is no radius, which would show everyone.
   if (radius === 0) throw new PosecastError("INVALID_ARGUMENT", "'radius' must be above 0, or be left out");

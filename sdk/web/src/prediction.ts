@@ -2,7 +2,7 @@
 import start from "../wasm/predicting.js";
 import * as abi from "./abi.js";
 import { checkWhole, optionalSeconds, withArguments } from "./arguments.js";
-import type { PosecastError } from "./error.js";
+import { PosecastError } from "./error.js";
 import type { Library } from "./library.js";
 import { loadLibrary } from "./load.js";
 import type { PlayerOptions } from "./options.js";
@@ -76,9 +76,10 @@ class PredictingPlayer extends Player {
     const { library } = this;
     this.checkOpen();
     checkWhole("character", character);
+    if (!Array.isArray(commands)) throw new PosecastError("INVALID_ARGUMENT", "'commands' must be a list");
     withArguments(library, (memory) => {
       const first = memory.allocate(commands.length * abi.Command.sizeof);
-      commands.forEach((command, index) => {
+      commands.forEach((command: Command, index) => {
         const at = first + index * abi.Command.sizeof;
         memory.setInt(at + abi.Command.size, abi.Command.sizeof);
         memory.setInt(at + abi.Command.kind, abi.JSON);

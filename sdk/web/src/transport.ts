@@ -103,7 +103,9 @@ export class WebSocketTransport implements Transport {
         if (this.#socket === socket) handle(event as Record<string, unknown>);
       });
     // A browser never tells a page why a connection failed, so this names the usual causes.
-    let reason = `cannot reach ${this.#url.href}; the server needs --websocket, and must allow this page's origin`;
+    let reason =
+      `cannot reach ${this.#url.href}. Check that the server is running, that this is its --websocket port and not ` +
+      "its gRPC port, that the address has wss:// only if it has TLS, and that it allows this page's origin";
     socket.binaryType = "arraybuffer";
     listen("open", () => {
       reason = "";

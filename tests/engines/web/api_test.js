@@ -133,6 +133,8 @@ testPlayer("an interest brings arrivals, and poses survive the memory's growth",
 
   assert.throws(() => player.setInterest({ radius: -1 }), { code: "INVALID_ARGUMENT" });
   assert.throws(() => player.setInterest({ characters: [1.5] }), { message: /'characters'/ });
+  assert.throws(() => player.setInterest({ around: "1" }), { message: /not the string '1'/ });
+  assert.throws(() => player.setInterest({ center: [6, 0, 0] }), { message: /no 'center'.*centre/ });
   player.setInterest({ centre: [6, 0, 0], radius: 4.5 });
   await until(player, () => left.length > 0);
   assert.deepEqual([idsOf(entered), idsOf(left), idsOf(player.characters)], [[1, 2, 3, 4, 5, 6], [1], [2, 3, 4, 5, 6]]);
@@ -186,6 +188,7 @@ testPlayer(
     await until(player, () => player.predictionStatus(2).isActive);
     assert.equal(player.predictionStatus(1).error.code, "NOT_FOUND");
     assert.throws(() => player.predict(2, [{ set: { name: "fly", value: true } }]), { message: /'fly'/ });
+    assert.throws(() => player.predict(2, { rate: 1 }), { message: /must be a list/ });
     const [fired, retracted] = [[], []];
     player.onEvent("bang", (event) => fired.push(event));
     player.on("retracted", (event) => retracted.push(event));
@@ -226,13 +229,19 @@ testPlayer("a group chooses models by rig, warns of those that do not fit, and f
   shin.rotation.x += 0.5;
   assert.ok(shin.quaternion.angleTo(expected) < 0.002);
 
-  await show({ model: renamed });
+  assert.equal((await show({ model: renamed })).find(1).joint("claw").name, "toe_l");
   assert.match(
     warnings.splice(0).join("\n"),
     /'duelist': the rig lacks these bones: claw\n.*lacks these joints: toe_l/,
   );
   const servers = await show({ model: Object.assign(new Bone(), { name: "wheel" }) });
   assert.match(warnings.join(), /does not fit, so the server's mesh is shown: no joint/);
+  const stranger = await loadModel();
+  stranger.scene.traverse((node) => node.name !== "root" && (node.userData.name = `limb ${node.id}`));
+  assert.notEqual(meshOf(await show({ model: stranger })).geometry, meshOf(stranger.scene).geometry);
+  assert.match(warnings.at(-1), /must be another file/);
+  assert.throws(() => new CharacterGroup(player, { model: model.scene.clone() }), { message: /SkeletonUtils/ });
+  assert.throws(() => new CharacterGroup(player, model), { message: /no 'scene', but only model,/ });
 
   watch("own geometry", meshOf(model.scene).geometry);
   watch("server's geometry", meshOf(servers).geometry);

@@ -60,6 +60,16 @@ test("a shot hits only from the pistol's place, in its direction, and at its rat
   }
 });
 
+test("a shot of a player who lags too much is tested as far back as is allowed", async () => {
+  const { game, round, player, send, waitTicks, hitsOn } = await join();
+  const seen = player.moment;
+  await waitTicks(40);
+  send({ shot: shotFrom(-2.5), seen, tick: 0 });
+  await waitTicks(20);
+  assert.equal(hitsOn(round.enemy).length, 1);
+  game.close();
+});
+
 test("a shot is tested where the bot was seen, and a roll dodges the bot's", async () => {
   const { game, round, player, send, wait, waitTicks, hitsOn } = await join();
   // The bot wakes, and steps aside from the line of this first shot.

@@ -3,7 +3,7 @@ import { type Bone, Group, type Object3D, Skeleton, type SkinnedMesh } from "thr
 import type { Character } from "../character.js";
 import { type Rig, TRANSFORM_LENGTH } from "../rig.js";
 import { fitBounds } from "./bounds.js";
-import { isSkinnedMesh, listNodes, type Template } from "./template.js";
+import { isSkinnedMesh, listNodes, nameInFile, type Template } from "./template.js";
 
 /** Has a character's placement, and holds its own copy of a model. The copies share their geometry and materials. */
 export class CharacterObject extends Group {
@@ -43,6 +43,11 @@ export class CharacterObject extends Group {
       this.#skeletons.set(original, mesh.skeleton);
     }
     this.add(model);
+  }
+
+  /** Returns the node for a joint, by its name in the rig. GLTFLoader drops the punctuation from a node's own name. */
+  joint(name: string): Object3D | undefined {
+    return this.#nodes.find((node) => nameInFile(node) === name);
   }
 
   /** @internal Takes the character's placement and pose. */

@@ -1,12 +1,13 @@
 // The entry point "posecast/three": shows a player's characters in a three.js scene.
 import { Group, type Object3D } from "three";
+import { checkKeys } from "../arguments.js";
 import type { Character } from "../character.js";
 import { PosecastError } from "../error.js";
 import type { Player } from "../player.js";
 import type { Rig } from "../rig.js";
 import { CharacterObject } from "./character_object.js";
 import { buildServerModel } from "./server_model.js";
-import { fitModel, type Template, useServerModel } from "./template.js";
+import { fitModel, isSkinnedMesh, listNodes, type Template, useServerModel } from "./template.js";
 
 export type { CharacterObject };
 
@@ -28,8 +29,18 @@ export interface CharacterGroupOptions {
 
 function rootOf(model: Model): Object3D {
   const root = (model as { scene?: Object3D } | undefined)?.scene ?? (model as Object3D | undefined);
-  if (root?.isObject3D) return root;
-  throw new PosecastError("INVALID_ARGUMENT", "a model must be an Object3D, or the glTF that a loader has resolved to");
+  if (!root?.isObject3D) {
+    throw new PosecastError(
+      "INVALID_ARGUMENT",
+      "a model must be an Object3D, or the glTF that a loader has resolved to",
+    );
+  }
+  const nodes = new Set(listNodes(root));
+  if ([...nodes].filter(isSkinnedMesh).some(({ skeleton }) => skeleton.bones.some((bone) => !nodes.has(bone)))) {
+    const advice = "pass the whole scene, and copy it only with SkeletonUtils.clone";
+    throw new PosecastError("INVALID_ARGUMENT", `a model's meshes are skinned to bones outside it: ${advice}`);
+  }
+  return root;
 }
 
 /** A group that has one `CharacterObject` for each of a player's characters. */
@@ -46,6 +57,7 @@ export class CharacterGroup extends Group {
 
   constructor(player: Player, options: CharacterGroupOptions = {}) {
     super();
+    checkKeys("a CharacterGroup", options, ["model", "models", "onAdd", "onRemove", "onWarning"]);
     this.#player = player;
     this.#options = options;
     if (options.model !== undefined) this.#model = rootOf(options.model);

@@ -1,6 +1,7 @@
 // A model that has been fitted to a rig. Each character of that rig is shown as a copy of it.
 import type { Bone, Object3D, SkinnedMesh } from "three";
 import type { Character } from "../character.js";
+import { PosecastError } from "../error.js";
 import type { Player } from "../player.js";
 import type { Joint, Rig } from "../rig.js";
 import { measureReach } from "./bounds.js";
@@ -28,7 +29,7 @@ export const isSkinnedMesh = (node: Object3D): node is SkinnedMesh => (node as S
 const isBone = (node: Object3D) => (node as Bone).isBone === true;
 
 /** Returns the name that a node has in its file. GLTFLoader drops punctuation from `name`, and numbers namesakes. */
-function nameInFile(node: Object3D): string {
+export function nameInFile(node: Object3D): string {
   const name: unknown = node.userData.name;
   return typeof name === "string" ? name : node.name;
 }
@@ -53,7 +54,7 @@ function findSkeleton(root: Object3D, rig: Rig): Object3D[] {
   return all.filter((node) => wanted.has(node));
 }
 
-/** Fits the user's own model to a character's rig. Throws if it does not fit at all, and warns if only in part. */
+/** Fits the user's own model to a character's rig. Throws if it hardly fits, and warns if only in part. */
 export function fitModel(player: Player, character: Character, root: Object3D, warn: (text: string) => void): Template {
   const { rig } = character;
   const reach = measureReach(listNodes(root).filter(isSkinnedMesh));
@@ -66,6 +67,12 @@ export function fitModel(player: Player, character: Character, root: Object3D, w
     rest: [...node.position.toArray(), ...node.quaternion.toArray(), ...node.scale.toArray()],
   }));
   const binding = player.bindSkeleton(character, joints);
+  // Two unrelated models often have a root of the same name.
+  const unmatched = new Set(binding.unmatched.map((i) => nodes[i]));
+  if (reach.size > 0 && [...reach.keys()].every((bone) => unmatched.has(bone))) {
+    binding.dispose();
+    throw new PosecastError("INVALID_ARGUMENT", "no bone of its skin is in the rig, so it must be another file");
+  }
   // The nodes above the bones are expected to have no match, so the binding's own text would warn too often.
   const mismatches = {
     "the rig lacks these bones": binding.unmatched.filter((i) => isBone(nodes[i]!)).map((i) => joints[i]!.name),

@@ -24,7 +24,7 @@ constexpr size_t kFramingBytes = 96;
 constexpr double kLongestSilence = 30;
 // After a stream's last message, the client has this many seconds to close the WebSocket before the server does. Godot
 // drops the messages that it reads together with a Close frame, and so would never learn why its stream had ended.
-constexpr double kLingerSeconds = 3;
+constexpr double kCloseDelaySeconds = 3;
 
 absl::Status NotARequestError() { return absl::InvalidArgumentError("this is not a SubscribeRequest"); }
 
@@ -169,7 +169,7 @@ void WebSocketCall::WriteNext() {
   lock.unlock();
   if (has_ended) {
     Leave();
-    closes_at_ = Broadcast::SteadyClock() + kLingerSeconds;
+    closes_at_ = Broadcast::SteadyClock() + kCloseDelaySeconds;
   } else if (session_ != nullptr) {
     session_->SendFiles();
   }
