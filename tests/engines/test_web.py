@@ -332,12 +332,15 @@ class Benchmark(unittest.TestCase):
     FRAMES = 270
 
     def write_assets(self, model):
-        """Writes the graph `blend`, which mixes the model's walk and run. Returns its folder and the two clips."""
+        """Writes the graph `blend`, which mixes a walk and a run, or any two clips. Returns its folder and the clips."""
         folder = pathlib.Path(tempfile.mkdtemp(dir=work))
         shutil.copy(model, folder)
         inspected = subprocess.check_output([POSECAST, "inspect", model, "--json"], stderr=subprocess.DEVNULL)
         names = sorted((clip["name"] for clip in json.loads(inspected)["clips"]), key=len)
-        clips = [next(name for name in names if re.search(gait, name, re.I)) for gait in ("walk", "run|jog")]
+        clips = []
+        for gait in ("walk", "run|jog"):
+            unused = [name for name in names if name not in clips]
+            clips.append(next((name for name in unused if re.search(gait, name, re.I)), unused[0]))
         blend = {"by": "mix", "points": [{"at": at, "pose": clip} for at, clip in enumerate(clips)]}
         graph = {"rig": model.name, "parameters": {"mix": {"type": "float"}}, "pose": {"blend_1d": blend}}
         (folder / "blend.graph.json").write_text(json.dumps(graph))

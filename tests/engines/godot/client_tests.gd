@@ -207,7 +207,7 @@ func test_the_interest_follows_the_viewpoint() -> void:
 	await until(func() -> bool: return connection.get_character_ids() == PackedInt64Array([far]))
 	connection.interest.radius = 0
 	connection.interest.nearest = 1
-	camera.position.x = -5000
+	camera.position.x = -50
 	await until(func() -> bool: return connection.get_character_ids() == PackedInt64Array([near]))
 	connection.interest = null
 	await until(func() -> bool: return connection.get_character_ids().size() == 2)
