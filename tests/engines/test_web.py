@@ -332,7 +332,7 @@ class Benchmark(unittest.TestCase):
     FRAMES = 270
 
     def write_assets(self, model):
-        """Writes the graph `blend`, which mixes a walk and a run, or any two clips. Returns its folder and the clips."""
+        """Writes the graph `blend`, which mixes a walk and a run, or any two clips. Returns its folder and those."""
         folder = pathlib.Path(tempfile.mkdtemp(dir=work))
         shutil.copy(model, folder)
         inspected = subprocess.check_output([POSECAST, "inspect", model, "--json"], stderr=subprocess.DEVNULL)
