@@ -41,7 +41,8 @@ class SimulatedGame {
 
   // Spawns a character that the player owns.
   CharacterId SpawnOwned(const NewCharacter& character);
-  // Lets the time of some pictures pass, of which the client draws only the last, and returns the player's scene.
+  // Runs the server for the time of `pictures` pictures, advances the player once, and returns its scene. More than one
+  // picture stands for a stall of the client.
   const Scene& Draw(int pictures = 1);
   // Draws for `seconds`, and returns the last scene.
   const Scene& Play(double seconds);

@@ -150,11 +150,16 @@ TEST(RemoteRelay, AnEjectionBarsARelayThatHasNoStreamButNotOneThatIsOpenedLater)
     return player.status();
   };
 
-  RemoteRelay earlier(server->address(), {"w", "ann"});
+  // This relay names the server in another way, so only the server can tell it of the ejection.
+  RemoteRelay earlier("localhost" + server->address().substr(server->address().rfind(':')), {"w", "ann"});
   ASSERT_THAT(join(earlier), IsOk());
+  RemoteRelay unconnected(server->address(), {"w", "ann"});
+  RemoteRelay anothers(server->address(), {"w", "bob"});
   ASSERT_THAT(control.Eject("w", "ann", "bye"), IsOk());
   // The player starts again before the relay has read why the last stream ended.
   EXPECT_THAT(join(earlier), Fails(absl::StatusCode::kPermissionDenied, "ejected"));
+  EXPECT_THAT(join(unconnected), Fails(absl::StatusCode::kPermissionDenied, "ejected: bye"));
+  EXPECT_THAT(join(anothers), IsOk());
   RemoteRelay later(server->address(), {"w", "ann"});
   EXPECT_THAT(join(later), IsOk());
 }

@@ -6,6 +6,7 @@
 #include "posecast/client/control.h"
 #include "posecast/client/internal/any_query.h"
 #include "posecast/client/internal/connection.h"
+#include "posecast/client/internal/ejection_notices.h"
 #include "posecast/messages/batch_messages.h"
 #include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
@@ -125,7 +126,9 @@ absl::Status ControlClient::Eject(const std::string& world, const std::string& s
   auto request = RequestFor<v1::EjectRequest>(world);
   request.set_subscriber(subscriber);
   request.set_reason(reason);
-  return connection_->Call(&ControlStub::Eject, request).status();
+  POSECAST_TRY(connection_->Call(&ControlStub::Eject, request).status());
+  internal::EjectionNotice::Announce({connection_->address(), world, subscriber}, reason);
+  return absl::OkStatus();
 }
 
 absl::Status ControlClient::DeleteBlackboard(const std::string& world, const std::string& blackboard) const {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/client/internal/ejection_notices.h"
 #include "posecast/client/internal/security.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/converters.h"
@@ -30,10 +31,12 @@ double SteadySeconds() {
 RemoteRelay::RemoteRelay(std::string address, RemoteRelayOptions options)
     : address_(std::move(address)),
       options_(std::move(options)),
+      ejection_(internal::EjectionNotice::Await({address_, options_.world, options_.name})),
       id_(uint64_t{std::random_device()()} << 32 | std::random_device()()),
       opened_at_(SteadySeconds()) {}
 
 void RemoteRelay::Receive(std::string_view message) {
+  CheckEjection();
   if (!ban_.ok()) return End(ban_);
   v1::SubscribeRequest request;
   if (message.size() > wire::kLargestViewerMessage ||
@@ -61,6 +64,7 @@ void RemoteRelay::Receive(std::string_view message) {
 }
 
 std::optional<std::string> RemoteRelay::TakeMessage() {
+  CheckEjection();
   if (link_ != nullptr) {
     absl::StatusOr<std::optional<std::string>> message = link_->Receive(0);
     if (!message.ok()) {
@@ -86,8 +90,8 @@ absl::Status RemoteRelay::SetToken(const std::string& token) {
   return absl::OkStatus();
 }
 
-void RemoteRelay::NoteEjection(const std::string& name, const std::string& reason) {
-  if (name == options_.name) End(absl::PermissionDeniedError(reason.empty() ? "ejected" : "ejected: " + reason));
+void RemoteRelay::CheckEjection() {
+  if (ban_.ok() && !ejection_->status().ok()) End(ejection_->status());
 }
 
 void RemoteRelay::End(const absl::Status& why) {

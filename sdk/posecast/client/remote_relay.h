@@ -10,6 +10,9 @@
 #include "posecast/client/link.h"
 
 namespace posecast {
+namespace internal {
+class EjectionNotice;
+}
 
 // Says whose stream a RemoteRelay carries.
 struct RemoteRelayOptions {
@@ -33,16 +36,16 @@ class RemoteRelay {
   std::optional<std::string> TakeMessage();
   // Renews the game server's token.
   absl::Status SetToken(const std::string& token);
-  // Shuts the relay if `name` is its subscriber's. Call it after ControlClient::Eject: without it, a relay that was
-  // opened within a network delay of the ejection, and had not yet connected, looks to the server like a new one.
-  void NoteEjection(const std::string& name, const std::string& reason);
 
  private:
+  // Shuts the relay if this process has ejected its subscriber since the relay was opened.
+  void CheckEjection();
   // Closes the link, and arranges to tell the player why.
   void End(const absl::Status& why);
 
   std::string address_;
   RemoteRelayOptions options_;
+  std::shared_ptr<const internal::EjectionNotice> ejection_;
   uint64_t id_;                        // A random number by which the server knows this relay again.
   double opened_at_;                   // In seconds on the steady clock.
   std::unique_ptr<Link> link_;         // Null between two streams.

@@ -18,7 +18,7 @@ class Crowd {
   // `fall_chance` is the chance that a character is knocked down, every 2 s. The assets must have their graph.
   Crowd(const CharacterAssets& assets, int count, double fall_chance);
 
-  // Returns the characters to spawn. Steer knows each by its index in this list. Their game ids count from 1.
+  // Returns the characters to spawn, with game ids that count from 1. Steer() takes an index into this list.
   std::vector<NewCharacter> Spawns() const;
   // Returns the next commands for one character, which is at `placement` when `now` seconds have passed. Call it about
   // once a tick. If it is called less often, the character turns in larger steps.

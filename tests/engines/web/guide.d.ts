@@ -11,5 +11,5 @@ declare function showTrail(character: number): void;
 declare function hideTrail(character: number): void;
 declare function sendToGameServer(message: object): void;
 
-// three.js's own types need this, and TypeScript's do not have it yet.
+// The types of three.js refer to this WebGPU class, which TypeScript's DOM library does not declare.
 type GPUCanvasContext = object;

@@ -145,9 +145,7 @@ class RemoteWorld : public Authority {
   }
 
   absl::Status OnEject(const std::string& subscriber, const std::string& reason) override {
-    POSECAST_TRY(client_.Eject(name_, subscriber, reason));
-    for (auto& [id, relay] : relays_.by_id()) relay.NoteEjection(subscriber, reason);
-    return absl::OkStatus();
+    return client_.Eject(name_, subscriber, reason);
   }
 
   uint64_t OnOpenRelay(const std::string& subscriber) override {

@@ -28,6 +28,7 @@ class Connection {
   void SetToken(std::string token);
   // Returns the next sequence number for a CallId, the idempotency key by which the server recognises a retry.
   uint64_t NextSequence() const { return ++sequence_; }
+  const std::string& address() const { return address_; }
 
   // Makes a call, and returns its response. If `request` names no world, a proxy routes it to the server that hosts the
   // world `route`.

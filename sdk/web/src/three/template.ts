@@ -67,7 +67,7 @@ export function fitModel(player: Player, character: Character, root: Object3D, w
     rest: [...node.position.toArray(), ...node.quaternion.toArray(), ...node.scale.toArray()],
   }));
   const binding = player.bindSkeleton(character, joints);
-  // Two unrelated models often have a root of the same name.
+  // The binding succeeds if any node matches, and unrelated models often share a root's name. So the skin must match too.
   const unmatched = new Set(binding.unmatched.map((i) => nodes[i]));
   if (reach.size > 0 && [...reach.keys()].every((bone) => unmatched.has(bone))) {
     binding.dispose();

@@ -92,7 +92,8 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   bool is_draining_ = false;  // Whether `deadline_` is the second of those.
   bool is_pinged_ = false;    // Whether the client has been pinged in its present silence.
   Message outgoing_;          // The message that is being written.
-  // When the server closes the WebSocket, unless the client has. It is set once the last message has been written.
+  // The time on the steady clock at which the server closes the WebSocket, if the client has not closed it by then. It
+  // is empty until the stream's last message has been written.
   std::optional<double> closes_at_;
   bool is_closing_ = false;  // Whether the server has begun the closing handshake, which reads all that is left.
 
