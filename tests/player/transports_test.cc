@@ -151,7 +151,7 @@ TEST(RemoteRelay, AnEjectionBarsARelayThatHasNoStreamButNotOneThatIsOpenedLater)
   };
 
   // This relay names the server in another way, so only the server can tell it of the ejection.
-  RemoteRelay earlier("localhost" + server->address().substr(server->address().rfind(':')), {"w", "ann"});
+  RemoteRelay earlier("ipv4:" + server->address(), {"w", "ann"});
   ASSERT_THAT(join(earlier), IsOk());
   RemoteRelay unconnected(server->address(), {"w", "ann"});
   RemoteRelay anothers(server->address(), {"w", "bob"});
