@@ -22,6 +22,6 @@ if(POSECAST_BUILD_BINDINGS)
 endif()
 
 if(POSECAST_BUILD_VIEWER)
-  posecast_target(viewer PROGRAM FILES viewer/*.cc PRIVATE posecast::websocket CLI11::CLI11 PkgConfig::viewer ${CMAKE_DL_LIBS})
+  posecast_target(viewer PROGRAM FILES viewer/*.cc PRIVATE posecast::udp posecast::websocket CLI11::CLI11 PkgConfig::viewer ${CMAKE_DL_LIBS})
   target_compile_definitions(viewer PRIVATE GLFW_INCLUDE_NONE)
 endif()

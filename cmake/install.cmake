@@ -54,6 +54,8 @@ if(POSECAST_BUILD_WORLD)
   posecast_install_part(prediction MAIN posecast_prediction HEADERS prediction/prediction)
 endif()
 if(POSECAST_BUILD_SERVER)
+  posecast_install_part(tls MAIN posecast_tls)
+  posecast_install_part(udp MAIN posecast_udp HEADERS udp/udp)
   posecast_install_part(websocket MAIN posecast_websocket HEADERS websocket/websocket)
   posecast_install_part(server MAIN posecast_service
     TARGETS queries host access health

@@ -145,7 +145,7 @@ macro(posecast_find_world_libraries)
   endif()
 endmacro()
 
-macro(posecast_find_websocket_libraries)
+macro(posecast_find_tls_libraries)
   posecast_find(Boost 1.81 CONFIG ${ARGN})
   posecast_find(OpenSSL 3 ${ARGN})
 endmacro()

@@ -29,11 +29,11 @@ posecast_target(posecast_skeleton STATIC
   PRIVATE absl::function_ref absl::strings)
 
 posecast_target(posecast_wire STATIC HEADERS common
-  FILES posecast/wire/*.cc posecast/messages/*.cc posecast/codec/*.cc
+  FILES posecast/wire/*.cc posecast/messages/*.cc posecast/codec/*.cc posecast/datagram/*.cc
   KERNELS
     posecast/codec/quantize_kernels.cc
     posecast/codec/triple_kernels.cc
-  PUBLIC posecast_base posecast_pose posecast_messages absl::strings
+  PUBLIC posecast_base posecast_pose posecast_messages absl::function_ref absl::strings
   PRIVATE posecast_highway)
 target_sources(posecast_wire PRIVATE ${PROJECT_BINARY_DIR}/proto/posecast/v1/converters.cc)
 add_dependencies(posecast_wire posecast_converters)
@@ -73,9 +73,16 @@ posecast_target(posecast_client STATIC HEADERS rpc
 add_library(posecast::client ALIAS posecast_client)
 
 if(POSECAST_BUILD_SERVER)
-  posecast_target(posecast_websocket STATIC
-    FILES posecast/websocket/*.cc
+  posecast_target(posecast_tls STATIC
+    FILES posecast/tls/*.cc
     PUBLIC posecast_client
     PRIVATE Boost::headers OpenSSL::SSL)
-  add_library(posecast::websocket ALIAS posecast_websocket)
+
+  foreach(transport udp websocket)
+    posecast_target(posecast_${transport} STATIC
+      FILES posecast/${transport}/*.cc
+      PUBLIC posecast_client
+      PRIVATE posecast_tls Boost::headers OpenSSL::SSL)
+    add_library(posecast::${transport} ALIAS posecast_${transport})
+  endforeach()
 endif()

@@ -103,7 +103,7 @@ target_compile_definitions(posecast_access PRIVATE OPENSSL_SUPPRESS_DEPRECATED=1
 posecast_target(posecast_service STATIC HEADERS rpc
   FILES posecast/service/*.cc
   PUBLIC posecast_host posecast_access
-  PRIVATE posecast_queries posecast_services posecast_health Boost::headers gRPC::grpc++_reflection spdlog::spdlog)
+  PRIVATE posecast_queries posecast_services posecast_health posecast_tls Boost::headers gRPC::grpc++_reflection spdlog::spdlog)
 add_library(posecast::server ALIAS posecast_service)
 
 if(NOT POSECAST_BUILD_TOOLS)
@@ -119,7 +119,7 @@ posecast_target(posecast_authoring STATIC HEADERS common
 posecast_target(posecast_demo STATIC HEADERS common
   FILES posecast/demo/*.cc
   EXCEPT posecast/demo/mannequin/*.cc
-  PUBLIC posecast_service posecast_websocket posecast_authoring)
+  PUBLIC posecast_service posecast_udp posecast_websocket posecast_authoring)
 
 posecast_target(posecast_loadtest STATIC HEADERS rpc
   FILES posecast/loadtest/*.cc

@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include "posecast/client/stream.h"
+#include "posecast/udp/udp.h"
 #include "posecast/websocket/websocket.h"
 #include "viewer/overlay.h"
 #include "viewer/panel.h"
@@ -25,6 +26,7 @@ constexpr double kSecondsBeforeScreenshot = 4;
 struct Transport {
   posecast::Connector connector;
   const char* usual_address;
+  posecast::Connector upgrade;
 };
 
 // The values from the command line.
@@ -111,9 +113,11 @@ int Main(int argc, char** argv) {
                                                                {"poses", posecast::Encoding::kPoses},
                                                                {"recipes", posecast::Encoding::kRecipes}};
   app.add_option("--via", via, "The kind of stream")->check(CLI::IsMember(encodings))->capture_default_str();
-  const std::map<std::string, Transport> transports = {{"grpc", {posecast::ConnectGrpc, "127.0.0.1:7420"}},
-                                                       {"websocket", {posecast::ConnectWebSocket, "127.0.0.1:7422"}}};
-  app.add_option("--transport", transport, "What carries the stream")
+  const std::map<std::string, Transport> transports = {
+      {"grpc", {posecast::ConnectGrpc, "127.0.0.1:7420"}},
+      {"websocket", {posecast::ConnectWebSocket, "127.0.0.1:7422"}},
+      {"udp", {posecast::ConnectGrpc, "127.0.0.1:7420", posecast::ConnectUdp}}};
+  app.add_option("--transport", transport, "What carries the stream; udp starts on gRPC, and falls back on it")
       ->check(CLI::IsMember(transports))
       ->capture_default_str();
   app.add_option("--visible", in.settings.visible, "How many of the nearest characters to show")
@@ -146,6 +150,7 @@ int Main(int argc, char** argv) {
   Window window("Posecast: " + in.stream.world);
   in.stream.encoding = encodings.at(via);
   in.stream.transport = transports.at(transport).connector;
+  in.stream.upgrade = transports.at(transport).upgrade;
   if (in.address.empty()) in.address = transports.at(transport).usual_address;
   in.stream.interest = InterestOf({}, in.settings);
   absl::StatusOr<posecast::Stream> stream = posecast::Subscribe(in.address, in.stream);

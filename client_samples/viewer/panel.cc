@@ -68,6 +68,7 @@ void Panel::Draw(const posecast::Stream& stream, const posecast::Scene& scene, d
   if (!statistics.is_connected) ImGui::TextColored({1, 0.4f, 0.3f, 1}, "Reconnecting...");
   Plot("Bandwidth", "KB/s", kilobytes_a_second_);
   Plot("Buffered", "ms", buffered_milliseconds_);
+  if (statistics.delivery == posecast::Delivery::kDatagrams) ImGui::TextUnformatted("Over UDP");
   ImGui::Text("Jitter %.0f ms, %.0f frames dropped", 1000 * statistics.playback.jitter_seconds,
               static_cast<double>(statistics.dropped_frames));
 

@@ -19,6 +19,9 @@ struct Options {
   int clients = 100;              // How many clients the service benchmark has.
   int seconds = 60;               // How long the service benchmark runs.
   std::vector<std::string> jobs;  // Which jobs the growth benchmark runs, or empty for all.
+  // The server that the transports benchmark watches: its gRPC address over a good link, and over the bad one.
+  std::string server;
+  std::string bad_link;
 };
 
 // One result of a benchmark.
@@ -44,6 +47,7 @@ Figures Heroes(const Options& options);
 Figures Hits(const Options& options);
 Figures Imports(const Options& options);
 Figures LargeGraph(const Options& options);
+Figures Loss(const Options& options);
 Figures Memory(const Options& options);
 Figures Mixed(const Options& options);
 Figures Network(const Options& options);
@@ -53,6 +57,7 @@ Figures Rollback(const Options& options);
 Figures Scale(const Options& options);
 Figures Service(const Options& options);
 Figures Steps(const Options& options);
+Figures Transports(const Options& options);
 Figures Wire(const Options& options);
 // Measures the times of encoding, sending and decoding, which Wire reports with its sizes.
 Figures TimeFrames(const Options& options);

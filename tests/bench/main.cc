@@ -28,11 +28,24 @@ void Print(const std::vector<Figure>& figures, bool as_json) {
 int Main(int argc, char** argv) {
   // Debian's Abseil would look for deadlocks each time that gRPC takes a lock, which is slow.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {
-      {"crowd", Crowd},     {"graph", LargeGraph},  {"growth", Growth}, {"hero", Heroes},
-      {"hits", Hits},       {"import", Imports},    {"memory", Memory}, {"mixed", Mixed},
-      {"network", Network}, {"ragdolls", Ragdolls}, {"rewind", Rewind}, {"rollback", Rollback},
-      {"scale", Scale},     {"service", Service},   {"step", Steps},    {"wire", Wire}};
+  const std::map<std::string, Figures (*)(const Options&)> benchmarks = {{"crowd", Crowd},
+                                                                         {"graph", LargeGraph},
+                                                                         {"growth", Growth},
+                                                                         {"hero", Heroes},
+                                                                         {"hits", Hits},
+                                                                         {"import", Imports},
+                                                                         {"loss", Loss},
+                                                                         {"memory", Memory},
+                                                                         {"mixed", Mixed},
+                                                                         {"network", Network},
+                                                                         {"ragdolls", Ragdolls},
+                                                                         {"rewind", Rewind},
+                                                                         {"rollback", Rollback},
+                                                                         {"scale", Scale},
+                                                                         {"service", Service},
+                                                                         {"step", Steps},
+                                                                         {"transports", Transports},
+                                                                         {"wire", Wire}};
   std::vector<std::string> names;
   Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
   std::string kernels = InstructionSet();
@@ -40,7 +53,7 @@ int Main(int argc, char** argv) {
   bool as_json = false;
 
   CLI::App app("Measures Posecast's speed, memory and streams.", "./dev bench");
-  app.add_option("names", names, "The benchmarks to run; by default, all but growth and service")
+  app.add_option("names", names, "The benchmarks to run; by default, all but growth, service and transports")
       ->check(CLI::IsMember(benchmarks));
   CLI::Option* rig = app.add_option("--rig", options.rig, "A rig or model, instead of the mannequin");
   app.add_option("--joints", joints, "Or a generated one, of this many")->check(CLI::Range(8, 1000))->excludes(rig);
@@ -49,10 +62,12 @@ int Main(int argc, char** argv) {
       ->check(CLI::Range(100, 100'000))
       ->capture_default_str();
   app.add_option("--clients", options.clients, "Of the service")->check(CLI::Range(1, 1000))->capture_default_str();
-  app.add_option("--seconds", options.seconds, "That the service runs for")
+  app.add_option("--seconds", options.seconds, "That service and transports run for")
       ->check(CLI::Range(1, 600))
       ->capture_default_str();
   app.add_option("--job", options.jobs, "Of growth, instead of all");
+  app.add_option("--server", options.server, "For transports: a server with --udp, over a good link");
+  app.add_option("--bad-link", options.bad_link, "For transports: the same server, over a bad link");
   app.add_option("--kernels", kernels, "The instruction set")->check(CLI::IsMember(InstructionSets()));
   app.add_flag("--json", as_json, "Print one flat JSON object");
   try {
@@ -67,7 +82,9 @@ int Main(int argc, char** argv) {
   fmt::print(stderr, "{}, with {} kernels\n", options.rig.filename().string(), InstructionSet());
   std::vector<Figure> figures;
   for (const auto& [name, run] : benchmarks) {
-    if (names.empty() ? run == Growth || run == Service : std::ranges::find(names, name) == names.end()) continue;
+    if (names.empty() ? run == Growth || run == Service || run == Transports
+                      : std::ranges::find(names, name) == names.end())
+      continue;
     std::optional<tbb::global_control> one_thread;
     if (run != Ragdolls && run != Scale && run != Service)
       one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);

@@ -8,6 +8,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/internal/ejection_notices.h"
 #include "posecast/client/internal/security.h"
+#include "posecast/datagram/datagram_responder.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/converters.h"
 #include "posecast/messages/stream_messages.h"
@@ -32,10 +33,25 @@ RemoteRelay::RemoteRelay(std::string address, RemoteRelayOptions options)
     : address_(std::move(address)),
       options_(std::move(options)),
       ejection_(internal::EjectionNotice::Await({address_, options_.world, options_.name})),
+      datagrams_(options_.delivery == Delivery::kDatagrams ? std::make_unique<wire::DatagramResponder>() : nullptr),
       id_(uint64_t{std::random_device()()} << 32 | std::random_device()()),
       opened_at_(SteadySeconds()) {}
+RemoteRelay::RemoteRelay(RemoteRelay&& other) noexcept = default;
+RemoteRelay& RemoteRelay::operator=(RemoteRelay&& other) noexcept = default;
+RemoteRelay::~RemoteRelay() = default;
 
 void RemoteRelay::Receive(std::string_view message) {
+  if (datagrams_ == nullptr) return ReceiveRequest(message);
+  const auto handle = [this](std::string_view request) { ReceiveRequest(request); };
+  if (const absl::Status status = datagrams_->Receive(message, SteadySeconds(), handle); !status.ok()) End(status);
+}
+
+std::optional<std::string> RemoteRelay::TakeMessage() {
+  const auto take = [this] { return TakeResponse(); };
+  return datagrams_ != nullptr ? datagrams_->TakeDatagram(SteadySeconds(), take) : take();
+}
+
+void RemoteRelay::ReceiveRequest(std::string_view message) {
   CheckEjection();
   if (!ban_.ok()) return End(ban_);
   v1::SubscribeRequest request;
@@ -63,7 +79,7 @@ void RemoteRelay::Receive(std::string_view message) {
   link_->Send(request.SerializeAsString());
 }
 
-std::optional<std::string> RemoteRelay::TakeMessage() {
+std::optional<std::string> RemoteRelay::TakeResponse() {
   CheckEjection();
   if (link_ != nullptr) {
     absl::StatusOr<std::optional<std::string>> message = link_->Receive(0);

@@ -32,6 +32,9 @@ struct StreamOptions {
   // Called with each frame as soon as it is decoded, on the stream's own thread. The next frame waits until it returns.
   std::function<void(const Frame&)> on_frame;
   Connector transport;  // What carries the stream, such as ConnectWebSocket. The default is gRPC.
+  // With ConnectUdp here, the stream moves to the server's UDP port as soon as that answers. It stays on `transport` if
+  // the server has no such port or UDP is blocked, and goes back to `transport` whenever UDP stops working.
+  Connector upgrade;
 };
 
 // A Player with a connection and a thread of its own, for one thread to use. Frames arrive and are decoded in the

@@ -192,6 +192,9 @@ class BitReader {
   // Skips to the next byte boundary.
   void Align() { at_ = (at_ + 7) / 8 * 8; }
 
+  // Returns the bytes that have not been read, from the next byte boundary.
+  std::string_view rest() const { return bytes_.substr(std::min((at_ + 7) / 8, bytes_.size())); }
+
   // Skips `count` bits.
   void Skip(size_t count) { at_ += count; }
   // Returns at least 57 bits that start `ahead` bits past the position, without consuming them.

@@ -65,6 +65,7 @@ void Write(const Subscription& subscription, v1::Subscription& out) {
   out.set_send_rate(subscription.send_rate);
   out.set_name(subscription.name);
   out.set_recipe_version(subscription.recipe_version);
+  out.set_sliced(subscription.sliced);
   if (!subscription.resume) return;
   out.mutable_resume()->set_world_id(subscription.resume->world_id);
   out.mutable_resume()->set_tick(subscription.resume->tick);
@@ -80,6 +81,7 @@ absl::StatusOr<Subscription> Read(const v1::Subscription& message) {
       message.send_rate(), message.name(),
       IfSet(message.has_resume(), Resume{resume.world_id(), resume.tick(), Copied(resume.characters())})};
   if (message.has_recipe_version()) subscription.recipe_version = message.recipe_version();
+  subscription.sliced = message.sliced();
   return subscription;
 }
 

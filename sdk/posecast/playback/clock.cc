@@ -51,7 +51,7 @@ double PlaybackClock::Advance(double seconds, double spacing) {
   const double wanted = now_ - least_lateness_ - delay_;
   const double lag = wanted - (shown_ + seconds);
   const double correction = lag * std::min(kDriftGain * seconds, 1.0);
-  const double furthest = newest_ + options_.max_extrapolation_seconds;
+  const double furthest = std::max(newest_, reachable_) + options_.max_extrapolation_seconds;
   const double next = lag > kMostLagSeconds
                           ? wanted
                           : shown_ + std::clamp(seconds + correction, kSlowest * seconds, kFastest * seconds);

@@ -24,6 +24,8 @@ class PlaybackClock {
 
   // Notes that the frame for server time `time` arrived `age` seconds before the end of the next Advance.
   void Arrived(double time, double age) { arrivals_.push_back({time, age}); }
+  // Lets the clock run up to server time `time`, for which there are some poses though no whole frame.
+  void Reach(double time) { reachable_ = time; }
   // Advances the clock by `seconds`, and returns shown(). `spacing` is the longest time between two updates of any
   // character. At least one frame must have arrived.
   double Advance(double seconds, double spacing);
@@ -54,6 +56,7 @@ class PlaybackClock {
   std::deque<Arrival> recent_;     // The frames that jitter is measured over, oldest first.
   double now_ = 0;                 // The client's time: the sum of all advances.
   double newest_ = 0;              // The server time of the newest frame.
+  double reachable_ = 0;           // The last time given to Reach.
   double least_lateness_ = 0;      // The least difference between a recent frame's arrival and its server time.
   double jitter_ = 0;
   double delay_ = 0;

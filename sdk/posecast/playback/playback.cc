@@ -35,6 +35,7 @@ void Playback::Add(Frame frame, double age) {
   if (!frames_.empty() && frame.world_id != world_id_) StartNewWorld();
   if (!frames_.empty() && frame.tick < frames_.back().tick) return;
   world_id_ = frame.world_id;
+  early_ = {};
   tick_rate_ = frame.tick_rate;
   owned_ = std::move(frame.owned);
   clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
@@ -45,6 +46,13 @@ void Playback::Add(Frame frame, double age) {
   // The server says nothing more of a character that it has hidden, so that character's windows are ended here.
   for (const CharacterId id : left)
     pending_.push_back({.due = static_cast<double>(frame.tick), .ends_windows = true, .only_character = id});
+}
+
+void Playback::SetEarlyPoses(std::vector<std::shared_ptr<const CharacterFrame>> poses) {
+  if (frames_.empty()) return;
+  std::erase_if(poses, [this](const EarlyPoses::Pose& pose) { return pose->tick <= frames_.back().tick; });
+  early_ = EarlyPoses(std::move(poses));
+  if (!early_.ticks().empty()) clock_.Reach(static_cast<double>(*early_.ticks().rbegin()) / tick_rate_);
 }
 
 void Playback::StartNewWorld() {
@@ -115,7 +123,8 @@ const Scene& Playback::Advance(double seconds) {
   const double tick = clock_.Advance(seconds, spacing_ticks_ / tick_rate_) * tick_rate_;
   statistics_.delay_seconds = clock_.delay();
   statistics_.jitter_seconds = clock_.jitter();
-  statistics_.buffered_seconds = (static_cast<double>(frames_.back().tick) - tick) / tick_rate_;
+  const uint64_t newest = early_.ticks().empty() ? frames_.back().tick : *early_.ticks().rbegin();
+  statistics_.buffered_seconds = (static_cast<double>(newest) - tick) / tick_rate_;
   statistics_.starved_advances += statistics_.buffered_seconds < 0 ? 1 : 0;
   return Show(std::max(tick, static_cast<double>(frames_.front().tick)), seconds);
 }
@@ -124,19 +133,26 @@ const Scene& Playback::SkipToNewest() {
   if (frames_.empty()) return scene_;
   const auto newest = static_cast<double>(frames_.back().tick);
   clock_.SkipTo(newest / tick_rate_);
+  early_ = {};
   return Show(newest, 0);
+}
+
+Moment Playback::MomentAt(double tick) const {
+  uint64_t reached = frames_.front().tick;
+  std::optional<uint64_t> before = frames_.front().tick_before;
+  if (frames_.size() > 1) return {reached, frames_[1].tick, FractionBetween(reached, frames_[1].tick, tick)};
+  for (const uint64_t next : early_.ticks()) {
+    if (static_cast<double>(next) > tick) return {reached, next, FractionBetween(reached, next, tick)};
+    before = std::exchange(reached, next);
+  }
+  if (!before || tick <= static_cast<double>(reached)) return {reached, reached};
+  return {*before, reached, FractionBetween(*before, reached, tick)};
 }
 
 const Scene& Playback::Show(double tick, double seconds) {
   POSECAST_ASSERT(!frames_.empty());
   while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
-  const BufferedFrame& reached = frames_.front();
-  scene_.moment_ = {reached.tick, reached.tick};
-  if (frames_.size() > 1) {
-    scene_.moment_ = {reached.tick, frames_[1].tick, FractionBetween(reached.tick, frames_[1].tick, tick)};
-  } else if (reached.tick_before && tick > static_cast<double>(reached.tick)) {
-    scene_.moment_ = {*reached.tick_before, reached.tick, FractionBetween(*reached.tick_before, reached.tick, tick)};
-  }
+  scene_.moment_ = MomentAt(tick);
   scene_.is_new_world_ = std::exchange(has_new_world_, false);
   ShowCharacters(tick);
 
@@ -183,18 +199,25 @@ void Playback::PlaceFollower(Character& character, int depth) {
 
 // A character holds still on the way to a teleport, or to the frame in which it leaves.
 void Playback::ShowCharacter(const Sample& sample, double tick, Character& character) const {
-  const std::shared_ptr<const CharacterFrame>& now = sample.now;
+  const std::shared_ptr<const CharacterFrame>* now = &sample.now;
+  const auto show_towards = [&](const std::shared_ptr<const CharacterFrame>& next) {
+    if (!CanMix(**now, *next)) return character.Show(*now, *now, 0);
+    character.Show(*now, next, FractionBetween((*now)->tick, next->tick, tick));
+  };
   for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
     const Sample* later = frame->Find(sample.id);
-    if (later != nullptr && later->tick == sample.tick) continue;
-    if (later == nullptr || !CanMix(*now, *later->now)) return character.Show(now, now, 0);
-    return character.Show(now, later->now, FractionBetween(sample.tick, later->tick, tick));
+    if (later == nullptr) return character.Show(*now, *now, 0);
+    if (later->tick != sample.tick) return show_towards(later->now);
   }
-  const auto last_known = static_cast<double>(sample.tick);
-  if (tick <= last_known || sample.before == nullptr || !CanMix(*sample.before, *now))
-    return character.Show(now, now, 0);
-  character.Show(sample.before, now,
-                 FractionBetween(sample.before->tick, sample.tick,
+  const std::shared_ptr<const CharacterFrame>* before = &sample.before;
+  for (const EarlyPoses::Pose& early : early_.Of(sample.id)) {
+    if (static_cast<double>(early->tick) > tick) return show_towards(early);
+    before = std::exchange(now, &early);
+  }
+  const auto last_known = static_cast<double>((*now)->tick);
+  if (tick <= last_known || *before == nullptr || !CanMix(**before, **now)) return character.Show(*now, *now, 0);
+  character.Show(*before, *now,
+                 FractionBetween((*before)->tick, (*now)->tick,
                                  std::min(tick, last_known + options_.max_extrapolation_seconds * tick_rate_)));
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "posecast/playback/clock.h"
+#include "posecast/playback/early_poses.h"
 #include "posecast/playback/handlers.h"
 #include "posecast/playback/scene.h"
 #include "posecast/wire/frame.h"
@@ -73,6 +74,8 @@ class Playback {
   // Adds a decoded frame. One that is older than the last frame of its world is ignored. `age` is how many seconds the
   // frame will have waited by the next Advance.
   void Add(Frame frame, double age = 0);
+  // Replaces the poses that are ahead of the last frame (see FrameDecoder::TakeEarlyPoses). Add() drops them.
+  void SetEarlyPoses(std::vector<std::shared_ptr<const CharacterFrame>> poses);
   // Says that no more frames will come. Once the last one has been shown, the open windows end.
   void End() {
     pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
@@ -135,6 +138,8 @@ class Playback {
   // Updates the scene to show `tick`, which may lie between two ticks, and runs the handlers. `seconds` is the time
   // since the last call.
   const Scene& Show(double tick, double seconds);
+  // Returns the two ticks that the scene as a whole mixes in order to show `tick`.
+  Moment MomentAt(double tick) const;
   // Updates the scene's characters, and its lists of those that entered and left, to show `tick`.
   void ShowCharacters(double tick);
   // Puts a character that follows another on its parent's socket, after placing that parent. `depth` counts the
@@ -160,6 +165,7 @@ class Playback {
   double spacing_ticks_ = 0;  // The longest time between two updates of any character.
   // The buffered frames, oldest first. The front one is the latest frame at or before the shown tick.
   std::deque<BufferedFrame> frames_;
+  EarlyPoses early_;
   std::deque<ScheduledItem> pending_;  // In the order in which they happen.
   double shown_tick_ = 0;
   Scene scene_;

@@ -21,6 +21,10 @@ std::optional<std::string> Player::TakeMessage() { return session_->TakeMessage(
 
 void Player::Disconnected(const absl::Status& why) { session_->Disconnect(why); }
 
+std::optional<std::string> Player::TakeUdpOffer() { return session_->TakeUdpOffer(); }
+
+void Player::ChangeConnection(Delivery delivery) { session_->ChangeConnection(delivery); }
+
 const Scene& Player::Advance(double seconds) {
   TakeFrames();
   session_->PassTime(seconds);
@@ -35,10 +39,12 @@ const Scene* Player::SkipToTick(uint64_t tick) {
 void Player::TakeFrames() {
   // The status is read before the frames are taken, since a last frame may come between the two.
   const bool has_ended = !session_->status().ok();
-  for (auto& [frame, age] : session_->TakeFrames()) {
+  auto [frames, early_poses] = session_->TakeArrivals();
+  for (auto& [frame, age] : frames) {
     complete_tick_ = frame.loading.empty() ? std::optional(frame.tick) : std::nullopt;
     playback_.Add(std::move(frame), age);
   }
+  if (early_poses) playback_.SetEarlyPoses(*std::move(early_poses));
   if (has_ended && !std::exchange(has_ended_, true)) playback_.End();
 }
 

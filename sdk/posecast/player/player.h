@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 
 #include "posecast/playback/playback.h"
+#include "posecast/wire/delivery.h"
 #include "posecast/wire/download.h"
 #include "posecast/wire/interest.h"
 
@@ -34,6 +35,7 @@ struct PlayerOptions {
   std::shared_ptr<ClipCache> clip_cache;  // Where to keep downloaded clips. By default they are kept in memory.
   // Receive() calls this with each frame as soon as it is decoded.
   std::function<void(const Frame&)> on_frame;
+  Delivery delivery = Delivery::kReliable;  // What the connection promises.
 };
 
 // Counts of what a stream has received since subscribing, and the state of its playback.
@@ -48,6 +50,7 @@ struct StreamStatistics {
   uint64_t reconnections = 0;
   bool is_connected = false;
   PlaybackStatistics playback;
+  Delivery delivery = Delivery::kReliable;  // What the present connection, or the last, is like.
 };
 
 // What a player needs its owner to do with the connection.
@@ -57,9 +60,9 @@ enum class ConnectionAction : uint8_t {
   kClose,    // Close the connection. Pass on nothing more from it, not even that it has closed.
 };
 
-// A subscription to a world, over any connection that carries whole messages reliably and in order. It has no thread,
-// socket or clock, and never blocks. Its owner passes it the messages that arrive, sends those that it gives, and
-// advances it for each picture.
+// A subscription to a world, over any connection that carries whole messages or datagrams. It has no thread, socket or
+// clock, and never blocks. Its owner passes it the messages that arrive, sends those that it gives, and advances it for
+// each picture.
 //
 // The functions are in three groups. One thread at a time may use each of the first two, so frames can be decoded on
 // another thread than the one that draws. Any thread may use the third.
@@ -75,13 +78,20 @@ class Player {
   // Runs the timers, and says what to do with the connection. Call it on every frame. The first call asks to connect.
   // On a channel that the game keeps open by itself, the answer can be ignored.
   ConnectionAction Poll();
-  // Takes one whole message from the server. A message that cannot be read ends the stream.
+  // Takes one whole message from the server. A message that cannot be read ends the stream, but such a datagram is
+  // ignored.
   void Receive(std::string_view message);
   // Returns the next message to send, if there is one. Call it only while the connection is open.
   std::optional<std::string> TakeMessage();
   // Says that the connection has closed, or could not be opened. If `why` is UNAVAILABLE, the player will ask for
   // another and resume. Any other error ends the stream, as does a failure before the first frame.
   void Disconnected(const absl::Status& why);
+  // Returns the HOST:PORT of the server's UDP port when it is time to try that, which is once the server has named it,
+  // and again after growing pauses. An empty host stands for the one that the player is connected to.
+  std::optional<std::string> TakeUdpOffer();
+  // Says that the owner has changed to another connection, which is of this kind. A stream that had started resumes on
+  // it. If that fails, the player asks for a new connection.
+  void ChangeConnection(Delivery delivery);
 
   // The scene.
 

@@ -5,7 +5,6 @@
 #include <deque>
 #include <utility>
 
-#include <absl/strings/strip.h>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -16,7 +15,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/internal/security.h"
 #include "posecast/messages/call_metadata.h"
-#include "posecast/websocket/client_tls.h"
+#include "posecast/tls/client_tls.h"
 #include "posecast/websocket/optional_tls.h"
 
 namespace posecast {
@@ -139,25 +138,16 @@ class WebSocketLink final : public Link {
 
 absl::StatusOr<std::unique_ptr<Link>> ConnectWebSocket(const std::string& address, const std::string& world,
                                                        const Credentials& credentials) {
-  const size_t colon = address.rfind(':');
-  const std::string bracketed = address.substr(0, colon);
-  const std::string host(absl::StripSuffix(absl::StripPrefix(bracketed, "["), "]"));
-  // TokenFor() takes some of gRPC's other forms of address for loopback, where a resolver would look their hosts up.
-  const bool has_scheme =
-      host == "unix" || host == "unix-abstract" || (host == bracketed && host.find(':') != std::string::npos);
-  if (colon == std::string::npos || has_scheme || address.find('/') != std::string::npos ||
-      !std::ranges::all_of(address, absl::ascii_isgraph))
-    return absl::InvalidArgumentError("'" + address + "' is not an address such as localhost:7422");
-
+  POSECAST_ASSIGN(const internal::HostAndPort server, internal::SplitAddress(address));
   POSECAST_TRY(internal::TokenFor(address, credentials).status());
   POSECAST_ASSIGN(const bool uses_tls, internal::UsesTls(credentials));
   internal::SslPointer ssl(nullptr, SSL_free);
   if (uses_tls) {
-    POSECAST_ASSIGN(ssl, internal::MakeClientTls(host, credentials));
+    POSECAST_ASSIGN(ssl, internal::MakeClientTls(*TLS_client_method(), server.host, credentials));
   }
   // The server's error explains a bad name.
   std::string path = wire::IsWorldName(world) ? std::string(wire::kWorldPathPrefix) + world : "/";
-  return std::make_unique<WebSocketLink>(address, host, address.substr(colon + 1), std::move(path), std::move(ssl));
+  return std::make_unique<WebSocketLink>(address, server.host, server.port, std::move(path), std::move(ssl));
 }
 
 }  // namespace posecast

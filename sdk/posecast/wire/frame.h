@@ -108,6 +108,12 @@ class FrameDecoder {
   absl::StatusOr<Frame> Decode(std::string_view bytes);
   absl::StatusOr<Frame> Decode(const v1::Frame& message);
 
+  // Decodes a slice that has been taken out of its frame, and returns that frame's tick. Slices may come in any order,
+  // but each must come before the rest of its frame.
+  absl::StatusOr<uint64_t> DecodeSlice(std::string_view bytes);
+  // Returns the poses that slices have brought since the last call, and whose frames have yet to be decoded.
+  std::vector<std::shared_ptr<const CharacterFrame>> TakeEarlyPoses();
+
   // Returns the ids of the clips that have come to be needed since the last call.
   std::vector<uint64_t> TakeWantedClips();
   // Adds a clip that was wanted. Fails if `bytes` are not those of `id`.

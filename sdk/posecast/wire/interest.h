@@ -79,6 +79,7 @@ struct Subscription {
   // The newest recipe version that the client can decode: the kRecipeVersion of its release, from pose/recipe.h. A
   // stream of recipes that would need a newer one ends with FAILED_PRECONDITION. Other encodings ignore this.
   uint32_t recipe_version = 1;
+  bool sliced = false;  // Asks for frames in slices that each fit in a datagram. The plain encoding ignores this.
 };
 
 }  // namespace posecast

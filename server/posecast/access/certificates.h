@@ -17,7 +17,7 @@ namespace posecast {
 // Holds checked copies of a server's TLS files, in memory only. gRPC can watch files by itself, but it refuses every
 // connection while they are broken or half replaced. So it is given the paths of these copies instead.
 //
-// One thread at a time may use this class, but any thread may call context() and expires_at().
+// One thread at a time may use this class, but any thread may call context(), dtls_context() and expires_at().
 class Certificates {
  public:
   explicit Certificates(TlsFiles files) : files_(std::move(files)) {}
@@ -32,6 +32,8 @@ class Certificates {
   std::string client_ca_path() const { return files_.client_ca.empty() ? "" : client_ca_.path(); }
   // Returns the same files as OpenSSL's settings for a server, for a transport that runs TLS itself.
   std::shared_ptr<SSL_CTX> context() const;
+  // Returns them as the settings for DTLS.
+  std::shared_ptr<SSL_CTX> dtls_context() const;
   // Returns when the server's certificate expires, in seconds since 1970.
   double expires_at() const { return expires_at_; }
 
@@ -57,9 +59,14 @@ class Certificates {
   TlsFiles files_;
   MemoryFile identity_;  // The certificate chain and its private key.
   MemoryFile client_ca_;
-  mutable std::mutex mutex_;  // Guards `context_`.
+  mutable std::mutex mutex_;  // Guards the two contexts.
   std::shared_ptr<SSL_CTX> context_;
+  std::shared_ptr<SSL_CTX> dtls_context_;
   std::atomic<double> expires_at_ = 0;
 };
+
+// Returns the settings for DTLS of a server that has no TLS files. Its certificate is made on the spot, so no client
+// can verify it. Returns null if OpenSSL fails.
+std::shared_ptr<SSL_CTX> MakeSelfSignedDtlsContext();
 
 }  // namespace posecast

@@ -117,6 +117,8 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   demo->add_option("--websocket", in.demo.websocket_port,
                    "Also serve WebSockets on this port of loopback; 0 takes any free port")
       ->check(ports);
+  demo->add_option("--udp", in.demo.udp_port, "Also serve UDP on this port of loopback; 0 takes any free port")
+      ->check(ports);
   demo->add_option("--via", in.via, "The encoding of the client's stream; poses by default")
       ->check(CLI::IsMember(Encodings()));
   demo->add_option("--transport", in.transport, "What carries the streams of the client and the viewer")

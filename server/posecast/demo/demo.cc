@@ -126,24 +126,25 @@ absl::Status RunFrameLoop(DemoGame& game, Stream& stream, ChildProcess& viewer, 
 absl::Status Run(const CharacterAssets& assets, const Options& options, const WaitForStop& wait_for_stop) {
   ServerOptions server_options{.listen = {.port = options.port}};
   ServeOnLoopback(options.transport, server_options);
+  if (options.udp_port) server_options.udp = Address{.port = *options.udp_port};
   if (options.websocket_port) server_options.websocket = Address{.port = *options.websocket_port};
   POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(assets.catalog, server_options));
-  const std::string stream_address = StreamAddressOf(*server, options.transport);
+  const std::string stream_address = StreamAddressOf(*server, FirstTransportOf(options.transport));
   DemoGame game(server->address(), assets, options);
   POSECAST_TRY(game.Populate());
   const std::span followed = game.characters().first(std::min(options.visible, options.characters));
-  POSECAST_ASSIGN(Stream stream, Subscribe(stream_address, {.world = kWorld,
-                                                            .interest = {std::vector(followed.begin(), followed.end())},
-                                                            .encoding = options.encoding,
-                                                            .transport = ConnectorOf(options.transport)}));
+  const StreamOptions watching{kWorld, {std::vector(followed.begin(), followed.end())}, options.encoding};
+  POSECAST_ASSIGN(Stream stream, Subscribe(stream_address, WithTransport(options.transport, watching)));
 
   POSECAST_ASSIGN(const graph::Program* program, assets.catalog->Find(assets.graph));
   fmt::print("Serving {} characters of {} joints and {} clips on {}, in world '{}', with {} kernels.\n",
              options.characters, program->rig->skeleton().size(), program->rig->clips.size(), server->address(), kWorld,
              InstructionSet());
   if (options.transport != StreamTransport::kGrpc)
-    fmt::print("Streams go over {}, from {}.\n", NameOf(options.transport), stream_address);
+    fmt::print("Streams go over {}, from {}.\n", NameOf(options.transport),
+               StreamAddressOf(*server, options.transport));
   if (options.websocket_port) fmt::print("WebSockets on ws://{}\n", server->websocket_address());
+  if (options.udp_port) fmt::print("UDP on {}\n", server->udp_address());
   fmt::print("A game drives them, and a client follows {}. {}\n\n", followed.size(),
              options.seconds ? fmt::format("This ends after {:g} s.", *options.seconds) : "Ctrl-C ends this.");
   std::fflush(stdout);  // A script that waits for the addresses may be reading them from a pipe.

@@ -22,6 +22,7 @@ struct Options {
   double falls = 0.01;                // The chance that a character is knocked down, every 2 s.
   int port = 0;                       // The server's gRPC port. 0 takes any that is free.
   std::optional<int> websocket_port;  // The port on loopback for WebSocket subscribers. 0 takes any that is free.
+  std::optional<int> udp_port;        // The same for subscribers over UDP.
   Encoding encoding = Encoding::kPoses;
   StreamTransport transport = StreamTransport::kGrpc;
   // The viewer's program and flags, without the address and the world. Empty for none.

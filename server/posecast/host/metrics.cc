@@ -51,7 +51,7 @@ void AddWorldReadings(const Metrics::Gauges& gauges, std::vector<MetricFamily>& 
   AddReading(families, "posecast_subscribers", "Streams of all worlds.", static_cast<double>(gauges.subscribers));
   AddReading(families, "posecast_open_calls", "Calls and streams that have been let in, and have not ended.",
              static_cast<double>(gauges.open_calls));
-  AddReading(families, "posecast_connections", "Connections to the gRPC and WebSocket ports.",
+  AddReading(families, "posecast_connections", "Connections to the gRPC, WebSocket and UDP ports.",
              static_cast<double>(gauges.connections));
   AddReading(families, "posecast_held_worlds", "Worlds whose tick has waited over 5 s for FinishStep.",
              sum([](const WorldStatus& world) { return world.held_seconds >= HeldTick::kAbandonedAfterSeconds; }));

@@ -55,6 +55,7 @@ struct ServerContext {
   std::filesystem::path log_folder;
   double checkpoint_seconds = 0;
   std::function<void()> return_freed_memory;
+  std::string udp_address;  // What subscribers are told of the UDP port, or empty if there is none.
 
   Clock::time_point started_at = Clock::now();
   ClipStore clips;

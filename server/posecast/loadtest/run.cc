@@ -153,11 +153,13 @@ absl::StatusOr<std::unique_ptr<ServerProcess>> StartOwnServer(Scenario& scenario
     scenario.token_key = std::make_shared<const TokenKey>(std::move(key));
     scenario.server_flags.push_back("--token-key=" + secret->path());
   }
-  const auto opens_websocket = [](const std::string& flag) {
-    return flag == "--websocket" || flag.starts_with("--websocket=");
+  // The server's flag for the port of each transport but gRPC has that transport's name.
+  const std::string port_flag = "--" + NameOf(scenario.transport);
+  const auto opens_port = [&](const std::string& flag) {
+    return flag == port_flag || flag.starts_with(port_flag + '=');
   };
-  if (scenario.transport == StreamTransport::kWebSocket && std::ranges::none_of(scenario.server_flags, opens_websocket))
-    scenario.server_flags.emplace_back("--websocket=127.0.0.1:0");
+  if (scenario.transport != StreamTransport::kGrpc && std::ranges::none_of(scenario.server_flags, opens_port))
+    scenario.server_flags.push_back(port_flag + "=127.0.0.1:0");
   return ServerProcess::Start(folder, scenario.server_flags, [&] { return console.wait_for_stop({}); });
 }
 

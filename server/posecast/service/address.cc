@@ -8,6 +8,7 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 
 namespace posecast {
@@ -35,6 +36,14 @@ absl::StatusOr<Address> Address::Parse(const std::string& text, int default_port
   if (is_host && !is_scheme && absl::SimpleAtoi(port, &address.port) && address.port >= 0 && address.port <= 65535)
     return address;
   return absl::InvalidArgumentError(fmt::format("{} is not an address such as 0.0.0.0:7420", Quoted(text)));
+}
+
+absl::StatusOr<std::string> AdvertisedAddress(const std::string& wanted, int port) {
+  if (wanted.empty()) return fmt::format(":{}", port);
+  POSECAST_ASSIGN(const Address address, Address::Parse(wanted, port));
+  if (address.port == 0) return absl::InvalidArgumentError(fmt::format("clients cannot connect to {}", Quoted(wanted)));
+  const bool has_host = !std::ranges::all_of(wanted, absl::ascii_isdigit) && address.host != "0.0.0.0";
+  return has_host ? address.ToString() : fmt::format(":{}", address.port);
 }
 
 bool Address::is_loopback() const {

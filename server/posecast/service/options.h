@@ -16,6 +16,7 @@ namespace posecast {
 inline constexpr int kDefaultPort = 7420;
 inline constexpr int kDefaultHttpPort = 7421;
 inline constexpr int kDefaultWebSocketPort = 7422;
+inline constexpr int kDefaultUdpPort = 7423;
 
 // How a server listens, whom it lets in, and what it saves. The defaults serve everyone on loopback, and save nothing.
 struct ServerOptions {
@@ -45,6 +46,14 @@ struct ServerOptions {
   std::optional<Address> websocket;
   // The origins of the web pages that may subscribe, such as "https://play.example.com", besides pages on loopback.
   std::vector<std::string> websocket_origins;
+
+  // The address for subscribers over UDP, if any are to be served. Beyond loopback it needs what `listen` does.
+  std::optional<Address> udp;
+  // Where clients are told to find that port, as HOST:PORT, or as :PORT for the host that they have connected to. The
+  // default is :PORT with the port's own number.
+  std::string udp_advertise;
+  // A PEM file with a certificate and its key, which the UDP port shows instead of those in `tls`.
+  std::filesystem::path udp_identity;
 };
 
 }  // namespace posecast

@@ -79,6 +79,9 @@ absl::Status ServedSession::RefuseList(const std::string& why) {
   return host_.context().metrics.Refuse(Limit::kBatch, why);
 }
 
+// A relayed player has no token, and so could not use the UDP port.
+std::string ServedSession::udp_address() const { return is_relayed_ ? "" : host_.context().udp_address; }
+
 absl::Status ServedSession::ReserveStream() {
   ServerContext& context = host_.context();
   const size_t server_limit = context.limits.subscribers;
@@ -137,10 +140,11 @@ absl::Status ServedSession::Apply(Update update) {
   }
   std::optional<Interest> interest;
   if (update.interest) interest = admission_.grant->Confine(*std::move(update.interest));
-  return hosted_->Post([session = self(), ticket, interest, tick = update.acknowledged_tick] {
+  return hosted_->Post([session = self(), ticket, interest, tick = update.acknowledged_tick, rate = update.link_rate] {
     Broadcast& broadcast = session->hosted_->clients().broadcast();
     if (ticket) broadcast.publisher().Renew(*session, *ticket);
     if (interest) broadcast.SetInterest(*session, *interest);
+    if (rate) broadcast.publisher().SetLinkRate(*session, *rate);
     if (tick) broadcast.Acknowledge(*session, *tick);
   });
 }

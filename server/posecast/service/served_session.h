@@ -43,6 +43,7 @@ class ServedSession final : public SubscriberSession {
   bool ChargeDownload(size_t bytes) override;
   absl::StatusOr<std::shared_ptr<const std::string>> FindFile(DownloadId file) override;
   absl::Status RefuseList(const std::string& why) override;
+  std::string udp_address() const override;
   double now() const override { return Broadcast::SteadyClock(); }
   absl::Status Subscribe(const std::string& world, Subscription subscription) override;
   absl::Status Apply(Update update) override;

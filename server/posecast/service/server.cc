@@ -14,6 +14,7 @@
 #include "posecast/service/transport/credential_store.h"
 #include "posecast/service/transport/grpc_endpoint.h"
 #include "posecast/service/transport/monitoring_server.h"
+#include "posecast/service/udp/udp_endpoint.h"
 #include "posecast/service/websocket/websocket_endpoint.h"
 
 namespace posecast {
@@ -75,6 +76,7 @@ class Server::Impl {
   // Restores the saved worlds, opens the ports and starts the background jobs.
   absl::Status Start() {
     if (options_.websocket) POSECAST_TRY(OpenWebSocketPort(*options_.websocket));
+    if (options_.udp) POSECAST_TRY(OpenUdpPort(*options_.udp));
     // The probes are served first, so that the server is seen to be alive, though not ready, while worlds are restored.
     if (options_.http) {
       POSECAST_ASSIGN(monitoring_, StartMonitoringServer(*options_.http, {[this] { return RenderMetrics(); },
@@ -87,6 +89,7 @@ class Server::Impl {
     is_ready_ = true;
     endpoint_.StartAccepting();
     if (websocket_ != nullptr) websocket_->StartAccepting();
+    if (udp_ != nullptr) udp_->StartAccepting();
     StartBackgroundJobs();
     return absl::OkStatus();
   }
@@ -105,6 +108,7 @@ class Server::Impl {
     stop_result_ = host_.ShutDown(start + FromSeconds((options_.drain_seconds + options_.grace_seconds) / 2));
     endpoint_.Close();
     if (websocket_ != nullptr) websocket_->Close();
+    if (udp_ != nullptr) udp_->Close();
     return *stop_result_;
   }
 
@@ -112,8 +116,16 @@ class Server::Impl {
   std::string address() const { return endpoint_.address().ToString(); }
   std::string http_address() const { return monitoring_ != nullptr ? monitoring_->address().ToString() : ""; }
   std::string websocket_address() const { return websocket_ != nullptr ? websocket_->address().ToString() : ""; }
+  std::string udp_address() const { return udp_ != nullptr ? udp_->address().ToString() : ""; }
 
  private:
+  absl::Status OpenUdpPort(const Address& address) {
+    udp_ = std::make_unique<UdpEndpoint>(host_, admission_, *credentials_);
+    POSECAST_TRY(udp_->Open(address));
+    POSECAST_ASSIGN(host_.context().udp_address, AdvertisedAddress(options_.udp_advertise, udp_->address().port));
+    return absl::OkStatus();
+  }
+
   absl::Status OpenWebSocketPort(const Address& address) {
     POSECAST_ASSIGN(OriginPolicy origins, OriginPolicy::Create(options_.websocket_origins, admission_.takes_tokens()));
     POSECAST_ASSIGN(websocket_, WebSocketEndpoint::Open(address, {host_, admission_, connections_, std::move(origins)},
@@ -126,6 +138,7 @@ class Server::Impl {
       connections_.Poll();
       open_calls_.Poll();
       if (websocket_ != nullptr) websocket_->Poll();
+      if (udp_ != nullptr) udp_->Poll();
       admission_.ForgetIdleCallers();
     });
     if (!options_.state_folder.empty())
@@ -138,6 +151,7 @@ class Server::Impl {
 
   // Returns the text of the /metrics page, in Prometheus's format.
   std::string RenderMetrics() const {
+    const size_t udp_calls = udp_ != nullptr ? udp_->size() : 0;
     return host_.context().metrics.Render(
         {.status = host_.Status(),
          .limits = options_.limits,
@@ -146,8 +160,8 @@ class Server::Impl {
          .broken_credentials = credentials_->broken_count(),
          .has_broken_assets = host_.assets().is_broken(),
          .subscribers = host_.context().subscribers,
-         .open_calls = open_calls_.size() + (websocket_ != nullptr ? websocket_->size() : 0),
-         .connections = connections_.size()});
+         .open_calls = open_calls_.size() + (websocket_ != nullptr ? websocket_->size() : 0) + udp_calls,
+         .connections = connections_.size() + udp_calls});
   }
 
   // Each member uses only those above it, and they are destroyed from the bottom up.
@@ -160,6 +174,7 @@ class Server::Impl {
   OpenCalls open_calls_;
   const CallContext call_context_{host_, admission_, connections_, open_calls_};
   std::unique_ptr<WebSocketEndpoint> websocket_;  // Null if no WebSockets are served.
+  std::unique_ptr<UdpEndpoint> udp_;              // Null if no UDP is served.
   std::unique_ptr<Listener> monitoring_;          // Null if no HTTP is served.
   std::vector<std::unique_ptr<grpc::Service>> services_ = MakeApiServices(call_context_);
   const std::unique_ptr<grpc::CallbackGenericService> unknown_methods_ = MakeUnknownMethodService(call_context_);
@@ -195,6 +210,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::shared_ptr<const grap
     return absl::InvalidArgumentError("the time to drain must be less than the grace time");
   if (!options.websocket && !options.websocket_origins.empty())
     return absl::InvalidArgumentError("--websocket-origin needs --websocket");
+  if (!options.udp && (!options.udp_advertise.empty() || !options.udp_identity.empty()))
+    return absl::InvalidArgumentError("--udp-advertise and --udp-identity need --udp");
   POSECAST_ASSIGN(std::unique_ptr<CredentialStore> credentials, CredentialStore::Load(options));
   POSECAST_ASSIGN(std::shared_ptr<ServerContext> context, OpenServerContext(std::move(catalog), options));
   auto impl = std::make_unique<Impl>(options, std::move(credentials), std::move(context), std::move(folder));
@@ -211,6 +228,8 @@ absl::Status Server::Stop() { return impl_->Stop(); }
 std::string Server::http_address() const { return impl_->http_address(); }
 
 std::string Server::websocket_address() const { return impl_->websocket_address(); }
+
+std::string Server::udp_address() const { return impl_->udp_address(); }
 
 absl::StatusOr<SharedWorld> Server::Share(const std::string& name, World& world) {
   POSECAST_ASSIGN(const std::shared_ptr<HostedWorld> hosted, impl_->worlds().Borrow(name, world));

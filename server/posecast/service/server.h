@@ -67,6 +67,8 @@ class Server {
   std::string http_address() const;
   // Returns the address of the WebSocket port, or an empty string if there is none.
   std::string websocket_address() const;
+  // Returns the address of the UDP port, or an empty string if there is none.
+  std::string udp_address() const;
 
  private:
   class Impl;

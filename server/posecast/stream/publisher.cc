@@ -93,6 +93,11 @@ void Publisher::SetInterest(const FrameSink& sink, Interest interest) {
     found->second.SetInterest(std::move(interest));
 }
 
+void Publisher::SetLinkRate(const FrameSink& sink, double bytes_per_second) {
+  if (const auto found = subscribers_.find(&sink); found != subscribers_.end())
+    found->second.SetLinkRate(bytes_per_second);
+}
+
 void Publisher::Remove(const FrameSink& sink, const absl::Status& why) {
   const auto removed = subscribers_.extract(&sink);
   if (!removed) return;

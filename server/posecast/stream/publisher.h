@@ -48,6 +48,8 @@ class Publisher {
   // Replaces the ticket of a stream whose token has been renewed, or closes the sink if an ejection has banned the new
   // token.
   void Renew(const FrameSink& sink, Ticket ticket);
+  // Keeps a stream within what its congested link carries in a second, or lifts that limit if it is 0.
+  void SetLinkRate(const FrameSink& sink, double bytes_per_second);
   // Sends the frames that were deferred because their viewers had used up their time budgets, for as long as the shared
   // pool of spare time lasts (see WorkShares). It begins no frame after `most_seconds`. Call it after each tick, and
   // periodically while the world is not ticking.

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/base/rate_limiter.h"
+#include "posecast/datagram/datagram_responder.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/stream_messages.h"
 #include "posecast/stream/publisher.h"
@@ -63,6 +64,7 @@ class RelayedSession final : public SubscriberSession {
 
   absl::Status Apply(Update update) override {
     if (update.interest) player_.broadcast.SetInterest(*this, *std::move(update.interest));
+    if (update.link_rate) player_.broadcast.publisher().SetLinkRate(*this, *update.link_rate);
     if (update.acknowledged_tick) player_.broadcast.Acknowledge(*this, *update.acknowledged_tick);
     return absl::OkStatus();
   }
@@ -130,27 +132,38 @@ class Relay::Channel {
     return message;
   }
 
- private:
+  double now() const { return player_.broadcast.publisher().now(); }
+
   // Ends the present stream with `why`, if it has not ended.
   void End(const absl::Status& why) {
     if (session_ != nullptr) player_.broadcast.Remove(*session_, why);
     queue_->EndStream(why);
   }
 
+ private:
   relay_internal::RelayedPlayer player_;
   std::shared_ptr<relay_internal::RelayQueue> queue_ = std::make_shared<relay_internal::RelayQueue>();
   std::shared_ptr<relay_internal::RelayedSession> session_;  // Null until the first `start`.
   bool is_shut_ = false;  // Whether the player has sent something that is not a request.
 };
 
-Relay::Relay(Broadcast& broadcast, std::string name)
-    : channel_(std::make_unique<Channel>(broadcast, std::move(name))) {}
+Relay::Relay(Broadcast& broadcast, std::string name, Delivery delivery)
+    : channel_(std::make_unique<Channel>(broadcast, std::move(name))),
+      datagrams_(delivery == Delivery::kDatagrams ? std::make_unique<wire::DatagramResponder>() : nullptr) {}
 Relay::Relay(Relay&& other) noexcept = default;
 Relay& Relay::operator=(Relay&& other) noexcept = default;
 Relay::~Relay() = default;
 
-void Relay::Receive(std::string_view message) { channel_->Receive(message); }
+void Relay::Receive(std::string_view message) {
+  if (datagrams_ == nullptr) return channel_->Receive(message);
+  const auto handle = [this](std::string_view request) { channel_->Receive(request); };
+  if (const absl::Status status = datagrams_->Receive(message, channel_->now(), handle); !status.ok())
+    channel_->End(status);
+}
 
-std::optional<std::string> Relay::TakeMessage() { return channel_->TakeMessage(); }
+std::optional<std::string> Relay::TakeMessage() {
+  const auto take = [this] { return channel_->TakeMessage(); };
+  return datagrams_ != nullptr ? datagrams_->TakeDatagram(channel_->now(), take) : take();
+}
 
 }  // namespace posecast

@@ -7,14 +7,14 @@
 #include "posecast/client/internal/security.h"
 #include "posecast/playback/clip_cache.h"
 #include "posecast/player/internal/client_session.h"
-#include "posecast/v1/stream.pb.h"
 
 namespace posecast::internal {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr double kLongestSleep = 0.5;  // The thread polls the player at least this often, in seconds.
+constexpr double kLongestSleep = 0.5;         // The thread polls the player at least this often, in seconds.
+constexpr double kUpgradePollSeconds = 0.01;  // It polls a link to the UDP port this often while that is connecting.
 
 PlayerOptions PlayerOptionsOf(const StreamOptions& options) {
   return {options.world,
@@ -35,6 +35,7 @@ Receiver::Receiver(std::string address, const StreamOptions& options)
     : address_(std::move(address)),
       world_(options.world),
       connector_(options.transport ? options.transport : ConnectGrpc),
+      upgrade_(options.upgrade),
       player_(PlayerOptionsOf(options)),
       credentials_(options.credentials),
       thread_([this] { Run(); }) {}
@@ -74,6 +75,7 @@ void Receiver::Run() {
   for (bool is_over = false; !is_over;) {
     SetTime();
     Perform(player_.Poll());
+    if (upgrade_ && link_ != nullptr) Upgrade();
     std::unique_lock lock(mutex_);
     ++rounds_;
     is_over = is_stopping_ || (link_ == nullptr && !player_.status().ok());
@@ -88,25 +90,44 @@ void Receiver::Run() {
     } else if (const std::optional<std::string>& bytes = *message) {
       player_.Receive(*bytes);
     }
-    for (; !postponed_.empty(); postponed_.pop_front()) player_.Receive(postponed_.front());
   }
   Perform(ConnectionAction::kClose);
 }
 
 void Receiver::Perform(ConnectionAction action) {
   if (action == ConnectionAction::kNone) return;
-  std::unique_lock lock(mutex_);
-  std::unique_ptr<Link> link = std::move(link_);
-  const Credentials credentials = credentials_;
-  // A link's destructor blocks, so it must not run under the lock.
-  lock.unlock();
-  link.reset();
+  candidate_.reset();
+  ReplaceLink(nullptr);
   if (action != ConnectionAction::kConnect) return;
+  absl::StatusOr<std::unique_ptr<Link>> opened = connector_(address_, world_, credentials());
+  opened.ok() ? ReplaceLink(*std::move(opened)) : player_.Disconnected(opened.status());
+}
 
-  absl::StatusOr<std::unique_ptr<Link>> opened = connector_(address_, world_, credentials);
-  if (!opened.ok()) return player_.Disconnected(opened.status());
-  lock.lock();
-  link_ = *std::move(opened);
+Credentials Receiver::credentials() {
+  const std::lock_guard lock(mutex_);
+  return credentials_;
+}
+
+void Receiver::ReplaceLink(std::unique_ptr<Link> link) {
+  if (link != nullptr) player_.ChangeConnection(link->delivery());
+  // A link's destructor blocks, so the old one is destroyed after the lock has been released.
+  const std::lock_guard lock(mutex_);
+  link_.swap(link);
+}
+
+void Receiver::Upgrade() {
+  if (const std::optional<std::string> offer = player_.TakeUdpOffer()) {
+    const absl::StatusOr<HostAndPort> server = SplitAddress(address_);
+    if (!server.ok()) return;
+    // The UDP port must prove that it is the server which was asked for, whatever address it has.
+    Credentials trusted = credentials();
+    if (UsesTls(trusted).value_or(false) && trusted.server_name.empty()) trusted.server_name = server->host;
+    const std::string address = offer->starts_with(':') ? address_.substr(0, address_.rfind(':')) + *offer : *offer;
+    candidate_ = upgrade_(address, world_, trusted).value_or(nullptr);
+  }
+  if (candidate_ == nullptr) return;
+  if (!candidate_->Receive(0).ok()) return candidate_.reset();
+  if (!candidate_->is_sending()) ReplaceLink(std::move(candidate_));
 }
 
 absl::StatusOr<std::optional<std::string>> Receiver::Exchange() {
@@ -116,22 +137,18 @@ absl::StatusOr<std::optional<std::string>> Receiver::Exchange() {
     return std::nullopt;
   }
   // While the link is busy, the player merges what it has to say into one message.
-  if (link_->is_sending()) return link_->Receive(kLongestSleep);
+  const double longest = candidate_ != nullptr ? kUpgradePollSeconds : kLongestSleep;
+  if (link_->is_sending()) return link_->Receive(longest);
   if (std::optional<std::string> message = player_.TakeMessage()) link_->Send(*std::move(message));
-  return link_->Receive(player_.session().SecondsUntilDue(kLongestSleep));
+  return link_->Receive(player_.session().SecondsUntilDue(longest));
 }
 
 absl::Status Receiver::ReceiveFilesUntil(absl::FunctionRef<bool()> is_done) {
   while (!is_done()) {
     if (const std::lock_guard lock(mutex_); is_stopping_) return absl::CancelledError();
-    POSECAST_ASSIGN(std::optional<std::string> message, Exchange());
-    if (!message) continue;
-    v1::SubscribeResponse response;
-    if (response.ParseFromString(*message) && !response.chunks().empty()) {
-      player_.Receive(*message);
-    } else {
-      postponed_.push_back(*std::move(message));
-    }
+    POSECAST_ASSIGN(const std::optional<std::string> message, Exchange());
+    SetTime();
+    if (message) player_.Receive(*message);
   }
   return absl::OkStatus();
 }

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -33,22 +32,27 @@ class Receiver {
   absl::Status WaitUntil(absl::FunctionRef<bool()> is_done, double seconds);
 
  private:
+  Credentials credentials();
   // The thread's body, which runs until the stream has ended or the destructor runs.
   void Run();
   // Opens or closes the link, as `action` says.
   void Perform(ConnectionAction action);
+  // Closes the link, and makes `link` the present one unless it is null.
+  void ReplaceLink(std::unique_ptr<Link> link);
+  // Tries the UDP port that the server has named, and moves the stream there once it has answered.
+  void Upgrade();
   // Sends what the player has to send, and then waits for a message or for the player's next timer. Returns the
   // message, or why the link has closed.
   absl::StatusOr<std::optional<std::string>> Exchange();
-  // Does the work of WaitUntil() on the thread itself, as when `on_frame` fetches a mesh. It passes only the pieces of
-  // files to the player, and postpones all other messages.
+  // Does the work of WaitUntil() on the thread itself, as when `on_frame` fetches a mesh.
   absl::Status ReceiveFilesUntil(absl::FunctionRef<bool()> is_done);
 
   const std::string address_;
   const std::string world_;
   const Connector connector_;
+  const Connector upgrade_;
   Player player_;
-  std::deque<std::string> postponed_;  // Only the thread uses this.
+  std::unique_ptr<Link> candidate_;  // A link to the UDP port that is still connecting. Only the thread uses this.
 
   std::mutex mutex_;                  // Guards all that follows, except the thread.
   std::condition_variable progress_;  // Signalled when `rounds_` rises.

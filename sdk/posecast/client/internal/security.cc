@@ -35,6 +35,19 @@ bool IsLoopbackHost(absl::string_view host_and_port) {
 
 }  // namespace
 
+absl::StatusOr<HostAndPort> SplitAddress(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  const std::string bracketed = address.substr(0, colon);
+  const std::string host(absl::StripSuffix(absl::StripPrefix(bracketed, "["), "]"));
+  // IsLoopback() takes some of gRPC's other forms of address for loopback, where a resolver would look their hosts up.
+  const bool has_scheme =
+      host == "unix" || host == "unix-abstract" || (host == bracketed && host.find(':') != std::string::npos);
+  if (colon == std::string::npos || has_scheme || address.find('/') != std::string::npos ||
+      !std::ranges::all_of(address, absl::ascii_isgraph))
+    return absl::InvalidArgumentError("'" + address + "' is not an address such as localhost:7422");
+  return HostAndPort{host, address.substr(colon + 1)};
+}
+
 bool IsLoopback(std::string_view address) {
   absl::string_view hosts(address.data(), address.size());
   if (absl::StartsWith(hosts, "unix:") || absl::StartsWith(hosts, "unix-abstract:")) return true;

@@ -11,6 +11,14 @@
 
 namespace posecast::internal {
 
+struct HostAndPort {
+  std::string host;  // An IPv6 address has no brackets here.
+  std::string port;
+};
+
+// Splits an address of the form HOST:PORT. Fails for gRPC's other forms.
+absl::StatusOr<HostAndPort> SplitAddress(const std::string& address);
+
 // Returns whether a gRPC address refers to this machine. It looks only at the text, and does no DNS lookup.
 bool IsLoopback(std::string_view address);
 

@@ -4,6 +4,7 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/codec/decoder/packed_decoder.h"
+#include "posecast/codec/decoder/sliced_decoder.h"
 #include "posecast/codec/plain_pose.h"
 #include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
@@ -59,6 +60,7 @@ struct FrameDecoder::State {
   bool waits_for_clips = true;
   wire::ReceivedDictionary dictionary;
   wire::PackedDecoder packed{dictionary};
+  wire::SlicedDecoder sliced{dictionary};
   v1::Opening opening;  // The world's id, tick rate and frame interval, as last announced.
   bool has_failed = false;
 };
@@ -82,9 +84,22 @@ absl::Status FrameDecoder::AddClip(uint64_t id, const std::string& bytes) {
 
 absl::StatusOr<bool> FrameDecoder::PoseLoaded(Frame& frame) {
   if (std::exchange(state_->has_failed, true)) return absl::DataLossError("an earlier frame could not be decoded");
-  POSECAST_ASSIGN(const bool has_posed, state_->packed.PoseLoaded(frame));
+  POSECAST_ASSIGN(const bool has_posed,
+                  state_->opening.sliced() ? state_->sliced.PoseLoaded(frame) : state_->packed.PoseLoaded(frame));
   state_->has_failed = false;
   return has_posed;
+}
+
+absl::StatusOr<uint64_t> FrameDecoder::DecodeSlice(std::string_view bytes) {
+  if (std::exchange(state_->has_failed, true)) return absl::DataLossError("an earlier frame could not be decoded");
+  POSECAST_ASSIGN(const uint64_t tick, state_->sliced.AddSlice(bytes));
+  if (tick > kLastTick) return absl::DataLossError("a slice has no valid tick");
+  state_->has_failed = false;
+  return tick;
+}
+
+std::vector<std::shared_ptr<const CharacterFrame>> FrameDecoder::TakeEarlyPoses() {
+  return state_->sliced.TakeEarlyPoses();
 }
 
 absl::StatusOr<Frame> FrameDecoder::Decode(std::string_view bytes) {
@@ -113,7 +128,10 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
     frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot(),
                            std::vector(owned.graphs().begin(), owned.graphs().end()), owned.input_count()});
   }
-  if (!message.packed().empty()) {
+  if (opening.sliced()) {
+    for (const std::string& slice : message.slices()) POSECAST_TRY(state_->sliced.AddSlice(slice).status());
+    POSECAST_TRY(state_->sliced.Complete(message.packed(), frame));
+  } else if (!message.packed().empty()) {
     POSECAST_TRY(state_->packed.Decode(message.packed(), frame));
   } else {
     for (const v1::CharacterFrame& character : message.characters()) {

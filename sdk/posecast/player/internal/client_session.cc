@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <utility>
 
 #include "posecast/base/status_macros.h"
@@ -17,15 +18,47 @@ namespace {
 // many seconds of frames are queued.
 constexpr double kMostWaitingSeconds = 1;
 
+// Returns false for a request that only acknowledges or pings, which need not wait for one that was lost.
+bool MustKeepOrder(const v1::SubscribeRequest& request) {
+  return request.has_start() || request.has_interest() || request.has_download() || !request.token().empty();
+}
+
 }  // namespace
 
 ClientSession::ClientSession(const PlayerOptions& options)
     : on_frame_(options.on_frame),
       downloads_(options.clip_cache != nullptr ? options.clip_cache : std::make_shared<ClipCache>()),
       connection_(options.reconnect_seconds),
+      delivery_(options.delivery),
       outbox_(options.world,
               {options.interest, options.encoding, options.send_rate, options.name, {}, kRecipeVersion}) {
   if (const absl::Status status = SetToken(options.token); !status.ok()) connection_.Fail(status, now_);
+  StartAttempt();
+}
+
+void ClientSession::StartAttempt() {
+  outbox_.Restart(connection_.attempt(), resume_, delivery_);
+  downloads_.Restart();
+  reader_ = std::make_unique<FrameReader>(downloads_);
+  inbox_.Clear();
+  pinger_ = {};
+  is_welcomed_ = false;
+  udp_offer_.SetAddress({});
+  channel_.reset();
+  if (delivery_ == Delivery::kDatagrams) channel_.emplace(wire::DatagramChannel::End::kClient, std::random_device()());
+}
+
+void ClientSession::ChangeConnection(Delivery delivery) {
+  const std::lock_guard lock(mutex_);
+  delivery_ = delivery;
+  if (!connection_.is_open()) return;
+  if (outbox_.has_started()) connection_.Move(now_);
+  StartAttempt();
+}
+
+std::optional<std::string> ClientSession::TakeUdpOffer() {
+  const std::lock_guard lock(mutex_);
+  return connection_.is_live() ? udp_offer_.Take(now_) : std::nullopt;
 }
 
 ConnectionAction ClientSession::Poll() {
@@ -35,26 +68,60 @@ ConnectionAction ClientSession::Poll() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(wants_reconnection_, false))
     connection_.Fail(absl::UnavailableError("the client dropped the connection"), now_);
-  if (pinger_.IsDead(now_)) connection_.Fail(absl::UnavailableError("the server has stopped answering"), now_);
+  // A relay may be slow to give its first answer, so silence counts only where there has been an answer.
+  const bool is_broken = channel_ && channel_->is_broken() && (channel_->has_heard() || connection_.is_moving());
+  if (is_broken || pinger_.IsDead(now_))
+    connection_.Fail(absl::UnavailableError("the server has stopped answering"), now_);
   const uint32_t attempt = connection_.attempt();
   const ConnectionAction action = connection_.Poll(now_);
-  if (connection_.attempt() != attempt) {
-    outbox_.Restart(connection_.attempt(), resume_);
-    downloads_.Restart();
-    reader_ = std::make_unique<FrameReader>(downloads_);
-    pinger_ = {};
-    is_welcomed_ = false;
-  }
+  if (connection_.attempt() != attempt) StartAttempt();
   return action;
 }
 
 void ClientSession::Receive(std::string_view message) {
-  v1::SubscribeResponse response;
-  const bool is_parsed =
-      message.size() <= INT32_MAX && response.ParseFromArray(message.data(), static_cast<int>(message.size()));
-  const absl::Status status =
-      is_parsed ? Handle(response, message.size()) : absl::DataLossError("this is not a message of a Posecast stream");
-  if (!status.ok()) Disconnect(status);
+  absl::Status status = Unpack(message);
+  while (status.ok()) {
+    const std::optional<Inbox::Item> item = inbox_.Take(/*only_files=*/is_in_on_frame_);
+    if (!item) return;
+    status = item->response != nullptr ? Handle(*item->response, item->size) : HandleSlice(item->slice);
+  }
+  inbox_.Clear();
+  Disconnect(status);
+}
+
+absl::Status ClientSession::Unpack(std::string_view message) {
+  if (delivery_ == Delivery::kReliable) return inbox_.AddResponse(message);
+  std::vector<wire::ReceivedMessage> messages;
+  if (const std::optional<wire::Datagram> datagram = wire::ReadDatagram(message)) {
+    const std::lock_guard lock(mutex_);
+    if (channel_ && connection_.is_open()) POSECAST_TRY(channel_->Receive(*datagram, message.size(), now_, messages));
+  }
+  for (auto& [bytes, is_ordered] : messages) {
+    if (is_ordered) {
+      POSECAST_TRY(inbox_.AddResponse(bytes));
+    } else {
+      inbox_.AddSlice(std::move(bytes));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ClientSession::HandleSlice(const std::string& slice) {
+  POSECAST_ASSIGN(const uint64_t tick, reader_->DecodeSlice(slice));
+  const std::vector<EarlyPoses::Pose> poses = reader_->TakeEarlyPoses();
+  const std::lock_guard lock(mutex_);
+  statistics_.bytes += slice.size();
+  if (!connection_.is_live() || !resume_) return absl::OkStatus();
+  early_poses_.insert(early_poses_.end(), poses.begin(), poses.end());
+  has_new_early_poses_ |= !poses.empty();
+  // The server must not stop sending while a lost datagram holds the frames up, so those that have begun count.
+  if (channel_ && channel_->has_gap() && HasRoomFor(static_cast<double>(tick - resume_->tick) / interval_))
+    outbox_.AcknowledgeFrame(tick);
+  return absl::OkStatus();
+}
+
+bool ClientSession::HasRoomFor(double frames) const {
+  return (static_cast<double>(frames_.size()) + frames) * interval_ / tick_rate_ <= kMostWaitingSeconds;
 }
 
 absl::Status ClientSession::Handle(const v1::SubscribeResponse& response, size_t size) {
@@ -85,8 +152,10 @@ bool ClientSession::Accept(const v1::SubscribeResponse& response) {
     const bool is_another_attempts = response.has_welcome() && response.welcome().attempt() != connection_.attempt();
     if (!response.frame().has_opening() || is_another_attempts) return false;
     is_welcomed_ = response.has_welcome();
+    if (resume_ && !connection_.is_moving()) ++statistics_.reconnections;
     connection_.GoLive();
-    if (resume_) ++statistics_.reconnections;
+    early_poses_.clear();
+    if (!channel_) udp_offer_.SetAddress(response.welcome().udp_address());
   }
   pinger_.Heard(response.pong(), now_);
   return true;
@@ -95,6 +164,7 @@ bool ClientSession::Accept(const v1::SubscribeResponse& response) {
 void ClientSession::Enqueue(Frame frame, size_t size) {
   Resume resume = frame.ToResume();
   const auto poses = std::ranges::count(frame.characters, frame.tick, &CharacterFrame::tick);
+  const std::vector<EarlyPoses::Pose> early_poses = reader_->TakeEarlyPoses();
 
   const std::lock_guard lock(mutex_);
   if (resume_ && resume_->world_id == frame.world_id && frame.tick > resume_->tick)
@@ -105,8 +175,12 @@ void ClientSession::Enqueue(Frame frame, size_t size) {
   statistics_.events += frame.events.size();
   resume_ = std::move(resume);
   is_loading_ = !frame.loading.empty();
-  if (static_cast<double>(frames_.size() + 1) * frame.interval / frame.tick_rate <= kMostWaitingSeconds)
-    outbox_.AcknowledgeFrame(frame.tick);
+  interval_ = frame.interval;
+  tick_rate_ = frame.tick_rate;
+  if (HasRoomFor(1)) outbox_.AcknowledgeFrame(frame.tick);
+  if (channel_) udp_offer_.NoteDatagrams(now_);
+  std::erase_if(early_poses_, [&](const EarlyPoses::Pose& pose) { return pose->tick <= frame.tick; });
+  early_poses_.insert(early_poses_.end(), early_poses.begin(), early_poses.end());
   frames_.push_back({std::move(frame), now_, connection_.attempt()});
 }
 
@@ -124,6 +198,14 @@ std::optional<std::string> ClientSession::TakeMessage() {
   v1::SubscribeRequest request;
   const std::lock_guard lock(mutex_);
   if (!connection_.is_open()) return std::nullopt;
+  if (!channel_ || !channel_->has_backlog()) WriteRequest(request);
+  const bool has_request = request.ByteSizeLong() > 0;
+  if (!channel_) return has_request ? std::optional(request.SerializeAsString()) : std::nullopt;
+  if (has_request) channel_->Send(request.SerializeAsString(), MustKeepOrder(request));
+  return channel_->TakeDatagram(now_);
+}
+
+void ClientSession::WriteRequest(v1::SubscribeRequest& request) {
   outbox_.Write(now_, request);
   if (connection_.is_live() && is_welcomed_) {
     downloads_.WriteRequest(request);
@@ -132,7 +214,6 @@ std::optional<std::string> ClientSession::TakeMessage() {
     downloads_.RefuseUnrequested(
         absl::FailedPreconditionError("this server is of a release that cannot send files within a stream"));
   }
-  return request.ByteSizeLong() > 0 ? std::optional(request.SerializeAsString()) : std::nullopt;
 }
 
 void ClientSession::Disconnect(const absl::Status& why) {
@@ -174,13 +255,14 @@ absl::Status ClientSession::status() const {
   return connection_.status();
 }
 
-std::vector<ClientSession::WaitingFrame> ClientSession::TakeFrames() {
-  std::vector<WaitingFrame> taken;
+ClientSession::Arrivals ClientSession::TakeArrivals() {
+  Arrivals taken;
   const std::lock_guard lock(mutex_);
   if (!frames_.empty() && frames_.back().attempt == connection_.attempt())
     outbox_.AcknowledgeFrame(frames_.back().frame.tick);
-  taken.reserve(frames_.size());
-  for (auto& [frame, arrived_at, attempt] : frames_) taken.push_back({std::move(frame), now_ - arrived_at});
+  if (std::exchange(has_new_early_poses_, false) || !frames_.empty()) taken.early_poses = early_poses_;
+  taken.frames.reserve(frames_.size());
+  for (auto& [frame, arrived_at, attempt] : frames_) taken.frames.push_back({std::move(frame), now_ - arrived_at});
   frames_.clear();
   return taken;
 }
@@ -203,9 +285,14 @@ double ClientSession::SecondsUntilDue(double longest) const {
   const bool has_requests = downloads_.has_requests();
   const std::lock_guard lock(mutex_);
   const bool wants_ping = is_welcomed_ && pinger_.IsDue(measures_round_trip_, now_);
-  if (wants_reconnection_ || (connection_.is_live() && (has_requests || wants_ping))) return 0;
-  const std::optional<double> due_at = connection_.is_open() ? outbox_.due_at() : connection_.retry_at();
-  return due_at ? std::clamp(*due_at - now_, 0.0, longest) : longest;
+  const auto until = [&](std::optional<double> time) {
+    return time ? std::clamp(*time - now_, 0.0, longest) : longest;
+  };
+  if (wants_reconnection_) return 0;
+  if (!connection_.is_open()) return until(connection_.retry_at());
+  const double request = connection_.is_live() && (has_requests || wants_ping) ? 0 : until(outbox_.due_at());
+  if (!channel_) return request;
+  return std::min(until(channel_->due_at()), channel_->has_backlog() ? longest : request);
 }
 
 bool ClientSession::has_complete_frame() const {
@@ -223,7 +310,8 @@ StreamStatistics ClientSession::statistics() const {
   const std::lock_guard lock(mutex_);
   StreamStatistics statistics = statistics_;
   statistics.clip_bytes = clip_bytes;
-  statistics.is_connected = connection_.is_live();
+  statistics.is_connected = connection_.is_live() || connection_.is_moving();
+  statistics.delivery = delivery_;
   return statistics;
 }
 

@@ -8,11 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "posecast/datagram/datagram_channel.h"
 #include "posecast/player/internal/connection_state.h"
 #include "posecast/player/internal/downloads.h"
 #include "posecast/player/internal/frame_reader.h"
+#include "posecast/player/internal/inbox.h"
 #include "posecast/player/internal/outbox.h"
 #include "posecast/player/internal/pinger.h"
+#include "posecast/player/internal/udp_offer.h"
 #include "posecast/player/player.h"
 
 namespace posecast::v1 {
@@ -31,13 +34,22 @@ class ClientSession {
     double age;
   };
 
+  // What has arrived for the playback.
+  struct Arrivals {
+    std::vector<WaitingFrame> frames;
+    // All the poses that are ahead of the last frame. This is empty if the playback has them already.
+    std::optional<std::vector<EarlyPoses::Pose>> early_poses;
+  };
+
   explicit ClientSession(const PlayerOptions& options);
 
-  // Only the connection's thread may call these four, which implement the Player functions of the same names.
+  // Only the connection's thread may call these six, which implement the Player functions of the same names.
   ConnectionAction Poll();
   void Receive(std::string_view message);
   std::optional<std::string> TakeMessage();
   void Disconnect(const absl::Status& why);
+  std::optional<std::string> TakeUdpOffer();
+  void ChangeConnection(Delivery delivery);
 
   // Any thread may call the rest. These five also implement the Player functions of the same names.
   void SetTime(double seconds);
@@ -48,8 +60,8 @@ class ClientSession {
 
   // Moves the player's clock on, unless its owner sets the time.
   void PassTime(double seconds);
-  // Returns the frames that have been decoded, and acknowledges them.
-  std::vector<WaitingFrame> TakeFrames();
+  // Returns what has been decoded, and acknowledges the frames.
+  Arrivals TakeArrivals();
   // Starts to download a file, and returns nothing until it has arrived. Then returns it, or its error, once.
   absl::StatusOr<std::optional<std::string>> Fetch(DownloadId file);
   // Returns the seconds that a message takes to the server and back, or nothing until that is known. The session
@@ -71,6 +83,15 @@ class ClientSession {
     uint32_t attempt;  // The attempt that brought it.
   };
 
+  // Sets everything up for the present attempt. The lock must be held.
+  void StartAttempt();
+  // Puts a message into the inbox, or all the messages that a datagram completes.
+  absl::Status Unpack(std::string_view message);
+  // Adds all that is due to `request`. The lock must be held.
+  void WriteRequest(v1::SubscribeRequest& request);
+  absl::Status HandleSlice(const std::string& slice);
+  // Returns whether few enough frames are queued for another `frames` to be acknowledged. The lock must be held.
+  bool HasRoomFor(double frames) const;
   // Handles a parsed message of `size` bytes. An error ends the connection.
   absl::Status Handle(const v1::SubscribeResponse& response, size_t size);
   // Notes that `response` has arrived. Returns false if it is left over from an earlier attempt.
@@ -83,19 +104,28 @@ class ClientSession {
   const std::function<void(const Frame&)> on_frame_;
   Downloads downloads_;
   std::unique_ptr<FrameReader> reader_ = std::make_unique<FrameReader>(downloads_);  // The present attempt's.
-  bool is_in_on_frame_ = false;  // Whether `on_frame_` is running. It may wait for a mesh, and so call Receive().
+  Inbox inbox_;
+  // Whether `on_frame_` is running. It may wait for a mesh, and so call Receive(), which then handles only files.
+  bool is_in_on_frame_ = false;
 
   mutable std::mutex mutex_;  // Guards all that follows.
   double now_ = 0;
   std::optional<double> clock_offset_;  // What to add to the owner's clock, once the owner sets the time.
   ConnectionState connection_;
+  Delivery delivery_;
+  std::optional<wire::DatagramChannel> channel_;  // The present attempt's, if it is in datagrams.
+  UdpOffer udp_offer_;
   Outbox outbox_;
   Pinger pinger_;
   bool is_welcomed_ = false;  // Whether the server has sent a Welcome, and so answers pings and downloads.
   bool wants_reconnection_ = false;
   bool measures_round_trip_ = false;
-  std::vector<ReceivedFrame> frames_;  // The frames that wait for TakeFrames(), oldest first.
-  std::optional<Resume> resume_;       // Where to carry on after reconnecting. It is empty until the first frame.
+  std::vector<ReceivedFrame> frames_;  // The frames that wait for TakeArrivals(), oldest first.
+  std::vector<EarlyPoses::Pose> early_poses_;
+  bool has_new_early_poses_ = false;
+  uint32_t interval_ = 1;  // These two are the last frame's.
+  double tick_rate_ = 1;
+  std::optional<Resume> resume_;  // Where to carry on after reconnecting. It is empty until the first frame.
   bool is_loading_ = false;
   StreamStatistics statistics_;
 };

@@ -29,8 +29,24 @@ ConnectionAction ConnectionState::Poll(double now) {
   return std::exchange(action_, ConnectionAction::kNone);
 }
 
+void ConnectionState::Move(double now) {
+  is_moving_ |= is_live();
+  phase_ = Phase::kOpening;
+  due_at_ = now + kFirstFrameSeconds;
+  ++attempt_;
+}
+
 void ConnectionState::Fail(const absl::Status& why, double now) {
   if (!is_open()) return;
+  // The connection that was left had worked, so the player goes back to it whatever has gone wrong.
+  if (std::exchange(is_moving_, false)) {
+    give_up_at_ = now + reconnect_seconds_;
+    backoff_ = kFirstBackoff;
+    due_at_ = now;
+    action_ = ConnectionAction::kClose;
+    phase_ = Phase::kWaiting;
+    return;
+  }
   // A server that has just started again may not have been given its world yet. Any other error, such as a recipe
   // version that is too old, would only recur.
   const bool is_transient = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !is_live());

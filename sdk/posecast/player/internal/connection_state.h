@@ -20,7 +20,12 @@ class ConnectionState {
   // Runs the timers, and returns what the player's owner must do. An attempt after the first begins with kConnect.
   ConnectionAction Poll(double now);
   // Notes that the present attempt has had its first frame.
-  void GoLive() { phase_ = Phase::kLive; }
+  void GoLive() {
+    phase_ = Phase::kLive;
+    is_moving_ = false;
+  }
+  // Replaces an attempt that is under way by another, on a connection that the owner has opened unasked.
+  void Move(double now);
   // Ends the present attempt, and schedules another if `why` may pass. It does nothing between attempts.
   void Fail(const absl::Status& why, double now);
 
@@ -29,6 +34,8 @@ class ConnectionState {
   // Returns whether an attempt is under way, and whether it has had a frame.
   bool is_open() const { return phase_ == Phase::kOpening || phase_ == Phase::kLive; }
   bool is_live() const { return phase_ == Phase::kLive; }
+  // Returns whether the present attempt has replaced a live one by Move(), and has not had a frame yet.
+  bool is_moving() const { return is_moving_; }
   // Returns when the next attempt begins, if the player is waiting for that.
   std::optional<double> retry_at() const { return phase_ == Phase::kWaiting ? std::optional(due_at_) : std::nullopt; }
   // Returns why the stream has ended for good, or OK.
@@ -40,6 +47,7 @@ class ConnectionState {
   const double reconnect_seconds_;
   Phase phase_ = Phase::kOpening;
   uint32_t attempt_ = 1;
+  bool is_moving_ = false;
   ConnectionAction action_ = ConnectionAction::kConnect;  // What the next Poll() returns.
   double due_at_ = 0;  // When an attempt that is opening times out, or when the next one begins.
   // When to stop retrying. It is empty until a live connection breaks, since the first attempt is not retried.

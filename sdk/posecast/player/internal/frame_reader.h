@@ -17,6 +17,9 @@ class FrameReader {
 
   // Decodes the next frame, with the clips that are in the cache. It starts to download any others.
   absl::StatusOr<Frame> Read(const v1::Frame& message);
+  // These two implement the FrameDecoder functions of the same names.
+  absl::StatusOr<uint64_t> DecodeSlice(std::string_view bytes) { return decoder_.DecodeSlice(bytes); }
+  std::vector<std::shared_ptr<const CharacterFrame>> TakeEarlyPoses() { return decoder_.TakeEarlyPoses(); }
   // Uses the clips that have arrived since. If they complete any character of the last frame, returns that frame
   // again, with those characters and without its events.
   absl::StatusOr<std::optional<Frame>> ReadLoaded();

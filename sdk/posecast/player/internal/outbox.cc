@@ -17,9 +17,10 @@ constexpr double kInterestSpacing = 0.005;
 Outbox::Outbox(std::string world, Subscription subscription)
     : world_(std::move(world)), subscription_(std::move(subscription)) {}
 
-void Outbox::Restart(uint32_t attempt, std::optional<Resume> resume) {
+void Outbox::Restart(uint32_t attempt, std::optional<Resume> resume, Delivery delivery) {
   attempt_ = attempt;
   subscription_.resume = std::move(resume);
+  subscription_.sliced = delivery == Delivery::kDatagrams;
   acknowledged_tick_.reset();
   acknowledged_chunks_ = 0;
   unsent_ = {};

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "posecast/wire/delivery.h"
 #include "posecast/wire/interest.h"
 
 namespace posecast::v1 {
@@ -20,7 +21,7 @@ class Outbox {
   Outbox(std::string world, Subscription subscription);
 
   // Makes the next message the first of the stream's attempt number `attempt`, which resumes from `resume` if given.
-  void Restart(uint32_t attempt, std::optional<Resume> resume);
+  void Restart(uint32_t attempt, std::optional<Resume> resume, Delivery delivery);
   // Acknowledges the frame of `tick`, and all before it.
   void AcknowledgeFrame(uint64_t tick);
   // Acknowledges one more response with chunks of files.
@@ -28,6 +29,8 @@ class Outbox {
   void SetInterest(const Interest& interest);
   void SetToken(std::string token);
 
+  // Returns whether the present attempt's first message has been written.
+  bool has_started() const { return !unsent_.start; }
   // Returns when Write() will next have something to add, or nothing if no message is waiting.
   std::optional<double> due_at() const;
   // Adds all that is due to `out`.

@@ -32,6 +32,7 @@ struct ServeSettings {
   std::optional<int> port;  // Overrides the port in `listen`.
   std::string http;         // The address for metrics and probes, or empty.
   std::string websocket;    // The address for WebSocket subscribers, or empty.
+  std::string udp;          // The address for subscribers over UDP, or empty.
   std::vector<std::string> token_keys;
   double request_mib = static_cast<double>(ServerLimits().request_bytes >> 20);
   double download_mib = ServerLimits().viewer_download_bytes_a_second / (1 << 20);
@@ -53,6 +54,9 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeSettings& settings) {
   if (!settings.websocket.empty()) {
     POSECAST_ASSIGN(options.websocket, Address::Parse(settings.websocket, kDefaultWebSocketPort));
   }
+  if (!settings.udp.empty()) {
+    POSECAST_ASSIGN(options.udp, Address::Parse(settings.udp, kDefaultUdpPort));
+  }
   options.token_keys.assign(settings.token_keys.begin(), settings.token_keys.end());
   options.limits.request_bytes = static_cast<size_t>(settings.request_mib * (1 << 20));
   options.limits.viewer_download_bytes_a_second = settings.download_mib * (1 << 20);
@@ -67,13 +71,15 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
   spdlog::info("graphs: {}", Joined(catalog.List(), [](const GraphInfo& graph) { return Quoted(graph.name); }));
   if (!catalog.ListRigs().empty()) spdlog::info("rigs: {}", Joined(catalog.ListRigs(), Quoted));
   spdlog::info("kernels: {}", InstructionSet());
-  const bool is_reachable = !options.listen.is_loopback() || (options.websocket && !options.websocket->is_loopback());
+  const bool is_reachable = !options.listen.is_loopback() || !options.websocket.value_or(Address()).is_loopback() ||
+                            !options.udp.value_or(Address()).is_loopback();
   if (is_reachable && options.token_keys.empty())
     spdlog::warn("anyone who can reach this server may do anything to it");
   if (is_reachable && options.tls.key.empty()) spdlog::warn("its traffic is not encrypted");
   if (options.http) spdlog::info("metrics and probes on http://{}", server.http_address());
   if (options.websocket)
     LogAlways(fmt::format("WebSockets on {}://{}", options.tls.key.empty() ? "ws" : "wss", server.websocket_address()));
+  if (options.udp) LogAlways("UDP on " + server.udp_address());
   LogAlways("listening on " + server.address());
 }
 
@@ -182,6 +188,11 @@ void AddServeCommand(CLI::App& app, int& status) {
                             "The origin of a web page that may subscribe, besides those on loopback; may be repeated")
                 ->delimiter(',')
                 ->allow_extra_args(false)});
+  AddGroup("UDP", {serve.add_option("--udp", in->udp, "Also serve subscribers over UDP, with DTLS, on HOST:PORT"),
+                   serve.add_option("--udp-advertise", options.udp_advertise,
+                                    "The HOST:PORT or :PORT at which clients reach that port, if it is another"),
+                   path("--udp-identity", options.udp_identity,
+                        "A PEM file with a certificate and its key for that port, instead of --tls-cert's")});
   AddGroup(
       "Access",
       {path("--tls-cert", options.tls.certificate, "The server's certificate and its chain, as PEM"),

@@ -58,7 +58,7 @@ MisbehavingViewer::MisbehavingViewer(const WorldContext& context, Credentials cr
 
 MisbehavingViewer::Way MisbehavingViewer::WayOf(StreamTransport transport, size_t index) {
   using Self = MisbehavingViewer;
-  const bool is_grpc = transport == StreamTransport::kGrpc;
+  const bool is_grpc = FirstTransportOf(transport) == StreamTransport::kGrpc;
   const auto ways = std::to_array<Way>({
       {&Self::WatchEveryone, 16, 0.1},
       {&Self::SendHugeInterests, 4, 0.5},
@@ -79,7 +79,7 @@ absl::StatusOr<std::unique_ptr<MisbehavingViewer>> MisbehavingViewer::Start(cons
   POSECAST_ASSIGN(const Credentials credentials,
                   context.CredentialsOf(fmt::format("{}-misbehaving-{}", context.world, index + 1)));
   auto viewer = std::make_unique<MisbehavingViewer>(context, credentials, totals);
-  if (context.scenario.transport == StreamTransport::kGrpc) {
+  if (FirstTransportOf(context.scenario.transport) == StreamTransport::kGrpc) {
     POSECAST_ASSIGN(viewer->channel_, internal::OpenChannel(context.stream_address, credentials));
   }
   POSECAST_TRY(viewer->FetchWorldIds());

@@ -13,7 +13,7 @@
 namespace posecast::loadtest {
 
 // A viewer with a valid token that uses up as much of a server's resources as it can, in one of several ways, until it
-// is destroyed. It uses only the transport that is under test.
+// is destroyed. It uses the reliable transport that the honest clients start on.
 class MisbehavingViewer {
  public:
   // Starts a viewer. `index` chooses its way of misbehaving. `context` and `totals` must outlive it.

@@ -41,14 +41,13 @@ absl::Status SimulatedClient::Join() {
   const std::string name =
       fmt::format("{}client-{}", scenario.token_key != nullptr ? context_.world + '-' : "", index_ + 1);
   POSECAST_ASSIGN(const Credentials credentials, context_.CredentialsOf(name));
-  POSECAST_ASSIGN(stream_,
-                  Subscribe(context_.stream_address, {.world = context_.world,
-                                                      .interest = interest,
-                                                      .encoding = scenario.encoding,
-                                                      .name = name,
-                                                      .credentials = credentials,
-                                                      .on_frame = [this](const Frame& frame) { OnFrame(frame); },
-                                                      .transport = ConnectorOf(scenario.transport)}));
+  const StreamOptions options{.world = context_.world,
+                              .interest = interest,
+                              .encoding = scenario.encoding,
+                              .name = name,
+                              .credentials = credentials,
+                              .on_frame = [this](const Frame& frame) { OnFrame(frame); }};
+  POSECAST_ASSIGN(stream_, Subscribe(context_.stream_address, WithTransport(scenario.transport, options)));
   return absl::OkStatus();
 }
 
@@ -57,7 +56,10 @@ bool SimulatedClient::Advance() {
   const double now = Now();
   stream_->Advance(now - std::exchange(advanced_at_, now));
   if (now - counted_at_ >= 1) {
-    const uint64_t bytes = stream_->statistics().bytes;
+    const StreamStatistics statistics = stream_->statistics();
+    if (context_.scenario.transport == StreamTransport::kUdp)
+      context_.recorder.Add(Metric::kUdpFallbacks, statistics.delivery == Delivery::kDatagrams ? 0 : 1);
+    const uint64_t bytes = statistics.bytes;
     const auto new_bytes = static_cast<double>(bytes - std::exchange(counted_bytes_, bytes));
     const double seconds = now - std::exchange(counted_at_, now);
     if (!is_slow_) context_.recorder.Add(Metric::kClientBytes, new_bytes / seconds);

@@ -24,7 +24,10 @@ absl::StatusOr<std::unique_ptr<CredentialStore>> CredentialStore::Load(const Ser
   const TlsFiles& tls = options.tls;
   if (tls.certificate.empty() != tls.key.empty() || (tls.key.empty() && !tls.client_ca.empty()))
     return absl::InvalidArgumentError("TLS takes both --tls-cert and --tls-key");
-  for (const Address& address : {options.listen, options.websocket.value_or(Address())}) {
+  if (!options.udp_identity.empty() && tls.key.empty())
+    return absl::InvalidArgumentError("--udp-identity needs --tls-cert and --tls-key");
+  for (const Address& address :
+       {options.listen, options.websocket.value_or(Address()), options.udp.value_or(Address())}) {
     if (address.is_loopback() || options.insecure || (!tls.key.empty() && !options.token_keys.empty())) continue;
     return absl::FailedPreconditionError(
         fmt::format("{} is open to the network, so it takes TLS (--tls-cert and --tls-key) and tokens (--token-key); "
@@ -40,7 +43,21 @@ absl::StatusOr<std::unique_ptr<CredentialStore>> CredentialStore::Load(const Ser
     store->certificates_ = std::make_unique<Certificates>(tls);
     POSECAST_TRY(store->certificates_->Reload().status());
   }
+  if (!options.udp_identity.empty()) {
+    store->udp_certificates_ =
+        std::make_unique<Certificates>(TlsFiles{options.udp_identity, options.udp_identity, tls.client_ca});
+    POSECAST_TRY(store->udp_certificates_->Reload().status());
+  }
+  if (options.udp && tls.key.empty()) {
+    store->self_signed_ = MakeSelfSignedDtlsContext();
+    if (store->self_signed_ == nullptr) return absl::InternalError("OpenSSL cannot make a certificate for UDP");
+  }
   return store;
+}
+
+std::shared_ptr<SSL_CTX> CredentialStore::dtls_context() const {
+  if (self_signed_ != nullptr) return self_signed_;
+  return (udp_certificates_ != nullptr ? udp_certificates_ : certificates_)->dtls_context();
 }
 
 std::shared_ptr<grpc::ServerCredentials> CredentialStore::MakeGrpcCredentials(
@@ -64,7 +81,9 @@ std::shared_ptr<grpc::ServerCredentials> CredentialStore::MakeGrpcCredentials(
 void CredentialStore::Reload() {
   if (keys_ != nullptr) LogReload("keys for tokens", keys_->Reload(), keys_status_);
   if (certificates_ != nullptr) LogReload("certificates", certificates_->Reload(), certificates_status_);
-  broken_count_ = (keys_status_.ok() ? 0 : 1) + (certificates_status_.ok() ? 0 : 1);
+  if (udp_certificates_ != nullptr)
+    LogReload("certificates for UDP", udp_certificates_->Reload(), udp_certificates_status_);
+  broken_count_ = (keys_status_.ok() ? 0 : 1) + (certificates_status_.ok() && udp_certificates_status_.ok() ? 0 : 1);
 }
 
 }  // namespace posecast

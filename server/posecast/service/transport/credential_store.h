@@ -33,6 +33,8 @@ class CredentialStore {
 
   // Returns OpenSSL's settings for a new WebSocket connection, or null without TLS.
   std::shared_ptr<SSL_CTX> tls_context() const { return certificates_ != nullptr ? certificates_->context() : nullptr; }
+  // Returns OpenSSL's settings for a new connection to the UDP port. The server must have such a port.
+  std::shared_ptr<SSL_CTX> dtls_context() const;
   // Returns when the certificate expires, in seconds since 1970, or 0 without TLS.
   double certificate_expires_at() const { return certificates_ != nullptr ? certificates_->expires_at() : 0; }
   // Returns how many of the two sets of files, for TLS and for tokens, the last Reload() could not use.
@@ -41,9 +43,12 @@ class CredentialStore {
  private:
   std::unique_ptr<Keyring> keys_;
   std::unique_ptr<Certificates> certificates_;
+  std::unique_ptr<Certificates> udp_certificates_;  // Null unless the UDP port has a certificate of its own.
+  std::shared_ptr<SSL_CTX> self_signed_;            // Null unless the UDP port has no certificate at all.
   // The results of the last reload, which are kept so that each error is logged only once.
   absl::Status keys_status_;
   absl::Status certificates_status_;
+  absl::Status udp_certificates_status_;
   std::atomic<int> broken_count_ = 0;
 };
 

@@ -8,43 +8,54 @@
 #include <fmt/core.h>
 
 #include "posecast/base/assert.h"
+#include "posecast/base/status_macros.h"
 
 namespace posecast {
 
-absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(Address address) {
+absl::Status BindEach(const Address& address, absl::FunctionRef<void(const boost::asio::ip::address&)> bind) {
   using Resolver = boost::asio::ip::tcp::resolver;
-  auto listener = std::make_unique<Listener>();
-  listener->address_ = std::move(address);
-  const std::string name = listener->address_.ToString();
+  const std::string name = address.ToString();
   boost::system::error_code error;
-  for (const auto& entry :
-       Resolver(listener->context_).resolve(listener->address_.host, "0", Resolver::flags(), error)) {
+  bool has_bound = false;
+  const auto try_bind = [&](const boost::asio::ip::address& host) {
+    try {
+      bind(host);
+      has_bound = true;
+      error.clear();
+    } catch (const boost::system::system_error& failure) {
+      error = failure.code();
+    }
+  };
+  boost::asio::io_context context;
+  for (const auto& entry : Resolver(context).resolve(address.host, "0", Resolver::flags(), error)) {
     const boost::asio::ip::address host = entry.endpoint().address();
-    // For all interfaces, one IPv6 socket takes IPv4 connections too. A machine without IPv6 falls back on IPv4.
-    error = listener->Bind(host.is_unspecified() ? boost::asio::ip::address_v6::any() : host);
-    if (error && host.is_unspecified()) error = listener->Bind(boost::asio::ip::address_v4::any());
-    if (error == boost::asio::error::address_in_use && listener->acceptors_.empty())
+    // For all interfaces, one IPv6 socket takes IPv4 too. A machine without IPv6 falls back on IPv4.
+    try_bind(host.is_unspecified() ? boost::asio::ip::address_v6::any() : host);
+    if (error && host.is_unspecified()) try_bind(boost::asio::ip::address_v4::any());
+    if (error == boost::asio::error::address_in_use && !has_bound)
       return absl::UnavailableError(fmt::format("cannot listen on {}; is another server using that port?", name));
   }
-  if (!listener->acceptors_.empty()) return listener;
+  if (has_bound) return absl::OkStatus();
   return absl::UnavailableError(fmt::format("cannot listen on {}: {}", name, error.message()));
 }
 
-boost::system::error_code Listener::Bind(const boost::asio::ip::address& host) {
-  try {
-    const boost::asio::ip::tcp::endpoint endpoint(host, static_cast<uint16_t>(address_.port));
-    Acceptor acceptor(context_, endpoint.protocol());
-    fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
-    acceptor.set_option(Acceptor::reuse_address(true));
-    if (host.is_v6()) acceptor.set_option(boost::asio::ip::v6_only(false));
-    acceptor.bind(endpoint);
-    acceptor.listen();
-    address_.port = acceptor.local_endpoint().port();
-    acceptors_.push_back(std::move(acceptor));
-    return {};
-  } catch (const boost::system::system_error& error) {
-    return error.code();
-  }
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address) {
+  auto listener = std::make_unique<Listener>();
+  listener->address_ = address;
+  POSECAST_TRY(BindEach(address, [&](const boost::asio::ip::address& host) { listener->Bind(host); }));
+  return listener;
+}
+
+void Listener::Bind(const boost::asio::ip::address& host) {
+  const boost::asio::ip::tcp::endpoint endpoint(host, static_cast<uint16_t>(address_.port));
+  Acceptor acceptor(context_, endpoint.protocol());
+  fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+  acceptor.set_option(Acceptor::reuse_address(true));
+  if (host.is_v6()) acceptor.set_option(boost::asio::ip::v6_only(false));
+  acceptor.bind(endpoint);
+  acceptor.listen();
+  address_.port = acceptor.local_endpoint().port();
+  acceptors_.push_back(std::move(acceptor));
 }
 
 void Listener::Post(std::function<void()> task) { boost::asio::post(context_, std::move(task)); }

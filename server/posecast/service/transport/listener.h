@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -29,8 +30,8 @@ class Listener {
     std::function<bool()> has_room = [] { return true; };
   };
 
-  // Binds every address that the host's name resolves to. "0.0.0.0" and "::" both stand for all interfaces.
-  static absl::StatusOr<std::unique_ptr<Listener>> Open(Address address);
+  // Binds every address that the host's name resolves to.
+  static absl::StatusOr<std::unique_ptr<Listener>> Open(const Address& address);
   ~Listener() { Stop(); }
 
   // Starts accepting connections on the listener's thread.
@@ -48,7 +49,7 @@ class Listener {
   using Acceptor = boost::asio::ip::tcp::acceptor;
 
   // Adds an acceptor for one of the host's addresses.
-  boost::system::error_code Bind(const boost::asio::ip::address& host);
+  void Bind(const boost::asio::ip::address& host);
   // Waits asynchronously for the next connection, and goes on doing so after each.
   void Accept(Acceptor& acceptor);
   // Calls Accept() after a short pause.
@@ -60,6 +61,10 @@ class Listener {
   std::vector<Acceptor> acceptors_;
   std::thread thread_;
 };
+
+// Calls `bind` for every address that the host's name resolves to, and fails unless one of those calls succeeds. `bind`
+// fails by throwing boost::system::system_error. "0.0.0.0" and "::" both stand for all interfaces.
+absl::Status BindEach(const Address& address, absl::FunctionRef<void(const boost::asio::ip::address& host)> bind);
 
 // Returns the socket's remote address, in the form in which gRPC names a call's peer.
 std::string PeerOf(const Listener::Socket& socket);

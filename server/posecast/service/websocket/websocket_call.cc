@@ -4,20 +4,14 @@
 #include <utility>
 
 #include <boost/asio/post.hpp>
-#include <fmt/core.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "posecast/base/status_macros.h"
-#include "posecast/diagnostics/names.h"
 #include "posecast/messages/call_metadata.h"
 #include "posecast/messages/stream_messages.h"
-#include "posecast/service/admission/request_scan.h"
-#include "posecast/v1/stream.pb.h"
 
 namespace posecast {
 namespace {
 
-constexpr const Rule& kSubscribeRule = *RuleFor(kStreamService, "Subscribe");
 // An upper bound on the bytes that WebSocket and TLS add to a small message. See Connection::Credit().
 constexpr size_t kFramingBytes = 96;
 // A client is pinged after half of this many seconds in silence, and cut off after all of them.
@@ -25,8 +19,6 @@ constexpr double kLongestSilence = 30;
 // After a stream's last message, the client has this many seconds to close the WebSocket before the server does. Godot
 // drops the messages that it reads together with a Close frame, and so would never learn why its stream had ended.
 constexpr double kCloseDelaySeconds = 3;
-
-absl::Status NotARequestError() { return absl::InvalidArgumentError("this is not a SubscribeRequest"); }
 
 }  // namespace
 
@@ -37,6 +29,7 @@ WebSocketCall::WebSocketCall(const WebSocketContext& server, Listener::Socket so
       peer_("websocket:" + PeerOf(socket)),
       connection_(server.connections.Add(socket.native_handle(), peer_)),
       socket_(std::move(socket)),
+      call_(server.host, server.admission_control, peer_, connection_),
       deadline_(Broadcast::SteadyClock() + OpenCall::kRequestTimeoutSeconds) {}
 
 void WebSocketCall::Start(SSL_CTX* tls, std::function<void()> on_finished) {
@@ -52,15 +45,16 @@ void WebSocketCall::OnRequest(const ServerSocket::Request& request) {
     socket_.Refuse(http_status, why, [self = shared_from_this()](bool /*ok*/) { self->Finish(); });
   };
   if (!std::ranges::all_of(request.origins, std::bind_front(&OriginPolicy::Allows, &server_.origins))) {
-    server_.host.context().metrics.CountCall(kSubscribeRule.method, absl::StatusCode::kPermissionDenied);
+    call_.Count(absl::StatusCode::kPermissionDenied);
     return refuse(403, "this page's origin is not allowed; add it with --websocket-origin");
   }
   if (request.target.find('?') != std::string::npos)
     return refuse(400, "the URL must have no query; a token goes in the stream's first message");
-  if (request.target.starts_with(wire::kWorldPathPrefix))
-    routed_world_ = request.target.substr(wire::kWorldPathPrefix.size());
-  if (request.target != "/" && !wire::IsWorldName(routed_world_))
+  const std::string world =
+      request.target.starts_with(wire::kWorldPathPrefix) ? request.target.substr(wire::kWorldPathPrefix.size()) : "";
+  if (request.target != "/" && !wire::IsWorldName(world))
     return refuse(404, "the path of a world's stream is /worlds/NAME");
+  call_.SetRoutedWorld(world);
   if (!request.is_upgrade) return refuse(426, "this port serves only WebSockets");
 
   socket_.Accept([self = shared_from_this()](bool ok) {
@@ -69,13 +63,8 @@ void WebSocketCall::OnRequest(const ServerSocket::Request& request) {
   });
 }
 
-size_t WebSocketCall::largest_message() const {
-  const size_t limit = server_.host.context().limits.request_bytes;
-  return session_ == nullptr || admission_.is_viewer() ? std::min(limit, wire::kLargestViewerMessage) : limit;
-}
-
 void WebSocketCall::ReadNext() {
-  socket_.ReadMessage(largest_message(),
+  socket_.ReadMessage(call_.largest_message(),
                       [self = shared_from_this()](ServerSocket::Read outcome, std::string_view bytes) {
                         if (self->is_closing_) return;
                         const bool is_flooded = outcome == ServerSocket::Read::kFlooded;
@@ -92,42 +81,9 @@ absl::Status WebSocketCall::OnMessage(ServerSocket::Read outcome, std::string_vi
   if (const std::lock_guard lock(mutex_); ending_) return absl::OkStatus();
   if (outcome == ServerSocket::Read::kText)
     return absl::InvalidArgumentError("a stream's messages are binary, and this one is text");
-  if (outcome == ServerSocket::Read::kTooLarge) {
-    return server_.host.context().metrics.Refuse(
-        Limit::kRequestSize,
-        fmt::format("a {}'s message has at most {} bytes",
-                    admission_.grant && !admission_.is_viewer() ? "subscriber" : "viewer", largest_message()));
-  }
-  if (session_ == nullptr) POSECAST_TRY(Admit(bytes));
-  POSECAST_TRY(session_->Receive(bytes.size(), [&](v1::SubscribeRequest& request) { return Parse(bytes, request); }));
+  if (outcome == ServerSocket::Read::kTooLarge) return call_.RefuseLargeMessage();
+  POSECAST_TRY(call_.Receive(bytes, weak_from_this()));
   connection_->Credit(bytes.size() + bytes.size() / 64 + kFramingBytes);
-  return absl::OkStatus();
-}
-
-absl::Status WebSocketCall::Parse(std::string_view message, v1::SubscribeRequest& request) const {
-  const int size = static_cast<int>(message.size());
-  google::protobuf::io::ArrayInputStream stream(message.data(), size);
-  POSECAST_TRY(ScanRequest(stream, message.size(), *v1::SubscribeRequest::descriptor()).status());
-  if (!request.ParseFromArray(message.data(), size)) return NotARequestError();
-  if (session_->has_started() || !request.has_start()) return absl::OkStatus();
-
-  // The first token has admitted the client, and renews nothing.
-  request.clear_token();
-  if (routed_world_.empty() || routed_world_ == request.start().world()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("the subscription is for world {}, but the URL is for another", Quoted(request.start().world())));
-}
-
-absl::Status WebSocketCall::Admit(std::string_view message) {
-  const std::optional<std::string_view> field = FindStringField(message, v1::SubscribeRequest::kTokenFieldNumber);
-  if (!field) return NotARequestError();
-  POSECAST_ASSIGN(const std::string token, wire::CleanToken(std::string(*field)));
-  if (token.empty() && server_.admission_control.takes_tokens())
-    return absl::UnauthenticatedError("this server takes a token, in the stream's first message");
-  POSECAST_ASSIGN(admission_,
-                  server_.admission_control.Admit({wire::kTokenPrefix + token, routed_world_, peer_}, kSubscribeRule));
-  POSECAST_TRY(open_call_.Open(admission_, kSubscribeRule, *connection_, server_.host.context()));
-  session_ = std::make_shared<ServedSession>(weak_from_this(), server_.host, server_.admission_control, admission_);
   return absl::OkStatus();
 }
 
@@ -168,10 +124,10 @@ void WebSocketCall::WriteNext() {
   is_writing_ = has_ended;
   lock.unlock();
   if (has_ended) {
-    Leave();
+    call_.Leave();
     closes_at_ = Broadcast::SteadyClock() + kCloseDelaySeconds;
-  } else if (session_ != nullptr) {
-    session_->SendFiles();
+  } else if (call_.session() != nullptr) {
+    call_.session()->SendFiles();
   }
 }
 
@@ -182,12 +138,12 @@ void WebSocketCall::Poll() {
   const double now = Broadcast::SteadyClock();
   if (has_ended && !std::exchange(is_draining_, true)) {
     deadline_ = now + OpenCall::kDrainSeconds;
-    Leave();
+    call_.Leave();
   }
   if (closes_at_ && now >= *closes_at_ && !std::exchange(is_closing_, true))
     socket_.Close([self = shared_from_this()](bool /*ok*/) { self->Finish(); });
-  if (session_ != nullptr) {
-    session_->Poll();
+  if (call_.session() != nullptr) {
+    call_.session()->Poll();
     return CheckSilence();
   }
   if (now < deadline_) return;
@@ -201,10 +157,6 @@ void WebSocketCall::CheckSilence() {
   if (is_pinged_ && !was_pinged) Queue({.is_ping = true}, {});
 }
 
-void WebSocketCall::Leave() {
-  if (session_ != nullptr) std::exchange(session_, nullptr)->Leave(absl::CancelledError());
-}
-
 void WebSocketCall::Finish() {
   if (!on_finished_) return;
   const std::shared_ptr<WebSocketCall> self = shared_from_this();
@@ -214,9 +166,8 @@ void WebSocketCall::Finish() {
   lock.unlock();
 
   socket_.Abort();
-  if (is_upgraded_) server_.host.context().metrics.CountCall(kSubscribeRule.method, code);
-  Leave();
-  open_call_.Close();
+  if (is_upgraded_) call_.Count(code);
+  call_.Close();
   std::exchange(on_finished_, nullptr)();
 }
 

@@ -10,8 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "posecast/service/admission/open_call.h"
-#include "posecast/service/served_session.h"
+#include "posecast/service/message_call.h"
 #include "posecast/service/websocket/origin_policy.h"
 #include "posecast/service/websocket/server_socket.h"
 
@@ -26,7 +25,7 @@ struct WebSocketContext {
 };
 
 // One WebSocket connection, which carries one stream. Its first message has the token, since a browser cannot set
-// headers and a URL ends up in logs. It is admitted, limited and counted as a call of Subscribe.
+// headers and a URL ends up in logs.
 //
 // Any thread may call is_upgraded() and the functions of MessageSink. Only the listener's thread may call the rest.
 class WebSocketCall final : public MessageSink, public std::enable_shared_from_this<WebSocketCall> {
@@ -60,20 +59,12 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   void ReadNext();
   // Handles one message. An error ends the stream.
   absl::Status OnMessage(ServerSocket::Read outcome, std::string_view bytes);
-  // Checks the token of the first message, without parsing the rest, and makes the session.
-  absl::Status Admit(std::string_view message);
-  // Parses a message of a client that has been admitted.
-  absl::Status Parse(std::string_view message, v1::SubscribeRequest& request) const;
-  // Returns the most bytes that the client's next message may have.
-  size_t largest_message() const;
   // Queues a message, unless the stream has ended. With `ending`, it is the last.
   void Queue(Message message, std::optional<absl::Status> ending);
   // Writes the next queued message. After the last, it starts to wait for the client to close the WebSocket.
   void WriteNext();
   // Pings a client that has been silent for a while, and cuts it off if it stays so.
   void CheckSilence();
-  // Leaves the world, which frees the stream's seat.
-  void Leave();
 
   const WebSocketContext& server_;
   const boost::asio::any_io_executor executor_;
@@ -82,10 +73,7 @@ class WebSocketCall final : public MessageSink, public std::enable_shared_from_t
   ServerSocket socket_;
   std::function<void()> on_finished_;  // Empty once the connection has finished.
   std::atomic<bool> is_upgraded_ = false;
-  std::string routed_world_;  // The world in the URL, or empty.
-  Admission admission_;
-  OpenCall open_call_;
-  std::shared_ptr<ServedSession> session_;  // Null until the client has been admitted, and once it has left.
+  MessageCall call_;
   // When the first message is due, or once the stream has ended, when the connection is cut. It is in seconds on the
   // steady clock.
   double deadline_;

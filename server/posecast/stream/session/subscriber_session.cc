@@ -28,14 +28,19 @@ absl::Status SubscriberSession::Handle(const v1::SubscribeRequest& request, size
   POSECAST_TRY(Charge(request, size));
   if (request.has_start()) return Start(request);
 
-  Update update{request.token(), {}, wire::IfSet(request.has_acknowledge(), request.acknowledge())};
+  Update update{request.token(),
+                {},
+                wire::IfSet(request.has_acknowledge(), request.acknowledge()),
+                wire::IfSet(request.has_link_bytes_per_second(), request.link_bytes_per_second())};
+  if (!(request.link_bytes_per_second() >= 0))
+    return absl::InvalidArgumentError("'link_bytes_per_second' must be 0 or more");
   if (request.has_interest()) {
     Interest interest = wire::Read(request.interest());
     if (interest.characters) POSECAST_TRY(CheckAndSort(*interest.characters));
     requested_interest_ = std::move(interest);
   }
   if (request.has_interest() || !update.token.empty()) update.interest = requested_interest_;
-  if (update.interest || update.acknowledged_tick) POSECAST_TRY(Apply(std::move(update)));
+  if (update.interest || update.acknowledged_tick || update.link_rate) POSECAST_TRY(Apply(std::move(update)));
 
   const std::shared_ptr<MessageSink> transport = request.ping() != 0 ? transport_.lock() : nullptr;
   if (transport != nullptr && transport->unsent() < kMostUnsentForPong) {
@@ -76,6 +81,7 @@ absl::Status SubscriberSession::Start(const v1::SubscribeRequest& request) {
 
   v1::SubscribeResponse welcome;
   welcome.mutable_welcome()->set_attempt(request.start().attempt());
+  welcome.mutable_welcome()->set_udp_address(udp_address());
   welcome_ = welcome.SerializeAsString();
   POSECAST_TRY(Subscribe(request.start().world(), std::move(wanted)));
   has_started_ = true;

@@ -51,6 +51,7 @@ class SubscriberSession : public FrameSink, public std::enable_shared_from_this<
     // The interest that the client asks for. It is given again with a new token, which may allow more of it.
     std::optional<Interest> interest;
     std::optional<uint64_t> acknowledged_tick;
+    std::optional<double> link_rate;  // What the link carries in a second, or 0 if it is no longer congested.
   };
 
   // Returns whether the client is untrusted, and so has the limits of a viewer.
@@ -63,6 +64,8 @@ class SubscriberSession : public FrameSink, public std::enable_shared_from_this<
   virtual absl::StatusOr<std::shared_ptr<const std::string>> FindFile(DownloadId file) = 0;
   // Returns the error for a list that is too long.
   virtual absl::Status RefuseList(const std::string& why) { return absl::ResourceExhaustedError(why); }
+  // Returns the address at which the client could reach this stream over UDP, or an empty string.
+  virtual std::string udp_address() const { return {}; }
   // Returns the time in seconds, on a steady clock.
   virtual double now() const = 0;
   // Adds this session to the broadcast of `world`. The subscription's lists are sorted.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "posecast/base/assert.h"
@@ -21,6 +22,8 @@ constexpr double kMaxDebtSeconds = 10;
 // of the budget, and refined only while frames fit in kRoomyShare.
 constexpr double kFullShare = 0.95;
 constexpr double kRoomyShare = 0.75;
+// A congested link has no room for many keys at once, so the changes of tier are spread over up to this many frames.
+constexpr size_t kFramesToChangeAll = 12;
 
 }  // namespace
 
@@ -59,7 +62,8 @@ std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, 
   std::vector<uint32_t> tiers(characters.size());
   std::ranges::transform(characters, tiers.begin(), &VisibleCharacter::unbudgeted_tier);
   for (const uint32_t tier : tiers) cost -= costs_[tier].frame;
-  for (const uint32_t last : {last_unslowed_, static_cast<uint32_t>(costs_.size() - 1)}) {
+  // Playback waits for the slowest character, so nobody goes to a slower tier while others can still go to this one.
+  for (uint32_t last = last_unslowed_; last < costs_.size(); ++last) {
     for (const uint32_t i : order) {
       for (; cost < 0 && tiers[i] < last && !characters[i].keeps_full_detail; ++tiers[i])
         cost += costs_[tiers[i]].frame - costs_[tiers[i] + 1].frame;
@@ -69,7 +73,7 @@ std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, 
 }
 
 void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) const {
-  if (bytes_per_second_ == 0) {
+  if (bytes_per_second_ == 0 && link_rate_ == 0) {
     for (VisibleCharacter& each : characters) each.tier = each.unbudgeted_tier;
     return;
   }
@@ -77,13 +81,21 @@ void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) con
   std::iota(order.rbegin(), order.rend(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t i) { return characters[i].distance; });
 
-  const double affordable =
-      (bytes_per_second_ + std::min(balance_, 0.0) / (4 * kSkipFramesDebtSeconds)) / frame_rate / bytes_per_cost_;
+  double rate = link_rate_ > 0 ? link_rate_ : std::numeric_limits<double>::infinity();
+  if (bytes_per_second_ > 0)
+    rate = std::min(rate, bytes_per_second_ + std::min(balance_, 0.0) / (4 * kSkipFramesDebtSeconds));
+  const double affordable = rate / frame_rate / bytes_per_cost_;
   const std::vector<uint32_t> finest = Fit(characters, order, kFullShare * affordable);
   const std::vector<uint32_t> coarsest = Fit(characters, order, kRoomyShare * affordable);
-  for (size_t i = 0; i < characters.size(); ++i)
-    characters[i].tier =
-        std::max(finest[i], characters[i].is_listed ? std::min(characters[i].tier, coarsest[i]) : coarsest[i]);
+  size_t changes = link_rate_ > 0 ? 1 + characters.size() / kFramesToChangeAll : characters.size();
+  for (const uint32_t i : order) {
+    VisibleCharacter& each = characters[i];
+    const uint32_t tier = std::max(finest[i], each.is_listed ? std::min(each.tier, coarsest[i]) : coarsest[i]);
+    const bool is_change = each.is_listed && tier != each.tier && !each.keeps_full_detail;
+    if (is_change && changes == 0) continue;
+    changes -= is_change ? 1 : 0;
+    each.tier = tier;
+  }
 }
 
 }  // namespace posecast

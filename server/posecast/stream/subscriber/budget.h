@@ -20,6 +20,8 @@ class Budget {
 
   // Refills the bucket with `seconds` worth of `bytes_per_second`, where 0 means no limit. Call it on every tick.
   void Earn(double bytes_per_second, double seconds);
+  // Makes Plan also fit frames into what a congested link carries in a second, unless that is 0.
+  void SetLinkRate(double bytes_per_second) { link_rate_ = bytes_per_second; }
   // Returns whether a frame may be sent now. It is false while the bucket is too far overdrawn.
   bool AllowsFrame() const;
   // Sets each character's `tier`, so that frames at `frame_rate` a second should fit.
@@ -47,6 +49,7 @@ class Budget {
   std::vector<Cost> costs_;     // One for each tier.
   uint32_t last_unslowed_ = 0;  // The coarsest tier that updates as often as the first.
   double bytes_per_second_ = 0;
+  double link_rate_ = 0;
   double balance_ = 0;     // The bytes that are saved up, or owed if it is negative.
   double bytes_per_cost_;  // A running average over the subscriber's frames.
 };

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "posecast/codec/packed.h"
+#include "posecast/datagram/format.h"
 #include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
 
@@ -34,6 +35,7 @@ std::string FrameWriter::Header(const FramePlan& plan) {
     message.mutable_opening()->set_world_id(context_.world_id);
     message.mutable_opening()->set_tick_rate(context_.world.tick_rate());
     message.mutable_opening()->set_interval(interval_);
+    message.mutable_opening()->set_sliced(is_sliced_);
   }
   if (plan.missed) {
     message.mutable_missed()->set_first_tick(plan.missed->first_tick);
@@ -71,9 +73,8 @@ void FrameWriter::WritePlain(const FramePlan& plan, std::span<const VisibleChara
   budget.Spend(frame.size(), 0, 0);
 }
 
-void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter> characters, Budget& budget,
-                              double& work, std::string& frame) {
-  const size_t header_bytes = frame.size();
+void FrameWriter::WriteViewAndEvents(const FramePlan& plan, std::span<const VisibleCharacter> characters,
+                                     wire::BitWriter& bits, std::string& frame) {
   std::vector<CharacterId> left;
   std::vector<CharacterId> entered;
   for (const VisibleCharacter& visible : plan.left) {
@@ -90,42 +91,73 @@ void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter>
     events.push_back({tick, event.character, event.index, term, event.phase, event.weight, event.fraction,
                       is_view_change, event.parent});
   }
-
-  v1::Frame message;
-  std::string& packed = *message.mutable_packed();
-  wire::BitWriter bits(packed);
   wire::WriteIds(left, bits);
   wire::WriteIds(entered, bits);
   wire::WriteEvents(events, context_.world.tick(), bits);
+}
+
+wire::SliceRecord FrameWriter::WriteRecord(VisibleCharacter& visible, double& work, std::string& records,
+                                           std::string& frame) {
+  wire::SliceRecord record{visible.id, wire::kNothing};
+  if (visible.is_due) record.entry = visible.chain->CatchUp(visible.updates, records);
+  if (record.entry == wire::kNothing) return record;
+  // An update is encoded once for all who ask for it. A key and a new chain are made for this subscriber.
+  work += (visible.is_listed && visible.updates > 0 ? 0.0F : kWorkOfANewChain) +
+          1.0F / static_cast<float>(visible.chain->requests());
+  record.gap = visible.is_listed ? context_.world.tick() - visible.updated_on : 0;
+  visible.updates = visible.chain->length();
+  visible.updated_on = context_.world.tick();
+
+  const wire::CharacterCodec& codec = visible.chain->codec();
+  record.names_terms = std::exchange(visible.facts_version, codec.facts_version()) != codec.facts_version();
+  if (!record.names_terms) return record;
+  context_.dictionary.Define(visible.chain->coding_term(), sent_, frame);
+  for (const wire::Fact& fact : codec.facts()) context_.dictionary.Define(fact.term, sent_, frame);
+  return record;
+}
+
+void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter> characters, Budget& budget,
+                              double& work, std::string& frame) {
+  const size_t header_bytes = frame.size();
+  v1::Frame message;
+  std::string& packed = *message.mutable_packed();
+  wire::BitWriter bits(packed);
+  WriteViewAndEvents(plan, characters, bits, frame);
 
   std::string records;
-  size_t steady_bytes = 0;
+  std::vector<wire::SliceRecord> sliced;
+  std::vector<size_t> ends;  // Where each of `sliced` ends in `records`.
+  size_t unsteady_bytes = 0;
   double steady_cost = 0;
   for (VisibleCharacter& visible : characters) {
     const size_t before = records.size();
-    const uint64_t entry = visible.is_due ? visible.chain->CatchUp(visible.updates, records) : uint64_t{wire::kNothing};
-    bits.Count(entry);
-    if (entry == wire::kNothing) continue;
-    // An update is encoded once for all who ask for it. A key and a new chain are made for this subscriber.
-    work += (visible.is_listed && visible.updates > 0 ? 0.0F : kWorkOfANewChain) +
-            1.0F / static_cast<float>(visible.chain->requests());
-    if (entry == wire::kOneUpdate) {
-      steady_bytes += records.size() - before;
+    const wire::SliceRecord record = WriteRecord(visible, work, records, frame);
+    if (record.entry == wire::kOneUpdate) {
       steady_cost += budget.CostOfUpdate(visible.tier);
+    } else {
+      unsteady_bytes += records.size() - before;
     }
-    visible.updates = visible.chain->length();
-    visible.updated_on = context_.world.tick();
-
-    const wire::CharacterCodec& codec = visible.chain->codec();
-    if (std::exchange(visible.facts_version, codec.facts_version()) == codec.facts_version()) continue;
-    context_.dictionary.Define(visible.chain->coding_term(), sent_, frame);
-    for (const wire::Fact& fact : codec.facts()) context_.dictionary.Define(fact.term, sent_, frame);
+    if (!is_sliced_) {
+      bits.Count(record.entry);
+    } else if (record.entry != wire::kNothing) {
+      sliced.push_back(record);
+      ends.push_back(records.size());
+    }
   }
   bits.Align();
-  steady_bytes += header_bytes + packed.size();
-  packed += records;
+  unsteady_bytes += frame.size() - header_bytes;
+  if (frame.size() > header_bytes) defined_on_ = context_.world.tick();
+
+  if (is_sliced_) {
+    for (size_t i = 0, begin = 0; i < sliced.size(); begin = ends[i++])
+      sliced[i].bytes = std::string_view(records).substr(begin, ends[i] - begin);
+    for (std::string& slice : wire::WriteSlices({context_.world.tick(), defined_on_}, sliced, wire::kLargestChunk))
+      message.add_slices(std::move(slice));
+  } else {
+    packed += records;
+  }
   std::ignore = message.AppendToString(&frame);
-  budget.Spend(frame.size(), steady_bytes, steady_cost);
+  budget.Spend(frame.size(), frame.size() - unsteady_bytes, steady_cost);
 }
 
 }  // namespace posecast

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "posecast/codec/slice.h"
 #include "posecast/stream/stream_context.h"
 #include "posecast/stream/subscriber/budget.h"
 #include "posecast/stream/visibility/view.h"
@@ -34,8 +35,11 @@ struct FramePlan {
 class FrameWriter {
  public:
   // `interval` is the number of ticks from one frame to the next.
-  FrameWriter(StreamContext& context, Encoding encoding, uint32_t interval)
-      : context_(context), encoding_(encoding), interval_(interval) {}
+  FrameWriter(StreamContext& context, const Subscription& subscription, uint32_t interval)
+      : context_(context),
+        encoding_(subscription.encoding),
+        is_sliced_(subscription.sliced && encoding_ != Encoding::kPlain),
+        interval_(interval) {}
 
   // Returns the serialized frame for the world's current tick. The characters that are due must have been encoded. It
   // also records in `characters` what was sent of each, charges the frame to `budget`, and adds the effort to `work`,
@@ -52,12 +56,20 @@ class FrameWriter {
   // Appends the characters and the events to `frame` in bit-packed form, with the definitions of any new terms.
   void WritePacked(const FramePlan& plan, std::span<VisibleCharacter> characters, Budget& budget, double& work,
                    std::string& frame);
+  // Writes who has left the view, who has entered it, and the events. It appends their new terms to `frame`.
+  void WriteViewAndEvents(const FramePlan& plan, std::span<const VisibleCharacter> characters, wire::BitWriter& bits,
+                          std::string& frame);
+  // Appends the character's key or updates to `records`, and their new terms to `frame`. Returns the record, without
+  // its bytes. Its entry is kNothing if the character has no news.
+  wire::SliceRecord WriteRecord(VisibleCharacter& visible, double& work, std::string& records, std::string& frame);
 
   StreamContext& context_;
   Encoding encoding_;
+  bool is_sliced_;
   uint32_t interval_;
   bool has_opened_ = false;  // Whether a frame with the stream's opening has been written.
   SentDefinitions sent_;
+  uint64_t defined_on_ = 0;  // The tick of the last frame that defined a term.
 };
 
 }  // namespace posecast

@@ -31,14 +31,22 @@ size_t Pacer::window() const {
   return static_cast<size_t>(std::clamp<double>(frames, 2, kLargestWindow));
 }
 
-void Pacer::Sent(uint64_t tick, double now) {
-  in_flight_.push_back({tick, now, std::exchange(is_probing_, false)});
+bool Pacer::HasRoom() const {
+  const double most_bytes = link_rate_ * (round_trip() + kAllowanceSeconds / 2);
+  return in_flight_.size() < (is_probing_ ? 1 : window()) &&
+         (link_rate_ == 0 || static_cast<double>(bytes_in_flight_) <= most_bytes);
+}
+
+void Pacer::Sent(uint64_t tick, size_t bytes, double now) {
+  in_flight_.push_back({tick, bytes, now, std::exchange(is_probing_, false)});
+  bytes_in_flight_ += bytes;
   ++sent_;
 }
 
 void Pacer::Acknowledged(uint64_t tick, double now) {
   size_t frames = 0;
   for (; !in_flight_.empty() && in_flight_.front().tick <= tick; in_flight_.pop_front(), ++frames) {
+    bytes_in_flight_ -= in_flight_.front().bytes;
     const double took = std::min(now - in_flight_.front().sent_at, kLongestRoundTrip);
     round_trip_ = in_flight_.front().is_probe ? took : std::min(took, round_trip_.value_or(took));
     if (in_flight_.front().tick != tick) continue;

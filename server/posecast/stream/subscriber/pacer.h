@@ -16,9 +16,11 @@ class Pacer {
   Pacer(double frame_rate, double now);
 
   // Returns whether the window has room for another frame.
-  bool HasRoom() const { return in_flight_.size() < (is_probing_ ? 1 : window()); }
-  // Records that the frame of `tick` was sent at time `now`.
-  void Sent(uint64_t tick, double now);
+  bool HasRoom() const;
+  // Also limits the window to about a round trip's worth of `bytes_per_second`, unless that is 0.
+  void SetLinkRate(double bytes_per_second) { link_rate_ = bytes_per_second; }
+  // Records that the frame of `tick`, which has `bytes`, was sent at time `now`.
+  void Sent(uint64_t tick, size_t bytes, double now);
   // Records that a frame was due, but was skipped because the window was full.
   void Withheld() { ++withheld_; }
   // Records that the client has acknowledged every frame up to `tick`, and updates the round trip and rate estimates.
@@ -36,6 +38,7 @@ class Pacer {
   // A frame that has not been acknowledged yet.
   struct SentFrame {
     uint64_t tick;
+    size_t bytes;
     double sent_at;
     bool is_probe;  // Whether it was sent with nothing else in flight, to measure the round trip.
   };
@@ -46,6 +49,8 @@ class Pacer {
   void Review(double now);
 
   std::deque<SentFrame> in_flight_;
+  size_t bytes_in_flight_ = 0;
+  double link_rate_ = 0;
   // The shortest round trip seen, since any other includes queueing. A *probe*, which is a frame sent when nothing else
   // is in flight, measures it afresh.
   std::optional<double> round_trip_;

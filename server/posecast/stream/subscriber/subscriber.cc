@@ -58,7 +58,7 @@ Subscriber::Subscriber(StreamContext& context, std::shared_ptr<FrameSink> sink, 
       stagger_(context.joined++),
       pacer_(context.world.tick_rate() / interval_, now),
       budget_(context.options.tiers, subscription_.encoding),
-      writer_(context, subscription_.encoding, interval_),
+      writer_(context, subscription_, interval_),
       sent_tick_(context.history.last_tick()) {
   budget_.Earn(interest().bytes_per_second, 0);
   const std::optional<Resume> resume = std::exchange(subscription_.resume, std::nullopt);
@@ -95,6 +95,11 @@ void Subscriber::SetTicket(Ticket ticket) {
     earlier_ticket_ = ticket_;
   }
   ticket_ = std::move(ticket);
+}
+
+void Subscriber::SetLinkRate(double bytes_per_second) {
+  pacer_.SetLinkRate(bytes_per_second);
+  budget_.SetLinkRate(bytes_per_second);
 }
 
 void Subscriber::Acknowledge(uint64_t tick, double now) {
@@ -339,7 +344,7 @@ absl::Status Subscriber::Send(double now) {
   plan_.left.clear();
   has_sent_ = true;
   sent_tick_ = context_.world.tick();
-  pacer_.Sent(sent_tick_, now);
+  pacer_.Sent(sent_tick_, frame.size(), now);
   for (Traffic* traffic : {&traffic_, &context_.traffic}) {
     ++traffic->frames;
     traffic->bytes += frame.size();

@@ -50,6 +50,8 @@ class Subscriber {
   void SetInterest(Interest interest) { subscription_.interest = std::move(interest); }
   // Replaces the subscriber's restrictions with `ticket`, after its token has been renewed.
   void SetTicket(Ticket ticket);
+  // Keeps the stream within what a congested link carries in a second, or lifts that limit if it is 0.
+  void SetLinkRate(double bytes_per_second);
   // Records that the client has acknowledged every frame up to `tick`.
   void Acknowledge(uint64_t tick, double now);
 

@@ -1,0 +1,105 @@
+#include "posecast/datagram/congestion_control.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace posecast::wire {
+namespace {
+
+// A round trip is long if it is this much above the base, beyond the link's jitter.
+constexpr double kQueueSeconds = 0.015;
+// Long round trips mean congestion once they have lasted for kPatienceSeconds, and have grown by kGrowthSeconds.
+constexpr double kPatienceSeconds = 0.1;
+constexpr double kGrowthSeconds = 0.015;
+// A round trip that stays long for this many seconds, and does not grow, is that of a new route.
+constexpr double kNewRouteSeconds = 2;
+constexpr double kMostJitterSeconds = 0.1;
+
+// Loss is averaged over about this many bytes. The prior keeps the first few datagrams from counting for too much.
+constexpr double kLossMemoryBytes = 600'000;
+constexpr double kLossPriorBytes = 30'000;
+// More loss than this, over at least kHeavyLossBytes, means congestion.
+constexpr double kHeavyLoss = 1.0 / 3;
+constexpr double kHeavyLossBytes = 250'000;
+
+constexpr double kRatePeriodSeconds = 0.1;
+constexpr double kFirstPacingRate = 1e6;  // In bytes a second, as are the next two.
+constexpr double kLeastCapacity = 8000;
+constexpr double kBackOffShare = 0.85;   // The share of the measured rate to send at after congestion.
+constexpr double kRecoverySeconds = 60;  // After this long without congestion, the link counts as unlimited again.
+
+}  // namespace
+
+void CongestionControl::Update(const Feedback& feedback, double now) {
+  const double sample = std::max(feedback.arrived_at - feedback.sent_at, 0.0);
+  MeasureRoundTrip(sample);
+  received_bytes_ += feedback.received_bytes;
+  const Mark present{now, received_bytes_, sample};
+  if (!period_start_) period_start_ = present;
+  if (now - period_start_->time >= kRatePeriodSeconds) {
+    rate_ += (RateBetween(*period_start_, present) - rate_) / 2;
+    period_start_ = present;
+  }
+  // What was sent before the sender backed off says nothing of whether that was enough.
+  if (backed_off_at_ && feedback.sent_at <= *backed_off_at_) return;
+
+  const auto sent = static_cast<double>(feedback.sent_bytes);
+  const double kept = std::exp(-sent / kLossMemoryBytes);
+  recent_sent_ = kept * recent_sent_ + sent;
+  recent_lost_ = kept * recent_lost_ + sent - static_cast<double>(feedback.received_bytes);
+  if (recent_sent_ > kHeavyLossBytes && loss() > kHeavyLoss) return BackOff(rate_, now);
+  WatchQueue(present);
+}
+
+void CongestionControl::MeasureRoundTrip(double sample) {
+  if (!base_round_trip_) {
+    round_trip_ = last_sample_ = sample;
+    deviation_ = sample / 4;
+  }
+  base_round_trip_ = std::min(sample, base_round_trip_.value_or(sample));
+  deviation_ += (std::abs(sample - round_trip_) - deviation_) / 4;
+  round_trip_ += (sample - round_trip_) / 8;
+  jitter_ += (std::clamp(std::exchange(last_sample_, sample) - sample, 0.0, kMostJitterSeconds) - jitter_) / 16;
+}
+
+double CongestionControl::RateBetween(const Mark& earlier, const Mark& later) {
+  return static_cast<double>(later.received_bytes - earlier.received_bytes) / (later.time - earlier.time);
+}
+
+void CongestionControl::WatchQueue(const Mark& present) {
+  const double noise = 4 * jitter_;
+  if (present.round_trip < base_round_trip_.value_or(0) + kQueueSeconds + noise) return queue_start_.reset();
+  if (!queue_start_) queue_start_ = present;
+  const double seconds = present.time - queue_start_->time;
+  if (seconds >= kPatienceSeconds && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise) {
+    // The link has been busy for all that time, so what has arrived is all that it carries.
+    BackOff(RateBetween(*queue_start_, present), present.time);
+  } else if (seconds >= kNewRouteSeconds) {
+    base_round_trip_ = present.round_trip;
+  }
+}
+
+void CongestionControl::BackOff(double rate, double now) {
+  backed_off_to_ = std::max(kBackOffShare * rate, kLeastCapacity);
+  backed_off_at_ = now;
+  queue_start_.reset();
+  // The congestion may have caused the recent loss, and parity would only add to it.
+  recent_sent_ = recent_lost_ = 0;
+}
+
+double CongestionControl::loss() const { return std::max(recent_lost_, 0.0) / (recent_sent_ + kLossPriorBytes); }
+
+// The estimate rises slowly while it is near the rate that congested the link, and then faster: it doubles in 15 s.
+std::optional<double> CongestionControl::Capacity(double now) const {
+  if (!backed_off_at_ || now - *backed_off_at_ > kRecoverySeconds) return std::nullopt;
+  const double age = (now - *backed_off_at_) / 15;
+  return backed_off_to_ * (1 + age * age * std::max(age, 1.0));
+}
+
+double CongestionControl::PacingRate(double now) const {
+  const std::optional<double> capacity = Capacity(now);
+  return capacity ? 1.5 * *capacity : std::max(kFirstPacingRate, 3 * rate_);
+}
+
+}  // namespace posecast::wire

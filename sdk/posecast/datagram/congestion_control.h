@@ -1,0 +1,71 @@
+// Estimates a link's round trip, its loss and its capacity from the receiver's reports.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace posecast::wire {
+
+// Decides how fast a sender may send. The sign of congestion is a queue, which shows as a round trip that is long and
+// still growing. Loss alone is taken to be random, unless it is so heavy that the link must be dropping what it cannot
+// carry. Times are in seconds on one steady clock.
+class CongestionControl {
+ public:
+  // What one report says.
+  struct Feedback {
+    double sent_at;     // When the datagram that the receiver has timed was sent.
+    double arrived_at;  // When the report would have come back, had the receiver sent it at once.
+    // The bytes that were sent up to the newest datagram that has arrived, and how many have arrived. Both count from
+    // the previous report.
+    uint64_t sent_bytes;
+    uint64_t received_bytes;
+  };
+
+  void Update(const Feedback& feedback, double now);
+
+  // Returns a running average of the round trip, with its queueing.
+  double round_trip() const { return round_trip_; }
+  // Returns a time within which nearly every round trip ends.
+  double longest_round_trip() const { return round_trip_ + 4 * deviation_; }
+  // Returns the share of recent bytes that were lost.
+  double loss() const;
+  // Returns how many bytes a second the link is thought to carry, or nothing unless it has lately been congested.
+  std::optional<double> Capacity(double now) const;
+  // Returns how many bytes a second to space datagrams out at.
+  double PacingRate(double now) const;
+
+ private:
+  // The state of the link at the start of a measurement.
+  struct Mark {
+    double time;
+    uint64_t received_bytes;
+    double round_trip;
+  };
+
+  void MeasureRoundTrip(double sample);
+  // Returns the bytes a second that have arrived between two marks.
+  static double RateBetween(const Mark& earlier, const Mark& later);
+  // Backs off if the round trip shows a queue that grows.
+  void WatchQueue(const Mark& present);
+  // Takes `rate` for what the link carries, and sends a little less so that the queue drains.
+  void BackOff(double rate, double now);
+
+  double round_trip_ = 0.2;
+  double deviation_ = 0.05;
+  std::optional<double> base_round_trip_;  // The round trip without any queue.
+  double last_sample_ = 0;
+  // A running average of how much each round trip was shorter than the last. A growing queue adds nothing to it.
+  double jitter_ = 0;
+
+  uint64_t received_bytes_ = 0;
+  double recent_sent_ = 0;  // These two sums forget older bytes gradually.
+  double recent_lost_ = 0;
+  std::optional<Mark> period_start_;  // The start of the present measurement of `rate_`.
+  double rate_ = 0;                   // The bytes a second that have lately arrived.
+
+  std::optional<Mark> queue_start_;  // The first of the unbroken series of long round trips, if the last was long.
+  std::optional<double> backed_off_at_;
+  double backed_off_to_ = 0;
+};
+
+}  // namespace posecast::wire
