@@ -28,6 +28,6 @@ ENV POSECAST_FOLDER=/usr/local/share/posecast/demo \
     POSECAST_STATE=/var/lib/posecast \
     POSECAST_LOG_FORMAT=json
 # Nothing listens on 7422, the port for WebSockets, unless you set POSECAST_WEBSOCKET=0.0.0.0:7422.
-EXPOSE 7420 7421 7422
+EXPOSE 7420 7421 7422 7423/udp
 ENTRYPOINT ["posecast"]
 CMD ["serve"]

@@ -8,7 +8,7 @@
 # To renew the certificate, run `./make-credentials credentials` again: HAProxy and the shards take it up by themselves.
 # Copy a certificate from elsewhere into the files with `cp`, since a container does not see a file that `mv` replaced.
 #
-# This file serves only gRPC. compose.websocket.yaml adds WebSockets.
+# This file serves only gRPC. compose.websocket.yaml adds WebSockets, and compose.udp.yaml adds UDP.
 name: posecast
 
 x-shard: &shard

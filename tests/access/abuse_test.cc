@@ -45,6 +45,11 @@ class Abuse : public GuardedServer {
 class StreamAbuse : public GuardedStreams {};
 INSTANTIATE_TEST_SUITE_P(Over, StreamAbuse, EachTransport(), TransportName);
 
+// The ways that need a TCP connection.
+class TcpAbuse : public GuardedStreams {};
+INSTANTIATE_TEST_SUITE_P(Over, TcpAbuse, testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket),
+                         TransportName);
+
 // Each request has 3 million empty messages. A refusal that came after parsing would have other words.
 TEST_F(Abuse, ALargeRequestIsRefusedBeforeItIsParsed) {
   Start();
@@ -79,7 +84,7 @@ TEST_P(StreamAbuse, BytesThatAreNoRequestAreNamed) {
 
 // Some releases of gRPC refuse a message by the length that it declares. Others would hold all of it in memory first,
 // so the server must close their connection.
-TEST_P(StreamAbuse, AnEndlessMessageIsNotHeldInMemoryAndHarmsNoOtherStream) {
+TEST_P(TcpAbuse, AnEndlessMessageIsNotHeldInMemoryAndHarmsNoOtherStream) {
   constexpr size_t kMib = size_t{1} << 20;
   Start();
   Stream honest = Join("bob").value();
@@ -106,7 +111,7 @@ TEST_F(Abuse, AControllersLargeRequestsAreNotTakenForThat) {
   EXPECT_EQ(Metric(R"(refusals_total{limit="connections"})"), 0);
 }
 
-TEST_P(StreamAbuse, IdleConnectionsMakeWayForNewOnes) {
+TEST_P(TcpAbuse, IdleConnectionsMakeWayForNewOnes) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   // A quarter of the files that a process may open when its server starts are for idle connections.
@@ -275,7 +280,7 @@ TEST_P(StreamAbuse, FramesDoNotPileUpForAViewerThatAcknowledgesAndNeverReads) {
   EXPECT_EQ(honest.statistics().reconnections, 0);
 }
 
-TEST_P(StreamAbuse, ARelayedStreamHasTheLimitsOfItsViewer) {
+TEST_P(TcpAbuse, ARelayedStreamHasTheLimitsOfItsViewer) {
   Start({.subscribers = 8, .viewer_calls_a_second = 1000});
   const auto relayed = [](const std::string& name) {
     v1::SubscribeRequest request;
@@ -313,7 +318,7 @@ TEST_P(StreamAbuse, StreamsAreCountedAndLeaveNothingBehindHoweverTheyEnd) {
   EXPECT_TRUE(Eventually([&] { return Metric("subscribers") == 0 && Metric("open_calls") == 0; }));
   for (const std::string code : {"PERMISSION_DENIED", "UNAUTHENTICATED", "INVALID_ARGUMENT"})
     EXPECT_EQ(Metric(R"(calls_total{code=")" + code + R"(",method="Subscribe"})"), 1) << code;
-  // A gRPC connection outlives its calls, but a WebSocket goes with its stream, which leaves only the controller's.
+  // A gRPC connection outlives its calls, but the others go with their streams, which leaves only the controller's.
   if (transport() == StreamTransport::kGrpc) return;
   EXPECT_TRUE(Eventually([&] { return Metric("connections") == 1; }));
 }
@@ -323,7 +328,7 @@ TEST_P(StreamAbuse, NoClientHoldsUpAServerThatStops) {
   const Stream honest = Join("bob").value();
   const std::unique_ptr<RawStream> deaf = Open(ann, {start});
   const std::unique_ptr<RawStream> silent = Open(ann, {});
-  const RawSocket connected(StreamAddressOf(*server, transport()));
+  const RawSocket connected(StreamAddressOf(*server, FirstTransportOf(transport())));
   ASSERT_TRUE(Eventually([&] { return Metric("subscribers") == 2 && Metric("open_calls") == 3; }));
 
   const auto began = std::chrono::steady_clock::now();

@@ -14,13 +14,14 @@
 #include "support/matchers.h"
 #include "support/servers/network.h"
 #include "support/servers/raw_call.h"
+#include "support/servers/raw_udp.h"
 #include "support/servers/raw_websocket.h"
 #include "support/servers/test_credentials.h"
 #include "support/servers/transports.h"
 
 namespace posecast::test {
 
-// The server takes tokens without TLS on both its ports, and has the stepped world "w" with one character.
+// The server takes tokens without TLS on all its ports, and has the stepped world "w" with one character.
 class GuardedServer : public testing::Test {
  protected:
   // Returns what carries the streams of Join() and Open().
@@ -46,6 +47,8 @@ class GuardedServer : public testing::Test {
     std::unique_ptr<RawStream> stream;
     if (transport() == StreamTransport::kGrpc) {
       stream = std::make_unique<RawCall>(channel, "StreamService/Subscribe", token);
+    } else if (transport() == StreamTransport::kUdp) {
+      stream = std::make_unique<RawUdp>(server->udp_address(), token);
     } else {
       stream = std::make_unique<RawWebSocket>(server->websocket_address(), RawWebSocket::Options{.token = token});
     }
@@ -87,7 +90,8 @@ class GuardedServer : public testing::Test {
   ServerOptions options{.listen = {.port = 0},
                         .token_keys = {keys.path() / "token.secret"},
                         .http = Address{.port = 0},
-                        .websocket = Address{.port = 0}};
+                        .websocket = Address{.port = 0},
+                        .udp = Address{.port = 0}};
   std::unique_ptr<Server> server;
   std::shared_ptr<grpc::Channel> channel;
   ControlClient control{"127.0.0.1:0"};

@@ -17,6 +17,7 @@ constexpr double kLingerSeconds = 1.5;  // A client plays on for this long, for 
 void UpdateTimings::Add(const UpdateTimings& other) {
   gaps.insert(gaps.end(), other.gaps.begin(), other.gaps.end());
   behind.insert(behind.end(), other.behind.begin(), other.behind.end());
+  oldest_frame = std::max(oldest_frame, other.oldest_frame);
   drawn += other.drawn;
   frozen += other.frozen;
   tiers += other.tiers;
@@ -33,8 +34,10 @@ double Quantile(std::vector<double> values, double below) {
   return *nth;
 }
 
-TimedClient::TimedClient(std::unique_ptr<Link> link)
-    : link_(std::move(link)), player_({.world = "match", .reconnect_seconds = 0, .delivery = link_->delivery()}) {}
+TimedClient::TimedClient(std::unique_ptr<Link> link, double start)
+    : link_(std::move(link)),
+      player_({.world = "match", .reconnect_seconds = 0, .delivery = link_->delivery()}),
+      start_(start) {}
 
 absl::Status TimedClient::Exchange(double seconds) {
   player_.SetTime(Broadcast::SteadyClock());
@@ -65,6 +68,8 @@ void TimedClient::TakeArrivals(double now) {
   auto [frames, early_poses] = player_.session().TakeArrivals();
   for (auto& [frame, age] : frames) {
     std::ranges::for_each(frame.characters, note);
+    if (is_measuring_)
+      timings_.oldest_frame = std::max(timings_.oldest_frame, now - Stopwatch::TimeOf(static_cast<double>(frame.tick)));
     undrawn_.emplace_back(std::move(frame), now);
   }
   if (!early_poses) return;
@@ -92,18 +97,18 @@ absl::Status TimedClient::Draw(double now) {
   return absl::OkStatus();
 }
 
-absl::Status TimedClient::Play(const Stopwatch& watch, double start, double end) {
+absl::Status TimedClient::Play(const Stopwatch& watch, double end) {
   while (watch.now() < end + kLingerSeconds) {
     POSECAST_TRY(Exchange(std::max(drawn_at_ + kPictureSeconds - watch.now(), 0.0)));
     const double now = watch.now();
-    is_measuring_ = now >= start && now < end;
+    is_measuring_ = now >= start_ && now < end;
     TakeArrivals(now);
     if (now >= drawn_at_ + kPictureSeconds) POSECAST_TRY(Draw(now));
   }
   return absl::OkStatus();
 }
 
-absl::Status PlayTogether(TwinnedWorld& world, std::span<TimedClient* const> clients, double start, double end,
+absl::Status PlayTogether(TwinnedWorld& world, std::span<TimedClient* const> clients, double end,
                           const std::function<void(double time)>& on_tick) {
   std::vector<std::future<absl::Status>> players;
   for (TimedClient* client : clients) players.push_back(std::async(std::launch::async, &TimedClient::Join, client));
@@ -111,7 +116,7 @@ absl::Status PlayTogether(TwinnedWorld& world, std::span<TimedClient* const> cli
 
   const Stopwatch watch;
   for (size_t i = 0; i < clients.size(); ++i)
-    players[i] = std::async(std::launch::async, &TimedClient::Play, clients[i], watch, start, end);
+    players[i] = std::async(std::launch::async, &TimedClient::Play, clients[i], watch, end);
   for (double time = 0; time < end;) {
     time = Stopwatch::TimeOf(static_cast<double>(world.tick() + 1));
     watch.SleepUntil(time);

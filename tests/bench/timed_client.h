@@ -22,6 +22,7 @@ struct UpdateTimings {
 
   std::vector<double> gaps;    // The seconds from each update to the same character's next.
   std::vector<double> behind;  // For each picture, the seconds by which it was behind the server.
+  double oldest_frame = 0;     // The most seconds from a tick until its whole frame had been decoded.
   uint64_t drawn = 0;          // The number of characters in all the pictures.
   uint64_t frozen = 0;
   uint64_t tiers = 0;  // The sum of those characters' tiers.
@@ -33,13 +34,14 @@ double Quantile(std::vector<double> values, double below);
 // A Player on one link, which is never replaced. One thread at a time may use it.
 class TimedClient {
  public:
-  explicit TimedClient(std::unique_ptr<Link> link);
+  // It measures from the time `start`.
+  TimedClient(std::unique_ptr<Link> link, double start);
 
   // Waits for the stream's first frame.
   absl::Status Join();
-  // Plays until a little after the time `end`, and measures from `start` to `end`. Fails if the stream ends, or if the
+  // Plays until a little after the time `end`, and measures up to `end`. Fails if the stream ends, or if the
   // time that it shows runs backwards.
-  absl::Status Play(const Stopwatch& watch, double start, double end);
+  absl::Status Play(const Stopwatch& watch, double end);
 
   const UpdateTimings& timings() const { return timings_; }
   const EventDigest& events() const { return events_; }
@@ -59,6 +61,7 @@ class TimedClient {
 
   std::unique_ptr<Link> link_;
   Player player_;
+  const double start_;
   bool is_measuring_ = false;
   double drawn_at_ = 0;
   double shown_tick_ = 0;
@@ -69,9 +72,9 @@ class TimedClient {
   EventDigest events_;
 };
 
-// Steps the world on time until `end`, while the clients play on threads of their own and measure from `start`.
+// Steps the world on time until `end`, while the clients play on threads of their own.
 // `on_tick` is called with the time of each tick. Fails unless every client has had exactly the world's events.
-absl::Status PlayTogether(TwinnedWorld& world, std::span<TimedClient* const> clients, double start, double end,
+absl::Status PlayTogether(TwinnedWorld& world, std::span<TimedClient* const> clients, double end,
                           const std::function<void(double time)>& on_tick);
 
 }  // namespace posecast::bench

@@ -99,7 +99,7 @@ TEST_F(Commands, SimulatePrintsTheSameOverEitherTransport) {
     EXPECT_EQ(Lines(), trace) << via;
   }
   EXPECT_EQ(run("poses", "pigeon"), 2);
-  EXPECT_THAT(err, HasSubstr("grpc,websocket"));
+  EXPECT_THAT(err, HasSubstr("grpc,udp,websocket"));
   EXPECT_EQ(Run({"simulate", "main.graph.json", "--script", "script.json", "--transport", "websocket"}), 2);
   EXPECT_THAT(err, HasSubstr("--transport requires --via"));
 }

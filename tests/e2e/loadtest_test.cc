@@ -97,7 +97,21 @@ TEST_P(LoadTestOver, MisbehavingViewersAreRefusedAndCostTheOthersNoEvent) {
   EXPECT_THAT(keyless.err(), HasSubstr("--token-key"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Transport, LoadTestOver, testing::Values("grpc", "websocket"));
+TEST(LoadTest, SaysHowOftenItsClientsFellBackFromUdp) {
+  const BeatFolder folder;
+  const auto run = [](const std::vector<std::string>& more) {
+    std::vector<std::string> command = {
+        "posecast",        "loadtest",    "--transport=udp", "--characters=5",
+        "--subscribers=2", "--warm-up=1", "--seconds=2",     "--threshold=udp_fallbacks<50%"};
+    command.insert(command.end(), more.begin(), more.end());
+    return Process(command).Wait();
+  };
+  EXPECT_EQ(run({}), 0);
+  Process without_udp({"posecast", "serve", folder.path(), "--port=0"});
+  EXPECT_EQ(run({"--target", without_udp.WaitForLine("listening on ")}), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Transport, LoadTestOver, testing::Values("grpc", "websocket", "udp"));
 
 TEST(LoadTest, MisbehavingViewersMeetTheLimitsOfATargetsWebSockets) {
   const TestCredentials keys;

@@ -117,7 +117,8 @@ TEST_P(Scripts, SayWhereTheWorldRefusedACommand) {
 
 INSTANTIATE_TEST_SUITE_P(Via, Scripts,
                          testing::Values(std::vector<std::string>{}, std::vector<std::string>{"--via", "poses"},
-                                         std::vector<std::string>{"--via", "poses", "--transport", "websocket"}));
+                                         std::vector<std::string>{"--via", "poses", "--transport", "websocket"},
+                                         std::vector<std::string>{"--via", "recipes", "--transport", "udp"}));
 
 }  // namespace
 }  // namespace posecast::test

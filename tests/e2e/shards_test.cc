@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/folders.h"
+#include "posecast/udp/udp.h"
 #include "posecast/websocket/websocket.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
@@ -23,13 +24,15 @@ namespace {
 // The name of a world that the proxy sends to each shard. The shard is the name's CRC-32 modulo 3.
 constexpr std::array kWorldOfShard = {"town", "arena", "dungeon"};
 
-// A viewer that watches a BeatWatcher's world over a WebSocket.
+// A viewer that watches a BeatWatcher's world over a WebSocket, and with an `upgrade` moves on from that.
 class WebSocketViewer {
  public:
-  WebSocketViewer(const std::string& address, const std::string& world, const TestCredentials& keys)
+  WebSocketViewer(const std::string& address, const std::string& world, const TestCredentials& keys,
+                  const Connector& upgrade = nullptr)
       : stream(Subscribe(address, {.world = world,
                                    .credentials = keys.For({Role::kViewer, {world}, "ann"}),
-                                   .transport = ConnectWebSocket})
+                                   .transport = ConnectWebSocket,
+                                   .upgrade = upgrade})
                    .value()) {}
 
   // Waits for `more` further beats, and fails the test if any beat so far was lost or repeated.
@@ -66,7 +69,7 @@ class Shards : public testing::Test {
   void Start(size_t shard) {
     servers[shard] = std::make_unique<Process>(
         std::vector<std::string>{"posecast", "serve", folder.path(), "--listen", addresses[shard], "--websocket",
-                                 websockets[shard], "--tls-cert=server.crt", "--tls-key=server.key",
+                                 websockets[shard], "--udp=0", "--tls-cert=server.crt", "--tls-key=server.key",
                                  "--token-key=token.secret", fmt::format("--state={}", shard)},
         keys.path());
     servers[shard]->WaitForLine("listening on ");
@@ -131,6 +134,25 @@ TEST_F(Shards, OneIsKilledUnderLoadAndOnlyItsOwnClientsNotice) {
   }
   ASSERT_EQ(load.Wait(), 0) << load.err() << load.out().substr(0, 2000);
   EXPECT_GT(nlohmann::json::parse(load.out())["metrics"]["checked_events"], 1000);
+}
+
+TEST_F(Shards, AViewerFindsItsShardsUdpPortThroughTheProxyAndFollowsAMove) {
+  const BeatWatcher world(front, "arena", admin);
+  WebSocketViewer viewer(websocket_front, "arena", keys, ConnectUdp);
+  ASSERT_TRUE(Eventually([&] { return viewer.stream.statistics().delivery == Delivery::kDatagrams; }));
+  viewer.ExpectBeats(2);
+  // The proxy does not carry the stream any more, so restarting it is not noticed.
+  StartProxy("arena 2\n");
+  viewer.ExpectBeats(2);
+  EXPECT_EQ(viewer.stream.statistics().reconnections, 0);
+
+  Process move(WithCredentials({"posecast", "move", "arena", "--from", addresses[1], "--to", addresses[2]}));
+  ASSERT_EQ(move.Wait(), 0) << move.err();
+  ASSERT_TRUE(viewer.WaitForReconnection());
+  ASSERT_TRUE(
+      Eventually([&] { return viewer.ExpectBeats(0), viewer.stream.statistics().delivery == Delivery::kDatagrams; }));
+  viewer.ExpectBeats(4);
+  EXPECT_EQ(viewer.stream.statistics().delivery, Delivery::kDatagrams);
 }
 
 TEST_F(Shards, AWorldThatIsMovedAndPinnedKeepsItsClients) {

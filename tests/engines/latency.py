@@ -1,6 +1,7 @@
 """Proxies on loopback that add latency. Each holds data for half of the round trip, in each direction."""
 
 import asyncio
+import random
 import threading
 
 
@@ -60,7 +61,12 @@ class TcpLatency(_Proxy):
 
 
 class UdpLatency(_Proxy, asyncio.DatagramProtocol):
-    """A proxy for one UDP client."""
+    """A proxy for one UDP client. It loses the share `loss` of the datagrams, and counts the others in `carried`."""
+
+    def __init__(self, server_port, round_trip_seconds, loss=0):
+        self.loss, self.carried = loss, 0
+        self._random = random.Random(1)
+        super().__init__(server_port, round_trip_seconds)
 
     async def _listen(self):
         self._listener, _ = await self._loop.create_datagram_endpoint(lambda: self, local_addr=("127.0.0.1", 0))
@@ -69,5 +75,8 @@ class UdpLatency(_Proxy, asyncio.DatagramProtocol):
     def datagram_received(self, data, sender):
         if sender != self._server:
             self._client = sender
+        if self._random.random() < self.loss:
+            return
+        self.carried += 1
         receiver = self._client if sender == self._server else self._server
         self._loop.call_later(self._delay, self._listener.sendto, data, receiver)

@@ -120,6 +120,22 @@ class Following(unittest.TestCase):
                 results = result_of(godot, allows_complaints=True)
         self.assertEqual(list(results.values()), [[], [], []])
 
+    def test_a_stream_moves_to_udp_through_loss_and_falls_back_when_that_is_blocked(self):
+        keys = new_folder() / "keys"
+        subprocess.run([SOURCE / "deploy/make-credentials", keys], check=True, capture_output=True)
+        for tls in (), ("--tls-cert", keys / "server.crt", "--tls-key", keys / "server.key"):
+            port = free_udp_port()
+            with self.subTest(tls=bool(tls)), UdpLatency(port, 0.1, loss=0.05) as link:
+                with Server(DUEL_ASSETS, "--udp", str(port), "--udp-advertise", f":{link.port}", *tls) as server:
+                    addresses = (server.address, server.websocket, keys / "ca.crt" if tls else "none")
+                    with start_script(tests_project(), "follow_over_udp.gd", *map(str, addresses)) as godot:
+                        godot.wait_for("heard enough cues over UDP")
+                        link.loss = 1
+                        result = result_of(godot)
+                self.assertGreater(link.carried, 100)
+                self.assertEqual(result["heard"], result["sent"])
+                self.assertEqual(result["signals"], ["connected", "disconnected", "connected"])
+
 
 class Editor(unittest.TestCase):
     def test_nodes_warn_of_what_is_missing_and_of_a_skeleton_that_does_not_match(self):

@@ -4,7 +4,8 @@ namespace posecast::fuzz {
 
 Targets AllTargets() {
   Targets targets;
-  for (const auto add : {AddTextTargets, AddModelTargets, AddStoredTargets, AddControlTarget}) add(targets);
+  for (const auto add : {AddTextTargets, AddModelTargets, AddStoredTargets, AddControlTarget, AddDatagramTargets})
+    add(targets);
   return targets;
 }
 

@@ -39,5 +39,6 @@ void AddTextTargets(Targets& targets);
 void AddModelTargets(Targets& targets);
 void AddStoredTargets(Targets& targets);
 void AddControlTarget(Targets& targets);
+void AddDatagramTargets(Targets& targets);
 
 }  // namespace posecast::fuzz

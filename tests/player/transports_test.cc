@@ -4,16 +4,16 @@
 #include "posecast/client/control.h"
 #include "posecast/client/remote_relay.h"
 #include "posecast/client/stream.h"
-#include "posecast/demo/stream_transport.h"
 #include "posecast/prediction/prediction.h"
 #include "support/eventually.h"
 #include "support/matchers.h"
 #include "support/servers/test_credentials.h"
+#include "support/servers/transports.h"
 
 namespace posecast::test {
 namespace {
 
-// A server with both transports, and a stepped world "w" whose character 1 exists from tick 1.
+// A server with every transport, and a stepped world "w" whose character 1 exists from tick 1.
 class Transports : public testing::TestWithParam<StreamTransport> {
  protected:
   Transports() {
@@ -29,12 +29,17 @@ class Transports : public testing::TestWithParam<StreamTransport> {
   static const Mesh& TrueMesh() { return MannequinCatalog()->Find("mannequin").value()->rig->mesh; }
 
   std::unique_ptr<Server> server =
-      Server::Start(MannequinCatalog(), {.listen = Address(), .websocket = Address()}).value();
+      Server::Start(MannequinCatalog(), {.listen = Address(), .websocket = Address(), .udp = Address()}).value();
   ControlClient control{server->address()};
 };
-INSTANTIATE_TEST_SUITE_P(, Transports, testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket));
+INSTANTIATE_TEST_SUITE_P(, Transports, EachTransport(), TransportName);
 
-TEST_P(Transports, AStreamResumesAfterItsConnectionIsCut) {
+// The tests that put a TCP proxy in between.
+class TcpTransports : public Transports {};
+INSTANTIATE_TEST_SUITE_P(, TcpTransports, testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket),
+                         TransportName);
+
+TEST_P(TcpTransports, AStreamResumesAfterItsConnectionIsCut) {
   Proxy proxy(address());
   Stream stream = Watch(proxy.address(), {.world = "w", .encoding = Encoding::kRecipes});
   EXPECT_THAT(stream.WaitForTick(1).value()->characters(), SizeIs(1));
@@ -73,7 +78,7 @@ TEST_P(Transports, AMeshCanBeFetchedFromAnyThreadEvenTheStreamsOwn) {
   EXPECT_EQ(stream->statistics().frames, 3);
 }
 
-TEST_P(Transports, AStreamPredictsThroughLatency) {
+TEST_P(TcpTransports, AStreamPredictsThroughLatency) {
   ASSERT_THAT(control.SetView("w", "ann", ViewRule{.owned = {1}}), IsOk());
   const Proxy proxy(address(), {.round_trip = 0.15});
   Stream stream = Watch(proxy.address(), {.world = "w", .name = "ann"});

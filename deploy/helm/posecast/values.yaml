@@ -22,6 +22,18 @@ websocket:
   # The web pages that may subscribe, besides those on loopback, such as [https://play.example.com].
   origins: []
 
+# Also serves subscribers over UDP. Each shard gets a Service of its own, and tells its clients how to reach that.
+udp:
+  enabled: false
+  serviceType: NodePort # Or LoadBalancer.
+  # Shard 0's port. Each further shard has the next.
+  firstPort: 30740
+  # The name or IPv4 address at which clients reach those Services. {shard} in it stands for the shard's number, as in
+  # udp-{shard}.example.com. If this is empty, they use the host at which they have reached the proxy.
+  host: ""
+  # The Services' annotations, in which {shard} stands for the number too.
+  annotations: {}
+
 # More of the server's flags, such as {POSECAST_MAX_CHARACTERS: 50000}.
 env: {}
 graceSeconds: 20
@@ -48,7 +60,7 @@ loadTest:
   # A Secret whose `token` is a controller's, for the worlds 'loadtest-*'.
   tokenSecret: posecast-loadtest
   deadlineSeconds: 900
-  # What carries the subscribers' streams: grpc or websocket.
+  # What carries the subscribers' streams: grpc, websocket or udp.
   transport: grpc
   args: [--worlds=6, --characters=1000, --subscribers=20, --seconds=60, --threshold=frame_age.p99<50ms]
   resources:

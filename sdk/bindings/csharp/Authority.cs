@@ -332,11 +332,18 @@ public abstract unsafe class Authority : IDisposable {
     GC.KeepAlive(this);
   }
 
-  /// <summary>Starts to serve one WorldPlayer through the game's netcode. View rules call it `subscriber`.</summary>
-  public StreamRelay OpenRelay(string subscriber) {
+  /// <summary>
+  /// Starts to serve one WorldPlayer through the game's netcode. View rules call it `subscriber`. With `datagrams`,
+  /// which the player must be given too, that netcode may lose, repeat and reorder messages.
+  /// </summary>
+  public StreamRelay OpenRelay(string subscriber, bool datagrams = false) {
     arena.Clear();
     ulong id;
-    calls.OpenRelay(Handle, arena.Add(subscriber), &id);
+    if (datagrams) {
+      calls.OpenDatagramRelay(Handle, arena.Add(subscriber), &id);
+    } else {
+      calls.OpenRelay(Handle, arena.Add(subscriber), &id);
+    }
     return new StreamRelay(this, calls, id);
   }
 

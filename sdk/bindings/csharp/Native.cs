@@ -373,6 +373,7 @@ unsafe struct Statistics {
   public double JitterSeconds;
   public double BufferedSeconds;
   public int IsConnected;
+  public int Delivery;
 }
 
 unsafe struct EngineSkeleton {
@@ -443,6 +444,7 @@ unsafe struct PlayerOptions {
   public Interest* Interest;
   public IntPtr Token;
   public PlaybackOptions* Playback;
+  public int Delivery;
 }
 
 static unsafe class C {
@@ -507,6 +509,8 @@ static unsafe class C {
   public const int POSECAST_POSES = 0;
   public const int POSECAST_PLAIN = 1;
   public const int POSECAST_RECIPES = 2;
+  public const int POSECAST_RELIABLE = 0;
+  public const int POSECAST_DATAGRAMS = 1;
   public const int POSECAST_NO_ACTION = 0;
   public const int POSECAST_CONNECT = 1;
   public const int POSECAST_CLOSE = 2;
@@ -614,6 +618,9 @@ static unsafe class C {
   public static extern Code posecast_control_open_relay(Handle handle, IntPtr subscriber, ulong* relay);
 
   [DllImport("posecast_client_c")]
+  public static extern Code posecast_control_open_datagram_relay(Handle handle, IntPtr subscriber, ulong* relay);
+
+  [DllImport("posecast_client_c")]
   public static extern Code posecast_control_close_relay(Handle handle, ulong relay);
 
   [DllImport("posecast_client_c")]
@@ -704,6 +711,12 @@ static unsafe class C {
 
   [DllImport("posecast_player")]
   public static extern Code posecast_player_disconnected(Handle handle, IntPtr reason);
+
+  [DllImport("posecast_player")]
+  public static extern Code posecast_player_take_udp_offer(Handle handle, IntPtr* address);
+
+  [DllImport("posecast_player")]
+  public static extern Code posecast_player_change_connection(Handle handle, int delivery);
 
   [DllImport("posecast_player")]
   public static extern Code posecast_player_set_time(Handle handle, double seconds);
@@ -861,6 +874,9 @@ static unsafe class C {
   public static extern Code posecast_world_open_relay(Handle handle, IntPtr subscriber, ulong* relay);
 
   [DllImport("posecast_world_c")]
+  public static extern Code posecast_world_open_datagram_relay(Handle handle, IntPtr subscriber, ulong* relay);
+
+  [DllImport("posecast_world_c")]
   public static extern Code posecast_world_close_relay(Handle handle, ulong relay);
 
   [DllImport("posecast_world_c")]
@@ -898,6 +914,7 @@ abstract unsafe class AuthorityCalls {
   public abstract void SetView(Handle handle, IntPtr subscriber, ViewRule* rule);
   public abstract void Eject(Handle handle, IntPtr subscriber, IntPtr reason);
   public abstract void OpenRelay(Handle handle, IntPtr subscriber, ulong* relay);
+  public abstract void OpenDatagramRelay(Handle handle, IntPtr subscriber, ulong* relay);
   public abstract void CloseRelay(Handle handle, ulong relay);
   public abstract void RelayReceive(Handle handle, ulong relay, IntPtr message, IntPtr size);
   public abstract void RelayTakeMessage(Handle handle, ulong relay, Bytes* message);
@@ -979,6 +996,9 @@ sealed unsafe class WorldCalls : AuthorityCalls {
   }
   public override void OpenRelay(Handle handle, IntPtr subscriber, ulong* relay) {
     Results.CheckWorld(C.posecast_world_open_relay(handle, subscriber, relay));
+  }
+  public override void OpenDatagramRelay(Handle handle, IntPtr subscriber, ulong* relay) {
+    Results.CheckWorld(C.posecast_world_open_datagram_relay(handle, subscriber, relay));
   }
   public override void CloseRelay(Handle handle, ulong relay) {
     Results.CheckWorld(C.posecast_world_close_relay(handle, relay));
@@ -1067,6 +1087,9 @@ sealed unsafe class ControlCalls : AuthorityCalls {
   }
   public override void OpenRelay(Handle handle, IntPtr subscriber, ulong* relay) {
     Results.CheckClient(C.posecast_control_open_relay(handle, subscriber, relay));
+  }
+  public override void OpenDatagramRelay(Handle handle, IntPtr subscriber, ulong* relay) {
+    Results.CheckClient(C.posecast_control_open_datagram_relay(handle, subscriber, relay));
   }
   public override void CloseRelay(Handle handle, ulong relay) {
     Results.CheckClient(C.posecast_control_close_relay(handle, relay));

@@ -8,15 +8,19 @@ using static Posecast.Native.Results;
 public enum ConnectionAction { None, Connect, Close }
 
 /// <summary>
-/// The whole client of a stream, with no thread, socket or clock of its own. No call blocks. Its connection must carry
-/// whole messages, reliably and in order, to a StreamRelay or to a server's WebSocket. One thread at a time may call
+/// The whole client of a stream, with no thread, socket or clock of its own. No call blocks. Its connection carries
+/// whole messages to a server's WebSocket, or messages or datagrams to a StreamRelay. One thread at a time may call
 /// Poll, Receive, TryTakeMessage and Disconnected, and it need not be the thread that calls the rest.
 /// </summary>
 public sealed unsafe class WorldPlayer : WorldView {
   readonly MessageBuffer outgoing = new MessageBuffer();
 
-  /// <summary>Makes a player that will subscribe to `world`.</summary>
-  public WorldPlayer(string world, StreamOptions options = null) : this(Open(world, options ?? new StreamOptions())) {}
+  /// <summary>
+  /// Makes a player that will subscribe to `world`. With `datagrams`, its connection may lose, repeat and reorder
+  /// messages, and none has more than 1,200 bytes.
+  /// </summary>
+  public WorldPlayer(string world, StreamOptions options = null, bool datagrams = false)
+      : this(Open(world, options ?? new StreamOptions(), datagrams)) {}
 
   internal WorldPlayer(Handle handle) : base(handle, new PlayerCalls()) {}
 
@@ -70,7 +74,7 @@ public sealed unsafe class WorldPlayer : WorldView {
   /// </summary>
   public bool SkipToTick(ulong tick) => TrySkipToTick(tick);
 
-  internal static Handle Open(string world, StreamOptions options) {
+  internal static Handle Open(string world, StreamOptions options, bool datagrams = false) {
     using (var arena = new Arena()) {
       var native = new PlayerOptions { Size = sizeof(PlayerOptions),
                                        Axes = options.Axes,
@@ -79,7 +83,8 @@ public sealed unsafe class WorldPlayer : WorldView {
                                        Name = arena.Add(options.Name),
                                        Interest = Arguments.Write(options.Interest, arena),
                                        Token = arena.Add(options.Credentials?.Token),
-                                       Playback = Arguments.WritePlayback(options, arena) };
+                                       Playback = Arguments.WritePlayback(options, arena),
+                                       Delivery = datagrams ? 1 : 0 };
       IntPtr player;
       CheckPlayer(C.posecast_player_open(arena.Add(world), &native, &player));
       return new Handle(player, C.posecast_player_close);

@@ -42,6 +42,16 @@ class NativePlayer : public NativeObject {
   Variant IsConnected() { return Statistics().is_connected != 0; }
   Variant GetStatistics() { return ResultOf(Statistics()); }
 
+  // Returns the address of the server's UDP port if it is time to try that, and otherwise an empty string.
+  Variant TakeUdpOffer() {
+    const char* address = Get<const char*>(posecast_player_take_udp_offer);
+    return address != nullptr ? address : "";
+  }
+
+  Variant ChangeConnection(const Variant& delivery) {
+    return Do(posecast_player_change_connection, static_cast<int32_t>(delivery.ToInt()));
+  }
+
   Variant Receive(const Variant& message) {
     const std::string bytes = message.ToBytes();
     return Do(posecast_player_receive, bytes.data(), bytes.size());
@@ -214,6 +224,8 @@ void RegisterPlayer() {
       .Add<&NativePlayer::Receive>("receive")
       .Add<&NativePlayer::TakeMessage>("take_message")
       .Add<&NativePlayer::Disconnected>("disconnected")
+      .Add<&NativePlayer::TakeUdpOffer>("take_udp_offer")
+      .Add<&NativePlayer::ChangeConnection>("change_connection")
       .Add<&NativePlayer::Reconnect>("reconnect")
       .Add<&NativePlayer::SetToken>("set_token")
       .Add<&NativePlayer::SetInterest>("set_interest")

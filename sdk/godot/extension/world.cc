@@ -222,6 +222,12 @@ class NativeWorld : public NativeObject {
     return relay;
   }
 
+  Variant OpenDatagramRelay(const Variant& subscriber) {
+    uint64_t relay = 0;
+    POSECAST_CALL(open_datagram_relay, subscriber.ToText().c_str(), &relay);
+    return relay;
+  }
+
   Variant CloseRelay(const Variant& relay) { return POSECAST_CALL(close_relay, IdOf(relay)); }
 
   Variant RelayReceive(const Variant& relay, const Variant& message) {
@@ -311,6 +317,7 @@ void RegisterWorld() {
       .Add<&NativeWorld::SetView>("set_view")
       .Add<&NativeWorld::Eject>("eject")
       .Add<&NativeWorld::OpenRelay>("open_relay")
+      .Add<&NativeWorld::OpenDatagramRelay>("open_datagram_relay")
       .Add<&NativeWorld::CloseRelay>("close_relay")
       .Add<&NativeWorld::RelayReceive>("relay_receive")
       .Add<&NativeWorld::RelayTakeMessage>("relay_take_message");

@@ -12,6 +12,8 @@ constexpr double kQueueSeconds = 0.015;
 // Long round trips mean congestion once they have lasted for kPatienceSeconds, and have grown by kGrowthSeconds.
 constexpr double kPatienceSeconds = 0.1;
 constexpr double kGrowthSeconds = 0.015;
+// A queue grows gradually, while a new route takes one step in each direction.
+constexpr int kLeastRises = 2;
 // A round trip that stays long for this many seconds, and does not grow, is that of a new route.
 constexpr double kNewRouteSeconds = 2;
 constexpr double kMostJitterSeconds = 0.1;
@@ -19,15 +21,21 @@ constexpr double kMostJitterSeconds = 0.1;
 // Loss is averaged over about this many bytes. The prior keeps the first few datagrams from counting for too much.
 constexpr double kLossMemoryBytes = 600'000;
 constexpr double kLossPriorBytes = 30'000;
-// More loss than this, over at least kHeavyLossBytes, means congestion.
-constexpr double kHeavyLoss = 1.0 / 3;
-constexpr double kHeavyLossBytes = 250'000;
+// Loss means congestion if it is above kHeavyLoss by more than bursts explain. That margin is 1 after kHeavyLossBytes,
+// and shrinks with the square root of the bytes.
+constexpr double kHeavyLoss = 0.25;
+constexpr double kHeavyLossBytes = 9000;
+constexpr double kLeastJudgedBytes = 100'000;
+// On a link that has lost less than kCleanLoss since it was congested, so many lost bytes mean that it is full again.
+constexpr double kCleanLoss = 0.002;
+constexpr double kProbeLossBytes = 4000;
 
 constexpr double kRatePeriodSeconds = 0.1;
-constexpr double kFirstPacingRate = 1e6;  // In bytes a second, as are the next two.
+constexpr double kPeakDecay = 0.95;           // The share of the peak rate that is kept from one period to the next.
+constexpr double kFirstPacingRate = 500'000;  // In bytes a second, as are the next two.
 constexpr double kLeastCapacity = 8000;
 constexpr double kBackOffShare = 0.85;   // The share of the measured rate to send at after congestion.
-constexpr double kRecoverySeconds = 60;  // After this long without congestion, the link counts as unlimited again.
+constexpr double kRecoverySeconds = 80;  // After this long without congestion, the link counts as unlimited again.
 
 }  // namespace
 
@@ -38,7 +46,7 @@ void CongestionControl::Update(const Feedback& feedback, double now) {
   const Mark present{now, received_bytes_, sample};
   if (!period_start_) period_start_ = present;
   if (now - period_start_->time >= kRatePeriodSeconds) {
-    rate_ += (RateBetween(*period_start_, present) - rate_) / 2;
+    rate_ = std::max(RateBetween(*period_start_, present), kPeakDecay * rate_);
     period_start_ = present;
   }
   // What was sent before the sender backed off says nothing of whether that was enough.
@@ -48,8 +56,26 @@ void CongestionControl::Update(const Feedback& feedback, double now) {
   const double kept = std::exp(-sent / kLossMemoryBytes);
   recent_sent_ = kept * recent_sent_ + sent;
   recent_lost_ = kept * recent_lost_ + sent - static_cast<double>(feedback.received_bytes);
-  if (recent_sent_ > kHeavyLossBytes && loss() > kHeavyLoss) return BackOff(rate_, now);
+  if (IsLossHeavy() || HasProbeCausedLoss(now)) return BackOff(rate_, now);
   WatchQueue(present);
+}
+
+bool CongestionControl::IsLossHeavy() const {
+  return recent_sent_ > kLeastJudgedBytes &&
+         recent_lost_ > kHeavyLoss * recent_sent_ + std::sqrt(kHeavyLossBytes * recent_sent_);
+}
+
+bool CongestionControl::IsProbing(double now) const {
+  return Capacity(now).value_or(0) > backed_off_to_ / kBackOffShare;
+}
+
+bool CongestionControl::HasProbeCausedLoss(double now) {
+  if (!IsProbing(now)) {
+    lost_before_probe_ = recent_lost_;
+    was_clean_before_probe_ = loss() < kCleanLoss;
+    return false;
+  }
+  return was_clean_before_probe_ && recent_lost_ > lost_before_probe_ + kProbeLossBytes;
 }
 
 void CongestionControl::MeasureRoundTrip(double sample) {
@@ -70,9 +96,18 @@ double CongestionControl::RateBetween(const Mark& earlier, const Mark& later) {
 void CongestionControl::WatchQueue(const Mark& present) {
   const double noise = 4 * jitter_;
   if (present.round_trip < base_round_trip_.value_or(0) + kQueueSeconds + noise) return queue_start_.reset();
-  if (!queue_start_) queue_start_ = present;
+  if (!queue_start_) {
+    queue_start_ = present;
+    risen_to_ = present.round_trip;
+    rises_ = 0;
+  } else if (present.round_trip > risen_to_ + kGrowthSeconds / kLeastRises) {
+    risen_to_ = present.round_trip;
+    ++rises_;
+  }
   const double seconds = present.time - queue_start_->time;
-  if (seconds >= kPatienceSeconds && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise) {
+  const bool has_grown =
+      rises_ >= kLeastRises && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise;
+  if (seconds >= kPatienceSeconds && (has_grown || IsProbing(present.time))) {
     // The link has been busy for all that time, so what has arrived is all that it carries.
     BackOff(RateBetween(*queue_start_, present), present.time);
   } else if (seconds >= kNewRouteSeconds) {
@@ -90,16 +125,16 @@ void CongestionControl::BackOff(double rate, double now) {
 
 double CongestionControl::loss() const { return std::max(recent_lost_, 0.0) / (recent_sent_ + kLossPriorBytes); }
 
-// The estimate rises slowly while it is near the rate that congested the link, and then faster: it doubles in 15 s.
+// The estimate rises slowly while it is near the rate that congested the link, and then faster: it doubles in 20 s.
 std::optional<double> CongestionControl::Capacity(double now) const {
   if (!backed_off_at_ || now - *backed_off_at_ > kRecoverySeconds) return std::nullopt;
-  const double age = (now - *backed_off_at_) / 15;
+  const double age = (now - *backed_off_at_) / 20;
   return backed_off_to_ * (1 + age * age * std::max(age, 1.0));
 }
 
 double CongestionControl::PacingRate(double now) const {
   const std::optional<double> capacity = Capacity(now);
-  return capacity ? 1.5 * *capacity : std::max(kFirstPacingRate, 3 * rate_);
+  return capacity ? 1.2 * *capacity : std::max(kFirstPacingRate, 3 * rate_);
 }
 
 }  // namespace posecast::wire

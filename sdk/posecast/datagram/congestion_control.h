@@ -45,6 +45,12 @@ class CongestionControl {
   void MeasureRoundTrip(double sample);
   // Returns the bytes a second that have arrived between two marks.
   static double RateBetween(const Mark& earlier, const Mark& later);
+  bool IsLossHeavy() const;
+  // Returns whether the capacity has risen past the rate that last congested the link, so that congestion is expected.
+  bool IsProbing(double now) const;
+  // Returns whether a clean link has begun to lose datagrams beyond the rate that last congested it. A link with
+  // hardly any queue gives no other sign.
+  bool HasProbeCausedLoss(double now);
   // Backs off if the round trip shows a queue that grows.
   void WatchQueue(const Mark& present);
   // Takes `rate` for what the link carries, and sends a little less so that the queue drains.
@@ -55,17 +61,24 @@ class CongestionControl {
   std::optional<double> base_round_trip_;  // The round trip without any queue.
   double last_sample_ = 0;
   // A running average of how much each round trip was shorter than the last. A growing queue adds nothing to it.
-  double jitter_ = 0;
+  // It starts high, so that a new link's jitter is not taken for a queue before it has been measured.
+  double jitter_ = 0.015;
 
   uint64_t received_bytes_ = 0;
   double recent_sent_ = 0;  // These two sums forget older bytes gradually.
   double recent_lost_ = 0;
   std::optional<Mark> period_start_;  // The start of the present measurement of `rate_`.
-  double rate_ = 0;                   // The bytes a second that have lately arrived.
+  double rate_ = 0;                   // The most bytes a second that have lately arrived.
 
   std::optional<Mark> queue_start_;  // The first of the unbroken series of long round trips, if the last was long.
+  // How often the round trip has risen noticeably in that series, and to what.
+  int rises_ = 0;
+  double risen_to_ = 0;
   std::optional<double> backed_off_at_;
   double backed_off_to_ = 0;
+  // These two are as of when probing began.
+  double lost_before_probe_ = 0;
+  bool was_clean_before_probe_ = false;
 };
 
 }  // namespace posecast::wire

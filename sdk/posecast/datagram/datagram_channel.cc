@@ -1,7 +1,6 @@
 #include "posecast/datagram/datagram_channel.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "posecast/base/status_macros.h"
@@ -18,13 +17,18 @@ constexpr size_t kMostDepartures = 4 * size_t{kServerWindow};
 constexpr uint32_t kLastDatagramNumber = UINT32_MAX - (1 << 20);
 
 // After a pause, the bytes of kBurstSeconds go out at once, but no more than kLargestBurst.
-constexpr double kBurstSeconds = 0.1;
+constexpr double kBurstSeconds = 0.03;
 constexpr double kLargestBurst = 64 * kLargestDatagram;
+// While datagrams are waiting, the bytes of up to this many seconds go out at once.
+constexpr double kCatchUpSeconds = 0.1;
 constexpr double kLeastInFlight = 16 * kLargestDatagram;
 
-// The wait for a report grows by half with each probe, up to this many seconds or one round trip.
-constexpr double kLongestProbeSeconds = 0.4;
-constexpr uint32_t kProbesUntilBroken = 7;
+// The seconds between probes. The client's are tiny, and frames stop until one of them gets through.
+constexpr double kClientProbeSeconds = 0.04;
+constexpr double kServerProbeSeconds = 0.15;
+// A channel is broken after this many seconds' worth of probes. A client then probes at the slower spacing.
+constexpr double kBrokenSeconds = 2;
+constexpr double kSlowProbeSeconds = 0.2;
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
@@ -43,7 +47,7 @@ absl::Status DatagramChannel::Receive(const Datagram& datagram, size_t size, dou
   if (datagram.connection != connection_ || (end_ == End::kServer && datagram.kind == Datagram::Kind::kParity))
     return absl::OkStatus();
   has_heard_ = true;
-  probes_ = 0;
+  probed_seconds_ = 0;
   if (!probe_at_ && sender_.has_unacknowledged()) probe_at_ = now;
   arrivals_.Add(datagram.number, size, now);
   if (datagram.report) ReadReport(*datagram.report, now);
@@ -69,13 +73,13 @@ void DatagramChannel::ReadReport(const ReceiverReport& report, double now) {
   departures_.erase(departures_.begin(), departures_.begin() + (report.newest - first) + 1);
 
   if (end_ == End::kServer) sender_.SetLoss(congestion_.loss());
-  most_in_flight_ = std::max(kLeastInFlight, congestion_.PacingRate(now) * (congestion_.round_trip() + kBurstSeconds));
+  most_in_flight_ =
+      std::max(kLeastInFlight, congestion_.PacingRate(now) * (congestion_.round_trip() + kCatchUpSeconds));
 }
 
 double DatagramChannel::ProbeTimeout() const {
   // The other end may read its datagrams only once for each picture or tick, which is allowed as much time again.
-  const double first = congestion_.longest_round_trip() + 2 * ArrivalLog::kReportDelay;
-  return std::max(first, std::min(first * std::pow(1.5, probes_), kLongestProbeSeconds));
+  return congestion_.longest_round_trip() + 2 * ArrivalLog::kReportDelay;
 }
 
 void DatagramChannel::RunTimers(double now) {
@@ -86,8 +90,9 @@ void DatagramChannel::RunTimers(double now) {
   if (end_ == End::kServer && is_broken()) return probe_at_.reset();
   sender_.Probe();
   probe_datagrams_ = 2;
-  ++probes_;
-  probe_at_ = now + ProbeTimeout();
+  const double spacing = end_ == End::kClient ? kClientProbeSeconds : kServerProbeSeconds;
+  probed_seconds_ += spacing;
+  probe_at_ = now + (is_broken() ? kSlowProbeSeconds : spacing);
 }
 
 std::optional<double> DatagramChannel::payload_due_at() const {
@@ -134,12 +139,14 @@ void DatagramChannel::NoteDeparture(size_t size, double now) {
 
   // An owner that takes datagrams only once a tick must get all that have come due since its last.
   const double rate = congestion_.PacingRate(now);
-  const double saved_seconds = is_paced_ ? kBurstSeconds : std::min(kBurstSeconds, kLargestBurst / rate);
+  const double saved_seconds = is_paced_ ? kCatchUpSeconds : std::min(kBurstSeconds, kLargestBurst / rate);
   paced_until_ = std::max(paced_until_, now - saved_seconds) + static_cast<double>(size) / rate;
   is_paced_ = sender_.has_payload();
 }
 
-bool DatagramChannel::is_broken() const { return probes_ >= kProbesUntilBroken || next_number_ > kLastDatagramNumber; }
+bool DatagramChannel::is_broken() const {
+  return probed_seconds_ >= kBrokenSeconds || next_number_ > kLastDatagramNumber;
+}
 
 std::optional<double> DatagramChannel::Capacity(double now) const {
   const std::optional<double> capacity = congestion_.Capacity(now);

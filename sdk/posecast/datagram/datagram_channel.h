@@ -45,7 +45,7 @@ class DatagramChannel {
   bool has_heard() const { return has_heard_; }
   // Returns whether ordered messages are held up by a datagram that has not arrived.
   bool has_gap() const { return receiver_.has_gap(); }
-  // Returns whether the other end has left several probes unanswered, or the datagrams' numbers have run out.
+  // Returns whether the other end has left 2 s of probes unanswered, or the datagrams' numbers have run out.
   bool is_broken() const;
   // Returns about how much memory the other end's unfinished messages take.
   size_t buffered_bytes() const { return receiver_.buffered_bytes(); }
@@ -62,7 +62,7 @@ class DatagramChannel {
   void ReadReport(const ReceiverReport& report, double now);
   // Looks for lost segments, and sends a probe if the other end has been silent for too long.
   void RunTimers(double now);
-  // Returns how long to wait for a report before the next probe.
+  // Returns how long to wait for a report before the first probe.
   double ProbeTimeout() const;
   // Returns the earliest time of the next segment or parity, or nothing if there is none or it must wait for a report.
   std::optional<double> payload_due_at() const;
@@ -88,7 +88,8 @@ class DatagramChannel {
   double most_in_flight_;   // How many bytes may be sent beyond the newest datagram that is known to have arrived.
   std::optional<double> find_lost_at_;
   std::optional<double> probe_at_;
-  uint32_t probes_ = 0;      // How many probes have been sent since the other end was last heard.
+  // The time that has been spent on probes since the other end was last heard. A hitch of the owner adds nothing.
+  double probed_seconds_ = 0;
   int probe_datagrams_ = 0;  // How many datagrams of the last probe are still to be sent.
 };
 

@@ -10,6 +10,8 @@ namespace {
 // Jitter is measured over the frames of this many seconds, and over at most this many frames.
 constexpr double kJitterWindowSeconds = 3;
 constexpr size_t kMostArrivals = 1024;
+// The jitter is never more than the worst of the frames of this many seconds.
+constexpr double kCalmSeconds = 1;
 // The delay is long enough for this fraction of frames to arrive in time. Later frames cause a stall, which is better
 // than a delay that always allows for them.
 constexpr double kShareOnTime = 0.9;
@@ -38,6 +40,13 @@ void PlaybackClock::MeasureJitter() {
   std::ranges::sort(lateness);
   least_lateness_ = lateness.front();
   jitter_ = lateness[static_cast<size_t>(kShareOnTime * static_cast<double>(lateness.size() - 1))] - least_lateness_;
+
+  // A queue that has drained is no reason to keep the delay long.
+  double latest = least_lateness_;
+  for (const auto& [time, at] : recent_) {
+    if (at > recent_.back().at - kCalmSeconds) latest = std::max(latest, at - time);
+  }
+  jitter_ = std::min(jitter_, latest - least_lateness_);
 }
 
 double PlaybackClock::Advance(double seconds, double spacing) {

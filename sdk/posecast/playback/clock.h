@@ -38,7 +38,8 @@ class PlaybackClock {
   double arriving() const { return now_ - least_lateness_; }
   // Returns the target delay: how long after its arrival a frame with the least latency is shown.
   double delay() const { return delay_; }
-  // Returns the 90th percentile of recent frames' latency, less the least latency among them.
+  // Returns the 90th percentile of recent frames' latency, less the least latency among them. It is lower if all the
+  // frames of the last second have been quicker than that.
   double jitter() const { return jitter_; }
 
  private:

@@ -37,6 +37,7 @@ void Playback::Add(Frame frame, double age) {
   world_id_ = frame.world_id;
   early_ = {};
   tick_rate_ = frame.tick_rate;
+  max_moment_ticks_ = frame.max_moment_ticks;
   owned_ = std::move(frame.owned);
   clock_.Arrived(static_cast<double>(frame.tick) / tick_rate_, age);
   const auto [entered, left] = Buffer(frame);
@@ -60,6 +61,7 @@ void Playback::StartNewWorld() {
   pending_.push_back({.due = kAtOnce, .ends_windows = true});
   frames_.clear();
   loading_.clear();
+  jumped_to_ = 0;
   clock_ = PlaybackClock(options_);
   has_new_world_ = true;
 }
@@ -120,7 +122,13 @@ void Playback::Schedule(std::vector<Event> events, std::span<const CharacterId> 
 
 const Scene& Playback::Advance(double seconds) {
   if (frames_.empty()) return scene_;
-  const double tick = clock_.Advance(seconds, spacing_ticks_ / tick_rate_) * tick_rate_;
+  double tick = std::max(clock_.Advance(seconds, spacing_ticks_ / tick_rate_) * tick_rate_, jumped_to_);
+  holds_events_ = max_moment_ticks_ > 0 && !has_ended_;
+  DropFramesBefore(tick);
+  if (const Moment moment = MomentAt(tick); moment.fraction > 0 && !CanSpan(moment.from_tick, moment.to_tick)) {
+    tick = jumped_to_ = static_cast<double>(moment.to_tick);
+    clock_.SkipTo(tick / tick_rate_);
+  }
   statistics_.delay_seconds = clock_.delay();
   statistics_.jitter_seconds = clock_.jitter();
   const uint64_t newest = early_.ticks().empty() ? frames_.back().tick : *early_.ticks().rbegin();
@@ -134,7 +142,17 @@ const Scene& Playback::SkipToNewest() {
   const auto newest = static_cast<double>(frames_.back().tick);
   clock_.SkipTo(newest / tick_rate_);
   early_ = {};
+  holds_events_ = false;
   return Show(newest, 0);
+}
+
+// A stream whose frames are always further apart than the limit must be interpolated all the same.
+bool Playback::CanSpan(uint64_t from, uint64_t to) const {
+  return to - from <= max_moment_ticks_ || spacing_ticks_ > static_cast<double>(max_moment_ticks_);
+}
+
+void Playback::DropFramesBefore(double tick) {
+  while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
 }
 
 Moment Playback::MomentAt(double tick) const {
@@ -145,13 +163,13 @@ Moment Playback::MomentAt(double tick) const {
     if (static_cast<double>(next) > tick) return {reached, next, FractionBetween(reached, next, tick)};
     before = std::exchange(reached, next);
   }
-  if (!before || tick <= static_cast<double>(reached)) return {reached, reached};
+  if (!before || tick <= static_cast<double>(reached) || !CanSpan(*before, reached)) return {reached, reached};
   return {*before, reached, FractionBetween(*before, reached, tick)};
 }
 
 const Scene& Playback::Show(double tick, double seconds) {
   POSECAST_ASSERT(!frames_.empty());
-  while (frames_.size() > 1 && static_cast<double>(frames_[1].tick) <= tick) frames_.pop_front();
+  DropFramesBefore(tick);
   scene_.moment_ = MomentAt(tick);
   scene_.is_new_world_ = std::exchange(has_new_world_, false);
   ShowCharacters(tick);
@@ -162,7 +180,7 @@ const Scene& Playback::Show(double tick, double seconds) {
   for (Window& window : scene_.windows_) window.seconds += std::max(tick - shown_tick_, 0.0) / tick_rate_;
   if (Editor editor(*this); overlay_) overlay_(editor, seconds > 0 ? seconds : 0);
   for (Character& character : scene_.characters_) PlaceFollower(character, 0);
-  for (; !pending_.empty() && pending_.front().due <= tick; pending_.pop_front())
+  for (; !pending_.empty() && pending_.front().due <= tick && !AwaitsPose(pending_.front()); pending_.pop_front())
     Deliver(std::move(pending_.front()), tick);
   shown_tick_ = tick;
   handlers_.Dispatch(scene_);
@@ -202,6 +220,7 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
   const std::shared_ptr<const CharacterFrame>* now = &sample.now;
   const auto show_towards = [&](const std::shared_ptr<const CharacterFrame>& next) {
     if (!CanMix(**now, *next)) return character.Show(*now, *now, 0);
+    if (!CanSpan((*now)->tick, next->tick)) return character.Show(next, next, 0);
     character.Show(*now, next, FractionBetween((*now)->tick, next->tick, tick));
   };
   for (auto frame = frames_.begin() + 1; frame != frames_.end(); ++frame) {
@@ -215,10 +234,19 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
     before = std::exchange(now, &early);
   }
   const auto last_known = static_cast<double>((*now)->tick);
-  if (tick <= last_known || *before == nullptr || !CanMix(**before, **now)) return character.Show(*now, *now, 0);
+  if (tick <= last_known || *before == nullptr || !CanMix(**before, **now) || !CanSpan((*before)->tick, (*now)->tick))
+    return character.Show(*now, *now, 0);
   character.Show(*before, *now,
                  FractionBetween((*before)->tick, (*now)->tick,
                                  std::min(tick, last_known + options_.max_extrapolation_seconds * tick_rate_)));
+}
+
+// Datagrams make a client run out of poses often enough to matter, for a character that is not in every frame.
+bool Playback::AwaitsPose(const ScheduledItem& item) const {
+  if (!item.event || !holds_events_) return false;
+  const Character* character = scene_.Find(item.event->character);
+  return character != nullptr && character->moment().tick() < item.due - 1e-6 &&
+         frames_.back().Find(character->id()) != nullptr;
 }
 
 void Playback::Deliver(ScheduledItem pending, double tick) {

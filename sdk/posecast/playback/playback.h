@@ -78,6 +78,7 @@ class Playback {
   void SetEarlyPoses(std::vector<std::shared_ptr<const CharacterFrame>> poses);
   // Says that no more frames will come. Once the last one has been shown, the open windows end.
   void End() {
+    has_ended_ = true;
     pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
   }
 
@@ -138,6 +139,10 @@ class Playback {
   // Updates the scene to show `tick`, which may lie between two ticks, and runs the handlers. `seconds` is the time
   // since the last call.
   const Scene& Show(double tick, double seconds);
+  // Returns whether a hit query could mix these two ticks. If it could not, they are not mixed on screen either.
+  bool CanSpan(uint64_t from, uint64_t to) const;
+  // Drops the frames that `tick` has passed.
+  void DropFramesBefore(double tick);
   // Returns the two ticks that the scene as a whole mixes in order to show `tick`.
   Moment MomentAt(double tick) const;
   // Updates the scene's characters, and its lists of those that entered and left, to show `tick`.
@@ -147,6 +152,8 @@ class Playback {
   void PlaceFollower(Character& character, int depth);
   // Sets `character` to show `tick`, by choosing the two updates to interpolate between or extrapolate from.
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;
+  // Returns whether the item is an event that must wait, because its character is not yet shown at the event's time.
+  bool AwaitsPose(const ScheduledItem& item) const;
   // Applies `pending`, which is now due, to the scene's events, windows and missed ticks. `tick` is the time shown.
   void Deliver(ScheduledItem pending, double tick);
   // Opens or closes one of the scene's windows, if the event is a begin or an end. `age` is the seconds since the
@@ -161,13 +168,17 @@ class Playback {
 
   uint64_t world_id_ = 0;
   bool has_new_world_ = false;  // Whether the world has been replaced since the last Show.
+  bool has_ended_ = false;
+  bool holds_events_ = false;  // Whether events wait for their characters' poses, which they do if more poses are due.
   double tick_rate_ = 0;
-  double spacing_ticks_ = 0;  // The longest time between two updates of any character.
+  double spacing_ticks_ = 0;       // The longest time between two updates of any character.
+  uint64_t max_moment_ticks_ = 0;  // The newest frame's.
   // The buffered frames, oldest first. The front one is the latest frame at or before the shown tick.
   std::deque<BufferedFrame> frames_;
   EarlyPoses early_;
   std::deque<ScheduledItem> pending_;  // In the order in which they happen.
   double shown_tick_ = 0;
+  double jumped_to_ = 0;  // The end of the last gap that was too wide to mix. The clock may round to just before it.
   Scene scene_;
   std::vector<OwnedState> owned_;
   std::vector<CharacterId> loading_;  // The newest frame's Frame::loading.

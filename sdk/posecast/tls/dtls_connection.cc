@@ -13,6 +13,15 @@ namespace {
 constexpr unsigned kFirstRepeatMicroseconds = 250'000;
 constexpr unsigned kLongestRepeatMicroseconds = 1'000'000;
 
+// Where two fields are in the header of a record, as RFC 6347 lays it out.
+constexpr size_t kEpochAt = 3;
+constexpr size_t kRecordSizeAt = 11;
+
+// Returns the big-endian number of two bytes at `offset`.
+size_t NumberAt(std::string_view bytes, size_t offset) {
+  return size_t{static_cast<uint8_t>(bytes[offset])} << 8 | static_cast<uint8_t>(bytes[offset + 1]);
+}
+
 unsigned NextRepeatWait(SSL* /*ssl*/, unsigned last) {
   return std::clamp(2 * last, kFirstRepeatMicroseconds, kLongestRepeatMicroseconds);
 }
@@ -72,7 +81,23 @@ void DtlsConnection::Accept(Transmit transmit) {
   Check(SSL_accept(ssl_.get()));
 }
 
+// OpenSSL ignores a record that it cannot authenticate, unless that is too short to hold the cipher's tag. Then it ends
+// the connection, so anyone who could forge the other end's address could end it.
+bool DtlsConnection::HasPlausibleRecords(std::string_view datagram) const {
+  const SSL_CIPHER* cipher = SSL_get_current_cipher(ssl_.get());
+  const bool has_nonce = cipher == nullptr || SSL_CIPHER_get_cipher_nid(cipher) != NID_chacha20_poly1305;
+  const size_t least = EVP_GCM_TLS_TAG_LEN + (has_nonce && is_open() ? EVP_GCM_TLS_EXPLICIT_IV_LEN : 0);
+  while (!datagram.empty()) {
+    if (datagram.size() < DTLS1_RT_HEADER_LENGTH) return false;
+    const size_t size = NumberAt(datagram, kRecordSizeAt);
+    if (NumberAt(datagram, kEpochAt) > 0 && size < least) return false;
+    datagram.remove_prefix(std::min(DTLS1_RT_HEADER_LENGTH + size, datagram.size()));
+  }
+  return true;
+}
+
 void DtlsConnection::Receive(std::string_view datagram, absl::FunctionRef<void(std::string_view)> handle) {
+  if (!HasPlausibleRecords(datagram)) return;
   incoming_ = datagram;
   std::array<char, 2 * kLargestUdpPayload> plain;
   while (status_.ok()) {
@@ -116,12 +141,10 @@ void DtlsConnection::Check(int result) {
 std::optional<std::string_view> FindClientRandom(std::string_view datagram) {
   using namespace std::string_view_literals;
   // RFC 6347 has this layout: a record's header, a handshake message's header, a version, and then the number.
-  constexpr size_t kEpochAt = 3;
   constexpr size_t kFragmentOffsetAt = DTLS1_RT_HEADER_LENGTH + 6;
   constexpr size_t kRandomAt = DTLS1_RT_HEADER_LENGTH + DTLS1_HM_HEADER_LENGTH + 2;
   const bool is_hello = datagram.size() >= kRandomAt + SSL3_RANDOM_SIZE && datagram[0] == SSL3_RT_HANDSHAKE &&
-                        datagram.substr(kEpochAt, 2) == "\0\0"sv &&
-                        datagram[DTLS1_RT_HEADER_LENGTH] == SSL3_MT_CLIENT_HELLO &&
+                        NumberAt(datagram, kEpochAt) == 0 && datagram[DTLS1_RT_HEADER_LENGTH] == SSL3_MT_CLIENT_HELLO &&
                         datagram.substr(kFragmentOffsetAt, 3) == "\0\0\0"sv;
   return is_hello ? std::optional(datagram.substr(kRandomAt, SSL3_RANDOM_SIZE)) : std::nullopt;
 }

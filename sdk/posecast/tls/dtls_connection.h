@@ -53,6 +53,8 @@ class DtlsConnection {
  private:
   // Returns the functions through which OpenSSL reads `incoming_` and calls `transmit_`.
   static const BIO_METHOD* BioMethod();
+  // Returns false if any of the datagram's encrypted records is too short to be genuine.
+  bool HasPlausibleRecords(std::string_view datagram) const;
   // Sets `status_` if `result`, which an OpenSSL function has just returned, means that the connection has ended.
   void Check(int result);
 

@@ -82,6 +82,8 @@ struct Frame {
   // The characters in view whose recipes need clips that are still downloading, sorted by id. One that has been posed
   // before is in `characters` too, and holds its last pose. The others are left out of that list.
   std::vector<CharacterId> loading;
+  // How far apart two ticks may be for a hit query to mix them, or 0 if the stream does not say.
+  uint64_t max_moment_ticks = 0;
 
   // Returns what a new subscription needs in order to carry on from this frame.
   Resume ToResume() const;

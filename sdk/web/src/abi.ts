@@ -252,6 +252,7 @@ export const Statistics = {
   jitter_seconds: 56,
   buffered_seconds: 64,
   is_connected: 72,
+  delivery: 76,
   sizeof: 80,
 } as const;
 
@@ -297,7 +298,8 @@ export const PlayerOptions = {
   interest: 28,
   token: 32,
   playback: 36,
-  sizeof: 40,
+  delivery: 40,
+  sizeof: 48,
 } as const;
 
 export interface Functions {
@@ -308,6 +310,8 @@ export interface Functions {
   _posecast_player_receive(player: number, message: number, size: number): number;
   _posecast_player_take_message(player: number, message: number): number;
   _posecast_player_disconnected(player: number, reason: number): number;
+  _posecast_player_take_udp_offer(player: number, address: number): number;
+  _posecast_player_change_connection(player: number, delivery: number): number;
   _posecast_player_set_time(player: number, seconds: number): number;
   _posecast_player_advance(player: number, seconds: number, scene: number): number;
   _posecast_player_skip_to_tick(player: number, tick: bigint, scene: number): number;

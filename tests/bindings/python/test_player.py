@@ -1,5 +1,8 @@
 """A player that is served by a relay, and the rules for what it sees."""
 
+import itertools
+import time
+
 import posecast
 import support
 from numpy.testing import assert_allclose
@@ -15,6 +18,24 @@ class Relayed:
         """Runs a tick, and returns its frame. The world is stepped, so each frame must be acknowledged in between."""
         netcode.carry()
         return netcode.frame(self.world.step().tick)
+
+    def test_datagrams_may_be_lost(self):
+        player = self.enterContext(posecast.Player(self.name, datagrams=True))
+        relay = self.enterContext(self.world.open_relay("ann", datagrams=True))
+        turns = itertools.count()
+
+        def carry():
+            player.set_time(time.monotonic())
+            player.poll()
+            for sender, receiver in (player, relay), (relay, player):
+                while datagram := sender.take_message():
+                    self.assertLessEqual(len(datagram), 1200)
+                    if next(turns) % 3 != 0:
+                        receiver.receive(datagram)
+            return player.skip_to_tick(tick) or player.check()
+
+        tick = self.world.step().tick
+        self.assertIn(self.hero.id, support.until(carry).characters)
 
     def test_each_encoding_shows_what_the_world_has(self):
         self.hero.attach("held", "probe_held")

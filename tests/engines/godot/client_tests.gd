@@ -18,6 +18,22 @@ func test_a_character_is_spawned_placed_and_freed() -> void:
 	expect_equal(told, ["connected", ["entered", 1], ["left", 1]])
 
 
+func test_a_relay_of_datagrams_may_lose_some() -> void:
+	_relay = world.open_datagram_relay("ann")
+	connection.transport = PosecastConnection.Transport.DATAGRAM_RELAY
+	connection.message_ready.disconnect(_send_to_relay)
+	var sent := []
+	connection.message_ready.connect(
+		func(message: PackedByteArray) -> void:
+			sent.append(message)
+			if sent.size() % 3 != 1:
+				_send_to_relay(message)
+	)
+	connection.open()
+	var hero := await show_duelist()
+	expect_equal([hero.id, connection.get_statistics().uses_datagrams], [1, true])
+
+
 func test_each_rig_gets_its_own_scene() -> Array:
 	var marker := Marker3D.new()
 	spawner.default_scene = null

@@ -11,10 +11,10 @@
 namespace posecast::test {
 
 // These two are the last arguments of INSTANTIATE_TEST_SUITE_P.
-inline auto EachTransport() { return testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket); }
-inline std::string TransportName(const testing::TestParamInfo<StreamTransport>& info) {
-  return info.param == StreamTransport::kGrpc ? "Grpc" : "WebSocket";
+inline auto EachTransport() {
+  return testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket, StreamTransport::kUdp);
 }
+inline std::string TransportName(const testing::TestParamInfo<StreamTransport>& info) { return NameOf(info.param); }
 
 // Returns the options of a server that also serves `transport`.
 inline ServerOptions Serving(StreamTransport transport, ServerOptions options) {

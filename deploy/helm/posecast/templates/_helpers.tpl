@@ -28,6 +28,11 @@ securityContext:
 {{- if (.Values.websocket).enabled }}true{{ end }}
 {{- end }}
 
+{{/* The same for UDP. */}}
+{{- define "posecast.udp" -}}
+{{- if (.Values.udp).enabled }}true{{ end }}
+{{- end }}
+
 {{/* The proxy's configuration files. deploy/haproxy/haproxy.cfg gives the reasons for the settings. */}}
 {{- define "posecast.haproxy" -}}
 {{- $shards := int .Values.shards }}

@@ -1,9 +1,11 @@
 {{- if .Values.loadTest.enabled }}
 {{- $transport := .Values.loadTest.transport | default "grpc" }}
-{{- if not (has $transport (list "grpc" "websocket")) }}
-{{- fail "loadTest.transport must be grpc or websocket" }}
+{{- if not (has $transport (list "grpc" "websocket" "udp")) }}
+{{- fail "loadTest.transport must be grpc, websocket or udp" }}
 {{- else if and (eq $transport "websocket") (not (include "posecast.websocket" .)) }}
 {{- fail "loadTest.transport=websocket needs websocket.enabled=true" }}
+{{- else if and (eq $transport "udp") (not (and (include "posecast.udp" .) .Values.udp.host)) }}
+{{- fail "loadTest.transport=udp needs udp.enabled=true, and a udp.host that pods can reach" }}
 {{- end }}
 apiVersion: batch/v1
 kind: Job
@@ -50,6 +52,8 @@ spec:
             {{- if eq $transport "websocket" }}
             - --transport=websocket
             - --websocket={{ .Release.Name }}:7422
+            {{- else if eq $transport "udp" }}
+            - --transport=udp
             {{- end }}
             {{- range .Values.loadTest.args }}
             - {{ . | quote }}

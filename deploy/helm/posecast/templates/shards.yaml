@@ -38,6 +38,21 @@ spec:
       containers:
         - name: posecast
           image: {{ .Values.image | quote }}
+          {{- if include "posecast.udp" . }}
+          # Each shard advertises the Service that has its own number, which ends its pod's name.
+          command:
+            - sh
+            - -c
+            - |
+              shard=${HOSTNAME##*-}
+              host=`echo "$1" | sed "s/{shard}/$shard/g"`
+              port=`expr "$2" + "$shard"`
+              shift 2
+              exec posecast "$@" --udp-advertise="$host:$port"
+            - shard
+            - {{ .Values.udp.host | quote }}
+            - {{ int .Values.udp.firstPort | quote }}
+          {{- end }}
           args:
             - serve
             - {{ .Values.folder | quote }}
@@ -59,6 +74,11 @@ spec:
             - {{ printf "--websocket-origin=%s" . | quote }}
             {{- end }}
             {{- end }}
+            {{- if include "posecast.udp" . }}
+            - --udp=0.0.0.0:7423
+            # Clients expect the certificate that the proxy has shown them.
+            - --udp-identity=/credentials/server.pem
+            {{- end }}
           {{- with .Values.env }}
           env:
             {{- range $name, $value := . }}
@@ -70,6 +90,9 @@ spec:
             - {name: http, containerPort: 7421}
             {{- if include "posecast.websocket" . }}
             - {name: websocket, containerPort: 7422}
+            {{- end }}
+            {{- if include "posecast.udp" . }}
+            - {name: udp, containerPort: 7423, protocol: UDP}
             {{- end }}
           # A shard answers nothing while it loads its assets, and is alive but not ready while its worlds come back.
           startupProbe:

@@ -148,8 +148,8 @@ class RemoteWorld : public Authority {
     return client_.Eject(name_, subscriber, reason);
   }
 
-  uint64_t OnOpenRelay(const std::string& subscriber) override {
-    return relays_.Add(RemoteRelay(address_, {name_, subscriber, credentials_}));
+  uint64_t OnOpenRelay(const std::string& subscriber, Delivery delivery) override {
+    return relays_.Add(RemoteRelay(address_, {name_, subscriber, credentials_, delivery}));
   }
   absl::Status OnCloseRelay(uint64_t relay) override { return relays_.Remove(relay); }
   absl::Status OnRelayReceive(uint64_t relay, std::string_view message) override {

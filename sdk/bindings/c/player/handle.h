@@ -1,6 +1,7 @@
 // The object behind a `posecast_player`.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "posecast/c/player.h"
@@ -12,5 +13,6 @@ struct posecast_player final : posecast::c::Viewer {  // NOLINT(readability-iden
   posecast::Player& player() override { return own; }
 
   posecast::Player own;
-  std::string outgoing;  // The last message that was taken, which the caller has a pointer into.
+  std::string outgoing;                  // The last message that was taken, which the caller has a pointer into.
+  std::optional<std::string> udp_offer;  // The same for the last offer of UDP.
 };

@@ -8,6 +8,16 @@
 
 using posecast::c::Call;
 
+namespace {
+
+absl::StatusOr<posecast::Delivery> ReadDelivery(int32_t delivery) {
+  static_assert(static_cast<int>(posecast::Delivery::kDatagrams) == POSECAST_DATAGRAMS);
+  if (delivery == POSECAST_RELIABLE || delivery == POSECAST_DATAGRAMS) return static_cast<posecast::Delivery>(delivery);
+  return absl::InvalidArgumentError("a delivery is POSECAST_RELIABLE or POSECAST_DATAGRAMS");
+}
+
+}  // namespace
+
 const char* posecast_player_error() { return posecast::c::LastError(); }
 
 posecast_code posecast_player_open(const char* world, const posecast_player_options* options,
@@ -20,6 +30,7 @@ posecast_code posecast_player_open(const char* world, const posecast_player_opti
     POSECAST_ASSIGN(posecast::PlayerOptions read, Read(shared, axes.Inverse()));
     read.world = world;
     read.token = posecast::c::TextOf(given.token);
+    POSECAST_ASSIGN(read.delivery, ReadDelivery(given.delivery));
     auto opened = std::make_unique<posecast_player>(read, axes);
     POSECAST_TRY(opened->own.status());
     *player = opened.release();
@@ -57,6 +68,22 @@ posecast_code posecast_player_disconnected(posecast_player* player, const char* 
   return Call({player}, [&] {
     const std::string text = posecast::c::TextOf(reason);
     player->own.Disconnected(absl::UnavailableError("the connection has closed" + (text.empty() ? "" : ": " + text)));
+    return absl::OkStatus();
+  });
+}
+
+posecast_code posecast_player_take_udp_offer(posecast_player* player, const char** address) {
+  return Call({player, address}, [&] {
+    player->udp_offer = player->own.TakeUdpOffer();
+    *address = player->udp_offer ? player->udp_offer->c_str() : nullptr;
+    return absl::OkStatus();
+  });
+}
+
+posecast_code posecast_player_change_connection(posecast_player* player, int32_t delivery) {
+  return Call({player}, [&]() -> absl::Status {
+    POSECAST_ASSIGN(const posecast::Delivery read, ReadDelivery(delivery));
+    player->own.ChangeConnection(read);
     return absl::OkStatus();
   });
 }

@@ -169,7 +169,9 @@ class LocalWorld : public Authority {
     return broadcast().Eject(subscriber, reason, now.count());
   }
 
-  uint64_t OnOpenRelay(const std::string& subscriber) override { return relays_.Add(Relay(broadcast(), subscriber)); }
+  uint64_t OnOpenRelay(const std::string& subscriber, Delivery delivery) override {
+    return relays_.Add(Relay(broadcast(), subscriber, delivery));
+  }
   absl::Status OnCloseRelay(uint64_t relay) override { return relays_.Remove(relay); }
   absl::Status OnRelayReceive(uint64_t relay, std::string_view message) override {
     return relays_.Receive(relay, message);

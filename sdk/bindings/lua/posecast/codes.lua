@@ -62,6 +62,8 @@ return {
   POSES = 0,
   PLAIN = 1,
   RECIPES = 2,
+  RELIABLE = 0,
+  DATAGRAMS = 1,
   NO_ACTION = 0,
   CONNECT = 1,
   CLOSE = 2,

@@ -276,9 +276,12 @@ class Authority(Handle):
         """Ends the streams of the subscribers of that name, whose present relays and tokens open no others."""
         self._call("eject", text(subscriber), text(reason))
 
-    def open_relay(self, subscriber: str) -> Relay:
-        """Returns a relay for one Player. View rules go by the name `subscriber`, which the player cannot change."""
-        return Relay(self, subscriber)
+    def open_relay(self, subscriber: str, *, datagrams: bool = False) -> Relay:
+        """Returns a relay for one Player. View rules go by the name `subscriber`, which the player cannot change.
+
+        With `datagrams`, which the player must be given too, the connection may lose, repeat and reorder messages.
+        """
+        return Relay(self, subscriber, datagrams)
 
     def _send(self, commands: list[c.Command]) -> None:
         """Sends `commands` now, or adds them to the open batch if there is one."""

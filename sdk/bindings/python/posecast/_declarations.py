@@ -73,6 +73,8 @@ TRIGGER = 7
 POSES = 0
 PLAIN = 1
 RECIPES = 2
+RELIABLE = 0
+DATAGRAMS = 1
 NO_ACTION = 0
 CONNECT = 1
 CLOSE = 2
@@ -523,6 +525,7 @@ class Statistics(ctypes.Structure):
         ("jitter_seconds", ctypes.c_double),
         ("buffered_seconds", ctypes.c_double),
         ("is_connected", ctypes.c_int32),
+        ("delivery", ctypes.c_int32),
     ]
 
 
@@ -605,6 +608,7 @@ class PlayerOptions(Sized):
         ("interest", ctypes.POINTER(Interest)),
         ("token", ctypes.c_char_p),
         ("playback", ctypes.POINTER(PlaybackOptions)),
+        ("delivery", ctypes.c_int32),
     ]
 
 
@@ -697,6 +701,10 @@ FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
             ctypes.c_int32,
             [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_uint64)],
         ),
+        "posecast_control_open_datagram_relay": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_uint64)],
+        ),
         "posecast_control_close_relay": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_uint64]),
         "posecast_control_relay_receive": (
             ctypes.c_int32,
@@ -779,6 +787,8 @@ FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
         "posecast_player_receive": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]),
         "posecast_player_take_message": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(Bytes)]),
         "posecast_player_disconnected": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p]),
+        "posecast_player_take_udp_offer": (ctypes.c_int32, [ctypes.c_void_p, ctypes.POINTER(ctypes.c_char_p)]),
+        "posecast_player_change_connection": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_int32]),
         "posecast_player_set_time": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_double]),
         "posecast_player_advance": (
             ctypes.c_int32,
@@ -920,6 +930,10 @@ FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
         "posecast_world_set_view": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ViewRule)]),
         "posecast_world_eject": (ctypes.c_int32, [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p]),
         "posecast_world_open_relay": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_uint64)],
+        ),
+        "posecast_world_open_datagram_relay": (
             ctypes.c_int32,
             [ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_uint64)],
         ),

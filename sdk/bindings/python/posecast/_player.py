@@ -24,7 +24,8 @@ class Player(Viewer):
     """The whole client of a stream, with no thread, socket or clock of its own. No call blocks.
 
     Pass it the messages that arrive, send those that it gives, and `advance` it for each picture. The connection must
-    carry whole messages, reliably and in order, as a binary WebSocket does.
+    carry whole messages, reliably and in order, as a binary WebSocket does. With `datagrams`, it may lose, repeat and
+    reorder them, and none has more than 1,200 bytes.
 
     `token` is sent in the first message, so the connection must be private. The other arguments are those of a Stream.
     """
@@ -37,6 +38,7 @@ class Player(Viewer):
         send_rate: float = 0,
         name: str = "",
         token: str = "",
+        datagrams: bool = False,
         axes: Axes = Axes.POSECAST,
         playback: Playback = Playback(),
         nearest: int = 0,
@@ -59,6 +61,7 @@ class Player(Viewer):
             interest=pointer(interest),
             token=text(token),
             playback=pointer(native_playback(playback)),
+            delivery=c.DATAGRAMS if datagrams else c.RELIABLE,
         )
         super().__init__("player", "player", text(world), byref(options))
 

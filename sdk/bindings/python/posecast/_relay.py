@@ -7,14 +7,15 @@ from posecast._native import Handle, bytes_of, text
 
 
 class Relay:
-    """The world's end of one Player's connection, which must carry whole messages, reliably and in order.
+    """The world's end of one Player's connection, which carries whole messages or datagrams.
 
     The player is not trusted, and needs no token. The relay lasts until it or its world is closed.
     """
 
-    def __init__(self, world: Handle, subscriber: str) -> None:
+    def __init__(self, world: Handle, subscriber: str, datagrams: bool) -> None:
         self._world = world
-        self._id: int | None = world._fetch("open_relay", c_uint64(), lambda given: int(given.value), text(subscriber))
+        call = "open_datagram_relay" if datagrams else "open_relay"
+        self._id: int | None = world._fetch(call, c_uint64(), lambda given: int(given.value), text(subscriber))
 
     def receive(self, message: bytes | bytearray | memoryview) -> None:
         """Takes one whole message from the player. A bad one ends the stream, and the player is told why."""

@@ -117,6 +117,7 @@ posecast_player_options Arguments::PlayerOptions(const Variant& dictionary) {
   fields.Read("send_rate", options.send_rate);
   fields.Read("name", options.name);
   fields.Read("token", options.token);
+  fields.Read("delivery", options.delivery);
   fields.With("interest", [&](const Variant& value) { options.interest = Keep(Interest(value)); });
   fields.Read("reconnect_seconds", playback->reconnect_seconds);
   fields.Read("min_delay_seconds", playback->min_delay_seconds);

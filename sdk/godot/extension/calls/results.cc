@@ -104,7 +104,8 @@ Variant ResultOf(const posecast_statistics& statistics) {
                               {"delay_seconds", statistics.delay_seconds},
                               {"jitter_seconds", statistics.jitter_seconds},
                               {"buffered_seconds", statistics.buffered_seconds},
-                              {"is_connected", statistics.is_connected != 0}});
+                              {"is_connected", statistics.is_connected != 0},
+                              {"uses_datagrams", statistics.delivery == POSECAST_DATAGRAMS}});
 }
 
 Variant ResultOf(const posecast_prediction_status& status) {

@@ -123,6 +123,7 @@ absl::StatusOr<Frame> FrameDecoder::Decode(const v1::Frame& message) {
   if (state_->waits_for_clips) POSECAST_TRY(state_->FetchWantedClips());
 
   Frame frame{opening.world_id(), message.tick(), opening.tick_rate(), opening.interval()};
+  frame.max_moment_ticks = opening.max_moment_ticks();
   if (message.has_missed()) frame.missed = {message.missed().first_tick(), message.missed().last_tick()};
   for (const v1::OwnedState& owned : message.owned()) {
     frame.owned.push_back({owned.character(), frame.tick, owned.input(), owned.hash(), owned.snapshot(),

@@ -33,7 +33,8 @@ absl::StatusOr<Frame> FrameReader::Read(const v1::Frame& message) {
   POSECAST_ASSIGN(const bool has_new_clips, AddArrivedClips());
   if (has_new_clips && !frame.loading.empty()) POSECAST_TRY(decoder_.PoseLoaded(frame).status());
   if (!frame.loading.empty())
-    incomplete_ = {frame.world_id, frame.tick, frame.tick_rate, frame.interval, {}, {}, {}, frame.owned};
+    incomplete_ = {frame.world_id, frame.tick, frame.tick_rate,       frame.interval, {}, {}, {},
+                   frame.owned,    {},         frame.max_moment_ticks};
   return frame;
 }
 

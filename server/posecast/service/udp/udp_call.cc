@@ -4,8 +4,10 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
+#include <fmt/core.h>
 
 #include "posecast/host/seconds.h"
+#include "posecast/messages/call_metadata.h"
 #include "posecast/messages/stream_messages.h"
 
 namespace posecast {
@@ -49,8 +51,10 @@ void UdpCall::OnDatagram(std::string_view datagram) {
     was_admitted_ |= status.ok();
     if (!status.ok()) EndStream(status);
   };
-  const absl::Status status = responder_.Receive(datagram, heard_at_, handle);
-  if (!status.ok() && !has_ended()) EndStream(metrics_.Refuse(Limit::kRequestSize, std::string(status.message())));
+  if (responder_.Receive(datagram, heard_at_, handle).ok() || has_ended()) return;
+  EndStream(metrics_.Refuse(
+      Limit::kRequestSize,
+      fmt::format("a viewer's message has at most {} bytes, as has any over UDP", wire::kLargestViewerMessage)));
 }
 
 void UdpCall::EndStream(absl::Status why) {

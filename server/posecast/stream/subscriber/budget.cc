@@ -22,8 +22,10 @@ constexpr double kMaxDebtSeconds = 10;
 // of the budget, and refined only while frames fit in kRoomyShare.
 constexpr double kFullShare = 0.95;
 constexpr double kRoomyShare = 0.75;
-// A congested link has no room for many keys at once, so the changes of tier are spread over up to this many frames.
-constexpr size_t kFramesToChangeAll = 12;
+// A congested link has no room for many keys at once. So the share of the characters that change tiers in a frame is
+// kLeastChanges, and rises to kMostChanges as frames grow to twice what fits.
+constexpr double kLeastChanges = 0.01;
+constexpr double kMostChanges = 0.12;
 
 }  // namespace
 
@@ -54,7 +56,7 @@ bool Budget::AllowsFrame() const {
 
 void Budget::Spend(size_t bytes, size_t steady, double cost) {
   balance_ -= static_cast<double>(bytes);
-  if (cost > 0) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
+  if (cost > 0 && !is_catching_up_) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
 }
 
 std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
@@ -72,7 +74,15 @@ std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, 
   return tiers;
 }
 
-void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) const {
+size_t Budget::MostChanges(std::span<const VisibleCharacter> characters, double affordable, uint64_t frames) const {
+  double cost = 0;
+  for (const VisibleCharacter& each : characters) cost += costs_[each.tier].frame;
+  const double share = std::lerp(kLeastChanges, kMostChanges, std::clamp(cost / affordable - 1, 0.0, 1.0));
+  return static_cast<size_t>(std::ceil(share * static_cast<double>(characters.size() * frames)));
+}
+
+void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate, uint64_t frames) {
+  is_catching_up_ = link_rate_ > 0 && frames > 1;
   if (bytes_per_second_ == 0 && link_rate_ == 0) {
     for (VisibleCharacter& each : characters) each.tier = each.unbudgeted_tier;
     return;
@@ -87,7 +97,7 @@ void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate) con
   const double affordable = rate / frame_rate / bytes_per_cost_;
   const std::vector<uint32_t> finest = Fit(characters, order, kFullShare * affordable);
   const std::vector<uint32_t> coarsest = Fit(characters, order, kRoomyShare * affordable);
-  size_t changes = link_rate_ > 0 ? 1 + characters.size() / kFramesToChangeAll : characters.size();
+  size_t changes = link_rate_ > 0 ? MostChanges(characters, affordable, frames) : characters.size();
   for (const uint32_t i : order) {
     VisibleCharacter& each = characters[i];
     const uint32_t tier = std::max(finest[i], each.is_listed ? std::min(each.tier, coarsest[i]) : coarsest[i]);

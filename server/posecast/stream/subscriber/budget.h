@@ -24,8 +24,9 @@ class Budget {
   void SetLinkRate(double bytes_per_second) { link_rate_ = bytes_per_second; }
   // Returns whether a frame may be sent now. It is false while the bucket is too far overdrawn.
   bool AllowsFrame() const;
-  // Sets each character's `tier`, so that frames at `frame_rate` a second should fit.
-  void Plan(std::span<VisibleCharacter> characters, double frame_rate) const;
+  // Sets each character's `tier`, so that frames at `frame_rate` a second should fit. `frames` is how many frames
+  // have come due since the last one that was sent.
+  void Plan(std::span<VisibleCharacter> characters, double frame_rate, uint64_t frames);
 
   // Deducts a frame of `bytes` from the bucket, and updates the estimate of bytes per unit of cost. `steady` is how
   // many of the bytes were ordinary updates and headers, rather than keys or definitions. `cost` is the total cost of
@@ -45,11 +46,15 @@ class Budget {
   // indices, the furthest first.
   std::vector<uint32_t> Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
                             double cost) const;
+  // Returns how many characters may change tiers after `frames` frames, on a link that affords a frame of that cost.
+  size_t MostChanges(std::span<const VisibleCharacter> characters, double affordable, uint64_t frames) const;
 
   std::vector<Cost> costs_;     // One for each tier.
   uint32_t last_unslowed_ = 0;  // The coarsest tier that updates as often as the first.
   double bytes_per_second_ = 0;
   double link_rate_ = 0;
+  // Whether a congested link has made the planned frame late. Its updates are then larger than they will stay.
+  bool is_catching_up_ = false;
   double balance_ = 0;     // The bytes that are saved up, or owed if it is negative.
   double bytes_per_cost_;  // A running average over the subscriber's frames.
 };

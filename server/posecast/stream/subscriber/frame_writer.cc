@@ -6,6 +6,7 @@
 #include "posecast/datagram/format.h"
 #include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
+#include "posecast/world/options.h"
 
 namespace posecast {
 namespace {
@@ -36,6 +37,7 @@ std::string FrameWriter::Header(const FramePlan& plan) {
     message.mutable_opening()->set_tick_rate(context_.world.tick_rate());
     message.mutable_opening()->set_interval(interval_);
     message.mutable_opening()->set_sliced(is_sliced_);
+    if (is_sliced_) message.mutable_opening()->set_max_moment_ticks(MaxMomentTicks(context_.options));
   }
   if (plan.missed) {
     message.mutable_missed()->set_first_tick(plan.missed->first_tick);

@@ -28,6 +28,7 @@ class Pacer {
 
   // Returns how many frames may be unacknowledged at once.
   size_t window() const;
+  bool has_round_trip() const { return round_trip_.has_value(); }
   double round_trip() const { return round_trip_.value_or(kFirstGuess); }
   // Returns how many tiers coarser the subscriber's characters should be, because it persistently lags.
   uint32_t penalty() const { return penalty_; }

@@ -124,6 +124,8 @@ bool Subscriber::StartTick() {
 bool Subscriber::IsReady() const {
   if (!context_.history.IsCurrent(context_.world) || !IsDue() || !pacer_.HasRoom() || !budget_.AllowsFrame())
     return false;
+  // The first frame, with all its keys, is what measures a link of datagrams. More frames would only queue behind it.
+  if (subscription_.sliced && has_sent_ && !pacer_.has_round_trip()) return false;
   const size_t unsent = sink_->unsent();
   return unsent < pacer_.window() && (!is_viewer() || unsent * frame_bytes_ < kMostUnsentBytes);
 }
@@ -223,7 +225,8 @@ absl::Status Subscriber::Plan() {
     for (const VisibleCharacter& visible : view_.characters()) context_.plain.Want(visible.index);
     return absl::OkStatus();
   }
-  budget_.Plan(view_.characters(), context_.world.tick_rate() / interval_);
+  budget_.Plan(view_.characters(), context_.world.tick_rate() / interval_,
+               (context_.world.tick() - sent_tick_) / interval_);
   const std::span<VisibleCharacter> characters = view_.characters();
   for (size_t i = 0; i < characters.size(); ++i) {
     if (i + 8 < characters.size()) PrefetchLines<2>(characters[i + 8].chain.get());

@@ -98,6 +98,7 @@ posecast_code posecast_control_set_view(posecast_control* control, const char* s
                                         const posecast_view_rule* rule);
 posecast_code posecast_control_eject(posecast_control* control, const char* subscriber, const char* reason);
 posecast_code posecast_control_open_relay(posecast_control* control, const char* subscriber, uint64_t* relay);
+posecast_code posecast_control_open_datagram_relay(posecast_control* control, const char* subscriber, uint64_t* relay);
 posecast_code posecast_control_close_relay(posecast_control* control, uint64_t relay);
 posecast_code posecast_control_relay_receive(posecast_control* control, uint64_t relay, const void* message,
                                              size_t size);

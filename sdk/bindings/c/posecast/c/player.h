@@ -24,14 +24,15 @@ typedef struct posecast_player_options {
   const posecast_interest* interest;
   const char* token;  // The access token. It is sent in the first message, so the connection must be private.
   const posecast_playback_options* playback;
+  int32_t delivery;  // What the connection promises: POSECAST_RELIABLE or POSECAST_DATAGRAMS.
 } posecast_player_options;
 
 // Makes a player that will subscribe to `world`. `options` may be null.
 posecast_code posecast_player_open(const char* world, const posecast_player_options* options, posecast_player** player);
 void posecast_player_close(posecast_player* player);
 
-// The connection. It must carry whole messages, reliably and in order, as a binary WebSocket does. One thread at a time
-// may call these five functions, which need not be the thread that calls the rest.
+// The connection. It carries whole messages as a binary WebSocket does, or else datagrams. One thread at a time may
+// call these seven functions, which need not be the thread that calls the rest.
 
 // What the player needs done with the connection. After POSECAST_CLOSE, pass on nothing more from it.
 enum { POSECAST_NO_ACTION = 0, POSECAST_CONNECT, POSECAST_CLOSE };
@@ -39,7 +40,7 @@ enum { POSECAST_NO_ACTION = 0, POSECAST_CONNECT, POSECAST_CLOSE };
 // Runs the timers, and gives one of those actions. Call it on every frame. The first call asks to connect. On a channel
 // that the game keeps open by itself, the action can be ignored.
 posecast_code posecast_player_poll(posecast_player* player, int32_t* action);
-// Takes one whole message from the server. One that cannot be read ends the stream.
+// Takes one whole message from the server. One that cannot be read ends the stream, but such a datagram is ignored.
 posecast_code posecast_player_receive(posecast_player* player, const void* message, size_t size);
 // Gives the next message to send, or a size of 0 if there is none. Call it only while the connection is open. The bytes
 // are good until the next call.
@@ -47,6 +48,12 @@ posecast_code posecast_player_take_message(posecast_player* player, posecast_byt
 // Says that the connection has closed, or could not be opened. `reason` may be null. The player will ask for another
 // and resume, unless no frame has ever arrived.
 posecast_code posecast_player_disconnected(posecast_player* player, const char* reason);
+// Gives the HOST:PORT of the server's UDP port when it is time to try that, and otherwise null. An empty host stands
+// for the one that the player is connected to. The text is good until the next call.
+posecast_code posecast_player_take_udp_offer(posecast_player* player, const char** address);
+// Says that the game has changed to another connection, which promises `delivery`. A stream that had started resumes on
+// it. If that fails, the player asks for a new connection.
+posecast_code posecast_player_change_connection(posecast_player* player, int32_t delivery);
 // Gives the time in seconds on any steady clock. Without this, the player's time is the sum of its advances. If
 // messages are received between frames, or while nothing is drawn, call it before each poll, receive and advance, on
 // any thread. After the first call, advances no longer move the time.

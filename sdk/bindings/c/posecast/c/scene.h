@@ -10,6 +10,10 @@
 // The encodings of a stream: compressed poses, uncompressed floats, or recipes that the client evaluates itself.
 enum { POSECAST_POSES = 0, POSECAST_PLAIN, POSECAST_RECIPES };
 
+// What a connection promises. A reliable one carries whole messages once and in order. Datagrams have at most 1,200
+// bytes, and may be lost, repeated or reordered.
+enum { POSECAST_RELIABLE = 0, POSECAST_DATAGRAMS };
+
 // Says which characters a subscriber sees. With all fields at their defaults, it sees everyone.
 typedef struct posecast_interest {
   uint32_t size;
@@ -114,6 +118,7 @@ typedef struct posecast_statistics {
   double jitter_seconds;    // How much the arrival times of recent frames have varied.
   double buffered_seconds;  // The time from what is shown to the newest frame.
   int32_t is_connected;
+  int32_t delivery;  // POSECAST_DATAGRAMS if the stream travels in those.
 } posecast_statistics;
 
 // A skeleton as an engine's importer made it, in the engine's axes. docs/skeletons.md explains binding.

@@ -109,12 +109,15 @@ posecast_code posecast_world_set_view(posecast_world* world, const char* subscri
 // be null.
 posecast_code posecast_world_eject(posecast_world* world, const char* subscriber, const char* reason);
 
-// A relay serves one player (player.h) through the game's own netcode, which must carry whole messages, reliably and in
-// order. The player is not trusted, and needs no token. No call to a relay waits for the player or for a tick.
+// A relay serves one player (player.h) through the game's own netcode, which carries either whole messages, reliably
+// and in order, or datagrams. The player is not trusted, and needs no token. No call to a relay waits for the player or
+// for a tick.
 
 // Makes a relay, and gives its id. `subscriber` is the name that view rules go by. It must not be empty, and the player
 // cannot choose another.
 posecast_code posecast_world_open_relay(posecast_world* world, const char* subscriber, uint64_t* relay);
+// The same for a player that was opened with POSECAST_DATAGRAMS. Take all this relay's messages at least once a tick.
+posecast_code posecast_world_open_datagram_relay(posecast_world* world, const char* subscriber, uint64_t* relay);
 // Unsubscribes the relay's player. Closing the world closes all its relays.
 posecast_code posecast_world_close_relay(posecast_world* world, uint64_t relay);
 // Takes one whole message from the player. A bad one does not fail the call: the stream ends, and the player is told

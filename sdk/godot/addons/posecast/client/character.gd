@@ -142,8 +142,8 @@ func get_tier() -> int:
 	return _read_field("tier", 0)
 
 
-## Returns the two ticks that this character's pose is mixed from. For a shot, send
-## [method PosecastConnection.get_moment] instead.
+## Returns the two ticks that this character's pose is mixed from. For a shot at this character,
+## it is exact even while a lost datagram keeps the character behind the rest of the scene.
 func get_moment() -> Dictionary:
 	return _read_field("moment", {})
 

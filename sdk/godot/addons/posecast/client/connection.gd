@@ -38,13 +38,15 @@ signal event_retracted(event: PosecastEvent)
 signal events_missed
 ## Another world has taken this one's name. Everyone has left, and ids start again.
 signal world_replaced
-## With [constant RELAY], the game must pass this message to its relay, reliably and in order.
+## With [constant RELAY], the game must pass this message to its relay, reliably and in order. With
+## [constant DATAGRAM_RELAY], it may send it unreliably.
 signal message_ready(message: PackedByteArray)
 
 ## What carries the stream.
 enum Transport {
-	WEBSOCKET,  ## A WebSocket to [member address].
+	WEBSOCKET,  ## A WebSocket to [member address], and then UDP if [member use_udp] allows it.
 	RELAY,  ## The game's own netcode, through [signal message_ready] and [method receive].
+	DATAGRAM_RELAY,  ## The same, on a channel that may lose, repeat and reorder messages.
 }
 ## What the server sends.
 enum Encoding {
@@ -53,6 +55,7 @@ enum Encoding {
 	RECIPES = 2,  ## The clips once, and then only how to blend them. This is the smallest.
 }
 
+const _ServerLink := preload("server_link.gd")
 const _WebSocket := preload("websocket.gd")
 # The server is told of a new viewpoint once that has moved this many metres.
 const _VIEWPOINT_STEP := 1.0
@@ -68,6 +71,9 @@ const _VIEWPOINT_STEP := 1.0
 		address = value
 		preview = false
 		update_configuration_warnings()
+## Whether to move to the server's UDP port, if it has one. That is smoother when packets are lost.
+## The stream stays on the WebSocket, or goes back to it, whenever UDP is blocked.
+@export var use_udp := true
 ## The name of the world to watch.
 @export var world := "arena":
 	set(value):
@@ -122,7 +128,7 @@ const _VIEWPOINT_STEP := 1.0
 		update_configuration_warnings()
 
 var _player: PosecastNativePlayer
-var _websocket: _WebSocket
+var _link: _ServerLink
 var _opened_address := ""
 var _is_receiving := false
 var _failure := ""
@@ -172,6 +178,7 @@ func open() -> void:
 		token = token,
 		interest = _sent_interest,
 		encoding = encoding,
+		delivery = int(transport == Transport.DATAGRAM_RELAY),
 		send_rate = send_rate,
 		reconnect_seconds = reconnect_seconds if reconnect_seconds else -1.0,
 		min_delay_seconds = min_delay_seconds,
@@ -188,15 +195,15 @@ func open() -> void:
 	_advanced_at = _now()
 	_opened_address = address
 	if transport == Transport.WEBSOCKET:
-		_websocket = _WebSocket.new(address, world, trusted_certificate)
+		_link = _ServerLink.new(address, world, trusted_certificate, use_udp)
 
 
 ## Stops watching. The open windows close, and every character leaves.
 func close() -> void:
 	var windows := get_open_windows()
-	if _websocket:
-		_websocket.close()
-	_websocket = null
+	if _link:
+		_link.close()
+	_link = null
 	_player = null
 	_is_receiving = false
 	_failure = ""
@@ -215,7 +222,7 @@ func reconnect() -> void:
 		_player.reconnect()
 
 
-## With [constant RELAY], takes one message that the game's relay has sent.
+## With either kind of relay, takes one message that the game's relay has sent.
 func receive(message: PackedByteArray) -> void:
 	if _player:
 		_player.set_time(_now())
@@ -242,7 +249,8 @@ func is_receiving() -> bool:
 
 
 ## Returns the time that is being shown. Send it to the game server with a shot, for the
-## [code]moment[/code] of [method PosecastWorld.raycast]. It is empty while nothing is open.
+## [code]moment[/code] of [method PosecastWorld.raycast]. It is empty while nothing is open. If
+## you know whom the shot is aimed at, send [method PosecastCharacter.get_moment] instead.
 func get_moment() -> Dictionary:
 	return _player.get_moment() if _player else {}
 
@@ -275,6 +283,7 @@ func get_open_windows() -> Array[PosecastEvent]:
 ## Returns counts of [code]frames[/code], [code]bytes[/code], [code]events[/code],
 ## [code]dropped_frames[/code] and [code]reconnections[/code], and the playback's
 ## [code]delay_seconds[/code], [code]jitter_seconds[/code] and [code]buffered_seconds[/code].
+## [code]uses_datagrams[/code] says whether the stream is on UDP or a datagram relay.
 func get_statistics() -> Dictionary:
 	return _player.get_statistics() if _player else {}
 
@@ -298,8 +307,8 @@ func _advance() -> void:
 	var now := _now()
 	player.set_time(now)
 	_update_interest()
-	if _websocket:
-		_websocket.receive(player)
+	if _link:
+		_link.receive(player)
 	else:
 		player.poll()
 	var news: Dictionary = player.advance(now - _advanced_at)
@@ -339,7 +348,7 @@ func _set_preview(value: bool) -> void:
 
 
 func _check_address(url: String) -> String:
-	if transport == Transport.RELAY:
+	if transport != Transport.WEBSOCKET:
 		return ""
 	if not world:
 		return "Set World to the name of the world to watch."
@@ -376,12 +385,12 @@ func _update_interest() -> void:
 
 
 func _send_messages() -> void:
-	while _player and (not _websocket or _websocket.is_open()):
+	while _player and (not _link or _link.is_open()):
 		var message: PackedByteArray = _player.take_message()
 		if not message:
 			return
-		if _websocket:
-			_websocket.send(message)
+		if _link:
+			_link.send(message)
 		else:
 			message_ready.emit(message)
 

@@ -299,6 +299,12 @@ func open_relay(subscriber: String) -> int:
 	return _result_or(0, _native.open_relay(subscriber))
 
 
+## Makes a relay for a connection with [constant PosecastConnection.DATAGRAM_RELAY], whose messages
+## may be sent unreliably.
+func open_datagram_relay(subscriber: String) -> int:
+	return _result_or(0, _native.open_datagram_relay(subscriber))
+
+
 ## Ends a relay, as when its player has left.
 func close_relay(relay: int) -> Error:
 	return _error_of(_native.close_relay(relay))
@@ -310,7 +316,8 @@ func relay_receive(relay: int, message: PackedByteArray) -> Error:
 
 
 ## Returns the next message for a relay's client, or an empty one. Take all of them after each
-## step, and send them reliably and in order to [method PosecastConnection.receive].
+## step, and send them to [method PosecastConnection.receive]: reliably and in order, unless the
+## relay is for datagrams.
 func relay_take_message(relay: int) -> PackedByteArray:
 	return _result_or(PackedByteArray(), _native.relay_take_message(relay))
 

@@ -272,9 +272,17 @@ posecast_code Authority::Eject(Authority* self, const char* subscriber, const ch
 }
 
 posecast_code Authority::OpenRelay(Authority* self, const char* subscriber, uint64_t* relay) {
+  return OpenRelayFor(Delivery::kReliable, self, subscriber, relay);
+}
+
+posecast_code Authority::OpenDatagramRelay(Authority* self, const char* subscriber, uint64_t* relay) {
+  return OpenRelayFor(Delivery::kDatagrams, self, subscriber, relay);
+}
+
+posecast_code Authority::OpenRelayFor(Delivery delivery, Authority* self, const char* subscriber, uint64_t* relay) {
   return Call({self, subscriber, relay}, [&] {
     if (*subscriber == 0) return absl::InvalidArgumentError("a relay needs a subscriber's name");
-    *relay = self->OnOpenRelay(subscriber);
+    *relay = self->OnOpenRelay(subscriber, delivery);
     return absl::OkStatus();
   });
 }

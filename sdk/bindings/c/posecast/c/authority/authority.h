@@ -12,6 +12,7 @@
 #include "posecast/c/internal/calls.h"
 #include "posecast/c/scene.h"
 #include "posecast/wire/command.h"
+#include "posecast/wire/delivery.h"
 #include "posecast/wire/obstacle.h"
 
 namespace google::protobuf {
@@ -58,6 +59,7 @@ class Authority {
   static posecast_code SetView(Authority* self, const char* subscriber, const posecast_view_rule* rule);
   static posecast_code Eject(Authority* self, const char* subscriber, const char* reason);
   static posecast_code OpenRelay(Authority* self, const char* subscriber, uint64_t* relay);
+  static posecast_code OpenDatagramRelay(Authority* self, const char* subscriber, uint64_t* relay);
   static posecast_code CloseRelay(Authority* self, uint64_t relay);
   static posecast_code RelayReceive(Authority* self, uint64_t relay, const void* message, size_t size);
   static posecast_code RelayTakeMessage(Authority* self, uint64_t relay, posecast_bytes* message);
@@ -71,6 +73,8 @@ class Authority {
   const posecast_report* KeepReport(TickReport report) { return report_.Update(std::move(report), axes_); }
 
  private:
+  static posecast_code OpenRelayFor(Delivery delivery, Authority* self, const char* subscriber, uint64_t* relay);
+
   // A subclass implements these on its world. Their arguments and results are in Posecast's axes. One that takes a
   // batch returns a result for each entry.
   virtual absl::StatusOr<std::vector<GraphInfo>> OnListGraphs() = 0;
@@ -96,7 +100,7 @@ class Authority {
   virtual absl::Status OnRestore(CharacterId character, const std::string& snapshot) = 0;
   virtual absl::Status OnSetView(const std::string& subscriber, const std::optional<ViewRule>& rule) = 0;
   virtual absl::Status OnEject(const std::string& subscriber, const std::string& reason) = 0;
-  virtual uint64_t OnOpenRelay(const std::string& subscriber) = 0;
+  virtual uint64_t OnOpenRelay(const std::string& subscriber, Delivery delivery) = 0;
   virtual absl::Status OnCloseRelay(uint64_t relay) = 0;
   virtual absl::Status OnRelayReceive(uint64_t relay, std::string_view message) = 0;
   // Returns an empty string if the relay has no message.
@@ -163,6 +167,8 @@ class Authority {
   X(handle, set_view, SetView, (handle, subscriber, rule), const char* subscriber, const posecast_view_rule* rule)   \
   X(handle, eject, Eject, (handle, subscriber, reason), const char* subscriber, const char* reason)                  \
   X(handle, open_relay, OpenRelay, (handle, subscriber, relay), const char* subscriber, uint64_t* relay)             \
+  X(handle, open_datagram_relay, OpenDatagramRelay, (handle, subscriber, relay), const char* subscriber,             \
+    uint64_t* relay)                                                                                                 \
   X(handle, close_relay, CloseRelay, (handle, relay), uint64_t relay)                                                \
   X(handle, relay_receive, RelayReceive, (handle, relay, message, size), uint64_t relay, const void* message,        \
     size_t size)                                                                                                     \

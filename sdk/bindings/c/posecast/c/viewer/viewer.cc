@@ -44,7 +44,8 @@ posecast_code Viewer::Statistics(Viewer* self, const posecast_statistics** stati
                          all.playback.delay_seconds,
                          all.playback.jitter_seconds,
                          all.playback.buffered_seconds,
-                         all.is_connected ? 1 : 0};
+                         all.is_connected ? 1 : 0,
+                         static_cast<int32_t>(all.delivery)};
     *statistics = &self->statistics_;
     return absl::OkStatus();
   });
