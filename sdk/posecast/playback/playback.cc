@@ -123,7 +123,6 @@ void Playback::Schedule(std::vector<Event> events, std::span<const CharacterId> 
 const Scene& Playback::Advance(double seconds) {
   if (frames_.empty()) return scene_;
   double tick = std::max(clock_.Advance(seconds, spacing_ticks_ / tick_rate_) * tick_rate_, jumped_to_);
-  holds_events_ = max_moment_ticks_ > 0 && !has_ended_;
   DropFramesBefore(tick);
   if (const Moment moment = MomentAt(tick); moment.fraction > 0 && !CanSpan(moment.from_tick, moment.to_tick)) {
     tick = jumped_to_ = static_cast<double>(moment.to_tick);
@@ -142,7 +141,6 @@ const Scene& Playback::SkipToNewest() {
   const auto newest = static_cast<double>(frames_.back().tick);
   clock_.SkipTo(newest / tick_rate_);
   early_ = {};
-  holds_events_ = false;
   return Show(newest, 0);
 }
 
@@ -180,7 +178,7 @@ const Scene& Playback::Show(double tick, double seconds) {
   for (Window& window : scene_.windows_) window.seconds += std::max(tick - shown_tick_, 0.0) / tick_rate_;
   if (Editor editor(*this); overlay_) overlay_(editor, seconds > 0 ? seconds : 0);
   for (Character& character : scene_.characters_) PlaceFollower(character, 0);
-  for (; !pending_.empty() && pending_.front().due <= tick && !AwaitsPose(pending_.front()); pending_.pop_front())
+  for (; !pending_.empty() && pending_.front().due <= tick; pending_.pop_front())
     Deliver(std::move(pending_.front()), tick);
   shown_tick_ = tick;
   handlers_.Dispatch(scene_);
@@ -239,14 +237,6 @@ void Playback::ShowCharacter(const Sample& sample, double tick, Character& chara
   character.Show(*before, *now,
                  FractionBetween((*before)->tick, (*now)->tick,
                                  std::min(tick, last_known + options_.max_extrapolation_seconds * tick_rate_)));
-}
-
-// Datagrams make a client run out of poses often enough to matter, for a character that is not in every frame.
-bool Playback::AwaitsPose(const ScheduledItem& item) const {
-  if (!item.event || !holds_events_) return false;
-  const Character* character = scene_.Find(item.event->character);
-  return character != nullptr && character->moment().tick() < item.due - 1e-6 &&
-         frames_.back().Find(character->id()) != nullptr;
 }
 
 void Playback::Deliver(ScheduledItem pending, double tick) {

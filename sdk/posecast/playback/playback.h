@@ -78,7 +78,6 @@ class Playback {
   void SetEarlyPoses(std::vector<std::shared_ptr<const CharacterFrame>> poses);
   // Says that no more frames will come. Once the last one has been shown, the open windows end.
   void End() {
-    has_ended_ = true;
     pending_.push_back({.due = frames_.empty() ? 0 : static_cast<double>(frames_.back().tick), .ends_windows = true});
   }
 
@@ -152,8 +151,6 @@ class Playback {
   void PlaceFollower(Character& character, int depth);
   // Sets `character` to show `tick`, by choosing the two updates to interpolate between or extrapolate from.
   void ShowCharacter(const Sample& sample, double tick, Character& character) const;
-  // Returns whether the item is an event that must wait, because its character is not yet shown at the event's time.
-  bool AwaitsPose(const ScheduledItem& item) const;
   // Applies `pending`, which is now due, to the scene's events, windows and missed ticks. `tick` is the time shown.
   void Deliver(ScheduledItem pending, double tick);
   // Opens or closes one of the scene's windows, if the event is a begin or an end. `age` is the seconds since the
@@ -168,8 +165,6 @@ class Playback {
 
   uint64_t world_id_ = 0;
   bool has_new_world_ = false;  // Whether the world has been replaced since the last Show.
-  bool has_ended_ = false;
-  bool holds_events_ = false;  // Whether events wait for their characters' poses, which they do if more poses are due.
   double tick_rate_ = 0;
   double spacing_ticks_ = 0;       // The longest time between two updates of any character.
   uint64_t max_moment_ticks_ = 0;  // The newest frame's.

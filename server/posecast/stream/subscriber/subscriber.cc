@@ -228,14 +228,20 @@ absl::Status Subscriber::Plan() {
   budget_.Plan(view_.characters(), context_.world.tick_rate() / interval_,
                (context_.world.tick() - sent_tick_) / interval_);
   const std::span<VisibleCharacter> characters = view_.characters();
+  // The next frame of datagrams may be late, so an event must come with a pose that has reached it.
+  std::vector<CharacterId> with_events;
+  if (subscription_.sliced) {
+    for (const OutgoingEvent& outgoing : plan_.events) with_events.push_back(outgoing.event.character);
+    std::ranges::sort(with_events);
+  }
   for (size_t i = 0; i < characters.size(); ++i) {
     if (i + 8 < characters.size()) PrefetchLines<2>(characters[i + 8].chain.get());
-    WantUpdate(characters[i]);
+    WantUpdate(characters[i], std::ranges::binary_search(with_events, characters[i].id));
   }
   return absl::OkStatus();
 }
 
-void Subscriber::WantUpdate(VisibleCharacter& visible) {
+void Subscriber::WantUpdate(VisibleCharacter& visible, bool is_needed) {
   const Rig& rig = context_.world.rig_at(visible.index);
   if (visible.chain == nullptr || visible.chain->codec().coding().tier != visible.tier ||
       &visible.chain->rig() != &rig) {
@@ -247,7 +253,7 @@ void Subscriber::WantUpdate(VisibleCharacter& visible) {
   // wait for its next turn.
   const uint64_t tick = context_.world.tick();
   const uint64_t every = context_.options.tiers[visible.tier].every;
-  visible.is_due = visible.updates == 0 || (tick / interval_ + visible.id) % every == 0 ||
+  visible.is_due = is_needed || visible.updates == 0 || (tick / interval_ + visible.id) % every == 0 ||
                    tick - visible.updated_on > every * interval_;
   if (visible.is_due) context_.chains.Want(*visible.chain, visible.index);
 }

@@ -81,8 +81,9 @@ class Subscriber {
   bool HasLagged(uint64_t ticks) const;
   // Returns whether its send rate, and the world's shedding, call for a frame on this tick.
   bool IsDue() const;
-  // Puts `visible` on the DeltaChain for its current rig and tier, and requests an update if one is due in this frame.
-  void WantUpdate(VisibleCharacter& visible);
+  // Puts `visible` on the DeltaChain for its current rig and tier, and requests an update if one is due in this frame
+  // or `is_needed`.
+  void WantUpdate(VisibleCharacter& visible, bool is_needed);
   // Collects the frame's events into `plan_`. If `has_all_ticks` is false, the ticks since the last frame are reported
   // as missed instead.
   void GatherEvents(const View::Request& request, bool has_all_ticks);
