@@ -14,6 +14,13 @@ const demo::CharacterAssets& HeroAssets() {
   return assets;
 }
 
+class Onlooker final : public FrameSink {
+ public:
+  void Send(std::string /*frame*/) override {}
+  void Close(absl::Status why) override { ADD_FAILURE() << why; }
+  size_t unsent() const override { return 0; }
+};
+
 PlayerOptions InDatagrams(PlayerOptions options) {
   options.delivery = Delivery::kDatagrams;
   return options;
@@ -43,12 +50,18 @@ void DatagramGame::Despawn(CharacterId id) {
   heroes_.erase(id);
 }
 
+void DatagramGame::AddOnlookers() {
+  for (uint32_t tier = 0; tier < DefaultTiers().size(); ++tier)
+    broadcast.Add(onlookers_.emplace_back(std::make_shared<Onlooker>()), {.interest = {.finest_tier = tier}});
+}
+
 void DatagramGame::RunServer() {
   while (const std::optional<std::string> datagram = to_server.Take(now)) relay.Receive(*datagram);
   if (now >= static_cast<double>(world.tick() + 1) / 30) {
     for (auto& [id, hero] : heroes_) EXPECT_THAT(world.Send(id, hero.Next()), IsOk());
     world.Step();
     broadcast.Publish();
+    for (const std::shared_ptr<FrameSink>& onlooker : onlookers_) broadcast.Acknowledge(*onlooker, world.tick());
     if (after_tick) after_tick();
   }
   while (const std::optional<std::string> datagram = relay.TakeMessage()) to_client.Send(*datagram, now);

@@ -21,6 +21,8 @@ class DatagramGame {
 
   CharacterId SpawnHero();
   void Despawn(CharacterId id);
+  // Adds a subscriber on a perfect link for each tier. The updates that the player misses then exist, and must be sent.
+  void AddOnlookers();
   void SetLink(const LossyConditions& link) { to_server.conditions = to_client.conditions = link; }
   // Runs both for `seconds`, and calls `on_picture` with each scene that the player draws.
   void Play(double seconds, const std::function<void(const Scene&)>& on_picture = nullptr);
@@ -43,6 +45,7 @@ class DatagramGame {
   void RunServer();
 
   std::map<CharacterId, HeroInput> heroes_;
+  std::vector<std::shared_ptr<FrameSink>> onlookers_;
   uint64_t pictures_ = 0;
 };
 

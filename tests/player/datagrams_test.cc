@@ -128,6 +128,7 @@ TEST_P(OverAnyLink, TheClientShowsWhatTheServerHad) {
                      .encoding = GetParam() % 3 == 0 ? Encoding::kRecipes : Encoding::kPoses,
                      .on_frame = [&](const Frame& frame) { referee.OnFrame(frame); }},
                     {.tiers = WholeTiers(), .history_seconds = 10});
+  if (GetParam() % 2 == 0) game.AddOnlookers();
   game.after_tick = [&] {
     referee.OnTick(game.world);
     if (random() % 10 != 0) return;
@@ -205,6 +206,7 @@ TEST(Datagrams, ParityFollowsTheLossAndRandomLossCoarsensNobody) {
 
 TEST(Datagrams, ALinkOfHalfTheBandwidthGetsCoarserTiersInsteadOfDelayUntilItRecovers) {
   DatagramGame game(100, {.round_trip = 0.1});
+  game.AddOnlookers();
   game.Play(2);
   game.SetLink({.round_trip = 0.1, .bytes_per_second = BytesPerSecond(game, 2) / 2});
   game.Play(5);

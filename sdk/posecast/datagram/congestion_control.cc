@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "posecast/wire/delivery.h"
+
 namespace posecast::wire {
 namespace {
 
@@ -95,7 +97,9 @@ double CongestionControl::RateBetween(const Mark& earlier, const Mark& later) {
 
 void CongestionControl::WatchQueue(const Mark& present) {
   const double noise = 4 * jitter_;
-  if (present.round_trip < base_round_trip_.value_or(0) + kQueueSeconds + noise) return queue_start_.reset();
+  // The base may be that of a small datagram, or from a time when the link was faster.
+  const double sending = Capacity(present.time) ? kLargestDatagram * kBackOffShare / backed_off_to_ : 0;
+  if (present.round_trip < base_round_trip_.value_or(0) + sending + kQueueSeconds + noise) return queue_start_.reset();
   if (!queue_start_) {
     queue_start_ = present;
     risen_to_ = present.round_trip;
@@ -107,7 +111,7 @@ void CongestionControl::WatchQueue(const Mark& present) {
   const double seconds = present.time - queue_start_->time;
   const bool has_grown =
       rises_ >= kLeastRises && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise;
-  if (seconds >= kPatienceSeconds && (has_grown || IsProbing(present.time))) {
+  if (seconds >= kPatienceSeconds && (has_grown || (rises_ > 0 && IsProbing(present.time)))) {
     // The link has been busy for all that time, so what has arrived is all that it carries.
     BackOff(RateBetween(*queue_start_, present), present.time);
   } else if (seconds >= kNewRouteSeconds) {

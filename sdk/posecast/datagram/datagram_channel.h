@@ -22,7 +22,7 @@ namespace posecast::wire {
 // Times are in seconds on one steady clock. It is not thread-safe.
 class DatagramChannel {
  public:
-  // The two ends differ in their limits, and in that only the server sends parity.
+  // The two ends differ in their limits, and in that only the server sends parity and backs off.
   enum class End : uint8_t { kClient, kServer };
 
   DatagramChannel(End end, uint32_t connection);
@@ -62,6 +62,7 @@ class DatagramChannel {
   void ReadReport(const ReceiverReport& report, double now);
   // Looks for lost segments, and sends a probe if the other end has been silent for too long.
   void RunTimers(double now);
+  double PacingRate(double now) const;
   // Returns how long to wait for a report before the first probe.
   double ProbeTimeout() const;
   // Returns the earliest time of the next segment or parity, or nothing if there is none or it must wait for a report.

@@ -26,6 +26,9 @@ constexpr double kRoomyShare = 0.75;
 // kLeastChanges, and rises to kMostChanges as frames grow to twice what fits.
 constexpr double kLeastChanges = 0.01;
 constexpr double kMostChanges = 0.12;
+// The share of a congested link that is left unplanned, for each frame that has just been left out and at most.
+constexpr double kHeadroomPerFrame = 0.08;
+constexpr double kMostHeadroom = 0.35;
 
 }  // namespace
 
@@ -54,9 +57,26 @@ bool Budget::AllowsFrame() const {
   return bytes_per_second_ == 0 || balance_ >= -kSkipFramesDebtSeconds * bytes_per_second_;
 }
 
-void Budget::Spend(size_t bytes, size_t steady, double cost) {
-  balance_ -= static_cast<double>(bytes);
-  if (cost > 0 && !is_catching_up_) bytes_per_cost_ += (static_cast<double>(steady) / cost - bytes_per_cost_) / 16;
+void Budget::Spend(const FrameSize& size) {
+  balance_ -= static_cast<double>(size.bytes);
+  const auto lasting = static_cast<double>(size.bytes - size.one_off);
+  if (link_rate_ == 0) {
+    if (size.update_cost > 0)
+      bytes_per_cost_ += ((lasting - static_cast<double>(size.catch_up)) / size.update_cost - bytes_per_cost_) / 16;
+    return;
+  }
+  // A link has no bucket to correct a wrong estimate with, so every byte counts, and the estimate follows quickly. A
+  // late frame may be smaller than the frames that it stands for, and so can only raise it.
+  const auto frames = static_cast<double>(planned_frames_);
+  if (frames * planned_cost_ == 0) return;
+  const double error = lasting / (frames * planned_cost_) - bytes_per_cost_;
+  if (error > 0 || planned_frames_ == 1) bytes_per_cost_ += error * std::min(frames / 8, 1.0);
+}
+
+double Budget::CostOfFrame(std::span<const VisibleCharacter> characters) const {
+  double cost = 0;
+  for (const VisibleCharacter& each : characters) cost += costs_[each.tier].frame;
+  return cost;
 }
 
 std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, std::span<const uint32_t> order,
@@ -75,14 +95,12 @@ std::vector<uint32_t> Budget::Fit(std::span<const VisibleCharacter> characters, 
 }
 
 size_t Budget::MostChanges(std::span<const VisibleCharacter> characters, double affordable, uint64_t frames) const {
-  double cost = 0;
-  for (const VisibleCharacter& each : characters) cost += costs_[each.tier].frame;
-  const double share = std::lerp(kLeastChanges, kMostChanges, std::clamp(cost / affordable - 1, 0.0, 1.0));
+  const double excess = std::clamp(CostOfFrame(characters) / affordable - 1, 0.0, 1.0);
+  const double share = std::lerp(kLeastChanges, kMostChanges, excess);
   return static_cast<size_t>(std::ceil(share * static_cast<double>(characters.size() * frames)));
 }
 
 void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate, uint64_t frames) {
-  is_catching_up_ = link_rate_ > 0 && frames > 1;
   if (bytes_per_second_ == 0 && link_rate_ == 0) {
     for (VisibleCharacter& each : characters) each.tier = each.unbudgeted_tier;
     return;
@@ -91,7 +109,9 @@ void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate, uin
   std::iota(order.rbegin(), order.rend(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t i) { return characters[i].distance; });
 
-  double rate = link_rate_ > 0 ? link_rate_ : std::numeric_limits<double>::infinity();
+  // Leaving frames out saves little, since their updates go with the next. So a stream that is behind needs room.
+  const double headroom = std::min(kHeadroomPerFrame * (static_cast<double>(frames) - 1), kMostHeadroom);
+  double rate = link_rate_ > 0 ? link_rate_ * (1 - headroom) : std::numeric_limits<double>::infinity();
   if (bytes_per_second_ > 0)
     rate = std::min(rate, bytes_per_second_ + std::min(balance_, 0.0) / (4 * kSkipFramesDebtSeconds));
   const double affordable = rate / frame_rate / bytes_per_cost_;
@@ -106,6 +126,8 @@ void Budget::Plan(std::span<VisibleCharacter> characters, double frame_rate, uin
     changes -= is_change ? 1 : 0;
     each.tier = tier;
   }
+  planned_frames_ = frames;
+  planned_cost_ = CostOfFrame(characters);
 }
 
 }  // namespace posecast

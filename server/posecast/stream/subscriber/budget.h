@@ -16,6 +16,14 @@ namespace posecast {
 // unit takes.
 class Budget {
  public:
+  // What a frame has taken.
+  struct FrameSize {
+    size_t bytes = 0;
+    size_t one_off = 0;      // The bytes of definitions, and of the keys of characters that entered or changed tiers.
+    size_t catch_up = 0;     // The bytes that make up for missed updates.
+    double update_cost = 0;  // The total cost of the other updates.
+  };
+
   Budget(std::span<const Tier> tiers, Encoding encoding);
 
   // Refills the bucket with `seconds` worth of `bytes_per_second`, where 0 means no limit. Call it on every tick.
@@ -28,10 +36,8 @@ class Budget {
   // have come due since the last one that was sent.
   void Plan(std::span<VisibleCharacter> characters, double frame_rate, uint64_t frames);
 
-  // Deducts a frame of `bytes` from the bucket, and updates the estimate of bytes per unit of cost. `steady` is how
-  // many of the bytes were ordinary updates and headers, rather than keys or definitions. `cost` is the total cost of
-  // those updates.
-  void Spend(size_t bytes, size_t steady, double cost);
+  // Deducts a frame from the bucket, and updates the estimate of bytes per unit of cost.
+  void Spend(const FrameSize& size);
   // Returns the cost of one character's update in `tier`.
   double CostOfUpdate(uint32_t tier) const { return costs_[tier].update; }
 
@@ -48,15 +54,17 @@ class Budget {
                             double cost) const;
   // Returns how many characters may change tiers after `frames` frames, on a link that affords a frame of that cost.
   size_t MostChanges(std::span<const VisibleCharacter> characters, double affordable, uint64_t frames) const;
+  // Returns the average cost of a frame of `characters`, in their present tiers.
+  double CostOfFrame(std::span<const VisibleCharacter> characters) const;
 
   std::vector<Cost> costs_;     // One for each tier.
   uint32_t last_unslowed_ = 0;  // The coarsest tier that updates as often as the first.
   double bytes_per_second_ = 0;
   double link_rate_ = 0;
-  // Whether a congested link has made the planned frame late. Its updates are then larger than they will stay.
-  bool is_catching_up_ = false;
-  double balance_ = 0;     // The bytes that are saved up, or owed if it is negative.
-  double bytes_per_cost_;  // A running average over the subscriber's frames.
+  uint64_t planned_frames_ = 0;  // The `frames` of the last Plan.
+  double planned_cost_ = 0;      // The cost of one frame in its tiers.
+  double balance_ = 0;           // The bytes that are saved up, or owed if it is negative.
+  double bytes_per_cost_;        // A running average over the subscriber's frames.
 };
 
 }  // namespace posecast

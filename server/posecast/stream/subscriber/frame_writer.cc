@@ -72,7 +72,7 @@ void FrameWriter::WritePlain(const FramePlan& plan, std::span<const VisibleChara
     message.mutable_events()->rbegin()->set_is_view_change(is_view_change);
   }
   std::ignore = message.AppendToString(&frame);
-  budget.Spend(frame.size(), 0, 0);
+  budget.Spend({frame.size()});
 }
 
 void FrameWriter::WriteViewAndEvents(const FramePlan& plan, std::span<const VisibleCharacter> characters,
@@ -129,15 +129,15 @@ void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter>
   std::string records;
   std::vector<wire::SliceRecord> sliced;
   std::vector<size_t> ends;  // Where each of `sliced` ends in `records`.
-  size_t unsteady_bytes = 0;
-  double steady_cost = 0;
+  Budget::FrameSize size;
   for (VisibleCharacter& visible : characters) {
     const size_t before = records.size();
+    const bool is_new_chain = visible.updates == 0;
     const wire::SliceRecord record = WriteRecord(visible, work, records, frame);
     if (record.entry == wire::kOneUpdate) {
-      steady_cost += budget.CostOfUpdate(visible.tier);
+      size.update_cost += budget.CostOfUpdate(visible.tier);
     } else {
-      unsteady_bytes += records.size() - before;
+      (is_new_chain ? size.one_off : size.catch_up) += records.size() - before;
     }
     if (!is_sliced_) {
       bits.Count(record.entry);
@@ -147,7 +147,7 @@ void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter>
     }
   }
   bits.Align();
-  unsteady_bytes += frame.size() - header_bytes;
+  size.one_off += frame.size() - header_bytes;
   if (frame.size() > header_bytes) defined_on_ = context_.world.tick();
 
   if (is_sliced_) {
@@ -159,7 +159,8 @@ void FrameWriter::WritePacked(const FramePlan& plan, std::span<VisibleCharacter>
     packed += records;
   }
   std::ignore = message.AppendToString(&frame);
-  budget.Spend(frame.size(), frame.size() - unsteady_bytes, steady_cost);
+  size.bytes = frame.size();
+  budget.Spend(size);
 }
 
 }  // namespace posecast

@@ -32,9 +32,10 @@ size_t Pacer::window() const {
 }
 
 bool Pacer::HasRoom() const {
-  const double most_bytes = link_rate_ * (round_trip() + kAllowanceSeconds / 2);
-  return in_flight_.size() < (is_probing_ ? 1 : window()) &&
-         (link_rate_ == 0 || static_cast<double>(bytes_in_flight_) <= most_bytes);
+  if (in_flight_.size() >= (is_probing_ ? 1 : window())) return false;
+  // The oldest frame does not count, or the link would idle for a round trip after each large one.
+  return link_rate_ == 0 || in_flight_.empty() ||
+         static_cast<double>(bytes_in_flight_ - in_flight_.front().bytes) <= link_rate_ * round_trip();
 }
 
 void Pacer::Sent(uint64_t tick, size_t bytes, double now) {
