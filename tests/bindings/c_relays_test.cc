@@ -1,6 +1,7 @@
 // Tests the C calls for subscribers: relays to real players, the rules of what those see, and ejections.
 
 #include <array>
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,14 @@ class RelayedCPlayer {
  public:
   // The player itself asks for another world and name, which the relay must ignore.
   RelayedCPlayer(posecast_world* local, posecast_control* remote, const char* name, posecast_axes axes,
-                 int32_t encoding = POSECAST_POSES)
-      : local_(local), remote_(remote) {
-    const posecast_player_options options{.size = sizeof options, .axes = axes, .encoding = encoding, .name = "boss"};
+                 int32_t encoding = POSECAST_POSES, int32_t delivery = POSECAST_RELIABLE)
+      : local_(local), remote_(remote), is_lossy_(delivery == POSECAST_DATAGRAMS) {
+    const posecast_player_options options{
+        .size = sizeof options, .axes = axes, .encoding = encoding, .name = "boss", .delivery = delivery};
     EXPECT_EQ(posecast_player_open("elsewhere", &options, &player_), POSECAST_OK);
-    EXPECT_EQ(POSECAST_ON_WORLD(open_relay, name, &relay_), POSECAST_OK);
+    EXPECT_EQ(is_lossy_ ? POSECAST_ON_WORLD(open_datagram_relay, name, &relay_)
+                        : POSECAST_ON_WORLD(open_relay, name, &relay_),
+              POSECAST_OK);
   }
   RelayedCPlayer(const RelayedCPlayer&) = delete;
   RelayedCPlayer& operator=(const RelayedCPlayer&) = delete;
@@ -32,15 +36,18 @@ class RelayedCPlayer {
   posecast_player* player() const { return player_; }
   uint64_t relay() const { return relay_; }
 
-  // Carries the messages that wait, in both directions.
+  // Carries the messages that wait, in both directions. Every third datagram for the player is lost.
   void Carry() {
+    if (is_lossy_)
+      posecast_player_set_time(player_, std::chrono::duration<double>(Clock::now().time_since_epoch()).count());
     int32_t action = 0;
     posecast_player_poll(player_, &action);
     posecast_bytes message{};
     while (posecast_player_take_message(player_, &message) == POSECAST_OK && message.size > 0)
       EXPECT_EQ(POSECAST_ON_WORLD(relay_receive, relay_, message.data, message.size), POSECAST_OK);
-    while (POSECAST_ON_WORLD(relay_take_message, relay_, &message) == POSECAST_OK && message.size > 0)
-      posecast_player_receive(player_, message.data, message.size);
+    while (POSECAST_ON_WORLD(relay_take_message, relay_, &message) == POSECAST_OK && message.size > 0) {
+      if (!is_lossy_ || datagrams_++ % 3 != 0) posecast_player_receive(player_, message.data, message.size);
+    }
   }
 
   // Carries messages until the player shows `tick`, and returns the characters that it then sees.
@@ -67,8 +74,12 @@ class RelayedCPlayer {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   posecast_world* local_;
   posecast_control* remote_;
+  bool is_lossy_;
+  int datagrams_ = 0;
   posecast_player* player_ = nullptr;
   uint64_t relay_ = 0;
 };
@@ -80,8 +91,10 @@ TEST_P(CGameServer, ARelayedPlayerShowsWhatLocateFinds) {
   const uint64_t id = Spawn({.graph = "mannequin", .placement = At({1, 0, 2})});
   Send(Command(POSECAST_SET_TRIGGER, id, "swing"));
   Step(3);
-  for (const int32_t encoding : {POSECAST_POSES, POSECAST_RECIPES}) {
-    RelayedCPlayer ann(local_, remote_, "ann", GetParam().axes, encoding);
+  for (const auto& [encoding, delivery] :
+       {std::pair(POSECAST_POSES, POSECAST_RELIABLE), std::pair(POSECAST_RECIPES, POSECAST_RELIABLE),
+        std::pair(POSECAST_RECIPES, POSECAST_DATAGRAMS)}) {
+    RelayedCPlayer ann(local_, remote_, "ann", GetParam().axes, encoding, delivery);
     EXPECT_THAT(ann.See(Get(id).tick), ElementsAre(id));
     EXPECT_THAT(ann.See(Step().tick), ElementsAre(id));
     const char* const grip = "grip";

@@ -15,8 +15,8 @@ constexpr uint8_t kMillisecondsPerStep = 33;
 
 // A world with a relay of datagrams, on a clock of its own.
 struct RelayedWorld {
-  explicit RelayedWorld(int characters) {
-    for (int i = 0; i < characters; ++i) world.Spawn({"main"}).value();
+  RelayedWorld() {
+    for (int i = 0; i < 12; ++i) world.Spawn({"main"}).value();
     Step();
   }
 
@@ -40,19 +40,20 @@ struct Exchange {
 
 // Plays a short stream that loses some datagrams, so that it has parity, gaps and repeats.
 Exchange RecordExchange(Encoding encoding) {
-  RelayedWorld server(encoding == Encoding::kPlain ? 2 : 12);
+  RelayedWorld server;
   Player player({.encoding = encoding, .delivery = Delivery::kDatagrams});
   Exchange exchange;
   int sent = 0;
-  for (int step = 0; step < 24; ++step) {
+  for (int step = 0; step < 36; ++step) {
     player.SetTime(server.now += kMillisecondsPerStep / 1000.0);
     player.Poll();
-    if (step == 12) player.SetInterest({.radius = 5, .nearest = 6});
-    for (uint8_t wait = kMillisecondsPerStep; const auto datagram = player.TakeMessage(); wait = 0) {
+    if (step == 12) player.SetInterest({.characters = std::vector<CharacterId>{1, 2, 3, 4, 5, 6}});
+    while (const std::optional<std::string> datagram = player.TakeMessage()) {
       server.relay.Receive(*datagram);
-      exchange.to_relay.push_back({wait, *datagram});
+      exchange.to_relay.push_back({0, *datagram});
     }
     server.Step();
+    exchange.to_relay.push_back({kMillisecondsPerStep, ""});
     for (uint8_t wait = kMillisecondsPerStep; const auto datagram = server.relay.TakeMessage(); wait = 0) {
       if (++sent % 4 == 0) continue;
       player.Receive(*datagram);
@@ -91,7 +92,7 @@ bool RunPlayerDatagrams(std::string_view input) {
 }
 
 bool RunRelayDatagrams(std::string_view input) {
-  RelayedWorld server(12);
+  RelayedWorld server;
   for (const auto& [milliseconds, bytes] : test::SplitParts(input)) {
     server.now += milliseconds / 1000.0;
     server.relay.Receive(bytes);

@@ -25,7 +25,7 @@ endforeach()
 target_compile_options(client PRIVATE -fno-exceptions)
 if(TARGET world)
   target_compile_options(world PRIVATE -fno-exceptions)
-  target_link_libraries(server PRIVATE posecast::client posecast::websocket)
+  target_link_libraries(server PRIVATE posecast::client posecast::udp posecast::websocket)
 endif()
 
 if(TARGET posecast::stream)

@@ -222,6 +222,13 @@ TEST(Datagrams, ALinkOfHalfTheBandwidthGetsCoarserTiersInsteadOfDelayUntilItReco
   EXPECT_EQ(CoarsestTier(game.player.Advance(0)), 0);
 }
 
+TEST(Datagrams, ANarrowLinkThatDropsBurstsInsteadOfQueueingThemIsFoundByItsLoss) {
+  DatagramGame game(100, {.round_trip = 0.1, .bytes_per_second = 84'000, .queue_seconds = 0.05});
+  game.AddOnlookers();
+  game.Play(10);
+  game.Play(15, [&](const Scene& scene) { ASSERT_LT(game.Behind(scene), 0.25); });
+}
+
 TEST(Datagrams, ARouteThatGetsLongerIsNotTakenForCongestion) {
   DatagramGame game(100, {.round_trip = 0.05});
   game.Play(3);

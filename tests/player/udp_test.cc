@@ -1,5 +1,7 @@
 // Streams that move to a real server's UDP port, and back from it.
+#include <atomic>
 #include <fstream>
+#include <future>
 #include <random>
 
 #include "harness/udp_proxy.h"
@@ -8,6 +10,7 @@
 #include "posecast/client/control.h"
 #include "posecast/client/remote_relay.h"
 #include "posecast/client/stream.h"
+#include "posecast/prediction/prediction.h"
 #include "posecast/service/server.h"
 #include "posecast/udp/udp.h"
 #include "support/eventually.h"
@@ -86,13 +89,59 @@ TEST_F(Udp, AStreamPlaysAtOnceIfThatIsBlockedOrTheServerHasNoSuchPort) {
 
 TEST_F(Udp, AStreamGoesBackToGrpcWhenThatStopsWorking) {
   Start();
-  Stream stream = Watch();
+  Stream stream = Subscribe(server->address(), {.world = "w", .reconnect_seconds = 0, .upgrade = ConnectUdp}).value();
   ASSERT_TRUE(Eventually([&] { return UsesUdp(stream); }));
   ExpectAnEvent(stream);
   proxy.SetConditions({.loss = 1});
   ExpectAnEvent(stream);
   EXPECT_FALSE(UsesUdp(stream));
   EXPECT_EQ(stream.statistics().reconnections, 1);
+}
+
+TEST_F(Udp, AStreamMovesThereAgainAfterEachReconnection) {
+  Start();
+  Stream stream = Subscribe("dns:///" + server->address(), {.world = "w", .upgrade = ConnectUdp}).value();
+  for (uint64_t count = 0; count < 6; ++count) {
+    ASSERT_TRUE(Eventually([&] { return stream.statistics().reconnections >= count && UsesUdp(stream); }));
+    ExpectAnEvent(stream);
+    stream.Reconnect();
+  }
+}
+
+TEST_F(Udp, ADownloadWithinOnFrameFailsWhenTheLinkFallsSilent) {
+  Start();
+  std::atomic<Stream*> watcher = nullptr;
+  std::promise<absl::Status> fetched;
+  const auto fetch = [&](const Frame& frame) {
+    Stream* stream = watcher.exchange(nullptr);
+    if (stream == nullptr) return;
+    proxy.SetConditions({.loss = 1});
+    fetched.set_value(stream->FetchMesh(*frame.characters.front()->rig).status());
+  };
+  Stream stream = Subscribe(server->address(), {.world = "w", .on_frame = fetch, .upgrade = ConnectUdp}).value();
+  ASSERT_TRUE(Eventually([&] { return UsesUdp(stream); }));
+  ExpectAnEvent(stream);
+  watcher = &stream;
+  ExpectAnEvent(stream);
+  EXPECT_THAT(fetched.get_future().get(), Fails(absl::StatusCode::kUnavailable, "stopped answering"));
+}
+
+TEST_F(Udp, APredictedCharacterNeedsNoCorrectionThroughLoss) {
+  Start();
+  ASSERT_THAT(control.SetView("w", "ann", ViewRule{.owned = {1}}), IsOk());
+  proxy.SetConditions({.round_trip = 0.05, .loss = 0.1});
+  Stream stream = Subscribe(proxy.address(), {.world = "w", .name = "ann", .transport = ConnectUdp}).value();
+  Prediction prediction(stream.player());
+  ASSERT_TRUE(Eventually([&] { return stream.Advance(0).Find(1)->is_predicted(); }));
+  const uint64_t tick = prediction.Send(1, {SetParameter{"roll", true}}).value();
+  ASSERT_THAT(control.Send("w", {{{1, {SetParameter{"roll", true}, MarkInput{tick}}, tick}}}), IsOk());
+  stream.Advance(0.1);
+  const PredictionStatus predicted = prediction.status(1);
+  while (control.Step("w").value() < predicted.tick) {
+  }
+  EXPECT_EQ(control.Hash("w", 1).value().hash, predicted.hash);
+  ASSERT_THAT(stream.WaitForTick(predicted.tick), IsOk());
+  EXPECT_EQ(prediction.status(1).corrections, 0);
 }
 
 TEST_F(Udp, AClientWhoseAddressChangesResumesWithNoEventLost) {

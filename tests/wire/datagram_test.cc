@@ -31,6 +31,23 @@ TEST(Datagrams, HaveTheDocumentedLayout) {
   EXPECT_FALSE(ReadDatagram(WriteDatagram({1, 2, {}, Datagram::Kind::kSegment, 3, 0, std::string(1200, 'x')})));
 }
 
+TEST(Datagrams, HaveTheDocumentedChunksAndParity) {
+  std::string segment;
+  AppendChunk({Chunk::Kind::kOrderedEnd, "hi"}, segment);
+  EXPECT_EQ(segment, "\x0b\0hi"s);
+  // In datagram 7, segments 3 and 4 have the weights 60 and 188.
+  std::string parity;
+  AddToParity(7, 3, "\x01\x02", parity);
+  AddToParity(7, 4, "\x80", parity);
+  EXPECT_EQ(parity, "\x44\x78");
+}
+
+TEST(Slices, HaveTheDocumentedLayout) {
+  // The header has 9, 2, a width of 1, and 2. Only the first record has an entry and a gap of its own.
+  const std::vector<SliceRecord> records = {{3, kOneUpdate, 1, false, "hello"}, {4, kOneUpdate, 1, false, "hi"}};
+  EXPECT_THAT(WriteSlices({9, 7}, records, 100), ElementsAre("\x30\x14\xa2\xc5\x09hellohi"));
+}
+
 TEST(Slices, AreFullButNeverTooLargeAndKeepEveryRecord) {
   std::mt19937 random(1);
   const std::string bytes = RandomBytes(5000, random);

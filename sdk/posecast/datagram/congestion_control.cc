@@ -36,8 +36,13 @@ constexpr double kRatePeriodSeconds = 0.1;
 constexpr double kPeakDecay = 0.95;           // The share of the peak rate that is kept from one period to the next.
 constexpr double kFirstPacingRate = 500'000;  // In bytes a second, as are the next two.
 constexpr double kLeastCapacity = 8000;
-constexpr double kBackOffShare = 0.85;   // The share of the measured rate to send at after congestion.
-constexpr double kRecoverySeconds = 80;  // After this long without congestion, the link counts as unlimited again.
+constexpr double kBackOffShare = 0.85;  // The share of the measured rate to send at after congestion.
+constexpr double kMostPadding = 0.3;
+// After congestion, the limit takes this long to double. It is quicker if the first sign was heavy loss, since a link
+// that drops bursts is idle between them, and so carries more than has arrived.
+constexpr double kDoublingSeconds = 20;
+constexpr double kQuickDoublingSeconds = 2;
+constexpr double kRecoveredAge = 4;  // After this many times as long, the link counts as unlimited again.
 
 }  // namespace
 
@@ -58,7 +63,8 @@ void CongestionControl::Update(const Feedback& feedback, double now) {
   const double kept = std::exp(-sent / kLossMemoryBytes);
   recent_sent_ = kept * recent_sent_ + sent;
   recent_lost_ = kept * recent_lost_ + sent - static_cast<double>(feedback.received_bytes);
-  if (IsLossHeavy() || HasProbeCausedLoss(now)) return BackOff(rate_, now);
+  if (IsLossHeavy()) return BackOff(rate_, Limit(now) ? kDoublingSeconds : kQuickDoublingSeconds, now);
+  if (HasProbeCausedLoss(now)) return BackOff(rate_, kDoublingSeconds, now);
   WatchQueue(present);
 }
 
@@ -67,9 +73,7 @@ bool CongestionControl::IsLossHeavy() const {
          recent_lost_ > kHeavyLoss * recent_sent_ + std::sqrt(kHeavyLossBytes * recent_sent_);
 }
 
-bool CongestionControl::IsProbing(double now) const {
-  return Capacity(now).value_or(0) > backed_off_to_ / kBackOffShare;
-}
+bool CongestionControl::IsProbing(double now) const { return Limit(now).value_or(0) > backed_off_to_ / kBackOffShare; }
 
 bool CongestionControl::HasProbeCausedLoss(double now) {
   if (!IsProbing(now)) {
@@ -96,9 +100,9 @@ double CongestionControl::RateBetween(const Mark& earlier, const Mark& later) {
 }
 
 void CongestionControl::WatchQueue(const Mark& present) {
-  const double noise = 4 * jitter_;
+  const double noise = (IsProbing(present.time) ? 2 : 4) * jitter_;
   // The base may be that of a small datagram, or from a time when the link was faster.
-  const double sending = Capacity(present.time) ? kLargestDatagram * kBackOffShare / backed_off_to_ : 0;
+  const double sending = Limit(present.time) ? kLargestDatagram * kBackOffShare / backed_off_to_ : 0;
   if (present.round_trip < base_round_trip_.value_or(0) + sending + kQueueSeconds + noise) return queue_start_.reset();
   if (!queue_start_) {
     queue_start_ = present;
@@ -113,13 +117,14 @@ void CongestionControl::WatchQueue(const Mark& present) {
       rises_ >= kLeastRises && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise;
   if (seconds >= kPatienceSeconds && (has_grown || (rises_ > 0 && IsProbing(present.time)))) {
     // The link has been busy for all that time, so what has arrived is all that it carries.
-    BackOff(RateBetween(*queue_start_, present), present.time);
+    BackOff(RateBetween(*queue_start_, present), kDoublingSeconds, present.time);
   } else if (seconds >= kNewRouteSeconds) {
     base_round_trip_ = present.round_trip;
   }
 }
 
-void CongestionControl::BackOff(double rate, double now) {
+void CongestionControl::BackOff(double rate, double doubling_seconds, double now) {
+  doubling_seconds_ = doubling_seconds;
   backed_off_to_ = std::max(kBackOffShare * rate, kLeastCapacity);
   backed_off_at_ = now;
   queue_start_.reset();
@@ -129,16 +134,28 @@ void CongestionControl::BackOff(double rate, double now) {
 
 double CongestionControl::loss() const { return std::max(recent_lost_, 0.0) / (recent_sent_ + kLossPriorBytes); }
 
-// The estimate rises slowly while it is near the rate that congested the link, and then faster: it doubles in 20 s.
-std::optional<double> CongestionControl::Capacity(double now) const {
-  if (!backed_off_at_ || now - *backed_off_at_ > kRecoverySeconds) return std::nullopt;
-  const double age = (now - *backed_off_at_) / 20;
+// The limit rises slowly while it is near the rate that congested the link, and then faster.
+std::optional<double> CongestionControl::Limit(double now) const {
+  if (!backed_off_at_) return std::nullopt;
+  const double age = (now - *backed_off_at_) / doubling_seconds_;
+  if (age > kRecoveredAge) return std::nullopt;
   return backed_off_to_ * (1 + age * age * std::max(age, 1.0));
 }
 
+std::optional<double> CongestionControl::Capacity(double now) const {
+  const std::optional<double> limit = Limit(now);
+  return limit ? std::optional(std::max(*limit / (1 + kMostPadding), backed_off_to_)) : std::nullopt;
+}
+
+// A stream that takes under half of the limit is not held back by it, and has nothing to find out.
+double CongestionControl::Padding(double now) const {
+  const std::optional<double> limit = Limit(now);
+  return limit && 2 * rate_ > *limit ? std::min(*limit / backed_off_to_ - 1, kMostPadding) : 0;
+}
+
 double CongestionControl::PacingRate(double now) const {
-  const std::optional<double> capacity = Capacity(now);
-  return capacity ? 1.2 * *capacity : std::max(kFirstPacingRate, 3 * rate_);
+  const std::optional<double> limit = Limit(now);
+  return limit ? 1.2 * *limit : std::max(kFirstPacingRate, 3 * rate_);
 }
 
 }  // namespace posecast::wire

@@ -29,8 +29,11 @@ class CongestionControl {
   double longest_round_trip() const { return round_trip_ + 4 * deviation_; }
   // Returns the share of recent bytes that were lost.
   double loss() const;
-  // Returns how many bytes a second the link is thought to carry, or nothing unless it has lately been congested.
+  // Returns how many bytes a second a stream may plan for, or nothing unless the link has lately been congested.
   std::optional<double> Capacity(double now) const;
+  // Returns how much padding to add, as a share of the data. Padding finds out whether the link carries more. It can
+  // stop at once if it does not, whereas a stream takes a second to get coarser.
+  double Padding(double now) const;
   // Returns how many bytes a second to space datagrams out at.
   double PacingRate(double now) const;
 
@@ -46,7 +49,9 @@ class CongestionControl {
   // Returns the bytes a second that have arrived between two marks.
   static double RateBetween(const Mark& earlier, const Mark& later);
   bool IsLossHeavy() const;
-  // Returns whether the capacity has risen past the rate that last congested the link, so that congestion is expected.
+  // Returns the most bytes a second to send, with padding, or nothing unless the link has lately been congested.
+  std::optional<double> Limit(double now) const;
+  // Returns whether the limit has risen past the rate that last congested the link, so that congestion is expected.
   bool IsProbing(double now) const;
   // Returns whether a clean link has begun to lose datagrams beyond the rate that last congested it. A link with
   // hardly any queue gives no other sign.
@@ -54,7 +59,7 @@ class CongestionControl {
   // Backs off if the round trip shows a queue that grows.
   void WatchQueue(const Mark& present);
   // Takes `rate` for what the link carries, and sends a little less so that the queue drains.
-  void BackOff(double rate, double now);
+  void BackOff(double rate, double doubling_seconds, double now);
 
   double round_trip_ = 0.2;
   double deviation_ = 0.05;
@@ -76,6 +81,7 @@ class CongestionControl {
   double risen_to_ = 0;
   std::optional<double> backed_off_at_;
   double backed_off_to_ = 0;
+  double doubling_seconds_ = 0;  // How long the limit takes to double from there.
   // These two are as of when probing began.
   double lost_before_probe_ = 0;
   bool was_clean_before_probe_ = false;

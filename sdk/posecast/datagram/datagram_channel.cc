@@ -21,7 +21,6 @@ constexpr double kBurstSeconds = 0.03;
 constexpr double kLargestBurst = 64 * kLargestDatagram;
 // While datagrams are waiting, the bytes of up to this many seconds go out at once.
 constexpr double kCatchUpSeconds = 0.1;
-constexpr double kClientBytesPerSecond = 500'000;
 constexpr double kLeastInFlight = 16 * kLargestDatagram;
 
 // The seconds between probes. The client's are tiny, and frames stop until one of them gets through.
@@ -73,13 +72,11 @@ void DatagramChannel::ReadReport(const ReceiverReport& report, double now) {
   reported_sent_bytes_ += sent;
   departures_.erase(departures_.begin(), departures_.begin() + (report.newest - first) + 1);
 
-  if (end_ == End::kServer) sender_.SetLoss(congestion_.loss());
-  most_in_flight_ = std::max(kLeastInFlight, PacingRate(now) * (congestion_.round_trip() + kCatchUpSeconds));
-}
-
-// A client sends too little to congest a link. The long round trips that it sees are the server's queue.
-double DatagramChannel::PacingRate(double now) const {
-  return end_ == End::kServer ? congestion_.PacingRate(now) : kClientBytesPerSecond;
+  // A client sends too little to congest a link. The long round trips that it sees are the server's queue.
+  if (end_ == End::kClient) return;
+  sender_.SetParity(congestion_.loss(), congestion_.Padding(now));
+  most_in_flight_ =
+      std::max(kLeastInFlight, congestion_.PacingRate(now) * (congestion_.round_trip() + kCatchUpSeconds));
 }
 
 double DatagramChannel::ProbeTimeout() const {
@@ -141,9 +138,10 @@ void DatagramChannel::NoteDeparture(size_t size, double now) {
   sent_bytes_ += size;
   departures_.push_back({now, sent_bytes_});
   if (departures_.size() > kMostDepartures) departures_.pop_front();
+  if (end_ == End::kClient) return;
 
   // An owner that takes datagrams only once a tick must get all that have come due since its last.
-  const double rate = PacingRate(now);
+  const double rate = congestion_.PacingRate(now);
   const double saved_seconds = is_paced_ ? kCatchUpSeconds : std::min(kBurstSeconds, kLargestBurst / rate);
   paced_until_ = std::max(paced_until_, now - saved_seconds) + static_cast<double>(size) / rate;
   is_paced_ = sender_.has_payload();

@@ -22,7 +22,7 @@ namespace posecast::wire {
 // Times are in seconds on one steady clock. It is not thread-safe.
 class DatagramChannel {
  public:
-  // The two ends differ in their limits, and in that only the server sends parity and backs off.
+  // The two ends differ in their limits, and in that only the server sends parity, paces itself and backs off.
   enum class End : uint8_t { kClient, kServer };
 
   DatagramChannel(End end, uint32_t connection);
@@ -43,6 +43,7 @@ class DatagramChannel {
   // Returns whether the other end has acknowledged every message.
   bool is_flushed() const { return !has_backlog() && !sender_.has_unacknowledged(); }
   bool has_heard() const { return has_heard_; }
+  uint64_t received_segments() const { return receiver_.count(); }
   // Returns whether ordered messages are held up by a datagram that has not arrived.
   bool has_gap() const { return receiver_.has_gap(); }
   // Returns whether the other end has left 2 s of probes unanswered, or the datagrams' numbers have run out.
@@ -62,7 +63,6 @@ class DatagramChannel {
   void ReadReport(const ReceiverReport& report, double now);
   // Looks for lost segments, and sends a probe if the other end has been silent for too long.
   void RunTimers(double now);
-  double PacingRate(double now) const;
   // Returns how long to wait for a report before the first probe.
   double ProbeTimeout() const;
   // Returns the earliest time of the next segment or parity, or nothing if there is none or it must wait for a report.

@@ -36,7 +36,8 @@ void SegmentSender::Write(double now, Datagram& datagram) {
     segments_.push_back({CutSegment()});
     if (++run_ == kLongestRun || !has_backlog()) {
       usual_run_ += (run_ - usual_run_) / 8;
-      parity_due_ += ParityFor(std::exchange(run_, 0));
+      parity_due_ += ParityFor(run_) + padding_ * run_;
+      run_ = 0;
     }
   } else {
     datagram.segment = lost_.extract(lost_.begin()).value();

@@ -20,8 +20,11 @@ class SegmentSender {
 
   // Queues a message. One that is not ordered must have at most kLargestChunk bytes.
   void Add(std::string message, bool is_ordered);
-  // Sets the share of datagrams that parity is to make up for.
-  void SetLoss(double loss) { loss_ = loss; }
+  // Sets the share of datagrams that parity is to make up for, and how much more of it to send for each segment.
+  void SetParity(double loss, double padding) {
+    loss_ = loss;
+    padding_ = padding;
+  }
 
   // Fills in the kind and the payload of `datagram`, whose number must be set. has_payload() must be true. The payload
   // is valid until the next call that is not const.
@@ -71,6 +74,7 @@ class SegmentSender {
   uint32_t newest_reported_ = 0;  // The highest number of a datagram that is known to have arrived.
 
   double loss_ = 0;
+  double padding_ = 0;
   // A *run* is a series of new segments, usually one frame's, that parity follows.
   uint32_t run_ = 0;
   double usual_run_ = 1;

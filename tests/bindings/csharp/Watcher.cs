@@ -2,7 +2,7 @@
 using System;
 using Posecast;
 
-enum Transport { Grpc, WebSocket, RemoteRelay, LocalRelay }
+enum Transport { Grpc, WebSocket, RemoteRelay, LocalRelay, DatagramRelay }
 
 // The world is stepped, at 10 ticks a second. It has one character, and has run one tick. The client is called "ann".
 sealed class Watcher : IDisposable {
@@ -24,8 +24,8 @@ sealed class Watcher : IDisposable {
     if (transport == Transport.Grpc || transport == Transport.WebSocket) {
       View = new WorldStream(transport == Transport.Grpc ? Runner.Server.Address : Runner.Server.Url, name, options);
     } else {
-      relay = World.OpenRelay("ann");
-      View = new WorldPlayer(name, options);
+      relay = World.OpenRelay("ann", datagrams: transport == Transport.DatagramRelay);
+      View = new WorldPlayer(name, options, datagrams: transport == Transport.DatagramRelay);
       Checks.Same(((WorldPlayer)View).Poll(), ConnectionAction.Connect);
     }
     CatchUp();

@@ -1,6 +1,6 @@
 """A player that is served by a relay, and the rules for what it sees."""
 
-import itertools
+import random
 import time
 
 import posecast
@@ -22,7 +22,7 @@ class Relayed:
     def test_datagrams_may_be_lost(self):
         player = self.enterContext(posecast.Player(self.name, datagrams=True))
         relay = self.enterContext(self.world.open_relay("ann", datagrams=True))
-        turns = itertools.count()
+        dice = random.Random(1)
 
         def carry():
             player.set_time(time.monotonic())
@@ -30,7 +30,7 @@ class Relayed:
             for sender, receiver in (player, relay), (relay, player):
                 while datagram := sender.take_message():
                     self.assertLessEqual(len(datagram), 1200)
-                    if next(turns) % 3 != 0:
+                    if dice.random() > 0.3:
                         receiver.receive(datagram)
             return player.skip_to_tick(tick) or player.check()
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/strings/strip.h>
+
 #include "posecast/base/status_macros.h"
 #include "posecast/client/internal/security.h"
 #include "posecast/playback/clip_cache.h"
@@ -115,16 +117,27 @@ void Receiver::ReplaceLink(std::unique_ptr<Link> link) {
   link_.swap(link);
 }
 
-void Receiver::Upgrade() {
-  if (const std::optional<std::string> offer = player_.TakeUdpOffer()) {
-    const absl::StatusOr<HostAndPort> server = SplitAddress(address_);
-    if (!server.ok()) return;
+std::unique_ptr<Link> Receiver::ConnectToOffer(const std::string& offer) {
+  // An address of gRPC's may name its resolver, and leave out its port.
+  std::string target(absl::StripPrefix(address_, "dns:///"));
+  if (!SplitAddress(target).ok()) target += ":443";
+  const absl::StatusOr<HostAndPort> server = SplitAddress(target);
+  if (!server.ok()) return nullptr;
+  const std::string address = offer.starts_with(':') ? target.substr(0, target.rfind(':')) + offer : offer;
+
+  Credentials trusted = credentials();
+  if (UsesTls(trusted).value_or(false)) {
     // The UDP port must prove that it is the server which was asked for, whatever address it has.
-    Credentials trusted = credentials();
-    if (UsesTls(trusted).value_or(false) && trusted.server_name.empty()) trusted.server_name = server->host;
-    const std::string address = offer->starts_with(':') ? address_.substr(0, address_.rfind(':')) + *offer : *offer;
-    candidate_ = upgrade_(address, world_, trusted).value_or(nullptr);
+    if (trusted.server_name.empty()) trusted.server_name = server->host;
+  } else if (IsLoopback(address_) && !IsLoopback(address)) {
+    // SetToken() takes a token without TLS for such a stream, so the stream must stay on this machine.
+    return nullptr;
   }
+  return upgrade_(address, world_, trusted).value_or(nullptr);
+}
+
+void Receiver::Upgrade() {
+  if (const std::optional<std::string> offer = player_.TakeUdpOffer()) candidate_ = ConnectToOffer(*offer);
   if (candidate_ == nullptr) return;
   if (!candidate_->Receive(0).ok()) return candidate_.reset();
   if (!candidate_->is_sending()) ReplaceLink(std::move(candidate_));
@@ -149,6 +162,7 @@ absl::Status Receiver::ReceiveFilesUntil(absl::FunctionRef<bool()> is_done) {
     POSECAST_ASSIGN(const std::optional<std::string> message, Exchange());
     SetTime();
     if (message) player_.Receive(*message);
+    if (!message) POSECAST_TRY(player_.session().CheckSilence());
   }
   return absl::OkStatus();
 }

@@ -39,6 +39,8 @@ class Receiver {
   void Perform(ConnectionAction action);
   // Closes the link, and makes `link` the present one unless it is null.
   void ReplaceLink(std::unique_ptr<Link> link);
+  // Returns a link to the UDP port that the server has named, or null if the stream may not move there.
+  std::unique_ptr<Link> ConnectToOffer(const std::string& offer);
   // Tries the UDP port that the server has named, and moves the stream there once it has answered.
   void Upgrade();
   // Sends what the player has to send, and then waits for a message or for the player's next timer. Returns the

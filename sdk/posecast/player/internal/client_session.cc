@@ -17,6 +17,10 @@ namespace {
 // Frames are acknowledged as soon as they are decoded, so that a hitch in the caller drops none. That stops once this
 // many seconds of frames are queued.
 constexpr double kMostWaitingSeconds = 1;
+// A move to UDP is given up if its first frame makes no progress for this long, as when only small datagrams pass.
+constexpr double kMoveSeconds = 2;
+
+absl::Status SilenceError() { return absl::UnavailableError("the server has stopped answering"); }
 
 // Returns false for a request that only acknowledges or pings, which need not wait for one that was lost.
 bool MustKeepOrder(const v1::SubscribeRequest& request) {
@@ -43,7 +47,8 @@ void ClientSession::StartAttempt() {
   inbox_.Clear();
   pinger_ = {};
   is_welcomed_ = false;
-  udp_offer_.SetAddress({});
+  udp_offer_.Close();
+  progress_at_ = now_;
   channel_.reset();
   if (delivery_ == Delivery::kDatagrams) channel_.emplace(wire::DatagramChannel::End::kClient, std::random_device()());
 }
@@ -68,14 +73,25 @@ ConnectionAction ClientSession::Poll() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(wants_reconnection_, false))
     connection_.Fail(absl::UnavailableError("the client dropped the connection"), now_);
-  // A relay may be slow to give its first answer, so silence counts only where there has been an answer.
-  const bool is_broken = channel_ && channel_->is_broken() && (channel_->has_heard() || connection_.is_moving());
-  if (is_broken || pinger_.IsDead(now_))
-    connection_.Fail(absl::UnavailableError("the server has stopped answering"), now_);
+  if (connection_.is_open() && IsSilent()) {
+    if (channel_) udp_offer_.NoteFailure(now_);
+    connection_.Fail(SilenceError(), now_);
+  }
   const uint32_t attempt = connection_.attempt();
   const ConnectionAction action = connection_.Poll(now_);
   if (connection_.attempt() != attempt) StartAttempt();
   return action;
+}
+
+bool ClientSession::IsSilent() const {
+  if (channel_ && connection_.is_moving()) return now_ > progress_at_ + kMoveSeconds;
+  // A relay may be slow to give its first answer, so unanswered probes count only where there has been an answer.
+  return pinger_.IsDead(now_) || (channel_ && channel_->is_broken() && channel_->has_heard());
+}
+
+absl::Status ClientSession::CheckSilence() const {
+  const std::lock_guard lock(mutex_);
+  return IsSilent() ? SilenceError() : absl::OkStatus();
 }
 
 void ClientSession::Receive(std::string_view message) {
@@ -94,7 +110,10 @@ absl::Status ClientSession::Unpack(std::string_view message) {
   std::vector<wire::ReceivedMessage> messages;
   if (const std::optional<wire::Datagram> datagram = wire::ReadDatagram(message)) {
     const std::lock_guard lock(mutex_);
-    if (channel_ && connection_.is_open()) POSECAST_TRY(channel_->Receive(*datagram, message.size(), now_, messages));
+    if (!channel_ || !connection_.is_open()) return absl::OkStatus();
+    const uint64_t segments = channel_->received_segments();
+    POSECAST_TRY(channel_->Receive(*datagram, message.size(), now_, messages));
+    if (channel_->received_segments() > segments) progress_at_ = now_;
   }
   for (auto& [bytes, is_ordered] : messages) {
     if (is_ordered) {
@@ -155,7 +174,7 @@ bool ClientSession::Accept(const v1::SubscribeResponse& response) {
     if (resume_ && !connection_.is_moving()) ++statistics_.reconnections;
     connection_.GoLive();
     early_poses_.clear();
-    if (!channel_) udp_offer_.SetAddress(response.welcome().udp_address());
+    if (!channel_) udp_offer_.Open(response.welcome().udp_address(), now_);
   }
   pinger_.Heard(response.pong(), now_);
   return true;
@@ -178,7 +197,6 @@ void ClientSession::Enqueue(Frame frame, size_t size) {
   interval_ = frame.interval;
   tick_rate_ = frame.tick_rate;
   if (HasRoomFor(1)) outbox_.AcknowledgeFrame(frame.tick);
-  if (channel_) udp_offer_.NoteDatagrams(now_);
   std::erase_if(early_poses_, [&](const EarlyPoses::Pose& pose) { return pose->tick <= frame.tick; });
   early_poses_.insert(early_poses_.end(), early_poses.begin(), early_poses.end());
   frames_.push_back({std::move(frame), now_, connection_.attempt()});
@@ -218,6 +236,7 @@ void ClientSession::WriteRequest(v1::SubscribeRequest& request) {
 
 void ClientSession::Disconnect(const absl::Status& why) {
   const std::lock_guard lock(mutex_);
+  if (connection_.is_moving()) udp_offer_.NoteFailure(now_);
   connection_.Fail(why.ok() ? absl::UnavailableError("the connection closed") : why, now_);
 }
 

@@ -69,6 +69,8 @@ class ClientSession {
   std::optional<double> RoundTrip();
   // Returns the seconds until Poll() or TakeMessage() next has work that is known of now, up to `longest`.
   double SecondsUntilDue(double longest) const;
+  // Fails if the server has stopped answering, in which case the next Poll() gives the connection up.
+  absl::Status CheckSilence() const;
   // Returns whether a frame has arrived, and the newest has all its clips.
   bool has_complete_frame() const;
   // Returns whether the newest frame waits for clips.
@@ -85,6 +87,8 @@ class ClientSession {
 
   // Sets everything up for the present attempt. The lock must be held.
   void StartAttempt();
+  // Returns whether the server has stopped answering. The lock must be held.
+  bool IsSilent() const;
   // Puts a message into the inbox, or all the messages that a datagram completes.
   absl::Status Unpack(std::string_view message);
   // Adds all that is due to `request`. The lock must be held.
@@ -114,6 +118,7 @@ class ClientSession {
   ConnectionState connection_;
   Delivery delivery_;
   std::optional<wire::DatagramChannel> channel_;  // The present attempt's, if it is in datagrams.
+  double progress_at_ = 0;                        // When that channel was made, or last got a new segment.
   UdpOffer udp_offer_;
   Outbox outbox_;
   Pinger pinger_;

@@ -30,7 +30,7 @@ ConnectionAction ConnectionState::Poll(double now) {
 }
 
 void ConnectionState::Move(double now) {
-  is_moving_ |= is_live();
+  has_moved_ |= is_live();
   phase_ = Phase::kOpening;
   due_at_ = now + kFirstFrameSeconds;
   ++attempt_;
@@ -38,8 +38,9 @@ void ConnectionState::Move(double now) {
 
 void ConnectionState::Fail(const absl::Status& why, double now) {
   if (!is_open()) return;
-  // The connection that was left had worked, so the player goes back to it whatever has gone wrong.
-  if (std::exchange(is_moving_, false)) {
+  // The connection that was left had worked. So the player goes back to it if the new one breaks, and also if that
+  // fails in any other way before its first frame.
+  if (std::exchange(has_moved_, false) && (!is_live() || absl::IsUnavailable(why))) {
     give_up_at_ = now + reconnect_seconds_;
     backoff_ = kFirstBackoff;
     due_at_ = now;
@@ -47,9 +48,10 @@ void ConnectionState::Fail(const absl::Status& why, double now) {
     phase_ = Phase::kWaiting;
     return;
   }
-  // A server that has just started again may not have been given its world yet. Any other error, such as a recipe
-  // version that is too old, would only recur.
-  const bool is_transient = absl::IsUnavailable(why) || (absl::IsNotFound(why) && !is_live());
+  // A server that has just started again may not have been given its world yet, and a full one may still be counting
+  // this player's last connection. Any other error, such as a recipe version that is too old, would only recur.
+  const bool is_transient =
+      absl::IsUnavailable(why) || (!is_live() && (absl::IsNotFound(why) || absl::IsResourceExhausted(why)));
   if (is_live()) give_up_at_ = now + reconnect_seconds_;
   backoff_ = is_live() ? kFirstBackoff : std::min(2 * backoff_, kLongestBackoff);
   // The jitter keeps clients that lost the same server from all reconnecting at once.

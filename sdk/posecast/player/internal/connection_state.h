@@ -20,10 +20,7 @@ class ConnectionState {
   // Runs the timers, and returns what the player's owner must do. An attempt after the first begins with kConnect.
   ConnectionAction Poll(double now);
   // Notes that the present attempt has had its first frame.
-  void GoLive() {
-    phase_ = Phase::kLive;
-    is_moving_ = false;
-  }
+  void GoLive() { phase_ = Phase::kLive; }
   // Replaces an attempt that is under way by another, on a connection that the owner has opened unasked.
   void Move(double now);
   // Ends the present attempt, and schedules another if `why` may pass. It does nothing between attempts.
@@ -35,7 +32,7 @@ class ConnectionState {
   bool is_open() const { return phase_ == Phase::kOpening || phase_ == Phase::kLive; }
   bool is_live() const { return phase_ == Phase::kLive; }
   // Returns whether the present attempt has replaced a live one by Move(), and has not had a frame yet.
-  bool is_moving() const { return is_moving_; }
+  bool is_moving() const { return has_moved_ && !is_live(); }
   // Returns when the next attempt begins, if the player is waiting for that.
   std::optional<double> retry_at() const { return phase_ == Phase::kWaiting ? std::optional(due_at_) : std::nullopt; }
   // Returns why the stream has ended for good, or OK.
@@ -47,7 +44,7 @@ class ConnectionState {
   const double reconnect_seconds_;
   Phase phase_ = Phase::kOpening;
   uint32_t attempt_ = 1;
-  bool is_moving_ = false;
+  bool has_moved_ = false;                                // Whether the present attempt has replaced a live one.
   ConnectionAction action_ = ConnectionAction::kConnect;  // What the next Poll() returns.
   double due_at_ = 0;  // When an attempt that is opening times out, or when the next one begins.
   // When to stop retrying. It is empty until a live connection breaks, since the first attempt is not retried.

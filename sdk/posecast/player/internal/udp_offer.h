@@ -12,28 +12,38 @@ namespace posecast::internal {
 // Times are in seconds on the player's clock. It is not thread-safe.
 class UdpOffer {
  public:
-  // Sets the address that the present connection has named. It is empty if there is none to move to.
-  void SetAddress(std::string address) { address_ = std::move(address); }
-
-  // Notes that a frame has come in datagrams. Once they have worked for a while, a break is no reason to wait.
-  void NoteDatagrams(double now) {
-    if (now >= due_at_) pause_ = kFirstPause;
+  // Notes that a reliable connection has named `address`, which is empty if there is none to move to. The pauses start
+  // afresh, since the network may be another now, unless the stream has come back because UDP failed.
+  void Open(std::string address, double now) {
+    address_ = std::move(address);
+    if (!std::exchange(has_failed_, false)) pause_ = 0;
+    due_at_ = now + pause_;
   }
+  // Notes that the connection which named the address has ended.
+  void Close() { address_.clear(); }
+
+  // Notes that UDP has refused the stream or fallen silent. If it had worked for a while, that is no reason to wait.
+  void NoteFailure(double now) { has_failed_ = now < taken_at_ + kTrialSeconds; }
 
   // Returns the address if it is time to try it.
   std::optional<std::string> Take(double now) {
     if (address_.empty() || now < due_at_) return std::nullopt;
-    due_at_ = now + std::exchange(pause_, std::min(2 * pause_, kLongestPause));
+    pause_ = std::clamp(2 * pause_, kFirstPause, kLongestPause);
+    taken_at_ = now;
+    due_at_ = now + pause_;
     return address_;
   }
 
  private:
   static constexpr double kFirstPause = 10;
   static constexpr double kLongestPause = 300;
+  static constexpr double kTrialSeconds = 20;
 
   std::string address_;
+  double taken_at_ = 0;
   double due_at_ = 0;
-  double pause_ = kFirstPause;
+  double pause_ = 0;
+  bool has_failed_ = false;
 };
 
 }  // namespace posecast::internal

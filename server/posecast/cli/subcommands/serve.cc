@@ -80,6 +80,8 @@ void LogStart(const graph::Catalog& catalog, const ServerOptions& options, const
   if (options.websocket)
     LogAlways(fmt::format("WebSockets on {}://{}", options.tls.key.empty() ? "ws" : "wss", server.websocket_address()));
   if (options.udp) LogAlways("UDP on " + server.udp_address());
+  if (options.udp && options.udp->is_loopback() && !options.listen.is_loopback() && options.udp_advertise.empty())
+    spdlog::warn("other machines cannot reach that UDP port; to serve them, give --udp 0.0.0.0:PORT");
   LogAlways("listening on " + server.address());
 }
 

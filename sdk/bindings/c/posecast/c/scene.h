@@ -64,7 +64,7 @@ typedef struct posecast_character {
   const char* state;  // The state of its first machine, or empty if it has none.
   const char* clip;   // The clip to show, if the rig has no joints. Otherwise it is empty.
   double clip_time;
-  posecast_moment moment;  // The two ticks that its pose is mixed from.
+  posecast_moment moment;  // The two ticks that its pose is mixed from. Send this with a shot that is aimed at it.
   uint64_t parent;         // The character that it follows, or 0.
   uint32_t tier;           // The level of detail that it is sent in. 0 is the finest.
   int32_t is_predicted;    // Whether it is shown ahead of the rest of the scene.
@@ -78,7 +78,7 @@ typedef struct posecast_window {
 
 // All that the subscriber sees at one moment.
 typedef struct posecast_scene {
-  posecast_moment moment;    // Send this with a shot, so that the server can test it against what was shown.
+  posecast_moment moment;    // What is shown. A character that is far away or held up by loss may have another.
   posecast_list characters;  // A list of posecast_character, in order of id.
   // These say what has happened since the scene was last advanced.
   posecast_list events;       // A list of posecast_event.
