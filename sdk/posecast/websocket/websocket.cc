@@ -1,13 +1,10 @@
 #include "posecast/websocket/websocket.h"
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <utility>
 
 #include <boost/asio/connect.hpp>
-#include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
@@ -15,6 +12,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/client/internal/security.h"
 #include "posecast/messages/call_metadata.h"
+#include "posecast/tls/asio_link.h"
 #include "posecast/tls/client_tls.h"
 #include "posecast/websocket/optional_tls.h"
 
@@ -25,13 +23,13 @@ namespace asio = boost::asio;
 namespace websocket = boost::beast::websocket;
 using boost::system::error_code;
 
-// A client's WebSocket. It has no thread: all its work is done within Receive().
-class WebSocketLink final : public Link {
+// A client's WebSocket.
+class WebSocketLink final : public internal::AsioLink {
  public:
   // `ssl` is null for a connection without TLS.
   WebSocketLink(std::string address, const std::string& host, const std::string& port, std::string path,
                 internal::SslPointer ssl)
-      : address_(std::move(address)), path_(std::move(path)), ssl_(std::move(ssl)) {
+      : AsioLink(std::move(address)), path_(std::move(path)), ssl_(std::move(ssl)) {
     socket_.binary(true);
     socket_.auto_fragment(false);
     socket_.read_message_max(size_t{1} << 30);  // A plain frame of a whole large world is far past the default.
@@ -49,26 +47,6 @@ class WebSocketLink final : public Link {
 
   bool is_sending() const override { return unsent_.size() > 1; }
 
-  absl::StatusOr<std::optional<std::string>> Receive(double seconds) override {
-    using Clock = std::chrono::steady_clock;
-    const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
-    const auto has_news = [this] { return !received_.empty() || !status_.ok() || is_woken_; };
-    while (!has_news() && (context_.poll_one() > 0 || context_.run_one_until(deadline) > 0)) {
-    }
-    is_woken_ = false;
-    if (received_.empty()) {
-      POSECAST_TRY(status_);
-      return std::nullopt;
-    }
-    std::string message = std::move(received_.front());
-    received_.pop_front();
-    return message;
-  }
-
-  void Wake() override {
-    asio::post(context_, [this] { is_woken_ = true; });
-  }
-
  private:
   void OnConnected(error_code error) {
     if (error) return Fail(error.message());
@@ -83,7 +61,7 @@ class WebSocketLink final : public Link {
   }
 
   void Upgrade() {
-    socket_.async_handshake(response_, address_, path_, [this](error_code error) {
+    socket_.async_handshake(response_, address(), path_, [this](error_code error) {
       if (error == websocket::error::upgrade_declined)
         return Fail("it answered the WebSocket's request with HTTP " + std::to_string(response_.result_int()));
       if (error) return Fail(error.message() + "; is that its WebSocket port, and does it take TLS?");
@@ -96,7 +74,7 @@ class WebSocketLink final : public Link {
   void ReadNext() {
     socket_.async_read(incoming_, [this](error_code error, size_t /*bytes*/) {
       if (error) return Fail(error.message());
-      received_.push_back(boost::beast::buffers_to_string(incoming_.data()));
+      Deliver(boost::beast::buffers_to_string(incoming_.data()));
       incoming_.clear();
       ReadNext();
     });
@@ -108,30 +86,20 @@ class WebSocketLink final : public Link {
       if (error) return;
       unsent_.pop_front();
       if (unsent_.empty()) return;
-      is_woken_ = true;
+      EndWait();
       WriteNext();
     });
   }
 
-  void Fail(const std::string& why) {
-    status_.Update(absl::UnavailableError("the server at " + address_ + " is unavailable: " + why));
-  }
-
-  const std::string address_;
   const std::string path_;
   internal::SslPointer ssl_;  // The socket takes this over once it has connected.
   websocket::response_type response_;
   boost::beast::flat_buffer incoming_;
-  std::deque<std::string> received_;
   std::deque<std::string> unsent_;  // Once the link is open, the first of these is being written.
-  absl::Status status_;
   bool is_open_ = false;
-  bool is_woken_ = false;
 
-  asio::io_context context_{1};
-  asio::executor_work_guard<asio::io_context::executor_type> work_{context_.get_executor()};
-  asio::ip::tcp::resolver resolver_{context_};
-  websocket::stream<internal::OptionalTlsStream, /*deflateSupported=*/false> socket_{asio::ip::tcp::socket(context_)};
+  asio::ip::tcp::resolver resolver_{context()};
+  websocket::stream<internal::OptionalTlsStream, /*deflateSupported=*/false> socket_{asio::ip::tcp::socket(context())};
 };
 
 }  // namespace
