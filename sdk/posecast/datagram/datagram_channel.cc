@@ -39,8 +39,7 @@ DatagramChannel::DatagramChannel(End end, uint32_t connection)
       connection_(connection),
       sender_(end == End::kServer ? kServerWindow : kClientWindow),
       receiver_(end == End::kServer ? kClientWindow : kServerWindow,
-                end == End::kServer ? kLargestViewerMessage : kLargestResponseBytes),
-      most_in_flight_(kLargestBurst) {}
+                end == End::kServer ? kLargestViewerMessage : kLargestResponseBytes) {}
 
 absl::Status DatagramChannel::Receive(const Datagram& datagram, size_t size, double now,
                                       std::vector<ReceivedMessage>& out) {

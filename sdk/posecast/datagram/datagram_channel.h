@@ -86,7 +86,8 @@ class DatagramChannel {
 
   double paced_until_ = 0;  // The earliest time of the next segment or parity.
   bool is_paced_ = false;   // Whether something was left waiting when the last datagram was sent.
-  double most_in_flight_;   // How many bytes may be sent beyond the newest datagram that is known to have arrived.
+  // How many bytes may be sent beyond the newest datagram that is known to have arrived.
+  double most_in_flight_ = 64 * kLargestDatagram;
   std::optional<double> find_lost_at_;
   std::optional<double> probe_at_;
   // The time that has been spent on probes since the other end was last heard. A hitch of the owner adds nothing.
