@@ -223,10 +223,12 @@ TEST(Datagrams, ALinkOfHalfTheBandwidthGetsCoarserTiersInsteadOfDelayUntilItReco
 }
 
 TEST(Datagrams, ANarrowLinkThatDropsBurstsInsteadOfQueueingThemIsFoundByItsLoss) {
-  DatagramGame game(100, {.round_trip = 0.1, .bytes_per_second = 84'000, .queue_seconds = 0.05});
-  game.AddOnlookers();
-  game.Play(10);
-  game.Play(15, [&](const Scene& scene) { ASSERT_LT(game.Behind(scene), 0.25); });
+  for (const double rate : {84'000, 86'000, 88'000}) {
+    DatagramGame game(100, {.round_trip = 0.1, .bytes_per_second = rate, .queue_seconds = 0.05});
+    game.AddOnlookers();
+    game.Play(10);
+    game.Play(15, [&](const Scene& scene) { ASSERT_LT(game.Behind(scene), 0.25) << rate; });
+  }
 }
 
 TEST(Datagrams, ARouteThatGetsLongerIsNotTakenForCongestion) {

@@ -16,6 +16,8 @@ constexpr double kPatienceSeconds = 0.1;
 constexpr double kGrowthSeconds = 0.015;
 // A queue grows gradually, while a new route takes one step in each direction.
 constexpr int kLeastRises = 2;
+// A short queue that is full cannot grow. On a link that is limited already, one that stands for this long is enough.
+constexpr double kStandingSeconds = 0.5;
 // A round trip that stays long for this many seconds, and does not grow, is that of a new route.
 constexpr double kNewRouteSeconds = 2;
 constexpr double kMostJitterSeconds = 0.1;
@@ -37,7 +39,7 @@ constexpr double kPeakDecay = 0.95;           // The share of the peak rate that
 constexpr double kFirstPacingRate = 500'000;  // In bytes a second, as are the next two.
 constexpr double kLeastCapacity = 8000;
 constexpr double kBackOffShare = 0.85;  // The share of the measured rate to send at after congestion.
-constexpr double kMostPadding = 0.3;
+constexpr double kMostPadding = 0.4;
 // After congestion, the limit takes this long to double. It is quicker if the first sign was heavy loss, since a link
 // that drops bursts is idle between them, and so carries more than has arrived.
 constexpr double kDoublingSeconds = 20;
@@ -56,8 +58,10 @@ void CongestionControl::Update(const Feedback& feedback, double now) {
     rate_ = std::max(RateBetween(*period_start_, present), kPeakDecay * rate_);
     period_start_ = present;
   }
-  // What was sent before the sender backed off says nothing of whether that was enough.
-  if (backed_off_at_ && feedback.sent_at <= *backed_off_at_) return;
+  // What was sent before the sender backed off says nothing of whether that was enough. A report counts all the bytes
+  // since the one before it.
+  const double counted_from = std::exchange(last_sent_at_, feedback.sent_at);
+  if (backed_off_at_ && counted_from <= *backed_off_at_) return;
 
   const auto sent = static_cast<double>(feedback.sent_bytes);
   const double kept = std::exp(-sent / kLossMemoryBytes);
@@ -103,7 +107,10 @@ void CongestionControl::WatchQueue(const Mark& present) {
   const double noise = (IsProbing(present.time) ? 2 : 4) * jitter_;
   // The base may be that of a small datagram, or from a time when the link was faster.
   const double sending = Limit(present.time) ? kLargestDatagram * kBackOffShare / backed_off_to_ : 0;
-  if (present.round_trip < base_round_trip_.value_or(0) + sending + kQueueSeconds + noise) return queue_start_.reset();
+  if (present.round_trip < base_round_trip_.value_or(0) + sending + kQueueSeconds + noise) {
+    has_stood_ = false;
+    return queue_start_.reset();
+  }
   if (!queue_start_) {
     queue_start_ = present;
     risen_to_ = present.round_trip;
@@ -115,7 +122,8 @@ void CongestionControl::WatchQueue(const Mark& present) {
   const double seconds = present.time - queue_start_->time;
   const bool has_grown =
       rises_ >= kLeastRises && present.round_trip > queue_start_->round_trip + kGrowthSeconds + noise;
-  if (seconds >= kPatienceSeconds && (has_grown || (rises_ > 0 && IsProbing(present.time)))) {
+  const bool stands = seconds >= kStandingSeconds && Limit(present.time) && !std::exchange(has_stood_, true);
+  if (stands || (seconds >= kPatienceSeconds && (has_grown || (rises_ > 0 && IsProbing(present.time))))) {
     // The link has been busy for all that time, so what has arrived is all that it carries.
     BackOff(RateBetween(*queue_start_, present), kDoublingSeconds, present.time);
   } else if (seconds >= kNewRouteSeconds) {

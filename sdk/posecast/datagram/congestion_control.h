@@ -56,7 +56,7 @@ class CongestionControl {
   // Returns whether a clean link has begun to lose datagrams beyond the rate that last congested it. A link with
   // hardly any queue gives no other sign.
   bool HasProbeCausedLoss(double now);
-  // Backs off if the round trip shows a queue that grows.
+  // Backs off if the round trip shows a queue that grows, or that has not drained since the last time.
   void WatchQueue(const Mark& present);
   // Takes `rate` for what the link carries, and sends a little less so that the queue drains.
   void BackOff(double rate, double doubling_seconds, double now);
@@ -69,6 +69,7 @@ class CongestionControl {
   // It starts high, so that a new link's jitter is not taken for a queue before it has been measured.
   double jitter_ = 0.015;
 
+  double last_sent_at_ = 0;  // The `sent_at` of the last report.
   uint64_t received_bytes_ = 0;
   double recent_sent_ = 0;  // These two sums forget older bytes gradually.
   double recent_lost_ = 0;
@@ -79,6 +80,8 @@ class CongestionControl {
   // How often the round trip has risen noticeably in that series, and to what.
   int rises_ = 0;
   double risen_to_ = 0;
+  // Whether the sender has backed off because the round trip stayed long. If that does not help, the route is new.
+  bool has_stood_ = false;
   std::optional<double> backed_off_at_;
   double backed_off_to_ = 0;
   double doubling_seconds_ = 0;  // How long the limit takes to double from there.
