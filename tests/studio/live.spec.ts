@@ -33,6 +33,8 @@ test("a server's character is followed through a transition", async ({ studio, p
   await studio.tab("Live");
   await studio.button("Connect").click();
   await page.getByRole("button", { name: "#2" }).click();
+  // The pistol has a machine called "main" too.
+  await expect(studio.crumbs()).toHaveText(["mannequin"]);
   await studio.card("main").dblclick();
   await expect(studio.crumbs()).toHaveText(["mannequin", "main"]);
   await expect(studio.activeState()).toHaveText("ground");
