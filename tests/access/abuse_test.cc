@@ -45,7 +45,7 @@ class Abuse : public GuardedServer {
 class StreamAbuse : public GuardedStreams {};
 INSTANTIATE_TEST_SUITE_P(Over, StreamAbuse, EachTransport(), TransportName);
 
-// The ways that need a TCP connection.
+// Tests the abuses that need a TCP connection, and so do not apply to UDP.
 class TcpAbuse : public GuardedStreams {};
 INSTANTIATE_TEST_SUITE_P(Over, TcpAbuse, testing::Values(StreamTransport::kGrpc, StreamTransport::kWebSocket),
                          TransportName);

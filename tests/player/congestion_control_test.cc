@@ -31,7 +31,7 @@ TEST(CongestionControl, AQueueThatStandsAfterCongestionSlowsTheSenderOnlyOnce) {
   link.Run(1, 80'000, 0.15, 0.15);
   EXPECT_NEAR(link.capacity(), 68'000, 1);
 
-  // Sending less has not shortened the round trip, so it is not a queue.
+  // The second back-off has not shortened the round trip either, so the sender takes it for a longer route.
   link.Run(5, 68'000, 0.15, 0.15);
   EXPECT_NEAR(link.capacity(), 68'000, 1);
 }

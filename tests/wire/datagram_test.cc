@@ -1,4 +1,4 @@
-// The parts of a channel of datagrams: their layout, parity, and delivery over a bad link.
+// Tests the layout of datagrams, their parity, and the delivery of messages in them over a bad link.
 #include <map>
 #include <random>
 

@@ -16,7 +16,8 @@ constexpr double kPatienceSeconds = 0.1;
 constexpr double kGrowthSeconds = 0.015;
 // A queue grows gradually, while a new route takes one step in each direction.
 constexpr int kLeastRises = 2;
-// A short queue that is full cannot grow. On a link that is limited already, one that stands for this long is enough.
+// A queue that is full cannot grow. So after a back-off, a round trip that stays long for this many seconds also means
+// congestion.
 constexpr double kStandingSeconds = 0.5;
 // A round trip that stays long for this many seconds, and does not grow, is that of a new route.
 constexpr double kNewRouteSeconds = 2;
@@ -30,7 +31,8 @@ constexpr double kLossPriorBytes = 30'000;
 constexpr double kHeavyLoss = 0.25;
 constexpr double kHeavyLossBytes = 9000;
 constexpr double kLeastJudgedBytes = 100'000;
-// On a link that has lost less than kCleanLoss since it was congested, so many lost bytes mean that it is full again.
+// A link is clean if it has lost less than kCleanLoss of its bytes since the sender backed off. If a clean link loses
+// kProbeLossBytes while the sender is trying a higher rate, that rate is too high.
 constexpr double kCleanLoss = 0.002;
 constexpr double kProbeLossBytes = 4000;
 

@@ -41,7 +41,7 @@ void PlaybackClock::MeasureJitter() {
   least_lateness_ = lateness.front();
   jitter_ = lateness[static_cast<size_t>(kShareOnTime * static_cast<double>(lateness.size() - 1))] - least_lateness_;
 
-  // A queue that has drained is no reason to keep the delay long.
+  // Once frames arrive on time again, as after congestion, the late ones still in the window stop counting as jitter.
   double latest = least_lateness_;
   for (const auto& [time, at] : recent_) {
     if (at > recent_.back().at - kCalmSeconds) latest = std::max(latest, at - time);
